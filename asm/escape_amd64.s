@@ -75,130 +75,458 @@ TEXT ·escape2F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ $+0, R8
 	VBROADCASTSS 80(AX), Y0              // Escape.Padding
 	VBROADCASTSS 84(AX), Y1              // Escape.Stretch
+	MOVQ AX, R9
+	ADDQ $+72, R9
 	VMOVUPS fill200000002<>+0(SB), Y2
 	VPCMPGTD iota<>+0(SB), Y2, Y2
-	CMPQ DI, 56(AX)                      // Escape.End
-	JCC done
-	MOVQ 32(AX), R9                      // len(Escape.Deltas)
-	CMPQ R9, $+0
+	MOVQ 32(AX), R10                     // len(Escape.Deltas)
+	CMPQ R10, $+0
 	JEQ still
 
 moving:
-	// Find a box, and the stored one of its id.
-	MOVL (BX)(DI*4), R9                  // IDs[At]
-	CMPQ R9, 64(AX)                      // Escape.Stored
-	JCC listed2
-	SHLQ $0x04, R9
-	ADDQ DX, R9
+	// See whether the next eight ids are a run, and have stored boxes.
+	CMPQ DI, 56(AX)                      // Escape.End
+	JCC done
 	MOVQ DI, R10
+	ADDQ $+8, R10
+	CMPQ R10, 56(AX)                     // Escape.End
+	JHI singly1
+	MOVL (BX)(DI*4), R10                 // IDs[At]
+	MOVQ R10, R11
+	ADDQ $+8, R11
+	CMPQ R11, 64(AX)                     // Escape.Stored
+	JHI singly1
+	VBROADCASTSS (BX)(DI*4), Y3          // IDs[At]
+	VPADDD iota<>+0(SB), Y3, Y3
+	VPCMPEQD (BX)(DI*4), Y3, Y3          // IDs[At]
+	VMOVMSKPS Y3, R11
+	CMPQ R11, $+255
+	JNE singly1
+
+	// Pass over the run if all its stored boxes serve.
 	SHLQ $0x04, R10
-	ADDQ CX, R10
+	ADDQ DX, R10
 	MOVQ DI, R11
-	SHLQ $0x03, R11
-	ADDQ SI, R11
-	VMOVUPS (R10), Y3                    // Box.Min
-	VMOVUPS 8(R10), Y4                   // Box.Max
-	VSUBPS Y3, Y4, Y5
-	VCMPPS $0x1d, fill0<>+0(SB), Y5, Y6
-	VADDPS Y0, Y5, Y5
-	VMOVUPS (R11), Y7                    // Deltas[At]
-	VMOVUPS fill8000000080000000<>+0(SB), Y8
-	VPANDN Y7, Y8, Y7
-	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y7, Y8
-	VPAND Y8, Y6, Y6
-	VMULPS Y7, Y1, Y7
-	VADDPS Y7, Y5, Y5
-	VMOVUPS (R9), Y7                     // Box.Min
-	VMOVUPS 8(R9), Y8                    // Box.Max
-	VCMPPS $0x12, Y3, Y7, Y3
+	SHLQ $0x04, R11
+	ADDQ CX, R11
+	PREFETCHT0 768(R11)                  // a later box
+	PREFETCHT0 832(R11)                  // a later box
+	MOVQ DI, R12
+	SHLQ $0x03, R12
+	ADDQ SI, R12
+	VBROADCASTSD (R12), Y3               // Deltas[At]
+	VBROADCASTSD (R10), Y4               // Box.Min
+	VBROADCASTSD 8(R10), Y5              // Box.Max
+	VBROADCASTSD (R11), Y6               // Box.Min
+	VBROADCASTSD 8(R11), Y7              // Box.Max
+	VSUBPS Y6, Y7, Y8
+	VCMPPS $0x1d, fill0<>+0(SB), Y8, Y9
+	VADDPS Y0, Y8, Y8
+	VMOVUPS fill8000000080000000<>+0(SB), Y10
+	VPANDN Y3, Y10, Y3
+	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y3, Y10
+	VPAND Y10, Y9, Y9
+	VMULPS Y3, Y1, Y3
+	VADDPS Y3, Y8, Y3
+	VCMPPS $0x12, Y6, Y4, Y6
+	VPAND Y6, Y9, Y6
+	VCMPPS $0x12, Y5, Y7, Y7
+	VPAND Y7, Y6, Y6
+	VSUBPS Y4, Y5, Y4
+	VADDPS Y3, Y3, Y3
+	VCMPPS $0x12, Y3, Y4, Y3
 	VPAND Y3, Y6, Y3
-	VCMPPS $0x12, Y8, Y4, Y4
+	VBROADCASTSD 8(R12), Y4              // Deltas[At]
+	VBROADCASTSD 16(R10), Y5             // Box.Min
+	VBROADCASTSD 24(R10), Y6             // Box.Max
+	VBROADCASTSD 16(R11), Y7             // Box.Min
+	VBROADCASTSD 24(R11), Y8             // Box.Max
+	VSUBPS Y7, Y8, Y9
+	VCMPPS $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPS Y0, Y9, Y9
+	VMOVUPS fill8000000080000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPS Y4, Y1, Y4
+	VADDPS Y4, Y9, Y4
+	VCMPPS $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPS $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPS Y5, Y6, Y5
+	VADDPS Y4, Y4, Y4
+	VCMPPS $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
 	VPAND Y4, Y3, Y3
-	VSUBPS Y7, Y8, Y4
-	VADDPS Y5, Y5, Y5
-	VCMPPS $0x12, Y5, Y4, Y4
+	VBROADCASTSD 16(R12), Y4             // Deltas[At]
+	VBROADCASTSD 32(R10), Y5             // Box.Min
+	VBROADCASTSD 40(R10), Y6             // Box.Max
+	VBROADCASTSD 32(R11), Y7             // Box.Min
+	VBROADCASTSD 40(R11), Y8             // Box.Max
+	VSUBPS Y7, Y8, Y9
+	VCMPPS $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPS Y0, Y9, Y9
+	VMOVUPS fill8000000080000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPS Y4, Y1, Y4
+	VADDPS Y4, Y9, Y4
+	VCMPPS $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPS $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPS Y5, Y6, Y5
+	VADDPS Y4, Y4, Y4
+	VCMPPS $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
+	VPAND Y4, Y3, Y3
+	VBROADCASTSD 24(R12), Y4             // Deltas[At]
+	VBROADCASTSD 48(R10), Y5             // Box.Min
+	VBROADCASTSD 56(R10), Y6             // Box.Max
+	VBROADCASTSD 48(R11), Y7             // Box.Min
+	VBROADCASTSD 56(R11), Y8             // Box.Max
+	VSUBPS Y7, Y8, Y9
+	VCMPPS $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPS Y0, Y9, Y9
+	VMOVUPS fill8000000080000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPS Y4, Y1, Y4
+	VADDPS Y4, Y9, Y4
+	VCMPPS $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPS $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPS Y5, Y6, Y5
+	VADDPS Y4, Y4, Y4
+	VCMPPS $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
+	VPAND Y4, Y3, Y3
+	VBROADCASTSD 32(R12), Y4             // Deltas[At]
+	VBROADCASTSD 64(R10), Y5             // Box.Min
+	VBROADCASTSD 72(R10), Y6             // Box.Max
+	VBROADCASTSD 64(R11), Y7             // Box.Min
+	VBROADCASTSD 72(R11), Y8             // Box.Max
+	VSUBPS Y7, Y8, Y9
+	VCMPPS $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPS Y0, Y9, Y9
+	VMOVUPS fill8000000080000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPS Y4, Y1, Y4
+	VADDPS Y4, Y9, Y4
+	VCMPPS $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPS $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPS Y5, Y6, Y5
+	VADDPS Y4, Y4, Y4
+	VCMPPS $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
+	VPAND Y4, Y3, Y3
+	VBROADCASTSD 40(R12), Y4             // Deltas[At]
+	VBROADCASTSD 80(R10), Y5             // Box.Min
+	VBROADCASTSD 88(R10), Y6             // Box.Max
+	VBROADCASTSD 80(R11), Y7             // Box.Min
+	VBROADCASTSD 88(R11), Y8             // Box.Max
+	VSUBPS Y7, Y8, Y9
+	VCMPPS $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPS Y0, Y9, Y9
+	VMOVUPS fill8000000080000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPS Y4, Y1, Y4
+	VADDPS Y4, Y9, Y4
+	VCMPPS $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPS $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPS Y5, Y6, Y5
+	VADDPS Y4, Y4, Y4
+	VCMPPS $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
+	VPAND Y4, Y3, Y3
+	VBROADCASTSD 48(R12), Y4             // Deltas[At]
+	VBROADCASTSD 96(R10), Y5             // Box.Min
+	VBROADCASTSD 104(R10), Y6            // Box.Max
+	VBROADCASTSD 96(R11), Y7             // Box.Min
+	VBROADCASTSD 104(R11), Y8            // Box.Max
+	VSUBPS Y7, Y8, Y9
+	VCMPPS $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPS Y0, Y9, Y9
+	VMOVUPS fill8000000080000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPS Y4, Y1, Y4
+	VADDPS Y4, Y9, Y4
+	VCMPPS $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPS $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPS Y5, Y6, Y5
+	VADDPS Y4, Y4, Y4
+	VCMPPS $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
+	VPAND Y4, Y3, Y3
+	VBROADCASTSD 56(R12), Y4             // Deltas[At]
+	VBROADCASTSD 112(R10), Y5            // Box.Min
+	VBROADCASTSD 120(R10), Y6            // Box.Max
+	VBROADCASTSD 112(R11), Y7            // Box.Min
+	VBROADCASTSD 120(R11), Y8            // Box.Max
+	VSUBPS Y7, Y8, Y9
+	VCMPPS $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPS Y0, Y9, Y9
+	VMOVUPS fill8000000080000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPS Y4, Y1, Y4
+	VADDPS Y4, Y9, Y4
+	VCMPPS $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPS $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPS Y5, Y6, Y5
+	VADDPS Y4, Y4, Y4
+	VCMPPS $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
 	VPAND Y4, Y3, Y3
 	VPANDN Y2, Y3, Y3
 	VMOVMSKPS Y3, R10
 	CMPQ R10, $+0
-	JNE failed1
-	ADDQ $+1, DI
-	CMPQ DI, 56(AX)                      // Escape.End
-	JCS moving
-	JMP done
+	JNE singly1
+	ADDQ $+8, DI
+	JMP moving
 
-failed1:
-	// Make the stored box serve nothing.
-	VMOVUPS fill7f8000007f800000<>+0(SB), Y3
-	VMOVSS X3, (R9)                      // Box.Min
+singly1:
+	// Take some boxes one by one.
+	MOVQ DI, R10
+	ADDQ $+16, R10
+	MOVQ 56(AX), R11                     // Escape.End
+	CMPQ R10, 56(AX)                     // Escape.End
+	CMOVQHI R11, R10
 
-listed2:
-	// List the position.
+single2:
+	MOVL (BX)(DI*4), R11                 // IDs[At]
 	MOVQ DI, 88(AX)(R8*8)                // Escape.Out[i]
+	CMPQ R11, 64(AX)                     // Escape.Stored
+	JCS known3
 	ADDQ $+1, R8
-	CMPQ R8, $+256
-	JEQ full3
-	ADDQ $+1, DI
-	CMPQ DI, 56(AX)                      // Escape.End
-	JCS moving
-	JMP done
+	JMP listed4
 
-full3:
+known3:
+	// If a stored box fails, list it and make it serve nothing. A branch on that could not be predicted.
+	SHLQ $0x04, R11
+	ADDQ DX, R11
+	MOVQ DI, R12
+	SHLQ $0x04, R12
+	ADDQ CX, R12
+	PREFETCHT0 768(R12)                  // a later box
+	MOVQ DI, R13
+	SHLQ $0x03, R13
+	ADDQ SI, R13
+	VBROADCASTSD (R13), Y3               // Deltas[At]
+	VBROADCASTSD (R11), Y4               // Box.Min
+	VBROADCASTSD 8(R11), Y5              // Box.Max
+	VBROADCASTSD (R12), Y6               // Box.Min
+	VBROADCASTSD 8(R12), Y7              // Box.Max
+	VSUBPS Y6, Y7, Y8
+	VCMPPS $0x1d, fill0<>+0(SB), Y8, Y9
+	VADDPS Y0, Y8, Y8
+	VMOVUPS fill8000000080000000<>+0(SB), Y10
+	VPANDN Y3, Y10, Y3
+	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y3, Y10
+	VPAND Y10, Y9, Y9
+	VMULPS Y3, Y1, Y3
+	VADDPS Y3, Y8, Y3
+	VCMPPS $0x12, Y6, Y4, Y6
+	VPAND Y6, Y9, Y6
+	VCMPPS $0x12, Y5, Y7, Y7
+	VPAND Y7, Y6, Y6
+	VSUBPS Y4, Y5, Y4
+	VADDPS Y3, Y3, Y3
+	VCMPPS $0x12, Y3, Y4, Y3
+	VPAND Y3, Y6, Y3
+	VPANDN Y2, Y3, Y3
+	VMOVMSKPS Y3, R12
+	CMPQ R12, $+1
+	SBBQ $-1, R8
+	CMPQ R12, $+0
+	CMOVQEQ R9, R11
+	VMOVUPS fill7f8000007f800000<>+0(SB), Y3
+	VMOVSS X3, (R11)                     // Box.Min
+
+listed4:
 	ADDQ $+1, DI
-	JMP done
+	CMPQ R8, $+256
+	JEQ done
+	CMPQ DI, R10
+	JCS single2
+	JMP moving
 
 still:
-	// Find a box, and the stored one of its id.
+	// See whether the next eight ids are a run, and have stored boxes.
+	CMPQ DI, 56(AX)                      // Escape.End
+	JCC done
+	MOVQ DI, SI
+	ADDQ $+8, SI
+	CMPQ SI, 56(AX)                      // Escape.End
+	JHI singly5
 	MOVL (BX)(DI*4), SI                  // IDs[At]
-	CMPQ SI, 64(AX)                      // Escape.Stored
-	JCC listed5
+	MOVQ SI, R10
+	ADDQ $+8, R10
+	CMPQ R10, 64(AX)                     // Escape.Stored
+	JHI singly5
+	VBROADCASTSS (BX)(DI*4), Y1          // IDs[At]
+	VPADDD iota<>+0(SB), Y1, Y1
+	VPCMPEQD (BX)(DI*4), Y1, Y1          // IDs[At]
+	VMOVMSKPS Y1, R10
+	CMPQ R10, $+255
+	JNE singly5
+
+	// Pass over the run if all its stored boxes serve.
 	SHLQ $0x04, SI
 	ADDQ DX, SI
-	MOVQ DI, R9
-	SHLQ $0x04, R9
-	ADDQ CX, R9
-	VMOVUPS (R9), Y1                     // Box.Min
-	VMOVUPS 8(R9), Y3                    // Box.Max
-	VSUBPS Y1, Y3, Y4
-	VCMPPS $0x1d, fill0<>+0(SB), Y4, Y5
-	VADDPS Y0, Y4, Y4
-	VMOVUPS (SI), Y6                     // Box.Min
-	VMOVUPS 8(SI), Y7                    // Box.Max
-	VCMPPS $0x12, Y1, Y6, Y1
-	VPAND Y1, Y5, Y1
-	VCMPPS $0x12, Y7, Y3, Y3
-	VPAND Y3, Y1, Y1
-	VSUBPS Y6, Y7, Y3
-	VADDPS Y4, Y4, Y4
+	MOVQ DI, R10
+	SHLQ $0x04, R10
+	ADDQ CX, R10
+	PREFETCHT0 768(R10)                  // a later box
+	PREFETCHT0 832(R10)                  // a later box
+	VMOVUPS (SI), Y1                     // Box.Min
+	VMOVUPS 8(SI), Y3                    // Box.Max
+	VMOVUPS (R10), Y4                    // Box.Min
+	VMOVUPS 8(R10), Y5                   // Box.Max
+	VSUBPS Y4, Y5, Y6
+	VCMPPS $0x1d, fill0<>+0(SB), Y6, Y7
+	VADDPS Y0, Y6, Y6
+	VCMPPS $0x12, Y4, Y1, Y4
+	VPAND Y4, Y7, Y4
+	VCMPPS $0x12, Y3, Y5, Y5
+	VPAND Y5, Y4, Y4
+	VSUBPS Y1, Y3, Y1
+	VADDPS Y6, Y6, Y3
+	VCMPPS $0x12, Y3, Y1, Y1
+	VPAND Y1, Y4, Y1
+	VMOVUPS 32(SI), Y3                   // Box.Min
+	VMOVUPS 40(SI), Y4                   // Box.Max
+	VMOVUPS 32(R10), Y5                  // Box.Min
+	VMOVUPS 40(R10), Y6                  // Box.Max
+	VSUBPS Y5, Y6, Y7
+	VCMPPS $0x1d, fill0<>+0(SB), Y7, Y8
+	VADDPS Y0, Y7, Y7
+	VCMPPS $0x12, Y5, Y3, Y5
+	VPAND Y5, Y8, Y5
+	VCMPPS $0x12, Y4, Y6, Y6
+	VPAND Y6, Y5, Y5
+	VSUBPS Y3, Y4, Y3
+	VADDPS Y7, Y7, Y4
 	VCMPPS $0x12, Y4, Y3, Y3
+	VPAND Y3, Y5, Y3
 	VPAND Y3, Y1, Y1
-	VPANDN Y2, Y1, Y1
-	VMOVMSKPS Y1, R9
-	CMPQ R9, $+0
-	JNE failed4
-	ADDQ $+1, DI
-	CMPQ DI, 56(AX)                      // Escape.End
-	JCS still
-	JMP done
+	VMOVUPS 64(SI), Y3                   // Box.Min
+	VMOVUPS 72(SI), Y4                   // Box.Max
+	VMOVUPS 64(R10), Y5                  // Box.Min
+	VMOVUPS 72(R10), Y6                  // Box.Max
+	VSUBPS Y5, Y6, Y7
+	VCMPPS $0x1d, fill0<>+0(SB), Y7, Y8
+	VADDPS Y0, Y7, Y7
+	VCMPPS $0x12, Y5, Y3, Y5
+	VPAND Y5, Y8, Y5
+	VCMPPS $0x12, Y4, Y6, Y6
+	VPAND Y6, Y5, Y5
+	VSUBPS Y3, Y4, Y3
+	VADDPS Y7, Y7, Y4
+	VCMPPS $0x12, Y4, Y3, Y3
+	VPAND Y3, Y5, Y3
+	VPAND Y3, Y1, Y1
+	VMOVUPS 96(SI), Y3                   // Box.Min
+	VMOVUPS 104(SI), Y4                  // Box.Max
+	VMOVUPS 96(R10), Y5                  // Box.Min
+	VMOVUPS 104(R10), Y6                 // Box.Max
+	VSUBPS Y5, Y6, Y7
+	VCMPPS $0x1d, fill0<>+0(SB), Y7, Y8
+	VADDPS Y0, Y7, Y7
+	VCMPPS $0x12, Y5, Y3, Y5
+	VPAND Y5, Y8, Y5
+	VCMPPS $0x12, Y4, Y6, Y6
+	VPAND Y6, Y5, Y5
+	VSUBPS Y3, Y4, Y3
+	VADDPS Y7, Y7, Y4
+	VCMPPS $0x12, Y4, Y3, Y3
+	VPAND Y3, Y5, Y3
+	VPAND Y3, Y1, Y1
+	VMOVUPS fill300000003<>+0(SB), Y3
+	VPAND iota<>+0(SB), Y3, Y3
+	VMOVUPS fill200000002<>+0(SB), Y4
+	VPCMPGTD Y3, Y4, Y3
+	VPANDN Y3, Y1, Y1
+	VMOVMSKPS Y1, SI
+	CMPQ SI, $+0
+	JNE singly5
+	ADDQ $+8, DI
+	JMP still
 
-failed4:
-	// Make the stored box serve nothing.
-	VMOVUPS fill7f8000007f800000<>+0(SB), Y1
-	VMOVSS X1, (SI)                      // Box.Min
+singly5:
+	// Take some boxes one by one.
+	MOVQ DI, SI
+	ADDQ $+16, SI
+	MOVQ 56(AX), R10                     // Escape.End
+	CMPQ SI, 56(AX)                      // Escape.End
+	CMOVQHI R10, SI
 
-listed5:
-	// List the position.
+single6:
+	MOVL (BX)(DI*4), R10                 // IDs[At]
 	MOVQ DI, 88(AX)(R8*8)                // Escape.Out[i]
+	CMPQ R10, 64(AX)                     // Escape.Stored
+	JCS known7
 	ADDQ $+1, R8
-	CMPQ R8, $+256
-	JEQ full6
-	ADDQ $+1, DI
-	CMPQ DI, 56(AX)                      // Escape.End
-	JCS still
-	JMP done
+	JMP listed8
 
-full6:
+known7:
+	// If a stored box fails, list it and make it serve nothing. A branch on that could not be predicted.
+	SHLQ $0x04, R10
+	ADDQ DX, R10
+	MOVQ DI, R11
+	SHLQ $0x04, R11
+	ADDQ CX, R11
+	PREFETCHT0 768(R11)                  // a later box
+	VBROADCASTSD (R10), Y1               // Box.Min
+	VBROADCASTSD 8(R10), Y3              // Box.Max
+	VBROADCASTSD (R11), Y4               // Box.Min
+	VBROADCASTSD 8(R11), Y5              // Box.Max
+	VSUBPS Y4, Y5, Y6
+	VCMPPS $0x1d, fill0<>+0(SB), Y6, Y7
+	VADDPS Y0, Y6, Y6
+	VCMPPS $0x12, Y4, Y1, Y4
+	VPAND Y4, Y7, Y4
+	VCMPPS $0x12, Y3, Y5, Y5
+	VPAND Y5, Y4, Y4
+	VSUBPS Y1, Y3, Y1
+	VADDPS Y6, Y6, Y3
+	VCMPPS $0x12, Y3, Y1, Y1
+	VPAND Y1, Y4, Y1
+	VPANDN Y2, Y1, Y1
+	VMOVMSKPS Y1, R11
+	CMPQ R11, $+1
+	SBBQ $-1, R8
+	CMPQ R11, $+0
+	CMOVQEQ R9, R10
+	VMOVUPS fill7f8000007f800000<>+0(SB), Y1
+	VMOVSS X1, (R10)                     // Box.Min
+
+listed8:
 	ADDQ $+1, DI
+	CMPQ R8, $+256
+	JEQ done
+	CMPQ DI, SI
+	JCS single6
+	JMP still
 
 done:
 	// Record where to resume.
@@ -218,127 +546,514 @@ TEXT ·escape3F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ $+0, R8
 	VBROADCASTSS 80(AX), Y0              // Escape.Padding
 	VBROADCASTSS 84(AX), Y1              // Escape.Stretch
+	MOVQ AX, R9
+	ADDQ $+72, R9
 	VMOVUPS fill300000003<>+0(SB), Y2
 	VPCMPGTD iota<>+0(SB), Y2, Y2
-	CMPQ DI, 56(AX)                      // Escape.End
-	JCC done
-	MOVQ 32(AX), R9                      // len(Escape.Deltas)
-	CMPQ R9, $+0
+	MOVQ 32(AX), R10                     // len(Escape.Deltas)
+	CMPQ R10, $+0
 	JEQ still
 
 moving:
-	// Find a box, and the stored one of its id.
-	MOVL (BX)(DI*4), R9                  // IDs[At]
-	CMPQ R9, 64(AX)                      // Escape.Stored
-	JCC listed2
-	LEAQ (R9)(R9*2), R9                  // i*3
-	LEAQ (DX)(R9*8), R9                  // base + i*24
-	LEAQ (DI)(DI*2), R10                 // i*3
-	LEAQ (CX)(R10*8), R10                // base + i*24
-	IMUL3Q $+12, DI, R11
-	ADDQ SI, R11
-	VMOVUPS (R10), Y3                    // Box.Min
-	VMOVUPS 12(R10), Y4                  // Box.Max
-	VSUBPS Y3, Y4, Y5
-	VCMPPS $0x1d, fill0<>+0(SB), Y5, Y6
-	VADDPS Y0, Y5, Y5
-	VMOVUPS (R11), Y7                    // Deltas[At]
-	VMOVUPS fill8000000080000000<>+0(SB), Y8
-	VPANDN Y7, Y8, Y7
-	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y7, Y8
-	VPAND Y8, Y6, Y6
-	VMULPS Y7, Y1, Y7
-	VADDPS Y7, Y5, Y5
-	VMOVUPS (R9), Y7                     // Box.Min
-	VMOVUPS 12(R9), Y8                   // Box.Max
-	VCMPPS $0x12, Y3, Y7, Y3
+	// See whether the next eight ids are a run, and have stored boxes.
+	CMPQ DI, 56(AX)                      // Escape.End
+	JCC done
+	MOVQ DI, R10
+	ADDQ $+8, R10
+	CMPQ R10, 56(AX)                     // Escape.End
+	JHI singly1
+	MOVL (BX)(DI*4), R10                 // IDs[At]
+	MOVQ R10, R11
+	ADDQ $+8, R11
+	CMPQ R11, 64(AX)                     // Escape.Stored
+	JHI singly1
+	VBROADCASTSS (BX)(DI*4), Y3          // IDs[At]
+	VPADDD iota<>+0(SB), Y3, Y3
+	VPCMPEQD (BX)(DI*4), Y3, Y3          // IDs[At]
+	VMOVMSKPS Y3, R11
+	CMPQ R11, $+255
+	JNE singly1
+
+	// Pass over the run if all its stored boxes serve.
+	LEAQ (R10)(R10*2), R10               // i*3
+	LEAQ (DX)(R10*8), R10                // base + i*24
+	LEAQ (DI)(DI*2), R11                 // i*3
+	LEAQ (CX)(R11*8), R11                // base + i*24
+	PREFETCHT0 1152(R11)                 // a later box
+	PREFETCHT0 1216(R11)                 // a later box
+	PREFETCHT0 1280(R11)                 // a later box
+	IMUL3Q $+12, DI, R12
+	ADDQ SI, R12
+	VMOVUPS (R12), Y3                    // Deltas[At]
+	VMOVUPS (R10), Y4                    // Box.Min
+	VMOVUPS 12(R10), Y5                  // Box.Max
+	VMOVUPS (R11), Y6                    // Box.Min
+	VMOVUPS 12(R11), Y7                  // Box.Max
+	VSUBPS Y6, Y7, Y8
+	VCMPPS $0x1d, fill0<>+0(SB), Y8, Y9
+	VADDPS Y0, Y8, Y8
+	VMOVUPS fill8000000080000000<>+0(SB), Y10
+	VPANDN Y3, Y10, Y3
+	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y3, Y10
+	VPAND Y10, Y9, Y9
+	VMULPS Y3, Y1, Y3
+	VADDPS Y3, Y8, Y3
+	VCMPPS $0x12, Y6, Y4, Y6
+	VPAND Y6, Y9, Y6
+	VCMPPS $0x12, Y5, Y7, Y7
+	VPAND Y7, Y6, Y6
+	VSUBPS Y4, Y5, Y4
+	VADDPS Y3, Y3, Y3
+	VCMPPS $0x12, Y3, Y4, Y3
 	VPAND Y3, Y6, Y3
-	VCMPPS $0x12, Y8, Y4, Y4
+	VMOVUPS 12(R12), Y4                  // Deltas[At]
+	VMOVUPS 24(R10), Y5                  // Box.Min
+	VMOVUPS 36(R10), Y6                  // Box.Max
+	VMOVUPS 24(R11), Y7                  // Box.Min
+	VMOVUPS 36(R11), Y8                  // Box.Max
+	VSUBPS Y7, Y8, Y9
+	VCMPPS $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPS Y0, Y9, Y9
+	VMOVUPS fill8000000080000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPS Y4, Y1, Y4
+	VADDPS Y4, Y9, Y4
+	VCMPPS $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPS $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPS Y5, Y6, Y5
+	VADDPS Y4, Y4, Y4
+	VCMPPS $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
 	VPAND Y4, Y3, Y3
-	VSUBPS Y7, Y8, Y4
-	VADDPS Y5, Y5, Y5
-	VCMPPS $0x12, Y5, Y4, Y4
+	VMOVUPS 24(R12), Y4                  // Deltas[At]
+	VMOVUPS 48(R10), Y5                  // Box.Min
+	VMOVUPS 60(R10), Y6                  // Box.Max
+	VMOVUPS 48(R11), Y7                  // Box.Min
+	VMOVUPS 60(R11), Y8                  // Box.Max
+	VSUBPS Y7, Y8, Y9
+	VCMPPS $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPS Y0, Y9, Y9
+	VMOVUPS fill8000000080000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPS Y4, Y1, Y4
+	VADDPS Y4, Y9, Y4
+	VCMPPS $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPS $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPS Y5, Y6, Y5
+	VADDPS Y4, Y4, Y4
+	VCMPPS $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
+	VPAND Y4, Y3, Y3
+	VMOVUPS 36(R12), Y4                  // Deltas[At]
+	VMOVUPS 72(R10), Y5                  // Box.Min
+	VMOVUPS 84(R10), Y6                  // Box.Max
+	VMOVUPS 72(R11), Y7                  // Box.Min
+	VMOVUPS 84(R11), Y8                  // Box.Max
+	VSUBPS Y7, Y8, Y9
+	VCMPPS $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPS Y0, Y9, Y9
+	VMOVUPS fill8000000080000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPS Y4, Y1, Y4
+	VADDPS Y4, Y9, Y4
+	VCMPPS $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPS $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPS Y5, Y6, Y5
+	VADDPS Y4, Y4, Y4
+	VCMPPS $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
+	VPAND Y4, Y3, Y3
+	VMOVUPS 48(R12), Y4                  // Deltas[At]
+	VMOVUPS 96(R10), Y5                  // Box.Min
+	VMOVUPS 108(R10), Y6                 // Box.Max
+	VMOVUPS 96(R11), Y7                  // Box.Min
+	VMOVUPS 108(R11), Y8                 // Box.Max
+	VSUBPS Y7, Y8, Y9
+	VCMPPS $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPS Y0, Y9, Y9
+	VMOVUPS fill8000000080000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPS Y4, Y1, Y4
+	VADDPS Y4, Y9, Y4
+	VCMPPS $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPS $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPS Y5, Y6, Y5
+	VADDPS Y4, Y4, Y4
+	VCMPPS $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
+	VPAND Y4, Y3, Y3
+	VMOVUPS 60(R12), Y4                  // Deltas[At]
+	VMOVUPS 120(R10), Y5                 // Box.Min
+	VMOVUPS 132(R10), Y6                 // Box.Max
+	VMOVUPS 120(R11), Y7                 // Box.Min
+	VMOVUPS 132(R11), Y8                 // Box.Max
+	VSUBPS Y7, Y8, Y9
+	VCMPPS $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPS Y0, Y9, Y9
+	VMOVUPS fill8000000080000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPS Y4, Y1, Y4
+	VADDPS Y4, Y9, Y4
+	VCMPPS $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPS $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPS Y5, Y6, Y5
+	VADDPS Y4, Y4, Y4
+	VCMPPS $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
+	VPAND Y4, Y3, Y3
+	VMOVUPS 72(R12), Y4                  // Deltas[At]
+	VMOVUPS 144(R10), Y5                 // Box.Min
+	VMOVUPS 156(R10), Y6                 // Box.Max
+	VMOVUPS 144(R11), Y7                 // Box.Min
+	VMOVUPS 156(R11), Y8                 // Box.Max
+	VSUBPS Y7, Y8, Y9
+	VCMPPS $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPS Y0, Y9, Y9
+	VMOVUPS fill8000000080000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPS Y4, Y1, Y4
+	VADDPS Y4, Y9, Y4
+	VCMPPS $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPS $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPS Y5, Y6, Y5
+	VADDPS Y4, Y4, Y4
+	VCMPPS $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
+	VPAND Y4, Y3, Y3
+	VMOVUPS 84(R12), Y4                  // Deltas[At]
+	VMOVUPS 168(R10), Y5                 // Box.Min
+	VMOVUPS 180(R10), Y6                 // Box.Max
+	VMOVUPS 168(R11), Y7                 // Box.Min
+	VMOVUPS 180(R11), Y8                 // Box.Max
+	VSUBPS Y7, Y8, Y9
+	VCMPPS $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPS Y0, Y9, Y9
+	VMOVUPS fill8000000080000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPS Y4, Y1, Y4
+	VADDPS Y4, Y9, Y4
+	VCMPPS $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPS $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPS Y5, Y6, Y5
+	VADDPS Y4, Y4, Y4
+	VCMPPS $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
 	VPAND Y4, Y3, Y3
 	VPANDN Y2, Y3, Y3
 	VMOVMSKPS Y3, R10
 	CMPQ R10, $+0
-	JNE failed1
-	ADDQ $+1, DI
-	CMPQ DI, 56(AX)                      // Escape.End
-	JCS moving
-	JMP done
+	JNE singly1
+	ADDQ $+8, DI
+	JMP moving
 
-failed1:
-	// Make the stored box serve nothing.
-	VMOVUPS fill7f8000007f800000<>+0(SB), Y3
-	VMOVSS X3, (R9)                      // Box.Min
+singly1:
+	// Take some boxes one by one.
+	MOVQ DI, R10
+	ADDQ $+16, R10
+	MOVQ 56(AX), R11                     // Escape.End
+	CMPQ R10, 56(AX)                     // Escape.End
+	CMOVQHI R11, R10
 
-listed2:
-	// List the position.
+single2:
+	MOVL (BX)(DI*4), R11                 // IDs[At]
 	MOVQ DI, 88(AX)(R8*8)                // Escape.Out[i]
+	CMPQ R11, 64(AX)                     // Escape.Stored
+	JCS known3
 	ADDQ $+1, R8
-	CMPQ R8, $+256
-	JEQ full3
-	ADDQ $+1, DI
-	CMPQ DI, 56(AX)                      // Escape.End
-	JCS moving
-	JMP done
+	JMP listed4
 
-full3:
+known3:
+	// If a stored box fails, list it and make it serve nothing. A branch on that could not be predicted.
+	LEAQ (R11)(R11*2), R11               // i*3
+	LEAQ (DX)(R11*8), R11                // base + i*24
+	LEAQ (DI)(DI*2), R12                 // i*3
+	LEAQ (CX)(R12*8), R12                // base + i*24
+	PREFETCHT0 1152(R12)                 // a later box
+	IMUL3Q $+12, DI, R13
+	ADDQ SI, R13
+	VMOVUPS (R13), Y3                    // Deltas[At]
+	VMOVUPS (R11), Y4                    // Box.Min
+	VMOVUPS 12(R11), Y5                  // Box.Max
+	VMOVUPS (R12), Y6                    // Box.Min
+	VMOVUPS 12(R12), Y7                  // Box.Max
+	VSUBPS Y6, Y7, Y8
+	VCMPPS $0x1d, fill0<>+0(SB), Y8, Y9
+	VADDPS Y0, Y8, Y8
+	VMOVUPS fill8000000080000000<>+0(SB), Y10
+	VPANDN Y3, Y10, Y3
+	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y3, Y10
+	VPAND Y10, Y9, Y9
+	VMULPS Y3, Y1, Y3
+	VADDPS Y3, Y8, Y3
+	VCMPPS $0x12, Y6, Y4, Y6
+	VPAND Y6, Y9, Y6
+	VCMPPS $0x12, Y5, Y7, Y7
+	VPAND Y7, Y6, Y6
+	VSUBPS Y4, Y5, Y4
+	VADDPS Y3, Y3, Y3
+	VCMPPS $0x12, Y3, Y4, Y3
+	VPAND Y3, Y6, Y3
+	VPANDN Y2, Y3, Y3
+	VMOVMSKPS Y3, R12
+	CMPQ R12, $+1
+	SBBQ $-1, R8
+	CMPQ R12, $+0
+	CMOVQEQ R9, R11
+	VMOVUPS fill7f8000007f800000<>+0(SB), Y3
+	VMOVSS X3, (R11)                     // Box.Min
+
+listed4:
 	ADDQ $+1, DI
-	JMP done
+	CMPQ R8, $+256
+	JEQ done
+	CMPQ DI, R10
+	JCS single2
+	JMP moving
 
 still:
-	// Find a box, and the stored one of its id.
+	// See whether the next eight ids are a run, and have stored boxes.
+	CMPQ DI, 56(AX)                      // Escape.End
+	JCC done
+	MOVQ DI, SI
+	ADDQ $+8, SI
+	CMPQ SI, 56(AX)                      // Escape.End
+	JHI singly5
 	MOVL (BX)(DI*4), SI                  // IDs[At]
-	CMPQ SI, 64(AX)                      // Escape.Stored
-	JCC listed5
+	MOVQ SI, R10
+	ADDQ $+8, R10
+	CMPQ R10, 64(AX)                     // Escape.Stored
+	JHI singly5
+	VBROADCASTSS (BX)(DI*4), Y1          // IDs[At]
+	VPADDD iota<>+0(SB), Y1, Y1
+	VPCMPEQD (BX)(DI*4), Y1, Y1          // IDs[At]
+	VMOVMSKPS Y1, R10
+	CMPQ R10, $+255
+	JNE singly5
+
+	// Pass over the run if all its stored boxes serve.
 	LEAQ (SI)(SI*2), SI                  // i*3
 	LEAQ (DX)(SI*8), SI                  // base + i*24
-	LEAQ (DI)(DI*2), R9                  // i*3
-	LEAQ (CX)(R9*8), R9                  // base + i*24
-	VMOVUPS (R9), Y1                     // Box.Min
-	VMOVUPS 12(R9), Y3                   // Box.Max
-	VSUBPS Y1, Y3, Y4
-	VCMPPS $0x1d, fill0<>+0(SB), Y4, Y5
-	VADDPS Y0, Y4, Y4
-	VMOVUPS (SI), Y6                     // Box.Min
-	VMOVUPS 12(SI), Y7                   // Box.Max
-	VCMPPS $0x12, Y1, Y6, Y1
-	VPAND Y1, Y5, Y1
-	VCMPPS $0x12, Y7, Y3, Y3
-	VPAND Y3, Y1, Y1
-	VSUBPS Y6, Y7, Y3
-	VADDPS Y4, Y4, Y4
+	LEAQ (DI)(DI*2), R10                 // i*3
+	LEAQ (CX)(R10*8), R10                // base + i*24
+	PREFETCHT0 1152(R10)                 // a later box
+	PREFETCHT0 1216(R10)                 // a later box
+	PREFETCHT0 1280(R10)                 // a later box
+	VMOVUPS (SI), Y1                     // Box.Min
+	VMOVUPS 12(SI), Y3                   // Box.Max
+	VMOVUPS (R10), Y4                    // Box.Min
+	VMOVUPS 12(R10), Y5                  // Box.Max
+	VSUBPS Y4, Y5, Y6
+	VCMPPS $0x1d, fill0<>+0(SB), Y6, Y7
+	VADDPS Y0, Y6, Y6
+	VCMPPS $0x12, Y4, Y1, Y4
+	VPAND Y4, Y7, Y4
+	VCMPPS $0x12, Y3, Y5, Y5
+	VPAND Y5, Y4, Y4
+	VSUBPS Y1, Y3, Y1
+	VADDPS Y6, Y6, Y3
+	VCMPPS $0x12, Y3, Y1, Y1
+	VPAND Y1, Y4, Y1
+	VMOVUPS 24(SI), Y3                   // Box.Min
+	VMOVUPS 36(SI), Y4                   // Box.Max
+	VMOVUPS 24(R10), Y5                  // Box.Min
+	VMOVUPS 36(R10), Y6                  // Box.Max
+	VSUBPS Y5, Y6, Y7
+	VCMPPS $0x1d, fill0<>+0(SB), Y7, Y8
+	VADDPS Y0, Y7, Y7
+	VCMPPS $0x12, Y5, Y3, Y5
+	VPAND Y5, Y8, Y5
+	VCMPPS $0x12, Y4, Y6, Y6
+	VPAND Y6, Y5, Y5
+	VSUBPS Y3, Y4, Y3
+	VADDPS Y7, Y7, Y4
 	VCMPPS $0x12, Y4, Y3, Y3
+	VPAND Y3, Y5, Y3
+	VPAND Y3, Y1, Y1
+	VMOVUPS 48(SI), Y3                   // Box.Min
+	VMOVUPS 60(SI), Y4                   // Box.Max
+	VMOVUPS 48(R10), Y5                  // Box.Min
+	VMOVUPS 60(R10), Y6                  // Box.Max
+	VSUBPS Y5, Y6, Y7
+	VCMPPS $0x1d, fill0<>+0(SB), Y7, Y8
+	VADDPS Y0, Y7, Y7
+	VCMPPS $0x12, Y5, Y3, Y5
+	VPAND Y5, Y8, Y5
+	VCMPPS $0x12, Y4, Y6, Y6
+	VPAND Y6, Y5, Y5
+	VSUBPS Y3, Y4, Y3
+	VADDPS Y7, Y7, Y4
+	VCMPPS $0x12, Y4, Y3, Y3
+	VPAND Y3, Y5, Y3
+	VPAND Y3, Y1, Y1
+	VMOVUPS 72(SI), Y3                   // Box.Min
+	VMOVUPS 84(SI), Y4                   // Box.Max
+	VMOVUPS 72(R10), Y5                  // Box.Min
+	VMOVUPS 84(R10), Y6                  // Box.Max
+	VSUBPS Y5, Y6, Y7
+	VCMPPS $0x1d, fill0<>+0(SB), Y7, Y8
+	VADDPS Y0, Y7, Y7
+	VCMPPS $0x12, Y5, Y3, Y5
+	VPAND Y5, Y8, Y5
+	VCMPPS $0x12, Y4, Y6, Y6
+	VPAND Y6, Y5, Y5
+	VSUBPS Y3, Y4, Y3
+	VADDPS Y7, Y7, Y4
+	VCMPPS $0x12, Y4, Y3, Y3
+	VPAND Y3, Y5, Y3
+	VPAND Y3, Y1, Y1
+	VMOVUPS 96(SI), Y3                   // Box.Min
+	VMOVUPS 108(SI), Y4                  // Box.Max
+	VMOVUPS 96(R10), Y5                  // Box.Min
+	VMOVUPS 108(R10), Y6                 // Box.Max
+	VSUBPS Y5, Y6, Y7
+	VCMPPS $0x1d, fill0<>+0(SB), Y7, Y8
+	VADDPS Y0, Y7, Y7
+	VCMPPS $0x12, Y5, Y3, Y5
+	VPAND Y5, Y8, Y5
+	VCMPPS $0x12, Y4, Y6, Y6
+	VPAND Y6, Y5, Y5
+	VSUBPS Y3, Y4, Y3
+	VADDPS Y7, Y7, Y4
+	VCMPPS $0x12, Y4, Y3, Y3
+	VPAND Y3, Y5, Y3
+	VPAND Y3, Y1, Y1
+	VMOVUPS 120(SI), Y3                  // Box.Min
+	VMOVUPS 132(SI), Y4                  // Box.Max
+	VMOVUPS 120(R10), Y5                 // Box.Min
+	VMOVUPS 132(R10), Y6                 // Box.Max
+	VSUBPS Y5, Y6, Y7
+	VCMPPS $0x1d, fill0<>+0(SB), Y7, Y8
+	VADDPS Y0, Y7, Y7
+	VCMPPS $0x12, Y5, Y3, Y5
+	VPAND Y5, Y8, Y5
+	VCMPPS $0x12, Y4, Y6, Y6
+	VPAND Y6, Y5, Y5
+	VSUBPS Y3, Y4, Y3
+	VADDPS Y7, Y7, Y4
+	VCMPPS $0x12, Y4, Y3, Y3
+	VPAND Y3, Y5, Y3
+	VPAND Y3, Y1, Y1
+	VMOVUPS 144(SI), Y3                  // Box.Min
+	VMOVUPS 156(SI), Y4                  // Box.Max
+	VMOVUPS 144(R10), Y5                 // Box.Min
+	VMOVUPS 156(R10), Y6                 // Box.Max
+	VSUBPS Y5, Y6, Y7
+	VCMPPS $0x1d, fill0<>+0(SB), Y7, Y8
+	VADDPS Y0, Y7, Y7
+	VCMPPS $0x12, Y5, Y3, Y5
+	VPAND Y5, Y8, Y5
+	VCMPPS $0x12, Y4, Y6, Y6
+	VPAND Y6, Y5, Y5
+	VSUBPS Y3, Y4, Y3
+	VADDPS Y7, Y7, Y4
+	VCMPPS $0x12, Y4, Y3, Y3
+	VPAND Y3, Y5, Y3
+	VPAND Y3, Y1, Y1
+	VMOVUPS 168(SI), Y3                  // Box.Min
+	VMOVUPS 180(SI), Y4                  // Box.Max
+	VMOVUPS 168(R10), Y5                 // Box.Min
+	VMOVUPS 180(R10), Y6                 // Box.Max
+	VSUBPS Y5, Y6, Y7
+	VCMPPS $0x1d, fill0<>+0(SB), Y7, Y8
+	VADDPS Y0, Y7, Y7
+	VCMPPS $0x12, Y5, Y3, Y5
+	VPAND Y5, Y8, Y5
+	VCMPPS $0x12, Y4, Y6, Y6
+	VPAND Y6, Y5, Y5
+	VSUBPS Y3, Y4, Y3
+	VADDPS Y7, Y7, Y4
+	VCMPPS $0x12, Y4, Y3, Y3
+	VPAND Y3, Y5, Y3
 	VPAND Y3, Y1, Y1
 	VPANDN Y2, Y1, Y1
-	VMOVMSKPS Y1, R9
-	CMPQ R9, $+0
-	JNE failed4
-	ADDQ $+1, DI
-	CMPQ DI, 56(AX)                      // Escape.End
-	JCS still
-	JMP done
+	VMOVMSKPS Y1, SI
+	CMPQ SI, $+0
+	JNE singly5
+	ADDQ $+8, DI
+	JMP still
 
-failed4:
-	// Make the stored box serve nothing.
-	VMOVUPS fill7f8000007f800000<>+0(SB), Y1
-	VMOVSS X1, (SI)                      // Box.Min
+singly5:
+	// Take some boxes one by one.
+	MOVQ DI, SI
+	ADDQ $+16, SI
+	MOVQ 56(AX), R10                     // Escape.End
+	CMPQ SI, 56(AX)                      // Escape.End
+	CMOVQHI R10, SI
 
-listed5:
-	// List the position.
+single6:
+	MOVL (BX)(DI*4), R10                 // IDs[At]
 	MOVQ DI, 88(AX)(R8*8)                // Escape.Out[i]
+	CMPQ R10, 64(AX)                     // Escape.Stored
+	JCS known7
 	ADDQ $+1, R8
-	CMPQ R8, $+256
-	JEQ full6
-	ADDQ $+1, DI
-	CMPQ DI, 56(AX)                      // Escape.End
-	JCS still
-	JMP done
+	JMP listed8
 
-full6:
+known7:
+	// If a stored box fails, list it and make it serve nothing. A branch on that could not be predicted.
+	LEAQ (R10)(R10*2), R10               // i*3
+	LEAQ (DX)(R10*8), R10                // base + i*24
+	LEAQ (DI)(DI*2), R11                 // i*3
+	LEAQ (CX)(R11*8), R11                // base + i*24
+	PREFETCHT0 1152(R11)                 // a later box
+	VMOVUPS (R10), Y1                    // Box.Min
+	VMOVUPS 12(R10), Y3                  // Box.Max
+	VMOVUPS (R11), Y4                    // Box.Min
+	VMOVUPS 12(R11), Y5                  // Box.Max
+	VSUBPS Y4, Y5, Y6
+	VCMPPS $0x1d, fill0<>+0(SB), Y6, Y7
+	VADDPS Y0, Y6, Y6
+	VCMPPS $0x12, Y4, Y1, Y4
+	VPAND Y4, Y7, Y4
+	VCMPPS $0x12, Y3, Y5, Y5
+	VPAND Y5, Y4, Y4
+	VSUBPS Y1, Y3, Y1
+	VADDPS Y6, Y6, Y3
+	VCMPPS $0x12, Y3, Y1, Y1
+	VPAND Y1, Y4, Y1
+	VPANDN Y2, Y1, Y1
+	VMOVMSKPS Y1, R11
+	CMPQ R11, $+1
+	SBBQ $-1, R8
+	CMPQ R11, $+0
+	CMOVQEQ R9, R10
+	VMOVUPS fill7f8000007f800000<>+0(SB), Y1
+	VMOVSS X1, (R10)                     // Box.Min
+
+listed8:
 	ADDQ $+1, DI
+	CMPQ R8, $+256
+	JEQ done
+	CMPQ DI, SI
+	JCS single6
+	JMP still
 
 done:
 	// Record where to resume.
@@ -358,130 +1073,522 @@ TEXT ·escape2F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ $+0, R8
 	VBROADCASTSD 80(AX), Y0              // Escape.Padding
 	VBROADCASTSD 88(AX), Y1              // Escape.Stretch
+	MOVQ AX, R9
+	ADDQ $+72, R9
 	VMOVUPS fill400000004<>+0(SB), Y2
 	VPCMPGTD iota<>+0(SB), Y2, Y2
-	CMPQ DI, 56(AX)                      // Escape.End
-	JCC done
-	MOVQ 32(AX), R9                      // len(Escape.Deltas)
-	CMPQ R9, $+0
+	MOVQ 32(AX), R10                     // len(Escape.Deltas)
+	CMPQ R10, $+0
 	JEQ still
 
 moving:
-	// Find a box, and the stored one of its id.
-	MOVL (BX)(DI*4), R9                  // IDs[At]
-	CMPQ R9, 64(AX)                      // Escape.Stored
-	JCC listed2
-	SHLQ $0x05, R9
-	ADDQ DX, R9
+	// See whether the next eight ids are a run, and have stored boxes.
+	CMPQ DI, 56(AX)                      // Escape.End
+	JCC done
 	MOVQ DI, R10
+	ADDQ $+8, R10
+	CMPQ R10, 56(AX)                     // Escape.End
+	JHI singly1
+	MOVL (BX)(DI*4), R10                 // IDs[At]
+	MOVQ R10, R11
+	ADDQ $+8, R11
+	CMPQ R11, 64(AX)                     // Escape.Stored
+	JHI singly1
+	VBROADCASTSS (BX)(DI*4), Y3          // IDs[At]
+	VPADDD iota<>+0(SB), Y3, Y3
+	VPCMPEQD (BX)(DI*4), Y3, Y3          // IDs[At]
+	VMOVMSKPS Y3, R11
+	CMPQ R11, $+255
+	JNE singly1
+
+	// Pass over the run if all its stored boxes serve.
 	SHLQ $0x05, R10
-	ADDQ CX, R10
+	ADDQ DX, R10
 	MOVQ DI, R11
-	SHLQ $0x04, R11
-	ADDQ SI, R11
-	VMOVUPS (R10), Y3                    // Box.Min
-	VMOVUPS 16(R10), Y4                  // Box.Max
-	VSUBPD Y3, Y4, Y5
-	VCMPPD $0x1d, fill0<>+0(SB), Y5, Y6
-	VADDPD Y0, Y5, Y5
-	VMOVUPS (R11), Y7                    // Deltas[At]
-	VMOVUPS fill8000000000000000<>+0(SB), Y8
-	VPANDN Y7, Y8, Y7
-	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y7, Y8
-	VPAND Y8, Y6, Y6
-	VMULPD Y7, Y1, Y7
-	VADDPD Y7, Y5, Y5
-	VMOVUPS (R9), Y7                     // Box.Min
-	VMOVUPS 16(R9), Y8                   // Box.Max
-	VCMPPD $0x12, Y3, Y7, Y3
+	SHLQ $0x05, R11
+	ADDQ CX, R11
+	PREFETCHT0 1536(R11)                 // a later box
+	PREFETCHT0 1600(R11)                 // a later box
+	PREFETCHT0 1664(R11)                 // a later box
+	PREFETCHT0 1728(R11)                 // a later box
+	MOVQ DI, R12
+	SHLQ $0x04, R12
+	ADDQ SI, R12
+	VMOVUPS (R12), Y3                    // Deltas[At]
+	VMOVUPS (R10), Y4                    // Box.Min
+	VMOVUPS 16(R10), Y5                  // Box.Max
+	VMOVUPS (R11), Y6                    // Box.Min
+	VMOVUPS 16(R11), Y7                  // Box.Max
+	VSUBPD Y6, Y7, Y8
+	VCMPPD $0x1d, fill0<>+0(SB), Y8, Y9
+	VADDPD Y0, Y8, Y8
+	VMOVUPS fill8000000000000000<>+0(SB), Y10
+	VPANDN Y3, Y10, Y3
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y3, Y10
+	VPAND Y10, Y9, Y9
+	VMULPD Y3, Y1, Y3
+	VADDPD Y3, Y8, Y3
+	VCMPPD $0x12, Y6, Y4, Y6
+	VPAND Y6, Y9, Y6
+	VCMPPD $0x12, Y5, Y7, Y7
+	VPAND Y7, Y6, Y6
+	VSUBPD Y4, Y5, Y4
+	VADDPD Y3, Y3, Y3
+	VCMPPD $0x12, Y3, Y4, Y3
 	VPAND Y3, Y6, Y3
-	VCMPPD $0x12, Y8, Y4, Y4
+	VMOVUPS 16(R12), Y4                  // Deltas[At]
+	VMOVUPS 32(R10), Y5                  // Box.Min
+	VMOVUPS 48(R10), Y6                  // Box.Max
+	VMOVUPS 32(R11), Y7                  // Box.Min
+	VMOVUPS 48(R11), Y8                  // Box.Max
+	VSUBPD Y7, Y8, Y9
+	VCMPPD $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPD Y0, Y9, Y9
+	VMOVUPS fill8000000000000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPD Y4, Y1, Y4
+	VADDPD Y4, Y9, Y4
+	VCMPPD $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPD $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPD Y5, Y6, Y5
+	VADDPD Y4, Y4, Y4
+	VCMPPD $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
 	VPAND Y4, Y3, Y3
-	VSUBPD Y7, Y8, Y4
-	VADDPD Y5, Y5, Y5
-	VCMPPD $0x12, Y5, Y4, Y4
+	VMOVUPS 32(R12), Y4                  // Deltas[At]
+	VMOVUPS 64(R10), Y5                  // Box.Min
+	VMOVUPS 80(R10), Y6                  // Box.Max
+	VMOVUPS 64(R11), Y7                  // Box.Min
+	VMOVUPS 80(R11), Y8                  // Box.Max
+	VSUBPD Y7, Y8, Y9
+	VCMPPD $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPD Y0, Y9, Y9
+	VMOVUPS fill8000000000000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPD Y4, Y1, Y4
+	VADDPD Y4, Y9, Y4
+	VCMPPD $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPD $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPD Y5, Y6, Y5
+	VADDPD Y4, Y4, Y4
+	VCMPPD $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
+	VPAND Y4, Y3, Y3
+	VMOVUPS 48(R12), Y4                  // Deltas[At]
+	VMOVUPS 96(R10), Y5                  // Box.Min
+	VMOVUPS 112(R10), Y6                 // Box.Max
+	VMOVUPS 96(R11), Y7                  // Box.Min
+	VMOVUPS 112(R11), Y8                 // Box.Max
+	VSUBPD Y7, Y8, Y9
+	VCMPPD $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPD Y0, Y9, Y9
+	VMOVUPS fill8000000000000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPD Y4, Y1, Y4
+	VADDPD Y4, Y9, Y4
+	VCMPPD $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPD $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPD Y5, Y6, Y5
+	VADDPD Y4, Y4, Y4
+	VCMPPD $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
+	VPAND Y4, Y3, Y3
+	VMOVUPS 64(R12), Y4                  // Deltas[At]
+	VMOVUPS 128(R10), Y5                 // Box.Min
+	VMOVUPS 144(R10), Y6                 // Box.Max
+	VMOVUPS 128(R11), Y7                 // Box.Min
+	VMOVUPS 144(R11), Y8                 // Box.Max
+	VSUBPD Y7, Y8, Y9
+	VCMPPD $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPD Y0, Y9, Y9
+	VMOVUPS fill8000000000000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPD Y4, Y1, Y4
+	VADDPD Y4, Y9, Y4
+	VCMPPD $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPD $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPD Y5, Y6, Y5
+	VADDPD Y4, Y4, Y4
+	VCMPPD $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
+	VPAND Y4, Y3, Y3
+	VMOVUPS 80(R12), Y4                  // Deltas[At]
+	VMOVUPS 160(R10), Y5                 // Box.Min
+	VMOVUPS 176(R10), Y6                 // Box.Max
+	VMOVUPS 160(R11), Y7                 // Box.Min
+	VMOVUPS 176(R11), Y8                 // Box.Max
+	VSUBPD Y7, Y8, Y9
+	VCMPPD $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPD Y0, Y9, Y9
+	VMOVUPS fill8000000000000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPD Y4, Y1, Y4
+	VADDPD Y4, Y9, Y4
+	VCMPPD $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPD $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPD Y5, Y6, Y5
+	VADDPD Y4, Y4, Y4
+	VCMPPD $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
+	VPAND Y4, Y3, Y3
+	VMOVUPS 96(R12), Y4                  // Deltas[At]
+	VMOVUPS 192(R10), Y5                 // Box.Min
+	VMOVUPS 208(R10), Y6                 // Box.Max
+	VMOVUPS 192(R11), Y7                 // Box.Min
+	VMOVUPS 208(R11), Y8                 // Box.Max
+	VSUBPD Y7, Y8, Y9
+	VCMPPD $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPD Y0, Y9, Y9
+	VMOVUPS fill8000000000000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPD Y4, Y1, Y4
+	VADDPD Y4, Y9, Y4
+	VCMPPD $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPD $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPD Y5, Y6, Y5
+	VADDPD Y4, Y4, Y4
+	VCMPPD $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
+	VPAND Y4, Y3, Y3
+	VMOVUPS 112(R12), Y4                 // Deltas[At]
+	VMOVUPS 224(R10), Y5                 // Box.Min
+	VMOVUPS 240(R10), Y6                 // Box.Max
+	VMOVUPS 224(R11), Y7                 // Box.Min
+	VMOVUPS 240(R11), Y8                 // Box.Max
+	VSUBPD Y7, Y8, Y9
+	VCMPPD $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPD Y0, Y9, Y9
+	VMOVUPS fill8000000000000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPD Y4, Y1, Y4
+	VADDPD Y4, Y9, Y4
+	VCMPPD $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPD $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPD Y5, Y6, Y5
+	VADDPD Y4, Y4, Y4
+	VCMPPD $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
 	VPAND Y4, Y3, Y3
 	VPANDN Y2, Y3, Y3
 	VMOVMSKPS Y3, R10
 	CMPQ R10, $+0
-	JNE failed1
-	ADDQ $+1, DI
-	CMPQ DI, 56(AX)                      // Escape.End
-	JCS moving
-	JMP done
+	JNE singly1
+	ADDQ $+8, DI
+	JMP moving
 
-failed1:
-	// Make the stored box serve nothing.
-	VMOVUPS fill7ff0000000000000<>+0(SB), Y3
-	VMOVSD X3, (R9)                      // Box.Min
+singly1:
+	// Take some boxes one by one.
+	MOVQ DI, R10
+	ADDQ $+16, R10
+	MOVQ 56(AX), R11                     // Escape.End
+	CMPQ R10, 56(AX)                     // Escape.End
+	CMOVQHI R11, R10
 
-listed2:
-	// List the position.
+single2:
+	MOVL (BX)(DI*4), R11                 // IDs[At]
 	MOVQ DI, 96(AX)(R8*8)                // Escape.Out[i]
+	CMPQ R11, 64(AX)                     // Escape.Stored
+	JCS known3
 	ADDQ $+1, R8
-	CMPQ R8, $+256
-	JEQ full3
-	ADDQ $+1, DI
-	CMPQ DI, 56(AX)                      // Escape.End
-	JCS moving
-	JMP done
+	JMP listed4
 
-full3:
+known3:
+	// If a stored box fails, list it and make it serve nothing. A branch on that could not be predicted.
+	SHLQ $0x05, R11
+	ADDQ DX, R11
+	MOVQ DI, R12
+	SHLQ $0x05, R12
+	ADDQ CX, R12
+	PREFETCHT0 1536(R12)                 // a later box
+	MOVQ DI, R13
+	SHLQ $0x04, R13
+	ADDQ SI, R13
+	VMOVUPS (R13), Y3                    // Deltas[At]
+	VMOVUPS (R11), Y4                    // Box.Min
+	VMOVUPS 16(R11), Y5                  // Box.Max
+	VMOVUPS (R12), Y6                    // Box.Min
+	VMOVUPS 16(R12), Y7                  // Box.Max
+	VSUBPD Y6, Y7, Y8
+	VCMPPD $0x1d, fill0<>+0(SB), Y8, Y9
+	VADDPD Y0, Y8, Y8
+	VMOVUPS fill8000000000000000<>+0(SB), Y10
+	VPANDN Y3, Y10, Y3
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y3, Y10
+	VPAND Y10, Y9, Y9
+	VMULPD Y3, Y1, Y3
+	VADDPD Y3, Y8, Y3
+	VCMPPD $0x12, Y6, Y4, Y6
+	VPAND Y6, Y9, Y6
+	VCMPPD $0x12, Y5, Y7, Y7
+	VPAND Y7, Y6, Y6
+	VSUBPD Y4, Y5, Y4
+	VADDPD Y3, Y3, Y3
+	VCMPPD $0x12, Y3, Y4, Y3
+	VPAND Y3, Y6, Y3
+	VPANDN Y2, Y3, Y3
+	VMOVMSKPS Y3, R12
+	CMPQ R12, $+1
+	SBBQ $-1, R8
+	CMPQ R12, $+0
+	CMOVQEQ R9, R11
+	VMOVUPS fill7ff0000000000000<>+0(SB), Y3
+	VMOVSD X3, (R11)                     // Box.Min
+
+listed4:
 	ADDQ $+1, DI
-	JMP done
+	CMPQ R8, $+256
+	JEQ done
+	CMPQ DI, R10
+	JCS single2
+	JMP moving
 
 still:
-	// Find a box, and the stored one of its id.
+	// See whether the next eight ids are a run, and have stored boxes.
+	CMPQ DI, 56(AX)                      // Escape.End
+	JCC done
+	MOVQ DI, SI
+	ADDQ $+8, SI
+	CMPQ SI, 56(AX)                      // Escape.End
+	JHI singly5
 	MOVL (BX)(DI*4), SI                  // IDs[At]
-	CMPQ SI, 64(AX)                      // Escape.Stored
-	JCC listed5
+	MOVQ SI, R10
+	ADDQ $+8, R10
+	CMPQ R10, 64(AX)                     // Escape.Stored
+	JHI singly5
+	VBROADCASTSS (BX)(DI*4), Y1          // IDs[At]
+	VPADDD iota<>+0(SB), Y1, Y1
+	VPCMPEQD (BX)(DI*4), Y1, Y1          // IDs[At]
+	VMOVMSKPS Y1, R10
+	CMPQ R10, $+255
+	JNE singly5
+
+	// Pass over the run if all its stored boxes serve.
 	SHLQ $0x05, SI
 	ADDQ DX, SI
-	MOVQ DI, R9
-	SHLQ $0x05, R9
-	ADDQ CX, R9
-	VMOVUPS (R9), Y1                     // Box.Min
-	VMOVUPS 16(R9), Y3                   // Box.Max
-	VSUBPD Y1, Y3, Y4
-	VCMPPD $0x1d, fill0<>+0(SB), Y4, Y5
-	VADDPD Y0, Y4, Y4
-	VMOVUPS (SI), Y6                     // Box.Min
-	VMOVUPS 16(SI), Y7                   // Box.Max
-	VCMPPD $0x12, Y1, Y6, Y1
-	VPAND Y1, Y5, Y1
-	VCMPPD $0x12, Y7, Y3, Y3
-	VPAND Y3, Y1, Y1
-	VSUBPD Y6, Y7, Y3
-	VADDPD Y4, Y4, Y4
+	MOVQ DI, R10
+	SHLQ $0x05, R10
+	ADDQ CX, R10
+	PREFETCHT0 1536(R10)                 // a later box
+	PREFETCHT0 1600(R10)                 // a later box
+	PREFETCHT0 1664(R10)                 // a later box
+	PREFETCHT0 1728(R10)                 // a later box
+	VMOVUPS (SI), Y1                     // Box.Min
+	VMOVUPS 16(SI), Y3                   // Box.Max
+	VMOVUPS (R10), Y4                    // Box.Min
+	VMOVUPS 16(R10), Y5                  // Box.Max
+	VSUBPD Y4, Y5, Y6
+	VCMPPD $0x1d, fill0<>+0(SB), Y6, Y7
+	VADDPD Y0, Y6, Y6
+	VCMPPD $0x12, Y4, Y1, Y4
+	VPAND Y4, Y7, Y4
+	VCMPPD $0x12, Y3, Y5, Y5
+	VPAND Y5, Y4, Y4
+	VSUBPD Y1, Y3, Y1
+	VADDPD Y6, Y6, Y3
+	VCMPPD $0x12, Y3, Y1, Y1
+	VPAND Y1, Y4, Y1
+	VMOVUPS 32(SI), Y3                   // Box.Min
+	VMOVUPS 48(SI), Y4                   // Box.Max
+	VMOVUPS 32(R10), Y5                  // Box.Min
+	VMOVUPS 48(R10), Y6                  // Box.Max
+	VSUBPD Y5, Y6, Y7
+	VCMPPD $0x1d, fill0<>+0(SB), Y7, Y8
+	VADDPD Y0, Y7, Y7
+	VCMPPD $0x12, Y5, Y3, Y5
+	VPAND Y5, Y8, Y5
+	VCMPPD $0x12, Y4, Y6, Y6
+	VPAND Y6, Y5, Y5
+	VSUBPD Y3, Y4, Y3
+	VADDPD Y7, Y7, Y4
 	VCMPPD $0x12, Y4, Y3, Y3
+	VPAND Y3, Y5, Y3
+	VPAND Y3, Y1, Y1
+	VMOVUPS 64(SI), Y3                   // Box.Min
+	VMOVUPS 80(SI), Y4                   // Box.Max
+	VMOVUPS 64(R10), Y5                  // Box.Min
+	VMOVUPS 80(R10), Y6                  // Box.Max
+	VSUBPD Y5, Y6, Y7
+	VCMPPD $0x1d, fill0<>+0(SB), Y7, Y8
+	VADDPD Y0, Y7, Y7
+	VCMPPD $0x12, Y5, Y3, Y5
+	VPAND Y5, Y8, Y5
+	VCMPPD $0x12, Y4, Y6, Y6
+	VPAND Y6, Y5, Y5
+	VSUBPD Y3, Y4, Y3
+	VADDPD Y7, Y7, Y4
+	VCMPPD $0x12, Y4, Y3, Y3
+	VPAND Y3, Y5, Y3
+	VPAND Y3, Y1, Y1
+	VMOVUPS 96(SI), Y3                   // Box.Min
+	VMOVUPS 112(SI), Y4                  // Box.Max
+	VMOVUPS 96(R10), Y5                  // Box.Min
+	VMOVUPS 112(R10), Y6                 // Box.Max
+	VSUBPD Y5, Y6, Y7
+	VCMPPD $0x1d, fill0<>+0(SB), Y7, Y8
+	VADDPD Y0, Y7, Y7
+	VCMPPD $0x12, Y5, Y3, Y5
+	VPAND Y5, Y8, Y5
+	VCMPPD $0x12, Y4, Y6, Y6
+	VPAND Y6, Y5, Y5
+	VSUBPD Y3, Y4, Y3
+	VADDPD Y7, Y7, Y4
+	VCMPPD $0x12, Y4, Y3, Y3
+	VPAND Y3, Y5, Y3
+	VPAND Y3, Y1, Y1
+	VMOVUPS 128(SI), Y3                  // Box.Min
+	VMOVUPS 144(SI), Y4                  // Box.Max
+	VMOVUPS 128(R10), Y5                 // Box.Min
+	VMOVUPS 144(R10), Y6                 // Box.Max
+	VSUBPD Y5, Y6, Y7
+	VCMPPD $0x1d, fill0<>+0(SB), Y7, Y8
+	VADDPD Y0, Y7, Y7
+	VCMPPD $0x12, Y5, Y3, Y5
+	VPAND Y5, Y8, Y5
+	VCMPPD $0x12, Y4, Y6, Y6
+	VPAND Y6, Y5, Y5
+	VSUBPD Y3, Y4, Y3
+	VADDPD Y7, Y7, Y4
+	VCMPPD $0x12, Y4, Y3, Y3
+	VPAND Y3, Y5, Y3
+	VPAND Y3, Y1, Y1
+	VMOVUPS 160(SI), Y3                  // Box.Min
+	VMOVUPS 176(SI), Y4                  // Box.Max
+	VMOVUPS 160(R10), Y5                 // Box.Min
+	VMOVUPS 176(R10), Y6                 // Box.Max
+	VSUBPD Y5, Y6, Y7
+	VCMPPD $0x1d, fill0<>+0(SB), Y7, Y8
+	VADDPD Y0, Y7, Y7
+	VCMPPD $0x12, Y5, Y3, Y5
+	VPAND Y5, Y8, Y5
+	VCMPPD $0x12, Y4, Y6, Y6
+	VPAND Y6, Y5, Y5
+	VSUBPD Y3, Y4, Y3
+	VADDPD Y7, Y7, Y4
+	VCMPPD $0x12, Y4, Y3, Y3
+	VPAND Y3, Y5, Y3
+	VPAND Y3, Y1, Y1
+	VMOVUPS 192(SI), Y3                  // Box.Min
+	VMOVUPS 208(SI), Y4                  // Box.Max
+	VMOVUPS 192(R10), Y5                 // Box.Min
+	VMOVUPS 208(R10), Y6                 // Box.Max
+	VSUBPD Y5, Y6, Y7
+	VCMPPD $0x1d, fill0<>+0(SB), Y7, Y8
+	VADDPD Y0, Y7, Y7
+	VCMPPD $0x12, Y5, Y3, Y5
+	VPAND Y5, Y8, Y5
+	VCMPPD $0x12, Y4, Y6, Y6
+	VPAND Y6, Y5, Y5
+	VSUBPD Y3, Y4, Y3
+	VADDPD Y7, Y7, Y4
+	VCMPPD $0x12, Y4, Y3, Y3
+	VPAND Y3, Y5, Y3
+	VPAND Y3, Y1, Y1
+	VMOVUPS 224(SI), Y3                  // Box.Min
+	VMOVUPS 240(SI), Y4                  // Box.Max
+	VMOVUPS 224(R10), Y5                 // Box.Min
+	VMOVUPS 240(R10), Y6                 // Box.Max
+	VSUBPD Y5, Y6, Y7
+	VCMPPD $0x1d, fill0<>+0(SB), Y7, Y8
+	VADDPD Y0, Y7, Y7
+	VCMPPD $0x12, Y5, Y3, Y5
+	VPAND Y5, Y8, Y5
+	VCMPPD $0x12, Y4, Y6, Y6
+	VPAND Y6, Y5, Y5
+	VSUBPD Y3, Y4, Y3
+	VADDPD Y7, Y7, Y4
+	VCMPPD $0x12, Y4, Y3, Y3
+	VPAND Y3, Y5, Y3
 	VPAND Y3, Y1, Y1
 	VPANDN Y2, Y1, Y1
-	VMOVMSKPS Y1, R9
-	CMPQ R9, $+0
-	JNE failed4
-	ADDQ $+1, DI
-	CMPQ DI, 56(AX)                      // Escape.End
-	JCS still
-	JMP done
+	VMOVMSKPS Y1, SI
+	CMPQ SI, $+0
+	JNE singly5
+	ADDQ $+8, DI
+	JMP still
 
-failed4:
-	// Make the stored box serve nothing.
-	VMOVUPS fill7ff0000000000000<>+0(SB), Y1
-	VMOVSD X1, (SI)                      // Box.Min
+singly5:
+	// Take some boxes one by one.
+	MOVQ DI, SI
+	ADDQ $+16, SI
+	MOVQ 56(AX), R10                     // Escape.End
+	CMPQ SI, 56(AX)                      // Escape.End
+	CMOVQHI R10, SI
 
-listed5:
-	// List the position.
+single6:
+	MOVL (BX)(DI*4), R10                 // IDs[At]
 	MOVQ DI, 96(AX)(R8*8)                // Escape.Out[i]
+	CMPQ R10, 64(AX)                     // Escape.Stored
+	JCS known7
 	ADDQ $+1, R8
-	CMPQ R8, $+256
-	JEQ full6
-	ADDQ $+1, DI
-	CMPQ DI, 56(AX)                      // Escape.End
-	JCS still
-	JMP done
+	JMP listed8
 
-full6:
+known7:
+	// If a stored box fails, list it and make it serve nothing. A branch on that could not be predicted.
+	SHLQ $0x05, R10
+	ADDQ DX, R10
+	MOVQ DI, R11
+	SHLQ $0x05, R11
+	ADDQ CX, R11
+	PREFETCHT0 1536(R11)                 // a later box
+	VMOVUPS (R10), Y1                    // Box.Min
+	VMOVUPS 16(R10), Y3                  // Box.Max
+	VMOVUPS (R11), Y4                    // Box.Min
+	VMOVUPS 16(R11), Y5                  // Box.Max
+	VSUBPD Y4, Y5, Y6
+	VCMPPD $0x1d, fill0<>+0(SB), Y6, Y7
+	VADDPD Y0, Y6, Y6
+	VCMPPD $0x12, Y4, Y1, Y4
+	VPAND Y4, Y7, Y4
+	VCMPPD $0x12, Y3, Y5, Y5
+	VPAND Y5, Y4, Y4
+	VSUBPD Y1, Y3, Y1
+	VADDPD Y6, Y6, Y3
+	VCMPPD $0x12, Y3, Y1, Y1
+	VPAND Y1, Y4, Y1
+	VPANDN Y2, Y1, Y1
+	VMOVMSKPS Y1, R11
+	CMPQ R11, $+1
+	SBBQ $-1, R8
+	CMPQ R11, $+0
+	CMOVQEQ R9, R10
+	VMOVUPS fill7ff0000000000000<>+0(SB), Y1
+	VMOVSD X1, (R10)                     // Box.Min
+
+listed8:
 	ADDQ $+1, DI
+	CMPQ R8, $+256
+	JEQ done
+	CMPQ DI, SI
+	JCS single6
+	JMP still
 
 done:
 	// Record where to resume.
@@ -501,127 +1608,520 @@ TEXT ·escape3F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ $+0, R8
 	VBROADCASTSD 80(AX), Y0              // Escape.Padding
 	VBROADCASTSD 88(AX), Y1              // Escape.Stretch
+	MOVQ AX, R9
+	ADDQ $+72, R9
 	VMOVUPS fill600000006<>+0(SB), Y2
 	VPCMPGTD iota<>+0(SB), Y2, Y2
-	CMPQ DI, 56(AX)                      // Escape.End
-	JCC done
-	MOVQ 32(AX), R9                      // len(Escape.Deltas)
-	CMPQ R9, $+0
+	MOVQ 32(AX), R10                     // len(Escape.Deltas)
+	CMPQ R10, $+0
 	JEQ still
 
 moving:
-	// Find a box, and the stored one of its id.
-	MOVL (BX)(DI*4), R9                  // IDs[At]
-	CMPQ R9, 64(AX)                      // Escape.Stored
-	JCC listed2
-	IMUL3Q $+48, R9, R9
-	ADDQ DX, R9
-	IMUL3Q $+48, DI, R10
-	ADDQ CX, R10
-	LEAQ (DI)(DI*2), R11                 // i*3
-	LEAQ (SI)(R11*8), R11                // base + i*24
-	VMOVUPS (R10), Y3                    // Box.Min
-	VMOVUPS 24(R10), Y4                  // Box.Max
-	VSUBPD Y3, Y4, Y5
-	VCMPPD $0x1d, fill0<>+0(SB), Y5, Y6
-	VADDPD Y0, Y5, Y5
-	VMOVUPS (R11), Y7                    // Deltas[At]
-	VMOVUPS fill8000000000000000<>+0(SB), Y8
-	VPANDN Y7, Y8, Y7
-	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y7, Y8
-	VPAND Y8, Y6, Y6
-	VMULPD Y7, Y1, Y7
-	VADDPD Y7, Y5, Y5
-	VMOVUPS (R9), Y7                     // Box.Min
-	VMOVUPS 24(R9), Y8                   // Box.Max
-	VCMPPD $0x12, Y3, Y7, Y3
+	// See whether the next eight ids are a run, and have stored boxes.
+	CMPQ DI, 56(AX)                      // Escape.End
+	JCC done
+	MOVQ DI, R10
+	ADDQ $+8, R10
+	CMPQ R10, 56(AX)                     // Escape.End
+	JHI singly1
+	MOVL (BX)(DI*4), R10                 // IDs[At]
+	MOVQ R10, R11
+	ADDQ $+8, R11
+	CMPQ R11, 64(AX)                     // Escape.Stored
+	JHI singly1
+	VBROADCASTSS (BX)(DI*4), Y3          // IDs[At]
+	VPADDD iota<>+0(SB), Y3, Y3
+	VPCMPEQD (BX)(DI*4), Y3, Y3          // IDs[At]
+	VMOVMSKPS Y3, R11
+	CMPQ R11, $+255
+	JNE singly1
+
+	// Pass over the run if all its stored boxes serve.
+	IMUL3Q $+48, R10, R10
+	ADDQ DX, R10
+	IMUL3Q $+48, DI, R11
+	ADDQ CX, R11
+	PREFETCHT0 2304(R11)                 // a later box
+	PREFETCHT0 2368(R11)                 // a later box
+	PREFETCHT0 2432(R11)                 // a later box
+	PREFETCHT0 2496(R11)                 // a later box
+	PREFETCHT0 2560(R11)                 // a later box
+	PREFETCHT0 2624(R11)                 // a later box
+	LEAQ (DI)(DI*2), R12                 // i*3
+	LEAQ (SI)(R12*8), R12                // base + i*24
+	VMOVUPS (R12), Y3                    // Deltas[At]
+	VMOVUPS (R10), Y4                    // Box.Min
+	VMOVUPS 24(R10), Y5                  // Box.Max
+	VMOVUPS (R11), Y6                    // Box.Min
+	VMOVUPS 24(R11), Y7                  // Box.Max
+	VSUBPD Y6, Y7, Y8
+	VCMPPD $0x1d, fill0<>+0(SB), Y8, Y9
+	VADDPD Y0, Y8, Y8
+	VMOVUPS fill8000000000000000<>+0(SB), Y10
+	VPANDN Y3, Y10, Y3
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y3, Y10
+	VPAND Y10, Y9, Y9
+	VMULPD Y3, Y1, Y3
+	VADDPD Y3, Y8, Y3
+	VCMPPD $0x12, Y6, Y4, Y6
+	VPAND Y6, Y9, Y6
+	VCMPPD $0x12, Y5, Y7, Y7
+	VPAND Y7, Y6, Y6
+	VSUBPD Y4, Y5, Y4
+	VADDPD Y3, Y3, Y3
+	VCMPPD $0x12, Y3, Y4, Y3
 	VPAND Y3, Y6, Y3
-	VCMPPD $0x12, Y8, Y4, Y4
+	VMOVUPS 24(R12), Y4                  // Deltas[At]
+	VMOVUPS 48(R10), Y5                  // Box.Min
+	VMOVUPS 72(R10), Y6                  // Box.Max
+	VMOVUPS 48(R11), Y7                  // Box.Min
+	VMOVUPS 72(R11), Y8                  // Box.Max
+	VSUBPD Y7, Y8, Y9
+	VCMPPD $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPD Y0, Y9, Y9
+	VMOVUPS fill8000000000000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPD Y4, Y1, Y4
+	VADDPD Y4, Y9, Y4
+	VCMPPD $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPD $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPD Y5, Y6, Y5
+	VADDPD Y4, Y4, Y4
+	VCMPPD $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
 	VPAND Y4, Y3, Y3
-	VSUBPD Y7, Y8, Y4
-	VADDPD Y5, Y5, Y5
-	VCMPPD $0x12, Y5, Y4, Y4
+	VMOVUPS 48(R12), Y4                  // Deltas[At]
+	VMOVUPS 96(R10), Y5                  // Box.Min
+	VMOVUPS 120(R10), Y6                 // Box.Max
+	VMOVUPS 96(R11), Y7                  // Box.Min
+	VMOVUPS 120(R11), Y8                 // Box.Max
+	VSUBPD Y7, Y8, Y9
+	VCMPPD $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPD Y0, Y9, Y9
+	VMOVUPS fill8000000000000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPD Y4, Y1, Y4
+	VADDPD Y4, Y9, Y4
+	VCMPPD $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPD $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPD Y5, Y6, Y5
+	VADDPD Y4, Y4, Y4
+	VCMPPD $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
+	VPAND Y4, Y3, Y3
+	VMOVUPS 72(R12), Y4                  // Deltas[At]
+	VMOVUPS 144(R10), Y5                 // Box.Min
+	VMOVUPS 168(R10), Y6                 // Box.Max
+	VMOVUPS 144(R11), Y7                 // Box.Min
+	VMOVUPS 168(R11), Y8                 // Box.Max
+	VSUBPD Y7, Y8, Y9
+	VCMPPD $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPD Y0, Y9, Y9
+	VMOVUPS fill8000000000000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPD Y4, Y1, Y4
+	VADDPD Y4, Y9, Y4
+	VCMPPD $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPD $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPD Y5, Y6, Y5
+	VADDPD Y4, Y4, Y4
+	VCMPPD $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
+	VPAND Y4, Y3, Y3
+	VMOVUPS 96(R12), Y4                  // Deltas[At]
+	VMOVUPS 192(R10), Y5                 // Box.Min
+	VMOVUPS 216(R10), Y6                 // Box.Max
+	VMOVUPS 192(R11), Y7                 // Box.Min
+	VMOVUPS 216(R11), Y8                 // Box.Max
+	VSUBPD Y7, Y8, Y9
+	VCMPPD $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPD Y0, Y9, Y9
+	VMOVUPS fill8000000000000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPD Y4, Y1, Y4
+	VADDPD Y4, Y9, Y4
+	VCMPPD $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPD $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPD Y5, Y6, Y5
+	VADDPD Y4, Y4, Y4
+	VCMPPD $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
+	VPAND Y4, Y3, Y3
+	VMOVUPS 120(R12), Y4                 // Deltas[At]
+	VMOVUPS 240(R10), Y5                 // Box.Min
+	VMOVUPS 264(R10), Y6                 // Box.Max
+	VMOVUPS 240(R11), Y7                 // Box.Min
+	VMOVUPS 264(R11), Y8                 // Box.Max
+	VSUBPD Y7, Y8, Y9
+	VCMPPD $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPD Y0, Y9, Y9
+	VMOVUPS fill8000000000000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPD Y4, Y1, Y4
+	VADDPD Y4, Y9, Y4
+	VCMPPD $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPD $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPD Y5, Y6, Y5
+	VADDPD Y4, Y4, Y4
+	VCMPPD $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
+	VPAND Y4, Y3, Y3
+	VMOVUPS 144(R12), Y4                 // Deltas[At]
+	VMOVUPS 288(R10), Y5                 // Box.Min
+	VMOVUPS 312(R10), Y6                 // Box.Max
+	VMOVUPS 288(R11), Y7                 // Box.Min
+	VMOVUPS 312(R11), Y8                 // Box.Max
+	VSUBPD Y7, Y8, Y9
+	VCMPPD $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPD Y0, Y9, Y9
+	VMOVUPS fill8000000000000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPD Y4, Y1, Y4
+	VADDPD Y4, Y9, Y4
+	VCMPPD $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPD $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPD Y5, Y6, Y5
+	VADDPD Y4, Y4, Y4
+	VCMPPD $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
+	VPAND Y4, Y3, Y3
+	VMOVUPS 168(R12), Y4                 // Deltas[At]
+	VMOVUPS 336(R10), Y5                 // Box.Min
+	VMOVUPS 360(R10), Y6                 // Box.Max
+	VMOVUPS 336(R11), Y7                 // Box.Min
+	VMOVUPS 360(R11), Y8                 // Box.Max
+	VSUBPD Y7, Y8, Y9
+	VCMPPD $0x1d, fill0<>+0(SB), Y9, Y10
+	VADDPD Y0, Y9, Y9
+	VMOVUPS fill8000000000000000<>+0(SB), Y11
+	VPANDN Y4, Y11, Y4
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y4, Y11
+	VPAND Y11, Y10, Y10
+	VMULPD Y4, Y1, Y4
+	VADDPD Y4, Y9, Y4
+	VCMPPD $0x12, Y7, Y5, Y7
+	VPAND Y7, Y10, Y7
+	VCMPPD $0x12, Y6, Y8, Y8
+	VPAND Y8, Y7, Y7
+	VSUBPD Y5, Y6, Y5
+	VADDPD Y4, Y4, Y4
+	VCMPPD $0x12, Y4, Y5, Y4
+	VPAND Y4, Y7, Y4
 	VPAND Y4, Y3, Y3
 	VPANDN Y2, Y3, Y3
 	VMOVMSKPS Y3, R10
 	CMPQ R10, $+0
-	JNE failed1
-	ADDQ $+1, DI
-	CMPQ DI, 56(AX)                      // Escape.End
-	JCS moving
-	JMP done
+	JNE singly1
+	ADDQ $+8, DI
+	JMP moving
 
-failed1:
-	// Make the stored box serve nothing.
-	VMOVUPS fill7ff0000000000000<>+0(SB), Y3
-	VMOVSD X3, (R9)                      // Box.Min
+singly1:
+	// Take some boxes one by one.
+	MOVQ DI, R10
+	ADDQ $+16, R10
+	MOVQ 56(AX), R11                     // Escape.End
+	CMPQ R10, 56(AX)                     // Escape.End
+	CMOVQHI R11, R10
 
-listed2:
-	// List the position.
+single2:
+	MOVL (BX)(DI*4), R11                 // IDs[At]
 	MOVQ DI, 96(AX)(R8*8)                // Escape.Out[i]
+	CMPQ R11, 64(AX)                     // Escape.Stored
+	JCS known3
 	ADDQ $+1, R8
-	CMPQ R8, $+256
-	JEQ full3
-	ADDQ $+1, DI
-	CMPQ DI, 56(AX)                      // Escape.End
-	JCS moving
-	JMP done
+	JMP listed4
 
-full3:
+known3:
+	// If a stored box fails, list it and make it serve nothing. A branch on that could not be predicted.
+	IMUL3Q $+48, R11, R11
+	ADDQ DX, R11
+	IMUL3Q $+48, DI, R12
+	ADDQ CX, R12
+	PREFETCHT0 2304(R12)                 // a later box
+	LEAQ (DI)(DI*2), R13                 // i*3
+	LEAQ (SI)(R13*8), R13                // base + i*24
+	VMOVUPS (R13), Y3                    // Deltas[At]
+	VMOVUPS (R11), Y4                    // Box.Min
+	VMOVUPS 24(R11), Y5                  // Box.Max
+	VMOVUPS (R12), Y6                    // Box.Min
+	VMOVUPS 24(R12), Y7                  // Box.Max
+	VSUBPD Y6, Y7, Y8
+	VCMPPD $0x1d, fill0<>+0(SB), Y8, Y9
+	VADDPD Y0, Y8, Y8
+	VMOVUPS fill8000000000000000<>+0(SB), Y10
+	VPANDN Y3, Y10, Y3
+	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y3, Y10
+	VPAND Y10, Y9, Y9
+	VMULPD Y3, Y1, Y3
+	VADDPD Y3, Y8, Y3
+	VCMPPD $0x12, Y6, Y4, Y6
+	VPAND Y6, Y9, Y6
+	VCMPPD $0x12, Y5, Y7, Y7
+	VPAND Y7, Y6, Y6
+	VSUBPD Y4, Y5, Y4
+	VADDPD Y3, Y3, Y3
+	VCMPPD $0x12, Y3, Y4, Y3
+	VPAND Y3, Y6, Y3
+	VPANDN Y2, Y3, Y3
+	VMOVMSKPS Y3, R12
+	CMPQ R12, $+1
+	SBBQ $-1, R8
+	CMPQ R12, $+0
+	CMOVQEQ R9, R11
+	VMOVUPS fill7ff0000000000000<>+0(SB), Y3
+	VMOVSD X3, (R11)                     // Box.Min
+
+listed4:
 	ADDQ $+1, DI
-	JMP done
+	CMPQ R8, $+256
+	JEQ done
+	CMPQ DI, R10
+	JCS single2
+	JMP moving
 
 still:
-	// Find a box, and the stored one of its id.
+	// See whether the next eight ids are a run, and have stored boxes.
+	CMPQ DI, 56(AX)                      // Escape.End
+	JCC done
+	MOVQ DI, SI
+	ADDQ $+8, SI
+	CMPQ SI, 56(AX)                      // Escape.End
+	JHI singly5
 	MOVL (BX)(DI*4), SI                  // IDs[At]
-	CMPQ SI, 64(AX)                      // Escape.Stored
-	JCC listed5
+	MOVQ SI, R10
+	ADDQ $+8, R10
+	CMPQ R10, 64(AX)                     // Escape.Stored
+	JHI singly5
+	VBROADCASTSS (BX)(DI*4), Y1          // IDs[At]
+	VPADDD iota<>+0(SB), Y1, Y1
+	VPCMPEQD (BX)(DI*4), Y1, Y1          // IDs[At]
+	VMOVMSKPS Y1, R10
+	CMPQ R10, $+255
+	JNE singly5
+
+	// Pass over the run if all its stored boxes serve.
 	IMUL3Q $+48, SI, SI
 	ADDQ DX, SI
-	IMUL3Q $+48, DI, R9
-	ADDQ CX, R9
-	VMOVUPS (R9), Y1                     // Box.Min
-	VMOVUPS 24(R9), Y3                   // Box.Max
-	VSUBPD Y1, Y3, Y4
-	VCMPPD $0x1d, fill0<>+0(SB), Y4, Y5
-	VADDPD Y0, Y4, Y4
-	VMOVUPS (SI), Y6                     // Box.Min
-	VMOVUPS 24(SI), Y7                   // Box.Max
-	VCMPPD $0x12, Y1, Y6, Y1
-	VPAND Y1, Y5, Y1
-	VCMPPD $0x12, Y7, Y3, Y3
-	VPAND Y3, Y1, Y1
-	VSUBPD Y6, Y7, Y3
-	VADDPD Y4, Y4, Y4
+	IMUL3Q $+48, DI, R10
+	ADDQ CX, R10
+	PREFETCHT0 2304(R10)                 // a later box
+	PREFETCHT0 2368(R10)                 // a later box
+	PREFETCHT0 2432(R10)                 // a later box
+	PREFETCHT0 2496(R10)                 // a later box
+	PREFETCHT0 2560(R10)                 // a later box
+	PREFETCHT0 2624(R10)                 // a later box
+	VMOVUPS (SI), Y1                     // Box.Min
+	VMOVUPS 24(SI), Y3                   // Box.Max
+	VMOVUPS (R10), Y4                    // Box.Min
+	VMOVUPS 24(R10), Y5                  // Box.Max
+	VSUBPD Y4, Y5, Y6
+	VCMPPD $0x1d, fill0<>+0(SB), Y6, Y7
+	VADDPD Y0, Y6, Y6
+	VCMPPD $0x12, Y4, Y1, Y4
+	VPAND Y4, Y7, Y4
+	VCMPPD $0x12, Y3, Y5, Y5
+	VPAND Y5, Y4, Y4
+	VSUBPD Y1, Y3, Y1
+	VADDPD Y6, Y6, Y3
+	VCMPPD $0x12, Y3, Y1, Y1
+	VPAND Y1, Y4, Y1
+	VMOVUPS 48(SI), Y3                   // Box.Min
+	VMOVUPS 72(SI), Y4                   // Box.Max
+	VMOVUPS 48(R10), Y5                  // Box.Min
+	VMOVUPS 72(R10), Y6                  // Box.Max
+	VSUBPD Y5, Y6, Y7
+	VCMPPD $0x1d, fill0<>+0(SB), Y7, Y8
+	VADDPD Y0, Y7, Y7
+	VCMPPD $0x12, Y5, Y3, Y5
+	VPAND Y5, Y8, Y5
+	VCMPPD $0x12, Y4, Y6, Y6
+	VPAND Y6, Y5, Y5
+	VSUBPD Y3, Y4, Y3
+	VADDPD Y7, Y7, Y4
 	VCMPPD $0x12, Y4, Y3, Y3
+	VPAND Y3, Y5, Y3
+	VPAND Y3, Y1, Y1
+	VMOVUPS 96(SI), Y3                   // Box.Min
+	VMOVUPS 120(SI), Y4                  // Box.Max
+	VMOVUPS 96(R10), Y5                  // Box.Min
+	VMOVUPS 120(R10), Y6                 // Box.Max
+	VSUBPD Y5, Y6, Y7
+	VCMPPD $0x1d, fill0<>+0(SB), Y7, Y8
+	VADDPD Y0, Y7, Y7
+	VCMPPD $0x12, Y5, Y3, Y5
+	VPAND Y5, Y8, Y5
+	VCMPPD $0x12, Y4, Y6, Y6
+	VPAND Y6, Y5, Y5
+	VSUBPD Y3, Y4, Y3
+	VADDPD Y7, Y7, Y4
+	VCMPPD $0x12, Y4, Y3, Y3
+	VPAND Y3, Y5, Y3
+	VPAND Y3, Y1, Y1
+	VMOVUPS 144(SI), Y3                  // Box.Min
+	VMOVUPS 168(SI), Y4                  // Box.Max
+	VMOVUPS 144(R10), Y5                 // Box.Min
+	VMOVUPS 168(R10), Y6                 // Box.Max
+	VSUBPD Y5, Y6, Y7
+	VCMPPD $0x1d, fill0<>+0(SB), Y7, Y8
+	VADDPD Y0, Y7, Y7
+	VCMPPD $0x12, Y5, Y3, Y5
+	VPAND Y5, Y8, Y5
+	VCMPPD $0x12, Y4, Y6, Y6
+	VPAND Y6, Y5, Y5
+	VSUBPD Y3, Y4, Y3
+	VADDPD Y7, Y7, Y4
+	VCMPPD $0x12, Y4, Y3, Y3
+	VPAND Y3, Y5, Y3
+	VPAND Y3, Y1, Y1
+	VMOVUPS 192(SI), Y3                  // Box.Min
+	VMOVUPS 216(SI), Y4                  // Box.Max
+	VMOVUPS 192(R10), Y5                 // Box.Min
+	VMOVUPS 216(R10), Y6                 // Box.Max
+	VSUBPD Y5, Y6, Y7
+	VCMPPD $0x1d, fill0<>+0(SB), Y7, Y8
+	VADDPD Y0, Y7, Y7
+	VCMPPD $0x12, Y5, Y3, Y5
+	VPAND Y5, Y8, Y5
+	VCMPPD $0x12, Y4, Y6, Y6
+	VPAND Y6, Y5, Y5
+	VSUBPD Y3, Y4, Y3
+	VADDPD Y7, Y7, Y4
+	VCMPPD $0x12, Y4, Y3, Y3
+	VPAND Y3, Y5, Y3
+	VPAND Y3, Y1, Y1
+	VMOVUPS 240(SI), Y3                  // Box.Min
+	VMOVUPS 264(SI), Y4                  // Box.Max
+	VMOVUPS 240(R10), Y5                 // Box.Min
+	VMOVUPS 264(R10), Y6                 // Box.Max
+	VSUBPD Y5, Y6, Y7
+	VCMPPD $0x1d, fill0<>+0(SB), Y7, Y8
+	VADDPD Y0, Y7, Y7
+	VCMPPD $0x12, Y5, Y3, Y5
+	VPAND Y5, Y8, Y5
+	VCMPPD $0x12, Y4, Y6, Y6
+	VPAND Y6, Y5, Y5
+	VSUBPD Y3, Y4, Y3
+	VADDPD Y7, Y7, Y4
+	VCMPPD $0x12, Y4, Y3, Y3
+	VPAND Y3, Y5, Y3
+	VPAND Y3, Y1, Y1
+	VMOVUPS 288(SI), Y3                  // Box.Min
+	VMOVUPS 312(SI), Y4                  // Box.Max
+	VMOVUPS 288(R10), Y5                 // Box.Min
+	VMOVUPS 312(R10), Y6                 // Box.Max
+	VSUBPD Y5, Y6, Y7
+	VCMPPD $0x1d, fill0<>+0(SB), Y7, Y8
+	VADDPD Y0, Y7, Y7
+	VCMPPD $0x12, Y5, Y3, Y5
+	VPAND Y5, Y8, Y5
+	VCMPPD $0x12, Y4, Y6, Y6
+	VPAND Y6, Y5, Y5
+	VSUBPD Y3, Y4, Y3
+	VADDPD Y7, Y7, Y4
+	VCMPPD $0x12, Y4, Y3, Y3
+	VPAND Y3, Y5, Y3
+	VPAND Y3, Y1, Y1
+	VMOVUPS 336(SI), Y3                  // Box.Min
+	VMOVUPS 360(SI), Y4                  // Box.Max
+	VMOVUPS 336(R10), Y5                 // Box.Min
+	VMOVUPS 360(R10), Y6                 // Box.Max
+	VSUBPD Y5, Y6, Y7
+	VCMPPD $0x1d, fill0<>+0(SB), Y7, Y8
+	VADDPD Y0, Y7, Y7
+	VCMPPD $0x12, Y5, Y3, Y5
+	VPAND Y5, Y8, Y5
+	VCMPPD $0x12, Y4, Y6, Y6
+	VPAND Y6, Y5, Y5
+	VSUBPD Y3, Y4, Y3
+	VADDPD Y7, Y7, Y4
+	VCMPPD $0x12, Y4, Y3, Y3
+	VPAND Y3, Y5, Y3
 	VPAND Y3, Y1, Y1
 	VPANDN Y2, Y1, Y1
-	VMOVMSKPS Y1, R9
-	CMPQ R9, $+0
-	JNE failed4
-	ADDQ $+1, DI
-	CMPQ DI, 56(AX)                      // Escape.End
-	JCS still
-	JMP done
+	VMOVMSKPS Y1, SI
+	CMPQ SI, $+0
+	JNE singly5
+	ADDQ $+8, DI
+	JMP still
 
-failed4:
-	// Make the stored box serve nothing.
-	VMOVUPS fill7ff0000000000000<>+0(SB), Y1
-	VMOVSD X1, (SI)                      // Box.Min
+singly5:
+	// Take some boxes one by one.
+	MOVQ DI, SI
+	ADDQ $+16, SI
+	MOVQ 56(AX), R10                     // Escape.End
+	CMPQ SI, 56(AX)                      // Escape.End
+	CMOVQHI R10, SI
 
-listed5:
-	// List the position.
+single6:
+	MOVL (BX)(DI*4), R10                 // IDs[At]
 	MOVQ DI, 96(AX)(R8*8)                // Escape.Out[i]
+	CMPQ R10, 64(AX)                     // Escape.Stored
+	JCS known7
 	ADDQ $+1, R8
-	CMPQ R8, $+256
-	JEQ full6
-	ADDQ $+1, DI
-	CMPQ DI, 56(AX)                      // Escape.End
-	JCS still
-	JMP done
+	JMP listed8
 
-full6:
+known7:
+	// If a stored box fails, list it and make it serve nothing. A branch on that could not be predicted.
+	IMUL3Q $+48, R10, R10
+	ADDQ DX, R10
+	IMUL3Q $+48, DI, R11
+	ADDQ CX, R11
+	PREFETCHT0 2304(R11)                 // a later box
+	VMOVUPS (R10), Y1                    // Box.Min
+	VMOVUPS 24(R10), Y3                  // Box.Max
+	VMOVUPS (R11), Y4                    // Box.Min
+	VMOVUPS 24(R11), Y5                  // Box.Max
+	VSUBPD Y4, Y5, Y6
+	VCMPPD $0x1d, fill0<>+0(SB), Y6, Y7
+	VADDPD Y0, Y6, Y6
+	VCMPPD $0x12, Y4, Y1, Y4
+	VPAND Y4, Y7, Y4
+	VCMPPD $0x12, Y3, Y5, Y5
+	VPAND Y5, Y4, Y4
+	VSUBPD Y1, Y3, Y1
+	VADDPD Y6, Y6, Y3
+	VCMPPD $0x12, Y3, Y1, Y1
+	VPAND Y1, Y4, Y1
+	VPANDN Y2, Y1, Y1
+	VMOVMSKPS Y1, R11
+	CMPQ R11, $+1
+	SBBQ $-1, R8
+	CMPQ R11, $+0
+	CMOVQEQ R9, R10
+	VMOVUPS fill7ff0000000000000<>+0(SB), Y1
+	VMOVSD X1, (R10)                     // Box.Min
+
+listed8:
 	ADDQ $+1, DI
+	CMPQ R8, $+256
+	JEQ done
+	CMPQ DI, SI
+	JCS single6
+	JMP still
 
 done:
 	// Record where to resume.

@@ -16,6 +16,10 @@ DATA const200000002_200000002<>+0(SB)/8, $0x0000000200000002
 DATA const200000002_200000002<>+8(SB)/8, $0x0000000200000002
 GLOBL const200000002_200000002<>(SB), RODATA|NOPTR, $16
 
+DATA const8000400020001_80004000200010<>+0(SB)/8, $0x0008000400020001
+DATA const8000400020001_80004000200010<>+8(SB)/8, $0x0080004000200010
+GLOBL const8000400020001_80004000200010<>(SB), RODATA|NOPTR, $16
+
 DATA const0_0<>+0(SB)/8, $0x0000000000000000
 DATA const0_0<>+8(SB)/8, $0x0000000000000000
 GLOBL const0_0<>(SB), RODATA|NOPTR, $16
@@ -53,15 +57,17 @@ TEXT ·escape2F32NEON(SB), NOSPLIT, $0-24
 	MOVD $const100000000_300000002<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const500000004_700000006<>(SB), R0
-	FMOVQ 0(R0), F0                      // a constant
-	MOVD $const200000002_200000002<>(SB), R0
 	FMOVQ 0(R0), F3                      // a constant
-	MOVD $const0_0<>(SB), R0
+	MOVD $const200000002_200000002<>(SB), R0
 	FMOVQ 0(R0), F4                      // a constant
-	MOVD $const8000000080000000_8000000080000000<>(SB), R0
+	MOVD $const8000400020001_80004000200010<>(SB), R0
 	FMOVQ 0(R0), F5                      // a constant
-	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
+	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F6                      // a constant
+	MOVD $const8000000080000000_8000000080000000<>(SB), R0
+	FMOVQ 0(R0), F7                      // a constant
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
+	FMOVQ 0(R0), F8                      // a constant
 	MOVD s+0(FP), R0
 	MOVD boxes+8(FP), R1
 	MOVD stored+16(FP), R2
@@ -75,120 +81,573 @@ TEXT ·escape2F32NEON(SB), NOSPLIT, $0-24
 	VLD1R (R9), [V0.S4]                  // Escape.Padding
 	ADD $84, R0, R9                      // &Escape.Stretch
 	VLD1R (R9), [V1.S4]                  // Escape.Stretch
-	WORD $0x4ea23462                     // cmgt v2.4s, v3.4s, v2.4s
-	CMP R7, R5
-	BHS done
-	MOVD 32(R0), R9                      // len(Escape.Deltas)
-	CBZ R9, still
+	ADD $72, R0, R9
+	WORD $0x4ea23484                     // cmgt v4.4s, v4.4s, v2.4s
+	MOVD 32(R0), R10                     // len(Escape.Deltas)
+	CBZ R10, still
 
 moving:
-	// Find a box, and the stored one of its id.
-	MOVWU (R3)(R5<<2), R9                // IDs[At]
-	CMP R8, R9
-	BHS listed2
-	ADD R9<<4, R2, R9
-	ADD R5<<4, R1, R10
-	ADD R5<<3, R4, R11
-	FMOVQ 0(R10), F3                     // Box.Min
-	FMOVQ 8(R10), F7                     // Box.Max
-	WORD $0x4ea3d4e8                     // fsub v8.4s, v7.4s, v3.4s
-	WORD $0x6e24e509                     // fcmge v9.4s, v8.4s, v4.4s
-	WORD $0x4e20d508                     // fadd v8.4s, v8.4s, v0.4s
-	FMOVQ 0(R11), F10                    // Deltas[At]
-	WORD $0x4e651d4a                     // bic v10.16b, v10.16b, v5.16b
-	WORD $0x6eaae4cb                     // fcmgt v11.4s, v6.4s, v10.4s
-	WORD $0x4e2b1d29                     // and v9.16b, v9.16b, v11.16b
+	// See whether the next eight ids are a run, and have stored boxes.
+	CMP R7, R5
+	BHS done
+	ADD $8, R5, R10
+	CMP R7, R10
+	BHI singly1
+	MOVWU (R3)(R5<<2), R10               // IDs[At]
+	ADD $8, R10, R11
+	CMP R8, R11
+	BHI singly1
+	ADD R5<<2, R3, R11
+	VLD1R (R11), [V9.S4]                 // IDs[At]
+	WORD $0x4ea9844a                     // add v10.4s, v2.4s, v9.4s
+	WORD $0x4ea98469                     // add v9.4s, v3.4s, v9.4s
+	ADD R5<<2, R3, R11
+	FMOVQ 0(R11), F11                    // IDs[At]
+	WORD $0x6eab8d4a                     // cmeq v10.4s, v10.4s, v11.4s
+	FMOVQ 16(R11), F11                   // IDs[At]
+	WORD $0x6eab8d29                     // cmeq v9.4s, v9.4s, v11.4s
+	WORD $0x4e491949                     // uzp1 v9.8h, v10.8h, v9.8h
+	WORD $0x4e251d29                     // and v9.16b, v9.16b, v5.16b
+	WORD $0x4e71b929                     // addv h9, v9.8h
+	WORD $0x1e26012b                     // fmov w11, s9
+	CMP $255, R11
+	BNE singly1
+
+	// Pass over the run if all its stored boxes serve.
+	ADD R10<<4, R2, R10
+	ADD R5<<4, R1, R11
+	PRFM 768(R11), PLDL1KEEP             // a later box
+	PRFM 832(R11), PLDL1KEEP             // a later box
+	ADD R5<<3, R4, R12
+	VLD1R (R12), [V9.D2]                 // Deltas[At]
+	VLD1R (R10), [V10.D2]                // Box.Min
+	ADD $8, R10, R13                     // &Box.Max
+	VLD1R (R13), [V11.D2]                // Box.Max
+	VLD1R (R11), [V12.D2]                // Box.Min
+	ADD $8, R11, R13                     // &Box.Max
+	VLD1R (R13), [V13.D2]                // Box.Max
+	WORD $0x4eacd5ae                     // fsub v14.4s, v13.4s, v12.4s
+	WORD $0x6e26e5cf                     // fcmge v15.4s, v14.4s, v6.4s
+	WORD $0x4e20d5ce                     // fadd v14.4s, v14.4s, v0.4s
+	WORD $0x4e671d29                     // bic v9.16b, v9.16b, v7.16b
+	WORD $0x6ea9e510                     // fcmgt v16.4s, v8.4s, v9.4s
+	WORD $0x4e301def                     // and v15.16b, v15.16b, v16.16b
+	WORD $0x6e29dc29                     // fmul v9.4s, v1.4s, v9.4s
+	WORD $0x4e29d5c9                     // fadd v9.4s, v14.4s, v9.4s
+	WORD $0x6e2ae58c                     // fcmge v12.4s, v12.4s, v10.4s
+	WORD $0x4e2c1dec                     // and v12.16b, v15.16b, v12.16b
+	WORD $0x6e2de56d                     // fcmge v13.4s, v11.4s, v13.4s
+	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
+	WORD $0x4eaad56a                     // fsub v10.4s, v11.4s, v10.4s
+	WORD $0x4e29d529                     // fadd v9.4s, v9.4s, v9.4s
+	WORD $0x6e2ae529                     // fcmge v9.4s, v9.4s, v10.4s
+	WORD $0x4e291d89                     // and v9.16b, v12.16b, v9.16b
+	ADD $8, R12, R13                     // &Deltas[At]
+	VLD1R (R13), [V10.D2]                // Deltas[At]
+	ADD $16, R10, R13                    // &Box.Min
+	VLD1R (R13), [V11.D2]                // Box.Min
+	ADD $24, R10, R13                    // &Box.Max
+	VLD1R (R13), [V12.D2]                // Box.Max
+	ADD $16, R11, R13                    // &Box.Min
+	VLD1R (R13), [V13.D2]                // Box.Min
+	ADD $24, R11, R13                    // &Box.Max
+	VLD1R (R13), [V14.D2]                // Box.Max
+	WORD $0x4eadd5cf                     // fsub v15.4s, v14.4s, v13.4s
+	WORD $0x6e26e5f0                     // fcmge v16.4s, v15.4s, v6.4s
+	WORD $0x4e20d5ef                     // fadd v15.4s, v15.4s, v0.4s
+	WORD $0x4e671d4a                     // bic v10.16b, v10.16b, v7.16b
+	WORD $0x6eaae511                     // fcmgt v17.4s, v8.4s, v10.4s
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
 	WORD $0x6e2adc2a                     // fmul v10.4s, v1.4s, v10.4s
-	WORD $0x4e2ad508                     // fadd v8.4s, v8.4s, v10.4s
-	FMOVQ 0(R9), F10                     // Box.Min
-	FMOVQ 8(R9), F11                     // Box.Max
-	WORD $0x6e2ae463                     // fcmge v3.4s, v3.4s, v10.4s
-	WORD $0x4e231d23                     // and v3.16b, v9.16b, v3.16b
-	WORD $0x6e27e567                     // fcmge v7.4s, v11.4s, v7.4s
-	WORD $0x4e271c63                     // and v3.16b, v3.16b, v7.16b
-	WORD $0x4eaad567                     // fsub v7.4s, v11.4s, v10.4s
-	WORD $0x4e28d508                     // fadd v8.4s, v8.4s, v8.4s
-	WORD $0x6e27e507                     // fcmge v7.4s, v8.4s, v7.4s
-	WORD $0x4e271c63                     // and v3.16b, v3.16b, v7.16b
-	WORD $0x4e631c43                     // bic v3.16b, v2.16b, v3.16b
-	WORD $0x4e431863                     // uzp1 v3.8h, v3.8h, v3.8h
-	WORD $0x9e66006a                     // fmov x10, d3
-	CBNZ R10, failed1
-	ADD $1, R5, R5
-	CMP R7, R5
-	BLO moving
-	B done
+	WORD $0x4e2ad5ea                     // fadd v10.4s, v15.4s, v10.4s
+	WORD $0x6e2be5ad                     // fcmge v13.4s, v13.4s, v11.4s
+	WORD $0x4e2d1e0d                     // and v13.16b, v16.16b, v13.16b
+	WORD $0x6e2ee58e                     // fcmge v14.4s, v12.4s, v14.4s
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4eabd58b                     // fsub v11.4s, v12.4s, v11.4s
+	WORD $0x4e2ad54a                     // fadd v10.4s, v10.4s, v10.4s
+	WORD $0x6e2be54a                     // fcmge v10.4s, v10.4s, v11.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	ADD $16, R12, R13                    // &Deltas[At]
+	VLD1R (R13), [V10.D2]                // Deltas[At]
+	ADD $32, R10, R13                    // &Box.Min
+	VLD1R (R13), [V11.D2]                // Box.Min
+	ADD $40, R10, R13                    // &Box.Max
+	VLD1R (R13), [V12.D2]                // Box.Max
+	ADD $32, R11, R13                    // &Box.Min
+	VLD1R (R13), [V13.D2]                // Box.Min
+	ADD $40, R11, R13                    // &Box.Max
+	VLD1R (R13), [V14.D2]                // Box.Max
+	WORD $0x4eadd5cf                     // fsub v15.4s, v14.4s, v13.4s
+	WORD $0x6e26e5f0                     // fcmge v16.4s, v15.4s, v6.4s
+	WORD $0x4e20d5ef                     // fadd v15.4s, v15.4s, v0.4s
+	WORD $0x4e671d4a                     // bic v10.16b, v10.16b, v7.16b
+	WORD $0x6eaae511                     // fcmgt v17.4s, v8.4s, v10.4s
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x6e2adc2a                     // fmul v10.4s, v1.4s, v10.4s
+	WORD $0x4e2ad5ea                     // fadd v10.4s, v15.4s, v10.4s
+	WORD $0x6e2be5ad                     // fcmge v13.4s, v13.4s, v11.4s
+	WORD $0x4e2d1e0d                     // and v13.16b, v16.16b, v13.16b
+	WORD $0x6e2ee58e                     // fcmge v14.4s, v12.4s, v14.4s
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4eabd58b                     // fsub v11.4s, v12.4s, v11.4s
+	WORD $0x4e2ad54a                     // fadd v10.4s, v10.4s, v10.4s
+	WORD $0x6e2be54a                     // fcmge v10.4s, v10.4s, v11.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	ADD $24, R12, R13                    // &Deltas[At]
+	VLD1R (R13), [V10.D2]                // Deltas[At]
+	ADD $48, R10, R13                    // &Box.Min
+	VLD1R (R13), [V11.D2]                // Box.Min
+	ADD $56, R10, R13                    // &Box.Max
+	VLD1R (R13), [V12.D2]                // Box.Max
+	ADD $48, R11, R13                    // &Box.Min
+	VLD1R (R13), [V13.D2]                // Box.Min
+	ADD $56, R11, R13                    // &Box.Max
+	VLD1R (R13), [V14.D2]                // Box.Max
+	WORD $0x4eadd5cf                     // fsub v15.4s, v14.4s, v13.4s
+	WORD $0x6e26e5f0                     // fcmge v16.4s, v15.4s, v6.4s
+	WORD $0x4e20d5ef                     // fadd v15.4s, v15.4s, v0.4s
+	WORD $0x4e671d4a                     // bic v10.16b, v10.16b, v7.16b
+	WORD $0x6eaae511                     // fcmgt v17.4s, v8.4s, v10.4s
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x6e2adc2a                     // fmul v10.4s, v1.4s, v10.4s
+	WORD $0x4e2ad5ea                     // fadd v10.4s, v15.4s, v10.4s
+	WORD $0x6e2be5ad                     // fcmge v13.4s, v13.4s, v11.4s
+	WORD $0x4e2d1e0d                     // and v13.16b, v16.16b, v13.16b
+	WORD $0x6e2ee58e                     // fcmge v14.4s, v12.4s, v14.4s
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4eabd58b                     // fsub v11.4s, v12.4s, v11.4s
+	WORD $0x4e2ad54a                     // fadd v10.4s, v10.4s, v10.4s
+	WORD $0x6e2be54a                     // fcmge v10.4s, v10.4s, v11.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	ADD $32, R12, R13                    // &Deltas[At]
+	VLD1R (R13), [V10.D2]                // Deltas[At]
+	ADD $64, R10, R13                    // &Box.Min
+	VLD1R (R13), [V11.D2]                // Box.Min
+	ADD $72, R10, R13                    // &Box.Max
+	VLD1R (R13), [V12.D2]                // Box.Max
+	ADD $64, R11, R13                    // &Box.Min
+	VLD1R (R13), [V13.D2]                // Box.Min
+	ADD $72, R11, R13                    // &Box.Max
+	VLD1R (R13), [V14.D2]                // Box.Max
+	WORD $0x4eadd5cf                     // fsub v15.4s, v14.4s, v13.4s
+	WORD $0x6e26e5f0                     // fcmge v16.4s, v15.4s, v6.4s
+	WORD $0x4e20d5ef                     // fadd v15.4s, v15.4s, v0.4s
+	WORD $0x4e671d4a                     // bic v10.16b, v10.16b, v7.16b
+	WORD $0x6eaae511                     // fcmgt v17.4s, v8.4s, v10.4s
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x6e2adc2a                     // fmul v10.4s, v1.4s, v10.4s
+	WORD $0x4e2ad5ea                     // fadd v10.4s, v15.4s, v10.4s
+	WORD $0x6e2be5ad                     // fcmge v13.4s, v13.4s, v11.4s
+	WORD $0x4e2d1e0d                     // and v13.16b, v16.16b, v13.16b
+	WORD $0x6e2ee58e                     // fcmge v14.4s, v12.4s, v14.4s
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4eabd58b                     // fsub v11.4s, v12.4s, v11.4s
+	WORD $0x4e2ad54a                     // fadd v10.4s, v10.4s, v10.4s
+	WORD $0x6e2be54a                     // fcmge v10.4s, v10.4s, v11.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	ADD $40, R12, R13                    // &Deltas[At]
+	VLD1R (R13), [V10.D2]                // Deltas[At]
+	ADD $80, R10, R13                    // &Box.Min
+	VLD1R (R13), [V11.D2]                // Box.Min
+	ADD $88, R10, R13                    // &Box.Max
+	VLD1R (R13), [V12.D2]                // Box.Max
+	ADD $80, R11, R13                    // &Box.Min
+	VLD1R (R13), [V13.D2]                // Box.Min
+	ADD $88, R11, R13                    // &Box.Max
+	VLD1R (R13), [V14.D2]                // Box.Max
+	WORD $0x4eadd5cf                     // fsub v15.4s, v14.4s, v13.4s
+	WORD $0x6e26e5f0                     // fcmge v16.4s, v15.4s, v6.4s
+	WORD $0x4e20d5ef                     // fadd v15.4s, v15.4s, v0.4s
+	WORD $0x4e671d4a                     // bic v10.16b, v10.16b, v7.16b
+	WORD $0x6eaae511                     // fcmgt v17.4s, v8.4s, v10.4s
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x6e2adc2a                     // fmul v10.4s, v1.4s, v10.4s
+	WORD $0x4e2ad5ea                     // fadd v10.4s, v15.4s, v10.4s
+	WORD $0x6e2be5ad                     // fcmge v13.4s, v13.4s, v11.4s
+	WORD $0x4e2d1e0d                     // and v13.16b, v16.16b, v13.16b
+	WORD $0x6e2ee58e                     // fcmge v14.4s, v12.4s, v14.4s
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4eabd58b                     // fsub v11.4s, v12.4s, v11.4s
+	WORD $0x4e2ad54a                     // fadd v10.4s, v10.4s, v10.4s
+	WORD $0x6e2be54a                     // fcmge v10.4s, v10.4s, v11.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	ADD $48, R12, R13                    // &Deltas[At]
+	VLD1R (R13), [V10.D2]                // Deltas[At]
+	ADD $96, R10, R13                    // &Box.Min
+	VLD1R (R13), [V11.D2]                // Box.Min
+	ADD $104, R10, R13                   // &Box.Max
+	VLD1R (R13), [V12.D2]                // Box.Max
+	ADD $96, R11, R13                    // &Box.Min
+	VLD1R (R13), [V13.D2]                // Box.Min
+	ADD $104, R11, R13                   // &Box.Max
+	VLD1R (R13), [V14.D2]                // Box.Max
+	WORD $0x4eadd5cf                     // fsub v15.4s, v14.4s, v13.4s
+	WORD $0x6e26e5f0                     // fcmge v16.4s, v15.4s, v6.4s
+	WORD $0x4e20d5ef                     // fadd v15.4s, v15.4s, v0.4s
+	WORD $0x4e671d4a                     // bic v10.16b, v10.16b, v7.16b
+	WORD $0x6eaae511                     // fcmgt v17.4s, v8.4s, v10.4s
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x6e2adc2a                     // fmul v10.4s, v1.4s, v10.4s
+	WORD $0x4e2ad5ea                     // fadd v10.4s, v15.4s, v10.4s
+	WORD $0x6e2be5ad                     // fcmge v13.4s, v13.4s, v11.4s
+	WORD $0x4e2d1e0d                     // and v13.16b, v16.16b, v13.16b
+	WORD $0x6e2ee58e                     // fcmge v14.4s, v12.4s, v14.4s
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4eabd58b                     // fsub v11.4s, v12.4s, v11.4s
+	WORD $0x4e2ad54a                     // fadd v10.4s, v10.4s, v10.4s
+	WORD $0x6e2be54a                     // fcmge v10.4s, v10.4s, v11.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	ADD $56, R12, R12                    // &Deltas[At]
+	VLD1R (R12), [V10.D2]                // Deltas[At]
+	ADD $112, R10, R12                   // &Box.Min
+	VLD1R (R12), [V11.D2]                // Box.Min
+	ADD $120, R10, R10                   // &Box.Max
+	VLD1R (R10), [V12.D2]                // Box.Max
+	ADD $112, R11, R10                   // &Box.Min
+	VLD1R (R10), [V13.D2]                // Box.Min
+	ADD $120, R11, R10                   // &Box.Max
+	VLD1R (R10), [V14.D2]                // Box.Max
+	WORD $0x4eadd5cf                     // fsub v15.4s, v14.4s, v13.4s
+	WORD $0x6e26e5f0                     // fcmge v16.4s, v15.4s, v6.4s
+	WORD $0x4e20d5ef                     // fadd v15.4s, v15.4s, v0.4s
+	WORD $0x4e671d4a                     // bic v10.16b, v10.16b, v7.16b
+	WORD $0x6eaae511                     // fcmgt v17.4s, v8.4s, v10.4s
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x6e2adc2a                     // fmul v10.4s, v1.4s, v10.4s
+	WORD $0x4e2ad5ea                     // fadd v10.4s, v15.4s, v10.4s
+	WORD $0x6e2be5ad                     // fcmge v13.4s, v13.4s, v11.4s
+	WORD $0x4e2d1e0d                     // and v13.16b, v16.16b, v13.16b
+	WORD $0x6e2ee58e                     // fcmge v14.4s, v12.4s, v14.4s
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4eabd58b                     // fsub v11.4s, v12.4s, v11.4s
+	WORD $0x4e2ad54a                     // fadd v10.4s, v10.4s, v10.4s
+	WORD $0x6e2be54a                     // fcmge v10.4s, v10.4s, v11.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	WORD $0x4e691c89                     // bic v9.16b, v4.16b, v9.16b
+	WORD $0x4e491929                     // uzp1 v9.8h, v9.8h, v9.8h
+	WORD $0x9e66012a                     // fmov x10, d9
+	CBNZ R10, singly1
+	ADD $8, R5, R5
+	B moving
 
-failed1:
-	// Make the stored box serve nothing.
-	FMOVS F6, 0(R9)                      // Box.Min
+singly1:
+	// Take some boxes one by one.
+	ADD $16, R5, R10
+	CMP R7, R10
+	CSEL HI, R7, R10, R10
 
-listed2:
-	// List the position.
-	ADD R6<<3, R0, R9
-	MOVD R5, 88(R9)                      // Escape.Out[i]
+single2:
+	MOVWU (R3)(R5<<2), R11               // IDs[At]
+	ADD R6<<3, R0, R12
+	MOVD R5, 88(R12)                     // Escape.Out[i]
+	CMP R8, R11
+	BLO known3
 	ADD $1, R6, R6
-	CMP $256, R6
-	BEQ full3
-	ADD $1, R5, R5
-	CMP R7, R5
-	BLO moving
-	B done
+	B listed4
 
-full3:
+known3:
+	// If a stored box fails, list it and make it serve nothing. A branch on that could not be predicted.
+	ADD R11<<4, R2, R11
+	ADD R5<<4, R1, R12
+	PRFM 768(R12), PLDL1KEEP             // a later box
+	ADD R5<<3, R4, R13
+	VLD1R (R13), [V9.D2]                 // Deltas[At]
+	VLD1R (R11), [V10.D2]                // Box.Min
+	ADD $8, R11, R13                     // &Box.Max
+	VLD1R (R13), [V11.D2]                // Box.Max
+	VLD1R (R12), [V12.D2]                // Box.Min
+	ADD $8, R12, R12                     // &Box.Max
+	VLD1R (R12), [V13.D2]                // Box.Max
+	WORD $0x4eacd5ae                     // fsub v14.4s, v13.4s, v12.4s
+	WORD $0x6e26e5cf                     // fcmge v15.4s, v14.4s, v6.4s
+	WORD $0x4e20d5ce                     // fadd v14.4s, v14.4s, v0.4s
+	WORD $0x4e671d29                     // bic v9.16b, v9.16b, v7.16b
+	WORD $0x6ea9e510                     // fcmgt v16.4s, v8.4s, v9.4s
+	WORD $0x4e301def                     // and v15.16b, v15.16b, v16.16b
+	WORD $0x6e29dc29                     // fmul v9.4s, v1.4s, v9.4s
+	WORD $0x4e29d5c9                     // fadd v9.4s, v14.4s, v9.4s
+	WORD $0x6e2ae58c                     // fcmge v12.4s, v12.4s, v10.4s
+	WORD $0x4e2c1dec                     // and v12.16b, v15.16b, v12.16b
+	WORD $0x6e2de56d                     // fcmge v13.4s, v11.4s, v13.4s
+	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
+	WORD $0x4eaad56a                     // fsub v10.4s, v11.4s, v10.4s
+	WORD $0x4e29d529                     // fadd v9.4s, v9.4s, v9.4s
+	WORD $0x6e2ae529                     // fcmge v9.4s, v9.4s, v10.4s
+	WORD $0x4e291d89                     // and v9.16b, v12.16b, v9.16b
+	WORD $0x4e691c89                     // bic v9.16b, v4.16b, v9.16b
+	WORD $0x4e491929                     // uzp1 v9.8h, v9.8h, v9.8h
+	WORD $0x9e66012c                     // fmov x12, d9
+	CMP $0, R12
+	CINC NE, R6, R6
+	CMP $0, R12
+	CSEL EQ, R9, R11, R11
+	FMOVS F8, 0(R11)                     // Box.Min
+
+listed4:
 	ADD $1, R5, R5
-	B done
+	CMP $256, R6
+	BEQ done
+	CMP R10, R5
+	BLO single2
+	B moving
 
 still:
-	// Find a box, and the stored one of its id.
+	// See whether the next eight ids are a run, and have stored boxes.
+	CMP R7, R5
+	BHS done
+	ADD $8, R5, R4
+	CMP R7, R4
+	BHI singly5
 	MOVWU (R3)(R5<<2), R4                // IDs[At]
-	CMP R8, R4
-	BHS listed5
+	ADD $8, R4, R10
+	CMP R8, R10
+	BHI singly5
+	ADD R5<<2, R3, R10
+	VLD1R (R10), [V1.S4]                 // IDs[At]
+	WORD $0x4ea18447                     // add v7.4s, v2.4s, v1.4s
+	WORD $0x4ea18461                     // add v1.4s, v3.4s, v1.4s
+	ADD R5<<2, R3, R10
+	FMOVQ 0(R10), F9                     // IDs[At]
+	WORD $0x6ea98ce7                     // cmeq v7.4s, v7.4s, v9.4s
+	FMOVQ 16(R10), F9                    // IDs[At]
+	WORD $0x6ea98c21                     // cmeq v1.4s, v1.4s, v9.4s
+	WORD $0x4e4118e1                     // uzp1 v1.8h, v7.8h, v1.8h
+	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
+	WORD $0x4e71b821                     // addv h1, v1.8h
+	WORD $0x1e26002a                     // fmov w10, s1
+	CMP $255, R10
+	BNE singly5
+
+	// Pass over the run if all its stored boxes serve.
 	ADD R4<<4, R2, R4
-	ADD R5<<4, R1, R9
-	FMOVQ 0(R9), F1                      // Box.Min
-	FMOVQ 8(R9), F3                      // Box.Max
-	WORD $0x4ea1d465                     // fsub v5.4s, v3.4s, v1.4s
-	WORD $0x6e24e4a7                     // fcmge v7.4s, v5.4s, v4.4s
-	WORD $0x4e20d4a5                     // fadd v5.4s, v5.4s, v0.4s
-	FMOVQ 0(R4), F8                      // Box.Min
-	FMOVQ 8(R4), F9                      // Box.Max
-	WORD $0x6e28e421                     // fcmge v1.4s, v1.4s, v8.4s
-	WORD $0x4e211ce1                     // and v1.16b, v7.16b, v1.16b
-	WORD $0x6e23e523                     // fcmge v3.4s, v9.4s, v3.4s
-	WORD $0x4e231c21                     // and v1.16b, v1.16b, v3.16b
-	WORD $0x4ea8d523                     // fsub v3.4s, v9.4s, v8.4s
-	WORD $0x4e25d4a5                     // fadd v5.4s, v5.4s, v5.4s
-	WORD $0x6e23e4a3                     // fcmge v3.4s, v5.4s, v3.4s
-	WORD $0x4e231c21                     // and v1.16b, v1.16b, v3.16b
-	WORD $0x4e611c41                     // bic v1.16b, v2.16b, v1.16b
+	ADD R5<<4, R1, R10
+	PRFM 768(R10), PLDL1KEEP             // a later box
+	PRFM 832(R10), PLDL1KEEP             // a later box
+	VLD1R (R4), [V1.D2]                  // Box.Min
+	ADD $8, R4, R11                      // &Box.Max
+	VLD1R (R11), [V7.D2]                 // Box.Max
+	VLD1R (R10), [V9.D2]                 // Box.Min
+	ADD $8, R10, R11                     // &Box.Max
+	VLD1R (R11), [V10.D2]                // Box.Max
+	WORD $0x4ea9d54b                     // fsub v11.4s, v10.4s, v9.4s
+	WORD $0x6e26e56c                     // fcmge v12.4s, v11.4s, v6.4s
+	WORD $0x4e20d56b                     // fadd v11.4s, v11.4s, v0.4s
+	WORD $0x6e21e529                     // fcmge v9.4s, v9.4s, v1.4s
+	WORD $0x4e291d89                     // and v9.16b, v12.16b, v9.16b
+	WORD $0x6e2ae4ea                     // fcmge v10.4s, v7.4s, v10.4s
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	WORD $0x4ea1d4e1                     // fsub v1.4s, v7.4s, v1.4s
+	WORD $0x4e2bd567                     // fadd v7.4s, v11.4s, v11.4s
+	WORD $0x6e21e4e1                     // fcmge v1.4s, v7.4s, v1.4s
+	WORD $0x4e211d21                     // and v1.16b, v9.16b, v1.16b
+	ADD $16, R4, R11                     // &Box.Min
+	VLD1R (R11), [V7.D2]                 // Box.Min
+	ADD $24, R4, R11                     // &Box.Max
+	VLD1R (R11), [V9.D2]                 // Box.Max
+	ADD $16, R10, R11                    // &Box.Min
+	VLD1R (R11), [V10.D2]                // Box.Min
+	ADD $24, R10, R11                    // &Box.Max
+	VLD1R (R11), [V11.D2]                // Box.Max
+	WORD $0x4eaad56c                     // fsub v12.4s, v11.4s, v10.4s
+	WORD $0x6e26e58d                     // fcmge v13.4s, v12.4s, v6.4s
+	WORD $0x4e20d58c                     // fadd v12.4s, v12.4s, v0.4s
+	WORD $0x6e27e54a                     // fcmge v10.4s, v10.4s, v7.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x6e2be52b                     // fcmge v11.4s, v9.4s, v11.4s
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	WORD $0x4ea7d527                     // fsub v7.4s, v9.4s, v7.4s
+	WORD $0x4e2cd589                     // fadd v9.4s, v12.4s, v12.4s
+	WORD $0x6e27e527                     // fcmge v7.4s, v9.4s, v7.4s
+	WORD $0x4e271d47                     // and v7.16b, v10.16b, v7.16b
+	WORD $0x4e271c21                     // and v1.16b, v1.16b, v7.16b
+	ADD $32, R4, R11                     // &Box.Min
+	VLD1R (R11), [V7.D2]                 // Box.Min
+	ADD $40, R4, R11                     // &Box.Max
+	VLD1R (R11), [V9.D2]                 // Box.Max
+	ADD $32, R10, R11                    // &Box.Min
+	VLD1R (R11), [V10.D2]                // Box.Min
+	ADD $40, R10, R11                    // &Box.Max
+	VLD1R (R11), [V11.D2]                // Box.Max
+	WORD $0x4eaad56c                     // fsub v12.4s, v11.4s, v10.4s
+	WORD $0x6e26e58d                     // fcmge v13.4s, v12.4s, v6.4s
+	WORD $0x4e20d58c                     // fadd v12.4s, v12.4s, v0.4s
+	WORD $0x6e27e54a                     // fcmge v10.4s, v10.4s, v7.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x6e2be52b                     // fcmge v11.4s, v9.4s, v11.4s
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	WORD $0x4ea7d527                     // fsub v7.4s, v9.4s, v7.4s
+	WORD $0x4e2cd589                     // fadd v9.4s, v12.4s, v12.4s
+	WORD $0x6e27e527                     // fcmge v7.4s, v9.4s, v7.4s
+	WORD $0x4e271d47                     // and v7.16b, v10.16b, v7.16b
+	WORD $0x4e271c21                     // and v1.16b, v1.16b, v7.16b
+	ADD $48, R4, R11                     // &Box.Min
+	VLD1R (R11), [V7.D2]                 // Box.Min
+	ADD $56, R4, R11                     // &Box.Max
+	VLD1R (R11), [V9.D2]                 // Box.Max
+	ADD $48, R10, R11                    // &Box.Min
+	VLD1R (R11), [V10.D2]                // Box.Min
+	ADD $56, R10, R11                    // &Box.Max
+	VLD1R (R11), [V11.D2]                // Box.Max
+	WORD $0x4eaad56c                     // fsub v12.4s, v11.4s, v10.4s
+	WORD $0x6e26e58d                     // fcmge v13.4s, v12.4s, v6.4s
+	WORD $0x4e20d58c                     // fadd v12.4s, v12.4s, v0.4s
+	WORD $0x6e27e54a                     // fcmge v10.4s, v10.4s, v7.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x6e2be52b                     // fcmge v11.4s, v9.4s, v11.4s
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	WORD $0x4ea7d527                     // fsub v7.4s, v9.4s, v7.4s
+	WORD $0x4e2cd589                     // fadd v9.4s, v12.4s, v12.4s
+	WORD $0x6e27e527                     // fcmge v7.4s, v9.4s, v7.4s
+	WORD $0x4e271d47                     // and v7.16b, v10.16b, v7.16b
+	WORD $0x4e271c21                     // and v1.16b, v1.16b, v7.16b
+	ADD $64, R4, R11                     // &Box.Min
+	VLD1R (R11), [V7.D2]                 // Box.Min
+	ADD $72, R4, R11                     // &Box.Max
+	VLD1R (R11), [V9.D2]                 // Box.Max
+	ADD $64, R10, R11                    // &Box.Min
+	VLD1R (R11), [V10.D2]                // Box.Min
+	ADD $72, R10, R11                    // &Box.Max
+	VLD1R (R11), [V11.D2]                // Box.Max
+	WORD $0x4eaad56c                     // fsub v12.4s, v11.4s, v10.4s
+	WORD $0x6e26e58d                     // fcmge v13.4s, v12.4s, v6.4s
+	WORD $0x4e20d58c                     // fadd v12.4s, v12.4s, v0.4s
+	WORD $0x6e27e54a                     // fcmge v10.4s, v10.4s, v7.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x6e2be52b                     // fcmge v11.4s, v9.4s, v11.4s
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	WORD $0x4ea7d527                     // fsub v7.4s, v9.4s, v7.4s
+	WORD $0x4e2cd589                     // fadd v9.4s, v12.4s, v12.4s
+	WORD $0x6e27e527                     // fcmge v7.4s, v9.4s, v7.4s
+	WORD $0x4e271d47                     // and v7.16b, v10.16b, v7.16b
+	WORD $0x4e271c21                     // and v1.16b, v1.16b, v7.16b
+	ADD $80, R4, R11                     // &Box.Min
+	VLD1R (R11), [V7.D2]                 // Box.Min
+	ADD $88, R4, R11                     // &Box.Max
+	VLD1R (R11), [V9.D2]                 // Box.Max
+	ADD $80, R10, R11                    // &Box.Min
+	VLD1R (R11), [V10.D2]                // Box.Min
+	ADD $88, R10, R11                    // &Box.Max
+	VLD1R (R11), [V11.D2]                // Box.Max
+	WORD $0x4eaad56c                     // fsub v12.4s, v11.4s, v10.4s
+	WORD $0x6e26e58d                     // fcmge v13.4s, v12.4s, v6.4s
+	WORD $0x4e20d58c                     // fadd v12.4s, v12.4s, v0.4s
+	WORD $0x6e27e54a                     // fcmge v10.4s, v10.4s, v7.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x6e2be52b                     // fcmge v11.4s, v9.4s, v11.4s
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	WORD $0x4ea7d527                     // fsub v7.4s, v9.4s, v7.4s
+	WORD $0x4e2cd589                     // fadd v9.4s, v12.4s, v12.4s
+	WORD $0x6e27e527                     // fcmge v7.4s, v9.4s, v7.4s
+	WORD $0x4e271d47                     // and v7.16b, v10.16b, v7.16b
+	WORD $0x4e271c21                     // and v1.16b, v1.16b, v7.16b
+	ADD $96, R4, R11                     // &Box.Min
+	VLD1R (R11), [V7.D2]                 // Box.Min
+	ADD $104, R4, R11                    // &Box.Max
+	VLD1R (R11), [V9.D2]                 // Box.Max
+	ADD $96, R10, R11                    // &Box.Min
+	VLD1R (R11), [V10.D2]                // Box.Min
+	ADD $104, R10, R11                   // &Box.Max
+	VLD1R (R11), [V11.D2]                // Box.Max
+	WORD $0x4eaad56c                     // fsub v12.4s, v11.4s, v10.4s
+	WORD $0x6e26e58d                     // fcmge v13.4s, v12.4s, v6.4s
+	WORD $0x4e20d58c                     // fadd v12.4s, v12.4s, v0.4s
+	WORD $0x6e27e54a                     // fcmge v10.4s, v10.4s, v7.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x6e2be52b                     // fcmge v11.4s, v9.4s, v11.4s
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	WORD $0x4ea7d527                     // fsub v7.4s, v9.4s, v7.4s
+	WORD $0x4e2cd589                     // fadd v9.4s, v12.4s, v12.4s
+	WORD $0x6e27e527                     // fcmge v7.4s, v9.4s, v7.4s
+	WORD $0x4e271d47                     // and v7.16b, v10.16b, v7.16b
+	WORD $0x4e271c21                     // and v1.16b, v1.16b, v7.16b
+	ADD $112, R4, R11                    // &Box.Min
+	VLD1R (R11), [V7.D2]                 // Box.Min
+	ADD $120, R4, R4                     // &Box.Max
+	VLD1R (R4), [V9.D2]                  // Box.Max
+	ADD $112, R10, R4                    // &Box.Min
+	VLD1R (R4), [V10.D2]                 // Box.Min
+	ADD $120, R10, R4                    // &Box.Max
+	VLD1R (R4), [V11.D2]                 // Box.Max
+	WORD $0x4eaad56c                     // fsub v12.4s, v11.4s, v10.4s
+	WORD $0x6e26e58d                     // fcmge v13.4s, v12.4s, v6.4s
+	WORD $0x4e20d58c                     // fadd v12.4s, v12.4s, v0.4s
+	WORD $0x6e27e54a                     // fcmge v10.4s, v10.4s, v7.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x6e2be52b                     // fcmge v11.4s, v9.4s, v11.4s
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	WORD $0x4ea7d527                     // fsub v7.4s, v9.4s, v7.4s
+	WORD $0x4e2cd589                     // fadd v9.4s, v12.4s, v12.4s
+	WORD $0x6e27e527                     // fcmge v7.4s, v9.4s, v7.4s
+	WORD $0x4e271d47                     // and v7.16b, v10.16b, v7.16b
+	WORD $0x4e271c21                     // and v1.16b, v1.16b, v7.16b
+	WORD $0x4e611c81                     // bic v1.16b, v4.16b, v1.16b
 	WORD $0x4e411821                     // uzp1 v1.8h, v1.8h, v1.8h
-	WORD $0x9e660029                     // fmov x9, d1
-	CBNZ R9, failed4
-	ADD $1, R5, R5
-	CMP R7, R5
-	BLO still
-	B done
+	WORD $0x9e660024                     // fmov x4, d1
+	CBNZ R4, singly5
+	ADD $8, R5, R5
+	B still
 
-failed4:
-	// Make the stored box serve nothing.
-	FMOVS F6, 0(R4)                      // Box.Min
+singly5:
+	// Take some boxes one by one.
+	ADD $16, R5, R4
+	CMP R7, R4
+	CSEL HI, R7, R4, R4
 
-listed5:
-	// List the position.
-	ADD R6<<3, R0, R4
-	MOVD R5, 88(R4)                      // Escape.Out[i]
+single6:
+	MOVWU (R3)(R5<<2), R10               // IDs[At]
+	ADD R6<<3, R0, R11
+	MOVD R5, 88(R11)                     // Escape.Out[i]
+	CMP R8, R10
+	BLO known7
 	ADD $1, R6, R6
-	CMP $256, R6
-	BEQ full6
-	ADD $1, R5, R5
-	CMP R7, R5
-	BLO still
-	B done
+	B listed8
 
-full6:
+known7:
+	// If a stored box fails, list it and make it serve nothing. A branch on that could not be predicted.
+	ADD R10<<4, R2, R10
+	ADD R5<<4, R1, R11
+	PRFM 768(R11), PLDL1KEEP             // a later box
+	VLD1R (R10), [V1.D2]                 // Box.Min
+	ADD $8, R10, R12                     // &Box.Max
+	VLD1R (R12), [V7.D2]                 // Box.Max
+	VLD1R (R11), [V9.D2]                 // Box.Min
+	ADD $8, R11, R11                     // &Box.Max
+	VLD1R (R11), [V10.D2]                // Box.Max
+	WORD $0x4ea9d54b                     // fsub v11.4s, v10.4s, v9.4s
+	WORD $0x6e26e56c                     // fcmge v12.4s, v11.4s, v6.4s
+	WORD $0x4e20d56b                     // fadd v11.4s, v11.4s, v0.4s
+	WORD $0x6e21e529                     // fcmge v9.4s, v9.4s, v1.4s
+	WORD $0x4e291d89                     // and v9.16b, v12.16b, v9.16b
+	WORD $0x6e2ae4ea                     // fcmge v10.4s, v7.4s, v10.4s
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	WORD $0x4ea1d4e1                     // fsub v1.4s, v7.4s, v1.4s
+	WORD $0x4e2bd567                     // fadd v7.4s, v11.4s, v11.4s
+	WORD $0x6e21e4e1                     // fcmge v1.4s, v7.4s, v1.4s
+	WORD $0x4e211d21                     // and v1.16b, v9.16b, v1.16b
+	WORD $0x4e611c81                     // bic v1.16b, v4.16b, v1.16b
+	WORD $0x4e411821                     // uzp1 v1.8h, v1.8h, v1.8h
+	WORD $0x9e66002b                     // fmov x11, d1
+	CMP $0, R11
+	CINC NE, R6, R6
+	CMP $0, R11
+	CSEL EQ, R9, R10, R10
+	FMOVS F8, 0(R10)                     // Box.Min
+
+listed8:
 	ADD $1, R5, R5
-	B done
+	CMP $256, R6
+	BEQ done
+	CMP R4, R5
+	BLO single6
+	B still
 
 done:
 	// Record where to resume.
@@ -201,17 +660,19 @@ TEXT ·escape3F32NEON(SB), NOSPLIT, $0-24
 	MOVD $const100000000_300000002<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const500000004_700000006<>(SB), R0
-	FMOVQ 0(R0), F0                      // a constant
-	MOVD $const300000003_300000003<>(SB), R0
 	FMOVQ 0(R0), F3                      // a constant
+	MOVD $const300000003_300000003<>(SB), R0
+	FMOVQ 0(R0), F4                      // a constant
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F5                      // a constant
 	MOVD $24, R10
 	MOVD $12, R11
 	MOVD $const0_0<>(SB), R0
-	FMOVQ 0(R0), F4                      // a constant
-	MOVD $const8000000080000000_8000000080000000<>(SB), R0
-	FMOVQ 0(R0), F5                      // a constant
-	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
 	FMOVQ 0(R0), F6                      // a constant
+	MOVD $const8000000080000000_8000000080000000<>(SB), R0
+	FMOVQ 0(R0), F7                      // a constant
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
+	FMOVQ 0(R0), F8                      // a constant
 	MOVD s+0(FP), R0
 	MOVD boxes+8(FP), R1
 	MOVD stored+16(FP), R2
@@ -225,120 +686,504 @@ TEXT ·escape3F32NEON(SB), NOSPLIT, $0-24
 	VLD1R (R9), [V0.S4]                  // Escape.Padding
 	ADD $84, R0, R9                      // &Escape.Stretch
 	VLD1R (R9), [V1.S4]                  // Escape.Stretch
-	WORD $0x4ea23462                     // cmgt v2.4s, v3.4s, v2.4s
-	CMP R7, R5
-	BHS done
-	MOVD 32(R0), R9                      // len(Escape.Deltas)
-	CBZ R9, still
+	ADD $72, R0, R9
+	WORD $0x4ea23484                     // cmgt v4.4s, v4.4s, v2.4s
+	MOVD 32(R0), R12                     // len(Escape.Deltas)
+	CBZ R12, still
 
 moving:
-	// Find a box, and the stored one of its id.
-	MOVWU (R3)(R5<<2), R9                // IDs[At]
-	CMP R8, R9
-	BHS listed2
-	MADD R10, R2, R9, R9
-	MADD R10, R1, R5, R12
-	MADD R11, R4, R5, R13
-	FMOVQ 0(R12), F3                     // Box.Min
-	FMOVQ 12(R12), F7                    // Box.Max
-	WORD $0x4ea3d4e8                     // fsub v8.4s, v7.4s, v3.4s
-	WORD $0x6e24e509                     // fcmge v9.4s, v8.4s, v4.4s
-	WORD $0x4e20d508                     // fadd v8.4s, v8.4s, v0.4s
-	FMOVQ 0(R13), F10                    // Deltas[At]
-	WORD $0x4e651d4a                     // bic v10.16b, v10.16b, v5.16b
-	WORD $0x6eaae4cb                     // fcmgt v11.4s, v6.4s, v10.4s
-	WORD $0x4e2b1d29                     // and v9.16b, v9.16b, v11.16b
+	// See whether the next eight ids are a run, and have stored boxes.
+	CMP R7, R5
+	BHS done
+	ADD $8, R5, R12
+	CMP R7, R12
+	BHI singly1
+	MOVWU (R3)(R5<<2), R12               // IDs[At]
+	ADD $8, R12, R13
+	CMP R8, R13
+	BHI singly1
+	ADD R5<<2, R3, R13
+	VLD1R (R13), [V9.S4]                 // IDs[At]
+	WORD $0x4ea9844a                     // add v10.4s, v2.4s, v9.4s
+	WORD $0x4ea98469                     // add v9.4s, v3.4s, v9.4s
+	ADD R5<<2, R3, R13
+	FMOVQ 0(R13), F11                    // IDs[At]
+	WORD $0x6eab8d4a                     // cmeq v10.4s, v10.4s, v11.4s
+	FMOVQ 16(R13), F11                   // IDs[At]
+	WORD $0x6eab8d29                     // cmeq v9.4s, v9.4s, v11.4s
+	WORD $0x4e491949                     // uzp1 v9.8h, v10.8h, v9.8h
+	WORD $0x4e251d29                     // and v9.16b, v9.16b, v5.16b
+	WORD $0x4e71b929                     // addv h9, v9.8h
+	WORD $0x1e26012d                     // fmov w13, s9
+	CMP $255, R13
+	BNE singly1
+
+	// Pass over the run if all its stored boxes serve.
+	MADD R10, R2, R12, R12
+	MADD R10, R1, R5, R13
+	PRFM 1152(R13), PLDL1KEEP            // a later box
+	PRFM 1216(R13), PLDL1KEEP            // a later box
+	PRFM 1280(R13), PLDL1KEEP            // a later box
+	MADD R11, R4, R5, R14
+	FMOVQ 0(R14), F9                     // Deltas[At]
+	FMOVQ 0(R12), F10                    // Box.Min
+	FMOVQ 12(R12), F11                   // Box.Max
+	FMOVQ 0(R13), F12                    // Box.Min
+	FMOVQ 12(R13), F13                   // Box.Max
+	WORD $0x4eacd5ae                     // fsub v14.4s, v13.4s, v12.4s
+	WORD $0x6e26e5cf                     // fcmge v15.4s, v14.4s, v6.4s
+	WORD $0x4e20d5ce                     // fadd v14.4s, v14.4s, v0.4s
+	WORD $0x4e671d29                     // bic v9.16b, v9.16b, v7.16b
+	WORD $0x6ea9e510                     // fcmgt v16.4s, v8.4s, v9.4s
+	WORD $0x4e301def                     // and v15.16b, v15.16b, v16.16b
+	WORD $0x6e29dc29                     // fmul v9.4s, v1.4s, v9.4s
+	WORD $0x4e29d5c9                     // fadd v9.4s, v14.4s, v9.4s
+	WORD $0x6e2ae58c                     // fcmge v12.4s, v12.4s, v10.4s
+	WORD $0x4e2c1dec                     // and v12.16b, v15.16b, v12.16b
+	WORD $0x6e2de56d                     // fcmge v13.4s, v11.4s, v13.4s
+	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
+	WORD $0x4eaad56a                     // fsub v10.4s, v11.4s, v10.4s
+	WORD $0x4e29d529                     // fadd v9.4s, v9.4s, v9.4s
+	WORD $0x6e2ae529                     // fcmge v9.4s, v9.4s, v10.4s
+	WORD $0x4e291d89                     // and v9.16b, v12.16b, v9.16b
+	FMOVQ 12(R14), F10                   // Deltas[At]
+	FMOVQ 24(R12), F11                   // Box.Min
+	FMOVQ 36(R12), F12                   // Box.Max
+	FMOVQ 24(R13), F13                   // Box.Min
+	FMOVQ 36(R13), F14                   // Box.Max
+	WORD $0x4eadd5cf                     // fsub v15.4s, v14.4s, v13.4s
+	WORD $0x6e26e5f0                     // fcmge v16.4s, v15.4s, v6.4s
+	WORD $0x4e20d5ef                     // fadd v15.4s, v15.4s, v0.4s
+	WORD $0x4e671d4a                     // bic v10.16b, v10.16b, v7.16b
+	WORD $0x6eaae511                     // fcmgt v17.4s, v8.4s, v10.4s
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
 	WORD $0x6e2adc2a                     // fmul v10.4s, v1.4s, v10.4s
-	WORD $0x4e2ad508                     // fadd v8.4s, v8.4s, v10.4s
-	FMOVQ 0(R9), F10                     // Box.Min
-	FMOVQ 12(R9), F11                    // Box.Max
-	WORD $0x6e2ae463                     // fcmge v3.4s, v3.4s, v10.4s
-	WORD $0x4e231d23                     // and v3.16b, v9.16b, v3.16b
-	WORD $0x6e27e567                     // fcmge v7.4s, v11.4s, v7.4s
-	WORD $0x4e271c63                     // and v3.16b, v3.16b, v7.16b
-	WORD $0x4eaad567                     // fsub v7.4s, v11.4s, v10.4s
-	WORD $0x4e28d508                     // fadd v8.4s, v8.4s, v8.4s
-	WORD $0x6e27e507                     // fcmge v7.4s, v8.4s, v7.4s
-	WORD $0x4e271c63                     // and v3.16b, v3.16b, v7.16b
-	WORD $0x4e631c43                     // bic v3.16b, v2.16b, v3.16b
-	WORD $0x4e431863                     // uzp1 v3.8h, v3.8h, v3.8h
-	WORD $0x9e66006c                     // fmov x12, d3
-	CBNZ R12, failed1
-	ADD $1, R5, R5
-	CMP R7, R5
-	BLO moving
-	B done
+	WORD $0x4e2ad5ea                     // fadd v10.4s, v15.4s, v10.4s
+	WORD $0x6e2be5ad                     // fcmge v13.4s, v13.4s, v11.4s
+	WORD $0x4e2d1e0d                     // and v13.16b, v16.16b, v13.16b
+	WORD $0x6e2ee58e                     // fcmge v14.4s, v12.4s, v14.4s
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4eabd58b                     // fsub v11.4s, v12.4s, v11.4s
+	WORD $0x4e2ad54a                     // fadd v10.4s, v10.4s, v10.4s
+	WORD $0x6e2be54a                     // fcmge v10.4s, v10.4s, v11.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	FMOVQ 24(R14), F10                   // Deltas[At]
+	FMOVQ 48(R12), F11                   // Box.Min
+	FMOVQ 60(R12), F12                   // Box.Max
+	FMOVQ 48(R13), F13                   // Box.Min
+	FMOVQ 60(R13), F14                   // Box.Max
+	WORD $0x4eadd5cf                     // fsub v15.4s, v14.4s, v13.4s
+	WORD $0x6e26e5f0                     // fcmge v16.4s, v15.4s, v6.4s
+	WORD $0x4e20d5ef                     // fadd v15.4s, v15.4s, v0.4s
+	WORD $0x4e671d4a                     // bic v10.16b, v10.16b, v7.16b
+	WORD $0x6eaae511                     // fcmgt v17.4s, v8.4s, v10.4s
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x6e2adc2a                     // fmul v10.4s, v1.4s, v10.4s
+	WORD $0x4e2ad5ea                     // fadd v10.4s, v15.4s, v10.4s
+	WORD $0x6e2be5ad                     // fcmge v13.4s, v13.4s, v11.4s
+	WORD $0x4e2d1e0d                     // and v13.16b, v16.16b, v13.16b
+	WORD $0x6e2ee58e                     // fcmge v14.4s, v12.4s, v14.4s
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4eabd58b                     // fsub v11.4s, v12.4s, v11.4s
+	WORD $0x4e2ad54a                     // fadd v10.4s, v10.4s, v10.4s
+	WORD $0x6e2be54a                     // fcmge v10.4s, v10.4s, v11.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	FMOVQ 36(R14), F10                   // Deltas[At]
+	FMOVQ 72(R12), F11                   // Box.Min
+	FMOVQ 84(R12), F12                   // Box.Max
+	FMOVQ 72(R13), F13                   // Box.Min
+	FMOVQ 84(R13), F14                   // Box.Max
+	WORD $0x4eadd5cf                     // fsub v15.4s, v14.4s, v13.4s
+	WORD $0x6e26e5f0                     // fcmge v16.4s, v15.4s, v6.4s
+	WORD $0x4e20d5ef                     // fadd v15.4s, v15.4s, v0.4s
+	WORD $0x4e671d4a                     // bic v10.16b, v10.16b, v7.16b
+	WORD $0x6eaae511                     // fcmgt v17.4s, v8.4s, v10.4s
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x6e2adc2a                     // fmul v10.4s, v1.4s, v10.4s
+	WORD $0x4e2ad5ea                     // fadd v10.4s, v15.4s, v10.4s
+	WORD $0x6e2be5ad                     // fcmge v13.4s, v13.4s, v11.4s
+	WORD $0x4e2d1e0d                     // and v13.16b, v16.16b, v13.16b
+	WORD $0x6e2ee58e                     // fcmge v14.4s, v12.4s, v14.4s
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4eabd58b                     // fsub v11.4s, v12.4s, v11.4s
+	WORD $0x4e2ad54a                     // fadd v10.4s, v10.4s, v10.4s
+	WORD $0x6e2be54a                     // fcmge v10.4s, v10.4s, v11.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	FMOVQ 48(R14), F10                   // Deltas[At]
+	FMOVQ 96(R12), F11                   // Box.Min
+	FMOVQ 108(R12), F12                  // Box.Max
+	FMOVQ 96(R13), F13                   // Box.Min
+	FMOVQ 108(R13), F14                  // Box.Max
+	WORD $0x4eadd5cf                     // fsub v15.4s, v14.4s, v13.4s
+	WORD $0x6e26e5f0                     // fcmge v16.4s, v15.4s, v6.4s
+	WORD $0x4e20d5ef                     // fadd v15.4s, v15.4s, v0.4s
+	WORD $0x4e671d4a                     // bic v10.16b, v10.16b, v7.16b
+	WORD $0x6eaae511                     // fcmgt v17.4s, v8.4s, v10.4s
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x6e2adc2a                     // fmul v10.4s, v1.4s, v10.4s
+	WORD $0x4e2ad5ea                     // fadd v10.4s, v15.4s, v10.4s
+	WORD $0x6e2be5ad                     // fcmge v13.4s, v13.4s, v11.4s
+	WORD $0x4e2d1e0d                     // and v13.16b, v16.16b, v13.16b
+	WORD $0x6e2ee58e                     // fcmge v14.4s, v12.4s, v14.4s
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4eabd58b                     // fsub v11.4s, v12.4s, v11.4s
+	WORD $0x4e2ad54a                     // fadd v10.4s, v10.4s, v10.4s
+	WORD $0x6e2be54a                     // fcmge v10.4s, v10.4s, v11.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	FMOVQ 60(R14), F10                   // Deltas[At]
+	FMOVQ 120(R12), F11                  // Box.Min
+	FMOVQ 132(R12), F12                  // Box.Max
+	FMOVQ 120(R13), F13                  // Box.Min
+	FMOVQ 132(R13), F14                  // Box.Max
+	WORD $0x4eadd5cf                     // fsub v15.4s, v14.4s, v13.4s
+	WORD $0x6e26e5f0                     // fcmge v16.4s, v15.4s, v6.4s
+	WORD $0x4e20d5ef                     // fadd v15.4s, v15.4s, v0.4s
+	WORD $0x4e671d4a                     // bic v10.16b, v10.16b, v7.16b
+	WORD $0x6eaae511                     // fcmgt v17.4s, v8.4s, v10.4s
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x6e2adc2a                     // fmul v10.4s, v1.4s, v10.4s
+	WORD $0x4e2ad5ea                     // fadd v10.4s, v15.4s, v10.4s
+	WORD $0x6e2be5ad                     // fcmge v13.4s, v13.4s, v11.4s
+	WORD $0x4e2d1e0d                     // and v13.16b, v16.16b, v13.16b
+	WORD $0x6e2ee58e                     // fcmge v14.4s, v12.4s, v14.4s
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4eabd58b                     // fsub v11.4s, v12.4s, v11.4s
+	WORD $0x4e2ad54a                     // fadd v10.4s, v10.4s, v10.4s
+	WORD $0x6e2be54a                     // fcmge v10.4s, v10.4s, v11.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	FMOVQ 72(R14), F10                   // Deltas[At]
+	FMOVQ 144(R12), F11                  // Box.Min
+	FMOVQ 156(R12), F12                  // Box.Max
+	FMOVQ 144(R13), F13                  // Box.Min
+	FMOVQ 156(R13), F14                  // Box.Max
+	WORD $0x4eadd5cf                     // fsub v15.4s, v14.4s, v13.4s
+	WORD $0x6e26e5f0                     // fcmge v16.4s, v15.4s, v6.4s
+	WORD $0x4e20d5ef                     // fadd v15.4s, v15.4s, v0.4s
+	WORD $0x4e671d4a                     // bic v10.16b, v10.16b, v7.16b
+	WORD $0x6eaae511                     // fcmgt v17.4s, v8.4s, v10.4s
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x6e2adc2a                     // fmul v10.4s, v1.4s, v10.4s
+	WORD $0x4e2ad5ea                     // fadd v10.4s, v15.4s, v10.4s
+	WORD $0x6e2be5ad                     // fcmge v13.4s, v13.4s, v11.4s
+	WORD $0x4e2d1e0d                     // and v13.16b, v16.16b, v13.16b
+	WORD $0x6e2ee58e                     // fcmge v14.4s, v12.4s, v14.4s
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4eabd58b                     // fsub v11.4s, v12.4s, v11.4s
+	WORD $0x4e2ad54a                     // fadd v10.4s, v10.4s, v10.4s
+	WORD $0x6e2be54a                     // fcmge v10.4s, v10.4s, v11.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	FMOVQ 84(R14), F10                   // Deltas[At]
+	FMOVQ 168(R12), F11                  // Box.Min
+	FMOVQ 180(R12), F12                  // Box.Max
+	FMOVQ 168(R13), F13                  // Box.Min
+	FMOVQ 180(R13), F14                  // Box.Max
+	WORD $0x4eadd5cf                     // fsub v15.4s, v14.4s, v13.4s
+	WORD $0x6e26e5f0                     // fcmge v16.4s, v15.4s, v6.4s
+	WORD $0x4e20d5ef                     // fadd v15.4s, v15.4s, v0.4s
+	WORD $0x4e671d4a                     // bic v10.16b, v10.16b, v7.16b
+	WORD $0x6eaae511                     // fcmgt v17.4s, v8.4s, v10.4s
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x6e2adc2a                     // fmul v10.4s, v1.4s, v10.4s
+	WORD $0x4e2ad5ea                     // fadd v10.4s, v15.4s, v10.4s
+	WORD $0x6e2be5ad                     // fcmge v13.4s, v13.4s, v11.4s
+	WORD $0x4e2d1e0d                     // and v13.16b, v16.16b, v13.16b
+	WORD $0x6e2ee58e                     // fcmge v14.4s, v12.4s, v14.4s
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4eabd58b                     // fsub v11.4s, v12.4s, v11.4s
+	WORD $0x4e2ad54a                     // fadd v10.4s, v10.4s, v10.4s
+	WORD $0x6e2be54a                     // fcmge v10.4s, v10.4s, v11.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	WORD $0x4e691c89                     // bic v9.16b, v4.16b, v9.16b
+	WORD $0x4e491929                     // uzp1 v9.8h, v9.8h, v9.8h
+	WORD $0x9e66012c                     // fmov x12, d9
+	CBNZ R12, singly1
+	ADD $8, R5, R5
+	B moving
 
-failed1:
-	// Make the stored box serve nothing.
-	FMOVS F6, 0(R9)                      // Box.Min
+singly1:
+	// Take some boxes one by one.
+	ADD $16, R5, R12
+	CMP R7, R12
+	CSEL HI, R7, R12, R12
 
-listed2:
-	// List the position.
-	ADD R6<<3, R0, R9
-	MOVD R5, 88(R9)                      // Escape.Out[i]
+single2:
+	MOVWU (R3)(R5<<2), R13               // IDs[At]
+	ADD R6<<3, R0, R14
+	MOVD R5, 88(R14)                     // Escape.Out[i]
+	CMP R8, R13
+	BLO known3
 	ADD $1, R6, R6
-	CMP $256, R6
-	BEQ full3
-	ADD $1, R5, R5
-	CMP R7, R5
-	BLO moving
-	B done
+	B listed4
 
-full3:
+known3:
+	// If a stored box fails, list it and make it serve nothing. A branch on that could not be predicted.
+	MADD R10, R2, R13, R13
+	MADD R10, R1, R5, R14
+	PRFM 1152(R14), PLDL1KEEP            // a later box
+	MADD R11, R4, R5, R15
+	FMOVQ 0(R15), F9                     // Deltas[At]
+	FMOVQ 0(R13), F10                    // Box.Min
+	FMOVQ 12(R13), F11                   // Box.Max
+	FMOVQ 0(R14), F12                    // Box.Min
+	FMOVQ 12(R14), F13                   // Box.Max
+	WORD $0x4eacd5ae                     // fsub v14.4s, v13.4s, v12.4s
+	WORD $0x6e26e5cf                     // fcmge v15.4s, v14.4s, v6.4s
+	WORD $0x4e20d5ce                     // fadd v14.4s, v14.4s, v0.4s
+	WORD $0x4e671d29                     // bic v9.16b, v9.16b, v7.16b
+	WORD $0x6ea9e510                     // fcmgt v16.4s, v8.4s, v9.4s
+	WORD $0x4e301def                     // and v15.16b, v15.16b, v16.16b
+	WORD $0x6e29dc29                     // fmul v9.4s, v1.4s, v9.4s
+	WORD $0x4e29d5c9                     // fadd v9.4s, v14.4s, v9.4s
+	WORD $0x6e2ae58c                     // fcmge v12.4s, v12.4s, v10.4s
+	WORD $0x4e2c1dec                     // and v12.16b, v15.16b, v12.16b
+	WORD $0x6e2de56d                     // fcmge v13.4s, v11.4s, v13.4s
+	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
+	WORD $0x4eaad56a                     // fsub v10.4s, v11.4s, v10.4s
+	WORD $0x4e29d529                     // fadd v9.4s, v9.4s, v9.4s
+	WORD $0x6e2ae529                     // fcmge v9.4s, v9.4s, v10.4s
+	WORD $0x4e291d89                     // and v9.16b, v12.16b, v9.16b
+	WORD $0x4e691c89                     // bic v9.16b, v4.16b, v9.16b
+	WORD $0x4e491929                     // uzp1 v9.8h, v9.8h, v9.8h
+	WORD $0x9e66012e                     // fmov x14, d9
+	CMP $0, R14
+	CINC NE, R6, R6
+	CMP $0, R14
+	CSEL EQ, R9, R13, R13
+	FMOVS F8, 0(R13)                     // Box.Min
+
+listed4:
 	ADD $1, R5, R5
-	B done
+	CMP $256, R6
+	BEQ done
+	CMP R12, R5
+	BLO single2
+	B moving
 
 still:
-	// Find a box, and the stored one of its id.
+	// See whether the next eight ids are a run, and have stored boxes.
+	CMP R7, R5
+	BHS done
+	ADD $8, R5, R4
+	CMP R7, R4
+	BHI singly5
 	MOVWU (R3)(R5<<2), R4                // IDs[At]
-	CMP R8, R4
-	BHS listed5
+	ADD $8, R4, R11
+	CMP R8, R11
+	BHI singly5
+	ADD R5<<2, R3, R11
+	VLD1R (R11), [V1.S4]                 // IDs[At]
+	WORD $0x4ea18447                     // add v7.4s, v2.4s, v1.4s
+	WORD $0x4ea18461                     // add v1.4s, v3.4s, v1.4s
+	ADD R5<<2, R3, R11
+	FMOVQ 0(R11), F9                     // IDs[At]
+	WORD $0x6ea98ce7                     // cmeq v7.4s, v7.4s, v9.4s
+	FMOVQ 16(R11), F9                    // IDs[At]
+	WORD $0x6ea98c21                     // cmeq v1.4s, v1.4s, v9.4s
+	WORD $0x4e4118e1                     // uzp1 v1.8h, v7.8h, v1.8h
+	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
+	WORD $0x4e71b821                     // addv h1, v1.8h
+	WORD $0x1e26002b                     // fmov w11, s1
+	CMP $255, R11
+	BNE singly5
+
+	// Pass over the run if all its stored boxes serve.
 	MADD R10, R2, R4, R4
-	MADD R10, R1, R5, R9
-	FMOVQ 0(R9), F1                      // Box.Min
-	FMOVQ 12(R9), F3                     // Box.Max
-	WORD $0x4ea1d465                     // fsub v5.4s, v3.4s, v1.4s
-	WORD $0x6e24e4a7                     // fcmge v7.4s, v5.4s, v4.4s
-	WORD $0x4e20d4a5                     // fadd v5.4s, v5.4s, v0.4s
-	FMOVQ 0(R4), F8                      // Box.Min
-	FMOVQ 12(R4), F9                     // Box.Max
-	WORD $0x6e28e421                     // fcmge v1.4s, v1.4s, v8.4s
-	WORD $0x4e211ce1                     // and v1.16b, v7.16b, v1.16b
-	WORD $0x6e23e523                     // fcmge v3.4s, v9.4s, v3.4s
-	WORD $0x4e231c21                     // and v1.16b, v1.16b, v3.16b
-	WORD $0x4ea8d523                     // fsub v3.4s, v9.4s, v8.4s
-	WORD $0x4e25d4a5                     // fadd v5.4s, v5.4s, v5.4s
-	WORD $0x6e23e4a3                     // fcmge v3.4s, v5.4s, v3.4s
-	WORD $0x4e231c21                     // and v1.16b, v1.16b, v3.16b
-	WORD $0x4e611c41                     // bic v1.16b, v2.16b, v1.16b
+	MADD R10, R1, R5, R11
+	PRFM 1152(R11), PLDL1KEEP            // a later box
+	PRFM 1216(R11), PLDL1KEEP            // a later box
+	PRFM 1280(R11), PLDL1KEEP            // a later box
+	FMOVQ 0(R4), F1                      // Box.Min
+	FMOVQ 12(R4), F7                     // Box.Max
+	FMOVQ 0(R11), F9                     // Box.Min
+	FMOVQ 12(R11), F10                   // Box.Max
+	WORD $0x4ea9d54b                     // fsub v11.4s, v10.4s, v9.4s
+	WORD $0x6e26e56c                     // fcmge v12.4s, v11.4s, v6.4s
+	WORD $0x4e20d56b                     // fadd v11.4s, v11.4s, v0.4s
+	WORD $0x6e21e529                     // fcmge v9.4s, v9.4s, v1.4s
+	WORD $0x4e291d89                     // and v9.16b, v12.16b, v9.16b
+	WORD $0x6e2ae4ea                     // fcmge v10.4s, v7.4s, v10.4s
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	WORD $0x4ea1d4e1                     // fsub v1.4s, v7.4s, v1.4s
+	WORD $0x4e2bd567                     // fadd v7.4s, v11.4s, v11.4s
+	WORD $0x6e21e4e1                     // fcmge v1.4s, v7.4s, v1.4s
+	WORD $0x4e211d21                     // and v1.16b, v9.16b, v1.16b
+	FMOVQ 24(R4), F7                     // Box.Min
+	FMOVQ 36(R4), F9                     // Box.Max
+	FMOVQ 24(R11), F10                   // Box.Min
+	FMOVQ 36(R11), F11                   // Box.Max
+	WORD $0x4eaad56c                     // fsub v12.4s, v11.4s, v10.4s
+	WORD $0x6e26e58d                     // fcmge v13.4s, v12.4s, v6.4s
+	WORD $0x4e20d58c                     // fadd v12.4s, v12.4s, v0.4s
+	WORD $0x6e27e54a                     // fcmge v10.4s, v10.4s, v7.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x6e2be52b                     // fcmge v11.4s, v9.4s, v11.4s
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	WORD $0x4ea7d527                     // fsub v7.4s, v9.4s, v7.4s
+	WORD $0x4e2cd589                     // fadd v9.4s, v12.4s, v12.4s
+	WORD $0x6e27e527                     // fcmge v7.4s, v9.4s, v7.4s
+	WORD $0x4e271d47                     // and v7.16b, v10.16b, v7.16b
+	WORD $0x4e271c21                     // and v1.16b, v1.16b, v7.16b
+	FMOVQ 48(R4), F7                     // Box.Min
+	FMOVQ 60(R4), F9                     // Box.Max
+	FMOVQ 48(R11), F10                   // Box.Min
+	FMOVQ 60(R11), F11                   // Box.Max
+	WORD $0x4eaad56c                     // fsub v12.4s, v11.4s, v10.4s
+	WORD $0x6e26e58d                     // fcmge v13.4s, v12.4s, v6.4s
+	WORD $0x4e20d58c                     // fadd v12.4s, v12.4s, v0.4s
+	WORD $0x6e27e54a                     // fcmge v10.4s, v10.4s, v7.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x6e2be52b                     // fcmge v11.4s, v9.4s, v11.4s
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	WORD $0x4ea7d527                     // fsub v7.4s, v9.4s, v7.4s
+	WORD $0x4e2cd589                     // fadd v9.4s, v12.4s, v12.4s
+	WORD $0x6e27e527                     // fcmge v7.4s, v9.4s, v7.4s
+	WORD $0x4e271d47                     // and v7.16b, v10.16b, v7.16b
+	WORD $0x4e271c21                     // and v1.16b, v1.16b, v7.16b
+	FMOVQ 72(R4), F7                     // Box.Min
+	FMOVQ 84(R4), F9                     // Box.Max
+	FMOVQ 72(R11), F10                   // Box.Min
+	FMOVQ 84(R11), F11                   // Box.Max
+	WORD $0x4eaad56c                     // fsub v12.4s, v11.4s, v10.4s
+	WORD $0x6e26e58d                     // fcmge v13.4s, v12.4s, v6.4s
+	WORD $0x4e20d58c                     // fadd v12.4s, v12.4s, v0.4s
+	WORD $0x6e27e54a                     // fcmge v10.4s, v10.4s, v7.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x6e2be52b                     // fcmge v11.4s, v9.4s, v11.4s
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	WORD $0x4ea7d527                     // fsub v7.4s, v9.4s, v7.4s
+	WORD $0x4e2cd589                     // fadd v9.4s, v12.4s, v12.4s
+	WORD $0x6e27e527                     // fcmge v7.4s, v9.4s, v7.4s
+	WORD $0x4e271d47                     // and v7.16b, v10.16b, v7.16b
+	WORD $0x4e271c21                     // and v1.16b, v1.16b, v7.16b
+	FMOVQ 96(R4), F7                     // Box.Min
+	FMOVQ 108(R4), F9                    // Box.Max
+	FMOVQ 96(R11), F10                   // Box.Min
+	FMOVQ 108(R11), F11                  // Box.Max
+	WORD $0x4eaad56c                     // fsub v12.4s, v11.4s, v10.4s
+	WORD $0x6e26e58d                     // fcmge v13.4s, v12.4s, v6.4s
+	WORD $0x4e20d58c                     // fadd v12.4s, v12.4s, v0.4s
+	WORD $0x6e27e54a                     // fcmge v10.4s, v10.4s, v7.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x6e2be52b                     // fcmge v11.4s, v9.4s, v11.4s
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	WORD $0x4ea7d527                     // fsub v7.4s, v9.4s, v7.4s
+	WORD $0x4e2cd589                     // fadd v9.4s, v12.4s, v12.4s
+	WORD $0x6e27e527                     // fcmge v7.4s, v9.4s, v7.4s
+	WORD $0x4e271d47                     // and v7.16b, v10.16b, v7.16b
+	WORD $0x4e271c21                     // and v1.16b, v1.16b, v7.16b
+	FMOVQ 120(R4), F7                    // Box.Min
+	FMOVQ 132(R4), F9                    // Box.Max
+	FMOVQ 120(R11), F10                  // Box.Min
+	FMOVQ 132(R11), F11                  // Box.Max
+	WORD $0x4eaad56c                     // fsub v12.4s, v11.4s, v10.4s
+	WORD $0x6e26e58d                     // fcmge v13.4s, v12.4s, v6.4s
+	WORD $0x4e20d58c                     // fadd v12.4s, v12.4s, v0.4s
+	WORD $0x6e27e54a                     // fcmge v10.4s, v10.4s, v7.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x6e2be52b                     // fcmge v11.4s, v9.4s, v11.4s
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	WORD $0x4ea7d527                     // fsub v7.4s, v9.4s, v7.4s
+	WORD $0x4e2cd589                     // fadd v9.4s, v12.4s, v12.4s
+	WORD $0x6e27e527                     // fcmge v7.4s, v9.4s, v7.4s
+	WORD $0x4e271d47                     // and v7.16b, v10.16b, v7.16b
+	WORD $0x4e271c21                     // and v1.16b, v1.16b, v7.16b
+	FMOVQ 144(R4), F7                    // Box.Min
+	FMOVQ 156(R4), F9                    // Box.Max
+	FMOVQ 144(R11), F10                  // Box.Min
+	FMOVQ 156(R11), F11                  // Box.Max
+	WORD $0x4eaad56c                     // fsub v12.4s, v11.4s, v10.4s
+	WORD $0x6e26e58d                     // fcmge v13.4s, v12.4s, v6.4s
+	WORD $0x4e20d58c                     // fadd v12.4s, v12.4s, v0.4s
+	WORD $0x6e27e54a                     // fcmge v10.4s, v10.4s, v7.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x6e2be52b                     // fcmge v11.4s, v9.4s, v11.4s
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	WORD $0x4ea7d527                     // fsub v7.4s, v9.4s, v7.4s
+	WORD $0x4e2cd589                     // fadd v9.4s, v12.4s, v12.4s
+	WORD $0x6e27e527                     // fcmge v7.4s, v9.4s, v7.4s
+	WORD $0x4e271d47                     // and v7.16b, v10.16b, v7.16b
+	WORD $0x4e271c21                     // and v1.16b, v1.16b, v7.16b
+	FMOVQ 168(R4), F7                    // Box.Min
+	FMOVQ 180(R4), F9                    // Box.Max
+	FMOVQ 168(R11), F10                  // Box.Min
+	FMOVQ 180(R11), F11                  // Box.Max
+	WORD $0x4eaad56c                     // fsub v12.4s, v11.4s, v10.4s
+	WORD $0x6e26e58d                     // fcmge v13.4s, v12.4s, v6.4s
+	WORD $0x4e20d58c                     // fadd v12.4s, v12.4s, v0.4s
+	WORD $0x6e27e54a                     // fcmge v10.4s, v10.4s, v7.4s
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x6e2be52b                     // fcmge v11.4s, v9.4s, v11.4s
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	WORD $0x4ea7d527                     // fsub v7.4s, v9.4s, v7.4s
+	WORD $0x4e2cd589                     // fadd v9.4s, v12.4s, v12.4s
+	WORD $0x6e27e527                     // fcmge v7.4s, v9.4s, v7.4s
+	WORD $0x4e271d47                     // and v7.16b, v10.16b, v7.16b
+	WORD $0x4e271c21                     // and v1.16b, v1.16b, v7.16b
+	WORD $0x4e611c81                     // bic v1.16b, v4.16b, v1.16b
 	WORD $0x4e411821                     // uzp1 v1.8h, v1.8h, v1.8h
-	WORD $0x9e660029                     // fmov x9, d1
-	CBNZ R9, failed4
-	ADD $1, R5, R5
-	CMP R7, R5
-	BLO still
-	B done
+	WORD $0x9e660024                     // fmov x4, d1
+	CBNZ R4, singly5
+	ADD $8, R5, R5
+	B still
 
-failed4:
-	// Make the stored box serve nothing.
-	FMOVS F6, 0(R4)                      // Box.Min
+singly5:
+	// Take some boxes one by one.
+	ADD $16, R5, R4
+	CMP R7, R4
+	CSEL HI, R7, R4, R4
 
-listed5:
-	// List the position.
-	ADD R6<<3, R0, R4
-	MOVD R5, 88(R4)                      // Escape.Out[i]
+single6:
+	MOVWU (R3)(R5<<2), R11               // IDs[At]
+	ADD R6<<3, R0, R12
+	MOVD R5, 88(R12)                     // Escape.Out[i]
+	CMP R8, R11
+	BLO known7
 	ADD $1, R6, R6
-	CMP $256, R6
-	BEQ full6
-	ADD $1, R5, R5
-	CMP R7, R5
-	BLO still
-	B done
+	B listed8
 
-full6:
+known7:
+	// If a stored box fails, list it and make it serve nothing. A branch on that could not be predicted.
+	MADD R10, R2, R11, R11
+	MADD R10, R1, R5, R12
+	PRFM 1152(R12), PLDL1KEEP            // a later box
+	FMOVQ 0(R11), F1                     // Box.Min
+	FMOVQ 12(R11), F7                    // Box.Max
+	FMOVQ 0(R12), F9                     // Box.Min
+	FMOVQ 12(R12), F10                   // Box.Max
+	WORD $0x4ea9d54b                     // fsub v11.4s, v10.4s, v9.4s
+	WORD $0x6e26e56c                     // fcmge v12.4s, v11.4s, v6.4s
+	WORD $0x4e20d56b                     // fadd v11.4s, v11.4s, v0.4s
+	WORD $0x6e21e529                     // fcmge v9.4s, v9.4s, v1.4s
+	WORD $0x4e291d89                     // and v9.16b, v12.16b, v9.16b
+	WORD $0x6e2ae4ea                     // fcmge v10.4s, v7.4s, v10.4s
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	WORD $0x4ea1d4e1                     // fsub v1.4s, v7.4s, v1.4s
+	WORD $0x4e2bd567                     // fadd v7.4s, v11.4s, v11.4s
+	WORD $0x6e21e4e1                     // fcmge v1.4s, v7.4s, v1.4s
+	WORD $0x4e211d21                     // and v1.16b, v9.16b, v1.16b
+	WORD $0x4e611c81                     // bic v1.16b, v4.16b, v1.16b
+	WORD $0x4e411821                     // uzp1 v1.8h, v1.8h, v1.8h
+	WORD $0x9e66002c                     // fmov x12, d1
+	CMP $0, R12
+	CINC NE, R6, R6
+	CMP $0, R12
+	CSEL EQ, R9, R11, R11
+	FMOVS F8, 0(R11)                     // Box.Min
+
+listed8:
 	ADD $1, R5, R5
-	B done
+	CMP $256, R6
+	BEQ done
+	CMP R4, R5
+	BLO single6
+	B still
 
 done:
 	// Record where to resume.
@@ -351,15 +1196,17 @@ TEXT ·escape2F64NEON(SB), NOSPLIT, $0-24
 	MOVD $const100000000_300000002<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const500000004_700000006<>(SB), R0
-	FMOVQ 0(R0), F0                      // a constant
-	MOVD $const400000004_400000004<>(SB), R0
 	FMOVQ 0(R0), F3                      // a constant
-	MOVD $const0_0<>(SB), R0
+	MOVD $const400000004_400000004<>(SB), R0
 	FMOVQ 0(R0), F4                      // a constant
-	MOVD $const8000000000000000_8000000000000000<>(SB), R0
+	MOVD $const8000400020001_80004000200010<>(SB), R0
 	FMOVQ 0(R0), F5                      // a constant
-	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R0
+	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F6                      // a constant
+	MOVD $const8000000000000000_8000000000000000<>(SB), R0
+	FMOVQ 0(R0), F7                      // a constant
+	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R0
+	FMOVQ 0(R0), F8                      // a constant
 	MOVD s+0(FP), R0
 	MOVD boxes+8(FP), R1
 	MOVD stored+16(FP), R2
@@ -373,120 +1220,506 @@ TEXT ·escape2F64NEON(SB), NOSPLIT, $0-24
 	VLD1R (R9), [V0.D2]                  // Escape.Padding
 	ADD $88, R0, R9                      // &Escape.Stretch
 	VLD1R (R9), [V1.D2]                  // Escape.Stretch
-	WORD $0x4ea23462                     // cmgt v2.4s, v3.4s, v2.4s
-	CMP R7, R5
-	BHS done
-	MOVD 32(R0), R9                      // len(Escape.Deltas)
-	CBZ R9, still
+	ADD $72, R0, R9
+	WORD $0x4ea23484                     // cmgt v4.4s, v4.4s, v2.4s
+	MOVD 32(R0), R10                     // len(Escape.Deltas)
+	CBZ R10, still
 
 moving:
-	// Find a box, and the stored one of its id.
-	MOVWU (R3)(R5<<2), R9                // IDs[At]
-	CMP R8, R9
-	BHS listed2
-	ADD R9<<5, R2, R9
-	ADD R5<<5, R1, R10
-	ADD R5<<4, R4, R11
-	FMOVQ 0(R10), F3                     // Box.Min
-	FMOVQ 16(R10), F7                    // Box.Max
-	WORD $0x4ee3d4e8                     // fsub v8.2d, v7.2d, v3.2d
-	WORD $0x6e64e509                     // fcmge v9.2d, v8.2d, v4.2d
-	WORD $0x4e60d508                     // fadd v8.2d, v8.2d, v0.2d
-	FMOVQ 0(R11), F10                    // Deltas[At]
-	WORD $0x4e651d4a                     // bic v10.16b, v10.16b, v5.16b
-	WORD $0x6eeae4cb                     // fcmgt v11.2d, v6.2d, v10.2d
-	WORD $0x4e2b1d29                     // and v9.16b, v9.16b, v11.16b
+	// See whether the next eight ids are a run, and have stored boxes.
+	CMP R7, R5
+	BHS done
+	ADD $8, R5, R10
+	CMP R7, R10
+	BHI singly1
+	MOVWU (R3)(R5<<2), R10               // IDs[At]
+	ADD $8, R10, R11
+	CMP R8, R11
+	BHI singly1
+	ADD R5<<2, R3, R11
+	VLD1R (R11), [V9.S4]                 // IDs[At]
+	WORD $0x4ea9844a                     // add v10.4s, v2.4s, v9.4s
+	WORD $0x4ea98469                     // add v9.4s, v3.4s, v9.4s
+	ADD R5<<2, R3, R11
+	FMOVQ 0(R11), F11                    // IDs[At]
+	WORD $0x6eab8d4a                     // cmeq v10.4s, v10.4s, v11.4s
+	FMOVQ 16(R11), F11                   // IDs[At]
+	WORD $0x6eab8d29                     // cmeq v9.4s, v9.4s, v11.4s
+	WORD $0x4e491949                     // uzp1 v9.8h, v10.8h, v9.8h
+	WORD $0x4e251d29                     // and v9.16b, v9.16b, v5.16b
+	WORD $0x4e71b929                     // addv h9, v9.8h
+	WORD $0x1e26012b                     // fmov w11, s9
+	CMP $255, R11
+	BNE singly1
+
+	// Pass over the run if all its stored boxes serve.
+	ADD R10<<5, R2, R10
+	ADD R5<<5, R1, R11
+	PRFM 1536(R11), PLDL1KEEP            // a later box
+	PRFM 1600(R11), PLDL1KEEP            // a later box
+	PRFM 1664(R11), PLDL1KEEP            // a later box
+	PRFM 1728(R11), PLDL1KEEP            // a later box
+	ADD R5<<4, R4, R12
+	FMOVQ 0(R12), F9                     // Deltas[At]
+	FMOVQ 0(R10), F10                    // Box.Min
+	FMOVQ 16(R10), F11                   // Box.Max
+	FMOVQ 0(R11), F12                    // Box.Min
+	FMOVQ 16(R11), F13                   // Box.Max
+	WORD $0x4eecd5ae                     // fsub v14.2d, v13.2d, v12.2d
+	WORD $0x6e66e5cf                     // fcmge v15.2d, v14.2d, v6.2d
+	WORD $0x4e60d5ce                     // fadd v14.2d, v14.2d, v0.2d
+	WORD $0x4e671d29                     // bic v9.16b, v9.16b, v7.16b
+	WORD $0x6ee9e510                     // fcmgt v16.2d, v8.2d, v9.2d
+	WORD $0x4e301def                     // and v15.16b, v15.16b, v16.16b
+	WORD $0x6e69dc29                     // fmul v9.2d, v1.2d, v9.2d
+	WORD $0x4e69d5c9                     // fadd v9.2d, v14.2d, v9.2d
+	WORD $0x6e6ae58c                     // fcmge v12.2d, v12.2d, v10.2d
+	WORD $0x4e2c1dec                     // and v12.16b, v15.16b, v12.16b
+	WORD $0x6e6de56d                     // fcmge v13.2d, v11.2d, v13.2d
+	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
+	WORD $0x4eead56a                     // fsub v10.2d, v11.2d, v10.2d
+	WORD $0x4e69d529                     // fadd v9.2d, v9.2d, v9.2d
+	WORD $0x6e6ae529                     // fcmge v9.2d, v9.2d, v10.2d
+	WORD $0x4e291d89                     // and v9.16b, v12.16b, v9.16b
+	FMOVQ 16(R12), F10                   // Deltas[At]
+	FMOVQ 32(R10), F11                   // Box.Min
+	FMOVQ 48(R10), F12                   // Box.Max
+	FMOVQ 32(R11), F13                   // Box.Min
+	FMOVQ 48(R11), F14                   // Box.Max
+	WORD $0x4eedd5cf                     // fsub v15.2d, v14.2d, v13.2d
+	WORD $0x6e66e5f0                     // fcmge v16.2d, v15.2d, v6.2d
+	WORD $0x4e60d5ef                     // fadd v15.2d, v15.2d, v0.2d
+	WORD $0x4e671d4a                     // bic v10.16b, v10.16b, v7.16b
+	WORD $0x6eeae511                     // fcmgt v17.2d, v8.2d, v10.2d
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
 	WORD $0x6e6adc2a                     // fmul v10.2d, v1.2d, v10.2d
-	WORD $0x4e6ad508                     // fadd v8.2d, v8.2d, v10.2d
-	FMOVQ 0(R9), F10                     // Box.Min
-	FMOVQ 16(R9), F11                    // Box.Max
-	WORD $0x6e6ae463                     // fcmge v3.2d, v3.2d, v10.2d
-	WORD $0x4e231d23                     // and v3.16b, v9.16b, v3.16b
-	WORD $0x6e67e567                     // fcmge v7.2d, v11.2d, v7.2d
-	WORD $0x4e271c63                     // and v3.16b, v3.16b, v7.16b
-	WORD $0x4eead567                     // fsub v7.2d, v11.2d, v10.2d
-	WORD $0x4e68d508                     // fadd v8.2d, v8.2d, v8.2d
-	WORD $0x6e67e507                     // fcmge v7.2d, v8.2d, v7.2d
-	WORD $0x4e271c63                     // and v3.16b, v3.16b, v7.16b
-	WORD $0x4e631c43                     // bic v3.16b, v2.16b, v3.16b
-	WORD $0x4e431863                     // uzp1 v3.8h, v3.8h, v3.8h
-	WORD $0x9e66006a                     // fmov x10, d3
-	CBNZ R10, failed1
-	ADD $1, R5, R5
-	CMP R7, R5
-	BLO moving
-	B done
+	WORD $0x4e6ad5ea                     // fadd v10.2d, v15.2d, v10.2d
+	WORD $0x6e6be5ad                     // fcmge v13.2d, v13.2d, v11.2d
+	WORD $0x4e2d1e0d                     // and v13.16b, v16.16b, v13.16b
+	WORD $0x6e6ee58e                     // fcmge v14.2d, v12.2d, v14.2d
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4eebd58b                     // fsub v11.2d, v12.2d, v11.2d
+	WORD $0x4e6ad54a                     // fadd v10.2d, v10.2d, v10.2d
+	WORD $0x6e6be54a                     // fcmge v10.2d, v10.2d, v11.2d
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	FMOVQ 32(R12), F10                   // Deltas[At]
+	FMOVQ 64(R10), F11                   // Box.Min
+	FMOVQ 80(R10), F12                   // Box.Max
+	FMOVQ 64(R11), F13                   // Box.Min
+	FMOVQ 80(R11), F14                   // Box.Max
+	WORD $0x4eedd5cf                     // fsub v15.2d, v14.2d, v13.2d
+	WORD $0x6e66e5f0                     // fcmge v16.2d, v15.2d, v6.2d
+	WORD $0x4e60d5ef                     // fadd v15.2d, v15.2d, v0.2d
+	WORD $0x4e671d4a                     // bic v10.16b, v10.16b, v7.16b
+	WORD $0x6eeae511                     // fcmgt v17.2d, v8.2d, v10.2d
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x6e6adc2a                     // fmul v10.2d, v1.2d, v10.2d
+	WORD $0x4e6ad5ea                     // fadd v10.2d, v15.2d, v10.2d
+	WORD $0x6e6be5ad                     // fcmge v13.2d, v13.2d, v11.2d
+	WORD $0x4e2d1e0d                     // and v13.16b, v16.16b, v13.16b
+	WORD $0x6e6ee58e                     // fcmge v14.2d, v12.2d, v14.2d
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4eebd58b                     // fsub v11.2d, v12.2d, v11.2d
+	WORD $0x4e6ad54a                     // fadd v10.2d, v10.2d, v10.2d
+	WORD $0x6e6be54a                     // fcmge v10.2d, v10.2d, v11.2d
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	FMOVQ 48(R12), F10                   // Deltas[At]
+	FMOVQ 96(R10), F11                   // Box.Min
+	FMOVQ 112(R10), F12                  // Box.Max
+	FMOVQ 96(R11), F13                   // Box.Min
+	FMOVQ 112(R11), F14                  // Box.Max
+	WORD $0x4eedd5cf                     // fsub v15.2d, v14.2d, v13.2d
+	WORD $0x6e66e5f0                     // fcmge v16.2d, v15.2d, v6.2d
+	WORD $0x4e60d5ef                     // fadd v15.2d, v15.2d, v0.2d
+	WORD $0x4e671d4a                     // bic v10.16b, v10.16b, v7.16b
+	WORD $0x6eeae511                     // fcmgt v17.2d, v8.2d, v10.2d
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x6e6adc2a                     // fmul v10.2d, v1.2d, v10.2d
+	WORD $0x4e6ad5ea                     // fadd v10.2d, v15.2d, v10.2d
+	WORD $0x6e6be5ad                     // fcmge v13.2d, v13.2d, v11.2d
+	WORD $0x4e2d1e0d                     // and v13.16b, v16.16b, v13.16b
+	WORD $0x6e6ee58e                     // fcmge v14.2d, v12.2d, v14.2d
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4eebd58b                     // fsub v11.2d, v12.2d, v11.2d
+	WORD $0x4e6ad54a                     // fadd v10.2d, v10.2d, v10.2d
+	WORD $0x6e6be54a                     // fcmge v10.2d, v10.2d, v11.2d
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	FMOVQ 64(R12), F10                   // Deltas[At]
+	FMOVQ 128(R10), F11                  // Box.Min
+	FMOVQ 144(R10), F12                  // Box.Max
+	FMOVQ 128(R11), F13                  // Box.Min
+	FMOVQ 144(R11), F14                  // Box.Max
+	WORD $0x4eedd5cf                     // fsub v15.2d, v14.2d, v13.2d
+	WORD $0x6e66e5f0                     // fcmge v16.2d, v15.2d, v6.2d
+	WORD $0x4e60d5ef                     // fadd v15.2d, v15.2d, v0.2d
+	WORD $0x4e671d4a                     // bic v10.16b, v10.16b, v7.16b
+	WORD $0x6eeae511                     // fcmgt v17.2d, v8.2d, v10.2d
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x6e6adc2a                     // fmul v10.2d, v1.2d, v10.2d
+	WORD $0x4e6ad5ea                     // fadd v10.2d, v15.2d, v10.2d
+	WORD $0x6e6be5ad                     // fcmge v13.2d, v13.2d, v11.2d
+	WORD $0x4e2d1e0d                     // and v13.16b, v16.16b, v13.16b
+	WORD $0x6e6ee58e                     // fcmge v14.2d, v12.2d, v14.2d
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4eebd58b                     // fsub v11.2d, v12.2d, v11.2d
+	WORD $0x4e6ad54a                     // fadd v10.2d, v10.2d, v10.2d
+	WORD $0x6e6be54a                     // fcmge v10.2d, v10.2d, v11.2d
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	FMOVQ 80(R12), F10                   // Deltas[At]
+	FMOVQ 160(R10), F11                  // Box.Min
+	FMOVQ 176(R10), F12                  // Box.Max
+	FMOVQ 160(R11), F13                  // Box.Min
+	FMOVQ 176(R11), F14                  // Box.Max
+	WORD $0x4eedd5cf                     // fsub v15.2d, v14.2d, v13.2d
+	WORD $0x6e66e5f0                     // fcmge v16.2d, v15.2d, v6.2d
+	WORD $0x4e60d5ef                     // fadd v15.2d, v15.2d, v0.2d
+	WORD $0x4e671d4a                     // bic v10.16b, v10.16b, v7.16b
+	WORD $0x6eeae511                     // fcmgt v17.2d, v8.2d, v10.2d
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x6e6adc2a                     // fmul v10.2d, v1.2d, v10.2d
+	WORD $0x4e6ad5ea                     // fadd v10.2d, v15.2d, v10.2d
+	WORD $0x6e6be5ad                     // fcmge v13.2d, v13.2d, v11.2d
+	WORD $0x4e2d1e0d                     // and v13.16b, v16.16b, v13.16b
+	WORD $0x6e6ee58e                     // fcmge v14.2d, v12.2d, v14.2d
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4eebd58b                     // fsub v11.2d, v12.2d, v11.2d
+	WORD $0x4e6ad54a                     // fadd v10.2d, v10.2d, v10.2d
+	WORD $0x6e6be54a                     // fcmge v10.2d, v10.2d, v11.2d
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	FMOVQ 96(R12), F10                   // Deltas[At]
+	FMOVQ 192(R10), F11                  // Box.Min
+	FMOVQ 208(R10), F12                  // Box.Max
+	FMOVQ 192(R11), F13                  // Box.Min
+	FMOVQ 208(R11), F14                  // Box.Max
+	WORD $0x4eedd5cf                     // fsub v15.2d, v14.2d, v13.2d
+	WORD $0x6e66e5f0                     // fcmge v16.2d, v15.2d, v6.2d
+	WORD $0x4e60d5ef                     // fadd v15.2d, v15.2d, v0.2d
+	WORD $0x4e671d4a                     // bic v10.16b, v10.16b, v7.16b
+	WORD $0x6eeae511                     // fcmgt v17.2d, v8.2d, v10.2d
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x6e6adc2a                     // fmul v10.2d, v1.2d, v10.2d
+	WORD $0x4e6ad5ea                     // fadd v10.2d, v15.2d, v10.2d
+	WORD $0x6e6be5ad                     // fcmge v13.2d, v13.2d, v11.2d
+	WORD $0x4e2d1e0d                     // and v13.16b, v16.16b, v13.16b
+	WORD $0x6e6ee58e                     // fcmge v14.2d, v12.2d, v14.2d
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4eebd58b                     // fsub v11.2d, v12.2d, v11.2d
+	WORD $0x4e6ad54a                     // fadd v10.2d, v10.2d, v10.2d
+	WORD $0x6e6be54a                     // fcmge v10.2d, v10.2d, v11.2d
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	FMOVQ 112(R12), F10                  // Deltas[At]
+	FMOVQ 224(R10), F11                  // Box.Min
+	FMOVQ 240(R10), F12                  // Box.Max
+	FMOVQ 224(R11), F13                  // Box.Min
+	FMOVQ 240(R11), F14                  // Box.Max
+	WORD $0x4eedd5cf                     // fsub v15.2d, v14.2d, v13.2d
+	WORD $0x6e66e5f0                     // fcmge v16.2d, v15.2d, v6.2d
+	WORD $0x4e60d5ef                     // fadd v15.2d, v15.2d, v0.2d
+	WORD $0x4e671d4a                     // bic v10.16b, v10.16b, v7.16b
+	WORD $0x6eeae511                     // fcmgt v17.2d, v8.2d, v10.2d
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x6e6adc2a                     // fmul v10.2d, v1.2d, v10.2d
+	WORD $0x4e6ad5ea                     // fadd v10.2d, v15.2d, v10.2d
+	WORD $0x6e6be5ad                     // fcmge v13.2d, v13.2d, v11.2d
+	WORD $0x4e2d1e0d                     // and v13.16b, v16.16b, v13.16b
+	WORD $0x6e6ee58e                     // fcmge v14.2d, v12.2d, v14.2d
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4eebd58b                     // fsub v11.2d, v12.2d, v11.2d
+	WORD $0x4e6ad54a                     // fadd v10.2d, v10.2d, v10.2d
+	WORD $0x6e6be54a                     // fcmge v10.2d, v10.2d, v11.2d
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	WORD $0x4e691c89                     // bic v9.16b, v4.16b, v9.16b
+	WORD $0x4e491929                     // uzp1 v9.8h, v9.8h, v9.8h
+	WORD $0x9e66012a                     // fmov x10, d9
+	CBNZ R10, singly1
+	ADD $8, R5, R5
+	B moving
 
-failed1:
-	// Make the stored box serve nothing.
-	FMOVD F6, 0(R9)                      // Box.Min
+singly1:
+	// Take some boxes one by one.
+	ADD $16, R5, R10
+	CMP R7, R10
+	CSEL HI, R7, R10, R10
 
-listed2:
-	// List the position.
-	ADD R6<<3, R0, R9
-	MOVD R5, 96(R9)                      // Escape.Out[i]
+single2:
+	MOVWU (R3)(R5<<2), R11               // IDs[At]
+	ADD R6<<3, R0, R12
+	MOVD R5, 96(R12)                     // Escape.Out[i]
+	CMP R8, R11
+	BLO known3
 	ADD $1, R6, R6
-	CMP $256, R6
-	BEQ full3
-	ADD $1, R5, R5
-	CMP R7, R5
-	BLO moving
-	B done
+	B listed4
 
-full3:
+known3:
+	// If a stored box fails, list it and make it serve nothing. A branch on that could not be predicted.
+	ADD R11<<5, R2, R11
+	ADD R5<<5, R1, R12
+	PRFM 1536(R12), PLDL1KEEP            // a later box
+	ADD R5<<4, R4, R13
+	FMOVQ 0(R13), F9                     // Deltas[At]
+	FMOVQ 0(R11), F10                    // Box.Min
+	FMOVQ 16(R11), F11                   // Box.Max
+	FMOVQ 0(R12), F12                    // Box.Min
+	FMOVQ 16(R12), F13                   // Box.Max
+	WORD $0x4eecd5ae                     // fsub v14.2d, v13.2d, v12.2d
+	WORD $0x6e66e5cf                     // fcmge v15.2d, v14.2d, v6.2d
+	WORD $0x4e60d5ce                     // fadd v14.2d, v14.2d, v0.2d
+	WORD $0x4e671d29                     // bic v9.16b, v9.16b, v7.16b
+	WORD $0x6ee9e510                     // fcmgt v16.2d, v8.2d, v9.2d
+	WORD $0x4e301def                     // and v15.16b, v15.16b, v16.16b
+	WORD $0x6e69dc29                     // fmul v9.2d, v1.2d, v9.2d
+	WORD $0x4e69d5c9                     // fadd v9.2d, v14.2d, v9.2d
+	WORD $0x6e6ae58c                     // fcmge v12.2d, v12.2d, v10.2d
+	WORD $0x4e2c1dec                     // and v12.16b, v15.16b, v12.16b
+	WORD $0x6e6de56d                     // fcmge v13.2d, v11.2d, v13.2d
+	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
+	WORD $0x4eead56a                     // fsub v10.2d, v11.2d, v10.2d
+	WORD $0x4e69d529                     // fadd v9.2d, v9.2d, v9.2d
+	WORD $0x6e6ae529                     // fcmge v9.2d, v9.2d, v10.2d
+	WORD $0x4e291d89                     // and v9.16b, v12.16b, v9.16b
+	WORD $0x4e691c89                     // bic v9.16b, v4.16b, v9.16b
+	WORD $0x4e491929                     // uzp1 v9.8h, v9.8h, v9.8h
+	WORD $0x9e66012c                     // fmov x12, d9
+	CMP $0, R12
+	CINC NE, R6, R6
+	CMP $0, R12
+	CSEL EQ, R9, R11, R11
+	FMOVD F8, 0(R11)                     // Box.Min
+
+listed4:
 	ADD $1, R5, R5
-	B done
+	CMP $256, R6
+	BEQ done
+	CMP R10, R5
+	BLO single2
+	B moving
 
 still:
-	// Find a box, and the stored one of its id.
+	// See whether the next eight ids are a run, and have stored boxes.
+	CMP R7, R5
+	BHS done
+	ADD $8, R5, R4
+	CMP R7, R4
+	BHI singly5
 	MOVWU (R3)(R5<<2), R4                // IDs[At]
-	CMP R8, R4
-	BHS listed5
+	ADD $8, R4, R10
+	CMP R8, R10
+	BHI singly5
+	ADD R5<<2, R3, R10
+	VLD1R (R10), [V1.S4]                 // IDs[At]
+	WORD $0x4ea18447                     // add v7.4s, v2.4s, v1.4s
+	WORD $0x4ea18461                     // add v1.4s, v3.4s, v1.4s
+	ADD R5<<2, R3, R10
+	FMOVQ 0(R10), F9                     // IDs[At]
+	WORD $0x6ea98ce7                     // cmeq v7.4s, v7.4s, v9.4s
+	FMOVQ 16(R10), F9                    // IDs[At]
+	WORD $0x6ea98c21                     // cmeq v1.4s, v1.4s, v9.4s
+	WORD $0x4e4118e1                     // uzp1 v1.8h, v7.8h, v1.8h
+	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
+	WORD $0x4e71b821                     // addv h1, v1.8h
+	WORD $0x1e26002a                     // fmov w10, s1
+	CMP $255, R10
+	BNE singly5
+
+	// Pass over the run if all its stored boxes serve.
 	ADD R4<<5, R2, R4
-	ADD R5<<5, R1, R9
-	FMOVQ 0(R9), F1                      // Box.Min
-	FMOVQ 16(R9), F3                     // Box.Max
-	WORD $0x4ee1d465                     // fsub v5.2d, v3.2d, v1.2d
-	WORD $0x6e64e4a7                     // fcmge v7.2d, v5.2d, v4.2d
-	WORD $0x4e60d4a5                     // fadd v5.2d, v5.2d, v0.2d
-	FMOVQ 0(R4), F8                      // Box.Min
-	FMOVQ 16(R4), F9                     // Box.Max
-	WORD $0x6e68e421                     // fcmge v1.2d, v1.2d, v8.2d
-	WORD $0x4e211ce1                     // and v1.16b, v7.16b, v1.16b
-	WORD $0x6e63e523                     // fcmge v3.2d, v9.2d, v3.2d
-	WORD $0x4e231c21                     // and v1.16b, v1.16b, v3.16b
-	WORD $0x4ee8d523                     // fsub v3.2d, v9.2d, v8.2d
-	WORD $0x4e65d4a5                     // fadd v5.2d, v5.2d, v5.2d
-	WORD $0x6e63e4a3                     // fcmge v3.2d, v5.2d, v3.2d
-	WORD $0x4e231c21                     // and v1.16b, v1.16b, v3.16b
-	WORD $0x4e611c41                     // bic v1.16b, v2.16b, v1.16b
+	ADD R5<<5, R1, R10
+	PRFM 1536(R10), PLDL1KEEP            // a later box
+	PRFM 1600(R10), PLDL1KEEP            // a later box
+	PRFM 1664(R10), PLDL1KEEP            // a later box
+	PRFM 1728(R10), PLDL1KEEP            // a later box
+	FMOVQ 0(R4), F1                      // Box.Min
+	FMOVQ 16(R4), F7                     // Box.Max
+	FMOVQ 0(R10), F9                     // Box.Min
+	FMOVQ 16(R10), F10                   // Box.Max
+	WORD $0x4ee9d54b                     // fsub v11.2d, v10.2d, v9.2d
+	WORD $0x6e66e56c                     // fcmge v12.2d, v11.2d, v6.2d
+	WORD $0x4e60d56b                     // fadd v11.2d, v11.2d, v0.2d
+	WORD $0x6e61e529                     // fcmge v9.2d, v9.2d, v1.2d
+	WORD $0x4e291d89                     // and v9.16b, v12.16b, v9.16b
+	WORD $0x6e6ae4ea                     // fcmge v10.2d, v7.2d, v10.2d
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	WORD $0x4ee1d4e1                     // fsub v1.2d, v7.2d, v1.2d
+	WORD $0x4e6bd567                     // fadd v7.2d, v11.2d, v11.2d
+	WORD $0x6e61e4e1                     // fcmge v1.2d, v7.2d, v1.2d
+	WORD $0x4e211d21                     // and v1.16b, v9.16b, v1.16b
+	FMOVQ 32(R4), F7                     // Box.Min
+	FMOVQ 48(R4), F9                     // Box.Max
+	FMOVQ 32(R10), F10                   // Box.Min
+	FMOVQ 48(R10), F11                   // Box.Max
+	WORD $0x4eead56c                     // fsub v12.2d, v11.2d, v10.2d
+	WORD $0x6e66e58d                     // fcmge v13.2d, v12.2d, v6.2d
+	WORD $0x4e60d58c                     // fadd v12.2d, v12.2d, v0.2d
+	WORD $0x6e67e54a                     // fcmge v10.2d, v10.2d, v7.2d
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x6e6be52b                     // fcmge v11.2d, v9.2d, v11.2d
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	WORD $0x4ee7d527                     // fsub v7.2d, v9.2d, v7.2d
+	WORD $0x4e6cd589                     // fadd v9.2d, v12.2d, v12.2d
+	WORD $0x6e67e527                     // fcmge v7.2d, v9.2d, v7.2d
+	WORD $0x4e271d47                     // and v7.16b, v10.16b, v7.16b
+	WORD $0x4e271c21                     // and v1.16b, v1.16b, v7.16b
+	FMOVQ 64(R4), F7                     // Box.Min
+	FMOVQ 80(R4), F9                     // Box.Max
+	FMOVQ 64(R10), F10                   // Box.Min
+	FMOVQ 80(R10), F11                   // Box.Max
+	WORD $0x4eead56c                     // fsub v12.2d, v11.2d, v10.2d
+	WORD $0x6e66e58d                     // fcmge v13.2d, v12.2d, v6.2d
+	WORD $0x4e60d58c                     // fadd v12.2d, v12.2d, v0.2d
+	WORD $0x6e67e54a                     // fcmge v10.2d, v10.2d, v7.2d
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x6e6be52b                     // fcmge v11.2d, v9.2d, v11.2d
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	WORD $0x4ee7d527                     // fsub v7.2d, v9.2d, v7.2d
+	WORD $0x4e6cd589                     // fadd v9.2d, v12.2d, v12.2d
+	WORD $0x6e67e527                     // fcmge v7.2d, v9.2d, v7.2d
+	WORD $0x4e271d47                     // and v7.16b, v10.16b, v7.16b
+	WORD $0x4e271c21                     // and v1.16b, v1.16b, v7.16b
+	FMOVQ 96(R4), F7                     // Box.Min
+	FMOVQ 112(R4), F9                    // Box.Max
+	FMOVQ 96(R10), F10                   // Box.Min
+	FMOVQ 112(R10), F11                  // Box.Max
+	WORD $0x4eead56c                     // fsub v12.2d, v11.2d, v10.2d
+	WORD $0x6e66e58d                     // fcmge v13.2d, v12.2d, v6.2d
+	WORD $0x4e60d58c                     // fadd v12.2d, v12.2d, v0.2d
+	WORD $0x6e67e54a                     // fcmge v10.2d, v10.2d, v7.2d
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x6e6be52b                     // fcmge v11.2d, v9.2d, v11.2d
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	WORD $0x4ee7d527                     // fsub v7.2d, v9.2d, v7.2d
+	WORD $0x4e6cd589                     // fadd v9.2d, v12.2d, v12.2d
+	WORD $0x6e67e527                     // fcmge v7.2d, v9.2d, v7.2d
+	WORD $0x4e271d47                     // and v7.16b, v10.16b, v7.16b
+	WORD $0x4e271c21                     // and v1.16b, v1.16b, v7.16b
+	FMOVQ 128(R4), F7                    // Box.Min
+	FMOVQ 144(R4), F9                    // Box.Max
+	FMOVQ 128(R10), F10                  // Box.Min
+	FMOVQ 144(R10), F11                  // Box.Max
+	WORD $0x4eead56c                     // fsub v12.2d, v11.2d, v10.2d
+	WORD $0x6e66e58d                     // fcmge v13.2d, v12.2d, v6.2d
+	WORD $0x4e60d58c                     // fadd v12.2d, v12.2d, v0.2d
+	WORD $0x6e67e54a                     // fcmge v10.2d, v10.2d, v7.2d
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x6e6be52b                     // fcmge v11.2d, v9.2d, v11.2d
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	WORD $0x4ee7d527                     // fsub v7.2d, v9.2d, v7.2d
+	WORD $0x4e6cd589                     // fadd v9.2d, v12.2d, v12.2d
+	WORD $0x6e67e527                     // fcmge v7.2d, v9.2d, v7.2d
+	WORD $0x4e271d47                     // and v7.16b, v10.16b, v7.16b
+	WORD $0x4e271c21                     // and v1.16b, v1.16b, v7.16b
+	FMOVQ 160(R4), F7                    // Box.Min
+	FMOVQ 176(R4), F9                    // Box.Max
+	FMOVQ 160(R10), F10                  // Box.Min
+	FMOVQ 176(R10), F11                  // Box.Max
+	WORD $0x4eead56c                     // fsub v12.2d, v11.2d, v10.2d
+	WORD $0x6e66e58d                     // fcmge v13.2d, v12.2d, v6.2d
+	WORD $0x4e60d58c                     // fadd v12.2d, v12.2d, v0.2d
+	WORD $0x6e67e54a                     // fcmge v10.2d, v10.2d, v7.2d
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x6e6be52b                     // fcmge v11.2d, v9.2d, v11.2d
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	WORD $0x4ee7d527                     // fsub v7.2d, v9.2d, v7.2d
+	WORD $0x4e6cd589                     // fadd v9.2d, v12.2d, v12.2d
+	WORD $0x6e67e527                     // fcmge v7.2d, v9.2d, v7.2d
+	WORD $0x4e271d47                     // and v7.16b, v10.16b, v7.16b
+	WORD $0x4e271c21                     // and v1.16b, v1.16b, v7.16b
+	FMOVQ 192(R4), F7                    // Box.Min
+	FMOVQ 208(R4), F9                    // Box.Max
+	FMOVQ 192(R10), F10                  // Box.Min
+	FMOVQ 208(R10), F11                  // Box.Max
+	WORD $0x4eead56c                     // fsub v12.2d, v11.2d, v10.2d
+	WORD $0x6e66e58d                     // fcmge v13.2d, v12.2d, v6.2d
+	WORD $0x4e60d58c                     // fadd v12.2d, v12.2d, v0.2d
+	WORD $0x6e67e54a                     // fcmge v10.2d, v10.2d, v7.2d
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x6e6be52b                     // fcmge v11.2d, v9.2d, v11.2d
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	WORD $0x4ee7d527                     // fsub v7.2d, v9.2d, v7.2d
+	WORD $0x4e6cd589                     // fadd v9.2d, v12.2d, v12.2d
+	WORD $0x6e67e527                     // fcmge v7.2d, v9.2d, v7.2d
+	WORD $0x4e271d47                     // and v7.16b, v10.16b, v7.16b
+	WORD $0x4e271c21                     // and v1.16b, v1.16b, v7.16b
+	FMOVQ 224(R4), F7                    // Box.Min
+	FMOVQ 240(R4), F9                    // Box.Max
+	FMOVQ 224(R10), F10                  // Box.Min
+	FMOVQ 240(R10), F11                  // Box.Max
+	WORD $0x4eead56c                     // fsub v12.2d, v11.2d, v10.2d
+	WORD $0x6e66e58d                     // fcmge v13.2d, v12.2d, v6.2d
+	WORD $0x4e60d58c                     // fadd v12.2d, v12.2d, v0.2d
+	WORD $0x6e67e54a                     // fcmge v10.2d, v10.2d, v7.2d
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x6e6be52b                     // fcmge v11.2d, v9.2d, v11.2d
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	WORD $0x4ee7d527                     // fsub v7.2d, v9.2d, v7.2d
+	WORD $0x4e6cd589                     // fadd v9.2d, v12.2d, v12.2d
+	WORD $0x6e67e527                     // fcmge v7.2d, v9.2d, v7.2d
+	WORD $0x4e271d47                     // and v7.16b, v10.16b, v7.16b
+	WORD $0x4e271c21                     // and v1.16b, v1.16b, v7.16b
+	WORD $0x4e611c81                     // bic v1.16b, v4.16b, v1.16b
 	WORD $0x4e411821                     // uzp1 v1.8h, v1.8h, v1.8h
-	WORD $0x9e660029                     // fmov x9, d1
-	CBNZ R9, failed4
-	ADD $1, R5, R5
-	CMP R7, R5
-	BLO still
-	B done
+	WORD $0x9e660024                     // fmov x4, d1
+	CBNZ R4, singly5
+	ADD $8, R5, R5
+	B still
 
-failed4:
-	// Make the stored box serve nothing.
-	FMOVD F6, 0(R4)                      // Box.Min
+singly5:
+	// Take some boxes one by one.
+	ADD $16, R5, R4
+	CMP R7, R4
+	CSEL HI, R7, R4, R4
 
-listed5:
-	// List the position.
-	ADD R6<<3, R0, R4
-	MOVD R5, 96(R4)                      // Escape.Out[i]
+single6:
+	MOVWU (R3)(R5<<2), R10               // IDs[At]
+	ADD R6<<3, R0, R11
+	MOVD R5, 96(R11)                     // Escape.Out[i]
+	CMP R8, R10
+	BLO known7
 	ADD $1, R6, R6
-	CMP $256, R6
-	BEQ full6
-	ADD $1, R5, R5
-	CMP R7, R5
-	BLO still
-	B done
+	B listed8
 
-full6:
+known7:
+	// If a stored box fails, list it and make it serve nothing. A branch on that could not be predicted.
+	ADD R10<<5, R2, R10
+	ADD R5<<5, R1, R11
+	PRFM 1536(R11), PLDL1KEEP            // a later box
+	FMOVQ 0(R10), F1                     // Box.Min
+	FMOVQ 16(R10), F7                    // Box.Max
+	FMOVQ 0(R11), F9                     // Box.Min
+	FMOVQ 16(R11), F10                   // Box.Max
+	WORD $0x4ee9d54b                     // fsub v11.2d, v10.2d, v9.2d
+	WORD $0x6e66e56c                     // fcmge v12.2d, v11.2d, v6.2d
+	WORD $0x4e60d56b                     // fadd v11.2d, v11.2d, v0.2d
+	WORD $0x6e61e529                     // fcmge v9.2d, v9.2d, v1.2d
+	WORD $0x4e291d89                     // and v9.16b, v12.16b, v9.16b
+	WORD $0x6e6ae4ea                     // fcmge v10.2d, v7.2d, v10.2d
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	WORD $0x4ee1d4e1                     // fsub v1.2d, v7.2d, v1.2d
+	WORD $0x4e6bd567                     // fadd v7.2d, v11.2d, v11.2d
+	WORD $0x6e61e4e1                     // fcmge v1.2d, v7.2d, v1.2d
+	WORD $0x4e211d21                     // and v1.16b, v9.16b, v1.16b
+	WORD $0x4e611c81                     // bic v1.16b, v4.16b, v1.16b
+	WORD $0x4e411821                     // uzp1 v1.8h, v1.8h, v1.8h
+	WORD $0x9e66002b                     // fmov x11, d1
+	CMP $0, R11
+	CINC NE, R6, R6
+	CMP $0, R11
+	CSEL EQ, R9, R10, R10
+	FMOVD F8, 0(R10)                     // Box.Min
+
+listed8:
 	ADD $1, R5, R5
-	B done
+	CMP $256, R6
+	BEQ done
+	CMP R4, R5
+	BLO single6
+	B still
 
 done:
 	// Record where to resume.
@@ -502,14 +1735,16 @@ TEXT ·escape3F64NEON(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F3                      // a constant
 	MOVD $const600000006_600000006<>(SB), R0
 	FMOVQ 0(R0), F4                      // a constant
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F6                      // a constant
 	MOVD $48, R10
 	MOVD $24, R11
 	MOVD $const0_0<>(SB), R0
-	FMOVQ 0(R0), F5                      // a constant
-	MOVD $const8000000000000000_8000000000000000<>(SB), R0
-	FMOVQ 0(R0), F6                      // a constant
-	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R0
 	FMOVQ 0(R0), F7                      // a constant
+	MOVD $const8000000000000000_8000000000000000<>(SB), R0
+	FMOVQ 0(R0), F8                      // a constant
+	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R0
+	FMOVQ 0(R0), F9                      // a constant
 	MOVD s+0(FP), R0
 	MOVD boxes+8(FP), R1
 	MOVD stored+16(FP), R2
@@ -523,165 +1758,857 @@ TEXT ·escape3F64NEON(SB), NOSPLIT, $0-24
 	VLD1R (R9), [V0.D2]                  // Escape.Padding
 	ADD $88, R0, R9                      // &Escape.Stretch
 	VLD1R (R9), [V1.D2]                  // Escape.Stretch
-	WORD $0x4ea23482                     // cmgt v2.4s, v4.4s, v2.4s
-	WORD $0x4ea33483                     // cmgt v3.4s, v4.4s, v3.4s
-	CMP R7, R5
-	BHS done
-	MOVD 32(R0), R9                      // len(Escape.Deltas)
-	CBZ R9, still
+	ADD $72, R0, R9
+	WORD $0x4ea23485                     // cmgt v5.4s, v4.4s, v2.4s
+	WORD $0x4ea33484                     // cmgt v4.4s, v4.4s, v3.4s
+	MOVD 32(R0), R12                     // len(Escape.Deltas)
+	CBZ R12, still
 
 moving:
-	// Find a box, and the stored one of its id.
-	MOVWU (R3)(R5<<2), R9                // IDs[At]
-	CMP R8, R9
-	BHS listed2
-	MADD R10, R2, R9, R9
-	MADD R10, R1, R5, R12
-	MADD R11, R4, R5, R13
-	FMOVQ 0(R12), F4                     // Box.Min
-	FMOVQ 24(R12), F8                    // Box.Max
-	WORD $0x4ee4d509                     // fsub v9.2d, v8.2d, v4.2d
-	WORD $0x6e65e52a                     // fcmge v10.2d, v9.2d, v5.2d
-	WORD $0x4e60d529                     // fadd v9.2d, v9.2d, v0.2d
-	FMOVQ 0(R13), F11                    // Deltas[At]
-	WORD $0x4e661d6b                     // bic v11.16b, v11.16b, v6.16b
-	WORD $0x6eebe4ec                     // fcmgt v12.2d, v7.2d, v11.2d
-	WORD $0x4e2c1d4a                     // and v10.16b, v10.16b, v12.16b
-	WORD $0x6e6bdc2b                     // fmul v11.2d, v1.2d, v11.2d
-	WORD $0x4e6bd529                     // fadd v9.2d, v9.2d, v11.2d
-	FMOVQ 0(R9), F11                     // Box.Min
-	FMOVQ 24(R9), F12                    // Box.Max
-	WORD $0x6e6be484                     // fcmge v4.2d, v4.2d, v11.2d
-	WORD $0x4e241d44                     // and v4.16b, v10.16b, v4.16b
-	WORD $0x6e68e588                     // fcmge v8.2d, v12.2d, v8.2d
-	WORD $0x4e281c84                     // and v4.16b, v4.16b, v8.16b
-	WORD $0x4eebd588                     // fsub v8.2d, v12.2d, v11.2d
-	WORD $0x4e69d529                     // fadd v9.2d, v9.2d, v9.2d
-	WORD $0x6e68e528                     // fcmge v8.2d, v9.2d, v8.2d
-	WORD $0x4e281c84                     // and v4.16b, v4.16b, v8.16b
-	WORD $0x4e641c44                     // bic v4.16b, v2.16b, v4.16b
-	WORD $0x4e441884                     // uzp1 v4.8h, v4.8h, v4.8h
-	WORD $0x9e66008e                     // fmov x14, d4
-	CBNZ R14, failed1
-	FMOVQ 16(R12), F4                    // Box.Min
-	FMOVQ 40(R12), F8                    // Box.Max
-	WORD $0x4ee4d509                     // fsub v9.2d, v8.2d, v4.2d
-	WORD $0x6e65e52a                     // fcmge v10.2d, v9.2d, v5.2d
-	WORD $0x4e60d529                     // fadd v9.2d, v9.2d, v0.2d
-	FMOVQ 16(R13), F11                   // Deltas[At]
-	WORD $0x4e661d6b                     // bic v11.16b, v11.16b, v6.16b
-	WORD $0x6eebe4ec                     // fcmgt v12.2d, v7.2d, v11.2d
-	WORD $0x4e2c1d4a                     // and v10.16b, v10.16b, v12.16b
-	WORD $0x6e6bdc2b                     // fmul v11.2d, v1.2d, v11.2d
-	WORD $0x4e6bd529                     // fadd v9.2d, v9.2d, v11.2d
-	FMOVQ 16(R9), F11                    // Box.Min
-	FMOVQ 40(R9), F12                    // Box.Max
-	WORD $0x6e6be484                     // fcmge v4.2d, v4.2d, v11.2d
-	WORD $0x4e241d44                     // and v4.16b, v10.16b, v4.16b
-	WORD $0x6e68e588                     // fcmge v8.2d, v12.2d, v8.2d
-	WORD $0x4e281c84                     // and v4.16b, v4.16b, v8.16b
-	WORD $0x4eebd588                     // fsub v8.2d, v12.2d, v11.2d
-	WORD $0x4e69d529                     // fadd v9.2d, v9.2d, v9.2d
-	WORD $0x6e68e528                     // fcmge v8.2d, v9.2d, v8.2d
-	WORD $0x4e281c84                     // and v4.16b, v4.16b, v8.16b
-	WORD $0x4e641c64                     // bic v4.16b, v3.16b, v4.16b
-	WORD $0x4e441884                     // uzp1 v4.8h, v4.8h, v4.8h
-	WORD $0x9e66008c                     // fmov x12, d4
-	CBNZ R12, failed1
-	ADD $1, R5, R5
+	// See whether the next eight ids are a run, and have stored boxes.
 	CMP R7, R5
-	BLO moving
-	B done
+	BHS done
+	ADD $8, R5, R12
+	CMP R7, R12
+	BHI singly1
+	MOVWU (R3)(R5<<2), R12               // IDs[At]
+	ADD $8, R12, R13
+	CMP R8, R13
+	BHI singly1
+	ADD R5<<2, R3, R13
+	VLD1R (R13), [V10.S4]                // IDs[At]
+	WORD $0x4eaa844b                     // add v11.4s, v2.4s, v10.4s
+	WORD $0x4eaa846a                     // add v10.4s, v3.4s, v10.4s
+	ADD R5<<2, R3, R13
+	FMOVQ 0(R13), F12                    // IDs[At]
+	WORD $0x6eac8d6b                     // cmeq v11.4s, v11.4s, v12.4s
+	FMOVQ 16(R13), F12                   // IDs[At]
+	WORD $0x6eac8d4a                     // cmeq v10.4s, v10.4s, v12.4s
+	WORD $0x4e4a196a                     // uzp1 v10.8h, v11.8h, v10.8h
+	WORD $0x4e261d4a                     // and v10.16b, v10.16b, v6.16b
+	WORD $0x4e71b94a                     // addv h10, v10.8h
+	WORD $0x1e26014d                     // fmov w13, s10
+	CMP $255, R13
+	BNE singly1
 
-failed1:
-	// Make the stored box serve nothing.
-	FMOVD F7, 0(R9)                      // Box.Min
+	// Pass over the run if all its stored boxes serve.
+	MADD R10, R2, R12, R12
+	MADD R10, R1, R5, R13
+	PRFM 2304(R13), PLDL1KEEP            // a later box
+	PRFM 2368(R13), PLDL1KEEP            // a later box
+	PRFM 2432(R13), PLDL1KEEP            // a later box
+	PRFM 2496(R13), PLDL1KEEP            // a later box
+	PRFM 2560(R13), PLDL1KEEP            // a later box
+	PRFM 2624(R13), PLDL1KEEP            // a later box
+	MADD R11, R4, R5, R14
+	FMOVQ 0(R14), F10                    // Deltas[At]
+	FMOVQ 0(R12), F11                    // Box.Min
+	FMOVQ 24(R12), F12                   // Box.Max
+	FMOVQ 0(R13), F13                    // Box.Min
+	FMOVQ 24(R13), F14                   // Box.Max
+	WORD $0x4eedd5cf                     // fsub v15.2d, v14.2d, v13.2d
+	WORD $0x6e67e5f0                     // fcmge v16.2d, v15.2d, v7.2d
+	WORD $0x4e60d5ef                     // fadd v15.2d, v15.2d, v0.2d
+	WORD $0x4e681d4a                     // bic v10.16b, v10.16b, v8.16b
+	WORD $0x6eeae531                     // fcmgt v17.2d, v9.2d, v10.2d
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x6e6adc2a                     // fmul v10.2d, v1.2d, v10.2d
+	WORD $0x4e6ad5ea                     // fadd v10.2d, v15.2d, v10.2d
+	WORD $0x6e6be5ad                     // fcmge v13.2d, v13.2d, v11.2d
+	WORD $0x4e2d1e0d                     // and v13.16b, v16.16b, v13.16b
+	WORD $0x6e6ee58e                     // fcmge v14.2d, v12.2d, v14.2d
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4eebd58b                     // fsub v11.2d, v12.2d, v11.2d
+	WORD $0x4e6ad54a                     // fadd v10.2d, v10.2d, v10.2d
+	WORD $0x6e6be54a                     // fcmge v10.2d, v10.2d, v11.2d
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	FMOVQ 24(R14), F11                   // Deltas[At]
+	FMOVQ 48(R12), F12                   // Box.Min
+	FMOVQ 72(R12), F13                   // Box.Max
+	FMOVQ 48(R13), F14                   // Box.Min
+	FMOVQ 72(R13), F15                   // Box.Max
+	WORD $0x4eeed5f0                     // fsub v16.2d, v15.2d, v14.2d
+	WORD $0x6e67e611                     // fcmge v17.2d, v16.2d, v7.2d
+	WORD $0x4e60d610                     // fadd v16.2d, v16.2d, v0.2d
+	WORD $0x4e681d6b                     // bic v11.16b, v11.16b, v8.16b
+	WORD $0x6eebe532                     // fcmgt v18.2d, v9.2d, v11.2d
+	WORD $0x4e321e31                     // and v17.16b, v17.16b, v18.16b
+	WORD $0x6e6bdc2b                     // fmul v11.2d, v1.2d, v11.2d
+	WORD $0x4e6bd60b                     // fadd v11.2d, v16.2d, v11.2d
+	WORD $0x6e6ce5ce                     // fcmge v14.2d, v14.2d, v12.2d
+	WORD $0x4e2e1e2e                     // and v14.16b, v17.16b, v14.16b
+	WORD $0x6e6fe5af                     // fcmge v15.2d, v13.2d, v15.2d
+	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
+	WORD $0x4eecd5ac                     // fsub v12.2d, v13.2d, v12.2d
+	WORD $0x4e6bd56b                     // fadd v11.2d, v11.2d, v11.2d
+	WORD $0x6e6ce56b                     // fcmge v11.2d, v11.2d, v12.2d
+	WORD $0x4e2b1dcb                     // and v11.16b, v14.16b, v11.16b
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	FMOVQ 48(R14), F11                   // Deltas[At]
+	FMOVQ 96(R12), F12                   // Box.Min
+	FMOVQ 120(R12), F13                  // Box.Max
+	FMOVQ 96(R13), F14                   // Box.Min
+	FMOVQ 120(R13), F15                  // Box.Max
+	WORD $0x4eeed5f0                     // fsub v16.2d, v15.2d, v14.2d
+	WORD $0x6e67e611                     // fcmge v17.2d, v16.2d, v7.2d
+	WORD $0x4e60d610                     // fadd v16.2d, v16.2d, v0.2d
+	WORD $0x4e681d6b                     // bic v11.16b, v11.16b, v8.16b
+	WORD $0x6eebe532                     // fcmgt v18.2d, v9.2d, v11.2d
+	WORD $0x4e321e31                     // and v17.16b, v17.16b, v18.16b
+	WORD $0x6e6bdc2b                     // fmul v11.2d, v1.2d, v11.2d
+	WORD $0x4e6bd60b                     // fadd v11.2d, v16.2d, v11.2d
+	WORD $0x6e6ce5ce                     // fcmge v14.2d, v14.2d, v12.2d
+	WORD $0x4e2e1e2e                     // and v14.16b, v17.16b, v14.16b
+	WORD $0x6e6fe5af                     // fcmge v15.2d, v13.2d, v15.2d
+	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
+	WORD $0x4eecd5ac                     // fsub v12.2d, v13.2d, v12.2d
+	WORD $0x4e6bd56b                     // fadd v11.2d, v11.2d, v11.2d
+	WORD $0x6e6ce56b                     // fcmge v11.2d, v11.2d, v12.2d
+	WORD $0x4e2b1dcb                     // and v11.16b, v14.16b, v11.16b
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	FMOVQ 72(R14), F11                   // Deltas[At]
+	FMOVQ 144(R12), F12                  // Box.Min
+	FMOVQ 168(R12), F13                  // Box.Max
+	FMOVQ 144(R13), F14                  // Box.Min
+	FMOVQ 168(R13), F15                  // Box.Max
+	WORD $0x4eeed5f0                     // fsub v16.2d, v15.2d, v14.2d
+	WORD $0x6e67e611                     // fcmge v17.2d, v16.2d, v7.2d
+	WORD $0x4e60d610                     // fadd v16.2d, v16.2d, v0.2d
+	WORD $0x4e681d6b                     // bic v11.16b, v11.16b, v8.16b
+	WORD $0x6eebe532                     // fcmgt v18.2d, v9.2d, v11.2d
+	WORD $0x4e321e31                     // and v17.16b, v17.16b, v18.16b
+	WORD $0x6e6bdc2b                     // fmul v11.2d, v1.2d, v11.2d
+	WORD $0x4e6bd60b                     // fadd v11.2d, v16.2d, v11.2d
+	WORD $0x6e6ce5ce                     // fcmge v14.2d, v14.2d, v12.2d
+	WORD $0x4e2e1e2e                     // and v14.16b, v17.16b, v14.16b
+	WORD $0x6e6fe5af                     // fcmge v15.2d, v13.2d, v15.2d
+	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
+	WORD $0x4eecd5ac                     // fsub v12.2d, v13.2d, v12.2d
+	WORD $0x4e6bd56b                     // fadd v11.2d, v11.2d, v11.2d
+	WORD $0x6e6ce56b                     // fcmge v11.2d, v11.2d, v12.2d
+	WORD $0x4e2b1dcb                     // and v11.16b, v14.16b, v11.16b
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	FMOVQ 96(R14), F11                   // Deltas[At]
+	FMOVQ 192(R12), F12                  // Box.Min
+	FMOVQ 216(R12), F13                  // Box.Max
+	FMOVQ 192(R13), F14                  // Box.Min
+	FMOVQ 216(R13), F15                  // Box.Max
+	WORD $0x4eeed5f0                     // fsub v16.2d, v15.2d, v14.2d
+	WORD $0x6e67e611                     // fcmge v17.2d, v16.2d, v7.2d
+	WORD $0x4e60d610                     // fadd v16.2d, v16.2d, v0.2d
+	WORD $0x4e681d6b                     // bic v11.16b, v11.16b, v8.16b
+	WORD $0x6eebe532                     // fcmgt v18.2d, v9.2d, v11.2d
+	WORD $0x4e321e31                     // and v17.16b, v17.16b, v18.16b
+	WORD $0x6e6bdc2b                     // fmul v11.2d, v1.2d, v11.2d
+	WORD $0x4e6bd60b                     // fadd v11.2d, v16.2d, v11.2d
+	WORD $0x6e6ce5ce                     // fcmge v14.2d, v14.2d, v12.2d
+	WORD $0x4e2e1e2e                     // and v14.16b, v17.16b, v14.16b
+	WORD $0x6e6fe5af                     // fcmge v15.2d, v13.2d, v15.2d
+	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
+	WORD $0x4eecd5ac                     // fsub v12.2d, v13.2d, v12.2d
+	WORD $0x4e6bd56b                     // fadd v11.2d, v11.2d, v11.2d
+	WORD $0x6e6ce56b                     // fcmge v11.2d, v11.2d, v12.2d
+	WORD $0x4e2b1dcb                     // and v11.16b, v14.16b, v11.16b
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	FMOVQ 120(R14), F11                  // Deltas[At]
+	FMOVQ 240(R12), F12                  // Box.Min
+	FMOVQ 264(R12), F13                  // Box.Max
+	FMOVQ 240(R13), F14                  // Box.Min
+	FMOVQ 264(R13), F15                  // Box.Max
+	WORD $0x4eeed5f0                     // fsub v16.2d, v15.2d, v14.2d
+	WORD $0x6e67e611                     // fcmge v17.2d, v16.2d, v7.2d
+	WORD $0x4e60d610                     // fadd v16.2d, v16.2d, v0.2d
+	WORD $0x4e681d6b                     // bic v11.16b, v11.16b, v8.16b
+	WORD $0x6eebe532                     // fcmgt v18.2d, v9.2d, v11.2d
+	WORD $0x4e321e31                     // and v17.16b, v17.16b, v18.16b
+	WORD $0x6e6bdc2b                     // fmul v11.2d, v1.2d, v11.2d
+	WORD $0x4e6bd60b                     // fadd v11.2d, v16.2d, v11.2d
+	WORD $0x6e6ce5ce                     // fcmge v14.2d, v14.2d, v12.2d
+	WORD $0x4e2e1e2e                     // and v14.16b, v17.16b, v14.16b
+	WORD $0x6e6fe5af                     // fcmge v15.2d, v13.2d, v15.2d
+	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
+	WORD $0x4eecd5ac                     // fsub v12.2d, v13.2d, v12.2d
+	WORD $0x4e6bd56b                     // fadd v11.2d, v11.2d, v11.2d
+	WORD $0x6e6ce56b                     // fcmge v11.2d, v11.2d, v12.2d
+	WORD $0x4e2b1dcb                     // and v11.16b, v14.16b, v11.16b
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	FMOVQ 144(R14), F11                  // Deltas[At]
+	FMOVQ 288(R12), F12                  // Box.Min
+	FMOVQ 312(R12), F13                  // Box.Max
+	FMOVQ 288(R13), F14                  // Box.Min
+	FMOVQ 312(R13), F15                  // Box.Max
+	WORD $0x4eeed5f0                     // fsub v16.2d, v15.2d, v14.2d
+	WORD $0x6e67e611                     // fcmge v17.2d, v16.2d, v7.2d
+	WORD $0x4e60d610                     // fadd v16.2d, v16.2d, v0.2d
+	WORD $0x4e681d6b                     // bic v11.16b, v11.16b, v8.16b
+	WORD $0x6eebe532                     // fcmgt v18.2d, v9.2d, v11.2d
+	WORD $0x4e321e31                     // and v17.16b, v17.16b, v18.16b
+	WORD $0x6e6bdc2b                     // fmul v11.2d, v1.2d, v11.2d
+	WORD $0x4e6bd60b                     // fadd v11.2d, v16.2d, v11.2d
+	WORD $0x6e6ce5ce                     // fcmge v14.2d, v14.2d, v12.2d
+	WORD $0x4e2e1e2e                     // and v14.16b, v17.16b, v14.16b
+	WORD $0x6e6fe5af                     // fcmge v15.2d, v13.2d, v15.2d
+	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
+	WORD $0x4eecd5ac                     // fsub v12.2d, v13.2d, v12.2d
+	WORD $0x4e6bd56b                     // fadd v11.2d, v11.2d, v11.2d
+	WORD $0x6e6ce56b                     // fcmge v11.2d, v11.2d, v12.2d
+	WORD $0x4e2b1dcb                     // and v11.16b, v14.16b, v11.16b
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	FMOVQ 168(R14), F11                  // Deltas[At]
+	FMOVQ 336(R12), F12                  // Box.Min
+	FMOVQ 360(R12), F13                  // Box.Max
+	FMOVQ 336(R13), F14                  // Box.Min
+	FMOVQ 360(R13), F15                  // Box.Max
+	WORD $0x4eeed5f0                     // fsub v16.2d, v15.2d, v14.2d
+	WORD $0x6e67e611                     // fcmge v17.2d, v16.2d, v7.2d
+	WORD $0x4e60d610                     // fadd v16.2d, v16.2d, v0.2d
+	WORD $0x4e681d6b                     // bic v11.16b, v11.16b, v8.16b
+	WORD $0x6eebe532                     // fcmgt v18.2d, v9.2d, v11.2d
+	WORD $0x4e321e31                     // and v17.16b, v17.16b, v18.16b
+	WORD $0x6e6bdc2b                     // fmul v11.2d, v1.2d, v11.2d
+	WORD $0x4e6bd60b                     // fadd v11.2d, v16.2d, v11.2d
+	WORD $0x6e6ce5ce                     // fcmge v14.2d, v14.2d, v12.2d
+	WORD $0x4e2e1e2e                     // and v14.16b, v17.16b, v14.16b
+	WORD $0x6e6fe5af                     // fcmge v15.2d, v13.2d, v15.2d
+	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
+	WORD $0x4eecd5ac                     // fsub v12.2d, v13.2d, v12.2d
+	WORD $0x4e6bd56b                     // fadd v11.2d, v11.2d, v11.2d
+	WORD $0x6e6ce56b                     // fcmge v11.2d, v11.2d, v12.2d
+	WORD $0x4e2b1dcb                     // and v11.16b, v14.16b, v11.16b
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	WORD $0x4e6a1caa                     // bic v10.16b, v5.16b, v10.16b
+	FMOVQ 16(R14), F11                   // Deltas[At]
+	FMOVQ 16(R12), F12                   // Box.Min
+	FMOVQ 40(R12), F13                   // Box.Max
+	FMOVQ 16(R13), F14                   // Box.Min
+	FMOVQ 40(R13), F15                   // Box.Max
+	WORD $0x4eeed5f0                     // fsub v16.2d, v15.2d, v14.2d
+	WORD $0x6e67e611                     // fcmge v17.2d, v16.2d, v7.2d
+	WORD $0x4e60d610                     // fadd v16.2d, v16.2d, v0.2d
+	WORD $0x4e681d6b                     // bic v11.16b, v11.16b, v8.16b
+	WORD $0x6eebe532                     // fcmgt v18.2d, v9.2d, v11.2d
+	WORD $0x4e321e31                     // and v17.16b, v17.16b, v18.16b
+	WORD $0x6e6bdc2b                     // fmul v11.2d, v1.2d, v11.2d
+	WORD $0x4e6bd60b                     // fadd v11.2d, v16.2d, v11.2d
+	WORD $0x6e6ce5ce                     // fcmge v14.2d, v14.2d, v12.2d
+	WORD $0x4e2e1e2e                     // and v14.16b, v17.16b, v14.16b
+	WORD $0x6e6fe5af                     // fcmge v15.2d, v13.2d, v15.2d
+	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
+	WORD $0x4eecd5ac                     // fsub v12.2d, v13.2d, v12.2d
+	WORD $0x4e6bd56b                     // fadd v11.2d, v11.2d, v11.2d
+	WORD $0x6e6ce56b                     // fcmge v11.2d, v11.2d, v12.2d
+	WORD $0x4e2b1dcb                     // and v11.16b, v14.16b, v11.16b
+	FMOVQ 40(R14), F12                   // Deltas[At]
+	FMOVQ 64(R12), F13                   // Box.Min
+	FMOVQ 88(R12), F14                   // Box.Max
+	FMOVQ 64(R13), F15                   // Box.Min
+	FMOVQ 88(R13), F16                   // Box.Max
+	WORD $0x4eefd611                     // fsub v17.2d, v16.2d, v15.2d
+	WORD $0x6e67e632                     // fcmge v18.2d, v17.2d, v7.2d
+	WORD $0x4e60d631                     // fadd v17.2d, v17.2d, v0.2d
+	WORD $0x4e681d8c                     // bic v12.16b, v12.16b, v8.16b
+	WORD $0x6eece533                     // fcmgt v19.2d, v9.2d, v12.2d
+	WORD $0x4e331e52                     // and v18.16b, v18.16b, v19.16b
+	WORD $0x6e6cdc2c                     // fmul v12.2d, v1.2d, v12.2d
+	WORD $0x4e6cd62c                     // fadd v12.2d, v17.2d, v12.2d
+	WORD $0x6e6de5ef                     // fcmge v15.2d, v15.2d, v13.2d
+	WORD $0x4e2f1e4f                     // and v15.16b, v18.16b, v15.16b
+	WORD $0x6e70e5d0                     // fcmge v16.2d, v14.2d, v16.2d
+	WORD $0x4e301def                     // and v15.16b, v15.16b, v16.16b
+	WORD $0x4eedd5cd                     // fsub v13.2d, v14.2d, v13.2d
+	WORD $0x4e6cd58c                     // fadd v12.2d, v12.2d, v12.2d
+	WORD $0x6e6de58c                     // fcmge v12.2d, v12.2d, v13.2d
+	WORD $0x4e2c1dec                     // and v12.16b, v15.16b, v12.16b
+	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
+	FMOVQ 64(R14), F12                   // Deltas[At]
+	FMOVQ 112(R12), F13                  // Box.Min
+	FMOVQ 136(R12), F14                  // Box.Max
+	FMOVQ 112(R13), F15                  // Box.Min
+	FMOVQ 136(R13), F16                  // Box.Max
+	WORD $0x4eefd611                     // fsub v17.2d, v16.2d, v15.2d
+	WORD $0x6e67e632                     // fcmge v18.2d, v17.2d, v7.2d
+	WORD $0x4e60d631                     // fadd v17.2d, v17.2d, v0.2d
+	WORD $0x4e681d8c                     // bic v12.16b, v12.16b, v8.16b
+	WORD $0x6eece533                     // fcmgt v19.2d, v9.2d, v12.2d
+	WORD $0x4e331e52                     // and v18.16b, v18.16b, v19.16b
+	WORD $0x6e6cdc2c                     // fmul v12.2d, v1.2d, v12.2d
+	WORD $0x4e6cd62c                     // fadd v12.2d, v17.2d, v12.2d
+	WORD $0x6e6de5ef                     // fcmge v15.2d, v15.2d, v13.2d
+	WORD $0x4e2f1e4f                     // and v15.16b, v18.16b, v15.16b
+	WORD $0x6e70e5d0                     // fcmge v16.2d, v14.2d, v16.2d
+	WORD $0x4e301def                     // and v15.16b, v15.16b, v16.16b
+	WORD $0x4eedd5cd                     // fsub v13.2d, v14.2d, v13.2d
+	WORD $0x4e6cd58c                     // fadd v12.2d, v12.2d, v12.2d
+	WORD $0x6e6de58c                     // fcmge v12.2d, v12.2d, v13.2d
+	WORD $0x4e2c1dec                     // and v12.16b, v15.16b, v12.16b
+	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
+	FMOVQ 88(R14), F12                   // Deltas[At]
+	FMOVQ 160(R12), F13                  // Box.Min
+	FMOVQ 184(R12), F14                  // Box.Max
+	FMOVQ 160(R13), F15                  // Box.Min
+	FMOVQ 184(R13), F16                  // Box.Max
+	WORD $0x4eefd611                     // fsub v17.2d, v16.2d, v15.2d
+	WORD $0x6e67e632                     // fcmge v18.2d, v17.2d, v7.2d
+	WORD $0x4e60d631                     // fadd v17.2d, v17.2d, v0.2d
+	WORD $0x4e681d8c                     // bic v12.16b, v12.16b, v8.16b
+	WORD $0x6eece533                     // fcmgt v19.2d, v9.2d, v12.2d
+	WORD $0x4e331e52                     // and v18.16b, v18.16b, v19.16b
+	WORD $0x6e6cdc2c                     // fmul v12.2d, v1.2d, v12.2d
+	WORD $0x4e6cd62c                     // fadd v12.2d, v17.2d, v12.2d
+	WORD $0x6e6de5ef                     // fcmge v15.2d, v15.2d, v13.2d
+	WORD $0x4e2f1e4f                     // and v15.16b, v18.16b, v15.16b
+	WORD $0x6e70e5d0                     // fcmge v16.2d, v14.2d, v16.2d
+	WORD $0x4e301def                     // and v15.16b, v15.16b, v16.16b
+	WORD $0x4eedd5cd                     // fsub v13.2d, v14.2d, v13.2d
+	WORD $0x4e6cd58c                     // fadd v12.2d, v12.2d, v12.2d
+	WORD $0x6e6de58c                     // fcmge v12.2d, v12.2d, v13.2d
+	WORD $0x4e2c1dec                     // and v12.16b, v15.16b, v12.16b
+	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
+	FMOVQ 112(R14), F12                  // Deltas[At]
+	FMOVQ 208(R12), F13                  // Box.Min
+	FMOVQ 232(R12), F14                  // Box.Max
+	FMOVQ 208(R13), F15                  // Box.Min
+	FMOVQ 232(R13), F16                  // Box.Max
+	WORD $0x4eefd611                     // fsub v17.2d, v16.2d, v15.2d
+	WORD $0x6e67e632                     // fcmge v18.2d, v17.2d, v7.2d
+	WORD $0x4e60d631                     // fadd v17.2d, v17.2d, v0.2d
+	WORD $0x4e681d8c                     // bic v12.16b, v12.16b, v8.16b
+	WORD $0x6eece533                     // fcmgt v19.2d, v9.2d, v12.2d
+	WORD $0x4e331e52                     // and v18.16b, v18.16b, v19.16b
+	WORD $0x6e6cdc2c                     // fmul v12.2d, v1.2d, v12.2d
+	WORD $0x4e6cd62c                     // fadd v12.2d, v17.2d, v12.2d
+	WORD $0x6e6de5ef                     // fcmge v15.2d, v15.2d, v13.2d
+	WORD $0x4e2f1e4f                     // and v15.16b, v18.16b, v15.16b
+	WORD $0x6e70e5d0                     // fcmge v16.2d, v14.2d, v16.2d
+	WORD $0x4e301def                     // and v15.16b, v15.16b, v16.16b
+	WORD $0x4eedd5cd                     // fsub v13.2d, v14.2d, v13.2d
+	WORD $0x4e6cd58c                     // fadd v12.2d, v12.2d, v12.2d
+	WORD $0x6e6de58c                     // fcmge v12.2d, v12.2d, v13.2d
+	WORD $0x4e2c1dec                     // and v12.16b, v15.16b, v12.16b
+	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
+	FMOVQ 136(R14), F12                  // Deltas[At]
+	FMOVQ 256(R12), F13                  // Box.Min
+	FMOVQ 280(R12), F14                  // Box.Max
+	FMOVQ 256(R13), F15                  // Box.Min
+	FMOVQ 280(R13), F16                  // Box.Max
+	WORD $0x4eefd611                     // fsub v17.2d, v16.2d, v15.2d
+	WORD $0x6e67e632                     // fcmge v18.2d, v17.2d, v7.2d
+	WORD $0x4e60d631                     // fadd v17.2d, v17.2d, v0.2d
+	WORD $0x4e681d8c                     // bic v12.16b, v12.16b, v8.16b
+	WORD $0x6eece533                     // fcmgt v19.2d, v9.2d, v12.2d
+	WORD $0x4e331e52                     // and v18.16b, v18.16b, v19.16b
+	WORD $0x6e6cdc2c                     // fmul v12.2d, v1.2d, v12.2d
+	WORD $0x4e6cd62c                     // fadd v12.2d, v17.2d, v12.2d
+	WORD $0x6e6de5ef                     // fcmge v15.2d, v15.2d, v13.2d
+	WORD $0x4e2f1e4f                     // and v15.16b, v18.16b, v15.16b
+	WORD $0x6e70e5d0                     // fcmge v16.2d, v14.2d, v16.2d
+	WORD $0x4e301def                     // and v15.16b, v15.16b, v16.16b
+	WORD $0x4eedd5cd                     // fsub v13.2d, v14.2d, v13.2d
+	WORD $0x4e6cd58c                     // fadd v12.2d, v12.2d, v12.2d
+	WORD $0x6e6de58c                     // fcmge v12.2d, v12.2d, v13.2d
+	WORD $0x4e2c1dec                     // and v12.16b, v15.16b, v12.16b
+	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
+	FMOVQ 160(R14), F12                  // Deltas[At]
+	FMOVQ 304(R12), F13                  // Box.Min
+	FMOVQ 328(R12), F14                  // Box.Max
+	FMOVQ 304(R13), F15                  // Box.Min
+	FMOVQ 328(R13), F16                  // Box.Max
+	WORD $0x4eefd611                     // fsub v17.2d, v16.2d, v15.2d
+	WORD $0x6e67e632                     // fcmge v18.2d, v17.2d, v7.2d
+	WORD $0x4e60d631                     // fadd v17.2d, v17.2d, v0.2d
+	WORD $0x4e681d8c                     // bic v12.16b, v12.16b, v8.16b
+	WORD $0x6eece533                     // fcmgt v19.2d, v9.2d, v12.2d
+	WORD $0x4e331e52                     // and v18.16b, v18.16b, v19.16b
+	WORD $0x6e6cdc2c                     // fmul v12.2d, v1.2d, v12.2d
+	WORD $0x4e6cd62c                     // fadd v12.2d, v17.2d, v12.2d
+	WORD $0x6e6de5ef                     // fcmge v15.2d, v15.2d, v13.2d
+	WORD $0x4e2f1e4f                     // and v15.16b, v18.16b, v15.16b
+	WORD $0x6e70e5d0                     // fcmge v16.2d, v14.2d, v16.2d
+	WORD $0x4e301def                     // and v15.16b, v15.16b, v16.16b
+	WORD $0x4eedd5cd                     // fsub v13.2d, v14.2d, v13.2d
+	WORD $0x4e6cd58c                     // fadd v12.2d, v12.2d, v12.2d
+	WORD $0x6e6de58c                     // fcmge v12.2d, v12.2d, v13.2d
+	WORD $0x4e2c1dec                     // and v12.16b, v15.16b, v12.16b
+	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
+	FMOVQ 184(R14), F12                  // Deltas[At]
+	FMOVQ 352(R12), F13                  // Box.Min
+	FMOVQ 376(R12), F14                  // Box.Max
+	FMOVQ 352(R13), F15                  // Box.Min
+	FMOVQ 376(R13), F16                  // Box.Max
+	WORD $0x4eefd611                     // fsub v17.2d, v16.2d, v15.2d
+	WORD $0x6e67e632                     // fcmge v18.2d, v17.2d, v7.2d
+	WORD $0x4e60d631                     // fadd v17.2d, v17.2d, v0.2d
+	WORD $0x4e681d8c                     // bic v12.16b, v12.16b, v8.16b
+	WORD $0x6eece533                     // fcmgt v19.2d, v9.2d, v12.2d
+	WORD $0x4e331e52                     // and v18.16b, v18.16b, v19.16b
+	WORD $0x6e6cdc2c                     // fmul v12.2d, v1.2d, v12.2d
+	WORD $0x4e6cd62c                     // fadd v12.2d, v17.2d, v12.2d
+	WORD $0x6e6de5ef                     // fcmge v15.2d, v15.2d, v13.2d
+	WORD $0x4e2f1e4f                     // and v15.16b, v18.16b, v15.16b
+	WORD $0x6e70e5d0                     // fcmge v16.2d, v14.2d, v16.2d
+	WORD $0x4e301def                     // and v15.16b, v15.16b, v16.16b
+	WORD $0x4eedd5cd                     // fsub v13.2d, v14.2d, v13.2d
+	WORD $0x4e6cd58c                     // fadd v12.2d, v12.2d, v12.2d
+	WORD $0x6e6de58c                     // fcmge v12.2d, v12.2d, v13.2d
+	WORD $0x4e2c1dec                     // and v12.16b, v15.16b, v12.16b
+	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e6b1c8b                     // bic v11.16b, v4.16b, v11.16b
+	WORD $0x4eab1d4a                     // orr v10.16b, v10.16b, v11.16b
+	WORD $0x4e4a194a                     // uzp1 v10.8h, v10.8h, v10.8h
+	WORD $0x9e66014c                     // fmov x12, d10
+	CBNZ R12, singly1
+	ADD $8, R5, R5
+	B moving
 
-listed2:
-	// List the position.
-	ADD R6<<3, R0, R9
-	MOVD R5, 96(R9)                      // Escape.Out[i]
+singly1:
+	// Take some boxes one by one.
+	ADD $16, R5, R12
+	CMP R7, R12
+	CSEL HI, R7, R12, R12
+
+single2:
+	MOVWU (R3)(R5<<2), R13               // IDs[At]
+	ADD R6<<3, R0, R14
+	MOVD R5, 96(R14)                     // Escape.Out[i]
+	CMP R8, R13
+	BLO known3
 	ADD $1, R6, R6
-	CMP $256, R6
-	BEQ full3
-	ADD $1, R5, R5
-	CMP R7, R5
-	BLO moving
-	B done
+	B listed4
 
-full3:
+known3:
+	// If a stored box fails, list it and make it serve nothing. A branch on that could not be predicted.
+	MADD R10, R2, R13, R13
+	MADD R10, R1, R5, R14
+	PRFM 2304(R14), PLDL1KEEP            // a later box
+	MADD R11, R4, R5, R15
+	FMOVQ 0(R15), F10                    // Deltas[At]
+	FMOVQ 0(R13), F11                    // Box.Min
+	FMOVQ 24(R13), F12                   // Box.Max
+	FMOVQ 0(R14), F13                    // Box.Min
+	FMOVQ 24(R14), F14                   // Box.Max
+	WORD $0x4eedd5cf                     // fsub v15.2d, v14.2d, v13.2d
+	WORD $0x6e67e5f0                     // fcmge v16.2d, v15.2d, v7.2d
+	WORD $0x4e60d5ef                     // fadd v15.2d, v15.2d, v0.2d
+	WORD $0x4e681d4a                     // bic v10.16b, v10.16b, v8.16b
+	WORD $0x6eeae531                     // fcmgt v17.2d, v9.2d, v10.2d
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x6e6adc2a                     // fmul v10.2d, v1.2d, v10.2d
+	WORD $0x4e6ad5ea                     // fadd v10.2d, v15.2d, v10.2d
+	WORD $0x6e6be5ad                     // fcmge v13.2d, v13.2d, v11.2d
+	WORD $0x4e2d1e0d                     // and v13.16b, v16.16b, v13.16b
+	WORD $0x6e6ee58e                     // fcmge v14.2d, v12.2d, v14.2d
+	WORD $0x4e2e1dad                     // and v13.16b, v13.16b, v14.16b
+	WORD $0x4eebd58b                     // fsub v11.2d, v12.2d, v11.2d
+	WORD $0x4e6ad54a                     // fadd v10.2d, v10.2d, v10.2d
+	WORD $0x6e6be54a                     // fcmge v10.2d, v10.2d, v11.2d
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x4e6a1caa                     // bic v10.16b, v5.16b, v10.16b
+	FMOVQ 16(R15), F11                   // Deltas[At]
+	FMOVQ 16(R13), F12                   // Box.Min
+	FMOVQ 40(R13), F13                   // Box.Max
+	FMOVQ 16(R14), F14                   // Box.Min
+	FMOVQ 40(R14), F15                   // Box.Max
+	WORD $0x4eeed5f0                     // fsub v16.2d, v15.2d, v14.2d
+	WORD $0x6e67e611                     // fcmge v17.2d, v16.2d, v7.2d
+	WORD $0x4e60d610                     // fadd v16.2d, v16.2d, v0.2d
+	WORD $0x4e681d6b                     // bic v11.16b, v11.16b, v8.16b
+	WORD $0x6eebe532                     // fcmgt v18.2d, v9.2d, v11.2d
+	WORD $0x4e321e31                     // and v17.16b, v17.16b, v18.16b
+	WORD $0x6e6bdc2b                     // fmul v11.2d, v1.2d, v11.2d
+	WORD $0x4e6bd60b                     // fadd v11.2d, v16.2d, v11.2d
+	WORD $0x6e6ce5ce                     // fcmge v14.2d, v14.2d, v12.2d
+	WORD $0x4e2e1e2e                     // and v14.16b, v17.16b, v14.16b
+	WORD $0x6e6fe5af                     // fcmge v15.2d, v13.2d, v15.2d
+	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
+	WORD $0x4eecd5ac                     // fsub v12.2d, v13.2d, v12.2d
+	WORD $0x4e6bd56b                     // fadd v11.2d, v11.2d, v11.2d
+	WORD $0x6e6ce56b                     // fcmge v11.2d, v11.2d, v12.2d
+	WORD $0x4e2b1dcb                     // and v11.16b, v14.16b, v11.16b
+	WORD $0x4e6b1c8b                     // bic v11.16b, v4.16b, v11.16b
+	WORD $0x4eab1d4a                     // orr v10.16b, v10.16b, v11.16b
+	WORD $0x4e4a194a                     // uzp1 v10.8h, v10.8h, v10.8h
+	WORD $0x9e66014e                     // fmov x14, d10
+	CMP $0, R14
+	CINC NE, R6, R6
+	CMP $0, R14
+	CSEL EQ, R9, R13, R13
+	FMOVD F9, 0(R13)                     // Box.Min
+
+listed4:
 	ADD $1, R5, R5
-	B done
+	CMP $256, R6
+	BEQ done
+	CMP R12, R5
+	BLO single2
+	B moving
 
 still:
-	// Find a box, and the stored one of its id.
+	// See whether the next eight ids are a run, and have stored boxes.
+	CMP R7, R5
+	BHS done
+	ADD $8, R5, R4
+	CMP R7, R4
+	BHI singly5
 	MOVWU (R3)(R5<<2), R4                // IDs[At]
-	CMP R8, R4
-	BHS listed5
+	ADD $8, R4, R11
+	CMP R8, R11
+	BHI singly5
+	ADD R5<<2, R3, R11
+	VLD1R (R11), [V1.S4]                 // IDs[At]
+	WORD $0x4ea18448                     // add v8.4s, v2.4s, v1.4s
+	WORD $0x4ea18461                     // add v1.4s, v3.4s, v1.4s
+	ADD R5<<2, R3, R11
+	FMOVQ 0(R11), F10                    // IDs[At]
+	WORD $0x6eaa8d08                     // cmeq v8.4s, v8.4s, v10.4s
+	FMOVQ 16(R11), F10                   // IDs[At]
+	WORD $0x6eaa8c21                     // cmeq v1.4s, v1.4s, v10.4s
+	WORD $0x4e411901                     // uzp1 v1.8h, v8.8h, v1.8h
+	WORD $0x4e261c21                     // and v1.16b, v1.16b, v6.16b
+	WORD $0x4e71b821                     // addv h1, v1.8h
+	WORD $0x1e26002b                     // fmov w11, s1
+	CMP $255, R11
+	BNE singly5
+
+	// Pass over the run if all its stored boxes serve.
 	MADD R10, R2, R4, R4
-	MADD R10, R1, R5, R9
-	FMOVQ 0(R9), F1                      // Box.Min
-	FMOVQ 24(R9), F4                     // Box.Max
-	WORD $0x4ee1d486                     // fsub v6.2d, v4.2d, v1.2d
-	WORD $0x6e65e4c8                     // fcmge v8.2d, v6.2d, v5.2d
-	WORD $0x4e60d4c6                     // fadd v6.2d, v6.2d, v0.2d
-	FMOVQ 0(R4), F9                      // Box.Min
-	FMOVQ 24(R4), F10                    // Box.Max
-	WORD $0x6e69e421                     // fcmge v1.2d, v1.2d, v9.2d
-	WORD $0x4e211d01                     // and v1.16b, v8.16b, v1.16b
-	WORD $0x6e64e544                     // fcmge v4.2d, v10.2d, v4.2d
-	WORD $0x4e241c21                     // and v1.16b, v1.16b, v4.16b
-	WORD $0x4ee9d544                     // fsub v4.2d, v10.2d, v9.2d
-	WORD $0x4e66d4c6                     // fadd v6.2d, v6.2d, v6.2d
-	WORD $0x6e64e4c4                     // fcmge v4.2d, v6.2d, v4.2d
-	WORD $0x4e241c21                     // and v1.16b, v1.16b, v4.16b
-	WORD $0x4e611c41                     // bic v1.16b, v2.16b, v1.16b
-	WORD $0x4e411821                     // uzp1 v1.8h, v1.8h, v1.8h
-	WORD $0x9e66002b                     // fmov x11, d1
-	CBNZ R11, failed4
-	FMOVQ 16(R9), F1                     // Box.Min
-	FMOVQ 40(R9), F4                     // Box.Max
-	WORD $0x4ee1d486                     // fsub v6.2d, v4.2d, v1.2d
-	WORD $0x6e65e4c8                     // fcmge v8.2d, v6.2d, v5.2d
-	WORD $0x4e60d4c6                     // fadd v6.2d, v6.2d, v0.2d
-	FMOVQ 16(R4), F9                     // Box.Min
+	MADD R10, R1, R5, R11
+	PRFM 2304(R11), PLDL1KEEP            // a later box
+	PRFM 2368(R11), PLDL1KEEP            // a later box
+	PRFM 2432(R11), PLDL1KEEP            // a later box
+	PRFM 2496(R11), PLDL1KEEP            // a later box
+	PRFM 2560(R11), PLDL1KEEP            // a later box
+	PRFM 2624(R11), PLDL1KEEP            // a later box
+	FMOVQ 0(R4), F1                      // Box.Min
+	FMOVQ 24(R4), F8                     // Box.Max
+	FMOVQ 0(R11), F10                    // Box.Min
+	FMOVQ 24(R11), F11                   // Box.Max
+	WORD $0x4eead56c                     // fsub v12.2d, v11.2d, v10.2d
+	WORD $0x6e67e58d                     // fcmge v13.2d, v12.2d, v7.2d
+	WORD $0x4e60d58c                     // fadd v12.2d, v12.2d, v0.2d
+	WORD $0x6e61e54a                     // fcmge v10.2d, v10.2d, v1.2d
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x6e6be50b                     // fcmge v11.2d, v8.2d, v11.2d
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	WORD $0x4ee1d501                     // fsub v1.2d, v8.2d, v1.2d
+	WORD $0x4e6cd588                     // fadd v8.2d, v12.2d, v12.2d
+	WORD $0x6e61e501                     // fcmge v1.2d, v8.2d, v1.2d
+	WORD $0x4e211d41                     // and v1.16b, v10.16b, v1.16b
+	FMOVQ 48(R4), F8                     // Box.Min
+	FMOVQ 72(R4), F10                    // Box.Max
+	FMOVQ 48(R11), F11                   // Box.Min
+	FMOVQ 72(R11), F12                   // Box.Max
+	WORD $0x4eebd58d                     // fsub v13.2d, v12.2d, v11.2d
+	WORD $0x6e67e5ae                     // fcmge v14.2d, v13.2d, v7.2d
+	WORD $0x4e60d5ad                     // fadd v13.2d, v13.2d, v0.2d
+	WORD $0x6e68e56b                     // fcmge v11.2d, v11.2d, v8.2d
+	WORD $0x4e2b1dcb                     // and v11.16b, v14.16b, v11.16b
+	WORD $0x6e6ce54c                     // fcmge v12.2d, v10.2d, v12.2d
+	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
+	WORD $0x4ee8d548                     // fsub v8.2d, v10.2d, v8.2d
+	WORD $0x4e6dd5aa                     // fadd v10.2d, v13.2d, v13.2d
+	WORD $0x6e68e548                     // fcmge v8.2d, v10.2d, v8.2d
+	WORD $0x4e281d68                     // and v8.16b, v11.16b, v8.16b
+	WORD $0x4e281c21                     // and v1.16b, v1.16b, v8.16b
+	FMOVQ 96(R4), F8                     // Box.Min
+	FMOVQ 120(R4), F10                   // Box.Max
+	FMOVQ 96(R11), F11                   // Box.Min
+	FMOVQ 120(R11), F12                  // Box.Max
+	WORD $0x4eebd58d                     // fsub v13.2d, v12.2d, v11.2d
+	WORD $0x6e67e5ae                     // fcmge v14.2d, v13.2d, v7.2d
+	WORD $0x4e60d5ad                     // fadd v13.2d, v13.2d, v0.2d
+	WORD $0x6e68e56b                     // fcmge v11.2d, v11.2d, v8.2d
+	WORD $0x4e2b1dcb                     // and v11.16b, v14.16b, v11.16b
+	WORD $0x6e6ce54c                     // fcmge v12.2d, v10.2d, v12.2d
+	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
+	WORD $0x4ee8d548                     // fsub v8.2d, v10.2d, v8.2d
+	WORD $0x4e6dd5aa                     // fadd v10.2d, v13.2d, v13.2d
+	WORD $0x6e68e548                     // fcmge v8.2d, v10.2d, v8.2d
+	WORD $0x4e281d68                     // and v8.16b, v11.16b, v8.16b
+	WORD $0x4e281c21                     // and v1.16b, v1.16b, v8.16b
+	FMOVQ 144(R4), F8                    // Box.Min
+	FMOVQ 168(R4), F10                   // Box.Max
+	FMOVQ 144(R11), F11                  // Box.Min
+	FMOVQ 168(R11), F12                  // Box.Max
+	WORD $0x4eebd58d                     // fsub v13.2d, v12.2d, v11.2d
+	WORD $0x6e67e5ae                     // fcmge v14.2d, v13.2d, v7.2d
+	WORD $0x4e60d5ad                     // fadd v13.2d, v13.2d, v0.2d
+	WORD $0x6e68e56b                     // fcmge v11.2d, v11.2d, v8.2d
+	WORD $0x4e2b1dcb                     // and v11.16b, v14.16b, v11.16b
+	WORD $0x6e6ce54c                     // fcmge v12.2d, v10.2d, v12.2d
+	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
+	WORD $0x4ee8d548                     // fsub v8.2d, v10.2d, v8.2d
+	WORD $0x4e6dd5aa                     // fadd v10.2d, v13.2d, v13.2d
+	WORD $0x6e68e548                     // fcmge v8.2d, v10.2d, v8.2d
+	WORD $0x4e281d68                     // and v8.16b, v11.16b, v8.16b
+	WORD $0x4e281c21                     // and v1.16b, v1.16b, v8.16b
+	FMOVQ 192(R4), F8                    // Box.Min
+	FMOVQ 216(R4), F10                   // Box.Max
+	FMOVQ 192(R11), F11                  // Box.Min
+	FMOVQ 216(R11), F12                  // Box.Max
+	WORD $0x4eebd58d                     // fsub v13.2d, v12.2d, v11.2d
+	WORD $0x6e67e5ae                     // fcmge v14.2d, v13.2d, v7.2d
+	WORD $0x4e60d5ad                     // fadd v13.2d, v13.2d, v0.2d
+	WORD $0x6e68e56b                     // fcmge v11.2d, v11.2d, v8.2d
+	WORD $0x4e2b1dcb                     // and v11.16b, v14.16b, v11.16b
+	WORD $0x6e6ce54c                     // fcmge v12.2d, v10.2d, v12.2d
+	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
+	WORD $0x4ee8d548                     // fsub v8.2d, v10.2d, v8.2d
+	WORD $0x4e6dd5aa                     // fadd v10.2d, v13.2d, v13.2d
+	WORD $0x6e68e548                     // fcmge v8.2d, v10.2d, v8.2d
+	WORD $0x4e281d68                     // and v8.16b, v11.16b, v8.16b
+	WORD $0x4e281c21                     // and v1.16b, v1.16b, v8.16b
+	FMOVQ 240(R4), F8                    // Box.Min
+	FMOVQ 264(R4), F10                   // Box.Max
+	FMOVQ 240(R11), F11                  // Box.Min
+	FMOVQ 264(R11), F12                  // Box.Max
+	WORD $0x4eebd58d                     // fsub v13.2d, v12.2d, v11.2d
+	WORD $0x6e67e5ae                     // fcmge v14.2d, v13.2d, v7.2d
+	WORD $0x4e60d5ad                     // fadd v13.2d, v13.2d, v0.2d
+	WORD $0x6e68e56b                     // fcmge v11.2d, v11.2d, v8.2d
+	WORD $0x4e2b1dcb                     // and v11.16b, v14.16b, v11.16b
+	WORD $0x6e6ce54c                     // fcmge v12.2d, v10.2d, v12.2d
+	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
+	WORD $0x4ee8d548                     // fsub v8.2d, v10.2d, v8.2d
+	WORD $0x4e6dd5aa                     // fadd v10.2d, v13.2d, v13.2d
+	WORD $0x6e68e548                     // fcmge v8.2d, v10.2d, v8.2d
+	WORD $0x4e281d68                     // and v8.16b, v11.16b, v8.16b
+	WORD $0x4e281c21                     // and v1.16b, v1.16b, v8.16b
+	FMOVQ 288(R4), F8                    // Box.Min
+	FMOVQ 312(R4), F10                   // Box.Max
+	FMOVQ 288(R11), F11                  // Box.Min
+	FMOVQ 312(R11), F12                  // Box.Max
+	WORD $0x4eebd58d                     // fsub v13.2d, v12.2d, v11.2d
+	WORD $0x6e67e5ae                     // fcmge v14.2d, v13.2d, v7.2d
+	WORD $0x4e60d5ad                     // fadd v13.2d, v13.2d, v0.2d
+	WORD $0x6e68e56b                     // fcmge v11.2d, v11.2d, v8.2d
+	WORD $0x4e2b1dcb                     // and v11.16b, v14.16b, v11.16b
+	WORD $0x6e6ce54c                     // fcmge v12.2d, v10.2d, v12.2d
+	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
+	WORD $0x4ee8d548                     // fsub v8.2d, v10.2d, v8.2d
+	WORD $0x4e6dd5aa                     // fadd v10.2d, v13.2d, v13.2d
+	WORD $0x6e68e548                     // fcmge v8.2d, v10.2d, v8.2d
+	WORD $0x4e281d68                     // and v8.16b, v11.16b, v8.16b
+	WORD $0x4e281c21                     // and v1.16b, v1.16b, v8.16b
+	FMOVQ 336(R4), F8                    // Box.Min
+	FMOVQ 360(R4), F10                   // Box.Max
+	FMOVQ 336(R11), F11                  // Box.Min
+	FMOVQ 360(R11), F12                  // Box.Max
+	WORD $0x4eebd58d                     // fsub v13.2d, v12.2d, v11.2d
+	WORD $0x6e67e5ae                     // fcmge v14.2d, v13.2d, v7.2d
+	WORD $0x4e60d5ad                     // fadd v13.2d, v13.2d, v0.2d
+	WORD $0x6e68e56b                     // fcmge v11.2d, v11.2d, v8.2d
+	WORD $0x4e2b1dcb                     // and v11.16b, v14.16b, v11.16b
+	WORD $0x6e6ce54c                     // fcmge v12.2d, v10.2d, v12.2d
+	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
+	WORD $0x4ee8d548                     // fsub v8.2d, v10.2d, v8.2d
+	WORD $0x4e6dd5aa                     // fadd v10.2d, v13.2d, v13.2d
+	WORD $0x6e68e548                     // fcmge v8.2d, v10.2d, v8.2d
+	WORD $0x4e281d68                     // and v8.16b, v11.16b, v8.16b
+	WORD $0x4e281c21                     // and v1.16b, v1.16b, v8.16b
+	WORD $0x4e611ca1                     // bic v1.16b, v5.16b, v1.16b
+	FMOVQ 16(R4), F8                     // Box.Min
 	FMOVQ 40(R4), F10                    // Box.Max
-	WORD $0x6e69e421                     // fcmge v1.2d, v1.2d, v9.2d
-	WORD $0x4e211d01                     // and v1.16b, v8.16b, v1.16b
-	WORD $0x6e64e544                     // fcmge v4.2d, v10.2d, v4.2d
-	WORD $0x4e241c21                     // and v1.16b, v1.16b, v4.16b
-	WORD $0x4ee9d544                     // fsub v4.2d, v10.2d, v9.2d
-	WORD $0x4e66d4c6                     // fadd v6.2d, v6.2d, v6.2d
-	WORD $0x6e64e4c4                     // fcmge v4.2d, v6.2d, v4.2d
-	WORD $0x4e241c21                     // and v1.16b, v1.16b, v4.16b
-	WORD $0x4e611c61                     // bic v1.16b, v3.16b, v1.16b
+	FMOVQ 16(R11), F11                   // Box.Min
+	FMOVQ 40(R11), F12                   // Box.Max
+	WORD $0x4eebd58d                     // fsub v13.2d, v12.2d, v11.2d
+	WORD $0x6e67e5ae                     // fcmge v14.2d, v13.2d, v7.2d
+	WORD $0x4e60d5ad                     // fadd v13.2d, v13.2d, v0.2d
+	WORD $0x6e68e56b                     // fcmge v11.2d, v11.2d, v8.2d
+	WORD $0x4e2b1dcb                     // and v11.16b, v14.16b, v11.16b
+	WORD $0x6e6ce54c                     // fcmge v12.2d, v10.2d, v12.2d
+	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
+	WORD $0x4ee8d548                     // fsub v8.2d, v10.2d, v8.2d
+	WORD $0x4e6dd5aa                     // fadd v10.2d, v13.2d, v13.2d
+	WORD $0x6e68e548                     // fcmge v8.2d, v10.2d, v8.2d
+	WORD $0x4e281d68                     // and v8.16b, v11.16b, v8.16b
+	FMOVQ 64(R4), F10                    // Box.Min
+	FMOVQ 88(R4), F11                    // Box.Max
+	FMOVQ 64(R11), F12                   // Box.Min
+	FMOVQ 88(R11), F13                   // Box.Max
+	WORD $0x4eecd5ae                     // fsub v14.2d, v13.2d, v12.2d
+	WORD $0x6e67e5cf                     // fcmge v15.2d, v14.2d, v7.2d
+	WORD $0x4e60d5ce                     // fadd v14.2d, v14.2d, v0.2d
+	WORD $0x6e6ae58c                     // fcmge v12.2d, v12.2d, v10.2d
+	WORD $0x4e2c1dec                     // and v12.16b, v15.16b, v12.16b
+	WORD $0x6e6de56d                     // fcmge v13.2d, v11.2d, v13.2d
+	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
+	WORD $0x4eead56a                     // fsub v10.2d, v11.2d, v10.2d
+	WORD $0x4e6ed5cb                     // fadd v11.2d, v14.2d, v14.2d
+	WORD $0x6e6ae56a                     // fcmge v10.2d, v11.2d, v10.2d
+	WORD $0x4e2a1d8a                     // and v10.16b, v12.16b, v10.16b
+	WORD $0x4e2a1d08                     // and v8.16b, v8.16b, v10.16b
+	FMOVQ 112(R4), F10                   // Box.Min
+	FMOVQ 136(R4), F11                   // Box.Max
+	FMOVQ 112(R11), F12                  // Box.Min
+	FMOVQ 136(R11), F13                  // Box.Max
+	WORD $0x4eecd5ae                     // fsub v14.2d, v13.2d, v12.2d
+	WORD $0x6e67e5cf                     // fcmge v15.2d, v14.2d, v7.2d
+	WORD $0x4e60d5ce                     // fadd v14.2d, v14.2d, v0.2d
+	WORD $0x6e6ae58c                     // fcmge v12.2d, v12.2d, v10.2d
+	WORD $0x4e2c1dec                     // and v12.16b, v15.16b, v12.16b
+	WORD $0x6e6de56d                     // fcmge v13.2d, v11.2d, v13.2d
+	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
+	WORD $0x4eead56a                     // fsub v10.2d, v11.2d, v10.2d
+	WORD $0x4e6ed5cb                     // fadd v11.2d, v14.2d, v14.2d
+	WORD $0x6e6ae56a                     // fcmge v10.2d, v11.2d, v10.2d
+	WORD $0x4e2a1d8a                     // and v10.16b, v12.16b, v10.16b
+	WORD $0x4e2a1d08                     // and v8.16b, v8.16b, v10.16b
+	FMOVQ 160(R4), F10                   // Box.Min
+	FMOVQ 184(R4), F11                   // Box.Max
+	FMOVQ 160(R11), F12                  // Box.Min
+	FMOVQ 184(R11), F13                  // Box.Max
+	WORD $0x4eecd5ae                     // fsub v14.2d, v13.2d, v12.2d
+	WORD $0x6e67e5cf                     // fcmge v15.2d, v14.2d, v7.2d
+	WORD $0x4e60d5ce                     // fadd v14.2d, v14.2d, v0.2d
+	WORD $0x6e6ae58c                     // fcmge v12.2d, v12.2d, v10.2d
+	WORD $0x4e2c1dec                     // and v12.16b, v15.16b, v12.16b
+	WORD $0x6e6de56d                     // fcmge v13.2d, v11.2d, v13.2d
+	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
+	WORD $0x4eead56a                     // fsub v10.2d, v11.2d, v10.2d
+	WORD $0x4e6ed5cb                     // fadd v11.2d, v14.2d, v14.2d
+	WORD $0x6e6ae56a                     // fcmge v10.2d, v11.2d, v10.2d
+	WORD $0x4e2a1d8a                     // and v10.16b, v12.16b, v10.16b
+	WORD $0x4e2a1d08                     // and v8.16b, v8.16b, v10.16b
+	FMOVQ 208(R4), F10                   // Box.Min
+	FMOVQ 232(R4), F11                   // Box.Max
+	FMOVQ 208(R11), F12                  // Box.Min
+	FMOVQ 232(R11), F13                  // Box.Max
+	WORD $0x4eecd5ae                     // fsub v14.2d, v13.2d, v12.2d
+	WORD $0x6e67e5cf                     // fcmge v15.2d, v14.2d, v7.2d
+	WORD $0x4e60d5ce                     // fadd v14.2d, v14.2d, v0.2d
+	WORD $0x6e6ae58c                     // fcmge v12.2d, v12.2d, v10.2d
+	WORD $0x4e2c1dec                     // and v12.16b, v15.16b, v12.16b
+	WORD $0x6e6de56d                     // fcmge v13.2d, v11.2d, v13.2d
+	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
+	WORD $0x4eead56a                     // fsub v10.2d, v11.2d, v10.2d
+	WORD $0x4e6ed5cb                     // fadd v11.2d, v14.2d, v14.2d
+	WORD $0x6e6ae56a                     // fcmge v10.2d, v11.2d, v10.2d
+	WORD $0x4e2a1d8a                     // and v10.16b, v12.16b, v10.16b
+	WORD $0x4e2a1d08                     // and v8.16b, v8.16b, v10.16b
+	FMOVQ 256(R4), F10                   // Box.Min
+	FMOVQ 280(R4), F11                   // Box.Max
+	FMOVQ 256(R11), F12                  // Box.Min
+	FMOVQ 280(R11), F13                  // Box.Max
+	WORD $0x4eecd5ae                     // fsub v14.2d, v13.2d, v12.2d
+	WORD $0x6e67e5cf                     // fcmge v15.2d, v14.2d, v7.2d
+	WORD $0x4e60d5ce                     // fadd v14.2d, v14.2d, v0.2d
+	WORD $0x6e6ae58c                     // fcmge v12.2d, v12.2d, v10.2d
+	WORD $0x4e2c1dec                     // and v12.16b, v15.16b, v12.16b
+	WORD $0x6e6de56d                     // fcmge v13.2d, v11.2d, v13.2d
+	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
+	WORD $0x4eead56a                     // fsub v10.2d, v11.2d, v10.2d
+	WORD $0x4e6ed5cb                     // fadd v11.2d, v14.2d, v14.2d
+	WORD $0x6e6ae56a                     // fcmge v10.2d, v11.2d, v10.2d
+	WORD $0x4e2a1d8a                     // and v10.16b, v12.16b, v10.16b
+	WORD $0x4e2a1d08                     // and v8.16b, v8.16b, v10.16b
+	FMOVQ 304(R4), F10                   // Box.Min
+	FMOVQ 328(R4), F11                   // Box.Max
+	FMOVQ 304(R11), F12                  // Box.Min
+	FMOVQ 328(R11), F13                  // Box.Max
+	WORD $0x4eecd5ae                     // fsub v14.2d, v13.2d, v12.2d
+	WORD $0x6e67e5cf                     // fcmge v15.2d, v14.2d, v7.2d
+	WORD $0x4e60d5ce                     // fadd v14.2d, v14.2d, v0.2d
+	WORD $0x6e6ae58c                     // fcmge v12.2d, v12.2d, v10.2d
+	WORD $0x4e2c1dec                     // and v12.16b, v15.16b, v12.16b
+	WORD $0x6e6de56d                     // fcmge v13.2d, v11.2d, v13.2d
+	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
+	WORD $0x4eead56a                     // fsub v10.2d, v11.2d, v10.2d
+	WORD $0x4e6ed5cb                     // fadd v11.2d, v14.2d, v14.2d
+	WORD $0x6e6ae56a                     // fcmge v10.2d, v11.2d, v10.2d
+	WORD $0x4e2a1d8a                     // and v10.16b, v12.16b, v10.16b
+	WORD $0x4e2a1d08                     // and v8.16b, v8.16b, v10.16b
+	FMOVQ 352(R4), F10                   // Box.Min
+	FMOVQ 376(R4), F11                   // Box.Max
+	FMOVQ 352(R11), F12                  // Box.Min
+	FMOVQ 376(R11), F13                  // Box.Max
+	WORD $0x4eecd5ae                     // fsub v14.2d, v13.2d, v12.2d
+	WORD $0x6e67e5cf                     // fcmge v15.2d, v14.2d, v7.2d
+	WORD $0x4e60d5ce                     // fadd v14.2d, v14.2d, v0.2d
+	WORD $0x6e6ae58c                     // fcmge v12.2d, v12.2d, v10.2d
+	WORD $0x4e2c1dec                     // and v12.16b, v15.16b, v12.16b
+	WORD $0x6e6de56d                     // fcmge v13.2d, v11.2d, v13.2d
+	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
+	WORD $0x4eead56a                     // fsub v10.2d, v11.2d, v10.2d
+	WORD $0x4e6ed5cb                     // fadd v11.2d, v14.2d, v14.2d
+	WORD $0x6e6ae56a                     // fcmge v10.2d, v11.2d, v10.2d
+	WORD $0x4e2a1d8a                     // and v10.16b, v12.16b, v10.16b
+	WORD $0x4e2a1d08                     // and v8.16b, v8.16b, v10.16b
+	WORD $0x4e681c88                     // bic v8.16b, v4.16b, v8.16b
+	WORD $0x4ea81c21                     // orr v1.16b, v1.16b, v8.16b
 	WORD $0x4e411821                     // uzp1 v1.8h, v1.8h, v1.8h
-	WORD $0x9e660029                     // fmov x9, d1
-	CBNZ R9, failed4
-	ADD $1, R5, R5
-	CMP R7, R5
-	BLO still
-	B done
+	WORD $0x9e660024                     // fmov x4, d1
+	CBNZ R4, singly5
+	ADD $8, R5, R5
+	B still
 
-failed4:
-	// Make the stored box serve nothing.
-	FMOVD F7, 0(R4)                      // Box.Min
+singly5:
+	// Take some boxes one by one.
+	ADD $16, R5, R4
+	CMP R7, R4
+	CSEL HI, R7, R4, R4
 
-listed5:
-	// List the position.
-	ADD R6<<3, R0, R4
-	MOVD R5, 96(R4)                      // Escape.Out[i]
+single6:
+	MOVWU (R3)(R5<<2), R11               // IDs[At]
+	ADD R6<<3, R0, R12
+	MOVD R5, 96(R12)                     // Escape.Out[i]
+	CMP R8, R11
+	BLO known7
 	ADD $1, R6, R6
-	CMP $256, R6
-	BEQ full6
-	ADD $1, R5, R5
-	CMP R7, R5
-	BLO still
-	B done
+	B listed8
 
-full6:
+known7:
+	// If a stored box fails, list it and make it serve nothing. A branch on that could not be predicted.
+	MADD R10, R2, R11, R11
+	MADD R10, R1, R5, R12
+	PRFM 2304(R12), PLDL1KEEP            // a later box
+	FMOVQ 0(R11), F1                     // Box.Min
+	FMOVQ 24(R11), F8                    // Box.Max
+	FMOVQ 0(R12), F10                    // Box.Min
+	FMOVQ 24(R12), F11                   // Box.Max
+	WORD $0x4eead56c                     // fsub v12.2d, v11.2d, v10.2d
+	WORD $0x6e67e58d                     // fcmge v13.2d, v12.2d, v7.2d
+	WORD $0x4e60d58c                     // fadd v12.2d, v12.2d, v0.2d
+	WORD $0x6e61e54a                     // fcmge v10.2d, v10.2d, v1.2d
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x6e6be50b                     // fcmge v11.2d, v8.2d, v11.2d
+	WORD $0x4e2b1d4a                     // and v10.16b, v10.16b, v11.16b
+	WORD $0x4ee1d501                     // fsub v1.2d, v8.2d, v1.2d
+	WORD $0x4e6cd588                     // fadd v8.2d, v12.2d, v12.2d
+	WORD $0x6e61e501                     // fcmge v1.2d, v8.2d, v1.2d
+	WORD $0x4e211d41                     // and v1.16b, v10.16b, v1.16b
+	WORD $0x4e611ca1                     // bic v1.16b, v5.16b, v1.16b
+	FMOVQ 16(R11), F8                    // Box.Min
+	FMOVQ 40(R11), F10                   // Box.Max
+	FMOVQ 16(R12), F11                   // Box.Min
+	FMOVQ 40(R12), F12                   // Box.Max
+	WORD $0x4eebd58d                     // fsub v13.2d, v12.2d, v11.2d
+	WORD $0x6e67e5ae                     // fcmge v14.2d, v13.2d, v7.2d
+	WORD $0x4e60d5ad                     // fadd v13.2d, v13.2d, v0.2d
+	WORD $0x6e68e56b                     // fcmge v11.2d, v11.2d, v8.2d
+	WORD $0x4e2b1dcb                     // and v11.16b, v14.16b, v11.16b
+	WORD $0x6e6ce54c                     // fcmge v12.2d, v10.2d, v12.2d
+	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
+	WORD $0x4ee8d548                     // fsub v8.2d, v10.2d, v8.2d
+	WORD $0x4e6dd5aa                     // fadd v10.2d, v13.2d, v13.2d
+	WORD $0x6e68e548                     // fcmge v8.2d, v10.2d, v8.2d
+	WORD $0x4e281d68                     // and v8.16b, v11.16b, v8.16b
+	WORD $0x4e681c88                     // bic v8.16b, v4.16b, v8.16b
+	WORD $0x4ea81c21                     // orr v1.16b, v1.16b, v8.16b
+	WORD $0x4e411821                     // uzp1 v1.8h, v1.8h, v1.8h
+	WORD $0x9e66002c                     // fmov x12, d1
+	CMP $0, R12
+	CINC NE, R6, R6
+	CMP $0, R12
+	CSEL EQ, R9, R11, R11
+	FMOVD F9, 0(R11)                     // Box.Min
+
+listed8:
 	ADD $1, R5, R5
-	B done
+	CMP $256, R6
+	BEQ done
+	CMP R4, R5
+	BLO single6
+	B still
 
 done:
 	// Record where to resume.

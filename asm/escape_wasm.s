@@ -5,712 +5,2400 @@
 #include "textflag.h"
 
 // escape2F32SIMD128 lists the boxes that their stored ones do not serve.
-TEXT ·escape2F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·escape2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
-	Block
-
-to_full6:
-	Block
-
-to_part23:
-	Block
-
-to_part18:
 	Block
 
 to_still:
 	Block
-
-to_full3:
-	Block
-
-to_part11:
-	Block
-
-to_part6:
-	Block
-	I64Load s+0(FP); Set R1
-	I64Load boxes+8(FP); Set R6
-	I64Load stored+16(FP); Set R7
-	Get R1; I32WrapI64; I64Load $0; Set R8 // Escape.IDs
-	Get R1; I32WrapI64; I64Load $24; Set R4 // Escape.Deltas
-	Get R1; I32WrapI64; I64Load $48; Set R0 // Escape.At
-	I64Const $0; Set R3
-	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V7 // Escape.Padding
-	Get R1; I32WrapI64; F32Load $84; F32x4Splat; Set V2 // Escape.Stretch
-	V128Const $0x200000002, $0x200000002; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V8
-	Get R0; Get R1; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Escape.End
-	Get R1; I32WrapI64; I64Load $32; Set R2 // len(Escape.Deltas)
-	Get R2; I64Const $0; I64Eq; BrIf to_still
+	I64Load s+0(FP); Set R4
+	I64Load boxes+8(FP); Set R8
+	I64Load stored+16(FP); Set R9
+	Get R4; I32WrapI64; I64Load $0; Set R7 // Escape.IDs
+	Get R4; I32WrapI64; I64Load $24; Set R3 // Escape.Deltas
+	Get R4; I32WrapI64; I64Load $48; Set R2 // Escape.At
+	I64Const $0; Set R6
+	Get R4; I32WrapI64; F32Load $80; F32x4Splat; Set V9 // Escape.Padding
+	Get R4; I32WrapI64; F32Load $84; F32x4Splat; Set V6 // Escape.Stretch
+	Get R4; I64Const $72; I64Add; Set R10
+	V128Const $0x200000002, $0x200000002; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V11
+	Get R4; I32WrapI64; I64Load $32; Set R0 // len(Escape.Deltas)
+	Get R0; I64Const $0; I64Eq; BrIf to_still
 
 moving:
 	Loop
 
-to_listed2:
+to_singly1:
 	Block
 
-to_failed1:
-	Block
+	// See whether the next eight ids are a run, and have stored boxes.
+	Get R2; Get R4; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Escape.End
+	Get R2; I64Const $8; I64Add; Set R0
+	Get R0; Get R4; I32WrapI64; I64Load $56; I64GtU; BrIf to_singly1 // Escape.End
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // IDs[At]
+	Get R0; I64Const $8; I64Add; Set R1
+	Get R1; Get R4; I32WrapI64; I64Load $64; I64GtU; BrIf to_singly1 // Escape.Stored
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // IDs[At]
+	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V0
+	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get V0; Get R1; I32WrapI64; V128Load $0; I32x4Eq; Set V0 // IDs[At]
+	Get V1; Get R1; I32WrapI64; V128Load $16; I32x4Eq; Set V1 // IDs[At]
+	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V0
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Const $255; I64Ne; BrIf to_singly1
 
-	// Find a box, and the stored one of its id.
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // IDs[At]
-	Get R2; Get R1; I32WrapI64; I64Load $64; I64GeU; BrIf to_listed2 // Escape.Stored
-	Get R7; Get R2; I64Const $4; I64Shl; I64Add; Set R2
-	Get R6; Get R0; I64Const $4; I64Shl; I64Add; Set R5
-	Get R4; Get R0; I64Const $3; I64Shl; I64Add; Set R9
-	Get R5; I32WrapI64; V128Load $0; Set V0 // Box.Min
-	Get R5; I32WrapI64; V128Load $8; Set V1 // Box.Max
-	Get V1; Get V0; F32x4Sub; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Le; Set V5
-	Get V4; Get V7; F32x4Add; Set V4
-	Get R9; I32WrapI64; V128Load $0; Set V3 // Deltas[At]
-	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V3
-	Get V3; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V6
-	Get V5; Get V6; V128And; Set V5
-	Get V2; Get V3; F32x4Mul; Set V3
-	Get V4; Get V3; F32x4Add; Set V4
-	Get R2; I32WrapI64; V128Load $0; Set V3 // Box.Min
-	Get R2; I32WrapI64; V128Load $8; Set V6 // Box.Max
+	// Pass over the run if all its stored boxes serve.
+	Get R9; Get R0; I64Const $4; I64Shl; I64Add; Set R0
+	Get R8; Get R2; I64Const $4; I64Shl; I64Add; Set R1
+	Get R3; Get R2; I64Const $3; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; F64Load $0; F64x2Splat; Set V1 // Deltas[At]
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V0 // Box.Min
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Set V3 // Box.Max
+	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V4 // Box.Min
+	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Set V2 // Box.Max
+	Get V2; Get V4; F32x4Sub; Set V5
+	V128Const $0x0, $0x0; Get V5; F32x4Le; Set V7
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V1
+	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V8
+	Get V7; Get V8; V128And; Set V7
+	Get V6; Get V1; F32x4Mul; Set V1
+	Get V5; Get V1; F32x4Add; Set V1
+	Get V0; Get V4; F32x4Le; Set V4
+	Get V7; Get V4; V128And; Set V4
+	Get V2; Get V3; F32x4Le; Set V2
+	Get V4; Get V2; V128And; Set V4
+	Get V3; Get V0; F32x4Sub; Set V0
+	Get V1; Get V1; F32x4Add; Set V1
+	Get V0; Get V1; F32x4Le; Set V1
+	Get V4; Get V1; V128And; Set V1
+	Get R5; I32WrapI64; F64Load $8; F64x2Splat; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Set V3 // Box.Min
+	Get R0; I32WrapI64; F64Load $24; F64x2Splat; Set V4 // Box.Max
+	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V2 // Box.Min
+	Get R1; I32WrapI64; F64Load $24; F64x2Splat; Set V5 // Box.Max
+	Get V5; Get V2; F32x4Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F32x4Le; Set V8
+	Get V7; Get V9; F32x4Add; Set V7
+	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V10
+	Get V8; Get V10; V128And; Set V8
+	Get V6; Get V0; F32x4Mul; Set V0
+	Get V7; Get V0; F32x4Add; Set V0
+	Get V3; Get V2; F32x4Le; Set V2
+	Get V8; Get V2; V128And; Set V2
+	Get V5; Get V4; F32x4Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V4; Get V3; F32x4Sub; Set V3
+	Get V0; Get V0; F32x4Add; Set V0
 	Get V3; Get V0; F32x4Le; Set V0
-	Get V5; Get V0; V128And; Set V0
-	Get V1; Get V6; F32x4Le; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get V6; Get V3; F32x4Sub; Set V1
-	Get V4; Get V4; F32x4Add; Set V4
-	Get V1; Get V4; F32x4Le; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get V8; Get V0; V128Andnot; Set V0
-	Get V0; I32x4Bitmask; I64ExtendI32U; Set R5
-	Get R5; I64Const $0; I64Ne; BrIf to_failed1
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R1; I32WrapI64; I64Load $56; I64LtU; BrIf moving // Escape.End
-	Br to_part6
-	End                                  // to_failed1
+	Get V2; Get V0; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get R5; I32WrapI64; F64Load $16; F64x2Splat; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; F64Load $32; F64x2Splat; Set V3 // Box.Min
+	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Set V4 // Box.Max
+	Get R1; I32WrapI64; F64Load $32; F64x2Splat; Set V2 // Box.Min
+	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V5 // Box.Max
+	Get V5; Get V2; F32x4Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F32x4Le; Set V8
+	Get V7; Get V9; F32x4Add; Set V7
+	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V10
+	Get V8; Get V10; V128And; Set V8
+	Get V6; Get V0; F32x4Mul; Set V0
+	Get V7; Get V0; F32x4Add; Set V0
+	Get V3; Get V2; F32x4Le; Set V2
+	Get V8; Get V2; V128And; Set V2
+	Get V5; Get V4; F32x4Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V4; Get V3; F32x4Sub; Set V3
+	Get V0; Get V0; F32x4Add; Set V0
+	Get V3; Get V0; F32x4Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get R5; I32WrapI64; F64Load $24; F64x2Splat; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V3 // Box.Min
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V4 // Box.Max
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Box.Min
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V5 // Box.Max
+	Get V5; Get V2; F32x4Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F32x4Le; Set V8
+	Get V7; Get V9; F32x4Add; Set V7
+	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V10
+	Get V8; Get V10; V128And; Set V8
+	Get V6; Get V0; F32x4Mul; Set V0
+	Get V7; Get V0; F32x4Add; Set V0
+	Get V3; Get V2; F32x4Le; Set V2
+	Get V8; Get V2; V128And; Set V2
+	Get V5; Get V4; F32x4Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V4; Get V3; F32x4Sub; Set V3
+	Get V0; Get V0; F32x4Add; Set V0
+	Get V3; Get V0; F32x4Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get R5; I32WrapI64; F64Load $32; F64x2Splat; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V3 // Box.Min
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V4 // Box.Max
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V2 // Box.Min
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V5 // Box.Max
+	Get V5; Get V2; F32x4Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F32x4Le; Set V8
+	Get V7; Get V9; F32x4Add; Set V7
+	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V10
+	Get V8; Get V10; V128And; Set V8
+	Get V6; Get V0; F32x4Mul; Set V0
+	Get V7; Get V0; F32x4Add; Set V0
+	Get V3; Get V2; F32x4Le; Set V2
+	Get V8; Get V2; V128And; Set V2
+	Get V5; Get V4; F32x4Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V4; Get V3; F32x4Sub; Set V3
+	Get V0; Get V0; F32x4Add; Set V0
+	Get V3; Get V0; F32x4Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get R5; I32WrapI64; F64Load $40; F64x2Splat; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V3 // Box.Min
+	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V4 // Box.Max
+	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V2 // Box.Min
+	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V5 // Box.Max
+	Get V5; Get V2; F32x4Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F32x4Le; Set V8
+	Get V7; Get V9; F32x4Add; Set V7
+	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V10
+	Get V8; Get V10; V128And; Set V8
+	Get V6; Get V0; F32x4Mul; Set V0
+	Get V7; Get V0; F32x4Add; Set V0
+	Get V3; Get V2; F32x4Le; Set V2
+	Get V8; Get V2; V128And; Set V2
+	Get V5; Get V4; F32x4Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V4; Get V3; F32x4Sub; Set V3
+	Get V0; Get V0; F32x4Add; Set V0
+	Get V3; Get V0; F32x4Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get R5; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V3 // Box.Min
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V4 // Box.Max
+	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V2 // Box.Min
+	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V5 // Box.Max
+	Get V5; Get V2; F32x4Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F32x4Le; Set V8
+	Get V7; Get V9; F32x4Add; Set V7
+	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V10
+	Get V8; Get V10; V128And; Set V8
+	Get V6; Get V0; F32x4Mul; Set V0
+	Get V7; Get V0; F32x4Add; Set V0
+	Get V3; Get V2; F32x4Le; Set V2
+	Get V8; Get V2; V128And; Set V2
+	Get V5; Get V4; F32x4Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V4; Get V3; F32x4Sub; Set V3
+	Get V0; Get V0; F32x4Add; Set V0
+	Get V3; Get V0; F32x4Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get R5; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V3 // Box.Min
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V4 // Box.Max
+	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V2 // Box.Min
+	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V5 // Box.Max
+	Get V5; Get V2; F32x4Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F32x4Le; Set V8
+	Get V7; Get V9; F32x4Add; Set V7
+	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V10
+	Get V8; Get V10; V128And; Set V8
+	Get V6; Get V0; F32x4Mul; Set V0
+	Get V7; Get V0; F32x4Add; Set V0
+	Get V3; Get V2; F32x4Le; Set V2
+	Get V8; Get V2; V128And; Set V2
+	Get V5; Get V4; F32x4Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V4; Get V3; F32x4Sub; Set V3
+	Get V0; Get V0; F32x4Add; Set V0
+	Get V3; Get V0; F32x4Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get V11; Get V1; V128Andnot; Set V1
+	Get V1; I32x4Bitmask; I64ExtendI32U; Set R0
+	Get R0; I64Const $0; I64Ne; BrIf to_singly1
+	Get R2; I64Const $8; I64Add; Set R2
+	Br moving
+	End                                  // to_singly1
 
-	// Make the stored box serve nothing.
-	Get R2; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4ExtractLane $0, $0; F32Store $0, $0 // Box.Min
-	End                                  // to_listed2
+	// Take some boxes one by one.
+	Get R2; I64Const $16; I64Add; Set R0
+	Get R4; I32WrapI64; I64Load $56; Set R1 // Escape.End
+	Get R1; Get R0; Get R0; Get R4; I32WrapI64; I64Load $56; I64GtU; Select; Set R0 // Escape.End
 
-	// List the position.
-	Get R1; Get R3; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R0; I64Store $0, $88 // Escape.Out[i]
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R3; I64Const $256; I64Eq; BrIf to_full3
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R1; I32WrapI64; I64Load $56; I64LtU; BrIf moving // Escape.End
-	Br to_part11
+single2:
+	Loop
+
+to_listed4:
+	Block
+
+to_known3:
+	Block
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // IDs[At]
+	Get R4; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $88 // Escape.Out[i]
+	Get R1; Get R4; I32WrapI64; I64Load $64; I64LtU; BrIf to_known3 // Escape.Stored
+	Get R6; I64Const $1; I64Add; Set R6
+	Br to_listed4
+	End                                  // to_known3
+
+	// If a stored box fails, list it and make it serve nothing. A branch on that could not be predicted.
+	Get R9; Get R1; I64Const $4; I64Shl; I64Add; Set R1
+	Get R8; Get R2; I64Const $4; I64Shl; I64Add; Set R5
+	Get R3; Get R2; I64Const $3; I64Shl; I64Add; Set R11
+	Get R11; I32WrapI64; F64Load $0; F64x2Splat; Set V1 // Deltas[At]
+	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V0 // Box.Min
+	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Set V3 // Box.Max
+	Get R5; I32WrapI64; F64Load $0; F64x2Splat; Set V4 // Box.Min
+	Get R5; I32WrapI64; F64Load $8; F64x2Splat; Set V2 // Box.Max
+	Get V2; Get V4; F32x4Sub; Set V5
+	V128Const $0x0, $0x0; Get V5; F32x4Le; Set V7
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V1
+	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V8
+	Get V7; Get V8; V128And; Set V7
+	Get V6; Get V1; F32x4Mul; Set V1
+	Get V5; Get V1; F32x4Add; Set V1
+	Get V0; Get V4; F32x4Le; Set V4
+	Get V7; Get V4; V128And; Set V4
+	Get V2; Get V3; F32x4Le; Set V2
+	Get V4; Get V2; V128And; Set V4
+	Get V3; Get V0; F32x4Sub; Set V0
+	Get V1; Get V1; F32x4Add; Set V1
+	Get V0; Get V1; F32x4Le; Set V1
+	Get V4; Get V1; V128And; Set V1
+	Get V11; Get V1; V128Andnot; Set V1
+	Get V1; I32x4Bitmask; I64ExtendI32U; Set R5
+	Get R6; Get R5; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R6
+	Get R10; Get R1; Get R5; I64Const $0; I64Eq; Select; Set R1
+	Get R1; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4ExtractLane $0, $0; F32Store $0, $0 // Box.Min
+	End                                  // to_listed4
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R6; I64Const $256; I64Eq; BrIf to_done
+	Get R2; Get R0; I64LtU; BrIf single2
+	End                                  // single2
+	Br moving
 	End                                  // moving
-	End                                  // to_part6
-	Br to_done
-	End                                  // to_part11
-	Br to_done
-	End                                  // to_full3
-	Get R0; I64Const $1; I64Add; Set R0
-	Br to_done
 	End                                  // to_still
 
 still:
 	Loop
 
-to_listed5:
+to_singly5:
 	Block
 
-to_failed4:
+	// See whether the next eight ids are a run, and have stored boxes.
+	Get R2; Get R4; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Escape.End
+	Get R2; I64Const $8; I64Add; Set R3
+	Get R3; Get R4; I32WrapI64; I64Load $56; I64GtU; BrIf to_singly5 // Escape.End
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // IDs[At]
+	Get R3; I64Const $8; I64Add; Set R0
+	Get R0; Get R4; I32WrapI64; I64Load $64; I64GtU; BrIf to_singly5 // Escape.Stored
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V6 // IDs[At]
+	V128Const $0x100000000, $0x300000002; Get V6; I32x4Add; Set V1
+	V128Const $0x500000004, $0x700000006; Get V6; I32x4Add; Set V6
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; Set R0
+	Get V1; Get R0; I32WrapI64; V128Load $0; I32x4Eq; Set V1 // IDs[At]
+	Get V6; Get R0; I32WrapI64; V128Load $16; I32x4Eq; Set V6 // IDs[At]
+	Get V1; Get V6; I16x8NarrowI32x4S; Set V6
+	Get SP; Get V6; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V1
+	Get V6; Get V1; I8x16NarrowI16x8S; Set V6
+	Get V6; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R0; I64Const $255; I64Ne; BrIf to_singly5
+
+	// Pass over the run if all its stored boxes serve.
+	Get R9; Get R3; I64Const $4; I64Shl; I64Add; Set R3
+	Get R8; Get R2; I64Const $4; I64Shl; I64Add; Set R0
+	Get R3; I32WrapI64; F64Load $0; F64x2Splat; Set V6 // Box.Min
+	Get R3; I32WrapI64; F64Load $8; F64x2Splat; Set V1 // Box.Max
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V0 // Box.Min
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Set V3 // Box.Max
+	Get V3; Get V0; F32x4Sub; Set V4
+	V128Const $0x0, $0x0; Get V4; F32x4Le; Set V2
+	Get V4; Get V9; F32x4Add; Set V4
+	Get V6; Get V0; F32x4Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V3; Get V1; F32x4Le; Set V3
+	Get V0; Get V3; V128And; Set V0
+	Get V1; Get V6; F32x4Sub; Set V6
+	Get V4; Get V4; F32x4Add; Set V1
+	Get V6; Get V1; F32x4Le; Set V6
+	Get V0; Get V6; V128And; Set V6
+	Get R3; I32WrapI64; F64Load $16; F64x2Splat; Set V1 // Box.Min
+	Get R3; I32WrapI64; F64Load $24; F64x2Splat; Set V0 // Box.Max
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Set V3 // Box.Min
+	Get R0; I32WrapI64; F64Load $24; F64x2Splat; Set V4 // Box.Max
+	Get V4; Get V3; F32x4Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F32x4Le; Set V5
+	Get V2; Get V9; F32x4Add; Set V2
+	Get V1; Get V3; F32x4Le; Set V3
+	Get V5; Get V3; V128And; Set V3
+	Get V4; Get V0; F32x4Le; Set V4
+	Get V3; Get V4; V128And; Set V3
+	Get V0; Get V1; F32x4Sub; Set V1
+	Get V2; Get V2; F32x4Add; Set V0
+	Get V1; Get V0; F32x4Le; Set V1
+	Get V3; Get V1; V128And; Set V1
+	Get V6; Get V1; V128And; Set V6
+	Get R3; I32WrapI64; F64Load $32; F64x2Splat; Set V1 // Box.Min
+	Get R3; I32WrapI64; F64Load $40; F64x2Splat; Set V0 // Box.Max
+	Get R0; I32WrapI64; F64Load $32; F64x2Splat; Set V3 // Box.Min
+	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Set V4 // Box.Max
+	Get V4; Get V3; F32x4Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F32x4Le; Set V5
+	Get V2; Get V9; F32x4Add; Set V2
+	Get V1; Get V3; F32x4Le; Set V3
+	Get V5; Get V3; V128And; Set V3
+	Get V4; Get V0; F32x4Le; Set V4
+	Get V3; Get V4; V128And; Set V3
+	Get V0; Get V1; F32x4Sub; Set V1
+	Get V2; Get V2; F32x4Add; Set V0
+	Get V1; Get V0; F32x4Le; Set V1
+	Get V3; Get V1; V128And; Set V1
+	Get V6; Get V1; V128And; Set V6
+	Get R3; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Box.Min
+	Get R3; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Box.Max
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V3 // Box.Min
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V4 // Box.Max
+	Get V4; Get V3; F32x4Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F32x4Le; Set V5
+	Get V2; Get V9; F32x4Add; Set V2
+	Get V1; Get V3; F32x4Le; Set V3
+	Get V5; Get V3; V128And; Set V3
+	Get V4; Get V0; F32x4Le; Set V4
+	Get V3; Get V4; V128And; Set V3
+	Get V0; Get V1; F32x4Sub; Set V1
+	Get V2; Get V2; F32x4Add; Set V0
+	Get V1; Get V0; F32x4Le; Set V1
+	Get V3; Get V1; V128And; Set V1
+	Get V6; Get V1; V128And; Set V6
+	Get R3; I32WrapI64; F64Load $64; F64x2Splat; Set V1 // Box.Min
+	Get R3; I32WrapI64; F64Load $72; F64x2Splat; Set V0 // Box.Max
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V3 // Box.Min
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V4 // Box.Max
+	Get V4; Get V3; F32x4Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F32x4Le; Set V5
+	Get V2; Get V9; F32x4Add; Set V2
+	Get V1; Get V3; F32x4Le; Set V3
+	Get V5; Get V3; V128And; Set V3
+	Get V4; Get V0; F32x4Le; Set V4
+	Get V3; Get V4; V128And; Set V3
+	Get V0; Get V1; F32x4Sub; Set V1
+	Get V2; Get V2; F32x4Add; Set V0
+	Get V1; Get V0; F32x4Le; Set V1
+	Get V3; Get V1; V128And; Set V1
+	Get V6; Get V1; V128And; Set V6
+	Get R3; I32WrapI64; F64Load $80; F64x2Splat; Set V1 // Box.Min
+	Get R3; I32WrapI64; F64Load $88; F64x2Splat; Set V0 // Box.Max
+	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V3 // Box.Min
+	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V4 // Box.Max
+	Get V4; Get V3; F32x4Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F32x4Le; Set V5
+	Get V2; Get V9; F32x4Add; Set V2
+	Get V1; Get V3; F32x4Le; Set V3
+	Get V5; Get V3; V128And; Set V3
+	Get V4; Get V0; F32x4Le; Set V4
+	Get V3; Get V4; V128And; Set V3
+	Get V0; Get V1; F32x4Sub; Set V1
+	Get V2; Get V2; F32x4Add; Set V0
+	Get V1; Get V0; F32x4Le; Set V1
+	Get V3; Get V1; V128And; Set V1
+	Get V6; Get V1; V128And; Set V6
+	Get R3; I32WrapI64; F64Load $96; F64x2Splat; Set V1 // Box.Min
+	Get R3; I32WrapI64; F64Load $104; F64x2Splat; Set V0 // Box.Max
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V3 // Box.Min
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V4 // Box.Max
+	Get V4; Get V3; F32x4Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F32x4Le; Set V5
+	Get V2; Get V9; F32x4Add; Set V2
+	Get V1; Get V3; F32x4Le; Set V3
+	Get V5; Get V3; V128And; Set V3
+	Get V4; Get V0; F32x4Le; Set V4
+	Get V3; Get V4; V128And; Set V3
+	Get V0; Get V1; F32x4Sub; Set V1
+	Get V2; Get V2; F32x4Add; Set V0
+	Get V1; Get V0; F32x4Le; Set V1
+	Get V3; Get V1; V128And; Set V1
+	Get V6; Get V1; V128And; Set V6
+	Get R3; I32WrapI64; F64Load $112; F64x2Splat; Set V1 // Box.Min
+	Get R3; I32WrapI64; F64Load $120; F64x2Splat; Set V0 // Box.Max
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V3 // Box.Min
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V4 // Box.Max
+	Get V4; Get V3; F32x4Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F32x4Le; Set V5
+	Get V2; Get V9; F32x4Add; Set V2
+	Get V1; Get V3; F32x4Le; Set V3
+	Get V5; Get V3; V128And; Set V3
+	Get V4; Get V0; F32x4Le; Set V4
+	Get V3; Get V4; V128And; Set V3
+	Get V0; Get V1; F32x4Sub; Set V1
+	Get V2; Get V2; F32x4Add; Set V0
+	Get V1; Get V0; F32x4Le; Set V1
+	Get V3; Get V1; V128And; Set V1
+	Get V6; Get V1; V128And; Set V6
+	Get V11; Get V6; V128Andnot; Set V6
+	Get V6; I32x4Bitmask; I64ExtendI32U; Set R3
+	Get R3; I64Const $0; I64Ne; BrIf to_singly5
+	Get R2; I64Const $8; I64Add; Set R2
+	Br still
+	End                                  // to_singly5
+
+	// Take some boxes one by one.
+	Get R2; I64Const $16; I64Add; Set R3
+	Get R4; I32WrapI64; I64Load $56; Set R0 // Escape.End
+	Get R0; Get R3; Get R3; Get R4; I32WrapI64; I64Load $56; I64GtU; Select; Set R3 // Escape.End
+
+single6:
+	Loop
+
+to_listed8:
 	Block
 
-	// Find a box, and the stored one of its id.
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // IDs[At]
-	Get R4; Get R1; I32WrapI64; I64Load $64; I64GeU; BrIf to_listed5 // Escape.Stored
-	Get R7; Get R4; I64Const $4; I64Shl; I64Add; Set R4
-	Get R6; Get R0; I64Const $4; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Set V2 // Box.Min
-	Get R2; I32WrapI64; V128Load $8; Set V0 // Box.Max
-	Get V0; Get V2; F32x4Sub; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Le; Set V4
-	Get V1; Get V7; F32x4Add; Set V1
-	Get R4; I32WrapI64; V128Load $0; Set V5 // Box.Min
-	Get R4; I32WrapI64; V128Load $8; Set V3 // Box.Max
-	Get V5; Get V2; F32x4Le; Set V2
-	Get V4; Get V2; V128And; Set V2
-	Get V0; Get V3; F32x4Le; Set V0
-	Get V2; Get V0; V128And; Set V2
-	Get V3; Get V5; F32x4Sub; Set V0
-	Get V1; Get V1; F32x4Add; Set V1
-	Get V0; Get V1; F32x4Le; Set V0
-	Get V2; Get V0; V128And; Set V2
-	Get V8; Get V2; V128Andnot; Set V2
-	Get V2; I32x4Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Const $0; I64Ne; BrIf to_failed4
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R1; I32WrapI64; I64Load $56; I64LtU; BrIf still // Escape.End
-	Br to_part18
-	End                                  // to_failed4
+to_known7:
+	Block
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // IDs[At]
+	Get R4; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $88 // Escape.Out[i]
+	Get R0; Get R4; I32WrapI64; I64Load $64; I64LtU; BrIf to_known7 // Escape.Stored
+	Get R6; I64Const $1; I64Add; Set R6
+	Br to_listed8
+	End                                  // to_known7
 
-	// Make the stored box serve nothing.
-	Get R4; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4ExtractLane $0, $0; F32Store $0, $0 // Box.Min
-	End                                  // to_listed5
-
-	// List the position.
-	Get R1; Get R3; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R0; I64Store $0, $88 // Escape.Out[i]
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R3; I64Const $256; I64Eq; BrIf to_full6
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R1; I32WrapI64; I64Load $56; I64LtU; BrIf still // Escape.End
-	Br to_part23
+	// If a stored box fails, list it and make it serve nothing. A branch on that could not be predicted.
+	Get R9; Get R0; I64Const $4; I64Shl; I64Add; Set R0
+	Get R8; Get R2; I64Const $4; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V6 // Box.Min
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Set V1 // Box.Max
+	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V0 // Box.Min
+	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Set V3 // Box.Max
+	Get V3; Get V0; F32x4Sub; Set V4
+	V128Const $0x0, $0x0; Get V4; F32x4Le; Set V2
+	Get V4; Get V9; F32x4Add; Set V4
+	Get V6; Get V0; F32x4Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V3; Get V1; F32x4Le; Set V3
+	Get V0; Get V3; V128And; Set V0
+	Get V1; Get V6; F32x4Sub; Set V6
+	Get V4; Get V4; F32x4Add; Set V1
+	Get V6; Get V1; F32x4Le; Set V6
+	Get V0; Get V6; V128And; Set V6
+	Get V11; Get V6; V128Andnot; Set V6
+	Get V6; I32x4Bitmask; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R6
+	Get R10; Get R0; Get R1; I64Const $0; I64Eq; Select; Set R0
+	Get R0; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4ExtractLane $0, $0; F32Store $0, $0 // Box.Min
+	End                                  // to_listed8
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R6; I64Const $256; I64Eq; BrIf to_done
+	Get R2; Get R3; I64LtU; BrIf single6
+	End                                  // single6
+	Br still
 	End                                  // still
-	End                                  // to_part18
-	Br to_done
-	End                                  // to_part23
-	Br to_done
-	End                                  // to_full6
-	Get R0; I64Const $1; I64Add; Set R0
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R1; I32WrapI64; Get R0; I64Store $0, $48 // Escape.At
-	Get R1; I32WrapI64; Get R3; I64Store $0, $72 // Escape.N
+	Get R4; I32WrapI64; Get R2; I64Store $0, $48 // Escape.At
+	Get R4; I32WrapI64; Get R6; I64Store $0, $72 // Escape.N
 	RET
 	Unreachable
 
 // escape3F32SIMD128 lists the boxes that their stored ones do not serve.
-TEXT ·escape3F32SIMD128(SB), NOSPLIT, $0-24
+TEXT ·escape3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
-	Block
-
-to_full6:
-	Block
-
-to_part23:
-	Block
-
-to_part18:
 	Block
 
 to_still:
 	Block
-
-to_full3:
-	Block
-
-to_part11:
-	Block
-
-to_part6:
-	Block
-	I64Load s+0(FP); Set R1
-	I64Load boxes+8(FP); Set R6
-	I64Load stored+16(FP); Set R7
-	Get R1; I32WrapI64; I64Load $0; Set R8 // Escape.IDs
-	Get R1; I32WrapI64; I64Load $24; Set R4 // Escape.Deltas
-	Get R1; I32WrapI64; I64Load $48; Set R0 // Escape.At
-	I64Const $0; Set R3
-	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V7 // Escape.Padding
-	Get R1; I32WrapI64; F32Load $84; F32x4Splat; Set V2 // Escape.Stretch
-	V128Const $0x300000003, $0x300000003; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V8
-	Get R0; Get R1; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Escape.End
-	Get R1; I32WrapI64; I64Load $32; Set R2 // len(Escape.Deltas)
-	Get R2; I64Const $0; I64Eq; BrIf to_still
+	I64Load s+0(FP); Set R4
+	I64Load boxes+8(FP); Set R8
+	I64Load stored+16(FP); Set R9
+	Get R4; I32WrapI64; I64Load $0; Set R7 // Escape.IDs
+	Get R4; I32WrapI64; I64Load $24; Set R3 // Escape.Deltas
+	Get R4; I32WrapI64; I64Load $48; Set R2 // Escape.At
+	I64Const $0; Set R6
+	Get R4; I32WrapI64; F32Load $80; F32x4Splat; Set V9 // Escape.Padding
+	Get R4; I32WrapI64; F32Load $84; F32x4Splat; Set V6 // Escape.Stretch
+	Get R4; I64Const $72; I64Add; Set R10
+	V128Const $0x300000003, $0x300000003; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V11
+	Get R4; I32WrapI64; I64Load $32; Set R0 // len(Escape.Deltas)
+	Get R0; I64Const $0; I64Eq; BrIf to_still
 
 moving:
 	Loop
 
-to_listed2:
+to_singly1:
 	Block
 
-to_failed1:
-	Block
+	// See whether the next eight ids are a run, and have stored boxes.
+	Get R2; Get R4; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Escape.End
+	Get R2; I64Const $8; I64Add; Set R0
+	Get R0; Get R4; I32WrapI64; I64Load $56; I64GtU; BrIf to_singly1 // Escape.End
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // IDs[At]
+	Get R0; I64Const $8; I64Add; Set R1
+	Get R1; Get R4; I32WrapI64; I64Load $64; I64GtU; BrIf to_singly1 // Escape.Stored
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // IDs[At]
+	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V0
+	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get V0; Get R1; I32WrapI64; V128Load $0; I32x4Eq; Set V0 // IDs[At]
+	Get V1; Get R1; I32WrapI64; V128Load $16; I32x4Eq; Set V1 // IDs[At]
+	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V0
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Const $255; I64Ne; BrIf to_singly1
 
-	// Find a box, and the stored one of its id.
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // IDs[At]
-	Get R2; Get R1; I32WrapI64; I64Load $64; I64GeU; BrIf to_listed2 // Escape.Stored
-	Get R7; Get R2; I64Const $24; I64Mul; I64Add; Set R2
-	Get R6; Get R0; I64Const $24; I64Mul; I64Add; Set R5
-	Get R4; Get R0; I64Const $12; I64Mul; I64Add; Set R9
-	Get R5; I32WrapI64; V128Load $0; Set V0 // Box.Min
-	Get R5; I32WrapI64; V128Load $12; Set V1 // Box.Max
-	Get V1; Get V0; F32x4Sub; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Le; Set V5
-	Get V4; Get V7; F32x4Add; Set V4
-	Get R9; I32WrapI64; V128Load $0; Set V3 // Deltas[At]
-	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V3
-	Get V3; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V6
-	Get V5; Get V6; V128And; Set V5
-	Get V2; Get V3; F32x4Mul; Set V3
-	Get V4; Get V3; F32x4Add; Set V4
-	Get R2; I32WrapI64; V128Load $0; Set V3 // Box.Min
-	Get R2; I32WrapI64; V128Load $12; Set V6 // Box.Max
+	// Pass over the run if all its stored boxes serve.
+	Get R9; Get R0; I64Const $24; I64Mul; I64Add; Set R0
+	Get R8; Get R2; I64Const $24; I64Mul; I64Add; Set R1
+	Get R3; Get R2; I64Const $12; I64Mul; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Set V1 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $0; Set V0 // Box.Min
+	Get R0; I32WrapI64; V128Load $12; Set V3 // Box.Max
+	Get R1; I32WrapI64; V128Load $0; Set V4 // Box.Min
+	Get R1; I32WrapI64; V128Load $12; Set V2 // Box.Max
+	Get V2; Get V4; F32x4Sub; Set V5
+	V128Const $0x0, $0x0; Get V5; F32x4Le; Set V7
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V1
+	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V8
+	Get V7; Get V8; V128And; Set V7
+	Get V6; Get V1; F32x4Mul; Set V1
+	Get V5; Get V1; F32x4Add; Set V1
+	Get V0; Get V4; F32x4Le; Set V4
+	Get V7; Get V4; V128And; Set V4
+	Get V2; Get V3; F32x4Le; Set V2
+	Get V4; Get V2; V128And; Set V4
+	Get V3; Get V0; F32x4Sub; Set V0
+	Get V1; Get V1; F32x4Add; Set V1
+	Get V0; Get V1; F32x4Le; Set V1
+	Get V4; Get V1; V128And; Set V1
+	Get R5; I32WrapI64; V128Load $12; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $24; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $36; Set V4 // Box.Max
+	Get R1; I32WrapI64; V128Load $24; Set V2 // Box.Min
+	Get R1; I32WrapI64; V128Load $36; Set V5 // Box.Max
+	Get V5; Get V2; F32x4Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F32x4Le; Set V8
+	Get V7; Get V9; F32x4Add; Set V7
+	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V10
+	Get V8; Get V10; V128And; Set V8
+	Get V6; Get V0; F32x4Mul; Set V0
+	Get V7; Get V0; F32x4Add; Set V0
+	Get V3; Get V2; F32x4Le; Set V2
+	Get V8; Get V2; V128And; Set V2
+	Get V5; Get V4; F32x4Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V4; Get V3; F32x4Sub; Set V3
+	Get V0; Get V0; F32x4Add; Set V0
 	Get V3; Get V0; F32x4Le; Set V0
-	Get V5; Get V0; V128And; Set V0
-	Get V1; Get V6; F32x4Le; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get V6; Get V3; F32x4Sub; Set V1
-	Get V4; Get V4; F32x4Add; Set V4
-	Get V1; Get V4; F32x4Le; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get V8; Get V0; V128Andnot; Set V0
-	Get V0; I32x4Bitmask; I64ExtendI32U; Set R5
-	Get R5; I64Const $0; I64Ne; BrIf to_failed1
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R1; I32WrapI64; I64Load $56; I64LtU; BrIf moving // Escape.End
-	Br to_part6
-	End                                  // to_failed1
+	Get V2; Get V0; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get R5; I32WrapI64; V128Load $24; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $48; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $60; Set V4 // Box.Max
+	Get R1; I32WrapI64; V128Load $48; Set V2 // Box.Min
+	Get R1; I32WrapI64; V128Load $60; Set V5 // Box.Max
+	Get V5; Get V2; F32x4Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F32x4Le; Set V8
+	Get V7; Get V9; F32x4Add; Set V7
+	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V10
+	Get V8; Get V10; V128And; Set V8
+	Get V6; Get V0; F32x4Mul; Set V0
+	Get V7; Get V0; F32x4Add; Set V0
+	Get V3; Get V2; F32x4Le; Set V2
+	Get V8; Get V2; V128And; Set V2
+	Get V5; Get V4; F32x4Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V4; Get V3; F32x4Sub; Set V3
+	Get V0; Get V0; F32x4Add; Set V0
+	Get V3; Get V0; F32x4Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get R5; I32WrapI64; V128Load $36; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $72; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $84; Set V4 // Box.Max
+	Get R1; I32WrapI64; V128Load $72; Set V2 // Box.Min
+	Get R1; I32WrapI64; V128Load $84; Set V5 // Box.Max
+	Get V5; Get V2; F32x4Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F32x4Le; Set V8
+	Get V7; Get V9; F32x4Add; Set V7
+	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V10
+	Get V8; Get V10; V128And; Set V8
+	Get V6; Get V0; F32x4Mul; Set V0
+	Get V7; Get V0; F32x4Add; Set V0
+	Get V3; Get V2; F32x4Le; Set V2
+	Get V8; Get V2; V128And; Set V2
+	Get V5; Get V4; F32x4Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V4; Get V3; F32x4Sub; Set V3
+	Get V0; Get V0; F32x4Add; Set V0
+	Get V3; Get V0; F32x4Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get R5; I32WrapI64; V128Load $48; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $96; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $108; Set V4 // Box.Max
+	Get R1; I32WrapI64; V128Load $96; Set V2 // Box.Min
+	Get R1; I32WrapI64; V128Load $108; Set V5 // Box.Max
+	Get V5; Get V2; F32x4Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F32x4Le; Set V8
+	Get V7; Get V9; F32x4Add; Set V7
+	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V10
+	Get V8; Get V10; V128And; Set V8
+	Get V6; Get V0; F32x4Mul; Set V0
+	Get V7; Get V0; F32x4Add; Set V0
+	Get V3; Get V2; F32x4Le; Set V2
+	Get V8; Get V2; V128And; Set V2
+	Get V5; Get V4; F32x4Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V4; Get V3; F32x4Sub; Set V3
+	Get V0; Get V0; F32x4Add; Set V0
+	Get V3; Get V0; F32x4Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get R5; I32WrapI64; V128Load $60; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $120; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $132; Set V4 // Box.Max
+	Get R1; I32WrapI64; V128Load $120; Set V2 // Box.Min
+	Get R1; I32WrapI64; V128Load $132; Set V5 // Box.Max
+	Get V5; Get V2; F32x4Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F32x4Le; Set V8
+	Get V7; Get V9; F32x4Add; Set V7
+	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V10
+	Get V8; Get V10; V128And; Set V8
+	Get V6; Get V0; F32x4Mul; Set V0
+	Get V7; Get V0; F32x4Add; Set V0
+	Get V3; Get V2; F32x4Le; Set V2
+	Get V8; Get V2; V128And; Set V2
+	Get V5; Get V4; F32x4Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V4; Get V3; F32x4Sub; Set V3
+	Get V0; Get V0; F32x4Add; Set V0
+	Get V3; Get V0; F32x4Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get R5; I32WrapI64; V128Load $72; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $144; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $156; Set V4 // Box.Max
+	Get R1; I32WrapI64; V128Load $144; Set V2 // Box.Min
+	Get R1; I32WrapI64; V128Load $156; Set V5 // Box.Max
+	Get V5; Get V2; F32x4Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F32x4Le; Set V8
+	Get V7; Get V9; F32x4Add; Set V7
+	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V10
+	Get V8; Get V10; V128And; Set V8
+	Get V6; Get V0; F32x4Mul; Set V0
+	Get V7; Get V0; F32x4Add; Set V0
+	Get V3; Get V2; F32x4Le; Set V2
+	Get V8; Get V2; V128And; Set V2
+	Get V5; Get V4; F32x4Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V4; Get V3; F32x4Sub; Set V3
+	Get V0; Get V0; F32x4Add; Set V0
+	Get V3; Get V0; F32x4Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get R5; I32WrapI64; V128Load $84; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $168; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $180; Set V4 // Box.Max
+	Get R1; I32WrapI64; V128Load $168; Set V2 // Box.Min
+	Get R1; I32WrapI64; V128Load $180; Set V5 // Box.Max
+	Get V5; Get V2; F32x4Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F32x4Le; Set V8
+	Get V7; Get V9; F32x4Add; Set V7
+	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V10
+	Get V8; Get V10; V128And; Set V8
+	Get V6; Get V0; F32x4Mul; Set V0
+	Get V7; Get V0; F32x4Add; Set V0
+	Get V3; Get V2; F32x4Le; Set V2
+	Get V8; Get V2; V128And; Set V2
+	Get V5; Get V4; F32x4Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V4; Get V3; F32x4Sub; Set V3
+	Get V0; Get V0; F32x4Add; Set V0
+	Get V3; Get V0; F32x4Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get V11; Get V1; V128Andnot; Set V1
+	Get V1; I32x4Bitmask; I64ExtendI32U; Set R0
+	Get R0; I64Const $0; I64Ne; BrIf to_singly1
+	Get R2; I64Const $8; I64Add; Set R2
+	Br moving
+	End                                  // to_singly1
 
-	// Make the stored box serve nothing.
-	Get R2; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4ExtractLane $0, $0; F32Store $0, $0 // Box.Min
-	End                                  // to_listed2
+	// Take some boxes one by one.
+	Get R2; I64Const $16; I64Add; Set R0
+	Get R4; I32WrapI64; I64Load $56; Set R1 // Escape.End
+	Get R1; Get R0; Get R0; Get R4; I32WrapI64; I64Load $56; I64GtU; Select; Set R0 // Escape.End
 
-	// List the position.
-	Get R1; Get R3; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R0; I64Store $0, $88 // Escape.Out[i]
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R3; I64Const $256; I64Eq; BrIf to_full3
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R1; I32WrapI64; I64Load $56; I64LtU; BrIf moving // Escape.End
-	Br to_part11
+single2:
+	Loop
+
+to_listed4:
+	Block
+
+to_known3:
+	Block
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // IDs[At]
+	Get R4; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $88 // Escape.Out[i]
+	Get R1; Get R4; I32WrapI64; I64Load $64; I64LtU; BrIf to_known3 // Escape.Stored
+	Get R6; I64Const $1; I64Add; Set R6
+	Br to_listed4
+	End                                  // to_known3
+
+	// If a stored box fails, list it and make it serve nothing. A branch on that could not be predicted.
+	Get R9; Get R1; I64Const $24; I64Mul; I64Add; Set R1
+	Get R8; Get R2; I64Const $24; I64Mul; I64Add; Set R5
+	Get R3; Get R2; I64Const $12; I64Mul; I64Add; Set R11
+	Get R11; I32WrapI64; V128Load $0; Set V1 // Deltas[At]
+	Get R1; I32WrapI64; V128Load $0; Set V0 // Box.Min
+	Get R1; I32WrapI64; V128Load $12; Set V3 // Box.Max
+	Get R5; I32WrapI64; V128Load $0; Set V4 // Box.Min
+	Get R5; I32WrapI64; V128Load $12; Set V2 // Box.Max
+	Get V2; Get V4; F32x4Sub; Set V5
+	V128Const $0x0, $0x0; Get V5; F32x4Le; Set V7
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V1
+	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V8
+	Get V7; Get V8; V128And; Set V7
+	Get V6; Get V1; F32x4Mul; Set V1
+	Get V5; Get V1; F32x4Add; Set V1
+	Get V0; Get V4; F32x4Le; Set V4
+	Get V7; Get V4; V128And; Set V4
+	Get V2; Get V3; F32x4Le; Set V2
+	Get V4; Get V2; V128And; Set V4
+	Get V3; Get V0; F32x4Sub; Set V0
+	Get V1; Get V1; F32x4Add; Set V1
+	Get V0; Get V1; F32x4Le; Set V1
+	Get V4; Get V1; V128And; Set V1
+	Get V11; Get V1; V128Andnot; Set V1
+	Get V1; I32x4Bitmask; I64ExtendI32U; Set R5
+	Get R6; Get R5; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R6
+	Get R10; Get R1; Get R5; I64Const $0; I64Eq; Select; Set R1
+	Get R1; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4ExtractLane $0, $0; F32Store $0, $0 // Box.Min
+	End                                  // to_listed4
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R6; I64Const $256; I64Eq; BrIf to_done
+	Get R2; Get R0; I64LtU; BrIf single2
+	End                                  // single2
+	Br moving
 	End                                  // moving
-	End                                  // to_part6
-	Br to_done
-	End                                  // to_part11
-	Br to_done
-	End                                  // to_full3
-	Get R0; I64Const $1; I64Add; Set R0
-	Br to_done
 	End                                  // to_still
 
 still:
 	Loop
 
-to_listed5:
+to_singly5:
 	Block
 
-to_failed4:
+	// See whether the next eight ids are a run, and have stored boxes.
+	Get R2; Get R4; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Escape.End
+	Get R2; I64Const $8; I64Add; Set R3
+	Get R3; Get R4; I32WrapI64; I64Load $56; I64GtU; BrIf to_singly5 // Escape.End
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // IDs[At]
+	Get R3; I64Const $8; I64Add; Set R0
+	Get R0; Get R4; I32WrapI64; I64Load $64; I64GtU; BrIf to_singly5 // Escape.Stored
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V6 // IDs[At]
+	V128Const $0x100000000, $0x300000002; Get V6; I32x4Add; Set V1
+	V128Const $0x500000004, $0x700000006; Get V6; I32x4Add; Set V6
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; Set R0
+	Get V1; Get R0; I32WrapI64; V128Load $0; I32x4Eq; Set V1 // IDs[At]
+	Get V6; Get R0; I32WrapI64; V128Load $16; I32x4Eq; Set V6 // IDs[At]
+	Get V1; Get V6; I16x8NarrowI32x4S; Set V6
+	Get SP; Get V6; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V1
+	Get V6; Get V1; I8x16NarrowI16x8S; Set V6
+	Get V6; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R0; I64Const $255; I64Ne; BrIf to_singly5
+
+	// Pass over the run if all its stored boxes serve.
+	Get R9; Get R3; I64Const $24; I64Mul; I64Add; Set R3
+	Get R8; Get R2; I64Const $24; I64Mul; I64Add; Set R0
+	Get R3; I32WrapI64; V128Load $0; Set V6 // Box.Min
+	Get R3; I32WrapI64; V128Load $12; Set V1 // Box.Max
+	Get R0; I32WrapI64; V128Load $0; Set V0 // Box.Min
+	Get R0; I32WrapI64; V128Load $12; Set V3 // Box.Max
+	Get V3; Get V0; F32x4Sub; Set V4
+	V128Const $0x0, $0x0; Get V4; F32x4Le; Set V2
+	Get V4; Get V9; F32x4Add; Set V4
+	Get V6; Get V0; F32x4Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V3; Get V1; F32x4Le; Set V3
+	Get V0; Get V3; V128And; Set V0
+	Get V1; Get V6; F32x4Sub; Set V6
+	Get V4; Get V4; F32x4Add; Set V1
+	Get V6; Get V1; F32x4Le; Set V6
+	Get V0; Get V6; V128And; Set V6
+	Get R3; I32WrapI64; V128Load $24; Set V1 // Box.Min
+	Get R3; I32WrapI64; V128Load $36; Set V0 // Box.Max
+	Get R0; I32WrapI64; V128Load $24; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $36; Set V4 // Box.Max
+	Get V4; Get V3; F32x4Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F32x4Le; Set V5
+	Get V2; Get V9; F32x4Add; Set V2
+	Get V1; Get V3; F32x4Le; Set V3
+	Get V5; Get V3; V128And; Set V3
+	Get V4; Get V0; F32x4Le; Set V4
+	Get V3; Get V4; V128And; Set V3
+	Get V0; Get V1; F32x4Sub; Set V1
+	Get V2; Get V2; F32x4Add; Set V0
+	Get V1; Get V0; F32x4Le; Set V1
+	Get V3; Get V1; V128And; Set V1
+	Get V6; Get V1; V128And; Set V6
+	Get R3; I32WrapI64; V128Load $48; Set V1 // Box.Min
+	Get R3; I32WrapI64; V128Load $60; Set V0 // Box.Max
+	Get R0; I32WrapI64; V128Load $48; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $60; Set V4 // Box.Max
+	Get V4; Get V3; F32x4Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F32x4Le; Set V5
+	Get V2; Get V9; F32x4Add; Set V2
+	Get V1; Get V3; F32x4Le; Set V3
+	Get V5; Get V3; V128And; Set V3
+	Get V4; Get V0; F32x4Le; Set V4
+	Get V3; Get V4; V128And; Set V3
+	Get V0; Get V1; F32x4Sub; Set V1
+	Get V2; Get V2; F32x4Add; Set V0
+	Get V1; Get V0; F32x4Le; Set V1
+	Get V3; Get V1; V128And; Set V1
+	Get V6; Get V1; V128And; Set V6
+	Get R3; I32WrapI64; V128Load $72; Set V1 // Box.Min
+	Get R3; I32WrapI64; V128Load $84; Set V0 // Box.Max
+	Get R0; I32WrapI64; V128Load $72; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $84; Set V4 // Box.Max
+	Get V4; Get V3; F32x4Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F32x4Le; Set V5
+	Get V2; Get V9; F32x4Add; Set V2
+	Get V1; Get V3; F32x4Le; Set V3
+	Get V5; Get V3; V128And; Set V3
+	Get V4; Get V0; F32x4Le; Set V4
+	Get V3; Get V4; V128And; Set V3
+	Get V0; Get V1; F32x4Sub; Set V1
+	Get V2; Get V2; F32x4Add; Set V0
+	Get V1; Get V0; F32x4Le; Set V1
+	Get V3; Get V1; V128And; Set V1
+	Get V6; Get V1; V128And; Set V6
+	Get R3; I32WrapI64; V128Load $96; Set V1 // Box.Min
+	Get R3; I32WrapI64; V128Load $108; Set V0 // Box.Max
+	Get R0; I32WrapI64; V128Load $96; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $108; Set V4 // Box.Max
+	Get V4; Get V3; F32x4Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F32x4Le; Set V5
+	Get V2; Get V9; F32x4Add; Set V2
+	Get V1; Get V3; F32x4Le; Set V3
+	Get V5; Get V3; V128And; Set V3
+	Get V4; Get V0; F32x4Le; Set V4
+	Get V3; Get V4; V128And; Set V3
+	Get V0; Get V1; F32x4Sub; Set V1
+	Get V2; Get V2; F32x4Add; Set V0
+	Get V1; Get V0; F32x4Le; Set V1
+	Get V3; Get V1; V128And; Set V1
+	Get V6; Get V1; V128And; Set V6
+	Get R3; I32WrapI64; V128Load $120; Set V1 // Box.Min
+	Get R3; I32WrapI64; V128Load $132; Set V0 // Box.Max
+	Get R0; I32WrapI64; V128Load $120; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $132; Set V4 // Box.Max
+	Get V4; Get V3; F32x4Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F32x4Le; Set V5
+	Get V2; Get V9; F32x4Add; Set V2
+	Get V1; Get V3; F32x4Le; Set V3
+	Get V5; Get V3; V128And; Set V3
+	Get V4; Get V0; F32x4Le; Set V4
+	Get V3; Get V4; V128And; Set V3
+	Get V0; Get V1; F32x4Sub; Set V1
+	Get V2; Get V2; F32x4Add; Set V0
+	Get V1; Get V0; F32x4Le; Set V1
+	Get V3; Get V1; V128And; Set V1
+	Get V6; Get V1; V128And; Set V6
+	Get R3; I32WrapI64; V128Load $144; Set V1 // Box.Min
+	Get R3; I32WrapI64; V128Load $156; Set V0 // Box.Max
+	Get R0; I32WrapI64; V128Load $144; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $156; Set V4 // Box.Max
+	Get V4; Get V3; F32x4Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F32x4Le; Set V5
+	Get V2; Get V9; F32x4Add; Set V2
+	Get V1; Get V3; F32x4Le; Set V3
+	Get V5; Get V3; V128And; Set V3
+	Get V4; Get V0; F32x4Le; Set V4
+	Get V3; Get V4; V128And; Set V3
+	Get V0; Get V1; F32x4Sub; Set V1
+	Get V2; Get V2; F32x4Add; Set V0
+	Get V1; Get V0; F32x4Le; Set V1
+	Get V3; Get V1; V128And; Set V1
+	Get V6; Get V1; V128And; Set V6
+	Get R3; I32WrapI64; V128Load $168; Set V1 // Box.Min
+	Get R3; I32WrapI64; V128Load $180; Set V0 // Box.Max
+	Get R0; I32WrapI64; V128Load $168; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $180; Set V4 // Box.Max
+	Get V4; Get V3; F32x4Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F32x4Le; Set V5
+	Get V2; Get V9; F32x4Add; Set V2
+	Get V1; Get V3; F32x4Le; Set V3
+	Get V5; Get V3; V128And; Set V3
+	Get V4; Get V0; F32x4Le; Set V4
+	Get V3; Get V4; V128And; Set V3
+	Get V0; Get V1; F32x4Sub; Set V1
+	Get V2; Get V2; F32x4Add; Set V0
+	Get V1; Get V0; F32x4Le; Set V1
+	Get V3; Get V1; V128And; Set V1
+	Get V6; Get V1; V128And; Set V6
+	Get V11; Get V6; V128Andnot; Set V6
+	Get V6; I32x4Bitmask; I64ExtendI32U; Set R3
+	Get R3; I64Const $0; I64Ne; BrIf to_singly5
+	Get R2; I64Const $8; I64Add; Set R2
+	Br still
+	End                                  // to_singly5
+
+	// Take some boxes one by one.
+	Get R2; I64Const $16; I64Add; Set R3
+	Get R4; I32WrapI64; I64Load $56; Set R0 // Escape.End
+	Get R0; Get R3; Get R3; Get R4; I32WrapI64; I64Load $56; I64GtU; Select; Set R3 // Escape.End
+
+single6:
+	Loop
+
+to_listed8:
 	Block
 
-	// Find a box, and the stored one of its id.
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // IDs[At]
-	Get R4; Get R1; I32WrapI64; I64Load $64; I64GeU; BrIf to_listed5 // Escape.Stored
-	Get R7; Get R4; I64Const $24; I64Mul; I64Add; Set R4
-	Get R6; Get R0; I64Const $24; I64Mul; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Set V2 // Box.Min
-	Get R2; I32WrapI64; V128Load $12; Set V0 // Box.Max
-	Get V0; Get V2; F32x4Sub; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Le; Set V4
-	Get V1; Get V7; F32x4Add; Set V1
-	Get R4; I32WrapI64; V128Load $0; Set V5 // Box.Min
-	Get R4; I32WrapI64; V128Load $12; Set V3 // Box.Max
-	Get V5; Get V2; F32x4Le; Set V2
-	Get V4; Get V2; V128And; Set V2
-	Get V0; Get V3; F32x4Le; Set V0
-	Get V2; Get V0; V128And; Set V2
-	Get V3; Get V5; F32x4Sub; Set V0
-	Get V1; Get V1; F32x4Add; Set V1
-	Get V0; Get V1; F32x4Le; Set V0
-	Get V2; Get V0; V128And; Set V2
-	Get V8; Get V2; V128Andnot; Set V2
-	Get V2; I32x4Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Const $0; I64Ne; BrIf to_failed4
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R1; I32WrapI64; I64Load $56; I64LtU; BrIf still // Escape.End
-	Br to_part18
-	End                                  // to_failed4
+to_known7:
+	Block
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // IDs[At]
+	Get R4; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $88 // Escape.Out[i]
+	Get R0; Get R4; I32WrapI64; I64Load $64; I64LtU; BrIf to_known7 // Escape.Stored
+	Get R6; I64Const $1; I64Add; Set R6
+	Br to_listed8
+	End                                  // to_known7
 
-	// Make the stored box serve nothing.
-	Get R4; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4ExtractLane $0, $0; F32Store $0, $0 // Box.Min
-	End                                  // to_listed5
-
-	// List the position.
-	Get R1; Get R3; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R0; I64Store $0, $88 // Escape.Out[i]
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R3; I64Const $256; I64Eq; BrIf to_full6
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R1; I32WrapI64; I64Load $56; I64LtU; BrIf still // Escape.End
-	Br to_part23
+	// If a stored box fails, list it and make it serve nothing. A branch on that could not be predicted.
+	Get R9; Get R0; I64Const $24; I64Mul; I64Add; Set R0
+	Get R8; Get R2; I64Const $24; I64Mul; I64Add; Set R1
+	Get R0; I32WrapI64; V128Load $0; Set V6 // Box.Min
+	Get R0; I32WrapI64; V128Load $12; Set V1 // Box.Max
+	Get R1; I32WrapI64; V128Load $0; Set V0 // Box.Min
+	Get R1; I32WrapI64; V128Load $12; Set V3 // Box.Max
+	Get V3; Get V0; F32x4Sub; Set V4
+	V128Const $0x0, $0x0; Get V4; F32x4Le; Set V2
+	Get V4; Get V9; F32x4Add; Set V4
+	Get V6; Get V0; F32x4Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V3; Get V1; F32x4Le; Set V3
+	Get V0; Get V3; V128And; Set V0
+	Get V1; Get V6; F32x4Sub; Set V6
+	Get V4; Get V4; F32x4Add; Set V1
+	Get V6; Get V1; F32x4Le; Set V6
+	Get V0; Get V6; V128And; Set V6
+	Get V11; Get V6; V128Andnot; Set V6
+	Get V6; I32x4Bitmask; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R6
+	Get R10; Get R0; Get R1; I64Const $0; I64Eq; Select; Set R0
+	Get R0; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4ExtractLane $0, $0; F32Store $0, $0 // Box.Min
+	End                                  // to_listed8
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R6; I64Const $256; I64Eq; BrIf to_done
+	Get R2; Get R3; I64LtU; BrIf single6
+	End                                  // single6
+	Br still
 	End                                  // still
-	End                                  // to_part18
-	Br to_done
-	End                                  // to_part23
-	Br to_done
-	End                                  // to_full6
-	Get R0; I64Const $1; I64Add; Set R0
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R1; I32WrapI64; Get R0; I64Store $0, $48 // Escape.At
-	Get R1; I32WrapI64; Get R3; I64Store $0, $72 // Escape.N
+	Get R4; I32WrapI64; Get R2; I64Store $0, $48 // Escape.At
+	Get R4; I32WrapI64; Get R6; I64Store $0, $72 // Escape.N
 	RET
 	Unreachable
 
 // escape2F64SIMD128 lists the boxes that their stored ones do not serve.
-TEXT ·escape2F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·escape2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
-	Block
-
-to_full6:
-	Block
-
-to_part23:
-	Block
-
-to_part18:
 	Block
 
 to_still:
 	Block
-
-to_full3:
-	Block
-
-to_part11:
-	Block
-
-to_part6:
-	Block
-	I64Load s+0(FP); Set R1
-	I64Load boxes+8(FP); Set R6
-	I64Load stored+16(FP); Set R7
-	Get R1; I32WrapI64; I64Load $0; Set R8 // Escape.IDs
-	Get R1; I32WrapI64; I64Load $24; Set R4 // Escape.Deltas
-	Get R1; I32WrapI64; I64Load $48; Set R0 // Escape.At
-	I64Const $0; Set R3
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V7 // Escape.Padding
-	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V2 // Escape.Stretch
-	V128Const $0x400000004, $0x400000004; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V8
-	Get R0; Get R1; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Escape.End
-	Get R1; I32WrapI64; I64Load $32; Set R2 // len(Escape.Deltas)
-	Get R2; I64Const $0; I64Eq; BrIf to_still
+	I64Load s+0(FP); Set R4
+	I64Load boxes+8(FP); Set R8
+	I64Load stored+16(FP); Set R9
+	Get R4; I32WrapI64; I64Load $0; Set R7 // Escape.IDs
+	Get R4; I32WrapI64; I64Load $24; Set R3 // Escape.Deltas
+	Get R4; I32WrapI64; I64Load $48; Set R2 // Escape.At
+	I64Const $0; Set R6
+	Get R4; I32WrapI64; F64Load $80; F64x2Splat; Set V9 // Escape.Padding
+	Get R4; I32WrapI64; F64Load $88; F64x2Splat; Set V6 // Escape.Stretch
+	Get R4; I64Const $72; I64Add; Set R10
+	V128Const $0x400000004, $0x400000004; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V11
+	Get R4; I32WrapI64; I64Load $32; Set R0 // len(Escape.Deltas)
+	Get R0; I64Const $0; I64Eq; BrIf to_still
 
 moving:
 	Loop
 
-to_listed2:
+to_singly1:
 	Block
 
-to_failed1:
-	Block
+	// See whether the next eight ids are a run, and have stored boxes.
+	Get R2; Get R4; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Escape.End
+	Get R2; I64Const $8; I64Add; Set R0
+	Get R0; Get R4; I32WrapI64; I64Load $56; I64GtU; BrIf to_singly1 // Escape.End
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // IDs[At]
+	Get R0; I64Const $8; I64Add; Set R1
+	Get R1; Get R4; I32WrapI64; I64Load $64; I64GtU; BrIf to_singly1 // Escape.Stored
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // IDs[At]
+	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V0
+	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get V0; Get R1; I32WrapI64; V128Load $0; I32x4Eq; Set V0 // IDs[At]
+	Get V1; Get R1; I32WrapI64; V128Load $16; I32x4Eq; Set V1 // IDs[At]
+	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V0
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Const $255; I64Ne; BrIf to_singly1
 
-	// Find a box, and the stored one of its id.
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // IDs[At]
-	Get R2; Get R1; I32WrapI64; I64Load $64; I64GeU; BrIf to_listed2 // Escape.Stored
-	Get R7; Get R2; I64Const $5; I64Shl; I64Add; Set R2
-	Get R6; Get R0; I64Const $5; I64Shl; I64Add; Set R5
-	Get R4; Get R0; I64Const $4; I64Shl; I64Add; Set R9
-	Get R5; I32WrapI64; V128Load $0; Set V0 // Box.Min
-	Get R5; I32WrapI64; V128Load $16; Set V1 // Box.Max
-	Get V1; Get V0; F64x2Sub; Set V4
-	V128Const $0x0, $0x0; Get V4; F64x2Le; Set V5
-	Get V4; Get V7; F64x2Add; Set V4
-	Get R9; I32WrapI64; V128Load $0; Set V3 // Deltas[At]
-	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V3
-	Get V3; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V6
-	Get V5; Get V6; V128And; Set V5
-	Get V2; Get V3; F64x2Mul; Set V3
-	Get V4; Get V3; F64x2Add; Set V4
-	Get R2; I32WrapI64; V128Load $0; Set V3 // Box.Min
-	Get R2; I32WrapI64; V128Load $16; Set V6 // Box.Max
+	// Pass over the run if all its stored boxes serve.
+	Get R9; Get R0; I64Const $5; I64Shl; I64Add; Set R0
+	Get R8; Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R3; Get R2; I64Const $4; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Set V1 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $0; Set V0 // Box.Min
+	Get R0; I32WrapI64; V128Load $16; Set V3 // Box.Max
+	Get R1; I32WrapI64; V128Load $0; Set V4 // Box.Min
+	Get R1; I32WrapI64; V128Load $16; Set V2 // Box.Max
+	Get V2; Get V4; F64x2Sub; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Le; Set V7
+	Get V5; Get V9; F64x2Add; Set V5
+	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V1
+	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V8
+	Get V7; Get V8; V128And; Set V7
+	Get V6; Get V1; F64x2Mul; Set V1
+	Get V5; Get V1; F64x2Add; Set V1
+	Get V0; Get V4; F64x2Le; Set V4
+	Get V7; Get V4; V128And; Set V4
+	Get V2; Get V3; F64x2Le; Set V2
+	Get V4; Get V2; V128And; Set V4
+	Get V3; Get V0; F64x2Sub; Set V0
+	Get V1; Get V1; F64x2Add; Set V1
+	Get V0; Get V1; F64x2Le; Set V1
+	Get V4; Get V1; V128And; Set V1
+	Get R5; I32WrapI64; V128Load $16; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $32; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $48; Set V4 // Box.Max
+	Get R1; I32WrapI64; V128Load $32; Set V2 // Box.Min
+	Get R1; I32WrapI64; V128Load $48; Set V5 // Box.Max
+	Get V5; Get V2; F64x2Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F64x2Le; Set V8
+	Get V7; Get V9; F64x2Add; Set V7
+	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V10
+	Get V8; Get V10; V128And; Set V8
+	Get V6; Get V0; F64x2Mul; Set V0
+	Get V7; Get V0; F64x2Add; Set V0
+	Get V3; Get V2; F64x2Le; Set V2
+	Get V8; Get V2; V128And; Set V2
+	Get V5; Get V4; F64x2Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V4; Get V3; F64x2Sub; Set V3
+	Get V0; Get V0; F64x2Add; Set V0
 	Get V3; Get V0; F64x2Le; Set V0
-	Get V5; Get V0; V128And; Set V0
-	Get V1; Get V6; F64x2Le; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get V6; Get V3; F64x2Sub; Set V1
-	Get V4; Get V4; F64x2Add; Set V4
-	Get V1; Get V4; F64x2Le; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get V8; Get V0; V128Andnot; Set V0
-	Get V0; I32x4Bitmask; I64ExtendI32U; Set R5
-	Get R5; I64Const $0; I64Ne; BrIf to_failed1
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R1; I32WrapI64; I64Load $56; I64LtU; BrIf moving // Escape.End
-	Br to_part6
-	End                                  // to_failed1
+	Get V2; Get V0; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get R5; I32WrapI64; V128Load $32; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $64; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $80; Set V4 // Box.Max
+	Get R1; I32WrapI64; V128Load $64; Set V2 // Box.Min
+	Get R1; I32WrapI64; V128Load $80; Set V5 // Box.Max
+	Get V5; Get V2; F64x2Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F64x2Le; Set V8
+	Get V7; Get V9; F64x2Add; Set V7
+	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V10
+	Get V8; Get V10; V128And; Set V8
+	Get V6; Get V0; F64x2Mul; Set V0
+	Get V7; Get V0; F64x2Add; Set V0
+	Get V3; Get V2; F64x2Le; Set V2
+	Get V8; Get V2; V128And; Set V2
+	Get V5; Get V4; F64x2Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V4; Get V3; F64x2Sub; Set V3
+	Get V0; Get V0; F64x2Add; Set V0
+	Get V3; Get V0; F64x2Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get R5; I32WrapI64; V128Load $48; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $96; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $112; Set V4 // Box.Max
+	Get R1; I32WrapI64; V128Load $96; Set V2 // Box.Min
+	Get R1; I32WrapI64; V128Load $112; Set V5 // Box.Max
+	Get V5; Get V2; F64x2Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F64x2Le; Set V8
+	Get V7; Get V9; F64x2Add; Set V7
+	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V10
+	Get V8; Get V10; V128And; Set V8
+	Get V6; Get V0; F64x2Mul; Set V0
+	Get V7; Get V0; F64x2Add; Set V0
+	Get V3; Get V2; F64x2Le; Set V2
+	Get V8; Get V2; V128And; Set V2
+	Get V5; Get V4; F64x2Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V4; Get V3; F64x2Sub; Set V3
+	Get V0; Get V0; F64x2Add; Set V0
+	Get V3; Get V0; F64x2Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get R5; I32WrapI64; V128Load $64; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $128; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $144; Set V4 // Box.Max
+	Get R1; I32WrapI64; V128Load $128; Set V2 // Box.Min
+	Get R1; I32WrapI64; V128Load $144; Set V5 // Box.Max
+	Get V5; Get V2; F64x2Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F64x2Le; Set V8
+	Get V7; Get V9; F64x2Add; Set V7
+	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V10
+	Get V8; Get V10; V128And; Set V8
+	Get V6; Get V0; F64x2Mul; Set V0
+	Get V7; Get V0; F64x2Add; Set V0
+	Get V3; Get V2; F64x2Le; Set V2
+	Get V8; Get V2; V128And; Set V2
+	Get V5; Get V4; F64x2Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V4; Get V3; F64x2Sub; Set V3
+	Get V0; Get V0; F64x2Add; Set V0
+	Get V3; Get V0; F64x2Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get R5; I32WrapI64; V128Load $80; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $160; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $176; Set V4 // Box.Max
+	Get R1; I32WrapI64; V128Load $160; Set V2 // Box.Min
+	Get R1; I32WrapI64; V128Load $176; Set V5 // Box.Max
+	Get V5; Get V2; F64x2Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F64x2Le; Set V8
+	Get V7; Get V9; F64x2Add; Set V7
+	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V10
+	Get V8; Get V10; V128And; Set V8
+	Get V6; Get V0; F64x2Mul; Set V0
+	Get V7; Get V0; F64x2Add; Set V0
+	Get V3; Get V2; F64x2Le; Set V2
+	Get V8; Get V2; V128And; Set V2
+	Get V5; Get V4; F64x2Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V4; Get V3; F64x2Sub; Set V3
+	Get V0; Get V0; F64x2Add; Set V0
+	Get V3; Get V0; F64x2Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get R5; I32WrapI64; V128Load $96; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $192; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $208; Set V4 // Box.Max
+	Get R1; I32WrapI64; V128Load $192; Set V2 // Box.Min
+	Get R1; I32WrapI64; V128Load $208; Set V5 // Box.Max
+	Get V5; Get V2; F64x2Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F64x2Le; Set V8
+	Get V7; Get V9; F64x2Add; Set V7
+	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V10
+	Get V8; Get V10; V128And; Set V8
+	Get V6; Get V0; F64x2Mul; Set V0
+	Get V7; Get V0; F64x2Add; Set V0
+	Get V3; Get V2; F64x2Le; Set V2
+	Get V8; Get V2; V128And; Set V2
+	Get V5; Get V4; F64x2Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V4; Get V3; F64x2Sub; Set V3
+	Get V0; Get V0; F64x2Add; Set V0
+	Get V3; Get V0; F64x2Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get R5; I32WrapI64; V128Load $112; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $224; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $240; Set V4 // Box.Max
+	Get R1; I32WrapI64; V128Load $224; Set V2 // Box.Min
+	Get R1; I32WrapI64; V128Load $240; Set V5 // Box.Max
+	Get V5; Get V2; F64x2Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F64x2Le; Set V8
+	Get V7; Get V9; F64x2Add; Set V7
+	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V10
+	Get V8; Get V10; V128And; Set V8
+	Get V6; Get V0; F64x2Mul; Set V0
+	Get V7; Get V0; F64x2Add; Set V0
+	Get V3; Get V2; F64x2Le; Set V2
+	Get V8; Get V2; V128And; Set V2
+	Get V5; Get V4; F64x2Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V4; Get V3; F64x2Sub; Set V3
+	Get V0; Get V0; F64x2Add; Set V0
+	Get V3; Get V0; F64x2Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V1; Get V0; V128And; Set V1
+	Get V11; Get V1; V128Andnot; Set V1
+	Get V1; I32x4Bitmask; I64ExtendI32U; Set R0
+	Get R0; I64Const $0; I64Ne; BrIf to_singly1
+	Get R2; I64Const $8; I64Add; Set R2
+	Br moving
+	End                                  // to_singly1
 
-	// Make the stored box serve nothing.
-	Get R2; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2ExtractLane $0, $0; F64Store $0, $0 // Box.Min
-	End                                  // to_listed2
+	// Take some boxes one by one.
+	Get R2; I64Const $16; I64Add; Set R0
+	Get R4; I32WrapI64; I64Load $56; Set R1 // Escape.End
+	Get R1; Get R0; Get R0; Get R4; I32WrapI64; I64Load $56; I64GtU; Select; Set R0 // Escape.End
 
-	// List the position.
-	Get R1; Get R3; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R0; I64Store $0, $96 // Escape.Out[i]
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R3; I64Const $256; I64Eq; BrIf to_full3
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R1; I32WrapI64; I64Load $56; I64LtU; BrIf moving // Escape.End
-	Br to_part11
+single2:
+	Loop
+
+to_listed4:
+	Block
+
+to_known3:
+	Block
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // IDs[At]
+	Get R4; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $96 // Escape.Out[i]
+	Get R1; Get R4; I32WrapI64; I64Load $64; I64LtU; BrIf to_known3 // Escape.Stored
+	Get R6; I64Const $1; I64Add; Set R6
+	Br to_listed4
+	End                                  // to_known3
+
+	// If a stored box fails, list it and make it serve nothing. A branch on that could not be predicted.
+	Get R9; Get R1; I64Const $5; I64Shl; I64Add; Set R1
+	Get R8; Get R2; I64Const $5; I64Shl; I64Add; Set R5
+	Get R3; Get R2; I64Const $4; I64Shl; I64Add; Set R11
+	Get R11; I32WrapI64; V128Load $0; Set V1 // Deltas[At]
+	Get R1; I32WrapI64; V128Load $0; Set V0 // Box.Min
+	Get R1; I32WrapI64; V128Load $16; Set V3 // Box.Max
+	Get R5; I32WrapI64; V128Load $0; Set V4 // Box.Min
+	Get R5; I32WrapI64; V128Load $16; Set V2 // Box.Max
+	Get V2; Get V4; F64x2Sub; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Le; Set V7
+	Get V5; Get V9; F64x2Add; Set V5
+	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V1
+	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V8
+	Get V7; Get V8; V128And; Set V7
+	Get V6; Get V1; F64x2Mul; Set V1
+	Get V5; Get V1; F64x2Add; Set V1
+	Get V0; Get V4; F64x2Le; Set V4
+	Get V7; Get V4; V128And; Set V4
+	Get V2; Get V3; F64x2Le; Set V2
+	Get V4; Get V2; V128And; Set V4
+	Get V3; Get V0; F64x2Sub; Set V0
+	Get V1; Get V1; F64x2Add; Set V1
+	Get V0; Get V1; F64x2Le; Set V1
+	Get V4; Get V1; V128And; Set V1
+	Get V11; Get V1; V128Andnot; Set V1
+	Get V1; I32x4Bitmask; I64ExtendI32U; Set R5
+	Get R6; Get R5; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R6
+	Get R10; Get R1; Get R5; I64Const $0; I64Eq; Select; Set R1
+	Get R1; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2ExtractLane $0, $0; F64Store $0, $0 // Box.Min
+	End                                  // to_listed4
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R6; I64Const $256; I64Eq; BrIf to_done
+	Get R2; Get R0; I64LtU; BrIf single2
+	End                                  // single2
+	Br moving
 	End                                  // moving
-	End                                  // to_part6
-	Br to_done
-	End                                  // to_part11
-	Br to_done
-	End                                  // to_full3
-	Get R0; I64Const $1; I64Add; Set R0
-	Br to_done
 	End                                  // to_still
 
 still:
 	Loop
 
-to_listed5:
+to_singly5:
 	Block
 
-to_failed4:
+	// See whether the next eight ids are a run, and have stored boxes.
+	Get R2; Get R4; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Escape.End
+	Get R2; I64Const $8; I64Add; Set R3
+	Get R3; Get R4; I32WrapI64; I64Load $56; I64GtU; BrIf to_singly5 // Escape.End
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // IDs[At]
+	Get R3; I64Const $8; I64Add; Set R0
+	Get R0; Get R4; I32WrapI64; I64Load $64; I64GtU; BrIf to_singly5 // Escape.Stored
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V6 // IDs[At]
+	V128Const $0x100000000, $0x300000002; Get V6; I32x4Add; Set V1
+	V128Const $0x500000004, $0x700000006; Get V6; I32x4Add; Set V6
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; Set R0
+	Get V1; Get R0; I32WrapI64; V128Load $0; I32x4Eq; Set V1 // IDs[At]
+	Get V6; Get R0; I32WrapI64; V128Load $16; I32x4Eq; Set V6 // IDs[At]
+	Get V1; Get V6; I16x8NarrowI32x4S; Set V6
+	Get SP; Get V6; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V1
+	Get V6; Get V1; I8x16NarrowI16x8S; Set V6
+	Get V6; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R0; I64Const $255; I64Ne; BrIf to_singly5
+
+	// Pass over the run if all its stored boxes serve.
+	Get R9; Get R3; I64Const $5; I64Shl; I64Add; Set R3
+	Get R8; Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R3; I32WrapI64; V128Load $0; Set V6 // Box.Min
+	Get R3; I32WrapI64; V128Load $16; Set V1 // Box.Max
+	Get R0; I32WrapI64; V128Load $0; Set V0 // Box.Min
+	Get R0; I32WrapI64; V128Load $16; Set V3 // Box.Max
+	Get V3; Get V0; F64x2Sub; Set V4
+	V128Const $0x0, $0x0; Get V4; F64x2Le; Set V2
+	Get V4; Get V9; F64x2Add; Set V4
+	Get V6; Get V0; F64x2Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V3; Get V1; F64x2Le; Set V3
+	Get V0; Get V3; V128And; Set V0
+	Get V1; Get V6; F64x2Sub; Set V6
+	Get V4; Get V4; F64x2Add; Set V1
+	Get V6; Get V1; F64x2Le; Set V6
+	Get V0; Get V6; V128And; Set V6
+	Get R3; I32WrapI64; V128Load $32; Set V1 // Box.Min
+	Get R3; I32WrapI64; V128Load $48; Set V0 // Box.Max
+	Get R0; I32WrapI64; V128Load $32; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $48; Set V4 // Box.Max
+	Get V4; Get V3; F64x2Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V5
+	Get V2; Get V9; F64x2Add; Set V2
+	Get V1; Get V3; F64x2Le; Set V3
+	Get V5; Get V3; V128And; Set V3
+	Get V4; Get V0; F64x2Le; Set V4
+	Get V3; Get V4; V128And; Set V3
+	Get V0; Get V1; F64x2Sub; Set V1
+	Get V2; Get V2; F64x2Add; Set V0
+	Get V1; Get V0; F64x2Le; Set V1
+	Get V3; Get V1; V128And; Set V1
+	Get V6; Get V1; V128And; Set V6
+	Get R3; I32WrapI64; V128Load $64; Set V1 // Box.Min
+	Get R3; I32WrapI64; V128Load $80; Set V0 // Box.Max
+	Get R0; I32WrapI64; V128Load $64; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $80; Set V4 // Box.Max
+	Get V4; Get V3; F64x2Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V5
+	Get V2; Get V9; F64x2Add; Set V2
+	Get V1; Get V3; F64x2Le; Set V3
+	Get V5; Get V3; V128And; Set V3
+	Get V4; Get V0; F64x2Le; Set V4
+	Get V3; Get V4; V128And; Set V3
+	Get V0; Get V1; F64x2Sub; Set V1
+	Get V2; Get V2; F64x2Add; Set V0
+	Get V1; Get V0; F64x2Le; Set V1
+	Get V3; Get V1; V128And; Set V1
+	Get V6; Get V1; V128And; Set V6
+	Get R3; I32WrapI64; V128Load $96; Set V1 // Box.Min
+	Get R3; I32WrapI64; V128Load $112; Set V0 // Box.Max
+	Get R0; I32WrapI64; V128Load $96; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $112; Set V4 // Box.Max
+	Get V4; Get V3; F64x2Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V5
+	Get V2; Get V9; F64x2Add; Set V2
+	Get V1; Get V3; F64x2Le; Set V3
+	Get V5; Get V3; V128And; Set V3
+	Get V4; Get V0; F64x2Le; Set V4
+	Get V3; Get V4; V128And; Set V3
+	Get V0; Get V1; F64x2Sub; Set V1
+	Get V2; Get V2; F64x2Add; Set V0
+	Get V1; Get V0; F64x2Le; Set V1
+	Get V3; Get V1; V128And; Set V1
+	Get V6; Get V1; V128And; Set V6
+	Get R3; I32WrapI64; V128Load $128; Set V1 // Box.Min
+	Get R3; I32WrapI64; V128Load $144; Set V0 // Box.Max
+	Get R0; I32WrapI64; V128Load $128; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $144; Set V4 // Box.Max
+	Get V4; Get V3; F64x2Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V5
+	Get V2; Get V9; F64x2Add; Set V2
+	Get V1; Get V3; F64x2Le; Set V3
+	Get V5; Get V3; V128And; Set V3
+	Get V4; Get V0; F64x2Le; Set V4
+	Get V3; Get V4; V128And; Set V3
+	Get V0; Get V1; F64x2Sub; Set V1
+	Get V2; Get V2; F64x2Add; Set V0
+	Get V1; Get V0; F64x2Le; Set V1
+	Get V3; Get V1; V128And; Set V1
+	Get V6; Get V1; V128And; Set V6
+	Get R3; I32WrapI64; V128Load $160; Set V1 // Box.Min
+	Get R3; I32WrapI64; V128Load $176; Set V0 // Box.Max
+	Get R0; I32WrapI64; V128Load $160; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $176; Set V4 // Box.Max
+	Get V4; Get V3; F64x2Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V5
+	Get V2; Get V9; F64x2Add; Set V2
+	Get V1; Get V3; F64x2Le; Set V3
+	Get V5; Get V3; V128And; Set V3
+	Get V4; Get V0; F64x2Le; Set V4
+	Get V3; Get V4; V128And; Set V3
+	Get V0; Get V1; F64x2Sub; Set V1
+	Get V2; Get V2; F64x2Add; Set V0
+	Get V1; Get V0; F64x2Le; Set V1
+	Get V3; Get V1; V128And; Set V1
+	Get V6; Get V1; V128And; Set V6
+	Get R3; I32WrapI64; V128Load $192; Set V1 // Box.Min
+	Get R3; I32WrapI64; V128Load $208; Set V0 // Box.Max
+	Get R0; I32WrapI64; V128Load $192; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $208; Set V4 // Box.Max
+	Get V4; Get V3; F64x2Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V5
+	Get V2; Get V9; F64x2Add; Set V2
+	Get V1; Get V3; F64x2Le; Set V3
+	Get V5; Get V3; V128And; Set V3
+	Get V4; Get V0; F64x2Le; Set V4
+	Get V3; Get V4; V128And; Set V3
+	Get V0; Get V1; F64x2Sub; Set V1
+	Get V2; Get V2; F64x2Add; Set V0
+	Get V1; Get V0; F64x2Le; Set V1
+	Get V3; Get V1; V128And; Set V1
+	Get V6; Get V1; V128And; Set V6
+	Get R3; I32WrapI64; V128Load $224; Set V1 // Box.Min
+	Get R3; I32WrapI64; V128Load $240; Set V0 // Box.Max
+	Get R0; I32WrapI64; V128Load $224; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $240; Set V4 // Box.Max
+	Get V4; Get V3; F64x2Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V5
+	Get V2; Get V9; F64x2Add; Set V2
+	Get V1; Get V3; F64x2Le; Set V3
+	Get V5; Get V3; V128And; Set V3
+	Get V4; Get V0; F64x2Le; Set V4
+	Get V3; Get V4; V128And; Set V3
+	Get V0; Get V1; F64x2Sub; Set V1
+	Get V2; Get V2; F64x2Add; Set V0
+	Get V1; Get V0; F64x2Le; Set V1
+	Get V3; Get V1; V128And; Set V1
+	Get V6; Get V1; V128And; Set V6
+	Get V11; Get V6; V128Andnot; Set V6
+	Get V6; I32x4Bitmask; I64ExtendI32U; Set R3
+	Get R3; I64Const $0; I64Ne; BrIf to_singly5
+	Get R2; I64Const $8; I64Add; Set R2
+	Br still
+	End                                  // to_singly5
+
+	// Take some boxes one by one.
+	Get R2; I64Const $16; I64Add; Set R3
+	Get R4; I32WrapI64; I64Load $56; Set R0 // Escape.End
+	Get R0; Get R3; Get R3; Get R4; I32WrapI64; I64Load $56; I64GtU; Select; Set R3 // Escape.End
+
+single6:
+	Loop
+
+to_listed8:
 	Block
 
-	// Find a box, and the stored one of its id.
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // IDs[At]
-	Get R4; Get R1; I32WrapI64; I64Load $64; I64GeU; BrIf to_listed5 // Escape.Stored
-	Get R7; Get R4; I64Const $5; I64Shl; I64Add; Set R4
-	Get R6; Get R0; I64Const $5; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Set V2 // Box.Min
-	Get R2; I32WrapI64; V128Load $16; Set V0 // Box.Max
-	Get V0; Get V2; F64x2Sub; Set V1
-	V128Const $0x0, $0x0; Get V1; F64x2Le; Set V4
-	Get V1; Get V7; F64x2Add; Set V1
-	Get R4; I32WrapI64; V128Load $0; Set V5 // Box.Min
-	Get R4; I32WrapI64; V128Load $16; Set V3 // Box.Max
-	Get V5; Get V2; F64x2Le; Set V2
-	Get V4; Get V2; V128And; Set V2
-	Get V0; Get V3; F64x2Le; Set V0
-	Get V2; Get V0; V128And; Set V2
-	Get V3; Get V5; F64x2Sub; Set V0
-	Get V1; Get V1; F64x2Add; Set V1
-	Get V0; Get V1; F64x2Le; Set V0
-	Get V2; Get V0; V128And; Set V2
-	Get V8; Get V2; V128Andnot; Set V2
-	Get V2; I32x4Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Const $0; I64Ne; BrIf to_failed4
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R1; I32WrapI64; I64Load $56; I64LtU; BrIf still // Escape.End
-	Br to_part18
-	End                                  // to_failed4
+to_known7:
+	Block
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // IDs[At]
+	Get R4; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $96 // Escape.Out[i]
+	Get R0; Get R4; I32WrapI64; I64Load $64; I64LtU; BrIf to_known7 // Escape.Stored
+	Get R6; I64Const $1; I64Add; Set R6
+	Br to_listed8
+	End                                  // to_known7
 
-	// Make the stored box serve nothing.
-	Get R4; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2ExtractLane $0, $0; F64Store $0, $0 // Box.Min
-	End                                  // to_listed5
-
-	// List the position.
-	Get R1; Get R3; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R0; I64Store $0, $96 // Escape.Out[i]
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R3; I64Const $256; I64Eq; BrIf to_full6
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R1; I32WrapI64; I64Load $56; I64LtU; BrIf still // Escape.End
-	Br to_part23
+	// If a stored box fails, list it and make it serve nothing. A branch on that could not be predicted.
+	Get R9; Get R0; I64Const $5; I64Shl; I64Add; Set R0
+	Get R8; Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; V128Load $0; Set V6 // Box.Min
+	Get R0; I32WrapI64; V128Load $16; Set V1 // Box.Max
+	Get R1; I32WrapI64; V128Load $0; Set V0 // Box.Min
+	Get R1; I32WrapI64; V128Load $16; Set V3 // Box.Max
+	Get V3; Get V0; F64x2Sub; Set V4
+	V128Const $0x0, $0x0; Get V4; F64x2Le; Set V2
+	Get V4; Get V9; F64x2Add; Set V4
+	Get V6; Get V0; F64x2Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V3; Get V1; F64x2Le; Set V3
+	Get V0; Get V3; V128And; Set V0
+	Get V1; Get V6; F64x2Sub; Set V6
+	Get V4; Get V4; F64x2Add; Set V1
+	Get V6; Get V1; F64x2Le; Set V6
+	Get V0; Get V6; V128And; Set V6
+	Get V11; Get V6; V128Andnot; Set V6
+	Get V6; I32x4Bitmask; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R6
+	Get R10; Get R0; Get R1; I64Const $0; I64Eq; Select; Set R0
+	Get R0; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2ExtractLane $0, $0; F64Store $0, $0 // Box.Min
+	End                                  // to_listed8
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R6; I64Const $256; I64Eq; BrIf to_done
+	Get R2; Get R3; I64LtU; BrIf single6
+	End                                  // single6
+	Br still
 	End                                  // still
-	End                                  // to_part18
-	Br to_done
-	End                                  // to_part23
-	Br to_done
-	End                                  // to_full6
-	Get R0; I64Const $1; I64Add; Set R0
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R1; I32WrapI64; Get R0; I64Store $0, $48 // Escape.At
-	Get R1; I32WrapI64; Get R3; I64Store $0, $72 // Escape.N
+	Get R4; I32WrapI64; Get R2; I64Store $0, $48 // Escape.At
+	Get R4; I32WrapI64; Get R6; I64Store $0, $72 // Escape.N
 	RET
 	Unreachable
 
 // escape3F64SIMD128 lists the boxes that their stored ones do not serve.
-TEXT ·escape3F64SIMD128(SB), NOSPLIT, $0-24
+TEXT ·escape3F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
-	Block
-
-to_full6:
-	Block
-
-to_part25:
-	Block
-
-to_part20:
 	Block
 
 to_still:
 	Block
-
-to_full3:
-	Block
-
-to_part12:
-	Block
-
-to_part7:
-	Block
-	I64Load s+0(FP); Set R1
-	I64Load boxes+8(FP); Set R6
-	I64Load stored+16(FP); Set R7
-	Get R1; I32WrapI64; I64Load $0; Set R8 // Escape.IDs
-	Get R1; I32WrapI64; I64Load $24; Set R3 // Escape.Deltas
-	Get R1; I32WrapI64; I64Load $48; Set R0 // Escape.At
-	I64Const $0; Set R4
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V7 // Escape.Padding
-	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V2 // Escape.Stretch
-	V128Const $0x600000006, $0x600000006; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V8
-	V128Const $0x600000006, $0x600000006; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V9
-	Get R0; Get R1; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Escape.End
-	Get R1; I32WrapI64; I64Load $32; Set R2 // len(Escape.Deltas)
-	Get R2; I64Const $0; I64Eq; BrIf to_still
+	I64Load s+0(FP); Set R5
+	I64Load boxes+8(FP); Set R8
+	I64Load stored+16(FP); Set R9
+	Get R5; I32WrapI64; I64Load $0; Set R7 // Escape.IDs
+	Get R5; I32WrapI64; I64Load $24; Set R2 // Escape.Deltas
+	Get R5; I32WrapI64; I64Load $48; Set R3 // Escape.At
+	I64Const $0; Set R6
+	Get R5; I32WrapI64; F64Load $80; F64x2Splat; Set V10 // Escape.Padding
+	Get R5; I32WrapI64; F64Load $88; F64x2Splat; Set V8 // Escape.Stretch
+	Get R5; I64Const $72; I64Add; Set R10
+	V128Const $0x600000006, $0x600000006; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V12
+	V128Const $0x600000006, $0x600000006; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V13
+	Get R5; I32WrapI64; I64Load $32; Set R0 // len(Escape.Deltas)
+	Get R0; I64Const $0; I64Eq; BrIf to_still
 
 moving:
 	Loop
 
-to_listed2:
+to_singly1:
 	Block
 
-to_failed1:
+	// See whether the next eight ids are a run, and have stored boxes.
+	Get R3; Get R5; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Escape.End
+	Get R3; I64Const $8; I64Add; Set R0
+	Get R0; Get R5; I32WrapI64; I64Load $56; I64GtU; BrIf to_singly1 // Escape.End
+	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // IDs[At]
+	Get R0; I64Const $8; I64Add; Set R1
+	Get R1; Get R5; I32WrapI64; I64Load $64; I64GtU; BrIf to_singly1 // Escape.Stored
+	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V4 // IDs[At]
+	V128Const $0x100000000, $0x300000002; Get V4; I32x4Add; Set V0
+	V128Const $0x500000004, $0x700000006; Get V4; I32x4Add; Set V4
+	Get R7; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get V0; Get R1; I32WrapI64; V128Load $0; I32x4Eq; Set V0 // IDs[At]
+	Get V4; Get R1; I32WrapI64; V128Load $16; I32x4Eq; Set V4 // IDs[At]
+	Get V0; Get V4; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V0
+	Get V4; Get V0; I8x16NarrowI16x8S; Set V4
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Const $255; I64Ne; BrIf to_singly1
+
+	// Pass over the run if all its stored boxes serve.
+	Get R9; Get R0; I64Const $48; I64Mul; I64Add; Set R0
+	Get R8; Get R3; I64Const $48; I64Mul; I64Add; Set R1
+	Get R2; Get R3; I64Const $24; I64Mul; I64Add; Set R4
+	Get R4; I32WrapI64; V128Load $0; Set V4 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $0; Set V0 // Box.Min
+	Get R0; I32WrapI64; V128Load $24; Set V1 // Box.Max
+	Get R1; I32WrapI64; V128Load $0; Set V3 // Box.Min
+	Get R1; I32WrapI64; V128Load $24; Set V2 // Box.Max
+	Get V2; Get V3; F64x2Sub; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Le; Set V6
+	Get V5; Get V10; F64x2Add; Set V5
+	Get V4; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V4
+	Get V4; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V7
+	Get V6; Get V7; V128And; Set V6
+	Get V8; Get V4; F64x2Mul; Set V4
+	Get V5; Get V4; F64x2Add; Set V4
+	Get V0; Get V3; F64x2Le; Set V3
+	Get V6; Get V3; V128And; Set V3
+	Get V2; Get V1; F64x2Le; Set V2
+	Get V3; Get V2; V128And; Set V3
+	Get V1; Get V0; F64x2Sub; Set V0
+	Get V4; Get V4; F64x2Add; Set V4
+	Get V0; Get V4; F64x2Le; Set V4
+	Get V3; Get V4; V128And; Set V4
+	Get R4; I32WrapI64; V128Load $24; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $48; Set V1 // Box.Min
+	Get R0; I32WrapI64; V128Load $72; Set V3 // Box.Max
+	Get R1; I32WrapI64; V128Load $48; Set V2 // Box.Min
+	Get R1; I32WrapI64; V128Load $72; Set V5 // Box.Max
+	Get V5; Get V2; F64x2Sub; Set V6
+	V128Const $0x0, $0x0; Get V6; F64x2Le; Set V7
+	Get V6; Get V10; F64x2Add; Set V6
+	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V9
+	Get V7; Get V9; V128And; Set V7
+	Get V8; Get V0; F64x2Mul; Set V0
+	Get V6; Get V0; F64x2Add; Set V0
+	Get V1; Get V2; F64x2Le; Set V2
+	Get V7; Get V2; V128And; Set V2
+	Get V5; Get V3; F64x2Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V3; Get V1; F64x2Sub; Set V1
+	Get V0; Get V0; F64x2Add; Set V0
+	Get V1; Get V0; F64x2Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V4; Get V0; V128And; Set V4
+	Get R4; I32WrapI64; V128Load $48; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $96; Set V1 // Box.Min
+	Get R0; I32WrapI64; V128Load $120; Set V3 // Box.Max
+	Get R1; I32WrapI64; V128Load $96; Set V2 // Box.Min
+	Get R1; I32WrapI64; V128Load $120; Set V5 // Box.Max
+	Get V5; Get V2; F64x2Sub; Set V6
+	V128Const $0x0, $0x0; Get V6; F64x2Le; Set V7
+	Get V6; Get V10; F64x2Add; Set V6
+	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V9
+	Get V7; Get V9; V128And; Set V7
+	Get V8; Get V0; F64x2Mul; Set V0
+	Get V6; Get V0; F64x2Add; Set V0
+	Get V1; Get V2; F64x2Le; Set V2
+	Get V7; Get V2; V128And; Set V2
+	Get V5; Get V3; F64x2Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V3; Get V1; F64x2Sub; Set V1
+	Get V0; Get V0; F64x2Add; Set V0
+	Get V1; Get V0; F64x2Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V4; Get V0; V128And; Set V4
+	Get R4; I32WrapI64; V128Load $72; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $144; Set V1 // Box.Min
+	Get R0; I32WrapI64; V128Load $168; Set V3 // Box.Max
+	Get R1; I32WrapI64; V128Load $144; Set V2 // Box.Min
+	Get R1; I32WrapI64; V128Load $168; Set V5 // Box.Max
+	Get V5; Get V2; F64x2Sub; Set V6
+	V128Const $0x0, $0x0; Get V6; F64x2Le; Set V7
+	Get V6; Get V10; F64x2Add; Set V6
+	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V9
+	Get V7; Get V9; V128And; Set V7
+	Get V8; Get V0; F64x2Mul; Set V0
+	Get V6; Get V0; F64x2Add; Set V0
+	Get V1; Get V2; F64x2Le; Set V2
+	Get V7; Get V2; V128And; Set V2
+	Get V5; Get V3; F64x2Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V3; Get V1; F64x2Sub; Set V1
+	Get V0; Get V0; F64x2Add; Set V0
+	Get V1; Get V0; F64x2Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V4; Get V0; V128And; Set V4
+	Get R4; I32WrapI64; V128Load $96; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $192; Set V1 // Box.Min
+	Get R0; I32WrapI64; V128Load $216; Set V3 // Box.Max
+	Get R1; I32WrapI64; V128Load $192; Set V2 // Box.Min
+	Get R1; I32WrapI64; V128Load $216; Set V5 // Box.Max
+	Get V5; Get V2; F64x2Sub; Set V6
+	V128Const $0x0, $0x0; Get V6; F64x2Le; Set V7
+	Get V6; Get V10; F64x2Add; Set V6
+	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V9
+	Get V7; Get V9; V128And; Set V7
+	Get V8; Get V0; F64x2Mul; Set V0
+	Get V6; Get V0; F64x2Add; Set V0
+	Get V1; Get V2; F64x2Le; Set V2
+	Get V7; Get V2; V128And; Set V2
+	Get V5; Get V3; F64x2Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V3; Get V1; F64x2Sub; Set V1
+	Get V0; Get V0; F64x2Add; Set V0
+	Get V1; Get V0; F64x2Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V4; Get V0; V128And; Set V4
+	Get R4; I32WrapI64; V128Load $120; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $240; Set V1 // Box.Min
+	Get R0; I32WrapI64; V128Load $264; Set V3 // Box.Max
+	Get R1; I32WrapI64; V128Load $240; Set V2 // Box.Min
+	Get R1; I32WrapI64; V128Load $264; Set V5 // Box.Max
+	Get V5; Get V2; F64x2Sub; Set V6
+	V128Const $0x0, $0x0; Get V6; F64x2Le; Set V7
+	Get V6; Get V10; F64x2Add; Set V6
+	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V9
+	Get V7; Get V9; V128And; Set V7
+	Get V8; Get V0; F64x2Mul; Set V0
+	Get V6; Get V0; F64x2Add; Set V0
+	Get V1; Get V2; F64x2Le; Set V2
+	Get V7; Get V2; V128And; Set V2
+	Get V5; Get V3; F64x2Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V3; Get V1; F64x2Sub; Set V1
+	Get V0; Get V0; F64x2Add; Set V0
+	Get V1; Get V0; F64x2Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V4; Get V0; V128And; Set V4
+	Get R4; I32WrapI64; V128Load $144; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $288; Set V1 // Box.Min
+	Get R0; I32WrapI64; V128Load $312; Set V3 // Box.Max
+	Get R1; I32WrapI64; V128Load $288; Set V2 // Box.Min
+	Get R1; I32WrapI64; V128Load $312; Set V5 // Box.Max
+	Get V5; Get V2; F64x2Sub; Set V6
+	V128Const $0x0, $0x0; Get V6; F64x2Le; Set V7
+	Get V6; Get V10; F64x2Add; Set V6
+	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V9
+	Get V7; Get V9; V128And; Set V7
+	Get V8; Get V0; F64x2Mul; Set V0
+	Get V6; Get V0; F64x2Add; Set V0
+	Get V1; Get V2; F64x2Le; Set V2
+	Get V7; Get V2; V128And; Set V2
+	Get V5; Get V3; F64x2Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V3; Get V1; F64x2Sub; Set V1
+	Get V0; Get V0; F64x2Add; Set V0
+	Get V1; Get V0; F64x2Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V4; Get V0; V128And; Set V4
+	Get R4; I32WrapI64; V128Load $168; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $336; Set V1 // Box.Min
+	Get R0; I32WrapI64; V128Load $360; Set V3 // Box.Max
+	Get R1; I32WrapI64; V128Load $336; Set V2 // Box.Min
+	Get R1; I32WrapI64; V128Load $360; Set V5 // Box.Max
+	Get V5; Get V2; F64x2Sub; Set V6
+	V128Const $0x0, $0x0; Get V6; F64x2Le; Set V7
+	Get V6; Get V10; F64x2Add; Set V6
+	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V9
+	Get V7; Get V9; V128And; Set V7
+	Get V8; Get V0; F64x2Mul; Set V0
+	Get V6; Get V0; F64x2Add; Set V0
+	Get V1; Get V2; F64x2Le; Set V2
+	Get V7; Get V2; V128And; Set V2
+	Get V5; Get V3; F64x2Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V3; Get V1; F64x2Sub; Set V1
+	Get V0; Get V0; F64x2Add; Set V0
+	Get V1; Get V0; F64x2Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V4; Get V0; V128And; Set V4
+	Get V12; Get V4; V128Andnot; Set V4
+	Get R4; I32WrapI64; V128Load $16; Set V0 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $16; Set V1 // Box.Min
+	Get R0; I32WrapI64; V128Load $40; Set V3 // Box.Max
+	Get R1; I32WrapI64; V128Load $16; Set V2 // Box.Min
+	Get R1; I32WrapI64; V128Load $40; Set V5 // Box.Max
+	Get V5; Get V2; F64x2Sub; Set V6
+	V128Const $0x0, $0x0; Get V6; F64x2Le; Set V7
+	Get V6; Get V10; F64x2Add; Set V6
+	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V9
+	Get V7; Get V9; V128And; Set V7
+	Get V8; Get V0; F64x2Mul; Set V0
+	Get V6; Get V0; F64x2Add; Set V0
+	Get V1; Get V2; F64x2Le; Set V2
+	Get V7; Get V2; V128And; Set V2
+	Get V5; Get V3; F64x2Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V3; Get V1; F64x2Sub; Set V1
+	Get V0; Get V0; F64x2Add; Set V0
+	Get V1; Get V0; F64x2Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get R4; I32WrapI64; V128Load $40; Set V1 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $64; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $88; Set V2 // Box.Max
+	Get R1; I32WrapI64; V128Load $64; Set V5 // Box.Min
+	Get R1; I32WrapI64; V128Load $88; Set V6 // Box.Max
+	Get V6; Get V5; F64x2Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F64x2Le; Set V9
+	Get V7; Get V10; F64x2Add; Set V7
+	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V1
+	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V11
+	Get V9; Get V11; V128And; Set V9
+	Get V8; Get V1; F64x2Mul; Set V1
+	Get V7; Get V1; F64x2Add; Set V1
+	Get V3; Get V5; F64x2Le; Set V5
+	Get V9; Get V5; V128And; Set V5
+	Get V6; Get V2; F64x2Le; Set V6
+	Get V5; Get V6; V128And; Set V5
+	Get V2; Get V3; F64x2Sub; Set V3
+	Get V1; Get V1; F64x2Add; Set V1
+	Get V3; Get V1; F64x2Le; Set V1
+	Get V5; Get V1; V128And; Set V1
+	Get V0; Get V1; V128And; Set V0
+	Get R4; I32WrapI64; V128Load $64; Set V1 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $112; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $136; Set V2 // Box.Max
+	Get R1; I32WrapI64; V128Load $112; Set V5 // Box.Min
+	Get R1; I32WrapI64; V128Load $136; Set V6 // Box.Max
+	Get V6; Get V5; F64x2Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F64x2Le; Set V9
+	Get V7; Get V10; F64x2Add; Set V7
+	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V1
+	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V11
+	Get V9; Get V11; V128And; Set V9
+	Get V8; Get V1; F64x2Mul; Set V1
+	Get V7; Get V1; F64x2Add; Set V1
+	Get V3; Get V5; F64x2Le; Set V5
+	Get V9; Get V5; V128And; Set V5
+	Get V6; Get V2; F64x2Le; Set V6
+	Get V5; Get V6; V128And; Set V5
+	Get V2; Get V3; F64x2Sub; Set V3
+	Get V1; Get V1; F64x2Add; Set V1
+	Get V3; Get V1; F64x2Le; Set V1
+	Get V5; Get V1; V128And; Set V1
+	Get V0; Get V1; V128And; Set V0
+	Get R4; I32WrapI64; V128Load $88; Set V1 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $160; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $184; Set V2 // Box.Max
+	Get R1; I32WrapI64; V128Load $160; Set V5 // Box.Min
+	Get R1; I32WrapI64; V128Load $184; Set V6 // Box.Max
+	Get V6; Get V5; F64x2Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F64x2Le; Set V9
+	Get V7; Get V10; F64x2Add; Set V7
+	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V1
+	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V11
+	Get V9; Get V11; V128And; Set V9
+	Get V8; Get V1; F64x2Mul; Set V1
+	Get V7; Get V1; F64x2Add; Set V1
+	Get V3; Get V5; F64x2Le; Set V5
+	Get V9; Get V5; V128And; Set V5
+	Get V6; Get V2; F64x2Le; Set V6
+	Get V5; Get V6; V128And; Set V5
+	Get V2; Get V3; F64x2Sub; Set V3
+	Get V1; Get V1; F64x2Add; Set V1
+	Get V3; Get V1; F64x2Le; Set V1
+	Get V5; Get V1; V128And; Set V1
+	Get V0; Get V1; V128And; Set V0
+	Get R4; I32WrapI64; V128Load $112; Set V1 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $208; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $232; Set V2 // Box.Max
+	Get R1; I32WrapI64; V128Load $208; Set V5 // Box.Min
+	Get R1; I32WrapI64; V128Load $232; Set V6 // Box.Max
+	Get V6; Get V5; F64x2Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F64x2Le; Set V9
+	Get V7; Get V10; F64x2Add; Set V7
+	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V1
+	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V11
+	Get V9; Get V11; V128And; Set V9
+	Get V8; Get V1; F64x2Mul; Set V1
+	Get V7; Get V1; F64x2Add; Set V1
+	Get V3; Get V5; F64x2Le; Set V5
+	Get V9; Get V5; V128And; Set V5
+	Get V6; Get V2; F64x2Le; Set V6
+	Get V5; Get V6; V128And; Set V5
+	Get V2; Get V3; F64x2Sub; Set V3
+	Get V1; Get V1; F64x2Add; Set V1
+	Get V3; Get V1; F64x2Le; Set V1
+	Get V5; Get V1; V128And; Set V1
+	Get V0; Get V1; V128And; Set V0
+	Get R4; I32WrapI64; V128Load $136; Set V1 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $256; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $280; Set V2 // Box.Max
+	Get R1; I32WrapI64; V128Load $256; Set V5 // Box.Min
+	Get R1; I32WrapI64; V128Load $280; Set V6 // Box.Max
+	Get V6; Get V5; F64x2Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F64x2Le; Set V9
+	Get V7; Get V10; F64x2Add; Set V7
+	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V1
+	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V11
+	Get V9; Get V11; V128And; Set V9
+	Get V8; Get V1; F64x2Mul; Set V1
+	Get V7; Get V1; F64x2Add; Set V1
+	Get V3; Get V5; F64x2Le; Set V5
+	Get V9; Get V5; V128And; Set V5
+	Get V6; Get V2; F64x2Le; Set V6
+	Get V5; Get V6; V128And; Set V5
+	Get V2; Get V3; F64x2Sub; Set V3
+	Get V1; Get V1; F64x2Add; Set V1
+	Get V3; Get V1; F64x2Le; Set V1
+	Get V5; Get V1; V128And; Set V1
+	Get V0; Get V1; V128And; Set V0
+	Get R4; I32WrapI64; V128Load $160; Set V1 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $304; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $328; Set V2 // Box.Max
+	Get R1; I32WrapI64; V128Load $304; Set V5 // Box.Min
+	Get R1; I32WrapI64; V128Load $328; Set V6 // Box.Max
+	Get V6; Get V5; F64x2Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F64x2Le; Set V9
+	Get V7; Get V10; F64x2Add; Set V7
+	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V1
+	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V11
+	Get V9; Get V11; V128And; Set V9
+	Get V8; Get V1; F64x2Mul; Set V1
+	Get V7; Get V1; F64x2Add; Set V1
+	Get V3; Get V5; F64x2Le; Set V5
+	Get V9; Get V5; V128And; Set V5
+	Get V6; Get V2; F64x2Le; Set V6
+	Get V5; Get V6; V128And; Set V5
+	Get V2; Get V3; F64x2Sub; Set V3
+	Get V1; Get V1; F64x2Add; Set V1
+	Get V3; Get V1; F64x2Le; Set V1
+	Get V5; Get V1; V128And; Set V1
+	Get V0; Get V1; V128And; Set V0
+	Get R4; I32WrapI64; V128Load $184; Set V1 // Deltas[At]
+	Get R0; I32WrapI64; V128Load $352; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $376; Set V2 // Box.Max
+	Get R1; I32WrapI64; V128Load $352; Set V5 // Box.Min
+	Get R1; I32WrapI64; V128Load $376; Set V6 // Box.Max
+	Get V6; Get V5; F64x2Sub; Set V7
+	V128Const $0x0, $0x0; Get V7; F64x2Le; Set V9
+	Get V7; Get V10; F64x2Add; Set V7
+	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V1
+	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V11
+	Get V9; Get V11; V128And; Set V9
+	Get V8; Get V1; F64x2Mul; Set V1
+	Get V7; Get V1; F64x2Add; Set V1
+	Get V3; Get V5; F64x2Le; Set V5
+	Get V9; Get V5; V128And; Set V5
+	Get V6; Get V2; F64x2Le; Set V6
+	Get V5; Get V6; V128And; Set V5
+	Get V2; Get V3; F64x2Sub; Set V3
+	Get V1; Get V1; F64x2Add; Set V1
+	Get V3; Get V1; F64x2Le; Set V1
+	Get V5; Get V1; V128And; Set V1
+	Get V0; Get V1; V128And; Set V0
+	Get V13; Get V0; V128Andnot; Set V0
+	Get V4; Get V0; V128Or; Set V4
+	Get V4; I32x4Bitmask; I64ExtendI32U; Set R0
+	Get R0; I64Const $0; I64Ne; BrIf to_singly1
+	Get R3; I64Const $8; I64Add; Set R3
+	Br moving
+	End                                  // to_singly1
+
+	// Take some boxes one by one.
+	Get R3; I64Const $16; I64Add; Set R0
+	Get R5; I32WrapI64; I64Load $56; Set R1 // Escape.End
+	Get R1; Get R0; Get R0; Get R5; I32WrapI64; I64Load $56; I64GtU; Select; Set R0 // Escape.End
+
+single2:
+	Loop
+
+to_listed4:
 	Block
 
-	// Find a box, and the stored one of its id.
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // IDs[At]
-	Get R2; Get R1; I32WrapI64; I64Load $64; I64GeU; BrIf to_listed2 // Escape.Stored
-	Get R7; Get R2; I64Const $48; I64Mul; I64Add; Set R2
-	Get R6; Get R0; I64Const $48; I64Mul; I64Add; Set R5
-	Get R3; Get R0; I64Const $24; I64Mul; I64Add; Set R9
-	Get R5; I32WrapI64; V128Load $0; Set V0 // Box.Min
-	Get R5; I32WrapI64; V128Load $24; Set V1 // Box.Max
-	Get V1; Get V0; F64x2Sub; Set V4
-	V128Const $0x0, $0x0; Get V4; F64x2Le; Set V5
-	Get V4; Get V7; F64x2Add; Set V4
-	Get R9; I32WrapI64; V128Load $0; Set V3 // Deltas[At]
-	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V3
-	Get V3; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V6
-	Get V5; Get V6; V128And; Set V5
-	Get V2; Get V3; F64x2Mul; Set V3
-	Get V4; Get V3; F64x2Add; Set V4
-	Get R2; I32WrapI64; V128Load $0; Set V3 // Box.Min
-	Get R2; I32WrapI64; V128Load $24; Set V6 // Box.Max
-	Get V3; Get V0; F64x2Le; Set V0
-	Get V5; Get V0; V128And; Set V0
-	Get V1; Get V6; F64x2Le; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get V6; Get V3; F64x2Sub; Set V1
-	Get V4; Get V4; F64x2Add; Set V4
-	Get V1; Get V4; F64x2Le; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get V8; Get V0; V128Andnot; Set V0
-	Get V0; I32x4Bitmask; I64ExtendI32U; Set R10
-	Get R10; I64Const $0; I64Ne; BrIf to_failed1
-	Get R5; I32WrapI64; V128Load $16; Set V0 // Box.Min
-	Get R5; I32WrapI64; V128Load $40; Set V1 // Box.Max
-	Get V1; Get V0; F64x2Sub; Set V4
-	V128Const $0x0, $0x0; Get V4; F64x2Le; Set V5
-	Get V4; Get V7; F64x2Add; Set V4
-	Get R9; I32WrapI64; V128Load $16; Set V3 // Deltas[At]
-	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V3
-	Get V3; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V6
-	Get V5; Get V6; V128And; Set V5
-	Get V2; Get V3; F64x2Mul; Set V3
-	Get V4; Get V3; F64x2Add; Set V4
-	Get R2; I32WrapI64; V128Load $16; Set V3 // Box.Min
-	Get R2; I32WrapI64; V128Load $40; Set V6 // Box.Max
-	Get V3; Get V0; F64x2Le; Set V0
-	Get V5; Get V0; V128And; Set V0
-	Get V1; Get V6; F64x2Le; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get V6; Get V3; F64x2Sub; Set V1
-	Get V4; Get V4; F64x2Add; Set V4
-	Get V1; Get V4; F64x2Le; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get V9; Get V0; V128Andnot; Set V0
-	Get V0; I32x4Bitmask; I64ExtendI32U; Set R5
-	Get R5; I64Const $0; I64Ne; BrIf to_failed1
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R1; I32WrapI64; I64Load $56; I64LtU; BrIf moving // Escape.End
-	Br to_part7
-	End                                  // to_failed1
+to_known3:
+	Block
+	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // IDs[At]
+	Get R5; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R3; I64Store $0, $96 // Escape.Out[i]
+	Get R1; Get R5; I32WrapI64; I64Load $64; I64LtU; BrIf to_known3 // Escape.Stored
+	Get R6; I64Const $1; I64Add; Set R6
+	Br to_listed4
+	End                                  // to_known3
 
-	// Make the stored box serve nothing.
-	Get R2; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2ExtractLane $0, $0; F64Store $0, $0 // Box.Min
-	End                                  // to_listed2
-
-	// List the position.
-	Get R1; Get R4; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R0; I64Store $0, $96 // Escape.Out[i]
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; I64Const $256; I64Eq; BrIf to_full3
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R1; I32WrapI64; I64Load $56; I64LtU; BrIf moving // Escape.End
-	Br to_part12
+	// If a stored box fails, list it and make it serve nothing. A branch on that could not be predicted.
+	Get R9; Get R1; I64Const $48; I64Mul; I64Add; Set R1
+	Get R8; Get R3; I64Const $48; I64Mul; I64Add; Set R4
+	Get R2; Get R3; I64Const $24; I64Mul; I64Add; Set R11
+	Get R11; I32WrapI64; V128Load $0; Set V4 // Deltas[At]
+	Get R1; I32WrapI64; V128Load $0; Set V0 // Box.Min
+	Get R1; I32WrapI64; V128Load $24; Set V1 // Box.Max
+	Get R4; I32WrapI64; V128Load $0; Set V3 // Box.Min
+	Get R4; I32WrapI64; V128Load $24; Set V2 // Box.Max
+	Get V2; Get V3; F64x2Sub; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Le; Set V6
+	Get V5; Get V10; F64x2Add; Set V5
+	Get V4; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V4
+	Get V4; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V7
+	Get V6; Get V7; V128And; Set V6
+	Get V8; Get V4; F64x2Mul; Set V4
+	Get V5; Get V4; F64x2Add; Set V4
+	Get V0; Get V3; F64x2Le; Set V3
+	Get V6; Get V3; V128And; Set V3
+	Get V2; Get V1; F64x2Le; Set V2
+	Get V3; Get V2; V128And; Set V3
+	Get V1; Get V0; F64x2Sub; Set V0
+	Get V4; Get V4; F64x2Add; Set V4
+	Get V0; Get V4; F64x2Le; Set V4
+	Get V3; Get V4; V128And; Set V4
+	Get V12; Get V4; V128Andnot; Set V4
+	Get R11; I32WrapI64; V128Load $16; Set V0 // Deltas[At]
+	Get R1; I32WrapI64; V128Load $16; Set V1 // Box.Min
+	Get R1; I32WrapI64; V128Load $40; Set V3 // Box.Max
+	Get R4; I32WrapI64; V128Load $16; Set V2 // Box.Min
+	Get R4; I32WrapI64; V128Load $40; Set V5 // Box.Max
+	Get V5; Get V2; F64x2Sub; Set V6
+	V128Const $0x0, $0x0; Get V6; F64x2Le; Set V7
+	Get V6; Get V10; F64x2Add; Set V6
+	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
+	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V9
+	Get V7; Get V9; V128And; Set V7
+	Get V8; Get V0; F64x2Mul; Set V0
+	Get V6; Get V0; F64x2Add; Set V0
+	Get V1; Get V2; F64x2Le; Set V2
+	Get V7; Get V2; V128And; Set V2
+	Get V5; Get V3; F64x2Le; Set V5
+	Get V2; Get V5; V128And; Set V2
+	Get V3; Get V1; F64x2Sub; Set V1
+	Get V0; Get V0; F64x2Add; Set V0
+	Get V1; Get V0; F64x2Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V13; Get V0; V128Andnot; Set V0
+	Get V4; Get V0; V128Or; Set V4
+	Get V4; I32x4Bitmask; I64ExtendI32U; Set R4
+	Get R6; Get R4; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R6
+	Get R10; Get R1; Get R4; I64Const $0; I64Eq; Select; Set R1
+	Get R1; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2ExtractLane $0, $0; F64Store $0, $0 // Box.Min
+	End                                  // to_listed4
+	Get R3; I64Const $1; I64Add; Set R3
+	Get R6; I64Const $256; I64Eq; BrIf to_done
+	Get R3; Get R0; I64LtU; BrIf single2
+	End                                  // single2
+	Br moving
 	End                                  // moving
-	End                                  // to_part7
-	Br to_done
-	End                                  // to_part12
-	Br to_done
-	End                                  // to_full3
-	Get R0; I64Const $1; I64Add; Set R0
-	Br to_done
 	End                                  // to_still
 
 still:
 	Loop
 
-to_listed5:
+to_singly5:
 	Block
 
-to_failed4:
-	Block
+	// See whether the next eight ids are a run, and have stored boxes.
+	Get R3; Get R5; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Escape.End
+	Get R3; I64Const $8; I64Add; Set R2
+	Get R2; Get R5; I32WrapI64; I64Load $56; I64GtU; BrIf to_singly5 // Escape.End
+	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // IDs[At]
+	Get R2; I64Const $8; I64Add; Set R0
+	Get R0; Get R5; I32WrapI64; I64Load $64; I64GtU; BrIf to_singly5 // Escape.Stored
+	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V8 // IDs[At]
+	V128Const $0x100000000, $0x300000002; Get V8; I32x4Add; Set V4
+	V128Const $0x500000004, $0x700000006; Get V8; I32x4Add; Set V8
+	Get R7; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get V4; Get R0; I32WrapI64; V128Load $0; I32x4Eq; Set V4 // IDs[At]
+	Get V8; Get R0; I32WrapI64; V128Load $16; I32x4Eq; Set V8 // IDs[At]
+	Get V4; Get V8; I16x8NarrowI32x4S; Set V8
+	Get SP; Get V8; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V8; Get V4; I8x16NarrowI16x8S; Set V8
+	Get V8; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R0; I64Const $255; I64Ne; BrIf to_singly5
 
-	// Find a box, and the stored one of its id.
-	Get R8; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // IDs[At]
-	Get R3; Get R1; I32WrapI64; I64Load $64; I64GeU; BrIf to_listed5 // Escape.Stored
-	Get R7; Get R3; I64Const $48; I64Mul; I64Add; Set R3
-	Get R6; Get R0; I64Const $48; I64Mul; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Set V2 // Box.Min
-	Get R2; I32WrapI64; V128Load $24; Set V0 // Box.Max
-	Get V0; Get V2; F64x2Sub; Set V1
-	V128Const $0x0, $0x0; Get V1; F64x2Le; Set V4
-	Get V1; Get V7; F64x2Add; Set V1
-	Get R3; I32WrapI64; V128Load $0; Set V5 // Box.Min
-	Get R3; I32WrapI64; V128Load $24; Set V3 // Box.Max
-	Get V5; Get V2; F64x2Le; Set V2
-	Get V4; Get V2; V128And; Set V2
-	Get V0; Get V3; F64x2Le; Set V0
-	Get V2; Get V0; V128And; Set V2
-	Get V3; Get V5; F64x2Sub; Set V0
-	Get V1; Get V1; F64x2Add; Set V1
-	Get V0; Get V1; F64x2Le; Set V0
-	Get V2; Get V0; V128And; Set V2
-	Get V8; Get V2; V128Andnot; Set V2
-	Get V2; I32x4Bitmask; I64ExtendI32U; Set R5
-	Get R5; I64Const $0; I64Ne; BrIf to_failed4
-	Get R2; I32WrapI64; V128Load $16; Set V2 // Box.Min
+	// Pass over the run if all its stored boxes serve.
+	Get R9; Get R2; I64Const $48; I64Mul; I64Add; Set R2
+	Get R8; Get R3; I64Const $48; I64Mul; I64Add; Set R0
+	Get R2; I32WrapI64; V128Load $0; Set V8 // Box.Min
+	Get R2; I32WrapI64; V128Load $24; Set V4 // Box.Max
+	Get R0; I32WrapI64; V128Load $0; Set V0 // Box.Min
+	Get R0; I32WrapI64; V128Load $24; Set V1 // Box.Max
+	Get V1; Get V0; F64x2Sub; Set V3
+	V128Const $0x0, $0x0; Get V3; F64x2Le; Set V2
+	Get V3; Get V10; F64x2Add; Set V3
+	Get V8; Get V0; F64x2Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V1; Get V4; F64x2Le; Set V1
+	Get V0; Get V1; V128And; Set V0
+	Get V4; Get V8; F64x2Sub; Set V8
+	Get V3; Get V3; F64x2Add; Set V4
+	Get V8; Get V4; F64x2Le; Set V8
+	Get V0; Get V8; V128And; Set V8
+	Get R2; I32WrapI64; V128Load $48; Set V4 // Box.Min
+	Get R2; I32WrapI64; V128Load $72; Set V0 // Box.Max
+	Get R0; I32WrapI64; V128Load $48; Set V1 // Box.Min
+	Get R0; I32WrapI64; V128Load $72; Set V3 // Box.Max
+	Get V3; Get V1; F64x2Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V5
+	Get V2; Get V10; F64x2Add; Set V2
+	Get V4; Get V1; F64x2Le; Set V1
+	Get V5; Get V1; V128And; Set V1
+	Get V3; Get V0; F64x2Le; Set V3
+	Get V1; Get V3; V128And; Set V1
+	Get V0; Get V4; F64x2Sub; Set V4
+	Get V2; Get V2; F64x2Add; Set V0
+	Get V4; Get V0; F64x2Le; Set V4
+	Get V1; Get V4; V128And; Set V4
+	Get V8; Get V4; V128And; Set V8
+	Get R2; I32WrapI64; V128Load $96; Set V4 // Box.Min
+	Get R2; I32WrapI64; V128Load $120; Set V0 // Box.Max
+	Get R0; I32WrapI64; V128Load $96; Set V1 // Box.Min
+	Get R0; I32WrapI64; V128Load $120; Set V3 // Box.Max
+	Get V3; Get V1; F64x2Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V5
+	Get V2; Get V10; F64x2Add; Set V2
+	Get V4; Get V1; F64x2Le; Set V1
+	Get V5; Get V1; V128And; Set V1
+	Get V3; Get V0; F64x2Le; Set V3
+	Get V1; Get V3; V128And; Set V1
+	Get V0; Get V4; F64x2Sub; Set V4
+	Get V2; Get V2; F64x2Add; Set V0
+	Get V4; Get V0; F64x2Le; Set V4
+	Get V1; Get V4; V128And; Set V4
+	Get V8; Get V4; V128And; Set V8
+	Get R2; I32WrapI64; V128Load $144; Set V4 // Box.Min
+	Get R2; I32WrapI64; V128Load $168; Set V0 // Box.Max
+	Get R0; I32WrapI64; V128Load $144; Set V1 // Box.Min
+	Get R0; I32WrapI64; V128Load $168; Set V3 // Box.Max
+	Get V3; Get V1; F64x2Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V5
+	Get V2; Get V10; F64x2Add; Set V2
+	Get V4; Get V1; F64x2Le; Set V1
+	Get V5; Get V1; V128And; Set V1
+	Get V3; Get V0; F64x2Le; Set V3
+	Get V1; Get V3; V128And; Set V1
+	Get V0; Get V4; F64x2Sub; Set V4
+	Get V2; Get V2; F64x2Add; Set V0
+	Get V4; Get V0; F64x2Le; Set V4
+	Get V1; Get V4; V128And; Set V4
+	Get V8; Get V4; V128And; Set V8
+	Get R2; I32WrapI64; V128Load $192; Set V4 // Box.Min
+	Get R2; I32WrapI64; V128Load $216; Set V0 // Box.Max
+	Get R0; I32WrapI64; V128Load $192; Set V1 // Box.Min
+	Get R0; I32WrapI64; V128Load $216; Set V3 // Box.Max
+	Get V3; Get V1; F64x2Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V5
+	Get V2; Get V10; F64x2Add; Set V2
+	Get V4; Get V1; F64x2Le; Set V1
+	Get V5; Get V1; V128And; Set V1
+	Get V3; Get V0; F64x2Le; Set V3
+	Get V1; Get V3; V128And; Set V1
+	Get V0; Get V4; F64x2Sub; Set V4
+	Get V2; Get V2; F64x2Add; Set V0
+	Get V4; Get V0; F64x2Le; Set V4
+	Get V1; Get V4; V128And; Set V4
+	Get V8; Get V4; V128And; Set V8
+	Get R2; I32WrapI64; V128Load $240; Set V4 // Box.Min
+	Get R2; I32WrapI64; V128Load $264; Set V0 // Box.Max
+	Get R0; I32WrapI64; V128Load $240; Set V1 // Box.Min
+	Get R0; I32WrapI64; V128Load $264; Set V3 // Box.Max
+	Get V3; Get V1; F64x2Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V5
+	Get V2; Get V10; F64x2Add; Set V2
+	Get V4; Get V1; F64x2Le; Set V1
+	Get V5; Get V1; V128And; Set V1
+	Get V3; Get V0; F64x2Le; Set V3
+	Get V1; Get V3; V128And; Set V1
+	Get V0; Get V4; F64x2Sub; Set V4
+	Get V2; Get V2; F64x2Add; Set V0
+	Get V4; Get V0; F64x2Le; Set V4
+	Get V1; Get V4; V128And; Set V4
+	Get V8; Get V4; V128And; Set V8
+	Get R2; I32WrapI64; V128Load $288; Set V4 // Box.Min
+	Get R2; I32WrapI64; V128Load $312; Set V0 // Box.Max
+	Get R0; I32WrapI64; V128Load $288; Set V1 // Box.Min
+	Get R0; I32WrapI64; V128Load $312; Set V3 // Box.Max
+	Get V3; Get V1; F64x2Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V5
+	Get V2; Get V10; F64x2Add; Set V2
+	Get V4; Get V1; F64x2Le; Set V1
+	Get V5; Get V1; V128And; Set V1
+	Get V3; Get V0; F64x2Le; Set V3
+	Get V1; Get V3; V128And; Set V1
+	Get V0; Get V4; F64x2Sub; Set V4
+	Get V2; Get V2; F64x2Add; Set V0
+	Get V4; Get V0; F64x2Le; Set V4
+	Get V1; Get V4; V128And; Set V4
+	Get V8; Get V4; V128And; Set V8
+	Get R2; I32WrapI64; V128Load $336; Set V4 // Box.Min
+	Get R2; I32WrapI64; V128Load $360; Set V0 // Box.Max
+	Get R0; I32WrapI64; V128Load $336; Set V1 // Box.Min
+	Get R0; I32WrapI64; V128Load $360; Set V3 // Box.Max
+	Get V3; Get V1; F64x2Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V5
+	Get V2; Get V10; F64x2Add; Set V2
+	Get V4; Get V1; F64x2Le; Set V1
+	Get V5; Get V1; V128And; Set V1
+	Get V3; Get V0; F64x2Le; Set V3
+	Get V1; Get V3; V128And; Set V1
+	Get V0; Get V4; F64x2Sub; Set V4
+	Get V2; Get V2; F64x2Add; Set V0
+	Get V4; Get V0; F64x2Le; Set V4
+	Get V1; Get V4; V128And; Set V4
+	Get V8; Get V4; V128And; Set V8
+	Get V12; Get V8; V128Andnot; Set V8
+	Get R2; I32WrapI64; V128Load $16; Set V4 // Box.Min
 	Get R2; I32WrapI64; V128Load $40; Set V0 // Box.Max
-	Get V0; Get V2; F64x2Sub; Set V1
-	V128Const $0x0, $0x0; Get V1; F64x2Le; Set V4
-	Get V1; Get V7; F64x2Add; Set V1
-	Get R3; I32WrapI64; V128Load $16; Set V5 // Box.Min
-	Get R3; I32WrapI64; V128Load $40; Set V3 // Box.Max
-	Get V5; Get V2; F64x2Le; Set V2
-	Get V4; Get V2; V128And; Set V2
-	Get V0; Get V3; F64x2Le; Set V0
-	Get V2; Get V0; V128And; Set V2
-	Get V3; Get V5; F64x2Sub; Set V0
-	Get V1; Get V1; F64x2Add; Set V1
+	Get R0; I32WrapI64; V128Load $16; Set V1 // Box.Min
+	Get R0; I32WrapI64; V128Load $40; Set V3 // Box.Max
+	Get V3; Get V1; F64x2Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V5
+	Get V2; Get V10; F64x2Add; Set V2
+	Get V4; Get V1; F64x2Le; Set V1
+	Get V5; Get V1; V128And; Set V1
+	Get V3; Get V0; F64x2Le; Set V3
+	Get V1; Get V3; V128And; Set V1
+	Get V0; Get V4; F64x2Sub; Set V4
+	Get V2; Get V2; F64x2Add; Set V0
+	Get V4; Get V0; F64x2Le; Set V4
+	Get V1; Get V4; V128And; Set V4
+	Get R2; I32WrapI64; V128Load $64; Set V0 // Box.Min
+	Get R2; I32WrapI64; V128Load $88; Set V1 // Box.Max
+	Get R0; I32WrapI64; V128Load $64; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $88; Set V2 // Box.Max
+	Get V2; Get V3; F64x2Sub; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Le; Set V6
+	Get V5; Get V10; F64x2Add; Set V5
+	Get V0; Get V3; F64x2Le; Set V3
+	Get V6; Get V3; V128And; Set V3
+	Get V2; Get V1; F64x2Le; Set V2
+	Get V3; Get V2; V128And; Set V3
+	Get V1; Get V0; F64x2Sub; Set V0
+	Get V5; Get V5; F64x2Add; Set V1
 	Get V0; Get V1; F64x2Le; Set V0
-	Get V2; Get V0; V128And; Set V2
-	Get V9; Get V2; V128Andnot; Set V2
-	Get V2; I32x4Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Const $0; I64Ne; BrIf to_failed4
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R1; I32WrapI64; I64Load $56; I64LtU; BrIf still // Escape.End
-	Br to_part20
-	End                                  // to_failed4
+	Get V3; Get V0; V128And; Set V0
+	Get V4; Get V0; V128And; Set V4
+	Get R2; I32WrapI64; V128Load $112; Set V0 // Box.Min
+	Get R2; I32WrapI64; V128Load $136; Set V1 // Box.Max
+	Get R0; I32WrapI64; V128Load $112; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $136; Set V2 // Box.Max
+	Get V2; Get V3; F64x2Sub; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Le; Set V6
+	Get V5; Get V10; F64x2Add; Set V5
+	Get V0; Get V3; F64x2Le; Set V3
+	Get V6; Get V3; V128And; Set V3
+	Get V2; Get V1; F64x2Le; Set V2
+	Get V3; Get V2; V128And; Set V3
+	Get V1; Get V0; F64x2Sub; Set V0
+	Get V5; Get V5; F64x2Add; Set V1
+	Get V0; Get V1; F64x2Le; Set V0
+	Get V3; Get V0; V128And; Set V0
+	Get V4; Get V0; V128And; Set V4
+	Get R2; I32WrapI64; V128Load $160; Set V0 // Box.Min
+	Get R2; I32WrapI64; V128Load $184; Set V1 // Box.Max
+	Get R0; I32WrapI64; V128Load $160; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $184; Set V2 // Box.Max
+	Get V2; Get V3; F64x2Sub; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Le; Set V6
+	Get V5; Get V10; F64x2Add; Set V5
+	Get V0; Get V3; F64x2Le; Set V3
+	Get V6; Get V3; V128And; Set V3
+	Get V2; Get V1; F64x2Le; Set V2
+	Get V3; Get V2; V128And; Set V3
+	Get V1; Get V0; F64x2Sub; Set V0
+	Get V5; Get V5; F64x2Add; Set V1
+	Get V0; Get V1; F64x2Le; Set V0
+	Get V3; Get V0; V128And; Set V0
+	Get V4; Get V0; V128And; Set V4
+	Get R2; I32WrapI64; V128Load $208; Set V0 // Box.Min
+	Get R2; I32WrapI64; V128Load $232; Set V1 // Box.Max
+	Get R0; I32WrapI64; V128Load $208; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $232; Set V2 // Box.Max
+	Get V2; Get V3; F64x2Sub; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Le; Set V6
+	Get V5; Get V10; F64x2Add; Set V5
+	Get V0; Get V3; F64x2Le; Set V3
+	Get V6; Get V3; V128And; Set V3
+	Get V2; Get V1; F64x2Le; Set V2
+	Get V3; Get V2; V128And; Set V3
+	Get V1; Get V0; F64x2Sub; Set V0
+	Get V5; Get V5; F64x2Add; Set V1
+	Get V0; Get V1; F64x2Le; Set V0
+	Get V3; Get V0; V128And; Set V0
+	Get V4; Get V0; V128And; Set V4
+	Get R2; I32WrapI64; V128Load $256; Set V0 // Box.Min
+	Get R2; I32WrapI64; V128Load $280; Set V1 // Box.Max
+	Get R0; I32WrapI64; V128Load $256; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $280; Set V2 // Box.Max
+	Get V2; Get V3; F64x2Sub; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Le; Set V6
+	Get V5; Get V10; F64x2Add; Set V5
+	Get V0; Get V3; F64x2Le; Set V3
+	Get V6; Get V3; V128And; Set V3
+	Get V2; Get V1; F64x2Le; Set V2
+	Get V3; Get V2; V128And; Set V3
+	Get V1; Get V0; F64x2Sub; Set V0
+	Get V5; Get V5; F64x2Add; Set V1
+	Get V0; Get V1; F64x2Le; Set V0
+	Get V3; Get V0; V128And; Set V0
+	Get V4; Get V0; V128And; Set V4
+	Get R2; I32WrapI64; V128Load $304; Set V0 // Box.Min
+	Get R2; I32WrapI64; V128Load $328; Set V1 // Box.Max
+	Get R0; I32WrapI64; V128Load $304; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $328; Set V2 // Box.Max
+	Get V2; Get V3; F64x2Sub; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Le; Set V6
+	Get V5; Get V10; F64x2Add; Set V5
+	Get V0; Get V3; F64x2Le; Set V3
+	Get V6; Get V3; V128And; Set V3
+	Get V2; Get V1; F64x2Le; Set V2
+	Get V3; Get V2; V128And; Set V3
+	Get V1; Get V0; F64x2Sub; Set V0
+	Get V5; Get V5; F64x2Add; Set V1
+	Get V0; Get V1; F64x2Le; Set V0
+	Get V3; Get V0; V128And; Set V0
+	Get V4; Get V0; V128And; Set V4
+	Get R2; I32WrapI64; V128Load $352; Set V0 // Box.Min
+	Get R2; I32WrapI64; V128Load $376; Set V1 // Box.Max
+	Get R0; I32WrapI64; V128Load $352; Set V3 // Box.Min
+	Get R0; I32WrapI64; V128Load $376; Set V2 // Box.Max
+	Get V2; Get V3; F64x2Sub; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Le; Set V6
+	Get V5; Get V10; F64x2Add; Set V5
+	Get V0; Get V3; F64x2Le; Set V3
+	Get V6; Get V3; V128And; Set V3
+	Get V2; Get V1; F64x2Le; Set V2
+	Get V3; Get V2; V128And; Set V3
+	Get V1; Get V0; F64x2Sub; Set V0
+	Get V5; Get V5; F64x2Add; Set V1
+	Get V0; Get V1; F64x2Le; Set V0
+	Get V3; Get V0; V128And; Set V0
+	Get V4; Get V0; V128And; Set V4
+	Get V13; Get V4; V128Andnot; Set V4
+	Get V8; Get V4; V128Or; Set V8
+	Get V8; I32x4Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Const $0; I64Ne; BrIf to_singly5
+	Get R3; I64Const $8; I64Add; Set R3
+	Br still
+	End                                  // to_singly5
 
-	// Make the stored box serve nothing.
-	Get R3; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2ExtractLane $0, $0; F64Store $0, $0 // Box.Min
-	End                                  // to_listed5
+	// Take some boxes one by one.
+	Get R3; I64Const $16; I64Add; Set R2
+	Get R5; I32WrapI64; I64Load $56; Set R0 // Escape.End
+	Get R0; Get R2; Get R2; Get R5; I32WrapI64; I64Load $56; I64GtU; Select; Set R2 // Escape.End
 
-	// List the position.
-	Get R1; Get R4; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R0; I64Store $0, $96 // Escape.Out[i]
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; I64Const $256; I64Eq; BrIf to_full6
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R1; I32WrapI64; I64Load $56; I64LtU; BrIf still // Escape.End
-	Br to_part25
+single6:
+	Loop
+
+to_listed8:
+	Block
+
+to_known7:
+	Block
+	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // IDs[At]
+	Get R5; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R3; I64Store $0, $96 // Escape.Out[i]
+	Get R0; Get R5; I32WrapI64; I64Load $64; I64LtU; BrIf to_known7 // Escape.Stored
+	Get R6; I64Const $1; I64Add; Set R6
+	Br to_listed8
+	End                                  // to_known7
+
+	// If a stored box fails, list it and make it serve nothing. A branch on that could not be predicted.
+	Get R9; Get R0; I64Const $48; I64Mul; I64Add; Set R0
+	Get R8; Get R3; I64Const $48; I64Mul; I64Add; Set R1
+	Get R0; I32WrapI64; V128Load $0; Set V8 // Box.Min
+	Get R0; I32WrapI64; V128Load $24; Set V4 // Box.Max
+	Get R1; I32WrapI64; V128Load $0; Set V0 // Box.Min
+	Get R1; I32WrapI64; V128Load $24; Set V1 // Box.Max
+	Get V1; Get V0; F64x2Sub; Set V3
+	V128Const $0x0, $0x0; Get V3; F64x2Le; Set V2
+	Get V3; Get V10; F64x2Add; Set V3
+	Get V8; Get V0; F64x2Le; Set V0
+	Get V2; Get V0; V128And; Set V0
+	Get V1; Get V4; F64x2Le; Set V1
+	Get V0; Get V1; V128And; Set V0
+	Get V4; Get V8; F64x2Sub; Set V8
+	Get V3; Get V3; F64x2Add; Set V4
+	Get V8; Get V4; F64x2Le; Set V8
+	Get V0; Get V8; V128And; Set V8
+	Get V12; Get V8; V128Andnot; Set V8
+	Get R0; I32WrapI64; V128Load $16; Set V4 // Box.Min
+	Get R0; I32WrapI64; V128Load $40; Set V0 // Box.Max
+	Get R1; I32WrapI64; V128Load $16; Set V1 // Box.Min
+	Get R1; I32WrapI64; V128Load $40; Set V3 // Box.Max
+	Get V3; Get V1; F64x2Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V5
+	Get V2; Get V10; F64x2Add; Set V2
+	Get V4; Get V1; F64x2Le; Set V1
+	Get V5; Get V1; V128And; Set V1
+	Get V3; Get V0; F64x2Le; Set V3
+	Get V1; Get V3; V128And; Set V1
+	Get V0; Get V4; F64x2Sub; Set V4
+	Get V2; Get V2; F64x2Add; Set V0
+	Get V4; Get V0; F64x2Le; Set V4
+	Get V1; Get V4; V128And; Set V4
+	Get V13; Get V4; V128Andnot; Set V4
+	Get V8; Get V4; V128Or; Set V8
+	Get V8; I32x4Bitmask; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R6
+	Get R10; Get R0; Get R1; I64Const $0; I64Eq; Select; Set R0
+	Get R0; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2ExtractLane $0, $0; F64Store $0, $0 // Box.Min
+	End                                  // to_listed8
+	Get R3; I64Const $1; I64Add; Set R3
+	Get R6; I64Const $256; I64Eq; BrIf to_done
+	Get R3; Get R2; I64LtU; BrIf single6
+	End                                  // single6
+	Br still
 	End                                  // still
-	End                                  // to_part20
-	Br to_done
-	End                                  // to_part25
-	Br to_done
-	End                                  // to_full6
-	Get R0; I64Const $1; I64Add; Set R0
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R1; I32WrapI64; Get R0; I64Store $0, $48 // Escape.At
-	Get R1; I32WrapI64; Get R4; I64Store $0, $72 // Escape.N
+	Get R5; I32WrapI64; Get R3; I64Store $0, $48 // Escape.At
+	Get R5; I32WrapI64; Get R6; I64Store $0, $72 // Escape.N
 	RET
 	Unreachable

@@ -43,17 +43,24 @@ func (r *rig[T, V]) pruner(g *kit.Gen[T, V]) func() {
 
 // escaper draws boxes around stored ones, some of them faulty, and returns a run of Escape on them.
 func (r *rig[T, V]) escaper(g *kit.Gen[T, V]) func() {
-	n := 1 + g.Intn([]int{20, 3 * abi.MaxEscapes}[g.Intn(8)/7])
+	n := 1 + g.Intn([]int{20, 3 * abi.MaxEscapes}[g.Intn(4)/3])
 	first := make([]broadside.Box[T, V], 1+g.Intn(n))
 	for i := range first {
 		first[i] = g.Box()
 	}
 	ids, boxes := guarded[int32](r.t, r.front, n), guarded[broadside.Box[T, V]](r.t, r.front, n+abi.EscapeSlack)
 	deltas := guarded[V](r.t, r.front, n+abi.EscapeSlack)
+	calm := []int{1, 12}[g.Intn(2)] // one in so many breaks a run of ids, or is disturbed
 	for i := range ids {
 		ids[i] = int32(g.Intn(len(first)+2) - 1)
+		if i > 0 && !g.OneIn(calm) {
+			ids[i] = ids[i-1] + 1
+		}
 		boxes[i] = first[uint32(ids[i])%uint32(len(first))]
 		deltas[i] = g.Vec(0.1)
+		if !g.OneIn(calm) {
+			continue
+		}
 		axis := g.Intn(g.Dim())
 		face := []*T{&boxes[i].Min[axis], &boxes[i].Max[axis], &deltas[i][axis]}[g.Intn(3)]
 		*face = []T{*face, *face, *face + g.Between(-2, 2), g.Special(), kit.NaN[T](), rawBits(g)}[g.Intn(6)]

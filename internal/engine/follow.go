@@ -41,11 +41,6 @@ func (w *follower[T, V]) forget(id int32) {
 	}
 }
 
-// escaped reports whether the kernel has found that a body's true box does not serve.
-func (w *follower[T, V]) escaped(id int32) bool {
-	return int(id) < len(w.stored) && w.stored[id].Min[0] == query.Inf[T]() && w.stored[id].Max[0] > -query.Inf[T]()
-}
-
 func (w *follower[T, V]) forgetAll(ids []int32) {
 	for i := 0; len(w.stored) > 0 && i < len(ids); i++ {
 		w.forget(ids[i])
@@ -142,11 +137,10 @@ func (p *Broadphase[T, V]) FollowAll(ids []int32, boxes []broadside.Box[T, V], d
 	w := &p.follower
 	p.prepareCopies(ids)
 	w.findSuspects(ids, boxes, deltas, rule)
-	if err := p.checkSuspects(ids, boxes, deltas); err != nil {
+	if err := p.listRenewals(ids, boxes, deltas, rule); err != nil {
 		w.forgetAll(ids)
 		return err
 	}
-	p.listRenewals(ids, boxes, deltas, rule)
 	if len(w.ids) == 0 {
 		return nil
 	}
@@ -170,49 +164,66 @@ func (p *Broadphase[T, V]) prepareCopies(ids []int32) {
 	}
 }
 
-// checkSuspects returns the first fault. The kernel lets none pass.
-func (p *Broadphase[T, V]) checkSuspects(ids []int32, boxes []broadside.Box[T, V], deltas []V) error {
-	var still V
-	f, delta := p.bodies.forest, &still
-	for _, i := range p.follower.suspects {
-		if deltas != nil {
-			delta = &deltas[i]
-		}
-		if f.Find(ids[i]) == 0 || !block.Storable(&boxes[i]) || deltas != nil && !query.FiniteVec[T](delta) {
-			return p.checkFollow(ids[i], &boxes[i], delta)
-		}
-	}
-	return nil
-}
-
-// listRenewals lists the new boxes that the suspects need.
-func (p *Broadphase[T, V]) listRenewals(ids []int32, boxes []broadside.Box[T, V], deltas []V, rule forest.Fatten[T, V]) {
+// listRenewals lists the new boxes that the suspects need, or returns the first fault. The kernel lets none pass.
+func (p *Broadphase[T, V]) listRenewals(ids []int32, boxes []broadside.Box[T, V], deltas []V, rule forest.Fatten[T, V]) (err error) {
 	w := &p.follower
-	w.ids = reuse.Resize(w.ids, len(w.suspects))
-	w.boxes = reuse.Resize(w.boxes, len(w.suspects))
+	w.ids = reuse.Resize(w.ids, len(w.suspects))[:0]
+	w.boxes = reuse.Resize(w.boxes, len(w.suspects))[:0]
 	var still V
-	var ahead *V
-	delta, n := &still, 0
-	for _, i := range w.suspects {
+	for rest := w.renewEscaped(w.suspects, ids, boxes, deltas, rule); len(rest) > 0; {
+		i, delta := rest[0], &still
 		if deltas != nil {
 			delta = &deltas[i]
-			ahead = unlessZero[T](delta)
 		}
-		id, fresh := ids[i], &w.boxes[n]
-		w.ids[n] = id
-		rule.Fresh(fresh, &boxes[i], ahead)
-		if w.escaped(id) && w.stored[id].Max != fresh.Max {
-			rule.Fresh(&w.stored[id], &boxes[i], ahead) // to copy it would defeat store forwarding
-			n++
-		} else if p.examine(id, &boxes[i], delta, rule, n) {
-			n++
+		if err = p.checkFollow(ids[i], &boxes[i], delta); err != nil {
+			break
 		}
+		p.examine(ids[i], &boxes[i], delta, rule)
+		rest = w.renewEscaped(rest[1:], ids, boxes, deltas, rule)
 	}
-	w.ids = w.ids[:n]
-	w.boxes = w.boxes[:n]
 	for i := 0; w.latest.Len() > 0; i++ {
 		w.latest.Delete(w.ids[i])
 	}
+	return err
+}
+
+// renewEscaped lists new boxes for as long as the suspects are valid and sure to need one, and
+// returns the other suspects.
+func (w *follower[T, V]) renewEscaped(suspects []int, ids []int32, boxes []broadside.Box[T, V], deltas []V, rule forest.Fatten[T, V]) []int {
+	n, inf := len(w.ids), query.Inf[T]()
+	copies, listedIDs, listed := w.stored, w.ids[:n+len(suspects)], w.boxes[:n+len(suspects)]
+	for ; len(suspects) > 0; suspects = suspects[1:] {
+		i := suspects[0]
+		id, b := ids[i], &boxes[i]
+		if uint(id) >= uint(len(copies)) || !block.Storable(b) || deltas != nil && !query.FiniteVec[T](&deltas[i]) {
+			break
+		}
+		stored, fresh := &copies[id], &listed[n]
+		if escaped := stored.Min[0] == inf && stored.Max[0] > -inf; !escaped {
+			break
+		}
+		if deltas == nil {
+			grow(fresh, b, rule.Margin)
+		} else {
+			rule.Fresh(fresh, b, unlessZero[T](&deltas[i]))
+		}
+		if stored.Max == fresh.Max {
+			break // rounding may have made it the same box
+		}
+		grow(stored, fresh, 0) // a plain copy would defeat store forwarding
+		listedIDs[n] = id
+		n++
+	}
+	w.ids = listedIDs[:n]
+	w.boxes = listed[:n]
+	return suspects
+}
+
+// grow is Expand without a loop, which Go would not unroll.
+func grow[T broadside.Float, V broadside.Vec[T]](to, b *broadside.Box[T, V], margin T) {
+	z := len(b.Min) - 1
+	to.Min[0], to.Min[1], to.Min[z] = b.Min[0]-margin, b.Min[1]-margin, b.Min[z]-margin
+	to.Max[0], to.Max[1], to.Max[z] = b.Max[0]+margin, b.Max[1]+margin, b.Max[z]+margin
 }
 
 // findSuspects lists the positions that are faulty, or need a new box, or whose box is not in stored.
@@ -240,8 +251,8 @@ func (w *follower[T, V]) findSuspects(ids []int32, boxes []broadside.Box[T, V], 
 	k.Deltas = nil
 }
 
-// examine reports whether a body needs the new box at some position of the list, after those before it.
-func (p *Broadphase[T, V]) examine(id int32, b *broadside.Box[T, V], delta *V, rule forest.Fatten[T, V], position int) bool {
+// examine lists a new box for a body if it needs one, after those that are listed already.
+func (p *Broadphase[T, V]) examine(id int32, b *broadside.Box[T, V], delta *V, rule forest.Fatten[T, V]) {
 	f, w := p.bodies.forest, &p.follower
 	copied := int(id) < len(w.stored)
 	var spare broadside.Box[T, V]
@@ -256,9 +267,12 @@ func (p *Broadphase[T, V]) examine(id int32, b *broadside.Box[T, V], delta *V, r
 	default:
 		f.BoxAt(f.Find(id), box)
 	}
-	renewed := renew(box, b, delta, rule)
-	if renewed && !copied {
-		w.latest.Set(id, uint32(position+1))
+	if !renew(box, b, delta, rule) {
+		return
 	}
-	return renewed
+	w.ids = append(w.ids, id)
+	w.boxes = append(w.boxes, *box)
+	if !copied {
+		w.latest.Set(id, uint32(len(w.boxes)))
+	}
 }
