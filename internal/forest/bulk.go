@@ -10,6 +10,7 @@ import (
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/dispatch"
 	"github.com/broadside/broadside/internal/par"
+	"github.com/broadside/broadside/internal/query"
 	"github.com/broadside/broadside/internal/reuse"
 )
 
@@ -128,22 +129,39 @@ func (f *Forest[T, V]) gatherAll(slots []block.Slot, boxes []broadside.Box[T, V]
 	s.sources = reuse.Resize(s.sources, cap(f.Blocks))[:blocks]
 	s.leaves = reuse.Resize(s.leaves, cap(f.Blocks))[:blocks]
 	sources := s.sources
-	for i, slot := range slots {
-		sources[slot.Index()][slot.Lane()] = uint32(i) + 1
-	}
 	parts := par.Parts(f.Workers, len(slots), itemGrain)
 	if parts == 1 {
+		for i, slot := range slots {
+			sources[slot.Index()][slot.Lane()] = uint32(i) + 1
+		}
 		s.leaves = s.leaves[:len(f.gather(0, blocks, boxes))]
 		return
 	}
 	lists := make([][]abi.Link, parts)
 	par.Do(parts, parts, func(i int) {
 		from, to := par.Range(blocks, parts, i)
+		noteSources(sources, slots, uint32(from), uint32(to))
 		lists[i] = f.gather(from, to, boxes)
 	})
 	s.leaves = s.leaves[:0]
 	for _, list := range lists {
 		s.leaves = append(s.leaves, list...)
+	}
+}
+
+// noteSources fills in the sources of some blocks. Each worker reads all slots, so an id's last box wins.
+func noteSources(sources [][block.Lanes]uint32, slots []block.Slot, from, to uint32) {
+	var own [256]uint32
+	for start := 0; start < len(slots); start += len(own) {
+		n := 0
+		for i, slot := range slots[start:min(start+len(own), len(slots))] {
+			// Whose block it is cannot be predicted, so there is no branch on it.
+			own[uint8(n)] = uint32(start + i)
+			n += query.Bit(slot.Index()-from < to-from)
+		}
+		for _, i := range own[:n] {
+			sources[slots[i].Index()][slots[i].Lane()] = i + 1
+		}
 	}
 }
 

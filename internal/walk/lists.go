@@ -8,8 +8,12 @@ import (
 	"github.com/broadside/broadside/internal/reuse"
 )
 
-// tasksEach cuts work finer than the workers, so that one who is done early takes more.
-const tasksEach = 16
+const (
+	// tasksEach cuts work finer than the workers, so that one who is done early takes more.
+	tasksEach = 16
+	// copyGrain is the fewest results whose copying is worth a goroutine.
+	copyGrain = 1 << 16
+)
 
 // lists lends the tasks of a parallel walk their outputs.
 type lists[E broadside.Pair | broadside.Match] struct{ free *reuse.FreeList[[][]E] }
@@ -35,10 +39,22 @@ func (l *lists[E]) join(dst []E, workers, tasks int, task func(list []E, i int) 
 	for _, list := range outputs {
 		total += len(list)
 	}
-	dst = slices.Grow(dst, total)
-	for _, list := range outputs {
-		dst = append(dst, list...)
-	}
+	dst = slices.Grow(dst, total)[:len(dst)+total]
+	concat(dst[len(dst)-total:], outputs, par.Parts(workers, total, copyGrain))
 	l.free.Put(loan, bytesOf(dst[:total]))
 	return dst
+}
+
+// concat copies lists to dst, one after another.
+func concat[E broadside.Pair | broadside.Match](dst []E, lists [][]E, parts int) {
+	par.Do(parts, parts, func(part int) {
+		from, to := par.Range(len(lists), parts, part)
+		at := 0
+		for i, list := range lists[:to] {
+			if i >= from {
+				copy(dst[at:], list)
+			}
+			at += len(list)
+		}
+	})
 }
