@@ -5,6 +5,7 @@ import (
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/par"
+	"github.com/broadside/broadside/internal/query"
 )
 
 // A tree that is only refitted finds its pairs in the same order at every step, and most of them
@@ -112,20 +113,38 @@ func (l *leftover) align(old, fresh []broadside.Pair) {
 
 func commonPrefix(a, b []broadside.Pair) int {
 	const stride = 64
-	a = a[:min(len(a), len(b))]
-	for i := 0; i < len(a); {
-		for stop := min(i+stride, len(a)); i < stop; i++ {
-			if a[i] != b[i] {
-				return i
-			}
-		}
-		// Go compares arrays with vectors.
-		for i+stride <= len(a) && *(*[stride]broadside.Pair)(a[i:]) == *(*[stride]broadside.Pair)(b[i:]) {
-			i += stride
+	n := min(len(a), len(b))
+	i := shortPrefix(a[:min(n, stride)], b)
+	if i < stride {
+		return i
+	}
+	// Go compares arrays with vectors.
+	for i+stride <= n && *(*[stride]broadside.Pair)(a[i:]) == *(*[stride]broadside.Pair)(b[i:]) {
+		i += stride
+	}
+	return i + shortPrefix(a[i:n], b[i:])
+}
+
+// shortPrefix is commonPrefix four pairs at a time. b must be at least as long as a.
+func shortPrefix(a, b []broadside.Pair) int {
+	b = b[:len(a)]
+	i := 0
+	for ; i < len(a)-3; i += 4 {
+		one := word(a[i]) ^ word(b[i])
+		two := one | (word(a[i+1]) ^ word(b[i+1]))
+		three := two | (word(a[i+2]) ^ word(b[i+2]))
+		if three|(word(a[i+3])^word(b[i+3])) != 0 {
+			return i + query.Bit(one == 0) + query.Bit(two == 0) + query.Bit(three == 0)
 		}
 	}
-	return len(a)
+	for i < len(a) && a[i] == b[i] {
+		i++
+	}
+	return i
 }
+
+// word returns a pair as it lies in memory, which takes one load.
+func word(p broadside.Pair) uint64 { return uint64(uint32(p.A)) | uint64(uint32(p.B))<<32 }
 
 // nextMatch returns how many pairs to skip in two lists that start differently.
 func nextMatch(a, b []broadside.Pair) (i, j int) {

@@ -93,6 +93,12 @@ func (c *chains) remove(keys []Key, slots []int32) {
 	}
 }
 
+// replace unlinks some contacts, and then links others, which may have their slots.
+func (c *chains) replace(ended, began Events) {
+	c.remove(ended.Keys, ended.Slots)
+	c.add(began.Keys, began.Slots)
+}
+
 // each visits the contacts in which a body is B.
 func (c *chains) each(id int32, visit func(k Key, slot int32)) {
 	for place := c.heads.Get(id); place > end; place = c.links[place].next {

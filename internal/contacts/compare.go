@@ -19,6 +19,11 @@ const (
 
 	// lookupCost is how many contacts a scan gets through in the time of finding those of one body.
 	lookupCost = 48
+
+	// A step is restless if at least one dynamic body in touchedShare is touched, and of those at least
+	// one in newcomerShare was not for the last step.
+	touchedShare  = 4
+	newcomerShare = 16
 )
 
 // comparison is the memory in which a step finds its events.
@@ -27,6 +32,8 @@ type comparison struct {
 	// If lastTouched is not 0, last is what the last step found for that many bodies, in that order.
 	last        []broadside.Pair
 	lastTouched int
+	// whole says that found has every contact, and lastWhole that last has.
+	whole, lastWhole bool
 
 	// The pairs to compare. If scan is set, the old ones are still to be read from the list.
 	// If mixed is, some of them have no touched body, and so go on.
@@ -50,10 +57,18 @@ type part struct {
 // Buffer returns memory for the pairs that Compare takes.
 func (s *Set) Buffer() []broadside.Pair { return s.found[:0] }
 
-// Compare takes the contacts that the touched bodies have now, each once and in any order. It works
-// out the events, and returns how many contacts there will be after Commit.
-func (s *Set) Compare(found []broadside.Pair, workers int) int {
+// Restless reports whether many bodies are touched, and not those of the last step, as when fat boxes
+// are renewed in a busy scene. Lists of all contacts are then quicker to compare than lists of theirs.
+func (s *Set) Restless() bool {
+	many := touchedShare*s.dynamic >= s.Known()-s.statics && s.Len()/lookupCost < s.dynamic
+	return many && newcomerShare*(len(s.touched)-s.repeats) >= len(s.touched)
+}
+
+// Compare takes the contacts that the touched bodies have now, or if whole is set all contacts, each
+// once and in any order. It works out the events, and returns how many contacts there will be after Commit.
+func (s *Set) Compare(found []broadside.Pair, whole bool, workers int) int {
 	s.found = found
+	s.whole = whole || s.AllTouched()
 	s.chooseSources(workers)
 	s.divide(par.Parts(min(workers, maxParts), len(s.fresh)+len(s.old), grain))
 	if len(s.parts) == 1 {
@@ -79,10 +94,16 @@ func (s *Set) Compare(found []broadside.Pair, workers int) int {
 // chooseSources takes the cheapest way to the old contacts of the touched bodies: the last step's
 // pairs if much the same bodies were touched then, or else a lookup for each, or else a scan of all.
 func (s *Set) chooseSources(workers int) {
-	newcomers := len(s.touched) - s.repeats
+	newcomers := len(s.touched) - s.repeats // those whose contacts may not be in last
+	switch {
+	case s.lastWhole:
+		newcomers = 0
+	case s.whole && !s.AllTouched():
+		s.lastTouched = 0 // no lookup finds the contacts of untouched bodies
+	}
 	again := s.lastTouched > 0 && len(s.last) <= 2*len(s.found) && newcomers <= len(s.found)/lookupCost
-	s.scan = !again && s.Len()/lookupCost < len(s.touched)
-	s.mixed = again && s.repeats < s.lastTouched || s.scan && !s.AllTouched()
+	s.scan = !again && (s.whole || s.Len()/lookupCost < len(s.touched))
+	s.mixed = !s.whole && (s.scan || again && (s.lastWhole || s.repeats < s.lastTouched))
 	s.Looked = 0
 	rest := s.leftoversFor(1)
 	s.fresh = s.found

@@ -22,7 +22,7 @@ const (
 	oneStep    State = 1 << clockShift
 )
 
-// othersRun is how many bodies TouchAll takes the slower way, once it meets one that is not busy.
+// othersRun is how many bodies TouchAll takes the slower way, once it meets one that is unlike the others.
 const othersRun = 256
 
 // Static reports whether the body is.
@@ -136,20 +136,17 @@ func (s State) touchedAt(now State) State {
 func (r *Roster) TouchAll(some []int32) {
 	r.touched = slices.Grow(r.touched, min(len(some), r.Known()-len(r.touched)))
 	for len(some) > 0 {
-		n := touchBusy(r.states.Dense(), some, r.now())
+		n, old := touchAlike(r.states.Dense(), some, r.now())
 		r.touched = append(r.touched, some[:n]...)
-		r.repeats += n
-		r.dynamic += n
+		r.repeats += n * query.Bit(old >= r.now()-oneStep)
+		r.dynamic += n * query.Bit(!old.Static())
 		others := some[n:min(n+othersRun, len(some))]
 		r.touchOthers(others)
 		some = some[n+len(others):]
 	}
 }
 
-// busy returns the State of a body that is not static, and has been touched for all of the last eight steps.
-func busy(now State) State { return now - oneStep | history }
-
-// touchOthers is TouchAll for bodies that may not be busy.
+// touchOthers is TouchAll for bodies whose States differ.
 func (r *Roster) touchOthers(some []int32) {
 	n, repeats, statics := touchDense(r.states.Dense(), some, r.now())
 	r.touched = append(r.touched, some[:n]...)
@@ -174,16 +171,21 @@ func touchDense(dense []State, some []int32, now State) (n, repeats, statics int
 	return len(some), repeats, statics
 }
 
-// touchBusy touches bodies for as long as they are busy, which is quick, and returns how many.
-func touchBusy(dense []State, some []int32, now State) int {
-	before := busy(now)
-	for i, id := range some {
-		if uint(id) >= uint(len(dense)) || dense[id] != before {
-			return i
-		}
-		dense[id] = now | history
+// touchAlike touches bodies for as long as they have the State of the first, which is quick. It
+// returns how many, and that State.
+func touchAlike(dense []State, some []int32, now State) (n int, old State) {
+	if uint(some[0]) >= uint(len(dense)) || dense[some[0]] >= now {
+		return 0, 0
 	}
-	return len(some)
+	old = dense[some[0]]
+	touched := old.touchedAt(now)
+	for i, id := range some {
+		if uint(id) >= uint(len(dense)) || dense[id] != old {
+			return i, old
+		}
+		dense[id] = touched
+	}
+	return len(some), old
 }
 
 // Remove notes that a body has been removed.

@@ -54,7 +54,7 @@ func TestEventsDoNotDependOnTheOrderOfPairs(t *testing.T) {
 			all = append(all, int32(i*c.stride))
 			s.Add(all[i])
 		}
-		s.Compare(nil, 1)
+		s.Compare(nil, false, 1)
 		s.Commit(1)
 		contacts := keySet{}
 		for spell := range c.spells {
@@ -75,7 +75,11 @@ func TestEventsDoNotDependOnTheOrderOfPairs(t *testing.T) {
 					now[keyOf(p)] = true
 				}
 				s.TouchAll(touched)
-				require.Equal(t, len(now), s.Compare(append(s.Buffer(), pairs...), c.workers))
+				found, whole := append(s.Buffer(), pairs...), r.IntN(3) == 0
+				if whole {
+					found = append(found, slices.DeleteFunc(s.Append(nil), func(p broadside.Pair) bool { return p.A <= touched[len(touched)-1] })...)
+				}
+				require.Equal(t, len(now), s.Compare(found, whole, c.workers))
 				s.Commit(c.workers)
 				require.True(t, slices.Equal(now.without(contacts), s.Began.Keys))
 				require.True(t, slices.Equal(contacts.without(now), s.Ended.Keys))

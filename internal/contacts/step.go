@@ -26,12 +26,12 @@ type buffers struct {
 
 // Commit applies the events that Compare found, and ends the step.
 func (s *Set) Commit(workers int) {
-	s.removeEnded(workers)
-	s.addBegan(workers)
+	s.apply(workers)
 	need := len(s.touched) + len(s.found) + len(s.Ended.Keys)
 	if len(s.touched) > 0 {
 		s.last, s.found = s.found, reuse.Resize(s.last, len(s.found))
 		s.lastTouched = len(s.touched)
+		s.lastWhole = s.whole
 		for _, id := range s.removed {
 			if s.State(id)&gone != 0 {
 				s.byB.heads.Delete(id)
@@ -48,30 +48,33 @@ func (s *Set) Abandon(found []broadside.Pair) {
 	s.tick(len(s.touched) + len(found))
 }
 
-func (s *Set) removeEnded(workers int) {
-	e := &s.Ended
-	e.Slots = reuse.Resize(e.Slots, len(e.Keys))
-	s.byA.remove(e.Keys, e.Slots, workers)
-	s.byB.remove(e.Keys, e.Slots)
-	s.slots.release(e.Slots)
-}
-
-func (s *Set) addBegan(workers int) {
-	e := &s.Began
-	if n := s.Len() + len(e.Keys); len(s.byB.far) > 0 && n > s.slots.reach() {
+// apply edits the list, the slots and the chains.
+func (s *Set) apply(workers int) {
+	began, ended := &s.Began, &s.Ended
+	ended.Slots = reuse.Resize(ended.Slots, len(ended.Keys))
+	s.byA.remove(ended.Keys, ended.Slots, workers)
+	s.slots.release(ended.Slots)
+	chained := *ended
+	if n := s.Len() + len(began.Keys); len(s.byB.far) > 0 && n > s.slots.reach() {
+		s.byB.remove(ended.Keys, ended.Slots)
+		chained = Events{}
 		s.reindex(2 * n)
 	}
-	e.Slots = reuse.Resize(e.Slots, len(e.Keys))
-	s.slots.take(e.Slots)
+	began.Slots = reuse.Resize(began.Slots, len(began.Keys))
+	s.slots.take(began.Slots)
 	s.byB.cover(s.slots.reach())
-	if par.Parts(workers, len(e.Keys), editGrain) == 1 {
-		s.byA.insert(e.Keys, e.Slots, 1)
-		s.byB.add(e.Keys, e.Slots)
+	if par.Parts(workers, len(began.Keys), editGrain) == 1 {
+		s.byA.insert(began.Keys, began.Slots, 1)
+		s.byB.replace(chained, *began)
 		return
 	}
+	s.applyInParallel(chained, workers)
+}
+
+func (s *Set) applyInParallel(chained Events, workers int) {
 	tasks := [...]func(){
-		func() { s.byA.insert(e.Keys, e.Slots, workers-1) },
-		func() { s.byB.add(e.Keys, e.Slots) },
+		func() { s.byA.insert(s.Began.Keys, s.Began.Slots, workers-1) },
+		func() { s.byB.replace(chained, s.Began) },
 	}
 	par.Do(len(tasks), len(tasks), func(i int) { tasks[i]() })
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/forest"
 	"github.com/broadside/broadside/internal/par"
 	"github.com/broadside/broadside/internal/walk"
 )
@@ -24,24 +25,27 @@ type finder struct {
 	// tolerated is the waste that new kinds did not mend.
 	tolerated int64
 
-	pruning walk.Pruning
-	leaves  []block.Ref // those of the touched bodies, while they are marked
+	pruning  walk.Pruning
+	leaves   []block.Ref // those of the touched bodies, while they are marked
+	unmarked bool        // the step needs no marks
 }
 
-// find returns the contacts of the touched bodies, or if they exceed a limit, enough of them to
-// show that. It leaves those bodies marked, unless neither it nor planTransfers needs that.
+// find returns the contacts of the touched bodies, or of all if it sets pruning.All. If they exceed a
+// limit, it returns enough to show that. It leaves those bodies marked, unless neither it nor planTransfers needs that.
 func (p *Broadphase[T, V]) find(limit int64) []broadside.Pair {
 	found := p.contacts.Buffer()
 	p.leaves = p.leaves[:0]
 	p.pruning.Reset()
+	p.pruning.All = false
 	p.summarize()
 	if len(p.contacts.Touched()) == 0 || p.contacts.Statics() == p.bodies.forest.Len {
 		return found
 	}
-	p.pruning.All = p.contacts.AllTouched() && p.isSorted()
-	if !p.pruning.All {
+	p.unmarked = p.contacts.AllTouched() && p.isSorted()
+	if !p.unmarked {
 		p.mark()
 	}
+	p.pruning.All = p.unmarked || p.contacts.Restless() && p.mostLeavesTouched()
 	p.pruning.MaxPairs = limit
 	found, whole := p.prune(found, p.patience(), p.workers)
 	if !whole && int64(len(found)) <= limit {
@@ -57,6 +61,21 @@ func (p *Broadphase[T, V]) find(limit int64) []broadside.Pair {
 		found, _ = p.prune(found, math.MaxInt64, 1) // what workers get through before they stop varies
 	}
 	return found[:limit+1]
+}
+
+// mostLeavesTouched reports whether a walk for all bodies would take little longer than one for the touched.
+func (p *Broadphase[T, V]) mostLeavesTouched() bool {
+	dynamic := p.bodies.forest.Len - p.contacts.Statics()
+	return len(p.leaves)*block.Lanes >= dynamic-dynamic/4
+}
+
+// staticsKeepApart reports whether every static body is in a zone that has no others.
+func (p *Broadphase[T, V]) staticsKeepApart() bool {
+	f, apart := p.bodies.forest, 0
+	for zones := f.Sieve.Marks[0].Static & f.Live(forest.Top); zones != 0; zones &= zones - 1 {
+		apart += f.SizeAt(forest.Top.Slot(bits.TrailingZeros8(zones)))
+	}
+	return apart == p.contacts.Statics()
 }
 
 // patience returns how many visits a walk may waste before new kinds are worth a try:
@@ -86,6 +105,7 @@ func (p *Broadphase[T, V]) prune(memory []broadside.Pair, maxWaste int64, worker
 	f, job := p.bodies.forest, &p.pruning
 	job.Marks = f.Sieve.Marks
 	job.Rules = f.Sieve.Rules
+	job.Plain = job.All && !p.filters.ruled() && p.staticsKeepApart()
 	job.Touched = len(p.contacts.Touched())
 	job.Workers = workers
 	job.MaxWaste = maxWaste
@@ -95,7 +115,7 @@ func (p *Broadphase[T, V]) prune(memory []broadside.Pair, maxWaste int64, worker
 // redrawKinds draws the kinds from the bodies in the touched leaves.
 func (p *Broadphase[T, V]) redrawKinds() {
 	f := p.bodies.forest
-	if p.pruning.All {
+	if p.unmarked {
 		p.mark()
 	}
 	var memory [kindSamples]filter

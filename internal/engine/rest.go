@@ -52,8 +52,8 @@ func (p *Broadphase[T, V]) isSorted() bool {
 func (p *Broadphase[T, V]) planTransfers() {
 	f, s := p.bodies.forest, &p.sorting
 	p.transfers = p.transfers[:0]
-	// With All there are marks only if the kinds were drawn, and that varies with the workers.
-	if len(p.leaves) == 0 || p.pruning.All {
+	// A step that needs no marks has them only if the kinds were drawn, and that varies with the workers.
+	if len(p.leaves) == 0 || p.unmarked {
 		return
 	}
 	var touched [2]int // by layer

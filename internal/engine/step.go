@@ -94,7 +94,7 @@ func (p *Broadphase[T, V]) step(limit int64) error {
 		p.audit(limit)
 	}
 	found := p.find(limit)
-	if int64(len(found)) > limit || int64(p.contacts.Compare(found, p.workers)) > limit {
+	if int64(len(found)) > limit || int64(p.contacts.Compare(found, p.pruning.All, p.workers)) > limit {
 		f.Unmark(p.leaves)
 		busiest := p.contacts.Busiest(found)
 		p.contacts.Abandon(found)

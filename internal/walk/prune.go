@@ -27,6 +27,8 @@ type Pruning struct {
 	Rules   []abi.Rules
 	Touched int  // bodies
 	All     bool // every body counts as touched, whatever the marks
+	// Plain says that there are no rules, and no static body shares a zone with one that is not.
+	Plain   bool
 	Workers int
 	// The walk stops soon after it has exceeded either of these.
 	MaxPairs, MaxWaste int64
@@ -70,6 +72,9 @@ func Prune[T broadside.Float, V broadside.Vec[T]](dst []broadside.Pair, t *block
 	c := crossing[T, V]{a: t, b: t, pruning: job}
 	s := c.startAt(t.Root, t.Root)
 	defer s.release()
+	if job.onlyZones() {
+		queueZones(&s.cross.Queue, &t.Blocks[0], job.Marks[0].Static)
+	}
 	for k := s.cross; c.resume(s); {
 		dst = append(dst, c.step(k)...)
 		if k.Tail >= k.Limit && job.workers() > 1 {
@@ -82,13 +87,36 @@ func Prune[T broadside.Float, V broadside.Vec[T]](dst []broadside.Pair, t *block
 	return dst, !job.stopped.Load()
 }
 
+// onlyZones reports whether all that is to be left out is some pairs of zones. Cross is then quicker.
+func (j *Pruning) onlyZones() bool { return j.All && j.Plain }
+
+// queueZones queues the pairs of zones that are not both static, in place of the root.
+func queueZones[T broadside.Float, V broadside.Vec[T]](q *abi.Queue, top *block.Block[T, V], static uint8) {
+	n := 0
+	for i := range block.Lanes {
+		for j := i; j < block.Lanes && top.Cats[i] != 0; j++ {
+			if top.Cats[j] != 0 && static>>i&(static>>j)&1 == 0 {
+				q.Entries[n] = top.Refs[i]
+				q.Entries[abi.Partner+n] = top.Refs[j]
+				n++
+			}
+		}
+	}
+	q.End = n
+	q.Tail = n
+}
+
 // prune calls the kernel once.
 func (c crossing[T, V]) prune(k *abi.Prune) {
 	k.Rules = c.pruning.Rules
 	k.Spread = spreadTables
 	k.Always = -uint64(query.Bit(c.pruning.All))
 	before := k.Head
-	dispatch.Prune(k, c.a.Blocks, c.pruning.Marks)
+	if c.pruning.onlyZones() {
+		dispatch.Cross(&k.Cross, c.a.Blocks, c.a.Blocks)
+	} else {
+		dispatch.Prune(k, c.a.Blocks, c.pruning.Marks)
+	}
 	k.Rules = nil // or the scratch would keep them alive
 	c.pruning.note(k.N, k.Head-before)
 }
