@@ -151,5 +151,6 @@ func (r *Roster) OpenHistory(in *saved.Reader, bodies []int32) {
 		if state := r.State(id); state&gone != 0 {
 			r.states.Replace(id, state&^history|State(in.Byte()))
 		}
+		r.repeats += query.Bit(r.touchedLast(id))
 	}
 }
