@@ -77,6 +77,22 @@ func TestNativePeersAgree(t *testing.T) {
 	}
 }
 
+func TestMeshesAgreeWithEmbree(t *testing.T) {
+	if testing.Short() {
+		t.Skip("compiles C++")
+	}
+	var out strings.Builder
+	err := runMeshes(quick(builder{embree: os.Getenv("EMBREE_ROOT")}), &out, io.Discard)
+	if err != nil && strings.Contains(err.Error(), "meshes need Embree") {
+		require.Regexp(t, "(?i)no such file|not found|cannot find", err.Error())
+		t.Skip(err)
+	}
+	require.NoError(t, err)
+	for _, op := range meshOperations {
+		assert.Equal(t, len(op.ours), strings.Count(out.String(), "| "+op.name+" "), op.name)
+	}
+}
+
 // against measures one operation beside a peer that is made from Broadside itself.
 func against(t *testing.T, v work.Verb, change func(*library)) report {
 	t.Helper()

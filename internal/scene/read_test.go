@@ -131,6 +131,8 @@ func TestOBJ(t *testing.T) {
 	require.NoError(t, err)
 	whole := box3{Min: [3]float64{-1, 0, 0}, Max: [3]float64{1, 2, 3}}
 	assert.Equal(t, []box3{{Max: [3]float64{1, 2, 0}}, whole, whole}, Boxes[float64, [3]float64](s))
+	a, b, c, d := [3]float32{}, [3]float32{1, 0, 0}, [3]float32{1, 2, 0}, [3]float32{-1, 0, 3}
+	assert.Equal(t, Mesh{{a, b, c}, {c, b, d}, {c, d, a}, {d, c, b}}, s.Mesh(), "the quad is a fan")
 	assert.Equal(t, []string{
 		`line 1: passed over "A title" as a title`,
 		`line 12: passed over "l 1 2" as not a face (2 such in all)`,
