@@ -60,7 +60,7 @@ func ask(t *tree, shapes []*oracle.Shape[float32, vec]) []answers {
 		a.Neighbors = walk.Group(&neighbors, i)
 		a.IDs, a.Count, a.Any, a.BatchCount = walk.AppendIDs(nil, t, q), walk.Count(t, q), walk.Any(t, q), counts[i]
 		a.Nearest = walk.AppendNearest(nil, t, q, 5)
-		a.Many, a.First = walk.AppendNearest(nil, t, q, 30), firsts[i]
+		a.Many, a.First = walk.AppendNearest(nil, t, q, 36), firsts[i]
 		walk.FirstExact(new(hit), t, q, func(h hit, _ float32) (float32, bool) { a.Offered = append(a.Offered, h); return 0, false })
 		walk.Each(t, q, func(h hit) bool { a.Each = append(a.Each, h); return true })
 		walk.Ordered(t, q, func(h hit) bool { a.Ordered = append(a.Ordered, h); return true })
@@ -98,7 +98,7 @@ func TestEveryWayToResumeGivesTheSameAnswer(t *testing.T) {
 		kit.EqualHits(t, hits, want[i].Ordered, "Ordered of %v", s)
 		kit.EqualHits(t, hits, oracle.Ordered(slices.Clone(want[i].Each)), "Each of %v", s)
 		kit.EqualHits(t, hits, want[i].Offered, "the candidates of First for %v", s)
-		kit.EqualHits(t, hits[:min(30, len(hits))], want[i].Many, "the 30 nearest of %v", s)
+		kit.EqualHits(t, hits[:min(36, len(hits))], want[i].Many, "the 36 nearest of %v", s)
 		kit.Equal(t, want[i].IDs, want[i].Batched, "the batch's order for %v", s)
 		kit.Equal(t, want[i].IDs, want[i].Grouped, "the group of %v", s)
 		kit.EqualHits(t, want[i].Each, want[i].EachBatch, "EachBatch of %v", s)

@@ -54,7 +54,7 @@ func observe[T broadside.Float, V broadside.Vec[T]](d *digest, s trees.Searcher[
 				break
 			}
 		}
-		for _, h := range s.AppendNearest(s.AppendNearest(nil, q, 5), q, 30) {
+		for _, h := range s.AppendNearest(s.AppendNearest(nil, q, 5), q, 36) {
 			addHit(d, h)
 		}
 		h, _ := s.First(q, func(h broadside.Hit[T, V], _ T) (T, bool) { return T(h.ID % 3), h.ID%2 == 0 })
