@@ -280,6 +280,264 @@ DATA fill200000002<>+16(SB)/8, $0x0000000200000002
 DATA fill200000002<>+24(SB)/8, $0x0000000200000002
 GLOBL fill200000002<>(SB), RODATA|NOPTR, $32
 
+DATA partition4<>+0(SB)/8, $0x0000000001234567
+DATA partition4<>+8(SB)/8, $0x0000000012345670
+DATA partition4<>+16(SB)/8, $0x0000000002345671
+DATA partition4<>+24(SB)/8, $0x0000000023456710
+DATA partition4<>+32(SB)/8, $0x0000000001345672
+DATA partition4<>+40(SB)/8, $0x0000000013456720
+DATA partition4<>+48(SB)/8, $0x0000000003456721
+DATA partition4<>+56(SB)/8, $0x0000000034567210
+DATA partition4<>+64(SB)/8, $0x0000000001245673
+DATA partition4<>+72(SB)/8, $0x0000000012456730
+DATA partition4<>+80(SB)/8, $0x0000000002456731
+DATA partition4<>+88(SB)/8, $0x0000000024567310
+DATA partition4<>+96(SB)/8, $0x0000000001456732
+DATA partition4<>+104(SB)/8, $0x0000000014567320
+DATA partition4<>+112(SB)/8, $0x0000000004567321
+DATA partition4<>+120(SB)/8, $0x0000000045673210
+DATA partition4<>+128(SB)/8, $0x0000000001235674
+DATA partition4<>+136(SB)/8, $0x0000000012356740
+DATA partition4<>+144(SB)/8, $0x0000000002356741
+DATA partition4<>+152(SB)/8, $0x0000000023567410
+DATA partition4<>+160(SB)/8, $0x0000000001356742
+DATA partition4<>+168(SB)/8, $0x0000000013567420
+DATA partition4<>+176(SB)/8, $0x0000000003567421
+DATA partition4<>+184(SB)/8, $0x0000000035674210
+DATA partition4<>+192(SB)/8, $0x0000000001256743
+DATA partition4<>+200(SB)/8, $0x0000000012567430
+DATA partition4<>+208(SB)/8, $0x0000000002567431
+DATA partition4<>+216(SB)/8, $0x0000000025674310
+DATA partition4<>+224(SB)/8, $0x0000000001567432
+DATA partition4<>+232(SB)/8, $0x0000000015674320
+DATA partition4<>+240(SB)/8, $0x0000000005674321
+DATA partition4<>+248(SB)/8, $0x0000000056743210
+DATA partition4<>+256(SB)/8, $0x0000000001234675
+DATA partition4<>+264(SB)/8, $0x0000000012346750
+DATA partition4<>+272(SB)/8, $0x0000000002346751
+DATA partition4<>+280(SB)/8, $0x0000000023467510
+DATA partition4<>+288(SB)/8, $0x0000000001346752
+DATA partition4<>+296(SB)/8, $0x0000000013467520
+DATA partition4<>+304(SB)/8, $0x0000000003467521
+DATA partition4<>+312(SB)/8, $0x0000000034675210
+DATA partition4<>+320(SB)/8, $0x0000000001246753
+DATA partition4<>+328(SB)/8, $0x0000000012467530
+DATA partition4<>+336(SB)/8, $0x0000000002467531
+DATA partition4<>+344(SB)/8, $0x0000000024675310
+DATA partition4<>+352(SB)/8, $0x0000000001467532
+DATA partition4<>+360(SB)/8, $0x0000000014675320
+DATA partition4<>+368(SB)/8, $0x0000000004675321
+DATA partition4<>+376(SB)/8, $0x0000000046753210
+DATA partition4<>+384(SB)/8, $0x0000000001236754
+DATA partition4<>+392(SB)/8, $0x0000000012367540
+DATA partition4<>+400(SB)/8, $0x0000000002367541
+DATA partition4<>+408(SB)/8, $0x0000000023675410
+DATA partition4<>+416(SB)/8, $0x0000000001367542
+DATA partition4<>+424(SB)/8, $0x0000000013675420
+DATA partition4<>+432(SB)/8, $0x0000000003675421
+DATA partition4<>+440(SB)/8, $0x0000000036754210
+DATA partition4<>+448(SB)/8, $0x0000000001267543
+DATA partition4<>+456(SB)/8, $0x0000000012675430
+DATA partition4<>+464(SB)/8, $0x0000000002675431
+DATA partition4<>+472(SB)/8, $0x0000000026754310
+DATA partition4<>+480(SB)/8, $0x0000000001675432
+DATA partition4<>+488(SB)/8, $0x0000000016754320
+DATA partition4<>+496(SB)/8, $0x0000000006754321
+DATA partition4<>+504(SB)/8, $0x0000000067543210
+DATA partition4<>+512(SB)/8, $0x0000000001234576
+DATA partition4<>+520(SB)/8, $0x0000000012345760
+DATA partition4<>+528(SB)/8, $0x0000000002345761
+DATA partition4<>+536(SB)/8, $0x0000000023457610
+DATA partition4<>+544(SB)/8, $0x0000000001345762
+DATA partition4<>+552(SB)/8, $0x0000000013457620
+DATA partition4<>+560(SB)/8, $0x0000000003457621
+DATA partition4<>+568(SB)/8, $0x0000000034576210
+DATA partition4<>+576(SB)/8, $0x0000000001245763
+DATA partition4<>+584(SB)/8, $0x0000000012457630
+DATA partition4<>+592(SB)/8, $0x0000000002457631
+DATA partition4<>+600(SB)/8, $0x0000000024576310
+DATA partition4<>+608(SB)/8, $0x0000000001457632
+DATA partition4<>+616(SB)/8, $0x0000000014576320
+DATA partition4<>+624(SB)/8, $0x0000000004576321
+DATA partition4<>+632(SB)/8, $0x0000000045763210
+DATA partition4<>+640(SB)/8, $0x0000000001235764
+DATA partition4<>+648(SB)/8, $0x0000000012357640
+DATA partition4<>+656(SB)/8, $0x0000000002357641
+DATA partition4<>+664(SB)/8, $0x0000000023576410
+DATA partition4<>+672(SB)/8, $0x0000000001357642
+DATA partition4<>+680(SB)/8, $0x0000000013576420
+DATA partition4<>+688(SB)/8, $0x0000000003576421
+DATA partition4<>+696(SB)/8, $0x0000000035764210
+DATA partition4<>+704(SB)/8, $0x0000000001257643
+DATA partition4<>+712(SB)/8, $0x0000000012576430
+DATA partition4<>+720(SB)/8, $0x0000000002576431
+DATA partition4<>+728(SB)/8, $0x0000000025764310
+DATA partition4<>+736(SB)/8, $0x0000000001576432
+DATA partition4<>+744(SB)/8, $0x0000000015764320
+DATA partition4<>+752(SB)/8, $0x0000000005764321
+DATA partition4<>+760(SB)/8, $0x0000000057643210
+DATA partition4<>+768(SB)/8, $0x0000000001234765
+DATA partition4<>+776(SB)/8, $0x0000000012347650
+DATA partition4<>+784(SB)/8, $0x0000000002347651
+DATA partition4<>+792(SB)/8, $0x0000000023476510
+DATA partition4<>+800(SB)/8, $0x0000000001347652
+DATA partition4<>+808(SB)/8, $0x0000000013476520
+DATA partition4<>+816(SB)/8, $0x0000000003476521
+DATA partition4<>+824(SB)/8, $0x0000000034765210
+DATA partition4<>+832(SB)/8, $0x0000000001247653
+DATA partition4<>+840(SB)/8, $0x0000000012476530
+DATA partition4<>+848(SB)/8, $0x0000000002476531
+DATA partition4<>+856(SB)/8, $0x0000000024765310
+DATA partition4<>+864(SB)/8, $0x0000000001476532
+DATA partition4<>+872(SB)/8, $0x0000000014765320
+DATA partition4<>+880(SB)/8, $0x0000000004765321
+DATA partition4<>+888(SB)/8, $0x0000000047653210
+DATA partition4<>+896(SB)/8, $0x0000000001237654
+DATA partition4<>+904(SB)/8, $0x0000000012376540
+DATA partition4<>+912(SB)/8, $0x0000000002376541
+DATA partition4<>+920(SB)/8, $0x0000000023765410
+DATA partition4<>+928(SB)/8, $0x0000000001376542
+DATA partition4<>+936(SB)/8, $0x0000000013765420
+DATA partition4<>+944(SB)/8, $0x0000000003765421
+DATA partition4<>+952(SB)/8, $0x0000000037654210
+DATA partition4<>+960(SB)/8, $0x0000000001276543
+DATA partition4<>+968(SB)/8, $0x0000000012765430
+DATA partition4<>+976(SB)/8, $0x0000000002765431
+DATA partition4<>+984(SB)/8, $0x0000000027654310
+DATA partition4<>+992(SB)/8, $0x0000000001765432
+DATA partition4<>+1000(SB)/8, $0x0000000017654320
+DATA partition4<>+1008(SB)/8, $0x0000000007654321
+DATA partition4<>+1016(SB)/8, $0x0000000076543210
+DATA partition4<>+1024(SB)/8, $0x0000000001234567
+DATA partition4<>+1032(SB)/8, $0x0000000012345670
+DATA partition4<>+1040(SB)/8, $0x0000000002345671
+DATA partition4<>+1048(SB)/8, $0x0000000023456710
+DATA partition4<>+1056(SB)/8, $0x0000000001345672
+DATA partition4<>+1064(SB)/8, $0x0000000013456720
+DATA partition4<>+1072(SB)/8, $0x0000000003456721
+DATA partition4<>+1080(SB)/8, $0x0000000034567210
+DATA partition4<>+1088(SB)/8, $0x0000000001245673
+DATA partition4<>+1096(SB)/8, $0x0000000012456730
+DATA partition4<>+1104(SB)/8, $0x0000000002456731
+DATA partition4<>+1112(SB)/8, $0x0000000024567310
+DATA partition4<>+1120(SB)/8, $0x0000000001456732
+DATA partition4<>+1128(SB)/8, $0x0000000014567320
+DATA partition4<>+1136(SB)/8, $0x0000000004567321
+DATA partition4<>+1144(SB)/8, $0x0000000045673210
+DATA partition4<>+1152(SB)/8, $0x0000000001235674
+DATA partition4<>+1160(SB)/8, $0x0000000012356740
+DATA partition4<>+1168(SB)/8, $0x0000000002356741
+DATA partition4<>+1176(SB)/8, $0x0000000023567410
+DATA partition4<>+1184(SB)/8, $0x0000000001356742
+DATA partition4<>+1192(SB)/8, $0x0000000013567420
+DATA partition4<>+1200(SB)/8, $0x0000000003567421
+DATA partition4<>+1208(SB)/8, $0x0000000035674210
+DATA partition4<>+1216(SB)/8, $0x0000000001256743
+DATA partition4<>+1224(SB)/8, $0x0000000012567430
+DATA partition4<>+1232(SB)/8, $0x0000000002567431
+DATA partition4<>+1240(SB)/8, $0x0000000025674310
+DATA partition4<>+1248(SB)/8, $0x0000000001567432
+DATA partition4<>+1256(SB)/8, $0x0000000015674320
+DATA partition4<>+1264(SB)/8, $0x0000000005674321
+DATA partition4<>+1272(SB)/8, $0x0000000056743210
+DATA partition4<>+1280(SB)/8, $0x0000000001234675
+DATA partition4<>+1288(SB)/8, $0x0000000012346750
+DATA partition4<>+1296(SB)/8, $0x0000000002346751
+DATA partition4<>+1304(SB)/8, $0x0000000023467510
+DATA partition4<>+1312(SB)/8, $0x0000000001346752
+DATA partition4<>+1320(SB)/8, $0x0000000013467520
+DATA partition4<>+1328(SB)/8, $0x0000000003467521
+DATA partition4<>+1336(SB)/8, $0x0000000034675210
+DATA partition4<>+1344(SB)/8, $0x0000000001246753
+DATA partition4<>+1352(SB)/8, $0x0000000012467530
+DATA partition4<>+1360(SB)/8, $0x0000000002467531
+DATA partition4<>+1368(SB)/8, $0x0000000024675310
+DATA partition4<>+1376(SB)/8, $0x0000000001467532
+DATA partition4<>+1384(SB)/8, $0x0000000014675320
+DATA partition4<>+1392(SB)/8, $0x0000000004675321
+DATA partition4<>+1400(SB)/8, $0x0000000046753210
+DATA partition4<>+1408(SB)/8, $0x0000000001236754
+DATA partition4<>+1416(SB)/8, $0x0000000012367540
+DATA partition4<>+1424(SB)/8, $0x0000000002367541
+DATA partition4<>+1432(SB)/8, $0x0000000023675410
+DATA partition4<>+1440(SB)/8, $0x0000000001367542
+DATA partition4<>+1448(SB)/8, $0x0000000013675420
+DATA partition4<>+1456(SB)/8, $0x0000000003675421
+DATA partition4<>+1464(SB)/8, $0x0000000036754210
+DATA partition4<>+1472(SB)/8, $0x0000000001267543
+DATA partition4<>+1480(SB)/8, $0x0000000012675430
+DATA partition4<>+1488(SB)/8, $0x0000000002675431
+DATA partition4<>+1496(SB)/8, $0x0000000026754310
+DATA partition4<>+1504(SB)/8, $0x0000000001675432
+DATA partition4<>+1512(SB)/8, $0x0000000016754320
+DATA partition4<>+1520(SB)/8, $0x0000000006754321
+DATA partition4<>+1528(SB)/8, $0x0000000067543210
+DATA partition4<>+1536(SB)/8, $0x0000000001234576
+DATA partition4<>+1544(SB)/8, $0x0000000012345760
+DATA partition4<>+1552(SB)/8, $0x0000000002345761
+DATA partition4<>+1560(SB)/8, $0x0000000023457610
+DATA partition4<>+1568(SB)/8, $0x0000000001345762
+DATA partition4<>+1576(SB)/8, $0x0000000013457620
+DATA partition4<>+1584(SB)/8, $0x0000000003457621
+DATA partition4<>+1592(SB)/8, $0x0000000034576210
+DATA partition4<>+1600(SB)/8, $0x0000000001245763
+DATA partition4<>+1608(SB)/8, $0x0000000012457630
+DATA partition4<>+1616(SB)/8, $0x0000000002457631
+DATA partition4<>+1624(SB)/8, $0x0000000024576310
+DATA partition4<>+1632(SB)/8, $0x0000000001457632
+DATA partition4<>+1640(SB)/8, $0x0000000014576320
+DATA partition4<>+1648(SB)/8, $0x0000000004576321
+DATA partition4<>+1656(SB)/8, $0x0000000045763210
+DATA partition4<>+1664(SB)/8, $0x0000000001235764
+DATA partition4<>+1672(SB)/8, $0x0000000012357640
+DATA partition4<>+1680(SB)/8, $0x0000000002357641
+DATA partition4<>+1688(SB)/8, $0x0000000023576410
+DATA partition4<>+1696(SB)/8, $0x0000000001357642
+DATA partition4<>+1704(SB)/8, $0x0000000013576420
+DATA partition4<>+1712(SB)/8, $0x0000000003576421
+DATA partition4<>+1720(SB)/8, $0x0000000035764210
+DATA partition4<>+1728(SB)/8, $0x0000000001257643
+DATA partition4<>+1736(SB)/8, $0x0000000012576430
+DATA partition4<>+1744(SB)/8, $0x0000000002576431
+DATA partition4<>+1752(SB)/8, $0x0000000025764310
+DATA partition4<>+1760(SB)/8, $0x0000000001576432
+DATA partition4<>+1768(SB)/8, $0x0000000015764320
+DATA partition4<>+1776(SB)/8, $0x0000000005764321
+DATA partition4<>+1784(SB)/8, $0x0000000057643210
+DATA partition4<>+1792(SB)/8, $0x0000000001234765
+DATA partition4<>+1800(SB)/8, $0x0000000012347650
+DATA partition4<>+1808(SB)/8, $0x0000000002347651
+DATA partition4<>+1816(SB)/8, $0x0000000023476510
+DATA partition4<>+1824(SB)/8, $0x0000000001347652
+DATA partition4<>+1832(SB)/8, $0x0000000013476520
+DATA partition4<>+1840(SB)/8, $0x0000000003476521
+DATA partition4<>+1848(SB)/8, $0x0000000034765210
+DATA partition4<>+1856(SB)/8, $0x0000000001247653
+DATA partition4<>+1864(SB)/8, $0x0000000012476530
+DATA partition4<>+1872(SB)/8, $0x0000000002476531
+DATA partition4<>+1880(SB)/8, $0x0000000024765310
+DATA partition4<>+1888(SB)/8, $0x0000000001476532
+DATA partition4<>+1896(SB)/8, $0x0000000014765320
+DATA partition4<>+1904(SB)/8, $0x0000000004765321
+DATA partition4<>+1912(SB)/8, $0x0000000047653210
+DATA partition4<>+1920(SB)/8, $0x0000000001237654
+DATA partition4<>+1928(SB)/8, $0x0000000012376540
+DATA partition4<>+1936(SB)/8, $0x0000000002376541
+DATA partition4<>+1944(SB)/8, $0x0000000023765410
+DATA partition4<>+1952(SB)/8, $0x0000000001376542
+DATA partition4<>+1960(SB)/8, $0x0000000013765420
+DATA partition4<>+1968(SB)/8, $0x0000000003765421
+DATA partition4<>+1976(SB)/8, $0x0000000037654210
+DATA partition4<>+1984(SB)/8, $0x0000000001276543
+DATA partition4<>+1992(SB)/8, $0x0000000012765430
+DATA partition4<>+2000(SB)/8, $0x0000000002765431
+DATA partition4<>+2008(SB)/8, $0x0000000027654310
+DATA partition4<>+2016(SB)/8, $0x0000000001765432
+DATA partition4<>+2024(SB)/8, $0x0000000017654320
+DATA partition4<>+2032(SB)/8, $0x0000000007654321
+DATA partition4<>+2040(SB)/8, $0x0000000076543210
+GLOBL partition4<>(SB), RODATA|NOPTR, $2048
+
 DATA iota<>+0(SB)/8, $0x0000000100000000
 DATA iota<>+8(SB)/8, $0x0000000300000002
 DATA iota<>+16(SB)/8, $0x0000000500000004
@@ -570,11 +828,11 @@ notPlain:
 	JEQ noDistances
 
 	// Mode Distances: output each item with its distance.
+	LEAQ partition4<>+0(SB), R13
+	VPBROADCASTD (R13)(R10*8), Y0        // partition4[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
-	LEAQ pack<>+0(SB), R11
-	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD 128(R12), Y0, Y0              // Block.Refs
 	MOVQ 64(AX), R11                     // Walk.Out
 	VMOVUPS fill0<>+0(SB), Y1
@@ -590,17 +848,14 @@ notPlain:
 
 slotsAndDistances:
 	ANDQ $-8, R11
-	VMOVD R11, X0
-	VPBROADCASTD X0, Y0
-	VPADDD iota<>+0(SB), Y0, Y0
-	LEAQ pack<>+0(SB), R11
-	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y1, Y1
-	VPERMD Y0, Y1, Y1
+	VMOVD R11, X1
+	VPBROADCASTD X1, Y1
+	VPADDD iota<>+0(SB), Y1, Y1
+	VPERMD Y1, Y0, Y0
 	MOVQ 64(AX), R11                     // Walk.Out
-	VMOVUPS fill0<>+0(SB), Y0
-	VPUNPCKLDQ Y0, Y1, Y2
-	VPUNPCKHDQ Y0, Y1, Y0
+	VMOVUPS fill0<>+0(SB), Y1
+	VPUNPCKLDQ Y1, Y0, Y2
+	VPUNPCKHDQ Y1, Y0, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
 	VMOVDQU X0, 16(R11)(R9*8)            // Walk.Out[2*N]
 	VEXTRACTI128 $0x01, Y2, 32(R11)(R9*8) // Walk.Out[2*N]
@@ -984,19 +1239,16 @@ notPlain:
 	JEQ noDistances
 
 	// Mode Distances: output each item with its distance.
-	LEAQ pack<>+0(SB), R13
-	VPBROADCASTD (R13)(R10*8), Y1        // pack[i]
+	LEAQ partition4<>+0(SB), R13
+	VPBROADCASTD (R13)(R10*8), Y1        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
-	VPERMD Y0, Y1, Y1
+	VPERMD Y0, Y1, Y0
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
-	LEAQ pack<>+0(SB), R11
-	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 128(R12), Y0, Y0              // Block.Refs
+	VPERMD 128(R12), Y1, Y1              // Block.Refs
 	MOVQ 64(AX), R11                     // Walk.Out
-	VPUNPCKLDQ Y1, Y0, Y2
-	VPUNPCKHDQ Y1, Y0, Y0
+	VPUNPCKLDQ Y0, Y1, Y2
+	VPUNPCKHDQ Y0, Y1, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
 	VMOVDQU X0, 16(R11)(R9*8)            // Walk.Out[2*N]
 	VEXTRACTI128 $0x01, Y2, 32(R11)(R9*8) // Walk.Out[2*N]
@@ -1007,20 +1259,17 @@ notPlain:
 
 slotsAndDistances:
 	ANDQ $-8, R11
-	VMOVD R11, X0
-	VPBROADCASTD X0, Y0
-	VPADDD iota<>+0(SB), Y0, Y0
-	LEAQ pack<>+0(SB), R11
-	VPBROADCASTD (R11)(R10*8), Y2        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y2, Y2
-	VPERMD Y0, Y2, Y2
+	VMOVD R11, X2
+	VPBROADCASTD X2, Y2
+	VPADDD iota<>+0(SB), Y2, Y2
+	VPERMD Y2, Y1, Y1
 	MOVQ 64(AX), R11                     // Walk.Out
-	VPUNPCKLDQ Y1, Y2, Y0
-	VPUNPCKHDQ Y1, Y2, Y1
-	VMOVDQU X0, (R11)(R9*8)              // Walk.Out[2*N]
-	VMOVDQU X1, 16(R11)(R9*8)            // Walk.Out[2*N]
-	VEXTRACTI128 $0x01, Y0, 32(R11)(R9*8) // Walk.Out[2*N]
-	VEXTRACTI128 $0x01, Y1, 48(R11)(R9*8) // Walk.Out[2*N]
+	VPUNPCKLDQ Y0, Y1, Y2
+	VPUNPCKHDQ Y0, Y1, Y0
+	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X0, 16(R11)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y2, 32(R11)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y0, 48(R11)(R9*8) // Walk.Out[2*N]
 	POPCNTL R10, R11
 	ADDQ R11, R9
 	JMP count
@@ -1297,19 +1546,16 @@ notPlain:
 	VMINPS Y7, Y2, Y0
 
 	// Mode Distances: output each item with its distance.
-	LEAQ pack<>+0(SB), R13
-	VPBROADCASTD (R13)(R10*8), Y1        // pack[i]
+	LEAQ partition4<>+0(SB), R13
+	VPBROADCASTD (R13)(R10*8), Y1        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
-	VPERMD Y0, Y1, Y1
+	VPERMD Y0, Y1, Y0
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
-	LEAQ pack<>+0(SB), R11
-	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 128(R12), Y0, Y0              // Block.Refs
+	VPERMD 128(R12), Y1, Y1              // Block.Refs
 	MOVQ 64(AX), R11                     // Walk.Out
-	VPUNPCKLDQ Y1, Y0, Y2
-	VPUNPCKHDQ Y1, Y0, Y0
+	VPUNPCKLDQ Y0, Y1, Y2
+	VPUNPCKHDQ Y0, Y1, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
 	VMOVDQU X0, 16(R11)(R9*8)            // Walk.Out[2*N]
 	VEXTRACTI128 $0x01, Y2, 32(R11)(R9*8) // Walk.Out[2*N]
@@ -1320,20 +1566,17 @@ notPlain:
 
 slotsAndDistances:
 	ANDQ $-8, R11
-	VMOVD R11, X0
-	VPBROADCASTD X0, Y0
-	VPADDD iota<>+0(SB), Y0, Y0
-	LEAQ pack<>+0(SB), R11
-	VPBROADCASTD (R11)(R10*8), Y2        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y2, Y2
-	VPERMD Y0, Y2, Y2
+	VMOVD R11, X2
+	VPBROADCASTD X2, Y2
+	VPADDD iota<>+0(SB), Y2, Y2
+	VPERMD Y2, Y1, Y1
 	MOVQ 64(AX), R11                     // Walk.Out
-	VPUNPCKLDQ Y1, Y2, Y0
-	VPUNPCKHDQ Y1, Y2, Y1
-	VMOVDQU X0, (R11)(R9*8)              // Walk.Out[2*N]
-	VMOVDQU X1, 16(R11)(R9*8)            // Walk.Out[2*N]
-	VEXTRACTI128 $0x01, Y0, 32(R11)(R9*8) // Walk.Out[2*N]
-	VEXTRACTI128 $0x01, Y1, 48(R11)(R9*8) // Walk.Out[2*N]
+	VPUNPCKLDQ Y0, Y1, Y2
+	VPUNPCKHDQ Y0, Y1, Y0
+	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X0, 16(R11)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y2, 32(R11)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y0, 48(R11)(R9*8) // Walk.Out[2*N]
 	POPCNTL R10, R11
 	ADDQ R11, R9
 	JMP count
@@ -1765,11 +2008,11 @@ notPlain:
 	JEQ noDistances
 
 	// Mode Distances: output each item with its distance.
+	LEAQ partition4<>+0(SB), R13
+	VPBROADCASTD (R13)(R10*8), Y0        // partition4[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
-	LEAQ pack<>+0(SB), R11
-	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD 128(R12), Y0, Y0              // Block.Refs
 	MOVQ 64(AX), R11                     // Walk.Out
 	VMOVUPS fill0<>+0(SB), Y1
@@ -1785,17 +2028,14 @@ notPlain:
 
 slotsAndDistances:
 	ANDQ $-8, R11
-	VMOVD R11, X0
-	VPBROADCASTD X0, Y0
-	VPADDD iota<>+0(SB), Y0, Y0
-	LEAQ pack<>+0(SB), R11
-	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y1, Y1
-	VPERMD Y0, Y1, Y1
+	VMOVD R11, X1
+	VPBROADCASTD X1, Y1
+	VPADDD iota<>+0(SB), Y1, Y1
+	VPERMD Y1, Y0, Y0
 	MOVQ 64(AX), R11                     // Walk.Out
-	VMOVUPS fill0<>+0(SB), Y0
-	VPUNPCKLDQ Y0, Y1, Y2
-	VPUNPCKHDQ Y0, Y1, Y0
+	VMOVUPS fill0<>+0(SB), Y1
+	VPUNPCKLDQ Y1, Y0, Y2
+	VPUNPCKHDQ Y1, Y0, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
 	VMOVDQU X0, 16(R11)(R9*8)            // Walk.Out[2*N]
 	VEXTRACTI128 $0x01, Y2, 32(R11)(R9*8) // Walk.Out[2*N]
@@ -2171,11 +2411,11 @@ notPlain:
 	JEQ noDistances
 
 	// Mode Distances: output each item with its distance.
+	LEAQ partition4<>+0(SB), R13
+	VPBROADCASTD (R13)(R10*8), Y0        // partition4[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
-	LEAQ pack<>+0(SB), R11
-	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD 192(R12), Y0, Y0              // Block.Refs
 	MOVQ 64(AX), R11                     // Walk.Out
 	VMOVUPS fill0<>+0(SB), Y1
@@ -2191,17 +2431,14 @@ notPlain:
 
 slotsAndDistances:
 	ANDQ $-8, R11
-	VMOVD R11, X0
-	VPBROADCASTD X0, Y0
-	VPADDD iota<>+0(SB), Y0, Y0
-	LEAQ pack<>+0(SB), R11
-	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y1, Y1
-	VPERMD Y0, Y1, Y1
+	VMOVD R11, X1
+	VPBROADCASTD X1, Y1
+	VPADDD iota<>+0(SB), Y1, Y1
+	VPERMD Y1, Y0, Y0
 	MOVQ 64(AX), R11                     // Walk.Out
-	VMOVUPS fill0<>+0(SB), Y0
-	VPUNPCKLDQ Y0, Y1, Y2
-	VPUNPCKHDQ Y0, Y1, Y0
+	VMOVUPS fill0<>+0(SB), Y1
+	VPUNPCKLDQ Y1, Y0, Y2
+	VPUNPCKHDQ Y1, Y0, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
 	VMOVDQU X0, 16(R11)(R9*8)            // Walk.Out[2*N]
 	VEXTRACTI128 $0x01, Y2, 32(R11)(R9*8) // Walk.Out[2*N]
@@ -2615,19 +2852,16 @@ notPlain:
 	JEQ noDistances
 
 	// Mode Distances: output each item with its distance.
-	LEAQ pack<>+0(SB), R13
-	VPBROADCASTD (R13)(R10*8), Y1        // pack[i]
+	LEAQ partition4<>+0(SB), R13
+	VPBROADCASTD (R13)(R10*8), Y1        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
-	VPERMD Y0, Y1, Y1
+	VPERMD Y0, Y1, Y0
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
-	LEAQ pack<>+0(SB), R11
-	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 192(R12), Y0, Y0              // Block.Refs
+	VPERMD 192(R12), Y1, Y1              // Block.Refs
 	MOVQ 64(AX), R11                     // Walk.Out
-	VPUNPCKLDQ Y1, Y0, Y2
-	VPUNPCKHDQ Y1, Y0, Y0
+	VPUNPCKLDQ Y0, Y1, Y2
+	VPUNPCKHDQ Y0, Y1, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
 	VMOVDQU X0, 16(R11)(R9*8)            // Walk.Out[2*N]
 	VEXTRACTI128 $0x01, Y2, 32(R11)(R9*8) // Walk.Out[2*N]
@@ -2638,20 +2872,17 @@ notPlain:
 
 slotsAndDistances:
 	ANDQ $-8, R11
-	VMOVD R11, X0
-	VPBROADCASTD X0, Y0
-	VPADDD iota<>+0(SB), Y0, Y0
-	LEAQ pack<>+0(SB), R11
-	VPBROADCASTD (R11)(R10*8), Y2        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y2, Y2
-	VPERMD Y0, Y2, Y2
+	VMOVD R11, X2
+	VPBROADCASTD X2, Y2
+	VPADDD iota<>+0(SB), Y2, Y2
+	VPERMD Y2, Y1, Y1
 	MOVQ 64(AX), R11                     // Walk.Out
-	VPUNPCKLDQ Y1, Y2, Y0
-	VPUNPCKHDQ Y1, Y2, Y1
-	VMOVDQU X0, (R11)(R9*8)              // Walk.Out[2*N]
-	VMOVDQU X1, 16(R11)(R9*8)            // Walk.Out[2*N]
-	VEXTRACTI128 $0x01, Y0, 32(R11)(R9*8) // Walk.Out[2*N]
-	VEXTRACTI128 $0x01, Y1, 48(R11)(R9*8) // Walk.Out[2*N]
+	VPUNPCKLDQ Y0, Y1, Y2
+	VPUNPCKHDQ Y0, Y1, Y0
+	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X0, 16(R11)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y2, 32(R11)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y0, 48(R11)(R9*8) // Walk.Out[2*N]
 	POPCNTL R10, R11
 	ADDQ R11, R9
 	JMP count
@@ -2956,19 +3187,16 @@ notPlain:
 	VMINPS Y0, Y3, Y0
 
 	// Mode Distances: output each item with its distance.
-	LEAQ pack<>+0(SB), R10
-	VPBROADCASTD (R10)(R13*8), Y1        // pack[i]
+	LEAQ partition4<>+0(SB), R10
+	VPBROADCASTD (R10)(R13*8), Y1        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
-	VPERMD Y0, Y1, Y1
+	VPERMD Y0, Y1, Y0
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
-	LEAQ pack<>+0(SB), R10
-	VPBROADCASTD (R10)(R13*8), Y0        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 192(R12), Y0, Y0              // Block.Refs
+	VPERMD 192(R12), Y1, Y1              // Block.Refs
 	MOVQ 64(AX), R10                     // Walk.Out
-	VPUNPCKLDQ Y1, Y0, Y2
-	VPUNPCKHDQ Y1, Y0, Y0
+	VPUNPCKLDQ Y0, Y1, Y2
+	VPUNPCKHDQ Y0, Y1, Y0
 	VMOVDQU X2, (R10)(R9*8)              // Walk.Out[2*N]
 	VMOVDQU X0, 16(R10)(R9*8)            // Walk.Out[2*N]
 	VEXTRACTI128 $0x01, Y2, 32(R10)(R9*8) // Walk.Out[2*N]
@@ -2980,20 +3208,17 @@ notPlain:
 slotsAndDistances:
 	MOVQ R11, R10
 	ANDQ $-8, R10
-	VMOVD R10, X0
-	VPBROADCASTD X0, Y0
-	VPADDD iota<>+0(SB), Y0, Y0
-	LEAQ pack<>+0(SB), R10
-	VPBROADCASTD (R10)(R13*8), Y2        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y2, Y2
-	VPERMD Y0, Y2, Y2
+	VMOVD R10, X2
+	VPBROADCASTD X2, Y2
+	VPADDD iota<>+0(SB), Y2, Y2
+	VPERMD Y2, Y1, Y1
 	MOVQ 64(AX), R10                     // Walk.Out
-	VPUNPCKLDQ Y1, Y2, Y0
-	VPUNPCKHDQ Y1, Y2, Y1
-	VMOVDQU X0, (R10)(R9*8)              // Walk.Out[2*N]
-	VMOVDQU X1, 16(R10)(R9*8)            // Walk.Out[2*N]
-	VEXTRACTI128 $0x01, Y0, 32(R10)(R9*8) // Walk.Out[2*N]
-	VEXTRACTI128 $0x01, Y1, 48(R10)(R9*8) // Walk.Out[2*N]
+	VPUNPCKLDQ Y0, Y1, Y2
+	VPUNPCKHDQ Y0, Y1, Y0
+	VMOVDQU X2, (R10)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X0, 16(R10)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y2, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y0, 48(R10)(R9*8) // Walk.Out[2*N]
 	POPCNTL R13, R10
 	ADDQ R10, R9
 	JMP count
@@ -3455,11 +3680,11 @@ notPlain:
 	JEQ noDistances
 
 	// Mode Distances: output each item with its distance.
+	LEAQ partition4<>+0(SB), R13
+	VPBROADCASTD (R13)(R10*8), Y0        // partition4[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
-	LEAQ pack<>+0(SB), R11
-	VPBROADCASTD (R11)(R10*8), Y0        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD 192(R12), Y0, Y0              // Block.Refs
 	MOVQ 64(AX), R11                     // Walk.Out
 	VMOVUPS fill0<>+0(SB), Y1
@@ -3475,17 +3700,14 @@ notPlain:
 
 slotsAndDistances:
 	ANDQ $-8, R11
-	VMOVD R11, X0
-	VPBROADCASTD X0, Y0
-	VPADDD iota<>+0(SB), Y0, Y0
-	LEAQ pack<>+0(SB), R11
-	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y1, Y1
-	VPERMD Y0, Y1, Y1
+	VMOVD R11, X1
+	VPBROADCASTD X1, Y1
+	VPADDD iota<>+0(SB), Y1, Y1
+	VPERMD Y1, Y0, Y0
 	MOVQ 64(AX), R11                     // Walk.Out
-	VMOVUPS fill0<>+0(SB), Y0
-	VPUNPCKLDQ Y0, Y1, Y2
-	VPUNPCKHDQ Y0, Y1, Y0
+	VMOVUPS fill0<>+0(SB), Y1
+	VPUNPCKLDQ Y1, Y0, Y2
+	VPUNPCKHDQ Y1, Y0, Y0
 	VMOVDQU X2, (R11)(R9*8)              // Walk.Out[2*N]
 	VMOVDQU X0, 16(R11)(R9*8)            // Walk.Out[2*N]
 	VEXTRACTI128 $0x01, Y2, 32(R11)(R9*8) // Walk.Out[2*N]

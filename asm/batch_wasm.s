@@ -1030,6 +1030,1032 @@ DATA ·packTable+8176(SB)/8, $0x1716151413121110
 DATA ·packTable+8184(SB)/8, $0x1f1e1d1c1b1a1918
 GLOBL ·packTable(SB), RODATA|NOPTR|DUPOK, $8192
 
+DATA ·partition4Table+0(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+8(SB)/8, $0x1312111017161514
+DATA ·partition4Table+16(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+24(SB)/8, $0x0302010007060504
+DATA ·partition4Table+32(SB)/8, $0x1f1e1d1c03020100
+DATA ·partition4Table+40(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+48(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+56(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+64(SB)/8, $0x1f1e1d1c07060504
+DATA ·partition4Table+72(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+80(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+88(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+96(SB)/8, $0x0706050403020100
+DATA ·partition4Table+104(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+112(SB)/8, $0x1312111017161514
+DATA ·partition4Table+120(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+128(SB)/8, $0x1f1e1d1c0b0a0908
+DATA ·partition4Table+136(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+144(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+152(SB)/8, $0x0302010007060504
+DATA ·partition4Table+160(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+168(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+176(SB)/8, $0x1312111017161514
+DATA ·partition4Table+184(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+192(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+200(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+208(SB)/8, $0x1312111017161514
+DATA ·partition4Table+216(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+224(SB)/8, $0x0706050403020100
+DATA ·partition4Table+232(SB)/8, $0x1f1e1d1c0b0a0908
+DATA ·partition4Table+240(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+248(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+256(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition4Table+264(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+272(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+280(SB)/8, $0x0302010007060504
+DATA ·partition4Table+288(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+296(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+304(SB)/8, $0x1312111017161514
+DATA ·partition4Table+312(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+320(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+328(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+336(SB)/8, $0x1312111017161514
+DATA ·partition4Table+344(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+352(SB)/8, $0x0706050403020100
+DATA ·partition4Table+360(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition4Table+368(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+376(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+384(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+392(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+400(SB)/8, $0x1312111017161514
+DATA ·partition4Table+408(SB)/8, $0x0302010007060504
+DATA ·partition4Table+416(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+424(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition4Table+432(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+440(SB)/8, $0x0706050413121110
+DATA ·partition4Table+448(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+456(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition4Table+464(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+472(SB)/8, $0x0302010013121110
+DATA ·partition4Table+480(SB)/8, $0x0706050403020100
+DATA ·partition4Table+488(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+496(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+504(SB)/8, $0x1312111017161514
+DATA ·partition4Table+512(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+520(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+528(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+536(SB)/8, $0x0302010007060504
+DATA ·partition4Table+544(SB)/8, $0x1312111003020100
+DATA ·partition4Table+552(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+560(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+568(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+576(SB)/8, $0x1312111007060504
+DATA ·partition4Table+584(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+592(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+600(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+608(SB)/8, $0x0706050403020100
+DATA ·partition4Table+616(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+624(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+632(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+640(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+648(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+656(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+664(SB)/8, $0x0302010007060504
+DATA ·partition4Table+672(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+680(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+688(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+696(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+704(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+712(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+720(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+728(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+736(SB)/8, $0x0706050403020100
+DATA ·partition4Table+744(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+752(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+760(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+768(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+776(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+784(SB)/8, $0x0b0a090817161514
+DATA ·partition4Table+792(SB)/8, $0x0302010007060504
+DATA ·partition4Table+800(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+808(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+816(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+824(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+832(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+840(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+848(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+856(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+864(SB)/8, $0x0706050403020100
+DATA ·partition4Table+872(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+880(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+888(SB)/8, $0x0b0a090817161514
+DATA ·partition4Table+896(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+904(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+912(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+920(SB)/8, $0x0302010007060504
+DATA ·partition4Table+928(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+936(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+944(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+952(SB)/8, $0x0706050417161514
+DATA ·partition4Table+960(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+968(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+976(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+984(SB)/8, $0x0302010017161514
+DATA ·partition4Table+992(SB)/8, $0x0706050403020100
+DATA ·partition4Table+1000(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+1008(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+1016(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+1024(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1032(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+1040(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+1048(SB)/8, $0x0302010007060504
+DATA ·partition4Table+1056(SB)/8, $0x1716151403020100
+DATA ·partition4Table+1064(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1072(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+1080(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+1088(SB)/8, $0x1716151407060504
+DATA ·partition4Table+1096(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1104(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+1112(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+1120(SB)/8, $0x0706050403020100
+DATA ·partition4Table+1128(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1136(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+1144(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+1152(SB)/8, $0x171615140b0a0908
+DATA ·partition4Table+1160(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1168(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+1176(SB)/8, $0x0302010007060504
+DATA ·partition4Table+1184(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+1192(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1200(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+1208(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+1216(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+1224(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1232(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+1240(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+1248(SB)/8, $0x0706050403020100
+DATA ·partition4Table+1256(SB)/8, $0x171615140b0a0908
+DATA ·partition4Table+1264(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1272(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+1280(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+1288(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1296(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+1304(SB)/8, $0x0302010007060504
+DATA ·partition4Table+1312(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+1320(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1328(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+1336(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+1344(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+1352(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1360(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+1368(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+1376(SB)/8, $0x0706050403020100
+DATA ·partition4Table+1384(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+1392(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1400(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+1408(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+1416(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1424(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+1432(SB)/8, $0x0302010007060504
+DATA ·partition4Table+1440(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+1448(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+1456(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1464(SB)/8, $0x0706050413121110
+DATA ·partition4Table+1472(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+1480(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+1488(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1496(SB)/8, $0x0302010013121110
+DATA ·partition4Table+1504(SB)/8, $0x0706050403020100
+DATA ·partition4Table+1512(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+1520(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1528(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+1536(SB)/8, $0x1716151413121110
+DATA ·partition4Table+1544(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1552(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+1560(SB)/8, $0x0302010007060504
+DATA ·partition4Table+1568(SB)/8, $0x1312111003020100
+DATA ·partition4Table+1576(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1584(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition4Table+1592(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+1600(SB)/8, $0x1312111007060504
+DATA ·partition4Table+1608(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1616(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition4Table+1624(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+1632(SB)/8, $0x0706050403020100
+DATA ·partition4Table+1640(SB)/8, $0x1716151413121110
+DATA ·partition4Table+1648(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1656(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+1664(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+1672(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1680(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition4Table+1688(SB)/8, $0x0302010007060504
+DATA ·partition4Table+1696(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+1704(SB)/8, $0x1716151413121110
+DATA ·partition4Table+1712(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1720(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+1728(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+1736(SB)/8, $0x1716151413121110
+DATA ·partition4Table+1744(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1752(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+1760(SB)/8, $0x0706050403020100
+DATA ·partition4Table+1768(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+1776(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1784(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition4Table+1792(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+1800(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1808(SB)/8, $0x0b0a09081b1a1918
+DATA ·partition4Table+1816(SB)/8, $0x0302010007060504
+DATA ·partition4Table+1824(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+1832(SB)/8, $0x1716151413121110
+DATA ·partition4Table+1840(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1848(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+1856(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+1864(SB)/8, $0x1716151413121110
+DATA ·partition4Table+1872(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1880(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+1888(SB)/8, $0x0706050403020100
+DATA ·partition4Table+1896(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+1904(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1912(SB)/8, $0x0b0a09081b1a1918
+DATA ·partition4Table+1920(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+1928(SB)/8, $0x1716151413121110
+DATA ·partition4Table+1936(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1944(SB)/8, $0x0302010007060504
+DATA ·partition4Table+1952(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+1960(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+1968(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1976(SB)/8, $0x070605041b1a1918
+DATA ·partition4Table+1984(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+1992(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+2000(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+2008(SB)/8, $0x030201001b1a1918
+DATA ·partition4Table+2016(SB)/8, $0x0706050403020100
+DATA ·partition4Table+2024(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+2032(SB)/8, $0x1716151413121110
+DATA ·partition4Table+2040(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+2048(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2056(SB)/8, $0x1312111017161514
+DATA ·partition4Table+2064(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+2072(SB)/8, $0x0302010007060504
+DATA ·partition4Table+2080(SB)/8, $0x1b1a191803020100
+DATA ·partition4Table+2088(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2096(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+2104(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+2112(SB)/8, $0x1b1a191807060504
+DATA ·partition4Table+2120(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2128(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+2136(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+2144(SB)/8, $0x0706050403020100
+DATA ·partition4Table+2152(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2160(SB)/8, $0x1312111017161514
+DATA ·partition4Table+2168(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+2176(SB)/8, $0x1b1a19180b0a0908
+DATA ·partition4Table+2184(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2192(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+2200(SB)/8, $0x0302010007060504
+DATA ·partition4Table+2208(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+2216(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2224(SB)/8, $0x1312111017161514
+DATA ·partition4Table+2232(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+2240(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+2248(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2256(SB)/8, $0x1312111017161514
+DATA ·partition4Table+2264(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+2272(SB)/8, $0x0706050403020100
+DATA ·partition4Table+2280(SB)/8, $0x1b1a19180b0a0908
+DATA ·partition4Table+2288(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2296(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+2304(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition4Table+2312(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2320(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+2328(SB)/8, $0x0302010007060504
+DATA ·partition4Table+2336(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+2344(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2352(SB)/8, $0x1312111017161514
+DATA ·partition4Table+2360(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+2368(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+2376(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2384(SB)/8, $0x1312111017161514
+DATA ·partition4Table+2392(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+2400(SB)/8, $0x0706050403020100
+DATA ·partition4Table+2408(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition4Table+2416(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2424(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+2432(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+2440(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2448(SB)/8, $0x1312111017161514
+DATA ·partition4Table+2456(SB)/8, $0x0302010007060504
+DATA ·partition4Table+2464(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+2472(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition4Table+2480(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2488(SB)/8, $0x0706050413121110
+DATA ·partition4Table+2496(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+2504(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition4Table+2512(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2520(SB)/8, $0x0302010013121110
+DATA ·partition4Table+2528(SB)/8, $0x0706050403020100
+DATA ·partition4Table+2536(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+2544(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2552(SB)/8, $0x1312111017161514
+DATA ·partition4Table+2560(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+2568(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2576(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+2584(SB)/8, $0x0302010007060504
+DATA ·partition4Table+2592(SB)/8, $0x1312111003020100
+DATA ·partition4Table+2600(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2608(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+2616(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+2624(SB)/8, $0x1312111007060504
+DATA ·partition4Table+2632(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2640(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+2648(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+2656(SB)/8, $0x0706050403020100
+DATA ·partition4Table+2664(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+2672(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2680(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+2688(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+2696(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2704(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+2712(SB)/8, $0x0302010007060504
+DATA ·partition4Table+2720(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+2728(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+2736(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2744(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+2752(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+2760(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+2768(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2776(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+2784(SB)/8, $0x0706050403020100
+DATA ·partition4Table+2792(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+2800(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2808(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+2816(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+2824(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2832(SB)/8, $0x0b0a090817161514
+DATA ·partition4Table+2840(SB)/8, $0x0302010007060504
+DATA ·partition4Table+2848(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+2856(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+2864(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2872(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+2880(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+2888(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+2896(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2904(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+2912(SB)/8, $0x0706050403020100
+DATA ·partition4Table+2920(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+2928(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2936(SB)/8, $0x0b0a090817161514
+DATA ·partition4Table+2944(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+2952(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+2960(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2968(SB)/8, $0x0302010007060504
+DATA ·partition4Table+2976(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+2984(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+2992(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3000(SB)/8, $0x0706050417161514
+DATA ·partition4Table+3008(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+3016(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+3024(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3032(SB)/8, $0x0302010017161514
+DATA ·partition4Table+3040(SB)/8, $0x0706050403020100
+DATA ·partition4Table+3048(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+3056(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+3064(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+3072(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3080(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+3088(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+3096(SB)/8, $0x0302010007060504
+DATA ·partition4Table+3104(SB)/8, $0x1716151403020100
+DATA ·partition4Table+3112(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3120(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+3128(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+3136(SB)/8, $0x1716151407060504
+DATA ·partition4Table+3144(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3152(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+3160(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+3168(SB)/8, $0x0706050403020100
+DATA ·partition4Table+3176(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3184(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+3192(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+3200(SB)/8, $0x171615140b0a0908
+DATA ·partition4Table+3208(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3216(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+3224(SB)/8, $0x0302010007060504
+DATA ·partition4Table+3232(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+3240(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3248(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+3256(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+3264(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+3272(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3280(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+3288(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+3296(SB)/8, $0x0706050403020100
+DATA ·partition4Table+3304(SB)/8, $0x171615140b0a0908
+DATA ·partition4Table+3312(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3320(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+3328(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+3336(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3344(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+3352(SB)/8, $0x0302010007060504
+DATA ·partition4Table+3360(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+3368(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3376(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+3384(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+3392(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+3400(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3408(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+3416(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+3424(SB)/8, $0x0706050403020100
+DATA ·partition4Table+3432(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+3440(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3448(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+3456(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+3464(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3472(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+3480(SB)/8, $0x0302010007060504
+DATA ·partition4Table+3488(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+3496(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+3504(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3512(SB)/8, $0x0706050413121110
+DATA ·partition4Table+3520(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+3528(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+3536(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3544(SB)/8, $0x0302010013121110
+DATA ·partition4Table+3552(SB)/8, $0x0706050403020100
+DATA ·partition4Table+3560(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+3568(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3576(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+3584(SB)/8, $0x1716151413121110
+DATA ·partition4Table+3592(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3600(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+3608(SB)/8, $0x0302010007060504
+DATA ·partition4Table+3616(SB)/8, $0x1312111003020100
+DATA ·partition4Table+3624(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3632(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition4Table+3640(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+3648(SB)/8, $0x1312111007060504
+DATA ·partition4Table+3656(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3664(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition4Table+3672(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+3680(SB)/8, $0x0706050403020100
+DATA ·partition4Table+3688(SB)/8, $0x1716151413121110
+DATA ·partition4Table+3696(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3704(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+3712(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+3720(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3728(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition4Table+3736(SB)/8, $0x0302010007060504
+DATA ·partition4Table+3744(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+3752(SB)/8, $0x1716151413121110
+DATA ·partition4Table+3760(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3768(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+3776(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+3784(SB)/8, $0x1716151413121110
+DATA ·partition4Table+3792(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3800(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+3808(SB)/8, $0x0706050403020100
+DATA ·partition4Table+3816(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+3824(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3832(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition4Table+3840(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+3848(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3856(SB)/8, $0x0b0a09081f1e1d1c
+DATA ·partition4Table+3864(SB)/8, $0x0302010007060504
+DATA ·partition4Table+3872(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+3880(SB)/8, $0x1716151413121110
+DATA ·partition4Table+3888(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3896(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+3904(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+3912(SB)/8, $0x1716151413121110
+DATA ·partition4Table+3920(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3928(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+3936(SB)/8, $0x0706050403020100
+DATA ·partition4Table+3944(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+3952(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3960(SB)/8, $0x0b0a09081f1e1d1c
+DATA ·partition4Table+3968(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+3976(SB)/8, $0x1716151413121110
+DATA ·partition4Table+3984(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3992(SB)/8, $0x0302010007060504
+DATA ·partition4Table+4000(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+4008(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+4016(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+4024(SB)/8, $0x070605041f1e1d1c
+DATA ·partition4Table+4032(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+4040(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+4048(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+4056(SB)/8, $0x030201001f1e1d1c
+DATA ·partition4Table+4064(SB)/8, $0x0706050403020100
+DATA ·partition4Table+4072(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+4080(SB)/8, $0x1716151413121110
+DATA ·partition4Table+4088(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+4096(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4104(SB)/8, $0x1312111017161514
+DATA ·partition4Table+4112(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+4120(SB)/8, $0x0302010007060504
+DATA ·partition4Table+4128(SB)/8, $0x1f1e1d1c03020100
+DATA ·partition4Table+4136(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4144(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+4152(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+4160(SB)/8, $0x1f1e1d1c07060504
+DATA ·partition4Table+4168(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4176(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+4184(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+4192(SB)/8, $0x0706050403020100
+DATA ·partition4Table+4200(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4208(SB)/8, $0x1312111017161514
+DATA ·partition4Table+4216(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+4224(SB)/8, $0x1f1e1d1c0b0a0908
+DATA ·partition4Table+4232(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4240(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+4248(SB)/8, $0x0302010007060504
+DATA ·partition4Table+4256(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+4264(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4272(SB)/8, $0x1312111017161514
+DATA ·partition4Table+4280(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+4288(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+4296(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4304(SB)/8, $0x1312111017161514
+DATA ·partition4Table+4312(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+4320(SB)/8, $0x0706050403020100
+DATA ·partition4Table+4328(SB)/8, $0x1f1e1d1c0b0a0908
+DATA ·partition4Table+4336(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4344(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+4352(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition4Table+4360(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4368(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+4376(SB)/8, $0x0302010007060504
+DATA ·partition4Table+4384(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+4392(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4400(SB)/8, $0x1312111017161514
+DATA ·partition4Table+4408(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+4416(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+4424(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4432(SB)/8, $0x1312111017161514
+DATA ·partition4Table+4440(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+4448(SB)/8, $0x0706050403020100
+DATA ·partition4Table+4456(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition4Table+4464(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4472(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+4480(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+4488(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4496(SB)/8, $0x1312111017161514
+DATA ·partition4Table+4504(SB)/8, $0x0302010007060504
+DATA ·partition4Table+4512(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+4520(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition4Table+4528(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4536(SB)/8, $0x0706050413121110
+DATA ·partition4Table+4544(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+4552(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition4Table+4560(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4568(SB)/8, $0x0302010013121110
+DATA ·partition4Table+4576(SB)/8, $0x0706050403020100
+DATA ·partition4Table+4584(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+4592(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4600(SB)/8, $0x1312111017161514
+DATA ·partition4Table+4608(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+4616(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4624(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+4632(SB)/8, $0x0302010007060504
+DATA ·partition4Table+4640(SB)/8, $0x1312111003020100
+DATA ·partition4Table+4648(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4656(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+4664(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+4672(SB)/8, $0x1312111007060504
+DATA ·partition4Table+4680(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4688(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+4696(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+4704(SB)/8, $0x0706050403020100
+DATA ·partition4Table+4712(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+4720(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4728(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+4736(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+4744(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4752(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+4760(SB)/8, $0x0302010007060504
+DATA ·partition4Table+4768(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+4776(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+4784(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4792(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+4800(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+4808(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+4816(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4824(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+4832(SB)/8, $0x0706050403020100
+DATA ·partition4Table+4840(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+4848(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4856(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+4864(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+4872(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4880(SB)/8, $0x0b0a090817161514
+DATA ·partition4Table+4888(SB)/8, $0x0302010007060504
+DATA ·partition4Table+4896(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+4904(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+4912(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4920(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+4928(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+4936(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+4944(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4952(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+4960(SB)/8, $0x0706050403020100
+DATA ·partition4Table+4968(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+4976(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4984(SB)/8, $0x0b0a090817161514
+DATA ·partition4Table+4992(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+5000(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+5008(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+5016(SB)/8, $0x0302010007060504
+DATA ·partition4Table+5024(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+5032(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+5040(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5048(SB)/8, $0x0706050417161514
+DATA ·partition4Table+5056(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+5064(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+5072(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5080(SB)/8, $0x0302010017161514
+DATA ·partition4Table+5088(SB)/8, $0x0706050403020100
+DATA ·partition4Table+5096(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+5104(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+5112(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+5120(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5128(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+5136(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+5144(SB)/8, $0x0302010007060504
+DATA ·partition4Table+5152(SB)/8, $0x1716151403020100
+DATA ·partition4Table+5160(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5168(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+5176(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+5184(SB)/8, $0x1716151407060504
+DATA ·partition4Table+5192(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5200(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+5208(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+5216(SB)/8, $0x0706050403020100
+DATA ·partition4Table+5224(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5232(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+5240(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+5248(SB)/8, $0x171615140b0a0908
+DATA ·partition4Table+5256(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5264(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+5272(SB)/8, $0x0302010007060504
+DATA ·partition4Table+5280(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+5288(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5296(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+5304(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+5312(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+5320(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5328(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+5336(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+5344(SB)/8, $0x0706050403020100
+DATA ·partition4Table+5352(SB)/8, $0x171615140b0a0908
+DATA ·partition4Table+5360(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5368(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+5376(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+5384(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5392(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+5400(SB)/8, $0x0302010007060504
+DATA ·partition4Table+5408(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+5416(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5424(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+5432(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+5440(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+5448(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5456(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+5464(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+5472(SB)/8, $0x0706050403020100
+DATA ·partition4Table+5480(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+5488(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5496(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+5504(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+5512(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5520(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+5528(SB)/8, $0x0302010007060504
+DATA ·partition4Table+5536(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+5544(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+5552(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5560(SB)/8, $0x0706050413121110
+DATA ·partition4Table+5568(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+5576(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+5584(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5592(SB)/8, $0x0302010013121110
+DATA ·partition4Table+5600(SB)/8, $0x0706050403020100
+DATA ·partition4Table+5608(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+5616(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5624(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+5632(SB)/8, $0x1716151413121110
+DATA ·partition4Table+5640(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5648(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+5656(SB)/8, $0x0302010007060504
+DATA ·partition4Table+5664(SB)/8, $0x1312111003020100
+DATA ·partition4Table+5672(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5680(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition4Table+5688(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+5696(SB)/8, $0x1312111007060504
+DATA ·partition4Table+5704(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5712(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition4Table+5720(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+5728(SB)/8, $0x0706050403020100
+DATA ·partition4Table+5736(SB)/8, $0x1716151413121110
+DATA ·partition4Table+5744(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5752(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+5760(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+5768(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5776(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition4Table+5784(SB)/8, $0x0302010007060504
+DATA ·partition4Table+5792(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+5800(SB)/8, $0x1716151413121110
+DATA ·partition4Table+5808(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5816(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+5824(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+5832(SB)/8, $0x1716151413121110
+DATA ·partition4Table+5840(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5848(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+5856(SB)/8, $0x0706050403020100
+DATA ·partition4Table+5864(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+5872(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5880(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition4Table+5888(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+5896(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5904(SB)/8, $0x0b0a09081b1a1918
+DATA ·partition4Table+5912(SB)/8, $0x0302010007060504
+DATA ·partition4Table+5920(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+5928(SB)/8, $0x1716151413121110
+DATA ·partition4Table+5936(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5944(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+5952(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+5960(SB)/8, $0x1716151413121110
+DATA ·partition4Table+5968(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5976(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+5984(SB)/8, $0x0706050403020100
+DATA ·partition4Table+5992(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+6000(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+6008(SB)/8, $0x0b0a09081b1a1918
+DATA ·partition4Table+6016(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+6024(SB)/8, $0x1716151413121110
+DATA ·partition4Table+6032(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+6040(SB)/8, $0x0302010007060504
+DATA ·partition4Table+6048(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+6056(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+6064(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+6072(SB)/8, $0x070605041b1a1918
+DATA ·partition4Table+6080(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+6088(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+6096(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+6104(SB)/8, $0x030201001b1a1918
+DATA ·partition4Table+6112(SB)/8, $0x0706050403020100
+DATA ·partition4Table+6120(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+6128(SB)/8, $0x1716151413121110
+DATA ·partition4Table+6136(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+6144(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6152(SB)/8, $0x1312111017161514
+DATA ·partition4Table+6160(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+6168(SB)/8, $0x0302010007060504
+DATA ·partition4Table+6176(SB)/8, $0x1b1a191803020100
+DATA ·partition4Table+6184(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6192(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+6200(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+6208(SB)/8, $0x1b1a191807060504
+DATA ·partition4Table+6216(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6224(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+6232(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+6240(SB)/8, $0x0706050403020100
+DATA ·partition4Table+6248(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6256(SB)/8, $0x1312111017161514
+DATA ·partition4Table+6264(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+6272(SB)/8, $0x1b1a19180b0a0908
+DATA ·partition4Table+6280(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6288(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+6296(SB)/8, $0x0302010007060504
+DATA ·partition4Table+6304(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+6312(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6320(SB)/8, $0x1312111017161514
+DATA ·partition4Table+6328(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+6336(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+6344(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6352(SB)/8, $0x1312111017161514
+DATA ·partition4Table+6360(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+6368(SB)/8, $0x0706050403020100
+DATA ·partition4Table+6376(SB)/8, $0x1b1a19180b0a0908
+DATA ·partition4Table+6384(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6392(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+6400(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition4Table+6408(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6416(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+6424(SB)/8, $0x0302010007060504
+DATA ·partition4Table+6432(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+6440(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6448(SB)/8, $0x1312111017161514
+DATA ·partition4Table+6456(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+6464(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+6472(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6480(SB)/8, $0x1312111017161514
+DATA ·partition4Table+6488(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+6496(SB)/8, $0x0706050403020100
+DATA ·partition4Table+6504(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition4Table+6512(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6520(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+6528(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+6536(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6544(SB)/8, $0x1312111017161514
+DATA ·partition4Table+6552(SB)/8, $0x0302010007060504
+DATA ·partition4Table+6560(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+6568(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition4Table+6576(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6584(SB)/8, $0x0706050413121110
+DATA ·partition4Table+6592(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+6600(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition4Table+6608(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6616(SB)/8, $0x0302010013121110
+DATA ·partition4Table+6624(SB)/8, $0x0706050403020100
+DATA ·partition4Table+6632(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+6640(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6648(SB)/8, $0x1312111017161514
+DATA ·partition4Table+6656(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+6664(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6672(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+6680(SB)/8, $0x0302010007060504
+DATA ·partition4Table+6688(SB)/8, $0x1312111003020100
+DATA ·partition4Table+6696(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6704(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+6712(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+6720(SB)/8, $0x1312111007060504
+DATA ·partition4Table+6728(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6736(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+6744(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+6752(SB)/8, $0x0706050403020100
+DATA ·partition4Table+6760(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+6768(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6776(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+6784(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+6792(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6800(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+6808(SB)/8, $0x0302010007060504
+DATA ·partition4Table+6816(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+6824(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+6832(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6840(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+6848(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+6856(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+6864(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6872(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+6880(SB)/8, $0x0706050403020100
+DATA ·partition4Table+6888(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+6896(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6904(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+6912(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+6920(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6928(SB)/8, $0x0b0a090817161514
+DATA ·partition4Table+6936(SB)/8, $0x0302010007060504
+DATA ·partition4Table+6944(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+6952(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+6960(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6968(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+6976(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+6984(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+6992(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+7000(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+7008(SB)/8, $0x0706050403020100
+DATA ·partition4Table+7016(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+7024(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7032(SB)/8, $0x0b0a090817161514
+DATA ·partition4Table+7040(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+7048(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+7056(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+7064(SB)/8, $0x0302010007060504
+DATA ·partition4Table+7072(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+7080(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+7088(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7096(SB)/8, $0x0706050417161514
+DATA ·partition4Table+7104(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+7112(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+7120(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7128(SB)/8, $0x0302010017161514
+DATA ·partition4Table+7136(SB)/8, $0x0706050403020100
+DATA ·partition4Table+7144(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+7152(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+7160(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+7168(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7176(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+7184(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+7192(SB)/8, $0x0302010007060504
+DATA ·partition4Table+7200(SB)/8, $0x1716151403020100
+DATA ·partition4Table+7208(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7216(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+7224(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+7232(SB)/8, $0x1716151407060504
+DATA ·partition4Table+7240(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7248(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+7256(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+7264(SB)/8, $0x0706050403020100
+DATA ·partition4Table+7272(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7280(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+7288(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+7296(SB)/8, $0x171615140b0a0908
+DATA ·partition4Table+7304(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7312(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+7320(SB)/8, $0x0302010007060504
+DATA ·partition4Table+7328(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+7336(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7344(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+7352(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+7360(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+7368(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7376(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+7384(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+7392(SB)/8, $0x0706050403020100
+DATA ·partition4Table+7400(SB)/8, $0x171615140b0a0908
+DATA ·partition4Table+7408(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7416(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+7424(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+7432(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7440(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+7448(SB)/8, $0x0302010007060504
+DATA ·partition4Table+7456(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+7464(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7472(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+7480(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+7488(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+7496(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7504(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+7512(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+7520(SB)/8, $0x0706050403020100
+DATA ·partition4Table+7528(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+7536(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7544(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+7552(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+7560(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7568(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+7576(SB)/8, $0x0302010007060504
+DATA ·partition4Table+7584(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+7592(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+7600(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7608(SB)/8, $0x0706050413121110
+DATA ·partition4Table+7616(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+7624(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+7632(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7640(SB)/8, $0x0302010013121110
+DATA ·partition4Table+7648(SB)/8, $0x0706050403020100
+DATA ·partition4Table+7656(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+7664(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7672(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+7680(SB)/8, $0x1716151413121110
+DATA ·partition4Table+7688(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7696(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+7704(SB)/8, $0x0302010007060504
+DATA ·partition4Table+7712(SB)/8, $0x1312111003020100
+DATA ·partition4Table+7720(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7728(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition4Table+7736(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+7744(SB)/8, $0x1312111007060504
+DATA ·partition4Table+7752(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7760(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition4Table+7768(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+7776(SB)/8, $0x0706050403020100
+DATA ·partition4Table+7784(SB)/8, $0x1716151413121110
+DATA ·partition4Table+7792(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7800(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+7808(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+7816(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7824(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition4Table+7832(SB)/8, $0x0302010007060504
+DATA ·partition4Table+7840(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+7848(SB)/8, $0x1716151413121110
+DATA ·partition4Table+7856(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7864(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+7872(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+7880(SB)/8, $0x1716151413121110
+DATA ·partition4Table+7888(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7896(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+7904(SB)/8, $0x0706050403020100
+DATA ·partition4Table+7912(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+7920(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7928(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition4Table+7936(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+7944(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7952(SB)/8, $0x0b0a09081f1e1d1c
+DATA ·partition4Table+7960(SB)/8, $0x0302010007060504
+DATA ·partition4Table+7968(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+7976(SB)/8, $0x1716151413121110
+DATA ·partition4Table+7984(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7992(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+8000(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+8008(SB)/8, $0x1716151413121110
+DATA ·partition4Table+8016(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+8024(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+8032(SB)/8, $0x0706050403020100
+DATA ·partition4Table+8040(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+8048(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+8056(SB)/8, $0x0b0a09081f1e1d1c
+DATA ·partition4Table+8064(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+8072(SB)/8, $0x1716151413121110
+DATA ·partition4Table+8080(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+8088(SB)/8, $0x0302010007060504
+DATA ·partition4Table+8096(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+8104(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+8112(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+8120(SB)/8, $0x070605041f1e1d1c
+DATA ·partition4Table+8128(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+8136(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+8144(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+8152(SB)/8, $0x030201001f1e1d1c
+DATA ·partition4Table+8160(SB)/8, $0x0706050403020100
+DATA ·partition4Table+8168(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+8176(SB)/8, $0x1716151413121110
+DATA ·partition4Table+8184(SB)/8, $0x1f1e1d1c1b1a1918
+GLOBL ·partition4Table(SB), RODATA|NOPTR|DUPOK, $8192
+
 // batchBox2F32SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
 TEXT ·batchBox2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
@@ -1056,8 +2082,8 @@ to_part11:
 to_part6:
 	Block
 	I64Load s+0(FP); Set R4
-	I64Load blocks+8(FP); Set R9
-	I64Load qs+16(FP); Set R10
+	I64Load blocks+8(FP); Set R10
+	I64Load qs+16(FP); Set R11
 	Get R4; I32WrapI64; I64Load $0; Set R6 // Walk.Entries
 	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
 	Get R4; I32WrapI64; I64Load $32; Set R8 // Walk.End
@@ -1119,7 +2145,7 @@ to_whole:
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R10; Get R2; I64Const $6; I64Shl; I64Add; Set R2
+	Get R11; Get R2; I64Const $6; I64Shl; I64Add; Set R2
 
 	// Load the query.
 	Get R2; I32WrapI64; F32Load $16; F32x4Splat; Set V0 // Params.A[0]
@@ -1129,7 +2155,7 @@ to_whole:
 	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V4 // Params.Mask
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R0; I64Const $-8; I64And; Set R1
-	Get R9; Get R1; I64Const $24; I64Mul; I64Add; Set R1
+	Get R10; Get R1; I64Const $24; I64Mul; I64Add; Set R1
 	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
@@ -1406,13 +2432,14 @@ to_whole:
 	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
 
 	// Mode Distances: output each item with its distance.
+	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R9
+	Get R9; I32WrapI64; V128Load $0; Set V0 // partition4[i]
+	Get R9; I32WrapI64; V128Load $16; Set V2 // partition4[i]
 	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $144; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R1; I32WrapI64; V128Load $128; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $144; Set V3 // Block.Refs
+	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
 	V128Const $0x0, $0x0; Set V1
@@ -1430,25 +2457,22 @@ to_whole:
 	Br to_count
 	End                                  // to_slotsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
-	Get R0; I32WrapI64; I32x4Splat; Set V0
-	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V2
-	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R0; I32WrapI64; I32x4Splat; Set V1
+	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V3
+	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
+	Get V3; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V3; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
 	V128Const $0x0, $0x0; Set V1
-	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
 	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
-	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
-	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
-	V128Const $0x0, $0x0; Set V2
-	Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V0
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
 	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
-	Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
@@ -1684,7 +2708,7 @@ to_whole:
 	Get R2; I32WrapI64; F32Load $16; F32x4Splat; Set V0 // Params.A[0]
 	Get R2; I32WrapI64; F32Load $20; F32x4Splat; Set V1 // Params.A[1]
 	Get R2; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Params.Range[1]
-	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V4 // Params.Mask
+	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V5 // Params.Mask
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R0; I64Const $-8; I64And; Set R1
 	Get R10; Get R1; I64Const $24; I64Mul; I64Add; Set R1
@@ -1696,11 +2720,11 @@ to_whole:
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	Get R1; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V5 // Block.MinX
+	Get R1; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V4 // Block.MinX
 	Get V0; Get R1; I32WrapI64; V128Load $64; F32x4Sub; Set V3 // Block.MaxX
-	Get V3; Get V5; F32x4Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
-	Get V5; Get V5; F32x4Mul; Set V5
+	Get V3; Get V4; F32x4Pmax; Set V4
+	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
+	Get V4; Get V4; F32x4Mul; Set V4
 	Get R1; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V3 // Block.MinX
 	Get V0; Get R1; I32WrapI64; V128Load $80; F32x4Sub; Set V0 // Block.MaxX
 	Get V0; Get V3; F32x4Pmax; Set V0
@@ -1711,19 +2735,19 @@ to_whole:
 	Get V6; Get V3; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
-	Get V5; Get V3; F32x4Add; Set V5
+	Get V4; Get V3; F32x4Add; Set V4
 	Get R1; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V3 // Block.MinY
 	Get V1; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V1 // Block.MaxY
 	Get V1; Get V3; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
-	Get V5; Get V2; F32x4Le; Set V1
+	Get V4; Get V2; F32x4Le; Set V1
 	Get V0; Get V2; F32x4Le; Set V0
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R1; I32WrapI64; V128Load $160; Get V4; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V0; Get R1; I32WrapI64; V128Load $176; Get V4; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V1; Get R1; I32WrapI64; V128Load $160; Get V5; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V0; Get R1; I32WrapI64; V128Load $176; Get V5; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
@@ -1761,7 +2785,7 @@ to_whole:
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V0; Get V2; I32x4Eq; Set V0
 	V128Const $0x200000002, $0x200000002; Set V2
-	Get R1; I32WrapI64; V128Load $128; Get V2; V128Or; Set V4 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V2; V128Or; Set V5 // Block.Refs
 	Get R1; I32WrapI64; V128Load $144; Get V2; V128Or; Set V2 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
@@ -1773,7 +2797,7 @@ to_whole:
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get V4; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V5; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
@@ -1790,11 +2814,11 @@ to_whole:
 
 	// Find the children that match.
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	Get R1; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V5 // Block.MinX
+	Get R1; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V4 // Block.MinX
 	Get V0; Get R1; I32WrapI64; V128Load $64; F32x4Sub; Set V3 // Block.MaxX
-	Get V3; Get V5; F32x4Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
-	Get V5; Get V5; F32x4Mul; Set V5
+	Get V3; Get V4; F32x4Pmax; Set V4
+	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
+	Get V4; Get V4; F32x4Mul; Set V4
 	Get R1; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V3 // Block.MinX
 	Get V0; Get R1; I32WrapI64; V128Load $80; F32x4Sub; Set V6 // Block.MaxX
 	Get V6; Get V3; F32x4Pmax; Set V3
@@ -1805,19 +2829,19 @@ to_whole:
 	Get V7; Get V6; F32x4Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
 	Get V6; Get V6; F32x4Mul; Set V6
-	Get V5; Get V6; F32x4Add; Set V5
+	Get V4; Get V6; F32x4Add; Set V4
 	Get R1; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V6 // Block.MinY
 	Get V1; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V7 // Block.MaxY
 	Get V7; Get V6; F32x4Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
 	Get V6; Get V6; F32x4Mul; Set V6
 	Get V3; Get V6; F32x4Add; Set V3
-	Get V5; Get V2; F32x4Le; Set V5
+	Get V4; Get V2; F32x4Le; Set V4
 	Get V3; Get V2; F32x4Le; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V5; Get R1; I32WrapI64; V128Load $160; Get V4; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats
-	Get V3; Get R1; I32WrapI64; V128Load $176; Get V4; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V4; Get R1; I32WrapI64; V128Load $160; Get V5; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats
+	Get V3; Get R1; I32WrapI64; V128Load $176; Get V5; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
@@ -1845,33 +2869,33 @@ to_whole:
 	Get V0; Get V1; F32x4Add; Set V0
 	Get V6; Get V2; F32x4Le; Set V1
 	Get V0; Get V2; F32x4Le; Set V0
-	Get R1; I32WrapI64; V128Load $160; Get V4; V128Andnot; Set V2 // Block.Cats
-	Get R1; I32WrapI64; V128Load $176; Get V4; V128Andnot; Set V4 // Block.Cats
+	Get R1; I32WrapI64; V128Load $160; Get V5; V128Andnot; Set V2 // Block.Cats
+	Get R1; I32WrapI64; V128Load $176; Get V5; V128Andnot; Set V5 // Block.Cats
 	V128Const $0x0, $0x0; Set V6
 	Get V2; Get V6; I32x4Eq; Set V2
-	Get V4; Get V6; I32x4Eq; Set V4
+	Get V5; Get V6; I32x4Eq; Set V5
 	Get V1; Get V2; V128And; Set V1
-	Get V0; Get V4; V128And; Set V0
+	Get V0; Get V5; V128And; Set V0
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
 	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Params.Skip
 	Get R2; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
-	Get V5; Get V1; V128And; Set V2
-	Get V3; Get V0; V128And; Set V4
-	Get V2; Get V4; I16x8NarrowI32x4S; Set V2
+	Get V4; Get V1; V128And; Set V2
+	Get V3; Get V0; V128And; Set V5
+	Get V2; Get V5; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V4
-	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	V128Const $0x0, $0x0; Set V5
+	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get R1; I32WrapI64; V128Load $144; Set V6 // Block.Refs
 	Get R1; I32WrapI64; V128Load $128; Get V2; I8x16Swizzle; Get V6; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
-	Get V6; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
+	Get V6; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V6 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
@@ -1879,13 +2903,13 @@ to_whole:
 	Get R0; I32WrapI64; Get V7; V128Store $0, $0 // Walk.Out[2*N]
 	Get V6; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
 	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
-	Get V6; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get V6; I64x2ExtendLowI32x4U; Get V5; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
 	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
-	Get V6; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get V6; I64x2ExtendHighI32x4U; Get V5; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
 	Get R0; I32WrapI64; Get V2; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
-	Get V5; Get V1; V128Andnot; Set V1
+	Get V4; Get V1; V128Andnot; Set V1
 	Get V3; Get V0; V128Andnot; Set V0
 
 	// Left-pack the chosen children onto the queue.
@@ -1921,16 +2945,16 @@ to_whole:
 	Get R1; I32WrapI64; V128Load $144; Get V0; V128Or; Set V0 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
-	Get V5; Get V3; I16x8NarrowI32x4S; Set V2
+	Get V4; Get V3; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V4
-	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	V128Const $0x0, $0x0; Set V5
+	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Entries[Tail]
@@ -1960,11 +2984,11 @@ to_whole:
 	Get R0; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	Get R1; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V5 // Block.MinX
+	Get R1; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V4 // Block.MinX
 	Get V0; Get R1; I32WrapI64; V128Load $64; F32x4Sub; Set V3 // Block.MaxX
-	Get V3; Get V5; F32x4Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
-	Get V5; Get V5; F32x4Mul; Set V5
+	Get V3; Get V4; F32x4Pmax; Set V4
+	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
+	Get V4; Get V4; F32x4Mul; Set V4
 	Get R1; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V3 // Block.MinX
 	Get V0; Get R1; I32WrapI64; V128Load $80; F32x4Sub; Set V0 // Block.MaxX
 	Get V0; Get V3; F32x4Pmax; Set V0
@@ -1975,24 +2999,24 @@ to_whole:
 	Get V6; Get V3; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
-	Get V5; Get V3; F32x4Add; Set V5
+	Get V4; Get V3; F32x4Add; Set V4
 	Get R1; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V3 // Block.MinY
 	Get V1; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V1 // Block.MaxY
 	Get V1; Get V3; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
-	Get V5; Get V2; F32x4Le; Set V1
+	Get V4; Get V2; F32x4Le; Set V1
 	Get V0; Get V2; F32x4Le; Set V2
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R1; I32WrapI64; V128Load $160; Get V4; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V2; Get R1; I32WrapI64; V128Load $176; Get V4; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
-	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
-	Get R1; I32WrapI64; V128Load $128; Get V4; I32x4Eq; Set V3 // Block.Refs
-	Get R1; I32WrapI64; V128Load $144; Get V4; I32x4Eq; Set V4 // Block.Refs
+	Get V1; Get R1; I32WrapI64; V128Load $160; Get V5; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V2; Get R1; I32WrapI64; V128Load $176; Get V5; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V5 // Params.Skip
+	Get R1; I32WrapI64; V128Load $128; Get V5; I32x4Eq; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $144; Get V5; I32x4Eq; Set V5 // Block.Refs
 	Get V1; Get V3; V128Andnot; Set V1
-	Get V2; Get V4; V128Andnot; Set V2
+	Get V2; Get V5; V128Andnot; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
@@ -2004,46 +3028,41 @@ to_whole:
 	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
 
 	// Mode Distances: output each item with its distance.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R9
-	Get R9; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R9; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get V5; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R9
+	Get R9; I32WrapI64; V128Load $0; Set V1 // partition4[i]
+	Get R9; I32WrapI64; V128Load $16; Set V2 // partition4[i]
+	Get V4; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
+	Get V4; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
-	Get R1; I32WrapI64; V128Load $144; Set V5 // Block.Refs
-	Get R1; I32WrapI64; V128Load $128; Get V2; I8x16Swizzle; Get V5; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
-	Get V5; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
+	Get R1; I32WrapI64; V128Load $128; Set V4 // Block.Refs
+	Get R1; I32WrapI64; V128Load $144; Set V3 // Block.Refs
+	Get V4; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V4; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V5
-	Get R0; I32WrapI64; Get V5; V128Store $0, $0 // Walk.Out[2*N]
-	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get V1; I64x2ExtendLowI32x4U; Get V5; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get R0; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V5; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
 	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
-	Get V4; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
 	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
-	Get V4; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
 	End                                  // to_slotsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
-	Get R0; I32WrapI64; I32x4Splat; Set V2
-	V128Const $0x100000000, $0x300000002; Get V2; I32x4Add; Set V4
-	V128Const $0x500000004, $0x700000006; Get V2; I32x4Add; Set V2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V5 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V4; Get V5; I8x16Swizzle; Get V2; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
-	Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R0; I32WrapI64; I32x4Splat; Set V4
+	V128Const $0x100000000, $0x300000002; Get V4; I32x4Add; Set V3
+	V128Const $0x500000004, $0x700000006; Get V4; I32x4Add; Set V4
+	Get V3; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V3; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get V4; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V5
-	Get R0; I32WrapI64; Get V5; V128Store $0, $0 // Walk.Out[2*N]
-	Get V4; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get V1; I64x2ExtendLowI32x4U; Get V5; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get R0; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V5; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
 	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
 	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
 	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
@@ -2062,9 +3081,9 @@ to_whole:
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V0; Get V2; I32x4Eq; Set V0
 	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
-	Get R1; I32WrapI64; V128Load $128; Get V2; I32x4Eq; Set V4 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V2; I32x4Eq; Set V5 // Block.Refs
 	Get R1; I32WrapI64; V128Load $144; Get V2; I32x4Eq; Set V2 // Block.Refs
-	Get V1; Get V4; V128Andnot; Set V1
+	Get V1; Get V5; V128Andnot; Set V1
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -2086,14 +3105,14 @@ to_whole:
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
-	Get R0; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V5
+	Get R0; I32WrapI64; Get V5; V128Store $0, $0 // Walk.Out[2*N]
 	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
 	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
 	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
@@ -2144,8 +3163,8 @@ to_whole:
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
-	Get R0; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V5
+	Get R0; I32WrapI64; Get V5; V128Store $0, $0 // Walk.Out[2*N]
 	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
 	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
@@ -2254,8 +3273,8 @@ to_leaf:
 
 	// Load the query.
 	Get R1; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // Params.Inv[0]
-	Get R1; I32WrapI64; F32Load $36; F32x4Splat; Set V2 // Params.Inv[1]
-	Get R1; I32WrapI64; F32Load $16; F32x4Splat; Set V1 // Params.A[0]
+	Get R1; I32WrapI64; F32Load $36; F32x4Splat; Set V1 // Params.Inv[1]
+	Get R1; I32WrapI64; F32Load $16; F32x4Splat; Set V2 // Params.A[0]
 	Get R1; I32WrapI64; F32Load $20; F32x4Splat; Set V3 // Params.A[1]
 	Get R1; I32WrapI64; F32Load $24; F32x4Splat; Set V4 // Params.B[0]
 	Get R1; I32WrapI64; F32Load $28; F32x4Splat; Set V7 // Params.B[1]
@@ -2274,20 +3293,20 @@ to_leaf:
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	Get R1; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V1; F32x4Sub; Set V6 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V2; F32x4Sub; Set V6 // Block.rows[Near]
 	Get V6; Get V0; F32x4Mul; Set V6
 	Get V5; Get V6; F32x4Pmax; Set V6
-	Get R0; I32WrapI64; V128Load $16; Get V1; F32x4Sub; Set V1 // Block.rows[Near]
-	Get V1; Get V0; F32x4Mul; Set V1
-	Get V5; Get V1; F32x4Pmax; Set V1
+	Get R0; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V2 // Block.rows[Near]
+	Get V2; Get V0; F32x4Mul; Set V2
+	Get V5; Get V2; F32x4Pmax; Set V2
 	Get R1; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V5 // Block.rows[Near]
-	Get V5; Get V2; F32x4Mul; Set V5
+	Get V5; Get V1; F32x4Mul; Set V5
 	Get V6; Get V5; F32x4Pmax; Set V5
 	Get R0; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V3 // Block.rows[Near]
-	Get V3; Get V2; F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Pmax; Set V1
+	Get V3; Get V1; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	Get R1; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
@@ -2301,41 +3320,41 @@ to_leaf:
 	Get R1; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V2; F32x4Mul; Set V4
+	Get V4; Get V1; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Pmin; Set V3
 	Get R1; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V2; F32x4Mul; Set V2
-	Get V0; Get V2; F32x4Pmin; Set V0
+	Get V4; Get V1; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
-	Get V3; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V2
-	Get V5; Get V2; F32x4Le; Set V2
+	Get V3; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V1
+	Get V5; Get V1; F32x4Le; Set V1
 	Get V5; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V3
-	Get V2; Get V3; V128And; Set V2
+	Get V1; Get V3; V128And; Set V1
 	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
-	Get V1; Get V0; F32x4Le; Set V0
-	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V1
-	Get V0; Get V1; V128And; Set V0
+	Get V2; Get V0; F32x4Le; Set V0
+	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
+	Get V0; Get V2; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
-	Get V2; Get R2; I32WrapI64; V128Load $160; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get V1; Get R2; I32WrapI64; V128Load $160; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
 	Get V0; Get R2; I32WrapI64; V128Load $176; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 
 	// Left-pack the chosen children onto the queue.
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V1
+	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R2; I32WrapI64; V128Load $144; Set V1 // Block.Refs
-	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $144; Set V2 // Block.Refs
+	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
 	Get R8; Get R6; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
 	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R8; Get R6; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
@@ -2363,20 +3382,20 @@ to_leaf:
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	Get R1; I32WrapI64; I64Load8U $10; Set R4 // Params.Near[0]
 	Get R2; Get R4; I64Const $2; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Get V1; F32x4Sub; Set V6 // Block.rows[Near]
+	Get R4; I32WrapI64; V128Load $0; Get V2; F32x4Sub; Set V6 // Block.rows[Near]
 	Get V6; Get V0; F32x4Mul; Set V6
 	Get V5; Get V6; F32x4Pmax; Set V6
-	Get R4; I32WrapI64; V128Load $16; Get V1; F32x4Sub; Set V1 // Block.rows[Near]
-	Get V1; Get V0; F32x4Mul; Set V1
-	Get V5; Get V1; F32x4Pmax; Set V1
+	Get R4; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V2 // Block.rows[Near]
+	Get V2; Get V0; F32x4Mul; Set V2
+	Get V5; Get V2; F32x4Pmax; Set V2
 	Get R1; I32WrapI64; I64Load8U $11; Set R4 // Params.Near[1]
 	Get R2; Get R4; I64Const $2; I64Shl; I64Add; Set R4
 	Get R4; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V5 // Block.rows[Near]
-	Get V5; Get V2; F32x4Mul; Set V5
+	Get V5; Get V1; F32x4Mul; Set V5
 	Get V6; Get V5; F32x4Pmax; Set V5
 	Get R4; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V3 // Block.rows[Near]
-	Get V3; Get V2; F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Pmax; Set V1
+	Get V3; Get V1; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	Get R1; I32WrapI64; I64Load8U $13; Set R4 // Params.Far[0]
@@ -2390,34 +3409,34 @@ to_leaf:
 	Get R1; I32WrapI64; I64Load8U $14; Set R4 // Params.Far[1]
 	Get R2; Get R4; I64Const $2; I64Shl; I64Add; Set R4
 	Get R4; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V2; F32x4Mul; Set V4
+	Get V4; Get V1; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Pmin; Set V3
 	Get R4; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V4 // Block.rows[Far]
-	Get V4; Get V2; F32x4Mul; Set V2
-	Get V0; Get V2; F32x4Pmin; Set V0
+	Get V4; Get V1; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
-	Get V3; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V2
-	Get V5; Get V2; F32x4Le; Set V2
+	Get V3; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V1
+	Get V5; Get V1; F32x4Le; Set V1
 	Get V5; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V3
-	Get V2; Get V3; V128And; Set V2
+	Get V1; Get V3; V128And; Set V1
 	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
-	Get V1; Get V0; F32x4Le; Set V0
-	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V3
+	Get V2; Get V0; F32x4Le; Set V0
+	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V3
 	Get V0; Get V3; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
-	Get V2; Get R2; I32WrapI64; V128Load $160; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get V1; Get R2; I32WrapI64; V128Load $160; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
 	Get V0; Get R2; I32WrapI64; V128Load $176; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Params.Skip
 	Get R2; I32WrapI64; V128Load $128; Get V3; I32x4Eq; Set V4 // Block.Refs
 	Get R2; I32WrapI64; V128Load $144; Get V3; I32x4Eq; Set V3 // Block.Refs
-	Get V2; Get V4; V128Andnot; Set V2
+	Get V1; Get V4; V128Andnot; Set V1
 	Get V0; Get V3; V128Andnot; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V1
+	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R3; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
 
@@ -2425,20 +3444,20 @@ to_leaf:
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R2; I32WrapI64; V128Load $144; Set V1 // Block.Refs
-	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V1 // partner of Entries[Head-1]
+	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $144; Set V2 // Block.Refs
+	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
 	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
-	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
-	Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
-	Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R7; Get R1; I64Add; Set R7
@@ -2447,30 +3466,28 @@ to_leaf:
 	End                                  // to_notPlain
 	Get R3; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
 	Get V8; Get V5; F32x4Pmin; Set V0
-	Get V8; Get V1; F32x4Pmin; Set V2
+	Get V8; Get V2; F32x4Pmin; Set V1
 
 	// Mode Distances: output each item with its distance.
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V0; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	I64Const $·partition4Table(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R4
+	Get R4; I32WrapI64; V128Load $0; Set V2 // partition4[i]
+	Get R4; I32WrapI64; V128Load $16; Set V3 // partition4[i]
+	Get V0; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V0; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R2; I32WrapI64; V128Load $144; Set V4 // Block.Refs
-	Get R2; I32WrapI64; V128Load $128; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
-	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R2; I32WrapI64; V128Load $128; Set V1 // Block.Refs
+	Get R2; I32WrapI64; V128Load $144; Set V7 // Block.Refs
+	Get V1; Get V2; I8x16Swizzle; Get V7; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get V3; I8x16Swizzle; Get V7; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
-	Get R0; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
 	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
-	Get V3; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
-	Get V3; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
@@ -2478,22 +3495,19 @@ to_leaf:
 	End                                  // to_slotsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V1
-	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V3
+	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V7
 	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V4 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V7 // pack[i]
-	Get V3; Get V4; I8x16Swizzle; Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V1; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get V7; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V7; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
-	Get R0; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
-	Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
-	Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
-	Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V2; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
@@ -2505,25 +3519,25 @@ to_leaf:
 	Get R3; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V0
-	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V2
+	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V1
 	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
 
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V1 // partner of Entries[Head-1]
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
 	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
 	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
-	Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
-	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
-	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
-	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
-	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R7; Get R1; I64Add; Set R7
@@ -2535,14 +3549,14 @@ to_leaf:
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R2; I32WrapI64; V128Load $144; Set V1 // Block.Refs
-	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $144; Set V2 // Block.Refs
+	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
 	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	End                                  // to_count
@@ -2698,21 +3712,21 @@ to_planesDone2:
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V1
-	V128Const $0x0, $0x0; Set V2
+	V128Const $0x0, $0x0; Set V3
 	Get R1; I32WrapI64; I64Load $56; Set R0 // Params.Planes
 	Get R1; I32WrapI64; I64Load8U $48; Set R1 // Params.PlaneCount
 	Get R1; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
 	Loop
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V3 // Plane.Normal[0]
-	Get V3; V128Const $0x0, $0x0; F32x4Eq; Set V4
-	Get R2; I32WrapI64; V128Load $0; Get R2; I32WrapI64; V128Load $64; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
-	Get V3; Get V5; F32x4Mul; Set V5
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V2 // Plane.Normal[0]
+	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V4
+	Get R2; I32WrapI64; V128Load $0; Get R2; I32WrapI64; V128Load $64; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
+	Get V2; Get V5; F32x4Mul; Set V5
 	Get V5; Get V4; V128Andnot; Set V5
-	Get R2; I32WrapI64; V128Load $16; Get R2; I32WrapI64; V128Load $80; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
-	Get V3; Get V6; F32x4Mul; Set V3
-	Get V3; Get V4; V128Andnot; Set V3
+	Get R2; I32WrapI64; V128Load $16; Get R2; I32WrapI64; V128Load $80; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V2; Get V4; V128Andnot; Set V2
 	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Plane.Normal[1]
 	Get V4; V128Const $0x0, $0x0; F32x4Eq; Set V6
 	Get R2; I32WrapI64; V128Load $32; Get R2; I32WrapI64; V128Load $96; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinY, Block.MaxY
@@ -2722,26 +3736,26 @@ plane1:
 	Get R2; I32WrapI64; V128Load $48; Get R2; I32WrapI64; V128Load $112; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinY, Block.MaxY
 	Get V4; Get V7; F32x4Mul; Set V4
 	Get V4; Get V6; V128Andnot; Set V4
-	Get V3; Get V4; F32x4Add; Set V3
+	Get V2; Get V4; F32x4Add; Set V2
 	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V4 // Plane.Offset
 	Get V5; Get V4; F32x4Add; Set V5
-	Get V3; Get V4; F32x4Add; Set V3
+	Get V2; Get V4; F32x4Add; Set V2
 	Get V5; V128Const $0x0, $0x0; F32x4Lt; Set V4
 	Get V4; Get V1; V128Or; Set V1
-	Get V3; V128Const $0x0, $0x0; F32x4Lt; Set V3
-	Get V3; Get V2; V128Or; Set V2
+	Get V2; V128Const $0x0, $0x0; F32x4Lt; Set V2
+	Get V2; Get V3; V128Or; Set V3
 	Get R0; I64Const $12; I64Add; Set R0
 	Get R1; I64Const $1; I64Sub; Set R1
 	Get R1; I64Const $0; I64Ne; BrIf plane1
 	End                                  // plane1
 	End                                  // to_planesDone2
-	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I32x4Eq; Set V1
-	Get V2; Get V3; I32x4Eq; Set V2
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I32x4Eq; Set V1
+	Get V3; Get V2; I32x4Eq; Set V3
 
 	// Keep the lanes that have a wanted category.
 	Get V1; Get R2; I32WrapI64; V128Load $160; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V2; Get R2; I32WrapI64; V128Load $176; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V3; Get R2; I32WrapI64; V128Load $176; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
@@ -2752,9 +3766,9 @@ plane1:
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R2; I32WrapI64; V128Load $144; Set V2 // Block.Refs
-	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R2; I32WrapI64; V128Load $144; Set V3 // Block.Refs
+	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
@@ -2775,12 +3789,12 @@ plane1:
 	V128Const $0x0, $0x0; Set V0
 	Get R2; I32WrapI64; V128Load $160; Get V0; I32x4Eq; Set V1 // Block.Cats
 	Get R2; I32WrapI64; V128Load $176; Get V0; I32x4Eq; Set V0 // Block.Cats
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I32x4Eq; Set V1
-	Get V0; Get V2; I32x4Eq; Set V0
-	V128Const $0x200000002, $0x200000002; Set V2
-	Get R2; I32WrapI64; V128Load $128; Get V2; V128Or; Set V3 // Block.Refs
-	Get R2; I32WrapI64; V128Load $144; Get V2; V128Or; Set V2 // Block.Refs
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I32x4Eq; Set V1
+	Get V0; Get V3; I32x4Eq; Set V0
+	V128Const $0x200000002, $0x200000002; Set V3
+	Get R2; I32WrapI64; V128Load $128; Get V3; V128Or; Set V2 // Block.Refs
+	Get R2; I32WrapI64; V128Load $144; Get V3; V128Or; Set V3 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
@@ -2791,8 +3805,8 @@ plane1:
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get V3; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
@@ -2809,21 +3823,21 @@ plane1:
 	// Find the children that match.
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V1
-	V128Const $0x0, $0x0; Set V2
+	V128Const $0x0, $0x0; Set V3
 	Get R1; I32WrapI64; I64Load $56; Set R0 // Params.Planes
 	Get R1; I32WrapI64; I64Load8U $48; Set R8 // Params.PlaneCount
 	Get R8; I64Const $0; I64Eq; BrIf to_planesDone4
 
 plane3:
 	Loop
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V3 // Plane.Normal[0]
-	Get V3; V128Const $0x0, $0x0; F32x4Eq; Set V4
-	Get R2; I32WrapI64; V128Load $0; Get R2; I32WrapI64; V128Load $64; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
-	Get V3; Get V5; F32x4Mul; Set V5
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V2 // Plane.Normal[0]
+	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V4
+	Get R2; I32WrapI64; V128Load $0; Get R2; I32WrapI64; V128Load $64; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
+	Get V2; Get V5; F32x4Mul; Set V5
 	Get V5; Get V4; V128Andnot; Set V5
-	Get R2; I32WrapI64; V128Load $16; Get R2; I32WrapI64; V128Load $80; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
-	Get V3; Get V6; F32x4Mul; Set V3
-	Get V3; Get V4; V128Andnot; Set V3
+	Get R2; I32WrapI64; V128Load $16; Get R2; I32WrapI64; V128Load $80; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V2; Get V4; V128Andnot; Set V2
 	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Plane.Normal[1]
 	Get V4; V128Const $0x0, $0x0; F32x4Eq; Set V6
 	Get R2; I32WrapI64; V128Load $32; Get R2; I32WrapI64; V128Load $96; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinY, Block.MaxY
@@ -2833,30 +3847,30 @@ plane3:
 	Get R2; I32WrapI64; V128Load $48; Get R2; I32WrapI64; V128Load $112; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinY, Block.MaxY
 	Get V4; Get V7; F32x4Mul; Set V4
 	Get V4; Get V6; V128Andnot; Set V4
-	Get V3; Get V4; F32x4Add; Set V3
+	Get V2; Get V4; F32x4Add; Set V2
 	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V4 // Plane.Offset
 	Get V5; Get V4; F32x4Add; Set V5
-	Get V3; Get V4; F32x4Add; Set V3
+	Get V2; Get V4; F32x4Add; Set V2
 	Get V5; V128Const $0x0, $0x0; F32x4Lt; Set V4
 	Get V4; Get V1; V128Or; Set V1
-	Get V3; V128Const $0x0, $0x0; F32x4Lt; Set V3
-	Get V3; Get V2; V128Or; Set V2
+	Get V2; V128Const $0x0, $0x0; F32x4Lt; Set V2
+	Get V2; Get V3; V128Or; Set V3
 	Get R0; I64Const $12; I64Add; Set R0
 	Get R8; I64Const $1; I64Sub; Set R8
 	Get R8; I64Const $0; I64Ne; BrIf plane3
 	End                                  // plane3
 	End                                  // to_planesDone4
-	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I32x4Eq; Set V1
-	Get V2; Get V3; I32x4Eq; Set V2
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I32x4Eq; Set V1
+	Get V3; Get V2; I32x4Eq; Set V3
 
 	// Keep the lanes that have a wanted category.
 	Get V1; Get R2; I32WrapI64; V128Load $160; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V2; Get R2; I32WrapI64; V128Load $176; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get V3; Get R2; I32WrapI64; V128Load $176; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	V128Const $0x0, $0x0; Set V3
+	V128Const $0x0, $0x0; Set V2
 	V128Const $0x0, $0x0; Set V4
 	Get R1; I32WrapI64; I64Load $56; Set R0 // Params.Planes
 	Get R1; I32WrapI64; I64Load8U $48; Set R8 // Params.PlaneCount
@@ -2886,7 +3900,7 @@ plane5:
 	Get V7; Get V6; F32x4Add; Set V7
 	Get V5; Get V6; F32x4Add; Set V5
 	Get V7; V128Const $0x0, $0x0; F32x4Lt; Set V6
-	Get V6; Get V3; V128Or; Set V3
+	Get V6; Get V2; V128Or; Set V2
 	Get V5; V128Const $0x0, $0x0; F32x4Lt; Set V5
 	Get V5; Get V4; V128Or; Set V4
 	Get R0; I64Const $12; I64Add; Set R0
@@ -2895,22 +3909,22 @@ plane5:
 	End                                  // plane5
 	End                                  // to_planesDone6
 	V128Const $0x0, $0x0; Set V5
-	Get V3; Get V5; I32x4Eq; Set V3
+	Get V2; Get V5; I32x4Eq; Set V2
 	Get V4; Get V5; I32x4Eq; Set V4
 	Get R2; I32WrapI64; V128Load $160; Get V0; V128Andnot; Set V5 // Block.Cats
 	Get R2; I32WrapI64; V128Load $176; Get V0; V128Andnot; Set V0 // Block.Cats
 	V128Const $0x0, $0x0; Set V6
 	Get V5; Get V6; I32x4Eq; Set V5
 	Get V0; Get V6; I32x4Eq; Set V0
-	Get V3; Get V5; V128And; Set V3
+	Get V2; Get V5; V128And; Set V2
 	Get V4; Get V0; V128And; Set V0
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
 	Get R1; I32WrapI64; I64Load32U $4; Set R1 // Params.Skip
 	Get R1; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
-	Get V1; Get V3; V128And; Set V4
-	Get V2; Get V0; V128And; Set V5
+	Get V1; Get V2; V128And; Set V4
+	Get V3; Get V0; V128And; Set V5
 	Get V4; Get V5; I16x8NarrowI32x4S; Set V4
 	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
@@ -2937,8 +3951,8 @@ plane5:
 	Get R0; I32WrapI64; Get V4; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R7; Get R1; I64Add; Set R7
-	Get V1; Get V3; V128Andnot; Set V1
-	Get V2; Get V0; V128Andnot; Set V0
+	Get V1; Get V2; V128Andnot; Set V1
+	Get V3; Get V0; V128Andnot; Set V0
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
@@ -2949,9 +3963,9 @@ plane5:
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R2; I32WrapI64; V128Load $144; Set V2 // Block.Refs
-	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R2; I32WrapI64; V128Load $144; Set V3 // Block.Refs
+	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
@@ -2967,22 +3981,22 @@ plane5:
 
 	// Flag the children that match whole as Inside.
 	V128Const $0x200000002, $0x200000002; Set V4
-	Get V3; Get V4; V128And; Set V3
+	Get V2; Get V4; V128And; Set V2
 	Get V0; Get V4; V128And; Set V0
-	Get R2; I32WrapI64; V128Load $128; Get V3; V128Or; Set V3 // Block.Refs
+	Get R2; I32WrapI64; V128Load $128; Get V2; V128Or; Set V2 // Block.Refs
 	Get R2; I32WrapI64; V128Load $144; Get V0; V128Or; Set V0 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
+	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get V3; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Entries[Tail]
@@ -3013,21 +4027,21 @@ plane5:
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V1
-	V128Const $0x0, $0x0; Set V2
+	V128Const $0x0, $0x0; Set V3
 	Get R1; I32WrapI64; I64Load $56; Set R8 // Params.Planes
 	Get R1; I32WrapI64; I64Load8U $48; Set R10 // Params.PlaneCount
 	Get R10; I64Const $0; I64Eq; BrIf to_planesDone8
 
 plane7:
 	Loop
-	Get R8; I32WrapI64; F32Load $0; F32x4Splat; Set V3 // Plane.Normal[0]
-	Get V3; V128Const $0x0, $0x0; F32x4Eq; Set V4
-	Get R2; I32WrapI64; V128Load $0; Get R2; I32WrapI64; V128Load $64; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
-	Get V3; Get V5; F32x4Mul; Set V5
+	Get R8; I32WrapI64; F32Load $0; F32x4Splat; Set V2 // Plane.Normal[0]
+	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V4
+	Get R2; I32WrapI64; V128Load $0; Get R2; I32WrapI64; V128Load $64; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinX, Block.MaxX
+	Get V2; Get V5; F32x4Mul; Set V5
 	Get V5; Get V4; V128Andnot; Set V5
-	Get R2; I32WrapI64; V128Load $16; Get R2; I32WrapI64; V128Load $80; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
-	Get V3; Get V6; F32x4Mul; Set V3
-	Get V3; Get V4; V128Andnot; Set V3
+	Get R2; I32WrapI64; V128Load $16; Get R2; I32WrapI64; V128Load $80; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V2; Get V4; V128Andnot; Set V2
 	Get R8; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Plane.Normal[1]
 	Get V4; V128Const $0x0, $0x0; F32x4Eq; Set V6
 	Get R2; I32WrapI64; V128Load $32; Get R2; I32WrapI64; V128Load $96; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinY, Block.MaxY
@@ -3037,31 +4051,31 @@ plane7:
 	Get R2; I32WrapI64; V128Load $48; Get R2; I32WrapI64; V128Load $112; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MinY, Block.MaxY
 	Get V4; Get V7; F32x4Mul; Set V4
 	Get V4; Get V6; V128Andnot; Set V4
-	Get V3; Get V4; F32x4Add; Set V3
+	Get V2; Get V4; F32x4Add; Set V2
 	Get R8; I32WrapI64; F32Load $8; F32x4Splat; Set V4 // Plane.Offset
 	Get V5; Get V4; F32x4Add; Set V5
-	Get V3; Get V4; F32x4Add; Set V3
+	Get V2; Get V4; F32x4Add; Set V2
 	Get V5; V128Const $0x0, $0x0; F32x4Lt; Set V4
 	Get V4; Get V1; V128Or; Set V1
-	Get V3; V128Const $0x0, $0x0; F32x4Lt; Set V3
-	Get V3; Get V2; V128Or; Set V2
+	Get V2; V128Const $0x0, $0x0; F32x4Lt; Set V2
+	Get V2; Get V3; V128Or; Set V3
 	Get R8; I64Const $12; I64Add; Set R8
 	Get R10; I64Const $1; I64Sub; Set R10
 	Get R10; I64Const $0; I64Ne; BrIf plane7
 	End                                  // plane7
 	End                                  // to_planesDone8
-	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I32x4Eq; Set V1
-	Get V2; Get V3; I32x4Eq; Set V2
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I32x4Eq; Set V1
+	Get V3; Get V2; I32x4Eq; Set V3
 
 	// Keep the lanes that have a wanted category.
 	Get V1; Get R2; I32WrapI64; V128Load $160; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V2; Get R2; I32WrapI64; V128Load $176; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
-	Get R2; I32WrapI64; V128Load $128; Get V2; I32x4Eq; Set V3 // Block.Refs
-	Get R2; I32WrapI64; V128Load $144; Get V2; I32x4Eq; Set V2 // Block.Refs
-	Get V1; Get V3; V128Andnot; Set V1
-	Get V0; Get V2; V128Andnot; Set V0
+	Get V3; Get R2; I32WrapI64; V128Load $176; Get V0; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Params.Skip
+	Get R2; I32WrapI64; V128Load $128; Get V3; I32x4Eq; Set V2 // Block.Refs
+	Get R2; I32WrapI64; V128Load $144; Get V3; I32x4Eq; Set V3 // Block.Refs
+	Get V1; Get V2; V128Andnot; Set V1
+	Get V0; Get V3; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
@@ -3073,23 +4087,24 @@ plane7:
 	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
 
 	// Mode Distances: output each item with its distance.
+	I64Const $·partition4Table(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V0 // partition4[i]
+	Get R8; I32WrapI64; V128Load $16; Set V1 // partition4[i]
 	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $128; Set V3 // Block.Refs
 	Get R2; I32WrapI64; V128Load $144; Set V2 // Block.Refs
-	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get V3; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V3; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	V128Const $0x0, $0x0; Set V2
-	Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
-	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
-	Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	V128Const $0x0, $0x0; Set V3
+	Get V0; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
 	V128Const $0x0, $0x0; Set V0
-	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
-	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $32 // Walk.Out[2*N]
 	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
@@ -3097,25 +4112,22 @@ plane7:
 	Br to_count
 	End                                  // to_slotsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
-	Get R0; I32WrapI64; I32x4Splat; Set V0
-	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V1
-	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R0; I32WrapI64; I32x4Splat; Set V3
+	V128Const $0x100000000, $0x300000002; Get V3; I32x4Add; Set V2
+	V128Const $0x500000004, $0x700000006; Get V3; I32x4Add; Set V3
+	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	V128Const $0x0, $0x0; Set V2
-	Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
-	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
-	Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
-	V128Const $0x0, $0x0; Set V1
-	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
-	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
-	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	V128Const $0x0, $0x0; Set V3
+	Get V0; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V0
+	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $32 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
@@ -3126,14 +4138,14 @@ plane7:
 	V128Const $0x0, $0x0; Set V0
 	Get R2; I32WrapI64; V128Load $160; Get V0; I32x4Eq; Set V1 // Block.Cats
 	Get R2; I32WrapI64; V128Load $176; Get V0; I32x4Eq; Set V0 // Block.Cats
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I32x4Eq; Set V1
-	Get V0; Get V2; I32x4Eq; Set V0
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
-	Get R2; I32WrapI64; V128Load $128; Get V2; I32x4Eq; Set V3 // Block.Refs
-	Get R2; I32WrapI64; V128Load $144; Get V2; I32x4Eq; Set V2 // Block.Refs
-	Get V1; Get V3; V128Andnot; Set V1
-	Get V0; Get V2; V128Andnot; Set V0
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I32x4Eq; Set V1
+	Get V0; Get V3; I32x4Eq; Set V0
+	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Params.Skip
+	Get R2; I32WrapI64; V128Load $128; Get V3; I32x4Eq; Set V2 // Block.Refs
+	Get R2; I32WrapI64; V128Load $144; Get V3; I32x4Eq; Set V3 // Block.Refs
+	Get V1; Get V2; V128Andnot; Set V1
+	Get V0; Get V3; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
@@ -3153,20 +4165,20 @@ plane7:
 
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R0; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get V1; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V3 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
-	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
-	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[2*N]
+	Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
 	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
-	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
 	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
-	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R7; Get R1; I64Add; Set R7
@@ -3179,9 +4191,9 @@ plane7:
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R2; I32WrapI64; V128Load $144; Set V2 // Block.Refs
-	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R2; I32WrapI64; V128Load $144; Set V3 // Block.Refs
+	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
@@ -3206,19 +4218,19 @@ plane7:
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R2; I32WrapI64; V128Load $144; Set V2 // Block.Refs
-	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R2; I32WrapI64; V128Load $144; Set V3 // Block.Refs
+	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V3 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
-	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
-	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[2*N]
+	Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
-	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
-	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R7; Get R1; I64Add; Set R7
@@ -3282,8 +4294,8 @@ to_part11:
 to_part6:
 	Block
 	I64Load s+0(FP); Set R4
-	I64Load blocks+8(FP); Set R9
-	I64Load qs+16(FP); Set R10
+	I64Load blocks+8(FP); Set R10
+	I64Load qs+16(FP); Set R11
 	Get R4; I32WrapI64; I64Load $0; Set R6 // Walk.Entries
 	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
 	Get R4; I32WrapI64; I64Load $32; Set R8 // Walk.End
@@ -3345,19 +4357,19 @@ to_whole:
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R10; Get R2; I64Const $80; I64Mul; I64Add; Set R2
+	Get R11; Get R2; I64Const $80; I64Mul; I64Add; Set R2
 
 	// Load the query.
 	Get R2; I32WrapI64; F32Load $16; F32x4Splat; Set V0 // Params.A[0]
-	Get R2; I32WrapI64; F32Load $20; F32x4Splat; Set V1 // Params.A[1]
-	Get R2; I32WrapI64; F32Load $24; F32x4Splat; Set V2 // Params.A[2]
+	Get R2; I32WrapI64; F32Load $20; F32x4Splat; Set V2 // Params.A[1]
+	Get R2; I32WrapI64; F32Load $24; F32x4Splat; Set V1 // Params.A[2]
 	Get R2; I32WrapI64; F32Load $28; F32x4Splat; Set V3 // Params.B[0]
 	Get R2; I32WrapI64; F32Load $32; F32x4Splat; Set V4 // Params.B[1]
 	Get R2; I32WrapI64; F32Load $36; F32x4Splat; Set V9 // Params.B[2]
 	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V10 // Params.Mask
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R0; I64Const $-8; I64And; Set R1
-	Get R9; Get R1; I64Const $5; I64Shl; I64Add; Set R1
+	Get R10; Get R1; I64Const $5; I64Shl; I64Add; Set R1
 	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
@@ -3373,41 +4385,41 @@ to_whole:
 	Get V0; Get R1; I32WrapI64; V128Load $112; F32x4Le; Set V0 // Block.MaxX
 	Get V3; Get V0; V128And; Set V0
 	Get R1; I32WrapI64; V128Load $32; Get V4; F32x4Le; Set V3 // Block.MinY
-	Get V1; Get R1; I32WrapI64; V128Load $128; F32x4Le; Set V5 // Block.MaxY
+	Get V2; Get R1; I32WrapI64; V128Load $128; F32x4Le; Set V5 // Block.MaxY
 	Get V3; Get V5; V128And; Set V3
 	Get V7; Get V3; V128And; Set V3
 	Get R1; I32WrapI64; V128Load $48; Get V4; F32x4Le; Set V4 // Block.MinY
-	Get V1; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V1 // Block.MaxY
-	Get V4; Get V1; V128And; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get R1; I32WrapI64; V128Load $64; Get V9; F32x4Le; Set V1 // Block.MinZ
-	Get V2; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V4 // Block.MaxZ
-	Get V1; Get V4; V128And; Set V1
-	Get V3; Get V1; V128And; Set V1
-	Get R1; I32WrapI64; V128Load $80; Get V9; F32x4Le; Set V3 // Block.MinZ
-	Get V2; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V2 // Block.MaxZ
-	Get V3; Get V2; V128And; Set V2
+	Get V2; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V2 // Block.MaxY
+	Get V4; Get V2; V128And; Set V2
 	Get V0; Get V2; V128And; Set V0
+	Get R1; I32WrapI64; V128Load $64; Get V9; F32x4Le; Set V2 // Block.MinZ
+	Get V1; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V4 // Block.MaxZ
+	Get V2; Get V4; V128And; Set V2
+	Get V3; Get V2; V128And; Set V2
+	Get R1; I32WrapI64; V128Load $80; Get V9; F32x4Le; Set V3 // Block.MinZ
+	Get V1; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V1 // Block.MaxZ
+	Get V3; Get V1; V128And; Set V1
+	Get V0; Get V1; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R1; I32WrapI64; V128Load $224; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V2; Get R1; I32WrapI64; V128Load $224; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 	Get V0; Get R1; I32WrapI64; V128Load $240; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
 
 	// Left-pack the chosen children onto the queue.
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $208; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $208; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
@@ -3423,29 +4435,29 @@ to_whole:
 	Get R5; I64Const $1; I64Add; Set R5
 	Get R0; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V0
-	Get R1; I32WrapI64; V128Load $224; Get V0; I32x4Eq; Set V1 // Block.Cats
+	Get R1; I32WrapI64; V128Load $224; Get V0; I32x4Eq; Set V2 // Block.Cats
 	Get R1; I32WrapI64; V128Load $240; Get V0; I32x4Eq; Set V0 // Block.Cats
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I32x4Eq; Set V1
-	Get V0; Get V2; I32x4Eq; Set V0
-	V128Const $0x200000002, $0x200000002; Set V2
-	Get R1; I32WrapI64; V128Load $192; Get V2; V128Or; Set V3 // Block.Refs
-	Get R1; I32WrapI64; V128Load $208; Get V2; V128Or; Set V2 // Block.Refs
+	V128Const $0x0, $0x0; Set V1
+	Get V2; Get V1; I32x4Eq; Set V2
+	Get V0; Get V1; I32x4Eq; Set V0
+	V128Const $0x200000002, $0x200000002; Set V1
+	Get R1; I32WrapI64; V128Load $192; Get V1; V128Or; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Get V1; V128Or; Set V1 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get V3; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get V3; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
@@ -3465,19 +4477,19 @@ to_whole:
 	Get V0; Get R1; I32WrapI64; V128Load $112; F32x4Le; Set V6 // Block.MaxX
 	Get V5; Get V6; V128And; Set V5
 	Get R1; I32WrapI64; V128Load $32; Get V4; F32x4Le; Set V6 // Block.MinY
-	Get V1; Get R1; I32WrapI64; V128Load $128; F32x4Le; Set V8 // Block.MaxY
+	Get V2; Get R1; I32WrapI64; V128Load $128; F32x4Le; Set V8 // Block.MaxY
 	Get V6; Get V8; V128And; Set V6
 	Get V7; Get V6; V128And; Set V7
 	Get R1; I32WrapI64; V128Load $48; Get V4; F32x4Le; Set V6 // Block.MinY
-	Get V1; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V8 // Block.MaxY
+	Get V2; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V8 // Block.MaxY
 	Get V6; Get V8; V128And; Set V6
 	Get V5; Get V6; V128And; Set V5
 	Get R1; I32WrapI64; V128Load $64; Get V9; F32x4Le; Set V6 // Block.MinZ
-	Get V2; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V8 // Block.MaxZ
+	Get V1; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V8 // Block.MaxZ
 	Get V6; Get V8; V128And; Set V6
 	Get V7; Get V6; V128And; Set V7
 	Get R1; I32WrapI64; V128Load $80; Get V9; F32x4Le; Set V6 // Block.MinZ
-	Get V2; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V8 // Block.MaxZ
+	Get V1; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V8 // Block.MaxZ
 	Get V6; Get V8; V128And; Set V6
 	Get V5; Get V6; V128And; Set V5
 
@@ -3494,79 +4506,79 @@ to_whole:
 	Get V0; Get R1; I32WrapI64; V128Load $16; F32x4Le; Set V0 // Block.MinX
 	Get V3; Get V0; V128And; Set V0
 	Get R1; I32WrapI64; V128Load $128; Get V4; F32x4Le; Set V3 // Block.MaxY
-	Get V1; Get R1; I32WrapI64; V128Load $32; F32x4Le; Set V8 // Block.MinY
+	Get V2; Get R1; I32WrapI64; V128Load $32; F32x4Le; Set V8 // Block.MinY
 	Get V3; Get V8; V128And; Set V3
 	Get V6; Get V3; V128And; Set V3
 	Get R1; I32WrapI64; V128Load $144; Get V4; F32x4Le; Set V4 // Block.MaxY
-	Get V1; Get R1; I32WrapI64; V128Load $48; F32x4Le; Set V1 // Block.MinY
-	Get V4; Get V1; V128And; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get R1; I32WrapI64; V128Load $160; Get V9; F32x4Le; Set V1 // Block.MaxZ
-	Get V2; Get R1; I32WrapI64; V128Load $64; F32x4Le; Set V4 // Block.MinZ
-	Get V1; Get V4; V128And; Set V1
-	Get V3; Get V1; V128And; Set V1
-	Get R1; I32WrapI64; V128Load $176; Get V9; F32x4Le; Set V3 // Block.MaxZ
-	Get V2; Get R1; I32WrapI64; V128Load $80; F32x4Le; Set V2 // Block.MinZ
-	Get V3; Get V2; V128And; Set V2
+	Get V2; Get R1; I32WrapI64; V128Load $48; F32x4Le; Set V2 // Block.MinY
+	Get V4; Get V2; V128And; Set V2
 	Get V0; Get V2; V128And; Set V0
-	Get R1; I32WrapI64; V128Load $224; Get V10; V128Andnot; Set V2 // Block.Cats
+	Get R1; I32WrapI64; V128Load $160; Get V9; F32x4Le; Set V2 // Block.MaxZ
+	Get V1; Get R1; I32WrapI64; V128Load $64; F32x4Le; Set V4 // Block.MinZ
+	Get V2; Get V4; V128And; Set V2
+	Get V3; Get V2; V128And; Set V2
+	Get R1; I32WrapI64; V128Load $176; Get V9; F32x4Le; Set V3 // Block.MaxZ
+	Get V1; Get R1; I32WrapI64; V128Load $80; F32x4Le; Set V1 // Block.MinZ
+	Get V3; Get V1; V128And; Set V1
+	Get V0; Get V1; V128And; Set V0
+	Get R1; I32WrapI64; V128Load $224; Get V10; V128Andnot; Set V1 // Block.Cats
 	Get R1; I32WrapI64; V128Load $240; Get V10; V128Andnot; Set V3 // Block.Cats
 	V128Const $0x0, $0x0; Set V4
-	Get V2; Get V4; I32x4Eq; Set V2
+	Get V1; Get V4; I32x4Eq; Set V1
 	Get V3; Get V4; I32x4Eq; Set V3
-	Get V1; Get V2; V128And; Set V1
+	Get V2; Get V1; V128And; Set V2
 	Get V0; Get V3; V128And; Set V0
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
 	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Params.Skip
 	Get R2; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
-	Get V7; Get V1; V128And; Set V2
+	Get V7; Get V2; V128And; Set V1
 	Get V5; Get V0; V128And; Set V3
-	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
+	Get V1; Get V3; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
-	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
 
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get R1; I32WrapI64; V128Load $208; Set V4 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V4 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get V4; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V9
+	Get V4; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V9
 	Get R0; I32WrapI64; Get V9; V128Store $0, $0 // Walk.Out[2*N]
-	Get V4; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
-	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
-	Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
-	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
-	Get V4; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
-	Get R0; I32WrapI64; Get V2; V128Store $0, $48 // Walk.Out[2*N]
+	Get V4; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V4; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
-	Get V7; Get V1; V128Andnot; Set V1
+	Get V7; Get V2; V128Andnot; Set V2
 	Get V5; Get V0; V128Andnot; Set V0
 
 	// Left-pack the chosen children onto the queue.
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $208; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $208; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $8512 // partner of Entries[Tail]
@@ -3578,25 +4590,25 @@ to_whole:
 	End                                  // to_mark
 
 	// Flag the children that match whole as Inside.
-	V128Const $0x200000002, $0x200000002; Set V2
-	Get V1; Get V2; V128And; Set V1
-	Get V0; Get V2; V128And; Set V0
-	Get R1; I32WrapI64; V128Load $192; Get V1; V128Or; Set V1 // Block.Refs
+	V128Const $0x200000002, $0x200000002; Set V1
+	Get V2; Get V1; V128And; Set V2
+	Get V0; Get V1; V128And; Set V0
+	Get R1; I32WrapI64; V128Load $192; Get V2; V128Or; Set V2 // Block.Refs
 	Get R1; I32WrapI64; V128Load $208; Get V0; V128Or; Set V0 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
-	Get V7; Get V5; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
+	Get V7; Get V5; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
-	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Entries[Tail]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Entries[Tail]
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V0 // partner of Entries[Head-1]
 	Get R6; Get R3; I64Const $2; I64Shl; I64Add; Set R0
@@ -3631,34 +4643,34 @@ to_whole:
 	Get V0; Get R1; I32WrapI64; V128Load $112; F32x4Le; Set V0 // Block.MaxX
 	Get V3; Get V0; V128And; Set V0
 	Get R1; I32WrapI64; V128Load $32; Get V4; F32x4Le; Set V3 // Block.MinY
-	Get V1; Get R1; I32WrapI64; V128Load $128; F32x4Le; Set V5 // Block.MaxY
+	Get V2; Get R1; I32WrapI64; V128Load $128; F32x4Le; Set V5 // Block.MaxY
 	Get V3; Get V5; V128And; Set V3
 	Get V7; Get V3; V128And; Set V3
 	Get R1; I32WrapI64; V128Load $48; Get V4; F32x4Le; Set V4 // Block.MinY
-	Get V1; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V1 // Block.MaxY
-	Get V4; Get V1; V128And; Set V1
-	Get V0; Get V1; V128And; Set V0
-	Get R1; I32WrapI64; V128Load $64; Get V9; F32x4Le; Set V1 // Block.MinZ
-	Get V2; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V4 // Block.MaxZ
-	Get V1; Get V4; V128And; Set V1
-	Get V3; Get V1; V128And; Set V1
-	Get R1; I32WrapI64; V128Load $80; Get V9; F32x4Le; Set V3 // Block.MinZ
-	Get V2; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V2 // Block.MaxZ
-	Get V3; Get V2; V128And; Set V2
+	Get V2; Get R1; I32WrapI64; V128Load $144; F32x4Le; Set V2 // Block.MaxY
+	Get V4; Get V2; V128And; Set V2
 	Get V0; Get V2; V128And; Set V0
+	Get R1; I32WrapI64; V128Load $64; Get V9; F32x4Le; Set V2 // Block.MinZ
+	Get V1; Get R1; I32WrapI64; V128Load $160; F32x4Le; Set V4 // Block.MaxZ
+	Get V2; Get V4; V128And; Set V2
+	Get V3; Get V2; V128And; Set V2
+	Get R1; I32WrapI64; V128Load $80; Get V9; F32x4Le; Set V3 // Block.MinZ
+	Get V1; Get R1; I32WrapI64; V128Load $176; F32x4Le; Set V1 // Block.MaxZ
+	Get V3; Get V1; V128And; Set V1
+	Get V0; Get V1; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R1; I32WrapI64; V128Load $224; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V2; Get R1; I32WrapI64; V128Load $224; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 	Get V0; Get R1; I32WrapI64; V128Load $240; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
-	Get R1; I32WrapI64; V128Load $192; Get V2; I32x4Eq; Set V3 // Block.Refs
-	Get R1; I32WrapI64; V128Load $208; Get V2; I32x4Eq; Set V2 // Block.Refs
-	Get V1; Get V3; V128Andnot; Set V1
-	Get V0; Get V2; V128Andnot; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Params.Skip
+	Get R1; I32WrapI64; V128Load $192; Get V1; I32x4Eq; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Get V1; I32x4Eq; Set V1 // Block.Refs
+	Get V2; Get V3; V128Andnot; Set V2
+	Get V0; Get V1; V128Andnot; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
 	Br to_plain
@@ -3666,49 +4678,47 @@ to_whole:
 	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
 
 	// Mode Distances: output each item with its distance.
+	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R9
+	Get R9; I32WrapI64; V128Load $0; Set V0 // partition4[i]
+	Get R9; I32WrapI64; V128Load $16; Set V2 // partition4[i]
 	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $208; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R1; I32WrapI64; V128Load $192; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Set V3 // Block.Refs
+	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	V128Const $0x0, $0x0; Set V2
-	Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	V128Const $0x0, $0x0; Set V1
+	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
 	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
-	Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
 	V128Const $0x0, $0x0; Set V0
-	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
-	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
-	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
 	End                                  // to_slotsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
-	Get R0; I32WrapI64; I32x4Splat; Set V0
-	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V1
-	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R0; I32WrapI64; I32x4Splat; Set V1
+	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V3
+	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
+	Get V3; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V3; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	V128Const $0x0, $0x0; Set V2
-	Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
-	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
-	Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
 	V128Const $0x0, $0x0; Set V1
-	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
-	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
 	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V0
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
@@ -3717,20 +4727,20 @@ to_whole:
 
 	// The leaf is flagged Inside, so all its items match.
 	V128Const $0x0, $0x0; Set V0
-	Get R1; I32WrapI64; V128Load $224; Get V0; I32x4Eq; Set V1 // Block.Cats
+	Get R1; I32WrapI64; V128Load $224; Get V0; I32x4Eq; Set V2 // Block.Cats
 	Get R1; I32WrapI64; V128Load $240; Get V0; I32x4Eq; Set V0 // Block.Cats
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I32x4Eq; Set V1
-	Get V0; Get V2; I32x4Eq; Set V0
-	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
-	Get R1; I32WrapI64; V128Load $192; Get V2; I32x4Eq; Set V3 // Block.Refs
-	Get R1; I32WrapI64; V128Load $208; Get V2; I32x4Eq; Set V2 // Block.Refs
-	Get V1; Get V3; V128Andnot; Set V1
-	Get V0; Get V2; V128Andnot; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
+	Get V2; Get V1; I32x4Eq; Set V2
+	Get V0; Get V1; I32x4Eq; Set V0
+	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Params.Skip
+	Get R1; I32WrapI64; V128Load $192; Get V1; I32x4Eq; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Get V1; I32x4Eq; Set V1 // Block.Refs
+	Get V2; Get V3; V128Andnot; Set V2
+	Get V0; Get V1; V128Andnot; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
 	Br to_part46
@@ -3741,25 +4751,25 @@ to_whole:
 	Get R4; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V0
-	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V1
+	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V2
 	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
 
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V1 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
 	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
-	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
-	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
-	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
@@ -3771,14 +4781,14 @@ to_whole:
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $208; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $208; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
-	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	End                                  // to_count
@@ -3798,20 +4808,20 @@ to_whole:
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $208; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V2 // partner of Entries[Head-1]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $208; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $8508; F32x4Splat; Set V1 // partner of Entries[Head-1]
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
 	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
-	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
-	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
-	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
@@ -4313,50 +5323,45 @@ to_whole:
 	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
 
 	// Mode Distances: output each item with its distance.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R9
-	Get R9; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R9; I32WrapI64; V128Load $16; Set V4 // pack[i]
-	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R9
+	Get R9; I32WrapI64; V128Load $0; Set V2 // partition4[i]
+	Get R9; I32WrapI64; V128Load $16; Set V4 // partition4[i]
+	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V7
+	Get V1; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
-	Get R1; I32WrapI64; V128Load $208; Set V7 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V2; I8x16Swizzle; Get V7; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
-	Get V7; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
+	Get R1; I32WrapI64; V128Load $192; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Set V6 // Block.Refs
+	Get V1; Get V2; I8x16Swizzle; Get V6; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get V4; I8x16Swizzle; Get V6; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V7
-	Get R0; I32WrapI64; Get V7; V128Store $0, $0 // Walk.Out[2*N]
-	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
-	Get V4; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
-	Get V4; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V2; I64x2ExtendLowI32x4U; Get V7; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get R0; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V7; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
 	End                                  // to_slotsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
-	Get R0; I32WrapI64; I32x4Splat; Set V2
-	V128Const $0x100000000, $0x300000002; Get V2; I32x4Add; Set V4
-	V128Const $0x500000004, $0x700000006; Get V2; I32x4Add; Set V2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V7 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V6 // pack[i]
-	Get V4; Get V7; I8x16Swizzle; Get V2; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
-	Get V2; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R0; I32WrapI64; I32x4Splat; Set V1
+	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V6
+	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
+	Get V6; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V6; Get V4; I8x16Swizzle; Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get V4; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V7
-	Get R0; I32WrapI64; Get V7; V128Store $0, $0 // Walk.Out[2*N]
-	Get V4; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
-	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
-	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V2; I64x2ExtendLowI32x4U; Get V7; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get R0; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V7; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
@@ -4796,50 +5801,45 @@ to_leaf:
 	Get V0; Get V3; F32x4Pmin; Set V0
 
 	// Mode Distances: output each item with its distance.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V2 // partition4[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // partition4[i]
+	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
+	Get V1; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R3; I32WrapI64; V128Load $208; Set V5 // Block.Refs
-	Get R3; I32WrapI64; V128Load $192; Get V2; I8x16Swizzle; Get V5; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2 // Block.Refs
-	Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R3; I32WrapI64; V128Load $192; Set V1 // Block.Refs
+	Get R3; I32WrapI64; V128Load $208; Set V4 // Block.Refs
+	Get V1; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V5
-	Get R0; I32WrapI64; Get V5; V128Store $0, $0 // Walk.Out[2*N]
-	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
-	Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
-	Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V2; I64x2ExtendLowI32x4U; Get V5; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V5; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
 	End                                  // to_slotsAndDistances
 	Get R1; I64Const $-8; I64And; Set R0
-	Get R0; I32WrapI64; I32x4Splat; Set V2
-	V128Const $0x100000000, $0x300000002; Get V2; I32x4Add; Set V3
-	V128Const $0x500000004, $0x700000006; Get V2; I32x4Add; Set V2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V5 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
-	Get V3; Get V5; I8x16Swizzle; Get V2; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V2; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R0; I32WrapI64; I32x4Splat; Set V1
+	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V4
+	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
+	Get V4; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V4; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V5
-	Get R0; I32WrapI64; Get V5; V128Store $0, $0 // Walk.Out[2*N]
-	Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
-	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
-	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V2; I64x2ExtendLowI32x4U; Get V5; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V5; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
+	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
@@ -5459,13 +6459,14 @@ plane7:
 	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
 
 	// Mode Distances: output each item with its distance.
+	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V0 // partition4[i]
+	Get R8; I32WrapI64; V128Load $16; Set V2 // partition4[i]
 	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $208; Set V4 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R1; I32WrapI64; V128Load $192; Set V4 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Set V3 // Block.Refs
+	Get V4; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V4; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
 	V128Const $0x0, $0x0; Set V4
@@ -5483,25 +6484,22 @@ plane7:
 	Br to_count
 	End                                  // to_slotsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
-	Get R0; I32WrapI64; I32x4Splat; Set V0
-	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V2
-	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V4 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V2; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R0; I32WrapI64; I32x4Splat; Set V4
+	V128Const $0x100000000, $0x300000002; Get V4; I32x4Add; Set V3
+	V128Const $0x500000004, $0x700000006; Get V4; I32x4Add; Set V4
+	Get V3; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V3; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
 	V128Const $0x0, $0x0; Set V4
-	Get V2; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get V0; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
 	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
-	Get V2; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
-	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
-	V128Const $0x0, $0x0; Set V2
-	Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get V0; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V0
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
 	Get R0; I32WrapI64; Get V4; V128Store $0, $32 // Walk.Out[2*N]
-	Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7

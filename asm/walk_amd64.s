@@ -280,6 +280,264 @@ DATA fill200000002<>+16(SB)/8, $0x0000000200000002
 DATA fill200000002<>+24(SB)/8, $0x0000000200000002
 GLOBL fill200000002<>(SB), RODATA|NOPTR, $32
 
+DATA partition4<>+0(SB)/8, $0x0000000001234567
+DATA partition4<>+8(SB)/8, $0x0000000012345670
+DATA partition4<>+16(SB)/8, $0x0000000002345671
+DATA partition4<>+24(SB)/8, $0x0000000023456710
+DATA partition4<>+32(SB)/8, $0x0000000001345672
+DATA partition4<>+40(SB)/8, $0x0000000013456720
+DATA partition4<>+48(SB)/8, $0x0000000003456721
+DATA partition4<>+56(SB)/8, $0x0000000034567210
+DATA partition4<>+64(SB)/8, $0x0000000001245673
+DATA partition4<>+72(SB)/8, $0x0000000012456730
+DATA partition4<>+80(SB)/8, $0x0000000002456731
+DATA partition4<>+88(SB)/8, $0x0000000024567310
+DATA partition4<>+96(SB)/8, $0x0000000001456732
+DATA partition4<>+104(SB)/8, $0x0000000014567320
+DATA partition4<>+112(SB)/8, $0x0000000004567321
+DATA partition4<>+120(SB)/8, $0x0000000045673210
+DATA partition4<>+128(SB)/8, $0x0000000001235674
+DATA partition4<>+136(SB)/8, $0x0000000012356740
+DATA partition4<>+144(SB)/8, $0x0000000002356741
+DATA partition4<>+152(SB)/8, $0x0000000023567410
+DATA partition4<>+160(SB)/8, $0x0000000001356742
+DATA partition4<>+168(SB)/8, $0x0000000013567420
+DATA partition4<>+176(SB)/8, $0x0000000003567421
+DATA partition4<>+184(SB)/8, $0x0000000035674210
+DATA partition4<>+192(SB)/8, $0x0000000001256743
+DATA partition4<>+200(SB)/8, $0x0000000012567430
+DATA partition4<>+208(SB)/8, $0x0000000002567431
+DATA partition4<>+216(SB)/8, $0x0000000025674310
+DATA partition4<>+224(SB)/8, $0x0000000001567432
+DATA partition4<>+232(SB)/8, $0x0000000015674320
+DATA partition4<>+240(SB)/8, $0x0000000005674321
+DATA partition4<>+248(SB)/8, $0x0000000056743210
+DATA partition4<>+256(SB)/8, $0x0000000001234675
+DATA partition4<>+264(SB)/8, $0x0000000012346750
+DATA partition4<>+272(SB)/8, $0x0000000002346751
+DATA partition4<>+280(SB)/8, $0x0000000023467510
+DATA partition4<>+288(SB)/8, $0x0000000001346752
+DATA partition4<>+296(SB)/8, $0x0000000013467520
+DATA partition4<>+304(SB)/8, $0x0000000003467521
+DATA partition4<>+312(SB)/8, $0x0000000034675210
+DATA partition4<>+320(SB)/8, $0x0000000001246753
+DATA partition4<>+328(SB)/8, $0x0000000012467530
+DATA partition4<>+336(SB)/8, $0x0000000002467531
+DATA partition4<>+344(SB)/8, $0x0000000024675310
+DATA partition4<>+352(SB)/8, $0x0000000001467532
+DATA partition4<>+360(SB)/8, $0x0000000014675320
+DATA partition4<>+368(SB)/8, $0x0000000004675321
+DATA partition4<>+376(SB)/8, $0x0000000046753210
+DATA partition4<>+384(SB)/8, $0x0000000001236754
+DATA partition4<>+392(SB)/8, $0x0000000012367540
+DATA partition4<>+400(SB)/8, $0x0000000002367541
+DATA partition4<>+408(SB)/8, $0x0000000023675410
+DATA partition4<>+416(SB)/8, $0x0000000001367542
+DATA partition4<>+424(SB)/8, $0x0000000013675420
+DATA partition4<>+432(SB)/8, $0x0000000003675421
+DATA partition4<>+440(SB)/8, $0x0000000036754210
+DATA partition4<>+448(SB)/8, $0x0000000001267543
+DATA partition4<>+456(SB)/8, $0x0000000012675430
+DATA partition4<>+464(SB)/8, $0x0000000002675431
+DATA partition4<>+472(SB)/8, $0x0000000026754310
+DATA partition4<>+480(SB)/8, $0x0000000001675432
+DATA partition4<>+488(SB)/8, $0x0000000016754320
+DATA partition4<>+496(SB)/8, $0x0000000006754321
+DATA partition4<>+504(SB)/8, $0x0000000067543210
+DATA partition4<>+512(SB)/8, $0x0000000001234576
+DATA partition4<>+520(SB)/8, $0x0000000012345760
+DATA partition4<>+528(SB)/8, $0x0000000002345761
+DATA partition4<>+536(SB)/8, $0x0000000023457610
+DATA partition4<>+544(SB)/8, $0x0000000001345762
+DATA partition4<>+552(SB)/8, $0x0000000013457620
+DATA partition4<>+560(SB)/8, $0x0000000003457621
+DATA partition4<>+568(SB)/8, $0x0000000034576210
+DATA partition4<>+576(SB)/8, $0x0000000001245763
+DATA partition4<>+584(SB)/8, $0x0000000012457630
+DATA partition4<>+592(SB)/8, $0x0000000002457631
+DATA partition4<>+600(SB)/8, $0x0000000024576310
+DATA partition4<>+608(SB)/8, $0x0000000001457632
+DATA partition4<>+616(SB)/8, $0x0000000014576320
+DATA partition4<>+624(SB)/8, $0x0000000004576321
+DATA partition4<>+632(SB)/8, $0x0000000045763210
+DATA partition4<>+640(SB)/8, $0x0000000001235764
+DATA partition4<>+648(SB)/8, $0x0000000012357640
+DATA partition4<>+656(SB)/8, $0x0000000002357641
+DATA partition4<>+664(SB)/8, $0x0000000023576410
+DATA partition4<>+672(SB)/8, $0x0000000001357642
+DATA partition4<>+680(SB)/8, $0x0000000013576420
+DATA partition4<>+688(SB)/8, $0x0000000003576421
+DATA partition4<>+696(SB)/8, $0x0000000035764210
+DATA partition4<>+704(SB)/8, $0x0000000001257643
+DATA partition4<>+712(SB)/8, $0x0000000012576430
+DATA partition4<>+720(SB)/8, $0x0000000002576431
+DATA partition4<>+728(SB)/8, $0x0000000025764310
+DATA partition4<>+736(SB)/8, $0x0000000001576432
+DATA partition4<>+744(SB)/8, $0x0000000015764320
+DATA partition4<>+752(SB)/8, $0x0000000005764321
+DATA partition4<>+760(SB)/8, $0x0000000057643210
+DATA partition4<>+768(SB)/8, $0x0000000001234765
+DATA partition4<>+776(SB)/8, $0x0000000012347650
+DATA partition4<>+784(SB)/8, $0x0000000002347651
+DATA partition4<>+792(SB)/8, $0x0000000023476510
+DATA partition4<>+800(SB)/8, $0x0000000001347652
+DATA partition4<>+808(SB)/8, $0x0000000013476520
+DATA partition4<>+816(SB)/8, $0x0000000003476521
+DATA partition4<>+824(SB)/8, $0x0000000034765210
+DATA partition4<>+832(SB)/8, $0x0000000001247653
+DATA partition4<>+840(SB)/8, $0x0000000012476530
+DATA partition4<>+848(SB)/8, $0x0000000002476531
+DATA partition4<>+856(SB)/8, $0x0000000024765310
+DATA partition4<>+864(SB)/8, $0x0000000001476532
+DATA partition4<>+872(SB)/8, $0x0000000014765320
+DATA partition4<>+880(SB)/8, $0x0000000004765321
+DATA partition4<>+888(SB)/8, $0x0000000047653210
+DATA partition4<>+896(SB)/8, $0x0000000001237654
+DATA partition4<>+904(SB)/8, $0x0000000012376540
+DATA partition4<>+912(SB)/8, $0x0000000002376541
+DATA partition4<>+920(SB)/8, $0x0000000023765410
+DATA partition4<>+928(SB)/8, $0x0000000001376542
+DATA partition4<>+936(SB)/8, $0x0000000013765420
+DATA partition4<>+944(SB)/8, $0x0000000003765421
+DATA partition4<>+952(SB)/8, $0x0000000037654210
+DATA partition4<>+960(SB)/8, $0x0000000001276543
+DATA partition4<>+968(SB)/8, $0x0000000012765430
+DATA partition4<>+976(SB)/8, $0x0000000002765431
+DATA partition4<>+984(SB)/8, $0x0000000027654310
+DATA partition4<>+992(SB)/8, $0x0000000001765432
+DATA partition4<>+1000(SB)/8, $0x0000000017654320
+DATA partition4<>+1008(SB)/8, $0x0000000007654321
+DATA partition4<>+1016(SB)/8, $0x0000000076543210
+DATA partition4<>+1024(SB)/8, $0x0000000001234567
+DATA partition4<>+1032(SB)/8, $0x0000000012345670
+DATA partition4<>+1040(SB)/8, $0x0000000002345671
+DATA partition4<>+1048(SB)/8, $0x0000000023456710
+DATA partition4<>+1056(SB)/8, $0x0000000001345672
+DATA partition4<>+1064(SB)/8, $0x0000000013456720
+DATA partition4<>+1072(SB)/8, $0x0000000003456721
+DATA partition4<>+1080(SB)/8, $0x0000000034567210
+DATA partition4<>+1088(SB)/8, $0x0000000001245673
+DATA partition4<>+1096(SB)/8, $0x0000000012456730
+DATA partition4<>+1104(SB)/8, $0x0000000002456731
+DATA partition4<>+1112(SB)/8, $0x0000000024567310
+DATA partition4<>+1120(SB)/8, $0x0000000001456732
+DATA partition4<>+1128(SB)/8, $0x0000000014567320
+DATA partition4<>+1136(SB)/8, $0x0000000004567321
+DATA partition4<>+1144(SB)/8, $0x0000000045673210
+DATA partition4<>+1152(SB)/8, $0x0000000001235674
+DATA partition4<>+1160(SB)/8, $0x0000000012356740
+DATA partition4<>+1168(SB)/8, $0x0000000002356741
+DATA partition4<>+1176(SB)/8, $0x0000000023567410
+DATA partition4<>+1184(SB)/8, $0x0000000001356742
+DATA partition4<>+1192(SB)/8, $0x0000000013567420
+DATA partition4<>+1200(SB)/8, $0x0000000003567421
+DATA partition4<>+1208(SB)/8, $0x0000000035674210
+DATA partition4<>+1216(SB)/8, $0x0000000001256743
+DATA partition4<>+1224(SB)/8, $0x0000000012567430
+DATA partition4<>+1232(SB)/8, $0x0000000002567431
+DATA partition4<>+1240(SB)/8, $0x0000000025674310
+DATA partition4<>+1248(SB)/8, $0x0000000001567432
+DATA partition4<>+1256(SB)/8, $0x0000000015674320
+DATA partition4<>+1264(SB)/8, $0x0000000005674321
+DATA partition4<>+1272(SB)/8, $0x0000000056743210
+DATA partition4<>+1280(SB)/8, $0x0000000001234675
+DATA partition4<>+1288(SB)/8, $0x0000000012346750
+DATA partition4<>+1296(SB)/8, $0x0000000002346751
+DATA partition4<>+1304(SB)/8, $0x0000000023467510
+DATA partition4<>+1312(SB)/8, $0x0000000001346752
+DATA partition4<>+1320(SB)/8, $0x0000000013467520
+DATA partition4<>+1328(SB)/8, $0x0000000003467521
+DATA partition4<>+1336(SB)/8, $0x0000000034675210
+DATA partition4<>+1344(SB)/8, $0x0000000001246753
+DATA partition4<>+1352(SB)/8, $0x0000000012467530
+DATA partition4<>+1360(SB)/8, $0x0000000002467531
+DATA partition4<>+1368(SB)/8, $0x0000000024675310
+DATA partition4<>+1376(SB)/8, $0x0000000001467532
+DATA partition4<>+1384(SB)/8, $0x0000000014675320
+DATA partition4<>+1392(SB)/8, $0x0000000004675321
+DATA partition4<>+1400(SB)/8, $0x0000000046753210
+DATA partition4<>+1408(SB)/8, $0x0000000001236754
+DATA partition4<>+1416(SB)/8, $0x0000000012367540
+DATA partition4<>+1424(SB)/8, $0x0000000002367541
+DATA partition4<>+1432(SB)/8, $0x0000000023675410
+DATA partition4<>+1440(SB)/8, $0x0000000001367542
+DATA partition4<>+1448(SB)/8, $0x0000000013675420
+DATA partition4<>+1456(SB)/8, $0x0000000003675421
+DATA partition4<>+1464(SB)/8, $0x0000000036754210
+DATA partition4<>+1472(SB)/8, $0x0000000001267543
+DATA partition4<>+1480(SB)/8, $0x0000000012675430
+DATA partition4<>+1488(SB)/8, $0x0000000002675431
+DATA partition4<>+1496(SB)/8, $0x0000000026754310
+DATA partition4<>+1504(SB)/8, $0x0000000001675432
+DATA partition4<>+1512(SB)/8, $0x0000000016754320
+DATA partition4<>+1520(SB)/8, $0x0000000006754321
+DATA partition4<>+1528(SB)/8, $0x0000000067543210
+DATA partition4<>+1536(SB)/8, $0x0000000001234576
+DATA partition4<>+1544(SB)/8, $0x0000000012345760
+DATA partition4<>+1552(SB)/8, $0x0000000002345761
+DATA partition4<>+1560(SB)/8, $0x0000000023457610
+DATA partition4<>+1568(SB)/8, $0x0000000001345762
+DATA partition4<>+1576(SB)/8, $0x0000000013457620
+DATA partition4<>+1584(SB)/8, $0x0000000003457621
+DATA partition4<>+1592(SB)/8, $0x0000000034576210
+DATA partition4<>+1600(SB)/8, $0x0000000001245763
+DATA partition4<>+1608(SB)/8, $0x0000000012457630
+DATA partition4<>+1616(SB)/8, $0x0000000002457631
+DATA partition4<>+1624(SB)/8, $0x0000000024576310
+DATA partition4<>+1632(SB)/8, $0x0000000001457632
+DATA partition4<>+1640(SB)/8, $0x0000000014576320
+DATA partition4<>+1648(SB)/8, $0x0000000004576321
+DATA partition4<>+1656(SB)/8, $0x0000000045763210
+DATA partition4<>+1664(SB)/8, $0x0000000001235764
+DATA partition4<>+1672(SB)/8, $0x0000000012357640
+DATA partition4<>+1680(SB)/8, $0x0000000002357641
+DATA partition4<>+1688(SB)/8, $0x0000000023576410
+DATA partition4<>+1696(SB)/8, $0x0000000001357642
+DATA partition4<>+1704(SB)/8, $0x0000000013576420
+DATA partition4<>+1712(SB)/8, $0x0000000003576421
+DATA partition4<>+1720(SB)/8, $0x0000000035764210
+DATA partition4<>+1728(SB)/8, $0x0000000001257643
+DATA partition4<>+1736(SB)/8, $0x0000000012576430
+DATA partition4<>+1744(SB)/8, $0x0000000002576431
+DATA partition4<>+1752(SB)/8, $0x0000000025764310
+DATA partition4<>+1760(SB)/8, $0x0000000001576432
+DATA partition4<>+1768(SB)/8, $0x0000000015764320
+DATA partition4<>+1776(SB)/8, $0x0000000005764321
+DATA partition4<>+1784(SB)/8, $0x0000000057643210
+DATA partition4<>+1792(SB)/8, $0x0000000001234765
+DATA partition4<>+1800(SB)/8, $0x0000000012347650
+DATA partition4<>+1808(SB)/8, $0x0000000002347651
+DATA partition4<>+1816(SB)/8, $0x0000000023476510
+DATA partition4<>+1824(SB)/8, $0x0000000001347652
+DATA partition4<>+1832(SB)/8, $0x0000000013476520
+DATA partition4<>+1840(SB)/8, $0x0000000003476521
+DATA partition4<>+1848(SB)/8, $0x0000000034765210
+DATA partition4<>+1856(SB)/8, $0x0000000001247653
+DATA partition4<>+1864(SB)/8, $0x0000000012476530
+DATA partition4<>+1872(SB)/8, $0x0000000002476531
+DATA partition4<>+1880(SB)/8, $0x0000000024765310
+DATA partition4<>+1888(SB)/8, $0x0000000001476532
+DATA partition4<>+1896(SB)/8, $0x0000000014765320
+DATA partition4<>+1904(SB)/8, $0x0000000004765321
+DATA partition4<>+1912(SB)/8, $0x0000000047653210
+DATA partition4<>+1920(SB)/8, $0x0000000001237654
+DATA partition4<>+1928(SB)/8, $0x0000000012376540
+DATA partition4<>+1936(SB)/8, $0x0000000002376541
+DATA partition4<>+1944(SB)/8, $0x0000000023765410
+DATA partition4<>+1952(SB)/8, $0x0000000001376542
+DATA partition4<>+1960(SB)/8, $0x0000000013765420
+DATA partition4<>+1968(SB)/8, $0x0000000003765421
+DATA partition4<>+1976(SB)/8, $0x0000000037654210
+DATA partition4<>+1984(SB)/8, $0x0000000001276543
+DATA partition4<>+1992(SB)/8, $0x0000000012765430
+DATA partition4<>+2000(SB)/8, $0x0000000002765431
+DATA partition4<>+2008(SB)/8, $0x0000000027654310
+DATA partition4<>+2016(SB)/8, $0x0000000001765432
+DATA partition4<>+2024(SB)/8, $0x0000000017654320
+DATA partition4<>+2032(SB)/8, $0x0000000007654321
+DATA partition4<>+2040(SB)/8, $0x0000000076543210
+GLOBL partition4<>(SB), RODATA|NOPTR, $2048
+
 DATA iota<>+0(SB)/8, $0x0000000100000000
 DATA iota<>+8(SB)/8, $0x0000000300000002
 DATA iota<>+16(SB)/8, $0x0000000500000004
@@ -543,11 +801,11 @@ notPlain:
 	JEQ noDistances
 
 	// Mode Distances: output each item with its distance.
+	LEAQ partition4<>+0(SB), R13
+	VPBROADCASTD (R13)(R12*8), Y5        // partition4[i]
+	VPSRLVD nibbles<>+0(SB), Y5, Y5
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
-	LEAQ pack<>+0(SB), R10
-	VPBROADCASTD (R10)(R12*8), Y5        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y5, Y5
 	VPERMD 128(R11), Y5, Y5              // Block.Refs
 	MOVQ 64(AX), R10                     // Walk.Out
 	VMOVUPS fill0<>+0(SB), Y6
@@ -565,17 +823,14 @@ notPlain:
 
 slotsAndDistances:
 	ANDQ $-8, R10
-	VMOVD R10, X5
-	VPBROADCASTD X5, Y5
-	VPADDD iota<>+0(SB), Y5, Y5
-	LEAQ pack<>+0(SB), R10
-	VPBROADCASTD (R10)(R12*8), Y6        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y6, Y6
-	VPERMD Y5, Y6, Y6
+	VMOVD R10, X6
+	VPBROADCASTD X6, Y6
+	VPADDD iota<>+0(SB), Y6, Y6
+	VPERMD Y6, Y5, Y5
 	MOVQ 64(AX), R10                     // Walk.Out
-	VMOVUPS fill0<>+0(SB), Y5
-	VPUNPCKLDQ Y5, Y6, Y7
-	VPUNPCKHDQ Y5, Y6, Y5
+	VMOVUPS fill0<>+0(SB), Y6
+	VPUNPCKLDQ Y6, Y5, Y7
+	VPUNPCKHDQ Y6, Y5, Y5
 	VMOVDQU X7, (R10)(R9*8)              // Walk.Out[2*N]
 	VMOVDQU X5, 16(R10)(R9*8)            // Walk.Out[2*N]
 	VEXTRACTI128 $0x01, Y7, 32(R10)(R9*8) // Walk.Out[2*N]
@@ -911,19 +1166,16 @@ notPlain:
 	JEQ noDistances
 
 	// Mode Distances: output each item with its distance.
-	LEAQ pack<>+0(SB), R13
-	VPBROADCASTD (R13)(R12*8), Y5        // pack[i]
+	LEAQ partition4<>+0(SB), R13
+	VPBROADCASTD (R13)(R12*8), Y5        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y5, Y5
-	VPERMD Y4, Y5, Y5
+	VPERMD Y4, Y5, Y4
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
-	LEAQ pack<>+0(SB), R10
-	VPBROADCASTD (R10)(R12*8), Y4        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y4, Y4
-	VPERMD 128(R11), Y4, Y4              // Block.Refs
+	VPERMD 128(R11), Y5, Y5              // Block.Refs
 	MOVQ 64(AX), R10                     // Walk.Out
-	VPUNPCKLDQ Y5, Y4, Y6
-	VPUNPCKHDQ Y5, Y4, Y4
+	VPUNPCKLDQ Y4, Y5, Y6
+	VPUNPCKHDQ Y4, Y5, Y4
 	VMOVDQU X6, (R10)(R9*8)              // Walk.Out[2*N]
 	VMOVDQU X4, 16(R10)(R9*8)            // Walk.Out[2*N]
 	VEXTRACTI128 $0x01, Y6, 32(R10)(R9*8) // Walk.Out[2*N]
@@ -936,20 +1188,17 @@ notPlain:
 
 slotsAndDistances:
 	ANDQ $-8, R10
-	VMOVD R10, X4
-	VPBROADCASTD X4, Y4
-	VPADDD iota<>+0(SB), Y4, Y4
-	LEAQ pack<>+0(SB), R10
-	VPBROADCASTD (R10)(R12*8), Y6        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y6, Y6
-	VPERMD Y4, Y6, Y6
+	VMOVD R10, X6
+	VPBROADCASTD X6, Y6
+	VPADDD iota<>+0(SB), Y6, Y6
+	VPERMD Y6, Y5, Y5
 	MOVQ 64(AX), R10                     // Walk.Out
-	VPUNPCKLDQ Y5, Y6, Y4
-	VPUNPCKHDQ Y5, Y6, Y5
-	VMOVDQU X4, (R10)(R9*8)              // Walk.Out[2*N]
-	VMOVDQU X5, 16(R10)(R9*8)            // Walk.Out[2*N]
-	VEXTRACTI128 $0x01, Y4, 32(R10)(R9*8) // Walk.Out[2*N]
-	VEXTRACTI128 $0x01, Y5, 48(R10)(R9*8) // Walk.Out[2*N]
+	VPUNPCKLDQ Y4, Y5, Y6
+	VPUNPCKHDQ Y4, Y5, Y4
+	VMOVDQU X6, (R10)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X4, 16(R10)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y6, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y4, 48(R10)(R9*8) // Walk.Out[2*N]
 	POPCNTL R12, R10
 	ADDQ R10, R9
 	CMPQ SI, R8
@@ -1190,19 +1439,16 @@ notPlain:
 	VMINPS Y7, Y9, Y9
 
 	// Mode Distances: output each item with its distance.
-	LEAQ pack<>+0(SB), R13
-	VPBROADCASTD (R13)(R12*8), Y10       // pack[i]
+	LEAQ partition4<>+0(SB), R13
+	VPBROADCASTD (R13)(R12*8), Y10       // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y10, Y10
-	VPERMD Y9, Y10, Y10
+	VPERMD Y9, Y10, Y9
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
-	LEAQ pack<>+0(SB), R10
-	VPBROADCASTD (R10)(R12*8), Y9        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y9, Y9
-	VPERMD 128(R11), Y9, Y9              // Block.Refs
+	VPERMD 128(R11), Y10, Y10            // Block.Refs
 	MOVQ 64(AX), R10                     // Walk.Out
-	VPUNPCKLDQ Y10, Y9, Y11
-	VPUNPCKHDQ Y10, Y9, Y9
+	VPUNPCKLDQ Y9, Y10, Y11
+	VPUNPCKHDQ Y9, Y10, Y9
 	VMOVDQU X11, (R10)(R9*8)             // Walk.Out[2*N]
 	VMOVDQU X9, 16(R10)(R9*8)            // Walk.Out[2*N]
 	VEXTRACTI128 $0x01, Y11, 32(R10)(R9*8) // Walk.Out[2*N]
@@ -1215,20 +1461,17 @@ notPlain:
 
 slotsAndDistances:
 	ANDQ $-8, R10
-	VMOVD R10, X9
-	VPBROADCASTD X9, Y9
-	VPADDD iota<>+0(SB), Y9, Y9
-	LEAQ pack<>+0(SB), R10
-	VPBROADCASTD (R10)(R12*8), Y11       // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y11, Y11
-	VPERMD Y9, Y11, Y11
+	VMOVD R10, X11
+	VPBROADCASTD X11, Y11
+	VPADDD iota<>+0(SB), Y11, Y11
+	VPERMD Y11, Y10, Y10
 	MOVQ 64(AX), R10                     // Walk.Out
-	VPUNPCKLDQ Y10, Y11, Y9
-	VPUNPCKHDQ Y10, Y11, Y10
-	VMOVDQU X9, (R10)(R9*8)              // Walk.Out[2*N]
-	VMOVDQU X10, 16(R10)(R9*8)           // Walk.Out[2*N]
-	VEXTRACTI128 $0x01, Y9, 32(R10)(R9*8) // Walk.Out[2*N]
-	VEXTRACTI128 $0x01, Y10, 48(R10)(R9*8) // Walk.Out[2*N]
+	VPUNPCKLDQ Y9, Y10, Y11
+	VPUNPCKHDQ Y9, Y10, Y9
+	VMOVDQU X11, (R10)(R9*8)             // Walk.Out[2*N]
+	VMOVDQU X9, 16(R10)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y11, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y9, 48(R10)(R9*8) // Walk.Out[2*N]
 	POPCNTL R12, R10
 	ADDQ R10, R9
 	CMPQ SI, R8
@@ -1612,11 +1855,11 @@ notPlain:
 	JEQ noDistances
 
 	// Mode Distances: output each item with its distance.
+	LEAQ partition4<>+0(SB), R13
+	VPBROADCASTD (R13)(R12*8), Y1        // partition4[i]
+	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
-	LEAQ pack<>+0(SB), R10
-	VPBROADCASTD (R10)(R12*8), Y1        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD 128(R11), Y1, Y1              // Block.Refs
 	MOVQ 64(AX), R10                     // Walk.Out
 	VMOVUPS fill0<>+0(SB), Y2
@@ -1634,17 +1877,14 @@ notPlain:
 
 slotsAndDistances:
 	ANDQ $-8, R10
-	VMOVD R10, X1
-	VPBROADCASTD X1, Y1
-	VPADDD iota<>+0(SB), Y1, Y1
-	LEAQ pack<>+0(SB), R10
-	VPBROADCASTD (R10)(R12*8), Y2        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y2, Y2
-	VPERMD Y1, Y2, Y2
+	VMOVD R10, X2
+	VPBROADCASTD X2, Y2
+	VPADDD iota<>+0(SB), Y2, Y2
+	VPERMD Y2, Y1, Y1
 	MOVQ 64(AX), R10                     // Walk.Out
-	VMOVUPS fill0<>+0(SB), Y1
-	VPUNPCKLDQ Y1, Y2, Y3
-	VPUNPCKHDQ Y1, Y2, Y1
+	VMOVUPS fill0<>+0(SB), Y2
+	VPUNPCKLDQ Y2, Y1, Y3
+	VPUNPCKHDQ Y2, Y1, Y1
 	VMOVDQU X3, (R10)(R9*8)              // Walk.Out[2*N]
 	VMOVDQU X1, 16(R10)(R9*8)            // Walk.Out[2*N]
 	VEXTRACTI128 $0x01, Y3, 32(R10)(R9*8) // Walk.Out[2*N]
@@ -1971,11 +2211,11 @@ notPlain:
 	JEQ noDistances
 
 	// Mode Distances: output each item with its distance.
+	LEAQ partition4<>+0(SB), R13
+	VPBROADCASTD (R13)(R12*8), Y7        // partition4[i]
+	VPSRLVD nibbles<>+0(SB), Y7, Y7
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
-	LEAQ pack<>+0(SB), R10
-	VPBROADCASTD (R10)(R12*8), Y7        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y7, Y7
 	VPERMD 192(R11), Y7, Y7              // Block.Refs
 	MOVQ 64(AX), R10                     // Walk.Out
 	VMOVUPS fill0<>+0(SB), Y8
@@ -1993,17 +2233,14 @@ notPlain:
 
 slotsAndDistances:
 	ANDQ $-8, R10
-	VMOVD R10, X7
-	VPBROADCASTD X7, Y7
-	VPADDD iota<>+0(SB), Y7, Y7
-	LEAQ pack<>+0(SB), R10
-	VPBROADCASTD (R10)(R12*8), Y8        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y8, Y8
-	VPERMD Y7, Y8, Y8
+	VMOVD R10, X8
+	VPBROADCASTD X8, Y8
+	VPADDD iota<>+0(SB), Y8, Y8
+	VPERMD Y8, Y7, Y7
 	MOVQ 64(AX), R10                     // Walk.Out
-	VMOVUPS fill0<>+0(SB), Y7
-	VPUNPCKLDQ Y7, Y8, Y9
-	VPUNPCKHDQ Y7, Y8, Y7
+	VMOVUPS fill0<>+0(SB), Y8
+	VPUNPCKLDQ Y8, Y7, Y9
+	VPUNPCKHDQ Y8, Y7, Y7
 	VMOVDQU X9, (R10)(R9*8)              // Walk.Out[2*N]
 	VMOVDQU X7, 16(R10)(R9*8)            // Walk.Out[2*N]
 	VEXTRACTI128 $0x01, Y9, 32(R10)(R9*8) // Walk.Out[2*N]
@@ -2368,19 +2605,16 @@ notPlain:
 	JEQ noDistances
 
 	// Mode Distances: output each item with its distance.
-	LEAQ pack<>+0(SB), R13
-	VPBROADCASTD (R13)(R12*8), Y6        // pack[i]
+	LEAQ partition4<>+0(SB), R13
+	VPBROADCASTD (R13)(R12*8), Y6        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y6, Y6
-	VPERMD Y5, Y6, Y6
+	VPERMD Y5, Y6, Y5
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
-	LEAQ pack<>+0(SB), R10
-	VPBROADCASTD (R10)(R12*8), Y5        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y5, Y5
-	VPERMD 192(R11), Y5, Y5              // Block.Refs
+	VPERMD 192(R11), Y6, Y6              // Block.Refs
 	MOVQ 64(AX), R10                     // Walk.Out
-	VPUNPCKLDQ Y6, Y5, Y7
-	VPUNPCKHDQ Y6, Y5, Y5
+	VPUNPCKLDQ Y5, Y6, Y7
+	VPUNPCKHDQ Y5, Y6, Y5
 	VMOVDQU X7, (R10)(R9*8)              // Walk.Out[2*N]
 	VMOVDQU X5, 16(R10)(R9*8)            // Walk.Out[2*N]
 	VEXTRACTI128 $0x01, Y7, 32(R10)(R9*8) // Walk.Out[2*N]
@@ -2393,20 +2627,17 @@ notPlain:
 
 slotsAndDistances:
 	ANDQ $-8, R10
-	VMOVD R10, X5
-	VPBROADCASTD X5, Y5
-	VPADDD iota<>+0(SB), Y5, Y5
-	LEAQ pack<>+0(SB), R10
-	VPBROADCASTD (R10)(R12*8), Y7        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y7, Y7
-	VPERMD Y5, Y7, Y7
+	VMOVD R10, X7
+	VPBROADCASTD X7, Y7
+	VPADDD iota<>+0(SB), Y7, Y7
+	VPERMD Y7, Y6, Y6
 	MOVQ 64(AX), R10                     // Walk.Out
-	VPUNPCKLDQ Y6, Y7, Y5
-	VPUNPCKHDQ Y6, Y7, Y6
-	VMOVDQU X5, (R10)(R9*8)              // Walk.Out[2*N]
-	VMOVDQU X6, 16(R10)(R9*8)            // Walk.Out[2*N]
-	VEXTRACTI128 $0x01, Y5, 32(R10)(R9*8) // Walk.Out[2*N]
-	VEXTRACTI128 $0x01, Y6, 48(R10)(R9*8) // Walk.Out[2*N]
+	VPUNPCKLDQ Y5, Y6, Y7
+	VPUNPCKHDQ Y5, Y6, Y5
+	VMOVDQU X7, (R10)(R9*8)              // Walk.Out[2*N]
+	VMOVDQU X5, 16(R10)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y7, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y5, 48(R10)(R9*8) // Walk.Out[2*N]
 	POPCNTL R12, R10
 	ADDQ R10, R9
 	CMPQ SI, R8
@@ -2674,19 +2905,16 @@ notPlain:
 	VMINPS Y10, Y9, Y9
 
 	// Mode Distances: output each item with its distance.
-	LEAQ pack<>+0(SB), R13
-	VPBROADCASTD (R13)(R12*8), Y10       // pack[i]
+	LEAQ partition4<>+0(SB), R13
+	VPBROADCASTD (R13)(R12*8), Y10       // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y10, Y10
-	VPERMD Y9, Y10, Y10
+	VPERMD Y9, Y10, Y9
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
-	LEAQ pack<>+0(SB), R10
-	VPBROADCASTD (R10)(R12*8), Y9        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y9, Y9
-	VPERMD 192(R11), Y9, Y9              // Block.Refs
+	VPERMD 192(R11), Y10, Y10            // Block.Refs
 	MOVQ 64(AX), R10                     // Walk.Out
-	VPUNPCKLDQ Y10, Y9, Y11
-	VPUNPCKHDQ Y10, Y9, Y9
+	VPUNPCKLDQ Y9, Y10, Y11
+	VPUNPCKHDQ Y9, Y10, Y9
 	VMOVDQU X11, (R10)(R9*8)             // Walk.Out[2*N]
 	VMOVDQU X9, 16(R10)(R9*8)            // Walk.Out[2*N]
 	VEXTRACTI128 $0x01, Y11, 32(R10)(R9*8) // Walk.Out[2*N]
@@ -2699,20 +2927,17 @@ notPlain:
 
 slotsAndDistances:
 	ANDQ $-8, R10
-	VMOVD R10, X9
-	VPBROADCASTD X9, Y9
-	VPADDD iota<>+0(SB), Y9, Y9
-	LEAQ pack<>+0(SB), R10
-	VPBROADCASTD (R10)(R12*8), Y11       // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y11, Y11
-	VPERMD Y9, Y11, Y11
+	VMOVD R10, X11
+	VPBROADCASTD X11, Y11
+	VPADDD iota<>+0(SB), Y11, Y11
+	VPERMD Y11, Y10, Y10
 	MOVQ 64(AX), R10                     // Walk.Out
-	VPUNPCKLDQ Y10, Y11, Y9
-	VPUNPCKHDQ Y10, Y11, Y10
-	VMOVDQU X9, (R10)(R9*8)              // Walk.Out[2*N]
-	VMOVDQU X10, 16(R10)(R9*8)           // Walk.Out[2*N]
-	VEXTRACTI128 $0x01, Y9, 32(R10)(R9*8) // Walk.Out[2*N]
-	VEXTRACTI128 $0x01, Y10, 48(R10)(R9*8) // Walk.Out[2*N]
+	VPUNPCKLDQ Y9, Y10, Y11
+	VPUNPCKHDQ Y9, Y10, Y9
+	VMOVDQU X11, (R10)(R9*8)             // Walk.Out[2*N]
+	VMOVDQU X9, 16(R10)(R9*8)            // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y11, 32(R10)(R9*8) // Walk.Out[2*N]
+	VEXTRACTI128 $0x01, Y9, 48(R10)(R9*8) // Walk.Out[2*N]
 	POPCNTL R12, R10
 	ADDQ R10, R9
 	CMPQ SI, R8
@@ -3124,11 +3349,11 @@ notPlain:
 	JEQ noDistances
 
 	// Mode Distances: output each item with its distance.
+	LEAQ partition4<>+0(SB), R13
+	VPBROADCASTD (R13)(R12*8), Y1        // partition4[i]
+	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
-	LEAQ pack<>+0(SB), R10
-	VPBROADCASTD (R10)(R12*8), Y1        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD 192(R11), Y1, Y1              // Block.Refs
 	MOVQ 64(AX), R10                     // Walk.Out
 	VMOVUPS fill0<>+0(SB), Y2
@@ -3146,17 +3371,14 @@ notPlain:
 
 slotsAndDistances:
 	ANDQ $-8, R10
-	VMOVD R10, X1
-	VPBROADCASTD X1, Y1
-	VPADDD iota<>+0(SB), Y1, Y1
-	LEAQ pack<>+0(SB), R10
-	VPBROADCASTD (R10)(R12*8), Y2        // pack[i]
-	VPSRLVD nibbles<>+0(SB), Y2, Y2
-	VPERMD Y1, Y2, Y2
+	VMOVD R10, X2
+	VPBROADCASTD X2, Y2
+	VPADDD iota<>+0(SB), Y2, Y2
+	VPERMD Y2, Y1, Y1
 	MOVQ 64(AX), R10                     // Walk.Out
-	VMOVUPS fill0<>+0(SB), Y1
-	VPUNPCKLDQ Y1, Y2, Y3
-	VPUNPCKHDQ Y1, Y2, Y1
+	VMOVUPS fill0<>+0(SB), Y2
+	VPUNPCKLDQ Y2, Y1, Y3
+	VPUNPCKHDQ Y2, Y1, Y1
 	VMOVDQU X3, (R10)(R9*8)              // Walk.Out[2*N]
 	VMOVDQU X1, 16(R10)(R9*8)            // Walk.Out[2*N]
 	VEXTRACTI128 $0x01, Y3, 32(R10)(R9*8) // Walk.Out[2*N]

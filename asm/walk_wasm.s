@@ -1030,6 +1030,1032 @@ DATA ·packTable+8176(SB)/8, $0x1716151413121110
 DATA ·packTable+8184(SB)/8, $0x1f1e1d1c1b1a1918
 GLOBL ·packTable(SB), RODATA|NOPTR|DUPOK, $8192
 
+DATA ·partition4Table+0(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+8(SB)/8, $0x1312111017161514
+DATA ·partition4Table+16(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+24(SB)/8, $0x0302010007060504
+DATA ·partition4Table+32(SB)/8, $0x1f1e1d1c03020100
+DATA ·partition4Table+40(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+48(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+56(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+64(SB)/8, $0x1f1e1d1c07060504
+DATA ·partition4Table+72(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+80(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+88(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+96(SB)/8, $0x0706050403020100
+DATA ·partition4Table+104(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+112(SB)/8, $0x1312111017161514
+DATA ·partition4Table+120(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+128(SB)/8, $0x1f1e1d1c0b0a0908
+DATA ·partition4Table+136(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+144(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+152(SB)/8, $0x0302010007060504
+DATA ·partition4Table+160(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+168(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+176(SB)/8, $0x1312111017161514
+DATA ·partition4Table+184(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+192(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+200(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+208(SB)/8, $0x1312111017161514
+DATA ·partition4Table+216(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+224(SB)/8, $0x0706050403020100
+DATA ·partition4Table+232(SB)/8, $0x1f1e1d1c0b0a0908
+DATA ·partition4Table+240(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+248(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+256(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition4Table+264(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+272(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+280(SB)/8, $0x0302010007060504
+DATA ·partition4Table+288(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+296(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+304(SB)/8, $0x1312111017161514
+DATA ·partition4Table+312(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+320(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+328(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+336(SB)/8, $0x1312111017161514
+DATA ·partition4Table+344(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+352(SB)/8, $0x0706050403020100
+DATA ·partition4Table+360(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition4Table+368(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+376(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+384(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+392(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+400(SB)/8, $0x1312111017161514
+DATA ·partition4Table+408(SB)/8, $0x0302010007060504
+DATA ·partition4Table+416(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+424(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition4Table+432(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+440(SB)/8, $0x0706050413121110
+DATA ·partition4Table+448(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+456(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition4Table+464(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+472(SB)/8, $0x0302010013121110
+DATA ·partition4Table+480(SB)/8, $0x0706050403020100
+DATA ·partition4Table+488(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+496(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+504(SB)/8, $0x1312111017161514
+DATA ·partition4Table+512(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+520(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+528(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+536(SB)/8, $0x0302010007060504
+DATA ·partition4Table+544(SB)/8, $0x1312111003020100
+DATA ·partition4Table+552(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+560(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+568(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+576(SB)/8, $0x1312111007060504
+DATA ·partition4Table+584(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+592(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+600(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+608(SB)/8, $0x0706050403020100
+DATA ·partition4Table+616(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+624(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+632(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+640(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+648(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+656(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+664(SB)/8, $0x0302010007060504
+DATA ·partition4Table+672(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+680(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+688(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+696(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+704(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+712(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+720(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+728(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+736(SB)/8, $0x0706050403020100
+DATA ·partition4Table+744(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+752(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+760(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+768(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+776(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+784(SB)/8, $0x0b0a090817161514
+DATA ·partition4Table+792(SB)/8, $0x0302010007060504
+DATA ·partition4Table+800(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+808(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+816(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+824(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+832(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+840(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+848(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+856(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+864(SB)/8, $0x0706050403020100
+DATA ·partition4Table+872(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+880(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+888(SB)/8, $0x0b0a090817161514
+DATA ·partition4Table+896(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+904(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+912(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+920(SB)/8, $0x0302010007060504
+DATA ·partition4Table+928(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+936(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+944(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+952(SB)/8, $0x0706050417161514
+DATA ·partition4Table+960(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+968(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+976(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+984(SB)/8, $0x0302010017161514
+DATA ·partition4Table+992(SB)/8, $0x0706050403020100
+DATA ·partition4Table+1000(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+1008(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+1016(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+1024(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1032(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+1040(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+1048(SB)/8, $0x0302010007060504
+DATA ·partition4Table+1056(SB)/8, $0x1716151403020100
+DATA ·partition4Table+1064(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1072(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+1080(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+1088(SB)/8, $0x1716151407060504
+DATA ·partition4Table+1096(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1104(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+1112(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+1120(SB)/8, $0x0706050403020100
+DATA ·partition4Table+1128(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1136(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+1144(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+1152(SB)/8, $0x171615140b0a0908
+DATA ·partition4Table+1160(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1168(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+1176(SB)/8, $0x0302010007060504
+DATA ·partition4Table+1184(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+1192(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1200(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+1208(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+1216(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+1224(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1232(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+1240(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+1248(SB)/8, $0x0706050403020100
+DATA ·partition4Table+1256(SB)/8, $0x171615140b0a0908
+DATA ·partition4Table+1264(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1272(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+1280(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+1288(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1296(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+1304(SB)/8, $0x0302010007060504
+DATA ·partition4Table+1312(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+1320(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1328(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+1336(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+1344(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+1352(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1360(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+1368(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+1376(SB)/8, $0x0706050403020100
+DATA ·partition4Table+1384(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+1392(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1400(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+1408(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+1416(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1424(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+1432(SB)/8, $0x0302010007060504
+DATA ·partition4Table+1440(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+1448(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+1456(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1464(SB)/8, $0x0706050413121110
+DATA ·partition4Table+1472(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+1480(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+1488(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1496(SB)/8, $0x0302010013121110
+DATA ·partition4Table+1504(SB)/8, $0x0706050403020100
+DATA ·partition4Table+1512(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+1520(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1528(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+1536(SB)/8, $0x1716151413121110
+DATA ·partition4Table+1544(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1552(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+1560(SB)/8, $0x0302010007060504
+DATA ·partition4Table+1568(SB)/8, $0x1312111003020100
+DATA ·partition4Table+1576(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1584(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition4Table+1592(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+1600(SB)/8, $0x1312111007060504
+DATA ·partition4Table+1608(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1616(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition4Table+1624(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+1632(SB)/8, $0x0706050403020100
+DATA ·partition4Table+1640(SB)/8, $0x1716151413121110
+DATA ·partition4Table+1648(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1656(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+1664(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+1672(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1680(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition4Table+1688(SB)/8, $0x0302010007060504
+DATA ·partition4Table+1696(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+1704(SB)/8, $0x1716151413121110
+DATA ·partition4Table+1712(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1720(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+1728(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+1736(SB)/8, $0x1716151413121110
+DATA ·partition4Table+1744(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1752(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+1760(SB)/8, $0x0706050403020100
+DATA ·partition4Table+1768(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+1776(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1784(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition4Table+1792(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+1800(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1808(SB)/8, $0x0b0a09081b1a1918
+DATA ·partition4Table+1816(SB)/8, $0x0302010007060504
+DATA ·partition4Table+1824(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+1832(SB)/8, $0x1716151413121110
+DATA ·partition4Table+1840(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1848(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+1856(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+1864(SB)/8, $0x1716151413121110
+DATA ·partition4Table+1872(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1880(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+1888(SB)/8, $0x0706050403020100
+DATA ·partition4Table+1896(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+1904(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1912(SB)/8, $0x0b0a09081b1a1918
+DATA ·partition4Table+1920(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+1928(SB)/8, $0x1716151413121110
+DATA ·partition4Table+1936(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1944(SB)/8, $0x0302010007060504
+DATA ·partition4Table+1952(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+1960(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+1968(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1976(SB)/8, $0x070605041b1a1918
+DATA ·partition4Table+1984(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+1992(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+2000(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+2008(SB)/8, $0x030201001b1a1918
+DATA ·partition4Table+2016(SB)/8, $0x0706050403020100
+DATA ·partition4Table+2024(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+2032(SB)/8, $0x1716151413121110
+DATA ·partition4Table+2040(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+2048(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2056(SB)/8, $0x1312111017161514
+DATA ·partition4Table+2064(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+2072(SB)/8, $0x0302010007060504
+DATA ·partition4Table+2080(SB)/8, $0x1b1a191803020100
+DATA ·partition4Table+2088(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2096(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+2104(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+2112(SB)/8, $0x1b1a191807060504
+DATA ·partition4Table+2120(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2128(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+2136(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+2144(SB)/8, $0x0706050403020100
+DATA ·partition4Table+2152(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2160(SB)/8, $0x1312111017161514
+DATA ·partition4Table+2168(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+2176(SB)/8, $0x1b1a19180b0a0908
+DATA ·partition4Table+2184(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2192(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+2200(SB)/8, $0x0302010007060504
+DATA ·partition4Table+2208(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+2216(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2224(SB)/8, $0x1312111017161514
+DATA ·partition4Table+2232(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+2240(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+2248(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2256(SB)/8, $0x1312111017161514
+DATA ·partition4Table+2264(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+2272(SB)/8, $0x0706050403020100
+DATA ·partition4Table+2280(SB)/8, $0x1b1a19180b0a0908
+DATA ·partition4Table+2288(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2296(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+2304(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition4Table+2312(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2320(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+2328(SB)/8, $0x0302010007060504
+DATA ·partition4Table+2336(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+2344(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2352(SB)/8, $0x1312111017161514
+DATA ·partition4Table+2360(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+2368(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+2376(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2384(SB)/8, $0x1312111017161514
+DATA ·partition4Table+2392(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+2400(SB)/8, $0x0706050403020100
+DATA ·partition4Table+2408(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition4Table+2416(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2424(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+2432(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+2440(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2448(SB)/8, $0x1312111017161514
+DATA ·partition4Table+2456(SB)/8, $0x0302010007060504
+DATA ·partition4Table+2464(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+2472(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition4Table+2480(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2488(SB)/8, $0x0706050413121110
+DATA ·partition4Table+2496(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+2504(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition4Table+2512(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2520(SB)/8, $0x0302010013121110
+DATA ·partition4Table+2528(SB)/8, $0x0706050403020100
+DATA ·partition4Table+2536(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+2544(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2552(SB)/8, $0x1312111017161514
+DATA ·partition4Table+2560(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+2568(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2576(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+2584(SB)/8, $0x0302010007060504
+DATA ·partition4Table+2592(SB)/8, $0x1312111003020100
+DATA ·partition4Table+2600(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2608(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+2616(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+2624(SB)/8, $0x1312111007060504
+DATA ·partition4Table+2632(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2640(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+2648(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+2656(SB)/8, $0x0706050403020100
+DATA ·partition4Table+2664(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+2672(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2680(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+2688(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+2696(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2704(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+2712(SB)/8, $0x0302010007060504
+DATA ·partition4Table+2720(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+2728(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+2736(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2744(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+2752(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+2760(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+2768(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2776(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+2784(SB)/8, $0x0706050403020100
+DATA ·partition4Table+2792(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+2800(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2808(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+2816(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+2824(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2832(SB)/8, $0x0b0a090817161514
+DATA ·partition4Table+2840(SB)/8, $0x0302010007060504
+DATA ·partition4Table+2848(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+2856(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+2864(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2872(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+2880(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+2888(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+2896(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2904(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+2912(SB)/8, $0x0706050403020100
+DATA ·partition4Table+2920(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+2928(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2936(SB)/8, $0x0b0a090817161514
+DATA ·partition4Table+2944(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+2952(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+2960(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2968(SB)/8, $0x0302010007060504
+DATA ·partition4Table+2976(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+2984(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+2992(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3000(SB)/8, $0x0706050417161514
+DATA ·partition4Table+3008(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+3016(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+3024(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3032(SB)/8, $0x0302010017161514
+DATA ·partition4Table+3040(SB)/8, $0x0706050403020100
+DATA ·partition4Table+3048(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+3056(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+3064(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+3072(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3080(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+3088(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+3096(SB)/8, $0x0302010007060504
+DATA ·partition4Table+3104(SB)/8, $0x1716151403020100
+DATA ·partition4Table+3112(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3120(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+3128(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+3136(SB)/8, $0x1716151407060504
+DATA ·partition4Table+3144(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3152(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+3160(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+3168(SB)/8, $0x0706050403020100
+DATA ·partition4Table+3176(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3184(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+3192(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+3200(SB)/8, $0x171615140b0a0908
+DATA ·partition4Table+3208(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3216(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+3224(SB)/8, $0x0302010007060504
+DATA ·partition4Table+3232(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+3240(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3248(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+3256(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+3264(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+3272(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3280(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+3288(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+3296(SB)/8, $0x0706050403020100
+DATA ·partition4Table+3304(SB)/8, $0x171615140b0a0908
+DATA ·partition4Table+3312(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3320(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+3328(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+3336(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3344(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+3352(SB)/8, $0x0302010007060504
+DATA ·partition4Table+3360(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+3368(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3376(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+3384(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+3392(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+3400(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3408(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+3416(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+3424(SB)/8, $0x0706050403020100
+DATA ·partition4Table+3432(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+3440(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3448(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+3456(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+3464(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3472(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+3480(SB)/8, $0x0302010007060504
+DATA ·partition4Table+3488(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+3496(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+3504(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3512(SB)/8, $0x0706050413121110
+DATA ·partition4Table+3520(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+3528(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+3536(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3544(SB)/8, $0x0302010013121110
+DATA ·partition4Table+3552(SB)/8, $0x0706050403020100
+DATA ·partition4Table+3560(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+3568(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3576(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+3584(SB)/8, $0x1716151413121110
+DATA ·partition4Table+3592(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3600(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+3608(SB)/8, $0x0302010007060504
+DATA ·partition4Table+3616(SB)/8, $0x1312111003020100
+DATA ·partition4Table+3624(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3632(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition4Table+3640(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+3648(SB)/8, $0x1312111007060504
+DATA ·partition4Table+3656(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3664(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition4Table+3672(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+3680(SB)/8, $0x0706050403020100
+DATA ·partition4Table+3688(SB)/8, $0x1716151413121110
+DATA ·partition4Table+3696(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3704(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+3712(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+3720(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3728(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition4Table+3736(SB)/8, $0x0302010007060504
+DATA ·partition4Table+3744(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+3752(SB)/8, $0x1716151413121110
+DATA ·partition4Table+3760(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3768(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+3776(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+3784(SB)/8, $0x1716151413121110
+DATA ·partition4Table+3792(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3800(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+3808(SB)/8, $0x0706050403020100
+DATA ·partition4Table+3816(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+3824(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3832(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition4Table+3840(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+3848(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3856(SB)/8, $0x0b0a09081f1e1d1c
+DATA ·partition4Table+3864(SB)/8, $0x0302010007060504
+DATA ·partition4Table+3872(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+3880(SB)/8, $0x1716151413121110
+DATA ·partition4Table+3888(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3896(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+3904(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+3912(SB)/8, $0x1716151413121110
+DATA ·partition4Table+3920(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3928(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+3936(SB)/8, $0x0706050403020100
+DATA ·partition4Table+3944(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+3952(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3960(SB)/8, $0x0b0a09081f1e1d1c
+DATA ·partition4Table+3968(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+3976(SB)/8, $0x1716151413121110
+DATA ·partition4Table+3984(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3992(SB)/8, $0x0302010007060504
+DATA ·partition4Table+4000(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+4008(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+4016(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+4024(SB)/8, $0x070605041f1e1d1c
+DATA ·partition4Table+4032(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+4040(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+4048(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+4056(SB)/8, $0x030201001f1e1d1c
+DATA ·partition4Table+4064(SB)/8, $0x0706050403020100
+DATA ·partition4Table+4072(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+4080(SB)/8, $0x1716151413121110
+DATA ·partition4Table+4088(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+4096(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4104(SB)/8, $0x1312111017161514
+DATA ·partition4Table+4112(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+4120(SB)/8, $0x0302010007060504
+DATA ·partition4Table+4128(SB)/8, $0x1f1e1d1c03020100
+DATA ·partition4Table+4136(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4144(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+4152(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+4160(SB)/8, $0x1f1e1d1c07060504
+DATA ·partition4Table+4168(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4176(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+4184(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+4192(SB)/8, $0x0706050403020100
+DATA ·partition4Table+4200(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4208(SB)/8, $0x1312111017161514
+DATA ·partition4Table+4216(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+4224(SB)/8, $0x1f1e1d1c0b0a0908
+DATA ·partition4Table+4232(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4240(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+4248(SB)/8, $0x0302010007060504
+DATA ·partition4Table+4256(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+4264(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4272(SB)/8, $0x1312111017161514
+DATA ·partition4Table+4280(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+4288(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+4296(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4304(SB)/8, $0x1312111017161514
+DATA ·partition4Table+4312(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+4320(SB)/8, $0x0706050403020100
+DATA ·partition4Table+4328(SB)/8, $0x1f1e1d1c0b0a0908
+DATA ·partition4Table+4336(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4344(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+4352(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition4Table+4360(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4368(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+4376(SB)/8, $0x0302010007060504
+DATA ·partition4Table+4384(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+4392(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4400(SB)/8, $0x1312111017161514
+DATA ·partition4Table+4408(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+4416(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+4424(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4432(SB)/8, $0x1312111017161514
+DATA ·partition4Table+4440(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+4448(SB)/8, $0x0706050403020100
+DATA ·partition4Table+4456(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition4Table+4464(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4472(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+4480(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+4488(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4496(SB)/8, $0x1312111017161514
+DATA ·partition4Table+4504(SB)/8, $0x0302010007060504
+DATA ·partition4Table+4512(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+4520(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition4Table+4528(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4536(SB)/8, $0x0706050413121110
+DATA ·partition4Table+4544(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+4552(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition4Table+4560(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4568(SB)/8, $0x0302010013121110
+DATA ·partition4Table+4576(SB)/8, $0x0706050403020100
+DATA ·partition4Table+4584(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+4592(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4600(SB)/8, $0x1312111017161514
+DATA ·partition4Table+4608(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+4616(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4624(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+4632(SB)/8, $0x0302010007060504
+DATA ·partition4Table+4640(SB)/8, $0x1312111003020100
+DATA ·partition4Table+4648(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4656(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+4664(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+4672(SB)/8, $0x1312111007060504
+DATA ·partition4Table+4680(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4688(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+4696(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+4704(SB)/8, $0x0706050403020100
+DATA ·partition4Table+4712(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+4720(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4728(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+4736(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+4744(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4752(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+4760(SB)/8, $0x0302010007060504
+DATA ·partition4Table+4768(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+4776(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+4784(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4792(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+4800(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+4808(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+4816(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4824(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+4832(SB)/8, $0x0706050403020100
+DATA ·partition4Table+4840(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+4848(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4856(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+4864(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+4872(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4880(SB)/8, $0x0b0a090817161514
+DATA ·partition4Table+4888(SB)/8, $0x0302010007060504
+DATA ·partition4Table+4896(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+4904(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+4912(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4920(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+4928(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+4936(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+4944(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4952(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+4960(SB)/8, $0x0706050403020100
+DATA ·partition4Table+4968(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+4976(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4984(SB)/8, $0x0b0a090817161514
+DATA ·partition4Table+4992(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+5000(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+5008(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+5016(SB)/8, $0x0302010007060504
+DATA ·partition4Table+5024(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+5032(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+5040(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5048(SB)/8, $0x0706050417161514
+DATA ·partition4Table+5056(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+5064(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+5072(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5080(SB)/8, $0x0302010017161514
+DATA ·partition4Table+5088(SB)/8, $0x0706050403020100
+DATA ·partition4Table+5096(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+5104(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+5112(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+5120(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5128(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+5136(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+5144(SB)/8, $0x0302010007060504
+DATA ·partition4Table+5152(SB)/8, $0x1716151403020100
+DATA ·partition4Table+5160(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5168(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+5176(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+5184(SB)/8, $0x1716151407060504
+DATA ·partition4Table+5192(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5200(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+5208(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+5216(SB)/8, $0x0706050403020100
+DATA ·partition4Table+5224(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5232(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+5240(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+5248(SB)/8, $0x171615140b0a0908
+DATA ·partition4Table+5256(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5264(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+5272(SB)/8, $0x0302010007060504
+DATA ·partition4Table+5280(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+5288(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5296(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+5304(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+5312(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+5320(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5328(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+5336(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+5344(SB)/8, $0x0706050403020100
+DATA ·partition4Table+5352(SB)/8, $0x171615140b0a0908
+DATA ·partition4Table+5360(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5368(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+5376(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+5384(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5392(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+5400(SB)/8, $0x0302010007060504
+DATA ·partition4Table+5408(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+5416(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5424(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+5432(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+5440(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+5448(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5456(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+5464(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+5472(SB)/8, $0x0706050403020100
+DATA ·partition4Table+5480(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+5488(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5496(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+5504(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+5512(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5520(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+5528(SB)/8, $0x0302010007060504
+DATA ·partition4Table+5536(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+5544(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+5552(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5560(SB)/8, $0x0706050413121110
+DATA ·partition4Table+5568(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+5576(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+5584(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5592(SB)/8, $0x0302010013121110
+DATA ·partition4Table+5600(SB)/8, $0x0706050403020100
+DATA ·partition4Table+5608(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+5616(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5624(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+5632(SB)/8, $0x1716151413121110
+DATA ·partition4Table+5640(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5648(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+5656(SB)/8, $0x0302010007060504
+DATA ·partition4Table+5664(SB)/8, $0x1312111003020100
+DATA ·partition4Table+5672(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5680(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition4Table+5688(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+5696(SB)/8, $0x1312111007060504
+DATA ·partition4Table+5704(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5712(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition4Table+5720(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+5728(SB)/8, $0x0706050403020100
+DATA ·partition4Table+5736(SB)/8, $0x1716151413121110
+DATA ·partition4Table+5744(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5752(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+5760(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+5768(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5776(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition4Table+5784(SB)/8, $0x0302010007060504
+DATA ·partition4Table+5792(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+5800(SB)/8, $0x1716151413121110
+DATA ·partition4Table+5808(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5816(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+5824(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+5832(SB)/8, $0x1716151413121110
+DATA ·partition4Table+5840(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5848(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+5856(SB)/8, $0x0706050403020100
+DATA ·partition4Table+5864(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+5872(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5880(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition4Table+5888(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+5896(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5904(SB)/8, $0x0b0a09081b1a1918
+DATA ·partition4Table+5912(SB)/8, $0x0302010007060504
+DATA ·partition4Table+5920(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+5928(SB)/8, $0x1716151413121110
+DATA ·partition4Table+5936(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5944(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+5952(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+5960(SB)/8, $0x1716151413121110
+DATA ·partition4Table+5968(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5976(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+5984(SB)/8, $0x0706050403020100
+DATA ·partition4Table+5992(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+6000(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+6008(SB)/8, $0x0b0a09081b1a1918
+DATA ·partition4Table+6016(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+6024(SB)/8, $0x1716151413121110
+DATA ·partition4Table+6032(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+6040(SB)/8, $0x0302010007060504
+DATA ·partition4Table+6048(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+6056(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+6064(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+6072(SB)/8, $0x070605041b1a1918
+DATA ·partition4Table+6080(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+6088(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+6096(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+6104(SB)/8, $0x030201001b1a1918
+DATA ·partition4Table+6112(SB)/8, $0x0706050403020100
+DATA ·partition4Table+6120(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+6128(SB)/8, $0x1716151413121110
+DATA ·partition4Table+6136(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+6144(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6152(SB)/8, $0x1312111017161514
+DATA ·partition4Table+6160(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+6168(SB)/8, $0x0302010007060504
+DATA ·partition4Table+6176(SB)/8, $0x1b1a191803020100
+DATA ·partition4Table+6184(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6192(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+6200(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+6208(SB)/8, $0x1b1a191807060504
+DATA ·partition4Table+6216(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6224(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+6232(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+6240(SB)/8, $0x0706050403020100
+DATA ·partition4Table+6248(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6256(SB)/8, $0x1312111017161514
+DATA ·partition4Table+6264(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+6272(SB)/8, $0x1b1a19180b0a0908
+DATA ·partition4Table+6280(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6288(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+6296(SB)/8, $0x0302010007060504
+DATA ·partition4Table+6304(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+6312(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6320(SB)/8, $0x1312111017161514
+DATA ·partition4Table+6328(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+6336(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+6344(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6352(SB)/8, $0x1312111017161514
+DATA ·partition4Table+6360(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+6368(SB)/8, $0x0706050403020100
+DATA ·partition4Table+6376(SB)/8, $0x1b1a19180b0a0908
+DATA ·partition4Table+6384(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6392(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+6400(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition4Table+6408(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6416(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+6424(SB)/8, $0x0302010007060504
+DATA ·partition4Table+6432(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+6440(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6448(SB)/8, $0x1312111017161514
+DATA ·partition4Table+6456(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+6464(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+6472(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6480(SB)/8, $0x1312111017161514
+DATA ·partition4Table+6488(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+6496(SB)/8, $0x0706050403020100
+DATA ·partition4Table+6504(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition4Table+6512(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6520(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+6528(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+6536(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6544(SB)/8, $0x1312111017161514
+DATA ·partition4Table+6552(SB)/8, $0x0302010007060504
+DATA ·partition4Table+6560(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+6568(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition4Table+6576(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6584(SB)/8, $0x0706050413121110
+DATA ·partition4Table+6592(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+6600(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition4Table+6608(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6616(SB)/8, $0x0302010013121110
+DATA ·partition4Table+6624(SB)/8, $0x0706050403020100
+DATA ·partition4Table+6632(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+6640(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6648(SB)/8, $0x1312111017161514
+DATA ·partition4Table+6656(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+6664(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6672(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+6680(SB)/8, $0x0302010007060504
+DATA ·partition4Table+6688(SB)/8, $0x1312111003020100
+DATA ·partition4Table+6696(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6704(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+6712(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+6720(SB)/8, $0x1312111007060504
+DATA ·partition4Table+6728(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6736(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+6744(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+6752(SB)/8, $0x0706050403020100
+DATA ·partition4Table+6760(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+6768(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6776(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+6784(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+6792(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6800(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+6808(SB)/8, $0x0302010007060504
+DATA ·partition4Table+6816(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+6824(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+6832(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6840(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+6848(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+6856(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+6864(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6872(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+6880(SB)/8, $0x0706050403020100
+DATA ·partition4Table+6888(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+6896(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6904(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+6912(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+6920(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6928(SB)/8, $0x0b0a090817161514
+DATA ·partition4Table+6936(SB)/8, $0x0302010007060504
+DATA ·partition4Table+6944(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+6952(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+6960(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6968(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+6976(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+6984(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+6992(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+7000(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+7008(SB)/8, $0x0706050403020100
+DATA ·partition4Table+7016(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+7024(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7032(SB)/8, $0x0b0a090817161514
+DATA ·partition4Table+7040(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+7048(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+7056(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+7064(SB)/8, $0x0302010007060504
+DATA ·partition4Table+7072(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+7080(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+7088(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7096(SB)/8, $0x0706050417161514
+DATA ·partition4Table+7104(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+7112(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+7120(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7128(SB)/8, $0x0302010017161514
+DATA ·partition4Table+7136(SB)/8, $0x0706050403020100
+DATA ·partition4Table+7144(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+7152(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+7160(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+7168(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7176(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+7184(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+7192(SB)/8, $0x0302010007060504
+DATA ·partition4Table+7200(SB)/8, $0x1716151403020100
+DATA ·partition4Table+7208(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7216(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+7224(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+7232(SB)/8, $0x1716151407060504
+DATA ·partition4Table+7240(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7248(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+7256(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+7264(SB)/8, $0x0706050403020100
+DATA ·partition4Table+7272(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7280(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+7288(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+7296(SB)/8, $0x171615140b0a0908
+DATA ·partition4Table+7304(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7312(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+7320(SB)/8, $0x0302010007060504
+DATA ·partition4Table+7328(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+7336(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7344(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+7352(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+7360(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+7368(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7376(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+7384(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+7392(SB)/8, $0x0706050403020100
+DATA ·partition4Table+7400(SB)/8, $0x171615140b0a0908
+DATA ·partition4Table+7408(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7416(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+7424(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+7432(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7440(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+7448(SB)/8, $0x0302010007060504
+DATA ·partition4Table+7456(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+7464(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7472(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+7480(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+7488(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+7496(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7504(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+7512(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+7520(SB)/8, $0x0706050403020100
+DATA ·partition4Table+7528(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+7536(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7544(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+7552(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+7560(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7568(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+7576(SB)/8, $0x0302010007060504
+DATA ·partition4Table+7584(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+7592(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+7600(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7608(SB)/8, $0x0706050413121110
+DATA ·partition4Table+7616(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+7624(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+7632(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7640(SB)/8, $0x0302010013121110
+DATA ·partition4Table+7648(SB)/8, $0x0706050403020100
+DATA ·partition4Table+7656(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+7664(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7672(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+7680(SB)/8, $0x1716151413121110
+DATA ·partition4Table+7688(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7696(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+7704(SB)/8, $0x0302010007060504
+DATA ·partition4Table+7712(SB)/8, $0x1312111003020100
+DATA ·partition4Table+7720(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7728(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition4Table+7736(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+7744(SB)/8, $0x1312111007060504
+DATA ·partition4Table+7752(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7760(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition4Table+7768(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+7776(SB)/8, $0x0706050403020100
+DATA ·partition4Table+7784(SB)/8, $0x1716151413121110
+DATA ·partition4Table+7792(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7800(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+7808(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+7816(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7824(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition4Table+7832(SB)/8, $0x0302010007060504
+DATA ·partition4Table+7840(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+7848(SB)/8, $0x1716151413121110
+DATA ·partition4Table+7856(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7864(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+7872(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+7880(SB)/8, $0x1716151413121110
+DATA ·partition4Table+7888(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7896(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+7904(SB)/8, $0x0706050403020100
+DATA ·partition4Table+7912(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+7920(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7928(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition4Table+7936(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+7944(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7952(SB)/8, $0x0b0a09081f1e1d1c
+DATA ·partition4Table+7960(SB)/8, $0x0302010007060504
+DATA ·partition4Table+7968(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+7976(SB)/8, $0x1716151413121110
+DATA ·partition4Table+7984(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7992(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+8000(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+8008(SB)/8, $0x1716151413121110
+DATA ·partition4Table+8016(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+8024(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+8032(SB)/8, $0x0706050403020100
+DATA ·partition4Table+8040(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+8048(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+8056(SB)/8, $0x0b0a09081f1e1d1c
+DATA ·partition4Table+8064(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+8072(SB)/8, $0x1716151413121110
+DATA ·partition4Table+8080(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+8088(SB)/8, $0x0302010007060504
+DATA ·partition4Table+8096(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+8104(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+8112(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+8120(SB)/8, $0x070605041f1e1d1c
+DATA ·partition4Table+8128(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+8136(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+8144(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+8152(SB)/8, $0x030201001f1e1d1c
+DATA ·partition4Table+8160(SB)/8, $0x0706050403020100
+DATA ·partition4Table+8168(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+8176(SB)/8, $0x1716151413121110
+DATA ·partition4Table+8184(SB)/8, $0x1f1e1d1c1b1a1918
+GLOBL ·partition4Table(SB), RODATA|NOPTR|DUPOK, $8192
+
 // walkBox2F32SIMD128 walks a tree for one query.
 TEXT ·walkBox2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
@@ -1062,7 +2088,7 @@ to_part11:
 to_part6:
 	Block
 	I64Load s+0(FP); Set R4
-	I64Load blocks+8(FP); Set R10
+	I64Load blocks+8(FP); Set R11
 	I64Load q+16(FP); Set R7
 	Get R4; I32WrapI64; I64Load $0; Set R8 // Walk.Entries
 	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
@@ -1125,10 +2151,10 @@ to_whole:
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
 	Get R3; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
-	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
-	Get R0; I64Const $-8; I64And; Set R1
-	Get R10; Get R1; I64Const $24; I64Mul; I64Add; Set R1
-	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
+	Get R1; I64Const $-8; I64And; Set R0
+	Get R11; Get R0; I64Const $24; I64Mul; I64Add; Set R0
+	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
 	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
@@ -1136,48 +2162,48 @@ to_whole:
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// Box: min <= B and A <= max, on every axis.
-	Get R1; I32WrapI64; V128Load $0; Get V8; F32x4Le; Set V0 // Block.MinX
-	Get V6; Get R1; I32WrapI64; V128Load $64; F32x4Le; Set V1 // Block.MaxX
-	Get V0; Get V1; V128And; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V8; F32x4Le; Set V1 // Block.MinX
-	Get V6; Get R1; I32WrapI64; V128Load $80; F32x4Le; Set V2 // Block.MaxX
-	Get V1; Get V2; V128And; Set V1
-	Get R1; I32WrapI64; V128Load $32; Get V9; F32x4Le; Set V2 // Block.MinY
-	Get V7; Get R1; I32WrapI64; V128Load $96; F32x4Le; Set V3 // Block.MaxY
-	Get V2; Get V3; V128And; Set V2
+	Get R0; I32WrapI64; V128Load $0; Get V8; F32x4Le; Set V0 // Block.MinX
+	Get V6; Get R0; I32WrapI64; V128Load $64; F32x4Le; Set V2 // Block.MaxX
 	Get V0; Get V2; V128And; Set V0
-	Get R1; I32WrapI64; V128Load $48; Get V9; F32x4Le; Set V2 // Block.MinY
-	Get V7; Get R1; I32WrapI64; V128Load $112; F32x4Le; Set V3 // Block.MaxY
-	Get V2; Get V3; V128And; Set V2
-	Get V1; Get V2; V128And; Set V1
+	Get R0; I32WrapI64; V128Load $16; Get V8; F32x4Le; Set V2 // Block.MinX
+	Get V6; Get R0; I32WrapI64; V128Load $80; F32x4Le; Set V1 // Block.MaxX
+	Get V2; Get V1; V128And; Set V2
+	Get R0; I32WrapI64; V128Load $32; Get V9; F32x4Le; Set V1 // Block.MinY
+	Get V7; Get R0; I32WrapI64; V128Load $96; F32x4Le; Set V3 // Block.MaxY
+	Get V1; Get V3; V128And; Set V1
+	Get V0; Get V1; V128And; Set V0
+	Get R0; I32WrapI64; V128Load $48; Get V9; F32x4Le; Set V1 // Block.MinY
+	Get V7; Get R0; I32WrapI64; V128Load $112; F32x4Le; Set V3 // Block.MaxY
+	Get V1; Get V3; V128And; Set V1
+	Get V2; Get V1; V128And; Set V2
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R1; I32WrapI64; V128Load $160; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V1; Get R1; I32WrapI64; V128Load $176; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V0; Get R0; I32WrapI64; V128Load $160; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V2; Get R0; I32WrapI64; V128Load $176; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 
 	// Left-pack the chosen children onto the queue.
-	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
-	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R2
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R2; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $144; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R2; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $144; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R2; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 
 	// Store the first again by itself: the next turn may wait for it, and this is ready sooner.
-	Get R0; I64Const $128; I64Or; Set R2
+	Get R1; I64Const $128; I64Or; Set R2
 	Get R2; I64Ctz; Set R2
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R1 // Block.Refs[i]
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R3; Get R0; I64Add; Set R3
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R0 // Block.Refs[i]
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R3; Get R1; I64Add; Set R3
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part6
 	End                                  // to_whole
@@ -1185,154 +2211,154 @@ to_whole:
 	// Mode Whole. If the block is flagged Inside, so are all its children.
 	Get R6; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
-	Get R0; I64Const $2; I64And; I64Eqz; BrIf to_classify
+	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V0
-	Get R1; I32WrapI64; V128Load $160; Get V0; I32x4Eq; Set V1 // Block.Cats
-	Get R1; I32WrapI64; V128Load $176; Get V0; I32x4Eq; Set V0 // Block.Cats
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I32x4Eq; Set V1
-	Get V0; Get V2; I32x4Eq; Set V0
-	V128Const $0x200000002, $0x200000002; Set V2
-	Get R1; I32WrapI64; V128Load $128; Get V2; V128Or; Set V3 // Block.Refs
-	Get R1; I32WrapI64; V128Load $144; Get V2; V128Or; Set V2 // Block.Refs
+	Get R0; I32WrapI64; V128Load $160; Get V0; I32x4Eq; Set V2 // Block.Cats
+	Get R0; I32WrapI64; V128Load $176; Get V0; I32x4Eq; Set V0 // Block.Cats
+	V128Const $0x0, $0x0; Set V1
+	Get V2; Get V1; I32x4Eq; Set V2
+	Get V0; Get V1; I32x4Eq; Set V0
+	V128Const $0x200000002, $0x200000002; Set V1
+	Get R0; I32WrapI64; V128Load $128; Get V1; V128Or; Set V3 // Block.Refs
+	Get R0; I32WrapI64; V128Load $144; Get V1; V128Or; Set V1 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
-	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get V3; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R3; Get R0; I64Add; Set R3
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get V3; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R3; Get R1; I64Add; Set R3
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part11
 	End                                  // to_classify
 
 	// Find the children that match.
 	// Box: min <= B and A <= max, on every axis.
-	Get R1; I32WrapI64; V128Load $0; Get V8; F32x4Le; Set V0 // Block.MinX
-	Get V6; Get R1; I32WrapI64; V128Load $64; F32x4Le; Set V1 // Block.MaxX
-	Get V0; Get V1; V128And; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V8; F32x4Le; Set V1 // Block.MinX
-	Get V6; Get R1; I32WrapI64; V128Load $80; F32x4Le; Set V2 // Block.MaxX
-	Get V1; Get V2; V128And; Set V1
-	Get R1; I32WrapI64; V128Load $32; Get V9; F32x4Le; Set V2 // Block.MinY
-	Get V7; Get R1; I32WrapI64; V128Load $96; F32x4Le; Set V3 // Block.MaxY
-	Get V2; Get V3; V128And; Set V2
+	Get R0; I32WrapI64; V128Load $0; Get V8; F32x4Le; Set V0 // Block.MinX
+	Get V6; Get R0; I32WrapI64; V128Load $64; F32x4Le; Set V2 // Block.MaxX
 	Get V0; Get V2; V128And; Set V0
-	Get R1; I32WrapI64; V128Load $48; Get V9; F32x4Le; Set V2 // Block.MinY
-	Get V7; Get R1; I32WrapI64; V128Load $112; F32x4Le; Set V3 // Block.MaxY
-	Get V2; Get V3; V128And; Set V2
-	Get V1; Get V2; V128And; Set V1
+	Get R0; I32WrapI64; V128Load $16; Get V8; F32x4Le; Set V2 // Block.MinX
+	Get V6; Get R0; I32WrapI64; V128Load $80; F32x4Le; Set V1 // Block.MaxX
+	Get V2; Get V1; V128And; Set V2
+	Get R0; I32WrapI64; V128Load $32; Get V9; F32x4Le; Set V1 // Block.MinY
+	Get V7; Get R0; I32WrapI64; V128Load $96; F32x4Le; Set V3 // Block.MaxY
+	Get V1; Get V3; V128And; Set V1
+	Get V0; Get V1; V128And; Set V0
+	Get R0; I32WrapI64; V128Load $48; Get V9; F32x4Le; Set V1 // Block.MinY
+	Get V7; Get R0; I32WrapI64; V128Load $112; F32x4Le; Set V3 // Block.MaxY
+	Get V1; Get V3; V128And; Set V1
+	Get V2; Get V1; V128And; Set V2
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R1; I32WrapI64; V128Load $160; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V1; Get R1; I32WrapI64; V128Load $176; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V0; Get R0; I32WrapI64; V128Load $160; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V2; Get R0; I32WrapI64; V128Load $176; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Box: min <= B and A <= max, on every axis.
-	Get R1; I32WrapI64; V128Load $64; Get V8; F32x4Le; Set V2 // Block.MaxX
-	Get V6; Get R1; I32WrapI64; V128Load $0; F32x4Le; Set V3 // Block.MinX
-	Get V2; Get V3; V128And; Set V2
-	Get R1; I32WrapI64; V128Load $80; Get V8; F32x4Le; Set V3 // Block.MaxX
-	Get V6; Get R1; I32WrapI64; V128Load $16; F32x4Le; Set V4 // Block.MinX
+	Get R0; I32WrapI64; V128Load $64; Get V8; F32x4Le; Set V1 // Block.MaxX
+	Get V6; Get R0; I32WrapI64; V128Load $0; F32x4Le; Set V3 // Block.MinX
+	Get V1; Get V3; V128And; Set V1
+	Get R0; I32WrapI64; V128Load $80; Get V8; F32x4Le; Set V3 // Block.MaxX
+	Get V6; Get R0; I32WrapI64; V128Load $16; F32x4Le; Set V4 // Block.MinX
 	Get V3; Get V4; V128And; Set V3
-	Get R1; I32WrapI64; V128Load $96; Get V9; F32x4Le; Set V4 // Block.MaxY
-	Get V7; Get R1; I32WrapI64; V128Load $32; F32x4Le; Set V5 // Block.MinY
+	Get R0; I32WrapI64; V128Load $96; Get V9; F32x4Le; Set V4 // Block.MaxY
+	Get V7; Get R0; I32WrapI64; V128Load $32; F32x4Le; Set V5 // Block.MinY
 	Get V4; Get V5; V128And; Set V4
-	Get V2; Get V4; V128And; Set V2
-	Get R1; I32WrapI64; V128Load $112; Get V9; F32x4Le; Set V4 // Block.MaxY
-	Get V7; Get R1; I32WrapI64; V128Load $48; F32x4Le; Set V5 // Block.MinY
+	Get V1; Get V4; V128And; Set V1
+	Get R0; I32WrapI64; V128Load $112; Get V9; F32x4Le; Set V4 // Block.MaxY
+	Get V7; Get R0; I32WrapI64; V128Load $48; F32x4Le; Set V5 // Block.MinY
 	Get V4; Get V5; V128And; Set V4
 	Get V3; Get V4; V128And; Set V3
-	Get R1; I32WrapI64; V128Load $160; Get V10; V128Andnot; Set V4 // Block.Cats
-	Get R1; I32WrapI64; V128Load $176; Get V10; V128Andnot; Set V5 // Block.Cats
+	Get R0; I32WrapI64; V128Load $160; Get V10; V128Andnot; Set V4 // Block.Cats
+	Get R0; I32WrapI64; V128Load $176; Get V10; V128Andnot; Set V5 // Block.Cats
 	V128Const $0x0, $0x0; Set V11
 	Get V4; Get V11; I32x4Eq; Set V4
 	Get V5; Get V11; I32x4Eq; Set V5
-	Get V2; Get V4; V128And; Set V2
+	Get V1; Get V4; V128And; Set V1
 	Get V3; Get V5; V128And; Set V3
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
-	Get R7; I32WrapI64; I64Load32U $4; Set R0 // Params.Skip
-	Get R0; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
-	Get V0; Get V2; V128And; Set V4
-	Get V1; Get V3; V128And; Set V5
+	Get R7; I32WrapI64; I64Load32U $4; Set R1 // Params.Skip
+	Get R1; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
+	Get V0; Get V1; V128And; Set V4
+	Get V2; Get V3; V128And; Set V5
 	Get V4; Get V5; I16x8NarrowI32x4S; Set V4
 	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
-	Get V4; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R1
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R2
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V4 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get R1; I32WrapI64; V128Load $144; Set V11 // Block.Refs
-	Get R1; I32WrapI64; V128Load $128; Get V4; I8x16Swizzle; Get V11; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4 // Block.Refs
+	Get R0; I32WrapI64; V128Load $144; Set V11 // Block.Refs
+	Get R0; I32WrapI64; V128Load $128; Get V4; I8x16Swizzle; Get V11; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4 // Block.Refs
 	Get V11; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R4; I32WrapI64; I64Load $64; Set R2 // Walk.Out
 	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[N]
 	Get R2; I32WrapI64; Get V5; V128Store $0, $16 // Walk.Out[N]
-	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R6; Get R0; I64Add; Set R6
-	Get V0; Get V2; V128Andnot; Set V0
-	Get V1; Get V3; V128Andnot; Set V1
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
+	Get V0; Get V1; V128Andnot; Set V0
+	Get V2; Get V3; V128Andnot; Set V2
 
 	// Left-pack the chosen children onto the queue.
-	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
-	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R2
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R2; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $144; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R3; Get R0; I64Add; Set R3
+	Get R2; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $144; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R3; Get R1; I64Add; Set R3
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part16
 	End                                  // to_mark
 
 	// Flag the children that match whole as Inside.
 	V128Const $0x200000002, $0x200000002; Set V4
-	Get V2; Get V4; V128And; Set V2
+	Get V1; Get V4; V128And; Set V1
 	Get V3; Get V4; V128And; Set V3
-	Get R1; I32WrapI64; V128Load $128; Get V2; V128Or; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $144; Get V3; V128Or; Set V3 // Block.Refs
+	Get R0; I32WrapI64; V128Load $128; Get V1; V128Or; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $144; Get V3; V128Or; Set V3 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
-	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
-	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Entries[Tail]
-	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R3; Get R0; I64Add; Set R3
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R3; Get R1; I64Add; Set R3
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part19
 	End                                  // to_leaf
@@ -1350,36 +2376,36 @@ to_whole:
 	// Find its items that match, if more are wanted.
 	Get R6; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
-	Get R0; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
+	Get R1; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
 	// Box: min <= B and A <= max, on every axis.
-	Get R1; I32WrapI64; V128Load $0; Get V8; F32x4Le; Set V0 // Block.MinX
-	Get V6; Get R1; I32WrapI64; V128Load $64; F32x4Le; Set V1 // Block.MaxX
-	Get V0; Get V1; V128And; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V8; F32x4Le; Set V1 // Block.MinX
-	Get V6; Get R1; I32WrapI64; V128Load $80; F32x4Le; Set V2 // Block.MaxX
-	Get V1; Get V2; V128And; Set V1
-	Get R1; I32WrapI64; V128Load $32; Get V9; F32x4Le; Set V2 // Block.MinY
-	Get V7; Get R1; I32WrapI64; V128Load $96; F32x4Le; Set V3 // Block.MaxY
-	Get V2; Get V3; V128And; Set V2
+	Get R0; I32WrapI64; V128Load $0; Get V8; F32x4Le; Set V0 // Block.MinX
+	Get V6; Get R0; I32WrapI64; V128Load $64; F32x4Le; Set V2 // Block.MaxX
 	Get V0; Get V2; V128And; Set V0
-	Get R1; I32WrapI64; V128Load $48; Get V9; F32x4Le; Set V2 // Block.MinY
-	Get V7; Get R1; I32WrapI64; V128Load $112; F32x4Le; Set V3 // Block.MaxY
-	Get V2; Get V3; V128And; Set V2
-	Get V1; Get V2; V128And; Set V1
+	Get R0; I32WrapI64; V128Load $16; Get V8; F32x4Le; Set V2 // Block.MinX
+	Get V6; Get R0; I32WrapI64; V128Load $80; F32x4Le; Set V1 // Block.MaxX
+	Get V2; Get V1; V128And; Set V2
+	Get R0; I32WrapI64; V128Load $32; Get V9; F32x4Le; Set V1 // Block.MinY
+	Get V7; Get R0; I32WrapI64; V128Load $96; F32x4Le; Set V3 // Block.MaxY
+	Get V1; Get V3; V128And; Set V1
+	Get V0; Get V1; V128And; Set V0
+	Get R0; I32WrapI64; V128Load $48; Get V9; F32x4Le; Set V1 // Block.MinY
+	Get V7; Get R0; I32WrapI64; V128Load $112; F32x4Le; Set V3 // Block.MaxY
+	Get V1; Get V3; V128And; Set V1
+	Get V2; Get V1; V128And; Set V2
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R1; I32WrapI64; V128Load $160; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V1; Get R1; I32WrapI64; V128Load $176; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
-	Get R1; I32WrapI64; V128Load $128; Get V2; I32x4Eq; Set V3 // Block.Refs
-	Get R1; I32WrapI64; V128Load $144; Get V2; I32x4Eq; Set V2 // Block.Refs
+	Get V0; Get R0; I32WrapI64; V128Load $160; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V2; Get R0; I32WrapI64; V128Load $176; Get V10; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Params.Skip
+	Get R0; I32WrapI64; V128Load $128; Get V1; I32x4Eq; Set V3 // Block.Refs
+	Get R0; I32WrapI64; V128Load $144; Get V1; I32x4Eq; Set V1 // Block.Refs
 	Get V0; Get V3; V128Andnot; Set V0
-	Get V1; Get V2; V128Andnot; Set V1
-	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
+	Get V2; Get V1; V128Andnot; Set V2
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_notPlain // Walk.Mode
 	Br to_plain
@@ -1387,73 +2413,71 @@ to_whole:
 	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
 
 	// Mode Distances: output each item with its distance.
+	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R10
+	Get R10; I32WrapI64; V128Load $0; Set V0 // partition4[i]
+	Get R10; I32WrapI64; V128Load $16; Set V2 // partition4[i]
 	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $144; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
-	V128Const $0x0, $0x0; Set V2
-	Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
-	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
-	Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get R0; I32WrapI64; V128Load $128; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $144; Set V3 // Block.Refs
+	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
+	V128Const $0x0, $0x0; Set V1
+	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R1; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
 	V128Const $0x0, $0x0; Set V0
-	Get V1; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
-	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
-	Get V1; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R6; Get R0; I64Add; Set R6
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part33
 	End                                  // to_slotsAndDistances
-	Get R0; I64Const $-8; I64And; Set R0
-	Get R0; I32WrapI64; I32x4Splat; Set V0
-	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V1
-	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
-	V128Const $0x0, $0x0; Set V2
-	Get V1; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
-	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
-	Get V1; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
+	Get R1; I64Const $-8; I64And; Set R1
+	Get R1; I32WrapI64; I32x4Splat; Set V1
+	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V3
+	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
+	Get V3; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V3; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
 	V128Const $0x0, $0x0; Set V1
-	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
-	Get R0; I32WrapI64; Get V2; V128Store $0, $32 // Walk.Out[2*N]
+	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R1; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
 	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R6; Get R0; I64Add; Set R6
+	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V0
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part36
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
 	V128Const $0x0, $0x0; Set V0
-	Get R1; I32WrapI64; V128Load $160; Get V0; I32x4Eq; Set V1 // Block.Cats
-	Get R1; I32WrapI64; V128Load $176; Get V0; I32x4Eq; Set V0 // Block.Cats
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I32x4Eq; Set V1
-	Get V0; Get V2; I32x4Eq; Set V0
-	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
-	Get R1; I32WrapI64; V128Load $128; Get V2; I32x4Eq; Set V3 // Block.Refs
-	Get R1; I32WrapI64; V128Load $144; Get V2; I32x4Eq; Set V2 // Block.Refs
-	Get V1; Get V3; V128Andnot; Set V1
-	Get V0; Get V2; V128Andnot; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
+	Get R0; I32WrapI64; V128Load $160; Get V0; I32x4Eq; Set V2 // Block.Cats
+	Get R0; I32WrapI64; V128Load $176; Get V0; I32x4Eq; Set V0 // Block.Cats
 	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
+	Get V2; Get V1; I32x4Eq; Set V2
+	Get V0; Get V1; I32x4Eq; Set V0
+	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Params.Skip
+	Get R0; I32WrapI64; V128Load $128; Get V1; I32x4Eq; Set V3 // Block.Refs
+	Get R0; I32WrapI64; V128Load $144; Get V1; I32x4Eq; Set V1 // Block.Refs
+	Get V2; Get V3; V128Andnot; Set V2
+	Get V0; Get V1; V128Andnot; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R4; I32WrapI64; I64Load $56; I64Const $27; I64And; I64Const $0; I64Ne; BrIf to_noDistances // Walk.Mode
 	Br to_part46
@@ -1461,32 +2485,32 @@ to_whole:
 
 	// Mode Slots: output their slots.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
-	Get R0; I64Const $-8; I64And; Set R0
-	Get R0; I32WrapI64; I32x4Splat; Set V0
-	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V1
+	Get R1; I64Const $-8; I64And; Set R1
+	Get R1; I32WrapI64; I32x4Splat; Set V0
+	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V2
 	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Walk.Out[N]
-	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R6; Get R0; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[N]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part40
 	End                                  // to_count
 
 	// Add their number to the query's count.
-	Get R4; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R1; Get R0; I32WrapI64; I64Load $0; I64Add; Set R1 // Walk.Counts[0]
-	Get R0; I32WrapI64; Get R1; I64Store $0, $0 // Walk.Counts[0]
+	Get R4; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R0; Get R1; I32WrapI64; I64Load $0; I64Add; Set R0 // Walk.Counts[0]
+	Get R1; I32WrapI64; Get R0; I64Store $0, $0 // Walk.Counts[0]
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part43
 	End                                  // to_part46
@@ -1494,23 +2518,23 @@ to_whole:
 
 	// Output their ids.
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $144; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
-	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R6; Get R0; I64Add; Set R6
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $144; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part28
 	End                                  // to_part49
 	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
 	Get R3; I64Const $1; I64Add; Set R3
 	Get R5; I64Const $1; I64Add; Set R5
 	Br next
@@ -1636,10 +2660,10 @@ to_whole:
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
 	Get R3; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
-	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
-	Get R0; I64Const $-8; I64And; Set R1
-	Get R11; Get R1; I64Const $24; I64Mul; I64Add; Set R1
-	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
+	Get R1; I64Const $-8; I64And; Set R0
+	Get R11; Get R0; I64Const $24; I64Mul; I64Add; Set R0
+	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
 	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
@@ -1647,24 +2671,24 @@ to_whole:
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	Get R1; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V1 // Block.MinX
-	Get V6; Get R1; I32WrapI64; V128Load $64; F32x4Sub; Set V2 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V1 // Block.MinX
+	Get V6; Get R0; I32WrapI64; V128Load $64; F32x4Sub; Set V2 // Block.MaxX
 	Get V2; Get V1; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V2 // Block.MinX
-	Get V6; Get R1; I32WrapI64; V128Load $80; F32x4Sub; Set V0 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V2 // Block.MinX
+	Get V6; Get R0; I32WrapI64; V128Load $80; F32x4Sub; Set V0 // Block.MaxX
 	Get V0; Get V2; F32x4Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
-	Get R1; I32WrapI64; V128Load $32; Get V7; F32x4Sub; Set V0 // Block.MinY
-	Get V7; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V3 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $32; Get V7; F32x4Sub; Set V0 // Block.MinY
+	Get V7; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V3 // Block.MaxY
 	Get V3; Get V0; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Add; Set V1
-	Get R1; I32WrapI64; V128Load $48; Get V7; F32x4Sub; Set V0 // Block.MinY
-	Get V7; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V3 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $48; Get V7; F32x4Sub; Set V0 // Block.MinY
+	Get V7; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V3 // Block.MaxY
 	Get V3; Get V0; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
@@ -1673,32 +2697,32 @@ to_whole:
 	Get V2; Get V8; F32x4Le; Set V2
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R1; I32WrapI64; V128Load $160; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V2; Get R1; I32WrapI64; V128Load $176; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get V1; Get R0; I32WrapI64; V128Load $160; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V2; Get R0; I32WrapI64; V128Load $176; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
-	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R2
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $144; Set V0 // Block.Refs
-	Get R1; I32WrapI64; V128Load $128; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $144; Set V0 // Block.Refs
+	Get R0; I32WrapI64; V128Load $128; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
 	Get R2; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 
 	// Store the first again by itself: the next turn may wait for it, and this is ready sooner.
-	Get R0; I64Const $128; I64Or; Set R2
+	Get R1; I64Const $128; I64Or; Set R2
 	Get R2; I64Ctz; Set R2
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R1 // Block.Refs[i]
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R3; Get R0; I64Add; Set R3
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R0 // Block.Refs[i]
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R3; Get R1; I64Add; Set R3
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part6
 	End                                  // to_whole
@@ -1706,57 +2730,57 @@ to_whole:
 	// Mode Whole. If the block is flagged Inside, so are all its children.
 	Get R6; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
-	Get R0; I64Const $2; I64And; I64Eqz; BrIf to_classify
+	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V1
-	Get R1; I32WrapI64; V128Load $160; Get V1; I32x4Eq; Set V2 // Block.Cats
-	Get R1; I32WrapI64; V128Load $176; Get V1; I32x4Eq; Set V1 // Block.Cats
+	Get R0; I32WrapI64; V128Load $160; Get V1; I32x4Eq; Set V2 // Block.Cats
+	Get R0; I32WrapI64; V128Load $176; Get V1; I32x4Eq; Set V1 // Block.Cats
 	V128Const $0x0, $0x0; Set V0
 	Get V2; Get V0; I32x4Eq; Set V2
 	Get V1; Get V0; I32x4Eq; Set V1
 	V128Const $0x200000002, $0x200000002; Set V0
-	Get R1; I32WrapI64; V128Load $128; Get V0; V128Or; Set V3 // Block.Refs
-	Get R1; I32WrapI64; V128Load $144; Get V0; V128Or; Set V0 // Block.Refs
+	Get R0; I32WrapI64; V128Load $128; Get V0; V128Or; Set V3 // Block.Refs
+	Get R0; I32WrapI64; V128Load $144; Get V0; V128Or; Set V0 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
-	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get V3; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
-	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R3; Get R0; I64Add; Set R3
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R3; Get R1; I64Add; Set R3
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part11
 	End                                  // to_classify
 
 	// Find the children that match.
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	Get R1; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V1 // Block.MinX
-	Get V6; Get R1; I32WrapI64; V128Load $64; F32x4Sub; Set V2 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V1 // Block.MinX
+	Get V6; Get R0; I32WrapI64; V128Load $64; F32x4Sub; Set V2 // Block.MaxX
 	Get V2; Get V1; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V2 // Block.MinX
-	Get V6; Get R1; I32WrapI64; V128Load $80; F32x4Sub; Set V0 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V2 // Block.MinX
+	Get V6; Get R0; I32WrapI64; V128Load $80; F32x4Sub; Set V0 // Block.MaxX
 	Get V0; Get V2; F32x4Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
-	Get R1; I32WrapI64; V128Load $32; Get V7; F32x4Sub; Set V0 // Block.MinY
-	Get V7; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V3 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $32; Get V7; F32x4Sub; Set V0 // Block.MinY
+	Get V7; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V3 // Block.MaxY
 	Get V3; Get V0; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Add; Set V1
-	Get R1; I32WrapI64; V128Load $48; Get V7; F32x4Sub; Set V0 // Block.MinY
-	Get V7; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V3 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $48; Get V7; F32x4Sub; Set V0 // Block.MinY
+	Get V7; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V3 // Block.MaxY
 	Get V3; Get V0; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
@@ -1765,37 +2789,37 @@ to_whole:
 	Get V2; Get V8; F32x4Le; Set V2
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R1; I32WrapI64; V128Load $160; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V2; Get R1; I32WrapI64; V128Load $176; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get V1; Get R0; I32WrapI64; V128Load $160; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V2; Get R0; I32WrapI64; V128Load $176; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	Get R1; I32WrapI64; V128Load $64; Get V6; F32x4Sub; Set V0 // Block.MaxX
-	Get V6; Get R1; I32WrapI64; V128Load $0; F32x4Sub; Set V3 // Block.MinX
+	Get R0; I32WrapI64; V128Load $64; Get V6; F32x4Sub; Set V0 // Block.MaxX
+	Get V6; Get R0; I32WrapI64; V128Load $0; F32x4Sub; Set V3 // Block.MinX
 	Get V3; Get V0; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
-	Get R1; I32WrapI64; V128Load $80; Get V6; F32x4Sub; Set V3 // Block.MaxX
-	Get V6; Get R1; I32WrapI64; V128Load $16; F32x4Sub; Set V4 // Block.MinX
+	Get R0; I32WrapI64; V128Load $80; Get V6; F32x4Sub; Set V3 // Block.MaxX
+	Get V6; Get R0; I32WrapI64; V128Load $16; F32x4Sub; Set V4 // Block.MinX
 	Get V4; Get V3; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
-	Get R1; I32WrapI64; V128Load $96; Get V7; F32x4Sub; Set V4 // Block.MaxY
-	Get V7; Get R1; I32WrapI64; V128Load $32; F32x4Sub; Set V5 // Block.MinY
+	Get R0; I32WrapI64; V128Load $96; Get V7; F32x4Sub; Set V4 // Block.MaxY
+	Get V7; Get R0; I32WrapI64; V128Load $32; F32x4Sub; Set V5 // Block.MinY
 	Get V5; Get V4; F32x4Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
 	Get V4; Get V4; F32x4Mul; Set V4
 	Get V0; Get V4; F32x4Add; Set V0
-	Get R1; I32WrapI64; V128Load $112; Get V7; F32x4Sub; Set V4 // Block.MaxY
-	Get V7; Get R1; I32WrapI64; V128Load $48; F32x4Sub; Set V5 // Block.MinY
+	Get R0; I32WrapI64; V128Load $112; Get V7; F32x4Sub; Set V4 // Block.MaxY
+	Get V7; Get R0; I32WrapI64; V128Load $48; F32x4Sub; Set V5 // Block.MinY
 	Get V5; Get V4; F32x4Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
 	Get V4; Get V4; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
 	Get V0; Get V8; F32x4Le; Set V0
 	Get V3; Get V8; F32x4Le; Set V3
-	Get R1; I32WrapI64; V128Load $160; Get V9; V128Andnot; Set V4 // Block.Cats
-	Get R1; I32WrapI64; V128Load $176; Get V9; V128Andnot; Set V5 // Block.Cats
+	Get R0; I32WrapI64; V128Load $160; Get V9; V128Andnot; Set V4 // Block.Cats
+	Get R0; I32WrapI64; V128Load $176; Get V9; V128Andnot; Set V5 // Block.Cats
 	V128Const $0x0, $0x0; Set V10
 	Get V4; Get V10; I32x4Eq; Set V4
 	Get V5; Get V10; I32x4Eq; Set V5
@@ -1804,29 +2828,29 @@ to_whole:
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
-	Get R7; I32WrapI64; I64Load32U $4; Set R0 // Params.Skip
-	Get R0; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
+	Get R7; I32WrapI64; I64Load32U $4; Set R1 // Params.Skip
+	Get R1; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
 	Get V1; Get V0; V128And; Set V4
 	Get V2; Get V3; V128And; Set V5
 	Get V4; Get V5; I16x8NarrowI32x4S; Set V4
 	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
-	Get V4; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R1
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R2
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V4 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get R1; I32WrapI64; V128Load $144; Set V10 // Block.Refs
-	Get R1; I32WrapI64; V128Load $128; Get V4; I8x16Swizzle; Get V10; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4 // Block.Refs
+	Get R0; I32WrapI64; V128Load $144; Set V10 // Block.Refs
+	Get R0; I32WrapI64; V128Load $128; Get V4; I8x16Swizzle; Get V10; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4 // Block.Refs
 	Get V10; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R4; I32WrapI64; I64Load $64; Set R2 // Walk.Out
 	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[N]
 	Get R2; I32WrapI64; Get V5; V128Store $0, $16 // Walk.Out[N]
-	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R6; Get R0; I64Add; Set R6
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V2; Get V3; V128Andnot; Set V2
 
@@ -1835,18 +2859,18 @@ to_whole:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
-	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R2
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $144; Set V0 // Block.Refs
-	Get R1; I32WrapI64; V128Load $128; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $144; Set V0 // Block.Refs
+	Get R0; I32WrapI64; V128Load $128; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
-	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R3; Get R0; I64Add; Set R3
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R3; Get R1; I64Add; Set R3
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part16
 	End                                  // to_mark
@@ -1855,25 +2879,25 @@ to_whole:
 	V128Const $0x200000002, $0x200000002; Set V4
 	Get V0; Get V4; V128And; Set V0
 	Get V3; Get V4; V128And; Set V3
-	Get R1; I32WrapI64; V128Load $128; Get V0; V128Or; Set V0 // Block.Refs
-	Get R1; I32WrapI64; V128Load $144; Get V3; V128Or; Set V3 // Block.Refs
+	Get R0; I32WrapI64; V128Load $128; Get V0; V128Or; Set V0 // Block.Refs
+	Get R0; I32WrapI64; V128Load $144; Get V3; V128Or; Set V3 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
-	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get V0; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
-	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R3; Get R0; I64Add; Set R3
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R3; Get R1; I64Add; Set R3
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part19
 	End                                  // to_leaf
@@ -1891,27 +2915,27 @@ to_whole:
 	// Find its items that match, if more are wanted.
 	Get R6; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
-	Get R0; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
+	Get R1; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	Get R1; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V1 // Block.MinX
-	Get V6; Get R1; I32WrapI64; V128Load $64; F32x4Sub; Set V2 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V1 // Block.MinX
+	Get V6; Get R0; I32WrapI64; V128Load $64; F32x4Sub; Set V2 // Block.MaxX
 	Get V2; Get V1; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V2 // Block.MinX
-	Get V6; Get R1; I32WrapI64; V128Load $80; F32x4Sub; Set V0 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V2 // Block.MinX
+	Get V6; Get R0; I32WrapI64; V128Load $80; F32x4Sub; Set V0 // Block.MaxX
 	Get V0; Get V2; F32x4Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
-	Get R1; I32WrapI64; V128Load $32; Get V7; F32x4Sub; Set V0 // Block.MinY
-	Get V7; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V3 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $32; Get V7; F32x4Sub; Set V0 // Block.MinY
+	Get V7; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V3 // Block.MaxY
 	Get V3; Get V0; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Add; Set V1
-	Get R1; I32WrapI64; V128Load $48; Get V7; F32x4Sub; Set V0 // Block.MinY
-	Get V7; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V3 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $48; Get V7; F32x4Sub; Set V0 // Block.MinY
+	Get V7; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V3 // Block.MaxY
 	Get V3; Get V0; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
@@ -1920,11 +2944,11 @@ to_whole:
 	Get V2; Get V8; F32x4Le; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R1; I32WrapI64; V128Load $160; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V3; Get R1; I32WrapI64; V128Load $176; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V0; Get R0; I32WrapI64; V128Load $160; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V3; Get R0; I32WrapI64; V128Load $176; Get V9; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
-	Get R1; I32WrapI64; V128Load $128; Get V4; I32x4Eq; Set V5 // Block.Refs
-	Get R1; I32WrapI64; V128Load $144; Get V4; I32x4Eq; Set V4 // Block.Refs
+	Get R0; I32WrapI64; V128Load $128; Get V4; I32x4Eq; Set V5 // Block.Refs
+	Get R0; I32WrapI64; V128Load $144; Get V4; I32x4Eq; Set V4 // Block.Refs
 	Get V0; Get V5; V128Andnot; Set V0
 	Get V3; Get V4; V128Andnot; Set V3
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
@@ -1938,68 +2962,63 @@ to_whole:
 	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
 
 	// Mode Distances: output each item with its distance.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R10
-	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R10; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V1; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R10
+	Get R10; I32WrapI64; V128Load $0; Set V0 // partition4[i]
+	Get R10; I32WrapI64; V128Load $16; Set V3 // partition4[i]
+	Get V1; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V1; Get V3; I8x16Swizzle; Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $144; Set V4 // Block.Refs
-	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
-	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
-	Get R0; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
-	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
-	Get V3; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
-	Get V3; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R0; I32WrapI64; Get V1; V128Store $0, $48 // Walk.Out[2*N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R6; Get R0; I64Add; Set R6
+	Get R0; I32WrapI64; V128Load $128; Set V2 // Block.Refs
+	Get R0; I32WrapI64; V128Load $144; Set V5 // Block.Refs
+	Get V2; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V2; Get V3; I8x16Swizzle; Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
+	Get V0; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R1; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part33
 	End                                  // to_slotsAndDistances
-	Get R0; I64Const $-8; I64And; Set R0
-	Get R0; I32WrapI64; I32x4Splat; Set V0
-	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V3
-	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V4 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get V3; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
-	Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
-	Get R0; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
-	Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
-	Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
-	Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R0; I32WrapI64; Get V1; V128Store $0, $48 // Walk.Out[2*N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R6; Get R0; I64Add; Set R6
+	Get R1; I64Const $-8; I64And; Set R1
+	Get R1; I32WrapI64; I32x4Splat; Set V2
+	V128Const $0x100000000, $0x300000002; Get V2; I32x4Add; Set V5
+	V128Const $0x500000004, $0x700000006; Get V2; I32x4Add; Set V2
+	Get V5; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V5; Get V3; I8x16Swizzle; Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
+	Get V0; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R1; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part36
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
 	V128Const $0x0, $0x0; Set V1
-	Get R1; I32WrapI64; V128Load $160; Get V1; I32x4Eq; Set V2 // Block.Cats
-	Get R1; I32WrapI64; V128Load $176; Get V1; I32x4Eq; Set V1 // Block.Cats
+	Get R0; I32WrapI64; V128Load $160; Get V1; I32x4Eq; Set V2 // Block.Cats
+	Get R0; I32WrapI64; V128Load $176; Get V1; I32x4Eq; Set V1 // Block.Cats
 	V128Const $0x0, $0x0; Set V0
 	Get V2; Get V0; I32x4Eq; Set V2
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Params.Skip
-	Get R1; I32WrapI64; V128Load $128; Get V0; I32x4Eq; Set V3 // Block.Refs
-	Get R1; I32WrapI64; V128Load $144; Get V0; I32x4Eq; Set V0 // Block.Refs
+	Get R0; I32WrapI64; V128Load $128; Get V0; I32x4Eq; Set V3 // Block.Refs
+	Get R0; I32WrapI64; V128Load $144; Get V0; I32x4Eq; Set V0 // Block.Refs
 	Get V2; Get V3; V128Andnot; Set V2
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
@@ -2013,32 +3032,32 @@ to_whole:
 
 	// Mode Slots: output their slots.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
-	Get R0; I64Const $-8; I64And; Set R0
-	Get R0; I32WrapI64; I32x4Splat; Set V1
+	Get R1; I64Const $-8; I64And; Set R1
+	Get R1; I32WrapI64; I32x4Splat; Set V1
 	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V2
 	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[N]
-	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R6; Get R0; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[N]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part40
 	End                                  // to_count
 
 	// Add their number to the query's count.
-	Get R4; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R1; Get R0; I32WrapI64; I64Load $0; I64Add; Set R1 // Walk.Counts[0]
-	Get R0; I32WrapI64; Get R1; I64Store $0, $0 // Walk.Counts[0]
+	Get R4; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R0; Get R1; I32WrapI64; I64Load $0; I64Add; Set R0 // Walk.Counts[0]
+	Get R1; I32WrapI64; Get R0; I64Store $0, $0 // Walk.Counts[0]
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part43
 	End                                  // to_part46
@@ -2046,23 +3065,23 @@ to_whole:
 
 	// Output their ids.
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $144; Set V0 // Block.Refs
-	Get R1; I32WrapI64; V128Load $128; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $144; Set V0 // Block.Refs
+	Get R0; I32WrapI64; V128Load $128; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Walk.Out[N]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R6; Get R0; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Walk.Out[N]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part28
 	End                                  // to_part49
 	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
 	Get R3; I64Const $1; I64Add; Set R3
 	Get R5; I64Const $1; I64Add; Set R5
 	Br next
@@ -2128,13 +3147,13 @@ to_part5:
 	// Load the query.
 	Get R5; I32WrapI64; F32Load $32; F32x4Splat; Set V5 // Params.Inv[0]
 	Get R5; I32WrapI64; F32Load $36; F32x4Splat; Set V6 // Params.Inv[1]
-	Get R5; I32WrapI64; F32Load $16; F32x4Splat; Set V8 // Params.A[0]
-	Get R5; I32WrapI64; F32Load $20; F32x4Splat; Set V9 // Params.A[1]
-	Get R5; I32WrapI64; F32Load $24; F32x4Splat; Set V10 // Params.B[0]
-	Get R5; I32WrapI64; F32Load $28; F32x4Splat; Set V11 // Params.B[1]
-	Get R5; I32WrapI64; F32Load $40; F32x4Splat; Set V12 // Params.Range[0]
-	Get R5; I32WrapI64; F32Load $44; F32x4Splat; Set V7 // Params.Range[1]
-	Get R5; I32WrapI64; F32Load $0; F32x4Splat; Set V13 // Params.Mask
+	Get R5; I32WrapI64; F32Load $16; F32x4Splat; Set V9 // Params.A[0]
+	Get R5; I32WrapI64; F32Load $20; F32x4Splat; Set V10 // Params.A[1]
+	Get R5; I32WrapI64; F32Load $24; F32x4Splat; Set V11 // Params.B[0]
+	Get R5; I32WrapI64; F32Load $28; F32x4Splat; Set V12 // Params.B[1]
+	Get R5; I32WrapI64; F32Load $40; F32x4Splat; Set V13 // Params.Range[0]
+	Get R5; I32WrapI64; F32Load $44; F32x4Splat; Set V8 // Params.Range[1]
+	Get R5; I32WrapI64; F32Load $0; F32x4Splat; Set V14 // Params.Mask
 	Get R6; Get R4; I64Eq; BrIf to_done
 
 next:
@@ -2178,36 +3197,36 @@ to_leaf:
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	Get R5; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V1 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V1 // Block.rows[Near]
 	Get V1; Get V5; F32x4Mul; Set V1
-	Get V12; Get V1; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V2 // Block.rows[Near]
+	Get V13; Get V1; F32x4Pmax; Set V1
+	Get R0; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V2 // Block.rows[Near]
 	Get V2; Get V5; F32x4Mul; Set V2
-	Get V12; Get V2; F32x4Pmax; Set V2
+	Get V13; Get V2; F32x4Pmax; Set V2
 	Get R5; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	Get R5; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Block.rows[Far]
 	Get V0; Get V5; F32x4Mul; Set V0
-	Get V7; Get V0; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V3 // Block.rows[Far]
+	Get V8; Get V0; F32x4Pmin; Set V0
+	Get R0; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V3 // Block.rows[Far]
 	Get V3; Get V5; F32x4Mul; Set V3
-	Get V7; Get V3; F32x4Pmin; Set V3
+	Get V8; Get V3; F32x4Pmin; Set V3
 	Get R5; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V6; F32x4Mul; Set V4
 	Get V0; Get V4; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V6; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Pmin; Set V3
 
@@ -2222,8 +3241,8 @@ to_leaf:
 	Get V0; Get V2; V128And; Set V2
 
 	// Keep the lanes that have a wanted category.
-	Get V1; Get R2; I32WrapI64; V128Load $160; Get V13; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
-	Get V2; Get R2; I32WrapI64; V128Load $176; Get V13; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
+	Get V1; Get R2; I32WrapI64; V128Load $160; Get V14; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats
+	Get V2; Get R2; I32WrapI64; V128Load $176; Get V14; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats
 
 	// Left-pack the chosen children onto the queue.
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V1
@@ -2269,36 +3288,36 @@ to_leaf:
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	Get R5; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V1 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V1 // Block.rows[Near]
 	Get V1; Get V5; F32x4Mul; Set V1
-	Get V12; Get V1; F32x4Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V2 // Block.rows[Near]
+	Get V13; Get V1; F32x4Pmax; Set V1
+	Get R1; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V2 // Block.rows[Near]
 	Get V2; Get V5; F32x4Mul; Set V2
-	Get V12; Get V2; F32x4Pmax; Set V2
+	Get V13; Get V2; F32x4Pmax; Set V2
 	Get R5; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	Get R5; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Far]
+	Get R1; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Block.rows[Far]
 	Get V0; Get V5; F32x4Mul; Set V0
-	Get V7; Get V0; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V3 // Block.rows[Far]
+	Get V8; Get V0; F32x4Pmin; Set V0
+	Get R1; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V3 // Block.rows[Far]
 	Get V3; Get V5; F32x4Mul; Set V3
-	Get V7; Get V3; F32x4Pmin; Set V3
+	Get V8; Get V3; F32x4Pmin; Set V3
 	Get R5; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
+	Get R1; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V6; F32x4Mul; Set V4
 	Get V0; Get V4; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
+	Get R1; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V6; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Pmin; Set V3
 
@@ -2313,12 +3332,12 @@ to_leaf:
 	Get V3; Get V4; V128And; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R2; I32WrapI64; V128Load $160; Get V13; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V3; Get R2; I32WrapI64; V128Load $176; Get V13; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V0; Get R2; I32WrapI64; V128Load $160; Get V14; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V3; Get R2; I32WrapI64; V128Load $176; Get V14; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 	Get R5; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Params.Skip
-	Get R2; I32WrapI64; V128Load $128; Get V4; I32x4Eq; Set V14 // Block.Refs
+	Get R2; I32WrapI64; V128Load $128; Get V4; I32x4Eq; Set V7 // Block.Refs
 	Get R2; I32WrapI64; V128Load $144; Get V4; I32x4Eq; Set V4 // Block.Refs
-	Get V0; Get V14; V128Andnot; Set V0
+	Get V0; Get V7; V128Andnot; Set V0
 	Get V3; Get V4; V128Andnot; Set V3
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -2345,31 +3364,29 @@ to_leaf:
 	Br to_part13
 	End                                  // to_notPlain
 	Get R3; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
-	Get V7; Get V1; F32x4Pmin; Set V1
-	Get V7; Get V2; F32x4Pmin; Set V2
+	Get V8; Get V1; F32x4Pmin; Set V1
+	Get V8; Get V2; F32x4Pmin; Set V2
 
 	// Mode Distances: output each item with its distance.
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R10
-	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R10; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V1; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	I64Const $·partition4Table(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R10
+	Get R10; I32WrapI64; V128Load $0; Set V0 // partition4[i]
+	Get R10; I32WrapI64; V128Load $16; Set V3 // partition4[i]
+	Get V1; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V1; Get V3; I8x16Swizzle; Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R2; I32WrapI64; V128Load $144; Set V4 // Block.Refs
-	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R2; I32WrapI64; V128Load $128; Set V2 // Block.Refs
+	Get R2; I32WrapI64; V128Load $144; Set V7 // Block.Refs
+	Get V2; Get V0; I8x16Swizzle; Get V7; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V2; Get V3; I8x16Swizzle; Get V7; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
-	Get R0; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
-	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
-	Get V3; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
-	Get V3; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get V0; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
 	Get R0; I32WrapI64; Get V1; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
@@ -2377,23 +3394,20 @@ to_leaf:
 	Br to_part18
 	End                                  // to_slotsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
-	Get R0; I32WrapI64; I32x4Splat; Set V0
-	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V3
-	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V4 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V14 // pack[i]
-	Get V3; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V0; Get V14; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R0; I32WrapI64; I32x4Splat; Set V2
+	V128Const $0x100000000, $0x300000002; Get V2; I32x4Add; Set V7
+	V128Const $0x500000004, $0x700000006; Get V2; I32x4Add; Set V2
+	Get V7; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V7; Get V3; I8x16Swizzle; Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R3; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
-	Get R0; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
-	Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
-	Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
-	Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get V0; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
 	Get R0; I32WrapI64; Get V1; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
@@ -2495,7 +3509,7 @@ to_part10:
 	I64Load q+16(FP); Set R7
 	Get R4; I32WrapI64; I64Load $0; Set R8 // Walk.Entries
 	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
-	Get R4; I32WrapI64; I64Load $32; Set R9 // Walk.End
+	Get R4; I32WrapI64; I64Load $32; Set R10 // Walk.End
 	Get R4; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
 	Get R4; I32WrapI64; I64Load $88; Set R6 // Walk.N
 
@@ -2561,7 +3575,7 @@ to_planesDone2:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R3; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
+	Get R3; Get R10; Get R5; Get R10; I64Eq; Select; Set R10
 	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R0; I64Const $-8; I64And; Set R1
 	Get R11; Get R1; I64Const $24; I64Mul; I64Add; Set R1
@@ -2856,7 +3870,7 @@ plane5:
 	End                                  // to_leaf
 
 	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	Get R3; Get R9; I64Ne; BrIf to_postpone
+	Get R3; Get R10; I64Ne; BrIf to_postpone
 	Br to_open
 	End                                  // to_postpone
 
@@ -2874,8 +3888,8 @@ plane5:
 	V128Const $0x0, $0x0; Set V0
 	V128Const $0x0, $0x0; Set V2
 	Get R7; I32WrapI64; I64Load $56; Set R2 // Params.Planes
-	Get R7; I32WrapI64; I64Load8U $48; Set R10 // Params.PlaneCount
-	Get R10; I64Const $0; I64Eq; BrIf to_planesDone8
+	Get R7; I32WrapI64; I64Load8U $48; Set R9 // Params.PlaneCount
+	Get R9; I64Const $0; I64Eq; BrIf to_planesDone8
 
 plane7:
 	Loop
@@ -2905,8 +3919,8 @@ plane7:
 	Get V1; V128Const $0x0, $0x0; F32x4Lt; Set V1
 	Get V1; Get V2; V128Or; Set V2
 	Get R2; I64Const $12; I64Add; Set R2
-	Get R10; I64Const $1; I64Sub; Set R10
-	Get R10; I64Const $0; I64Ne; BrIf plane7
+	Get R9; I64Const $1; I64Sub; Set R9
+	Get R9; I64Const $0; I64Ne; BrIf plane7
 	End                                  // plane7
 	End                                  // to_planesDone8
 	V128Const $0x0, $0x0; Set V1
@@ -2932,13 +3946,14 @@ plane7:
 	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
 
 	// Mode Distances: output each item with its distance.
+	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R9
+	Get R9; I32WrapI64; V128Load $0; Set V0 // partition4[i]
+	Get R9; I32WrapI64; V128Load $16; Set V2 // partition4[i]
 	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $144; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R1; I32WrapI64; V128Load $128; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $144; Set V3 // Block.Refs
+	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
 	V128Const $0x0, $0x0; Set V1
@@ -2957,25 +3972,22 @@ plane7:
 	Br to_part49
 	End                                  // to_slotsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
-	Get R0; I32WrapI64; I32x4Splat; Set V0
-	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V2
-	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R0; I32WrapI64; I32x4Splat; Set V1
+	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V3
+	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
+	Get V3; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V3; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
 	V128Const $0x0, $0x0; Set V1
-	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
 	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
-	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
-	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
-	V128Const $0x0, $0x0; Set V2
-	Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V0
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
 	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
-	Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R6; Get R0; I64Add; Set R6
@@ -3081,7 +4093,7 @@ plane7:
 
 	// Record where to resume.
 	Get R4; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
-	Get R4; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
+	Get R4; I32WrapI64; Get R10; I64Store $0, $32 // Walk.End
 	Get R4; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
 	Get R4; I32WrapI64; Get R6; I64Store $0, $88 // Walk.N
 	RET
@@ -3119,7 +4131,7 @@ to_part11:
 to_part6:
 	Block
 	I64Load s+0(FP); Set R4
-	I64Load blocks+8(FP); Set R10
+	I64Load blocks+8(FP); Set R11
 	I64Load q+16(FP); Set R7
 	Get R4; I32WrapI64; I64Load $0; Set R8 // Walk.Entries
 	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
@@ -3186,7 +4198,7 @@ to_whole:
 	Get R3; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
 	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
 	Get R1; I64Const $-8; I64And; Set R0
-	Get R10; Get R0; I64Const $5; I64Shl; I64Add; Set R0
+	Get R11; Get R0; I64Const $5; I64Shl; I64Add; Set R0
 	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
@@ -3478,13 +4490,14 @@ to_whole:
 	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
 
 	// Mode Distances: output each item with its distance.
+	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R10
+	Get R10; I32WrapI64; V128Load $0; Set V0 // partition4[i]
+	Get R10; I32WrapI64; V128Load $16; Set V2 // partition4[i]
 	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $208; Set V1 // Block.Refs
-	Get R0; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R0; I32WrapI64; V128Load $192; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $208; Set V3 // Block.Refs
+	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
 	V128Const $0x0, $0x0; Set V1
@@ -3503,25 +4516,22 @@ to_whole:
 	Br to_part33
 	End                                  // to_slotsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
-	Get R1; I32WrapI64; I32x4Splat; Set V0
-	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V2
-	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R1; I32WrapI64; I32x4Splat; Set V1
+	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V3
+	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
+	Get V3; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V3; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
 	V128Const $0x0, $0x0; Set V1
-	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
 	Get R1; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
-	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
-	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[2*N]
-	V128Const $0x0, $0x0; Set V2
-	Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V0
+	Get V2; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
 	Get R1; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
-	Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get V2; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
 	Get R1; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R6; Get R1; I64Add; Set R6
@@ -4078,27 +5088,25 @@ to_whole:
 	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
 
 	// Mode Distances: output each item with its distance.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R10
-	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R10; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V1; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R10
+	Get R10; I32WrapI64; V128Load $0; Set V0 // partition4[i]
+	Get R10; I32WrapI64; V128Load $16; Set V3 // partition4[i]
+	Get V1; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V1; Get V3; I8x16Swizzle; Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R0; I32WrapI64; V128Load $208; Set V4 // Block.Refs
-	Get R0; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R0; I32WrapI64; V128Load $192; Set V2 // Block.Refs
+	Get R0; I32WrapI64; V128Load $208; Set V5 // Block.Refs
+	Get V2; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V2; Get V3; I8x16Swizzle; Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
-	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
-	Get R1; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
-	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
-	Get V3; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
-	Get V3; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get V0; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R1; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
 	Get R1; I32WrapI64; Get V1; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R6; Get R1; I64Add; Set R6
@@ -4106,23 +5114,20 @@ to_whole:
 	Br to_part33
 	End                                  // to_slotsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
-	Get R1; I32WrapI64; I32x4Splat; Set V0
-	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V3
-	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V4 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get V3; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R1; I32WrapI64; I32x4Splat; Set V2
+	V128Const $0x100000000, $0x300000002; Get V2; I32x4Add; Set V5
+	V128Const $0x500000004, $0x700000006; Get V2; I32x4Add; Set V2
+	Get V5; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V5; Get V3; I8x16Swizzle; Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
 	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
-	Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
-	Get R1; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
-	Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[2*N]
-	Get V0; I64x2ExtendLowI32x4U; Get V2; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
-	Get V0; I64x2ExtendHighI32x4U; Get V2; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get V0; I64x2ExtendLowI32x4U; Get V4; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
+	Get R1; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V4; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
 	Get R1; I32WrapI64; Get V1; V128Store $0, $48 // Walk.Out[2*N]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R6; Get R1; I64Add; Set R6
@@ -4269,12 +5274,12 @@ to_part5:
 	Get R3; I32WrapI64; F32Load $40; F32x4Splat; Set V5 // Params.Inv[0]
 	Get R3; I32WrapI64; F32Load $44; F32x4Splat; Set V6 // Params.Inv[1]
 	Get R3; I32WrapI64; F32Load $48; F32x4Splat; Set V7 // Params.Inv[2]
-	Get R3; I32WrapI64; F32Load $16; F32x4Splat; Set V8 // Params.A[0]
-	Get R3; I32WrapI64; F32Load $20; F32x4Splat; Set V9 // Params.A[1]
-	Get R3; I32WrapI64; F32Load $24; F32x4Splat; Set V10 // Params.A[2]
-	Get R3; I32WrapI64; F32Load $28; F32x4Splat; Set V11 // Params.B[0]
-	Get R3; I32WrapI64; F32Load $32; F32x4Splat; Set V12 // Params.B[1]
-	Get R3; I32WrapI64; F32Load $36; F32x4Splat; Set V13 // Params.B[2]
+	Get R3; I32WrapI64; F32Load $16; F32x4Splat; Set V9 // Params.A[0]
+	Get R3; I32WrapI64; F32Load $20; F32x4Splat; Set V10 // Params.A[1]
+	Get R3; I32WrapI64; F32Load $24; F32x4Splat; Set V11 // Params.A[2]
+	Get R3; I32WrapI64; F32Load $28; F32x4Splat; Set V12 // Params.B[0]
+	Get R3; I32WrapI64; F32Load $32; F32x4Splat; Set V13 // Params.B[1]
+	Get R3; I32WrapI64; F32Load $36; F32x4Splat; Set V14 // Params.B[2]
 	Get R6; Get R5; I64Eq; BrIf to_done
 
 next:
@@ -4319,26 +5324,26 @@ to_leaf:
 	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Params.Range[0]
 	Get R3; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V3 // Block.rows[Near]
-	Get V3; Get V5; F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Pmax; Set V3
-	Get R0; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V2 // Block.rows[Near]
+	Get V2; Get V5; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Pmax; Set V2
+	Get R0; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V5; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
 	Get R3; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
-	Get V3; Get V0; F32x4Pmax; Set V3
-	Get R0; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
+	Get V2; Get V0; F32x4Pmax; Set V2
+	Get R0; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
 	Get R3; I32WrapI64; I64Load8U $12; Set R0 // Params.Near[2]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R0; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V7; F32x4Mul; Set V0
-	Get V3; Get V0; F32x4Pmax; Set V3
-	Get R0; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
+	Get V2; Get V0; F32x4Pmax; Set V2
+	Get R0; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V7; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
 
@@ -4346,58 +5351,58 @@ to_leaf:
 	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
 	Get R3; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
+	Get R0; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V5; F32x4Mul; Set V4
 	Get V0; Get V4; F32x4Pmin; Set V4
-	Get R0; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V5; F32x4Mul; Set V2
-	Get V0; Get V2; F32x4Pmin; Set V0
+	Get R0; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V5; F32x4Mul; Set V3
+	Get V0; Get V3; F32x4Pmin; Set V0
 	Get R3; I32WrapI64; I64Load8U $14; Set R0 // Params.Far[1]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get V4; Get V2; F32x4Pmin; Set V4
-	Get R0; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get V0; Get V2; F32x4Pmin; Set V0
+	Get R0; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V6; F32x4Mul; Set V3
+	Get V4; Get V3; F32x4Pmin; Set V4
+	Get R0; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V6; F32x4Mul; Set V3
+	Get V0; Get V3; F32x4Pmin; Set V0
 	Get R3; I32WrapI64; I64Load8U $15; Set R0 // Params.Far[2]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V7; F32x4Mul; Set V2
-	Get V4; Get V2; F32x4Pmin; Set V4
-	Get R0; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V7; F32x4Mul; Set V2
-	Get V0; Get V2; F32x4Pmin; Set V0
+	Get R0; I32WrapI64; V128Load $0; Get V14; F32x4Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V7; F32x4Mul; Set V3
+	Get V4; Get V3; F32x4Pmin; Set V4
+	Get R0; I32WrapI64; V128Load $16; Get V14; F32x4Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V7; F32x4Mul; Set V3
+	Get V0; Get V3; F32x4Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
 	Get V4; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Le; Set V4
-	Get V3; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V3
-	Get V4; Get V3; V128And; Set V3
+	Get V2; Get V4; F32x4Le; Set V4
+	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
+	Get V4; Get V2; V128And; Set V2
 	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Le; Set V0
 	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V1
 	Get V0; Get V1; V128And; Set V1
 
 	// Keep the lanes that have a wanted category.
-	Get V3; Get R2; I32WrapI64; V128Load $224; Get R3; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Params.Mask
+	Get V2; Get R2; I32WrapI64; V128Load $224; Get R3; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Params.Mask
 	Get V1; Get R2; I32WrapI64; V128Load $240; Get R3; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Params.Mask
 
 	// Left-pack the chosen children onto the queue.
-	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
 	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get R2; I32WrapI64; V128Load $208; Set V0 // Block.Refs
 	Get R2; I32WrapI64; V128Load $192; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R9; Get R5; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V1; V128Store $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Entries[Tail]
 
 	// Store the first again by itself: the next turn may wait for it, and this is ready sooner.
 	Get R0; I64Const $128; I64Or; Set R1
@@ -4428,26 +5433,26 @@ to_leaf:
 	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Params.Range[0]
 	Get R3; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V3 // Block.rows[Near]
-	Get V3; Get V5; F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Pmax; Set V3
-	Get R1; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V2 // Block.rows[Near]
+	Get V2; Get V5; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Pmax; Set V2
+	Get R1; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V5; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
 	Get R3; I32WrapI64; I64Load8U $11; Set R1 // Params.Near[1]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
-	Get V3; Get V0; F32x4Pmax; Set V3
-	Get R1; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V0 // Block.rows[Near]
+	Get V2; Get V0; F32x4Pmax; Set V2
+	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
 	Get R3; I32WrapI64; I64Load8U $12; Set R1 // Params.Near[2]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
+	Get R1; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V7; F32x4Mul; Set V0
-	Get V3; Get V0; F32x4Pmax; Set V3
-	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Block.rows[Near]
+	Get V2; Get V0; F32x4Pmax; Set V2
+	Get R1; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V0 // Block.rows[Near]
 	Get V0; Get V7; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
 
@@ -4455,47 +5460,47 @@ to_leaf:
 	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
 	Get R3; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
+	Get R1; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V4 // Block.rows[Far]
 	Get V4; Get V5; F32x4Mul; Set V4
 	Get V0; Get V4; F32x4Pmin; Set V4
-	Get R1; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V5; F32x4Mul; Set V2
-	Get V0; Get V2; F32x4Pmin; Set V0
+	Get R1; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V5; F32x4Mul; Set V3
+	Get V0; Get V3; F32x4Pmin; Set V0
 	Get R3; I32WrapI64; I64Load8U $14; Set R1 // Params.Far[1]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get V4; Get V2; F32x4Pmin; Set V4
-	Get R1; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get V0; Get V2; F32x4Pmin; Set V0
+	Get R1; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V6; F32x4Mul; Set V3
+	Get V4; Get V3; F32x4Pmin; Set V4
+	Get R1; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V6; F32x4Mul; Set V3
+	Get V0; Get V3; F32x4Pmin; Set V0
 	Get R3; I32WrapI64; I64Load8U $15; Set R1 // Params.Far[2]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V7; F32x4Mul; Set V2
-	Get V4; Get V2; F32x4Pmin; Set V4
-	Get R1; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V2 // Block.rows[Far]
-	Get V2; Get V7; F32x4Mul; Set V2
-	Get V0; Get V2; F32x4Pmin; Set V0
+	Get R1; I32WrapI64; V128Load $0; Get V14; F32x4Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V7; F32x4Mul; Set V3
+	Get V4; Get V3; F32x4Pmin; Set V4
+	Get R1; I32WrapI64; V128Load $16; Get V14; F32x4Sub; Set V3 // Block.rows[Far]
+	Get V3; Get V7; F32x4Mul; Set V3
+	Get V0; Get V3; F32x4Pmin; Set V0
 
 	// A hit has a finite entry <= exit*slack.
 	Get V4; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Le; Set V4
-	Get V3; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
-	Get V4; Get V2; V128And; Set V4
+	Get V2; Get V4; F32x4Le; Set V4
+	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V3
+	Get V4; Get V3; V128And; Set V4
 	Get V0; V128Const $0x3f8000043f800004, $0x3f8000043f800004; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Le; Set V0
-	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V2
-	Get V0; Get V2; V128And; Set V0
+	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V3
+	Get V0; Get V3; V128And; Set V0
 
 	// Keep the lanes that have a wanted category.
 	Get V4; Get R2; I32WrapI64; V128Load $224; Get R3; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats, Params.Mask
 	Get V0; Get R2; I32WrapI64; V128Load $240; Get R3; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
-	Get R3; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Params.Skip
-	Get R2; I32WrapI64; V128Load $192; Get V2; I32x4Eq; Set V14 // Block.Refs
-	Get R2; I32WrapI64; V128Load $208; Get V2; I32x4Eq; Set V2 // Block.Refs
-	Get V4; Get V14; V128Andnot; Set V4
-	Get V0; Get V2; V128Andnot; Set V0
+	Get R3; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Params.Skip
+	Get R2; I32WrapI64; V128Load $192; Get V3; I32x4Eq; Set V8 // Block.Refs
+	Get R2; I32WrapI64; V128Load $208; Get V3; I32x4Eq; Set V3 // Block.Refs
+	Get V4; Get V8; V128Andnot; Set V4
+	Get V0; Get V3; V128Andnot; Set V0
 	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
@@ -4507,14 +5512,14 @@ to_leaf:
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get R2; I32WrapI64; V128Load $208; Set V0 // Block.Refs
 	Get R2; I32WrapI64; V128Load $192; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V1; V128Store $0, $0 // Walk.Out[N]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $16 // Walk.Out[N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Get R6; Get R5; I64Ne; BrIf next
@@ -4522,31 +5527,29 @@ to_leaf:
 	End                                  // to_notPlain
 	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
 	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
-	Get V0; Get V3; F32x4Pmin; Set V3
+	Get V0; Get V2; F32x4Pmin; Set V2
 	Get V0; Get V1; F32x4Pmin; Set V1
 
 	// Mode Distances: output each item with its distance.
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R10
-	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R10; I32WrapI64; V128Load $16; Set V4 // pack[i]
-	Get V3; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	I64Const $·partition4Table(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R10
+	Get R10; I32WrapI64; V128Load $0; Set V0 // partition4[i]
+	Get R10; I32WrapI64; V128Load $16; Set V4 // partition4[i]
+	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V2; Get V4; I8x16Swizzle; Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
-	Get R2; I32WrapI64; V128Load $208; Set V2 // Block.Refs
-	Get R2; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
+	Get R2; I32WrapI64; V128Load $192; Set V2 // Block.Refs
+	Get R2; I32WrapI64; V128Load $208; Set V8 // Block.Refs
+	Get V2; Get V0; I8x16Swizzle; Get V8; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V2; Get V4; I8x16Swizzle; Get V8; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get V0; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
-	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[2*N]
-	Get V0; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
-	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Walk.Out[2*N]
-	Get V4; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
-	Get R0; I32WrapI64; Get V3; V128Store $0, $32 // Walk.Out[2*N]
-	Get V4; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get V0; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get R0; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
 	Get R0; I32WrapI64; Get V1; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
@@ -4554,23 +5557,20 @@ to_leaf:
 	Br to_part18
 	End                                  // to_slotsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
-	Get R0; I32WrapI64; I32x4Splat; Set V0
-	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V4
-	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V14 // pack[i]
-	Get V4; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
-	Get V0; Get V14; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R0; I32WrapI64; I32x4Splat; Set V2
+	V128Const $0x100000000, $0x300000002; Get V2; I32x4Add; Set V8
+	V128Const $0x500000004, $0x700000006; Get V2; I32x4Add; Set V2
+	Get V8; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V8; Get V4; I8x16Swizzle; Get V2; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get V4; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
-	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[2*N]
-	Get V4; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
-	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Walk.Out[2*N]
-	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
-	Get R0; I32WrapI64; Get V3; V128Store $0, $32 // Walk.Out[2*N]
-	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get V0; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V4
+	Get R0; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get V2; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $32 // Walk.Out[2*N]
+	Get V2; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
 	Get R0; I32WrapI64; Get V1; V128Store $0, $48 // Walk.Out[2*N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
@@ -4582,18 +5582,18 @@ to_leaf:
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V1
-	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V3
+	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V2
 	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
 
 	// Left-pack the results onto the output.
 	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R0; I32WrapI64; V128Load $16; Set V4 // pack[i]
-	Get V3; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
 	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[N]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[N]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $16 // Walk.Out[N]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
@@ -4672,7 +5672,7 @@ to_part10:
 	I64Load q+16(FP); Set R7
 	Get R4; I32WrapI64; I64Load $0; Set R8 // Walk.Entries
 	Get R4; I32WrapI64; I64Load $24; Set R5 // Walk.Head
-	Get R4; I32WrapI64; I64Load $32; Set R9 // Walk.End
+	Get R4; I32WrapI64; I64Load $32; Set R10 // Walk.End
 	Get R4; I32WrapI64; I64Load $40; Set R3 // Walk.Tail
 	Get R4; I32WrapI64; I64Load $88; Set R6 // Walk.N
 
@@ -4738,11 +5738,11 @@ to_planesDone2:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	Get R3; Get R9; Get R5; Get R9; I64Eq; Select; Set R9
-	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
-	Get R0; I64Const $-8; I64And; Set R1
-	Get R11; Get R1; I64Const $5; I64Shl; I64Add; Set R1
-	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R3; Get R10; Get R5; Get R10; I64Eq; Select; Set R10
+	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
+	Get R1; I64Const $-8; I64And; Set R0
+	Get R11; Get R0; I64Const $5; I64Shl; I64Add; Set R0
+	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 
 	// An inner block: queue the children that match, if there is room.
 	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
@@ -4752,48 +5752,48 @@ to_planesDone2:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V0
 	V128Const $0x0, $0x0; Set V3
-	Get R7; I32WrapI64; I64Load $72; Set R0 // Params.Planes
+	Get R7; I32WrapI64; I64Load $72; Set R1 // Params.Planes
 	Get R7; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
 	Loop
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // Plane.Normal[0]
+	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // Plane.Normal[0]
 	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V2
-	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $96; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
+	Get R0; I32WrapI64; V128Load $0; Get R0; I32WrapI64; V128Load $96; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
 	Get V1; Get V4; F32x4Mul; Set V4
 	Get V4; Get V2; V128Andnot; Set V4
-	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $112; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get R0; I32WrapI64; V128Load $16; Get R0; I32WrapI64; V128Load $112; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
 	Get V1; Get V6; F32x4Mul; Set V1
 	Get V1; Get V2; V128Andnot; Set V1
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Plane.Normal[1]
+	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Plane.Normal[1]
 	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $128; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get R0; I32WrapI64; V128Load $32; Get R0; I32WrapI64; V128Load $128; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V2; Get V5; F32x4Mul; Set V5
 	Get V5; Get V6; V128Andnot; Set V5
 	Get V4; Get V5; F32x4Add; Set V4
-	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $144; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get R0; I32WrapI64; V128Load $48; Get R0; I32WrapI64; V128Load $144; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V2; Get V5; F32x4Mul; Set V2
 	Get V2; Get V6; V128Andnot; Set V2
 	Get V1; Get V2; F32x4Add; Set V1
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Plane.Normal[2]
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Plane.Normal[2]
 	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $160; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
+	Get R0; I32WrapI64; V128Load $64; Get R0; I32WrapI64; V128Load $160; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
 	Get V2; Get V5; F32x4Mul; Set V5
 	Get V5; Get V6; V128Andnot; Set V5
 	Get V4; Get V5; F32x4Add; Set V4
-	Get R1; I32WrapI64; V128Load $80; Get R1; I32WrapI64; V128Load $176; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
+	Get R0; I32WrapI64; V128Load $80; Get R0; I32WrapI64; V128Load $176; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
 	Get V2; Get V5; F32x4Mul; Set V2
 	Get V2; Get V6; V128Andnot; Set V2
 	Get V1; Get V2; F32x4Add; Set V1
-	Get R0; I32WrapI64; F32Load $12; F32x4Splat; Set V2 // Plane.Offset
+	Get R1; I32WrapI64; F32Load $12; F32x4Splat; Set V2 // Plane.Offset
 	Get V4; Get V2; F32x4Add; Set V4
 	Get V1; Get V2; F32x4Add; Set V1
 	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V2
 	Get V2; Get V0; V128Or; Set V0
 	Get V1; V128Const $0x0, $0x0; F32x4Lt; Set V1
 	Get V1; Get V3; V128Or; Set V3
-	Get R0; I64Const $16; I64Add; Set R0
+	Get R1; I64Const $16; I64Add; Set R1
 	Get R2; I64Const $1; I64Sub; Set R2
 	Get R2; I64Const $0; I64Ne; BrIf plane1
 	End                                  // plane1
@@ -4803,32 +5803,32 @@ plane1:
 	Get V3; Get V1; I32x4Eq; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R1; I32WrapI64; V128Load $224; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V3; Get R1; I32WrapI64; V128Load $240; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V0; Get R0; I32WrapI64; V128Load $224; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V3; Get R0; I32WrapI64; V128Load $240; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 
 	// Left-pack the chosen children onto the queue.
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
-	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R2
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $208; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get R0; I32WrapI64; V128Load $208; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
 	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
 
 	// Store the first again by itself: the next turn may wait for it, and this is ready sooner.
-	Get R0; I64Const $128; I64Or; Set R2
+	Get R1; I64Const $128; I64Or; Set R2
 	Get R2; I64Ctz; Set R2
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R1 // Block.Refs[i]
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
-	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R3; Get R0; I64Add; Set R3
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R0 // Block.Refs[i]
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R3; Get R1; I64Add; Set R3
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part10
 	End                                  // to_whole
@@ -4836,33 +5836,33 @@ plane1:
 	// Mode Whole. If the block is flagged Inside, so are all its children.
 	Get R6; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
-	Get R0; I64Const $2; I64And; I64Eqz; BrIf to_classify
+	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_classify
 	V128Const $0x0, $0x0; Set V0
-	Get R1; I32WrapI64; V128Load $224; Get V0; I32x4Eq; Set V3 // Block.Cats
-	Get R1; I32WrapI64; V128Load $240; Get V0; I32x4Eq; Set V0 // Block.Cats
+	Get R0; I32WrapI64; V128Load $224; Get V0; I32x4Eq; Set V3 // Block.Cats
+	Get R0; I32WrapI64; V128Load $240; Get V0; I32x4Eq; Set V0 // Block.Cats
 	V128Const $0x0, $0x0; Set V1
 	Get V3; Get V1; I32x4Eq; Set V3
 	Get V0; Get V1; I32x4Eq; Set V0
 	V128Const $0x200000002, $0x200000002; Set V1
-	Get R1; I32WrapI64; V128Load $192; Get V1; V128Or; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $208; Get V1; V128Or; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $192; Get V1; V128Or; Set V2 // Block.Refs
+	Get R0; I32WrapI64; V128Load $208; Get V1; V128Or; Set V1 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
-	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
-	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R3; Get R0; I64Add; Set R3
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R3; Get R1; I64Add; Set R3
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part15
 	End                                  // to_classify
@@ -4871,48 +5871,48 @@ plane1:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V0
 	V128Const $0x0, $0x0; Set V3
-	Get R7; I32WrapI64; I64Load $72; Set R0 // Params.Planes
+	Get R7; I32WrapI64; I64Load $72; Set R1 // Params.Planes
 	Get R7; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone4
 
 plane3:
 	Loop
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // Plane.Normal[0]
+	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // Plane.Normal[0]
 	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V2
-	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $96; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
+	Get R0; I32WrapI64; V128Load $0; Get R0; I32WrapI64; V128Load $96; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
 	Get V1; Get V4; F32x4Mul; Set V4
 	Get V4; Get V2; V128Andnot; Set V4
-	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $112; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get R0; I32WrapI64; V128Load $16; Get R0; I32WrapI64; V128Load $112; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
 	Get V1; Get V6; F32x4Mul; Set V1
 	Get V1; Get V2; V128Andnot; Set V1
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Plane.Normal[1]
+	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Plane.Normal[1]
 	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $128; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get R0; I32WrapI64; V128Load $32; Get R0; I32WrapI64; V128Load $128; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V2; Get V5; F32x4Mul; Set V5
 	Get V5; Get V6; V128Andnot; Set V5
 	Get V4; Get V5; F32x4Add; Set V4
-	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $144; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get R0; I32WrapI64; V128Load $48; Get R0; I32WrapI64; V128Load $144; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V2; Get V5; F32x4Mul; Set V2
 	Get V2; Get V6; V128Andnot; Set V2
 	Get V1; Get V2; F32x4Add; Set V1
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Plane.Normal[2]
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Plane.Normal[2]
 	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $160; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
+	Get R0; I32WrapI64; V128Load $64; Get R0; I32WrapI64; V128Load $160; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
 	Get V2; Get V5; F32x4Mul; Set V5
 	Get V5; Get V6; V128Andnot; Set V5
 	Get V4; Get V5; F32x4Add; Set V4
-	Get R1; I32WrapI64; V128Load $80; Get R1; I32WrapI64; V128Load $176; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
+	Get R0; I32WrapI64; V128Load $80; Get R0; I32WrapI64; V128Load $176; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
 	Get V2; Get V5; F32x4Mul; Set V2
 	Get V2; Get V6; V128Andnot; Set V2
 	Get V1; Get V2; F32x4Add; Set V1
-	Get R0; I32WrapI64; F32Load $12; F32x4Splat; Set V2 // Plane.Offset
+	Get R1; I32WrapI64; F32Load $12; F32x4Splat; Set V2 // Plane.Offset
 	Get V4; Get V2; F32x4Add; Set V4
 	Get V1; Get V2; F32x4Add; Set V1
 	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V2
 	Get V2; Get V0; V128Or; Set V0
 	Get V1; V128Const $0x0, $0x0; F32x4Lt; Set V1
 	Get V1; Get V3; V128Or; Set V3
-	Get R0; I64Const $16; I64Add; Set R0
+	Get R1; I64Const $16; I64Add; Set R1
 	Get R2; I64Const $1; I64Sub; Set R2
 	Get R2; I64Const $0; I64Ne; BrIf plane3
 	End                                  // plane3
@@ -4922,55 +5922,55 @@ plane3:
 	Get V3; Get V1; I32x4Eq; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R1; I32WrapI64; V128Load $224; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V3; Get R1; I32WrapI64; V128Load $240; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V0; Get R0; I32WrapI64; V128Load $224; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V3; Get R0; I32WrapI64; V128Load $240; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V1
 	V128Const $0x0, $0x0; Set V2
-	Get R7; I32WrapI64; I64Load $72; Set R0 // Params.Planes
+	Get R7; I32WrapI64; I64Load $72; Set R1 // Params.Planes
 	Get R7; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
 	Loop
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V4 // Plane.Normal[0]
+	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V4 // Plane.Normal[0]
 	Get V4; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	Get R1; I32WrapI64; V128Load $96; Get R1; I32WrapI64; V128Load $0; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MaxX, Block.MinX
+	Get R0; I32WrapI64; V128Load $96; Get R0; I32WrapI64; V128Load $0; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MaxX, Block.MinX
 	Get V4; Get V5; F32x4Mul; Set V5
 	Get V5; Get V6; V128Andnot; Set V5
-	Get R1; I32WrapI64; V128Load $112; Get R1; I32WrapI64; V128Load $16; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V9 // Block.MaxX, Block.MinX
+	Get R0; I32WrapI64; V128Load $112; Get R0; I32WrapI64; V128Load $16; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V9 // Block.MaxX, Block.MinX
 	Get V4; Get V9; F32x4Mul; Set V4
 	Get V4; Get V6; V128Andnot; Set V4
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V6 // Plane.Normal[1]
+	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V6 // Plane.Normal[1]
 	Get V6; V128Const $0x0, $0x0; F32x4Eq; Set V9
-	Get R1; I32WrapI64; V128Load $128; Get R1; I32WrapI64; V128Load $32; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MaxY, Block.MinY
+	Get R0; I32WrapI64; V128Load $128; Get R0; I32WrapI64; V128Load $32; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MaxY, Block.MinY
 	Get V6; Get V7; F32x4Mul; Set V7
 	Get V7; Get V9; V128Andnot; Set V7
 	Get V5; Get V7; F32x4Add; Set V5
-	Get R1; I32WrapI64; V128Load $144; Get R1; I32WrapI64; V128Load $48; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MaxY, Block.MinY
+	Get R0; I32WrapI64; V128Load $144; Get R0; I32WrapI64; V128Load $48; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MaxY, Block.MinY
 	Get V6; Get V7; F32x4Mul; Set V6
 	Get V6; Get V9; V128Andnot; Set V6
 	Get V4; Get V6; F32x4Add; Set V4
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V6 // Plane.Normal[2]
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V6 // Plane.Normal[2]
 	Get V6; V128Const $0x0, $0x0; F32x4Eq; Set V9
-	Get R1; I32WrapI64; V128Load $160; Get R1; I32WrapI64; V128Load $64; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MaxZ, Block.MinZ
+	Get R0; I32WrapI64; V128Load $160; Get R0; I32WrapI64; V128Load $64; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MaxZ, Block.MinZ
 	Get V6; Get V7; F32x4Mul; Set V7
 	Get V7; Get V9; V128Andnot; Set V7
 	Get V5; Get V7; F32x4Add; Set V5
-	Get R1; I32WrapI64; V128Load $176; Get R1; I32WrapI64; V128Load $80; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MaxZ, Block.MinZ
+	Get R0; I32WrapI64; V128Load $176; Get R0; I32WrapI64; V128Load $80; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Block.MaxZ, Block.MinZ
 	Get V6; Get V7; F32x4Mul; Set V6
 	Get V6; Get V9; V128Andnot; Set V6
 	Get V4; Get V6; F32x4Add; Set V4
-	Get R0; I32WrapI64; F32Load $12; F32x4Splat; Set V6 // Plane.Offset
+	Get R1; I32WrapI64; F32Load $12; F32x4Splat; Set V6 // Plane.Offset
 	Get V5; Get V6; F32x4Add; Set V5
 	Get V4; Get V6; F32x4Add; Set V4
 	Get V5; V128Const $0x0, $0x0; F32x4Lt; Set V6
 	Get V6; Get V1; V128Or; Set V1
 	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V4
 	Get V4; Get V2; V128Or; Set V2
-	Get R0; I64Const $16; I64Add; Set R0
+	Get R1; I64Const $16; I64Add; Set R1
 	Get R2; I64Const $1; I64Sub; Set R2
 	Get R2; I64Const $0; I64Ne; BrIf plane5
 	End                                  // plane5
@@ -4978,8 +5978,8 @@ plane5:
 	V128Const $0x0, $0x0; Set V4
 	Get V1; Get V4; I32x4Eq; Set V1
 	Get V2; Get V4; I32x4Eq; Set V2
-	Get R1; I32WrapI64; V128Load $224; Get V8; V128Andnot; Set V4 // Block.Cats
-	Get R1; I32WrapI64; V128Load $240; Get V8; V128Andnot; Set V6 // Block.Cats
+	Get R0; I32WrapI64; V128Load $224; Get V8; V128Andnot; Set V4 // Block.Cats
+	Get R0; I32WrapI64; V128Load $240; Get V8; V128Andnot; Set V6 // Block.Cats
 	V128Const $0x0, $0x0; Set V5
 	Get V4; Get V5; I32x4Eq; Set V4
 	Get V6; Get V5; I32x4Eq; Set V6
@@ -4988,29 +5988,29 @@ plane5:
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Eqz; BrIf to_mark // Walk.Mode
 
 	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
-	Get R7; I32WrapI64; I64Load32U $4; Set R0 // Params.Skip
-	Get R0; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
+	Get R7; I32WrapI64; I64Load32U $4; Set R1 // Params.Skip
+	Get R1; I64Const $2147483648; I64And; I64Eqz; BrIf to_mark
 	Get V0; Get V1; V128And; Set V4
 	Get V3; Get V2; V128And; Set V6
 	Get V4; Get V6; I16x8NarrowI32x4S; Set V4
 	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V6
 	Get V4; Get V6; I8x16NarrowI16x8S; Set V4
-	Get V4; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R1
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R2
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V4 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V6 // pack[i]
-	Get R1; I32WrapI64; V128Load $208; Set V5 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V4; I8x16Swizzle; Get V5; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4 // Block.Refs
+	Get R0; I32WrapI64; V128Load $208; Set V5 // Block.Refs
+	Get R0; I32WrapI64; V128Load $192; Get V4; I8x16Swizzle; Get V5; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4 // Block.Refs
 	Get V5; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
 	Get R4; I32WrapI64; I64Load $64; Set R2 // Walk.Out
 	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V4; V128Store $0, $0 // Walk.Out[N]
 	Get R2; I32WrapI64; Get V6; V128Store $0, $16 // Walk.Out[N]
-	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R6; Get R0; I64Add; Set R6
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V3; Get V2; V128Andnot; Set V3
 
@@ -5019,18 +6019,18 @@ plane5:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
-	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R2
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $208; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get R0; I32WrapI64; V128Load $208; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
-	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R3; Get R0; I64Add; Set R3
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R3; Get R1; I64Add; Set R3
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part28
 	End                                  // to_mark
@@ -5039,31 +6039,31 @@ plane5:
 	V128Const $0x200000002, $0x200000002; Set V4
 	Get V1; Get V4; V128And; Set V1
 	Get V2; Get V4; V128And; Set V2
-	Get R1; I32WrapI64; V128Load $192; Get V1; V128Or; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $208; Get V2; V128Or; Set V2 // Block.Refs
+	Get R0; I32WrapI64; V128Load $192; Get V1; V128Or; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $208; Get V2; V128Or; Set V2 // Block.Refs
 
 	// Left-pack the chosen children onto the queue.
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
-	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V1; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
-	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R3; Get R0; I64Add; Set R3
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Entries[Tail]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Entries[Tail]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R3; Get R1; I64Add; Set R3
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part31
 	End                                  // to_leaf
 
 	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	Get R3; Get R9; I64Ne; BrIf to_postpone
+	Get R3; Get R10; I64Ne; BrIf to_postpone
 	Br to_open
 	End                                  // to_postpone
 
@@ -5075,42 +6075,42 @@ plane5:
 	// Find its items that match, if more are wanted.
 	Get R6; Get R4; I32WrapI64; I64Load $96; I64GeU; BrIf to_done // Walk.Want
 	Get R5; I64Const $1; I64Add; Set R5
-	Get R0; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
+	Get R1; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_inside
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V0
 	V128Const $0x0, $0x0; Set V3
 	Get R7; I32WrapI64; I64Load $72; Set R2 // Params.Planes
-	Get R7; I32WrapI64; I64Load8U $64; Set R10 // Params.PlaneCount
-	Get R10; I64Const $0; I64Eq; BrIf to_planesDone8
+	Get R7; I32WrapI64; I64Load8U $64; Set R9 // Params.PlaneCount
+	Get R9; I64Const $0; I64Eq; BrIf to_planesDone8
 
 plane7:
 	Loop
 	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // Plane.Normal[0]
 	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V2
-	Get R1; I32WrapI64; V128Load $0; Get R1; I32WrapI64; V128Load $96; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
+	Get R0; I32WrapI64; V128Load $0; Get R0; I32WrapI64; V128Load $96; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Block.MinX, Block.MaxX
 	Get V1; Get V4; F32x4Mul; Set V4
 	Get V4; Get V2; V128Andnot; Set V4
-	Get R1; I32WrapI64; V128Load $16; Get R1; I32WrapI64; V128Load $112; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
+	Get R0; I32WrapI64; V128Load $16; Get R0; I32WrapI64; V128Load $112; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Block.MinX, Block.MaxX
 	Get V1; Get V6; F32x4Mul; Set V1
 	Get V1; Get V2; V128Andnot; Set V1
 	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Plane.Normal[1]
 	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	Get R1; I32WrapI64; V128Load $32; Get R1; I32WrapI64; V128Load $128; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get R0; I32WrapI64; V128Load $32; Get R0; I32WrapI64; V128Load $128; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V2; Get V5; F32x4Mul; Set V5
 	Get V5; Get V6; V128Andnot; Set V5
 	Get V4; Get V5; F32x4Add; Set V4
-	Get R1; I32WrapI64; V128Load $48; Get R1; I32WrapI64; V128Load $144; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
+	Get R0; I32WrapI64; V128Load $48; Get R0; I32WrapI64; V128Load $144; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinY, Block.MaxY
 	Get V2; Get V5; F32x4Mul; Set V2
 	Get V2; Get V6; V128Andnot; Set V2
 	Get V1; Get V2; F32x4Add; Set V1
 	Get R2; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Plane.Normal[2]
 	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $160; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
+	Get R0; I32WrapI64; V128Load $64; Get R0; I32WrapI64; V128Load $160; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
 	Get V2; Get V5; F32x4Mul; Set V5
 	Get V5; Get V6; V128Andnot; Set V5
 	Get V4; Get V5; F32x4Add; Set V4
-	Get R1; I32WrapI64; V128Load $80; Get R1; I32WrapI64; V128Load $176; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
+	Get R0; I32WrapI64; V128Load $80; Get R0; I32WrapI64; V128Load $176; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Block.MinZ, Block.MaxZ
 	Get V2; Get V5; F32x4Mul; Set V2
 	Get V2; Get V6; V128Andnot; Set V2
 	Get V1; Get V2; F32x4Add; Set V1
@@ -5122,8 +6122,8 @@ plane7:
 	Get V1; V128Const $0x0, $0x0; F32x4Lt; Set V1
 	Get V1; Get V3; V128Or; Set V3
 	Get R2; I64Const $16; I64Add; Set R2
-	Get R10; I64Const $1; I64Sub; Set R10
-	Get R10; I64Const $0; I64Ne; BrIf plane7
+	Get R9; I64Const $1; I64Sub; Set R9
+	Get R9; I64Const $0; I64Ne; BrIf plane7
 	End                                  // plane7
 	End                                  // to_planesDone8
 	V128Const $0x0, $0x0; Set V1
@@ -5131,11 +6131,11 @@ plane7:
 	Get V3; Get V1; I32x4Eq; Set V3
 
 	// Keep the lanes that have a wanted category.
-	Get V0; Get R1; I32WrapI64; V128Load $224; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
-	Get V3; Get R1; I32WrapI64; V128Load $240; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
+	Get V0; Get R0; I32WrapI64; V128Load $224; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats
+	Get V3; Get R0; I32WrapI64; V128Load $240; Get V8; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats
 	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Params.Skip
-	Get R1; I32WrapI64; V128Load $192; Get V1; I32x4Eq; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $208; Get V1; I32x4Eq; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $192; Get V1; I32x4Eq; Set V2 // Block.Refs
+	Get R0; I32WrapI64; V128Load $208; Get V1; I32x4Eq; Set V1 // Block.Refs
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V3; Get V1; V128Andnot; Set V3
 	Get V0; Get V3; I16x8NarrowI32x4S; Set V0
@@ -5149,67 +6149,65 @@ plane7:
 	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
 
 	// Mode Distances: output each item with its distance.
+	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R9
+	Get R9; I32WrapI64; V128Load $0; Set V0 // partition4[i]
+	Get R9; I32WrapI64; V128Load $16; Set V3 // partition4[i]
 	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $208; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Load $192; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $208; Set V2 // Block.Refs
+	Get V1; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V1; Get V3; I8x16Swizzle; Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
 	V128Const $0x0, $0x0; Set V1
 	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
-	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[2*N]
 	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
 	V128Const $0x0, $0x0; Set V0
 	Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
 	Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R6; Get R0; I64Add; Set R6
+	Get R1; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part49
 	End                                  // to_slotsAndDistances
-	Get R0; I64Const $-8; I64And; Set R0
-	Get R0; I32WrapI64; I32x4Splat; Set V0
-	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V3
-	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get V3; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I64Const $-8; I64And; Set R1
+	Get R1; I32WrapI64; I32x4Splat; Set V1
+	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V2
+	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
+	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
 	V128Const $0x0, $0x0; Set V1
-	Get V3; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
-	Get R0; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[2*N]
-	Get V3; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V3
-	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Walk.Out[2*N]
-	V128Const $0x0, $0x0; Set V3
-	Get V0; I64x2ExtendLowI32x4U; Get V3; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
-	Get R0; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
-	Get V0; I64x2ExtendHighI32x4U; Get V3; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R6; Get R0; I64Add; Set R6
+	Get V0; I64x2ExtendLowI32x4U; Get V1; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V2
+	Get R1; I32WrapI64; Get V2; V128Store $0, $0 // Walk.Out[2*N]
+	Get V0; I64x2ExtendHighI32x4U; Get V1; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[2*N]
+	V128Const $0x0, $0x0; Set V0
+	Get V3; I64x2ExtendLowI32x4U; Get V0; I64x2ExtendLowI32x4U; I32Const $32; I64x2Shl; V128Or; Set V1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $32 // Walk.Out[2*N]
+	Get V3; I64x2ExtendHighI32x4U; Get V0; I64x2ExtendHighI32x4U; I32Const $32; I64x2Shl; V128Or; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $48 // Walk.Out[2*N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part52
 	End                                  // to_inside
 
 	// The leaf is flagged Inside, so all its items match.
 	V128Const $0x0, $0x0; Set V0
-	Get R1; I32WrapI64; V128Load $224; Get V0; I32x4Eq; Set V3 // Block.Cats
-	Get R1; I32WrapI64; V128Load $240; Get V0; I32x4Eq; Set V0 // Block.Cats
+	Get R0; I32WrapI64; V128Load $224; Get V0; I32x4Eq; Set V3 // Block.Cats
+	Get R0; I32WrapI64; V128Load $240; Get V0; I32x4Eq; Set V0 // Block.Cats
 	V128Const $0x0, $0x0; Set V1
 	Get V3; Get V1; I32x4Eq; Set V3
 	Get V0; Get V1; I32x4Eq; Set V0
 	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Params.Skip
-	Get R1; I32WrapI64; V128Load $192; Get V1; I32x4Eq; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $208; Get V1; I32x4Eq; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $192; Get V1; I32x4Eq; Set V2 // Block.Refs
+	Get R0; I32WrapI64; V128Load $208; Get V1; I32x4Eq; Set V1 // Block.Refs
 	Get V3; Get V2; V128Andnot; Set V3
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
@@ -5223,32 +6221,32 @@ plane7:
 
 	// Mode Slots: output their slots.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
-	Get R0; I64Const $-8; I64And; Set R0
-	Get R0; I32WrapI64; I32x4Splat; Set V0
+	Get R1; I64Const $-8; I64And; Set R1
+	Get R1; I32WrapI64; I32x4Splat; Set V0
 	V128Const $0x100000000, $0x300000002; Get V0; I32x4Add; Set V3
 	V128Const $0x500000004, $0x700000006; Get V0; I32x4Add; Set V0
 
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get V3; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[N]
-	Get R0; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R6; Get R0; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V3; V128Store $0, $0 // Walk.Out[N]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part56
 	End                                  // to_count
 
 	// Add their number to the query's count.
-	Get R4; I32WrapI64; I64Load $104; Set R0 // Walk.Counts
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R1; Get R0; I32WrapI64; I64Load $0; I64Add; Set R1 // Walk.Counts[0]
-	Get R0; I32WrapI64; Get R1; I64Store $0, $0 // Walk.Counts[0]
+	Get R4; I32WrapI64; I64Load $104; Set R1 // Walk.Counts
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R0; Get R1; I32WrapI64; I64Load $0; I64Add; Set R0 // Walk.Counts[0]
+	Get R1; I32WrapI64; Get R0; I64Store $0, $0 // Walk.Counts[0]
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part59
 	End                                  // to_part62
@@ -5256,23 +6254,23 @@ plane7:
 
 	// Output their ids.
 	// Left-pack the results onto the output.
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R0; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $208; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R0; I32WrapI64; V128Load $208; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R4; I32WrapI64; I64Load $64; Set R0 // Walk.Out
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $16 // Walk.Out[N]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R6; Get R0; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load $64; Set R1 // Walk.Out
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $0 // Walk.Out[N]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $16 // Walk.Out[N]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part44
 	End                                  // to_part65
 	Get R3; Get R4; I32WrapI64; I64Load $48; I64GeU; BrIf to_done // Walk.Limit
-	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
+	Get R8; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
 	Get R3; I64Const $1; I64Add; Set R3
 	Get R5; I64Const $1; I64Add; Set R5
 	Br next
@@ -5298,7 +6296,7 @@ plane7:
 
 	// Record where to resume.
 	Get R4; I32WrapI64; Get R5; I64Store $0, $24 // Walk.Head
-	Get R4; I32WrapI64; Get R9; I64Store $0, $32 // Walk.End
+	Get R4; I32WrapI64; Get R10; I64Store $0, $32 // Walk.End
 	Get R4; I32WrapI64; Get R3; I64Store $0, $40 // Walk.Tail
 	Get R4; I32WrapI64; Get R6; I64Store $0, $88 // Walk.N
 	RET

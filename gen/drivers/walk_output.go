@@ -47,14 +47,15 @@ func (w walker) outputNeighbors(chosen, leaf, blk vm.Reg, dist vm.Row) {
 		w.outputWideNeighbors(chosen, leaf, blk, dist)
 		return
 	}
-	if w.predicate.origin { // or else all are zero
-		dist = w.Pack(chosen, dist)
+	chosenFirst := w.Partition(chosen) // unlike Pack, it looks the order up once for both rows
+	if w.predicate.origin {            // or else all are zero
+		dist = chosenFirst(dist)
 	}
 	w.ifMode(vm.AnyOf, abi.Slots, "slotsAndDistances")
-	w.outputPairs(chosen, w.Pack(chosen, w.refs(blk)), dist)
+	w.outputPairs(chosen, chosenFirst(w.refs(blk)), dist)
 	w.endNeighbors()
 	w.Label("slotsAndDistances")
-	w.outputPairs(chosen, w.Pack(chosen, w.slots(leaf)), dist)
+	w.outputPairs(chosen, chosenFirst(w.slots(leaf)), dist)
 	w.endNeighbors()
 }
 
