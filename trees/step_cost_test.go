@@ -105,6 +105,18 @@ func TestHeapsThatCannotTouchCostLittle(t *testing.T) {
 	}
 }
 
+func TestHeapIsNotRebuiltAsItMixes(t *testing.T) {
+	s := newStage(t, trees.BVHOptions{})
+	ids := s.scatter(4000, 0.4, body{Category: 1, Group: 1})
+	before := s.step().Placed
+	for range 20 {
+		for _, id := range ids {
+			s.homes[id] = kit.Shifted(s.g.Cube(0, 1), s.g.Vec(0.4))
+		}
+		require.Equal(t, before, s.jitter(ids, 1).Placed)
+	}
+}
+
 func TestBulletsCostByTheirTargets(t *testing.T) {
 	const n = 5000
 	dense, usual := newStage(t, trees.BVHOptions{}), newStage(t, trees.BVHOptions{})

@@ -58,11 +58,11 @@ func (f *filters) Describe(ids, categories *[block.Lanes]uint32, live uint8, rul
 	static = f.roster.StaticAmong(ids) & live
 	for ; rules != nil && live != 0; live &= live - 1 {
 		lane := bits.TrailingZeros8(live) % block.Lanes
-		own := unpack(categories[lane], f.rules.Get(int32(ids[lane])), static>>lane&1 != 0)
-		rules.Ignore[lane] = own.ignore
-		rules.Group[lane] = uint32(own.group)
+		rule := f.rules.Get(int32(ids[lane]))
+		rules.Ignore[lane] = uint32(rule >> 32)
+		rules.Group[lane] = uint32(rule)
 		if f.kinds.n > 0 {
-			kind := f.kinds.of(own)
+			kind := f.kinds.of(unpack(categories[lane], rule, static>>lane&1 != 0))
 			rules.Absent[lane] = math.MaxUint32 &^ (1 << kind)
 			rules.Shuns[lane] = f.kinds.shuns[kind]
 		}

@@ -34,6 +34,8 @@ const (
 	wasteWeight = 0.4
 	// levelWeight is how many blocks one on the level above them counts for.
 	levelWeight = 4
+	// heapShare is the least part of a heap's volume that an item fills.
+	heapShare = 1.0 / 64
 
 	// A chunk that inserts have grown to maxGrowth times its size has the wrong size. Most of it
 	// was placed when little was known of its shape.
@@ -152,7 +154,7 @@ func (b *buckets[T, V]) stillDue(r block.Ref, layer Layer) (anchor block.Slot, d
 // survey returns the rate of the chunk at an anchor:
 //
 //	rate   = gain * (swell + wasteWeight*waste - tolerance), from 0 to maxRate
-//	swell  = the mean of swelling^dimensions over its blocks, less 1
+//	swell  = the mean of swelling^dimensions over its blocks, less 1; in a heap, 0
 //	waste  = its blocks / those that a build would need, less 1
 //
 // A query opens a block about as often as the block's volume says, so swell is about how much
@@ -169,9 +171,39 @@ func (b *buckets[T, V]) survey(anchor block.Slot) uint8 {
 	sum.weight += weight
 	sum.blocks++
 	swell := T(sum.volume/sum.weight) - 1
+	if swell > tolerance && b.isHeap(anchor) {
+		swell = 0
+	}
 	waste := T(T(sum.blocks)/T(forest.BlocksFor(b.f.SizeAt(anchor)))) - 1
 	rate := T(gain * rateUnit * (swell + T(wasteWeight*waste) - tolerance))
 	return uint8(min(max(rate+0.5, 0), maxRate))
+}
+
+// isHeap reports whether each of a few items fills much of its chunk. A query then has a hit in
+// every few leaves however they are mixed, so a rebuild would spare it little.
+func (b *buckets[T, V]) isHeap(anchor block.Slot) bool {
+	root := b.f.At(anchor)
+	if b.f.SizeAt(anchor) < minChunk {
+		return false
+	}
+	var chunk, item broadside.Box[T, V]
+	b.f.BoxAt(anchor, &chunk)
+	for live := b.f.Live(root); live != 0; live &= live - 1 {
+		s := root.Slot(bits.TrailingZeros8(live))
+		for r := root; !r.IsLeaf(); {
+			r = b.f.At(s)
+			s = r.Slot(bits.TrailingZeros8(b.f.Live(r)))
+		}
+		b.f.BoxAt(s, &item)
+		share := T(1)
+		for k := range len(item.Min) {
+			share *= (item.Max[k] - item.Min[k]) / (chunk.Max[k] - chunk.Min[k])
+		}
+		if fills := share >= heapShare; !fills {
+			return false
+		}
+	}
+	return true
 }
 
 // tally is the sums of a survey.
