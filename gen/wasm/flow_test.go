@@ -94,7 +94,8 @@ func (h *host) do(t *testing.T, name, last string) {
 		require.NoError(t, err)
 		h.push(n)
 	case "I64Eq":
-		h.push(map[bool]int{true: 1}[h.pop()-h.pop() == 0])
+		a, b := h.pop(), h.pop()
+		h.push(map[bool]int{true: 1}[a == b])
 	case "I64Load":
 		h.push(h.load(last))
 	case "I64Store":

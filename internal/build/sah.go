@@ -59,10 +59,9 @@ func (s *splitter[T, V]) split(shapes []shape[T, V], depth int) (axis, first int
 	}
 	k, limit := best.k, T(best.first)
 	for i := range shapes {
-		next := shapes[i]
-		shapes[i] = shapes[first]
-		shapes[first] = next
-		first += query.Bit(best.position(next.low[k], next.negatedHigh[k]) < limit)
+		below := best.position(shapes[i].low[k], shapes[i].negatedHigh[k]) < limit
+		shapes[i], shapes[first] = shapes[first], shapes[i]
+		first += query.Bit(below)
 	}
 	if best.sign < 0 {
 		k += len(shapes[0].low)

@@ -10,35 +10,35 @@ import (
 // division is a way of dividing the world into cells. A cell is known by its lane of the trunk, and
 // once it is split, also by the block in that lane.
 type division[T broadside.Float, V broadside.Vec[T]] interface {
-	// reserve makes room for what name records, in step with the forest.
-	reserve()
-	// name records which cell a new trunk block divides.
-	name(r block.Ref)
-	// divisible reports whether a cell may split.
-	divisible(s block.Slot) bool
+	// Reserve makes room for what Name records, in step with the forest.
+	Reserve()
+	// Name records which cell a new trunk block divides.
+	Name(r block.Ref)
+	// Divisible reports whether a cell may split.
+	Divisible(s block.Slot) bool
 
-	// locate returns the zone of a layer that a box belongs in, and a code for digit and covers.
-	locate(box *broadside.Box[T, V]) (zone int, code uint32)
-	// digit returns the child of a split cell that a box belongs in, or own.
-	digit(r block.Ref, code uint32, box *broadside.Box[T, V]) int
-	// covers reports whether the way down for a box is sure to pass a split cell.
-	covers(r block.Ref, code uint32, box *broadside.Box[T, V]) bool
+	// Locate returns the zone of a layer that a box belongs in, and a code for Digit and Covers.
+	Locate(box *broadside.Box[T, V]) (zone int, code uint32)
+	// Digit returns the child of a split cell that a box belongs in, or own.
+	Digit(r block.Ref, code uint32, box *broadside.Box[T, V]) int
+	// Covers reports whether the way down for a box is sure to pass a split cell.
+	Covers(r block.Ref, code uint32, box *broadside.Box[T, V]) bool
 
-	// pick returns all items of the build of a layer or of one cell, in the order that zones and divide need.
-	pick(b *forest.Builder[T, V], oneCell bool) []uint32
-	// ordered reports whether that order, for some items, is good enough to cut into leaves.
-	ordered(b *forest.Builder[T, V], picks []uint32) bool
-	// zones is locate for many items.
-	zones(b *forest.Builder[T, V], picks []uint32) forest.Groups
-	// divide is digit for many items.
-	divide(b *forest.Builder[T, V], r block.Ref, picks []uint32) forest.Groups
+	// Pick returns all items of the build of a layer or of one cell, in the order that Zones and Divide need.
+	Pick(b *forest.Builder[T, V], oneCell bool) []uint32
+	// Ordered reports whether that order, for some items, is good enough to cut into leaves.
+	Ordered(b *forest.Builder[T, V], picks []uint32) bool
+	// Zones is Locate for many items.
+	Zones(b *forest.Builder[T, V], picks []uint32) forest.Groups
+	// Divide is Digit for many items.
+	Divide(b *forest.Builder[T, V], r block.Ref, picks []uint32) forest.Groups
 
-	// judge reports whether, with a new box, the item in a slot stays in its bucket, and in its cell.
-	judge(s, home block.Slot, box *broadside.Box[T, V]) (sameBucket, sameCell bool)
-	// leavers returns the lanes of a refitted leaf whose items have left its bucket.
-	leavers(leaf abi.Link, home block.Slot) uint8
-	// upsets reports whether a move is such that, if most are, a rebuild is the quickest way.
-	upsets(s, home block.Slot, box *broadside.Box[T, V]) bool
+	// Judge reports whether, with a new box, the item in a slot stays in its bucket, and in its cell.
+	Judge(s, home block.Slot, box *broadside.Box[T, V]) (sameBucket, sameCell bool)
+	// Leavers returns the lanes of a refitted leaf whose items have left its bucket.
+	Leavers(leaf abi.Link, home block.Slot) uint8
+	// Upsets reports whether a move is such that, if most are, a rebuild is the quickest way.
+	Upsets(s, home block.Slot, box *broadside.Box[T, V]) bool
 }
 
 // own is the digit of a box that fits no child, and so is one of a split cell's own items.
@@ -107,7 +107,7 @@ func (c *cells[T, V]) homeOfItem(s block.Slot) block.Slot { return c.home(c.f.An
 // wrap is Forest.Wrap for a block that divides a cell.
 func (c *cells[T, V]) wrap(s block.Slot, kind forest.Kind, lane int) block.Ref {
 	r := c.f.Wrap(s, kind, lane)
-	c.division.name(r)
+	c.division.Name(r)
 	return r
 }
 
@@ -121,10 +121,10 @@ func (c *cells[T, V]) Insert(id int32, box *broadside.Box[T, V], category uint32
 // near, which is Top or a block that divides a cell. It returns such a block that is near the item.
 func (c *cells[T, V]) place(item forest.Entry[T, V], l Layer, near block.Ref) block.Ref {
 	f := c.f
-	zone, code := c.division.locate(item.Box)
+	zone, code := c.division.Locate(item.Box)
 	s := c.climb(near, l.Anchor(zone), code, item.Box)
 	for r := f.At(s); c.dividesCell(r); r = f.At(s) {
-		digit := c.division.digit(r, code, item.Box)
+		digit := c.division.Digit(r, code, item.Box)
 		switch {
 		case digit == own:
 			s = c.ownLane(s)
@@ -139,7 +139,7 @@ func (c *cells[T, V]) place(item forest.Entry[T, V], l Layer, near block.Ref) bl
 		}
 	}
 	c.insert(s, item)
-	if f.SizeAt(s) > c.maxItems && !c.holdsPart(s) && c.division.divisible(s) {
+	if f.SizeAt(s) > c.maxItems && !c.holdsPart(s) && c.division.Divisible(s) {
 		c.rebuildCell(s)
 	}
 	return s.Inner()
@@ -151,7 +151,7 @@ func (c *cells[T, V]) climb(r block.Ref, root block.Slot, code uint32, box *broa
 		return root
 	}
 	s := c.f.Parent(r)
-	for s != root && (c.holdsPart(s) || !c.division.covers(r, code, box)) {
+	for s != root && (c.holdsPart(s) || !c.division.Covers(r, code, box)) {
 		r = s.Inner()
 		s = c.f.Parent(r)
 	}

@@ -21,7 +21,7 @@ func (c *cells[T, V]) room(items int) forest.Room {
 // makeRoom reserves the room for some items in all.
 func (c *cells[T, V]) makeRoom(items int) {
 	c.f.Reserve(c.room(items))
-	c.division.reserve()
+	c.division.Reserve()
 }
 
 // InsertAll implements Layout.
@@ -41,7 +41,7 @@ func (c *cells[T, V]) InsertAll(items []broadside.Item[T, V], l Layer) {
 func (c *cells[T, V]) Load(items []broadside.Item[T, V], greatest forest.Greatest[T]) {
 	c.reset()
 	c.f.Load(items, greatest, c.room(len(items)+len(items)/4), func(b *forest.Builder[T, V]) { c.arrange(b, Dynamic) })
-	c.division.reserve()
+	c.division.Reserve()
 }
 
 // Rebuild implements Layout.
@@ -57,7 +57,7 @@ func (c *cells[T, V]) rebuild(l Layer, added []broadside.Item[T, V]) {
 
 // arrange builds an empty layer.
 func (c *cells[T, V]) arrange(b *forest.Builder[T, V], l Layer) {
-	zones := c.division.zones(b, c.division.pick(b, false))
+	zones := c.division.Zones(b, c.division.Pick(b, false))
 	for zone, s := range l.lanes() {
 		c.buildCell(b, s, zones[zone])
 	}
@@ -65,17 +65,17 @@ func (c *cells[T, V]) arrange(b *forest.Builder[T, V], l Layer) {
 
 // rebuildCell splits or merges a cell. Either way it has at most one item more than maxItems.
 func (c *cells[T, V]) rebuildCell(s block.Slot) {
-	c.buckets.rebuild([]block.Slot{s}, nil, func(b *forest.Builder[T, V]) { c.buildCell(b, s, c.division.pick(b, true)) })
+	c.buckets.rebuild([]block.Slot{s}, nil, func(b *forest.Builder[T, V]) { c.buildCell(b, s, c.division.Pick(b, true)) })
 }
 
 // buildCell fills an empty lane with a cell, top down.
 func (c *cells[T, V]) buildCell(b *forest.Builder[T, V], s block.Slot, picks []uint32) {
 	switch {
 	case len(picks) == 0:
-	case len(picks) <= c.maxItems && c.hasty && c.division.ordered(b, picks):
+	case len(picks) <= c.maxItems && c.hasty && c.division.Ordered(b, picks):
 		b.Chunk(s, picks)
 		c.setHealth(c.f.At(s), builtHealth(len(picks)))
-	case len(picks) <= c.maxItems || !c.division.divisible(s):
+	case len(picks) <= c.maxItems || !c.division.Divisible(s):
 		c.build(b, s, picks)
 	default:
 		c.buildSplit(b, s, picks)
@@ -84,8 +84,8 @@ func (c *cells[T, V]) buildCell(b *forest.Builder[T, V], s block.Slot, picks []u
 
 func (c *cells[T, V]) buildSplit(b *forest.Builder[T, V], s block.Slot, picks []uint32) {
 	children := b.Trunk(s, forest.Trunk)
-	c.division.name(children)
-	groups := c.division.divide(b, children, picks)
+	c.division.Name(children)
+	groups := c.division.Divide(b, children, picks)
 	for digit := range c.fan {
 		c.buildCell(b, children.Slot(digit), groups[digit])
 	}
@@ -97,6 +97,6 @@ func (c *cells[T, V]) buildSplit(b *forest.Builder[T, V], s block.Slot, picks []
 		return
 	}
 	front := b.Wrap(s, fork, forkChildren)
-	c.division.name(front)
+	c.division.Name(front)
 	c.build(b, front.Slot(forkOwn), groups[own])
 }

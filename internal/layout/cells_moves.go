@@ -32,7 +32,7 @@ func (c *cells[T, V]) Update(s block.Slot, newBox broadside.Box[T, V]) bool {
 	*box = newBox
 	l := LayerOf(c.f, s)
 	home := c.homeOfItem(s)
-	sameBucket, sameCell := c.division.judge(s, home, box)
+	sameBucket, sameCell := c.division.Judge(s, home, box)
 	// Only in a crowded bucket does it matter which leaf an item is in.
 	if !sameBucket || !c.move(s, box, box, c.f.SizeAt(home) <= fewItems) {
 		leaf := c.f.Block(s.Leaf())
@@ -84,7 +84,7 @@ func (c *cells[T, V]) isUpheaval(slots []block.Slot, boxes []broadside.Box[T, V]
 	for try := range uint32(tries) {
 		i := int64(try*goldenStep) * n >> 32
 		s := slots[i]
-		if LayerOf(c.f, s) == Dynamic && c.division.upsets(s, c.homeOfItem(s), &boxes[i]) {
+		if LayerOf(c.f, s) == Dynamic && c.division.Upsets(s, c.homeOfItem(s), &boxes[i]) {
 			upset++
 		}
 	}
@@ -128,7 +128,7 @@ func (c *cells[T, V]) findLeavers(leaves []abi.Link) {
 		if home != leaf.Slot && c.f.SizeAt(home) > fewItems {
 			m.crowded = append(m.crowded, leaf)
 		}
-		lanes := c.division.leavers(leaf, home)
+		lanes := c.division.Leavers(leaf, home)
 		if lanes == 0 {
 			continue
 		}

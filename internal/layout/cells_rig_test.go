@@ -76,7 +76,7 @@ func (r cellRig[V]) moveAll(ids []int32, boxes []broadside.Box[float32, V]) fore
 // stays reports whether an item would stay in its bucket with a box.
 func (r cellRig[V]) stays(id int32, box *broadside.Box[float32, V]) bool {
 	s := r.f.Find(id)
-	stays, _ := r.cells.division.judge(s, r.cells.homeOfItem(s), box)
+	stays, _ := r.cells.division.Judge(s, r.cells.homeOfItem(s), box)
 	return stays
 }
 
@@ -118,7 +118,7 @@ func (r cellRig[V]) requireSettled(t *testing.T, above block.Ref) {
 		}
 		switch {
 		case size == 0 || c.holdsPart(s):
-		case split && size <= (c.maxItems+1)/2, !split && size > c.maxItems && c.division.divisible(s):
+		case split && size <= (c.maxItems+1)/2, !split && size > c.maxItems && c.division.Divisible(s):
 			require.FailNowf(t, "a cell is not settled", "it has %d items, and split is %v", size, split)
 		}
 	}

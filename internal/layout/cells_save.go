@@ -19,7 +19,7 @@ func (c *cells[T, V]) eachPart(s block.Slot, divider func(block.Ref) bool, bucke
 		bucket(s)
 		return true
 	}
-	if !c.division.divisible(s) || !divider(r) {
+	if !c.division.Divisible(s) || !divider(r) {
 		return false
 	}
 	if f.Kind(r) == fork {
@@ -61,7 +61,7 @@ func (g *Grid[T, V]) Open(in *saved.Reader) {
 	g.budget.open(in)
 	bucket := func(home block.Slot) { g.openBucket(in, home) }
 	divider := func(r block.Ref) bool {
-		g.name(r)
+		g.Name(r)
 		return g.f.Kind(r) != fork
 	}
 	for l := range layers {
@@ -93,9 +93,9 @@ func (l *Loose[T, V]) Save(w *saved.Writer) {
 // Open undoes Save.
 func (l *Loose[T, V]) Open(in *saved.Reader) {
 	l.budget.open(in)
-	l.reserve()
+	l.Reserve()
 	divider := func(r block.Ref) bool {
-		l.name(r)
+		l.Name(r)
 		if !in.Bool() {
 			return true
 		}

@@ -34,7 +34,7 @@ type Grid[T broadside.Float, V broadside.Vec[T]] struct {
 	cells[T, V]
 	shape *gridShape
 
-	// The tile that leavers last looked at, and its bounds.
+	// The tile that Leavers last looked at, and its bounds.
 	recent tile
 	bounds broadside.Box[T, V]
 }
@@ -108,13 +108,17 @@ func (g *Grid[T, V]) codeAt(s block.Slot) uint32 {
 	return codeOf(g.shape, &box)
 }
 
-func (g *Grid[T, V]) reserve() {}
+// Reserve implements division.
+func (g *Grid[T, V]) Reserve() {}
 
-func (g *Grid[T, V]) name(r block.Ref) { g.f.SetNote(r, uint32(g.tileAt(g.f.Parent(r)))) }
+// Name implements division.
+func (g *Grid[T, V]) Name(r block.Ref) { g.f.SetNote(r, uint32(g.tileAt(g.f.Parent(r)))) }
 
-func (g *Grid[T, V]) divisible(s block.Slot) bool { return !isOverflow(s) && g.tileAt(s).level() > 0 }
+// Divisible implements division.
+func (g *Grid[T, V]) Divisible(s block.Slot) bool { return !isOverflow(s) && g.tileAt(s).level() > 0 }
 
-func (g *Grid[T, V]) locate(box *broadside.Box[T, V]) (zone int, code uint32) {
+// Locate implements division.
+func (g *Grid[T, V]) Locate(box *broadside.Box[T, V]) (zone int, code uint32) {
 	code = codeOf(g.shape, box)
 	if code == g.shape.noCell {
 		return overflowZone, code
@@ -122,16 +126,18 @@ func (g *Grid[T, V]) locate(box *broadside.Box[T, V]) (zone int, code uint32) {
 	return cellZone, code
 }
 
-func (g *Grid[T, V]) digit(r block.Ref, code uint32, _ *broadside.Box[T, V]) int {
+// Digit implements division.
+func (g *Grid[T, V]) Digit(r block.Ref, code uint32, _ *broadside.Box[T, V]) int {
 	return int(code >> (digitBits * (tile(g.f.Note(r)).level() - 1)) % block.Lanes)
 }
 
-func (g *Grid[T, V]) covers(r block.Ref, code uint32, _ *broadside.Box[T, V]) bool {
+// Covers implements division.
+func (g *Grid[T, V]) Covers(r block.Ref, code uint32, _ *broadside.Box[T, V]) bool {
 	return tile(g.f.Note(r)).has(code)
 }
 
-// pick sorts the items by cell, so that every tile has a run of them.
-func (g *Grid[T, V]) pick(b *forest.Builder[T, V], oneCell bool) []uint32 {
+// Pick sorts the items by cell, so that every tile has a run of them.
+func (g *Grid[T, V]) Pick(b *forest.Builder[T, V], oneCell bool) []uint32 {
 	longest := g.shape.longest()
 	if oneCell {
 		longest = math.Inf(1) // a box that has grown too long stays in the tile
@@ -140,7 +146,8 @@ func (g *Grid[T, V]) pick(b *forest.Builder[T, V], oneCell bool) []uint32 {
 	return b.SortByCode(g.shape.noCell)
 }
 
-func (g *Grid[T, V]) ordered(b *forest.Builder[T, V], picks []uint32) bool {
+// Ordered implements division.
+func (g *Grid[T, V]) Ordered(b *forest.Builder[T, V], picks []uint32) bool {
 	codes := b.Codes()
 	for i := maxUnordered; i < len(picks); i += block.Lanes {
 		if codes[picks[i]] == codes[picks[i-maxUnordered]] {
@@ -156,12 +163,14 @@ func cutAt(picks, codes []uint32, code uint32) (below, rest []uint32) {
 	return picks[:n], picks[n:]
 }
 
-func (g *Grid[T, V]) zones(b *forest.Builder[T, V], picks []uint32) (groups forest.Groups) {
+// Zones implements division.
+func (g *Grid[T, V]) Zones(b *forest.Builder[T, V], picks []uint32) (groups forest.Groups) {
 	groups[cellZone], groups[overflowZone] = cutAt(picks, b.Codes(), g.shape.noCell)
 	return groups
 }
 
-func (g *Grid[T, V]) divide(b *forest.Builder[T, V], r block.Ref, picks []uint32) (groups forest.Groups) {
+// Divide implements division.
+func (g *Grid[T, V]) Divide(b *forest.Builder[T, V], r block.Ref, picks []uint32) (groups forest.Groups) {
 	const last = block.Lanes - 1
 	whole := tile(g.f.Note(r))
 	for digit := range last {
@@ -171,12 +180,14 @@ func (g *Grid[T, V]) divide(b *forest.Builder[T, V], r block.Ref, picks []uint32
 	return groups
 }
 
-func (g *Grid[T, V]) judge(s, home block.Slot, box *broadside.Box[T, V]) (sameBucket, sameCell bool) {
+// Judge implements division.
+func (g *Grid[T, V]) Judge(s, home block.Slot, box *broadside.Box[T, V]) (sameBucket, sameCell bool) {
 	code := codeOf(g.shape, box)
 	return g.belongs(code, home), code == g.codeAt(s)
 }
 
-func (g *Grid[T, V]) leavers(leaf abi.Link, home block.Slot) (lanes uint8) {
+// Leavers implements division.
+func (g *Grid[T, V]) Leavers(leaf abi.Link, home block.Slot) (lanes uint8) {
 	suspects := g.f.Live(leaf.Child)
 	if !isOverflow(home) {
 		suspects &= g.suspects(leaf, g.tileAt(home))
@@ -236,7 +247,8 @@ func centersBelow[T broadside.Float](mins, maxes *[block.Lanes]T, face T) uint8 
 	return uint8(lanes)
 }
 
-func (g *Grid[T, V]) upsets(s, home block.Slot, box *broadside.Box[T, V]) bool {
+// Upsets implements division.
+func (g *Grid[T, V]) Upsets(s, home block.Slot, box *broadside.Box[T, V]) bool {
 	var old broadside.Box[T, V]
 	g.f.BoxAt(s, &old)
 	var distance T

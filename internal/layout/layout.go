@@ -28,7 +28,8 @@ type Layout[T broadside.Float, V broadside.Vec[T]] interface {
 	// Validate checks the forest too.
 	Validate() error
 
-	allBuckets() *buckets[T, V]
+	// AllBuckets is for Optimize.
+	AllBuckets() *buckets[T, V]
 }
 
 // Layer is a group of zones. Edits to one layer never touch the blocks of the other.

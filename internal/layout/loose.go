@@ -41,7 +41,7 @@ func (l *Loose[T, V]) CopyFrom(src *Loose[T, V]) {
 	l.copyFrom(&src.cells)
 	l.world = src.world
 	l.slack = src.slack
-	l.reserve()
+	l.Reserve()
 	copy(l.divided[:len(l.f.Blocks)], src.divided)
 }
 
@@ -53,7 +53,7 @@ func (l *Loose[T, V]) Shrink() {
 	moved := l.shrinkCells()
 	old := l.divided
 	l.divided = nil
-	l.reserve()
+	l.Reserve()
 	for from, to := range moved[:min(len(moved), len(old))] {
 		if to != 0 {
 			l.divided[to] = old[from]

@@ -52,7 +52,8 @@ func (l *Loose[T, V]) cellAt(s block.Slot, to *looseCell[T, V]) {
 // keepsAll reports whether a cell is the root, which also keeps what overhangs it.
 func (l *Loose[T, V]) keepsAll(c *looseCell[T, V]) bool { return c.levels == l.world.levels }
 
-func (l *Loose[T, V]) reserve() {
+// Reserve implements division.
+func (l *Loose[T, V]) Reserve() {
 	if n := cap(l.f.Blocks); n > len(l.divided) {
 		grown := make([]looseCell[T, V], n)
 		copy(grown, l.divided)
@@ -60,21 +61,24 @@ func (l *Loose[T, V]) reserve() {
 	}
 }
 
-func (l *Loose[T, V]) name(r block.Ref) {
-	l.reserve()
+// Name implements division.
+func (l *Loose[T, V]) Name(r block.Ref) {
+	l.Reserve()
 	l.cellAt(l.f.Parent(r), &l.divided[r.Index()])
 }
 
-func (l *Loose[T, V]) divisible(s block.Slot) bool {
+// Divisible implements division.
+func (l *Loose[T, V]) Divisible(s block.Slot) bool {
 	var cell looseCell[T, V]
 	l.cellAt(s, &cell)
 	return cell.levels > 0
 }
 
-func (l *Loose[T, V]) locate(*broadside.Box[T, V]) (zone int, code uint32) { return 0, 0 }
+// Locate implements division.
+func (l *Loose[T, V]) Locate(*broadside.Box[T, V]) (zone int, code uint32) { return 0, 0 }
 
-// digit chooses the child that holds the box's centre.
-func (l *Loose[T, V]) digit(r block.Ref, _ uint32, b *broadside.Box[T, V]) (digit int) {
+// Digit chooses the child that holds the box's centre.
+func (l *Loose[T, V]) Digit(r block.Ref, _ uint32, b *broadside.Box[T, V]) (digit int) {
 	cell := &l.divided[r.Index()].box
 	for k := range len(b.Min) {
 		which := query.Bit(middle(b.Min[k], b.Max[k]) >= middle(cell.Min[k], cell.Max[k]))
@@ -88,7 +92,8 @@ func (l *Loose[T, V]) digit(r block.Ref, _ uint32, b *broadside.Box[T, V]) (digi
 	return digit
 }
 
-func (l *Loose[T, V]) covers(r block.Ref, _ uint32, b *broadside.Box[T, V]) bool {
+// Covers implements division.
+func (l *Loose[T, V]) Covers(r block.Ref, _ uint32, b *broadside.Box[T, V]) bool {
 	cell := &l.divided[r.Index()]
 	inside := 1
 	for k := range len(b.Min) {
@@ -98,27 +103,32 @@ func (l *Loose[T, V]) covers(r block.Ref, _ uint32, b *broadside.Box[T, V]) bool
 	return inside == 1 && l.fits(cell, b)
 }
 
-func (l *Loose[T, V]) pick(b *forest.Builder[T, V], _ bool) []uint32 { return b.Picks() }
+// Pick implements division.
+func (l *Loose[T, V]) Pick(b *forest.Builder[T, V], _ bool) []uint32 { return b.Picks() }
 
-func (l *Loose[T, V]) ordered(*forest.Builder[T, V], []uint32) bool { return false }
+// Ordered implements division.
+func (l *Loose[T, V]) Ordered(*forest.Builder[T, V], []uint32) bool { return false }
 
-func (l *Loose[T, V]) zones(_ *forest.Builder[T, V], picks []uint32) forest.Groups {
+// Zones implements division.
+func (l *Loose[T, V]) Zones(_ *forest.Builder[T, V], picks []uint32) forest.Groups {
 	return forest.Groups{picks}
 }
 
-func (l *Loose[T, V]) divide(b *forest.Builder[T, V], r block.Ref, picks []uint32) forest.Groups {
-	return b.Group(picks, func(pick uint32) int { return l.digit(r, 0, &b.Items[pick].Box) })
+// Divide implements division.
+func (l *Loose[T, V]) Divide(b *forest.Builder[T, V], r block.Ref, picks []uint32) forest.Groups {
+	return b.Group(picks, func(pick uint32) int { return l.Digit(r, 0, &b.Items[pick].Box) })
 }
 
-func (l *Loose[T, V]) judge(_, home block.Slot, box *broadside.Box[T, V]) (sameBucket, sameCell bool) {
+// Judge implements division.
+func (l *Loose[T, V]) Judge(_, home block.Slot, box *broadside.Box[T, V]) (sameBucket, sameCell bool) {
 	var cell looseCell[T, V]
 	l.cellAt(home, &cell)
 	stays := l.fits(&cell, box) || l.keepsAll(&cell)
 	return stays, stays
 }
 
-// leavers looks at the items only on an axis where the leaf's bounds stick out.
-func (l *Loose[T, V]) leavers(leaf abi.Link, home block.Slot) (lanes uint8) {
+// Leavers looks at the items only on an axis where the leaf's bounds stick out.
+func (l *Loose[T, V]) Leavers(leaf abi.Link, home block.Slot) (lanes uint8) {
 	var cell looseCell[T, V]
 	l.cellAt(home, &cell)
 	if l.keepsAll(&cell) {
@@ -145,7 +155,8 @@ func lanesBeyond[T broadside.Float](mins, maxes *[block.Lanes]T, lo, hi T) uint8
 	return uint8(lanes)
 }
 
-func (l *Loose[T, V]) upsets(s, home block.Slot, box *broadside.Box[T, V]) bool {
-	stays, _ := l.judge(s, home, box)
+// Upsets implements division.
+func (l *Loose[T, V]) Upsets(s, home block.Slot, box *broadside.Box[T, V]) bool {
+	stays, _ := l.Judge(s, home, box)
 	return !stays
 }

@@ -14,7 +14,7 @@ import (
 //
 // Its chunks are in good health, and only edits earn upkeep. So each stays as it is until it is edited.
 func Optimize[T broadside.Float, V broadside.Vec[T]](l Layout[T, V]) {
-	b := l.allBuckets()
+	b := l.AllBuckets()
 	spare, promised := b.f.Spare()
 	b.optimizing = true
 	l.Rebuild()
@@ -24,7 +24,8 @@ func Optimize[T broadside.Float, V broadside.Vec[T]](l Layout[T, V]) {
 	}
 }
 
-func (b *buckets[T, V]) allBuckets() *buckets[T, V] { return b }
+// AllBuckets implements Layout.
+func (b *buckets[T, V]) AllBuckets() *buckets[T, V] { return b }
 
 // arrangeAsOne puts all finite boxes in the first class. The heuristic keeps large ones near the root by
 // itself, and a ray then has one tree to descend. They leave as strays if their chunks are ever renewed.

@@ -32,7 +32,7 @@ func NewTree[T broadside.Float, V broadside.Vec[T]](f *forest.Forest[T, V], fatt
 
 // CopyFrom copies all but the forest.
 func (t *Tree[T, V]) CopyFrom(src *Tree[T, V]) {
-	t.buckets.copyFrom(&src.buckets)
+	t.copyFrom(&src.buckets)
 	t.classes = src.classes
 }
 

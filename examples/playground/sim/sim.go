@@ -12,8 +12,9 @@ import (
 
 // The world is measured in pixels, and time in frames.
 const (
-	Width, Height = 960, 600
-	MaxBodies     = 100_000
+	Width     = 960
+	Height    = 600
+	MaxBodies = 100_000
 
 	coverage = 0.1 // the part of the world that the bodies would fill
 	maxSide  = 24
