@@ -99,10 +99,10 @@ func (l *leftover) align(old, fresh []broadside.Pair) {
 		}
 		i, j := nextMatch(old, fresh)
 		missed += i + j
-		for _, pair := range old[:i] { // they are too few for a call to copy
+		for _, pair := range old[:i] { //nolint:staticcheck // they are too few for a call to copy
 			l.old = append(l.old, pair)
 		}
-		for _, pair := range fresh[:j] {
+		for _, pair := range fresh[:j] { //nolint:staticcheck // so are these
 			l.fresh = append(l.fresh, pair)
 		}
 		old, fresh = old[i:], fresh[j:]

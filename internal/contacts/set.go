@@ -112,7 +112,7 @@ func (s *Set) CopyFrom(src *Set) {
 
 // Bytes returns the memory held.
 func (s *Set) Bytes() int {
-	n := s.Roster.bytes() + s.byA.bytes() + s.byB.bytes() + s.slots.bytes() + s.comparison.bytes()
+	n := s.bytes() + s.byA.bytes() + s.byB.bytes() + s.slots.bytes() + s.comparison.bytes()
 	return n + reuse.Bytes(s.Began.Slots) + reuse.Bytes(s.Ended.Slots)
 }
 
