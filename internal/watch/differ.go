@@ -124,7 +124,7 @@ func skipMore(a, b []int32) (inA, inB int) {
 
 // copyFew is copy without its call of memmove.
 func copyFew(dst, ids []int32) int {
-	for i, id := range ids {
+	for i, id := range ids { //nolint:staticcheck // copy is what this avoids
 		dst[i] = id
 	}
 	return len(ids)
