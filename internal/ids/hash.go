@@ -1,11 +1,17 @@
 package ids
 
+import "math/rand/v2"
+
+// maxSkew is how many times as long as its pages a directory can get before its ids count as hostile.
+const maxSkew = 16
+
 // hashTable is extendible hashing: the first bits of an id's hash choose a page, and a full page
 // splits by one more bit. So growth rehashes one page at a time. The zero value is empty.
 type hashTable[E Value] struct {
 	directory []int32   // for each value of the first depth bits, its page
 	pages     []page[E] // those beyond its length keep their memory for later
 	depth     uint8
+	salt      uint64 // 0 until ids have been found to collide
 	n         int
 	peak      int       // the most ids that it has held, or was sized for
 	byWidth   [32]int32 // how many ids have each width
@@ -13,8 +19,8 @@ type hashTable[E Value] struct {
 }
 
 // hash mixes all bits of an id into both halves. The upper chooses a page, and the lower a place in it.
-func hash(id int32) uint64 {
-	h := uint64(uint32(id)) * 0x9e3779b97f4a7c15
+func hash(id int32, salt uint64) uint64 {
+	h := (uint64(uint32(id)) ^ salt) * 0x9e3779b97f4a7c15
 	return (h ^ h>>32) * 0xd6e8feb86659fd93
 }
 
@@ -26,7 +32,7 @@ func (t *hashTable[E]) pageOf(h uint64) *page[E] { return &t.pages[t.directory[p
 
 // find returns where id is, or would go.
 func (t *hashTable[E]) find(id int32) (*page[E], int) {
-	h := hash(id)
+	h := hash(id, t.salt)
 	p := t.pageOf(h)
 	return p, p.find(id, h)
 }
@@ -41,7 +47,11 @@ func (t *hashTable[E]) set(id int32, value E) (added bool) {
 		return false
 	}
 	for t.mustGrow(p) {
-		t.grow(p, hash(id))
+		if len(t.directory) > maxSkew*len(t.pages) {
+			t.resalt()
+		} else {
+			t.grow(p, hash(id, t.salt))
+		}
 		p, i = t.find(id)
 	}
 	p.put(i, id, value)
@@ -59,6 +69,29 @@ func (t *hashTable[E]) mustGrow(p *page[E]) bool {
 		return p.n+1 >= size-size/16
 	}
 	return p.n >= size-size/4
+}
+
+// resalt hashes all ids anew. A thousand that are chosen to collide could make the directory millions
+// long. The salt is random, so that nobody can choose them again. It changes no answer.
+func (t *hashTable[E]) resalt() {
+	old := *t
+	*t = hashTable[E]{}
+	t.reset(max(old.n, old.peak))
+	t.salt = rand.Uint64()
+	for id, value := range old.ids {
+		t.set(id, value)
+	}
+}
+
+// ids yields each id with its value, in no order.
+func (t *hashTable[E]) ids(yield func(int32, E) bool) {
+	for _, p := range t.pages {
+		for _, e := range p.entries {
+			if e.used() && !yield(e.id(), e.value) {
+				return
+			}
+		}
+	}
 }
 
 // grow doubles a small page, or splits a large one. h is the hash of an id that belongs there.
@@ -130,7 +163,7 @@ func (t *hashTable[E]) delete(id int32) (found bool) {
 func (t *hashTable[E]) vacate(p *page[E], i int) {
 	t.n--
 	t.byWidth[width(p.entries[i].id())]--
-	t.work += p.vacate(i)
+	t.work += p.vacate(i, t.salt)
 }
 
 // countNear counts the ids below limit, rounded up to a power of two.
@@ -188,6 +221,7 @@ func (t *hashTable[E]) clear() {
 func (t *hashTable[E]) copyFrom(src *hashTable[E]) {
 	t.directory = append(t.directory[:0], src.directory...)
 	t.depth = src.depth
+	t.salt = src.salt
 	t.n = src.n
 	t.peak = src.peak
 	t.byWidth = src.byWidth

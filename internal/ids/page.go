@@ -69,10 +69,10 @@ func (p *page[E]) put(i int, id int32, value E) {
 }
 
 // vacate frees an entry, and moves back those that had probed past it. It returns how many it looked at.
-func (p *page[E]) vacate(hole int) (seen int) {
+func (p *page[E]) vacate(hole int, salt uint64) (seen int) {
 	entries, size := p.entries, len(p.entries)
 	for i := after(hole, size); entries[i].used(); i = after(i, size) {
-		if steps(home(hash(entries[i].id()), size), i, size) >= steps(hole, i, size) {
+		if steps(home(hash(entries[i].id(), salt), size), i, size) >= steps(hole, i, size) {
 			entries[hole] = entries[i]
 			hole = i
 		}

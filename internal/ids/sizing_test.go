@@ -194,3 +194,23 @@ func TestSizingKeepsTheIDs(t *testing.T) {
 		}
 	}
 }
+
+func TestCollidingIDsTakeNoMoreMemory(t *testing.T) {
+	all := ids.Colliding(1000, 14)
+	var table, copied ids.Table[uint32]
+	table.ResetFor(all)
+	for _, id := range all {
+		table.Set(id, uint32(id))
+	}
+	require.Less(t, table.Bytes(), 32*len(all))
+	copied.CopyFrom(&table)
+	for _, id := range all[:500] {
+		copied.Delete(id)
+	}
+	var left []int32
+	for id, value := range copied.Ascending {
+		require.Equal(t, uint32(id), value)
+		left = append(left, id)
+	}
+	require.Equal(t, all[500:], left)
+}

@@ -1,7 +1,10 @@
 // Package ids maps the caller's ids to small values, in memory that follows their number and not their size.
 package ids
 
-import "unsafe"
+import (
+	"slices"
+	"unsafe"
+)
 
 // Value is what a table holds. Zero means absent.
 type Value interface{ ~uint8 | ~uint32 | ~uint64 }
@@ -45,13 +48,36 @@ func (t *Table[E]) getHashed(id int32) E {
 	if t.hashed.n == 0 {
 		return 0
 	}
-	h := hash(id) // this is hashed.find, without the call
+	h := hash(id, t.hashed.salt) // this is hashed.find, without the call
 	p := t.hashed.pageOf(h)
 	return p.entries[p.find(id, h)].value
 }
 
 // Dense returns the values of the lowest ids, for a loop that cannot afford a call.
 func (t *Table[E]) Dense() []E { return t.dense }
+
+// Ascending yields each id in order, with its value. The loop may Replace. It allocates if some are hashed.
+func (t *Table[E]) Ascending(yield func(int32, E) bool) {
+	for id, value := range t.dense {
+		if value != 0 && !yield(int32(id), value) {
+			return
+		}
+	}
+	for _, id := range t.sortedHashed() {
+		if !yield(id, t.getHashed(id)) {
+			return
+		}
+	}
+}
+
+func (t *Table[E]) sortedHashed() []int32 {
+	all := make([]int32, 0, t.hashed.n)
+	for id := range t.hashed.ids {
+		all = append(all, id)
+	}
+	slices.Sort(all)
+	return all
+}
 
 // Count adds n new ids, all within Dense, whose values the caller writes there before any other edit.
 func (t *Table[E]) Count(n int) { t.n += n }
