@@ -14,6 +14,7 @@
 //
 // Use them through pointers, and copy them with Clone or CopyFrom. A copy by assignment saves
 // nothing: it shares its contents with the original, and CopyFrom between the two panics.
+// MarshalBinary saves one as bytes that every later release can open.
 package trees
 
 //go:generate go run -C ../gen ./face ../internal/engine ../trees

@@ -73,7 +73,7 @@ func (s *BVH[T, V]) AppendBatch(dst []broadside.Match, qs []broadside.Query[T, V
 	return r0, r1
 }
 
-// AppendBinary appends the bytes of MarshalBinary.
+// AppendBinary appends the bytes of MarshalBinary. It allocates only if b lacks the room.
 func (t *BVH[T, V]) AppendBinary(b []byte) ([]byte, error) {
 	var r0 []byte
 	var r1 error
@@ -829,7 +829,7 @@ func (s *Broadphase[T, V]) AppendBatch(dst []broadside.Match, qs []broadside.Que
 	return r0, r1
 }
 
-// AppendBinary appends the bytes of MarshalBinary.
+// AppendBinary appends the bytes of MarshalBinary. It allocates if b lacks the room, or ids are sparse.
 func (p *Broadphase[T, V]) AppendBinary(b []byte) ([]byte, error) {
 	var r0 []byte
 	var r1 error

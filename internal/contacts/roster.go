@@ -58,7 +58,9 @@ func (r *Roster) State(id int32) State { return r.states.Get(id) }
 func (r *Roster) Has(id int32) bool { return r.State(id) != 0 && r.State(id)&gone == 0 }
 
 // Idle returns for how many steps a body has not been touched.
-func (r *Roster) Idle(id int32) uint64 { return uint64(r.clock + 1 - r.State(id)>>clockShift) }
+func (r *Roster) Idle(id int32) uint64 { return r.idle(r.State(id)) }
+
+func (r *Roster) idle(s State) uint64 { return uint64(r.clock + 1 - s>>clockShift) }
 
 // DenseIDs returns how many ids are low enough for an array by id to be worth its memory.
 func (r *Roster) DenseIDs() int { return len(r.states.Dense()) }

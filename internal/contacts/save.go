@@ -25,13 +25,8 @@ func (s *Set) SavedSize() int {
 }
 
 // Save writes which of the bodies are static, the edits since the last step, and the contacts.
-func (s *Set) Save(w *saved.Writer, bodies *saved.Items) {
-	n := bodies.Len()
-	statics := w.Extend((n + 7) / 8)
-	clear(statics)
-	for i := 0; s.statics > 0 && i < n; i++ {
-		statics[i/8] |= uint8(query.Bit(s.State(bodies.ID(i)).Static())) << (i % 8)
-	}
+func (s *Set) Save(w *saved.Writer) {
+	s.saveStatics(w)
 	w.Uint32(uint32(len(s.touched)))
 	for _, id := range s.touched {
 		w.Uint32(uint32(id))
@@ -47,7 +42,26 @@ func (s *Set) Save(w *saved.Writer, bodies *saved.Items) {
 	}
 }
 
-// Open undoes Save in an empty set. The ids of the bodies must be distinct, and not negative.
+// saveStatics writes a bit for each body, in order of id.
+func (r *Roster) saveStatics(w *saved.Writer) {
+	var flags, n uint8
+	for _, state := range r.states.Ascending {
+		if state&gone != 0 {
+			continue
+		}
+		flags |= uint8(query.Bit(state.Static())) << n
+		n++
+		if n == 8 {
+			w.Byte(flags)
+			flags, n = 0, 0
+		}
+	}
+	if n > 0 {
+		w.Byte(flags)
+	}
+}
+
+// Open undoes Save in an empty set. The ids of the bodies must be sorted, distinct, and not negative.
 // It checks all but whether the contacts are true, which is left to Audit.
 func (s *Set) Open(in *saved.Reader, bodies []int32) {
 	statics := in.Bytes((len(bodies) + 7) / 8)
@@ -107,11 +121,17 @@ func (s *Set) openContacts(in *saved.Reader) {
 		pair := broadside.Pair{A: int32(in.Uint32()), B: int32(in.Uint32())}
 		keys[i] = keyOf(pair)
 		slots[i] = int32(in.Uint32())
-		known := s.State(pair.A) != 0 && s.State(pair.B) != 0
-		if !in.Require(known && pair.A < pair.B && keys[i] >= least && slots[i] >= 0, "a contact is out of order, or of no body") {
+		if !in.Require(pair.A < pair.B && keys[i] >= least && slots[i] >= 0, "a contact is out of order, or has a negative slot") {
 			return
 		}
 		least = keys[i] + 1
+	}
+	// Bodies lie anywhere in the table, so this is a loop of its own, which keeps many loads in flight.
+	for _, k := range keys {
+		if s.byB.heads.Get(k.a()) == 0 || s.byB.heads.Get(k.b()) == 0 {
+			in.Fail("a contact is of no body")
+			return
+		}
 	}
 	s.byA.insert(keys, slots, 1)
 	s.reindex(2 * n)
@@ -123,34 +143,28 @@ func (s *Set) openContacts(in *saved.Reader) {
 }
 
 // SaveHistory writes when each body was touched, which steers only the layer that it is kept in.
-func (r *Roster) SaveHistory(w *saved.Writer, bodies *saved.Items) {
-	n := bodies.Len()
-	out := w.Extend(historySize * n)
-	for i := range n {
-		id := bodies.ID(i)
-		out[historySize*i] = uint8(min(r.Idle(id), maxIdle))
-		out[historySize*i+1] = uint8(r.State(id) & history)
-	}
-	for _, id := range r.touched {
-		if state := r.State(id); state&gone != 0 {
-			w.Byte(uint8(state & history))
-		}
+func (r *Roster) SaveHistory(w *saved.Writer) {
+	out := w.Extend(historySize * r.Known())
+	for _, state := range r.states.Ascending {
+		out[0] = uint8(min(r.idle(state), maxIdle))
+		out[1] = uint8(state & history)
+		out = out[historySize:]
 	}
 }
 
 // OpenHistory undoes SaveHistory, after Open.
-func (r *Roster) OpenHistory(in *saved.Reader, bodies []int32) {
-	all := in.Bytes(historySize * len(bodies))
-	for i := 0; i < len(bodies) && !in.Failed(); i++ {
-		idle, past := State(all[historySize*i]), State(all[historySize*i+1])
-		state := r.State(bodies[i])
-		in.Require((idle == 0) == (state >= r.now()), "a body's history does not match the edits")
-		r.states.Replace(bodies[i], (r.now()-idle*oneStep)|state&(static|removed)|past)
+func (r *Roster) OpenHistory(in *saved.Reader) {
+	rest, now := in.Bytes(historySize*r.Known()), r.now()
+	if in.Failed() {
+		return
+	}
+	for id, state := range r.states.Ascending {
+		idle, past := State(rest[0]), State(rest[1])
+		rest = rest[historySize:]
+		in.Require((idle == 0) == (state >= now), "a body's history does not match the edits")
+		r.states.Replace(id, (now-idle*oneStep)|state&(static|removed|gone)|past)
 	}
 	for _, id := range r.touched {
-		if state := r.State(id); state&gone != 0 {
-			r.states.Replace(id, state&^history|State(in.Byte()))
-		}
 		r.repeats += query.Bit(r.touchedLast(id))
 	}
 }

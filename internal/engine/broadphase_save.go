@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math"
+	"slices"
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/layout"
@@ -16,18 +17,18 @@ const ruleSize = 12
 // step, as [BVH.MarshalBinary] does.
 func (p *Broadphase[T, V]) MarshalBinary() ([]byte, error) { return p.AppendBinary(nil) }
 
-// AppendBinary appends the bytes of MarshalBinary.
+// AppendBinary appends the bytes of MarshalBinary. It allocates if b lacks the room, or ids are sparse.
 func (p *Broadphase[T, V]) AppendBinary(b []byte) ([]byte, error) {
 	t := p.bodies
 	w := t.beginSave(b, saved.Broadphase, ruleSize*p.filters.rules.Len()+p.contacts.SavedSize())
-	items := t.saveContents(&w)
+	t.saveContents(&w)
 	w.Int64(p.limit)
-	p.contacts.Save(&w, &items)
-	p.filters.save(&w, &items)
+	p.contacts.Save(&w)
+	p.filters.save(&w)
 	w.EndContents()
 	t.saveArrangement(&w)
 	p.sorting.save(&w)
-	p.contacts.SaveHistory(&w, &items)
+	p.contacts.SaveHistory(&w)
 	return w.Finish(t.forest.SlabLen()), nil
 }
 
@@ -64,32 +65,41 @@ func readBroadphase[T broadside.Float, V broadside.Vec[T]](data []byte, workers 
 	p := broadphaseOver(t)
 	items := readItems[T, V](&file)
 	var unarranged []broadside.Item[T, V]
+	var ids []int32
 	if !file.Arranged {
 		unarranged = saved.Decode[T, V](items)
 		_, err := t.checkItems(unarranged, 0)
 		in.Accept(err)
+		ids = sortedIDs(unarranged)
 	} else if t.openForest(&file, items) {
 		t.tree.Open(&file.Arrangement)
 		p.sorting.open(&file.Arrangement)
+		ids = t.forest.SortedIDs()
 	}
 	p.limit = in.Int64()
 	in.Require(p.limit >= noLimitSet, "the limit on contacts is negative")
 	if err := file.Err(); err != nil {
 		return nil, err
 	}
-
-	// The ids are now known to be distinct.
-	ids := items.IDs()
 	p.contacts.Open(in, ids)
 	p.filters.open(in)
 	switch {
 	case in.Failed():
 	case file.Arranged:
-		p.contacts.OpenHistory(&file.Arrangement, ids)
+		p.contacts.OpenHistory(&file.Arrangement)
 	default:
 		in.Accept(t.insertAll(unarranged, p.staticFirst(unarranged)))
 	}
 	return p, file.Close()
+}
+
+func sortedIDs[T broadside.Float, V broadside.Vec[T]](items []broadside.Item[T, V]) []int32 {
+	ids := make([]int32, len(items))
+	for i := range items {
+		ids[i] = items[i].ID
+	}
+	slices.Sort(ids)
+	return ids
 }
 
 // staticFirst moves the items of static bodies to the start, and counts them.
@@ -104,17 +114,13 @@ func (p *Broadphase[T, V]) staticFirst(items []broadside.Item[T, V]) (static int
 }
 
 // save writes the rules. The kinds change only speed, and vary with the workers, so they are drawn again.
-func (f *filters) save(w *saved.Writer, bodies *saved.Items) {
+func (f *filters) save(w *saved.Writer) {
 	w.Uint32(uint32(f.rules.Len()))
-	for i, left := 0, f.rules.Len(); left > 0; i++ {
-		id := bodies.ID(i)
-		if rule := f.rules.Get(id); rule != 0 {
-			own := unpack(0, rule, false)
-			w.Uint32(uint32(id))
-			w.Uint32(own.ignore)
-			w.Uint32(uint32(own.group))
-			left--
-		}
+	for id, rule := range f.rules.Ascending {
+		own := unpack(0, rule, false)
+		w.Uint32(uint32(id))
+		w.Uint32(own.ignore)
+		w.Uint32(uint32(own.group))
 	}
 }
 
@@ -144,7 +150,7 @@ func (s *sorting) open(in *saved.Reader) {
 
 // audit checks the contacts that came from a file, unless a limit cuts the search short.
 func (p *Broadphase[T, V]) audit(limit int64) {
-	p.contacts.Audit(p.ids(), func() (all []broadside.Pair, whole bool) {
+	p.contacts.Audit(p.bodies.forest.SortedIDs(), func() (all []broadside.Pair, whole bool) {
 		all = p.find(limit)
 		p.bodies.forest.Unmark(p.leaves)
 		return all, int64(len(all)) <= limit

@@ -33,7 +33,7 @@ func (p *Broadphase[T, V]) Clear() {
 // or AddAll made for more. It takes about as long as adding them all.
 func (p *Broadphase[T, V]) Shrink() {
 	p.bodies.Shrink()
-	all := p.ids()
+	all := p.bodies.forest.SortedIDs()
 	p.filters.shrink(all)
 	p.contacts.Shrink(all)
 	p.dropBuffers()
@@ -41,14 +41,6 @@ func (p *Broadphase[T, V]) Shrink() {
 	p.summarize()
 	p.pruning.Marks = nil
 	p.pruning.Rules = nil
-}
-
-func (p *Broadphase[T, V]) ids() []int32 {
-	all := make([]int32, 0, p.Len())
-	for item := range p.bodies.Items {
-		all = append(all, item.ID)
-	}
-	return all
 }
 
 func (p *Broadphase[T, V]) dropBuffers() {

@@ -46,7 +46,7 @@ func (x *index[T, V]) requireStatic(file *saved.File, n int) {
 // CPU. Every later release can open them.
 func (t *BVH[T, V]) MarshalBinary() ([]byte, error) { return t.AppendBinary(nil) }
 
-// AppendBinary appends the bytes of MarshalBinary.
+// AppendBinary appends the bytes of MarshalBinary. It allocates only if b lacks the room.
 func (t *BVH[T, V]) AppendBinary(b []byte) ([]byte, error) { return t.save(b, saved.BVH), nil }
 
 func (t *BVH[T, V]) save(b []byte, kind saved.Kind) []byte {
@@ -57,15 +57,15 @@ func (t *BVH[T, V]) save(b []byte, kind saved.Kind) []byte {
 	return w.Finish(t.forest.SlabLen())
 }
 
-func (t *BVH[T, V]) saveContents(w *saved.Writer) saved.Items {
+func (t *BVH[T, V]) saveContents(w *saved.Writer) {
 	rule := t.forest.Fatten()
 	w.Float64(float64(rule.Margin))
 	w.Float64(float64(rule.Stretch))
-	return t.forest.SaveItems(w)
+	w.Items(t.forest.Len)
 }
 
 func (t *BVH[T, V]) saveArrangement(w *saved.Writer) {
-	t.forest.SaveBlocks(w)
+	t.forest.Save(w)
 	t.tree.Save(w)
 }
 
@@ -151,10 +151,10 @@ func (g *Grid[T, V]) AppendBinary(b []byte) ([]byte, error) {
 	w := g.beginSave(b, saved.Grid, 0)
 	saved.WriteBox(&w, &g.world)
 	w.Float64(g.cellSize)
-	g.forest.SaveItems(&w)
+	w.Items(g.forest.Len)
 	w.Uint32(uint32(layout.Size(g.forest, layout.Static)))
 	w.EndContents()
-	g.forest.SaveBlocks(&w)
+	g.forest.Save(&w)
 	g.cells.Save(&w)
 	return w.Finish(g.forest.SlabLen()), nil
 }
@@ -214,9 +214,9 @@ func (t *Loose[T, V]) AppendBinary(b []byte) ([]byte, error) {
 	w.Float64(t.options.Looseness)
 	w.Bool(t.options.Strict)
 	w.Int64(t.options.Capacity)
-	t.forest.SaveItems(&w)
+	w.Items(t.forest.Len)
 	w.EndContents()
-	t.forest.SaveBlocks(&w)
+	t.forest.Save(&w)
 	t.cells.Save(&w)
 	return w.Finish(t.forest.SlabLen()), nil
 }

@@ -129,6 +129,15 @@ func (f *Forest[T, V]) AnchorOf(r block.Ref) (block.Slot, bool) {
 // Find returns the slot of an item, or 0.
 func (f *Forest[T, V]) Find(id int32) block.Slot { return f.slots.Get(id) }
 
+// SortedIDs returns the id of every item.
+func (f *Forest[T, V]) SortedIDs() []int32 {
+	all := make([]int32, 0, f.Len)
+	for id := range f.slots.Ascending {
+		all = append(all, id)
+	}
+	return all
+}
+
 // Note returns the word that the layout keeps with a trunk block, or with a chunk by its root.
 // It starts as 0, follows a chunk to a new root, and is copied and rolled back with the blocks.
 func (f *Forest[T, V]) Note(r block.Ref) uint32 { return f.meta[r.Index()].note }

@@ -23,7 +23,7 @@ type opener[T broadside.Float, V broadside.Vec[T]] struct {
 	greatest int32 // id
 }
 
-// Open undoes SaveBlocks, in a new forest that has its rule for fat boxes. Whatever it reads, either the
+// Open undoes Save, in a new forest that has its rule for fat boxes. Whatever it reads, either the
 // reader fails or the forest is valid. It takes memory for at most room blocks.
 func (f *Forest[T, V]) Open(in *saved.Reader, items saved.Items, room int) {
 	blocks := in.Varint(1, min(room, maxSlab))
@@ -32,12 +32,8 @@ func (f *Forest[T, V]) Open(in *saved.Reader, items saved.Items, room int) {
 	if !in.Require(hasFat || f.fat == nil, "there is a margin, but no fat boxes") {
 		return
 	}
-	if hasFat {
-		f.EnableFat()
-	}
 	backed := Room{Items: min(promised.Items, 2*room), Blocks: min(promised.Blocks, room)}
-	f.reserve(max(blocks, backed.Blocks) - f.BlockCount())
-	f.resize(blocks)
+	f.allocate(blocks, max(blocks, backed.Blocks), hasFat)
 	f.Reserve(backed)
 	f.promise.Room = promised
 
@@ -53,6 +49,20 @@ func (f *Forest[T, V]) Open(in *saved.Reader, items saved.Items, room int) {
 	}
 	f.expose()
 	in.Require(f.enroll(o.greatest), "an id is there twice")
+}
+
+// allocate replaces the slab with one in which all blocks but Top are free. Unlike reserve, it need not
+// clear memory that is fresh from the system, and so leaves the spare room untouched.
+func (f *Forest[T, V]) allocate(blocks, capacity int, hasFat bool) {
+	f.Blocks = make([]block.Block[T, V], blocks, capacity)
+	f.Sizes = make([]int32, blocks, capacity)
+	f.LeastIDs = make([]uint32, blocks, capacity)
+	f.meta = make([]meta[T], blocks, capacity)
+	f.meta[0].kind = Trunk
+	f.unused.words = make([]uint64, 0, capacity/64+1)
+	if hasFat {
+		f.fat = make([]block.Block[T, V], blocks, capacity)
+	}
 }
 
 // enroll makes the id of each item lead to its slot, and reports whether all are distinct.

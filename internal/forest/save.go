@@ -34,7 +34,7 @@ func (f *Forest[T, V]) SlabLen() int {
 	return n
 }
 
-// SavedSize returns about the most bytes that SaveItems and SaveBlocks write.
+// SavedSize returns about the most bytes that the items and blocks take.
 func (f *Forest[T, V]) SavedSize() int {
 	const blockBytes = 12 // but for its box
 	space := saved.SpaceOf[T, V]()
@@ -45,34 +45,15 @@ func (f *Forest[T, V]) SavedSize() int {
 	return max(size, f.SlabLen()*space.ItemSize())
 }
 
-// SaveItems writes the items in the order of a walk, and returns them.
-func (f *Forest[T, V]) SaveItems(w *saved.Writer) saved.Items {
-	items := w.Items(f.Len)
-	rest := items
-	f.saveItemsBelow(&rest, Top)
-	return items
-}
-
-func (f *Forest[T, V]) saveItemsBelow(items *saved.Items, r block.Ref) {
-	b := f.Block(r)
-	for live := f.Live(r); live != 0; live &= live - 1 {
-		if child := b.Child(bits.TrailingZeros8(live)); child.IsLeaf() {
-			saved.PutLeaf(items, f.Block(child), f.Live(child))
-		} else {
-			f.saveItemsBelow(items, child)
-		}
-	}
-}
-
-// saver is a SaveBlocks under way.
+// saver is a Save under way.
 type saver[T broadside.Float, V broadside.Vec[T]] struct {
 	f       *Forest[T, V]
 	last    int                  // the index of the block before
 	derived [1]block.Block[T, V] // the boxes that Open would work out
 }
 
-// SaveBlocks writes all else that Open needs.
-func (f *Forest[T, V]) SaveBlocks(w *saved.Writer) {
+// Save writes the blocks, and on the way fills the writer's list of items.
+func (f *Forest[T, V]) Save(w *saved.Writer) {
 	w.Varint(f.SlabLen())
 	w.Varint(f.promise.Items)
 	w.Varint(f.promise.Blocks)
@@ -98,6 +79,7 @@ func (s *saver[T, V]) body(w *saved.Writer, r block.Ref) {
 	f := s.f
 	w.Byte(f.Live(r))
 	if r.IsLeaf() {
+		saved.PutLeaf(w, f.Block(r), f.Live(r))
 		if f.fat != nil {
 			s.fatBoxes(w, r)
 		}

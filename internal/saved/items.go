@@ -7,7 +7,6 @@ import (
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
-	"github.com/broadside/broadside/internal/query"
 )
 
 // An item is its id, its category and its box.
@@ -22,11 +21,11 @@ type Items struct {
 	size int // of one
 }
 
-// Items appends a list of n items, for the caller to fill before the next write.
-func (w *Writer) Items(n int) Items {
-	size := w.space.ItemSize()
+// Items appends a list of n items, which PutLeaf fills at any time before Finish.
+func (w *Writer) Items(n int) {
 	w.Uint32(uint32(n))
-	return Items{data: w.Extend(n * size), size: size}
+	w.nextItem = len(w.data)
+	w.Extend(n * w.space.ItemSize())
 }
 
 // Items reads a list of items, of which it checks none.
@@ -38,25 +37,14 @@ func (r *Reader) Items(space Space) Items {
 // Len returns the number of items.
 func (l *Items) Len() int { return len(l.data) / l.size }
 
-// ID returns the id of item i.
-func (l *Items) ID(i int) int32 { return int32(order.Uint32(l.data[i*l.size:])) }
-
-// IDs returns the id of every item.
-func (l *Items) IDs() []int32 {
-	ids := make([]int32, l.Len())
-	for i := range ids {
-		ids[i] = l.ID(i)
-	}
-	return ids
-}
-
-// PutLeaf fills the first items from some lanes of a leaf, and drops them from the list.
-func PutLeaf[T broadside.Float, V broadside.Vec[T]](l *Items, leaf *block.Block[T, V], lanes uint8) {
+// PutLeaf fills the next items of the list from some lanes of a leaf.
+func PutLeaf[T broadside.Float, V broadside.Vec[T]](w *Writer, leaf *block.Block[T, V], lanes uint8) {
 	var v V
-	dims, data := len(v), l.data
-	size := itemHead + 2*int(unsafe.Sizeof(v))
-	for ; lanes != 0; lanes &= lanes - 1 {
-		lane, item := leaf.Lane(bits.TrailingZeros8(lanes)), data[:size:size]
+	dims, size := len(v), itemHead+2*int(unsafe.Sizeof(v))
+	data := w.data[w.nextItem:][:bits.OnesCount8(lanes)*size]
+	w.nextItem += len(data)
+	for at := 0; lanes != 0; lanes &= lanes - 1 {
+		lane, item := leaf.Lane(bits.TrailingZeros8(lanes)), itemAt(data, at, size)
 		order.PutUint32(item, lane.Ref())
 		order.PutUint32(item[atCategory:], lane.Category())
 		putFace(item, 0, lane.Row(0))
@@ -67,39 +55,45 @@ func PutLeaf[T broadside.Float, V broadside.Vec[T]](l *Items, leaf *block.Block[
 			putFace(item, 4, lane.Row(4))
 			putFace(item, 5, lane.Row(5))
 		}
-		data = data[size:]
+		at += size
 	}
-	l.data = data
 }
 
-// TakeLeaf undoes PutLeaf. It reports whether there were enough items, and all can be stored.
+// itemAt returns a slice whose length the compiler knows, which spares all other checks of bounds.
+// data must be whole items.
+func itemAt(data []byte, at, size int) []byte { return unsafe.Slice(&data[at], size) }
+
+// TakeLeaf undoes PutLeaf, and drops those items from the list. It reports whether there were enough,
+// and all can be stored.
 func TakeLeaf[T broadside.Float, V broadside.Vec[T]](l *Items, leaf *block.Block[T, V], lanes uint8) bool {
 	var v V
-	dims, data := len(v), l.data
-	size := itemHead + 2*int(unsafe.Sizeof(v))
-	for ; lanes != 0; lanes &= lanes - 1 {
-		if len(data) < size {
-			return false
-		}
-		lane, item := bits.TrailingZeros8(lanes)%block.Lanes, data[:size:size]
+	dims, size := len(v), itemHead+2*int(unsafe.Sizeof(v))
+	n := bits.OnesCount8(lanes) * size
+	if n > len(l.data) {
+		return false
+	}
+	data := l.data[:n]
+	l.data = l.data[n:]
+	for at := 0; lanes != 0; lanes &= lanes - 1 {
+		lane, item := bits.TrailingZeros8(lanes)%block.Lanes, itemAt(data, at, size)
 		id, category := order.Uint32(item), order.Uint32(item[atCategory:])
 		x0, x1 := face[T](item, 0), face[T](item, dims)
 		y0, y1 := face[T](item, 1), face[T](item, dims+1)
-		z0, z1 := face[T](item, dims-1), face[T](item, 2*dims-1)
 		// This is block.Storable, without a box in memory.
-		storable := x1-x0 >= 0 && y1-y0 >= 0 && z1-z0 >= 0
-		if !storable || int32(id) < 0 || category == 0 {
-			return false
-		}
+		storable := x1-x0 >= 0 && y1-y0 >= 0
 		leaf.Refs[lane], leaf.Cats[lane] = id, category
 		leaf.Row(0)[lane], leaf.Row(dims)[lane] = x0, x1
 		leaf.Row(1)[lane], leaf.Row(dims + 1)[lane] = y0, y1
 		if dims == 3 {
+			z0, z1 := face[T](item, 2), face[T](item, 5)
 			leaf.Row(2)[lane], leaf.Row(5)[lane] = z0, z1
+			storable = storable && z1-z0 >= 0
 		}
-		data = data[size:]
+		if !storable || int32(id) < 0 || category == 0 {
+			return false
+		}
+		at += size
 	}
-	l.data = data
 	return true
 }
 
@@ -108,7 +102,7 @@ func Decode[T broadside.Float, V broadside.Vec[T]](l Items) []broadside.Item[T, 
 	items := make([]broadside.Item[T, V], l.Len())
 	for i := range items {
 		to, item := &items[i], l.data[i*l.size:]
-		to.ID = l.ID(i)
+		to.ID = int32(order.Uint32(item))
 		to.Category = order.Uint32(item[atCategory:])
 		for k := range len(to.Box.Min) {
 			to.Box.Min[k] = face[T](item, k)
@@ -120,14 +114,14 @@ func Decode[T broadside.Float, V broadside.Vec[T]](l Items) []broadside.Item[T, 
 
 // face returns one of an item's coordinates: the minima, and then the maxima.
 func face[T broadside.Float](item []byte, i int) T {
-	if query.Wide[T]() {
+	if unsafe.Sizeof(T(0)) == 8 { // a call of query.Wide would cost a load of its dictionary
 		return T(math.Float64frombits(order.Uint64(item[itemHead+8*i:])))
 	}
 	return T(math.Float32frombits(order.Uint32(item[itemHead+4*i:])))
 }
 
 func putFace[T broadside.Float](item []byte, i int, x T) {
-	if query.Wide[T]() {
+	if unsafe.Sizeof(x) == 8 {
 		order.PutUint64(item[itemHead+8*i:], math.Float64bits(float64(x)))
 	} else {
 		order.PutUint32(item[itemHead+4*i:], math.Float32bits(float32(x)))

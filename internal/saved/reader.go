@@ -22,13 +22,15 @@ func (r *Reader) Failed() bool { return r.err != nil }
 // Require notes a fault unless something holds. It reports whether there has been none so far.
 func (r *Reader) Require(holds bool, fault string) bool {
 	if !holds {
-		r.fail(fault)
+		r.Fail(fault)
 	}
 	return r.err == nil
 }
 
+// Fail notes a fault, unless there has been one.
+//
 //go:noinline
-func (r *Reader) fail(fault string) {
+func (r *Reader) Fail(fault string) {
 	if r.err == nil {
 		*r = Reader{err: malformed(fault)}
 	}
@@ -57,7 +59,7 @@ func (r *Reader) Bytes(n int) []byte {
 // Byte reads one.
 func (r *Reader) Byte() uint8 {
 	if len(r.rest) == 0 {
-		r.fail(overrun)
+		r.Fail(overrun)
 		return 0
 	}
 	b := r.rest[0]

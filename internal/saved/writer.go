@@ -13,6 +13,8 @@ type Writer struct {
 	data  []byte
 	start int // of the file
 	space Space
+
+	nextItem int // the offset that PutLeaf writes at
 }
 
 // Begin starts a file after dst, with room for about size bytes in its two parts.
