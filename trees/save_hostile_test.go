@@ -3,6 +3,7 @@ package trees_test
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"iter"
 	"math"
 	"slices"
@@ -249,4 +250,23 @@ func TestFirstStepMendsFalseContacts(t *testing.T) {
 	began, ended := p.Clone().Step()
 	require.Equal(t, []broadside.Pair{{A: 2, B: 3}}, began)
 	require.Equal(t, []broadside.Pair{{A: 1, B: 2}}, ended)
+}
+
+// No edit makes a tree this deep. Each block has a leaf of one item, and the next block.
+func TestChainOfBlocks(t *testing.T) {
+	const depth, leaf, inner = 1500, 1, 2
+	var tree trees.BVH2[float32]
+	require.NoError(t, tree.Load(newCrowd(depth+1).items()))
+	data := must(tree.MarshalBinary())
+	data = binary.AppendVarint(data[:contentsEnd(data)], 2*depth+2)
+	next := binary.AppendVarint(nil, 1)[0]
+	data = append(data, 0, 0, 0, 0x80) // no room, no fat boxes, and the last zone
+	data = append(data, bytes.Repeat([]byte{inner, next, 0b11, leaf, next, 1}, depth)...)
+	data = append(data, leaf, next, 1)
+	data = append(data, make([]byte, 30*depth)...) // all else is 0, padding included
+	require.True(t, openHostile(t, sealed(data)))
+
+	require.NoError(t, tree.UnmarshalBinary(data))
+	require.Greater(t, tree.Stats().Depth, depth)
+	checker[float32, [2]float32]{t, kit.NewGen[float32, [2]float32](1), &tree, sortedItems(tree.Items())}.everyVerb()
 }
