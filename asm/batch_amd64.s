@@ -4108,6 +4108,8 @@ notPlain:
 	VMOVUPS Y0, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
+
+	// A loop's cursor.
 	MOVQ R10, R11
 	CMPQ R11, $+0
 	JEQ lanesDone2
@@ -4131,6 +4133,8 @@ lanesDone2:
 
 slotsAndDistances:
 	ANDQ $-8, R11
+
+	// A loop's cursor.
 	MOVQ R10, R12
 	CMPQ R12, $+0
 	JEQ lanesDone4
@@ -4598,6 +4602,8 @@ notPlain:
 	VMOVUPS Y0, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
+
+	// A loop's cursor.
 	MOVQ R10, R11
 	CMPQ R11, $+0
 	JEQ lanesDone2
@@ -4621,6 +4627,8 @@ lanesDone2:
 
 slotsAndDistances:
 	ANDQ $-8, R11
+
+	// A loop's cursor.
 	MOVQ R10, R12
 	CMPQ R12, $+0
 	JEQ lanesDone4
@@ -4966,6 +4974,8 @@ notPlain:
 	VMOVUPS Y1, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
+
+	// A loop's cursor.
 	MOVQ R10, R11
 	CMPQ R11, $+0
 	JEQ lanesDone2
@@ -4989,6 +4999,8 @@ lanesDone2:
 
 slotsAndDistances:
 	ANDQ $-8, R11
+
+	// A loop's cursor.
 	MOVQ R10, R12
 	CMPQ R12, $+0
 	JEQ lanesDone4
@@ -5514,6 +5526,8 @@ notPlain:
 	VMOVUPS Y0, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
+
+	// A loop's cursor.
 	MOVQ R10, R11
 	CMPQ R11, $+0
 	JEQ lanesDone10
@@ -5537,6 +5551,8 @@ lanesDone10:
 
 slotsAndDistances:
 	ANDQ $-8, R11
+
+	// A loop's cursor.
 	MOVQ R10, R12
 	CMPQ R12, $+0
 	JEQ lanesDone12
@@ -5987,6 +6003,8 @@ notPlain:
 	VMOVUPS Y0, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
+
+	// A loop's cursor.
 	MOVQ R10, R11
 	CMPQ R11, $+0
 	JEQ lanesDone2
@@ -6010,6 +6028,8 @@ lanesDone2:
 
 slotsAndDistances:
 	ANDQ $-8, R11
+
+	// A loop's cursor.
 	MOVQ R10, R12
 	CMPQ R12, $+0
 	JEQ lanesDone4
@@ -6536,6 +6556,8 @@ notPlain:
 	VMOVUPS Y0, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
+
+	// A loop's cursor.
 	MOVQ R10, R11
 	CMPQ R11, $+0
 	JEQ lanesDone2
@@ -6559,6 +6581,8 @@ lanesDone2:
 
 slotsAndDistances:
 	ANDQ $-8, R11
+
+	// A loop's cursor.
 	MOVQ R10, R12
 	CMPQ R12, $+0
 	JEQ lanesDone4
@@ -6949,6 +6973,8 @@ notPlain:
 	VMOVUPS Y0, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
+
+	// A loop's cursor.
 	MOVQ R13, R10
 	CMPQ R10, $+0
 	JEQ lanesDone2
@@ -6973,6 +6999,8 @@ lanesDone2:
 slotsAndDistances:
 	MOVQ R11, R10
 	ANDQ $-8, R10
+
+	// A loop's cursor.
 	MOVQ R13, R11
 	CMPQ R11, $+0
 	JEQ lanesDone4
@@ -7549,6 +7577,8 @@ notPlain:
 	VMOVUPS Y0, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
+
+	// A loop's cursor.
 	MOVQ R10, R11
 	CMPQ R11, $+0
 	JEQ lanesDone10
@@ -7572,6 +7602,8 @@ lanesDone10:
 
 slotsAndDistances:
 	ANDQ $-8, R11
+
+	// A loop's cursor.
 	MOVQ R10, R12
 	CMPQ R12, $+0
 	JEQ lanesDone12

@@ -7409,6 +7409,8 @@ notPlain:
 	FMOVQ F6, 160(R0)                    // Walk.Dist
 	FMOVQ F6, 176(R0)                    // Walk.Dist
 	TBNZ $0, R9, slotsAndDistances
+
+	// A loop's cursor.
 	MOVD R12, R20
 	CBZ R20, lanesDone2
 
@@ -7433,6 +7435,8 @@ lanesDone2:
 
 slotsAndDistances:
 	AND $-8, R20, R20
+
+	// A loop's cursor.
 	MOVD R12, R21
 	CBZ R21, lanesDone4
 
@@ -8214,6 +8218,8 @@ notPlain:
 	FMOVQ F5, 160(R0)                    // Walk.Dist
 	FMOVQ F9, 176(R0)                    // Walk.Dist
 	TBNZ $0, R9, slotsAndDistances
+
+	// A loop's cursor.
 	MOVD R12, R20
 	CBZ R20, lanesDone2
 
@@ -8238,6 +8244,8 @@ lanesDone2:
 
 slotsAndDistances:
 	AND $-8, R20, R20
+
+	// A loop's cursor.
 	MOVD R12, R21
 	CBZ R21, lanesDone4
 
@@ -8773,6 +8781,8 @@ notPlain:
 	FMOVQ F5, 160(R0)                    // Walk.Dist
 	FMOVQ F9, 176(R0)                    // Walk.Dist
 	TBNZ $0, R9, slotsAndDistances
+
+	// A loop's cursor.
 	MOVD R12, R20
 	CBZ R20, lanesDone2
 
@@ -8797,6 +8807,8 @@ lanesDone2:
 
 slotsAndDistances:
 	AND $-8, R20, R20
+
+	// A loop's cursor.
 	MOVD R12, R21
 	CBZ R21, lanesDone4
 
@@ -9584,6 +9596,8 @@ notPlain:
 	FMOVQ F2, 160(R0)                    // Walk.Dist
 	FMOVQ F2, 176(R0)                    // Walk.Dist
 	TBNZ $0, R9, slotsAndDistances
+
+	// A loop's cursor.
 	MOVD R12, R20
 	CBZ R20, lanesDone10
 
@@ -9608,6 +9622,8 @@ lanesDone10:
 
 slotsAndDistances:
 	AND $-8, R20, R20
+
+	// A loop's cursor.
 	MOVD R12, R21
 	CBZ R21, lanesDone12
 
@@ -10348,6 +10364,8 @@ notPlain:
 	FMOVQ F6, 160(R0)                    // Walk.Dist
 	FMOVQ F6, 176(R0)                    // Walk.Dist
 	TBNZ $0, R9, slotsAndDistances
+
+	// A loop's cursor.
 	MOVD R12, R19
 	CBZ R19, lanesDone2
 
@@ -10372,6 +10390,8 @@ lanesDone2:
 
 slotsAndDistances:
 	AND $-8, R19, R19
+
+	// A loop's cursor.
 	MOVD R12, R20
 	CBZ R20, lanesDone4
 
@@ -11316,6 +11336,8 @@ notPlain:
 	FMOVQ F5, 160(R0)                    // Walk.Dist
 	FMOVQ F9, 176(R0)                    // Walk.Dist
 	TBNZ $0, R9, slotsAndDistances
+
+	// A loop's cursor.
 	MOVD R12, R19
 	CBZ R19, lanesDone2
 
@@ -11340,6 +11362,8 @@ lanesDone2:
 
 slotsAndDistances:
 	AND $-8, R19, R19
+
+	// A loop's cursor.
 	MOVD R12, R20
 	CBZ R20, lanesDone4
 
@@ -11970,6 +11994,8 @@ notPlain:
 	FMOVQ F5, 160(R0)                    // Walk.Dist
 	FMOVQ F6, 176(R0)                    // Walk.Dist
 	TBNZ $0, R9, slotsAndDistances
+
+	// A loop's cursor.
 	MOVD R12, R19
 	CBZ R19, lanesDone2
 
@@ -11994,6 +12020,8 @@ lanesDone2:
 
 slotsAndDistances:
 	AND $-8, R19, R19
+
+	// A loop's cursor.
 	MOVD R12, R20
 	CBZ R20, lanesDone4
 
@@ -12906,6 +12934,8 @@ notPlain:
 	FMOVQ F2, 160(R0)                    // Walk.Dist
 	FMOVQ F2, 176(R0)                    // Walk.Dist
 	TBNZ $0, R9, slotsAndDistances
+
+	// A loop's cursor.
 	MOVD R12, R19
 	CBZ R19, lanesDone10
 
@@ -12930,6 +12960,8 @@ lanesDone10:
 
 slotsAndDistances:
 	AND $-8, R19, R19
+
+	// A loop's cursor.
 	MOVD R12, R20
 	CBZ R20, lanesDone12
 

@@ -7091,6 +7091,8 @@ to_whole:
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $176 // Walk.Dist
 	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+
+	// A loop's cursor.
 	Get R2; Set R1
 	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone2
 
@@ -7111,6 +7113,8 @@ lane1:
 	Br to_count
 	End                                  // to_slotsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
+
+	// A loop's cursor.
 	Get R2; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone4
 
@@ -7795,6 +7799,8 @@ to_whole:
 	Get R3; I32WrapI64; Get V4; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; Get V0; V128Store $0, $176 // Walk.Dist
 	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+
+	// A loop's cursor.
 	Get R2; Set R1
 	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone2
 
@@ -7815,6 +7821,8 @@ lane1:
 	Br to_count
 	End                                  // to_slotsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
+
+	// A loop's cursor.
 	Get R2; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone4
 
@@ -8312,6 +8320,8 @@ to_leaf:
 	Get R4; I32WrapI64; Get V2; V128Store $0, $160 // Walk.Dist
 	Get R4; I32WrapI64; Get V3; V128Store $0, $176 // Walk.Dist
 	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+
+	// A loop's cursor.
 	Get R1; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone2
 
@@ -8332,6 +8342,8 @@ lane1:
 	Br to_count
 	End                                  // to_slotsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
+
+	// A loop's cursor.
 	Get R1; Set R3
 	Get R3; I64Const $0; I64Eq; BrIf to_lanesDone4
 
@@ -9040,6 +9052,8 @@ plane7:
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $176 // Walk.Dist
 	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+
+	// A loop's cursor.
 	Get R2; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone10
 
@@ -9060,6 +9074,8 @@ lane9:
 	Br to_count
 	End                                  // to_slotsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
+
+	// A loop's cursor.
 	Get R2; Set R1
 	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone12
 
@@ -9731,6 +9747,8 @@ to_whole:
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $176 // Walk.Dist
 	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+
+	// A loop's cursor.
 	Get R2; Set R1
 	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone2
 
@@ -9751,6 +9769,8 @@ lane1:
 	Br to_count
 	End                                  // to_slotsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
+
+	// A loop's cursor.
 	Get R2; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone4
 
@@ -10532,6 +10552,8 @@ to_whole:
 	Get R3; I32WrapI64; Get V6; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; Get V0; V128Store $0, $176 // Walk.Dist
 	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+
+	// A loop's cursor.
 	Get R2; Set R1
 	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone2
 
@@ -10552,6 +10574,8 @@ lane1:
 	Br to_count
 	End                                  // to_slotsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
+
+	// A loop's cursor.
 	Get R2; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone4
 
@@ -11110,6 +11134,8 @@ to_leaf:
 	Get R4; I32WrapI64; Get V5; V128Store $0, $160 // Walk.Dist
 	Get R4; I32WrapI64; Get V0; V128Store $0, $176 // Walk.Dist
 	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+
+	// A loop's cursor.
 	Get R2; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone2
 
@@ -11130,6 +11156,8 @@ lane1:
 	Br to_count
 	End                                  // to_slotsAndDistances
 	Get R1; I64Const $-8; I64And; Set R0
+
+	// A loop's cursor.
 	Get R2; Set R1
 	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone4
 
@@ -11910,6 +11938,8 @@ plane7:
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $176 // Walk.Dist
 	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+
+	// A loop's cursor.
 	Get R2; Set R1
 	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone10
 
@@ -11930,6 +11960,8 @@ lane9:
 	Br to_count
 	End                                  // to_slotsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
+
+	// A loop's cursor.
 	Get R2; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone12
 

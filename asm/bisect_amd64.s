@@ -69,7 +69,10 @@ cells1:
 
 level:
 	// Halve each run of size codes, by a bitonic sort without the last merge.
+	// A loop's cursor.
 	MOVQ CX, R8
+
+	// A loop's cursor.
 	MOVQ DX, R9
 
 run2:
@@ -78,6 +81,8 @@ run2:
 	ADDQ R8, R10
 	VMOVUPS (R8), Y0                     // codes[0]
 	VPADDD fill101010001010100<>+0(SB), Y0, Y1
+
+	// A loop's cursor.
 	MOVQ R8, R11
 
 measure3:
@@ -201,6 +206,8 @@ sort4:
 	JCS sort4
 	CMPQ R8, DI
 	JCS run2
+
+	// A loop's cursor.
 	MOVQ CX, R8
 
 pass5:
@@ -255,6 +262,8 @@ pass5:
 	ADDQ $+512, R8
 	CMPQ R8, DI
 	JCS pass5
+
+	// A loop's cursor.
 	MOVQ CX, R8
 
 pass6:
@@ -303,6 +312,8 @@ pass6:
 	JCS pass6
 	CMPQ SI, $+16
 	JEQ leaves
+
+	// A loop's cursor.
 	MOVQ CX, R8
 
 pass7:
@@ -408,6 +419,8 @@ pass7:
 	SHRQ $0x01, SI
 	CMPQ SI, $+16
 	JEQ level
+
+	// A loop's cursor.
 	MOVQ CX, R8
 
 pass8:
@@ -462,6 +475,8 @@ pass8:
 	ADDQ $+512, R8
 	CMPQ R8, DI
 	JCS pass8
+
+	// A loop's cursor.
 	MOVQ CX, R8
 
 pass9:
@@ -508,6 +523,8 @@ pass9:
 	ADDQ $+256, R8
 	CMPQ R8, DI
 	JCS pass9
+
+	// A loop's cursor.
 	MOVQ CX, R8
 
 pass10:
@@ -733,7 +750,10 @@ cells1:
 
 level:
 	// Halve each run of size codes, by a bitonic sort without the last merge.
+	// A loop's cursor.
 	MOVQ CX, R8
+
+	// A loop's cursor.
 	MOVQ DX, R9
 
 run2:
@@ -742,6 +762,8 @@ run2:
 	ADDQ R8, R10
 	VMOVUPS (R8), Y0                     // codes[0]
 	VPADDD fill101010001010100<>+0(SB), Y0, Y1
+
+	// A loop's cursor.
 	MOVQ R8, R11
 
 measure3:
@@ -873,6 +895,8 @@ sort4:
 	JCS sort4
 	CMPQ R8, DI
 	JCS run2
+
+	// A loop's cursor.
 	MOVQ CX, R8
 
 pass5:
@@ -927,6 +951,8 @@ pass5:
 	ADDQ $+512, R8
 	CMPQ R8, DI
 	JCS pass5
+
+	// A loop's cursor.
 	MOVQ CX, R8
 
 pass6:
@@ -975,6 +1001,8 @@ pass6:
 	JCS pass6
 	CMPQ SI, $+16
 	JEQ leaves
+
+	// A loop's cursor.
 	MOVQ CX, R8
 
 pass7:
@@ -1080,6 +1108,8 @@ pass7:
 	SHRQ $0x01, SI
 	CMPQ SI, $+16
 	JEQ level
+
+	// A loop's cursor.
 	MOVQ CX, R8
 
 pass8:
@@ -1134,6 +1164,8 @@ pass8:
 	ADDQ $+512, R8
 	CMPQ R8, DI
 	JCS pass8
+
+	// A loop's cursor.
 	MOVQ CX, R8
 
 pass9:
@@ -1180,6 +1212,8 @@ pass9:
 	ADDQ $+256, R8
 	CMPQ R8, DI
 	JCS pass9
+
+	// A loop's cursor.
 	MOVQ CX, R8
 
 pass10:
@@ -1405,7 +1439,10 @@ cells1:
 
 level:
 	// Halve each run of size codes, by a bitonic sort without the last merge.
+	// A loop's cursor.
 	MOVQ CX, R8
+
+	// A loop's cursor.
 	MOVQ DX, R9
 
 run2:
@@ -1414,6 +1451,8 @@ run2:
 	ADDQ R8, R10
 	VMOVUPS (R8), Y0                     // codes[0]
 	VPADDD fill101010001010100<>+0(SB), Y0, Y1
+
+	// A loop's cursor.
 	MOVQ R8, R11
 
 measure3:
@@ -1537,6 +1576,8 @@ sort4:
 	JCS sort4
 	CMPQ R8, DI
 	JCS run2
+
+	// A loop's cursor.
 	MOVQ CX, R8
 
 pass5:
@@ -1591,6 +1632,8 @@ pass5:
 	ADDQ $+512, R8
 	CMPQ R8, DI
 	JCS pass5
+
+	// A loop's cursor.
 	MOVQ CX, R8
 
 pass6:
@@ -1639,6 +1682,8 @@ pass6:
 	JCS pass6
 	CMPQ SI, $+16
 	JEQ leaves
+
+	// A loop's cursor.
 	MOVQ CX, R8
 
 pass7:
@@ -1744,6 +1789,8 @@ pass7:
 	SHRQ $0x01, SI
 	CMPQ SI, $+16
 	JEQ level
+
+	// A loop's cursor.
 	MOVQ CX, R8
 
 pass8:
@@ -1798,6 +1845,8 @@ pass8:
 	ADDQ $+512, R8
 	CMPQ R8, DI
 	JCS pass8
+
+	// A loop's cursor.
 	MOVQ CX, R8
 
 pass9:
@@ -1844,6 +1893,8 @@ pass9:
 	ADDQ $+256, R8
 	CMPQ R8, DI
 	JCS pass9
+
+	// A loop's cursor.
 	MOVQ CX, R8
 
 pass10:
@@ -2069,7 +2120,10 @@ cells1:
 
 level:
 	// Halve each run of size codes, by a bitonic sort without the last merge.
+	// A loop's cursor.
 	MOVQ CX, R8
+
+	// A loop's cursor.
 	MOVQ DX, R9
 
 run2:
@@ -2078,6 +2132,8 @@ run2:
 	ADDQ R8, R10
 	VMOVUPS (R8), Y0                     // codes[0]
 	VPADDD fill101010001010100<>+0(SB), Y0, Y1
+
+	// A loop's cursor.
 	MOVQ R8, R11
 
 measure3:
@@ -2209,6 +2265,8 @@ sort4:
 	JCS sort4
 	CMPQ R8, DI
 	JCS run2
+
+	// A loop's cursor.
 	MOVQ CX, R8
 
 pass5:
@@ -2263,6 +2321,8 @@ pass5:
 	ADDQ $+512, R8
 	CMPQ R8, DI
 	JCS pass5
+
+	// A loop's cursor.
 	MOVQ CX, R8
 
 pass6:
@@ -2311,6 +2371,8 @@ pass6:
 	JCS pass6
 	CMPQ SI, $+16
 	JEQ leaves
+
+	// A loop's cursor.
 	MOVQ CX, R8
 
 pass7:
@@ -2416,6 +2478,8 @@ pass7:
 	SHRQ $0x01, SI
 	CMPQ SI, $+16
 	JEQ level
+
+	// A loop's cursor.
 	MOVQ CX, R8
 
 pass8:
@@ -2470,6 +2534,8 @@ pass8:
 	ADDQ $+512, R8
 	CMPQ R8, DI
 	JCS pass8
+
+	// A loop's cursor.
 	MOVQ CX, R8
 
 pass9:
@@ -2516,6 +2582,8 @@ pass9:
 	ADDQ $+256, R8
 	CMPQ R8, DI
 	JCS pass9
+
+	// A loop's cursor.
 	MOVQ CX, R8
 
 pass10:

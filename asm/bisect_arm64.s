@@ -60,13 +60,18 @@ cells1:
 
 level:
 	// Halve each run of size codes, by a bitonic sort without the last merge.
+	// A loop's cursor.
 	MOVD R1, R6
+
+	// A loop's cursor.
 	MOVD R2, R7
 
 run2:
 	ADD R4<<5, R6, R8
 	FMOVQ 0(R6), F0                      // codes[0]
 	WORD $0x4ea18402                     // add v2.4s, v0.4s, v1.4s
+
+	// A loop's cursor.
 	MOVD R6, R9
 
 measure3:
@@ -188,6 +193,8 @@ sort4:
 	BLO sort4
 	CMP R5, R6
 	BLO run2
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 pass5:
@@ -242,6 +249,8 @@ pass5:
 	ADD $512, R6, R6
 	CMP R5, R6
 	BLO pass5
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 pass6:
@@ -290,6 +299,8 @@ pass6:
 	BLO pass6
 	CMP $16, R4
 	BEQ leaves
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 pass7:
@@ -395,6 +406,8 @@ pass7:
 	LSR $1, R4, R4
 	CMP $16, R4
 	BEQ level
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 pass8:
@@ -449,6 +462,8 @@ pass8:
 	ADD $512, R6, R6
 	CMP R5, R6
 	BLO pass8
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 pass9:
@@ -495,6 +510,8 @@ pass9:
 	ADD $256, R6, R6
 	CMP R5, R6
 	BLO pass9
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 pass10:
@@ -730,13 +747,18 @@ cells1:
 
 level:
 	// Halve each run of size codes, by a bitonic sort without the last merge.
+	// A loop's cursor.
 	MOVD R1, R6
+
+	// A loop's cursor.
 	MOVD R2, R7
 
 run2:
 	ADD R4<<5, R6, R8
 	FMOVQ 0(R6), F0                      // codes[0]
 	WORD $0x4ea18402                     // add v2.4s, v0.4s, v1.4s
+
+	// A loop's cursor.
 	MOVD R6, R9
 
 measure3:
@@ -865,6 +887,8 @@ sort4:
 	BLO sort4
 	CMP R5, R6
 	BLO run2
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 pass5:
@@ -919,6 +943,8 @@ pass5:
 	ADD $512, R6, R6
 	CMP R5, R6
 	BLO pass5
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 pass6:
@@ -967,6 +993,8 @@ pass6:
 	BLO pass6
 	CMP $16, R4
 	BEQ leaves
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 pass7:
@@ -1072,6 +1100,8 @@ pass7:
 	LSR $1, R4, R4
 	CMP $16, R4
 	BEQ level
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 pass8:
@@ -1126,6 +1156,8 @@ pass8:
 	ADD $512, R6, R6
 	CMP R5, R6
 	BLO pass8
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 pass9:
@@ -1172,6 +1204,8 @@ pass9:
 	ADD $256, R6, R6
 	CMP R5, R6
 	BLO pass9
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 pass10:
@@ -1403,13 +1437,18 @@ cells1:
 
 level:
 	// Halve each run of size codes, by a bitonic sort without the last merge.
+	// A loop's cursor.
 	MOVD R1, R6
+
+	// A loop's cursor.
 	MOVD R2, R7
 
 run2:
 	ADD R4<<5, R6, R8
 	FMOVQ 0(R6), F0                      // codes[0]
 	WORD $0x4ea18402                     // add v2.4s, v0.4s, v1.4s
+
+	// A loop's cursor.
 	MOVD R6, R9
 
 measure3:
@@ -1531,6 +1570,8 @@ sort4:
 	BLO sort4
 	CMP R5, R6
 	BLO run2
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 pass5:
@@ -1585,6 +1626,8 @@ pass5:
 	ADD $512, R6, R6
 	CMP R5, R6
 	BLO pass5
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 pass6:
@@ -1633,6 +1676,8 @@ pass6:
 	BLO pass6
 	CMP $16, R4
 	BEQ leaves
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 pass7:
@@ -1738,6 +1783,8 @@ pass7:
 	LSR $1, R4, R4
 	CMP $16, R4
 	BEQ level
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 pass8:
@@ -1792,6 +1839,8 @@ pass8:
 	ADD $512, R6, R6
 	CMP R5, R6
 	BLO pass8
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 pass9:
@@ -1838,6 +1887,8 @@ pass9:
 	ADD $256, R6, R6
 	CMP R5, R6
 	BLO pass9
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 pass10:
@@ -2073,13 +2124,18 @@ cells1:
 
 level:
 	// Halve each run of size codes, by a bitonic sort without the last merge.
+	// A loop's cursor.
 	MOVD R1, R6
+
+	// A loop's cursor.
 	MOVD R2, R7
 
 run2:
 	ADD R4<<5, R6, R8
 	FMOVQ 0(R6), F0                      // codes[0]
 	WORD $0x4ea18402                     // add v2.4s, v0.4s, v1.4s
+
+	// A loop's cursor.
 	MOVD R6, R9
 
 measure3:
@@ -2208,6 +2264,8 @@ sort4:
 	BLO sort4
 	CMP R5, R6
 	BLO run2
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 pass5:
@@ -2262,6 +2320,8 @@ pass5:
 	ADD $512, R6, R6
 	CMP R5, R6
 	BLO pass5
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 pass6:
@@ -2310,6 +2370,8 @@ pass6:
 	BLO pass6
 	CMP $16, R4
 	BEQ leaves
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 pass7:
@@ -2415,6 +2477,8 @@ pass7:
 	LSR $1, R4, R4
 	CMP $16, R4
 	BEQ level
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 pass8:
@@ -2469,6 +2533,8 @@ pass8:
 	ADD $512, R6, R6
 	CMP R5, R6
 	BLO pass8
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 pass9:
@@ -2515,6 +2581,8 @@ pass9:
 	ADD $256, R6, R6
 	CMP R5, R6
 	BLO pass9
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 pass10:

@@ -24,7 +24,10 @@ level:
 	Loop
 
 	// Halve each run of size codes, by a bitonic sort without the last merge.
+	// A loop's cursor.
 	Get R1; Set R0
+
+	// A loop's cursor.
 	Get R5; Set R7
 
 run2:
@@ -32,6 +35,8 @@ run2:
 	Get R0; Get R4; I64Const $5; I64Shl; I64Add; Set R9
 	Get R0; I32WrapI64; V128Load $0; Set V0 // codes[0]
 	Get V0; V128Const $0x101010001010100, $0x101010001010100; I32x4Add; Set V1
+
+	// A loop's cursor.
 	Get R0; Set R2
 
 measure3:
@@ -147,6 +152,8 @@ sort4:
 	End                                  // sort4
 	Get R0; Get R3; I64LtU; BrIf run2
 	End                                  // run2
+
+	// A loop's cursor.
 	Get R1; Set R0
 
 pass5:
@@ -202,6 +209,8 @@ pass5:
 	Get R0; I64Const $512; I64Add; Set R0
 	Get R0; Get R3; I64LtU; BrIf pass5
 	End                                  // pass5
+
+	// A loop's cursor.
 	Get R1; Set R0
 
 pass6:
@@ -250,6 +259,8 @@ pass6:
 	Get R0; Get R3; I64LtU; BrIf pass6
 	End                                  // pass6
 	Get R4; I64Const $16; I64Eq; BrIf to_leaves
+
+	// A loop's cursor.
 	Get R1; Set R0
 
 pass7:
@@ -355,6 +366,8 @@ pass7:
 	End                                  // pass7
 	Get R4; I64Const $1; I64ShrU; Set R4
 	Get R4; I64Const $16; I64Eq; BrIf level
+
+	// A loop's cursor.
 	Get R1; Set R0
 
 pass8:
@@ -410,6 +423,8 @@ pass8:
 	Get R0; I64Const $512; I64Add; Set R0
 	Get R0; Get R3; I64LtU; BrIf pass8
 	End                                  // pass8
+
+	// A loop's cursor.
 	Get R1; Set R0
 
 pass9:
@@ -457,6 +472,8 @@ pass9:
 	Get R0; I64Const $256; I64Add; Set R0
 	Get R0; Get R3; I64LtU; BrIf pass9
 	End                                  // pass9
+
+	// A loop's cursor.
 	Get R1; Set R0
 
 pass10:
@@ -686,7 +703,10 @@ level:
 	Loop
 
 	// Halve each run of size codes, by a bitonic sort without the last merge.
+	// A loop's cursor.
 	Get R1; Set R0
+
+	// A loop's cursor.
 	Get R5; Set R7
 
 run2:
@@ -694,6 +714,8 @@ run2:
 	Get R0; Get R4; I64Const $5; I64Shl; I64Add; Set R9
 	Get R0; I32WrapI64; V128Load $0; Set V0 // codes[0]
 	Get V0; V128Const $0x101010001010100, $0x101010001010100; I32x4Add; Set V1
+
+	// A loop's cursor.
 	Get R0; Set R2
 
 measure3:
@@ -816,6 +838,8 @@ sort4:
 	End                                  // sort4
 	Get R0; Get R3; I64LtU; BrIf run2
 	End                                  // run2
+
+	// A loop's cursor.
 	Get R1; Set R0
 
 pass5:
@@ -871,6 +895,8 @@ pass5:
 	Get R0; I64Const $512; I64Add; Set R0
 	Get R0; Get R3; I64LtU; BrIf pass5
 	End                                  // pass5
+
+	// A loop's cursor.
 	Get R1; Set R0
 
 pass6:
@@ -919,6 +945,8 @@ pass6:
 	Get R0; Get R3; I64LtU; BrIf pass6
 	End                                  // pass6
 	Get R4; I64Const $16; I64Eq; BrIf to_leaves
+
+	// A loop's cursor.
 	Get R1; Set R0
 
 pass7:
@@ -1024,6 +1052,8 @@ pass7:
 	End                                  // pass7
 	Get R4; I64Const $1; I64ShrU; Set R4
 	Get R4; I64Const $16; I64Eq; BrIf level
+
+	// A loop's cursor.
 	Get R1; Set R0
 
 pass8:
@@ -1079,6 +1109,8 @@ pass8:
 	Get R0; I64Const $512; I64Add; Set R0
 	Get R0; Get R3; I64LtU; BrIf pass8
 	End                                  // pass8
+
+	// A loop's cursor.
 	Get R1; Set R0
 
 pass9:
@@ -1126,6 +1158,8 @@ pass9:
 	Get R0; I64Const $256; I64Add; Set R0
 	Get R0; Get R3; I64LtU; BrIf pass9
 	End                                  // pass9
+
+	// A loop's cursor.
 	Get R1; Set R0
 
 pass10:
@@ -1355,7 +1389,10 @@ level:
 	Loop
 
 	// Halve each run of size codes, by a bitonic sort without the last merge.
+	// A loop's cursor.
 	Get R1; Set R0
+
+	// A loop's cursor.
 	Get R5; Set R7
 
 run2:
@@ -1363,6 +1400,8 @@ run2:
 	Get R0; Get R4; I64Const $5; I64Shl; I64Add; Set R9
 	Get R0; I32WrapI64; V128Load $0; Set V0 // codes[0]
 	Get V0; V128Const $0x101010001010100, $0x101010001010100; I32x4Add; Set V1
+
+	// A loop's cursor.
 	Get R0; Set R2
 
 measure3:
@@ -1478,6 +1517,8 @@ sort4:
 	End                                  // sort4
 	Get R0; Get R3; I64LtU; BrIf run2
 	End                                  // run2
+
+	// A loop's cursor.
 	Get R1; Set R0
 
 pass5:
@@ -1533,6 +1574,8 @@ pass5:
 	Get R0; I64Const $512; I64Add; Set R0
 	Get R0; Get R3; I64LtU; BrIf pass5
 	End                                  // pass5
+
+	// A loop's cursor.
 	Get R1; Set R0
 
 pass6:
@@ -1581,6 +1624,8 @@ pass6:
 	Get R0; Get R3; I64LtU; BrIf pass6
 	End                                  // pass6
 	Get R4; I64Const $16; I64Eq; BrIf to_leaves
+
+	// A loop's cursor.
 	Get R1; Set R0
 
 pass7:
@@ -1686,6 +1731,8 @@ pass7:
 	End                                  // pass7
 	Get R4; I64Const $1; I64ShrU; Set R4
 	Get R4; I64Const $16; I64Eq; BrIf level
+
+	// A loop's cursor.
 	Get R1; Set R0
 
 pass8:
@@ -1741,6 +1788,8 @@ pass8:
 	Get R0; I64Const $512; I64Add; Set R0
 	Get R0; Get R3; I64LtU; BrIf pass8
 	End                                  // pass8
+
+	// A loop's cursor.
 	Get R1; Set R0
 
 pass9:
@@ -1788,6 +1837,8 @@ pass9:
 	Get R0; I64Const $256; I64Add; Set R0
 	Get R0; Get R3; I64LtU; BrIf pass9
 	End                                  // pass9
+
+	// A loop's cursor.
 	Get R1; Set R0
 
 pass10:
@@ -2017,7 +2068,10 @@ level:
 	Loop
 
 	// Halve each run of size codes, by a bitonic sort without the last merge.
+	// A loop's cursor.
 	Get R1; Set R0
+
+	// A loop's cursor.
 	Get R5; Set R7
 
 run2:
@@ -2025,6 +2079,8 @@ run2:
 	Get R0; Get R4; I64Const $5; I64Shl; I64Add; Set R9
 	Get R0; I32WrapI64; V128Load $0; Set V0 // codes[0]
 	Get V0; V128Const $0x101010001010100, $0x101010001010100; I32x4Add; Set V1
+
+	// A loop's cursor.
 	Get R0; Set R2
 
 measure3:
@@ -2147,6 +2203,8 @@ sort4:
 	End                                  // sort4
 	Get R0; Get R3; I64LtU; BrIf run2
 	End                                  // run2
+
+	// A loop's cursor.
 	Get R1; Set R0
 
 pass5:
@@ -2202,6 +2260,8 @@ pass5:
 	Get R0; I64Const $512; I64Add; Set R0
 	Get R0; Get R3; I64LtU; BrIf pass5
 	End                                  // pass5
+
+	// A loop's cursor.
 	Get R1; Set R0
 
 pass6:
@@ -2250,6 +2310,8 @@ pass6:
 	Get R0; Get R3; I64LtU; BrIf pass6
 	End                                  // pass6
 	Get R4; I64Const $16; I64Eq; BrIf to_leaves
+
+	// A loop's cursor.
 	Get R1; Set R0
 
 pass7:
@@ -2355,6 +2417,8 @@ pass7:
 	End                                  // pass7
 	Get R4; I64Const $1; I64ShrU; Set R4
 	Get R4; I64Const $16; I64Eq; BrIf level
+
+	// A loop's cursor.
 	Get R1; Set R0
 
 pass8:
@@ -2410,6 +2474,8 @@ pass8:
 	Get R0; I64Const $512; I64Add; Set R0
 	Get R0; Get R3; I64LtU; BrIf pass8
 	End                                  // pass8
+
+	// A loop's cursor.
 	Get R1; Set R0
 
 pass9:
@@ -2457,6 +2523,8 @@ pass9:
 	Get R0; I64Const $256; I64Add; Set R0
 	Get R0; Get R3; I64LtU; BrIf pass9
 	End                                  // pass9
+
+	// A loop's cursor.
 	Get R1; Set R0
 
 pass10:

@@ -33,11 +33,15 @@ TEXT ·rank2F32AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSS 8(AX), Y0               // Rank.Position
 	VMOVUPS fillff800000ff800000<>+0(SB), Y1
 	VADDPS fillff800000ff800000<>+0(SB), Y1, Y1
+
+	// A loop's cursor.
 	MOVQ CX, SI
 
 candidates1:
 	VMOVUPS (SI), Y2                     // values
 	VPXOR Y3, Y3, Y3
+
+	// A loop's cursor.
 	MOVQ CX, DI
 
 others2:
@@ -114,11 +118,15 @@ TEXT ·rank3F32AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSS 8(AX), Y0               // Rank.Position
 	VMOVUPS fillff800000ff800000<>+0(SB), Y1
 	VADDPS fillff800000ff800000<>+0(SB), Y1, Y1
+
+	// A loop's cursor.
 	MOVQ CX, SI
 
 candidates1:
 	VMOVUPS (SI), Y2                     // values
 	VPXOR Y3, Y3, Y3
+
+	// A loop's cursor.
 	MOVQ CX, DI
 
 others2:
@@ -195,11 +203,15 @@ TEXT ·rank2F64AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSS 8(AX), Y0               // Rank.Position
 	VMOVUPS fillfff0000000000000<>+0(SB), Y1
 	VADDPD fillfff0000000000000<>+0(SB), Y1, Y1
+
+	// A loop's cursor.
 	MOVQ CX, SI
 
 candidates1:
 	VMOVUPS (SI), Y2                     // values
 	VPXOR Y3, Y3, Y3
+
+	// A loop's cursor.
 	MOVQ CX, DI
 
 others2:
@@ -274,11 +286,15 @@ TEXT ·rank3F64AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSS 8(AX), Y0               // Rank.Position
 	VMOVUPS fillfff0000000000000<>+0(SB), Y1
 	VADDPD fillfff0000000000000<>+0(SB), Y1, Y1
+
+	// A loop's cursor.
 	MOVQ CX, SI
 
 candidates1:
 	VMOVUPS (SI), Y2                     // values
 	VPXOR Y3, Y3, Y3
+
+	// A loop's cursor.
 	MOVQ CX, DI
 
 others2:

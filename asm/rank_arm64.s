@@ -72,11 +72,15 @@ TEXT ·rank2F32NEON(SB), NOSPLIT, $0-24
 	ADD $8, R0, R4                       // &Rank.Position
 	VLD1R (R4), [V0.S4]                  // Rank.Position
 	WORD $0x4e21d422                     // fadd v2.4s, v1.4s, v1.4s
+
+	// A loop's cursor.
 	MOVD R1, R4
 
 candidates1:
 	FMOVQ 0(R4), F3                      // values
 	VMOVI $0, V4.B16
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 others2:
@@ -167,11 +171,15 @@ TEXT ·rank3F32NEON(SB), NOSPLIT, $0-24
 	ADD $8, R0, R4                       // &Rank.Position
 	VLD1R (R4), [V0.S4]                  // Rank.Position
 	WORD $0x4e21d422                     // fadd v2.4s, v1.4s, v1.4s
+
+	// A loop's cursor.
 	MOVD R1, R4
 
 candidates1:
 	FMOVQ 0(R4), F3                      // values
 	VMOVI $0, V4.B16
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 others2:
@@ -262,11 +270,15 @@ TEXT ·rank2F64NEON(SB), NOSPLIT, $0-24
 	ADD $8, R0, R4                       // &Rank.Position
 	VLD1R (R4), [V0.S4]                  // Rank.Position
 	WORD $0x4e61d422                     // fadd v2.2d, v1.2d, v1.2d
+
+	// A loop's cursor.
 	MOVD R1, R4
 
 candidates1:
 	FMOVQ 0(R4), F3                      // values
 	VMOVI $0, V4.B16
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 others2:
@@ -357,11 +369,15 @@ TEXT ·rank3F64NEON(SB), NOSPLIT, $0-24
 	ADD $8, R0, R4                       // &Rank.Position
 	VLD1R (R4), [V0.S4]                  // Rank.Position
 	WORD $0x4e61d422                     // fadd v2.2d, v1.2d, v1.2d
+
+	// A loop's cursor.
 	MOVD R1, R4
 
 candidates1:
 	FMOVQ 0(R4), F3                      // values
 	VMOVI $0, V4.B16
+
+	// A loop's cursor.
 	MOVD R1, R6
 
 others2:

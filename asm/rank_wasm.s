@@ -14,12 +14,16 @@ TEXT ·rank2F32SIMD128(SB), NOSPLIT, $16-24
 	Get R3; Get R0; I64Add; Set R3
 	Get R5; I32WrapI64; F32Load $8; F32x4Splat; Set V3 // Rank.Position
 	V128Const $0xff800000ff800000, $0xff800000ff800000; V128Const $0xff800000ff800000, $0xff800000ff800000; F32x4Add; Set V4
+
+	// A loop's cursor.
 	Get R0; Set R2
 
 candidates1:
 	Loop
 	Get R2; I32WrapI64; V128Load $0; Set V1 // values
 	V128Const $0x0, $0x0; Set V0
+
+	// A loop's cursor.
 	Get R0; Set R1
 
 others2:
@@ -90,12 +94,16 @@ TEXT ·rank3F32SIMD128(SB), NOSPLIT, $16-24
 	Get R3; Get R0; I64Add; Set R3
 	Get R5; I32WrapI64; F32Load $8; F32x4Splat; Set V3 // Rank.Position
 	V128Const $0xff800000ff800000, $0xff800000ff800000; V128Const $0xff800000ff800000, $0xff800000ff800000; F32x4Add; Set V4
+
+	// A loop's cursor.
 	Get R0; Set R2
 
 candidates1:
 	Loop
 	Get R2; I32WrapI64; V128Load $0; Set V1 // values
 	V128Const $0x0, $0x0; Set V0
+
+	// A loop's cursor.
 	Get R0; Set R1
 
 others2:
@@ -166,12 +174,16 @@ TEXT ·rank2F64SIMD128(SB), NOSPLIT, $16-24
 	Get R3; Get R0; I64Add; Set R3
 	Get R5; I32WrapI64; F32Load $8; F32x4Splat; Set V4 // Rank.Position
 	V128Const $0xfff0000000000000, $0xfff0000000000000; V128Const $0xfff0000000000000, $0xfff0000000000000; F64x2Add; Set V3
+
+	// A loop's cursor.
 	Get R0; Set R2
 
 candidates1:
 	Loop
 	Get R2; I32WrapI64; V128Load $0; Set V1 // values
 	V128Const $0x0, $0x0; Set V0
+
+	// A loop's cursor.
 	Get R0; Set R1
 
 others2:
@@ -241,12 +253,16 @@ TEXT ·rank3F64SIMD128(SB), NOSPLIT, $16-24
 	Get R3; Get R0; I64Add; Set R3
 	Get R5; I32WrapI64; F32Load $8; F32x4Splat; Set V4 // Rank.Position
 	V128Const $0xfff0000000000000, $0xfff0000000000000; V128Const $0xfff0000000000000, $0xfff0000000000000; F64x2Add; Set V3
+
+	// A loop's cursor.
 	Get R0; Set R2
 
 candidates1:
 	Loop
 	Get R2; I32WrapI64; V128Load $0; Set V1 // values
 	V128Const $0x0, $0x0; Set V0
+
+	// A loop's cursor.
 	Get R0; Set R1
 
 others2:

@@ -3729,6 +3729,8 @@ notPlain:
 	VMOVUPS Y5, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
+
+	// A loop's cursor.
 	MOVQ R12, R10
 	CMPQ R10, $+0
 	JEQ lanesDone2
@@ -3754,6 +3756,8 @@ lanesDone2:
 
 slotsAndDistances:
 	ANDQ $-8, R10
+
+	// A loop's cursor.
 	MOVQ R12, R11
 	CMPQ R11, $+0
 	JEQ lanesDone4
@@ -4171,6 +4175,8 @@ notPlain:
 	VMOVUPS Y5, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
+
+	// A loop's cursor.
 	MOVQ R12, R10
 	CMPQ R10, $+0
 	JEQ lanesDone2
@@ -4196,6 +4202,8 @@ lanesDone2:
 
 slotsAndDistances:
 	ANDQ $-8, R10
+
+	// A loop's cursor.
 	MOVQ R12, R11
 	CMPQ R11, $+0
 	JEQ lanesDone4
@@ -4503,6 +4511,8 @@ notPlain:
 	VMOVUPS Y10, 160(AX)                 // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
+
+	// A loop's cursor.
 	MOVQ R12, R10
 	CMPQ R10, $+0
 	JEQ lanesDone2
@@ -4528,6 +4538,8 @@ lanesDone2:
 
 slotsAndDistances:
 	ANDQ $-8, R10
+
+	// A loop's cursor.
 	MOVQ R12, R11
 	CMPQ R11, $+0
 	JEQ lanesDone4
@@ -5003,6 +5015,8 @@ notPlain:
 	VMOVUPS Y1, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
+
+	// A loop's cursor.
 	MOVQ R12, R10
 	CMPQ R10, $+0
 	JEQ lanesDone10
@@ -5028,6 +5042,8 @@ lanesDone10:
 
 slotsAndDistances:
 	ANDQ $-8, R10
+
+	// A loop's cursor.
 	MOVQ R12, R11
 	CMPQ R11, $+0
 	JEQ lanesDone12
@@ -5426,6 +5442,8 @@ notPlain:
 	VMOVUPS Y7, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
+
+	// A loop's cursor.
 	MOVQ R12, R10
 	CMPQ R10, $+0
 	JEQ lanesDone2
@@ -5451,6 +5469,8 @@ lanesDone2:
 
 slotsAndDistances:
 	ANDQ $-8, R10
+
+	// A loop's cursor.
 	MOVQ R12, R11
 	CMPQ R11, $+0
 	JEQ lanesDone4
@@ -5925,6 +5945,8 @@ notPlain:
 	VMOVUPS Y6, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
+
+	// A loop's cursor.
 	MOVQ R12, R10
 	CMPQ R10, $+0
 	JEQ lanesDone2
@@ -5950,6 +5972,8 @@ lanesDone2:
 
 slotsAndDistances:
 	ANDQ $-8, R10
+
+	// A loop's cursor.
 	MOVQ R12, R11
 	CMPQ R11, $+0
 	JEQ lanesDone4
@@ -6300,6 +6324,8 @@ notPlain:
 	VMOVUPS Y9, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
+
+	// A loop's cursor.
 	MOVQ R12, R10
 	CMPQ R10, $+0
 	JEQ lanesDone2
@@ -6325,6 +6351,8 @@ lanesDone2:
 
 slotsAndDistances:
 	ANDQ $-8, R10
+
+	// A loop's cursor.
 	MOVQ R12, R11
 	CMPQ R11, $+0
 	JEQ lanesDone4
@@ -6848,6 +6876,8 @@ notPlain:
 	VMOVUPS Y1, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
 	JNE slotsAndDistances
+
+	// A loop's cursor.
 	MOVQ R12, R10
 	CMPQ R10, $+0
 	JEQ lanesDone10
@@ -6873,6 +6903,8 @@ lanesDone10:
 
 slotsAndDistances:
 	ANDQ $-8, R10
+
+	// A loop's cursor.
 	MOVQ R12, R11
 	CMPQ R11, $+0
 	JEQ lanesDone12

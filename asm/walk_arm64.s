@@ -6860,6 +6860,8 @@ notPlain:
 	FMOVQ F11, 160(R0)                   // Walk.Dist
 	FMOVQ F11, 176(R0)                   // Walk.Dist
 	TBNZ $0, R9, slotsAndDistances
+
+	// A loop's cursor.
 	CBZ R20, lanesDone2
 
 lane1:
@@ -6885,6 +6887,8 @@ lanesDone2:
 
 slotsAndDistances:
 	AND $-8, R12, R12
+
+	// A loop's cursor.
 	CBZ R20, lanesDone4
 
 lane3:
@@ -7592,6 +7596,8 @@ notPlain:
 	FMOVQ F8, 160(R0)                    // Walk.Dist
 	FMOVQ F9, 176(R0)                    // Walk.Dist
 	TBNZ $0, R9, slotsAndDistances
+
+	// A loop's cursor.
 	CBZ R20, lanesDone2
 
 lane1:
@@ -7617,6 +7623,8 @@ lanesDone2:
 
 slotsAndDistances:
 	AND $-8, R12, R12
+
+	// A loop's cursor.
 	CBZ R20, lanesDone4
 
 lane3:
@@ -8103,6 +8111,8 @@ notPlain:
 	FMOVQ F1, 160(R0)                    // Walk.Dist
 	FMOVQ F14, 176(R0)                   // Walk.Dist
 	TBNZ $0, R9, slotsAndDistances
+
+	// A loop's cursor.
 	CBZ R20, lanesDone2
 
 lane1:
@@ -8128,6 +8138,8 @@ lanesDone2:
 
 slotsAndDistances:
 	AND $-8, R12, R12
+
+	// A loop's cursor.
 	CBZ R20, lanesDone4
 
 lane3:
@@ -8841,6 +8853,8 @@ notPlain:
 	FMOVQ F3, 160(R0)                    // Walk.Dist
 	FMOVQ F3, 176(R0)                    // Walk.Dist
 	TBNZ $0, R9, slotsAndDistances
+
+	// A loop's cursor.
 	CBZ R20, lanesDone10
 
 lane9:
@@ -8866,6 +8880,8 @@ lanesDone10:
 
 slotsAndDistances:
 	AND $-8, R12, R12
+
+	// A loop's cursor.
 	CBZ R20, lanesDone12
 
 lane11:
@@ -9531,6 +9547,8 @@ notPlain:
 	FMOVQ F13, 160(R0)                   // Walk.Dist
 	FMOVQ F13, 176(R0)                   // Walk.Dist
 	TBNZ $0, R9, slotsAndDistances
+
+	// A loop's cursor.
 	CBZ R20, lanesDone2
 
 lane1:
@@ -9556,6 +9574,8 @@ lanesDone2:
 
 slotsAndDistances:
 	AND $-8, R12, R12
+
+	// A loop's cursor.
 	CBZ R20, lanesDone4
 
 lane3:
@@ -10425,6 +10445,8 @@ notPlain:
 	FMOVQ F9, 160(R0)                    // Walk.Dist
 	FMOVQ F10, 176(R0)                   // Walk.Dist
 	TBNZ $0, R9, slotsAndDistances
+
+	// A loop's cursor.
 	CBZ R20, lanesDone2
 
 lane1:
@@ -10450,6 +10472,8 @@ lanesDone2:
 
 slotsAndDistances:
 	AND $-8, R12, R12
+
+	// A loop's cursor.
 	CBZ R20, lanesDone4
 
 lane3:
@@ -11030,6 +11054,8 @@ notPlain:
 	FMOVQ F21, 160(R0)                   // Walk.Dist
 	FMOVQ F1, 176(R0)                    // Walk.Dist
 	TBNZ $0, R9, slotsAndDistances
+
+	// A loop's cursor.
 	CBZ R20, lanesDone2
 
 lane1:
@@ -11055,6 +11081,8 @@ lanesDone2:
 
 slotsAndDistances:
 	AND $-8, R12, R12
+
+	// A loop's cursor.
 	CBZ R20, lanesDone4
 
 lane3:
@@ -11892,6 +11920,8 @@ notPlain:
 	FMOVQ F3, 160(R0)                    // Walk.Dist
 	FMOVQ F3, 176(R0)                    // Walk.Dist
 	TBNZ $0, R9, slotsAndDistances
+
+	// A loop's cursor.
 	CBZ R20, lanesDone10
 
 lane9:
@@ -11917,6 +11947,8 @@ lanesDone10:
 
 slotsAndDistances:
 	AND $-8, R12, R12
+
+	// A loop's cursor.
 	CBZ R20, lanesDone12
 
 lane11:

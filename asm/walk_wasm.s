@@ -6734,6 +6734,8 @@ to_whole:
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $176 // Walk.Dist
 	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+
+	// A loop's cursor.
 	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone2
 
 lane1:
@@ -6754,6 +6756,8 @@ lane1:
 	Br to_part37
 	End                                  // to_slotsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
+
+	// A loop's cursor.
 	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone4
 
 lane3:
@@ -7389,6 +7393,8 @@ to_whole:
 	Get R3; I32WrapI64; Get V3; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; Get V4; V128Store $0, $176 // Walk.Dist
 	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+
+	// A loop's cursor.
 	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone2
 
 lane1:
@@ -7409,6 +7415,8 @@ lane1:
 	Br to_part37
 	End                                  // to_slotsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
+
+	// A loop's cursor.
 	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone4
 
 lane3:
@@ -7869,6 +7877,8 @@ to_leaf:
 	Get R3; I32WrapI64; Get V4; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; Get V6; V128Store $0, $176 // Walk.Dist
 	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+
+	// A loop's cursor.
 	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone2
 
 lane1:
@@ -7889,6 +7899,8 @@ lane1:
 	Br to_part22
 	End                                  // to_slotsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
+
+	// A loop's cursor.
 	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone4
 
 lane3:
@@ -8555,6 +8567,8 @@ plane7:
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $176 // Walk.Dist
 	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+
+	// A loop's cursor.
 	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone10
 
 lane9:
@@ -8575,6 +8589,8 @@ lane9:
 	Br to_part53
 	End                                  // to_slotsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
+
+	// A loop's cursor.
 	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone12
 
 lane11:
@@ -9197,6 +9213,8 @@ to_whole:
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $176 // Walk.Dist
 	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+
+	// A loop's cursor.
 	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone2
 
 lane1:
@@ -9217,6 +9235,8 @@ lane1:
 	Br to_part37
 	End                                  // to_slotsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
+
+	// A loop's cursor.
 	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone4
 
 lane3:
@@ -9949,6 +9969,8 @@ to_whole:
 	Get R3; I32WrapI64; Get V3; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; Get V6; V128Store $0, $176 // Walk.Dist
 	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+
+	// A loop's cursor.
 	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone2
 
 lane1:
@@ -9969,6 +9991,8 @@ lane1:
 	Br to_part37
 	End                                  // to_slotsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
+
+	// A loop's cursor.
 	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone4
 
 lane3:
@@ -10490,6 +10514,8 @@ to_leaf:
 	Get R4; I32WrapI64; Get V6; V128Store $0, $160 // Walk.Dist
 	Get R4; I32WrapI64; Get V2; V128Store $0, $176 // Walk.Dist
 	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+
+	// A loop's cursor.
 	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone2
 
 lane1:
@@ -10510,6 +10536,8 @@ lane1:
 	Br to_part22
 	End                                  // to_slotsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
+
+	// A loop's cursor.
 	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone4
 
 lane3:
@@ -11248,6 +11276,8 @@ plane7:
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $176 // Walk.Dist
 	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+
+	// A loop's cursor.
 	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone10
 
 lane9:
@@ -11268,6 +11298,8 @@ lane9:
 	Br to_part53
 	End                                  // to_slotsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
+
+	// A loop's cursor.
 	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone12
 
 lane11:

@@ -78,7 +78,7 @@ func bisect(k *emitter) {
 
 // turnRuns brings the longest axis of each run to the top byte, and sorts its codes in eights.
 func (b bisector) turnRuns(size, spans vm.Reg) {
-	at, span := b.value(b.codes), b.value(spans)
+	at, span := b.cursor(b.codes), b.cursor(spans)
 	loop := b.fresh("run")
 	b.Label(loop)
 	runEnd := b.Indexed(at, size, codeStride)
@@ -96,7 +96,7 @@ func (b bisector) sides(from, to vm.Reg) vm.Vec {
 	const oneLevel = 0x01010100 // NoCode wraps around, to no more than any other code
 	lo := b.Force(b.LoadVec(codeAt(from, 0)))
 	end := b.Vector(vm.WAdd, lo, b.word(oneLevel))
-	at := b.value(from)
+	at := b.cursor(from)
 	b.until(at, vm.Imm(lanes*codeStride), to, "measure", func() {
 		for i := range lanes {
 			code := b.Force(b.LoadVec(codeAt(at, i)))
@@ -132,7 +132,7 @@ func (b bisector) rotation(axis int) (flips uint32) {
 
 // pass applies a network to each run of size codes.
 func (b bisector) pass(size int, n network) {
-	at := b.value(b.codes)
+	at := b.cursor(b.codes)
 	b.until(at, vm.Imm(size*codeStride), b.end, "pass", func() { b.apply(n, at, b.Force) })
 }
 

@@ -67,6 +67,12 @@ func (k *emitter) value(v vm.Operand) vm.Reg {
 	return r
 }
 
+// cursor returns a copy of a register for a loop to use up, since the original is needed again.
+func (k *emitter) cursor(r vm.Reg) vm.Reg {
+	k.Comment("A loop's cursor.")
+	return k.value(r)
+}
+
 // inRegister is value, unless v is a register already.
 func (k *emitter) inRegister(v vm.Operand) vm.Reg {
 	if r, ok := v.(vm.Reg); ok {

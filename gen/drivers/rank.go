@@ -23,11 +23,11 @@ func rank(k *emitter) {
 	none := k.number(math.Inf(-1))
 	best := k.Vector(vm.FAdd, none, none) // a register of its own
 
-	at := k.value(values)
+	at := k.cursor(values)
 	k.until(at, vm.Imm(k.VecSize()), end, "candidates", func() {
 		candidates := k.Force(k.LoadVec(at.At(0).Named("values")))
 		room := k.Zero()
-		other := k.value(values)
+		other := k.cursor(values)
 		k.until(other, vm.Imm(lanes*k.FloatSize), end, "others", func() {
 			k.Comment("Take one off for each of eight values that is less.")
 			for i := range lanes {

@@ -63,7 +63,7 @@ func (w walker) outputNeighbors(chosen, leaf, blk vm.Reg, dist vm.Row) {
 func (w walker) outputWideNeighbors(chosen, leaf, blk vm.Reg, dist vm.Row) {
 	w.storeRow(w.state("Dist"), dist)
 	each := func(value func(lane vm.Reg) vm.Reg) {
-		w.eachLane(w.value(chosen), func(lane vm.Reg) {
+		w.eachLane(w.cursor(chosen), func(lane vm.Reg) {
 			at := w.calc(vm.Shl, w.n, vm.Imm(bits.TrailingZeros(uint(wideNeighbor.size()))))
 			w.update(vm.Add, at, w.out)
 			to := wideNeighbor.at(at)

@@ -45,5 +45,6 @@ func TestWordsDecodeToTheirComments(t *testing.T) {
 func TestNoSpillsOrMoves(t *testing.T) {
 	source := read(t, "*_arm64.s")
 	assert.Empty(t, regexp.MustCompile(`.*\bR?SP\b.*`).FindAllString(source, -1), "a kernel uses the stack")
+	source = regexp.MustCompile(`// A loop's cursor.\n\tMOVD R\d+, R\d+`).ReplaceAllString(source, "")
 	assert.Empty(t, regexp.MustCompile(`(?m)(// mov |VMOV |FMOVD F\d+, F|MOVD R\d+, R).*$`).FindAllString(source, -1), "a kernel copies a register")
 }

@@ -3,6 +3,7 @@ package build
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/broadside/broadside/internal/query"
@@ -12,8 +13,9 @@ const (
 	maxBins = 32
 	// Sides are worth binning on an axis where they differ by longSide of the range of the centres.
 	longSide = 0.5
-	// Below maxDepth cuts are at the median, which bounds the depth and the time of a build.
-	maxDepth = 36
+	// A run that lies maxExtraDepth deeper than halving would have put it is cut at the median. That
+	// bounds the depth and the time of a build.
+	maxExtraDepth = 8
 )
 
 // splitter cuts runs of shapes by the binned surface area heuristic.
@@ -50,7 +52,7 @@ type choice[T query.Float] struct {
 // split puts the first part of a run before the second. It returns the axis, as Measure counts them,
 // and the size of that part.
 func (s *splitter[T, V]) split(shapes []shape[T, V], depth int) (axis, first int) {
-	if depth > maxDepth {
+	if halvings := bits.Len(uint(len(s.shapes) / len(shapes))); depth >= halvings+maxExtraDepth {
 		return sortAcross(shapes), evenCut(len(shapes))
 	}
 	best := s.choose(shapes)

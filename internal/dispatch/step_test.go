@@ -17,7 +17,8 @@ var spread = abi.NewSpread()
 func (r *rig[T, V]) pruner(g *kit.Gen[T, V]) func() {
 	marks, rules := guarded[abi.Marks](r.t, r.front, len(r.blocks)), guarded[abi.Rules](r.t, r.front, len(r.blocks))
 	for i := range marks {
-		marks[i] = abi.Marks{Touched: uint8(g.Intn(256)), Static: uint8(g.Intn(256) & g.Intn(256)), Ruled: uint8(g.Intn(4))}
+		marks[i] = abi.Marks{Touched: uint8(g.Intn(256)), Static: uint8(g.Intn(256)), Ruled: uint8(g.Intn(4))}
+		marks[i].Static &= uint8(g.Intn(256))
 		for lane := range block.Lanes {
 			rules[i].Ignore[lane] = g.Category() * uint32(g.Intn(4)/3)
 			rules[i].Group[lane] = uint32(g.Intn(4) - 1)
