@@ -5,6 +5,7 @@ import (
 	"encoding"
 	"encoding/binary"
 	"encoding/gob"
+	"errors"
 	"hash/crc32"
 	"math"
 	"reflect"
@@ -255,7 +256,7 @@ func TestSavingKeepsOptions(t *testing.T) {
 		require.NoError(t, opened.UnmarshalBinary(data))
 		assert.Equal(t, loose.Options(), opened.Options())
 		assert.Equal(t, loose.World(), opened.World())
-		assert.ErrorIs(t, opened.Insert(1, crowdWorld.Expand(1e4), 1), broadside.ErrOutside)
+		require.ErrorIs(t, opened.Insert(1, crowdWorld.Expand(1e4), 1), broadside.ErrOutside)
 	}
 
 	grid := must(trees.NewGrid(crowdWorld, trees.GridOptions{}))
@@ -344,9 +345,9 @@ func TestRTreeIsSavedAndOpenedWhileInUse(t *testing.T) {
 		func(i int) { assert.NoError(t, tree.InsertAll(items[10*i:][:10])) },
 		func(int) { assert.Zero(t, len(tree.AppendIDs(nil, everything))%10) },
 		func(int) {
-			assert.NoError(t, tree.UnmarshalBinary(must(tree.MarshalBinary())))
+			err := tree.UnmarshalBinary(must(tree.MarshalBinary()))
 			assert.Zero(t, tree.Count(everything)%10)
-			assert.NoError(t, tree.Validate())
+			assert.NoError(t, errors.Join(err, tree.Validate()))
 		},
 	} {
 		all.Add(1)
@@ -391,7 +392,7 @@ func TestMapIsSavedWithItsKeys(t *testing.T) {
 		"no item":          {ByID: []string{"a", "b", "c", "d", "e"}, Free: []int32{3, 1}},
 	} {
 		_, err := trees.OpenMap[string, float32, [2]float32](got.Tree, keys)
-		assert.ErrorIs(t, err, broadside.ErrInvalid, name)
+		require.ErrorIs(t, err, broadside.ErrInvalid, name)
 	}
 	_, err := trees.OpenMap[string, float32, [2]float32](nil, got.Keys)
 	require.ErrorIs(t, err, broadside.ErrInvalid)

@@ -48,7 +48,7 @@ func (c *cells[T, V]) eachPart(s block.Slot, divider func(block.Ref) bool, bucke
 
 // Save writes the state, as Tree.Save does.
 func (g *Grid[T, V]) Save(w *saved.Writer) {
-	g.budget.save(w)
+	g.saveBudget(w)
 	bucket := func(home block.Slot) { g.saveBucket(w, home) }
 	for l := range layers {
 		bucket(l.Anchor(overflowZone))
@@ -58,7 +58,7 @@ func (g *Grid[T, V]) Save(w *saved.Writer) {
 
 // Open undoes Save.
 func (g *Grid[T, V]) Open(in *saved.Reader) {
-	g.budget.open(in)
+	g.openBudget(in)
 	bucket := func(home block.Slot) { g.openBucket(in, home) }
 	divider := func(r block.Ref) bool {
 		g.Name(r)
@@ -75,7 +75,7 @@ func (g *Grid[T, V]) Open(in *saved.Reader) {
 // Save writes the state, as Tree.Save does. A cell is mostly a part of the one above it. But after
 // Expand, rounding can make the old root differ from that.
 func (l *Loose[T, V]) Save(w *saved.Writer) {
-	l.budget.save(w)
+	l.saveBudget(w)
 	divider := func(r block.Ref) bool {
 		var part looseCell[T, V]
 		l.cellAt(l.f.Parent(r), &part)
@@ -92,7 +92,7 @@ func (l *Loose[T, V]) Save(w *saved.Writer) {
 
 // Open undoes Save.
 func (l *Loose[T, V]) Open(in *saved.Reader) {
-	l.budget.open(in)
+	l.openBudget(in)
 	l.Reserve()
 	divider := func(r block.Ref) bool {
 		l.Name(r)

@@ -14,7 +14,7 @@ import (
 
 // Save writes the state.
 func (t *Tree[T, V]) Save(w *saved.Writer) {
-	t.budget.save(w)
+	t.saveBudget(w)
 	for l := range layers {
 		c := &t.classes[l]
 		for class := range classes - 1 {
@@ -29,7 +29,7 @@ func (t *Tree[T, V]) Save(w *saved.Writer) {
 
 // Open undoes Save. The last class has no limit, and so no state.
 func (t *Tree[T, V]) Open(in *saved.Reader) {
-	t.budget.open(in)
+	t.openBudget(in)
 	for l := range layers {
 		c := &t.classes[l]
 		for class := range classes - 1 {
@@ -42,7 +42,7 @@ func (t *Tree[T, V]) Open(in *saved.Reader) {
 	}
 }
 
-func (b *budget) save(w *saved.Writer) {
+func (b *budget) saveBudget(w *saved.Writer) {
 	w.Uint32(uint32(b.sampler))
 	for _, l := range b.ledgers {
 		w.Varint(l.credit)
@@ -52,7 +52,7 @@ func (b *budget) save(w *saved.Writer) {
 	}
 }
 
-func (b *budget) open(in *saved.Reader) {
+func (b *budget) openBudget(in *saved.Reader) {
 	b.sampler = sampler(in.Uint32())
 	for i := range b.ledgers {
 		l := &b.ledgers[i]
