@@ -123,9 +123,9 @@ func (w *worker[T, V]) siftSide(s *search[T, V], sifted *abi.Sift[T, V]) {
 func (s *search[T, V]) interpolate() (from, to T) {
 	n, position := T(s.n), T(s.position)
 	each := 1 / n
-	reach := 1.6*T(math.Sqrt(float64(position*(n-position)*each))) + n/32 + 1
+	reach := T(1.6*T(math.Sqrt(float64(position*(n-position)*each)))) + T(n/32) + 1
 	gap := (s.hi - s.lo) * each
-	from, to = s.lo+(position-reach)*gap, s.lo+(position+1+reach)*gap
+	from, to = s.lo+T((position-reach)*gap), s.lo+T((position+1+reach)*gap)
 	if position <= reach {
 		from = -query.Inf[T]()
 	}
