@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	_ "github.com/broadside/broadside/trees" // so that it is in the build cache before the snippets need it
 )
 
 const module = "github.com/broadside/broadside"

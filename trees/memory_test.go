@@ -108,6 +108,7 @@ func requireGivenBack(t *testing.T, burst, small func()) {
 		}
 		return collect()
 	}
+	burst() // the small buffers that it takes may stay
 	before := calm()
 	burst()
 	require.Greater(t, collect()-before, int64(megabyte))

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
+	"runtime/debug"
 	"slices"
 	"testing"
 
@@ -130,6 +131,7 @@ func TestReservationIsTight(t *testing.T) {
 }
 
 func TestWarmTableDoesNotAllocate(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // a collection can make the runtime allocate
 	for name, sequence := range sequences {
 		const n = many / 4
 		var table, copied ids.Table[uint32]

@@ -6,3 +6,6 @@ package kit
 const Race = false
 
 func unseen(f func()) { f() }
+
+// RacesReported returns how many races the detector has reported.
+func RacesReported() int { return 0 }

@@ -13,3 +13,6 @@ func unseen(f func()) {
 	defer runtime.RaceEnable()
 	f()
 }
+
+// RacesReported returns how many races the detector has reported.
+func RacesReported() int { return runtime.RaceErrors() }
