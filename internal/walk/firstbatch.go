@@ -66,6 +66,17 @@ type castWindow[T broadside.Float, V broadside.Vec[T]] struct {
 	qs    []query.Params[T, V]
 	first int // the position of the first member in its batch
 	best  [abi.CastWindow]abi.Candidate
+
+	offers [abi.CastWindow]offer[T, V]
+}
+
+// offer is an item for the exact test, and the answer.
+type offer[T broadside.Float, V broadside.Vec[T]] struct {
+	hit    broadside.Hit[T, V]
+	item   abi.Candidate
+	dist   T
+	ok     bool
+	member uint8
 }
 
 // run finds the best of each member.
@@ -98,23 +109,37 @@ func (w *castWindow[T, V]) run(s *abi.CastBatch, exact memberTest[T, V]) {
 }
 
 // offer tries the items that the kernel has taken, and enlists the members that might still do better.
+// Each step is a loop of its own, so that neither the copy of a hit nor a call waits for the one before.
 func (w *castWindow[T, V]) offer(s *abi.CastBatch, exact memberTest[T, V]) {
-	var h broadside.Hit[T, V]
 	members := s.AtItem[:s.N]
+	n := 0
+	for _, member := range members {
+		i := member % abi.CastWindow
+		o := &w.offers[n%abi.CastWindow]
+		item := foundBy(&s.Casts[i], w.tree)
+		o.item = item
+		o.member = i
+		readHit(&o.hit, w.tree, query.Slab, neighborOf[T](item))
+		n += int(item.Before(w.best[i])) & query.Bit(item.ID() != w.qs[i].Skip)
+	}
+	offers := w.offers[:n]
+	for k := range offers {
+		o := &offers[k]
+		if exact == nil {
+			o.dist, o.ok = 0, true
+			continue
+		}
+		o.dist, o.ok = exact(w.first+int(o.member), o.hit, query.FromBits[T](w.best[o.member%abi.CastWindow].Dist))
+	}
+	for k := range offers {
+		o := &offers[k]
+		i := o.member % abi.CastWindow
+		best := better(w.best[i], o.item, o.dist, o.ok)
+		w.best[i] = best
+		s.Casts[i].Cut = levelEnd[T](best.Dist)
+	}
 	s.N = 0
 	for _, member := range members {
-		i := int(member % abi.CastWindow)
-		c, best := &s.Casts[i], &w.best[i]
-		item := foundBy(c, w.tree)
-		if item.Before(*best) != 0 && item.ID() != w.qs[i].Skip {
-			if exact != nil {
-				readHit(&h, w.tree, query.Slab, neighborOf[T](item))
-				dist, ok := exact(w.first+i, h, query.FromBits[T](best.Dist))
-				item = better(*best, item, dist, ok)
-			}
-			*best = item
-			c.Cut = levelEnd[T](item.Dist)
-		}
 		s.Enlist(member)
 	}
 }
