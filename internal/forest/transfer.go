@@ -32,7 +32,7 @@ func (f *Forest[T, V]) Thin(slots []block.Slot) (spared []block.Slot) {
 	f.refitSome(leaves, true)
 	// The chunks of the bulk move stay listed.
 	moved := f.scratch.chunks
-	f.scratch.chunks = f.scratch.thinned
+	f.scratch.chunks = reuse.Resize(f.scratch.thinned, len(moved))
 	f.refitAbove(AnyOrder)
 	f.scratch.thinned = f.scratch.chunks
 	f.scratch.chunks = moved

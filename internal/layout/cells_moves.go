@@ -11,6 +11,9 @@ import (
 	"github.com/broadside/broadside/internal/reuse"
 )
 
+// In a calm scene, a bulk move has at most one leaver for every leaverShare leaves.
+const leaverShare = 8
+
 // cellMoves is the memory that moves reuse.
 type cellMoves[T broadside.Float, V broadside.Vec[T]] struct {
 	box broadside.Box[T, V] // of a single move; on the stack it would escape
@@ -118,11 +121,13 @@ func (c *cells[T, V]) mend(moved forest.Moved, items int) {
 // findLeavers starts the lists of a bulk move.
 func (c *cells[T, V]) findLeavers(leaves []abi.Link) {
 	m := &c.moves
+	// Few leave at first, and then more in each frame. With this room, those frames do not allocate.
+	usual := len(leaves) / leaverShare
+	c.strays = reuse.Resize(c.strays, usual)[:0]
 	m.crowded = m.crowded[:0]
-	m.thinned = m.thinned[:0]
-	for l := range layers {
-		m.leavers[l] = m.leavers[l][:0]
-	}
+	m.thinned = reuse.Resize(m.thinned, usual)[:0]
+	m.leavers[Dynamic] = reuse.Resize(m.leavers[Dynamic], usual)[:0]
+	m.leavers[Static] = m.leavers[Static][:0]
 	for _, leaf := range leaves {
 		home := c.homeOfItem(leaf.Slot)
 		if home != leaf.Slot && c.f.SizeAt(home) > fewItems {

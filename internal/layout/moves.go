@@ -8,6 +8,7 @@ import (
 	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/forest"
+	"github.com/broadside/broadside/internal/reuse"
 )
 
 const (
@@ -59,7 +60,7 @@ func (c dueChunk) block() block.Ref { return block.Ref(c) }
 // through them, worst first, for as long as their layers have the credit.
 func (b *buckets[T, V]) settle(moved forest.Moved, items int, renew func(renewal[T])) {
 	perLeaf := min((items+len(moved.Leaves)/2)/len(moved.Leaves), block.Lanes)
-	b.due = b.due[:0]
+	b.due = reuse.Resize(b.due, len(moved.Chunks))[:0]
 	for _, c := range moved.Chunks {
 		anchor, found := b.f.AnchorOf(c.Root)
 		if !found {
