@@ -59,6 +59,7 @@ type Header struct {
 
 // Params is a query as the kernels read it. The generator takes its offsets from this type.
 type Params[T Float, V Vec[T]] struct {
+	_ [0]func() // not comparable, so that a user's package compiles no function for ==
 	Header
 
 	// A box is A to B. A sphere is centred on A, and reaches as far as its squared radius. A slab
