@@ -345,19 +345,19 @@ func (s *BVH[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Query[T, V]
 }
 
 // First returns the nearest hit, by the distances that exact gives unless that is nil. [Searcher] has the rules.
-func (s *BVH[T, V]) First(q broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool)) (h broadside.Hit[T, V], found bool) {
+func (s *BVH[T, V]) First(q broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool)) (hit broadside.Hit[T, V], found bool) {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		found = engine.BVHFirst2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&h))
+		found = engine.BVHFirst2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 4:
-		found = engine.BVHFirst3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&h))
+		found = engine.BVHFirst3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 2 * 8:
-		found = engine.BVHFirst2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&h))
+		found = engine.BVHFirst2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 8:
-		found = engine.BVHFirst3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&h))
+		found = engine.BVHFirst3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	}
-	return h, found
+	return hit, found
 }
 
 // FirstBatch sets hits[i] to what First gives for qs[i], with ID -1 for a miss. [Searcher] has the rules.
@@ -1153,19 +1153,19 @@ func (s *Broadphase[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Quer
 }
 
 // First returns the nearest hit, by the distances that exact gives unless that is nil. [Searcher] has the rules.
-func (s *Broadphase[T, V]) First(q broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool)) (h broadside.Hit[T, V], found bool) {
+func (s *Broadphase[T, V]) First(q broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool)) (hit broadside.Hit[T, V], found bool) {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		found = engine.BroadphaseFirst2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&h))
+		found = engine.BroadphaseFirst2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 4:
-		found = engine.BroadphaseFirst3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&h))
+		found = engine.BroadphaseFirst3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 2 * 8:
-		found = engine.BroadphaseFirst2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&h))
+		found = engine.BroadphaseFirst2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 8:
-		found = engine.BroadphaseFirst3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&h))
+		found = engine.BroadphaseFirst3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	}
-	return h, found
+	return hit, found
 }
 
 // FirstBatch sets hits[i] to what First gives for qs[i], with ID -1 for a miss. [Searcher] has the rules.
@@ -1866,19 +1866,19 @@ func (s *Grid[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Query[T, V
 }
 
 // First returns the nearest hit, by the distances that exact gives unless that is nil. [Searcher] has the rules.
-func (s *Grid[T, V]) First(q broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool)) (h broadside.Hit[T, V], found bool) {
+func (s *Grid[T, V]) First(q broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool)) (hit broadside.Hit[T, V], found bool) {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		found = engine.GridFirst2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&h))
+		found = engine.GridFirst2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 4:
-		found = engine.GridFirst3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&h))
+		found = engine.GridFirst3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 2 * 8:
-		found = engine.GridFirst2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&h))
+		found = engine.GridFirst2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 8:
-		found = engine.GridFirst3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&h))
+		found = engine.GridFirst3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	}
-	return h, found
+	return hit, found
 }
 
 // FirstBatch sets hits[i] to what First gives for qs[i], with ID -1 for a miss. [Searcher] has the rules.
@@ -2582,19 +2582,19 @@ func (s *Loose[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Query[T, 
 }
 
 // First returns the nearest hit, by the distances that exact gives unless that is nil. [Searcher] has the rules.
-func (s *Loose[T, V]) First(q broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool)) (h broadside.Hit[T, V], found bool) {
+func (s *Loose[T, V]) First(q broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool)) (hit broadside.Hit[T, V], found bool) {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		found = engine.LooseFirst2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&h))
+		found = engine.LooseFirst2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 4:
-		found = engine.LooseFirst3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&h))
+		found = engine.LooseFirst3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 2 * 8:
-		found = engine.LooseFirst2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&h))
+		found = engine.LooseFirst2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 8:
-		found = engine.LooseFirst3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&h))
+		found = engine.LooseFirst3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	}
-	return h, found
+	return hit, found
 }
 
 // FirstBatch sets hits[i] to what First gives for qs[i], with ID -1 for a miss. [Searcher] has the rules.
@@ -3298,19 +3298,19 @@ func (s *RTree[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Query[T, 
 }
 
 // First returns the nearest hit, by the distances that exact gives unless that is nil. [Searcher] has the rules.
-func (s *RTree[T, V]) First(q broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool)) (h broadside.Hit[T, V], found bool) {
+func (s *RTree[T, V]) First(q broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool)) (hit broadside.Hit[T, V], found bool) {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		found = engine.RTreeFirst2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&h))
+		found = engine.RTreeFirst2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 4:
-		found = engine.RTreeFirst3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&h))
+		found = engine.RTreeFirst3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 2 * 8:
-		found = engine.RTreeFirst2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&h))
+		found = engine.RTreeFirst2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 8:
-		found = engine.RTreeFirst3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&h))
+		found = engine.RTreeFirst3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	}
-	return h, found
+	return hit, found
 }
 
 // FirstBatch sets hits[i] to what First gives for qs[i], with ID -1 for a miss. [Searcher] has the rules.
@@ -3895,19 +3895,19 @@ func (s *Snapshot[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Query[
 }
 
 // First returns the nearest hit, by the distances that exact gives unless that is nil. [Searcher] has the rules.
-func (s *Snapshot[T, V]) First(q broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool)) (h broadside.Hit[T, V], found bool) {
+func (s *Snapshot[T, V]) First(q broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool)) (hit broadside.Hit[T, V], found bool) {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		found = engine.SnapshotFirst2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&h))
+		found = engine.SnapshotFirst2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 4:
-		found = engine.SnapshotFirst3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&h))
+		found = engine.SnapshotFirst3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 2 * 8:
-		found = engine.SnapshotFirst2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&h))
+		found = engine.SnapshotFirst2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 8:
-		found = engine.SnapshotFirst3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&h))
+		found = engine.SnapshotFirst3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	}
-	return h, found
+	return hit, found
 }
 
 // FirstBatch sets hits[i] to what First gives for qs[i], with ID -1 for a miss. [Searcher] has the rules.
@@ -4221,21 +4221,19 @@ func (s *transaction[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Que
 }
 
 // First is [Searcher.First].
-func (tx *transaction[T, V]) First(q broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool)) (broadside.Hit[T, V], bool) {
-	var r0 broadside.Hit[T, V]
-	var r1 bool
+func (tx *transaction[T, V]) First(q broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool)) (hit broadside.Hit[T, V], found bool) {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r1 = engine.TransactionFirst2F32((*engine.Handle)(unsafe.Pointer(tx)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&r0))
+		found = engine.TransactionFirst2F32((*engine.Handle)(unsafe.Pointer(tx)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 4:
-		r1 = engine.TransactionFirst3F32((*engine.Handle)(unsafe.Pointer(tx)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&r0))
+		found = engine.TransactionFirst3F32((*engine.Handle)(unsafe.Pointer(tx)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 2 * 8:
-		r1 = engine.TransactionFirst2F64((*engine.Handle)(unsafe.Pointer(tx)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&r0))
+		found = engine.TransactionFirst2F64((*engine.Handle)(unsafe.Pointer(tx)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 8:
-		r1 = engine.TransactionFirst3F64((*engine.Handle)(unsafe.Pointer(tx)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&r0))
+		found = engine.TransactionFirst3F64((*engine.Handle)(unsafe.Pointer(tx)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	}
-	return r0, r1
+	return hit, found
 }
 
 // FirstBatch is [Searcher.FirstBatch].

@@ -136,7 +136,12 @@ func (a *api) newCall(decl *ast.FuncDecl) call {
 	c := call{name: decl.Name.Name, doc: decl.Doc.Text()}
 	for _, field := range decl.Type.Params.List {
 		for _, name := range field.Names {
-			c.params = append(c.params, a.newValue(name.Name, field.Type))
+			v := a.newValue(name.Name, field.Type)
+			if result, found := strings.CutSuffix(v.name, "Out"); found {
+				c.results = append(c.results, value{name: result, typ: strings.TrimPrefix(v.typ, "*"), way: inPlace})
+				continue
+			}
+			c.params = append(c.params, v)
 			if name.Name == "yield" {
 				for _, yielded := range field.Type.(*ast.FuncType).Params.List {
 					c.yields = append(c.yields, types.ExprString(yielded.Type))

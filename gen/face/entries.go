@@ -43,7 +43,7 @@ func (f *file) entries(c call) {
 		e.give(v, fmt.Sprint("r", i))
 	}
 	statement := fmt.Sprintf("%s(%s)", callee, list(e.args))
-	if len(c.results) > 0 {
+	if len(e.got) > 0 {
 		statement = list(e.got) + " := " + statement
 	}
 	body := append(append(e.before, statement), e.after...)
@@ -90,6 +90,11 @@ func (e *entry) take(v value, receiver *value) {
 
 // give adds a result, which the given variable receives from the engine.
 func (e *entry) give(v value, variable string) {
+	if v.way == inPlace {
+		e.params = append(e.params, variable+"At unsafe.Pointer")
+		e.args = append(e.args, fmt.Sprintf("(*%s)(%sAt)", v.typ, variable))
+		return
+	}
 	e.got = append(e.got, variable)
 	typ, returned := v.typ, variable
 	switch v.way {

@@ -68,7 +68,7 @@ func (f *file) callEntry(c call) {
 	}
 	for i, v := range c.results {
 		variable, result := f.result(v, fmt.Sprint("r", i))
-		if v.way == byAddress {
+		if v.way == byAddress || v.way == inPlace {
 			args = append(args, "unsafe.Pointer(&"+variable+")")
 		} else {
 			got = append(got, variable)

@@ -37,6 +37,9 @@ const (
 	asIs way = iota
 	// byAddress is for any other type. A result is written to an address that the caller gives.
 	byAddress
+	// inPlace is for a result that the engine writes at that address itself, which spares a copy.
+	// There it is the last parameter: a pointer to a zero value, whose name ends in Out.
+	inPlace
 	// bySlice is byAddress for a slice. But as a result it is an engine.Slice, since to store it
 	// through a pointer would move the caller's buffer to the heap.
 	bySlice

@@ -800,8 +800,7 @@ func BVHFirst2F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe
 	if engine == nil {
 		engine = openBVH[float32, [2]float32](s)
 	}
-	r0, r1 := engine.First((*broadside.Query[float32, [2]float32])(q), *(*func(h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact))
-	*(*broadside.Hit[float32, [2]float32])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float32, [2]float32])(q), *(*func(h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [2]float32])(r0At))
 	return r1
 }
 
@@ -811,8 +810,7 @@ func BVHFirst3F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe
 	if engine == nil {
 		engine = openBVH[float32, [3]float32](s)
 	}
-	r0, r1 := engine.First((*broadside.Query[float32, [3]float32])(q), *(*func(h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact))
-	*(*broadside.Hit[float32, [3]float32])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float32, [3]float32])(q), *(*func(h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [3]float32])(r0At))
 	return r1
 }
 
@@ -822,8 +820,7 @@ func BVHFirst2F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe
 	if engine == nil {
 		engine = openBVH[float64, [2]float64](s)
 	}
-	r0, r1 := engine.First((*broadside.Query[float64, [2]float64])(q), *(*func(h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact))
-	*(*broadside.Hit[float64, [2]float64])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float64, [2]float64])(q), *(*func(h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [2]float64])(r0At))
 	return r1
 }
 
@@ -833,8 +830,7 @@ func BVHFirst3F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe
 	if engine == nil {
 		engine = openBVH[float64, [3]float64](s)
 	}
-	r0, r1 := engine.First((*broadside.Query[float64, [3]float64])(q), *(*func(h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact))
-	*(*broadside.Hit[float64, [3]float64])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float64, [3]float64])(q), *(*func(h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [3]float64])(r0At))
 	return r1
 }
 
@@ -2644,8 +2640,7 @@ func BroadphaseFirst2F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At
 	if engine == nil {
 		engine = openBroadphase[float32, [2]float32](s)
 	}
-	r0, r1 := engine.First((*broadside.Query[float32, [2]float32])(q), *(*func(h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact))
-	*(*broadside.Hit[float32, [2]float32])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float32, [2]float32])(q), *(*func(h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [2]float32])(r0At))
 	return r1
 }
 
@@ -2655,8 +2650,7 @@ func BroadphaseFirst3F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At
 	if engine == nil {
 		engine = openBroadphase[float32, [3]float32](s)
 	}
-	r0, r1 := engine.First((*broadside.Query[float32, [3]float32])(q), *(*func(h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact))
-	*(*broadside.Hit[float32, [3]float32])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float32, [3]float32])(q), *(*func(h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [3]float32])(r0At))
 	return r1
 }
 
@@ -2666,8 +2660,7 @@ func BroadphaseFirst2F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At
 	if engine == nil {
 		engine = openBroadphase[float64, [2]float64](s)
 	}
-	r0, r1 := engine.First((*broadside.Query[float64, [2]float64])(q), *(*func(h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact))
-	*(*broadside.Hit[float64, [2]float64])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float64, [2]float64])(q), *(*func(h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [2]float64])(r0At))
 	return r1
 }
 
@@ -2677,8 +2670,7 @@ func BroadphaseFirst3F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At
 	if engine == nil {
 		engine = openBroadphase[float64, [3]float64](s)
 	}
-	r0, r1 := engine.First((*broadside.Query[float64, [3]float64])(q), *(*func(h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact))
-	*(*broadside.Hit[float64, [3]float64])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float64, [3]float64])(q), *(*func(h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [3]float64])(r0At))
 	return r1
 }
 
@@ -4260,8 +4252,7 @@ func GridFirst2F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsaf
 	if engine == nil {
 		engine = openGrid[float32, [2]float32](s)
 	}
-	r0, r1 := engine.First((*broadside.Query[float32, [2]float32])(q), *(*func(h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact))
-	*(*broadside.Hit[float32, [2]float32])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float32, [2]float32])(q), *(*func(h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [2]float32])(r0At))
 	return r1
 }
 
@@ -4271,8 +4262,7 @@ func GridFirst3F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsaf
 	if engine == nil {
 		engine = openGrid[float32, [3]float32](s)
 	}
-	r0, r1 := engine.First((*broadside.Query[float32, [3]float32])(q), *(*func(h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact))
-	*(*broadside.Hit[float32, [3]float32])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float32, [3]float32])(q), *(*func(h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [3]float32])(r0At))
 	return r1
 }
 
@@ -4282,8 +4272,7 @@ func GridFirst2F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsaf
 	if engine == nil {
 		engine = openGrid[float64, [2]float64](s)
 	}
-	r0, r1 := engine.First((*broadside.Query[float64, [2]float64])(q), *(*func(h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact))
-	*(*broadside.Hit[float64, [2]float64])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float64, [2]float64])(q), *(*func(h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [2]float64])(r0At))
 	return r1
 }
 
@@ -4293,8 +4282,7 @@ func GridFirst3F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsaf
 	if engine == nil {
 		engine = openGrid[float64, [3]float64](s)
 	}
-	r0, r1 := engine.First((*broadside.Query[float64, [3]float64])(q), *(*func(h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact))
-	*(*broadside.Hit[float64, [3]float64])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float64, [3]float64])(q), *(*func(h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [3]float64])(r0At))
 	return r1
 }
 
@@ -5912,8 +5900,7 @@ func LooseFirst2F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsa
 	if engine == nil {
 		engine = openLoose[float32, [2]float32](s)
 	}
-	r0, r1 := engine.First((*broadside.Query[float32, [2]float32])(q), *(*func(h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact))
-	*(*broadside.Hit[float32, [2]float32])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float32, [2]float32])(q), *(*func(h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [2]float32])(r0At))
 	return r1
 }
 
@@ -5923,8 +5910,7 @@ func LooseFirst3F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsa
 	if engine == nil {
 		engine = openLoose[float32, [3]float32](s)
 	}
-	r0, r1 := engine.First((*broadside.Query[float32, [3]float32])(q), *(*func(h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact))
-	*(*broadside.Hit[float32, [3]float32])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float32, [3]float32])(q), *(*func(h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [3]float32])(r0At))
 	return r1
 }
 
@@ -5934,8 +5920,7 @@ func LooseFirst2F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsa
 	if engine == nil {
 		engine = openLoose[float64, [2]float64](s)
 	}
-	r0, r1 := engine.First((*broadside.Query[float64, [2]float64])(q), *(*func(h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact))
-	*(*broadside.Hit[float64, [2]float64])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float64, [2]float64])(q), *(*func(h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [2]float64])(r0At))
 	return r1
 }
 
@@ -5945,8 +5930,7 @@ func LooseFirst3F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsa
 	if engine == nil {
 		engine = openLoose[float64, [3]float64](s)
 	}
-	r0, r1 := engine.First((*broadside.Query[float64, [3]float64])(q), *(*func(h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact))
-	*(*broadside.Hit[float64, [3]float64])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float64, [3]float64])(q), *(*func(h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [3]float64])(r0At))
 	return r1
 }
 
@@ -7564,8 +7548,7 @@ func RTreeFirst2F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsa
 	if engine == nil {
 		engine = openRTree[float32, [2]float32](s)
 	}
-	r0, r1 := engine.First((*broadside.Query[float32, [2]float32])(q), *(*func(h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact))
-	*(*broadside.Hit[float32, [2]float32])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float32, [2]float32])(q), *(*func(h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [2]float32])(r0At))
 	return r1
 }
 
@@ -7575,8 +7558,7 @@ func RTreeFirst3F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsa
 	if engine == nil {
 		engine = openRTree[float32, [3]float32](s)
 	}
-	r0, r1 := engine.First((*broadside.Query[float32, [3]float32])(q), *(*func(h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact))
-	*(*broadside.Hit[float32, [3]float32])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float32, [3]float32])(q), *(*func(h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [3]float32])(r0At))
 	return r1
 }
 
@@ -7586,8 +7568,7 @@ func RTreeFirst2F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsa
 	if engine == nil {
 		engine = openRTree[float64, [2]float64](s)
 	}
-	r0, r1 := engine.First((*broadside.Query[float64, [2]float64])(q), *(*func(h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact))
-	*(*broadside.Hit[float64, [2]float64])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float64, [2]float64])(q), *(*func(h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [2]float64])(r0At))
 	return r1
 }
 
@@ -7597,8 +7578,7 @@ func RTreeFirst3F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsa
 	if engine == nil {
 		engine = openRTree[float64, [3]float64](s)
 	}
-	r0, r1 := engine.First((*broadside.Query[float64, [3]float64])(q), *(*func(h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact))
-	*(*broadside.Hit[float64, [3]float64])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float64, [3]float64])(q), *(*func(h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [3]float64])(r0At))
 	return r1
 }
 
@@ -8936,8 +8916,7 @@ func SnapshotFirst2F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At u
 	if engine == nil {
 		engine = openSnapshot[float32, [2]float32](s)
 	}
-	r0, r1 := engine.First((*broadside.Query[float32, [2]float32])(q), *(*func(h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact))
-	*(*broadside.Hit[float32, [2]float32])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float32, [2]float32])(q), *(*func(h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [2]float32])(r0At))
 	return r1
 }
 
@@ -8947,8 +8926,7 @@ func SnapshotFirst3F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At u
 	if engine == nil {
 		engine = openSnapshot[float32, [3]float32](s)
 	}
-	r0, r1 := engine.First((*broadside.Query[float32, [3]float32])(q), *(*func(h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact))
-	*(*broadside.Hit[float32, [3]float32])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float32, [3]float32])(q), *(*func(h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [3]float32])(r0At))
 	return r1
 }
 
@@ -8958,8 +8936,7 @@ func SnapshotFirst2F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At u
 	if engine == nil {
 		engine = openSnapshot[float64, [2]float64](s)
 	}
-	r0, r1 := engine.First((*broadside.Query[float64, [2]float64])(q), *(*func(h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact))
-	*(*broadside.Hit[float64, [2]float64])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float64, [2]float64])(q), *(*func(h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [2]float64])(r0At))
 	return r1
 }
 
@@ -8969,8 +8946,7 @@ func SnapshotFirst3F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At u
 	if engine == nil {
 		engine = openSnapshot[float64, [3]float64](s)
 	}
-	r0, r1 := engine.First((*broadside.Query[float64, [3]float64])(q), *(*func(h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact))
-	*(*broadside.Hit[float64, [3]float64])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float64, [3]float64])(q), *(*func(h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [3]float64])(r0At))
 	return r1
 }
 
@@ -9684,8 +9660,7 @@ func TransactionFirst2F32(tx *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0
 	if engine == nil {
 		engine = openTransaction[float32, [2]float32](tx)
 	}
-	r0, r1 := engine.First((*broadside.Query[float32, [2]float32])(q), *(*func(h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact))
-	*(*broadside.Hit[float32, [2]float32])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float32, [2]float32])(q), *(*func(h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [2]float32])(r0At))
 	return r1
 }
 
@@ -9695,8 +9670,7 @@ func TransactionFirst3F32(tx *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0
 	if engine == nil {
 		engine = openTransaction[float32, [3]float32](tx)
 	}
-	r0, r1 := engine.First((*broadside.Query[float32, [3]float32])(q), *(*func(h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact))
-	*(*broadside.Hit[float32, [3]float32])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float32, [3]float32])(q), *(*func(h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [3]float32])(r0At))
 	return r1
 }
 
@@ -9706,8 +9680,7 @@ func TransactionFirst2F64(tx *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0
 	if engine == nil {
 		engine = openTransaction[float64, [2]float64](tx)
 	}
-	r0, r1 := engine.First((*broadside.Query[float64, [2]float64])(q), *(*func(h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact))
-	*(*broadside.Hit[float64, [2]float64])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float64, [2]float64])(q), *(*func(h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [2]float64])(r0At))
 	return r1
 }
 
@@ -9717,8 +9690,7 @@ func TransactionFirst3F64(tx *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0
 	if engine == nil {
 		engine = openTransaction[float64, [3]float64](tx)
 	}
-	r0, r1 := engine.First((*broadside.Query[float64, [3]float64])(q), *(*func(h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact))
-	*(*broadside.Hit[float64, [3]float64])(r0At) = r0
+	r1 := engine.First((*broadside.Query[float64, [3]float64])(q), *(*func(h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [3]float64])(r0At))
 	return r1
 }
 

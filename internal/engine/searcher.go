@@ -86,18 +86,13 @@ func (s *searcher[T, V]) AppendNearest(dst []broadside.Hit[T, V], q *broadside.Q
 
 // First returns the nearest hit, by the distances that exact gives unless that is nil. [Searcher] has the rules.
 func (s *searcher[T, V]) First(
-	q *broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool),
-) (h broadside.Hit[T, V], found bool) {
-	found = s.first(&h, q, exact)
-	return // short enough to inline, which spares a copy of h
-}
-
-func (s *searcher[T, V]) first(h *broadside.Hit[T, V], q *broadside.Query[T, V], exact func(broadside.Hit[T, V], T) (T, bool)) bool {
+	q *broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool), hitOut *broadside.Hit[T, V],
+) (found bool) {
 	if exact == nil {
-		return walk.First(h, s.read(), unwrap.Query(q))
+		return walk.First(hitOut, s.read(), unwrap.Query(q))
 	}
 	defer s.leave()
-	return walk.FirstExact(h, s.enter(), unwrap.Query(q), exact)
+	return walk.FirstExact(hitOut, s.enter(), unwrap.Query(q), exact)
 }
 
 // checkBatch returns the members of a batch, if all are valid.

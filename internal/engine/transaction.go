@@ -93,17 +93,17 @@ func (tx *Transaction[T, V]) Nodes(yield func(Node[T, V]) bool) { tx.index.Nodes
 
 // First is [Searcher.First].
 func (tx *Transaction[T, V]) First(
-	q *broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool),
-) (broadside.Hit[T, V], bool) {
+	q *broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool), hitOut *broadside.Hit[T, V],
+) (found bool) {
 	if exact == nil {
-		return tx.index.First(q, nil)
+		return tx.index.First(q, nil, hitOut)
 	}
 	started := tx.shown
 	return tx.index.First(q, func(h broadside.Hit[T, V], best T) (T, bool) {
 		dist, ok := exact(h, best)
 		tx.mustBeCurrent(started)
 		return dist, ok
-	})
+	}, hitOut)
 }
 
 // EachBatch is [Searcher.EachBatch].
