@@ -173,6 +173,32 @@ func TestSmallStepAfterLargeOne(t *testing.T) {
 	requireWithin(t, 0.01, large.Looked, small.Looked)
 }
 
+func TestScatteredMoversCostAQueryEach(t *testing.T) {
+	const n, oneIn = 40_000, 17
+	var contacts [2][]broadside.Pair
+	for i, workers := range []int{1, 2} {
+		s := newStage(t, trees.BVHOptions{Workers: workers})
+		ids := s.scatter(n, usualReach(n), body{Category: 1}, body{Category: 1, Group: 1}, body{Category: 1, Static: true})
+		s.step()
+		before := par.Started()
+		movers := every(oneIn, ids)
+		requireWithin(t, 2, int64(len(movers)), s.jitter(movers, 1).Visits)
+		require.Equal(t, workers > 1, par.Started() > before)
+		require.NoError(t, s.phase.Validate())
+		contacts[i] = s.phase.AppendContacts(nil)
+	}
+	require.Equal(t, contacts[0], contacts[1])
+}
+
+func TestFewMoversInAHeapThatCannotTouchCostLittle(t *testing.T) {
+	const n = 4000
+	s := newStage(t, trees.BVHOptions{})
+	ids := s.scatter(n, 0.4, body{Category: 1, Group: 1})
+	s.step()
+	movers := every(100, ids)
+	requireWithin(t, 2, int64(len(movers)), s.jitter(movers, 1).Visits)
+}
+
 func TestWorkersShareMoversAmongStaticBodies(t *testing.T) {
 	const n = 40_000
 	s := newStage(t, trees.BVHOptions{Workers: 2})

@@ -52,6 +52,26 @@ func (h *history[T, V]) moveShare(tenths int) {
 	h.checkStep()
 }
 
+// A few touched bodies get a query each, unless those find many.
+func TestStepWithScatteredMovers(t *testing.T) {
+	kit.AllBackends(func(t *testing.T, g *kit.Gen[float32, [2]float32]) {
+		g.Style = kit.Smooth
+		for _, g.Span = range []int{30, 8, 2} {
+			h := newHistory(t, g, trees.BVHOptions{})
+			h.addAll(kit.Scale(800, 400))
+			h.checkStep()
+			for first := range 8 {
+				for i := first; i < len(h.items); i += 20 {
+					item := &h.items[i]
+					item.Box = h.nearby(item.Box)
+					require.NoError(t, h.phase.MoveAll([]int32{item.ID}, []broadside.Box2[float32]{item.Box}))
+				}
+				h.checkStep()
+			}
+		}
+	})(t, kit.NewGen[float32, [2]float32](1))
+}
+
 // A heap of many filters wastes enough for the step to draw kinds, which must lose no contact.
 func TestHeapOfMixedFilters(t *testing.T) {
 	kit.AllBackends(func(t *testing.T, g *kit.Gen[float32, [2]float32]) {

@@ -120,27 +120,6 @@ func (s *Set) chooseSources(workers int) {
 	s.old = rest.old
 }
 
-// lookUp appends each contact of the touched bodies once. It may leave out those that the last step found.
-func (s *Set) lookUp(dst []broadside.Pair, butLast bool) []broadside.Pair {
-	listed := func(id int32) bool { return butLast && s.touchedLast(id) }
-	for _, id := range s.touched {
-		if listed(id) {
-			continue
-		}
-		s.eachAsA(id, func(k Key, _ int32) {
-			if !listed(k.b()) {
-				dst = append(dst, k.Pair())
-			}
-		})
-		s.byB.each(id, func(k Key, _ int32) {
-			if s.State(k.a()) < s.now() && !listed(k.a()) {
-				dst = append(dst, k.Pair())
-			}
-		})
-	}
-	return dst
-}
-
 // divide cuts the range of keys into n parts.
 func (s *Set) divide(n int) {
 	s.parts = lengthen(s.parts, n)

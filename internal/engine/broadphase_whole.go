@@ -39,13 +39,12 @@ func (p *Broadphase[T, V]) Shrink() {
 	p.dropBuffers()
 	p.follower = follower[T, V]{}
 	p.summarize()
-	p.pruning.Marks = nil
-	p.pruning.Rules = nil
 }
 
 func (p *Broadphase[T, V]) dropBuffers() {
 	p.events = events{}
 	p.leaves = nil
+	p.pruning.Release()
 	p.transfers = nil
 	p.follower = follower[T, V]{stored: p.follower.stored, kernel: p.follower.kernel}
 }

@@ -18,6 +18,11 @@ const (
 	// drawVisits is the time that drawing the kinds takes.
 	bodiesPerVisit = 4
 	drawVisits     = 1024
+
+	// Queries beat a walk for pairs up to probesPerLeaf touched bodies in a leaf, and 2^dimensions in
+	// probeShare bodies. With more dimensions a leaf has more neighbours.
+	probesPerLeaf = 2
+	probeShare    = 64
 )
 
 // finder is the state of find.
@@ -47,7 +52,11 @@ func (p *Broadphase[T, V]) find(limit int64) []broadside.Pair {
 	}
 	p.pruning.All = p.unmarked || p.contacts.Restless() && p.mostLeavesTouched()
 	p.pruning.MaxPairs = limit
-	found, whole := p.prune(found, p.patience(), p.workers)
+	found, whole := p.probe(found)
+	if whole && int64(len(found)) <= limit {
+		return found
+	}
+	found, whole = p.prune(found, p.patience(), p.workers)
 	if !whole && int64(len(found)) <= limit {
 		p.redrawKinds()
 		found, whole = p.prune(found, math.MaxInt64, p.workers)
@@ -101,15 +110,31 @@ func (p *Broadphase[T, V]) summarize() {
 
 func (p *Broadphase[T, V]) mark() { p.leaves = p.bodies.forest.Mark(p.leaves, p.contacts.Touched()) }
 
+// probe reports whether the touched bodies are scattered enough for walk.Probe, and that has found all.
+func (p *Broadphase[T, V]) probe(memory []broadside.Pair) ([]broadside.Pair, bool) {
+	var space V
+	touched, f := len(p.contacts.Touched()), p.bodies.forest
+	if p.pruning.All || touched > f.Len/(probeShare>>len(space)) || touched > probesPerLeaf*len(p.leaves) {
+		return memory, false
+	}
+	return walk.Probe(memory[:0], &f.Tree, p.leaves, p.job(p.workers))
+}
+
 func (p *Broadphase[T, V]) prune(memory []broadside.Pair, maxWaste int64, workers int) ([]broadside.Pair, bool) {
-	f, job := p.bodies.forest, &p.pruning
-	job.Marks = f.Sieve.Marks
-	job.Rules = f.Sieve.Rules
+	job := p.job(workers)
 	job.Plain = job.All && !p.filters.ruled() && p.staticsKeepApart()
+	job.MaxWaste = maxWaste
+	return walk.Prune(memory[:0], &p.bodies.forest.Tree, job)
+}
+
+// job returns the terms that both walks need.
+func (p *Broadphase[T, V]) job(workers int) *walk.Pruning {
+	job, sieve := &p.pruning, &p.bodies.forest.Sieve
+	job.Marks = sieve.Marks
+	job.Rules = sieve.Rules
 	job.Touched = len(p.contacts.Touched())
 	job.Workers = workers
-	job.MaxWaste = maxWaste
-	return walk.Prune(memory[:0], &f.Tree, job)
+	return job
 }
 
 // redrawKinds draws the kinds from the bodies in the touched leaves.

@@ -22,6 +22,7 @@ const (
 var spreadTables = abi.NewSpread()
 
 // Pruning is the terms of a Prune, and its counts. A visit is a look at one pair of blocks.
+// A Probe counts one for each query, and for each block of hits.
 type Pruning struct {
 	Marks   []abi.Marks
 	Rules   []abi.Rules
@@ -33,6 +34,7 @@ type Pruning struct {
 	// The walk stops soon after it has exceeded either of these.
 	MaxPairs, MaxWaste int64
 
+	probes        []block.Slot // memory for Probe
 	pairs, visits atomic.Int64
 	stopped       atomic.Bool
 }
@@ -42,6 +44,13 @@ func (j *Pruning) Reset() {
 	j.pairs.Store(0)
 	j.visits.Store(0)
 	j.stopped.Store(false)
+}
+
+// Release lets go of all memory, its own and the tree's.
+func (j *Pruning) Release() {
+	j.Marks = nil
+	j.Rules = nil
+	j.probes = nil
 }
 
 // Visits returns the number of visits in the last walk.
