@@ -22,6 +22,7 @@ var frameScenarios = []scenario{
 	{"bounce", "all bounce at up to 0.25", frameSizes, players, bounce[vec2], bounce[vec3]},
 	{"particles", "boxes of one size bounce at up to 2; CellSize 4", frameSizes, players, particles[vec2], particles[vec3]},
 	{"few", "one in 200 bounces at up to 0.25, for four times the steps", frameSizes, players, few[vec2], few[vec3]},
+	{"scattered", "each frame another 1% move, by up to half a box for every 100 frames", frameSizes, players, scattered[vec2], scattered[vec3]},
 	{"tiles", "static tiles, one in 1,000 replaced each frame, for four times the steps", frameSizes, players, tiles[vec2], tiles[vec3]},
 	{"respawn", "calm, and each frame 1% are removed, and added elsewhere", frameSizes, players, respawn[vec2], respawn[vec3]},
 	{"fliers", "calm, but 2% fly 10 to 20 boxes a frame", frameSizes, players, fliers[vec2], fliers[vec3]},
@@ -51,6 +52,10 @@ func particles[V broadside.Vec[float32]](r *row) error {
 
 func few[V broadside.Vec[float32]](r *row) error {
 	return playEvenly(r, r.config(), longer*r.Steps, bouncing(usual[V](r.size), 200, 0.25))
+}
+
+func scattered[V broadside.Vec[float32]](r *row) error {
+	return playEvenly(r, r.config(), r.Steps, takingTurns(usual[V](r.size)))
 }
 
 func tiles[V broadside.Vec[float32]](r *row) error {

@@ -25,6 +25,24 @@ func bouncing[V broadside.Vec[float32]](w *scene.Workload[float32, V], stride in
 	return func() work.Script[float32, V] { return beginningAt(w, work.NewMotion(w, stride).Hasten(speed).Next) }
 }
 
+// takingTurns moves another 1% of the boxes in each frame, as when those have left their fat ones.
+func takingTurns[V broadside.Vec[float32]](w *scene.Workload[float32, V]) script[V] {
+	return func() work.Script[float32, V] {
+		m := work.NewMotion(w, 1).Hasten(work.CalmSpeed / 10)
+		draw := drawing(len(w.Boxes), 100)
+		var change work.Change[float32, V]
+		return beginningAt(w, func() work.Change[float32, V] {
+			m.Bounce()
+			change.IDs = draw()
+			change.Boxes = change.Boxes[:0]
+			for _, id := range change.IDs {
+				change.Boxes = append(change.Boxes, m.Boxes[id])
+			}
+			return change
+		})
+	}
+}
+
 // flying is calm, except that every 50th box moves 10 to 20 units a frame.
 func flying[V broadside.Vec[float32]](w *scene.Workload[float32, V]) script[V] {
 	return func() work.Script[float32, V] {
