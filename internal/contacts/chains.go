@@ -37,6 +37,9 @@ func (c *chains) placeOf(slot int32) uint32 {
 	return c.first() + uint32(slot)
 }
 
+// Inlined, this would make placeOf too large to inline.
+//
+//go:noinline
 func (c *chains) farPlaceOf(slot int32) uint32 {
 	i, _ := slices.BinarySearch(c.far, slot)
 	return end + 1 + uint32(i)

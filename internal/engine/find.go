@@ -23,6 +23,8 @@ const (
 	// probeShare bodies. With more dimensions a leaf has more neighbours.
 	probesPerLeaf = 2
 	probeShare    = 64
+	// leastProbes is the fewest queries that are worth starting a batch.
+	leastProbes = 8
 )
 
 // finder is the state of find.
@@ -114,7 +116,8 @@ func (p *Broadphase[T, V]) mark() { p.leaves = p.bodies.forest.Mark(p.leaves, p.
 func (p *Broadphase[T, V]) probe(memory []broadside.Pair) ([]broadside.Pair, bool) {
 	var space V
 	touched, f := len(p.contacts.Touched()), p.bodies.forest
-	if p.pruning.All || touched > f.Len/(probeShare>>len(space)) || touched > probesPerLeaf*len(p.leaves) {
+	scattered := touched <= f.Len/(probeShare>>len(space)) && touched <= probesPerLeaf*len(p.leaves)
+	if p.pruning.All || touched < leastProbes || !scattered {
 		return memory, false
 	}
 	return walk.Probe(memory[:0], &f.Tree, p.leaves, p.job(p.workers))
