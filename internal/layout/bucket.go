@@ -28,7 +28,8 @@ type buckets[T broadside.Float, V broadside.Vec[T]] struct {
 	f *forest.Forest[T, V]
 	partitions[T, V]
 	budget
-	optimizing bool // during Optimize
+	wasteWeight T    // see survey
+	optimizing  bool // during Optimize
 
 	// Memory to reuse.
 	strays  []forest.Stray[T, V]

@@ -30,8 +30,10 @@ const (
 	gain = 0.55
 	// tolerance is the excess that is not worth mending.
 	tolerance = 0.04
-	// wasteWeight is what a block that could be spared counts for.
-	wasteWeight = 0.4
+	// A block that could be spared counts for treeWaste in a tree, and for cellWaste in a cell. There
+	// moves keep taking items in and out, which splits leaves faster than it swells them.
+	treeWaste = 0.4
+	cellWaste = 1.6
 	// levelWeight is how many blocks one on the level above them counts for.
 	levelWeight = 4
 	// heapShare is the least part of a heap's volume that an item fills.
@@ -175,7 +177,7 @@ func (b *buckets[T, V]) survey(anchor block.Slot) uint8 {
 		swell = 0
 	}
 	waste := T(T(sum.blocks)/T(forest.BlocksFor(b.f.SizeAt(anchor)))) - 1
-	rate := T(gain * rateUnit * (swell + T(wasteWeight*waste) - tolerance))
+	rate := T(gain * rateUnit * (swell + T(b.wasteWeight*waste) - tolerance))
 	return uint8(min(max(rate+0.5, 0), maxRate))
 }
 

@@ -70,7 +70,7 @@ func NewGrid[T broadside.Float, V broadside.Vec[T]](f *forest.Forest[T, V], orig
 		corner[k] = float64(origin[k])
 	}
 	g := &Grid[T, V]{shape: newGridShape(corner, cellSize, counts), recent: noTile}
-	g.cells = cells[T, V]{buckets: buckets[T, V]{f: f}, division: g, fan: block.Lanes, maxItems: maxShared}
+	g.cells = cells[T, V]{buckets: buckets[T, V]{f: f, wasteWeight: cellWaste}, division: g, fan: block.Lanes, maxItems: maxShared}
 	g.makeRoom(capacity)
 	return g
 }

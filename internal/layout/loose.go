@@ -31,7 +31,7 @@ func NewLoose[T broadside.Float, V broadside.Vec[T]](
 		world: looseCell[T, V]{world, int32(maxDepth - 1)},
 		slack: T(min(looseness-1, float64(query.Largest[T]()))),
 	}
-	l.cells = cells[T, V]{buckets: buckets[T, V]{f: f}, division: l, fan: 1 << len(world.Min), maxItems: maxItems}
+	l.cells = cells[T, V]{buckets: buckets[T, V]{f: f, wasteWeight: cellWaste}, division: l, fan: 1 << len(world.Min), maxItems: maxItems}
 	l.makeRoom(capacity)
 	return l
 }

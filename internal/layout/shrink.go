@@ -9,7 +9,7 @@ import (
 func (b *buckets[T, V]) shrink() (moved []uint32) {
 	moved = b.f.Shrink()
 	old := b.partitions
-	*b = buckets[T, V]{f: b.f}
+	*b = buckets[T, V]{f: b.f, wasteWeight: b.wasteWeight}
 	if len(old.regions) > 0 {
 		b.transplantBelow(&old, forest.Top)
 	}

@@ -18,7 +18,7 @@ type Tree[T broadside.Float, V broadside.Vec[T]] struct {
 
 // NewTree returns the layout for an empty forest, with room for capacity items.
 func NewTree[T broadside.Float, V broadside.Vec[T]](f *forest.Forest[T, V], fatten forest.Fatten[T, V], capacity int) *Tree[T, V] {
-	t := &Tree[T, V]{buckets: buckets[T, V]{f: f}}
+	t := &Tree[T, V]{buckets: buckets[T, V]{f: f, wasteWeight: treeWaste}}
 	for l := range t.classes {
 		t.classes[l].reset()
 	}
