@@ -119,7 +119,9 @@ func (w *castWindow[T, V]) offer(s *abi.CastBatch, exact memberTest[T, V]) {
 		item := foundBy(&s.Casts[i], w.tree)
 		o.item = item
 		o.member = i
-		readHit(&o.hit, w.tree, query.Slab, neighborOf[T](item))
+		if exact != nil {
+			readHit(&o.hit, w.tree, query.Slab, neighborOf[T](item))
+		}
 		n += int(item.Before(w.best[i])) & query.Bit(item.ID() != w.qs[i].Skip)
 	}
 	offers := w.offers[:n]
