@@ -190,6 +190,23 @@ func TestScatteredMoversCostAQueryEach(t *testing.T) {
 	require.Equal(t, contacts[0], contacts[1])
 }
 
+// The movers take turns, or they would get a layer of their own and no longer be scattered.
+func TestScatteredMoversDoNotAllocate(t *testing.T) {
+	const n, movers, turns = 4000, 40, 4
+	s := newStage(t, trees.BVHOptions{})
+	ids := s.scatter(n, usualReach(n), body{Category: 1})
+	s.step()
+	var err error
+	kit.NoAllocs(t, "MoveAll and Step", func() {
+		for from := 0; from < turns*movers && err == nil; from += movers {
+			err = s.phase.MoveAll(ids[from:from+movers], s.homes[from:from+movers])
+			s.phase.Step()
+		}
+	})
+	require.NoError(t, err)
+	requireWithin(t, 2, movers, trees.StepWork(s.phase).Visits)
+}
+
 func TestFewMoversInAHeapThatCannotTouchCostLittle(t *testing.T) {
 	const n = 4000
 	s := newStage(t, trees.BVHOptions{})

@@ -6,6 +6,7 @@ import (
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/contacts"
 	"github.com/broadside/broadside/internal/layout"
+	"github.com/broadside/broadside/internal/query"
 )
 
 func (b *Body[T, V]) filter() filter {
@@ -26,6 +27,8 @@ type Broadphase[T broadside.Float, V broadside.Vec[T]] struct {
 	follower  follower[T, V]
 	transfers []int32
 	events    events
+
+	queries []query.Params[T, V] // memory for probe
 }
 
 // NewBroadphase returns an empty Broadphase.

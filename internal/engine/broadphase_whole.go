@@ -44,6 +44,7 @@ func (p *Broadphase[T, V]) Shrink() {
 func (p *Broadphase[T, V]) dropBuffers() {
 	p.events = events{}
 	p.leaves = nil
+	p.queries = nil
 	p.pruning.Release()
 	p.transfers = nil
 	p.follower = follower[T, V]{stored: p.follower.stored, kernel: p.follower.kernel}
@@ -93,7 +94,7 @@ func (p *Broadphase[T, V]) Bounds() (broadside.Box[T, V], bool) { return p.bound
 // Stats measures the tree, by visiting all of it.
 func (p *Broadphase[T, V]) Stats() Stats {
 	stats := p.bodies.Stats()
-	stats.Bytes += p.filters.rules.Bytes() + p.contacts.Bytes() + p.follower.bytes()
+	stats.Bytes += p.filters.rules.Bytes() + p.contacts.Bytes() + p.follower.bytes() + reuse.Bytes(p.queries)
 	stats.Bytes += reuse.Bytes(p.events.pairs) + reuse.Bytes(p.events.contacts) + reuse.Bytes(p.leaves) + reuse.Bytes(p.transfers)
 	return stats
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/forest"
 	"github.com/broadside/broadside/internal/par"
+	"github.com/broadside/broadside/internal/reuse"
 	"github.com/broadside/broadside/internal/walk"
 )
 
@@ -120,7 +121,8 @@ func (p *Broadphase[T, V]) probe(memory []broadside.Pair) ([]broadside.Pair, boo
 	if p.pruning.All || touched < leastProbes || !scattered {
 		return memory, false
 	}
-	return walk.Probe(memory[:0], &f.Tree, p.leaves, p.job(p.workers))
+	p.queries = reuse.Resize(p.queries, touched)
+	return walk.Probe(memory[:0], &f.Tree, p.leaves, p.queries, p.job(p.workers))
 }
 
 func (p *Broadphase[T, V]) prune(memory []broadside.Pair, maxWaste int64, workers int) ([]broadside.Pair, bool) {

@@ -18,8 +18,9 @@ const hitsPerProbe = 16
 // if they are scattered, since Prune would pair the whole leaf of each with all its neighbours.
 //
 // It applies the filters only to its hits. So it gives up where those are many, and then returns false.
+// qs is zero or has box queries, one for each touched body. On the stack they would escape.
 func Probe[T broadside.Float, V broadside.Vec[T]](
-	dst []broadside.Pair, t *block.Tree[T, V], leaves []block.Ref, job *Pruning,
+	dst []broadside.Pair, t *block.Tree[T, V], leaves []block.Ref, qs []query.Params[T, V], job *Pruning,
 ) ([]broadside.Pair, bool) {
 	job.Reset()
 	job.probes = reuse.Resize(job.probes, job.Touched)[:0]
@@ -33,18 +34,20 @@ func Probe[T broadside.Float, V broadside.Vec[T]](
 		tasks := workers * tasksEach
 		dst = pairLists.join(dst, workers, tasks, func(list []broadside.Pair, i int) []broadside.Pair {
 			from, to := par.Range(all, tasks, i)
-			return probeWindows(list, t, job, from, to)
+			return probeWindows(list, t, qs, job, from, to)
 		})
 	} else {
 		pairLists.skip()
-		dst = probeWindows(dst, t, job, 0, all)
+		dst = probeWindows(dst, t, qs, job, 0, all)
 	}
 	return dst, !job.stopped.Load()
 }
 
 // probeWindows judges each window by itself, so that whether Probe gives up does not depend on the workers.
-func probeWindows[T broadside.Float, V broadside.Vec[T]](dst []broadside.Pair, t *block.Tree[T, V], job *Pruning, from, to int) []broadside.Pair {
-	var qs [window]query.Params[T, V]
+func probeWindows[T broadside.Float, V broadside.Vec[T]](
+	dst []broadside.Pair, t *block.Tree[T, V], qs []query.Params[T, V], job *Pruning, from, to int,
+) []broadside.Pair {
+	qs = qs[min(from*window, len(qs)):] // each task reuses those of its first window
 	var box broadside.Box[T, V]
 	s := borrow()
 	for at := from; at < to && !job.stopped.Load(); at++ {
