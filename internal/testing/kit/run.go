@@ -106,6 +106,8 @@ func NoAllocs(tb testing.TB, what string, f func()) {
 
 // AllocatedBytes returns how much the process allocates while f runs.
 func AllocatedBytes(f func()) int64 {
+	// With an idle processor the runtime may start a thread, which allocates. AllocsPerRun does this too.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	f()
