@@ -53,3 +53,15 @@ type Crossing2[T Float] = Crossing[T, [2]T]
 
 // Crossing3 is [Crossing] in 3D.
 type Crossing3[T Float] = Crossing[T, [3]T]
+
+// Capsule2 is [Capsule] in 2D.
+type Capsule2[T Float] = Capsule[T, [2]T]
+
+// Capsule3 is [Capsule] in 3D.
+type Capsule3[T Float] = Capsule[T, [3]T]
+
+// Transform2 is [Transform] in 2D.
+type Transform2[T Float] = Transform[T, [2]T]
+
+// Transform3 is [Transform] in 3D.
+type Transform3[T Float] = Transform[T, [3]T]
