@@ -832,7 +832,7 @@ notPlain:
 	VPBROADCASTD (R13)(R10*8), Y0        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 	VPERMD 128(R12), Y0, Y0              // Block.Refs
 	MOVQ 64(AX), R11                     // Walk.Out
 	VMOVUPS fill0<>+0(SB), Y1
@@ -846,7 +846,7 @@ notPlain:
 	ADDQ R11, R9
 	JMP count
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R11
 	VMOVD R11, X1
 	VPBROADCASTD X1, Y1
@@ -865,7 +865,7 @@ slotsAndDistances:
 	JMP count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	TESTQ $+16, 56(AX)                   // Walk.Mode
@@ -1244,7 +1244,7 @@ notPlain:
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y0
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 	VPERMD 128(R12), Y1, Y1              // Block.Refs
 	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y0, Y1, Y2
@@ -1257,7 +1257,7 @@ notPlain:
 	ADDQ R11, R9
 	JMP count
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R11
 	VMOVD R11, X2
 	VPBROADCASTD X2, Y2
@@ -1275,7 +1275,7 @@ slotsAndDistances:
 	JMP count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	TESTQ $+16, 56(AX)                   // Walk.Mode
@@ -1551,7 +1551,7 @@ notPlain:
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y0
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 	VPERMD 128(R12), Y1, Y1              // Block.Refs
 	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y0, Y1, Y2
@@ -1564,7 +1564,7 @@ notPlain:
 	ADDQ R11, R9
 	JMP count
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R11
 	VMOVD R11, X2
 	VPBROADCASTD X2, Y2
@@ -1582,7 +1582,7 @@ slotsAndDistances:
 	JMP count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	TESTQ $+16, 56(AX)                   // Walk.Mode
@@ -2012,7 +2012,7 @@ notPlain:
 	VPBROADCASTD (R13)(R10*8), Y0        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 	VPERMD 128(R12), Y0, Y0              // Block.Refs
 	MOVQ 64(AX), R11                     // Walk.Out
 	VMOVUPS fill0<>+0(SB), Y1
@@ -2026,7 +2026,7 @@ notPlain:
 	ADDQ R11, R9
 	JMP count
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R11
 	VMOVD R11, X1
 	VPBROADCASTD X1, Y1
@@ -2045,7 +2045,7 @@ slotsAndDistances:
 	JMP count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	TESTQ $+16, 56(AX)                   // Walk.Mode
@@ -2415,7 +2415,7 @@ notPlain:
 	VPBROADCASTD (R13)(R10*8), Y0        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 	VPERMD 192(R12), Y0, Y0              // Block.Refs
 	MOVQ 64(AX), R11                     // Walk.Out
 	VMOVUPS fill0<>+0(SB), Y1
@@ -2429,7 +2429,7 @@ notPlain:
 	ADDQ R11, R9
 	JMP count
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R11
 	VMOVD R11, X1
 	VPBROADCASTD X1, Y1
@@ -2448,7 +2448,7 @@ slotsAndDistances:
 	JMP count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	TESTQ $+16, 56(AX)                   // Walk.Mode
@@ -2857,7 +2857,7 @@ notPlain:
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y0
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 	VPERMD 192(R12), Y1, Y1              // Block.Refs
 	MOVQ 64(AX), R11                     // Walk.Out
 	VPUNPCKLDQ Y0, Y1, Y2
@@ -2870,7 +2870,7 @@ notPlain:
 	ADDQ R11, R9
 	JMP count
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R11
 	VMOVD R11, X2
 	VPBROADCASTD X2, Y2
@@ -2888,7 +2888,7 @@ slotsAndDistances:
 	JMP count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	TESTQ $+16, 56(AX)                   // Walk.Mode
@@ -3192,7 +3192,7 @@ notPlain:
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y0
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 	VPERMD 192(R12), Y1, Y1              // Block.Refs
 	MOVQ 64(AX), R10                     // Walk.Out
 	VPUNPCKLDQ Y0, Y1, Y2
@@ -3205,7 +3205,7 @@ notPlain:
 	ADDQ R10, R9
 	JMP count
 
-slotsAndDistances:
+addrsAndDistances:
 	MOVQ R11, R10
 	ANDQ $-8, R10
 	VMOVD R10, X2
@@ -3224,7 +3224,7 @@ slotsAndDistances:
 	JMP count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	TESTQ $+16, 56(AX)                   // Walk.Mode
@@ -3684,7 +3684,7 @@ notPlain:
 	VPBROADCASTD (R13)(R10*8), Y0        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 	VPERMD 192(R12), Y0, Y0              // Block.Refs
 	MOVQ 64(AX), R11                     // Walk.Out
 	VMOVUPS fill0<>+0(SB), Y1
@@ -3698,7 +3698,7 @@ notPlain:
 	ADDQ R11, R9
 	JMP count
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R11
 	VMOVD R11, X1
 	VPBROADCASTD X1, Y1
@@ -3717,7 +3717,7 @@ slotsAndDistances:
 	JMP count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	TESTQ $+16, 56(AX)                   // Walk.Mode
@@ -4107,7 +4107,7 @@ notPlain:
 	VMOVUPS fill0<>+0(SB), Y0
 	VMOVUPS Y0, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 
 	// A loop's cursor.
 	MOVQ R10, R11
@@ -4131,7 +4131,7 @@ lane1:
 lanesDone2:
 	JMP count
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R11
 
 	// A loop's cursor.
@@ -4158,7 +4158,7 @@ lanesDone4:
 	JMP count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	TESTQ $+16, 56(AX)                   // Walk.Mode
@@ -4601,7 +4601,7 @@ notPlain:
 	VMOVUPS Y4, 128(AX)                  // Walk.Dist
 	VMOVUPS Y0, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 
 	// A loop's cursor.
 	MOVQ R10, R11
@@ -4625,7 +4625,7 @@ lane1:
 lanesDone2:
 	JMP count
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R11
 
 	// A loop's cursor.
@@ -4652,7 +4652,7 @@ lanesDone4:
 	JMP count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	TESTQ $+16, 56(AX)                   // Walk.Mode
@@ -4973,7 +4973,7 @@ notPlain:
 	VMOVUPS Y0, 128(AX)                  // Walk.Dist
 	VMOVUPS Y1, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 
 	// A loop's cursor.
 	MOVQ R10, R11
@@ -4997,7 +4997,7 @@ lane1:
 lanesDone2:
 	JMP count
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R11
 
 	// A loop's cursor.
@@ -5024,7 +5024,7 @@ lanesDone4:
 	JMP count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	TESTQ $+16, 56(AX)                   // Walk.Mode
@@ -5525,7 +5525,7 @@ notPlain:
 	VMOVUPS fill0<>+0(SB), Y0
 	VMOVUPS Y0, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 
 	// A loop's cursor.
 	MOVQ R10, R11
@@ -5549,7 +5549,7 @@ lane9:
 lanesDone10:
 	JMP count
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R11
 
 	// A loop's cursor.
@@ -5576,7 +5576,7 @@ lanesDone12:
 	JMP count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	TESTQ $+16, 56(AX)                   // Walk.Mode
@@ -6002,7 +6002,7 @@ notPlain:
 	VMOVUPS fill0<>+0(SB), Y0
 	VMOVUPS Y0, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 
 	// A loop's cursor.
 	MOVQ R10, R11
@@ -6026,7 +6026,7 @@ lane1:
 lanesDone2:
 	JMP count
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R11
 
 	// A loop's cursor.
@@ -6053,7 +6053,7 @@ lanesDone4:
 	JMP count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	TESTQ $+16, 56(AX)                   // Walk.Mode
@@ -6555,7 +6555,7 @@ notPlain:
 	VMOVUPS Y1, 128(AX)                  // Walk.Dist
 	VMOVUPS Y0, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 
 	// A loop's cursor.
 	MOVQ R10, R11
@@ -6579,7 +6579,7 @@ lane1:
 lanesDone2:
 	JMP count
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R11
 
 	// A loop's cursor.
@@ -6606,7 +6606,7 @@ lanesDone4:
 	JMP count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	TESTQ $+16, 56(AX)                   // Walk.Mode
@@ -6972,7 +6972,7 @@ notPlain:
 	VMOVUPS Y1, 128(AX)                  // Walk.Dist
 	VMOVUPS Y0, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 
 	// A loop's cursor.
 	MOVQ R13, R10
@@ -6996,7 +6996,7 @@ lane1:
 lanesDone2:
 	JMP count
 
-slotsAndDistances:
+addrsAndDistances:
 	MOVQ R11, R10
 	ANDQ $-8, R10
 
@@ -7024,7 +7024,7 @@ lanesDone4:
 	JMP count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	TESTQ $+16, 56(AX)                   // Walk.Mode
@@ -7576,7 +7576,7 @@ notPlain:
 	VMOVUPS fill0<>+0(SB), Y0
 	VMOVUPS Y0, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 
 	// A loop's cursor.
 	MOVQ R10, R11
@@ -7600,7 +7600,7 @@ lane9:
 lanesDone10:
 	JMP count
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R11
 
 	// A loop's cursor.
@@ -7627,7 +7627,7 @@ lanesDone12:
 	JMP count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	TESTQ $+16, 56(AX)                   // Walk.Mode

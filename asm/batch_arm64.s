@@ -2540,7 +2540,7 @@ notPlain:
 	// Mode Distances: output each item with its distance.
 	ADD R12<<5, R19, R22
 	FLDPQ 0(R22), (F3, F4)               // partition4[i]
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 	FLDPQ 128(R21), (F0, F1)             // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
@@ -2555,7 +2555,7 @@ notPlain:
 	ADD R20, R8, R8
 	B count
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R20, R20
 	WORD $0x4e040e81                     // dup v1.4s, w20
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
@@ -2574,7 +2574,7 @@ slotsAndDistances:
 	B count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	TBNZ $4, R9, grouped
 	AND $-8, R20, R20
@@ -3162,7 +3162,7 @@ notPlain:
 	FLDPQ 0(R22), (F2, F3)               // partition4[i]
 	WORD $0x4e022007                     // tbl v7.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e032008                     // tbl v8.16b, {v0.16b, v1.16b}, v3.16b
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 	FLDPQ 128(R21), (F0, F1)             // Block.Refs
 	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e032000                     // tbl v0.16b, {v0.16b, v1.16b}, v3.16b
@@ -3177,7 +3177,7 @@ notPlain:
 	ADD R20, R8, R8
 	B count
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R20, R20
 	WORD $0x4e040e81                     // dup v1.4s, w20
 	WORD $0x4ea18520                     // add v0.4s, v9.4s, v1.4s
@@ -3196,7 +3196,7 @@ slotsAndDistances:
 	B count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	TBNZ $4, R9, grouped
 	AND $-8, R20, R20
@@ -3602,7 +3602,7 @@ notPlain:
 	FLDPQ 0(R22), (F2, F6)               // partition4[i]
 	WORD $0x4e022009                     // tbl v9.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e06200a                     // tbl v10.16b, {v0.16b, v1.16b}, v6.16b
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 	FLDPQ 128(R21), (F0, F1)             // Block.Refs
 	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
@@ -3617,7 +3617,7 @@ notPlain:
 	ADD R20, R8, R8
 	B count
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R20, R20
 	WORD $0x4e040e81                     // dup v1.4s, w20
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
@@ -3636,7 +3636,7 @@ slotsAndDistances:
 	B count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	TBNZ $4, R9, grouped
 	AND $-8, R20, R20
@@ -4244,7 +4244,7 @@ notPlain:
 	// Mode Distances: output each item with its distance.
 	ADD R12<<5, R19, R22
 	FLDPQ 0(R22), (F4, F5)               // partition4[i]
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 	FLDPQ 128(R21), (F0, F1)             // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
@@ -4259,7 +4259,7 @@ notPlain:
 	ADD R20, R8, R8
 	B count
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R20, R20
 	WORD $0x4e040e81                     // dup v1.4s, w20
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
@@ -4278,7 +4278,7 @@ slotsAndDistances:
 	B count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	TBNZ $4, R9, grouped
 	AND $-8, R20, R20
@@ -4847,7 +4847,7 @@ notPlain:
 	// Mode Distances: output each item with its distance.
 	ADD R12<<5, R19, R22
 	FLDPQ 0(R22), (F3, F4)               // partition4[i]
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 	FLDPQ 192(R21), (F0, F1)             // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
@@ -4862,7 +4862,7 @@ notPlain:
 	ADD R20, R8, R8
 	B count
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R20, R20
 	WORD $0x4e040e81                     // dup v1.4s, w20
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
@@ -4881,7 +4881,7 @@ slotsAndDistances:
 	B count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	TBNZ $4, R9, grouped
 	AND $-8, R20, R20
@@ -5552,7 +5552,7 @@ notPlain:
 	FLDPQ 0(R22), (F2, F3)               // partition4[i]
 	WORD $0x4e022007                     // tbl v7.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e032008                     // tbl v8.16b, {v0.16b, v1.16b}, v3.16b
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 	FLDPQ 192(R21), (F0, F1)             // Block.Refs
 	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e032000                     // tbl v0.16b, {v0.16b, v1.16b}, v3.16b
@@ -5567,7 +5567,7 @@ notPlain:
 	ADD R20, R8, R8
 	B count
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R20, R20
 	WORD $0x4e040e81                     // dup v1.4s, w20
 	WORD $0x4ea18520                     // add v0.4s, v9.4s, v1.4s
@@ -5586,7 +5586,7 @@ slotsAndDistances:
 	B count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	TBNZ $4, R9, grouped
 	AND $-8, R20, R20
@@ -6047,7 +6047,7 @@ notPlain:
 	FLDPQ 0(R22), (F2, F6)               // partition4[i]
 	WORD $0x4e022009                     // tbl v9.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e06200a                     // tbl v10.16b, {v0.16b, v1.16b}, v6.16b
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 	FLDPQ 192(R21), (F0, F1)             // Block.Refs
 	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
@@ -6062,7 +6062,7 @@ notPlain:
 	ADD R20, R8, R8
 	B count
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R20, R20
 	WORD $0x4e040e81                     // dup v1.4s, w20
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
@@ -6081,7 +6081,7 @@ slotsAndDistances:
 	B count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	TBNZ $4, R9, grouped
 	AND $-8, R20, R20
@@ -6758,7 +6758,7 @@ notPlain:
 	// Mode Distances: output each item with its distance.
 	ADD R12<<5, R19, R22
 	FLDPQ 0(R22), (F4, F5)               // partition4[i]
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 	FLDPQ 192(R21), (F0, F1)             // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
@@ -6773,7 +6773,7 @@ notPlain:
 	ADD R20, R8, R8
 	B count
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R20, R20
 	WORD $0x4e040e81                     // dup v1.4s, w20
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
@@ -6792,7 +6792,7 @@ slotsAndDistances:
 	B count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	TBNZ $4, R9, grouped
 	AND $-8, R20, R20
@@ -7408,7 +7408,7 @@ notPlain:
 	FMOVQ F6, 144(R0)                    // Walk.Dist
 	FMOVQ F6, 160(R0)                    // Walk.Dist
 	FMOVQ F6, 176(R0)                    // Walk.Dist
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 
 	// A loop's cursor.
 	MOVD R12, R20
@@ -7433,7 +7433,7 @@ lane1:
 lanesDone2:
 	B count
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R20, R20
 
 	// A loop's cursor.
@@ -7459,7 +7459,7 @@ lanesDone4:
 	B count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	TBNZ $4, R9, grouped
 	AND $-8, R20, R20
@@ -8217,7 +8217,7 @@ notPlain:
 	FMOVQ F4, 144(R0)                    // Walk.Dist
 	FMOVQ F5, 160(R0)                    // Walk.Dist
 	FMOVQ F9, 176(R0)                    // Walk.Dist
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 
 	// A loop's cursor.
 	MOVD R12, R20
@@ -8242,7 +8242,7 @@ lane1:
 lanesDone2:
 	B count
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R20, R20
 
 	// A loop's cursor.
@@ -8268,7 +8268,7 @@ lanesDone4:
 	B count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	TBNZ $4, R9, grouped
 	AND $-8, R20, R20
@@ -8780,7 +8780,7 @@ notPlain:
 	FMOVQ F1, 144(R0)                    // Walk.Dist
 	FMOVQ F5, 160(R0)                    // Walk.Dist
 	FMOVQ F9, 176(R0)                    // Walk.Dist
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 
 	// A loop's cursor.
 	MOVD R12, R20
@@ -8805,7 +8805,7 @@ lane1:
 lanesDone2:
 	B count
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R20, R20
 
 	// A loop's cursor.
@@ -8831,7 +8831,7 @@ lanesDone4:
 	B count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	TBNZ $4, R9, grouped
 	AND $-8, R20, R20
@@ -9595,7 +9595,7 @@ notPlain:
 	FMOVQ F2, 144(R0)                    // Walk.Dist
 	FMOVQ F2, 160(R0)                    // Walk.Dist
 	FMOVQ F2, 176(R0)                    // Walk.Dist
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 
 	// A loop's cursor.
 	MOVD R12, R20
@@ -9620,7 +9620,7 @@ lane9:
 lanesDone10:
 	B count
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R20, R20
 
 	// A loop's cursor.
@@ -9646,7 +9646,7 @@ lanesDone12:
 	B count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	TBNZ $4, R9, grouped
 	AND $-8, R20, R20
@@ -10363,7 +10363,7 @@ notPlain:
 	FMOVQ F6, 144(R0)                    // Walk.Dist
 	FMOVQ F6, 160(R0)                    // Walk.Dist
 	FMOVQ F6, 176(R0)                    // Walk.Dist
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 
 	// A loop's cursor.
 	MOVD R12, R19
@@ -10388,7 +10388,7 @@ lane1:
 lanesDone2:
 	B count
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R19, R19
 
 	// A loop's cursor.
@@ -10414,7 +10414,7 @@ lanesDone4:
 	B count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	TBNZ $4, R9, grouped
 	AND $-8, R19, R19
@@ -11335,7 +11335,7 @@ notPlain:
 	FMOVQ F4, 144(R0)                    // Walk.Dist
 	FMOVQ F5, 160(R0)                    // Walk.Dist
 	FMOVQ F9, 176(R0)                    // Walk.Dist
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 
 	// A loop's cursor.
 	MOVD R12, R19
@@ -11360,7 +11360,7 @@ lane1:
 lanesDone2:
 	B count
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R19, R19
 
 	// A loop's cursor.
@@ -11386,7 +11386,7 @@ lanesDone4:
 	B count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	TBNZ $4, R9, grouped
 	AND $-8, R19, R19
@@ -11993,7 +11993,7 @@ notPlain:
 	FMOVQ F1, 144(R0)                    // Walk.Dist
 	FMOVQ F5, 160(R0)                    // Walk.Dist
 	FMOVQ F6, 176(R0)                    // Walk.Dist
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 
 	// A loop's cursor.
 	MOVD R12, R19
@@ -12018,7 +12018,7 @@ lane1:
 lanesDone2:
 	B count
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R19, R19
 
 	// A loop's cursor.
@@ -12044,7 +12044,7 @@ lanesDone4:
 	B count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	TBNZ $4, R9, grouped
 	AND $-8, R19, R19
@@ -12933,7 +12933,7 @@ notPlain:
 	FMOVQ F2, 144(R0)                    // Walk.Dist
 	FMOVQ F2, 160(R0)                    // Walk.Dist
 	FMOVQ F2, 176(R0)                    // Walk.Dist
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 
 	// A loop's cursor.
 	MOVD R12, R19
@@ -12958,7 +12958,7 @@ lane9:
 lanesDone10:
 	B count
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R19, R19
 
 	// A loop's cursor.
@@ -12984,7 +12984,7 @@ lanesDone12:
 	B count
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	TBNZ $4, R9, grouped
 	AND $-8, R19, R19

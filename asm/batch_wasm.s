@@ -2115,7 +2115,7 @@ to_noDistances:
 to_inside:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_notPlain:
@@ -2435,7 +2435,7 @@ to_whole:
 	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R9
 	Get R9; I32WrapI64; V128Load $0; Set V0 // partition4[i]
 	Get R9; I32WrapI64; V128Load $16; Set V2 // partition4[i]
-	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 	Get R1; I32WrapI64; V128Load $128; Set V1 // Block.Refs
 	Get R1; I32WrapI64; V128Load $144; Set V3 // Block.Refs
 	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
@@ -2455,7 +2455,7 @@ to_whole:
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V1
 	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V3
@@ -2500,7 +2500,7 @@ to_whole:
 	Br to_part46
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R4; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
@@ -2672,7 +2672,7 @@ to_noDistances:
 to_inside:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_notPlain:
@@ -3033,7 +3033,7 @@ to_whole:
 	Get R9; I32WrapI64; V128Load $16; Set V2 // partition4[i]
 	Get V4; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
 	Get V4; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 	Get R1; I32WrapI64; V128Load $128; Set V4 // Block.Refs
 	Get R1; I32WrapI64; V128Load $144; Set V3 // Block.Refs
 	Get V4; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
@@ -3051,7 +3051,7 @@ to_whole:
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V4
 	V128Const $0x100000000, $0x300000002; Get V4; I32x4Add; Set V3
@@ -3094,7 +3094,7 @@ to_whole:
 	Br to_part46
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R4; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
@@ -3248,7 +3248,7 @@ to_grouped:
 to_noDistances:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_notPlain:
@@ -3474,7 +3474,7 @@ to_leaf:
 	Get R4; I32WrapI64; V128Load $16; Set V3 // partition4[i]
 	Get V0; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V0; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 	Get R2; I32WrapI64; V128Load $128; Set V1 // Block.Refs
 	Get R2; I32WrapI64; V128Load $144; Set V7 // Block.Refs
 	Get V1; Get V2; I8x16Swizzle; Get V7; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
@@ -3492,7 +3492,7 @@ to_leaf:
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V1
 	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V7
@@ -3514,7 +3514,7 @@ to_leaf:
 	Br to_count
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R3; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
@@ -3654,7 +3654,7 @@ to_noDistances:
 to_inside:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_notPlain:
@@ -4090,7 +4090,7 @@ plane7:
 	I64Const $·partition4Table(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V0 // partition4[i]
 	Get R8; I32WrapI64; V128Load $16; Set V1 // partition4[i]
-	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 	Get R2; I32WrapI64; V128Load $128; Set V3 // Block.Refs
 	Get R2; I32WrapI64; V128Load $144; Set V2 // Block.Refs
 	Get V3; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
@@ -4110,7 +4110,7 @@ plane7:
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V3
 	V128Const $0x100000000, $0x300000002; Get V3; I32x4Add; Set V2
@@ -4155,7 +4155,7 @@ plane7:
 	Br to_part62
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R4; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
@@ -4327,7 +4327,7 @@ to_noDistances:
 to_inside:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_notPlain:
@@ -4681,7 +4681,7 @@ to_whole:
 	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R9
 	Get R9; I32WrapI64; V128Load $0; Set V0 // partition4[i]
 	Get R9; I32WrapI64; V128Load $16; Set V2 // partition4[i]
-	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 	Get R1; I32WrapI64; V128Load $192; Set V1 // Block.Refs
 	Get R1; I32WrapI64; V128Load $208; Set V3 // Block.Refs
 	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
@@ -4701,7 +4701,7 @@ to_whole:
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V1
 	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V3
@@ -4746,7 +4746,7 @@ to_whole:
 	Br to_part46
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R4; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
@@ -4918,7 +4918,7 @@ to_noDistances:
 to_inside:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_notPlain:
@@ -5328,7 +5328,7 @@ to_whole:
 	Get R9; I32WrapI64; V128Load $16; Set V4 // partition4[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V7
 	Get V1; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 	Get R1; I32WrapI64; V128Load $192; Set V1 // Block.Refs
 	Get R1; I32WrapI64; V128Load $208; Set V6 // Block.Refs
 	Get V1; Get V2; I8x16Swizzle; Get V6; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
@@ -5346,7 +5346,7 @@ to_whole:
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V1
 	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V6
@@ -5389,7 +5389,7 @@ to_whole:
 	Br to_part46
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R4; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
@@ -5543,7 +5543,7 @@ to_grouped:
 to_noDistances:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_notPlain:
@@ -5806,7 +5806,7 @@ to_leaf:
 	Get R0; I32WrapI64; V128Load $16; Set V3 // partition4[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
 	Get V1; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 	Get R3; I32WrapI64; V128Load $192; Set V1 // Block.Refs
 	Get R3; I32WrapI64; V128Load $208; Set V4 // Block.Refs
 	Get V1; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
@@ -5824,7 +5824,7 @@ to_leaf:
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R1; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V1
 	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V4
@@ -5846,7 +5846,7 @@ to_leaf:
 	Br to_count
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R4; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R0
@@ -5986,7 +5986,7 @@ to_noDistances:
 to_inside:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_notPlain:
@@ -6462,7 +6462,7 @@ plane7:
 	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V0 // partition4[i]
 	Get R8; I32WrapI64; V128Load $16; Set V2 // partition4[i]
-	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 	Get R1; I32WrapI64; V128Load $192; Set V4 // Block.Refs
 	Get R1; I32WrapI64; V128Load $208; Set V3 // Block.Refs
 	Get V4; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
@@ -6482,7 +6482,7 @@ plane7:
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R7; Get R0; I64Add; Set R7
 	Br to_count
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V4
 	V128Const $0x100000000, $0x300000002; Get V4; I32x4Add; Set V3
@@ -6527,7 +6527,7 @@ plane7:
 	Br to_part62
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R4; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
@@ -6702,7 +6702,7 @@ to_inside:
 to_lanesDone4:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_lanesDone2:
@@ -7090,7 +7090,7 @@ to_whole:
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $144 // Walk.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $176 // Walk.Dist
-	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 
 	// A loop's cursor.
 	Get R2; Set R1
@@ -7111,7 +7111,7 @@ lane1:
 	End                                  // lane1
 	End                                  // to_lanesDone2
 	Br to_count
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
 
 	// A loop's cursor.
@@ -7156,7 +7156,7 @@ lane3:
 	Br to_part54
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R3; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
@@ -7331,7 +7331,7 @@ to_inside:
 to_lanesDone4:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_lanesDone2:
@@ -7798,7 +7798,7 @@ to_whole:
 	Get R3; I32WrapI64; Get V6; V128Store $0, $144 // Walk.Dist
 	Get R3; I32WrapI64; Get V4; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; Get V0; V128Store $0, $176 // Walk.Dist
-	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 
 	// A loop's cursor.
 	Get R2; Set R1
@@ -7819,7 +7819,7 @@ lane1:
 	End                                  // lane1
 	End                                  // to_lanesDone2
 	Br to_count
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
 
 	// A loop's cursor.
@@ -7864,7 +7864,7 @@ lane3:
 	Br to_part54
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R3; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
@@ -8021,7 +8021,7 @@ to_noDistances:
 to_lanesDone4:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_lanesDone2:
@@ -8319,7 +8319,7 @@ to_leaf:
 	Get R4; I32WrapI64; Get V1; V128Store $0, $144 // Walk.Dist
 	Get R4; I32WrapI64; Get V2; V128Store $0, $160 // Walk.Dist
 	Get R4; I32WrapI64; Get V3; V128Store $0, $176 // Walk.Dist
-	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 
 	// A loop's cursor.
 	Get R1; Set R0
@@ -8340,7 +8340,7 @@ lane1:
 	End                                  // lane1
 	End                                  // to_lanesDone2
 	Br to_count
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
 
 	// A loop's cursor.
@@ -8364,7 +8364,7 @@ lane3:
 	Br to_count
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R4; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
@@ -8507,7 +8507,7 @@ to_inside:
 to_lanesDone12:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_lanesDone10:
@@ -9051,7 +9051,7 @@ plane7:
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $144 // Walk.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $176 // Walk.Dist
-	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 
 	// A loop's cursor.
 	Get R2; Set R0
@@ -9072,7 +9072,7 @@ lane9:
 	End                                  // lane9
 	End                                  // to_lanesDone10
 	Br to_count
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
 
 	// A loop's cursor.
@@ -9117,7 +9117,7 @@ lane11:
 	Br to_part70
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R3; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
@@ -9292,7 +9292,7 @@ to_inside:
 to_lanesDone4:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_lanesDone2:
@@ -9746,7 +9746,7 @@ to_whole:
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $144 // Walk.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $176 // Walk.Dist
-	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 
 	// A loop's cursor.
 	Get R2; Set R1
@@ -9767,7 +9767,7 @@ lane1:
 	End                                  // lane1
 	End                                  // to_lanesDone2
 	Br to_count
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
 
 	// A loop's cursor.
@@ -9812,7 +9812,7 @@ lane3:
 	Br to_part54
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R3; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
@@ -9987,7 +9987,7 @@ to_inside:
 to_lanesDone4:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_lanesDone2:
@@ -10551,7 +10551,7 @@ to_whole:
 	Get R3; I32WrapI64; Get V7; V128Store $0, $144 // Walk.Dist
 	Get R3; I32WrapI64; Get V6; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; Get V0; V128Store $0, $176 // Walk.Dist
-	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 
 	// A loop's cursor.
 	Get R2; Set R1
@@ -10572,7 +10572,7 @@ lane1:
 	End                                  // lane1
 	End                                  // to_lanesDone2
 	Br to_count
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
 
 	// A loop's cursor.
@@ -10617,7 +10617,7 @@ lane3:
 	Br to_part54
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R3; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
@@ -10774,7 +10774,7 @@ to_noDistances:
 to_lanesDone4:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_lanesDone2:
@@ -11133,7 +11133,7 @@ to_leaf:
 	Get R4; I32WrapI64; Get V2; V128Store $0, $144 // Walk.Dist
 	Get R4; I32WrapI64; Get V5; V128Store $0, $160 // Walk.Dist
 	Get R4; I32WrapI64; Get V0; V128Store $0, $176 // Walk.Dist
-	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 
 	// A loop's cursor.
 	Get R2; Set R0
@@ -11154,7 +11154,7 @@ lane1:
 	End                                  // lane1
 	End                                  // to_lanesDone2
 	Br to_count
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R1; I64Const $-8; I64And; Set R0
 
 	// A loop's cursor.
@@ -11178,7 +11178,7 @@ lane3:
 	Br to_count
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R4; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R0
@@ -11321,7 +11321,7 @@ to_inside:
 to_lanesDone12:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_lanesDone10:
@@ -11937,7 +11937,7 @@ plane7:
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $144 // Walk.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $176 // Walk.Dist
-	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 
 	// A loop's cursor.
 	Get R2; Set R1
@@ -11958,7 +11958,7 @@ lane9:
 	End                                  // lane9
 	End                                  // to_lanesDone10
 	Br to_count
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
 
 	// A loop's cursor.
@@ -12003,7 +12003,7 @@ lane11:
 	Br to_part70
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R3; I32WrapI64; I64Load $56; I64Const $16; I64And; I64Const $0; I64Ne; BrIf to_grouped // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1

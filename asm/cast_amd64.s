@@ -430,7 +430,7 @@ open:
 	ADDQ SI, DI
 	MOVQ DI, 352(AX)                     // Cast.N
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADDQ $+1, BX
 	VPERM2I128 $0x01, Y11, Y11, Y9
 	VPMINUD Y9, Y11, Y10
@@ -507,7 +507,7 @@ item:
 	VPADDD 192(AX), Y0, Y0               // Cast.Keys[48]
 	VPMINUD Y0, Y1, Y0
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADDQ $+1, BX
 	VPERM2I128 $0x01, Y0, Y0, Y1
 	VPMINUD Y1, Y0, Y0
@@ -677,7 +677,7 @@ open:
 	ADDQ SI, DI
 	MOVQ DI, 352(AX)                     // Cast.N
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADDQ $+1, BX
 	VPERM2I128 $0x01, Y11, Y11, Y9
 	VPMINUD Y9, Y11, Y10
@@ -762,7 +762,7 @@ item:
 	VPADDD 192(AX), Y0, Y0               // Cast.Keys[48]
 	VPMINUD Y0, Y1, Y0
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADDQ $+1, BX
 	VPERM2I128 $0x01, Y0, Y0, Y1
 	VPMINUD Y1, Y0, Y0
@@ -944,7 +944,7 @@ open:
 	ADDQ SI, DI
 	MOVQ DI, 352(AX)                     // Cast.N
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADDQ $+1, BX
 	VPERM2I128 $0x01, Y10, Y10, Y9
 	VPMINUD Y9, Y10, Y10
@@ -1021,7 +1021,7 @@ item:
 	VPADDD 192(AX), Y0, Y0               // Cast.Keys[48]
 	VPMINUD Y0, Y1, Y0
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADDQ $+1, BX
 	VPERM2I128 $0x01, Y0, Y0, Y1
 	VPMINUD Y1, Y0, Y0
@@ -1224,7 +1224,7 @@ open:
 	ADDQ SI, DI
 	MOVQ DI, 352(AX)                     // Cast.N
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADDQ $+1, BX
 	VPERM2I128 $0x01, Y10, Y10, Y9
 	VPMINUD Y9, Y10, Y10
@@ -1308,7 +1308,7 @@ item:
 	VPADDD 192(AX), Y0, Y0               // Cast.Keys[48]
 	VPMINUD Y0, Y1, Y0
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADDQ $+1, BX
 	VPERM2I128 $0x01, Y0, Y0, Y1
 	VPMINUD Y1, Y0, Y0

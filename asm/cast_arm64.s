@@ -1311,7 +1311,7 @@ open:
 	ADD R4, R5, R5
 	MOVD R5, 352(R0)                     // Cast.N
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADD $1, R3, R3
 	WORD $0x6eb26e60                     // umin v0.4s, v19.4s, v18.4s
 	WORD $0x6eb1a800                     // uminv s0, v0.4s
@@ -1418,7 +1418,7 @@ item:
 	WORD $0x4ea08460                     // add v0.4s, v3.4s, v0.4s
 	WORD $0x6ea06c40                     // umin v0.4s, v2.4s, v0.4s
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADD $1, R3, R3
 	WORD $0x6ea06c20                     // umin v0.4s, v1.4s, v0.4s
 	WORD $0x6eb1a800                     // uminv s0, v0.4s
@@ -1693,7 +1693,7 @@ open:
 	ADD R4, R5, R5
 	MOVD R5, 352(R0)                     // Cast.N
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADD $1, R3, R3
 	WORD $0x6eb56ec0                     // umin v0.4s, v22.4s, v21.4s
 	WORD $0x6eb1a800                     // uminv s0, v0.4s
@@ -1811,7 +1811,7 @@ item:
 	WORD $0x4ea08460                     // add v0.4s, v3.4s, v0.4s
 	WORD $0x6ea06c40                     // umin v0.4s, v2.4s, v0.4s
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADD $1, R3, R3
 	WORD $0x6ea06c20                     // umin v0.4s, v1.4s, v0.4s
 	WORD $0x6eb1a800                     // uminv s0, v0.4s
@@ -2113,7 +2113,7 @@ open:
 	ADD R4, R5, R5
 	MOVD R5, 352(R0)                     // Cast.N
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADD $1, R3, R3
 	WORD $0x6eb26e60                     // umin v0.4s, v19.4s, v18.4s
 	WORD $0x6eb1a800                     // uminv s0, v0.4s
@@ -2220,7 +2220,7 @@ item:
 	WORD $0x4ea08460                     // add v0.4s, v3.4s, v0.4s
 	WORD $0x6ea06c40                     // umin v0.4s, v2.4s, v0.4s
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADD $1, R3, R3
 	WORD $0x6ea06c20                     // umin v0.4s, v1.4s, v0.4s
 	WORD $0x6eb1a800                     // uminv s0, v0.4s
@@ -2572,7 +2572,7 @@ open:
 	ADD R4, R5, R5
 	MOVD R5, 352(R0)                     // Cast.N
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADD $1, R3, R3
 	WORD $0x6eb56ec0                     // umin v0.4s, v22.4s, v21.4s
 	WORD $0x6eb1a800                     // uminv s0, v0.4s
@@ -2690,7 +2690,7 @@ item:
 	WORD $0x4ea08460                     // add v0.4s, v3.4s, v0.4s
 	WORD $0x6ea06c40                     // umin v0.4s, v2.4s, v0.4s
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADD $1, R3, R3
 	WORD $0x6ea06c20                     // umin v0.4s, v1.4s, v0.4s
 	WORD $0x6eb1a800                     // uminv s0, v0.4s

@@ -1196,7 +1196,7 @@ open:
 	Get R3; Get R1; I64Add; Set R3
 	Get R0; I32WrapI64; Get R3; I64Store $0, $352 // Cast.N
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	Get R4; I64Const $1; I64Add; Set R4
 	Get V9; Get V1; I32x4MinU; Set V3
 	Get V3; Get V3; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V3
@@ -1266,7 +1266,7 @@ open:
 	Get R0; I32WrapI64; V128Load $208; Get V0; I32x4Add; Set V0 // Cast.Keys[48]
 	Get V10; Get V0; I32x4MinU; Set V0
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	Get R4; I64Const $1; I64Add; Set R4
 	Get V7; Get V0; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
@@ -1480,7 +1480,7 @@ open:
 	Get R4; Get R2; I64Add; Set R4
 	Get R1; I32WrapI64; Get R4; I64Store $0, $352 // Cast.N
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	Get R5; I64Const $1; I64Add; Set R5
 	Get V9; Get V0; I32x4MinU; Set V3
 	Get V3; Get V3; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V3
@@ -1554,7 +1554,7 @@ open:
 	Get R1; I32WrapI64; V128Load $208; Get V2; I32x4Add; Set V2 // Cast.Keys[48]
 	Get V10; Get V2; I32x4MinU; Set V2
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	Get R5; I64Const $1; I64Add; Set R5
 	Get V4; Get V2; I32x4MinU; Set V2
 	Get V2; Get V2; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V2
@@ -1787,7 +1787,7 @@ open:
 	Get R4; Get R1; I64Add; Set R4
 	Get R0; I32WrapI64; Get R4; I64Store $0, $352 // Cast.N
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	Get R5; I64Const $1; I64Add; Set R5
 	Get V5; Get V2; I32x4MinU; Set V4
 	Get V4; Get V4; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V4
@@ -1857,7 +1857,7 @@ open:
 	Get R0; I32WrapI64; V128Load $208; Get V0; I32x4Add; Set V0 // Cast.Keys[48]
 	Get V12; Get V0; I32x4MinU; Set V0
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	Get R5; I64Const $1; I64Add; Set R5
 	Get V7; Get V0; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
@@ -2121,7 +2121,7 @@ open:
 	Get R4; Get R2; I64Add; Set R4
 	Get R1; I32WrapI64; Get R4; I64Store $0, $352 // Cast.N
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	Get R5; I64Const $1; I64Add; Set R5
 	Get V7; Get V3; I32x4MinU; Set V5
 	Get V5; Get V5; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V5
@@ -2195,7 +2195,7 @@ open:
 	Get R1; I32WrapI64; V128Load $208; Get V1; I32x4Add; Set V1 // Cast.Keys[48]
 	Get V12; Get V1; I32x4MinU; Set V1
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	Get R5; I64Const $1; I64Add; Set R5
 	Get V8; Get V1; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1

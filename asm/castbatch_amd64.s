@@ -440,7 +440,7 @@ open:
 	ADDQ R10, R12
 	MOVQ R12, 352(R8)                    // Cast.N
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADDQ $+1, R9
 	VPERM2I128 $0x01, Y2, Y2, Y0
 	VPMINUD Y0, Y2, Y1
@@ -556,7 +556,7 @@ item:
 	VPADDD 192(DI), Y0, Y0               // Cast.Keys[48]
 	VPMINUD Y0, Y1, Y0
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADDQ $+1, R8
 	VPERM2I128 $0x01, Y0, Y0, Y1
 	VPMINUD Y1, Y0, Y0
@@ -730,7 +730,7 @@ open:
 	ADDQ R10, R12
 	MOVQ R12, 352(R8)                    // Cast.N
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADDQ $+1, R9
 	VPERM2I128 $0x01, Y2, Y2, Y0
 	VPMINUD Y0, Y2, Y1
@@ -855,7 +855,7 @@ item:
 	VPADDD 192(DI), Y0, Y0               // Cast.Keys[48]
 	VPMINUD Y0, Y1, Y0
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADDQ $+1, R8
 	VPERM2I128 $0x01, Y0, Y0, Y1
 	VPMINUD Y1, Y0, Y0
@@ -1041,7 +1041,7 @@ open:
 	ADDQ R10, R12
 	MOVQ R12, 352(R8)                    // Cast.N
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADDQ $+1, R9
 	VPERM2I128 $0x01, Y2, Y2, Y0
 	VPMINUD Y0, Y2, Y1
@@ -1159,7 +1159,7 @@ item:
 	VPADDD 192(DI), Y0, Y0               // Cast.Keys[48]
 	VPMINUD Y0, Y1, Y0
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADDQ $+1, R8
 	VPERM2I128 $0x01, Y0, Y0, Y1
 	VPMINUD Y1, Y0, Y0
@@ -1367,7 +1367,7 @@ open:
 	ADDQ R10, R12
 	MOVQ R12, 352(R8)                    // Cast.N
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADDQ $+1, R9
 	VPERM2I128 $0x01, Y2, Y2, Y0
 	VPMINUD Y0, Y2, Y1
@@ -1494,7 +1494,7 @@ item:
 	VPADDD 192(DI), Y0, Y0               // Cast.Keys[48]
 	VPMINUD Y0, Y1, Y0
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADDQ $+1, R8
 	VPERM2I128 $0x01, Y0, Y0, Y1
 	VPMINUD Y1, Y0, Y0

@@ -1320,7 +1320,7 @@ open:
 	ADD R12, R14, R14
 	MOVD R14, 352(R10)                   // Cast.N
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADD $1, R11, R11
 	WORD $0x6ea96d40                     // umin v0.4s, v10.4s, v9.4s
 	WORD $0x6eb1a800                     // uminv s0, v0.4s
@@ -1466,7 +1466,7 @@ item:
 	WORD $0x4ea08460                     // add v0.4s, v3.4s, v0.4s
 	WORD $0x6ea06c40                     // umin v0.4s, v2.4s, v0.4s
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADD $1, R8, R8
 	WORD $0x6ea06c20                     // umin v0.4s, v1.4s, v0.4s
 	WORD $0x6eb1a800                     // uminv s0, v0.4s
@@ -1746,7 +1746,7 @@ open:
 	ADD R12, R14, R14
 	MOVD R14, 352(R10)                   // Cast.N
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADD $1, R11, R11
 	WORD $0x6ea96d40                     // umin v0.4s, v10.4s, v9.4s
 	WORD $0x6eb1a800                     // uminv s0, v0.4s
@@ -1904,7 +1904,7 @@ item:
 	WORD $0x4ea08460                     // add v0.4s, v3.4s, v0.4s
 	WORD $0x6ea06c40                     // umin v0.4s, v2.4s, v0.4s
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADD $1, R8, R8
 	WORD $0x6ea06c20                     // umin v0.4s, v1.4s, v0.4s
 	WORD $0x6eb1a800                     // uminv s0, v0.4s
@@ -2211,7 +2211,7 @@ open:
 	ADD R13, R15, R15
 	MOVD R15, 352(R11)                   // Cast.N
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADD $1, R12, R12
 	WORD $0x6ea96d40                     // umin v0.4s, v10.4s, v9.4s
 	WORD $0x6eb1a800                     // uminv s0, v0.4s
@@ -2359,7 +2359,7 @@ item:
 	WORD $0x4ea08460                     // add v0.4s, v3.4s, v0.4s
 	WORD $0x6ea06c40                     // umin v0.4s, v2.4s, v0.4s
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADD $1, R9, R9
 	WORD $0x6ea06c20                     // umin v0.4s, v1.4s, v0.4s
 	WORD $0x6eb1a800                     // uminv s0, v0.4s
@@ -2715,7 +2715,7 @@ open:
 	ADD R12, R14, R14
 	MOVD R14, 352(R10)                   // Cast.N
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADD $1, R11, R11
 	WORD $0x6ea96d40                     // umin v0.4s, v10.4s, v9.4s
 	WORD $0x6eb1a800                     // uminv s0, v0.4s
@@ -2876,7 +2876,7 @@ item:
 	WORD $0x4ea08460                     // add v0.4s, v3.4s, v0.4s
 	WORD $0x6ea06c40                     // umin v0.4s, v2.4s, v0.4s
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	ADD $1, R8, R8
 	WORD $0x6ea06c20                     // umin v0.4s, v1.4s, v0.4s
 	WORD $0x6eb1a800                     // uminv s0, v0.4s

@@ -1199,7 +1199,7 @@ open:
 	Get R10; Get R0; I64Add; Set R10
 	Get R2; I32WrapI64; Get R10; I64Store $0, $352 // Cast.N
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	Get R5; I64Const $1; I64Add; Set R5
 	Get V7; Get V3; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
@@ -1300,7 +1300,7 @@ item:
 	Get R1; I32WrapI64; V128Load $208; Get V0; I32x4Add; Set V0 // Cast.Keys[48]
 	Get V4; Get V0; I32x4MinU; Set V0
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	Get R2; I64Const $1; I64Add; Set R2
 	Get V2; Get V0; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
@@ -1512,7 +1512,7 @@ open:
 	Get R10; Get R0; I64Add; Set R10
 	Get R2; I32WrapI64; Get R10; I64Store $0, $352 // Cast.N
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	Get R6; I64Const $1; I64Add; Set R6
 	Get V5; Get V2; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
@@ -1617,7 +1617,7 @@ item:
 	Get R1; I32WrapI64; V128Load $208; Get V0; I32x4Add; Set V0 // Cast.Keys[48]
 	Get V4; Get V0; I32x4MinU; Set V0
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	Get R2; I64Const $1; I64Add; Set R2
 	Get V1; Get V0; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
@@ -1848,7 +1848,7 @@ open:
 	Get R10; Get R0; I64Add; Set R10
 	Get R2; I32WrapI64; Get R10; I64Store $0, $352 // Cast.N
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	Get R5; I64Const $1; I64Add; Set R5
 	Get V6; Get V2; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
@@ -1949,7 +1949,7 @@ item:
 	Get R1; I32WrapI64; V128Load $208; Get V0; I32x4Add; Set V0 // Cast.Keys[48]
 	Get V4; Get V0; I32x4MinU; Set V0
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	Get R2; I64Const $1; I64Add; Set R2
 	Get V3; Get V0; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
@@ -2211,7 +2211,7 @@ open:
 	Get R10; Get R0; I64Add; Set R10
 	Get R3; I32WrapI64; Get R10; I64Store $0, $352 // Cast.N
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	Get R6; I64Const $1; I64Add; Set R6
 	Get V2; Get V5; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
@@ -2316,7 +2316,7 @@ item:
 	Get R2; I32WrapI64; V128Load $208; Get V0; I32x4Add; Set V0 // Cast.Keys[48]
 	Get V3; Get V0; I32x4MinU; Set V0
 
-	// Move on to the least key, and find its item's slot or its block's ref.
+	// Move on to the least key, and find its item's address or its block's ref.
 	Get R3; I64Const $1; I64Add; Set R3
 	Get V1; Get V0; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0

@@ -130,7 +130,7 @@ write:
 	VMOVUPS Y4, 32(DI)                   // Block.MinY
 	VMOVUPS Y2, 64(DI)                   // Block.MaxX
 	VMOVUPS Y0, 96(DI)                   // Block.MaxY
-	MOVQ 72(AX), R9                      // Fill.Slots
+	MOVQ 72(AX), R9                      // Fill.Addrs
 	MOVQ $+0, R10
 	MOVQ $-1, R11
 	MOVL (R8), R12                       // Order[0]
@@ -143,10 +143,10 @@ write:
 	MOVL R12, 128(DI)                    // Block.Refs[0]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered2
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered2:
 	ADDQ $+1, SI
@@ -160,10 +160,10 @@ entered2:
 	MOVL R12, 132(DI)                    // Block.Refs[1]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered3
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered3:
 	ADDQ $+1, SI
@@ -177,10 +177,10 @@ entered3:
 	MOVL R12, 136(DI)                    // Block.Refs[2]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered4
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered4:
 	ADDQ $+1, SI
@@ -194,10 +194,10 @@ entered4:
 	MOVL R12, 140(DI)                    // Block.Refs[3]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered5
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered5:
 	ADDQ $+1, SI
@@ -211,10 +211,10 @@ entered5:
 	MOVL R12, 144(DI)                    // Block.Refs[4]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered6
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered6:
 	ADDQ $+1, SI
@@ -228,10 +228,10 @@ entered6:
 	MOVL R12, 148(DI)                    // Block.Refs[5]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered7
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered7:
 	ADDQ $+1, SI
@@ -245,10 +245,10 @@ entered7:
 	MOVL R12, 152(DI)                    // Block.Refs[6]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered8
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered8:
 	ADDQ $+1, SI
@@ -262,10 +262,10 @@ entered8:
 	MOVL R8, 156(DI)                     // Block.Refs[7]
 	CMPQ R8, R11
 	CMOVQCS R8, R11
-	CMPQ R8, 80(AX)                      // len(Fill.Slots)
+	CMPQ R8, 80(AX)                      // len(Fill.Addrs)
 	JCC entered9
-	PREFETCHT0 (R9)(R8*4)                // Slots[i]
-	MOVL SI, (R9)(R8*4)                  // Slots[i]
+	PREFETCHT0 (R9)(R8*4)                // Addrs[i]
+	MOVL SI, (R9)(R8*4)                  // Addrs[i]
 
 entered9:
 	ADDQ $+1, SI
@@ -279,7 +279,7 @@ entered9:
 	MOVQ BX, SI
 	SHLQ $0x03, SI
 	ADDQ (AX), SI                        // Fill.Leaves
-	MOVL 4(SI), SI                       // Link.Slot
+	MOVL 4(SI), SI                       // Link.Addr
 	MOVQ SI, DI
 	ANDQ $-8, DI
 	LEAQ (DI)(DI*2), DI                  // i*3
@@ -457,7 +457,7 @@ write:
 	VMOVUPS Y0, 96(DI)                   // Block.MaxX
 	VMOVUPS Y5, 128(DI)                  // Block.MaxY
 	VMOVUPS Y1, 160(DI)                  // Block.MaxZ
-	MOVQ 72(AX), R9                      // Fill.Slots
+	MOVQ 72(AX), R9                      // Fill.Addrs
 	MOVQ $+0, R10
 	MOVQ $-1, R11
 	MOVL (R8), R12                       // Order[0]
@@ -470,10 +470,10 @@ write:
 	MOVL R12, 192(DI)                    // Block.Refs[0]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered2
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered2:
 	ADDQ $+1, SI
@@ -487,10 +487,10 @@ entered2:
 	MOVL R12, 196(DI)                    // Block.Refs[1]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered3
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered3:
 	ADDQ $+1, SI
@@ -504,10 +504,10 @@ entered3:
 	MOVL R12, 200(DI)                    // Block.Refs[2]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered4
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered4:
 	ADDQ $+1, SI
@@ -521,10 +521,10 @@ entered4:
 	MOVL R12, 204(DI)                    // Block.Refs[3]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered5
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered5:
 	ADDQ $+1, SI
@@ -538,10 +538,10 @@ entered5:
 	MOVL R12, 208(DI)                    // Block.Refs[4]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered6
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered6:
 	ADDQ $+1, SI
@@ -555,10 +555,10 @@ entered6:
 	MOVL R12, 212(DI)                    // Block.Refs[5]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered7
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered7:
 	ADDQ $+1, SI
@@ -572,10 +572,10 @@ entered7:
 	MOVL R12, 216(DI)                    // Block.Refs[6]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered8
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered8:
 	ADDQ $+1, SI
@@ -589,10 +589,10 @@ entered8:
 	MOVL R8, 220(DI)                     // Block.Refs[7]
 	CMPQ R8, R11
 	CMOVQCS R8, R11
-	CMPQ R8, 80(AX)                      // len(Fill.Slots)
+	CMPQ R8, 80(AX)                      // len(Fill.Addrs)
 	JCC entered9
-	PREFETCHT0 (R9)(R8*4)                // Slots[i]
-	MOVL SI, (R9)(R8*4)                  // Slots[i]
+	PREFETCHT0 (R9)(R8*4)                // Addrs[i]
+	MOVL SI, (R9)(R8*4)                  // Addrs[i]
 
 entered9:
 	ADDQ $+1, SI
@@ -606,7 +606,7 @@ entered9:
 	MOVQ BX, SI
 	SHLQ $0x03, SI
 	ADDQ (AX), SI                        // Fill.Leaves
-	MOVL 4(SI), SI                       // Link.Slot
+	MOVL 4(SI), SI                       // Link.Addr
 	MOVQ SI, DI
 	ANDQ $-8, DI
 	SHLQ $0x05, DI
@@ -785,7 +785,7 @@ write:
 	VMOVUPS Y0, 96(DI)                   // Block.MinY
 	VMOVUPS Y4, 160(DI)                  // Block.MaxX
 	VMOVUPS Y1, 224(DI)                  // Block.MaxY
-	MOVQ 72(AX), R9                      // Fill.Slots
+	MOVQ 72(AX), R9                      // Fill.Addrs
 	MOVQ $+0, R10
 	MOVQ $-1, R11
 	MOVL (R8), R12                       // Order[0]
@@ -798,10 +798,10 @@ write:
 	MOVL R12, 256(DI)                    // Block.Refs[0]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered2
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered2:
 	ADDQ $+1, SI
@@ -815,10 +815,10 @@ entered2:
 	MOVL R12, 260(DI)                    // Block.Refs[1]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered3
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered3:
 	ADDQ $+1, SI
@@ -832,10 +832,10 @@ entered3:
 	MOVL R12, 264(DI)                    // Block.Refs[2]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered4
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered4:
 	ADDQ $+1, SI
@@ -849,10 +849,10 @@ entered4:
 	MOVL R12, 268(DI)                    // Block.Refs[3]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered5
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered5:
 	ADDQ $+1, SI
@@ -866,10 +866,10 @@ entered5:
 	MOVL R12, 272(DI)                    // Block.Refs[4]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered6
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered6:
 	ADDQ $+1, SI
@@ -883,10 +883,10 @@ entered6:
 	MOVL R12, 276(DI)                    // Block.Refs[5]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered7
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered7:
 	ADDQ $+1, SI
@@ -900,10 +900,10 @@ entered7:
 	MOVL R12, 280(DI)                    // Block.Refs[6]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered8
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered8:
 	ADDQ $+1, SI
@@ -917,10 +917,10 @@ entered8:
 	MOVL R8, 284(DI)                     // Block.Refs[7]
 	CMPQ R8, R11
 	CMOVQCS R8, R11
-	CMPQ R8, 80(AX)                      // len(Fill.Slots)
+	CMPQ R8, 80(AX)                      // len(Fill.Addrs)
 	JCC entered9
-	PREFETCHT0 (R9)(R8*4)                // Slots[i]
-	MOVL SI, (R9)(R8*4)                  // Slots[i]
+	PREFETCHT0 (R9)(R8*4)                // Addrs[i]
+	MOVL SI, (R9)(R8*4)                  // Addrs[i]
 
 entered9:
 	ADDQ $+1, SI
@@ -934,7 +934,7 @@ entered9:
 	MOVQ BX, SI
 	SHLQ $0x03, SI
 	ADDQ (AX), SI                        // Fill.Leaves
-	MOVL 4(SI), SI                       // Link.Slot
+	MOVL 4(SI), SI                       // Link.Addr
 	MOVQ SI, DI
 	ANDQ $-8, DI
 	LEAQ (DI)(DI*4), DI                  // i*5
@@ -1155,7 +1155,7 @@ write:
 	VMOVUPS Y1, 224(DI)                  // Block.MaxX
 	VMOVUPS Y6, 288(DI)                  // Block.MaxY
 	VMOVUPS Y3, 352(DI)                  // Block.MaxZ
-	MOVQ 72(AX), R9                      // Fill.Slots
+	MOVQ 72(AX), R9                      // Fill.Addrs
 	MOVQ $+0, R10
 	MOVQ $-1, R11
 	MOVL (R8), R12                       // Order[0]
@@ -1168,10 +1168,10 @@ write:
 	MOVL R12, 384(DI)                    // Block.Refs[0]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered2
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered2:
 	ADDQ $+1, SI
@@ -1185,10 +1185,10 @@ entered2:
 	MOVL R12, 388(DI)                    // Block.Refs[1]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered3
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered3:
 	ADDQ $+1, SI
@@ -1202,10 +1202,10 @@ entered3:
 	MOVL R12, 392(DI)                    // Block.Refs[2]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered4
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered4:
 	ADDQ $+1, SI
@@ -1219,10 +1219,10 @@ entered4:
 	MOVL R12, 396(DI)                    // Block.Refs[3]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered5
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered5:
 	ADDQ $+1, SI
@@ -1236,10 +1236,10 @@ entered5:
 	MOVL R12, 400(DI)                    // Block.Refs[4]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered6
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered6:
 	ADDQ $+1, SI
@@ -1253,10 +1253,10 @@ entered6:
 	MOVL R12, 404(DI)                    // Block.Refs[5]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered7
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered7:
 	ADDQ $+1, SI
@@ -1270,10 +1270,10 @@ entered7:
 	MOVL R12, 408(DI)                    // Block.Refs[6]
 	CMPQ R12, R11
 	CMOVQCS R12, R11
-	CMPQ R12, 80(AX)                     // len(Fill.Slots)
+	CMPQ R12, 80(AX)                     // len(Fill.Addrs)
 	JCC entered8
-	PREFETCHT0 (R9)(R12*4)               // Slots[i]
-	MOVL SI, (R9)(R12*4)                 // Slots[i]
+	PREFETCHT0 (R9)(R12*4)               // Addrs[i]
+	MOVL SI, (R9)(R12*4)                 // Addrs[i]
 
 entered8:
 	ADDQ $+1, SI
@@ -1287,10 +1287,10 @@ entered8:
 	MOVL R8, 412(DI)                     // Block.Refs[7]
 	CMPQ R8, R11
 	CMOVQCS R8, R11
-	CMPQ R8, 80(AX)                      // len(Fill.Slots)
+	CMPQ R8, 80(AX)                      // len(Fill.Addrs)
 	JCC entered9
-	PREFETCHT0 (R9)(R8*4)                // Slots[i]
-	MOVL SI, (R9)(R8*4)                  // Slots[i]
+	PREFETCHT0 (R9)(R8*4)                // Addrs[i]
+	MOVL SI, (R9)(R8*4)                  // Addrs[i]
 
 entered9:
 	ADDQ $+1, SI
@@ -1304,7 +1304,7 @@ entered9:
 	MOVQ BX, SI
 	SHLQ $0x03, SI
 	ADDQ (AX), SI                        // Fill.Leaves
-	MOVL 4(SI), SI                       // Link.Slot
+	MOVL 4(SI), SI                       // Link.Addr
 	MOVQ SI, DI
 	ANDQ $-8, DI
 	IMUL3Q $+56, DI, DI

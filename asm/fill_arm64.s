@@ -122,7 +122,7 @@ write:
 	FMOVQ F4, 48(R6)                     // Block.MinY
 	FMOVQ F2, 80(R6)                     // Block.MaxX
 	FMOVQ F0, 112(R6)                    // Block.MaxY
-	MOVD 72(R0), R8                      // Fill.Slots
+	MOVD 72(R0), R8                      // Fill.Addrs
 	MOVD $0, R9
 	MOVD $-1, R10
 	MOVWU 0(R7), R11                     // Order[0]
@@ -134,12 +134,12 @@ write:
 	MOVW R11, 128(R6)                    // Block.Refs[0]
 	CMP R10, R11
 	CSEL LO, R11, R10, R10
-	MOVD 80(R0), R12                     // len(Fill.Slots)
+	MOVD 80(R0), R12                     // len(Fill.Addrs)
 	CMP R12, R11
 	BHS entered2
 	ADD R11<<2, R8, R12
-	PRFM 0(R12), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R8)(R11<<2)                // Slots[i]
+	PRFM 0(R12), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R8)(R11<<2)                // Addrs[i]
 
 entered2:
 	ADD $1, R4, R4
@@ -152,12 +152,12 @@ entered2:
 	MOVW R11, 132(R6)                    // Block.Refs[1]
 	CMP R10, R11
 	CSEL LO, R11, R10, R10
-	MOVD 80(R0), R12                     // len(Fill.Slots)
+	MOVD 80(R0), R12                     // len(Fill.Addrs)
 	CMP R12, R11
 	BHS entered3
 	ADD R11<<2, R8, R12
-	PRFM 0(R12), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R8)(R11<<2)                // Slots[i]
+	PRFM 0(R12), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R8)(R11<<2)                // Addrs[i]
 
 entered3:
 	ADD $1, R4, R4
@@ -170,12 +170,12 @@ entered3:
 	MOVW R11, 136(R6)                    // Block.Refs[2]
 	CMP R10, R11
 	CSEL LO, R11, R10, R10
-	MOVD 80(R0), R12                     // len(Fill.Slots)
+	MOVD 80(R0), R12                     // len(Fill.Addrs)
 	CMP R12, R11
 	BHS entered4
 	ADD R11<<2, R8, R12
-	PRFM 0(R12), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R8)(R11<<2)                // Slots[i]
+	PRFM 0(R12), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R8)(R11<<2)                // Addrs[i]
 
 entered4:
 	ADD $1, R4, R4
@@ -188,12 +188,12 @@ entered4:
 	MOVW R11, 140(R6)                    // Block.Refs[3]
 	CMP R10, R11
 	CSEL LO, R11, R10, R10
-	MOVD 80(R0), R12                     // len(Fill.Slots)
+	MOVD 80(R0), R12                     // len(Fill.Addrs)
 	CMP R12, R11
 	BHS entered5
 	ADD R11<<2, R8, R12
-	PRFM 0(R12), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R8)(R11<<2)                // Slots[i]
+	PRFM 0(R12), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R8)(R11<<2)                // Addrs[i]
 
 entered5:
 	ADD $1, R4, R4
@@ -206,12 +206,12 @@ entered5:
 	MOVW R11, 144(R6)                    // Block.Refs[4]
 	CMP R10, R11
 	CSEL LO, R11, R10, R10
-	MOVD 80(R0), R12                     // len(Fill.Slots)
+	MOVD 80(R0), R12                     // len(Fill.Addrs)
 	CMP R12, R11
 	BHS entered6
 	ADD R11<<2, R8, R12
-	PRFM 0(R12), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R8)(R11<<2)                // Slots[i]
+	PRFM 0(R12), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R8)(R11<<2)                // Addrs[i]
 
 entered6:
 	ADD $1, R4, R4
@@ -224,12 +224,12 @@ entered6:
 	MOVW R11, 148(R6)                    // Block.Refs[5]
 	CMP R10, R11
 	CSEL LO, R11, R10, R10
-	MOVD 80(R0), R12                     // len(Fill.Slots)
+	MOVD 80(R0), R12                     // len(Fill.Addrs)
 	CMP R12, R11
 	BHS entered7
 	ADD R11<<2, R8, R12
-	PRFM 0(R12), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R8)(R11<<2)                // Slots[i]
+	PRFM 0(R12), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R8)(R11<<2)                // Addrs[i]
 
 entered7:
 	ADD $1, R4, R4
@@ -242,12 +242,12 @@ entered7:
 	MOVW R11, 152(R6)                    // Block.Refs[6]
 	CMP R10, R11
 	CSEL LO, R11, R10, R10
-	MOVD 80(R0), R12                     // len(Fill.Slots)
+	MOVD 80(R0), R12                     // len(Fill.Addrs)
 	CMP R12, R11
 	BHS entered8
 	ADD R11<<2, R8, R12
-	PRFM 0(R12), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R8)(R11<<2)                // Slots[i]
+	PRFM 0(R12), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R8)(R11<<2)                // Addrs[i]
 
 entered8:
 	ADD $1, R4, R4
@@ -260,12 +260,12 @@ entered8:
 	MOVW R7, 156(R6)                     // Block.Refs[7]
 	CMP R10, R7
 	CSEL LO, R7, R10, R10
-	MOVD 80(R0), R6                      // len(Fill.Slots)
+	MOVD 80(R0), R6                      // len(Fill.Addrs)
 	CMP R6, R7
 	BHS entered9
 	ADD R7<<2, R8, R6
-	PRFM 0(R6), PLDL1KEEP                // Slots[i]
-	MOVW R4, (R8)(R7<<2)                 // Slots[i]
+	PRFM 0(R6), PLDL1KEEP                // Addrs[i]
+	MOVW R4, (R8)(R7<<2)                 // Addrs[i]
 
 entered9:
 	ADD $1, R4, R4
@@ -277,7 +277,7 @@ entered9:
 	MOVW R10, (R6)(R4<<2)                // LeastIDs[i]
 	MOVD 0(R0), R4                       // Fill.Leaves
 	ADD R3<<3, R4, R4
-	MOVWU 4(R4), R4                      // Link.Slot
+	MOVWU 4(R4), R4                      // Link.Addr
 	AND $-8, R4, R6
 	MADD R5, R2, R6, R6
 	AND $7, R4, R4
@@ -443,7 +443,7 @@ write:
 	FMOVQ F0, 112(R5)                    // Block.MaxX
 	FMOVQ F5, 144(R5)                    // Block.MaxY
 	FMOVQ F1, 176(R5)                    // Block.MaxZ
-	MOVD 72(R0), R7                      // Fill.Slots
+	MOVD 72(R0), R7                      // Fill.Addrs
 	MOVD $0, R8
 	MOVD $-1, R9
 	MOVWU 0(R6), R10                     // Order[0]
@@ -455,12 +455,12 @@ write:
 	MOVW R10, 192(R5)                    // Block.Refs[0]
 	CMP R9, R10
 	CSEL LO, R10, R9, R9
-	MOVD 80(R0), R11                     // len(Fill.Slots)
+	MOVD 80(R0), R11                     // len(Fill.Addrs)
 	CMP R11, R10
 	BHS entered2
 	ADD R10<<2, R7, R11
-	PRFM 0(R11), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R7)(R10<<2)                // Slots[i]
+	PRFM 0(R11), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R7)(R10<<2)                // Addrs[i]
 
 entered2:
 	ADD $1, R4, R4
@@ -473,12 +473,12 @@ entered2:
 	MOVW R10, 196(R5)                    // Block.Refs[1]
 	CMP R9, R10
 	CSEL LO, R10, R9, R9
-	MOVD 80(R0), R11                     // len(Fill.Slots)
+	MOVD 80(R0), R11                     // len(Fill.Addrs)
 	CMP R11, R10
 	BHS entered3
 	ADD R10<<2, R7, R11
-	PRFM 0(R11), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R7)(R10<<2)                // Slots[i]
+	PRFM 0(R11), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R7)(R10<<2)                // Addrs[i]
 
 entered3:
 	ADD $1, R4, R4
@@ -491,12 +491,12 @@ entered3:
 	MOVW R10, 200(R5)                    // Block.Refs[2]
 	CMP R9, R10
 	CSEL LO, R10, R9, R9
-	MOVD 80(R0), R11                     // len(Fill.Slots)
+	MOVD 80(R0), R11                     // len(Fill.Addrs)
 	CMP R11, R10
 	BHS entered4
 	ADD R10<<2, R7, R11
-	PRFM 0(R11), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R7)(R10<<2)                // Slots[i]
+	PRFM 0(R11), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R7)(R10<<2)                // Addrs[i]
 
 entered4:
 	ADD $1, R4, R4
@@ -509,12 +509,12 @@ entered4:
 	MOVW R10, 204(R5)                    // Block.Refs[3]
 	CMP R9, R10
 	CSEL LO, R10, R9, R9
-	MOVD 80(R0), R11                     // len(Fill.Slots)
+	MOVD 80(R0), R11                     // len(Fill.Addrs)
 	CMP R11, R10
 	BHS entered5
 	ADD R10<<2, R7, R11
-	PRFM 0(R11), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R7)(R10<<2)                // Slots[i]
+	PRFM 0(R11), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R7)(R10<<2)                // Addrs[i]
 
 entered5:
 	ADD $1, R4, R4
@@ -527,12 +527,12 @@ entered5:
 	MOVW R10, 208(R5)                    // Block.Refs[4]
 	CMP R9, R10
 	CSEL LO, R10, R9, R9
-	MOVD 80(R0), R11                     // len(Fill.Slots)
+	MOVD 80(R0), R11                     // len(Fill.Addrs)
 	CMP R11, R10
 	BHS entered6
 	ADD R10<<2, R7, R11
-	PRFM 0(R11), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R7)(R10<<2)                // Slots[i]
+	PRFM 0(R11), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R7)(R10<<2)                // Addrs[i]
 
 entered6:
 	ADD $1, R4, R4
@@ -545,12 +545,12 @@ entered6:
 	MOVW R10, 212(R5)                    // Block.Refs[5]
 	CMP R9, R10
 	CSEL LO, R10, R9, R9
-	MOVD 80(R0), R11                     // len(Fill.Slots)
+	MOVD 80(R0), R11                     // len(Fill.Addrs)
 	CMP R11, R10
 	BHS entered7
 	ADD R10<<2, R7, R11
-	PRFM 0(R11), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R7)(R10<<2)                // Slots[i]
+	PRFM 0(R11), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R7)(R10<<2)                // Addrs[i]
 
 entered7:
 	ADD $1, R4, R4
@@ -563,12 +563,12 @@ entered7:
 	MOVW R10, 216(R5)                    // Block.Refs[6]
 	CMP R9, R10
 	CSEL LO, R10, R9, R9
-	MOVD 80(R0), R11                     // len(Fill.Slots)
+	MOVD 80(R0), R11                     // len(Fill.Addrs)
 	CMP R11, R10
 	BHS entered8
 	ADD R10<<2, R7, R11
-	PRFM 0(R11), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R7)(R10<<2)                // Slots[i]
+	PRFM 0(R11), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R7)(R10<<2)                // Addrs[i]
 
 entered8:
 	ADD $1, R4, R4
@@ -581,12 +581,12 @@ entered8:
 	MOVW R6, 220(R5)                     // Block.Refs[7]
 	CMP R9, R6
 	CSEL LO, R6, R9, R9
-	MOVD 80(R0), R5                      // len(Fill.Slots)
+	MOVD 80(R0), R5                      // len(Fill.Addrs)
 	CMP R5, R6
 	BHS entered9
 	ADD R6<<2, R7, R5
-	PRFM 0(R5), PLDL1KEEP                // Slots[i]
-	MOVW R4, (R7)(R6<<2)                 // Slots[i]
+	PRFM 0(R5), PLDL1KEEP                // Addrs[i]
+	MOVW R4, (R7)(R6<<2)                 // Addrs[i]
 
 entered9:
 	ADD $1, R4, R4
@@ -598,7 +598,7 @@ entered9:
 	MOVW R9, (R5)(R4<<2)                 // LeastIDs[i]
 	MOVD 0(R0), R4                       // Fill.Leaves
 	ADD R3<<3, R4, R4
-	MOVWU 4(R4), R4                      // Link.Slot
+	MOVWU 4(R4), R4                      // Link.Addr
 	AND $-8, R4, R5
 	ADD R5<<5, R2, R5
 	AND $7, R4, R4
@@ -767,7 +767,7 @@ write:
 	FMOVQ F0, 112(R7)                    // Block.MinY
 	FMOVQ F4, 176(R7)                    // Block.MaxX
 	FMOVQ F1, 240(R7)                    // Block.MaxY
-	MOVD 72(R0), R9                      // Fill.Slots
+	MOVD 72(R0), R9                      // Fill.Addrs
 	MOVD $0, R10
 	MOVD $-1, R11
 	MOVWU 0(R8), R12                     // Order[0]
@@ -779,12 +779,12 @@ write:
 	MOVW R12, 256(R7)                    // Block.Refs[0]
 	CMP R11, R12
 	CSEL LO, R12, R11, R11
-	MOVD 80(R0), R13                     // len(Fill.Slots)
+	MOVD 80(R0), R13                     // len(Fill.Addrs)
 	CMP R13, R12
 	BHS entered2
 	ADD R12<<2, R9, R13
-	PRFM 0(R13), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R9)(R12<<2)                // Slots[i]
+	PRFM 0(R13), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R9)(R12<<2)                // Addrs[i]
 
 entered2:
 	ADD $1, R4, R4
@@ -797,12 +797,12 @@ entered2:
 	MOVW R12, 260(R7)                    // Block.Refs[1]
 	CMP R11, R12
 	CSEL LO, R12, R11, R11
-	MOVD 80(R0), R13                     // len(Fill.Slots)
+	MOVD 80(R0), R13                     // len(Fill.Addrs)
 	CMP R13, R12
 	BHS entered3
 	ADD R12<<2, R9, R13
-	PRFM 0(R13), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R9)(R12<<2)                // Slots[i]
+	PRFM 0(R13), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R9)(R12<<2)                // Addrs[i]
 
 entered3:
 	ADD $1, R4, R4
@@ -815,12 +815,12 @@ entered3:
 	MOVW R12, 264(R7)                    // Block.Refs[2]
 	CMP R11, R12
 	CSEL LO, R12, R11, R11
-	MOVD 80(R0), R13                     // len(Fill.Slots)
+	MOVD 80(R0), R13                     // len(Fill.Addrs)
 	CMP R13, R12
 	BHS entered4
 	ADD R12<<2, R9, R13
-	PRFM 0(R13), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R9)(R12<<2)                // Slots[i]
+	PRFM 0(R13), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R9)(R12<<2)                // Addrs[i]
 
 entered4:
 	ADD $1, R4, R4
@@ -833,12 +833,12 @@ entered4:
 	MOVW R12, 268(R7)                    // Block.Refs[3]
 	CMP R11, R12
 	CSEL LO, R12, R11, R11
-	MOVD 80(R0), R13                     // len(Fill.Slots)
+	MOVD 80(R0), R13                     // len(Fill.Addrs)
 	CMP R13, R12
 	BHS entered5
 	ADD R12<<2, R9, R13
-	PRFM 0(R13), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R9)(R12<<2)                // Slots[i]
+	PRFM 0(R13), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R9)(R12<<2)                // Addrs[i]
 
 entered5:
 	ADD $1, R4, R4
@@ -851,12 +851,12 @@ entered5:
 	MOVW R12, 272(R7)                    // Block.Refs[4]
 	CMP R11, R12
 	CSEL LO, R12, R11, R11
-	MOVD 80(R0), R13                     // len(Fill.Slots)
+	MOVD 80(R0), R13                     // len(Fill.Addrs)
 	CMP R13, R12
 	BHS entered6
 	ADD R12<<2, R9, R13
-	PRFM 0(R13), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R9)(R12<<2)                // Slots[i]
+	PRFM 0(R13), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R9)(R12<<2)                // Addrs[i]
 
 entered6:
 	ADD $1, R4, R4
@@ -869,12 +869,12 @@ entered6:
 	MOVW R12, 276(R7)                    // Block.Refs[5]
 	CMP R11, R12
 	CSEL LO, R12, R11, R11
-	MOVD 80(R0), R13                     // len(Fill.Slots)
+	MOVD 80(R0), R13                     // len(Fill.Addrs)
 	CMP R13, R12
 	BHS entered7
 	ADD R12<<2, R9, R13
-	PRFM 0(R13), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R9)(R12<<2)                // Slots[i]
+	PRFM 0(R13), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R9)(R12<<2)                // Addrs[i]
 
 entered7:
 	ADD $1, R4, R4
@@ -887,12 +887,12 @@ entered7:
 	MOVW R12, 280(R7)                    // Block.Refs[6]
 	CMP R11, R12
 	CSEL LO, R12, R11, R11
-	MOVD 80(R0), R13                     // len(Fill.Slots)
+	MOVD 80(R0), R13                     // len(Fill.Addrs)
 	CMP R13, R12
 	BHS entered8
 	ADD R12<<2, R9, R13
-	PRFM 0(R13), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R9)(R12<<2)                // Slots[i]
+	PRFM 0(R13), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R9)(R12<<2)                // Addrs[i]
 
 entered8:
 	ADD $1, R4, R4
@@ -905,12 +905,12 @@ entered8:
 	MOVW R8, 284(R7)                     // Block.Refs[7]
 	CMP R11, R8
 	CSEL LO, R8, R11, R11
-	MOVD 80(R0), R7                      // len(Fill.Slots)
+	MOVD 80(R0), R7                      // len(Fill.Addrs)
 	CMP R7, R8
 	BHS entered9
 	ADD R8<<2, R9, R7
-	PRFM 0(R7), PLDL1KEEP                // Slots[i]
-	MOVW R4, (R9)(R8<<2)                 // Slots[i]
+	PRFM 0(R7), PLDL1KEEP                // Addrs[i]
+	MOVW R4, (R9)(R8<<2)                 // Addrs[i]
 
 entered9:
 	ADD $1, R4, R4
@@ -922,7 +922,7 @@ entered9:
 	MOVW R11, (R7)(R4<<2)                // LeastIDs[i]
 	MOVD 0(R0), R4                       // Fill.Leaves
 	ADD R3<<3, R4, R4
-	MOVWU 4(R4), R4                      // Link.Slot
+	MOVWU 4(R4), R4                      // Link.Addr
 	AND $-8, R4, R7
 	MADD R6, R2, R7, R7
 	AND $7, R4, R4
@@ -1132,7 +1132,7 @@ write:
 	FMOVQ F1, 240(R6)                    // Block.MaxX
 	FMOVQ F6, 304(R6)                    // Block.MaxY
 	FMOVQ F3, 368(R6)                    // Block.MaxZ
-	MOVD 72(R0), R8                      // Fill.Slots
+	MOVD 72(R0), R8                      // Fill.Addrs
 	MOVD $0, R9
 	MOVD $-1, R10
 	MOVWU 0(R7), R11                     // Order[0]
@@ -1144,12 +1144,12 @@ write:
 	MOVW R11, 384(R6)                    // Block.Refs[0]
 	CMP R10, R11
 	CSEL LO, R11, R10, R10
-	MOVD 80(R0), R12                     // len(Fill.Slots)
+	MOVD 80(R0), R12                     // len(Fill.Addrs)
 	CMP R12, R11
 	BHS entered2
 	ADD R11<<2, R8, R12
-	PRFM 0(R12), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R8)(R11<<2)                // Slots[i]
+	PRFM 0(R12), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R8)(R11<<2)                // Addrs[i]
 
 entered2:
 	ADD $1, R4, R4
@@ -1162,12 +1162,12 @@ entered2:
 	MOVW R11, 388(R6)                    // Block.Refs[1]
 	CMP R10, R11
 	CSEL LO, R11, R10, R10
-	MOVD 80(R0), R12                     // len(Fill.Slots)
+	MOVD 80(R0), R12                     // len(Fill.Addrs)
 	CMP R12, R11
 	BHS entered3
 	ADD R11<<2, R8, R12
-	PRFM 0(R12), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R8)(R11<<2)                // Slots[i]
+	PRFM 0(R12), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R8)(R11<<2)                // Addrs[i]
 
 entered3:
 	ADD $1, R4, R4
@@ -1180,12 +1180,12 @@ entered3:
 	MOVW R11, 392(R6)                    // Block.Refs[2]
 	CMP R10, R11
 	CSEL LO, R11, R10, R10
-	MOVD 80(R0), R12                     // len(Fill.Slots)
+	MOVD 80(R0), R12                     // len(Fill.Addrs)
 	CMP R12, R11
 	BHS entered4
 	ADD R11<<2, R8, R12
-	PRFM 0(R12), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R8)(R11<<2)                // Slots[i]
+	PRFM 0(R12), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R8)(R11<<2)                // Addrs[i]
 
 entered4:
 	ADD $1, R4, R4
@@ -1198,12 +1198,12 @@ entered4:
 	MOVW R11, 396(R6)                    // Block.Refs[3]
 	CMP R10, R11
 	CSEL LO, R11, R10, R10
-	MOVD 80(R0), R12                     // len(Fill.Slots)
+	MOVD 80(R0), R12                     // len(Fill.Addrs)
 	CMP R12, R11
 	BHS entered5
 	ADD R11<<2, R8, R12
-	PRFM 0(R12), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R8)(R11<<2)                // Slots[i]
+	PRFM 0(R12), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R8)(R11<<2)                // Addrs[i]
 
 entered5:
 	ADD $1, R4, R4
@@ -1216,12 +1216,12 @@ entered5:
 	MOVW R11, 400(R6)                    // Block.Refs[4]
 	CMP R10, R11
 	CSEL LO, R11, R10, R10
-	MOVD 80(R0), R12                     // len(Fill.Slots)
+	MOVD 80(R0), R12                     // len(Fill.Addrs)
 	CMP R12, R11
 	BHS entered6
 	ADD R11<<2, R8, R12
-	PRFM 0(R12), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R8)(R11<<2)                // Slots[i]
+	PRFM 0(R12), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R8)(R11<<2)                // Addrs[i]
 
 entered6:
 	ADD $1, R4, R4
@@ -1234,12 +1234,12 @@ entered6:
 	MOVW R11, 404(R6)                    // Block.Refs[5]
 	CMP R10, R11
 	CSEL LO, R11, R10, R10
-	MOVD 80(R0), R12                     // len(Fill.Slots)
+	MOVD 80(R0), R12                     // len(Fill.Addrs)
 	CMP R12, R11
 	BHS entered7
 	ADD R11<<2, R8, R12
-	PRFM 0(R12), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R8)(R11<<2)                // Slots[i]
+	PRFM 0(R12), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R8)(R11<<2)                // Addrs[i]
 
 entered7:
 	ADD $1, R4, R4
@@ -1252,12 +1252,12 @@ entered7:
 	MOVW R11, 408(R6)                    // Block.Refs[6]
 	CMP R10, R11
 	CSEL LO, R11, R10, R10
-	MOVD 80(R0), R12                     // len(Fill.Slots)
+	MOVD 80(R0), R12                     // len(Fill.Addrs)
 	CMP R12, R11
 	BHS entered8
 	ADD R11<<2, R8, R12
-	PRFM 0(R12), PLDL1KEEP               // Slots[i]
-	MOVW R4, (R8)(R11<<2)                // Slots[i]
+	PRFM 0(R12), PLDL1KEEP               // Addrs[i]
+	MOVW R4, (R8)(R11<<2)                // Addrs[i]
 
 entered8:
 	ADD $1, R4, R4
@@ -1270,12 +1270,12 @@ entered8:
 	MOVW R7, 412(R6)                     // Block.Refs[7]
 	CMP R10, R7
 	CSEL LO, R7, R10, R10
-	MOVD 80(R0), R6                      // len(Fill.Slots)
+	MOVD 80(R0), R6                      // len(Fill.Addrs)
 	CMP R6, R7
 	BHS entered9
 	ADD R7<<2, R8, R6
-	PRFM 0(R6), PLDL1KEEP                // Slots[i]
-	MOVW R4, (R8)(R7<<2)                 // Slots[i]
+	PRFM 0(R6), PLDL1KEEP                // Addrs[i]
+	MOVW R4, (R8)(R7<<2)                 // Addrs[i]
 
 entered9:
 	ADD $1, R4, R4
@@ -1287,7 +1287,7 @@ entered9:
 	MOVW R10, (R6)(R4<<2)                // LeastIDs[i]
 	MOVD 0(R0), R4                       // Fill.Leaves
 	ADD R3<<3, R4, R4
-	MOVWU 4(R4), R4                      // Link.Slot
+	MOVWU 4(R4), R4                      // Link.Addr
 	AND $-8, R4, R6
 	MADD R5, R2, R6, R6
 	AND $7, R4, R4

@@ -104,7 +104,7 @@ to_write:
 	Get R3; I32WrapI64; Get V3; V128Store $0, $48 // Block.MinY
 	Get R3; I32WrapI64; Get V2; V128Store $0, $80 // Block.MaxX
 	Get R3; I32WrapI64; Get V0; V128Store $0, $112 // Block.MaxY
-	Get R8; I32WrapI64; I64Load $72; Set R2 // Fill.Slots
+	Get R8; I32WrapI64; I64Load $72; Set R2 // Fill.Addrs
 	I64Const $0; Set R7
 	I64Const $-1; Set R5
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Order[0]
@@ -115,8 +115,8 @@ to_write:
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
 	Get R3; I32WrapI64; Get R0; I64Store32 $0, $128 // Block.Refs[0]
 	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
-	Get R0; Get R8; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered2 // len(Fill.Slots)
-	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Slots[i]
+	Get R0; Get R8; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered2 // len(Fill.Addrs)
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered2
 	Get R1; I64Const $1; I64Add; Set R1
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Order[1]
@@ -127,8 +127,8 @@ to_write:
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
 	Get R3; I32WrapI64; Get R0; I64Store32 $0, $132 // Block.Refs[1]
 	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
-	Get R0; Get R8; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered3 // len(Fill.Slots)
-	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Slots[i]
+	Get R0; Get R8; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered3 // len(Fill.Addrs)
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered3
 	Get R1; I64Const $1; I64Add; Set R1
 	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Order[2]
@@ -139,8 +139,8 @@ to_write:
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
 	Get R3; I32WrapI64; Get R0; I64Store32 $0, $136 // Block.Refs[2]
 	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
-	Get R0; Get R8; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered4 // len(Fill.Slots)
-	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Slots[i]
+	Get R0; Get R8; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered4 // len(Fill.Addrs)
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered4
 	Get R1; I64Const $1; I64Add; Set R1
 	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Order[3]
@@ -151,8 +151,8 @@ to_write:
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
 	Get R3; I32WrapI64; Get R0; I64Store32 $0, $140 // Block.Refs[3]
 	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
-	Get R0; Get R8; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered5 // len(Fill.Slots)
-	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Slots[i]
+	Get R0; Get R8; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered5 // len(Fill.Addrs)
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered5
 	Get R1; I64Const $1; I64Add; Set R1
 	Get R4; I32WrapI64; I64Load32U $16; Set R0 // Order[4]
@@ -163,8 +163,8 @@ to_write:
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
 	Get R3; I32WrapI64; Get R0; I64Store32 $0, $144 // Block.Refs[4]
 	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
-	Get R0; Get R8; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered6 // len(Fill.Slots)
-	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Slots[i]
+	Get R0; Get R8; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered6 // len(Fill.Addrs)
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered6
 	Get R1; I64Const $1; I64Add; Set R1
 	Get R4; I32WrapI64; I64Load32U $20; Set R0 // Order[5]
@@ -175,8 +175,8 @@ to_write:
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
 	Get R3; I32WrapI64; Get R0; I64Store32 $0, $148 // Block.Refs[5]
 	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
-	Get R0; Get R8; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered7 // len(Fill.Slots)
-	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Slots[i]
+	Get R0; Get R8; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered7 // len(Fill.Addrs)
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered7
 	Get R1; I64Const $1; I64Add; Set R1
 	Get R4; I32WrapI64; I64Load32U $24; Set R0 // Order[6]
@@ -187,8 +187,8 @@ to_write:
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
 	Get R3; I32WrapI64; Get R0; I64Store32 $0, $152 // Block.Refs[6]
 	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
-	Get R0; Get R8; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered8 // len(Fill.Slots)
-	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Slots[i]
+	Get R0; Get R8; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered8 // len(Fill.Addrs)
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered8
 	Get R1; I64Const $1; I64Add; Set R1
 	Get R4; I32WrapI64; I64Load32U $28; Set R4 // Order[7]
@@ -199,8 +199,8 @@ to_write:
 	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Item.ID
 	Get R3; I32WrapI64; Get R4; I64Store32 $0, $156 // Block.Refs[7]
 	Get R4; Get R5; Get R4; Get R5; I64LtU; Select; Set R5
-	Get R4; Get R8; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered9 // len(Fill.Slots)
-	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Slots[i]
+	Get R4; Get R8; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered9 // len(Fill.Addrs)
+	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered9
 	Get R1; I64Const $1; I64Add; Set R1
 	Get R8; I32WrapI64; I64Load $0; Get R10; I64Const $3; I64Shl; I64Add; Set R1 // Fill.Leaves
@@ -209,7 +209,7 @@ to_write:
 	Get R8; I32WrapI64; I64Load $96; Set R3 // Fill.LeastIDs
 	Get R3; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $0 // LeastIDs[i]
 	Get R8; I32WrapI64; I64Load $0; Get R10; I64Const $3; I64Shl; I64Add; Set R1 // Fill.Leaves
-	Get R1; I32WrapI64; I64Load32U $4; Set R1 // Link.Slot
+	Get R1; I32WrapI64; I64Load32U $4; Set R1 // Link.Addr
 	Get R1; I64Const $-8; I64And; Set R3
 	Get R11; Get R3; I64Const $24; I64Mul; I64Add; Set R3
 	Get R1; I64Const $7; I64And; Set R1
@@ -356,7 +356,7 @@ to_write:
 	Get R3; I32WrapI64; Get V1; V128Store $0, $112 // Block.MaxX
 	Get R3; I32WrapI64; Get V3; V128Store $0, $144 // Block.MaxY
 	Get R3; I32WrapI64; Get V0; V128Store $0, $176 // Block.MaxZ
-	Get R9; I32WrapI64; I64Load $72; Set R1 // Fill.Slots
+	Get R9; I32WrapI64; I64Load $72; Set R1 // Fill.Addrs
 	I64Const $0; Set R8
 	I64Const $-1; Set R5
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Order[0]
@@ -367,8 +367,8 @@ to_write:
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
 	Get R3; I32WrapI64; Get R0; I64Store32 $0, $192 // Block.Refs[0]
 	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
-	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered2 // len(Fill.Slots)
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered2 // len(Fill.Addrs)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered2
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Order[1]
@@ -379,8 +379,8 @@ to_write:
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
 	Get R3; I32WrapI64; Get R0; I64Store32 $0, $196 // Block.Refs[1]
 	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
-	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered3 // len(Fill.Slots)
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered3 // len(Fill.Addrs)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered3
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Order[2]
@@ -391,8 +391,8 @@ to_write:
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
 	Get R3; I32WrapI64; Get R0; I64Store32 $0, $200 // Block.Refs[2]
 	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
-	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered4 // len(Fill.Slots)
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered4 // len(Fill.Addrs)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered4
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Order[3]
@@ -403,8 +403,8 @@ to_write:
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
 	Get R3; I32WrapI64; Get R0; I64Store32 $0, $204 // Block.Refs[3]
 	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
-	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered5 // len(Fill.Slots)
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered5 // len(Fill.Addrs)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered5
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $16; Set R0 // Order[4]
@@ -415,8 +415,8 @@ to_write:
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
 	Get R3; I32WrapI64; Get R0; I64Store32 $0, $208 // Block.Refs[4]
 	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
-	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered6 // len(Fill.Slots)
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered6 // len(Fill.Addrs)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered6
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $20; Set R0 // Order[5]
@@ -427,8 +427,8 @@ to_write:
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
 	Get R3; I32WrapI64; Get R0; I64Store32 $0, $212 // Block.Refs[5]
 	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
-	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered7 // len(Fill.Slots)
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered7 // len(Fill.Addrs)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered7
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $24; Set R0 // Order[6]
@@ -439,8 +439,8 @@ to_write:
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
 	Get R3; I32WrapI64; Get R0; I64Store32 $0, $216 // Block.Refs[6]
 	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
-	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered8 // len(Fill.Slots)
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered8 // len(Fill.Addrs)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered8
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $28; Set R4 // Order[7]
@@ -451,8 +451,8 @@ to_write:
 	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Item.ID
 	Get R3; I32WrapI64; Get R4; I64Store32 $0, $220 // Block.Refs[7]
 	Get R4; Get R5; Get R4; Get R5; I64LtU; Select; Set R5
-	Get R4; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered9 // len(Fill.Slots)
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
+	Get R4; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered9 // len(Fill.Addrs)
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered9
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R9; I32WrapI64; I64Load $0; Get R10; I64Const $3; I64Shl; I64Add; Set R2 // Fill.Leaves
@@ -461,7 +461,7 @@ to_write:
 	Get R9; I32WrapI64; I64Load $96; Set R3 // Fill.LeastIDs
 	Get R3; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $0 // LeastIDs[i]
 	Get R9; I32WrapI64; I64Load $0; Get R10; I64Const $3; I64Shl; I64Add; Set R2 // Fill.Leaves
-	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Link.Slot
+	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Link.Addr
 	Get R2; I64Const $-8; I64And; Set R3
 	Get R11; Get R3; I64Const $5; I64Shl; I64Add; Set R3
 	Get R2; I64Const $7; I64And; Set R2
@@ -608,7 +608,7 @@ to_write:
 	Get R3; I32WrapI64; Get V1; V128Store $0, $112 // Block.MinY
 	Get R3; I32WrapI64; Get V4; V128Store $0, $176 // Block.MaxX
 	Get R3; I32WrapI64; Get V0; V128Store $0, $240 // Block.MaxY
-	Get R9; I32WrapI64; I64Load $72; Set R1 // Fill.Slots
+	Get R9; I32WrapI64; I64Load $72; Set R1 // Fill.Addrs
 	I64Const $0; Set R8
 	I64Const $-1; Set R5
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Order[0]
@@ -619,8 +619,8 @@ to_write:
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
 	Get R3; I32WrapI64; Get R0; I64Store32 $0, $256 // Block.Refs[0]
 	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
-	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered2 // len(Fill.Slots)
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered2 // len(Fill.Addrs)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered2
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Order[1]
@@ -631,8 +631,8 @@ to_write:
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
 	Get R3; I32WrapI64; Get R0; I64Store32 $0, $260 // Block.Refs[1]
 	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
-	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered3 // len(Fill.Slots)
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered3 // len(Fill.Addrs)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered3
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Order[2]
@@ -643,8 +643,8 @@ to_write:
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
 	Get R3; I32WrapI64; Get R0; I64Store32 $0, $264 // Block.Refs[2]
 	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
-	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered4 // len(Fill.Slots)
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered4 // len(Fill.Addrs)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered4
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Order[3]
@@ -655,8 +655,8 @@ to_write:
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
 	Get R3; I32WrapI64; Get R0; I64Store32 $0, $268 // Block.Refs[3]
 	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
-	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered5 // len(Fill.Slots)
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered5 // len(Fill.Addrs)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered5
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $16; Set R0 // Order[4]
@@ -667,8 +667,8 @@ to_write:
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
 	Get R3; I32WrapI64; Get R0; I64Store32 $0, $272 // Block.Refs[4]
 	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
-	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered6 // len(Fill.Slots)
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered6 // len(Fill.Addrs)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered6
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $20; Set R0 // Order[5]
@@ -679,8 +679,8 @@ to_write:
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
 	Get R3; I32WrapI64; Get R0; I64Store32 $0, $276 // Block.Refs[5]
 	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
-	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered7 // len(Fill.Slots)
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered7 // len(Fill.Addrs)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered7
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $24; Set R0 // Order[6]
@@ -691,8 +691,8 @@ to_write:
 	Get R0; I32WrapI64; I64Load32U $0; Set R0 // Item.ID
 	Get R3; I32WrapI64; Get R0; I64Store32 $0, $280 // Block.Refs[6]
 	Get R0; Get R5; Get R0; Get R5; I64LtU; Select; Set R5
-	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered8 // len(Fill.Slots)
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
+	Get R0; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered8 // len(Fill.Addrs)
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered8
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R4; I32WrapI64; I64Load32U $28; Set R4 // Order[7]
@@ -703,8 +703,8 @@ to_write:
 	Get R4; I32WrapI64; I64Load32U $0; Set R4 // Item.ID
 	Get R3; I32WrapI64; Get R4; I64Store32 $0, $284 // Block.Refs[7]
 	Get R4; Get R5; Get R4; Get R5; I64LtU; Select; Set R5
-	Get R4; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered9 // len(Fill.Slots)
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Slots[i]
+	Get R4; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered9 // len(Fill.Addrs)
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered9
 	Get R2; I64Const $1; I64Add; Set R2
 	Get R9; I32WrapI64; I64Load $0; Get R10; I64Const $3; I64Shl; I64Add; Set R2 // Fill.Leaves
@@ -713,7 +713,7 @@ to_write:
 	Get R9; I32WrapI64; I64Load $96; Set R3 // Fill.LeastIDs
 	Get R3; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $0 // LeastIDs[i]
 	Get R9; I32WrapI64; I64Load $0; Get R10; I64Const $3; I64Shl; I64Add; Set R2 // Fill.Leaves
-	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Link.Slot
+	Get R2; I32WrapI64; I64Load32U $4; Set R2 // Link.Addr
 	Get R2; I64Const $-8; I64And; Set R3
 	Get R11; Get R3; I64Const $40; I64Mul; I64Add; Set R3
 	Get R2; I64Const $7; I64And; Set R2
@@ -900,7 +900,7 @@ to_write:
 	Get R2; I32WrapI64; Get V0; V128Store $0, $240 // Block.MaxX
 	Get R2; I32WrapI64; Get V6; V128Store $0, $304 // Block.MaxY
 	Get R2; I32WrapI64; Get V1; V128Store $0, $368 // Block.MaxZ
-	Get R9; I32WrapI64; I64Load $72; Set R0 // Fill.Slots
+	Get R9; I32WrapI64; I64Load $72; Set R0 // Fill.Addrs
 	I64Const $0; Set R8
 	I64Const $-1; Set R6
 	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Order[0]
@@ -911,8 +911,8 @@ to_write:
 	Get R1; I32WrapI64; I64Load32U $0; Set R1 // Item.ID
 	Get R2; I32WrapI64; Get R1; I64Store32 $0, $384 // Block.Refs[0]
 	Get R1; Get R6; Get R1; Get R6; I64LtU; Select; Set R6
-	Get R1; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered2 // len(Fill.Slots)
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $0 // Slots[i]
+	Get R1; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered2 // len(Fill.Addrs)
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered2
 	Get R4; I64Const $1; I64Add; Set R4
 	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Order[1]
@@ -923,8 +923,8 @@ to_write:
 	Get R1; I32WrapI64; I64Load32U $0; Set R1 // Item.ID
 	Get R2; I32WrapI64; Get R1; I64Store32 $0, $388 // Block.Refs[1]
 	Get R1; Get R6; Get R1; Get R6; I64LtU; Select; Set R6
-	Get R1; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered3 // len(Fill.Slots)
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $0 // Slots[i]
+	Get R1; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered3 // len(Fill.Addrs)
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered3
 	Get R4; I64Const $1; I64Add; Set R4
 	Get R3; I32WrapI64; I64Load32U $8; Set R1 // Order[2]
@@ -935,8 +935,8 @@ to_write:
 	Get R1; I32WrapI64; I64Load32U $0; Set R1 // Item.ID
 	Get R2; I32WrapI64; Get R1; I64Store32 $0, $392 // Block.Refs[2]
 	Get R1; Get R6; Get R1; Get R6; I64LtU; Select; Set R6
-	Get R1; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered4 // len(Fill.Slots)
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $0 // Slots[i]
+	Get R1; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered4 // len(Fill.Addrs)
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered4
 	Get R4; I64Const $1; I64Add; Set R4
 	Get R3; I32WrapI64; I64Load32U $12; Set R1 // Order[3]
@@ -947,8 +947,8 @@ to_write:
 	Get R1; I32WrapI64; I64Load32U $0; Set R1 // Item.ID
 	Get R2; I32WrapI64; Get R1; I64Store32 $0, $396 // Block.Refs[3]
 	Get R1; Get R6; Get R1; Get R6; I64LtU; Select; Set R6
-	Get R1; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered5 // len(Fill.Slots)
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $0 // Slots[i]
+	Get R1; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered5 // len(Fill.Addrs)
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered5
 	Get R4; I64Const $1; I64Add; Set R4
 	Get R3; I32WrapI64; I64Load32U $16; Set R1 // Order[4]
@@ -959,8 +959,8 @@ to_write:
 	Get R1; I32WrapI64; I64Load32U $0; Set R1 // Item.ID
 	Get R2; I32WrapI64; Get R1; I64Store32 $0, $400 // Block.Refs[4]
 	Get R1; Get R6; Get R1; Get R6; I64LtU; Select; Set R6
-	Get R1; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered6 // len(Fill.Slots)
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $0 // Slots[i]
+	Get R1; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered6 // len(Fill.Addrs)
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered6
 	Get R4; I64Const $1; I64Add; Set R4
 	Get R3; I32WrapI64; I64Load32U $20; Set R1 // Order[5]
@@ -971,8 +971,8 @@ to_write:
 	Get R1; I32WrapI64; I64Load32U $0; Set R1 // Item.ID
 	Get R2; I32WrapI64; Get R1; I64Store32 $0, $404 // Block.Refs[5]
 	Get R1; Get R6; Get R1; Get R6; I64LtU; Select; Set R6
-	Get R1; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered7 // len(Fill.Slots)
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $0 // Slots[i]
+	Get R1; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered7 // len(Fill.Addrs)
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered7
 	Get R4; I64Const $1; I64Add; Set R4
 	Get R3; I32WrapI64; I64Load32U $24; Set R1 // Order[6]
@@ -983,8 +983,8 @@ to_write:
 	Get R1; I32WrapI64; I64Load32U $0; Set R1 // Item.ID
 	Get R2; I32WrapI64; Get R1; I64Store32 $0, $408 // Block.Refs[6]
 	Get R1; Get R6; Get R1; Get R6; I64LtU; Select; Set R6
-	Get R1; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered8 // len(Fill.Slots)
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $0 // Slots[i]
+	Get R1; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered8 // len(Fill.Addrs)
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered8
 	Get R4; I64Const $1; I64Add; Set R4
 	Get R3; I32WrapI64; I64Load32U $28; Set R3 // Order[7]
@@ -995,8 +995,8 @@ to_write:
 	Get R3; I32WrapI64; I64Load32U $0; Set R3 // Item.ID
 	Get R2; I32WrapI64; Get R3; I64Store32 $0, $412 // Block.Refs[7]
 	Get R3; Get R6; Get R3; Get R6; I64LtU; Select; Set R6
-	Get R3; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered9 // len(Fill.Slots)
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $0 // Slots[i]
+	Get R3; Get R9; I32WrapI64; I64Load $80; I64GeU; BrIf to_entered9 // len(Fill.Addrs)
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R4; I64Store32 $0, $0 // Addrs[i]
 	End                                  // to_entered9
 	Get R4; I64Const $1; I64Add; Set R4
 	Get R9; I32WrapI64; I64Load $0; Get R10; I64Const $3; I64Shl; I64Add; Set R4 // Fill.Leaves
@@ -1005,7 +1005,7 @@ to_write:
 	Get R9; I32WrapI64; I64Load $96; Set R2 // Fill.LeastIDs
 	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R6; I64Store32 $0, $0 // LeastIDs[i]
 	Get R9; I32WrapI64; I64Load $0; Get R10; I64Const $3; I64Shl; I64Add; Set R4 // Fill.Leaves
-	Get R4; I32WrapI64; I64Load32U $4; Set R4 // Link.Slot
+	Get R4; I32WrapI64; I64Load32U $4; Set R4 // Link.Addr
 	Get R4; I64Const $-8; I64And; Set R2
 	Get R11; Get R2; I64Const $56; I64Mul; I64Add; Set R2
 	Get R4; I64Const $7; I64And; Set R4

@@ -77,7 +77,7 @@ TEXT ·place2F32AVX2(SB), NOSPLIT, $0-24
 	VPAND fill7b8000007b800000<>+0(SB), Y5, Y5
 	MOVQ (AX), DX                        // Place.Sizes
 	MOVL 32(AX), BX                      // Place.Category
-	MOVL 24(AX), SI                      // Place.Slot
+	MOVL 24(AX), SI                      // Place.Addr
 	MOVQ SI, DI
 	ANDQ $-8, DI
 	LEAQ (DI)(DI*2), DI                  // i*3
@@ -170,7 +170,7 @@ entered:
 
 done:
 	// Report the leaf, and prefetch it: the caller is about to write there.
-	MOVL SI, 24(AX)                      // Place.Slot
+	MOVL SI, 24(AX)                      // Place.Addr
 	MOVL R9, 28(AX)                      // Place.Leaf
 	MOVL 28(AX), AX                      // Place.Leaf
 	ANDQ $-8, AX
@@ -206,7 +206,7 @@ TEXT ·place3F32AVX2(SB), NOSPLIT, $0-24
 	VPAND fill7b8000007b800000<>+0(SB), Y8, Y8
 	MOVQ (AX), DX                        // Place.Sizes
 	MOVL 32(AX), BX                      // Place.Category
-	MOVL 24(AX), SI                      // Place.Slot
+	MOVL 24(AX), SI                      // Place.Addr
 	MOVQ SI, DI
 	ANDQ $-8, DI
 	SHLQ $0x05, DI
@@ -316,7 +316,7 @@ entered:
 
 done:
 	// Report the leaf, and prefetch it: the caller is about to write there.
-	MOVL SI, 24(AX)                      // Place.Slot
+	MOVL SI, 24(AX)                      // Place.Addr
 	MOVL R9, 28(AX)                      // Place.Leaf
 	MOVL 28(AX), AX                      // Place.Leaf
 	ANDQ $-8, AX
@@ -348,7 +348,7 @@ TEXT ·place2F64AVX2(SB), NOSPLIT, $0-24
 	VPAND fill4770000000000000<>+0(SB), Y5, Y5
 	MOVQ (AX), DX                        // Place.Sizes
 	MOVL 32(AX), BX                      // Place.Category
-	MOVL 24(AX), SI                      // Place.Slot
+	MOVL 24(AX), SI                      // Place.Addr
 	MOVQ SI, DI
 	ANDQ $-8, DI
 	LEAQ (DI)(DI*4), DI                  // i*5
@@ -468,7 +468,7 @@ entered:
 
 done:
 	// Report the leaf, and prefetch it: the caller is about to write there.
-	MOVL SI, 24(AX)                      // Place.Slot
+	MOVL SI, 24(AX)                      // Place.Addr
 	MOVL R9, 28(AX)                      // Place.Leaf
 	MOVL 28(AX), AX                      // Place.Leaf
 	ANDQ $-8, AX
@@ -506,7 +506,7 @@ TEXT ·place3F64AVX2(SB), NOSPLIT, $0-24
 	VPAND fill4770000000000000<>+0(SB), Y8, Y8
 	MOVQ (AX), DX                        // Place.Sizes
 	MOVL 32(AX), BX                      // Place.Category
-	MOVL 24(AX), SI                      // Place.Slot
+	MOVL 24(AX), SI                      // Place.Addr
 	MOVQ SI, DI
 	ANDQ $-8, DI
 	IMUL3Q $+56, DI, DI
@@ -654,7 +654,7 @@ entered:
 
 done:
 	// Report the leaf, and prefetch it: the caller is about to write there.
-	MOVL SI, 24(AX)                      // Place.Slot
+	MOVL SI, 24(AX)                      // Place.Addr
 	MOVL R9, 28(AX)                      // Place.Leaf
 	MOVL 28(AX), AX                      // Place.Leaf
 	ANDQ $-8, AX

@@ -81,7 +81,7 @@ TEXT ·place2F32NEON(SB), NOSPLIT, $0-24
 	WORD $0x4e261ca5                     // and v5.16b, v5.16b, v6.16b
 	MOVD 0(R0), R2                       // Place.Sizes
 	MOVWU 32(R0), R3                     // Place.Category
-	MOVWU 24(R0), R5                     // Place.Slot
+	MOVWU 24(R0), R5                     // Place.Addr
 	AND $-8, R5, R6
 	MADD R4, R1, R6, R6
 	AND $7, R5, R7
@@ -211,7 +211,7 @@ entered:
 
 done:
 	// Report the leaf, and prefetch it: the caller is about to write there.
-	MOVW R5, 24(R0)                      // Place.Slot
+	MOVW R5, 24(R0)                      // Place.Addr
 	MOVW R8, 28(R0)                      // Place.Leaf
 	MOVWU 28(R0), R0                     // Place.Leaf
 	AND $-8, R0, R0
@@ -264,7 +264,7 @@ TEXT ·place3F32NEON(SB), NOSPLIT, $0-24
 	WORD $0x4e281ce7                     // and v7.16b, v7.16b, v8.16b
 	MOVD 0(R0), R2                       // Place.Sizes
 	MOVWU 32(R0), R3                     // Place.Category
-	MOVWU 24(R0), R4                     // Place.Slot
+	MOVWU 24(R0), R4                     // Place.Addr
 	AND $-8, R4, R5
 	ADD R5<<5, R1, R5
 	AND $7, R4, R6
@@ -432,7 +432,7 @@ entered:
 
 done:
 	// Report the leaf, and prefetch it: the caller is about to write there.
-	MOVW R4, 24(R0)                      // Place.Slot
+	MOVW R4, 24(R0)                      // Place.Addr
 	MOVW R7, 28(R0)                      // Place.Leaf
 	MOVWU 28(R0), R0                     // Place.Leaf
 	AND $-8, R0, R0
@@ -480,7 +480,7 @@ TEXT ·place2F64NEON(SB), NOSPLIT, $0-24
 	WORD $0x4e261ca5                     // and v5.16b, v5.16b, v6.16b
 	MOVD 0(R0), R2                       // Place.Sizes
 	MOVWU 32(R0), R3                     // Place.Category
-	MOVWU 24(R0), R5                     // Place.Slot
+	MOVWU 24(R0), R5                     // Place.Addr
 	AND $-8, R5, R6
 	MADD R4, R1, R6, R6
 	AND $7, R5, R7
@@ -672,7 +672,7 @@ entered:
 
 done:
 	// Report the leaf, and prefetch it: the caller is about to write there.
-	MOVW R5, 24(R0)                      // Place.Slot
+	MOVW R5, 24(R0)                      // Place.Addr
 	MOVW R8, 28(R0)                      // Place.Leaf
 	MOVWU 28(R0), R0                     // Place.Leaf
 	AND $-8, R0, R0
@@ -728,7 +728,7 @@ TEXT ·place3F64NEON(SB), NOSPLIT, $0-24
 	WORD $0x4e281ce7                     // and v7.16b, v7.16b, v8.16b
 	MOVD 0(R0), R2                       // Place.Sizes
 	MOVWU 32(R0), R3                     // Place.Category
-	MOVWU 24(R0), R5                     // Place.Slot
+	MOVWU 24(R0), R5                     // Place.Addr
 	AND $-8, R5, R6
 	MADD R4, R1, R6, R6
 	AND $7, R5, R7
@@ -986,7 +986,7 @@ entered:
 
 done:
 	// Report the leaf, and prefetch it: the caller is about to write there.
-	MOVW R5, 24(R0)                      // Place.Slot
+	MOVW R5, 24(R0)                      // Place.Addr
 	MOVW R8, 28(R0)                      // Place.Leaf
 	MOVWU 28(R0), R0                     // Place.Leaf
 	AND $-8, R0, R0

@@ -25,7 +25,7 @@ to_done:
 	Get V8; V128Const $0x7b8000007b800000, $0x7b8000007b800000; V128And; Set V8
 	Get R5; I32WrapI64; I64Load $0; Set R2 // Place.Sizes
 	Get R5; I32WrapI64; I64Load32U $32; Set R8 // Place.Category
-	Get R5; I32WrapI64; I64Load32U $24; Set R3 // Place.Slot
+	Get R5; I32WrapI64; I64Load32U $24; Set R3 // Place.Addr
 	Get R3; I64Const $-8; I64And; Set R0
 	Get R7; Get R0; I64Const $24; I64Mul; I64Add; Set R0
 	Get R3; I64Const $7; I64And; Set R1
@@ -138,7 +138,7 @@ to_entered:
 	End                                  // to_done
 
 	// Report the leaf, and prefetch it: the caller is about to write there.
-	Get R5; I32WrapI64; Get R3; I64Store32 $0, $24 // Place.Slot
+	Get R5; I32WrapI64; Get R3; I64Store32 $0, $24 // Place.Addr
 	Get R5; I32WrapI64; Get R6; I64Store32 $0, $28 // Place.Leaf
 	RET
 	Unreachable
@@ -169,7 +169,7 @@ to_done:
 	Get V9; V128Const $0x7b8000007b800000, $0x7b8000007b800000; V128And; Set V9
 	Get R5; I32WrapI64; I64Load $0; Set R3 // Place.Sizes
 	Get R5; I32WrapI64; I64Load32U $32; Set R8 // Place.Category
-	Get R5; I32WrapI64; I64Load32U $24; Set R4 // Place.Slot
+	Get R5; I32WrapI64; I64Load32U $24; Set R4 // Place.Addr
 	Get R4; I64Const $-8; I64And; Set R0
 	Get R7; Get R0; I64Const $5; I64Shl; I64Add; Set R0
 	Get R4; I64Const $7; I64And; Set R1
@@ -308,7 +308,7 @@ to_entered:
 	End                                  // to_done
 
 	// Report the leaf, and prefetch it: the caller is about to write there.
-	Get R5; I32WrapI64; Get R4; I64Store32 $0, $24 // Place.Slot
+	Get R5; I32WrapI64; Get R4; I64Store32 $0, $24 // Place.Addr
 	Get R5; I32WrapI64; Get R6; I64Store32 $0, $28 // Place.Leaf
 	RET
 	Unreachable
@@ -334,7 +334,7 @@ to_done:
 	Get V10; V128Const $0x4770000000000000, $0x4770000000000000; V128And; Set V10
 	Get R5; I32WrapI64; I64Load $0; Set R2 // Place.Sizes
 	Get R5; I32WrapI64; I64Load32U $32; Set R8 // Place.Category
-	Get R5; I32WrapI64; I64Load32U $24; Set R3 // Place.Slot
+	Get R5; I32WrapI64; I64Load32U $24; Set R3 // Place.Addr
 	Get R3; I64Const $-8; I64And; Set R0
 	Get R7; Get R0; I64Const $40; I64Mul; I64Add; Set R0
 	Get R3; I64Const $7; I64And; Set R1
@@ -497,7 +497,7 @@ to_entered:
 	End                                  // to_done
 
 	// Report the leaf, and prefetch it: the caller is about to write there.
-	Get R5; I32WrapI64; Get R3; I64Store32 $0, $24 // Place.Slot
+	Get R5; I32WrapI64; Get R3; I64Store32 $0, $24 // Place.Addr
 	Get R5; I32WrapI64; Get R6; I64Store32 $0, $28 // Place.Leaf
 	RET
 	Unreachable
@@ -528,7 +528,7 @@ to_done:
 	Get V11; V128Const $0x4770000000000000, $0x4770000000000000; V128And; Set V11
 	Get R5; I32WrapI64; I64Load $0; Set R3 // Place.Sizes
 	Get R5; I32WrapI64; I64Load32U $32; Set R8 // Place.Category
-	Get R5; I32WrapI64; I64Load32U $24; Set R4 // Place.Slot
+	Get R5; I32WrapI64; I64Load32U $24; Set R4 // Place.Addr
 	Get R4; I64Const $-8; I64And; Set R0
 	Get R7; Get R0; I64Const $56; I64Mul; I64Add; Set R0
 	Get R4; I64Const $7; I64And; Set R1
@@ -739,7 +739,7 @@ to_entered:
 	End                                  // to_done
 
 	// Report the leaf, and prefetch it: the caller is about to write there.
-	Get R5; I32WrapI64; Get R4; I64Store32 $0, $24 // Place.Slot
+	Get R5; I32WrapI64; Get R4; I64Store32 $0, $24 // Place.Addr
 	Get R5; I32WrapI64; Get R6; I64Store32 $0, $28 // Place.Leaf
 	RET
 	Unreachable

@@ -38,7 +38,7 @@ next:
 	ANDQ $-8, SI
 	LEAQ (SI)(SI*2), SI                  // i*3
 	LEAQ (CX)(SI*8), SI                  // base + i*24
-	MOVL 4(BX), DI                       // Link.Slot
+	MOVL 4(BX), DI                       // Link.Addr
 	MOVQ DI, R8
 	ANDQ $-8, R8
 	LEAQ (R8)(R8*2), R8                  // i*3
@@ -114,7 +114,7 @@ next:
 	ANDQ $-8, SI
 	SHLQ $0x05, SI
 	ADDQ CX, SI
-	MOVL 4(BX), DI                       // Link.Slot
+	MOVL 4(BX), DI                       // Link.Addr
 	MOVQ DI, R8
 	ANDQ $-8, R8
 	SHLQ $0x05, R8
@@ -212,7 +212,7 @@ next:
 	ANDQ $-8, SI
 	LEAQ (SI)(SI*4), SI                  // i*5
 	LEAQ (CX)(SI*8), SI                  // base + i*40
-	MOVL 4(BX), DI                       // Link.Slot
+	MOVL 4(BX), DI                       // Link.Addr
 	MOVQ DI, R8
 	ANDQ $-8, R8
 	LEAQ (R8)(R8*4), R8                  // i*5
@@ -287,7 +287,7 @@ next:
 	ANDQ $-8, SI
 	IMUL3Q $+56, SI, SI
 	ADDQ CX, SI
-	MOVL 4(BX), DI                       // Link.Slot
+	MOVL 4(BX), DI                       // Link.Addr
 	MOVQ DI, R8
 	ANDQ $-8, R8
 	IMUL3Q $+56, R8, R8

@@ -35,7 +35,7 @@ next:
 	MOVWU 0(R3), R5                      // Link.Child
 	AND $-8, R5, R5
 	MADD R4, R1, R5, R5
-	MOVWU 4(R3), R6                      // Link.Slot
+	MOVWU 4(R3), R6                      // Link.Addr
 	AND $-8, R6, R7
 	MADD R4, R2, R7, R7
 	AND $7, R6, R6
@@ -101,7 +101,7 @@ next:
 	MOVWU 0(R3), R4                      // Link.Child
 	AND $-8, R4, R4
 	ADD R4<<5, R1, R4
-	MOVWU 4(R3), R5                      // Link.Slot
+	MOVWU 4(R3), R5                      // Link.Addr
 	AND $-8, R5, R6
 	ADD R6<<5, R2, R6
 	AND $7, R5, R5
@@ -184,7 +184,7 @@ next:
 	MOVWU 0(R3), R5                      // Link.Child
 	AND $-8, R5, R5
 	MADD R4, R1, R5, R5
-	MOVWU 4(R3), R6                      // Link.Slot
+	MOVWU 4(R3), R6                      // Link.Addr
 	AND $-8, R6, R7
 	MADD R4, R2, R7, R7
 	AND $7, R6, R6
@@ -271,7 +271,7 @@ next:
 	MOVWU 0(R3), R5                      // Link.Child
 	AND $-8, R5, R5
 	MADD R4, R1, R5, R5
-	MOVWU 4(R3), R6                      // Link.Slot
+	MOVWU 4(R3), R6                      // Link.Addr
 	AND $-8, R6, R7
 	MADD R4, R2, R7, R7
 	AND $7, R6, R6

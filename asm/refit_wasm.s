@@ -22,7 +22,7 @@ next:
 	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Link.Child
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R5; Get R0; I64Const $24; I64Mul; I64Add; Set R0
-	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Link.Slot
+	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Link.Addr
 	Get R1; I64Const $-8; I64And; Set R4
 	Get R6; Get R4; I64Const $24; I64Mul; I64Add; Set R4
 	Get R1; I64Const $7; I64And; Set R1
@@ -84,7 +84,7 @@ next:
 	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Link.Child
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R5; Get R0; I64Const $5; I64Shl; I64Add; Set R0
-	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Link.Slot
+	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Link.Addr
 	Get R1; I64Const $-8; I64And; Set R4
 	Get R6; Get R4; I64Const $5; I64Shl; I64Add; Set R4
 	Get R1; I64Const $7; I64And; Set R1
@@ -160,7 +160,7 @@ next:
 	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Link.Child
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R5; Get R0; I64Const $40; I64Mul; I64Add; Set R0
-	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Link.Slot
+	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Link.Addr
 	Get R1; I64Const $-8; I64And; Set R4
 	Get R6; Get R4; I64Const $40; I64Mul; I64Add; Set R4
 	Get R1; I64Const $7; I64And; Set R1
@@ -228,7 +228,7 @@ next:
 	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Link.Child
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R5; Get R0; I64Const $56; I64Mul; I64Add; Set R0
-	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Link.Slot
+	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Link.Addr
 	Get R1; I64Const $-8; I64And; Set R4
 	Get R6; Get R4; I64Const $56; I64Mul; I64Add; Set R4
 	Get R1; I64Const $7; I64And; Set R1

@@ -805,7 +805,7 @@ notPlain:
 	VPBROADCASTD (R13)(R12*8), Y5        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y5, Y5
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 	VPERMD 128(R11), Y5, Y5              // Block.Refs
 	MOVQ 64(AX), R10                     // Walk.Out
 	VMOVUPS fill0<>+0(SB), Y6
@@ -821,7 +821,7 @@ notPlain:
 	JNE next
 	JMP done
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R10
 	VMOVD R10, X6
 	VPBROADCASTD X6, Y6
@@ -842,7 +842,7 @@ slotsAndDistances:
 	JMP done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -1171,7 +1171,7 @@ notPlain:
 	VPSRLVD nibbles<>+0(SB), Y5, Y5
 	VPERMD Y4, Y5, Y4
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 	VPERMD 128(R11), Y5, Y5              // Block.Refs
 	MOVQ 64(AX), R10                     // Walk.Out
 	VPUNPCKLDQ Y4, Y5, Y6
@@ -1186,7 +1186,7 @@ notPlain:
 	JNE next
 	JMP done
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R10
 	VMOVD R10, X6
 	VPBROADCASTD X6, Y6
@@ -1206,7 +1206,7 @@ slotsAndDistances:
 	JMP done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -1444,7 +1444,7 @@ notPlain:
 	VPSRLVD nibbles<>+0(SB), Y10, Y10
 	VPERMD Y9, Y10, Y9
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 	VPERMD 128(R11), Y10, Y10            // Block.Refs
 	MOVQ 64(AX), R10                     // Walk.Out
 	VPUNPCKLDQ Y9, Y10, Y11
@@ -1459,7 +1459,7 @@ notPlain:
 	JNE next
 	JMP done
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R10
 	VMOVD R10, X11
 	VPBROADCASTD X11, Y11
@@ -1479,7 +1479,7 @@ slotsAndDistances:
 	JMP done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -1859,7 +1859,7 @@ notPlain:
 	VPBROADCASTD (R13)(R12*8), Y1        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 	VPERMD 128(R11), Y1, Y1              // Block.Refs
 	MOVQ 64(AX), R10                     // Walk.Out
 	VMOVUPS fill0<>+0(SB), Y2
@@ -1875,7 +1875,7 @@ notPlain:
 	JNE next
 	JMP done
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R10
 	VMOVD R10, X2
 	VPBROADCASTD X2, Y2
@@ -1896,7 +1896,7 @@ slotsAndDistances:
 	JMP done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -2215,7 +2215,7 @@ notPlain:
 	VPBROADCASTD (R13)(R12*8), Y7        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y7, Y7
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 	VPERMD 192(R11), Y7, Y7              // Block.Refs
 	MOVQ 64(AX), R10                     // Walk.Out
 	VMOVUPS fill0<>+0(SB), Y8
@@ -2231,7 +2231,7 @@ notPlain:
 	JNE next
 	JMP done
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R10
 	VMOVD R10, X8
 	VPBROADCASTD X8, Y8
@@ -2252,7 +2252,7 @@ slotsAndDistances:
 	JMP done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -2610,7 +2610,7 @@ notPlain:
 	VPSRLVD nibbles<>+0(SB), Y6, Y6
 	VPERMD Y5, Y6, Y5
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 	VPERMD 192(R11), Y6, Y6              // Block.Refs
 	MOVQ 64(AX), R10                     // Walk.Out
 	VPUNPCKLDQ Y5, Y6, Y7
@@ -2625,7 +2625,7 @@ notPlain:
 	JNE next
 	JMP done
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R10
 	VMOVD R10, X7
 	VPBROADCASTD X7, Y7
@@ -2645,7 +2645,7 @@ slotsAndDistances:
 	JMP done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -2910,7 +2910,7 @@ notPlain:
 	VPSRLVD nibbles<>+0(SB), Y10, Y10
 	VPERMD Y9, Y10, Y9
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 	VPERMD 192(R11), Y10, Y10            // Block.Refs
 	MOVQ 64(AX), R10                     // Walk.Out
 	VPUNPCKLDQ Y9, Y10, Y11
@@ -2925,7 +2925,7 @@ notPlain:
 	JNE next
 	JMP done
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R10
 	VMOVD R10, X11
 	VPBROADCASTD X11, Y11
@@ -2945,7 +2945,7 @@ slotsAndDistances:
 	JMP done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -3353,7 +3353,7 @@ notPlain:
 	VPBROADCASTD (R13)(R12*8), Y1        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 	VPERMD 192(R11), Y1, Y1              // Block.Refs
 	MOVQ 64(AX), R10                     // Walk.Out
 	VMOVUPS fill0<>+0(SB), Y2
@@ -3369,7 +3369,7 @@ notPlain:
 	JNE next
 	JMP done
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R10
 	VMOVD R10, X2
 	VPBROADCASTD X2, Y2
@@ -3390,7 +3390,7 @@ slotsAndDistances:
 	JMP done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -3728,7 +3728,7 @@ notPlain:
 	VMOVUPS fill0<>+0(SB), Y5
 	VMOVUPS Y5, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 
 	// A loop's cursor.
 	MOVQ R12, R10
@@ -3754,7 +3754,7 @@ lanesDone2:
 	JNE next
 	JMP done
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R10
 
 	// A loop's cursor.
@@ -3783,7 +3783,7 @@ lanesDone4:
 	JMP done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -4174,7 +4174,7 @@ notPlain:
 	VMOVUPS Y4, 128(AX)                  // Walk.Dist
 	VMOVUPS Y5, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 
 	// A loop's cursor.
 	MOVQ R12, R10
@@ -4200,7 +4200,7 @@ lanesDone2:
 	JNE next
 	JMP done
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R10
 
 	// A loop's cursor.
@@ -4229,7 +4229,7 @@ lanesDone4:
 	JMP done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -4510,7 +4510,7 @@ notPlain:
 	VMOVUPS Y9, 128(AX)                  // Walk.Dist
 	VMOVUPS Y10, 160(AX)                 // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 
 	// A loop's cursor.
 	MOVQ R12, R10
@@ -4536,7 +4536,7 @@ lanesDone2:
 	JNE next
 	JMP done
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R10
 
 	// A loop's cursor.
@@ -4565,7 +4565,7 @@ lanesDone4:
 	JMP done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -5014,7 +5014,7 @@ notPlain:
 	VMOVUPS fill0<>+0(SB), Y1
 	VMOVUPS Y1, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 
 	// A loop's cursor.
 	MOVQ R12, R10
@@ -5040,7 +5040,7 @@ lanesDone10:
 	JNE next
 	JMP done
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R10
 
 	// A loop's cursor.
@@ -5069,7 +5069,7 @@ lanesDone12:
 	JMP done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -5441,7 +5441,7 @@ notPlain:
 	VMOVUPS fill0<>+0(SB), Y7
 	VMOVUPS Y7, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 
 	// A loop's cursor.
 	MOVQ R12, R10
@@ -5467,7 +5467,7 @@ lanesDone2:
 	JNE next
 	JMP done
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R10
 
 	// A loop's cursor.
@@ -5496,7 +5496,7 @@ lanesDone4:
 	JMP done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -5944,7 +5944,7 @@ notPlain:
 	VMOVUPS Y5, 128(AX)                  // Walk.Dist
 	VMOVUPS Y6, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 
 	// A loop's cursor.
 	MOVQ R12, R10
@@ -5970,7 +5970,7 @@ lanesDone2:
 	JNE next
 	JMP done
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R10
 
 	// A loop's cursor.
@@ -5999,7 +5999,7 @@ lanesDone4:
 	JMP done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -6323,7 +6323,7 @@ notPlain:
 	VMOVUPS Y10, 128(AX)                 // Walk.Dist
 	VMOVUPS Y9, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 
 	// A loop's cursor.
 	MOVQ R12, R10
@@ -6349,7 +6349,7 @@ lanesDone2:
 	JNE next
 	JMP done
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R10
 
 	// A loop's cursor.
@@ -6378,7 +6378,7 @@ lanesDone4:
 	JMP done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10
@@ -6875,7 +6875,7 @@ notPlain:
 	VMOVUPS fill0<>+0(SB), Y1
 	VMOVUPS Y1, 160(AX)                  // Walk.Dist
 	TESTQ $+1, 56(AX)                    // Walk.Mode
-	JNE slotsAndDistances
+	JNE addrsAndDistances
 
 	// A loop's cursor.
 	MOVQ R12, R10
@@ -6901,7 +6901,7 @@ lanesDone10:
 	JNE next
 	JMP done
 
-slotsAndDistances:
+addrsAndDistances:
 	ANDQ $-8, R10
 
 	// A loop's cursor.
@@ -6930,7 +6930,7 @@ lanesDone12:
 	JMP done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TESTQ $+2, 56(AX)                    // Walk.Mode
 	JNE count
 	ANDQ $-8, R10

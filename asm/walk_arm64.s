@@ -2496,7 +2496,7 @@ notPlain:
 	// Mode Distances: output each item with its distance.
 	ADD R21<<5, R19, R22
 	FLDPQ 0(R22), (F8, F9)               // partition4[i]
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 	FLDPQ 128(R20), (F0, F1)             // Block.Refs
 	WORD $0x4e082008                     // tbl v8.16b, {v0.16b, v1.16b}, v8.16b
 	WORD $0x4e092000                     // tbl v0.16b, {v0.16b, v1.16b}, v9.16b
@@ -2513,7 +2513,7 @@ notPlain:
 	BNE next
 	B done
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
 	WORD $0x4ea18580                     // add v0.4s, v12.4s, v1.4s
@@ -2534,7 +2534,7 @@ slotsAndDistances:
 	B done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -3050,7 +3050,7 @@ notPlain:
 	FLDPQ 0(R22), (F8, F9)               // partition4[i]
 	WORD $0x4e08200d                     // tbl v13.16b, {v0.16b, v1.16b}, v8.16b
 	WORD $0x4e09200e                     // tbl v14.16b, {v0.16b, v1.16b}, v9.16b
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 	FLDPQ 128(R20), (F0, F1)             // Block.Refs
 	WORD $0x4e082008                     // tbl v8.16b, {v0.16b, v1.16b}, v8.16b
 	WORD $0x4e092000                     // tbl v0.16b, {v0.16b, v1.16b}, v9.16b
@@ -3067,7 +3067,7 @@ notPlain:
 	BNE next
 	B done
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
 	WORD $0x4ea18560                     // add v0.4s, v11.4s, v1.4s
@@ -3088,7 +3088,7 @@ slotsAndDistances:
 	B done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -3447,7 +3447,7 @@ notPlain:
 	FLDPQ 0(R22), (F14, F15)             // partition4[i]
 	WORD $0x4e0e2012                     // tbl v18.16b, {v0.16b, v1.16b}, v14.16b
 	WORD $0x4e0f2013                     // tbl v19.16b, {v0.16b, v1.16b}, v15.16b
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 	FLDPQ 128(R20), (F0, F1)             // Block.Refs
 	WORD $0x4e0e200e                     // tbl v14.16b, {v0.16b, v1.16b}, v14.16b
 	WORD $0x4e0f2000                     // tbl v0.16b, {v0.16b, v1.16b}, v15.16b
@@ -3464,7 +3464,7 @@ notPlain:
 	BNE next
 	B done
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
 	WORD $0x4ea18600                     // add v0.4s, v16.4s, v1.4s
@@ -3485,7 +3485,7 @@ slotsAndDistances:
 	B done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -4021,7 +4021,7 @@ notPlain:
 	// Mode Distances: output each item with its distance.
 	ADD R21<<5, R20, R22
 	FLDPQ 0(R22), (F5, F6)               // partition4[i]
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 	FLDPQ 128(R13), (F0, F1)             // Block.Refs
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
@@ -4038,7 +4038,7 @@ notPlain:
 	BNE next
 	B done
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
 	WORD $0x4ea18500                     // add v0.4s, v8.4s, v1.4s
@@ -4059,7 +4059,7 @@ slotsAndDistances:
 	B done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -4554,7 +4554,7 @@ notPlain:
 	// Mode Distances: output each item with its distance.
 	ADD R20<<5, R15, R21
 	FLDPQ 0(R21), (F10, F11)             // partition4[i]
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 	FLDPQ 192(R19), (F0, F1)             // Block.Refs
 	WORD $0x4e0a200a                     // tbl v10.16b, {v0.16b, v1.16b}, v10.16b
 	WORD $0x4e0b2000                     // tbl v0.16b, {v0.16b, v1.16b}, v11.16b
@@ -4571,7 +4571,7 @@ notPlain:
 	BNE next
 	B done
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
 	WORD $0x4ea185c0                     // add v0.4s, v14.4s, v1.4s
@@ -4592,7 +4592,7 @@ slotsAndDistances:
 	B done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -5189,7 +5189,7 @@ notPlain:
 	FLDPQ 0(R21), (F9, F10)              // partition4[i]
 	WORD $0x4e09200e                     // tbl v14.16b, {v0.16b, v1.16b}, v9.16b
 	WORD $0x4e0a200f                     // tbl v15.16b, {v0.16b, v1.16b}, v10.16b
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 	FLDPQ 192(R19), (F0, F1)             // Block.Refs
 	WORD $0x4e092009                     // tbl v9.16b, {v0.16b, v1.16b}, v9.16b
 	WORD $0x4e0a2000                     // tbl v0.16b, {v0.16b, v1.16b}, v10.16b
@@ -5206,7 +5206,7 @@ notPlain:
 	BNE next
 	B done
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
 	WORD $0x4ea18580                     // add v0.4s, v12.4s, v1.4s
@@ -5227,7 +5227,7 @@ slotsAndDistances:
 	B done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -5639,7 +5639,7 @@ notPlain:
 	FLDPQ 0(R21), (F17, F18)             // partition4[i]
 	WORD $0x4e112015                     // tbl v21.16b, {v0.16b, v1.16b}, v17.16b
 	WORD $0x4e122016                     // tbl v22.16b, {v0.16b, v1.16b}, v18.16b
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 	FLDPQ 192(R19), (F0, F1)             // Block.Refs
 	WORD $0x4e112011                     // tbl v17.16b, {v0.16b, v1.16b}, v17.16b
 	WORD $0x4e122000                     // tbl v0.16b, {v0.16b, v1.16b}, v18.16b
@@ -5656,7 +5656,7 @@ notPlain:
 	BNE next
 	B done
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
 	WORD $0x4ea18660                     // add v0.4s, v19.4s, v1.4s
@@ -5677,7 +5677,7 @@ slotsAndDistances:
 	B done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -6280,7 +6280,7 @@ notPlain:
 	// Mode Distances: output each item with its distance.
 	ADD R20<<5, R19, R21
 	FLDPQ 0(R21), (F5, F6)               // partition4[i]
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 	FLDPQ 192(R13), (F0, F1)             // Block.Refs
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
@@ -6297,7 +6297,7 @@ notPlain:
 	BNE next
 	B done
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
 	WORD $0x4ea18500                     // add v0.4s, v8.4s, v1.4s
@@ -6318,7 +6318,7 @@ slotsAndDistances:
 	B done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -6859,7 +6859,7 @@ notPlain:
 	FMOVQ F11, 144(R0)                   // Walk.Dist
 	FMOVQ F11, 160(R0)                   // Walk.Dist
 	FMOVQ F11, 176(R0)                   // Walk.Dist
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 
 	// A loop's cursor.
 	CBZ R20, lanesDone2
@@ -6885,7 +6885,7 @@ lanesDone2:
 	BNE next
 	B done
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R12, R12
 
 	// A loop's cursor.
@@ -6912,7 +6912,7 @@ lanesDone4:
 	B done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -7595,7 +7595,7 @@ notPlain:
 	FMOVQ F1, 144(R0)                    // Walk.Dist
 	FMOVQ F8, 160(R0)                    // Walk.Dist
 	FMOVQ F9, 176(R0)                    // Walk.Dist
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 
 	// A loop's cursor.
 	CBZ R20, lanesDone2
@@ -7621,7 +7621,7 @@ lanesDone2:
 	BNE next
 	B done
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R12, R12
 
 	// A loop's cursor.
@@ -7648,7 +7648,7 @@ lanesDone4:
 	B done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -8110,7 +8110,7 @@ notPlain:
 	FMOVQ F18, 144(R0)                   // Walk.Dist
 	FMOVQ F1, 160(R0)                    // Walk.Dist
 	FMOVQ F14, 176(R0)                   // Walk.Dist
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 
 	// A loop's cursor.
 	CBZ R20, lanesDone2
@@ -8136,7 +8136,7 @@ lanesDone2:
 	BNE next
 	B done
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R12, R12
 
 	// A loop's cursor.
@@ -8163,7 +8163,7 @@ lanesDone4:
 	B done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -8852,7 +8852,7 @@ notPlain:
 	FMOVQ F3, 144(R0)                    // Walk.Dist
 	FMOVQ F3, 160(R0)                    // Walk.Dist
 	FMOVQ F3, 176(R0)                    // Walk.Dist
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 
 	// A loop's cursor.
 	CBZ R20, lanesDone10
@@ -8878,7 +8878,7 @@ lanesDone10:
 	BNE next
 	B done
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R12, R12
 
 	// A loop's cursor.
@@ -8905,7 +8905,7 @@ lanesDone12:
 	B done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -9546,7 +9546,7 @@ notPlain:
 	FMOVQ F13, 144(R0)                   // Walk.Dist
 	FMOVQ F13, 160(R0)                   // Walk.Dist
 	FMOVQ F13, 176(R0)                   // Walk.Dist
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 
 	// A loop's cursor.
 	CBZ R20, lanesDone2
@@ -9572,7 +9572,7 @@ lanesDone2:
 	BNE next
 	B done
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R12, R12
 
 	// A loop's cursor.
@@ -9599,7 +9599,7 @@ lanesDone4:
 	B done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -10444,7 +10444,7 @@ notPlain:
 	FMOVQ F1, 144(R0)                    // Walk.Dist
 	FMOVQ F9, 160(R0)                    // Walk.Dist
 	FMOVQ F10, 176(R0)                   // Walk.Dist
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 
 	// A loop's cursor.
 	CBZ R20, lanesDone2
@@ -10470,7 +10470,7 @@ lanesDone2:
 	BNE next
 	B done
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R12, R12
 
 	// A loop's cursor.
@@ -10497,7 +10497,7 @@ lanesDone4:
 	B done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -11053,7 +11053,7 @@ notPlain:
 	FMOVQ F18, 144(R0)                   // Walk.Dist
 	FMOVQ F21, 160(R0)                   // Walk.Dist
 	FMOVQ F1, 176(R0)                    // Walk.Dist
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 
 	// A loop's cursor.
 	CBZ R20, lanesDone2
@@ -11079,7 +11079,7 @@ lanesDone2:
 	BNE next
 	B done
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R12, R12
 
 	// A loop's cursor.
@@ -11106,7 +11106,7 @@ lanesDone4:
 	B done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12
@@ -11919,7 +11919,7 @@ notPlain:
 	FMOVQ F3, 144(R0)                    // Walk.Dist
 	FMOVQ F3, 160(R0)                    // Walk.Dist
 	FMOVQ F3, 176(R0)                    // Walk.Dist
-	TBNZ $0, R9, slotsAndDistances
+	TBNZ $0, R9, addrsAndDistances
 
 	// A loop's cursor.
 	CBZ R20, lanesDone10
@@ -11945,7 +11945,7 @@ lanesDone10:
 	BNE next
 	B done
 
-slotsAndDistances:
+addrsAndDistances:
 	AND $-8, R12, R12
 
 	// A loop's cursor.
@@ -11972,7 +11972,7 @@ lanesDone12:
 	B done
 
 noDistances:
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	AND $-8, R12, R12
 	WORD $0x4e040d81                     // dup v1.4s, w12

@@ -2125,7 +2125,7 @@ to_noDistances:
 to_inside:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_notPlain:
@@ -2416,7 +2416,7 @@ to_whole:
 	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R10
 	Get R10; I32WrapI64; V128Load $0; Set V0 // partition4[i]
 	Get R10; I32WrapI64; V128Load $16; Set V2 // partition4[i]
-	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 	Get R0; I32WrapI64; V128Load $128; Set V1 // Block.Refs
 	Get R0; I32WrapI64; V128Load $144; Set V3 // Block.Refs
 	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
@@ -2437,7 +2437,7 @@ to_whole:
 	Get R6; Get R1; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part33
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V1
 	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V3
@@ -2483,7 +2483,7 @@ to_whole:
 	Br to_part46
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V0
@@ -2634,7 +2634,7 @@ to_noDistances:
 to_inside:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_notPlain:
@@ -2967,7 +2967,7 @@ to_whole:
 	Get R10; I32WrapI64; V128Load $16; Set V3 // partition4[i]
 	Get V1; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V1; Get V3; I8x16Swizzle; Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 	Get R0; I32WrapI64; V128Load $128; Set V2 // Block.Refs
 	Get R0; I32WrapI64; V128Load $144; Set V5 // Block.Refs
 	Get V2; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
@@ -2986,7 +2986,7 @@ to_whole:
 	Get R6; Get R1; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part33
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V2
 	V128Const $0x100000000, $0x300000002; Get V2; I32x4Add; Set V5
@@ -3030,7 +3030,7 @@ to_whole:
 	Br to_part46
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V1
@@ -3168,7 +3168,7 @@ to_count:
 to_noDistances:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_notPlain:
@@ -3373,7 +3373,7 @@ to_leaf:
 	Get R10; I32WrapI64; V128Load $16; Set V3 // partition4[i]
 	Get V1; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V1; Get V3; I8x16Swizzle; Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 	Get R2; I32WrapI64; V128Load $128; Set V2 // Block.Refs
 	Get R2; I32WrapI64; V128Load $144; Set V7 // Block.Refs
 	Get V2; Get V0; I8x16Swizzle; Get V7; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
@@ -3392,7 +3392,7 @@ to_leaf:
 	Get R7; Get R0; I64Add; Set R7
 	Get R6; Get R4; I64Ne; BrIf next
 	Br to_part18
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V2
 	V128Const $0x100000000, $0x300000002; Get V2; I32x4Add; Set V7
@@ -3415,7 +3415,7 @@ to_leaf:
 	Br to_part21
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V1
@@ -3538,7 +3538,7 @@ to_noDistances:
 to_inside:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_notPlain:
@@ -3949,7 +3949,7 @@ plane7:
 	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R9
 	Get R9; I32WrapI64; V128Load $0; Set V0 // partition4[i]
 	Get R9; I32WrapI64; V128Load $16; Set V2 // partition4[i]
-	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 	Get R1; I32WrapI64; V128Load $128; Set V1 // Block.Refs
 	Get R1; I32WrapI64; V128Load $144; Set V3 // Block.Refs
 	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
@@ -3970,7 +3970,7 @@ plane7:
 	Get R6; Get R0; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part49
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V1
 	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V3
@@ -4016,7 +4016,7 @@ plane7:
 	Br to_part62
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V0
@@ -4170,7 +4170,7 @@ to_noDistances:
 to_inside:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_notPlain:
@@ -4493,7 +4493,7 @@ to_whole:
 	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R10
 	Get R10; I32WrapI64; V128Load $0; Set V0 // partition4[i]
 	Get R10; I32WrapI64; V128Load $16; Set V2 // partition4[i]
-	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 	Get R0; I32WrapI64; V128Load $192; Set V1 // Block.Refs
 	Get R0; I32WrapI64; V128Load $208; Set V3 // Block.Refs
 	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
@@ -4514,7 +4514,7 @@ to_whole:
 	Get R6; Get R1; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part33
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V1
 	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V3
@@ -4560,7 +4560,7 @@ to_whole:
 	Br to_part46
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V0
@@ -4712,7 +4712,7 @@ to_noDistances:
 to_inside:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_notPlain:
@@ -5093,7 +5093,7 @@ to_whole:
 	Get R10; I32WrapI64; V128Load $16; Set V3 // partition4[i]
 	Get V1; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V1; Get V3; I8x16Swizzle; Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 	Get R0; I32WrapI64; V128Load $192; Set V2 // Block.Refs
 	Get R0; I32WrapI64; V128Load $208; Set V5 // Block.Refs
 	Get V2; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
@@ -5112,7 +5112,7 @@ to_whole:
 	Get R6; Get R1; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part33
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V2
 	V128Const $0x100000000, $0x300000002; Get V2; I32x4Add; Set V5
@@ -5156,7 +5156,7 @@ to_whole:
 	Br to_part46
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V1
@@ -5294,7 +5294,7 @@ to_count:
 to_noDistances:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_notPlain:
@@ -5536,7 +5536,7 @@ to_leaf:
 	Get R10; I32WrapI64; V128Load $16; Set V4 // partition4[i]
 	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V2; Get V4; I8x16Swizzle; Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 	Get R2; I32WrapI64; V128Load $192; Set V2 // Block.Refs
 	Get R2; I32WrapI64; V128Load $208; Set V8 // Block.Refs
 	Get V2; Get V0; I8x16Swizzle; Get V8; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
@@ -5555,7 +5555,7 @@ to_leaf:
 	Get R7; Get R0; I64Add; Set R7
 	Get R6; Get R5; I64Ne; BrIf next
 	Br to_part18
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V2
 	V128Const $0x100000000, $0x300000002; Get V2; I32x4Add; Set V8
@@ -5578,7 +5578,7 @@ to_leaf:
 	Br to_part21
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V1
@@ -5701,7 +5701,7 @@ to_noDistances:
 to_inside:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_notPlain:
@@ -6152,7 +6152,7 @@ plane7:
 	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R9
 	Get R9; I32WrapI64; V128Load $0; Set V0 // partition4[i]
 	Get R9; I32WrapI64; V128Load $16; Set V3 // partition4[i]
-	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 	Get R0; I32WrapI64; V128Load $192; Set V1 // Block.Refs
 	Get R0; I32WrapI64; V128Load $208; Set V2 // Block.Refs
 	Get V1; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
@@ -6173,7 +6173,7 @@ plane7:
 	Get R6; Get R1; I64Add; Set R6
 	Get R5; Get R3; I64Ne; BrIf next
 	Br to_part49
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V1
 	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V2
@@ -6219,7 +6219,7 @@ plane7:
 	Br to_part62
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V0
@@ -6374,7 +6374,7 @@ to_inside:
 to_lanesDone4:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_lanesDone2:
@@ -6733,7 +6733,7 @@ to_whole:
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $144 // Walk.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $176 // Walk.Dist
-	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 
 	// A loop's cursor.
 	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone2
@@ -6754,7 +6754,7 @@ lane1:
 	End                                  // to_lanesDone2
 	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part37
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
 
 	// A loop's cursor.
@@ -6799,7 +6799,7 @@ lane3:
 	Br to_part54
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V0
@@ -6953,7 +6953,7 @@ to_inside:
 to_lanesDone4:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_lanesDone2:
@@ -7392,7 +7392,7 @@ to_whole:
 	Get R3; I32WrapI64; Get V2; V128Store $0, $144 // Walk.Dist
 	Get R3; I32WrapI64; Get V3; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; Get V4; V128Store $0, $176 // Walk.Dist
-	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 
 	// A loop's cursor.
 	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone2
@@ -7413,7 +7413,7 @@ lane1:
 	End                                  // to_lanesDone2
 	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part37
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
 
 	// A loop's cursor.
@@ -7458,7 +7458,7 @@ lane3:
 	Br to_part54
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V1
@@ -7599,7 +7599,7 @@ to_noDistances:
 to_lanesDone4:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_lanesDone2:
@@ -7876,7 +7876,7 @@ to_leaf:
 	Get R3; I32WrapI64; Get V2; V128Store $0, $144 // Walk.Dist
 	Get R3; I32WrapI64; Get V4; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; Get V6; V128Store $0, $176 // Walk.Dist
-	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 
 	// A loop's cursor.
 	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone2
@@ -7897,7 +7897,7 @@ lane1:
 	End                                  // to_lanesDone2
 	Get R6; Get R4; I64Ne; BrIf next
 	Br to_part22
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
 
 	// A loop's cursor.
@@ -7921,7 +7921,7 @@ lane3:
 	Br to_part29
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V1
@@ -8047,7 +8047,7 @@ to_inside:
 to_lanesDone12:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_lanesDone10:
@@ -8566,7 +8566,7 @@ plane7:
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $144 // Walk.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $176 // Walk.Dist
-	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 
 	// A loop's cursor.
 	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone10
@@ -8587,7 +8587,7 @@ lane9:
 	End                                  // to_lanesDone10
 	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part53
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
 
 	// A loop's cursor.
@@ -8632,7 +8632,7 @@ lane11:
 	Br to_part70
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V0
@@ -8789,7 +8789,7 @@ to_inside:
 to_lanesDone4:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_lanesDone2:
@@ -9212,7 +9212,7 @@ to_whole:
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $144 // Walk.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $176 // Walk.Dist
-	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 
 	// A loop's cursor.
 	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone2
@@ -9233,7 +9233,7 @@ lane1:
 	End                                  // to_lanesDone2
 	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part37
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
 
 	// A loop's cursor.
@@ -9278,7 +9278,7 @@ lane3:
 	Br to_part54
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V1
@@ -9433,7 +9433,7 @@ to_inside:
 to_lanesDone4:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_lanesDone2:
@@ -9968,7 +9968,7 @@ to_whole:
 	Get R3; I32WrapI64; Get V2; V128Store $0, $144 // Walk.Dist
 	Get R3; I32WrapI64; Get V3; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; Get V6; V128Store $0, $176 // Walk.Dist
-	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 
 	// A loop's cursor.
 	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone2
@@ -9989,7 +9989,7 @@ lane1:
 	End                                  // to_lanesDone2
 	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part37
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
 
 	// A loop's cursor.
@@ -10034,7 +10034,7 @@ lane3:
 	Br to_part54
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V1
@@ -10175,7 +10175,7 @@ to_noDistances:
 to_lanesDone4:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_lanesDone2:
@@ -10513,7 +10513,7 @@ to_leaf:
 	Get R4; I32WrapI64; Get V5; V128Store $0, $144 // Walk.Dist
 	Get R4; I32WrapI64; Get V6; V128Store $0, $160 // Walk.Dist
 	Get R4; I32WrapI64; Get V2; V128Store $0, $176 // Walk.Dist
-	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R4; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 
 	// A loop's cursor.
 	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone2
@@ -10534,7 +10534,7 @@ lane1:
 	End                                  // to_lanesDone2
 	Get R6; Get R5; I64Ne; BrIf next
 	Br to_part22
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R0; I64Const $-8; I64And; Set R0
 
 	// A loop's cursor.
@@ -10558,7 +10558,7 @@ lane3:
 	Br to_part29
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R4; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R0; I32WrapI64; I32x4Splat; Set V2
@@ -10684,7 +10684,7 @@ to_inside:
 to_lanesDone12:
 	Block
 
-to_slotsAndDistances:
+to_addrsAndDistances:
 	Block
 
 to_lanesDone10:
@@ -11275,7 +11275,7 @@ plane7:
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $144 // Walk.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $160 // Walk.Dist
 	Get R3; I32WrapI64; V128Const $0x0, $0x0; V128Store $0, $176 // Walk.Dist
-	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_slotsAndDistances // Walk.Mode
+	Get R3; I32WrapI64; I64Load $56; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_addrsAndDistances // Walk.Mode
 
 	// A loop's cursor.
 	Get R2; I64Const $0; I64Eq; BrIf to_lanesDone10
@@ -11296,7 +11296,7 @@ lane9:
 	End                                  // to_lanesDone10
 	Get R5; Get R4; I64Ne; BrIf next
 	Br to_part53
-	End                                  // to_slotsAndDistances
+	End                                  // to_addrsAndDistances
 	Get R1; I64Const $-8; I64And; Set R1
 
 	// A loop's cursor.
@@ -11341,7 +11341,7 @@ lane11:
 	Br to_part70
 	End                                  // to_noDistances
 
-	// Mode Slots: output their slots.
+	// Mode Addrs: output their addresses.
 	Get R3; I32WrapI64; I64Load $56; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_count // Walk.Mode
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V2

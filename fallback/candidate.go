@@ -21,7 +21,7 @@ func appendCandidates[T broadside.Float, V broadside.Vec[T]](
 			continue
 		}
 		if ref.IsLeaf() {
-			c.Tag = abi.ItemTag(b.Refs[lane], ref.Slot(lane))
+			c.Tag = abi.ItemTag(b.Refs[lane], ref.Addr(lane))
 		}
 		found = append(found, c)
 	}

@@ -30,7 +30,7 @@ func openNext[T broadside.Float, V broadside.Vec[T]](s *abi.Cast, blocks []block
 	ref := block.Ref(s.Next)
 	b := &blocks[ref.Index()]
 	s.Last++
-	s.Opened[s.Last] = ref.Slot(0)
+	s.Opened[s.Last] = ref.Addr(0)
 	label := uint32(ref&block.Leaf)*abi.CastItemBit | uint32(s.Last*lanes)
 	var dist [lanes]T
 	for pass := passing(q, b, &dist) & sharing(&b.Cats, q.Mask); pass != 0; pass &= pass - 1 {
@@ -43,7 +43,7 @@ func openNext[T broadside.Float, V broadside.Vec[T]](s *abi.Cast, blocks []block
 
 // takeNext reports the next item, and moves on.
 func takeNext[T broadside.Float, V broadside.Vec[T]](s *abi.Cast, blocks []block.Block[T, V], q *query.Params[T, V]) {
-	s.Found = block.Slot(s.Next)
+	s.Found = block.Addr(s.Next)
 	var box broadside.Box[T, V]
 	blocks[s.Found.Index()].Box(s.Found.Lane(), &box)
 	s.Dist = query.Bits(q.Distance(&box.Min, &box.Max))
@@ -58,9 +58,9 @@ func moveOn[T broadside.Float, V broadside.Vec[T]](s *abi.Cast, blocks []block.B
 		ahead = min(ahead, key-floor)
 	}
 	s.Key += 1 + uint64(ahead)
-	slot := s.Opened[s.Key/lanes%abi.CastBlocks] + block.Slot(s.Key%lanes)
-	s.Next = uint32(slot)
+	addr := s.Opened[s.Key/lanes%abi.CastBlocks] + block.Addr(s.Key%lanes)
+	s.Next = uint32(addr)
 	if s.Key&abi.CastItemBit == 0 {
-		s.Next = blocks[slot.Index()].Refs[slot.Lane()]
+		s.Next = blocks[addr.Index()].Refs[addr.Lane()]
 	}
 }

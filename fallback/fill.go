@@ -11,17 +11,17 @@ func Fill[T broadside.Float, V broadside.Vec[T]](s *abi.Fill, items []broadside.
 	if len(s.Ahead) > 0 {
 		s.Touched = touch(items, s.Order)
 	}
-	slots := s.Slots
+	addrs := s.Addrs
 	for i, link := range s.Leaves {
 		leaf := &blocks[link.Child.Index()]
 		leaf.GatherItems(items, (*[lanes]uint32)(s.Order[i*lanes:]))
-		blocks[link.Slot.Index()].Cats[link.Slot.Lane()] = leaf.Categories()
+		blocks[link.Addr.Index()].Cats[link.Addr.Lane()] = leaf.Categories()
 		ids := &leaf.Refs
 		s.LeastIDs[link.Child.Index()] = min(ids[0], ids[1], ids[2], ids[3], ids[4], ids[5], ids[6], ids[7])
-		first := link.Child.Slot(0)
+		first := link.Child.Addr(0)
 		for lane, id := range ids {
-			if uint(id) < uint(len(slots)) {
-				slots[id] = first + block.Slot(lane)
+			if uint(id) < uint(len(addrs)) {
+				addrs[id] = first + block.Addr(lane)
 			}
 		}
 	}

@@ -12,8 +12,8 @@ import (
 // Place descends to the leaf where a box costs least.
 func Place[T broadside.Float, V broadside.Vec[T]](s *abi.Place, blocks []block.Block[T, V], box *broadside.Box[T, V]) {
 	for {
-		b := &blocks[s.Slot.Index()]
-		lane := s.Slot.Lane()
+		b := &blocks[s.Addr.Index()]
+		lane := s.Addr.Lane()
 		child := b.Child(lane)
 		if s.Sizes != nil {
 			for k := range len(box.Min) {
@@ -27,7 +27,7 @@ func Place[T broadside.Float, V broadside.Vec[T]](s *abi.Place, blocks []block.B
 			s.Leaf = child
 			return
 		}
-		s.Slot = child.Slot(cheapest(&blocks[child.Index()], box))
+		s.Addr = child.Addr(cheapest(&blocks[child.Index()], box))
 	}
 }
 

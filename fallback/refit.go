@@ -11,7 +11,7 @@ func Refit[T broadside.Float, V broadside.Vec[T]](s *abi.Refit, from, to []block
 	var box broadside.Box[T, V]
 	for _, link := range s.Links {
 		enclose(&box, &from[link.Child.Index()])
-		to[link.Slot.Index()].SetBox(link.Slot.Lane(), &box)
+		to[link.Addr.Index()].SetBox(link.Addr.Lane(), &box)
 	}
 }
 

@@ -83,8 +83,8 @@ func measure[T broadside.Float, V broadside.Vec[T]](w walker, leaf block.Ref, b 
 	n := uint(0)
 	for lane, id := range &b.Refs {
 		value := id
-		if w.Mode&abi.Slots != 0 {
-			value = uint32(leaf.Slot(lane))
+		if w.Mode&abi.Addrs != 0 {
+			value = uint32(leaf.Addr(lane))
 		}
 		out[n%lanes] = abi.Neighbor[T]{ID: int32(value), Dist: dist[lane]}
 		n += pass >> lane & bit(int32(id) != q.Skip)
@@ -126,7 +126,7 @@ func step[T broadside.Float, V broadside.Vec[T]](w walker, blocks []block.Block[
 		inside = pass & whole(q, b)
 	}
 	switch {
-	case open && q.Skip < 0 && w.Mode&(abi.Count|abi.Slots) == 0:
+	case open && q.Skip < 0 && w.Mode&(abi.Count|abi.Addrs) == 0:
 		w.output(&b.Refs, pass)
 	case open:
 		w.found(ref, &b.Refs, pass, q.Skip)
@@ -147,16 +147,16 @@ func step[T broadside.Float, V broadside.Vec[T]](w walker, blocks []block.Block[
 
 // found reports the items of a leaf that pass, except one.
 func (w walker) found(leaf block.Ref, ids *[lanes]uint32, pass uint, skip int32) {
-	var slots [lanes]uint32
+	var addrs [lanes]uint32
 	for lane, id := range ids {
-		slots[lane] = uint32(leaf.Slot(lane))
+		addrs[lane] = uint32(leaf.Addr(lane))
 		pass &^= bit(int32(id) == skip) << lane
 	}
 	switch {
 	case w.Mode&abi.Count != 0:
 		w.Counts[w.member] += bits.OnesCount(pass)
-	case w.Mode&abi.Slots != 0:
-		w.output(&slots, pass)
+	case w.Mode&abi.Addrs != 0:
+		w.output(&addrs, pass)
 	default:
 		w.output(ids, pass)
 	}

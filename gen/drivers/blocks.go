@@ -7,7 +7,7 @@ import (
 
 const (
 	leafFlag  = vm.Imm(block.Leaf)
-	laneBits  = vm.Imm(block.Flags) // the low bits of a slot, a ref or a sort key
+	laneBits  = vm.Imm(block.Flags) // the low bits of an address, a ref or a sort key
 	laneShift = vm.Imm(3)           // their number
 	cacheLine = 64
 )
@@ -24,7 +24,7 @@ type faces func(side, axis int) vm.Row
 // swapped turns each box inside out, so that a predicate holds only if it does at the worst corner.
 func (f faces) swapped(side, axis int) vm.Row { return f(1-side, axis) }
 
-// address returns where the block that a ref or slot names lies in a slab.
+// address returns where the block that a ref or a lane address names lies in a slab.
 func (k *emitter) address(slab, ref vm.Reg) vm.Reg {
 	return k.Indexed(slab, k.calc(vm.And, ref, ^laneBits), k.block.size()/lanes)
 }
@@ -33,7 +33,7 @@ func (k *emitter) address(slab, ref vm.Reg) vm.Reg {
 // prefetch cannot fault.
 func (k *emitter) prefetch(slab vm.Reg, ref vm.Mem) { k.prefetchRef(slab, k.load(wordSize, ref)) }
 
-// prefetchRef is prefetch for a ref or slot in a register.
+// prefetchRef is prefetch for a ref or address in a register.
 func (k *emitter) prefetchRef(slab, ref vm.Reg) {
 	blk := k.address(slab, ref)
 	for line := 0; line < k.block.size(); line += cacheLine {

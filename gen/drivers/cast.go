@@ -103,17 +103,17 @@ func (c caster) leastAhead() (ahead vm.Row, back vm.Vec) {
 }
 
 func (c caster) moveOn(ahead vm.Row) {
-	c.Comment("Move on to the least key, and find its item's slot or its block's ref.")
+	c.Comment("Move on to the least key, and find its item's address or its block's ref.")
 	c.update(vm.Add, c.key, vm.Imm(1))
 	_, least := c.LeastWord(ahead)
 	c.update(vm.Add, c.key, least)
 	position := c.calc(vm.Shr, c.key, laneShift)
 	c.update(vm.And, position, vm.Imm(abi.CastBlocks-1))
-	slot := c.load(wordSize, c.state("Opened").Elem(position, wordSize))
+	addr := c.load(wordSize, c.state("Opened").Elem(position, wordSize))
 	lane := c.calc(vm.And, c.key, laneBits)
-	c.LoadInto(c.next, wordSize, c.refAt(c.Indexed(c.arg("blocks"), slot, c.block.size()/lanes), lane))
-	c.update(vm.Add, slot, lane)
-	c.SetIf(c.next, slot, c.key, vm.AnyOf, castItemBit)
+	c.LoadInto(c.next, wordSize, c.refAt(c.Indexed(c.arg("blocks"), addr, c.block.size()/lanes), lane))
+	c.update(vm.Add, addr, lane)
+	c.SetIf(c.next, addr, c.key, vm.AnyOf, castItemBit)
 }
 
 // take reports the next item and moves on.

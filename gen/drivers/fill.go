@@ -60,14 +60,14 @@ func (f filler) link() fields {
 }
 
 func (f filler) writeLeaf() {
-	slot := f.load(wordSize, f.link()("Child"))
-	leaf := f.address(f.arg("blocks"), slot)
-	f.update(vm.And, slot, ^laneBits)
+	addr := f.load(wordSize, f.link()("Child"))
+	leaf := f.address(f.arg("blocks"), addr)
+	f.update(vm.And, addr, ^laneBits)
 	itemAt := f.itemsOf("Order")
 	box := func(lane int) vm.Mem { return itemAt(lane)("Box") }
 	f.eachPart(box, func(p int, c corners) { f.eachFace(leaf, p, c, f.StoreVec) })
 
-	slots := f.load(8, f.state("Slots"))
+	addrs := f.load(8, f.state("Addrs"))
 	categories := f.value(vm.Imm(0))
 	least := f.value(vm.Imm(-1))
 	for lane := range lanes {
@@ -80,16 +80,16 @@ func (f filler) writeLeaf() {
 		f.SetIf(least, id, id, vm.Lt, least)
 
 		entered := f.fresh("entered")
-		f.JumpIf(id, vm.Ge, f.state.length("Slots"), entered)
-		entry := slots.At(0).Named("Slots").Elem(id, wordSize)
+		f.JumpIf(id, vm.Ge, f.state.length("Addrs"), entered)
+		entry := addrs.At(0).Named("Addrs").Elem(id, wordSize)
 		f.Prefetch(entry) // a store that misses the cache would hold up all later ones
-		f.Store(wordSize, entry, slot)
+		f.Store(wordSize, entry, addr)
 		f.Label(entered)
-		f.update(vm.Add, slot, vm.Imm(1))
+		f.update(vm.Add, addr, vm.Imm(1))
 	}
 	index := f.calc(vm.Shr, f.load(wordSize, f.link()("Child")), laneShift)
 	f.Store(wordSize, f.load(8, f.state("LeastIDs")).At(0).Named("LeastIDs").Elem(index, wordSize), least)
-	holder := f.load(wordSize, f.link()("Slot"))
+	holder := f.load(wordSize, f.link()("Addr"))
 	parent := f.block.at(f.address(f.arg("blocks"), holder))
 	f.Store(wordSize, parent("Cats").Elem(f.calc(vm.And, holder, laneBits), wordSize), categories)
 }

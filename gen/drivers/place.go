@@ -29,9 +29,9 @@ func place(k *emitter) {
 	}
 	sizes := k.load(8, state("Sizes"))
 	category := k.load(wordSize, state("Category"))
-	slot := k.load(wordSize, state("Slot"))
-	blk := k.address(slab, slot)
-	lane := k.calc(vm.And, slot, laneBits)
+	addr := k.load(wordSize, state("Addr"))
+	blk := k.address(slab, addr)
+	lane := k.calc(vm.And, addr, laneBits)
 
 	k.phase("next", "Unless Sizes is nil, the lane takes in the box and its category, and its child counts one more.")
 	ref := k.ref(blk, lane)
@@ -50,11 +50,11 @@ func place(k *emitter) {
 	k.JumpIf(ref, vm.AnyOf, leafFlag, "done")
 	k.Set(blk, k.address(slab, ref))
 	k.Do(vm.And, lane, k.cheapest(blk, corners[0], corners[1], longest), laneBits)
-	k.Do(vm.Or, slot, ref, lane)
+	k.Do(vm.Or, addr, ref, lane)
 	k.Jump("next")
 
 	k.phase("done", "Report the leaf, and prefetch it: the caller is about to write there.")
-	k.Store(wordSize, state("Slot"), slot)
+	k.Store(wordSize, state("Addr"), addr)
 	k.Store(wordSize, state("Leaf"), ref)
 	k.prefetch(slab, state("Leaf"))
 }

@@ -27,9 +27,9 @@ func refit(k *emitter) {
 
 	k.phase("next", "Find a link's child, and the lane that holds it.")
 	child := k.blockFaces(k.address(k.arg("from"), k.load(wordSize, link("Child"))))
-	slot := k.load(wordSize, link("Slot"))
-	parent := k.address(k.arg("to"), slot)
-	lane := k.Base(parent.Elem(k.calc(vm.And, slot, laneBits), k.FloatSize))
+	addr := k.load(wordSize, link("Addr"))
+	parent := k.address(k.arg("to"), addr)
+	lane := k.Base(parent.Elem(k.calc(vm.And, addr, laneBits), k.FloatSize))
 	for side := range outward {
 		for axis := range k.Dims {
 			k.storeBound(k.faceAt(lane, side, axis), side, axis, child(side, axis))

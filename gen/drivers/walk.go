@@ -123,7 +123,7 @@ func (w walker) innerWhole(ref, blk vm.Reg) {
 }
 
 // notPlain is the modes in which a leaf does something other than output ids.
-const notPlain = abi.Slots | abi.Count | abi.Grouped | abi.Distances
+const notPlain = abi.Addrs | abi.Count | abi.Grouped | abi.Distances
 
 func (w walker) leaf(ref, blk vm.Reg) {
 	w.phase("leaf", "A leaf waits until nothing precedes it, that is, until the next level is empty.")
@@ -145,12 +145,12 @@ func (w walker) leaf(ref, blk vm.Reg) {
 	w.ifMode(vm.NoneOf, abi.Distances, "noDistances")
 	w.outputNeighbors(bits, ref, blk, dist())
 
-	w.phase("noDistances", "Mode Slots: output their slots.")
+	w.phase("noDistances", "Mode Addrs: output their addresses.")
 	w.ifMode(vm.AnyOf, abi.Count, "count")
 	if w.batch {
 		w.ifMode(vm.AnyOf, abi.Grouped, "grouped")
 	}
-	w.output(bits, w.slots(ref))
+	w.output(bits, w.addrs(ref))
 	w.repeat()
 
 	if w.batch {

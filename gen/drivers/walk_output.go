@@ -35,8 +35,8 @@ func (w walker) outputPairs(chosen vm.Reg, first, second vm.Row) {
 	w.update(vm.Add, w.n, w.CountLanes(chosen))
 }
 
-// slots returns those of a leaf: its ref without the flags, plus the lane.
-func (w walker) slots(leaf vm.Reg) vm.Row {
+// addrs returns the addresses of a leaf's lanes: its ref without the flags, plus the lane.
+func (w walker) addrs(leaf vm.Reg) vm.Row {
 	return w.against(vm.WAdd, w.Iota(), w.SplatWord(w.calc(vm.And, leaf, ^laneBits)))
 }
 
@@ -51,11 +51,11 @@ func (w walker) outputNeighbors(chosen, leaf, blk vm.Reg, dist vm.Row) {
 	if w.predicate.origin {            // or else all are zero
 		dist = chosenFirst(dist)
 	}
-	w.ifMode(vm.AnyOf, abi.Slots, "slotsAndDistances")
+	w.ifMode(vm.AnyOf, abi.Addrs, "addrsAndDistances")
 	w.outputPairs(chosen, chosenFirst(w.refs(blk)), dist)
 	w.endNeighbors()
-	w.Label("slotsAndDistances")
-	w.outputPairs(chosen, chosenFirst(w.slots(leaf)), dist)
+	w.Label("addrsAndDistances")
+	w.outputPairs(chosen, chosenFirst(w.addrs(leaf)), dist)
 	w.endNeighbors()
 }
 
@@ -74,9 +74,9 @@ func (w walker) outputWideNeighbors(chosen, leaf, blk vm.Reg, dist vm.Row) {
 		})
 		w.endNeighbors()
 	}
-	w.ifMode(vm.AnyOf, abi.Slots, "slotsAndDistances")
+	w.ifMode(vm.AnyOf, abi.Addrs, "addrsAndDistances")
 	each(func(lane vm.Reg) vm.Reg { return w.ref(blk, lane) })
-	w.Label("slotsAndDistances")
+	w.Label("addrsAndDistances")
 	first := w.calc(vm.And, leaf, ^laneBits)
 	each(func(lane vm.Reg) vm.Reg { return w.calc(vm.Add, first, lane) })
 }

@@ -16,8 +16,8 @@ type Candidate struct {
 // ItemBit is set in the tags of items.
 const ItemBit = 1 << 32
 
-// ItemTag returns id<<33 | ItemBit | slot.
-func ItemTag(id uint32, s block.Slot) uint64 { return uint64(id)<<33 | ItemBit | uint64(s) }
+// ItemTag returns id<<33 | ItemBit | address.
+func ItemTag(id uint32, s block.Addr) uint64 { return uint64(id)<<33 | ItemBit | uint64(s) }
 
 // BlockTag returns leastID<<33 | ref.
 func BlockTag(leastID uint32, r block.Ref) uint64 { return uint64(leastID)<<33 | uint64(r) }

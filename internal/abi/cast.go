@@ -16,15 +16,15 @@ import "github.com/broadside/broadside/internal/block"
 // Key are spent. Within a level, items come in no useful order. The kernel leaves Skip to the caller.
 type Cast struct {
 	Keys   [CastKeys]uint32       // from N on, each is 0 or repeats an earlier one
-	Opened [CastBlocks]block.Slot // the first slot of each block that has been opened, from 1 to Last
+	Opened [CastBlocks]block.Addr // the first address of each block that has been opened, from 1 to Last
 	N      int
 	Last   int
 
 	Key  uint64 // whose turn it is; from 1<<32 up if none is left
 	Cut  uint64 // the greatest key worth taking
-	Next uint32 // the ref of Key's block, or the slot of its item
+	Next uint32 // the ref of Key's block, or the address of its item
 
-	Found block.Slot // the item that was taken; 0 if the kernel stopped at the cut, or for lack of room
+	Found block.Addr // the item that was taken; 0 if the kernel stopped at the cut, or for lack of room
 	Dist  uint64     // the bits of its distance
 }
 

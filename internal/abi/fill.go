@@ -11,7 +11,7 @@ type Fill struct {
 	// anywhere, so asking for those early keeps many loads in flight.
 	Ahead []uint32
 
-	Slots    []block.Slot // takes the slot of each id that it is long enough for
+	Addrs    []block.Addr // takes the address of each id that it is long enough for
 	LeastIDs []uint32     // takes the least id of each leaf, by the leaf's index
 
 	Touched uint32 // the kernel's own

@@ -14,7 +14,7 @@ import "github.com/broadside/broadside/internal/block"
 // Unless Sizes is nil, each lane on the way takes in the box and Category, and its child counts one more.
 type Place struct {
 	Sizes    []int32
-	Slot     block.Slot // where to start, and then the lane that holds Leaf
+	Addr     block.Addr // where to start, and then the lane that holds Leaf
 	Leaf     block.Ref
 	Category uint32
 }

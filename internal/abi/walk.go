@@ -12,8 +12,8 @@ type Mode uint64
 
 // The modes, which combine.
 const (
-	// Slots outputs an item's slot in place of its id.
-	Slots Mode = 1 << iota
+	// Addrs outputs an item's address in place of its id.
+	Addrs Mode = 1 << iota
 	// Count adds a leaf's matches to Counts, and outputs only the refs of subtrees that match whole.
 	Count
 	// Whole looks for subtrees that match whole, and evaluates no predicate in them.
@@ -22,13 +22,13 @@ const (
 	// the predicate. In a Batch it needs Grouped.
 	Distances
 	// Grouped makes a Batch add each output to its member's count, and not write the member beside it.
-	// It goes without Count, and with Slots only beside Distances.
+	// It goes without Count, and with Addrs only beside Distances.
 	Grouped
 )
 
 // Neighbor is an output in mode Distances.
 type Neighbor[T broadside.Float] struct {
-	ID   int32 // or the slot
+	ID   int32 // or the address
 	Dist T     // Entry or DistSq, else 0
 }
 

@@ -30,23 +30,23 @@ func (r Ref) Index() uint32 { return uint32(r) / Lanes }
 // IsLeaf reports whether the block holds items.
 func (r Ref) IsLeaf() bool { return r&Leaf != 0 }
 
-// Slot returns one of the block's lanes.
-func (r Ref) Slot(lane int) Slot { return Slot(r&^Flags) | Slot(lane) }
+// Addr returns the address of one of the block's lanes.
+func (r Ref) Addr(lane int) Addr { return Addr(r&^Flags) | Addr(lane) }
 
-// Slot names a lane: its block's index times eight, plus the lane.
-type Slot uint32
+// Addr is the address of a lane: its block's index times eight, plus the lane.
+type Addr uint32
 
-// Index returns the position of the slot's block in its slab.
-func (s Slot) Index() uint32 { return uint32(s) / Lanes }
+// Index returns the position of the address's block in its slab.
+func (s Addr) Index() uint32 { return uint32(s) / Lanes }
 
-// Lane returns the slot's lane.
-func (s Slot) Lane() int { return int(s % Lanes) }
+// Lane returns the address's lane.
+func (s Addr) Lane() int { return int(s % Lanes) }
 
-// Inner returns the slot's block, known to hold blocks.
-func (s Slot) Inner() Ref { return Ref(s) &^ Flags }
+// Inner returns the address's block, known to hold blocks.
+func (s Addr) Inner() Ref { return Ref(s) &^ Flags }
 
-// Leaf returns the slot's block, known to hold items.
-func (s Slot) Leaf() Ref { return Ref(s)&^Flags | Leaf }
+// Leaf returns the address's block, known to hold items.
+func (s Addr) Leaf() Ref { return Ref(s)&^Flags | Leaf }
 
 // Block is eight boxes as rows: the minima axis by axis, then the maxima. A lane holds an item and
 // its id, or a box around a child block, its Ref and the union of its categories.

@@ -14,8 +14,8 @@ type Tree[T broadside.Float, V broadside.Vec[T]] struct {
 // Block returns the block that r names.
 func (t *Tree[T, V]) Block(r Ref) *Block[T, V] { return &t.Blocks[r.Index()] }
 
-// Item reads the item in a slot.
-func (t *Tree[T, V]) Item(s Slot, to *broadside.Item[T, V]) {
+// Item reads the item at an address.
+func (t *Tree[T, V]) Item(s Addr, to *broadside.Item[T, V]) {
 	b, lane := &t.Blocks[s.Index()], s.Lane()
 	to.ID, to.Category = int32(b.Refs[lane]), b.Cats[lane]
 	// Box is too long to inline, and this runs for every hit.

@@ -20,7 +20,7 @@ func fillsLeaves[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen
 		items := guarded[broadside.Item[T, V]](t, front, n)
 		tree := block.Tree[T, V]{Blocks: guarded[block.Block[T, V]](t, front, 1+leaves)}
 		s := abi.Fill{Leaves: guarded[abi.Link](t, front, leaves), Order: guarded[uint32](t, front, n)}
-		s.Slots = guarded[block.Slot](t, front, g.Intn(n+1))
+		s.Addrs = guarded[block.Addr](t, front, g.Intn(n+1))
 		s.LeastIDs = guarded[uint32](t, front, 1+leaves)
 		for i := range items {
 			items[i] = broadside.Item[T, V]{ID: int32(i), Box: g.Box(), Category: 1 << g.Intn(32)}
@@ -28,7 +28,7 @@ func fillsLeaves[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen
 			s.Order[i], s.Order[other] = s.Order[other], uint32(i)
 		}
 		for i := range s.Leaves {
-			s.Leaves[i] = abi.Link{Child: block.Ref((leaves-i)*block.Lanes) | block.Leaf, Slot: block.Slot(i)}
+			s.Leaves[i] = abi.Link{Child: block.Ref((leaves-i)*block.Lanes) | block.Leaf, Addr: block.Addr(i)}
 		}
 		if leaves%3 == 0 {
 			s.Ahead = s.Order
@@ -38,13 +38,13 @@ func fillsLeaves[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen
 		var categories [block.Lanes]uint32
 		for i, at := range s.Order {
 			var got broadside.Item[T, V]
-			slot := s.Leaves[i/block.Lanes].Child.Slot(i % block.Lanes)
-			tree.Item(slot, &got)
+			addr := s.Leaves[i/block.Lanes].Child.Addr(i % block.Lanes)
+			tree.Item(addr, &got)
 			require.Equal(t, items[at], got)
-			if int(at) < len(s.Slots) {
-				require.Equal(t, slot, s.Slots[at])
+			if int(at) < len(s.Addrs) {
+				require.Equal(t, addr, s.Addrs[at])
 			}
-			require.Equal(t, slices.Min(s.Order[i&^(block.Lanes-1):][:block.Lanes]), s.LeastIDs[slot.Index()])
+			require.Equal(t, slices.Min(s.Order[i&^(block.Lanes-1):][:block.Lanes]), s.LeastIDs[addr.Index()])
 			categories[i/block.Lanes] |= got.Category
 		}
 		require.Equal(t, block.Block[T, V]{Cats: categories}, tree.Blocks[0])

@@ -22,21 +22,21 @@ func gathersBoxes[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Ge
 		}
 		tree := block.Tree[T, V]{Blocks: guarded[block.Block[T, V]](t, front, blocks)}
 		s := abi.Gather{Leaves: guarded[abi.Link](t, front, 2), Sources: guarded[[block.Lanes]uint32](t, front, blocks)}
-		s.Leaves[0].Child, s.Leaves[1].Child = block.Slot(2*block.Lanes).Leaf(), block.Slot(0).Leaf()
+		s.Leaves[0].Child, s.Leaves[1].Child = block.Addr(2*block.Lanes).Leaf(), block.Addr(0).Leaf()
 		var want [blocks * block.Lanes]broadside.Item[T, V]
 		for mask := range 1 << block.Lanes {
-			for slot := range want {
-				index, lane := slot/block.Lanes, slot%block.Lanes
+			for addr := range want {
+				index, lane := addr/block.Lanes, addr%block.Lanes
 				source := (mask >> lane & 1) * (1 + g.Intn(len(boxes)))
 				s.Sources[index][lane] = uint32(source)
 				if source > 0 && index != 1 {
-					want[slot].Box = boxes[source-1]
+					want[addr].Box = boxes[source-1]
 				}
 			}
 			dispatch.Gather(&s, boxes, tree.Blocks)
 			got := want
-			for slot := range got {
-				tree.Item(block.Slot(slot), &got[slot])
+			for addr := range got {
+				tree.Item(block.Addr(addr), &got[addr])
 			}
 			require.Equal(t, want, got)
 		}

@@ -71,7 +71,7 @@ func newRig[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V
 			ref |= block.Leaf
 			for l := range block.Lanes {
 				if !g.OneIn(4) {
-					fill(&r.blocks[i], l, int32(ref.Slot(l)), g.Box())
+					fill(&r.blocks[i], l, int32(ref.Addr(l)), g.Box())
 				}
 			}
 		}
@@ -214,11 +214,11 @@ func (r *rig[T, V]) upkeep(box broadside.Box[T, V]) {
 		b := &blocks[ref.Index()]
 		b.Clear()
 		for l := range block.Lanes {
-			(&block.Tree[T, V]{Blocks: r.blocks}).Item(ref.Slot(l), &lane)
+			(&block.Tree[T, V]{Blocks: r.blocks}).Item(ref.Addr(l), &lane)
 			if it := lane; it.Category != 0 && it.Box.Err() == nil && (ref.IsLeaf() || mend(block.Ref(it.ID))) {
 				b.SetItem(l, &it)
 				if !ref.IsLeaf() {
-					links = append(links, abi.Link{Child: block.Ref(it.ID), Slot: ref.Slot(l)})
+					links = append(links, abi.Link{Child: block.Ref(it.ID), Addr: ref.Addr(l)})
 				}
 				used = true
 			}
@@ -231,12 +231,12 @@ func (r *rig[T, V]) upkeep(box broadside.Box[T, V]) {
 	dispatch.Refit(&abi.Refit{Links: append(guarded[abi.Link](r.t, r.front, len(links))[:0], links...)}, blocks, blocks)
 	extra := &append(guarded[broadside.Box[T, V]](r.t, r.front, 1)[:0], box)[0]
 	for _, link := range links {
-		place := abi.Place{Slot: link.Slot, Category: 1 << (link.Slot % 32)}
-		if link.Slot%4 != 0 {
+		place := abi.Place{Addr: link.Addr, Category: 1 << (link.Addr % 32)}
+		if link.Addr%4 != 0 {
 			place.Sizes = sizes
 		}
 		dispatch.Place(&place, blocks, extra)
-		r.note(uint64(place.Slot), uint64(place.Leaf))
+		r.note(uint64(place.Addr), uint64(place.Leaf))
 	}
 	for i := range blocks {
 		r.note(uint64(sizes[i]))
@@ -288,8 +288,8 @@ func agree[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]
 			boxes[i] = boxes[g.Intn(i+1)]
 		}
 	}
-	mode := []abi.Mode{0, abi.Slots, abi.Count}[g.Intn(3)] | abi.Whole*abi.Mode(g.Intn(2))
-	measured := abi.Distances | mode&abi.Slots
+	mode := []abi.Mode{0, abi.Addrs, abi.Count}[g.Intn(3)] | abi.Whole*abi.Mode(g.Intn(2))
+	measured := abi.Distances | mode&abi.Addrs
 	for name, run := range map[string]func(){
 		"Walk with distances":  func() { r.walk(measured, false) },
 		"Batch with distances": func() { r.walk(measured|abi.Grouped, true) },

@@ -85,7 +85,7 @@ func (p *Broadphase[T, V]) mostLeavesTouched() bool {
 func (p *Broadphase[T, V]) staticsKeepApart() bool {
 	f, apart := p.bodies.forest, 0
 	for zones := f.Sieve.Marks[0].Static & f.Live(forest.Top); zones != 0; zones &= zones - 1 {
-		apart += f.SizeAt(forest.Top.Slot(bits.TrailingZeros8(zones)))
+		apart += f.SizeAt(forest.Top.Addr(bits.TrailingZeros8(zones)))
 	}
 	return apart == p.contacts.Statics()
 }

@@ -54,8 +54,8 @@ func (x *index[T, V]) copyForest(src *index[T, V]) {
 	x.workers = src.workers
 }
 
-// find returns the slot of an item, or 0, for a query.
-func (x *index[T, V]) find(id int32) block.Slot {
+// find returns the address of an item, or 0, for a query.
+func (x *index[T, V]) find(id int32) block.Addr {
 	x.guard.read()
 	return x.forest.Find(id)
 }
@@ -128,8 +128,8 @@ func (x *index[T, V]) Update(id int32, b *broadside.Box[T, V]) (moved bool, err 
 	return x.layout.Update(s, *b), nil
 }
 
-// beginMove returns the slot of an item, if it may have this box.
-func (x *index[T, V]) beginMove(id int32, b *broadside.Box[T, V]) (block.Slot, error) {
+// beginMove returns the address of an item, if it may have this box.
+func (x *index[T, V]) beginMove(id int32, b *broadside.Box[T, V]) (block.Addr, error) {
 	f := x.edit()
 	s := f.Find(id)
 	switch {
@@ -147,7 +147,7 @@ func (x *index[T, V]) UpdateAll(ids []int32, boxes []broadside.Box[T, V]) error 
 	if len(ids) != len(boxes) {
 		return fmt.Errorf("%w: %d ids and %d boxes", broadside.ErrInvalid, len(ids), len(boxes))
 	}
-	slots, fine := f.Locate(ids, boxes)
+	addrs, fine := f.Locate(ids, boxes)
 	if !fine || x.confine != nil && x.confinesAny(boxes) {
 		for i, id := range ids {
 			if _, err := x.beginMove(id, &boxes[i]); err != nil {
@@ -155,7 +155,7 @@ func (x *index[T, V]) UpdateAll(ids []int32, boxes []broadside.Box[T, V]) error 
 			}
 		}
 	}
-	x.layout.UpdateAll(ids, slots, boxes)
+	x.layout.UpdateAll(ids, addrs, boxes)
 	return nil
 }
 

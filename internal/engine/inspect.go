@@ -28,7 +28,7 @@ func (s *searcher[T, V]) eachItem(yield func(broadside.Item[T, V]) bool) {
 	var item broadside.Item[T, V]
 	s.eachBlock(func(t *block.Tree[T, V], r block.Ref, _ int) bool {
 		for lane := 0; r.IsLeaf() && lane < block.Lanes; lane++ {
-			t.Item(r.Slot(lane), &item)
+			t.Item(r.Addr(lane), &item)
 			if item.Category != 0 && !yield(item) {
 				return false
 			}
@@ -48,7 +48,7 @@ func aroundLanes[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], r b
 	var lane broadside.Item[T, V]
 	first := true
 	for i := range block.Lanes {
-		t.Item(r.Slot(i), &lane)
+		t.Item(r.Addr(i), &lane)
 		switch {
 		case lane.Category == 0:
 		case first:
@@ -79,7 +79,7 @@ func (s *searcher[T, V]) bounds() (bounds broadside.Box[T, V], found bool) {
 	open = func(r block.Ref) {
 		var lane broadside.Item[T, V]
 		for i := range block.Lanes {
-			t.Item(r.Slot(i), &lane)
+			t.Item(r.Addr(i), &lane)
 			switch {
 			case lane.Category == 0 || found && bounds.Contains(lane.Box):
 			case !r.IsLeaf():

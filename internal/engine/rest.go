@@ -58,7 +58,7 @@ func (p *Broadphase[T, V]) planTransfers() {
 	}
 	var touched [2]int // by layer
 	for _, leaf := range p.leaves {
-		touched[layout.LayerOf(f, leaf.Slot(0))] += bits.OnesCount8(f.Sieve.Marks[leaf.Index()].Touched)
+		touched[layout.LayerOf(f, leaf.Addr(0))] += bits.OnesCount8(f.Sieve.Marks[leaf.Index()].Touched)
 	}
 	idle := func() int { return layout.Size(f, s.still.Other()) - touched[s.still.Other()] }
 	s.vote(touched[s.still]+idle(), f.Len)
@@ -92,7 +92,7 @@ func (p *Broadphase[T, V]) planWaking() {
 		if p.sorting.credit < transferPrice {
 			return
 		}
-		if layout.LayerOf(f, leaf.Slot(0)) == p.sorting.still {
+		if layout.LayerOf(f, leaf.Addr(0)) == p.sorting.still {
 			p.plan(leaf, f.Sieve.Marks[leaf.Index()].Touched, busy)
 		}
 	}

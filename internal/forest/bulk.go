@@ -23,36 +23,36 @@ const (
 	gatherRun = 64
 )
 
-// Locate returns the slot of each id, and whether all are present and all boxes can be stored.
-// The slots are valid until the next edit.
-func (f *Forest[T, V]) Locate(ids []int32, boxes []broadside.Box[T, V]) ([]block.Slot, bool) {
+// Locate returns the address of each id, and whether all are present and all boxes can be stored.
+// The addresses are valid until the next edit.
+func (f *Forest[T, V]) Locate(ids []int32, boxes []broadside.Box[T, V]) ([]block.Addr, bool) {
 	f.scratch.measure(0, len(ids))
 	f.scratch.lastMove = len(ids)
-	slots := reuse.Resize(f.scratch.slots, len(ids))
-	f.scratch.slots = slots
+	addrs := reuse.Resize(f.scratch.addrs, len(ids))
+	f.scratch.addrs = addrs
 	if parts := par.Parts(f.Workers, len(ids), itemGrain); parts > 1 {
 		var failed atomic.Bool
 		par.Do(parts, parts, func(i int) {
 			from, to := par.Range(len(ids), parts, i)
-			if !f.locate(slots[from:to], ids[from:to], boxes[from:to]) {
+			if !f.locate(addrs[from:to], ids[from:to], boxes[from:to]) {
 				failed.Store(true)
 			}
 		})
-		return slots, !failed.Load()
+		return addrs, !failed.Load()
 	}
-	return slots, f.locate(slots, ids, boxes)
+	return addrs, f.locate(addrs, ids, boxes)
 }
 
-func (f *Forest[T, V]) locate(slots []block.Slot, ids []int32, boxes []broadside.Box[T, V]) bool {
-	slots = slots[:len(ids)]
-	dense := f.slots.Dense()
+func (f *Forest[T, V]) locate(addrs []block.Addr, ids []int32, boxes []broadside.Box[T, V]) bool {
+	addrs = addrs[:len(ids)]
+	dense := f.addrs.Dense()
 	for i, id := range ids {
 		if uint(id) < uint(len(dense)) {
-			slots[i] = dense[id]
+			addrs[i] = dense[id]
 		} else {
-			slots[i] = f.slots.Get(id)
+			addrs[i] = f.addrs.Get(id)
 		}
-		if slots[i] == 0 {
+		if addrs[i] == 0 {
 			return false
 		}
 	}
@@ -80,36 +80,36 @@ const (
 	WalkOrder
 )
 
-// MoveAll writes boxes to their slots in order, renews the fat boxes that no longer serve, and
+// MoveAll writes boxes to their addresses in order, renews the fat boxes that no longer serve, and
 // refits all that lies above them.
-func (f *Forest[T, V]) MoveAll(slots []block.Slot, boxes []broadside.Box[T, V], order LeafOrder) Moved {
+func (f *Forest[T, V]) MoveAll(addrs []block.Addr, boxes []broadside.Box[T, V], order LeafOrder) Moved {
 	if f.journal != nil {
-		for _, s := range slots {
+		for _, s := range addrs {
 			f.touch(s.Index())
 			f.touch(f.meta[s.Index()].parent.Index())
 		}
 	}
-	if len(slots) < f.Len/gatherShare || uint64(len(slots)) >= math.MaxUint32 {
-		f.scatter(slots, boxes)
+	if len(addrs) < f.Len/gatherShare || uint64(len(addrs)) >= math.MaxUint32 {
+		f.scatter(addrs, boxes)
 	} else {
-		f.gatherAll(slots, boxes)
+		f.gatherAll(addrs, boxes)
 	}
 	f.refitAbove(order)
 	return Moved{f.scratch.leaves, f.scratch.chunks}
 }
 
 // scatter writes each box to its leaf, and then refits those.
-func (f *Forest[T, V]) scatter(slots []block.Slot, boxes []broadside.Box[T, V]) {
-	leaves := reuse.Resize(f.scratch.leaves, len(slots))
+func (f *Forest[T, V]) scatter(addrs []block.Addr, boxes []broadside.Box[T, V]) {
+	leaves := reuse.Resize(f.scratch.leaves, len(addrs))
 	n := 0
-	for i, s := range slots {
+	for i, s := range addrs {
 		f.Blocks[s.Index()].SetBox(s.Lane(), &boxes[i])
 		if f.fat != nil && !f.renewFat(s, &boxes[i]) {
 			continue
 		}
 		// Whether the leaf is listed already cannot be predicted, so there is no branch on it.
 		m := &f.meta[s.Index()]
-		leaves[n] = abi.Link{Child: s.Leaf(), Slot: m.parent}
+		leaves[n] = abi.Link{Child: s.Leaf(), Addr: m.parent}
 		n += int(m.stale ^ 1)
 		m.stale = 1
 	}
@@ -122,17 +122,17 @@ func (f *Forest[T, V]) scatter(slots []block.Slot, boxes []broadside.Box[T, V]) 
 
 // gatherAll goes through the blocks in order, and fetches each lane's box. That pays when many
 // move, since a box lies on several cache lines of its block, and on one of the caller's slice.
-func (f *Forest[T, V]) gatherAll(slots []block.Slot, boxes []broadside.Box[T, V]) {
+func (f *Forest[T, V]) gatherAll(addrs []block.Addr, boxes []broadside.Box[T, V]) {
 	s := &f.scratch
 	blocks := len(f.Blocks)
 	// With room for the whole slab, these need not grow when it fills.
 	s.sources = reuse.Resize(s.sources, cap(f.Blocks))[:blocks]
 	s.leaves = reuse.Resize(s.leaves, cap(f.Blocks))[:blocks]
 	sources := s.sources
-	parts := par.Parts(f.Workers, len(slots), itemGrain)
+	parts := par.Parts(f.Workers, len(addrs), itemGrain)
 	if parts == 1 {
-		for i, slot := range slots {
-			sources[slot.Index()][slot.Lane()] = uint32(i) + 1
+		for i, addr := range addrs {
+			sources[addr.Index()][addr.Lane()] = uint32(i) + 1
 		}
 		s.leaves = s.leaves[:len(f.gather(0, blocks, boxes))]
 		return
@@ -140,7 +140,7 @@ func (f *Forest[T, V]) gatherAll(slots []block.Slot, boxes []broadside.Box[T, V]
 	lists := make([][]abi.Link, parts)
 	par.Do(parts, parts, func(i int) {
 		from, to := par.Range(blocks, parts, i)
-		noteSources(sources, slots, uint32(from), uint32(to))
+		noteSources(sources, addrs, uint32(from), uint32(to))
 		lists[i] = f.gather(from, to, boxes)
 	})
 	s.leaves = s.leaves[:0]
@@ -149,18 +149,18 @@ func (f *Forest[T, V]) gatherAll(slots []block.Slot, boxes []broadside.Box[T, V]
 	}
 }
 
-// noteSources fills in the sources of some blocks. Each worker reads all slots, so an id's last box wins.
-func noteSources(sources [][block.Lanes]uint32, slots []block.Slot, from, to uint32) {
+// noteSources fills in the sources of some blocks. Each worker reads all addresses, so an id's last box wins.
+func noteSources(sources [][block.Lanes]uint32, addrs []block.Addr, from, to uint32) {
 	var own [256]uint32
-	for start := 0; start < len(slots); start += len(own) {
+	for start := 0; start < len(addrs); start += len(own) {
 		n := 0
-		for i, slot := range slots[start:min(start+len(own), len(slots))] {
+		for i, addr := range addrs[start:min(start+len(own), len(addrs))] {
 			// Whose block it is cannot be predicted, so there is no branch on it.
 			own[uint8(n)] = uint32(start + i)
-			n += query.Bit(slot.Index()-from < to-from)
+			n += query.Bit(addr.Index()-from < to-from)
 		}
 		for _, i := range own[:n] {
-			sources[slots[i].Index()][slots[i].Lane()] = i + 1
+			sources[addrs[i].Index()][addrs[i].Lane()] = i + 1
 		}
 	}
 }
@@ -175,7 +175,7 @@ func (f *Forest[T, V]) gather(from, to int, boxes []broadside.Box[T, V]) []abi.L
 		s.Leaves = leaves[len(leaves):]
 		for i := from; i < end; i++ {
 			if at := &s.Sources[i]; at[0]|at[1]|at[2]|at[3]|at[4]|at[5]|at[6]|at[7] != 0 {
-				s.Leaves = append(s.Leaves, abi.Link{Child: block.Slot(i * block.Lanes).Leaf(), Slot: f.meta[i].parent})
+				s.Leaves = append(s.Leaves, abi.Link{Child: block.Addr(i * block.Lanes).Leaf(), Addr: f.meta[i].parent})
 			}
 		}
 		if len(s.Leaves) == 0 {
@@ -184,7 +184,7 @@ func (f *Forest[T, V]) gather(from, to int, boxes []broadside.Box[T, V]) []abi.L
 		dispatch.Gather(&s, boxes, f.Blocks)
 		if f.fat != nil {
 			s.Leaves = slices.DeleteFunc(s.Leaves, func(link abi.Link) bool {
-				return !f.renewFats(link.Child.Slot(0), boxes, &s.Sources[link.Child.Index()])
+				return !f.renewFats(link.Child.Addr(0), boxes, &s.Sources[link.Child.Index()])
 			})
 		}
 		clear(s.Sources[from:end])
@@ -195,9 +195,9 @@ func (f *Forest[T, V]) gather(from, to int, boxes []broadside.Box[T, V]) []abi.L
 }
 
 // renewFats reports whether any box of a leaf needed a new fat box.
-func (f *Forest[T, V]) renewFats(first block.Slot, boxes []broadside.Box[T, V], sources *[block.Lanes]uint32) (renewed bool) {
+func (f *Forest[T, V]) renewFats(first block.Addr, boxes []broadside.Box[T, V], sources *[block.Lanes]uint32) (renewed bool) {
 	for lane, at := range sources {
-		if at != 0 && f.renewFat(first+block.Slot(lane), &boxes[at-1]) {
+		if at != 0 && f.renewFat(first+block.Addr(lane), &boxes[at-1]) {
 			renewed = true
 		}
 	}

@@ -8,10 +8,10 @@ import (
 	"github.com/broadside/broadside/internal/invariant"
 )
 
-// Remove removes the item in a slot, and any block that this empties. It returns the lane nearest
+// Remove removes the item at an address, and any block that this empties. It returns the lane nearest
 // above the item that belongs to the trunk and is left: the item's anchor, unless that went too.
-func (f *Forest[T, V]) Remove(s block.Slot) (anchor block.Slot) {
-	invariant.Assert(f.holdsItem(s), "a removed slot holds an item")
+func (f *Forest[T, V]) Remove(s block.Addr) (anchor block.Addr) {
+	invariant.Assert(f.holdsItem(s), "a removed address holds an item")
 	f.dropItem(s)
 	r := s.Leaf()
 	for r != Top && f.Live(r) == 0 {
@@ -27,10 +27,10 @@ func (f *Forest[T, V]) Remove(s block.Slot) (anchor block.Slot) {
 	return anchor
 }
 
-// dropItem empties a slot, and leaves the boxes and categories above it as they are.
-func (f *Forest[T, V]) dropItem(s block.Slot) {
+// dropItem empties an address, and leaves the boxes and categories above it as they are.
+func (f *Forest[T, V]) dropItem(s block.Addr) {
 	id := f.Blocks[s.Index()].Refs[s.Lane()]
-	f.slots.Delete(int32(id))
+	f.addrs.Delete(int32(id))
 	f.resizePath(s.Leaf(), -1)
 	if f.fat != nil {
 		f.fat[s.Index()].ClearLane(s.Lane())
@@ -39,15 +39,15 @@ func (f *Forest[T, V]) dropItem(s block.Slot) {
 	f.raiseLeast(s.Leaf(), id)
 }
 
-func (f *Forest[T, V]) holdsItem(s block.Slot) bool {
+func (f *Forest[T, V]) holdsItem(s block.Addr) bool {
 	m := &f.meta[s.Index()]
-	return m.kind == leaf && m.live>>s.Lane()&1 != 0
+	return m.role == leaf && m.live>>s.Lane()&1 != 0
 }
 
 // lower takes away the roots of a chunk that have only one child.
-func (f *Forest[T, V]) lower(anchor block.Slot) {
+func (f *Forest[T, V]) lower(anchor block.Addr) {
 	root := f.At(anchor)
-	for f.Kind(root) == inner && bits.OnesCount8(f.Live(root)) == 1 {
+	for f.Role(root) == inner && bits.OnesCount8(f.Live(root)) == 1 {
 		note := f.Note(root)
 		f.Unwrap(root)
 		root = f.At(anchor)
@@ -55,16 +55,16 @@ func (f *Forest[T, V]) lower(anchor block.Slot) {
 	}
 }
 
-// Write gives the item in a slot a new box, and a new fat box unless that is nil. Its leaf's bounds
+// Write gives the item at an address a new box, and a new fat box unless that is nil. Its leaf's bounds
 // must enclose them already.
-func (f *Forest[T, V]) Write(s block.Slot, box, fat *broadside.Box[T, V]) {
+func (f *Forest[T, V]) Write(s block.Addr, box, fat *broadside.Box[T, V]) {
 	f.write(s, box, fat)
 	if invariant.Enabled {
 		invariant.Assert(f.laneFault(s.Leaf(), s) == "", "a box that is written in place stays in its leaf")
 	}
 }
 
-func (f *Forest[T, V]) write(s block.Slot, box, fat *broadside.Box[T, V]) {
+func (f *Forest[T, V]) write(s block.Addr, box, fat *broadside.Box[T, V]) {
 	f.touch(s.Index())
 	f.Blocks[s.Index()].SetBox(s.Lane(), box)
 	if f.fat != nil && fat != nil {
@@ -72,10 +72,10 @@ func (f *Forest[T, V]) write(s block.Slot, box, fat *broadside.Box[T, V]) {
 	}
 }
 
-// Move gives the item in a slot any new box and fat box. It refits its leaf, and the lanes above
+// Move gives the item at an address any new box and fat box. It refits its leaf, and the lanes above
 // that do not enclose it.
-func (f *Forest[T, V]) Move(s block.Slot, box, fat *broadside.Box[T, V]) {
-	invariant.Assert(f.holdsItem(s), "a moved slot holds an item")
+func (f *Forest[T, V]) Move(s block.Addr, box, fat *broadside.Box[T, V]) {
+	invariant.Assert(f.holdsItem(s), "a moved address holds an item")
 	f.write(s, box, fat)
 	var bounds broadside.Box[T, V]
 	for r := s.Leaf(); ; {
@@ -91,8 +91,8 @@ func (f *Forest[T, V]) Move(s block.Slot, box, fat *broadside.Box[T, V]) {
 	}
 }
 
-// SetCategory changes the category of the item in a slot.
-func (f *Forest[T, V]) SetCategory(s block.Slot, category uint32) {
+// SetCategory changes the category of the item at an address.
+func (f *Forest[T, V]) SetCategory(s block.Addr, category uint32) {
 	f.touch(s.Index())
 	f.Blocks[s.Index()].Cats[s.Lane()] = category
 	for r := s.Leaf(); r != Top && f.recategorize(r); {

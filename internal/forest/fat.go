@@ -53,8 +53,8 @@ func (f *Forest[T, V]) EnableFat() {
 	}
 }
 
-// Fat reads the fat box of the item in a slot.
-func (f *Forest[T, V]) Fat(s block.Slot, to *broadside.Box[T, V]) {
+// Fat reads the fat box of the item at an address.
+func (f *Forest[T, V]) Fat(s block.Addr, to *broadside.Box[T, V]) {
 	f.enclosed(true)[s.Index()].Box(s.Lane(), to)
 }
 
@@ -67,7 +67,7 @@ func (f *Forest[T, V]) enclosed(leaves bool) []block.Block[T, V] {
 }
 
 // renewFat gives a box a new fat box if it needs one, and reports whether it did.
-func (f *Forest[T, V]) renewFat(s block.Slot, box *broadside.Box[T, V]) bool {
+func (f *Forest[T, V]) renewFat(s block.Addr, box *broadside.Box[T, V]) bool {
 	var old, fresh broadside.Box[T, V]
 	fat := &f.fat[s.Index()]
 	fat.Box(s.Lane(), &old)

@@ -51,7 +51,7 @@ func (b *Builder[T, V]) readLeaf(r block.Ref) {
 	}
 	b.fat = b.fat[:end]
 	for i := start; i < end; i++ {
-		f.Fat(r.Slot(bits.TrailingZeros8(live)), &b.fat[i])
+		f.Fat(r.Addr(bits.TrailingZeros8(live)), &b.fat[i])
 		live &= live - 1
 	}
 }
@@ -73,7 +73,7 @@ func (b *Builder[T, V]) fill(zone uint8, order []uint32, size int) []block.Ref {
 	} else {
 		b.fillLeaves(full, order)
 	}
-	if leaves[last].Slot != 0 {
+	if leaves[last].Addr != 0 {
 		f.describe(leaves[last:], true)
 	}
 	f.describe(inners, false)
@@ -82,7 +82,7 @@ func (b *Builder[T, V]) fill(zone uint8, order []uint32, size int) []block.Ref {
 
 // erect allocates and links the blocks of chunks of n items in all, and lists the roots. It returns
 // the links of all leaves, and those of the other blocks that have a parent, each after its children.
-// A leaf that is a root has the slot 0.
+// A leaf that is a root has the address 0.
 func (b *Builder[T, V]) erect(zone uint8, n, size int) (leaves, inners []abi.Link) {
 	f := b.f
 	blocks := ChunkedBlocksFor(n, size)
@@ -129,9 +129,9 @@ func (f *Forest[T, V]) adopt(children []abi.Link, zone uint8) block.Ref {
 	var size int32
 	for lane := range children {
 		link := &children[lane]
-		link.Slot = r.Slot(lane)
+		link.Addr = r.Addr(lane)
 		parent.Refs[lane] = uint32(link.Child)
-		f.meta[link.Child.Index()].parent = link.Slot
+		f.meta[link.Child.Index()].parent = link.Addr
 		size += f.Sizes[link.Child.Index()]
 	}
 	f.meta[r.Index()].live = uint8(1<<len(children) - 1)
@@ -142,7 +142,7 @@ func (f *Forest[T, V]) adopt(children []abi.Link, zone uint8) block.Ref {
 // fillLeaves writes eight items to each of some leaves, and describes them to their parents.
 func (b *Builder[T, V]) fillLeaves(leaves []abi.Link, order []uint32) {
 	f := b.f
-	s := abi.Fill{Slots: f.slots.Dense(), LeastIDs: f.LeastIDs}
+	s := abi.Fill{Addrs: f.addrs.Dense(), LeastIDs: f.LeastIDs}
 	for len(leaves) > 0 {
 		s.Leaves = leaves[:min(len(leaves), leavesAtOnce)]
 		s.Order = order[:len(s.Leaves)*block.Lanes]
@@ -150,7 +150,7 @@ func (b *Builder[T, V]) fillLeaves(leaves []abi.Link, order []uint32) {
 			s.Ahead = order[min(itemsAhead, len(order)-len(s.Order)):][:len(s.Order)]
 		}
 		dispatch.Fill(&s, b.Items, f.Blocks)
-		if f.fat != nil || !f.slots.AllDense() {
+		if f.fat != nil || !f.addrs.AllDense() {
 			for i, link := range s.Leaves {
 				b.finishLeaf(link.Child, s.Order[i*block.Lanes:][:block.Lanes])
 			}
@@ -171,11 +171,11 @@ func (b *Builder[T, V]) fillLast(link abi.Link, order []uint32) {
 	b.finishLeaf(link.Child, order)
 }
 
-// finishLeaf writes what the kernel may not: the slots of a leaf's ids, and its fat boxes.
+// finishLeaf writes what the kernel may not: the addresses of a leaf's ids, and its fat boxes.
 func (b *Builder[T, V]) finishLeaf(r block.Ref, order []uint32) {
 	f := b.f
 	for lane, id := range f.Block(r).Refs[:len(order)] {
-		f.slots.Replace(int32(id), r.Slot(lane))
+		f.addrs.Replace(int32(id), r.Addr(lane))
 	}
 	if f.fat != nil {
 		for lane, at := range order {
@@ -187,7 +187,7 @@ func (b *Builder[T, V]) finishLeaf(r block.Ref, order []uint32) {
 // describe writes the lanes that hold some new blocks, in order.
 func (f *Forest[T, V]) describe(links []abi.Link, leaves bool) {
 	for _, link := range links {
-		f.Blocks[link.Slot.Index()].Cats[link.Slot.Lane()] = f.Block(link.Child).Categories()
+		f.Blocks[link.Addr.Index()].Cats[link.Addr.Lane()] = f.Block(link.Child).Categories()
 	}
 	f.measureNew(links, leaves)
 }

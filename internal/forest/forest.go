@@ -20,12 +20,12 @@ import (
 // Top is the first block of the trunk. Its lanes are called zones, so a zone is also an anchor.
 const Top block.Ref = 0
 
-// Kind says what a block is for.
-type Kind uint8
+// Role says what a block is for.
+type Role uint8
 
-// The kinds. Trunk and all after it belong to the trunk, and a layout may define more of those.
+// The roles. Trunk and all after it belong to the trunk, and a layout may define more of those.
 const (
-	free Kind = iota
+	free Role = iota
 	leaf
 	inner
 	Trunk
@@ -34,11 +34,11 @@ const (
 // meta is what the writer knows of a block, and queries do not need.
 type meta[T broadside.Float] struct {
 	baseline T // the span of its box when it was last well placed
-	parent   block.Slot
+	parent   block.Addr
 	note     uint32 // of a trunk block or a chunk's root: see Note
 	live     uint8  // a bit for each lane in use
 	stale    uint8  // a bit for each lane that is due for a refit; none between calls
-	kind     Kind
+	role     Role
 	zone     uint8
 }
 
@@ -53,12 +53,12 @@ type Forest[T broadside.Float, V broadside.Vec[T]] struct {
 	Sieve   Sieve
 
 	meta    []meta[T]
-	slots   ids.Table[block.Slot]
+	addrs   ids.Table[block.Addr]
 	unused  freeSet
 	promise promise           // unlike the slab's capacity, the same in every copy
 	blank   block.Block[T, V] // all lanes empty
 
-	// fat has each item's fat box in the item's own slot, or is nil while no item has one.
+	// fat has each item's fat box in the item's own address, or is nil while no item has one.
 	// A leaf's bounds enclose its fat boxes.
 	fat    []block.Block[T, V]
 	fatten Fatten[T, V]
@@ -78,23 +78,23 @@ func New[T broadside.Float, V broadside.Vec[T]](workers int) *Forest[T, V] {
 // Clear removes everything, and keeps the memory.
 func (f *Forest[T, V]) Clear() {
 	f.dropBlocks()
-	f.slots.Clear()
+	f.addrs.Clear()
 }
 
-// Kind returns what a block is for.
-func (f *Forest[T, V]) Kind(r block.Ref) Kind { return f.meta[r.Index()].kind }
+// Role returns what a block is for.
+func (f *Forest[T, V]) Role(r block.Ref) Role { return f.meta[r.Index()].role }
 
 // Parent returns the lane that holds a block other than Top.
-func (f *Forest[T, V]) Parent(r block.Ref) block.Slot { return f.meta[r.Index()].parent }
+func (f *Forest[T, V]) Parent(r block.Ref) block.Addr { return f.meta[r.Index()].parent }
 
 // Live returns a bit for each lane of a block that is in use.
 func (f *Forest[T, V]) Live(r block.Ref) uint8 { return f.meta[r.Index()].live }
 
 // At returns the block in a lane of an inner block, or 0.
-func (f *Forest[T, V]) At(s block.Slot) block.Ref { return f.Blocks[s.Index()].Child(s.Lane()) }
+func (f *Forest[T, V]) At(s block.Addr) block.Ref { return f.Blocks[s.Index()].Child(s.Lane()) }
 
 // SizeAt returns the number of items below a lane.
-func (f *Forest[T, V]) SizeAt(s block.Slot) int {
+func (f *Forest[T, V]) SizeAt(s block.Addr) int {
 	if r := f.At(s); r != 0 {
 		return int(f.Sizes[r.Index()])
 	}
@@ -102,16 +102,16 @@ func (f *Forest[T, V]) SizeAt(s block.Slot) int {
 }
 
 // Zone returns the lane of Top that s lies below, or is.
-func (f *Forest[T, V]) Zone(s block.Slot) int {
+func (f *Forest[T, V]) Zone(s block.Addr) int {
 	if s.Inner() == Top {
 		return s.Lane()
 	}
 	return int(f.meta[s.Index()].zone)
 }
 
-// Anchor returns the lane of the trunk from which the chunk of a slot hangs.
-func (f *Forest[T, V]) Anchor(s block.Slot) block.Slot {
-	for f.meta[s.Index()].kind < Trunk {
+// Anchor returns the lane of the trunk from which the chunk of an address hangs.
+func (f *Forest[T, V]) Anchor(s block.Addr) block.Addr {
+	for f.meta[s.Index()].role < Trunk {
 		s = f.meta[s.Index()].parent
 	}
 	return s
@@ -119,20 +119,20 @@ func (f *Forest[T, V]) Anchor(s block.Slot) block.Slot {
 
 // AnchorOf is Anchor for a block that may have been freed since r was noted, or put to another use.
 // It returns false unless the block is now part of a chunk.
-func (f *Forest[T, V]) AnchorOf(r block.Ref) (block.Slot, bool) {
-	if int(r.Index()) >= len(f.meta) || f.Kind(r) == free || f.Kind(r) >= Trunk {
+func (f *Forest[T, V]) AnchorOf(r block.Ref) (block.Addr, bool) {
+	if int(r.Index()) >= len(f.meta) || f.Role(r) == free || f.Role(r) >= Trunk {
 		return 0, false
 	}
 	return f.Anchor(f.Parent(r)), true
 }
 
-// Find returns the slot of an item, or 0.
-func (f *Forest[T, V]) Find(id int32) block.Slot { return f.slots.Get(id) }
+// Find returns the address of an item, or 0.
+func (f *Forest[T, V]) Find(id int32) block.Addr { return f.addrs.Get(id) }
 
 // SortedIDs returns the id of every item.
 func (f *Forest[T, V]) SortedIDs() []int32 {
 	all := make([]int32, 0, f.Len)
-	for id := range f.slots.Ascending {
+	for id := range f.addrs.Ascending {
 		all = append(all, id)
 	}
 	return all
@@ -161,7 +161,7 @@ func (f *Forest[T, V]) expose() {
 func (f *Forest[T, V]) Bytes() int {
 	n := (cap(f.Blocks) + cap(f.fat)) * block.Size[T, V]()
 	n += reuse.Bytes(f.Sizes) + reuse.Bytes(f.LeastIDs) + reuse.Bytes(f.meta) + reuse.Bytes(f.unused.words)
-	n += f.slots.Bytes() + f.scratch.bytes() + reuse.Bytes(f.Sieve.Marks) + reuse.Bytes(f.Sieve.Rules)
+	n += f.addrs.Bytes() + f.scratch.bytes() + reuse.Bytes(f.Sieve.Marks) + reuse.Bytes(f.Sieve.Rules)
 	if f.journal != nil {
 		n += f.journal.bytes()
 	}
@@ -183,7 +183,7 @@ func (f *Forest[T, V]) CopyFrom(src *Forest[T, V]) {
 	copy(f.LeastIDs, src.LeastIDs)
 	copy(f.meta, src.meta)
 	copy(f.fat, src.fat)
-	f.slots.CopyFrom(&src.slots)
+	f.addrs.CopyFrom(&src.addrs)
 	f.unused.copyFrom(&src.unused)
 	f.Sieve.copyFrom(&src.Sieve)
 	f.promise = src.promise

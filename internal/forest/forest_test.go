@@ -70,14 +70,14 @@ func (m *model) moved(id int32) *box {
 // arrange puts a rebuild's items in chunks of 64, below a trunk block in zone 1.
 func arrange(b *builder) {
 	order := b.Order(nil, 0).Order
-	trunk := b.Trunk(Top.Slot(1), Trunk)
+	trunk := b.Trunk(Top.Addr(1), Trunk)
 	few := min(len(order), 7*64)
 	if few > 0 {
 		for lane, root := range b.Chunks(1, order[:few], 64) {
-			b.Hook(trunk.Slot(lane), root)
+			b.Hook(trunk.Addr(lane), root)
 		}
 	}
-	b.Chunk(trunk.Slot(7), order[few:])
+	b.Chunk(trunk.Addr(7), order[few:])
 }
 
 func (m *model) load(items []item) {
@@ -90,7 +90,7 @@ func (m *model) edit() {
 	switch m.random.IntN(8) {
 	case 0, 1:
 		for _, it := range m.newItems(40) {
-			f.Insert(Top.Slot(0), Entry[float32, vec]{it.ID, it.Category, &it.Box, m.fat(&it.Box)})
+			f.Insert(Top.Addr(0), Entry[float32, vec]{it.ID, it.Category, &it.Box, m.fat(&it.Box)})
 		}
 	case 2:
 		for _, id := range m.someIDs(m.random.IntN(150)) {
@@ -105,7 +105,7 @@ func (m *model) edit() {
 	case 4:
 		m.moveAll(m.someIDs([]int{5, len(m.want)}[m.random.IntN(2)]))
 	case 5:
-		f.Rebuild([]block.Slot{Top.Slot(0), Top.Slot(1)}, m.newItems(m.random.IntN(60)), func(b *builder) {
+		f.Rebuild([]block.Addr{Top.Addr(0), Top.Addr(1)}, m.newItems(m.random.IntN(60)), func(b *builder) {
 			if len(b.Items) > 0 {
 				var stray Stray[float32, vec]
 				b.Leave(0, &stray)
@@ -134,9 +134,9 @@ func (m *model) moveAll(ids []int32) {
 		boxes = append(boxes, *m.moved(id))
 		leaves[m.f.Find(id).Leaf()] = true
 	}
-	slots, found := m.f.Locate(ids, boxes)
+	addrs, found := m.f.Locate(ids, boxes)
 	require.True(m, found)
-	require.Len(m, m.f.MoveAll(slots, boxes, WalkOrder).Leaves, len(leaves), "only the leaves of what moved are refitted")
+	require.Len(m, m.f.MoveAll(addrs, boxes, WalkOrder).Leaves, len(leaves), "only the leaves of what moved are refitted")
 }
 
 func (m *model) check() {
@@ -226,9 +226,9 @@ func TestMisuseIsAsserted(t *testing.T) {
 		t.Skip("needs the tag broadside_assert")
 	}
 	for name, misuse := range map[string]func(m *model, id int32){
-		"an item is dropped": func(m *model, _ int32) { m.f.Rebuild([]block.Slot{Top.Slot(1)}, nil, func(*builder) {}) },
-		"a chunk is dropped": func(m *model, _ int32) { m.f.Rebuild(nil, nil, func(b *builder) { b.Unhook(Top.Slot(1)) }) },
-		"an id is taken":     func(m *model, id int32) { m.f.Insert(Top.Slot(0), Entry[float32, vec]{id, 1, &box{}, &box{}}) },
+		"an item is dropped": func(m *model, _ int32) { m.f.Rebuild([]block.Addr{Top.Addr(1)}, nil, func(*builder) {}) },
+		"a chunk is dropped": func(m *model, _ int32) { m.f.Rebuild(nil, nil, func(b *builder) { b.Unhook(Top.Addr(1)) }) },
+		"an id is taken":     func(m *model, id int32) { m.f.Insert(Top.Addr(0), Entry[float32, vec]{id, 1, &box{}, &box{}}) },
 		"a box leaves":       func(m *model, id int32) { m.f.Write(m.f.Find(id), &box{Max: vec{1000, 1000}}, nil) },
 	} {
 		m := newModel(t, 0)

@@ -21,7 +21,7 @@ type Entry[T broadside.Float, V broadside.Vec[T]] struct {
 }
 
 // Insert adds an item, whose id is new, to the chunk at an anchor. An empty anchor gets a chunk.
-func (f *Forest[T, V]) Insert(anchor block.Slot, item Entry[T, V]) {
+func (f *Forest[T, V]) Insert(anchor block.Addr, item Entry[T, V]) {
 	if invariant.Enabled {
 		invariant.Assert(f.Find(item.ID) == 0, "an inserted id is new")
 		invariant.Assert(f.isAnchor(anchor), "an item is inserted at an anchor")
@@ -36,7 +36,7 @@ func (f *Forest[T, V]) Insert(anchor block.Slot, item Entry[T, V]) {
 	}
 	var place abi.Place
 	place.Sizes = f.Sizes
-	place.Slot = anchor
+	place.Addr = anchor
 	place.Category = item.Category
 	dispatch.Place(&place, f.Blocks, item.Fat)
 	f.growTrunk(anchor.Inner(), item.Fat, item.Category)
@@ -55,7 +55,7 @@ func (f *Forest[T, V]) Insert(anchor block.Slot, item Entry[T, V]) {
 	lane := bits.TrailingZeros8(^m.live)
 	m.live |= 1 << lane
 	// A leaf may grow with its items. Higher up, growth is overlap, which upkeep should see.
-	m.baseline = f.SpanAt(place.Slot)
+	m.baseline = f.SpanAt(place.Addr)
 	b := &f.Blocks[r.Index()]
 	b.Refs[lane] = uint32(item.ID)
 	b.Cats[lane] = item.Category
@@ -63,19 +63,19 @@ func (f *Forest[T, V]) Insert(anchor block.Slot, item Entry[T, V]) {
 	if f.fat != nil {
 		f.fat[r.Index()].SetBox(lane, item.Fat)
 	}
-	if !f.slots.Claim(item.ID, r.Slot(lane)) {
-		f.slots.Set(item.ID, r.Slot(lane))
+	if !f.addrs.Claim(item.ID, r.Addr(lane)) {
+		f.addrs.Set(item.ID, r.Addr(lane))
 	}
 }
 
 // isAnchor reports whether a lane belongs to the trunk, and holds a chunk or nothing.
-func (f *Forest[T, V]) isAnchor(s block.Slot) bool {
-	return f.Kind(s.Inner()) >= Trunk && (f.At(s) == 0 || f.Kind(f.At(s)) < Trunk)
+func (f *Forest[T, V]) isAnchor(s block.Addr) bool {
+	return f.Role(s.Inner()) >= Trunk && (f.At(s) == 0 || f.Role(f.At(s)) < Trunk)
 }
 
 // touchPath touches the blocks that an insert is about to pass.
-func (f *Forest[T, V]) touchPath(anchor block.Slot, fat *broadside.Box[T, V]) {
-	place := abi.Place{Slot: anchor}
+func (f *Forest[T, V]) touchPath(anchor block.Addr, fat *broadside.Box[T, V]) {
+	place := abi.Place{Addr: anchor}
 	dispatch.Place(&place, f.Blocks, fat)
 	f.resizePath(place.Leaf, 0)
 }

@@ -64,7 +64,7 @@ func (f *Forest[T, V]) record(i uint32) {
 		return
 	}
 	u.images = append(u.images, image[T]{index: i, size: f.Sizes[i], least: f.LeastIDs[i], meta: f.meta[i]})
-	if f.meta[i].kind != leaf {
+	if f.meta[i].role != leaf {
 		u.images[len(u.images)-1].refs = f.Blocks[i].Refs
 	} else if f.fat != nil {
 		u.fat = append(u.fat, f.fat[i:i+1]...)
@@ -106,14 +106,14 @@ func (f *Forest[T, V]) Transact(edit func() (commit bool)) (committed bool) {
 
 func (f *Forest[T, V]) rollBack() {
 	j := f.journal
-	f.eachChangedItem(func(id int32, _ block.Slot) { f.slots.Delete(id) })
+	f.eachChangedItem(func(id int32, _ block.Addr) { f.addrs.Delete(id) })
 	for _, i := range j.changed {
 		if f.unused.has(i) {
 			f.unused.remove(i)
 		}
 	}
 	f.promise = j.undo.promise
-	f.slots.Reserve(f.promise.backed.Items)
+	f.addrs.Reserve(f.promise.backed.Items)
 	f.reserve(max(j.undo.blocks, f.promise.backed.Blocks) - f.BlockCount()) // the slab may have shrunk
 	f.resize(j.undo.blocks)
 	fat := j.undo.fat
@@ -122,32 +122,32 @@ func (f *Forest[T, V]) rollBack() {
 		f.Sizes[i] = was.size
 		f.LeastIDs[i] = was.least
 		f.meta[i] = was.meta
-		if was.meta.kind == free {
+		if was.meta.role == free {
 			f.unused.add(i)
 			continue
 		}
 		f.Blocks[i] = *j.public.Block(j.copies[i])
-		if was.meta.kind != leaf {
+		if was.meta.role != leaf {
 			f.Blocks[i].Refs = was.refs // those of the copy name other copies
 		} else if f.fat != nil {
 			f.fat[i] = fat[0]
 			fat = fat[1:]
 		}
 	}
-	f.eachChangedItem(func(id int32, s block.Slot) { f.slots.Set(id, s) })
+	f.eachChangedItem(func(id int32, s block.Addr) { f.addrs.Set(id, s) })
 	f.expose()
 	j.forget()
 }
 
 // eachChangedItem visits the items in the leaves that have changed.
-func (f *Forest[T, V]) eachChangedItem(visit func(id int32, s block.Slot)) {
+func (f *Forest[T, V]) eachChangedItem(visit func(id int32, s block.Addr)) {
 	for _, i := range f.journal.changed {
-		if int(i) >= len(f.meta) || f.meta[i].kind != leaf {
+		if int(i) >= len(f.meta) || f.meta[i].role != leaf {
 			continue
 		}
 		for live := f.meta[i].live; live != 0; live &= live - 1 {
 			lane := bits.TrailingZeros8(live)
-			visit(int32(f.Blocks[i].Refs[lane]), f.refOf(i).Slot(lane))
+			visit(int32(f.Blocks[i].Refs[lane]), f.refOf(i).Addr(lane))
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // link puts a block in a lane, whose box and categories are still to be written.
-func (f *Forest[T, V]) link(s block.Slot, child block.Ref) {
+func (f *Forest[T, V]) link(s block.Addr, child block.Ref) {
 	f.touch(s.Index())
 	f.touch(child.Index())
 	f.Outdate(s.Index())
@@ -21,7 +21,7 @@ func (f *Forest[T, V]) link(s block.Slot, child block.Ref) {
 }
 
 // vacate empties a lane.
-func (f *Forest[T, V]) vacate(s block.Slot) {
+func (f *Forest[T, V]) vacate(s block.Addr) {
 	f.touch(s.Index())
 	f.Outdate(s.Index())
 	f.Blocks[s.Index()].ClearLane(s.Lane())
@@ -29,7 +29,7 @@ func (f *Forest[T, V]) vacate(s block.Slot) {
 }
 
 // hoist puts the block of one lane in another, with its box and categories.
-func (f *Forest[T, V]) hoist(to, from block.Slot) {
+func (f *Forest[T, V]) hoist(to, from block.Addr) {
 	var lane broadside.Item[T, V]
 	f.Item(from, &lane)
 	f.link(to, f.At(from))
@@ -37,17 +37,17 @@ func (f *Forest[T, V]) hoist(to, from block.Slot) {
 }
 
 // Wrap puts a new trunk block in the lane s of the trunk, and what s held in one lane of that.
-func (f *Forest[T, V]) Wrap(s block.Slot, kind Kind, lane int) block.Ref {
-	invariant.Assert(kind >= Trunk && f.Kind(s.Inner()) >= Trunk, "a layout wraps only in the trunk")
-	return f.wrap(s, kind, lane)
+func (f *Forest[T, V]) Wrap(s block.Addr, role Role, lane int) block.Ref {
+	invariant.Assert(role >= Trunk && f.Role(s.Inner()) >= Trunk, "a layout wraps only in the trunk")
+	return f.wrap(s, role, lane)
 }
 
-func (f *Forest[T, V]) wrap(s block.Slot, kind Kind, lane int) block.Ref {
+func (f *Forest[T, V]) wrap(s block.Addr, role Role, lane int) block.Ref {
 	invariant.Assert(f.At(s) != 0, "a wrapped lane is in use")
-	r := f.allocEmpty(kind, uint8(f.Zone(s)))
+	r := f.allocEmpty(role, uint8(f.Zone(s)))
 	f.Sizes[r.Index()] = int32(f.SizeAt(s))
 	f.LeastIDs[r.Index()] = f.LeastIDs[f.At(s).Index()]
-	f.hoist(r.Slot(lane), s)
+	f.hoist(r.Addr(lane), s)
 	f.link(s, r)
 	f.expose()
 	return r
@@ -56,7 +56,7 @@ func (f *Forest[T, V]) wrap(s block.Slot, kind Kind, lane int) block.Ref {
 // Unwrap replaces a block with its only child.
 func (f *Forest[T, V]) Unwrap(r block.Ref) {
 	invariant.Assert(bits.OnesCount8(f.Live(r)) == 1, "an unwrapped block has one child")
-	f.hoist(f.Parent(r), r.Slot(bits.TrailingZeros8(f.Live(r))))
+	f.hoist(f.Parent(r), r.Addr(bits.TrailingZeros8(f.Live(r))))
 	f.release(r)
 	f.expose()
 }
@@ -65,7 +65,7 @@ func (f *Forest[T, V]) Unwrap(r block.Ref) {
 func (f *Forest[T, V]) refit(r block.Ref) {
 	s := f.Parent(r)
 	f.touch(s.Index())
-	links := [1]abi.Link{{Child: r, Slot: s}}
+	links := [1]abi.Link{{Child: r, Addr: s}}
 	dispatch.Refit(&abi.Refit{Links: links[:]}, f.enclosed(r.IsLeaf()), f.Blocks)
 }
 
@@ -73,7 +73,7 @@ func (f *Forest[T, V]) refit(r block.Ref) {
 func (f *Forest[T, V]) recount(r block.Ref) {
 	size := 0
 	for lane := range block.Lanes {
-		size += f.SizeAt(r.Slot(lane))
+		size += f.SizeAt(r.Addr(lane))
 	}
 	f.touch(r.Index())
 	f.Sizes[r.Index()] = int32(size)
@@ -118,7 +118,7 @@ func (f *Forest[T, V]) resizePath(r block.Ref, delta int32) {
 }
 
 // markStale notes that a lane, and each lane above it, is due for a refit.
-func (f *Forest[T, V]) markStale(s block.Slot) {
+func (f *Forest[T, V]) markStale(s block.Addr) {
 	for {
 		m := &f.meta[s.Index()]
 		f.touch(s.Index())

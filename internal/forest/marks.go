@@ -119,15 +119,15 @@ func ruledBy(rules *abi.Rules) uint8 {
 // Mark sets Touched for those of some ids that are present, and in every lane above them. It
 // returns their leaves, in the memory of dst. It must follow Summarize, and Unmark must precede any edit.
 func (f *Forest[T, V]) Mark(dst []block.Ref, ids []int32) []block.Ref {
-	marks, dense := f.Sieve.Marks, f.slots.Dense()
+	marks, dense := f.Sieve.Marks, f.addrs.Dense()
 	leaves := reuse.Resize(dst, min(len(ids), cap(f.Blocks)))
 	n := 0
 	for _, id := range ids {
-		var s block.Slot
+		var s block.Addr
 		if uint(id) < uint(len(dense)) {
 			s = dense[id]
 		} else {
-			s = f.slots.Get(id)
+			s = f.addrs.Get(id)
 		}
 		if s == 0 {
 			continue
@@ -170,7 +170,7 @@ func (f *Forest[T, V]) ValidateSieve(d Describer, ruled bool) error {
 	fresh.Summarize(d, len(kept.Sieve.Rules) > 0)
 	for i, m := range f.meta {
 		sameRules := len(kept.Sieve.Rules) == 0 || kept.Sieve.Rules[i] == fresh.Sieve.Rules[i]
-		if m.kind != free && (kept.Sieve.Marks[i] != fresh.Sieve.Marks[i] || !sameRules) {
+		if m.role != free && (kept.Sieve.Marks[i] != fresh.Sieve.Marks[i] || !sameRules) {
 			return Corrupt("a block's filters are not those of its bodies", uint32(i))
 		}
 	}

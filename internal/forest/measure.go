@@ -50,7 +50,7 @@ func Span[T broadside.Float, V broadside.Vec[T]](b *broadside.Box[T, V]) T {
 }
 
 // SpanAt is the Span of the box in a lane.
-func (f *Forest[T, V]) SpanAt(s block.Slot) T {
+func (f *Forest[T, V]) SpanAt(s block.Addr) T {
 	var box broadside.Box[T, V]
 	b, lane, dims := &f.Blocks[s.Index()], s.Lane(), len(box.Min)
 	sum := (b.Row(dims)[lane] - b.Row(0)[lane]) + (b.Row(dims + 1)[lane] - b.Row(1)[lane])
@@ -76,7 +76,7 @@ func (f *Forest[T, V]) Spans(r block.Ref, spans, baselines *[block.Lanes]T) {
 			span += z1[lane] - z0[lane]
 		}
 		if span >= query.Inf[T]() {
-			span = f.SpanAt(r.Slot(lane))
+			span = f.SpanAt(r.Addr(lane))
 		}
 		spans[lane] = span
 		baselines[lane] = metas[block.Ref(ref).Index()].baseline
@@ -88,13 +88,13 @@ func (f *Forest[T, V]) takeBaselines(links []abi.Link) {
 	var v V
 	dims, metas, blocks := len(v), f.meta, f.Blocks
 	for _, link := range links {
-		lane := blocks[link.Slot.Index()].Lane(link.Slot.Lane())
+		lane := blocks[link.Addr.Index()].Lane(link.Addr.Lane())
 		span := (lane.Row(dims) - lane.Row(0)) + (lane.Row(dims+1) - lane.Row(1))
 		if dims == 3 {
 			span += lane.Row(5) - lane.Row(2)
 		}
 		if finite := span < query.Inf[T](); !finite {
-			span = f.SpanAt(link.Slot)
+			span = f.SpanAt(link.Addr)
 		}
 		metas[link.Child.Index()].baseline = span
 	}
@@ -105,13 +105,13 @@ func (f *Forest[T, V]) Swollen(leaves []abi.Link, limit T) int {
 	var v V
 	dims, metas, blocks := len(v), f.meta, f.Blocks
 	for i, link := range leaves {
-		lane := blocks[link.Slot.Index()].Lane(link.Slot.Lane())
+		lane := blocks[link.Addr.Index()].Lane(link.Addr.Lane())
 		span := (lane.Row(dims) - lane.Row(0)) + (lane.Row(dims+1) - lane.Row(1))
 		if dims == 3 {
 			span += lane.Row(5) - lane.Row(2)
 		}
 		baseline := metas[link.Child.Index()].baseline
-		if span > limit*baseline && Swelling(f.SpanAt(link.Slot), baseline) > limit {
+		if span > limit*baseline && Swelling(f.SpanAt(link.Addr), baseline) > limit {
 			return i
 		}
 	}
@@ -119,7 +119,7 @@ func (f *Forest[T, V]) Swollen(leaves []abi.Link, limit T) int {
 }
 
 // BoxAt reads the box in a lane.
-func (f *Forest[T, V]) BoxAt(s block.Slot, to *broadside.Box[T, V]) {
+func (f *Forest[T, V]) BoxAt(s block.Addr, to *broadside.Box[T, V]) {
 	f.Blocks[s.Index()].Box(s.Lane(), to)
 }
 

@@ -43,7 +43,7 @@ func (f *Forest[T, V]) Open(in *saved.Reader, items saved.Items, room int) {
 		return
 	}
 	for i := range f.meta {
-		if f.meta[i].kind == free {
+		if f.meta[i].role == free {
 			f.unused.add(uint32(i))
 		}
 	}
@@ -58,31 +58,31 @@ func (f *Forest[T, V]) allocate(blocks, capacity int, hasFat bool) {
 	f.Sizes = make([]int32, blocks, capacity)
 	f.LeastIDs = make([]uint32, blocks, capacity)
 	f.meta = make([]meta[T], blocks, capacity)
-	f.meta[0].kind = Trunk
+	f.meta[0].role = Trunk
 	f.unused.words = make([]uint64, 0, capacity/64+1)
 	if hasFat {
 		f.fat = make([]block.Block[T, V], blocks, capacity)
 	}
 }
 
-// enroll makes the id of each item lead to its slot, and reports whether all are distinct.
+// enroll makes the id of each item lead to its address, and reports whether all are distinct.
 //
 // Ids lie anywhere in the table. So this is a pass of its own, with many stores in flight, and it finds a
 // repeated id by counting.
 func (f *Forest[T, V]) enroll(greatest int32) bool {
-	f.slots.Reset(f.Len, greatest, f.ids)
-	dense := f.slots.Dense()
+	f.addrs.Reset(f.Len, greatest, f.ids)
+	dense := f.addrs.Dense()
 	allDense := int(greatest) < len(dense)
 	for i := range f.meta {
-		if f.meta[i].kind != leaf {
+		if f.meta[i].role != leaf {
 			continue
 		}
-		ids, first := &f.Blocks[i].Refs, block.Slot(i*block.Lanes)
+		ids, first := &f.Blocks[i].Refs, block.Addr(i*block.Lanes)
 		for live := f.meta[i].live; live != 0; live &= live - 1 {
-			if lane := block.Slot(bits.TrailingZeros8(live) % block.Lanes); allDense {
+			if lane := block.Addr(bits.TrailingZeros8(live) % block.Lanes); allDense {
 				dense[ids[lane]] = first + lane
 			} else {
-				f.slots.Set(int32(ids[lane]), first+lane)
+				f.addrs.Set(int32(ids[lane]), first+lane)
 			}
 		}
 	}
@@ -91,22 +91,22 @@ func (f *Forest[T, V]) enroll(greatest int32) bool {
 		for _, s := range dense {
 			distinct += query.Bit(s != 0)
 		}
-		f.slots.Count(distinct)
+		f.addrs.Count(distinct)
 	}
-	return f.slots.Len() == f.Len
+	return f.addrs.Len() == f.Len
 }
 
 // block reads the block in a lane, and all below it.
-func (o *opener[T, V]) block(s block.Slot, depth int) {
+func (o *opener[T, V]) block(s block.Addr, depth int) {
 	f, in := o.f, o.in
 	tag := in.Byte()
 	o.last += in.Varint(-o.last, len(f.meta)-1-o.last)
-	kind, m := Kind(tag&^noted), &f.meta[o.last]
-	fits := kind != free && (kind < Trunk || tag&noted == 0 && f.Kind(s.Inner()) >= Trunk)
-	if !in.Require(m.kind == free && fits && depth < saved.MaxDepth, "a block is used twice, or is out of place") {
+	role, m := Role(tag&^noted), &f.meta[o.last]
+	fits := role != free && (role < Trunk || tag&noted == 0 && f.Role(s.Inner()) >= Trunk)
+	if !in.Require(m.role == free && fits && depth < saved.MaxDepth, "a block is used twice, or is out of place") {
 		return
 	}
-	*m = meta[T]{kind: kind, parent: s, zone: uint8(f.Zone(s))}
+	*m = meta[T]{role: role, parent: s, zone: uint8(f.Zone(s))}
 	if tag&noted != 0 {
 		m.note = in.Uint32()
 	}
@@ -132,7 +132,7 @@ func (o *opener[T, V]) body(r block.Ref, depth int) {
 		o.leaf(r, live)
 	} else {
 		for rest := live; rest != 0; rest &= rest - 1 {
-			o.block(r.Slot(bits.TrailingZeros8(rest)), depth+1)
+			o.block(r.Addr(bits.TrailingZeros8(rest)), depth+1)
 		}
 		if in.Failed() {
 			return
@@ -170,7 +170,7 @@ func (o *opener[T, V]) lanes(r block.Ref, live uint8) {
 		if rebased>>lane&1 != 0 {
 			m.baseline = saved.ReadFloat[T](o.in)
 		} else {
-			m.baseline = f.SpanAt(r.Slot(lane))
+			m.baseline = f.SpanAt(r.Addr(lane))
 		}
 	}
 }

@@ -20,7 +20,7 @@ func (f *Forest[T, V]) Publish() *block.Tree[T, V] {
 	}
 	j := f.journal
 	for k := 0; k < len(j.changed); k++ {
-		if i := j.changed[k]; int(i) < len(f.meta) && f.meta[i].kind != free {
+		if i := j.changed[k]; int(i) < len(f.meta) && f.meta[i].role != free {
 			f.record(f.meta[i].parent.Index())
 		}
 	}
@@ -110,8 +110,8 @@ func (f *Forest[T, V]) sameAs(r block.Ref, public *block.Tree[T, V], copied bloc
 	same = same && f.LeastIDs[r.Index()] == public.LeastIDs[copied.Index()]
 	var a, b broadside.Item[T, V]
 	for lane := 0; same && lane < block.Lanes; lane++ {
-		f.Item(r.Slot(lane), &a)
-		public.Item(copied.Slot(lane), &b)
+		f.Item(r.Addr(lane), &a)
+		public.Item(copied.Addr(lane), &b)
 		switch {
 		case a.Category == 0 || r.IsLeaf():
 			same = a == b || a.Category|b.Category == 0

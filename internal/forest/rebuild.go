@@ -10,8 +10,8 @@ import (
 	"github.com/broadside/broadside/internal/reuse"
 )
 
-// pending is the slot of an id whose item is about to be placed.
-const pending block.Slot = 1
+// pending is the address of an id whose item is about to be placed.
+const pending block.Addr = 1
 
 // Builder is a rebuild under way, and valid only during it. Each of its items must go in one chunk
 // or Leave, and each chunk that hangs from no lane must be given one by Hook.
@@ -28,7 +28,7 @@ type Builder[T broadside.Float, V broadside.Vec[T]] struct {
 
 // Rebuild takes all that lies below some lanes of the trunk, adds some items whose ids are new, and
 // has arrange put them back below the same lanes. It then makes the trunk true.
-func (f *Forest[T, V]) Rebuild(lanes []block.Slot, added []broadside.Item[T, V], arrange func(*Builder[T, V])) {
+func (f *Forest[T, V]) Rebuild(lanes []block.Addr, added []broadside.Item[T, V], arrange func(*Builder[T, V])) {
 	n := len(added)
 	for _, s := range lanes {
 		n += f.SizeAt(s)
@@ -52,14 +52,14 @@ func (f *Forest[T, V]) Rebuild(lanes []block.Slot, added []broadside.Item[T, V],
 // It reserves room on the way.
 func (f *Forest[T, V]) Load(items []broadside.Item[T, V], greatest Greatest[T], room Room, arrange func(*Builder[T, V])) {
 	f.dropBlocks()
-	f.slots.Clear()
+	f.addrs.Clear()
 	f.Reserve(room)
-	f.slots.Reset(len(items), greatest.ID, idsOf(items))
+	f.addrs.Reset(len(items), greatest.ID, idsOf(items))
 	b := f.openBuilder(len(items), true)
 	b.Items = items
 	b.longest = greatest.Side
-	if int(greatest.ID) < len(f.slots.Dense()) {
-		f.slots.Count(len(items)) // each gets its slot along with its leaf
+	if int(greatest.ID) < len(f.addrs.Dense()) {
+		f.addrs.Count(len(items)) // each gets its address along with its leaf
 	} else {
 		f.expectAll(items)
 	}
@@ -81,9 +81,9 @@ func (f *Forest[T, V]) openBuilder(n int, load bool) *Builder[T, V] {
 }
 
 // take moves the items below a lane to the builder, and frees their blocks.
-func (b *Builder[T, V]) take(s block.Slot) {
+func (b *Builder[T, V]) take(s block.Addr) {
 	f := b.f
-	invariant.Assert(f.Kind(s.Inner()) >= Trunk, "a rebuild starts from the trunk")
+	invariant.Assert(f.Role(s.Inner()) >= Trunk, "a rebuild starts from the trunk")
 	if r := f.At(s); r != 0 {
 		b.takeBlock(r)
 		f.vacate(s)
@@ -103,7 +103,7 @@ func (b *Builder[T, V]) takeBlock(r block.Ref) {
 	f.release(r)
 }
 
-// expectAll adds the ids of items that are about to get slots.
+// expectAll adds the ids of items that are about to get addresses.
 func (f *Forest[T, V]) expectAll(items []broadside.Item[T, V]) {
 	for i := range items {
 		f.expect(items[i].ID)
@@ -123,10 +123,10 @@ func (b *Builder[T, V]) fatten(added []broadside.Item[T, V]) {
 	}
 }
 
-// expect adds the id of an item that is about to get a slot.
+// expect adds the id of an item that is about to get an address.
 func (f *Forest[T, V]) expect(id int32) {
-	if !f.slots.Claim(id, pending) {
-		f.slots.Set(id, pending)
+	if !f.addrs.Claim(id, pending) {
+		f.addrs.Set(id, pending)
 	}
 }
 
@@ -146,9 +146,9 @@ func (b *Builder[T, V]) finish(arrange func(*Builder[T, V])) {
 // mendTrunk makes the stale lanes of a trunk block true, bottom up, and drops what is left empty.
 func (f *Forest[T, V]) mendTrunk(r block.Ref) {
 	for stale := f.meta[r.Index()].stale; stale != 0; stale &= stale - 1 {
-		s := r.Slot(bits.TrailingZeros8(stale))
+		s := r.Addr(bits.TrailingZeros8(stale))
 		child := f.At(s)
-		if child == 0 || f.Kind(child) < Trunk {
+		if child == 0 || f.Role(child) < Trunk {
 			continue
 		}
 		f.mendTrunk(child)
@@ -165,19 +165,19 @@ func (f *Forest[T, V]) mendTrunk(r block.Ref) {
 }
 
 // Trunk puts a trunk block in an empty lane of the trunk.
-func (b *Builder[T, V]) Trunk(s block.Slot, kind Kind) block.Ref {
+func (b *Builder[T, V]) Trunk(s block.Addr, role Role) block.Ref {
 	f := b.f
-	invariant.Assert(kind >= Trunk && f.At(s) == 0, "a trunk block goes in an empty lane")
-	r := f.allocEmpty(kind, uint8(f.Zone(s)))
+	invariant.Assert(role >= Trunk && f.At(s) == 0, "a trunk block goes in an empty lane")
+	r := f.allocEmpty(role, uint8(f.Zone(s)))
 	f.link(s, r)
 	f.markStale(s)
 	return r
 }
 
 // Wrap is Forest.Wrap for a lane that this build has filled.
-func (b *Builder[T, V]) Wrap(s block.Slot, kind Kind, lane int) block.Ref {
-	r := b.f.Wrap(s, kind, lane)
-	b.f.markStale(r.Slot(lane))
+func (b *Builder[T, V]) Wrap(s block.Addr, role Role, lane int) block.Ref {
+	r := b.f.Wrap(s, role, lane)
+	b.f.markStale(r.Addr(lane))
 	return r
 }
 
@@ -188,7 +188,7 @@ func (b *Builder[T, V]) Order(picks []uint32, chunk int) build.Plan[T] {
 
 // Chunk makes a chunk at an empty anchor. Each eight of the items that order names fill a leaf,
 // each eight leaves a block, and so on.
-func (b *Builder[T, V]) Chunk(anchor block.Slot, order []uint32) {
+func (b *Builder[T, V]) Chunk(anchor block.Addr, order []uint32) {
 	if len(order) > 0 {
 		b.Hook(anchor, b.Chunks(b.f.Zone(anchor), order, len(order))[0])
 	}
@@ -204,7 +204,7 @@ func (b *Builder[T, V]) Chunks(zone int, order []uint32, size int) []block.Ref {
 }
 
 // Hook hangs a chunk from an empty anchor.
-func (b *Builder[T, V]) Hook(anchor block.Slot, root block.Ref) {
+func (b *Builder[T, V]) Hook(anchor block.Addr, root block.Ref) {
 	f := b.f
 	invariant.Assert(f.At(anchor) == 0 && f.isAnchor(anchor), "a chunk is hung from an empty anchor")
 	b.unhung--
@@ -221,7 +221,7 @@ func (b *Builder[T, V]) Hook(anchor block.Slot, root block.Ref) {
 }
 
 // Unhook empties a lane of the trunk. It frees the trunk below it, and leaves the chunks there whole.
-func (b *Builder[T, V]) Unhook(s block.Slot) {
+func (b *Builder[T, V]) Unhook(s block.Addr) {
 	b.unhook(b.f.At(s))
 	b.f.vacate(s)
 	b.f.markStale(s)
@@ -230,7 +230,7 @@ func (b *Builder[T, V]) Unhook(s block.Slot) {
 func (b *Builder[T, V]) unhook(r block.Ref) {
 	switch {
 	case r == 0:
-	case b.f.Kind(r) < Trunk:
+	case b.f.Role(r) < Trunk:
 		b.unhung++
 	default:
 		for lane := range block.Lanes {
@@ -257,5 +257,5 @@ func (b *Builder[T, V]) Leave(i int, to *Stray[T, V]) {
 		to.Fat = b.fat[i]
 		b.fat[i] = b.fat[last]
 	}
-	b.f.slots.Delete(to.ID)
+	b.f.addrs.Delete(to.ID)
 }

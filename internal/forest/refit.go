@@ -34,7 +34,7 @@ func (f *Forest[T, V]) refitSome(links []abi.Link, leaves bool) {
 }
 
 // Refit makes a lane that is in use, and every lane below it, tight.
-func (f *Forest[T, V]) Refit(s block.Slot) {
+func (f *Forest[T, V]) Refit(s block.Addr) {
 	buffers := &f.scratch.moveBuffers
 	buffers.leaves = reuse.Resize(buffers.leaves, f.SizeAt(s)/2)[:0]
 	buffers.inner = reuse.Resize(buffers.inner, f.SizeAt(s)/block.Lanes)[:0]
@@ -44,16 +44,16 @@ func (f *Forest[T, V]) Refit(s block.Slot) {
 }
 
 // listAll lists a lane and those below it, each after its children.
-func (f *Forest[T, V]) listAll(s block.Slot) {
+func (f *Forest[T, V]) listAll(s block.Addr) {
 	buffers := &f.scratch.moveBuffers
-	link := abi.Link{Child: f.At(s), Slot: s}
+	link := abi.Link{Child: f.At(s), Addr: s}
 	f.touch(s.Index())
 	if link.Child.IsLeaf() {
 		buffers.leaves = append(buffers.leaves, link)
 		return
 	}
 	for live := f.Live(link.Child); live != 0; live &= live - 1 {
-		f.listAll(link.Child.Slot(bits.TrailingZeros8(live)))
+		f.listAll(link.Child.Addr(bits.TrailingZeros8(live)))
 	}
 	buffers.inner = append(buffers.inner, link)
 }
@@ -64,10 +64,10 @@ func (f *Forest[T, V]) refitAbove(order LeafOrder) {
 	s := &f.scratch
 	leaves, metas := s.leaves, f.meta
 	for _, link := range leaves {
-		if m := &metas[link.Slot.Index()]; m.stale != 0 {
-			m.stale |= 1 << link.Slot.Lane()
+		if m := &metas[link.Addr.Index()]; m.stale != 0 {
+			m.stale |= 1 << link.Addr.Lane()
 		} else {
-			f.markStale(link.Slot)
+			f.markStale(link.Addr)
 		}
 	}
 	s.inner = reuse.Resize(s.inner, len(leaves)/2)[:0]
@@ -88,7 +88,7 @@ func (f *Forest[T, V]) listStale(r block.Ref, order LeafOrder) (leaves int32) {
 	for ; stale != 0; stale &= stale - 1 {
 		lane := bits.TrailingZeros8(stale)
 		child := block.Ref(refs[lane%block.Lanes])
-		link := abi.Link{Child: child, Slot: r.Slot(lane)}
+		link := abi.Link{Child: child, Addr: r.Addr(lane)}
 		if child.IsLeaf() {
 			leaves++
 			if order == WalkOrder {
@@ -98,7 +98,7 @@ func (f *Forest[T, V]) listStale(r block.Ref, order LeafOrder) (leaves int32) {
 		}
 		below := f.listStale(child, order)
 		f.scratch.inner = append(f.scratch.inner, link)
-		if m.kind >= Trunk && f.Kind(child) == inner {
+		if m.role >= Trunk && f.Role(child) == inner {
 			f.scratch.chunks = append(f.scratch.chunks, MovedChunk{Root: child, Leaves: below})
 		}
 		leaves += below

@@ -11,9 +11,9 @@ import (
 
 // Regroup is a Rebuild of one chunk that keeps its leaves whole, and so takes a fraction of the time.
 // The builder's items are the leaves' lanes, and arrange must place them with ChunksOfLeaves.
-func (f *Forest[T, V]) Regroup(anchor block.Slot, arrange func(*Builder[T, V])) {
+func (f *Forest[T, V]) Regroup(anchor block.Addr, arrange func(*Builder[T, V])) {
 	root := f.At(anchor)
-	invariant.Assert(f.Kind(root) == inner && f.isAnchor(anchor), "a chunk of several leaves is regrouped")
+	invariant.Assert(f.Role(root) == inner && f.isAnchor(anchor), "a chunk of several leaves is regrouped")
 	n := f.SizeAt(anchor)
 	b := f.openBuilder(n, false)
 	b.own = reuse.Resize(b.own, n)[:0]
@@ -28,7 +28,7 @@ func (f *Forest[T, V]) Regroup(anchor block.Slot, arrange func(*Builder[T, V])) 
 func (b *Builder[T, V]) takeLanes(r block.Ref) {
 	f := b.f
 	for live := f.Live(r); live != 0; live &= live - 1 {
-		s := r.Slot(bits.TrailingZeros8(live))
+		s := r.Addr(bits.TrailingZeros8(live))
 		if child := f.At(s); child.IsLeaf() {
 			b.own = b.own[:len(b.own)+1]
 			f.Item(s, &b.own[len(b.own)-1])
@@ -52,7 +52,7 @@ func (b *Builder[T, V]) ChunksOfLeaves(zone int, order []uint32, size int) []blo
 	}
 	inners := b.raise(leaves, size, uint8(zone))
 	for i, link := range leaves {
-		f.Blocks[link.Slot.Index()].SetItem(link.Slot.Lane(), &b.Items[order[i]])
+		f.Blocks[link.Addr.Index()].SetItem(link.Addr.Lane(), &b.Items[order[i]])
 	}
 	f.describe(inners, false)
 	b.placed += len(order)

@@ -27,7 +27,7 @@ func (f *Forest[T, V]) Reserve(room Room) {
 	f.promise.raise(room)
 	f.promise.backed.raise(room)
 	f.reserve(room.Blocks - f.BlockCount())
-	f.slots.Reserve(f.promise.backed.Items)
+	f.addrs.Reserve(f.promise.backed.Items)
 }
 
 // Spare returns how many of the reserved blocks are left. It returns false if the forest has
@@ -57,12 +57,12 @@ func (f *Forest[T, V]) Shrink() []uint32 {
 	f.promise = promise{}
 	f.Sieve = Sieve{}
 	f.scratch = scratch[T, V]{}
-	f.slots = ids.Table[block.Slot]{}
+	f.addrs = ids.Table[block.Addr]{}
 	greatest := int32(0)
 	for id := range old.ids {
 		greatest = max(greatest, id)
 	}
-	f.slots.Reset(old.Len, greatest, old.ids)
+	f.addrs.Reset(old.Len, greatest, old.ids)
 	f.transplant(&old, Top, 0, moved)
 	f.expose()
 	if f.journal != nil {
@@ -72,7 +72,7 @@ func (f *Forest[T, V]) Shrink() []uint32 {
 }
 
 // transplant appends a block of old and all below it, and returns its new Ref.
-func (f *Forest[T, V]) transplant(old *Forest[T, V], r block.Ref, parent block.Slot, moved []uint32) block.Ref {
+func (f *Forest[T, V]) transplant(old *Forest[T, V], r block.Ref, parent block.Addr, moved []uint32) block.Ref {
 	from, i := r.Index(), uint32(len(f.Blocks))
 	moved[from] = i
 	f.resize(len(f.Blocks) + 1)
@@ -89,9 +89,9 @@ func (f *Forest[T, V]) transplant(old *Forest[T, V], r block.Ref, parent block.S
 		lane := bits.TrailingZeros8(live)
 		ref := &f.Blocks[i].Refs[lane]
 		if r.IsLeaf() {
-			f.slots.Set(int32(*ref), placed.Slot(lane))
+			f.addrs.Set(int32(*ref), placed.Addr(lane))
 		} else {
-			*ref = uint32(f.transplant(old, block.Ref(*ref), placed.Slot(lane), moved))
+			*ref = uint32(f.transplant(old, block.Ref(*ref), placed.Addr(lane), moved))
 		}
 	}
 	return placed
@@ -100,7 +100,7 @@ func (f *Forest[T, V]) transplant(old *Forest[T, V], r block.Ref, parent block.S
 // ids yields the id of every item.
 func (f *Forest[T, V]) ids(yield func(int32) bool) {
 	for i, m := range f.meta {
-		for live := m.live; m.kind == leaf && live != 0; live &= live - 1 {
+		for live := m.live; m.role == leaf && live != 0; live &= live - 1 {
 			if !yield(int32(f.Blocks[i].Refs[bits.TrailingZeros8(live)])) {
 				return
 			}

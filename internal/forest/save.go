@@ -15,7 +15,7 @@ import (
 // All that can be worked out from those is left out: refs, sizes, categories and tight bounds.
 //
 //	forest = slab's length, promise, whether there are fat boxes, Top's body
-//	block  = kind and flags, index less that of the block before, [note], body
+//	block  = role and flags, index less that of the block before, [note], body
 //	body   = live lanes, and then for a leaf: [the lanes whose fat boxes are not fresh, those boxes]
 //	         or else: each child, the lanes that are not tight, those whose child's baseline is not
 //	         its span, those boxes and baselines
@@ -28,7 +28,7 @@ const noted = 0x80
 // SlabLen returns the length of the slab without the free blocks at its end, which steer nothing.
 func (f *Forest[T, V]) SlabLen() int {
 	n := len(f.meta)
-	for f.meta[n-1].kind == free {
+	for f.meta[n-1].role == free {
 		n--
 	}
 	return n
@@ -65,8 +65,8 @@ func (f *Forest[T, V]) Save(w *saved.Writer) {
 func (s *saver[T, V]) block(w *saved.Writer, r block.Ref) {
 	i := int(r.Index())
 	m := &s.f.meta[i]
-	hasNote := m.note != 0 && m.kind < Trunk
-	w.Byte(uint8(m.kind) | noted*uint8(query.Bit(hasNote)))
+	hasNote := m.note != 0 && m.role < Trunk
+	w.Byte(uint8(m.role) | noted*uint8(query.Bit(hasNote)))
 	w.Varint(i - s.last)
 	s.last = i
 	if hasNote {
@@ -159,13 +159,13 @@ func (f *Forest[T, V]) tightLanes(r block.Ref, slab []block.Block[T, V], to bloc
 	for live := f.Live(r); live != 0; live &= live - 1 {
 		lane := bits.TrailingZeros8(live)
 		child := f.Block(r).Child(lane)
-		kind := query.Bit(child.IsLeaf())
-		links[kind][counts[kind]] = abi.Link{Child: child, Slot: to.Slot(lane)}
-		counts[kind]++
+		role := query.Bit(child.IsLeaf())
+		links[role][counts[role]] = abi.Link{Child: child, Addr: to.Addr(lane)}
+		counts[role]++
 	}
-	for kind, n := range counts {
+	for role, n := range counts {
 		if n > 0 {
-			dispatch.Refit(&abi.Refit{Links: links[kind][:n]}, f.enclosed(kind == 1), slab)
+			dispatch.Refit(&abi.Refit{Links: links[role][:n]}, f.enclosed(role == 1), slab)
 		}
 	}
 }

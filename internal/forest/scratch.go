@@ -26,7 +26,7 @@ type buildBuffers[T broadside.Float, V broadside.Vec[T]] struct {
 
 // moveBuffers is the memory that bulk moves reuse.
 type moveBuffers struct {
-	slots           []block.Slot
+	addrs           []block.Addr
 	sources         [][block.Lanes]uint32 // per lane, the position of its box plus one; zero between calls
 	leaves, inner   []abi.Link
 	chunks, thinned []MovedChunk
@@ -102,7 +102,7 @@ func (s *scratch[T, V]) measure(built, moved int) {
 }
 
 func (s *scratch[T, V]) bytes() int {
-	n := reuse.Bytes(s.slots) + reuse.Bytes(s.sources) + reuse.Bytes(s.leaves) + reuse.Bytes(s.inner)
+	n := reuse.Bytes(s.addrs) + reuse.Bytes(s.sources) + reuse.Bytes(s.leaves) + reuse.Bytes(s.inner)
 	n += reuse.Bytes(s.chunks) + reuse.Bytes(s.thinned)
 	if b := s.builder; b != nil {
 		n += reuse.Bytes(b.own) + reuse.Bytes(b.fat) + reuse.Bytes(b.counts) + reuse.Bytes(b.tags) + reuse.Bytes(b.links)

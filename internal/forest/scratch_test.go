@@ -14,15 +14,15 @@ func TestScratchIsKeptOnlyWhileItIsInUse(t *testing.T) {
 	const n = 8 * reuse.Small
 	m := newModel(t, 0)
 	items := m.newItems(n)
-	rebuild := func(s block.Slot) {
-		m.f.Rebuild([]block.Slot{s}, nil, func(b *builder) { b.Chunk(s, b.Order(nil, 0).Order) })
+	rebuild := func(s block.Addr) {
+		m.f.Rebuild([]block.Addr{s}, nil, func(b *builder) { b.Chunk(s, b.Order(nil, 0).Order) })
 	}
 	m.load(items)
-	small := m.f.At(Top.Slot(1)).Slot(0)
+	small := m.f.At(Top.Addr(1)).Addr(0)
 	require.Zero(t, m.f.scratch.bytes(), "after one load")
 	rebuild(small)
 	require.Less(t, m.f.scratch.bytes(), n, "after a small rebuild")
-	rebuild(Top.Slot(1))
+	rebuild(Top.Addr(1))
 	require.Less(t, m.f.scratch.bytes(), n, "after a large rebuild")
 
 	m.load(items)

@@ -53,18 +53,18 @@ func (f *Forest[T, V]) resize(n int) {
 }
 
 // alloc returns a block whose lanes hold anything. It may move the slab.
-func (f *Forest[T, V]) alloc(kind Kind, zone uint8) block.Ref {
+func (f *Forest[T, V]) alloc(role Role, zone uint8) block.Ref {
 	var i uint32
 	if f.unused.n > 0 {
 		i = f.unused.take()
-		invariant.Assert(f.meta[i].kind == free, "a block in the free set is free")
+		invariant.Assert(f.meta[i].role == free, "a block in the free set is free")
 	} else {
 		i = uint32(len(f.Blocks))
 		f.reserve(1)
 		f.resize(len(f.Blocks) + 1)
 	}
 	f.touch(i)
-	f.meta[i] = meta[T]{kind: kind, zone: zone}
+	f.meta[i] = meta[T]{role: role, zone: zone}
 	f.Sizes[i] = 0
 	f.LeastIDs[i] = noID
 	return f.refOf(i)
@@ -79,21 +79,21 @@ func (f *Forest[T, V]) allocFullLeaves(links []abi.Link, zone uint8) {
 		i := next
 		if f.unused.n > 0 {
 			i = f.unused.take()
-			invariant.Assert(f.meta[i].kind == free, "a block in the free set is free")
+			invariant.Assert(f.meta[i].role == free, "a block in the free set is free")
 		} else {
 			next++
 		}
 		f.touch(i)
-		f.meta[i] = meta[T]{kind: leaf, zone: zone, live: allLanes}
+		f.meta[i] = meta[T]{role: leaf, zone: zone, live: allLanes}
 		f.Sizes[i] = block.Lanes
 		f.LeastIDs[i] = noID
-		links[l] = abi.Link{Child: block.Slot(i * block.Lanes).Leaf()}
+		links[l] = abi.Link{Child: block.Addr(i * block.Lanes).Leaf()}
 	}
 }
 
 // allocEmpty returns a block with no lanes in use.
-func (f *Forest[T, V]) allocEmpty(kind Kind, zone uint8) block.Ref {
-	r := f.alloc(kind, zone)
+func (f *Forest[T, V]) allocEmpty(role Role, zone uint8) block.Ref {
+	r := f.alloc(role, zone)
 	f.wipe(r)
 	return r
 }
@@ -107,7 +107,7 @@ func (f *Forest[T, V]) wipe(r block.Ref) {
 
 func (f *Forest[T, V]) release(r block.Ref) {
 	i := r.Index()
-	invariant.Assert(r != Top && f.meta[i].kind != free, "a block is released once, and Top never")
+	invariant.Assert(r != Top && f.meta[i].role != free, "a block is released once, and Top never")
 	f.touch(i)
 	f.Outdate(i)
 	f.meta[i] = meta[T]{}
@@ -115,7 +115,7 @@ func (f *Forest[T, V]) release(r block.Ref) {
 }
 
 func (f *Forest[T, V]) refOf(i uint32) block.Ref {
-	if f.meta[i].kind == leaf {
+	if f.meta[i].role == leaf {
 		return block.Ref(i*block.Lanes) | block.Leaf
 	}
 	return block.Ref(i * block.Lanes)

@@ -14,14 +14,14 @@ import (
 // stays balanced whatever the order of inserts.
 func (f *Forest[T, V]) split(r block.Ref, extra Entry[T, V]) {
 	invariant.Assert(f.Live(r) == allLanes, "only a full block splits")
-	if above := f.Parent(r); f.Kind(above.Inner()) >= Trunk {
+	if above := f.Parent(r); f.Role(above.Inner()) >= Trunk {
 		root := f.wrap(above, inner, 0)
 		f.meta[root.Index()].baseline = f.Baseline(r)
 		f.meta[root.Index()].note = f.Note(r)
 	}
 	var s abi.Split[T, V]
 	s.From = r
-	s.To = f.alloc(f.Kind(r), f.meta[r.Index()].zone)
+	s.To = f.alloc(f.Role(r), f.meta[r.Index()].zone)
 	kept, moved := &f.meta[r.Index()], &f.meta[s.To.Index()]
 	sibling := &f.Blocks[s.To.Index()]
 	if f.fat != nil && r.IsLeaf() {
@@ -66,7 +66,7 @@ func (f *Forest[T, V]) split(r block.Ref, extra Entry[T, V]) {
 	}
 	lane = bits.TrailingZeros8(^m.live)
 	m.live |= 1 << lane
-	moved.parent = above.Inner().Slot(lane)
+	moved.parent = above.Inner().Addr(lane)
 	parent.Refs[lane] = uint32(s.To)
 	parent.Cats[lane] = category
 	parent.SetBox(lane, &s.Moved)
@@ -74,12 +74,12 @@ func (f *Forest[T, V]) split(r block.Ref, extra Entry[T, V]) {
 
 // adoptItems makes the ids in a leaf lead there.
 func (f *Forest[T, V]) adoptItems(r block.Ref) {
-	ids, dense := &f.Block(r).Refs, f.slots.Dense()
+	ids, dense := &f.Block(r).Refs, f.addrs.Dense()
 	for live := f.Live(r); live != 0; live &= live - 1 {
 		if lane := bits.TrailingZeros8(live); uint(ids[lane]) < uint(len(dense)) {
-			dense[ids[lane]] = r.Slot(lane)
+			dense[ids[lane]] = r.Addr(lane)
 		} else {
-			f.slots.Replace(int32(ids[lane]), r.Slot(lane))
+			f.addrs.Replace(int32(ids[lane]), r.Addr(lane))
 		}
 	}
 }
@@ -87,7 +87,7 @@ func (f *Forest[T, V]) adoptItems(r block.Ref) {
 // adoptChildren makes an inner block the parent of its children, and returns their total size.
 func (f *Forest[T, V]) adoptChildren(r block.Ref) (size int) {
 	for live := f.Live(r); live != 0; live &= live - 1 {
-		s := r.Slot(bits.TrailingZeros8(live))
+		s := r.Addr(bits.TrailingZeros8(live))
 		child := f.At(s).Index()
 		f.touch(child)
 		f.meta[child].parent = s

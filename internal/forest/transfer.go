@@ -7,14 +7,14 @@ import (
 	"github.com/broadside/broadside/internal/reuse"
 )
 
-// Thin removes the items in some slots, with one refit for all. It frees no block, so it spares the
-// last item of a leaf. It returns the slots of those, in the memory of the others. It overwrites the
+// Thin removes the items at some addresses, with one refit for all. It frees no block, so it spares the
+// last item of a leaf. It returns the addresses of those, in the memory of the others. It overwrites the
 // leaves that MoveAll returned.
-func (f *Forest[T, V]) Thin(slots []block.Slot) (spared []block.Slot) {
-	spared = slots[:0]
-	leaves := reuse.Resize(f.scratch.leaves, len(slots))[:0]
-	for _, s := range slots {
-		invariant.Assert(f.holdsItem(s), "a removed slot holds an item")
+func (f *Forest[T, V]) Thin(addrs []block.Addr) (spared []block.Addr) {
+	spared = addrs[:0]
+	leaves := reuse.Resize(f.scratch.leaves, len(addrs))[:0]
+	for _, s := range addrs {
+		invariant.Assert(f.holdsItem(s), "a removed address holds an item")
 		r := s.Leaf()
 		if f.Sizes[r.Index()] == 1 {
 			spared = append(spared, s)
@@ -25,7 +25,7 @@ func (f *Forest[T, V]) Thin(slots []block.Slot) (spared []block.Slot) {
 			above = f.Parent(above).Inner()
 		}
 		if last := len(leaves) - 1; last < 0 || leaves[last].Child != r {
-			leaves = append(leaves, abi.Link{Child: r, Slot: f.Parent(r)})
+			leaves = append(leaves, abi.Link{Child: r, Addr: f.Parent(r)})
 		}
 	}
 	f.scratch.leaves = leaves

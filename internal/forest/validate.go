@@ -20,16 +20,16 @@ func (f *Forest[T, V]) Validate() error {
 	}
 	idle := 0
 	for i, m := range f.meta {
-		if m.kind == free && f.unused.has(uint32(i)) {
+		if m.role == free && f.unused.has(uint32(i)) {
 			idle++
 		}
 	}
 	switch {
 	case reached != f.BlockCount() || idle != f.unused.n:
 		return Corrupt("a block is lost", 0)
-	case f.Len != int(f.Sizes[0]) || f.Len != f.slots.Len():
+	case f.Len != int(f.Sizes[0]) || f.Len != f.addrs.Len():
 		return Corrupt("the counts of items and ids differ", 0)
-	case int(f.Sizes[f.Root.Index()]) != f.Len || f.Kind(f.Root) == free:
+	case int(f.Sizes[f.Root.Index()]) != f.Len || f.Role(f.Root) == free:
 		return Corrupt("the root does not hold every item", f.Root.Index())
 	}
 	return nil
@@ -38,12 +38,12 @@ func (f *Forest[T, V]) Validate() error {
 func (f *Forest[T, V]) validate(r block.Ref, reached *int) error {
 	i, m := r.Index(), f.meta[r.Index()]
 	*reached++
-	if m.kind == free || f.refOf(i) != r || m.live == 0 && r != Top || m.stale != 0 {
-		return Corrupt("a block is free, empty, stale or of the wrong kind", i)
+	if m.role == free || f.refOf(i) != r || m.live == 0 && r != Top || m.stale != 0 {
+		return Corrupt("a block is free, empty, stale or of the wrong role", i)
 	}
 	size := 0
 	for lane := range block.Lanes {
-		s := r.Slot(lane)
+		s := r.Addr(lane)
 		fault := f.laneFault(r, s)
 		if fault != "" {
 			return Corrupt(fault, i)
@@ -69,7 +69,7 @@ func (f *Forest[T, V]) validate(r block.Ref, reached *int) error {
 }
 
 // laneFault says what is wrong with a lane of r, if anything.
-func (f *Forest[T, V]) laneFault(r block.Ref, s block.Slot) string {
+func (f *Forest[T, V]) laneFault(r block.Ref, s block.Addr) string {
 	var lane broadside.Item[T, V]
 	var fat, bounds broadside.Box[T, V]
 	f.Item(s, &lane)
@@ -90,11 +90,11 @@ func (f *Forest[T, V]) laneFault(r block.Ref, s block.Slot) string {
 		if f.Find(lane.ID) != s {
 			return "an id leads elsewhere"
 		}
-	case f.Parent(child) != s || f.Zone(child.Slot(0)) != f.Zone(s):
+	case f.Parent(child) != s || f.Zone(child.Addr(0)) != f.Zone(s):
 		return "a child names another parent or zone"
 	case f.Block(child).Categories() != lane.Category:
 		return "a lane's categories are not its child's"
-	case f.Kind(r) == inner && f.Kind(child) >= Trunk:
+	case f.Role(r) == inner && f.Role(child) >= Trunk:
 		return "the trunk continues below a chunk"
 	}
 	return ""

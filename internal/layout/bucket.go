@@ -19,7 +19,7 @@ const (
 	maxChunk   = 3072
 )
 
-// canopy is the kind of trunk block that joins the chunks of a bucket. Its note is its region.
+// canopy is the role of trunk block that joins the chunks of a bucket. Its note is its region.
 const canopy = forest.Trunk + 1
 
 // buckets is what every layout puts its items in. A bucket hangs from a lane of the trunk, called its
@@ -35,7 +35,7 @@ type buckets[T broadside.Float, V broadside.Vec[T]] struct {
 	strays  []forest.Stray[T, V]
 	due     []dueChunk
 	jumpers []int32
-	anchors []block.Slot
+	anchors []block.Addr
 	meter   reuse.Meter
 }
 
@@ -61,10 +61,10 @@ func (b *buckets[T, V]) bytes() int {
 	return n + reuse.Bytes(b.jumpers) + reuse.Bytes(b.anchors)
 }
 
-func (b *buckets[T, V]) underCanopy(s block.Slot) bool { return b.f.Kind(s.Inner()) == canopy }
+func (b *buckets[T, V]) underCanopy(s block.Addr) bool { return b.f.Role(s.Inner()) == canopy }
 
 // home returns the home of the bucket that an anchor lies in.
-func (b *buckets[T, V]) home(anchor block.Slot) block.Slot {
+func (b *buckets[T, V]) home(anchor block.Addr) block.Addr {
 	for b.underCanopy(anchor) {
 		anchor = b.f.Parent(anchor.Inner())
 	}
@@ -72,15 +72,15 @@ func (b *buckets[T, V]) home(anchor block.Slot) block.Slot {
 }
 
 // regionBelow returns the region of the canopy block in a lane, or none.
-func (b *buckets[T, V]) regionBelow(s block.Slot) regionID {
-	if r := b.f.At(s); b.f.Kind(r) == canopy {
+func (b *buckets[T, V]) regionBelow(s block.Addr) regionID {
+	if r := b.f.At(s); b.f.Role(r) == canopy {
 		return regionID(b.f.Note(r))
 	}
 	return 0
 }
 
 // regionAt returns the region of the chunk at an anchor, or none if that is a whole bucket.
-func (b *buckets[T, V]) regionAt(anchor block.Slot) regionID {
+func (b *buckets[T, V]) regionAt(anchor block.Addr) regionID {
 	if !b.underCanopy(anchor) {
 		return 0
 	}
@@ -89,10 +89,10 @@ func (b *buckets[T, V]) regionAt(anchor block.Slot) regionID {
 }
 
 // insert adds an item to a bucket, or starts one.
-func (b *buckets[T, V]) insert(home block.Slot, item forest.Entry[T, V]) {
+func (b *buckets[T, V]) insert(home block.Addr, item forest.Entry[T, V]) {
 	f := b.f
 	anchor := home
-	if root := f.At(home); f.Kind(root) != canopy {
+	if root := f.At(home); f.Role(root) != canopy {
 		f.Insert(home, item)
 	} else {
 		owner := b.owner(regionID(f.Note(root)), item.Box)
@@ -108,7 +108,7 @@ func (b *buckets[T, V]) insert(home block.Slot, item forest.Entry[T, V]) {
 
 // remove removes an item. It returns the lane nearest above it that belongs to the layout's own
 // trunk and is left: its home, unless that went too.
-func (b *buckets[T, V]) remove(s block.Slot) (home block.Slot) {
+func (b *buckets[T, V]) remove(s block.Addr) (home block.Addr) {
 	anchor := b.f.Remove(s)
 	home = b.home(anchor)
 	switch {
@@ -123,7 +123,7 @@ func (b *buckets[T, V]) remove(s block.Slot) (home block.Slot) {
 }
 
 // rebuild is Forest.Rebuild for lanes that may have buckets below them.
-func (b *buckets[T, V]) rebuild(lanes []block.Slot, added []broadside.Item[T, V], arrange func(*forest.Builder[T, V])) {
+func (b *buckets[T, V]) rebuild(lanes []block.Addr, added []broadside.Item[T, V], arrange func(*forest.Builder[T, V])) {
 	for _, s := range lanes {
 		b.forget(s)
 	}
@@ -138,21 +138,21 @@ func (b *buckets[T, V]) rebuildLayer(l Layer, added []broadside.Item[T, V], arra
 }
 
 // forget releases the partitions below a lane.
-func (b *buckets[T, V]) forget(s block.Slot) {
+func (b *buckets[T, V]) forget(s block.Addr) {
 	r := b.f.At(s)
 	switch {
-	case len(b.regions) == 0 || r == 0 || b.f.Kind(r) < forest.Trunk:
-	case b.f.Kind(r) == canopy:
+	case len(b.regions) == 0 || r == 0 || b.f.Role(r) < forest.Trunk:
+	case b.f.Role(r) == canopy:
 		b.releaseAll(b.regionBelow(s))
 	default:
 		for lane := range block.Lanes {
-			b.forget(r.Slot(lane))
+			b.forget(r.Addr(lane))
 		}
 	}
 }
 
 // build makes a bucket at an empty home, from the items that picks names, or from all if that is nil.
-func (b *buckets[T, V]) build(builder *forest.Builder[T, V], home block.Slot, picks []uint32) {
+func (b *buckets[T, V]) build(builder *forest.Builder[T, V], home block.Addr, picks []uint32) {
 	n := len(picks)
 	if picks == nil {
 		n = len(builder.Items)
@@ -206,14 +206,14 @@ func chunkSize(n int) int {
 }
 
 // hang gives a region an empty lane: it hooks its chunk there, or builds a canopy.
-func (b *buckets[T, V]) hang(builder *forest.Builder[T, V], s block.Slot, id regionID) {
+func (b *buckets[T, V]) hang(builder *forest.Builder[T, V], s block.Addr, id regionID) {
 	r := &b.regions[id]
 	if !r.isChunk() {
 		above := builder.Trunk(s, canopy)
 		b.f.SetNote(above, uint32(id))
 		lanes, n := b.lanesOf(id)
 		for lane, part := range lanes[:n] {
-			b.hang(builder, above.Slot(lane), part)
+			b.hang(builder, above.Addr(lane), part)
 		}
 		return
 	}
@@ -228,7 +228,7 @@ func (b *buckets[T, V]) hang(builder *forest.Builder[T, V], s block.Slot, id reg
 	}
 }
 
-func (b *buckets[T, V]) centerAt(center *V, s block.Slot) {
+func (b *buckets[T, V]) centerAt(center *V, s block.Addr) {
 	var box broadside.Box[T, V]
 	b.f.BoxAt(s, &box)
 	build.Center(center, &box)
@@ -236,7 +236,7 @@ func (b *buckets[T, V]) centerAt(center *V, s block.Slot) {
 
 // rehang builds a bucket's canopy anew, after a region of it has changed. It touches each chunk's
 // root, which comes to under a thousandth of rebuilding the bucket.
-func (b *buckets[T, V]) rehang(builder *forest.Builder[T, V], home block.Slot, changed regionID) {
+func (b *buckets[T, V]) rehang(builder *forest.Builder[T, V], home block.Addr, changed regionID) {
 	top := b.rebalance(changed, b.lies)
 	b.eachChunk(top, func(r *region[T, V]) {
 		if r.root == 0 {

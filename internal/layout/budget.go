@@ -102,7 +102,7 @@ type ledger struct {
 func price(items int) int { return (items + fewItems) * rateUnit }
 
 // charge accounts for some edits of the chunk at an anchor, and returns its rate.
-func (b *buckets[T, V]) charge(anchor block.Slot, edits int) uint8 {
+func (b *buckets[T, V]) charge(anchor block.Addr, edits int) uint8 {
 	root := b.f.At(anchor)
 	size := int(b.f.Sizes[root.Index()])
 	small := size < minChunk && b.underCanopy(anchor)
@@ -148,7 +148,7 @@ func (b *buckets[T, V]) renewWorst(layer Layer, renew func(renewal[T])) {
 }
 
 // stillDue returns the anchor of the chunk that a block is now in, if that is in a layer and has a rate.
-func (b *buckets[T, V]) stillDue(r block.Ref, layer Layer) (anchor block.Slot, due bool) {
+func (b *buckets[T, V]) stillDue(r block.Ref, layer Layer) (anchor block.Addr, due bool) {
 	anchor, found := b.f.AnchorOf(r)
 	return anchor, found && LayerOf(b.f, anchor) == layer && b.health(b.f.At(anchor)).rate > 0
 }
@@ -161,7 +161,7 @@ func (b *buckets[T, V]) stillDue(r block.Ref, layer Layer) (anchor block.Slot, d
 //
 // A query opens a block about as often as the block's volume says, so swell is about how much
 // slower queries have become.
-func (b *buckets[T, V]) survey(anchor block.Slot) uint8 {
+func (b *buckets[T, V]) survey(anchor block.Addr) uint8 {
 	var sum tally[T]
 	root := b.f.At(anchor)
 	span, baseline := b.f.SpanAt(anchor), b.f.Baseline(root)
@@ -183,7 +183,7 @@ func (b *buckets[T, V]) survey(anchor block.Slot) uint8 {
 
 // isHeap reports whether each of a few items fills much of its chunk. A query then has a hit in
 // every few leaves however they are mixed, so a rebuild would spare it little.
-func (b *buckets[T, V]) isHeap(anchor block.Slot) bool {
+func (b *buckets[T, V]) isHeap(anchor block.Addr) bool {
 	root := b.f.At(anchor)
 	if b.f.SizeAt(anchor) < minChunk {
 		return false
@@ -191,10 +191,10 @@ func (b *buckets[T, V]) isHeap(anchor block.Slot) bool {
 	var chunk, item broadside.Box[T, V]
 	b.f.BoxAt(anchor, &chunk)
 	for live := b.f.Live(root); live != 0; live &= live - 1 {
-		s := root.Slot(bits.TrailingZeros8(live))
+		s := root.Addr(bits.TrailingZeros8(live))
 		for r := root; !r.IsLeaf(); {
 			r = b.f.At(s)
-			s = r.Slot(bits.TrailingZeros8(b.f.Live(r)))
+			s = r.Addr(bits.TrailingZeros8(b.f.Live(r)))
 		}
 		b.f.BoxAt(s, &item)
 		share := T(1)

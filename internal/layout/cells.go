@@ -15,7 +15,7 @@ type division[T broadside.Float, V broadside.Vec[T]] interface {
 	// Name records which cell a new trunk block divides.
 	Name(r block.Ref)
 	// Divisible reports whether a cell may split.
-	Divisible(s block.Slot) bool
+	Divisible(s block.Addr) bool
 
 	// Locate returns the zone of a layer that a box belongs in, and a code for Digit and Covers.
 	Locate(box *broadside.Box[T, V]) (zone int, code uint32)
@@ -33,18 +33,18 @@ type division[T broadside.Float, V broadside.Vec[T]] interface {
 	// Divide is Digit for many items.
 	Divide(b *forest.Builder[T, V], r block.Ref, picks []uint32) forest.Groups
 
-	// Judge reports whether, with a new box, the item in a slot stays in its bucket, and in its cell.
-	Judge(s, home block.Slot, box *broadside.Box[T, V]) (sameBucket, sameCell bool)
+	// Judge reports whether, with a new box, the item at an address stays in its bucket, and in its cell.
+	Judge(s, home block.Addr, box *broadside.Box[T, V]) (sameBucket, sameCell bool)
 	// Leavers returns the lanes of a refitted leaf whose items have left its bucket.
-	Leavers(leaf abi.Link, home block.Slot) uint8
+	Leavers(leaf abi.Link, home block.Addr) uint8
 	// Upsets reports whether a move is such that, if most are, a rebuild is the quickest way.
-	Upsets(s, home block.Slot, box *broadside.Box[T, V]) bool
+	Upsets(s, home block.Addr, box *broadside.Box[T, V]) bool
 }
 
 // own is the digit of a box that fits no child, and so is one of a split cell's own items.
 const own = forest.MaxTag
 
-// fork is the kind of block that a split cell needs if it has both eight children and items of its
+// fork is the role of block that a split cell needs if it has both eight children and items of its
 // own, which make nine lanes. One lane of a fork holds those items, and one the block of children.
 const fork = canopy + 1
 
@@ -91,22 +91,22 @@ func (c *cells[T, V]) shrinkCells() []uint32 {
 
 // dividesCell reports whether a block is one of those that make a cell split.
 func (c *cells[T, V]) dividesCell(r block.Ref) bool {
-	kind := c.f.Kind(r)
-	return r != forest.Top && (kind == forest.Trunk || kind == fork)
+	role := c.f.Role(r)
+	return r != forest.Top && (role == forest.Trunk || role == fork)
 }
 
 // holdsPart reports whether a lane of the trunk holds only a part of a split cell: its own items, or
 // the block of its children.
-func (c *cells[T, V]) holdsPart(s block.Slot) bool {
-	return s.Inner() != forest.Top && (s.Lane() == c.fan || c.f.Kind(s.Inner()) == fork)
+func (c *cells[T, V]) holdsPart(s block.Addr) bool {
+	return s.Inner() != forest.Top && (s.Lane() == c.fan || c.f.Role(s.Inner()) == fork)
 }
 
 // homeOfItem returns the home of the bucket that a lane of a chunk lies in.
-func (c *cells[T, V]) homeOfItem(s block.Slot) block.Slot { return c.home(c.f.Anchor(s)) }
+func (c *cells[T, V]) homeOfItem(s block.Addr) block.Addr { return c.home(c.f.Anchor(s)) }
 
 // wrap is Forest.Wrap for a block that divides a cell.
-func (c *cells[T, V]) wrap(s block.Slot, kind forest.Kind, lane int) block.Ref {
-	r := c.f.Wrap(s, kind, lane)
+func (c *cells[T, V]) wrap(s block.Addr, role forest.Role, lane int) block.Ref {
+	r := c.f.Wrap(s, role, lane)
 	c.division.Name(r)
 	return r
 }
@@ -128,14 +128,14 @@ func (c *cells[T, V]) place(item forest.Entry[T, V], l Layer, near block.Ref) bl
 		switch {
 		case digit == own:
 			s = c.ownLane(s)
-		case f.Kind(r) != fork:
-			s = r.Slot(digit)
-		case f.At(r.Slot(forkChildren)) != 0:
-			s = f.At(r.Slot(forkChildren)).Slot(digit)
+		case f.Role(r) != fork:
+			s = r.Addr(digit)
+		case f.At(r.Addr(forkChildren)) != 0:
+			s = f.At(r.Addr(forkChildren)).Addr(digit)
 		default:
 			// No block may be empty, so the item comes before the block of children.
-			c.insert(r.Slot(forkChildren), item)
-			return c.wrap(r.Slot(forkChildren), forest.Trunk, digit)
+			c.insert(r.Addr(forkChildren), item)
+			return c.wrap(r.Addr(forkChildren), forest.Trunk, digit)
 		}
 	}
 	c.insert(s, item)
@@ -146,8 +146,8 @@ func (c *cells[T, V]) place(item forest.Entry[T, V], l Layer, near block.Ref) bl
 }
 
 // climb returns the lowest cell from r up that covers a box, or else the root of the box's zone.
-func (c *cells[T, V]) climb(r block.Ref, root block.Slot, code uint32, box *broadside.Box[T, V]) block.Slot {
-	if r == forest.Top || c.f.Zone(r.Slot(0)) != root.Lane() {
+func (c *cells[T, V]) climb(r block.Ref, root block.Addr, code uint32, box *broadside.Box[T, V]) block.Addr {
+	if r == forest.Top || c.f.Zone(r.Addr(0)) != root.Lane() {
 		return root
 	}
 	s := c.f.Parent(r)
@@ -159,15 +159,15 @@ func (c *cells[T, V]) climb(r block.Ref, root block.Slot, code uint32, box *broa
 }
 
 // ownLane returns the home of a split cell's own items. It adds a fork if that takes one.
-func (c *cells[T, V]) ownLane(s block.Slot) block.Slot {
+func (c *cells[T, V]) ownLane(s block.Addr) block.Addr {
 	r := c.f.At(s)
 	if c.fan < block.Lanes {
-		return r.Slot(c.fan)
+		return r.Addr(c.fan)
 	}
-	if c.f.Kind(r) != fork {
+	if c.f.Role(r) != fork {
 		r = c.wrap(s, fork, forkChildren)
 	}
-	return r.Slot(forkOwn)
+	return r.Addr(forkOwn)
 }
 
 // upkeep ends a single edit, with at most one renewal.
@@ -186,7 +186,7 @@ func (c *cells[T, V]) renew(r renewal[T]) {
 }
 
 // Remove implements Layout.
-func (c *cells[T, V]) Remove(s block.Slot) {
+func (c *cells[T, V]) Remove(s block.Addr) {
 	l := LayerOf(c.f, s)
 	c.tidy(c.remove(s).Inner())
 	c.upkeep(l)
@@ -207,7 +207,7 @@ func (c *cells[T, V]) tidy(r block.Ref) {
 	switch {
 	case sparse != forest.Top:
 		c.rebuildCell(f.Parent(sparse))
-	case f.Kind(r) == fork && f.At(r.Slot(forkOwn)) == 0:
+	case f.Role(r) == fork && f.At(r.Addr(forkOwn)) == 0:
 		f.Unwrap(r)
 	}
 }

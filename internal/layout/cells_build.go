@@ -64,12 +64,12 @@ func (c *cells[T, V]) arrange(b *forest.Builder[T, V], l Layer) {
 }
 
 // rebuildCell splits or merges a cell. Either way it has at most one item more than maxItems.
-func (c *cells[T, V]) rebuildCell(s block.Slot) {
-	c.buckets.rebuild([]block.Slot{s}, nil, func(b *forest.Builder[T, V]) { c.buildCell(b, s, c.division.Pick(b, true)) })
+func (c *cells[T, V]) rebuildCell(s block.Addr) {
+	c.buckets.rebuild([]block.Addr{s}, nil, func(b *forest.Builder[T, V]) { c.buildCell(b, s, c.division.Pick(b, true)) })
 }
 
 // buildCell fills an empty lane with a cell, top down.
-func (c *cells[T, V]) buildCell(b *forest.Builder[T, V], s block.Slot, picks []uint32) {
+func (c *cells[T, V]) buildCell(b *forest.Builder[T, V], s block.Addr, picks []uint32) {
 	switch {
 	case len(picks) == 0:
 	case len(picks) <= c.maxItems && c.hasty && c.division.Ordered(b, picks):
@@ -82,21 +82,21 @@ func (c *cells[T, V]) buildCell(b *forest.Builder[T, V], s block.Slot, picks []u
 	}
 }
 
-func (c *cells[T, V]) buildSplit(b *forest.Builder[T, V], s block.Slot, picks []uint32) {
+func (c *cells[T, V]) buildSplit(b *forest.Builder[T, V], s block.Addr, picks []uint32) {
 	children := b.Trunk(s, forest.Trunk)
 	c.division.Name(children)
 	groups := c.division.Divide(b, children, picks)
 	for digit := range c.fan {
-		c.buildCell(b, children.Slot(digit), groups[digit])
+		c.buildCell(b, children.Addr(digit), groups[digit])
 	}
 	if len(groups[own]) == 0 {
 		return
 	}
 	if c.fan < block.Lanes {
-		c.build(b, children.Slot(c.fan), groups[own])
+		c.build(b, children.Addr(c.fan), groups[own])
 		return
 	}
 	front := b.Wrap(s, fork, forkChildren)
 	c.division.Name(front)
-	c.build(b, front.Slot(forkOwn), groups[own])
+	c.build(b, front.Addr(forkOwn), groups[own])
 }

@@ -18,7 +18,7 @@ const leaverShare = 8
 type cellMoves[T broadside.Float, V broadside.Vec[T]] struct {
 	box broadside.Box[T, V] // of a single move; on the stack it would escape
 
-	leavers [layers][]block.Slot // of the items that have left their buckets
+	leavers [layers][]block.Addr // of the items that have left their buckets
 	crowded []abi.Link           // the moved leaves of crowded buckets
 	thinned []block.Ref          // the trunk blocks that have lost items
 	meter   reuse.Meter
@@ -30,7 +30,7 @@ func (m *cellMoves[T, V]) bytes() int {
 }
 
 // Update implements Layout.
-func (c *cells[T, V]) Update(s block.Slot, newBox broadside.Box[T, V]) bool {
+func (c *cells[T, V]) Update(s block.Addr, newBox broadside.Box[T, V]) bool {
 	box := &c.moves.box
 	*box = newBox
 	l := LayerOf(c.f, s)
@@ -53,17 +53,17 @@ func (c *cells[T, V]) Update(s block.Slot, newBox broadside.Box[T, V]) bool {
 }
 
 // UpdateAll implements Layout.
-func (c *cells[T, V]) UpdateAll(_ []int32, slots []block.Slot, boxes []broadside.Box[T, V]) {
-	if c.moves.meter.Oversized(len(slots)) {
+func (c *cells[T, V]) UpdateAll(_ []int32, addrs []block.Addr, boxes []broadside.Box[T, V]) {
+	if c.moves.meter.Oversized(len(addrs)) {
 		c.moves = cellMoves[T, V]{}
 	}
-	upheaval := c.isUpheaval(slots, boxes)
-	moved := c.f.MoveAll(slots, boxes, forest.WalkOrder)
+	upheaval := c.isUpheaval(addrs, boxes)
+	moved := c.f.MoveAll(addrs, boxes, forest.WalkOrder)
 	if !upheaval {
-		c.mend(moved, len(slots))
+		c.mend(moved, len(addrs))
 		return
 	}
-	isDynamic := func(r block.Ref) bool { return LayerOf(c.f, r.Slot(0)) == Dynamic }
+	isDynamic := func(r block.Ref) bool { return LayerOf(c.f, r.Addr(0)) == Dynamic }
 	moved.Leaves = slices.DeleteFunc(moved.Leaves, func(leaf abi.Link) bool { return isDynamic(leaf.Child) })
 	moved.Chunks = slices.DeleteFunc(moved.Chunks, func(chunk forest.MovedChunk) bool { return isDynamic(chunk.Root) })
 	c.mend(moved, len(moved.Leaves))
@@ -73,20 +73,20 @@ func (c *cells[T, V]) UpdateAll(_ []int32, slots []block.Slot, boxes []broadside
 }
 
 // isUpheaval reports whether, by a sample, a call upsets over half of the dynamic items.
-func (c *cells[T, V]) isUpheaval(slots []block.Slot, boxes []broadside.Box[T, V]) bool {
+func (c *cells[T, V]) isUpheaval(addrs []block.Addr, boxes []broadside.Box[T, V]) bool {
 	const (
 		tries = 64
 		// Steps of the golden ratio fall in with no pattern that the items have.
 		goldenStep = 0x9e3779b9
 	)
-	n, size := int64(len(slots)), int64(Size(c.f, Dynamic))
+	n, size := int64(len(addrs)), int64(Size(c.f, Dynamic))
 	if n <= tries || 2*n <= size {
 		return false
 	}
 	upset := int64(0)
 	for try := range uint32(tries) {
 		i := int64(try*goldenStep) * n >> 32
-		s := slots[i]
+		s := addrs[i]
 		if LayerOf(c.f, s) == Dynamic && c.division.Upsets(s, c.homeOfItem(s), &boxes[i]) {
 			upset++
 		}
@@ -129,8 +129,8 @@ func (c *cells[T, V]) findLeavers(leaves []abi.Link) {
 	m.leavers[Dynamic] = reuse.Resize(m.leavers[Dynamic], usual)[:0]
 	m.leavers[Static] = m.leavers[Static][:0]
 	for _, leaf := range leaves {
-		home := c.homeOfItem(leaf.Slot)
-		if home != leaf.Slot && c.f.SizeAt(home) > fewItems {
+		home := c.homeOfItem(leaf.Addr)
+		if home != leaf.Addr && c.f.SizeAt(home) > fewItems {
 			m.crowded = append(m.crowded, leaf)
 		}
 		lanes := c.division.Leavers(leaf, home)
@@ -142,7 +142,7 @@ func (c *cells[T, V]) findLeavers(leaves []abi.Link) {
 		}
 		leavers := &m.leavers[LayerOf(c.f, home)]
 		for ; lanes != 0; lanes &= lanes - 1 {
-			*leavers = append(*leavers, leaf.Child.Slot(bits.TrailingZeros8(lanes)))
+			*leavers = append(*leavers, leaf.Child.Addr(bits.TrailingZeros8(lanes)))
 		}
 	}
 }

@@ -69,8 +69,8 @@ func (r cellRig[V]) work(edit func()) forest.Work {
 }
 
 func (r cellRig[V]) moveAll(ids []int32, boxes []broadside.Box[float32, V]) forest.Work {
-	slots, _ := r.f.Locate(ids, boxes)
-	return r.work(func() { r.UpdateAll(ids, slots, boxes) })
+	addrs, _ := r.f.Locate(ids, boxes)
+	return r.work(func() { r.UpdateAll(ids, addrs, boxes) })
 }
 
 // stays reports whether an item would stay in its bucket with a box.
@@ -110,7 +110,7 @@ func (r cellRig[V]) requireHolds(t *testing.T, boxes []broadside.Box[float32, V]
 func (r cellRig[V]) requireSettled(t *testing.T, above block.Ref) {
 	c := r.cells
 	for lane := range block.Lanes {
-		s := above.Slot(lane)
+		s := above.Addr(lane)
 		size := r.f.SizeAt(s)
 		split := c.dividesCell(r.f.At(s))
 		if split {

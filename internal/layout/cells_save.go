@@ -12,7 +12,7 @@ const strangeTrunk = "the blocks do not form cells"
 
 // eachPart visits the blocks that divide the cell in a lane, each before those below it, and the homes
 // of its buckets. It stops and returns false at what is not a cell, or once divider does.
-func (c *cells[T, V]) eachPart(s block.Slot, divider func(block.Ref) bool, bucket func(block.Slot)) bool {
+func (c *cells[T, V]) eachPart(s block.Addr, divider func(block.Ref) bool, bucket func(block.Addr)) bool {
 	f := c.f
 	r := f.At(s)
 	if !c.dividesCell(r) {
@@ -22,26 +22,26 @@ func (c *cells[T, V]) eachPart(s block.Slot, divider func(block.Ref) bool, bucke
 	if !c.division.Divisible(s) || !divider(r) {
 		return false
 	}
-	if f.Kind(r) == fork {
+	if f.Role(r) == fork {
 		if c.fan < block.Lanes || f.Live(r)>>(forkChildren+1) != 0 {
 			return false
 		}
-		bucket(r.Slot(forkOwn))
-		r = f.At(r.Slot(forkChildren))
+		bucket(r.Addr(forkOwn))
+		r = f.At(r.Addr(forkChildren))
 		if r == 0 {
 			return true
 		}
-		if f.Kind(r) != forest.Trunk || !divider(r) {
+		if f.Role(r) != forest.Trunk || !divider(r) {
 			return false
 		}
 	}
 	for digit := range c.fan {
-		if !c.eachPart(r.Slot(digit), divider, bucket) {
+		if !c.eachPart(r.Addr(digit), divider, bucket) {
 			return false
 		}
 	}
 	if c.fan < block.Lanes {
-		bucket(r.Slot(c.fan))
+		bucket(r.Addr(c.fan))
 	}
 	return f.Live(r)>>(c.fan+1) == 0
 }
@@ -49,7 +49,7 @@ func (c *cells[T, V]) eachPart(s block.Slot, divider func(block.Ref) bool, bucke
 // Save writes the state, as Tree.Save does.
 func (g *Grid[T, V]) Save(w *saved.Writer) {
 	g.saveBudget(w)
-	bucket := func(home block.Slot) { g.saveBucket(w, home) }
+	bucket := func(home block.Addr) { g.saveBucket(w, home) }
 	for l := range layers {
 		bucket(l.Anchor(overflowZone))
 		g.eachPart(l.Anchor(cellZone), func(block.Ref) bool { return true }, bucket)
@@ -59,10 +59,10 @@ func (g *Grid[T, V]) Save(w *saved.Writer) {
 // Open undoes Save.
 func (g *Grid[T, V]) Open(in *saved.Reader) {
 	g.openBudget(in)
-	bucket := func(home block.Slot) { g.openBucket(in, home) }
+	bucket := func(home block.Addr) { g.openBucket(in, home) }
 	divider := func(r block.Ref) bool {
 		g.Name(r)
-		return g.f.Kind(r) != fork
+		return g.f.Role(r) != fork
 	}
 	for l := range layers {
 		overflow, root := l.Anchor(overflowZone), l.Anchor(cellZone)
@@ -87,7 +87,7 @@ func (l *Loose[T, V]) Save(w *saved.Writer) {
 		}
 		return true
 	}
-	l.eachPart(Dynamic.Anchor(0), divider, func(home block.Slot) { l.saveBucket(w, home) })
+	l.eachPart(Dynamic.Anchor(0), divider, func(home block.Addr) { l.saveBucket(w, home) })
 }
 
 // Open undoes Save.
@@ -105,7 +105,7 @@ func (l *Loose[T, V]) Open(in *saved.Reader) {
 	}
 	root := Dynamic.Anchor(0)
 	in.Require(l.f.SizeAt(root) == l.f.Len, strangeTrunk)
-	in.Require(l.eachPart(root, divider, func(home block.Slot) { l.openBucket(in, home) }), strangeTrunk)
+	in.Require(l.eachPart(root, divider, func(home block.Addr) { l.openBucket(in, home) }), strangeTrunk)
 }
 
 // LoadShallow is Load for options that may be hostile. Two items on one spot can take a block on every

@@ -59,7 +59,7 @@ func TestAnUpheavalRebuildsOnlyTheDynamicLayer(t *testing.T) {
 	items := numbered(c.boxes)
 	r.InsertAll(items[:static], Static)
 	r.InsertAll(items[static:], Dynamic)
-	var before []block.Slot
+	var before []block.Addr
 	for _, id := range c.ids[:static] {
 		before = append(before, r.f.Find(id))
 	}

@@ -36,11 +36,11 @@ func (c *sizeClasses[T]) reset() {
 }
 
 // homeOf puts the shallow buckets of large boxes first, so that a walk need not hold their leaves back.
-func homeOf(l Layer, class int) block.Slot { return l.Anchor(classes - 1 - class) }
+func homeOf(l Layer, class int) block.Addr { return l.Anchor(classes - 1 - class) }
 
-func classOf(home block.Slot) int { return classes - 1 - home.Lane()%zonesPerLayer }
+func classOf(home block.Addr) int { return classes - 1 - home.Lane()%zonesPerLayer }
 
-func (t *Tree[T, V]) homeFor(box *broadside.Box[T, V], l Layer) block.Slot {
+func (t *Tree[T, V]) homeFor(box *broadside.Box[T, V], l Layer) block.Addr {
 	class := 0
 	for exceeds(box, t.classes[l].limits[class]) {
 		class++
@@ -50,7 +50,7 @@ func (t *Tree[T, V]) homeFor(box *broadside.Box[T, V], l Layer) block.Slot {
 
 // sortIntoClasses draws the classes of a layer anew. It gives visit the home and the items of each
 // class that has any, with nil for all items.
-func (t *Tree[T, V]) sortIntoClasses(b *forest.Builder[T, V], l Layer, visit func(home block.Slot, picks []uint32)) {
+func (t *Tree[T, V]) sortIntoClasses(b *forest.Builder[T, V], l Layer, visit func(home block.Addr, picks []uint32)) {
 	c := &t.classes[l]
 	c.reset()
 	var picks []uint32
@@ -94,7 +94,7 @@ func classLimit[T broadside.Float](n int, size func(i int) T) T {
 
 // limitFor returns the limit of a class of which some items are about to be renewed. Each time that
 // all have been, it is drawn anew, so the classes follow the items without a rebuild of the layer.
-func (t *Tree[T, V]) limitFor(home block.Slot, renewing int) T {
+func (t *Tree[T, V]) limitFor(home block.Addr, renewing int) T {
 	c, class := &t.classes[LayerOf(t.f, home)], classOf(home)
 	c.renewed[class] += renewing
 	if class < classes-1 && 2*c.renewed[class] >= t.f.SizeAt(home) {
@@ -109,23 +109,23 @@ func (t *Tree[T, V]) limitFor(home block.Slot, renewing int) T {
 }
 
 // sampleSize returns the size of the i-th of the items that are sampled evenly from a bucket.
-func (t *Tree[T, V]) sampleSize(home block.Slot, i int) T {
+func (t *Tree[T, V]) sampleSize(home block.Addr, i int) T {
 	rank := int(int64(i) * int64(t.f.SizeAt(home)) / samples)
 	r := t.f.At(home)
 	for !r.IsLeaf() {
 		lane := 0
-		for rank >= t.f.SizeAt(r.Slot(lane)) {
-			rank -= t.f.SizeAt(r.Slot(lane))
+		for rank >= t.f.SizeAt(r.Addr(lane)) {
+			rank -= t.f.SizeAt(r.Addr(lane))
 			lane++
 		}
-		r = t.f.At(r.Slot(lane))
+		r = t.f.At(r.Addr(lane))
 	}
 	live := t.f.Live(r)
 	for range rank {
 		live &= live - 1
 	}
 	var box broadside.Box[T, V]
-	t.f.BoxAt(r.Slot(bits.TrailingZeros8(live)), &box)
+	t.f.BoxAt(r.Addr(bits.TrailingZeros8(live)), &box)
 	return longestSide(&box)
 }
 

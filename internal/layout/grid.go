@@ -82,12 +82,12 @@ func (g *Grid[T, V]) CopyFrom(src *Grid[T, V]) {
 	g.recent = noTile
 }
 
-func isOverflow(s block.Slot) bool {
+func isOverflow(s block.Addr) bool {
 	return s.Inner() == forest.Top && s.Lane()%zonesPerLayer == overflowZone
 }
 
 // tileAt returns the tile of a lane that is not the overflow's.
-func (g *Grid[T, V]) tileAt(s block.Slot) tile {
+func (g *Grid[T, V]) tileAt(s block.Addr) tile {
 	if s.Inner() == forest.Top {
 		return tileOf(0, g.shape.levels())
 	}
@@ -95,14 +95,14 @@ func (g *Grid[T, V]) tileAt(s block.Slot) tile {
 }
 
 // belongs reports whether a box with a code belongs in a bucket.
-func (g *Grid[T, V]) belongs(code uint32, home block.Slot) bool {
+func (g *Grid[T, V]) belongs(code uint32, home block.Addr) bool {
 	if isOverflow(home) {
 		return code == g.shape.noCell
 	}
 	return code != g.shape.noCell && g.tileAt(home).has(code)
 }
 
-func (g *Grid[T, V]) codeAt(s block.Slot) uint32 {
+func (g *Grid[T, V]) codeAt(s block.Addr) uint32 {
 	var box broadside.Box[T, V]
 	g.f.BoxAt(s, &box)
 	return codeOf(g.shape, &box)
@@ -115,7 +115,7 @@ func (g *Grid[T, V]) Reserve() {}
 func (g *Grid[T, V]) Name(r block.Ref) { g.f.SetNote(r, uint32(g.tileAt(g.f.Parent(r)))) }
 
 // Divisible implements division.
-func (g *Grid[T, V]) Divisible(s block.Slot) bool { return !isOverflow(s) && g.tileAt(s).level() > 0 }
+func (g *Grid[T, V]) Divisible(s block.Addr) bool { return !isOverflow(s) && g.tileAt(s).level() > 0 }
 
 // Locate implements division.
 func (g *Grid[T, V]) Locate(box *broadside.Box[T, V]) (zone int, code uint32) {
@@ -181,20 +181,20 @@ func (g *Grid[T, V]) Divide(b *forest.Builder[T, V], r block.Ref, picks []uint32
 }
 
 // Judge implements division.
-func (g *Grid[T, V]) Judge(s, home block.Slot, box *broadside.Box[T, V]) (sameBucket, sameCell bool) {
+func (g *Grid[T, V]) Judge(s, home block.Addr, box *broadside.Box[T, V]) (sameBucket, sameCell bool) {
 	code := codeOf(g.shape, box)
 	return g.belongs(code, home), code == g.codeAt(s)
 }
 
 // Leavers implements division.
-func (g *Grid[T, V]) Leavers(leaf abi.Link, home block.Slot) (lanes uint8) {
+func (g *Grid[T, V]) Leavers(leaf abi.Link, home block.Addr) (lanes uint8) {
 	suspects := g.f.Live(leaf.Child)
 	if !isOverflow(home) {
 		suspects &= g.suspects(leaf, g.tileAt(home))
 	}
 	for ; suspects != 0; suspects &= suspects - 1 {
 		lane := bits.TrailingZeros8(suspects)
-		if !g.belongs(g.codeAt(leaf.Child.Slot(lane)), home) {
+		if !g.belongs(g.codeAt(leaf.Child.Addr(lane)), home) {
 			lanes |= 1 << lane
 		}
 	}
@@ -216,7 +216,7 @@ func (g *Grid[T, V]) suspects(leaf abi.Link, t tile) (lanes uint8) {
 	}
 	longest := T(g.shape.longest())
 	items := g.f.Block(leaf.Child)
-	above, lane := g.f.Block(leaf.Slot.Inner()), leaf.Slot.Lane()
+	above, lane := g.f.Block(leaf.Addr.Inner()), leaf.Addr.Lane()
 	for k := range dims {
 		lo, hi := g.bounds.Min[k], g.bounds.Max[k]
 		below, beyond := lo-above.Row(k)[lane], above.Row(dims + k)[lane]-hi
@@ -248,7 +248,7 @@ func centersBelow[T broadside.Float](mins, maxes *[block.Lanes]T, face T) uint8 
 }
 
 // Upsets implements division.
-func (g *Grid[T, V]) Upsets(s, home block.Slot, box *broadside.Box[T, V]) bool {
+func (g *Grid[T, V]) Upsets(s, home block.Addr, box *broadside.Box[T, V]) bool {
 	var old broadside.Box[T, V]
 	g.f.BoxAt(s, &old)
 	var distance T

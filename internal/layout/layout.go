@@ -15,10 +15,10 @@ type Layout[T broadside.Float, V broadside.Vec[T]] interface {
 	// Load replaces the contents.
 	Load(items []broadside.Item[T, V], greatest forest.Greatest[T])
 	// Update reports whether the item got a new fat box or cell.
-	Update(s block.Slot, box broadside.Box[T, V]) bool
-	// UpdateAll takes the slots that the ids have before it.
-	UpdateAll(ids []int32, slots []block.Slot, boxes []broadside.Box[T, V])
-	Remove(s block.Slot)
+	Update(s block.Addr, box broadside.Box[T, V]) bool
+	// UpdateAll takes the addresses that the ids have before it.
+	UpdateAll(ids []int32, addrs []block.Addr, boxes []broadside.Box[T, V])
+	Remove(s block.Addr)
 	Rebuild()
 	Clear()
 	// Shrink gives back all memory that the contents do not need.
@@ -45,10 +45,10 @@ const (
 const zonesPerLayer = block.Lanes / int(layers)
 
 // Anchor returns the lane of the top block for one of the layer's zones.
-func (l Layer) Anchor(i int) block.Slot { return forest.Top.Slot(int(l)*zonesPerLayer + i) }
+func (l Layer) Anchor(i int) block.Addr { return forest.Top.Addr(int(l)*zonesPerLayer + i) }
 
-// LayerOf returns the layer that a slot lies in.
-func LayerOf[T broadside.Float, V broadside.Vec[T]](f *forest.Forest[T, V], s block.Slot) Layer {
+// LayerOf returns the layer that an address lies in.
+func LayerOf[T broadside.Float, V broadside.Vec[T]](f *forest.Forest[T, V], s block.Addr) Layer {
 	return Layer(f.Zone(s) / zonesPerLayer)
 }
 
@@ -64,7 +64,7 @@ func Size[T broadside.Float, V broadside.Vec[T]](f *forest.Forest[T, V], l Layer
 func worthRebuilding(added, size int) bool { return added > block.Lanes && added >= size/4 }
 
 // lanes returns the lanes of the top block for all of the layer's zones.
-func (l Layer) lanes() (all [zonesPerLayer]block.Slot) {
+func (l Layer) lanes() (all [zonesPerLayer]block.Addr) {
 	for i := range all {
 		all[i] = l.Anchor(i)
 	}

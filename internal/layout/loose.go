@@ -113,7 +113,7 @@ func (l *Loose[T, V]) Cells(visit func(bounds broadside.Box[T, V], depth, items 
 	l.visit(Dynamic.Anchor(0), 0, visit)
 }
 
-func (l *Loose[T, V]) visit(s block.Slot, depth int, visit func(broadside.Box[T, V], int, int, bool) bool) bool {
+func (l *Loose[T, V]) visit(s block.Addr, depth int, visit func(broadside.Box[T, V], int, int, bool) bool) bool {
 	if l.f.At(s) == 0 {
 		return true
 	}
@@ -122,16 +122,16 @@ func (l *Loose[T, V]) visit(s block.Slot, depth int, visit func(broadside.Box[T,
 	children, split := l.childrenAt(s)
 	more := visit(cell.box, depth, l.f.SizeAt(s), split)
 	for digit := 0; more && split && digit < l.fan; digit++ {
-		more = l.visit(children.Slot(digit), depth+1, visit)
+		more = l.visit(children.Addr(digit), depth+1, visit)
 	}
 	return more
 }
 
 // childrenAt returns the block of a cell's children, and whether any of them holds items.
-func (l *Loose[T, V]) childrenAt(s block.Slot) (r block.Ref, found bool) {
+func (l *Loose[T, V]) childrenAt(s block.Addr) (r block.Ref, found bool) {
 	r = l.f.At(s)
-	if l.f.Kind(r) == fork {
-		r = l.f.At(r.Slot(forkChildren))
+	if l.f.Role(r) == fork {
+		r = l.f.At(r.Addr(forkChildren))
 	}
 	return r, l.dividesCell(r) && int(l.f.Live(r))&(1<<l.fan-1) != 0
 }

@@ -34,7 +34,7 @@ func (l *Loose[T, V]) fits(c *looseCell[T, V], b *broadside.Box[T, V]) bool {
 }
 
 // cellAt reads the cell that a lane of the trunk belongs to. In children, x varies fastest, low side first.
-func (l *Loose[T, V]) cellAt(s block.Slot, to *looseCell[T, V]) {
+func (l *Loose[T, V]) cellAt(s block.Addr, to *looseCell[T, V]) {
 	switch {
 	case s.Inner() == forest.Top:
 		*to = l.world
@@ -68,7 +68,7 @@ func (l *Loose[T, V]) Name(r block.Ref) {
 }
 
 // Divisible implements division.
-func (l *Loose[T, V]) Divisible(s block.Slot) bool {
+func (l *Loose[T, V]) Divisible(s block.Addr) bool {
 	var cell looseCell[T, V]
 	l.cellAt(s, &cell)
 	return cell.levels > 0
@@ -120,7 +120,7 @@ func (l *Loose[T, V]) Divide(b *forest.Builder[T, V], r block.Ref, picks []uint3
 }
 
 // Judge implements division.
-func (l *Loose[T, V]) Judge(_, home block.Slot, box *broadside.Box[T, V]) (sameBucket, sameCell bool) {
+func (l *Loose[T, V]) Judge(_, home block.Addr, box *broadside.Box[T, V]) (sameBucket, sameCell bool) {
 	var cell looseCell[T, V]
 	l.cellAt(home, &cell)
 	stays := l.fits(&cell, box) || l.keepsAll(&cell)
@@ -128,14 +128,14 @@ func (l *Loose[T, V]) Judge(_, home block.Slot, box *broadside.Box[T, V]) (sameB
 }
 
 // Leavers looks at the items only on an axis where the leaf's bounds stick out.
-func (l *Loose[T, V]) Leavers(leaf abi.Link, home block.Slot) (lanes uint8) {
+func (l *Loose[T, V]) Leavers(leaf abi.Link, home block.Addr) (lanes uint8) {
 	var cell looseCell[T, V]
 	l.cellAt(home, &cell)
 	if l.keepsAll(&cell) {
 		return 0
 	}
 	dims := len(cell.box.Min)
-	above, lane := l.f.Block(leaf.Slot.Inner()), leaf.Slot.Lane()
+	above, lane := l.f.Block(leaf.Addr.Inner()), leaf.Addr.Lane()
 	for k := range dims {
 		lo, hi := loosen(cell.box.Min[k], cell.box.Max[k], l.slack)
 		if above.Row(k)[lane] < lo || above.Row(dims + k)[lane] > hi {
@@ -156,7 +156,7 @@ func lanesBeyond[T broadside.Float](mins, maxes *[block.Lanes]T, lo, hi T) uint8
 }
 
 // Upsets implements division.
-func (l *Loose[T, V]) Upsets(s, home block.Slot, box *broadside.Box[T, V]) bool {
+func (l *Loose[T, V]) Upsets(s, home block.Addr, box *broadside.Box[T, V]) bool {
 	stays, _ := l.Judge(s, home, box)
 	return !stays
 }

@@ -22,7 +22,7 @@ const (
 )
 
 // move gives an item a new box in its leaf. Unless it must, it does nothing to a jumper, and returns false.
-func (b *buckets[T, V]) move(s block.Slot, box, fat *broadside.Box[T, V], must bool) bool {
+func (b *buckets[T, V]) move(s block.Addr, box, fat *broadside.Box[T, V], must bool) bool {
 	f := b.f
 	var bounds broadside.Box[T, V]
 	lane := f.Parent(s.Leaf())
@@ -109,7 +109,7 @@ func (b *buckets[T, V]) findJumpers(leaves []abi.Link, limits [layers]int) (coun
 	for i := b.f.Swollen(leaves, maxSwelling); i >= 0; i = b.f.Swollen(leaves, maxSwelling) {
 		link := leaves[i]
 		leaves = leaves[i+1:]
-		if l := LayerOf(b.f, link.Slot); counts[l] < limits[l] {
+		if l := LayerOf(b.f, link.Addr); counts[l] < limits[l] {
 			before := len(b.jumpers)
 			b.listJumpers(link.Child)
 			counts[l] += len(b.jumpers) - before
@@ -128,7 +128,7 @@ func (b *buckets[T, V]) listJumpers(leaf block.Ref) {
 	median.Max = median.Min
 	for ; live != 0; live &= live - 1 {
 		lane := bits.TrailingZeros8(live)
-		b.f.Fat(leaf.Slot(lane), &box)
+		b.f.Fat(leaf.Addr(lane), &box)
 		forest.Extend(&box, &median)
 		if forest.Swelling(forest.Span(&box), b.f.Baseline(leaf)) > maxSwelling/2 {
 			b.jumpers = append(b.jumpers, int32(blk.Refs[lane]))
@@ -149,7 +149,7 @@ func medianOf[T broadside.Float](row *[block.Lanes]T, live uint8) T {
 }
 
 // evict moves an item to the strays.
-func (b *buckets[T, V]) evict(s block.Slot) {
+func (b *buckets[T, V]) evict(s block.Addr) {
 	b.strays = append(b.strays, forest.Stray[T, V]{})
 	stray := &b.strays[len(b.strays)-1]
 	b.f.Item(s, &stray.Item)

@@ -122,13 +122,13 @@ func TestLayersPayForThemselves(t *testing.T) {
 	tree.InsertAll(numbered(c.boxes)[many:], Static)
 	tree.InsertAll(numbered(c.boxes)[:many], Dynamic)
 	c.boxes = c.boxes[:many]
-	slots := func() (all []uint32) {
+	addrs := func() (all []uint32) {
 		for id := int32(many); id < 2*many; id++ {
 			all = append(all, uint32(tree.f.Find(id)))
 		}
 		return all
 	}
-	before := slots()
+	before := addrs()
 	require.Positive(t, play(tree, c.ids[:many], 20, c.next))
-	require.Equal(t, before, slots())
+	require.Equal(t, before, addrs())
 }

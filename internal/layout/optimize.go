@@ -30,7 +30,7 @@ func (b *buckets[T, V]) AllBuckets() *buckets[T, V] { return b }
 // arrangeAsOne puts all finite boxes in the first class. The heuristic keeps large ones near the root by
 // itself, and a ray then has one tree to descend. They leave as strays if their chunks are ever renewed.
 func (t *Tree[T, V]) arrangeAsOne(b *forest.Builder[T, V], l Layer) {
-	t.sortIntoClasses(b, l, func(block.Slot, []uint32) {}) // draws the limits, for later edits
+	t.sortIntoClasses(b, l, func(block.Addr, []uint32) {}) // draws the limits, for later edits
 	groups := b.Group(b.Picks(), func(pick uint32) int { return query.Bit(exceeds(&b.Items[pick].Box, query.Largest[T]())) })
 	for endless, class := range [2]int{0, classes - 1} {
 		if picks := groups[endless]; len(picks) > 0 {
@@ -48,7 +48,7 @@ type optimizer[T broadside.Float, V broadside.Vec[T]] struct {
 	zone      int
 }
 
-func (b *buckets[T, V]) buildOptimized(builder *forest.Builder[T, V], home block.Slot, picks []uint32) {
+func (b *buckets[T, V]) buildOptimized(builder *forest.Builder[T, V], home block.Addr, picks []uint32) {
 	o := optimizer[T, V]{b, builder, build.NewHierarchy(builder.Items, picks), b.f.Zone(home)}
 	if o.fits(build.Root) {
 		builder.Hook(home, o.chunk(build.Root))

@@ -18,7 +18,7 @@ type region[T broadside.Float, V broadside.Vec[T]] struct {
 	parent regionID // of an unused region, the next unused one
 	chunks int32    // in it
 
-	anchor block.Slot // where its chunk hangs
+	anchor block.Addr // where its chunk hangs
 	root   block.Ref  // of its chunk, while that hangs nowhere
 	blocks int32      // in its chunk, at most
 	center V          // of its chunk's bounds, when the planes last followed them

@@ -14,7 +14,7 @@ const strayShare = 6
 
 // renewal is a part of a bucket to rebuild.
 type renewal[T broadside.Float] struct {
-	anchor    block.Slot // of one of its chunks
+	anchor    block.Addr // of one of its chunks
 	region    regionID   // none if that is the whole bucket
 	size      int
 	maxStrays int
@@ -24,7 +24,7 @@ type renewal[T broadside.Float] struct {
 // renewalAt returns the renewal of the chunk at an anchor, together with as many of its neighbours as
 // make up to most items, if they need it nearly as much. Items that have only strayed from one of
 // those to another then need no inserts.
-func (b *buckets[T, V]) renewalAt(anchor block.Slot, most int) renewal[T] {
+func (b *buckets[T, V]) renewalAt(anchor block.Addr, most int) renewal[T] {
 	r := renewal[T]{anchor: anchor, region: b.regionAt(anchor), size: b.f.SizeAt(anchor), longest: query.Inf[T]()}
 	worst := int(b.health(b.f.At(anchor)).rate)
 	for r.region != 0 && b.regions[r.region].parent != 0 && r.size < most {
@@ -46,7 +46,7 @@ func (b *buckets[T, V]) renewalAt(anchor block.Slot, most int) renewal[T] {
 
 // renew rebuilds a part of a bucket, which it splits if it is too large, and gives up if it is too
 // small. It leaves the strays in b.strays, for the layout to insert, and returns the bucket's home.
-func (b *buckets[T, V]) renew(r renewal[T]) (home block.Slot) {
+func (b *buckets[T, V]) renew(r renewal[T]) (home block.Addr) {
 	home = b.home(r.anchor)
 	l := &b.ledgers[LayerOf(b.f, home)]
 	l.credit = max(l.credit-price(r.size), 0)
@@ -69,13 +69,13 @@ func (b *buckets[T, V]) renew(r renewal[T]) (home block.Slot) {
 }
 
 // onlyOutgrown reports whether a chunk is too large, and otherwise in fair shape.
-func (b *buckets[T, V]) onlyOutgrown(anchor block.Slot) bool {
+func (b *buckets[T, V]) onlyOutgrown(anchor block.Addr) bool {
 	return b.f.SizeAt(anchor) > maxChunk && b.health(b.f.At(anchor)).maxSize() == maxChunk && b.survey(anchor) < fairRate
 }
 
 // halve splits a chunk between its leaves. The few items that are then on the wrong side wait for
 // a full renewal.
-func (b *buckets[T, V]) halve(home block.Slot, r renewal[T]) {
+func (b *buckets[T, V]) halve(home block.Addr, r renewal[T]) {
 	b.f.Regroup(r.anchor, func(builder *forest.Builder[T, V]) {
 		const step = block.Lanes * block.Lanes
 		leaves := len(builder.Items)
@@ -155,7 +155,7 @@ func oddCenterIn[T broadside.Float, V broadside.Vec[T]](b, bounds *broadside.Box
 }
 
 // replant builds the items of a region in its place. Unless they are clean of strays, they stay due.
-func (b *buckets[T, V]) replant(builder *forest.Builder[T, V], home block.Slot, id regionID, clean bool) {
+func (b *buckets[T, V]) replant(builder *forest.Builder[T, V], home block.Addr, id regionID, clean bool) {
 	n := len(builder.Items)
 	switch {
 	case id == 0:
@@ -199,7 +199,7 @@ func (b *buckets[T, V]) nextStray() forest.Entry[T, V] {
 
 // follow moves the planes of a bucket along with its chunks. Otherwise a scene that drifts,
 // contracts or expands would turn all its items into strays.
-func (b *buckets[T, V]) follow(home block.Slot) {
+func (b *buckets[T, V]) follow(home block.Addr) {
 	if top := b.regionBelow(home); top != 0 {
 		b.drift(top)
 	}

@@ -105,8 +105,8 @@ func loadedTree[V broadside.Vec[float32]](boxes []broadside.Box[float32, V]) *Tr
 }
 
 func moveAll[V broadside.Vec[float32]](tree *Tree[float32, V], ids []int32, boxes []broadside.Box[float32, V]) {
-	slots, _ := tree.f.Locate(ids, boxes)
-	tree.UpdateAll(ids, slots, boxes)
+	addrs, _ := tree.f.Locate(ids, boxes)
+	tree.UpdateAll(ids, addrs, boxes)
 }
 
 // visits counts the blocks that box queries open, for about 300 of the boxes.
@@ -116,9 +116,9 @@ func visits[V broadside.Vec[float32]](f *forest.Forest[float32, V], boxes []broa
 		n++
 		var box broadside.Box[float32, V]
 		for lane := 0; lane < block.Lanes && !r.IsLeaf(); lane++ {
-			f.BoxAt(r.Slot(lane), &box)
+			f.BoxAt(r.Addr(lane), &box)
 			if box.Overlaps(*query) {
-				open(f.At(r.Slot(lane)), query)
+				open(f.At(r.Addr(lane)), query)
 			}
 		}
 	}

@@ -64,7 +64,7 @@ func (b *budget) openBudget(in *saved.Reader) {
 }
 
 // saveBucket writes the partition of a bucket, if it has one.
-func (b *buckets[T, V]) saveBucket(w *saved.Writer, home block.Slot) {
+func (b *buckets[T, V]) saveBucket(w *saved.Writer, home block.Addr) {
 	if top := b.regionBelow(home); top != 0 {
 		b.saveRegion(w, top)
 	}
@@ -85,13 +85,13 @@ func (b *buckets[T, V]) saveRegion(w *saved.Writer, id regionID) {
 }
 
 // openBucket undoes saveBucket, for a lane that must hold a bucket or nothing.
-func (b *buckets[T, V]) openBucket(in *saved.Reader, home block.Slot) {
+func (b *buckets[T, V]) openBucket(in *saved.Reader, home block.Addr) {
 	root := b.f.At(home)
-	if root == 0 || b.f.Kind(root) < forest.Trunk {
+	if root == 0 || b.f.Role(root) < forest.Trunk {
 		return
 	}
 	chunks := 0
-	b.eachAnchor(root, func(block.Slot) { chunks++ })
+	b.eachAnchor(root, func(block.Addr) { chunks++ })
 	cuts := chunks - 1
 	top := b.openRegion(in, &cuts, 0)
 	in.Require(!in.Failed() && b.tie(home, top), "a canopy does not match its partition")

@@ -19,10 +19,10 @@ func (b *buckets[T, V]) shrink() (moved []uint32) {
 // transplantBelow copies the partitions of the buckets below a trunk block.
 func (b *buckets[T, V]) transplantBelow(old *partitions[T, V], r block.Ref) {
 	for lane := range block.Lanes {
-		s := r.Slot(lane)
+		s := r.Addr(lane)
 		if top := b.regionBelow(s); top != 0 {
 			b.tie(s, b.transplant(old, top))
-		} else if child := b.f.At(s); child != 0 && b.f.Kind(child) >= forest.Trunk {
+		} else if child := b.f.At(s); child != 0 && b.f.Role(child) >= forest.Trunk {
 			b.transplantBelow(old, child)
 		}
 	}
@@ -40,30 +40,30 @@ func (b *buckets[T, V]) transplant(old *partitions[T, V], id regionID) regionID 
 }
 
 // tie gives the canopy in a lane a new partition, and reports whether their shapes match.
-func (b *buckets[T, V]) tie(s block.Slot, id regionID) bool {
+func (b *buckets[T, V]) tie(s block.Addr, id regionID) bool {
 	child := b.f.At(s)
 	if b.regions[id].isChunk() {
 		b.regions[id].anchor = s
-		return b.f.Kind(child) < forest.Trunk
+		return b.f.Role(child) < forest.Trunk
 	}
 	lanes, n := b.lanesOf(id)
-	match := b.f.Kind(child) == canopy && int(b.f.Live(child)) == 1<<n-1
+	match := b.f.Role(child) == canopy && int(b.f.Live(child)) == 1<<n-1
 	b.f.SetNote(child, uint32(id))
 	for lane := 0; match && lane < n; lane++ {
-		match = b.tie(child.Slot(lane), lanes[lane])
+		match = b.tie(child.Addr(lane), lanes[lane])
 	}
 	return match
 }
 
 // eachAnchor visits the anchors in use below a trunk block.
-func (b *buckets[T, V]) eachAnchor(r block.Ref, visit func(block.Slot)) {
+func (b *buckets[T, V]) eachAnchor(r block.Ref, visit func(block.Addr)) {
 	for lane := range block.Lanes {
 		switch child := b.f.Block(r).Child(lane); {
 		case child == 0:
-		case b.f.Kind(child) >= forest.Trunk:
+		case b.f.Role(child) >= forest.Trunk:
 			b.eachAnchor(child, visit)
 		default:
-			visit(r.Slot(lane))
+			visit(r.Addr(lane))
 		}
 	}
 }

@@ -12,8 +12,8 @@ func (l Layer) Other() Layer { return Static + Dynamic - l }
 // Zones returns a bit for each lane of the top block that belongs to the layer.
 func (l Layer) Zones() uint8 { return (1<<zonesPerLayer - 1) << l.Anchor(0).Lane() }
 
-// Transfer moves the item in a slot to the other layer, with its fat box.
-func (t *Tree[T, V]) Transfer(s block.Slot) {
+// Transfer moves the item at an address to the other layer, with its fat box.
+func (t *Tree[T, V]) Transfer(s block.Addr) {
 	var item broadside.Item[T, V]
 	var fat broadside.Box[T, V]
 	t.f.Item(s, &item)
@@ -36,7 +36,7 @@ func LeafAt[T broadside.Float, V broadside.Vec[T]](f *forest.Forest[T, V], l Lay
 		case r.IsLeaf():
 			return r, next + size
 		default:
-			s = r.Slot(0)
+			s = r.Addr(0)
 		}
 	}
 }

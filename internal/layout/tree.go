@@ -74,7 +74,7 @@ func (t *Tree[T, V]) place(item forest.Entry[T, V], l Layer) {
 }
 
 // Remove implements Layout.
-func (t *Tree[T, V]) Remove(s block.Slot) {
+func (t *Tree[T, V]) Remove(s block.Addr) {
 	l := LayerOf(t.f, s)
 	t.remove(s)
 	t.upkeep(l)
@@ -144,7 +144,7 @@ func (t *Tree[T, V]) arrange(b *forest.Builder[T, V], l Layer) {
 		t.arrangeAsOne(b, l)
 		return
 	}
-	t.sortIntoClasses(b, l, func(home block.Slot, picks []uint32) { t.build(b, home, picks) })
+	t.sortIntoClasses(b, l, func(home block.Addr, picks []uint32) { t.build(b, home, picks) })
 }
 
 // Shift adds delta to every box.

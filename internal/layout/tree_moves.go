@@ -10,10 +10,10 @@ import (
 const jumperShare = 8
 
 // Update implements Layout.
-func (t *Tree[T, V]) Update(s block.Slot, box broadside.Box[T, V]) bool { return t.Move(s, &box, nil) }
+func (t *Tree[T, V]) Update(s block.Addr, box broadside.Box[T, V]) bool { return t.Move(s, &box, nil) }
 
 // Move is Update for a box that is moving by delta, if that is not nil.
-func (t *Tree[T, V]) Move(s block.Slot, box *broadside.Box[T, V], delta *V) bool {
+func (t *Tree[T, V]) Move(s block.Addr, box *broadside.Box[T, V], delta *V) bool {
 	f := t.f
 	if delta != nil {
 		f.EnableFat()
@@ -44,8 +44,8 @@ func (t *Tree[T, V]) Move(s block.Slot, box *broadside.Box[T, V], delta *V) bool
 }
 
 // UpdateAll implements Layout.
-func (t *Tree[T, V]) UpdateAll(_ []int32, slots []block.Slot, boxes []broadside.Box[T, V]) {
-	moved := t.f.MoveAll(slots, boxes, forest.AnyOrder)
+func (t *Tree[T, V]) UpdateAll(_ []int32, addrs []block.Addr, boxes []broadside.Box[T, V]) {
+	moved := t.f.MoveAll(addrs, boxes, forest.AnyOrder)
 	if len(moved.Leaves) == 0 {
 		return
 	}
@@ -58,10 +58,10 @@ func (t *Tree[T, V]) UpdateAll(_ []int32, slots []block.Slot, boxes []broadside.
 		if jumpers[l] >= limits[l] {
 			t.rebuild(l, nil)
 		} else {
-			t.replaceJumpers(l, len(slots))
+			t.replaceJumpers(l, len(addrs))
 		}
 	}
-	t.settle(moved, len(slots), t.renew)
+	t.settle(moved, len(addrs), t.renew)
 }
 
 // replaceJumpers takes all of a layer's jumpers out before it inserts any, so that none is drawn

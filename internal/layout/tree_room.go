@@ -43,7 +43,7 @@ func (t *Tree[T, V]) pack(edited Layer) {
 	}
 }
 
-func (t *Tree[T, V]) mostWasteful(l Layer) (anchor block.Slot, most int) {
+func (t *Tree[T, V]) mostWasteful(l Layer) (anchor block.Addr, most int) {
 	for _, home := range l.lanes() {
 		top := t.regionBelow(home)
 		if top == 0 {
@@ -61,7 +61,7 @@ func (t *Tree[T, V]) mostWasteful(l Layer) (anchor block.Slot, most int) {
 // Shrink implements Layout. It packs the chunks that have been edited, and leaves the others as they are.
 func (t *Tree[T, V]) Shrink() {
 	var edited []block.Ref
-	t.eachAnchor(forest.Top, func(anchor block.Slot) {
+	t.eachAnchor(forest.Top, func(anchor block.Addr) {
 		if root := t.f.At(anchor); t.health(root).edits > 0 {
 			edited = append(edited, root)
 		}

@@ -24,16 +24,16 @@ func (b *buckets[T, V]) Validate() error {
 }
 
 // checkTrunk checks the buckets below a block, and counts their regions. It returns a faulty home.
-func (b *buckets[T, V]) checkTrunk(r block.Ref, regions *int) (home block.Slot, sound bool) {
+func (b *buckets[T, V]) checkTrunk(r block.Ref, regions *int) (home block.Addr, sound bool) {
 	for lane := range block.Lanes {
-		s := r.Slot(lane)
+		s := r.Addr(lane)
 		child := b.f.At(s)
 		if top := b.regionBelow(s); top != 0 {
 			*regions += 2*int(b.regions[top].chunks) - 1
 			if b.regions[top].parent != 0 || !b.checkPartition(top) || !b.checkCanopy(s, top) {
 				return s, false
 			}
-		} else if child != 0 && b.f.Kind(child) >= forest.Trunk {
+		} else if child != 0 && b.f.Role(child) >= forest.Trunk {
 			if at, sound := b.checkTrunk(child, regions); !sound {
 				return at, false
 			}
@@ -52,15 +52,15 @@ func (b *buckets[T, V]) checkPartition(id regionID) bool {
 	return linked && b.checkPartition(r.parts[0]) && b.checkPartition(r.parts[1])
 }
 
-func (b *buckets[T, V]) checkCanopy(s block.Slot, id regionID) bool {
+func (b *buckets[T, V]) checkCanopy(s block.Addr, id regionID) bool {
 	child := b.f.At(s)
 	if b.regions[id].isChunk() {
-		return child != 0 && b.f.Kind(child) < forest.Trunk && b.regions[id].anchor == s
+		return child != 0 && b.f.Role(child) < forest.Trunk && b.regions[id].anchor == s
 	}
 	lanes, n := b.lanesOf(id)
 	sound := b.regionBelow(s) == id && int(b.f.Live(child)) == 1<<n-1
 	for lane := 0; sound && lane < n; lane++ {
-		sound = b.checkCanopy(child.Slot(lane), lanes[lane])
+		sound = b.checkCanopy(child.Addr(lane), lanes[lane])
 	}
 	return sound
 }

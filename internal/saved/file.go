@@ -21,7 +21,7 @@ const (
 	Format = 1
 	// Arrangement is the version of the arrangement. Raise it in any release that changes what one
 	// holds or means. 0 stands for none.
-	Arrangement = 1
+	Arrangement = 2
 
 	// MaxDepth is the deepest that an arrangement may nest, which bounds the stack.
 	MaxDepth = 1 << 16

@@ -35,7 +35,7 @@ func opened(t *testing.T, whole *tree, search func(*tree)) int {
 	cut.Blocks = slices.Clone(whole.Blocks)
 	beyond := len(cut.Blocks)
 	cut.LeastIDs = append(slices.Clone(whole.LeastIDs), 0)
-	opens := func(s block.Slot) (panicked bool) {
+	opens := func(s block.Addr) (panicked bool) {
 		ref := &cut.Blocks[s.Index()].Refs[s.Lane()]
 		child := block.Ref(*ref)
 		cut.LeastIDs[beyond] = cut.LeastIDs[child.Index()]
@@ -51,7 +51,7 @@ func opened(t *testing.T, whole *tree, search func(*tree)) int {
 	count = func(r block.Ref) int {
 		n := 1
 		for lane := 0; lane < block.Lanes && !r.IsLeaf(); lane++ {
-			if child := cut.Block(r).Child(lane); child != 0 && opens(r.Slot(lane)) {
+			if child := cut.Block(r).Child(lane); child != 0 && opens(r.Addr(lane)) {
 				n += count(child)
 			}
 		}

@@ -8,10 +8,10 @@ import (
 	"github.com/broadside/broadside/internal/query"
 )
 
-// readHit fills h from an output in mode Slots and Distances. It sets only the distance that the kind has.
+// readHit fills h from an output in mode Addrs and Distances. It sets only the distance that the kind has.
 func readHit[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], t *block.Tree[T, V], kind query.Kind, found abi.Neighbor[T]) {
-	slot := block.Slot(found.ID)
-	lane := t.Blocks[slot.Index()].Lane(slot.Lane())
+	addr := block.Addr(found.ID)
+	lane := t.Blocks[addr.Index()].Lane(addr.Lane())
 	dims := len(h.Box.Min)
 	h.ID = int32(lane.Ref())
 	h.Box.Min[0] = lane.Row(0)
@@ -80,7 +80,7 @@ func Each[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.P
 	var w abi.Walk
 	w.Entries = entries[:]
 	w.Out = abi.Words(out[:])
-	c := begin(&w, t.Root, abi.Slots|abi.Distances, smallWant)
+	c := begin(&w, t.Root, abi.Addrs|abi.Distances, smallWant)
 	for more := true; more; more = c.more(&w, q.PlaneCount) {
 		dispatch.Walk(&w, t.Blocks, q)
 		found := abi.Outputs[abi.Neighbor[T]](w.Out)[:w.N]
@@ -93,7 +93,7 @@ func Each[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.P
 
 // EachBatch calls f for each match of each member, until it returns false for that member.
 func EachBatch[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], qs []query.Params[T, V], f func(int, broadside.Hit[T, V]) bool) {
-	runGrouped(t, qs, abi.Slots|abi.Distances, nil, func(out []abi.Neighbor[T], first int, counts []int) (retired uint64) {
+	runGrouped(t, qs, abi.Addrs|abi.Distances, nil, func(out []abi.Neighbor[T], first int, counts []int) (retired uint64) {
 		for i, count := range counts {
 			member := first + i
 			if count > 0 && !visitMember(t, qs[member].Kind, out[:count], member, f) {

@@ -122,7 +122,7 @@ func neighborOf[T broadside.Float](c abi.Candidate) abi.Neighbor[T] {
 }
 
 func hitOf[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], t *block.Tree[T, V], kind query.Kind, c abi.Candidate) {
-	t.Item(block.Slot(c.Tag), &h.Item)
+	t.Item(block.Addr(c.Tag), &h.Item)
 	h.Entry, h.DistSq = 0, 0
 	setDistance(h, kind, query.FromBits[T](c.Dist))
 }

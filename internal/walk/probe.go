@@ -26,7 +26,7 @@ func Probe[T broadside.Float, V broadside.Vec[T]](
 	job.probes = reuse.Resize(job.probes, job.Touched)[:0]
 	for _, leaf := range leaves {
 		for lanes := job.Marks[leaf.Index()].Touched; lanes != 0; lanes &= lanes - 1 {
-			job.probes = append(job.probes, leaf.Slot(bits.TrailingZeros8(lanes)))
+			job.probes = append(job.probes, leaf.Addr(bits.TrailingZeros8(lanes)))
 		}
 	}
 	all := windows(len(job.probes))
@@ -52,12 +52,12 @@ func probeWindows[T broadside.Float, V broadside.Vec[T]](
 	s := borrow()
 	for at := from; at < to && !job.stopped.Load(); at++ {
 		probes := job.probes[at*window : min((at+1)*window, len(job.probes))]
-		for i, slot := range probes {
-			t.Blocks[slot.Index()].Box(slot.Lane(), &box)
+		for i, addr := range probes {
+			t.Blocks[addr.Index()].Box(addr.Lane(), &box)
 			qs[i].SetBox((*query.Corners[T, V])(&box))
 		}
 		hits := 0
-		b := batch[T, V]{tree: t, qs: qs[:len(probes)], mode: abi.Slots}
+		b := batch[T, V]{tree: t, qs: qs[:len(probes)], mode: abi.Addrs}
 		b.runWindow(s, 0, func(n int) {
 			hits += n
 			if hits > hitsPerProbe*len(probes) {
@@ -73,13 +73,13 @@ func probeWindows[T broadside.Float, V broadside.Vec[T]](
 	return dst
 }
 
-// appendAllowed appends the pairs that the filters allow, given outputs of a probe's position and a slot.
-// Two touched bodies find each other, so only the one in the lower slot counts.
+// appendAllowed appends the pairs that the filters allow, given outputs of a probe's position and an address.
+// Two touched bodies find each other, so only the one in the lower address counts.
 func appendAllowed[T broadside.Float, V broadside.Vec[T]](
-	dst []broadside.Pair, t *block.Tree[T, V], job *Pruning, probes []block.Slot, out []uint32,
+	dst []broadside.Pair, t *block.Tree[T, V], job *Pruning, probes []block.Addr, out []uint32,
 ) []broadside.Pair {
 	for ; len(out) >= 2; out = out[2:] {
-		own, other := probes[out[0]], block.Slot(out[1])
+		own, other := probes[out[0]], block.Addr(out[1])
 		x, i := own.Index(), own.Lane()
 		y, j := other.Index(), other.Lane()
 		repeated := job.Marks[y].Touched >> j & uint8(query.Bit(other <= own))

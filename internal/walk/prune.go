@@ -34,7 +34,7 @@ type Pruning struct {
 	// The walk stops soon after it has exceeded either of these.
 	MaxPairs, MaxWaste int64
 
-	probes        []block.Slot // memory for Probe
+	probes        []block.Addr // memory for Probe
 	pairs, visits atomic.Int64
 	stopped       atomic.Bool
 }
