@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/bench/internal/measure"
+	"github.com/broadside/broadside/bench/internal/work"
 	"github.com/broadside/broadside/internal/scene"
 	"github.com/broadside/broadside/trees"
 )
@@ -33,7 +34,6 @@ func newRecording[V broadside.Vec[float32]](trace *scene.Trace, margin float32) 
 // engine is one way to use a Broadphase.
 type engine[V broadside.Vec[float32]] struct {
 	move func(ids []int32, boxes []broadside.Box[float32, V]) error
-	step func()
 }
 
 // playing returns the start of a run in which an engine is given the frames.
@@ -44,7 +44,7 @@ func (r recording[V]) playing(newEngine func(*trees.Broadphase[float32, V]) engi
 		return func() (measure.Lap, error) {
 			frame := rest[0]
 			rest = rest[1:]
-			return timeFrame(func() error { return e.move(frame.IDs, frame.Boxes) }, e.step)
+			return timeFrame(func() error { return e.move(frame.IDs, frame.Boxes) }, func() error { return work.Step(p) })
 		}, err
 	}
 }
@@ -56,7 +56,7 @@ func (r recording[V]) bestLoop(p *trees.Broadphase[float32, V]) engine[V] {
 	for _, b := range r.bodies {
 		fat = append(fat, b.Box)
 	}
-	return engine[V]{step: func() { p.Step() }, move: func(ids []int32, tight []broadside.Box[float32, V]) error {
+	return engine[V]{move: func(ids []int32, tight []broadside.Box[float32, V]) error {
 		escaped = escaped[:0]
 		boxes = boxes[:0]
 		for i, id := range ids {
@@ -81,7 +81,7 @@ func followTrace[V broadside.Vec[float32]](r *row, trace *scene.Trace) error {
 		if !ok {
 			return rec.bestLoop(p)
 		}
-		return engine[V]{step: func() { p.Step() }, move: func(ids []int32, boxes []broadside.Box[float32, V]) error {
+		return engine[V]{move: func(ids []int32, boxes []broadside.Box[float32, V]) error {
 			return f.FollowAll(ids, boxes, nil, fatMargin)
 		}}
 	}), rec.playing(rec.bestLoop))

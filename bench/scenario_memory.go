@@ -72,7 +72,7 @@ func shrink[V broadside.Vec[float32]](r *row) error {
 		}
 		err := work.RemoveEach(structure, removed...)
 		if phase, ok := s.(*trees.Broadphase[float32, V]); ok {
-			phase.Step() // ends their contacts
+			err = errors.Join(err, work.Step(phase)) // ends their contacts
 		}
 		structure.Shrink()
 		return err

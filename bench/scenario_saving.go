@@ -5,6 +5,7 @@ package main
 import (
 	"encoding"
 	"errors"
+	"slices"
 	"unsafe"
 
 	"github.com/broadside/broadside"
@@ -48,9 +49,7 @@ func savingContacts[V broadside.Vec[float32]](r *row) error {
 	var loaded, opened *trees.Broadphase[float32, V]
 	load := func() error {
 		loaded = new(trees.Broadphase[float32, V])
-		err := loaded.AddAll(ids, bodies)
-		loaded.Step()
-		return err
+		return errors.Join(loaded.AddAll(ids, bodies), work.Step(loaded))
 	}
 	open := func(data []byte) error {
 		opened = new(trees.Broadphase[float32, V])
@@ -59,13 +58,14 @@ func savingContacts[V broadside.Vec[float32]](r *row) error {
 	if err := load(); err != nil {
 		return err
 	}
-	size := r.size*int(unsafe.Sizeof(broadside.Item[float32, V]{})) + len(loaded.AppendContacts(nil))*int(unsafe.Sizeof(trees.Contact{}))
+	size := r.size*int(unsafe.Sizeof(broadside.Item[float32, V]{})) + len(slices.Collect(loaded.Contacts()))*int(unsafe.Sizeof(trees.Contact{}))
 	data, err := r.checkSaving(loaded, load, open, size)
 	if err != nil {
 		return err
 	}
 	step := timed(r.size, func() int {
-		began, _ := opened.Step()
+		began, _, failure := opened.StepContacts()
+		err = errors.Join(err, failure)
 		return len(began)
 	})
 	results, errStep := r.plan.Alternate(step.After(func() { err = errors.Join(err, open(data)) }))

@@ -70,8 +70,7 @@ func idsFrom(first, n int) []int32 {
 func (s stage[V]) phase() (*trees.Broadphase[float32, V], error) {
 	p := new(trees.Broadphase[float32, V])
 	err := p.AddAll(idsFrom(0, len(s.bodies)), s.bodies)
-	p.Step()
-	return p, err
+	return p, errors.Join(err, work.Step(p))
 }
 
 func (s stage[V]) start() (measure.Step, error) {
@@ -79,16 +78,16 @@ func (s stage[V]) start() (measure.Step, error) {
 	m := s.motion()
 	return func() (measure.Lap, error) {
 		m.Bounce()
-		return timeFrame(func() error { return p.MoveAll(m.IDs, m.Boxes) }, func() { p.Step() })
+		return timeFrame(func() error { return p.MoveAll(m.IDs, m.Boxes) }, func() error { return work.Step(p) })
 	}, err
 }
 
 // timeFrame times a frame.
-func timeFrame(edit func() error, find func()) (lap measure.Lap, err error) {
+func timeFrame(edit, find func() error) (lap measure.Lap, err error) {
 	start := measure.Now()
 	err = edit()
 	lap.Edits = measure.Now() - start
-	find()
+	err = errors.Join(err, find())
 	lap.Whole = measure.Now() - start
 	return lap, err
 }
@@ -184,7 +183,10 @@ func bullets[V broadside.Vec[float32]](r *row) error {
 		}
 		return func() (measure.Lap, error) {
 			m.Bounce()
-			return timeFrame(update, func() { pairs = shots.AppendPairsWith(pairs[:0], &targets) })
+			return timeFrame(update, func() error {
+				pairs = shots.AppendPairsWith(pairs[:0], &targets)
+				return nil
+			})
 		}, errors.Join(shots.Load(items[:r.size]), targets.Load(items[r.size:]))
 	})
 }
@@ -209,9 +211,8 @@ func staticHeap[V broadside.Vec[float32]](r *row) error {
 		return func() (measure.Step, error) {
 			p, err := world.phase()
 			return func() (measure.Lap, error) {
-				lap, err := timeFrame(func() error { return p.AddAll(ids, added.bodies) }, func() { p.Step() })
-				err = errors.Join(err, work.RemoveEach(p, ids...))
-				p.Step()
+				lap, err := timeFrame(func() error { return p.AddAll(ids, added.bodies) }, func() error { return work.Step(p) })
+				err = errors.Join(err, work.RemoveEach(p, ids...), work.Step(p))
 				return lap, err
 			}, err
 		}
@@ -255,11 +256,10 @@ func smallStep[V broadside.Vec[float32]](r *row) error {
 		m := s.motion()
 		return func() (measure.Lap, error) {
 			m.Bounce()
-			if err := p.MoveAll(m.IDs, m.Boxes); err != nil {
+			if err := errors.Join(p.MoveAll(m.IDs, m.Boxes), work.Step(p)); err != nil {
 				return measure.Lap{}, err
 			}
-			p.Step()
-			return timeFrame(func() error { return p.Move(0, m.Boxes[0].Expand(0.1), m.Velocities[0]) }, func() { p.Step() })
+			return timeFrame(func() error { return p.Move(0, m.Boxes[0].Expand(0.1), m.Velocities[0]) }, func() error { return work.Step(p) })
 		}, err
 	}, s.start)
 }
@@ -271,8 +271,7 @@ func pile[V broadside.Vec[float32]](r *row) error {
 	calmDown := func(p *trees.Broadphase[float32, V]) (err error) {
 		for range calmSteps {
 			m.Bounce()
-			err = errors.Join(err, p.MoveAll(m.IDs, m.Boxes))
-			p.Step()
+			err = errors.Join(err, p.MoveAll(m.IDs, m.Boxes), work.Step(p))
 		}
 		return err
 	}
@@ -281,8 +280,7 @@ func pile[V broadside.Vec[float32]](r *row) error {
 		return p, errors.Join(err, calmDown(p))
 	}, func(p *trees.Broadphase[float32, V]) error {
 		err := p.MoveAll(m.IDs, slices.Repeat(m.Boxes[:1], r.size))
-		p.Step()
-		return errors.Join(err, calmDown(p))
+		return errors.Join(err, work.Step(p), calmDown(p))
 	})
 	r.check("heap after / before", growth, atMost(1.5))
 	return err

@@ -182,5 +182,5 @@ func contactsAfter[V broadside.Vec[float32]](t *testing.T, trace *scene.Trace) i
 	p := &playback[V]{config: work.Config{Structure: work.Broadphase}, script: script}
 	_, err := play(&row{options: new(options)}, steps, p)
 	require.NoError(t, err)
-	return len(p.player.Searcher().(*trees.Broadphase[float32, V]).AppendContacts(nil))
+	return len(slices.Collect(p.player.Searcher().(*trees.Broadphase[float32, V]).Contacts()))
 }

@@ -254,20 +254,18 @@ func stepAllocs[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[
 		h.addAll(kit.Scale(300, 100))
 		p, saved := h.phase, h.phase.Clone()
 		all, few := newMover(g, h.items), newMover(g, h.items[:9])
-		var contacts []broadside.Pair
 		var errs [2]error
 		noAllocsOnceWarm(t, "MoveAll and Step", func() {
 			errs[0] = cmp.Or(errs[0], p.MoveAll(all.next()))
-			p.Step()
-			contacts = p.AppendContacts(contacts[:0])
+			mustStep(p)
 		})
 		noAllocsOnceWarm(t, "Move and Step", func() {
 			ids, boxes := few.next()
 			for i, id := range ids {
 				errs[1] = cmp.Or(errs[1], p.Move(id, boxes[i], g.At(1)))
 			}
-			p.Step()
-			p.Step()
+			mustStep(p)
+			mustStep(p)
 		})
 		var own []trees.Contact
 		noAllocsOnceWarm(t, "FollowAll and StepContacts", func() {
@@ -285,6 +283,6 @@ func stepAllocs[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[
 			p.CopyFrom(saved)
 		})
 		require.Zero(t, errs)
-		require.NotEmpty(t, contacts)
+		require.NotEmpty(t, contactPairs(p))
 	}
 }

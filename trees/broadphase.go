@@ -20,8 +20,8 @@ type Body[T broadside.Float, V broadside.Vec[T]] struct {
 // reused, perhaps in the step that frees them, so they stay under the most contacts held at once.
 type Contact struct{ A, B, Slot int32 }
 
-// Broadphase is what a physics step calls: add bodies, move them, and Step reports the contacts that
-// began and ended. It is a [Searcher] over all its bodies, and its zero value is ready to use.
+// Broadphase is what a physics step calls: add bodies, move them, and StepContacts reports the contacts
+// that began and ended. It is a [Searcher] over all its bodies, and its zero value is ready to use.
 //
 // A contact is a pair of bodies whose boxes, as given, overlap, and that Ignore, Group and Static
 // allow. Margins never change contacts. Bodies that did not move keep theirs at next to no cost,

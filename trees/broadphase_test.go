@@ -90,12 +90,12 @@ func TestContactRules(t *testing.T) {
 		for _, bodies := range [][]body{{c.a, c.b}, {c.b, c.a}} {
 			p := must(trees.NewBroadphase2[float32](trees.BVHOptions{Margin: 1}))
 			require.NoError(t, p.AddAll([]int32{9, 4}, bodies))
-			began, _ := p.Step()
+			began, _ := mustStep(p)
 			var want []broadside.Pair
 			if c.touch {
 				want = []broadside.Pair{{A: 4, B: 9}}
 			}
-			kit.Equal(t, want, began, "%s", name)
+			kit.Equal(t, want, pairsOf(began), "%s", name)
 		}
 	}
 }
@@ -110,9 +110,9 @@ func TestContactEvents(t *testing.T) {
 		for _, err := range calls {
 			require.NoError(t, err, after)
 		}
-		began, ended := p.Step()
-		kit.Equal(t, wantBegan, began, "began after %s", after)
-		kit.Equal(t, wantEnded, ended, "ended after %s", after)
+		began, ended := mustStep(p)
+		kit.Equal(t, wantBegan, pairsOf(began), "began after %s", after)
+		kit.Equal(t, wantEnded, pairsOf(ended), "ended after %s", after)
 	}
 	remove := func(id int32) error {
 		if !p.Remove(id) {
@@ -134,11 +134,11 @@ func TestContactEvents(t *testing.T) {
 	step("removing", nil, pair, remove(2))
 
 	require.NoError(t, p.Add(2, body{Box: g.Cube(0, 1<<21), Category: 1}))
-	began, _ := p.Step()
+	began, _ := mustStep(p)
 	require.NoError(t, p.Add(0, here))
 	p.Remove(1)
-	p.AppendContacts(p.AppendPairs(nil))
-	require.Equal(t, pair, began, "events are valid until the next Step")
+	p.AppendPairs(contactPairs(p))
+	require.Equal(t, pair, pairsOf(began), "events are valid until the next step")
 }
 
 func TestBroadphaseRefusals(t *testing.T) {
@@ -207,7 +207,6 @@ func phaseRefusals[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.G
 		"Shrink":       p.Shrink,
 		"Remove":       func() { p.Remove(presentID) },
 		"Shift":        func() { _ = p.Shift(g.At(1)) },
-		"Step":         func() { p.Step() },
 		"CopyFrom":     func() { p.CopyFrom(must(trees.NewBroadphase[T, V](trees.BVHOptions{}))) },
 	} {
 		for verb, visit := range callbackVerbs(p, broadside.InBox(good.Box)) {

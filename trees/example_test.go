@@ -56,7 +56,10 @@ func ExampleBroadphase() {
 		if err := world.Move(ball, broadside.BoxAt2(at, size), velocity); err != nil {
 			log.Fatal(err)
 		}
-		began, ended := world.Step()
+		began, ended, err := world.StepContacts()
+		if err != nil {
+			log.Fatal(err)
+		}
 		for _, p := range ended {
 			fmt.Println("step", step, "ended:", names[p.A], names[p.B])
 		}
@@ -68,12 +71,14 @@ func ExampleBroadphase() {
 		}
 	}
 	// The crate never moved, and has kept its contact.
-	fmt.Println("contacts:", world.AppendContacts(nil))
+	for c := range world.Contacts() {
+		fmt.Println("contact:", names[c.A], names[c.B])
+	}
 	// Output:
 	// step 0 began: floor crate
 	// step 2 began: floor ball
 	// step 3 ended: floor ball
-	// contacts: [{0 1}]
+	// contact: floor crate
 }
 
 // A bullet is past a thin wall by the end of its step. A sweep finds the wall, and when it was hit.

@@ -847,23 +847,6 @@ func (p *Broadphase[T, V]) AppendBinary(b []byte) ([]byte, error) {
 	return r0, r1
 }
 
-// AppendContacts appends, sorted, every contact that a step has reported as begun and not yet as ended.
-func (p *Broadphase[T, V]) AppendContacts(dst []broadside.Pair) []broadside.Pair {
-	var r0 []broadside.Pair
-	var space V
-	switch unsafe.Sizeof(space) {
-	case 2 * 4:
-		r0 = engine.BroadphaseAppendContacts2F32((*engine.Handle)(unsafe.Pointer(p)), dst)
-	case 3 * 4:
-		r0 = engine.BroadphaseAppendContacts3F32((*engine.Handle)(unsafe.Pointer(p)), dst)
-	case 2 * 8:
-		r0 = engine.BroadphaseAppendContacts2F64((*engine.Handle)(unsafe.Pointer(p)), dst)
-	case 3 * 8:
-		r0 = engine.BroadphaseAppendContacts3F64((*engine.Handle)(unsafe.Pointer(p)), dst)
-	}
-	return r0
-}
-
 // AppendContactsOf appends those of Contacts that a body is in. It costs by their number.
 func (p *Broadphase[T, V]) AppendContactsOf(dst []Contact, id int32) []Contact {
 	var r0 engine.Slice
@@ -1275,7 +1258,7 @@ func (s *Broadphase[T, V]) Len() int {
 }
 
 // LimitContacts sets the most contacts that StepContacts allows, and so bounds the memory that a pile
-// of bodies can take. Until it is called, that is 2^24, or 32 a body if that is more. Step has no limit.
+// of bodies can take. Until it is called, that is 2^24, or 32 a body if that is more.
 func (p *Broadphase[T, V]) LimitContacts(n int) error {
 	var r0 error
 	var space V
@@ -1413,7 +1396,7 @@ func (p *Broadphase[T, V]) Rebuild() {
 	}
 }
 
-// Remove removes a body, and reports whether it was there. Its contacts end at the next Step, even
+// Remove removes a body, and reports whether it was there. Its contacts end at the next step, even
 // if the id has been added again by then.
 func (p *Broadphase[T, V]) Remove(id int32) bool {
 	var r0 bool
@@ -1431,7 +1414,7 @@ func (p *Broadphase[T, V]) Remove(id int32) bool {
 	return r0
 }
 
-// Set replaces a body's box and filters. Its contacts follow at the next Step, and those that still
+// Set replaces a body's box and filters. Its contacts follow at the next step, and those that still
 // hold go on unbroken.
 func (p *Broadphase[T, V]) Set(id int32, b Body[T, V]) error {
 	var r0 error
@@ -1450,7 +1433,7 @@ func (p *Broadphase[T, V]) Set(id int32, b Body[T, V]) error {
 }
 
 // Shift adds delta to every box, as [BVH.Shift] does. Rounding may make boxes touch that did not,
-// and the next Step reports those.
+// and the next step reports those.
 func (p *Broadphase[T, V]) Shift(delta V) error {
 	var r0 error
 	var space V
@@ -1500,25 +1483,9 @@ func (p *Broadphase[T, V]) Stats() Stats {
 	return r0
 }
 
-// Step returns the contacts that began and ended since the last step. Both are sorted, with A < B,
-// and valid until the next step. A pair is in both if one of its bodies was removed and added
-// again, so handle ended first.
-func (p *Broadphase[T, V]) Step() (began []broadside.Pair, ended []broadside.Pair) {
-	var space V
-	switch unsafe.Sizeof(space) {
-	case 2 * 4:
-		began, ended = engine.BroadphaseStep2F32((*engine.Handle)(unsafe.Pointer(p)))
-	case 3 * 4:
-		began, ended = engine.BroadphaseStep3F32((*engine.Handle)(unsafe.Pointer(p)))
-	case 2 * 8:
-		began, ended = engine.BroadphaseStep2F64((*engine.Handle)(unsafe.Pointer(p)))
-	case 3 * 8:
-		began, ended = engine.BroadphaseStep3F64((*engine.Handle)(unsafe.Pointer(p)))
-	}
-	return began, ended
-}
-
-// StepContacts is Step with slots. A slot that ended frees may be in began too, so handle ended first.
+// StepContacts returns the contacts that began and ended since the last step. Both are sorted, with
+// A < B, and valid until the next step. Handle ended first: a slot that it frees may be in began too,
+// and so is a pair if one of its bodies was removed and added again.
 //
 // If there would be more contacts than [Broadphase.LimitContacts] allows, it returns
 // [broadside.ErrLimit], names a body in the pile, and leaves the contacts as they were. The edits

@@ -20,7 +20,20 @@ func pairsOf(contacts []trees.Contact) (pairs []broadside.Pair) {
 	return pairs
 }
 
-// checkStep steps in either way, and compares the events, contacts and slots.
+// mustStep steps, and allocates nothing of its own.
+func mustStep[T broadside.Float, V broadside.Vec[T]](p *trees.Broadphase[T, V]) (began, ended []trees.Contact) {
+	began, ended, err := p.StepContacts()
+	if err != nil {
+		panic(err)
+	}
+	return began, ended
+}
+
+func contactPairs[T broadside.Float, V broadside.Vec[T]](p *trees.Broadphase[T, V]) []broadside.Pair {
+	return pairsOf(slices.Collect(p.Contacts()))
+}
+
+// checkStep steps, and compares the events, contacts and slots.
 func (h *history[T, V]) checkStep() {
 	now := slices.DeleteFunc(oracle.Pairs(h.items), h.filteredOut)
 	if len(now) > 0 && h.g.OneIn(6) {
@@ -35,20 +48,11 @@ func (h *history[T, V]) checkStep() {
 		})
 	}
 	wantBegan, wantEnded := changed(now, h.contacts), changed(h.contacts, now)
-	var began []trees.Contact
-	if h.g.OneIn(3) {
-		beganPairs, endedPairs := h.phase.Step()
-		kit.Equal(h.t, wantBegan, beganPairs, "began")
-		kit.Equal(h.t, wantEnded, endedPairs, "ended")
-	} else {
-		require.NoError(h.t, h.phase.LimitContacts(len(now)))
-		var ended []trees.Contact
-		var err error
-		began, ended, err = h.phase.StepContacts()
-		require.NoError(h.t, err)
-		kit.Equal(h.t, wantBegan, pairsOf(began), "began")
-		kit.Equal(h.t, h.withSlots(wantEnded), ended, "ended")
-	}
+	require.NoError(h.t, h.phase.LimitContacts(len(now)))
+	began, ended, err := h.phase.StepContacts()
+	require.NoError(h.t, err)
+	kit.Equal(h.t, wantBegan, pairsOf(began), "began")
+	kit.Equal(h.t, h.withSlots(wantEnded), ended, "ended")
 	h.contacts = now
 	h.most = max(h.most, len(now))
 	clear(h.removed)
@@ -97,8 +101,6 @@ func (h *history[T, V]) withSlots(pairs []broadside.Pair) (contacts []trees.Cont
 
 // checkContacts compares all that tells of the last step.
 func (h *history[T, V]) checkContacts() {
-	pairs := kit.Appended(h.t, h.g.Spare(len(h.contacts)), broadside.Pair{A: -7}, h.phase.AppendContacts)
-	kit.Equal(h.t, h.contacts, pairs, "AppendContacts")
 	want := h.withSlots(h.contacts)
 	kit.Equal(h.t, want, slices.Collect(h.phase.Contacts()), "Contacts")
 	kit.Equal(h.t, want[:min(len(want), 3)], take(h.phase.Contacts(), 3), "the first of Contacts")

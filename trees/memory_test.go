@@ -85,7 +85,7 @@ func TestWarmCallsOutlastCollections(t *testing.T) {
 		"nested":        func() { tree.Each(overAll, nested) },
 		"Step": func() {
 			err = phase.MoveAll(all, boxes)
-			phase.Step()
+			mustStep(phase)
 		},
 	} {
 		// The first tries warm it, and the runtime may allocate during any one.

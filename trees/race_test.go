@@ -83,7 +83,7 @@ func playRaces(t *testing.T) {
 	}
 	playVerbs(true, "Broadphase", p, map[string]func(){
 		"Update": func() { _ = p.Move(0, items[0].Box, vec2{}) },
-		"Step":   func() { p.Step() },
+		"Step":   func() { mustStep(p) },
 	})
 	fmt.Fprintln(os.Stderr, "\nplayed on", kernels.Active())
 }

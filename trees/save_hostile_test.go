@@ -37,7 +37,7 @@ func samples[T broadside.Float, V broadside.Vec[T]](tb testing.TB) (all []savabl
 		p.Remove(id)
 		require.NoError(tb, p.Add(id, trees.Body[T, V]{Box: box, Category: 1, Group: id % 3, Static: id%4 == 0}))
 		if i == 95 {
-			p.Step()
+			mustStep(p)
 			p.Remove(30)
 		}
 	}
@@ -151,9 +151,10 @@ func strainPhase[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen
 			h.filters[id] = b
 			h.put(broadside.Item[T, V]{ID: id, Box: b.Box, Category: b.Category})
 		}
-		p.Step()
+		require.NoError(t, p.LimitContacts(math.MaxInt))
+		mustStep(p)
 		want := slices.DeleteFunc(oracle.Pairs(h.items), h.filteredOut)
-		kit.Equal(t, want, p.AppendContacts(nil), "the contacts in round %d", round)
+		kit.Equal(t, want, contactPairs(p), "the contacts in round %d", round)
 		if len(h.items) > 0 {
 			require.NoError(t, p.MoveAll(h.motion(func(broadside.Box[T, V]) broadside.Box[T, V] { return g.Box() })))
 			require.True(t, p.Remove(h.pick().ID))
@@ -236,7 +237,7 @@ func TestFirstStepMendsFalseContacts(t *testing.T) {
 	for id := range int32(4) {
 		require.NoError(t, p.Add(id, trees.Body2[float32]{Box: broadside.BoxAt2([2]float32{float32(id / 2 * 9), 0}, [2]float32{1, 1}), Category: 1}))
 	}
-	p.Step()
+	mustStep(&p)
 	data := must(p.MarshalBinary())
 	last := data[contentsEnd(data)-4-12:] // before the count of filters
 	little.PutUint32(last, 1)
@@ -247,9 +248,10 @@ func TestFirstStepMendsFalseContacts(t *testing.T) {
 	_, _, err := p.StepContacts()
 	require.ErrorIs(t, err, broadside.ErrLimit)
 
-	began, ended := p.Clone().Step()
-	require.Equal(t, []broadside.Pair{{A: 2, B: 3}}, began)
-	require.Equal(t, []broadside.Pair{{A: 1, B: 2}}, ended)
+	require.NoError(t, p.LimitContacts(2))
+	began, ended := mustStep(p.Clone())
+	require.Equal(t, []broadside.Pair{{A: 2, B: 3}}, pairsOf(began))
+	require.Equal(t, []broadside.Pair{{A: 1, B: 2}}, pairsOf(ended))
 }
 
 // No edit makes a tree this deep. Each block has a leaf of one item, and the next block.

@@ -53,7 +53,7 @@ func (s *stage) add(bodies ...body) (ids []int32) {
 }
 
 func (s *stage) step() engine.StepWork {
-	s.phase.Step()
+	mustStep(s.phase)
 	return trees.StepWork(s.phase)
 }
 
@@ -98,7 +98,7 @@ func TestHeapsThatCannotTouchCostLittle(t *testing.T) {
 				plain := spread.jitter(spread.scatter(n, usualReach(n), body{Category: 1}), 1)
 				heap.add(body{Box: heap.g.Cube(500, 501), Category: 1})
 				requireWithin(t, 1, plain.Visits, heap.jitter(heap.scatter(n, 0.4, filters...), 2).Visits)
-				require.Empty(t, heap.phase.AppendContacts(nil))
+				require.Empty(t, contactPairs(heap.phase))
 				requireWithin(t, 2, int64(spread.phase.Stats().Bytes), int64(heap.phase.Stats().Bytes))
 			})
 		})
@@ -185,7 +185,7 @@ func TestScatteredMoversCostAQueryEach(t *testing.T) {
 		requireWithin(t, 2, int64(len(movers)), s.jitter(movers, 1).Visits)
 		require.Equal(t, workers > 1, par.Started() > before)
 		require.NoError(t, s.phase.Validate())
-		contacts[i] = s.phase.AppendContacts(nil)
+		contacts[i] = contactPairs(s.phase)
 	}
 	require.Equal(t, contacts[0], contacts[1])
 }
@@ -200,7 +200,7 @@ func TestScatteredMoversDoNotAllocate(t *testing.T) {
 	kit.NoAllocs(t, "MoveAll and Step", func() {
 		for from := 0; from < turns*movers && err == nil; from += movers {
 			err = s.phase.MoveAll(ids[from:from+movers], s.homes[from:from+movers])
-			s.phase.Step()
+			mustStep(s.phase)
 		}
 	})
 	require.NoError(t, err)

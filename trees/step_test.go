@@ -112,7 +112,7 @@ func TestLimitNamesThePile(t *testing.T) {
 			boxes = append(boxes, item.Box)
 		}
 		require.NoError(t, p.AddAll(ids, bodies))
-		p.Step()
+		mustStep(p)
 		before := slices.Collect(p.Contacts())
 		require.NoError(t, p.LimitContacts(len(before)+5000))
 		for i := calm; i < len(boxes); i++ {
@@ -128,8 +128,9 @@ func TestLimitNamesThePile(t *testing.T) {
 		kit.Equal(t, before, slices.Collect(p.Contacts()), "contacts")
 		texts = append(texts, err.Error())
 
-		began, _ := p.Step()
-		require.Len(t, began, pile*(pile-1)/2, "the edits wait, and Step has no limit")
+		require.NoError(t, p.LimitContacts(len(before)+pile*pile))
+		began, _ := mustStep(p)
+		require.Len(t, began, pile*(pile-1)/2, "the edits wait")
 	}
 	require.Equal(t, texts[0], texts[1])
 }
@@ -216,7 +217,7 @@ func replay[V broadside.Vec[float32]](t *testing.T, trace *scene.Trace, workers,
 	kept := slices.DeleteFunc(bySlot, func(p broadside.Pair) bool { return p.B == 0 })
 	slices.SortFunc(kept, oracle.ComparePairs)
 	require.Len(t, kept, want)
-	kit.Equal(t, kept, p.AppendContacts(nil), "contacts")
+	kit.Equal(t, kept, contactPairs(p), "contacts")
 	require.NoError(t, p.Validate())
 }
 

@@ -110,9 +110,9 @@ func bulkWork[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T,
 		shared("MoveAll", func() { require.NoError(t, p.MoveAll(ids, boxes)) })
 		shared("AppendPairs", func() { g.Log.AddPairs(tree.AppendPairs(nil)) })
 		shared("Step", func() {
-			began, ended := p.Step()
-			g.Log.AddPairs(began)
-			g.Log.AddPairs(ended)
+			began, ended := mustStep(p)
+			g.Log.AddPairs(pairsOf(began))
+			g.Log.AddPairs(pairsOf(ended))
 		})
 	}
 	flawed := append(make([]broadside.Box[T, V], n-1), g.Cube(1, 0))
@@ -136,7 +136,7 @@ func bulkWork[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T,
 		}
 		require.Greater(t, len(contacts), n/2, "too few for workers to filter them")
 		kit.Equal(t, pairs, sortedPairs(tree.AppendPairs(nil)), "pairs")
-		kit.Equal(t, contacts, p.AppendContacts(nil), "contacts")
+		kit.Equal(t, contacts, contactPairs(p), "contacts")
 	}
 
 	qs := make([]broadside.Query[T, V], kit.Scale(n/2, n/8))

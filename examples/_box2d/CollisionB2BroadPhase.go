@@ -118,7 +118,8 @@ func (bp *B2BroadPhase) UpdatePairs(report B2BroadPhaseAddPairCallback) {
 		return
 	}
 	bp.flush()
-	bp.tree.Step()
+	_, _, err := bp.tree.StepContacts()
+	mustEdit(err)
 	bp.pairs = bp.pairs[:0]
 	for _, id := range bp.moved {
 		bp.contacts = bp.tree.AppendContactsOf(bp.contacts[:0], id)
@@ -172,7 +173,8 @@ func isStaticProxy(data any) bool {
 	return ok && proxy.Fixture.M_body.M_type != B2BodyType.B2_dynamicBody
 }
 
-// mustEdit panics on a box that Broadside refuses, such as one with a NaN. The engine has no way to take an error.
+// mustEdit panics on what Broadside refuses, such as a box with a NaN or a pile of over 2^24 contacts.
+// The engine has no way to take an error.
 func mustEdit(err error) {
 	if err != nil {
 		panic(err)

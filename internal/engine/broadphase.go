@@ -129,7 +129,7 @@ func (p *Broadphase[T, V]) Bodies(yield func(int32, Body[T, V]) bool) {
 	p.eachItem(func(item broadside.Item[T, V]) bool { return yield(item.ID, p.bodyOf(&item)) })
 }
 
-// Set replaces a body's box and filters. Its contacts follow at the next Step, and those that still
+// Set replaces a body's box and filters. Its contacts follow at the next step, and those that still
 // hold go on unbroken.
 func (p *Broadphase[T, V]) Set(id int32, b Body[T, V]) error {
 	t := p.bodies
@@ -172,7 +172,7 @@ func (p *Broadphase[T, V]) MoveAll(ids []int32, boxes []broadside.Box[T, V]) err
 	return nil
 }
 
-// Remove removes a body, and reports whether it was there. Its contacts end at the next Step, even
+// Remove removes a body, and reports whether it was there. Its contacts end at the next step, even
 // if the id has been added again by then.
 func (p *Broadphase[T, V]) Remove(id int32) bool {
 	if !p.bodies.Remove(id) {
@@ -189,7 +189,7 @@ func (p *Broadphase[T, V]) removed(id int32) {
 }
 
 // Shift adds delta to every box, as [BVH.Shift] does. Rounding may make boxes touch that did not,
-// and the next Step reports those.
+// and the next step reports those.
 func (p *Broadphase[T, V]) Shift(delta V) error {
 	if err := p.bodies.Shift(delta); err != nil {
 		return err

@@ -95,7 +95,7 @@ func (p *Broadphase[T, V]) Bounds() (broadside.Box[T, V], bool) { return p.bound
 func (p *Broadphase[T, V]) Stats() Stats {
 	stats := p.bodies.Stats()
 	stats.Bytes += p.filters.rules.Bytes() + p.contacts.Bytes() + p.follower.bytes() + reuse.Bytes(p.queries)
-	stats.Bytes += reuse.Bytes(p.events.pairs) + reuse.Bytes(p.events.contacts) + reuse.Bytes(p.leaves) + reuse.Bytes(p.transfers)
+	stats.Bytes += reuse.Bytes(p.events.contacts) + reuse.Bytes(p.leaves) + reuse.Bytes(p.transfers)
 	return stats
 }
 

@@ -1931,46 +1931,6 @@ func BroadphaseAppendBinary3F64(p *Handle, b []byte) ([]byte, error) {
 }
 
 //go:noinline
-func BroadphaseAppendContacts2F32(p *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*Broadphase[float32, [2]float32])(p.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [2]float32](p)
-	}
-	r0 := engine.AppendContacts(dst)
-	return r0
-}
-
-//go:noinline
-func BroadphaseAppendContacts3F32(p *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*Broadphase[float32, [3]float32])(p.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [3]float32](p)
-	}
-	r0 := engine.AppendContacts(dst)
-	return r0
-}
-
-//go:noinline
-func BroadphaseAppendContacts2F64(p *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*Broadphase[float64, [2]float64])(p.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [2]float64](p)
-	}
-	r0 := engine.AppendContacts(dst)
-	return r0
-}
-
-//go:noinline
-func BroadphaseAppendContacts3F64(p *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*Broadphase[float64, [3]float64])(p.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [3]float64](p)
-	}
-	r0 := engine.AppendContacts(dst)
-	return r0
-}
-
-//go:noinline
 func BroadphaseAppendContactsOf2F32(p *Handle, dst unsafe.Pointer, id int32) Slice {
 	engine := (*Broadphase[float32, [2]float32])(p.load())
 	if engine == nil {
@@ -3412,46 +3372,6 @@ func BroadphaseStats3F64(p *Handle, r0At unsafe.Pointer) {
 	}
 	r0 := engine.Stats()
 	*(*Stats)(r0At) = r0
-}
-
-//go:noinline
-func BroadphaseStep2F32(p *Handle) ([]broadside.Pair, []broadside.Pair) {
-	engine := (*Broadphase[float32, [2]float32])(p.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [2]float32](p)
-	}
-	r0, r1 := engine.Step()
-	return r0, r1
-}
-
-//go:noinline
-func BroadphaseStep3F32(p *Handle) ([]broadside.Pair, []broadside.Pair) {
-	engine := (*Broadphase[float32, [3]float32])(p.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [3]float32](p)
-	}
-	r0, r1 := engine.Step()
-	return r0, r1
-}
-
-//go:noinline
-func BroadphaseStep2F64(p *Handle) ([]broadside.Pair, []broadside.Pair) {
-	engine := (*Broadphase[float64, [2]float64])(p.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [2]float64](p)
-	}
-	r0, r1 := engine.Step()
-	return r0, r1
-}
-
-//go:noinline
-func BroadphaseStep3F64(p *Handle) ([]broadside.Pair, []broadside.Pair) {
-	engine := (*Broadphase[float64, [3]float64])(p.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [3]float64](p)
-	}
-	r0, r1 := engine.Step()
-	return r0, r1
 }
 
 //go:noinline

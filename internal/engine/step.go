@@ -21,31 +21,13 @@ const (
 
 // events is the memory of what a step returns.
 type events struct {
-	pairs    []broadside.Pair
 	contacts []Contact
 	meter    reuse.Meter
 }
 
-// Step returns the contacts that began and ended since the last step. Both are sorted, with A < B,
-// and valid until the next step. A pair is in both if one of its bodies was removed and added
-// again, so handle ended first.
-func (p *Broadphase[T, V]) Step() (began, ended []broadside.Pair) {
-	_ = p.step(math.MaxInt64) // which fails only on a limit
-	first, second := p.contacts.Began.Keys, p.contacts.Ended.Keys
-	pairs := reuse.Resize(p.events.pairs, len(first)+len(second))
-	p.events.pairs = pairs
-	return fillPairs(pairs, first), fillPairs(pairs[len(first):], second)
-}
-
-func fillPairs(dst []broadside.Pair, keys []contacts.Key) []broadside.Pair {
-	dst = dst[:len(keys):len(keys)]
-	for i, k := range keys {
-		dst[i] = k.Pair()
-	}
-	return dst
-}
-
-// StepContacts is Step with slots. A slot that ended frees may be in began too, so handle ended first.
+// StepContacts returns the contacts that began and ended since the last step. Both are sorted, with
+// A < B, and valid until the next step. Handle ended first: a slot that it frees may be in began too,
+// and so is a pair if one of its bodies was removed and added again.
 //
 // If there would be more contacts than [Broadphase.LimitContacts] allows, it returns
 // [broadside.ErrLimit], names a body in the pile, and leaves the contacts as they were. The edits
@@ -78,7 +60,7 @@ func contactOf(k contacts.Key, slot int32) Contact {
 }
 
 // LimitContacts sets the most contacts that StepContacts allows, and so bounds the memory that a pile
-// of bodies can take. Until it is called, that is 2^24, or 32 a body if that is more. Step has no limit.
+// of bodies can take. Until it is called, that is 2^24, or 32 a body if that is more.
 func (p *Broadphase[T, V]) LimitContacts(n int) error {
 	p.bodies.edit()
 	if err := checkCount("the limit on contacts", n, math.MaxInt); err != nil {
@@ -109,12 +91,6 @@ func (p *Broadphase[T, V]) step(limit int64) error {
 		p.dropBuffers()
 	}
 	return nil
-}
-
-// AppendContacts appends, sorted, every contact that a step has reported as begun and not yet as ended.
-func (p *Broadphase[T, V]) AppendContacts(dst []broadside.Pair) []broadside.Pair {
-	p.guard.read()
-	return p.contacts.Append(dst)
 }
 
 // Contacts yields the contacts as of the last step, sorted, with their slots.

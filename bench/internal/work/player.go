@@ -54,7 +54,7 @@ func Play[T broadside.Float, V broadside.Vec[T]](p Player[T, V], c Change[T, V])
 	return lap, found, err
 }
 
-// phasePlayer ends a frame with Step.
+// phasePlayer ends a frame with StepContacts.
 type phasePlayer[T broadside.Float, V broadside.Vec[T]] struct {
 	phase  *trees.Broadphase[T, V]
 	static int32
@@ -75,8 +75,13 @@ func newPhasePlayer[T broadside.Float, V broadside.Vec[T]](c Config, s Script[T,
 	if err := phase.AddAll(ids, bodies); err != nil {
 		return nil, err
 	}
-	phase.Step()
-	return p, nil
+	return p, Step(phase)
+}
+
+// Step steps a broad phase, and drops the events.
+func Step[T broadside.Float, V broadside.Vec[T]](p *trees.Broadphase[T, V]) error {
+	_, _, err := p.StepContacts()
+	return err
 }
 
 func (p *phasePlayer[T, V]) body(item broadside.Item[T, V]) trees.Body[T, V] {
@@ -99,8 +104,8 @@ func (p *phasePlayer[T, V]) Edit(c Change[T, V]) error {
 }
 
 func (p *phasePlayer[T, V]) Find(Change[T, V]) (int, error) {
-	began, ended := p.phase.Step()
-	return len(began) + len(ended), nil
+	began, ended, err := p.phase.StepContacts()
+	return len(began) + len(ended), err
 }
 
 func (p *phasePlayer[T, V]) Searcher() trees.Searcher[T, V] { return p.phase }

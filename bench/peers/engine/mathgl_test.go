@@ -45,8 +45,9 @@ func TestMgl64VectorsPassStraightInAndOut(t *testing.T) {
 		require.NoError(t, broad.Add(int32(id), trees.Body2[float64]{Box: broadside.BoxAt2(at, size), Category: 1}))
 	}
 	require.NoError(t, broad.Move(1, broadside.BoxAt2(mgl64.Vec2{5, 0}.Add(delta), size), delta))
-	began, _ := broad.Step()
-	require.Equal(t, []broadside.Pair{{A: 0, B: 1}}, began)
+	began, _, err := broad.StepContacts()
+	require.NoError(t, err)
+	require.Equal(t, []trees.Contact{{A: 0, B: 1}}, began)
 
 	ray := broadside.Ray2[float64]{Origin: mgl64.Vec2{10, 0.5}, Dir: delta, TMax: 10}
 	hit, found := broad.First(broadside.OnRay(ray), nil)

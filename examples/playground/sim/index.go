@@ -20,7 +20,7 @@ type searcher interface {
 type index struct {
 	searcher
 	update         func(ids []int32, boxes []box) error
-	appendContacts func(dst []broadside.Pair) []broadside.Pair
+	appendContacts func(dst []broadside.Pair) ([]broadside.Pair, error)
 }
 
 func newIndex(name string, bodies []box) (index, error) {
@@ -48,7 +48,8 @@ func newIndex(name string, bodies []box) (index, error) {
 	for id, b := range bodies {
 		items[id] = broadside.Item2[float32]{ID: int32(id), Box: b, Category: broadside.All}
 	}
-	return index{plain, plain.UpdateAll, plain.AppendPairs}, plain.Load(items)
+	pairs := func(dst []broadside.Pair) ([]broadside.Pair, error) { return plain.AppendPairs(dst), nil }
+	return index{plain, plain.UpdateAll, pairs}, plain.Load(items)
 }
 
 func newBroadphase(boxes []box) (index, error) {
@@ -59,9 +60,12 @@ func newBroadphase(boxes []box) (index, error) {
 		ids[id] = int32(id)
 		bodies[id] = trees.Body2[float32]{Box: b, Category: broadside.All}
 	}
-	step := func(dst []broadside.Pair) []broadside.Pair {
-		broad.Step()
-		return broad.AppendContacts(dst)
+	step := func(dst []broadside.Pair) ([]broadside.Pair, error) {
+		_, _, err := broad.StepContacts()
+		for c := range broad.Contacts() {
+			dst = append(dst, broadside.Pair{A: c.A, B: c.B})
+		}
+		return dst, err
 	}
 	return index{broad, broad.MoveAll, step}, broad.AddAll(ids, bodies)
 }

@@ -66,7 +66,10 @@ func (w *World) Advance(s Settings) (*Frame, error) {
 	if err := w.index.update(w.ids, w.frame.Bodies); err != nil {
 		return nil, err
 	}
-	w.pairs = w.index.appendContacts(w.pairs[:0])
+	var err error
+	if w.pairs, err = w.index.appendContacts(w.pairs[:0]); err != nil {
+		return nil, err
+	}
 	if err := w.ask(); err != nil {
 		return nil, err
 	}

@@ -113,7 +113,8 @@ func (w *world[T, V]) midStep() *trees.Broadphase[T, V] {
 		check(p.Add(id, body()))
 	}
 	for round := range int32(2) {
-		p.Step()
+		_, _, err := p.StepContacts()
+		check(err)
 		for id := 20 * round; id < 20*round+9; id += 3 {
 			check(p.Set(id, body()))
 			p.Remove(id + 1)
