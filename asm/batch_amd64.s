@@ -597,7 +597,7 @@ next:
 
 	// Find this entry's query.
 	MOVL 8512(BX)(SI*4), R10             // partner of Entries[Head]
-	SHLQ $0x06, R10
+	IMUL3Q $+80, R10, R10
 	ADDQ DX, R10
 
 	// Load the query.
@@ -981,13 +981,13 @@ next:
 
 	// Find this entry's query.
 	MOVL 8512(BX)(SI*4), R10             // partner of Entries[Head]
-	SHLQ $0x06, R10
+	IMUL3Q $+80, R10, R10
 	ADDQ DX, R10
 
 	// Load the query.
 	VBROADCASTSS 16(R10), Y0             // Params.A[0]
 	VBROADCASTSS 20(R10), Y1             // Params.A[1]
-	VBROADCASTSS 44(R10), Y2             // Params.Range[1]
+	VBROADCASTSS 52(R10), Y2             // Params.Range[1]
 	VBROADCASTSS (R10), Y3               // Params.Mask
 	MOVL (BX)(SI*4), R11                 // Entries[Head]
 	MOVQ R11, R12
@@ -1391,7 +1391,7 @@ next:
 
 	// Find this entry's query.
 	MOVL 8512(BX)(SI*4), R10             // partner of Entries[Head]
-	SHLQ $0x06, R10
+	IMUL3Q $+80, R10, R10
 	ADDQ DX, R10
 
 	// Load the query.
@@ -1401,8 +1401,8 @@ next:
 	VBROADCASTSS 20(R10), Y3             // Params.A[1]
 	VBROADCASTSS 24(R10), Y4             // Params.B[0]
 	VBROADCASTSS 28(R10), Y5             // Params.B[1]
-	VBROADCASTSS 40(R10), Y6             // Params.Range[0]
-	VBROADCASTSS 44(R10), Y7             // Params.Range[1]
+	VBROADCASTSS 48(R10), Y6             // Params.Range[0]
+	VBROADCASTSS 52(R10), Y7             // Params.Range[1]
 	VBROADCASTSS (R10), Y8               // Params.Mask
 	MOVL (BX)(SI*4), R11                 // Entries[Head]
 	MOVQ R11, R12
@@ -1685,7 +1685,7 @@ next:
 
 	// Find this entry's query.
 	MOVL 8512(BX)(SI*4), R10             // partner of Entries[Head]
-	SHLQ $0x06, R10
+	IMUL3Q $+80, R10, R10
 	ADDQ DX, R10
 
 	// Load the query.
@@ -1707,8 +1707,8 @@ next:
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
-	MOVQ 56(R10), R11                    // Params.Planes
-	MOVBLZX 48(R10), R10                 // Params.PlaneCount
+	MOVQ 72(R10), R11                    // Params.Planes
+	MOVBLZX 64(R10), R10                 // Params.PlaneCount
 	CMPQ R10, $+0
 	JEQ planesDone2
 
@@ -1790,8 +1790,8 @@ classify:
 	// Find the children that match.
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
-	MOVQ 56(R10), R11                    // Params.Planes
-	MOVBLZX 48(R10), R13                 // Params.PlaneCount
+	MOVQ 72(R10), R11                    // Params.Planes
+	MOVBLZX 64(R10), R13                 // Params.PlaneCount
 	CMPQ R13, $+0
 	JEQ planesDone4
 
@@ -1829,8 +1829,8 @@ planesDone4:
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y2, Y2, Y2
-	MOVQ 56(R10), R11                    // Params.Planes
-	MOVBLZX 48(R10), R13                 // Params.PlaneCount
+	MOVQ 72(R10), R11                    // Params.Planes
+	MOVBLZX 64(R10), R13                 // Params.PlaneCount
 	CMPQ R13, $+0
 	JEQ planesDone6
 
@@ -1940,8 +1940,8 @@ open:
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
-	MOVQ 56(R10), R13                    // Params.Planes
-	MOVBLZX 48(R10), R14                 // Params.PlaneCount
+	MOVQ 72(R10), R13                    // Params.Planes
+	MOVBLZX 64(R10), R14                 // Params.PlaneCount
 	CMPQ R14, $+0
 	JEQ planesDone8
 
@@ -2162,7 +2162,7 @@ next:
 
 	// Find this entry's query.
 	MOVL 8512(BX)(SI*4), R10             // partner of Entries[Head]
-	IMUL3Q $+80, R10, R10
+	IMUL3Q $+96, R10, R10
 	ADDQ DX, R10
 
 	// Load the query.
@@ -2565,14 +2565,14 @@ next:
 
 	// Find this entry's query.
 	MOVL 8512(BX)(SI*4), R10             // partner of Entries[Head]
-	IMUL3Q $+80, R10, R10
+	IMUL3Q $+96, R10, R10
 	ADDQ DX, R10
 
 	// Load the query.
 	VBROADCASTSS 16(R10), Y0             // Params.A[0]
 	VBROADCASTSS 20(R10), Y1             // Params.A[1]
 	VBROADCASTSS 24(R10), Y2             // Params.A[2]
-	VBROADCASTSS 56(R10), Y3             // Params.Range[1]
+	VBROADCASTSS 68(R10), Y3             // Params.Range[1]
 	VBROADCASTSS (R10), Y4               // Params.Mask
 	MOVL (BX)(SI*4), R11                 // Entries[Head]
 	MOVQ R11, R12
@@ -3005,7 +3005,7 @@ next:
 
 	// Find this entry's query.
 	MOVL 8512(BX)(SI*4), R10             // partner of Entries[Head]
-	IMUL3Q $+80, R10, R10
+	IMUL3Q $+96, R10, R10
 	ADDQ DX, R10
 
 	// Load the query.
@@ -3032,7 +3032,7 @@ next:
 	ADDQ $+1, SI
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSS 52(R10), Y9             // Params.Range[0]
+	VBROADCASTSS 64(R10), Y9             // Params.Range[0]
 	MOVBLZX 10(R10), R11                 // Params.Near[0]
 	VMOVUPS (R12)(R11*4), Y10            // Block.rows[Near]
 	VSUBPS Y3, Y10, Y3
@@ -3050,7 +3050,7 @@ next:
 	VMAXPS Y3, Y4, Y3
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSS 56(R10), Y4             // Params.Range[1]
+	VBROADCASTSS 68(R10), Y4             // Params.Range[1]
 	MOVBLZX 13(R10), R11                 // Params.Far[0]
 	VMOVUPS (R12)(R11*4), Y5             // Block.rows[Far]
 	VSUBPS Y6, Y5, Y5
@@ -3106,7 +3106,7 @@ open:
 	ADDQ $+1, SI
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSS 52(R10), Y9             // Params.Range[0]
+	VBROADCASTSS 64(R10), Y9             // Params.Range[0]
 	MOVBLZX 10(R10), R13                 // Params.Near[0]
 	VMOVUPS (R12)(R13*4), Y10            // Block.rows[Near]
 	VSUBPS Y3, Y10, Y3
@@ -3124,7 +3124,7 @@ open:
 	VMAXPS Y3, Y4, Y3
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSS 56(R10), Y4             // Params.Range[1]
+	VBROADCASTSS 68(R10), Y4             // Params.Range[1]
 	MOVBLZX 13(R10), R13                 // Params.Far[0]
 	VMOVUPS (R12)(R13*4), Y5             // Block.rows[Far]
 	VSUBPS Y6, Y5, Y5
@@ -3183,7 +3183,7 @@ plain:
 notPlain:
 	TESTQ $+8, 56(AX)                    // Walk.Mode
 	JEQ noDistances
-	VBROADCASTSS 56(R10), Y0             // Params.Range[1]
+	VBROADCASTSS 68(R10), Y0             // Params.Range[1]
 	VMINPS Y0, Y3, Y0
 
 	// Mode Distances: output each item with its distance.
@@ -3329,7 +3329,7 @@ next:
 
 	// Find this entry's query.
 	MOVL 8512(BX)(SI*4), R10             // partner of Entries[Head]
-	IMUL3Q $+80, R10, R10
+	IMUL3Q $+96, R10, R10
 	ADDQ DX, R10
 
 	// Load the query.
@@ -3351,8 +3351,8 @@ next:
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
-	MOVQ 72(R10), R11                    // Params.Planes
-	MOVBLZX 64(R10), R10                 // Params.PlaneCount
+	MOVQ 88(R10), R11                    // Params.Planes
+	MOVBLZX 80(R10), R10                 // Params.PlaneCount
 	CMPQ R10, $+0
 	JEQ planesDone2
 
@@ -3441,8 +3441,8 @@ classify:
 	// Find the children that match.
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
-	MOVQ 72(R10), R11                    // Params.Planes
-	MOVBLZX 64(R10), R13                 // Params.PlaneCount
+	MOVQ 88(R10), R11                    // Params.Planes
+	MOVBLZX 80(R10), R13                 // Params.PlaneCount
 	CMPQ R13, $+0
 	JEQ planesDone4
 
@@ -3487,8 +3487,8 @@ planesDone4:
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y2, Y2, Y2
-	MOVQ 72(R10), R11                    // Params.Planes
-	MOVBLZX 64(R10), R13                 // Params.PlaneCount
+	MOVQ 88(R10), R11                    // Params.Planes
+	MOVBLZX 80(R10), R13                 // Params.PlaneCount
 	CMPQ R13, $+0
 	JEQ planesDone6
 
@@ -3605,8 +3605,8 @@ open:
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
-	MOVQ 72(R10), R13                    // Params.Planes
-	MOVBLZX 64(R10), R14                 // Params.PlaneCount
+	MOVQ 88(R10), R13                    // Params.Planes
+	MOVBLZX 80(R10), R14                 // Params.PlaneCount
 	CMPQ R14, $+0
 	JEQ planesDone8
 
@@ -3835,7 +3835,7 @@ next:
 
 	// Find this entry's query.
 	MOVL 8512(BX)(SI*4), R10             // partner of Entries[Head]
-	IMUL3Q $+96, R10, R10
+	SHLQ $0x07, R10
 	ADDQ DX, R10
 
 	// Load the query.
@@ -4276,13 +4276,13 @@ next:
 
 	// Find this entry's query.
 	MOVL 8512(BX)(SI*4), R10             // partner of Entries[Head]
-	IMUL3Q $+96, R10, R10
+	SHLQ $0x07, R10
 	ADDQ DX, R10
 
 	// Load the query.
 	VBROADCASTSD 16(R10), Y0             // Params.A[0]
 	VBROADCASTSD 24(R10), Y1             // Params.A[1]
-	VBROADCASTSD 72(R10), Y2             // Params.Range[1]
+	VBROADCASTSD 88(R10), Y2             // Params.Range[1]
 	VBROADCASTSS (R10), Y3               // Params.Mask
 	MOVL (BX)(SI*4), R11                 // Entries[Head]
 	MOVQ R11, R12
@@ -4770,7 +4770,7 @@ next:
 
 	// Find this entry's query.
 	MOVL 8512(BX)(SI*4), R10             // partner of Entries[Head]
-	IMUL3Q $+96, R10, R10
+	SHLQ $0x07, R10
 	ADDQ DX, R10
 
 	// Load the query.
@@ -4780,8 +4780,8 @@ next:
 	VBROADCASTSD 24(R10), Y3             // Params.A[1]
 	VBROADCASTSD 32(R10), Y4             // Params.B[0]
 	VBROADCASTSD 40(R10), Y5             // Params.B[1]
-	VBROADCASTSD 64(R10), Y6             // Params.Range[0]
-	VBROADCASTSD 72(R10), Y7             // Params.Range[1]
+	VBROADCASTSD 80(R10), Y6             // Params.Range[0]
+	VBROADCASTSD 88(R10), Y7             // Params.Range[1]
 	VBROADCASTSS (R10), Y8               // Params.Mask
 	MOVL (BX)(SI*4), R11                 // Entries[Head]
 	MOVQ R11, R12
@@ -5129,7 +5129,7 @@ next:
 
 	// Find this entry's query.
 	MOVL 8512(BX)(SI*4), R10             // partner of Entries[Head]
-	IMUL3Q $+96, R10, R10
+	SHLQ $0x07, R10
 	ADDQ DX, R10
 
 	// Load the query.
@@ -5152,8 +5152,8 @@ next:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
-	MOVQ 88(R10), R11                    // Params.Planes
-	MOVBLZX 80(R10), R10                 // Params.PlaneCount
+	MOVQ 120(R10), R11                   // Params.Planes
+	MOVBLZX 112(R10), R10                // Params.PlaneCount
 	CMPQ R10, $+0
 	JEQ planesDone2
 
@@ -5252,8 +5252,8 @@ classify:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
-	MOVQ 88(R10), R11                    // Params.Planes
-	MOVBLZX 80(R10), R13                 // Params.PlaneCount
+	MOVQ 120(R10), R11                   // Params.Planes
+	MOVBLZX 112(R10), R13                // Params.PlaneCount
 	CMPQ R13, $+0
 	JEQ planesDone4
 
@@ -5308,8 +5308,8 @@ planesDone4:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
-	MOVQ 88(R10), R11                    // Params.Planes
-	MOVBLZX 80(R10), R13                 // Params.PlaneCount
+	MOVQ 120(R10), R11                   // Params.Planes
+	MOVBLZX 112(R10), R13                // Params.PlaneCount
 	CMPQ R13, $+0
 	JEQ planesDone6
 
@@ -5436,8 +5436,8 @@ open:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
-	MOVQ 88(R10), R13                    // Params.Planes
-	MOVBLZX 80(R10), R14                 // Params.PlaneCount
+	MOVQ 120(R10), R13                   // Params.Planes
+	MOVBLZX 112(R10), R14                // Params.PlaneCount
 	CMPQ R14, $+0
 	JEQ planesDone8
 
@@ -5696,7 +5696,7 @@ next:
 
 	// Find this entry's query.
 	MOVL 8512(BX)(SI*4), R10             // partner of Entries[Head]
-	SHLQ $0x07, R10
+	IMUL3Q $+160, R10, R10
 	ADDQ DX, R10
 
 	// Load the query.
@@ -6173,14 +6173,14 @@ next:
 
 	// Find this entry's query.
 	MOVL 8512(BX)(SI*4), R10             // partner of Entries[Head]
-	SHLQ $0x07, R10
+	IMUL3Q $+160, R10, R10
 	ADDQ DX, R10
 
 	// Load the query.
 	VBROADCASTSD 16(R10), Y0             // Params.A[0]
 	VBROADCASTSD 24(R10), Y1             // Params.A[1]
 	VBROADCASTSD 32(R10), Y2             // Params.A[2]
-	VBROADCASTSD 96(R10), Y3             // Params.Range[1]
+	VBROADCASTSD 120(R10), Y3            // Params.Range[1]
 	VBROADCASTSS (R10), Y4               // Params.Mask
 	MOVL (BX)(SI*4), R11                 // Entries[Head]
 	MOVQ R11, R12
@@ -6726,7 +6726,7 @@ next:
 
 	// Find this entry's query.
 	MOVL 8512(BX)(SI*4), R10             // partner of Entries[Head]
-	SHLQ $0x07, R10
+	IMUL3Q $+160, R10, R10
 	ADDQ DX, R10
 
 	// Load the query.
@@ -6753,7 +6753,7 @@ next:
 	ADDQ $+1, SI
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSD 88(R10), Y9             // Params.Range[0]
+	VBROADCASTSD 112(R10), Y9            // Params.Range[0]
 	MOVBLZX 10(R10), R11                 // Params.Near[0]
 	VMOVUPS (R12)(R11*8), Y10            // Block.rows[Near]
 	VSUBPD Y3, Y10, Y10
@@ -6783,7 +6783,7 @@ next:
 	VMAXPD Y3, Y5, Y3
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSD 96(R10), Y5             // Params.Range[1]
+	VBROADCASTSD 120(R10), Y5            // Params.Range[1]
 	MOVBLZX 13(R10), R11                 // Params.Far[0]
 	VMOVUPS (R12)(R11*8), Y9             // Block.rows[Far]
 	VSUBPD Y6, Y9, Y9
@@ -6857,7 +6857,7 @@ open:
 	ADDQ $+1, SI
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSD 88(R10), Y9             // Params.Range[0]
+	VBROADCASTSD 112(R10), Y9            // Params.Range[0]
 	MOVBLZX 10(R10), R13                 // Params.Near[0]
 	VMOVUPS (R12)(R13*8), Y10            // Block.rows[Near]
 	VSUBPD Y3, Y10, Y10
@@ -6887,7 +6887,7 @@ open:
 	VMAXPD Y3, Y5, Y3
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSD 96(R10), Y5             // Params.Range[1]
+	VBROADCASTSD 120(R10), Y5            // Params.Range[1]
 	MOVBLZX 13(R10), R13                 // Params.Far[0]
 	VMOVUPS (R12)(R13*8), Y9             // Block.rows[Far]
 	VSUBPD Y6, Y9, Y9
@@ -6964,7 +6964,7 @@ plain:
 notPlain:
 	TESTQ $+8, 56(AX)                    // Walk.Mode
 	JEQ noDistances
-	VBROADCASTSD 96(R10), Y0             // Params.Range[1]
+	VBROADCASTSD 120(R10), Y0            // Params.Range[1]
 	VMINPD Y0, Y4, Y1
 	VMINPD Y0, Y3, Y0
 
@@ -7132,7 +7132,7 @@ next:
 
 	// Find this entry's query.
 	MOVL 8512(BX)(SI*4), R10             // partner of Entries[Head]
-	SHLQ $0x07, R10
+	IMUL3Q $+160, R10, R10
 	ADDQ DX, R10
 
 	// Load the query.
@@ -7155,8 +7155,8 @@ next:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
-	MOVQ 120(R10), R11                   // Params.Planes
-	MOVBLZX 112(R10), R10                // Params.PlaneCount
+	MOVQ 152(R10), R11                   // Params.Planes
+	MOVBLZX 144(R10), R10                // Params.PlaneCount
 	CMPQ R10, $+0
 	JEQ planesDone2
 
@@ -7267,8 +7267,8 @@ classify:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
-	MOVQ 120(R10), R11                   // Params.Planes
-	MOVBLZX 112(R10), R13                // Params.PlaneCount
+	MOVQ 152(R10), R11                   // Params.Planes
+	MOVBLZX 144(R10), R13                // Params.PlaneCount
 	CMPQ R13, $+0
 	JEQ planesDone4
 
@@ -7335,8 +7335,8 @@ planesDone4:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
-	MOVQ 120(R10), R11                   // Params.Planes
-	MOVBLZX 112(R10), R13                // Params.PlaneCount
+	MOVQ 152(R10), R11                   // Params.Planes
+	MOVBLZX 144(R10), R13                // Params.PlaneCount
 	CMPQ R13, $+0
 	JEQ planesDone6
 
@@ -7475,8 +7475,8 @@ open:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
-	MOVQ 120(R10), R13                   // Params.Planes
-	MOVBLZX 112(R10), R14                // Params.PlaneCount
+	MOVQ 152(R10), R13                   // Params.Planes
+	MOVBLZX 144(R10), R14                // Params.PlaneCount
 	CMPQ R14, $+0
 	JEQ planesDone8
 

@@ -2129,15 +2129,16 @@ GLOBL const7ff0000000000000_7ff0000000000000<>(SB), RODATA|NOPTR, $16
 // batchBox2F32NEON walks a tree for the members of qs in the queue, which are all of one kind.
 TEXT ·batchBox2F32NEON(SB), NOSPLIT, $0-24
 	MOVD $24, R13
+	MOVD $80, R14
 	MOVD $const8000400020001_80004000200010<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
-	MOVD $pack<>(SB), R14
-	MOVD $ones<>(SB), R15
+	MOVD $pack<>(SB), R15
+	MOVD $ones<>(SB), R19
 	MOVD $const200000002_200000002<>(SB), R0
 	FMOVQ 0(R0), F5                      // a constant
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F6                      // a constant
-	MOVD $partition4<>(SB), R19
+	MOVD $partition4<>(SB), R20
 	MOVD $const100000000_300000002<>(SB), R0
 	FMOVQ 0(R0), F7                      // a constant
 	MOVD $const500000004_700000006<>(SB), R0
@@ -2174,22 +2175,22 @@ next:
 	// Find this entry's query.
 	ADD R4<<2, R3, R12
 	MOVWU 8512(R12), R12                 // partner of Entries[Head]
-	ADD R12<<6, R2, R12
+	MADD R14, R2, R12, R12
 
 	// Load the query.
-	ADD $16, R12, R20                    // &Params.A[0]
-	VLD1R (R20), [V11.S4]                // Params.A[0]
-	ADD $20, R12, R20                    // &Params.A[1]
-	VLD1R (R20), [V0.S4]                 // Params.A[1]
-	ADD $24, R12, R20                    // &Params.B[0]
-	VLD1R (R20), [V12.S4]                // Params.B[0]
-	ADD $28, R12, R20                    // &Params.B[1]
-	VLD1R (R20), [V10.S4]                // Params.B[1]
+	ADD $16, R12, R21                    // &Params.A[0]
+	VLD1R (R21), [V11.S4]                // Params.A[0]
+	ADD $20, R12, R21                    // &Params.A[1]
+	VLD1R (R21), [V0.S4]                 // Params.A[1]
+	ADD $24, R12, R21                    // &Params.B[0]
+	VLD1R (R21), [V12.S4]                // Params.B[0]
+	ADD $28, R12, R21                    // &Params.B[1]
+	VLD1R (R21), [V10.S4]                // Params.B[1]
 	VLD1R (R12), [V1.S4]                 // Params.Mask
-	MOVWU (R3)(R4<<2), R20               // Entries[Head]
-	AND $-8, R20, R21
-	MADD R13, R1, R21, R21
-	TBNZ $0, R20, leaf
+	MOVWU (R3)(R4<<2), R21               // Entries[Head]
+	AND $-8, R21, R22
+	MADD R13, R1, R22, R22
+	TBNZ $0, R21, leaf
 
 	// An inner block: queue the children that match, if there is room.
 	CMP R7, R6
@@ -2198,34 +2199,34 @@ next:
 	ADD $1, R4, R4
 
 	// Box: min <= B and A <= max, on every axis.
-	FMOVQ 0(R21), F3                     // Block.MinX
+	FMOVQ 0(R22), F3                     // Block.MinX
 	WORD $0x6e23e583                     // fcmge v3.4s, v12.4s, v3.4s
-	FMOVQ 64(R21), F4                    // Block.MaxX
+	FMOVQ 64(R22), F4                    // Block.MaxX
 	WORD $0x6e2be484                     // fcmge v4.4s, v4.4s, v11.4s
 	WORD $0x4e241c63                     // and v3.16b, v3.16b, v4.16b
-	FMOVQ 16(R21), F4                    // Block.MinX
+	FMOVQ 16(R22), F4                    // Block.MinX
 	WORD $0x6e24e584                     // fcmge v4.4s, v12.4s, v4.4s
-	FMOVQ 80(R21), F9                    // Block.MaxX
+	FMOVQ 80(R22), F9                    // Block.MaxX
 	WORD $0x6e2be529                     // fcmge v9.4s, v9.4s, v11.4s
 	WORD $0x4e291c84                     // and v4.16b, v4.16b, v9.16b
-	FMOVQ 32(R21), F9                    // Block.MinY
+	FMOVQ 32(R22), F9                    // Block.MinY
 	WORD $0x6e29e549                     // fcmge v9.4s, v10.4s, v9.4s
-	FMOVQ 96(R21), F11                   // Block.MaxY
+	FMOVQ 96(R22), F11                   // Block.MaxY
 	WORD $0x6e20e56b                     // fcmge v11.4s, v11.4s, v0.4s
 	WORD $0x4e2b1d29                     // and v9.16b, v9.16b, v11.16b
 	WORD $0x4e291c63                     // and v3.16b, v3.16b, v9.16b
-	FMOVQ 48(R21), F9                    // Block.MinY
+	FMOVQ 48(R22), F9                    // Block.MinY
 	WORD $0x6e29e549                     // fcmge v9.4s, v10.4s, v9.4s
-	FMOVQ 112(R21), F10                  // Block.MaxY
+	FMOVQ 112(R22), F10                  // Block.MaxY
 	WORD $0x6e20e540                     // fcmge v0.4s, v10.4s, v0.4s
 	WORD $0x4e201d20                     // and v0.16b, v9.16b, v0.16b
 	WORD $0x4e201c80                     // and v0.16b, v4.16b, v0.16b
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 160(R21), F4                   // Block.Cats
+	FMOVQ 160(R22), F4                   // Block.Cats
 	WORD $0x4ea18c84                     // cmtst v4.4s, v4.4s, v1.4s
 	WORD $0x4e241c63                     // and v3.16b, v3.16b, v4.16b
-	FMOVQ 176(R21), F4                   // Block.Cats
+	FMOVQ 176(R22), F4                   // Block.Cats
 	WORD $0x4ea18c81                     // cmtst v1.4s, v4.4s, v1.4s
 	WORD $0x4e211c00                     // and v0.16b, v0.16b, v1.16b
 
@@ -2234,21 +2235,21 @@ next:
 	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	FLDPQ 128(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F3, F4)               // pack[i]
+	FLDPQ 128(R22), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F3, F4)               // pack[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F3, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R15)(R12), R12                // ones[i]
+	ADD R6<<2, R3, R21
+	FMOVQ F3, 0(R21)                     // Entries[Tail]
+	FMOVQ F0, 16(R21)                    // Entries[Tail]
+	ADD R4<<2, R3, R21
+	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
+	VLD1R (R21), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R21
+	FMOVQ F0, 8512(R21)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R21)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
 	ADD R12, R6, R6
 	CMP R6, R4
 	BNE next
@@ -2259,16 +2260,16 @@ whole:
 	CMP R10, R8
 	BHS done
 	ADD $1, R4, R4
-	TBZ $1, R20, classify
-	FMOVQ 160(R21), F0                   // Block.Cats
+	TBZ $1, R21, classify
+	FMOVQ 160(R22), F0                   // Block.Cats
 	WORD $0x6ea68c01                     // cmeq v1.4s, v0.4s, v6.4s
-	FMOVQ 176(R21), F0                   // Block.Cats
+	FMOVQ 176(R22), F0                   // Block.Cats
 	WORD $0x6ea68c00                     // cmeq v0.4s, v0.4s, v6.4s
 	WORD $0x6ea68c23                     // cmeq v3.4s, v1.4s, v6.4s
 	WORD $0x6ea68c04                     // cmeq v4.4s, v0.4s, v6.4s
-	FMOVQ 128(R21), F0                   // Block.Refs
+	FMOVQ 128(R22), F0                   // Block.Refs
 	WORD $0x4ea51c00                     // orr v0.16b, v0.16b, v5.16b
-	FMOVQ 144(R21), F1                   // Block.Refs
+	FMOVQ 144(R22), F1                   // Block.Refs
 	WORD $0x4ea51c21                     // orr v1.16b, v1.16b, v5.16b
 
 	// Left-pack the chosen children onto the queue.
@@ -2276,20 +2277,20 @@ whole:
 	WORD $0x4e221c63                     // and v3.16b, v3.16b, v2.16b
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e26006c                     // fmov w12, s3
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F3, F4)               // pack[i]
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F3, F4)               // pack[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F3, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R15)(R12), R12                // ones[i]
+	ADD R6<<2, R3, R21
+	FMOVQ F3, 0(R21)                     // Entries[Tail]
+	FMOVQ F0, 16(R21)                    // Entries[Tail]
+	ADD R4<<2, R3, R21
+	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
+	VLD1R (R21), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R21
+	FMOVQ F0, 8512(R21)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R21)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
 	ADD R12, R6, R6
 	CMP R6, R4
 	BNE next
@@ -2298,64 +2299,64 @@ whole:
 classify:
 	// Find the children that match.
 	// Box: min <= B and A <= max, on every axis.
-	FMOVQ 0(R21), F3                     // Block.MinX
+	FMOVQ 0(R22), F3                     // Block.MinX
 	WORD $0x6e23e583                     // fcmge v3.4s, v12.4s, v3.4s
-	FMOVQ 64(R21), F4                    // Block.MaxX
+	FMOVQ 64(R22), F4                    // Block.MaxX
 	WORD $0x6e2be484                     // fcmge v4.4s, v4.4s, v11.4s
 	WORD $0x4e241c63                     // and v3.16b, v3.16b, v4.16b
-	FMOVQ 16(R21), F4                    // Block.MinX
+	FMOVQ 16(R22), F4                    // Block.MinX
 	WORD $0x6e24e584                     // fcmge v4.4s, v12.4s, v4.4s
-	FMOVQ 80(R21), F9                    // Block.MaxX
+	FMOVQ 80(R22), F9                    // Block.MaxX
 	WORD $0x6e2be529                     // fcmge v9.4s, v9.4s, v11.4s
 	WORD $0x4e291c84                     // and v4.16b, v4.16b, v9.16b
-	FMOVQ 32(R21), F9                    // Block.MinY
+	FMOVQ 32(R22), F9                    // Block.MinY
 	WORD $0x6e29e549                     // fcmge v9.4s, v10.4s, v9.4s
-	FMOVQ 96(R21), F13                   // Block.MaxY
+	FMOVQ 96(R22), F13                   // Block.MaxY
 	WORD $0x6e20e5ad                     // fcmge v13.4s, v13.4s, v0.4s
 	WORD $0x4e2d1d29                     // and v9.16b, v9.16b, v13.16b
 	WORD $0x4e291c63                     // and v3.16b, v3.16b, v9.16b
-	FMOVQ 48(R21), F9                    // Block.MinY
+	FMOVQ 48(R22), F9                    // Block.MinY
 	WORD $0x6e29e549                     // fcmge v9.4s, v10.4s, v9.4s
-	FMOVQ 112(R21), F13                  // Block.MaxY
+	FMOVQ 112(R22), F13                  // Block.MaxY
 	WORD $0x6e20e5ad                     // fcmge v13.4s, v13.4s, v0.4s
 	WORD $0x4e2d1d29                     // and v9.16b, v9.16b, v13.16b
 	WORD $0x4e291c84                     // and v4.16b, v4.16b, v9.16b
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 160(R21), F9                   // Block.Cats
+	FMOVQ 160(R22), F9                   // Block.Cats
 	WORD $0x4ea18d29                     // cmtst v9.4s, v9.4s, v1.4s
 	WORD $0x4e291c63                     // and v3.16b, v3.16b, v9.16b
-	FMOVQ 176(R21), F9                   // Block.Cats
+	FMOVQ 176(R22), F9                   // Block.Cats
 	WORD $0x4ea18d29                     // cmtst v9.4s, v9.4s, v1.4s
 	WORD $0x4e291c84                     // and v4.16b, v4.16b, v9.16b
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Box: min <= B and A <= max, on every axis.
-	FMOVQ 64(R21), F9                    // Block.MaxX
+	FMOVQ 64(R22), F9                    // Block.MaxX
 	WORD $0x6e29e589                     // fcmge v9.4s, v12.4s, v9.4s
-	FMOVQ 0(R21), F13                    // Block.MinX
+	FMOVQ 0(R22), F13                    // Block.MinX
 	WORD $0x6e2be5ad                     // fcmge v13.4s, v13.4s, v11.4s
 	WORD $0x4e2d1d29                     // and v9.16b, v9.16b, v13.16b
-	FMOVQ 80(R21), F13                   // Block.MaxX
+	FMOVQ 80(R22), F13                   // Block.MaxX
 	WORD $0x6e2de58c                     // fcmge v12.4s, v12.4s, v13.4s
-	FMOVQ 16(R21), F13                   // Block.MinX
+	FMOVQ 16(R22), F13                   // Block.MinX
 	WORD $0x6e2be5ab                     // fcmge v11.4s, v13.4s, v11.4s
 	WORD $0x4e2b1d8b                     // and v11.16b, v12.16b, v11.16b
-	FMOVQ 96(R21), F12                   // Block.MaxY
+	FMOVQ 96(R22), F12                   // Block.MaxY
 	WORD $0x6e2ce54c                     // fcmge v12.4s, v10.4s, v12.4s
-	FMOVQ 32(R21), F13                   // Block.MinY
+	FMOVQ 32(R22), F13                   // Block.MinY
 	WORD $0x6e20e5ad                     // fcmge v13.4s, v13.4s, v0.4s
 	WORD $0x4e2d1d8c                     // and v12.16b, v12.16b, v13.16b
 	WORD $0x4e2c1d29                     // and v9.16b, v9.16b, v12.16b
-	FMOVQ 112(R21), F12                  // Block.MaxY
+	FMOVQ 112(R22), F12                  // Block.MaxY
 	WORD $0x6e2ce54a                     // fcmge v10.4s, v10.4s, v12.4s
-	FMOVQ 48(R21), F12                   // Block.MinY
+	FMOVQ 48(R22), F12                   // Block.MinY
 	WORD $0x6e20e580                     // fcmge v0.4s, v12.4s, v0.4s
 	WORD $0x4e201d40                     // and v0.16b, v10.16b, v0.16b
 	WORD $0x4e201d60                     // and v0.16b, v11.16b, v0.16b
-	FMOVQ 160(R21), F10                  // Block.Cats
+	FMOVQ 160(R22), F10                  // Block.Cats
 	WORD $0x4e611d4a                     // bic v10.16b, v10.16b, v1.16b
-	FMOVQ 176(R21), F11                  // Block.Cats
+	FMOVQ 176(R22), F11                  // Block.Cats
 	WORD $0x4e611d61                     // bic v1.16b, v11.16b, v1.16b
 	WORD $0x6ea68d4a                     // cmeq v10.4s, v10.4s, v6.4s
 	WORD $0x6ea68c21                     // cmeq v1.4s, v1.4s, v6.4s
@@ -2374,22 +2375,22 @@ classify:
 	WORD $0x1e26000c                     // fmov w12, s0
 
 	// Left-pack the results onto the output.
-	FLDPQ 128(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F11, F12)             // pack[i]
+	FLDPQ 128(R22), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F11, F12)             // pack[i]
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
 	WORD $0x4e0c2000                     // tbl v0.16b, {v0.16b, v1.16b}, v12.16b
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R20
+	ADD R4<<2, R3, R21
+	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
+	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R21
 	WORD $0x4e8b382c                     // zip1 v12.4s, v1.4s, v11.4s
 	WORD $0x4e8b782b                     // zip2 v11.4s, v1.4s, v11.4s
-	FSTPQ (F12, F11), 0(R20)             // Walk.Out[2*N]
+	FSTPQ (F12, F11), 0(R21)             // Walk.Out[2*N]
 	WORD $0x4e80382b                     // zip1 v11.4s, v1.4s, v0.4s
 	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F11, F0), 32(R20)             // Walk.Out[2*N]
-	MOVBU (R15)(R12), R12                // ones[i]
+	FSTPQ (F11, F0), 32(R21)             // Walk.Out[2*N]
+	MOVBU (R19)(R12), R12                // ones[i]
 	ADD R12, R8, R8
 	WORD $0x4e691c60                     // bic v0.16b, v3.16b, v9.16b
 	WORD $0x4e6a1c81                     // bic v1.16b, v4.16b, v10.16b
@@ -2399,21 +2400,21 @@ classify:
 	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	FLDPQ 128(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F3, F4)               // pack[i]
+	FLDPQ 128(R22), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F3, F4)               // pack[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F3, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R15)(R12), R12                // ones[i]
+	ADD R6<<2, R3, R21
+	FMOVQ F3, 0(R21)                     // Entries[Tail]
+	FMOVQ F0, 16(R21)                    // Entries[Tail]
+	ADD R4<<2, R3, R21
+	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
+	VLD1R (R21), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R21
+	FMOVQ F0, 8512(R21)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R21)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
 	ADD R12, R6, R6
 	CMP R6, R4
 	BNE next
@@ -2423,9 +2424,9 @@ mark:
 	// Flag the children that match whole as Inside.
 	WORD $0x4e251d20                     // and v0.16b, v9.16b, v5.16b
 	WORD $0x4e251d41                     // and v1.16b, v10.16b, v5.16b
-	FMOVQ 128(R21), F9                   // Block.Refs
+	FMOVQ 128(R22), F9                   // Block.Refs
 	WORD $0x4ea01d20                     // orr v0.16b, v9.16b, v0.16b
-	FMOVQ 144(R21), F9                   // Block.Refs
+	FMOVQ 144(R22), F9                   // Block.Refs
 	WORD $0x4ea11d21                     // orr v1.16b, v9.16b, v1.16b
 
 	// Left-pack the chosen children onto the queue.
@@ -2433,20 +2434,20 @@ mark:
 	WORD $0x4e221c63                     // and v3.16b, v3.16b, v2.16b
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e26006c                     // fmov w12, s3
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F3, F4)               // pack[i]
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F3, F4)               // pack[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F3, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R15)(R12), R12                // ones[i]
+	ADD R6<<2, R3, R21
+	FMOVQ F3, 0(R21)                     // Entries[Tail]
+	FMOVQ F0, 16(R21)                    // Entries[Tail]
+	ADD R4<<2, R3, R21
+	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
+	VLD1R (R21), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R21
+	FMOVQ F0, 8512(R21)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R21)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
 	ADD R12, R6, R6
 	CMP R6, R4
 	BNE next
@@ -2462,44 +2463,44 @@ open:
 	CMP R10, R8
 	BHS done
 	ADD $1, R4, R4
-	TBNZ $1, R20, inside
+	TBNZ $1, R21, inside
 
 	// Box: min <= B and A <= max, on every axis.
-	FMOVQ 0(R21), F3                     // Block.MinX
+	FMOVQ 0(R22), F3                     // Block.MinX
 	WORD $0x6e23e583                     // fcmge v3.4s, v12.4s, v3.4s
-	FMOVQ 64(R21), F4                    // Block.MaxX
+	FMOVQ 64(R22), F4                    // Block.MaxX
 	WORD $0x6e2be484                     // fcmge v4.4s, v4.4s, v11.4s
 	WORD $0x4e241c63                     // and v3.16b, v3.16b, v4.16b
-	FMOVQ 16(R21), F4                    // Block.MinX
+	FMOVQ 16(R22), F4                    // Block.MinX
 	WORD $0x6e24e584                     // fcmge v4.4s, v12.4s, v4.4s
-	FMOVQ 80(R21), F9                    // Block.MaxX
+	FMOVQ 80(R22), F9                    // Block.MaxX
 	WORD $0x6e2be529                     // fcmge v9.4s, v9.4s, v11.4s
 	WORD $0x4e291c84                     // and v4.16b, v4.16b, v9.16b
-	FMOVQ 32(R21), F9                    // Block.MinY
+	FMOVQ 32(R22), F9                    // Block.MinY
 	WORD $0x6e29e549                     // fcmge v9.4s, v10.4s, v9.4s
-	FMOVQ 96(R21), F11                   // Block.MaxY
+	FMOVQ 96(R22), F11                   // Block.MaxY
 	WORD $0x6e20e56b                     // fcmge v11.4s, v11.4s, v0.4s
 	WORD $0x4e2b1d29                     // and v9.16b, v9.16b, v11.16b
 	WORD $0x4e291c63                     // and v3.16b, v3.16b, v9.16b
-	FMOVQ 48(R21), F9                    // Block.MinY
+	FMOVQ 48(R22), F9                    // Block.MinY
 	WORD $0x6e29e549                     // fcmge v9.4s, v10.4s, v9.4s
-	FMOVQ 112(R21), F10                  // Block.MaxY
+	FMOVQ 112(R22), F10                  // Block.MaxY
 	WORD $0x6e20e540                     // fcmge v0.4s, v10.4s, v0.4s
 	WORD $0x4e201d20                     // and v0.16b, v9.16b, v0.16b
 	WORD $0x4e201c80                     // and v0.16b, v4.16b, v0.16b
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 160(R21), F4                   // Block.Cats
+	FMOVQ 160(R22), F4                   // Block.Cats
 	WORD $0x4ea18c84                     // cmtst v4.4s, v4.4s, v1.4s
 	WORD $0x4e241c63                     // and v3.16b, v3.16b, v4.16b
-	FMOVQ 176(R21), F4                   // Block.Cats
+	FMOVQ 176(R22), F4                   // Block.Cats
 	WORD $0x4ea18c81                     // cmtst v1.4s, v4.4s, v1.4s
 	WORD $0x4e211c00                     // and v0.16b, v0.16b, v1.16b
 	ADD $4, R12, R12                     // &Params.Skip
 	VLD1R (R12), [V1.S4]                 // Params.Skip
-	FMOVQ 128(R21), F4                   // Block.Refs
+	FMOVQ 128(R22), F4                   // Block.Refs
 	WORD $0x6ea18c84                     // cmeq v4.4s, v4.4s, v1.4s
-	FMOVQ 144(R21), F9                   // Block.Refs
+	FMOVQ 144(R22), F9                   // Block.Refs
 	WORD $0x6ea18d21                     // cmeq v1.4s, v9.4s, v1.4s
 	WORD $0x4e641c63                     // bic v3.16b, v3.16b, v4.16b
 	WORD $0x4e611c00                     // bic v0.16b, v0.16b, v1.16b
@@ -2513,22 +2514,22 @@ open:
 plain:
 	// Output their ids.
 	// Left-pack the results onto the output.
-	FLDPQ 128(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F3, F4)               // pack[i]
+	FLDPQ 128(R22), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F3, F4)               // pack[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R20
+	ADD R4<<2, R3, R21
+	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
+	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R21
 	WORD $0x4e833824                     // zip1 v4.4s, v1.4s, v3.4s
 	WORD $0x4e837823                     // zip2 v3.4s, v1.4s, v3.4s
-	FSTPQ (F4, F3), 0(R20)               // Walk.Out[2*N]
+	FSTPQ (F4, F3), 0(R21)               // Walk.Out[2*N]
 	WORD $0x4e803823                     // zip1 v3.4s, v1.4s, v0.4s
 	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F3, F0), 32(R20)              // Walk.Out[2*N]
-	MOVBU (R15)(R12), R12                // ones[i]
+	FSTPQ (F3, F0), 32(R21)              // Walk.Out[2*N]
+	MOVBU (R19)(R12), R12                // ones[i]
 	ADD R12, R8, R8
 	CMP R6, R4
 	BNE next
@@ -2538,66 +2539,66 @@ notPlain:
 	TBZ $3, R9, noDistances
 
 	// Mode Distances: output each item with its distance.
-	ADD R12<<5, R19, R22
-	FLDPQ 0(R22), (F3, F4)               // partition4[i]
+	ADD R12<<5, R20, R23
+	FLDPQ 0(R23), (F3, F4)               // partition4[i]
 	TBNZ $0, R9, addrsAndDistances
-	FLDPQ 128(R21), (F0, F1)             // Block.Refs
+	FLDPQ 128(R22), (F0, F1)             // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R8<<3, R11, R20
+	ADD R8<<3, R11, R21
 	WORD $0x4e863861                     // zip1 v1.4s, v3.4s, v6.4s
 	WORD $0x4e867863                     // zip2 v3.4s, v3.4s, v6.4s
-	FSTPQ (F1, F3), 0(R20)               // Walk.Out[2*N]
+	FSTPQ (F1, F3), 0(R21)               // Walk.Out[2*N]
 	WORD $0x4e863801                     // zip1 v1.4s, v0.4s, v6.4s
 	WORD $0x4e867800                     // zip2 v0.4s, v0.4s, v6.4s
-	FSTPQ (F1, F0), 32(R20)              // Walk.Out[2*N]
-	MOVBU (R15)(R12), R20                // ones[i]
-	ADD R20, R8, R8
+	FSTPQ (F1, F0), 32(R21)              // Walk.Out[2*N]
+	MOVBU (R19)(R12), R21                // ones[i]
+	ADD R21, R8, R8
 	B count
 
 addrsAndDistances:
-	AND $-8, R20, R20
-	WORD $0x4e040e81                     // dup v1.4s, w20
+	AND $-8, R21, R21
+	WORD $0x4e040ea1                     // dup v1.4s, w21
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
 	WORD $0x4ea18501                     // add v1.4s, v8.4s, v1.4s
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R8<<3, R11, R20
+	ADD R8<<3, R11, R21
 	WORD $0x4e863861                     // zip1 v1.4s, v3.4s, v6.4s
 	WORD $0x4e867863                     // zip2 v3.4s, v3.4s, v6.4s
-	FSTPQ (F1, F3), 0(R20)               // Walk.Out[2*N]
+	FSTPQ (F1, F3), 0(R21)               // Walk.Out[2*N]
 	WORD $0x4e863801                     // zip1 v1.4s, v0.4s, v6.4s
 	WORD $0x4e867800                     // zip2 v0.4s, v0.4s, v6.4s
-	FSTPQ (F1, F0), 32(R20)              // Walk.Out[2*N]
-	MOVBU (R15)(R12), R20                // ones[i]
-	ADD R20, R8, R8
+	FSTPQ (F1, F0), 32(R21)              // Walk.Out[2*N]
+	MOVBU (R19)(R12), R21                // ones[i]
+	ADD R21, R8, R8
 	B count
 
 noDistances:
 	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	TBNZ $4, R9, grouped
-	AND $-8, R20, R20
-	WORD $0x4e040e81                     // dup v1.4s, w20
+	AND $-8, R21, R21
+	WORD $0x4e040ea1                     // dup v1.4s, w21
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
 	WORD $0x4ea18501                     // add v1.4s, v8.4s, v1.4s
 
 	// Left-pack the results onto the output.
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F3, F4)               // pack[i]
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F3, F4)               // pack[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R20
+	ADD R4<<2, R3, R21
+	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
+	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R21
 	WORD $0x4e833824                     // zip1 v4.4s, v1.4s, v3.4s
 	WORD $0x4e837823                     // zip2 v3.4s, v1.4s, v3.4s
-	FSTPQ (F4, F3), 0(R20)               // Walk.Out[2*N]
+	FSTPQ (F4, F3), 0(R21)               // Walk.Out[2*N]
 	WORD $0x4e803823                     // zip1 v3.4s, v1.4s, v0.4s
 	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F3, F0), 32(R20)              // Walk.Out[2*N]
-	MOVBU (R15)(R12), R12                // ones[i]
+	FSTPQ (F3, F0), 32(R21)              // Walk.Out[2*N]
+	MOVBU (R19)(R12), R12                // ones[i]
 	ADD R12, R8, R8
 	CMP R6, R4
 	BNE next
@@ -2606,43 +2607,43 @@ noDistances:
 grouped:
 	// Mode Grouped: output their ids without the member.
 	// Left-pack the results onto the output.
-	FLDPQ 128(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F3, F4)               // pack[i]
+	FLDPQ 128(R22), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F3, F4)               // pack[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R8<<2, R11, R20
-	FMOVQ F3, 0(R20)                     // Walk.Out[N]
-	FMOVQ F0, 16(R20)                    // Walk.Out[N]
-	MOVBU (R15)(R12), R20                // ones[i]
-	ADD R20, R8, R8
+	ADD R8<<2, R11, R21
+	FMOVQ F3, 0(R21)                     // Walk.Out[N]
+	FMOVQ F0, 16(R21)                    // Walk.Out[N]
+	MOVBU (R19)(R12), R21                // ones[i]
+	ADD R21, R8, R8
 
 count:
 	// Add their number to the query's count.
-	MOVD 104(R0), R20                    // Walk.Counts
-	ADD R4<<2, R3, R21
-	MOVWU 8508(R21), R21                 // partner of Entries[Head-1]
-	MOVBU (R15)(R12), R12                // ones[i]
-	MOVD (R20)(R21<<3), R22              // Walk.Counts[i]
-	ADD R22, R12, R12
-	MOVD R12, (R20)(R21<<3)              // Walk.Counts[i]
+	MOVD 104(R0), R21                    // Walk.Counts
+	ADD R4<<2, R3, R22
+	MOVWU 8508(R22), R22                 // partner of Entries[Head-1]
+	MOVBU (R19)(R12), R12                // ones[i]
+	MOVD (R21)(R22<<3), R23              // Walk.Counts[i]
+	ADD R23, R12, R12
+	MOVD R12, (R21)(R22<<3)              // Walk.Counts[i]
 	CMP R6, R4
 	BNE next
 	B done
 
 inside:
 	// The leaf is flagged Inside, so all its items match.
-	FMOVQ 160(R21), F0                   // Block.Cats
+	FMOVQ 160(R22), F0                   // Block.Cats
 	WORD $0x6ea68c00                     // cmeq v0.4s, v0.4s, v6.4s
-	FMOVQ 176(R21), F1                   // Block.Cats
+	FMOVQ 176(R22), F1                   // Block.Cats
 	WORD $0x6ea68c21                     // cmeq v1.4s, v1.4s, v6.4s
 	WORD $0x6ea68c00                     // cmeq v0.4s, v0.4s, v6.4s
 	WORD $0x6ea68c21                     // cmeq v1.4s, v1.4s, v6.4s
 	ADD $4, R12, R12                     // &Params.Skip
 	VLD1R (R12), [V3.S4]                 // Params.Skip
-	FMOVQ 128(R21), F4                   // Block.Refs
+	FMOVQ 128(R22), F4                   // Block.Refs
 	WORD $0x6ea38c84                     // cmeq v4.4s, v4.4s, v3.4s
-	FMOVQ 144(R21), F9                   // Block.Refs
+	FMOVQ 144(R22), F9                   // Block.Refs
 	WORD $0x6ea38d23                     // cmeq v3.4s, v9.4s, v3.4s
 	WORD $0x4e641c00                     // bic v0.16b, v0.16b, v4.16b
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
@@ -2661,9 +2662,9 @@ postpone:
 	MOVWU 8512(R12), R12                 // partner of Entries[Head]
 	CMP R7, R6
 	BHS done
-	MOVW R20, (R3)(R6<<2)                // Entries[Tail]
-	ADD R6<<2, R3, R20
-	MOVW R12, 8512(R20)                  // partner of Entries[Tail]
+	MOVW R21, (R3)(R6<<2)                // Entries[Tail]
+	ADD R6<<2, R3, R21
+	MOVW R12, 8512(R21)                  // partner of Entries[Tail]
 	ADD $1, R6, R6
 	ADD $1, R4, R4
 	B next
@@ -2679,15 +2680,16 @@ done:
 // batchSphere2F32NEON walks a tree for the members of qs in the queue, which are all of one kind.
 TEXT ·batchSphere2F32NEON(SB), NOSPLIT, $0-24
 	MOVD $24, R13
+	MOVD $80, R14
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F4                      // a constant
 	MOVD $const8000400020001_80004000200010<>(SB), R0
 	FMOVQ 0(R0), F5                      // a constant
-	MOVD $pack<>(SB), R14
-	MOVD $ones<>(SB), R15
+	MOVD $pack<>(SB), R15
+	MOVD $ones<>(SB), R19
 	MOVD $const200000002_200000002<>(SB), R0
 	FMOVQ 0(R0), F6                      // a constant
-	MOVD $partition4<>(SB), R19
+	MOVD $partition4<>(SB), R20
 	MOVD $const100000000_300000002<>(SB), R0
 	FMOVQ 0(R0), F9                      // a constant
 	MOVD $const500000004_700000006<>(SB), R0
@@ -2724,20 +2726,20 @@ next:
 	// Find this entry's query.
 	ADD R4<<2, R3, R12
 	MOVWU 8512(R12), R12                 // partner of Entries[Head]
-	ADD R12<<6, R2, R12
+	MADD R14, R2, R12, R12
 
 	// Load the query.
-	ADD $16, R12, R20                    // &Params.A[0]
-	VLD1R (R20), [V0.S4]                 // Params.A[0]
-	ADD $20, R12, R20                    // &Params.A[1]
-	VLD1R (R20), [V1.S4]                 // Params.A[1]
-	ADD $44, R12, R20                    // &Params.Range[1]
-	VLD1R (R20), [V2.S4]                 // Params.Range[1]
+	ADD $16, R12, R21                    // &Params.A[0]
+	VLD1R (R21), [V0.S4]                 // Params.A[0]
+	ADD $20, R12, R21                    // &Params.A[1]
+	VLD1R (R21), [V1.S4]                 // Params.A[1]
+	ADD $52, R12, R21                    // &Params.Range[1]
+	VLD1R (R21), [V2.S4]                 // Params.Range[1]
 	VLD1R (R12), [V3.S4]                 // Params.Mask
-	MOVWU (R3)(R4<<2), R20               // Entries[Head]
-	AND $-8, R20, R21
-	MADD R13, R1, R21, R21
-	TBNZ $0, R20, leaf
+	MOVWU (R3)(R4<<2), R21               // Entries[Head]
+	AND $-8, R21, R22
+	MADD R13, R1, R22, R22
+	TBNZ $0, R21, leaf
 
 	// An inner block: queue the children that match, if there is room.
 	CMP R7, R6
@@ -2746,27 +2748,27 @@ next:
 	ADD $1, R4, R4
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	FMOVQ 0(R21), F7                     // Block.MinX
+	FMOVQ 0(R22), F7                     // Block.MinX
 	WORD $0x4ea0d4e7                     // fsub v7.4s, v7.4s, v0.4s
-	FMOVQ 64(R21), F8                    // Block.MaxX
+	FMOVQ 64(R22), F8                    // Block.MaxX
 	WORD $0x4ea8d408                     // fsub v8.4s, v0.4s, v8.4s
 	WORD $0x6ea8e4eb                     // fcmgt v11.4s, v7.4s, v8.4s
 	WORD $0x6e681ceb                     // bsl v11.16b, v7.16b, v8.16b
 	WORD $0x6ea4e567                     // fcmgt v7.4s, v11.4s, v4.4s
 	WORD $0x6e641d67                     // bsl v7.16b, v11.16b, v4.16b
 	WORD $0x6e27dce7                     // fmul v7.4s, v7.4s, v7.4s
-	FMOVQ 16(R21), F8                    // Block.MinX
+	FMOVQ 16(R22), F8                    // Block.MinX
 	WORD $0x4ea0d508                     // fsub v8.4s, v8.4s, v0.4s
-	FMOVQ 80(R21), F11                   // Block.MaxX
+	FMOVQ 80(R22), F11                   // Block.MaxX
 	WORD $0x4eabd400                     // fsub v0.4s, v0.4s, v11.4s
 	WORD $0x6ea0e50b                     // fcmgt v11.4s, v8.4s, v0.4s
 	WORD $0x6e601d0b                     // bsl v11.16b, v8.16b, v0.16b
 	WORD $0x6ea4e560                     // fcmgt v0.4s, v11.4s, v4.4s
 	WORD $0x6e641d60                     // bsl v0.16b, v11.16b, v4.16b
 	WORD $0x6e20dc00                     // fmul v0.4s, v0.4s, v0.4s
-	FMOVQ 32(R21), F8                    // Block.MinY
+	FMOVQ 32(R22), F8                    // Block.MinY
 	WORD $0x4ea1d508                     // fsub v8.4s, v8.4s, v1.4s
-	FMOVQ 96(R21), F11                   // Block.MaxY
+	FMOVQ 96(R22), F11                   // Block.MaxY
 	WORD $0x4eabd42b                     // fsub v11.4s, v1.4s, v11.4s
 	WORD $0x6eabe50c                     // fcmgt v12.4s, v8.4s, v11.4s
 	WORD $0x6e6b1d0c                     // bsl v12.16b, v8.16b, v11.16b
@@ -2774,9 +2776,9 @@ next:
 	WORD $0x6e641d88                     // bsl v8.16b, v12.16b, v4.16b
 	WORD $0x6e28dd08                     // fmul v8.4s, v8.4s, v8.4s
 	WORD $0x4e28d4e7                     // fadd v7.4s, v7.4s, v8.4s
-	FMOVQ 48(R21), F8                    // Block.MinY
+	FMOVQ 48(R22), F8                    // Block.MinY
 	WORD $0x4ea1d508                     // fsub v8.4s, v8.4s, v1.4s
-	FMOVQ 112(R21), F11                  // Block.MaxY
+	FMOVQ 112(R22), F11                  // Block.MaxY
 	WORD $0x4eabd421                     // fsub v1.4s, v1.4s, v11.4s
 	WORD $0x6ea1e50b                     // fcmgt v11.4s, v8.4s, v1.4s
 	WORD $0x6e611d0b                     // bsl v11.16b, v8.16b, v1.16b
@@ -2788,10 +2790,10 @@ next:
 	WORD $0x6e20e440                     // fcmge v0.4s, v2.4s, v0.4s
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 160(R21), F2                   // Block.Cats
+	FMOVQ 160(R22), F2                   // Block.Cats
 	WORD $0x4ea38c42                     // cmtst v2.4s, v2.4s, v3.4s
 	WORD $0x4e221c21                     // and v1.16b, v1.16b, v2.16b
-	FMOVQ 176(R21), F2                   // Block.Cats
+	FMOVQ 176(R22), F2                   // Block.Cats
 	WORD $0x4ea38c42                     // cmtst v2.4s, v2.4s, v3.4s
 	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
 
@@ -2800,21 +2802,21 @@ next:
 	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	FLDPQ 128(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F2, F3)               // pack[i]
+	FLDPQ 128(R22), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F2, F3)               // pack[i]
 	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e032000                     // tbl v0.16b, {v0.16b, v1.16b}, v3.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F2, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R15)(R12), R12                // ones[i]
+	ADD R6<<2, R3, R21
+	FMOVQ F2, 0(R21)                     // Entries[Tail]
+	FMOVQ F0, 16(R21)                    // Entries[Tail]
+	ADD R4<<2, R3, R21
+	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
+	VLD1R (R21), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R21
+	FMOVQ F0, 8512(R21)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R21)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
 	ADD R12, R6, R6
 	CMP R6, R4
 	BNE next
@@ -2825,16 +2827,16 @@ whole:
 	CMP R10, R8
 	BHS done
 	ADD $1, R4, R4
-	TBZ $1, R20, classify
-	FMOVQ 160(R21), F0                   // Block.Cats
+	TBZ $1, R21, classify
+	FMOVQ 160(R22), F0                   // Block.Cats
 	WORD $0x6ea48c01                     // cmeq v1.4s, v0.4s, v4.4s
-	FMOVQ 176(R21), F0                   // Block.Cats
+	FMOVQ 176(R22), F0                   // Block.Cats
 	WORD $0x6ea48c00                     // cmeq v0.4s, v0.4s, v4.4s
 	WORD $0x6ea48c22                     // cmeq v2.4s, v1.4s, v4.4s
 	WORD $0x6ea48c03                     // cmeq v3.4s, v0.4s, v4.4s
-	FMOVQ 128(R21), F0                   // Block.Refs
+	FMOVQ 128(R22), F0                   // Block.Refs
 	WORD $0x4ea61c00                     // orr v0.16b, v0.16b, v6.16b
-	FMOVQ 144(R21), F1                   // Block.Refs
+	FMOVQ 144(R22), F1                   // Block.Refs
 	WORD $0x4ea61c21                     // orr v1.16b, v1.16b, v6.16b
 
 	// Left-pack the chosen children onto the queue.
@@ -2842,20 +2844,20 @@ whole:
 	WORD $0x4e251c42                     // and v2.16b, v2.16b, v5.16b
 	WORD $0x4e71b842                     // addv h2, v2.8h
 	WORD $0x1e26004c                     // fmov w12, s2
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F2, F3)               // pack[i]
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F2, F3)               // pack[i]
 	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e032000                     // tbl v0.16b, {v0.16b, v1.16b}, v3.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F2, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R15)(R12), R12                // ones[i]
+	ADD R6<<2, R3, R21
+	FMOVQ F2, 0(R21)                     // Entries[Tail]
+	FMOVQ F0, 16(R21)                    // Entries[Tail]
+	ADD R4<<2, R3, R21
+	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
+	VLD1R (R21), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R21
+	FMOVQ F0, 8512(R21)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R21)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
 	ADD R12, R6, R6
 	CMP R6, R4
 	BNE next
@@ -2864,27 +2866,27 @@ whole:
 classify:
 	// Find the children that match.
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	FMOVQ 0(R21), F7                     // Block.MinX
+	FMOVQ 0(R22), F7                     // Block.MinX
 	WORD $0x4ea0d4e7                     // fsub v7.4s, v7.4s, v0.4s
-	FMOVQ 64(R21), F8                    // Block.MaxX
+	FMOVQ 64(R22), F8                    // Block.MaxX
 	WORD $0x4ea8d408                     // fsub v8.4s, v0.4s, v8.4s
 	WORD $0x6ea8e4eb                     // fcmgt v11.4s, v7.4s, v8.4s
 	WORD $0x6e681ceb                     // bsl v11.16b, v7.16b, v8.16b
 	WORD $0x6ea4e567                     // fcmgt v7.4s, v11.4s, v4.4s
 	WORD $0x6e641d67                     // bsl v7.16b, v11.16b, v4.16b
 	WORD $0x6e27dce7                     // fmul v7.4s, v7.4s, v7.4s
-	FMOVQ 16(R21), F8                    // Block.MinX
+	FMOVQ 16(R22), F8                    // Block.MinX
 	WORD $0x4ea0d508                     // fsub v8.4s, v8.4s, v0.4s
-	FMOVQ 80(R21), F11                   // Block.MaxX
+	FMOVQ 80(R22), F11                   // Block.MaxX
 	WORD $0x4eabd40b                     // fsub v11.4s, v0.4s, v11.4s
 	WORD $0x6eabe50c                     // fcmgt v12.4s, v8.4s, v11.4s
 	WORD $0x6e6b1d0c                     // bsl v12.16b, v8.16b, v11.16b
 	WORD $0x6ea4e588                     // fcmgt v8.4s, v12.4s, v4.4s
 	WORD $0x6e641d88                     // bsl v8.16b, v12.16b, v4.16b
 	WORD $0x6e28dd08                     // fmul v8.4s, v8.4s, v8.4s
-	FMOVQ 32(R21), F11                   // Block.MinY
+	FMOVQ 32(R22), F11                   // Block.MinY
 	WORD $0x4ea1d56b                     // fsub v11.4s, v11.4s, v1.4s
-	FMOVQ 96(R21), F12                   // Block.MaxY
+	FMOVQ 96(R22), F12                   // Block.MaxY
 	WORD $0x4eacd42c                     // fsub v12.4s, v1.4s, v12.4s
 	WORD $0x6eace56d                     // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d                     // bsl v13.16b, v11.16b, v12.16b
@@ -2892,9 +2894,9 @@ classify:
 	WORD $0x6e641dab                     // bsl v11.16b, v13.16b, v4.16b
 	WORD $0x6e2bdd6b                     // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x4e2bd4e7                     // fadd v7.4s, v7.4s, v11.4s
-	FMOVQ 48(R21), F11                   // Block.MinY
+	FMOVQ 48(R22), F11                   // Block.MinY
 	WORD $0x4ea1d56b                     // fsub v11.4s, v11.4s, v1.4s
-	FMOVQ 112(R21), F12                  // Block.MaxY
+	FMOVQ 112(R22), F12                  // Block.MaxY
 	WORD $0x4eacd42c                     // fsub v12.4s, v1.4s, v12.4s
 	WORD $0x6eace56d                     // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d                     // bsl v13.16b, v11.16b, v12.16b
@@ -2906,36 +2908,36 @@ classify:
 	WORD $0x6e28e448                     // fcmge v8.4s, v2.4s, v8.4s
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 160(R21), F11                  // Block.Cats
+	FMOVQ 160(R22), F11                  // Block.Cats
 	WORD $0x4ea38d6b                     // cmtst v11.4s, v11.4s, v3.4s
 	WORD $0x4e2b1ce7                     // and v7.16b, v7.16b, v11.16b
-	FMOVQ 176(R21), F11                  // Block.Cats
+	FMOVQ 176(R22), F11                  // Block.Cats
 	WORD $0x4ea38d6b                     // cmtst v11.4s, v11.4s, v3.4s
 	WORD $0x4e2b1d08                     // and v8.16b, v8.16b, v11.16b
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	FMOVQ 64(R21), F11                   // Block.MaxX
+	FMOVQ 64(R22), F11                   // Block.MaxX
 	WORD $0x4ea0d56b                     // fsub v11.4s, v11.4s, v0.4s
-	FMOVQ 0(R21), F12                    // Block.MinX
+	FMOVQ 0(R22), F12                    // Block.MinX
 	WORD $0x4eacd40c                     // fsub v12.4s, v0.4s, v12.4s
 	WORD $0x6eace56d                     // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d                     // bsl v13.16b, v11.16b, v12.16b
 	WORD $0x6ea4e5ab                     // fcmgt v11.4s, v13.4s, v4.4s
 	WORD $0x6e641dab                     // bsl v11.16b, v13.16b, v4.16b
 	WORD $0x6e2bdd6b                     // fmul v11.4s, v11.4s, v11.4s
-	FMOVQ 80(R21), F12                   // Block.MaxX
+	FMOVQ 80(R22), F12                   // Block.MaxX
 	WORD $0x4ea0d58c                     // fsub v12.4s, v12.4s, v0.4s
-	FMOVQ 16(R21), F13                   // Block.MinX
+	FMOVQ 16(R22), F13                   // Block.MinX
 	WORD $0x4eadd400                     // fsub v0.4s, v0.4s, v13.4s
 	WORD $0x6ea0e58d                     // fcmgt v13.4s, v12.4s, v0.4s
 	WORD $0x6e601d8d                     // bsl v13.16b, v12.16b, v0.16b
 	WORD $0x6ea4e5a0                     // fcmgt v0.4s, v13.4s, v4.4s
 	WORD $0x6e641da0                     // bsl v0.16b, v13.16b, v4.16b
 	WORD $0x6e20dc00                     // fmul v0.4s, v0.4s, v0.4s
-	FMOVQ 96(R21), F12                   // Block.MaxY
+	FMOVQ 96(R22), F12                   // Block.MaxY
 	WORD $0x4ea1d58c                     // fsub v12.4s, v12.4s, v1.4s
-	FMOVQ 32(R21), F13                   // Block.MinY
+	FMOVQ 32(R22), F13                   // Block.MinY
 	WORD $0x4eadd42d                     // fsub v13.4s, v1.4s, v13.4s
 	WORD $0x6eade58e                     // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e                     // bsl v14.16b, v12.16b, v13.16b
@@ -2943,9 +2945,9 @@ classify:
 	WORD $0x6e641dcc                     // bsl v12.16b, v14.16b, v4.16b
 	WORD $0x6e2cdd8c                     // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x4e2cd56b                     // fadd v11.4s, v11.4s, v12.4s
-	FMOVQ 112(R21), F12                  // Block.MaxY
+	FMOVQ 112(R22), F12                  // Block.MaxY
 	WORD $0x4ea1d58c                     // fsub v12.4s, v12.4s, v1.4s
-	FMOVQ 48(R21), F13                   // Block.MinY
+	FMOVQ 48(R22), F13                   // Block.MinY
 	WORD $0x4eadd421                     // fsub v1.4s, v1.4s, v13.4s
 	WORD $0x6ea1e58d                     // fcmgt v13.4s, v12.4s, v1.4s
 	WORD $0x6e611d8d                     // bsl v13.16b, v12.16b, v1.16b
@@ -2955,9 +2957,9 @@ classify:
 	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x6e2be441                     // fcmge v1.4s, v2.4s, v11.4s
 	WORD $0x6e20e440                     // fcmge v0.4s, v2.4s, v0.4s
-	FMOVQ 160(R21), F2                   // Block.Cats
+	FMOVQ 160(R22), F2                   // Block.Cats
 	WORD $0x4e631c42                     // bic v2.16b, v2.16b, v3.16b
-	FMOVQ 176(R21), F11                  // Block.Cats
+	FMOVQ 176(R22), F11                  // Block.Cats
 	WORD $0x4e631d63                     // bic v3.16b, v11.16b, v3.16b
 	WORD $0x6ea48c42                     // cmeq v2.4s, v2.4s, v4.4s
 	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
@@ -2976,22 +2978,22 @@ classify:
 	WORD $0x1e26000c                     // fmov w12, s0
 
 	// Left-pack the results onto the output.
-	FLDPQ 128(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F11, F12)             // pack[i]
+	FLDPQ 128(R22), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F11, F12)             // pack[i]
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
 	WORD $0x4e0c2000                     // tbl v0.16b, {v0.16b, v1.16b}, v12.16b
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R20
+	ADD R4<<2, R3, R21
+	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
+	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R21
 	WORD $0x4e8b382c                     // zip1 v12.4s, v1.4s, v11.4s
 	WORD $0x4e8b782b                     // zip2 v11.4s, v1.4s, v11.4s
-	FSTPQ (F12, F11), 0(R20)             // Walk.Out[2*N]
+	FSTPQ (F12, F11), 0(R21)             // Walk.Out[2*N]
 	WORD $0x4e80382b                     // zip1 v11.4s, v1.4s, v0.4s
 	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F11, F0), 32(R20)             // Walk.Out[2*N]
-	MOVBU (R15)(R12), R12                // ones[i]
+	FSTPQ (F11, F0), 32(R21)             // Walk.Out[2*N]
+	MOVBU (R19)(R12), R12                // ones[i]
 	ADD R12, R8, R8
 	WORD $0x4e621ce0                     // bic v0.16b, v7.16b, v2.16b
 	WORD $0x4e631d01                     // bic v1.16b, v8.16b, v3.16b
@@ -3001,21 +3003,21 @@ classify:
 	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	FLDPQ 128(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F2, F3)               // pack[i]
+	FLDPQ 128(R22), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F2, F3)               // pack[i]
 	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e032000                     // tbl v0.16b, {v0.16b, v1.16b}, v3.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F2, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R15)(R12), R12                // ones[i]
+	ADD R6<<2, R3, R21
+	FMOVQ F2, 0(R21)                     // Entries[Tail]
+	FMOVQ F0, 16(R21)                    // Entries[Tail]
+	ADD R4<<2, R3, R21
+	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
+	VLD1R (R21), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R21
+	FMOVQ F0, 8512(R21)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R21)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
 	ADD R12, R6, R6
 	CMP R6, R4
 	BNE next
@@ -3025,9 +3027,9 @@ mark:
 	// Flag the children that match whole as Inside.
 	WORD $0x4e261c40                     // and v0.16b, v2.16b, v6.16b
 	WORD $0x4e261c61                     // and v1.16b, v3.16b, v6.16b
-	FMOVQ 128(R21), F2                   // Block.Refs
+	FMOVQ 128(R22), F2                   // Block.Refs
 	WORD $0x4ea01c40                     // orr v0.16b, v2.16b, v0.16b
-	FMOVQ 144(R21), F2                   // Block.Refs
+	FMOVQ 144(R22), F2                   // Block.Refs
 	WORD $0x4ea11c41                     // orr v1.16b, v2.16b, v1.16b
 
 	// Left-pack the chosen children onto the queue.
@@ -3035,20 +3037,20 @@ mark:
 	WORD $0x4e251c42                     // and v2.16b, v2.16b, v5.16b
 	WORD $0x4e71b842                     // addv h2, v2.8h
 	WORD $0x1e26004c                     // fmov w12, s2
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F2, F3)               // pack[i]
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F2, F3)               // pack[i]
 	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e032000                     // tbl v0.16b, {v0.16b, v1.16b}, v3.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F2, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R15)(R12), R12                // ones[i]
+	ADD R6<<2, R3, R21
+	FMOVQ F2, 0(R21)                     // Entries[Tail]
+	FMOVQ F0, 16(R21)                    // Entries[Tail]
+	ADD R4<<2, R3, R21
+	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
+	VLD1R (R21), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R21
+	FMOVQ F0, 8512(R21)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R21)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
 	ADD R12, R6, R6
 	CMP R6, R4
 	BNE next
@@ -3064,30 +3066,30 @@ open:
 	CMP R10, R8
 	BHS done
 	ADD $1, R4, R4
-	TBNZ $1, R20, inside
+	TBNZ $1, R21, inside
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	FMOVQ 0(R21), F7                     // Block.MinX
+	FMOVQ 0(R22), F7                     // Block.MinX
 	WORD $0x4ea0d4e7                     // fsub v7.4s, v7.4s, v0.4s
-	FMOVQ 64(R21), F8                    // Block.MaxX
+	FMOVQ 64(R22), F8                    // Block.MaxX
 	WORD $0x4ea8d408                     // fsub v8.4s, v0.4s, v8.4s
 	WORD $0x6ea8e4eb                     // fcmgt v11.4s, v7.4s, v8.4s
 	WORD $0x6e681ceb                     // bsl v11.16b, v7.16b, v8.16b
 	WORD $0x6ea4e567                     // fcmgt v7.4s, v11.4s, v4.4s
 	WORD $0x6e641d67                     // bsl v7.16b, v11.16b, v4.16b
 	WORD $0x6e27dce7                     // fmul v7.4s, v7.4s, v7.4s
-	FMOVQ 16(R21), F8                    // Block.MinX
+	FMOVQ 16(R22), F8                    // Block.MinX
 	WORD $0x4ea0d508                     // fsub v8.4s, v8.4s, v0.4s
-	FMOVQ 80(R21), F11                   // Block.MaxX
+	FMOVQ 80(R22), F11                   // Block.MaxX
 	WORD $0x4eabd400                     // fsub v0.4s, v0.4s, v11.4s
 	WORD $0x6ea0e50b                     // fcmgt v11.4s, v8.4s, v0.4s
 	WORD $0x6e601d0b                     // bsl v11.16b, v8.16b, v0.16b
 	WORD $0x6ea4e560                     // fcmgt v0.4s, v11.4s, v4.4s
 	WORD $0x6e641d60                     // bsl v0.16b, v11.16b, v4.16b
 	WORD $0x6e20dc08                     // fmul v8.4s, v0.4s, v0.4s
-	FMOVQ 32(R21), F0                    // Block.MinY
+	FMOVQ 32(R22), F0                    // Block.MinY
 	WORD $0x4ea1d400                     // fsub v0.4s, v0.4s, v1.4s
-	FMOVQ 96(R21), F11                   // Block.MaxY
+	FMOVQ 96(R22), F11                   // Block.MaxY
 	WORD $0x4eabd42b                     // fsub v11.4s, v1.4s, v11.4s
 	WORD $0x6eabe40c                     // fcmgt v12.4s, v0.4s, v11.4s
 	WORD $0x6e6b1c0c                     // bsl v12.16b, v0.16b, v11.16b
@@ -3095,9 +3097,9 @@ open:
 	WORD $0x6e641d80                     // bsl v0.16b, v12.16b, v4.16b
 	WORD $0x6e20dc00                     // fmul v0.4s, v0.4s, v0.4s
 	WORD $0x4e20d4e0                     // fadd v0.4s, v7.4s, v0.4s
-	FMOVQ 48(R21), F7                    // Block.MinY
+	FMOVQ 48(R22), F7                    // Block.MinY
 	WORD $0x4ea1d4e7                     // fsub v7.4s, v7.4s, v1.4s
-	FMOVQ 112(R21), F11                  // Block.MaxY
+	FMOVQ 112(R22), F11                  // Block.MaxY
 	WORD $0x4eabd421                     // fsub v1.4s, v1.4s, v11.4s
 	WORD $0x6ea1e4eb                     // fcmgt v11.4s, v7.4s, v1.4s
 	WORD $0x6e611ceb                     // bsl v11.16b, v7.16b, v1.16b
@@ -3109,17 +3111,17 @@ open:
 	WORD $0x6e21e442                     // fcmge v2.4s, v2.4s, v1.4s
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 160(R21), F8                   // Block.Cats
+	FMOVQ 160(R22), F8                   // Block.Cats
 	WORD $0x4ea38d08                     // cmtst v8.4s, v8.4s, v3.4s
 	WORD $0x4e281ce7                     // and v7.16b, v7.16b, v8.16b
-	FMOVQ 176(R21), F8                   // Block.Cats
+	FMOVQ 176(R22), F8                   // Block.Cats
 	WORD $0x4ea38d03                     // cmtst v3.4s, v8.4s, v3.4s
 	WORD $0x4e231c42                     // and v2.16b, v2.16b, v3.16b
 	ADD $4, R12, R12                     // &Params.Skip
 	VLD1R (R12), [V3.S4]                 // Params.Skip
-	FMOVQ 128(R21), F8                   // Block.Refs
+	FMOVQ 128(R22), F8                   // Block.Refs
 	WORD $0x6ea38d08                     // cmeq v8.4s, v8.4s, v3.4s
-	FMOVQ 144(R21), F11                  // Block.Refs
+	FMOVQ 144(R22), F11                  // Block.Refs
 	WORD $0x6ea38d63                     // cmeq v3.4s, v11.4s, v3.4s
 	WORD $0x4e681ce7                     // bic v7.16b, v7.16b, v8.16b
 	WORD $0x4e631c42                     // bic v2.16b, v2.16b, v3.16b
@@ -3133,22 +3135,22 @@ open:
 plain:
 	// Output their ids.
 	// Left-pack the results onto the output.
-	FLDPQ 128(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F2, F3)               // pack[i]
+	FLDPQ 128(R22), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F2, F3)               // pack[i]
 	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e032000                     // tbl v0.16b, {v0.16b, v1.16b}, v3.16b
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R20
+	ADD R4<<2, R3, R21
+	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
+	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R21
 	WORD $0x4e823823                     // zip1 v3.4s, v1.4s, v2.4s
 	WORD $0x4e827822                     // zip2 v2.4s, v1.4s, v2.4s
-	FSTPQ (F3, F2), 0(R20)               // Walk.Out[2*N]
+	FSTPQ (F3, F2), 0(R21)               // Walk.Out[2*N]
 	WORD $0x4e803822                     // zip1 v2.4s, v1.4s, v0.4s
 	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F2, F0), 32(R20)              // Walk.Out[2*N]
-	MOVBU (R15)(R12), R12                // ones[i]
+	FSTPQ (F2, F0), 32(R21)              // Walk.Out[2*N]
+	MOVBU (R19)(R12), R12                // ones[i]
 	ADD R12, R8, R8
 	CMP R6, R4
 	BNE next
@@ -3158,68 +3160,68 @@ notPlain:
 	TBZ $3, R9, noDistances
 
 	// Mode Distances: output each item with its distance.
-	ADD R12<<5, R19, R22
-	FLDPQ 0(R22), (F2, F3)               // partition4[i]
+	ADD R12<<5, R20, R23
+	FLDPQ 0(R23), (F2, F3)               // partition4[i]
 	WORD $0x4e022007                     // tbl v7.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e032008                     // tbl v8.16b, {v0.16b, v1.16b}, v3.16b
 	TBNZ $0, R9, addrsAndDistances
-	FLDPQ 128(R21), (F0, F1)             // Block.Refs
+	FLDPQ 128(R22), (F0, F1)             // Block.Refs
 	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e032000                     // tbl v0.16b, {v0.16b, v1.16b}, v3.16b
-	ADD R8<<3, R11, R20
+	ADD R8<<3, R11, R21
 	WORD $0x4e873841                     // zip1 v1.4s, v2.4s, v7.4s
 	WORD $0x4e877842                     // zip2 v2.4s, v2.4s, v7.4s
-	FSTPQ (F1, F2), 0(R20)               // Walk.Out[2*N]
+	FSTPQ (F1, F2), 0(R21)               // Walk.Out[2*N]
 	WORD $0x4e883801                     // zip1 v1.4s, v0.4s, v8.4s
 	WORD $0x4e887800                     // zip2 v0.4s, v0.4s, v8.4s
-	FSTPQ (F1, F0), 32(R20)              // Walk.Out[2*N]
-	MOVBU (R15)(R12), R20                // ones[i]
-	ADD R20, R8, R8
+	FSTPQ (F1, F0), 32(R21)              // Walk.Out[2*N]
+	MOVBU (R19)(R12), R21                // ones[i]
+	ADD R21, R8, R8
 	B count
 
 addrsAndDistances:
-	AND $-8, R20, R20
-	WORD $0x4e040e81                     // dup v1.4s, w20
+	AND $-8, R21, R21
+	WORD $0x4e040ea1                     // dup v1.4s, w21
 	WORD $0x4ea18520                     // add v0.4s, v9.4s, v1.4s
 	WORD $0x4ea18541                     // add v1.4s, v10.4s, v1.4s
 	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e032000                     // tbl v0.16b, {v0.16b, v1.16b}, v3.16b
-	ADD R8<<3, R11, R20
+	ADD R8<<3, R11, R21
 	WORD $0x4e873841                     // zip1 v1.4s, v2.4s, v7.4s
 	WORD $0x4e877842                     // zip2 v2.4s, v2.4s, v7.4s
-	FSTPQ (F1, F2), 0(R20)               // Walk.Out[2*N]
+	FSTPQ (F1, F2), 0(R21)               // Walk.Out[2*N]
 	WORD $0x4e883801                     // zip1 v1.4s, v0.4s, v8.4s
 	WORD $0x4e887800                     // zip2 v0.4s, v0.4s, v8.4s
-	FSTPQ (F1, F0), 32(R20)              // Walk.Out[2*N]
-	MOVBU (R15)(R12), R20                // ones[i]
-	ADD R20, R8, R8
+	FSTPQ (F1, F0), 32(R21)              // Walk.Out[2*N]
+	MOVBU (R19)(R12), R21                // ones[i]
+	ADD R21, R8, R8
 	B count
 
 noDistances:
 	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	TBNZ $4, R9, grouped
-	AND $-8, R20, R20
-	WORD $0x4e040e81                     // dup v1.4s, w20
+	AND $-8, R21, R21
+	WORD $0x4e040ea1                     // dup v1.4s, w21
 	WORD $0x4ea18520                     // add v0.4s, v9.4s, v1.4s
 	WORD $0x4ea18541                     // add v1.4s, v10.4s, v1.4s
 
 	// Left-pack the results onto the output.
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F2, F3)               // pack[i]
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F2, F3)               // pack[i]
 	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e032000                     // tbl v0.16b, {v0.16b, v1.16b}, v3.16b
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R20
+	ADD R4<<2, R3, R21
+	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
+	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R21
 	WORD $0x4e823823                     // zip1 v3.4s, v1.4s, v2.4s
 	WORD $0x4e827822                     // zip2 v2.4s, v1.4s, v2.4s
-	FSTPQ (F3, F2), 0(R20)               // Walk.Out[2*N]
+	FSTPQ (F3, F2), 0(R21)               // Walk.Out[2*N]
 	WORD $0x4e803822                     // zip1 v2.4s, v1.4s, v0.4s
 	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F2, F0), 32(R20)              // Walk.Out[2*N]
-	MOVBU (R15)(R12), R12                // ones[i]
+	FSTPQ (F2, F0), 32(R21)              // Walk.Out[2*N]
+	MOVBU (R19)(R12), R12                // ones[i]
 	ADD R12, R8, R8
 	CMP R6, R4
 	BNE next
@@ -3228,43 +3230,43 @@ noDistances:
 grouped:
 	// Mode Grouped: output their ids without the member.
 	// Left-pack the results onto the output.
-	FLDPQ 128(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F2, F3)               // pack[i]
+	FLDPQ 128(R22), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F2, F3)               // pack[i]
 	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e032000                     // tbl v0.16b, {v0.16b, v1.16b}, v3.16b
-	ADD R8<<2, R11, R20
-	FMOVQ F2, 0(R20)                     // Walk.Out[N]
-	FMOVQ F0, 16(R20)                    // Walk.Out[N]
-	MOVBU (R15)(R12), R20                // ones[i]
-	ADD R20, R8, R8
+	ADD R8<<2, R11, R21
+	FMOVQ F2, 0(R21)                     // Walk.Out[N]
+	FMOVQ F0, 16(R21)                    // Walk.Out[N]
+	MOVBU (R19)(R12), R21                // ones[i]
+	ADD R21, R8, R8
 
 count:
 	// Add their number to the query's count.
-	MOVD 104(R0), R20                    // Walk.Counts
-	ADD R4<<2, R3, R21
-	MOVWU 8508(R21), R21                 // partner of Entries[Head-1]
-	MOVBU (R15)(R12), R12                // ones[i]
-	MOVD (R20)(R21<<3), R22              // Walk.Counts[i]
-	ADD R22, R12, R12
-	MOVD R12, (R20)(R21<<3)              // Walk.Counts[i]
+	MOVD 104(R0), R21                    // Walk.Counts
+	ADD R4<<2, R3, R22
+	MOVWU 8508(R22), R22                 // partner of Entries[Head-1]
+	MOVBU (R19)(R12), R12                // ones[i]
+	MOVD (R21)(R22<<3), R23              // Walk.Counts[i]
+	ADD R23, R12, R12
+	MOVD R12, (R21)(R22<<3)              // Walk.Counts[i]
 	CMP R6, R4
 	BNE next
 	B done
 
 inside:
 	// The leaf is flagged Inside, so all its items match.
-	FMOVQ 160(R21), F0                   // Block.Cats
+	FMOVQ 160(R22), F0                   // Block.Cats
 	WORD $0x6ea48c00                     // cmeq v0.4s, v0.4s, v4.4s
-	FMOVQ 176(R21), F1                   // Block.Cats
+	FMOVQ 176(R22), F1                   // Block.Cats
 	WORD $0x6ea48c21                     // cmeq v1.4s, v1.4s, v4.4s
 	WORD $0x6ea48c00                     // cmeq v0.4s, v0.4s, v4.4s
 	WORD $0x6ea48c21                     // cmeq v1.4s, v1.4s, v4.4s
 	ADD $4, R12, R12                     // &Params.Skip
 	VLD1R (R12), [V2.S4]                 // Params.Skip
-	FMOVQ 128(R21), F3                   // Block.Refs
+	FMOVQ 128(R22), F3                   // Block.Refs
 	WORD $0x6ea28c63                     // cmeq v3.4s, v3.4s, v2.4s
-	FMOVQ 144(R21), F7                   // Block.Refs
+	FMOVQ 144(R22), F7                   // Block.Refs
 	WORD $0x6ea28ce2                     // cmeq v2.4s, v7.4s, v2.4s
 	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
 	WORD $0x4e621c21                     // bic v1.16b, v1.16b, v2.16b
@@ -3283,9 +3285,9 @@ postpone:
 	MOVWU 8512(R12), R12                 // partner of Entries[Head]
 	CMP R7, R6
 	BHS done
-	MOVW R20, (R3)(R6<<2)                // Entries[Tail]
-	ADD R6<<2, R3, R20
-	MOVW R12, 8512(R20)                  // partner of Entries[Tail]
+	MOVW R21, (R3)(R6<<2)                // Entries[Tail]
+	ADD R6<<2, R3, R21
+	MOVW R12, 8512(R21)                  // partner of Entries[Tail]
 	ADD $1, R6, R6
 	ADD $1, R4, R4
 	B next
@@ -3301,15 +3303,16 @@ done:
 // batchSlab2F32NEON walks a tree for the members of qs in the queue, which are all of one kind.
 TEXT ·batchSlab2F32NEON(SB), NOSPLIT, $0-24
 	MOVD $24, R13
+	MOVD $80, R14
 	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R0
 	FMOVQ 0(R0), F3                      // a constant
 	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
 	FMOVQ 0(R0), F4                      // a constant
 	MOVD $const8000400020001_80004000200010<>(SB), R0
 	FMOVQ 0(R0), F5                      // a constant
-	MOVD $pack<>(SB), R14
-	MOVD $ones<>(SB), R15
-	MOVD $partition4<>(SB), R19
+	MOVD $pack<>(SB), R15
+	MOVD $ones<>(SB), R19
+	MOVD $partition4<>(SB), R20
 	MOVD $const100000000_300000002<>(SB), R0
 	FMOVQ 0(R0), F7                      // a constant
 	MOVD $const500000004_700000006<>(SB), R0
@@ -3346,30 +3349,30 @@ next:
 	// Find this entry's query.
 	ADD R4<<2, R3, R12
 	MOVWU 8512(R12), R12                 // partner of Entries[Head]
-	ADD R12<<6, R2, R12
+	MADD R14, R2, R12, R12
 
 	// Load the query.
-	ADD $32, R12, R20                    // &Params.Inv[0]
-	VLD1R (R20), [V0.S4]                 // Params.Inv[0]
-	ADD $36, R12, R20                    // &Params.Inv[1]
-	VLD1R (R20), [V9.S4]                 // Params.Inv[1]
-	ADD $16, R12, R20                    // &Params.A[0]
-	VLD1R (R20), [V13.S4]                // Params.A[0]
-	ADD $20, R12, R20                    // &Params.A[1]
-	VLD1R (R20), [V6.S4]                 // Params.A[1]
-	ADD $24, R12, R20                    // &Params.B[0]
-	VLD1R (R20), [V10.S4]                // Params.B[0]
-	ADD $28, R12, R20                    // &Params.B[1]
-	VLD1R (R20), [V11.S4]                // Params.B[1]
-	ADD $40, R12, R20                    // &Params.Range[0]
-	VLD1R (R20), [V1.S4]                 // Params.Range[0]
-	ADD $44, R12, R20                    // &Params.Range[1]
-	VLD1R (R20), [V2.S4]                 // Params.Range[1]
+	ADD $32, R12, R21                    // &Params.Inv[0]
+	VLD1R (R21), [V0.S4]                 // Params.Inv[0]
+	ADD $36, R12, R21                    // &Params.Inv[1]
+	VLD1R (R21), [V9.S4]                 // Params.Inv[1]
+	ADD $16, R12, R21                    // &Params.A[0]
+	VLD1R (R21), [V13.S4]                // Params.A[0]
+	ADD $20, R12, R21                    // &Params.A[1]
+	VLD1R (R21), [V6.S4]                 // Params.A[1]
+	ADD $24, R12, R21                    // &Params.B[0]
+	VLD1R (R21), [V10.S4]                // Params.B[0]
+	ADD $28, R12, R21                    // &Params.B[1]
+	VLD1R (R21), [V11.S4]                // Params.B[1]
+	ADD $48, R12, R21                    // &Params.Range[0]
+	VLD1R (R21), [V1.S4]                 // Params.Range[0]
+	ADD $52, R12, R21                    // &Params.Range[1]
+	VLD1R (R21), [V2.S4]                 // Params.Range[1]
 	VLD1R (R12), [V12.S4]                // Params.Mask
-	MOVWU (R3)(R4<<2), R20               // Entries[Head]
-	AND $-8, R20, R21
-	MADD R13, R1, R21, R21
-	TBNZ $0, R20, leaf
+	MOVWU (R3)(R4<<2), R21               // Entries[Head]
+	AND $-8, R21, R22
+	MADD R13, R1, R22, R22
+	TBNZ $0, R21, leaf
 
 	// An inner block: queue the children that match, if there is room.
 	CMP R7, R6
@@ -3377,46 +3380,46 @@ next:
 	ADD $1, R4, R4
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	MOVBU 10(R12), R20                   // Params.Near[0]
-	ADD R20<<2, R21, R20
-	FMOVQ 0(R20), F14                    // Block.rows[Near]
+	MOVBU 10(R12), R21                   // Params.Near[0]
+	ADD R21<<2, R22, R21
+	FMOVQ 0(R21), F14                    // Block.rows[Near]
 	WORD $0x4eadd5ce                     // fsub v14.4s, v14.4s, v13.4s
 	WORD $0x6e20ddce                     // fmul v14.4s, v14.4s, v0.4s
 	WORD $0x6ea1e5cf                     // fcmgt v15.4s, v14.4s, v1.4s
 	WORD $0x6e611dcf                     // bsl v15.16b, v14.16b, v1.16b
-	FMOVQ 16(R20), F14                   // Block.rows[Near]
+	FMOVQ 16(R21), F14                   // Block.rows[Near]
 	WORD $0x4eadd5cd                     // fsub v13.4s, v14.4s, v13.4s
 	WORD $0x6e20ddad                     // fmul v13.4s, v13.4s, v0.4s
 	WORD $0x6ea1e5ae                     // fcmgt v14.4s, v13.4s, v1.4s
 	WORD $0x6e611dae                     // bsl v14.16b, v13.16b, v1.16b
-	MOVBU 11(R12), R20                   // Params.Near[1]
-	ADD R20<<2, R21, R20
-	FMOVQ 0(R20), F1                     // Block.rows[Near]
+	MOVBU 11(R12), R21                   // Params.Near[1]
+	ADD R21<<2, R22, R21
+	FMOVQ 0(R21), F1                     // Block.rows[Near]
 	WORD $0x4ea6d421                     // fsub v1.4s, v1.4s, v6.4s
 	WORD $0x6e29dc21                     // fmul v1.4s, v1.4s, v9.4s
 	WORD $0x6eafe42d                     // fcmgt v13.4s, v1.4s, v15.4s
 	WORD $0x6e6f1c2d                     // bsl v13.16b, v1.16b, v15.16b
-	FMOVQ 16(R20), F1                    // Block.rows[Near]
+	FMOVQ 16(R21), F1                    // Block.rows[Near]
 	WORD $0x4ea6d421                     // fsub v1.4s, v1.4s, v6.4s
 	WORD $0x6e29dc21                     // fmul v1.4s, v1.4s, v9.4s
 	WORD $0x6eaee426                     // fcmgt v6.4s, v1.4s, v14.4s
 	WORD $0x6e6e1c26                     // bsl v6.16b, v1.16b, v14.16b
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	MOVBU 13(R12), R20                   // Params.Far[0]
-	ADD R20<<2, R21, R20
-	FMOVQ 0(R20), F1                     // Block.rows[Far]
+	MOVBU 13(R12), R21                   // Params.Far[0]
+	ADD R21<<2, R22, R21
+	FMOVQ 0(R21), F1                     // Block.rows[Far]
 	WORD $0x4eaad421                     // fsub v1.4s, v1.4s, v10.4s
 	WORD $0x6e20dc21                     // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x6ea1e44e                     // fcmgt v14.4s, v2.4s, v1.4s
 	WORD $0x6e621c2e                     // bsl v14.16b, v1.16b, v2.16b
-	FMOVQ 16(R20), F1                    // Block.rows[Far]
+	FMOVQ 16(R21), F1                    // Block.rows[Far]
 	WORD $0x4eaad421                     // fsub v1.4s, v1.4s, v10.4s
 	WORD $0x6e20dc20                     // fmul v0.4s, v1.4s, v0.4s
 	WORD $0x6ea0e441                     // fcmgt v1.4s, v2.4s, v0.4s
 	WORD $0x6e621c01                     // bsl v1.16b, v0.16b, v2.16b
 	MOVBU 14(R12), R12                   // Params.Far[1]
-	ADD R12<<2, R21, R12
+	ADD R12<<2, R22, R12
 	FMOVQ 0(R12), F0                     // Block.rows[Far]
 	WORD $0x4eabd400                     // fsub v0.4s, v0.4s, v11.4s
 	WORD $0x6e29dc00                     // fmul v0.4s, v0.4s, v9.4s
@@ -3439,10 +3442,10 @@ next:
 	WORD $0x4e221c21                     // and v1.16b, v1.16b, v2.16b
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 160(R21), F2                   // Block.Cats
+	FMOVQ 160(R22), F2                   // Block.Cats
 	WORD $0x4eac8c42                     // cmtst v2.4s, v2.4s, v12.4s
 	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
-	FMOVQ 176(R21), F2                   // Block.Cats
+	FMOVQ 176(R22), F2                   // Block.Cats
 	WORD $0x4eac8c42                     // cmtst v2.4s, v2.4s, v12.4s
 	WORD $0x4e221c21                     // and v1.16b, v1.16b, v2.16b
 
@@ -3451,21 +3454,21 @@ next:
 	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	FLDPQ 128(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F2, F6)               // pack[i]
+	FLDPQ 128(R22), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F2, F6)               // pack[i]
 	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F2, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R15)(R12), R12                // ones[i]
+	ADD R6<<2, R3, R21
+	FMOVQ F2, 0(R21)                     // Entries[Tail]
+	FMOVQ F0, 16(R21)                    // Entries[Tail]
+	ADD R4<<2, R3, R21
+	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
+	VLD1R (R21), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R21
+	FMOVQ F0, 8512(R21)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R21)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
 	ADD R12, R6, R6
 	CMP R6, R4
 	BNE next
@@ -3483,52 +3486,52 @@ open:
 	ADD $1, R4, R4
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	MOVBU 10(R12), R22                   // Params.Near[0]
-	ADD R22<<2, R21, R22
-	FMOVQ 0(R22), F14                    // Block.rows[Near]
+	MOVBU 10(R12), R23                   // Params.Near[0]
+	ADD R23<<2, R22, R23
+	FMOVQ 0(R23), F14                    // Block.rows[Near]
 	WORD $0x4eadd5ce                     // fsub v14.4s, v14.4s, v13.4s
 	WORD $0x6e20ddcf                     // fmul v15.4s, v14.4s, v0.4s
 	WORD $0x6ea1e5ee                     // fcmgt v14.4s, v15.4s, v1.4s
 	WORD $0x6e611dee                     // bsl v14.16b, v15.16b, v1.16b
-	FMOVQ 16(R22), F15                   // Block.rows[Near]
+	FMOVQ 16(R23), F15                   // Block.rows[Near]
 	WORD $0x4eadd5ed                     // fsub v13.4s, v15.4s, v13.4s
 	WORD $0x6e20ddaf                     // fmul v15.4s, v13.4s, v0.4s
 	WORD $0x6ea1e5ed                     // fcmgt v13.4s, v15.4s, v1.4s
 	WORD $0x6e611ded                     // bsl v13.16b, v15.16b, v1.16b
-	MOVBU 11(R12), R22                   // Params.Near[1]
-	ADD R22<<2, R21, R22
-	FMOVQ 0(R22), F1                     // Block.rows[Near]
+	MOVBU 11(R12), R23                   // Params.Near[1]
+	ADD R23<<2, R22, R23
+	FMOVQ 0(R23), F1                     // Block.rows[Near]
 	WORD $0x4ea6d421                     // fsub v1.4s, v1.4s, v6.4s
 	WORD $0x6e29dc2f                     // fmul v15.4s, v1.4s, v9.4s
 	WORD $0x6eaee5e1                     // fcmgt v1.4s, v15.4s, v14.4s
 	WORD $0x6e6e1de1                     // bsl v1.16b, v15.16b, v14.16b
-	FMOVQ 16(R22), F14                   // Block.rows[Near]
+	FMOVQ 16(R23), F14                   // Block.rows[Near]
 	WORD $0x4ea6d5c6                     // fsub v6.4s, v14.4s, v6.4s
 	WORD $0x6e29dcce                     // fmul v14.4s, v6.4s, v9.4s
 	WORD $0x6eade5c6                     // fcmgt v6.4s, v14.4s, v13.4s
 	WORD $0x6e6d1dc6                     // bsl v6.16b, v14.16b, v13.16b
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	MOVBU 13(R12), R22                   // Params.Far[0]
-	ADD R22<<2, R21, R22
-	FMOVQ 0(R22), F13                    // Block.rows[Far]
+	MOVBU 13(R12), R23                   // Params.Far[0]
+	ADD R23<<2, R22, R23
+	FMOVQ 0(R23), F13                    // Block.rows[Far]
 	WORD $0x4eaad5ad                     // fsub v13.4s, v13.4s, v10.4s
 	WORD $0x6e20ddad                     // fmul v13.4s, v13.4s, v0.4s
 	WORD $0x6eade44e                     // fcmgt v14.4s, v2.4s, v13.4s
 	WORD $0x6e621dae                     // bsl v14.16b, v13.16b, v2.16b
-	FMOVQ 16(R22), F13                   // Block.rows[Far]
+	FMOVQ 16(R23), F13                   // Block.rows[Far]
 	WORD $0x4eaad5aa                     // fsub v10.4s, v13.4s, v10.4s
 	WORD $0x6e20dd40                     // fmul v0.4s, v10.4s, v0.4s
 	WORD $0x6ea0e44a                     // fcmgt v10.4s, v2.4s, v0.4s
 	WORD $0x6e621c0a                     // bsl v10.16b, v0.16b, v2.16b
-	MOVBU 14(R12), R22                   // Params.Far[1]
-	ADD R22<<2, R21, R22
-	FMOVQ 0(R22), F0                     // Block.rows[Far]
+	MOVBU 14(R12), R23                   // Params.Far[1]
+	ADD R23<<2, R22, R23
+	FMOVQ 0(R23), F0                     // Block.rows[Far]
 	WORD $0x4eabd400                     // fsub v0.4s, v0.4s, v11.4s
 	WORD $0x6e29dc00                     // fmul v0.4s, v0.4s, v9.4s
 	WORD $0x6ea0e5cd                     // fcmgt v13.4s, v14.4s, v0.4s
 	WORD $0x6e6e1c0d                     // bsl v13.16b, v0.16b, v14.16b
-	FMOVQ 16(R22), F0                    // Block.rows[Far]
+	FMOVQ 16(R23), F0                    // Block.rows[Far]
 	WORD $0x4eabd400                     // fsub v0.4s, v0.4s, v11.4s
 	WORD $0x6e29dc00                     // fmul v0.4s, v0.4s, v9.4s
 	WORD $0x6ea0e549                     // fcmgt v9.4s, v10.4s, v0.4s
@@ -3545,17 +3548,17 @@ open:
 	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 160(R21), F10                  // Block.Cats
+	FMOVQ 160(R22), F10                  // Block.Cats
 	WORD $0x4eac8d4a                     // cmtst v10.4s, v10.4s, v12.4s
 	WORD $0x4e2a1c00                     // and v0.16b, v0.16b, v10.16b
-	FMOVQ 176(R21), F10                  // Block.Cats
+	FMOVQ 176(R22), F10                  // Block.Cats
 	WORD $0x4eac8d4a                     // cmtst v10.4s, v10.4s, v12.4s
 	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
 	ADD $4, R12, R12                     // &Params.Skip
 	VLD1R (R12), [V10.S4]                // Params.Skip
-	FMOVQ 128(R21), F11                  // Block.Refs
+	FMOVQ 128(R22), F11                  // Block.Refs
 	WORD $0x6eaa8d6b                     // cmeq v11.4s, v11.4s, v10.4s
-	FMOVQ 144(R21), F12                  // Block.Refs
+	FMOVQ 144(R22), F12                  // Block.Refs
 	WORD $0x6eaa8d8a                     // cmeq v10.4s, v12.4s, v10.4s
 	WORD $0x4e6b1c00                     // bic v0.16b, v0.16b, v11.16b
 	WORD $0x4e6a1d29                     // bic v9.16b, v9.16b, v10.16b
@@ -3569,22 +3572,22 @@ open:
 plain:
 	// Output their ids.
 	// Left-pack the results onto the output.
-	FLDPQ 128(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F2, F6)               // pack[i]
+	FLDPQ 128(R22), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F2, F6)               // pack[i]
 	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R20
+	ADD R4<<2, R3, R21
+	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
+	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R21
 	WORD $0x4e823826                     // zip1 v6.4s, v1.4s, v2.4s
 	WORD $0x4e827822                     // zip2 v2.4s, v1.4s, v2.4s
-	FSTPQ (F6, F2), 0(R20)               // Walk.Out[2*N]
+	FSTPQ (F6, F2), 0(R21)               // Walk.Out[2*N]
 	WORD $0x4e803822                     // zip1 v2.4s, v1.4s, v0.4s
 	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F2, F0), 32(R20)              // Walk.Out[2*N]
-	MOVBU (R15)(R12), R12                // ones[i]
+	FSTPQ (F2, F0), 32(R21)              // Walk.Out[2*N]
+	MOVBU (R19)(R12), R12                // ones[i]
 	ADD R12, R8, R8
 	CMP R6, R4
 	BNE next
@@ -3598,68 +3601,68 @@ notPlain:
 	WORD $0x6e621cc1                     // bsl v1.16b, v6.16b, v2.16b
 
 	// Mode Distances: output each item with its distance.
-	ADD R12<<5, R19, R22
-	FLDPQ 0(R22), (F2, F6)               // partition4[i]
+	ADD R12<<5, R20, R23
+	FLDPQ 0(R23), (F2, F6)               // partition4[i]
 	WORD $0x4e022009                     // tbl v9.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e06200a                     // tbl v10.16b, {v0.16b, v1.16b}, v6.16b
 	TBNZ $0, R9, addrsAndDistances
-	FLDPQ 128(R21), (F0, F1)             // Block.Refs
+	FLDPQ 128(R22), (F0, F1)             // Block.Refs
 	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
-	ADD R8<<3, R11, R20
+	ADD R8<<3, R11, R21
 	WORD $0x4e893841                     // zip1 v1.4s, v2.4s, v9.4s
 	WORD $0x4e897842                     // zip2 v2.4s, v2.4s, v9.4s
-	FSTPQ (F1, F2), 0(R20)               // Walk.Out[2*N]
+	FSTPQ (F1, F2), 0(R21)               // Walk.Out[2*N]
 	WORD $0x4e8a3801                     // zip1 v1.4s, v0.4s, v10.4s
 	WORD $0x4e8a7800                     // zip2 v0.4s, v0.4s, v10.4s
-	FSTPQ (F1, F0), 32(R20)              // Walk.Out[2*N]
-	MOVBU (R15)(R12), R20                // ones[i]
-	ADD R20, R8, R8
+	FSTPQ (F1, F0), 32(R21)              // Walk.Out[2*N]
+	MOVBU (R19)(R12), R21                // ones[i]
+	ADD R21, R8, R8
 	B count
 
 addrsAndDistances:
-	AND $-8, R20, R20
-	WORD $0x4e040e81                     // dup v1.4s, w20
+	AND $-8, R21, R21
+	WORD $0x4e040ea1                     // dup v1.4s, w21
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
 	WORD $0x4ea18501                     // add v1.4s, v8.4s, v1.4s
 	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
-	ADD R8<<3, R11, R20
+	ADD R8<<3, R11, R21
 	WORD $0x4e893841                     // zip1 v1.4s, v2.4s, v9.4s
 	WORD $0x4e897842                     // zip2 v2.4s, v2.4s, v9.4s
-	FSTPQ (F1, F2), 0(R20)               // Walk.Out[2*N]
+	FSTPQ (F1, F2), 0(R21)               // Walk.Out[2*N]
 	WORD $0x4e8a3801                     // zip1 v1.4s, v0.4s, v10.4s
 	WORD $0x4e8a7800                     // zip2 v0.4s, v0.4s, v10.4s
-	FSTPQ (F1, F0), 32(R20)              // Walk.Out[2*N]
-	MOVBU (R15)(R12), R20                // ones[i]
-	ADD R20, R8, R8
+	FSTPQ (F1, F0), 32(R21)              // Walk.Out[2*N]
+	MOVBU (R19)(R12), R21                // ones[i]
+	ADD R21, R8, R8
 	B count
 
 noDistances:
 	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	TBNZ $4, R9, grouped
-	AND $-8, R20, R20
-	WORD $0x4e040e81                     // dup v1.4s, w20
+	AND $-8, R21, R21
+	WORD $0x4e040ea1                     // dup v1.4s, w21
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
 	WORD $0x4ea18501                     // add v1.4s, v8.4s, v1.4s
 
 	// Left-pack the results onto the output.
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F2, F6)               // pack[i]
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F2, F6)               // pack[i]
 	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R20
+	ADD R4<<2, R3, R21
+	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
+	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R21
 	WORD $0x4e823826                     // zip1 v6.4s, v1.4s, v2.4s
 	WORD $0x4e827822                     // zip2 v2.4s, v1.4s, v2.4s
-	FSTPQ (F6, F2), 0(R20)               // Walk.Out[2*N]
+	FSTPQ (F6, F2), 0(R21)               // Walk.Out[2*N]
 	WORD $0x4e803822                     // zip1 v2.4s, v1.4s, v0.4s
 	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F2, F0), 32(R20)              // Walk.Out[2*N]
-	MOVBU (R15)(R12), R12                // ones[i]
+	FSTPQ (F2, F0), 32(R21)              // Walk.Out[2*N]
+	MOVBU (R19)(R12), R12                // ones[i]
 	ADD R12, R8, R8
 	CMP R6, R4
 	BNE next
@@ -3668,26 +3671,26 @@ noDistances:
 grouped:
 	// Mode Grouped: output their ids without the member.
 	// Left-pack the results onto the output.
-	FLDPQ 128(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F2, F6)               // pack[i]
+	FLDPQ 128(R22), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F2, F6)               // pack[i]
 	WORD $0x4e022002                     // tbl v2.16b, {v0.16b, v1.16b}, v2.16b
 	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
-	ADD R8<<2, R11, R20
-	FMOVQ F2, 0(R20)                     // Walk.Out[N]
-	FMOVQ F0, 16(R20)                    // Walk.Out[N]
-	MOVBU (R15)(R12), R20                // ones[i]
-	ADD R20, R8, R8
+	ADD R8<<2, R11, R21
+	FMOVQ F2, 0(R21)                     // Walk.Out[N]
+	FMOVQ F0, 16(R21)                    // Walk.Out[N]
+	MOVBU (R19)(R12), R21                // ones[i]
+	ADD R21, R8, R8
 
 count:
 	// Add their number to the query's count.
-	MOVD 104(R0), R20                    // Walk.Counts
-	ADD R4<<2, R3, R21
-	MOVWU 8508(R21), R21                 // partner of Entries[Head-1]
-	MOVBU (R15)(R12), R12                // ones[i]
-	MOVD (R20)(R21<<3), R22              // Walk.Counts[i]
-	ADD R22, R12, R12
-	MOVD R12, (R20)(R21<<3)              // Walk.Counts[i]
+	MOVD 104(R0), R21                    // Walk.Counts
+	ADD R4<<2, R3, R22
+	MOVWU 8508(R22), R22                 // partner of Entries[Head-1]
+	MOVBU (R19)(R12), R12                // ones[i]
+	MOVD (R21)(R22<<3), R23              // Walk.Counts[i]
+	ADD R23, R12, R12
+	MOVD R12, (R21)(R22<<3)              // Walk.Counts[i]
 	CMP R6, R4
 	BNE next
 	B done
@@ -3699,9 +3702,9 @@ postpone:
 	MOVWU 8512(R12), R12                 // partner of Entries[Head]
 	CMP R7, R6
 	BHS done
-	MOVW R20, (R3)(R6<<2)                // Entries[Tail]
-	ADD R6<<2, R3, R20
-	MOVW R12, 8512(R20)                  // partner of Entries[Tail]
+	MOVW R21, (R3)(R6<<2)                // Entries[Tail]
+	ADD R6<<2, R3, R21
+	MOVW R12, 8512(R21)                  // partner of Entries[Tail]
 	ADD $1, R6, R6
 	ADD $1, R4, R4
 	B next
@@ -3717,15 +3720,16 @@ done:
 // batchPlanes2F32NEON walks a tree for the members of qs in the queue, which are all of one kind.
 TEXT ·batchPlanes2F32NEON(SB), NOSPLIT, $0-24
 	MOVD $24, R13
+	MOVD $80, R14
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const8000400020001_80004000200010<>(SB), R0
 	FMOVQ 0(R0), F3                      // a constant
-	MOVD $pack<>(SB), R14
-	MOVD $ones<>(SB), R15
+	MOVD $pack<>(SB), R15
+	MOVD $ones<>(SB), R19
 	MOVD $const200000002_200000002<>(SB), R0
 	FMOVQ 0(R0), F6                      // a constant
-	MOVD $partition4<>(SB), R19
+	MOVD $partition4<>(SB), R20
 	MOVD $const100000000_300000002<>(SB), R0
 	FMOVQ 0(R0), F7                      // a constant
 	MOVD $const500000004_700000006<>(SB), R0
@@ -3762,14 +3766,14 @@ next:
 	// Find this entry's query.
 	ADD R4<<2, R3, R12
 	MOVWU 8512(R12), R12                 // partner of Entries[Head]
-	ADD R12<<6, R2, R12
+	MADD R14, R2, R12, R12
 
 	// Load the query.
 	VLD1R (R12), [V1.S4]                 // Params.Mask
-	MOVWU (R3)(R4<<2), R20               // Entries[Head]
-	AND $-8, R20, R21
-	MADD R13, R1, R21, R21
-	TBNZ $0, R20, leaf
+	MOVWU (R3)(R4<<2), R21               // Entries[Head]
+	AND $-8, R21, R22
+	MADD R13, R1, R22, R22
+	TBNZ $0, R21, leaf
 
 	// An inner block: queue the children that match, if there is room.
 	CMP R7, R6
@@ -3780,51 +3784,51 @@ next:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V0.B16
 	VMOVI $0, V4.B16
-	MOVD 56(R12), R20                    // Params.Planes
-	MOVBU 48(R12), R12                   // Params.PlaneCount
+	MOVD 72(R12), R21                    // Params.Planes
+	MOVBU 64(R12), R12                   // Params.PlaneCount
 	CBZ R12, planesDone2
 
 plane1:
-	VLD1R (R20), [V5.S4]                 // Plane.Normal[0]
+	VLD1R (R21), [V5.S4]                 // Plane.Normal[0]
 	WORD $0x4e22e4a9                     // fcmeq v9.4s, v5.4s, v2.4s
 	WORD $0x4ea0a8aa                     // cmlt v10.4s, v5.4s, #0
-	FMOVQ 0(R21), F11                    // Block.MinX
-	FMOVQ 64(R21), F12                   // Block.MaxX
+	FMOVQ 0(R22), F11                    // Block.MinX
+	FMOVQ 64(R22), F12                   // Block.MaxX
 	WORD $0x6e6c1d6a                     // bsl v10.16b, v11.16b, v12.16b
 	WORD $0x6e2adcaa                     // fmul v10.4s, v5.4s, v10.4s
 	WORD $0x4e691d4a                     // bic v10.16b, v10.16b, v9.16b
 	WORD $0x4ea0a8ab                     // cmlt v11.4s, v5.4s, #0
-	FMOVQ 16(R21), F12                   // Block.MinX
-	FMOVQ 80(R21), F13                   // Block.MaxX
+	FMOVQ 16(R22), F12                   // Block.MinX
+	FMOVQ 80(R22), F13                   // Block.MaxX
 	WORD $0x6e6d1d8b                     // bsl v11.16b, v12.16b, v13.16b
 	WORD $0x6e2bdca5                     // fmul v5.4s, v5.4s, v11.4s
 	WORD $0x4e691ca5                     // bic v5.16b, v5.16b, v9.16b
-	ADD $4, R20, R22                     // &Plane.Normal[1]
-	VLD1R (R22), [V9.S4]                 // Plane.Normal[1]
+	ADD $4, R21, R23                     // &Plane.Normal[1]
+	VLD1R (R23), [V9.S4]                 // Plane.Normal[1]
 	WORD $0x4e22e52b                     // fcmeq v11.4s, v9.4s, v2.4s
 	WORD $0x4ea0a92c                     // cmlt v12.4s, v9.4s, #0
-	FMOVQ 32(R21), F13                   // Block.MinY
-	FMOVQ 96(R21), F14                   // Block.MaxY
+	FMOVQ 32(R22), F13                   // Block.MinY
+	FMOVQ 96(R22), F14                   // Block.MaxY
 	WORD $0x6e6e1dac                     // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd2c                     // fmul v12.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d8c                     // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e2cd54a                     // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4ea0a92c                     // cmlt v12.4s, v9.4s, #0
-	FMOVQ 48(R21), F13                   // Block.MinY
-	FMOVQ 112(R21), F14                  // Block.MaxY
+	FMOVQ 48(R22), F13                   // Block.MinY
+	FMOVQ 112(R22), F14                  // Block.MaxY
 	WORD $0x6e6e1dac                     // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd29                     // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d29                     // bic v9.16b, v9.16b, v11.16b
 	WORD $0x4e29d4a5                     // fadd v5.4s, v5.4s, v9.4s
-	ADD $8, R20, R22                     // &Plane.Offset
-	VLD1R (R22), [V9.S4]                 // Plane.Offset
+	ADD $8, R21, R23                     // &Plane.Offset
+	VLD1R (R23), [V9.S4]                 // Plane.Offset
 	WORD $0x4e29d54a                     // fadd v10.4s, v10.4s, v9.4s
 	WORD $0x4e29d4a5                     // fadd v5.4s, v5.4s, v9.4s
 	WORD $0x6eaae449                     // fcmgt v9.4s, v2.4s, v10.4s
 	WORD $0x4ea91c00                     // orr v0.16b, v0.16b, v9.16b
 	WORD $0x6ea5e445                     // fcmgt v5.4s, v2.4s, v5.4s
 	WORD $0x4ea51c84                     // orr v4.16b, v4.16b, v5.16b
-	ADD $12, R20, R20
+	ADD $12, R21, R21
 	SUB $1, R12, R12
 	CBNZ R12, plane1
 
@@ -3833,10 +3837,10 @@ planesDone2:
 	WORD $0x6ea28c84                     // cmeq v4.4s, v4.4s, v2.4s
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 160(R21), F5                   // Block.Cats
+	FMOVQ 160(R22), F5                   // Block.Cats
 	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
 	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
-	FMOVQ 176(R21), F5                   // Block.Cats
+	FMOVQ 176(R22), F5                   // Block.Cats
 	WORD $0x4ea18ca1                     // cmtst v1.4s, v5.4s, v1.4s
 	WORD $0x4e211c81                     // and v1.16b, v4.16b, v1.16b
 
@@ -3845,21 +3849,21 @@ planesDone2:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	FLDPQ 128(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	FLDPQ 128(R22), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F4, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R15)(R12), R12                // ones[i]
+	ADD R6<<2, R3, R21
+	FMOVQ F4, 0(R21)                     // Entries[Tail]
+	FMOVQ F0, 16(R21)                    // Entries[Tail]
+	ADD R4<<2, R3, R21
+	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
+	VLD1R (R21), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R21
+	FMOVQ F0, 8512(R21)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R21)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
 	ADD R12, R6, R6
 	CMP R6, R4
 	BNE next
@@ -3870,16 +3874,16 @@ whole:
 	CMP R10, R8
 	BHS done
 	ADD $1, R4, R4
-	TBZ $1, R20, classify
-	FMOVQ 160(R21), F0                   // Block.Cats
+	TBZ $1, R21, classify
+	FMOVQ 160(R22), F0                   // Block.Cats
 	WORD $0x6ea28c01                     // cmeq v1.4s, v0.4s, v2.4s
-	FMOVQ 176(R21), F0                   // Block.Cats
+	FMOVQ 176(R22), F0                   // Block.Cats
 	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
 	WORD $0x6ea28c24                     // cmeq v4.4s, v1.4s, v2.4s
 	WORD $0x6ea28c05                     // cmeq v5.4s, v0.4s, v2.4s
-	FMOVQ 128(R21), F0                   // Block.Refs
+	FMOVQ 128(R22), F0                   // Block.Refs
 	WORD $0x4ea61c00                     // orr v0.16b, v0.16b, v6.16b
-	FMOVQ 144(R21), F1                   // Block.Refs
+	FMOVQ 144(R22), F1                   // Block.Refs
 	WORD $0x4ea61c21                     // orr v1.16b, v1.16b, v6.16b
 
 	// Left-pack the chosen children onto the queue.
@@ -3887,20 +3891,20 @@ whole:
 	WORD $0x4e231c84                     // and v4.16b, v4.16b, v3.16b
 	WORD $0x4e71b884                     // addv h4, v4.8h
 	WORD $0x1e26008c                     // fmov w12, s4
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F4, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R15)(R12), R12                // ones[i]
+	ADD R6<<2, R3, R21
+	FMOVQ F4, 0(R21)                     // Entries[Tail]
+	FMOVQ F0, 16(R21)                    // Entries[Tail]
+	ADD R4<<2, R3, R21
+	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
+	VLD1R (R21), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R21
+	FMOVQ F0, 8512(R21)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R21)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
 	ADD R12, R6, R6
 	CMP R6, R4
 	BNE next
@@ -3911,63 +3915,63 @@ classify:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V4.B16
 	VMOVI $0, V0.B16
-	MOVD 56(R12), R20                    // Params.Planes
-	MOVBU 48(R12), R22                   // Params.PlaneCount
-	CBZ R22, planesDone4
+	MOVD 72(R12), R21                    // Params.Planes
+	MOVBU 64(R12), R23                   // Params.PlaneCount
+	CBZ R23, planesDone4
 
 plane3:
-	VLD1R (R20), [V5.S4]                 // Plane.Normal[0]
+	VLD1R (R21), [V5.S4]                 // Plane.Normal[0]
 	WORD $0x4e22e4a9                     // fcmeq v9.4s, v5.4s, v2.4s
 	WORD $0x4ea0a8aa                     // cmlt v10.4s, v5.4s, #0
-	FMOVQ 0(R21), F11                    // Block.MinX
-	FMOVQ 64(R21), F12                   // Block.MaxX
+	FMOVQ 0(R22), F11                    // Block.MinX
+	FMOVQ 64(R22), F12                   // Block.MaxX
 	WORD $0x6e6c1d6a                     // bsl v10.16b, v11.16b, v12.16b
 	WORD $0x6e2adcaa                     // fmul v10.4s, v5.4s, v10.4s
 	WORD $0x4e691d4a                     // bic v10.16b, v10.16b, v9.16b
 	WORD $0x4ea0a8ab                     // cmlt v11.4s, v5.4s, #0
-	FMOVQ 16(R21), F12                   // Block.MinX
-	FMOVQ 80(R21), F13                   // Block.MaxX
+	FMOVQ 16(R22), F12                   // Block.MinX
+	FMOVQ 80(R22), F13                   // Block.MaxX
 	WORD $0x6e6d1d8b                     // bsl v11.16b, v12.16b, v13.16b
 	WORD $0x6e2bdca5                     // fmul v5.4s, v5.4s, v11.4s
 	WORD $0x4e691ca5                     // bic v5.16b, v5.16b, v9.16b
-	ADD $4, R20, R23                     // &Plane.Normal[1]
-	VLD1R (R23), [V9.S4]                 // Plane.Normal[1]
+	ADD $4, R21, R24                     // &Plane.Normal[1]
+	VLD1R (R24), [V9.S4]                 // Plane.Normal[1]
 	WORD $0x4e22e52b                     // fcmeq v11.4s, v9.4s, v2.4s
 	WORD $0x4ea0a92c                     // cmlt v12.4s, v9.4s, #0
-	FMOVQ 32(R21), F13                   // Block.MinY
-	FMOVQ 96(R21), F14                   // Block.MaxY
+	FMOVQ 32(R22), F13                   // Block.MinY
+	FMOVQ 96(R22), F14                   // Block.MaxY
 	WORD $0x6e6e1dac                     // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd2c                     // fmul v12.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d8c                     // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e2cd54a                     // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4ea0a92c                     // cmlt v12.4s, v9.4s, #0
-	FMOVQ 48(R21), F13                   // Block.MinY
-	FMOVQ 112(R21), F14                  // Block.MaxY
+	FMOVQ 48(R22), F13                   // Block.MinY
+	FMOVQ 112(R22), F14                  // Block.MaxY
 	WORD $0x6e6e1dac                     // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd29                     // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d29                     // bic v9.16b, v9.16b, v11.16b
 	WORD $0x4e29d4a5                     // fadd v5.4s, v5.4s, v9.4s
-	ADD $8, R20, R23                     // &Plane.Offset
-	VLD1R (R23), [V9.S4]                 // Plane.Offset
+	ADD $8, R21, R24                     // &Plane.Offset
+	VLD1R (R24), [V9.S4]                 // Plane.Offset
 	WORD $0x4e29d54a                     // fadd v10.4s, v10.4s, v9.4s
 	WORD $0x4e29d4a5                     // fadd v5.4s, v5.4s, v9.4s
 	WORD $0x6eaae449                     // fcmgt v9.4s, v2.4s, v10.4s
 	WORD $0x4ea91c84                     // orr v4.16b, v4.16b, v9.16b
 	WORD $0x6ea5e445                     // fcmgt v5.4s, v2.4s, v5.4s
 	WORD $0x4ea51c00                     // orr v0.16b, v0.16b, v5.16b
-	ADD $12, R20, R20
-	SUB $1, R22, R22
-	CBNZ R22, plane3
+	ADD $12, R21, R21
+	SUB $1, R23, R23
+	CBNZ R23, plane3
 
 planesDone4:
 	WORD $0x6ea28c84                     // cmeq v4.4s, v4.4s, v2.4s
 	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 160(R21), F5                   // Block.Cats
+	FMOVQ 160(R22), F5                   // Block.Cats
 	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
 	WORD $0x4e251c84                     // and v4.16b, v4.16b, v5.16b
-	FMOVQ 176(R21), F5                   // Block.Cats
+	FMOVQ 176(R22), F5                   // Block.Cats
 	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
 	WORD $0x4e251c05                     // and v5.16b, v0.16b, v5.16b
 
@@ -3975,60 +3979,60 @@ planesDone4:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V9.B16
 	VMOVI $0, V0.B16
-	MOVD 56(R12), R20                    // Params.Planes
-	MOVBU 48(R12), R22                   // Params.PlaneCount
-	CBZ R22, planesDone6
+	MOVD 72(R12), R21                    // Params.Planes
+	MOVBU 64(R12), R23                   // Params.PlaneCount
+	CBZ R23, planesDone6
 
 plane5:
-	VLD1R (R20), [V10.S4]                // Plane.Normal[0]
+	VLD1R (R21), [V10.S4]                // Plane.Normal[0]
 	WORD $0x4e22e54b                     // fcmeq v11.4s, v10.4s, v2.4s
 	WORD $0x4ea0a94c                     // cmlt v12.4s, v10.4s, #0
-	FMOVQ 64(R21), F13                   // Block.MaxX
-	FMOVQ 0(R21), F14                    // Block.MinX
+	FMOVQ 64(R22), F13                   // Block.MaxX
+	FMOVQ 0(R22), F14                    // Block.MinX
 	WORD $0x6e6e1dac                     // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd4c                     // fmul v12.4s, v10.4s, v12.4s
 	WORD $0x4e6b1d8c                     // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4ea0a94d                     // cmlt v13.4s, v10.4s, #0
-	FMOVQ 80(R21), F14                   // Block.MaxX
-	FMOVQ 16(R21), F15                   // Block.MinX
+	FMOVQ 80(R22), F14                   // Block.MaxX
+	FMOVQ 16(R22), F15                   // Block.MinX
 	WORD $0x6e6f1dcd                     // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e2ddd4a                     // fmul v10.4s, v10.4s, v13.4s
 	WORD $0x4e6b1d4a                     // bic v10.16b, v10.16b, v11.16b
-	ADD $4, R20, R23                     // &Plane.Normal[1]
-	VLD1R (R23), [V11.S4]                // Plane.Normal[1]
+	ADD $4, R21, R24                     // &Plane.Normal[1]
+	VLD1R (R24), [V11.S4]                // Plane.Normal[1]
 	WORD $0x4e22e56d                     // fcmeq v13.4s, v11.4s, v2.4s
 	WORD $0x4ea0a96e                     // cmlt v14.4s, v11.4s, #0
-	FMOVQ 96(R21), F15                   // Block.MaxY
-	FMOVQ 32(R21), F16                   // Block.MinY
+	FMOVQ 96(R22), F15                   // Block.MaxY
+	FMOVQ 32(R22), F16                   // Block.MinY
 	WORD $0x6e701dee                     // bsl v14.16b, v15.16b, v16.16b
 	WORD $0x6e2edd6e                     // fmul v14.4s, v11.4s, v14.4s
 	WORD $0x4e6d1dce                     // bic v14.16b, v14.16b, v13.16b
 	WORD $0x4e2ed58c                     // fadd v12.4s, v12.4s, v14.4s
 	WORD $0x4ea0a96e                     // cmlt v14.4s, v11.4s, #0
-	FMOVQ 112(R21), F15                  // Block.MaxY
-	FMOVQ 48(R21), F16                   // Block.MinY
+	FMOVQ 112(R22), F15                  // Block.MaxY
+	FMOVQ 48(R22), F16                   // Block.MinY
 	WORD $0x6e701dee                     // bsl v14.16b, v15.16b, v16.16b
 	WORD $0x6e2edd6b                     // fmul v11.4s, v11.4s, v14.4s
 	WORD $0x4e6d1d6b                     // bic v11.16b, v11.16b, v13.16b
 	WORD $0x4e2bd54a                     // fadd v10.4s, v10.4s, v11.4s
-	ADD $8, R20, R23                     // &Plane.Offset
-	VLD1R (R23), [V11.S4]                // Plane.Offset
+	ADD $8, R21, R24                     // &Plane.Offset
+	VLD1R (R24), [V11.S4]                // Plane.Offset
 	WORD $0x4e2bd58c                     // fadd v12.4s, v12.4s, v11.4s
 	WORD $0x4e2bd54a                     // fadd v10.4s, v10.4s, v11.4s
 	WORD $0x6eace44b                     // fcmgt v11.4s, v2.4s, v12.4s
 	WORD $0x4eab1d29                     // orr v9.16b, v9.16b, v11.16b
 	WORD $0x6eaae44a                     // fcmgt v10.4s, v2.4s, v10.4s
 	WORD $0x4eaa1c00                     // orr v0.16b, v0.16b, v10.16b
-	ADD $12, R20, R20
-	SUB $1, R22, R22
-	CBNZ R22, plane5
+	ADD $12, R21, R21
+	SUB $1, R23, R23
+	CBNZ R23, plane5
 
 planesDone6:
 	WORD $0x6ea28d29                     // cmeq v9.4s, v9.4s, v2.4s
 	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
-	FMOVQ 160(R21), F10                  // Block.Cats
+	FMOVQ 160(R22), F10                  // Block.Cats
 	WORD $0x4e611d4a                     // bic v10.16b, v10.16b, v1.16b
-	FMOVQ 176(R21), F11                  // Block.Cats
+	FMOVQ 176(R22), F11                  // Block.Cats
 	WORD $0x4e611d61                     // bic v1.16b, v11.16b, v1.16b
 	WORD $0x6ea28d4a                     // cmeq v10.4s, v10.4s, v2.4s
 	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
@@ -4047,22 +4051,22 @@ planesDone6:
 	WORD $0x1e26000c                     // fmov w12, s0
 
 	// Left-pack the results onto the output.
-	FLDPQ 128(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F11, F12)             // pack[i]
+	FLDPQ 128(R22), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F11, F12)             // pack[i]
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
 	WORD $0x4e0c2000                     // tbl v0.16b, {v0.16b, v1.16b}, v12.16b
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R20
+	ADD R4<<2, R3, R21
+	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
+	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R21
 	WORD $0x4e8b382c                     // zip1 v12.4s, v1.4s, v11.4s
 	WORD $0x4e8b782b                     // zip2 v11.4s, v1.4s, v11.4s
-	FSTPQ (F12, F11), 0(R20)             // Walk.Out[2*N]
+	FSTPQ (F12, F11), 0(R21)             // Walk.Out[2*N]
 	WORD $0x4e80382b                     // zip1 v11.4s, v1.4s, v0.4s
 	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F11, F0), 32(R20)             // Walk.Out[2*N]
-	MOVBU (R15)(R12), R12                // ones[i]
+	FSTPQ (F11, F0), 32(R21)             // Walk.Out[2*N]
+	MOVBU (R19)(R12), R12                // ones[i]
 	ADD R12, R8, R8
 	WORD $0x4e691c80                     // bic v0.16b, v4.16b, v9.16b
 	WORD $0x4e6a1ca1                     // bic v1.16b, v5.16b, v10.16b
@@ -4072,21 +4076,21 @@ planesDone6:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	FLDPQ 128(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	FLDPQ 128(R22), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F4, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R15)(R12), R12                // ones[i]
+	ADD R6<<2, R3, R21
+	FMOVQ F4, 0(R21)                     // Entries[Tail]
+	FMOVQ F0, 16(R21)                    // Entries[Tail]
+	ADD R4<<2, R3, R21
+	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
+	VLD1R (R21), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R21
+	FMOVQ F0, 8512(R21)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R21)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
 	ADD R12, R6, R6
 	CMP R6, R4
 	BNE next
@@ -4096,9 +4100,9 @@ mark:
 	// Flag the children that match whole as Inside.
 	WORD $0x4e261d20                     // and v0.16b, v9.16b, v6.16b
 	WORD $0x4e261d41                     // and v1.16b, v10.16b, v6.16b
-	FMOVQ 128(R21), F9                   // Block.Refs
+	FMOVQ 128(R22), F9                   // Block.Refs
 	WORD $0x4ea01d20                     // orr v0.16b, v9.16b, v0.16b
-	FMOVQ 144(R21), F9                   // Block.Refs
+	FMOVQ 144(R22), F9                   // Block.Refs
 	WORD $0x4ea11d21                     // orr v1.16b, v9.16b, v1.16b
 
 	// Left-pack the chosen children onto the queue.
@@ -4106,20 +4110,20 @@ mark:
 	WORD $0x4e231c84                     // and v4.16b, v4.16b, v3.16b
 	WORD $0x4e71b884                     // addv h4, v4.8h
 	WORD $0x1e26008c                     // fmov w12, s4
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F4, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R15)(R12), R12                // ones[i]
+	ADD R6<<2, R3, R21
+	FMOVQ F4, 0(R21)                     // Entries[Tail]
+	FMOVQ F0, 16(R21)                    // Entries[Tail]
+	ADD R4<<2, R3, R21
+	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
+	VLD1R (R21), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R21
+	FMOVQ F0, 8512(R21)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R21)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
 	ADD R12, R6, R6
 	CMP R6, R4
 	BNE next
@@ -4135,75 +4139,75 @@ open:
 	CMP R10, R8
 	BHS done
 	ADD $1, R4, R4
-	TBNZ $1, R20, inside
+	TBNZ $1, R21, inside
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V0.B16
 	VMOVI $0, V4.B16
-	MOVD 56(R12), R22                    // Params.Planes
-	MOVBU 48(R12), R23                   // Params.PlaneCount
-	CBZ R23, planesDone8
+	MOVD 72(R12), R23                    // Params.Planes
+	MOVBU 64(R12), R24                   // Params.PlaneCount
+	CBZ R24, planesDone8
 
 plane7:
-	VLD1R (R22), [V5.S4]                 // Plane.Normal[0]
+	VLD1R (R23), [V5.S4]                 // Plane.Normal[0]
 	WORD $0x4e22e4a9                     // fcmeq v9.4s, v5.4s, v2.4s
 	WORD $0x4ea0a8aa                     // cmlt v10.4s, v5.4s, #0
-	FMOVQ 0(R21), F11                    // Block.MinX
-	FMOVQ 64(R21), F12                   // Block.MaxX
+	FMOVQ 0(R22), F11                    // Block.MinX
+	FMOVQ 64(R22), F12                   // Block.MaxX
 	WORD $0x6e6c1d6a                     // bsl v10.16b, v11.16b, v12.16b
 	WORD $0x6e2adcaa                     // fmul v10.4s, v5.4s, v10.4s
 	WORD $0x4e691d4a                     // bic v10.16b, v10.16b, v9.16b
 	WORD $0x4ea0a8ab                     // cmlt v11.4s, v5.4s, #0
-	FMOVQ 16(R21), F12                   // Block.MinX
-	FMOVQ 80(R21), F13                   // Block.MaxX
+	FMOVQ 16(R22), F12                   // Block.MinX
+	FMOVQ 80(R22), F13                   // Block.MaxX
 	WORD $0x6e6d1d8b                     // bsl v11.16b, v12.16b, v13.16b
 	WORD $0x6e2bdca5                     // fmul v5.4s, v5.4s, v11.4s
 	WORD $0x4e691ca5                     // bic v5.16b, v5.16b, v9.16b
-	ADD $4, R22, R24                     // &Plane.Normal[1]
-	VLD1R (R24), [V9.S4]                 // Plane.Normal[1]
+	ADD $4, R23, R25                     // &Plane.Normal[1]
+	VLD1R (R25), [V9.S4]                 // Plane.Normal[1]
 	WORD $0x4e22e52b                     // fcmeq v11.4s, v9.4s, v2.4s
 	WORD $0x4ea0a92c                     // cmlt v12.4s, v9.4s, #0
-	FMOVQ 32(R21), F13                   // Block.MinY
-	FMOVQ 96(R21), F14                   // Block.MaxY
+	FMOVQ 32(R22), F13                   // Block.MinY
+	FMOVQ 96(R22), F14                   // Block.MaxY
 	WORD $0x6e6e1dac                     // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd2c                     // fmul v12.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d8c                     // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4e2cd54a                     // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4ea0a92c                     // cmlt v12.4s, v9.4s, #0
-	FMOVQ 48(R21), F13                   // Block.MinY
-	FMOVQ 112(R21), F14                  // Block.MaxY
+	FMOVQ 48(R22), F13                   // Block.MinY
+	FMOVQ 112(R22), F14                  // Block.MaxY
 	WORD $0x6e6e1dac                     // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e2cdd29                     // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x4e6b1d29                     // bic v9.16b, v9.16b, v11.16b
 	WORD $0x4e29d4a5                     // fadd v5.4s, v5.4s, v9.4s
-	ADD $8, R22, R24                     // &Plane.Offset
-	VLD1R (R24), [V9.S4]                 // Plane.Offset
+	ADD $8, R23, R25                     // &Plane.Offset
+	VLD1R (R25), [V9.S4]                 // Plane.Offset
 	WORD $0x4e29d54a                     // fadd v10.4s, v10.4s, v9.4s
 	WORD $0x4e29d4a5                     // fadd v5.4s, v5.4s, v9.4s
 	WORD $0x6eaae449                     // fcmgt v9.4s, v2.4s, v10.4s
 	WORD $0x4ea91c00                     // orr v0.16b, v0.16b, v9.16b
 	WORD $0x6ea5e445                     // fcmgt v5.4s, v2.4s, v5.4s
 	WORD $0x4ea51c84                     // orr v4.16b, v4.16b, v5.16b
-	ADD $12, R22, R22
-	SUB $1, R23, R23
-	CBNZ R23, plane7
+	ADD $12, R23, R23
+	SUB $1, R24, R24
+	CBNZ R24, plane7
 
 planesDone8:
 	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
 	WORD $0x6ea28c84                     // cmeq v4.4s, v4.4s, v2.4s
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 160(R21), F5                   // Block.Cats
+	FMOVQ 160(R22), F5                   // Block.Cats
 	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
 	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
-	FMOVQ 176(R21), F5                   // Block.Cats
+	FMOVQ 176(R22), F5                   // Block.Cats
 	WORD $0x4ea18ca1                     // cmtst v1.4s, v5.4s, v1.4s
 	WORD $0x4e211c81                     // and v1.16b, v4.16b, v1.16b
 	ADD $4, R12, R12                     // &Params.Skip
 	VLD1R (R12), [V4.S4]                 // Params.Skip
-	FMOVQ 128(R21), F5                   // Block.Refs
+	FMOVQ 128(R22), F5                   // Block.Refs
 	WORD $0x6ea48ca5                     // cmeq v5.4s, v5.4s, v4.4s
-	FMOVQ 144(R21), F9                   // Block.Refs
+	FMOVQ 144(R22), F9                   // Block.Refs
 	WORD $0x6ea48d24                     // cmeq v4.4s, v9.4s, v4.4s
 	WORD $0x4e651c00                     // bic v0.16b, v0.16b, v5.16b
 	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
@@ -4217,22 +4221,22 @@ planesDone8:
 plain:
 	// Output their ids.
 	// Left-pack the results onto the output.
-	FLDPQ 128(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	FLDPQ 128(R22), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R20
+	ADD R4<<2, R3, R21
+	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
+	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R21
 	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
 	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
-	FSTPQ (F5, F4), 0(R20)               // Walk.Out[2*N]
+	FSTPQ (F5, F4), 0(R21)               // Walk.Out[2*N]
 	WORD $0x4e803824                     // zip1 v4.4s, v1.4s, v0.4s
 	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F4, F0), 32(R20)              // Walk.Out[2*N]
-	MOVBU (R15)(R12), R12                // ones[i]
+	FSTPQ (F4, F0), 32(R21)              // Walk.Out[2*N]
+	MOVBU (R19)(R12), R12                // ones[i]
 	ADD R12, R8, R8
 	CMP R6, R4
 	BNE next
@@ -4242,66 +4246,66 @@ notPlain:
 	TBZ $3, R9, noDistances
 
 	// Mode Distances: output each item with its distance.
-	ADD R12<<5, R19, R22
-	FLDPQ 0(R22), (F4, F5)               // partition4[i]
+	ADD R12<<5, R20, R23
+	FLDPQ 0(R23), (F4, F5)               // partition4[i]
 	TBNZ $0, R9, addrsAndDistances
-	FLDPQ 128(R21), (F0, F1)             // Block.Refs
+	FLDPQ 128(R22), (F0, F1)             // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R8<<3, R11, R20
+	ADD R8<<3, R11, R21
 	WORD $0x4e823881                     // zip1 v1.4s, v4.4s, v2.4s
 	WORD $0x4e827884                     // zip2 v4.4s, v4.4s, v2.4s
-	FSTPQ (F1, F4), 0(R20)               // Walk.Out[2*N]
+	FSTPQ (F1, F4), 0(R21)               // Walk.Out[2*N]
 	WORD $0x4e823801                     // zip1 v1.4s, v0.4s, v2.4s
 	WORD $0x4e827800                     // zip2 v0.4s, v0.4s, v2.4s
-	FSTPQ (F1, F0), 32(R20)              // Walk.Out[2*N]
-	MOVBU (R15)(R12), R20                // ones[i]
-	ADD R20, R8, R8
+	FSTPQ (F1, F0), 32(R21)              // Walk.Out[2*N]
+	MOVBU (R19)(R12), R21                // ones[i]
+	ADD R21, R8, R8
 	B count
 
 addrsAndDistances:
-	AND $-8, R20, R20
-	WORD $0x4e040e81                     // dup v1.4s, w20
+	AND $-8, R21, R21
+	WORD $0x4e040ea1                     // dup v1.4s, w21
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
 	WORD $0x4ea18501                     // add v1.4s, v8.4s, v1.4s
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R8<<3, R11, R20
+	ADD R8<<3, R11, R21
 	WORD $0x4e823881                     // zip1 v1.4s, v4.4s, v2.4s
 	WORD $0x4e827884                     // zip2 v4.4s, v4.4s, v2.4s
-	FSTPQ (F1, F4), 0(R20)               // Walk.Out[2*N]
+	FSTPQ (F1, F4), 0(R21)               // Walk.Out[2*N]
 	WORD $0x4e823801                     // zip1 v1.4s, v0.4s, v2.4s
 	WORD $0x4e827800                     // zip2 v0.4s, v0.4s, v2.4s
-	FSTPQ (F1, F0), 32(R20)              // Walk.Out[2*N]
-	MOVBU (R15)(R12), R20                // ones[i]
-	ADD R20, R8, R8
+	FSTPQ (F1, F0), 32(R21)              // Walk.Out[2*N]
+	MOVBU (R19)(R12), R21                // ones[i]
+	ADD R21, R8, R8
 	B count
 
 noDistances:
 	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	TBNZ $4, R9, grouped
-	AND $-8, R20, R20
-	WORD $0x4e040e81                     // dup v1.4s, w20
+	AND $-8, R21, R21
+	WORD $0x4e040ea1                     // dup v1.4s, w21
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
 	WORD $0x4ea18501                     // add v1.4s, v8.4s, v1.4s
 
 	// Left-pack the results onto the output.
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R20
+	ADD R4<<2, R3, R21
+	ADD $8508, R21, R21                  // &partner of Entries[Head-1]
+	VLD1R (R21), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R21
 	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
 	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
-	FSTPQ (F5, F4), 0(R20)               // Walk.Out[2*N]
+	FSTPQ (F5, F4), 0(R21)               // Walk.Out[2*N]
 	WORD $0x4e803824                     // zip1 v4.4s, v1.4s, v0.4s
 	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F4, F0), 32(R20)              // Walk.Out[2*N]
-	MOVBU (R15)(R12), R12                // ones[i]
+	FSTPQ (F4, F0), 32(R21)              // Walk.Out[2*N]
+	MOVBU (R19)(R12), R12                // ones[i]
 	ADD R12, R8, R8
 	CMP R6, R4
 	BNE next
@@ -4310,43 +4314,43 @@ noDistances:
 grouped:
 	// Mode Grouped: output their ids without the member.
 	// Left-pack the results onto the output.
-	FLDPQ 128(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R20
-	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	FLDPQ 128(R22), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R21
+	FLDPQ 0(R21), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R8<<2, R11, R20
-	FMOVQ F4, 0(R20)                     // Walk.Out[N]
-	FMOVQ F0, 16(R20)                    // Walk.Out[N]
-	MOVBU (R15)(R12), R20                // ones[i]
-	ADD R20, R8, R8
+	ADD R8<<2, R11, R21
+	FMOVQ F4, 0(R21)                     // Walk.Out[N]
+	FMOVQ F0, 16(R21)                    // Walk.Out[N]
+	MOVBU (R19)(R12), R21                // ones[i]
+	ADD R21, R8, R8
 
 count:
 	// Add their number to the query's count.
-	MOVD 104(R0), R20                    // Walk.Counts
-	ADD R4<<2, R3, R21
-	MOVWU 8508(R21), R21                 // partner of Entries[Head-1]
-	MOVBU (R15)(R12), R12                // ones[i]
-	MOVD (R20)(R21<<3), R22              // Walk.Counts[i]
-	ADD R22, R12, R12
-	MOVD R12, (R20)(R21<<3)              // Walk.Counts[i]
+	MOVD 104(R0), R21                    // Walk.Counts
+	ADD R4<<2, R3, R22
+	MOVWU 8508(R22), R22                 // partner of Entries[Head-1]
+	MOVBU (R19)(R12), R12                // ones[i]
+	MOVD (R21)(R22<<3), R23              // Walk.Counts[i]
+	ADD R23, R12, R12
+	MOVD R12, (R21)(R22<<3)              // Walk.Counts[i]
 	CMP R6, R4
 	BNE next
 	B done
 
 inside:
 	// The leaf is flagged Inside, so all its items match.
-	FMOVQ 160(R21), F0                   // Block.Cats
+	FMOVQ 160(R22), F0                   // Block.Cats
 	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
-	FMOVQ 176(R21), F1                   // Block.Cats
+	FMOVQ 176(R22), F1                   // Block.Cats
 	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
 	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
 	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
 	ADD $4, R12, R12                     // &Params.Skip
 	VLD1R (R12), [V4.S4]                 // Params.Skip
-	FMOVQ 128(R21), F5                   // Block.Refs
+	FMOVQ 128(R22), F5                   // Block.Refs
 	WORD $0x6ea48ca5                     // cmeq v5.4s, v5.4s, v4.4s
-	FMOVQ 144(R21), F9                   // Block.Refs
+	FMOVQ 144(R22), F9                   // Block.Refs
 	WORD $0x6ea48d24                     // cmeq v4.4s, v9.4s, v4.4s
 	WORD $0x4e651c00                     // bic v0.16b, v0.16b, v5.16b
 	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
@@ -4365,9 +4369,9 @@ postpone:
 	MOVWU 8512(R12), R12                 // partner of Entries[Head]
 	CMP R7, R6
 	BHS done
-	MOVW R20, (R3)(R6<<2)                // Entries[Tail]
-	ADD R6<<2, R3, R20
-	MOVW R12, 8512(R20)                  // partner of Entries[Tail]
+	MOVW R21, (R3)(R6<<2)                // Entries[Tail]
+	ADD R6<<2, R3, R21
+	MOVW R12, 8512(R21)                  // partner of Entries[Tail]
 	ADD $1, R6, R6
 	ADD $1, R4, R4
 	B next
@@ -4382,7 +4386,7 @@ done:
 
 // batchBox3F32NEON walks a tree for the members of qs in the queue, which are all of one kind.
 TEXT ·batchBox3F32NEON(SB), NOSPLIT, $0-24
-	MOVD $80, R13
+	MOVD $96, R13
 	MOVD $const8000400020001_80004000200010<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $pack<>(SB), R14
@@ -4985,7 +4989,7 @@ done:
 
 // batchSphere3F32NEON walks a tree for the members of qs in the queue, which are all of one kind.
 TEXT ·batchSphere3F32NEON(SB), NOSPLIT, $0-24
-	MOVD $80, R13
+	MOVD $96, R13
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F4                      // a constant
 	MOVD $const8000400020001_80004000200010<>(SB), R0
@@ -5041,7 +5045,7 @@ next:
 	VLD1R (R20), [V11.S4]                // Params.A[1]
 	ADD $24, R12, R20                    // &Params.A[2]
 	VLD1R (R20), [V1.S4]                 // Params.A[2]
-	ADD $56, R12, R20                    // &Params.Range[1]
+	ADD $68, R12, R20                    // &Params.Range[1]
 	VLD1R (R20), [V2.S4]                 // Params.Range[1]
 	VLD1R (R12), [V3.S4]                 // Params.Mask
 	MOVWU (R3)(R4<<2), R20               // Entries[Head]
@@ -5690,7 +5694,7 @@ done:
 
 // batchSlab3F32NEON walks a tree for the members of qs in the queue, which are all of one kind.
 TEXT ·batchSlab3F32NEON(SB), NOSPLIT, $0-24
-	MOVD $80, R13
+	MOVD $96, R13
 	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R0
 	FMOVQ 0(R0), F3                      // a constant
 	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
@@ -5758,9 +5762,9 @@ next:
 	VLD1R (R20), [V12.S4]                // Params.B[1]
 	ADD $36, R12, R20                    // &Params.B[2]
 	VLD1R (R20), [V13.S4]                // Params.B[2]
-	ADD $52, R12, R20                    // &Params.Range[0]
+	ADD $64, R12, R20                    // &Params.Range[0]
 	VLD1R (R20), [V16.S4]                // Params.Range[0]
-	ADD $56, R12, R20                    // &Params.Range[1]
+	ADD $68, R12, R20                    // &Params.Range[1]
 	VLD1R (R20), [V2.S4]                 // Params.Range[1]
 	VLD1R (R12), [V14.S4]                // Params.Mask
 	MOVWU (R3)(R4<<2), R20               // Entries[Head]
@@ -6161,7 +6165,7 @@ done:
 
 // batchPlanes3F32NEON walks a tree for the members of qs in the queue, which are all of one kind.
 TEXT ·batchPlanes3F32NEON(SB), NOSPLIT, $0-24
-	MOVD $80, R13
+	MOVD $96, R13
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const8000400020001_80004000200010<>(SB), R0
@@ -6226,8 +6230,8 @@ next:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V0.B16
 	VMOVI $0, V4.B16
-	MOVD 72(R12), R20                    // Params.Planes
-	MOVBU 64(R12), R12                   // Params.PlaneCount
+	MOVD 88(R12), R20                    // Params.Planes
+	MOVBU 80(R12), R12                   // Params.PlaneCount
 	CBZ R12, planesDone2
 
 plane1:
@@ -6374,8 +6378,8 @@ classify:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V4.B16
 	VMOVI $0, V0.B16
-	MOVD 72(R12), R20                    // Params.Planes
-	MOVBU 64(R12), R22                   // Params.PlaneCount
+	MOVD 88(R12), R20                    // Params.Planes
+	MOVBU 80(R12), R22                   // Params.PlaneCount
 	CBZ R22, planesDone4
 
 plane3:
@@ -6455,8 +6459,8 @@ planesDone4:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V9.B16
 	VMOVI $0, V0.B16
-	MOVD 72(R12), R20                    // Params.Planes
-	MOVBU 64(R12), R22                   // Params.PlaneCount
+	MOVD 88(R12), R20                    // Params.Planes
+	MOVBU 80(R12), R22                   // Params.PlaneCount
 	CBZ R22, planesDone6
 
 plane5:
@@ -6637,8 +6641,8 @@ open:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V0.B16
 	VMOVI $0, V4.B16
-	MOVD 72(R12), R22                    // Params.Planes
-	MOVBU 64(R12), R23                   // Params.PlaneCount
+	MOVD 88(R12), R22                    // Params.Planes
+	MOVBU 80(R12), R23                   // Params.PlaneCount
 	CBZ R23, planesDone8
 
 plane7:
@@ -6897,11 +6901,10 @@ done:
 // batchBox2F64NEON walks a tree for the members of qs in the queue, which are all of one kind.
 TEXT ·batchBox2F64NEON(SB), NOSPLIT, $0-24
 	MOVD $40, R13
-	MOVD $96, R14
 	MOVD $const8000400020001_80004000200010<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
-	MOVD $pack<>(SB), R15
-	MOVD $ones<>(SB), R19
+	MOVD $pack<>(SB), R14
+	MOVD $ones<>(SB), R15
 	MOVD $const200000002_200000002<>(SB), R0
 	FMOVQ 0(R0), F5                      // a constant
 	MOVD $const0_0<>(SB), R0
@@ -6944,22 +6947,22 @@ next:
 	// Find this entry's query.
 	ADD R4<<2, R3, R12
 	MOVWU 8512(R12), R12                 // partner of Entries[Head]
-	MADD R14, R2, R12, R12
+	ADD R12<<7, R2, R12
 
 	// Load the query.
-	ADD $16, R12, R20                    // &Params.A[0]
-	VLD1R (R20), [V13.D2]                // Params.A[0]
-	ADD $24, R12, R20                    // &Params.A[1]
-	VLD1R (R20), [V10.D2]                // Params.A[1]
-	ADD $32, R12, R20                    // &Params.B[0]
-	VLD1R (R20), [V14.D2]                // Params.B[0]
-	ADD $40, R12, R20                    // &Params.B[1]
-	VLD1R (R20), [V12.D2]                // Params.B[1]
+	ADD $16, R12, R19                    // &Params.A[0]
+	VLD1R (R19), [V13.D2]                // Params.A[0]
+	ADD $24, R12, R19                    // &Params.A[1]
+	VLD1R (R19), [V10.D2]                // Params.A[1]
+	ADD $32, R12, R19                    // &Params.B[0]
+	VLD1R (R19), [V14.D2]                // Params.B[0]
+	ADD $40, R12, R19                    // &Params.B[1]
+	VLD1R (R19), [V12.D2]                // Params.B[1]
 	VLD1R (R12), [V1.S4]                 // Params.Mask
-	MOVWU (R3)(R4<<2), R20               // Entries[Head]
-	AND $-8, R20, R21
-	MADD R13, R1, R21, R21
-	TBNZ $0, R20, leaf
+	MOVWU (R3)(R4<<2), R19               // Entries[Head]
+	AND $-8, R19, R20
+	MADD R13, R1, R20, R20
+	TBNZ $0, R19, leaf
 
 	// An inner block: queue the children that match, if there is room.
 	CMP R7, R6
@@ -6968,47 +6971,47 @@ next:
 	ADD $1, R4, R4
 
 	// Box: min <= B and A <= max, on every axis.
-	FMOVQ 0(R21), F0                     // Block.MinX
+	FMOVQ 0(R20), F0                     // Block.MinX
 	WORD $0x6e60e5c0                     // fcmge v0.2d, v14.2d, v0.2d
-	FMOVQ 128(R21), F3                   // Block.MaxX
+	FMOVQ 128(R20), F3                   // Block.MaxX
 	WORD $0x6e6de463                     // fcmge v3.2d, v3.2d, v13.2d
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 16(R21), F3                    // Block.MinX
+	FMOVQ 16(R20), F3                    // Block.MinX
 	WORD $0x6e63e5c3                     // fcmge v3.2d, v14.2d, v3.2d
-	FMOVQ 144(R21), F4                   // Block.MaxX
+	FMOVQ 144(R20), F4                   // Block.MaxX
 	WORD $0x6e6de484                     // fcmge v4.2d, v4.2d, v13.2d
 	WORD $0x4e241c63                     // and v3.16b, v3.16b, v4.16b
-	FMOVQ 32(R21), F4                    // Block.MinX
+	FMOVQ 32(R20), F4                    // Block.MinX
 	WORD $0x6e64e5c4                     // fcmge v4.2d, v14.2d, v4.2d
-	FMOVQ 160(R21), F9                   // Block.MaxX
+	FMOVQ 160(R20), F9                   // Block.MaxX
 	WORD $0x6e6de529                     // fcmge v9.2d, v9.2d, v13.2d
 	WORD $0x4e291c84                     // and v4.16b, v4.16b, v9.16b
-	FMOVQ 48(R21), F9                    // Block.MinX
+	FMOVQ 48(R20), F9                    // Block.MinX
 	WORD $0x6e69e5c9                     // fcmge v9.2d, v14.2d, v9.2d
-	FMOVQ 176(R21), F11                  // Block.MaxX
+	FMOVQ 176(R20), F11                  // Block.MaxX
 	WORD $0x6e6de56b                     // fcmge v11.2d, v11.2d, v13.2d
 	WORD $0x4e2b1d29                     // and v9.16b, v9.16b, v11.16b
-	FMOVQ 64(R21), F11                   // Block.MinY
+	FMOVQ 64(R20), F11                   // Block.MinY
 	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
-	FMOVQ 192(R21), F13                  // Block.MaxY
+	FMOVQ 192(R20), F13                  // Block.MaxY
 	WORD $0x6e6ae5ad                     // fcmge v13.2d, v13.2d, v10.2d
 	WORD $0x4e2d1d6b                     // and v11.16b, v11.16b, v13.16b
 	WORD $0x4e2b1c00                     // and v0.16b, v0.16b, v11.16b
-	FMOVQ 80(R21), F11                   // Block.MinY
+	FMOVQ 80(R20), F11                   // Block.MinY
 	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
-	FMOVQ 208(R21), F13                  // Block.MaxY
+	FMOVQ 208(R20), F13                  // Block.MaxY
 	WORD $0x6e6ae5ad                     // fcmge v13.2d, v13.2d, v10.2d
 	WORD $0x4e2d1d6b                     // and v11.16b, v11.16b, v13.16b
 	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
-	FMOVQ 96(R21), F11                   // Block.MinY
+	FMOVQ 96(R20), F11                   // Block.MinY
 	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
-	FMOVQ 224(R21), F13                  // Block.MaxY
+	FMOVQ 224(R20), F13                  // Block.MaxY
 	WORD $0x6e6ae5ad                     // fcmge v13.2d, v13.2d, v10.2d
 	WORD $0x4e2d1d6b                     // and v11.16b, v11.16b, v13.16b
 	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
-	FMOVQ 112(R21), F11                  // Block.MinY
+	FMOVQ 112(R20), F11                  // Block.MinY
 	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
-	FMOVQ 240(R21), F12                  // Block.MaxY
+	FMOVQ 240(R20), F12                  // Block.MaxY
 	WORD $0x6e6ae58a                     // fcmge v10.2d, v12.2d, v10.2d
 	WORD $0x4e2a1d6a                     // and v10.16b, v11.16b, v10.16b
 	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
@@ -7016,10 +7019,10 @@ next:
 	// Keep the lanes that have a wanted category.
 	WORD $0x4e835800                     // uzp2 v0.4s, v0.4s, v3.4s
 	WORD $0x4e895883                     // uzp2 v3.4s, v4.4s, v9.4s
-	FMOVQ 288(R21), F4                   // Block.Cats
+	FMOVQ 288(R20), F4                   // Block.Cats
 	WORD $0x4ea18c84                     // cmtst v4.4s, v4.4s, v1.4s
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
-	FMOVQ 304(R21), F4                   // Block.Cats
+	FMOVQ 304(R20), F4                   // Block.Cats
 	WORD $0x4ea18c81                     // cmtst v1.4s, v4.4s, v1.4s
 	WORD $0x4e211c61                     // and v1.16b, v3.16b, v1.16b
 
@@ -7028,21 +7031,21 @@ next:
 	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	FLDPQ 256(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F3, F4)               // pack[i]
+	FLDPQ 256(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F3, F4)               // pack[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F3, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R6<<2, R3, R19
+	FMOVQ F3, 0(R19)                     // Entries[Tail]
+	FMOVQ F0, 16(R19)                    // Entries[Tail]
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R19
+	FMOVQ F0, 8512(R19)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R19)                  // partner of Entries[Tail]
+	MOVBU (R15)(R12), R12                // ones[i]
 	ADD R12, R6, R6
 	CMP R6, R4
 	BNE next
@@ -7053,16 +7056,16 @@ whole:
 	CMP R10, R8
 	BHS done
 	ADD $1, R4, R4
-	TBZ $1, R20, classify
-	FMOVQ 288(R21), F0                   // Block.Cats
+	TBZ $1, R19, classify
+	FMOVQ 288(R20), F0                   // Block.Cats
 	WORD $0x6ea68c01                     // cmeq v1.4s, v0.4s, v6.4s
-	FMOVQ 304(R21), F0                   // Block.Cats
+	FMOVQ 304(R20), F0                   // Block.Cats
 	WORD $0x6ea68c00                     // cmeq v0.4s, v0.4s, v6.4s
 	WORD $0x6ea68c23                     // cmeq v3.4s, v1.4s, v6.4s
 	WORD $0x6ea68c04                     // cmeq v4.4s, v0.4s, v6.4s
-	FMOVQ 256(R21), F0                   // Block.Refs
+	FMOVQ 256(R20), F0                   // Block.Refs
 	WORD $0x4ea51c00                     // orr v0.16b, v0.16b, v5.16b
-	FMOVQ 272(R21), F1                   // Block.Refs
+	FMOVQ 272(R20), F1                   // Block.Refs
 	WORD $0x4ea51c21                     // orr v1.16b, v1.16b, v5.16b
 
 	// Left-pack the chosen children onto the queue.
@@ -7070,20 +7073,20 @@ whole:
 	WORD $0x4e221c63                     // and v3.16b, v3.16b, v2.16b
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e26006c                     // fmov w12, s3
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F3, F4)               // pack[i]
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F3, F4)               // pack[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F3, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R6<<2, R3, R19
+	FMOVQ F3, 0(R19)                     // Entries[Tail]
+	FMOVQ F0, 16(R19)                    // Entries[Tail]
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R19
+	FMOVQ F0, 8512(R19)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R19)                  // partner of Entries[Tail]
+	MOVBU (R15)(R12), R12                // ones[i]
 	ADD R12, R6, R6
 	CMP R6, R4
 	BNE next
@@ -7092,47 +7095,47 @@ whole:
 classify:
 	// Find the children that match.
 	// Box: min <= B and A <= max, on every axis.
-	FMOVQ 0(R21), F0                     // Block.MinX
+	FMOVQ 0(R20), F0                     // Block.MinX
 	WORD $0x6e60e5c0                     // fcmge v0.2d, v14.2d, v0.2d
-	FMOVQ 128(R21), F3                   // Block.MaxX
+	FMOVQ 128(R20), F3                   // Block.MaxX
 	WORD $0x6e6de463                     // fcmge v3.2d, v3.2d, v13.2d
 	WORD $0x4e231c03                     // and v3.16b, v0.16b, v3.16b
-	FMOVQ 16(R21), F0                    // Block.MinX
+	FMOVQ 16(R20), F0                    // Block.MinX
 	WORD $0x6e60e5c0                     // fcmge v0.2d, v14.2d, v0.2d
-	FMOVQ 144(R21), F4                   // Block.MaxX
+	FMOVQ 144(R20), F4                   // Block.MaxX
 	WORD $0x6e6de484                     // fcmge v4.2d, v4.2d, v13.2d
 	WORD $0x4e241c09                     // and v9.16b, v0.16b, v4.16b
-	FMOVQ 32(R21), F0                    // Block.MinX
+	FMOVQ 32(R20), F0                    // Block.MinX
 	WORD $0x6e60e5c0                     // fcmge v0.2d, v14.2d, v0.2d
-	FMOVQ 160(R21), F4                   // Block.MaxX
+	FMOVQ 160(R20), F4                   // Block.MaxX
 	WORD $0x6e6de484                     // fcmge v4.2d, v4.2d, v13.2d
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
-	FMOVQ 48(R21), F4                    // Block.MinX
+	FMOVQ 48(R20), F4                    // Block.MinX
 	WORD $0x6e64e5c4                     // fcmge v4.2d, v14.2d, v4.2d
-	FMOVQ 176(R21), F11                  // Block.MaxX
+	FMOVQ 176(R20), F11                  // Block.MaxX
 	WORD $0x6e6de56b                     // fcmge v11.2d, v11.2d, v13.2d
 	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
-	FMOVQ 64(R21), F11                   // Block.MinY
+	FMOVQ 64(R20), F11                   // Block.MinY
 	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
-	FMOVQ 192(R21), F15                  // Block.MaxY
+	FMOVQ 192(R20), F15                  // Block.MaxY
 	WORD $0x6e6ae5ef                     // fcmge v15.2d, v15.2d, v10.2d
 	WORD $0x4e2f1d6b                     // and v11.16b, v11.16b, v15.16b
 	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
-	FMOVQ 80(R21), F11                   // Block.MinY
+	FMOVQ 80(R20), F11                   // Block.MinY
 	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
-	FMOVQ 208(R21), F15                  // Block.MaxY
+	FMOVQ 208(R20), F15                  // Block.MaxY
 	WORD $0x6e6ae5ef                     // fcmge v15.2d, v15.2d, v10.2d
 	WORD $0x4e2f1d6b                     // and v11.16b, v11.16b, v15.16b
 	WORD $0x4e2b1d29                     // and v9.16b, v9.16b, v11.16b
-	FMOVQ 96(R21), F11                   // Block.MinY
+	FMOVQ 96(R20), F11                   // Block.MinY
 	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
-	FMOVQ 224(R21), F15                  // Block.MaxY
+	FMOVQ 224(R20), F15                  // Block.MaxY
 	WORD $0x6e6ae5ef                     // fcmge v15.2d, v15.2d, v10.2d
 	WORD $0x4e2f1d6b                     // and v11.16b, v11.16b, v15.16b
 	WORD $0x4e2b1c00                     // and v0.16b, v0.16b, v11.16b
-	FMOVQ 112(R21), F11                  // Block.MinY
+	FMOVQ 112(R20), F11                  // Block.MinY
 	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
-	FMOVQ 240(R21), F15                  // Block.MaxY
+	FMOVQ 240(R20), F15                  // Block.MaxY
 	WORD $0x6e6ae5ef                     // fcmge v15.2d, v15.2d, v10.2d
 	WORD $0x4e2f1d6b                     // and v11.16b, v11.16b, v15.16b
 	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
@@ -7140,64 +7143,64 @@ classify:
 	// Keep the lanes that have a wanted category.
 	WORD $0x4e895863                     // uzp2 v3.4s, v3.4s, v9.4s
 	WORD $0x4e845800                     // uzp2 v0.4s, v0.4s, v4.4s
-	FMOVQ 288(R21), F4                   // Block.Cats
+	FMOVQ 288(R20), F4                   // Block.Cats
 	WORD $0x4ea18c84                     // cmtst v4.4s, v4.4s, v1.4s
 	WORD $0x4e241c63                     // and v3.16b, v3.16b, v4.16b
-	FMOVQ 304(R21), F4                   // Block.Cats
+	FMOVQ 304(R20), F4                   // Block.Cats
 	WORD $0x4ea18c84                     // cmtst v4.4s, v4.4s, v1.4s
 	WORD $0x4e241c04                     // and v4.16b, v0.16b, v4.16b
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Box: min <= B and A <= max, on every axis.
-	FMOVQ 128(R21), F0                   // Block.MaxX
+	FMOVQ 128(R20), F0                   // Block.MaxX
 	WORD $0x6e60e5c0                     // fcmge v0.2d, v14.2d, v0.2d
-	FMOVQ 0(R21), F9                     // Block.MinX
+	FMOVQ 0(R20), F9                     // Block.MinX
 	WORD $0x6e6de529                     // fcmge v9.2d, v9.2d, v13.2d
 	WORD $0x4e291c09                     // and v9.16b, v0.16b, v9.16b
-	FMOVQ 144(R21), F0                   // Block.MaxX
+	FMOVQ 144(R20), F0                   // Block.MaxX
 	WORD $0x6e60e5c0                     // fcmge v0.2d, v14.2d, v0.2d
-	FMOVQ 16(R21), F11                   // Block.MinX
+	FMOVQ 16(R20), F11                   // Block.MinX
 	WORD $0x6e6de56b                     // fcmge v11.2d, v11.2d, v13.2d
 	WORD $0x4e2b1c0b                     // and v11.16b, v0.16b, v11.16b
-	FMOVQ 160(R21), F0                   // Block.MaxX
+	FMOVQ 160(R20), F0                   // Block.MaxX
 	WORD $0x6e60e5c0                     // fcmge v0.2d, v14.2d, v0.2d
-	FMOVQ 32(R21), F15                   // Block.MinX
+	FMOVQ 32(R20), F15                   // Block.MinX
 	WORD $0x6e6de5ef                     // fcmge v15.2d, v15.2d, v13.2d
 	WORD $0x4e2f1c00                     // and v0.16b, v0.16b, v15.16b
-	FMOVQ 176(R21), F15                  // Block.MaxX
+	FMOVQ 176(R20), F15                  // Block.MaxX
 	WORD $0x6e6fe5ce                     // fcmge v14.2d, v14.2d, v15.2d
-	FMOVQ 48(R21), F15                   // Block.MinX
+	FMOVQ 48(R20), F15                   // Block.MinX
 	WORD $0x6e6de5ed                     // fcmge v13.2d, v15.2d, v13.2d
 	WORD $0x4e2d1dcd                     // and v13.16b, v14.16b, v13.16b
-	FMOVQ 192(R21), F14                  // Block.MaxY
+	FMOVQ 192(R20), F14                  // Block.MaxY
 	WORD $0x6e6ee58e                     // fcmge v14.2d, v12.2d, v14.2d
-	FMOVQ 64(R21), F15                   // Block.MinY
+	FMOVQ 64(R20), F15                   // Block.MinY
 	WORD $0x6e6ae5ef                     // fcmge v15.2d, v15.2d, v10.2d
 	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d29                     // and v9.16b, v9.16b, v14.16b
-	FMOVQ 208(R21), F14                  // Block.MaxY
+	FMOVQ 208(R20), F14                  // Block.MaxY
 	WORD $0x6e6ee58e                     // fcmge v14.2d, v12.2d, v14.2d
-	FMOVQ 80(R21), F15                   // Block.MinY
+	FMOVQ 80(R20), F15                   // Block.MinY
 	WORD $0x6e6ae5ef                     // fcmge v15.2d, v15.2d, v10.2d
 	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1d6b                     // and v11.16b, v11.16b, v14.16b
-	FMOVQ 224(R21), F14                  // Block.MaxY
+	FMOVQ 224(R20), F14                  // Block.MaxY
 	WORD $0x6e6ee58e                     // fcmge v14.2d, v12.2d, v14.2d
-	FMOVQ 96(R21), F15                   // Block.MinY
+	FMOVQ 96(R20), F15                   // Block.MinY
 	WORD $0x6e6ae5ef                     // fcmge v15.2d, v15.2d, v10.2d
 	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
 	WORD $0x4e2e1c00                     // and v0.16b, v0.16b, v14.16b
-	FMOVQ 240(R21), F14                  // Block.MaxY
+	FMOVQ 240(R20), F14                  // Block.MaxY
 	WORD $0x6e6ee58c                     // fcmge v12.2d, v12.2d, v14.2d
-	FMOVQ 112(R21), F14                  // Block.MinY
+	FMOVQ 112(R20), F14                  // Block.MinY
 	WORD $0x6e6ae5ca                     // fcmge v10.2d, v14.2d, v10.2d
 	WORD $0x4e2a1d8a                     // and v10.16b, v12.16b, v10.16b
 	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
 	WORD $0x4e8b5929                     // uzp2 v9.4s, v9.4s, v11.4s
 	WORD $0x4e8a5800                     // uzp2 v0.4s, v0.4s, v10.4s
-	FMOVQ 288(R21), F10                  // Block.Cats
+	FMOVQ 288(R20), F10                  // Block.Cats
 	WORD $0x4e611d4a                     // bic v10.16b, v10.16b, v1.16b
-	FMOVQ 304(R21), F11                  // Block.Cats
+	FMOVQ 304(R20), F11                  // Block.Cats
 	WORD $0x4e611d61                     // bic v1.16b, v11.16b, v1.16b
 	WORD $0x6ea68d4a                     // cmeq v10.4s, v10.4s, v6.4s
 	WORD $0x6ea68c21                     // cmeq v1.4s, v1.4s, v6.4s
@@ -7216,22 +7219,22 @@ classify:
 	WORD $0x1e26000c                     // fmov w12, s0
 
 	// Left-pack the results onto the output.
-	FLDPQ 256(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F11, F12)             // pack[i]
+	FLDPQ 256(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F11, F12)             // pack[i]
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
 	WORD $0x4e0c2000                     // tbl v0.16b, {v0.16b, v1.16b}, v12.16b
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R20
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R19
 	WORD $0x4e8b382c                     // zip1 v12.4s, v1.4s, v11.4s
 	WORD $0x4e8b782b                     // zip2 v11.4s, v1.4s, v11.4s
-	FSTPQ (F12, F11), 0(R20)             // Walk.Out[2*N]
+	FSTPQ (F12, F11), 0(R19)             // Walk.Out[2*N]
 	WORD $0x4e80382b                     // zip1 v11.4s, v1.4s, v0.4s
 	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F11, F0), 32(R20)             // Walk.Out[2*N]
-	MOVBU (R19)(R12), R12                // ones[i]
+	FSTPQ (F11, F0), 32(R19)             // Walk.Out[2*N]
+	MOVBU (R15)(R12), R12                // ones[i]
 	ADD R12, R8, R8
 	WORD $0x4e691c60                     // bic v0.16b, v3.16b, v9.16b
 	WORD $0x4e6a1c81                     // bic v1.16b, v4.16b, v10.16b
@@ -7241,21 +7244,21 @@ classify:
 	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	FLDPQ 256(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F3, F4)               // pack[i]
+	FLDPQ 256(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F3, F4)               // pack[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F3, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R6<<2, R3, R19
+	FMOVQ F3, 0(R19)                     // Entries[Tail]
+	FMOVQ F0, 16(R19)                    // Entries[Tail]
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R19
+	FMOVQ F0, 8512(R19)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R19)                  // partner of Entries[Tail]
+	MOVBU (R15)(R12), R12                // ones[i]
 	ADD R12, R6, R6
 	CMP R6, R4
 	BNE next
@@ -7265,9 +7268,9 @@ mark:
 	// Flag the children that match whole as Inside.
 	WORD $0x4e251d20                     // and v0.16b, v9.16b, v5.16b
 	WORD $0x4e251d41                     // and v1.16b, v10.16b, v5.16b
-	FMOVQ 256(R21), F9                   // Block.Refs
+	FMOVQ 256(R20), F9                   // Block.Refs
 	WORD $0x4ea01d20                     // orr v0.16b, v9.16b, v0.16b
-	FMOVQ 272(R21), F9                   // Block.Refs
+	FMOVQ 272(R20), F9                   // Block.Refs
 	WORD $0x4ea11d21                     // orr v1.16b, v9.16b, v1.16b
 
 	// Left-pack the chosen children onto the queue.
@@ -7275,20 +7278,20 @@ mark:
 	WORD $0x4e221c63                     // and v3.16b, v3.16b, v2.16b
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e26006c                     // fmov w12, s3
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F3, F4)               // pack[i]
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F3, F4)               // pack[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F3, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R6<<2, R3, R19
+	FMOVQ F3, 0(R19)                     // Entries[Tail]
+	FMOVQ F0, 16(R19)                    // Entries[Tail]
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R19
+	FMOVQ F0, 8512(R19)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R19)                  // partner of Entries[Tail]
+	MOVBU (R15)(R12), R12                // ones[i]
 	ADD R12, R6, R6
 	CMP R6, R4
 	BNE next
@@ -7304,50 +7307,50 @@ open:
 	CMP R10, R8
 	BHS done
 	ADD $1, R4, R4
-	TBNZ $1, R20, inside
+	TBNZ $1, R19, inside
 
 	// Box: min <= B and A <= max, on every axis.
-	FMOVQ 0(R21), F0                     // Block.MinX
+	FMOVQ 0(R20), F0                     // Block.MinX
 	WORD $0x6e60e5c0                     // fcmge v0.2d, v14.2d, v0.2d
-	FMOVQ 128(R21), F3                   // Block.MaxX
+	FMOVQ 128(R20), F3                   // Block.MaxX
 	WORD $0x6e6de463                     // fcmge v3.2d, v3.2d, v13.2d
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 16(R21), F3                    // Block.MinX
+	FMOVQ 16(R20), F3                    // Block.MinX
 	WORD $0x6e63e5c3                     // fcmge v3.2d, v14.2d, v3.2d
-	FMOVQ 144(R21), F4                   // Block.MaxX
+	FMOVQ 144(R20), F4                   // Block.MaxX
 	WORD $0x6e6de484                     // fcmge v4.2d, v4.2d, v13.2d
 	WORD $0x4e241c63                     // and v3.16b, v3.16b, v4.16b
-	FMOVQ 32(R21), F4                    // Block.MinX
+	FMOVQ 32(R20), F4                    // Block.MinX
 	WORD $0x6e64e5c4                     // fcmge v4.2d, v14.2d, v4.2d
-	FMOVQ 160(R21), F9                   // Block.MaxX
+	FMOVQ 160(R20), F9                   // Block.MaxX
 	WORD $0x6e6de529                     // fcmge v9.2d, v9.2d, v13.2d
 	WORD $0x4e291c84                     // and v4.16b, v4.16b, v9.16b
-	FMOVQ 48(R21), F9                    // Block.MinX
+	FMOVQ 48(R20), F9                    // Block.MinX
 	WORD $0x6e69e5c9                     // fcmge v9.2d, v14.2d, v9.2d
-	FMOVQ 176(R21), F11                  // Block.MaxX
+	FMOVQ 176(R20), F11                  // Block.MaxX
 	WORD $0x6e6de56b                     // fcmge v11.2d, v11.2d, v13.2d
 	WORD $0x4e2b1d29                     // and v9.16b, v9.16b, v11.16b
-	FMOVQ 64(R21), F11                   // Block.MinY
+	FMOVQ 64(R20), F11                   // Block.MinY
 	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
-	FMOVQ 192(R21), F13                  // Block.MaxY
+	FMOVQ 192(R20), F13                  // Block.MaxY
 	WORD $0x6e6ae5ad                     // fcmge v13.2d, v13.2d, v10.2d
 	WORD $0x4e2d1d6b                     // and v11.16b, v11.16b, v13.16b
 	WORD $0x4e2b1c00                     // and v0.16b, v0.16b, v11.16b
-	FMOVQ 80(R21), F11                   // Block.MinY
+	FMOVQ 80(R20), F11                   // Block.MinY
 	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
-	FMOVQ 208(R21), F13                  // Block.MaxY
+	FMOVQ 208(R20), F13                  // Block.MaxY
 	WORD $0x6e6ae5ad                     // fcmge v13.2d, v13.2d, v10.2d
 	WORD $0x4e2d1d6b                     // and v11.16b, v11.16b, v13.16b
 	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
-	FMOVQ 96(R21), F11                   // Block.MinY
+	FMOVQ 96(R20), F11                   // Block.MinY
 	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
-	FMOVQ 224(R21), F13                  // Block.MaxY
+	FMOVQ 224(R20), F13                  // Block.MaxY
 	WORD $0x6e6ae5ad                     // fcmge v13.2d, v13.2d, v10.2d
 	WORD $0x4e2d1d6b                     // and v11.16b, v11.16b, v13.16b
 	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
-	FMOVQ 112(R21), F11                  // Block.MinY
+	FMOVQ 112(R20), F11                  // Block.MinY
 	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
-	FMOVQ 240(R21), F12                  // Block.MaxY
+	FMOVQ 240(R20), F12                  // Block.MaxY
 	WORD $0x6e6ae58a                     // fcmge v10.2d, v12.2d, v10.2d
 	WORD $0x4e2a1d6a                     // and v10.16b, v11.16b, v10.16b
 	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
@@ -7355,17 +7358,17 @@ open:
 	// Keep the lanes that have a wanted category.
 	WORD $0x4e835800                     // uzp2 v0.4s, v0.4s, v3.4s
 	WORD $0x4e895883                     // uzp2 v3.4s, v4.4s, v9.4s
-	FMOVQ 288(R21), F4                   // Block.Cats
+	FMOVQ 288(R20), F4                   // Block.Cats
 	WORD $0x4ea18c84                     // cmtst v4.4s, v4.4s, v1.4s
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
-	FMOVQ 304(R21), F4                   // Block.Cats
+	FMOVQ 304(R20), F4                   // Block.Cats
 	WORD $0x4ea18c81                     // cmtst v1.4s, v4.4s, v1.4s
 	WORD $0x4e211c61                     // and v1.16b, v3.16b, v1.16b
 	ADD $4, R12, R12                     // &Params.Skip
 	VLD1R (R12), [V3.S4]                 // Params.Skip
-	FMOVQ 256(R21), F4                   // Block.Refs
+	FMOVQ 256(R20), F4                   // Block.Refs
 	WORD $0x6ea38c84                     // cmeq v4.4s, v4.4s, v3.4s
-	FMOVQ 272(R21), F9                   // Block.Refs
+	FMOVQ 272(R20), F9                   // Block.Refs
 	WORD $0x6ea38d23                     // cmeq v3.4s, v9.4s, v3.4s
 	WORD $0x4e641c00                     // bic v0.16b, v0.16b, v4.16b
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
@@ -7379,22 +7382,22 @@ open:
 plain:
 	// Output their ids.
 	// Left-pack the results onto the output.
-	FLDPQ 256(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F3, F4)               // pack[i]
+	FLDPQ 256(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F3, F4)               // pack[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R20
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R19
 	WORD $0x4e833824                     // zip1 v4.4s, v1.4s, v3.4s
 	WORD $0x4e837823                     // zip2 v3.4s, v1.4s, v3.4s
-	FSTPQ (F4, F3), 0(R20)               // Walk.Out[2*N]
+	FSTPQ (F4, F3), 0(R19)               // Walk.Out[2*N]
 	WORD $0x4e803823                     // zip1 v3.4s, v1.4s, v0.4s
 	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F3, F0), 32(R20)              // Walk.Out[2*N]
-	MOVBU (R19)(R12), R12                // ones[i]
+	FSTPQ (F3, F0), 32(R19)              // Walk.Out[2*N]
+	MOVBU (R15)(R12), R12                // ones[i]
 	ADD R12, R8, R8
 	CMP R6, R4
 	BNE next
@@ -7411,49 +7414,49 @@ notPlain:
 	TBNZ $0, R9, addrsAndDistances
 
 	// A loop's cursor.
-	MOVD R12, R20
-	CBZ R20, lanesDone2
+	MOVD R12, R19
+	CBZ R19, lanesDone2
 
 lane1:
-	RBIT R20, R22
-	CLZ R22, R22
-	LSL $4, R8, R23
-	ADD R11, R23, R23
-	ADD R22<<2, R21, R24
-	MOVWU 256(R24), R24                  // Block.Refs[i]
-	MOVW R24, 0(R23)                     // Neighbor.ID
-	ADD R22<<3, R0, R22
-	MOVD 128(R22), R22                   // Walk.Dist[i]
-	MOVD R22, 8(R23)                     // Neighbor.Dist
+	RBIT R19, R21
+	CLZ R21, R21
+	LSL $4, R8, R22
+	ADD R11, R22, R22
+	ADD R21<<2, R20, R23
+	MOVWU 256(R23), R23                  // Block.Refs[i]
+	MOVW R23, 0(R22)                     // Neighbor.ID
+	ADD R21<<3, R0, R21
+	MOVD 128(R21), R21                   // Walk.Dist[i]
+	MOVD R21, 8(R22)                     // Neighbor.Dist
 	ADD $1, R8, R8
-	SUB $1, R20, R22
-	AND R22, R20, R20
-	CBNZ R20, lane1
+	SUB $1, R19, R21
+	AND R21, R19, R19
+	CBNZ R19, lane1
 
 lanesDone2:
 	B count
 
 addrsAndDistances:
-	AND $-8, R20, R20
+	AND $-8, R19, R19
 
 	// A loop's cursor.
-	MOVD R12, R21
-	CBZ R21, lanesDone4
+	MOVD R12, R20
+	CBZ R20, lanesDone4
 
 lane3:
-	RBIT R21, R22
-	CLZ R22, R22
-	LSL $4, R8, R23
-	ADD R11, R23, R23
-	ADD R22, R20, R24
-	MOVW R24, 0(R23)                     // Neighbor.ID
-	ADD R22<<3, R0, R22
-	MOVD 128(R22), R22                   // Walk.Dist[i]
-	MOVD R22, 8(R23)                     // Neighbor.Dist
+	RBIT R20, R21
+	CLZ R21, R21
+	LSL $4, R8, R22
+	ADD R11, R22, R22
+	ADD R21, R19, R23
+	MOVW R23, 0(R22)                     // Neighbor.ID
+	ADD R21<<3, R0, R21
+	MOVD 128(R21), R21                   // Walk.Dist[i]
+	MOVD R21, 8(R22)                     // Neighbor.Dist
 	ADD $1, R8, R8
-	SUB $1, R21, R22
-	AND R22, R21, R21
-	CBNZ R21, lane3
+	SUB $1, R20, R21
+	AND R21, R20, R20
+	CBNZ R20, lane3
 
 lanesDone4:
 	B count
@@ -7462,27 +7465,27 @@ noDistances:
 	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	TBNZ $4, R9, grouped
-	AND $-8, R20, R20
-	WORD $0x4e040e81                     // dup v1.4s, w20
+	AND $-8, R19, R19
+	WORD $0x4e040e61                     // dup v1.4s, w19
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
 	WORD $0x4ea18501                     // add v1.4s, v8.4s, v1.4s
 
 	// Left-pack the results onto the output.
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F3, F4)               // pack[i]
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F3, F4)               // pack[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R20
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R19
 	WORD $0x4e833824                     // zip1 v4.4s, v1.4s, v3.4s
 	WORD $0x4e837823                     // zip2 v3.4s, v1.4s, v3.4s
-	FSTPQ (F4, F3), 0(R20)               // Walk.Out[2*N]
+	FSTPQ (F4, F3), 0(R19)               // Walk.Out[2*N]
 	WORD $0x4e803823                     // zip1 v3.4s, v1.4s, v0.4s
 	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F3, F0), 32(R20)              // Walk.Out[2*N]
-	MOVBU (R19)(R12), R12                // ones[i]
+	FSTPQ (F3, F0), 32(R19)              // Walk.Out[2*N]
+	MOVBU (R15)(R12), R12                // ones[i]
 	ADD R12, R8, R8
 	CMP R6, R4
 	BNE next
@@ -7491,43 +7494,43 @@ noDistances:
 grouped:
 	// Mode Grouped: output their ids without the member.
 	// Left-pack the results onto the output.
-	FLDPQ 256(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F3, F4)               // pack[i]
+	FLDPQ 256(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F3, F4)               // pack[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R8<<2, R11, R20
-	FMOVQ F3, 0(R20)                     // Walk.Out[N]
-	FMOVQ F0, 16(R20)                    // Walk.Out[N]
-	MOVBU (R19)(R12), R20                // ones[i]
-	ADD R20, R8, R8
+	ADD R8<<2, R11, R19
+	FMOVQ F3, 0(R19)                     // Walk.Out[N]
+	FMOVQ F0, 16(R19)                    // Walk.Out[N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
 
 count:
 	// Add their number to the query's count.
-	MOVD 104(R0), R20                    // Walk.Counts
-	ADD R4<<2, R3, R21
-	MOVWU 8508(R21), R21                 // partner of Entries[Head-1]
-	MOVBU (R19)(R12), R12                // ones[i]
-	MOVD (R20)(R21<<3), R22              // Walk.Counts[i]
-	ADD R22, R12, R12
-	MOVD R12, (R20)(R21<<3)              // Walk.Counts[i]
+	MOVD 104(R0), R19                    // Walk.Counts
+	ADD R4<<2, R3, R20
+	MOVWU 8508(R20), R20                 // partner of Entries[Head-1]
+	MOVBU (R15)(R12), R12                // ones[i]
+	MOVD (R19)(R20<<3), R21              // Walk.Counts[i]
+	ADD R21, R12, R12
+	MOVD R12, (R19)(R20<<3)              // Walk.Counts[i]
 	CMP R6, R4
 	BNE next
 	B done
 
 inside:
 	// The leaf is flagged Inside, so all its items match.
-	FMOVQ 288(R21), F0                   // Block.Cats
+	FMOVQ 288(R20), F0                   // Block.Cats
 	WORD $0x6ea68c00                     // cmeq v0.4s, v0.4s, v6.4s
-	FMOVQ 304(R21), F1                   // Block.Cats
+	FMOVQ 304(R20), F1                   // Block.Cats
 	WORD $0x6ea68c21                     // cmeq v1.4s, v1.4s, v6.4s
 	WORD $0x6ea68c00                     // cmeq v0.4s, v0.4s, v6.4s
 	WORD $0x6ea68c21                     // cmeq v1.4s, v1.4s, v6.4s
 	ADD $4, R12, R12                     // &Params.Skip
 	VLD1R (R12), [V3.S4]                 // Params.Skip
-	FMOVQ 256(R21), F4                   // Block.Refs
+	FMOVQ 256(R20), F4                   // Block.Refs
 	WORD $0x6ea38c84                     // cmeq v4.4s, v4.4s, v3.4s
-	FMOVQ 272(R21), F9                   // Block.Refs
+	FMOVQ 272(R20), F9                   // Block.Refs
 	WORD $0x6ea38d23                     // cmeq v3.4s, v9.4s, v3.4s
 	WORD $0x4e641c00                     // bic v0.16b, v0.16b, v4.16b
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
@@ -7546,9 +7549,9 @@ postpone:
 	MOVWU 8512(R12), R12                 // partner of Entries[Head]
 	CMP R7, R6
 	BHS done
-	MOVW R20, (R3)(R6<<2)                // Entries[Tail]
-	ADD R6<<2, R3, R20
-	MOVW R12, 8512(R20)                  // partner of Entries[Tail]
+	MOVW R19, (R3)(R6<<2)                // Entries[Tail]
+	ADD R6<<2, R3, R19
+	MOVW R12, 8512(R19)                  // partner of Entries[Tail]
 	ADD $1, R6, R6
 	ADD $1, R4, R4
 	B next
@@ -7564,13 +7567,12 @@ done:
 // batchSphere2F64NEON walks a tree for the members of qs in the queue, which are all of one kind.
 TEXT ·batchSphere2F64NEON(SB), NOSPLIT, $0-24
 	MOVD $40, R13
-	MOVD $96, R14
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const8000400020001_80004000200010<>(SB), R0
 	FMOVQ 0(R0), F3                      // a constant
-	MOVD $pack<>(SB), R15
-	MOVD $ones<>(SB), R19
+	MOVD $pack<>(SB), R14
+	MOVD $ones<>(SB), R15
 	MOVD $const200000002_200000002<>(SB), R0
 	FMOVQ 0(R0), F6                      // a constant
 	MOVD $const100000000_300000002<>(SB), R0
@@ -7611,20 +7613,20 @@ next:
 	// Find this entry's query.
 	ADD R4<<2, R3, R12
 	MOVWU 8512(R12), R12                 // partner of Entries[Head]
-	MADD R14, R2, R12, R12
+	ADD R12<<7, R2, R12
 
 	// Load the query.
-	ADD $16, R12, R20                    // &Params.A[0]
-	VLD1R (R20), [V13.D2]                // Params.A[0]
-	ADD $24, R12, R20                    // &Params.A[1]
-	VLD1R (R20), [V12.D2]                // Params.A[1]
-	ADD $72, R12, R20                    // &Params.Range[1]
-	VLD1R (R20), [V10.D2]                // Params.Range[1]
+	ADD $16, R12, R19                    // &Params.A[0]
+	VLD1R (R19), [V13.D2]                // Params.A[0]
+	ADD $24, R12, R19                    // &Params.A[1]
+	VLD1R (R19), [V12.D2]                // Params.A[1]
+	ADD $88, R12, R19                    // &Params.Range[1]
+	VLD1R (R19), [V10.D2]                // Params.Range[1]
 	VLD1R (R12), [V1.S4]                 // Params.Mask
-	MOVWU (R3)(R4<<2), R20               // Entries[Head]
-	AND $-8, R20, R21
-	MADD R13, R1, R21, R21
-	TBNZ $0, R20, leaf
+	MOVWU (R3)(R4<<2), R19               // Entries[Head]
+	AND $-8, R19, R20
+	MADD R13, R1, R20, R20
+	TBNZ $0, R19, leaf
 
 	// An inner block: queue the children that match, if there is room.
 	CMP R7, R6
@@ -7633,45 +7635,45 @@ next:
 	ADD $1, R4, R4
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	FMOVQ 0(R21), F0                     // Block.MinX
+	FMOVQ 0(R20), F0                     // Block.MinX
 	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
-	FMOVQ 128(R21), F4                   // Block.MaxX
+	FMOVQ 128(R20), F4                   // Block.MaxX
 	WORD $0x4ee4d5a4                     // fsub v4.2d, v13.2d, v4.2d
 	WORD $0x6ee4e405                     // fcmgt v5.2d, v0.2d, v4.2d
 	WORD $0x6e641c05                     // bsl v5.16b, v0.16b, v4.16b
 	WORD $0x6ee2e4a0                     // fcmgt v0.2d, v5.2d, v2.2d
 	WORD $0x6e621ca0                     // bsl v0.16b, v5.16b, v2.16b
 	WORD $0x6e60dc00                     // fmul v0.2d, v0.2d, v0.2d
-	FMOVQ 16(R21), F4                    // Block.MinX
+	FMOVQ 16(R20), F4                    // Block.MinX
 	WORD $0x4eedd484                     // fsub v4.2d, v4.2d, v13.2d
-	FMOVQ 144(R21), F5                   // Block.MaxX
+	FMOVQ 144(R20), F5                   // Block.MaxX
 	WORD $0x4ee5d5a5                     // fsub v5.2d, v13.2d, v5.2d
 	WORD $0x6ee5e489                     // fcmgt v9.2d, v4.2d, v5.2d
 	WORD $0x6e651c89                     // bsl v9.16b, v4.16b, v5.16b
 	WORD $0x6ee2e524                     // fcmgt v4.2d, v9.2d, v2.2d
 	WORD $0x6e621d24                     // bsl v4.16b, v9.16b, v2.16b
 	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
-	FMOVQ 32(R21), F5                    // Block.MinX
+	FMOVQ 32(R20), F5                    // Block.MinX
 	WORD $0x4eedd4a5                     // fsub v5.2d, v5.2d, v13.2d
-	FMOVQ 160(R21), F9                   // Block.MaxX
+	FMOVQ 160(R20), F9                   // Block.MaxX
 	WORD $0x4ee9d5a9                     // fsub v9.2d, v13.2d, v9.2d
 	WORD $0x6ee9e4ab                     // fcmgt v11.2d, v5.2d, v9.2d
 	WORD $0x6e691cab                     // bsl v11.16b, v5.16b, v9.16b
 	WORD $0x6ee2e565                     // fcmgt v5.2d, v11.2d, v2.2d
 	WORD $0x6e621d65                     // bsl v5.16b, v11.16b, v2.16b
 	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
-	FMOVQ 48(R21), F9                    // Block.MinX
+	FMOVQ 48(R20), F9                    // Block.MinX
 	WORD $0x4eedd529                     // fsub v9.2d, v9.2d, v13.2d
-	FMOVQ 176(R21), F11                  // Block.MaxX
+	FMOVQ 176(R20), F11                  // Block.MaxX
 	WORD $0x4eebd5ab                     // fsub v11.2d, v13.2d, v11.2d
 	WORD $0x6eebe52d                     // fcmgt v13.2d, v9.2d, v11.2d
 	WORD $0x6e6b1d2d                     // bsl v13.16b, v9.16b, v11.16b
 	WORD $0x6ee2e5a9                     // fcmgt v9.2d, v13.2d, v2.2d
 	WORD $0x6e621da9                     // bsl v9.16b, v13.16b, v2.16b
 	WORD $0x6e69dd29                     // fmul v9.2d, v9.2d, v9.2d
-	FMOVQ 64(R21), F11                   // Block.MinY
+	FMOVQ 64(R20), F11                   // Block.MinY
 	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 192(R21), F13                  // Block.MaxY
+	FMOVQ 192(R20), F13                  // Block.MaxY
 	WORD $0x4eedd58d                     // fsub v13.2d, v12.2d, v13.2d
 	WORD $0x6eede56e                     // fcmgt v14.2d, v11.2d, v13.2d
 	WORD $0x6e6d1d6e                     // bsl v14.16b, v11.16b, v13.16b
@@ -7679,9 +7681,9 @@ next:
 	WORD $0x6e621dcb                     // bsl v11.16b, v14.16b, v2.16b
 	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd400                     // fadd v0.2d, v0.2d, v11.2d
-	FMOVQ 80(R21), F11                   // Block.MinY
+	FMOVQ 80(R20), F11                   // Block.MinY
 	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 208(R21), F13                  // Block.MaxY
+	FMOVQ 208(R20), F13                  // Block.MaxY
 	WORD $0x4eedd58d                     // fsub v13.2d, v12.2d, v13.2d
 	WORD $0x6eede56e                     // fcmgt v14.2d, v11.2d, v13.2d
 	WORD $0x6e6d1d6e                     // bsl v14.16b, v11.16b, v13.16b
@@ -7689,9 +7691,9 @@ next:
 	WORD $0x6e621dcb                     // bsl v11.16b, v14.16b, v2.16b
 	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd484                     // fadd v4.2d, v4.2d, v11.2d
-	FMOVQ 96(R21), F11                   // Block.MinY
+	FMOVQ 96(R20), F11                   // Block.MinY
 	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 224(R21), F13                  // Block.MaxY
+	FMOVQ 224(R20), F13                  // Block.MaxY
 	WORD $0x4eedd58d                     // fsub v13.2d, v12.2d, v13.2d
 	WORD $0x6eede56e                     // fcmgt v14.2d, v11.2d, v13.2d
 	WORD $0x6e6d1d6e                     // bsl v14.16b, v11.16b, v13.16b
@@ -7699,9 +7701,9 @@ next:
 	WORD $0x6e621dcb                     // bsl v11.16b, v14.16b, v2.16b
 	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd4a5                     // fadd v5.2d, v5.2d, v11.2d
-	FMOVQ 112(R21), F11                  // Block.MinY
+	FMOVQ 112(R20), F11                  // Block.MinY
 	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 240(R21), F13                  // Block.MaxY
+	FMOVQ 240(R20), F13                  // Block.MaxY
 	WORD $0x4eedd58c                     // fsub v12.2d, v12.2d, v13.2d
 	WORD $0x6eece56d                     // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d                     // bsl v13.16b, v11.16b, v12.16b
@@ -7717,10 +7719,10 @@ next:
 	// Keep the lanes that have a wanted category.
 	WORD $0x4e845800                     // uzp2 v0.4s, v0.4s, v4.4s
 	WORD $0x4e8958a4                     // uzp2 v4.4s, v5.4s, v9.4s
-	FMOVQ 288(R21), F5                   // Block.Cats
+	FMOVQ 288(R20), F5                   // Block.Cats
 	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
 	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
-	FMOVQ 304(R21), F5                   // Block.Cats
+	FMOVQ 304(R20), F5                   // Block.Cats
 	WORD $0x4ea18ca1                     // cmtst v1.4s, v5.4s, v1.4s
 	WORD $0x4e211c81                     // and v1.16b, v4.16b, v1.16b
 
@@ -7729,21 +7731,21 @@ next:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	FLDPQ 256(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	FLDPQ 256(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F4, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R6<<2, R3, R19
+	FMOVQ F4, 0(R19)                     // Entries[Tail]
+	FMOVQ F0, 16(R19)                    // Entries[Tail]
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R19
+	FMOVQ F0, 8512(R19)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R19)                  // partner of Entries[Tail]
+	MOVBU (R15)(R12), R12                // ones[i]
 	ADD R12, R6, R6
 	CMP R6, R4
 	BNE next
@@ -7754,16 +7756,16 @@ whole:
 	CMP R10, R8
 	BHS done
 	ADD $1, R4, R4
-	TBZ $1, R20, classify
-	FMOVQ 288(R21), F0                   // Block.Cats
+	TBZ $1, R19, classify
+	FMOVQ 288(R20), F0                   // Block.Cats
 	WORD $0x6ea28c01                     // cmeq v1.4s, v0.4s, v2.4s
-	FMOVQ 304(R21), F0                   // Block.Cats
+	FMOVQ 304(R20), F0                   // Block.Cats
 	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
 	WORD $0x6ea28c24                     // cmeq v4.4s, v1.4s, v2.4s
 	WORD $0x6ea28c05                     // cmeq v5.4s, v0.4s, v2.4s
-	FMOVQ 256(R21), F0                   // Block.Refs
+	FMOVQ 256(R20), F0                   // Block.Refs
 	WORD $0x4ea61c00                     // orr v0.16b, v0.16b, v6.16b
-	FMOVQ 272(R21), F1                   // Block.Refs
+	FMOVQ 272(R20), F1                   // Block.Refs
 	WORD $0x4ea61c21                     // orr v1.16b, v1.16b, v6.16b
 
 	// Left-pack the chosen children onto the queue.
@@ -7771,20 +7773,20 @@ whole:
 	WORD $0x4e231c84                     // and v4.16b, v4.16b, v3.16b
 	WORD $0x4e71b884                     // addv h4, v4.8h
 	WORD $0x1e26008c                     // fmov w12, s4
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F4, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R6<<2, R3, R19
+	FMOVQ F4, 0(R19)                     // Entries[Tail]
+	FMOVQ F0, 16(R19)                    // Entries[Tail]
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R19
+	FMOVQ F0, 8512(R19)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R19)                  // partner of Entries[Tail]
+	MOVBU (R15)(R12), R12                // ones[i]
 	ADD R12, R6, R6
 	CMP R6, R4
 	BNE next
@@ -7793,45 +7795,45 @@ whole:
 classify:
 	// Find the children that match.
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	FMOVQ 0(R21), F0                     // Block.MinX
+	FMOVQ 0(R20), F0                     // Block.MinX
 	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
-	FMOVQ 128(R21), F4                   // Block.MaxX
+	FMOVQ 128(R20), F4                   // Block.MaxX
 	WORD $0x4ee4d5a4                     // fsub v4.2d, v13.2d, v4.2d
 	WORD $0x6ee4e405                     // fcmgt v5.2d, v0.2d, v4.2d
 	WORD $0x6e641c05                     // bsl v5.16b, v0.16b, v4.16b
 	WORD $0x6ee2e4a0                     // fcmgt v0.2d, v5.2d, v2.2d
 	WORD $0x6e621ca0                     // bsl v0.16b, v5.16b, v2.16b
 	WORD $0x6e60dc04                     // fmul v4.2d, v0.2d, v0.2d
-	FMOVQ 16(R21), F0                    // Block.MinX
+	FMOVQ 16(R20), F0                    // Block.MinX
 	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
-	FMOVQ 144(R21), F5                   // Block.MaxX
+	FMOVQ 144(R20), F5                   // Block.MaxX
 	WORD $0x4ee5d5a5                     // fsub v5.2d, v13.2d, v5.2d
 	WORD $0x6ee5e409                     // fcmgt v9.2d, v0.2d, v5.2d
 	WORD $0x6e651c09                     // bsl v9.16b, v0.16b, v5.16b
 	WORD $0x6ee2e520                     // fcmgt v0.2d, v9.2d, v2.2d
 	WORD $0x6e621d20                     // bsl v0.16b, v9.16b, v2.16b
 	WORD $0x6e60dc09                     // fmul v9.2d, v0.2d, v0.2d
-	FMOVQ 32(R21), F0                    // Block.MinX
+	FMOVQ 32(R20), F0                    // Block.MinX
 	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
-	FMOVQ 160(R21), F5                   // Block.MaxX
+	FMOVQ 160(R20), F5                   // Block.MaxX
 	WORD $0x4ee5d5a5                     // fsub v5.2d, v13.2d, v5.2d
 	WORD $0x6ee5e40b                     // fcmgt v11.2d, v0.2d, v5.2d
 	WORD $0x6e651c0b                     // bsl v11.16b, v0.16b, v5.16b
 	WORD $0x6ee2e560                     // fcmgt v0.2d, v11.2d, v2.2d
 	WORD $0x6e621d60                     // bsl v0.16b, v11.16b, v2.16b
 	WORD $0x6e60dc00                     // fmul v0.2d, v0.2d, v0.2d
-	FMOVQ 48(R21), F5                    // Block.MinX
+	FMOVQ 48(R20), F5                    // Block.MinX
 	WORD $0x4eedd4a5                     // fsub v5.2d, v5.2d, v13.2d
-	FMOVQ 176(R21), F11                  // Block.MaxX
+	FMOVQ 176(R20), F11                  // Block.MaxX
 	WORD $0x4eebd5ab                     // fsub v11.2d, v13.2d, v11.2d
 	WORD $0x6eebe4ae                     // fcmgt v14.2d, v5.2d, v11.2d
 	WORD $0x6e6b1cae                     // bsl v14.16b, v5.16b, v11.16b
 	WORD $0x6ee2e5c5                     // fcmgt v5.2d, v14.2d, v2.2d
 	WORD $0x6e621dc5                     // bsl v5.16b, v14.16b, v2.16b
 	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
-	FMOVQ 64(R21), F11                   // Block.MinY
+	FMOVQ 64(R20), F11                   // Block.MinY
 	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 192(R21), F14                  // Block.MaxY
+	FMOVQ 192(R20), F14                  // Block.MaxY
 	WORD $0x4eeed58e                     // fsub v14.2d, v12.2d, v14.2d
 	WORD $0x6eeee56f                     // fcmgt v15.2d, v11.2d, v14.2d
 	WORD $0x6e6e1d6f                     // bsl v15.16b, v11.16b, v14.16b
@@ -7839,9 +7841,9 @@ classify:
 	WORD $0x6e621deb                     // bsl v11.16b, v15.16b, v2.16b
 	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd484                     // fadd v4.2d, v4.2d, v11.2d
-	FMOVQ 80(R21), F11                   // Block.MinY
+	FMOVQ 80(R20), F11                   // Block.MinY
 	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 208(R21), F14                  // Block.MaxY
+	FMOVQ 208(R20), F14                  // Block.MaxY
 	WORD $0x4eeed58e                     // fsub v14.2d, v12.2d, v14.2d
 	WORD $0x6eeee56f                     // fcmgt v15.2d, v11.2d, v14.2d
 	WORD $0x6e6e1d6f                     // bsl v15.16b, v11.16b, v14.16b
@@ -7849,9 +7851,9 @@ classify:
 	WORD $0x6e621deb                     // bsl v11.16b, v15.16b, v2.16b
 	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd529                     // fadd v9.2d, v9.2d, v11.2d
-	FMOVQ 96(R21), F11                   // Block.MinY
+	FMOVQ 96(R20), F11                   // Block.MinY
 	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 224(R21), F14                  // Block.MaxY
+	FMOVQ 224(R20), F14                  // Block.MaxY
 	WORD $0x4eeed58e                     // fsub v14.2d, v12.2d, v14.2d
 	WORD $0x6eeee56f                     // fcmgt v15.2d, v11.2d, v14.2d
 	WORD $0x6e6e1d6f                     // bsl v15.16b, v11.16b, v14.16b
@@ -7859,9 +7861,9 @@ classify:
 	WORD $0x6e621deb                     // bsl v11.16b, v15.16b, v2.16b
 	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd400                     // fadd v0.2d, v0.2d, v11.2d
-	FMOVQ 112(R21), F11                  // Block.MinY
+	FMOVQ 112(R20), F11                  // Block.MinY
 	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 240(R21), F14                  // Block.MaxY
+	FMOVQ 240(R20), F14                  // Block.MaxY
 	WORD $0x4eeed58e                     // fsub v14.2d, v12.2d, v14.2d
 	WORD $0x6eeee56f                     // fcmgt v15.2d, v11.2d, v14.2d
 	WORD $0x6e6e1d6f                     // bsl v15.16b, v11.16b, v14.16b
@@ -7877,54 +7879,54 @@ classify:
 	// Keep the lanes that have a wanted category.
 	WORD $0x4e895884                     // uzp2 v4.4s, v4.4s, v9.4s
 	WORD $0x4e855800                     // uzp2 v0.4s, v0.4s, v5.4s
-	FMOVQ 288(R21), F5                   // Block.Cats
+	FMOVQ 288(R20), F5                   // Block.Cats
 	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
 	WORD $0x4e251c84                     // and v4.16b, v4.16b, v5.16b
-	FMOVQ 304(R21), F5                   // Block.Cats
+	FMOVQ 304(R20), F5                   // Block.Cats
 	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
 	WORD $0x4e251c05                     // and v5.16b, v0.16b, v5.16b
 
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	FMOVQ 128(R21), F0                   // Block.MaxX
+	FMOVQ 128(R20), F0                   // Block.MaxX
 	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
-	FMOVQ 0(R21), F9                     // Block.MinX
+	FMOVQ 0(R20), F9                     // Block.MinX
 	WORD $0x4ee9d5a9                     // fsub v9.2d, v13.2d, v9.2d
 	WORD $0x6ee9e40b                     // fcmgt v11.2d, v0.2d, v9.2d
 	WORD $0x6e691c0b                     // bsl v11.16b, v0.16b, v9.16b
 	WORD $0x6ee2e560                     // fcmgt v0.2d, v11.2d, v2.2d
 	WORD $0x6e621d60                     // bsl v0.16b, v11.16b, v2.16b
 	WORD $0x6e60dc09                     // fmul v9.2d, v0.2d, v0.2d
-	FMOVQ 144(R21), F0                   // Block.MaxX
+	FMOVQ 144(R20), F0                   // Block.MaxX
 	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
-	FMOVQ 16(R21), F11                   // Block.MinX
+	FMOVQ 16(R20), F11                   // Block.MinX
 	WORD $0x4eebd5ab                     // fsub v11.2d, v13.2d, v11.2d
 	WORD $0x6eebe40e                     // fcmgt v14.2d, v0.2d, v11.2d
 	WORD $0x6e6b1c0e                     // bsl v14.16b, v0.16b, v11.16b
 	WORD $0x6ee2e5c0                     // fcmgt v0.2d, v14.2d, v2.2d
 	WORD $0x6e621dc0                     // bsl v0.16b, v14.16b, v2.16b
 	WORD $0x6e60dc0b                     // fmul v11.2d, v0.2d, v0.2d
-	FMOVQ 160(R21), F0                   // Block.MaxX
+	FMOVQ 160(R20), F0                   // Block.MaxX
 	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
-	FMOVQ 32(R21), F14                   // Block.MinX
+	FMOVQ 32(R20), F14                   // Block.MinX
 	WORD $0x4eeed5ae                     // fsub v14.2d, v13.2d, v14.2d
 	WORD $0x6eeee40f                     // fcmgt v15.2d, v0.2d, v14.2d
 	WORD $0x6e6e1c0f                     // bsl v15.16b, v0.16b, v14.16b
 	WORD $0x6ee2e5e0                     // fcmgt v0.2d, v15.2d, v2.2d
 	WORD $0x6e621de0                     // bsl v0.16b, v15.16b, v2.16b
 	WORD $0x6e60dc00                     // fmul v0.2d, v0.2d, v0.2d
-	FMOVQ 176(R21), F14                  // Block.MaxX
+	FMOVQ 176(R20), F14                  // Block.MaxX
 	WORD $0x4eedd5ce                     // fsub v14.2d, v14.2d, v13.2d
-	FMOVQ 48(R21), F15                   // Block.MinX
+	FMOVQ 48(R20), F15                   // Block.MinX
 	WORD $0x4eefd5ad                     // fsub v13.2d, v13.2d, v15.2d
 	WORD $0x6eede5cf                     // fcmgt v15.2d, v14.2d, v13.2d
 	WORD $0x6e6d1dcf                     // bsl v15.16b, v14.16b, v13.16b
 	WORD $0x6ee2e5ed                     // fcmgt v13.2d, v15.2d, v2.2d
 	WORD $0x6e621ded                     // bsl v13.16b, v15.16b, v2.16b
 	WORD $0x6e6dddad                     // fmul v13.2d, v13.2d, v13.2d
-	FMOVQ 192(R21), F14                  // Block.MaxY
+	FMOVQ 192(R20), F14                  // Block.MaxY
 	WORD $0x4eecd5ce                     // fsub v14.2d, v14.2d, v12.2d
-	FMOVQ 64(R21), F15                   // Block.MinY
+	FMOVQ 64(R20), F15                   // Block.MinY
 	WORD $0x4eefd58f                     // fsub v15.2d, v12.2d, v15.2d
 	WORD $0x6eefe5d0                     // fcmgt v16.2d, v14.2d, v15.2d
 	WORD $0x6e6f1dd0                     // bsl v16.16b, v14.16b, v15.16b
@@ -7932,9 +7934,9 @@ classify:
 	WORD $0x6e621e0e                     // bsl v14.16b, v16.16b, v2.16b
 	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
 	WORD $0x4e6ed529                     // fadd v9.2d, v9.2d, v14.2d
-	FMOVQ 208(R21), F14                  // Block.MaxY
+	FMOVQ 208(R20), F14                  // Block.MaxY
 	WORD $0x4eecd5ce                     // fsub v14.2d, v14.2d, v12.2d
-	FMOVQ 80(R21), F15                   // Block.MinY
+	FMOVQ 80(R20), F15                   // Block.MinY
 	WORD $0x4eefd58f                     // fsub v15.2d, v12.2d, v15.2d
 	WORD $0x6eefe5d0                     // fcmgt v16.2d, v14.2d, v15.2d
 	WORD $0x6e6f1dd0                     // bsl v16.16b, v14.16b, v15.16b
@@ -7942,9 +7944,9 @@ classify:
 	WORD $0x6e621e0e                     // bsl v14.16b, v16.16b, v2.16b
 	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
 	WORD $0x4e6ed56b                     // fadd v11.2d, v11.2d, v14.2d
-	FMOVQ 224(R21), F14                  // Block.MaxY
+	FMOVQ 224(R20), F14                  // Block.MaxY
 	WORD $0x4eecd5ce                     // fsub v14.2d, v14.2d, v12.2d
-	FMOVQ 96(R21), F15                   // Block.MinY
+	FMOVQ 96(R20), F15                   // Block.MinY
 	WORD $0x4eefd58f                     // fsub v15.2d, v12.2d, v15.2d
 	WORD $0x6eefe5d0                     // fcmgt v16.2d, v14.2d, v15.2d
 	WORD $0x6e6f1dd0                     // bsl v16.16b, v14.16b, v15.16b
@@ -7952,9 +7954,9 @@ classify:
 	WORD $0x6e621e0e                     // bsl v14.16b, v16.16b, v2.16b
 	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
 	WORD $0x4e6ed400                     // fadd v0.2d, v0.2d, v14.2d
-	FMOVQ 240(R21), F14                  // Block.MaxY
+	FMOVQ 240(R20), F14                  // Block.MaxY
 	WORD $0x4eecd5ce                     // fsub v14.2d, v14.2d, v12.2d
-	FMOVQ 112(R21), F15                  // Block.MinY
+	FMOVQ 112(R20), F15                  // Block.MinY
 	WORD $0x4eefd58c                     // fsub v12.2d, v12.2d, v15.2d
 	WORD $0x6eece5cf                     // fcmgt v15.2d, v14.2d, v12.2d
 	WORD $0x6e6c1dcf                     // bsl v15.16b, v14.16b, v12.16b
@@ -7968,9 +7970,9 @@ classify:
 	WORD $0x6e6ce54a                     // fcmge v10.2d, v10.2d, v12.2d
 	WORD $0x4e8b5929                     // uzp2 v9.4s, v9.4s, v11.4s
 	WORD $0x4e8a5800                     // uzp2 v0.4s, v0.4s, v10.4s
-	FMOVQ 288(R21), F10                  // Block.Cats
+	FMOVQ 288(R20), F10                  // Block.Cats
 	WORD $0x4e611d4a                     // bic v10.16b, v10.16b, v1.16b
-	FMOVQ 304(R21), F11                  // Block.Cats
+	FMOVQ 304(R20), F11                  // Block.Cats
 	WORD $0x4e611d61                     // bic v1.16b, v11.16b, v1.16b
 	WORD $0x6ea28d4a                     // cmeq v10.4s, v10.4s, v2.4s
 	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
@@ -7989,22 +7991,22 @@ classify:
 	WORD $0x1e26000c                     // fmov w12, s0
 
 	// Left-pack the results onto the output.
-	FLDPQ 256(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F11, F12)             // pack[i]
+	FLDPQ 256(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F11, F12)             // pack[i]
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
 	WORD $0x4e0c2000                     // tbl v0.16b, {v0.16b, v1.16b}, v12.16b
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R20
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R19
 	WORD $0x4e8b382c                     // zip1 v12.4s, v1.4s, v11.4s
 	WORD $0x4e8b782b                     // zip2 v11.4s, v1.4s, v11.4s
-	FSTPQ (F12, F11), 0(R20)             // Walk.Out[2*N]
+	FSTPQ (F12, F11), 0(R19)             // Walk.Out[2*N]
 	WORD $0x4e80382b                     // zip1 v11.4s, v1.4s, v0.4s
 	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F11, F0), 32(R20)             // Walk.Out[2*N]
-	MOVBU (R19)(R12), R12                // ones[i]
+	FSTPQ (F11, F0), 32(R19)             // Walk.Out[2*N]
+	MOVBU (R15)(R12), R12                // ones[i]
 	ADD R12, R8, R8
 	WORD $0x4e691c80                     // bic v0.16b, v4.16b, v9.16b
 	WORD $0x4e6a1ca1                     // bic v1.16b, v5.16b, v10.16b
@@ -8014,21 +8016,21 @@ classify:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	FLDPQ 256(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	FLDPQ 256(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F4, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R6<<2, R3, R19
+	FMOVQ F4, 0(R19)                     // Entries[Tail]
+	FMOVQ F0, 16(R19)                    // Entries[Tail]
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R19
+	FMOVQ F0, 8512(R19)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R19)                  // partner of Entries[Tail]
+	MOVBU (R15)(R12), R12                // ones[i]
 	ADD R12, R6, R6
 	CMP R6, R4
 	BNE next
@@ -8038,9 +8040,9 @@ mark:
 	// Flag the children that match whole as Inside.
 	WORD $0x4e261d20                     // and v0.16b, v9.16b, v6.16b
 	WORD $0x4e261d41                     // and v1.16b, v10.16b, v6.16b
-	FMOVQ 256(R21), F9                   // Block.Refs
+	FMOVQ 256(R20), F9                   // Block.Refs
 	WORD $0x4ea01d20                     // orr v0.16b, v9.16b, v0.16b
-	FMOVQ 272(R21), F9                   // Block.Refs
+	FMOVQ 272(R20), F9                   // Block.Refs
 	WORD $0x4ea11d21                     // orr v1.16b, v9.16b, v1.16b
 
 	// Left-pack the chosen children onto the queue.
@@ -8048,20 +8050,20 @@ mark:
 	WORD $0x4e231c84                     // and v4.16b, v4.16b, v3.16b
 	WORD $0x4e71b884                     // addv h4, v4.8h
 	WORD $0x1e26008c                     // fmov w12, s4
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F4, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R6<<2, R3, R19
+	FMOVQ F4, 0(R19)                     // Entries[Tail]
+	FMOVQ F0, 16(R19)                    // Entries[Tail]
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R19
+	FMOVQ F0, 8512(R19)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R19)                  // partner of Entries[Tail]
+	MOVBU (R15)(R12), R12                // ones[i]
 	ADD R12, R6, R6
 	CMP R6, R4
 	BNE next
@@ -8077,48 +8079,48 @@ open:
 	CMP R10, R8
 	BHS done
 	ADD $1, R4, R4
-	TBNZ $1, R20, inside
+	TBNZ $1, R19, inside
 
 	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	FMOVQ 0(R21), F0                     // Block.MinX
+	FMOVQ 0(R20), F0                     // Block.MinX
 	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
-	FMOVQ 128(R21), F4                   // Block.MaxX
+	FMOVQ 128(R20), F4                   // Block.MaxX
 	WORD $0x4ee4d5a4                     // fsub v4.2d, v13.2d, v4.2d
 	WORD $0x6ee4e405                     // fcmgt v5.2d, v0.2d, v4.2d
 	WORD $0x6e641c05                     // bsl v5.16b, v0.16b, v4.16b
 	WORD $0x6ee2e4a0                     // fcmgt v0.2d, v5.2d, v2.2d
 	WORD $0x6e621ca0                     // bsl v0.16b, v5.16b, v2.16b
 	WORD $0x6e60dc00                     // fmul v0.2d, v0.2d, v0.2d
-	FMOVQ 16(R21), F4                    // Block.MinX
+	FMOVQ 16(R20), F4                    // Block.MinX
 	WORD $0x4eedd484                     // fsub v4.2d, v4.2d, v13.2d
-	FMOVQ 144(R21), F5                   // Block.MaxX
+	FMOVQ 144(R20), F5                   // Block.MaxX
 	WORD $0x4ee5d5a5                     // fsub v5.2d, v13.2d, v5.2d
 	WORD $0x6ee5e489                     // fcmgt v9.2d, v4.2d, v5.2d
 	WORD $0x6e651c89                     // bsl v9.16b, v4.16b, v5.16b
 	WORD $0x6ee2e524                     // fcmgt v4.2d, v9.2d, v2.2d
 	WORD $0x6e621d24                     // bsl v4.16b, v9.16b, v2.16b
 	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
-	FMOVQ 32(R21), F5                    // Block.MinX
+	FMOVQ 32(R20), F5                    // Block.MinX
 	WORD $0x4eedd4a5                     // fsub v5.2d, v5.2d, v13.2d
-	FMOVQ 160(R21), F9                   // Block.MaxX
+	FMOVQ 160(R20), F9                   // Block.MaxX
 	WORD $0x4ee9d5a9                     // fsub v9.2d, v13.2d, v9.2d
 	WORD $0x6ee9e4ab                     // fcmgt v11.2d, v5.2d, v9.2d
 	WORD $0x6e691cab                     // bsl v11.16b, v5.16b, v9.16b
 	WORD $0x6ee2e565                     // fcmgt v5.2d, v11.2d, v2.2d
 	WORD $0x6e621d65                     // bsl v5.16b, v11.16b, v2.16b
 	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
-	FMOVQ 48(R21), F9                    // Block.MinX
+	FMOVQ 48(R20), F9                    // Block.MinX
 	WORD $0x4eedd529                     // fsub v9.2d, v9.2d, v13.2d
-	FMOVQ 176(R21), F11                  // Block.MaxX
+	FMOVQ 176(R20), F11                  // Block.MaxX
 	WORD $0x4eebd5ab                     // fsub v11.2d, v13.2d, v11.2d
 	WORD $0x6eebe52d                     // fcmgt v13.2d, v9.2d, v11.2d
 	WORD $0x6e6b1d2d                     // bsl v13.16b, v9.16b, v11.16b
 	WORD $0x6ee2e5a9                     // fcmgt v9.2d, v13.2d, v2.2d
 	WORD $0x6e621da9                     // bsl v9.16b, v13.16b, v2.16b
 	WORD $0x6e69dd29                     // fmul v9.2d, v9.2d, v9.2d
-	FMOVQ 64(R21), F11                   // Block.MinY
+	FMOVQ 64(R20), F11                   // Block.MinY
 	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 192(R21), F13                  // Block.MaxY
+	FMOVQ 192(R20), F13                  // Block.MaxY
 	WORD $0x4eedd58d                     // fsub v13.2d, v12.2d, v13.2d
 	WORD $0x6eede56e                     // fcmgt v14.2d, v11.2d, v13.2d
 	WORD $0x6e6d1d6e                     // bsl v14.16b, v11.16b, v13.16b
@@ -8126,9 +8128,9 @@ open:
 	WORD $0x6e621dcb                     // bsl v11.16b, v14.16b, v2.16b
 	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd400                     // fadd v0.2d, v0.2d, v11.2d
-	FMOVQ 80(R21), F11                   // Block.MinY
+	FMOVQ 80(R20), F11                   // Block.MinY
 	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 208(R21), F13                  // Block.MaxY
+	FMOVQ 208(R20), F13                  // Block.MaxY
 	WORD $0x4eedd58d                     // fsub v13.2d, v12.2d, v13.2d
 	WORD $0x6eede56e                     // fcmgt v14.2d, v11.2d, v13.2d
 	WORD $0x6e6d1d6e                     // bsl v14.16b, v11.16b, v13.16b
@@ -8136,9 +8138,9 @@ open:
 	WORD $0x6e621dcb                     // bsl v11.16b, v14.16b, v2.16b
 	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd484                     // fadd v4.2d, v4.2d, v11.2d
-	FMOVQ 96(R21), F11                   // Block.MinY
+	FMOVQ 96(R20), F11                   // Block.MinY
 	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 224(R21), F13                  // Block.MaxY
+	FMOVQ 224(R20), F13                  // Block.MaxY
 	WORD $0x4eedd58d                     // fsub v13.2d, v12.2d, v13.2d
 	WORD $0x6eede56e                     // fcmgt v14.2d, v11.2d, v13.2d
 	WORD $0x6e6d1d6e                     // bsl v14.16b, v11.16b, v13.16b
@@ -8146,9 +8148,9 @@ open:
 	WORD $0x6e621dcb                     // bsl v11.16b, v14.16b, v2.16b
 	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd4a5                     // fadd v5.2d, v5.2d, v11.2d
-	FMOVQ 112(R21), F11                  // Block.MinY
+	FMOVQ 112(R20), F11                  // Block.MinY
 	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 240(R21), F13                  // Block.MaxY
+	FMOVQ 240(R20), F13                  // Block.MaxY
 	WORD $0x4eedd58c                     // fsub v12.2d, v12.2d, v13.2d
 	WORD $0x6eece56d                     // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d                     // bsl v13.16b, v11.16b, v12.16b
@@ -8164,17 +8166,17 @@ open:
 	// Keep the lanes that have a wanted category.
 	WORD $0x4e8c596b                     // uzp2 v11.4s, v11.4s, v12.4s
 	WORD $0x4e8a59aa                     // uzp2 v10.4s, v13.4s, v10.4s
-	FMOVQ 288(R21), F12                  // Block.Cats
+	FMOVQ 288(R20), F12                  // Block.Cats
 	WORD $0x4ea18d8c                     // cmtst v12.4s, v12.4s, v1.4s
 	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
-	FMOVQ 304(R21), F12                  // Block.Cats
+	FMOVQ 304(R20), F12                  // Block.Cats
 	WORD $0x4ea18d81                     // cmtst v1.4s, v12.4s, v1.4s
 	WORD $0x4e211d41                     // and v1.16b, v10.16b, v1.16b
 	ADD $4, R12, R12                     // &Params.Skip
 	VLD1R (R12), [V10.S4]                // Params.Skip
-	FMOVQ 256(R21), F12                  // Block.Refs
+	FMOVQ 256(R20), F12                  // Block.Refs
 	WORD $0x6eaa8d8c                     // cmeq v12.4s, v12.4s, v10.4s
-	FMOVQ 272(R21), F13                  // Block.Refs
+	FMOVQ 272(R20), F13                  // Block.Refs
 	WORD $0x6eaa8daa                     // cmeq v10.4s, v13.4s, v10.4s
 	WORD $0x4e6c1d6b                     // bic v11.16b, v11.16b, v12.16b
 	WORD $0x4e6a1c21                     // bic v1.16b, v1.16b, v10.16b
@@ -8188,22 +8190,22 @@ open:
 plain:
 	// Output their ids.
 	// Left-pack the results onto the output.
-	FLDPQ 256(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	FLDPQ 256(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R20
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R19
 	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
 	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
-	FSTPQ (F5, F4), 0(R20)               // Walk.Out[2*N]
+	FSTPQ (F5, F4), 0(R19)               // Walk.Out[2*N]
 	WORD $0x4e803824                     // zip1 v4.4s, v1.4s, v0.4s
 	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F4, F0), 32(R20)              // Walk.Out[2*N]
-	MOVBU (R19)(R12), R12                // ones[i]
+	FSTPQ (F4, F0), 32(R19)              // Walk.Out[2*N]
+	MOVBU (R15)(R12), R12                // ones[i]
 	ADD R12, R8, R8
 	CMP R6, R4
 	BNE next
@@ -8220,49 +8222,49 @@ notPlain:
 	TBNZ $0, R9, addrsAndDistances
 
 	// A loop's cursor.
-	MOVD R12, R20
-	CBZ R20, lanesDone2
+	MOVD R12, R19
+	CBZ R19, lanesDone2
 
 lane1:
-	RBIT R20, R22
-	CLZ R22, R22
-	LSL $4, R8, R23
-	ADD R11, R23, R23
-	ADD R22<<2, R21, R24
-	MOVWU 256(R24), R24                  // Block.Refs[i]
-	MOVW R24, 0(R23)                     // Neighbor.ID
-	ADD R22<<3, R0, R22
-	MOVD 128(R22), R22                   // Walk.Dist[i]
-	MOVD R22, 8(R23)                     // Neighbor.Dist
+	RBIT R19, R21
+	CLZ R21, R21
+	LSL $4, R8, R22
+	ADD R11, R22, R22
+	ADD R21<<2, R20, R23
+	MOVWU 256(R23), R23                  // Block.Refs[i]
+	MOVW R23, 0(R22)                     // Neighbor.ID
+	ADD R21<<3, R0, R21
+	MOVD 128(R21), R21                   // Walk.Dist[i]
+	MOVD R21, 8(R22)                     // Neighbor.Dist
 	ADD $1, R8, R8
-	SUB $1, R20, R22
-	AND R22, R20, R20
-	CBNZ R20, lane1
+	SUB $1, R19, R21
+	AND R21, R19, R19
+	CBNZ R19, lane1
 
 lanesDone2:
 	B count
 
 addrsAndDistances:
-	AND $-8, R20, R20
+	AND $-8, R19, R19
 
 	// A loop's cursor.
-	MOVD R12, R21
-	CBZ R21, lanesDone4
+	MOVD R12, R20
+	CBZ R20, lanesDone4
 
 lane3:
-	RBIT R21, R22
-	CLZ R22, R22
-	LSL $4, R8, R23
-	ADD R11, R23, R23
-	ADD R22, R20, R24
-	MOVW R24, 0(R23)                     // Neighbor.ID
-	ADD R22<<3, R0, R22
-	MOVD 128(R22), R22                   // Walk.Dist[i]
-	MOVD R22, 8(R23)                     // Neighbor.Dist
+	RBIT R20, R21
+	CLZ R21, R21
+	LSL $4, R8, R22
+	ADD R11, R22, R22
+	ADD R21, R19, R23
+	MOVW R23, 0(R22)                     // Neighbor.ID
+	ADD R21<<3, R0, R21
+	MOVD 128(R21), R21                   // Walk.Dist[i]
+	MOVD R21, 8(R22)                     // Neighbor.Dist
 	ADD $1, R8, R8
-	SUB $1, R21, R22
-	AND R22, R21, R21
-	CBNZ R21, lane3
+	SUB $1, R20, R21
+	AND R21, R20, R20
+	CBNZ R20, lane3
 
 lanesDone4:
 	B count
@@ -8271,27 +8273,27 @@ noDistances:
 	// Mode Addrs: output their addresses.
 	TBNZ $1, R9, count
 	TBNZ $4, R9, grouped
-	AND $-8, R20, R20
-	WORD $0x4e040e81                     // dup v1.4s, w20
+	AND $-8, R19, R19
+	WORD $0x4e040e61                     // dup v1.4s, w19
 	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
 	WORD $0x4ea18501                     // add v1.4s, v8.4s, v1.4s
 
 	// Left-pack the results onto the output.
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R20
+	ADD R4<<2, R3, R19
+	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
+	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R19
 	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
 	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
-	FSTPQ (F5, F4), 0(R20)               // Walk.Out[2*N]
+	FSTPQ (F5, F4), 0(R19)               // Walk.Out[2*N]
 	WORD $0x4e803824                     // zip1 v4.4s, v1.4s, v0.4s
 	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F4, F0), 32(R20)              // Walk.Out[2*N]
-	MOVBU (R19)(R12), R12                // ones[i]
+	FSTPQ (F4, F0), 32(R19)              // Walk.Out[2*N]
+	MOVBU (R15)(R12), R12                // ones[i]
 	ADD R12, R8, R8
 	CMP R6, R4
 	BNE next
@@ -8300,43 +8302,43 @@ noDistances:
 grouped:
 	// Mode Grouped: output their ids without the member.
 	// Left-pack the results onto the output.
-	FLDPQ 256(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	FLDPQ 256(R20), (F0, F1)             // Block.Refs
+	ADD R12<<5, R14, R19
+	FLDPQ 0(R19), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R8<<2, R11, R20
-	FMOVQ F4, 0(R20)                     // Walk.Out[N]
-	FMOVQ F0, 16(R20)                    // Walk.Out[N]
-	MOVBU (R19)(R12), R20                // ones[i]
-	ADD R20, R8, R8
+	ADD R8<<2, R11, R19
+	FMOVQ F4, 0(R19)                     // Walk.Out[N]
+	FMOVQ F0, 16(R19)                    // Walk.Out[N]
+	MOVBU (R15)(R12), R19                // ones[i]
+	ADD R19, R8, R8
 
 count:
 	// Add their number to the query's count.
-	MOVD 104(R0), R20                    // Walk.Counts
-	ADD R4<<2, R3, R21
-	MOVWU 8508(R21), R21                 // partner of Entries[Head-1]
-	MOVBU (R19)(R12), R12                // ones[i]
-	MOVD (R20)(R21<<3), R22              // Walk.Counts[i]
-	ADD R22, R12, R12
-	MOVD R12, (R20)(R21<<3)              // Walk.Counts[i]
+	MOVD 104(R0), R19                    // Walk.Counts
+	ADD R4<<2, R3, R20
+	MOVWU 8508(R20), R20                 // partner of Entries[Head-1]
+	MOVBU (R15)(R12), R12                // ones[i]
+	MOVD (R19)(R20<<3), R21              // Walk.Counts[i]
+	ADD R21, R12, R12
+	MOVD R12, (R19)(R20<<3)              // Walk.Counts[i]
 	CMP R6, R4
 	BNE next
 	B done
 
 inside:
 	// The leaf is flagged Inside, so all its items match.
-	FMOVQ 288(R21), F0                   // Block.Cats
+	FMOVQ 288(R20), F0                   // Block.Cats
 	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
-	FMOVQ 304(R21), F1                   // Block.Cats
+	FMOVQ 304(R20), F1                   // Block.Cats
 	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
 	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
 	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
 	ADD $4, R12, R12                     // &Params.Skip
 	VLD1R (R12), [V4.S4]                 // Params.Skip
-	FMOVQ 256(R21), F5                   // Block.Refs
+	FMOVQ 256(R20), F5                   // Block.Refs
 	WORD $0x6ea48ca5                     // cmeq v5.4s, v5.4s, v4.4s
-	FMOVQ 272(R21), F9                   // Block.Refs
+	FMOVQ 272(R20), F9                   // Block.Refs
 	WORD $0x6ea48d24                     // cmeq v4.4s, v9.4s, v4.4s
 	WORD $0x4e651c00                     // bic v0.16b, v0.16b, v5.16b
 	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
@@ -8355,9 +8357,9 @@ postpone:
 	MOVWU 8512(R12), R12                 // partner of Entries[Head]
 	CMP R7, R6
 	BHS done
-	MOVW R20, (R3)(R6<<2)                // Entries[Tail]
-	ADD R6<<2, R3, R20
-	MOVW R12, 8512(R20)                  // partner of Entries[Tail]
+	MOVW R19, (R3)(R6<<2)                // Entries[Tail]
+	ADD R6<<2, R3, R19
+	MOVW R12, 8512(R19)                  // partner of Entries[Tail]
 	ADD $1, R6, R6
 	ADD $1, R4, R4
 	B next
@@ -8373,15 +8375,14 @@ done:
 // batchSlab2F64NEON walks a tree for the members of qs in the queue, which are all of one kind.
 TEXT ·batchSlab2F64NEON(SB), NOSPLIT, $0-24
 	MOVD $40, R13
-	MOVD $96, R14
 	MOVD $const3ff0000000000004_3ff0000000000004<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R0
 	FMOVQ 0(R0), F3                      // a constant
 	MOVD $const8000400020001_80004000200010<>(SB), R0
 	FMOVQ 0(R0), F4                      // a constant
-	MOVD $pack<>(SB), R15
-	MOVD $ones<>(SB), R19
+	MOVD $pack<>(SB), R14
+	MOVD $ones<>(SB), R15
 	MOVD $const100000000_300000002<>(SB), R0
 	FMOVQ 0(R0), F7                      // a constant
 	MOVD $const500000004_700000006<>(SB), R0
@@ -8420,30 +8421,30 @@ next:
 	// Find this entry's query.
 	ADD R4<<2, R3, R12
 	MOVWU 8512(R12), R12                 // partner of Entries[Head]
-	MADD R14, R2, R12, R12
+	ADD R12<<7, R2, R12
 
 	// Load the query.
-	ADD $48, R12, R20                    // &Params.Inv[0]
-	VLD1R (R20), [V0.D2]                 // Params.Inv[0]
-	ADD $56, R12, R20                    // &Params.Inv[1]
-	VLD1R (R20), [V1.D2]                 // Params.Inv[1]
-	ADD $16, R12, R20                    // &Params.A[0]
-	VLD1R (R20), [V5.D2]                 // Params.A[0]
-	ADD $24, R12, R20                    // &Params.A[1]
-	VLD1R (R20), [V6.D2]                 // Params.A[1]
-	ADD $32, R12, R20                    // &Params.B[0]
-	VLD1R (R20), [V9.D2]                 // Params.B[0]
-	ADD $40, R12, R20                    // &Params.B[1]
-	VLD1R (R20), [V10.D2]                // Params.B[1]
-	ADD $64, R12, R20                    // &Params.Range[0]
-	VLD1R (R20), [V11.D2]                // Params.Range[0]
-	ADD $72, R12, R20                    // &Params.Range[1]
-	VLD1R (R20), [V12.D2]                // Params.Range[1]
+	ADD $48, R12, R19                    // &Params.Inv[0]
+	VLD1R (R19), [V0.D2]                 // Params.Inv[0]
+	ADD $56, R12, R19                    // &Params.Inv[1]
+	VLD1R (R19), [V1.D2]                 // Params.Inv[1]
+	ADD $16, R12, R19                    // &Params.A[0]
+	VLD1R (R19), [V5.D2]                 // Params.A[0]
+	ADD $24, R12, R19                    // &Params.A[1]
+	VLD1R (R19), [V6.D2]                 // Params.A[1]
+	ADD $32, R12, R19                    // &Params.B[0]
+	VLD1R (R19), [V9.D2]                 // Params.B[0]
+	ADD $40, R12, R19                    // &Params.B[1]
+	VLD1R (R19), [V10.D2]                // Params.B[1]
+	ADD $80, R12, R19                    // &Params.Range[0]
+	VLD1R (R19), [V11.D2]                // Params.Range[0]
+	ADD $88, R12, R19                    // &Params.Range[1]
+	VLD1R (R19), [V12.D2]                // Params.Range[1]
 	VLD1R (R12), [V13.S4]                // Params.Mask
-	MOVWU (R3)(R4<<2), R20               // Entries[Head]
-	AND $-8, R20, R21
-	MADD R13, R1, R21, R21
-	TBNZ $0, R20, leaf
+	MOVWU (R3)(R4<<2), R19               // Entries[Head]
+	AND $-8, R19, R20
+	MADD R13, R1, R20, R20
+	TBNZ $0, R19, leaf
 
 	// An inner block: queue the children that match, if there is room.
 	CMP R7, R6
@@ -8451,76 +8452,76 @@ next:
 	ADD $1, R4, R4
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	MOVBU 10(R12), R20                   // Params.Near[0]
-	ADD R20<<3, R21, R20
-	FMOVQ 0(R20), F14                    // Block.rows[Near]
+	MOVBU 10(R12), R19                   // Params.Near[0]
+	ADD R19<<3, R20, R19
+	FMOVQ 0(R19), F14                    // Block.rows[Near]
 	WORD $0x4ee5d5ce                     // fsub v14.2d, v14.2d, v5.2d
 	WORD $0x6e60ddce                     // fmul v14.2d, v14.2d, v0.2d
 	WORD $0x6eebe5cf                     // fcmgt v15.2d, v14.2d, v11.2d
 	WORD $0x6e6b1dcf                     // bsl v15.16b, v14.16b, v11.16b
-	FMOVQ 16(R20), F14                   // Block.rows[Near]
+	FMOVQ 16(R19), F14                   // Block.rows[Near]
 	WORD $0x4ee5d5ce                     // fsub v14.2d, v14.2d, v5.2d
 	WORD $0x6e60ddce                     // fmul v14.2d, v14.2d, v0.2d
 	WORD $0x6eebe5d0                     // fcmgt v16.2d, v14.2d, v11.2d
 	WORD $0x6e6b1dd0                     // bsl v16.16b, v14.16b, v11.16b
-	FMOVQ 32(R20), F14                   // Block.rows[Near]
+	FMOVQ 32(R19), F14                   // Block.rows[Near]
 	WORD $0x4ee5d5ce                     // fsub v14.2d, v14.2d, v5.2d
 	WORD $0x6e60ddce                     // fmul v14.2d, v14.2d, v0.2d
 	WORD $0x6eebe5d1                     // fcmgt v17.2d, v14.2d, v11.2d
 	WORD $0x6e6b1dd1                     // bsl v17.16b, v14.16b, v11.16b
-	FMOVQ 48(R20), F14                   // Block.rows[Near]
+	FMOVQ 48(R19), F14                   // Block.rows[Near]
 	WORD $0x4ee5d5c5                     // fsub v5.2d, v14.2d, v5.2d
 	WORD $0x6e60dca5                     // fmul v5.2d, v5.2d, v0.2d
 	WORD $0x6eebe4ae                     // fcmgt v14.2d, v5.2d, v11.2d
 	WORD $0x6e6b1cae                     // bsl v14.16b, v5.16b, v11.16b
-	MOVBU 11(R12), R20                   // Params.Near[1]
-	ADD R20<<3, R21, R20
-	FMOVQ 0(R20), F5                     // Block.rows[Near]
+	MOVBU 11(R12), R19                   // Params.Near[1]
+	ADD R19<<3, R20, R19
+	FMOVQ 0(R19), F5                     // Block.rows[Near]
 	WORD $0x4ee6d4a5                     // fsub v5.2d, v5.2d, v6.2d
 	WORD $0x6e61dca5                     // fmul v5.2d, v5.2d, v1.2d
 	WORD $0x6eefe4ab                     // fcmgt v11.2d, v5.2d, v15.2d
 	WORD $0x6e6f1cab                     // bsl v11.16b, v5.16b, v15.16b
-	FMOVQ 16(R20), F5                    // Block.rows[Near]
+	FMOVQ 16(R19), F5                    // Block.rows[Near]
 	WORD $0x4ee6d4a5                     // fsub v5.2d, v5.2d, v6.2d
 	WORD $0x6e61dca5                     // fmul v5.2d, v5.2d, v1.2d
 	WORD $0x6ef0e4af                     // fcmgt v15.2d, v5.2d, v16.2d
 	WORD $0x6e701caf                     // bsl v15.16b, v5.16b, v16.16b
-	FMOVQ 32(R20), F5                    // Block.rows[Near]
+	FMOVQ 32(R19), F5                    // Block.rows[Near]
 	WORD $0x4ee6d4a5                     // fsub v5.2d, v5.2d, v6.2d
 	WORD $0x6e61dca5                     // fmul v5.2d, v5.2d, v1.2d
 	WORD $0x6ef1e4b0                     // fcmgt v16.2d, v5.2d, v17.2d
 	WORD $0x6e711cb0                     // bsl v16.16b, v5.16b, v17.16b
-	FMOVQ 48(R20), F5                    // Block.rows[Near]
+	FMOVQ 48(R19), F5                    // Block.rows[Near]
 	WORD $0x4ee6d4a5                     // fsub v5.2d, v5.2d, v6.2d
 	WORD $0x6e61dca5                     // fmul v5.2d, v5.2d, v1.2d
 	WORD $0x6eeee4a6                     // fcmgt v6.2d, v5.2d, v14.2d
 	WORD $0x6e6e1ca6                     // bsl v6.16b, v5.16b, v14.16b
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	MOVBU 13(R12), R20                   // Params.Far[0]
-	ADD R20<<3, R21, R20
-	FMOVQ 0(R20), F5                     // Block.rows[Far]
+	MOVBU 13(R12), R19                   // Params.Far[0]
+	ADD R19<<3, R20, R19
+	FMOVQ 0(R19), F5                     // Block.rows[Far]
 	WORD $0x4ee9d4a5                     // fsub v5.2d, v5.2d, v9.2d
 	WORD $0x6e60dca5                     // fmul v5.2d, v5.2d, v0.2d
 	WORD $0x6ee5e58e                     // fcmgt v14.2d, v12.2d, v5.2d
 	WORD $0x6e6c1cae                     // bsl v14.16b, v5.16b, v12.16b
-	FMOVQ 16(R20), F5                    // Block.rows[Far]
+	FMOVQ 16(R19), F5                    // Block.rows[Far]
 	WORD $0x4ee9d4a5                     // fsub v5.2d, v5.2d, v9.2d
 	WORD $0x6e60dca5                     // fmul v5.2d, v5.2d, v0.2d
 	WORD $0x6ee5e591                     // fcmgt v17.2d, v12.2d, v5.2d
 	WORD $0x6e6c1cb1                     // bsl v17.16b, v5.16b, v12.16b
-	FMOVQ 32(R20), F5                    // Block.rows[Far]
+	FMOVQ 32(R19), F5                    // Block.rows[Far]
 	WORD $0x4ee9d4a5                     // fsub v5.2d, v5.2d, v9.2d
 	WORD $0x6e60dca5                     // fmul v5.2d, v5.2d, v0.2d
 	WORD $0x6ee5e592                     // fcmgt v18.2d, v12.2d, v5.2d
 	WORD $0x6e6c1cb2                     // bsl v18.16b, v5.16b, v12.16b
-	FMOVQ 48(R20), F5                    // Block.rows[Far]
+	FMOVQ 48(R19), F5                    // Block.rows[Far]
 	WORD $0x4ee9d4a5                     // fsub v5.2d, v5.2d, v9.2d
 	WORD $0x6e60dca0                     // fmul v0.2d, v5.2d, v0.2d
 	WORD $0x6ee0e585                     // fcmgt v5.2d, v12.2d, v0.2d
 	WORD $0x6e6c1c05                     // bsl v5.16b, v0.16b, v12.16b
 	MOVBU 14(R12), R12                   // Params.Far[1]
-	ADD R12<<3, R21, R12
+	ADD R12<<3, R20, R12
 	FMOVQ 0(R12), F0                     // Block.rows[Far]
 	WORD $0x4eead400                     // fsub v0.2d, v0.2d, v10.2d
 	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
@@ -8563,3188 +8564,19 @@ next:
 	// Keep the lanes that have a wanted category.
 	WORD $0x4e855800                     // uzp2 v0.4s, v0.4s, v5.4s
 	WORD $0x4e815921                     // uzp2 v1.4s, v9.4s, v1.4s
-	FMOVQ 288(R21), F5                   // Block.Cats
+	FMOVQ 288(R20), F5                   // Block.Cats
 	WORD $0x4ead8ca5                     // cmtst v5.4s, v5.4s, v13.4s
 	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
-	FMOVQ 304(R21), F5                   // Block.Cats
-	WORD $0x4ead8ca5                     // cmtst v5.4s, v5.4s, v13.4s
-	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
-
-	// Left-pack the chosen children onto the queue.
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e26000c                     // fmov w12, s0
-	FLDPQ 256(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F5, F6)               // pack[i]
-	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
-	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F5, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R19)(R12), R12                // ones[i]
-	ADD R12, R6, R6
-	CMP R6, R4
-	BNE next
-	B done
-
-leaf:
-	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	CMP R5, R6
-	BNE postpone
-
-open:
-	// Find its items that match, if more are wanted.
-	CMP R10, R8
-	BHS done
-	ADD $1, R4, R4
-
-	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	MOVBU 10(R12), R22                   // Params.Near[0]
-	ADD R22<<3, R21, R22
-	FMOVQ 0(R22), F14                    // Block.rows[Near]
-	WORD $0x4ee5d5ce                     // fsub v14.2d, v14.2d, v5.2d
-	WORD $0x6e60ddce                     // fmul v14.2d, v14.2d, v0.2d
-	WORD $0x6eebe5cf                     // fcmgt v15.2d, v14.2d, v11.2d
-	WORD $0x6e6b1dcf                     // bsl v15.16b, v14.16b, v11.16b
-	FMOVQ 16(R22), F14                   // Block.rows[Near]
-	WORD $0x4ee5d5ce                     // fsub v14.2d, v14.2d, v5.2d
-	WORD $0x6e60ddce                     // fmul v14.2d, v14.2d, v0.2d
-	WORD $0x6eebe5d0                     // fcmgt v16.2d, v14.2d, v11.2d
-	WORD $0x6e6b1dd0                     // bsl v16.16b, v14.16b, v11.16b
-	FMOVQ 32(R22), F14                   // Block.rows[Near]
-	WORD $0x4ee5d5ce                     // fsub v14.2d, v14.2d, v5.2d
-	WORD $0x6e60ddce                     // fmul v14.2d, v14.2d, v0.2d
-	WORD $0x6eebe5d1                     // fcmgt v17.2d, v14.2d, v11.2d
-	WORD $0x6e6b1dd1                     // bsl v17.16b, v14.16b, v11.16b
-	FMOVQ 48(R22), F14                   // Block.rows[Near]
-	WORD $0x4ee5d5c5                     // fsub v5.2d, v14.2d, v5.2d
-	WORD $0x6e60dca5                     // fmul v5.2d, v5.2d, v0.2d
-	WORD $0x6eebe4ae                     // fcmgt v14.2d, v5.2d, v11.2d
-	WORD $0x6e6b1cae                     // bsl v14.16b, v5.16b, v11.16b
-	MOVBU 11(R12), R22                   // Params.Near[1]
-	ADD R22<<3, R21, R22
-	FMOVQ 0(R22), F5                     // Block.rows[Near]
-	WORD $0x4ee6d4a5                     // fsub v5.2d, v5.2d, v6.2d
-	WORD $0x6e61dca5                     // fmul v5.2d, v5.2d, v1.2d
-	WORD $0x6eefe4ab                     // fcmgt v11.2d, v5.2d, v15.2d
-	WORD $0x6e6f1cab                     // bsl v11.16b, v5.16b, v15.16b
-	FMOVQ 16(R22), F5                    // Block.rows[Near]
-	WORD $0x4ee6d4a5                     // fsub v5.2d, v5.2d, v6.2d
-	WORD $0x6e61dca5                     // fmul v5.2d, v5.2d, v1.2d
-	WORD $0x6ef0e4af                     // fcmgt v15.2d, v5.2d, v16.2d
-	WORD $0x6e701caf                     // bsl v15.16b, v5.16b, v16.16b
-	FMOVQ 32(R22), F5                    // Block.rows[Near]
-	WORD $0x4ee6d4a5                     // fsub v5.2d, v5.2d, v6.2d
-	WORD $0x6e61dca5                     // fmul v5.2d, v5.2d, v1.2d
-	WORD $0x6ef1e4b0                     // fcmgt v16.2d, v5.2d, v17.2d
-	WORD $0x6e711cb0                     // bsl v16.16b, v5.16b, v17.16b
-	FMOVQ 48(R22), F5                    // Block.rows[Near]
-	WORD $0x4ee6d4a5                     // fsub v5.2d, v5.2d, v6.2d
-	WORD $0x6e61dca5                     // fmul v5.2d, v5.2d, v1.2d
-	WORD $0x6eeee4a6                     // fcmgt v6.2d, v5.2d, v14.2d
-	WORD $0x6e6e1ca6                     // bsl v6.16b, v5.16b, v14.16b
-
-	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	MOVBU 13(R12), R22                   // Params.Far[0]
-	ADD R22<<3, R21, R22
-	FMOVQ 0(R22), F5                     // Block.rows[Far]
-	WORD $0x4ee9d4a5                     // fsub v5.2d, v5.2d, v9.2d
-	WORD $0x6e60dca5                     // fmul v5.2d, v5.2d, v0.2d
-	WORD $0x6ee5e58e                     // fcmgt v14.2d, v12.2d, v5.2d
-	WORD $0x6e6c1cae                     // bsl v14.16b, v5.16b, v12.16b
-	FMOVQ 16(R22), F5                    // Block.rows[Far]
-	WORD $0x4ee9d4a5                     // fsub v5.2d, v5.2d, v9.2d
-	WORD $0x6e60dca5                     // fmul v5.2d, v5.2d, v0.2d
-	WORD $0x6ee5e591                     // fcmgt v17.2d, v12.2d, v5.2d
-	WORD $0x6e6c1cb1                     // bsl v17.16b, v5.16b, v12.16b
-	FMOVQ 32(R22), F5                    // Block.rows[Far]
-	WORD $0x4ee9d4a5                     // fsub v5.2d, v5.2d, v9.2d
-	WORD $0x6e60dca5                     // fmul v5.2d, v5.2d, v0.2d
-	WORD $0x6ee5e592                     // fcmgt v18.2d, v12.2d, v5.2d
-	WORD $0x6e6c1cb2                     // bsl v18.16b, v5.16b, v12.16b
-	FMOVQ 48(R22), F5                    // Block.rows[Far]
-	WORD $0x4ee9d4a5                     // fsub v5.2d, v5.2d, v9.2d
-	WORD $0x6e60dca0                     // fmul v0.2d, v5.2d, v0.2d
-	WORD $0x6ee0e585                     // fcmgt v5.2d, v12.2d, v0.2d
-	WORD $0x6e6c1c05                     // bsl v5.16b, v0.16b, v12.16b
-	MOVBU 14(R12), R22                   // Params.Far[1]
-	ADD R22<<3, R21, R22
-	FMOVQ 0(R22), F0                     // Block.rows[Far]
-	WORD $0x4eead400                     // fsub v0.2d, v0.2d, v10.2d
-	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x6ee0e5c9                     // fcmgt v9.2d, v14.2d, v0.2d
-	WORD $0x6e6e1c09                     // bsl v9.16b, v0.16b, v14.16b
-	FMOVQ 16(R22), F0                    // Block.rows[Far]
-	WORD $0x4eead400                     // fsub v0.2d, v0.2d, v10.2d
-	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x6ee0e62e                     // fcmgt v14.2d, v17.2d, v0.2d
-	WORD $0x6e711c0e                     // bsl v14.16b, v0.16b, v17.16b
-	FMOVQ 32(R22), F0                    // Block.rows[Far]
-	WORD $0x4eead400                     // fsub v0.2d, v0.2d, v10.2d
-	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x6ee0e651                     // fcmgt v17.2d, v18.2d, v0.2d
-	WORD $0x6e721c11                     // bsl v17.16b, v0.16b, v18.16b
-	FMOVQ 48(R22), F0                    // Block.rows[Far]
-	WORD $0x4eead400                     // fsub v0.2d, v0.2d, v10.2d
-	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x6ee0e4a1                     // fcmgt v1.2d, v5.2d, v0.2d
-	WORD $0x6e651c01                     // bsl v1.16b, v0.16b, v5.16b
-
-	// A hit has a finite entry <= exit*slack.
-	WORD $0x6e62dd20                     // fmul v0.2d, v9.2d, v2.2d
-	WORD $0x6e6be400                     // fcmge v0.2d, v0.2d, v11.2d
-	WORD $0x6eebe465                     // fcmgt v5.2d, v3.2d, v11.2d
-	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
-	WORD $0x6e62ddc5                     // fmul v5.2d, v14.2d, v2.2d
-	WORD $0x6e6fe4a5                     // fcmge v5.2d, v5.2d, v15.2d
-	WORD $0x6eefe469                     // fcmgt v9.2d, v3.2d, v15.2d
-	WORD $0x4e291ca5                     // and v5.16b, v5.16b, v9.16b
-	WORD $0x6e62de29                     // fmul v9.2d, v17.2d, v2.2d
-	WORD $0x6e70e529                     // fcmge v9.2d, v9.2d, v16.2d
-	WORD $0x6ef0e46a                     // fcmgt v10.2d, v3.2d, v16.2d
-	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
-	WORD $0x6e62dc21                     // fmul v1.2d, v1.2d, v2.2d
-	WORD $0x6e66e421                     // fcmge v1.2d, v1.2d, v6.2d
-	WORD $0x6ee6e46a                     // fcmgt v10.2d, v3.2d, v6.2d
-	WORD $0x4e2a1c21                     // and v1.16b, v1.16b, v10.16b
-
-	// Keep the lanes that have a wanted category.
-	WORD $0x4e855800                     // uzp2 v0.4s, v0.4s, v5.4s
-	WORD $0x4e815921                     // uzp2 v1.4s, v9.4s, v1.4s
-	FMOVQ 288(R21), F5                   // Block.Cats
-	WORD $0x4ead8ca5                     // cmtst v5.4s, v5.4s, v13.4s
-	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
-	FMOVQ 304(R21), F5                   // Block.Cats
+	FMOVQ 304(R20), F5                   // Block.Cats
 	WORD $0x4ead8ca5                     // cmtst v5.4s, v5.4s, v13.4s
 	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
-	ADD $4, R12, R12                     // &Params.Skip
-	VLD1R (R12), [V5.S4]                 // Params.Skip
-	FMOVQ 256(R21), F9                   // Block.Refs
-	WORD $0x6ea58d29                     // cmeq v9.4s, v9.4s, v5.4s
-	FMOVQ 272(R21), F10                  // Block.Refs
-	WORD $0x6ea58d45                     // cmeq v5.4s, v10.4s, v5.4s
-	WORD $0x4e691c00                     // bic v0.16b, v0.16b, v9.16b
-	WORD $0x4e651c21                     // bic v1.16b, v1.16b, v5.16b
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e26000c                     // fmov w12, s0
-	TST $27, R9
-	BNE notPlain
-
-plain:
-	// Output their ids.
-	// Left-pack the results onto the output.
-	FLDPQ 256(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F5, F6)               // pack[i]
-	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
-	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R20
-	WORD $0x4e853826                     // zip1 v6.4s, v1.4s, v5.4s
-	WORD $0x4e857825                     // zip2 v5.4s, v1.4s, v5.4s
-	FSTPQ (F6, F5), 0(R20)               // Walk.Out[2*N]
-	WORD $0x4e803825                     // zip1 v5.4s, v1.4s, v0.4s
-	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F5, F0), 32(R20)              // Walk.Out[2*N]
-	MOVBU (R19)(R12), R12                // ones[i]
-	ADD R12, R8, R8
-	CMP R6, R4
-	BNE next
-	B done
-
-notPlain:
-	TBZ $3, R9, noDistances
-	WORD $0x6eebe580                     // fcmgt v0.2d, v12.2d, v11.2d
-	WORD $0x6e6c1d60                     // bsl v0.16b, v11.16b, v12.16b
-	WORD $0x6eefe581                     // fcmgt v1.2d, v12.2d, v15.2d
-	WORD $0x6e6c1de1                     // bsl v1.16b, v15.16b, v12.16b
-	WORD $0x6ef0e585                     // fcmgt v5.2d, v12.2d, v16.2d
-	WORD $0x6e6c1e05                     // bsl v5.16b, v16.16b, v12.16b
-	WORD $0x6ee6e589                     // fcmgt v9.2d, v12.2d, v6.2d
-	WORD $0x6e6c1cc9                     // bsl v9.16b, v6.16b, v12.16b
-
-	// Mode Distances: output each item with its distance.
-	FMOVQ F0, 128(R0)                    // Walk.Dist
-	FMOVQ F1, 144(R0)                    // Walk.Dist
-	FMOVQ F5, 160(R0)                    // Walk.Dist
-	FMOVQ F9, 176(R0)                    // Walk.Dist
-	TBNZ $0, R9, addrsAndDistances
-
-	// A loop's cursor.
-	MOVD R12, R20
-	CBZ R20, lanesDone2
-
-lane1:
-	RBIT R20, R22
-	CLZ R22, R22
-	LSL $4, R8, R23
-	ADD R11, R23, R23
-	ADD R22<<2, R21, R24
-	MOVWU 256(R24), R24                  // Block.Refs[i]
-	MOVW R24, 0(R23)                     // Neighbor.ID
-	ADD R22<<3, R0, R22
-	MOVD 128(R22), R22                   // Walk.Dist[i]
-	MOVD R22, 8(R23)                     // Neighbor.Dist
-	ADD $1, R8, R8
-	SUB $1, R20, R22
-	AND R22, R20, R20
-	CBNZ R20, lane1
-
-lanesDone2:
-	B count
-
-addrsAndDistances:
-	AND $-8, R20, R20
-
-	// A loop's cursor.
-	MOVD R12, R21
-	CBZ R21, lanesDone4
-
-lane3:
-	RBIT R21, R22
-	CLZ R22, R22
-	LSL $4, R8, R23
-	ADD R11, R23, R23
-	ADD R22, R20, R24
-	MOVW R24, 0(R23)                     // Neighbor.ID
-	ADD R22<<3, R0, R22
-	MOVD 128(R22), R22                   // Walk.Dist[i]
-	MOVD R22, 8(R23)                     // Neighbor.Dist
-	ADD $1, R8, R8
-	SUB $1, R21, R22
-	AND R22, R21, R21
-	CBNZ R21, lane3
-
-lanesDone4:
-	B count
-
-noDistances:
-	// Mode Addrs: output their addresses.
-	TBNZ $1, R9, count
-	TBNZ $4, R9, grouped
-	AND $-8, R20, R20
-	WORD $0x4e040e81                     // dup v1.4s, w20
-	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
-	WORD $0x4ea18501                     // add v1.4s, v8.4s, v1.4s
-
-	// Left-pack the results onto the output.
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F5, F6)               // pack[i]
-	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
-	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R20
-	WORD $0x4e853826                     // zip1 v6.4s, v1.4s, v5.4s
-	WORD $0x4e857825                     // zip2 v5.4s, v1.4s, v5.4s
-	FSTPQ (F6, F5), 0(R20)               // Walk.Out[2*N]
-	WORD $0x4e803825                     // zip1 v5.4s, v1.4s, v0.4s
-	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F5, F0), 32(R20)              // Walk.Out[2*N]
-	MOVBU (R19)(R12), R12                // ones[i]
-	ADD R12, R8, R8
-	CMP R6, R4
-	BNE next
-	B done
-
-grouped:
-	// Mode Grouped: output their ids without the member.
-	// Left-pack the results onto the output.
-	FLDPQ 256(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F5, F6)               // pack[i]
-	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
-	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
-	ADD R8<<2, R11, R20
-	FMOVQ F5, 0(R20)                     // Walk.Out[N]
-	FMOVQ F0, 16(R20)                    // Walk.Out[N]
-	MOVBU (R19)(R12), R20                // ones[i]
-	ADD R20, R8, R8
-
-count:
-	// Add their number to the query's count.
-	MOVD 104(R0), R20                    // Walk.Counts
-	ADD R4<<2, R3, R21
-	MOVWU 8508(R21), R21                 // partner of Entries[Head-1]
-	MOVBU (R19)(R12), R12                // ones[i]
-	MOVD (R20)(R21<<3), R22              // Walk.Counts[i]
-	ADD R22, R12, R12
-	MOVD R12, (R20)(R21<<3)              // Walk.Counts[i]
-	CMP R6, R4
-	BNE next
-	B done
-
-postpone:
-	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	TBNZ $1, R9, open
-	ADD R4<<2, R3, R12
-	MOVWU 8512(R12), R12                 // partner of Entries[Head]
-	CMP R7, R6
-	BHS done
-	MOVW R20, (R3)(R6<<2)                // Entries[Tail]
-	ADD R6<<2, R3, R20
-	MOVW R12, 8512(R20)                  // partner of Entries[Tail]
-	ADD $1, R6, R6
-	ADD $1, R4, R4
-	B next
-
-done:
-	// Record where to resume.
-	MOVD R4, 24(R0)                      // Walk.Head
-	MOVD R5, 32(R0)                      // Walk.End
-	MOVD R6, 40(R0)                      // Walk.Tail
-	MOVD R8, 88(R0)                      // Walk.N
-	RET
-
-// batchPlanes2F64NEON walks a tree for the members of qs in the queue, which are all of one kind.
-TEXT ·batchPlanes2F64NEON(SB), NOSPLIT, $0-24
-	MOVD $40, R13
-	MOVD $96, R14
-	MOVD $const0_0<>(SB), R0
-	FMOVQ 0(R0), F2                      // a constant
-	MOVD $const8000400020001_80004000200010<>(SB), R0
-	FMOVQ 0(R0), F3                      // a constant
-	MOVD $pack<>(SB), R15
-	MOVD $ones<>(SB), R19
-	MOVD $const200000002_200000002<>(SB), R0
-	FMOVQ 0(R0), F6                      // a constant
-	MOVD $const100000000_300000002<>(SB), R0
-	FMOVQ 0(R0), F7                      // a constant
-	MOVD $const500000004_700000006<>(SB), R0
-	FMOVQ 0(R0), F8                      // a constant
-	MOVD s+0(FP), R0
-	MOVD blocks+8(FP), R1
-	MOVD qs+16(FP), R2
-	MOVD 0(R0), R3                       // Walk.Entries
-	MOVD 24(R0), R4                      // Walk.Head
-	MOVD 32(R0), R5                      // Walk.End
-	MOVD 40(R0), R6                      // Walk.Tail
-	MOVD 48(R0), R7                      // Walk.Limit
-	MOVD 88(R0), R8                      // Walk.N
-	MOVD 56(R0), R9                      // Walk.Mode
-	MOVD 96(R0), R10                     // Walk.Want
-	MOVD 64(R0), R11                     // Walk.Out
-	CMP R6, R4
-	BEQ done
-
-next:
-	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	CMP R5, R4
-	CSEL EQ, R6, R5, R5
-
-	// Prefetch the block of a later entry.
-	ADD R4<<2, R3, R12
-	MOVWU 32(R12), R12                   // Entries[Head+8]
-	AND $-8, R12, R12
-	MADD R13, R1, R12, R12
-	PRFM 0(R12), PLDL1KEEP               // Block
-	PRFM 64(R12), PLDL1KEEP              // Block
-	PRFM 128(R12), PLDL1KEEP             // Block
-	PRFM 192(R12), PLDL1KEEP             // Block
-	PRFM 256(R12), PLDL1KEEP             // Block
-
-	// Find this entry's query.
-	ADD R4<<2, R3, R12
-	MOVWU 8512(R12), R12                 // partner of Entries[Head]
-	MADD R14, R2, R12, R12
-
-	// Load the query.
-	VLD1R (R12), [V1.S4]                 // Params.Mask
-	MOVWU (R3)(R4<<2), R20               // Entries[Head]
-	AND $-8, R20, R21
-	MADD R13, R1, R21, R21
-	TBNZ $0, R20, leaf
-
-	// An inner block: queue the children that match, if there is room.
-	CMP R7, R6
-	BHS done
-	TBNZ $2, R9, whole
-	ADD $1, R4, R4
-
-	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	VMOVI $0, V0.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V9.B16
-	MOVD 88(R12), R20                    // Params.Planes
-	MOVBU 80(R12), R12                   // Params.PlaneCount
-	CBZ R12, planesDone2
-
-plane1:
-	VLD1R (R20), [V10.D2]                // Plane.Normal[0]
-	WORD $0x4e62e54b                     // fcmeq v11.2d, v10.2d, v2.2d
-	WORD $0x4ee0a94c                     // cmlt v12.2d, v10.2d, #0
-	FMOVQ 0(R21), F13                    // Block.MinX
-	FMOVQ 128(R21), F14                  // Block.MaxX
-	WORD $0x6e6e1dac                     // bsl v12.16b, v13.16b, v14.16b
-	WORD $0x6e6cdd4c                     // fmul v12.2d, v10.2d, v12.2d
-	WORD $0x4e6b1d8c                     // bic v12.16b, v12.16b, v11.16b
-	WORD $0x4ee0a94d                     // cmlt v13.2d, v10.2d, #0
-	FMOVQ 16(R21), F14                   // Block.MinX
-	FMOVQ 144(R21), F15                  // Block.MaxX
-	WORD $0x6e6f1dcd                     // bsl v13.16b, v14.16b, v15.16b
-	WORD $0x6e6ddd4d                     // fmul v13.2d, v10.2d, v13.2d
-	WORD $0x4e6b1dad                     // bic v13.16b, v13.16b, v11.16b
-	WORD $0x4ee0a94e                     // cmlt v14.2d, v10.2d, #0
-	FMOVQ 32(R21), F15                   // Block.MinX
-	FMOVQ 160(R21), F16                  // Block.MaxX
-	WORD $0x6e701dee                     // bsl v14.16b, v15.16b, v16.16b
-	WORD $0x6e6edd4e                     // fmul v14.2d, v10.2d, v14.2d
-	WORD $0x4e6b1dce                     // bic v14.16b, v14.16b, v11.16b
-	WORD $0x4ee0a94f                     // cmlt v15.2d, v10.2d, #0
-	FMOVQ 48(R21), F16                   // Block.MinX
-	FMOVQ 176(R21), F17                  // Block.MaxX
-	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
-	WORD $0x6e6fdd4a                     // fmul v10.2d, v10.2d, v15.2d
-	WORD $0x4e6b1d4a                     // bic v10.16b, v10.16b, v11.16b
-	ADD $8, R20, R22                     // &Plane.Normal[1]
-	VLD1R (R22), [V11.D2]                // Plane.Normal[1]
-	WORD $0x4e62e56f                     // fcmeq v15.2d, v11.2d, v2.2d
-	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
-	FMOVQ 64(R21), F17                   // Block.MinY
-	FMOVQ 192(R21), F18                  // Block.MaxY
-	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d58c                     // fadd v12.2d, v12.2d, v16.2d
-	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
-	FMOVQ 80(R21), F17                   // Block.MinY
-	FMOVQ 208(R21), F18                  // Block.MaxY
-	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d5ad                     // fadd v13.2d, v13.2d, v16.2d
-	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
-	FMOVQ 96(R21), F17                   // Block.MinY
-	FMOVQ 224(R21), F18                  // Block.MaxY
-	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d5ce                     // fadd v14.2d, v14.2d, v16.2d
-	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
-	FMOVQ 112(R21), F17                  // Block.MinY
-	FMOVQ 240(R21), F18                  // Block.MaxY
-	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd6b                     // fmul v11.2d, v11.2d, v16.2d
-	WORD $0x4e6f1d6b                     // bic v11.16b, v11.16b, v15.16b
-	WORD $0x4e6bd54a                     // fadd v10.2d, v10.2d, v11.2d
-	ADD $16, R20, R22                    // &Plane.Offset
-	VLD1R (R22), [V11.D2]                // Plane.Offset
-	WORD $0x4e6bd58c                     // fadd v12.2d, v12.2d, v11.2d
-	WORD $0x4e6bd5ad                     // fadd v13.2d, v13.2d, v11.2d
-	WORD $0x4e6bd5ce                     // fadd v14.2d, v14.2d, v11.2d
-	WORD $0x4e6bd54a                     // fadd v10.2d, v10.2d, v11.2d
-	WORD $0x6eece44b                     // fcmgt v11.2d, v2.2d, v12.2d
-	WORD $0x4eab1c00                     // orr v0.16b, v0.16b, v11.16b
-	WORD $0x6eede44b                     // fcmgt v11.2d, v2.2d, v13.2d
-	WORD $0x4eab1c84                     // orr v4.16b, v4.16b, v11.16b
-	WORD $0x6eeee44b                     // fcmgt v11.2d, v2.2d, v14.2d
-	WORD $0x4eab1ca5                     // orr v5.16b, v5.16b, v11.16b
-	WORD $0x6eeae44a                     // fcmgt v10.2d, v2.2d, v10.2d
-	WORD $0x4eaa1d29                     // orr v9.16b, v9.16b, v10.16b
-	ADD $24, R20, R20
-	SUB $1, R12, R12
-	CBNZ R12, plane1
-
-planesDone2:
-	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
-	WORD $0x6ea28c84                     // cmeq v4.4s, v4.4s, v2.4s
-	WORD $0x6ea28ca5                     // cmeq v5.4s, v5.4s, v2.4s
-	WORD $0x6ea28d29                     // cmeq v9.4s, v9.4s, v2.4s
-
-	// Keep the lanes that have a wanted category.
-	WORD $0x4e845800                     // uzp2 v0.4s, v0.4s, v4.4s
-	WORD $0x4e8958a4                     // uzp2 v4.4s, v5.4s, v9.4s
-	FMOVQ 288(R21), F5                   // Block.Cats
-	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
-	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
-	FMOVQ 304(R21), F5                   // Block.Cats
-	WORD $0x4ea18ca1                     // cmtst v1.4s, v5.4s, v1.4s
-	WORD $0x4e211c81                     // and v1.16b, v4.16b, v1.16b
-
-	// Left-pack the chosen children onto the queue.
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e26000c                     // fmov w12, s0
-	FLDPQ 256(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F4, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R19)(R12), R12                // ones[i]
-	ADD R12, R6, R6
-	CMP R6, R4
-	BNE next
-	B done
-
-whole:
-	// Mode Whole. If the block is flagged Inside, so are all its children.
-	CMP R10, R8
-	BHS done
-	ADD $1, R4, R4
-	TBZ $1, R20, classify
-	FMOVQ 288(R21), F0                   // Block.Cats
-	WORD $0x6ea28c01                     // cmeq v1.4s, v0.4s, v2.4s
-	FMOVQ 304(R21), F0                   // Block.Cats
-	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
-	WORD $0x6ea28c24                     // cmeq v4.4s, v1.4s, v2.4s
-	WORD $0x6ea28c05                     // cmeq v5.4s, v0.4s, v2.4s
-	FMOVQ 256(R21), F0                   // Block.Refs
-	WORD $0x4ea61c00                     // orr v0.16b, v0.16b, v6.16b
-	FMOVQ 272(R21), F1                   // Block.Refs
-	WORD $0x4ea61c21                     // orr v1.16b, v1.16b, v6.16b
-
-	// Left-pack the chosen children onto the queue.
-	WORD $0x4e451884                     // uzp1 v4.8h, v4.8h, v5.8h
-	WORD $0x4e231c84                     // and v4.16b, v4.16b, v3.16b
-	WORD $0x4e71b884                     // addv h4, v4.8h
-	WORD $0x1e26008c                     // fmov w12, s4
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F4, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R19)(R12), R12                // ones[i]
-	ADD R12, R6, R6
-	CMP R6, R4
-	BNE next
-	B done
-
-classify:
-	// Find the children that match.
-	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	VMOVI $0, V4.B16
-	VMOVI $0, V9.B16
-	VMOVI $0, V0.B16
-	VMOVI $0, V5.B16
-	MOVD 88(R12), R20                    // Params.Planes
-	MOVBU 80(R12), R22                   // Params.PlaneCount
-	CBZ R22, planesDone4
-
-plane3:
-	VLD1R (R20), [V10.D2]                // Plane.Normal[0]
-	WORD $0x4e62e54b                     // fcmeq v11.2d, v10.2d, v2.2d
-	WORD $0x4ee0a94c                     // cmlt v12.2d, v10.2d, #0
-	FMOVQ 0(R21), F13                    // Block.MinX
-	FMOVQ 128(R21), F14                  // Block.MaxX
-	WORD $0x6e6e1dac                     // bsl v12.16b, v13.16b, v14.16b
-	WORD $0x6e6cdd4c                     // fmul v12.2d, v10.2d, v12.2d
-	WORD $0x4e6b1d8c                     // bic v12.16b, v12.16b, v11.16b
-	WORD $0x4ee0a94d                     // cmlt v13.2d, v10.2d, #0
-	FMOVQ 16(R21), F14                   // Block.MinX
-	FMOVQ 144(R21), F15                  // Block.MaxX
-	WORD $0x6e6f1dcd                     // bsl v13.16b, v14.16b, v15.16b
-	WORD $0x6e6ddd4d                     // fmul v13.2d, v10.2d, v13.2d
-	WORD $0x4e6b1dad                     // bic v13.16b, v13.16b, v11.16b
-	WORD $0x4ee0a94e                     // cmlt v14.2d, v10.2d, #0
-	FMOVQ 32(R21), F15                   // Block.MinX
-	FMOVQ 160(R21), F16                  // Block.MaxX
-	WORD $0x6e701dee                     // bsl v14.16b, v15.16b, v16.16b
-	WORD $0x6e6edd4e                     // fmul v14.2d, v10.2d, v14.2d
-	WORD $0x4e6b1dce                     // bic v14.16b, v14.16b, v11.16b
-	WORD $0x4ee0a94f                     // cmlt v15.2d, v10.2d, #0
-	FMOVQ 48(R21), F16                   // Block.MinX
-	FMOVQ 176(R21), F17                  // Block.MaxX
-	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
-	WORD $0x6e6fdd4a                     // fmul v10.2d, v10.2d, v15.2d
-	WORD $0x4e6b1d4a                     // bic v10.16b, v10.16b, v11.16b
-	ADD $8, R20, R23                     // &Plane.Normal[1]
-	VLD1R (R23), [V11.D2]                // Plane.Normal[1]
-	WORD $0x4e62e56f                     // fcmeq v15.2d, v11.2d, v2.2d
-	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
-	FMOVQ 64(R21), F17                   // Block.MinY
-	FMOVQ 192(R21), F18                  // Block.MaxY
-	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d58c                     // fadd v12.2d, v12.2d, v16.2d
-	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
-	FMOVQ 80(R21), F17                   // Block.MinY
-	FMOVQ 208(R21), F18                  // Block.MaxY
-	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d5ad                     // fadd v13.2d, v13.2d, v16.2d
-	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
-	FMOVQ 96(R21), F17                   // Block.MinY
-	FMOVQ 224(R21), F18                  // Block.MaxY
-	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d5ce                     // fadd v14.2d, v14.2d, v16.2d
-	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
-	FMOVQ 112(R21), F17                  // Block.MinY
-	FMOVQ 240(R21), F18                  // Block.MaxY
-	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd6b                     // fmul v11.2d, v11.2d, v16.2d
-	WORD $0x4e6f1d6b                     // bic v11.16b, v11.16b, v15.16b
-	WORD $0x4e6bd54a                     // fadd v10.2d, v10.2d, v11.2d
-	ADD $16, R20, R23                    // &Plane.Offset
-	VLD1R (R23), [V11.D2]                // Plane.Offset
-	WORD $0x4e6bd58c                     // fadd v12.2d, v12.2d, v11.2d
-	WORD $0x4e6bd5ad                     // fadd v13.2d, v13.2d, v11.2d
-	WORD $0x4e6bd5ce                     // fadd v14.2d, v14.2d, v11.2d
-	WORD $0x4e6bd54a                     // fadd v10.2d, v10.2d, v11.2d
-	WORD $0x6eece44b                     // fcmgt v11.2d, v2.2d, v12.2d
-	WORD $0x4eab1c84                     // orr v4.16b, v4.16b, v11.16b
-	WORD $0x6eede44b                     // fcmgt v11.2d, v2.2d, v13.2d
-	WORD $0x4eab1d29                     // orr v9.16b, v9.16b, v11.16b
-	WORD $0x6eeee44b                     // fcmgt v11.2d, v2.2d, v14.2d
-	WORD $0x4eab1c00                     // orr v0.16b, v0.16b, v11.16b
-	WORD $0x6eeae44a                     // fcmgt v10.2d, v2.2d, v10.2d
-	WORD $0x4eaa1ca5                     // orr v5.16b, v5.16b, v10.16b
-	ADD $24, R20, R20
-	SUB $1, R22, R22
-	CBNZ R22, plane3
-
-planesDone4:
-	WORD $0x6ea28c84                     // cmeq v4.4s, v4.4s, v2.4s
-	WORD $0x6ea28d29                     // cmeq v9.4s, v9.4s, v2.4s
-	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
-	WORD $0x6ea28ca5                     // cmeq v5.4s, v5.4s, v2.4s
-
-	// Keep the lanes that have a wanted category.
-	WORD $0x4e895884                     // uzp2 v4.4s, v4.4s, v9.4s
-	WORD $0x4e855800                     // uzp2 v0.4s, v0.4s, v5.4s
-	FMOVQ 288(R21), F5                   // Block.Cats
-	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
-	WORD $0x4e251c84                     // and v4.16b, v4.16b, v5.16b
-	FMOVQ 304(R21), F5                   // Block.Cats
-	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
-	WORD $0x4e251c05                     // and v5.16b, v0.16b, v5.16b
-
-	// One matches whole if it passes with min and max swapped, and has no unwanted category.
-	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	VMOVI $0, V9.B16
-	VMOVI $0, V11.B16
-	VMOVI $0, V0.B16
-	VMOVI $0, V10.B16
-	MOVD 88(R12), R20                    // Params.Planes
-	MOVBU 80(R12), R22                   // Params.PlaneCount
-	CBZ R22, planesDone6
-
-plane5:
-	VLD1R (R20), [V12.D2]                // Plane.Normal[0]
-	WORD $0x4e62e58d                     // fcmeq v13.2d, v12.2d, v2.2d
-	WORD $0x4ee0a98e                     // cmlt v14.2d, v12.2d, #0
-	FMOVQ 128(R21), F15                  // Block.MaxX
-	FMOVQ 0(R21), F16                    // Block.MinX
-	WORD $0x6e701dee                     // bsl v14.16b, v15.16b, v16.16b
-	WORD $0x6e6edd8e                     // fmul v14.2d, v12.2d, v14.2d
-	WORD $0x4e6d1dce                     // bic v14.16b, v14.16b, v13.16b
-	WORD $0x4ee0a98f                     // cmlt v15.2d, v12.2d, #0
-	FMOVQ 144(R21), F16                  // Block.MaxX
-	FMOVQ 16(R21), F17                   // Block.MinX
-	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
-	WORD $0x6e6fdd8f                     // fmul v15.2d, v12.2d, v15.2d
-	WORD $0x4e6d1def                     // bic v15.16b, v15.16b, v13.16b
-	WORD $0x4ee0a990                     // cmlt v16.2d, v12.2d, #0
-	FMOVQ 160(R21), F17                  // Block.MaxX
-	FMOVQ 32(R21), F18                   // Block.MinX
-	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd90                     // fmul v16.2d, v12.2d, v16.2d
-	WORD $0x4e6d1e10                     // bic v16.16b, v16.16b, v13.16b
-	WORD $0x4ee0a991                     // cmlt v17.2d, v12.2d, #0
-	FMOVQ 176(R21), F18                  // Block.MaxX
-	FMOVQ 48(R21), F19                   // Block.MinX
-	WORD $0x6e731e51                     // bsl v17.16b, v18.16b, v19.16b
-	WORD $0x6e71dd8c                     // fmul v12.2d, v12.2d, v17.2d
-	WORD $0x4e6d1d8c                     // bic v12.16b, v12.16b, v13.16b
-	ADD $8, R20, R23                     // &Plane.Normal[1]
-	VLD1R (R23), [V13.D2]                // Plane.Normal[1]
-	WORD $0x4e62e5b1                     // fcmeq v17.2d, v13.2d, v2.2d
-	WORD $0x4ee0a9b2                     // cmlt v18.2d, v13.2d, #0
-	FMOVQ 192(R21), F19                  // Block.MaxY
-	FMOVQ 64(R21), F20                   // Block.MinY
-	WORD $0x6e741e72                     // bsl v18.16b, v19.16b, v20.16b
-	WORD $0x6e72ddb2                     // fmul v18.2d, v13.2d, v18.2d
-	WORD $0x4e711e52                     // bic v18.16b, v18.16b, v17.16b
-	WORD $0x4e72d5ce                     // fadd v14.2d, v14.2d, v18.2d
-	WORD $0x4ee0a9b2                     // cmlt v18.2d, v13.2d, #0
-	FMOVQ 208(R21), F19                  // Block.MaxY
-	FMOVQ 80(R21), F20                   // Block.MinY
-	WORD $0x6e741e72                     // bsl v18.16b, v19.16b, v20.16b
-	WORD $0x6e72ddb2                     // fmul v18.2d, v13.2d, v18.2d
-	WORD $0x4e711e52                     // bic v18.16b, v18.16b, v17.16b
-	WORD $0x4e72d5ef                     // fadd v15.2d, v15.2d, v18.2d
-	WORD $0x4ee0a9b2                     // cmlt v18.2d, v13.2d, #0
-	FMOVQ 224(R21), F19                  // Block.MaxY
-	FMOVQ 96(R21), F20                   // Block.MinY
-	WORD $0x6e741e72                     // bsl v18.16b, v19.16b, v20.16b
-	WORD $0x6e72ddb2                     // fmul v18.2d, v13.2d, v18.2d
-	WORD $0x4e711e52                     // bic v18.16b, v18.16b, v17.16b
-	WORD $0x4e72d610                     // fadd v16.2d, v16.2d, v18.2d
-	WORD $0x4ee0a9b2                     // cmlt v18.2d, v13.2d, #0
-	FMOVQ 240(R21), F19                  // Block.MaxY
-	FMOVQ 112(R21), F20                  // Block.MinY
-	WORD $0x6e741e72                     // bsl v18.16b, v19.16b, v20.16b
-	WORD $0x6e72ddad                     // fmul v13.2d, v13.2d, v18.2d
-	WORD $0x4e711dad                     // bic v13.16b, v13.16b, v17.16b
-	WORD $0x4e6dd58c                     // fadd v12.2d, v12.2d, v13.2d
-	ADD $16, R20, R23                    // &Plane.Offset
-	VLD1R (R23), [V13.D2]                // Plane.Offset
-	WORD $0x4e6dd5ce                     // fadd v14.2d, v14.2d, v13.2d
-	WORD $0x4e6dd5ef                     // fadd v15.2d, v15.2d, v13.2d
-	WORD $0x4e6dd610                     // fadd v16.2d, v16.2d, v13.2d
-	WORD $0x4e6dd58c                     // fadd v12.2d, v12.2d, v13.2d
-	WORD $0x6eeee44d                     // fcmgt v13.2d, v2.2d, v14.2d
-	WORD $0x4ead1d29                     // orr v9.16b, v9.16b, v13.16b
-	WORD $0x6eefe44d                     // fcmgt v13.2d, v2.2d, v15.2d
-	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
-	WORD $0x6ef0e44d                     // fcmgt v13.2d, v2.2d, v16.2d
-	WORD $0x4ead1c00                     // orr v0.16b, v0.16b, v13.16b
-	WORD $0x6eece44c                     // fcmgt v12.2d, v2.2d, v12.2d
-	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
-	ADD $24, R20, R20
-	SUB $1, R22, R22
-	CBNZ R22, plane5
-
-planesDone6:
-	WORD $0x6ea28d29                     // cmeq v9.4s, v9.4s, v2.4s
-	WORD $0x6ea28d6b                     // cmeq v11.4s, v11.4s, v2.4s
-	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
-	WORD $0x6ea28d4a                     // cmeq v10.4s, v10.4s, v2.4s
-	WORD $0x4e8b5929                     // uzp2 v9.4s, v9.4s, v11.4s
-	WORD $0x4e8a5800                     // uzp2 v0.4s, v0.4s, v10.4s
-	FMOVQ 288(R21), F10                  // Block.Cats
-	WORD $0x4e611d4a                     // bic v10.16b, v10.16b, v1.16b
-	FMOVQ 304(R21), F11                  // Block.Cats
-	WORD $0x4e611d61                     // bic v1.16b, v11.16b, v1.16b
-	WORD $0x6ea28d4a                     // cmeq v10.4s, v10.4s, v2.4s
-	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
-	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
-	WORD $0x4e211c0a                     // and v10.16b, v0.16b, v1.16b
-	TBZ $1, R9, mark
-
-	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
-	MOVWU 4(R12), R12                    // Params.Skip
-	TBZ $31, R12, mark
-	WORD $0x4e291c80                     // and v0.16b, v4.16b, v9.16b
-	WORD $0x4e2a1ca1                     // and v1.16b, v5.16b, v10.16b
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e26000c                     // fmov w12, s0
-
-	// Left-pack the results onto the output.
-	FLDPQ 256(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F11, F12)             // pack[i]
-	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
-	WORD $0x4e0c2000                     // tbl v0.16b, {v0.16b, v1.16b}, v12.16b
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R20
-	WORD $0x4e8b382c                     // zip1 v12.4s, v1.4s, v11.4s
-	WORD $0x4e8b782b                     // zip2 v11.4s, v1.4s, v11.4s
-	FSTPQ (F12, F11), 0(R20)             // Walk.Out[2*N]
-	WORD $0x4e80382b                     // zip1 v11.4s, v1.4s, v0.4s
-	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F11, F0), 32(R20)             // Walk.Out[2*N]
-	MOVBU (R19)(R12), R12                // ones[i]
-	ADD R12, R8, R8
-	WORD $0x4e691c80                     // bic v0.16b, v4.16b, v9.16b
-	WORD $0x4e6a1ca1                     // bic v1.16b, v5.16b, v10.16b
-
-	// Left-pack the chosen children onto the queue.
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e26000c                     // fmov w12, s0
-	FLDPQ 256(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F4, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R19)(R12), R12                // ones[i]
-	ADD R12, R6, R6
-	CMP R6, R4
-	BNE next
-	B done
-
-mark:
-	// Flag the children that match whole as Inside.
-	WORD $0x4e261d20                     // and v0.16b, v9.16b, v6.16b
-	WORD $0x4e261d41                     // and v1.16b, v10.16b, v6.16b
-	FMOVQ 256(R21), F9                   // Block.Refs
-	WORD $0x4ea01d20                     // orr v0.16b, v9.16b, v0.16b
-	FMOVQ 272(R21), F9                   // Block.Refs
-	WORD $0x4ea11d21                     // orr v1.16b, v9.16b, v1.16b
-
-	// Left-pack the chosen children onto the queue.
-	WORD $0x4e451884                     // uzp1 v4.8h, v4.8h, v5.8h
-	WORD $0x4e231c84                     // and v4.16b, v4.16b, v3.16b
-	WORD $0x4e71b884                     // addv h4, v4.8h
-	WORD $0x1e26008c                     // fmov w12, s4
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R6<<2, R3, R20
-	FMOVQ F4, 0(R20)                     // Entries[Tail]
-	FMOVQ F0, 16(R20)                    // Entries[Tail]
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R20
-	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
-	MOVBU (R19)(R12), R12                // ones[i]
-	ADD R12, R6, R6
-	CMP R6, R4
-	BNE next
-	B done
-
-leaf:
-	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	CMP R5, R6
-	BNE postpone
-
-open:
-	// Find its items that match, if more are wanted.
-	CMP R10, R8
-	BHS done
-	ADD $1, R4, R4
-	TBNZ $1, R20, inside
-
-	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
-	VMOVI $0, V0.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V9.B16
-	MOVD 88(R12), R22                    // Params.Planes
-	MOVBU 80(R12), R23                   // Params.PlaneCount
-	CBZ R23, planesDone8
-
-plane7:
-	VLD1R (R22), [V10.D2]                // Plane.Normal[0]
-	WORD $0x4e62e54b                     // fcmeq v11.2d, v10.2d, v2.2d
-	WORD $0x4ee0a94c                     // cmlt v12.2d, v10.2d, #0
-	FMOVQ 0(R21), F13                    // Block.MinX
-	FMOVQ 128(R21), F14                  // Block.MaxX
-	WORD $0x6e6e1dac                     // bsl v12.16b, v13.16b, v14.16b
-	WORD $0x6e6cdd4c                     // fmul v12.2d, v10.2d, v12.2d
-	WORD $0x4e6b1d8c                     // bic v12.16b, v12.16b, v11.16b
-	WORD $0x4ee0a94d                     // cmlt v13.2d, v10.2d, #0
-	FMOVQ 16(R21), F14                   // Block.MinX
-	FMOVQ 144(R21), F15                  // Block.MaxX
-	WORD $0x6e6f1dcd                     // bsl v13.16b, v14.16b, v15.16b
-	WORD $0x6e6ddd4d                     // fmul v13.2d, v10.2d, v13.2d
-	WORD $0x4e6b1dad                     // bic v13.16b, v13.16b, v11.16b
-	WORD $0x4ee0a94e                     // cmlt v14.2d, v10.2d, #0
-	FMOVQ 32(R21), F15                   // Block.MinX
-	FMOVQ 160(R21), F16                  // Block.MaxX
-	WORD $0x6e701dee                     // bsl v14.16b, v15.16b, v16.16b
-	WORD $0x6e6edd4e                     // fmul v14.2d, v10.2d, v14.2d
-	WORD $0x4e6b1dce                     // bic v14.16b, v14.16b, v11.16b
-	WORD $0x4ee0a94f                     // cmlt v15.2d, v10.2d, #0
-	FMOVQ 48(R21), F16                   // Block.MinX
-	FMOVQ 176(R21), F17                  // Block.MaxX
-	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
-	WORD $0x6e6fdd4a                     // fmul v10.2d, v10.2d, v15.2d
-	WORD $0x4e6b1d4a                     // bic v10.16b, v10.16b, v11.16b
-	ADD $8, R22, R24                     // &Plane.Normal[1]
-	VLD1R (R24), [V11.D2]                // Plane.Normal[1]
-	WORD $0x4e62e56f                     // fcmeq v15.2d, v11.2d, v2.2d
-	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
-	FMOVQ 64(R21), F17                   // Block.MinY
-	FMOVQ 192(R21), F18                  // Block.MaxY
-	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d58c                     // fadd v12.2d, v12.2d, v16.2d
-	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
-	FMOVQ 80(R21), F17                   // Block.MinY
-	FMOVQ 208(R21), F18                  // Block.MaxY
-	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d5ad                     // fadd v13.2d, v13.2d, v16.2d
-	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
-	FMOVQ 96(R21), F17                   // Block.MinY
-	FMOVQ 224(R21), F18                  // Block.MaxY
-	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d5ce                     // fadd v14.2d, v14.2d, v16.2d
-	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
-	FMOVQ 112(R21), F17                  // Block.MinY
-	FMOVQ 240(R21), F18                  // Block.MaxY
-	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd6b                     // fmul v11.2d, v11.2d, v16.2d
-	WORD $0x4e6f1d6b                     // bic v11.16b, v11.16b, v15.16b
-	WORD $0x4e6bd54a                     // fadd v10.2d, v10.2d, v11.2d
-	ADD $16, R22, R24                    // &Plane.Offset
-	VLD1R (R24), [V11.D2]                // Plane.Offset
-	WORD $0x4e6bd58c                     // fadd v12.2d, v12.2d, v11.2d
-	WORD $0x4e6bd5ad                     // fadd v13.2d, v13.2d, v11.2d
-	WORD $0x4e6bd5ce                     // fadd v14.2d, v14.2d, v11.2d
-	WORD $0x4e6bd54a                     // fadd v10.2d, v10.2d, v11.2d
-	WORD $0x6eece44b                     // fcmgt v11.2d, v2.2d, v12.2d
-	WORD $0x4eab1c00                     // orr v0.16b, v0.16b, v11.16b
-	WORD $0x6eede44b                     // fcmgt v11.2d, v2.2d, v13.2d
-	WORD $0x4eab1c84                     // orr v4.16b, v4.16b, v11.16b
-	WORD $0x6eeee44b                     // fcmgt v11.2d, v2.2d, v14.2d
-	WORD $0x4eab1ca5                     // orr v5.16b, v5.16b, v11.16b
-	WORD $0x6eeae44a                     // fcmgt v10.2d, v2.2d, v10.2d
-	WORD $0x4eaa1d29                     // orr v9.16b, v9.16b, v10.16b
-	ADD $24, R22, R22
-	SUB $1, R23, R23
-	CBNZ R23, plane7
-
-planesDone8:
-	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
-	WORD $0x6ea28c84                     // cmeq v4.4s, v4.4s, v2.4s
-	WORD $0x6ea28ca5                     // cmeq v5.4s, v5.4s, v2.4s
-	WORD $0x6ea28d29                     // cmeq v9.4s, v9.4s, v2.4s
-
-	// Keep the lanes that have a wanted category.
-	WORD $0x4e845800                     // uzp2 v0.4s, v0.4s, v4.4s
-	WORD $0x4e8958a4                     // uzp2 v4.4s, v5.4s, v9.4s
-	FMOVQ 288(R21), F5                   // Block.Cats
-	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
-	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
-	FMOVQ 304(R21), F5                   // Block.Cats
-	WORD $0x4ea18ca1                     // cmtst v1.4s, v5.4s, v1.4s
-	WORD $0x4e211c81                     // and v1.16b, v4.16b, v1.16b
-	ADD $4, R12, R12                     // &Params.Skip
-	VLD1R (R12), [V4.S4]                 // Params.Skip
-	FMOVQ 256(R21), F5                   // Block.Refs
-	WORD $0x6ea48ca5                     // cmeq v5.4s, v5.4s, v4.4s
-	FMOVQ 272(R21), F9                   // Block.Refs
-	WORD $0x6ea48d24                     // cmeq v4.4s, v9.4s, v4.4s
-	WORD $0x4e651c00                     // bic v0.16b, v0.16b, v5.16b
-	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e26000c                     // fmov w12, s0
-	TST $27, R9
-	BNE notPlain
-
-plain:
-	// Output their ids.
-	// Left-pack the results onto the output.
-	FLDPQ 256(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R20
-	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
-	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
-	FSTPQ (F5, F4), 0(R20)               // Walk.Out[2*N]
-	WORD $0x4e803824                     // zip1 v4.4s, v1.4s, v0.4s
-	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F4, F0), 32(R20)              // Walk.Out[2*N]
-	MOVBU (R19)(R12), R12                // ones[i]
-	ADD R12, R8, R8
-	CMP R6, R4
-	BNE next
-	B done
-
-notPlain:
-	TBZ $3, R9, noDistances
-
-	// Mode Distances: output each item with its distance.
-	FMOVQ F2, 128(R0)                    // Walk.Dist
-	FMOVQ F2, 144(R0)                    // Walk.Dist
-	FMOVQ F2, 160(R0)                    // Walk.Dist
-	FMOVQ F2, 176(R0)                    // Walk.Dist
-	TBNZ $0, R9, addrsAndDistances
-
-	// A loop's cursor.
-	MOVD R12, R20
-	CBZ R20, lanesDone10
-
-lane9:
-	RBIT R20, R22
-	CLZ R22, R22
-	LSL $4, R8, R23
-	ADD R11, R23, R23
-	ADD R22<<2, R21, R24
-	MOVWU 256(R24), R24                  // Block.Refs[i]
-	MOVW R24, 0(R23)                     // Neighbor.ID
-	ADD R22<<3, R0, R22
-	MOVD 128(R22), R22                   // Walk.Dist[i]
-	MOVD R22, 8(R23)                     // Neighbor.Dist
-	ADD $1, R8, R8
-	SUB $1, R20, R22
-	AND R22, R20, R20
-	CBNZ R20, lane9
-
-lanesDone10:
-	B count
-
-addrsAndDistances:
-	AND $-8, R20, R20
-
-	// A loop's cursor.
-	MOVD R12, R21
-	CBZ R21, lanesDone12
-
-lane11:
-	RBIT R21, R22
-	CLZ R22, R22
-	LSL $4, R8, R23
-	ADD R11, R23, R23
-	ADD R22, R20, R24
-	MOVW R24, 0(R23)                     // Neighbor.ID
-	ADD R22<<3, R0, R22
-	MOVD 128(R22), R22                   // Walk.Dist[i]
-	MOVD R22, 8(R23)                     // Neighbor.Dist
-	ADD $1, R8, R8
-	SUB $1, R21, R22
-	AND R22, R21, R21
-	CBNZ R21, lane11
-
-lanesDone12:
-	B count
-
-noDistances:
-	// Mode Addrs: output their addresses.
-	TBNZ $1, R9, count
-	TBNZ $4, R9, grouped
-	AND $-8, R20, R20
-	WORD $0x4e040e81                     // dup v1.4s, w20
-	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
-	WORD $0x4ea18501                     // add v1.4s, v8.4s, v1.4s
-
-	// Left-pack the results onto the output.
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R4<<2, R3, R20
-	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
-	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R20
-	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
-	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
-	FSTPQ (F5, F4), 0(R20)               // Walk.Out[2*N]
-	WORD $0x4e803824                     // zip1 v4.4s, v1.4s, v0.4s
-	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F4, F0), 32(R20)              // Walk.Out[2*N]
-	MOVBU (R19)(R12), R12                // ones[i]
-	ADD R12, R8, R8
-	CMP R6, R4
-	BNE next
-	B done
-
-grouped:
-	// Mode Grouped: output their ids without the member.
-	// Left-pack the results onto the output.
-	FLDPQ 256(R21), (F0, F1)             // Block.Refs
-	ADD R12<<5, R15, R20
-	FLDPQ 0(R20), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R8<<2, R11, R20
-	FMOVQ F4, 0(R20)                     // Walk.Out[N]
-	FMOVQ F0, 16(R20)                    // Walk.Out[N]
-	MOVBU (R19)(R12), R20                // ones[i]
-	ADD R20, R8, R8
-
-count:
-	// Add their number to the query's count.
-	MOVD 104(R0), R20                    // Walk.Counts
-	ADD R4<<2, R3, R21
-	MOVWU 8508(R21), R21                 // partner of Entries[Head-1]
-	MOVBU (R19)(R12), R12                // ones[i]
-	MOVD (R20)(R21<<3), R22              // Walk.Counts[i]
-	ADD R22, R12, R12
-	MOVD R12, (R20)(R21<<3)              // Walk.Counts[i]
-	CMP R6, R4
-	BNE next
-	B done
-
-inside:
-	// The leaf is flagged Inside, so all its items match.
-	FMOVQ 288(R21), F0                   // Block.Cats
-	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
-	FMOVQ 304(R21), F1                   // Block.Cats
-	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
-	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
-	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
-	ADD $4, R12, R12                     // &Params.Skip
-	VLD1R (R12), [V4.S4]                 // Params.Skip
-	FMOVQ 256(R21), F5                   // Block.Refs
-	WORD $0x6ea48ca5                     // cmeq v5.4s, v5.4s, v4.4s
-	FMOVQ 272(R21), F9                   // Block.Refs
-	WORD $0x6ea48d24                     // cmeq v4.4s, v9.4s, v4.4s
-	WORD $0x4e651c00                     // bic v0.16b, v0.16b, v5.16b
-	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e26000c                     // fmov w12, s0
-	TST $27, R9
-	BNE noDistances
-	B plain
-
-postpone:
-	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	TBNZ $1, R9, open
-	ADD R4<<2, R3, R12
-	MOVWU 8512(R12), R12                 // partner of Entries[Head]
-	CMP R7, R6
-	BHS done
-	MOVW R20, (R3)(R6<<2)                // Entries[Tail]
-	ADD R6<<2, R3, R20
-	MOVW R12, 8512(R20)                  // partner of Entries[Tail]
-	ADD $1, R6, R6
-	ADD $1, R4, R4
-	B next
-
-done:
-	// Record where to resume.
-	MOVD R4, 24(R0)                      // Walk.Head
-	MOVD R5, 32(R0)                      // Walk.End
-	MOVD R6, 40(R0)                      // Walk.Tail
-	MOVD R8, 88(R0)                      // Walk.N
-	RET
-
-// batchBox3F64NEON walks a tree for the members of qs in the queue, which are all of one kind.
-TEXT ·batchBox3F64NEON(SB), NOSPLIT, $0-24
-	MOVD $56, R13
-	MOVD $const8000400020001_80004000200010<>(SB), R0
-	FMOVQ 0(R0), F2                      // a constant
-	MOVD $pack<>(SB), R14
-	MOVD $ones<>(SB), R15
-	MOVD $const200000002_200000002<>(SB), R0
-	FMOVQ 0(R0), F5                      // a constant
-	MOVD $const0_0<>(SB), R0
-	FMOVQ 0(R0), F6                      // a constant
-	MOVD $const100000000_300000002<>(SB), R0
-	FMOVQ 0(R0), F7                      // a constant
-	MOVD $const500000004_700000006<>(SB), R0
-	FMOVQ 0(R0), F8                      // a constant
-	MOVD s+0(FP), R0
-	MOVD blocks+8(FP), R1
-	MOVD qs+16(FP), R2
-	MOVD 0(R0), R3                       // Walk.Entries
-	MOVD 24(R0), R4                      // Walk.Head
-	MOVD 32(R0), R5                      // Walk.End
-	MOVD 40(R0), R6                      // Walk.Tail
-	MOVD 48(R0), R7                      // Walk.Limit
-	MOVD 88(R0), R8                      // Walk.N
-	MOVD 56(R0), R9                      // Walk.Mode
-	MOVD 96(R0), R10                     // Walk.Want
-	MOVD 64(R0), R11                     // Walk.Out
-	CMP R6, R4
-	BEQ done
-
-next:
-	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	CMP R5, R4
-	CSEL EQ, R6, R5, R5
-
-	// Prefetch the block of a later entry.
-	ADD R4<<2, R3, R12
-	MOVWU 32(R12), R12                   // Entries[Head+8]
-	AND $-8, R12, R12
-	MADD R13, R1, R12, R12
-	PRFM 0(R12), PLDL1KEEP               // Block
-	PRFM 64(R12), PLDL1KEEP              // Block
-	PRFM 128(R12), PLDL1KEEP             // Block
-	PRFM 192(R12), PLDL1KEEP             // Block
-	PRFM 256(R12), PLDL1KEEP             // Block
-	PRFM 320(R12), PLDL1KEEP             // Block
-	PRFM 384(R12), PLDL1KEEP             // Block
-
-	// Find this entry's query.
-	ADD R4<<2, R3, R12
-	MOVWU 8512(R12), R12                 // partner of Entries[Head]
-	ADD R12<<7, R2, R12
-
-	// Load the query.
-	ADD $16, R12, R19                    // &Params.A[0]
-	VLD1R (R19), [V15.D2]                // Params.A[0]
-	ADD $24, R12, R19                    // &Params.A[1]
-	VLD1R (R19), [V13.D2]                // Params.A[1]
-	ADD $32, R12, R19                    // &Params.A[2]
-	VLD1R (R19), [V10.D2]                // Params.A[2]
-	ADD $40, R12, R19                    // &Params.B[0]
-	VLD1R (R19), [V16.D2]                // Params.B[0]
-	ADD $48, R12, R19                    // &Params.B[1]
-	VLD1R (R19), [V14.D2]                // Params.B[1]
-	ADD $56, R12, R19                    // &Params.B[2]
-	VLD1R (R19), [V12.D2]                // Params.B[2]
-	VLD1R (R12), [V1.S4]                 // Params.Mask
-	MOVWU (R3)(R4<<2), R19               // Entries[Head]
-	AND $-8, R19, R20
-	MADD R13, R1, R20, R20
-	TBNZ $0, R19, leaf
-
-	// An inner block: queue the children that match, if there is room.
-	CMP R7, R6
-	BHS done
-	TBNZ $2, R9, whole
-	ADD $1, R4, R4
-
-	// Box: min <= B and A <= max, on every axis.
-	FMOVQ 0(R20), F0                     // Block.MinX
-	WORD $0x6e60e600                     // fcmge v0.2d, v16.2d, v0.2d
-	FMOVQ 192(R20), F3                   // Block.MaxX
-	WORD $0x6e6fe463                     // fcmge v3.2d, v3.2d, v15.2d
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 16(R20), F3                    // Block.MinX
-	WORD $0x6e63e603                     // fcmge v3.2d, v16.2d, v3.2d
-	FMOVQ 208(R20), F4                   // Block.MaxX
-	WORD $0x6e6fe484                     // fcmge v4.2d, v4.2d, v15.2d
-	WORD $0x4e241c63                     // and v3.16b, v3.16b, v4.16b
-	FMOVQ 32(R20), F4                    // Block.MinX
-	WORD $0x6e64e604                     // fcmge v4.2d, v16.2d, v4.2d
-	FMOVQ 224(R20), F9                   // Block.MaxX
-	WORD $0x6e6fe529                     // fcmge v9.2d, v9.2d, v15.2d
-	WORD $0x4e291c84                     // and v4.16b, v4.16b, v9.16b
-	FMOVQ 48(R20), F9                    // Block.MinX
-	WORD $0x6e69e609                     // fcmge v9.2d, v16.2d, v9.2d
-	FMOVQ 240(R20), F11                  // Block.MaxX
-	WORD $0x6e6fe56b                     // fcmge v11.2d, v11.2d, v15.2d
-	WORD $0x4e2b1d29                     // and v9.16b, v9.16b, v11.16b
-	FMOVQ 64(R20), F11                   // Block.MinY
-	WORD $0x6e6be5cb                     // fcmge v11.2d, v14.2d, v11.2d
-	FMOVQ 256(R20), F15                  // Block.MaxY
-	WORD $0x6e6de5ef                     // fcmge v15.2d, v15.2d, v13.2d
-	WORD $0x4e2f1d6b                     // and v11.16b, v11.16b, v15.16b
-	WORD $0x4e2b1c00                     // and v0.16b, v0.16b, v11.16b
-	FMOVQ 80(R20), F11                   // Block.MinY
-	WORD $0x6e6be5cb                     // fcmge v11.2d, v14.2d, v11.2d
-	FMOVQ 272(R20), F15                  // Block.MaxY
-	WORD $0x6e6de5ef                     // fcmge v15.2d, v15.2d, v13.2d
-	WORD $0x4e2f1d6b                     // and v11.16b, v11.16b, v15.16b
-	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
-	FMOVQ 96(R20), F11                   // Block.MinY
-	WORD $0x6e6be5cb                     // fcmge v11.2d, v14.2d, v11.2d
-	FMOVQ 288(R20), F15                  // Block.MaxY
-	WORD $0x6e6de5ef                     // fcmge v15.2d, v15.2d, v13.2d
-	WORD $0x4e2f1d6b                     // and v11.16b, v11.16b, v15.16b
-	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
-	FMOVQ 112(R20), F11                  // Block.MinY
-	WORD $0x6e6be5cb                     // fcmge v11.2d, v14.2d, v11.2d
-	FMOVQ 304(R20), F14                  // Block.MaxY
-	WORD $0x6e6de5cd                     // fcmge v13.2d, v14.2d, v13.2d
-	WORD $0x4e2d1d6b                     // and v11.16b, v11.16b, v13.16b
-	WORD $0x4e2b1d29                     // and v9.16b, v9.16b, v11.16b
-	FMOVQ 128(R20), F11                  // Block.MinZ
-	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
-	FMOVQ 320(R20), F13                  // Block.MaxZ
-	WORD $0x6e6ae5ad                     // fcmge v13.2d, v13.2d, v10.2d
-	WORD $0x4e2d1d6b                     // and v11.16b, v11.16b, v13.16b
-	WORD $0x4e2b1c00                     // and v0.16b, v0.16b, v11.16b
-	FMOVQ 144(R20), F11                  // Block.MinZ
-	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
-	FMOVQ 336(R20), F13                  // Block.MaxZ
-	WORD $0x6e6ae5ad                     // fcmge v13.2d, v13.2d, v10.2d
-	WORD $0x4e2d1d6b                     // and v11.16b, v11.16b, v13.16b
-	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
-	FMOVQ 160(R20), F11                  // Block.MinZ
-	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
-	FMOVQ 352(R20), F13                  // Block.MaxZ
-	WORD $0x6e6ae5ad                     // fcmge v13.2d, v13.2d, v10.2d
-	WORD $0x4e2d1d6b                     // and v11.16b, v11.16b, v13.16b
-	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
-	FMOVQ 176(R20), F11                  // Block.MinZ
-	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
-	FMOVQ 368(R20), F12                  // Block.MaxZ
-	WORD $0x6e6ae58a                     // fcmge v10.2d, v12.2d, v10.2d
-	WORD $0x4e2a1d6a                     // and v10.16b, v11.16b, v10.16b
-	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
-
-	// Keep the lanes that have a wanted category.
-	WORD $0x4e835800                     // uzp2 v0.4s, v0.4s, v3.4s
-	WORD $0x4e895883                     // uzp2 v3.4s, v4.4s, v9.4s
-	FMOVQ 416(R20), F4                   // Block.Cats
-	WORD $0x4ea18c84                     // cmtst v4.4s, v4.4s, v1.4s
-	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
-	FMOVQ 432(R20), F4                   // Block.Cats
-	WORD $0x4ea18c81                     // cmtst v1.4s, v4.4s, v1.4s
-	WORD $0x4e211c61                     // and v1.16b, v3.16b, v1.16b
-
-	// Left-pack the chosen children onto the queue.
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e26000c                     // fmov w12, s0
-	FLDPQ 384(R20), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F3, F4)               // pack[i]
-	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
-	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R6<<2, R3, R19
-	FMOVQ F3, 0(R19)                     // Entries[Tail]
-	FMOVQ F0, 16(R19)                    // Entries[Tail]
-	ADD R4<<2, R3, R19
-	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
-	VLD1R (R19), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R19
-	FMOVQ F0, 8512(R19)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R19)                  // partner of Entries[Tail]
-	MOVBU (R15)(R12), R12                // ones[i]
-	ADD R12, R6, R6
-	CMP R6, R4
-	BNE next
-	B done
-
-whole:
-	// Mode Whole. If the block is flagged Inside, so are all its children.
-	CMP R10, R8
-	BHS done
-	ADD $1, R4, R4
-	TBZ $1, R19, classify
-	FMOVQ 416(R20), F0                   // Block.Cats
-	WORD $0x6ea68c01                     // cmeq v1.4s, v0.4s, v6.4s
-	FMOVQ 432(R20), F0                   // Block.Cats
-	WORD $0x6ea68c00                     // cmeq v0.4s, v0.4s, v6.4s
-	WORD $0x6ea68c23                     // cmeq v3.4s, v1.4s, v6.4s
-	WORD $0x6ea68c04                     // cmeq v4.4s, v0.4s, v6.4s
-	FMOVQ 384(R20), F0                   // Block.Refs
-	WORD $0x4ea51c00                     // orr v0.16b, v0.16b, v5.16b
-	FMOVQ 400(R20), F1                   // Block.Refs
-	WORD $0x4ea51c21                     // orr v1.16b, v1.16b, v5.16b
-
-	// Left-pack the chosen children onto the queue.
-	WORD $0x4e441863                     // uzp1 v3.8h, v3.8h, v4.8h
-	WORD $0x4e221c63                     // and v3.16b, v3.16b, v2.16b
-	WORD $0x4e71b863                     // addv h3, v3.8h
-	WORD $0x1e26006c                     // fmov w12, s3
-	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F3, F4)               // pack[i]
-	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
-	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R6<<2, R3, R19
-	FMOVQ F3, 0(R19)                     // Entries[Tail]
-	FMOVQ F0, 16(R19)                    // Entries[Tail]
-	ADD R4<<2, R3, R19
-	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
-	VLD1R (R19), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R19
-	FMOVQ F0, 8512(R19)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R19)                  // partner of Entries[Tail]
-	MOVBU (R15)(R12), R12                // ones[i]
-	ADD R12, R6, R6
-	CMP R6, R4
-	BNE next
-	B done
-
-classify:
-	// Find the children that match.
-	// Box: min <= B and A <= max, on every axis.
-	FMOVQ 0(R20), F0                     // Block.MinX
-	WORD $0x6e60e600                     // fcmge v0.2d, v16.2d, v0.2d
-	FMOVQ 192(R20), F3                   // Block.MaxX
-	WORD $0x6e6fe463                     // fcmge v3.2d, v3.2d, v15.2d
-	WORD $0x4e231c03                     // and v3.16b, v0.16b, v3.16b
-	FMOVQ 16(R20), F0                    // Block.MinX
-	WORD $0x6e60e600                     // fcmge v0.2d, v16.2d, v0.2d
-	FMOVQ 208(R20), F4                   // Block.MaxX
-	WORD $0x6e6fe484                     // fcmge v4.2d, v4.2d, v15.2d
-	WORD $0x4e241c09                     // and v9.16b, v0.16b, v4.16b
-	FMOVQ 32(R20), F0                    // Block.MinX
-	WORD $0x6e60e600                     // fcmge v0.2d, v16.2d, v0.2d
-	FMOVQ 224(R20), F4                   // Block.MaxX
-	WORD $0x6e6fe484                     // fcmge v4.2d, v4.2d, v15.2d
-	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
-	FMOVQ 48(R20), F4                    // Block.MinX
-	WORD $0x6e64e604                     // fcmge v4.2d, v16.2d, v4.2d
-	FMOVQ 240(R20), F11                  // Block.MaxX
-	WORD $0x6e6fe56b                     // fcmge v11.2d, v11.2d, v15.2d
-	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
-	FMOVQ 64(R20), F11                   // Block.MinY
-	WORD $0x6e6be5cb                     // fcmge v11.2d, v14.2d, v11.2d
-	FMOVQ 256(R20), F17                  // Block.MaxY
-	WORD $0x6e6de631                     // fcmge v17.2d, v17.2d, v13.2d
-	WORD $0x4e311d6b                     // and v11.16b, v11.16b, v17.16b
-	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
-	FMOVQ 80(R20), F11                   // Block.MinY
-	WORD $0x6e6be5cb                     // fcmge v11.2d, v14.2d, v11.2d
-	FMOVQ 272(R20), F17                  // Block.MaxY
-	WORD $0x6e6de631                     // fcmge v17.2d, v17.2d, v13.2d
-	WORD $0x4e311d6b                     // and v11.16b, v11.16b, v17.16b
-	WORD $0x4e2b1d29                     // and v9.16b, v9.16b, v11.16b
-	FMOVQ 96(R20), F11                   // Block.MinY
-	WORD $0x6e6be5cb                     // fcmge v11.2d, v14.2d, v11.2d
-	FMOVQ 288(R20), F17                  // Block.MaxY
-	WORD $0x6e6de631                     // fcmge v17.2d, v17.2d, v13.2d
-	WORD $0x4e311d6b                     // and v11.16b, v11.16b, v17.16b
-	WORD $0x4e2b1c00                     // and v0.16b, v0.16b, v11.16b
-	FMOVQ 112(R20), F11                  // Block.MinY
-	WORD $0x6e6be5cb                     // fcmge v11.2d, v14.2d, v11.2d
-	FMOVQ 304(R20), F17                  // Block.MaxY
-	WORD $0x6e6de631                     // fcmge v17.2d, v17.2d, v13.2d
-	WORD $0x4e311d6b                     // and v11.16b, v11.16b, v17.16b
-	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
-	FMOVQ 128(R20), F11                  // Block.MinZ
-	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
-	FMOVQ 320(R20), F17                  // Block.MaxZ
-	WORD $0x6e6ae631                     // fcmge v17.2d, v17.2d, v10.2d
-	WORD $0x4e311d6b                     // and v11.16b, v11.16b, v17.16b
-	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
-	FMOVQ 144(R20), F11                  // Block.MinZ
-	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
-	FMOVQ 336(R20), F17                  // Block.MaxZ
-	WORD $0x6e6ae631                     // fcmge v17.2d, v17.2d, v10.2d
-	WORD $0x4e311d6b                     // and v11.16b, v11.16b, v17.16b
-	WORD $0x4e2b1d29                     // and v9.16b, v9.16b, v11.16b
-	FMOVQ 160(R20), F11                  // Block.MinZ
-	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
-	FMOVQ 352(R20), F17                  // Block.MaxZ
-	WORD $0x6e6ae631                     // fcmge v17.2d, v17.2d, v10.2d
-	WORD $0x4e311d6b                     // and v11.16b, v11.16b, v17.16b
-	WORD $0x4e2b1c00                     // and v0.16b, v0.16b, v11.16b
-	FMOVQ 176(R20), F11                  // Block.MinZ
-	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
-	FMOVQ 368(R20), F17                  // Block.MaxZ
-	WORD $0x6e6ae631                     // fcmge v17.2d, v17.2d, v10.2d
-	WORD $0x4e311d6b                     // and v11.16b, v11.16b, v17.16b
-	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
-
-	// Keep the lanes that have a wanted category.
-	WORD $0x4e895863                     // uzp2 v3.4s, v3.4s, v9.4s
-	WORD $0x4e845800                     // uzp2 v0.4s, v0.4s, v4.4s
-	FMOVQ 416(R20), F4                   // Block.Cats
-	WORD $0x4ea18c84                     // cmtst v4.4s, v4.4s, v1.4s
-	WORD $0x4e241c63                     // and v3.16b, v3.16b, v4.16b
-	FMOVQ 432(R20), F4                   // Block.Cats
-	WORD $0x4ea18c84                     // cmtst v4.4s, v4.4s, v1.4s
-	WORD $0x4e241c04                     // and v4.16b, v0.16b, v4.16b
-
-	// One matches whole if it passes with min and max swapped, and has no unwanted category.
-	// Box: min <= B and A <= max, on every axis.
-	FMOVQ 192(R20), F0                   // Block.MaxX
-	WORD $0x6e60e600                     // fcmge v0.2d, v16.2d, v0.2d
-	FMOVQ 0(R20), F9                     // Block.MinX
-	WORD $0x6e6fe529                     // fcmge v9.2d, v9.2d, v15.2d
-	WORD $0x4e291c09                     // and v9.16b, v0.16b, v9.16b
-	FMOVQ 208(R20), F0                   // Block.MaxX
-	WORD $0x6e60e600                     // fcmge v0.2d, v16.2d, v0.2d
-	FMOVQ 16(R20), F11                   // Block.MinX
-	WORD $0x6e6fe56b                     // fcmge v11.2d, v11.2d, v15.2d
-	WORD $0x4e2b1c0b                     // and v11.16b, v0.16b, v11.16b
-	FMOVQ 224(R20), F0                   // Block.MaxX
-	WORD $0x6e60e600                     // fcmge v0.2d, v16.2d, v0.2d
-	FMOVQ 32(R20), F17                   // Block.MinX
-	WORD $0x6e6fe631                     // fcmge v17.2d, v17.2d, v15.2d
-	WORD $0x4e311c00                     // and v0.16b, v0.16b, v17.16b
-	FMOVQ 240(R20), F17                  // Block.MaxX
-	WORD $0x6e71e610                     // fcmge v16.2d, v16.2d, v17.2d
-	FMOVQ 48(R20), F17                   // Block.MinX
-	WORD $0x6e6fe62f                     // fcmge v15.2d, v17.2d, v15.2d
-	WORD $0x4e2f1e0f                     // and v15.16b, v16.16b, v15.16b
-	FMOVQ 256(R20), F16                  // Block.MaxY
-	WORD $0x6e70e5d0                     // fcmge v16.2d, v14.2d, v16.2d
-	FMOVQ 64(R20), F17                   // Block.MinY
-	WORD $0x6e6de631                     // fcmge v17.2d, v17.2d, v13.2d
-	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
-	WORD $0x4e301d29                     // and v9.16b, v9.16b, v16.16b
-	FMOVQ 272(R20), F16                  // Block.MaxY
-	WORD $0x6e70e5d0                     // fcmge v16.2d, v14.2d, v16.2d
-	FMOVQ 80(R20), F17                   // Block.MinY
-	WORD $0x6e6de631                     // fcmge v17.2d, v17.2d, v13.2d
-	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
-	WORD $0x4e301d6b                     // and v11.16b, v11.16b, v16.16b
-	FMOVQ 288(R20), F16                  // Block.MaxY
-	WORD $0x6e70e5d0                     // fcmge v16.2d, v14.2d, v16.2d
-	FMOVQ 96(R20), F17                   // Block.MinY
-	WORD $0x6e6de631                     // fcmge v17.2d, v17.2d, v13.2d
-	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
-	WORD $0x4e301c00                     // and v0.16b, v0.16b, v16.16b
-	FMOVQ 304(R20), F16                  // Block.MaxY
-	WORD $0x6e70e5ce                     // fcmge v14.2d, v14.2d, v16.2d
-	FMOVQ 112(R20), F16                  // Block.MinY
-	WORD $0x6e6de60d                     // fcmge v13.2d, v16.2d, v13.2d
-	WORD $0x4e2d1dcd                     // and v13.16b, v14.16b, v13.16b
-	WORD $0x4e2d1ded                     // and v13.16b, v15.16b, v13.16b
-	FMOVQ 320(R20), F14                  // Block.MaxZ
-	WORD $0x6e6ee58e                     // fcmge v14.2d, v12.2d, v14.2d
-	FMOVQ 128(R20), F15                  // Block.MinZ
-	WORD $0x6e6ae5ef                     // fcmge v15.2d, v15.2d, v10.2d
-	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e2e1d29                     // and v9.16b, v9.16b, v14.16b
-	FMOVQ 336(R20), F14                  // Block.MaxZ
-	WORD $0x6e6ee58e                     // fcmge v14.2d, v12.2d, v14.2d
-	FMOVQ 144(R20), F15                  // Block.MinZ
-	WORD $0x6e6ae5ef                     // fcmge v15.2d, v15.2d, v10.2d
-	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e2e1d6b                     // and v11.16b, v11.16b, v14.16b
-	FMOVQ 352(R20), F14                  // Block.MaxZ
-	WORD $0x6e6ee58e                     // fcmge v14.2d, v12.2d, v14.2d
-	FMOVQ 160(R20), F15                  // Block.MinZ
-	WORD $0x6e6ae5ef                     // fcmge v15.2d, v15.2d, v10.2d
-	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e2e1c00                     // and v0.16b, v0.16b, v14.16b
-	FMOVQ 368(R20), F14                  // Block.MaxZ
-	WORD $0x6e6ee58c                     // fcmge v12.2d, v12.2d, v14.2d
-	FMOVQ 176(R20), F14                  // Block.MinZ
-	WORD $0x6e6ae5ca                     // fcmge v10.2d, v14.2d, v10.2d
-	WORD $0x4e2a1d8a                     // and v10.16b, v12.16b, v10.16b
-	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
-	WORD $0x4e8b5929                     // uzp2 v9.4s, v9.4s, v11.4s
-	WORD $0x4e8a5800                     // uzp2 v0.4s, v0.4s, v10.4s
-	FMOVQ 416(R20), F10                  // Block.Cats
-	WORD $0x4e611d4a                     // bic v10.16b, v10.16b, v1.16b
-	FMOVQ 432(R20), F11                  // Block.Cats
-	WORD $0x4e611d61                     // bic v1.16b, v11.16b, v1.16b
-	WORD $0x6ea68d4a                     // cmeq v10.4s, v10.4s, v6.4s
-	WORD $0x6ea68c21                     // cmeq v1.4s, v1.4s, v6.4s
-	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
-	WORD $0x4e211c0a                     // and v10.16b, v0.16b, v1.16b
-	TBZ $1, R9, mark
-
-	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
-	MOVWU 4(R12), R12                    // Params.Skip
-	TBZ $31, R12, mark
-	WORD $0x4e291c60                     // and v0.16b, v3.16b, v9.16b
-	WORD $0x4e2a1c81                     // and v1.16b, v4.16b, v10.16b
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e26000c                     // fmov w12, s0
-
-	// Left-pack the results onto the output.
-	FLDPQ 384(R20), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F11, F12)             // pack[i]
-	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
-	WORD $0x4e0c2000                     // tbl v0.16b, {v0.16b, v1.16b}, v12.16b
-	ADD R4<<2, R3, R19
-	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
-	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R19
-	WORD $0x4e8b382c                     // zip1 v12.4s, v1.4s, v11.4s
-	WORD $0x4e8b782b                     // zip2 v11.4s, v1.4s, v11.4s
-	FSTPQ (F12, F11), 0(R19)             // Walk.Out[2*N]
-	WORD $0x4e80382b                     // zip1 v11.4s, v1.4s, v0.4s
-	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F11, F0), 32(R19)             // Walk.Out[2*N]
-	MOVBU (R15)(R12), R12                // ones[i]
-	ADD R12, R8, R8
-	WORD $0x4e691c60                     // bic v0.16b, v3.16b, v9.16b
-	WORD $0x4e6a1c81                     // bic v1.16b, v4.16b, v10.16b
-
-	// Left-pack the chosen children onto the queue.
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e26000c                     // fmov w12, s0
-	FLDPQ 384(R20), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F3, F4)               // pack[i]
-	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
-	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R6<<2, R3, R19
-	FMOVQ F3, 0(R19)                     // Entries[Tail]
-	FMOVQ F0, 16(R19)                    // Entries[Tail]
-	ADD R4<<2, R3, R19
-	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
-	VLD1R (R19), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R19
-	FMOVQ F0, 8512(R19)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R19)                  // partner of Entries[Tail]
-	MOVBU (R15)(R12), R12                // ones[i]
-	ADD R12, R6, R6
-	CMP R6, R4
-	BNE next
-	B done
-
-mark:
-	// Flag the children that match whole as Inside.
-	WORD $0x4e251d20                     // and v0.16b, v9.16b, v5.16b
-	WORD $0x4e251d41                     // and v1.16b, v10.16b, v5.16b
-	FMOVQ 384(R20), F9                   // Block.Refs
-	WORD $0x4ea01d20                     // orr v0.16b, v9.16b, v0.16b
-	FMOVQ 400(R20), F9                   // Block.Refs
-	WORD $0x4ea11d21                     // orr v1.16b, v9.16b, v1.16b
-
-	// Left-pack the chosen children onto the queue.
-	WORD $0x4e441863                     // uzp1 v3.8h, v3.8h, v4.8h
-	WORD $0x4e221c63                     // and v3.16b, v3.16b, v2.16b
-	WORD $0x4e71b863                     // addv h3, v3.8h
-	WORD $0x1e26006c                     // fmov w12, s3
-	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F3, F4)               // pack[i]
-	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
-	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R6<<2, R3, R19
-	FMOVQ F3, 0(R19)                     // Entries[Tail]
-	FMOVQ F0, 16(R19)                    // Entries[Tail]
-	ADD R4<<2, R3, R19
-	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
-	VLD1R (R19), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R19
-	FMOVQ F0, 8512(R19)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R19)                  // partner of Entries[Tail]
-	MOVBU (R15)(R12), R12                // ones[i]
-	ADD R12, R6, R6
-	CMP R6, R4
-	BNE next
-	B done
-
-leaf:
-	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	CMP R5, R6
-	BNE postpone
-
-open:
-	// Find its items that match, if more are wanted.
-	CMP R10, R8
-	BHS done
-	ADD $1, R4, R4
-	TBNZ $1, R19, inside
-
-	// Box: min <= B and A <= max, on every axis.
-	FMOVQ 0(R20), F0                     // Block.MinX
-	WORD $0x6e60e600                     // fcmge v0.2d, v16.2d, v0.2d
-	FMOVQ 192(R20), F3                   // Block.MaxX
-	WORD $0x6e6fe463                     // fcmge v3.2d, v3.2d, v15.2d
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 16(R20), F3                    // Block.MinX
-	WORD $0x6e63e603                     // fcmge v3.2d, v16.2d, v3.2d
-	FMOVQ 208(R20), F4                   // Block.MaxX
-	WORD $0x6e6fe484                     // fcmge v4.2d, v4.2d, v15.2d
-	WORD $0x4e241c63                     // and v3.16b, v3.16b, v4.16b
-	FMOVQ 32(R20), F4                    // Block.MinX
-	WORD $0x6e64e604                     // fcmge v4.2d, v16.2d, v4.2d
-	FMOVQ 224(R20), F9                   // Block.MaxX
-	WORD $0x6e6fe529                     // fcmge v9.2d, v9.2d, v15.2d
-	WORD $0x4e291c84                     // and v4.16b, v4.16b, v9.16b
-	FMOVQ 48(R20), F9                    // Block.MinX
-	WORD $0x6e69e609                     // fcmge v9.2d, v16.2d, v9.2d
-	FMOVQ 240(R20), F11                  // Block.MaxX
-	WORD $0x6e6fe56b                     // fcmge v11.2d, v11.2d, v15.2d
-	WORD $0x4e2b1d29                     // and v9.16b, v9.16b, v11.16b
-	FMOVQ 64(R20), F11                   // Block.MinY
-	WORD $0x6e6be5cb                     // fcmge v11.2d, v14.2d, v11.2d
-	FMOVQ 256(R20), F15                  // Block.MaxY
-	WORD $0x6e6de5ef                     // fcmge v15.2d, v15.2d, v13.2d
-	WORD $0x4e2f1d6b                     // and v11.16b, v11.16b, v15.16b
-	WORD $0x4e2b1c00                     // and v0.16b, v0.16b, v11.16b
-	FMOVQ 80(R20), F11                   // Block.MinY
-	WORD $0x6e6be5cb                     // fcmge v11.2d, v14.2d, v11.2d
-	FMOVQ 272(R20), F15                  // Block.MaxY
-	WORD $0x6e6de5ef                     // fcmge v15.2d, v15.2d, v13.2d
-	WORD $0x4e2f1d6b                     // and v11.16b, v11.16b, v15.16b
-	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
-	FMOVQ 96(R20), F11                   // Block.MinY
-	WORD $0x6e6be5cb                     // fcmge v11.2d, v14.2d, v11.2d
-	FMOVQ 288(R20), F15                  // Block.MaxY
-	WORD $0x6e6de5ef                     // fcmge v15.2d, v15.2d, v13.2d
-	WORD $0x4e2f1d6b                     // and v11.16b, v11.16b, v15.16b
-	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
-	FMOVQ 112(R20), F11                  // Block.MinY
-	WORD $0x6e6be5cb                     // fcmge v11.2d, v14.2d, v11.2d
-	FMOVQ 304(R20), F14                  // Block.MaxY
-	WORD $0x6e6de5cd                     // fcmge v13.2d, v14.2d, v13.2d
-	WORD $0x4e2d1d6b                     // and v11.16b, v11.16b, v13.16b
-	WORD $0x4e2b1d29                     // and v9.16b, v9.16b, v11.16b
-	FMOVQ 128(R20), F11                  // Block.MinZ
-	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
-	FMOVQ 320(R20), F13                  // Block.MaxZ
-	WORD $0x6e6ae5ad                     // fcmge v13.2d, v13.2d, v10.2d
-	WORD $0x4e2d1d6b                     // and v11.16b, v11.16b, v13.16b
-	WORD $0x4e2b1c00                     // and v0.16b, v0.16b, v11.16b
-	FMOVQ 144(R20), F11                  // Block.MinZ
-	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
-	FMOVQ 336(R20), F13                  // Block.MaxZ
-	WORD $0x6e6ae5ad                     // fcmge v13.2d, v13.2d, v10.2d
-	WORD $0x4e2d1d6b                     // and v11.16b, v11.16b, v13.16b
-	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
-	FMOVQ 160(R20), F11                  // Block.MinZ
-	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
-	FMOVQ 352(R20), F13                  // Block.MaxZ
-	WORD $0x6e6ae5ad                     // fcmge v13.2d, v13.2d, v10.2d
-	WORD $0x4e2d1d6b                     // and v11.16b, v11.16b, v13.16b
-	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
-	FMOVQ 176(R20), F11                  // Block.MinZ
-	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
-	FMOVQ 368(R20), F12                  // Block.MaxZ
-	WORD $0x6e6ae58a                     // fcmge v10.2d, v12.2d, v10.2d
-	WORD $0x4e2a1d6a                     // and v10.16b, v11.16b, v10.16b
-	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
-
-	// Keep the lanes that have a wanted category.
-	WORD $0x4e835800                     // uzp2 v0.4s, v0.4s, v3.4s
-	WORD $0x4e895883                     // uzp2 v3.4s, v4.4s, v9.4s
-	FMOVQ 416(R20), F4                   // Block.Cats
-	WORD $0x4ea18c84                     // cmtst v4.4s, v4.4s, v1.4s
-	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
-	FMOVQ 432(R20), F4                   // Block.Cats
-	WORD $0x4ea18c81                     // cmtst v1.4s, v4.4s, v1.4s
-	WORD $0x4e211c61                     // and v1.16b, v3.16b, v1.16b
-	ADD $4, R12, R12                     // &Params.Skip
-	VLD1R (R12), [V3.S4]                 // Params.Skip
-	FMOVQ 384(R20), F4                   // Block.Refs
-	WORD $0x6ea38c84                     // cmeq v4.4s, v4.4s, v3.4s
-	FMOVQ 400(R20), F9                   // Block.Refs
-	WORD $0x6ea38d23                     // cmeq v3.4s, v9.4s, v3.4s
-	WORD $0x4e641c00                     // bic v0.16b, v0.16b, v4.16b
-	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e26000c                     // fmov w12, s0
-	TST $27, R9
-	BNE notPlain
-
-plain:
-	// Output their ids.
-	// Left-pack the results onto the output.
-	FLDPQ 384(R20), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F3, F4)               // pack[i]
-	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
-	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R4<<2, R3, R19
-	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
-	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R19
-	WORD $0x4e833824                     // zip1 v4.4s, v1.4s, v3.4s
-	WORD $0x4e837823                     // zip2 v3.4s, v1.4s, v3.4s
-	FSTPQ (F4, F3), 0(R19)               // Walk.Out[2*N]
-	WORD $0x4e803823                     // zip1 v3.4s, v1.4s, v0.4s
-	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F3, F0), 32(R19)              // Walk.Out[2*N]
-	MOVBU (R15)(R12), R12                // ones[i]
-	ADD R12, R8, R8
-	CMP R6, R4
-	BNE next
-	B done
-
-notPlain:
-	TBZ $3, R9, noDistances
-
-	// Mode Distances: output each item with its distance.
-	FMOVQ F6, 128(R0)                    // Walk.Dist
-	FMOVQ F6, 144(R0)                    // Walk.Dist
-	FMOVQ F6, 160(R0)                    // Walk.Dist
-	FMOVQ F6, 176(R0)                    // Walk.Dist
-	TBNZ $0, R9, addrsAndDistances
-
-	// A loop's cursor.
-	MOVD R12, R19
-	CBZ R19, lanesDone2
-
-lane1:
-	RBIT R19, R21
-	CLZ R21, R21
-	LSL $4, R8, R22
-	ADD R11, R22, R22
-	ADD R21<<2, R20, R23
-	MOVWU 384(R23), R23                  // Block.Refs[i]
-	MOVW R23, 0(R22)                     // Neighbor.ID
-	ADD R21<<3, R0, R21
-	MOVD 128(R21), R21                   // Walk.Dist[i]
-	MOVD R21, 8(R22)                     // Neighbor.Dist
-	ADD $1, R8, R8
-	SUB $1, R19, R21
-	AND R21, R19, R19
-	CBNZ R19, lane1
-
-lanesDone2:
-	B count
-
-addrsAndDistances:
-	AND $-8, R19, R19
-
-	// A loop's cursor.
-	MOVD R12, R20
-	CBZ R20, lanesDone4
-
-lane3:
-	RBIT R20, R21
-	CLZ R21, R21
-	LSL $4, R8, R22
-	ADD R11, R22, R22
-	ADD R21, R19, R23
-	MOVW R23, 0(R22)                     // Neighbor.ID
-	ADD R21<<3, R0, R21
-	MOVD 128(R21), R21                   // Walk.Dist[i]
-	MOVD R21, 8(R22)                     // Neighbor.Dist
-	ADD $1, R8, R8
-	SUB $1, R20, R21
-	AND R21, R20, R20
-	CBNZ R20, lane3
-
-lanesDone4:
-	B count
-
-noDistances:
-	// Mode Addrs: output their addresses.
-	TBNZ $1, R9, count
-	TBNZ $4, R9, grouped
-	AND $-8, R19, R19
-	WORD $0x4e040e61                     // dup v1.4s, w19
-	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
-	WORD $0x4ea18501                     // add v1.4s, v8.4s, v1.4s
-
-	// Left-pack the results onto the output.
-	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F3, F4)               // pack[i]
-	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
-	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R4<<2, R3, R19
-	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
-	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R19
-	WORD $0x4e833824                     // zip1 v4.4s, v1.4s, v3.4s
-	WORD $0x4e837823                     // zip2 v3.4s, v1.4s, v3.4s
-	FSTPQ (F4, F3), 0(R19)               // Walk.Out[2*N]
-	WORD $0x4e803823                     // zip1 v3.4s, v1.4s, v0.4s
-	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F3, F0), 32(R19)              // Walk.Out[2*N]
-	MOVBU (R15)(R12), R12                // ones[i]
-	ADD R12, R8, R8
-	CMP R6, R4
-	BNE next
-	B done
-
-grouped:
-	// Mode Grouped: output their ids without the member.
-	// Left-pack the results onto the output.
-	FLDPQ 384(R20), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F3, F4)               // pack[i]
-	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
-	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R8<<2, R11, R19
-	FMOVQ F3, 0(R19)                     // Walk.Out[N]
-	FMOVQ F0, 16(R19)                    // Walk.Out[N]
-	MOVBU (R15)(R12), R19                // ones[i]
-	ADD R19, R8, R8
-
-count:
-	// Add their number to the query's count.
-	MOVD 104(R0), R19                    // Walk.Counts
-	ADD R4<<2, R3, R20
-	MOVWU 8508(R20), R20                 // partner of Entries[Head-1]
-	MOVBU (R15)(R12), R12                // ones[i]
-	MOVD (R19)(R20<<3), R21              // Walk.Counts[i]
-	ADD R21, R12, R12
-	MOVD R12, (R19)(R20<<3)              // Walk.Counts[i]
-	CMP R6, R4
-	BNE next
-	B done
-
-inside:
-	// The leaf is flagged Inside, so all its items match.
-	FMOVQ 416(R20), F0                   // Block.Cats
-	WORD $0x6ea68c00                     // cmeq v0.4s, v0.4s, v6.4s
-	FMOVQ 432(R20), F1                   // Block.Cats
-	WORD $0x6ea68c21                     // cmeq v1.4s, v1.4s, v6.4s
-	WORD $0x6ea68c00                     // cmeq v0.4s, v0.4s, v6.4s
-	WORD $0x6ea68c21                     // cmeq v1.4s, v1.4s, v6.4s
-	ADD $4, R12, R12                     // &Params.Skip
-	VLD1R (R12), [V3.S4]                 // Params.Skip
-	FMOVQ 384(R20), F4                   // Block.Refs
-	WORD $0x6ea38c84                     // cmeq v4.4s, v4.4s, v3.4s
-	FMOVQ 400(R20), F9                   // Block.Refs
-	WORD $0x6ea38d23                     // cmeq v3.4s, v9.4s, v3.4s
-	WORD $0x4e641c00                     // bic v0.16b, v0.16b, v4.16b
-	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e26000c                     // fmov w12, s0
-	TST $27, R9
-	BNE noDistances
-	B plain
-
-postpone:
-	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	TBNZ $1, R9, open
-	ADD R4<<2, R3, R12
-	MOVWU 8512(R12), R12                 // partner of Entries[Head]
-	CMP R7, R6
-	BHS done
-	MOVW R19, (R3)(R6<<2)                // Entries[Tail]
-	ADD R6<<2, R3, R19
-	MOVW R12, 8512(R19)                  // partner of Entries[Tail]
-	ADD $1, R6, R6
-	ADD $1, R4, R4
-	B next
-
-done:
-	// Record where to resume.
-	MOVD R4, 24(R0)                      // Walk.Head
-	MOVD R5, 32(R0)                      // Walk.End
-	MOVD R6, 40(R0)                      // Walk.Tail
-	MOVD R8, 88(R0)                      // Walk.N
-	RET
-
-// batchSphere3F64NEON walks a tree for the members of qs in the queue, which are all of one kind.
-TEXT ·batchSphere3F64NEON(SB), NOSPLIT, $0-24
-	MOVD $56, R13
-	MOVD $const0_0<>(SB), R0
-	FMOVQ 0(R0), F2                      // a constant
-	MOVD $const8000400020001_80004000200010<>(SB), R0
-	FMOVQ 0(R0), F3                      // a constant
-	MOVD $pack<>(SB), R14
-	MOVD $ones<>(SB), R15
-	MOVD $const200000002_200000002<>(SB), R0
-	FMOVQ 0(R0), F6                      // a constant
-	MOVD $const100000000_300000002<>(SB), R0
-	FMOVQ 0(R0), F7                      // a constant
-	MOVD $const500000004_700000006<>(SB), R0
-	FMOVQ 0(R0), F8                      // a constant
-	MOVD s+0(FP), R0
-	MOVD blocks+8(FP), R1
-	MOVD qs+16(FP), R2
-	MOVD 0(R0), R3                       // Walk.Entries
-	MOVD 24(R0), R4                      // Walk.Head
-	MOVD 32(R0), R5                      // Walk.End
-	MOVD 40(R0), R6                      // Walk.Tail
-	MOVD 48(R0), R7                      // Walk.Limit
-	MOVD 88(R0), R8                      // Walk.N
-	MOVD 56(R0), R9                      // Walk.Mode
-	MOVD 96(R0), R10                     // Walk.Want
-	MOVD 64(R0), R11                     // Walk.Out
-	CMP R6, R4
-	BEQ done
-
-next:
-	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	CMP R5, R4
-	CSEL EQ, R6, R5, R5
-
-	// Prefetch the block of a later entry.
-	ADD R4<<2, R3, R12
-	MOVWU 32(R12), R12                   // Entries[Head+8]
-	AND $-8, R12, R12
-	MADD R13, R1, R12, R12
-	PRFM 0(R12), PLDL1KEEP               // Block
-	PRFM 64(R12), PLDL1KEEP              // Block
-	PRFM 128(R12), PLDL1KEEP             // Block
-	PRFM 192(R12), PLDL1KEEP             // Block
-	PRFM 256(R12), PLDL1KEEP             // Block
-	PRFM 320(R12), PLDL1KEEP             // Block
-	PRFM 384(R12), PLDL1KEEP             // Block
-
-	// Find this entry's query.
-	ADD R4<<2, R3, R12
-	MOVWU 8512(R12), R12                 // partner of Entries[Head]
-	ADD R12<<7, R2, R12
-
-	// Load the query.
-	ADD $16, R12, R19                    // &Params.A[0]
-	VLD1R (R19), [V14.D2]                // Params.A[0]
-	ADD $24, R12, R19                    // &Params.A[1]
-	VLD1R (R19), [V13.D2]                // Params.A[1]
-	ADD $32, R12, R19                    // &Params.A[2]
-	VLD1R (R19), [V12.D2]                // Params.A[2]
-	ADD $96, R12, R19                    // &Params.Range[1]
-	VLD1R (R19), [V10.D2]                // Params.Range[1]
-	VLD1R (R12), [V1.S4]                 // Params.Mask
-	MOVWU (R3)(R4<<2), R19               // Entries[Head]
-	AND $-8, R19, R20
-	MADD R13, R1, R20, R20
-	TBNZ $0, R19, leaf
-
-	// An inner block: queue the children that match, if there is room.
-	CMP R7, R6
-	BHS done
-	TBNZ $2, R9, whole
-	ADD $1, R4, R4
-
-	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	FMOVQ 0(R20), F0                     // Block.MinX
-	WORD $0x4eeed400                     // fsub v0.2d, v0.2d, v14.2d
-	FMOVQ 192(R20), F4                   // Block.MaxX
-	WORD $0x4ee4d5c4                     // fsub v4.2d, v14.2d, v4.2d
-	WORD $0x6ee4e405                     // fcmgt v5.2d, v0.2d, v4.2d
-	WORD $0x6e641c05                     // bsl v5.16b, v0.16b, v4.16b
-	WORD $0x6ee2e4a0                     // fcmgt v0.2d, v5.2d, v2.2d
-	WORD $0x6e621ca0                     // bsl v0.16b, v5.16b, v2.16b
-	WORD $0x6e60dc00                     // fmul v0.2d, v0.2d, v0.2d
-	FMOVQ 16(R20), F4                    // Block.MinX
-	WORD $0x4eeed484                     // fsub v4.2d, v4.2d, v14.2d
-	FMOVQ 208(R20), F5                   // Block.MaxX
-	WORD $0x4ee5d5c5                     // fsub v5.2d, v14.2d, v5.2d
-	WORD $0x6ee5e489                     // fcmgt v9.2d, v4.2d, v5.2d
-	WORD $0x6e651c89                     // bsl v9.16b, v4.16b, v5.16b
-	WORD $0x6ee2e524                     // fcmgt v4.2d, v9.2d, v2.2d
-	WORD $0x6e621d24                     // bsl v4.16b, v9.16b, v2.16b
-	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
-	FMOVQ 32(R20), F5                    // Block.MinX
-	WORD $0x4eeed4a5                     // fsub v5.2d, v5.2d, v14.2d
-	FMOVQ 224(R20), F9                   // Block.MaxX
-	WORD $0x4ee9d5c9                     // fsub v9.2d, v14.2d, v9.2d
-	WORD $0x6ee9e4ab                     // fcmgt v11.2d, v5.2d, v9.2d
-	WORD $0x6e691cab                     // bsl v11.16b, v5.16b, v9.16b
-	WORD $0x6ee2e565                     // fcmgt v5.2d, v11.2d, v2.2d
-	WORD $0x6e621d65                     // bsl v5.16b, v11.16b, v2.16b
-	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
-	FMOVQ 48(R20), F9                    // Block.MinX
-	WORD $0x4eeed529                     // fsub v9.2d, v9.2d, v14.2d
-	FMOVQ 240(R20), F11                  // Block.MaxX
-	WORD $0x4eebd5cb                     // fsub v11.2d, v14.2d, v11.2d
-	WORD $0x6eebe52e                     // fcmgt v14.2d, v9.2d, v11.2d
-	WORD $0x6e6b1d2e                     // bsl v14.16b, v9.16b, v11.16b
-	WORD $0x6ee2e5c9                     // fcmgt v9.2d, v14.2d, v2.2d
-	WORD $0x6e621dc9                     // bsl v9.16b, v14.16b, v2.16b
-	WORD $0x6e69dd29                     // fmul v9.2d, v9.2d, v9.2d
-	FMOVQ 64(R20), F11                   // Block.MinY
-	WORD $0x4eedd56b                     // fsub v11.2d, v11.2d, v13.2d
-	FMOVQ 256(R20), F14                  // Block.MaxY
-	WORD $0x4eeed5ae                     // fsub v14.2d, v13.2d, v14.2d
-	WORD $0x6eeee56f                     // fcmgt v15.2d, v11.2d, v14.2d
-	WORD $0x6e6e1d6f                     // bsl v15.16b, v11.16b, v14.16b
-	WORD $0x6ee2e5eb                     // fcmgt v11.2d, v15.2d, v2.2d
-	WORD $0x6e621deb                     // bsl v11.16b, v15.16b, v2.16b
-	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e6bd400                     // fadd v0.2d, v0.2d, v11.2d
-	FMOVQ 80(R20), F11                   // Block.MinY
-	WORD $0x4eedd56b                     // fsub v11.2d, v11.2d, v13.2d
-	FMOVQ 272(R20), F14                  // Block.MaxY
-	WORD $0x4eeed5ae                     // fsub v14.2d, v13.2d, v14.2d
-	WORD $0x6eeee56f                     // fcmgt v15.2d, v11.2d, v14.2d
-	WORD $0x6e6e1d6f                     // bsl v15.16b, v11.16b, v14.16b
-	WORD $0x6ee2e5eb                     // fcmgt v11.2d, v15.2d, v2.2d
-	WORD $0x6e621deb                     // bsl v11.16b, v15.16b, v2.16b
-	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e6bd484                     // fadd v4.2d, v4.2d, v11.2d
-	FMOVQ 96(R20), F11                   // Block.MinY
-	WORD $0x4eedd56b                     // fsub v11.2d, v11.2d, v13.2d
-	FMOVQ 288(R20), F14                  // Block.MaxY
-	WORD $0x4eeed5ae                     // fsub v14.2d, v13.2d, v14.2d
-	WORD $0x6eeee56f                     // fcmgt v15.2d, v11.2d, v14.2d
-	WORD $0x6e6e1d6f                     // bsl v15.16b, v11.16b, v14.16b
-	WORD $0x6ee2e5eb                     // fcmgt v11.2d, v15.2d, v2.2d
-	WORD $0x6e621deb                     // bsl v11.16b, v15.16b, v2.16b
-	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e6bd4a5                     // fadd v5.2d, v5.2d, v11.2d
-	FMOVQ 112(R20), F11                  // Block.MinY
-	WORD $0x4eedd56b                     // fsub v11.2d, v11.2d, v13.2d
-	FMOVQ 304(R20), F14                  // Block.MaxY
-	WORD $0x4eeed5ad                     // fsub v13.2d, v13.2d, v14.2d
-	WORD $0x6eede56e                     // fcmgt v14.2d, v11.2d, v13.2d
-	WORD $0x6e6d1d6e                     // bsl v14.16b, v11.16b, v13.16b
-	WORD $0x6ee2e5cb                     // fcmgt v11.2d, v14.2d, v2.2d
-	WORD $0x6e621dcb                     // bsl v11.16b, v14.16b, v2.16b
-	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e6bd529                     // fadd v9.2d, v9.2d, v11.2d
-	FMOVQ 128(R20), F11                  // Block.MinZ
-	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 320(R20), F13                  // Block.MaxZ
-	WORD $0x4eedd58d                     // fsub v13.2d, v12.2d, v13.2d
-	WORD $0x6eede56e                     // fcmgt v14.2d, v11.2d, v13.2d
-	WORD $0x6e6d1d6e                     // bsl v14.16b, v11.16b, v13.16b
-	WORD $0x6ee2e5cb                     // fcmgt v11.2d, v14.2d, v2.2d
-	WORD $0x6e621dcb                     // bsl v11.16b, v14.16b, v2.16b
-	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e6bd400                     // fadd v0.2d, v0.2d, v11.2d
-	FMOVQ 144(R20), F11                  // Block.MinZ
-	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 336(R20), F13                  // Block.MaxZ
-	WORD $0x4eedd58d                     // fsub v13.2d, v12.2d, v13.2d
-	WORD $0x6eede56e                     // fcmgt v14.2d, v11.2d, v13.2d
-	WORD $0x6e6d1d6e                     // bsl v14.16b, v11.16b, v13.16b
-	WORD $0x6ee2e5cb                     // fcmgt v11.2d, v14.2d, v2.2d
-	WORD $0x6e621dcb                     // bsl v11.16b, v14.16b, v2.16b
-	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e6bd484                     // fadd v4.2d, v4.2d, v11.2d
-	FMOVQ 160(R20), F11                  // Block.MinZ
-	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 352(R20), F13                  // Block.MaxZ
-	WORD $0x4eedd58d                     // fsub v13.2d, v12.2d, v13.2d
-	WORD $0x6eede56e                     // fcmgt v14.2d, v11.2d, v13.2d
-	WORD $0x6e6d1d6e                     // bsl v14.16b, v11.16b, v13.16b
-	WORD $0x6ee2e5cb                     // fcmgt v11.2d, v14.2d, v2.2d
-	WORD $0x6e621dcb                     // bsl v11.16b, v14.16b, v2.16b
-	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e6bd4a5                     // fadd v5.2d, v5.2d, v11.2d
-	FMOVQ 176(R20), F11                  // Block.MinZ
-	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 368(R20), F13                  // Block.MaxZ
-	WORD $0x4eedd58c                     // fsub v12.2d, v12.2d, v13.2d
-	WORD $0x6eece56d                     // fcmgt v13.2d, v11.2d, v12.2d
-	WORD $0x6e6c1d6d                     // bsl v13.16b, v11.16b, v12.16b
-	WORD $0x6ee2e5ab                     // fcmgt v11.2d, v13.2d, v2.2d
-	WORD $0x6e621dab                     // bsl v11.16b, v13.16b, v2.16b
-	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e6bd529                     // fadd v9.2d, v9.2d, v11.2d
-	WORD $0x6e60e540                     // fcmge v0.2d, v10.2d, v0.2d
-	WORD $0x6e64e544                     // fcmge v4.2d, v10.2d, v4.2d
-	WORD $0x6e65e545                     // fcmge v5.2d, v10.2d, v5.2d
-	WORD $0x6e69e549                     // fcmge v9.2d, v10.2d, v9.2d
-
-	// Keep the lanes that have a wanted category.
-	WORD $0x4e845800                     // uzp2 v0.4s, v0.4s, v4.4s
-	WORD $0x4e8958a4                     // uzp2 v4.4s, v5.4s, v9.4s
-	FMOVQ 416(R20), F5                   // Block.Cats
-	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
-	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
-	FMOVQ 432(R20), F5                   // Block.Cats
-	WORD $0x4ea18ca1                     // cmtst v1.4s, v5.4s, v1.4s
-	WORD $0x4e211c81                     // and v1.16b, v4.16b, v1.16b
-
-	// Left-pack the chosen children onto the queue.
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e26000c                     // fmov w12, s0
-	FLDPQ 384(R20), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R6<<2, R3, R19
-	FMOVQ F4, 0(R19)                     // Entries[Tail]
-	FMOVQ F0, 16(R19)                    // Entries[Tail]
-	ADD R4<<2, R3, R19
-	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
-	VLD1R (R19), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R19
-	FMOVQ F0, 8512(R19)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R19)                  // partner of Entries[Tail]
-	MOVBU (R15)(R12), R12                // ones[i]
-	ADD R12, R6, R6
-	CMP R6, R4
-	BNE next
-	B done
-
-whole:
-	// Mode Whole. If the block is flagged Inside, so are all its children.
-	CMP R10, R8
-	BHS done
-	ADD $1, R4, R4
-	TBZ $1, R19, classify
-	FMOVQ 416(R20), F0                   // Block.Cats
-	WORD $0x6ea28c01                     // cmeq v1.4s, v0.4s, v2.4s
-	FMOVQ 432(R20), F0                   // Block.Cats
-	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
-	WORD $0x6ea28c24                     // cmeq v4.4s, v1.4s, v2.4s
-	WORD $0x6ea28c05                     // cmeq v5.4s, v0.4s, v2.4s
-	FMOVQ 384(R20), F0                   // Block.Refs
-	WORD $0x4ea61c00                     // orr v0.16b, v0.16b, v6.16b
-	FMOVQ 400(R20), F1                   // Block.Refs
-	WORD $0x4ea61c21                     // orr v1.16b, v1.16b, v6.16b
-
-	// Left-pack the chosen children onto the queue.
-	WORD $0x4e451884                     // uzp1 v4.8h, v4.8h, v5.8h
-	WORD $0x4e231c84                     // and v4.16b, v4.16b, v3.16b
-	WORD $0x4e71b884                     // addv h4, v4.8h
-	WORD $0x1e26008c                     // fmov w12, s4
-	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R6<<2, R3, R19
-	FMOVQ F4, 0(R19)                     // Entries[Tail]
-	FMOVQ F0, 16(R19)                    // Entries[Tail]
-	ADD R4<<2, R3, R19
-	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
-	VLD1R (R19), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R19
-	FMOVQ F0, 8512(R19)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R19)                  // partner of Entries[Tail]
-	MOVBU (R15)(R12), R12                // ones[i]
-	ADD R12, R6, R6
-	CMP R6, R4
-	BNE next
-	B done
-
-classify:
-	// Find the children that match.
-	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	FMOVQ 0(R20), F0                     // Block.MinX
-	WORD $0x4eeed400                     // fsub v0.2d, v0.2d, v14.2d
-	FMOVQ 192(R20), F4                   // Block.MaxX
-	WORD $0x4ee4d5c4                     // fsub v4.2d, v14.2d, v4.2d
-	WORD $0x6ee4e405                     // fcmgt v5.2d, v0.2d, v4.2d
-	WORD $0x6e641c05                     // bsl v5.16b, v0.16b, v4.16b
-	WORD $0x6ee2e4a0                     // fcmgt v0.2d, v5.2d, v2.2d
-	WORD $0x6e621ca0                     // bsl v0.16b, v5.16b, v2.16b
-	WORD $0x6e60dc04                     // fmul v4.2d, v0.2d, v0.2d
-	FMOVQ 16(R20), F0                    // Block.MinX
-	WORD $0x4eeed400                     // fsub v0.2d, v0.2d, v14.2d
-	FMOVQ 208(R20), F5                   // Block.MaxX
-	WORD $0x4ee5d5c5                     // fsub v5.2d, v14.2d, v5.2d
-	WORD $0x6ee5e409                     // fcmgt v9.2d, v0.2d, v5.2d
-	WORD $0x6e651c09                     // bsl v9.16b, v0.16b, v5.16b
-	WORD $0x6ee2e520                     // fcmgt v0.2d, v9.2d, v2.2d
-	WORD $0x6e621d20                     // bsl v0.16b, v9.16b, v2.16b
-	WORD $0x6e60dc09                     // fmul v9.2d, v0.2d, v0.2d
-	FMOVQ 32(R20), F0                    // Block.MinX
-	WORD $0x4eeed400                     // fsub v0.2d, v0.2d, v14.2d
-	FMOVQ 224(R20), F5                   // Block.MaxX
-	WORD $0x4ee5d5c5                     // fsub v5.2d, v14.2d, v5.2d
-	WORD $0x6ee5e40b                     // fcmgt v11.2d, v0.2d, v5.2d
-	WORD $0x6e651c0b                     // bsl v11.16b, v0.16b, v5.16b
-	WORD $0x6ee2e560                     // fcmgt v0.2d, v11.2d, v2.2d
-	WORD $0x6e621d60                     // bsl v0.16b, v11.16b, v2.16b
-	WORD $0x6e60dc00                     // fmul v0.2d, v0.2d, v0.2d
-	FMOVQ 48(R20), F5                    // Block.MinX
-	WORD $0x4eeed4a5                     // fsub v5.2d, v5.2d, v14.2d
-	FMOVQ 240(R20), F11                  // Block.MaxX
-	WORD $0x4eebd5cb                     // fsub v11.2d, v14.2d, v11.2d
-	WORD $0x6eebe4af                     // fcmgt v15.2d, v5.2d, v11.2d
-	WORD $0x6e6b1caf                     // bsl v15.16b, v5.16b, v11.16b
-	WORD $0x6ee2e5e5                     // fcmgt v5.2d, v15.2d, v2.2d
-	WORD $0x6e621de5                     // bsl v5.16b, v15.16b, v2.16b
-	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
-	FMOVQ 64(R20), F11                   // Block.MinY
-	WORD $0x4eedd56b                     // fsub v11.2d, v11.2d, v13.2d
-	FMOVQ 256(R20), F15                  // Block.MaxY
-	WORD $0x4eefd5af                     // fsub v15.2d, v13.2d, v15.2d
-	WORD $0x6eefe570                     // fcmgt v16.2d, v11.2d, v15.2d
-	WORD $0x6e6f1d70                     // bsl v16.16b, v11.16b, v15.16b
-	WORD $0x6ee2e60b                     // fcmgt v11.2d, v16.2d, v2.2d
-	WORD $0x6e621e0b                     // bsl v11.16b, v16.16b, v2.16b
-	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e6bd484                     // fadd v4.2d, v4.2d, v11.2d
-	FMOVQ 80(R20), F11                   // Block.MinY
-	WORD $0x4eedd56b                     // fsub v11.2d, v11.2d, v13.2d
-	FMOVQ 272(R20), F15                  // Block.MaxY
-	WORD $0x4eefd5af                     // fsub v15.2d, v13.2d, v15.2d
-	WORD $0x6eefe570                     // fcmgt v16.2d, v11.2d, v15.2d
-	WORD $0x6e6f1d70                     // bsl v16.16b, v11.16b, v15.16b
-	WORD $0x6ee2e60b                     // fcmgt v11.2d, v16.2d, v2.2d
-	WORD $0x6e621e0b                     // bsl v11.16b, v16.16b, v2.16b
-	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e6bd529                     // fadd v9.2d, v9.2d, v11.2d
-	FMOVQ 96(R20), F11                   // Block.MinY
-	WORD $0x4eedd56b                     // fsub v11.2d, v11.2d, v13.2d
-	FMOVQ 288(R20), F15                  // Block.MaxY
-	WORD $0x4eefd5af                     // fsub v15.2d, v13.2d, v15.2d
-	WORD $0x6eefe570                     // fcmgt v16.2d, v11.2d, v15.2d
-	WORD $0x6e6f1d70                     // bsl v16.16b, v11.16b, v15.16b
-	WORD $0x6ee2e60b                     // fcmgt v11.2d, v16.2d, v2.2d
-	WORD $0x6e621e0b                     // bsl v11.16b, v16.16b, v2.16b
-	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e6bd400                     // fadd v0.2d, v0.2d, v11.2d
-	FMOVQ 112(R20), F11                  // Block.MinY
-	WORD $0x4eedd56b                     // fsub v11.2d, v11.2d, v13.2d
-	FMOVQ 304(R20), F15                  // Block.MaxY
-	WORD $0x4eefd5af                     // fsub v15.2d, v13.2d, v15.2d
-	WORD $0x6eefe570                     // fcmgt v16.2d, v11.2d, v15.2d
-	WORD $0x6e6f1d70                     // bsl v16.16b, v11.16b, v15.16b
-	WORD $0x6ee2e60b                     // fcmgt v11.2d, v16.2d, v2.2d
-	WORD $0x6e621e0b                     // bsl v11.16b, v16.16b, v2.16b
-	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e6bd4a5                     // fadd v5.2d, v5.2d, v11.2d
-	FMOVQ 128(R20), F11                  // Block.MinZ
-	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 320(R20), F15                  // Block.MaxZ
-	WORD $0x4eefd58f                     // fsub v15.2d, v12.2d, v15.2d
-	WORD $0x6eefe570                     // fcmgt v16.2d, v11.2d, v15.2d
-	WORD $0x6e6f1d70                     // bsl v16.16b, v11.16b, v15.16b
-	WORD $0x6ee2e60b                     // fcmgt v11.2d, v16.2d, v2.2d
-	WORD $0x6e621e0b                     // bsl v11.16b, v16.16b, v2.16b
-	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e6bd484                     // fadd v4.2d, v4.2d, v11.2d
-	FMOVQ 144(R20), F11                  // Block.MinZ
-	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 336(R20), F15                  // Block.MaxZ
-	WORD $0x4eefd58f                     // fsub v15.2d, v12.2d, v15.2d
-	WORD $0x6eefe570                     // fcmgt v16.2d, v11.2d, v15.2d
-	WORD $0x6e6f1d70                     // bsl v16.16b, v11.16b, v15.16b
-	WORD $0x6ee2e60b                     // fcmgt v11.2d, v16.2d, v2.2d
-	WORD $0x6e621e0b                     // bsl v11.16b, v16.16b, v2.16b
-	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e6bd529                     // fadd v9.2d, v9.2d, v11.2d
-	FMOVQ 160(R20), F11                  // Block.MinZ
-	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 352(R20), F15                  // Block.MaxZ
-	WORD $0x4eefd58f                     // fsub v15.2d, v12.2d, v15.2d
-	WORD $0x6eefe570                     // fcmgt v16.2d, v11.2d, v15.2d
-	WORD $0x6e6f1d70                     // bsl v16.16b, v11.16b, v15.16b
-	WORD $0x6ee2e60b                     // fcmgt v11.2d, v16.2d, v2.2d
-	WORD $0x6e621e0b                     // bsl v11.16b, v16.16b, v2.16b
-	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e6bd400                     // fadd v0.2d, v0.2d, v11.2d
-	FMOVQ 176(R20), F11                  // Block.MinZ
-	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 368(R20), F15                  // Block.MaxZ
-	WORD $0x4eefd58f                     // fsub v15.2d, v12.2d, v15.2d
-	WORD $0x6eefe570                     // fcmgt v16.2d, v11.2d, v15.2d
-	WORD $0x6e6f1d70                     // bsl v16.16b, v11.16b, v15.16b
-	WORD $0x6ee2e60b                     // fcmgt v11.2d, v16.2d, v2.2d
-	WORD $0x6e621e0b                     // bsl v11.16b, v16.16b, v2.16b
-	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e6bd4a5                     // fadd v5.2d, v5.2d, v11.2d
-	WORD $0x6e64e544                     // fcmge v4.2d, v10.2d, v4.2d
-	WORD $0x6e69e549                     // fcmge v9.2d, v10.2d, v9.2d
-	WORD $0x6e60e540                     // fcmge v0.2d, v10.2d, v0.2d
-	WORD $0x6e65e545                     // fcmge v5.2d, v10.2d, v5.2d
-
-	// Keep the lanes that have a wanted category.
-	WORD $0x4e895884                     // uzp2 v4.4s, v4.4s, v9.4s
-	WORD $0x4e855800                     // uzp2 v0.4s, v0.4s, v5.4s
-	FMOVQ 416(R20), F5                   // Block.Cats
-	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
-	WORD $0x4e251c84                     // and v4.16b, v4.16b, v5.16b
-	FMOVQ 432(R20), F5                   // Block.Cats
-	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
-	WORD $0x4e251c05                     // and v5.16b, v0.16b, v5.16b
-
-	// One matches whole if it passes with min and max swapped, and has no unwanted category.
-	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	FMOVQ 192(R20), F0                   // Block.MaxX
-	WORD $0x4eeed400                     // fsub v0.2d, v0.2d, v14.2d
-	FMOVQ 0(R20), F9                     // Block.MinX
-	WORD $0x4ee9d5c9                     // fsub v9.2d, v14.2d, v9.2d
-	WORD $0x6ee9e40b                     // fcmgt v11.2d, v0.2d, v9.2d
-	WORD $0x6e691c0b                     // bsl v11.16b, v0.16b, v9.16b
-	WORD $0x6ee2e560                     // fcmgt v0.2d, v11.2d, v2.2d
-	WORD $0x6e621d60                     // bsl v0.16b, v11.16b, v2.16b
-	WORD $0x6e60dc09                     // fmul v9.2d, v0.2d, v0.2d
-	FMOVQ 208(R20), F0                   // Block.MaxX
-	WORD $0x4eeed400                     // fsub v0.2d, v0.2d, v14.2d
-	FMOVQ 16(R20), F11                   // Block.MinX
-	WORD $0x4eebd5cb                     // fsub v11.2d, v14.2d, v11.2d
-	WORD $0x6eebe40f                     // fcmgt v15.2d, v0.2d, v11.2d
-	WORD $0x6e6b1c0f                     // bsl v15.16b, v0.16b, v11.16b
-	WORD $0x6ee2e5e0                     // fcmgt v0.2d, v15.2d, v2.2d
-	WORD $0x6e621de0                     // bsl v0.16b, v15.16b, v2.16b
-	WORD $0x6e60dc0b                     // fmul v11.2d, v0.2d, v0.2d
-	FMOVQ 224(R20), F0                   // Block.MaxX
-	WORD $0x4eeed400                     // fsub v0.2d, v0.2d, v14.2d
-	FMOVQ 32(R20), F15                   // Block.MinX
-	WORD $0x4eefd5cf                     // fsub v15.2d, v14.2d, v15.2d
-	WORD $0x6eefe410                     // fcmgt v16.2d, v0.2d, v15.2d
-	WORD $0x6e6f1c10                     // bsl v16.16b, v0.16b, v15.16b
-	WORD $0x6ee2e600                     // fcmgt v0.2d, v16.2d, v2.2d
-	WORD $0x6e621e00                     // bsl v0.16b, v16.16b, v2.16b
-	WORD $0x6e60dc00                     // fmul v0.2d, v0.2d, v0.2d
-	FMOVQ 240(R20), F15                  // Block.MaxX
-	WORD $0x4eeed5ef                     // fsub v15.2d, v15.2d, v14.2d
-	FMOVQ 48(R20), F16                   // Block.MinX
-	WORD $0x4ef0d5ce                     // fsub v14.2d, v14.2d, v16.2d
-	WORD $0x6eeee5f0                     // fcmgt v16.2d, v15.2d, v14.2d
-	WORD $0x6e6e1df0                     // bsl v16.16b, v15.16b, v14.16b
-	WORD $0x6ee2e60e                     // fcmgt v14.2d, v16.2d, v2.2d
-	WORD $0x6e621e0e                     // bsl v14.16b, v16.16b, v2.16b
-	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
-	FMOVQ 256(R20), F15                  // Block.MaxY
-	WORD $0x4eedd5ef                     // fsub v15.2d, v15.2d, v13.2d
-	FMOVQ 64(R20), F16                   // Block.MinY
-	WORD $0x4ef0d5b0                     // fsub v16.2d, v13.2d, v16.2d
-	WORD $0x6ef0e5f1                     // fcmgt v17.2d, v15.2d, v16.2d
-	WORD $0x6e701df1                     // bsl v17.16b, v15.16b, v16.16b
-	WORD $0x6ee2e62f                     // fcmgt v15.2d, v17.2d, v2.2d
-	WORD $0x6e621e2f                     // bsl v15.16b, v17.16b, v2.16b
-	WORD $0x6e6fddef                     // fmul v15.2d, v15.2d, v15.2d
-	WORD $0x4e6fd529                     // fadd v9.2d, v9.2d, v15.2d
-	FMOVQ 272(R20), F15                  // Block.MaxY
-	WORD $0x4eedd5ef                     // fsub v15.2d, v15.2d, v13.2d
-	FMOVQ 80(R20), F16                   // Block.MinY
-	WORD $0x4ef0d5b0                     // fsub v16.2d, v13.2d, v16.2d
-	WORD $0x6ef0e5f1                     // fcmgt v17.2d, v15.2d, v16.2d
-	WORD $0x6e701df1                     // bsl v17.16b, v15.16b, v16.16b
-	WORD $0x6ee2e62f                     // fcmgt v15.2d, v17.2d, v2.2d
-	WORD $0x6e621e2f                     // bsl v15.16b, v17.16b, v2.16b
-	WORD $0x6e6fddef                     // fmul v15.2d, v15.2d, v15.2d
-	WORD $0x4e6fd56b                     // fadd v11.2d, v11.2d, v15.2d
-	FMOVQ 288(R20), F15                  // Block.MaxY
-	WORD $0x4eedd5ef                     // fsub v15.2d, v15.2d, v13.2d
-	FMOVQ 96(R20), F16                   // Block.MinY
-	WORD $0x4ef0d5b0                     // fsub v16.2d, v13.2d, v16.2d
-	WORD $0x6ef0e5f1                     // fcmgt v17.2d, v15.2d, v16.2d
-	WORD $0x6e701df1                     // bsl v17.16b, v15.16b, v16.16b
-	WORD $0x6ee2e62f                     // fcmgt v15.2d, v17.2d, v2.2d
-	WORD $0x6e621e2f                     // bsl v15.16b, v17.16b, v2.16b
-	WORD $0x6e6fddef                     // fmul v15.2d, v15.2d, v15.2d
-	WORD $0x4e6fd400                     // fadd v0.2d, v0.2d, v15.2d
-	FMOVQ 304(R20), F15                  // Block.MaxY
-	WORD $0x4eedd5ef                     // fsub v15.2d, v15.2d, v13.2d
-	FMOVQ 112(R20), F16                  // Block.MinY
-	WORD $0x4ef0d5ad                     // fsub v13.2d, v13.2d, v16.2d
-	WORD $0x6eede5f0                     // fcmgt v16.2d, v15.2d, v13.2d
-	WORD $0x6e6d1df0                     // bsl v16.16b, v15.16b, v13.16b
-	WORD $0x6ee2e60d                     // fcmgt v13.2d, v16.2d, v2.2d
-	WORD $0x6e621e0d                     // bsl v13.16b, v16.16b, v2.16b
-	WORD $0x6e6dddad                     // fmul v13.2d, v13.2d, v13.2d
-	WORD $0x4e6dd5cd                     // fadd v13.2d, v14.2d, v13.2d
-	FMOVQ 320(R20), F14                  // Block.MaxZ
-	WORD $0x4eecd5ce                     // fsub v14.2d, v14.2d, v12.2d
-	FMOVQ 128(R20), F15                  // Block.MinZ
-	WORD $0x4eefd58f                     // fsub v15.2d, v12.2d, v15.2d
-	WORD $0x6eefe5d0                     // fcmgt v16.2d, v14.2d, v15.2d
-	WORD $0x6e6f1dd0                     // bsl v16.16b, v14.16b, v15.16b
-	WORD $0x6ee2e60e                     // fcmgt v14.2d, v16.2d, v2.2d
-	WORD $0x6e621e0e                     // bsl v14.16b, v16.16b, v2.16b
-	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
-	WORD $0x4e6ed529                     // fadd v9.2d, v9.2d, v14.2d
-	FMOVQ 336(R20), F14                  // Block.MaxZ
-	WORD $0x4eecd5ce                     // fsub v14.2d, v14.2d, v12.2d
-	FMOVQ 144(R20), F15                  // Block.MinZ
-	WORD $0x4eefd58f                     // fsub v15.2d, v12.2d, v15.2d
-	WORD $0x6eefe5d0                     // fcmgt v16.2d, v14.2d, v15.2d
-	WORD $0x6e6f1dd0                     // bsl v16.16b, v14.16b, v15.16b
-	WORD $0x6ee2e60e                     // fcmgt v14.2d, v16.2d, v2.2d
-	WORD $0x6e621e0e                     // bsl v14.16b, v16.16b, v2.16b
-	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
-	WORD $0x4e6ed56b                     // fadd v11.2d, v11.2d, v14.2d
-	FMOVQ 352(R20), F14                  // Block.MaxZ
-	WORD $0x4eecd5ce                     // fsub v14.2d, v14.2d, v12.2d
-	FMOVQ 160(R20), F15                  // Block.MinZ
-	WORD $0x4eefd58f                     // fsub v15.2d, v12.2d, v15.2d
-	WORD $0x6eefe5d0                     // fcmgt v16.2d, v14.2d, v15.2d
-	WORD $0x6e6f1dd0                     // bsl v16.16b, v14.16b, v15.16b
-	WORD $0x6ee2e60e                     // fcmgt v14.2d, v16.2d, v2.2d
-	WORD $0x6e621e0e                     // bsl v14.16b, v16.16b, v2.16b
-	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
-	WORD $0x4e6ed400                     // fadd v0.2d, v0.2d, v14.2d
-	FMOVQ 368(R20), F14                  // Block.MaxZ
-	WORD $0x4eecd5ce                     // fsub v14.2d, v14.2d, v12.2d
-	FMOVQ 176(R20), F15                  // Block.MinZ
-	WORD $0x4eefd58c                     // fsub v12.2d, v12.2d, v15.2d
-	WORD $0x6eece5cf                     // fcmgt v15.2d, v14.2d, v12.2d
-	WORD $0x6e6c1dcf                     // bsl v15.16b, v14.16b, v12.16b
-	WORD $0x6ee2e5ec                     // fcmgt v12.2d, v15.2d, v2.2d
-	WORD $0x6e621dec                     // bsl v12.16b, v15.16b, v2.16b
-	WORD $0x6e6cdd8c                     // fmul v12.2d, v12.2d, v12.2d
-	WORD $0x4e6cd5ac                     // fadd v12.2d, v13.2d, v12.2d
-	WORD $0x6e69e549                     // fcmge v9.2d, v10.2d, v9.2d
-	WORD $0x6e6be54b                     // fcmge v11.2d, v10.2d, v11.2d
-	WORD $0x6e60e540                     // fcmge v0.2d, v10.2d, v0.2d
-	WORD $0x6e6ce54a                     // fcmge v10.2d, v10.2d, v12.2d
-	WORD $0x4e8b5929                     // uzp2 v9.4s, v9.4s, v11.4s
-	WORD $0x4e8a5800                     // uzp2 v0.4s, v0.4s, v10.4s
-	FMOVQ 416(R20), F10                  // Block.Cats
-	WORD $0x4e611d4a                     // bic v10.16b, v10.16b, v1.16b
-	FMOVQ 432(R20), F11                  // Block.Cats
-	WORD $0x4e611d61                     // bic v1.16b, v11.16b, v1.16b
-	WORD $0x6ea28d4a                     // cmeq v10.4s, v10.4s, v2.4s
-	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
-	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
-	WORD $0x4e211c0a                     // and v10.16b, v0.16b, v1.16b
-	TBZ $1, R9, mark
-
-	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
-	MOVWU 4(R12), R12                    // Params.Skip
-	TBZ $31, R12, mark
-	WORD $0x4e291c80                     // and v0.16b, v4.16b, v9.16b
-	WORD $0x4e2a1ca1                     // and v1.16b, v5.16b, v10.16b
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e26000c                     // fmov w12, s0
-
-	// Left-pack the results onto the output.
-	FLDPQ 384(R20), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F11, F12)             // pack[i]
-	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
-	WORD $0x4e0c2000                     // tbl v0.16b, {v0.16b, v1.16b}, v12.16b
-	ADD R4<<2, R3, R19
-	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
-	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R19
-	WORD $0x4e8b382c                     // zip1 v12.4s, v1.4s, v11.4s
-	WORD $0x4e8b782b                     // zip2 v11.4s, v1.4s, v11.4s
-	FSTPQ (F12, F11), 0(R19)             // Walk.Out[2*N]
-	WORD $0x4e80382b                     // zip1 v11.4s, v1.4s, v0.4s
-	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F11, F0), 32(R19)             // Walk.Out[2*N]
-	MOVBU (R15)(R12), R12                // ones[i]
-	ADD R12, R8, R8
-	WORD $0x4e691c80                     // bic v0.16b, v4.16b, v9.16b
-	WORD $0x4e6a1ca1                     // bic v1.16b, v5.16b, v10.16b
-
-	// Left-pack the chosen children onto the queue.
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e26000c                     // fmov w12, s0
-	FLDPQ 384(R20), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R6<<2, R3, R19
-	FMOVQ F4, 0(R19)                     // Entries[Tail]
-	FMOVQ F0, 16(R19)                    // Entries[Tail]
-	ADD R4<<2, R3, R19
-	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
-	VLD1R (R19), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R19
-	FMOVQ F0, 8512(R19)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R19)                  // partner of Entries[Tail]
-	MOVBU (R15)(R12), R12                // ones[i]
-	ADD R12, R6, R6
-	CMP R6, R4
-	BNE next
-	B done
-
-mark:
-	// Flag the children that match whole as Inside.
-	WORD $0x4e261d20                     // and v0.16b, v9.16b, v6.16b
-	WORD $0x4e261d41                     // and v1.16b, v10.16b, v6.16b
-	FMOVQ 384(R20), F9                   // Block.Refs
-	WORD $0x4ea01d20                     // orr v0.16b, v9.16b, v0.16b
-	FMOVQ 400(R20), F9                   // Block.Refs
-	WORD $0x4ea11d21                     // orr v1.16b, v9.16b, v1.16b
-
-	// Left-pack the chosen children onto the queue.
-	WORD $0x4e451884                     // uzp1 v4.8h, v4.8h, v5.8h
-	WORD $0x4e231c84                     // and v4.16b, v4.16b, v3.16b
-	WORD $0x4e71b884                     // addv h4, v4.8h
-	WORD $0x1e26008c                     // fmov w12, s4
-	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R6<<2, R3, R19
-	FMOVQ F4, 0(R19)                     // Entries[Tail]
-	FMOVQ F0, 16(R19)                    // Entries[Tail]
-	ADD R4<<2, R3, R19
-	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
-	VLD1R (R19), [V0.S4]                 // partner of Entries[Head-1]
-	ADD R6<<2, R3, R19
-	FMOVQ F0, 8512(R19)                  // partner of Entries[Tail]
-	FMOVQ F0, 8528(R19)                  // partner of Entries[Tail]
-	MOVBU (R15)(R12), R12                // ones[i]
-	ADD R12, R6, R6
-	CMP R6, R4
-	BNE next
-	B done
-
-leaf:
-	// A leaf waits until nothing precedes it, that is, until the next level is empty.
-	CMP R5, R6
-	BNE postpone
-
-open:
-	// Find its items that match, if more are wanted.
-	CMP R10, R8
-	BHS done
-	ADD $1, R4, R4
-	TBNZ $1, R19, inside
-
-	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
-	FMOVQ 0(R20), F0                     // Block.MinX
-	WORD $0x4eeed400                     // fsub v0.2d, v0.2d, v14.2d
-	FMOVQ 192(R20), F4                   // Block.MaxX
-	WORD $0x4ee4d5c4                     // fsub v4.2d, v14.2d, v4.2d
-	WORD $0x6ee4e405                     // fcmgt v5.2d, v0.2d, v4.2d
-	WORD $0x6e641c05                     // bsl v5.16b, v0.16b, v4.16b
-	WORD $0x6ee2e4a0                     // fcmgt v0.2d, v5.2d, v2.2d
-	WORD $0x6e621ca0                     // bsl v0.16b, v5.16b, v2.16b
-	WORD $0x6e60dc00                     // fmul v0.2d, v0.2d, v0.2d
-	FMOVQ 16(R20), F4                    // Block.MinX
-	WORD $0x4eeed484                     // fsub v4.2d, v4.2d, v14.2d
-	FMOVQ 208(R20), F5                   // Block.MaxX
-	WORD $0x4ee5d5c5                     // fsub v5.2d, v14.2d, v5.2d
-	WORD $0x6ee5e489                     // fcmgt v9.2d, v4.2d, v5.2d
-	WORD $0x6e651c89                     // bsl v9.16b, v4.16b, v5.16b
-	WORD $0x6ee2e524                     // fcmgt v4.2d, v9.2d, v2.2d
-	WORD $0x6e621d24                     // bsl v4.16b, v9.16b, v2.16b
-	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
-	FMOVQ 32(R20), F5                    // Block.MinX
-	WORD $0x4eeed4a5                     // fsub v5.2d, v5.2d, v14.2d
-	FMOVQ 224(R20), F9                   // Block.MaxX
-	WORD $0x4ee9d5c9                     // fsub v9.2d, v14.2d, v9.2d
-	WORD $0x6ee9e4ab                     // fcmgt v11.2d, v5.2d, v9.2d
-	WORD $0x6e691cab                     // bsl v11.16b, v5.16b, v9.16b
-	WORD $0x6ee2e565                     // fcmgt v5.2d, v11.2d, v2.2d
-	WORD $0x6e621d65                     // bsl v5.16b, v11.16b, v2.16b
-	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
-	FMOVQ 48(R20), F9                    // Block.MinX
-	WORD $0x4eeed529                     // fsub v9.2d, v9.2d, v14.2d
-	FMOVQ 240(R20), F11                  // Block.MaxX
-	WORD $0x4eebd5cb                     // fsub v11.2d, v14.2d, v11.2d
-	WORD $0x6eebe52e                     // fcmgt v14.2d, v9.2d, v11.2d
-	WORD $0x6e6b1d2e                     // bsl v14.16b, v9.16b, v11.16b
-	WORD $0x6ee2e5c9                     // fcmgt v9.2d, v14.2d, v2.2d
-	WORD $0x6e621dc9                     // bsl v9.16b, v14.16b, v2.16b
-	WORD $0x6e69dd29                     // fmul v9.2d, v9.2d, v9.2d
-	FMOVQ 64(R20), F11                   // Block.MinY
-	WORD $0x4eedd56b                     // fsub v11.2d, v11.2d, v13.2d
-	FMOVQ 256(R20), F14                  // Block.MaxY
-	WORD $0x4eeed5ae                     // fsub v14.2d, v13.2d, v14.2d
-	WORD $0x6eeee56f                     // fcmgt v15.2d, v11.2d, v14.2d
-	WORD $0x6e6e1d6f                     // bsl v15.16b, v11.16b, v14.16b
-	WORD $0x6ee2e5eb                     // fcmgt v11.2d, v15.2d, v2.2d
-	WORD $0x6e621deb                     // bsl v11.16b, v15.16b, v2.16b
-	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e6bd400                     // fadd v0.2d, v0.2d, v11.2d
-	FMOVQ 80(R20), F11                   // Block.MinY
-	WORD $0x4eedd56b                     // fsub v11.2d, v11.2d, v13.2d
-	FMOVQ 272(R20), F14                  // Block.MaxY
-	WORD $0x4eeed5ae                     // fsub v14.2d, v13.2d, v14.2d
-	WORD $0x6eeee56f                     // fcmgt v15.2d, v11.2d, v14.2d
-	WORD $0x6e6e1d6f                     // bsl v15.16b, v11.16b, v14.16b
-	WORD $0x6ee2e5eb                     // fcmgt v11.2d, v15.2d, v2.2d
-	WORD $0x6e621deb                     // bsl v11.16b, v15.16b, v2.16b
-	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e6bd484                     // fadd v4.2d, v4.2d, v11.2d
-	FMOVQ 96(R20), F11                   // Block.MinY
-	WORD $0x4eedd56b                     // fsub v11.2d, v11.2d, v13.2d
-	FMOVQ 288(R20), F14                  // Block.MaxY
-	WORD $0x4eeed5ae                     // fsub v14.2d, v13.2d, v14.2d
-	WORD $0x6eeee56f                     // fcmgt v15.2d, v11.2d, v14.2d
-	WORD $0x6e6e1d6f                     // bsl v15.16b, v11.16b, v14.16b
-	WORD $0x6ee2e5eb                     // fcmgt v11.2d, v15.2d, v2.2d
-	WORD $0x6e621deb                     // bsl v11.16b, v15.16b, v2.16b
-	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e6bd4a5                     // fadd v5.2d, v5.2d, v11.2d
-	FMOVQ 112(R20), F11                  // Block.MinY
-	WORD $0x4eedd56b                     // fsub v11.2d, v11.2d, v13.2d
-	FMOVQ 304(R20), F14                  // Block.MaxY
-	WORD $0x4eeed5ad                     // fsub v13.2d, v13.2d, v14.2d
-	WORD $0x6eede56e                     // fcmgt v14.2d, v11.2d, v13.2d
-	WORD $0x6e6d1d6e                     // bsl v14.16b, v11.16b, v13.16b
-	WORD $0x6ee2e5cb                     // fcmgt v11.2d, v14.2d, v2.2d
-	WORD $0x6e621dcb                     // bsl v11.16b, v14.16b, v2.16b
-	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e6bd529                     // fadd v9.2d, v9.2d, v11.2d
-	FMOVQ 128(R20), F11                  // Block.MinZ
-	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 320(R20), F13                  // Block.MaxZ
-	WORD $0x4eedd58d                     // fsub v13.2d, v12.2d, v13.2d
-	WORD $0x6eede56e                     // fcmgt v14.2d, v11.2d, v13.2d
-	WORD $0x6e6d1d6e                     // bsl v14.16b, v11.16b, v13.16b
-	WORD $0x6ee2e5cb                     // fcmgt v11.2d, v14.2d, v2.2d
-	WORD $0x6e621dcb                     // bsl v11.16b, v14.16b, v2.16b
-	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e6bd400                     // fadd v0.2d, v0.2d, v11.2d
-	FMOVQ 144(R20), F11                  // Block.MinZ
-	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 336(R20), F13                  // Block.MaxZ
-	WORD $0x4eedd58d                     // fsub v13.2d, v12.2d, v13.2d
-	WORD $0x6eede56e                     // fcmgt v14.2d, v11.2d, v13.2d
-	WORD $0x6e6d1d6e                     // bsl v14.16b, v11.16b, v13.16b
-	WORD $0x6ee2e5cb                     // fcmgt v11.2d, v14.2d, v2.2d
-	WORD $0x6e621dcb                     // bsl v11.16b, v14.16b, v2.16b
-	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e6bd484                     // fadd v4.2d, v4.2d, v11.2d
-	FMOVQ 160(R20), F11                  // Block.MinZ
-	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 352(R20), F13                  // Block.MaxZ
-	WORD $0x4eedd58d                     // fsub v13.2d, v12.2d, v13.2d
-	WORD $0x6eede56e                     // fcmgt v14.2d, v11.2d, v13.2d
-	WORD $0x6e6d1d6e                     // bsl v14.16b, v11.16b, v13.16b
-	WORD $0x6ee2e5cb                     // fcmgt v11.2d, v14.2d, v2.2d
-	WORD $0x6e621dcb                     // bsl v11.16b, v14.16b, v2.16b
-	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e6bd4a5                     // fadd v5.2d, v5.2d, v11.2d
-	FMOVQ 176(R20), F11                  // Block.MinZ
-	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 368(R20), F13                  // Block.MaxZ
-	WORD $0x4eedd58c                     // fsub v12.2d, v12.2d, v13.2d
-	WORD $0x6eece56d                     // fcmgt v13.2d, v11.2d, v12.2d
-	WORD $0x6e6c1d6d                     // bsl v13.16b, v11.16b, v12.16b
-	WORD $0x6ee2e5ab                     // fcmgt v11.2d, v13.2d, v2.2d
-	WORD $0x6e621dab                     // bsl v11.16b, v13.16b, v2.16b
-	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e6bd529                     // fadd v9.2d, v9.2d, v11.2d
-	WORD $0x6e60e54b                     // fcmge v11.2d, v10.2d, v0.2d
-	WORD $0x6e64e54c                     // fcmge v12.2d, v10.2d, v4.2d
-	WORD $0x6e65e54d                     // fcmge v13.2d, v10.2d, v5.2d
-	WORD $0x6e69e54a                     // fcmge v10.2d, v10.2d, v9.2d
-
-	// Keep the lanes that have a wanted category.
-	WORD $0x4e8c596b                     // uzp2 v11.4s, v11.4s, v12.4s
-	WORD $0x4e8a59aa                     // uzp2 v10.4s, v13.4s, v10.4s
-	FMOVQ 416(R20), F12                  // Block.Cats
-	WORD $0x4ea18d8c                     // cmtst v12.4s, v12.4s, v1.4s
-	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
-	FMOVQ 432(R20), F12                  // Block.Cats
-	WORD $0x4ea18d81                     // cmtst v1.4s, v12.4s, v1.4s
-	WORD $0x4e211d41                     // and v1.16b, v10.16b, v1.16b
-	ADD $4, R12, R12                     // &Params.Skip
-	VLD1R (R12), [V10.S4]                // Params.Skip
-	FMOVQ 384(R20), F12                  // Block.Refs
-	WORD $0x6eaa8d8c                     // cmeq v12.4s, v12.4s, v10.4s
-	FMOVQ 400(R20), F13                  // Block.Refs
-	WORD $0x6eaa8daa                     // cmeq v10.4s, v13.4s, v10.4s
-	WORD $0x4e6c1d6b                     // bic v11.16b, v11.16b, v12.16b
-	WORD $0x4e6a1c21                     // bic v1.16b, v1.16b, v10.16b
-	WORD $0x4e411961                     // uzp1 v1.8h, v11.8h, v1.8h
-	WORD $0x4e231c21                     // and v1.16b, v1.16b, v3.16b
-	WORD $0x4e71b821                     // addv h1, v1.8h
-	WORD $0x1e26002c                     // fmov w12, s1
-	TST $27, R9
-	BNE notPlain
-
-plain:
-	// Output their ids.
-	// Left-pack the results onto the output.
-	FLDPQ 384(R20), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R4<<2, R3, R19
-	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
-	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R19
-	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
-	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
-	FSTPQ (F5, F4), 0(R19)               // Walk.Out[2*N]
-	WORD $0x4e803824                     // zip1 v4.4s, v1.4s, v0.4s
-	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F4, F0), 32(R19)              // Walk.Out[2*N]
-	MOVBU (R15)(R12), R12                // ones[i]
-	ADD R12, R8, R8
-	CMP R6, R4
-	BNE next
-	B done
-
-notPlain:
-	TBZ $3, R9, noDistances
-
-	// Mode Distances: output each item with its distance.
-	FMOVQ F0, 128(R0)                    // Walk.Dist
-	FMOVQ F4, 144(R0)                    // Walk.Dist
-	FMOVQ F5, 160(R0)                    // Walk.Dist
-	FMOVQ F9, 176(R0)                    // Walk.Dist
-	TBNZ $0, R9, addrsAndDistances
-
-	// A loop's cursor.
-	MOVD R12, R19
-	CBZ R19, lanesDone2
-
-lane1:
-	RBIT R19, R21
-	CLZ R21, R21
-	LSL $4, R8, R22
-	ADD R11, R22, R22
-	ADD R21<<2, R20, R23
-	MOVWU 384(R23), R23                  // Block.Refs[i]
-	MOVW R23, 0(R22)                     // Neighbor.ID
-	ADD R21<<3, R0, R21
-	MOVD 128(R21), R21                   // Walk.Dist[i]
-	MOVD R21, 8(R22)                     // Neighbor.Dist
-	ADD $1, R8, R8
-	SUB $1, R19, R21
-	AND R21, R19, R19
-	CBNZ R19, lane1
-
-lanesDone2:
-	B count
-
-addrsAndDistances:
-	AND $-8, R19, R19
-
-	// A loop's cursor.
-	MOVD R12, R20
-	CBZ R20, lanesDone4
-
-lane3:
-	RBIT R20, R21
-	CLZ R21, R21
-	LSL $4, R8, R22
-	ADD R11, R22, R22
-	ADD R21, R19, R23
-	MOVW R23, 0(R22)                     // Neighbor.ID
-	ADD R21<<3, R0, R21
-	MOVD 128(R21), R21                   // Walk.Dist[i]
-	MOVD R21, 8(R22)                     // Neighbor.Dist
-	ADD $1, R8, R8
-	SUB $1, R20, R21
-	AND R21, R20, R20
-	CBNZ R20, lane3
-
-lanesDone4:
-	B count
-
-noDistances:
-	// Mode Addrs: output their addresses.
-	TBNZ $1, R9, count
-	TBNZ $4, R9, grouped
-	AND $-8, R19, R19
-	WORD $0x4e040e61                     // dup v1.4s, w19
-	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
-	WORD $0x4ea18501                     // add v1.4s, v8.4s, v1.4s
-
-	// Left-pack the results onto the output.
-	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R4<<2, R3, R19
-	ADD $8508, R19, R19                  // &partner of Entries[Head-1]
-	VLD1R (R19), [V1.S4]                 // partner of Entries[Head-1]
-	ADD R8<<3, R11, R19
-	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
-	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
-	FSTPQ (F5, F4), 0(R19)               // Walk.Out[2*N]
-	WORD $0x4e803824                     // zip1 v4.4s, v1.4s, v0.4s
-	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
-	FSTPQ (F4, F0), 32(R19)              // Walk.Out[2*N]
-	MOVBU (R15)(R12), R12                // ones[i]
-	ADD R12, R8, R8
-	CMP R6, R4
-	BNE next
-	B done
-
-grouped:
-	// Mode Grouped: output their ids without the member.
-	// Left-pack the results onto the output.
-	FLDPQ 384(R20), (F0, F1)             // Block.Refs
-	ADD R12<<5, R14, R19
-	FLDPQ 0(R19), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R8<<2, R11, R19
-	FMOVQ F4, 0(R19)                     // Walk.Out[N]
-	FMOVQ F0, 16(R19)                    // Walk.Out[N]
-	MOVBU (R15)(R12), R19                // ones[i]
-	ADD R19, R8, R8
-
-count:
-	// Add their number to the query's count.
-	MOVD 104(R0), R19                    // Walk.Counts
-	ADD R4<<2, R3, R20
-	MOVWU 8508(R20), R20                 // partner of Entries[Head-1]
-	MOVBU (R15)(R12), R12                // ones[i]
-	MOVD (R19)(R20<<3), R21              // Walk.Counts[i]
-	ADD R21, R12, R12
-	MOVD R12, (R19)(R20<<3)              // Walk.Counts[i]
-	CMP R6, R4
-	BNE next
-	B done
-
-inside:
-	// The leaf is flagged Inside, so all its items match.
-	FMOVQ 416(R20), F0                   // Block.Cats
-	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
-	FMOVQ 432(R20), F1                   // Block.Cats
-	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
-	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
-	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
-	ADD $4, R12, R12                     // &Params.Skip
-	VLD1R (R12), [V4.S4]                 // Params.Skip
-	FMOVQ 384(R20), F5                   // Block.Refs
-	WORD $0x6ea48ca5                     // cmeq v5.4s, v5.4s, v4.4s
-	FMOVQ 400(R20), F9                   // Block.Refs
-	WORD $0x6ea48d24                     // cmeq v4.4s, v9.4s, v4.4s
-	WORD $0x4e651c00                     // bic v0.16b, v0.16b, v5.16b
-	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
-	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e26000c                     // fmov w12, s0
-	TST $27, R9
-	BNE noDistances
-	B plain
-
-postpone:
-	// Move the leaf on to the next level, except in mode Count: a sum has no order.
-	TBNZ $1, R9, open
-	ADD R4<<2, R3, R12
-	MOVWU 8512(R12), R12                 // partner of Entries[Head]
-	CMP R7, R6
-	BHS done
-	MOVW R19, (R3)(R6<<2)                // Entries[Tail]
-	ADD R6<<2, R3, R19
-	MOVW R12, 8512(R19)                  // partner of Entries[Tail]
-	ADD $1, R6, R6
-	ADD $1, R4, R4
-	B next
-
-done:
-	// Record where to resume.
-	MOVD R4, 24(R0)                      // Walk.Head
-	MOVD R5, 32(R0)                      // Walk.End
-	MOVD R6, 40(R0)                      // Walk.Tail
-	MOVD R8, 88(R0)                      // Walk.N
-	RET
-
-// batchSlab3F64NEON walks a tree for the members of qs in the queue, which are all of one kind.
-TEXT ·batchSlab3F64NEON(SB), NOSPLIT, $0-24
-	MOVD $56, R13
-	MOVD $const3ff0000000000004_3ff0000000000004<>(SB), R0
-	FMOVQ 0(R0), F2                      // a constant
-	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R0
-	FMOVQ 0(R0), F3                      // a constant
-	MOVD $const8000400020001_80004000200010<>(SB), R0
-	FMOVQ 0(R0), F4                      // a constant
-	MOVD $pack<>(SB), R14
-	MOVD $ones<>(SB), R15
-	MOVD $const100000000_300000002<>(SB), R0
-	FMOVQ 0(R0), F7                      // a constant
-	MOVD $const500000004_700000006<>(SB), R0
-	FMOVQ 0(R0), F8                      // a constant
-	MOVD s+0(FP), R0
-	MOVD blocks+8(FP), R1
-	MOVD qs+16(FP), R2
-	MOVD 0(R0), R3                       // Walk.Entries
-	MOVD 24(R0), R4                      // Walk.Head
-	MOVD 32(R0), R5                      // Walk.End
-	MOVD 40(R0), R6                      // Walk.Tail
-	MOVD 48(R0), R7                      // Walk.Limit
-	MOVD 88(R0), R8                      // Walk.N
-	MOVD 56(R0), R9                      // Walk.Mode
-	MOVD 96(R0), R10                     // Walk.Want
-	MOVD 64(R0), R11                     // Walk.Out
-	CMP R6, R4
-	BEQ done
-
-next:
-	// Take an entry. If this level is used up, the next one starts: End = Tail.
-	CMP R5, R4
-	CSEL EQ, R6, R5, R5
-
-	// Prefetch the block of a later entry.
-	ADD R4<<2, R3, R12
-	MOVWU 32(R12), R12                   // Entries[Head+8]
-	AND $-8, R12, R12
-	MADD R13, R1, R12, R12
-	PRFM 0(R12), PLDL1KEEP               // Block
-	PRFM 64(R12), PLDL1KEEP              // Block
-	PRFM 128(R12), PLDL1KEEP             // Block
-	PRFM 192(R12), PLDL1KEEP             // Block
-	PRFM 256(R12), PLDL1KEEP             // Block
-	PRFM 320(R12), PLDL1KEEP             // Block
-	PRFM 384(R12), PLDL1KEEP             // Block
-
-	// Find this entry's query.
-	ADD R4<<2, R3, R12
-	MOVWU 8512(R12), R12                 // partner of Entries[Head]
-	ADD R12<<7, R2, R12
-
-	// Load the query.
-	ADD $64, R12, R19                    // &Params.Inv[0]
-	VLD1R (R19), [V0.D2]                 // Params.Inv[0]
-	ADD $72, R12, R19                    // &Params.Inv[1]
-	VLD1R (R19), [V1.D2]                 // Params.Inv[1]
-	ADD $80, R12, R19                    // &Params.Inv[2]
-	VLD1R (R19), [V5.D2]                 // Params.Inv[2]
-	ADD $16, R12, R19                    // &Params.A[0]
-	VLD1R (R19), [V6.D2]                 // Params.A[0]
-	ADD $24, R12, R19                    // &Params.A[1]
-	VLD1R (R19), [V9.D2]                 // Params.A[1]
-	ADD $32, R12, R19                    // &Params.A[2]
-	VLD1R (R19), [V10.D2]                // Params.A[2]
-	ADD $40, R12, R19                    // &Params.B[0]
-	VLD1R (R19), [V11.D2]                // Params.B[0]
-	ADD $48, R12, R19                    // &Params.B[1]
-	VLD1R (R19), [V12.D2]                // Params.B[1]
-	ADD $56, R12, R19                    // &Params.B[2]
-	VLD1R (R19), [V13.D2]                // Params.B[2]
-	ADD $88, R12, R19                    // &Params.Range[0]
-	VLD1R (R19), [V14.D2]                // Params.Range[0]
-	ADD $96, R12, R19                    // &Params.Range[1]
-	VLD1R (R19), [V15.D2]                // Params.Range[1]
-	VLD1R (R12), [V16.S4]                // Params.Mask
-	MOVWU (R3)(R4<<2), R19               // Entries[Head]
-	AND $-8, R19, R20
-	MADD R13, R1, R20, R20
-	TBNZ $0, R19, leaf
-
-	// An inner block: queue the children that match, if there is room.
-	CMP R7, R6
-	BHS done
-	ADD $1, R4, R4
-
-	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	MOVBU 10(R12), R19                   // Params.Near[0]
-	ADD R19<<3, R20, R19
-	FMOVQ 0(R19), F17                    // Block.rows[Near]
-	WORD $0x4ee6d631                     // fsub v17.2d, v17.2d, v6.2d
-	WORD $0x6e60de31                     // fmul v17.2d, v17.2d, v0.2d
-	WORD $0x6eeee632                     // fcmgt v18.2d, v17.2d, v14.2d
-	WORD $0x6e6e1e32                     // bsl v18.16b, v17.16b, v14.16b
-	FMOVQ 16(R19), F17                   // Block.rows[Near]
-	WORD $0x4ee6d631                     // fsub v17.2d, v17.2d, v6.2d
-	WORD $0x6e60de31                     // fmul v17.2d, v17.2d, v0.2d
-	WORD $0x6eeee633                     // fcmgt v19.2d, v17.2d, v14.2d
-	WORD $0x6e6e1e33                     // bsl v19.16b, v17.16b, v14.16b
-	FMOVQ 32(R19), F17                   // Block.rows[Near]
-	WORD $0x4ee6d631                     // fsub v17.2d, v17.2d, v6.2d
-	WORD $0x6e60de31                     // fmul v17.2d, v17.2d, v0.2d
-	WORD $0x6eeee634                     // fcmgt v20.2d, v17.2d, v14.2d
-	WORD $0x6e6e1e34                     // bsl v20.16b, v17.16b, v14.16b
-	FMOVQ 48(R19), F17                   // Block.rows[Near]
-	WORD $0x4ee6d626                     // fsub v6.2d, v17.2d, v6.2d
-	WORD $0x6e60dcc6                     // fmul v6.2d, v6.2d, v0.2d
-	WORD $0x6eeee4d1                     // fcmgt v17.2d, v6.2d, v14.2d
-	WORD $0x6e6e1cd1                     // bsl v17.16b, v6.16b, v14.16b
-	MOVBU 11(R12), R19                   // Params.Near[1]
-	ADD R19<<3, R20, R19
-	FMOVQ 0(R19), F6                     // Block.rows[Near]
-	WORD $0x4ee9d4c6                     // fsub v6.2d, v6.2d, v9.2d
-	WORD $0x6e61dcc6                     // fmul v6.2d, v6.2d, v1.2d
-	WORD $0x6ef2e4ce                     // fcmgt v14.2d, v6.2d, v18.2d
-	WORD $0x6e721cce                     // bsl v14.16b, v6.16b, v18.16b
-	FMOVQ 16(R19), F6                    // Block.rows[Near]
-	WORD $0x4ee9d4c6                     // fsub v6.2d, v6.2d, v9.2d
-	WORD $0x6e61dcc6                     // fmul v6.2d, v6.2d, v1.2d
-	WORD $0x6ef3e4d2                     // fcmgt v18.2d, v6.2d, v19.2d
-	WORD $0x6e731cd2                     // bsl v18.16b, v6.16b, v19.16b
-	FMOVQ 32(R19), F6                    // Block.rows[Near]
-	WORD $0x4ee9d4c6                     // fsub v6.2d, v6.2d, v9.2d
-	WORD $0x6e61dcc6                     // fmul v6.2d, v6.2d, v1.2d
-	WORD $0x6ef4e4d3                     // fcmgt v19.2d, v6.2d, v20.2d
-	WORD $0x6e741cd3                     // bsl v19.16b, v6.16b, v20.16b
-	FMOVQ 48(R19), F6                    // Block.rows[Near]
-	WORD $0x4ee9d4c6                     // fsub v6.2d, v6.2d, v9.2d
-	WORD $0x6e61dcc6                     // fmul v6.2d, v6.2d, v1.2d
-	WORD $0x6ef1e4c9                     // fcmgt v9.2d, v6.2d, v17.2d
-	WORD $0x6e711cc9                     // bsl v9.16b, v6.16b, v17.16b
-	MOVBU 12(R12), R19                   // Params.Near[2]
-	ADD R19<<3, R20, R19
-	FMOVQ 0(R19), F6                     // Block.rows[Near]
-	WORD $0x4eead4c6                     // fsub v6.2d, v6.2d, v10.2d
-	WORD $0x6e65dcc6                     // fmul v6.2d, v6.2d, v5.2d
-	WORD $0x6eeee4d1                     // fcmgt v17.2d, v6.2d, v14.2d
-	WORD $0x6e6e1cd1                     // bsl v17.16b, v6.16b, v14.16b
-	FMOVQ 16(R19), F6                    // Block.rows[Near]
-	WORD $0x4eead4c6                     // fsub v6.2d, v6.2d, v10.2d
-	WORD $0x6e65dcc6                     // fmul v6.2d, v6.2d, v5.2d
-	WORD $0x6ef2e4ce                     // fcmgt v14.2d, v6.2d, v18.2d
-	WORD $0x6e721cce                     // bsl v14.16b, v6.16b, v18.16b
-	FMOVQ 32(R19), F6                    // Block.rows[Near]
-	WORD $0x4eead4c6                     // fsub v6.2d, v6.2d, v10.2d
-	WORD $0x6e65dcc6                     // fmul v6.2d, v6.2d, v5.2d
-	WORD $0x6ef3e4d2                     // fcmgt v18.2d, v6.2d, v19.2d
-	WORD $0x6e731cd2                     // bsl v18.16b, v6.16b, v19.16b
-	FMOVQ 48(R19), F6                    // Block.rows[Near]
-	WORD $0x4eead4c6                     // fsub v6.2d, v6.2d, v10.2d
-	WORD $0x6e65dcc6                     // fmul v6.2d, v6.2d, v5.2d
-	WORD $0x6ee9e4ca                     // fcmgt v10.2d, v6.2d, v9.2d
-	WORD $0x6e691cca                     // bsl v10.16b, v6.16b, v9.16b
-
-	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	MOVBU 13(R12), R19                   // Params.Far[0]
-	ADD R19<<3, R20, R19
-	FMOVQ 0(R19), F6                     // Block.rows[Far]
-	WORD $0x4eebd4c6                     // fsub v6.2d, v6.2d, v11.2d
-	WORD $0x6e60dcc6                     // fmul v6.2d, v6.2d, v0.2d
-	WORD $0x6ee6e5e9                     // fcmgt v9.2d, v15.2d, v6.2d
-	WORD $0x6e6f1cc9                     // bsl v9.16b, v6.16b, v15.16b
-	FMOVQ 16(R19), F6                    // Block.rows[Far]
-	WORD $0x4eebd4c6                     // fsub v6.2d, v6.2d, v11.2d
-	WORD $0x6e60dcc6                     // fmul v6.2d, v6.2d, v0.2d
-	WORD $0x6ee6e5f3                     // fcmgt v19.2d, v15.2d, v6.2d
-	WORD $0x6e6f1cd3                     // bsl v19.16b, v6.16b, v15.16b
-	FMOVQ 32(R19), F6                    // Block.rows[Far]
-	WORD $0x4eebd4c6                     // fsub v6.2d, v6.2d, v11.2d
-	WORD $0x6e60dcc6                     // fmul v6.2d, v6.2d, v0.2d
-	WORD $0x6ee6e5f4                     // fcmgt v20.2d, v15.2d, v6.2d
-	WORD $0x6e6f1cd4                     // bsl v20.16b, v6.16b, v15.16b
-	FMOVQ 48(R19), F6                    // Block.rows[Far]
-	WORD $0x4eebd4c6                     // fsub v6.2d, v6.2d, v11.2d
-	WORD $0x6e60dcc0                     // fmul v0.2d, v6.2d, v0.2d
-	WORD $0x6ee0e5e6                     // fcmgt v6.2d, v15.2d, v0.2d
-	WORD $0x6e6f1c06                     // bsl v6.16b, v0.16b, v15.16b
-	MOVBU 14(R12), R19                   // Params.Far[1]
-	ADD R19<<3, R20, R19
-	FMOVQ 0(R19), F0                     // Block.rows[Far]
-	WORD $0x4eecd400                     // fsub v0.2d, v0.2d, v12.2d
-	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x6ee0e52b                     // fcmgt v11.2d, v9.2d, v0.2d
-	WORD $0x6e691c0b                     // bsl v11.16b, v0.16b, v9.16b
-	FMOVQ 16(R19), F0                    // Block.rows[Far]
-	WORD $0x4eecd400                     // fsub v0.2d, v0.2d, v12.2d
-	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x6ee0e669                     // fcmgt v9.2d, v19.2d, v0.2d
-	WORD $0x6e731c09                     // bsl v9.16b, v0.16b, v19.16b
-	FMOVQ 32(R19), F0                    // Block.rows[Far]
-	WORD $0x4eecd400                     // fsub v0.2d, v0.2d, v12.2d
-	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x6ee0e68f                     // fcmgt v15.2d, v20.2d, v0.2d
-	WORD $0x6e741c0f                     // bsl v15.16b, v0.16b, v20.16b
-	FMOVQ 48(R19), F0                    // Block.rows[Far]
-	WORD $0x4eecd400                     // fsub v0.2d, v0.2d, v12.2d
-	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x6ee0e4c1                     // fcmgt v1.2d, v6.2d, v0.2d
-	WORD $0x6e661c01                     // bsl v1.16b, v0.16b, v6.16b
-	MOVBU 15(R12), R12                   // Params.Far[2]
-	ADD R12<<3, R20, R12
-	FMOVQ 0(R12), F0                     // Block.rows[Far]
-	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
-	WORD $0x6e65dc00                     // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6ee0e566                     // fcmgt v6.2d, v11.2d, v0.2d
-	WORD $0x6e6b1c06                     // bsl v6.16b, v0.16b, v11.16b
-	FMOVQ 16(R12), F0                    // Block.rows[Far]
-	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
-	WORD $0x6e65dc00                     // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6ee0e52b                     // fcmgt v11.2d, v9.2d, v0.2d
-	WORD $0x6e691c0b                     // bsl v11.16b, v0.16b, v9.16b
-	FMOVQ 32(R12), F0                    // Block.rows[Far]
-	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
-	WORD $0x6e65dc00                     // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6ee0e5e9                     // fcmgt v9.2d, v15.2d, v0.2d
-	WORD $0x6e6f1c09                     // bsl v9.16b, v0.16b, v15.16b
-	FMOVQ 48(R12), F0                    // Block.rows[Far]
-	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
-	WORD $0x6e65dc00                     // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6ee0e425                     // fcmgt v5.2d, v1.2d, v0.2d
-	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
-
-	// A hit has a finite entry <= exit*slack.
-	WORD $0x6e62dcc0                     // fmul v0.2d, v6.2d, v2.2d
-	WORD $0x6e71e400                     // fcmge v0.2d, v0.2d, v17.2d
-	WORD $0x6ef1e461                     // fcmgt v1.2d, v3.2d, v17.2d
-	WORD $0x4e211c00                     // and v0.16b, v0.16b, v1.16b
-	WORD $0x6e62dd61                     // fmul v1.2d, v11.2d, v2.2d
-	WORD $0x6e6ee421                     // fcmge v1.2d, v1.2d, v14.2d
-	WORD $0x6eeee466                     // fcmgt v6.2d, v3.2d, v14.2d
-	WORD $0x4e261c21                     // and v1.16b, v1.16b, v6.16b
-	WORD $0x6e62dd26                     // fmul v6.2d, v9.2d, v2.2d
-	WORD $0x6e72e4c6                     // fcmge v6.2d, v6.2d, v18.2d
-	WORD $0x6ef2e469                     // fcmgt v9.2d, v3.2d, v18.2d
-	WORD $0x4e291cc6                     // and v6.16b, v6.16b, v9.16b
-	WORD $0x6e62dca5                     // fmul v5.2d, v5.2d, v2.2d
-	WORD $0x6e6ae4a5                     // fcmge v5.2d, v5.2d, v10.2d
-	WORD $0x6eeae469                     // fcmgt v9.2d, v3.2d, v10.2d
-	WORD $0x4e291ca5                     // and v5.16b, v5.16b, v9.16b
-
-	// Keep the lanes that have a wanted category.
-	WORD $0x4e815800                     // uzp2 v0.4s, v0.4s, v1.4s
-	WORD $0x4e8558c1                     // uzp2 v1.4s, v6.4s, v5.4s
-	FMOVQ 416(R20), F5                   // Block.Cats
-	WORD $0x4eb08ca5                     // cmtst v5.4s, v5.4s, v16.4s
-	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
-	FMOVQ 432(R20), F5                   // Block.Cats
-	WORD $0x4eb08ca5                     // cmtst v5.4s, v5.4s, v16.4s
-	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
 
 	// Left-pack the chosen children onto the queue.
 	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	FLDPQ 384(R20), (F0, F1)             // Block.Refs
+	FLDPQ 256(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
 	FLDPQ 0(R19), (F5, F6)               // pack[i]
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
@@ -11778,173 +8610,129 @@ open:
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	MOVBU 10(R12), R21                   // Params.Near[0]
 	ADD R21<<3, R20, R21
-	FMOVQ 0(R21), F17                    // Block.rows[Near]
-	WORD $0x4ee6d631                     // fsub v17.2d, v17.2d, v6.2d
-	WORD $0x6e60de31                     // fmul v17.2d, v17.2d, v0.2d
-	WORD $0x6eeee632                     // fcmgt v18.2d, v17.2d, v14.2d
-	WORD $0x6e6e1e32                     // bsl v18.16b, v17.16b, v14.16b
-	FMOVQ 16(R21), F17                   // Block.rows[Near]
-	WORD $0x4ee6d631                     // fsub v17.2d, v17.2d, v6.2d
-	WORD $0x6e60de31                     // fmul v17.2d, v17.2d, v0.2d
-	WORD $0x6eeee633                     // fcmgt v19.2d, v17.2d, v14.2d
-	WORD $0x6e6e1e33                     // bsl v19.16b, v17.16b, v14.16b
-	FMOVQ 32(R21), F17                   // Block.rows[Near]
-	WORD $0x4ee6d631                     // fsub v17.2d, v17.2d, v6.2d
-	WORD $0x6e60de31                     // fmul v17.2d, v17.2d, v0.2d
-	WORD $0x6eeee634                     // fcmgt v20.2d, v17.2d, v14.2d
-	WORD $0x6e6e1e34                     // bsl v20.16b, v17.16b, v14.16b
-	FMOVQ 48(R21), F17                   // Block.rows[Near]
-	WORD $0x4ee6d626                     // fsub v6.2d, v17.2d, v6.2d
-	WORD $0x6e60dcc6                     // fmul v6.2d, v6.2d, v0.2d
-	WORD $0x6eeee4d1                     // fcmgt v17.2d, v6.2d, v14.2d
-	WORD $0x6e6e1cd1                     // bsl v17.16b, v6.16b, v14.16b
+	FMOVQ 0(R21), F14                    // Block.rows[Near]
+	WORD $0x4ee5d5ce                     // fsub v14.2d, v14.2d, v5.2d
+	WORD $0x6e60ddce                     // fmul v14.2d, v14.2d, v0.2d
+	WORD $0x6eebe5cf                     // fcmgt v15.2d, v14.2d, v11.2d
+	WORD $0x6e6b1dcf                     // bsl v15.16b, v14.16b, v11.16b
+	FMOVQ 16(R21), F14                   // Block.rows[Near]
+	WORD $0x4ee5d5ce                     // fsub v14.2d, v14.2d, v5.2d
+	WORD $0x6e60ddce                     // fmul v14.2d, v14.2d, v0.2d
+	WORD $0x6eebe5d0                     // fcmgt v16.2d, v14.2d, v11.2d
+	WORD $0x6e6b1dd0                     // bsl v16.16b, v14.16b, v11.16b
+	FMOVQ 32(R21), F14                   // Block.rows[Near]
+	WORD $0x4ee5d5ce                     // fsub v14.2d, v14.2d, v5.2d
+	WORD $0x6e60ddce                     // fmul v14.2d, v14.2d, v0.2d
+	WORD $0x6eebe5d1                     // fcmgt v17.2d, v14.2d, v11.2d
+	WORD $0x6e6b1dd1                     // bsl v17.16b, v14.16b, v11.16b
+	FMOVQ 48(R21), F14                   // Block.rows[Near]
+	WORD $0x4ee5d5c5                     // fsub v5.2d, v14.2d, v5.2d
+	WORD $0x6e60dca5                     // fmul v5.2d, v5.2d, v0.2d
+	WORD $0x6eebe4ae                     // fcmgt v14.2d, v5.2d, v11.2d
+	WORD $0x6e6b1cae                     // bsl v14.16b, v5.16b, v11.16b
 	MOVBU 11(R12), R21                   // Params.Near[1]
 	ADD R21<<3, R20, R21
-	FMOVQ 0(R21), F6                     // Block.rows[Near]
-	WORD $0x4ee9d4c6                     // fsub v6.2d, v6.2d, v9.2d
-	WORD $0x6e61dcc6                     // fmul v6.2d, v6.2d, v1.2d
-	WORD $0x6ef2e4ce                     // fcmgt v14.2d, v6.2d, v18.2d
-	WORD $0x6e721cce                     // bsl v14.16b, v6.16b, v18.16b
-	FMOVQ 16(R21), F6                    // Block.rows[Near]
-	WORD $0x4ee9d4c6                     // fsub v6.2d, v6.2d, v9.2d
-	WORD $0x6e61dcc6                     // fmul v6.2d, v6.2d, v1.2d
-	WORD $0x6ef3e4d2                     // fcmgt v18.2d, v6.2d, v19.2d
-	WORD $0x6e731cd2                     // bsl v18.16b, v6.16b, v19.16b
-	FMOVQ 32(R21), F6                    // Block.rows[Near]
-	WORD $0x4ee9d4c6                     // fsub v6.2d, v6.2d, v9.2d
-	WORD $0x6e61dcc6                     // fmul v6.2d, v6.2d, v1.2d
-	WORD $0x6ef4e4d3                     // fcmgt v19.2d, v6.2d, v20.2d
-	WORD $0x6e741cd3                     // bsl v19.16b, v6.16b, v20.16b
-	FMOVQ 48(R21), F6                    // Block.rows[Near]
-	WORD $0x4ee9d4c6                     // fsub v6.2d, v6.2d, v9.2d
-	WORD $0x6e61dcc6                     // fmul v6.2d, v6.2d, v1.2d
-	WORD $0x6ef1e4c9                     // fcmgt v9.2d, v6.2d, v17.2d
-	WORD $0x6e711cc9                     // bsl v9.16b, v6.16b, v17.16b
-	MOVBU 12(R12), R21                   // Params.Near[2]
-	ADD R21<<3, R20, R21
-	FMOVQ 0(R21), F6                     // Block.rows[Near]
-	WORD $0x4eead4c6                     // fsub v6.2d, v6.2d, v10.2d
-	WORD $0x6e65dcc6                     // fmul v6.2d, v6.2d, v5.2d
-	WORD $0x6eeee4d1                     // fcmgt v17.2d, v6.2d, v14.2d
-	WORD $0x6e6e1cd1                     // bsl v17.16b, v6.16b, v14.16b
-	FMOVQ 16(R21), F6                    // Block.rows[Near]
-	WORD $0x4eead4c6                     // fsub v6.2d, v6.2d, v10.2d
-	WORD $0x6e65dcc6                     // fmul v6.2d, v6.2d, v5.2d
-	WORD $0x6ef2e4ce                     // fcmgt v14.2d, v6.2d, v18.2d
-	WORD $0x6e721cce                     // bsl v14.16b, v6.16b, v18.16b
-	FMOVQ 32(R21), F6                    // Block.rows[Near]
-	WORD $0x4eead4c6                     // fsub v6.2d, v6.2d, v10.2d
-	WORD $0x6e65dcc6                     // fmul v6.2d, v6.2d, v5.2d
-	WORD $0x6ef3e4d2                     // fcmgt v18.2d, v6.2d, v19.2d
-	WORD $0x6e731cd2                     // bsl v18.16b, v6.16b, v19.16b
-	FMOVQ 48(R21), F6                    // Block.rows[Near]
-	WORD $0x4eead4c6                     // fsub v6.2d, v6.2d, v10.2d
-	WORD $0x6e65dcc6                     // fmul v6.2d, v6.2d, v5.2d
-	WORD $0x6ee9e4ca                     // fcmgt v10.2d, v6.2d, v9.2d
-	WORD $0x6e691cca                     // bsl v10.16b, v6.16b, v9.16b
+	FMOVQ 0(R21), F5                     // Block.rows[Near]
+	WORD $0x4ee6d4a5                     // fsub v5.2d, v5.2d, v6.2d
+	WORD $0x6e61dca5                     // fmul v5.2d, v5.2d, v1.2d
+	WORD $0x6eefe4ab                     // fcmgt v11.2d, v5.2d, v15.2d
+	WORD $0x6e6f1cab                     // bsl v11.16b, v5.16b, v15.16b
+	FMOVQ 16(R21), F5                    // Block.rows[Near]
+	WORD $0x4ee6d4a5                     // fsub v5.2d, v5.2d, v6.2d
+	WORD $0x6e61dca5                     // fmul v5.2d, v5.2d, v1.2d
+	WORD $0x6ef0e4af                     // fcmgt v15.2d, v5.2d, v16.2d
+	WORD $0x6e701caf                     // bsl v15.16b, v5.16b, v16.16b
+	FMOVQ 32(R21), F5                    // Block.rows[Near]
+	WORD $0x4ee6d4a5                     // fsub v5.2d, v5.2d, v6.2d
+	WORD $0x6e61dca5                     // fmul v5.2d, v5.2d, v1.2d
+	WORD $0x6ef1e4b0                     // fcmgt v16.2d, v5.2d, v17.2d
+	WORD $0x6e711cb0                     // bsl v16.16b, v5.16b, v17.16b
+	FMOVQ 48(R21), F5                    // Block.rows[Near]
+	WORD $0x4ee6d4a5                     // fsub v5.2d, v5.2d, v6.2d
+	WORD $0x6e61dca5                     // fmul v5.2d, v5.2d, v1.2d
+	WORD $0x6eeee4a6                     // fcmgt v6.2d, v5.2d, v14.2d
+	WORD $0x6e6e1ca6                     // bsl v6.16b, v5.16b, v14.16b
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	MOVBU 13(R12), R21                   // Params.Far[0]
 	ADD R21<<3, R20, R21
-	FMOVQ 0(R21), F6                     // Block.rows[Far]
-	WORD $0x4eebd4c6                     // fsub v6.2d, v6.2d, v11.2d
-	WORD $0x6e60dcc6                     // fmul v6.2d, v6.2d, v0.2d
-	WORD $0x6ee6e5e9                     // fcmgt v9.2d, v15.2d, v6.2d
-	WORD $0x6e6f1cc9                     // bsl v9.16b, v6.16b, v15.16b
-	FMOVQ 16(R21), F6                    // Block.rows[Far]
-	WORD $0x4eebd4c6                     // fsub v6.2d, v6.2d, v11.2d
-	WORD $0x6e60dcc6                     // fmul v6.2d, v6.2d, v0.2d
-	WORD $0x6ee6e5f3                     // fcmgt v19.2d, v15.2d, v6.2d
-	WORD $0x6e6f1cd3                     // bsl v19.16b, v6.16b, v15.16b
-	FMOVQ 32(R21), F6                    // Block.rows[Far]
-	WORD $0x4eebd4c6                     // fsub v6.2d, v6.2d, v11.2d
-	WORD $0x6e60dcc6                     // fmul v6.2d, v6.2d, v0.2d
-	WORD $0x6ee6e5f4                     // fcmgt v20.2d, v15.2d, v6.2d
-	WORD $0x6e6f1cd4                     // bsl v20.16b, v6.16b, v15.16b
-	FMOVQ 48(R21), F6                    // Block.rows[Far]
-	WORD $0x4eebd4c6                     // fsub v6.2d, v6.2d, v11.2d
-	WORD $0x6e60dcc0                     // fmul v0.2d, v6.2d, v0.2d
-	WORD $0x6ee0e5e6                     // fcmgt v6.2d, v15.2d, v0.2d
-	WORD $0x6e6f1c06                     // bsl v6.16b, v0.16b, v15.16b
+	FMOVQ 0(R21), F5                     // Block.rows[Far]
+	WORD $0x4ee9d4a5                     // fsub v5.2d, v5.2d, v9.2d
+	WORD $0x6e60dca5                     // fmul v5.2d, v5.2d, v0.2d
+	WORD $0x6ee5e58e                     // fcmgt v14.2d, v12.2d, v5.2d
+	WORD $0x6e6c1cae                     // bsl v14.16b, v5.16b, v12.16b
+	FMOVQ 16(R21), F5                    // Block.rows[Far]
+	WORD $0x4ee9d4a5                     // fsub v5.2d, v5.2d, v9.2d
+	WORD $0x6e60dca5                     // fmul v5.2d, v5.2d, v0.2d
+	WORD $0x6ee5e591                     // fcmgt v17.2d, v12.2d, v5.2d
+	WORD $0x6e6c1cb1                     // bsl v17.16b, v5.16b, v12.16b
+	FMOVQ 32(R21), F5                    // Block.rows[Far]
+	WORD $0x4ee9d4a5                     // fsub v5.2d, v5.2d, v9.2d
+	WORD $0x6e60dca5                     // fmul v5.2d, v5.2d, v0.2d
+	WORD $0x6ee5e592                     // fcmgt v18.2d, v12.2d, v5.2d
+	WORD $0x6e6c1cb2                     // bsl v18.16b, v5.16b, v12.16b
+	FMOVQ 48(R21), F5                    // Block.rows[Far]
+	WORD $0x4ee9d4a5                     // fsub v5.2d, v5.2d, v9.2d
+	WORD $0x6e60dca0                     // fmul v0.2d, v5.2d, v0.2d
+	WORD $0x6ee0e585                     // fcmgt v5.2d, v12.2d, v0.2d
+	WORD $0x6e6c1c05                     // bsl v5.16b, v0.16b, v12.16b
 	MOVBU 14(R12), R21                   // Params.Far[1]
 	ADD R21<<3, R20, R21
 	FMOVQ 0(R21), F0                     // Block.rows[Far]
-	WORD $0x4eecd400                     // fsub v0.2d, v0.2d, v12.2d
+	WORD $0x4eead400                     // fsub v0.2d, v0.2d, v10.2d
 	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x6ee0e52b                     // fcmgt v11.2d, v9.2d, v0.2d
-	WORD $0x6e691c0b                     // bsl v11.16b, v0.16b, v9.16b
+	WORD $0x6ee0e5c9                     // fcmgt v9.2d, v14.2d, v0.2d
+	WORD $0x6e6e1c09                     // bsl v9.16b, v0.16b, v14.16b
 	FMOVQ 16(R21), F0                    // Block.rows[Far]
-	WORD $0x4eecd400                     // fsub v0.2d, v0.2d, v12.2d
+	WORD $0x4eead400                     // fsub v0.2d, v0.2d, v10.2d
 	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x6ee0e669                     // fcmgt v9.2d, v19.2d, v0.2d
-	WORD $0x6e731c09                     // bsl v9.16b, v0.16b, v19.16b
+	WORD $0x6ee0e62e                     // fcmgt v14.2d, v17.2d, v0.2d
+	WORD $0x6e711c0e                     // bsl v14.16b, v0.16b, v17.16b
 	FMOVQ 32(R21), F0                    // Block.rows[Far]
-	WORD $0x4eecd400                     // fsub v0.2d, v0.2d, v12.2d
+	WORD $0x4eead400                     // fsub v0.2d, v0.2d, v10.2d
 	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x6ee0e693                     // fcmgt v19.2d, v20.2d, v0.2d
-	WORD $0x6e741c13                     // bsl v19.16b, v0.16b, v20.16b
+	WORD $0x6ee0e651                     // fcmgt v17.2d, v18.2d, v0.2d
+	WORD $0x6e721c11                     // bsl v17.16b, v0.16b, v18.16b
 	FMOVQ 48(R21), F0                    // Block.rows[Far]
-	WORD $0x4eecd400                     // fsub v0.2d, v0.2d, v12.2d
+	WORD $0x4eead400                     // fsub v0.2d, v0.2d, v10.2d
 	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x6ee0e4c1                     // fcmgt v1.2d, v6.2d, v0.2d
-	WORD $0x6e661c01                     // bsl v1.16b, v0.16b, v6.16b
-	MOVBU 15(R12), R21                   // Params.Far[2]
-	ADD R21<<3, R20, R21
-	FMOVQ 0(R21), F0                     // Block.rows[Far]
-	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
-	WORD $0x6e65dc00                     // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6ee0e566                     // fcmgt v6.2d, v11.2d, v0.2d
-	WORD $0x6e6b1c06                     // bsl v6.16b, v0.16b, v11.16b
-	FMOVQ 16(R21), F0                    // Block.rows[Far]
-	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
-	WORD $0x6e65dc00                     // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6ee0e52b                     // fcmgt v11.2d, v9.2d, v0.2d
-	WORD $0x6e691c0b                     // bsl v11.16b, v0.16b, v9.16b
-	FMOVQ 32(R21), F0                    // Block.rows[Far]
-	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
-	WORD $0x6e65dc00                     // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6ee0e669                     // fcmgt v9.2d, v19.2d, v0.2d
-	WORD $0x6e731c09                     // bsl v9.16b, v0.16b, v19.16b
-	FMOVQ 48(R21), F0                    // Block.rows[Far]
-	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
-	WORD $0x6e65dc00                     // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6ee0e425                     // fcmgt v5.2d, v1.2d, v0.2d
-	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
+	WORD $0x6ee0e4a1                     // fcmgt v1.2d, v5.2d, v0.2d
+	WORD $0x6e651c01                     // bsl v1.16b, v0.16b, v5.16b
 
 	// A hit has a finite entry <= exit*slack.
-	WORD $0x6e62dcc0                     // fmul v0.2d, v6.2d, v2.2d
-	WORD $0x6e71e400                     // fcmge v0.2d, v0.2d, v17.2d
-	WORD $0x6ef1e461                     // fcmgt v1.2d, v3.2d, v17.2d
-	WORD $0x4e211c00                     // and v0.16b, v0.16b, v1.16b
-	WORD $0x6e62dd61                     // fmul v1.2d, v11.2d, v2.2d
-	WORD $0x6e6ee421                     // fcmge v1.2d, v1.2d, v14.2d
-	WORD $0x6eeee466                     // fcmgt v6.2d, v3.2d, v14.2d
-	WORD $0x4e261c21                     // and v1.16b, v1.16b, v6.16b
-	WORD $0x6e62dd26                     // fmul v6.2d, v9.2d, v2.2d
-	WORD $0x6e72e4c6                     // fcmge v6.2d, v6.2d, v18.2d
-	WORD $0x6ef2e469                     // fcmgt v9.2d, v3.2d, v18.2d
-	WORD $0x4e291cc6                     // and v6.16b, v6.16b, v9.16b
-	WORD $0x6e62dca5                     // fmul v5.2d, v5.2d, v2.2d
-	WORD $0x6e6ae4a5                     // fcmge v5.2d, v5.2d, v10.2d
-	WORD $0x6eeae469                     // fcmgt v9.2d, v3.2d, v10.2d
+	WORD $0x6e62dd20                     // fmul v0.2d, v9.2d, v2.2d
+	WORD $0x6e6be400                     // fcmge v0.2d, v0.2d, v11.2d
+	WORD $0x6eebe465                     // fcmgt v5.2d, v3.2d, v11.2d
+	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
+	WORD $0x6e62ddc5                     // fmul v5.2d, v14.2d, v2.2d
+	WORD $0x6e6fe4a5                     // fcmge v5.2d, v5.2d, v15.2d
+	WORD $0x6eefe469                     // fcmgt v9.2d, v3.2d, v15.2d
 	WORD $0x4e291ca5                     // and v5.16b, v5.16b, v9.16b
+	WORD $0x6e62de29                     // fmul v9.2d, v17.2d, v2.2d
+	WORD $0x6e70e529                     // fcmge v9.2d, v9.2d, v16.2d
+	WORD $0x6ef0e46a                     // fcmgt v10.2d, v3.2d, v16.2d
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	WORD $0x6e62dc21                     // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x6e66e421                     // fcmge v1.2d, v1.2d, v6.2d
+	WORD $0x6ee6e46a                     // fcmgt v10.2d, v3.2d, v6.2d
+	WORD $0x4e2a1c21                     // and v1.16b, v1.16b, v10.16b
 
 	// Keep the lanes that have a wanted category.
-	WORD $0x4e815800                     // uzp2 v0.4s, v0.4s, v1.4s
-	WORD $0x4e8558c1                     // uzp2 v1.4s, v6.4s, v5.4s
-	FMOVQ 416(R20), F5                   // Block.Cats
-	WORD $0x4eb08ca5                     // cmtst v5.4s, v5.4s, v16.4s
+	WORD $0x4e855800                     // uzp2 v0.4s, v0.4s, v5.4s
+	WORD $0x4e815921                     // uzp2 v1.4s, v9.4s, v1.4s
+	FMOVQ 288(R20), F5                   // Block.Cats
+	WORD $0x4ead8ca5                     // cmtst v5.4s, v5.4s, v13.4s
 	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
-	FMOVQ 432(R20), F5                   // Block.Cats
-	WORD $0x4eb08ca5                     // cmtst v5.4s, v5.4s, v16.4s
+	FMOVQ 304(R20), F5                   // Block.Cats
+	WORD $0x4ead8ca5                     // cmtst v5.4s, v5.4s, v13.4s
 	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
 	ADD $4, R12, R12                     // &Params.Skip
 	VLD1R (R12), [V5.S4]                 // Params.Skip
-	FMOVQ 384(R20), F6                   // Block.Refs
-	WORD $0x6ea58cc6                     // cmeq v6.4s, v6.4s, v5.4s
-	FMOVQ 400(R20), F9                   // Block.Refs
-	WORD $0x6ea58d25                     // cmeq v5.4s, v9.4s, v5.4s
-	WORD $0x4e661c00                     // bic v0.16b, v0.16b, v6.16b
+	FMOVQ 256(R20), F9                   // Block.Refs
+	WORD $0x6ea58d29                     // cmeq v9.4s, v9.4s, v5.4s
+	FMOVQ 272(R20), F10                  // Block.Refs
+	WORD $0x6ea58d45                     // cmeq v5.4s, v10.4s, v5.4s
+	WORD $0x4e691c00                     // bic v0.16b, v0.16b, v9.16b
 	WORD $0x4e651c21                     // bic v1.16b, v1.16b, v5.16b
 	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
@@ -11956,7 +8744,7 @@ open:
 plain:
 	// Output their ids.
 	// Left-pack the results onto the output.
-	FLDPQ 384(R20), (F0, F1)             // Block.Refs
+	FLDPQ 256(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
 	FLDPQ 0(R19), (F5, F6)               // pack[i]
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
@@ -11979,20 +8767,20 @@ plain:
 
 notPlain:
 	TBZ $3, R9, noDistances
-	WORD $0x6ef1e5e0                     // fcmgt v0.2d, v15.2d, v17.2d
-	WORD $0x6e6f1e20                     // bsl v0.16b, v17.16b, v15.16b
-	WORD $0x6eeee5e1                     // fcmgt v1.2d, v15.2d, v14.2d
-	WORD $0x6e6f1dc1                     // bsl v1.16b, v14.16b, v15.16b
-	WORD $0x6ef2e5e5                     // fcmgt v5.2d, v15.2d, v18.2d
-	WORD $0x6e6f1e45                     // bsl v5.16b, v18.16b, v15.16b
-	WORD $0x6eeae5e6                     // fcmgt v6.2d, v15.2d, v10.2d
-	WORD $0x6e6f1d46                     // bsl v6.16b, v10.16b, v15.16b
+	WORD $0x6eebe580                     // fcmgt v0.2d, v12.2d, v11.2d
+	WORD $0x6e6c1d60                     // bsl v0.16b, v11.16b, v12.16b
+	WORD $0x6eefe581                     // fcmgt v1.2d, v12.2d, v15.2d
+	WORD $0x6e6c1de1                     // bsl v1.16b, v15.16b, v12.16b
+	WORD $0x6ef0e585                     // fcmgt v5.2d, v12.2d, v16.2d
+	WORD $0x6e6c1e05                     // bsl v5.16b, v16.16b, v12.16b
+	WORD $0x6ee6e589                     // fcmgt v9.2d, v12.2d, v6.2d
+	WORD $0x6e6c1cc9                     // bsl v9.16b, v6.16b, v12.16b
 
 	// Mode Distances: output each item with its distance.
 	FMOVQ F0, 128(R0)                    // Walk.Dist
 	FMOVQ F1, 144(R0)                    // Walk.Dist
 	FMOVQ F5, 160(R0)                    // Walk.Dist
-	FMOVQ F6, 176(R0)                    // Walk.Dist
+	FMOVQ F9, 176(R0)                    // Walk.Dist
 	TBNZ $0, R9, addrsAndDistances
 
 	// A loop's cursor.
@@ -12005,7 +8793,7 @@ lane1:
 	LSL $4, R8, R22
 	ADD R11, R22, R22
 	ADD R21<<2, R20, R23
-	MOVWU 384(R23), R23                  // Block.Refs[i]
+	MOVWU 256(R23), R23                  // Block.Refs[i]
 	MOVW R23, 0(R22)                     // Neighbor.ID
 	ADD R21<<3, R0, R21
 	MOVD 128(R21), R21                   // Walk.Dist[i]
@@ -12076,7 +8864,7 @@ noDistances:
 grouped:
 	// Mode Grouped: output their ids without the member.
 	// Left-pack the results onto the output.
-	FLDPQ 384(R20), (F0, F1)             // Block.Refs
+	FLDPQ 256(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
 	FLDPQ 0(R19), (F5, F6)               // pack[i]
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
@@ -12122,9 +8910,9 @@ done:
 	MOVD R8, 88(R0)                      // Walk.N
 	RET
 
-// batchPlanes3F64NEON walks a tree for the members of qs in the queue, which are all of one kind.
-TEXT ·batchPlanes3F64NEON(SB), NOSPLIT, $0-24
-	MOVD $56, R13
+// batchPlanes2F64NEON walks a tree for the members of qs in the queue, which are all of one kind.
+TEXT ·batchPlanes2F64NEON(SB), NOSPLIT, $0-24
+	MOVD $40, R13
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const8000400020001_80004000200010<>(SB), R0
@@ -12167,8 +8955,6 @@ next:
 	PRFM 128(R12), PLDL1KEEP             // Block
 	PRFM 192(R12), PLDL1KEEP             // Block
 	PRFM 256(R12), PLDL1KEEP             // Block
-	PRFM 320(R12), PLDL1KEEP             // Block
-	PRFM 384(R12), PLDL1KEEP             // Block
 
 	// Find this entry's query.
 	ADD R4<<2, R3, R12
@@ -12202,25 +8988,25 @@ plane1:
 	WORD $0x4e62e54b                     // fcmeq v11.2d, v10.2d, v2.2d
 	WORD $0x4ee0a94c                     // cmlt v12.2d, v10.2d, #0
 	FMOVQ 0(R20), F13                    // Block.MinX
-	FMOVQ 192(R20), F14                  // Block.MaxX
+	FMOVQ 128(R20), F14                  // Block.MaxX
 	WORD $0x6e6e1dac                     // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdd4c                     // fmul v12.2d, v10.2d, v12.2d
 	WORD $0x4e6b1d8c                     // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4ee0a94d                     // cmlt v13.2d, v10.2d, #0
 	FMOVQ 16(R20), F14                   // Block.MinX
-	FMOVQ 208(R20), F15                  // Block.MaxX
+	FMOVQ 144(R20), F15                  // Block.MaxX
 	WORD $0x6e6f1dcd                     // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd4d                     // fmul v13.2d, v10.2d, v13.2d
 	WORD $0x4e6b1dad                     // bic v13.16b, v13.16b, v11.16b
 	WORD $0x4ee0a94e                     // cmlt v14.2d, v10.2d, #0
 	FMOVQ 32(R20), F15                   // Block.MinX
-	FMOVQ 224(R20), F16                  // Block.MaxX
+	FMOVQ 160(R20), F16                  // Block.MaxX
 	WORD $0x6e701dee                     // bsl v14.16b, v15.16b, v16.16b
 	WORD $0x6e6edd4e                     // fmul v14.2d, v10.2d, v14.2d
 	WORD $0x4e6b1dce                     // bic v14.16b, v14.16b, v11.16b
 	WORD $0x4ee0a94f                     // cmlt v15.2d, v10.2d, #0
 	FMOVQ 48(R20), F16                   // Block.MinX
-	FMOVQ 240(R20), F17                  // Block.MaxX
+	FMOVQ 176(R20), F17                  // Block.MaxX
 	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
 	WORD $0x6e6fdd4a                     // fmul v10.2d, v10.2d, v15.2d
 	WORD $0x4e6b1d4a                     // bic v10.16b, v10.16b, v11.16b
@@ -12229,64 +9015,33 @@ plane1:
 	WORD $0x4e62e56f                     // fcmeq v15.2d, v11.2d, v2.2d
 	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
 	FMOVQ 64(R20), F17                   // Block.MinY
-	FMOVQ 256(R20), F18                  // Block.MaxY
+	FMOVQ 192(R20), F18                  // Block.MaxY
 	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d58c                     // fadd v12.2d, v12.2d, v16.2d
 	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
 	FMOVQ 80(R20), F17                   // Block.MinY
-	FMOVQ 272(R20), F18                  // Block.MaxY
+	FMOVQ 208(R20), F18                  // Block.MaxY
 	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d5ad                     // fadd v13.2d, v13.2d, v16.2d
 	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
 	FMOVQ 96(R20), F17                   // Block.MinY
-	FMOVQ 288(R20), F18                  // Block.MaxY
+	FMOVQ 224(R20), F18                  // Block.MaxY
 	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d5ce                     // fadd v14.2d, v14.2d, v16.2d
 	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
 	FMOVQ 112(R20), F17                  // Block.MinY
-	FMOVQ 304(R20), F18                  // Block.MaxY
+	FMOVQ 240(R20), F18                  // Block.MaxY
 	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd6b                     // fmul v11.2d, v11.2d, v16.2d
 	WORD $0x4e6f1d6b                     // bic v11.16b, v11.16b, v15.16b
 	WORD $0x4e6bd54a                     // fadd v10.2d, v10.2d, v11.2d
-	ADD $16, R19, R21                    // &Plane.Normal[2]
-	VLD1R (R21), [V11.D2]                // Plane.Normal[2]
-	WORD $0x4e62e56f                     // fcmeq v15.2d, v11.2d, v2.2d
-	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
-	FMOVQ 128(R20), F17                  // Block.MinZ
-	FMOVQ 320(R20), F18                  // Block.MaxZ
-	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d58c                     // fadd v12.2d, v12.2d, v16.2d
-	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
-	FMOVQ 144(R20), F17                  // Block.MinZ
-	FMOVQ 336(R20), F18                  // Block.MaxZ
-	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d5ad                     // fadd v13.2d, v13.2d, v16.2d
-	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
-	FMOVQ 160(R20), F17                  // Block.MinZ
-	FMOVQ 352(R20), F18                  // Block.MaxZ
-	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d5ce                     // fadd v14.2d, v14.2d, v16.2d
-	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
-	FMOVQ 176(R20), F17                  // Block.MinZ
-	FMOVQ 368(R20), F18                  // Block.MaxZ
-	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd6b                     // fmul v11.2d, v11.2d, v16.2d
-	WORD $0x4e6f1d6b                     // bic v11.16b, v11.16b, v15.16b
-	WORD $0x4e6bd54a                     // fadd v10.2d, v10.2d, v11.2d
-	ADD $24, R19, R21                    // &Plane.Offset
+	ADD $16, R19, R21                    // &Plane.Offset
 	VLD1R (R21), [V11.D2]                // Plane.Offset
 	WORD $0x4e6bd58c                     // fadd v12.2d, v12.2d, v11.2d
 	WORD $0x4e6bd5ad                     // fadd v13.2d, v13.2d, v11.2d
@@ -12300,7 +9055,7 @@ plane1:
 	WORD $0x4eab1ca5                     // orr v5.16b, v5.16b, v11.16b
 	WORD $0x6eeae44a                     // fcmgt v10.2d, v2.2d, v10.2d
 	WORD $0x4eaa1d29                     // orr v9.16b, v9.16b, v10.16b
-	ADD $32, R19, R19
+	ADD $24, R19, R19
 	SUB $1, R12, R12
 	CBNZ R12, plane1
 
@@ -12313,10 +9068,10 @@ planesDone2:
 	// Keep the lanes that have a wanted category.
 	WORD $0x4e845800                     // uzp2 v0.4s, v0.4s, v4.4s
 	WORD $0x4e8958a4                     // uzp2 v4.4s, v5.4s, v9.4s
-	FMOVQ 416(R20), F5                   // Block.Cats
+	FMOVQ 288(R20), F5                   // Block.Cats
 	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
 	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
-	FMOVQ 432(R20), F5                   // Block.Cats
+	FMOVQ 304(R20), F5                   // Block.Cats
 	WORD $0x4ea18ca1                     // cmtst v1.4s, v5.4s, v1.4s
 	WORD $0x4e211c81                     // and v1.16b, v4.16b, v1.16b
 
@@ -12325,7 +9080,7 @@ planesDone2:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	FLDPQ 384(R20), (F0, F1)             // Block.Refs
+	FLDPQ 256(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
 	FLDPQ 0(R19), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
@@ -12351,15 +9106,15 @@ whole:
 	BHS done
 	ADD $1, R4, R4
 	TBZ $1, R19, classify
-	FMOVQ 416(R20), F0                   // Block.Cats
+	FMOVQ 288(R20), F0                   // Block.Cats
 	WORD $0x6ea28c01                     // cmeq v1.4s, v0.4s, v2.4s
-	FMOVQ 432(R20), F0                   // Block.Cats
+	FMOVQ 304(R20), F0                   // Block.Cats
 	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
 	WORD $0x6ea28c24                     // cmeq v4.4s, v1.4s, v2.4s
 	WORD $0x6ea28c05                     // cmeq v5.4s, v0.4s, v2.4s
-	FMOVQ 384(R20), F0                   // Block.Refs
+	FMOVQ 256(R20), F0                   // Block.Refs
 	WORD $0x4ea61c00                     // orr v0.16b, v0.16b, v6.16b
-	FMOVQ 400(R20), F1                   // Block.Refs
+	FMOVQ 272(R20), F1                   // Block.Refs
 	WORD $0x4ea61c21                     // orr v1.16b, v1.16b, v6.16b
 
 	// Left-pack the chosen children onto the queue.
@@ -12402,25 +9157,25 @@ plane3:
 	WORD $0x4e62e54b                     // fcmeq v11.2d, v10.2d, v2.2d
 	WORD $0x4ee0a94c                     // cmlt v12.2d, v10.2d, #0
 	FMOVQ 0(R20), F13                    // Block.MinX
-	FMOVQ 192(R20), F14                  // Block.MaxX
+	FMOVQ 128(R20), F14                  // Block.MaxX
 	WORD $0x6e6e1dac                     // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdd4c                     // fmul v12.2d, v10.2d, v12.2d
 	WORD $0x4e6b1d8c                     // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4ee0a94d                     // cmlt v13.2d, v10.2d, #0
 	FMOVQ 16(R20), F14                   // Block.MinX
-	FMOVQ 208(R20), F15                  // Block.MaxX
+	FMOVQ 144(R20), F15                  // Block.MaxX
 	WORD $0x6e6f1dcd                     // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd4d                     // fmul v13.2d, v10.2d, v13.2d
 	WORD $0x4e6b1dad                     // bic v13.16b, v13.16b, v11.16b
 	WORD $0x4ee0a94e                     // cmlt v14.2d, v10.2d, #0
 	FMOVQ 32(R20), F15                   // Block.MinX
-	FMOVQ 224(R20), F16                  // Block.MaxX
+	FMOVQ 160(R20), F16                  // Block.MaxX
 	WORD $0x6e701dee                     // bsl v14.16b, v15.16b, v16.16b
 	WORD $0x6e6edd4e                     // fmul v14.2d, v10.2d, v14.2d
 	WORD $0x4e6b1dce                     // bic v14.16b, v14.16b, v11.16b
 	WORD $0x4ee0a94f                     // cmlt v15.2d, v10.2d, #0
 	FMOVQ 48(R20), F16                   // Block.MinX
-	FMOVQ 240(R20), F17                  // Block.MaxX
+	FMOVQ 176(R20), F17                  // Block.MaxX
 	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
 	WORD $0x6e6fdd4a                     // fmul v10.2d, v10.2d, v15.2d
 	WORD $0x4e6b1d4a                     // bic v10.16b, v10.16b, v11.16b
@@ -12429,64 +9184,33 @@ plane3:
 	WORD $0x4e62e56f                     // fcmeq v15.2d, v11.2d, v2.2d
 	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
 	FMOVQ 64(R20), F17                   // Block.MinY
-	FMOVQ 256(R20), F18                  // Block.MaxY
+	FMOVQ 192(R20), F18                  // Block.MaxY
 	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d58c                     // fadd v12.2d, v12.2d, v16.2d
 	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
 	FMOVQ 80(R20), F17                   // Block.MinY
-	FMOVQ 272(R20), F18                  // Block.MaxY
+	FMOVQ 208(R20), F18                  // Block.MaxY
 	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d5ad                     // fadd v13.2d, v13.2d, v16.2d
 	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
 	FMOVQ 96(R20), F17                   // Block.MinY
-	FMOVQ 288(R20), F18                  // Block.MaxY
+	FMOVQ 224(R20), F18                  // Block.MaxY
 	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d5ce                     // fadd v14.2d, v14.2d, v16.2d
 	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
 	FMOVQ 112(R20), F17                  // Block.MinY
-	FMOVQ 304(R20), F18                  // Block.MaxY
+	FMOVQ 240(R20), F18                  // Block.MaxY
 	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd6b                     // fmul v11.2d, v11.2d, v16.2d
 	WORD $0x4e6f1d6b                     // bic v11.16b, v11.16b, v15.16b
 	WORD $0x4e6bd54a                     // fadd v10.2d, v10.2d, v11.2d
-	ADD $16, R19, R22                    // &Plane.Normal[2]
-	VLD1R (R22), [V11.D2]                // Plane.Normal[2]
-	WORD $0x4e62e56f                     // fcmeq v15.2d, v11.2d, v2.2d
-	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
-	FMOVQ 128(R20), F17                  // Block.MinZ
-	FMOVQ 320(R20), F18                  // Block.MaxZ
-	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d58c                     // fadd v12.2d, v12.2d, v16.2d
-	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
-	FMOVQ 144(R20), F17                  // Block.MinZ
-	FMOVQ 336(R20), F18                  // Block.MaxZ
-	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d5ad                     // fadd v13.2d, v13.2d, v16.2d
-	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
-	FMOVQ 160(R20), F17                  // Block.MinZ
-	FMOVQ 352(R20), F18                  // Block.MaxZ
-	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d5ce                     // fadd v14.2d, v14.2d, v16.2d
-	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
-	FMOVQ 176(R20), F17                  // Block.MinZ
-	FMOVQ 368(R20), F18                  // Block.MaxZ
-	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd6b                     // fmul v11.2d, v11.2d, v16.2d
-	WORD $0x4e6f1d6b                     // bic v11.16b, v11.16b, v15.16b
-	WORD $0x4e6bd54a                     // fadd v10.2d, v10.2d, v11.2d
-	ADD $24, R19, R22                    // &Plane.Offset
+	ADD $16, R19, R22                    // &Plane.Offset
 	VLD1R (R22), [V11.D2]                // Plane.Offset
 	WORD $0x4e6bd58c                     // fadd v12.2d, v12.2d, v11.2d
 	WORD $0x4e6bd5ad                     // fadd v13.2d, v13.2d, v11.2d
@@ -12500,7 +9224,7 @@ plane3:
 	WORD $0x4eab1c00                     // orr v0.16b, v0.16b, v11.16b
 	WORD $0x6eeae44a                     // fcmgt v10.2d, v2.2d, v10.2d
 	WORD $0x4eaa1ca5                     // orr v5.16b, v5.16b, v10.16b
-	ADD $32, R19, R19
+	ADD $24, R19, R19
 	SUB $1, R21, R21
 	CBNZ R21, plane3
 
@@ -12513,10 +9237,10 @@ planesDone4:
 	// Keep the lanes that have a wanted category.
 	WORD $0x4e895884                     // uzp2 v4.4s, v4.4s, v9.4s
 	WORD $0x4e855800                     // uzp2 v0.4s, v0.4s, v5.4s
-	FMOVQ 416(R20), F5                   // Block.Cats
+	FMOVQ 288(R20), F5                   // Block.Cats
 	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
 	WORD $0x4e251c84                     // and v4.16b, v4.16b, v5.16b
-	FMOVQ 432(R20), F5                   // Block.Cats
+	FMOVQ 304(R20), F5                   // Block.Cats
 	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
 	WORD $0x4e251c05                     // and v5.16b, v0.16b, v5.16b
 
@@ -12534,25 +9258,25 @@ plane5:
 	VLD1R (R19), [V12.D2]                // Plane.Normal[0]
 	WORD $0x4e62e58d                     // fcmeq v13.2d, v12.2d, v2.2d
 	WORD $0x4ee0a98e                     // cmlt v14.2d, v12.2d, #0
-	FMOVQ 192(R20), F15                  // Block.MaxX
+	FMOVQ 128(R20), F15                  // Block.MaxX
 	FMOVQ 0(R20), F16                    // Block.MinX
 	WORD $0x6e701dee                     // bsl v14.16b, v15.16b, v16.16b
 	WORD $0x6e6edd8e                     // fmul v14.2d, v12.2d, v14.2d
 	WORD $0x4e6d1dce                     // bic v14.16b, v14.16b, v13.16b
 	WORD $0x4ee0a98f                     // cmlt v15.2d, v12.2d, #0
-	FMOVQ 208(R20), F16                  // Block.MaxX
+	FMOVQ 144(R20), F16                  // Block.MaxX
 	FMOVQ 16(R20), F17                   // Block.MinX
 	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
 	WORD $0x6e6fdd8f                     // fmul v15.2d, v12.2d, v15.2d
 	WORD $0x4e6d1def                     // bic v15.16b, v15.16b, v13.16b
 	WORD $0x4ee0a990                     // cmlt v16.2d, v12.2d, #0
-	FMOVQ 224(R20), F17                  // Block.MaxX
+	FMOVQ 160(R20), F17                  // Block.MaxX
 	FMOVQ 32(R20), F18                   // Block.MinX
 	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd90                     // fmul v16.2d, v12.2d, v16.2d
 	WORD $0x4e6d1e10                     // bic v16.16b, v16.16b, v13.16b
 	WORD $0x4ee0a991                     // cmlt v17.2d, v12.2d, #0
-	FMOVQ 240(R20), F18                  // Block.MaxX
+	FMOVQ 176(R20), F18                  // Block.MaxX
 	FMOVQ 48(R20), F19                   // Block.MinX
 	WORD $0x6e731e51                     // bsl v17.16b, v18.16b, v19.16b
 	WORD $0x6e71dd8c                     // fmul v12.2d, v12.2d, v17.2d
@@ -12561,65 +9285,34 @@ plane5:
 	VLD1R (R22), [V13.D2]                // Plane.Normal[1]
 	WORD $0x4e62e5b1                     // fcmeq v17.2d, v13.2d, v2.2d
 	WORD $0x4ee0a9b2                     // cmlt v18.2d, v13.2d, #0
-	FMOVQ 256(R20), F19                  // Block.MaxY
+	FMOVQ 192(R20), F19                  // Block.MaxY
 	FMOVQ 64(R20), F20                   // Block.MinY
 	WORD $0x6e741e72                     // bsl v18.16b, v19.16b, v20.16b
 	WORD $0x6e72ddb2                     // fmul v18.2d, v13.2d, v18.2d
 	WORD $0x4e711e52                     // bic v18.16b, v18.16b, v17.16b
 	WORD $0x4e72d5ce                     // fadd v14.2d, v14.2d, v18.2d
 	WORD $0x4ee0a9b2                     // cmlt v18.2d, v13.2d, #0
-	FMOVQ 272(R20), F19                  // Block.MaxY
+	FMOVQ 208(R20), F19                  // Block.MaxY
 	FMOVQ 80(R20), F20                   // Block.MinY
 	WORD $0x6e741e72                     // bsl v18.16b, v19.16b, v20.16b
 	WORD $0x6e72ddb2                     // fmul v18.2d, v13.2d, v18.2d
 	WORD $0x4e711e52                     // bic v18.16b, v18.16b, v17.16b
 	WORD $0x4e72d5ef                     // fadd v15.2d, v15.2d, v18.2d
 	WORD $0x4ee0a9b2                     // cmlt v18.2d, v13.2d, #0
-	FMOVQ 288(R20), F19                  // Block.MaxY
+	FMOVQ 224(R20), F19                  // Block.MaxY
 	FMOVQ 96(R20), F20                   // Block.MinY
 	WORD $0x6e741e72                     // bsl v18.16b, v19.16b, v20.16b
 	WORD $0x6e72ddb2                     // fmul v18.2d, v13.2d, v18.2d
 	WORD $0x4e711e52                     // bic v18.16b, v18.16b, v17.16b
 	WORD $0x4e72d610                     // fadd v16.2d, v16.2d, v18.2d
 	WORD $0x4ee0a9b2                     // cmlt v18.2d, v13.2d, #0
-	FMOVQ 304(R20), F19                  // Block.MaxY
+	FMOVQ 240(R20), F19                  // Block.MaxY
 	FMOVQ 112(R20), F20                  // Block.MinY
 	WORD $0x6e741e72                     // bsl v18.16b, v19.16b, v20.16b
 	WORD $0x6e72ddad                     // fmul v13.2d, v13.2d, v18.2d
 	WORD $0x4e711dad                     // bic v13.16b, v13.16b, v17.16b
 	WORD $0x4e6dd58c                     // fadd v12.2d, v12.2d, v13.2d
-	ADD $16, R19, R22                    // &Plane.Normal[2]
-	VLD1R (R22), [V13.D2]                // Plane.Normal[2]
-	WORD $0x4e62e5b1                     // fcmeq v17.2d, v13.2d, v2.2d
-	WORD $0x4ee0a9b2                     // cmlt v18.2d, v13.2d, #0
-	FMOVQ 320(R20), F19                  // Block.MaxZ
-	FMOVQ 128(R20), F20                  // Block.MinZ
-	WORD $0x6e741e72                     // bsl v18.16b, v19.16b, v20.16b
-	WORD $0x6e72ddb2                     // fmul v18.2d, v13.2d, v18.2d
-	WORD $0x4e711e52                     // bic v18.16b, v18.16b, v17.16b
-	WORD $0x4e72d5ce                     // fadd v14.2d, v14.2d, v18.2d
-	WORD $0x4ee0a9b2                     // cmlt v18.2d, v13.2d, #0
-	FMOVQ 336(R20), F19                  // Block.MaxZ
-	FMOVQ 144(R20), F20                  // Block.MinZ
-	WORD $0x6e741e72                     // bsl v18.16b, v19.16b, v20.16b
-	WORD $0x6e72ddb2                     // fmul v18.2d, v13.2d, v18.2d
-	WORD $0x4e711e52                     // bic v18.16b, v18.16b, v17.16b
-	WORD $0x4e72d5ef                     // fadd v15.2d, v15.2d, v18.2d
-	WORD $0x4ee0a9b2                     // cmlt v18.2d, v13.2d, #0
-	FMOVQ 352(R20), F19                  // Block.MaxZ
-	FMOVQ 160(R20), F20                  // Block.MinZ
-	WORD $0x6e741e72                     // bsl v18.16b, v19.16b, v20.16b
-	WORD $0x6e72ddb2                     // fmul v18.2d, v13.2d, v18.2d
-	WORD $0x4e711e52                     // bic v18.16b, v18.16b, v17.16b
-	WORD $0x4e72d610                     // fadd v16.2d, v16.2d, v18.2d
-	WORD $0x4ee0a9b2                     // cmlt v18.2d, v13.2d, #0
-	FMOVQ 368(R20), F19                  // Block.MaxZ
-	FMOVQ 176(R20), F20                  // Block.MinZ
-	WORD $0x6e741e72                     // bsl v18.16b, v19.16b, v20.16b
-	WORD $0x6e72ddad                     // fmul v13.2d, v13.2d, v18.2d
-	WORD $0x4e711dad                     // bic v13.16b, v13.16b, v17.16b
-	WORD $0x4e6dd58c                     // fadd v12.2d, v12.2d, v13.2d
-	ADD $24, R19, R22                    // &Plane.Offset
+	ADD $16, R19, R22                    // &Plane.Offset
 	VLD1R (R22), [V13.D2]                // Plane.Offset
 	WORD $0x4e6dd5ce                     // fadd v14.2d, v14.2d, v13.2d
 	WORD $0x4e6dd5ef                     // fadd v15.2d, v15.2d, v13.2d
@@ -12633,7 +9326,7 @@ plane5:
 	WORD $0x4ead1c00                     // orr v0.16b, v0.16b, v13.16b
 	WORD $0x6eece44c                     // fcmgt v12.2d, v2.2d, v12.2d
 	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
-	ADD $32, R19, R19
+	ADD $24, R19, R19
 	SUB $1, R21, R21
 	CBNZ R21, plane5
 
@@ -12644,9 +9337,9 @@ planesDone6:
 	WORD $0x6ea28d4a                     // cmeq v10.4s, v10.4s, v2.4s
 	WORD $0x4e8b5929                     // uzp2 v9.4s, v9.4s, v11.4s
 	WORD $0x4e8a5800                     // uzp2 v0.4s, v0.4s, v10.4s
-	FMOVQ 416(R20), F10                  // Block.Cats
+	FMOVQ 288(R20), F10                  // Block.Cats
 	WORD $0x4e611d4a                     // bic v10.16b, v10.16b, v1.16b
-	FMOVQ 432(R20), F11                  // Block.Cats
+	FMOVQ 304(R20), F11                  // Block.Cats
 	WORD $0x4e611d61                     // bic v1.16b, v11.16b, v1.16b
 	WORD $0x6ea28d4a                     // cmeq v10.4s, v10.4s, v2.4s
 	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
@@ -12665,7 +9358,7 @@ planesDone6:
 	WORD $0x1e26000c                     // fmov w12, s0
 
 	// Left-pack the results onto the output.
-	FLDPQ 384(R20), (F0, F1)             // Block.Refs
+	FLDPQ 256(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
 	FLDPQ 0(R19), (F11, F12)             // pack[i]
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
@@ -12690,7 +9383,7 @@ planesDone6:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
-	FLDPQ 384(R20), (F0, F1)             // Block.Refs
+	FLDPQ 256(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
 	FLDPQ 0(R19), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
@@ -12714,9 +9407,9 @@ mark:
 	// Flag the children that match whole as Inside.
 	WORD $0x4e261d20                     // and v0.16b, v9.16b, v6.16b
 	WORD $0x4e261d41                     // and v1.16b, v10.16b, v6.16b
-	FMOVQ 384(R20), F9                   // Block.Refs
+	FMOVQ 256(R20), F9                   // Block.Refs
 	WORD $0x4ea01d20                     // orr v0.16b, v9.16b, v0.16b
-	FMOVQ 400(R20), F9                   // Block.Refs
+	FMOVQ 272(R20), F9                   // Block.Refs
 	WORD $0x4ea11d21                     // orr v1.16b, v9.16b, v1.16b
 
 	// Left-pack the chosen children onto the queue.
@@ -12769,25 +9462,25 @@ plane7:
 	WORD $0x4e62e54b                     // fcmeq v11.2d, v10.2d, v2.2d
 	WORD $0x4ee0a94c                     // cmlt v12.2d, v10.2d, #0
 	FMOVQ 0(R20), F13                    // Block.MinX
-	FMOVQ 192(R20), F14                  // Block.MaxX
+	FMOVQ 128(R20), F14                  // Block.MaxX
 	WORD $0x6e6e1dac                     // bsl v12.16b, v13.16b, v14.16b
 	WORD $0x6e6cdd4c                     // fmul v12.2d, v10.2d, v12.2d
 	WORD $0x4e6b1d8c                     // bic v12.16b, v12.16b, v11.16b
 	WORD $0x4ee0a94d                     // cmlt v13.2d, v10.2d, #0
 	FMOVQ 16(R20), F14                   // Block.MinX
-	FMOVQ 208(R20), F15                  // Block.MaxX
+	FMOVQ 144(R20), F15                  // Block.MaxX
 	WORD $0x6e6f1dcd                     // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6e6ddd4d                     // fmul v13.2d, v10.2d, v13.2d
 	WORD $0x4e6b1dad                     // bic v13.16b, v13.16b, v11.16b
 	WORD $0x4ee0a94e                     // cmlt v14.2d, v10.2d, #0
 	FMOVQ 32(R20), F15                   // Block.MinX
-	FMOVQ 224(R20), F16                  // Block.MaxX
+	FMOVQ 160(R20), F16                  // Block.MaxX
 	WORD $0x6e701dee                     // bsl v14.16b, v15.16b, v16.16b
 	WORD $0x6e6edd4e                     // fmul v14.2d, v10.2d, v14.2d
 	WORD $0x4e6b1dce                     // bic v14.16b, v14.16b, v11.16b
 	WORD $0x4ee0a94f                     // cmlt v15.2d, v10.2d, #0
 	FMOVQ 48(R20), F16                   // Block.MinX
-	FMOVQ 240(R20), F17                  // Block.MaxX
+	FMOVQ 176(R20), F17                  // Block.MaxX
 	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
 	WORD $0x6e6fdd4a                     // fmul v10.2d, v10.2d, v15.2d
 	WORD $0x4e6b1d4a                     // bic v10.16b, v10.16b, v11.16b
@@ -12796,64 +9489,33 @@ plane7:
 	WORD $0x4e62e56f                     // fcmeq v15.2d, v11.2d, v2.2d
 	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
 	FMOVQ 64(R20), F17                   // Block.MinY
-	FMOVQ 256(R20), F18                  // Block.MaxY
+	FMOVQ 192(R20), F18                  // Block.MaxY
 	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d58c                     // fadd v12.2d, v12.2d, v16.2d
 	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
 	FMOVQ 80(R20), F17                   // Block.MinY
-	FMOVQ 272(R20), F18                  // Block.MaxY
+	FMOVQ 208(R20), F18                  // Block.MaxY
 	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d5ad                     // fadd v13.2d, v13.2d, v16.2d
 	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
 	FMOVQ 96(R20), F17                   // Block.MinY
-	FMOVQ 288(R20), F18                  // Block.MaxY
+	FMOVQ 224(R20), F18                  // Block.MaxY
 	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
 	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
 	WORD $0x4e70d5ce                     // fadd v14.2d, v14.2d, v16.2d
 	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
 	FMOVQ 112(R20), F17                  // Block.MinY
-	FMOVQ 304(R20), F18                  // Block.MaxY
+	FMOVQ 240(R20), F18                  // Block.MaxY
 	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
 	WORD $0x6e70dd6b                     // fmul v11.2d, v11.2d, v16.2d
 	WORD $0x4e6f1d6b                     // bic v11.16b, v11.16b, v15.16b
 	WORD $0x4e6bd54a                     // fadd v10.2d, v10.2d, v11.2d
-	ADD $16, R21, R23                    // &Plane.Normal[2]
-	VLD1R (R23), [V11.D2]                // Plane.Normal[2]
-	WORD $0x4e62e56f                     // fcmeq v15.2d, v11.2d, v2.2d
-	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
-	FMOVQ 128(R20), F17                  // Block.MinZ
-	FMOVQ 320(R20), F18                  // Block.MaxZ
-	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d58c                     // fadd v12.2d, v12.2d, v16.2d
-	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
-	FMOVQ 144(R20), F17                  // Block.MinZ
-	FMOVQ 336(R20), F18                  // Block.MaxZ
-	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d5ad                     // fadd v13.2d, v13.2d, v16.2d
-	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
-	FMOVQ 160(R20), F17                  // Block.MinZ
-	FMOVQ 352(R20), F18                  // Block.MaxZ
-	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
-	WORD $0x4e70d5ce                     // fadd v14.2d, v14.2d, v16.2d
-	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
-	FMOVQ 176(R20), F17                  // Block.MinZ
-	FMOVQ 368(R20), F18                  // Block.MaxZ
-	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6e70dd6b                     // fmul v11.2d, v11.2d, v16.2d
-	WORD $0x4e6f1d6b                     // bic v11.16b, v11.16b, v15.16b
-	WORD $0x4e6bd54a                     // fadd v10.2d, v10.2d, v11.2d
-	ADD $24, R21, R23                    // &Plane.Offset
+	ADD $16, R21, R23                    // &Plane.Offset
 	VLD1R (R23), [V11.D2]                // Plane.Offset
 	WORD $0x4e6bd58c                     // fadd v12.2d, v12.2d, v11.2d
 	WORD $0x4e6bd5ad                     // fadd v13.2d, v13.2d, v11.2d
@@ -12867,7 +9529,7 @@ plane7:
 	WORD $0x4eab1ca5                     // orr v5.16b, v5.16b, v11.16b
 	WORD $0x6eeae44a                     // fcmgt v10.2d, v2.2d, v10.2d
 	WORD $0x4eaa1d29                     // orr v9.16b, v9.16b, v10.16b
-	ADD $32, R21, R21
+	ADD $24, R21, R21
 	SUB $1, R22, R22
 	CBNZ R22, plane7
 
@@ -12880,17 +9542,17 @@ planesDone8:
 	// Keep the lanes that have a wanted category.
 	WORD $0x4e845800                     // uzp2 v0.4s, v0.4s, v4.4s
 	WORD $0x4e8958a4                     // uzp2 v4.4s, v5.4s, v9.4s
-	FMOVQ 416(R20), F5                   // Block.Cats
+	FMOVQ 288(R20), F5                   // Block.Cats
 	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
 	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
-	FMOVQ 432(R20), F5                   // Block.Cats
+	FMOVQ 304(R20), F5                   // Block.Cats
 	WORD $0x4ea18ca1                     // cmtst v1.4s, v5.4s, v1.4s
 	WORD $0x4e211c81                     // and v1.16b, v4.16b, v1.16b
 	ADD $4, R12, R12                     // &Params.Skip
 	VLD1R (R12), [V4.S4]                 // Params.Skip
-	FMOVQ 384(R20), F5                   // Block.Refs
+	FMOVQ 256(R20), F5                   // Block.Refs
 	WORD $0x6ea48ca5                     // cmeq v5.4s, v5.4s, v4.4s
-	FMOVQ 400(R20), F9                   // Block.Refs
+	FMOVQ 272(R20), F9                   // Block.Refs
 	WORD $0x6ea48d24                     // cmeq v4.4s, v9.4s, v4.4s
 	WORD $0x4e651c00                     // bic v0.16b, v0.16b, v5.16b
 	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
@@ -12904,7 +9566,7 @@ planesDone8:
 plain:
 	// Output their ids.
 	// Left-pack the results onto the output.
-	FLDPQ 384(R20), (F0, F1)             // Block.Refs
+	FLDPQ 256(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
 	FLDPQ 0(R19), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
@@ -12945,7 +9607,7 @@ lane9:
 	LSL $4, R8, R22
 	ADD R11, R22, R22
 	ADD R21<<2, R20, R23
-	MOVWU 384(R23), R23                  // Block.Refs[i]
+	MOVWU 256(R23), R23                  // Block.Refs[i]
 	MOVW R23, 0(R22)                     // Neighbor.ID
 	ADD R21<<3, R0, R21
 	MOVD 128(R21), R21                   // Walk.Dist[i]
@@ -13016,7 +9678,7 @@ noDistances:
 grouped:
 	// Mode Grouped: output their ids without the member.
 	// Left-pack the results onto the output.
-	FLDPQ 384(R20), (F0, F1)             // Block.Refs
+	FLDPQ 256(R20), (F0, F1)             // Block.Refs
 	ADD R12<<5, R14, R19
 	FLDPQ 0(R19), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
@@ -13042,17 +9704,17 @@ count:
 
 inside:
 	// The leaf is flagged Inside, so all its items match.
-	FMOVQ 416(R20), F0                   // Block.Cats
+	FMOVQ 288(R20), F0                   // Block.Cats
 	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
-	FMOVQ 432(R20), F1                   // Block.Cats
+	FMOVQ 304(R20), F1                   // Block.Cats
 	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
 	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
 	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
 	ADD $4, R12, R12                     // &Params.Skip
 	VLD1R (R12), [V4.S4]                 // Params.Skip
-	FMOVQ 384(R20), F5                   // Block.Refs
+	FMOVQ 256(R20), F5                   // Block.Refs
 	WORD $0x6ea48ca5                     // cmeq v5.4s, v5.4s, v4.4s
-	FMOVQ 400(R20), F9                   // Block.Refs
+	FMOVQ 272(R20), F9                   // Block.Refs
 	WORD $0x6ea48d24                     // cmeq v4.4s, v9.4s, v4.4s
 	WORD $0x4e651c00                     // bic v0.16b, v0.16b, v5.16b
 	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
@@ -13074,6 +9736,3348 @@ postpone:
 	MOVW R19, (R3)(R6<<2)                // Entries[Tail]
 	ADD R6<<2, R3, R19
 	MOVW R12, 8512(R19)                  // partner of Entries[Tail]
+	ADD $1, R6, R6
+	ADD $1, R4, R4
+	B next
+
+done:
+	// Record where to resume.
+	MOVD R4, 24(R0)                      // Walk.Head
+	MOVD R5, 32(R0)                      // Walk.End
+	MOVD R6, 40(R0)                      // Walk.Tail
+	MOVD R8, 88(R0)                      // Walk.N
+	RET
+
+// batchBox3F64NEON walks a tree for the members of qs in the queue, which are all of one kind.
+TEXT ·batchBox3F64NEON(SB), NOSPLIT, $0-24
+	MOVD $56, R13
+	MOVD $160, R14
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F2                      // a constant
+	MOVD $pack<>(SB), R15
+	MOVD $ones<>(SB), R19
+	MOVD $const200000002_200000002<>(SB), R0
+	FMOVQ 0(R0), F5                      // a constant
+	MOVD $const0_0<>(SB), R0
+	FMOVQ 0(R0), F6                      // a constant
+	MOVD $const100000000_300000002<>(SB), R0
+	FMOVQ 0(R0), F7                      // a constant
+	MOVD $const500000004_700000006<>(SB), R0
+	FMOVQ 0(R0), F8                      // a constant
+	MOVD s+0(FP), R0
+	MOVD blocks+8(FP), R1
+	MOVD qs+16(FP), R2
+	MOVD 0(R0), R3                       // Walk.Entries
+	MOVD 24(R0), R4                      // Walk.Head
+	MOVD 32(R0), R5                      // Walk.End
+	MOVD 40(R0), R6                      // Walk.Tail
+	MOVD 48(R0), R7                      // Walk.Limit
+	MOVD 88(R0), R8                      // Walk.N
+	MOVD 56(R0), R9                      // Walk.Mode
+	MOVD 96(R0), R10                     // Walk.Want
+	MOVD 64(R0), R11                     // Walk.Out
+	CMP R6, R4
+	BEQ done
+
+next:
+	// Take an entry. If this level is used up, the next one starts: End = Tail.
+	CMP R5, R4
+	CSEL EQ, R6, R5, R5
+
+	// Prefetch the block of a later entry.
+	ADD R4<<2, R3, R12
+	MOVWU 32(R12), R12                   // Entries[Head+8]
+	AND $-8, R12, R12
+	MADD R13, R1, R12, R12
+	PRFM 0(R12), PLDL1KEEP               // Block
+	PRFM 64(R12), PLDL1KEEP              // Block
+	PRFM 128(R12), PLDL1KEEP             // Block
+	PRFM 192(R12), PLDL1KEEP             // Block
+	PRFM 256(R12), PLDL1KEEP             // Block
+	PRFM 320(R12), PLDL1KEEP             // Block
+	PRFM 384(R12), PLDL1KEEP             // Block
+
+	// Find this entry's query.
+	ADD R4<<2, R3, R12
+	MOVWU 8512(R12), R12                 // partner of Entries[Head]
+	MADD R14, R2, R12, R12
+
+	// Load the query.
+	ADD $16, R12, R20                    // &Params.A[0]
+	VLD1R (R20), [V15.D2]                // Params.A[0]
+	ADD $24, R12, R20                    // &Params.A[1]
+	VLD1R (R20), [V13.D2]                // Params.A[1]
+	ADD $32, R12, R20                    // &Params.A[2]
+	VLD1R (R20), [V10.D2]                // Params.A[2]
+	ADD $40, R12, R20                    // &Params.B[0]
+	VLD1R (R20), [V16.D2]                // Params.B[0]
+	ADD $48, R12, R20                    // &Params.B[1]
+	VLD1R (R20), [V14.D2]                // Params.B[1]
+	ADD $56, R12, R20                    // &Params.B[2]
+	VLD1R (R20), [V12.D2]                // Params.B[2]
+	VLD1R (R12), [V1.S4]                 // Params.Mask
+	MOVWU (R3)(R4<<2), R20               // Entries[Head]
+	AND $-8, R20, R21
+	MADD R13, R1, R21, R21
+	TBNZ $0, R20, leaf
+
+	// An inner block: queue the children that match, if there is room.
+	CMP R7, R6
+	BHS done
+	TBNZ $2, R9, whole
+	ADD $1, R4, R4
+
+	// Box: min <= B and A <= max, on every axis.
+	FMOVQ 0(R21), F0                     // Block.MinX
+	WORD $0x6e60e600                     // fcmge v0.2d, v16.2d, v0.2d
+	FMOVQ 192(R21), F3                   // Block.MaxX
+	WORD $0x6e6fe463                     // fcmge v3.2d, v3.2d, v15.2d
+	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	FMOVQ 16(R21), F3                    // Block.MinX
+	WORD $0x6e63e603                     // fcmge v3.2d, v16.2d, v3.2d
+	FMOVQ 208(R21), F4                   // Block.MaxX
+	WORD $0x6e6fe484                     // fcmge v4.2d, v4.2d, v15.2d
+	WORD $0x4e241c63                     // and v3.16b, v3.16b, v4.16b
+	FMOVQ 32(R21), F4                    // Block.MinX
+	WORD $0x6e64e604                     // fcmge v4.2d, v16.2d, v4.2d
+	FMOVQ 224(R21), F9                   // Block.MaxX
+	WORD $0x6e6fe529                     // fcmge v9.2d, v9.2d, v15.2d
+	WORD $0x4e291c84                     // and v4.16b, v4.16b, v9.16b
+	FMOVQ 48(R21), F9                    // Block.MinX
+	WORD $0x6e69e609                     // fcmge v9.2d, v16.2d, v9.2d
+	FMOVQ 240(R21), F11                  // Block.MaxX
+	WORD $0x6e6fe56b                     // fcmge v11.2d, v11.2d, v15.2d
+	WORD $0x4e2b1d29                     // and v9.16b, v9.16b, v11.16b
+	FMOVQ 64(R21), F11                   // Block.MinY
+	WORD $0x6e6be5cb                     // fcmge v11.2d, v14.2d, v11.2d
+	FMOVQ 256(R21), F15                  // Block.MaxY
+	WORD $0x6e6de5ef                     // fcmge v15.2d, v15.2d, v13.2d
+	WORD $0x4e2f1d6b                     // and v11.16b, v11.16b, v15.16b
+	WORD $0x4e2b1c00                     // and v0.16b, v0.16b, v11.16b
+	FMOVQ 80(R21), F11                   // Block.MinY
+	WORD $0x6e6be5cb                     // fcmge v11.2d, v14.2d, v11.2d
+	FMOVQ 272(R21), F15                  // Block.MaxY
+	WORD $0x6e6de5ef                     // fcmge v15.2d, v15.2d, v13.2d
+	WORD $0x4e2f1d6b                     // and v11.16b, v11.16b, v15.16b
+	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
+	FMOVQ 96(R21), F11                   // Block.MinY
+	WORD $0x6e6be5cb                     // fcmge v11.2d, v14.2d, v11.2d
+	FMOVQ 288(R21), F15                  // Block.MaxY
+	WORD $0x6e6de5ef                     // fcmge v15.2d, v15.2d, v13.2d
+	WORD $0x4e2f1d6b                     // and v11.16b, v11.16b, v15.16b
+	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
+	FMOVQ 112(R21), F11                  // Block.MinY
+	WORD $0x6e6be5cb                     // fcmge v11.2d, v14.2d, v11.2d
+	FMOVQ 304(R21), F14                  // Block.MaxY
+	WORD $0x6e6de5cd                     // fcmge v13.2d, v14.2d, v13.2d
+	WORD $0x4e2d1d6b                     // and v11.16b, v11.16b, v13.16b
+	WORD $0x4e2b1d29                     // and v9.16b, v9.16b, v11.16b
+	FMOVQ 128(R21), F11                  // Block.MinZ
+	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
+	FMOVQ 320(R21), F13                  // Block.MaxZ
+	WORD $0x6e6ae5ad                     // fcmge v13.2d, v13.2d, v10.2d
+	WORD $0x4e2d1d6b                     // and v11.16b, v11.16b, v13.16b
+	WORD $0x4e2b1c00                     // and v0.16b, v0.16b, v11.16b
+	FMOVQ 144(R21), F11                  // Block.MinZ
+	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
+	FMOVQ 336(R21), F13                  // Block.MaxZ
+	WORD $0x6e6ae5ad                     // fcmge v13.2d, v13.2d, v10.2d
+	WORD $0x4e2d1d6b                     // and v11.16b, v11.16b, v13.16b
+	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
+	FMOVQ 160(R21), F11                  // Block.MinZ
+	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
+	FMOVQ 352(R21), F13                  // Block.MaxZ
+	WORD $0x6e6ae5ad                     // fcmge v13.2d, v13.2d, v10.2d
+	WORD $0x4e2d1d6b                     // and v11.16b, v11.16b, v13.16b
+	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
+	FMOVQ 176(R21), F11                  // Block.MinZ
+	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
+	FMOVQ 368(R21), F12                  // Block.MaxZ
+	WORD $0x6e6ae58a                     // fcmge v10.2d, v12.2d, v10.2d
+	WORD $0x4e2a1d6a                     // and v10.16b, v11.16b, v10.16b
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+
+	// Keep the lanes that have a wanted category.
+	WORD $0x4e835800                     // uzp2 v0.4s, v0.4s, v3.4s
+	WORD $0x4e895883                     // uzp2 v3.4s, v4.4s, v9.4s
+	FMOVQ 416(R21), F4                   // Block.Cats
+	WORD $0x4ea18c84                     // cmtst v4.4s, v4.4s, v1.4s
+	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
+	FMOVQ 432(R21), F4                   // Block.Cats
+	WORD $0x4ea18c81                     // cmtst v1.4s, v4.4s, v1.4s
+	WORD $0x4e211c61                     // and v1.16b, v3.16b, v1.16b
+
+	// Left-pack the chosen children onto the queue.
+	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e71b800                     // addv h0, v0.8h
+	WORD $0x1e26000c                     // fmov w12, s0
+	FLDPQ 384(R21), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F3, F4)               // pack[i]
+	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
+	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
+	ADD R6<<2, R3, R20
+	FMOVQ F3, 0(R20)                     // Entries[Tail]
+	FMOVQ F0, 16(R20)                    // Entries[Tail]
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R20
+	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R12, R6, R6
+	CMP R6, R4
+	BNE next
+	B done
+
+whole:
+	// Mode Whole. If the block is flagged Inside, so are all its children.
+	CMP R10, R8
+	BHS done
+	ADD $1, R4, R4
+	TBZ $1, R20, classify
+	FMOVQ 416(R21), F0                   // Block.Cats
+	WORD $0x6ea68c01                     // cmeq v1.4s, v0.4s, v6.4s
+	FMOVQ 432(R21), F0                   // Block.Cats
+	WORD $0x6ea68c00                     // cmeq v0.4s, v0.4s, v6.4s
+	WORD $0x6ea68c23                     // cmeq v3.4s, v1.4s, v6.4s
+	WORD $0x6ea68c04                     // cmeq v4.4s, v0.4s, v6.4s
+	FMOVQ 384(R21), F0                   // Block.Refs
+	WORD $0x4ea51c00                     // orr v0.16b, v0.16b, v5.16b
+	FMOVQ 400(R21), F1                   // Block.Refs
+	WORD $0x4ea51c21                     // orr v1.16b, v1.16b, v5.16b
+
+	// Left-pack the chosen children onto the queue.
+	WORD $0x4e441863                     // uzp1 v3.8h, v3.8h, v4.8h
+	WORD $0x4e221c63                     // and v3.16b, v3.16b, v2.16b
+	WORD $0x4e71b863                     // addv h3, v3.8h
+	WORD $0x1e26006c                     // fmov w12, s3
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F3, F4)               // pack[i]
+	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
+	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
+	ADD R6<<2, R3, R20
+	FMOVQ F3, 0(R20)                     // Entries[Tail]
+	FMOVQ F0, 16(R20)                    // Entries[Tail]
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R20
+	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R12, R6, R6
+	CMP R6, R4
+	BNE next
+	B done
+
+classify:
+	// Find the children that match.
+	// Box: min <= B and A <= max, on every axis.
+	FMOVQ 0(R21), F0                     // Block.MinX
+	WORD $0x6e60e600                     // fcmge v0.2d, v16.2d, v0.2d
+	FMOVQ 192(R21), F3                   // Block.MaxX
+	WORD $0x6e6fe463                     // fcmge v3.2d, v3.2d, v15.2d
+	WORD $0x4e231c03                     // and v3.16b, v0.16b, v3.16b
+	FMOVQ 16(R21), F0                    // Block.MinX
+	WORD $0x6e60e600                     // fcmge v0.2d, v16.2d, v0.2d
+	FMOVQ 208(R21), F4                   // Block.MaxX
+	WORD $0x6e6fe484                     // fcmge v4.2d, v4.2d, v15.2d
+	WORD $0x4e241c09                     // and v9.16b, v0.16b, v4.16b
+	FMOVQ 32(R21), F0                    // Block.MinX
+	WORD $0x6e60e600                     // fcmge v0.2d, v16.2d, v0.2d
+	FMOVQ 224(R21), F4                   // Block.MaxX
+	WORD $0x6e6fe484                     // fcmge v4.2d, v4.2d, v15.2d
+	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
+	FMOVQ 48(R21), F4                    // Block.MinX
+	WORD $0x6e64e604                     // fcmge v4.2d, v16.2d, v4.2d
+	FMOVQ 240(R21), F11                  // Block.MaxX
+	WORD $0x6e6fe56b                     // fcmge v11.2d, v11.2d, v15.2d
+	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
+	FMOVQ 64(R21), F11                   // Block.MinY
+	WORD $0x6e6be5cb                     // fcmge v11.2d, v14.2d, v11.2d
+	FMOVQ 256(R21), F17                  // Block.MaxY
+	WORD $0x6e6de631                     // fcmge v17.2d, v17.2d, v13.2d
+	WORD $0x4e311d6b                     // and v11.16b, v11.16b, v17.16b
+	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
+	FMOVQ 80(R21), F11                   // Block.MinY
+	WORD $0x6e6be5cb                     // fcmge v11.2d, v14.2d, v11.2d
+	FMOVQ 272(R21), F17                  // Block.MaxY
+	WORD $0x6e6de631                     // fcmge v17.2d, v17.2d, v13.2d
+	WORD $0x4e311d6b                     // and v11.16b, v11.16b, v17.16b
+	WORD $0x4e2b1d29                     // and v9.16b, v9.16b, v11.16b
+	FMOVQ 96(R21), F11                   // Block.MinY
+	WORD $0x6e6be5cb                     // fcmge v11.2d, v14.2d, v11.2d
+	FMOVQ 288(R21), F17                  // Block.MaxY
+	WORD $0x6e6de631                     // fcmge v17.2d, v17.2d, v13.2d
+	WORD $0x4e311d6b                     // and v11.16b, v11.16b, v17.16b
+	WORD $0x4e2b1c00                     // and v0.16b, v0.16b, v11.16b
+	FMOVQ 112(R21), F11                  // Block.MinY
+	WORD $0x6e6be5cb                     // fcmge v11.2d, v14.2d, v11.2d
+	FMOVQ 304(R21), F17                  // Block.MaxY
+	WORD $0x6e6de631                     // fcmge v17.2d, v17.2d, v13.2d
+	WORD $0x4e311d6b                     // and v11.16b, v11.16b, v17.16b
+	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
+	FMOVQ 128(R21), F11                  // Block.MinZ
+	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
+	FMOVQ 320(R21), F17                  // Block.MaxZ
+	WORD $0x6e6ae631                     // fcmge v17.2d, v17.2d, v10.2d
+	WORD $0x4e311d6b                     // and v11.16b, v11.16b, v17.16b
+	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
+	FMOVQ 144(R21), F11                  // Block.MinZ
+	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
+	FMOVQ 336(R21), F17                  // Block.MaxZ
+	WORD $0x6e6ae631                     // fcmge v17.2d, v17.2d, v10.2d
+	WORD $0x4e311d6b                     // and v11.16b, v11.16b, v17.16b
+	WORD $0x4e2b1d29                     // and v9.16b, v9.16b, v11.16b
+	FMOVQ 160(R21), F11                  // Block.MinZ
+	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
+	FMOVQ 352(R21), F17                  // Block.MaxZ
+	WORD $0x6e6ae631                     // fcmge v17.2d, v17.2d, v10.2d
+	WORD $0x4e311d6b                     // and v11.16b, v11.16b, v17.16b
+	WORD $0x4e2b1c00                     // and v0.16b, v0.16b, v11.16b
+	FMOVQ 176(R21), F11                  // Block.MinZ
+	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
+	FMOVQ 368(R21), F17                  // Block.MaxZ
+	WORD $0x6e6ae631                     // fcmge v17.2d, v17.2d, v10.2d
+	WORD $0x4e311d6b                     // and v11.16b, v11.16b, v17.16b
+	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
+
+	// Keep the lanes that have a wanted category.
+	WORD $0x4e895863                     // uzp2 v3.4s, v3.4s, v9.4s
+	WORD $0x4e845800                     // uzp2 v0.4s, v0.4s, v4.4s
+	FMOVQ 416(R21), F4                   // Block.Cats
+	WORD $0x4ea18c84                     // cmtst v4.4s, v4.4s, v1.4s
+	WORD $0x4e241c63                     // and v3.16b, v3.16b, v4.16b
+	FMOVQ 432(R21), F4                   // Block.Cats
+	WORD $0x4ea18c84                     // cmtst v4.4s, v4.4s, v1.4s
+	WORD $0x4e241c04                     // and v4.16b, v0.16b, v4.16b
+
+	// One matches whole if it passes with min and max swapped, and has no unwanted category.
+	// Box: min <= B and A <= max, on every axis.
+	FMOVQ 192(R21), F0                   // Block.MaxX
+	WORD $0x6e60e600                     // fcmge v0.2d, v16.2d, v0.2d
+	FMOVQ 0(R21), F9                     // Block.MinX
+	WORD $0x6e6fe529                     // fcmge v9.2d, v9.2d, v15.2d
+	WORD $0x4e291c09                     // and v9.16b, v0.16b, v9.16b
+	FMOVQ 208(R21), F0                   // Block.MaxX
+	WORD $0x6e60e600                     // fcmge v0.2d, v16.2d, v0.2d
+	FMOVQ 16(R21), F11                   // Block.MinX
+	WORD $0x6e6fe56b                     // fcmge v11.2d, v11.2d, v15.2d
+	WORD $0x4e2b1c0b                     // and v11.16b, v0.16b, v11.16b
+	FMOVQ 224(R21), F0                   // Block.MaxX
+	WORD $0x6e60e600                     // fcmge v0.2d, v16.2d, v0.2d
+	FMOVQ 32(R21), F17                   // Block.MinX
+	WORD $0x6e6fe631                     // fcmge v17.2d, v17.2d, v15.2d
+	WORD $0x4e311c00                     // and v0.16b, v0.16b, v17.16b
+	FMOVQ 240(R21), F17                  // Block.MaxX
+	WORD $0x6e71e610                     // fcmge v16.2d, v16.2d, v17.2d
+	FMOVQ 48(R21), F17                   // Block.MinX
+	WORD $0x6e6fe62f                     // fcmge v15.2d, v17.2d, v15.2d
+	WORD $0x4e2f1e0f                     // and v15.16b, v16.16b, v15.16b
+	FMOVQ 256(R21), F16                  // Block.MaxY
+	WORD $0x6e70e5d0                     // fcmge v16.2d, v14.2d, v16.2d
+	FMOVQ 64(R21), F17                   // Block.MinY
+	WORD $0x6e6de631                     // fcmge v17.2d, v17.2d, v13.2d
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e301d29                     // and v9.16b, v9.16b, v16.16b
+	FMOVQ 272(R21), F16                  // Block.MaxY
+	WORD $0x6e70e5d0                     // fcmge v16.2d, v14.2d, v16.2d
+	FMOVQ 80(R21), F17                   // Block.MinY
+	WORD $0x6e6de631                     // fcmge v17.2d, v17.2d, v13.2d
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e301d6b                     // and v11.16b, v11.16b, v16.16b
+	FMOVQ 288(R21), F16                  // Block.MaxY
+	WORD $0x6e70e5d0                     // fcmge v16.2d, v14.2d, v16.2d
+	FMOVQ 96(R21), F17                   // Block.MinY
+	WORD $0x6e6de631                     // fcmge v17.2d, v17.2d, v13.2d
+	WORD $0x4e311e10                     // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e301c00                     // and v0.16b, v0.16b, v16.16b
+	FMOVQ 304(R21), F16                  // Block.MaxY
+	WORD $0x6e70e5ce                     // fcmge v14.2d, v14.2d, v16.2d
+	FMOVQ 112(R21), F16                  // Block.MinY
+	WORD $0x6e6de60d                     // fcmge v13.2d, v16.2d, v13.2d
+	WORD $0x4e2d1dcd                     // and v13.16b, v14.16b, v13.16b
+	WORD $0x4e2d1ded                     // and v13.16b, v15.16b, v13.16b
+	FMOVQ 320(R21), F14                  // Block.MaxZ
+	WORD $0x6e6ee58e                     // fcmge v14.2d, v12.2d, v14.2d
+	FMOVQ 128(R21), F15                  // Block.MinZ
+	WORD $0x6e6ae5ef                     // fcmge v15.2d, v15.2d, v10.2d
+	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1d29                     // and v9.16b, v9.16b, v14.16b
+	FMOVQ 336(R21), F14                  // Block.MaxZ
+	WORD $0x6e6ee58e                     // fcmge v14.2d, v12.2d, v14.2d
+	FMOVQ 144(R21), F15                  // Block.MinZ
+	WORD $0x6e6ae5ef                     // fcmge v15.2d, v15.2d, v10.2d
+	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1d6b                     // and v11.16b, v11.16b, v14.16b
+	FMOVQ 352(R21), F14                  // Block.MaxZ
+	WORD $0x6e6ee58e                     // fcmge v14.2d, v12.2d, v14.2d
+	FMOVQ 160(R21), F15                  // Block.MinZ
+	WORD $0x6e6ae5ef                     // fcmge v15.2d, v15.2d, v10.2d
+	WORD $0x4e2f1dce                     // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2e1c00                     // and v0.16b, v0.16b, v14.16b
+	FMOVQ 368(R21), F14                  // Block.MaxZ
+	WORD $0x6e6ee58c                     // fcmge v12.2d, v12.2d, v14.2d
+	FMOVQ 176(R21), F14                  // Block.MinZ
+	WORD $0x6e6ae5ca                     // fcmge v10.2d, v14.2d, v10.2d
+	WORD $0x4e2a1d8a                     // and v10.16b, v12.16b, v10.16b
+	WORD $0x4e2a1daa                     // and v10.16b, v13.16b, v10.16b
+	WORD $0x4e8b5929                     // uzp2 v9.4s, v9.4s, v11.4s
+	WORD $0x4e8a5800                     // uzp2 v0.4s, v0.4s, v10.4s
+	FMOVQ 416(R21), F10                  // Block.Cats
+	WORD $0x4e611d4a                     // bic v10.16b, v10.16b, v1.16b
+	FMOVQ 432(R21), F11                  // Block.Cats
+	WORD $0x4e611d61                     // bic v1.16b, v11.16b, v1.16b
+	WORD $0x6ea68d4a                     // cmeq v10.4s, v10.4s, v6.4s
+	WORD $0x6ea68c21                     // cmeq v1.4s, v1.4s, v6.4s
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	WORD $0x4e211c0a                     // and v10.16b, v0.16b, v1.16b
+	TBZ $1, R9, mark
+
+	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
+	MOVWU 4(R12), R12                    // Params.Skip
+	TBZ $31, R12, mark
+	WORD $0x4e291c60                     // and v0.16b, v3.16b, v9.16b
+	WORD $0x4e2a1c81                     // and v1.16b, v4.16b, v10.16b
+	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e71b800                     // addv h0, v0.8h
+	WORD $0x1e26000c                     // fmov w12, s0
+
+	// Left-pack the results onto the output.
+	FLDPQ 384(R21), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F11, F12)             // pack[i]
+	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
+	WORD $0x4e0c2000                     // tbl v0.16b, {v0.16b, v1.16b}, v12.16b
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R20
+	WORD $0x4e8b382c                     // zip1 v12.4s, v1.4s, v11.4s
+	WORD $0x4e8b782b                     // zip2 v11.4s, v1.4s, v11.4s
+	FSTPQ (F12, F11), 0(R20)             // Walk.Out[2*N]
+	WORD $0x4e80382b                     // zip1 v11.4s, v1.4s, v0.4s
+	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
+	FSTPQ (F11, F0), 32(R20)             // Walk.Out[2*N]
+	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R12, R8, R8
+	WORD $0x4e691c60                     // bic v0.16b, v3.16b, v9.16b
+	WORD $0x4e6a1c81                     // bic v1.16b, v4.16b, v10.16b
+
+	// Left-pack the chosen children onto the queue.
+	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e71b800                     // addv h0, v0.8h
+	WORD $0x1e26000c                     // fmov w12, s0
+	FLDPQ 384(R21), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F3, F4)               // pack[i]
+	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
+	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
+	ADD R6<<2, R3, R20
+	FMOVQ F3, 0(R20)                     // Entries[Tail]
+	FMOVQ F0, 16(R20)                    // Entries[Tail]
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R20
+	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R12, R6, R6
+	CMP R6, R4
+	BNE next
+	B done
+
+mark:
+	// Flag the children that match whole as Inside.
+	WORD $0x4e251d20                     // and v0.16b, v9.16b, v5.16b
+	WORD $0x4e251d41                     // and v1.16b, v10.16b, v5.16b
+	FMOVQ 384(R21), F9                   // Block.Refs
+	WORD $0x4ea01d20                     // orr v0.16b, v9.16b, v0.16b
+	FMOVQ 400(R21), F9                   // Block.Refs
+	WORD $0x4ea11d21                     // orr v1.16b, v9.16b, v1.16b
+
+	// Left-pack the chosen children onto the queue.
+	WORD $0x4e441863                     // uzp1 v3.8h, v3.8h, v4.8h
+	WORD $0x4e221c63                     // and v3.16b, v3.16b, v2.16b
+	WORD $0x4e71b863                     // addv h3, v3.8h
+	WORD $0x1e26006c                     // fmov w12, s3
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F3, F4)               // pack[i]
+	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
+	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
+	ADD R6<<2, R3, R20
+	FMOVQ F3, 0(R20)                     // Entries[Tail]
+	FMOVQ F0, 16(R20)                    // Entries[Tail]
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R20
+	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R12, R6, R6
+	CMP R6, R4
+	BNE next
+	B done
+
+leaf:
+	// A leaf waits until nothing precedes it, that is, until the next level is empty.
+	CMP R5, R6
+	BNE postpone
+
+open:
+	// Find its items that match, if more are wanted.
+	CMP R10, R8
+	BHS done
+	ADD $1, R4, R4
+	TBNZ $1, R20, inside
+
+	// Box: min <= B and A <= max, on every axis.
+	FMOVQ 0(R21), F0                     // Block.MinX
+	WORD $0x6e60e600                     // fcmge v0.2d, v16.2d, v0.2d
+	FMOVQ 192(R21), F3                   // Block.MaxX
+	WORD $0x6e6fe463                     // fcmge v3.2d, v3.2d, v15.2d
+	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	FMOVQ 16(R21), F3                    // Block.MinX
+	WORD $0x6e63e603                     // fcmge v3.2d, v16.2d, v3.2d
+	FMOVQ 208(R21), F4                   // Block.MaxX
+	WORD $0x6e6fe484                     // fcmge v4.2d, v4.2d, v15.2d
+	WORD $0x4e241c63                     // and v3.16b, v3.16b, v4.16b
+	FMOVQ 32(R21), F4                    // Block.MinX
+	WORD $0x6e64e604                     // fcmge v4.2d, v16.2d, v4.2d
+	FMOVQ 224(R21), F9                   // Block.MaxX
+	WORD $0x6e6fe529                     // fcmge v9.2d, v9.2d, v15.2d
+	WORD $0x4e291c84                     // and v4.16b, v4.16b, v9.16b
+	FMOVQ 48(R21), F9                    // Block.MinX
+	WORD $0x6e69e609                     // fcmge v9.2d, v16.2d, v9.2d
+	FMOVQ 240(R21), F11                  // Block.MaxX
+	WORD $0x6e6fe56b                     // fcmge v11.2d, v11.2d, v15.2d
+	WORD $0x4e2b1d29                     // and v9.16b, v9.16b, v11.16b
+	FMOVQ 64(R21), F11                   // Block.MinY
+	WORD $0x6e6be5cb                     // fcmge v11.2d, v14.2d, v11.2d
+	FMOVQ 256(R21), F15                  // Block.MaxY
+	WORD $0x6e6de5ef                     // fcmge v15.2d, v15.2d, v13.2d
+	WORD $0x4e2f1d6b                     // and v11.16b, v11.16b, v15.16b
+	WORD $0x4e2b1c00                     // and v0.16b, v0.16b, v11.16b
+	FMOVQ 80(R21), F11                   // Block.MinY
+	WORD $0x6e6be5cb                     // fcmge v11.2d, v14.2d, v11.2d
+	FMOVQ 272(R21), F15                  // Block.MaxY
+	WORD $0x6e6de5ef                     // fcmge v15.2d, v15.2d, v13.2d
+	WORD $0x4e2f1d6b                     // and v11.16b, v11.16b, v15.16b
+	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
+	FMOVQ 96(R21), F11                   // Block.MinY
+	WORD $0x6e6be5cb                     // fcmge v11.2d, v14.2d, v11.2d
+	FMOVQ 288(R21), F15                  // Block.MaxY
+	WORD $0x6e6de5ef                     // fcmge v15.2d, v15.2d, v13.2d
+	WORD $0x4e2f1d6b                     // and v11.16b, v11.16b, v15.16b
+	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
+	FMOVQ 112(R21), F11                  // Block.MinY
+	WORD $0x6e6be5cb                     // fcmge v11.2d, v14.2d, v11.2d
+	FMOVQ 304(R21), F14                  // Block.MaxY
+	WORD $0x6e6de5cd                     // fcmge v13.2d, v14.2d, v13.2d
+	WORD $0x4e2d1d6b                     // and v11.16b, v11.16b, v13.16b
+	WORD $0x4e2b1d29                     // and v9.16b, v9.16b, v11.16b
+	FMOVQ 128(R21), F11                  // Block.MinZ
+	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
+	FMOVQ 320(R21), F13                  // Block.MaxZ
+	WORD $0x6e6ae5ad                     // fcmge v13.2d, v13.2d, v10.2d
+	WORD $0x4e2d1d6b                     // and v11.16b, v11.16b, v13.16b
+	WORD $0x4e2b1c00                     // and v0.16b, v0.16b, v11.16b
+	FMOVQ 144(R21), F11                  // Block.MinZ
+	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
+	FMOVQ 336(R21), F13                  // Block.MaxZ
+	WORD $0x6e6ae5ad                     // fcmge v13.2d, v13.2d, v10.2d
+	WORD $0x4e2d1d6b                     // and v11.16b, v11.16b, v13.16b
+	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
+	FMOVQ 160(R21), F11                  // Block.MinZ
+	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
+	FMOVQ 352(R21), F13                  // Block.MaxZ
+	WORD $0x6e6ae5ad                     // fcmge v13.2d, v13.2d, v10.2d
+	WORD $0x4e2d1d6b                     // and v11.16b, v11.16b, v13.16b
+	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
+	FMOVQ 176(R21), F11                  // Block.MinZ
+	WORD $0x6e6be58b                     // fcmge v11.2d, v12.2d, v11.2d
+	FMOVQ 368(R21), F12                  // Block.MaxZ
+	WORD $0x6e6ae58a                     // fcmge v10.2d, v12.2d, v10.2d
+	WORD $0x4e2a1d6a                     // and v10.16b, v11.16b, v10.16b
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+
+	// Keep the lanes that have a wanted category.
+	WORD $0x4e835800                     // uzp2 v0.4s, v0.4s, v3.4s
+	WORD $0x4e895883                     // uzp2 v3.4s, v4.4s, v9.4s
+	FMOVQ 416(R21), F4                   // Block.Cats
+	WORD $0x4ea18c84                     // cmtst v4.4s, v4.4s, v1.4s
+	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
+	FMOVQ 432(R21), F4                   // Block.Cats
+	WORD $0x4ea18c81                     // cmtst v1.4s, v4.4s, v1.4s
+	WORD $0x4e211c61                     // and v1.16b, v3.16b, v1.16b
+	ADD $4, R12, R12                     // &Params.Skip
+	VLD1R (R12), [V3.S4]                 // Params.Skip
+	FMOVQ 384(R21), F4                   // Block.Refs
+	WORD $0x6ea38c84                     // cmeq v4.4s, v4.4s, v3.4s
+	FMOVQ 400(R21), F9                   // Block.Refs
+	WORD $0x6ea38d23                     // cmeq v3.4s, v9.4s, v3.4s
+	WORD $0x4e641c00                     // bic v0.16b, v0.16b, v4.16b
+	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
+	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e71b800                     // addv h0, v0.8h
+	WORD $0x1e26000c                     // fmov w12, s0
+	TST $27, R9
+	BNE notPlain
+
+plain:
+	// Output their ids.
+	// Left-pack the results onto the output.
+	FLDPQ 384(R21), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F3, F4)               // pack[i]
+	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
+	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R20
+	WORD $0x4e833824                     // zip1 v4.4s, v1.4s, v3.4s
+	WORD $0x4e837823                     // zip2 v3.4s, v1.4s, v3.4s
+	FSTPQ (F4, F3), 0(R20)               // Walk.Out[2*N]
+	WORD $0x4e803823                     // zip1 v3.4s, v1.4s, v0.4s
+	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
+	FSTPQ (F3, F0), 32(R20)              // Walk.Out[2*N]
+	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R12, R8, R8
+	CMP R6, R4
+	BNE next
+	B done
+
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	FMOVQ F6, 128(R0)                    // Walk.Dist
+	FMOVQ F6, 144(R0)                    // Walk.Dist
+	FMOVQ F6, 160(R0)                    // Walk.Dist
+	FMOVQ F6, 176(R0)                    // Walk.Dist
+	TBNZ $0, R9, addrsAndDistances
+
+	// A loop's cursor.
+	MOVD R12, R20
+	CBZ R20, lanesDone2
+
+lane1:
+	RBIT R20, R22
+	CLZ R22, R22
+	LSL $4, R8, R23
+	ADD R11, R23, R23
+	ADD R22<<2, R21, R24
+	MOVWU 384(R24), R24                  // Block.Refs[i]
+	MOVW R24, 0(R23)                     // Neighbor.ID
+	ADD R22<<3, R0, R22
+	MOVD 128(R22), R22                   // Walk.Dist[i]
+	MOVD R22, 8(R23)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R22
+	AND R22, R20, R20
+	CBNZ R20, lane1
+
+lanesDone2:
+	B count
+
+addrsAndDistances:
+	AND $-8, R20, R20
+
+	// A loop's cursor.
+	MOVD R12, R21
+	CBZ R21, lanesDone4
+
+lane3:
+	RBIT R21, R22
+	CLZ R22, R22
+	LSL $4, R8, R23
+	ADD R11, R23, R23
+	ADD R22, R20, R24
+	MOVW R24, 0(R23)                     // Neighbor.ID
+	ADD R22<<3, R0, R22
+	MOVD 128(R22), R22                   // Walk.Dist[i]
+	MOVD R22, 8(R23)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R21, R22
+	AND R22, R21, R21
+	CBNZ R21, lane3
+
+lanesDone4:
+	B count
+
+noDistances:
+	// Mode Addrs: output their addresses.
+	TBNZ $1, R9, count
+	TBNZ $4, R9, grouped
+	AND $-8, R20, R20
+	WORD $0x4e040e81                     // dup v1.4s, w20
+	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
+	WORD $0x4ea18501                     // add v1.4s, v8.4s, v1.4s
+
+	// Left-pack the results onto the output.
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F3, F4)               // pack[i]
+	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
+	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R20
+	WORD $0x4e833824                     // zip1 v4.4s, v1.4s, v3.4s
+	WORD $0x4e837823                     // zip2 v3.4s, v1.4s, v3.4s
+	FSTPQ (F4, F3), 0(R20)               // Walk.Out[2*N]
+	WORD $0x4e803823                     // zip1 v3.4s, v1.4s, v0.4s
+	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
+	FSTPQ (F3, F0), 32(R20)              // Walk.Out[2*N]
+	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R12, R8, R8
+	CMP R6, R4
+	BNE next
+	B done
+
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	FLDPQ 384(R21), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F3, F4)               // pack[i]
+	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
+	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
+	ADD R8<<2, R11, R20
+	FMOVQ F3, 0(R20)                     // Walk.Out[N]
+	FMOVQ F0, 16(R20)                    // Walk.Out[N]
+	MOVBU (R19)(R12), R20                // ones[i]
+	ADD R20, R8, R8
+
+count:
+	// Add their number to the query's count.
+	MOVD 104(R0), R20                    // Walk.Counts
+	ADD R4<<2, R3, R21
+	MOVWU 8508(R21), R21                 // partner of Entries[Head-1]
+	MOVBU (R19)(R12), R12                // ones[i]
+	MOVD (R20)(R21<<3), R22              // Walk.Counts[i]
+	ADD R22, R12, R12
+	MOVD R12, (R20)(R21<<3)              // Walk.Counts[i]
+	CMP R6, R4
+	BNE next
+	B done
+
+inside:
+	// The leaf is flagged Inside, so all its items match.
+	FMOVQ 416(R21), F0                   // Block.Cats
+	WORD $0x6ea68c00                     // cmeq v0.4s, v0.4s, v6.4s
+	FMOVQ 432(R21), F1                   // Block.Cats
+	WORD $0x6ea68c21                     // cmeq v1.4s, v1.4s, v6.4s
+	WORD $0x6ea68c00                     // cmeq v0.4s, v0.4s, v6.4s
+	WORD $0x6ea68c21                     // cmeq v1.4s, v1.4s, v6.4s
+	ADD $4, R12, R12                     // &Params.Skip
+	VLD1R (R12), [V3.S4]                 // Params.Skip
+	FMOVQ 384(R21), F4                   // Block.Refs
+	WORD $0x6ea38c84                     // cmeq v4.4s, v4.4s, v3.4s
+	FMOVQ 400(R21), F9                   // Block.Refs
+	WORD $0x6ea38d23                     // cmeq v3.4s, v9.4s, v3.4s
+	WORD $0x4e641c00                     // bic v0.16b, v0.16b, v4.16b
+	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
+	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e71b800                     // addv h0, v0.8h
+	WORD $0x1e26000c                     // fmov w12, s0
+	TST $27, R9
+	BNE noDistances
+	B plain
+
+postpone:
+	// Move the leaf on to the next level, except in mode Count: a sum has no order.
+	TBNZ $1, R9, open
+	ADD R4<<2, R3, R12
+	MOVWU 8512(R12), R12                 // partner of Entries[Head]
+	CMP R7, R6
+	BHS done
+	MOVW R20, (R3)(R6<<2)                // Entries[Tail]
+	ADD R6<<2, R3, R20
+	MOVW R12, 8512(R20)                  // partner of Entries[Tail]
+	ADD $1, R6, R6
+	ADD $1, R4, R4
+	B next
+
+done:
+	// Record where to resume.
+	MOVD R4, 24(R0)                      // Walk.Head
+	MOVD R5, 32(R0)                      // Walk.End
+	MOVD R6, 40(R0)                      // Walk.Tail
+	MOVD R8, 88(R0)                      // Walk.N
+	RET
+
+// batchSphere3F64NEON walks a tree for the members of qs in the queue, which are all of one kind.
+TEXT ·batchSphere3F64NEON(SB), NOSPLIT, $0-24
+	MOVD $56, R13
+	MOVD $160, R14
+	MOVD $const0_0<>(SB), R0
+	FMOVQ 0(R0), F2                      // a constant
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F3                      // a constant
+	MOVD $pack<>(SB), R15
+	MOVD $ones<>(SB), R19
+	MOVD $const200000002_200000002<>(SB), R0
+	FMOVQ 0(R0), F6                      // a constant
+	MOVD $const100000000_300000002<>(SB), R0
+	FMOVQ 0(R0), F7                      // a constant
+	MOVD $const500000004_700000006<>(SB), R0
+	FMOVQ 0(R0), F8                      // a constant
+	MOVD s+0(FP), R0
+	MOVD blocks+8(FP), R1
+	MOVD qs+16(FP), R2
+	MOVD 0(R0), R3                       // Walk.Entries
+	MOVD 24(R0), R4                      // Walk.Head
+	MOVD 32(R0), R5                      // Walk.End
+	MOVD 40(R0), R6                      // Walk.Tail
+	MOVD 48(R0), R7                      // Walk.Limit
+	MOVD 88(R0), R8                      // Walk.N
+	MOVD 56(R0), R9                      // Walk.Mode
+	MOVD 96(R0), R10                     // Walk.Want
+	MOVD 64(R0), R11                     // Walk.Out
+	CMP R6, R4
+	BEQ done
+
+next:
+	// Take an entry. If this level is used up, the next one starts: End = Tail.
+	CMP R5, R4
+	CSEL EQ, R6, R5, R5
+
+	// Prefetch the block of a later entry.
+	ADD R4<<2, R3, R12
+	MOVWU 32(R12), R12                   // Entries[Head+8]
+	AND $-8, R12, R12
+	MADD R13, R1, R12, R12
+	PRFM 0(R12), PLDL1KEEP               // Block
+	PRFM 64(R12), PLDL1KEEP              // Block
+	PRFM 128(R12), PLDL1KEEP             // Block
+	PRFM 192(R12), PLDL1KEEP             // Block
+	PRFM 256(R12), PLDL1KEEP             // Block
+	PRFM 320(R12), PLDL1KEEP             // Block
+	PRFM 384(R12), PLDL1KEEP             // Block
+
+	// Find this entry's query.
+	ADD R4<<2, R3, R12
+	MOVWU 8512(R12), R12                 // partner of Entries[Head]
+	MADD R14, R2, R12, R12
+
+	// Load the query.
+	ADD $16, R12, R20                    // &Params.A[0]
+	VLD1R (R20), [V14.D2]                // Params.A[0]
+	ADD $24, R12, R20                    // &Params.A[1]
+	VLD1R (R20), [V13.D2]                // Params.A[1]
+	ADD $32, R12, R20                    // &Params.A[2]
+	VLD1R (R20), [V12.D2]                // Params.A[2]
+	ADD $120, R12, R20                   // &Params.Range[1]
+	VLD1R (R20), [V10.D2]                // Params.Range[1]
+	VLD1R (R12), [V1.S4]                 // Params.Mask
+	MOVWU (R3)(R4<<2), R20               // Entries[Head]
+	AND $-8, R20, R21
+	MADD R13, R1, R21, R21
+	TBNZ $0, R20, leaf
+
+	// An inner block: queue the children that match, if there is room.
+	CMP R7, R6
+	BHS done
+	TBNZ $2, R9, whole
+	ADD $1, R4, R4
+
+	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
+	FMOVQ 0(R21), F0                     // Block.MinX
+	WORD $0x4eeed400                     // fsub v0.2d, v0.2d, v14.2d
+	FMOVQ 192(R21), F4                   // Block.MaxX
+	WORD $0x4ee4d5c4                     // fsub v4.2d, v14.2d, v4.2d
+	WORD $0x6ee4e405                     // fcmgt v5.2d, v0.2d, v4.2d
+	WORD $0x6e641c05                     // bsl v5.16b, v0.16b, v4.16b
+	WORD $0x6ee2e4a0                     // fcmgt v0.2d, v5.2d, v2.2d
+	WORD $0x6e621ca0                     // bsl v0.16b, v5.16b, v2.16b
+	WORD $0x6e60dc00                     // fmul v0.2d, v0.2d, v0.2d
+	FMOVQ 16(R21), F4                    // Block.MinX
+	WORD $0x4eeed484                     // fsub v4.2d, v4.2d, v14.2d
+	FMOVQ 208(R21), F5                   // Block.MaxX
+	WORD $0x4ee5d5c5                     // fsub v5.2d, v14.2d, v5.2d
+	WORD $0x6ee5e489                     // fcmgt v9.2d, v4.2d, v5.2d
+	WORD $0x6e651c89                     // bsl v9.16b, v4.16b, v5.16b
+	WORD $0x6ee2e524                     // fcmgt v4.2d, v9.2d, v2.2d
+	WORD $0x6e621d24                     // bsl v4.16b, v9.16b, v2.16b
+	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
+	FMOVQ 32(R21), F5                    // Block.MinX
+	WORD $0x4eeed4a5                     // fsub v5.2d, v5.2d, v14.2d
+	FMOVQ 224(R21), F9                   // Block.MaxX
+	WORD $0x4ee9d5c9                     // fsub v9.2d, v14.2d, v9.2d
+	WORD $0x6ee9e4ab                     // fcmgt v11.2d, v5.2d, v9.2d
+	WORD $0x6e691cab                     // bsl v11.16b, v5.16b, v9.16b
+	WORD $0x6ee2e565                     // fcmgt v5.2d, v11.2d, v2.2d
+	WORD $0x6e621d65                     // bsl v5.16b, v11.16b, v2.16b
+	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
+	FMOVQ 48(R21), F9                    // Block.MinX
+	WORD $0x4eeed529                     // fsub v9.2d, v9.2d, v14.2d
+	FMOVQ 240(R21), F11                  // Block.MaxX
+	WORD $0x4eebd5cb                     // fsub v11.2d, v14.2d, v11.2d
+	WORD $0x6eebe52e                     // fcmgt v14.2d, v9.2d, v11.2d
+	WORD $0x6e6b1d2e                     // bsl v14.16b, v9.16b, v11.16b
+	WORD $0x6ee2e5c9                     // fcmgt v9.2d, v14.2d, v2.2d
+	WORD $0x6e621dc9                     // bsl v9.16b, v14.16b, v2.16b
+	WORD $0x6e69dd29                     // fmul v9.2d, v9.2d, v9.2d
+	FMOVQ 64(R21), F11                   // Block.MinY
+	WORD $0x4eedd56b                     // fsub v11.2d, v11.2d, v13.2d
+	FMOVQ 256(R21), F14                  // Block.MaxY
+	WORD $0x4eeed5ae                     // fsub v14.2d, v13.2d, v14.2d
+	WORD $0x6eeee56f                     // fcmgt v15.2d, v11.2d, v14.2d
+	WORD $0x6e6e1d6f                     // bsl v15.16b, v11.16b, v14.16b
+	WORD $0x6ee2e5eb                     // fcmgt v11.2d, v15.2d, v2.2d
+	WORD $0x6e621deb                     // bsl v11.16b, v15.16b, v2.16b
+	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x4e6bd400                     // fadd v0.2d, v0.2d, v11.2d
+	FMOVQ 80(R21), F11                   // Block.MinY
+	WORD $0x4eedd56b                     // fsub v11.2d, v11.2d, v13.2d
+	FMOVQ 272(R21), F14                  // Block.MaxY
+	WORD $0x4eeed5ae                     // fsub v14.2d, v13.2d, v14.2d
+	WORD $0x6eeee56f                     // fcmgt v15.2d, v11.2d, v14.2d
+	WORD $0x6e6e1d6f                     // bsl v15.16b, v11.16b, v14.16b
+	WORD $0x6ee2e5eb                     // fcmgt v11.2d, v15.2d, v2.2d
+	WORD $0x6e621deb                     // bsl v11.16b, v15.16b, v2.16b
+	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x4e6bd484                     // fadd v4.2d, v4.2d, v11.2d
+	FMOVQ 96(R21), F11                   // Block.MinY
+	WORD $0x4eedd56b                     // fsub v11.2d, v11.2d, v13.2d
+	FMOVQ 288(R21), F14                  // Block.MaxY
+	WORD $0x4eeed5ae                     // fsub v14.2d, v13.2d, v14.2d
+	WORD $0x6eeee56f                     // fcmgt v15.2d, v11.2d, v14.2d
+	WORD $0x6e6e1d6f                     // bsl v15.16b, v11.16b, v14.16b
+	WORD $0x6ee2e5eb                     // fcmgt v11.2d, v15.2d, v2.2d
+	WORD $0x6e621deb                     // bsl v11.16b, v15.16b, v2.16b
+	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x4e6bd4a5                     // fadd v5.2d, v5.2d, v11.2d
+	FMOVQ 112(R21), F11                  // Block.MinY
+	WORD $0x4eedd56b                     // fsub v11.2d, v11.2d, v13.2d
+	FMOVQ 304(R21), F14                  // Block.MaxY
+	WORD $0x4eeed5ad                     // fsub v13.2d, v13.2d, v14.2d
+	WORD $0x6eede56e                     // fcmgt v14.2d, v11.2d, v13.2d
+	WORD $0x6e6d1d6e                     // bsl v14.16b, v11.16b, v13.16b
+	WORD $0x6ee2e5cb                     // fcmgt v11.2d, v14.2d, v2.2d
+	WORD $0x6e621dcb                     // bsl v11.16b, v14.16b, v2.16b
+	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x4e6bd529                     // fadd v9.2d, v9.2d, v11.2d
+	FMOVQ 128(R21), F11                  // Block.MinZ
+	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
+	FMOVQ 320(R21), F13                  // Block.MaxZ
+	WORD $0x4eedd58d                     // fsub v13.2d, v12.2d, v13.2d
+	WORD $0x6eede56e                     // fcmgt v14.2d, v11.2d, v13.2d
+	WORD $0x6e6d1d6e                     // bsl v14.16b, v11.16b, v13.16b
+	WORD $0x6ee2e5cb                     // fcmgt v11.2d, v14.2d, v2.2d
+	WORD $0x6e621dcb                     // bsl v11.16b, v14.16b, v2.16b
+	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x4e6bd400                     // fadd v0.2d, v0.2d, v11.2d
+	FMOVQ 144(R21), F11                  // Block.MinZ
+	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
+	FMOVQ 336(R21), F13                  // Block.MaxZ
+	WORD $0x4eedd58d                     // fsub v13.2d, v12.2d, v13.2d
+	WORD $0x6eede56e                     // fcmgt v14.2d, v11.2d, v13.2d
+	WORD $0x6e6d1d6e                     // bsl v14.16b, v11.16b, v13.16b
+	WORD $0x6ee2e5cb                     // fcmgt v11.2d, v14.2d, v2.2d
+	WORD $0x6e621dcb                     // bsl v11.16b, v14.16b, v2.16b
+	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x4e6bd484                     // fadd v4.2d, v4.2d, v11.2d
+	FMOVQ 160(R21), F11                  // Block.MinZ
+	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
+	FMOVQ 352(R21), F13                  // Block.MaxZ
+	WORD $0x4eedd58d                     // fsub v13.2d, v12.2d, v13.2d
+	WORD $0x6eede56e                     // fcmgt v14.2d, v11.2d, v13.2d
+	WORD $0x6e6d1d6e                     // bsl v14.16b, v11.16b, v13.16b
+	WORD $0x6ee2e5cb                     // fcmgt v11.2d, v14.2d, v2.2d
+	WORD $0x6e621dcb                     // bsl v11.16b, v14.16b, v2.16b
+	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x4e6bd4a5                     // fadd v5.2d, v5.2d, v11.2d
+	FMOVQ 176(R21), F11                  // Block.MinZ
+	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
+	FMOVQ 368(R21), F13                  // Block.MaxZ
+	WORD $0x4eedd58c                     // fsub v12.2d, v12.2d, v13.2d
+	WORD $0x6eece56d                     // fcmgt v13.2d, v11.2d, v12.2d
+	WORD $0x6e6c1d6d                     // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ee2e5ab                     // fcmgt v11.2d, v13.2d, v2.2d
+	WORD $0x6e621dab                     // bsl v11.16b, v13.16b, v2.16b
+	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x4e6bd529                     // fadd v9.2d, v9.2d, v11.2d
+	WORD $0x6e60e540                     // fcmge v0.2d, v10.2d, v0.2d
+	WORD $0x6e64e544                     // fcmge v4.2d, v10.2d, v4.2d
+	WORD $0x6e65e545                     // fcmge v5.2d, v10.2d, v5.2d
+	WORD $0x6e69e549                     // fcmge v9.2d, v10.2d, v9.2d
+
+	// Keep the lanes that have a wanted category.
+	WORD $0x4e845800                     // uzp2 v0.4s, v0.4s, v4.4s
+	WORD $0x4e8958a4                     // uzp2 v4.4s, v5.4s, v9.4s
+	FMOVQ 416(R21), F5                   // Block.Cats
+	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
+	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
+	FMOVQ 432(R21), F5                   // Block.Cats
+	WORD $0x4ea18ca1                     // cmtst v1.4s, v5.4s, v1.4s
+	WORD $0x4e211c81                     // and v1.16b, v4.16b, v1.16b
+
+	// Left-pack the chosen children onto the queue.
+	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e71b800                     // addv h0, v0.8h
+	WORD $0x1e26000c                     // fmov w12, s0
+	FLDPQ 384(R21), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R6<<2, R3, R20
+	FMOVQ F4, 0(R20)                     // Entries[Tail]
+	FMOVQ F0, 16(R20)                    // Entries[Tail]
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R20
+	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R12, R6, R6
+	CMP R6, R4
+	BNE next
+	B done
+
+whole:
+	// Mode Whole. If the block is flagged Inside, so are all its children.
+	CMP R10, R8
+	BHS done
+	ADD $1, R4, R4
+	TBZ $1, R20, classify
+	FMOVQ 416(R21), F0                   // Block.Cats
+	WORD $0x6ea28c01                     // cmeq v1.4s, v0.4s, v2.4s
+	FMOVQ 432(R21), F0                   // Block.Cats
+	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
+	WORD $0x6ea28c24                     // cmeq v4.4s, v1.4s, v2.4s
+	WORD $0x6ea28c05                     // cmeq v5.4s, v0.4s, v2.4s
+	FMOVQ 384(R21), F0                   // Block.Refs
+	WORD $0x4ea61c00                     // orr v0.16b, v0.16b, v6.16b
+	FMOVQ 400(R21), F1                   // Block.Refs
+	WORD $0x4ea61c21                     // orr v1.16b, v1.16b, v6.16b
+
+	// Left-pack the chosen children onto the queue.
+	WORD $0x4e451884                     // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e231c84                     // and v4.16b, v4.16b, v3.16b
+	WORD $0x4e71b884                     // addv h4, v4.8h
+	WORD $0x1e26008c                     // fmov w12, s4
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R6<<2, R3, R20
+	FMOVQ F4, 0(R20)                     // Entries[Tail]
+	FMOVQ F0, 16(R20)                    // Entries[Tail]
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R20
+	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R12, R6, R6
+	CMP R6, R4
+	BNE next
+	B done
+
+classify:
+	// Find the children that match.
+	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
+	FMOVQ 0(R21), F0                     // Block.MinX
+	WORD $0x4eeed400                     // fsub v0.2d, v0.2d, v14.2d
+	FMOVQ 192(R21), F4                   // Block.MaxX
+	WORD $0x4ee4d5c4                     // fsub v4.2d, v14.2d, v4.2d
+	WORD $0x6ee4e405                     // fcmgt v5.2d, v0.2d, v4.2d
+	WORD $0x6e641c05                     // bsl v5.16b, v0.16b, v4.16b
+	WORD $0x6ee2e4a0                     // fcmgt v0.2d, v5.2d, v2.2d
+	WORD $0x6e621ca0                     // bsl v0.16b, v5.16b, v2.16b
+	WORD $0x6e60dc04                     // fmul v4.2d, v0.2d, v0.2d
+	FMOVQ 16(R21), F0                    // Block.MinX
+	WORD $0x4eeed400                     // fsub v0.2d, v0.2d, v14.2d
+	FMOVQ 208(R21), F5                   // Block.MaxX
+	WORD $0x4ee5d5c5                     // fsub v5.2d, v14.2d, v5.2d
+	WORD $0x6ee5e409                     // fcmgt v9.2d, v0.2d, v5.2d
+	WORD $0x6e651c09                     // bsl v9.16b, v0.16b, v5.16b
+	WORD $0x6ee2e520                     // fcmgt v0.2d, v9.2d, v2.2d
+	WORD $0x6e621d20                     // bsl v0.16b, v9.16b, v2.16b
+	WORD $0x6e60dc09                     // fmul v9.2d, v0.2d, v0.2d
+	FMOVQ 32(R21), F0                    // Block.MinX
+	WORD $0x4eeed400                     // fsub v0.2d, v0.2d, v14.2d
+	FMOVQ 224(R21), F5                   // Block.MaxX
+	WORD $0x4ee5d5c5                     // fsub v5.2d, v14.2d, v5.2d
+	WORD $0x6ee5e40b                     // fcmgt v11.2d, v0.2d, v5.2d
+	WORD $0x6e651c0b                     // bsl v11.16b, v0.16b, v5.16b
+	WORD $0x6ee2e560                     // fcmgt v0.2d, v11.2d, v2.2d
+	WORD $0x6e621d60                     // bsl v0.16b, v11.16b, v2.16b
+	WORD $0x6e60dc00                     // fmul v0.2d, v0.2d, v0.2d
+	FMOVQ 48(R21), F5                    // Block.MinX
+	WORD $0x4eeed4a5                     // fsub v5.2d, v5.2d, v14.2d
+	FMOVQ 240(R21), F11                  // Block.MaxX
+	WORD $0x4eebd5cb                     // fsub v11.2d, v14.2d, v11.2d
+	WORD $0x6eebe4af                     // fcmgt v15.2d, v5.2d, v11.2d
+	WORD $0x6e6b1caf                     // bsl v15.16b, v5.16b, v11.16b
+	WORD $0x6ee2e5e5                     // fcmgt v5.2d, v15.2d, v2.2d
+	WORD $0x6e621de5                     // bsl v5.16b, v15.16b, v2.16b
+	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
+	FMOVQ 64(R21), F11                   // Block.MinY
+	WORD $0x4eedd56b                     // fsub v11.2d, v11.2d, v13.2d
+	FMOVQ 256(R21), F15                  // Block.MaxY
+	WORD $0x4eefd5af                     // fsub v15.2d, v13.2d, v15.2d
+	WORD $0x6eefe570                     // fcmgt v16.2d, v11.2d, v15.2d
+	WORD $0x6e6f1d70                     // bsl v16.16b, v11.16b, v15.16b
+	WORD $0x6ee2e60b                     // fcmgt v11.2d, v16.2d, v2.2d
+	WORD $0x6e621e0b                     // bsl v11.16b, v16.16b, v2.16b
+	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x4e6bd484                     // fadd v4.2d, v4.2d, v11.2d
+	FMOVQ 80(R21), F11                   // Block.MinY
+	WORD $0x4eedd56b                     // fsub v11.2d, v11.2d, v13.2d
+	FMOVQ 272(R21), F15                  // Block.MaxY
+	WORD $0x4eefd5af                     // fsub v15.2d, v13.2d, v15.2d
+	WORD $0x6eefe570                     // fcmgt v16.2d, v11.2d, v15.2d
+	WORD $0x6e6f1d70                     // bsl v16.16b, v11.16b, v15.16b
+	WORD $0x6ee2e60b                     // fcmgt v11.2d, v16.2d, v2.2d
+	WORD $0x6e621e0b                     // bsl v11.16b, v16.16b, v2.16b
+	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x4e6bd529                     // fadd v9.2d, v9.2d, v11.2d
+	FMOVQ 96(R21), F11                   // Block.MinY
+	WORD $0x4eedd56b                     // fsub v11.2d, v11.2d, v13.2d
+	FMOVQ 288(R21), F15                  // Block.MaxY
+	WORD $0x4eefd5af                     // fsub v15.2d, v13.2d, v15.2d
+	WORD $0x6eefe570                     // fcmgt v16.2d, v11.2d, v15.2d
+	WORD $0x6e6f1d70                     // bsl v16.16b, v11.16b, v15.16b
+	WORD $0x6ee2e60b                     // fcmgt v11.2d, v16.2d, v2.2d
+	WORD $0x6e621e0b                     // bsl v11.16b, v16.16b, v2.16b
+	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x4e6bd400                     // fadd v0.2d, v0.2d, v11.2d
+	FMOVQ 112(R21), F11                  // Block.MinY
+	WORD $0x4eedd56b                     // fsub v11.2d, v11.2d, v13.2d
+	FMOVQ 304(R21), F15                  // Block.MaxY
+	WORD $0x4eefd5af                     // fsub v15.2d, v13.2d, v15.2d
+	WORD $0x6eefe570                     // fcmgt v16.2d, v11.2d, v15.2d
+	WORD $0x6e6f1d70                     // bsl v16.16b, v11.16b, v15.16b
+	WORD $0x6ee2e60b                     // fcmgt v11.2d, v16.2d, v2.2d
+	WORD $0x6e621e0b                     // bsl v11.16b, v16.16b, v2.16b
+	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x4e6bd4a5                     // fadd v5.2d, v5.2d, v11.2d
+	FMOVQ 128(R21), F11                  // Block.MinZ
+	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
+	FMOVQ 320(R21), F15                  // Block.MaxZ
+	WORD $0x4eefd58f                     // fsub v15.2d, v12.2d, v15.2d
+	WORD $0x6eefe570                     // fcmgt v16.2d, v11.2d, v15.2d
+	WORD $0x6e6f1d70                     // bsl v16.16b, v11.16b, v15.16b
+	WORD $0x6ee2e60b                     // fcmgt v11.2d, v16.2d, v2.2d
+	WORD $0x6e621e0b                     // bsl v11.16b, v16.16b, v2.16b
+	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x4e6bd484                     // fadd v4.2d, v4.2d, v11.2d
+	FMOVQ 144(R21), F11                  // Block.MinZ
+	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
+	FMOVQ 336(R21), F15                  // Block.MaxZ
+	WORD $0x4eefd58f                     // fsub v15.2d, v12.2d, v15.2d
+	WORD $0x6eefe570                     // fcmgt v16.2d, v11.2d, v15.2d
+	WORD $0x6e6f1d70                     // bsl v16.16b, v11.16b, v15.16b
+	WORD $0x6ee2e60b                     // fcmgt v11.2d, v16.2d, v2.2d
+	WORD $0x6e621e0b                     // bsl v11.16b, v16.16b, v2.16b
+	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x4e6bd529                     // fadd v9.2d, v9.2d, v11.2d
+	FMOVQ 160(R21), F11                  // Block.MinZ
+	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
+	FMOVQ 352(R21), F15                  // Block.MaxZ
+	WORD $0x4eefd58f                     // fsub v15.2d, v12.2d, v15.2d
+	WORD $0x6eefe570                     // fcmgt v16.2d, v11.2d, v15.2d
+	WORD $0x6e6f1d70                     // bsl v16.16b, v11.16b, v15.16b
+	WORD $0x6ee2e60b                     // fcmgt v11.2d, v16.2d, v2.2d
+	WORD $0x6e621e0b                     // bsl v11.16b, v16.16b, v2.16b
+	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x4e6bd400                     // fadd v0.2d, v0.2d, v11.2d
+	FMOVQ 176(R21), F11                  // Block.MinZ
+	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
+	FMOVQ 368(R21), F15                  // Block.MaxZ
+	WORD $0x4eefd58f                     // fsub v15.2d, v12.2d, v15.2d
+	WORD $0x6eefe570                     // fcmgt v16.2d, v11.2d, v15.2d
+	WORD $0x6e6f1d70                     // bsl v16.16b, v11.16b, v15.16b
+	WORD $0x6ee2e60b                     // fcmgt v11.2d, v16.2d, v2.2d
+	WORD $0x6e621e0b                     // bsl v11.16b, v16.16b, v2.16b
+	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x4e6bd4a5                     // fadd v5.2d, v5.2d, v11.2d
+	WORD $0x6e64e544                     // fcmge v4.2d, v10.2d, v4.2d
+	WORD $0x6e69e549                     // fcmge v9.2d, v10.2d, v9.2d
+	WORD $0x6e60e540                     // fcmge v0.2d, v10.2d, v0.2d
+	WORD $0x6e65e545                     // fcmge v5.2d, v10.2d, v5.2d
+
+	// Keep the lanes that have a wanted category.
+	WORD $0x4e895884                     // uzp2 v4.4s, v4.4s, v9.4s
+	WORD $0x4e855800                     // uzp2 v0.4s, v0.4s, v5.4s
+	FMOVQ 416(R21), F5                   // Block.Cats
+	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
+	WORD $0x4e251c84                     // and v4.16b, v4.16b, v5.16b
+	FMOVQ 432(R21), F5                   // Block.Cats
+	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
+	WORD $0x4e251c05                     // and v5.16b, v0.16b, v5.16b
+
+	// One matches whole if it passes with min and max swapped, and has no unwanted category.
+	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
+	FMOVQ 192(R21), F0                   // Block.MaxX
+	WORD $0x4eeed400                     // fsub v0.2d, v0.2d, v14.2d
+	FMOVQ 0(R21), F9                     // Block.MinX
+	WORD $0x4ee9d5c9                     // fsub v9.2d, v14.2d, v9.2d
+	WORD $0x6ee9e40b                     // fcmgt v11.2d, v0.2d, v9.2d
+	WORD $0x6e691c0b                     // bsl v11.16b, v0.16b, v9.16b
+	WORD $0x6ee2e560                     // fcmgt v0.2d, v11.2d, v2.2d
+	WORD $0x6e621d60                     // bsl v0.16b, v11.16b, v2.16b
+	WORD $0x6e60dc09                     // fmul v9.2d, v0.2d, v0.2d
+	FMOVQ 208(R21), F0                   // Block.MaxX
+	WORD $0x4eeed400                     // fsub v0.2d, v0.2d, v14.2d
+	FMOVQ 16(R21), F11                   // Block.MinX
+	WORD $0x4eebd5cb                     // fsub v11.2d, v14.2d, v11.2d
+	WORD $0x6eebe40f                     // fcmgt v15.2d, v0.2d, v11.2d
+	WORD $0x6e6b1c0f                     // bsl v15.16b, v0.16b, v11.16b
+	WORD $0x6ee2e5e0                     // fcmgt v0.2d, v15.2d, v2.2d
+	WORD $0x6e621de0                     // bsl v0.16b, v15.16b, v2.16b
+	WORD $0x6e60dc0b                     // fmul v11.2d, v0.2d, v0.2d
+	FMOVQ 224(R21), F0                   // Block.MaxX
+	WORD $0x4eeed400                     // fsub v0.2d, v0.2d, v14.2d
+	FMOVQ 32(R21), F15                   // Block.MinX
+	WORD $0x4eefd5cf                     // fsub v15.2d, v14.2d, v15.2d
+	WORD $0x6eefe410                     // fcmgt v16.2d, v0.2d, v15.2d
+	WORD $0x6e6f1c10                     // bsl v16.16b, v0.16b, v15.16b
+	WORD $0x6ee2e600                     // fcmgt v0.2d, v16.2d, v2.2d
+	WORD $0x6e621e00                     // bsl v0.16b, v16.16b, v2.16b
+	WORD $0x6e60dc00                     // fmul v0.2d, v0.2d, v0.2d
+	FMOVQ 240(R21), F15                  // Block.MaxX
+	WORD $0x4eeed5ef                     // fsub v15.2d, v15.2d, v14.2d
+	FMOVQ 48(R21), F16                   // Block.MinX
+	WORD $0x4ef0d5ce                     // fsub v14.2d, v14.2d, v16.2d
+	WORD $0x6eeee5f0                     // fcmgt v16.2d, v15.2d, v14.2d
+	WORD $0x6e6e1df0                     // bsl v16.16b, v15.16b, v14.16b
+	WORD $0x6ee2e60e                     // fcmgt v14.2d, v16.2d, v2.2d
+	WORD $0x6e621e0e                     // bsl v14.16b, v16.16b, v2.16b
+	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
+	FMOVQ 256(R21), F15                  // Block.MaxY
+	WORD $0x4eedd5ef                     // fsub v15.2d, v15.2d, v13.2d
+	FMOVQ 64(R21), F16                   // Block.MinY
+	WORD $0x4ef0d5b0                     // fsub v16.2d, v13.2d, v16.2d
+	WORD $0x6ef0e5f1                     // fcmgt v17.2d, v15.2d, v16.2d
+	WORD $0x6e701df1                     // bsl v17.16b, v15.16b, v16.16b
+	WORD $0x6ee2e62f                     // fcmgt v15.2d, v17.2d, v2.2d
+	WORD $0x6e621e2f                     // bsl v15.16b, v17.16b, v2.16b
+	WORD $0x6e6fddef                     // fmul v15.2d, v15.2d, v15.2d
+	WORD $0x4e6fd529                     // fadd v9.2d, v9.2d, v15.2d
+	FMOVQ 272(R21), F15                  // Block.MaxY
+	WORD $0x4eedd5ef                     // fsub v15.2d, v15.2d, v13.2d
+	FMOVQ 80(R21), F16                   // Block.MinY
+	WORD $0x4ef0d5b0                     // fsub v16.2d, v13.2d, v16.2d
+	WORD $0x6ef0e5f1                     // fcmgt v17.2d, v15.2d, v16.2d
+	WORD $0x6e701df1                     // bsl v17.16b, v15.16b, v16.16b
+	WORD $0x6ee2e62f                     // fcmgt v15.2d, v17.2d, v2.2d
+	WORD $0x6e621e2f                     // bsl v15.16b, v17.16b, v2.16b
+	WORD $0x6e6fddef                     // fmul v15.2d, v15.2d, v15.2d
+	WORD $0x4e6fd56b                     // fadd v11.2d, v11.2d, v15.2d
+	FMOVQ 288(R21), F15                  // Block.MaxY
+	WORD $0x4eedd5ef                     // fsub v15.2d, v15.2d, v13.2d
+	FMOVQ 96(R21), F16                   // Block.MinY
+	WORD $0x4ef0d5b0                     // fsub v16.2d, v13.2d, v16.2d
+	WORD $0x6ef0e5f1                     // fcmgt v17.2d, v15.2d, v16.2d
+	WORD $0x6e701df1                     // bsl v17.16b, v15.16b, v16.16b
+	WORD $0x6ee2e62f                     // fcmgt v15.2d, v17.2d, v2.2d
+	WORD $0x6e621e2f                     // bsl v15.16b, v17.16b, v2.16b
+	WORD $0x6e6fddef                     // fmul v15.2d, v15.2d, v15.2d
+	WORD $0x4e6fd400                     // fadd v0.2d, v0.2d, v15.2d
+	FMOVQ 304(R21), F15                  // Block.MaxY
+	WORD $0x4eedd5ef                     // fsub v15.2d, v15.2d, v13.2d
+	FMOVQ 112(R21), F16                  // Block.MinY
+	WORD $0x4ef0d5ad                     // fsub v13.2d, v13.2d, v16.2d
+	WORD $0x6eede5f0                     // fcmgt v16.2d, v15.2d, v13.2d
+	WORD $0x6e6d1df0                     // bsl v16.16b, v15.16b, v13.16b
+	WORD $0x6ee2e60d                     // fcmgt v13.2d, v16.2d, v2.2d
+	WORD $0x6e621e0d                     // bsl v13.16b, v16.16b, v2.16b
+	WORD $0x6e6dddad                     // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6dd5cd                     // fadd v13.2d, v14.2d, v13.2d
+	FMOVQ 320(R21), F14                  // Block.MaxZ
+	WORD $0x4eecd5ce                     // fsub v14.2d, v14.2d, v12.2d
+	FMOVQ 128(R21), F15                  // Block.MinZ
+	WORD $0x4eefd58f                     // fsub v15.2d, v12.2d, v15.2d
+	WORD $0x6eefe5d0                     // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0                     // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee2e60e                     // fcmgt v14.2d, v16.2d, v2.2d
+	WORD $0x6e621e0e                     // bsl v14.16b, v16.16b, v2.16b
+	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed529                     // fadd v9.2d, v9.2d, v14.2d
+	FMOVQ 336(R21), F14                  // Block.MaxZ
+	WORD $0x4eecd5ce                     // fsub v14.2d, v14.2d, v12.2d
+	FMOVQ 144(R21), F15                  // Block.MinZ
+	WORD $0x4eefd58f                     // fsub v15.2d, v12.2d, v15.2d
+	WORD $0x6eefe5d0                     // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0                     // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee2e60e                     // fcmgt v14.2d, v16.2d, v2.2d
+	WORD $0x6e621e0e                     // bsl v14.16b, v16.16b, v2.16b
+	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed56b                     // fadd v11.2d, v11.2d, v14.2d
+	FMOVQ 352(R21), F14                  // Block.MaxZ
+	WORD $0x4eecd5ce                     // fsub v14.2d, v14.2d, v12.2d
+	FMOVQ 160(R21), F15                  // Block.MinZ
+	WORD $0x4eefd58f                     // fsub v15.2d, v12.2d, v15.2d
+	WORD $0x6eefe5d0                     // fcmgt v16.2d, v14.2d, v15.2d
+	WORD $0x6e6f1dd0                     // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6ee2e60e                     // fcmgt v14.2d, v16.2d, v2.2d
+	WORD $0x6e621e0e                     // bsl v14.16b, v16.16b, v2.16b
+	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ed400                     // fadd v0.2d, v0.2d, v14.2d
+	FMOVQ 368(R21), F14                  // Block.MaxZ
+	WORD $0x4eecd5ce                     // fsub v14.2d, v14.2d, v12.2d
+	FMOVQ 176(R21), F15                  // Block.MinZ
+	WORD $0x4eefd58c                     // fsub v12.2d, v12.2d, v15.2d
+	WORD $0x6eece5cf                     // fcmgt v15.2d, v14.2d, v12.2d
+	WORD $0x6e6c1dcf                     // bsl v15.16b, v14.16b, v12.16b
+	WORD $0x6ee2e5ec                     // fcmgt v12.2d, v15.2d, v2.2d
+	WORD $0x6e621dec                     // bsl v12.16b, v15.16b, v2.16b
+	WORD $0x6e6cdd8c                     // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x4e6cd5ac                     // fadd v12.2d, v13.2d, v12.2d
+	WORD $0x6e69e549                     // fcmge v9.2d, v10.2d, v9.2d
+	WORD $0x6e6be54b                     // fcmge v11.2d, v10.2d, v11.2d
+	WORD $0x6e60e540                     // fcmge v0.2d, v10.2d, v0.2d
+	WORD $0x6e6ce54a                     // fcmge v10.2d, v10.2d, v12.2d
+	WORD $0x4e8b5929                     // uzp2 v9.4s, v9.4s, v11.4s
+	WORD $0x4e8a5800                     // uzp2 v0.4s, v0.4s, v10.4s
+	FMOVQ 416(R21), F10                  // Block.Cats
+	WORD $0x4e611d4a                     // bic v10.16b, v10.16b, v1.16b
+	FMOVQ 432(R21), F11                  // Block.Cats
+	WORD $0x4e611d61                     // bic v1.16b, v11.16b, v1.16b
+	WORD $0x6ea28d4a                     // cmeq v10.4s, v10.4s, v2.4s
+	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	WORD $0x4e211c0a                     // and v10.16b, v0.16b, v1.16b
+	TBZ $1, R9, mark
+
+	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
+	MOVWU 4(R12), R12                    // Params.Skip
+	TBZ $31, R12, mark
+	WORD $0x4e291c80                     // and v0.16b, v4.16b, v9.16b
+	WORD $0x4e2a1ca1                     // and v1.16b, v5.16b, v10.16b
+	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e71b800                     // addv h0, v0.8h
+	WORD $0x1e26000c                     // fmov w12, s0
+
+	// Left-pack the results onto the output.
+	FLDPQ 384(R21), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F11, F12)             // pack[i]
+	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
+	WORD $0x4e0c2000                     // tbl v0.16b, {v0.16b, v1.16b}, v12.16b
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R20
+	WORD $0x4e8b382c                     // zip1 v12.4s, v1.4s, v11.4s
+	WORD $0x4e8b782b                     // zip2 v11.4s, v1.4s, v11.4s
+	FSTPQ (F12, F11), 0(R20)             // Walk.Out[2*N]
+	WORD $0x4e80382b                     // zip1 v11.4s, v1.4s, v0.4s
+	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
+	FSTPQ (F11, F0), 32(R20)             // Walk.Out[2*N]
+	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R12, R8, R8
+	WORD $0x4e691c80                     // bic v0.16b, v4.16b, v9.16b
+	WORD $0x4e6a1ca1                     // bic v1.16b, v5.16b, v10.16b
+
+	// Left-pack the chosen children onto the queue.
+	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e71b800                     // addv h0, v0.8h
+	WORD $0x1e26000c                     // fmov w12, s0
+	FLDPQ 384(R21), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R6<<2, R3, R20
+	FMOVQ F4, 0(R20)                     // Entries[Tail]
+	FMOVQ F0, 16(R20)                    // Entries[Tail]
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R20
+	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R12, R6, R6
+	CMP R6, R4
+	BNE next
+	B done
+
+mark:
+	// Flag the children that match whole as Inside.
+	WORD $0x4e261d20                     // and v0.16b, v9.16b, v6.16b
+	WORD $0x4e261d41                     // and v1.16b, v10.16b, v6.16b
+	FMOVQ 384(R21), F9                   // Block.Refs
+	WORD $0x4ea01d20                     // orr v0.16b, v9.16b, v0.16b
+	FMOVQ 400(R21), F9                   // Block.Refs
+	WORD $0x4ea11d21                     // orr v1.16b, v9.16b, v1.16b
+
+	// Left-pack the chosen children onto the queue.
+	WORD $0x4e451884                     // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e231c84                     // and v4.16b, v4.16b, v3.16b
+	WORD $0x4e71b884                     // addv h4, v4.8h
+	WORD $0x1e26008c                     // fmov w12, s4
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R6<<2, R3, R20
+	FMOVQ F4, 0(R20)                     // Entries[Tail]
+	FMOVQ F0, 16(R20)                    // Entries[Tail]
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R20
+	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R12, R6, R6
+	CMP R6, R4
+	BNE next
+	B done
+
+leaf:
+	// A leaf waits until nothing precedes it, that is, until the next level is empty.
+	CMP R5, R6
+	BNE postpone
+
+open:
+	// Find its items that match, if more are wanted.
+	CMP R10, R8
+	BHS done
+	ADD $1, R4, R4
+	TBNZ $1, R20, inside
+
+	// Sphere: the sum of max(min-A, A-max, 0)^2 over the axes is at most the squared radius.
+	FMOVQ 0(R21), F0                     // Block.MinX
+	WORD $0x4eeed400                     // fsub v0.2d, v0.2d, v14.2d
+	FMOVQ 192(R21), F4                   // Block.MaxX
+	WORD $0x4ee4d5c4                     // fsub v4.2d, v14.2d, v4.2d
+	WORD $0x6ee4e405                     // fcmgt v5.2d, v0.2d, v4.2d
+	WORD $0x6e641c05                     // bsl v5.16b, v0.16b, v4.16b
+	WORD $0x6ee2e4a0                     // fcmgt v0.2d, v5.2d, v2.2d
+	WORD $0x6e621ca0                     // bsl v0.16b, v5.16b, v2.16b
+	WORD $0x6e60dc00                     // fmul v0.2d, v0.2d, v0.2d
+	FMOVQ 16(R21), F4                    // Block.MinX
+	WORD $0x4eeed484                     // fsub v4.2d, v4.2d, v14.2d
+	FMOVQ 208(R21), F5                   // Block.MaxX
+	WORD $0x4ee5d5c5                     // fsub v5.2d, v14.2d, v5.2d
+	WORD $0x6ee5e489                     // fcmgt v9.2d, v4.2d, v5.2d
+	WORD $0x6e651c89                     // bsl v9.16b, v4.16b, v5.16b
+	WORD $0x6ee2e524                     // fcmgt v4.2d, v9.2d, v2.2d
+	WORD $0x6e621d24                     // bsl v4.16b, v9.16b, v2.16b
+	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
+	FMOVQ 32(R21), F5                    // Block.MinX
+	WORD $0x4eeed4a5                     // fsub v5.2d, v5.2d, v14.2d
+	FMOVQ 224(R21), F9                   // Block.MaxX
+	WORD $0x4ee9d5c9                     // fsub v9.2d, v14.2d, v9.2d
+	WORD $0x6ee9e4ab                     // fcmgt v11.2d, v5.2d, v9.2d
+	WORD $0x6e691cab                     // bsl v11.16b, v5.16b, v9.16b
+	WORD $0x6ee2e565                     // fcmgt v5.2d, v11.2d, v2.2d
+	WORD $0x6e621d65                     // bsl v5.16b, v11.16b, v2.16b
+	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
+	FMOVQ 48(R21), F9                    // Block.MinX
+	WORD $0x4eeed529                     // fsub v9.2d, v9.2d, v14.2d
+	FMOVQ 240(R21), F11                  // Block.MaxX
+	WORD $0x4eebd5cb                     // fsub v11.2d, v14.2d, v11.2d
+	WORD $0x6eebe52e                     // fcmgt v14.2d, v9.2d, v11.2d
+	WORD $0x6e6b1d2e                     // bsl v14.16b, v9.16b, v11.16b
+	WORD $0x6ee2e5c9                     // fcmgt v9.2d, v14.2d, v2.2d
+	WORD $0x6e621dc9                     // bsl v9.16b, v14.16b, v2.16b
+	WORD $0x6e69dd29                     // fmul v9.2d, v9.2d, v9.2d
+	FMOVQ 64(R21), F11                   // Block.MinY
+	WORD $0x4eedd56b                     // fsub v11.2d, v11.2d, v13.2d
+	FMOVQ 256(R21), F14                  // Block.MaxY
+	WORD $0x4eeed5ae                     // fsub v14.2d, v13.2d, v14.2d
+	WORD $0x6eeee56f                     // fcmgt v15.2d, v11.2d, v14.2d
+	WORD $0x6e6e1d6f                     // bsl v15.16b, v11.16b, v14.16b
+	WORD $0x6ee2e5eb                     // fcmgt v11.2d, v15.2d, v2.2d
+	WORD $0x6e621deb                     // bsl v11.16b, v15.16b, v2.16b
+	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x4e6bd400                     // fadd v0.2d, v0.2d, v11.2d
+	FMOVQ 80(R21), F11                   // Block.MinY
+	WORD $0x4eedd56b                     // fsub v11.2d, v11.2d, v13.2d
+	FMOVQ 272(R21), F14                  // Block.MaxY
+	WORD $0x4eeed5ae                     // fsub v14.2d, v13.2d, v14.2d
+	WORD $0x6eeee56f                     // fcmgt v15.2d, v11.2d, v14.2d
+	WORD $0x6e6e1d6f                     // bsl v15.16b, v11.16b, v14.16b
+	WORD $0x6ee2e5eb                     // fcmgt v11.2d, v15.2d, v2.2d
+	WORD $0x6e621deb                     // bsl v11.16b, v15.16b, v2.16b
+	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x4e6bd484                     // fadd v4.2d, v4.2d, v11.2d
+	FMOVQ 96(R21), F11                   // Block.MinY
+	WORD $0x4eedd56b                     // fsub v11.2d, v11.2d, v13.2d
+	FMOVQ 288(R21), F14                  // Block.MaxY
+	WORD $0x4eeed5ae                     // fsub v14.2d, v13.2d, v14.2d
+	WORD $0x6eeee56f                     // fcmgt v15.2d, v11.2d, v14.2d
+	WORD $0x6e6e1d6f                     // bsl v15.16b, v11.16b, v14.16b
+	WORD $0x6ee2e5eb                     // fcmgt v11.2d, v15.2d, v2.2d
+	WORD $0x6e621deb                     // bsl v11.16b, v15.16b, v2.16b
+	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x4e6bd4a5                     // fadd v5.2d, v5.2d, v11.2d
+	FMOVQ 112(R21), F11                  // Block.MinY
+	WORD $0x4eedd56b                     // fsub v11.2d, v11.2d, v13.2d
+	FMOVQ 304(R21), F14                  // Block.MaxY
+	WORD $0x4eeed5ad                     // fsub v13.2d, v13.2d, v14.2d
+	WORD $0x6eede56e                     // fcmgt v14.2d, v11.2d, v13.2d
+	WORD $0x6e6d1d6e                     // bsl v14.16b, v11.16b, v13.16b
+	WORD $0x6ee2e5cb                     // fcmgt v11.2d, v14.2d, v2.2d
+	WORD $0x6e621dcb                     // bsl v11.16b, v14.16b, v2.16b
+	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x4e6bd529                     // fadd v9.2d, v9.2d, v11.2d
+	FMOVQ 128(R21), F11                  // Block.MinZ
+	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
+	FMOVQ 320(R21), F13                  // Block.MaxZ
+	WORD $0x4eedd58d                     // fsub v13.2d, v12.2d, v13.2d
+	WORD $0x6eede56e                     // fcmgt v14.2d, v11.2d, v13.2d
+	WORD $0x6e6d1d6e                     // bsl v14.16b, v11.16b, v13.16b
+	WORD $0x6ee2e5cb                     // fcmgt v11.2d, v14.2d, v2.2d
+	WORD $0x6e621dcb                     // bsl v11.16b, v14.16b, v2.16b
+	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x4e6bd400                     // fadd v0.2d, v0.2d, v11.2d
+	FMOVQ 144(R21), F11                  // Block.MinZ
+	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
+	FMOVQ 336(R21), F13                  // Block.MaxZ
+	WORD $0x4eedd58d                     // fsub v13.2d, v12.2d, v13.2d
+	WORD $0x6eede56e                     // fcmgt v14.2d, v11.2d, v13.2d
+	WORD $0x6e6d1d6e                     // bsl v14.16b, v11.16b, v13.16b
+	WORD $0x6ee2e5cb                     // fcmgt v11.2d, v14.2d, v2.2d
+	WORD $0x6e621dcb                     // bsl v11.16b, v14.16b, v2.16b
+	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x4e6bd484                     // fadd v4.2d, v4.2d, v11.2d
+	FMOVQ 160(R21), F11                  // Block.MinZ
+	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
+	FMOVQ 352(R21), F13                  // Block.MaxZ
+	WORD $0x4eedd58d                     // fsub v13.2d, v12.2d, v13.2d
+	WORD $0x6eede56e                     // fcmgt v14.2d, v11.2d, v13.2d
+	WORD $0x6e6d1d6e                     // bsl v14.16b, v11.16b, v13.16b
+	WORD $0x6ee2e5cb                     // fcmgt v11.2d, v14.2d, v2.2d
+	WORD $0x6e621dcb                     // bsl v11.16b, v14.16b, v2.16b
+	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x4e6bd4a5                     // fadd v5.2d, v5.2d, v11.2d
+	FMOVQ 176(R21), F11                  // Block.MinZ
+	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
+	FMOVQ 368(R21), F13                  // Block.MaxZ
+	WORD $0x4eedd58c                     // fsub v12.2d, v12.2d, v13.2d
+	WORD $0x6eece56d                     // fcmgt v13.2d, v11.2d, v12.2d
+	WORD $0x6e6c1d6d                     // bsl v13.16b, v11.16b, v12.16b
+	WORD $0x6ee2e5ab                     // fcmgt v11.2d, v13.2d, v2.2d
+	WORD $0x6e621dab                     // bsl v11.16b, v13.16b, v2.16b
+	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x4e6bd529                     // fadd v9.2d, v9.2d, v11.2d
+	WORD $0x6e60e54b                     // fcmge v11.2d, v10.2d, v0.2d
+	WORD $0x6e64e54c                     // fcmge v12.2d, v10.2d, v4.2d
+	WORD $0x6e65e54d                     // fcmge v13.2d, v10.2d, v5.2d
+	WORD $0x6e69e54a                     // fcmge v10.2d, v10.2d, v9.2d
+
+	// Keep the lanes that have a wanted category.
+	WORD $0x4e8c596b                     // uzp2 v11.4s, v11.4s, v12.4s
+	WORD $0x4e8a59aa                     // uzp2 v10.4s, v13.4s, v10.4s
+	FMOVQ 416(R21), F12                  // Block.Cats
+	WORD $0x4ea18d8c                     // cmtst v12.4s, v12.4s, v1.4s
+	WORD $0x4e2c1d6b                     // and v11.16b, v11.16b, v12.16b
+	FMOVQ 432(R21), F12                  // Block.Cats
+	WORD $0x4ea18d81                     // cmtst v1.4s, v12.4s, v1.4s
+	WORD $0x4e211d41                     // and v1.16b, v10.16b, v1.16b
+	ADD $4, R12, R12                     // &Params.Skip
+	VLD1R (R12), [V10.S4]                // Params.Skip
+	FMOVQ 384(R21), F12                  // Block.Refs
+	WORD $0x6eaa8d8c                     // cmeq v12.4s, v12.4s, v10.4s
+	FMOVQ 400(R21), F13                  // Block.Refs
+	WORD $0x6eaa8daa                     // cmeq v10.4s, v13.4s, v10.4s
+	WORD $0x4e6c1d6b                     // bic v11.16b, v11.16b, v12.16b
+	WORD $0x4e6a1c21                     // bic v1.16b, v1.16b, v10.16b
+	WORD $0x4e411961                     // uzp1 v1.8h, v11.8h, v1.8h
+	WORD $0x4e231c21                     // and v1.16b, v1.16b, v3.16b
+	WORD $0x4e71b821                     // addv h1, v1.8h
+	WORD $0x1e26002c                     // fmov w12, s1
+	TST $27, R9
+	BNE notPlain
+
+plain:
+	// Output their ids.
+	// Left-pack the results onto the output.
+	FLDPQ 384(R21), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R20
+	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
+	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
+	FSTPQ (F5, F4), 0(R20)               // Walk.Out[2*N]
+	WORD $0x4e803824                     // zip1 v4.4s, v1.4s, v0.4s
+	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
+	FSTPQ (F4, F0), 32(R20)              // Walk.Out[2*N]
+	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R12, R8, R8
+	CMP R6, R4
+	BNE next
+	B done
+
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	FMOVQ F0, 128(R0)                    // Walk.Dist
+	FMOVQ F4, 144(R0)                    // Walk.Dist
+	FMOVQ F5, 160(R0)                    // Walk.Dist
+	FMOVQ F9, 176(R0)                    // Walk.Dist
+	TBNZ $0, R9, addrsAndDistances
+
+	// A loop's cursor.
+	MOVD R12, R20
+	CBZ R20, lanesDone2
+
+lane1:
+	RBIT R20, R22
+	CLZ R22, R22
+	LSL $4, R8, R23
+	ADD R11, R23, R23
+	ADD R22<<2, R21, R24
+	MOVWU 384(R24), R24                  // Block.Refs[i]
+	MOVW R24, 0(R23)                     // Neighbor.ID
+	ADD R22<<3, R0, R22
+	MOVD 128(R22), R22                   // Walk.Dist[i]
+	MOVD R22, 8(R23)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R22
+	AND R22, R20, R20
+	CBNZ R20, lane1
+
+lanesDone2:
+	B count
+
+addrsAndDistances:
+	AND $-8, R20, R20
+
+	// A loop's cursor.
+	MOVD R12, R21
+	CBZ R21, lanesDone4
+
+lane3:
+	RBIT R21, R22
+	CLZ R22, R22
+	LSL $4, R8, R23
+	ADD R11, R23, R23
+	ADD R22, R20, R24
+	MOVW R24, 0(R23)                     // Neighbor.ID
+	ADD R22<<3, R0, R22
+	MOVD 128(R22), R22                   // Walk.Dist[i]
+	MOVD R22, 8(R23)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R21, R22
+	AND R22, R21, R21
+	CBNZ R21, lane3
+
+lanesDone4:
+	B count
+
+noDistances:
+	// Mode Addrs: output their addresses.
+	TBNZ $1, R9, count
+	TBNZ $4, R9, grouped
+	AND $-8, R20, R20
+	WORD $0x4e040e81                     // dup v1.4s, w20
+	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
+	WORD $0x4ea18501                     // add v1.4s, v8.4s, v1.4s
+
+	// Left-pack the results onto the output.
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R20
+	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
+	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
+	FSTPQ (F5, F4), 0(R20)               // Walk.Out[2*N]
+	WORD $0x4e803824                     // zip1 v4.4s, v1.4s, v0.4s
+	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
+	FSTPQ (F4, F0), 32(R20)              // Walk.Out[2*N]
+	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R12, R8, R8
+	CMP R6, R4
+	BNE next
+	B done
+
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	FLDPQ 384(R21), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R8<<2, R11, R20
+	FMOVQ F4, 0(R20)                     // Walk.Out[N]
+	FMOVQ F0, 16(R20)                    // Walk.Out[N]
+	MOVBU (R19)(R12), R20                // ones[i]
+	ADD R20, R8, R8
+
+count:
+	// Add their number to the query's count.
+	MOVD 104(R0), R20                    // Walk.Counts
+	ADD R4<<2, R3, R21
+	MOVWU 8508(R21), R21                 // partner of Entries[Head-1]
+	MOVBU (R19)(R12), R12                // ones[i]
+	MOVD (R20)(R21<<3), R22              // Walk.Counts[i]
+	ADD R22, R12, R12
+	MOVD R12, (R20)(R21<<3)              // Walk.Counts[i]
+	CMP R6, R4
+	BNE next
+	B done
+
+inside:
+	// The leaf is flagged Inside, so all its items match.
+	FMOVQ 416(R21), F0                   // Block.Cats
+	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
+	FMOVQ 432(R21), F1                   // Block.Cats
+	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
+	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
+	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
+	ADD $4, R12, R12                     // &Params.Skip
+	VLD1R (R12), [V4.S4]                 // Params.Skip
+	FMOVQ 384(R21), F5                   // Block.Refs
+	WORD $0x6ea48ca5                     // cmeq v5.4s, v5.4s, v4.4s
+	FMOVQ 400(R21), F9                   // Block.Refs
+	WORD $0x6ea48d24                     // cmeq v4.4s, v9.4s, v4.4s
+	WORD $0x4e651c00                     // bic v0.16b, v0.16b, v5.16b
+	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
+	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e71b800                     // addv h0, v0.8h
+	WORD $0x1e26000c                     // fmov w12, s0
+	TST $27, R9
+	BNE noDistances
+	B plain
+
+postpone:
+	// Move the leaf on to the next level, except in mode Count: a sum has no order.
+	TBNZ $1, R9, open
+	ADD R4<<2, R3, R12
+	MOVWU 8512(R12), R12                 // partner of Entries[Head]
+	CMP R7, R6
+	BHS done
+	MOVW R20, (R3)(R6<<2)                // Entries[Tail]
+	ADD R6<<2, R3, R20
+	MOVW R12, 8512(R20)                  // partner of Entries[Tail]
+	ADD $1, R6, R6
+	ADD $1, R4, R4
+	B next
+
+done:
+	// Record where to resume.
+	MOVD R4, 24(R0)                      // Walk.Head
+	MOVD R5, 32(R0)                      // Walk.End
+	MOVD R6, 40(R0)                      // Walk.Tail
+	MOVD R8, 88(R0)                      // Walk.N
+	RET
+
+// batchSlab3F64NEON walks a tree for the members of qs in the queue, which are all of one kind.
+TEXT ·batchSlab3F64NEON(SB), NOSPLIT, $0-24
+	MOVD $56, R13
+	MOVD $160, R14
+	MOVD $const3ff0000000000004_3ff0000000000004<>(SB), R0
+	FMOVQ 0(R0), F2                      // a constant
+	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R0
+	FMOVQ 0(R0), F3                      // a constant
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F4                      // a constant
+	MOVD $pack<>(SB), R15
+	MOVD $ones<>(SB), R19
+	MOVD $const100000000_300000002<>(SB), R0
+	FMOVQ 0(R0), F7                      // a constant
+	MOVD $const500000004_700000006<>(SB), R0
+	FMOVQ 0(R0), F8                      // a constant
+	MOVD s+0(FP), R0
+	MOVD blocks+8(FP), R1
+	MOVD qs+16(FP), R2
+	MOVD 0(R0), R3                       // Walk.Entries
+	MOVD 24(R0), R4                      // Walk.Head
+	MOVD 32(R0), R5                      // Walk.End
+	MOVD 40(R0), R6                      // Walk.Tail
+	MOVD 48(R0), R7                      // Walk.Limit
+	MOVD 88(R0), R8                      // Walk.N
+	MOVD 56(R0), R9                      // Walk.Mode
+	MOVD 96(R0), R10                     // Walk.Want
+	MOVD 64(R0), R11                     // Walk.Out
+	CMP R6, R4
+	BEQ done
+
+next:
+	// Take an entry. If this level is used up, the next one starts: End = Tail.
+	CMP R5, R4
+	CSEL EQ, R6, R5, R5
+
+	// Prefetch the block of a later entry.
+	ADD R4<<2, R3, R12
+	MOVWU 32(R12), R12                   // Entries[Head+8]
+	AND $-8, R12, R12
+	MADD R13, R1, R12, R12
+	PRFM 0(R12), PLDL1KEEP               // Block
+	PRFM 64(R12), PLDL1KEEP              // Block
+	PRFM 128(R12), PLDL1KEEP             // Block
+	PRFM 192(R12), PLDL1KEEP             // Block
+	PRFM 256(R12), PLDL1KEEP             // Block
+	PRFM 320(R12), PLDL1KEEP             // Block
+	PRFM 384(R12), PLDL1KEEP             // Block
+
+	// Find this entry's query.
+	ADD R4<<2, R3, R12
+	MOVWU 8512(R12), R12                 // partner of Entries[Head]
+	MADD R14, R2, R12, R12
+
+	// Load the query.
+	ADD $64, R12, R20                    // &Params.Inv[0]
+	VLD1R (R20), [V0.D2]                 // Params.Inv[0]
+	ADD $72, R12, R20                    // &Params.Inv[1]
+	VLD1R (R20), [V1.D2]                 // Params.Inv[1]
+	ADD $80, R12, R20                    // &Params.Inv[2]
+	VLD1R (R20), [V5.D2]                 // Params.Inv[2]
+	ADD $16, R12, R20                    // &Params.A[0]
+	VLD1R (R20), [V6.D2]                 // Params.A[0]
+	ADD $24, R12, R20                    // &Params.A[1]
+	VLD1R (R20), [V9.D2]                 // Params.A[1]
+	ADD $32, R12, R20                    // &Params.A[2]
+	VLD1R (R20), [V10.D2]                // Params.A[2]
+	ADD $40, R12, R20                    // &Params.B[0]
+	VLD1R (R20), [V11.D2]                // Params.B[0]
+	ADD $48, R12, R20                    // &Params.B[1]
+	VLD1R (R20), [V12.D2]                // Params.B[1]
+	ADD $56, R12, R20                    // &Params.B[2]
+	VLD1R (R20), [V13.D2]                // Params.B[2]
+	ADD $112, R12, R20                   // &Params.Range[0]
+	VLD1R (R20), [V14.D2]                // Params.Range[0]
+	ADD $120, R12, R20                   // &Params.Range[1]
+	VLD1R (R20), [V15.D2]                // Params.Range[1]
+	VLD1R (R12), [V16.S4]                // Params.Mask
+	MOVWU (R3)(R4<<2), R20               // Entries[Head]
+	AND $-8, R20, R21
+	MADD R13, R1, R21, R21
+	TBNZ $0, R20, leaf
+
+	// An inner block: queue the children that match, if there is room.
+	CMP R7, R6
+	BHS done
+	ADD $1, R4, R4
+
+	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
+	MOVBU 10(R12), R20                   // Params.Near[0]
+	ADD R20<<3, R21, R20
+	FMOVQ 0(R20), F17                    // Block.rows[Near]
+	WORD $0x4ee6d631                     // fsub v17.2d, v17.2d, v6.2d
+	WORD $0x6e60de31                     // fmul v17.2d, v17.2d, v0.2d
+	WORD $0x6eeee632                     // fcmgt v18.2d, v17.2d, v14.2d
+	WORD $0x6e6e1e32                     // bsl v18.16b, v17.16b, v14.16b
+	FMOVQ 16(R20), F17                   // Block.rows[Near]
+	WORD $0x4ee6d631                     // fsub v17.2d, v17.2d, v6.2d
+	WORD $0x6e60de31                     // fmul v17.2d, v17.2d, v0.2d
+	WORD $0x6eeee633                     // fcmgt v19.2d, v17.2d, v14.2d
+	WORD $0x6e6e1e33                     // bsl v19.16b, v17.16b, v14.16b
+	FMOVQ 32(R20), F17                   // Block.rows[Near]
+	WORD $0x4ee6d631                     // fsub v17.2d, v17.2d, v6.2d
+	WORD $0x6e60de31                     // fmul v17.2d, v17.2d, v0.2d
+	WORD $0x6eeee634                     // fcmgt v20.2d, v17.2d, v14.2d
+	WORD $0x6e6e1e34                     // bsl v20.16b, v17.16b, v14.16b
+	FMOVQ 48(R20), F17                   // Block.rows[Near]
+	WORD $0x4ee6d626                     // fsub v6.2d, v17.2d, v6.2d
+	WORD $0x6e60dcc6                     // fmul v6.2d, v6.2d, v0.2d
+	WORD $0x6eeee4d1                     // fcmgt v17.2d, v6.2d, v14.2d
+	WORD $0x6e6e1cd1                     // bsl v17.16b, v6.16b, v14.16b
+	MOVBU 11(R12), R20                   // Params.Near[1]
+	ADD R20<<3, R21, R20
+	FMOVQ 0(R20), F6                     // Block.rows[Near]
+	WORD $0x4ee9d4c6                     // fsub v6.2d, v6.2d, v9.2d
+	WORD $0x6e61dcc6                     // fmul v6.2d, v6.2d, v1.2d
+	WORD $0x6ef2e4ce                     // fcmgt v14.2d, v6.2d, v18.2d
+	WORD $0x6e721cce                     // bsl v14.16b, v6.16b, v18.16b
+	FMOVQ 16(R20), F6                    // Block.rows[Near]
+	WORD $0x4ee9d4c6                     // fsub v6.2d, v6.2d, v9.2d
+	WORD $0x6e61dcc6                     // fmul v6.2d, v6.2d, v1.2d
+	WORD $0x6ef3e4d2                     // fcmgt v18.2d, v6.2d, v19.2d
+	WORD $0x6e731cd2                     // bsl v18.16b, v6.16b, v19.16b
+	FMOVQ 32(R20), F6                    // Block.rows[Near]
+	WORD $0x4ee9d4c6                     // fsub v6.2d, v6.2d, v9.2d
+	WORD $0x6e61dcc6                     // fmul v6.2d, v6.2d, v1.2d
+	WORD $0x6ef4e4d3                     // fcmgt v19.2d, v6.2d, v20.2d
+	WORD $0x6e741cd3                     // bsl v19.16b, v6.16b, v20.16b
+	FMOVQ 48(R20), F6                    // Block.rows[Near]
+	WORD $0x4ee9d4c6                     // fsub v6.2d, v6.2d, v9.2d
+	WORD $0x6e61dcc6                     // fmul v6.2d, v6.2d, v1.2d
+	WORD $0x6ef1e4c9                     // fcmgt v9.2d, v6.2d, v17.2d
+	WORD $0x6e711cc9                     // bsl v9.16b, v6.16b, v17.16b
+	MOVBU 12(R12), R20                   // Params.Near[2]
+	ADD R20<<3, R21, R20
+	FMOVQ 0(R20), F6                     // Block.rows[Near]
+	WORD $0x4eead4c6                     // fsub v6.2d, v6.2d, v10.2d
+	WORD $0x6e65dcc6                     // fmul v6.2d, v6.2d, v5.2d
+	WORD $0x6eeee4d1                     // fcmgt v17.2d, v6.2d, v14.2d
+	WORD $0x6e6e1cd1                     // bsl v17.16b, v6.16b, v14.16b
+	FMOVQ 16(R20), F6                    // Block.rows[Near]
+	WORD $0x4eead4c6                     // fsub v6.2d, v6.2d, v10.2d
+	WORD $0x6e65dcc6                     // fmul v6.2d, v6.2d, v5.2d
+	WORD $0x6ef2e4ce                     // fcmgt v14.2d, v6.2d, v18.2d
+	WORD $0x6e721cce                     // bsl v14.16b, v6.16b, v18.16b
+	FMOVQ 32(R20), F6                    // Block.rows[Near]
+	WORD $0x4eead4c6                     // fsub v6.2d, v6.2d, v10.2d
+	WORD $0x6e65dcc6                     // fmul v6.2d, v6.2d, v5.2d
+	WORD $0x6ef3e4d2                     // fcmgt v18.2d, v6.2d, v19.2d
+	WORD $0x6e731cd2                     // bsl v18.16b, v6.16b, v19.16b
+	FMOVQ 48(R20), F6                    // Block.rows[Near]
+	WORD $0x4eead4c6                     // fsub v6.2d, v6.2d, v10.2d
+	WORD $0x6e65dcc6                     // fmul v6.2d, v6.2d, v5.2d
+	WORD $0x6ee9e4ca                     // fcmgt v10.2d, v6.2d, v9.2d
+	WORD $0x6e691cca                     // bsl v10.16b, v6.16b, v9.16b
+
+	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
+	MOVBU 13(R12), R20                   // Params.Far[0]
+	ADD R20<<3, R21, R20
+	FMOVQ 0(R20), F6                     // Block.rows[Far]
+	WORD $0x4eebd4c6                     // fsub v6.2d, v6.2d, v11.2d
+	WORD $0x6e60dcc6                     // fmul v6.2d, v6.2d, v0.2d
+	WORD $0x6ee6e5e9                     // fcmgt v9.2d, v15.2d, v6.2d
+	WORD $0x6e6f1cc9                     // bsl v9.16b, v6.16b, v15.16b
+	FMOVQ 16(R20), F6                    // Block.rows[Far]
+	WORD $0x4eebd4c6                     // fsub v6.2d, v6.2d, v11.2d
+	WORD $0x6e60dcc6                     // fmul v6.2d, v6.2d, v0.2d
+	WORD $0x6ee6e5f3                     // fcmgt v19.2d, v15.2d, v6.2d
+	WORD $0x6e6f1cd3                     // bsl v19.16b, v6.16b, v15.16b
+	FMOVQ 32(R20), F6                    // Block.rows[Far]
+	WORD $0x4eebd4c6                     // fsub v6.2d, v6.2d, v11.2d
+	WORD $0x6e60dcc6                     // fmul v6.2d, v6.2d, v0.2d
+	WORD $0x6ee6e5f4                     // fcmgt v20.2d, v15.2d, v6.2d
+	WORD $0x6e6f1cd4                     // bsl v20.16b, v6.16b, v15.16b
+	FMOVQ 48(R20), F6                    // Block.rows[Far]
+	WORD $0x4eebd4c6                     // fsub v6.2d, v6.2d, v11.2d
+	WORD $0x6e60dcc0                     // fmul v0.2d, v6.2d, v0.2d
+	WORD $0x6ee0e5e6                     // fcmgt v6.2d, v15.2d, v0.2d
+	WORD $0x6e6f1c06                     // bsl v6.16b, v0.16b, v15.16b
+	MOVBU 14(R12), R20                   // Params.Far[1]
+	ADD R20<<3, R21, R20
+	FMOVQ 0(R20), F0                     // Block.rows[Far]
+	WORD $0x4eecd400                     // fsub v0.2d, v0.2d, v12.2d
+	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x6ee0e52b                     // fcmgt v11.2d, v9.2d, v0.2d
+	WORD $0x6e691c0b                     // bsl v11.16b, v0.16b, v9.16b
+	FMOVQ 16(R20), F0                    // Block.rows[Far]
+	WORD $0x4eecd400                     // fsub v0.2d, v0.2d, v12.2d
+	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x6ee0e669                     // fcmgt v9.2d, v19.2d, v0.2d
+	WORD $0x6e731c09                     // bsl v9.16b, v0.16b, v19.16b
+	FMOVQ 32(R20), F0                    // Block.rows[Far]
+	WORD $0x4eecd400                     // fsub v0.2d, v0.2d, v12.2d
+	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x6ee0e68f                     // fcmgt v15.2d, v20.2d, v0.2d
+	WORD $0x6e741c0f                     // bsl v15.16b, v0.16b, v20.16b
+	FMOVQ 48(R20), F0                    // Block.rows[Far]
+	WORD $0x4eecd400                     // fsub v0.2d, v0.2d, v12.2d
+	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x6ee0e4c1                     // fcmgt v1.2d, v6.2d, v0.2d
+	WORD $0x6e661c01                     // bsl v1.16b, v0.16b, v6.16b
+	MOVBU 15(R12), R12                   // Params.Far[2]
+	ADD R12<<3, R21, R12
+	FMOVQ 0(R12), F0                     // Block.rows[Far]
+	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
+	WORD $0x6e65dc00                     // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6ee0e566                     // fcmgt v6.2d, v11.2d, v0.2d
+	WORD $0x6e6b1c06                     // bsl v6.16b, v0.16b, v11.16b
+	FMOVQ 16(R12), F0                    // Block.rows[Far]
+	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
+	WORD $0x6e65dc00                     // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6ee0e52b                     // fcmgt v11.2d, v9.2d, v0.2d
+	WORD $0x6e691c0b                     // bsl v11.16b, v0.16b, v9.16b
+	FMOVQ 32(R12), F0                    // Block.rows[Far]
+	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
+	WORD $0x6e65dc00                     // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6ee0e5e9                     // fcmgt v9.2d, v15.2d, v0.2d
+	WORD $0x6e6f1c09                     // bsl v9.16b, v0.16b, v15.16b
+	FMOVQ 48(R12), F0                    // Block.rows[Far]
+	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
+	WORD $0x6e65dc00                     // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6ee0e425                     // fcmgt v5.2d, v1.2d, v0.2d
+	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
+
+	// A hit has a finite entry <= exit*slack.
+	WORD $0x6e62dcc0                     // fmul v0.2d, v6.2d, v2.2d
+	WORD $0x6e71e400                     // fcmge v0.2d, v0.2d, v17.2d
+	WORD $0x6ef1e461                     // fcmgt v1.2d, v3.2d, v17.2d
+	WORD $0x4e211c00                     // and v0.16b, v0.16b, v1.16b
+	WORD $0x6e62dd61                     // fmul v1.2d, v11.2d, v2.2d
+	WORD $0x6e6ee421                     // fcmge v1.2d, v1.2d, v14.2d
+	WORD $0x6eeee466                     // fcmgt v6.2d, v3.2d, v14.2d
+	WORD $0x4e261c21                     // and v1.16b, v1.16b, v6.16b
+	WORD $0x6e62dd26                     // fmul v6.2d, v9.2d, v2.2d
+	WORD $0x6e72e4c6                     // fcmge v6.2d, v6.2d, v18.2d
+	WORD $0x6ef2e469                     // fcmgt v9.2d, v3.2d, v18.2d
+	WORD $0x4e291cc6                     // and v6.16b, v6.16b, v9.16b
+	WORD $0x6e62dca5                     // fmul v5.2d, v5.2d, v2.2d
+	WORD $0x6e6ae4a5                     // fcmge v5.2d, v5.2d, v10.2d
+	WORD $0x6eeae469                     // fcmgt v9.2d, v3.2d, v10.2d
+	WORD $0x4e291ca5                     // and v5.16b, v5.16b, v9.16b
+
+	// Keep the lanes that have a wanted category.
+	WORD $0x4e815800                     // uzp2 v0.4s, v0.4s, v1.4s
+	WORD $0x4e8558c1                     // uzp2 v1.4s, v6.4s, v5.4s
+	FMOVQ 416(R21), F5                   // Block.Cats
+	WORD $0x4eb08ca5                     // cmtst v5.4s, v5.4s, v16.4s
+	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
+	FMOVQ 432(R21), F5                   // Block.Cats
+	WORD $0x4eb08ca5                     // cmtst v5.4s, v5.4s, v16.4s
+	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
+
+	// Left-pack the chosen children onto the queue.
+	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
+	WORD $0x4e71b800                     // addv h0, v0.8h
+	WORD $0x1e26000c                     // fmov w12, s0
+	FLDPQ 384(R21), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F5, F6)               // pack[i]
+	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
+	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
+	ADD R6<<2, R3, R20
+	FMOVQ F5, 0(R20)                     // Entries[Tail]
+	FMOVQ F0, 16(R20)                    // Entries[Tail]
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R20
+	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R12, R6, R6
+	CMP R6, R4
+	BNE next
+	B done
+
+leaf:
+	// A leaf waits until nothing precedes it, that is, until the next level is empty.
+	CMP R5, R6
+	BNE postpone
+
+open:
+	// Find its items that match, if more are wanted.
+	CMP R10, R8
+	BHS done
+	ADD $1, R4, R4
+
+	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
+	MOVBU 10(R12), R22                   // Params.Near[0]
+	ADD R22<<3, R21, R22
+	FMOVQ 0(R22), F17                    // Block.rows[Near]
+	WORD $0x4ee6d631                     // fsub v17.2d, v17.2d, v6.2d
+	WORD $0x6e60de31                     // fmul v17.2d, v17.2d, v0.2d
+	WORD $0x6eeee632                     // fcmgt v18.2d, v17.2d, v14.2d
+	WORD $0x6e6e1e32                     // bsl v18.16b, v17.16b, v14.16b
+	FMOVQ 16(R22), F17                   // Block.rows[Near]
+	WORD $0x4ee6d631                     // fsub v17.2d, v17.2d, v6.2d
+	WORD $0x6e60de31                     // fmul v17.2d, v17.2d, v0.2d
+	WORD $0x6eeee633                     // fcmgt v19.2d, v17.2d, v14.2d
+	WORD $0x6e6e1e33                     // bsl v19.16b, v17.16b, v14.16b
+	FMOVQ 32(R22), F17                   // Block.rows[Near]
+	WORD $0x4ee6d631                     // fsub v17.2d, v17.2d, v6.2d
+	WORD $0x6e60de31                     // fmul v17.2d, v17.2d, v0.2d
+	WORD $0x6eeee634                     // fcmgt v20.2d, v17.2d, v14.2d
+	WORD $0x6e6e1e34                     // bsl v20.16b, v17.16b, v14.16b
+	FMOVQ 48(R22), F17                   // Block.rows[Near]
+	WORD $0x4ee6d626                     // fsub v6.2d, v17.2d, v6.2d
+	WORD $0x6e60dcc6                     // fmul v6.2d, v6.2d, v0.2d
+	WORD $0x6eeee4d1                     // fcmgt v17.2d, v6.2d, v14.2d
+	WORD $0x6e6e1cd1                     // bsl v17.16b, v6.16b, v14.16b
+	MOVBU 11(R12), R22                   // Params.Near[1]
+	ADD R22<<3, R21, R22
+	FMOVQ 0(R22), F6                     // Block.rows[Near]
+	WORD $0x4ee9d4c6                     // fsub v6.2d, v6.2d, v9.2d
+	WORD $0x6e61dcc6                     // fmul v6.2d, v6.2d, v1.2d
+	WORD $0x6ef2e4ce                     // fcmgt v14.2d, v6.2d, v18.2d
+	WORD $0x6e721cce                     // bsl v14.16b, v6.16b, v18.16b
+	FMOVQ 16(R22), F6                    // Block.rows[Near]
+	WORD $0x4ee9d4c6                     // fsub v6.2d, v6.2d, v9.2d
+	WORD $0x6e61dcc6                     // fmul v6.2d, v6.2d, v1.2d
+	WORD $0x6ef3e4d2                     // fcmgt v18.2d, v6.2d, v19.2d
+	WORD $0x6e731cd2                     // bsl v18.16b, v6.16b, v19.16b
+	FMOVQ 32(R22), F6                    // Block.rows[Near]
+	WORD $0x4ee9d4c6                     // fsub v6.2d, v6.2d, v9.2d
+	WORD $0x6e61dcc6                     // fmul v6.2d, v6.2d, v1.2d
+	WORD $0x6ef4e4d3                     // fcmgt v19.2d, v6.2d, v20.2d
+	WORD $0x6e741cd3                     // bsl v19.16b, v6.16b, v20.16b
+	FMOVQ 48(R22), F6                    // Block.rows[Near]
+	WORD $0x4ee9d4c6                     // fsub v6.2d, v6.2d, v9.2d
+	WORD $0x6e61dcc6                     // fmul v6.2d, v6.2d, v1.2d
+	WORD $0x6ef1e4c9                     // fcmgt v9.2d, v6.2d, v17.2d
+	WORD $0x6e711cc9                     // bsl v9.16b, v6.16b, v17.16b
+	MOVBU 12(R12), R22                   // Params.Near[2]
+	ADD R22<<3, R21, R22
+	FMOVQ 0(R22), F6                     // Block.rows[Near]
+	WORD $0x4eead4c6                     // fsub v6.2d, v6.2d, v10.2d
+	WORD $0x6e65dcc6                     // fmul v6.2d, v6.2d, v5.2d
+	WORD $0x6eeee4d1                     // fcmgt v17.2d, v6.2d, v14.2d
+	WORD $0x6e6e1cd1                     // bsl v17.16b, v6.16b, v14.16b
+	FMOVQ 16(R22), F6                    // Block.rows[Near]
+	WORD $0x4eead4c6                     // fsub v6.2d, v6.2d, v10.2d
+	WORD $0x6e65dcc6                     // fmul v6.2d, v6.2d, v5.2d
+	WORD $0x6ef2e4ce                     // fcmgt v14.2d, v6.2d, v18.2d
+	WORD $0x6e721cce                     // bsl v14.16b, v6.16b, v18.16b
+	FMOVQ 32(R22), F6                    // Block.rows[Near]
+	WORD $0x4eead4c6                     // fsub v6.2d, v6.2d, v10.2d
+	WORD $0x6e65dcc6                     // fmul v6.2d, v6.2d, v5.2d
+	WORD $0x6ef3e4d2                     // fcmgt v18.2d, v6.2d, v19.2d
+	WORD $0x6e731cd2                     // bsl v18.16b, v6.16b, v19.16b
+	FMOVQ 48(R22), F6                    // Block.rows[Near]
+	WORD $0x4eead4c6                     // fsub v6.2d, v6.2d, v10.2d
+	WORD $0x6e65dcc6                     // fmul v6.2d, v6.2d, v5.2d
+	WORD $0x6ee9e4ca                     // fcmgt v10.2d, v6.2d, v9.2d
+	WORD $0x6e691cca                     // bsl v10.16b, v6.16b, v9.16b
+
+	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
+	MOVBU 13(R12), R22                   // Params.Far[0]
+	ADD R22<<3, R21, R22
+	FMOVQ 0(R22), F6                     // Block.rows[Far]
+	WORD $0x4eebd4c6                     // fsub v6.2d, v6.2d, v11.2d
+	WORD $0x6e60dcc6                     // fmul v6.2d, v6.2d, v0.2d
+	WORD $0x6ee6e5e9                     // fcmgt v9.2d, v15.2d, v6.2d
+	WORD $0x6e6f1cc9                     // bsl v9.16b, v6.16b, v15.16b
+	FMOVQ 16(R22), F6                    // Block.rows[Far]
+	WORD $0x4eebd4c6                     // fsub v6.2d, v6.2d, v11.2d
+	WORD $0x6e60dcc6                     // fmul v6.2d, v6.2d, v0.2d
+	WORD $0x6ee6e5f3                     // fcmgt v19.2d, v15.2d, v6.2d
+	WORD $0x6e6f1cd3                     // bsl v19.16b, v6.16b, v15.16b
+	FMOVQ 32(R22), F6                    // Block.rows[Far]
+	WORD $0x4eebd4c6                     // fsub v6.2d, v6.2d, v11.2d
+	WORD $0x6e60dcc6                     // fmul v6.2d, v6.2d, v0.2d
+	WORD $0x6ee6e5f4                     // fcmgt v20.2d, v15.2d, v6.2d
+	WORD $0x6e6f1cd4                     // bsl v20.16b, v6.16b, v15.16b
+	FMOVQ 48(R22), F6                    // Block.rows[Far]
+	WORD $0x4eebd4c6                     // fsub v6.2d, v6.2d, v11.2d
+	WORD $0x6e60dcc0                     // fmul v0.2d, v6.2d, v0.2d
+	WORD $0x6ee0e5e6                     // fcmgt v6.2d, v15.2d, v0.2d
+	WORD $0x6e6f1c06                     // bsl v6.16b, v0.16b, v15.16b
+	MOVBU 14(R12), R22                   // Params.Far[1]
+	ADD R22<<3, R21, R22
+	FMOVQ 0(R22), F0                     // Block.rows[Far]
+	WORD $0x4eecd400                     // fsub v0.2d, v0.2d, v12.2d
+	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x6ee0e52b                     // fcmgt v11.2d, v9.2d, v0.2d
+	WORD $0x6e691c0b                     // bsl v11.16b, v0.16b, v9.16b
+	FMOVQ 16(R22), F0                    // Block.rows[Far]
+	WORD $0x4eecd400                     // fsub v0.2d, v0.2d, v12.2d
+	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x6ee0e669                     // fcmgt v9.2d, v19.2d, v0.2d
+	WORD $0x6e731c09                     // bsl v9.16b, v0.16b, v19.16b
+	FMOVQ 32(R22), F0                    // Block.rows[Far]
+	WORD $0x4eecd400                     // fsub v0.2d, v0.2d, v12.2d
+	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x6ee0e693                     // fcmgt v19.2d, v20.2d, v0.2d
+	WORD $0x6e741c13                     // bsl v19.16b, v0.16b, v20.16b
+	FMOVQ 48(R22), F0                    // Block.rows[Far]
+	WORD $0x4eecd400                     // fsub v0.2d, v0.2d, v12.2d
+	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x6ee0e4c1                     // fcmgt v1.2d, v6.2d, v0.2d
+	WORD $0x6e661c01                     // bsl v1.16b, v0.16b, v6.16b
+	MOVBU 15(R12), R22                   // Params.Far[2]
+	ADD R22<<3, R21, R22
+	FMOVQ 0(R22), F0                     // Block.rows[Far]
+	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
+	WORD $0x6e65dc00                     // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6ee0e566                     // fcmgt v6.2d, v11.2d, v0.2d
+	WORD $0x6e6b1c06                     // bsl v6.16b, v0.16b, v11.16b
+	FMOVQ 16(R22), F0                    // Block.rows[Far]
+	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
+	WORD $0x6e65dc00                     // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6ee0e52b                     // fcmgt v11.2d, v9.2d, v0.2d
+	WORD $0x6e691c0b                     // bsl v11.16b, v0.16b, v9.16b
+	FMOVQ 32(R22), F0                    // Block.rows[Far]
+	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
+	WORD $0x6e65dc00                     // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6ee0e669                     // fcmgt v9.2d, v19.2d, v0.2d
+	WORD $0x6e731c09                     // bsl v9.16b, v0.16b, v19.16b
+	FMOVQ 48(R22), F0                    // Block.rows[Far]
+	WORD $0x4eedd400                     // fsub v0.2d, v0.2d, v13.2d
+	WORD $0x6e65dc00                     // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6ee0e425                     // fcmgt v5.2d, v1.2d, v0.2d
+	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
+
+	// A hit has a finite entry <= exit*slack.
+	WORD $0x6e62dcc0                     // fmul v0.2d, v6.2d, v2.2d
+	WORD $0x6e71e400                     // fcmge v0.2d, v0.2d, v17.2d
+	WORD $0x6ef1e461                     // fcmgt v1.2d, v3.2d, v17.2d
+	WORD $0x4e211c00                     // and v0.16b, v0.16b, v1.16b
+	WORD $0x6e62dd61                     // fmul v1.2d, v11.2d, v2.2d
+	WORD $0x6e6ee421                     // fcmge v1.2d, v1.2d, v14.2d
+	WORD $0x6eeee466                     // fcmgt v6.2d, v3.2d, v14.2d
+	WORD $0x4e261c21                     // and v1.16b, v1.16b, v6.16b
+	WORD $0x6e62dd26                     // fmul v6.2d, v9.2d, v2.2d
+	WORD $0x6e72e4c6                     // fcmge v6.2d, v6.2d, v18.2d
+	WORD $0x6ef2e469                     // fcmgt v9.2d, v3.2d, v18.2d
+	WORD $0x4e291cc6                     // and v6.16b, v6.16b, v9.16b
+	WORD $0x6e62dca5                     // fmul v5.2d, v5.2d, v2.2d
+	WORD $0x6e6ae4a5                     // fcmge v5.2d, v5.2d, v10.2d
+	WORD $0x6eeae469                     // fcmgt v9.2d, v3.2d, v10.2d
+	WORD $0x4e291ca5                     // and v5.16b, v5.16b, v9.16b
+
+	// Keep the lanes that have a wanted category.
+	WORD $0x4e815800                     // uzp2 v0.4s, v0.4s, v1.4s
+	WORD $0x4e8558c1                     // uzp2 v1.4s, v6.4s, v5.4s
+	FMOVQ 416(R21), F5                   // Block.Cats
+	WORD $0x4eb08ca5                     // cmtst v5.4s, v5.4s, v16.4s
+	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
+	FMOVQ 432(R21), F5                   // Block.Cats
+	WORD $0x4eb08ca5                     // cmtst v5.4s, v5.4s, v16.4s
+	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
+	ADD $4, R12, R12                     // &Params.Skip
+	VLD1R (R12), [V5.S4]                 // Params.Skip
+	FMOVQ 384(R21), F6                   // Block.Refs
+	WORD $0x6ea58cc6                     // cmeq v6.4s, v6.4s, v5.4s
+	FMOVQ 400(R21), F9                   // Block.Refs
+	WORD $0x6ea58d25                     // cmeq v5.4s, v9.4s, v5.4s
+	WORD $0x4e661c00                     // bic v0.16b, v0.16b, v6.16b
+	WORD $0x4e651c21                     // bic v1.16b, v1.16b, v5.16b
+	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
+	WORD $0x4e71b800                     // addv h0, v0.8h
+	WORD $0x1e26000c                     // fmov w12, s0
+	TST $27, R9
+	BNE notPlain
+
+plain:
+	// Output their ids.
+	// Left-pack the results onto the output.
+	FLDPQ 384(R21), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F5, F6)               // pack[i]
+	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
+	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R20
+	WORD $0x4e853826                     // zip1 v6.4s, v1.4s, v5.4s
+	WORD $0x4e857825                     // zip2 v5.4s, v1.4s, v5.4s
+	FSTPQ (F6, F5), 0(R20)               // Walk.Out[2*N]
+	WORD $0x4e803825                     // zip1 v5.4s, v1.4s, v0.4s
+	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
+	FSTPQ (F5, F0), 32(R20)              // Walk.Out[2*N]
+	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R12, R8, R8
+	CMP R6, R4
+	BNE next
+	B done
+
+notPlain:
+	TBZ $3, R9, noDistances
+	WORD $0x6ef1e5e0                     // fcmgt v0.2d, v15.2d, v17.2d
+	WORD $0x6e6f1e20                     // bsl v0.16b, v17.16b, v15.16b
+	WORD $0x6eeee5e1                     // fcmgt v1.2d, v15.2d, v14.2d
+	WORD $0x6e6f1dc1                     // bsl v1.16b, v14.16b, v15.16b
+	WORD $0x6ef2e5e5                     // fcmgt v5.2d, v15.2d, v18.2d
+	WORD $0x6e6f1e45                     // bsl v5.16b, v18.16b, v15.16b
+	WORD $0x6eeae5e6                     // fcmgt v6.2d, v15.2d, v10.2d
+	WORD $0x6e6f1d46                     // bsl v6.16b, v10.16b, v15.16b
+
+	// Mode Distances: output each item with its distance.
+	FMOVQ F0, 128(R0)                    // Walk.Dist
+	FMOVQ F1, 144(R0)                    // Walk.Dist
+	FMOVQ F5, 160(R0)                    // Walk.Dist
+	FMOVQ F6, 176(R0)                    // Walk.Dist
+	TBNZ $0, R9, addrsAndDistances
+
+	// A loop's cursor.
+	MOVD R12, R20
+	CBZ R20, lanesDone2
+
+lane1:
+	RBIT R20, R22
+	CLZ R22, R22
+	LSL $4, R8, R23
+	ADD R11, R23, R23
+	ADD R22<<2, R21, R24
+	MOVWU 384(R24), R24                  // Block.Refs[i]
+	MOVW R24, 0(R23)                     // Neighbor.ID
+	ADD R22<<3, R0, R22
+	MOVD 128(R22), R22                   // Walk.Dist[i]
+	MOVD R22, 8(R23)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R22
+	AND R22, R20, R20
+	CBNZ R20, lane1
+
+lanesDone2:
+	B count
+
+addrsAndDistances:
+	AND $-8, R20, R20
+
+	// A loop's cursor.
+	MOVD R12, R21
+	CBZ R21, lanesDone4
+
+lane3:
+	RBIT R21, R22
+	CLZ R22, R22
+	LSL $4, R8, R23
+	ADD R11, R23, R23
+	ADD R22, R20, R24
+	MOVW R24, 0(R23)                     // Neighbor.ID
+	ADD R22<<3, R0, R22
+	MOVD 128(R22), R22                   // Walk.Dist[i]
+	MOVD R22, 8(R23)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R21, R22
+	AND R22, R21, R21
+	CBNZ R21, lane3
+
+lanesDone4:
+	B count
+
+noDistances:
+	// Mode Addrs: output their addresses.
+	TBNZ $1, R9, count
+	TBNZ $4, R9, grouped
+	AND $-8, R20, R20
+	WORD $0x4e040e81                     // dup v1.4s, w20
+	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
+	WORD $0x4ea18501                     // add v1.4s, v8.4s, v1.4s
+
+	// Left-pack the results onto the output.
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F5, F6)               // pack[i]
+	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
+	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R20
+	WORD $0x4e853826                     // zip1 v6.4s, v1.4s, v5.4s
+	WORD $0x4e857825                     // zip2 v5.4s, v1.4s, v5.4s
+	FSTPQ (F6, F5), 0(R20)               // Walk.Out[2*N]
+	WORD $0x4e803825                     // zip1 v5.4s, v1.4s, v0.4s
+	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
+	FSTPQ (F5, F0), 32(R20)              // Walk.Out[2*N]
+	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R12, R8, R8
+	CMP R6, R4
+	BNE next
+	B done
+
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	FLDPQ 384(R21), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F5, F6)               // pack[i]
+	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
+	WORD $0x4e062000                     // tbl v0.16b, {v0.16b, v1.16b}, v6.16b
+	ADD R8<<2, R11, R20
+	FMOVQ F5, 0(R20)                     // Walk.Out[N]
+	FMOVQ F0, 16(R20)                    // Walk.Out[N]
+	MOVBU (R19)(R12), R20                // ones[i]
+	ADD R20, R8, R8
+
+count:
+	// Add their number to the query's count.
+	MOVD 104(R0), R20                    // Walk.Counts
+	ADD R4<<2, R3, R21
+	MOVWU 8508(R21), R21                 // partner of Entries[Head-1]
+	MOVBU (R19)(R12), R12                // ones[i]
+	MOVD (R20)(R21<<3), R22              // Walk.Counts[i]
+	ADD R22, R12, R12
+	MOVD R12, (R20)(R21<<3)              // Walk.Counts[i]
+	CMP R6, R4
+	BNE next
+	B done
+
+postpone:
+	// Move the leaf on to the next level, except in mode Count: a sum has no order.
+	TBNZ $1, R9, open
+	ADD R4<<2, R3, R12
+	MOVWU 8512(R12), R12                 // partner of Entries[Head]
+	CMP R7, R6
+	BHS done
+	MOVW R20, (R3)(R6<<2)                // Entries[Tail]
+	ADD R6<<2, R3, R20
+	MOVW R12, 8512(R20)                  // partner of Entries[Tail]
+	ADD $1, R6, R6
+	ADD $1, R4, R4
+	B next
+
+done:
+	// Record where to resume.
+	MOVD R4, 24(R0)                      // Walk.Head
+	MOVD R5, 32(R0)                      // Walk.End
+	MOVD R6, 40(R0)                      // Walk.Tail
+	MOVD R8, 88(R0)                      // Walk.N
+	RET
+
+// batchPlanes3F64NEON walks a tree for the members of qs in the queue, which are all of one kind.
+TEXT ·batchPlanes3F64NEON(SB), NOSPLIT, $0-24
+	MOVD $56, R13
+	MOVD $160, R14
+	MOVD $const0_0<>(SB), R0
+	FMOVQ 0(R0), F2                      // a constant
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F3                      // a constant
+	MOVD $pack<>(SB), R15
+	MOVD $ones<>(SB), R19
+	MOVD $const200000002_200000002<>(SB), R0
+	FMOVQ 0(R0), F6                      // a constant
+	MOVD $const100000000_300000002<>(SB), R0
+	FMOVQ 0(R0), F7                      // a constant
+	MOVD $const500000004_700000006<>(SB), R0
+	FMOVQ 0(R0), F8                      // a constant
+	MOVD s+0(FP), R0
+	MOVD blocks+8(FP), R1
+	MOVD qs+16(FP), R2
+	MOVD 0(R0), R3                       // Walk.Entries
+	MOVD 24(R0), R4                      // Walk.Head
+	MOVD 32(R0), R5                      // Walk.End
+	MOVD 40(R0), R6                      // Walk.Tail
+	MOVD 48(R0), R7                      // Walk.Limit
+	MOVD 88(R0), R8                      // Walk.N
+	MOVD 56(R0), R9                      // Walk.Mode
+	MOVD 96(R0), R10                     // Walk.Want
+	MOVD 64(R0), R11                     // Walk.Out
+	CMP R6, R4
+	BEQ done
+
+next:
+	// Take an entry. If this level is used up, the next one starts: End = Tail.
+	CMP R5, R4
+	CSEL EQ, R6, R5, R5
+
+	// Prefetch the block of a later entry.
+	ADD R4<<2, R3, R12
+	MOVWU 32(R12), R12                   // Entries[Head+8]
+	AND $-8, R12, R12
+	MADD R13, R1, R12, R12
+	PRFM 0(R12), PLDL1KEEP               // Block
+	PRFM 64(R12), PLDL1KEEP              // Block
+	PRFM 128(R12), PLDL1KEEP             // Block
+	PRFM 192(R12), PLDL1KEEP             // Block
+	PRFM 256(R12), PLDL1KEEP             // Block
+	PRFM 320(R12), PLDL1KEEP             // Block
+	PRFM 384(R12), PLDL1KEEP             // Block
+
+	// Find this entry's query.
+	ADD R4<<2, R3, R12
+	MOVWU 8512(R12), R12                 // partner of Entries[Head]
+	MADD R14, R2, R12, R12
+
+	// Load the query.
+	VLD1R (R12), [V1.S4]                 // Params.Mask
+	MOVWU (R3)(R4<<2), R20               // Entries[Head]
+	AND $-8, R20, R21
+	MADD R13, R1, R21, R21
+	TBNZ $0, R20, leaf
+
+	// An inner block: queue the children that match, if there is room.
+	CMP R7, R6
+	BHS done
+	TBNZ $2, R9, whole
+	ADD $1, R4, R4
+
+	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
+	VMOVI $0, V0.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V9.B16
+	MOVD 152(R12), R20                   // Params.Planes
+	MOVBU 144(R12), R12                  // Params.PlaneCount
+	CBZ R12, planesDone2
+
+plane1:
+	VLD1R (R20), [V10.D2]                // Plane.Normal[0]
+	WORD $0x4e62e54b                     // fcmeq v11.2d, v10.2d, v2.2d
+	WORD $0x4ee0a94c                     // cmlt v12.2d, v10.2d, #0
+	FMOVQ 0(R21), F13                    // Block.MinX
+	FMOVQ 192(R21), F14                  // Block.MaxX
+	WORD $0x6e6e1dac                     // bsl v12.16b, v13.16b, v14.16b
+	WORD $0x6e6cdd4c                     // fmul v12.2d, v10.2d, v12.2d
+	WORD $0x4e6b1d8c                     // bic v12.16b, v12.16b, v11.16b
+	WORD $0x4ee0a94d                     // cmlt v13.2d, v10.2d, #0
+	FMOVQ 16(R21), F14                   // Block.MinX
+	FMOVQ 208(R21), F15                  // Block.MaxX
+	WORD $0x6e6f1dcd                     // bsl v13.16b, v14.16b, v15.16b
+	WORD $0x6e6ddd4d                     // fmul v13.2d, v10.2d, v13.2d
+	WORD $0x4e6b1dad                     // bic v13.16b, v13.16b, v11.16b
+	WORD $0x4ee0a94e                     // cmlt v14.2d, v10.2d, #0
+	FMOVQ 32(R21), F15                   // Block.MinX
+	FMOVQ 224(R21), F16                  // Block.MaxX
+	WORD $0x6e701dee                     // bsl v14.16b, v15.16b, v16.16b
+	WORD $0x6e6edd4e                     // fmul v14.2d, v10.2d, v14.2d
+	WORD $0x4e6b1dce                     // bic v14.16b, v14.16b, v11.16b
+	WORD $0x4ee0a94f                     // cmlt v15.2d, v10.2d, #0
+	FMOVQ 48(R21), F16                   // Block.MinX
+	FMOVQ 240(R21), F17                  // Block.MaxX
+	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
+	WORD $0x6e6fdd4a                     // fmul v10.2d, v10.2d, v15.2d
+	WORD $0x4e6b1d4a                     // bic v10.16b, v10.16b, v11.16b
+	ADD $8, R20, R22                     // &Plane.Normal[1]
+	VLD1R (R22), [V11.D2]                // Plane.Normal[1]
+	WORD $0x4e62e56f                     // fcmeq v15.2d, v11.2d, v2.2d
+	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
+	FMOVQ 64(R21), F17                   // Block.MinY
+	FMOVQ 256(R21), F18                  // Block.MaxY
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d58c                     // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
+	FMOVQ 80(R21), F17                   // Block.MinY
+	FMOVQ 272(R21), F18                  // Block.MaxY
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d5ad                     // fadd v13.2d, v13.2d, v16.2d
+	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
+	FMOVQ 96(R21), F17                   // Block.MinY
+	FMOVQ 288(R21), F18                  // Block.MaxY
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d5ce                     // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
+	FMOVQ 112(R21), F17                  // Block.MinY
+	FMOVQ 304(R21), F18                  // Block.MaxY
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dd6b                     // fmul v11.2d, v11.2d, v16.2d
+	WORD $0x4e6f1d6b                     // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e6bd54a                     // fadd v10.2d, v10.2d, v11.2d
+	ADD $16, R20, R22                    // &Plane.Normal[2]
+	VLD1R (R22), [V11.D2]                // Plane.Normal[2]
+	WORD $0x4e62e56f                     // fcmeq v15.2d, v11.2d, v2.2d
+	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
+	FMOVQ 128(R21), F17                  // Block.MinZ
+	FMOVQ 320(R21), F18                  // Block.MaxZ
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d58c                     // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
+	FMOVQ 144(R21), F17                  // Block.MinZ
+	FMOVQ 336(R21), F18                  // Block.MaxZ
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d5ad                     // fadd v13.2d, v13.2d, v16.2d
+	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
+	FMOVQ 160(R21), F17                  // Block.MinZ
+	FMOVQ 352(R21), F18                  // Block.MaxZ
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d5ce                     // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
+	FMOVQ 176(R21), F17                  // Block.MinZ
+	FMOVQ 368(R21), F18                  // Block.MaxZ
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dd6b                     // fmul v11.2d, v11.2d, v16.2d
+	WORD $0x4e6f1d6b                     // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e6bd54a                     // fadd v10.2d, v10.2d, v11.2d
+	ADD $24, R20, R22                    // &Plane.Offset
+	VLD1R (R22), [V11.D2]                // Plane.Offset
+	WORD $0x4e6bd58c                     // fadd v12.2d, v12.2d, v11.2d
+	WORD $0x4e6bd5ad                     // fadd v13.2d, v13.2d, v11.2d
+	WORD $0x4e6bd5ce                     // fadd v14.2d, v14.2d, v11.2d
+	WORD $0x4e6bd54a                     // fadd v10.2d, v10.2d, v11.2d
+	WORD $0x6eece44b                     // fcmgt v11.2d, v2.2d, v12.2d
+	WORD $0x4eab1c00                     // orr v0.16b, v0.16b, v11.16b
+	WORD $0x6eede44b                     // fcmgt v11.2d, v2.2d, v13.2d
+	WORD $0x4eab1c84                     // orr v4.16b, v4.16b, v11.16b
+	WORD $0x6eeee44b                     // fcmgt v11.2d, v2.2d, v14.2d
+	WORD $0x4eab1ca5                     // orr v5.16b, v5.16b, v11.16b
+	WORD $0x6eeae44a                     // fcmgt v10.2d, v2.2d, v10.2d
+	WORD $0x4eaa1d29                     // orr v9.16b, v9.16b, v10.16b
+	ADD $32, R20, R20
+	SUB $1, R12, R12
+	CBNZ R12, plane1
+
+planesDone2:
+	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
+	WORD $0x6ea28c84                     // cmeq v4.4s, v4.4s, v2.4s
+	WORD $0x6ea28ca5                     // cmeq v5.4s, v5.4s, v2.4s
+	WORD $0x6ea28d29                     // cmeq v9.4s, v9.4s, v2.4s
+
+	// Keep the lanes that have a wanted category.
+	WORD $0x4e845800                     // uzp2 v0.4s, v0.4s, v4.4s
+	WORD $0x4e8958a4                     // uzp2 v4.4s, v5.4s, v9.4s
+	FMOVQ 416(R21), F5                   // Block.Cats
+	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
+	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
+	FMOVQ 432(R21), F5                   // Block.Cats
+	WORD $0x4ea18ca1                     // cmtst v1.4s, v5.4s, v1.4s
+	WORD $0x4e211c81                     // and v1.16b, v4.16b, v1.16b
+
+	// Left-pack the chosen children onto the queue.
+	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e71b800                     // addv h0, v0.8h
+	WORD $0x1e26000c                     // fmov w12, s0
+	FLDPQ 384(R21), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R6<<2, R3, R20
+	FMOVQ F4, 0(R20)                     // Entries[Tail]
+	FMOVQ F0, 16(R20)                    // Entries[Tail]
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R20
+	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R12, R6, R6
+	CMP R6, R4
+	BNE next
+	B done
+
+whole:
+	// Mode Whole. If the block is flagged Inside, so are all its children.
+	CMP R10, R8
+	BHS done
+	ADD $1, R4, R4
+	TBZ $1, R20, classify
+	FMOVQ 416(R21), F0                   // Block.Cats
+	WORD $0x6ea28c01                     // cmeq v1.4s, v0.4s, v2.4s
+	FMOVQ 432(R21), F0                   // Block.Cats
+	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
+	WORD $0x6ea28c24                     // cmeq v4.4s, v1.4s, v2.4s
+	WORD $0x6ea28c05                     // cmeq v5.4s, v0.4s, v2.4s
+	FMOVQ 384(R21), F0                   // Block.Refs
+	WORD $0x4ea61c00                     // orr v0.16b, v0.16b, v6.16b
+	FMOVQ 400(R21), F1                   // Block.Refs
+	WORD $0x4ea61c21                     // orr v1.16b, v1.16b, v6.16b
+
+	// Left-pack the chosen children onto the queue.
+	WORD $0x4e451884                     // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e231c84                     // and v4.16b, v4.16b, v3.16b
+	WORD $0x4e71b884                     // addv h4, v4.8h
+	WORD $0x1e26008c                     // fmov w12, s4
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R6<<2, R3, R20
+	FMOVQ F4, 0(R20)                     // Entries[Tail]
+	FMOVQ F0, 16(R20)                    // Entries[Tail]
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R20
+	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R12, R6, R6
+	CMP R6, R4
+	BNE next
+	B done
+
+classify:
+	// Find the children that match.
+	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
+	VMOVI $0, V4.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V0.B16
+	VMOVI $0, V5.B16
+	MOVD 152(R12), R20                   // Params.Planes
+	MOVBU 144(R12), R22                  // Params.PlaneCount
+	CBZ R22, planesDone4
+
+plane3:
+	VLD1R (R20), [V10.D2]                // Plane.Normal[0]
+	WORD $0x4e62e54b                     // fcmeq v11.2d, v10.2d, v2.2d
+	WORD $0x4ee0a94c                     // cmlt v12.2d, v10.2d, #0
+	FMOVQ 0(R21), F13                    // Block.MinX
+	FMOVQ 192(R21), F14                  // Block.MaxX
+	WORD $0x6e6e1dac                     // bsl v12.16b, v13.16b, v14.16b
+	WORD $0x6e6cdd4c                     // fmul v12.2d, v10.2d, v12.2d
+	WORD $0x4e6b1d8c                     // bic v12.16b, v12.16b, v11.16b
+	WORD $0x4ee0a94d                     // cmlt v13.2d, v10.2d, #0
+	FMOVQ 16(R21), F14                   // Block.MinX
+	FMOVQ 208(R21), F15                  // Block.MaxX
+	WORD $0x6e6f1dcd                     // bsl v13.16b, v14.16b, v15.16b
+	WORD $0x6e6ddd4d                     // fmul v13.2d, v10.2d, v13.2d
+	WORD $0x4e6b1dad                     // bic v13.16b, v13.16b, v11.16b
+	WORD $0x4ee0a94e                     // cmlt v14.2d, v10.2d, #0
+	FMOVQ 32(R21), F15                   // Block.MinX
+	FMOVQ 224(R21), F16                  // Block.MaxX
+	WORD $0x6e701dee                     // bsl v14.16b, v15.16b, v16.16b
+	WORD $0x6e6edd4e                     // fmul v14.2d, v10.2d, v14.2d
+	WORD $0x4e6b1dce                     // bic v14.16b, v14.16b, v11.16b
+	WORD $0x4ee0a94f                     // cmlt v15.2d, v10.2d, #0
+	FMOVQ 48(R21), F16                   // Block.MinX
+	FMOVQ 240(R21), F17                  // Block.MaxX
+	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
+	WORD $0x6e6fdd4a                     // fmul v10.2d, v10.2d, v15.2d
+	WORD $0x4e6b1d4a                     // bic v10.16b, v10.16b, v11.16b
+	ADD $8, R20, R23                     // &Plane.Normal[1]
+	VLD1R (R23), [V11.D2]                // Plane.Normal[1]
+	WORD $0x4e62e56f                     // fcmeq v15.2d, v11.2d, v2.2d
+	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
+	FMOVQ 64(R21), F17                   // Block.MinY
+	FMOVQ 256(R21), F18                  // Block.MaxY
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d58c                     // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
+	FMOVQ 80(R21), F17                   // Block.MinY
+	FMOVQ 272(R21), F18                  // Block.MaxY
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d5ad                     // fadd v13.2d, v13.2d, v16.2d
+	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
+	FMOVQ 96(R21), F17                   // Block.MinY
+	FMOVQ 288(R21), F18                  // Block.MaxY
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d5ce                     // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
+	FMOVQ 112(R21), F17                  // Block.MinY
+	FMOVQ 304(R21), F18                  // Block.MaxY
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dd6b                     // fmul v11.2d, v11.2d, v16.2d
+	WORD $0x4e6f1d6b                     // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e6bd54a                     // fadd v10.2d, v10.2d, v11.2d
+	ADD $16, R20, R23                    // &Plane.Normal[2]
+	VLD1R (R23), [V11.D2]                // Plane.Normal[2]
+	WORD $0x4e62e56f                     // fcmeq v15.2d, v11.2d, v2.2d
+	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
+	FMOVQ 128(R21), F17                  // Block.MinZ
+	FMOVQ 320(R21), F18                  // Block.MaxZ
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d58c                     // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
+	FMOVQ 144(R21), F17                  // Block.MinZ
+	FMOVQ 336(R21), F18                  // Block.MaxZ
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d5ad                     // fadd v13.2d, v13.2d, v16.2d
+	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
+	FMOVQ 160(R21), F17                  // Block.MinZ
+	FMOVQ 352(R21), F18                  // Block.MaxZ
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d5ce                     // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
+	FMOVQ 176(R21), F17                  // Block.MinZ
+	FMOVQ 368(R21), F18                  // Block.MaxZ
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dd6b                     // fmul v11.2d, v11.2d, v16.2d
+	WORD $0x4e6f1d6b                     // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e6bd54a                     // fadd v10.2d, v10.2d, v11.2d
+	ADD $24, R20, R23                    // &Plane.Offset
+	VLD1R (R23), [V11.D2]                // Plane.Offset
+	WORD $0x4e6bd58c                     // fadd v12.2d, v12.2d, v11.2d
+	WORD $0x4e6bd5ad                     // fadd v13.2d, v13.2d, v11.2d
+	WORD $0x4e6bd5ce                     // fadd v14.2d, v14.2d, v11.2d
+	WORD $0x4e6bd54a                     // fadd v10.2d, v10.2d, v11.2d
+	WORD $0x6eece44b                     // fcmgt v11.2d, v2.2d, v12.2d
+	WORD $0x4eab1c84                     // orr v4.16b, v4.16b, v11.16b
+	WORD $0x6eede44b                     // fcmgt v11.2d, v2.2d, v13.2d
+	WORD $0x4eab1d29                     // orr v9.16b, v9.16b, v11.16b
+	WORD $0x6eeee44b                     // fcmgt v11.2d, v2.2d, v14.2d
+	WORD $0x4eab1c00                     // orr v0.16b, v0.16b, v11.16b
+	WORD $0x6eeae44a                     // fcmgt v10.2d, v2.2d, v10.2d
+	WORD $0x4eaa1ca5                     // orr v5.16b, v5.16b, v10.16b
+	ADD $32, R20, R20
+	SUB $1, R22, R22
+	CBNZ R22, plane3
+
+planesDone4:
+	WORD $0x6ea28c84                     // cmeq v4.4s, v4.4s, v2.4s
+	WORD $0x6ea28d29                     // cmeq v9.4s, v9.4s, v2.4s
+	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
+	WORD $0x6ea28ca5                     // cmeq v5.4s, v5.4s, v2.4s
+
+	// Keep the lanes that have a wanted category.
+	WORD $0x4e895884                     // uzp2 v4.4s, v4.4s, v9.4s
+	WORD $0x4e855800                     // uzp2 v0.4s, v0.4s, v5.4s
+	FMOVQ 416(R21), F5                   // Block.Cats
+	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
+	WORD $0x4e251c84                     // and v4.16b, v4.16b, v5.16b
+	FMOVQ 432(R21), F5                   // Block.Cats
+	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
+	WORD $0x4e251c05                     // and v5.16b, v0.16b, v5.16b
+
+	// One matches whole if it passes with min and max swapped, and has no unwanted category.
+	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
+	VMOVI $0, V9.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V0.B16
+	VMOVI $0, V10.B16
+	MOVD 152(R12), R20                   // Params.Planes
+	MOVBU 144(R12), R22                  // Params.PlaneCount
+	CBZ R22, planesDone6
+
+plane5:
+	VLD1R (R20), [V12.D2]                // Plane.Normal[0]
+	WORD $0x4e62e58d                     // fcmeq v13.2d, v12.2d, v2.2d
+	WORD $0x4ee0a98e                     // cmlt v14.2d, v12.2d, #0
+	FMOVQ 192(R21), F15                  // Block.MaxX
+	FMOVQ 0(R21), F16                    // Block.MinX
+	WORD $0x6e701dee                     // bsl v14.16b, v15.16b, v16.16b
+	WORD $0x6e6edd8e                     // fmul v14.2d, v12.2d, v14.2d
+	WORD $0x4e6d1dce                     // bic v14.16b, v14.16b, v13.16b
+	WORD $0x4ee0a98f                     // cmlt v15.2d, v12.2d, #0
+	FMOVQ 208(R21), F16                  // Block.MaxX
+	FMOVQ 16(R21), F17                   // Block.MinX
+	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
+	WORD $0x6e6fdd8f                     // fmul v15.2d, v12.2d, v15.2d
+	WORD $0x4e6d1def                     // bic v15.16b, v15.16b, v13.16b
+	WORD $0x4ee0a990                     // cmlt v16.2d, v12.2d, #0
+	FMOVQ 224(R21), F17                  // Block.MaxX
+	FMOVQ 32(R21), F18                   // Block.MinX
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dd90                     // fmul v16.2d, v12.2d, v16.2d
+	WORD $0x4e6d1e10                     // bic v16.16b, v16.16b, v13.16b
+	WORD $0x4ee0a991                     // cmlt v17.2d, v12.2d, #0
+	FMOVQ 240(R21), F18                  // Block.MaxX
+	FMOVQ 48(R21), F19                   // Block.MinX
+	WORD $0x6e731e51                     // bsl v17.16b, v18.16b, v19.16b
+	WORD $0x6e71dd8c                     // fmul v12.2d, v12.2d, v17.2d
+	WORD $0x4e6d1d8c                     // bic v12.16b, v12.16b, v13.16b
+	ADD $8, R20, R23                     // &Plane.Normal[1]
+	VLD1R (R23), [V13.D2]                // Plane.Normal[1]
+	WORD $0x4e62e5b1                     // fcmeq v17.2d, v13.2d, v2.2d
+	WORD $0x4ee0a9b2                     // cmlt v18.2d, v13.2d, #0
+	FMOVQ 256(R21), F19                  // Block.MaxY
+	FMOVQ 64(R21), F20                   // Block.MinY
+	WORD $0x6e741e72                     // bsl v18.16b, v19.16b, v20.16b
+	WORD $0x6e72ddb2                     // fmul v18.2d, v13.2d, v18.2d
+	WORD $0x4e711e52                     // bic v18.16b, v18.16b, v17.16b
+	WORD $0x4e72d5ce                     // fadd v14.2d, v14.2d, v18.2d
+	WORD $0x4ee0a9b2                     // cmlt v18.2d, v13.2d, #0
+	FMOVQ 272(R21), F19                  // Block.MaxY
+	FMOVQ 80(R21), F20                   // Block.MinY
+	WORD $0x6e741e72                     // bsl v18.16b, v19.16b, v20.16b
+	WORD $0x6e72ddb2                     // fmul v18.2d, v13.2d, v18.2d
+	WORD $0x4e711e52                     // bic v18.16b, v18.16b, v17.16b
+	WORD $0x4e72d5ef                     // fadd v15.2d, v15.2d, v18.2d
+	WORD $0x4ee0a9b2                     // cmlt v18.2d, v13.2d, #0
+	FMOVQ 288(R21), F19                  // Block.MaxY
+	FMOVQ 96(R21), F20                   // Block.MinY
+	WORD $0x6e741e72                     // bsl v18.16b, v19.16b, v20.16b
+	WORD $0x6e72ddb2                     // fmul v18.2d, v13.2d, v18.2d
+	WORD $0x4e711e52                     // bic v18.16b, v18.16b, v17.16b
+	WORD $0x4e72d610                     // fadd v16.2d, v16.2d, v18.2d
+	WORD $0x4ee0a9b2                     // cmlt v18.2d, v13.2d, #0
+	FMOVQ 304(R21), F19                  // Block.MaxY
+	FMOVQ 112(R21), F20                  // Block.MinY
+	WORD $0x6e741e72                     // bsl v18.16b, v19.16b, v20.16b
+	WORD $0x6e72ddad                     // fmul v13.2d, v13.2d, v18.2d
+	WORD $0x4e711dad                     // bic v13.16b, v13.16b, v17.16b
+	WORD $0x4e6dd58c                     // fadd v12.2d, v12.2d, v13.2d
+	ADD $16, R20, R23                    // &Plane.Normal[2]
+	VLD1R (R23), [V13.D2]                // Plane.Normal[2]
+	WORD $0x4e62e5b1                     // fcmeq v17.2d, v13.2d, v2.2d
+	WORD $0x4ee0a9b2                     // cmlt v18.2d, v13.2d, #0
+	FMOVQ 320(R21), F19                  // Block.MaxZ
+	FMOVQ 128(R21), F20                  // Block.MinZ
+	WORD $0x6e741e72                     // bsl v18.16b, v19.16b, v20.16b
+	WORD $0x6e72ddb2                     // fmul v18.2d, v13.2d, v18.2d
+	WORD $0x4e711e52                     // bic v18.16b, v18.16b, v17.16b
+	WORD $0x4e72d5ce                     // fadd v14.2d, v14.2d, v18.2d
+	WORD $0x4ee0a9b2                     // cmlt v18.2d, v13.2d, #0
+	FMOVQ 336(R21), F19                  // Block.MaxZ
+	FMOVQ 144(R21), F20                  // Block.MinZ
+	WORD $0x6e741e72                     // bsl v18.16b, v19.16b, v20.16b
+	WORD $0x6e72ddb2                     // fmul v18.2d, v13.2d, v18.2d
+	WORD $0x4e711e52                     // bic v18.16b, v18.16b, v17.16b
+	WORD $0x4e72d5ef                     // fadd v15.2d, v15.2d, v18.2d
+	WORD $0x4ee0a9b2                     // cmlt v18.2d, v13.2d, #0
+	FMOVQ 352(R21), F19                  // Block.MaxZ
+	FMOVQ 160(R21), F20                  // Block.MinZ
+	WORD $0x6e741e72                     // bsl v18.16b, v19.16b, v20.16b
+	WORD $0x6e72ddb2                     // fmul v18.2d, v13.2d, v18.2d
+	WORD $0x4e711e52                     // bic v18.16b, v18.16b, v17.16b
+	WORD $0x4e72d610                     // fadd v16.2d, v16.2d, v18.2d
+	WORD $0x4ee0a9b2                     // cmlt v18.2d, v13.2d, #0
+	FMOVQ 368(R21), F19                  // Block.MaxZ
+	FMOVQ 176(R21), F20                  // Block.MinZ
+	WORD $0x6e741e72                     // bsl v18.16b, v19.16b, v20.16b
+	WORD $0x6e72ddad                     // fmul v13.2d, v13.2d, v18.2d
+	WORD $0x4e711dad                     // bic v13.16b, v13.16b, v17.16b
+	WORD $0x4e6dd58c                     // fadd v12.2d, v12.2d, v13.2d
+	ADD $24, R20, R23                    // &Plane.Offset
+	VLD1R (R23), [V13.D2]                // Plane.Offset
+	WORD $0x4e6dd5ce                     // fadd v14.2d, v14.2d, v13.2d
+	WORD $0x4e6dd5ef                     // fadd v15.2d, v15.2d, v13.2d
+	WORD $0x4e6dd610                     // fadd v16.2d, v16.2d, v13.2d
+	WORD $0x4e6dd58c                     // fadd v12.2d, v12.2d, v13.2d
+	WORD $0x6eeee44d                     // fcmgt v13.2d, v2.2d, v14.2d
+	WORD $0x4ead1d29                     // orr v9.16b, v9.16b, v13.16b
+	WORD $0x6eefe44d                     // fcmgt v13.2d, v2.2d, v15.2d
+	WORD $0x4ead1d6b                     // orr v11.16b, v11.16b, v13.16b
+	WORD $0x6ef0e44d                     // fcmgt v13.2d, v2.2d, v16.2d
+	WORD $0x4ead1c00                     // orr v0.16b, v0.16b, v13.16b
+	WORD $0x6eece44c                     // fcmgt v12.2d, v2.2d, v12.2d
+	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
+	ADD $32, R20, R20
+	SUB $1, R22, R22
+	CBNZ R22, plane5
+
+planesDone6:
+	WORD $0x6ea28d29                     // cmeq v9.4s, v9.4s, v2.4s
+	WORD $0x6ea28d6b                     // cmeq v11.4s, v11.4s, v2.4s
+	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
+	WORD $0x6ea28d4a                     // cmeq v10.4s, v10.4s, v2.4s
+	WORD $0x4e8b5929                     // uzp2 v9.4s, v9.4s, v11.4s
+	WORD $0x4e8a5800                     // uzp2 v0.4s, v0.4s, v10.4s
+	FMOVQ 416(R21), F10                  // Block.Cats
+	WORD $0x4e611d4a                     // bic v10.16b, v10.16b, v1.16b
+	FMOVQ 432(R21), F11                  // Block.Cats
+	WORD $0x4e611d61                     // bic v1.16b, v11.16b, v1.16b
+	WORD $0x6ea28d4a                     // cmeq v10.4s, v10.4s, v2.4s
+	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
+	WORD $0x4e2a1d29                     // and v9.16b, v9.16b, v10.16b
+	WORD $0x4e211c0a                     // and v10.16b, v0.16b, v1.16b
+	TBZ $1, R9, mark
+
+	// Mode Count outputs such children, for Go to add their sizes, unless an id is skipped.
+	MOVWU 4(R12), R12                    // Params.Skip
+	TBZ $31, R12, mark
+	WORD $0x4e291c80                     // and v0.16b, v4.16b, v9.16b
+	WORD $0x4e2a1ca1                     // and v1.16b, v5.16b, v10.16b
+	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e71b800                     // addv h0, v0.8h
+	WORD $0x1e26000c                     // fmov w12, s0
+
+	// Left-pack the results onto the output.
+	FLDPQ 384(R21), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F11, F12)             // pack[i]
+	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
+	WORD $0x4e0c2000                     // tbl v0.16b, {v0.16b, v1.16b}, v12.16b
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R20
+	WORD $0x4e8b382c                     // zip1 v12.4s, v1.4s, v11.4s
+	WORD $0x4e8b782b                     // zip2 v11.4s, v1.4s, v11.4s
+	FSTPQ (F12, F11), 0(R20)             // Walk.Out[2*N]
+	WORD $0x4e80382b                     // zip1 v11.4s, v1.4s, v0.4s
+	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
+	FSTPQ (F11, F0), 32(R20)             // Walk.Out[2*N]
+	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R12, R8, R8
+	WORD $0x4e691c80                     // bic v0.16b, v4.16b, v9.16b
+	WORD $0x4e6a1ca1                     // bic v1.16b, v5.16b, v10.16b
+
+	// Left-pack the chosen children onto the queue.
+	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e71b800                     // addv h0, v0.8h
+	WORD $0x1e26000c                     // fmov w12, s0
+	FLDPQ 384(R21), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R6<<2, R3, R20
+	FMOVQ F4, 0(R20)                     // Entries[Tail]
+	FMOVQ F0, 16(R20)                    // Entries[Tail]
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R20
+	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R12, R6, R6
+	CMP R6, R4
+	BNE next
+	B done
+
+mark:
+	// Flag the children that match whole as Inside.
+	WORD $0x4e261d20                     // and v0.16b, v9.16b, v6.16b
+	WORD $0x4e261d41                     // and v1.16b, v10.16b, v6.16b
+	FMOVQ 384(R21), F9                   // Block.Refs
+	WORD $0x4ea01d20                     // orr v0.16b, v9.16b, v0.16b
+	FMOVQ 400(R21), F9                   // Block.Refs
+	WORD $0x4ea11d21                     // orr v1.16b, v9.16b, v1.16b
+
+	// Left-pack the chosen children onto the queue.
+	WORD $0x4e451884                     // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e231c84                     // and v4.16b, v4.16b, v3.16b
+	WORD $0x4e71b884                     // addv h4, v4.8h
+	WORD $0x1e26008c                     // fmov w12, s4
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R6<<2, R3, R20
+	FMOVQ F4, 0(R20)                     // Entries[Tail]
+	FMOVQ F0, 16(R20)                    // Entries[Tail]
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V0.S4]                 // partner of Entries[Head-1]
+	ADD R6<<2, R3, R20
+	FMOVQ F0, 8512(R20)                  // partner of Entries[Tail]
+	FMOVQ F0, 8528(R20)                  // partner of Entries[Tail]
+	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R12, R6, R6
+	CMP R6, R4
+	BNE next
+	B done
+
+leaf:
+	// A leaf waits until nothing precedes it, that is, until the next level is empty.
+	CMP R5, R6
+	BNE postpone
+
+open:
+	// Find its items that match, if more are wanted.
+	CMP R10, R8
+	BHS done
+	ADD $1, R4, R4
+	TBNZ $1, R20, inside
+
+	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
+	VMOVI $0, V0.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V9.B16
+	MOVD 152(R12), R22                   // Params.Planes
+	MOVBU 144(R12), R23                  // Params.PlaneCount
+	CBZ R23, planesDone8
+
+plane7:
+	VLD1R (R22), [V10.D2]                // Plane.Normal[0]
+	WORD $0x4e62e54b                     // fcmeq v11.2d, v10.2d, v2.2d
+	WORD $0x4ee0a94c                     // cmlt v12.2d, v10.2d, #0
+	FMOVQ 0(R21), F13                    // Block.MinX
+	FMOVQ 192(R21), F14                  // Block.MaxX
+	WORD $0x6e6e1dac                     // bsl v12.16b, v13.16b, v14.16b
+	WORD $0x6e6cdd4c                     // fmul v12.2d, v10.2d, v12.2d
+	WORD $0x4e6b1d8c                     // bic v12.16b, v12.16b, v11.16b
+	WORD $0x4ee0a94d                     // cmlt v13.2d, v10.2d, #0
+	FMOVQ 16(R21), F14                   // Block.MinX
+	FMOVQ 208(R21), F15                  // Block.MaxX
+	WORD $0x6e6f1dcd                     // bsl v13.16b, v14.16b, v15.16b
+	WORD $0x6e6ddd4d                     // fmul v13.2d, v10.2d, v13.2d
+	WORD $0x4e6b1dad                     // bic v13.16b, v13.16b, v11.16b
+	WORD $0x4ee0a94e                     // cmlt v14.2d, v10.2d, #0
+	FMOVQ 32(R21), F15                   // Block.MinX
+	FMOVQ 224(R21), F16                  // Block.MaxX
+	WORD $0x6e701dee                     // bsl v14.16b, v15.16b, v16.16b
+	WORD $0x6e6edd4e                     // fmul v14.2d, v10.2d, v14.2d
+	WORD $0x4e6b1dce                     // bic v14.16b, v14.16b, v11.16b
+	WORD $0x4ee0a94f                     // cmlt v15.2d, v10.2d, #0
+	FMOVQ 48(R21), F16                   // Block.MinX
+	FMOVQ 240(R21), F17                  // Block.MaxX
+	WORD $0x6e711e0f                     // bsl v15.16b, v16.16b, v17.16b
+	WORD $0x6e6fdd4a                     // fmul v10.2d, v10.2d, v15.2d
+	WORD $0x4e6b1d4a                     // bic v10.16b, v10.16b, v11.16b
+	ADD $8, R22, R24                     // &Plane.Normal[1]
+	VLD1R (R24), [V11.D2]                // Plane.Normal[1]
+	WORD $0x4e62e56f                     // fcmeq v15.2d, v11.2d, v2.2d
+	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
+	FMOVQ 64(R21), F17                   // Block.MinY
+	FMOVQ 256(R21), F18                  // Block.MaxY
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d58c                     // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
+	FMOVQ 80(R21), F17                   // Block.MinY
+	FMOVQ 272(R21), F18                  // Block.MaxY
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d5ad                     // fadd v13.2d, v13.2d, v16.2d
+	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
+	FMOVQ 96(R21), F17                   // Block.MinY
+	FMOVQ 288(R21), F18                  // Block.MaxY
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d5ce                     // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
+	FMOVQ 112(R21), F17                  // Block.MinY
+	FMOVQ 304(R21), F18                  // Block.MaxY
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dd6b                     // fmul v11.2d, v11.2d, v16.2d
+	WORD $0x4e6f1d6b                     // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e6bd54a                     // fadd v10.2d, v10.2d, v11.2d
+	ADD $16, R22, R24                    // &Plane.Normal[2]
+	VLD1R (R24), [V11.D2]                // Plane.Normal[2]
+	WORD $0x4e62e56f                     // fcmeq v15.2d, v11.2d, v2.2d
+	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
+	FMOVQ 128(R21), F17                  // Block.MinZ
+	FMOVQ 320(R21), F18                  // Block.MaxZ
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d58c                     // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
+	FMOVQ 144(R21), F17                  // Block.MinZ
+	FMOVQ 336(R21), F18                  // Block.MaxZ
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d5ad                     // fadd v13.2d, v13.2d, v16.2d
+	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
+	FMOVQ 160(R21), F17                  // Block.MinZ
+	FMOVQ 352(R21), F18                  // Block.MaxZ
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dd70                     // fmul v16.2d, v11.2d, v16.2d
+	WORD $0x4e6f1e10                     // bic v16.16b, v16.16b, v15.16b
+	WORD $0x4e70d5ce                     // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4ee0a970                     // cmlt v16.2d, v11.2d, #0
+	FMOVQ 176(R21), F17                  // Block.MinZ
+	FMOVQ 368(R21), F18                  // Block.MaxZ
+	WORD $0x6e721e30                     // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6e70dd6b                     // fmul v11.2d, v11.2d, v16.2d
+	WORD $0x4e6f1d6b                     // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e6bd54a                     // fadd v10.2d, v10.2d, v11.2d
+	ADD $24, R22, R24                    // &Plane.Offset
+	VLD1R (R24), [V11.D2]                // Plane.Offset
+	WORD $0x4e6bd58c                     // fadd v12.2d, v12.2d, v11.2d
+	WORD $0x4e6bd5ad                     // fadd v13.2d, v13.2d, v11.2d
+	WORD $0x4e6bd5ce                     // fadd v14.2d, v14.2d, v11.2d
+	WORD $0x4e6bd54a                     // fadd v10.2d, v10.2d, v11.2d
+	WORD $0x6eece44b                     // fcmgt v11.2d, v2.2d, v12.2d
+	WORD $0x4eab1c00                     // orr v0.16b, v0.16b, v11.16b
+	WORD $0x6eede44b                     // fcmgt v11.2d, v2.2d, v13.2d
+	WORD $0x4eab1c84                     // orr v4.16b, v4.16b, v11.16b
+	WORD $0x6eeee44b                     // fcmgt v11.2d, v2.2d, v14.2d
+	WORD $0x4eab1ca5                     // orr v5.16b, v5.16b, v11.16b
+	WORD $0x6eeae44a                     // fcmgt v10.2d, v2.2d, v10.2d
+	WORD $0x4eaa1d29                     // orr v9.16b, v9.16b, v10.16b
+	ADD $32, R22, R22
+	SUB $1, R23, R23
+	CBNZ R23, plane7
+
+planesDone8:
+	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
+	WORD $0x6ea28c84                     // cmeq v4.4s, v4.4s, v2.4s
+	WORD $0x6ea28ca5                     // cmeq v5.4s, v5.4s, v2.4s
+	WORD $0x6ea28d29                     // cmeq v9.4s, v9.4s, v2.4s
+
+	// Keep the lanes that have a wanted category.
+	WORD $0x4e845800                     // uzp2 v0.4s, v0.4s, v4.4s
+	WORD $0x4e8958a4                     // uzp2 v4.4s, v5.4s, v9.4s
+	FMOVQ 416(R21), F5                   // Block.Cats
+	WORD $0x4ea18ca5                     // cmtst v5.4s, v5.4s, v1.4s
+	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
+	FMOVQ 432(R21), F5                   // Block.Cats
+	WORD $0x4ea18ca1                     // cmtst v1.4s, v5.4s, v1.4s
+	WORD $0x4e211c81                     // and v1.16b, v4.16b, v1.16b
+	ADD $4, R12, R12                     // &Params.Skip
+	VLD1R (R12), [V4.S4]                 // Params.Skip
+	FMOVQ 384(R21), F5                   // Block.Refs
+	WORD $0x6ea48ca5                     // cmeq v5.4s, v5.4s, v4.4s
+	FMOVQ 400(R21), F9                   // Block.Refs
+	WORD $0x6ea48d24                     // cmeq v4.4s, v9.4s, v4.4s
+	WORD $0x4e651c00                     // bic v0.16b, v0.16b, v5.16b
+	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
+	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e71b800                     // addv h0, v0.8h
+	WORD $0x1e26000c                     // fmov w12, s0
+	TST $27, R9
+	BNE notPlain
+
+plain:
+	// Output their ids.
+	// Left-pack the results onto the output.
+	FLDPQ 384(R21), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R20
+	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
+	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
+	FSTPQ (F5, F4), 0(R20)               // Walk.Out[2*N]
+	WORD $0x4e803824                     // zip1 v4.4s, v1.4s, v0.4s
+	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
+	FSTPQ (F4, F0), 32(R20)              // Walk.Out[2*N]
+	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R12, R8, R8
+	CMP R6, R4
+	BNE next
+	B done
+
+notPlain:
+	TBZ $3, R9, noDistances
+
+	// Mode Distances: output each item with its distance.
+	FMOVQ F2, 128(R0)                    // Walk.Dist
+	FMOVQ F2, 144(R0)                    // Walk.Dist
+	FMOVQ F2, 160(R0)                    // Walk.Dist
+	FMOVQ F2, 176(R0)                    // Walk.Dist
+	TBNZ $0, R9, addrsAndDistances
+
+	// A loop's cursor.
+	MOVD R12, R20
+	CBZ R20, lanesDone10
+
+lane9:
+	RBIT R20, R22
+	CLZ R22, R22
+	LSL $4, R8, R23
+	ADD R11, R23, R23
+	ADD R22<<2, R21, R24
+	MOVWU 384(R24), R24                  // Block.Refs[i]
+	MOVW R24, 0(R23)                     // Neighbor.ID
+	ADD R22<<3, R0, R22
+	MOVD 128(R22), R22                   // Walk.Dist[i]
+	MOVD R22, 8(R23)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R20, R22
+	AND R22, R20, R20
+	CBNZ R20, lane9
+
+lanesDone10:
+	B count
+
+addrsAndDistances:
+	AND $-8, R20, R20
+
+	// A loop's cursor.
+	MOVD R12, R21
+	CBZ R21, lanesDone12
+
+lane11:
+	RBIT R21, R22
+	CLZ R22, R22
+	LSL $4, R8, R23
+	ADD R11, R23, R23
+	ADD R22, R20, R24
+	MOVW R24, 0(R23)                     // Neighbor.ID
+	ADD R22<<3, R0, R22
+	MOVD 128(R22), R22                   // Walk.Dist[i]
+	MOVD R22, 8(R23)                     // Neighbor.Dist
+	ADD $1, R8, R8
+	SUB $1, R21, R22
+	AND R22, R21, R21
+	CBNZ R21, lane11
+
+lanesDone12:
+	B count
+
+noDistances:
+	// Mode Addrs: output their addresses.
+	TBNZ $1, R9, count
+	TBNZ $4, R9, grouped
+	AND $-8, R20, R20
+	WORD $0x4e040e81                     // dup v1.4s, w20
+	WORD $0x4ea184e0                     // add v0.4s, v7.4s, v1.4s
+	WORD $0x4ea18501                     // add v1.4s, v8.4s, v1.4s
+
+	// Left-pack the results onto the output.
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R4<<2, R3, R20
+	ADD $8508, R20, R20                  // &partner of Entries[Head-1]
+	VLD1R (R20), [V1.S4]                 // partner of Entries[Head-1]
+	ADD R8<<3, R11, R20
+	WORD $0x4e843825                     // zip1 v5.4s, v1.4s, v4.4s
+	WORD $0x4e847824                     // zip2 v4.4s, v1.4s, v4.4s
+	FSTPQ (F5, F4), 0(R20)               // Walk.Out[2*N]
+	WORD $0x4e803824                     // zip1 v4.4s, v1.4s, v0.4s
+	WORD $0x4e807820                     // zip2 v0.4s, v1.4s, v0.4s
+	FSTPQ (F4, F0), 32(R20)              // Walk.Out[2*N]
+	MOVBU (R19)(R12), R12                // ones[i]
+	ADD R12, R8, R8
+	CMP R6, R4
+	BNE next
+	B done
+
+grouped:
+	// Mode Grouped: output their ids without the member.
+	// Left-pack the results onto the output.
+	FLDPQ 384(R21), (F0, F1)             // Block.Refs
+	ADD R12<<5, R15, R20
+	FLDPQ 0(R20), (F4, F5)               // pack[i]
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R8<<2, R11, R20
+	FMOVQ F4, 0(R20)                     // Walk.Out[N]
+	FMOVQ F0, 16(R20)                    // Walk.Out[N]
+	MOVBU (R19)(R12), R20                // ones[i]
+	ADD R20, R8, R8
+
+count:
+	// Add their number to the query's count.
+	MOVD 104(R0), R20                    // Walk.Counts
+	ADD R4<<2, R3, R21
+	MOVWU 8508(R21), R21                 // partner of Entries[Head-1]
+	MOVBU (R19)(R12), R12                // ones[i]
+	MOVD (R20)(R21<<3), R22              // Walk.Counts[i]
+	ADD R22, R12, R12
+	MOVD R12, (R20)(R21<<3)              // Walk.Counts[i]
+	CMP R6, R4
+	BNE next
+	B done
+
+inside:
+	// The leaf is flagged Inside, so all its items match.
+	FMOVQ 416(R21), F0                   // Block.Cats
+	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
+	FMOVQ 432(R21), F1                   // Block.Cats
+	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
+	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
+	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
+	ADD $4, R12, R12                     // &Params.Skip
+	VLD1R (R12), [V4.S4]                 // Params.Skip
+	FMOVQ 384(R21), F5                   // Block.Refs
+	WORD $0x6ea48ca5                     // cmeq v5.4s, v5.4s, v4.4s
+	FMOVQ 400(R21), F9                   // Block.Refs
+	WORD $0x6ea48d24                     // cmeq v4.4s, v9.4s, v4.4s
+	WORD $0x4e651c00                     // bic v0.16b, v0.16b, v5.16b
+	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
+	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e71b800                     // addv h0, v0.8h
+	WORD $0x1e26000c                     // fmov w12, s0
+	TST $27, R9
+	BNE noDistances
+	B plain
+
+postpone:
+	// Move the leaf on to the next level, except in mode Count: a sum has no order.
+	TBNZ $1, R9, open
+	ADD R4<<2, R3, R12
+	MOVWU 8512(R12), R12                 // partner of Entries[Head]
+	CMP R7, R6
+	BHS done
+	MOVW R20, (R3)(R6<<2)                // Entries[Tail]
+	ADD R6<<2, R3, R20
+	MOVW R12, 8512(R20)                  // partner of Entries[Tail]
 	ADD $1, R6, R6
 	ADD $1, R4, R4
 	B next

@@ -2145,7 +2145,7 @@ to_whole:
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R11; Get R2; I64Const $6; I64Shl; I64Add; Set R2
+	Get R11; Get R2; I64Const $80; I64Mul; I64Add; Set R2
 
 	// Load the query.
 	Get R2; I32WrapI64; F32Load $16; F32x4Splat; Set V0 // Params.A[0]
@@ -2702,12 +2702,12 @@ to_whole:
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R11; Get R2; I64Const $6; I64Shl; I64Add; Set R2
+	Get R11; Get R2; I64Const $80; I64Mul; I64Add; Set R2
 
 	// Load the query.
 	Get R2; I32WrapI64; F32Load $16; F32x4Splat; Set V0 // Params.A[0]
 	Get R2; I32WrapI64; F32Load $20; F32x4Splat; Set V1 // Params.A[1]
-	Get R2; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Params.Range[1]
+	Get R2; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Params.Range[1]
 	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V5 // Params.Mask
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R0; I64Const $-8; I64And; Set R1
@@ -3269,7 +3269,7 @@ to_leaf:
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
 	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
-	Get R11; Get R1; I64Const $6; I64Shl; I64Add; Set R1
+	Get R11; Get R1; I64Const $80; I64Mul; I64Add; Set R1
 
 	// Load the query.
 	Get R1; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // Params.Inv[0]
@@ -3278,8 +3278,8 @@ to_leaf:
 	Get R1; I32WrapI64; F32Load $20; F32x4Splat; Set V3 // Params.A[1]
 	Get R1; I32WrapI64; F32Load $24; F32x4Splat; Set V4 // Params.B[0]
 	Get R1; I32WrapI64; F32Load $28; F32x4Splat; Set V7 // Params.B[1]
-	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Set V5 // Params.Range[0]
-	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V8 // Params.Range[1]
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V5 // Params.Range[0]
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Params.Range[1]
 	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V9 // Params.Mask
 	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R0; I64Const $-8; I64And; Set R2
@@ -3696,7 +3696,7 @@ to_planesDone2:
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
-	Get R12; Get R1; I64Const $6; I64Shl; I64Add; Set R1
+	Get R12; Get R1; I64Const $80; I64Mul; I64Add; Set R1
 
 	// Load the query.
 	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Params.Mask
@@ -3713,8 +3713,8 @@ to_planesDone2:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V1
 	V128Const $0x0, $0x0; Set V3
-	Get R1; I32WrapI64; I64Load $56; Set R0 // Params.Planes
-	Get R1; I32WrapI64; I64Load8U $48; Set R1 // Params.PlaneCount
+	Get R1; I32WrapI64; I64Load $72; Set R0 // Params.Planes
+	Get R1; I32WrapI64; I64Load8U $64; Set R1 // Params.PlaneCount
 	Get R1; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
@@ -3824,8 +3824,8 @@ plane1:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V1
 	V128Const $0x0, $0x0; Set V3
-	Get R1; I32WrapI64; I64Load $56; Set R0 // Params.Planes
-	Get R1; I32WrapI64; I64Load8U $48; Set R8 // Params.PlaneCount
+	Get R1; I32WrapI64; I64Load $72; Set R0 // Params.Planes
+	Get R1; I32WrapI64; I64Load8U $64; Set R8 // Params.PlaneCount
 	Get R8; I64Const $0; I64Eq; BrIf to_planesDone4
 
 plane3:
@@ -3872,8 +3872,8 @@ plane3:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V2
 	V128Const $0x0, $0x0; Set V4
-	Get R1; I32WrapI64; I64Load $56; Set R0 // Params.Planes
-	Get R1; I32WrapI64; I64Load8U $48; Set R8 // Params.PlaneCount
+	Get R1; I32WrapI64; I64Load $72; Set R0 // Params.Planes
+	Get R1; I32WrapI64; I64Load8U $64; Set R8 // Params.PlaneCount
 	Get R8; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
@@ -4028,8 +4028,8 @@ plane5:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V1
 	V128Const $0x0, $0x0; Set V3
-	Get R1; I32WrapI64; I64Load $56; Set R8 // Params.Planes
-	Get R1; I32WrapI64; I64Load8U $48; Set R10 // Params.PlaneCount
+	Get R1; I32WrapI64; I64Load $72; Set R8 // Params.Planes
+	Get R1; I32WrapI64; I64Load8U $64; Set R10 // Params.PlaneCount
 	Get R10; I64Const $0; I64Eq; BrIf to_planesDone8
 
 plane7:
@@ -4357,7 +4357,7 @@ to_whole:
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R11; Get R2; I64Const $80; I64Mul; I64Add; Set R2
+	Get R11; Get R2; I64Const $96; I64Mul; I64Add; Set R2
 
 	// Load the query.
 	Get R2; I32WrapI64; F32Load $16; F32x4Splat; Set V0 // Params.A[0]
@@ -4948,13 +4948,13 @@ to_whole:
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R11; Get R2; I64Const $80; I64Mul; I64Add; Set R2
+	Get R11; Get R2; I64Const $96; I64Mul; I64Add; Set R2
 
 	// Load the query.
 	Get R2; I32WrapI64; F32Load $16; F32x4Splat; Set V0 // Params.A[0]
 	Get R2; I32WrapI64; F32Load $20; F32x4Splat; Set V1 // Params.A[1]
 	Get R2; I32WrapI64; F32Load $24; F32x4Splat; Set V2 // Params.A[2]
-	Get R2; I32WrapI64; F32Load $56; F32x4Splat; Set V4 // Params.Range[1]
+	Get R2; I32WrapI64; F32Load $68; F32x4Splat; Set V4 // Params.Range[1]
 	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V7 // Params.Mask
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R0; I64Const $-8; I64And; Set R1
@@ -5564,7 +5564,7 @@ to_leaf:
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
 	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R0 // partner of Entries[Head]
-	Get R11; Get R0; I64Const $80; I64Mul; I64Add; Set R0
+	Get R11; Get R0; I64Const $96; I64Mul; I64Add; Set R0
 
 	// Load the query.
 	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V0 // Params.Inv[0]
@@ -5586,7 +5586,7 @@ to_leaf:
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V6 // Params.Range[0]
+	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V6 // Params.Range[0]
 	Get R0; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
 	Get R3; Get R1; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V8 // Block.rows[Near]
@@ -5613,7 +5613,7 @@ to_leaf:
 	Get V3; Get V4; F32x4Pmax; Set V3
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V4 // Params.Range[1]
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V4 // Params.Range[1]
 	Get R0; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
 	Get R3; Get R1; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V6 // Block.rows[Far]
@@ -5693,7 +5693,7 @@ to_leaf:
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V6 // Params.Range[0]
+	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V6 // Params.Range[0]
 	Get R0; I32WrapI64; I64Load8U $10; Set R2 // Params.Near[0]
 	Get R3; Get R2; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V8 // Block.rows[Near]
@@ -5720,7 +5720,7 @@ to_leaf:
 	Get V3; Get V4; F32x4Pmax; Set V3
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V4 // Params.Range[1]
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V4 // Params.Range[1]
 	Get R0; I32WrapI64; I64Load8U $13; Set R2 // Params.Far[0]
 	Get R3; Get R2; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V6 // Block.rows[Far]
@@ -5796,7 +5796,7 @@ to_leaf:
 	Br to_part13
 	End                                  // to_notPlain
 	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V0 // Params.Range[1]
 	Get V0; Get V5; F32x4Pmin; Set V1
 	Get V0; Get V3; F32x4Pmin; Set V0
 
@@ -6028,7 +6028,7 @@ to_planesDone2:
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R12; Get R2; I64Const $80; I64Mul; I64Add; Set R2
+	Get R12; Get R2; I64Const $96; I64Mul; I64Add; Set R2
 
 	// Load the query.
 	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Params.Mask
@@ -6045,8 +6045,8 @@ to_planesDone2:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V2
 	V128Const $0x0, $0x0; Set V4
-	Get R2; I32WrapI64; I64Load $72; Set R0 // Params.Planes
-	Get R2; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
+	Get R2; I32WrapI64; I64Load $88; Set R0 // Params.Planes
+	Get R2; I32WrapI64; I64Load8U $80; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
@@ -6166,8 +6166,8 @@ plane1:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V2
 	V128Const $0x0, $0x0; Set V4
-	Get R2; I32WrapI64; I64Load $72; Set R0 // Params.Planes
-	Get R2; I32WrapI64; I64Load8U $64; Set R8 // Params.PlaneCount
+	Get R2; I32WrapI64; I64Load $88; Set R0 // Params.Planes
+	Get R2; I32WrapI64; I64Load8U $80; Set R8 // Params.PlaneCount
 	Get R8; I64Const $0; I64Eq; BrIf to_planesDone4
 
 plane3:
@@ -6224,8 +6224,8 @@ plane3:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V3
 	V128Const $0x0, $0x0; Set V1
-	Get R2; I32WrapI64; I64Load $72; Set R0 // Params.Planes
-	Get R2; I32WrapI64; I64Load8U $64; Set R8 // Params.PlaneCount
+	Get R2; I32WrapI64; I64Load $88; Set R0 // Params.Planes
+	Get R2; I32WrapI64; I64Load8U $80; Set R8 // Params.PlaneCount
 	Get R8; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
@@ -6390,8 +6390,8 @@ plane5:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V2
 	V128Const $0x0, $0x0; Set V4
-	Get R2; I32WrapI64; I64Load $72; Set R8 // Params.Planes
-	Get R2; I32WrapI64; I64Load8U $64; Set R10 // Params.PlaneCount
+	Get R2; I32WrapI64; I64Load $88; Set R8 // Params.Planes
+	Get R2; I32WrapI64; I64Load8U $80; Set R10 // Params.PlaneCount
 	Get R10; I64Const $0; I64Eq; BrIf to_planesDone8
 
 plane7:
@@ -6735,7 +6735,7 @@ to_whole:
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R13; Get R2; I64Const $96; I64Mul; I64Add; Set R2
+	Get R13; Get R2; I64Const $7; I64Shl; I64Add; Set R2
 
 	// Load the query.
 	Get R2; I32WrapI64; F64Load $16; F64x2Splat; Set V0 // Params.A[0]
@@ -7364,12 +7364,12 @@ to_whole:
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R13; Get R2; I64Const $96; I64Mul; I64Add; Set R2
+	Get R13; Get R2; I64Const $7; I64Shl; I64Add; Set R2
 
 	// Load the query.
 	Get R2; I32WrapI64; F64Load $16; F64x2Splat; Set V0 // Params.A[0]
 	Get R2; I32WrapI64; F64Load $24; F64x2Splat; Set V1 // Params.A[1]
-	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Set V2 // Params.Range[1]
+	Get R2; I32WrapI64; F64Load $88; F64x2Splat; Set V2 // Params.Range[1]
 	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V8 // Params.Mask
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
 	Get R1; I64Const $-8; I64And; Set R0
@@ -8045,7 +8045,7 @@ to_leaf:
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
 	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
-	Get R13; Get R1; I64Const $96; I64Mul; I64Add; Set R1
+	Get R13; Get R1; I64Const $7; I64Shl; I64Add; Set R1
 
 	// Load the query.
 	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Params.Inv[0]
@@ -8054,8 +8054,8 @@ to_leaf:
 	Get R1; I32WrapI64; F64Load $24; F64x2Splat; Set V2 // Params.A[1]
 	Get R1; I32WrapI64; F64Load $32; F64x2Splat; Set V4 // Params.B[0]
 	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V9 // Params.B[1]
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V8 // Params.Range[0]
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Params.Range[1]
+	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V8 // Params.Range[0]
+	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V10 // Params.Range[1]
 	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V12 // Params.Mask
 	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R0; I64Const $-8; I64And; Set R3
@@ -8552,7 +8552,7 @@ to_planesDone2:
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R13; Get R2; I64Const $96; I64Mul; I64Add; Set R2
+	Get R13; Get R2; I64Const $7; I64Shl; I64Add; Set R2
 
 	// Load the query.
 	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Params.Mask
@@ -8571,8 +8571,8 @@ to_planesDone2:
 	V128Const $0x0, $0x0; Set V4
 	V128Const $0x0, $0x0; Set V9
 	V128Const $0x0, $0x0; Set V8
-	Get R2; I32WrapI64; I64Load $88; Set R0 // Params.Planes
-	Get R2; I32WrapI64; I64Load8U $80; Set R2 // Params.PlaneCount
+	Get R2; I32WrapI64; I64Load $120; Set R0 // Params.Planes
+	Get R2; I32WrapI64; I64Load8U $112; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
@@ -8708,8 +8708,8 @@ plane1:
 	V128Const $0x0, $0x0; Set V4
 	V128Const $0x0, $0x0; Set V9
 	V128Const $0x0, $0x0; Set V8
-	Get R2; I32WrapI64; I64Load $88; Set R0 // Params.Planes
-	Get R2; I32WrapI64; I64Load8U $80; Set R6 // Params.PlaneCount
+	Get R2; I32WrapI64; I64Load $120; Set R0 // Params.Planes
+	Get R2; I32WrapI64; I64Load8U $112; Set R6 // Params.PlaneCount
 	Get R6; I64Const $0; I64Eq; BrIf to_planesDone4
 
 plane3:
@@ -8782,8 +8782,8 @@ plane3:
 	V128Const $0x0, $0x0; Set V8
 	V128Const $0x0, $0x0; Set V3
 	V128Const $0x0, $0x0; Set V1
-	Get R2; I32WrapI64; I64Load $88; Set R0 // Params.Planes
-	Get R2; I32WrapI64; I64Load8U $80; Set R6 // Params.PlaneCount
+	Get R2; I32WrapI64; I64Load $120; Set R0 // Params.Planes
+	Get R2; I32WrapI64; I64Load8U $112; Set R6 // Params.PlaneCount
 	Get R6; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
@@ -8964,8 +8964,8 @@ plane5:
 	V128Const $0x0, $0x0; Set V4
 	V128Const $0x0, $0x0; Set V9
 	V128Const $0x0, $0x0; Set V8
-	Get R2; I32WrapI64; I64Load $88; Set R6 // Params.Planes
-	Get R2; I32WrapI64; I64Load8U $80; Set R9 // Params.PlaneCount
+	Get R2; I32WrapI64; I64Load $120; Set R6 // Params.Planes
+	Get R2; I32WrapI64; I64Load8U $112; Set R9 // Params.PlaneCount
 	Get R9; I64Const $0; I64Eq; BrIf to_planesDone8
 
 plane7:
@@ -9325,7 +9325,7 @@ to_whole:
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R13; Get R2; I64Const $7; I64Shl; I64Add; Set R2
+	Get R13; Get R2; I64Const $160; I64Mul; I64Add; Set R2
 
 	// Load the query.
 	Get R2; I32WrapI64; F64Load $16; F64x2Splat; Set V0 // Params.A[0]
@@ -10020,13 +10020,13 @@ to_whole:
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R13; Get R2; I64Const $7; I64Shl; I64Add; Set R2
+	Get R13; Get R2; I64Const $160; I64Mul; I64Add; Set R2
 
 	// Load the query.
 	Get R2; I32WrapI64; F64Load $16; F64x2Splat; Set V0 // Params.A[0]
 	Get R2; I32WrapI64; F64Load $24; F64x2Splat; Set V1 // Params.A[1]
 	Get R2; I32WrapI64; F64Load $32; F64x2Splat; Set V2 // Params.A[2]
-	Get R2; I32WrapI64; F64Load $96; F64x2Splat; Set V9 // Params.Range[1]
+	Get R2; I32WrapI64; F64Load $120; F64x2Splat; Set V9 // Params.Range[1]
 	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V10 // Params.Mask
 	Get R6; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
 	Get R1; I64Const $-8; I64And; Set R0
@@ -10798,7 +10798,7 @@ to_leaf:
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
 	Get R8; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R0 // partner of Entries[Head]
-	Get R13; Get R0; I64Const $7; I64Shl; I64Add; Set R0
+	Get R13; Get R0; I64Const $160; I64Mul; I64Add; Set R0
 
 	// Load the query.
 	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Params.Inv[0]
@@ -10820,7 +10820,7 @@ to_leaf:
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V9 // Params.Range[0]
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V9 // Params.Range[0]
 	Get R0; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
 	Get R3; Get R1; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get V7; F64x2Sub; Set V8 // Block.rows[Near]
@@ -10865,7 +10865,7 @@ to_leaf:
 	Get V7; Get V3; F64x2Pmax; Set V7
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V3 // Params.Range[1]
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V3 // Params.Range[1]
 	Get R0; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
 	Get R3; Get R1; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V4 // Block.rows[Far]
@@ -10973,7 +10973,7 @@ to_leaf:
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V9 // Params.Range[0]
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V9 // Params.Range[0]
 	Get R0; I32WrapI64; I64Load8U $10; Set R2 // Params.Near[0]
 	Get R3; Get R2; I64Const $3; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Get V7; F64x2Sub; Set V8 // Block.rows[Near]
@@ -11018,7 +11018,7 @@ to_leaf:
 	Get V7; Get V3; F64x2Pmax; Set V7
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V3 // Params.Range[1]
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V3 // Params.Range[1]
 	Get R0; I32WrapI64; I64Load8U $13; Set R2 // Params.Far[0]
 	Get R3; Get R2; I64Const $3; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V4 // Block.rows[Far]
@@ -11122,7 +11122,7 @@ to_leaf:
 	Br to_part13
 	End                                  // to_notPlain
 	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Params.Range[1]
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V0 // Params.Range[1]
 	Get V0; Get V5; F64x2Pmin; Set V1
 	Get V0; Get V9; F64x2Pmin; Set V2
 	Get V0; Get V8; F64x2Pmin; Set V5
@@ -11366,7 +11366,7 @@ to_planesDone2:
 	// Prefetch the block of a later entry.
 	// Find this entry's query.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
-	Get R13; Get R2; I64Const $7; I64Shl; I64Add; Set R2
+	Get R13; Get R2; I64Const $160; I64Mul; I64Add; Set R2
 
 	// Load the query.
 	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V2 // Params.Mask
@@ -11385,8 +11385,8 @@ to_planesDone2:
 	V128Const $0x0, $0x0; Set V6
 	V128Const $0x0, $0x0; Set V11
 	V128Const $0x0, $0x0; Set V8
-	Get R2; I32WrapI64; I64Load $120; Set R1 // Params.Planes
-	Get R2; I32WrapI64; I64Load8U $112; Set R2 // Params.PlaneCount
+	Get R2; I32WrapI64; I64Load $152; Set R1 // Params.Planes
+	Get R2; I32WrapI64; I64Load8U $144; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
@@ -11540,8 +11540,8 @@ plane1:
 	V128Const $0x0, $0x0; Set V6
 	V128Const $0x0, $0x0; Set V11
 	V128Const $0x0, $0x0; Set V8
-	Get R2; I32WrapI64; I64Load $120; Set R1 // Params.Planes
-	Get R2; I32WrapI64; I64Load8U $112; Set R6 // Params.PlaneCount
+	Get R2; I32WrapI64; I64Load $152; Set R1 // Params.Planes
+	Get R2; I32WrapI64; I64Load8U $144; Set R6 // Params.PlaneCount
 	Get R6; I64Const $0; I64Eq; BrIf to_planesDone4
 
 plane3:
@@ -11632,8 +11632,8 @@ plane3:
 	V128Const $0x0, $0x0; Set V8
 	V128Const $0x0, $0x0; Set V3
 	V128Const $0x0, $0x0; Set V0
-	Get R2; I32WrapI64; I64Load $120; Set R1 // Params.Planes
-	Get R2; I32WrapI64; I64Load8U $112; Set R6 // Params.PlaneCount
+	Get R2; I32WrapI64; I64Load $152; Set R1 // Params.Planes
+	Get R2; I32WrapI64; I64Load8U $144; Set R6 // Params.PlaneCount
 	Get R6; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
@@ -11832,8 +11832,8 @@ plane5:
 	V128Const $0x0, $0x0; Set V6
 	V128Const $0x0, $0x0; Set V11
 	V128Const $0x0, $0x0; Set V8
-	Get R2; I32WrapI64; I64Load $120; Set R6 // Params.Planes
-	Get R2; I32WrapI64; I64Load8U $112; Set R9 // Params.PlaneCount
+	Get R2; I32WrapI64; I64Load $152; Set R6 // Params.Planes
+	Get R2; I32WrapI64; I64Load8U $144; Set R9 // Params.PlaneCount
 	Get R9; I64Const $0; I64Eq; BrIf to_planesDone8
 
 plane7:

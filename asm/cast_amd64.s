@@ -327,8 +327,8 @@ TEXT ·cast2F32AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSS 20(DX), Y3              // Params.A[1]
 	VBROADCASTSS 24(DX), Y4              // Params.B[0]
 	VBROADCASTSS 28(DX), Y5              // Params.B[1]
-	VBROADCASTSS 40(DX), Y6              // Params.Range[0]
-	VBROADCASTSS 44(DX), Y7              // Params.Range[1]
+	VBROADCASTSS 48(DX), Y6              // Params.Range[0]
+	VBROADCASTSS 52(DX), Y7              // Params.Range[1]
 	VBROADCASTSS (DX), Y8                // Params.Mask
 
 open:
@@ -475,7 +475,7 @@ item:
 	VSUBPS Y1, Y0, Y0
 	VBROADCASTSS 32(DX), Y1              // Params.Inv[0]
 	VMULPS Y1, Y0, Y0
-	VBROADCASTSS 40(DX), Y1              // Params.Range[0]
+	VBROADCASTSS 48(DX), Y1              // Params.Range[0]
 	VMAXPS Y1, Y0, Y0
 	MOVBLZX 11(DX), DI                   // Params.Near[1]
 	VBROADCASTSS (SI)(DI*4), Y1          // Block.rows[Near]
@@ -484,7 +484,7 @@ item:
 	VBROADCASTSS 36(DX), Y2              // Params.Inv[1]
 	VMULPS Y2, Y1, Y1
 	VMAXPS Y0, Y1, Y0
-	VBROADCASTSS 44(DX), Y1              // Params.Range[1]
+	VBROADCASTSS 52(DX), Y1              // Params.Range[1]
 	VMINPS Y1, Y0, Y0
 	VMOVSS X0, 392(AX)                   // Cast.Dist
 
@@ -583,7 +583,7 @@ open:
 	ADDQ CX, R9
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSS 52(DX), Y9              // Params.Range[0]
+	VBROADCASTSS 64(DX), Y9              // Params.Range[0]
 	MOVBLZX 10(DX), R10                  // Params.Near[0]
 	VMOVUPS (R9)(R10*4), Y10             // Block.rows[Near]
 	VSUBPS Y3, Y10, Y10
@@ -601,7 +601,7 @@ open:
 	VMAXPS Y9, Y10, Y9
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSS 56(DX), Y10             // Params.Range[1]
+	VBROADCASTSS 68(DX), Y10             // Params.Range[1]
 	MOVBLZX 13(DX), R10                  // Params.Far[0]
 	VMOVUPS (R9)(R10*4), Y11             // Block.rows[Far]
 	VSUBPS Y6, Y11, Y11
@@ -631,7 +631,7 @@ open:
 	VPANDN Y10, Y11, Y10
 
 	// A key is the level, the item bit, the position in Opened and the lane. It is 0 if the lane fails.
-	VBROADCASTSS 56(DX), Y11             // Params.Range[1]
+	VBROADCASTSS 68(DX), Y11             // Params.Range[1]
 	VMINPS Y11, Y9, Y9
 	VPADDD Y9, Y9, Y9
 	VPAND fillfffffe00fffffe00<>+0(SB), Y9, Y9
@@ -723,7 +723,7 @@ item:
 	VSUBPS Y1, Y0, Y0
 	VBROADCASTSS 40(DX), Y1              // Params.Inv[0]
 	VMULPS Y1, Y0, Y0
-	VBROADCASTSS 52(DX), Y1              // Params.Range[0]
+	VBROADCASTSS 64(DX), Y1              // Params.Range[0]
 	VMAXPS Y1, Y0, Y0
 	MOVBLZX 11(DX), DI                   // Params.Near[1]
 	VBROADCASTSS (SI)(DI*4), Y1          // Block.rows[Near]
@@ -739,7 +739,7 @@ item:
 	VBROADCASTSS 48(DX), Y2              // Params.Inv[2]
 	VMULPS Y2, Y1, Y1
 	VMAXPS Y0, Y1, Y0
-	VBROADCASTSS 56(DX), Y1              // Params.Range[1]
+	VBROADCASTSS 68(DX), Y1              // Params.Range[1]
 	VMINPS Y1, Y0, Y0
 	VMOVSS X0, 392(AX)                   // Cast.Dist
 
@@ -816,8 +816,8 @@ TEXT ·cast2F64AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSD 24(DX), Y3              // Params.A[1]
 	VBROADCASTSD 32(DX), Y4              // Params.B[0]
 	VBROADCASTSD 40(DX), Y5              // Params.B[1]
-	VBROADCASTSD 64(DX), Y6              // Params.Range[0]
-	VBROADCASTSD 72(DX), Y7              // Params.Range[1]
+	VBROADCASTSD 80(DX), Y6              // Params.Range[0]
+	VBROADCASTSD 88(DX), Y7              // Params.Range[1]
 	VBROADCASTSS (DX), Y8                // Params.Mask
 
 open:
@@ -989,7 +989,7 @@ item:
 	VSUBPD Y1, Y0, Y0
 	VBROADCASTSD 48(DX), Y1              // Params.Inv[0]
 	VMULPD Y1, Y0, Y0
-	VBROADCASTSD 64(DX), Y1              // Params.Range[0]
+	VBROADCASTSD 80(DX), Y1              // Params.Range[0]
 	VMAXPD Y1, Y0, Y0
 	MOVBLZX 11(DX), DI                   // Params.Near[1]
 	VBROADCASTSD (SI)(DI*8), Y1          // Block.rows[Near]
@@ -998,7 +998,7 @@ item:
 	VBROADCASTSD 56(DX), Y2              // Params.Inv[1]
 	VMULPD Y2, Y1, Y1
 	VMAXPD Y0, Y1, Y0
-	VBROADCASTSD 72(DX), Y1              // Params.Range[1]
+	VBROADCASTSD 88(DX), Y1              // Params.Range[1]
 	VMINPD Y1, Y0, Y0
 	VMOVSD X0, 392(AX)                   // Cast.Dist
 
@@ -1097,7 +1097,7 @@ open:
 	ADDQ CX, R9
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSD 88(DX), Y9              // Params.Range[0]
+	VBROADCASTSD 112(DX), Y9             // Params.Range[0]
 	MOVBLZX 10(DX), R10                  // Params.Near[0]
 	VMOVUPS (R9)(R10*8), Y10             // Block.rows[Near]
 	VSUBPD Y3, Y10, Y10
@@ -1127,7 +1127,7 @@ open:
 	VMAXPD Y9, Y11, Y9
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSD 96(DX), Y11             // Params.Range[1]
+	VBROADCASTSD 120(DX), Y11            // Params.Range[1]
 	MOVBLZX 13(DX), R10                  // Params.Far[0]
 	VMOVUPS (R9)(R10*8), Y12             // Block.rows[Far]
 	VSUBPD Y6, Y12, Y12
@@ -1175,7 +1175,7 @@ open:
 	VPANDN Y11, Y12, Y11
 
 	// A key is the level, the item bit, the position in Opened and the lane. It is 0 if the lane fails.
-	VBROADCASTSD 96(DX), Y12             // Params.Range[1]
+	VBROADCASTSD 120(DX), Y12            // Params.Range[1]
 	VMINPD Y12, Y10, Y10
 	VMINPD Y12, Y9, Y9
 	VSHUFPS $0xdd, Y9, Y10, Y9
@@ -1269,7 +1269,7 @@ item:
 	VSUBPD Y1, Y0, Y0
 	VBROADCASTSD 64(DX), Y1              // Params.Inv[0]
 	VMULPD Y1, Y0, Y0
-	VBROADCASTSD 88(DX), Y1              // Params.Range[0]
+	VBROADCASTSD 112(DX), Y1             // Params.Range[0]
 	VMAXPD Y1, Y0, Y0
 	MOVBLZX 11(DX), DI                   // Params.Near[1]
 	VBROADCASTSD (SI)(DI*8), Y1          // Block.rows[Near]
@@ -1285,7 +1285,7 @@ item:
 	VBROADCASTSD 80(DX), Y2              // Params.Inv[2]
 	VMULPD Y2, Y1, Y1
 	VMAXPD Y0, Y1, Y0
-	VBROADCASTSD 96(DX), Y1              // Params.Range[1]
+	VBROADCASTSD 120(DX), Y1             // Params.Range[1]
 	VMINPD Y1, Y0, Y0
 	VMOVSD X0, 392(AX)                   // Cast.Dist
 

@@ -1133,9 +1133,9 @@ TEXT ·cast2F32NEON(SB), NOSPLIT, $0-24
 	VLD1R (R5), [V6.S4]                  // Params.B[0]
 	ADD $28, R2, R5                      // &Params.B[1]
 	VLD1R (R5), [V7.S4]                  // Params.B[1]
-	ADD $40, R2, R5                      // &Params.Range[0]
+	ADD $48, R2, R5                      // &Params.Range[0]
 	VLD1R (R5), [V8.S4]                  // Params.Range[0]
-	ADD $44, R2, R5                      // &Params.Range[1]
+	ADD $52, R2, R5                      // &Params.Range[1]
 	VLD1R (R5), [V9.S4]                  // Params.Range[1]
 	VLD1R (R2), [V10.S4]                 // Params.Mask
 
@@ -1352,7 +1352,7 @@ item:
 	ADD $32, R2, R5                      // &Params.Inv[0]
 	VLD1R (R5), [V1.S4]                  // Params.Inv[0]
 	WORD $0x6e21dc00                     // fmul v0.4s, v0.4s, v1.4s
-	ADD $40, R2, R5                      // &Params.Range[0]
+	ADD $48, R2, R5                      // &Params.Range[0]
 	VLD1R (R5), [V1.S4]                  // Params.Range[0]
 	WORD $0x6ea1e402                     // fcmgt v2.4s, v0.4s, v1.4s
 	WORD $0x6e611c02                     // bsl v2.16b, v0.16b, v1.16b
@@ -1367,7 +1367,7 @@ item:
 	WORD $0x6e21dc00                     // fmul v0.4s, v0.4s, v1.4s
 	WORD $0x6ea2e401                     // fcmgt v1.4s, v0.4s, v2.4s
 	WORD $0x6e621c01                     // bsl v1.16b, v0.16b, v2.16b
-	ADD $44, R2, R2                      // &Params.Range[1]
+	ADD $52, R2, R2                      // &Params.Range[1]
 	VLD1R (R2), [V0.S4]                  // Params.Range[1]
 	WORD $0x6ea1e402                     // fcmgt v2.4s, v0.4s, v1.4s
 	WORD $0x6e601c22                     // bsl v2.16b, v1.16b, v0.16b
@@ -1491,9 +1491,9 @@ TEXT ·cast3F32NEON(SB), NOSPLIT, $0-24
 	VLD1R (R5), [V9.S4]                  // Params.B[1]
 	ADD $36, R2, R5                      // &Params.B[2]
 	VLD1R (R5), [V10.S4]                 // Params.B[2]
-	ADD $52, R2, R5                      // &Params.Range[0]
+	ADD $64, R2, R5                      // &Params.Range[0]
 	VLD1R (R5), [V11.S4]                 // Params.Range[0]
-	ADD $56, R2, R5                      // &Params.Range[1]
+	ADD $68, R2, R5                      // &Params.Range[1]
 	VLD1R (R5), [V12.S4]                 // Params.Range[1]
 	VLD1R (R2), [V13.S4]                 // Params.Mask
 
@@ -1734,7 +1734,7 @@ item:
 	ADD $40, R2, R5                      // &Params.Inv[0]
 	VLD1R (R5), [V1.S4]                  // Params.Inv[0]
 	WORD $0x6e21dc00                     // fmul v0.4s, v0.4s, v1.4s
-	ADD $52, R2, R5                      // &Params.Range[0]
+	ADD $64, R2, R5                      // &Params.Range[0]
 	VLD1R (R5), [V1.S4]                  // Params.Range[0]
 	WORD $0x6ea1e402                     // fcmgt v2.4s, v0.4s, v1.4s
 	WORD $0x6e611c02                     // bsl v2.16b, v0.16b, v1.16b
@@ -1760,7 +1760,7 @@ item:
 	WORD $0x6e22dc00                     // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x6ea1e402                     // fcmgt v2.4s, v0.4s, v1.4s
 	WORD $0x6e611c02                     // bsl v2.16b, v0.16b, v1.16b
-	ADD $56, R2, R2                      // &Params.Range[1]
+	ADD $68, R2, R2                      // &Params.Range[1]
 	VLD1R (R2), [V0.S4]                  // Params.Range[1]
 	WORD $0x6ea2e401                     // fcmgt v1.4s, v0.4s, v2.4s
 	WORD $0x6e601c41                     // bsl v1.16b, v2.16b, v0.16b
@@ -1879,9 +1879,9 @@ TEXT ·cast2F64NEON(SB), NOSPLIT, $0-24
 	VLD1R (R5), [V6.D2]                  // Params.B[0]
 	ADD $40, R2, R5                      // &Params.B[1]
 	VLD1R (R5), [V7.D2]                  // Params.B[1]
-	ADD $64, R2, R5                      // &Params.Range[0]
+	ADD $80, R2, R5                      // &Params.Range[0]
 	VLD1R (R5), [V8.D2]                  // Params.Range[0]
-	ADD $72, R2, R5                      // &Params.Range[1]
+	ADD $88, R2, R5                      // &Params.Range[1]
 	VLD1R (R5), [V9.D2]                  // Params.Range[1]
 	VLD1R (R2), [V10.S4]                 // Params.Mask
 
@@ -2154,7 +2154,7 @@ item:
 	ADD $48, R2, R5                      // &Params.Inv[0]
 	VLD1R (R5), [V1.D2]                  // Params.Inv[0]
 	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
-	ADD $64, R2, R5                      // &Params.Range[0]
+	ADD $80, R2, R5                      // &Params.Range[0]
 	VLD1R (R5), [V1.D2]                  // Params.Range[0]
 	WORD $0x6ee1e402                     // fcmgt v2.2d, v0.2d, v1.2d
 	WORD $0x6e611c02                     // bsl v2.16b, v0.16b, v1.16b
@@ -2169,7 +2169,7 @@ item:
 	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
 	WORD $0x6ee2e401                     // fcmgt v1.2d, v0.2d, v2.2d
 	WORD $0x6e621c01                     // bsl v1.16b, v0.16b, v2.16b
-	ADD $72, R2, R2                      // &Params.Range[1]
+	ADD $88, R2, R2                      // &Params.Range[1]
 	VLD1R (R2), [V0.D2]                  // Params.Range[1]
 	WORD $0x6ee1e402                     // fcmgt v2.2d, v0.2d, v1.2d
 	WORD $0x6e601c22                     // bsl v2.16b, v1.16b, v0.16b
@@ -2294,9 +2294,9 @@ TEXT ·cast3F64NEON(SB), NOSPLIT, $0-24
 	VLD1R (R5), [V9.D2]                  // Params.B[1]
 	ADD $56, R2, R5                      // &Params.B[2]
 	VLD1R (R5), [V10.D2]                 // Params.B[2]
-	ADD $88, R2, R5                      // &Params.Range[0]
+	ADD $112, R2, R5                     // &Params.Range[0]
 	VLD1R (R5), [V11.D2]                 // Params.Range[0]
-	ADD $96, R2, R5                      // &Params.Range[1]
+	ADD $120, R2, R5                     // &Params.Range[1]
 	VLD1R (R5), [V12.D2]                 // Params.Range[1]
 	VLD1R (R2), [V13.S4]                 // Params.Mask
 
@@ -2613,7 +2613,7 @@ item:
 	ADD $64, R2, R5                      // &Params.Inv[0]
 	VLD1R (R5), [V1.D2]                  // Params.Inv[0]
 	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
-	ADD $88, R2, R5                      // &Params.Range[0]
+	ADD $112, R2, R5                     // &Params.Range[0]
 	VLD1R (R5), [V1.D2]                  // Params.Range[0]
 	WORD $0x6ee1e402                     // fcmgt v2.2d, v0.2d, v1.2d
 	WORD $0x6e611c02                     // bsl v2.16b, v0.16b, v1.16b
@@ -2639,7 +2639,7 @@ item:
 	WORD $0x6e62dc00                     // fmul v0.2d, v0.2d, v2.2d
 	WORD $0x6ee1e402                     // fcmgt v2.2d, v0.2d, v1.2d
 	WORD $0x6e611c02                     // bsl v2.16b, v0.16b, v1.16b
-	ADD $96, R2, R2                      // &Params.Range[1]
+	ADD $120, R2, R2                     // &Params.Range[1]
 	VLD1R (R2), [V0.D2]                  // Params.Range[1]
 	WORD $0x6ee2e401                     // fcmgt v1.2d, v0.2d, v2.2d
 	WORD $0x6e601c41                     // bsl v1.16b, v2.16b, v0.16b

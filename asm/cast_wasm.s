@@ -1054,8 +1054,8 @@ to_item:
 	Get R2; I32WrapI64; F32Load $20; F32x4Splat; Set V5 // Params.A[1]
 	Get R2; I32WrapI64; F32Load $24; F32x4Splat; Set V13 // Params.B[0]
 	Get R2; I32WrapI64; F32Load $28; F32x4Splat; Set V14 // Params.B[1]
-	Get R2; I32WrapI64; F32Load $40; F32x4Splat; Set V15 // Params.Range[0]
-	Get R2; I32WrapI64; F32Load $44; F32x4Splat; Set V12 // Params.Range[1]
+	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Set V15 // Params.Range[0]
+	Get R2; I32WrapI64; F32Load $52; F32x4Splat; Set V12 // Params.Range[1]
 	Get SP; Get R2; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $16 // Params.Mask
 
 open:
@@ -1227,12 +1227,12 @@ open:
 	Get R2; I32WrapI64; I64Load8U $10; Set R3 // Params.Near[0]
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Get R2; I32WrapI64; F32Load $16; F32x4Splat; F32x4Sub; Set V0 // Block.rows[Near], Params.A[0]
 	Get V0; Get R2; I32WrapI64; F32Load $32; F32x4Splat; F32x4Mul; Set V0 // Params.Inv[0]
-	Get R2; I32WrapI64; F32Load $40; F32x4Splat; Get V0; F32x4Pmax; Set V0 // Params.Range[0]
+	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Get V0; F32x4Pmax; Set V0 // Params.Range[0]
 	Get R2; I32WrapI64; I64Load8U $11; Set R3 // Params.Near[1]
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Get R2; I32WrapI64; F32Load $20; F32x4Splat; F32x4Sub; Set V7 // Block.rows[Near], Params.A[1]
 	Get V7; Get R2; I32WrapI64; F32Load $36; F32x4Splat; F32x4Mul; Set V7 // Params.Inv[1]
 	Get V0; Get V7; F32x4Pmax; Set V0
-	Get R2; I32WrapI64; F32Load $44; F32x4Splat; Get V0; F32x4Pmin; Set V0 // Params.Range[1]
+	Get R2; I32WrapI64; F32Load $52; F32x4Splat; Get V0; F32x4Pmin; Set V0 // Params.Range[1]
 	Get R0; I32WrapI64; Get V0; F32x4ExtractLane $0, $0; F32Store $0, $392 // Cast.Dist
 
 	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
@@ -1339,7 +1339,7 @@ open:
 	Get R8; Get R7; I64Const $5; I64Shl; I64Add; Set R7
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V3 // Params.Range[0]
+	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V3 // Params.Range[0]
 	Get R0; I32WrapI64; I64Load8U $10; Set R3 // Params.Near[0]
 	Get R7; Get R3; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V5 // Block.rows[Near]
@@ -1366,7 +1366,7 @@ open:
 	Get V3; Get V1; F32x4Pmax; Set V3
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V1 // Params.Range[1]
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V1 // Params.Range[1]
 	Get R0; I32WrapI64; I64Load8U $13; Set R3 // Params.Far[0]
 	Get R7; Get R3; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; V128Load $0; Get V14; F32x4Sub; Set V8 // Block.rows[Far]
@@ -1407,7 +1407,7 @@ open:
 	Get V1; Get R7; I32WrapI64; V128Load $240; Get R0; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Params.Mask
 
 	// A key is the level, the item bit, the position in Opened and the lane. It is 0 if the lane fails.
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V0 // Params.Range[1]
 	Get V0; Get V5; F32x4Pmin; Set V5
 	Get V0; Get V3; F32x4Pmin; Set V3
 	Get V5; Get V5; I32x4Add; Set V5
@@ -1511,7 +1511,7 @@ open:
 	Get R0; I32WrapI64; I64Load8U $10; Set R4 // Params.Near[0]
 	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Get R0; I32WrapI64; F32Load $16; F32x4Splat; F32x4Sub; Set V2 // Block.rows[Near], Params.A[0]
 	Get V2; Get R0; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V2 // Params.Inv[0]
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Get V2; F32x4Pmax; Set V2 // Params.Range[0]
+	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Get V2; F32x4Pmax; Set V2 // Params.Range[0]
 	Get R0; I32WrapI64; I64Load8U $11; Set R4 // Params.Near[1]
 	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Get R0; I32WrapI64; F32Load $20; F32x4Splat; F32x4Sub; Set V4 // Block.rows[Near], Params.A[1]
 	Get V4; Get R0; I32WrapI64; F32Load $44; F32x4Splat; F32x4Mul; Set V4 // Params.Inv[1]
@@ -1520,7 +1520,7 @@ open:
 	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Get R0; I32WrapI64; F32Load $24; F32x4Splat; F32x4Sub; Set V4 // Block.rows[Near], Params.A[2]
 	Get V4; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V4 // Params.Inv[2]
 	Get V2; Get V4; F32x4Pmax; Set V2
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V2; F32x4Pmin; Set V2 // Params.Range[1]
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Get V2; F32x4Pmin; Set V2 // Params.Range[1]
 	Get R1; I32WrapI64; Get V2; F32x4ExtractLane $0, $0; F32Store $0, $392 // Cast.Dist
 
 	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
@@ -1607,8 +1607,8 @@ to_item:
 	Get R2; I32WrapI64; F64Load $24; F64x2Splat; Set V8 // Params.A[1]
 	Get R2; I32WrapI64; F64Load $32; F64x2Splat; Set V14 // Params.B[0]
 	Get R2; I32WrapI64; F64Load $40; F64x2Splat; Set V15 // Params.B[1]
-	Get SP; Get R2; I32WrapI64; F64Load $64; F64x2Splat; V128Store $0, $16 // Params.Range[0]
-	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Set V13 // Params.Range[1]
+	Get SP; Get R2; I32WrapI64; F64Load $80; F64x2Splat; V128Store $0, $16 // Params.Range[0]
+	Get R2; I32WrapI64; F64Load $88; F64x2Splat; Set V13 // Params.Range[1]
 	Get SP; Get R2; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $32 // Params.Mask
 
 open:
@@ -1818,12 +1818,12 @@ open:
 	Get R2; I32WrapI64; I64Load8U $10; Set R4 // Params.Near[0]
 	Get R1; Get R4; I64Const $3; I64Shl; I64Add; I32WrapI64; F64Load $0; F64x2Splat; Get R2; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V0 // Block.rows[Near], Params.A[0]
 	Get V0; Get R2; I32WrapI64; F64Load $48; F64x2Splat; F64x2Mul; Set V0 // Params.Inv[0]
-	Get R2; I32WrapI64; F64Load $64; F64x2Splat; Get V0; F64x2Pmax; Set V0 // Params.Range[0]
+	Get R2; I32WrapI64; F64Load $80; F64x2Splat; Get V0; F64x2Pmax; Set V0 // Params.Range[0]
 	Get R2; I32WrapI64; I64Load8U $11; Set R4 // Params.Near[1]
 	Get R1; Get R4; I64Const $3; I64Shl; I64Add; I32WrapI64; F64Load $0; F64x2Splat; Get R2; I32WrapI64; F64Load $24; F64x2Splat; F64x2Sub; Set V7 // Block.rows[Near], Params.A[1]
 	Get V7; Get R2; I32WrapI64; F64Load $56; F64x2Splat; F64x2Mul; Set V7 // Params.Inv[1]
 	Get V0; Get V7; F64x2Pmax; Set V0
-	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Params.Range[1]
+	Get R2; I32WrapI64; F64Load $88; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Params.Range[1]
 	Get R0; I32WrapI64; Get V0; F64x2ExtractLane $0, $0; F64Store $0, $392 // Cast.Dist
 
 	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
@@ -1930,7 +1930,7 @@ open:
 	Get R8; Get R7; I64Const $56; I64Mul; I64Add; Set R7
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V5 // Params.Range[0]
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V5 // Params.Range[0]
 	Get R0; I32WrapI64; I64Load8U $10; Set R3 // Params.Near[0]
 	Get R7; Get R3; I64Const $3; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V9 // Block.rows[Near]
@@ -1975,7 +1975,7 @@ open:
 	Get V5; Get V0; F64x2Pmax; Set V5
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Params.Range[1]
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V0 // Params.Range[1]
 	Get R0; I32WrapI64; I64Load8U $13; Set R3 // Params.Far[0]
 	Get R7; Get R3; I64Const $3; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V11 // Block.rows[Far]
@@ -2044,7 +2044,7 @@ open:
 	Get V0; Get R7; I32WrapI64; V128Load $432; Get R0; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
 
 	// A key is the level, the item bit, the position in Opened and the lane. It is 0 if the lane fails.
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V6 // Params.Range[1]
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V6 // Params.Range[1]
 	Get V6; Get V9; F64x2Pmin; Set V9
 	Get V6; Get V3; F64x2Pmin; Set V3
 	Get V6; Get V7; F64x2Pmin; Set V7
@@ -2152,7 +2152,7 @@ open:
 	Get R0; I32WrapI64; I64Load8U $10; Set R4 // Params.Near[0]
 	Get R2; Get R4; I64Const $3; I64Shl; I64Add; I32WrapI64; F64Load $0; F64x2Splat; Get R0; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V1 // Block.rows[Near], Params.A[0]
 	Get V1; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Mul; Set V1 // Params.Inv[0]
-	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Get V1; F64x2Pmax; Set V1 // Params.Range[0]
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Get V1; F64x2Pmax; Set V1 // Params.Range[0]
 	Get R0; I32WrapI64; I64Load8U $11; Set R4 // Params.Near[1]
 	Get R2; Get R4; I64Const $3; I64Shl; I64Add; I32WrapI64; F64Load $0; F64x2Splat; Get R0; I32WrapI64; F64Load $24; F64x2Splat; F64x2Sub; Set V8 // Block.rows[Near], Params.A[1]
 	Get V8; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Mul; Set V8 // Params.Inv[1]
@@ -2161,7 +2161,7 @@ open:
 	Get R2; Get R4; I64Const $3; I64Shl; I64Add; I32WrapI64; F64Load $0; F64x2Splat; Get R0; I32WrapI64; F64Load $32; F64x2Splat; F64x2Sub; Set V8 // Block.rows[Near], Params.A[2]
 	Get V8; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V8 // Params.Inv[2]
 	Get V1; Get V8; F64x2Pmax; Set V1
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Get V1; F64x2Pmin; Set V1 // Params.Range[1]
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Get V1; F64x2Pmin; Set V1 // Params.Range[1]
 	Get R1; I32WrapI64; Get V1; F64x2ExtractLane $0, $0; F64Store $0, $392 // Cast.Dist
 
 	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.

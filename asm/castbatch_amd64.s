@@ -329,8 +329,7 @@ open:
 	ADDQ AX, R8
 	MOVQ 368(R8), R9                     // Cast.Key
 	MOVL 384(R8), R10                    // Cast.Next
-	MOVQ DI, R11
-	SHLQ $0x06, R11
+	IMUL3Q $+80, DI, R11
 	ADDQ DX, R11
 
 	// Load the query.
@@ -340,8 +339,8 @@ open:
 	VBROADCASTSS 20(R11), Y3             // Params.A[1]
 	VBROADCASTSS 24(R11), Y4             // Params.B[0]
 	VBROADCASTSS 28(R11), Y5             // Params.B[1]
-	VBROADCASTSS 40(R11), Y6             // Params.Range[0]
-	VBROADCASTSS 44(R11), Y7             // Params.Range[1]
+	VBROADCASTSS 48(R11), Y6             // Params.Range[0]
+	VBROADCASTSS 52(R11), Y7             // Params.Range[1]
 	VBROADCASTSS (R11), Y8               // Params.Mask
 	MOVQ 352(R8), R12                    // Cast.N
 	MOVQ 360(R8), R13                    // Cast.Last
@@ -506,7 +505,7 @@ item:
 	ADDQ AX, DI
 	MOVQ 368(DI), R8                     // Cast.Key
 	MOVL 384(DI), R9                     // Cast.Next
-	SHLQ $0x06, SI
+	IMUL3Q $+80, SI, SI
 	ADDQ DX, SI
 	MOVL R9, 388(DI)                     // Cast.Found
 
@@ -524,7 +523,7 @@ item:
 	VSUBPS Y1, Y0, Y0
 	VBROADCASTSS 32(SI), Y1              // Params.Inv[0]
 	VMULPS Y1, Y0, Y0
-	VBROADCASTSS 40(SI), Y1              // Params.Range[0]
+	VBROADCASTSS 48(SI), Y1              // Params.Range[0]
 	VMAXPS Y1, Y0, Y0
 	MOVBLZX 11(SI), R10                  // Params.Near[1]
 	VBROADCASTSS (R9)(R10*4), Y1         // Block.rows[Near]
@@ -533,7 +532,7 @@ item:
 	VBROADCASTSS 36(SI), Y2              // Params.Inv[1]
 	VMULPS Y2, Y1, Y1
 	VMAXPS Y0, Y1, Y0
-	VBROADCASTSS 44(SI), Y1              // Params.Range[1]
+	VBROADCASTSS 52(SI), Y1              // Params.Range[1]
 	VMINPS Y1, Y0, Y0
 	VMOVSS X0, 392(DI)                   // Cast.Dist
 
@@ -606,7 +605,7 @@ open:
 	ADDQ AX, R8
 	MOVQ 368(R8), R9                     // Cast.Key
 	MOVL 384(R8), R10                    // Cast.Next
-	IMUL3Q $+80, DI, R11
+	IMUL3Q $+96, DI, R11
 	ADDQ DX, R11
 
 	// Load the query.
@@ -636,7 +635,7 @@ open:
 	ADDQ CX, R14
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSS 52(R11), Y9             // Params.Range[0]
+	VBROADCASTSS 64(R11), Y9             // Params.Range[0]
 	MOVBLZX 10(R11), R15                 // Params.Near[0]
 	VMOVUPS (R14)(R15*4), Y10            // Block.rows[Near]
 	VSUBPS Y3, Y10, Y3
@@ -654,7 +653,7 @@ open:
 	VMAXPS Y3, Y4, Y3
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSS 56(R11), Y4             // Params.Range[1]
+	VBROADCASTSS 68(R11), Y4             // Params.Range[1]
 	MOVBLZX 13(R11), R15                 // Params.Far[0]
 	VMOVUPS (R14)(R15*4), Y5             // Block.rows[Far]
 	VSUBPS Y6, Y5, Y5
@@ -684,7 +683,7 @@ open:
 	VPANDN Y0, Y1, Y0
 
 	// A key is the level, the item bit, the position in Opened and the lane. It is 0 if the lane fails.
-	VBROADCASTSS 56(R11), Y1             // Params.Range[1]
+	VBROADCASTSS 68(R11), Y1             // Params.Range[1]
 	VMINPS Y1, Y3, Y1
 	VPADDD Y1, Y1, Y1
 	VPAND fillfffffe00fffffe00<>+0(SB), Y1, Y1
@@ -798,7 +797,7 @@ item:
 	ADDQ AX, DI
 	MOVQ 368(DI), R8                     // Cast.Key
 	MOVL 384(DI), R9                     // Cast.Next
-	IMUL3Q $+80, SI, SI
+	IMUL3Q $+96, SI, SI
 	ADDQ DX, SI
 	MOVL R9, 388(DI)                     // Cast.Found
 
@@ -816,7 +815,7 @@ item:
 	VSUBPS Y1, Y0, Y0
 	VBROADCASTSS 40(SI), Y1              // Params.Inv[0]
 	VMULPS Y1, Y0, Y0
-	VBROADCASTSS 52(SI), Y1              // Params.Range[0]
+	VBROADCASTSS 64(SI), Y1              // Params.Range[0]
 	VMAXPS Y1, Y0, Y0
 	MOVBLZX 11(SI), R10                  // Params.Near[1]
 	VBROADCASTSS (R9)(R10*4), Y1         // Block.rows[Near]
@@ -832,7 +831,7 @@ item:
 	VBROADCASTSS 48(SI), Y2              // Params.Inv[2]
 	VMULPS Y2, Y1, Y1
 	VMAXPS Y0, Y1, Y0
-	VBROADCASTSS 56(SI), Y1              // Params.Range[1]
+	VBROADCASTSS 68(SI), Y1              // Params.Range[1]
 	VMINPS Y1, Y0, Y0
 	VMOVSS X0, 392(DI)                   // Cast.Dist
 
@@ -906,7 +905,8 @@ open:
 	ADDQ AX, R8
 	MOVQ 368(R8), R9                     // Cast.Key
 	MOVL 384(R8), R10                    // Cast.Next
-	IMUL3Q $+96, DI, R11
+	MOVQ DI, R11
+	SHLQ $0x07, R11
 	ADDQ DX, R11
 
 	// Load the query.
@@ -916,8 +916,8 @@ open:
 	VBROADCASTSD 24(R11), Y3             // Params.A[1]
 	VBROADCASTSD 32(R11), Y4             // Params.B[0]
 	VBROADCASTSD 40(R11), Y5             // Params.B[1]
-	VBROADCASTSD 64(R11), Y6             // Params.Range[0]
-	VBROADCASTSD 72(R11), Y7             // Params.Range[1]
+	VBROADCASTSD 80(R11), Y6             // Params.Range[0]
+	VBROADCASTSD 88(R11), Y7             // Params.Range[1]
 	VBROADCASTSS (R11), Y8               // Params.Mask
 	MOVQ 352(R8), R12                    // Cast.N
 	MOVQ 360(R8), R13                    // Cast.Last
@@ -1109,7 +1109,7 @@ item:
 	ADDQ AX, DI
 	MOVQ 368(DI), R8                     // Cast.Key
 	MOVL 384(DI), R9                     // Cast.Next
-	IMUL3Q $+96, SI, SI
+	SHLQ $0x07, SI
 	ADDQ DX, SI
 	MOVL R9, 388(DI)                     // Cast.Found
 
@@ -1127,7 +1127,7 @@ item:
 	VSUBPD Y1, Y0, Y0
 	VBROADCASTSD 48(SI), Y1              // Params.Inv[0]
 	VMULPD Y1, Y0, Y0
-	VBROADCASTSD 64(SI), Y1              // Params.Range[0]
+	VBROADCASTSD 80(SI), Y1              // Params.Range[0]
 	VMAXPD Y1, Y0, Y0
 	MOVBLZX 11(SI), R10                  // Params.Near[1]
 	VBROADCASTSD (R9)(R10*8), Y1         // Block.rows[Near]
@@ -1136,7 +1136,7 @@ item:
 	VBROADCASTSD 56(SI), Y2              // Params.Inv[1]
 	VMULPD Y2, Y1, Y1
 	VMAXPD Y0, Y1, Y0
-	VBROADCASTSD 72(SI), Y1              // Params.Range[1]
+	VBROADCASTSD 88(SI), Y1              // Params.Range[1]
 	VMINPD Y1, Y0, Y0
 	VMOVSD X0, 392(DI)                   // Cast.Dist
 
@@ -1209,8 +1209,7 @@ open:
 	ADDQ AX, R8
 	MOVQ 368(R8), R9                     // Cast.Key
 	MOVL 384(R8), R10                    // Cast.Next
-	MOVQ DI, R11
-	SHLQ $0x07, R11
+	IMUL3Q $+160, DI, R11
 	ADDQ DX, R11
 
 	// Load the query.
@@ -1240,7 +1239,7 @@ open:
 	ADDQ CX, R14
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSD 88(R11), Y9             // Params.Range[0]
+	VBROADCASTSD 112(R11), Y9            // Params.Range[0]
 	MOVBLZX 10(R11), R15                 // Params.Near[0]
 	VMOVUPS (R14)(R15*8), Y10            // Block.rows[Near]
 	VSUBPD Y3, Y10, Y10
@@ -1270,7 +1269,7 @@ open:
 	VMAXPD Y3, Y5, Y3
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSD 96(R11), Y5             // Params.Range[1]
+	VBROADCASTSD 120(R11), Y5            // Params.Range[1]
 	MOVBLZX 13(R11), R15                 // Params.Far[0]
 	VMOVUPS (R14)(R15*8), Y9             // Block.rows[Far]
 	VSUBPD Y6, Y9, Y9
@@ -1318,7 +1317,7 @@ open:
 	VPANDN Y0, Y1, Y0
 
 	// A key is the level, the item bit, the position in Opened and the lane. It is 0 if the lane fails.
-	VBROADCASTSD 96(R11), Y1             // Params.Range[1]
+	VBROADCASTSD 120(R11), Y1            // Params.Range[1]
 	VMINPD Y1, Y4, Y2
 	VMINPD Y1, Y3, Y1
 	VSHUFPS $0xdd, Y1, Y2, Y1
@@ -1437,7 +1436,7 @@ item:
 	ADDQ AX, DI
 	MOVQ 368(DI), R8                     // Cast.Key
 	MOVL 384(DI), R9                     // Cast.Next
-	SHLQ $0x07, SI
+	IMUL3Q $+160, SI, SI
 	ADDQ DX, SI
 	MOVL R9, 388(DI)                     // Cast.Found
 
@@ -1455,7 +1454,7 @@ item:
 	VSUBPD Y1, Y0, Y0
 	VBROADCASTSD 64(SI), Y1              // Params.Inv[0]
 	VMULPD Y1, Y0, Y0
-	VBROADCASTSD 88(SI), Y1              // Params.Range[0]
+	VBROADCASTSD 112(SI), Y1             // Params.Range[0]
 	VMAXPD Y1, Y0, Y0
 	MOVBLZX 11(SI), R10                  // Params.Near[1]
 	VBROADCASTSD (R9)(R10*8), Y1         // Block.rows[Near]
@@ -1471,7 +1470,7 @@ item:
 	VBROADCASTSD 80(SI), Y2              // Params.Inv[2]
 	VMULPD Y2, Y1, Y1
 	VMAXPD Y0, Y1, Y0
-	VBROADCASTSD 96(SI), Y1              // Params.Range[1]
+	VBROADCASTSD 120(SI), Y1             // Params.Range[1]
 	VMINPD Y1, Y0, Y0
 	VMOVSD X0, 392(DI)                   // Cast.Dist
 

@@ -1099,7 +1099,8 @@ GLOBL const7ff0000000000000_7ff0000000000000<>(SB), RODATA|NOPTR, $16
 // castBatch2F32NEON finds the next item on each of some rays and sweeps.
 TEXT ·castBatch2F32NEON(SB), NOSPLIT, $0-24
 	MOVD $400, R6
-	MOVD $24, R7
+	MOVD $80, R7
+	MOVD $24, R8
 	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
@@ -1112,8 +1113,8 @@ TEXT ·castBatch2F32NEON(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F8                      // a constant
 	MOVD $const8000400020001_80004000200010<>(SB), R0
 	FMOVQ 0(R0), F11                     // a constant
-	MOVD $pack<>(SB), R8
-	MOVD $ones<>(SB), R9
+	MOVD $pack<>(SB), R9
+	MOVD $ones<>(SB), R10
 	MOVD s+0(FP), R0
 	MOVD blocks+8(FP), R1
 	MOVD qs+16(FP), R2
@@ -1127,90 +1128,90 @@ open:
 	AND $31, R3, R5
 	ADD R5<<0, R0, R5
 	MOVBU 12800(R5), R5                  // CastBatch.AtBlock[i]
-	MADD R6, R0, R5, R10
-	MOVD 368(R10), R11                   // Cast.Key
-	MOVWU 384(R10), R12                  // Cast.Next
-	ADD R5<<6, R2, R13
+	MADD R6, R0, R5, R11
+	MOVD 368(R11), R12                   // Cast.Key
+	MOVWU 384(R11), R13                  // Cast.Next
+	MADD R7, R2, R5, R14
 
 	// Load the query.
-	ADD $32, R13, R14                    // &Params.Inv[0]
-	VLD1R (R14), [V4.S4]                 // Params.Inv[0]
-	ADD $36, R13, R14                    // &Params.Inv[1]
-	VLD1R (R14), [V10.S4]                // Params.Inv[1]
-	ADD $16, R13, R14                    // &Params.A[0]
-	VLD1R (R14), [V14.S4]                // Params.A[0]
-	ADD $20, R13, R14                    // &Params.A[1]
-	VLD1R (R14), [V9.S4]                 // Params.A[1]
-	ADD $24, R13, R14                    // &Params.B[0]
-	VLD1R (R14), [V12.S4]                // Params.B[0]
-	ADD $28, R13, R14                    // &Params.B[1]
-	VLD1R (R14), [V13.S4]                // Params.B[1]
-	ADD $40, R13, R14                    // &Params.Range[0]
-	VLD1R (R14), [V1.S4]                 // Params.Range[0]
-	ADD $44, R13, R14                    // &Params.Range[1]
-	VLD1R (R14), [V0.S4]                 // Params.Range[1]
-	VLD1R (R13), [V5.S4]                 // Params.Mask
-	MOVD 352(R10), R14                   // Cast.N
-	MOVD 360(R10), R15                   // Cast.Last
-	CMP $48, R14
+	ADD $32, R14, R15                    // &Params.Inv[0]
+	VLD1R (R15), [V4.S4]                 // Params.Inv[0]
+	ADD $36, R14, R15                    // &Params.Inv[1]
+	VLD1R (R15), [V10.S4]                // Params.Inv[1]
+	ADD $16, R14, R15                    // &Params.A[0]
+	VLD1R (R15), [V14.S4]                // Params.A[0]
+	ADD $20, R14, R15                    // &Params.A[1]
+	VLD1R (R15), [V9.S4]                 // Params.A[1]
+	ADD $24, R14, R15                    // &Params.B[0]
+	VLD1R (R15), [V12.S4]                // Params.B[0]
+	ADD $28, R14, R15                    // &Params.B[1]
+	VLD1R (R15), [V13.S4]                // Params.B[1]
+	ADD $48, R14, R15                    // &Params.Range[0]
+	VLD1R (R15), [V1.S4]                 // Params.Range[0]
+	ADD $52, R14, R15                    // &Params.Range[1]
+	VLD1R (R15), [V0.S4]                 // Params.Range[1]
+	VLD1R (R14), [V5.S4]                 // Params.Mask
+	MOVD 352(R11), R15                   // Cast.N
+	MOVD 360(R11), R19                   // Cast.Last
+	CMP $48, R15
 	BHI items
-	CMP $31, R15
+	CMP $31, R19
 	BEQ items
-	ADD $1, R15, R15
-	MOVD R15, 360(R10)                   // Cast.Last
-	AND $-8, R12, R19
-	ADD R15<<2, R10, R20
-	MOVW R19, 224(R20)                   // Cast.Opened[i]
-	AND $-8, R12, R19
-	MADD R7, R1, R19, R19
+	ADD $1, R19, R19
+	MOVD R19, 360(R11)                   // Cast.Last
+	AND $-8, R13, R20
+	ADD R19<<2, R11, R21
+	MOVW R20, 224(R21)                   // Cast.Opened[i]
+	AND $-8, R13, R20
+	MADD R8, R1, R20, R20
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	MOVBU 10(R13), R20                   // Params.Near[0]
-	ADD R20<<2, R19, R20
-	FMOVQ 0(R20), F15                    // Block.rows[Near]
+	MOVBU 10(R14), R21                   // Params.Near[0]
+	ADD R21<<2, R20, R21
+	FMOVQ 0(R21), F15                    // Block.rows[Near]
 	WORD $0x4eaed5ef                     // fsub v15.4s, v15.4s, v14.4s
 	WORD $0x6e24ddf0                     // fmul v16.4s, v15.4s, v4.4s
 	WORD $0x6ea1e60f                     // fcmgt v15.4s, v16.4s, v1.4s
 	WORD $0x6e611e0f                     // bsl v15.16b, v16.16b, v1.16b
-	FMOVQ 16(R20), F16                   // Block.rows[Near]
+	FMOVQ 16(R21), F16                   // Block.rows[Near]
 	WORD $0x4eaed60e                     // fsub v14.4s, v16.4s, v14.4s
 	WORD $0x6e24ddd0                     // fmul v16.4s, v14.4s, v4.4s
 	WORD $0x6ea1e60e                     // fcmgt v14.4s, v16.4s, v1.4s
 	WORD $0x6e611e0e                     // bsl v14.16b, v16.16b, v1.16b
-	MOVBU 11(R13), R20                   // Params.Near[1]
-	ADD R20<<2, R19, R20
-	FMOVQ 0(R20), F1                     // Block.rows[Near]
+	MOVBU 11(R14), R21                   // Params.Near[1]
+	ADD R21<<2, R20, R21
+	FMOVQ 0(R21), F1                     // Block.rows[Near]
 	WORD $0x4ea9d421                     // fsub v1.4s, v1.4s, v9.4s
 	WORD $0x6e2adc30                     // fmul v16.4s, v1.4s, v10.4s
 	WORD $0x6eafe601                     // fcmgt v1.4s, v16.4s, v15.4s
 	WORD $0x6e6f1e01                     // bsl v1.16b, v16.16b, v15.16b
-	FMOVQ 16(R20), F15                   // Block.rows[Near]
+	FMOVQ 16(R21), F15                   // Block.rows[Near]
 	WORD $0x4ea9d5e9                     // fsub v9.4s, v15.4s, v9.4s
 	WORD $0x6e2add2f                     // fmul v15.4s, v9.4s, v10.4s
 	WORD $0x6eaee5e9                     // fcmgt v9.4s, v15.4s, v14.4s
 	WORD $0x6e6e1de9                     // bsl v9.16b, v15.16b, v14.16b
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	MOVBU 13(R13), R20                   // Params.Far[0]
-	ADD R20<<2, R19, R20
-	FMOVQ 0(R20), F14                    // Block.rows[Far]
+	MOVBU 13(R14), R21                   // Params.Far[0]
+	ADD R21<<2, R20, R21
+	FMOVQ 0(R21), F14                    // Block.rows[Far]
 	WORD $0x4eacd5ce                     // fsub v14.4s, v14.4s, v12.4s
 	WORD $0x6e24ddcf                     // fmul v15.4s, v14.4s, v4.4s
 	WORD $0x6eafe40e                     // fcmgt v14.4s, v0.4s, v15.4s
 	WORD $0x6e601dee                     // bsl v14.16b, v15.16b, v0.16b
-	FMOVQ 16(R20), F15                   // Block.rows[Far]
+	FMOVQ 16(R21), F15                   // Block.rows[Far]
 	WORD $0x4eacd5ec                     // fsub v12.4s, v15.4s, v12.4s
 	WORD $0x6e24dd8c                     // fmul v12.4s, v12.4s, v4.4s
 	WORD $0x6eace404                     // fcmgt v4.4s, v0.4s, v12.4s
 	WORD $0x6e601d84                     // bsl v4.16b, v12.16b, v0.16b
-	MOVBU 14(R13), R13                   // Params.Far[1]
-	ADD R13<<2, R19, R13
-	FMOVQ 0(R13), F12                    // Block.rows[Far]
+	MOVBU 14(R14), R14                   // Params.Far[1]
+	ADD R14<<2, R20, R14
+	FMOVQ 0(R14), F12                    // Block.rows[Far]
 	WORD $0x4eadd58c                     // fsub v12.4s, v12.4s, v13.4s
 	WORD $0x6e2add8f                     // fmul v15.4s, v12.4s, v10.4s
 	WORD $0x6eafe5cc                     // fcmgt v12.4s, v14.4s, v15.4s
 	WORD $0x6e6e1dec                     // bsl v12.16b, v15.16b, v14.16b
-	FMOVQ 16(R13), F14                   // Block.rows[Far]
+	FMOVQ 16(R14), F14                   // Block.rows[Far]
 	WORD $0x4eadd5cd                     // fsub v13.4s, v14.4s, v13.4s
 	WORD $0x6e2addad                     // fmul v13.4s, v13.4s, v10.4s
 	WORD $0x6eade48a                     // fcmgt v10.4s, v4.4s, v13.4s
@@ -1227,10 +1228,10 @@ open:
 	WORD $0x4e2c1d4a                     // and v10.16b, v10.16b, v12.16b
 
 	// Keep the lanes that have a wanted category.
-	FMOVQ 160(R19), F12                  // Block.Cats
+	FMOVQ 160(R20), F12                  // Block.Cats
 	WORD $0x4ea58d8c                     // cmtst v12.4s, v12.4s, v5.4s
 	WORD $0x4e2c1c84                     // and v4.16b, v4.16b, v12.16b
-	FMOVQ 176(R19), F12                  // Block.Cats
+	FMOVQ 176(R20), F12                  // Block.Cats
 	WORD $0x4ea58d85                     // cmtst v5.4s, v12.4s, v5.4s
 	WORD $0x4e251d45                     // and v5.16b, v10.16b, v5.16b
 
@@ -1243,11 +1244,11 @@ open:
 	WORD $0x4ea18421                     // add v1.4s, v1.4s, v1.4s
 	WORD $0x4e261c00                     // and v0.16b, v0.16b, v6.16b
 	WORD $0x4e261c21                     // and v1.16b, v1.16b, v6.16b
-	AND $1, R12, R12
-	LSL $5, R12, R12
-	ORR R15, R12, R12
-	LSL $3, R12, R12
-	WORD $0x4e040d89                     // dup v9.4s, w12
+	AND $1, R13, R13
+	LSL $5, R13, R13
+	ORR R19, R13, R13
+	LSL $3, R13, R13
+	WORD $0x4e040da9                     // dup v9.4s, w13
 	WORD $0x4ea91cea                     // orr v10.16b, v7.16b, v9.16b
 	WORD $0x4ea91d09                     // orr v9.16b, v8.16b, v9.16b
 	WORD $0x4eaa1c00                     // orr v0.16b, v0.16b, v10.16b
@@ -1256,47 +1257,47 @@ open:
 	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
 
 	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
-	MOVD $-1, R12
-	SUB R11, R12, R12
-	WORD $0x4e040d89                     // dup v9.4s, w12
-	FMOVQ 0(R10), F10                    // Cast.Keys[0]
+	MOVD $-1, R13
+	SUB R12, R13, R13
+	WORD $0x4e040da9                     // dup v9.4s, w13
+	FMOVQ 0(R11), F10                    // Cast.Keys[0]
 	WORD $0x4ea9854a                     // add v10.4s, v10.4s, v9.4s
-	FMOVQ 16(R10), F12                   // Cast.Keys[0]
+	FMOVQ 16(R11), F12                   // Cast.Keys[0]
 	WORD $0x4ea9858c                     // add v12.4s, v12.4s, v9.4s
-	FMOVQ 32(R10), F13                   // Cast.Keys[8]
+	FMOVQ 32(R11), F13                   // Cast.Keys[8]
 	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
 	WORD $0x6ead6d4a                     // umin v10.4s, v10.4s, v13.4s
-	FMOVQ 48(R10), F13                   // Cast.Keys[8]
+	FMOVQ 48(R11), F13                   // Cast.Keys[8]
 	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
 	WORD $0x6ead6d8c                     // umin v12.4s, v12.4s, v13.4s
-	FMOVQ 64(R10), F13                   // Cast.Keys[16]
+	FMOVQ 64(R11), F13                   // Cast.Keys[16]
 	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
 	WORD $0x6ead6d4a                     // umin v10.4s, v10.4s, v13.4s
-	FMOVQ 80(R10), F13                   // Cast.Keys[16]
+	FMOVQ 80(R11), F13                   // Cast.Keys[16]
 	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
 	WORD $0x6ead6d8c                     // umin v12.4s, v12.4s, v13.4s
-	FMOVQ 96(R10), F13                   // Cast.Keys[24]
+	FMOVQ 96(R11), F13                   // Cast.Keys[24]
 	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
 	WORD $0x6ead6d4a                     // umin v10.4s, v10.4s, v13.4s
-	FMOVQ 112(R10), F13                  // Cast.Keys[24]
+	FMOVQ 112(R11), F13                  // Cast.Keys[24]
 	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
 	WORD $0x6ead6d8c                     // umin v12.4s, v12.4s, v13.4s
-	FMOVQ 128(R10), F13                  // Cast.Keys[32]
+	FMOVQ 128(R11), F13                  // Cast.Keys[32]
 	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
 	WORD $0x6ead6d4a                     // umin v10.4s, v10.4s, v13.4s
-	FMOVQ 144(R10), F13                  // Cast.Keys[32]
+	FMOVQ 144(R11), F13                  // Cast.Keys[32]
 	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
 	WORD $0x6ead6d8c                     // umin v12.4s, v12.4s, v13.4s
-	FMOVQ 160(R10), F13                  // Cast.Keys[40]
+	FMOVQ 160(R11), F13                  // Cast.Keys[40]
 	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
 	WORD $0x6ead6d4a                     // umin v10.4s, v10.4s, v13.4s
-	FMOVQ 176(R10), F13                  // Cast.Keys[40]
+	FMOVQ 176(R11), F13                  // Cast.Keys[40]
 	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
 	WORD $0x6ead6d8c                     // umin v12.4s, v12.4s, v13.4s
-	FMOVQ 192(R10), F13                  // Cast.Keys[48]
+	FMOVQ 192(R11), F13                  // Cast.Keys[48]
 	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
 	WORD $0x6ead6d4a                     // umin v10.4s, v10.4s, v13.4s
-	FMOVQ 208(R10), F13                  // Cast.Keys[48]
+	FMOVQ 208(R11), F13                  // Cast.Keys[48]
 	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
 	WORD $0x6ead6d8c                     // umin v12.4s, v12.4s, v13.4s
 
@@ -1308,63 +1309,63 @@ open:
 	WORD $0x4e451884                     // uzp1 v4.8h, v4.8h, v5.8h
 	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
 	WORD $0x4e71b884                     // addv h4, v4.8h
-	WORD $0x1e26008c                     // fmov w12, s4
-	ADD R12<<5, R8, R13
-	FLDPQ 0(R13), (F4, F5)               // pack[i]
+	WORD $0x1e26008d                     // fmov w13, s4
+	ADD R13<<5, R9, R14
+	FLDPQ 0(R14), (F4, F5)               // pack[i]
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R14<<2, R10, R13
-	FMOVQ F4, 0(R13)                     // Cast.Keys[i]
-	FMOVQ F0, 16(R13)                    // Cast.Keys[i]
-	MOVBU (R9)(R12), R12                 // ones[i]
-	ADD R12, R14, R14
-	MOVD R14, 352(R10)                   // Cast.N
+	ADD R15<<2, R11, R14
+	FMOVQ F4, 0(R14)                     // Cast.Keys[i]
+	FMOVQ F0, 16(R14)                    // Cast.Keys[i]
+	MOVBU (R10)(R13), R13                // ones[i]
+	ADD R13, R15, R15
+	MOVD R15, 352(R11)                   // Cast.N
 
 	// Move on to the least key, and find its item's address or its block's ref.
-	ADD $1, R11, R11
+	ADD $1, R12, R12
 	WORD $0x6ea96d40                     // umin v0.4s, v10.4s, v9.4s
 	WORD $0x6eb1a800                     // uminv s0, v0.4s
-	WORD $0x1e26000c                     // fmov w12, s0
+	WORD $0x1e26000d                     // fmov w13, s0
 	WORD $0x4e040400                     // dup v0.4s, v0.s[0]
-	ADD R12, R11, R11
-	LSR $3, R11, R12
-	AND $31, R12, R12
-	ADD R12<<2, R10, R12
-	MOVWU 224(R12), R13                  // Cast.Opened[i]
-	AND $7, R11, R14
-	MADD R7, R1, R13, R12
-	ADD R14<<2, R12, R12
-	MOVWU 128(R12), R12                  // Block.Refs[i]
-	ADD R14, R13, R13
-	TST $256, R11
-	CSEL NE, R13, R12, R12
-	MOVD R11, 368(R10)                   // Cast.Key
-	MOVW R12, 384(R10)                   // Cast.Next
-	AND $-8, R12, R12
-	MADD R7, R1, R12, R12
-	PRFM 0(R12), PLDL1KEEP               // Block
-	PRFM 64(R12), PLDL1KEEP              // Block
-	PRFM 128(R12), PLDL1KEEP             // Block
+	ADD R13, R12, R12
+	LSR $3, R12, R13
+	AND $31, R13, R13
+	ADD R13<<2, R11, R13
+	MOVWU 224(R13), R14                  // Cast.Opened[i]
+	AND $7, R12, R15
+	MADD R8, R1, R14, R13
+	ADD R15<<2, R13, R13
+	MOVWU 128(R13), R13                  // Block.Refs[i]
+	ADD R15, R14, R14
+	TST $256, R12
+	CSEL NE, R14, R13, R13
+	MOVD R12, 368(R11)                   // Cast.Key
+	MOVW R13, 384(R11)                   // Cast.Next
+	AND $-8, R13, R13
+	MADD R8, R1, R13, R13
+	PRFM 0(R13), PLDL1KEEP               // Block
+	PRFM 64(R13), PLDL1KEEP              // Block
+	PRFM 128(R13), PLDL1KEEP             // Block
 
 	// Write it after both lists, and let the right one grow, unless it is past its cut.
 	ADD $1, R3, R3
-	MOVD 12880(R0), R12                  // CastBatch.N
-	AND $31, R4, R13
-	ADD R13<<0, R0, R13
-	MOVB R5, 12800(R13)                  // CastBatch.AtBlock[i]
-	ADD R12<<0, R0, R13
-	MOVB R5, 12848(R13)                  // CastBatch.AtItem[i]
-	MOVD 376(R10), R5                    // Cast.Cut
-	SUB R5, R11, R5
+	MOVD 12880(R0), R13                  // CastBatch.N
+	AND $31, R4, R14
+	ADD R14<<0, R0, R14
+	MOVB R5, 12800(R14)                  // CastBatch.AtBlock[i]
+	ADD R13<<0, R0, R14
+	MOVB R5, 12848(R14)                  // CastBatch.AtItem[i]
+	MOVD 376(R11), R5                    // Cast.Cut
+	SUB R5, R12, R5
 	SUB $1, R5, R5
 	LSR $63, R5, R5
 	ADD R5, R4, R4
-	MOVD $0, R10
-	TST $256, R11
-	CSEL EQ, R10, R5, R5
+	MOVD $0, R11
+	TST $256, R12
+	CSEL EQ, R11, R5, R5
 	SUB R5, R4, R4
-	ADD R5, R12, R12
-	MOVD R12, 12880(R0)                  // CastBatch.N
+	ADD R5, R13, R13
+	MOVD R13, 12880(R0)                  // CastBatch.N
 	B open
 
 items:
@@ -1381,41 +1382,41 @@ item:
 	ADD R3<<0, R0, R4
 	MOVBU 12848(R4), R4                  // CastBatch.AtItem[i]
 	MADD R6, R0, R4, R5
-	MOVD 368(R5), R8                     // Cast.Key
-	MOVWU 384(R5), R9                    // Cast.Next
-	ADD R4<<6, R2, R4
-	MOVW R9, 388(R5)                     // Cast.Found
+	MOVD 368(R5), R9                     // Cast.Key
+	MOVWU 384(R5), R10                   // Cast.Next
+	MADD R7, R2, R4, R4
+	MOVW R10, 388(R5)                    // Cast.Found
 
 	// Its key has only the top of its distance, so work that out again.
-	AND $-8, R9, R10
-	MADD R7, R1, R10, R10
-	AND $7, R9, R9
-	ADD R9<<2, R10, R9
-	MOVBU 10(R4), R10                    // Params.Near[0]
-	ADD R10<<2, R9, R10
-	VLD1R (R10), [V0.S4]                 // Block.rows[Near]
-	ADD $16, R4, R10                     // &Params.A[0]
-	VLD1R (R10), [V1.S4]                 // Params.A[0]
+	AND $-8, R10, R11
+	MADD R8, R1, R11, R11
+	AND $7, R10, R10
+	ADD R10<<2, R11, R10
+	MOVBU 10(R4), R11                    // Params.Near[0]
+	ADD R11<<2, R10, R11
+	VLD1R (R11), [V0.S4]                 // Block.rows[Near]
+	ADD $16, R4, R11                     // &Params.A[0]
+	VLD1R (R11), [V1.S4]                 // Params.A[0]
 	WORD $0x4ea1d400                     // fsub v0.4s, v0.4s, v1.4s
-	ADD $32, R4, R10                     // &Params.Inv[0]
-	VLD1R (R10), [V1.S4]                 // Params.Inv[0]
+	ADD $32, R4, R11                     // &Params.Inv[0]
+	VLD1R (R11), [V1.S4]                 // Params.Inv[0]
 	WORD $0x6e21dc00                     // fmul v0.4s, v0.4s, v1.4s
-	ADD $40, R4, R10                     // &Params.Range[0]
-	VLD1R (R10), [V1.S4]                 // Params.Range[0]
+	ADD $48, R4, R11                     // &Params.Range[0]
+	VLD1R (R11), [V1.S4]                 // Params.Range[0]
 	WORD $0x6ea1e402                     // fcmgt v2.4s, v0.4s, v1.4s
 	WORD $0x6e611c02                     // bsl v2.16b, v0.16b, v1.16b
-	MOVBU 11(R4), R10                    // Params.Near[1]
-	ADD R10<<2, R9, R9
-	VLD1R (R9), [V0.S4]                  // Block.rows[Near]
-	ADD $20, R4, R9                      // &Params.A[1]
-	VLD1R (R9), [V1.S4]                  // Params.A[1]
+	MOVBU 11(R4), R11                    // Params.Near[1]
+	ADD R11<<2, R10, R10
+	VLD1R (R10), [V0.S4]                 // Block.rows[Near]
+	ADD $20, R4, R10                     // &Params.A[1]
+	VLD1R (R10), [V1.S4]                 // Params.A[1]
 	WORD $0x4ea1d400                     // fsub v0.4s, v0.4s, v1.4s
-	ADD $36, R4, R9                      // &Params.Inv[1]
-	VLD1R (R9), [V1.S4]                  // Params.Inv[1]
+	ADD $36, R4, R10                     // &Params.Inv[1]
+	VLD1R (R10), [V1.S4]                 // Params.Inv[1]
 	WORD $0x6e21dc00                     // fmul v0.4s, v0.4s, v1.4s
 	WORD $0x6ea2e401                     // fcmgt v1.4s, v0.4s, v2.4s
 	WORD $0x6e621c01                     // bsl v1.16b, v0.16b, v2.16b
-	ADD $44, R4, R4                      // &Params.Range[1]
+	ADD $52, R4, R4                      // &Params.Range[1]
 	VLD1R (R4), [V0.S4]                  // Params.Range[1]
 	WORD $0x6ea1e402                     // fcmgt v2.4s, v0.4s, v1.4s
 	WORD $0x6e601c22                     // bsl v2.16b, v1.16b, v0.16b
@@ -1423,7 +1424,7 @@ item:
 
 	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
 	MOVD $-1, R4
-	SUB R8, R4, R4
+	SUB R9, R4, R4
 	WORD $0x4e040c80                     // dup v0.4s, w4
 	FMOVQ 0(R5), F1                      // Cast.Keys[0]
 	WORD $0x4ea08421                     // add v1.4s, v1.4s, v0.4s
@@ -1467,25 +1468,25 @@ item:
 	WORD $0x6ea06c40                     // umin v0.4s, v2.4s, v0.4s
 
 	// Move on to the least key, and find its item's address or its block's ref.
-	ADD $1, R8, R8
+	ADD $1, R9, R9
 	WORD $0x6ea06c20                     // umin v0.4s, v1.4s, v0.4s
 	WORD $0x6eb1a800                     // uminv s0, v0.4s
 	WORD $0x1e260004                     // fmov w4, s0
 	WORD $0x4e040400                     // dup v0.4s, v0.s[0]
-	ADD R4, R8, R8
-	LSR $3, R8, R4
+	ADD R4, R9, R9
+	LSR $3, R9, R4
 	AND $31, R4, R4
 	ADD R4<<2, R5, R4
 	MOVWU 224(R4), R4                    // Cast.Opened[i]
-	AND $7, R8, R10
-	MADD R7, R1, R4, R9
-	ADD R10<<2, R9, R9
-	MOVWU 128(R9), R9                    // Block.Refs[i]
-	ADD R10, R4, R4
-	TST $256, R8
-	CSEL NE, R4, R9, R9
-	MOVD R8, 368(R5)                     // Cast.Key
-	MOVW R9, 384(R5)                     // Cast.Next
+	AND $7, R9, R11
+	MADD R8, R1, R4, R10
+	ADD R11<<2, R10, R10
+	MOVWU 128(R10), R10                  // Block.Refs[i]
+	ADD R11, R4, R4
+	TST $256, R9
+	CSEL NE, R4, R10, R10
+	MOVD R9, 368(R5)                     // Cast.Key
+	MOVW R10, 384(R5)                    // Cast.Next
 	ADD $1, R3, R3
 	B item
 
@@ -1495,7 +1496,7 @@ done:
 // castBatch3F32NEON finds the next item on each of some rays and sweeps.
 TEXT ·castBatch3F32NEON(SB), NOSPLIT, $0-24
 	MOVD $400, R6
-	MOVD $80, R7
+	MOVD $96, R7
 	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
@@ -1547,9 +1548,9 @@ open:
 	VLD1R (R14), [V15.S4]                // Params.B[1]
 	ADD $36, R13, R14                    // &Params.B[2]
 	VLD1R (R14), [V13.S4]                // Params.B[2]
-	ADD $52, R13, R14                    // &Params.Range[0]
+	ADD $64, R13, R14                    // &Params.Range[0]
 	VLD1R (R14), [V17.S4]                // Params.Range[0]
-	ADD $56, R13, R14                    // &Params.Range[1]
+	ADD $68, R13, R14                    // &Params.Range[1]
 	VLD1R (R14), [V0.S4]                 // Params.Range[1]
 	VLD1R (R13), [V5.S4]                 // Params.Mask
 	MOVD 352(R10), R14                   // Cast.N
@@ -1827,7 +1828,7 @@ item:
 	ADD $40, R4, R10                     // &Params.Inv[0]
 	VLD1R (R10), [V1.S4]                 // Params.Inv[0]
 	WORD $0x6e21dc00                     // fmul v0.4s, v0.4s, v1.4s
-	ADD $52, R4, R10                     // &Params.Range[0]
+	ADD $64, R4, R10                     // &Params.Range[0]
 	VLD1R (R10), [V1.S4]                 // Params.Range[0]
 	WORD $0x6ea1e402                     // fcmgt v2.4s, v0.4s, v1.4s
 	WORD $0x6e611c02                     // bsl v2.16b, v0.16b, v1.16b
@@ -1853,7 +1854,7 @@ item:
 	WORD $0x6e22dc00                     // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x6ea1e402                     // fcmgt v2.4s, v0.4s, v1.4s
 	WORD $0x6e611c02                     // bsl v2.16b, v0.16b, v1.16b
-	ADD $56, R4, R4                      // &Params.Range[1]
+	ADD $68, R4, R4                      // &Params.Range[1]
 	VLD1R (R4), [V0.S4]                  // Params.Range[1]
 	WORD $0x6ea2e401                     // fcmgt v1.4s, v0.4s, v2.4s
 	WORD $0x6e601c41                     // bsl v1.16b, v2.16b, v0.16b
@@ -1933,462 +1934,7 @@ done:
 // castBatch2F64NEON finds the next item on each of some rays and sweeps.
 TEXT ·castBatch2F64NEON(SB), NOSPLIT, $0-24
 	MOVD $400, R6
-	MOVD $96, R7
-	MOVD $40, R8
-	MOVD $const3ff0000000000004_3ff0000000000004<>(SB), R0
-	FMOVQ 0(R0), F2                      // a constant
-	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R0
-	FMOVQ 0(R0), F3                      // a constant
-	MOVD $constfffffe00fffffe00_fffffe00fffffe00<>(SB), R0
-	FMOVQ 0(R0), F6                      // a constant
-	MOVD $const100000000_300000002<>(SB), R0
-	FMOVQ 0(R0), F7                      // a constant
-	MOVD $const500000004_700000006<>(SB), R0
-	FMOVQ 0(R0), F8                      // a constant
-	MOVD $const8000400020001_80004000200010<>(SB), R0
-	FMOVQ 0(R0), F11                     // a constant
-	MOVD $pack<>(SB), R9
-	MOVD $ones<>(SB), R10
-	MOVD s+0(FP), R0
-	MOVD blocks+8(FP), R1
-	MOVD qs+16(FP), R2
-	MOVD 12832(R0), R3                   // CastBatch.Head
-	MOVD 12840(R0), R4                   // CastBatch.Tail
-
-open:
-	// Open a block for the member whose turn it is, if that has room.
-	CMP R4, R3
-	BEQ items
-	AND $31, R3, R5
-	ADD R5<<0, R0, R5
-	MOVBU 12800(R5), R5                  // CastBatch.AtBlock[i]
-	MADD R6, R0, R5, R11
-	MOVD 368(R11), R12                   // Cast.Key
-	MOVWU 384(R11), R13                  // Cast.Next
-	MADD R7, R2, R5, R14
-
-	// Load the query.
-	ADD $48, R14, R15                    // &Params.Inv[0]
-	VLD1R (R15), [V4.D2]                 // Params.Inv[0]
-	ADD $56, R14, R15                    // &Params.Inv[1]
-	VLD1R (R15), [V14.D2]                // Params.Inv[1]
-	ADD $16, R14, R15                    // &Params.A[0]
-	VLD1R (R15), [V12.D2]                // Params.A[0]
-	ADD $24, R14, R15                    // &Params.A[1]
-	VLD1R (R15), [V10.D2]                // Params.A[1]
-	ADD $32, R14, R15                    // &Params.B[0]
-	VLD1R (R15), [V16.D2]                // Params.B[0]
-	ADD $40, R14, R15                    // &Params.B[1]
-	VLD1R (R15), [V17.D2]                // Params.B[1]
-	ADD $64, R14, R15                    // &Params.Range[0]
-	VLD1R (R15), [V13.D2]                // Params.Range[0]
-	ADD $72, R14, R15                    // &Params.Range[1]
-	VLD1R (R15), [V0.D2]                 // Params.Range[1]
-	VLD1R (R14), [V5.S4]                 // Params.Mask
-	MOVD 352(R11), R15                   // Cast.N
-	MOVD 360(R11), R19                   // Cast.Last
-	CMP $48, R15
-	BHI items
-	CMP $31, R19
-	BEQ items
-	ADD $1, R19, R19
-	MOVD R19, 360(R11)                   // Cast.Last
-	AND $-8, R13, R20
-	ADD R19<<2, R11, R21
-	MOVW R20, 224(R21)                   // Cast.Opened[i]
-	AND $-8, R13, R20
-	MADD R8, R1, R20, R20
-
-	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	MOVBU 10(R14), R21                   // Params.Near[0]
-	ADD R21<<3, R20, R21
-	FMOVQ 0(R21), F1                     // Block.rows[Near]
-	WORD $0x4eecd421                     // fsub v1.2d, v1.2d, v12.2d
-	WORD $0x6e64dc29                     // fmul v9.2d, v1.2d, v4.2d
-	WORD $0x6eede521                     // fcmgt v1.2d, v9.2d, v13.2d
-	WORD $0x6e6d1d21                     // bsl v1.16b, v9.16b, v13.16b
-	FMOVQ 16(R21), F9                    // Block.rows[Near]
-	WORD $0x4eecd529                     // fsub v9.2d, v9.2d, v12.2d
-	WORD $0x6e64dd2f                     // fmul v15.2d, v9.2d, v4.2d
-	WORD $0x6eede5e9                     // fcmgt v9.2d, v15.2d, v13.2d
-	WORD $0x6e6d1de9                     // bsl v9.16b, v15.16b, v13.16b
-	FMOVQ 32(R21), F15                   // Block.rows[Near]
-	WORD $0x4eecd5ef                     // fsub v15.2d, v15.2d, v12.2d
-	WORD $0x6e64ddf2                     // fmul v18.2d, v15.2d, v4.2d
-	WORD $0x6eede64f                     // fcmgt v15.2d, v18.2d, v13.2d
-	WORD $0x6e6d1e4f                     // bsl v15.16b, v18.16b, v13.16b
-	FMOVQ 48(R21), F18                   // Block.rows[Near]
-	WORD $0x4eecd64c                     // fsub v12.2d, v18.2d, v12.2d
-	WORD $0x6e64dd92                     // fmul v18.2d, v12.2d, v4.2d
-	WORD $0x6eede64c                     // fcmgt v12.2d, v18.2d, v13.2d
-	WORD $0x6e6d1e4c                     // bsl v12.16b, v18.16b, v13.16b
-	MOVBU 11(R14), R21                   // Params.Near[1]
-	ADD R21<<3, R20, R21
-	FMOVQ 0(R21), F13                    // Block.rows[Near]
-	WORD $0x4eead5ad                     // fsub v13.2d, v13.2d, v10.2d
-	WORD $0x6e6eddb2                     // fmul v18.2d, v13.2d, v14.2d
-	WORD $0x6ee1e64d                     // fcmgt v13.2d, v18.2d, v1.2d
-	WORD $0x6e611e4d                     // bsl v13.16b, v18.16b, v1.16b
-	FMOVQ 16(R21), F1                    // Block.rows[Near]
-	WORD $0x4eead421                     // fsub v1.2d, v1.2d, v10.2d
-	WORD $0x6e6edc32                     // fmul v18.2d, v1.2d, v14.2d
-	WORD $0x6ee9e641                     // fcmgt v1.2d, v18.2d, v9.2d
-	WORD $0x6e691e41                     // bsl v1.16b, v18.16b, v9.16b
-	FMOVQ 32(R21), F9                    // Block.rows[Near]
-	WORD $0x4eead529                     // fsub v9.2d, v9.2d, v10.2d
-	WORD $0x6e6edd32                     // fmul v18.2d, v9.2d, v14.2d
-	WORD $0x6eefe649                     // fcmgt v9.2d, v18.2d, v15.2d
-	WORD $0x6e6f1e49                     // bsl v9.16b, v18.16b, v15.16b
-	FMOVQ 48(R21), F15                   // Block.rows[Near]
-	WORD $0x4eead5ea                     // fsub v10.2d, v15.2d, v10.2d
-	WORD $0x6e6edd4f                     // fmul v15.2d, v10.2d, v14.2d
-	WORD $0x6eece5ea                     // fcmgt v10.2d, v15.2d, v12.2d
-	WORD $0x6e6c1dea                     // bsl v10.16b, v15.16b, v12.16b
-
-	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	MOVBU 13(R14), R21                   // Params.Far[0]
-	ADD R21<<3, R20, R21
-	FMOVQ 0(R21), F12                    // Block.rows[Far]
-	WORD $0x4ef0d58c                     // fsub v12.2d, v12.2d, v16.2d
-	WORD $0x6e64dd8c                     // fmul v12.2d, v12.2d, v4.2d
-	WORD $0x6eece40f                     // fcmgt v15.2d, v0.2d, v12.2d
-	WORD $0x6e601d8f                     // bsl v15.16b, v12.16b, v0.16b
-	FMOVQ 16(R21), F12                   // Block.rows[Far]
-	WORD $0x4ef0d58c                     // fsub v12.2d, v12.2d, v16.2d
-	WORD $0x6e64dd92                     // fmul v18.2d, v12.2d, v4.2d
-	WORD $0x6ef2e40c                     // fcmgt v12.2d, v0.2d, v18.2d
-	WORD $0x6e601e4c                     // bsl v12.16b, v18.16b, v0.16b
-	FMOVQ 32(R21), F18                   // Block.rows[Far]
-	WORD $0x4ef0d652                     // fsub v18.2d, v18.2d, v16.2d
-	WORD $0x6e64de53                     // fmul v19.2d, v18.2d, v4.2d
-	WORD $0x6ef3e412                     // fcmgt v18.2d, v0.2d, v19.2d
-	WORD $0x6e601e72                     // bsl v18.16b, v19.16b, v0.16b
-	FMOVQ 48(R21), F19                   // Block.rows[Far]
-	WORD $0x4ef0d670                     // fsub v16.2d, v19.2d, v16.2d
-	WORD $0x6e64de10                     // fmul v16.2d, v16.2d, v4.2d
-	WORD $0x6ef0e404                     // fcmgt v4.2d, v0.2d, v16.2d
-	WORD $0x6e601e04                     // bsl v4.16b, v16.16b, v0.16b
-	MOVBU 14(R14), R14                   // Params.Far[1]
-	ADD R14<<3, R20, R14
-	FMOVQ 0(R14), F16                    // Block.rows[Far]
-	WORD $0x4ef1d610                     // fsub v16.2d, v16.2d, v17.2d
-	WORD $0x6e6ede13                     // fmul v19.2d, v16.2d, v14.2d
-	WORD $0x6ef3e5f0                     // fcmgt v16.2d, v15.2d, v19.2d
-	WORD $0x6e6f1e70                     // bsl v16.16b, v19.16b, v15.16b
-	FMOVQ 16(R14), F15                   // Block.rows[Far]
-	WORD $0x4ef1d5ef                     // fsub v15.2d, v15.2d, v17.2d
-	WORD $0x6e6eddf3                     // fmul v19.2d, v15.2d, v14.2d
-	WORD $0x6ef3e58f                     // fcmgt v15.2d, v12.2d, v19.2d
-	WORD $0x6e6c1e6f                     // bsl v15.16b, v19.16b, v12.16b
-	FMOVQ 32(R14), F12                   // Block.rows[Far]
-	WORD $0x4ef1d58c                     // fsub v12.2d, v12.2d, v17.2d
-	WORD $0x6e6edd93                     // fmul v19.2d, v12.2d, v14.2d
-	WORD $0x6ef3e64c                     // fcmgt v12.2d, v18.2d, v19.2d
-	WORD $0x6e721e6c                     // bsl v12.16b, v19.16b, v18.16b
-	FMOVQ 48(R14), F18                   // Block.rows[Far]
-	WORD $0x4ef1d651                     // fsub v17.2d, v18.2d, v17.2d
-	WORD $0x6e6ede31                     // fmul v17.2d, v17.2d, v14.2d
-	WORD $0x6ef1e48e                     // fcmgt v14.2d, v4.2d, v17.2d
-	WORD $0x6e641e2e                     // bsl v14.16b, v17.16b, v4.16b
-
-	// A hit has a finite entry <= exit*slack.
-	WORD $0x6e62de04                     // fmul v4.2d, v16.2d, v2.2d
-	WORD $0x6e6de484                     // fcmge v4.2d, v4.2d, v13.2d
-	WORD $0x6eede470                     // fcmgt v16.2d, v3.2d, v13.2d
-	WORD $0x4e301c84                     // and v4.16b, v4.16b, v16.16b
-	WORD $0x6e62ddef                     // fmul v15.2d, v15.2d, v2.2d
-	WORD $0x6e61e5ef                     // fcmge v15.2d, v15.2d, v1.2d
-	WORD $0x6ee1e470                     // fcmgt v16.2d, v3.2d, v1.2d
-	WORD $0x4e301def                     // and v15.16b, v15.16b, v16.16b
-	WORD $0x6e62dd8c                     // fmul v12.2d, v12.2d, v2.2d
-	WORD $0x6e69e58c                     // fcmge v12.2d, v12.2d, v9.2d
-	WORD $0x6ee9e470                     // fcmgt v16.2d, v3.2d, v9.2d
-	WORD $0x4e301d8c                     // and v12.16b, v12.16b, v16.16b
-	WORD $0x6e62ddce                     // fmul v14.2d, v14.2d, v2.2d
-	WORD $0x6e6ae5ce                     // fcmge v14.2d, v14.2d, v10.2d
-	WORD $0x6eeae470                     // fcmgt v16.2d, v3.2d, v10.2d
-	WORD $0x4e301dce                     // and v14.16b, v14.16b, v16.16b
-
-	// Keep the lanes that have a wanted category.
-	WORD $0x4e8f5884                     // uzp2 v4.4s, v4.4s, v15.4s
-	WORD $0x4e8e598c                     // uzp2 v12.4s, v12.4s, v14.4s
-	FMOVQ 288(R20), F14                  // Block.Cats
-	WORD $0x4ea58dce                     // cmtst v14.4s, v14.4s, v5.4s
-	WORD $0x4e2e1c84                     // and v4.16b, v4.16b, v14.16b
-	FMOVQ 304(R20), F14                  // Block.Cats
-	WORD $0x4ea58dc5                     // cmtst v5.4s, v14.4s, v5.4s
-	WORD $0x4e251d85                     // and v5.16b, v12.16b, v5.16b
-
-	// A key is the level, the item bit, the position in Opened and the lane. It is 0 if the lane fails.
-	WORD $0x6eede40c                     // fcmgt v12.2d, v0.2d, v13.2d
-	WORD $0x6e601dac                     // bsl v12.16b, v13.16b, v0.16b
-	WORD $0x6ee1e40d                     // fcmgt v13.2d, v0.2d, v1.2d
-	WORD $0x6e601c2d                     // bsl v13.16b, v1.16b, v0.16b
-	WORD $0x6ee9e401                     // fcmgt v1.2d, v0.2d, v9.2d
-	WORD $0x6e601d21                     // bsl v1.16b, v9.16b, v0.16b
-	WORD $0x6eeae409                     // fcmgt v9.2d, v0.2d, v10.2d
-	WORD $0x6e601d49                     // bsl v9.16b, v10.16b, v0.16b
-	WORD $0x4e8d5980                     // uzp2 v0.4s, v12.4s, v13.4s
-	WORD $0x4e895821                     // uzp2 v1.4s, v1.4s, v9.4s
-	WORD $0x4ea08400                     // add v0.4s, v0.4s, v0.4s
-	WORD $0x4ea18421                     // add v1.4s, v1.4s, v1.4s
-	WORD $0x4e261c00                     // and v0.16b, v0.16b, v6.16b
-	WORD $0x4e261c21                     // and v1.16b, v1.16b, v6.16b
-	AND $1, R13, R13
-	LSL $5, R13, R13
-	ORR R19, R13, R13
-	LSL $3, R13, R13
-	WORD $0x4e040da9                     // dup v9.4s, w13
-	WORD $0x4ea91cea                     // orr v10.16b, v7.16b, v9.16b
-	WORD $0x4ea91d09                     // orr v9.16b, v8.16b, v9.16b
-	WORD $0x4eaa1c00                     // orr v0.16b, v0.16b, v10.16b
-	WORD $0x4ea91c21                     // orr v1.16b, v1.16b, v9.16b
-	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
-	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
-
-	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
-	MOVD $-1, R13
-	SUB R12, R13, R13
-	WORD $0x4e040da9                     // dup v9.4s, w13
-	FMOVQ 0(R11), F10                    // Cast.Keys[0]
-	WORD $0x4ea9854a                     // add v10.4s, v10.4s, v9.4s
-	FMOVQ 16(R11), F12                   // Cast.Keys[0]
-	WORD $0x4ea9858c                     // add v12.4s, v12.4s, v9.4s
-	FMOVQ 32(R11), F13                   // Cast.Keys[8]
-	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
-	WORD $0x6ead6d4a                     // umin v10.4s, v10.4s, v13.4s
-	FMOVQ 48(R11), F13                   // Cast.Keys[8]
-	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
-	WORD $0x6ead6d8c                     // umin v12.4s, v12.4s, v13.4s
-	FMOVQ 64(R11), F13                   // Cast.Keys[16]
-	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
-	WORD $0x6ead6d4a                     // umin v10.4s, v10.4s, v13.4s
-	FMOVQ 80(R11), F13                   // Cast.Keys[16]
-	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
-	WORD $0x6ead6d8c                     // umin v12.4s, v12.4s, v13.4s
-	FMOVQ 96(R11), F13                   // Cast.Keys[24]
-	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
-	WORD $0x6ead6d4a                     // umin v10.4s, v10.4s, v13.4s
-	FMOVQ 112(R11), F13                  // Cast.Keys[24]
-	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
-	WORD $0x6ead6d8c                     // umin v12.4s, v12.4s, v13.4s
-	FMOVQ 128(R11), F13                  // Cast.Keys[32]
-	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
-	WORD $0x6ead6d4a                     // umin v10.4s, v10.4s, v13.4s
-	FMOVQ 144(R11), F13                  // Cast.Keys[32]
-	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
-	WORD $0x6ead6d8c                     // umin v12.4s, v12.4s, v13.4s
-	FMOVQ 160(R11), F13                  // Cast.Keys[40]
-	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
-	WORD $0x6ead6d4a                     // umin v10.4s, v10.4s, v13.4s
-	FMOVQ 176(R11), F13                  // Cast.Keys[40]
-	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
-	WORD $0x6ead6d8c                     // umin v12.4s, v12.4s, v13.4s
-	FMOVQ 192(R11), F13                  // Cast.Keys[48]
-	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
-	WORD $0x6ead6d4a                     // umin v10.4s, v10.4s, v13.4s
-	FMOVQ 208(R11), F13                  // Cast.Keys[48]
-	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
-	WORD $0x6ead6d8c                     // umin v12.4s, v12.4s, v13.4s
-
-	// Take in the new keys from their registers, and left-pack them for later.
-	WORD $0x4ea9840d                     // add v13.4s, v0.4s, v9.4s
-	WORD $0x4ea98429                     // add v9.4s, v1.4s, v9.4s
-	WORD $0x6ead6d4a                     // umin v10.4s, v10.4s, v13.4s
-	WORD $0x6ea96d89                     // umin v9.4s, v12.4s, v9.4s
-	WORD $0x4e451884                     // uzp1 v4.8h, v4.8h, v5.8h
-	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
-	WORD $0x4e71b884                     // addv h4, v4.8h
-	WORD $0x1e26008d                     // fmov w13, s4
-	ADD R13<<5, R9, R14
-	FLDPQ 0(R14), (F4, F5)               // pack[i]
-	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
-	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R15<<2, R11, R14
-	FMOVQ F4, 0(R14)                     // Cast.Keys[i]
-	FMOVQ F0, 16(R14)                    // Cast.Keys[i]
-	MOVBU (R10)(R13), R13                // ones[i]
-	ADD R13, R15, R15
-	MOVD R15, 352(R11)                   // Cast.N
-
-	// Move on to the least key, and find its item's address or its block's ref.
-	ADD $1, R12, R12
-	WORD $0x6ea96d40                     // umin v0.4s, v10.4s, v9.4s
-	WORD $0x6eb1a800                     // uminv s0, v0.4s
-	WORD $0x1e26000d                     // fmov w13, s0
-	WORD $0x4e040400                     // dup v0.4s, v0.s[0]
-	ADD R13, R12, R12
-	LSR $3, R12, R13
-	AND $31, R13, R13
-	ADD R13<<2, R11, R13
-	MOVWU 224(R13), R14                  // Cast.Opened[i]
-	AND $7, R12, R15
-	MADD R8, R1, R14, R13
-	ADD R15<<2, R13, R13
-	MOVWU 256(R13), R13                  // Block.Refs[i]
-	ADD R15, R14, R14
-	TST $256, R12
-	CSEL NE, R14, R13, R13
-	MOVD R12, 368(R11)                   // Cast.Key
-	MOVW R13, 384(R11)                   // Cast.Next
-	AND $-8, R13, R13
-	MADD R8, R1, R13, R13
-	PRFM 0(R13), PLDL1KEEP               // Block
-	PRFM 64(R13), PLDL1KEEP              // Block
-	PRFM 128(R13), PLDL1KEEP             // Block
-	PRFM 192(R13), PLDL1KEEP             // Block
-	PRFM 256(R13), PLDL1KEEP             // Block
-
-	// Write it after both lists, and let the right one grow, unless it is past its cut.
-	ADD $1, R3, R3
-	MOVD 12880(R0), R13                  // CastBatch.N
-	AND $31, R4, R14
-	ADD R14<<0, R0, R14
-	MOVB R5, 12800(R14)                  // CastBatch.AtBlock[i]
-	ADD R13<<0, R0, R14
-	MOVB R5, 12848(R14)                  // CastBatch.AtItem[i]
-	MOVD 376(R11), R5                    // Cast.Cut
-	SUB R5, R12, R5
-	SUB $1, R5, R5
-	LSR $63, R5, R5
-	ADD R5, R4, R4
-	MOVD $0, R11
-	TST $256, R12
-	CSEL EQ, R11, R5, R5
-	SUB R5, R4, R4
-	ADD R5, R13, R13
-	MOVD R13, 12880(R0)                  // CastBatch.N
-	B open
-
-items:
-	// Record where to resume.
-	MOVD R3, 12832(R0)                   // CastBatch.Head
-	MOVD R4, 12840(R0)                   // CastBatch.Tail
-	MOVD $0, R3
-
-item:
-	// Report the next item of each member that is at one.
-	MOVD 12880(R0), R4                   // CastBatch.N
-	CMP R4, R3
-	BEQ done
-	ADD R3<<0, R0, R4
-	MOVBU 12848(R4), R4                  // CastBatch.AtItem[i]
-	MADD R6, R0, R4, R5
-	MOVD 368(R5), R9                     // Cast.Key
-	MOVWU 384(R5), R10                   // Cast.Next
-	MADD R7, R2, R4, R4
-	MOVW R10, 388(R5)                    // Cast.Found
-
-	// Its key has only the top of its distance, so work that out again.
-	AND $-8, R10, R11
-	MADD R8, R1, R11, R11
-	AND $7, R10, R10
-	ADD R10<<3, R11, R10
-	MOVBU 10(R4), R11                    // Params.Near[0]
-	ADD R11<<3, R10, R11
-	VLD1R (R11), [V0.D2]                 // Block.rows[Near]
-	ADD $16, R4, R11                     // &Params.A[0]
-	VLD1R (R11), [V1.D2]                 // Params.A[0]
-	WORD $0x4ee1d400                     // fsub v0.2d, v0.2d, v1.2d
-	ADD $48, R4, R11                     // &Params.Inv[0]
-	VLD1R (R11), [V1.D2]                 // Params.Inv[0]
-	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
-	ADD $64, R4, R11                     // &Params.Range[0]
-	VLD1R (R11), [V1.D2]                 // Params.Range[0]
-	WORD $0x6ee1e402                     // fcmgt v2.2d, v0.2d, v1.2d
-	WORD $0x6e611c02                     // bsl v2.16b, v0.16b, v1.16b
-	MOVBU 11(R4), R11                    // Params.Near[1]
-	ADD R11<<3, R10, R10
-	VLD1R (R10), [V0.D2]                 // Block.rows[Near]
-	ADD $24, R4, R10                     // &Params.A[1]
-	VLD1R (R10), [V1.D2]                 // Params.A[1]
-	WORD $0x4ee1d400                     // fsub v0.2d, v0.2d, v1.2d
-	ADD $56, R4, R10                     // &Params.Inv[1]
-	VLD1R (R10), [V1.D2]                 // Params.Inv[1]
-	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x6ee2e401                     // fcmgt v1.2d, v0.2d, v2.2d
-	WORD $0x6e621c01                     // bsl v1.16b, v0.16b, v2.16b
-	ADD $72, R4, R4                      // &Params.Range[1]
-	VLD1R (R4), [V0.D2]                  // Params.Range[1]
-	WORD $0x6ee1e402                     // fcmgt v2.2d, v0.2d, v1.2d
-	WORD $0x6e601c22                     // bsl v2.16b, v1.16b, v0.16b
-	FMOVD F2, 392(R5)                    // Cast.Dist
-
-	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
-	MOVD $-1, R4
-	SUB R9, R4, R4
-	WORD $0x4e040c80                     // dup v0.4s, w4
-	FMOVQ 0(R5), F1                      // Cast.Keys[0]
-	WORD $0x4ea08421                     // add v1.4s, v1.4s, v0.4s
-	FMOVQ 16(R5), F2                     // Cast.Keys[0]
-	WORD $0x4ea08442                     // add v2.4s, v2.4s, v0.4s
-	FMOVQ 32(R5), F3                     // Cast.Keys[8]
-	WORD $0x4ea08463                     // add v3.4s, v3.4s, v0.4s
-	WORD $0x6ea36c21                     // umin v1.4s, v1.4s, v3.4s
-	FMOVQ 48(R5), F3                     // Cast.Keys[8]
-	WORD $0x4ea08463                     // add v3.4s, v3.4s, v0.4s
-	WORD $0x6ea36c42                     // umin v2.4s, v2.4s, v3.4s
-	FMOVQ 64(R5), F3                     // Cast.Keys[16]
-	WORD $0x4ea08463                     // add v3.4s, v3.4s, v0.4s
-	WORD $0x6ea36c21                     // umin v1.4s, v1.4s, v3.4s
-	FMOVQ 80(R5), F3                     // Cast.Keys[16]
-	WORD $0x4ea08463                     // add v3.4s, v3.4s, v0.4s
-	WORD $0x6ea36c42                     // umin v2.4s, v2.4s, v3.4s
-	FMOVQ 96(R5), F3                     // Cast.Keys[24]
-	WORD $0x4ea08463                     // add v3.4s, v3.4s, v0.4s
-	WORD $0x6ea36c21                     // umin v1.4s, v1.4s, v3.4s
-	FMOVQ 112(R5), F3                    // Cast.Keys[24]
-	WORD $0x4ea08463                     // add v3.4s, v3.4s, v0.4s
-	WORD $0x6ea36c42                     // umin v2.4s, v2.4s, v3.4s
-	FMOVQ 128(R5), F3                    // Cast.Keys[32]
-	WORD $0x4ea08463                     // add v3.4s, v3.4s, v0.4s
-	WORD $0x6ea36c21                     // umin v1.4s, v1.4s, v3.4s
-	FMOVQ 144(R5), F3                    // Cast.Keys[32]
-	WORD $0x4ea08463                     // add v3.4s, v3.4s, v0.4s
-	WORD $0x6ea36c42                     // umin v2.4s, v2.4s, v3.4s
-	FMOVQ 160(R5), F3                    // Cast.Keys[40]
-	WORD $0x4ea08463                     // add v3.4s, v3.4s, v0.4s
-	WORD $0x6ea36c21                     // umin v1.4s, v1.4s, v3.4s
-	FMOVQ 176(R5), F3                    // Cast.Keys[40]
-	WORD $0x4ea08463                     // add v3.4s, v3.4s, v0.4s
-	WORD $0x6ea36c42                     // umin v2.4s, v2.4s, v3.4s
-	FMOVQ 192(R5), F3                    // Cast.Keys[48]
-	WORD $0x4ea08463                     // add v3.4s, v3.4s, v0.4s
-	WORD $0x6ea36c21                     // umin v1.4s, v1.4s, v3.4s
-	FMOVQ 208(R5), F3                    // Cast.Keys[48]
-	WORD $0x4ea08460                     // add v0.4s, v3.4s, v0.4s
-	WORD $0x6ea06c40                     // umin v0.4s, v2.4s, v0.4s
-
-	// Move on to the least key, and find its item's address or its block's ref.
-	ADD $1, R9, R9
-	WORD $0x6ea06c20                     // umin v0.4s, v1.4s, v0.4s
-	WORD $0x6eb1a800                     // uminv s0, v0.4s
-	WORD $0x1e260004                     // fmov w4, s0
-	WORD $0x4e040400                     // dup v0.4s, v0.s[0]
-	ADD R4, R9, R9
-	LSR $3, R9, R4
-	AND $31, R4, R4
-	ADD R4<<2, R5, R4
-	MOVWU 224(R4), R4                    // Cast.Opened[i]
-	AND $7, R9, R11
-	MADD R8, R1, R4, R10
-	ADD R11<<2, R10, R10
-	MOVWU 256(R10), R10                  // Block.Refs[i]
-	ADD R11, R4, R4
-	TST $256, R9
-	CSEL NE, R4, R10, R10
-	MOVD R9, 368(R5)                     // Cast.Key
-	MOVW R10, 384(R5)                    // Cast.Next
-	ADD $1, R3, R3
-	B item
-
-done:
-	RET
-
-// castBatch3F64NEON finds the next item on each of some rays and sweeps.
-TEXT ·castBatch3F64NEON(SB), NOSPLIT, $0-24
-	MOVD $400, R6
-	MOVD $56, R7
+	MOVD $40, R7
 	MOVD $const3ff0000000000004_3ff0000000000004<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R0
@@ -2422,27 +1968,21 @@ open:
 	ADD R5<<7, R2, R13
 
 	// Load the query.
-	ADD $64, R13, R14                    // &Params.Inv[0]
-	VLD1R (R14), [V15.D2]                // Params.Inv[0]
-	ADD $72, R13, R14                    // &Params.Inv[1]
-	VLD1R (R14), [V4.D2]                 // Params.Inv[1]
-	ADD $80, R13, R14                    // &Params.Inv[2]
-	VLD1R (R14), [V14.D2]                // Params.Inv[2]
+	ADD $48, R13, R14                    // &Params.Inv[0]
+	VLD1R (R14), [V4.D2]                 // Params.Inv[0]
+	ADD $56, R13, R14                    // &Params.Inv[1]
+	VLD1R (R14), [V14.D2]                // Params.Inv[1]
 	ADD $16, R13, R14                    // &Params.A[0]
-	VLD1R (R14), [V13.D2]                // Params.A[0]
+	VLD1R (R14), [V12.D2]                // Params.A[0]
 	ADD $24, R13, R14                    // &Params.A[1]
-	VLD1R (R14), [V12.D2]                // Params.A[1]
-	ADD $32, R13, R14                    // &Params.A[2]
-	VLD1R (R14), [V10.D2]                // Params.A[2]
-	ADD $40, R13, R14                    // &Params.B[0]
+	VLD1R (R14), [V10.D2]                // Params.A[1]
+	ADD $32, R13, R14                    // &Params.B[0]
 	VLD1R (R14), [V16.D2]                // Params.B[0]
-	ADD $48, R13, R14                    // &Params.B[1]
-	VLD1R (R14), [V19.D2]                // Params.B[1]
-	ADD $56, R13, R14                    // &Params.B[2]
-	VLD1R (R14), [V17.D2]                // Params.B[2]
-	ADD $88, R13, R14                    // &Params.Range[0]
-	VLD1R (R14), [V1.D2]                 // Params.Range[0]
-	ADD $96, R13, R14                    // &Params.Range[1]
+	ADD $40, R13, R14                    // &Params.B[1]
+	VLD1R (R14), [V17.D2]                // Params.B[1]
+	ADD $80, R13, R14                    // &Params.Range[0]
+	VLD1R (R14), [V13.D2]                // Params.Range[0]
+	ADD $88, R13, R14                    // &Params.Range[1]
 	VLD1R (R14), [V0.D2]                 // Params.Range[1]
 	VLD1R (R13), [V5.S4]                 // Params.Mask
 	MOVD 352(R10), R14                   // Cast.N
@@ -2462,117 +2002,73 @@ open:
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
 	MOVBU 10(R13), R20                   // Params.Near[0]
 	ADD R20<<3, R19, R20
-	FMOVQ 0(R20), F9                     // Block.rows[Near]
-	WORD $0x4eedd529                     // fsub v9.2d, v9.2d, v13.2d
-	WORD $0x6e6fdd32                     // fmul v18.2d, v9.2d, v15.2d
-	WORD $0x6ee1e649                     // fcmgt v9.2d, v18.2d, v1.2d
-	WORD $0x6e611e49                     // bsl v9.16b, v18.16b, v1.16b
-	FMOVQ 16(R20), F18                   // Block.rows[Near]
-	WORD $0x4eedd652                     // fsub v18.2d, v18.2d, v13.2d
-	WORD $0x6e6fde54                     // fmul v20.2d, v18.2d, v15.2d
-	WORD $0x6ee1e692                     // fcmgt v18.2d, v20.2d, v1.2d
-	WORD $0x6e611e92                     // bsl v18.16b, v20.16b, v1.16b
-	FMOVQ 32(R20), F20                   // Block.rows[Near]
-	WORD $0x4eedd694                     // fsub v20.2d, v20.2d, v13.2d
-	WORD $0x6e6fde95                     // fmul v21.2d, v20.2d, v15.2d
-	WORD $0x6ee1e6b4                     // fcmgt v20.2d, v21.2d, v1.2d
-	WORD $0x6e611eb4                     // bsl v20.16b, v21.16b, v1.16b
-	FMOVQ 48(R20), F21                   // Block.rows[Near]
-	WORD $0x4eedd6ad                     // fsub v13.2d, v21.2d, v13.2d
-	WORD $0x6e6fddb5                     // fmul v21.2d, v13.2d, v15.2d
-	WORD $0x6ee1e6ad                     // fcmgt v13.2d, v21.2d, v1.2d
-	WORD $0x6e611ead                     // bsl v13.16b, v21.16b, v1.16b
-	MOVBU 11(R13), R20                   // Params.Near[1]
-	ADD R20<<3, R19, R20
 	FMOVQ 0(R20), F1                     // Block.rows[Near]
 	WORD $0x4eecd421                     // fsub v1.2d, v1.2d, v12.2d
-	WORD $0x6e64dc35                     // fmul v21.2d, v1.2d, v4.2d
-	WORD $0x6ee9e6a1                     // fcmgt v1.2d, v21.2d, v9.2d
-	WORD $0x6e691ea1                     // bsl v1.16b, v21.16b, v9.16b
+	WORD $0x6e64dc29                     // fmul v9.2d, v1.2d, v4.2d
+	WORD $0x6eede521                     // fcmgt v1.2d, v9.2d, v13.2d
+	WORD $0x6e6d1d21                     // bsl v1.16b, v9.16b, v13.16b
 	FMOVQ 16(R20), F9                    // Block.rows[Near]
 	WORD $0x4eecd529                     // fsub v9.2d, v9.2d, v12.2d
-	WORD $0x6e64dd35                     // fmul v21.2d, v9.2d, v4.2d
-	WORD $0x6ef2e6a9                     // fcmgt v9.2d, v21.2d, v18.2d
-	WORD $0x6e721ea9                     // bsl v9.16b, v21.16b, v18.16b
-	FMOVQ 32(R20), F18                   // Block.rows[Near]
-	WORD $0x4eecd652                     // fsub v18.2d, v18.2d, v12.2d
-	WORD $0x6e64de55                     // fmul v21.2d, v18.2d, v4.2d
-	WORD $0x6ef4e6b2                     // fcmgt v18.2d, v21.2d, v20.2d
-	WORD $0x6e741eb2                     // bsl v18.16b, v21.16b, v20.16b
-	FMOVQ 48(R20), F20                   // Block.rows[Near]
-	WORD $0x4eecd68c                     // fsub v12.2d, v20.2d, v12.2d
-	WORD $0x6e64dd94                     // fmul v20.2d, v12.2d, v4.2d
-	WORD $0x6eede68c                     // fcmgt v12.2d, v20.2d, v13.2d
-	WORD $0x6e6d1e8c                     // bsl v12.16b, v20.16b, v13.16b
-	MOVBU 12(R13), R20                   // Params.Near[2]
+	WORD $0x6e64dd2f                     // fmul v15.2d, v9.2d, v4.2d
+	WORD $0x6eede5e9                     // fcmgt v9.2d, v15.2d, v13.2d
+	WORD $0x6e6d1de9                     // bsl v9.16b, v15.16b, v13.16b
+	FMOVQ 32(R20), F15                   // Block.rows[Near]
+	WORD $0x4eecd5ef                     // fsub v15.2d, v15.2d, v12.2d
+	WORD $0x6e64ddf2                     // fmul v18.2d, v15.2d, v4.2d
+	WORD $0x6eede64f                     // fcmgt v15.2d, v18.2d, v13.2d
+	WORD $0x6e6d1e4f                     // bsl v15.16b, v18.16b, v13.16b
+	FMOVQ 48(R20), F18                   // Block.rows[Near]
+	WORD $0x4eecd64c                     // fsub v12.2d, v18.2d, v12.2d
+	WORD $0x6e64dd92                     // fmul v18.2d, v12.2d, v4.2d
+	WORD $0x6eede64c                     // fcmgt v12.2d, v18.2d, v13.2d
+	WORD $0x6e6d1e4c                     // bsl v12.16b, v18.16b, v13.16b
+	MOVBU 11(R13), R20                   // Params.Near[1]
 	ADD R20<<3, R19, R20
 	FMOVQ 0(R20), F13                    // Block.rows[Near]
 	WORD $0x4eead5ad                     // fsub v13.2d, v13.2d, v10.2d
-	WORD $0x6e6eddb4                     // fmul v20.2d, v13.2d, v14.2d
-	WORD $0x6ee1e68d                     // fcmgt v13.2d, v20.2d, v1.2d
-	WORD $0x6e611e8d                     // bsl v13.16b, v20.16b, v1.16b
+	WORD $0x6e6eddb2                     // fmul v18.2d, v13.2d, v14.2d
+	WORD $0x6ee1e64d                     // fcmgt v13.2d, v18.2d, v1.2d
+	WORD $0x6e611e4d                     // bsl v13.16b, v18.16b, v1.16b
 	FMOVQ 16(R20), F1                    // Block.rows[Near]
 	WORD $0x4eead421                     // fsub v1.2d, v1.2d, v10.2d
-	WORD $0x6e6edc34                     // fmul v20.2d, v1.2d, v14.2d
-	WORD $0x6ee9e681                     // fcmgt v1.2d, v20.2d, v9.2d
-	WORD $0x6e691e81                     // bsl v1.16b, v20.16b, v9.16b
+	WORD $0x6e6edc32                     // fmul v18.2d, v1.2d, v14.2d
+	WORD $0x6ee9e641                     // fcmgt v1.2d, v18.2d, v9.2d
+	WORD $0x6e691e41                     // bsl v1.16b, v18.16b, v9.16b
 	FMOVQ 32(R20), F9                    // Block.rows[Near]
 	WORD $0x4eead529                     // fsub v9.2d, v9.2d, v10.2d
-	WORD $0x6e6edd34                     // fmul v20.2d, v9.2d, v14.2d
-	WORD $0x6ef2e689                     // fcmgt v9.2d, v20.2d, v18.2d
-	WORD $0x6e721e89                     // bsl v9.16b, v20.16b, v18.16b
-	FMOVQ 48(R20), F18                   // Block.rows[Near]
-	WORD $0x4eead64a                     // fsub v10.2d, v18.2d, v10.2d
-	WORD $0x6e6edd52                     // fmul v18.2d, v10.2d, v14.2d
-	WORD $0x6eece64a                     // fcmgt v10.2d, v18.2d, v12.2d
-	WORD $0x6e6c1e4a                     // bsl v10.16b, v18.16b, v12.16b
+	WORD $0x6e6edd32                     // fmul v18.2d, v9.2d, v14.2d
+	WORD $0x6eefe649                     // fcmgt v9.2d, v18.2d, v15.2d
+	WORD $0x6e6f1e49                     // bsl v9.16b, v18.16b, v15.16b
+	FMOVQ 48(R20), F15                   // Block.rows[Near]
+	WORD $0x4eead5ea                     // fsub v10.2d, v15.2d, v10.2d
+	WORD $0x6e6edd4f                     // fmul v15.2d, v10.2d, v14.2d
+	WORD $0x6eece5ea                     // fcmgt v10.2d, v15.2d, v12.2d
+	WORD $0x6e6c1dea                     // bsl v10.16b, v15.16b, v12.16b
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
 	MOVBU 13(R13), R20                   // Params.Far[0]
 	ADD R20<<3, R19, R20
 	FMOVQ 0(R20), F12                    // Block.rows[Far]
 	WORD $0x4ef0d58c                     // fsub v12.2d, v12.2d, v16.2d
-	WORD $0x6e6fdd92                     // fmul v18.2d, v12.2d, v15.2d
+	WORD $0x6e64dd8c                     // fmul v12.2d, v12.2d, v4.2d
+	WORD $0x6eece40f                     // fcmgt v15.2d, v0.2d, v12.2d
+	WORD $0x6e601d8f                     // bsl v15.16b, v12.16b, v0.16b
+	FMOVQ 16(R20), F12                   // Block.rows[Far]
+	WORD $0x4ef0d58c                     // fsub v12.2d, v12.2d, v16.2d
+	WORD $0x6e64dd92                     // fmul v18.2d, v12.2d, v4.2d
 	WORD $0x6ef2e40c                     // fcmgt v12.2d, v0.2d, v18.2d
 	WORD $0x6e601e4c                     // bsl v12.16b, v18.16b, v0.16b
-	FMOVQ 16(R20), F18                   // Block.rows[Far]
-	WORD $0x4ef0d652                     // fsub v18.2d, v18.2d, v16.2d
-	WORD $0x6e6fde54                     // fmul v20.2d, v18.2d, v15.2d
-	WORD $0x6ef4e412                     // fcmgt v18.2d, v0.2d, v20.2d
-	WORD $0x6e601e92                     // bsl v18.16b, v20.16b, v0.16b
-	FMOVQ 32(R20), F20                   // Block.rows[Far]
-	WORD $0x4ef0d694                     // fsub v20.2d, v20.2d, v16.2d
-	WORD $0x6e6fde95                     // fmul v21.2d, v20.2d, v15.2d
-	WORD $0x6ef5e414                     // fcmgt v20.2d, v0.2d, v21.2d
-	WORD $0x6e601eb4                     // bsl v20.16b, v21.16b, v0.16b
-	FMOVQ 48(R20), F21                   // Block.rows[Far]
-	WORD $0x4ef0d6b0                     // fsub v16.2d, v21.2d, v16.2d
-	WORD $0x6e6fde0f                     // fmul v15.2d, v16.2d, v15.2d
-	WORD $0x6eefe410                     // fcmgt v16.2d, v0.2d, v15.2d
-	WORD $0x6e601df0                     // bsl v16.16b, v15.16b, v0.16b
-	MOVBU 14(R13), R20                   // Params.Far[1]
-	ADD R20<<3, R19, R20
-	FMOVQ 0(R20), F15                    // Block.rows[Far]
-	WORD $0x4ef3d5ef                     // fsub v15.2d, v15.2d, v19.2d
-	WORD $0x6e64ddf5                     // fmul v21.2d, v15.2d, v4.2d
-	WORD $0x6ef5e58f                     // fcmgt v15.2d, v12.2d, v21.2d
-	WORD $0x6e6c1eaf                     // bsl v15.16b, v21.16b, v12.16b
-	FMOVQ 16(R20), F12                   // Block.rows[Far]
-	WORD $0x4ef3d58c                     // fsub v12.2d, v12.2d, v19.2d
-	WORD $0x6e64dd95                     // fmul v21.2d, v12.2d, v4.2d
-	WORD $0x6ef5e64c                     // fcmgt v12.2d, v18.2d, v21.2d
-	WORD $0x6e721eac                     // bsl v12.16b, v21.16b, v18.16b
 	FMOVQ 32(R20), F18                   // Block.rows[Far]
-	WORD $0x4ef3d652                     // fsub v18.2d, v18.2d, v19.2d
-	WORD $0x6e64de55                     // fmul v21.2d, v18.2d, v4.2d
-	WORD $0x6ef5e692                     // fcmgt v18.2d, v20.2d, v21.2d
-	WORD $0x6e741eb2                     // bsl v18.16b, v21.16b, v20.16b
-	FMOVQ 48(R20), F20                   // Block.rows[Far]
-	WORD $0x4ef3d693                     // fsub v19.2d, v20.2d, v19.2d
-	WORD $0x6e64de73                     // fmul v19.2d, v19.2d, v4.2d
-	WORD $0x6ef3e604                     // fcmgt v4.2d, v16.2d, v19.2d
-	WORD $0x6e701e64                     // bsl v4.16b, v19.16b, v16.16b
-	MOVBU 15(R13), R13                   // Params.Far[2]
+	WORD $0x4ef0d652                     // fsub v18.2d, v18.2d, v16.2d
+	WORD $0x6e64de53                     // fmul v19.2d, v18.2d, v4.2d
+	WORD $0x6ef3e412                     // fcmgt v18.2d, v0.2d, v19.2d
+	WORD $0x6e601e72                     // bsl v18.16b, v19.16b, v0.16b
+	FMOVQ 48(R20), F19                   // Block.rows[Far]
+	WORD $0x4ef0d670                     // fsub v16.2d, v19.2d, v16.2d
+	WORD $0x6e64de10                     // fmul v16.2d, v16.2d, v4.2d
+	WORD $0x6ef0e404                     // fcmgt v4.2d, v0.2d, v16.2d
+	WORD $0x6e601e04                     // bsl v4.16b, v16.16b, v0.16b
+	MOVBU 14(R13), R13                   // Params.Far[1]
 	ADD R13<<3, R19, R13
 	FMOVQ 0(R13), F16                    // Block.rows[Far]
 	WORD $0x4ef1d610                     // fsub v16.2d, v16.2d, v17.2d
@@ -2616,10 +2112,10 @@ open:
 	// Keep the lanes that have a wanted category.
 	WORD $0x4e8f5884                     // uzp2 v4.4s, v4.4s, v15.4s
 	WORD $0x4e8e598c                     // uzp2 v12.4s, v12.4s, v14.4s
-	FMOVQ 416(R19), F14                  // Block.Cats
+	FMOVQ 288(R19), F14                  // Block.Cats
 	WORD $0x4ea58dce                     // cmtst v14.4s, v14.4s, v5.4s
 	WORD $0x4e2e1c84                     // and v4.16b, v4.16b, v14.16b
-	FMOVQ 432(R19), F14                  // Block.Cats
+	FMOVQ 304(R19), F14                  // Block.Cats
 	WORD $0x4ea58dc5                     // cmtst v5.4s, v14.4s, v5.4s
 	WORD $0x4e251d85                     // and v5.16b, v12.16b, v5.16b
 
@@ -2729,7 +2225,7 @@ open:
 	AND $7, R11, R14
 	MADD R7, R1, R13, R12
 	ADD R14<<2, R12, R12
-	MOVWU 384(R12), R12                  // Block.Refs[i]
+	MOVWU 256(R12), R12                  // Block.Refs[i]
 	ADD R14, R13, R13
 	TST $256, R11
 	CSEL NE, R13, R12, R12
@@ -2742,8 +2238,6 @@ open:
 	PRFM 128(R12), PLDL1KEEP             // Block
 	PRFM 192(R12), PLDL1KEEP             // Block
 	PRFM 256(R12), PLDL1KEEP             // Block
-	PRFM 320(R12), PLDL1KEEP             // Block
-	PRFM 384(R12), PLDL1KEEP             // Block
 
 	// Write it after both lists, and let the right one grow, unless it is past its cut.
 	ADD $1, R3, R3
@@ -2796,40 +2290,29 @@ item:
 	ADD $16, R4, R10                     // &Params.A[0]
 	VLD1R (R10), [V1.D2]                 // Params.A[0]
 	WORD $0x4ee1d400                     // fsub v0.2d, v0.2d, v1.2d
-	ADD $64, R4, R10                     // &Params.Inv[0]
+	ADD $48, R4, R10                     // &Params.Inv[0]
 	VLD1R (R10), [V1.D2]                 // Params.Inv[0]
 	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
-	ADD $88, R4, R10                     // &Params.Range[0]
+	ADD $80, R4, R10                     // &Params.Range[0]
 	VLD1R (R10), [V1.D2]                 // Params.Range[0]
 	WORD $0x6ee1e402                     // fcmgt v2.2d, v0.2d, v1.2d
 	WORD $0x6e611c02                     // bsl v2.16b, v0.16b, v1.16b
 	MOVBU 11(R4), R10                    // Params.Near[1]
-	ADD R10<<3, R9, R10
-	VLD1R (R10), [V0.D2]                 // Block.rows[Near]
-	ADD $24, R4, R10                     // &Params.A[1]
-	VLD1R (R10), [V1.D2]                 // Params.A[1]
+	ADD R10<<3, R9, R9
+	VLD1R (R9), [V0.D2]                  // Block.rows[Near]
+	ADD $24, R4, R9                      // &Params.A[1]
+	VLD1R (R9), [V1.D2]                  // Params.A[1]
 	WORD $0x4ee1d400                     // fsub v0.2d, v0.2d, v1.2d
-	ADD $72, R4, R10                     // &Params.Inv[1]
-	VLD1R (R10), [V1.D2]                 // Params.Inv[1]
+	ADD $56, R4, R9                      // &Params.Inv[1]
+	VLD1R (R9), [V1.D2]                  // Params.Inv[1]
 	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
 	WORD $0x6ee2e401                     // fcmgt v1.2d, v0.2d, v2.2d
 	WORD $0x6e621c01                     // bsl v1.16b, v0.16b, v2.16b
-	MOVBU 12(R4), R10                    // Params.Near[2]
-	ADD R10<<3, R9, R9
-	VLD1R (R9), [V0.D2]                  // Block.rows[Near]
-	ADD $32, R4, R9                      // &Params.A[2]
-	VLD1R (R9), [V2.D2]                  // Params.A[2]
-	WORD $0x4ee2d400                     // fsub v0.2d, v0.2d, v2.2d
-	ADD $80, R4, R9                      // &Params.Inv[2]
-	VLD1R (R9), [V2.D2]                  // Params.Inv[2]
-	WORD $0x6e62dc00                     // fmul v0.2d, v0.2d, v2.2d
-	WORD $0x6ee1e402                     // fcmgt v2.2d, v0.2d, v1.2d
-	WORD $0x6e611c02                     // bsl v2.16b, v0.16b, v1.16b
-	ADD $96, R4, R4                      // &Params.Range[1]
+	ADD $88, R4, R4                      // &Params.Range[1]
 	VLD1R (R4), [V0.D2]                  // Params.Range[1]
-	WORD $0x6ee2e401                     // fcmgt v1.2d, v0.2d, v2.2d
-	WORD $0x6e601c41                     // bsl v1.16b, v2.16b, v0.16b
-	FMOVD F1, 392(R5)                    // Cast.Dist
+	WORD $0x6ee1e402                     // fcmgt v2.2d, v0.2d, v1.2d
+	WORD $0x6e601c22                     // bsl v2.16b, v1.16b, v0.16b
+	FMOVD F2, 392(R5)                    // Cast.Dist
 
 	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
 	MOVD $-1, R4
@@ -2890,12 +2373,530 @@ item:
 	AND $7, R8, R10
 	MADD R7, R1, R4, R9
 	ADD R10<<2, R9, R9
-	MOVWU 384(R9), R9                    // Block.Refs[i]
+	MOVWU 256(R9), R9                    // Block.Refs[i]
 	ADD R10, R4, R4
 	TST $256, R8
 	CSEL NE, R4, R9, R9
 	MOVD R8, 368(R5)                     // Cast.Key
 	MOVW R9, 384(R5)                     // Cast.Next
+	ADD $1, R3, R3
+	B item
+
+done:
+	RET
+
+// castBatch3F64NEON finds the next item on each of some rays and sweeps.
+TEXT ·castBatch3F64NEON(SB), NOSPLIT, $0-24
+	MOVD $400, R6
+	MOVD $160, R7
+	MOVD $56, R8
+	MOVD $const3ff0000000000004_3ff0000000000004<>(SB), R0
+	FMOVQ 0(R0), F2                      // a constant
+	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R0
+	FMOVQ 0(R0), F3                      // a constant
+	MOVD $constfffffe00fffffe00_fffffe00fffffe00<>(SB), R0
+	FMOVQ 0(R0), F6                      // a constant
+	MOVD $const100000000_300000002<>(SB), R0
+	FMOVQ 0(R0), F7                      // a constant
+	MOVD $const500000004_700000006<>(SB), R0
+	FMOVQ 0(R0), F8                      // a constant
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F11                     // a constant
+	MOVD $pack<>(SB), R9
+	MOVD $ones<>(SB), R10
+	MOVD s+0(FP), R0
+	MOVD blocks+8(FP), R1
+	MOVD qs+16(FP), R2
+	MOVD 12832(R0), R3                   // CastBatch.Head
+	MOVD 12840(R0), R4                   // CastBatch.Tail
+
+open:
+	// Open a block for the member whose turn it is, if that has room.
+	CMP R4, R3
+	BEQ items
+	AND $31, R3, R5
+	ADD R5<<0, R0, R5
+	MOVBU 12800(R5), R5                  // CastBatch.AtBlock[i]
+	MADD R6, R0, R5, R11
+	MOVD 368(R11), R12                   // Cast.Key
+	MOVWU 384(R11), R13                  // Cast.Next
+	MADD R7, R2, R5, R14
+
+	// Load the query.
+	ADD $64, R14, R15                    // &Params.Inv[0]
+	VLD1R (R15), [V15.D2]                // Params.Inv[0]
+	ADD $72, R14, R15                    // &Params.Inv[1]
+	VLD1R (R15), [V4.D2]                 // Params.Inv[1]
+	ADD $80, R14, R15                    // &Params.Inv[2]
+	VLD1R (R15), [V14.D2]                // Params.Inv[2]
+	ADD $16, R14, R15                    // &Params.A[0]
+	VLD1R (R15), [V13.D2]                // Params.A[0]
+	ADD $24, R14, R15                    // &Params.A[1]
+	VLD1R (R15), [V12.D2]                // Params.A[1]
+	ADD $32, R14, R15                    // &Params.A[2]
+	VLD1R (R15), [V10.D2]                // Params.A[2]
+	ADD $40, R14, R15                    // &Params.B[0]
+	VLD1R (R15), [V16.D2]                // Params.B[0]
+	ADD $48, R14, R15                    // &Params.B[1]
+	VLD1R (R15), [V19.D2]                // Params.B[1]
+	ADD $56, R14, R15                    // &Params.B[2]
+	VLD1R (R15), [V17.D2]                // Params.B[2]
+	ADD $112, R14, R15                   // &Params.Range[0]
+	VLD1R (R15), [V1.D2]                 // Params.Range[0]
+	ADD $120, R14, R15                   // &Params.Range[1]
+	VLD1R (R15), [V0.D2]                 // Params.Range[1]
+	VLD1R (R14), [V5.S4]                 // Params.Mask
+	MOVD 352(R11), R15                   // Cast.N
+	MOVD 360(R11), R19                   // Cast.Last
+	CMP $48, R15
+	BHI items
+	CMP $31, R19
+	BEQ items
+	ADD $1, R19, R19
+	MOVD R19, 360(R11)                   // Cast.Last
+	AND $-8, R13, R20
+	ADD R19<<2, R11, R21
+	MOVW R20, 224(R21)                   // Cast.Opened[i]
+	AND $-8, R13, R20
+	MADD R8, R1, R20, R20
+
+	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
+	MOVBU 10(R14), R21                   // Params.Near[0]
+	ADD R21<<3, R20, R21
+	FMOVQ 0(R21), F9                     // Block.rows[Near]
+	WORD $0x4eedd529                     // fsub v9.2d, v9.2d, v13.2d
+	WORD $0x6e6fdd32                     // fmul v18.2d, v9.2d, v15.2d
+	WORD $0x6ee1e649                     // fcmgt v9.2d, v18.2d, v1.2d
+	WORD $0x6e611e49                     // bsl v9.16b, v18.16b, v1.16b
+	FMOVQ 16(R21), F18                   // Block.rows[Near]
+	WORD $0x4eedd652                     // fsub v18.2d, v18.2d, v13.2d
+	WORD $0x6e6fde54                     // fmul v20.2d, v18.2d, v15.2d
+	WORD $0x6ee1e692                     // fcmgt v18.2d, v20.2d, v1.2d
+	WORD $0x6e611e92                     // bsl v18.16b, v20.16b, v1.16b
+	FMOVQ 32(R21), F20                   // Block.rows[Near]
+	WORD $0x4eedd694                     // fsub v20.2d, v20.2d, v13.2d
+	WORD $0x6e6fde95                     // fmul v21.2d, v20.2d, v15.2d
+	WORD $0x6ee1e6b4                     // fcmgt v20.2d, v21.2d, v1.2d
+	WORD $0x6e611eb4                     // bsl v20.16b, v21.16b, v1.16b
+	FMOVQ 48(R21), F21                   // Block.rows[Near]
+	WORD $0x4eedd6ad                     // fsub v13.2d, v21.2d, v13.2d
+	WORD $0x6e6fddb5                     // fmul v21.2d, v13.2d, v15.2d
+	WORD $0x6ee1e6ad                     // fcmgt v13.2d, v21.2d, v1.2d
+	WORD $0x6e611ead                     // bsl v13.16b, v21.16b, v1.16b
+	MOVBU 11(R14), R21                   // Params.Near[1]
+	ADD R21<<3, R20, R21
+	FMOVQ 0(R21), F1                     // Block.rows[Near]
+	WORD $0x4eecd421                     // fsub v1.2d, v1.2d, v12.2d
+	WORD $0x6e64dc35                     // fmul v21.2d, v1.2d, v4.2d
+	WORD $0x6ee9e6a1                     // fcmgt v1.2d, v21.2d, v9.2d
+	WORD $0x6e691ea1                     // bsl v1.16b, v21.16b, v9.16b
+	FMOVQ 16(R21), F9                    // Block.rows[Near]
+	WORD $0x4eecd529                     // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x6e64dd35                     // fmul v21.2d, v9.2d, v4.2d
+	WORD $0x6ef2e6a9                     // fcmgt v9.2d, v21.2d, v18.2d
+	WORD $0x6e721ea9                     // bsl v9.16b, v21.16b, v18.16b
+	FMOVQ 32(R21), F18                   // Block.rows[Near]
+	WORD $0x4eecd652                     // fsub v18.2d, v18.2d, v12.2d
+	WORD $0x6e64de55                     // fmul v21.2d, v18.2d, v4.2d
+	WORD $0x6ef4e6b2                     // fcmgt v18.2d, v21.2d, v20.2d
+	WORD $0x6e741eb2                     // bsl v18.16b, v21.16b, v20.16b
+	FMOVQ 48(R21), F20                   // Block.rows[Near]
+	WORD $0x4eecd68c                     // fsub v12.2d, v20.2d, v12.2d
+	WORD $0x6e64dd94                     // fmul v20.2d, v12.2d, v4.2d
+	WORD $0x6eede68c                     // fcmgt v12.2d, v20.2d, v13.2d
+	WORD $0x6e6d1e8c                     // bsl v12.16b, v20.16b, v13.16b
+	MOVBU 12(R14), R21                   // Params.Near[2]
+	ADD R21<<3, R20, R21
+	FMOVQ 0(R21), F13                    // Block.rows[Near]
+	WORD $0x4eead5ad                     // fsub v13.2d, v13.2d, v10.2d
+	WORD $0x6e6eddb4                     // fmul v20.2d, v13.2d, v14.2d
+	WORD $0x6ee1e68d                     // fcmgt v13.2d, v20.2d, v1.2d
+	WORD $0x6e611e8d                     // bsl v13.16b, v20.16b, v1.16b
+	FMOVQ 16(R21), F1                    // Block.rows[Near]
+	WORD $0x4eead421                     // fsub v1.2d, v1.2d, v10.2d
+	WORD $0x6e6edc34                     // fmul v20.2d, v1.2d, v14.2d
+	WORD $0x6ee9e681                     // fcmgt v1.2d, v20.2d, v9.2d
+	WORD $0x6e691e81                     // bsl v1.16b, v20.16b, v9.16b
+	FMOVQ 32(R21), F9                    // Block.rows[Near]
+	WORD $0x4eead529                     // fsub v9.2d, v9.2d, v10.2d
+	WORD $0x6e6edd34                     // fmul v20.2d, v9.2d, v14.2d
+	WORD $0x6ef2e689                     // fcmgt v9.2d, v20.2d, v18.2d
+	WORD $0x6e721e89                     // bsl v9.16b, v20.16b, v18.16b
+	FMOVQ 48(R21), F18                   // Block.rows[Near]
+	WORD $0x4eead64a                     // fsub v10.2d, v18.2d, v10.2d
+	WORD $0x6e6edd52                     // fmul v18.2d, v10.2d, v14.2d
+	WORD $0x6eece64a                     // fcmgt v10.2d, v18.2d, v12.2d
+	WORD $0x6e6c1e4a                     // bsl v10.16b, v18.16b, v12.16b
+
+	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
+	MOVBU 13(R14), R21                   // Params.Far[0]
+	ADD R21<<3, R20, R21
+	FMOVQ 0(R21), F12                    // Block.rows[Far]
+	WORD $0x4ef0d58c                     // fsub v12.2d, v12.2d, v16.2d
+	WORD $0x6e6fdd92                     // fmul v18.2d, v12.2d, v15.2d
+	WORD $0x6ef2e40c                     // fcmgt v12.2d, v0.2d, v18.2d
+	WORD $0x6e601e4c                     // bsl v12.16b, v18.16b, v0.16b
+	FMOVQ 16(R21), F18                   // Block.rows[Far]
+	WORD $0x4ef0d652                     // fsub v18.2d, v18.2d, v16.2d
+	WORD $0x6e6fde54                     // fmul v20.2d, v18.2d, v15.2d
+	WORD $0x6ef4e412                     // fcmgt v18.2d, v0.2d, v20.2d
+	WORD $0x6e601e92                     // bsl v18.16b, v20.16b, v0.16b
+	FMOVQ 32(R21), F20                   // Block.rows[Far]
+	WORD $0x4ef0d694                     // fsub v20.2d, v20.2d, v16.2d
+	WORD $0x6e6fde95                     // fmul v21.2d, v20.2d, v15.2d
+	WORD $0x6ef5e414                     // fcmgt v20.2d, v0.2d, v21.2d
+	WORD $0x6e601eb4                     // bsl v20.16b, v21.16b, v0.16b
+	FMOVQ 48(R21), F21                   // Block.rows[Far]
+	WORD $0x4ef0d6b0                     // fsub v16.2d, v21.2d, v16.2d
+	WORD $0x6e6fde0f                     // fmul v15.2d, v16.2d, v15.2d
+	WORD $0x6eefe410                     // fcmgt v16.2d, v0.2d, v15.2d
+	WORD $0x6e601df0                     // bsl v16.16b, v15.16b, v0.16b
+	MOVBU 14(R14), R21                   // Params.Far[1]
+	ADD R21<<3, R20, R21
+	FMOVQ 0(R21), F15                    // Block.rows[Far]
+	WORD $0x4ef3d5ef                     // fsub v15.2d, v15.2d, v19.2d
+	WORD $0x6e64ddf5                     // fmul v21.2d, v15.2d, v4.2d
+	WORD $0x6ef5e58f                     // fcmgt v15.2d, v12.2d, v21.2d
+	WORD $0x6e6c1eaf                     // bsl v15.16b, v21.16b, v12.16b
+	FMOVQ 16(R21), F12                   // Block.rows[Far]
+	WORD $0x4ef3d58c                     // fsub v12.2d, v12.2d, v19.2d
+	WORD $0x6e64dd95                     // fmul v21.2d, v12.2d, v4.2d
+	WORD $0x6ef5e64c                     // fcmgt v12.2d, v18.2d, v21.2d
+	WORD $0x6e721eac                     // bsl v12.16b, v21.16b, v18.16b
+	FMOVQ 32(R21), F18                   // Block.rows[Far]
+	WORD $0x4ef3d652                     // fsub v18.2d, v18.2d, v19.2d
+	WORD $0x6e64de55                     // fmul v21.2d, v18.2d, v4.2d
+	WORD $0x6ef5e692                     // fcmgt v18.2d, v20.2d, v21.2d
+	WORD $0x6e741eb2                     // bsl v18.16b, v21.16b, v20.16b
+	FMOVQ 48(R21), F20                   // Block.rows[Far]
+	WORD $0x4ef3d693                     // fsub v19.2d, v20.2d, v19.2d
+	WORD $0x6e64de73                     // fmul v19.2d, v19.2d, v4.2d
+	WORD $0x6ef3e604                     // fcmgt v4.2d, v16.2d, v19.2d
+	WORD $0x6e701e64                     // bsl v4.16b, v19.16b, v16.16b
+	MOVBU 15(R14), R14                   // Params.Far[2]
+	ADD R14<<3, R20, R14
+	FMOVQ 0(R14), F16                    // Block.rows[Far]
+	WORD $0x4ef1d610                     // fsub v16.2d, v16.2d, v17.2d
+	WORD $0x6e6ede13                     // fmul v19.2d, v16.2d, v14.2d
+	WORD $0x6ef3e5f0                     // fcmgt v16.2d, v15.2d, v19.2d
+	WORD $0x6e6f1e70                     // bsl v16.16b, v19.16b, v15.16b
+	FMOVQ 16(R14), F15                   // Block.rows[Far]
+	WORD $0x4ef1d5ef                     // fsub v15.2d, v15.2d, v17.2d
+	WORD $0x6e6eddf3                     // fmul v19.2d, v15.2d, v14.2d
+	WORD $0x6ef3e58f                     // fcmgt v15.2d, v12.2d, v19.2d
+	WORD $0x6e6c1e6f                     // bsl v15.16b, v19.16b, v12.16b
+	FMOVQ 32(R14), F12                   // Block.rows[Far]
+	WORD $0x4ef1d58c                     // fsub v12.2d, v12.2d, v17.2d
+	WORD $0x6e6edd93                     // fmul v19.2d, v12.2d, v14.2d
+	WORD $0x6ef3e64c                     // fcmgt v12.2d, v18.2d, v19.2d
+	WORD $0x6e721e6c                     // bsl v12.16b, v19.16b, v18.16b
+	FMOVQ 48(R14), F18                   // Block.rows[Far]
+	WORD $0x4ef1d651                     // fsub v17.2d, v18.2d, v17.2d
+	WORD $0x6e6ede31                     // fmul v17.2d, v17.2d, v14.2d
+	WORD $0x6ef1e48e                     // fcmgt v14.2d, v4.2d, v17.2d
+	WORD $0x6e641e2e                     // bsl v14.16b, v17.16b, v4.16b
+
+	// A hit has a finite entry <= exit*slack.
+	WORD $0x6e62de04                     // fmul v4.2d, v16.2d, v2.2d
+	WORD $0x6e6de484                     // fcmge v4.2d, v4.2d, v13.2d
+	WORD $0x6eede470                     // fcmgt v16.2d, v3.2d, v13.2d
+	WORD $0x4e301c84                     // and v4.16b, v4.16b, v16.16b
+	WORD $0x6e62ddef                     // fmul v15.2d, v15.2d, v2.2d
+	WORD $0x6e61e5ef                     // fcmge v15.2d, v15.2d, v1.2d
+	WORD $0x6ee1e470                     // fcmgt v16.2d, v3.2d, v1.2d
+	WORD $0x4e301def                     // and v15.16b, v15.16b, v16.16b
+	WORD $0x6e62dd8c                     // fmul v12.2d, v12.2d, v2.2d
+	WORD $0x6e69e58c                     // fcmge v12.2d, v12.2d, v9.2d
+	WORD $0x6ee9e470                     // fcmgt v16.2d, v3.2d, v9.2d
+	WORD $0x4e301d8c                     // and v12.16b, v12.16b, v16.16b
+	WORD $0x6e62ddce                     // fmul v14.2d, v14.2d, v2.2d
+	WORD $0x6e6ae5ce                     // fcmge v14.2d, v14.2d, v10.2d
+	WORD $0x6eeae470                     // fcmgt v16.2d, v3.2d, v10.2d
+	WORD $0x4e301dce                     // and v14.16b, v14.16b, v16.16b
+
+	// Keep the lanes that have a wanted category.
+	WORD $0x4e8f5884                     // uzp2 v4.4s, v4.4s, v15.4s
+	WORD $0x4e8e598c                     // uzp2 v12.4s, v12.4s, v14.4s
+	FMOVQ 416(R20), F14                  // Block.Cats
+	WORD $0x4ea58dce                     // cmtst v14.4s, v14.4s, v5.4s
+	WORD $0x4e2e1c84                     // and v4.16b, v4.16b, v14.16b
+	FMOVQ 432(R20), F14                  // Block.Cats
+	WORD $0x4ea58dc5                     // cmtst v5.4s, v14.4s, v5.4s
+	WORD $0x4e251d85                     // and v5.16b, v12.16b, v5.16b
+
+	// A key is the level, the item bit, the position in Opened and the lane. It is 0 if the lane fails.
+	WORD $0x6eede40c                     // fcmgt v12.2d, v0.2d, v13.2d
+	WORD $0x6e601dac                     // bsl v12.16b, v13.16b, v0.16b
+	WORD $0x6ee1e40d                     // fcmgt v13.2d, v0.2d, v1.2d
+	WORD $0x6e601c2d                     // bsl v13.16b, v1.16b, v0.16b
+	WORD $0x6ee9e401                     // fcmgt v1.2d, v0.2d, v9.2d
+	WORD $0x6e601d21                     // bsl v1.16b, v9.16b, v0.16b
+	WORD $0x6eeae409                     // fcmgt v9.2d, v0.2d, v10.2d
+	WORD $0x6e601d49                     // bsl v9.16b, v10.16b, v0.16b
+	WORD $0x4e8d5980                     // uzp2 v0.4s, v12.4s, v13.4s
+	WORD $0x4e895821                     // uzp2 v1.4s, v1.4s, v9.4s
+	WORD $0x4ea08400                     // add v0.4s, v0.4s, v0.4s
+	WORD $0x4ea18421                     // add v1.4s, v1.4s, v1.4s
+	WORD $0x4e261c00                     // and v0.16b, v0.16b, v6.16b
+	WORD $0x4e261c21                     // and v1.16b, v1.16b, v6.16b
+	AND $1, R13, R13
+	LSL $5, R13, R13
+	ORR R19, R13, R13
+	LSL $3, R13, R13
+	WORD $0x4e040da9                     // dup v9.4s, w13
+	WORD $0x4ea91cea                     // orr v10.16b, v7.16b, v9.16b
+	WORD $0x4ea91d09                     // orr v9.16b, v8.16b, v9.16b
+	WORD $0x4eaa1c00                     // orr v0.16b, v0.16b, v10.16b
+	WORD $0x4ea91c21                     // orr v1.16b, v1.16b, v9.16b
+	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
+	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
+
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	MOVD $-1, R13
+	SUB R12, R13, R13
+	WORD $0x4e040da9                     // dup v9.4s, w13
+	FMOVQ 0(R11), F10                    // Cast.Keys[0]
+	WORD $0x4ea9854a                     // add v10.4s, v10.4s, v9.4s
+	FMOVQ 16(R11), F12                   // Cast.Keys[0]
+	WORD $0x4ea9858c                     // add v12.4s, v12.4s, v9.4s
+	FMOVQ 32(R11), F13                   // Cast.Keys[8]
+	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
+	WORD $0x6ead6d4a                     // umin v10.4s, v10.4s, v13.4s
+	FMOVQ 48(R11), F13                   // Cast.Keys[8]
+	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
+	WORD $0x6ead6d8c                     // umin v12.4s, v12.4s, v13.4s
+	FMOVQ 64(R11), F13                   // Cast.Keys[16]
+	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
+	WORD $0x6ead6d4a                     // umin v10.4s, v10.4s, v13.4s
+	FMOVQ 80(R11), F13                   // Cast.Keys[16]
+	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
+	WORD $0x6ead6d8c                     // umin v12.4s, v12.4s, v13.4s
+	FMOVQ 96(R11), F13                   // Cast.Keys[24]
+	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
+	WORD $0x6ead6d4a                     // umin v10.4s, v10.4s, v13.4s
+	FMOVQ 112(R11), F13                  // Cast.Keys[24]
+	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
+	WORD $0x6ead6d8c                     // umin v12.4s, v12.4s, v13.4s
+	FMOVQ 128(R11), F13                  // Cast.Keys[32]
+	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
+	WORD $0x6ead6d4a                     // umin v10.4s, v10.4s, v13.4s
+	FMOVQ 144(R11), F13                  // Cast.Keys[32]
+	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
+	WORD $0x6ead6d8c                     // umin v12.4s, v12.4s, v13.4s
+	FMOVQ 160(R11), F13                  // Cast.Keys[40]
+	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
+	WORD $0x6ead6d4a                     // umin v10.4s, v10.4s, v13.4s
+	FMOVQ 176(R11), F13                  // Cast.Keys[40]
+	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
+	WORD $0x6ead6d8c                     // umin v12.4s, v12.4s, v13.4s
+	FMOVQ 192(R11), F13                  // Cast.Keys[48]
+	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
+	WORD $0x6ead6d4a                     // umin v10.4s, v10.4s, v13.4s
+	FMOVQ 208(R11), F13                  // Cast.Keys[48]
+	WORD $0x4ea985ad                     // add v13.4s, v13.4s, v9.4s
+	WORD $0x6ead6d8c                     // umin v12.4s, v12.4s, v13.4s
+
+	// Take in the new keys from their registers, and left-pack them for later.
+	WORD $0x4ea9840d                     // add v13.4s, v0.4s, v9.4s
+	WORD $0x4ea98429                     // add v9.4s, v1.4s, v9.4s
+	WORD $0x6ead6d4a                     // umin v10.4s, v10.4s, v13.4s
+	WORD $0x6ea96d89                     // umin v9.4s, v12.4s, v9.4s
+	WORD $0x4e451884                     // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
+	WORD $0x4e71b884                     // addv h4, v4.8h
+	WORD $0x1e26008d                     // fmov w13, s4
+	ADD R13<<5, R9, R14
+	FLDPQ 0(R14), (F4, F5)               // pack[i]
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R15<<2, R11, R14
+	FMOVQ F4, 0(R14)                     // Cast.Keys[i]
+	FMOVQ F0, 16(R14)                    // Cast.Keys[i]
+	MOVBU (R10)(R13), R13                // ones[i]
+	ADD R13, R15, R15
+	MOVD R15, 352(R11)                   // Cast.N
+
+	// Move on to the least key, and find its item's address or its block's ref.
+	ADD $1, R12, R12
+	WORD $0x6ea96d40                     // umin v0.4s, v10.4s, v9.4s
+	WORD $0x6eb1a800                     // uminv s0, v0.4s
+	WORD $0x1e26000d                     // fmov w13, s0
+	WORD $0x4e040400                     // dup v0.4s, v0.s[0]
+	ADD R13, R12, R12
+	LSR $3, R12, R13
+	AND $31, R13, R13
+	ADD R13<<2, R11, R13
+	MOVWU 224(R13), R14                  // Cast.Opened[i]
+	AND $7, R12, R15
+	MADD R8, R1, R14, R13
+	ADD R15<<2, R13, R13
+	MOVWU 384(R13), R13                  // Block.Refs[i]
+	ADD R15, R14, R14
+	TST $256, R12
+	CSEL NE, R14, R13, R13
+	MOVD R12, 368(R11)                   // Cast.Key
+	MOVW R13, 384(R11)                   // Cast.Next
+	AND $-8, R13, R13
+	MADD R8, R1, R13, R13
+	PRFM 0(R13), PLDL1KEEP               // Block
+	PRFM 64(R13), PLDL1KEEP              // Block
+	PRFM 128(R13), PLDL1KEEP             // Block
+	PRFM 192(R13), PLDL1KEEP             // Block
+	PRFM 256(R13), PLDL1KEEP             // Block
+	PRFM 320(R13), PLDL1KEEP             // Block
+	PRFM 384(R13), PLDL1KEEP             // Block
+
+	// Write it after both lists, and let the right one grow, unless it is past its cut.
+	ADD $1, R3, R3
+	MOVD 12880(R0), R13                  // CastBatch.N
+	AND $31, R4, R14
+	ADD R14<<0, R0, R14
+	MOVB R5, 12800(R14)                  // CastBatch.AtBlock[i]
+	ADD R13<<0, R0, R14
+	MOVB R5, 12848(R14)                  // CastBatch.AtItem[i]
+	MOVD 376(R11), R5                    // Cast.Cut
+	SUB R5, R12, R5
+	SUB $1, R5, R5
+	LSR $63, R5, R5
+	ADD R5, R4, R4
+	MOVD $0, R11
+	TST $256, R12
+	CSEL EQ, R11, R5, R5
+	SUB R5, R4, R4
+	ADD R5, R13, R13
+	MOVD R13, 12880(R0)                  // CastBatch.N
+	B open
+
+items:
+	// Record where to resume.
+	MOVD R3, 12832(R0)                   // CastBatch.Head
+	MOVD R4, 12840(R0)                   // CastBatch.Tail
+	MOVD $0, R3
+
+item:
+	// Report the next item of each member that is at one.
+	MOVD 12880(R0), R4                   // CastBatch.N
+	CMP R4, R3
+	BEQ done
+	ADD R3<<0, R0, R4
+	MOVBU 12848(R4), R4                  // CastBatch.AtItem[i]
+	MADD R6, R0, R4, R5
+	MOVD 368(R5), R9                     // Cast.Key
+	MOVWU 384(R5), R10                   // Cast.Next
+	MADD R7, R2, R4, R4
+	MOVW R10, 388(R5)                    // Cast.Found
+
+	// Its key has only the top of its distance, so work that out again.
+	AND $-8, R10, R11
+	MADD R8, R1, R11, R11
+	AND $7, R10, R10
+	ADD R10<<3, R11, R10
+	MOVBU 10(R4), R11                    // Params.Near[0]
+	ADD R11<<3, R10, R11
+	VLD1R (R11), [V0.D2]                 // Block.rows[Near]
+	ADD $16, R4, R11                     // &Params.A[0]
+	VLD1R (R11), [V1.D2]                 // Params.A[0]
+	WORD $0x4ee1d400                     // fsub v0.2d, v0.2d, v1.2d
+	ADD $64, R4, R11                     // &Params.Inv[0]
+	VLD1R (R11), [V1.D2]                 // Params.Inv[0]
+	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
+	ADD $112, R4, R11                    // &Params.Range[0]
+	VLD1R (R11), [V1.D2]                 // Params.Range[0]
+	WORD $0x6ee1e402                     // fcmgt v2.2d, v0.2d, v1.2d
+	WORD $0x6e611c02                     // bsl v2.16b, v0.16b, v1.16b
+	MOVBU 11(R4), R11                    // Params.Near[1]
+	ADD R11<<3, R10, R11
+	VLD1R (R11), [V0.D2]                 // Block.rows[Near]
+	ADD $24, R4, R11                     // &Params.A[1]
+	VLD1R (R11), [V1.D2]                 // Params.A[1]
+	WORD $0x4ee1d400                     // fsub v0.2d, v0.2d, v1.2d
+	ADD $72, R4, R11                     // &Params.Inv[1]
+	VLD1R (R11), [V1.D2]                 // Params.Inv[1]
+	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x6ee2e401                     // fcmgt v1.2d, v0.2d, v2.2d
+	WORD $0x6e621c01                     // bsl v1.16b, v0.16b, v2.16b
+	MOVBU 12(R4), R11                    // Params.Near[2]
+	ADD R11<<3, R10, R10
+	VLD1R (R10), [V0.D2]                 // Block.rows[Near]
+	ADD $32, R4, R10                     // &Params.A[2]
+	VLD1R (R10), [V2.D2]                 // Params.A[2]
+	WORD $0x4ee2d400                     // fsub v0.2d, v0.2d, v2.2d
+	ADD $80, R4, R10                     // &Params.Inv[2]
+	VLD1R (R10), [V2.D2]                 // Params.Inv[2]
+	WORD $0x6e62dc00                     // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x6ee1e402                     // fcmgt v2.2d, v0.2d, v1.2d
+	WORD $0x6e611c02                     // bsl v2.16b, v0.16b, v1.16b
+	ADD $120, R4, R4                     // &Params.Range[1]
+	VLD1R (R4), [V0.D2]                  // Params.Range[1]
+	WORD $0x6ee2e401                     // fcmgt v1.2d, v0.2d, v2.2d
+	WORD $0x6e601c41                     // bsl v1.16b, v2.16b, v0.16b
+	FMOVD F1, 392(R5)                    // Cast.Dist
+
+	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
+	MOVD $-1, R4
+	SUB R9, R4, R4
+	WORD $0x4e040c80                     // dup v0.4s, w4
+	FMOVQ 0(R5), F1                      // Cast.Keys[0]
+	WORD $0x4ea08421                     // add v1.4s, v1.4s, v0.4s
+	FMOVQ 16(R5), F2                     // Cast.Keys[0]
+	WORD $0x4ea08442                     // add v2.4s, v2.4s, v0.4s
+	FMOVQ 32(R5), F3                     // Cast.Keys[8]
+	WORD $0x4ea08463                     // add v3.4s, v3.4s, v0.4s
+	WORD $0x6ea36c21                     // umin v1.4s, v1.4s, v3.4s
+	FMOVQ 48(R5), F3                     // Cast.Keys[8]
+	WORD $0x4ea08463                     // add v3.4s, v3.4s, v0.4s
+	WORD $0x6ea36c42                     // umin v2.4s, v2.4s, v3.4s
+	FMOVQ 64(R5), F3                     // Cast.Keys[16]
+	WORD $0x4ea08463                     // add v3.4s, v3.4s, v0.4s
+	WORD $0x6ea36c21                     // umin v1.4s, v1.4s, v3.4s
+	FMOVQ 80(R5), F3                     // Cast.Keys[16]
+	WORD $0x4ea08463                     // add v3.4s, v3.4s, v0.4s
+	WORD $0x6ea36c42                     // umin v2.4s, v2.4s, v3.4s
+	FMOVQ 96(R5), F3                     // Cast.Keys[24]
+	WORD $0x4ea08463                     // add v3.4s, v3.4s, v0.4s
+	WORD $0x6ea36c21                     // umin v1.4s, v1.4s, v3.4s
+	FMOVQ 112(R5), F3                    // Cast.Keys[24]
+	WORD $0x4ea08463                     // add v3.4s, v3.4s, v0.4s
+	WORD $0x6ea36c42                     // umin v2.4s, v2.4s, v3.4s
+	FMOVQ 128(R5), F3                    // Cast.Keys[32]
+	WORD $0x4ea08463                     // add v3.4s, v3.4s, v0.4s
+	WORD $0x6ea36c21                     // umin v1.4s, v1.4s, v3.4s
+	FMOVQ 144(R5), F3                    // Cast.Keys[32]
+	WORD $0x4ea08463                     // add v3.4s, v3.4s, v0.4s
+	WORD $0x6ea36c42                     // umin v2.4s, v2.4s, v3.4s
+	FMOVQ 160(R5), F3                    // Cast.Keys[40]
+	WORD $0x4ea08463                     // add v3.4s, v3.4s, v0.4s
+	WORD $0x6ea36c21                     // umin v1.4s, v1.4s, v3.4s
+	FMOVQ 176(R5), F3                    // Cast.Keys[40]
+	WORD $0x4ea08463                     // add v3.4s, v3.4s, v0.4s
+	WORD $0x6ea36c42                     // umin v2.4s, v2.4s, v3.4s
+	FMOVQ 192(R5), F3                    // Cast.Keys[48]
+	WORD $0x4ea08463                     // add v3.4s, v3.4s, v0.4s
+	WORD $0x6ea36c21                     // umin v1.4s, v1.4s, v3.4s
+	FMOVQ 208(R5), F3                    // Cast.Keys[48]
+	WORD $0x4ea08460                     // add v0.4s, v3.4s, v0.4s
+	WORD $0x6ea06c40                     // umin v0.4s, v2.4s, v0.4s
+
+	// Move on to the least key, and find its item's address or its block's ref.
+	ADD $1, R9, R9
+	WORD $0x6ea06c20                     // umin v0.4s, v1.4s, v0.4s
+	WORD $0x6eb1a800                     // uminv s0, v0.4s
+	WORD $0x1e260004                     // fmov w4, s0
+	WORD $0x4e040400                     // dup v0.4s, v0.s[0]
+	ADD R4, R9, R9
+	LSR $3, R9, R4
+	AND $31, R4, R4
+	ADD R4<<2, R5, R4
+	MOVWU 224(R4), R4                    // Cast.Opened[i]
+	AND $7, R9, R11
+	MADD R8, R1, R4, R10
+	ADD R11<<2, R10, R10
+	MOVWU 384(R10), R10                  // Block.Refs[i]
+	ADD R11, R4, R4
+	TST $256, R9
+	CSEL NE, R4, R10, R10
+	MOVD R9, 368(R5)                     // Cast.Key
+	MOVW R10, 384(R5)                    // Cast.Next
 	ADD $1, R3, R3
 	B item
 

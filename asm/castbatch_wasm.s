@@ -1053,7 +1053,7 @@ open:
 	Get R7; Get R1; I64Const $400; I64Mul; I64Add; Set R2
 	Get R2; I32WrapI64; I64Load $368; Set R5 // Cast.Key
 	Get R2; I32WrapI64; I64Load32U $384; Set R0 // Cast.Next
-	Get R13; Get R1; I64Const $6; I64Shl; I64Add; Set R4
+	Get R13; Get R1; I64Const $80; I64Mul; I64Add; Set R4
 
 	// Load the query.
 	Get R4; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // Params.Inv[0]
@@ -1062,8 +1062,8 @@ open:
 	Get R4; I32WrapI64; F32Load $20; F32x4Splat; Set V1 // Params.A[1]
 	Get R4; I32WrapI64; F32Load $24; F32x4Splat; Set V3 // Params.B[0]
 	Get R4; I32WrapI64; F32Load $28; F32x4Splat; Set V7 // Params.B[1]
-	Get R4; I32WrapI64; F32Load $40; F32x4Splat; Set V6 // Params.Range[0]
-	Get R4; I32WrapI64; F32Load $44; F32x4Splat; Set V5 // Params.Range[1]
+	Get R4; I32WrapI64; F32Load $48; F32x4Splat; Set V6 // Params.Range[0]
+	Get R4; I32WrapI64; F32Load $52; F32x4Splat; Set V5 // Params.Range[1]
 	Get R4; I32WrapI64; F32Load $0; F32x4Splat; Set V9 // Params.Mask
 	Get R2; I32WrapI64; I64Load $352; Set R10 // Cast.N
 	Get R2; I32WrapI64; I64Load $360; Set R11 // Cast.Last
@@ -1250,7 +1250,7 @@ item:
 	Get R7; Get R3; I64Const $400; I64Mul; I64Add; Set R1
 	Get R1; I32WrapI64; I64Load $368; Set R2 // Cast.Key
 	Get R1; I32WrapI64; I64Load32U $384; Set R5 // Cast.Next
-	Get R13; Get R3; I64Const $6; I64Shl; I64Add; Set R3
+	Get R13; Get R3; I64Const $80; I64Mul; I64Add; Set R3
 	Get R1; I32WrapI64; Get R5; I64Store32 $0, $388 // Cast.Found
 
 	// Its key has only the top of its distance, so work that out again.
@@ -1261,12 +1261,12 @@ item:
 	Get R3; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R5; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Get R3; I32WrapI64; F32Load $16; F32x4Splat; F32x4Sub; Set V0 // Block.rows[Near], Params.A[0]
 	Get V0; Get R3; I32WrapI64; F32Load $32; F32x4Splat; F32x4Mul; Set V0 // Params.Inv[0]
-	Get R3; I32WrapI64; F32Load $40; F32x4Splat; Get V0; F32x4Pmax; Set V0 // Params.Range[0]
+	Get R3; I32WrapI64; F32Load $48; F32x4Splat; Get V0; F32x4Pmax; Set V0 // Params.Range[0]
 	Get R3; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
 	Get R5; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Get R3; I32WrapI64; F32Load $20; F32x4Splat; F32x4Sub; Set V2 // Block.rows[Near], Params.A[1]
 	Get V2; Get R3; I32WrapI64; F32Load $36; F32x4Splat; F32x4Mul; Set V2 // Params.Inv[1]
 	Get V0; Get V2; F32x4Pmax; Set V0
-	Get R3; I32WrapI64; F32Load $44; F32x4Splat; Get V0; F32x4Pmin; Set V0 // Params.Range[1]
+	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Get V0; F32x4Pmin; Set V0 // Params.Range[1]
 	Get R1; I32WrapI64; Get V0; F32x4ExtractLane $0, $0; F32Store $0, $392 // Cast.Dist
 
 	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
@@ -1347,7 +1347,7 @@ open:
 	Get R7; Get R1; I64Const $400; I64Mul; I64Add; Set R2
 	Get R2; I32WrapI64; I64Load $368; Set R6 // Cast.Key
 	Get R2; I32WrapI64; I64Load32U $384; Set R0 // Cast.Next
-	Get R13; Get R1; I64Const $80; I64Mul; I64Add; Set R4
+	Get R13; Get R1; I64Const $96; I64Mul; I64Add; Set R4
 
 	// Load the query.
 	Get R4; I32WrapI64; F32Load $40; F32x4Splat; Set V0 // Params.Inv[0]
@@ -1371,7 +1371,7 @@ open:
 	Get R12; Get R8; I64Const $5; I64Shl; I64Add; Set R8
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R4; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Params.Range[0]
+	Get R4; I32WrapI64; F32Load $64; F32x4Splat; Set V8 // Params.Range[0]
 	Get R4; I32WrapI64; I64Load8U $10; Set R5 // Params.Near[0]
 	Get R8; Get R5; I64Const $2; I64Shl; I64Add; Set R5
 	Get R5; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V9 // Block.rows[Near]
@@ -1398,7 +1398,7 @@ open:
 	Get V3; Get V5; F32x4Pmax; Set V3
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R4; I32WrapI64; F32Load $56; F32x4Splat; Set V5 // Params.Range[1]
+	Get R4; I32WrapI64; F32Load $68; F32x4Splat; Set V5 // Params.Range[1]
 	Get R4; I32WrapI64; I64Load8U $13; Set R5 // Params.Far[0]
 	Get R8; Get R5; I64Const $2; I64Shl; I64Add; Set R5
 	Get R5; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V8 // Block.rows[Far]
@@ -1439,7 +1439,7 @@ open:
 	Get V0; Get R8; I32WrapI64; V128Load $240; Get R4; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
 
 	// A key is the level, the item bit, the position in Opened and the lane. It is 0 if the lane fails.
-	Get R4; I32WrapI64; F32Load $56; F32x4Splat; Set V4 // Params.Range[1]
+	Get R4; I32WrapI64; F32Load $68; F32x4Splat; Set V4 // Params.Range[1]
 	Get V4; Get V2; F32x4Pmin; Set V2
 	Get V4; Get V3; F32x4Pmin; Set V4
 	Get V2; Get V2; I32x4Add; Set V3
@@ -1563,7 +1563,7 @@ item:
 	Get R7; Get R3; I64Const $400; I64Mul; I64Add; Set R1
 	Get R1; I32WrapI64; I64Load $368; Set R2 // Cast.Key
 	Get R1; I32WrapI64; I64Load32U $384; Set R6 // Cast.Next
-	Get R13; Get R3; I64Const $80; I64Mul; I64Add; Set R3
+	Get R13; Get R3; I64Const $96; I64Mul; I64Add; Set R3
 	Get R1; I32WrapI64; Get R6; I64Store32 $0, $388 // Cast.Found
 
 	// Its key has only the top of its distance, so work that out again.
@@ -1574,7 +1574,7 @@ item:
 	Get R3; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R6; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Get R3; I32WrapI64; F32Load $16; F32x4Splat; F32x4Sub; Set V0 // Block.rows[Near], Params.A[0]
 	Get V0; Get R3; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V0 // Params.Inv[0]
-	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Get V0; F32x4Pmax; Set V0 // Params.Range[0]
+	Get R3; I32WrapI64; F32Load $64; F32x4Splat; Get V0; F32x4Pmax; Set V0 // Params.Range[0]
 	Get R3; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
 	Get R6; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Get R3; I32WrapI64; F32Load $20; F32x4Splat; F32x4Sub; Set V1 // Block.rows[Near], Params.A[1]
 	Get V1; Get R3; I32WrapI64; F32Load $44; F32x4Splat; F32x4Mul; Set V1 // Params.Inv[1]
@@ -1583,7 +1583,7 @@ item:
 	Get R6; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Get R3; I32WrapI64; F32Load $24; F32x4Splat; F32x4Sub; Set V1 // Block.rows[Near], Params.A[2]
 	Get V1; Get R3; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V1 // Params.Inv[2]
 	Get V0; Get V1; F32x4Pmax; Set V0
-	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Get V0; F32x4Pmin; Set V0 // Params.Range[1]
+	Get R3; I32WrapI64; F32Load $68; F32x4Splat; Get V0; F32x4Pmin; Set V0 // Params.Range[1]
 	Get R1; I32WrapI64; Get V0; F32x4ExtractLane $0, $0; F32Store $0, $392 // Cast.Dist
 
 	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
@@ -1664,7 +1664,7 @@ open:
 	Get R7; Get R1; I64Const $400; I64Mul; I64Add; Set R2
 	Get R2; I32WrapI64; I64Load $368; Set R5 // Cast.Key
 	Get R2; I32WrapI64; I64Load32U $384; Set R0 // Cast.Next
-	Get R13; Get R1; I64Const $96; I64Mul; I64Add; Set R4
+	Get R13; Get R1; I64Const $7; I64Shl; I64Add; Set R4
 
 	// Load the query.
 	Get R4; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Params.Inv[0]
@@ -1673,8 +1673,8 @@ open:
 	Get R4; I32WrapI64; F64Load $24; F64x2Splat; Set V1 // Params.A[1]
 	Get R4; I32WrapI64; F64Load $32; F64x2Splat; Set V2 // Params.B[0]
 	Get R4; I32WrapI64; F64Load $40; F64x2Splat; Set V6 // Params.B[1]
-	Get R4; I32WrapI64; F64Load $64; F64x2Splat; Set V7 // Params.Range[0]
-	Get R4; I32WrapI64; F64Load $72; F64x2Splat; Set V5 // Params.Range[1]
+	Get R4; I32WrapI64; F64Load $80; F64x2Splat; Set V7 // Params.Range[0]
+	Get R4; I32WrapI64; F64Load $88; F64x2Splat; Set V5 // Params.Range[1]
 	Get R4; I32WrapI64; F32Load $0; F32x4Splat; Set V12 // Params.Mask
 	Get R2; I32WrapI64; I64Load $352; Set R10 // Cast.N
 	Get R2; I32WrapI64; I64Load $360; Set R11 // Cast.Last
@@ -1899,7 +1899,7 @@ item:
 	Get R7; Get R3; I64Const $400; I64Mul; I64Add; Set R1
 	Get R1; I32WrapI64; I64Load $368; Set R2 // Cast.Key
 	Get R1; I32WrapI64; I64Load32U $384; Set R5 // Cast.Next
-	Get R13; Get R3; I64Const $96; I64Mul; I64Add; Set R3
+	Get R13; Get R3; I64Const $7; I64Shl; I64Add; Set R3
 	Get R1; I32WrapI64; Get R5; I64Store32 $0, $388 // Cast.Found
 
 	// Its key has only the top of its distance, so work that out again.
@@ -1910,12 +1910,12 @@ item:
 	Get R3; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R5; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; F64Load $0; F64x2Splat; Get R3; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V0 // Block.rows[Near], Params.A[0]
 	Get V0; Get R3; I32WrapI64; F64Load $48; F64x2Splat; F64x2Mul; Set V0 // Params.Inv[0]
-	Get R3; I32WrapI64; F64Load $64; F64x2Splat; Get V0; F64x2Pmax; Set V0 // Params.Range[0]
+	Get R3; I32WrapI64; F64Load $80; F64x2Splat; Get V0; F64x2Pmax; Set V0 // Params.Range[0]
 	Get R3; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
 	Get R5; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; F64Load $0; F64x2Splat; Get R3; I32WrapI64; F64Load $24; F64x2Splat; F64x2Sub; Set V3 // Block.rows[Near], Params.A[1]
 	Get V3; Get R3; I32WrapI64; F64Load $56; F64x2Splat; F64x2Mul; Set V3 // Params.Inv[1]
 	Get V0; Get V3; F64x2Pmax; Set V0
-	Get R3; I32WrapI64; F64Load $72; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Params.Range[1]
+	Get R3; I32WrapI64; F64Load $88; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Params.Range[1]
 	Get R1; I32WrapI64; Get V0; F64x2ExtractLane $0, $0; F64Store $0, $392 // Cast.Dist
 
 	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.
@@ -1996,7 +1996,7 @@ open:
 	Get R7; Get R2; I64Const $400; I64Mul; I64Add; Set R3
 	Get R3; I32WrapI64; I64Load $368; Set R6 // Cast.Key
 	Get R3; I32WrapI64; I64Load32U $384; Set R0 // Cast.Next
-	Get R13; Get R2; I64Const $7; I64Shl; I64Add; Set R5
+	Get R13; Get R2; I64Const $160; I64Mul; I64Add; Set R5
 
 	// Load the query.
 	Get R5; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Params.Inv[0]
@@ -2020,7 +2020,7 @@ open:
 	Get R12; Get R8; I64Const $56; I64Mul; I64Add; Set R8
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R5; I32WrapI64; F64Load $88; F64x2Splat; Set V10 // Params.Range[0]
+	Get R5; I32WrapI64; F64Load $112; F64x2Splat; Set V10 // Params.Range[0]
 	Get R5; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
 	Get R8; Get R1; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V9 // Block.rows[Near]
@@ -2065,7 +2065,7 @@ open:
 	Get V4; Get V2; F64x2Pmax; Set V4
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R5; I32WrapI64; F64Load $96; F64x2Splat; Set V2 // Params.Range[1]
+	Get R5; I32WrapI64; F64Load $120; F64x2Splat; Set V2 // Params.Range[1]
 	Get R5; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
 	Get R8; Get R1; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V8 // Block.rows[Far]
@@ -2134,7 +2134,7 @@ open:
 	Get V0; Get R8; I32WrapI64; V128Load $432; Get R5; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
 
 	// A key is the level, the item bit, the position in Opened and the lane. It is 0 if the lane fails.
-	Get R5; I32WrapI64; F64Load $96; F64x2Splat; Set V3 // Params.Range[1]
+	Get R5; I32WrapI64; F64Load $120; F64x2Splat; Set V3 // Params.Range[1]
 	Get V3; Get V5; F64x2Pmin; Set V5
 	Get V3; Get V10; F64x2Pmin; Set V2
 	Get V3; Get V9; F64x2Pmin; Set V6
@@ -2262,7 +2262,7 @@ item:
 	Get R7; Get R4; I64Const $400; I64Mul; I64Add; Set R2
 	Get R2; I32WrapI64; I64Load $368; Set R3 // Cast.Key
 	Get R2; I32WrapI64; I64Load32U $384; Set R6 // Cast.Next
-	Get R13; Get R4; I64Const $7; I64Shl; I64Add; Set R4
+	Get R13; Get R4; I64Const $160; I64Mul; I64Add; Set R4
 	Get R2; I32WrapI64; Get R6; I64Store32 $0, $388 // Cast.Found
 
 	// Its key has only the top of its distance, so work that out again.
@@ -2273,7 +2273,7 @@ item:
 	Get R4; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R6; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; F64Load $0; F64x2Splat; Get R4; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V0 // Block.rows[Near], Params.A[0]
 	Get V0; Get R4; I32WrapI64; F64Load $64; F64x2Splat; F64x2Mul; Set V0 // Params.Inv[0]
-	Get R4; I32WrapI64; F64Load $88; F64x2Splat; Get V0; F64x2Pmax; Set V0 // Params.Range[0]
+	Get R4; I32WrapI64; F64Load $112; F64x2Splat; Get V0; F64x2Pmax; Set V0 // Params.Range[0]
 	Get R4; I32WrapI64; I64Load8U $11; Set R0 // Params.Near[1]
 	Get R6; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; F64Load $0; F64x2Splat; Get R4; I32WrapI64; F64Load $24; F64x2Splat; F64x2Sub; Set V1 // Block.rows[Near], Params.A[1]
 	Get V1; Get R4; I32WrapI64; F64Load $72; F64x2Splat; F64x2Mul; Set V1 // Params.Inv[1]
@@ -2282,7 +2282,7 @@ item:
 	Get R6; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; F64Load $0; F64x2Splat; Get R4; I32WrapI64; F64Load $32; F64x2Splat; F64x2Sub; Set V1 // Block.rows[Near], Params.A[2]
 	Get V1; Get R4; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V1 // Params.Inv[2]
 	Get V0; Get V1; F64x2Pmax; Set V0
-	Get R4; I32WrapI64; F64Load $96; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Params.Range[1]
+	Get R4; I32WrapI64; F64Load $120; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Params.Range[1]
 	Get R2; I32WrapI64; Get V0; F64x2ExtractLane $0, $0; F64Store $0, $392 // Cast.Dist
 
 	// Subtract Key+1 from each key. Those that are spent wrap around, and so are never the least.

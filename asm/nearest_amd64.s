@@ -353,7 +353,7 @@ TEXT ·nearestSphere2F32AVX2(SB), NOSPLIT, $0-24
 	// Load the query.
 	VBROADCASTSS 16(DX), Y0              // Params.A[0]
 	VBROADCASTSS 20(DX), Y1              // Params.A[1]
-	VBROADCASTSS 44(DX), Y2              // Params.Range[1]
+	VBROADCASTSS 52(DX), Y2              // Params.Range[1]
 	VBROADCASTSS (DX), Y3                // Params.Mask
 	MOVL 88(AX), BX                      // Nearest.Next
 	MOVQ 24(AX), SI                      // Nearest.Depth
@@ -759,8 +759,8 @@ TEXT ·nearestSlab2F32AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSS 20(DX), Y3              // Params.A[1]
 	VBROADCASTSS 24(DX), Y4              // Params.B[0]
 	VBROADCASTSS 28(DX), Y5              // Params.B[1]
-	VBROADCASTSS 40(DX), Y6              // Params.Range[0]
-	VBROADCASTSS 44(DX), Y7              // Params.Range[1]
+	VBROADCASTSS 48(DX), Y6              // Params.Range[0]
+	VBROADCASTSS 52(DX), Y7              // Params.Range[1]
 	VBROADCASTSS (DX), Y8                // Params.Mask
 	MOVL 88(AX), BX                      // Nearest.Next
 	MOVQ 24(AX), SI                      // Nearest.Depth
@@ -1215,8 +1215,8 @@ open:
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
-	MOVQ 56(DX), R9                      // Params.Planes
-	MOVBLZX 48(DX), R10                  // Params.PlaneCount
+	MOVQ 72(DX), R9                      // Params.Planes
+	MOVBLZX 64(DX), R10                  // Params.PlaneCount
 	CMPQ R10, $+0
 	JEQ planesDone2
 
@@ -1818,7 +1818,7 @@ TEXT ·nearestSphere3F32AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSS 16(DX), Y0              // Params.A[0]
 	VBROADCASTSS 20(DX), Y1              // Params.A[1]
 	VBROADCASTSS 24(DX), Y2              // Params.A[2]
-	VBROADCASTSS 56(DX), Y3              // Params.Range[1]
+	VBROADCASTSS 68(DX), Y3              // Params.Range[1]
 	VBROADCASTSS (DX), Y4                // Params.Mask
 	MOVL 88(AX), BX                      // Nearest.Next
 	MOVQ 24(AX), SI                      // Nearest.Depth
@@ -2291,7 +2291,7 @@ dive:
 	JEQ open
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSS 52(DX), Y9              // Params.Range[0]
+	VBROADCASTSS 64(DX), Y9              // Params.Range[0]
 	MOVBLZX 10(DX), R10                  // Params.Near[0]
 	VMOVUPS (R8)(R10*4), Y10             // Block.rows[Near]
 	VSUBPS Y3, Y10, Y10
@@ -2309,7 +2309,7 @@ dive:
 	VMAXPS Y9, Y10, Y9
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSS 56(DX), Y10             // Params.Range[1]
+	VBROADCASTSS 68(DX), Y10             // Params.Range[1]
 	MOVBLZX 13(DX), R10                  // Params.Far[0]
 	VMOVUPS (R8)(R10*4), Y11             // Block.rows[Far]
 	VSUBPS Y6, Y11, Y11
@@ -2338,7 +2338,7 @@ dive:
 	VPCMPEQD fill0<>+0(SB), Y11, Y11
 	VPANDN Y10, Y11, Y10
 	VPCMPEQD fill0<>+0(SB), Y10, Y10
-	VBROADCASTSS 56(DX), Y11             // Params.Range[1]
+	VBROADCASTSS 68(DX), Y11             // Params.Range[1]
 	VMINPS Y11, Y9, Y9
 	VPOR iota<>+0(SB), Y10, Y10
 	VPAND fillfffffff8fffffff8<>+0(SB), Y9, Y9
@@ -2410,7 +2410,7 @@ open:
 	ADDQ CX, R8
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSS 52(DX), Y9              // Params.Range[0]
+	VBROADCASTSS 64(DX), Y9              // Params.Range[0]
 	MOVBLZX 10(DX), R9                   // Params.Near[0]
 	VMOVUPS (R8)(R9*4), Y10              // Block.rows[Near]
 	VSUBPS Y3, Y10, Y10
@@ -2428,7 +2428,7 @@ open:
 	VMAXPS Y9, Y10, Y9
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSS 56(DX), Y10             // Params.Range[1]
+	VBROADCASTSS 68(DX), Y10             // Params.Range[1]
 	MOVBLZX 13(DX), R9                   // Params.Far[0]
 	VMOVUPS (R8)(R9*4), Y11              // Block.rows[Far]
 	VSUBPS Y6, Y11, Y11
@@ -2456,7 +2456,7 @@ open:
 	VPAND 224(R8), Y11, Y11              // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y11, Y11
 	VPANDN Y10, Y11, Y10
-	VBROADCASTSS 56(DX), Y11             // Params.Range[1]
+	VBROADCASTSS 68(DX), Y11             // Params.Range[1]
 	VMINPS Y11, Y9, Y9
 	TESTQ $+1, BX
 	JNE leaf
@@ -2741,8 +2741,8 @@ open:
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
-	MOVQ 72(DX), R9                      // Params.Planes
-	MOVBLZX 64(DX), R10                  // Params.PlaneCount
+	MOVQ 88(DX), R9                      // Params.Planes
+	MOVBLZX 80(DX), R10                  // Params.PlaneCount
 	CMPQ R10, $+0
 	JEQ planesDone2
 
@@ -3366,7 +3366,7 @@ TEXT ·nearestSphere2F64AVX2(SB), NOSPLIT, $0-24
 	// Load the query.
 	VBROADCASTSD 16(DX), Y0              // Params.A[0]
 	VBROADCASTSD 24(DX), Y1              // Params.A[1]
-	VBROADCASTSD 72(DX), Y2              // Params.Range[1]
+	VBROADCASTSD 88(DX), Y2              // Params.Range[1]
 	VBROADCASTSS (DX), Y3                // Params.Mask
 	MOVL 88(AX), BX                      // Nearest.Next
 	MOVQ 24(AX), SI                      // Nearest.Depth
@@ -3829,8 +3829,8 @@ TEXT ·nearestSlab2F64AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSD 24(DX), Y3              // Params.A[1]
 	VBROADCASTSD 32(DX), Y4              // Params.B[0]
 	VBROADCASTSD 40(DX), Y5              // Params.B[1]
-	VBROADCASTSD 64(DX), Y6              // Params.Range[0]
-	VBROADCASTSD 72(DX), Y7              // Params.Range[1]
+	VBROADCASTSD 80(DX), Y6              // Params.Range[0]
+	VBROADCASTSD 88(DX), Y7              // Params.Range[1]
 	VBROADCASTSS (DX), Y8                // Params.Mask
 	MOVL 88(AX), BX                      // Nearest.Next
 	MOVQ 24(AX), SI                      // Nearest.Depth
@@ -4357,8 +4357,8 @@ open:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
-	MOVQ 88(DX), R9                      // Params.Planes
-	MOVBLZX 80(DX), R10                  // Params.PlaneCount
+	MOVQ 120(DX), R9                     // Params.Planes
+	MOVBLZX 112(DX), R10                 // Params.PlaneCount
 	CMPQ R10, $+0
 	JEQ planesDone2
 
@@ -5016,7 +5016,7 @@ TEXT ·nearestSphere3F64AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSD 16(DX), Y0              // Params.A[0]
 	VBROADCASTSD 24(DX), Y1              // Params.A[1]
 	VBROADCASTSD 32(DX), Y2              // Params.A[2]
-	VBROADCASTSD 96(DX), Y3              // Params.Range[1]
+	VBROADCASTSD 120(DX), Y3             // Params.Range[1]
 	VBROADCASTSS (DX), Y4                // Params.Mask
 	MOVL 88(AX), BX                      // Nearest.Next
 	MOVQ 24(AX), SI                      // Nearest.Depth
@@ -5579,7 +5579,7 @@ dive:
 	JEQ open
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSD 88(DX), Y9              // Params.Range[0]
+	VBROADCASTSD 112(DX), Y9             // Params.Range[0]
 	MOVBLZX 10(DX), R10                  // Params.Near[0]
 	VMOVUPS (R8)(R10*8), Y10             // Block.rows[Near]
 	VSUBPD Y3, Y10, Y10
@@ -5609,7 +5609,7 @@ dive:
 	VMAXPD Y9, Y11, Y9
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSD 96(DX), Y11             // Params.Range[1]
+	VBROADCASTSD 120(DX), Y11            // Params.Range[1]
 	MOVBLZX 13(DX), R10                  // Params.Far[0]
 	VMOVUPS (R8)(R10*8), Y12             // Block.rows[Far]
 	VSUBPD Y6, Y12, Y12
@@ -5656,7 +5656,7 @@ dive:
 	VPCMPEQD fill0<>+0(SB), Y12, Y12
 	VPANDN Y11, Y12, Y11
 	VPCMPEQD fill0<>+0(SB), Y11, Y11
-	VBROADCASTSD 96(DX), Y12             // Params.Range[1]
+	VBROADCASTSD 120(DX), Y12            // Params.Range[1]
 	VMINPD Y12, Y10, Y10
 	VMINPD Y12, Y9, Y9
 	VSHUFPS $0xdd, Y9, Y10, Y9
@@ -5734,7 +5734,7 @@ open:
 	ADDQ CX, R8
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSD 88(DX), Y9              // Params.Range[0]
+	VBROADCASTSD 112(DX), Y9             // Params.Range[0]
 	MOVBLZX 10(DX), R9                   // Params.Near[0]
 	VMOVUPS (R8)(R9*8), Y10              // Block.rows[Near]
 	VSUBPD Y3, Y10, Y10
@@ -5764,7 +5764,7 @@ open:
 	VMAXPD Y9, Y11, Y9
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSD 96(DX), Y11             // Params.Range[1]
+	VBROADCASTSD 120(DX), Y11            // Params.Range[1]
 	MOVBLZX 13(DX), R9                   // Params.Far[0]
 	VMOVUPS (R8)(R9*8), Y12              // Block.rows[Far]
 	VSUBPD Y6, Y12, Y12
@@ -5810,7 +5810,7 @@ open:
 	VPAND 416(R8), Y12, Y12              // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y12, Y12
 	VPANDN Y11, Y12, Y11
-	VBROADCASTSD 96(DX), Y12             // Params.Range[1]
+	VBROADCASTSD 120(DX), Y12            // Params.Range[1]
 	VMINPD Y12, Y10, Y10
 	VMINPD Y12, Y9, Y9
 	TESTQ $+1, BX
@@ -6110,8 +6110,8 @@ open:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
-	MOVQ 120(DX), R9                     // Params.Planes
-	MOVBLZX 112(DX), R10                 // Params.PlaneCount
+	MOVQ 152(DX), R9                     // Params.Planes
+	MOVBLZX 144(DX), R10                 // Params.PlaneCount
 	CMPQ R10, $+0
 	JEQ planesDone2
 

@@ -404,7 +404,7 @@ TEXT ·nearestSphere2F32NEON(SB), NOSPLIT, $0-24
 	VLD1R (R3), [V0.S4]                  // Params.A[0]
 	ADD $20, R2, R3                      // &Params.A[1]
 	VLD1R (R3), [V1.S4]                  // Params.A[1]
-	ADD $44, R2, R3                      // &Params.Range[1]
+	ADD $52, R2, R3                      // &Params.Range[1]
 	VLD1R (R3), [V2.S4]                  // Params.Range[1]
 	VLD1R (R2), [V3.S4]                  // Params.Mask
 	MOVWU 88(R0), R3                     // Nearest.Next
@@ -931,9 +931,9 @@ TEXT ·nearestSlab2F32NEON(SB), NOSPLIT, $0-24
 	VLD1R (R3), [V4.S4]                  // Params.B[0]
 	ADD $28, R2, R3                      // &Params.B[1]
 	VLD1R (R3), [V5.S4]                  // Params.B[1]
-	ADD $40, R2, R3                      // &Params.Range[0]
+	ADD $48, R2, R3                      // &Params.Range[0]
 	VLD1R (R3), [V6.S4]                  // Params.Range[0]
-	ADD $44, R2, R3                      // &Params.Range[1]
+	ADD $52, R2, R3                      // &Params.Range[1]
 	VLD1R (R3), [V7.S4]                  // Params.Range[1]
 	VLD1R (R2), [V8.S4]                  // Params.Mask
 	MOVWU 88(R0), R3                     // Nearest.Next
@@ -1515,8 +1515,8 @@ open:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-	MOVD 56(R2), R9                      // Params.Planes
-	MOVBU 48(R2), R10                    // Params.PlaneCount
+	MOVD 72(R2), R9                      // Params.Planes
+	MOVBU 64(R2), R10                    // Params.PlaneCount
 	CBZ R10, planesDone2
 
 plane1:
@@ -2219,7 +2219,7 @@ TEXT ·nearestSphere3F32NEON(SB), NOSPLIT, $0-24
 	VLD1R (R3), [V1.S4]                  // Params.A[1]
 	ADD $24, R2, R3                      // &Params.A[2]
 	VLD1R (R3), [V2.S4]                  // Params.A[2]
-	ADD $56, R2, R3                      // &Params.Range[1]
+	ADD $68, R2, R3                      // &Params.Range[1]
 	VLD1R (R3), [V3.S4]                  // Params.Range[1]
 	VLD1R (R2), [V4.S4]                  // Params.Mask
 	MOVWU 88(R0), R3                     // Nearest.Next
@@ -2808,9 +2808,9 @@ TEXT ·nearestSlab3F32NEON(SB), NOSPLIT, $0-24
 	VLD1R (R3), [V7.S4]                  // Params.B[1]
 	ADD $36, R2, R3                      // &Params.B[2]
 	VLD1R (R3), [V8.S4]                  // Params.B[2]
-	ADD $52, R2, R3                      // &Params.Range[0]
+	ADD $64, R2, R3                      // &Params.Range[0]
 	VLD1R (R3), [V9.S4]                  // Params.Range[0]
-	ADD $56, R2, R3                      // &Params.Range[1]
+	ADD $68, R2, R3                      // &Params.Range[1]
 	VLD1R (R3), [V10.S4]                 // Params.Range[1]
 	VLD1R (R2), [V11.S4]                 // Params.Mask
 	MOVWU 88(R0), R3                     // Nearest.Next
@@ -3456,8 +3456,8 @@ open:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-	MOVD 72(R2), R8                      // Params.Planes
-	MOVBU 64(R2), R9                     // Params.PlaneCount
+	MOVD 88(R2), R8                      // Params.Planes
+	MOVBU 80(R2), R9                     // Params.PlaneCount
 	CBZ R9, planesDone2
 
 plane1:
@@ -4197,7 +4197,7 @@ TEXT ·nearestSphere2F64NEON(SB), NOSPLIT, $0-24
 	VLD1R (R3), [V0.D2]                  // Params.A[0]
 	ADD $24, R2, R3                      // &Params.A[1]
 	VLD1R (R3), [V1.D2]                  // Params.A[1]
-	ADD $72, R2, R3                      // &Params.Range[1]
+	ADD $88, R2, R3                      // &Params.Range[1]
 	VLD1R (R3), [V2.D2]                  // Params.Range[1]
 	VLD1R (R2), [V3.S4]                  // Params.Mask
 	MOVWU 88(R0), R3                     // Nearest.Next
@@ -4849,9 +4849,9 @@ TEXT ·nearestSlab2F64NEON(SB), NOSPLIT, $0-24
 	VLD1R (R3), [V4.D2]                  // Params.B[0]
 	ADD $40, R2, R3                      // &Params.B[1]
 	VLD1R (R3), [V5.D2]                  // Params.B[1]
-	ADD $64, R2, R3                      // &Params.Range[0]
+	ADD $80, R2, R3                      // &Params.Range[0]
 	VLD1R (R3), [V6.D2]                  // Params.Range[0]
-	ADD $72, R2, R3                      // &Params.Range[1]
+	ADD $88, R2, R3                      // &Params.Range[1]
 	VLD1R (R3), [V7.D2]                  // Params.Range[1]
 	VLD1R (R2), [V8.S4]                  // Params.Mask
 	MOVWU 88(R0), R3                     // Nearest.Next
@@ -5584,8 +5584,8 @@ open:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-	MOVD 88(R2), R8                      // Params.Planes
-	MOVBU 80(R2), R9                     // Params.PlaneCount
+	MOVD 120(R2), R8                     // Params.Planes
+	MOVBU 112(R2), R9                    // Params.PlaneCount
 	CBZ R9, planesDone2
 
 plane1:
@@ -6392,7 +6392,7 @@ TEXT ·nearestSphere3F64NEON(SB), NOSPLIT, $0-24
 	VLD1R (R3), [V1.D2]                  // Params.A[1]
 	ADD $32, R2, R3                      // &Params.A[2]
 	VLD1R (R3), [V2.D2]                  // Params.A[2]
-	ADD $96, R2, R3                      // &Params.Range[1]
+	ADD $120, R2, R3                     // &Params.Range[1]
 	VLD1R (R3), [V3.D2]                  // Params.Range[1]
 	VLD1R (R2), [V4.S4]                  // Params.Mask
 	MOVWU 88(R0), R3                     // Nearest.Next
@@ -7163,9 +7163,9 @@ TEXT ·nearestSlab3F64NEON(SB), NOSPLIT, $0-24
 	VLD1R (R3), [V7.D2]                  // Params.B[1]
 	ADD $56, R2, R3                      // &Params.B[2]
 	VLD1R (R3), [V8.D2]                  // Params.B[2]
-	ADD $88, R2, R3                      // &Params.Range[0]
+	ADD $112, R2, R3                     // &Params.Range[0]
 	VLD1R (R3), [V9.D2]                  // Params.Range[0]
-	ADD $96, R2, R3                      // &Params.Range[1]
+	ADD $120, R2, R3                     // &Params.Range[1]
 	VLD1R (R3), [V10.D2]                 // Params.Range[1]
 	VLD1R (R2), [V11.S4]                 // Params.Mask
 	MOVWU 88(R0), R3                     // Nearest.Next
@@ -8019,8 +8019,8 @@ open:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-	MOVD 120(R2), R9                     // Params.Planes
-	MOVBU 112(R2), R10                   // Params.PlaneCount
+	MOVD 152(R2), R9                     // Params.Planes
+	MOVBU 144(R2), R10                   // Params.PlaneCount
 	CBZ R10, planesDone2
 
 plane1:

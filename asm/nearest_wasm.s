@@ -324,7 +324,7 @@ to_open:
 	// Load the query.
 	Get R9; I32WrapI64; F32Load $16; F32x4Splat; Set V5 // Params.A[0]
 	Get R9; I32WrapI64; F32Load $20; F32x4Splat; Set V6 // Params.A[1]
-	Get R9; I32WrapI64; F32Load $44; F32x4Splat; Set V8 // Params.Range[1]
+	Get R9; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Params.Range[1]
 	Get R9; I32WrapI64; F32Load $0; F32x4Splat; Set V7 // Params.Mask
 	Get R3; I32WrapI64; I64Load32U $88; Set R5 // Nearest.Next
 	Get R3; I32WrapI64; I64Load $24; Set R7 // Nearest.Depth
@@ -763,8 +763,8 @@ to_open:
 	Get R6; I32WrapI64; F32Load $20; F32x4Splat; Set V10 // Params.A[1]
 	Get R6; I32WrapI64; F32Load $24; F32x4Splat; Set V11 // Params.B[0]
 	Get R6; I32WrapI64; F32Load $28; F32x4Splat; Set V12 // Params.B[1]
-	Get R6; I32WrapI64; F32Load $40; F32x4Splat; Set V13 // Params.Range[0]
-	Get R6; I32WrapI64; F32Load $44; F32x4Splat; Set V7 // Params.Range[1]
+	Get R6; I32WrapI64; F32Load $48; F32x4Splat; Set V13 // Params.Range[0]
+	Get R6; I32WrapI64; F32Load $52; F32x4Splat; Set V7 // Params.Range[1]
 	Get R6; I32WrapI64; F32Load $0; F32x4Splat; Set V8 // Params.Mask
 	Get R3; I32WrapI64; I64Load32U $88; Set R5 // Nearest.Next
 	Get R3; I32WrapI64; I64Load $24; Set R8 // Nearest.Depth
@@ -1277,8 +1277,8 @@ to_planesDone2:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V1
 	V128Const $0x0, $0x0; Set V2
-	Get R10; I32WrapI64; I64Load $56; Set R0 // Params.Planes
-	Get R10; I32WrapI64; I64Load8U $48; Set R2 // Params.PlaneCount
+	Get R10; I32WrapI64; I64Load $72; Set R0 // Params.Planes
+	Get R10; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
@@ -1886,7 +1886,7 @@ to_open:
 	Get R8; I32WrapI64; F32Load $16; F32x4Splat; Set V5 // Params.A[0]
 	Get R8; I32WrapI64; F32Load $20; F32x4Splat; Set V6 // Params.A[1]
 	Get R8; I32WrapI64; F32Load $24; F32x4Splat; Set V7 // Params.A[2]
-	Get R8; I32WrapI64; F32Load $56; F32x4Splat; Set V9 // Params.Range[1]
+	Get R8; I32WrapI64; F32Load $68; F32x4Splat; Set V9 // Params.Range[1]
 	Get R8; I32WrapI64; F32Load $0; F32x4Splat; Set V8 // Params.Mask
 	Get R3; I32WrapI64; I64Load32U $88; Set R5 // Nearest.Next
 	Get R3; I32WrapI64; I64Load $24; Set R7 // Nearest.Depth
@@ -2418,7 +2418,7 @@ dive:
 	Get R0; I64Const $0; I64Eq; BrIf to_open
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R4; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Params.Range[0]
+	Get R4; I32WrapI64; F32Load $64; F32x4Splat; Set V1 // Params.Range[0]
 	Get R4; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V3 // Block.rows[Near]
@@ -2445,7 +2445,7 @@ dive:
 	Get V1; Get V0; F32x4Pmax; Set V1
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R4; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
+	Get R4; I32WrapI64; F32Load $68; F32x4Splat; Set V0 // Params.Range[1]
 	Get R4; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
@@ -2487,7 +2487,7 @@ dive:
 	V128Const $0x0, $0x0; Set V2
 	Get V4; Get V2; I32x4Eq; Set V4
 	Get V0; Get V2; I32x4Eq; Set V0
-	Get R4; I32WrapI64; F32Load $56; F32x4Splat; Set V2 // Params.Range[1]
+	Get R4; I32WrapI64; F32Load $68; F32x4Splat; Set V2 // Params.Range[1]
 	Get V2; Get V3; F32x4Pmin; Set V3
 	Get V2; Get V1; F32x4Pmin; Set V1
 	Get V4; V128Const $0x100000000, $0x300000002; V128Or; Set V4
@@ -2565,7 +2565,7 @@ to_leaf:
 	Get R10; Get R2; I64Const $5; I64Shl; I64Add; Set R2
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R4; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Params.Range[0]
+	Get R4; I32WrapI64; F32Load $64; F32x4Splat; Set V1 // Params.Range[0]
 	Get R4; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V3 // Block.rows[Near]
@@ -2592,7 +2592,7 @@ to_leaf:
 	Get V1; Get V0; F32x4Pmax; Set V1
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R4; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
+	Get R4; I32WrapI64; F32Load $68; F32x4Splat; Set V0 // Params.Range[1]
 	Get R4; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
@@ -2631,7 +2631,7 @@ to_leaf:
 	// Keep the lanes that have a wanted category.
 	Get V4; Get R2; I32WrapI64; V128Load $224; Get R4; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats, Params.Mask
 	Get V0; Get R2; I32WrapI64; V128Load $240; Get R4; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
-	Get R4; I32WrapI64; F32Load $56; F32x4Splat; Set V2 // Params.Range[1]
+	Get R4; I32WrapI64; F32Load $68; F32x4Splat; Set V2 // Params.Range[1]
 	Get V2; Get V3; F32x4Pmin; Set V3
 	Get V2; Get V1; F32x4Pmin; Set V1
 	Get R6; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
@@ -2920,8 +2920,8 @@ to_planesDone2:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V1
 	V128Const $0x0, $0x0; Set V2
-	Get R10; I32WrapI64; I64Load $72; Set R0 // Params.Planes
-	Get R10; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
+	Get R10; I32WrapI64; I64Load $88; Set R0 // Params.Planes
+	Get R10; I32WrapI64; I64Load8U $80; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
@@ -3554,7 +3554,7 @@ to_open:
 	// Load the query.
 	Get R9; I32WrapI64; F64Load $16; F64x2Splat; Set V7 // Params.A[0]
 	Get R9; I32WrapI64; F64Load $24; F64x2Splat; Set V8 // Params.A[1]
-	Get R9; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Params.Range[1]
+	Get R9; I32WrapI64; F64Load $88; F64x2Splat; Set V9 // Params.Range[1]
 	Get R9; I32WrapI64; F32Load $0; F32x4Splat; Set V10 // Params.Mask
 	Get R3; I32WrapI64; I64Load32U $88; Set R5 // Nearest.Next
 	Get R3; I32WrapI64; I64Load $24; Set R7 // Nearest.Depth
@@ -4073,8 +4073,8 @@ to_open:
 	Get R6; I32WrapI64; F64Load $24; F64x2Splat; Set V13 // Params.A[1]
 	Get R6; I32WrapI64; F64Load $32; F64x2Splat; Set V14 // Params.B[0]
 	Get R6; I32WrapI64; F64Load $40; F64x2Splat; Set V15 // Params.B[1]
-	Get SP; Get R6; I32WrapI64; F64Load $64; F64x2Splat; V128Store $0, $16 // Params.Range[0]
-	Get R6; I32WrapI64; F64Load $72; F64x2Splat; Set V11 // Params.Range[1]
+	Get SP; Get R6; I32WrapI64; F64Load $80; F64x2Splat; V128Store $0, $16 // Params.Range[0]
+	Get R6; I32WrapI64; F64Load $88; F64x2Splat; Set V11 // Params.Range[1]
 	Get SP; Get R6; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $32 // Params.Mask
 	Get R3; I32WrapI64; I64Load32U $88; Set R5 // Nearest.Next
 	Get R3; I32WrapI64; I64Load $24; Set R8 // Nearest.Depth
@@ -4689,8 +4689,8 @@ to_planesDone2:
 	V128Const $0x0, $0x0; Set V2
 	V128Const $0x0, $0x0; Set V1
 	V128Const $0x0, $0x0; Set V5
-	Get R10; I32WrapI64; I64Load $88; Set R1 // Params.Planes
-	Get R10; I32WrapI64; I64Load8U $80; Set R2 // Params.PlaneCount
+	Get R10; I32WrapI64; I64Load $120; Set R1 // Params.Planes
+	Get R10; I32WrapI64; I64Load8U $112; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
@@ -5366,7 +5366,7 @@ to_open:
 	Get R8; I32WrapI64; F64Load $16; F64x2Splat; Set V7 // Params.A[0]
 	Get R8; I32WrapI64; F64Load $24; F64x2Splat; Set V8 // Params.A[1]
 	Get R8; I32WrapI64; F64Load $32; F64x2Splat; Set V9 // Params.A[2]
-	Get R8; I32WrapI64; F64Load $96; F64x2Splat; Set V10 // Params.Range[1]
+	Get R8; I32WrapI64; F64Load $120; F64x2Splat; Set V10 // Params.Range[1]
 	Get R8; I32WrapI64; F32Load $0; F32x4Splat; Set V11 // Params.Mask
 	Get R3; I32WrapI64; I64Load32U $88; Set R5 // Nearest.Next
 	Get R3; I32WrapI64; I64Load $24; Set R7 // Nearest.Depth
@@ -6034,7 +6034,7 @@ dive:
 	Get R0; I64Const $0; I64Eq; BrIf to_open
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R4; I32WrapI64; F64Load $88; F64x2Splat; Set V1 // Params.Range[0]
+	Get R4; I32WrapI64; F64Load $112; F64x2Splat; Set V1 // Params.Range[0]
 	Get R4; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V3 // Block.rows[Near]
@@ -6079,7 +6079,7 @@ dive:
 	Get V1; Get V0; F64x2Pmax; Set V1
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R4; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Params.Range[1]
+	Get R4; I32WrapI64; F64Load $120; F64x2Splat; Set V0 // Params.Range[1]
 	Get R4; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V5 // Block.rows[Far]
@@ -6149,7 +6149,7 @@ dive:
 	V128Const $0x0, $0x0; Set V6
 	Get V5; Get V6; I32x4Eq; Set V5
 	Get V0; Get V6; I32x4Eq; Set V0
-	Get R4; I32WrapI64; F64Load $96; F64x2Splat; Set V6 // Params.Range[1]
+	Get R4; I32WrapI64; F64Load $120; F64x2Splat; Set V6 // Params.Range[1]
 	Get V6; Get V3; F64x2Pmin; Set V3
 	Get V6; Get V2; F64x2Pmin; Set V2
 	Get V6; Get V7; F64x2Pmin; Set V7
@@ -6231,7 +6231,7 @@ to_leaf:
 	Get R10; Get R2; I64Const $56; I64Mul; I64Add; Set R2
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R4; I32WrapI64; F64Load $88; F64x2Splat; Set V1 // Params.Range[0]
+	Get R4; I32WrapI64; F64Load $112; F64x2Splat; Set V1 // Params.Range[0]
 	Get R4; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V3 // Block.rows[Near]
@@ -6276,7 +6276,7 @@ to_leaf:
 	Get V1; Get V0; F64x2Pmax; Set V1
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R4; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Params.Range[1]
+	Get R4; I32WrapI64; F64Load $120; F64x2Splat; Set V0 // Params.Range[1]
 	Get R4; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V5 // Block.rows[Far]
@@ -6343,7 +6343,7 @@ to_leaf:
 	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V5; Get R2; I32WrapI64; V128Load $416; Get R4; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats, Params.Mask
 	Get V0; Get R2; I32WrapI64; V128Load $432; Get R4; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
-	Get R4; I32WrapI64; F64Load $96; F64x2Splat; Set V6 // Params.Range[1]
+	Get R4; I32WrapI64; F64Load $120; F64x2Splat; Set V6 // Params.Range[1]
 	Get V6; Get V3; F64x2Pmin; Set V3
 	Get V6; Get V2; F64x2Pmin; Set V2
 	Get V6; Get V7; F64x2Pmin; Set V7
@@ -6646,8 +6646,8 @@ to_planesDone2:
 	V128Const $0x0, $0x0; Set V3
 	V128Const $0x0, $0x0; Set V1
 	V128Const $0x0, $0x0; Set V6
-	Get R10; I32WrapI64; I64Load $120; Set R1 // Params.Planes
-	Get R10; I32WrapI64; I64Load8U $112; Set R2 // Params.PlaneCount
+	Get R10; I32WrapI64; I64Load $152; Set R1 // Params.Planes
+	Get R10; I32WrapI64; I64Load8U $144; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:

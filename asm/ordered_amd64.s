@@ -301,7 +301,7 @@ TEXT ·orderedSphere2F32AVX2(SB), NOSPLIT, $0-24
 	// Load the query.
 	VBROADCASTSS 16(DX), Y0              // Params.A[0]
 	VBROADCASTSS 20(DX), Y1              // Params.A[1]
-	VBROADCASTSS 44(DX), Y2              // Params.Range[1]
+	VBROADCASTSS 52(DX), Y2              // Params.Range[1]
 	VBROADCASTSS (DX), Y3                // Params.Mask
 	MOVQ (AX), BX                        // Ordered.Heap
 
@@ -568,8 +568,8 @@ TEXT ·orderedSlab2F32AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSS 20(DX), Y3              // Params.A[1]
 	VBROADCASTSS 24(DX), Y4              // Params.B[0]
 	VBROADCASTSS 28(DX), Y5              // Params.B[1]
-	VBROADCASTSS 40(DX), Y6              // Params.Range[0]
-	VBROADCASTSS 44(DX), Y7              // Params.Range[1]
+	VBROADCASTSS 48(DX), Y6              // Params.Range[0]
+	VBROADCASTSS 52(DX), Y7              // Params.Range[1]
 	VBROADCASTSS (DX), Y8                // Params.Mask
 	MOVQ (AX), BX                        // Ordered.Heap
 
@@ -951,8 +951,8 @@ siftedUp3:
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
-	MOVQ 56(DX), R8                      // Params.Planes
-	MOVBLZX 48(DX), R9                   // Params.PlaneCount
+	MOVQ 72(DX), R8                      // Params.Planes
+	MOVBLZX 64(DX), R9                   // Params.PlaneCount
 	CMPQ R9, $+0
 	JEQ planesDone6
 
@@ -1390,7 +1390,7 @@ TEXT ·orderedSphere3F32AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSS 16(DX), Y0              // Params.A[0]
 	VBROADCASTSS 20(DX), Y1              // Params.A[1]
 	VBROADCASTSS 24(DX), Y2              // Params.A[2]
-	VBROADCASTSS 56(DX), Y3              // Params.Range[1]
+	VBROADCASTSS 68(DX), Y3              // Params.Range[1]
 	VBROADCASTSS (DX), Y4                // Params.Mask
 	MOVQ (AX), BX                        // Ordered.Heap
 
@@ -1771,7 +1771,7 @@ siftedUp3:
 	ADDQ CX, SI
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSS 52(DX), Y9              // Params.Range[0]
+	VBROADCASTSS 64(DX), Y9              // Params.Range[0]
 	MOVBLZX 10(DX), R8                   // Params.Near[0]
 	VMOVUPS (SI)(R8*4), Y10              // Block.rows[Near]
 	VSUBPS Y3, Y10, Y10
@@ -1789,7 +1789,7 @@ siftedUp3:
 	VMAXPS Y9, Y10, Y9
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSS 56(DX), Y10             // Params.Range[1]
+	VBROADCASTSS 68(DX), Y10             // Params.Range[1]
 	MOVBLZX 13(DX), R8                   // Params.Far[0]
 	VMOVUPS (SI)(R8*4), Y11              // Block.rows[Far]
 	VSUBPS Y6, Y11, Y11
@@ -1819,7 +1819,7 @@ siftedUp3:
 	VPANDN Y10, Y11, Y10
 
 	// Keep those no farther than Bound.
-	VBROADCASTSS 56(DX), Y11             // Params.Range[1]
+	VBROADCASTSS 68(DX), Y11             // Params.Range[1]
 	VMINPS Y11, Y9, Y9
 	VMOVUPS Y9, 88(AX)                   // Ordered.Dist
 	VBROADCASTSS 32(AX), Y11             // Ordered.Bound
@@ -2061,8 +2061,8 @@ siftedUp3:
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
-	MOVQ 72(DX), R8                      // Params.Planes
-	MOVBLZX 64(DX), R9                   // Params.PlaneCount
+	MOVQ 88(DX), R8                      // Params.Planes
+	MOVBLZX 80(DX), R9                   // Params.PlaneCount
 	CMPQ R9, $+0
 	JEQ planesDone6
 
@@ -2514,7 +2514,7 @@ TEXT ·orderedSphere2F64AVX2(SB), NOSPLIT, $0-24
 	// Load the query.
 	VBROADCASTSD 16(DX), Y0              // Params.A[0]
 	VBROADCASTSD 24(DX), Y1              // Params.A[1]
-	VBROADCASTSD 72(DX), Y2              // Params.Range[1]
+	VBROADCASTSD 88(DX), Y2              // Params.Range[1]
 	VBROADCASTSS (DX), Y3                // Params.Mask
 	MOVQ (AX), BX                        // Ordered.Heap
 
@@ -2801,8 +2801,8 @@ TEXT ·orderedSlab2F64AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSD 24(DX), Y3              // Params.A[1]
 	VBROADCASTSD 32(DX), Y4              // Params.B[0]
 	VBROADCASTSD 40(DX), Y5              // Params.B[1]
-	VBROADCASTSD 64(DX), Y6              // Params.Range[0]
-	VBROADCASTSD 72(DX), Y7              // Params.Range[1]
+	VBROADCASTSD 80(DX), Y6              // Params.Range[0]
+	VBROADCASTSD 88(DX), Y7              // Params.Range[1]
 	VBROADCASTSS (DX), Y8                // Params.Mask
 	MOVQ (AX), BX                        // Ordered.Heap
 
@@ -3212,8 +3212,8 @@ siftedUp3:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
-	MOVQ 88(DX), R8                      // Params.Planes
-	MOVBLZX 80(DX), R9                   // Params.PlaneCount
+	MOVQ 120(DX), R8                     // Params.Planes
+	MOVBLZX 112(DX), R9                  // Params.PlaneCount
 	CMPQ R9, $+0
 	JEQ planesDone6
 
@@ -3690,7 +3690,7 @@ TEXT ·orderedSphere3F64AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSD 16(DX), Y0              // Params.A[0]
 	VBROADCASTSD 24(DX), Y1              // Params.A[1]
 	VBROADCASTSD 32(DX), Y2              // Params.A[2]
-	VBROADCASTSD 96(DX), Y3              // Params.Range[1]
+	VBROADCASTSD 120(DX), Y3             // Params.Range[1]
 	VBROADCASTSS (DX), Y4                // Params.Mask
 	MOVQ (AX), BX                        // Ordered.Heap
 
@@ -4098,7 +4098,7 @@ siftedUp3:
 	ADDQ CX, SI
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSD 88(DX), Y9              // Params.Range[0]
+	VBROADCASTSD 112(DX), Y9             // Params.Range[0]
 	MOVBLZX 10(DX), R8                   // Params.Near[0]
 	VMOVUPS (SI)(R8*8), Y10              // Block.rows[Near]
 	VSUBPD Y3, Y10, Y10
@@ -4128,7 +4128,7 @@ siftedUp3:
 	VMAXPD Y9, Y11, Y9
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSD 96(DX), Y11             // Params.Range[1]
+	VBROADCASTSD 120(DX), Y11            // Params.Range[1]
 	MOVBLZX 13(DX), R8                   // Params.Far[0]
 	VMOVUPS (SI)(R8*8), Y12              // Block.rows[Far]
 	VSUBPD Y6, Y12, Y12
@@ -4176,7 +4176,7 @@ siftedUp3:
 	VPANDN Y11, Y12, Y11
 
 	// Keep those no farther than Bound.
-	VBROADCASTSD 96(DX), Y12             // Params.Range[1]
+	VBROADCASTSD 120(DX), Y12            // Params.Range[1]
 	VMINPD Y12, Y10, Y10
 	VMINPD Y12, Y9, Y9
 	VMOVUPS Y10, 88(AX)                  // Ordered.Dist
@@ -4424,8 +4424,8 @@ siftedUp3:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
-	MOVQ 120(DX), R8                     // Params.Planes
-	MOVBLZX 112(DX), R9                  // Params.PlaneCount
+	MOVQ 152(DX), R8                     // Params.Planes
+	MOVBLZX 144(DX), R9                  // Params.PlaneCount
 	CMPQ R9, $+0
 	JEQ planesDone6
 

@@ -339,7 +339,7 @@ TEXT ·orderedSphere2F32NEON(SB), NOSPLIT, $0-24
 	VLD1R (R3), [V0.S4]                  // Params.A[0]
 	ADD $20, R2, R3                      // &Params.A[1]
 	VLD1R (R3), [V1.S4]                  // Params.A[1]
-	ADD $44, R2, R3                      // &Params.Range[1]
+	ADD $52, R2, R3                      // &Params.Range[1]
 	VLD1R (R3), [V2.S4]                  // Params.Range[1]
 	VLD1R (R2), [V3.S4]                  // Params.Mask
 	MOVD 0(R0), R3                       // Ordered.Heap
@@ -660,9 +660,9 @@ TEXT ·orderedSlab2F32NEON(SB), NOSPLIT, $0-24
 	VLD1R (R3), [V4.S4]                  // Params.B[0]
 	ADD $28, R2, R3                      // &Params.B[1]
 	VLD1R (R3), [V5.S4]                  // Params.B[1]
-	ADD $40, R2, R3                      // &Params.Range[0]
+	ADD $48, R2, R3                      // &Params.Range[0]
 	VLD1R (R3), [V6.S4]                  // Params.Range[0]
-	ADD $44, R2, R3                      // &Params.Range[1]
+	ADD $52, R2, R3                      // &Params.Range[1]
 	VLD1R (R3), [V7.S4]                  // Params.Range[1]
 	VLD1R (R2), [V8.S4]                  // Params.Mask
 	MOVD 0(R0), R3                       // Ordered.Heap
@@ -1095,8 +1095,8 @@ siftedUp3:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-	MOVD 56(R2), R6                      // Params.Planes
-	MOVBU 48(R2), R8                     // Params.PlaneCount
+	MOVD 72(R2), R6                      // Params.Planes
+	MOVBU 64(R2), R8                     // Params.PlaneCount
 	CBZ R8, planesDone6
 
 plane5:
@@ -1626,7 +1626,7 @@ TEXT ·orderedSphere3F32NEON(SB), NOSPLIT, $0-24
 	VLD1R (R3), [V1.S4]                  // Params.A[1]
 	ADD $24, R2, R3                      // &Params.A[2]
 	VLD1R (R3), [V2.S4]                  // Params.A[2]
-	ADD $56, R2, R3                      // &Params.Range[1]
+	ADD $68, R2, R3                      // &Params.Range[1]
 	VLD1R (R3), [V3.S4]                  // Params.Range[1]
 	VLD1R (R2), [V4.S4]                  // Params.Mask
 	MOVD 0(R0), R3                       // Ordered.Heap
@@ -1972,9 +1972,9 @@ TEXT ·orderedSlab3F32NEON(SB), NOSPLIT, $0-24
 	VLD1R (R3), [V7.S4]                  // Params.B[1]
 	ADD $36, R2, R3                      // &Params.B[2]
 	VLD1R (R3), [V8.S4]                  // Params.B[2]
-	ADD $52, R2, R3                      // &Params.Range[0]
+	ADD $64, R2, R3                      // &Params.Range[0]
 	VLD1R (R3), [V9.S4]                  // Params.Range[0]
-	ADD $56, R2, R3                      // &Params.Range[1]
+	ADD $68, R2, R3                      // &Params.Range[1]
 	VLD1R (R3), [V10.S4]                 // Params.Range[1]
 	VLD1R (R2), [V11.S4]                 // Params.Mask
 	MOVD 0(R0), R3                       // Ordered.Heap
@@ -2430,8 +2430,8 @@ siftedUp3:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-	MOVD 72(R2), R6                      // Params.Planes
-	MOVBU 64(R2), R7                     // Params.PlaneCount
+	MOVD 88(R2), R6                      // Params.Planes
+	MOVBU 80(R2), R7                     // Params.PlaneCount
 	CBZ R7, planesDone6
 
 plane5:
@@ -2992,7 +2992,7 @@ TEXT ·orderedSphere2F64NEON(SB), NOSPLIT, $0-24
 	VLD1R (R3), [V0.D2]                  // Params.A[0]
 	ADD $24, R2, R3                      // &Params.A[1]
 	VLD1R (R3), [V1.D2]                  // Params.A[1]
-	ADD $72, R2, R3                      // &Params.Range[1]
+	ADD $88, R2, R3                      // &Params.Range[1]
 	VLD1R (R3), [V2.D2]                  // Params.Range[1]
 	VLD1R (R2), [V3.S4]                  // Params.Mask
 	MOVD 0(R0), R3                       // Ordered.Heap
@@ -3361,9 +3361,9 @@ TEXT ·orderedSlab2F64NEON(SB), NOSPLIT, $0-24
 	VLD1R (R3), [V4.D2]                  // Params.B[0]
 	ADD $40, R2, R3                      // &Params.B[1]
 	VLD1R (R3), [V5.D2]                  // Params.B[1]
-	ADD $64, R2, R3                      // &Params.Range[0]
+	ADD $80, R2, R3                      // &Params.Range[0]
 	VLD1R (R3), [V6.D2]                  // Params.Range[0]
-	ADD $72, R2, R3                      // &Params.Range[1]
+	ADD $88, R2, R3                      // &Params.Range[1]
 	VLD1R (R3), [V7.D2]                  // Params.Range[1]
 	VLD1R (R2), [V8.S4]                  // Params.Mask
 	MOVD 0(R0), R3                       // Ordered.Heap
@@ -3858,8 +3858,8 @@ siftedUp3:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-	MOVD 88(R2), R6                      // Params.Planes
-	MOVBU 80(R2), R8                     // Params.PlaneCount
+	MOVD 120(R2), R6                     // Params.Planes
+	MOVBU 112(R2), R8                    // Params.PlaneCount
 	CBZ R8, planesDone6
 
 plane5:
@@ -4475,7 +4475,7 @@ TEXT ·orderedSphere3F64NEON(SB), NOSPLIT, $0-24
 	VLD1R (R3), [V1.D2]                  // Params.A[1]
 	ADD $32, R2, R3                      // &Params.A[2]
 	VLD1R (R3), [V2.D2]                  // Params.A[2]
-	ADD $96, R2, R3                      // &Params.Range[1]
+	ADD $120, R2, R3                     // &Params.Range[1]
 	VLD1R (R3), [V3.D2]                  // Params.Range[1]
 	VLD1R (R2), [V4.S4]                  // Params.Mask
 	MOVD 0(R0), R3                       // Ordered.Heap
@@ -4890,9 +4890,9 @@ TEXT ·orderedSlab3F64NEON(SB), NOSPLIT, $0-24
 	VLD1R (R3), [V7.D2]                  // Params.B[1]
 	ADD $56, R2, R3                      // &Params.B[2]
 	VLD1R (R3), [V8.D2]                  // Params.B[2]
-	ADD $88, R2, R3                      // &Params.Range[0]
+	ADD $112, R2, R3                     // &Params.Range[0]
 	VLD1R (R3), [V9.D2]                  // Params.Range[0]
-	ADD $96, R2, R3                      // &Params.Range[1]
+	ADD $120, R2, R3                     // &Params.Range[1]
 	VLD1R (R3), [V10.D2]                 // Params.Range[1]
 	VLD1R (R2), [V11.S4]                 // Params.Mask
 	MOVD 0(R0), R3                       // Ordered.Heap
@@ -5431,8 +5431,8 @@ siftedUp3:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-	MOVD 120(R2), R6                     // Params.Planes
-	MOVBU 112(R2), R8                    // Params.PlaneCount
+	MOVD 152(R2), R6                     // Params.Planes
+	MOVBU 144(R2), R8                    // Params.PlaneCount
 	CBZ R8, planesDone6
 
 plane5:

@@ -307,7 +307,7 @@ to_stop:
 	// Load the query.
 	Get R10; I32WrapI64; F32Load $16; F32x4Splat; Set V4 // Params.A[0]
 	Get R10; I32WrapI64; F32Load $20; F32x4Splat; Set V5 // Params.A[1]
-	Get R10; I32WrapI64; F32Load $44; F32x4Splat; Set V6 // Params.Range[1]
+	Get R10; I32WrapI64; F32Load $52; F32x4Splat; Set V6 // Params.Range[1]
 	Get R10; I32WrapI64; F32Load $0; F32x4Splat; Set V7 // Params.Mask
 	Get R5; I32WrapI64; I64Load $0; Set R8 // Ordered.Heap
 
@@ -609,8 +609,8 @@ to_stop:
 	Get R8; I32WrapI64; F32Load $20; F32x4Splat; Set V9 // Params.A[1]
 	Get R8; I32WrapI64; F32Load $24; F32x4Splat; Set V10 // Params.B[0]
 	Get R8; I32WrapI64; F32Load $28; F32x4Splat; Set V11 // Params.B[1]
-	Get R8; I32WrapI64; F32Load $40; F32x4Splat; Set V12 // Params.Range[0]
-	Get R8; I32WrapI64; F32Load $44; F32x4Splat; Set V7 // Params.Range[1]
+	Get R8; I32WrapI64; F32Load $48; F32x4Splat; Set V12 // Params.Range[0]
+	Get R8; I32WrapI64; F32Load $52; F32x4Splat; Set V7 // Params.Range[1]
 	Get R8; I32WrapI64; F32Load $0; F32x4Splat; Set V13 // Params.Mask
 	Get R5; I32WrapI64; I64Load $0; Set R9 // Ordered.Heap
 
@@ -1046,8 +1046,8 @@ to_notBefore4:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V1
 	V128Const $0x0, $0x0; Set V3
-	Get R11; I32WrapI64; I64Load $56; Set R1 // Params.Planes
-	Get R11; I32WrapI64; I64Load8U $48; Set R0 // Params.PlaneCount
+	Get R11; I32WrapI64; I64Load $72; Set R1 // Params.Planes
+	Get R11; I32WrapI64; I64Load8U $64; Set R0 // Params.PlaneCount
 	Get R0; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
@@ -1545,7 +1545,7 @@ to_stop:
 	Get R10; I32WrapI64; F32Load $16; F32x4Splat; Set V4 // Params.A[0]
 	Get R10; I32WrapI64; F32Load $20; F32x4Splat; Set V5 // Params.A[1]
 	Get R10; I32WrapI64; F32Load $24; F32x4Splat; Set V6 // Params.A[2]
-	Get R10; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Params.Range[1]
+	Get R10; I32WrapI64; F32Load $68; F32x4Splat; Set V7 // Params.Range[1]
 	Get R10; I32WrapI64; F32Load $0; F32x4Splat; Set V8 // Params.Mask
 	Get R5; I32WrapI64; I64Load $0; Set R8 // Ordered.Heap
 
@@ -1974,7 +1974,7 @@ to_notBefore4:
 	Get R11; Get R2; I64Const $5; I64Shl; I64Add; Set R2
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R6; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Params.Range[0]
+	Get R6; I32WrapI64; F32Load $64; F32x4Splat; Set V1 // Params.Range[0]
 	Get R6; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V3 // Block.rows[Near]
@@ -2001,7 +2001,7 @@ to_notBefore4:
 	Get V1; Get V0; F32x4Pmax; Set V1
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R6; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
+	Get R6; I32WrapI64; F32Load $68; F32x4Splat; Set V0 // Params.Range[1]
 	Get R6; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V4 // Block.rows[Far]
@@ -2042,7 +2042,7 @@ to_notBefore4:
 	Get V0; Get R2; I32WrapI64; V128Load $240; Get R6; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
 
 	// Keep those no farther than Bound.
-	Get R6; I32WrapI64; F32Load $56; F32x4Splat; Set V2 // Params.Range[1]
+	Get R6; I32WrapI64; F32Load $68; F32x4Splat; Set V2 // Params.Range[1]
 	Get V2; Get V3; F32x4Pmin; Set V3
 	Get V2; Get V1; F32x4Pmin; Set V1
 	Get R5; I32WrapI64; Get V3; V128Store $0, $88 // Ordered.Dist
@@ -2315,8 +2315,8 @@ to_notBefore4:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V2
 	V128Const $0x0, $0x0; Set V3
-	Get R11; I32WrapI64; I64Load $72; Set R1 // Params.Planes
-	Get R11; I32WrapI64; I64Load8U $64; Set R0 // Params.PlaneCount
+	Get R11; I32WrapI64; I64Load $88; Set R1 // Params.Planes
+	Get R11; I32WrapI64; I64Load8U $80; Set R0 // Params.PlaneCount
 	Get R0; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
@@ -2835,7 +2835,7 @@ to_stop:
 	// Load the query.
 	Get R10; I32WrapI64; F64Load $16; F64x2Splat; Set V6 // Params.A[0]
 	Get R10; I32WrapI64; F64Load $24; F64x2Splat; Set V7 // Params.A[1]
-	Get R10; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Params.Range[1]
+	Get R10; I32WrapI64; F64Load $88; F64x2Splat; Set V9 // Params.Range[1]
 	Get R10; I32WrapI64; F32Load $0; F32x4Splat; Set V10 // Params.Mask
 	Get R5; I32WrapI64; I64Load $0; Set R8 // Ordered.Heap
 
@@ -3169,8 +3169,8 @@ to_stop:
 	Get R8; I32WrapI64; F64Load $24; F64x2Splat; Set V13 // Params.A[1]
 	Get R8; I32WrapI64; F64Load $32; F64x2Splat; Set V14 // Params.B[0]
 	Get R8; I32WrapI64; F64Load $40; F64x2Splat; Set V15 // Params.B[1]
-	Get SP; Get R8; I32WrapI64; F64Load $64; F64x2Splat; V128Store $0, $16 // Params.Range[0]
-	Get R8; I32WrapI64; F64Load $72; F64x2Splat; Set V11 // Params.Range[1]
+	Get SP; Get R8; I32WrapI64; F64Load $80; F64x2Splat; V128Store $0, $16 // Params.Range[0]
+	Get R8; I32WrapI64; F64Load $88; F64x2Splat; Set V11 // Params.Range[1]
 	Get SP; Get R8; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $32 // Params.Mask
 	Get R5; I32WrapI64; I64Load $0; Set R9 // Ordered.Heap
 
@@ -3650,8 +3650,8 @@ to_notBefore4:
 	V128Const $0x0, $0x0; Set V5
 	V128Const $0x0, $0x0; Set V3
 	V128Const $0x0, $0x0; Set V6
-	Get R11; I32WrapI64; I64Load $88; Set R2 // Params.Planes
-	Get R11; I32WrapI64; I64Load8U $80; Set R0 // Params.PlaneCount
+	Get R11; I32WrapI64; I64Load $120; Set R2 // Params.Planes
+	Get R11; I32WrapI64; I64Load8U $112; Set R0 // Params.PlaneCount
 	Get R0; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
@@ -4209,7 +4209,7 @@ to_stop:
 	Get R10; I32WrapI64; F64Load $16; F64x2Splat; Set V6 // Params.A[0]
 	Get R10; I32WrapI64; F64Load $24; F64x2Splat; Set V7 // Params.A[1]
 	Get R10; I32WrapI64; F64Load $32; F64x2Splat; Set V8 // Params.A[2]
-	Get R10; I32WrapI64; F64Load $96; F64x2Splat; Set V10 // Params.Range[1]
+	Get R10; I32WrapI64; F64Load $120; F64x2Splat; Set V10 // Params.Range[1]
 	Get R10; I32WrapI64; F32Load $0; F32x4Splat; Set V11 // Params.Mask
 	Get R5; I32WrapI64; I64Load $0; Set R8 // Ordered.Heap
 
@@ -4682,7 +4682,7 @@ to_notBefore4:
 	Get R11; Get R2; I64Const $56; I64Mul; I64Add; Set R2
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R6; I32WrapI64; F64Load $88; F64x2Splat; Set V2 // Params.Range[0]
+	Get R6; I32WrapI64; F64Load $112; F64x2Splat; Set V2 // Params.Range[0]
 	Get R6; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V3 // Block.rows[Near]
@@ -4727,7 +4727,7 @@ to_notBefore4:
 	Get V2; Get V0; F64x2Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R6; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Params.Range[1]
+	Get R6; I32WrapI64; F64Load $120; F64x2Splat; Set V0 // Params.Range[1]
 	Get R6; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V6 // Block.rows[Far]
@@ -4796,7 +4796,7 @@ to_notBefore4:
 	Get V0; Get R2; I32WrapI64; V128Load $432; Get R6; I32WrapI64; F32Load $0; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Params.Mask
 
 	// Keep those no farther than Bound.
-	Get R6; I32WrapI64; F64Load $96; F64x2Splat; Set V4 // Params.Range[1]
+	Get R6; I32WrapI64; F64Load $120; F64x2Splat; Set V4 // Params.Range[1]
 	Get V4; Get V3; F64x2Pmin; Set V3
 	Get V4; Get V5; F64x2Pmin; Set V5
 	Get V4; Get V7; F64x2Pmin; Set V7
@@ -5079,8 +5079,8 @@ to_notBefore4:
 	V128Const $0x0, $0x0; Set V5
 	V128Const $0x0, $0x0; Set V4
 	V128Const $0x0, $0x0; Set V6
-	Get R11; I32WrapI64; I64Load $120; Set R2 // Params.Planes
-	Get R11; I32WrapI64; I64Load8U $112; Set R1 // Params.PlaneCount
+	Get R11; I32WrapI64; I64Load $152; Set R2 // Params.Planes
+	Get R11; I32WrapI64; I64Load8U $144; Set R1 // Params.PlaneCount
 	Get R1; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:

@@ -430,7 +430,7 @@ TEXT ·scanSphere2F32AVX2(SB), NOSPLIT, $0-24
 	// Load the query.
 	VBROADCASTSS 16(DX), Y0              // Params.A[0]
 	VBROADCASTSS 20(DX), Y1              // Params.A[1]
-	VBROADCASTSS 44(DX), Y2              // Params.Range[1]
+	VBROADCASTSS 52(DX), Y2              // Params.Range[1]
 	VBROADCASTSS (DX), Y3                // Params.Mask
 	MOVQ (CX), DX                        // Data.Rows[0]
 	MOVQ 24(CX), R9                      // Data.Rows[1]
@@ -699,8 +699,8 @@ TEXT ·scanSlab2F32AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSS 20(DX), Y3              // Params.A[1]
 	VBROADCASTSS 24(DX), Y4              // Params.B[0]
 	VBROADCASTSS 28(DX), Y5              // Params.B[1]
-	VBROADCASTSS 40(DX), Y6              // Params.Range[0]
-	VBROADCASTSS 44(DX), Y7              // Params.Range[1]
+	VBROADCASTSS 48(DX), Y6              // Params.Range[0]
+	VBROADCASTSS 52(DX), Y7              // Params.Range[1]
 	VBROADCASTSS (DX), Y8                // Params.Mask
 	MOVBLZX 10(DX), R9                   // Params.Near[0]
 	IMUL3Q $+3, R9, R9
@@ -911,8 +911,8 @@ TEXT ·scanPlanes2F32AVX2(SB), NOSPLIT, $0-24
 maskedDistances:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
-	MOVQ 56(DX), R8                      // Params.Planes
-	MOVBLZX 48(DX), R12                  // Params.PlaneCount
+	MOVQ 72(DX), R8                      // Params.Planes
+	MOVBLZX 64(DX), R12                  // Params.PlaneCount
 	CMPQ R12, $+0
 	JEQ planesDone2
 
@@ -966,8 +966,8 @@ allCategories:
 distances:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y0, Y0, Y0
-	MOVQ 56(DX), BX                      // Params.Planes
-	MOVBLZX 48(DX), R8                   // Params.PlaneCount
+	MOVQ 72(DX), BX                      // Params.Planes
+	MOVBLZX 64(DX), R8                   // Params.PlaneCount
 	CMPQ R8, $+0
 	JEQ planesDone4
 
@@ -1017,8 +1017,8 @@ bits:
 single:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
-	MOVQ 56(DX), R12                     // Params.Planes
-	MOVBLZX 48(DX), R13                  // Params.PlaneCount
+	MOVQ 72(DX), R12                     // Params.Planes
+	MOVBLZX 64(DX), R13                  // Params.PlaneCount
 	CMPQ R13, $+0
 	JEQ planesDone6
 
@@ -1661,7 +1661,7 @@ TEXT ·scanSphere3F32AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSS 16(DX), Y0              // Params.A[0]
 	VBROADCASTSS 20(DX), Y1              // Params.A[1]
 	VBROADCASTSS 24(DX), Y2              // Params.A[2]
-	VBROADCASTSS 56(DX), Y3              // Params.Range[1]
+	VBROADCASTSS 68(DX), Y3              // Params.Range[1]
 	VBROADCASTSS (DX), Y4                // Params.Mask
 	MOVQ (CX), DX                        // Data.Rows[0]
 	MOVQ 24(CX), R9                      // Data.Rows[1]
@@ -2254,7 +2254,7 @@ TEXT ·scanSlab3F32AVX2(SB), NOSPLIT, $0-24
 
 maskedDistances:
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSS 52(DX), Y9              // Params.Range[0]
+	VBROADCASTSS 64(DX), Y9              // Params.Range[0]
 	VMOVUPS (R9)(SI*4), Y10              // Data.Rows[Near][i]
 	VSUBPS Y3, Y10, Y10
 	VMULPS Y0, Y10, Y10
@@ -2269,7 +2269,7 @@ maskedDistances:
 	VMAXPS Y9, Y10, Y9
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSS 56(DX), Y10             // Params.Range[1]
+	VBROADCASTSS 68(DX), Y10             // Params.Range[1]
 	VMOVUPS (R12)(SI*4), Y11             // Data.Rows[Far][i]
 	VSUBPS Y6, Y11, Y11
 	VMULPS Y0, Y11, Y11
@@ -2288,7 +2288,7 @@ maskedDistances:
 	VCMPPS $0x12, Y10, Y9, Y10
 	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y9, Y11
 	VPAND Y11, Y10, Y10
-	VBROADCASTSS 56(DX), Y11             // Params.Range[1]
+	VBROADCASTSS 68(DX), Y11             // Params.Range[1]
 	VMINPS Y11, Y9, Y9
 
 	// Keep the lanes that have a wanted category.
@@ -2315,7 +2315,7 @@ allCategories:
 
 distances:
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSS 52(DX), Y9              // Params.Range[0]
+	VBROADCASTSS 64(DX), Y9              // Params.Range[0]
 	VMOVUPS (R9)(SI*4), Y10              // Data.Rows[Near][i]
 	VSUBPS Y3, Y10, Y10
 	VMULPS Y0, Y10, Y10
@@ -2330,7 +2330,7 @@ distances:
 	VMAXPS Y9, Y10, Y9
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSS 56(DX), Y10             // Params.Range[1]
+	VBROADCASTSS 68(DX), Y10             // Params.Range[1]
 	VMOVUPS (R12)(SI*4), Y11             // Data.Rows[Far][i]
 	VSUBPS Y6, Y11, Y11
 	VMULPS Y0, Y11, Y11
@@ -2349,7 +2349,7 @@ distances:
 	VCMPPS $0x12, Y10, Y9, Y10
 	VCMPPS $0x11, fill7f8000007f800000<>+0(SB), Y9, Y11
 	VPAND Y11, Y10, Y10
-	VBROADCASTSS 56(DX), Y11             // Params.Range[1]
+	VBROADCASTSS 68(DX), Y11             // Params.Range[1]
 	VMINPS Y11, Y9, Y9
 
 	// Store the distance of each lane that passed, and -1 for the others.
@@ -2371,7 +2371,7 @@ bits:
 
 single:
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSS 52(DX), Y9              // Params.Range[0]
+	VBROADCASTSS 64(DX), Y9              // Params.Range[0]
 	VMOVUPS (R9)(SI*4), Y10              // Data.Rows[Near][i]
 	VSUBPS Y3, Y10, Y10
 	VMULPS Y0, Y10, Y10
@@ -2386,7 +2386,7 @@ single:
 	VMAXPS Y9, Y10, Y9
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSS 56(DX), Y10             // Params.Range[1]
+	VBROADCASTSS 68(DX), Y10             // Params.Range[1]
 	VMOVUPS (R12)(SI*4), Y11             // Data.Rows[Far][i]
 	VSUBPS Y6, Y11, Y11
 	VMULPS Y0, Y11, Y11
@@ -2470,8 +2470,8 @@ TEXT ·scanPlanes3F32AVX2(SB), NOSPLIT, $0-24
 maskedDistances:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
-	MOVQ 72(DX), R8                      // Params.Planes
-	MOVBLZX 64(DX), R14                  // Params.PlaneCount
+	MOVQ 88(DX), R8                      // Params.Planes
+	MOVBLZX 80(DX), R14                  // Params.PlaneCount
 	CMPQ R14, $+0
 	JEQ planesDone2
 
@@ -2532,8 +2532,8 @@ allCategories:
 distances:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y0, Y0, Y0
-	MOVQ 72(DX), BX                      // Params.Planes
-	MOVBLZX 64(DX), R8                   // Params.PlaneCount
+	MOVQ 88(DX), BX                      // Params.Planes
+	MOVBLZX 80(DX), R8                   // Params.PlaneCount
 	CMPQ R8, $+0
 	JEQ planesDone4
 
@@ -2590,8 +2590,8 @@ bits:
 single:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
-	MOVQ 72(DX), R14                     // Params.Planes
-	MOVBLZX 64(DX), R15                  // Params.PlaneCount
+	MOVQ 88(DX), R14                     // Params.Planes
+	MOVBLZX 80(DX), R15                  // Params.PlaneCount
 	CMPQ R15, $+0
 	JEQ planesDone6
 
@@ -3090,7 +3090,7 @@ TEXT ·scanSphere2F64AVX2(SB), NOSPLIT, $0-24
 	// Load the query.
 	VBROADCASTSD 16(DX), Y0              // Params.A[0]
 	VBROADCASTSD 24(DX), Y1              // Params.A[1]
-	VBROADCASTSD 72(DX), Y2              // Params.Range[1]
+	VBROADCASTSD 88(DX), Y2              // Params.Range[1]
 	VBROADCASTSS (DX), Y3                // Params.Mask
 	MOVQ (CX), DX                        // Data.Rows[0]
 	MOVQ 24(CX), R9                      // Data.Rows[1]
@@ -3482,8 +3482,8 @@ TEXT ·scanSlab2F64AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSD 24(DX), Y3              // Params.A[1]
 	VBROADCASTSD 32(DX), Y4              // Params.B[0]
 	VBROADCASTSD 40(DX), Y5              // Params.B[1]
-	VBROADCASTSD 64(DX), Y6              // Params.Range[0]
-	VBROADCASTSD 72(DX), Y7              // Params.Range[1]
+	VBROADCASTSD 80(DX), Y6              // Params.Range[0]
+	VBROADCASTSD 88(DX), Y7              // Params.Range[1]
 	VBROADCASTSS (DX), Y8                // Params.Mask
 	MOVBLZX 10(DX), R9                   // Params.Near[0]
 	IMUL3Q $+3, R9, R9
@@ -3770,8 +3770,8 @@ maskedDistances:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
-	MOVQ 88(DX), R8                      // Params.Planes
-	MOVBLZX 80(DX), R12                  // Params.PlaneCount
+	MOVQ 120(DX), R8                     // Params.Planes
+	MOVBLZX 112(DX), R12                 // Params.PlaneCount
 	CMPQ R12, $+0
 	JEQ planesDone2
 
@@ -3847,8 +3847,8 @@ distances:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
-	MOVQ 88(DX), BX                      // Params.Planes
-	MOVBLZX 80(DX), R8                   // Params.PlaneCount
+	MOVQ 120(DX), BX                     // Params.Planes
+	MOVBLZX 112(DX), R8                  // Params.PlaneCount
 	CMPQ R8, $+0
 	JEQ planesDone4
 
@@ -3916,8 +3916,8 @@ single:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
-	MOVQ 88(DX), R12                     // Params.Planes
-	MOVBLZX 80(DX), R13                  // Params.PlaneCount
+	MOVQ 120(DX), R12                    // Params.Planes
+	MOVBLZX 112(DX), R13                 // Params.PlaneCount
 	CMPQ R13, $+0
 	JEQ planesDone6
 
@@ -4767,7 +4767,7 @@ TEXT ·scanSphere3F64AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSD 16(DX), Y0              // Params.A[0]
 	VBROADCASTSD 24(DX), Y1              // Params.A[1]
 	VBROADCASTSD 32(DX), Y2              // Params.A[2]
-	VBROADCASTSD 96(DX), Y3              // Params.Range[1]
+	VBROADCASTSD 120(DX), Y3             // Params.Range[1]
 	VBROADCASTSS (DX), Y4                // Params.Mask
 	MOVQ (CX), DX                        // Data.Rows[0]
 	MOVQ 24(CX), R9                      // Data.Rows[1]
@@ -5688,7 +5688,7 @@ TEXT ·scanSlab3F64AVX2(SB), NOSPLIT, $0-24
 
 maskedDistances:
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSD 88(DX), Y9              // Params.Range[0]
+	VBROADCASTSD 112(DX), Y9             // Params.Range[0]
 	VMOVUPS (R9)(SI*8), Y10              // Data.Rows[Near][i]
 	VSUBPD Y3, Y10, Y10
 	VMULPD Y0, Y10, Y10
@@ -5715,7 +5715,7 @@ maskedDistances:
 	VMAXPD Y9, Y11, Y9
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSD 96(DX), Y11             // Params.Range[1]
+	VBROADCASTSD 120(DX), Y11            // Params.Range[1]
 	VMOVUPS (R12)(SI*8), Y12             // Data.Rows[Far][i]
 	VSUBPD Y6, Y12, Y12
 	VMULPD Y0, Y12, Y12
@@ -5750,7 +5750,7 @@ maskedDistances:
 	VCMPPD $0x12, Y11, Y9, Y11
 	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y9, Y13
 	VPAND Y13, Y11, Y11
-	VBROADCASTSD 96(DX), Y13             // Params.Range[1]
+	VBROADCASTSD 120(DX), Y13            // Params.Range[1]
 	VMINPD Y13, Y10, Y10
 	VMINPD Y13, Y9, Y9
 
@@ -5785,7 +5785,7 @@ allCategories:
 
 distances:
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSD 88(DX), Y9              // Params.Range[0]
+	VBROADCASTSD 112(DX), Y9             // Params.Range[0]
 	VMOVUPS (R9)(SI*8), Y10              // Data.Rows[Near][i]
 	VSUBPD Y3, Y10, Y10
 	VMULPD Y0, Y10, Y10
@@ -5812,7 +5812,7 @@ distances:
 	VMAXPD Y9, Y11, Y9
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSD 96(DX), Y11             // Params.Range[1]
+	VBROADCASTSD 120(DX), Y11            // Params.Range[1]
 	VMOVUPS (R12)(SI*8), Y12             // Data.Rows[Far][i]
 	VSUBPD Y6, Y12, Y12
 	VMULPD Y0, Y12, Y12
@@ -5847,7 +5847,7 @@ distances:
 	VCMPPD $0x12, Y11, Y9, Y11
 	VCMPPD $0x11, fill7ff0000000000000<>+0(SB), Y9, Y13
 	VPAND Y13, Y11, Y11
-	VBROADCASTSD 96(DX), Y13             // Params.Range[1]
+	VBROADCASTSD 120(DX), Y13            // Params.Range[1]
 	VMINPD Y13, Y10, Y10
 	VMINPD Y13, Y9, Y9
 
@@ -5873,7 +5873,7 @@ bits:
 
 single:
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSD 88(DX), Y9              // Params.Range[0]
+	VBROADCASTSD 112(DX), Y9             // Params.Range[0]
 	VMOVUPS (R9)(SI*8), Y10              // Data.Rows[Near][i]
 	VSUBPD Y3, Y10, Y10
 	VMULPD Y0, Y10, Y10
@@ -5900,7 +5900,7 @@ single:
 	VMAXPD Y9, Y11, Y9
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSD 96(DX), Y11             // Params.Range[1]
+	VBROADCASTSD 120(DX), Y11            // Params.Range[1]
 	VMOVUPS (R12)(SI*8), Y12             // Data.Rows[Far][i]
 	VSUBPD Y6, Y12, Y12
 	VMULPD Y0, Y12, Y12
@@ -6004,8 +6004,8 @@ maskedDistances:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
-	MOVQ 120(DX), R8                     // Params.Planes
-	MOVBLZX 112(DX), R14                 // Params.PlaneCount
+	MOVQ 152(DX), R8                     // Params.Planes
+	MOVBLZX 144(DX), R14                 // Params.PlaneCount
 	CMPQ R14, $+0
 	JEQ planesDone2
 
@@ -6093,8 +6093,8 @@ distances:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
-	MOVQ 120(DX), BX                     // Params.Planes
-	MOVBLZX 112(DX), R8                  // Params.PlaneCount
+	MOVQ 152(DX), BX                     // Params.Planes
+	MOVBLZX 144(DX), R8                  // Params.PlaneCount
 	CMPQ R8, $+0
 	JEQ planesDone4
 
@@ -6174,8 +6174,8 @@ single:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
-	MOVQ 120(DX), R14                    // Params.Planes
-	MOVBLZX 112(DX), R15                 // Params.PlaneCount
+	MOVQ 152(DX), R14                    // Params.Planes
+	MOVBLZX 144(DX), R15                 // Params.PlaneCount
 	CMPQ R15, $+0
 	JEQ planesDone6
 

@@ -693,7 +693,7 @@ TEXT ·scanSphere2F32NEON(SB), NOSPLIT, $0-24
 	VLD1R (R8), [V0.S4]                  // Params.A[0]
 	ADD $20, R2, R8                      // &Params.A[1]
 	VLD1R (R8), [V1.S4]                  // Params.A[1]
-	ADD $44, R2, R8                      // &Params.Range[1]
+	ADD $52, R2, R8                      // &Params.Range[1]
 	VLD1R (R8), [V2.S4]                  // Params.Range[1]
 	VLD1R (R2), [V3.S4]                  // Params.Mask
 	MOVD 0(R1), R2                       // Data.Rows[0]
@@ -1229,9 +1229,9 @@ TEXT ·scanSlab2F32NEON(SB), NOSPLIT, $0-24
 	VLD1R (R9), [V4.S4]                  // Params.B[0]
 	ADD $28, R2, R9                      // &Params.B[1]
 	VLD1R (R9), [V5.S4]                  // Params.B[1]
-	ADD $40, R2, R9                      // &Params.Range[0]
+	ADD $48, R2, R9                      // &Params.Range[0]
 	VLD1R (R9), [V6.S4]                  // Params.Range[0]
-	ADD $44, R2, R9                      // &Params.Range[1]
+	ADD $52, R2, R9                      // &Params.Range[1]
 	VLD1R (R9), [V7.S4]                  // Params.Range[1]
 	VLD1R (R2), [V8.S4]                  // Params.Mask
 	MOVBU 10(R2), R9                     // Params.Near[0]
@@ -1579,8 +1579,8 @@ maskedDistances:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-	MOVD 56(R2), R13                     // Params.Planes
-	MOVBU 48(R2), R14                    // Params.PlaneCount
+	MOVD 72(R2), R13                     // Params.Planes
+	MOVBU 64(R2), R14                    // Params.PlaneCount
 	CBZ R14, planesDone2
 
 plane1:
@@ -1670,8 +1670,8 @@ distances:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-	MOVD 56(R2), R12                     // Params.Planes
-	MOVBU 48(R2), R13                    // Params.PlaneCount
+	MOVD 72(R2), R12                     // Params.Planes
+	MOVBU 64(R2), R13                    // Params.PlaneCount
 	CBZ R13, planesDone4
 
 plane3:
@@ -1751,8 +1751,8 @@ single:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	MOVD 56(R2), R15                     // Params.Planes
-	MOVBU 48(R2), R19                    // Params.PlaneCount
+	MOVD 72(R2), R15                     // Params.Planes
+	MOVBU 64(R2), R19                    // Params.PlaneCount
 	CBZ R19, planesDone6
 
 plane5:
@@ -2992,7 +2992,7 @@ TEXT ·scanSphere3F32NEON(SB), NOSPLIT, $0-24
 	VLD1R (R8), [V1.S4]                  // Params.A[1]
 	ADD $24, R2, R8                      // &Params.A[2]
 	VLD1R (R8), [V2.S4]                  // Params.A[2]
-	ADD $56, R2, R8                      // &Params.Range[1]
+	ADD $68, R2, R8                      // &Params.Range[1]
 	VLD1R (R8), [V3.S4]                  // Params.Range[1]
 	VLD1R (R2), [V4.S4]                  // Params.Mask
 	MOVD 0(R1), R2                       // Data.Rows[0]
@@ -4217,9 +4217,9 @@ TEXT ·scanSlab3F32NEON(SB), NOSPLIT, $0-24
 	VLD1R (R9), [V7.S4]                  // Params.B[1]
 	ADD $36, R2, R9                      // &Params.B[2]
 	VLD1R (R9), [V8.S4]                  // Params.B[2]
-	ADD $52, R2, R9                      // &Params.Range[0]
+	ADD $64, R2, R9                      // &Params.Range[0]
 	VLD1R (R9), [V9.S4]                  // Params.Range[0]
-	ADD $56, R2, R9                      // &Params.Range[1]
+	ADD $68, R2, R9                      // &Params.Range[1]
 	VLD1R (R9), [V10.S4]                 // Params.Range[1]
 	VLD1R (R2), [V11.S4]                 // Params.Mask
 	MOVBU 10(R2), R9                     // Params.Near[0]
@@ -4643,8 +4643,8 @@ maskedDistances:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-	MOVD 72(R2), R20                     // Params.Planes
-	MOVBU 64(R2), R21                    // Params.PlaneCount
+	MOVD 88(R2), R20                     // Params.Planes
+	MOVBU 80(R2), R21                    // Params.PlaneCount
 	CBZ R21, planesDone2
 
 plane1:
@@ -4753,8 +4753,8 @@ distances:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-	MOVD 72(R2), R19                     // Params.Planes
-	MOVBU 64(R2), R20                    // Params.PlaneCount
+	MOVD 88(R2), R19                     // Params.Planes
+	MOVBU 80(R2), R20                    // Params.PlaneCount
 	CBZ R20, planesDone4
 
 plane3:
@@ -4853,8 +4853,8 @@ single:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	MOVD 72(R2), R22                     // Params.Planes
-	MOVBU 64(R2), R23                    // Params.PlaneCount
+	MOVD 88(R2), R22                     // Params.Planes
+	MOVBU 80(R2), R23                    // Params.PlaneCount
 	CBZ R23, planesDone6
 
 plane5:
@@ -5781,7 +5781,7 @@ TEXT ·scanSphere2F64NEON(SB), NOSPLIT, $0-24
 	VLD1R (R8), [V0.D2]                  // Params.A[0]
 	ADD $24, R2, R8                      // &Params.A[1]
 	VLD1R (R8), [V1.D2]                  // Params.A[1]
-	ADD $72, R2, R8                      // &Params.Range[1]
+	ADD $88, R2, R8                      // &Params.Range[1]
 	VLD1R (R8), [V2.D2]                  // Params.Range[1]
 	VLD1R (R2), [V3.S4]                  // Params.Mask
 	MOVD 0(R1), R2                       // Data.Rows[0]
@@ -6625,9 +6625,9 @@ TEXT ·scanSlab2F64NEON(SB), NOSPLIT, $0-24
 	VLD1R (R9), [V4.D2]                  // Params.B[0]
 	ADD $40, R2, R9                      // &Params.B[1]
 	VLD1R (R9), [V5.D2]                  // Params.B[1]
-	ADD $64, R2, R9                      // &Params.Range[0]
+	ADD $80, R2, R9                      // &Params.Range[0]
 	VLD1R (R9), [V6.D2]                  // Params.Range[0]
-	ADD $72, R2, R9                      // &Params.Range[1]
+	ADD $88, R2, R9                      // &Params.Range[1]
 	VLD1R (R9), [V7.D2]                  // Params.Range[1]
 	VLD1R (R2), [V8.S4]                  // Params.Mask
 	MOVBU 10(R2), R9                     // Params.Near[0]
@@ -7149,8 +7149,8 @@ maskedDistances:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-	MOVD 88(R2), R13                     // Params.Planes
-	MOVBU 80(R2), R14                    // Params.PlaneCount
+	MOVD 120(R2), R13                    // Params.Planes
+	MOVBU 112(R2), R14                   // Params.PlaneCount
 	CBZ R14, planesDone2
 
 plane1:
@@ -7288,8 +7288,8 @@ distances:
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	MOVD 88(R2), R12                     // Params.Planes
-	MOVBU 80(R2), R13                    // Params.PlaneCount
+	MOVD 120(R2), R12                    // Params.Planes
+	MOVBU 112(R2), R13                   // Params.PlaneCount
 	CBZ R13, planesDone4
 
 plane3:
@@ -7411,8 +7411,8 @@ single:
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	MOVD 88(R2), R15                     // Params.Planes
-	MOVBU 80(R2), R19                    // Params.PlaneCount
+	MOVD 120(R2), R15                    // Params.Planes
+	MOVBU 112(R2), R19                   // Params.PlaneCount
 	CBZ R19, planesDone6
 
 plane5:
@@ -9194,7 +9194,7 @@ TEXT ·scanSphere3F64NEON(SB), NOSPLIT, $0-24
 	VLD1R (R8), [V1.D2]                  // Params.A[1]
 	ADD $32, R2, R8                      // &Params.A[2]
 	VLD1R (R8), [V2.D2]                  // Params.A[2]
-	ADD $96, R2, R8                      // &Params.Range[1]
+	ADD $120, R2, R8                     // &Params.Range[1]
 	VLD1R (R8), [V3.D2]                  // Params.Range[1]
 	VLD1R (R2), [V4.S4]                  // Params.Mask
 	MOVD 0(R1), R2                       // Data.Rows[0]
@@ -11283,9 +11283,9 @@ TEXT ·scanSlab3F64NEON(SB), NOSPLIT, $0-24
 	VLD1R (R9), [V7.D2]                  // Params.B[1]
 	ADD $56, R2, R9                      // &Params.B[2]
 	VLD1R (R9), [V8.D2]                  // Params.B[2]
-	ADD $88, R2, R9                      // &Params.Range[0]
+	ADD $112, R2, R9                     // &Params.Range[0]
 	VLD1R (R9), [V9.D2]                  // Params.Range[0]
-	ADD $96, R2, R9                      // &Params.Range[1]
+	ADD $120, R2, R9                     // &Params.Range[1]
 	VLD1R (R9), [V10.D2]                 // Params.Range[1]
 	VLD1R (R2), [V11.S4]                 // Params.Mask
 	MOVBU 10(R2), R9                     // Params.Near[0]
@@ -11943,8 +11943,8 @@ maskedDistances:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-	MOVD 120(R2), R20                    // Params.Planes
-	MOVBU 112(R2), R21                   // Params.PlaneCount
+	MOVD 152(R2), R20                    // Params.Planes
+	MOVBU 144(R2), R21                   // Params.PlaneCount
 	CBZ R21, planesDone2
 
 plane1:
@@ -12115,8 +12115,8 @@ distances:
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	MOVD 120(R2), R19                    // Params.Planes
-	MOVBU 112(R2), R20                   // Params.PlaneCount
+	MOVD 152(R2), R19                    // Params.Planes
+	MOVBU 144(R2), R20                   // Params.PlaneCount
 	CBZ R20, planesDone4
 
 plane3:
@@ -12271,8 +12271,8 @@ single:
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	MOVD 120(R2), R22                    // Params.Planes
-	MOVBU 112(R2), R23                   // Params.PlaneCount
+	MOVD 152(R2), R22                    // Params.Planes
+	MOVBU 144(R2), R23                   // Params.PlaneCount
 	CBZ R23, planesDone6
 
 plane5:

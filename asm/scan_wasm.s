@@ -549,7 +549,7 @@ to_part6:
 	// Load the query.
 	Get R10; I32WrapI64; F32Load $16; F32x4Splat; Set V4 // Params.A[0]
 	Get R10; I32WrapI64; F32Load $20; F32x4Splat; Set V5 // Params.A[1]
-	Get R10; I32WrapI64; F32Load $44; F32x4Splat; Set V7 // Params.Range[1]
+	Get R10; I32WrapI64; F32Load $52; F32x4Splat; Set V7 // Params.Range[1]
 	Get R10; I32WrapI64; F32Load $0; F32x4Splat; Set V6 // Params.Mask
 	Get R9; I32WrapI64; I64Load $0; Set R10 // Data.Rows[0]
 	Get R9; I32WrapI64; I64Load $24; Set R11 // Data.Rows[1]
@@ -976,8 +976,8 @@ to_part6:
 	Get R0; I32WrapI64; F32Load $20; F32x4Splat; Set V10 // Params.A[1]
 	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V11 // Params.B[0]
 	Get R0; I32WrapI64; F32Load $28; F32x4Splat; Set V12 // Params.B[1]
-	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V13 // Params.Range[0]
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V8 // Params.Range[1]
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V13 // Params.Range[0]
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Params.Range[1]
 	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V5 // Params.Mask
 	Get R0; I32WrapI64; I64Load8U $10; Set R8 // Params.Near[0]
 	Get R4; Get R8; I64Const $3; I64Mul; I64Add; Set R8
@@ -1293,8 +1293,8 @@ to_maskedDistances:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V3
 	V128Const $0x0, $0x0; Set V2
-	Get R11; I32WrapI64; I64Load $56; Set R3 // Params.Planes
-	Get R11; I32WrapI64; I64Load8U $48; Set R9 // Params.PlaneCount
+	Get R11; I32WrapI64; I64Load $72; Set R3 // Params.Planes
+	Get R11; I32WrapI64; I64Load8U $64; Set R9 // Params.PlaneCount
 	Get R9; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
@@ -1376,8 +1376,8 @@ to_distances:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V7
 	V128Const $0x0, $0x0; Set V3
-	Get R11; I32WrapI64; I64Load $56; Set R6 // Params.Planes
-	Get R11; I32WrapI64; I64Load8U $48; Set R3 // Params.PlaneCount
+	Get R11; I32WrapI64; I64Load $72; Set R6 // Params.Planes
+	Get R11; I32WrapI64; I64Load8U $64; Set R3 // Params.PlaneCount
 	Get R3; I64Const $0; I64Eq; BrIf to_planesDone4
 
 plane3:
@@ -1453,8 +1453,8 @@ to_single:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V3
 	V128Const $0x0, $0x0; Set V2
-	Get R11; I32WrapI64; I64Load $56; Set R9 // Params.Planes
-	Get R11; I32WrapI64; I64Load8U $48; Set R12 // Params.PlaneCount
+	Get R11; I32WrapI64; I64Load $72; Set R9 // Params.Planes
+	Get R11; I32WrapI64; I64Load8U $64; Set R12 // Params.PlaneCount
 	Get R12; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
@@ -2460,7 +2460,7 @@ to_part6:
 	Get R12; I32WrapI64; F32Load $16; F32x4Splat; Set V4 // Params.A[0]
 	Get R12; I32WrapI64; F32Load $20; F32x4Splat; Set V5 // Params.A[1]
 	Get R12; I32WrapI64; F32Load $24; F32x4Splat; Set V7 // Params.A[2]
-	Get R12; I32WrapI64; F32Load $56; F32x4Splat; Set V9 // Params.Range[1]
+	Get R12; I32WrapI64; F32Load $68; F32x4Splat; Set V9 // Params.Range[1]
 	Get R12; I32WrapI64; F32Load $0; F32x4Splat; Set V8 // Params.Mask
 	Get R11; I32WrapI64; I64Load $0; Set R12 // Data.Rows[0]
 	Get R11; I32WrapI64; I64Load $24; Set R13 // Data.Rows[1]
@@ -3399,7 +3399,7 @@ to_maskedDistances:
 	Get SP; Get R3; Get R0; I64Const $2; I64Shl; I64Add; I64Store $0, $16
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Params.Range[0]
+	Get R1; I32WrapI64; F32Load $64; F32x4Splat; Set V2 // Params.Range[0]
 	Get R6; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V3 // Data.Rows[Near][i]
 	Get V3; Get V5; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Pmax; Set V3
@@ -3420,7 +3420,7 @@ to_maskedDistances:
 	Get V2; Get V0; F32x4Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
+	Get R1; I32WrapI64; F32Load $68; F32x4Splat; Set V0 // Params.Range[1]
 	Get R9; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V4 // Data.Rows[Far][i]
 	Get V4; Get V5; F32x4Mul; Set V4
 	Get V0; Get V4; F32x4Pmin; Set V4
@@ -3449,7 +3449,7 @@ to_maskedDistances:
 	Get V2; Get V0; F32x4Le; Set V0
 	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V1
 	Get V0; Get V1; V128And; Set V0
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V1 // Params.Range[1]
+	Get R1; I32WrapI64; F32Load $68; F32x4Splat; Set V1 // Params.Range[1]
 	Get V1; Get V3; F32x4Pmin; Set V3
 	Get V1; Get V2; F32x4Pmin; Set V2
 
@@ -3494,7 +3494,7 @@ to_distances:
 	Get R3; Get R0; I64Const $2; I64Shl; I64Add; Set R10
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Params.Range[0]
+	Get R1; I32WrapI64; F32Load $64; F32x4Splat; Set V2 // Params.Range[0]
 	Get R8; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V3 // Data.Rows[Near][i]
 	Get V3; Get V5; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Pmax; Set V3
@@ -3515,7 +3515,7 @@ to_distances:
 	Get V2; Get V0; F32x4Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
+	Get R1; I32WrapI64; F32Load $68; F32x4Splat; Set V0 // Params.Range[1]
 	Get R4; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V4 // Data.Rows[Far][i]
 	Get V4; Get V5; F32x4Mul; Set V4
 	Get V0; Get V4; F32x4Pmin; Set V4
@@ -3544,7 +3544,7 @@ to_distances:
 	Get V2; Get V0; F32x4Le; Set V0
 	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; F32x4Lt; Set V1
 	Get V0; Get V1; V128And; Set V0
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V1 // Params.Range[1]
+	Get R1; I32WrapI64; F32Load $68; F32x4Splat; Set V1 // Params.Range[1]
 	Get V1; Get V3; F32x4Pmin; Set V3
 	Get V1; Get V2; F32x4Pmin; Set V2
 
@@ -3582,7 +3582,7 @@ to_single:
 	Get SP; Get R3; Get R0; I64Const $2; I64Shl; I64Add; I64Store $0, $32
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Params.Range[0]
+	Get R1; I32WrapI64; F32Load $64; F32x4Splat; Set V2 // Params.Range[0]
 	Get R2; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V3 // Data.Rows[Near][i]
 	Get V3; Get V5; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Pmax; Set V3
@@ -3603,7 +3603,7 @@ to_single:
 	Get V2; Get V0; F32x4Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
+	Get R1; I32WrapI64; F32Load $68; F32x4Splat; Set V0 // Params.Range[1]
 	Get R10; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V4 // Data.Rows[Far][i]
 	Get V4; Get V5; F32x4Mul; Set V4
 	Get V0; Get V4; F32x4Pmin; Set V4
@@ -3734,8 +3734,8 @@ to_maskedDistances:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V3
 	V128Const $0x0, $0x0; Set V2
-	Get R13; I32WrapI64; I64Load $72; Set R2 // Params.Planes
-	Get R13; I32WrapI64; I64Load8U $64; Set R8 // Params.PlaneCount
+	Get R13; I32WrapI64; I64Load $88; Set R2 // Params.Planes
+	Get R13; I32WrapI64; I64Load8U $80; Set R8 // Params.PlaneCount
 	Get R8; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
@@ -3829,8 +3829,8 @@ to_distances:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V7
 	V128Const $0x0, $0x0; Set V3
-	Get R13; I32WrapI64; I64Load $72; Set R6 // Params.Planes
-	Get R13; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
+	Get R13; I32WrapI64; I64Load $88; Set R6 // Params.Planes
+	Get R13; I32WrapI64; I64Load8U $80; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone4
 
 plane3:
@@ -3918,8 +3918,8 @@ to_single:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V3
 	V128Const $0x0, $0x0; Set V2
-	Get R13; I32WrapI64; I64Load $72; Set R8 // Params.Planes
-	Get R13; I32WrapI64; I64Load8U $64; Set R14 // Params.PlaneCount
+	Get R13; I32WrapI64; I64Load $88; Set R8 // Params.Planes
+	Get R13; I32WrapI64; I64Load8U $80; Set R14 // Params.PlaneCount
 	Get R14; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
@@ -4670,7 +4670,7 @@ to_part6:
 	// Load the query.
 	Get R10; I32WrapI64; F64Load $16; F64x2Splat; Set V6 // Params.A[0]
 	Get R10; I32WrapI64; F64Load $24; F64x2Splat; Set V7 // Params.A[1]
-	Get R10; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Params.Range[1]
+	Get R10; I32WrapI64; F64Load $88; F64x2Splat; Set V9 // Params.Range[1]
 	Get R10; I32WrapI64; F32Load $0; F32x4Splat; Set V8 // Params.Mask
 	Get R9; I32WrapI64; I64Load $0; Set R10 // Data.Rows[0]
 	Get R9; I32WrapI64; I64Load $24; Set R11 // Data.Rows[1]
@@ -5289,8 +5289,8 @@ to_part6:
 	Get R0; I32WrapI64; F64Load $24; F64x2Splat; Set V14 // Params.A[1]
 	Get R0; I32WrapI64; F64Load $32; F64x2Splat; Set V15 // Params.B[0]
 	Get SP; Get R0; I32WrapI64; F64Load $40; F64x2Splat; V128Store $0, $16 // Params.B[1]
-	Get SP; Get R0; I32WrapI64; F64Load $64; F64x2Splat; V128Store $0, $32 // Params.Range[0]
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V12 // Params.Range[1]
+	Get SP; Get R0; I32WrapI64; F64Load $80; F64x2Splat; V128Store $0, $32 // Params.Range[0]
+	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V12 // Params.Range[1]
 	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V11 // Params.Mask
 	Get R0; I32WrapI64; I64Load8U $10; Set R9 // Params.Near[0]
 	Get R6; Get R9; I64Const $3; I64Mul; I64Add; Set R9
@@ -5724,8 +5724,8 @@ to_maskedDistances:
 	V128Const $0x0, $0x0; Set V8
 	V128Const $0x0, $0x0; Set V10
 	V128Const $0x0, $0x0; Set V4
-	Get R11; I32WrapI64; I64Load $88; Set R6 // Params.Planes
-	Get R11; I32WrapI64; I64Load8U $80; Set R9 // Params.PlaneCount
+	Get R11; I32WrapI64; I64Load $120; Set R6 // Params.Planes
+	Get R11; I32WrapI64; I64Load8U $112; Set R9 // Params.PlaneCount
 	Get R9; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
@@ -5841,8 +5841,8 @@ to_distances:
 	V128Const $0x0, $0x0; Set V2
 	V128Const $0x0, $0x0; Set V8
 	V128Const $0x0, $0x0; Set V10
-	Get R11; I32WrapI64; I64Load $88; Set R5 // Params.Planes
-	Get R11; I32WrapI64; I64Load8U $80; Set R6 // Params.PlaneCount
+	Get R11; I32WrapI64; I64Load $120; Set R5 // Params.Planes
+	Get R11; I32WrapI64; I64Load8U $112; Set R6 // Params.PlaneCount
 	Get R6; I64Const $0; I64Eq; BrIf to_planesDone4
 
 plane3:
@@ -5946,8 +5946,8 @@ to_single:
 	V128Const $0x0, $0x0; Set V8
 	V128Const $0x0, $0x0; Set V10
 	V128Const $0x0, $0x0; Set V4
-	Get R11; I32WrapI64; I64Load $88; Set R9 // Params.Planes
-	Get R11; I32WrapI64; I64Load8U $80; Set R12 // Params.PlaneCount
+	Get R11; I32WrapI64; I64Load $120; Set R9 // Params.Planes
+	Get R11; I32WrapI64; I64Load8U $112; Set R12 // Params.PlaneCount
 	Get R12; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
@@ -7315,7 +7315,7 @@ to_part6:
 	Get R12; I32WrapI64; F64Load $16; F64x2Splat; Set V6 // Params.A[0]
 	Get R12; I32WrapI64; F64Load $24; F64x2Splat; Set V7 // Params.A[1]
 	Get R12; I32WrapI64; F64Load $32; F64x2Splat; Set V9 // Params.A[2]
-	Get R12; I32WrapI64; F64Load $96; F64x2Splat; Set V10 // Params.Range[1]
+	Get R12; I32WrapI64; F64Load $120; F64x2Splat; Set V10 // Params.Range[1]
 	Get R12; I32WrapI64; F32Load $0; F32x4Splat; Set V11 // Params.Mask
 	Get R11; I32WrapI64; I64Load $0; Set R12 // Data.Rows[0]
 	Get R11; I32WrapI64; I64Load $24; Set R13 // Data.Rows[1]
@@ -8786,7 +8786,7 @@ to_maskedDistances:
 	Get R8; Get R0; I64Const $3; I64Shl; I64Add; Set R11
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V2 // Params.Range[0]
+	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V2 // Params.Range[0]
 	Get R5; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V3 // Data.Rows[Near][i]
 	Get V3; Get V9; F64x2Mul; Set V3
 	Get V2; Get V3; F64x2Pmax; Set V3
@@ -8825,7 +8825,7 @@ to_maskedDistances:
 	Get V2; Get V0; F64x2Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Params.Range[1]
+	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V0 // Params.Range[1]
 	Get R6; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V4 // Data.Rows[Far][i]
 	Get V4; Get V9; F64x2Mul; Set V4
 	Get V0; Get V4; F64x2Pmin; Set V4
@@ -8880,7 +8880,7 @@ to_maskedDistances:
 	Get V2; Get V0; F64x2Le; Set V0
 	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
 	Get V0; Get V1; V128And; Set V0
-	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V1 // Params.Range[1]
+	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V1 // Params.Range[1]
 	Get V1; Get V3; F64x2Pmin; Set V3
 	Get V1; Get V5; F64x2Pmin; Set V5
 	Get V1; Get V8; F64x2Pmin; Set V8
@@ -8937,7 +8937,7 @@ to_distances:
 	Get R8; Get R0; I64Const $3; I64Shl; I64Add; Set R7
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V2 // Params.Range[0]
+	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V2 // Params.Range[0]
 	Get R9; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V3 // Data.Rows[Near][i]
 	Get V3; Get V9; F64x2Mul; Set V3
 	Get V2; Get V3; F64x2Pmax; Set V3
@@ -8976,7 +8976,7 @@ to_distances:
 	Get V2; Get V0; F64x2Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Params.Range[1]
+	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V0 // Params.Range[1]
 	Get R3; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V4 // Data.Rows[Far][i]
 	Get V4; Get V9; F64x2Mul; Set V4
 	Get V0; Get V4; F64x2Pmin; Set V4
@@ -9031,7 +9031,7 @@ to_distances:
 	Get V2; Get V0; F64x2Le; Set V0
 	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; F64x2Lt; Set V1
 	Get V0; Get V1; V128And; Set V0
-	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V1 // Params.Range[1]
+	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V1 // Params.Range[1]
 	Get V1; Get V3; F64x2Pmin; Set V3
 	Get V1; Get V5; F64x2Pmin; Set V5
 	Get V1; Get V8; F64x2Pmin; Set V8
@@ -9075,7 +9075,7 @@ to_single:
 	Get SP; Get R8; Get R0; I64Const $3; I64Shl; I64Add; I64Store $0, $32
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V2 // Params.Range[0]
+	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V2 // Params.Range[0]
 	Get R2; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V3 // Data.Rows[Near][i]
 	Get V3; Get V9; F64x2Mul; Set V3
 	Get V2; Get V3; F64x2Pmax; Set V3
@@ -9114,7 +9114,7 @@ to_single:
 	Get V2; Get V0; F64x2Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Params.Range[1]
+	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V0 // Params.Range[1]
 	Get R7; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V4 // Data.Rows[Far][i]
 	Get V4; Get V9; F64x2Mul; Set V4
 	Get V0; Get V4; F64x2Pmin; Set V4
@@ -9275,8 +9275,8 @@ to_maskedDistances:
 	V128Const $0x0, $0x0; Set V9
 	V128Const $0x0, $0x0; Set V10
 	V128Const $0x0, $0x0; Set V5
-	Get R13; I32WrapI64; I64Load $120; Set R6 // Params.Planes
-	Get R13; I32WrapI64; I64Load8U $112; Set R11 // Params.PlaneCount
+	Get R13; I32WrapI64; I64Load $152; Set R6 // Params.Planes
+	Get R13; I32WrapI64; I64Load8U $144; Set R11 // Params.PlaneCount
 	Get R11; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
@@ -9412,8 +9412,8 @@ to_distances:
 	V128Const $0x0, $0x0; Set V4
 	V128Const $0x0, $0x0; Set V9
 	V128Const $0x0, $0x0; Set V10
-	Get R13; I32WrapI64; I64Load $120; Set R5 // Params.Planes
-	Get R13; I32WrapI64; I64Load8U $112; Set R6 // Params.PlaneCount
+	Get R13; I32WrapI64; I64Load $152; Set R5 // Params.Planes
+	Get R13; I32WrapI64; I64Load8U $144; Set R6 // Params.PlaneCount
 	Get R6; I64Const $0; I64Eq; BrIf to_planesDone4
 
 plane3:
@@ -9537,8 +9537,8 @@ to_single:
 	V128Const $0x0, $0x0; Set V9
 	V128Const $0x0, $0x0; Set V10
 	V128Const $0x0, $0x0; Set V5
-	Get R13; I32WrapI64; I64Load $120; Set R11 // Params.Planes
-	Get R13; I32WrapI64; I64Load8U $112; Set R14 // Params.PlaneCount
+	Get R13; I32WrapI64; I64Load $152; Set R11 // Params.Planes
+	Get R13; I32WrapI64; I64Load8U $144; Set R14 // Params.PlaneCount
 	Get R14; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:

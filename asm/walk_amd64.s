@@ -920,7 +920,7 @@ TEXT ·walkSphere2F32AVX2(SB), NOSPLIT, $0-24
 	// Load the query.
 	VBROADCASTSS 16(DX), Y0              // Params.A[0]
 	VBROADCASTSS 20(DX), Y1              // Params.A[1]
-	VBROADCASTSS 44(DX), Y2              // Params.Range[1]
+	VBROADCASTSS 52(DX), Y2              // Params.Range[1]
 	VBROADCASTSS (DX), Y3                // Params.Mask
 	CMPQ SI, R8
 	JEQ done
@@ -1288,8 +1288,8 @@ TEXT ·walkSlab2F32AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSS 20(DX), Y3              // Params.A[1]
 	VBROADCASTSS 24(DX), Y4              // Params.B[0]
 	VBROADCASTSS 28(DX), Y5              // Params.B[1]
-	VBROADCASTSS 40(DX), Y6              // Params.Range[0]
-	VBROADCASTSS 44(DX), Y7              // Params.Range[1]
+	VBROADCASTSS 48(DX), Y6              // Params.Range[0]
+	VBROADCASTSS 52(DX), Y7              // Params.Range[1]
 	VBROADCASTSS (DX), Y8                // Params.Mask
 	CMPQ SI, R8
 	JEQ done
@@ -1567,8 +1567,8 @@ next:
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
-	MOVQ 56(DX), R10                     // Params.Planes
-	MOVBLZX 48(DX), R12                  // Params.PlaneCount
+	MOVQ 72(DX), R10                     // Params.Planes
+	MOVBLZX 64(DX), R12                  // Params.PlaneCount
 	CMPQ R12, $+0
 	JEQ planesDone2
 
@@ -1653,8 +1653,8 @@ classify:
 	// Find the children that match.
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
-	MOVQ 56(DX), R10                     // Params.Planes
-	MOVBLZX 48(DX), R12                  // Params.PlaneCount
+	MOVQ 72(DX), R10                     // Params.Planes
+	MOVBLZX 64(DX), R12                  // Params.PlaneCount
 	CMPQ R12, $+0
 	JEQ planesDone4
 
@@ -1692,8 +1692,8 @@ planesDone4:
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y2, Y2, Y2
-	MOVQ 56(DX), R10                     // Params.Planes
-	MOVBLZX 48(DX), R12                  // Params.PlaneCount
+	MOVQ 72(DX), R10                     // Params.Planes
+	MOVBLZX 64(DX), R12                  // Params.PlaneCount
 	CMPQ R12, $+0
 	JEQ planesDone6
 
@@ -1793,8 +1793,8 @@ open:
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
-	MOVQ 56(DX), R12                     // Params.Planes
-	MOVBLZX 48(DX), R13                  // Params.PlaneCount
+	MOVQ 72(DX), R12                     // Params.Planes
+	MOVBLZX 64(DX), R13                  // Params.PlaneCount
 	CMPQ R13, $+0
 	JEQ planesDone8
 
@@ -2331,7 +2331,7 @@ TEXT ·walkSphere3F32AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSS 16(DX), Y0              // Params.A[0]
 	VBROADCASTSS 20(DX), Y1              // Params.A[1]
 	VBROADCASTSS 24(DX), Y2              // Params.A[2]
-	VBROADCASTSS 56(DX), Y3              // Params.Range[1]
+	VBROADCASTSS 68(DX), Y3              // Params.Range[1]
 	VBROADCASTSS (DX), Y4                // Params.Mask
 	CMPQ SI, R8
 	JEQ done
@@ -2751,7 +2751,7 @@ next:
 	ADDQ $+1, SI
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSS 52(DX), Y9              // Params.Range[0]
+	VBROADCASTSS 64(DX), Y9              // Params.Range[0]
 	MOVBLZX 10(DX), R10                  // Params.Near[0]
 	VMOVUPS (R11)(R10*4), Y10            // Block.rows[Near]
 	VSUBPS Y3, Y10, Y10
@@ -2769,7 +2769,7 @@ next:
 	VMAXPS Y9, Y10, Y9
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSS 56(DX), Y10             // Params.Range[1]
+	VBROADCASTSS 68(DX), Y10             // Params.Range[1]
 	MOVBLZX 13(DX), R10                  // Params.Far[0]
 	VMOVUPS (R11)(R10*4), Y11            // Block.rows[Far]
 	VSUBPS Y6, Y11, Y11
@@ -2830,7 +2830,7 @@ open:
 	ADDQ $+1, SI
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSS 52(DX), Y9              // Params.Range[0]
+	VBROADCASTSS 64(DX), Y9              // Params.Range[0]
 	MOVBLZX 10(DX), R12                  // Params.Near[0]
 	VMOVUPS (R11)(R12*4), Y10            // Block.rows[Near]
 	VSUBPS Y3, Y10, Y10
@@ -2848,7 +2848,7 @@ open:
 	VMAXPS Y9, Y10, Y9
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSS 56(DX), Y10             // Params.Range[1]
+	VBROADCASTSS 68(DX), Y10             // Params.Range[1]
 	MOVBLZX 13(DX), R12                  // Params.Far[0]
 	VMOVUPS (R11)(R12*4), Y11            // Block.rows[Far]
 	VSUBPS Y6, Y11, Y11
@@ -2901,7 +2901,7 @@ plain:
 notPlain:
 	TESTQ $+8, 56(AX)                    // Walk.Mode
 	JEQ noDistances
-	VBROADCASTSS 56(DX), Y10             // Params.Range[1]
+	VBROADCASTSS 68(DX), Y10             // Params.Range[1]
 	VMINPS Y10, Y9, Y9
 
 	// Mode Distances: output each item with its distance.
@@ -3033,8 +3033,8 @@ next:
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
-	MOVQ 72(DX), R10                     // Params.Planes
-	MOVBLZX 64(DX), R12                  // Params.PlaneCount
+	MOVQ 88(DX), R10                     // Params.Planes
+	MOVBLZX 80(DX), R12                  // Params.PlaneCount
 	CMPQ R12, $+0
 	JEQ planesDone2
 
@@ -3126,8 +3126,8 @@ classify:
 	// Find the children that match.
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
-	MOVQ 72(DX), R10                     // Params.Planes
-	MOVBLZX 64(DX), R12                  // Params.PlaneCount
+	MOVQ 88(DX), R10                     // Params.Planes
+	MOVBLZX 80(DX), R12                  // Params.PlaneCount
 	CMPQ R12, $+0
 	JEQ planesDone4
 
@@ -3172,8 +3172,8 @@ planesDone4:
 	// One matches whole if it passes with min and max swapped, and has no unwanted category.
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y2, Y2, Y2
-	MOVQ 72(DX), R10                     // Params.Planes
-	MOVBLZX 64(DX), R12                  // Params.PlaneCount
+	MOVQ 88(DX), R10                     // Params.Planes
+	MOVBLZX 80(DX), R12                  // Params.PlaneCount
 	CMPQ R12, $+0
 	JEQ planesDone6
 
@@ -3280,8 +3280,8 @@ open:
 
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
-	MOVQ 72(DX), R12                     // Params.Planes
-	MOVBLZX 64(DX), R13                  // Params.PlaneCount
+	MOVQ 88(DX), R12                     // Params.Planes
+	MOVBLZX 80(DX), R13                  // Params.PlaneCount
 	CMPQ R13, $+0
 	JEQ planesDone8
 
@@ -3861,7 +3861,7 @@ TEXT ·walkSphere2F64AVX2(SB), NOSPLIT, $0-24
 	// Load the query.
 	VBROADCASTSD 16(DX), Y0              // Params.A[0]
 	VBROADCASTSD 24(DX), Y1              // Params.A[1]
-	VBROADCASTSD 72(DX), Y2              // Params.Range[1]
+	VBROADCASTSD 88(DX), Y2              // Params.Range[1]
 	VBROADCASTSS (DX), Y3                // Params.Mask
 	CMPQ SI, R8
 	JEQ done
@@ -4311,8 +4311,8 @@ TEXT ·walkSlab2F64AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSD 24(DX), Y3              // Params.A[1]
 	VBROADCASTSD 32(DX), Y4              // Params.B[0]
 	VBROADCASTSD 40(DX), Y5              // Params.B[1]
-	VBROADCASTSD 64(DX), Y6              // Params.Range[0]
-	VBROADCASTSD 72(DX), Y7              // Params.Range[1]
+	VBROADCASTSD 80(DX), Y6              // Params.Range[0]
+	VBROADCASTSD 88(DX), Y7              // Params.Range[1]
 	VBROADCASTSS (DX), Y8                // Params.Mask
 	CMPQ SI, R8
 	JEQ done
@@ -4654,8 +4654,8 @@ next:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
-	MOVQ 88(DX), R10                     // Params.Planes
-	MOVBLZX 80(DX), R12                  // Params.PlaneCount
+	MOVQ 120(DX), R10                    // Params.Planes
+	MOVBLZX 112(DX), R12                 // Params.PlaneCount
 	CMPQ R12, $+0
 	JEQ planesDone2
 
@@ -4757,8 +4757,8 @@ classify:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
-	MOVQ 88(DX), R10                     // Params.Planes
-	MOVBLZX 80(DX), R12                  // Params.PlaneCount
+	MOVQ 120(DX), R10                    // Params.Planes
+	MOVBLZX 112(DX), R12                 // Params.PlaneCount
 	CMPQ R12, $+0
 	JEQ planesDone4
 
@@ -4813,8 +4813,8 @@ planesDone4:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
-	MOVQ 88(DX), R10                     // Params.Planes
-	MOVBLZX 80(DX), R12                  // Params.PlaneCount
+	MOVQ 120(DX), R10                    // Params.Planes
+	MOVBLZX 112(DX), R12                 // Params.PlaneCount
 	CMPQ R12, $+0
 	JEQ planesDone6
 
@@ -4931,8 +4931,8 @@ open:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
-	MOVQ 88(DX), R12                     // Params.Planes
-	MOVBLZX 80(DX), R13                  // Params.PlaneCount
+	MOVQ 120(DX), R12                    // Params.Planes
+	MOVBLZX 112(DX), R13                 // Params.PlaneCount
 	CMPQ R13, $+0
 	JEQ planesDone8
 
@@ -5575,7 +5575,7 @@ TEXT ·walkSphere3F64AVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSD 16(DX), Y0              // Params.A[0]
 	VBROADCASTSD 24(DX), Y1              // Params.A[1]
 	VBROADCASTSD 32(DX), Y2              // Params.A[2]
-	VBROADCASTSD 96(DX), Y3              // Params.Range[1]
+	VBROADCASTSD 120(DX), Y3             // Params.Range[1]
 	VBROADCASTSS (DX), Y4                // Params.Mask
 	CMPQ SI, R8
 	JEQ done
@@ -6105,7 +6105,7 @@ next:
 	ADDQ $+1, SI
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSD 88(DX), Y9              // Params.Range[0]
+	VBROADCASTSD 112(DX), Y9             // Params.Range[0]
 	MOVBLZX 10(DX), R10                  // Params.Near[0]
 	VMOVUPS (R11)(R10*8), Y10            // Block.rows[Near]
 	VSUBPD Y3, Y10, Y10
@@ -6135,7 +6135,7 @@ next:
 	VMAXPD Y9, Y11, Y9
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSD 96(DX), Y11             // Params.Range[1]
+	VBROADCASTSD 120(DX), Y11            // Params.Range[1]
 	MOVBLZX 13(DX), R10                  // Params.Far[0]
 	VMOVUPS (R11)(R10*8), Y12            // Block.rows[Far]
 	VSUBPD Y6, Y12, Y12
@@ -6214,7 +6214,7 @@ open:
 	ADDQ $+1, SI
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	VBROADCASTSD 88(DX), Y9              // Params.Range[0]
+	VBROADCASTSD 112(DX), Y9             // Params.Range[0]
 	MOVBLZX 10(DX), R12                  // Params.Near[0]
 	VMOVUPS (R11)(R12*8), Y10            // Block.rows[Near]
 	VSUBPD Y3, Y10, Y10
@@ -6244,7 +6244,7 @@ open:
 	VMAXPD Y9, Y11, Y9
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	VBROADCASTSD 96(DX), Y11             // Params.Range[1]
+	VBROADCASTSD 120(DX), Y11            // Params.Range[1]
 	MOVBLZX 13(DX), R12                  // Params.Far[0]
 	VMOVUPS (R11)(R12*8), Y12            // Block.rows[Far]
 	VSUBPD Y6, Y12, Y12
@@ -6315,7 +6315,7 @@ plain:
 notPlain:
 	TESTQ $+8, 56(AX)                    // Walk.Mode
 	JEQ noDistances
-	VBROADCASTSD 96(DX), Y11             // Params.Range[1]
+	VBROADCASTSD 120(DX), Y11            // Params.Range[1]
 	VMINPD Y11, Y10, Y10
 	VMINPD Y11, Y9, Y9
 
@@ -6467,8 +6467,8 @@ next:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
-	MOVQ 120(DX), R10                    // Params.Planes
-	MOVBLZX 112(DX), R12                 // Params.PlaneCount
+	MOVQ 152(DX), R10                    // Params.Planes
+	MOVBLZX 144(DX), R12                 // Params.PlaneCount
 	CMPQ R12, $+0
 	JEQ planesDone2
 
@@ -6582,8 +6582,8 @@ classify:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
-	MOVQ 120(DX), R10                    // Params.Planes
-	MOVBLZX 112(DX), R12                 // Params.PlaneCount
+	MOVQ 152(DX), R10                    // Params.Planes
+	MOVBLZX 144(DX), R12                 // Params.PlaneCount
 	CMPQ R12, $+0
 	JEQ planesDone4
 
@@ -6650,8 +6650,8 @@ planesDone4:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
-	MOVQ 120(DX), R10                    // Params.Planes
-	MOVBLZX 112(DX), R12                 // Params.PlaneCount
+	MOVQ 152(DX), R10                    // Params.Planes
+	MOVBLZX 144(DX), R12                 // Params.PlaneCount
 	CMPQ R12, $+0
 	JEQ planesDone6
 
@@ -6780,8 +6780,8 @@ open:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
-	MOVQ 120(DX), R12                    // Params.Planes
-	MOVBLZX 112(DX), R13                 // Params.PlaneCount
+	MOVQ 152(DX), R12                    // Params.Planes
+	MOVBLZX 144(DX), R13                 // Params.PlaneCount
 	CMPQ R13, $+0
 	JEQ planesDone8
 

@@ -2642,7 +2642,7 @@ TEXT ·walkSphere2F32NEON(SB), NOSPLIT, $0-24
 	VLD1R (R12), [V2.S4]                 // Params.A[0]
 	ADD $20, R2, R12                     // &Params.A[1]
 	VLD1R (R12), [V3.S4]                 // Params.A[1]
-	ADD $44, R2, R12                     // &Params.Range[1]
+	ADD $52, R2, R12                     // &Params.Range[1]
 	VLD1R (R12), [V4.S4]                 // Params.Range[1]
 	VLD1R (R2), [V5.S4]                  // Params.Mask
 	CMP R6, R4
@@ -3204,9 +3204,9 @@ TEXT ·walkSlab2F32NEON(SB), NOSPLIT, $0-24
 	VLD1R (R12), [V6.S4]                 // Params.B[0]
 	ADD $28, R2, R12                     // &Params.B[1]
 	VLD1R (R12), [V7.S4]                 // Params.B[1]
-	ADD $40, R2, R12                     // &Params.Range[0]
+	ADD $48, R2, R12                     // &Params.Range[0]
 	VLD1R (R12), [V8.S4]                 // Params.Range[0]
-	ADD $44, R2, R12                     // &Params.Range[1]
+	ADD $52, R2, R12                     // &Params.Range[1]
 	VLD1R (R12), [V9.S4]                 // Params.Range[1]
 	VLD1R (R2), [V10.S4]                 // Params.Mask
 	CMP R6, R4
@@ -3587,8 +3587,8 @@ next:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-	MOVD 56(R2), R12                     // Params.Planes
-	MOVBU 48(R2), R21                    // Params.PlaneCount
+	MOVD 72(R2), R12                     // Params.Planes
+	MOVBU 64(R2), R21                    // Params.PlaneCount
 	CBZ R21, planesDone2
 
 plane1:
@@ -3714,8 +3714,8 @@ classify:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V1.B16
 	VMOVI $0, V0.B16
-	MOVD 56(R2), R12                     // Params.Planes
-	MOVBU 48(R2), R21                    // Params.PlaneCount
+	MOVD 72(R2), R12                     // Params.Planes
+	MOVBU 64(R2), R21                    // Params.PlaneCount
 	CBZ R21, planesDone4
 
 plane3:
@@ -3778,8 +3778,8 @@ planesDone4:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V1.B16
 	VMOVI $0, V0.B16
-	MOVD 56(R2), R12                     // Params.Planes
-	MOVBU 48(R2), R21                    // Params.PlaneCount
+	MOVD 72(R2), R12                     // Params.Planes
+	MOVBU 64(R2), R21                    // Params.PlaneCount
 	CBZ R21, planesDone6
 
 plane5:
@@ -3924,8 +3924,8 @@ open:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-	MOVD 56(R2), R21                     // Params.Planes
-	MOVBU 48(R2), R22                    // Params.PlaneCount
+	MOVD 72(R2), R21                     // Params.Planes
+	MOVBU 64(R2), R22                    // Params.PlaneCount
 	CBZ R22, planesDone8
 
 plane7:
@@ -4701,7 +4701,7 @@ TEXT ·walkSphere3F32NEON(SB), NOSPLIT, $0-24
 	VLD1R (R12), [V3.S4]                 // Params.A[1]
 	ADD $24, R2, R12                     // &Params.A[2]
 	VLD1R (R12), [V4.S4]                 // Params.A[2]
-	ADD $56, R2, R12                     // &Params.Range[1]
+	ADD $68, R2, R12                     // &Params.Range[1]
 	VLD1R (R12), [V5.S4]                 // Params.Range[1]
 	VLD1R (R2), [V6.S4]                  // Params.Mask
 	CMP R6, R4
@@ -5348,9 +5348,9 @@ TEXT ·walkSlab3F32NEON(SB), NOSPLIT, $0-24
 	VLD1R (R12), [V9.S4]                 // Params.B[1]
 	ADD $36, R2, R12                     // &Params.B[2]
 	VLD1R (R12), [V10.S4]                // Params.B[2]
-	ADD $52, R2, R12                     // &Params.Range[0]
+	ADD $64, R2, R12                     // &Params.Range[0]
 	VLD1R (R12), [V11.S4]                // Params.Range[0]
-	ADD $56, R2, R12                     // &Params.Range[1]
+	ADD $68, R2, R12                     // &Params.Range[1]
 	VLD1R (R12), [V12.S4]                // Params.Range[1]
 	VLD1R (R2), [V13.S4]                 // Params.Mask
 	CMP R6, R4
@@ -5778,8 +5778,8 @@ next:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-	MOVD 72(R2), R12                     // Params.Planes
-	MOVBU 64(R2), R20                    // Params.PlaneCount
+	MOVD 88(R2), R12                     // Params.Planes
+	MOVBU 80(R2), R20                    // Params.PlaneCount
 	CBZ R20, planesDone2
 
 plane1:
@@ -5922,8 +5922,8 @@ classify:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V1.B16
 	VMOVI $0, V0.B16
-	MOVD 72(R2), R12                     // Params.Planes
-	MOVBU 64(R2), R20                    // Params.PlaneCount
+	MOVD 88(R2), R12                     // Params.Planes
+	MOVBU 80(R2), R20                    // Params.PlaneCount
 	CBZ R20, planesDone4
 
 plane3:
@@ -6003,8 +6003,8 @@ planesDone4:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V1.B16
 	VMOVI $0, V0.B16
-	MOVD 72(R2), R12                     // Params.Planes
-	MOVBU 64(R2), R20                    // Params.PlaneCount
+	MOVD 88(R2), R12                     // Params.Planes
+	MOVBU 80(R2), R20                    // Params.PlaneCount
 	CBZ R20, planesDone6
 
 plane5:
@@ -6166,8 +6166,8 @@ open:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-	MOVD 72(R2), R20                     // Params.Planes
-	MOVBU 64(R2), R21                    // Params.PlaneCount
+	MOVD 88(R2), R20                     // Params.Planes
+	MOVBU 80(R2), R21                    // Params.PlaneCount
 	CBZ R21, planesDone8
 
 plane7:
@@ -7019,7 +7019,7 @@ TEXT ·walkSphere2F64NEON(SB), NOSPLIT, $0-24
 	VLD1R (R12), [V2.D2]                 // Params.A[0]
 	ADD $24, R2, R12                     // &Params.A[1]
 	VLD1R (R12), [V3.D2]                 // Params.A[1]
-	ADD $72, R2, R12                     // &Params.Range[1]
+	ADD $88, R2, R12                     // &Params.Range[1]
 	VLD1R (R12), [V4.D2]                 // Params.Range[1]
 	VLD1R (R2), [V5.S4]                  // Params.Mask
 	CMP R6, R4
@@ -7763,9 +7763,9 @@ TEXT ·walkSlab2F64NEON(SB), NOSPLIT, $0-24
 	VLD1R (R12), [V6.D2]                 // Params.B[0]
 	ADD $40, R2, R12                     // &Params.B[1]
 	VLD1R (R12), [V7.D2]                 // Params.B[1]
-	ADD $64, R2, R12                     // &Params.Range[0]
+	ADD $80, R2, R12                     // &Params.Range[0]
 	VLD1R (R12), [V8.D2]                 // Params.Range[0]
-	ADD $72, R2, R12                     // &Params.Range[1]
+	ADD $88, R2, R12                     // &Params.Range[1]
 	VLD1R (R12), [V9.D2]                 // Params.Range[1]
 	VLD1R (R2), [V10.S4]                 // Params.Mask
 	CMP R6, R4
@@ -8266,8 +8266,8 @@ next:
 	VMOVI $0, V1.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
-	MOVD 88(R2), R12                     // Params.Planes
-	MOVBU 80(R2), R20                    // Params.PlaneCount
+	MOVD 120(R2), R12                    // Params.Planes
+	MOVBU 112(R2), R20                   // Params.PlaneCount
 	CBZ R20, planesDone2
 
 plane1:
@@ -8431,8 +8431,8 @@ classify:
 	VMOVI $0, V6.B16
 	VMOVI $0, V0.B16
 	VMOVI $0, V5.B16
-	MOVD 88(R2), R12                     // Params.Planes
-	MOVBU 80(R2), R20                    // Params.PlaneCount
+	MOVD 120(R2), R12                    // Params.Planes
+	MOVBU 112(R2), R20                   // Params.PlaneCount
 	CBZ R20, planesDone4
 
 plane3:
@@ -8533,8 +8533,8 @@ planesDone4:
 	VMOVI $0, V11.B16
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-	MOVD 88(R2), R12                     // Params.Planes
-	MOVBU 80(R2), R20                    // Params.PlaneCount
+	MOVD 120(R2), R12                    // Params.Planes
+	MOVBU 112(R2), R20                   // Params.PlaneCount
 	CBZ R20, planesDone6
 
 plane5:
@@ -8717,8 +8717,8 @@ open:
 	VMOVI $0, V1.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
-	MOVD 88(R2), R20                     // Params.Planes
-	MOVBU 80(R2), R21                    // Params.PlaneCount
+	MOVD 120(R2), R20                    // Params.Planes
+	MOVBU 112(R2), R21                   // Params.PlaneCount
 	CBZ R21, planesDone8
 
 plane7:
@@ -9708,7 +9708,7 @@ TEXT ·walkSphere3F64NEON(SB), NOSPLIT, $0-24
 	VLD1R (R12), [V3.D2]                 // Params.A[1]
 	ADD $32, R2, R12                     // &Params.A[2]
 	VLD1R (R12), [V4.D2]                 // Params.A[2]
-	ADD $96, R2, R12                     // &Params.Range[1]
+	ADD $120, R2, R12                    // &Params.Range[1]
 	VLD1R (R12), [V5.D2]                 // Params.Range[1]
 	VLD1R (R2), [V6.S4]                  // Params.Mask
 	CMP R6, R4
@@ -10618,9 +10618,9 @@ TEXT ·walkSlab3F64NEON(SB), NOSPLIT, $0-24
 	VLD1R (R12), [V9.D2]                 // Params.B[1]
 	ADD $56, R2, R12                     // &Params.B[2]
 	VLD1R (R12), [V10.D2]                // Params.B[2]
-	ADD $88, R2, R12                     // &Params.Range[0]
+	ADD $112, R2, R12                    // &Params.Range[0]
 	VLD1R (R12), [V11.D2]                // Params.Range[0]
-	ADD $96, R2, R12                     // &Params.Range[1]
+	ADD $120, R2, R12                    // &Params.Range[1]
 	VLD1R (R12), [V12.D2]                // Params.Range[1]
 	VLD1R (R2), [V13.S4]                 // Params.Mask
 	CMP R6, R4
@@ -11209,8 +11209,8 @@ next:
 	VMOVI $0, V1.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
-	MOVD 120(R2), R12                    // Params.Planes
-	MOVBU 112(R2), R20                   // Params.PlaneCount
+	MOVD 152(R2), R12                    // Params.Planes
+	MOVBU 144(R2), R20                   // Params.PlaneCount
 	CBZ R20, planesDone2
 
 plane1:
@@ -11405,8 +11405,8 @@ classify:
 	VMOVI $0, V6.B16
 	VMOVI $0, V0.B16
 	VMOVI $0, V5.B16
-	MOVD 120(R2), R12                    // Params.Planes
-	MOVBU 112(R2), R20                   // Params.PlaneCount
+	MOVD 152(R2), R12                    // Params.Planes
+	MOVBU 144(R2), R20                   // Params.PlaneCount
 	CBZ R20, planesDone4
 
 plane3:
@@ -11538,8 +11538,8 @@ planesDone4:
 	VMOVI $0, V11.B16
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-	MOVD 120(R2), R12                    // Params.Planes
-	MOVBU 112(R2), R20                   // Params.PlaneCount
+	MOVD 152(R2), R12                    // Params.Planes
+	MOVBU 144(R2), R20                   // Params.PlaneCount
 	CBZ R20, planesDone6
 
 plane5:
@@ -11753,8 +11753,8 @@ open:
 	VMOVI $0, V1.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
-	MOVD 120(R2), R20                    // Params.Planes
-	MOVBU 112(R2), R21                   // Params.PlaneCount
+	MOVD 152(R2), R20                    // Params.Planes
+	MOVBU 144(R2), R21                   // Params.PlaneCount
 	CBZ R21, planesDone8
 
 plane7:

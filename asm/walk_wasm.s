@@ -2609,7 +2609,7 @@ to_part6:
 	// Load the query.
 	Get R7; I32WrapI64; F32Load $16; F32x4Splat; Set V6 // Params.A[0]
 	Get R7; I32WrapI64; F32Load $20; F32x4Splat; Set V7 // Params.A[1]
-	Get R7; I32WrapI64; F32Load $44; F32x4Splat; Set V8 // Params.Range[1]
+	Get R7; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Params.Range[1]
 	Get R7; I32WrapI64; F32Load $0; F32x4Splat; Set V9 // Params.Mask
 	Get R5; Get R3; I64Eq; BrIf to_done
 
@@ -3151,8 +3151,8 @@ to_part5:
 	Get R5; I32WrapI64; F32Load $20; F32x4Splat; Set V10 // Params.A[1]
 	Get R5; I32WrapI64; F32Load $24; F32x4Splat; Set V11 // Params.B[0]
 	Get R5; I32WrapI64; F32Load $28; F32x4Splat; Set V12 // Params.B[1]
-	Get R5; I32WrapI64; F32Load $40; F32x4Splat; Set V13 // Params.Range[0]
-	Get R5; I32WrapI64; F32Load $44; F32x4Splat; Set V8 // Params.Range[1]
+	Get R5; I32WrapI64; F32Load $48; F32x4Splat; Set V13 // Params.Range[0]
+	Get R5; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Params.Range[1]
 	Get R5; I32WrapI64; F32Load $0; F32x4Splat; Set V14 // Params.Mask
 	Get R6; Get R4; I64Eq; BrIf to_done
 
@@ -3589,8 +3589,8 @@ to_planesDone2:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V0
 	V128Const $0x0, $0x0; Set V2
-	Get R7; I32WrapI64; I64Load $56; Set R0 // Params.Planes
-	Get R7; I32WrapI64; I64Load8U $48; Set R2 // Params.PlaneCount
+	Get R7; I32WrapI64; I64Load $72; Set R0 // Params.Planes
+	Get R7; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
@@ -3698,8 +3698,8 @@ plane1:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V0
 	V128Const $0x0, $0x0; Set V2
-	Get R7; I32WrapI64; I64Load $56; Set R0 // Params.Planes
-	Get R7; I32WrapI64; I64Load8U $48; Set R2 // Params.PlaneCount
+	Get R7; I32WrapI64; I64Load $72; Set R0 // Params.Planes
+	Get R7; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone4
 
 plane3:
@@ -3746,8 +3746,8 @@ plane3:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V1
 	V128Const $0x0, $0x0; Set V3
-	Get R7; I32WrapI64; I64Load $56; Set R0 // Params.Planes
-	Get R7; I32WrapI64; I64Load8U $48; Set R2 // Params.PlaneCount
+	Get R7; I32WrapI64; I64Load $72; Set R0 // Params.Planes
+	Get R7; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
@@ -3887,8 +3887,8 @@ plane5:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V0
 	V128Const $0x0, $0x0; Set V2
-	Get R7; I32WrapI64; I64Load $56; Set R2 // Params.Planes
-	Get R7; I32WrapI64; I64Load8U $48; Set R9 // Params.PlaneCount
+	Get R7; I32WrapI64; I64Load $72; Set R2 // Params.Planes
+	Get R7; I32WrapI64; I64Load8U $64; Set R9 // Params.PlaneCount
 	Get R9; I64Const $0; I64Eq; BrIf to_planesDone8
 
 plane7:
@@ -4687,7 +4687,7 @@ to_part6:
 	Get R7; I32WrapI64; F32Load $16; F32x4Splat; Set V6 // Params.A[0]
 	Get R7; I32WrapI64; F32Load $20; F32x4Splat; Set V7 // Params.A[1]
 	Get R7; I32WrapI64; F32Load $24; F32x4Splat; Set V8 // Params.A[2]
-	Get R7; I32WrapI64; F32Load $56; F32x4Splat; Set V9 // Params.Range[1]
+	Get R7; I32WrapI64; F32Load $68; F32x4Splat; Set V9 // Params.Range[1]
 	Get R7; I32WrapI64; F32Load $0; F32x4Splat; Set V10 // Params.Mask
 	Get R5; Get R3; I64Eq; BrIf to_done
 
@@ -5321,7 +5321,7 @@ to_leaf:
 	Get R6; I64Const $1; I64Add; Set R6
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Params.Range[0]
+	Get R3; I32WrapI64; F32Load $64; F32x4Splat; Set V1 // Params.Range[0]
 	Get R3; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V2 // Block.rows[Near]
@@ -5348,7 +5348,7 @@ to_leaf:
 	Get V1; Get V0; F32x4Pmax; Set V1
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
+	Get R3; I32WrapI64; F32Load $68; F32x4Splat; Set V0 // Params.Range[1]
 	Get R3; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V4 // Block.rows[Far]
@@ -5430,7 +5430,7 @@ to_leaf:
 	Get R6; I64Const $1; I64Add; Set R6
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Params.Range[0]
+	Get R3; I32WrapI64; F32Load $64; F32x4Splat; Set V1 // Params.Range[0]
 	Get R3; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V2 // Block.rows[Near]
@@ -5457,7 +5457,7 @@ to_leaf:
 	Get V1; Get V0; F32x4Pmax; Set V1
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
+	Get R3; I32WrapI64; F32Load $68; F32x4Splat; Set V0 // Params.Range[1]
 	Get R3; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V4 // Block.rows[Far]
@@ -5526,7 +5526,7 @@ to_leaf:
 	Br to_part13
 	End                                  // to_notPlain
 	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
-	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Params.Range[1]
+	Get R3; I32WrapI64; F32Load $68; F32x4Splat; Set V0 // Params.Range[1]
 	Get V0; Get V2; F32x4Pmin; Set V2
 	Get V0; Get V1; F32x4Pmin; Set V1
 
@@ -5752,8 +5752,8 @@ to_planesDone2:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V0
 	V128Const $0x0, $0x0; Set V3
-	Get R7; I32WrapI64; I64Load $72; Set R1 // Params.Planes
-	Get R7; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
+	Get R7; I32WrapI64; I64Load $88; Set R1 // Params.Planes
+	Get R7; I32WrapI64; I64Load8U $80; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
@@ -5871,8 +5871,8 @@ plane1:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V0
 	V128Const $0x0, $0x0; Set V3
-	Get R7; I32WrapI64; I64Load $72; Set R1 // Params.Planes
-	Get R7; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
+	Get R7; I32WrapI64; I64Load $88; Set R1 // Params.Planes
+	Get R7; I32WrapI64; I64Load8U $80; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone4
 
 plane3:
@@ -5929,8 +5929,8 @@ plane3:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V1
 	V128Const $0x0, $0x0; Set V2
-	Get R7; I32WrapI64; I64Load $72; Set R1 // Params.Planes
-	Get R7; I32WrapI64; I64Load8U $64; Set R2 // Params.PlaneCount
+	Get R7; I32WrapI64; I64Load $88; Set R1 // Params.Planes
+	Get R7; I32WrapI64; I64Load8U $80; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
@@ -6080,8 +6080,8 @@ plane5:
 	// Planes: a box fails if Normal.corner + Offset < 0 at its farthest corner along some Normal.
 	V128Const $0x0, $0x0; Set V0
 	V128Const $0x0, $0x0; Set V3
-	Get R7; I32WrapI64; I64Load $72; Set R2 // Params.Planes
-	Get R7; I32WrapI64; I64Load8U $64; Set R9 // Params.PlaneCount
+	Get R7; I32WrapI64; I64Load $88; Set R2 // Params.Planes
+	Get R7; I32WrapI64; I64Load8U $80; Set R9 // Params.PlaneCount
 	Get R9; I64Const $0; I64Eq; BrIf to_planesDone8
 
 plane7:
@@ -6925,7 +6925,7 @@ to_part6:
 	// Load the query.
 	Get R8; I32WrapI64; F64Load $16; F64x2Splat; Set V7 // Params.A[0]
 	Get R8; I32WrapI64; F64Load $24; F64x2Splat; Set V8 // Params.A[1]
-	Get R8; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Params.Range[1]
+	Get R8; I32WrapI64; F64Load $88; F64x2Splat; Set V9 // Params.Range[1]
 	Get R8; I32WrapI64; F32Load $0; F32x4Splat; Set V11 // Params.Mask
 	Get R5; Get R4; I64Eq; BrIf to_done
 
@@ -7579,8 +7579,8 @@ to_part5:
 	Get R5; I32WrapI64; F64Load $24; F64x2Splat; Set V13 // Params.A[1]
 	Get R5; I32WrapI64; F64Load $32; F64x2Splat; Set V14 // Params.B[0]
 	Get R5; I32WrapI64; F64Load $40; F64x2Splat; Set V15 // Params.B[1]
-	Get SP; Get R5; I32WrapI64; F64Load $64; F64x2Splat; V128Store $0, $16 // Params.Range[0]
-	Get R5; I32WrapI64; F64Load $72; F64x2Splat; Set V11 // Params.Range[1]
+	Get SP; Get R5; I32WrapI64; F64Load $80; F64x2Splat; V128Store $0, $16 // Params.Range[0]
+	Get R5; I32WrapI64; F64Load $88; F64x2Splat; Set V11 // Params.Range[1]
 	Get SP; Get R5; I32WrapI64; F32Load $0; F32x4Splat; V128Store $0, $32 // Params.Mask
 	Get R6; Get R4; I64Eq; BrIf to_done
 
@@ -8103,8 +8103,8 @@ to_planesDone2:
 	V128Const $0x0, $0x0; Set V3
 	V128Const $0x0, $0x0; Set V5
 	V128Const $0x0, $0x0; Set V8
-	Get R8; I32WrapI64; I64Load $88; Set R1 // Params.Planes
-	Get R8; I32WrapI64; I64Load8U $80; Set R2 // Params.PlaneCount
+	Get R8; I32WrapI64; I64Load $120; Set R1 // Params.Planes
+	Get R8; I32WrapI64; I64Load8U $112; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
@@ -8238,8 +8238,8 @@ plane1:
 	V128Const $0x0, $0x0; Set V3
 	V128Const $0x0, $0x0; Set V5
 	V128Const $0x0, $0x0; Set V8
-	Get R8; I32WrapI64; I64Load $88; Set R1 // Params.Planes
-	Get R8; I32WrapI64; I64Load8U $80; Set R2 // Params.PlaneCount
+	Get R8; I32WrapI64; I64Load $120; Set R1 // Params.Planes
+	Get R8; I32WrapI64; I64Load8U $112; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone4
 
 plane3:
@@ -8312,8 +8312,8 @@ plane3:
 	V128Const $0x0, $0x0; Set V8
 	V128Const $0x0, $0x0; Set V2
 	V128Const $0x0, $0x0; Set V1
-	Get R8; I32WrapI64; I64Load $88; Set R1 // Params.Planes
-	Get R8; I32WrapI64; I64Load8U $80; Set R2 // Params.PlaneCount
+	Get R8; I32WrapI64; I64Load $120; Set R1 // Params.Planes
+	Get R8; I32WrapI64; I64Load8U $112; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
@@ -8479,8 +8479,8 @@ plane5:
 	V128Const $0x0, $0x0; Set V3
 	V128Const $0x0, $0x0; Set V5
 	V128Const $0x0, $0x0; Set V8
-	Get R8; I32WrapI64; I64Load $88; Set R2 // Params.Planes
-	Get R8; I32WrapI64; I64Load8U $80; Set R7 // Params.PlaneCount
+	Get R8; I32WrapI64; I64Load $120; Set R2 // Params.Planes
+	Get R8; I32WrapI64; I64Load8U $112; Set R7 // Params.PlaneCount
 	Get R7; I64Const $0; I64Eq; BrIf to_planesDone8
 
 plane7:
@@ -9405,7 +9405,7 @@ to_part6:
 	Get R8; I32WrapI64; F64Load $16; F64x2Splat; Set V7 // Params.A[0]
 	Get R8; I32WrapI64; F64Load $24; F64x2Splat; Set V8 // Params.A[1]
 	Get R8; I32WrapI64; F64Load $32; F64x2Splat; Set V9 // Params.A[2]
-	Get R8; I32WrapI64; F64Load $96; F64x2Splat; Set V11 // Params.Range[1]
+	Get R8; I32WrapI64; F64Load $120; F64x2Splat; Set V11 // Params.Range[1]
 	Get R8; I32WrapI64; F32Load $0; F32x4Splat; Set V12 // Params.Mask
 	Get R5; Get R4; I64Eq; BrIf to_done
 
@@ -10205,7 +10205,7 @@ to_leaf:
 	Get R6; I64Const $1; I64Add; Set R6
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R3; I32WrapI64; F64Load $88; F64x2Splat; Set V2 // Params.Range[0]
+	Get R3; I32WrapI64; F64Load $112; F64x2Splat; Set V2 // Params.Range[0]
 	Get R3; I32WrapI64; I64Load8U $10; Set R0 // Params.Near[0]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V3 // Block.rows[Near]
@@ -10250,7 +10250,7 @@ to_leaf:
 	Get V2; Get V0; F64x2Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R3; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Params.Range[1]
+	Get R3; I32WrapI64; F64Load $120; F64x2Splat; Set V0 // Params.Range[1]
 	Get R3; I32WrapI64; I64Load8U $13; Set R0 // Params.Far[0]
 	Get R2; Get R0; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V4 // Block.rows[Far]
@@ -10360,7 +10360,7 @@ to_leaf:
 	Get R6; I64Const $1; I64Add; Set R6
 
 	// Slab: entry is the greatest of Range[0] and (near-A)*Inv over the axes.
-	Get R3; I32WrapI64; F64Load $88; F64x2Splat; Set V2 // Params.Range[0]
+	Get R3; I32WrapI64; F64Load $112; F64x2Splat; Set V2 // Params.Range[0]
 	Get R3; I32WrapI64; I64Load8U $10; Set R1 // Params.Near[0]
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V3 // Block.rows[Near]
@@ -10405,7 +10405,7 @@ to_leaf:
 	Get V2; Get V0; F64x2Pmax; Set V2
 
 	// Exit is the least of Range[1] and (far-B)*Inv over the axes.
-	Get R3; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Params.Range[1]
+	Get R3; I32WrapI64; F64Load $120; F64x2Splat; Set V0 // Params.Range[1]
 	Get R3; I32WrapI64; I64Load8U $13; Set R1 // Params.Far[0]
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $0; Get V15; F64x2Sub; Set V4 // Block.rows[Far]
@@ -10502,7 +10502,7 @@ to_leaf:
 	Br to_part13
 	End                                  // to_notPlain
 	Get R4; I32WrapI64; I64Load $56; I64Const $8; I64And; I64Eqz; BrIf to_noDistances // Walk.Mode
-	Get R3; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Params.Range[1]
+	Get R3; I32WrapI64; F64Load $120; F64x2Splat; Set V0 // Params.Range[1]
 	Get V0; Get V3; F64x2Pmin; Set V3
 	Get V0; Get V5; F64x2Pmin; Set V5
 	Get V0; Get V6; F64x2Pmin; Set V6
@@ -10740,8 +10740,8 @@ to_planesDone2:
 	V128Const $0x0, $0x0; Set V4
 	V128Const $0x0, $0x0; Set V7
 	V128Const $0x0, $0x0; Set V10
-	Get R8; I32WrapI64; I64Load $120; Set R1 // Params.Planes
-	Get R8; I32WrapI64; I64Load8U $112; Set R2 // Params.PlaneCount
+	Get R8; I32WrapI64; I64Load $152; Set R1 // Params.Planes
+	Get R8; I32WrapI64; I64Load8U $144; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone2
 
 plane1:
@@ -10893,8 +10893,8 @@ plane1:
 	V128Const $0x0, $0x0; Set V4
 	V128Const $0x0, $0x0; Set V7
 	V128Const $0x0, $0x0; Set V10
-	Get R8; I32WrapI64; I64Load $120; Set R1 // Params.Planes
-	Get R8; I32WrapI64; I64Load8U $112; Set R2 // Params.PlaneCount
+	Get R8; I32WrapI64; I64Load $152; Set R1 // Params.Planes
+	Get R8; I32WrapI64; I64Load8U $144; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone4
 
 plane3:
@@ -10985,8 +10985,8 @@ plane3:
 	V128Const $0x0, $0x0; Set V10
 	V128Const $0x0, $0x0; Set V3
 	V128Const $0x0, $0x0; Set V0
-	Get R8; I32WrapI64; I64Load $120; Set R1 // Params.Planes
-	Get R8; I32WrapI64; I64Load8U $112; Set R2 // Params.PlaneCount
+	Get R8; I32WrapI64; I64Load $152; Set R1 // Params.Planes
+	Get R8; I32WrapI64; I64Load8U $144; Set R2 // Params.PlaneCount
 	Get R2; I64Const $0; I64Eq; BrIf to_planesDone6
 
 plane5:
@@ -11170,8 +11170,8 @@ plane5:
 	V128Const $0x0, $0x0; Set V4
 	V128Const $0x0, $0x0; Set V7
 	V128Const $0x0, $0x0; Set V10
-	Get R8; I32WrapI64; I64Load $120; Set R2 // Params.Planes
-	Get R8; I32WrapI64; I64Load8U $112; Set R7 // Params.PlaneCount
+	Get R8; I32WrapI64; I64Load $152; Set R2 // Params.Planes
+	Get R8; I32WrapI64; I64Load8U $144; Set R7 // Params.PlaneCount
 	Get R7; I64Const $0; I64Eq; BrIf to_planesDone8
 
 plane7:

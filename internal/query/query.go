@@ -65,9 +65,11 @@ type Params[T Float, V Vec[T]] struct {
 	// A box is A to B. A sphere is centred on A, and reaches as far as its squared radius. A slab
 	// measures near faces from A and far faces from B.
 	A, B, Inv V
-	// Range holds Start and Reach. As a V it makes the size a multiple of sixteen in every space;
+	// Dir is a ray's direction or a sweep's delta, which Inv does not give back exactly.
+	Dir V
+	// Range holds Start and Reach. Two spare numbers make the size a multiple of sixteen in every space;
 	// at any other size the stores of a copy overlap, and store forwarding fails when it is copied again.
-	Range V
+	Range [4]T
 
 	PlaneCount uint8
 	Planes     *T // the first number of the first Plane, a type that a user's package then need not compile
@@ -78,6 +80,9 @@ func (p *Params[T, V]) Start() T { return p.Range[0] }
 
 // Reach returns the greatest distance that matches.
 func (p *Params[T, V]) Reach() T { return p.Range[1] }
+
+// IsSweep tells the slab of a sweep from that of a ray. Like a frustum, a sweep keeps the fault that it could have had.
+func (p *Params[T, V]) IsSweep() bool { return p.Fault == BadSweep }
 
 // Stored is Params without its methods, for the root package's Query to hold. A user's package
 // compiles every method of each generic type that it can reach.

@@ -106,6 +106,7 @@ func (p *Params[T, V]) SetSweep(lo, hi, delta *V) {
 func (p *Params[T, V]) aim(k int, dir T) {
 	// The maxima lie len(A) rows after the minima. A negative direction meets them first.
 	back := uint8(int64(math.Float64bits(float64(dir)))>>63) & uint8(RowStep*len(p.A))
+	p.Dir[k] = dir
 	p.Inv[k] = 1 / dir
 	p.Near[k] = uint8(RowStep*k) + back
 	p.Far[k] = uint8(RowStep*(k+len(p.A))) - back
