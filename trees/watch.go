@@ -2,13 +2,17 @@ package trees
 
 import (
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/engine"
+	"github.com/broadside/broadside/internal/nocopy"
 	"github.com/broadside/broadside/internal/watch"
 )
 
 // Watch tells what entered and left standing queries, such as players' views and trigger volumes.
-// Its zero value is ready to use. It is for one goroutine at a time, and must not be copied once used.
+// Its zero value is ready to use. It is for one goroutine at a time, and must not be copied by
+// assignment: use [Watch.CopyFrom].
 type Watch[T broadside.Float, V broadside.Vec[T]] struct {
 	_   [0]*Watch[T, V]
+	_   nocopy.Marker
 	set watchSet
 }
 
@@ -27,3 +31,13 @@ func (w *Watch[T, V]) Step(s Searcher[T, V], watchers []int32, qs []broadside.Qu
 // Forget says that an item is gone. It leaves at the next Step, and if its id is back by then, as
 // another item's, that enters in the same Step. So handle what left before what entered.
 func (w *Watch[T, V]) Forget(id int32) { w.set.Forget(id) }
+
+// CopyFrom makes w give the events that src would from here on, for rollback. It reuses the memory that w has.
+func (w *Watch[T, V]) CopyFrom(src *Watch[T, V]) {
+	if src == nil {
+		engine.PanicNil("src")
+	}
+	if w != src {
+		w.set.CopyFrom(&src.set)
+	}
+}

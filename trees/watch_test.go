@@ -129,3 +129,36 @@ func TestRefusedWatchStepChangesNothing(t *testing.T) {
 	m.watch.Forget(-4)
 	require.Zero(t, m.step(c, []int32{1, 2}, shapes))
 }
+
+func TestWatchRollsBack(t *testing.T) {
+	g := kit.NewGen[float32, [2]float32](1)
+	var tree trees.BVH2[float32]
+	c := checker[float32, [2]float32]{t, g, &tree, g.Items(200)}
+	require.NoError(t, tree.Load(c.items))
+	var live, saved watchModel[float32, [2]float32]
+	copyModel := func(dst, src *watchModel[float32, [2]float32]) {
+		dst.watch.CopyFrom(&src.watch)
+		dst.seen = src.seen
+		dst.forgotten = slices.Clone(src.forgotten)
+	}
+	play := func(m *watchModel[float32, [2]float32]) {
+		watchers := []int32{7, 3, 5, 1, 0}[g.Intn(4):]
+		m.step(c, watchers, append(c.shapes(len(watchers)-1), g.Everything()[oracle.Box]))
+		m.forget(c.items[g.Intn(len(c.items))].ID)
+	}
+	for range 20 {
+		copyModel(&saved, &live)
+		for range g.Intn(4) {
+			play(&live)
+		}
+		copyModel(&live, &saved)
+		copyModel(&live, &live)
+		play(&saved)
+		play(&live)
+	}
+	kit.NoAllocs(t, "CopyFrom", func() {
+		saved.watch.CopyFrom(&live.watch)
+		live.watch.CopyFrom(&saved.watch)
+	})
+	require.Contains(t, panicText(func() { live.watch.CopyFrom(nil) }), "src is nil")
+}

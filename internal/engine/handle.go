@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/nocopy"
 )
 
 // Handle is all that a public type holds. The entry points rely on three things:
@@ -13,15 +14,9 @@ import (
 //   - The Handle of a trees.X[T, V] points to an X[T, V] of this package, or is nil until first used.
 //   - Every such X starts with its searcher.
 type Handle struct {
-	_      noCopy
+	_      nocopy.Marker
 	engine unsafe.Pointer
 }
-
-// noCopy makes go vet report a copy by assignment, which would share the engine.
-type noCopy struct{}
-
-func (*noCopy) Lock()   {}
-func (*noCopy) Unlock() {}
 
 // handleOf returns a new Handle, or nil if there is no engine.
 func handleOf(engine unsafe.Pointer) *Handle {

@@ -95,7 +95,9 @@ func (s *Set) End() (entered, left []broadside.Match) {
 	entered, left = s.entered, s.left
 	s.before, s.now = s.now, s.before
 	if s.meter.Oversized(needed) {
-		*s = Set{before: s.before.clone()}
+		var tight Set
+		tight.CopyFrom(s)
+		*s = tight
 	}
 	return entered, left
 }
@@ -107,17 +109,27 @@ func appendMatches(dst []broadside.Match, watcher int32, ids []int32) []broadsid
 	return dst
 }
 
-// clone returns a copy with no room to spare.
-func (s *sight) clone() sight {
-	c := sight{watchers: slices.Clone(s.watchers), order: slices.Clone(s.order)}
-	var list []int32
-	for member := range s.watchers {
-		ids := walk.Group(&s.ids, member)
-		list = append(list, ids...)
-		c.ids.Spans = append(c.ids.Spans, walk.Span{End: len(list), Count: int32(len(ids))})
+// CopyFrom makes s give the events that src would, in the memory that s has. src must be another Set.
+func (s *Set) CopyFrom(src *Set) {
+	s.before.copyFrom(&src.before)
+	s.forgotten = append(s.forgotten[:0], src.forgotten...)
+}
+
+// copyFrom puts all ids in the first list.
+func (s *sight) copyFrom(src *sight) {
+	s.watchers = append(s.watchers[:0], src.watchers...)
+	s.order = append(s.order[:0], src.order...)
+	if len(s.ids.Lists) == 0 {
+		s.ids.Lists = append(s.ids.Lists, nil)
 	}
-	c.ids.Lists = [][]int32{list}
-	return c
+	list := s.ids.Lists[0][:0]
+	s.ids.Spans = s.ids.Spans[:0]
+	for member := range src.watchers {
+		ids := walk.Group(&src.ids, member)
+		list = append(list, ids...)
+		s.ids.Spans = append(s.ids.Spans, walk.Span{End: len(list), Count: int32(len(ids))})
+	}
+	s.ids.Lists[0] = list
 }
 
 // Forget notes that an item is gone.
