@@ -106,19 +106,13 @@ func (c checker[T, V]) exactFirst(s *oracle.Shape[T, V], hits []broadside.Hit[T,
 	inf, measured := kit.Inf[T](), s.Kind != oracle.Box && s.Kind != oracle.Frustum
 	verdict := func(h broadside.Hit[T, V]) (T, bool) {
 		own, n := oracle.Distance(h), uint32(h.ID)+salt
-		values := []T{own, own/2 - 1, -inf, kit.NaN[T](), own + 0.5, own + 3, reach + 0, kit.Nudge(reach, inf)}
-		if !measured { // the only true distance is 0
-			values = values[:4]
+		values := []T{own, own / 2, own/2 - 1, -inf, kit.NaN[T](), own + 0.5, own + 3, reach + 0, kit.Nudge(reach, inf)}
+		if !measured {
+			values = []T{0, -1, -T(n % 7), kit.NaN[T](), T(n % 5), inf, -T(n) / 8, [2]T{3, -inf}[salt%16/15]}
 		}
 		return values[n%uint32(len(values))], n%3 != 0
 	}
-	var want []broadside.Hit[T, V]
-	for _, h := range hits {
-		if d, ok := verdict(h); ok && d <= reach {
-			want = append(want, s.Hit(h.Item, max(d, oracle.Distance(h))))
-		}
-	}
-	want = oracle.Ordered(want)[:min(1, len(want))]
+	want, least := s.First(hits, verdict)
 
 	offered, bound := map[int32]bool{}, inf
 	got := c.first(kit.Query(s), func(h broadside.Hit[T, V], best T) (T, bool) {
@@ -126,7 +120,7 @@ func (c checker[T, V]) exactFirst(s *oracle.Shape[T, V], hits []broadside.Hit[T,
 		if !found || !kit.Identical(hits[i], h) || offered[h.ID] {
 			require.FailNowf(c.t, "First offers a wrong candidate, or one twice", "%+v for %v", h, s)
 		}
-		if shrunk := best <= bound; !shrunk || len(want) > 0 && best < oracle.Distance(want[0]) {
+		if shrunk := best <= bound; !shrunk || len(want) > 0 && best < least {
 			require.FailNowf(c.t, "best must only shrink, and never below the answer", "%v after %v for %v", best, bound, s)
 		}
 		if measured && len(offered) == 0 && best != reach {

@@ -10,6 +10,7 @@ import (
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/testing/kit"
 	"github.com/broadside/broadside/internal/testing/oracle"
+	"github.com/broadside/broadside/trees"
 )
 
 // firstBatch checks FirstBatch, by boxes and with a test that accepts one item in so many.
@@ -17,9 +18,6 @@ func (c checker[T, V]) firstBatch(shapes []*oracle.Shape[T, V], oneIn int32) {
 	qs, spare := kit.Queries(shapes), broadside.Hit[T, V]{Entry: -7}
 	verdict := func(member int, h broadside.Hit[T, V]) (T, bool) {
 		beyond := [...]T{0, -1, 0.25, 9, kit.NaN[T]()}[(int(h.ID%5)+member)%5]
-		if kind := shapes[member].Kind; kind == oracle.Box || kind == oracle.Frustum {
-			beyond = min(beyond, 0) // the only true distance is 0
-		}
 		return oracle.Distance(h) + beyond, h.ID%oneIn == 0
 	}
 	offered := map[broadside.Match]broadside.Hit[T, V]{}
@@ -43,13 +41,10 @@ func (c checker[T, V]) firstBatch(shapes []*oracle.Shape[T, V], oneIn int32) {
 	}
 	for i, s := range shapes {
 		hits := s.Hits(c.items)
-		var accepted []broadside.Hit[T, V]
+		accepted, _ := s.First(hits, func(h broadside.Hit[T, V]) (T, bool) { return verdict(i, h) })
 		for _, h := range hits {
 			if m := (broadside.Match{Query: int32(i), ID: h.ID}); kit.Identical(offered[m], h) {
 				delete(offered, m)
-			}
-			if d, ok := verdict(i, h); ok && d <= s.Reach() {
-				accepted = append(accepted, s.Hit(h.Item, max(d, oracle.Distance(h))))
 			}
 		}
 		kit.EqualHits(c.t, firstOf(hits), byBox[i:i+1], "FirstBatch member %d, %v", i, s)
@@ -65,7 +60,10 @@ func (c checker[T, V]) offersInOrder(s *oracle.Shape[T, V]) {
 	var got []broadside.Hit[T, V]
 	c.first(kit.Query(s), func(h broadside.Hit[T, V], _ T) (T, bool) {
 		got = append(got, h)
-		return 0, len(got) == len(want)
+		if s.Kind == oracle.Box || s.Kind == oracle.Frustum {
+			return -kit.Inf[T](), len(got) == len(want) // no other value is sure to be the least
+		}
+		return oracle.Distance(h), len(got) == len(want)
 	})
 	kit.EqualHits(c.t, want, got, "the candidates of First for %v", s)
 }
@@ -103,5 +101,29 @@ func crowdedPaths[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Ge
 			s.offersInOrder(shape)
 		}
 		s.index.Optimize()
+	}
+}
+
+func TestExactValuesBeforeTheStart(t *testing.T) {
+	var tree trees.BVH2[float32]
+	require.NoError(t, tree.Load(numbered(slices.Repeat([]box2{{Min: vec2{2, -1}, Max: vec2{9, 1}}}, 3))))
+	ray := broadside.OnRay(broadside.Ray2[float32]{Dir: vec2{1, 0}, TMin: 1, TMax: 20})
+	sweep := broadside.OnSweep(broadside.Sweep2[float32]{Delta: vec2{4, 0}})
+	for name, c := range map[string]struct {
+		q      broadside.Query2[float32]
+		values [3]float32
+		id     int32
+		entry  float32
+	}{
+		"behind a ray":       {ray, [3]float32{-4, 0.5, 7}, 2, 7},
+		"at a ray's start":   {ray, [3]float32{0, 1, 7}, 1, 2},
+		"behind a sweep":     {sweep, [3]float32{-0.25, 0.75, 1}, 1, 0.75},
+		"at a sweep's start": {sweep, [3]float32{-1, 0.75, 0}, 2, 0.5},
+		"deepest in a box":   {broadside.InBox(box2{Max: vec2{5, 5}}), [3]float32{-1, -3, -3}, 1, 0},
+	} {
+		hit, found := tree.First(c.q, func(h broadside.Hit2[float32], _ float32) (float32, bool) { return c.values[h.ID], true })
+		require.True(t, found, name)
+		require.Equal(t, c.id, hit.ID, name)
+		require.Equal(t, c.entry, hit.Entry, name)
 	}
 }

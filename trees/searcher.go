@@ -31,10 +31,9 @@ type Searcher[T broadside.Float, V broadside.Vec[T]] interface {
 	AppendNearest(dst []broadside.Hit[T, V], q broadside.Query[T, V], k int) []broadside.Hit[T, V]
 	// First returns the nearest hit. exact, unless nil, gives a candidate's true Entry or DistSq, or
 	// rejects it; best is the least so far, and at first the query's limit: TMax for a ray, 1 for a
-	// sweep, the squared radius for a sphere. A value under the box's
-	// own is raised to it, so one before a ray's TMin becomes a hit: exact must reject that itself.
-	// NaN or a value past the limit rejects. A box or frustum has no limit: the least value
-	// wins, and the hit's Entry and DistSq stay 0.
+	// sweep, the squared radius for a sphere. NaN is a miss, and so is a value past the limit or before the
+	// start of a ray or sweep. Any other value under the box's own is raised to it. With a box or frustum,
+	// every match is a candidate: the least value wins, also under 0, and the hit's Entry and DistSq stay 0.
 	First(q broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool)) (broadside.Hit[T, V], bool)
 
 	// CountBatch sets counts[i] to Count(qs[i]), and leaves counts[len(qs):] alone. A batch shares one

@@ -43,7 +43,7 @@ func firstOnPath[T broadside.Float, V broadside.Vec[T]](
 			if item.ID() != q.Skip {
 				readHit(&h, t, query.Slab, neighborOf[T](item))
 				dist, ok := exact(h, query.FromBits[T](best.Dist))
-				best = better(best, item, dist, ok)
+				best = better(best, item, dist, q.Start(), ok)
 			}
 		}
 		c.Cut = levelEnd[T](best.Dist)

@@ -14,18 +14,16 @@ const noItem = math.MaxUint64
 
 // unbeaten returns what a candidate must sort before to be the first hit of q.
 func unbeaten[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V]) abi.Candidate {
-	if q.Kind == query.Box || q.Kind == query.Planes {
-		return abi.Candidate{Dist: query.Bits(query.Inf[T]()), Tag: noItem}
-	}
 	return abi.Candidate{Dist: query.Bits(q.Reach()), Tag: noItem}
 }
 
 // better returns whichever is first: best, or c with the answer of its exact test. It has no branch,
 // since that answer cannot be predicted. The bits of a NaN sort after all distances, so it never wins.
-func better[T broadside.Float](best, c abi.Candidate, dist T, ok bool) abi.Candidate {
+// Nor does a distance before start.
+func better[T broadside.Float](best, c abi.Candidate, dist, start T, ok bool) abi.Candidate {
 	raised := -uint64(query.Bit(dist <= query.FromBits[T](c.Dist)))
 	c.Dist = choose(raised, c.Dist, query.Bits(dist))
-	wins := -(c.Before(best) & uint64(query.Bit(ok)))
+	wins := -(c.Before(best) & uint64(query.Bit(ok)&query.Bit(dist >= start)))
 	return abi.Candidate{Dist: choose(wins, c.Dist, best.Dist), Tag: choose(wins, c.Tag, best.Tag)}
 }
 
@@ -56,6 +54,13 @@ func FirstExact[T broadside.Float, V broadside.Vec[T]](
 func firstBeyond[T broadside.Float, V broadside.Vec[T]](
 	t *block.Tree[T, V], q *query.Params[T, V], floor uint64, best abi.Candidate, exact func(broadside.Hit[T, V], T) (T, bool),
 ) abi.Candidate {
+	if q.Kind == query.Box || q.Kind == query.Planes {
+		return leastValued(t, q, exact)
+	}
+	start := q.Start()
+	if q.Kind == query.Sphere {
+		start = -query.Inf[T]() // nothing lies behind a sphere's centre, so any value is raised
+	}
 	var h broadside.Hit[T, V]
 	bestFirst(t, q, best.Dist, func(c abi.Candidate) (uint64, bool) {
 		if !c.Less(best) {
@@ -64,9 +69,28 @@ func firstBeyond[T broadside.Float, V broadside.Vec[T]](
 		if c.Dist >= floor {
 			hitOf(&h, t, q.Kind, c)
 			dist, ok := exact(h, query.FromBits[T](best.Dist))
-			best = better(best, c, dist, ok)
+			best = better(best, c, dist, start, ok)
 		}
 		return best.Dist, true
+	})
+	return best
+}
+
+// leastValued returns the match of a box or frustum to which exact gives the least value. A match's box
+// says nothing about that value, so all are offered, in order of id.
+func leastValued[T broadside.Float, V broadside.Vec[T]](
+	t *block.Tree[T, V], q *query.Params[T, V], exact func(broadside.Hit[T, V], T) (T, bool),
+) abi.Candidate {
+	var h broadside.Hit[T, V]
+	best, least := abi.Candidate{Tag: noItem}, query.Inf[T]()
+	endless := query.Bits(least)
+	bestFirst(t, q, endless, func(c abi.Candidate) (uint64, bool) {
+		hitOf(&h, t, q.Kind, c)
+		value, ok := exact(h, least)
+		if ok && (value < least || value == least && best.Tag == noItem) {
+			best, least = c, value
+		}
+		return endless, least > -query.Inf[T]()
 	})
 	return best
 }

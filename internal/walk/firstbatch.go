@@ -128,7 +128,7 @@ func (w *castWindow[T, V]) offer(s *abi.CastBatch, exact memberTest[T, V]) {
 	for k := range offers {
 		o := &offers[k]
 		if exact == nil {
-			o.dist, o.ok = 0, true
+			o.dist, o.ok = query.FromBits[T](o.item.Dist), true
 			continue
 		}
 		o.dist, o.ok = exact(w.first+int(o.member), o.hit, query.FromBits[T](w.best[o.member%abi.CastWindow].Dist))
@@ -136,7 +136,7 @@ func (w *castWindow[T, V]) offer(s *abi.CastBatch, exact memberTest[T, V]) {
 	for k := range offers {
 		o := &offers[k]
 		i := o.member % abi.CastWindow
-		best := better(w.best[i], o.item, o.dist, o.ok)
+		best := better(w.best[i], o.item, o.dist, w.qs[i].Start(), o.ok)
 		w.best[i] = best
 		s.Casts[i].Cut = levelEnd[T](best.Dist)
 	}

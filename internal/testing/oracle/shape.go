@@ -4,6 +4,7 @@ package oracle
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/broadside/broadside"
 )
@@ -94,4 +95,24 @@ func (s *Shape[T, V]) Hits(items []broadside.Item[T, V]) (hits []broadside.Hit[T
 		}
 	}
 	return hits
+}
+
+// First returns the one of some hits that wins by an exact test, if any, and its value.
+func (s *Shape[T, V]) First(hits []broadside.Hit[T, V], exact func(broadside.Hit[T, V]) (T, bool)) (first []broadside.Hit[T, V], least T) {
+	for _, h := range hits {
+		value, ok := exact(h)
+		switch s.Kind {
+		case Box, Frustum:
+			ok = ok && !math.IsNaN(float64(value))
+		default:
+			behind := s.Kind == Ray && value < s.Ray.TMin || s.Kind == Sweep && value < 0
+			ok = ok && !behind && value <= s.Reach()
+			value = max(value, Distance(h))
+			h = s.Hit(h.Item, value)
+		}
+		if ok && (first == nil || value < least || value == least && h.ID < first[0].ID) {
+			first, least = []broadside.Hit[T, V]{h}, value
+		}
+	}
+	return first, least
 }
