@@ -2,6 +2,7 @@ package broadside
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/broadside/broadside/internal/query"
 )
@@ -42,10 +43,13 @@ func (x Transform[T, V]) Apply(p V) (to V) {
 // Transformed returns a box that encloses b under x. It is wider than the exact one by a few roundings,
 // so that no corner is cut off, be it exact or from Apply. If b is not valid, or x is not finite, the result is not valid.
 func (b Box[T, V]) Transformed(x Transform[T, V]) (to Box[T, V]) {
+	var t turnedBox
+	turn(&t, &b, &x)
 	for k := range len(b.Min) {
-		var axis V
+		var axis [3]float64
 		axis[k] = 1
-		to.Min[k], to.Max[k] = extent(&b, &x, &axis)
+		lo, hi := t.extent(&axis)
+		to.Min[k], to.Max[k] = T(lo), T(hi)
 	}
 	return to
 }
@@ -54,98 +58,111 @@ func (b Box[T, V]) Transformed(x Transform[T, V]) (to Box[T, V]) {
 // and 12 in 3D, less those at infinity. Rounding never loses a box that touches the turned one, but a box
 // just off an edge can match. If b is not valid, or x is not finite, the query is not valid.
 func AppendBoxPlanes[T Float, V Vec[T]](dst []Plane[T, V], b Box[T, V], x Transform[T, V]) []Plane[T, V] {
+	var t turnedBox
+	turn(&t, &b, &x)
 	for k := range len(b.Min) {
-		var axis V
+		var axis [3]float64
 		axis[k] = 1
-		for _, normal := range [2]V{faceNormal(&x, k), axis} {
-			var opposite V
-			for i := range len(normal) {
-				opposite[i] = -normal[i]
+		for _, normal := range [2][3]float64{t.faceNormal(k), axis} {
+			var low, high Plane[T, V]
+			for i := range len(low.Normal) {
+				low.Normal[i], high.Normal[i] = T(normal[i]), T(-normal[i])
+				normal[i] = float64(low.Normal[i])
 			}
-			lo, hi := extent(&b, &x, &normal)
-			for _, plane := range [2]Plane[T, V]{{normal, -lo}, {opposite, hi}} {
-				if plane.Offset != query.Inf[T]() {
-					dst = append(dst, plane)
-				}
+			lo, hi := t.extent(&normal)
+			low.Offset, high.Offset = T(-lo), T(hi)
+			if !math.IsInf(lo, -1) {
+				dst = append(dst, low)
+			}
+			if !math.IsInf(hi, 1) {
+				dst = append(dst, high)
 			}
 		}
 	}
 	return dst
 }
 
-// faceNormal returns a normal of the two faces that lie across an axis of a box, once x has turned the box.
-func faceNormal[T Float, V Vec[T]](x *Transform[T, V], axis int) (normal V) {
-	columns, dim := [3]V{x.X, x.Y, x.Z}, len(normal)
-	u := shrunk[T](columns[(axis+1)%dim])
-	if dim == 2 {
-		normal[0], normal[1] = u[1], -u[0]
-		return normal
+// turnedBox is a box under a transform, in any space. It is not generic, so users' packages do not compile it again.
+type turnedBox struct {
+	_                [0]func() // not comparable, so that no function for == is compiled
+	min, max, origin [3]float64
+	columns          [3][3]float64
+	wide             bool // the results are for float64
+}
+
+// turn fills a zero t. A 2D box gets a flat third axis.
+func turn[T Float, V Vec[T]](t *turnedBox, b *Box[T, V], x *Transform[T, V]) {
+	t.wide, t.columns[2][2] = unsafe.Sizeof(T(0)) == 8, 1
+	for k := range len(b.Min) {
+		t.min[k], t.max[k], t.origin[k] = float64(b.Min[k]), float64(b.Max[k]), float64(x.Origin[k])
+		t.columns[0][k], t.columns[1][k] = float64(x.X[k]), float64(x.Y[k])
+		if len(b.Min) == 3 {
+			t.columns[2][k] = float64(x.Z[k])
+		}
 	}
-	v := shrunk[T](columns[(axis+2)%dim])
-	for k := range dim {
-		i, j := (k+1)%dim, (k+2)%dim
-		normal[k] = T(u[i]*v[j]) - T(u[j]*v[i])
+}
+
+// faceNormal returns a normal of the two faces that lay across an axis before the box was turned.
+func (t *turnedBox) faceNormal(axis int) (normal [3]float64) {
+	u, v := shrunk(t.columns[(axis+1)%3]), shrunk(t.columns[(axis+2)%3])
+	for k := range 3 {
+		i, j := (k+1)%3, (k+2)%3
+		normal[k] = float64(u[i]*v[j]) - float64(u[j]*v[i])
 	}
-	return shrunk[T](normal)
+	return shrunk(normal)
 }
 
 // shrunk scales v so that its largest coordinate is ±1, which keeps products from overflowing. Zero stays zero.
-func shrunk[T Float, V Vec[T]](v V) V {
-	var largest T
-	for k := range len(v) {
-		largest = max(largest, v[k], -v[k])
-	}
-	if largest > 0 {
-		for k := range len(v) {
-			v[k] /= largest
-		}
+func shrunk(v [3]float64) [3]float64 {
+	if largest := max(math.Abs(v[0]), math.Abs(v[1]), math.Abs(v[2])); largest > 0 {
+		return [3]float64{v[0] / largest, v[1] / largest, v[2] / largest}
 	}
 	return v
 }
 
-// extent returns bounds on normal·p for all p of b under x, which hold even if p and the product are rounded.
-// The bounds are NaN if b is not valid or x is not finite.
-func extent[T Float, V Vec[T]](b *Box[T, V], x *Transform[T, V], normal *V) (lo, hi T) {
+// extent returns bounds on normal·p for all p of the box, which hold even if p and the product are rounded.
+// The bounds are NaN if the box is not valid or the transform is not finite.
+func (t *turnedBox) extent(normal *[3]float64) (lo, hi float64) {
 	// loSize and hiSize are the sums of the magnitudes of all terms, which bound the rounding.
-	lo, loSize := dotAndSize[T](normal, &x.Origin)
+	lo, loSize := dotAndSize(normal, &t.origin)
 	hi, hiSize := lo, loSize
-	valid := query.FiniteVec[T](&x.Origin)
-	columns := [3]*V{&x.X, &x.Y, &x.Z}
-	for k := range len(b.Min) {
-		from, to := b.Min[k], b.Max[k]
-		valid = valid && from <= to && from < query.Inf[T]() && to > -query.Inf[T]() && query.FiniteVec[T](columns[k])
-		rate, size := dotAndSize[T](normal, columns[k])
+	valid := query.FiniteVec[float64](&t.origin)
+	for k := range 3 {
+		from, to := t.min[k], t.max[k]
+		valid = valid && from <= to && from < math.Inf(1) && to > math.Inf(-1) && query.FiniteVec[float64](&t.columns[k])
+		rate, size := dotAndSize(normal, &t.columns[k])
 		if size == 0 {
 			continue // zero times an infinite side is zero
 		}
 		if rate < 0 {
 			from, to = to, from
 		}
-		lo, hi = lo+T(rate*from), hi+T(rate*to)
-		if size != max(rate, -rate) {
+		lo, hi = lo+float64(rate*from), hi+float64(rate*to)
+		from, to = math.Abs(from), math.Abs(to)
+		if size != math.Abs(rate) {
 			// Terms of the rate cancel, so its sign may be wrong, and either side may be the lower one.
-			from = max(from, -from, to, -to)
+			from = max(from, to)
 			to = from
 		}
-		loSize, hiSize = loSize+T(size*max(from, -from)), hiSize+T(size*max(to, -to))
+		loSize, hiSize = loSize+float64(size*from), hiSize+float64(size*to)
 	}
 	if !valid {
-		return T(math.NaN()), T(math.NaN())
+		return math.NaN(), math.NaN()
 	}
-	// Sixteen roundings cover this function, Apply and a plane's test. The least normal number covers underflow.
-	rounding, least := T(0x1p-20), T(0x1p-126)
-	if query.Wide[T]() {
-		rounding, least = 0x1p-49, query.FromBits[T](1<<52)
+	return -t.above(-lo, loSize), t.above(hi, hiSize)
+}
+
+// above returns a number of the box's width that is above a sum, however its terms of the given size are rounded.
+func (t *turnedBox) above(sum, size float64) float64 {
+	// Sixteen roundings cover extent, Apply and a plane's test. The least normal number covers underflow.
+	if !t.wide {
+		return float64(roundUp(query.Min(sum+(float64(size*0x1p-20)+0x1p-126), math.Inf(1))))
 	}
-	lo, hi = lo-(T(rounding*loSize)+least), hi+(T(rounding*hiSize)+least)
-	return query.Max(lo, -query.Inf[T]()), query.Min(hi, query.Inf[T]()) // a NaN, from overflow, sets no bound
+	return query.Min(sum+(float64(size*0x1p-49)+0x1p-1022), math.Inf(1)) // a NaN, from overflow, sets no bound
 }
 
 // dotAndSize returns a·b, and the sum of the magnitudes of its terms.
-func dotAndSize[T Float, V Vec[T]](a, b *V) (dot, size T) {
-	for k := range len(*a) {
-		term := T((*a)[k] * (*b)[k])
-		dot, size = dot+term, size+max(term, -term)
-	}
-	return dot, size
+func dotAndSize(a, b *[3]float64) (dot, size float64) {
+	x, y, z := float64(a[0]*b[0]), float64(a[1]*b[1]), float64(a[2]*b[2])
+	return x + y + z, math.Abs(x) + math.Abs(y) + math.Abs(z)
 }
