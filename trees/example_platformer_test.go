@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"image"
 	"log"
-	"math"
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/trees"
@@ -28,23 +27,19 @@ func sharingPixels(r image.Rectangle) broadside.Query2[float32] {
 	return broadside.InBox(edges(r).Expand(-0.5))
 }
 
-// slide moves a body along one axis, as far as the tiles let it.
-func slide(level *tileMap, body image.Rectangle, by image.Point) (moved image.Rectangle, stopped bool) {
+// slide moves a body as far as the tiles let it. The y axis points down.
+func slide(level *tileMap, body image.Rectangle, by image.Point) (to image.Rectangle, atWall, onFloor bool) {
 	const skin = 0 // whole pixels have no rounding
 	sweep := broadside.Sweep2[float32]{Box: edges(body), Delta: [2]float32{float32(by.X), float32(by.Y)}}
-	hit, stopped := level.Index().First(broadside.OnSweep(sweep).Only(solidTile), func(h broadside.Hit2[float32], _ float32) (float32, bool) {
-		crossing, blocks := sweep.Blocks(h.Box, skin)
-		return crossing.Entry, blocks
-	})
-	if stopped {
-		by.X = int(math.Round(float64(hit.Entry) * float64(by.X)))
-		by.Y = int(math.Round(float64(hit.Entry) * float64(by.Y)))
+	moved, normal, err := trees.Slide(level.Index(), broadside.OnSweep(sweep).Only(solidTile), skin)
+	if err != nil {
+		log.Fatal(err)
 	}
-	return body.Add(by), stopped
+	return body.Add(image.Pt(int(moved[0]), int(moved[1]))), normal[0] != 0, normal[1] < 0
 }
 
 // A hero drops onto a floor of tiles, runs over its seams, picks up a coin and stops at a wall.
-func ExampleMap_platformer() {
+func ExampleSlide_platformer() {
 	level, err := trees.NewMap[image.Rectangle](trees.Index2[float32](new(trees.BVH2[float32])))
 	if err != nil {
 		log.Fatal(err)
@@ -70,8 +65,7 @@ func ExampleMap_platformer() {
 	var coins []image.Rectangle
 	for range 6 {
 		var atWall, onFloor bool
-		hero, atWall = slide(level, hero, image.Pt(12, 0))
-		hero, onFloor = slide(level, hero, image.Pt(0, 10))
+		hero, atWall, onFloor = slide(level, hero, image.Pt(12, 10))
 		coins = level.AppendKeys(coins[:0], sharingPixels(hero).Only(coinTile))
 		for _, coin := range coins {
 			level.Delete(coin)

@@ -4652,6 +4652,25 @@ func appendPairsBetween[T broadside.Float, V broadside.Vec[T]](dst []broadside.P
 	return r0
 }
 
+func slideBox[T broadside.Float, V broadside.Vec[T]](s Searcher[T, V], q broadside.Query[T, V], skin T) (moved V, normal V, err error) {
+	var sSource engine.Source
+	if s != nil {
+		sSource = s.source()
+	}
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		err = engine.SlideBox2F32(sSource, unsafe.Pointer(&q), unsafe.Pointer(&skin), unsafe.Pointer(&moved), unsafe.Pointer(&normal))
+	case 3 * 4:
+		err = engine.SlideBox3F32(sSource, unsafe.Pointer(&q), unsafe.Pointer(&skin), unsafe.Pointer(&moved), unsafe.Pointer(&normal))
+	case 2 * 8:
+		err = engine.SlideBox2F64(sSource, unsafe.Pointer(&q), unsafe.Pointer(&skin), unsafe.Pointer(&moved), unsafe.Pointer(&normal))
+	case 3 * 8:
+		err = engine.SlideBox3F64(sSource, unsafe.Pointer(&q), unsafe.Pointer(&skin), unsafe.Pointer(&moved), unsafe.Pointer(&normal))
+	}
+	return moved, normal, err
+}
+
 func transact[T broadside.Float, V broadside.Vec[T]](t *RTree[T, V], tx *transaction[T, V], f func() error) error {
 	var r0 error
 	var space V

@@ -10519,6 +10519,30 @@ func AppendPairsBetween3F64(dst []broadside.Pair, index Source, other Source) []
 }
 
 //go:noinline
+func SlideBox2F32(s Source, q unsafe.Pointer, skin unsafe.Pointer, r0At unsafe.Pointer, r1At unsafe.Pointer) error {
+	r2 := SlideBox[float32, [2]float32](s, (*broadside.Query[float32, [2]float32])(q), *(*float32)(skin), (*[2]float32)(r0At), (*[2]float32)(r1At))
+	return r2
+}
+
+//go:noinline
+func SlideBox3F32(s Source, q unsafe.Pointer, skin unsafe.Pointer, r0At unsafe.Pointer, r1At unsafe.Pointer) error {
+	r2 := SlideBox[float32, [3]float32](s, (*broadside.Query[float32, [3]float32])(q), *(*float32)(skin), (*[3]float32)(r0At), (*[3]float32)(r1At))
+	return r2
+}
+
+//go:noinline
+func SlideBox2F64(s Source, q unsafe.Pointer, skin unsafe.Pointer, r0At unsafe.Pointer, r1At unsafe.Pointer) error {
+	r2 := SlideBox[float64, [2]float64](s, (*broadside.Query[float64, [2]float64])(q), *(*float64)(skin), (*[2]float64)(r0At), (*[2]float64)(r1At))
+	return r2
+}
+
+//go:noinline
+func SlideBox3F64(s Source, q unsafe.Pointer, skin unsafe.Pointer, r0At unsafe.Pointer, r1At unsafe.Pointer) error {
+	r2 := SlideBox[float64, [3]float64](s, (*broadside.Query[float64, [3]float64])(q), *(*float64)(skin), (*[3]float64)(r0At), (*[3]float64)(r1At))
+	return r2
+}
+
+//go:noinline
 func Transact2F32(t *Handle, tx *Handle, f func() error) error {
 	r0 := Transact[float32, [2]float32](openRTree[float32, [2]float32](t), openTransaction[float32, [2]float32](tx), f)
 	return r0
