@@ -34,7 +34,13 @@ func scanRange[T broadside.Float, V broadside.Vec[T]](s *abi.Scan[T], d *columns
 		missAll(s)
 		return
 	}
-	dispatch.Scan(s, d, q)
+	if d.Sketch != nil && !d.Sketch.Covers(s.To) {
+		plain := *d
+		plain.Sketch = nil
+		dispatch.Scan(s, &plain, q)
+	} else {
+		dispatch.Scan(s, d, q)
+	}
 	if n%block.Lanes != 0 {
 		scanTail(s, d, q, int(n%block.Lanes))
 	}

@@ -157,3 +157,43 @@ func decides[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, 
 		}
 	}
 }
+
+// Copies share columns and codes until one of them grows, and each may have another length.
+func TestScansOfCopiesAgreeWithAt(t *testing.T) {
+	kit.Backends(t, func(t *testing.T) {
+		g := kit.NewGen[float32, [2]float32](1)
+		g.Style = kit.Smooth
+		copies := []*soa.Boxes2[float32]{{}}
+		for round := range 60 {
+			boxes := copies[g.Intn(len(copies))]
+			if round%3 == 1 {
+				boxes = byAssignment(boxes)
+				copies = append(copies, boxes)
+			}
+			if round%2 == 1 {
+				boxes.Reset()
+			}
+			w := world[float32, [2]float32]{g, 1, float32(1000 * g.Intn(5))}
+			for range [...]int{1000, 200, 7, 130}[round%4] {
+				require.NoError(t, boxes.Append(w.box(), 1))
+			}
+			for _, c := range copies {
+				around, _ := c.At(g.Intn(c.Len()))
+				around = around.Expand(5)
+				var want []int32
+				for i := range c.Len() {
+					if b, _ := c.At(i); b.Overlaps(around) {
+						want = append(want, int32(i))
+					}
+				}
+				kit.Equal(t, want, kernels.AppendIDs(nil, c, broadside.InBox(around)), "round %d", round)
+			}
+		}
+	})
+}
+
+// byAssignment makes the copy that go vet warns of.
+func byAssignment[X any](x *X) *X {
+	copied := *x
+	return &copied
+}

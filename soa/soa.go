@@ -8,12 +8,24 @@ import (
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/columns"
+	"github.com/broadside/broadside/internal/nocopy"
 )
 
 // Boxes is one column per coordinate, and one of categories. The zero value is empty.
-// Any number of goroutines may scan it at once, while none changes it. Use it through a pointer.
+// Any number of goroutines may scan it at once, while none changes it. A copy by assignment
+// shares its columns, as a slice does, and go vet reports it.
 type Boxes[T broadside.Float, V broadside.Vec[T]] struct {
+	_ nocopy.Marker
+	noJSON
 	columns columns.Data[T]
+}
+
+// noJSON keeps encoding/json from writing {}. Its method has a value receiver, which Boxes may not have.
+type noJSON struct{}
+
+// MarshalJSON returns an error, so that no data is lost without a word.
+func (noJSON) MarshalJSON() ([]byte, error) {
+	return nil, fmt.Errorf(`%w: this type cannot be saved; save the boxes that At returns, or tag the field json:"-"`, broadside.ErrInvalid)
 }
 
 // Boxes2 is [Boxes] in 2D.

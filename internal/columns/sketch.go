@@ -28,6 +28,10 @@ type Sketch[T broadside.Float] struct {
 
 	rows        int
 	untilReview int // writes until Origin and Scale are next reviewed
+
+	// Copies of a Data share the sketch for as long as they share the columns, but each has its own length.
+	room  int // the capacity of the columns, which changes whenever they move
+	coded int // how many of the first boxes have codes by the present Origin and Scale
 }
 
 // Code returns the code of x in a row:
@@ -54,14 +58,15 @@ func (s *Sketch[T]) Position(i int) int {
 func (d *Data[T]) GrowSketch(dims int) {
 	room := cap(d.Rows[0])
 	codes := (room + Group - 1) &^ (Group - 1) * 2 * dims
-	if room < LeastSketched || d.Sketch != nil && len(d.Sketch.Codes) >= codes {
+	if room < LeastSketched || d.Sketch != nil && d.Sketch.room == room {
 		return
 	}
 	// A new one, since a copy of d may go on with the old columns.
-	s := &Sketch[T]{Codes: make([]uint16, codes), rows: 2 * dims}
+	s := &Sketch[T]{Codes: make([]uint16, codes), rows: 2 * dims, room: room, coded: len(d.Rows[0])}
 	if old := d.Sketch; old != nil {
 		s.Origin, s.Scale = old.Origin, old.Scale
 		s.untilReview = old.untilReview
+		s.coded = min(s.coded, old.coded)
 		copy(s.Codes, old.Codes)
 	} else if len(d.Rows[0]) >= LeastSketched {
 		s.review(d) // which finds every axis stale, as none has a scale yet
@@ -79,11 +84,15 @@ func (s *Sketch[T]) Update(d *Data[T], i int) {
 	for row, column := range d.Rows[:s.rows] {
 		codes[row*Group] = s.Code(row, column[i])
 	}
+	s.coded += query.Bit(i == s.coded)
 	s.untilReview--
 	if s.untilReview < 0 {
 		s.review(d)
 	}
 }
+
+// Covers reports whether the codes of the first n boxes hold. Only an edit of a shorter copy makes that false.
+func (s *Sketch[T]) Covers(n int) bool { return n <= s.coded }
 
 // Forget brings the next review forward, since the next boxes may lie anywhere.
 func (s *Sketch[T]) Forget() { s.untilReview = 0 }
@@ -136,6 +145,7 @@ func bulk[T broadside.Float](mins, maxes []T) (middle, reach T) {
 
 // recode makes all codes of an axis anew.
 func (s *Sketch[T]) recode(d *Data[T], axis int, origin, scale T) {
+	s.coded = min(s.coded, len(d.Rows[0]))
 	for row := axis; row < s.rows; row += s.rows / 2 {
 		scale = -scale // negative for the minima, and positive for the maxima
 		s.Origin[row], s.Scale[row] = origin, scale
