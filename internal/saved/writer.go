@@ -12,18 +12,15 @@ import (
 type Writer struct {
 	data  []byte
 	start int // of the file
+	size  int // about the most that the file will take
 	space Space
 
 	nextItem int // the offset that PutLeaf writes at
 }
 
-// Begin starts a file after dst, with room for about size bytes in its two parts.
+// Begin starts a file after dst, whose two parts will take up to about size bytes.
 func Begin(dst []byte, kind Kind, space Space, size int) Writer {
-	w := Writer{data: dst, start: len(dst), space: space}
-	if need := len(dst) + headerSize + size; need > cap(dst) {
-		// Unlike append, make need not clear memory that is fresh from the system.
-		w.data = append(make([]byte, 0, max(need, cap(dst)+cap(dst)/4)), dst...)
-	}
+	w := Writer{data: dst, start: len(dst), size: headerSize + size, space: space}
 	header := w.Extend(headerSize)
 	copy(header, magic)
 	order.PutUint16(header[atFormat:], Format)
@@ -53,7 +50,9 @@ func (w *Writer) Finish(blocks int) []byte {
 func (w *Writer) Extend(n int) []byte {
 	from := len(w.data)
 	if n > cap(w.data)-from {
-		w.data = append(w.data, make([]byte, n)...)
+		// Unlike append, make need not clear memory that is fresh from the system.
+		room := max(from+n, w.start+w.size, cap(w.data)+cap(w.data)/4)
+		w.data = append(make([]byte, 0, room), w.data...)
 	}
 	w.data = w.data[:from+n]
 	return w.data[from:]
