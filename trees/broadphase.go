@@ -2,7 +2,7 @@ package trees
 
 import (
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/engine"
+	"github.com/broadside/broadside/internal/nocopy"
 )
 
 // Body is what a [Broadphase] stores.
@@ -28,8 +28,9 @@ type Contact struct{ A, B, Slot int32 }
 // and bodies that cannot touch cost little however they overlap.
 // Edits are checked as an [Index]'s are.
 type Broadphase[T broadside.Float, V broadside.Vec[T]] struct {
-	_      [0]func(*Broadphase[T, V])
-	handle engine.Handle
+	_ [0]func(*Broadphase[T, V])
+	_ nocopy.Marker
+	handle[*Broadphase[T, V]]
 }
 
 // NewBroadphase returns an empty Broadphase.

@@ -2,7 +2,7 @@ package trees
 
 import (
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/engine"
+	"github.com/broadside/broadside/internal/nocopy"
 )
 
 // BVHOptions configures a [BVH] or a [Broadphase]. None of them changes what a query finds.
@@ -24,8 +24,9 @@ type BVHOptions struct {
 // It stays balanced and fast under any edits. They pay for that in small pieces: at worst, one
 // edit rebuilds a few thousand items.
 type BVH[T broadside.Float, V broadside.Vec[T]] struct {
-	_      [0]*BVH[T, V]
-	handle engine.Handle
+	_ [0]*BVH[T, V]
+	_ nocopy.Marker
+	handle[*BVH[T, V]]
 }
 
 // NewBVH returns an empty BVH.

@@ -1,6 +1,7 @@
 package trees_test
 
 import (
+	"maps"
 	"runtime"
 	"slices"
 	"sync/atomic"
@@ -187,4 +188,47 @@ func TestLockedPairsCannotDeadlock(t *testing.T) {
 			runtime.Gosched()
 		}
 	})
+}
+
+// Each nested call has a writer waiting, as a rule, and the readers' loops overlap without a break.
+func TestLockedCallbacksMayQueryBesideWriters(t *testing.T) {
+	l, _ := lockedPair(t)
+	all := broadside.Near2(vec2{})
+	verbs := slices.Collect(maps.Values(indexVerbs(index2(l), all)))
+	verbs = append(verbs, func(visit func(int32)) { l.Read(func(trees.Searcher2[float32]) { visit(0) }) })
+	var turn atomic.Int32
+	read := func(int) {
+		verbs[int(turn.Add(1))%len(verbs)](func(int32) {
+			before, _ := l.Get(0)
+			runtime.Gosched()
+			assert.Equal(t, 10, l.Count(all))
+			assert.Len(t, slices.Collect(l.Hits(all)), 10)
+			assert.Len(t, l.AppendPairsWith(nil, l), 100)
+			after, _ := l.Get(0)
+			assert.Equal(t, before, after)
+		})
+	}
+	kit.Meanwhile(3, read, func() {
+		for i := range uint32(kit.Scale(60, 20)) {
+			require.NoError(t, l.SetCategory(0, i+1))
+			runtime.Gosched()
+		}
+	})
+}
+
+func TestLockedNeverWaitsForItself(t *testing.T) {
+	l, other := lockedPair(t)
+	all := broadside.Near2(vec2{})
+	for verb, visit := range indexVerbs(index2(l), all) {
+		require.Contains(t, panicText(func() { visit(func(id int32) { l.Remove(id) }) }), "collect the ids first", verb)
+		visit(func(int32) { other.Rebuild() })
+	}
+	l.Write(func(index index2) {
+		require.True(t, index.Remove(0))
+		require.True(t, l.Remove(1))
+		require.Len(t, slices.Collect(l.Hits(all)), 8)
+		l.Write(func(index2) { require.Equal(t, 8, l.Clone().Len()) })
+	})
+	await(func() { l.Remove(2) })
+	require.Equal(t, 7, l.Len())
 }

@@ -3297,7 +3297,7 @@ func (s *RTree[T, V]) FirstBatch(hits []broadside.Hit[T, V], qs []broadside.Quer
 	return r0
 }
 
-// Get returns an item. It waits for an edit in progress.
+// Get returns an item of the current version. It waits for an edit in progress, but not for a whole transaction.
 func (t *RTree[T, V]) Get(id int32) (broadside.Item[T, V], bool) {
 	var r0 broadside.Item[T, V]
 	var r1 bool
@@ -3569,7 +3569,7 @@ func (t *RTree[T, V]) Snapshot() *Snapshot[T, V] {
 	return (*Snapshot[T, V])(unsafe.Pointer(r0))
 }
 
-// Stats measures the tree, by visiting all of it. It waits for an edit in progress.
+// Stats measures the current version, by visiting all of it. It waits as Get does.
 func (t *RTree[T, V]) Stats() Stats {
 	var r0 Stats
 	var space V
@@ -3637,7 +3637,7 @@ func (t *RTree[T, V]) UpdateAll(ids []int32, boxes []broadside.Box[T, V]) error 
 	return r0
 }
 
-// Validate checks the tree's invariants, for tests. It waits for an edit in progress.
+// Validate checks the tree's invariants, for tests. It waits as Get does.
 func (t *RTree[T, V]) Validate() error {
 	var r0 error
 	var space V
@@ -4072,18 +4072,18 @@ func (x *transaction[T, V]) Bounds() (broadside.Box[T, V], bool) {
 	return r0, r1
 }
 
-// Clear removes every item, and keeps the options and the memory.
-func (x *transaction[T, V]) Clear() {
+// Clear is [Index.Clear].
+func (tx *transaction[T, V]) Clear() {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.TransactionClear2F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.TransactionClear2F32((*engine.Handle)(unsafe.Pointer(tx)))
 	case 3 * 4:
-		engine.TransactionClear3F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.TransactionClear3F32((*engine.Handle)(unsafe.Pointer(tx)))
 	case 2 * 8:
-		engine.TransactionClear2F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.TransactionClear2F64((*engine.Handle)(unsafe.Pointer(tx)))
 	case 3 * 8:
-		engine.TransactionClear3F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.TransactionClear3F64((*engine.Handle)(unsafe.Pointer(tx)))
 	}
 }
 
@@ -4254,36 +4254,36 @@ func (tx *transaction[T, V]) Hits(q broadside.Query[T, V]) iter.Seq[broadside.Hi
 	}
 }
 
-// Insert adds an item. Its id must be new, and its category must not be 0.
-func (x *transaction[T, V]) Insert(id int32, b broadside.Box[T, V], category uint32) error {
+// Insert is [Index.Insert].
+func (tx *transaction[T, V]) Insert(id int32, b broadside.Box[T, V], category uint32) error {
 	var r0 error
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.TransactionInsert2F32((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b), category)
+		r0 = engine.TransactionInsert2F32((*engine.Handle)(unsafe.Pointer(tx)), id, unsafe.Pointer(&b), category)
 	case 3 * 4:
-		r0 = engine.TransactionInsert3F32((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b), category)
+		r0 = engine.TransactionInsert3F32((*engine.Handle)(unsafe.Pointer(tx)), id, unsafe.Pointer(&b), category)
 	case 2 * 8:
-		r0 = engine.TransactionInsert2F64((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b), category)
+		r0 = engine.TransactionInsert2F64((*engine.Handle)(unsafe.Pointer(tx)), id, unsafe.Pointer(&b), category)
 	case 3 * 8:
-		r0 = engine.TransactionInsert3F64((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b), category)
+		r0 = engine.TransactionInsert3F64((*engine.Handle)(unsafe.Pointer(tx)), id, unsafe.Pointer(&b), category)
 	}
 	return r0
 }
 
-// InsertAll adds items, or on an error none of them.
-func (x *transaction[T, V]) InsertAll(items []broadside.Item[T, V]) error {
+// InsertAll is [Index.InsertAll].
+func (tx *transaction[T, V]) InsertAll(items []broadside.Item[T, V]) error {
 	var r0 error
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.TransactionInsertAll2F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.TransactionInsertAll2F32((*engine.Handle)(unsafe.Pointer(tx)), unsafe.Pointer(&items))
 	case 3 * 4:
-		r0 = engine.TransactionInsertAll3F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.TransactionInsertAll3F32((*engine.Handle)(unsafe.Pointer(tx)), unsafe.Pointer(&items))
 	case 2 * 8:
-		r0 = engine.TransactionInsertAll2F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.TransactionInsertAll2F64((*engine.Handle)(unsafe.Pointer(tx)), unsafe.Pointer(&items))
 	case 3 * 8:
-		r0 = engine.TransactionInsertAll3F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.TransactionInsertAll3F64((*engine.Handle)(unsafe.Pointer(tx)), unsafe.Pointer(&items))
 	}
 	return r0
 }
@@ -4322,19 +4322,19 @@ func (s *transaction[T, V]) Len() int {
 	return r0
 }
 
-// Load replaces the contents in one bulk pass.
-func (x *transaction[T, V]) Load(items []broadside.Item[T, V]) error {
+// Load is [Index.Load].
+func (tx *transaction[T, V]) Load(items []broadside.Item[T, V]) error {
 	var r0 error
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.TransactionLoad2F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.TransactionLoad2F32((*engine.Handle)(unsafe.Pointer(tx)), unsafe.Pointer(&items))
 	case 3 * 4:
-		r0 = engine.TransactionLoad3F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.TransactionLoad3F32((*engine.Handle)(unsafe.Pointer(tx)), unsafe.Pointer(&items))
 	case 2 * 8:
-		r0 = engine.TransactionLoad2F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.TransactionLoad2F64((*engine.Handle)(unsafe.Pointer(tx)), unsafe.Pointer(&items))
 	case 3 * 8:
-		r0 = engine.TransactionLoad3F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.TransactionLoad3F64((*engine.Handle)(unsafe.Pointer(tx)), unsafe.Pointer(&items))
 	}
 	return r0
 }
@@ -4356,21 +4356,18 @@ func (tx *transaction[T, V]) Nodes() iter.Seq[Node[T, V]] {
 	}
 }
 
-// Optimize arranges the contents for the fastest queries, by the surface area heuristic. It pays on level
-// geometry, meshes and long thin boxes. It takes about ten times as long as a Load, allocates, and leaves up
-// to half as many blocks again. Later edits undo it only where they touch, and Rebuild undoes it all.
-// A Grid or a Loose tree keeps its cells, and arranges the items within each.
-func (x *transaction[T, V]) Optimize() {
+// Optimize is [Index.Optimize].
+func (tx *transaction[T, V]) Optimize() {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.TransactionOptimize2F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.TransactionOptimize2F32((*engine.Handle)(unsafe.Pointer(tx)))
 	case 3 * 4:
-		engine.TransactionOptimize3F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.TransactionOptimize3F32((*engine.Handle)(unsafe.Pointer(tx)))
 	case 2 * 8:
-		engine.TransactionOptimize2F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.TransactionOptimize2F64((*engine.Handle)(unsafe.Pointer(tx)))
 	case 3 * 8:
-		engine.TransactionOptimize3F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.TransactionOptimize3F64((*engine.Handle)(unsafe.Pointer(tx)))
 	}
 }
 
@@ -4392,68 +4389,67 @@ func (tx *transaction[T, V]) Ordered(q broadside.Query[T, V]) iter.Seq[broadside
 	}
 }
 
-// Rebuild lays the contents out anew. An index does so by itself when it needs to.
-func (x *transaction[T, V]) Rebuild() {
+// Rebuild is [Index.Rebuild].
+func (tx *transaction[T, V]) Rebuild() {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.TransactionRebuild2F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.TransactionRebuild2F32((*engine.Handle)(unsafe.Pointer(tx)))
 	case 3 * 4:
-		engine.TransactionRebuild3F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.TransactionRebuild3F32((*engine.Handle)(unsafe.Pointer(tx)))
 	case 2 * 8:
-		engine.TransactionRebuild2F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.TransactionRebuild2F64((*engine.Handle)(unsafe.Pointer(tx)))
 	case 3 * 8:
-		engine.TransactionRebuild3F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.TransactionRebuild3F64((*engine.Handle)(unsafe.Pointer(tx)))
 	}
 }
 
-// Remove removes an item, and reports whether it was there.
-func (x *transaction[T, V]) Remove(id int32) bool {
+// Remove is [Index.Remove].
+func (tx *transaction[T, V]) Remove(id int32) bool {
 	var r0 bool
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.TransactionRemove2F32((*engine.Handle)(unsafe.Pointer(x)), id)
+		r0 = engine.TransactionRemove2F32((*engine.Handle)(unsafe.Pointer(tx)), id)
 	case 3 * 4:
-		r0 = engine.TransactionRemove3F32((*engine.Handle)(unsafe.Pointer(x)), id)
+		r0 = engine.TransactionRemove3F32((*engine.Handle)(unsafe.Pointer(tx)), id)
 	case 2 * 8:
-		r0 = engine.TransactionRemove2F64((*engine.Handle)(unsafe.Pointer(x)), id)
+		r0 = engine.TransactionRemove2F64((*engine.Handle)(unsafe.Pointer(tx)), id)
 	case 3 * 8:
-		r0 = engine.TransactionRemove3F64((*engine.Handle)(unsafe.Pointer(x)), id)
+		r0 = engine.TransactionRemove3F64((*engine.Handle)(unsafe.Pointer(tx)), id)
 	}
 	return r0
 }
 
-// SetCategory gives an item a new category.
-func (x *transaction[T, V]) SetCategory(id int32, category uint32) error {
+// SetCategory is [Index.SetCategory].
+func (tx *transaction[T, V]) SetCategory(id int32, category uint32) error {
 	var r0 error
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.TransactionSetCategory2F32((*engine.Handle)(unsafe.Pointer(x)), id, category)
+		r0 = engine.TransactionSetCategory2F32((*engine.Handle)(unsafe.Pointer(tx)), id, category)
 	case 3 * 4:
-		r0 = engine.TransactionSetCategory3F32((*engine.Handle)(unsafe.Pointer(x)), id, category)
+		r0 = engine.TransactionSetCategory3F32((*engine.Handle)(unsafe.Pointer(tx)), id, category)
 	case 2 * 8:
-		r0 = engine.TransactionSetCategory2F64((*engine.Handle)(unsafe.Pointer(x)), id, category)
+		r0 = engine.TransactionSetCategory2F64((*engine.Handle)(unsafe.Pointer(tx)), id, category)
 	case 3 * 8:
-		r0 = engine.TransactionSetCategory3F64((*engine.Handle)(unsafe.Pointer(x)), id, category)
+		r0 = engine.TransactionSetCategory3F64((*engine.Handle)(unsafe.Pointer(tx)), id, category)
 	}
 	return r0
 }
 
-// Shrink gives back all memory that the contents do not need, and the room that Capacity or a Load
-// made for more. It takes about as long as a Load.
-func (x *transaction[T, V]) Shrink() {
+// Shrink is [Index.Shrink].
+func (tx *transaction[T, V]) Shrink() {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.TransactionShrink2F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.TransactionShrink2F32((*engine.Handle)(unsafe.Pointer(tx)))
 	case 3 * 4:
-		engine.TransactionShrink3F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.TransactionShrink3F32((*engine.Handle)(unsafe.Pointer(tx)))
 	case 2 * 8:
-		engine.TransactionShrink2F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.TransactionShrink2F64((*engine.Handle)(unsafe.Pointer(tx)))
 	case 3 * 8:
-		engine.TransactionShrink3F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.TransactionShrink3F64((*engine.Handle)(unsafe.Pointer(tx)))
 	}
 }
 
@@ -4474,35 +4470,35 @@ func (x *transaction[T, V]) Stats() Stats {
 	return r0
 }
 
-// Update gives an item a new box. moved is false if it kept its fat box or its cell.
-func (x *transaction[T, V]) Update(id int32, b broadside.Box[T, V]) (moved bool, err error) {
+// Update is [Index.Update].
+func (tx *transaction[T, V]) Update(id int32, b broadside.Box[T, V]) (moved bool, err error) {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		moved, err = engine.TransactionUpdate2F32((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b))
+		moved, err = engine.TransactionUpdate2F32((*engine.Handle)(unsafe.Pointer(tx)), id, unsafe.Pointer(&b))
 	case 3 * 4:
-		moved, err = engine.TransactionUpdate3F32((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b))
+		moved, err = engine.TransactionUpdate3F32((*engine.Handle)(unsafe.Pointer(tx)), id, unsafe.Pointer(&b))
 	case 2 * 8:
-		moved, err = engine.TransactionUpdate2F64((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b))
+		moved, err = engine.TransactionUpdate2F64((*engine.Handle)(unsafe.Pointer(tx)), id, unsafe.Pointer(&b))
 	case 3 * 8:
-		moved, err = engine.TransactionUpdate3F64((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b))
+		moved, err = engine.TransactionUpdate3F64((*engine.Handle)(unsafe.Pointer(tx)), id, unsafe.Pointer(&b))
 	}
 	return moved, err
 }
 
-// UpdateAll gives many items new boxes, by the quickest way. An id's last box wins.
-func (x *transaction[T, V]) UpdateAll(ids []int32, boxes []broadside.Box[T, V]) error {
+// UpdateAll is [Index.UpdateAll].
+func (tx *transaction[T, V]) UpdateAll(ids []int32, boxes []broadside.Box[T, V]) error {
 	var r0 error
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.TransactionUpdateAll2F32((*engine.Handle)(unsafe.Pointer(x)), ids, unsafe.Pointer(&boxes))
+		r0 = engine.TransactionUpdateAll2F32((*engine.Handle)(unsafe.Pointer(tx)), ids, unsafe.Pointer(&boxes))
 	case 3 * 4:
-		r0 = engine.TransactionUpdateAll3F32((*engine.Handle)(unsafe.Pointer(x)), ids, unsafe.Pointer(&boxes))
+		r0 = engine.TransactionUpdateAll3F32((*engine.Handle)(unsafe.Pointer(tx)), ids, unsafe.Pointer(&boxes))
 	case 2 * 8:
-		r0 = engine.TransactionUpdateAll2F64((*engine.Handle)(unsafe.Pointer(x)), ids, unsafe.Pointer(&boxes))
+		r0 = engine.TransactionUpdateAll2F64((*engine.Handle)(unsafe.Pointer(tx)), ids, unsafe.Pointer(&boxes))
 	case 3 * 8:
-		r0 = engine.TransactionUpdateAll3F64((*engine.Handle)(unsafe.Pointer(x)), ids, unsafe.Pointer(&boxes))
+		r0 = engine.TransactionUpdateAll3F64((*engine.Handle)(unsafe.Pointer(tx)), ids, unsafe.Pointer(&boxes))
 	}
 	return r0
 }

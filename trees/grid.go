@@ -2,7 +2,7 @@ package trees
 
 import (
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/engine"
+	"github.com/broadside/broadside/internal/nocopy"
 )
 
 // GridOptions configures a [Grid]. Neither changes what a query finds.
@@ -22,8 +22,9 @@ type GridOptions struct {
 // one grows a tree. Boxes that are over two cells long, or lie outside the world, are accepted too,
 // and kept in a tree beside the cells.
 type Grid[T broadside.Float, V broadside.Vec[T]] struct {
-	_      [0]*Grid[T, V]
-	handle engine.Handle
+	_ [0]*Grid[T, V]
+	_ nocopy.Marker
+	handle[*Grid[T, V]]
 }
 
 // NewGrid returns an empty grid over a finite world.

@@ -3,15 +3,17 @@ package trees
 import (
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/engine"
+	"github.com/broadside/broadside/internal/locks"
 )
 
 // Locked is an [Index] behind a read-write lock. Make one with [NewLocked]. Queries share the lock,
 // each call that edits takes it once, and a panic releases it.
 //
-// The lock is held during callbacks and loops, and is not re-entrant: code in them must not call l
-// again, not even to query. Use [Locked.Read] and [Locked.Write], which hand over the index inside.
+// The lock is held during callbacks and loops. Code in them may query l again, and sees the same state.
+// An edit from there panics, except inside [Locked.Write].
 type Locked[T broadside.Float, V broadside.Vec[T]] struct {
-	lock  engine.Lock
+	noJSON
+	lock  locks.Lock
 	index Index[T, V]
 }
 
@@ -25,17 +27,7 @@ func NewLocked[T broadside.Float, V broadside.Vec[T]](index Index[T, V]) *Locked
 	return l
 }
 
-// read must be followed by RUnlock, and write by Unlock.
-func (l *Locked[T, V]) read() Index[T, V] {
-	l.lock.RLock()
-	return l.inner()
-}
-
-func (l *Locked[T, V]) write() Index[T, V] {
-	l.lock.Lock()
-	return l.inner()
-}
-
+// inner needs the lock to be held.
 func (l *Locked[T, V]) inner() Index[T, V] {
 	if l.index == nil {
 		panic("broadside: a zero Locked has no index; make one with NewLocked")
@@ -45,14 +37,14 @@ func (l *Locked[T, V]) inner() Index[T, V] {
 
 // Read runs f with the read lock held, so that its queries see one state.
 func (l *Locked[T, V]) Read(f func(Searcher[T, V])) {
-	defer l.lock.RUnlock()
-	f(l.read())
+	l.lock.Loop(func() { f(l.inner()) })
 }
 
 // Write runs f with the write lock held, so that its edits appear at once.
 func (l *Locked[T, V]) Write(f func(Index[T, V])) {
+	l.lock.Lock()
 	defer l.lock.Unlock()
-	f(l.write())
+	l.lock.Lend(func() { f(l.inner()) })
 }
 
 //nolint:unused // the linter misses calls through a generic interface
@@ -60,8 +52,9 @@ func (l *Locked[T, V]) source() engine.Source {
 	if l == nil {
 		return engine.Source{}
 	}
+	l.lock.RLock()
 	defer l.lock.RUnlock()
-	return engine.Source{Handle: l.read().source().Handle, Lock: &l.lock}
+	return engine.Source{Handle: l.inner().source().Handle, Lock: &l.lock}
 }
 
 // AppendPairsWith appends each overlapping pair of an item A from here and an item B from other.
@@ -72,8 +65,9 @@ func (l *Locked[T, V]) AppendPairsWith(dst []broadside.Pair, other Searcher[T, V
 
 // Clone returns a copy of the index, behind a lock of its own.
 func (l *Locked[T, V]) Clone() *Locked[T, V] {
+	l.lock.RLock()
 	defer l.lock.RUnlock()
-	return NewLocked(l.read().assign(nil))
+	return NewLocked(l.inner().assign(nil))
 }
 
 // CopyFrom makes l's index a copy of src's, in the memory that it has if both are of one type.
@@ -82,16 +76,23 @@ func (l *Locked[T, V]) CopyFrom(src *Locked[T, V]) {
 	case src == nil:
 		engine.PanicNil("src")
 	case l == src:
-		return
 	case l.lock.Above(&src.lock):
 		l.lock.Lock()
+		defer l.lock.Unlock()
 		src.lock.RLock()
+		defer src.lock.RUnlock()
+		l.copyIndex(src)
 	default:
-		src.lock.RLock()
-		l.lock.Lock()
+		// This waits for l's callbacks, which may query src. So it must hold src as a callback does.
+		src.lock.Loop(func() {
+			l.lock.Lock()
+			defer l.lock.Unlock()
+			l.copyIndex(src)
+		})
 	}
-	defer l.lock.Unlock()
-	defer src.lock.RUnlock()
+}
+
+func (l *Locked[T, V]) copyIndex(src *Locked[T, V]) {
 	if src.inner() == l.index {
 		engine.PanicShared()
 	}

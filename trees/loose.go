@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/engine"
+	"github.com/broadside/broadside/internal/nocopy"
 )
 
 // LooseOptions configures a [Loose]. Only Strict changes what it holds, and none what a query finds.
@@ -28,8 +28,9 @@ type LooseOptions struct {
 // A box is accepted if it fits the root's loose bounds or, unless Strict is set, if its centre is in
 // the world; an axis that is endless both ways counts as centred. Any other is an ErrOutside.
 type Loose[T broadside.Float, V broadside.Vec[T]] struct {
-	_      [0]*Loose[T, V]
-	handle engine.Handle
+	_ [0]*Loose[T, V]
+	_ nocopy.Marker
+	handle[*Loose[T, V]]
 }
 
 // NewQuadtree returns an empty loose quadtree over a finite world.

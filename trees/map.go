@@ -14,6 +14,7 @@ import (
 // Map gives ids to the caller's own keys. Make one with [NewMap]. The id of a deleted key is reused.
 // Whatever its index, it may be read by many goroutines, or edited by one.
 type Map[K comparable, T broadside.Float, V broadside.Vec[T]] struct {
+	noJSON
 	index Index[T, V]
 	ids   map[K]int32
 	slots *mapSlots[K] // shared like the two above, so that a copy by assignment stays in step

@@ -2,6 +2,7 @@ package trees
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/broadside/broadside"
@@ -9,7 +10,7 @@ import (
 
 // MapKeys is all of a [Map] but its index. Save it with any encoder, beside the bytes of that index.
 type MapKeys[K comparable] struct {
-	ByID []K     // the zero K at a free id
+	ByID []K     // at a free id the zero K or, since gob refuses a nil pointer there, another key
 	Free []int32 // the ids of deleted keys, of which the last is reused first
 }
 
@@ -20,7 +21,32 @@ func (m *Map[K, T, V]) Keys() MapKeys[K] {
 	for id, slot := range m.slots.byID {
 		keys.ByID[id] = slot.key
 	}
+	if !zeroHasNilElement(reflect.TypeFor[K]()) {
+		return keys
+	}
+	used := slices.IndexFunc(m.slots.byID, func(slot mapSlot[K]) bool { return slot.used })
+	if used < 0 {
+		return MapKeys[K]{Free: keys.Free}
+	}
+	for _, id := range keys.Free {
+		keys.ByID[id] = keys.ByID[used]
+	}
 	return keys
+}
+
+// zeroHasNilElement reports whether a slice with the zero value of a type has a nil pointer as an element,
+// its own or that of an array inside.
+func zeroHasNilElement(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Array:
+		return zeroHasNilElement(t.Elem())
+	case reflect.Struct:
+		return slices.ContainsFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool {
+			return f.Type.Kind() != reflect.Pointer && zeroHasNilElement(f.Type)
+		})
+	default:
+		return t.Kind() == reflect.Pointer
+	}
 }
 
 // OpenMap returns a Map over an index that was saved with these keys. It gives out the same ids as the
@@ -28,6 +54,9 @@ func (m *Map[K, T, V]) Keys() MapKeys[K] {
 func OpenMap[K comparable, T broadside.Float, V broadside.Vec[T]](index Index[T, V], keys MapKeys[K]) (*Map[K, T, V], error) {
 	if isNil(index) {
 		return nil, fmt.Errorf("%w: the argument index is nil", broadside.ErrInvalid)
+	}
+	if len(keys.ByID) == 0 { // all ids are free
+		keys.ByID = make([]K, len(keys.Free))
 	}
 	if n := len(keys.ByID) - len(keys.Free); n != index.Len() {
 		return nil, fmt.Errorf("%w: %d keys and %d items", broadside.ErrInvalid, n, index.Len())

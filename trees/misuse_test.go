@@ -83,7 +83,7 @@ func TestCopyByAssignmentLosesNothing(t *testing.T) {
 func TestZeroIndexesHoldItems(t *testing.T) {
 	g := kit.NewGen[float32, vec2](1)
 	items := g.Items(50)
-	for _, index := range []index2{new(trees.BVH2[float32]), new(trees.Grid2[float32]), new(trees.Loose2[float32]), new(trees.RTree2[float32])} {
+	for _, index := range []index2{new(trees.BVH2[float32]), new(trees.RTree2[float32])} {
 		checker[float32, vec2]{t, g, index, nil}.everyVerb()
 		require.NoError(t, index.InsertAll(items[1:]))
 		require.NoError(t, index.Insert(0, g.Box(), items[0].Category))
@@ -142,8 +142,10 @@ func TestZeroValuesNameTheirConstructor(t *testing.T) {
 	var loose trees.Loose2[float32]
 	var locked trees.Locked2[float32]
 	var m trees.Map2[string, float32]
-	require.NoError(t, grid.InsertStatic(broadside.Item2[float32]{Category: 1}))
-	require.NoError(t, loose.Insert(0, box2{}, 1))
+	checker[float32, vec2]{t, g, &grid, nil}.everyVerb()
+	checker[float32, vec2]{t, g, &loose, nil}.everyVerb()
+	require.Error(t, grid.UnmarshalBinary(nil))
+	require.Error(t, loose.UnmarshalBinary(nil))
 	realGrid := must(trees.NewGrid(arena(g), trees.GridOptions{}))
 	realLoose := must(trees.NewQuadtree(arena(g), trees.LooseOptions{}))
 	realLocked := trees.NewLocked(index2(new(trees.BVH2[float32])))
@@ -153,8 +155,12 @@ func TestZeroValuesNameTheirConstructor(t *testing.T) {
 	}
 
 	for constructor, calls := range map[string][]func(){
-		"NewGrid": {func() { grid.Stats() }, func() { grid.Clone() }, func() { realGrid.CopyFrom(&grid) }},
+		"NewGrid": {
+			func() { _ = grid.Insert(0, box2{}, 1) }, func() { _ = grid.InsertStatic(g.Items(1)...) }, func() { _ = grid.Load(g.Items(1)) },
+			func() { grid.Stats() }, func() { grid.Clone() }, func() { realGrid.CopyFrom(&grid) },
+		},
 		"NewQuadtree or NewOctree": {
+			func() { _ = loose.Insert(0, box2{}, 1) }, func() { _ = loose.InsertAll(g.Items(1)) },
 			func() { loose.Stats() }, func() { loose.Clone() }, func() { realLoose.CopyFrom(&loose) },
 			func() { loose.World() }, func() { loose.LooseWorld() }, func() { _ = loose.Expand(vec2{}) }, func() { take(loose.Nodes(), 1) },
 		},
@@ -170,6 +176,9 @@ func TestZeroValuesNameTheirConstructor(t *testing.T) {
 	}
 
 	// Nothing is lost, or left locked.
+	require.Zero(t, grid.Len()+loose.Len())
+	grid.CopyFrom(realGrid)
+	loose.CopyFrom(realLoose)
 	locked.CopyFrom(realLocked)
 	for _, index := range append(others, &grid, &loose, &locked) {
 		require.True(t, index.Remove(0), "%T", index)
@@ -253,4 +262,17 @@ func TestAnEndedTransaction(t *testing.T) {
 	empty.structure()
 	empty.everyVerb()
 	require.Equal(t, 20, tree.Len())
+}
+
+func TestEditInALoopSaysToCollectIDs(t *testing.T) {
+	var p trees.Broadphase2[float32]
+	require.NoError(t, p.AddAll(firstIDs(2), slices.Repeat([]trees.Body2[float32]{{Category: 1}}, 2)))
+	mustStep(&p)
+	text := panicText(func() {
+		for c := range p.Contacts() {
+			p.Remove(c.A)
+		}
+	})
+	require.Contains(t, text, "collect the ids first")
+	require.NotContains(t, text, "RTree")
 }

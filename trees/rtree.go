@@ -3,6 +3,7 @@ package trees
 import (
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/engine"
+	"github.com/broadside/broadside/internal/nocopy"
 )
 
 // RTreeOptions configures an [RTree]. They mean what they do in [BVHOptions].
@@ -15,11 +16,12 @@ type RTreeOptions struct {
 //
 // Queries take no lock, and each sees one whole version of the tree. An edit copies the path that it
 // changed and then publishes a new version, so queries and edits never wait for each other, and a
-// callback may edit. Edits hold a lock, and run one at a time. Get, Stats, Validate, copying and
-// saving take that lock too. Every edit, a move included, allocates its version.
+// callback may edit. Edits hold a lock, and run one at a time. Get, Stats and Validate wait for an
+// edit in progress, and copying and saving for a whole transaction. Every edit, a move included, allocates its version.
 type RTree[T broadside.Float, V broadside.Vec[T]] struct {
-	_      [0]*RTree[T, V]
-	handle engine.Handle
+	_ [0]*RTree[T, V]
+	_ nocopy.Marker
+	handle[*RTree[T, V]]
 }
 
 // NewRTree returns an empty RTree.
@@ -36,7 +38,8 @@ func NewRTree3[T broadside.Float](o RTreeOptions) (*RTree3[T], error) { return N
 // Snapshot is one version of an [RTree]: a [Searcher] that never changes.
 // It keeps that version's memory alive, and needs no closing.
 type Snapshot[T broadside.Float, V broadside.Vec[T]] struct {
-	_      [0]*Snapshot[T, V]
+	_ [0]*Snapshot[T, V]
+	noJSON
 	handle engine.Handle
 }
 
@@ -45,7 +48,7 @@ type Snapshot[T broadside.Float, V broadside.Vec[T]] struct {
 //
 // The index is for f's goroutine, until f returns, and may not be edited from its own callbacks.
 // A loop over it that goes on later, as one under [iter.Pull] can, panics.
-// Transact is not re-entrant: f may query t, but any call on t that takes the edits' lock deadlocks.
+// f may read t, which answers from the version before the transaction. To edit, copy or save t there panics.
 func (t *RTree[T, V]) Transact(f func(Index[T, V]) error) error {
 	tx := new(transaction[T, V])
 	return transact(t, tx, func() error { return f(tx) })

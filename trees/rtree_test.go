@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
@@ -73,6 +74,7 @@ func transact[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T,
 				[]func(){func() {}, tx.Rebuild, tx.Shrink, func() { s.load(80) }, func() { tx.Clear(); s.items = nil; s.insert(20) }}[round%5]()
 				s.contents()
 				require.Equal(t, visible, fingerprint(probe, tree), "visible before the end")
+				requirePublished(t, tree, kept, s.items)
 				require.Equal(t, visible, fingerprint(probe, tree.Snapshot()), "visible before the end")
 				return end()
 			})
@@ -160,4 +162,64 @@ func TestRTreeEditsCopyOnlyAPath(t *testing.T) {
 	require.Less(t, peak, 10*loaded, "memory must stay bounded")
 	require.Less(t, kit.AllocatedBytes(func() { tree.Snapshot() }), int64(4096))
 	require.NoError(t, tree.Validate())
+}
+
+// requirePublished checks that a tree has the published items, and no other of those that a transaction has.
+func requirePublished[T broadside.Float, V broadside.Vec[T]](t *testing.T, tree *trees.RTree[T, V], published, pending []broadside.Item[T, V]) {
+	want := map[int32]broadside.Item[T, V]{}
+	for _, item := range published {
+		want[item.ID] = item
+	}
+	for _, item := range slices.Concat(pending, published) {
+		if got, found := tree.Get(item.ID); got != want[item.ID] || found != (got.Category != 0) {
+			t.Fatalf("Get gives %v and %v, want %v", got, found, want[item.ID])
+		}
+	}
+	require.Equal(t, len(published), tree.Stats().Items)
+	require.NoError(t, tree.Validate())
+}
+
+func TestGetAnswersThroughoutATransaction(t *testing.T) {
+	g := kit.NewGen[float32, vec2](1)
+	s := rtreeSession(t, g, trees.RTreeOptions{})
+	s.sparse = true
+	s.insert(600)
+	tree := s.index.(*trees.RTree2[float32])
+	for range kit.Scale(6, 2) {
+		published := slices.Clone(s.items)
+		require.NoError(t, tree.Transact(func(tx index2) error {
+			s.use(tx)
+			kit.Meanwhile(1, func(int) {
+				got, _ := tree.Get(published[0].ID)
+				assert.Equal(t, published[0], got)
+			}, func() {
+				for range 8 {
+					s.insert(10)
+					s.remove(10)
+					moved := &s.items[g.Intn(len(s.items))]
+					moved.Box = g.Box()
+					must(tx.Update(moved.ID, moved.Box))
+					requirePublished(t, tree, published, s.items)
+				}
+			})
+			return nil
+		}))
+		requirePublished(t, tree, s.items, published)
+	}
+}
+
+func TestTransactNeverWaitsForItself(t *testing.T) {
+	var tree, other trees.RTree2[float32]
+	data := must(tree.MarshalBinary())
+	require.NoError(t, tree.Transact(func(tx index2) error {
+		for i, call := range []func(){
+			tree.Clear, func() { tree.Remove(0) }, func() { tree.Clone() }, func() { tree.CopyFrom(&other) },
+			func() { _, _ = tree.MarshalBinary() }, func() { _ = tree.UnmarshalBinary(data) }, func() { _ = tree.Transact(nil) },
+		} {
+			require.Contains(t, panicText(call), "inside its own Transact", "call %d", i)
+		}
+		require.NoError(t, other.Insert(0, box2{}, 1))
+		return tx.Insert(0, box2{}, 1)
+	}))
+	require.True(t, tree.Remove(0))
 }

@@ -319,6 +319,10 @@ func TestAppendBinary(t *testing.T) {
 			require.Equal(t, append([]byte{0xff, 0xff, 0xff}, data...), must(s.AppendBinary(dst)))
 		}
 		kit.NoAllocs(t, "AppendBinary", func() { data = must(s.AppendBinary(data[:0])) })
+		kit.NoAllocs(t, "AppendBinary with just the room", func() { must(s.AppendBinary(dirty[: 3 : 3+len(data)])) })
+		for room := 3; room < 3+len(data); room += 29 {
+			require.Equal(t, data, must(s.AppendBinary(dirty[:3:room]))[3:])
+		}
 	}
 }
 

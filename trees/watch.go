@@ -11,8 +11,9 @@ import (
 // Its zero value is ready to use. It is for one goroutine at a time, and must not be copied by
 // assignment: use [Watch.CopyFrom].
 type Watch[T broadside.Float, V broadside.Vec[T]] struct {
-	_   [0]*Watch[T, V]
-	_   nocopy.Marker
+	_ [0]*Watch[T, V]
+	_ nocopy.Marker
+	noJSON
 	set watchSet
 }
 

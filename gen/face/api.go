@@ -93,7 +93,10 @@ type api struct {
 
 func newAPI(engine, trees declarations) *api {
 	a := &api{engine: engine}
-	isHandle := func(field *ast.Field) bool { return types.ExprString(field.Type) == "engine.Handle" }
+	isHandle := func(field *ast.Field) bool {
+		name := baseName(field.Type)
+		return name == "engine.Handle" || name == "handle"
+	}
 	for _, name := range slices.Sorted(maps.Keys(trees.structs)) {
 		switch {
 		case slices.ContainsFunc(trees.fields(name), isHandle):

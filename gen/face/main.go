@@ -1,7 +1,8 @@
 // Command face joins package trees to package engine. Run it with go generate ./trees.
 //
-// A struct of trees with an engine.Handle is the face of the engine's type of the same name. It gets
-// each exported method of that type, promoted ones included, with its comment. Each exported generic
+// A struct of trees with an engine.Handle, or with the handle that stands for one, is the face of the
+// engine's type of the same name. It gets each
+// exported method of that type, promoted ones included, with its comment. Each exported generic
 // function of the engine becomes an unexported one of trees. All of them call entry points, one for
 // each space, which go into the engine. See value.go for how parameters and results get across.
 package main

@@ -7,6 +7,7 @@ import (
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/forest"
+	"github.com/broadside/broadside/internal/locks"
 	"github.com/broadside/broadside/internal/query"
 )
 
@@ -121,8 +122,8 @@ func (x *index[T, V]) checkEach(items []broadside.Item[T, V], joining bool) erro
 // CheckBoxes returns the position of the first box that an index would refuse, and why.
 func CheckBoxes[T broadside.Float, V broadside.Vec[T]](index Source, boxes []broadside.Box[T, V]) (position int, err error) {
 	s := searcherOf[T, V](index, "index")
-	eachLock(index.Lock, nil, (*Lock).RLock)
-	defer eachLock(index.Lock, nil, (*Lock).RUnlock)
+	locks.Each(index.Lock, nil, (*locks.Lock).RLock)
+	defer locks.Each(index.Lock, nil, (*locks.Lock).RUnlock)
 	for i := range boxes {
 		if !block.Storable(&boxes[i]) {
 			return i, boxes[i].Err()

@@ -9307,37 +9307,37 @@ func TransactionBounds3F64(x *Handle, r0At unsafe.Pointer) bool {
 }
 
 //go:noinline
-func TransactionClear2F32(x *Handle) {
-	engine := (*Transaction[float32, [2]float32])(x.load())
+func TransactionClear2F32(tx *Handle) {
+	engine := (*Transaction[float32, [2]float32])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float32, [2]float32](x)
+		engine = openTransaction[float32, [2]float32](tx)
 	}
 	engine.Clear()
 }
 
 //go:noinline
-func TransactionClear3F32(x *Handle) {
-	engine := (*Transaction[float32, [3]float32])(x.load())
+func TransactionClear3F32(tx *Handle) {
+	engine := (*Transaction[float32, [3]float32])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float32, [3]float32](x)
+		engine = openTransaction[float32, [3]float32](tx)
 	}
 	engine.Clear()
 }
 
 //go:noinline
-func TransactionClear2F64(x *Handle) {
-	engine := (*Transaction[float64, [2]float64])(x.load())
+func TransactionClear2F64(tx *Handle) {
+	engine := (*Transaction[float64, [2]float64])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float64, [2]float64](x)
+		engine = openTransaction[float64, [2]float64](tx)
 	}
 	engine.Clear()
 }
 
 //go:noinline
-func TransactionClear3F64(x *Handle) {
-	engine := (*Transaction[float64, [3]float64])(x.load())
+func TransactionClear3F64(tx *Handle) {
+	engine := (*Transaction[float64, [3]float64])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float64, [3]float64](x)
+		engine = openTransaction[float64, [3]float64](tx)
 	}
 	engine.Clear()
 }
@@ -9735,80 +9735,80 @@ func TransactionHits3F64(tx *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
 }
 
 //go:noinline
-func TransactionInsert2F32(x *Handle, id int32, b unsafe.Pointer, category uint32) error {
-	engine := (*Transaction[float32, [2]float32])(x.load())
+func TransactionInsert2F32(tx *Handle, id int32, b unsafe.Pointer, category uint32) error {
+	engine := (*Transaction[float32, [2]float32])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float32, [2]float32](x)
+		engine = openTransaction[float32, [2]float32](tx)
 	}
 	r0 := engine.Insert(id, (*broadside.Box[float32, [2]float32])(b), category)
 	return r0
 }
 
 //go:noinline
-func TransactionInsert3F32(x *Handle, id int32, b unsafe.Pointer, category uint32) error {
-	engine := (*Transaction[float32, [3]float32])(x.load())
+func TransactionInsert3F32(tx *Handle, id int32, b unsafe.Pointer, category uint32) error {
+	engine := (*Transaction[float32, [3]float32])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float32, [3]float32](x)
+		engine = openTransaction[float32, [3]float32](tx)
 	}
 	r0 := engine.Insert(id, (*broadside.Box[float32, [3]float32])(b), category)
 	return r0
 }
 
 //go:noinline
-func TransactionInsert2F64(x *Handle, id int32, b unsafe.Pointer, category uint32) error {
-	engine := (*Transaction[float64, [2]float64])(x.load())
+func TransactionInsert2F64(tx *Handle, id int32, b unsafe.Pointer, category uint32) error {
+	engine := (*Transaction[float64, [2]float64])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float64, [2]float64](x)
+		engine = openTransaction[float64, [2]float64](tx)
 	}
 	r0 := engine.Insert(id, (*broadside.Box[float64, [2]float64])(b), category)
 	return r0
 }
 
 //go:noinline
-func TransactionInsert3F64(x *Handle, id int32, b unsafe.Pointer, category uint32) error {
-	engine := (*Transaction[float64, [3]float64])(x.load())
+func TransactionInsert3F64(tx *Handle, id int32, b unsafe.Pointer, category uint32) error {
+	engine := (*Transaction[float64, [3]float64])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float64, [3]float64](x)
+		engine = openTransaction[float64, [3]float64](tx)
 	}
 	r0 := engine.Insert(id, (*broadside.Box[float64, [3]float64])(b), category)
 	return r0
 }
 
 //go:noinline
-func TransactionInsertAll2F32(x *Handle, items unsafe.Pointer) error {
-	engine := (*Transaction[float32, [2]float32])(x.load())
+func TransactionInsertAll2F32(tx *Handle, items unsafe.Pointer) error {
+	engine := (*Transaction[float32, [2]float32])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float32, [2]float32](x)
+		engine = openTransaction[float32, [2]float32](tx)
 	}
 	r0 := engine.InsertAll(*(*[]broadside.Item[float32, [2]float32])(items))
 	return r0
 }
 
 //go:noinline
-func TransactionInsertAll3F32(x *Handle, items unsafe.Pointer) error {
-	engine := (*Transaction[float32, [3]float32])(x.load())
+func TransactionInsertAll3F32(tx *Handle, items unsafe.Pointer) error {
+	engine := (*Transaction[float32, [3]float32])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float32, [3]float32](x)
+		engine = openTransaction[float32, [3]float32](tx)
 	}
 	r0 := engine.InsertAll(*(*[]broadside.Item[float32, [3]float32])(items))
 	return r0
 }
 
 //go:noinline
-func TransactionInsertAll2F64(x *Handle, items unsafe.Pointer) error {
-	engine := (*Transaction[float64, [2]float64])(x.load())
+func TransactionInsertAll2F64(tx *Handle, items unsafe.Pointer) error {
+	engine := (*Transaction[float64, [2]float64])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float64, [2]float64](x)
+		engine = openTransaction[float64, [2]float64](tx)
 	}
 	r0 := engine.InsertAll(*(*[]broadside.Item[float64, [2]float64])(items))
 	return r0
 }
 
 //go:noinline
-func TransactionInsertAll3F64(x *Handle, items unsafe.Pointer) error {
-	engine := (*Transaction[float64, [3]float64])(x.load())
+func TransactionInsertAll3F64(tx *Handle, items unsafe.Pointer) error {
+	engine := (*Transaction[float64, [3]float64])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float64, [3]float64](x)
+		engine = openTransaction[float64, [3]float64](tx)
 	}
 	r0 := engine.InsertAll(*(*[]broadside.Item[float64, [3]float64])(items))
 	return r0
@@ -9891,40 +9891,40 @@ func TransactionLen3F64(s *Handle) int {
 }
 
 //go:noinline
-func TransactionLoad2F32(x *Handle, items unsafe.Pointer) error {
-	engine := (*Transaction[float32, [2]float32])(x.load())
+func TransactionLoad2F32(tx *Handle, items unsafe.Pointer) error {
+	engine := (*Transaction[float32, [2]float32])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float32, [2]float32](x)
+		engine = openTransaction[float32, [2]float32](tx)
 	}
 	r0 := engine.Load(*(*[]broadside.Item[float32, [2]float32])(items))
 	return r0
 }
 
 //go:noinline
-func TransactionLoad3F32(x *Handle, items unsafe.Pointer) error {
-	engine := (*Transaction[float32, [3]float32])(x.load())
+func TransactionLoad3F32(tx *Handle, items unsafe.Pointer) error {
+	engine := (*Transaction[float32, [3]float32])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float32, [3]float32](x)
+		engine = openTransaction[float32, [3]float32](tx)
 	}
 	r0 := engine.Load(*(*[]broadside.Item[float32, [3]float32])(items))
 	return r0
 }
 
 //go:noinline
-func TransactionLoad2F64(x *Handle, items unsafe.Pointer) error {
-	engine := (*Transaction[float64, [2]float64])(x.load())
+func TransactionLoad2F64(tx *Handle, items unsafe.Pointer) error {
+	engine := (*Transaction[float64, [2]float64])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float64, [2]float64](x)
+		engine = openTransaction[float64, [2]float64](tx)
 	}
 	r0 := engine.Load(*(*[]broadside.Item[float64, [2]float64])(items))
 	return r0
 }
 
 //go:noinline
-func TransactionLoad3F64(x *Handle, items unsafe.Pointer) error {
-	engine := (*Transaction[float64, [3]float64])(x.load())
+func TransactionLoad3F64(tx *Handle, items unsafe.Pointer) error {
+	engine := (*Transaction[float64, [3]float64])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float64, [3]float64](x)
+		engine = openTransaction[float64, [3]float64](tx)
 	}
 	r0 := engine.Load(*(*[]broadside.Item[float64, [3]float64])(items))
 	return r0
@@ -9967,37 +9967,37 @@ func TransactionNodes3F64(tx *Handle, yield unsafe.Pointer) {
 }
 
 //go:noinline
-func TransactionOptimize2F32(x *Handle) {
-	engine := (*Transaction[float32, [2]float32])(x.load())
+func TransactionOptimize2F32(tx *Handle) {
+	engine := (*Transaction[float32, [2]float32])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float32, [2]float32](x)
+		engine = openTransaction[float32, [2]float32](tx)
 	}
 	engine.Optimize()
 }
 
 //go:noinline
-func TransactionOptimize3F32(x *Handle) {
-	engine := (*Transaction[float32, [3]float32])(x.load())
+func TransactionOptimize3F32(tx *Handle) {
+	engine := (*Transaction[float32, [3]float32])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float32, [3]float32](x)
+		engine = openTransaction[float32, [3]float32](tx)
 	}
 	engine.Optimize()
 }
 
 //go:noinline
-func TransactionOptimize2F64(x *Handle) {
-	engine := (*Transaction[float64, [2]float64])(x.load())
+func TransactionOptimize2F64(tx *Handle) {
+	engine := (*Transaction[float64, [2]float64])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float64, [2]float64](x)
+		engine = openTransaction[float64, [2]float64](tx)
 	}
 	engine.Optimize()
 }
 
 //go:noinline
-func TransactionOptimize3F64(x *Handle) {
-	engine := (*Transaction[float64, [3]float64])(x.load())
+func TransactionOptimize3F64(tx *Handle) {
+	engine := (*Transaction[float64, [3]float64])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float64, [3]float64](x)
+		engine = openTransaction[float64, [3]float64](tx)
 	}
 	engine.Optimize()
 }
@@ -10039,153 +10039,153 @@ func TransactionOrdered3F64(tx *Handle, q unsafe.Pointer, yield unsafe.Pointer) 
 }
 
 //go:noinline
-func TransactionRebuild2F32(x *Handle) {
-	engine := (*Transaction[float32, [2]float32])(x.load())
+func TransactionRebuild2F32(tx *Handle) {
+	engine := (*Transaction[float32, [2]float32])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float32, [2]float32](x)
+		engine = openTransaction[float32, [2]float32](tx)
 	}
 	engine.Rebuild()
 }
 
 //go:noinline
-func TransactionRebuild3F32(x *Handle) {
-	engine := (*Transaction[float32, [3]float32])(x.load())
+func TransactionRebuild3F32(tx *Handle) {
+	engine := (*Transaction[float32, [3]float32])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float32, [3]float32](x)
+		engine = openTransaction[float32, [3]float32](tx)
 	}
 	engine.Rebuild()
 }
 
 //go:noinline
-func TransactionRebuild2F64(x *Handle) {
-	engine := (*Transaction[float64, [2]float64])(x.load())
+func TransactionRebuild2F64(tx *Handle) {
+	engine := (*Transaction[float64, [2]float64])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float64, [2]float64](x)
+		engine = openTransaction[float64, [2]float64](tx)
 	}
 	engine.Rebuild()
 }
 
 //go:noinline
-func TransactionRebuild3F64(x *Handle) {
-	engine := (*Transaction[float64, [3]float64])(x.load())
+func TransactionRebuild3F64(tx *Handle) {
+	engine := (*Transaction[float64, [3]float64])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float64, [3]float64](x)
+		engine = openTransaction[float64, [3]float64](tx)
 	}
 	engine.Rebuild()
 }
 
 //go:noinline
-func TransactionRemove2F32(x *Handle, id int32) bool {
-	engine := (*Transaction[float32, [2]float32])(x.load())
+func TransactionRemove2F32(tx *Handle, id int32) bool {
+	engine := (*Transaction[float32, [2]float32])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float32, [2]float32](x)
+		engine = openTransaction[float32, [2]float32](tx)
 	}
 	r0 := engine.Remove(id)
 	return r0
 }
 
 //go:noinline
-func TransactionRemove3F32(x *Handle, id int32) bool {
-	engine := (*Transaction[float32, [3]float32])(x.load())
+func TransactionRemove3F32(tx *Handle, id int32) bool {
+	engine := (*Transaction[float32, [3]float32])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float32, [3]float32](x)
+		engine = openTransaction[float32, [3]float32](tx)
 	}
 	r0 := engine.Remove(id)
 	return r0
 }
 
 //go:noinline
-func TransactionRemove2F64(x *Handle, id int32) bool {
-	engine := (*Transaction[float64, [2]float64])(x.load())
+func TransactionRemove2F64(tx *Handle, id int32) bool {
+	engine := (*Transaction[float64, [2]float64])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float64, [2]float64](x)
+		engine = openTransaction[float64, [2]float64](tx)
 	}
 	r0 := engine.Remove(id)
 	return r0
 }
 
 //go:noinline
-func TransactionRemove3F64(x *Handle, id int32) bool {
-	engine := (*Transaction[float64, [3]float64])(x.load())
+func TransactionRemove3F64(tx *Handle, id int32) bool {
+	engine := (*Transaction[float64, [3]float64])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float64, [3]float64](x)
+		engine = openTransaction[float64, [3]float64](tx)
 	}
 	r0 := engine.Remove(id)
 	return r0
 }
 
 //go:noinline
-func TransactionSetCategory2F32(x *Handle, id int32, category uint32) error {
-	engine := (*Transaction[float32, [2]float32])(x.load())
+func TransactionSetCategory2F32(tx *Handle, id int32, category uint32) error {
+	engine := (*Transaction[float32, [2]float32])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float32, [2]float32](x)
+		engine = openTransaction[float32, [2]float32](tx)
 	}
 	r0 := engine.SetCategory(id, category)
 	return r0
 }
 
 //go:noinline
-func TransactionSetCategory3F32(x *Handle, id int32, category uint32) error {
-	engine := (*Transaction[float32, [3]float32])(x.load())
+func TransactionSetCategory3F32(tx *Handle, id int32, category uint32) error {
+	engine := (*Transaction[float32, [3]float32])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float32, [3]float32](x)
+		engine = openTransaction[float32, [3]float32](tx)
 	}
 	r0 := engine.SetCategory(id, category)
 	return r0
 }
 
 //go:noinline
-func TransactionSetCategory2F64(x *Handle, id int32, category uint32) error {
-	engine := (*Transaction[float64, [2]float64])(x.load())
+func TransactionSetCategory2F64(tx *Handle, id int32, category uint32) error {
+	engine := (*Transaction[float64, [2]float64])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float64, [2]float64](x)
+		engine = openTransaction[float64, [2]float64](tx)
 	}
 	r0 := engine.SetCategory(id, category)
 	return r0
 }
 
 //go:noinline
-func TransactionSetCategory3F64(x *Handle, id int32, category uint32) error {
-	engine := (*Transaction[float64, [3]float64])(x.load())
+func TransactionSetCategory3F64(tx *Handle, id int32, category uint32) error {
+	engine := (*Transaction[float64, [3]float64])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float64, [3]float64](x)
+		engine = openTransaction[float64, [3]float64](tx)
 	}
 	r0 := engine.SetCategory(id, category)
 	return r0
 }
 
 //go:noinline
-func TransactionShrink2F32(x *Handle) {
-	engine := (*Transaction[float32, [2]float32])(x.load())
+func TransactionShrink2F32(tx *Handle) {
+	engine := (*Transaction[float32, [2]float32])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float32, [2]float32](x)
+		engine = openTransaction[float32, [2]float32](tx)
 	}
 	engine.Shrink()
 }
 
 //go:noinline
-func TransactionShrink3F32(x *Handle) {
-	engine := (*Transaction[float32, [3]float32])(x.load())
+func TransactionShrink3F32(tx *Handle) {
+	engine := (*Transaction[float32, [3]float32])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float32, [3]float32](x)
+		engine = openTransaction[float32, [3]float32](tx)
 	}
 	engine.Shrink()
 }
 
 //go:noinline
-func TransactionShrink2F64(x *Handle) {
-	engine := (*Transaction[float64, [2]float64])(x.load())
+func TransactionShrink2F64(tx *Handle) {
+	engine := (*Transaction[float64, [2]float64])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float64, [2]float64](x)
+		engine = openTransaction[float64, [2]float64](tx)
 	}
 	engine.Shrink()
 }
 
 //go:noinline
-func TransactionShrink3F64(x *Handle) {
-	engine := (*Transaction[float64, [3]float64])(x.load())
+func TransactionShrink3F64(tx *Handle) {
+	engine := (*Transaction[float64, [3]float64])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float64, [3]float64](x)
+		engine = openTransaction[float64, [3]float64](tx)
 	}
 	engine.Shrink()
 }
@@ -10231,80 +10231,80 @@ func TransactionStats3F64(x *Handle, r0At unsafe.Pointer) {
 }
 
 //go:noinline
-func TransactionUpdate2F32(x *Handle, id int32, b unsafe.Pointer) (bool, error) {
-	engine := (*Transaction[float32, [2]float32])(x.load())
+func TransactionUpdate2F32(tx *Handle, id int32, b unsafe.Pointer) (bool, error) {
+	engine := (*Transaction[float32, [2]float32])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float32, [2]float32](x)
+		engine = openTransaction[float32, [2]float32](tx)
 	}
 	r0, r1 := engine.Update(id, (*broadside.Box[float32, [2]float32])(b))
 	return r0, r1
 }
 
 //go:noinline
-func TransactionUpdate3F32(x *Handle, id int32, b unsafe.Pointer) (bool, error) {
-	engine := (*Transaction[float32, [3]float32])(x.load())
+func TransactionUpdate3F32(tx *Handle, id int32, b unsafe.Pointer) (bool, error) {
+	engine := (*Transaction[float32, [3]float32])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float32, [3]float32](x)
+		engine = openTransaction[float32, [3]float32](tx)
 	}
 	r0, r1 := engine.Update(id, (*broadside.Box[float32, [3]float32])(b))
 	return r0, r1
 }
 
 //go:noinline
-func TransactionUpdate2F64(x *Handle, id int32, b unsafe.Pointer) (bool, error) {
-	engine := (*Transaction[float64, [2]float64])(x.load())
+func TransactionUpdate2F64(tx *Handle, id int32, b unsafe.Pointer) (bool, error) {
+	engine := (*Transaction[float64, [2]float64])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float64, [2]float64](x)
+		engine = openTransaction[float64, [2]float64](tx)
 	}
 	r0, r1 := engine.Update(id, (*broadside.Box[float64, [2]float64])(b))
 	return r0, r1
 }
 
 //go:noinline
-func TransactionUpdate3F64(x *Handle, id int32, b unsafe.Pointer) (bool, error) {
-	engine := (*Transaction[float64, [3]float64])(x.load())
+func TransactionUpdate3F64(tx *Handle, id int32, b unsafe.Pointer) (bool, error) {
+	engine := (*Transaction[float64, [3]float64])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float64, [3]float64](x)
+		engine = openTransaction[float64, [3]float64](tx)
 	}
 	r0, r1 := engine.Update(id, (*broadside.Box[float64, [3]float64])(b))
 	return r0, r1
 }
 
 //go:noinline
-func TransactionUpdateAll2F32(x *Handle, ids []int32, boxes unsafe.Pointer) error {
-	engine := (*Transaction[float32, [2]float32])(x.load())
+func TransactionUpdateAll2F32(tx *Handle, ids []int32, boxes unsafe.Pointer) error {
+	engine := (*Transaction[float32, [2]float32])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float32, [2]float32](x)
+		engine = openTransaction[float32, [2]float32](tx)
 	}
 	r0 := engine.UpdateAll(ids, *(*[]broadside.Box[float32, [2]float32])(boxes))
 	return r0
 }
 
 //go:noinline
-func TransactionUpdateAll3F32(x *Handle, ids []int32, boxes unsafe.Pointer) error {
-	engine := (*Transaction[float32, [3]float32])(x.load())
+func TransactionUpdateAll3F32(tx *Handle, ids []int32, boxes unsafe.Pointer) error {
+	engine := (*Transaction[float32, [3]float32])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float32, [3]float32](x)
+		engine = openTransaction[float32, [3]float32](tx)
 	}
 	r0 := engine.UpdateAll(ids, *(*[]broadside.Box[float32, [3]float32])(boxes))
 	return r0
 }
 
 //go:noinline
-func TransactionUpdateAll2F64(x *Handle, ids []int32, boxes unsafe.Pointer) error {
-	engine := (*Transaction[float64, [2]float64])(x.load())
+func TransactionUpdateAll2F64(tx *Handle, ids []int32, boxes unsafe.Pointer) error {
+	engine := (*Transaction[float64, [2]float64])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float64, [2]float64](x)
+		engine = openTransaction[float64, [2]float64](tx)
 	}
 	r0 := engine.UpdateAll(ids, *(*[]broadside.Box[float64, [2]float64])(boxes))
 	return r0
 }
 
 //go:noinline
-func TransactionUpdateAll3F64(x *Handle, ids []int32, boxes unsafe.Pointer) error {
-	engine := (*Transaction[float64, [3]float64])(x.load())
+func TransactionUpdateAll3F64(tx *Handle, ids []int32, boxes unsafe.Pointer) error {
+	engine := (*Transaction[float64, [3]float64])(tx.load())
 	if engine == nil {
-		engine = openTransaction[float64, [3]float64](x)
+		engine = openTransaction[float64, [3]float64](tx)
 	}
 	r0 := engine.UpdateAll(ids, *(*[]broadside.Box[float64, [3]float64])(boxes))
 	return r0

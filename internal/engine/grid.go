@@ -61,10 +61,13 @@ func divideSide[T broadside.Float](lo, hi T, by float64) float64 {
 	return float64(float64(hi)/by) - float64(float64(lo)/by)
 }
 
-// zeroGrid has no world to divide, so it keeps its items as a BVH does.
+const zeroGridMessage = "broadside: a zero Grid has no world; make one with NewGrid"
+
+// zeroGrid has no world to divide. It is empty, and takes no edit until it is given a copy or a file.
 func zeroGrid[T broadside.Float, V broadside.Vec[T]]() *Grid[T, V] {
 	g := new(Grid[T, V])
 	startTree(&g.index, BVHOptions{})
+	g.sealed = zeroGridMessage
 	return g
 }
 
@@ -76,7 +79,7 @@ func (g *Grid[T, V]) startCells(origin V, cellSize float64, counts [3]int, capac
 // mustCells returns the cells, for a method that cannot do without.
 func (g *Grid[T, V]) mustCells() *layout.Grid[T, V] {
 	if g.cells == nil {
-		panic("broadside: a zero Grid has no world; make one with NewGrid")
+		panic(zeroGridMessage)
 	}
 	return g.cells
 }
@@ -110,7 +113,8 @@ func (g *Grid[T, V]) CopyFrom(src *Grid[T, V]) {
 	}
 	cells := src.mustCells()
 	if g.cells == nil {
-		g.edit()
+		g.guard.write()
+		g.sealed = ""
 		var origin V
 		g.startCells(origin, 1, [3]int{1, 1, 1}, 0)
 	}

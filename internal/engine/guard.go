@@ -31,7 +31,7 @@ func (g *guard) write() {
 	raceWrite(unsafe.Pointer(&g.contents))
 	if g.callbacks.Load() != 0 {
 		panic("broadside: index edited from inside its own query callback or loop, or during another goroutine's; " +
-			"collect the ids and edit afterwards, or use an RTree")
+			"collect the ids first, and edit afterwards")
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/locks"
 	"github.com/broadside/broadside/internal/nocopy"
 )
 
@@ -56,8 +57,8 @@ type Slice []byte
 
 // Source is an index of any kind, as an argument.
 type Source struct {
-	Handle *Handle // nil for a nil index
-	Lock   *Lock   // what guards it, if anything
+	Handle *Handle     // nil for a nil index
+	Lock   *locks.Lock // what guards it, if anything
 }
 
 // searcherOf returns the searcher of an argument with the given name.

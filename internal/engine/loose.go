@@ -44,10 +44,13 @@ func NewLoose[T broadside.Float, V broadside.Vec[T]](world broadside.Box[T, V], 
 	return t, nil
 }
 
-// zeroLoose has no world to divide, so it keeps its items as a BVH does.
+const zeroLooseMessage = "broadside: a zero Loose has no world; make one with NewQuadtree or NewOctree"
+
+// zeroLoose has no world to divide. It is empty, and takes no edit until it is given a copy or a file.
 func zeroLoose[T broadside.Float, V broadside.Vec[T]]() *Loose[T, V] {
 	t := new(Loose[T, V])
 	startTree(&t.index, BVHOptions{})
+	t.sealed = zeroLooseMessage
 	return t
 }
 
@@ -63,7 +66,7 @@ func (t *Loose[T, V]) startCells(world broadside.Box[T, V], o LooseOptions) {
 func (t *Loose[T, V]) mustCells() *layout.Loose[T, V] {
 	t.guard.read()
 	if t.cells == nil {
-		panic("broadside: a zero Loose has no world; make one with NewQuadtree or NewOctree")
+		panic(zeroLooseMessage)
 	}
 	return t.cells
 }
@@ -138,7 +141,8 @@ func (t *Loose[T, V]) CopyFrom(src *Loose[T, V]) {
 	}
 	cells := src.mustCells()
 	if t.cells == nil {
-		t.edit()
+		t.guard.write()
+		t.sealed = ""
 		t.startCells(cells.World(), LooseOptions{})
 	}
 	t.copyForest(&src.index)

@@ -4,14 +4,20 @@ import (
 	"sync"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/locks"
 )
 
 // RTree is the engine of trees.RTree: a BVH that only writers see, and its copy-on-write versions.
 type RTree[T broadside.Float, V broadside.Vec[T]] struct {
 	searcher[T, V]
-	turn   sync.Mutex
-	writer *BVH[T, V]
-	empty  *BVH[T, V] // what transactions show once they have ended; nil until the first
+	turn sync.Mutex // an edit or a whole transaction holds it
+	// editing is held while the writer changes. A transaction lets go of it between its edits, so that Get
+	// and Stats, which read the writer, never wait for the user's code.
+	editing sync.Mutex
+	open    *publishedItems[T, V] // nil unless a transaction is open; editing guards it
+	mark    locks.Mark            // on the stack of a transaction
+	writer  *BVH[T, V]
+	empty   *BVH[T, V] // what transactions show once they have ended; nil until the first
 }
 
 // NewRTree returns an empty RTree.
@@ -47,14 +53,30 @@ func (t *RTree[T, V]) Snapshot() *Snapshot[T, V] {
 	return s
 }
 
-// begin takes the edits' lock. An edit releases it with publish.
-func (t *RTree[T, V]) begin() *BVH[T, V] {
-	t.turn.Lock()
-	return t.writer
+// takeTurn waits for other edits. It panics inside a transaction, which it would wait for too.
+func (t *RTree[T, V]) takeTurn() {
+	if !t.turn.TryLock() {
+		t.mustBeOutside()
+		t.turn.Lock()
+	}
+}
+
+func (t *RTree[T, V]) mustBeOutside() {
+	if t.mark.Inside() {
+		panic("broadside: an RTree was edited, copied or saved from inside its own Transact; " +
+			"edit the index that Transact hands over, and do the rest afterwards")
+	}
+}
+
+// begin starts an edit, and publish ends it.
+func (t *RTree[T, V]) begin() {
+	t.takeTurn()
+	t.editing.Lock()
 }
 
 func (t *RTree[T, V]) publish() {
 	defer t.turn.Unlock()
+	defer t.editing.Unlock()
 	if f := t.writer.forest; f.Changed() {
 		t.current.Store(f.Publish())
 	}
@@ -62,91 +84,108 @@ func (t *RTree[T, V]) publish() {
 
 // Insert adds an item. Its id must be new, and its category must not be 0.
 func (t *RTree[T, V]) Insert(id int32, b *broadside.Box[T, V], category uint32) error {
+	t.begin()
 	defer t.publish()
-	return t.begin().Insert(id, b, category)
+	return t.writer.Insert(id, b, category)
 }
 
 // InsertAll adds items, all visible at once, or on an error none of them.
 func (t *RTree[T, V]) InsertAll(items []broadside.Item[T, V]) error {
+	t.begin()
 	defer t.publish()
-	return t.begin().InsertAll(items)
+	return t.writer.InsertAll(items)
 }
 
 // Update gives an item a new box. moved is false if it kept its fat box. Like every edit of an RTree,
 // it allocates the new version.
 func (t *RTree[T, V]) Update(id int32, b *broadside.Box[T, V]) (moved bool, err error) {
+	t.begin()
 	defer t.publish()
-	return t.begin().Update(id, b)
+	return t.writer.Update(id, b)
 }
 
 // UpdateAll gives many items new boxes, all visible at once. An id's last box wins.
 func (t *RTree[T, V]) UpdateAll(ids []int32, boxes []broadside.Box[T, V]) error {
+	t.begin()
 	defer t.publish()
-	return t.begin().UpdateAll(ids, boxes)
+	return t.writer.UpdateAll(ids, boxes)
 }
 
 // SetCategory gives an item a new category.
 func (t *RTree[T, V]) SetCategory(id int32, category uint32) error {
+	t.begin()
 	defer t.publish()
-	return t.begin().SetCategory(id, category)
+	return t.writer.SetCategory(id, category)
 }
 
 // Remove removes an item, and reports whether it was there.
 func (t *RTree[T, V]) Remove(id int32) bool {
+	t.begin()
 	defer t.publish()
-	return t.begin().Remove(id)
+	return t.writer.Remove(id)
 }
 
 // Load replaces the contents in one bulk pass.
 func (t *RTree[T, V]) Load(items []broadside.Item[T, V]) error {
+	t.begin()
 	defer t.publish()
-	return t.begin().Load(items)
+	return t.writer.Load(items)
 }
 
 // Rebuild lays the contents out anew. The tree does so by itself when it needs to.
 func (t *RTree[T, V]) Rebuild() {
+	t.begin()
 	defer t.publish()
-	t.begin().Rebuild()
+	t.writer.Rebuild()
 }
 
 // Optimize arranges the contents for the fastest queries, as [BVH.Optimize] does.
 func (t *RTree[T, V]) Optimize() {
+	t.begin()
 	defer t.publish()
-	t.begin().Optimize()
+	t.writer.Optimize()
 }
 
 // Clear removes every item.
 func (t *RTree[T, V]) Clear() {
+	t.begin()
 	defer t.publish()
-	t.begin().Clear()
+	t.writer.Clear()
 }
 
 // Shrink gives back all memory that the contents do not need, but for as much again for the next
 // versions. A Snapshot keeps its own. It takes about as long as a Load.
 func (t *RTree[T, V]) Shrink() {
+	t.begin()
 	defer t.publish()
-	t.begin().Shrink()
+	t.writer.Shrink()
 }
 
-// Get returns an item. It waits for an edit in progress.
+// Get returns an item of the current version. It waits for an edit in progress, but not for a whole transaction.
 func (t *RTree[T, V]) Get(id int32) (broadside.Item[T, V], bool) {
-	defer t.turn.Unlock()
-	return t.begin().Get(id)
+	t.editing.Lock()
+	defer t.editing.Unlock()
+	if t.open != nil {
+		return t.open.get(t.writer, id)
+	}
+	return t.writer.Get(id)
 }
 
-// Validate checks the tree's invariants, for tests. It waits for an edit in progress.
+// Validate checks the tree's invariants, for tests. It waits as Get does.
 func (t *RTree[T, V]) Validate() error {
-	defer t.turn.Unlock()
-	if err := t.begin().Validate(); err != nil {
+	t.editing.Lock()
+	defer t.editing.Unlock()
+	if err := t.writer.Validate(); err != nil || t.open != nil {
 		return err
 	}
 	return t.writer.forest.ValidateCopy(t.read())
 }
 
-// Stats measures the tree, by visiting all of it. It waits for an edit in progress.
+// Stats measures the current version, by visiting all of it. It waits as Get does.
 func (t *RTree[T, V]) Stats() Stats {
-	defer t.turn.Unlock()
-	return t.stats(t.begin().bytes())
+	t.editing.Lock()
+	defer t.editing.Unlock()
+	return t.stats(t.writer.bytes())
 }
 
 // Items yields every item of one version.
@@ -171,9 +210,13 @@ func (t *RTree[T, V]) CopyFrom(src *RTree[T, V]) {
 	if t == src {
 		return
 	}
+	t.mustBeOutside()
+	src.mustBeOutside()
 	lockBoth(&t.turn, &src.turn)
 	defer t.turn.Unlock()
 	defer src.turn.Unlock()
+	t.editing.Lock()
+	defer t.editing.Unlock()
 	t.writer.CopyFrom(src.writer)
 	t.current.Store(t.writer.forest.Republish())
 }

@@ -14,7 +14,7 @@ import (
 // stateSize is room for the options of any kind, and the state that does not grow with its items.
 const stateSize = 256
 
-var errNoWorld = fmt.Errorf("%w: a zero Grid or Loose has no world, and cannot be saved", broadside.ErrInvalid)
+var errNoWorld = fmt.Errorf("%w: a zero Grid or Loose has no world to save; make one with NewGrid, NewQuadtree or NewOctree", broadside.ErrInvalid)
 
 // beginSave starts a file that has some more bytes than its items and blocks.
 func (x *index[T, V]) beginSave(b []byte, kind saved.Kind, more int) saved.Writer {
@@ -122,8 +122,9 @@ func (t *RTree[T, V]) MarshalBinary() ([]byte, error) { return t.AppendBinary(ni
 
 // AppendBinary appends the bytes of MarshalBinary.
 func (t *RTree[T, V]) AppendBinary(b []byte) ([]byte, error) {
+	t.takeTurn()
 	defer t.turn.Unlock()
-	return t.begin().save(b, saved.RTree), nil
+	return t.writer.save(b, saved.RTree), nil
 }
 
 // UnmarshalBinary is as [BVH.UnmarshalBinary], and publishes what it opens as one version.
@@ -133,8 +134,9 @@ func (t *RTree[T, V]) UnmarshalBinary(data []byte) error {
 		return err
 	}
 	version := opened.forest.Publish()
-	defer t.turn.Unlock()
-	t.begin().takeOver(opened)
+	t.begin()
+	defer t.publish()
+	t.writer.takeOver(opened)
 	t.current.Store(version)
 	return nil
 }
@@ -161,12 +163,13 @@ func (g *Grid[T, V]) AppendBinary(b []byte) ([]byte, error) {
 
 // UnmarshalBinary is as [BVH.UnmarshalBinary], world and cell size included. It works on a zero Grid too.
 func (g *Grid[T, V]) UnmarshalBinary(data []byte) error {
-	g.edit()
+	g.guard.write()
 	opened, err := readGrid[T, V](data)
 	if err != nil {
 		return err
 	}
 	g.use(opened.forest, opened.layout)
+	g.sealed = ""
 	g.cells = opened.cells
 	g.world = opened.world
 	g.cellSize = opened.cellSize
@@ -223,12 +226,13 @@ func (t *Loose[T, V]) AppendBinary(b []byte) ([]byte, error) {
 
 // UnmarshalBinary is as [BVH.UnmarshalBinary], world included. It works on a zero Loose too.
 func (t *Loose[T, V]) UnmarshalBinary(data []byte) error {
-	t.edit()
+	t.guard.write()
 	opened, err := readLoose[T, V](data)
 	if err != nil {
 		return err
 	}
 	t.use(opened.forest, opened.layout)
+	t.sealed = ""
 	t.cells = opened.cells
 	t.confine = t.checkInside
 	t.safe = opened.safe

@@ -8,6 +8,7 @@ import (
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/locks"
 	"github.com/broadside/broadside/internal/query"
 	"github.com/broadside/broadside/internal/unwrap"
 	"github.com/broadside/broadside/internal/walk"
@@ -199,13 +200,13 @@ func AppendPairsBetween[T broadside.Float, V broadside.Vec[T]](dst []broadside.P
 	return searcherOf[T, V](index, "index").appendPairsWith(dst, index.Lock, other)
 }
 
-func (s *searcher[T, V]) appendPairsWith(dst []broadside.Pair, lock *Lock, other Source) []broadside.Pair {
+func (s *searcher[T, V]) appendPairsWith(dst []broadside.Pair, lock *locks.Lock, other Source) []broadside.Pair {
 	o := searcherOf[T, V](other, "other")
 	if s == nil || o == nil { // a zero value that has never been used
 		return dst
 	}
-	eachLock(lock, other.Lock, (*Lock).RLock)
-	defer eachLock(lock, other.Lock, (*Lock).RUnlock)
+	locks.Each(lock, other.Lock, (*locks.Lock).RLock)
+	defer locks.Each(lock, other.Lock, (*locks.Lock).RUnlock)
 	first := s.read()
 	second := first // one version, if both are the same RTree
 	if o != s {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/locks"
 	"github.com/broadside/broadside/internal/query"
 	"github.com/broadside/broadside/internal/slide"
 	"github.com/broadside/broadside/internal/unwrap"
@@ -22,8 +23,8 @@ func SlideBox[T broadside.Float, V broadside.Vec[T]](s Source, q *broadside.Quer
 		*movedOut = sweep.Dir
 		return nil
 	}
-	eachLock(s.Lock, nil, (*Lock).RLock)
-	defer eachLock(s.Lock, nil, (*Lock).RUnlock)
+	locks.Each(s.Lock, nil, (*locks.Lock).RLock)
+	defer locks.Each(s.Lock, nil, (*locks.Lock).RUnlock)
 	*movedOut, *normalOut = slide.Box(index.read(), sweep, query.Max(skin, 0))
 	return nil
 }

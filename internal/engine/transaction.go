@@ -1,12 +1,17 @@
 package engine
 
-import "github.com/broadside/broadside"
+import (
+	"sync"
+
+	"github.com/broadside/broadside"
+)
 
 // Transaction is the index that Transact lends. It is not a BVH, since a rollback could not undo all
 // that a BVH can do.
 type Transaction[T broadside.Float, V broadside.Vec[T]] struct {
 	index[T, V]
-	shown *BVH[T, V]
+	shown   *BVH[T, V]
+	editing *sync.Mutex // that of the RTree
 }
 
 func zeroTransaction[T broadside.Float, V broadside.Vec[T]]() *Transaction[T, V] {
@@ -22,19 +27,25 @@ func (tx *Transaction[T, V]) show(t *BVH[T, V]) {
 
 // Transact lets f edit t through tx, which is new, and keeps the edits only if f returns nil.
 func Transact[T broadside.Float, V broadside.Vec[T]](t *RTree[T, V], tx *Transaction[T, V], f func() error) error {
+	t.begin()
 	defer t.publish()
-	writer := t.begin()
+	writer := t.writer
 	if t.empty == nil {
 		t.empty = zeroBVH[T, V]()
 	}
 	tx.show(writer)
+	tx.editing = &t.editing
+	t.open = new(publishedItems[T, V])
 	defer func() {
+		t.open = nil
 		tx.show(t.empty)
 		tx.sealed = "broadside: a transaction's index was edited after Transact returned"
 	}()
 	var err error
 	writer.tree.Transact(func() bool {
-		err = f()
+		t.editing.Unlock()
+		defer t.editing.Lock()
+		t.mark.Run(func() { err = f() })
 		return err == nil
 	})
 	return err

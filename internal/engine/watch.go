@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/locks"
 	"github.com/broadside/broadside/internal/walk"
 	"github.com/broadside/broadside/internal/watch"
 )
@@ -30,9 +31,9 @@ func StepWatch[T broadside.Float, V broadside.Vec[T]](
 	if index == nil { // a zero value that has never been used
 		walk.FindIDs(seen, nil, members, 1)
 	} else {
-		eachLock(s.Lock, nil, (*Lock).RLock)
+		locks.Each(s.Lock, nil, (*locks.Lock).RLock)
 		walk.FindIDs(seen, index.read(), members, index.workers)
-		eachLock(s.Lock, nil, (*Lock).RUnlock)
+		locks.Each(s.Lock, nil, (*locks.Lock).RUnlock)
 	}
 	entered, left = set.End()
 	return entered, left, nil

@@ -1,17 +1,8 @@
-package engine
+package locks
 
-import (
-	"sync"
-	"sync/atomic"
-)
+import "sync/atomic"
 
-// Lock is a read-write lock with a place in one global order, so that taking two cannot deadlock.
-type Lock struct {
-	sync.RWMutex
-	rank  uint64 // higher ones are taken first
-	inner *Lock  // of a Locked inside this one, which is older and so ranks lower
-}
-
+// Locks have one global order, so that taking two cannot deadlock.
 var ranks atomic.Uint64
 
 // Wrap gives a new lock its place in the order, above the lock of the index that it guards, if any.
@@ -23,8 +14,8 @@ func (l *Lock) Wrap(inner *Lock) {
 // Above reports whether l is taken before other. A nil lock comes last.
 func (l *Lock) Above(other *Lock) bool { return other == nil || l != nil && l.rank > other.rank }
 
-// eachLock visits two chains of locks, which may be nil or share some, in order and once each.
-func eachLock(a, b *Lock, visit func(*Lock)) {
+// Each visits two chains of locks, which may be nil or share some, in order and once each.
+func Each(a, b *Lock, visit func(*Lock)) {
 	for a != nil || b != nil {
 		if b.Above(a) {
 			a, b = b, a
