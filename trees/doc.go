@@ -6,7 +6,9 @@
 //   - [RTree] lets goroutines query while others edit.
 //   - [Broadphase] reports the contacts that begin and end at each step.
 //
-// On any of them, a [Watch] reports what enters and leaves standing queries. A [Map] gives ids to your own keys.
+// [AppendPairs] finds the pairs among some boxes in one call, with no index.
+//
+// On any index, a [Watch] reports what enters and leaves standing queries. A [Map] gives ids to your own keys.
 //
 // All five are a [Searcher], and find exactly what a flat scan of their items would. Any number of
 // goroutines may query one at once. Except for [RTree] and [Locked], an edit must run alone.

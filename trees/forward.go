@@ -4607,6 +4607,23 @@ func newLoose[T broadside.Float, V broadside.Vec[T]](world broadside.Box[T, V], 
 	return (*Loose[T, V])(unsafe.Pointer(r0)), r1
 }
 
+func appendPairs[T broadside.Float, V broadside.Vec[T]](dst []broadside.Pair, boxes []broadside.Box[T, V]) ([]broadside.Pair, error) {
+	var r0 []broadside.Pair
+	var r1 error
+	var space V
+	switch unsafe.Sizeof(space) {
+	case 2 * 4:
+		r0, r1 = engine.AppendPairs2F32(dst, unsafe.Pointer(&boxes))
+	case 3 * 4:
+		r0, r1 = engine.AppendPairs3F32(dst, unsafe.Pointer(&boxes))
+	case 2 * 8:
+		r0, r1 = engine.AppendPairs2F64(dst, unsafe.Pointer(&boxes))
+	case 3 * 8:
+		r0, r1 = engine.AppendPairs3F64(dst, unsafe.Pointer(&boxes))
+	}
+	return r0, r1
+}
+
 func newRTree[T broadside.Float, V broadside.Vec[T]](o RTreeOptions) (*RTree[T, V], error) {
 	var r0 *engine.Handle
 	var r1 error

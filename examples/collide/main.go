@@ -58,12 +58,12 @@ func run(files []string, out, notes io.Writer) error {
 }
 
 func collide[T broadside.Float, V broadside.Vec[T]](out io.Writer, boxes []broadside.Box[T, V]) error {
-	items, backend := scene.Items(boxes), kernels.Active()
+	backend := kernels.Active()
 	fmt.Fprintf(out, "boxes: %d\nbackend: %v\n", len(boxes), backend)
-	if err := checkCrowding(items); err != nil {
+	if err := checkCrowding(scene.Items(boxes)); err != nil {
 		return err
 	}
-	fast, err := findPairs(items)
+	fast, err := findPairs(boxes)
 	if err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func collide[T broadside.Float, V broadside.Vec[T]](out io.Writer, boxes []broad
 	if err := kernels.Use(kernels.Scalar); err != nil {
 		return err
 	}
-	slow, err := findPairs(items)
+	slow, err := findPairs(boxes)
 	if err := errors.Join(err, kernels.Use(backend)); err != nil {
 		return err
 	}
@@ -87,27 +87,23 @@ func collide[T broadside.Float, V broadside.Vec[T]](out io.Writer, boxes []broad
 }
 
 type result struct {
-	pairs      int
-	load, find time.Duration
+	pairs int
+	time  time.Duration
 }
 
-func (r result) String() string {
-	return fmt.Sprintf("%.3f ms to load, %.3f ms to pair", r.load.Seconds()*1e3, r.find.Seconds()*1e3)
-}
+func (r result) String() string { return fmt.Sprintf("%.3f ms", r.time.Seconds()*1e3) }
 
-// findPairs keeps the best times of a few runs, as the first also pays for growing buffers.
-func findPairs[T broadside.Float, V broadside.Vec[T]](items []broadside.Item[T, V]) (result, error) {
-	var tree trees.BVH[T, V]
+// findPairs keeps the best time of a few runs, as the first also pays for growing buffers.
+func findPairs[T broadside.Float, V broadside.Vec[T]](boxes []broadside.Box[T, V]) (best result, err error) {
 	var pairs []broadside.Pair
-	best := result{load: math.MaxInt64, find: math.MaxInt64}
+	best.time = math.MaxInt64
 	for range 3 {
 		start := time.Now()
-		if err := tree.Load(items); err != nil {
+		pairs, err = trees.AppendPairs(pairs[:0], boxes)
+		if err != nil {
 			return result{}, err
 		}
-		loaded := time.Now()
-		pairs = tree.AppendPairs(pairs[:0])
-		best = result{len(pairs), min(best.load, loaded.Sub(start)), min(best.find, time.Since(loaded))}
+		best = result{len(pairs), min(best.time, time.Since(start))}
 	}
 	return best, nil
 }

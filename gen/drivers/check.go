@@ -34,7 +34,7 @@ func (k *emitter) eachSide(at, left vm.Reg, stride, offset int, visit func(side 
 			for axis := range k.Dims {
 				side := k.Vector(vm.FSub, c[1][axis], c[0][axis])
 				visit(side)
-				k.OrInto(faults, k.not(k.Vector(vm.FLe, k.number(0), side)))
+				k.OrInto(faults, k.unstorable(side))
 			}
 		})
 		k.update(vm.Add, at, vm.Imm(n*stride))
@@ -44,6 +44,9 @@ func (k *emitter) eachSide(at, left vm.Reg, stride, offset int, visit func(side 
 	}
 	return faults
 }
+
+// unstorable returns a mask of the sides that are negative or NaN.
+func (k *emitter) unstorable(side vm.Vec) vm.Vec { return k.not(k.Vector(vm.FLe, k.number(0), side)) }
 
 // not inverts a mask.
 func (k *emitter) not(mask vm.Vec) vm.Vec { return k.Vector(vm.BitXor, mask, k.word(math.MaxUint32)) }

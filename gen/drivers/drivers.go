@@ -37,6 +37,9 @@ var Drivers = []Driver{
 	encodeDriver,
 	bisectDriver,
 	fillDriver,
+	chopDriver,
+	collectDriver,
+	pairUpDriver,
 }
 
 // Driver is the loop of a kernel.

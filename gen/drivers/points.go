@@ -36,7 +36,11 @@ type columnsAt func(r vm.Reg, column int) vm.Mem
 
 // columns prepares to address n columns of points.
 func (k *emitter) columns(strideField vm.Mem, n int) columnsAt {
-	stride := k.loadBytes(strideField)
+	return k.columnsApart(k.loadBytes(strideField), n)
+}
+
+// columnsApart is columns for a stride in bytes.
+func (k *emitter) columnsApart(stride vm.Reg, n int) columnsAt {
 	var triple vm.Reg
 	if n > 3 {
 		triple = k.Indexed(stride, stride, 2)

@@ -21,6 +21,7 @@ type Space struct {
 	params, block, box, plane, split, sketch    structType
 	measure, sift, rank, divide, encode, bisect structType
 	axisPlane, item                             structType
+	chop, pairUp                                structType
 }
 
 // Spaces lists them all.
@@ -50,6 +51,8 @@ func spaceOf[T broadside.Float, V broadside.Vec[T]]() Space {
 		divide:    structOf[abi.Divide[T, V]](),
 		encode:    structOf[abi.Encode[T, V]](),
 		bisect:    structOf[abi.Bisect[T, V]](),
+		chop:      structOf[abi.Chop[T, V]](),
+		pairUp:    structOf[abi.PairUp[T, V]](),
 	}
 }
 

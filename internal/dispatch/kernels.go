@@ -231,3 +231,30 @@ func Fill[T broadside.Float, V broadside.Vec[T]](s *abi.Fill, items []broadside.
 		fallback.Fill(s, items, blocks)
 	}
 }
+
+// Chop runs [fallback.Chop] or its twin in assembly.
+func Chop[T broadside.Float, V broadside.Vec[T]](s *abi.Chop[T, V], boxes []broadside.Box[T, V], pieces []uint32) {
+	if simd.Load() {
+		asm.Chop(s, boxes, pieces)
+	} else {
+		fallback.Chop(s, boxes, pieces)
+	}
+}
+
+// Collect runs [fallback.Collect] or its twin in assembly.
+func Collect[T broadside.Float, V broadside.Vec[T]](s *abi.Collect, boxes []broadside.Box[T, V], faces []T) {
+	if simd.Load() {
+		asm.Collect(s, boxes, faces)
+	} else {
+		fallback.Collect(s, boxes, faces)
+	}
+}
+
+// PairUp runs [fallback.PairUp] or its twin in assembly.
+func PairUp[T broadside.Float, V broadside.Vec[T]](s *abi.PairUp[T, V], names []uint32, faces []T) {
+	if simd.Load() {
+		asm.PairUp(s, names, faces)
+	} else {
+		fallback.PairUp(s, names, faces)
+	}
+}

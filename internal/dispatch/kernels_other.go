@@ -134,3 +134,18 @@ func Bisect[T broadside.Float, V broadside.Vec[T]](s *abi.Bisect[T, V], codes *a
 func Fill[T broadside.Float, V broadside.Vec[T]](s *abi.Fill, items []broadside.Item[T, V], blocks []block.Block[T, V]) {
 	fallback.Fill(s, items, blocks)
 }
+
+// Chop runs [fallback.Chop].
+func Chop[T broadside.Float, V broadside.Vec[T]](s *abi.Chop[T, V], boxes []broadside.Box[T, V], pieces []uint32) {
+	fallback.Chop(s, boxes, pieces)
+}
+
+// Collect runs [fallback.Collect].
+func Collect[T broadside.Float, V broadside.Vec[T]](s *abi.Collect, boxes []broadside.Box[T, V], faces []T) {
+	fallback.Collect(s, boxes, faces)
+}
+
+// PairUp runs [fallback.PairUp].
+func PairUp[T broadside.Float, V broadside.Vec[T]](s *abi.PairUp[T, V], names []uint32, faces []T) {
+	fallback.PairUp(s, names, faces)
+}

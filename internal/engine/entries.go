@@ -10471,6 +10471,30 @@ func NewLoose3F64(world unsafe.Pointer, o unsafe.Pointer) (*Handle, error) {
 }
 
 //go:noinline
+func AppendPairs2F32(dst []broadside.Pair, boxes unsafe.Pointer) ([]broadside.Pair, error) {
+	r0, r1 := AppendPairs[float32, [2]float32](dst, *(*[]broadside.Box[float32, [2]float32])(boxes))
+	return r0, r1
+}
+
+//go:noinline
+func AppendPairs3F32(dst []broadside.Pair, boxes unsafe.Pointer) ([]broadside.Pair, error) {
+	r0, r1 := AppendPairs[float32, [3]float32](dst, *(*[]broadside.Box[float32, [3]float32])(boxes))
+	return r0, r1
+}
+
+//go:noinline
+func AppendPairs2F64(dst []broadside.Pair, boxes unsafe.Pointer) ([]broadside.Pair, error) {
+	r0, r1 := AppendPairs[float64, [2]float64](dst, *(*[]broadside.Box[float64, [2]float64])(boxes))
+	return r0, r1
+}
+
+//go:noinline
+func AppendPairs3F64(dst []broadside.Pair, boxes unsafe.Pointer) ([]broadside.Pair, error) {
+	r0, r1 := AppendPairs[float64, [3]float64](dst, *(*[]broadside.Box[float64, [3]float64])(boxes))
+	return r0, r1
+}
+
+//go:noinline
 func NewRTree2F32(o unsafe.Pointer) (*Handle, error) {
 	r0, r1 := NewRTree[float32, [2]float32](*(*RTreeOptions)(o))
 	return handleOf(unsafe.Pointer(r0)), r1

@@ -99,6 +99,17 @@ func Replay[T broadside.Float, V broadside.Vec[T]](t *Trace) (first []broadside.
 	return convertAll(t.first), frames
 }
 
+// LastBoxes returns each body's box after the last frame. V must have t.Dims elements.
+func LastBoxes[T broadside.Float, V broadside.Vec[T]](t *Trace) []broadside.Box[T, V] {
+	boxes, frames := Replay[T, V](t)
+	for _, frame := range frames {
+		for i, id := range frame.IDs {
+			boxes[id] = frame.Boxes[i]
+		}
+	}
+	return boxes
+}
+
 type traceReader struct {
 	rest         []byte
 	dims, bodies int

@@ -140,6 +140,7 @@ func simulate[T broadside.Float, V broadside.Vec[T]](d *digest, reload bool) {
 		if frame%6 == 0 {
 			observe(d, p, qs)
 			scan(d, w.boxes, qs)
+			d.addPairs(must(trees.AppendPairs(nil, append([]broadside.Box[T, V]{floor}, w.boxes[frame*4:]...))))
 		}
 	}
 }

@@ -76,6 +76,13 @@ func AllBackends[T broadside.Float, V broadside.Vec[T]](body Body[T, V]) Body[T,
 	}
 }
 
+// Scripted runs body as AllBackends does, with its choices taken from a fuzzer's script.
+func Scripted[T broadside.Float, V broadside.Vec[T]](t *testing.T, script []byte, body Body[T, V]) {
+	g := NewGen[T, V](1)
+	g.Follow(script)
+	AllBackends(body)(t, g)
+}
+
 // Scale returns full, or short under -short.
 func Scale(full, short int) int {
 	if testing.Short() {
