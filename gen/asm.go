@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -16,7 +17,7 @@ package asm
 func (f files) addAsm() error {
 	for _, d := range drivers.Drivers {
 		for _, t := range targets {
-			stem := asmFolder + d.Stem() + "_" + t.arch
+			stem := d.Home + asmFolder + d.Stem() + "_" + t.arch
 			m := t.machine()
 			d.Emit(m, t.name)
 			source, err := m.Source()
@@ -31,7 +32,7 @@ func (f files) addAsm() error {
 			}
 		}
 	}
-	return f.add(asmFolder+"doc.go", "", asmDoc)
+	return errors.Join(f.add(asmFolder+"doc.go", "", asmDoc), f.add(drivers.MeshHome+asmFolder+"doc.go", "", asmDoc))
 }
 
 // chooser returns the function that picks one of d's kernels. The compiler folds the switch on the
@@ -53,8 +54,9 @@ func chooser(d drivers.Driver, t target) string {
 			continue
 		}
 		fmt.Fprintf(&w, "switch %s {\n", d.Kind)
+		kinds := map[string]string{"": "query", drivers.MeshHome: "abi"}[d.Home]
 		for _, k := range kernels {
-			fmt.Fprintf(&w, "case query.%s:\n%s(p0, p1, p2)\n", k.Kind(), k.Name)
+			fmt.Fprintf(&w, "case %s.%s:\n%s(p0, p1, p2)\n", kinds, k.Kind(), k.Name)
 		}
 		w.WriteString("}\n")
 	}

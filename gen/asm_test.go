@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -17,7 +18,7 @@ func eachListing(t *testing.T, f func(d drivers.Driver, tg target, source string
 	t.Helper()
 	for _, d := range drivers.Drivers {
 		for _, tg := range targets {
-			source, err := os.ReadFile(filepath.Join("..", asmFolder, d.Stem()+"_"+tg.arch+".s"))
+			source, err := os.ReadFile(filepath.Join("..", d.Home, asmFolder, d.Stem()+"_"+tg.arch+".s"))
 			require.NoError(t, err)
 			f(d, tg, string(source))
 		}
@@ -45,7 +46,8 @@ func TestEveryAccessIsNamed(t *testing.T) {
 
 func TestADriverHasOneStem(t *testing.T) {
 	for _, d := range drivers.Drivers {
-		for _, folder := range []string{"fallback", "gen/drivers", "internal/abi"} {
+		abi := cmp.Or(d.Home, "internal/") + "abi"
+		for _, folder := range []string{d.Home + "fallback", "gen/drivers", abi} {
 			assert.FileExists(t, filepath.Join("..", folder, d.Stem()+".go"))
 		}
 	}

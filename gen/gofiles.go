@@ -18,9 +18,19 @@ var importable = []string{
 	module + "/internal/abi", module + "/internal/block", module + "/internal/columns", module + "/internal/query",
 }
 
+// meshImportable is the same for the kernels of meshes.
+var meshImportable = []string{
+	"unsafe", module, module + "/internal/dispatch",
+	module + "/internal/meshes/abi", module + "/internal/meshes/asm", module + "/internal/meshes/fallback",
+}
+
 // addGo records a Go file, given its declarations.
 func (f files) addGo(name, build, declarations string) error {
-	source := "package " + path.Base(path.Dir(name)) + "\n\n" + imports(declarations) + declarations
+	packages := importable
+	if strings.HasPrefix(name, drivers.MeshHome) {
+		packages = meshImportable
+	}
+	source := "package " + path.Base(path.Dir(name)) + "\n\n" + imports(declarations, packages) + declarations
 	formatted, err := format.Source([]byte(source))
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
@@ -31,10 +41,10 @@ func (f files) addGo(name, build, declarations string) error {
 var comments = regexp.MustCompile(`//.*`)
 
 // imports returns the import declaration that some code needs.
-func imports(code string) string {
+func imports(code string, packages []string) string {
 	code = comments.ReplaceAllString(code, "")
 	var lines string
-	for _, pkg := range importable {
+	for _, pkg := range packages {
 		if !strings.Contains(code, path.Base(pkg)+".") {
 			continue
 		}

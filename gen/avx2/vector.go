@@ -133,7 +133,7 @@ func (m *Machine) StoreVec(to vm.Mem, v vm.Vec) { m.c.VMOVUPS(m.inReg(v), m.mem(
 func (m *Machine) Vector(op vm.VecOp, a, b vm.Vec) vm.Vec {
 	c := m.c
 	// Only the last input may be memory, and VPANDN negates its first.
-	swap := op == vm.BitClear || m.foldable(a) && !slices.Contains([]vm.VecOp{vm.FSub, vm.FMin, vm.FMax, vm.WGt, vm.HSub, vm.BPick}, op)
+	swap := op == vm.BitClear || m.foldable(a) && !slices.Contains([]vm.VecOp{vm.FSub, vm.FDiv, vm.FMin, vm.FMax, vm.WGt, vm.HSub, vm.BPick}, op)
 	if swap {
 		a, b = b, a
 	}
@@ -166,6 +166,7 @@ func (m *Machine) arithmetic(op vm.VecOp) func(...operand.Op) {
 		vm.FAdd:  byWidth(m, c.VADDPS, c.VADDPD),
 		vm.FSub:  byWidth(m, c.VSUBPS, c.VSUBPD),
 		vm.FMul:  byWidth(m, c.VMULPS, c.VMULPD),
+		vm.FDiv:  byWidth(m, c.VDIVPS, c.VDIVPD),
 		vm.FMin:  byWidth(m, c.VMINPS, c.VMINPD),
 		vm.FMax:  byWidth(m, c.VMAXPS, c.VMAXPD),
 		vm.WEq:   c.VPCMPEQD,
@@ -179,6 +180,13 @@ func (m *Machine) arithmetic(op vm.VecOp) func(...operand.Op) {
 		vm.BMax:  c.VPMAXUB,
 		vm.BPick: c.VPSHUFB,
 	}[op]
+}
+
+// Sqrt implements vm.Vectors.
+func (m *Machine) Sqrt(from vm.Vec) vm.Vec {
+	v, y := m.newVec()
+	byWidth(m, m.c.VSQRTPS, m.c.VSQRTPD)(m.source(from), y)
+	return v
 }
 
 // Sharing implements vm.Vectors.

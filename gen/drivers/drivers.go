@@ -40,6 +40,8 @@ var Drivers = []Driver{
 	chopDriver,
 	collectDriver,
 	pairUpDriver,
+	seekDriver,
+	seekBatchDriver,
 }
 
 // Driver is the loop of a kernel.
@@ -48,8 +50,14 @@ type Driver struct {
 	Doc    string  // a sentence without its subject and its full stop
 	Params []Param // of its Go function; the kernels get the pointers and slices, which must be three
 	Kind   string  // if it has a kernel for each predicate, the Go expression of the query.Kind
-	emit   func(k *emitter)
+	// Home is the folder, from the module root, of its packages asm and fallback: "" or MeshHome.
+	Home  string
+	kinds []predicate // if they are not the predicates, but the abi.Searches of meshes
+	emit  func(k *emitter)
 }
+
+// MeshHome keeps the kernels of meshes apart, so that a program without meshes compiles none of them.
+const MeshHome = "internal/meshes/"
 
 // Param is a parameter of a generic Go function over T and V.
 type Param struct{ Name, Type string }
@@ -107,7 +115,11 @@ func (d Driver) Kernels(s Space, suffix string) (all []Kernel) {
 	if d.Kind == "" {
 		return []Kernel{d.kernel(predicate{}, s, suffix)}
 	}
-	for _, p := range predicates {
+	kinds := d.kinds
+	if kinds == nil {
+		kinds = predicates
+	}
+	for _, p := range kinds {
 		all = append(all, d.kernel(p, s, suffix))
 	}
 	return all

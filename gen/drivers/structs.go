@@ -22,6 +22,7 @@ type Space struct {
 	measure, sift, rank, divide, encode, bisect structType
 	axisPlane, item                             structType
 	chop, pairUp                                structType
+	mesh                                        meshTypes
 }
 
 // Spaces lists them all.
@@ -53,6 +54,7 @@ func spaceOf[T broadside.Float, V broadside.Vec[T]]() Space {
 		bisect:    structOf[abi.Bisect[T, V]](),
 		chop:      structOf[abi.Chop[T, V]](),
 		pairUp:    structOf[abi.PairUp[T, V]](),
+		mesh:      meshTypesOf[T, V](),
 	}
 }
 

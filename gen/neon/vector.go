@@ -153,6 +153,8 @@ func (m *Machine) vector(op vm.VecOp, a, b vm.Reg) vm.Reg {
 		return m.float(0x4ea0d400, "fsub", a, b)
 	case vm.FMul:
 		return m.float(0x6e20dc00, "fmul", a, b)
+	case vm.FDiv:
+		return m.float(0x6e20fc00, "fdiv", a, b)
 	case vm.FMin: // FMIN and FMINNM treat NaN and -0 otherwise than the other back ends do
 		return m.choose(m.vector(vm.FLt, a, b), a, b)
 	case vm.FMax:
@@ -195,6 +197,14 @@ func (m *Machine) vector(op vm.VecOp, a, b vm.Reg) vm.Reg {
 		return r
 	}
 	panic("unknown operation")
+}
+
+// Sqrt implements vm.Vectors.
+func (m *Machine) Sqrt(v vm.Vec) vm.Vec {
+	r := m.newVectorReg()
+	t := arrangement[m.floatSize]
+	m.word(0x6ea1f800|m.double(), "fsqrt v{d}."+t+", v{n}."+t, r, m.inReg(v), vm.None)
+	return m.vec(r)
 }
 
 // Sharing implements vm.Vectors.

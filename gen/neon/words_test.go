@@ -19,6 +19,10 @@ func read(t *testing.T, pattern string) string {
 	names, err := filepath.Glob(filepath.Join("..", "..", "asm", pattern))
 	require.NoError(t, err)
 	require.NotEmpty(t, names)
+	ofMeshes, err := filepath.Glob(filepath.Join("..", "..", "internal", "meshes", "asm", pattern))
+	require.NoError(t, err)
+	require.NotEmpty(t, ofMeshes)
+	names = append(names, ofMeshes...)
 	var all strings.Builder
 	for _, name := range names {
 		text, err := os.ReadFile(name)

@@ -101,6 +101,7 @@ const (
 	FAdd VecOp = iota
 	FSub
 	FMul
+	FDiv
 	FMin // a < b ? a : b
 	FMax // a > b ? a : b
 	FEq  // false on NaN
@@ -203,6 +204,8 @@ type Vectors interface {
 	StoreVec(to Mem, v Vec)
 
 	Vector(op VecOp, a, b Vec) Vec
+	// Sqrt gives NaN for a float below zero. Like FDiv, it is correctly rounded on every back end.
+	Sqrt(v Vec) Vec
 	// Sharing keeps the lanes of a mask in which the words of a and b share a bit.
 	Sharing(mask, a, b Vec) Vec
 	// Zero returns a new accumulator, and OrInto adds to one.

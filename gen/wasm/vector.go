@@ -16,6 +16,7 @@ var vectorOps = []string{
 	vm.FAdd:     "FxxAdd",
 	vm.FSub:     "FxxSub",
 	vm.FMul:     "FxxMul",
+	vm.FDiv:     "FxxDiv",
 	vm.FMin:     "FxxPmin",
 	vm.FMax:     "FxxPmax",
 	vm.FEq:      "FxxEq",
@@ -118,6 +119,11 @@ func (m *Machine) StoreFirst(to vm.Mem, v vm.Vec) {
 // Vector implements vm.Vectors.
 func (m *Machine) Vector(o vm.VecOp, a, b vm.Vec) vm.Vec {
 	return m.vector(m.apply(o, m.vecs[a], m.vecs[b]))
+}
+
+// Sqrt implements vm.Vectors.
+func (m *Machine) Sqrt(v vm.Vec) vm.Vec {
+	return m.vector(op(floatShapes[m.kernel.FloatSize]+"Sqrt", m.vecs[v]))
 }
 
 // Sharing implements vm.Vectors.

@@ -1,0 +1,93 @@
+// Package exact computes determinants of coordinate differences without rounding. They decide on which
+// side of a line or plane a point lies.
+package exact
+
+import (
+	"math"
+
+	"github.com/broadside/broadside/internal/meshes/geom"
+)
+
+type vec = geom.Vec[float64]
+
+// Arrow is the vector To-From, before that is rounded.
+type Arrow struct{ From, To vec }
+
+// Sign2 returns the sign of (bx-ax)*(py-ay) - (by-ay)*(px-ax): 1 if p lies left of the way from a to b.
+func Sign2(ax, ay, bx, by, px, py float64) int {
+	left, right := float64((bx-ax)*(py-ay)), float64((by-ay)*(px-ax))
+	if det := left - right; math.Abs(det) > float64((math.Abs(left)+math.Abs(right))*0x1p-50)+0x1p-1000 {
+		return sign(det)
+	}
+	if (bx == ax || py == ay) && (by == ay || px == ax) {
+		return 0
+	}
+	a := vec{X: ax, Y: ay}
+	return Det(&Arrow{a, vec{X: bx, Y: by}}, &Arrow{a, vec{X: px, Y: py}}, &Arrow{To: vec{Z: 1}}).Sign()
+}
+
+// Sign returns the sign of a·(b×c). It is quick unless that is nearly zero.
+func Sign(a, b, c *Arrow) int {
+	u, v, w := a.To.Sub(a.From), b.To.Sub(b.From), c.To.Sub(c.From)
+	det := u.Dot(v.Cross(w))
+	u, v, w = magnitudes(u), magnitudes(v), magnitudes(w)
+	const underflow = 0x1p-500 // what a product can lose there, with room to spare
+	bound := float64(u.X*(float64(v.Y*w.Z)+float64(v.Z*w.Y)+underflow)) +
+		float64(u.Y*(float64(v.Z*w.X)+float64(v.X*w.Z)+underflow)) +
+		float64(u.Z*(float64(v.X*w.Y)+float64(v.Y*w.X)+underflow))
+	if math.Abs(det) > float64(bound*0x1p-49)+0x1p-1000 {
+		return sign(det)
+	}
+	return Det(a, b, c).Sign()
+}
+
+func magnitudes(v vec) vec { return vec{X: math.Abs(v.X), Y: math.Abs(v.Y), Z: math.Abs(v.Z)} }
+
+func sign(x float64) int {
+	switch {
+	case x > 0:
+		return 1
+	case x < 0:
+		return -1
+	}
+	return 0
+}
+
+// Number is fraction * 2^exponent, which may lie far outside the range of a float64.
+type Number struct {
+	fraction float64
+	exponent int
+}
+
+// Sign returns -1, 0 or 1.
+func (n Number) Sign() int { return sign(n.fraction) }
+
+// Over returns n/d.
+func (n Number) Over(d Number) float64 {
+	return math.Ldexp(n.fraction/d.fraction, n.exponent-d.exponent)
+}
+
+// Det returns a·(b×c), rounded only at the end. Every coordinate must be finite.
+func Det(a, b, c *Arrow) Number {
+	u, v, w := a.parts(), b.parts(), c.parts()
+	s := sum{low: limbs}
+	for i := range 3 {
+		j, k := (i+1)%3, (i+2)%3
+		s.addProducts(&u[i], &v[j], &w[k], 1)
+		s.addProducts(&u[i], &v[k], &w[j], -1)
+	}
+	return s.number()
+}
+
+// parts returns, for each axis, two numbers whose sum is the coordinate. Mostly the second is zero.
+func (a *Arrow) parts() (parts [3][2]float64) {
+	from, to := a.From.Array(), a.To.Array()
+	for k := range parts {
+		parts[k] = [2]float64{to[k], -from[k]}
+		// Taking the larger term away again is exact, so one of these shows a rounded difference.
+		if d := to[k] - from[k]; d+from[k] == to[k] && to[k]-d == from[k] {
+			parts[k] = [2]float64{d, 0}
+		}
+	}
+	return parts
+}

@@ -1,0 +1,165 @@
+package meshes
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/meshes/abi"
+	"github.com/broadside/broadside/internal/meshes/geom"
+	"github.com/broadside/broadside/internal/query"
+)
+
+// The queries of this file must be valid. A caller that has a hit already can lower a query's Reach.
+
+// First finds the nearest face that matches, and of those the lowest. On a miss it leaves hit alone.
+func (m *Mesh[T, V]) First(q *query.Params[T, V], hit *Hit[T, V]) bool {
+	if q.Kind == query.Planes {
+		lowest := abi.NoFace
+		for face := range m.inFrustum(q) {
+			lowest = min(lowest, face)
+		}
+		if lowest != abi.NoFace {
+			*hit = Hit[T, V]{Face: int32(lowest)}
+		}
+		return lowest != abi.NoFace
+	}
+	var w abi.Walker[T, V]
+	return m.finishFirst(m.start(&w, q, true), &w, q, hit)
+}
+
+// finishFirst takes a walker to its end, and describes the face that it found.
+func (m *Mesh[T, V]) finishFirst(search abi.Search, w *abi.Walker[T, V], q *query.Params[T, V], hit *Hit[T, V]) bool {
+	for m.advance(search, w, nil) {
+		leaf := m.leaf(w.Leaf)
+		for w.Lanes != 0 {
+			lane := takeLane(w)
+			if search == abi.EachBox && leaf.Faces[lane] > w.Face {
+				continue
+			}
+			if dist, ok := settle(w, q, leaf, lane); ok {
+				offer(w, leaf, lane, dist)
+			}
+		}
+	}
+	if w.Face == abi.NoFace {
+		return false
+	}
+	describe(hit, q, m.leaf(w.Addr.Leaf()), w.Addr.Lane(), w.Best)
+	return true
+}
+
+// takeLane removes the lowest lane from those that a walker has stopped at.
+func takeLane[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V]) int {
+	lane := bits.TrailingZeros32(w.Lanes) % abi.Lanes
+	w.Lanes &= w.Lanes - 1
+	return lane
+}
+
+// Any reports whether a face matches.
+func (m *Mesh[T, V]) Any(q *query.Params[T, V]) bool {
+	if q.Kind == query.Planes {
+		for range m.inFrustum(q) {
+			return true
+		}
+		return false
+	}
+	var w abi.Walker[T, V]
+	return m.finishAny(m.start(&w, q, false), &w, q)
+}
+
+// finishAny takes a walker on until a face matches.
+func (m *Mesh[T, V]) finishAny(search abi.Search, w *abi.Walker[T, V], q *query.Params[T, V]) bool {
+	for m.advance(search, w, nil) {
+		lane := takeLane(w)
+		if w.Dist[lane] != abi.Doubt {
+			return true
+		}
+		if _, ok := settle(w, q, m.leaf(w.Leaf), lane); ok {
+			return true
+		}
+	}
+	return false
+}
+
+// AppendHits appends every face that matches, in the order of First.
+func (m *Mesh[T, V]) AppendHits(dst []Hit[T, V], q *query.Params[T, V]) []Hit[T, V] {
+	before := len(dst)
+	if q.Kind == query.Planes {
+		for face := range m.inFrustum(q) {
+			dst = append(dst, Hit[T, V]{Face: int32(face)})
+		}
+	} else {
+		var w abi.Walker[T, V]
+		search := m.start(&w, q, false)
+		for m.advance(search, &w, nil) {
+			leaf, lane := m.leaf(w.Leaf), takeLane(&w)
+			if dist, ok := settle(&w, q, leaf, lane); ok {
+				dst = append(dst, Hit[T, V]{})
+				describe(&dst[len(dst)-1], q, leaf, lane, dist)
+			}
+		}
+	}
+	slices.SortFunc(dst[before:], CompareHits)
+	return dst
+}
+
+// AppendFaces appends the faces whose boxes touch a box, in no order.
+func (m *Mesh[T, V]) AppendFaces(dst []Face[T, V], box *broadside.Box[T, V], mask uint32) []Face[T, V] {
+	var w abi.Walker[T, V]
+	m.begin(&w, mask, -1)
+	w.From, w.To = box.Min, box.Max
+	for m.advance(abi.EachBox, &w, nil) {
+		leaf, lane := m.leaf(w.Leaf), takeLane(&w)
+		dst = append(dst, Face[T, V]{ID: int32(leaf.Faces[lane]), Category: leaf.Cats[lane]})
+		for corner := range len(box.Min) {
+			geom.Put[T](&dst[len(dst)-1].Corners[corner], leaf.Corner(corner, lane))
+		}
+	}
+	return dst
+}
+
+// settle returns the distance of a face that a walker has stopped at, and whether it matches.
+func settle[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], q *query.Params[T, V], leaf *abi.Leaf[T, V], lane int) (T, bool) {
+	if dist := w.Dist[lane]; dist != abi.Doubt {
+		return dist, true
+	}
+	var f facet
+	load(&f, leaf, lane)
+	a, b, dir := geom.Of[T](&q.A).Wide(), geom.Of[T](&q.B).Wide(), geom.Of[T](&q.Dir).Wide()
+	var t float64
+	var ok bool
+	switch {
+	case q.Kind == query.Box:
+		return 0, f.touchesBox(a, b)
+	case q.IsSweep():
+		t, _, ok = f.sweep(a, b, dir)
+	default:
+		t, ok = f.meetsRay(a, dir)
+	}
+	if !ok {
+		return 0, false
+	}
+	return confine(w, leaf, lane, T(t))
+}
+
+// describe fills in the hit of a face that matches.
+func describe[T broadside.Float, V broadside.Vec[T]](hit *Hit[T, V], q *query.Params[T, V], leaf *abi.Leaf[T, V], lane int, dist T) {
+	*hit = Hit[T, V]{Face: int32(leaf.Faces[lane])}
+	switch {
+	case q.Kind == query.Box:
+	case q.Kind == query.Sphere:
+		var f facet
+		load(&f, leaf, lane)
+		hit.DistSq = dist
+		setContact(hit, f.pointContact(geom.Of[T](&q.A).Wide()))
+	case q.IsSweep():
+		var f facet
+		load(&f, leaf, lane)
+		_, normal, _ := f.sweep(geom.Of[T](&q.A).Wide(), geom.Of[T](&q.B).Wide(), geom.Of[T](&q.Dir).Wide())
+		hit.Entry = dist
+		geom.Put[T](&hit.Normal, normal)
+	default:
+		describeRay(hit, q, leaf, lane, dist)
+	}
+}
