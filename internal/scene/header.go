@@ -8,27 +8,34 @@ import (
 	"strings"
 )
 
-// header is a row that names the minimum and maximum of each axis, perhaps among other columns.
+// header is a line above the data in which some cell names an axis, a side or a size.
 type header struct {
 	line
 	sep     rune
 	cells   []string
 	names   []string // the cells, in lower case and without decoration
-	columns []int    // where the minima, then the maxima, are
+	columns []int    // where the minima, then the maxima, are; nil if the corners are not understood
 }
 
 var (
 	// Commas come before blanks here, or "minx, miny" would pass for names with punctuation.
 	headerSeparators = []rune{';', '\t', ',', blanks, allBlanks}
 
-	// decoration is what a column's name may have besides its meaning: a unit, or punctuation.
-	decoration = regexp.MustCompile(`\(.*\)|\[.*\]|[^a-z0-9]`)
-	// notCorner matches the columns of a table that gives something other than two corners.
-	notCorner = regexp.MustCompile(`^(id|index|name|w|h|width|height|depth|radius|` +
-		`[xyz]?(size|extents?|half|cent(er|re))[xyz]?|[cdh][xyz])$`)
+	// lead is what may stand before a header, as in "# Columns: minx miny maxx maxy".
+	lead = regexp.MustCompile(`(?i)^\s*[#/]*(\s*(columns|fields|format|header):)?`)
+	// decoration is what a column's name may have besides its meaning: a prefix, the end of "latitude", a unit, or punctuation.
+	decoration = regexp.MustCompile(`^(bbox|box|aabb|bounds|rect)|itude|[(\[]([^xyz]|..+)[)\]]|[^a-z0-9]`)
+	// geometry matches a cell with a word for an axis, a side or a size.
+	geometry = regexp.MustCompile(`(?i)(^|[^\pL\d])(min|max|lo|hi|[cdh])?([xyz]|lon|lng|lat|longitude|latitude|easting|northing|` +
+		`left|right|top|bottom|west|east|south|north|w|h|width|height|depth|radius|[xyz]?(size|extents?|half|cent(er|re))[xyz]?)` +
+		`(min|max|lo|hi)?(\PL|$)|(?-i:\p{Ll}[XYZ]$)`)
 
-	axisNames = [][3]string{{"x", "y", "z"}, {"lon", "lat", "alt"}, {"lng", "lat", "alt"}}
-	endNames  = [][2]string{{"min", "max"}, {"lo", "hi"}, {"low", "high"}, {"lower", "upper"}, {"0", "1"}, {"1", "2"}}
+	axisNames = [][3]string{{"x", "y", "z"}, {"lon", "lat", "alt"}, {"lng", "lat", "alt"}, {"long", "lat", "alt"}, {"easting", "northing", "z"}}
+	endNames  = [][2]string{
+		{"min", "max"}, {"minimum", "maximum"}, {"lo", "hi"}, {"low", "high"}, {"lower", "upper"}, {"ll", "ur"},
+		{"start", "end"}, {"from", "to"}, {"0", "1"}, {"1", "2"}, {"p0", "p1"}, {"p1", "p2"}, {"a", "b"}, {"", "2"},
+		{"near", "far"}, {"front", "back"}, {"floor", "ceiling"}, {"bottom", "top"},
+	}
 	sideNames = map[string]string{
 		"left": "minx", "bottom": "miny", "right": "maxx", "top": "maxy",
 		"west": "minx", "south": "miny", "east": "maxx", "north": "maxy",
@@ -39,13 +46,16 @@ var (
 func headersIn(l line) (found []*header) {
 	texts := l.readings()
 	if l.isComment() {
-		texts = []string{strings.TrimLeft(strings.TrimSpace(l.text), "#/")}
+		texts = []string{l.text}
 	}
 	for _, text := range texts {
 		for _, sep := range headerSeparators {
-			cells := split(text, sep)
-			names := columnNames(cells)
-			if columns := cornerColumns(names); columns != nil {
+			cells := split(lead.ReplaceAllString(text, ""), sep)
+			var names []string
+			for _, cell := range cells {
+				names = append(names, decoration.ReplaceAllString(strings.ToLower(cell), ""))
+			}
+			if columns := cornerColumns(names); columns != nil || slices.ContainsFunc(cells, geometry.MatchString) && !slices.ContainsFunc(cells, isNumber) {
 				found = append(found, &header{l, sep, cells, names, columns})
 			}
 		}
@@ -53,46 +63,59 @@ func headersIn(l line) (found []*header) {
 	return found
 }
 
-func columnNames(cells []string) []string {
-	names := make([]string, len(cells))
-	for i, cell := range cells {
-		names[i] = decoration.ReplaceAllString(strings.ToLower(cell), "")
-	}
-	return names
-}
-
 func cornerColumns(names []string) []int {
-	find := func(axis, end string) int {
-		return slices.IndexFunc(names, func(name string) bool {
-			return name == axis+end || cmp.Or(sideNames[name], name) == end+axis
-		})
-	}
 	for _, axes := range axisNames {
-		for _, ends := range endNames {
-			var lows, highs []int
-			for _, axis := range axes {
-				low, high := find(axis, ends[0]), find(axis, ends[1])
-				if low < 0 || high < 0 {
-					break
+		var lows, highs []int
+		for k, axis := range axes {
+			for _, ends := range endNames {
+				low, high := columnOf(names, axis, ends[0]), columnOf(names, axis, ends[1])
+				// The third axis may have any name, or none, if its columns follow those of y in both corners.
+				if len(names) == 6 && slices.Equal(slices.Concat(lows, highs), []int{0, 1, 3, 4}) && strings.Replace(names[2], ends[0], ends[1], 1) == names[5] {
+					low, high = 2, 5
 				}
-				lows, highs = append(lows, low), append(highs, high)
+				if len(lows) == k && low >= 0 && high >= 0 {
+					lows, highs = append(lows, low), append(highs, high)
+				}
 			}
-			// Columns left over in a row of six may be a third axis under names unknown here.
-			if len(lows) == 3 || len(lows) == 2 && (len(names) != 6 || slices.ContainsFunc(names, notCorner.MatchString)) {
-				return append(lows, highs...)
-			}
+		}
+		if len(lows) >= 2 {
+			return append(lows, highs...)
 		}
 	}
 	return nil
 }
 
-func (h *header) hasOnlyCorners() bool { return len(h.columns) == len(h.cells) }
+func columnOf(names []string, axis, end string) int {
+	return slices.IndexFunc(names, func(name string) bool { return name == axis+end || cmp.Or(sideNames[name], name) == end+axis })
+}
 
-// mayBeProse reports whether h could be a comment that merely mentions the names.
-func (h *header) mayBeProse() bool { return h.isComment() && !h.hasOnlyCorners() }
+func (h *header) isUnderstood() bool   { return h.columns != nil }
+func (h *header) hasOnlyCorners() bool { return len(h.columns) == len(h.cells) }
+func (h *header) mayBeProse() bool     { return !h.isUnderstood() || h.isComment() && !h.hasOnlyCorners() }
+
+// headerOf returns the header that has a cell for each column of l. Failing that, l may be a faulty row of the first.
+func headerOf(l line, headers []*header) *header {
+	width := len(trimEmpty(splitBox(l.content())))
+	for _, h := range headers {
+		if h.isUnderstood() && (!l.isComment() || !h.mayBeProse()) && (h.fits(l) || h.hashCell(l) != "") ||
+			!h.isUnderstood() && !l.isComment() && isData(l.content()) && width == len(trimEmpty(h.cells)) {
+			return h
+		}
+	}
+	if len(headers) == 0 || l.isComment() || headers[0].mayBeProse() {
+		return nil
+	}
+	if h := headers[0]; h.sep != blanks || h.hasOnlyCorners() || width != len(h.columns) || !slices.IsSorted(h.columns) {
+		return h
+	}
+	return nil // a sentence that names the corners of bare rows
+}
 
 // check refuses a header that leaves in doubt which columns to read.
 func (h *header) check() error {
+	if !h.isUnderstood() {
+		return h.errorf("%.60q looks like a header, but names no two corners: write them as in minx,miny,maxx,maxy, or remove the line", h.text)
+	}
 	for _, c := range h.columns {
 		if slices.Contains(h.names[c+1:], h.names[c]) {
 			return h.errorf("two columns are named %q: rename one", h.names[c])
@@ -120,7 +143,7 @@ func (h *header) notes() (notes []string) {
 func (h *header) pick(l line) (row, error) {
 	for _, text := range l.readings() {
 		cells := split(text, h.sep)
-		if len(cells) != len(h.cells) && (h.hasOnlyCorners() || h.sep == blanks) {
+		if len(cells) != len(h.cells) && (h.hasOnlyCorners() || h.sep == blanks || len(cells) == 1) {
 			cells = trimEmpty(splitBox(text)) // a header typed over the data may have another separator
 		}
 		if len(cells) != len(h.cells) {
@@ -168,15 +191,4 @@ func (h *header) hashCell(l line) string {
 
 func (h *header) isColour(firstCell string) bool {
 	return hexColour.MatchString(firstCell) && colourTitle.MatchString(h.names[0])
-}
-
-// checkTitle refuses a row above the data that names as many columns, but not two corners.
-func checkTitle(l line, width int) error {
-	for _, sep := range headerSeparators {
-		names := slices.DeleteFunc(columnNames(split(l.content(), sep)), func(name string) bool { return name == "" })
-		if i := slices.IndexFunc(names, notCorner.MatchString); i >= 0 && len(names) == width {
-			return l.errorf("column %q is not a minimum or maximum: give two corners, as in minx,miny,maxx,maxy", names[i])
-		}
-	}
-	return nil
 }

@@ -24,6 +24,11 @@ func parseTable(lines []line) (*Scene, error) {
 	}
 	var t table
 	body := t.readTop(lines)
+	for _, title := range t.titles {
+		if t.header == nil || t.header.line != title {
+			t.notes = append(t.notes, title.note("a title"))
+		}
+	}
 	if t.header != nil {
 		err = t.readNamedRows(body)
 	} else {
@@ -44,29 +49,15 @@ func parseTable(lines []line) (*Scene, error) {
 func (t *table) readTop(lines []line) []line {
 	var headers []*header // the likeliest first; the first row chooses among them
 	for i, l := range lines {
-		if found := headersIn(l); found != nil {
-			sure := slices.DeleteFunc(slices.Clone(found), (*header).mayBeProse)
-			headers = slices.Concat(sure, headers, found)
-			continue
-		}
-		for _, h := range headers {
-			isCandidate := !l.isComment() || !h.mayBeProse()
-			if isCandidate && (h.fits(l) || h.hashCell(l) != "") {
-				t.header = h
+		found := headersIn(l)
+		if !slices.ContainsFunc(found, (*header).isUnderstood) {
+			if t.header = headerOf(l, headers); t.header != nil || !isEmptyRow(l.content()) && isData(l.content()) {
 				return lines[i:]
 			}
 		}
-		switch {
-		case l.isComment():
-		case len(headers) > 0 && !headers[0].mayBeProse():
-			t.header = headers[0]
-			return lines[i:]
-		case isEmptyRow(l.content()):
-		case isData(l.content()):
-			return lines[i:]
-		default:
+		headers = slices.Concat(slices.DeleteFunc(slices.Clone(found), (*header).mayBeProse), headers, found)
+		if !isEmptyRow(l.content()) {
 			t.titles = append(t.titles, l)
-			t.notes = append(t.notes, l.note("a title or header"))
 		}
 	}
 	return nil
@@ -132,9 +123,6 @@ func (t *table) readBareRows(lines []line) error {
 				len(fields), text)
 		}
 		t.rows = append(t.rows, row{line: l, fields: fields})
-	}
-	if len(t.titles) > 0 && len(t.rows) > 0 {
-		return checkTitle(t.titles[len(t.titles)-1], len(t.rows[0].fields))
 	}
 	return nil
 }

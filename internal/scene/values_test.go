@@ -24,7 +24,7 @@ func TestBoxesAndNotes(t *testing.T) {
 		boxes []box3
 		notes []string
 	}{
-		"title":  {"# comment\nlost row 4\n0 0 1 1\n", []box3{a}, []string{`line 2: passed over "lost row 4" as a title or header`}},
+		"title":  {"# comment\nlost row 4\n0 0 1 1\n", []box3{a}, []string{`line 2: passed over "lost row 4" as a title`}},
 		"column": {"x0,y0,floor,x1,y1\n0,0,3,1,1\n", []box3{a}, []string{`line 1: passed over the column "floor"`}},
 		"first row commented out": {
 			named + "# c,4,4,5,5\na,0,0,1,1\n", []box3{a}, []string{nameNote, `line 2: passed over "# c,4,4,5,5" as a comment`},
