@@ -23,7 +23,7 @@ func TestLibraryNeedsOnlyCPUID(t *testing.T) {
 		t.Setenv("GOARCH", arch)
 		t.Setenv("GOOS", "linux")
 		out, err := exec.Command("go", "list", "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}",
-			".", "./trees", "./kernels", "./soa").Output()
+			".", "./trees", "./kernels", "./soa", "./mesh").Output()
 		require.NoError(t, err)
 		modules := strings.Fields(string(out))
 		require.Contains(t, modules, module)

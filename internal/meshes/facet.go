@@ -65,31 +65,33 @@ func (m *Mesh[T, V]) Weights(face int32, p *V) (weights V) {
 	}
 	var f facet
 	load(&f, m.leaf(m.addrs[face].Leaf()), m.addrs[face].Lane())
-	w := f.weights(geom.Of[T](p).Wide())
+	w := f.weights(geom.Of[T](p).Wide(), float64(abi.Epsilon[T]()))
 	geom.Put[T](&weights, vec{X: w[0], Y: w[1], Z: w[2]})
 	return weights
 }
 
-func (f *facet) weights(p vec) (w [3]float64) {
+// weights measures across the longest edge and then along it, so that even in a sliver they give p back.
+// A face that is no wider than the rounding of its corners counts as that edge.
+func (f *facet) weights(p vec, epsilon float64) (w [3]float64) {
+	from := f.longestEdge()
+	to := next[from]
+	apex := next[to]
+	way, length := geom.Unit(f.edge(from))
+	if length == 0 {
+		w[from] = 1
+		return w
+	}
+	p = p.Sub(f.corner[from])
 	if !f.isSegment() {
-		for i, j := range next {
-			w[next[j]] = f.inward(i, p)
-		}
-		if sum := w[0] + w[1] + w[2]; sum > 0 {
-			return [3]float64{w[0] / sum, w[1] / sum, w[2] / sum}
+		toApex := f.corner[apex].Sub(f.corner[from])
+		across, _ := geom.Unit(f.normal.Cross(way))
+		rounding := float64(epsilon * max(f.corner[from].Reach(), f.corner[to].Reach()))
+		if width := toApex.Dot(across); width > rounding {
+			w[apex] = p.Dot(across) / width
+			p = p.Sub(toApex.Scale(w[apex]))
 		}
 	}
-	i := f.longestEdge()
-	var along float64
-	if e := f.edge(i); e.Dot(e) > 0 {
-		along = p.Sub(f.corner[i]).Dot(e) / e.Dot(e)
-	}
-	w = [3]float64{}
-	w[i], w[next[i]] = 1-along, along
+	w[to] = p.Dot(way) / length
+	w[from] = 1 - w[to] - w[apex]
 	return w
-}
-
-// inward returns how far p lies inside an edge of a triangle, times the lengths of edge and normal.
-func (f *facet) inward(edge int, p vec) float64 {
-	return f.normal.Dot(f.edge(edge).Cross(p.Sub(f.corner[edge])))
 }

@@ -25,3 +25,8 @@ func Queries[T broadside.Float, V broadside.Vec[T]](qs []broadside.Query[T, V]) 
 func Boxes[T broadside.Float, V broadside.Vec[T]](b *soa.Boxes[T, V]) *columns.Data[T] {
 	return (*columns.Data[T])(unsafe.Pointer(b))
 }
+
+// Public undoes Query.
+func Public[T broadside.Float, V broadside.Vec[T]](p *query.Params[T, V]) *broadside.Query[T, V] {
+	return (*broadside.Query[T, V])(unsafe.Pointer(p))
+}

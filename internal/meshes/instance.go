@@ -1,0 +1,136 @@
+package meshes
+
+import (
+	"math"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/meshes/abi"
+	"github.com/broadside/broadside/internal/meshes/exact"
+	"github.com/broadside/broadside/internal/meshes/geom"
+	"github.com/broadside/broadside/internal/query"
+)
+
+// instance is a mesh in a place.
+//
+// The fast way to search it is to take the query into the mesh's own space. That serves a ray unless
+// the transform is nearly flat, and a sphere or a capsule if the transform keeps shapes. All other
+// queries take the faces into the world instead.
+type instance[T broadside.Float, V broadside.Vec[T]] struct {
+	mesh *Mesh[T, V]
+	id   int32
+	placement[T, V]
+}
+
+// placement is a transform, and what a search needs to know of it.
+type placement[T broadside.Float, V broadside.Vec[T]] struct {
+	mirrored bool
+	steady   bool    // the inverse adds little rounding
+	square   float64 // the square of the scale if the transform is steady and keeps shapes, or else 0
+	inverse  [3]vec  // rows, if steady
+	at       broadside.Transform[T, V]
+}
+
+// set reports whether a finite transform has an inverse.
+func (p *placement[T, V]) set(at *broadside.Transform[T, V]) bool {
+	x, y, z := geom.Of[T](&at.X).Wide(), geom.Of[T](&at.Y).Wide(), geom.Of[T](&at.Z).Wide()
+	xx, yy, zz := x.Dot(x), y.Dot(y), z.Dot(z)
+	if len(at.X) == 2 {
+		z, zz = vec{Z: 1}, 1
+	}
+	yz := y.Cross(z)
+	det := x.Dot(yz)
+	p.at, p.square = *at, 0
+	// The volume of the columns is at least a sixteenth of what it would be if they were at right angles.
+	p.steady = 256*det*det >= xx*yy*zz && min(xx, yy, zz) >= 0x1p-40 && max(xx, yy, zz) <= 0x1p40
+	if !p.steady {
+		sign := exact.Sign(&exact.Arrow{To: tamed(x)}, &exact.Arrow{To: tamed(y)}, &exact.Arrow{To: tamed(z)})
+		p.mirrored = sign < 0
+		return sign != 0
+	}
+	p.mirrored = det < 0
+	per := 1 / det
+	p.inverse[0], p.inverse[1], p.inverse[2] = yz.Scale(per), z.Cross(x).Scale(per), x.Cross(y).Scale(per)
+	if len(at.X) == 2 {
+		zz = xx
+	}
+	// A turn that was computed in T is off by a few roundings.
+	uneven := math.Abs(xx-yy) + math.Abs(xx-zz) + math.Abs(x.Dot(y)) + math.Abs(y.Dot(z)) + math.Abs(z.Dot(x))
+	if uneven <= 32*float64(abi.Epsilon[T]())*xx {
+		p.square = xx
+	}
+	return true
+}
+
+// tamed scales a column by a power of two, so that a determinant does not overflow.
+func tamed(v vec) vec {
+	_, power := math.Frexp(v.Reach())
+	return vec{X: math.Ldexp(v.X, -power), Y: math.Ldexp(v.Y, -power), Z: math.Ldexp(v.Z, -power)}
+}
+
+// localWay takes a direction into the mesh's space.
+func (p *placement[T, V]) localWay(to *V, way vec) {
+	geom.Put[T](to, vec{X: p.inverse[0].Dot(way), Y: p.inverse[1].Dot(way), Z: p.inverse[2].Dot(way)})
+}
+
+// localPoint takes a point into the mesh's space.
+func (p *placement[T, V]) localPoint(to, point *V) {
+	p.localWay(to, geom.Of[T](point).Wide().Sub(geom.Of[T](&p.at.Origin).Wide()))
+}
+
+// worldNormal takes a normal into the world. Each side of a face stays that side, even in a mirror.
+func (p *placement[T, V]) worldNormal(n vec) vec {
+	n, _ = geom.Unit(p.inverse[0].Scale(n.X).Add(p.inverse[1].Scale(n.Y)).Add(p.inverse[2].Scale(n.Z)))
+	return n
+}
+
+func (p *placement[T, V]) worldDistSq(local T) T { return T(float64(local) * p.square) }
+
+// worldHit takes a hit from the mesh's space into the world, all but its DistSq.
+func (p *placement[T, V]) worldHit(h *Hit[T, V]) {
+	h.Point = p.at.Apply(h.Point)
+	geom.Put[T](&h.Normal, p.worldNormal(geom.Of[T](&h.Normal).Wide()))
+	if h.Depth != 0 {
+		h.Depth = T(float64(h.Depth) * math.Sqrt(p.square))
+	}
+}
+
+// localRay fills a zero query with a ray in the mesh's space. It is false if that way does not serve.
+func (p *placement[T, V]) localRay(to, q *query.Params[T, V]) bool {
+	if !p.steady {
+		return false
+	}
+	ray := query.Ray[T, V]{TMin: q.Start(), TMax: q.Reach()}
+	p.localPoint(&ray.Origin, &q.A)
+	p.localWay(&ray.Dir, geom.Of[T](&q.Dir).Wide())
+	to.SetRay(&ray)
+	to.Mask = q.Mask
+	return to.Kind == query.Slab
+}
+
+// localize fills a zero probe with one in the mesh's space. It is false if that way does not serve.
+func (p *placement[T, V]) localize(to, from *probe[T, V]) bool {
+	q := &from.Params
+	switch {
+	case from.isRay():
+		return p.localRay(&to.Params, q)
+	case p.square == 0:
+		return false
+	case from.isCapsule:
+		to.isCapsule, to.Mask, to.Range = true, q.Mask, q.Range
+		p.localPoint(&to.capsule.A, &from.capsule.A)
+		p.localPoint(&to.capsule.B, &from.capsule.B)
+		p.localWay(&to.Dir, geom.Of[T](&q.Dir).Wide())
+		to.capsule.Radius = T(float64(from.capsule.Radius) / math.Sqrt(p.square))
+		return validCapsule(&to.capsule) && query.FiniteVec[T](&to.Dir)
+	case q.Kind == query.Sphere:
+		var ball query.Ball[T, V]
+		p.localPoint(&ball.Center, &q.A)
+		to.SetSphere(&ball)
+		to.Mask, to.Range[1] = q.Mask, T(float64(q.Reach())/p.square)
+		if p.worldDistSq(to.Reach()) > q.Reach() {
+			to.Range[1] = -query.Next(-to.Reach())
+		}
+		return to.Kind == query.Sphere
+	}
+	return false
+}

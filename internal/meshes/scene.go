@@ -1,0 +1,125 @@
+package meshes
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/query"
+	"github.com/broadside/broadside/trees"
+)
+
+// Scene is meshes in places: a BVH of their bounds. The zero value is empty.
+type Scene[T broadside.Float, V broadside.Vec[T]] struct {
+	tree      trees.BVH[T, V]  // its ids are positions in instances, so that a search looks nothing up
+	instances []instance[T, V] // a free one has no mesh
+	free      []int32
+	positions map[int32]int32 // by id
+
+	// The lists of MoveAll.
+	moved  []int32
+	places []placement[T, V]
+	boxes  []broadside.Box[T, V]
+}
+
+// Len returns the number of instances.
+func (s *Scene[T, V]) Len() int { return len(s.positions) }
+
+// Place adds an instance or replaces it.
+func (s *Scene[T, V]) Place(id int32, m *Mesh[T, V], at *broadside.Transform[T, V], category uint32) error {
+	switch {
+	case id < 0:
+		return refusal(id, "its id is negative")
+	case m == nil:
+		return refusal(id, "its mesh is nil")
+	case category == 0:
+		return refusal(id, "its category is 0")
+	}
+	in := instance[T, V]{mesh: m, id: id}
+	var box broadside.Box[T, V]
+	if err := in.plan(&in.placement, &box, at); err != nil {
+		return err
+	}
+	if position, ok := s.positions[id]; ok {
+		_, err := s.tree.Update(position, box)
+		s.instances[position] = in
+		return errors.Join(err, s.tree.SetCategory(position, category))
+	}
+
+	position := int32(len(s.instances))
+	if len(s.free) > 0 {
+		position = s.free[len(s.free)-1]
+	}
+	if err := s.tree.Insert(position, box, category); err != nil {
+		return fmt.Errorf("instance %d: %w", id, err)
+	}
+	if len(s.free) > 0 {
+		s.instances[position], s.free = in, s.free[:len(s.free)-1]
+	} else {
+		s.instances = append(s.instances, in)
+	}
+	if s.positions == nil {
+		s.positions = map[int32]int32{}
+	}
+	s.positions[id] = position
+	return nil
+}
+
+func refusal(id int32, cause string) error {
+	return fmt.Errorf("%w: instance %d: %s", broadside.ErrInvalid, id, cause)
+}
+
+// plan checks a new transform, and sets p and box to what the instance would then have.
+func (in *instance[T, V]) plan(p *placement[T, V], box *broadside.Box[T, V], at *broadside.Transform[T, V]) error {
+	*box = in.mesh.bounds.Transformed(*at)
+	switch {
+	case !query.FiniteVec[T](&box.Min) || !query.FiniteVec[T](&box.Max):
+		return refusal(in.id, "its transform is not finite, or takes the mesh to infinity")
+	case !p.set(at):
+		return refusal(in.id, "its transform has no inverse")
+	}
+	return nil
+}
+
+// MoveAll gives instances new transforms.
+func (s *Scene[T, V]) MoveAll(ids []int32, at []broadside.Transform[T, V]) error {
+	if len(ids) != len(at) {
+		return fmt.Errorf("%w: %d transforms for %d ids", broadside.ErrInvalid, len(at), len(ids))
+	}
+	s.moved, s.places, s.boxes = resized(s.moved, len(ids)), resized(s.places, len(ids)), resized(s.boxes, len(ids))
+	for i, id := range ids {
+		// A caller mostly passes the list of the last frame.
+		if last := s.moved[i]; int(last) >= len(s.instances) || s.instances[last].id != id || id < 0 {
+			position, ok := s.positions[id]
+			if !ok {
+				return fmt.Errorf("%w: instance %d", broadside.ErrNotFound, id)
+			}
+			s.moved[i] = position
+		}
+		if err := s.instances[s.moved[i]].plan(&s.places[i], &s.boxes[i], &at[i]); err != nil {
+			return err
+		}
+	}
+	if err := s.tree.UpdateAll(s.moved, s.boxes); err != nil {
+		return err
+	}
+	for i, position := range s.moved {
+		s.instances[position].placement = s.places[i]
+	}
+	return nil
+}
+
+// resized returns a buffer with length n.
+func resized[E any](buffer []E, n int) []E { return slices.Grow(buffer[:0], n)[:n] }
+
+// Remove removes an instance, and reports whether it was there.
+func (s *Scene[T, V]) Remove(id int32) bool {
+	position, ok := s.positions[id]
+	if ok {
+		s.tree.Remove(position)
+		delete(s.positions, id)
+		s.instances[position], s.free = instance[T, V]{id: -1}, append(s.free, position)
+	}
+	return ok
+}
