@@ -69,7 +69,7 @@ TEXT ·escape2F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ boxes+8(FP), CX
 	MOVQ stored+16(FP), DX
-	MOVQ (AX), BX                        // Escape.IDs
+	MOVQ (AX), BX                        // Escape.Numbers
 	MOVQ 24(AX), SI                      // Escape.Deltas
 	MOVQ 48(AX), DI                      // Escape.At
 	MOVQ $+0, R8
@@ -84,21 +84,21 @@ TEXT ·escape2F32AVX2(SB), NOSPLIT, $0-24
 	JEQ still
 
 moving:
-	// See whether the next eight ids are a run, and have stored boxes.
+	// See whether the next eight numbers are a run, and have stored boxes.
 	CMPQ DI, 56(AX)                      // Escape.End
 	JCC done
 	MOVQ DI, R10
 	ADDQ $+8, R10
 	CMPQ R10, 56(AX)                     // Escape.End
 	JHI singly1
-	MOVL (BX)(DI*4), R10                 // IDs[At]
+	MOVL (BX)(DI*4), R10                 // Numbers[At]
 	MOVQ R10, R11
 	ADDQ $+8, R11
 	CMPQ R11, 64(AX)                     // Escape.Stored
 	JHI singly1
-	VBROADCASTSS (BX)(DI*4), Y3          // IDs[At]
+	VBROADCASTSS (BX)(DI*4), Y3          // Numbers[At]
 	VPADDD iota<>+0(SB), Y3, Y3
-	VPCMPEQD (BX)(DI*4), Y3, Y3          // IDs[At]
+	VPCMPEQD (BX)(DI*4), Y3, Y3          // Numbers[At]
 	VMOVMSKPS Y3, R11
 	CMPQ R11, $+255
 	JNE singly1
@@ -313,7 +313,7 @@ singly1:
 	CMOVQHI R11, R10
 
 single2:
-	MOVL (BX)(DI*4), R11                 // IDs[At]
+	MOVL (BX)(DI*4), R11                 // Numbers[At]
 	MOVQ DI, 88(AX)(R8*8)                // Escape.Out[i]
 	CMPQ R11, 64(AX)                     // Escape.Stored
 	JCS known3
@@ -371,21 +371,21 @@ listed4:
 	JMP moving
 
 still:
-	// See whether the next eight ids are a run, and have stored boxes.
+	// See whether the next eight numbers are a run, and have stored boxes.
 	CMPQ DI, 56(AX)                      // Escape.End
 	JCC done
 	MOVQ DI, SI
 	ADDQ $+8, SI
 	CMPQ SI, 56(AX)                      // Escape.End
 	JHI singly5
-	MOVL (BX)(DI*4), SI                  // IDs[At]
+	MOVL (BX)(DI*4), SI                  // Numbers[At]
 	MOVQ SI, R10
 	ADDQ $+8, R10
 	CMPQ R10, 64(AX)                     // Escape.Stored
 	JHI singly5
-	VBROADCASTSS (BX)(DI*4), Y1          // IDs[At]
+	VBROADCASTSS (BX)(DI*4), Y1          // Numbers[At]
 	VPADDD iota<>+0(SB), Y1, Y1
-	VPCMPEQD (BX)(DI*4), Y1, Y1          // IDs[At]
+	VPCMPEQD (BX)(DI*4), Y1, Y1          // Numbers[At]
 	VMOVMSKPS Y1, R10
 	CMPQ R10, $+255
 	JNE singly5
@@ -481,7 +481,7 @@ singly5:
 	CMOVQHI R10, SI
 
 single6:
-	MOVL (BX)(DI*4), R10                 // IDs[At]
+	MOVL (BX)(DI*4), R10                 // Numbers[At]
 	MOVQ DI, 88(AX)(R8*8)                // Escape.Out[i]
 	CMPQ R10, 64(AX)                     // Escape.Stored
 	JCS known7
@@ -540,7 +540,7 @@ TEXT ·escape3F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ boxes+8(FP), CX
 	MOVQ stored+16(FP), DX
-	MOVQ (AX), BX                        // Escape.IDs
+	MOVQ (AX), BX                        // Escape.Numbers
 	MOVQ 24(AX), SI                      // Escape.Deltas
 	MOVQ 48(AX), DI                      // Escape.At
 	MOVQ $+0, R8
@@ -555,21 +555,21 @@ TEXT ·escape3F32AVX2(SB), NOSPLIT, $0-24
 	JEQ still
 
 moving:
-	// See whether the next eight ids are a run, and have stored boxes.
+	// See whether the next eight numbers are a run, and have stored boxes.
 	CMPQ DI, 56(AX)                      // Escape.End
 	JCC done
 	MOVQ DI, R10
 	ADDQ $+8, R10
 	CMPQ R10, 56(AX)                     // Escape.End
 	JHI singly1
-	MOVL (BX)(DI*4), R10                 // IDs[At]
+	MOVL (BX)(DI*4), R10                 // Numbers[At]
 	MOVQ R10, R11
 	ADDQ $+8, R11
 	CMPQ R11, 64(AX)                     // Escape.Stored
 	JHI singly1
-	VBROADCASTSS (BX)(DI*4), Y3          // IDs[At]
+	VBROADCASTSS (BX)(DI*4), Y3          // Numbers[At]
 	VPADDD iota<>+0(SB), Y3, Y3
-	VPCMPEQD (BX)(DI*4), Y3, Y3          // IDs[At]
+	VPCMPEQD (BX)(DI*4), Y3, Y3          // Numbers[At]
 	VMOVMSKPS Y3, R11
 	CMPQ R11, $+255
 	JNE singly1
@@ -783,7 +783,7 @@ singly1:
 	CMOVQHI R11, R10
 
 single2:
-	MOVL (BX)(DI*4), R11                 // IDs[At]
+	MOVL (BX)(DI*4), R11                 // Numbers[At]
 	MOVQ DI, 88(AX)(R8*8)                // Escape.Out[i]
 	CMPQ R11, 64(AX)                     // Escape.Stored
 	JCS known3
@@ -839,21 +839,21 @@ listed4:
 	JMP moving
 
 still:
-	// See whether the next eight ids are a run, and have stored boxes.
+	// See whether the next eight numbers are a run, and have stored boxes.
 	CMPQ DI, 56(AX)                      // Escape.End
 	JCC done
 	MOVQ DI, SI
 	ADDQ $+8, SI
 	CMPQ SI, 56(AX)                      // Escape.End
 	JHI singly5
-	MOVL (BX)(DI*4), SI                  // IDs[At]
+	MOVL (BX)(DI*4), SI                  // Numbers[At]
 	MOVQ SI, R10
 	ADDQ $+8, R10
 	CMPQ R10, 64(AX)                     // Escape.Stored
 	JHI singly5
-	VBROADCASTSS (BX)(DI*4), Y1          // IDs[At]
+	VBROADCASTSS (BX)(DI*4), Y1          // Numbers[At]
 	VPADDD iota<>+0(SB), Y1, Y1
-	VPCMPEQD (BX)(DI*4), Y1, Y1          // IDs[At]
+	VPCMPEQD (BX)(DI*4), Y1, Y1          // Numbers[At]
 	VMOVMSKPS Y1, R10
 	CMPQ R10, $+255
 	JNE singly5
@@ -1009,7 +1009,7 @@ singly5:
 	CMOVQHI R10, SI
 
 single6:
-	MOVL (BX)(DI*4), R10                 // IDs[At]
+	MOVL (BX)(DI*4), R10                 // Numbers[At]
 	MOVQ DI, 88(AX)(R8*8)                // Escape.Out[i]
 	CMPQ R10, 64(AX)                     // Escape.Stored
 	JCS known7
@@ -1067,7 +1067,7 @@ TEXT ·escape2F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ boxes+8(FP), CX
 	MOVQ stored+16(FP), DX
-	MOVQ (AX), BX                        // Escape.IDs
+	MOVQ (AX), BX                        // Escape.Numbers
 	MOVQ 24(AX), SI                      // Escape.Deltas
 	MOVQ 48(AX), DI                      // Escape.At
 	MOVQ $+0, R8
@@ -1082,21 +1082,21 @@ TEXT ·escape2F64AVX2(SB), NOSPLIT, $0-24
 	JEQ still
 
 moving:
-	// See whether the next eight ids are a run, and have stored boxes.
+	// See whether the next eight numbers are a run, and have stored boxes.
 	CMPQ DI, 56(AX)                      // Escape.End
 	JCC done
 	MOVQ DI, R10
 	ADDQ $+8, R10
 	CMPQ R10, 56(AX)                     // Escape.End
 	JHI singly1
-	MOVL (BX)(DI*4), R10                 // IDs[At]
+	MOVL (BX)(DI*4), R10                 // Numbers[At]
 	MOVQ R10, R11
 	ADDQ $+8, R11
 	CMPQ R11, 64(AX)                     // Escape.Stored
 	JHI singly1
-	VBROADCASTSS (BX)(DI*4), Y3          // IDs[At]
+	VBROADCASTSS (BX)(DI*4), Y3          // Numbers[At]
 	VPADDD iota<>+0(SB), Y3, Y3
-	VPCMPEQD (BX)(DI*4), Y3, Y3          // IDs[At]
+	VPCMPEQD (BX)(DI*4), Y3, Y3          // Numbers[At]
 	VMOVMSKPS Y3, R11
 	CMPQ R11, $+255
 	JNE singly1
@@ -1313,7 +1313,7 @@ singly1:
 	CMOVQHI R11, R10
 
 single2:
-	MOVL (BX)(DI*4), R11                 // IDs[At]
+	MOVL (BX)(DI*4), R11                 // Numbers[At]
 	MOVQ DI, 96(AX)(R8*8)                // Escape.Out[i]
 	CMPQ R11, 64(AX)                     // Escape.Stored
 	JCS known3
@@ -1371,21 +1371,21 @@ listed4:
 	JMP moving
 
 still:
-	// See whether the next eight ids are a run, and have stored boxes.
+	// See whether the next eight numbers are a run, and have stored boxes.
 	CMPQ DI, 56(AX)                      // Escape.End
 	JCC done
 	MOVQ DI, SI
 	ADDQ $+8, SI
 	CMPQ SI, 56(AX)                      // Escape.End
 	JHI singly5
-	MOVL (BX)(DI*4), SI                  // IDs[At]
+	MOVL (BX)(DI*4), SI                  // Numbers[At]
 	MOVQ SI, R10
 	ADDQ $+8, R10
 	CMPQ R10, 64(AX)                     // Escape.Stored
 	JHI singly5
-	VBROADCASTSS (BX)(DI*4), Y1          // IDs[At]
+	VBROADCASTSS (BX)(DI*4), Y1          // Numbers[At]
 	VPADDD iota<>+0(SB), Y1, Y1
-	VPCMPEQD (BX)(DI*4), Y1, Y1          // IDs[At]
+	VPCMPEQD (BX)(DI*4), Y1, Y1          // Numbers[At]
 	VMOVMSKPS Y1, R10
 	CMPQ R10, $+255
 	JNE singly5
@@ -1543,7 +1543,7 @@ singly5:
 	CMOVQHI R10, SI
 
 single6:
-	MOVL (BX)(DI*4), R10                 // IDs[At]
+	MOVL (BX)(DI*4), R10                 // Numbers[At]
 	MOVQ DI, 96(AX)(R8*8)                // Escape.Out[i]
 	CMPQ R10, 64(AX)                     // Escape.Stored
 	JCS known7
@@ -1602,7 +1602,7 @@ TEXT ·escape3F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ boxes+8(FP), CX
 	MOVQ stored+16(FP), DX
-	MOVQ (AX), BX                        // Escape.IDs
+	MOVQ (AX), BX                        // Escape.Numbers
 	MOVQ 24(AX), SI                      // Escape.Deltas
 	MOVQ 48(AX), DI                      // Escape.At
 	MOVQ $+0, R8
@@ -1617,21 +1617,21 @@ TEXT ·escape3F64AVX2(SB), NOSPLIT, $0-24
 	JEQ still
 
 moving:
-	// See whether the next eight ids are a run, and have stored boxes.
+	// See whether the next eight numbers are a run, and have stored boxes.
 	CMPQ DI, 56(AX)                      // Escape.End
 	JCC done
 	MOVQ DI, R10
 	ADDQ $+8, R10
 	CMPQ R10, 56(AX)                     // Escape.End
 	JHI singly1
-	MOVL (BX)(DI*4), R10                 // IDs[At]
+	MOVL (BX)(DI*4), R10                 // Numbers[At]
 	MOVQ R10, R11
 	ADDQ $+8, R11
 	CMPQ R11, 64(AX)                     // Escape.Stored
 	JHI singly1
-	VBROADCASTSS (BX)(DI*4), Y3          // IDs[At]
+	VBROADCASTSS (BX)(DI*4), Y3          // Numbers[At]
 	VPADDD iota<>+0(SB), Y3, Y3
-	VPCMPEQD (BX)(DI*4), Y3, Y3          // IDs[At]
+	VPCMPEQD (BX)(DI*4), Y3, Y3          // Numbers[At]
 	VMOVMSKPS Y3, R11
 	CMPQ R11, $+255
 	JNE singly1
@@ -1848,7 +1848,7 @@ singly1:
 	CMOVQHI R11, R10
 
 single2:
-	MOVL (BX)(DI*4), R11                 // IDs[At]
+	MOVL (BX)(DI*4), R11                 // Numbers[At]
 	MOVQ DI, 96(AX)(R8*8)                // Escape.Out[i]
 	CMPQ R11, 64(AX)                     // Escape.Stored
 	JCS known3
@@ -1904,21 +1904,21 @@ listed4:
 	JMP moving
 
 still:
-	// See whether the next eight ids are a run, and have stored boxes.
+	// See whether the next eight numbers are a run, and have stored boxes.
 	CMPQ DI, 56(AX)                      // Escape.End
 	JCC done
 	MOVQ DI, SI
 	ADDQ $+8, SI
 	CMPQ SI, 56(AX)                      // Escape.End
 	JHI singly5
-	MOVL (BX)(DI*4), SI                  // IDs[At]
+	MOVL (BX)(DI*4), SI                  // Numbers[At]
 	MOVQ SI, R10
 	ADDQ $+8, R10
 	CMPQ R10, 64(AX)                     // Escape.Stored
 	JHI singly5
-	VBROADCASTSS (BX)(DI*4), Y1          // IDs[At]
+	VBROADCASTSS (BX)(DI*4), Y1          // Numbers[At]
 	VPADDD iota<>+0(SB), Y1, Y1
-	VPCMPEQD (BX)(DI*4), Y1, Y1          // IDs[At]
+	VPCMPEQD (BX)(DI*4), Y1, Y1          // Numbers[At]
 	VMOVMSKPS Y1, R10
 	CMPQ R10, $+255
 	JNE singly5
@@ -2077,7 +2077,7 @@ singly5:
 	CMOVQHI R10, SI
 
 single6:
-	MOVL (BX)(DI*4), R10                 // IDs[At]
+	MOVL (BX)(DI*4), R10                 // Numbers[At]
 	MOVQ DI, 96(AX)(R8*8)                // Escape.Out[i]
 	CMPQ R10, 64(AX)                     // Escape.Stored
 	JCS known7

@@ -71,7 +71,7 @@ TEXT ·escape2F32NEON(SB), NOSPLIT, $0-24
 	MOVD s+0(FP), R0
 	MOVD boxes+8(FP), R1
 	MOVD stored+16(FP), R2
-	MOVD 0(R0), R3                       // Escape.IDs
+	MOVD 0(R0), R3                       // Escape.Numbers
 	MOVD 24(R0), R4                      // Escape.Deltas
 	MOVD 48(R0), R5                      // Escape.At
 	MOVD $0, R6
@@ -87,24 +87,24 @@ TEXT ·escape2F32NEON(SB), NOSPLIT, $0-24
 	CBZ R10, still
 
 moving:
-	// See whether the next eight ids are a run, and have stored boxes.
+	// See whether the next eight numbers are a run, and have stored boxes.
 	CMP R7, R5
 	BHS done
 	ADD $8, R5, R10
 	CMP R7, R10
 	BHI singly1
-	MOVWU (R3)(R5<<2), R10               // IDs[At]
+	MOVWU (R3)(R5<<2), R10               // Numbers[At]
 	ADD $8, R10, R11
 	CMP R8, R11
 	BHI singly1
 	ADD R5<<2, R3, R11
-	VLD1R (R11), [V9.S4]                 // IDs[At]
+	VLD1R (R11), [V9.S4]                 // Numbers[At]
 	WORD $0x4ea9844a                     // add v10.4s, v2.4s, v9.4s
 	WORD $0x4ea98469                     // add v9.4s, v3.4s, v9.4s
 	ADD R5<<2, R3, R11
-	FMOVQ 0(R11), F11                    // IDs[At]
+	FMOVQ 0(R11), F11                    // Numbers[At]
 	WORD $0x6eab8d4a                     // cmeq v10.4s, v10.4s, v11.4s
-	FMOVQ 16(R11), F11                   // IDs[At]
+	FMOVQ 16(R11), F11                   // Numbers[At]
 	WORD $0x6eab8d29                     // cmeq v9.4s, v9.4s, v11.4s
 	WORD $0x4e491949                     // uzp1 v9.8h, v10.8h, v9.8h
 	WORD $0x4e251d29                     // and v9.16b, v9.16b, v5.16b
@@ -345,7 +345,7 @@ singly1:
 	CSEL HI, R7, R10, R10
 
 single2:
-	MOVWU (R3)(R5<<2), R11               // IDs[At]
+	MOVWU (R3)(R5<<2), R11               // Numbers[At]
 	ADD R6<<3, R0, R12
 	MOVD R5, 88(R12)                     // Escape.Out[i]
 	CMP R8, R11
@@ -400,24 +400,24 @@ listed4:
 	B moving
 
 still:
-	// See whether the next eight ids are a run, and have stored boxes.
+	// See whether the next eight numbers are a run, and have stored boxes.
 	CMP R7, R5
 	BHS done
 	ADD $8, R5, R4
 	CMP R7, R4
 	BHI singly5
-	MOVWU (R3)(R5<<2), R4                // IDs[At]
+	MOVWU (R3)(R5<<2), R4                // Numbers[At]
 	ADD $8, R4, R10
 	CMP R8, R10
 	BHI singly5
 	ADD R5<<2, R3, R10
-	VLD1R (R10), [V1.S4]                 // IDs[At]
+	VLD1R (R10), [V1.S4]                 // Numbers[At]
 	WORD $0x4ea18447                     // add v7.4s, v2.4s, v1.4s
 	WORD $0x4ea18461                     // add v1.4s, v3.4s, v1.4s
 	ADD R5<<2, R3, R10
-	FMOVQ 0(R10), F9                     // IDs[At]
+	FMOVQ 0(R10), F9                     // Numbers[At]
 	WORD $0x6ea98ce7                     // cmeq v7.4s, v7.4s, v9.4s
-	FMOVQ 16(R10), F9                    // IDs[At]
+	FMOVQ 16(R10), F9                    // Numbers[At]
 	WORD $0x6ea98c21                     // cmeq v1.4s, v1.4s, v9.4s
 	WORD $0x4e4118e1                     // uzp1 v1.8h, v7.8h, v1.8h
 	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
@@ -602,7 +602,7 @@ singly5:
 	CSEL HI, R7, R4, R4
 
 single6:
-	MOVWU (R3)(R5<<2), R10               // IDs[At]
+	MOVWU (R3)(R5<<2), R10               // Numbers[At]
 	ADD R6<<3, R0, R11
 	MOVD R5, 88(R11)                     // Escape.Out[i]
 	CMP R8, R10
@@ -676,7 +676,7 @@ TEXT ·escape3F32NEON(SB), NOSPLIT, $0-24
 	MOVD s+0(FP), R0
 	MOVD boxes+8(FP), R1
 	MOVD stored+16(FP), R2
-	MOVD 0(R0), R3                       // Escape.IDs
+	MOVD 0(R0), R3                       // Escape.Numbers
 	MOVD 24(R0), R4                      // Escape.Deltas
 	MOVD 48(R0), R5                      // Escape.At
 	MOVD $0, R6
@@ -692,24 +692,24 @@ TEXT ·escape3F32NEON(SB), NOSPLIT, $0-24
 	CBZ R12, still
 
 moving:
-	// See whether the next eight ids are a run, and have stored boxes.
+	// See whether the next eight numbers are a run, and have stored boxes.
 	CMP R7, R5
 	BHS done
 	ADD $8, R5, R12
 	CMP R7, R12
 	BHI singly1
-	MOVWU (R3)(R5<<2), R12               // IDs[At]
+	MOVWU (R3)(R5<<2), R12               // Numbers[At]
 	ADD $8, R12, R13
 	CMP R8, R13
 	BHI singly1
 	ADD R5<<2, R3, R13
-	VLD1R (R13), [V9.S4]                 // IDs[At]
+	VLD1R (R13), [V9.S4]                 // Numbers[At]
 	WORD $0x4ea9844a                     // add v10.4s, v2.4s, v9.4s
 	WORD $0x4ea98469                     // add v9.4s, v3.4s, v9.4s
 	ADD R5<<2, R3, R13
-	FMOVQ 0(R13), F11                    // IDs[At]
+	FMOVQ 0(R13), F11                    // Numbers[At]
 	WORD $0x6eab8d4a                     // cmeq v10.4s, v10.4s, v11.4s
-	FMOVQ 16(R13), F11                   // IDs[At]
+	FMOVQ 16(R13), F11                   // Numbers[At]
 	WORD $0x6eab8d29                     // cmeq v9.4s, v9.4s, v11.4s
 	WORD $0x4e491949                     // uzp1 v9.8h, v10.8h, v9.8h
 	WORD $0x4e251d29                     // and v9.16b, v9.16b, v5.16b
@@ -914,7 +914,7 @@ singly1:
 	CSEL HI, R7, R12, R12
 
 single2:
-	MOVWU (R3)(R5<<2), R13               // IDs[At]
+	MOVWU (R3)(R5<<2), R13               // Numbers[At]
 	ADD R6<<3, R0, R14
 	MOVD R5, 88(R14)                     // Escape.Out[i]
 	CMP R8, R13
@@ -967,24 +967,24 @@ listed4:
 	B moving
 
 still:
-	// See whether the next eight ids are a run, and have stored boxes.
+	// See whether the next eight numbers are a run, and have stored boxes.
 	CMP R7, R5
 	BHS done
 	ADD $8, R5, R4
 	CMP R7, R4
 	BHI singly5
-	MOVWU (R3)(R5<<2), R4                // IDs[At]
+	MOVWU (R3)(R5<<2), R4                // Numbers[At]
 	ADD $8, R4, R11
 	CMP R8, R11
 	BHI singly5
 	ADD R5<<2, R3, R11
-	VLD1R (R11), [V1.S4]                 // IDs[At]
+	VLD1R (R11), [V1.S4]                 // Numbers[At]
 	WORD $0x4ea18447                     // add v7.4s, v2.4s, v1.4s
 	WORD $0x4ea18461                     // add v1.4s, v3.4s, v1.4s
 	ADD R5<<2, R3, R11
-	FMOVQ 0(R11), F9                     // IDs[At]
+	FMOVQ 0(R11), F9                     // Numbers[At]
 	WORD $0x6ea98ce7                     // cmeq v7.4s, v7.4s, v9.4s
-	FMOVQ 16(R11), F9                    // IDs[At]
+	FMOVQ 16(R11), F9                    // Numbers[At]
 	WORD $0x6ea98c21                     // cmeq v1.4s, v1.4s, v9.4s
 	WORD $0x4e4118e1                     // uzp1 v1.8h, v7.8h, v1.8h
 	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
@@ -1140,7 +1140,7 @@ singly5:
 	CSEL HI, R7, R4, R4
 
 single6:
-	MOVWU (R3)(R5<<2), R11               // IDs[At]
+	MOVWU (R3)(R5<<2), R11               // Numbers[At]
 	ADD R6<<3, R0, R12
 	MOVD R5, 88(R12)                     // Escape.Out[i]
 	CMP R8, R11
@@ -1210,7 +1210,7 @@ TEXT ·escape2F64NEON(SB), NOSPLIT, $0-24
 	MOVD s+0(FP), R0
 	MOVD boxes+8(FP), R1
 	MOVD stored+16(FP), R2
-	MOVD 0(R0), R3                       // Escape.IDs
+	MOVD 0(R0), R3                       // Escape.Numbers
 	MOVD 24(R0), R4                      // Escape.Deltas
 	MOVD 48(R0), R5                      // Escape.At
 	MOVD $0, R6
@@ -1226,24 +1226,24 @@ TEXT ·escape2F64NEON(SB), NOSPLIT, $0-24
 	CBZ R10, still
 
 moving:
-	// See whether the next eight ids are a run, and have stored boxes.
+	// See whether the next eight numbers are a run, and have stored boxes.
 	CMP R7, R5
 	BHS done
 	ADD $8, R5, R10
 	CMP R7, R10
 	BHI singly1
-	MOVWU (R3)(R5<<2), R10               // IDs[At]
+	MOVWU (R3)(R5<<2), R10               // Numbers[At]
 	ADD $8, R10, R11
 	CMP R8, R11
 	BHI singly1
 	ADD R5<<2, R3, R11
-	VLD1R (R11), [V9.S4]                 // IDs[At]
+	VLD1R (R11), [V9.S4]                 // Numbers[At]
 	WORD $0x4ea9844a                     // add v10.4s, v2.4s, v9.4s
 	WORD $0x4ea98469                     // add v9.4s, v3.4s, v9.4s
 	ADD R5<<2, R3, R11
-	FMOVQ 0(R11), F11                    // IDs[At]
+	FMOVQ 0(R11), F11                    // Numbers[At]
 	WORD $0x6eab8d4a                     // cmeq v10.4s, v10.4s, v11.4s
-	FMOVQ 16(R11), F11                   // IDs[At]
+	FMOVQ 16(R11), F11                   // Numbers[At]
 	WORD $0x6eab8d29                     // cmeq v9.4s, v9.4s, v11.4s
 	WORD $0x4e491949                     // uzp1 v9.8h, v10.8h, v9.8h
 	WORD $0x4e251d29                     // and v9.16b, v9.16b, v5.16b
@@ -1449,7 +1449,7 @@ singly1:
 	CSEL HI, R7, R10, R10
 
 single2:
-	MOVWU (R3)(R5<<2), R11               // IDs[At]
+	MOVWU (R3)(R5<<2), R11               // Numbers[At]
 	ADD R6<<3, R0, R12
 	MOVD R5, 96(R12)                     // Escape.Out[i]
 	CMP R8, R11
@@ -1502,24 +1502,24 @@ listed4:
 	B moving
 
 still:
-	// See whether the next eight ids are a run, and have stored boxes.
+	// See whether the next eight numbers are a run, and have stored boxes.
 	CMP R7, R5
 	BHS done
 	ADD $8, R5, R4
 	CMP R7, R4
 	BHI singly5
-	MOVWU (R3)(R5<<2), R4                // IDs[At]
+	MOVWU (R3)(R5<<2), R4                // Numbers[At]
 	ADD $8, R4, R10
 	CMP R8, R10
 	BHI singly5
 	ADD R5<<2, R3, R10
-	VLD1R (R10), [V1.S4]                 // IDs[At]
+	VLD1R (R10), [V1.S4]                 // Numbers[At]
 	WORD $0x4ea18447                     // add v7.4s, v2.4s, v1.4s
 	WORD $0x4ea18461                     // add v1.4s, v3.4s, v1.4s
 	ADD R5<<2, R3, R10
-	FMOVQ 0(R10), F9                     // IDs[At]
+	FMOVQ 0(R10), F9                     // Numbers[At]
 	WORD $0x6ea98ce7                     // cmeq v7.4s, v7.4s, v9.4s
-	FMOVQ 16(R10), F9                    // IDs[At]
+	FMOVQ 16(R10), F9                    // Numbers[At]
 	WORD $0x6ea98c21                     // cmeq v1.4s, v1.4s, v9.4s
 	WORD $0x4e4118e1                     // uzp1 v1.8h, v7.8h, v1.8h
 	WORD $0x4e251c21                     // and v1.16b, v1.16b, v5.16b
@@ -1676,7 +1676,7 @@ singly5:
 	CSEL HI, R7, R4, R4
 
 single6:
-	MOVWU (R3)(R5<<2), R10               // IDs[At]
+	MOVWU (R3)(R5<<2), R10               // Numbers[At]
 	ADD R6<<3, R0, R11
 	MOVD R5, 96(R11)                     // Escape.Out[i]
 	CMP R8, R10
@@ -1748,7 +1748,7 @@ TEXT ·escape3F64NEON(SB), NOSPLIT, $0-24
 	MOVD s+0(FP), R0
 	MOVD boxes+8(FP), R1
 	MOVD stored+16(FP), R2
-	MOVD 0(R0), R3                       // Escape.IDs
+	MOVD 0(R0), R3                       // Escape.Numbers
 	MOVD 24(R0), R4                      // Escape.Deltas
 	MOVD 48(R0), R5                      // Escape.At
 	MOVD $0, R6
@@ -1765,24 +1765,24 @@ TEXT ·escape3F64NEON(SB), NOSPLIT, $0-24
 	CBZ R12, still
 
 moving:
-	// See whether the next eight ids are a run, and have stored boxes.
+	// See whether the next eight numbers are a run, and have stored boxes.
 	CMP R7, R5
 	BHS done
 	ADD $8, R5, R12
 	CMP R7, R12
 	BHI singly1
-	MOVWU (R3)(R5<<2), R12               // IDs[At]
+	MOVWU (R3)(R5<<2), R12               // Numbers[At]
 	ADD $8, R12, R13
 	CMP R8, R13
 	BHI singly1
 	ADD R5<<2, R3, R13
-	VLD1R (R13), [V10.S4]                // IDs[At]
+	VLD1R (R13), [V10.S4]                // Numbers[At]
 	WORD $0x4eaa844b                     // add v11.4s, v2.4s, v10.4s
 	WORD $0x4eaa846a                     // add v10.4s, v3.4s, v10.4s
 	ADD R5<<2, R3, R13
-	FMOVQ 0(R13), F12                    // IDs[At]
+	FMOVQ 0(R13), F12                    // Numbers[At]
 	WORD $0x6eac8d6b                     // cmeq v11.4s, v11.4s, v12.4s
-	FMOVQ 16(R13), F12                   // IDs[At]
+	FMOVQ 16(R13), F12                   // Numbers[At]
 	WORD $0x6eac8d4a                     // cmeq v10.4s, v10.4s, v12.4s
 	WORD $0x4e4a196a                     // uzp1 v10.8h, v11.8h, v10.8h
 	WORD $0x4e261d4a                     // and v10.16b, v10.16b, v6.16b
@@ -2167,7 +2167,7 @@ singly1:
 	CSEL HI, R7, R12, R12
 
 single2:
-	MOVWU (R3)(R5<<2), R13               // IDs[At]
+	MOVWU (R3)(R5<<2), R13               // Numbers[At]
 	ADD R6<<3, R0, R14
 	MOVD R5, 96(R14)                     // Escape.Out[i]
 	CMP R8, R13
@@ -2243,24 +2243,24 @@ listed4:
 	B moving
 
 still:
-	// See whether the next eight ids are a run, and have stored boxes.
+	// See whether the next eight numbers are a run, and have stored boxes.
 	CMP R7, R5
 	BHS done
 	ADD $8, R5, R4
 	CMP R7, R4
 	BHI singly5
-	MOVWU (R3)(R5<<2), R4                // IDs[At]
+	MOVWU (R3)(R5<<2), R4                // Numbers[At]
 	ADD $8, R4, R11
 	CMP R8, R11
 	BHI singly5
 	ADD R5<<2, R3, R11
-	VLD1R (R11), [V1.S4]                 // IDs[At]
+	VLD1R (R11), [V1.S4]                 // Numbers[At]
 	WORD $0x4ea18448                     // add v8.4s, v2.4s, v1.4s
 	WORD $0x4ea18461                     // add v1.4s, v3.4s, v1.4s
 	ADD R5<<2, R3, R11
-	FMOVQ 0(R11), F10                    // IDs[At]
+	FMOVQ 0(R11), F10                    // Numbers[At]
 	WORD $0x6eaa8d08                     // cmeq v8.4s, v8.4s, v10.4s
-	FMOVQ 16(R11), F10                   // IDs[At]
+	FMOVQ 16(R11), F10                   // Numbers[At]
 	WORD $0x6eaa8c21                     // cmeq v1.4s, v1.4s, v10.4s
 	WORD $0x4e411901                     // uzp1 v1.8h, v8.8h, v1.8h
 	WORD $0x4e261c21                     // and v1.16b, v1.16b, v6.16b
@@ -2548,7 +2548,7 @@ singly5:
 	CSEL HI, R7, R4, R4
 
 single6:
-	MOVWU (R3)(R5<<2), R11               // IDs[At]
+	MOVWU (R3)(R5<<2), R11               // Numbers[At]
 	ADD R6<<3, R0, R12
 	MOVD R5, 96(R12)                     // Escape.Out[i]
 	CMP R8, R11

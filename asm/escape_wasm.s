@@ -14,7 +14,7 @@ to_still:
 	I64Load s+0(FP); Set R4
 	I64Load boxes+8(FP); Set R8
 	I64Load stored+16(FP); Set R9
-	Get R4; I32WrapI64; I64Load $0; Set R7 // Escape.IDs
+	Get R4; I32WrapI64; I64Load $0; Set R7 // Escape.Numbers
 	Get R4; I32WrapI64; I64Load $24; Set R3 // Escape.Deltas
 	Get R4; I32WrapI64; I64Load $48; Set R2 // Escape.At
 	I64Const $0; Set R6
@@ -31,19 +31,19 @@ moving:
 to_singly1:
 	Block
 
-	// See whether the next eight ids are a run, and have stored boxes.
+	// See whether the next eight numbers are a run, and have stored boxes.
 	Get R2; Get R4; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Escape.End
 	Get R2; I64Const $8; I64Add; Set R0
 	Get R0; Get R4; I32WrapI64; I64Load $56; I64GtU; BrIf to_singly1 // Escape.End
-	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // IDs[At]
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Numbers[At]
 	Get R0; I64Const $8; I64Add; Set R1
 	Get R1; Get R4; I32WrapI64; I64Load $64; I64GtU; BrIf to_singly1 // Escape.Stored
-	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // IDs[At]
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // Numbers[At]
 	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V0
 	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
 	Get R7; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get V0; Get R1; I32WrapI64; V128Load $0; I32x4Eq; Set V0 // IDs[At]
-	Get V1; Get R1; I32WrapI64; V128Load $16; I32x4Eq; Set V1 // IDs[At]
+	Get V0; Get R1; I32WrapI64; V128Load $0; I32x4Eq; Set V0 // Numbers[At]
+	Get V1; Get R1; I32WrapI64; V128Load $16; I32x4Eq; Set V1 // Numbers[At]
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
@@ -250,7 +250,7 @@ to_listed4:
 
 to_known3:
 	Block
-	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // IDs[At]
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Numbers[At]
 	Get R4; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $88 // Escape.Out[i]
 	Get R1; Get R4; I32WrapI64; I64Load $64; I64LtU; BrIf to_known3 // Escape.Stored
 	Get R6; I64Const $1; I64Add; Set R6
@@ -302,19 +302,19 @@ still:
 to_singly5:
 	Block
 
-	// See whether the next eight ids are a run, and have stored boxes.
+	// See whether the next eight numbers are a run, and have stored boxes.
 	Get R2; Get R4; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Escape.End
 	Get R2; I64Const $8; I64Add; Set R3
 	Get R3; Get R4; I32WrapI64; I64Load $56; I64GtU; BrIf to_singly5 // Escape.End
-	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // IDs[At]
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Numbers[At]
 	Get R3; I64Const $8; I64Add; Set R0
 	Get R0; Get R4; I32WrapI64; I64Load $64; I64GtU; BrIf to_singly5 // Escape.Stored
-	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V6 // IDs[At]
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V6 // Numbers[At]
 	V128Const $0x100000000, $0x300000002; Get V6; I32x4Add; Set V1
 	V128Const $0x500000004, $0x700000006; Get V6; I32x4Add; Set V6
 	Get R7; Get R2; I64Const $2; I64Shl; I64Add; Set R0
-	Get V1; Get R0; I32WrapI64; V128Load $0; I32x4Eq; Set V1 // IDs[At]
-	Get V6; Get R0; I32WrapI64; V128Load $16; I32x4Eq; Set V6 // IDs[At]
+	Get V1; Get R0; I32WrapI64; V128Load $0; I32x4Eq; Set V1 // Numbers[At]
+	Get V6; Get R0; I32WrapI64; V128Load $16; I32x4Eq; Set V6 // Numbers[At]
 	Get V1; Get V6; I16x8NarrowI32x4S; Set V6
 	Get SP; Get V6; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
@@ -472,7 +472,7 @@ to_listed8:
 
 to_known7:
 	Block
-	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // IDs[At]
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Numbers[At]
 	Get R4; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $88 // Escape.Out[i]
 	Get R0; Get R4; I32WrapI64; I64Load $64; I64LtU; BrIf to_known7 // Escape.Stored
 	Get R6; I64Const $1; I64Add; Set R6
@@ -527,7 +527,7 @@ to_still:
 	I64Load s+0(FP); Set R4
 	I64Load boxes+8(FP); Set R8
 	I64Load stored+16(FP); Set R9
-	Get R4; I32WrapI64; I64Load $0; Set R7 // Escape.IDs
+	Get R4; I32WrapI64; I64Load $0; Set R7 // Escape.Numbers
 	Get R4; I32WrapI64; I64Load $24; Set R3 // Escape.Deltas
 	Get R4; I32WrapI64; I64Load $48; Set R2 // Escape.At
 	I64Const $0; Set R6
@@ -544,19 +544,19 @@ moving:
 to_singly1:
 	Block
 
-	// See whether the next eight ids are a run, and have stored boxes.
+	// See whether the next eight numbers are a run, and have stored boxes.
 	Get R2; Get R4; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Escape.End
 	Get R2; I64Const $8; I64Add; Set R0
 	Get R0; Get R4; I32WrapI64; I64Load $56; I64GtU; BrIf to_singly1 // Escape.End
-	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // IDs[At]
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Numbers[At]
 	Get R0; I64Const $8; I64Add; Set R1
 	Get R1; Get R4; I32WrapI64; I64Load $64; I64GtU; BrIf to_singly1 // Escape.Stored
-	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // IDs[At]
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // Numbers[At]
 	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V0
 	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
 	Get R7; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get V0; Get R1; I32WrapI64; V128Load $0; I32x4Eq; Set V0 // IDs[At]
-	Get V1; Get R1; I32WrapI64; V128Load $16; I32x4Eq; Set V1 // IDs[At]
+	Get V0; Get R1; I32WrapI64; V128Load $0; I32x4Eq; Set V0 // Numbers[At]
+	Get V1; Get R1; I32WrapI64; V128Load $16; I32x4Eq; Set V1 // Numbers[At]
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
@@ -763,7 +763,7 @@ to_listed4:
 
 to_known3:
 	Block
-	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // IDs[At]
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Numbers[At]
 	Get R4; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $88 // Escape.Out[i]
 	Get R1; Get R4; I32WrapI64; I64Load $64; I64LtU; BrIf to_known3 // Escape.Stored
 	Get R6; I64Const $1; I64Add; Set R6
@@ -815,19 +815,19 @@ still:
 to_singly5:
 	Block
 
-	// See whether the next eight ids are a run, and have stored boxes.
+	// See whether the next eight numbers are a run, and have stored boxes.
 	Get R2; Get R4; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Escape.End
 	Get R2; I64Const $8; I64Add; Set R3
 	Get R3; Get R4; I32WrapI64; I64Load $56; I64GtU; BrIf to_singly5 // Escape.End
-	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // IDs[At]
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Numbers[At]
 	Get R3; I64Const $8; I64Add; Set R0
 	Get R0; Get R4; I32WrapI64; I64Load $64; I64GtU; BrIf to_singly5 // Escape.Stored
-	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V6 // IDs[At]
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V6 // Numbers[At]
 	V128Const $0x100000000, $0x300000002; Get V6; I32x4Add; Set V1
 	V128Const $0x500000004, $0x700000006; Get V6; I32x4Add; Set V6
 	Get R7; Get R2; I64Const $2; I64Shl; I64Add; Set R0
-	Get V1; Get R0; I32WrapI64; V128Load $0; I32x4Eq; Set V1 // IDs[At]
-	Get V6; Get R0; I32WrapI64; V128Load $16; I32x4Eq; Set V6 // IDs[At]
+	Get V1; Get R0; I32WrapI64; V128Load $0; I32x4Eq; Set V1 // Numbers[At]
+	Get V6; Get R0; I32WrapI64; V128Load $16; I32x4Eq; Set V6 // Numbers[At]
 	Get V1; Get V6; I16x8NarrowI32x4S; Set V6
 	Get SP; Get V6; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
@@ -985,7 +985,7 @@ to_listed8:
 
 to_known7:
 	Block
-	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // IDs[At]
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Numbers[At]
 	Get R4; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $88 // Escape.Out[i]
 	Get R0; Get R4; I32WrapI64; I64Load $64; I64LtU; BrIf to_known7 // Escape.Stored
 	Get R6; I64Const $1; I64Add; Set R6
@@ -1040,7 +1040,7 @@ to_still:
 	I64Load s+0(FP); Set R4
 	I64Load boxes+8(FP); Set R8
 	I64Load stored+16(FP); Set R9
-	Get R4; I32WrapI64; I64Load $0; Set R7 // Escape.IDs
+	Get R4; I32WrapI64; I64Load $0; Set R7 // Escape.Numbers
 	Get R4; I32WrapI64; I64Load $24; Set R3 // Escape.Deltas
 	Get R4; I32WrapI64; I64Load $48; Set R2 // Escape.At
 	I64Const $0; Set R6
@@ -1057,19 +1057,19 @@ moving:
 to_singly1:
 	Block
 
-	// See whether the next eight ids are a run, and have stored boxes.
+	// See whether the next eight numbers are a run, and have stored boxes.
 	Get R2; Get R4; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Escape.End
 	Get R2; I64Const $8; I64Add; Set R0
 	Get R0; Get R4; I32WrapI64; I64Load $56; I64GtU; BrIf to_singly1 // Escape.End
-	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // IDs[At]
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Numbers[At]
 	Get R0; I64Const $8; I64Add; Set R1
 	Get R1; Get R4; I32WrapI64; I64Load $64; I64GtU; BrIf to_singly1 // Escape.Stored
-	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // IDs[At]
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // Numbers[At]
 	V128Const $0x100000000, $0x300000002; Get V1; I32x4Add; Set V0
 	V128Const $0x500000004, $0x700000006; Get V1; I32x4Add; Set V1
 	Get R7; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get V0; Get R1; I32WrapI64; V128Load $0; I32x4Eq; Set V0 // IDs[At]
-	Get V1; Get R1; I32WrapI64; V128Load $16; I32x4Eq; Set V1 // IDs[At]
+	Get V0; Get R1; I32WrapI64; V128Load $0; I32x4Eq; Set V0 // Numbers[At]
+	Get V1; Get R1; I32WrapI64; V128Load $16; I32x4Eq; Set V1 // Numbers[At]
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
@@ -1276,7 +1276,7 @@ to_listed4:
 
 to_known3:
 	Block
-	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // IDs[At]
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Numbers[At]
 	Get R4; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $96 // Escape.Out[i]
 	Get R1; Get R4; I32WrapI64; I64Load $64; I64LtU; BrIf to_known3 // Escape.Stored
 	Get R6; I64Const $1; I64Add; Set R6
@@ -1328,19 +1328,19 @@ still:
 to_singly5:
 	Block
 
-	// See whether the next eight ids are a run, and have stored boxes.
+	// See whether the next eight numbers are a run, and have stored boxes.
 	Get R2; Get R4; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Escape.End
 	Get R2; I64Const $8; I64Add; Set R3
 	Get R3; Get R4; I32WrapI64; I64Load $56; I64GtU; BrIf to_singly5 // Escape.End
-	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // IDs[At]
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Numbers[At]
 	Get R3; I64Const $8; I64Add; Set R0
 	Get R0; Get R4; I32WrapI64; I64Load $64; I64GtU; BrIf to_singly5 // Escape.Stored
-	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V6 // IDs[At]
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V6 // Numbers[At]
 	V128Const $0x100000000, $0x300000002; Get V6; I32x4Add; Set V1
 	V128Const $0x500000004, $0x700000006; Get V6; I32x4Add; Set V6
 	Get R7; Get R2; I64Const $2; I64Shl; I64Add; Set R0
-	Get V1; Get R0; I32WrapI64; V128Load $0; I32x4Eq; Set V1 // IDs[At]
-	Get V6; Get R0; I32WrapI64; V128Load $16; I32x4Eq; Set V6 // IDs[At]
+	Get V1; Get R0; I32WrapI64; V128Load $0; I32x4Eq; Set V1 // Numbers[At]
+	Get V6; Get R0; I32WrapI64; V128Load $16; I32x4Eq; Set V6 // Numbers[At]
 	Get V1; Get V6; I16x8NarrowI32x4S; Set V6
 	Get SP; Get V6; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
@@ -1498,7 +1498,7 @@ to_listed8:
 
 to_known7:
 	Block
-	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // IDs[At]
+	Get R7; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Numbers[At]
 	Get R4; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R2; I64Store $0, $96 // Escape.Out[i]
 	Get R0; Get R4; I32WrapI64; I64Load $64; I64LtU; BrIf to_known7 // Escape.Stored
 	Get R6; I64Const $1; I64Add; Set R6
@@ -1553,7 +1553,7 @@ to_still:
 	I64Load s+0(FP); Set R5
 	I64Load boxes+8(FP); Set R8
 	I64Load stored+16(FP); Set R9
-	Get R5; I32WrapI64; I64Load $0; Set R7 // Escape.IDs
+	Get R5; I32WrapI64; I64Load $0; Set R7 // Escape.Numbers
 	Get R5; I32WrapI64; I64Load $24; Set R2 // Escape.Deltas
 	Get R5; I32WrapI64; I64Load $48; Set R3 // Escape.At
 	I64Const $0; Set R6
@@ -1571,19 +1571,19 @@ moving:
 to_singly1:
 	Block
 
-	// See whether the next eight ids are a run, and have stored boxes.
+	// See whether the next eight numbers are a run, and have stored boxes.
 	Get R3; Get R5; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Escape.End
 	Get R3; I64Const $8; I64Add; Set R0
 	Get R0; Get R5; I32WrapI64; I64Load $56; I64GtU; BrIf to_singly1 // Escape.End
-	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // IDs[At]
+	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Numbers[At]
 	Get R0; I64Const $8; I64Add; Set R1
 	Get R1; Get R5; I32WrapI64; I64Load $64; I64GtU; BrIf to_singly1 // Escape.Stored
-	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V4 // IDs[At]
+	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V4 // Numbers[At]
 	V128Const $0x100000000, $0x300000002; Get V4; I32x4Add; Set V0
 	V128Const $0x500000004, $0x700000006; Get V4; I32x4Add; Set V4
 	Get R7; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get V0; Get R1; I32WrapI64; V128Load $0; I32x4Eq; Set V0 // IDs[At]
-	Get V4; Get R1; I32WrapI64; V128Load $16; I32x4Eq; Set V4 // IDs[At]
+	Get V0; Get R1; I32WrapI64; V128Load $0; I32x4Eq; Set V0 // Numbers[At]
+	Get V4; Get R1; I32WrapI64; V128Load $16; I32x4Eq; Set V4 // Numbers[At]
 	Get V0; Get V4; I16x8NarrowI32x4S; Set V4
 	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
@@ -1967,7 +1967,7 @@ to_listed4:
 
 to_known3:
 	Block
-	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // IDs[At]
+	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Numbers[At]
 	Get R5; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R3; I64Store $0, $96 // Escape.Out[i]
 	Get R1; Get R5; I32WrapI64; I64Load $64; I64LtU; BrIf to_known3 // Escape.Stored
 	Get R6; I64Const $1; I64Add; Set R6
@@ -2042,19 +2042,19 @@ still:
 to_singly5:
 	Block
 
-	// See whether the next eight ids are a run, and have stored boxes.
+	// See whether the next eight numbers are a run, and have stored boxes.
 	Get R3; Get R5; I32WrapI64; I64Load $56; I64GeU; BrIf to_done // Escape.End
 	Get R3; I64Const $8; I64Add; Set R2
 	Get R2; Get R5; I32WrapI64; I64Load $56; I64GtU; BrIf to_singly5 // Escape.End
-	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // IDs[At]
+	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Numbers[At]
 	Get R2; I64Const $8; I64Add; Set R0
 	Get R0; Get R5; I32WrapI64; I64Load $64; I64GtU; BrIf to_singly5 // Escape.Stored
-	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V8 // IDs[At]
+	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; F32Load $0; F32x4Splat; Set V8 // Numbers[At]
 	V128Const $0x100000000, $0x300000002; Get V8; I32x4Add; Set V4
 	V128Const $0x500000004, $0x700000006; Get V8; I32x4Add; Set V8
 	Get R7; Get R3; I64Const $2; I64Shl; I64Add; Set R0
-	Get V4; Get R0; I32WrapI64; V128Load $0; I32x4Eq; Set V4 // IDs[At]
-	Get V8; Get R0; I32WrapI64; V128Load $16; I32x4Eq; Set V8 // IDs[At]
+	Get V4; Get R0; I32WrapI64; V128Load $0; I32x4Eq; Set V4 // Numbers[At]
+	Get V8; Get R0; I32WrapI64; V128Load $16; I32x4Eq; Set V8 // Numbers[At]
 	Get V4; Get V8; I16x8NarrowI32x4S; Set V8
 	Get SP; Get V8; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
@@ -2341,7 +2341,7 @@ to_listed8:
 
 to_known7:
 	Block
-	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // IDs[At]
+	Get R7; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Numbers[At]
 	Get R5; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; Get R3; I64Store $0, $96 // Escape.Out[i]
 	Get R0; Get R5; I32WrapI64; I64Load $64; I64LtU; BrIf to_known7 // Escape.Stored
 	Get R6; I64Const $1; I64Add; Set R6

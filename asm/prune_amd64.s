@@ -280,7 +280,7 @@ DATA nibbles<>+16(SB)/8, $0x0000001400000010
 DATA nibbles<>+24(SB)/8, $0x0000001c00000018
 GLOBL nibbles<>(SB), RODATA|NOPTR, $32
 
-// prune2F32AVX2 finds the overlapping pairs that have a touched body, and that the filters allow.
+// prune2F32AVX2 finds the overlapping pairs that have a moved body, and that the filters allow.
 TEXT ·prune2F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
@@ -447,7 +447,7 @@ next:
 	SHLQ $0x38, R10
 	ORQ R10, R11
 
-	// Keep the pairs of lanes of which one is touched, and one is not static.
+	// Keep the pairs of lanes of which one is moved, and one is not static.
 	MOVL (BX)(SI*4), R10                 // Entries[Head]
 	SHRQ $0x03, R10
 	SHLQ $0x02, R10
@@ -456,11 +456,11 @@ next:
 	SHRQ $0x03, R12
 	SHLQ $0x02, R12
 	ADDQ DX, R12
-	MOVBLZX (R10), R13                   // Marks.Touched
+	MOVBLZX (R10), R13                   // Marks.Moved
 	SHLQ $0x03, R13
 	ADDQ 24(AX), R13                     // Prune.Spread
 	MOVQ (R13), R13                      // Spread.Rows
-	MOVBLZX (R12), R14                   // Marks.Touched
+	MOVBLZX (R12), R14                   // Marks.Moved
 	SHLQ $0x03, R14
 	ADDQ 24(AX), R14                     // Prune.Spread
 	MOVQ 2048(R14), R14                  // Spread.Columns
@@ -483,7 +483,9 @@ next:
 	CMPQ R10, $+0
 	JEQ pruned
 	TESTQ $+1, R10
-	JEQ heeded
+	JEQ byGroup
+	TESTQ $+2, R10
+	JEQ byGroup
 
 	// Load the categories of b, and what it ignores.
 	MOVL 8512(BX)(SI*4), R12             // partner of Entries[Head]
@@ -600,8 +602,8 @@ next:
 	ORQ R12, R14
 	ANDNQ R11, R14, R11
 
-heeded:
-	TESTQ $+2, R10
+byGroup:
+	TESTQ $+4, R10
 	JEQ pruned
 
 	// Load the groups and the kinds of b.
@@ -618,21 +620,21 @@ heeded:
 	SHLQ $0x07, R10
 	ADDQ (AX), R10                       // Prune.Rules
 
-	// The lanes of b that lane 0 of a has a group with, or shuns.
+	// The lanes of b that lane 0 of a has a group with, or excludes.
 	VBROADCASTSS 32(R10), Y3             // Rules.Group[0]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 96(R10), Y4             // Rules.Shuns[0]
+	VBROADCASTSS 96(R10), Y4             // Rules.Excludes[0]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
 	VMOVMSKPS Y3, R12
 
-	// The lanes of b that lane 1 of a has a group with, or shuns.
+	// The lanes of b that lane 1 of a has a group with, or excludes.
 	VBROADCASTSS 36(R10), Y3             // Rules.Group[1]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 100(R10), Y4            // Rules.Shuns[1]
+	VBROADCASTSS 100(R10), Y4            // Rules.Excludes[1]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
@@ -640,11 +642,11 @@ heeded:
 	SHLQ $0x08, R13
 	ORQ R13, R12
 
-	// The lanes of b that lane 2 of a has a group with, or shuns.
+	// The lanes of b that lane 2 of a has a group with, or excludes.
 	VBROADCASTSS 40(R10), Y3             // Rules.Group[2]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 104(R10), Y4            // Rules.Shuns[2]
+	VBROADCASTSS 104(R10), Y4            // Rules.Excludes[2]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
@@ -652,11 +654,11 @@ heeded:
 	SHLQ $0x10, R13
 	ORQ R13, R12
 
-	// The lanes of b that lane 3 of a has a group with, or shuns.
+	// The lanes of b that lane 3 of a has a group with, or excludes.
 	VBROADCASTSS 44(R10), Y3             // Rules.Group[3]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 108(R10), Y4            // Rules.Shuns[3]
+	VBROADCASTSS 108(R10), Y4            // Rules.Excludes[3]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
@@ -664,11 +666,11 @@ heeded:
 	SHLQ $0x18, R13
 	ORQ R13, R12
 
-	// The lanes of b that lane 4 of a has a group with, or shuns.
+	// The lanes of b that lane 4 of a has a group with, or excludes.
 	VBROADCASTSS 48(R10), Y3             // Rules.Group[4]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 112(R10), Y4            // Rules.Shuns[4]
+	VBROADCASTSS 112(R10), Y4            // Rules.Excludes[4]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
@@ -676,11 +678,11 @@ heeded:
 	SHLQ $0x20, R13
 	ORQ R13, R12
 
-	// The lanes of b that lane 5 of a has a group with, or shuns.
+	// The lanes of b that lane 5 of a has a group with, or excludes.
 	VBROADCASTSS 52(R10), Y3             // Rules.Group[5]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 116(R10), Y4            // Rules.Shuns[5]
+	VBROADCASTSS 116(R10), Y4            // Rules.Excludes[5]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
@@ -688,11 +690,11 @@ heeded:
 	SHLQ $0x28, R13
 	ORQ R13, R12
 
-	// The lanes of b that lane 6 of a has a group with, or shuns.
+	// The lanes of b that lane 6 of a has a group with, or excludes.
 	VBROADCASTSS 56(R10), Y3             // Rules.Group[6]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 120(R10), Y4            // Rules.Shuns[6]
+	VBROADCASTSS 120(R10), Y4            // Rules.Excludes[6]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
@@ -700,11 +702,11 @@ heeded:
 	SHLQ $0x30, R13
 	ORQ R13, R12
 
-	// The lanes of b that lane 7 of a has a group with, or shuns.
+	// The lanes of b that lane 7 of a has a group with, or excludes.
 	VBROADCASTSS 60(R10), Y3             // Rules.Group[7]
 	VPCMPEQD Y3, Y0, Y0
 	VPANDN Y0, Y1, Y0
-	VBROADCASTSS 124(R10), Y1            // Rules.Shuns[7]
+	VBROADCASTSS 124(R10), Y1            // Rules.Excludes[7]
 	VPANDN Y2, Y1, Y1
 	VPCMPEQD fill0<>+0(SB), Y1, Y1
 	VPOR Y1, Y0, Y0
@@ -995,7 +997,7 @@ flushed:
 	VZEROUPPER
 	RET
 
-// prune3F32AVX2 finds the overlapping pairs that have a touched body, and that the filters allow.
+// prune3F32AVX2 finds the overlapping pairs that have a moved body, and that the filters allow.
 TEXT ·prune3F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
@@ -1213,7 +1215,7 @@ next:
 	SHLQ $0x38, R10
 	ORQ R10, R11
 
-	// Keep the pairs of lanes of which one is touched, and one is not static.
+	// Keep the pairs of lanes of which one is moved, and one is not static.
 	MOVL (BX)(SI*4), R10                 // Entries[Head]
 	SHRQ $0x03, R10
 	SHLQ $0x02, R10
@@ -1222,11 +1224,11 @@ next:
 	SHRQ $0x03, R12
 	SHLQ $0x02, R12
 	ADDQ DX, R12
-	MOVBLZX (R10), R13                   // Marks.Touched
+	MOVBLZX (R10), R13                   // Marks.Moved
 	SHLQ $0x03, R13
 	ADDQ 24(AX), R13                     // Prune.Spread
 	MOVQ (R13), R13                      // Spread.Rows
-	MOVBLZX (R12), R14                   // Marks.Touched
+	MOVBLZX (R12), R14                   // Marks.Moved
 	SHLQ $0x03, R14
 	ADDQ 24(AX), R14                     // Prune.Spread
 	MOVQ 2048(R14), R14                  // Spread.Columns
@@ -1249,7 +1251,9 @@ next:
 	CMPQ R10, $+0
 	JEQ pruned
 	TESTQ $+1, R10
-	JEQ heeded
+	JEQ byGroup
+	TESTQ $+2, R10
+	JEQ byGroup
 
 	// Load the categories of b, and what it ignores.
 	MOVL 8512(BX)(SI*4), R12             // partner of Entries[Head]
@@ -1366,8 +1370,8 @@ next:
 	ORQ R12, R14
 	ANDNQ R11, R14, R11
 
-heeded:
-	TESTQ $+2, R10
+byGroup:
+	TESTQ $+4, R10
 	JEQ pruned
 
 	// Load the groups and the kinds of b.
@@ -1384,21 +1388,21 @@ heeded:
 	SHLQ $0x07, R10
 	ADDQ (AX), R10                       // Prune.Rules
 
-	// The lanes of b that lane 0 of a has a group with, or shuns.
+	// The lanes of b that lane 0 of a has a group with, or excludes.
 	VBROADCASTSS 32(R10), Y3             // Rules.Group[0]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 96(R10), Y4             // Rules.Shuns[0]
+	VBROADCASTSS 96(R10), Y4             // Rules.Excludes[0]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
 	VMOVMSKPS Y3, R12
 
-	// The lanes of b that lane 1 of a has a group with, or shuns.
+	// The lanes of b that lane 1 of a has a group with, or excludes.
 	VBROADCASTSS 36(R10), Y3             // Rules.Group[1]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 100(R10), Y4            // Rules.Shuns[1]
+	VBROADCASTSS 100(R10), Y4            // Rules.Excludes[1]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
@@ -1406,11 +1410,11 @@ heeded:
 	SHLQ $0x08, R13
 	ORQ R13, R12
 
-	// The lanes of b that lane 2 of a has a group with, or shuns.
+	// The lanes of b that lane 2 of a has a group with, or excludes.
 	VBROADCASTSS 40(R10), Y3             // Rules.Group[2]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 104(R10), Y4            // Rules.Shuns[2]
+	VBROADCASTSS 104(R10), Y4            // Rules.Excludes[2]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
@@ -1418,11 +1422,11 @@ heeded:
 	SHLQ $0x10, R13
 	ORQ R13, R12
 
-	// The lanes of b that lane 3 of a has a group with, or shuns.
+	// The lanes of b that lane 3 of a has a group with, or excludes.
 	VBROADCASTSS 44(R10), Y3             // Rules.Group[3]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 108(R10), Y4            // Rules.Shuns[3]
+	VBROADCASTSS 108(R10), Y4            // Rules.Excludes[3]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
@@ -1430,11 +1434,11 @@ heeded:
 	SHLQ $0x18, R13
 	ORQ R13, R12
 
-	// The lanes of b that lane 4 of a has a group with, or shuns.
+	// The lanes of b that lane 4 of a has a group with, or excludes.
 	VBROADCASTSS 48(R10), Y3             // Rules.Group[4]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 112(R10), Y4            // Rules.Shuns[4]
+	VBROADCASTSS 112(R10), Y4            // Rules.Excludes[4]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
@@ -1442,11 +1446,11 @@ heeded:
 	SHLQ $0x20, R13
 	ORQ R13, R12
 
-	// The lanes of b that lane 5 of a has a group with, or shuns.
+	// The lanes of b that lane 5 of a has a group with, or excludes.
 	VBROADCASTSS 52(R10), Y3             // Rules.Group[5]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 116(R10), Y4            // Rules.Shuns[5]
+	VBROADCASTSS 116(R10), Y4            // Rules.Excludes[5]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
@@ -1454,11 +1458,11 @@ heeded:
 	SHLQ $0x28, R13
 	ORQ R13, R12
 
-	// The lanes of b that lane 6 of a has a group with, or shuns.
+	// The lanes of b that lane 6 of a has a group with, or excludes.
 	VBROADCASTSS 56(R10), Y3             // Rules.Group[6]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 120(R10), Y4            // Rules.Shuns[6]
+	VBROADCASTSS 120(R10), Y4            // Rules.Excludes[6]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
@@ -1466,11 +1470,11 @@ heeded:
 	SHLQ $0x30, R13
 	ORQ R13, R12
 
-	// The lanes of b that lane 7 of a has a group with, or shuns.
+	// The lanes of b that lane 7 of a has a group with, or excludes.
 	VBROADCASTSS 60(R10), Y3             // Rules.Group[7]
 	VPCMPEQD Y3, Y0, Y0
 	VPANDN Y0, Y1, Y0
-	VBROADCASTSS 124(R10), Y1            // Rules.Shuns[7]
+	VBROADCASTSS 124(R10), Y1            // Rules.Excludes[7]
 	VPANDN Y2, Y1, Y1
 	VPCMPEQD fill0<>+0(SB), Y1, Y1
 	VPOR Y1, Y0, Y0
@@ -1761,7 +1765,7 @@ flushed:
 	VZEROUPPER
 	RET
 
-// prune2F64AVX2 finds the overlapping pairs that have a touched body, and that the filters allow.
+// prune2F64AVX2 finds the overlapping pairs that have a moved body, and that the filters allow.
 TEXT ·prune2F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
@@ -2014,7 +2018,7 @@ next:
 	SHLQ $0x3c, R10
 	ORQ R10, R11
 
-	// Keep the pairs of lanes of which one is touched, and one is not static.
+	// Keep the pairs of lanes of which one is moved, and one is not static.
 	MOVL (BX)(SI*4), R10                 // Entries[Head]
 	SHRQ $0x03, R10
 	SHLQ $0x02, R10
@@ -2023,11 +2027,11 @@ next:
 	SHRQ $0x03, R12
 	SHLQ $0x02, R12
 	ADDQ DX, R12
-	MOVBLZX (R10), R13                   // Marks.Touched
+	MOVBLZX (R10), R13                   // Marks.Moved
 	SHLQ $0x03, R13
 	ADDQ 24(AX), R13                     // Prune.Spread
 	MOVQ (R13), R13                      // Spread.Rows
-	MOVBLZX (R12), R14                   // Marks.Touched
+	MOVBLZX (R12), R14                   // Marks.Moved
 	SHLQ $0x03, R14
 	ADDQ 24(AX), R14                     // Prune.Spread
 	MOVQ 2048(R14), R14                  // Spread.Columns
@@ -2050,7 +2054,9 @@ next:
 	CMPQ R10, $+0
 	JEQ pruned
 	TESTQ $+1, R10
-	JEQ heeded
+	JEQ byGroup
+	TESTQ $+2, R10
+	JEQ byGroup
 
 	// Load the categories of b, and what it ignores.
 	MOVL 8512(BX)(SI*4), R12             // partner of Entries[Head]
@@ -2167,8 +2173,8 @@ next:
 	ORQ R12, R14
 	ANDNQ R11, R14, R11
 
-heeded:
-	TESTQ $+2, R10
+byGroup:
+	TESTQ $+4, R10
 	JEQ pruned
 
 	// Load the groups and the kinds of b.
@@ -2185,21 +2191,21 @@ heeded:
 	SHLQ $0x07, R10
 	ADDQ (AX), R10                       // Prune.Rules
 
-	// The lanes of b that lane 0 of a has a group with, or shuns.
+	// The lanes of b that lane 0 of a has a group with, or excludes.
 	VBROADCASTSS 32(R10), Y3             // Rules.Group[0]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 96(R10), Y4             // Rules.Shuns[0]
+	VBROADCASTSS 96(R10), Y4             // Rules.Excludes[0]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
 	VMOVMSKPS Y3, R12
 
-	// The lanes of b that lane 1 of a has a group with, or shuns.
+	// The lanes of b that lane 1 of a has a group with, or excludes.
 	VBROADCASTSS 36(R10), Y3             // Rules.Group[1]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 100(R10), Y4            // Rules.Shuns[1]
+	VBROADCASTSS 100(R10), Y4            // Rules.Excludes[1]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
@@ -2207,11 +2213,11 @@ heeded:
 	SHLQ $0x08, R13
 	ORQ R13, R12
 
-	// The lanes of b that lane 2 of a has a group with, or shuns.
+	// The lanes of b that lane 2 of a has a group with, or excludes.
 	VBROADCASTSS 40(R10), Y3             // Rules.Group[2]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 104(R10), Y4            // Rules.Shuns[2]
+	VBROADCASTSS 104(R10), Y4            // Rules.Excludes[2]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
@@ -2219,11 +2225,11 @@ heeded:
 	SHLQ $0x10, R13
 	ORQ R13, R12
 
-	// The lanes of b that lane 3 of a has a group with, or shuns.
+	// The lanes of b that lane 3 of a has a group with, or excludes.
 	VBROADCASTSS 44(R10), Y3             // Rules.Group[3]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 108(R10), Y4            // Rules.Shuns[3]
+	VBROADCASTSS 108(R10), Y4            // Rules.Excludes[3]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
@@ -2231,11 +2237,11 @@ heeded:
 	SHLQ $0x18, R13
 	ORQ R13, R12
 
-	// The lanes of b that lane 4 of a has a group with, or shuns.
+	// The lanes of b that lane 4 of a has a group with, or excludes.
 	VBROADCASTSS 48(R10), Y3             // Rules.Group[4]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 112(R10), Y4            // Rules.Shuns[4]
+	VBROADCASTSS 112(R10), Y4            // Rules.Excludes[4]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
@@ -2243,11 +2249,11 @@ heeded:
 	SHLQ $0x20, R13
 	ORQ R13, R12
 
-	// The lanes of b that lane 5 of a has a group with, or shuns.
+	// The lanes of b that lane 5 of a has a group with, or excludes.
 	VBROADCASTSS 52(R10), Y3             // Rules.Group[5]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 116(R10), Y4            // Rules.Shuns[5]
+	VBROADCASTSS 116(R10), Y4            // Rules.Excludes[5]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
@@ -2255,11 +2261,11 @@ heeded:
 	SHLQ $0x28, R13
 	ORQ R13, R12
 
-	// The lanes of b that lane 6 of a has a group with, or shuns.
+	// The lanes of b that lane 6 of a has a group with, or excludes.
 	VBROADCASTSS 56(R10), Y3             // Rules.Group[6]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 120(R10), Y4            // Rules.Shuns[6]
+	VBROADCASTSS 120(R10), Y4            // Rules.Excludes[6]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
@@ -2267,11 +2273,11 @@ heeded:
 	SHLQ $0x30, R13
 	ORQ R13, R12
 
-	// The lanes of b that lane 7 of a has a group with, or shuns.
+	// The lanes of b that lane 7 of a has a group with, or excludes.
 	VBROADCASTSS 60(R10), Y3             // Rules.Group[7]
 	VPCMPEQD Y3, Y0, Y0
 	VPANDN Y0, Y1, Y0
-	VBROADCASTSS 124(R10), Y1            // Rules.Shuns[7]
+	VBROADCASTSS 124(R10), Y1            // Rules.Excludes[7]
 	VPANDN Y2, Y1, Y1
 	VPCMPEQD fill0<>+0(SB), Y1, Y1
 	VPOR Y1, Y0, Y0
@@ -2562,7 +2568,7 @@ flushed:
 	VZEROUPPER
 	RET
 
-// prune3F64AVX2 finds the overlapping pairs that have a touched body, and that the filters allow.
+// prune3F64AVX2 finds the overlapping pairs that have a moved body, and that the filters allow.
 TEXT ·prune3F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
@@ -2898,7 +2904,7 @@ next:
 	SHLQ $0x3c, R10
 	ORQ R10, R12
 
-	// Keep the pairs of lanes of which one is touched, and one is not static.
+	// Keep the pairs of lanes of which one is moved, and one is not static.
 	MOVL (BX)(SI*4), R10                 // Entries[Head]
 	SHRQ $0x03, R10
 	SHLQ $0x02, R10
@@ -2907,11 +2913,11 @@ next:
 	SHRQ $0x03, R11
 	SHLQ $0x02, R11
 	ADDQ DX, R11
-	MOVBLZX (R10), R13                   // Marks.Touched
+	MOVBLZX (R10), R13                   // Marks.Moved
 	SHLQ $0x03, R13
 	ADDQ 24(AX), R13                     // Prune.Spread
 	MOVQ (R13), R13                      // Spread.Rows
-	MOVBLZX (R11), R14                   // Marks.Touched
+	MOVBLZX (R11), R14                   // Marks.Moved
 	SHLQ $0x03, R14
 	ADDQ 24(AX), R14                     // Prune.Spread
 	MOVQ 2048(R14), R14                  // Spread.Columns
@@ -2934,7 +2940,9 @@ next:
 	CMPQ R10, $+0
 	JEQ pruned
 	TESTQ $+1, R10
-	JEQ heeded
+	JEQ byGroup
+	TESTQ $+2, R10
+	JEQ byGroup
 
 	// Load the categories of b, and what it ignores.
 	MOVL 8512(BX)(SI*4), R11             // partner of Entries[Head]
@@ -3051,8 +3059,8 @@ next:
 	ORQ R11, R14
 	ANDNQ R12, R14, R12
 
-heeded:
-	TESTQ $+2, R10
+byGroup:
+	TESTQ $+4, R10
 	JEQ pruned
 
 	// Load the groups and the kinds of b.
@@ -3069,21 +3077,21 @@ heeded:
 	SHLQ $0x07, R10
 	ADDQ (AX), R10                       // Prune.Rules
 
-	// The lanes of b that lane 0 of a has a group with, or shuns.
+	// The lanes of b that lane 0 of a has a group with, or excludes.
 	VBROADCASTSS 32(R10), Y3             // Rules.Group[0]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 96(R10), Y4             // Rules.Shuns[0]
+	VBROADCASTSS 96(R10), Y4             // Rules.Excludes[0]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
 	VMOVMSKPS Y3, R11
 
-	// The lanes of b that lane 1 of a has a group with, or shuns.
+	// The lanes of b that lane 1 of a has a group with, or excludes.
 	VBROADCASTSS 36(R10), Y3             // Rules.Group[1]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 100(R10), Y4            // Rules.Shuns[1]
+	VBROADCASTSS 100(R10), Y4            // Rules.Excludes[1]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
@@ -3091,11 +3099,11 @@ heeded:
 	SHLQ $0x08, R13
 	ORQ R13, R11
 
-	// The lanes of b that lane 2 of a has a group with, or shuns.
+	// The lanes of b that lane 2 of a has a group with, or excludes.
 	VBROADCASTSS 40(R10), Y3             // Rules.Group[2]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 104(R10), Y4            // Rules.Shuns[2]
+	VBROADCASTSS 104(R10), Y4            // Rules.Excludes[2]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
@@ -3103,11 +3111,11 @@ heeded:
 	SHLQ $0x10, R13
 	ORQ R13, R11
 
-	// The lanes of b that lane 3 of a has a group with, or shuns.
+	// The lanes of b that lane 3 of a has a group with, or excludes.
 	VBROADCASTSS 44(R10), Y3             // Rules.Group[3]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 108(R10), Y4            // Rules.Shuns[3]
+	VBROADCASTSS 108(R10), Y4            // Rules.Excludes[3]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
@@ -3115,11 +3123,11 @@ heeded:
 	SHLQ $0x18, R13
 	ORQ R13, R11
 
-	// The lanes of b that lane 4 of a has a group with, or shuns.
+	// The lanes of b that lane 4 of a has a group with, or excludes.
 	VBROADCASTSS 48(R10), Y3             // Rules.Group[4]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 112(R10), Y4            // Rules.Shuns[4]
+	VBROADCASTSS 112(R10), Y4            // Rules.Excludes[4]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
@@ -3127,11 +3135,11 @@ heeded:
 	SHLQ $0x20, R13
 	ORQ R13, R11
 
-	// The lanes of b that lane 5 of a has a group with, or shuns.
+	// The lanes of b that lane 5 of a has a group with, or excludes.
 	VBROADCASTSS 52(R10), Y3             // Rules.Group[5]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 116(R10), Y4            // Rules.Shuns[5]
+	VBROADCASTSS 116(R10), Y4            // Rules.Excludes[5]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
@@ -3139,11 +3147,11 @@ heeded:
 	SHLQ $0x28, R13
 	ORQ R13, R11
 
-	// The lanes of b that lane 6 of a has a group with, or shuns.
+	// The lanes of b that lane 6 of a has a group with, or excludes.
 	VBROADCASTSS 56(R10), Y3             // Rules.Group[6]
 	VPCMPEQD Y3, Y0, Y3
 	VPANDN Y3, Y1, Y3
-	VBROADCASTSS 120(R10), Y4            // Rules.Shuns[6]
+	VBROADCASTSS 120(R10), Y4            // Rules.Excludes[6]
 	VPANDN Y2, Y4, Y4
 	VPCMPEQD fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y3, Y3
@@ -3151,11 +3159,11 @@ heeded:
 	SHLQ $0x30, R13
 	ORQ R13, R11
 
-	// The lanes of b that lane 7 of a has a group with, or shuns.
+	// The lanes of b that lane 7 of a has a group with, or excludes.
 	VBROADCASTSS 60(R10), Y3             // Rules.Group[7]
 	VPCMPEQD Y3, Y0, Y0
 	VPANDN Y0, Y1, Y0
-	VBROADCASTSS 124(R10), Y1            // Rules.Shuns[7]
+	VBROADCASTSS 124(R10), Y1            // Rules.Excludes[7]
 	VPANDN Y2, Y1, Y1
 	VPCMPEQD fill0<>+0(SB), Y1, Y1
 	VPOR Y1, Y0, Y0

@@ -16,7 +16,7 @@ DATA constffffffffffffffff_ffffffffffffffff<>+0(SB)/8, $0xffffffffffffffff
 DATA constffffffffffffffff_ffffffffffffffff<>+8(SB)/8, $0xffffffffffffffff
 GLOBL constffffffffffffffff_ffffffffffffffff<>(SB), RODATA|NOPTR, $16
 
-// prune2F32NEON finds the overlapping pairs that have a touched body, and that the filters allow.
+// prune2F32NEON finds the overlapping pairs that have a moved body, and that the filters allow.
 TEXT ·prune2F32NEON(SB), NOSPLIT, $0-24
 	MOVD $24, R10
 	MOVD $const8040201008040201_8040201008040201<>(SB), R0
@@ -280,7 +280,7 @@ next:
 	WORD $0x4e20bc00                     // addp v0.16b, v0.16b, v0.16b
 	WORD $0x9e660009                     // fmov x9, d0
 
-	// Keep the pairs of lanes of which one is touched, and one is not static.
+	// Keep the pairs of lanes of which one is moved, and one is not static.
 	MOVWU (R3)(R4<<2), R11               // Entries[Head]
 	LSR $3, R11, R11
 	ADD R11<<2, R2, R11
@@ -288,11 +288,11 @@ next:
 	MOVWU 8512(R12), R12                 // partner of Entries[Head]
 	LSR $3, R12, R12
 	ADD R12<<2, R2, R12
-	MOVBU 0(R11), R13                    // Marks.Touched
+	MOVBU 0(R11), R13                    // Marks.Moved
 	MOVD 24(R0), R14                     // Prune.Spread
 	ADD R13<<3, R14, R13
 	MOVD 0(R13), R13                     // Spread.Rows
-	MOVBU 0(R12), R14                    // Marks.Touched
+	MOVBU 0(R12), R14                    // Marks.Moved
 	MOVD 24(R0), R15                     // Prune.Spread
 	ADD R14<<3, R15, R14
 	MOVD 2048(R14), R14                  // Spread.Columns
@@ -314,7 +314,8 @@ next:
 	MOVBU 2(R12), R12                    // Marks.Ruled
 	ORR R12, R11, R11
 	CBZ R11, pruned
-	TBZ $0, R11, heeded
+	TBZ $0, R11, byGroup
+	TBZ $1, R11, byGroup
 
 	// Load the categories of b, and what it ignores.
 	ADD R4<<2, R3, R12
@@ -487,8 +488,8 @@ next:
 	WORD $0x9e66000c                     // fmov x12, d0
 	BIC R12, R9, R9
 
-heeded:
-	TBZ $1, R11, pruned
+byGroup:
+	TBZ $2, R11, pruned
 
 	// Load the groups and the kinds of b.
 	ADD R4<<2, R3, R11
@@ -509,15 +510,15 @@ heeded:
 	MOVD 0(R0), R12                      // Prune.Rules
 	ADD R11<<7, R12, R11
 
-	// The lanes of b that lane 0 of a has a group with, or shuns.
+	// The lanes of b that lane 0 of a has a group with, or excludes.
 	ADD $32, R11, R12                    // &Rules.Group[0]
 	VLD1R (R12), [V6.S4]                 // Rules.Group[0]
 	WORD $0x6ea68c07                     // cmeq v7.4s, v0.4s, v6.4s
 	WORD $0x6ea68c26                     // cmeq v6.4s, v1.4s, v6.4s
 	WORD $0x4e621ce7                     // bic v7.16b, v7.16b, v2.16b
 	WORD $0x4e631cc6                     // bic v6.16b, v6.16b, v3.16b
-	ADD $96, R11, R12                    // &Rules.Shuns[0]
-	VLD1R (R12), [V8.S4]                 // Rules.Shuns[0]
+	ADD $96, R11, R12                    // &Rules.Excludes[0]
+	VLD1R (R12), [V8.S4]                 // Rules.Excludes[0]
 	WORD $0x4e681c89                     // bic v9.16b, v4.16b, v8.16b
 	WORD $0x4e681ca8                     // bic v8.16b, v5.16b, v8.16b
 	WORD $0x6ead8d29                     // cmeq v9.4s, v9.4s, v13.4s
@@ -526,15 +527,15 @@ heeded:
 	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
 	WORD $0x4e4618e6                     // uzp1 v6.8h, v7.8h, v6.8h
 
-	// The lanes of b that lane 1 of a has a group with, or shuns.
+	// The lanes of b that lane 1 of a has a group with, or excludes.
 	ADD $36, R11, R12                    // &Rules.Group[1]
 	VLD1R (R12), [V7.S4]                 // Rules.Group[1]
 	WORD $0x6ea78c08                     // cmeq v8.4s, v0.4s, v7.4s
 	WORD $0x6ea78c27                     // cmeq v7.4s, v1.4s, v7.4s
 	WORD $0x4e621d08                     // bic v8.16b, v8.16b, v2.16b
 	WORD $0x4e631ce7                     // bic v7.16b, v7.16b, v3.16b
-	ADD $100, R11, R12                   // &Rules.Shuns[1]
-	VLD1R (R12), [V9.S4]                 // Rules.Shuns[1]
+	ADD $100, R11, R12                   // &Rules.Excludes[1]
+	VLD1R (R12), [V9.S4]                 // Rules.Excludes[1]
 	WORD $0x4e691c8a                     // bic v10.16b, v4.16b, v9.16b
 	WORD $0x4e691ca9                     // bic v9.16b, v5.16b, v9.16b
 	WORD $0x6ead8d4a                     // cmeq v10.4s, v10.4s, v13.4s
@@ -545,15 +546,15 @@ heeded:
 	WORD $0x4e0718c6                     // uzp1 v6.16b, v6.16b, v7.16b
 	WORD $0x4e2c1cc6                     // and v6.16b, v6.16b, v12.16b
 
-	// The lanes of b that lane 2 of a has a group with, or shuns.
+	// The lanes of b that lane 2 of a has a group with, or excludes.
 	ADD $40, R11, R12                    // &Rules.Group[2]
 	VLD1R (R12), [V7.S4]                 // Rules.Group[2]
 	WORD $0x6ea78c08                     // cmeq v8.4s, v0.4s, v7.4s
 	WORD $0x6ea78c27                     // cmeq v7.4s, v1.4s, v7.4s
 	WORD $0x4e621d08                     // bic v8.16b, v8.16b, v2.16b
 	WORD $0x4e631ce7                     // bic v7.16b, v7.16b, v3.16b
-	ADD $104, R11, R12                   // &Rules.Shuns[2]
-	VLD1R (R12), [V9.S4]                 // Rules.Shuns[2]
+	ADD $104, R11, R12                   // &Rules.Excludes[2]
+	VLD1R (R12), [V9.S4]                 // Rules.Excludes[2]
 	WORD $0x4e691c8a                     // bic v10.16b, v4.16b, v9.16b
 	WORD $0x4e691ca9                     // bic v9.16b, v5.16b, v9.16b
 	WORD $0x6ead8d4a                     // cmeq v10.4s, v10.4s, v13.4s
@@ -562,15 +563,15 @@ heeded:
 	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
 	WORD $0x4e471907                     // uzp1 v7.8h, v8.8h, v7.8h
 
-	// The lanes of b that lane 3 of a has a group with, or shuns.
+	// The lanes of b that lane 3 of a has a group with, or excludes.
 	ADD $44, R11, R12                    // &Rules.Group[3]
 	VLD1R (R12), [V8.S4]                 // Rules.Group[3]
 	WORD $0x6ea88c09                     // cmeq v9.4s, v0.4s, v8.4s
 	WORD $0x6ea88c28                     // cmeq v8.4s, v1.4s, v8.4s
 	WORD $0x4e621d29                     // bic v9.16b, v9.16b, v2.16b
 	WORD $0x4e631d08                     // bic v8.16b, v8.16b, v3.16b
-	ADD $108, R11, R12                   // &Rules.Shuns[3]
-	VLD1R (R12), [V10.S4]                // Rules.Shuns[3]
+	ADD $108, R11, R12                   // &Rules.Excludes[3]
+	VLD1R (R12), [V10.S4]                // Rules.Excludes[3]
 	WORD $0x4e6a1c8b                     // bic v11.16b, v4.16b, v10.16b
 	WORD $0x4e6a1caa                     // bic v10.16b, v5.16b, v10.16b
 	WORD $0x6ead8d6b                     // cmeq v11.4s, v11.4s, v13.4s
@@ -581,15 +582,15 @@ heeded:
 	WORD $0x4e0818e7                     // uzp1 v7.16b, v7.16b, v8.16b
 	WORD $0x4e2c1ce7                     // and v7.16b, v7.16b, v12.16b
 
-	// The lanes of b that lane 4 of a has a group with, or shuns.
+	// The lanes of b that lane 4 of a has a group with, or excludes.
 	ADD $48, R11, R12                    // &Rules.Group[4]
 	VLD1R (R12), [V8.S4]                 // Rules.Group[4]
 	WORD $0x6ea88c09                     // cmeq v9.4s, v0.4s, v8.4s
 	WORD $0x6ea88c28                     // cmeq v8.4s, v1.4s, v8.4s
 	WORD $0x4e621d29                     // bic v9.16b, v9.16b, v2.16b
 	WORD $0x4e631d08                     // bic v8.16b, v8.16b, v3.16b
-	ADD $112, R11, R12                   // &Rules.Shuns[4]
-	VLD1R (R12), [V10.S4]                // Rules.Shuns[4]
+	ADD $112, R11, R12                   // &Rules.Excludes[4]
+	VLD1R (R12), [V10.S4]                // Rules.Excludes[4]
 	WORD $0x4e6a1c8b                     // bic v11.16b, v4.16b, v10.16b
 	WORD $0x4e6a1caa                     // bic v10.16b, v5.16b, v10.16b
 	WORD $0x6ead8d6b                     // cmeq v11.4s, v11.4s, v13.4s
@@ -598,15 +599,15 @@ heeded:
 	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
 	WORD $0x4e481928                     // uzp1 v8.8h, v9.8h, v8.8h
 
-	// The lanes of b that lane 5 of a has a group with, or shuns.
+	// The lanes of b that lane 5 of a has a group with, or excludes.
 	ADD $52, R11, R12                    // &Rules.Group[5]
 	VLD1R (R12), [V9.S4]                 // Rules.Group[5]
 	WORD $0x6ea98c0a                     // cmeq v10.4s, v0.4s, v9.4s
 	WORD $0x6ea98c29                     // cmeq v9.4s, v1.4s, v9.4s
 	WORD $0x4e621d4a                     // bic v10.16b, v10.16b, v2.16b
 	WORD $0x4e631d29                     // bic v9.16b, v9.16b, v3.16b
-	ADD $116, R11, R12                   // &Rules.Shuns[5]
-	VLD1R (R12), [V11.S4]                // Rules.Shuns[5]
+	ADD $116, R11, R12                   // &Rules.Excludes[5]
+	VLD1R (R12), [V11.S4]                // Rules.Excludes[5]
 	WORD $0x4e6b1c8f                     // bic v15.16b, v4.16b, v11.16b
 	WORD $0x4e6b1cab                     // bic v11.16b, v5.16b, v11.16b
 	WORD $0x6ead8def                     // cmeq v15.4s, v15.4s, v13.4s
@@ -617,15 +618,15 @@ heeded:
 	WORD $0x4e091908                     // uzp1 v8.16b, v8.16b, v9.16b
 	WORD $0x4e2c1d08                     // and v8.16b, v8.16b, v12.16b
 
-	// The lanes of b that lane 6 of a has a group with, or shuns.
+	// The lanes of b that lane 6 of a has a group with, or excludes.
 	ADD $56, R11, R12                    // &Rules.Group[6]
 	VLD1R (R12), [V9.S4]                 // Rules.Group[6]
 	WORD $0x6ea98c0a                     // cmeq v10.4s, v0.4s, v9.4s
 	WORD $0x6ea98c29                     // cmeq v9.4s, v1.4s, v9.4s
 	WORD $0x4e621d4a                     // bic v10.16b, v10.16b, v2.16b
 	WORD $0x4e631d29                     // bic v9.16b, v9.16b, v3.16b
-	ADD $120, R11, R12                   // &Rules.Shuns[6]
-	VLD1R (R12), [V11.S4]                // Rules.Shuns[6]
+	ADD $120, R11, R12                   // &Rules.Excludes[6]
+	VLD1R (R12), [V11.S4]                // Rules.Excludes[6]
 	WORD $0x4e6b1c8f                     // bic v15.16b, v4.16b, v11.16b
 	WORD $0x4e6b1cab                     // bic v11.16b, v5.16b, v11.16b
 	WORD $0x6ead8def                     // cmeq v15.4s, v15.4s, v13.4s
@@ -634,15 +635,15 @@ heeded:
 	WORD $0x4eab1d29                     // orr v9.16b, v9.16b, v11.16b
 	WORD $0x4e491949                     // uzp1 v9.8h, v10.8h, v9.8h
 
-	// The lanes of b that lane 7 of a has a group with, or shuns.
+	// The lanes of b that lane 7 of a has a group with, or excludes.
 	ADD $60, R11, R12                    // &Rules.Group[7]
 	VLD1R (R12), [V10.S4]                // Rules.Group[7]
 	WORD $0x6eaa8c00                     // cmeq v0.4s, v0.4s, v10.4s
 	WORD $0x6eaa8c21                     // cmeq v1.4s, v1.4s, v10.4s
 	WORD $0x4e621c00                     // bic v0.16b, v0.16b, v2.16b
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
-	ADD $124, R11, R11                   // &Rules.Shuns[7]
-	VLD1R (R11), [V2.S4]                 // Rules.Shuns[7]
+	ADD $124, R11, R11                   // &Rules.Excludes[7]
+	VLD1R (R11), [V2.S4]                 // Rules.Excludes[7]
 	WORD $0x4e621c83                     // bic v3.16b, v4.16b, v2.16b
 	WORD $0x4e621ca2                     // bic v2.16b, v5.16b, v2.16b
 	WORD $0x6ead8c63                     // cmeq v3.4s, v3.4s, v13.4s
@@ -860,7 +861,7 @@ flushed:
 	MOVD R2, 104(R0)                     // Prune.N
 	RET
 
-// prune3F32NEON finds the overlapping pairs that have a touched body, and that the filters allow.
+// prune3F32NEON finds the overlapping pairs that have a moved body, and that the filters allow.
 TEXT ·prune3F32NEON(SB), NOSPLIT, $0-24
 	MOVD $const8040201008040201_8040201008040201<>(SB), R0
 	FMOVQ 0(R0), F16                     // a constant
@@ -1224,7 +1225,7 @@ next:
 	WORD $0x4e20bc00                     // addp v0.16b, v0.16b, v0.16b
 	WORD $0x9e660009                     // fmov x9, d0
 
-	// Keep the pairs of lanes of which one is touched, and one is not static.
+	// Keep the pairs of lanes of which one is moved, and one is not static.
 	MOVWU (R3)(R4<<2), R10               // Entries[Head]
 	LSR $3, R10, R10
 	ADD R10<<2, R2, R10
@@ -1232,11 +1233,11 @@ next:
 	MOVWU 8512(R11), R11                 // partner of Entries[Head]
 	LSR $3, R11, R11
 	ADD R11<<2, R2, R11
-	MOVBU 0(R10), R12                    // Marks.Touched
+	MOVBU 0(R10), R12                    // Marks.Moved
 	MOVD 24(R0), R13                     // Prune.Spread
 	ADD R12<<3, R13, R12
 	MOVD 0(R12), R12                     // Spread.Rows
-	MOVBU 0(R11), R13                    // Marks.Touched
+	MOVBU 0(R11), R13                    // Marks.Moved
 	MOVD 24(R0), R14                     // Prune.Spread
 	ADD R13<<3, R14, R13
 	MOVD 2048(R13), R13                  // Spread.Columns
@@ -1258,7 +1259,8 @@ next:
 	MOVBU 2(R11), R11                    // Marks.Ruled
 	ORR R11, R10, R10
 	CBZ R10, pruned
-	TBZ $0, R10, heeded
+	TBZ $0, R10, byGroup
+	TBZ $1, R10, byGroup
 
 	// Load the categories of b, and what it ignores.
 	ADD R4<<2, R3, R11
@@ -1431,8 +1433,8 @@ next:
 	WORD $0x9e66000b                     // fmov x11, d0
 	BIC R11, R9, R9
 
-heeded:
-	TBZ $1, R10, pruned
+byGroup:
+	TBZ $2, R10, pruned
 
 	// Load the groups and the kinds of b.
 	ADD R4<<2, R3, R10
@@ -1453,15 +1455,15 @@ heeded:
 	MOVD 0(R0), R11                      // Prune.Rules
 	ADD R10<<7, R11, R10
 
-	// The lanes of b that lane 0 of a has a group with, or shuns.
+	// The lanes of b that lane 0 of a has a group with, or excludes.
 	ADD $32, R10, R11                    // &Rules.Group[0]
 	VLD1R (R11), [V6.S4]                 // Rules.Group[0]
 	WORD $0x6ea68c07                     // cmeq v7.4s, v0.4s, v6.4s
 	WORD $0x6ea68c26                     // cmeq v6.4s, v1.4s, v6.4s
 	WORD $0x4e621ce7                     // bic v7.16b, v7.16b, v2.16b
 	WORD $0x4e631cc6                     // bic v6.16b, v6.16b, v3.16b
-	ADD $96, R10, R11                    // &Rules.Shuns[0]
-	VLD1R (R11), [V8.S4]                 // Rules.Shuns[0]
+	ADD $96, R10, R11                    // &Rules.Excludes[0]
+	VLD1R (R11), [V8.S4]                 // Rules.Excludes[0]
 	WORD $0x4e681c89                     // bic v9.16b, v4.16b, v8.16b
 	WORD $0x4e681ca8                     // bic v8.16b, v5.16b, v8.16b
 	WORD $0x6eb18d29                     // cmeq v9.4s, v9.4s, v17.4s
@@ -1470,15 +1472,15 @@ heeded:
 	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
 	WORD $0x4e4618e6                     // uzp1 v6.8h, v7.8h, v6.8h
 
-	// The lanes of b that lane 1 of a has a group with, or shuns.
+	// The lanes of b that lane 1 of a has a group with, or excludes.
 	ADD $36, R10, R11                    // &Rules.Group[1]
 	VLD1R (R11), [V7.S4]                 // Rules.Group[1]
 	WORD $0x6ea78c08                     // cmeq v8.4s, v0.4s, v7.4s
 	WORD $0x6ea78c27                     // cmeq v7.4s, v1.4s, v7.4s
 	WORD $0x4e621d08                     // bic v8.16b, v8.16b, v2.16b
 	WORD $0x4e631ce7                     // bic v7.16b, v7.16b, v3.16b
-	ADD $100, R10, R11                   // &Rules.Shuns[1]
-	VLD1R (R11), [V9.S4]                 // Rules.Shuns[1]
+	ADD $100, R10, R11                   // &Rules.Excludes[1]
+	VLD1R (R11), [V9.S4]                 // Rules.Excludes[1]
 	WORD $0x4e691c8a                     // bic v10.16b, v4.16b, v9.16b
 	WORD $0x4e691ca9                     // bic v9.16b, v5.16b, v9.16b
 	WORD $0x6eb18d4a                     // cmeq v10.4s, v10.4s, v17.4s
@@ -1489,15 +1491,15 @@ heeded:
 	WORD $0x4e0718c6                     // uzp1 v6.16b, v6.16b, v7.16b
 	WORD $0x4e301cc6                     // and v6.16b, v6.16b, v16.16b
 
-	// The lanes of b that lane 2 of a has a group with, or shuns.
+	// The lanes of b that lane 2 of a has a group with, or excludes.
 	ADD $40, R10, R11                    // &Rules.Group[2]
 	VLD1R (R11), [V7.S4]                 // Rules.Group[2]
 	WORD $0x6ea78c08                     // cmeq v8.4s, v0.4s, v7.4s
 	WORD $0x6ea78c27                     // cmeq v7.4s, v1.4s, v7.4s
 	WORD $0x4e621d08                     // bic v8.16b, v8.16b, v2.16b
 	WORD $0x4e631ce7                     // bic v7.16b, v7.16b, v3.16b
-	ADD $104, R10, R11                   // &Rules.Shuns[2]
-	VLD1R (R11), [V9.S4]                 // Rules.Shuns[2]
+	ADD $104, R10, R11                   // &Rules.Excludes[2]
+	VLD1R (R11), [V9.S4]                 // Rules.Excludes[2]
 	WORD $0x4e691c8a                     // bic v10.16b, v4.16b, v9.16b
 	WORD $0x4e691ca9                     // bic v9.16b, v5.16b, v9.16b
 	WORD $0x6eb18d4a                     // cmeq v10.4s, v10.4s, v17.4s
@@ -1506,15 +1508,15 @@ heeded:
 	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
 	WORD $0x4e471907                     // uzp1 v7.8h, v8.8h, v7.8h
 
-	// The lanes of b that lane 3 of a has a group with, or shuns.
+	// The lanes of b that lane 3 of a has a group with, or excludes.
 	ADD $44, R10, R11                    // &Rules.Group[3]
 	VLD1R (R11), [V8.S4]                 // Rules.Group[3]
 	WORD $0x6ea88c09                     // cmeq v9.4s, v0.4s, v8.4s
 	WORD $0x6ea88c28                     // cmeq v8.4s, v1.4s, v8.4s
 	WORD $0x4e621d29                     // bic v9.16b, v9.16b, v2.16b
 	WORD $0x4e631d08                     // bic v8.16b, v8.16b, v3.16b
-	ADD $108, R10, R11                   // &Rules.Shuns[3]
-	VLD1R (R11), [V10.S4]                // Rules.Shuns[3]
+	ADD $108, R10, R11                   // &Rules.Excludes[3]
+	VLD1R (R11), [V10.S4]                // Rules.Excludes[3]
 	WORD $0x4e6a1c8b                     // bic v11.16b, v4.16b, v10.16b
 	WORD $0x4e6a1caa                     // bic v10.16b, v5.16b, v10.16b
 	WORD $0x6eb18d6b                     // cmeq v11.4s, v11.4s, v17.4s
@@ -1525,15 +1527,15 @@ heeded:
 	WORD $0x4e0818e7                     // uzp1 v7.16b, v7.16b, v8.16b
 	WORD $0x4e301ce7                     // and v7.16b, v7.16b, v16.16b
 
-	// The lanes of b that lane 4 of a has a group with, or shuns.
+	// The lanes of b that lane 4 of a has a group with, or excludes.
 	ADD $48, R10, R11                    // &Rules.Group[4]
 	VLD1R (R11), [V8.S4]                 // Rules.Group[4]
 	WORD $0x6ea88c09                     // cmeq v9.4s, v0.4s, v8.4s
 	WORD $0x6ea88c28                     // cmeq v8.4s, v1.4s, v8.4s
 	WORD $0x4e621d29                     // bic v9.16b, v9.16b, v2.16b
 	WORD $0x4e631d08                     // bic v8.16b, v8.16b, v3.16b
-	ADD $112, R10, R11                   // &Rules.Shuns[4]
-	VLD1R (R11), [V10.S4]                // Rules.Shuns[4]
+	ADD $112, R10, R11                   // &Rules.Excludes[4]
+	VLD1R (R11), [V10.S4]                // Rules.Excludes[4]
 	WORD $0x4e6a1c8b                     // bic v11.16b, v4.16b, v10.16b
 	WORD $0x4e6a1caa                     // bic v10.16b, v5.16b, v10.16b
 	WORD $0x6eb18d6b                     // cmeq v11.4s, v11.4s, v17.4s
@@ -1542,15 +1544,15 @@ heeded:
 	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
 	WORD $0x4e481928                     // uzp1 v8.8h, v9.8h, v8.8h
 
-	// The lanes of b that lane 5 of a has a group with, or shuns.
+	// The lanes of b that lane 5 of a has a group with, or excludes.
 	ADD $52, R10, R11                    // &Rules.Group[5]
 	VLD1R (R11), [V9.S4]                 // Rules.Group[5]
 	WORD $0x6ea98c0a                     // cmeq v10.4s, v0.4s, v9.4s
 	WORD $0x6ea98c29                     // cmeq v9.4s, v1.4s, v9.4s
 	WORD $0x4e621d4a                     // bic v10.16b, v10.16b, v2.16b
 	WORD $0x4e631d29                     // bic v9.16b, v9.16b, v3.16b
-	ADD $116, R10, R11                   // &Rules.Shuns[5]
-	VLD1R (R11), [V11.S4]                // Rules.Shuns[5]
+	ADD $116, R10, R11                   // &Rules.Excludes[5]
+	VLD1R (R11), [V11.S4]                // Rules.Excludes[5]
 	WORD $0x4e6b1c8c                     // bic v12.16b, v4.16b, v11.16b
 	WORD $0x4e6b1cab                     // bic v11.16b, v5.16b, v11.16b
 	WORD $0x6eb18d8c                     // cmeq v12.4s, v12.4s, v17.4s
@@ -1561,15 +1563,15 @@ heeded:
 	WORD $0x4e091908                     // uzp1 v8.16b, v8.16b, v9.16b
 	WORD $0x4e301d08                     // and v8.16b, v8.16b, v16.16b
 
-	// The lanes of b that lane 6 of a has a group with, or shuns.
+	// The lanes of b that lane 6 of a has a group with, or excludes.
 	ADD $56, R10, R11                    // &Rules.Group[6]
 	VLD1R (R11), [V9.S4]                 // Rules.Group[6]
 	WORD $0x6ea98c0a                     // cmeq v10.4s, v0.4s, v9.4s
 	WORD $0x6ea98c29                     // cmeq v9.4s, v1.4s, v9.4s
 	WORD $0x4e621d4a                     // bic v10.16b, v10.16b, v2.16b
 	WORD $0x4e631d29                     // bic v9.16b, v9.16b, v3.16b
-	ADD $120, R10, R11                   // &Rules.Shuns[6]
-	VLD1R (R11), [V11.S4]                // Rules.Shuns[6]
+	ADD $120, R10, R11                   // &Rules.Excludes[6]
+	VLD1R (R11), [V11.S4]                // Rules.Excludes[6]
 	WORD $0x4e6b1c8c                     // bic v12.16b, v4.16b, v11.16b
 	WORD $0x4e6b1cab                     // bic v11.16b, v5.16b, v11.16b
 	WORD $0x6eb18d8c                     // cmeq v12.4s, v12.4s, v17.4s
@@ -1578,15 +1580,15 @@ heeded:
 	WORD $0x4eab1d29                     // orr v9.16b, v9.16b, v11.16b
 	WORD $0x4e491949                     // uzp1 v9.8h, v10.8h, v9.8h
 
-	// The lanes of b that lane 7 of a has a group with, or shuns.
+	// The lanes of b that lane 7 of a has a group with, or excludes.
 	ADD $60, R10, R11                    // &Rules.Group[7]
 	VLD1R (R11), [V10.S4]                // Rules.Group[7]
 	WORD $0x6eaa8c00                     // cmeq v0.4s, v0.4s, v10.4s
 	WORD $0x6eaa8c21                     // cmeq v1.4s, v1.4s, v10.4s
 	WORD $0x4e621c00                     // bic v0.16b, v0.16b, v2.16b
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
-	ADD $124, R10, R10                   // &Rules.Shuns[7]
-	VLD1R (R10), [V2.S4]                 // Rules.Shuns[7]
+	ADD $124, R10, R10                   // &Rules.Excludes[7]
+	VLD1R (R10), [V2.S4]                 // Rules.Excludes[7]
 	WORD $0x4e621c83                     // bic v3.16b, v4.16b, v2.16b
 	WORD $0x4e621ca2                     // bic v2.16b, v5.16b, v2.16b
 	WORD $0x6eb18c63                     // cmeq v3.4s, v3.4s, v17.4s
@@ -1804,7 +1806,7 @@ flushed:
 	MOVD R2, 104(R0)                     // Prune.N
 	RET
 
-// prune2F64NEON finds the overlapping pairs that have a touched body, and that the filters allow.
+// prune2F64NEON finds the overlapping pairs that have a moved body, and that the filters allow.
 TEXT ·prune2F64NEON(SB), NOSPLIT, $0-24
 	MOVD $40, R10
 	MOVD $const8040201008040201_8040201008040201<>(SB), R0
@@ -2206,7 +2208,7 @@ next:
 	WORD $0x4e20bc00                     // addp v0.16b, v0.16b, v0.16b
 	WORD $0x9e660009                     // fmov x9, d0
 
-	// Keep the pairs of lanes of which one is touched, and one is not static.
+	// Keep the pairs of lanes of which one is moved, and one is not static.
 	MOVWU (R3)(R4<<2), R11               // Entries[Head]
 	LSR $3, R11, R11
 	ADD R11<<2, R2, R11
@@ -2214,11 +2216,11 @@ next:
 	MOVWU 8512(R12), R12                 // partner of Entries[Head]
 	LSR $3, R12, R12
 	ADD R12<<2, R2, R12
-	MOVBU 0(R11), R13                    // Marks.Touched
+	MOVBU 0(R11), R13                    // Marks.Moved
 	MOVD 24(R0), R14                     // Prune.Spread
 	ADD R13<<3, R14, R13
 	MOVD 0(R13), R13                     // Spread.Rows
-	MOVBU 0(R12), R14                    // Marks.Touched
+	MOVBU 0(R12), R14                    // Marks.Moved
 	MOVD 24(R0), R15                     // Prune.Spread
 	ADD R14<<3, R15, R14
 	MOVD 2048(R14), R14                  // Spread.Columns
@@ -2240,7 +2242,8 @@ next:
 	MOVBU 2(R12), R12                    // Marks.Ruled
 	ORR R12, R11, R11
 	CBZ R11, pruned
-	TBZ $0, R11, heeded
+	TBZ $0, R11, byGroup
+	TBZ $1, R11, byGroup
 
 	// Load the categories of b, and what it ignores.
 	ADD R4<<2, R3, R12
@@ -2413,8 +2416,8 @@ next:
 	WORD $0x9e66000c                     // fmov x12, d0
 	BIC R12, R9, R9
 
-heeded:
-	TBZ $1, R11, pruned
+byGroup:
+	TBZ $2, R11, pruned
 
 	// Load the groups and the kinds of b.
 	ADD R4<<2, R3, R11
@@ -2435,15 +2438,15 @@ heeded:
 	MOVD 0(R0), R12                      // Prune.Rules
 	ADD R11<<7, R12, R11
 
-	// The lanes of b that lane 0 of a has a group with, or shuns.
+	// The lanes of b that lane 0 of a has a group with, or excludes.
 	ADD $32, R11, R12                    // &Rules.Group[0]
 	VLD1R (R12), [V6.S4]                 // Rules.Group[0]
 	WORD $0x6ea68c07                     // cmeq v7.4s, v0.4s, v6.4s
 	WORD $0x6ea68c26                     // cmeq v6.4s, v1.4s, v6.4s
 	WORD $0x4e621ce7                     // bic v7.16b, v7.16b, v2.16b
 	WORD $0x4e631cc6                     // bic v6.16b, v6.16b, v3.16b
-	ADD $96, R11, R12                    // &Rules.Shuns[0]
-	VLD1R (R12), [V8.S4]                 // Rules.Shuns[0]
+	ADD $96, R11, R12                    // &Rules.Excludes[0]
+	VLD1R (R12), [V8.S4]                 // Rules.Excludes[0]
 	WORD $0x4e681c89                     // bic v9.16b, v4.16b, v8.16b
 	WORD $0x4e681ca8                     // bic v8.16b, v5.16b, v8.16b
 	WORD $0x6eb58d29                     // cmeq v9.4s, v9.4s, v21.4s
@@ -2452,15 +2455,15 @@ heeded:
 	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
 	WORD $0x4e4618e6                     // uzp1 v6.8h, v7.8h, v6.8h
 
-	// The lanes of b that lane 1 of a has a group with, or shuns.
+	// The lanes of b that lane 1 of a has a group with, or excludes.
 	ADD $36, R11, R12                    // &Rules.Group[1]
 	VLD1R (R12), [V7.S4]                 // Rules.Group[1]
 	WORD $0x6ea78c08                     // cmeq v8.4s, v0.4s, v7.4s
 	WORD $0x6ea78c27                     // cmeq v7.4s, v1.4s, v7.4s
 	WORD $0x4e621d08                     // bic v8.16b, v8.16b, v2.16b
 	WORD $0x4e631ce7                     // bic v7.16b, v7.16b, v3.16b
-	ADD $100, R11, R12                   // &Rules.Shuns[1]
-	VLD1R (R12), [V9.S4]                 // Rules.Shuns[1]
+	ADD $100, R11, R12                   // &Rules.Excludes[1]
+	VLD1R (R12), [V9.S4]                 // Rules.Excludes[1]
 	WORD $0x4e691c8a                     // bic v10.16b, v4.16b, v9.16b
 	WORD $0x4e691ca9                     // bic v9.16b, v5.16b, v9.16b
 	WORD $0x6eb58d4a                     // cmeq v10.4s, v10.4s, v21.4s
@@ -2471,15 +2474,15 @@ heeded:
 	WORD $0x4e0718c6                     // uzp1 v6.16b, v6.16b, v7.16b
 	WORD $0x4e341cc6                     // and v6.16b, v6.16b, v20.16b
 
-	// The lanes of b that lane 2 of a has a group with, or shuns.
+	// The lanes of b that lane 2 of a has a group with, or excludes.
 	ADD $40, R11, R12                    // &Rules.Group[2]
 	VLD1R (R12), [V7.S4]                 // Rules.Group[2]
 	WORD $0x6ea78c08                     // cmeq v8.4s, v0.4s, v7.4s
 	WORD $0x6ea78c27                     // cmeq v7.4s, v1.4s, v7.4s
 	WORD $0x4e621d08                     // bic v8.16b, v8.16b, v2.16b
 	WORD $0x4e631ce7                     // bic v7.16b, v7.16b, v3.16b
-	ADD $104, R11, R12                   // &Rules.Shuns[2]
-	VLD1R (R12), [V9.S4]                 // Rules.Shuns[2]
+	ADD $104, R11, R12                   // &Rules.Excludes[2]
+	VLD1R (R12), [V9.S4]                 // Rules.Excludes[2]
 	WORD $0x4e691c8a                     // bic v10.16b, v4.16b, v9.16b
 	WORD $0x4e691ca9                     // bic v9.16b, v5.16b, v9.16b
 	WORD $0x6eb58d4a                     // cmeq v10.4s, v10.4s, v21.4s
@@ -2488,15 +2491,15 @@ heeded:
 	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
 	WORD $0x4e471907                     // uzp1 v7.8h, v8.8h, v7.8h
 
-	// The lanes of b that lane 3 of a has a group with, or shuns.
+	// The lanes of b that lane 3 of a has a group with, or excludes.
 	ADD $44, R11, R12                    // &Rules.Group[3]
 	VLD1R (R12), [V8.S4]                 // Rules.Group[3]
 	WORD $0x6ea88c09                     // cmeq v9.4s, v0.4s, v8.4s
 	WORD $0x6ea88c28                     // cmeq v8.4s, v1.4s, v8.4s
 	WORD $0x4e621d29                     // bic v9.16b, v9.16b, v2.16b
 	WORD $0x4e631d08                     // bic v8.16b, v8.16b, v3.16b
-	ADD $108, R11, R12                   // &Rules.Shuns[3]
-	VLD1R (R12), [V10.S4]                // Rules.Shuns[3]
+	ADD $108, R11, R12                   // &Rules.Excludes[3]
+	VLD1R (R12), [V10.S4]                // Rules.Excludes[3]
 	WORD $0x4e6a1c8b                     // bic v11.16b, v4.16b, v10.16b
 	WORD $0x4e6a1caa                     // bic v10.16b, v5.16b, v10.16b
 	WORD $0x6eb58d6b                     // cmeq v11.4s, v11.4s, v21.4s
@@ -2507,15 +2510,15 @@ heeded:
 	WORD $0x4e0818e7                     // uzp1 v7.16b, v7.16b, v8.16b
 	WORD $0x4e341ce7                     // and v7.16b, v7.16b, v20.16b
 
-	// The lanes of b that lane 4 of a has a group with, or shuns.
+	// The lanes of b that lane 4 of a has a group with, or excludes.
 	ADD $48, R11, R12                    // &Rules.Group[4]
 	VLD1R (R12), [V8.S4]                 // Rules.Group[4]
 	WORD $0x6ea88c09                     // cmeq v9.4s, v0.4s, v8.4s
 	WORD $0x6ea88c28                     // cmeq v8.4s, v1.4s, v8.4s
 	WORD $0x4e621d29                     // bic v9.16b, v9.16b, v2.16b
 	WORD $0x4e631d08                     // bic v8.16b, v8.16b, v3.16b
-	ADD $112, R11, R12                   // &Rules.Shuns[4]
-	VLD1R (R12), [V10.S4]                // Rules.Shuns[4]
+	ADD $112, R11, R12                   // &Rules.Excludes[4]
+	VLD1R (R12), [V10.S4]                // Rules.Excludes[4]
 	WORD $0x4e6a1c8b                     // bic v11.16b, v4.16b, v10.16b
 	WORD $0x4e6a1caa                     // bic v10.16b, v5.16b, v10.16b
 	WORD $0x6eb58d6b                     // cmeq v11.4s, v11.4s, v21.4s
@@ -2524,15 +2527,15 @@ heeded:
 	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
 	WORD $0x4e481928                     // uzp1 v8.8h, v9.8h, v8.8h
 
-	// The lanes of b that lane 5 of a has a group with, or shuns.
+	// The lanes of b that lane 5 of a has a group with, or excludes.
 	ADD $52, R11, R12                    // &Rules.Group[5]
 	VLD1R (R12), [V9.S4]                 // Rules.Group[5]
 	WORD $0x6ea98c0a                     // cmeq v10.4s, v0.4s, v9.4s
 	WORD $0x6ea98c29                     // cmeq v9.4s, v1.4s, v9.4s
 	WORD $0x4e621d4a                     // bic v10.16b, v10.16b, v2.16b
 	WORD $0x4e631d29                     // bic v9.16b, v9.16b, v3.16b
-	ADD $116, R11, R12                   // &Rules.Shuns[5]
-	VLD1R (R12), [V11.S4]                // Rules.Shuns[5]
+	ADD $116, R11, R12                   // &Rules.Excludes[5]
+	VLD1R (R12), [V11.S4]                // Rules.Excludes[5]
 	WORD $0x4e6b1c8c                     // bic v12.16b, v4.16b, v11.16b
 	WORD $0x4e6b1cab                     // bic v11.16b, v5.16b, v11.16b
 	WORD $0x6eb58d8c                     // cmeq v12.4s, v12.4s, v21.4s
@@ -2543,15 +2546,15 @@ heeded:
 	WORD $0x4e091908                     // uzp1 v8.16b, v8.16b, v9.16b
 	WORD $0x4e341d08                     // and v8.16b, v8.16b, v20.16b
 
-	// The lanes of b that lane 6 of a has a group with, or shuns.
+	// The lanes of b that lane 6 of a has a group with, or excludes.
 	ADD $56, R11, R12                    // &Rules.Group[6]
 	VLD1R (R12), [V9.S4]                 // Rules.Group[6]
 	WORD $0x6ea98c0a                     // cmeq v10.4s, v0.4s, v9.4s
 	WORD $0x6ea98c29                     // cmeq v9.4s, v1.4s, v9.4s
 	WORD $0x4e621d4a                     // bic v10.16b, v10.16b, v2.16b
 	WORD $0x4e631d29                     // bic v9.16b, v9.16b, v3.16b
-	ADD $120, R11, R12                   // &Rules.Shuns[6]
-	VLD1R (R12), [V11.S4]                // Rules.Shuns[6]
+	ADD $120, R11, R12                   // &Rules.Excludes[6]
+	VLD1R (R12), [V11.S4]                // Rules.Excludes[6]
 	WORD $0x4e6b1c8c                     // bic v12.16b, v4.16b, v11.16b
 	WORD $0x4e6b1cab                     // bic v11.16b, v5.16b, v11.16b
 	WORD $0x6eb58d8c                     // cmeq v12.4s, v12.4s, v21.4s
@@ -2560,15 +2563,15 @@ heeded:
 	WORD $0x4eab1d29                     // orr v9.16b, v9.16b, v11.16b
 	WORD $0x4e491949                     // uzp1 v9.8h, v10.8h, v9.8h
 
-	// The lanes of b that lane 7 of a has a group with, or shuns.
+	// The lanes of b that lane 7 of a has a group with, or excludes.
 	ADD $60, R11, R12                    // &Rules.Group[7]
 	VLD1R (R12), [V10.S4]                // Rules.Group[7]
 	WORD $0x6eaa8c00                     // cmeq v0.4s, v0.4s, v10.4s
 	WORD $0x6eaa8c21                     // cmeq v1.4s, v1.4s, v10.4s
 	WORD $0x4e621c00                     // bic v0.16b, v0.16b, v2.16b
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
-	ADD $124, R11, R11                   // &Rules.Shuns[7]
-	VLD1R (R11), [V2.S4]                 // Rules.Shuns[7]
+	ADD $124, R11, R11                   // &Rules.Excludes[7]
+	VLD1R (R11), [V2.S4]                 // Rules.Excludes[7]
 	WORD $0x4e621c83                     // bic v3.16b, v4.16b, v2.16b
 	WORD $0x4e621ca2                     // bic v2.16b, v5.16b, v2.16b
 	WORD $0x6eb58c63                     // cmeq v3.4s, v3.4s, v21.4s
@@ -2786,7 +2789,7 @@ flushed:
 	MOVD R2, 104(R0)                     // Prune.N
 	RET
 
-// prune3F64NEON finds the overlapping pairs that have a touched body, and that the filters allow.
+// prune3F64NEON finds the overlapping pairs that have a moved body, and that the filters allow.
 TEXT ·prune3F64NEON(SB), NOSPLIT, $0-24
 	MOVD $56, R10
 	MOVD $const8040201008040201_8040201008040201<>(SB), R0
@@ -3414,7 +3417,7 @@ next:
 	WORD $0x4e20bc00                     // addp v0.16b, v0.16b, v0.16b
 	WORD $0x9e660009                     // fmov x9, d0
 
-	// Keep the pairs of lanes of which one is touched, and one is not static.
+	// Keep the pairs of lanes of which one is moved, and one is not static.
 	MOVWU (R3)(R4<<2), R11               // Entries[Head]
 	LSR $3, R11, R11
 	ADD R11<<2, R2, R11
@@ -3422,11 +3425,11 @@ next:
 	MOVWU 8512(R12), R12                 // partner of Entries[Head]
 	LSR $3, R12, R12
 	ADD R12<<2, R2, R12
-	MOVBU 0(R11), R13                    // Marks.Touched
+	MOVBU 0(R11), R13                    // Marks.Moved
 	MOVD 24(R0), R14                     // Prune.Spread
 	ADD R13<<3, R14, R13
 	MOVD 0(R13), R13                     // Spread.Rows
-	MOVBU 0(R12), R14                    // Marks.Touched
+	MOVBU 0(R12), R14                    // Marks.Moved
 	MOVD 24(R0), R15                     // Prune.Spread
 	ADD R14<<3, R15, R14
 	MOVD 2048(R14), R14                  // Spread.Columns
@@ -3448,7 +3451,8 @@ next:
 	MOVBU 2(R12), R12                    // Marks.Ruled
 	ORR R12, R11, R11
 	CBZ R11, pruned
-	TBZ $0, R11, heeded
+	TBZ $0, R11, byGroup
+	TBZ $1, R11, byGroup
 
 	// Load the categories of b, and what it ignores.
 	ADD R4<<2, R3, R12
@@ -3621,8 +3625,8 @@ next:
 	WORD $0x9e66000c                     // fmov x12, d0
 	BIC R12, R9, R9
 
-heeded:
-	TBZ $1, R11, pruned
+byGroup:
+	TBZ $2, R11, pruned
 
 	// Load the groups and the kinds of b.
 	ADD R4<<2, R3, R11
@@ -3643,15 +3647,15 @@ heeded:
 	MOVD 0(R0), R12                      // Prune.Rules
 	ADD R11<<7, R12, R11
 
-	// The lanes of b that lane 0 of a has a group with, or shuns.
+	// The lanes of b that lane 0 of a has a group with, or excludes.
 	ADD $32, R11, R12                    // &Rules.Group[0]
 	VLD1R (R12), [V6.S4]                 // Rules.Group[0]
 	WORD $0x6ea68c07                     // cmeq v7.4s, v0.4s, v6.4s
 	WORD $0x6ea68c26                     // cmeq v6.4s, v1.4s, v6.4s
 	WORD $0x4e621ce7                     // bic v7.16b, v7.16b, v2.16b
 	WORD $0x4e631cc6                     // bic v6.16b, v6.16b, v3.16b
-	ADD $96, R11, R12                    // &Rules.Shuns[0]
-	VLD1R (R12), [V8.S4]                 // Rules.Shuns[0]
+	ADD $96, R11, R12                    // &Rules.Excludes[0]
+	VLD1R (R12), [V8.S4]                 // Rules.Excludes[0]
 	WORD $0x4e681c89                     // bic v9.16b, v4.16b, v8.16b
 	WORD $0x4e681ca8                     // bic v8.16b, v5.16b, v8.16b
 	WORD $0x6eb58d29                     // cmeq v9.4s, v9.4s, v21.4s
@@ -3660,15 +3664,15 @@ heeded:
 	WORD $0x4ea81cc6                     // orr v6.16b, v6.16b, v8.16b
 	WORD $0x4e4618e6                     // uzp1 v6.8h, v7.8h, v6.8h
 
-	// The lanes of b that lane 1 of a has a group with, or shuns.
+	// The lanes of b that lane 1 of a has a group with, or excludes.
 	ADD $36, R11, R12                    // &Rules.Group[1]
 	VLD1R (R12), [V7.S4]                 // Rules.Group[1]
 	WORD $0x6ea78c08                     // cmeq v8.4s, v0.4s, v7.4s
 	WORD $0x6ea78c27                     // cmeq v7.4s, v1.4s, v7.4s
 	WORD $0x4e621d08                     // bic v8.16b, v8.16b, v2.16b
 	WORD $0x4e631ce7                     // bic v7.16b, v7.16b, v3.16b
-	ADD $100, R11, R12                   // &Rules.Shuns[1]
-	VLD1R (R12), [V9.S4]                 // Rules.Shuns[1]
+	ADD $100, R11, R12                   // &Rules.Excludes[1]
+	VLD1R (R12), [V9.S4]                 // Rules.Excludes[1]
 	WORD $0x4e691c8a                     // bic v10.16b, v4.16b, v9.16b
 	WORD $0x4e691ca9                     // bic v9.16b, v5.16b, v9.16b
 	WORD $0x6eb58d4a                     // cmeq v10.4s, v10.4s, v21.4s
@@ -3679,15 +3683,15 @@ heeded:
 	WORD $0x4e0718c6                     // uzp1 v6.16b, v6.16b, v7.16b
 	WORD $0x4e341cc6                     // and v6.16b, v6.16b, v20.16b
 
-	// The lanes of b that lane 2 of a has a group with, or shuns.
+	// The lanes of b that lane 2 of a has a group with, or excludes.
 	ADD $40, R11, R12                    // &Rules.Group[2]
 	VLD1R (R12), [V7.S4]                 // Rules.Group[2]
 	WORD $0x6ea78c08                     // cmeq v8.4s, v0.4s, v7.4s
 	WORD $0x6ea78c27                     // cmeq v7.4s, v1.4s, v7.4s
 	WORD $0x4e621d08                     // bic v8.16b, v8.16b, v2.16b
 	WORD $0x4e631ce7                     // bic v7.16b, v7.16b, v3.16b
-	ADD $104, R11, R12                   // &Rules.Shuns[2]
-	VLD1R (R12), [V9.S4]                 // Rules.Shuns[2]
+	ADD $104, R11, R12                   // &Rules.Excludes[2]
+	VLD1R (R12), [V9.S4]                 // Rules.Excludes[2]
 	WORD $0x4e691c8a                     // bic v10.16b, v4.16b, v9.16b
 	WORD $0x4e691ca9                     // bic v9.16b, v5.16b, v9.16b
 	WORD $0x6eb58d4a                     // cmeq v10.4s, v10.4s, v21.4s
@@ -3696,15 +3700,15 @@ heeded:
 	WORD $0x4ea91ce7                     // orr v7.16b, v7.16b, v9.16b
 	WORD $0x4e471907                     // uzp1 v7.8h, v8.8h, v7.8h
 
-	// The lanes of b that lane 3 of a has a group with, or shuns.
+	// The lanes of b that lane 3 of a has a group with, or excludes.
 	ADD $44, R11, R12                    // &Rules.Group[3]
 	VLD1R (R12), [V8.S4]                 // Rules.Group[3]
 	WORD $0x6ea88c09                     // cmeq v9.4s, v0.4s, v8.4s
 	WORD $0x6ea88c28                     // cmeq v8.4s, v1.4s, v8.4s
 	WORD $0x4e621d29                     // bic v9.16b, v9.16b, v2.16b
 	WORD $0x4e631d08                     // bic v8.16b, v8.16b, v3.16b
-	ADD $108, R11, R12                   // &Rules.Shuns[3]
-	VLD1R (R12), [V10.S4]                // Rules.Shuns[3]
+	ADD $108, R11, R12                   // &Rules.Excludes[3]
+	VLD1R (R12), [V10.S4]                // Rules.Excludes[3]
 	WORD $0x4e6a1c8b                     // bic v11.16b, v4.16b, v10.16b
 	WORD $0x4e6a1caa                     // bic v10.16b, v5.16b, v10.16b
 	WORD $0x6eb58d6b                     // cmeq v11.4s, v11.4s, v21.4s
@@ -3715,15 +3719,15 @@ heeded:
 	WORD $0x4e0818e7                     // uzp1 v7.16b, v7.16b, v8.16b
 	WORD $0x4e341ce7                     // and v7.16b, v7.16b, v20.16b
 
-	// The lanes of b that lane 4 of a has a group with, or shuns.
+	// The lanes of b that lane 4 of a has a group with, or excludes.
 	ADD $48, R11, R12                    // &Rules.Group[4]
 	VLD1R (R12), [V8.S4]                 // Rules.Group[4]
 	WORD $0x6ea88c09                     // cmeq v9.4s, v0.4s, v8.4s
 	WORD $0x6ea88c28                     // cmeq v8.4s, v1.4s, v8.4s
 	WORD $0x4e621d29                     // bic v9.16b, v9.16b, v2.16b
 	WORD $0x4e631d08                     // bic v8.16b, v8.16b, v3.16b
-	ADD $112, R11, R12                   // &Rules.Shuns[4]
-	VLD1R (R12), [V10.S4]                // Rules.Shuns[4]
+	ADD $112, R11, R12                   // &Rules.Excludes[4]
+	VLD1R (R12), [V10.S4]                // Rules.Excludes[4]
 	WORD $0x4e6a1c8b                     // bic v11.16b, v4.16b, v10.16b
 	WORD $0x4e6a1caa                     // bic v10.16b, v5.16b, v10.16b
 	WORD $0x6eb58d6b                     // cmeq v11.4s, v11.4s, v21.4s
@@ -3732,15 +3736,15 @@ heeded:
 	WORD $0x4eaa1d08                     // orr v8.16b, v8.16b, v10.16b
 	WORD $0x4e481928                     // uzp1 v8.8h, v9.8h, v8.8h
 
-	// The lanes of b that lane 5 of a has a group with, or shuns.
+	// The lanes of b that lane 5 of a has a group with, or excludes.
 	ADD $52, R11, R12                    // &Rules.Group[5]
 	VLD1R (R12), [V9.S4]                 // Rules.Group[5]
 	WORD $0x6ea98c0a                     // cmeq v10.4s, v0.4s, v9.4s
 	WORD $0x6ea98c29                     // cmeq v9.4s, v1.4s, v9.4s
 	WORD $0x4e621d4a                     // bic v10.16b, v10.16b, v2.16b
 	WORD $0x4e631d29                     // bic v9.16b, v9.16b, v3.16b
-	ADD $116, R11, R12                   // &Rules.Shuns[5]
-	VLD1R (R12), [V11.S4]                // Rules.Shuns[5]
+	ADD $116, R11, R12                   // &Rules.Excludes[5]
+	VLD1R (R12), [V11.S4]                // Rules.Excludes[5]
 	WORD $0x4e6b1c8c                     // bic v12.16b, v4.16b, v11.16b
 	WORD $0x4e6b1cab                     // bic v11.16b, v5.16b, v11.16b
 	WORD $0x6eb58d8c                     // cmeq v12.4s, v12.4s, v21.4s
@@ -3751,15 +3755,15 @@ heeded:
 	WORD $0x4e091908                     // uzp1 v8.16b, v8.16b, v9.16b
 	WORD $0x4e341d08                     // and v8.16b, v8.16b, v20.16b
 
-	// The lanes of b that lane 6 of a has a group with, or shuns.
+	// The lanes of b that lane 6 of a has a group with, or excludes.
 	ADD $56, R11, R12                    // &Rules.Group[6]
 	VLD1R (R12), [V9.S4]                 // Rules.Group[6]
 	WORD $0x6ea98c0a                     // cmeq v10.4s, v0.4s, v9.4s
 	WORD $0x6ea98c29                     // cmeq v9.4s, v1.4s, v9.4s
 	WORD $0x4e621d4a                     // bic v10.16b, v10.16b, v2.16b
 	WORD $0x4e631d29                     // bic v9.16b, v9.16b, v3.16b
-	ADD $120, R11, R12                   // &Rules.Shuns[6]
-	VLD1R (R12), [V11.S4]                // Rules.Shuns[6]
+	ADD $120, R11, R12                   // &Rules.Excludes[6]
+	VLD1R (R12), [V11.S4]                // Rules.Excludes[6]
 	WORD $0x4e6b1c8c                     // bic v12.16b, v4.16b, v11.16b
 	WORD $0x4e6b1cab                     // bic v11.16b, v5.16b, v11.16b
 	WORD $0x6eb58d8c                     // cmeq v12.4s, v12.4s, v21.4s
@@ -3768,15 +3772,15 @@ heeded:
 	WORD $0x4eab1d29                     // orr v9.16b, v9.16b, v11.16b
 	WORD $0x4e491949                     // uzp1 v9.8h, v10.8h, v9.8h
 
-	// The lanes of b that lane 7 of a has a group with, or shuns.
+	// The lanes of b that lane 7 of a has a group with, or excludes.
 	ADD $60, R11, R12                    // &Rules.Group[7]
 	VLD1R (R12), [V10.S4]                // Rules.Group[7]
 	WORD $0x6eaa8c00                     // cmeq v0.4s, v0.4s, v10.4s
 	WORD $0x6eaa8c21                     // cmeq v1.4s, v1.4s, v10.4s
 	WORD $0x4e621c00                     // bic v0.16b, v0.16b, v2.16b
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
-	ADD $124, R11, R11                   // &Rules.Shuns[7]
-	VLD1R (R11), [V2.S4]                 // Rules.Shuns[7]
+	ADD $124, R11, R11                   // &Rules.Excludes[7]
+	VLD1R (R11), [V2.S4]                 // Rules.Excludes[7]
 	WORD $0x4e621c83                     // bic v3.16b, v4.16b, v2.16b
 	WORD $0x4e621ca2                     // bic v2.16b, v5.16b, v2.16b
 	WORD $0x6eb58c63                     // cmeq v3.4s, v3.4s, v21.4s

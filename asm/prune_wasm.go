@@ -12,7 +12,7 @@ import (
 	"github.com/broadside/broadside/internal/block"
 )
 
-// Prune finds the overlapping pairs that have a touched body, and that the filters allow.
+// Prune finds the overlapping pairs that have a moved body, and that the filters allow.
 func Prune[T broadside.Float, V broadside.Vec[T]](s *abi.Prune, blocks []block.Block[T, V], marks []abi.Marks) {
 	p0, p1, p2 := unsafe.Pointer(s), unsafe.Pointer(&blocks[0]), unsafe.Pointer(&marks[0])
 	var v V

@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-// prune2F32SIMD128 finds the overlapping pairs that have a touched body, and that the filters allow.
+// prune2F32SIMD128 finds the overlapping pairs that have a moved body, and that the filters allow.
 TEXT ·prune2F32SIMD128(SB), NOSPLIT, $16-24
 to_flushed:
 	Block
@@ -12,16 +12,16 @@ to_flushed:
 to_done:
 	Block
 
-to_part38:
+to_part39:
 	Block
 
-to_part31:
+to_part32:
 	Block
 
-to_part24:
+to_part25:
 	Block
 
-to_part11:
+to_part12:
 	Block
 	I64Load s+0(FP); Set R8
 	I64Load blocks+8(FP); Set R10
@@ -60,7 +60,7 @@ to_postpone:
 to_pruned:
 	Block
 
-to_heeded:
+to_byGroup:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
@@ -267,17 +267,17 @@ to_heeded:
 	Get V1; Get V7; I8x16NarrowI16x8S; Set V7
 	Get R1; Get V7; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R0
 
-	// Keep the pairs of lanes of which one is touched, and one is not static.
+	// Keep the pairs of lanes of which one is moved, and one is not static.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
 	Get R1; I64Const $3; I64ShrU; Set R1
 	Get R11; Get R1; I64Const $2; I64Shl; I64Add; Set R1
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
 	Get R3; I64Const $3; I64ShrU; Set R3
 	Get R11; Get R3; I64Const $2; I64Shl; I64Add; Set R3
-	Get R1; I32WrapI64; I64Load8U $0; Set R2 // Marks.Touched
+	Get R1; I32WrapI64; I64Load8U $0; Set R2 // Marks.Moved
 	Get R8; I32WrapI64; I64Load $24; Get R2; I64Const $3; I64Shl; I64Add; Set R2 // Prune.Spread
 	Get R2; I32WrapI64; I64Load $0; Set R2 // Spread.Rows
-	Get R3; I32WrapI64; I64Load8U $0; Set R6 // Marks.Touched
+	Get R3; I32WrapI64; I64Load8U $0; Set R6 // Marks.Moved
 	Get R8; I32WrapI64; I64Load $24; Get R6; I64Const $3; I64Shl; I64Add; Set R6 // Prune.Spread
 	Get R6; I32WrapI64; I64Load $2048; Set R6 // Spread.Columns
 	Get R2; Get R6; I64Or; Set R2
@@ -295,7 +295,8 @@ to_heeded:
 	Get R3; I32WrapI64; I64Load8U $2; Set R3 // Marks.Ruled
 	Get R1; Get R3; I64Or; Set R1
 	Get R1; I64Const $0; I64Eq; BrIf to_pruned
-	Get R1; I64Const $1; I64And; I64Eqz; BrIf to_heeded
+	Get R1; I64Const $1; I64And; I64Eqz; BrIf to_byGroup
+	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_byGroup
 
 	// Load the categories of b, and what it ignores.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
@@ -467,8 +468,8 @@ to_heeded:
 	Get V6; Get V7; I8x16NarrowI16x8S; Set V7
 	Get R6; Get V7; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R3
 	Get R0; Get R3; I64Const $-1; I64Xor; I64And; Set R0
-	End                                  // to_heeded
-	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_pruned
+	End                                  // to_byGroup
+	Get R1; I64Const $4; I64And; I64Eqz; BrIf to_pruned
 
 	// Load the groups and the kinds of b.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
@@ -486,13 +487,13 @@ to_heeded:
 	Get R1; I64Const $3; I64ShrU; Set R1
 	Get R8; I32WrapI64; I64Load $0; Get R1; I64Const $7; I64Shl; I64Add; Set R1 // Prune.Rules
 
-	// The lanes of b that lane 0 of a has a group with, or shuns.
+	// The lanes of b that lane 0 of a has a group with, or excludes.
 	Get R1; I32WrapI64; F32Load $32; F32x4Splat; Set V2 // Rules.Group[0]
 	Get V7; Get V2; I32x4Eq; Set V3
 	Get V10; Get V2; I32x4Eq; Set V2
 	Get V3; Get V11; V128Andnot; Set V3
 	Get V2; Get V9; V128Andnot; Set V2
-	Get R1; I32WrapI64; F32Load $96; F32x4Splat; Set V1 // Rules.Shuns[0]
+	Get R1; I32WrapI64; F32Load $96; F32x4Splat; Set V1 // Rules.Excludes[0]
 	Get V4; Get V1; V128Andnot; Set V0
 	Get V6; Get V1; V128Andnot; Set V1
 	V128Const $0x0, $0x0; Set V5
@@ -503,13 +504,13 @@ to_heeded:
 	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 
-	// The lanes of b that lane 1 of a has a group with, or shuns.
+	// The lanes of b that lane 1 of a has a group with, or excludes.
 	Get R1; I32WrapI64; F32Load $36; F32x4Splat; Set V3 // Rules.Group[1]
 	Get V7; Get V3; I32x4Eq; Set V1
 	Get V10; Get V3; I32x4Eq; Set V3
 	Get V1; Get V11; V128Andnot; Set V1
 	Get V3; Get V9; V128Andnot; Set V3
-	Get R1; I32WrapI64; F32Load $100; F32x4Splat; Set V0 // Rules.Shuns[1]
+	Get R1; I32WrapI64; F32Load $100; F32x4Splat; Set V0 // Rules.Excludes[1]
 	Get V4; Get V0; V128Andnot; Set V5
 	Get V6; Get V0; V128Andnot; Set V0
 	V128Const $0x0, $0x0; Set V8
@@ -522,13 +523,13 @@ to_heeded:
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
 
-	// The lanes of b that lane 2 of a has a group with, or shuns.
+	// The lanes of b that lane 2 of a has a group with, or excludes.
 	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Set V2 // Rules.Group[2]
 	Get V7; Get V2; I32x4Eq; Set V3
 	Get V10; Get V2; I32x4Eq; Set V2
 	Get V3; Get V11; V128Andnot; Set V3
 	Get V2; Get V9; V128Andnot; Set V2
-	Get R1; I32WrapI64; F32Load $104; F32x4Splat; Set V1 // Rules.Shuns[2]
+	Get R1; I32WrapI64; F32Load $104; F32x4Splat; Set V1 // Rules.Excludes[2]
 	Get V4; Get V1; V128Andnot; Set V0
 	Get V6; Get V1; V128Andnot; Set V1
 	V128Const $0x0, $0x0; Set V5
@@ -539,13 +540,13 @@ to_heeded:
 	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 
-	// The lanes of b that lane 3 of a has a group with, or shuns.
+	// The lanes of b that lane 3 of a has a group with, or excludes.
 	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Rules.Group[3]
 	Get V7; Get V3; I32x4Eq; Set V1
 	Get V10; Get V3; I32x4Eq; Set V3
 	Get V1; Get V11; V128Andnot; Set V1
 	Get V3; Get V9; V128Andnot; Set V3
-	Get R1; I32WrapI64; F32Load $108; F32x4Splat; Set V0 // Rules.Shuns[3]
+	Get R1; I32WrapI64; F32Load $108; F32x4Splat; Set V0 // Rules.Excludes[3]
 	Get V4; Get V0; V128Andnot; Set V5
 	Get V6; Get V0; V128Andnot; Set V0
 	V128Const $0x0, $0x0; Set V8
@@ -558,13 +559,13 @@ to_heeded:
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
 	Get R3; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R3
 
-	// The lanes of b that lane 4 of a has a group with, or shuns.
+	// The lanes of b that lane 4 of a has a group with, or excludes.
 	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Rules.Group[4]
 	Get V7; Get V2; I32x4Eq; Set V3
 	Get V10; Get V2; I32x4Eq; Set V2
 	Get V3; Get V11; V128Andnot; Set V3
 	Get V2; Get V9; V128Andnot; Set V2
-	Get R1; I32WrapI64; F32Load $112; F32x4Splat; Set V1 // Rules.Shuns[4]
+	Get R1; I32WrapI64; F32Load $112; F32x4Splat; Set V1 // Rules.Excludes[4]
 	Get V4; Get V1; V128Andnot; Set V0
 	Get V6; Get V1; V128Andnot; Set V1
 	V128Const $0x0, $0x0; Set V5
@@ -575,13 +576,13 @@ to_heeded:
 	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 
-	// The lanes of b that lane 5 of a has a group with, or shuns.
+	// The lanes of b that lane 5 of a has a group with, or excludes.
 	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V3 // Rules.Group[5]
 	Get V7; Get V3; I32x4Eq; Set V1
 	Get V10; Get V3; I32x4Eq; Set V3
 	Get V1; Get V11; V128Andnot; Set V1
 	Get V3; Get V9; V128Andnot; Set V3
-	Get R1; I32WrapI64; F32Load $116; F32x4Splat; Set V0 // Rules.Shuns[5]
+	Get R1; I32WrapI64; F32Load $116; F32x4Splat; Set V0 // Rules.Excludes[5]
 	Get V4; Get V0; V128Andnot; Set V5
 	Get V6; Get V0; V128Andnot; Set V0
 	V128Const $0x0, $0x0; Set V8
@@ -594,13 +595,13 @@ to_heeded:
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
 	Get R3; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R3
 
-	// The lanes of b that lane 6 of a has a group with, or shuns.
+	// The lanes of b that lane 6 of a has a group with, or excludes.
 	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V2 // Rules.Group[6]
 	Get V7; Get V2; I32x4Eq; Set V3
 	Get V10; Get V2; I32x4Eq; Set V2
 	Get V3; Get V11; V128Andnot; Set V3
 	Get V2; Get V9; V128Andnot; Set V2
-	Get R1; I32WrapI64; F32Load $120; F32x4Splat; Set V1 // Rules.Shuns[6]
+	Get R1; I32WrapI64; F32Load $120; F32x4Splat; Set V1 // Rules.Excludes[6]
 	Get V4; Get V1; V128Andnot; Set V0
 	Get V6; Get V1; V128Andnot; Set V1
 	V128Const $0x0, $0x0; Set V5
@@ -611,13 +612,13 @@ to_heeded:
 	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 
-	// The lanes of b that lane 7 of a has a group with, or shuns.
+	// The lanes of b that lane 7 of a has a group with, or excludes.
 	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V3 // Rules.Group[7]
 	Get V7; Get V3; I32x4Eq; Set V7
 	Get V10; Get V3; I32x4Eq; Set V10
 	Get V7; Get V11; V128Andnot; Set V7
 	Get V10; Get V9; V128Andnot; Set V10
-	Get R1; I32WrapI64; F32Load $124; F32x4Splat; Set V9 // Rules.Shuns[7]
+	Get R1; I32WrapI64; F32Load $124; F32x4Splat; Set V9 // Rules.Excludes[7]
 	Get V4; Get V9; V128Andnot; Set V11
 	Get V6; Get V9; V128Andnot; Set V9
 	V128Const $0x0, $0x0; Set V6
@@ -653,7 +654,7 @@ to_heeded:
 	Get R12; Get R0; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R12
 	Get R12; I64Const $128; I64Eq; BrIf to_done
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part11
+	Br to_part12
 	End                                  // to_postpone
 
 	// Move the leaves on to the next level.
@@ -696,7 +697,7 @@ lane1:
 	End                                  // lane1
 	End                                  // to_lanesDone2
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part24
+	Br to_part25
 	End                                  // to_firstIsLeaf
 
 	// Pair the leaf with each child of b that any of its lanes overlaps.
@@ -723,7 +724,7 @@ lane3:
 	End                                  // lane3
 	End                                  // to_lanesDone4
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part31
+	Br to_part32
 	End                                  // to_secondIsLeaf
 
 	// Pair the leaf with each child of a that any of its lanes overlaps.
@@ -751,15 +752,15 @@ lane5:
 	End                                  // lane5
 	End                                  // to_lanesDone6
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part38
+	Br to_part39
 	End                                  // next
-	End                                  // to_part11
+	End                                  // to_part12
 	Br to_done
-	End                                  // to_part24
+	End                                  // to_part25
 	Br to_done
-	End                                  // to_part31
+	End                                  // to_part32
 	Br to_done
-	End                                  // to_part38
+	End                                  // to_part39
 	End                                  // to_done
 
 	// Record where to resume.
@@ -811,7 +812,7 @@ flush:
 	RET
 	Unreachable
 
-// prune3F32SIMD128 finds the overlapping pairs that have a touched body, and that the filters allow.
+// prune3F32SIMD128 finds the overlapping pairs that have a moved body, and that the filters allow.
 TEXT ·prune3F32SIMD128(SB), NOSPLIT, $16-24
 to_flushed:
 	Block
@@ -819,16 +820,16 @@ to_flushed:
 to_done:
 	Block
 
-to_part38:
+to_part39:
 	Block
 
-to_part31:
+to_part32:
 	Block
 
-to_part24:
+to_part25:
 	Block
 
-to_part11:
+to_part12:
 	Block
 	I64Load s+0(FP); Set R8
 	I64Load blocks+8(FP); Set R10
@@ -867,7 +868,7 @@ to_postpone:
 to_pruned:
 	Block
 
-to_heeded:
+to_byGroup:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
@@ -1155,17 +1156,17 @@ to_heeded:
 	Get V3; Get V10; I8x16NarrowI16x8S; Set V10
 	Get R3; Get V10; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R0
 
-	// Keep the pairs of lanes of which one is touched, and one is not static.
+	// Keep the pairs of lanes of which one is moved, and one is not static.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
 	Get R1; I64Const $3; I64ShrU; Set R1
 	Get R11; Get R1; I64Const $2; I64Shl; I64Add; Set R1
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
 	Get R3; I64Const $3; I64ShrU; Set R3
 	Get R11; Get R3; I64Const $2; I64Shl; I64Add; Set R3
-	Get R1; I32WrapI64; I64Load8U $0; Set R2 // Marks.Touched
+	Get R1; I32WrapI64; I64Load8U $0; Set R2 // Marks.Moved
 	Get R8; I32WrapI64; I64Load $24; Get R2; I64Const $3; I64Shl; I64Add; Set R2 // Prune.Spread
 	Get R2; I32WrapI64; I64Load $0; Set R2 // Spread.Rows
-	Get R3; I32WrapI64; I64Load8U $0; Set R6 // Marks.Touched
+	Get R3; I32WrapI64; I64Load8U $0; Set R6 // Marks.Moved
 	Get R8; I32WrapI64; I64Load $24; Get R6; I64Const $3; I64Shl; I64Add; Set R6 // Prune.Spread
 	Get R6; I32WrapI64; I64Load $2048; Set R6 // Spread.Columns
 	Get R2; Get R6; I64Or; Set R2
@@ -1183,7 +1184,8 @@ to_heeded:
 	Get R3; I32WrapI64; I64Load8U $2; Set R3 // Marks.Ruled
 	Get R1; Get R3; I64Or; Set R1
 	Get R1; I64Const $0; I64Eq; BrIf to_pruned
-	Get R1; I64Const $1; I64And; I64Eqz; BrIf to_heeded
+	Get R1; I64Const $1; I64And; I64Eqz; BrIf to_byGroup
+	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_byGroup
 
 	// Load the categories of b, and what it ignores.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
@@ -1355,8 +1357,8 @@ to_heeded:
 	Get V6; Get V10; I8x16NarrowI16x8S; Set V10
 	Get R6; Get V10; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R3
 	Get R0; Get R3; I64Const $-1; I64Xor; I64And; Set R0
-	End                                  // to_heeded
-	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_pruned
+	End                                  // to_byGroup
+	Get R1; I64Const $4; I64And; I64Eqz; BrIf to_pruned
 
 	// Load the groups and the kinds of b.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R1 // partner of Entries[Head]
@@ -1374,13 +1376,13 @@ to_heeded:
 	Get R1; I64Const $3; I64ShrU; Set R1
 	Get R8; I32WrapI64; I64Load $0; Get R1; I64Const $7; I64Shl; I64Add; Set R1 // Prune.Rules
 
-	// The lanes of b that lane 0 of a has a group with, or shuns.
+	// The lanes of b that lane 0 of a has a group with, or excludes.
 	Get R1; I32WrapI64; F32Load $32; F32x4Splat; Set V1 // Rules.Group[0]
 	Get V10; Get V1; I32x4Eq; Set V2
 	Get V12; Get V1; I32x4Eq; Set V1
 	Get V2; Get V13; V128Andnot; Set V2
 	Get V1; Get V11; V128Andnot; Set V1
-	Get R1; I32WrapI64; F32Load $96; F32x4Splat; Set V7 // Rules.Shuns[0]
+	Get R1; I32WrapI64; F32Load $96; F32x4Splat; Set V7 // Rules.Excludes[0]
 	Get V5; Get V7; V128Andnot; Set V3
 	Get V6; Get V7; V128Andnot; Set V7
 	V128Const $0x0, $0x0; Set V0
@@ -1391,13 +1393,13 @@ to_heeded:
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 
-	// The lanes of b that lane 1 of a has a group with, or shuns.
+	// The lanes of b that lane 1 of a has a group with, or excludes.
 	Get R1; I32WrapI64; F32Load $36; F32x4Splat; Set V2 // Rules.Group[1]
 	Get V10; Get V2; I32x4Eq; Set V7
 	Get V12; Get V2; I32x4Eq; Set V2
 	Get V7; Get V13; V128Andnot; Set V7
 	Get V2; Get V11; V128Andnot; Set V2
-	Get R1; I32WrapI64; F32Load $100; F32x4Splat; Set V3 // Rules.Shuns[1]
+	Get R1; I32WrapI64; F32Load $100; F32x4Splat; Set V3 // Rules.Excludes[1]
 	Get V5; Get V3; V128Andnot; Set V0
 	Get V6; Get V3; V128Andnot; Set V3
 	V128Const $0x0, $0x0; Set V4
@@ -1410,13 +1412,13 @@ to_heeded:
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
 
-	// The lanes of b that lane 2 of a has a group with, or shuns.
+	// The lanes of b that lane 2 of a has a group with, or excludes.
 	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Set V1 // Rules.Group[2]
 	Get V10; Get V1; I32x4Eq; Set V2
 	Get V12; Get V1; I32x4Eq; Set V1
 	Get V2; Get V13; V128Andnot; Set V2
 	Get V1; Get V11; V128Andnot; Set V1
-	Get R1; I32WrapI64; F32Load $104; F32x4Splat; Set V7 // Rules.Shuns[2]
+	Get R1; I32WrapI64; F32Load $104; F32x4Splat; Set V7 // Rules.Excludes[2]
 	Get V5; Get V7; V128Andnot; Set V3
 	Get V6; Get V7; V128Andnot; Set V7
 	V128Const $0x0, $0x0; Set V0
@@ -1427,13 +1429,13 @@ to_heeded:
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 
-	// The lanes of b that lane 3 of a has a group with, or shuns.
+	// The lanes of b that lane 3 of a has a group with, or excludes.
 	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Rules.Group[3]
 	Get V10; Get V2; I32x4Eq; Set V7
 	Get V12; Get V2; I32x4Eq; Set V2
 	Get V7; Get V13; V128Andnot; Set V7
 	Get V2; Get V11; V128Andnot; Set V2
-	Get R1; I32WrapI64; F32Load $108; F32x4Splat; Set V3 // Rules.Shuns[3]
+	Get R1; I32WrapI64; F32Load $108; F32x4Splat; Set V3 // Rules.Excludes[3]
 	Get V5; Get V3; V128Andnot; Set V0
 	Get V6; Get V3; V128Andnot; Set V3
 	V128Const $0x0, $0x0; Set V4
@@ -1446,13 +1448,13 @@ to_heeded:
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get R3; Get V1; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R3
 
-	// The lanes of b that lane 4 of a has a group with, or shuns.
+	// The lanes of b that lane 4 of a has a group with, or excludes.
 	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V1 // Rules.Group[4]
 	Get V10; Get V1; I32x4Eq; Set V2
 	Get V12; Get V1; I32x4Eq; Set V1
 	Get V2; Get V13; V128Andnot; Set V2
 	Get V1; Get V11; V128Andnot; Set V1
-	Get R1; I32WrapI64; F32Load $112; F32x4Splat; Set V7 // Rules.Shuns[4]
+	Get R1; I32WrapI64; F32Load $112; F32x4Splat; Set V7 // Rules.Excludes[4]
 	Get V5; Get V7; V128Andnot; Set V3
 	Get V6; Get V7; V128Andnot; Set V7
 	V128Const $0x0, $0x0; Set V0
@@ -1463,13 +1465,13 @@ to_heeded:
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 
-	// The lanes of b that lane 5 of a has a group with, or shuns.
+	// The lanes of b that lane 5 of a has a group with, or excludes.
 	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Rules.Group[5]
 	Get V10; Get V2; I32x4Eq; Set V7
 	Get V12; Get V2; I32x4Eq; Set V2
 	Get V7; Get V13; V128Andnot; Set V7
 	Get V2; Get V11; V128Andnot; Set V2
-	Get R1; I32WrapI64; F32Load $116; F32x4Splat; Set V3 // Rules.Shuns[5]
+	Get R1; I32WrapI64; F32Load $116; F32x4Splat; Set V3 // Rules.Excludes[5]
 	Get V5; Get V3; V128Andnot; Set V0
 	Get V6; Get V3; V128Andnot; Set V3
 	V128Const $0x0, $0x0; Set V4
@@ -1482,13 +1484,13 @@ to_heeded:
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get R3; Get V1; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R3
 
-	// The lanes of b that lane 6 of a has a group with, or shuns.
+	// The lanes of b that lane 6 of a has a group with, or excludes.
 	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V1 // Rules.Group[6]
 	Get V10; Get V1; I32x4Eq; Set V2
 	Get V12; Get V1; I32x4Eq; Set V1
 	Get V2; Get V13; V128Andnot; Set V2
 	Get V1; Get V11; V128Andnot; Set V1
-	Get R1; I32WrapI64; F32Load $120; F32x4Splat; Set V7 // Rules.Shuns[6]
+	Get R1; I32WrapI64; F32Load $120; F32x4Splat; Set V7 // Rules.Excludes[6]
 	Get V5; Get V7; V128Andnot; Set V3
 	Get V6; Get V7; V128Andnot; Set V7
 	V128Const $0x0, $0x0; Set V0
@@ -1499,13 +1501,13 @@ to_heeded:
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 
-	// The lanes of b that lane 7 of a has a group with, or shuns.
+	// The lanes of b that lane 7 of a has a group with, or excludes.
 	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V2 // Rules.Group[7]
 	Get V10; Get V2; I32x4Eq; Set V10
 	Get V12; Get V2; I32x4Eq; Set V12
 	Get V10; Get V13; V128Andnot; Set V10
 	Get V12; Get V11; V128Andnot; Set V12
-	Get R1; I32WrapI64; F32Load $124; F32x4Splat; Set V11 // Rules.Shuns[7]
+	Get R1; I32WrapI64; F32Load $124; F32x4Splat; Set V11 // Rules.Excludes[7]
 	Get V5; Get V11; V128Andnot; Set V13
 	Get V6; Get V11; V128Andnot; Set V11
 	V128Const $0x0, $0x0; Set V6
@@ -1541,7 +1543,7 @@ to_heeded:
 	Get R12; Get R0; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R12
 	Get R12; I64Const $128; I64Eq; BrIf to_done
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part11
+	Br to_part12
 	End                                  // to_postpone
 
 	// Move the leaves on to the next level.
@@ -1584,7 +1586,7 @@ lane1:
 	End                                  // lane1
 	End                                  // to_lanesDone2
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part24
+	Br to_part25
 	End                                  // to_firstIsLeaf
 
 	// Pair the leaf with each child of b that any of its lanes overlaps.
@@ -1611,7 +1613,7 @@ lane3:
 	End                                  // lane3
 	End                                  // to_lanesDone4
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part31
+	Br to_part32
 	End                                  // to_secondIsLeaf
 
 	// Pair the leaf with each child of a that any of its lanes overlaps.
@@ -1639,15 +1641,15 @@ lane5:
 	End                                  // lane5
 	End                                  // to_lanesDone6
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part38
+	Br to_part39
 	End                                  // next
-	End                                  // to_part11
+	End                                  // to_part12
 	Br to_done
-	End                                  // to_part24
+	End                                  // to_part25
 	Br to_done
-	End                                  // to_part31
+	End                                  // to_part32
 	Br to_done
-	End                                  // to_part38
+	End                                  // to_part39
 	End                                  // to_done
 
 	// Record where to resume.
@@ -1699,7 +1701,7 @@ flush:
 	RET
 	Unreachable
 
-// prune2F64SIMD128 finds the overlapping pairs that have a touched body, and that the filters allow.
+// prune2F64SIMD128 finds the overlapping pairs that have a moved body, and that the filters allow.
 TEXT ·prune2F64SIMD128(SB), NOSPLIT, $48-24
 to_flushed:
 	Block
@@ -1707,16 +1709,16 @@ to_flushed:
 to_done:
 	Block
 
-to_part38:
+to_part39:
 	Block
 
-to_part31:
+to_part32:
 	Block
 
-to_part24:
+to_part25:
 	Block
 
-to_part11:
+to_part12:
 	Block
 	I64Load s+0(FP); Set R8
 	I64Load blocks+8(FP); Set R10
@@ -1755,7 +1757,7 @@ to_postpone:
 to_pruned:
 	Block
 
-to_heeded:
+to_byGroup:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
@@ -2091,17 +2093,17 @@ to_heeded:
 	Get V3; Get V9; I8x16NarrowI16x8S; Set V9
 	Get R3; Get V9; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R1
 
-	// Keep the pairs of lanes of which one is touched, and one is not static.
+	// Keep the pairs of lanes of which one is moved, and one is not static.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R0; I64Const $3; I64ShrU; Set R0
 	Get R11; Get R0; I64Const $2; I64Shl; I64Add; Set R0
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
 	Get R3; I64Const $3; I64ShrU; Set R3
 	Get R11; Get R3; I64Const $2; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $0; Set R2 // Marks.Touched
+	Get R0; I32WrapI64; I64Load8U $0; Set R2 // Marks.Moved
 	Get R8; I32WrapI64; I64Load $24; Get R2; I64Const $3; I64Shl; I64Add; Set R2 // Prune.Spread
 	Get R2; I32WrapI64; I64Load $0; Set R2 // Spread.Rows
-	Get R3; I32WrapI64; I64Load8U $0; Set R6 // Marks.Touched
+	Get R3; I32WrapI64; I64Load8U $0; Set R6 // Marks.Moved
 	Get R8; I32WrapI64; I64Load $24; Get R6; I64Const $3; I64Shl; I64Add; Set R6 // Prune.Spread
 	Get R6; I32WrapI64; I64Load $2048; Set R6 // Spread.Columns
 	Get R2; Get R6; I64Or; Set R2
@@ -2119,7 +2121,8 @@ to_heeded:
 	Get R3; I32WrapI64; I64Load8U $2; Set R3 // Marks.Ruled
 	Get R0; Get R3; I64Or; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_pruned
-	Get R0; I64Const $1; I64And; I64Eqz; BrIf to_heeded
+	Get R0; I64Const $1; I64And; I64Eqz; BrIf to_byGroup
+	Get R0; I64Const $2; I64And; I64Eqz; BrIf to_byGroup
 
 	// Load the categories of b, and what it ignores.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
@@ -2291,8 +2294,8 @@ to_heeded:
 	Get V5; Get V9; I8x16NarrowI16x8S; Set V9
 	Get R6; Get V9; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R3
 	Get R1; Get R3; I64Const $-1; I64Xor; I64And; Set R1
-	End                                  // to_heeded
-	Get R0; I64Const $2; I64And; I64Eqz; BrIf to_pruned
+	End                                  // to_byGroup
+	Get R0; I64Const $4; I64And; I64Eqz; BrIf to_pruned
 
 	// Load the groups and the kinds of b.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R0 // partner of Entries[Head]
@@ -2310,13 +2313,13 @@ to_heeded:
 	Get R0; I64Const $3; I64ShrU; Set R0
 	Get R8; I32WrapI64; I64Load $0; Get R0; I64Const $7; I64Shl; I64Add; Set R0 // Prune.Rules
 
-	// The lanes of b that lane 0 of a has a group with, or shuns.
+	// The lanes of b that lane 0 of a has a group with, or excludes.
 	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V1 // Rules.Group[0]
 	Get V9; Get V1; I32x4Eq; Set V2
 	Get V14; Get V1; I32x4Eq; Set V1
 	Get V2; Get SP; V128Load $16; V128Andnot; Set V2
 	Get V1; Get V15; V128Andnot; Set V1
-	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V7 // Rules.Shuns[0]
+	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V7 // Rules.Excludes[0]
 	Get V4; Get V7; V128Andnot; Set V3
 	Get V5; Get V7; V128Andnot; Set V7
 	V128Const $0x0, $0x0; Set V0
@@ -2327,13 +2330,13 @@ to_heeded:
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 
-	// The lanes of b that lane 1 of a has a group with, or shuns.
+	// The lanes of b that lane 1 of a has a group with, or excludes.
 	Get R0; I32WrapI64; F32Load $36; F32x4Splat; Set V2 // Rules.Group[1]
 	Get V9; Get V2; I32x4Eq; Set V7
 	Get V14; Get V2; I32x4Eq; Set V2
 	Get V7; Get SP; V128Load $16; V128Andnot; Set V7
 	Get V2; Get V15; V128Andnot; Set V2
-	Get R0; I32WrapI64; F32Load $100; F32x4Splat; Set V3 // Rules.Shuns[1]
+	Get R0; I32WrapI64; F32Load $100; F32x4Splat; Set V3 // Rules.Excludes[1]
 	Get V4; Get V3; V128Andnot; Set V0
 	Get V5; Get V3; V128Andnot; Set V3
 	V128Const $0x0, $0x0; Set V6
@@ -2346,13 +2349,13 @@ to_heeded:
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
 
-	// The lanes of b that lane 2 of a has a group with, or shuns.
+	// The lanes of b that lane 2 of a has a group with, or excludes.
 	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V1 // Rules.Group[2]
 	Get V9; Get V1; I32x4Eq; Set V2
 	Get V14; Get V1; I32x4Eq; Set V1
 	Get V2; Get SP; V128Load $16; V128Andnot; Set V2
 	Get V1; Get V15; V128Andnot; Set V1
-	Get R0; I32WrapI64; F32Load $104; F32x4Splat; Set V7 // Rules.Shuns[2]
+	Get R0; I32WrapI64; F32Load $104; F32x4Splat; Set V7 // Rules.Excludes[2]
 	Get V4; Get V7; V128Andnot; Set V3
 	Get V5; Get V7; V128Andnot; Set V7
 	V128Const $0x0, $0x0; Set V0
@@ -2363,13 +2366,13 @@ to_heeded:
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 
-	// The lanes of b that lane 3 of a has a group with, or shuns.
+	// The lanes of b that lane 3 of a has a group with, or excludes.
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Rules.Group[3]
 	Get V9; Get V2; I32x4Eq; Set V7
 	Get V14; Get V2; I32x4Eq; Set V2
 	Get V7; Get SP; V128Load $16; V128Andnot; Set V7
 	Get V2; Get V15; V128Andnot; Set V2
-	Get R0; I32WrapI64; F32Load $108; F32x4Splat; Set V3 // Rules.Shuns[3]
+	Get R0; I32WrapI64; F32Load $108; F32x4Splat; Set V3 // Rules.Excludes[3]
 	Get V4; Get V3; V128Andnot; Set V0
 	Get V5; Get V3; V128Andnot; Set V3
 	V128Const $0x0, $0x0; Set V6
@@ -2382,13 +2385,13 @@ to_heeded:
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get R3; Get V1; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R3
 
-	// The lanes of b that lane 4 of a has a group with, or shuns.
+	// The lanes of b that lane 4 of a has a group with, or excludes.
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V1 // Rules.Group[4]
 	Get V9; Get V1; I32x4Eq; Set V2
 	Get V14; Get V1; I32x4Eq; Set V1
 	Get V2; Get SP; V128Load $16; V128Andnot; Set V2
 	Get V1; Get V15; V128Andnot; Set V1
-	Get R0; I32WrapI64; F32Load $112; F32x4Splat; Set V7 // Rules.Shuns[4]
+	Get R0; I32WrapI64; F32Load $112; F32x4Splat; Set V7 // Rules.Excludes[4]
 	Get V4; Get V7; V128Andnot; Set V3
 	Get V5; Get V7; V128Andnot; Set V7
 	V128Const $0x0, $0x0; Set V0
@@ -2399,13 +2402,13 @@ to_heeded:
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 
-	// The lanes of b that lane 5 of a has a group with, or shuns.
+	// The lanes of b that lane 5 of a has a group with, or excludes.
 	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Rules.Group[5]
 	Get V9; Get V2; I32x4Eq; Set V7
 	Get V14; Get V2; I32x4Eq; Set V2
 	Get V7; Get SP; V128Load $16; V128Andnot; Set V7
 	Get V2; Get V15; V128Andnot; Set V2
-	Get R0; I32WrapI64; F32Load $116; F32x4Splat; Set V3 // Rules.Shuns[5]
+	Get R0; I32WrapI64; F32Load $116; F32x4Splat; Set V3 // Rules.Excludes[5]
 	Get V4; Get V3; V128Andnot; Set V0
 	Get V5; Get V3; V128Andnot; Set V3
 	V128Const $0x0, $0x0; Set V6
@@ -2418,13 +2421,13 @@ to_heeded:
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get R3; Get V1; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R3
 
-	// The lanes of b that lane 6 of a has a group with, or shuns.
+	// The lanes of b that lane 6 of a has a group with, or excludes.
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V1 // Rules.Group[6]
 	Get V9; Get V1; I32x4Eq; Set V2
 	Get V14; Get V1; I32x4Eq; Set V1
 	Get V2; Get SP; V128Load $16; V128Andnot; Set V2
 	Get V1; Get V15; V128Andnot; Set V1
-	Get R0; I32WrapI64; F32Load $120; F32x4Splat; Set V7 // Rules.Shuns[6]
+	Get R0; I32WrapI64; F32Load $120; F32x4Splat; Set V7 // Rules.Excludes[6]
 	Get V4; Get V7; V128Andnot; Set V3
 	Get V5; Get V7; V128Andnot; Set V7
 	V128Const $0x0, $0x0; Set V0
@@ -2435,13 +2438,13 @@ to_heeded:
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 
-	// The lanes of b that lane 7 of a has a group with, or shuns.
+	// The lanes of b that lane 7 of a has a group with, or excludes.
 	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V2 // Rules.Group[7]
 	Get V9; Get V2; I32x4Eq; Set V9
 	Get V14; Get V2; I32x4Eq; Set V14
 	Get V9; Get SP; V128Load $16; V128Andnot; Set V9
 	Get V14; Get V15; V128Andnot; Set V14
-	Get R0; I32WrapI64; F32Load $124; F32x4Splat; Set V15 // Rules.Shuns[7]
+	Get R0; I32WrapI64; F32Load $124; F32x4Splat; Set V15 // Rules.Excludes[7]
 	Get SP; Get V4; Get V15; V128Andnot; V128Store $0, $16
 	Get V5; Get V15; V128Andnot; Set V15
 	V128Const $0x0, $0x0; Set V5
@@ -2477,7 +2480,7 @@ to_heeded:
 	Get R12; Get R1; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R12
 	Get R12; I64Const $128; I64Eq; BrIf to_done
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part11
+	Br to_part12
 	End                                  // to_postpone
 
 	// Move the leaves on to the next level.
@@ -2520,7 +2523,7 @@ lane1:
 	End                                  // lane1
 	End                                  // to_lanesDone2
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part24
+	Br to_part25
 	End                                  // to_firstIsLeaf
 
 	// Pair the leaf with each child of b that any of its lanes overlaps.
@@ -2547,7 +2550,7 @@ lane3:
 	End                                  // lane3
 	End                                  // to_lanesDone4
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part31
+	Br to_part32
 	End                                  // to_secondIsLeaf
 
 	// Pair the leaf with each child of a that any of its lanes overlaps.
@@ -2575,15 +2578,15 @@ lane5:
 	End                                  // lane5
 	End                                  // to_lanesDone6
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part38
+	Br to_part39
 	End                                  // next
-	End                                  // to_part11
+	End                                  // to_part12
 	Br to_done
-	End                                  // to_part24
+	End                                  // to_part25
 	Br to_done
-	End                                  // to_part31
+	End                                  // to_part32
 	Br to_done
-	End                                  // to_part38
+	End                                  // to_part39
 	End                                  // to_done
 
 	// Record where to resume.
@@ -2635,7 +2638,7 @@ flush:
 	RET
 	Unreachable
 
-// prune3F64SIMD128 finds the overlapping pairs that have a touched body, and that the filters allow.
+// prune3F64SIMD128 finds the overlapping pairs that have a moved body, and that the filters allow.
 TEXT ·prune3F64SIMD128(SB), NOSPLIT, $48-24
 to_flushed:
 	Block
@@ -2643,16 +2646,16 @@ to_flushed:
 to_done:
 	Block
 
-to_part38:
+to_part39:
 	Block
 
-to_part31:
+to_part32:
 	Block
 
-to_part24:
+to_part25:
 	Block
 
-to_part11:
+to_part12:
 	Block
 	I64Load s+0(FP); Set R8
 	I64Load blocks+8(FP); Set R10
@@ -2691,7 +2694,7 @@ to_postpone:
 to_pruned:
 	Block
 
-to_heeded:
+to_byGroup:
 	Block
 
 	// Take an entry. If this level is used up, the next one starts: End = Tail.
@@ -3171,17 +3174,17 @@ to_heeded:
 	Get V5; Get V13; I8x16NarrowI16x8S; Set V13
 	Get R3; Get V13; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R1
 
-	// Keep the pairs of lanes of which one is touched, and one is not static.
+	// Keep the pairs of lanes of which one is moved, and one is not static.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R0; I64Const $3; I64ShrU; Set R0
 	Get R11; Get R0; I64Const $2; I64Shl; I64Add; Set R0
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
 	Get R3; I64Const $3; I64ShrU; Set R3
 	Get R11; Get R3; I64Const $2; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $0; Set R2 // Marks.Touched
+	Get R0; I32WrapI64; I64Load8U $0; Set R2 // Marks.Moved
 	Get R8; I32WrapI64; I64Load $24; Get R2; I64Const $3; I64Shl; I64Add; Set R2 // Prune.Spread
 	Get R2; I32WrapI64; I64Load $0; Set R2 // Spread.Rows
-	Get R3; I32WrapI64; I64Load8U $0; Set R6 // Marks.Touched
+	Get R3; I32WrapI64; I64Load8U $0; Set R6 // Marks.Moved
 	Get R8; I32WrapI64; I64Load $24; Get R6; I64Const $3; I64Shl; I64Add; Set R6 // Prune.Spread
 	Get R6; I32WrapI64; I64Load $2048; Set R6 // Spread.Columns
 	Get R2; Get R6; I64Or; Set R2
@@ -3199,7 +3202,8 @@ to_heeded:
 	Get R3; I32WrapI64; I64Load8U $2; Set R3 // Marks.Ruled
 	Get R0; Get R3; I64Or; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_pruned
-	Get R0; I64Const $1; I64And; I64Eqz; BrIf to_heeded
+	Get R0; I64Const $1; I64And; I64Eqz; BrIf to_byGroup
+	Get R0; I64Const $2; I64And; I64Eqz; BrIf to_byGroup
 
 	// Load the categories of b, and what it ignores.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
@@ -3371,8 +3375,8 @@ to_heeded:
 	Get V7; Get V13; I8x16NarrowI16x8S; Set V13
 	Get R6; Get V13; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R3
 	Get R1; Get R3; I64Const $-1; I64Xor; I64And; Set R1
-	End                                  // to_heeded
-	Get R0; I64Const $2; I64And; I64Eqz; BrIf to_pruned
+	End                                  // to_byGroup
+	Get R0; I64Const $4; I64And; I64Eqz; BrIf to_pruned
 
 	// Load the groups and the kinds of b.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R0 // partner of Entries[Head]
@@ -3390,13 +3394,13 @@ to_heeded:
 	Get R0; I64Const $3; I64ShrU; Set R0
 	Get R8; I32WrapI64; I64Load $0; Get R0; I64Const $7; I64Shl; I64Add; Set R0 // Prune.Rules
 
-	// The lanes of b that lane 0 of a has a group with, or shuns.
+	// The lanes of b that lane 0 of a has a group with, or excludes.
 	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V2 // Rules.Group[0]
 	Get V13; Get V2; I32x4Eq; Set V4
 	Get V14; Get V2; I32x4Eq; Set V2
 	Get V4; Get SP; V128Load $16; V128Andnot; Set V4
 	Get V2; Get V15; V128Andnot; Set V2
-	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V10 // Rules.Shuns[0]
+	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V10 // Rules.Excludes[0]
 	Get V8; Get V10; V128Andnot; Set V5
 	Get V7; Get V10; V128Andnot; Set V10
 	V128Const $0x0, $0x0; Set V0
@@ -3407,13 +3411,13 @@ to_heeded:
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 
-	// The lanes of b that lane 1 of a has a group with, or shuns.
+	// The lanes of b that lane 1 of a has a group with, or excludes.
 	Get R0; I32WrapI64; F32Load $36; F32x4Splat; Set V4 // Rules.Group[1]
 	Get V13; Get V4; I32x4Eq; Set V10
 	Get V14; Get V4; I32x4Eq; Set V4
 	Get V10; Get SP; V128Load $16; V128Andnot; Set V10
 	Get V4; Get V15; V128Andnot; Set V4
-	Get R0; I32WrapI64; F32Load $100; F32x4Splat; Set V5 // Rules.Shuns[1]
+	Get R0; I32WrapI64; F32Load $100; F32x4Splat; Set V5 // Rules.Excludes[1]
 	Get V8; Get V5; V128Andnot; Set V0
 	Get V7; Get V5; V128Andnot; Set V5
 	V128Const $0x0, $0x0; Set V3
@@ -3426,13 +3430,13 @@ to_heeded:
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
 
-	// The lanes of b that lane 2 of a has a group with, or shuns.
+	// The lanes of b that lane 2 of a has a group with, or excludes.
 	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V2 // Rules.Group[2]
 	Get V13; Get V2; I32x4Eq; Set V4
 	Get V14; Get V2; I32x4Eq; Set V2
 	Get V4; Get SP; V128Load $16; V128Andnot; Set V4
 	Get V2; Get V15; V128Andnot; Set V2
-	Get R0; I32WrapI64; F32Load $104; F32x4Splat; Set V10 // Rules.Shuns[2]
+	Get R0; I32WrapI64; F32Load $104; F32x4Splat; Set V10 // Rules.Excludes[2]
 	Get V8; Get V10; V128Andnot; Set V5
 	Get V7; Get V10; V128Andnot; Set V10
 	V128Const $0x0, $0x0; Set V0
@@ -3443,13 +3447,13 @@ to_heeded:
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 
-	// The lanes of b that lane 3 of a has a group with, or shuns.
+	// The lanes of b that lane 3 of a has a group with, or excludes.
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V4 // Rules.Group[3]
 	Get V13; Get V4; I32x4Eq; Set V10
 	Get V14; Get V4; I32x4Eq; Set V4
 	Get V10; Get SP; V128Load $16; V128Andnot; Set V10
 	Get V4; Get V15; V128Andnot; Set V4
-	Get R0; I32WrapI64; F32Load $108; F32x4Splat; Set V5 // Rules.Shuns[3]
+	Get R0; I32WrapI64; F32Load $108; F32x4Splat; Set V5 // Rules.Excludes[3]
 	Get V8; Get V5; V128Andnot; Set V0
 	Get V7; Get V5; V128Andnot; Set V5
 	V128Const $0x0, $0x0; Set V3
@@ -3462,13 +3466,13 @@ to_heeded:
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get R3; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R3
 
-	// The lanes of b that lane 4 of a has a group with, or shuns.
+	// The lanes of b that lane 4 of a has a group with, or excludes.
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Rules.Group[4]
 	Get V13; Get V2; I32x4Eq; Set V4
 	Get V14; Get V2; I32x4Eq; Set V2
 	Get V4; Get SP; V128Load $16; V128Andnot; Set V4
 	Get V2; Get V15; V128Andnot; Set V2
-	Get R0; I32WrapI64; F32Load $112; F32x4Splat; Set V10 // Rules.Shuns[4]
+	Get R0; I32WrapI64; F32Load $112; F32x4Splat; Set V10 // Rules.Excludes[4]
 	Get V8; Get V10; V128Andnot; Set V5
 	Get V7; Get V10; V128Andnot; Set V10
 	V128Const $0x0, $0x0; Set V0
@@ -3479,13 +3483,13 @@ to_heeded:
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 
-	// The lanes of b that lane 5 of a has a group with, or shuns.
+	// The lanes of b that lane 5 of a has a group with, or excludes.
 	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V4 // Rules.Group[5]
 	Get V13; Get V4; I32x4Eq; Set V10
 	Get V14; Get V4; I32x4Eq; Set V4
 	Get V10; Get SP; V128Load $16; V128Andnot; Set V10
 	Get V4; Get V15; V128Andnot; Set V4
-	Get R0; I32WrapI64; F32Load $116; F32x4Splat; Set V5 // Rules.Shuns[5]
+	Get R0; I32WrapI64; F32Load $116; F32x4Splat; Set V5 // Rules.Excludes[5]
 	Get V8; Get V5; V128Andnot; Set V0
 	Get V7; Get V5; V128Andnot; Set V5
 	V128Const $0x0, $0x0; Set V3
@@ -3498,13 +3502,13 @@ to_heeded:
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get R3; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R3
 
-	// The lanes of b that lane 6 of a has a group with, or shuns.
+	// The lanes of b that lane 6 of a has a group with, or excludes.
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V2 // Rules.Group[6]
 	Get V13; Get V2; I32x4Eq; Set V4
 	Get V14; Get V2; I32x4Eq; Set V2
 	Get V4; Get SP; V128Load $16; V128Andnot; Set V4
 	Get V2; Get V15; V128Andnot; Set V2
-	Get R0; I32WrapI64; F32Load $120; F32x4Splat; Set V10 // Rules.Shuns[6]
+	Get R0; I32WrapI64; F32Load $120; F32x4Splat; Set V10 // Rules.Excludes[6]
 	Get V8; Get V10; V128Andnot; Set V5
 	Get V7; Get V10; V128Andnot; Set V10
 	V128Const $0x0, $0x0; Set V0
@@ -3515,13 +3519,13 @@ to_heeded:
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 
-	// The lanes of b that lane 7 of a has a group with, or shuns.
+	// The lanes of b that lane 7 of a has a group with, or excludes.
 	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V4 // Rules.Group[7]
 	Get V13; Get V4; I32x4Eq; Set V13
 	Get V14; Get V4; I32x4Eq; Set V14
 	Get V13; Get SP; V128Load $16; V128Andnot; Set V13
 	Get V14; Get V15; V128Andnot; Set V14
-	Get R0; I32WrapI64; F32Load $124; F32x4Splat; Set V15 // Rules.Shuns[7]
+	Get R0; I32WrapI64; F32Load $124; F32x4Splat; Set V15 // Rules.Excludes[7]
 	Get SP; Get V8; Get V15; V128Andnot; V128Store $0, $16
 	Get V7; Get V15; V128Andnot; Set V15
 	V128Const $0x0, $0x0; Set V7
@@ -3557,7 +3561,7 @@ to_heeded:
 	Get R12; Get R1; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R12
 	Get R12; I64Const $128; I64Eq; BrIf to_done
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part11
+	Br to_part12
 	End                                  // to_postpone
 
 	// Move the leaves on to the next level.
@@ -3600,7 +3604,7 @@ lane1:
 	End                                  // lane1
 	End                                  // to_lanesDone2
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part24
+	Br to_part25
 	End                                  // to_firstIsLeaf
 
 	// Pair the leaf with each child of b that any of its lanes overlaps.
@@ -3627,7 +3631,7 @@ lane3:
 	End                                  // lane3
 	End                                  // to_lanesDone4
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part31
+	Br to_part32
 	End                                  // to_secondIsLeaf
 
 	// Pair the leaf with each child of a that any of its lanes overlaps.
@@ -3655,15 +3659,15 @@ lane5:
 	End                                  // lane5
 	End                                  // to_lanesDone6
 	Get R5; Get R4; I64Ne; BrIf next
-	Br to_part38
+	Br to_part39
 	End                                  // next
-	End                                  // to_part11
+	End                                  // to_part12
 	Br to_done
-	End                                  // to_part24
+	End                                  // to_part25
 	Br to_done
-	End                                  // to_part31
+	End                                  // to_part32
 	Br to_done
-	End                                  // to_part38
+	End                                  // to_part39
 	End                                  // to_done
 
 	// Record where to resume.

@@ -10,15 +10,15 @@ import (
 func Escape[T broadside.Float, V broadside.Vec[T]](s *abi.Escape[T, V], boxes, stored []broadside.Box[T, V]) {
 	var still V
 	for s.N = 0; s.At < s.End && s.N < abi.MaxEscapes; s.At++ {
-		if id := s.IDs[s.At]; uint(id) < uint(s.Stored) {
+		if number := s.Numbers[s.At]; uint(number) < uint(s.Stored) {
 			delta := &still
 			if len(s.Deltas) > 0 {
 				delta = &s.Deltas[s.At]
 			}
-			if Serves(&stored[id], &boxes[s.At], delta, s.Padding, s.Stretch) {
+			if Serves(&stored[number], &boxes[s.At], delta, s.Padding, s.Stretch) {
 				continue
 			}
-			stored[id].Min[0] = query.Inf[T]()
+			stored[number].Min[0] = query.Inf[T]()
 		}
 		s.Out[s.N] = s.At
 		s.N++

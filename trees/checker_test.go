@@ -3,6 +3,7 @@ package trees_test
 import (
 	"cmp"
 	"iter"
+	"maps"
 	"math"
 	"slices"
 	"testing"
@@ -190,9 +191,25 @@ func (c checker[T, V]) requirePairs(want []broadside.Pair, verb string, f func([
 	kit.Equal(c.t, want, sortedPairs(got), "%s", verb)
 }
 
-// pairs checks AppendPairs, and returns how many there are.
+// forbids reports whether the filters of two bodies keep them from touching.
+func forbids[T broadside.Float, V broadside.Vec[T]](a, b trees.Body[T, V]) bool {
+	return a.Static && b.Static || a.Group != 0 && a.Group == b.Group || a.Category&^b.Ignore == 0 || b.Category&^a.Ignore == 0
+}
+
+// allowed returns those of some overlapping pairs that AppendPairs should give.
+func (c checker[T, V]) allowed(pairs []broadside.Pair) []broadside.Pair {
+	p, filters := c.searcher.(*trees.Broadphase[T, V])
+	if !filters {
+		return pairs
+	}
+	bodies := maps.Collect(p.Bodies())
+	return slices.DeleteFunc(slices.Clone(pairs), func(pair broadside.Pair) bool { return forbids(bodies[pair.A], bodies[pair.B]) })
+}
+
+// pairs checks AppendPairs, and returns how many pairs overlap, whatever the filters.
 func (c checker[T, V]) pairs() int {
-	want := oracle.Pairs(c.items)
+	overlapping := oracle.Pairs(c.items)
+	want := c.allowed(overlapping)
 	c.requirePairs(want, "AppendPairs", c.searcher.AppendPairs)
 	for _, limit := range []int{len(want) + 1, len(want) / 2} {
 		var got []broadside.Pair
@@ -202,7 +219,7 @@ func (c checker[T, V]) pairs() int {
 		})
 		kit.Equal(c.t, c.searcher.AppendPairs(nil)[:min(limit+1, len(want))], got, "EachPair")
 	}
-	return len(want)
+	return len(overlapping)
 }
 
 func (c checker[T, V]) pairsWith(other checker[T, V]) {

@@ -898,19 +898,20 @@ func (s *Broadphase[T, V]) AppendNearest(dst []broadside.Hit[T, V], q broadside.
 	return *(*[]broadside.Hit[T, V])(unsafe.Pointer(&r0))
 }
 
-// AppendPairs appends each pair of items whose boxes overlap, once, with A < B, whatever their categories.
-func (s *Broadphase[T, V]) AppendPairs(dst []broadside.Pair) []broadside.Pair {
+// AppendPairs appends each pair of bodies whose boxes overlap and that Ignore, Group and Static allow,
+// once, with A < B. It sees the bodies as they are now, and changes no contact.
+func (p *Broadphase[T, V]) AppendPairs(dst []broadside.Pair) []broadside.Pair {
 	var r0 []broadside.Pair
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BroadphaseAppendPairs2F32((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.BroadphaseAppendPairs2F32((*engine.Handle)(unsafe.Pointer(p)), dst)
 	case 3 * 4:
-		r0 = engine.BroadphaseAppendPairs3F32((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.BroadphaseAppendPairs3F32((*engine.Handle)(unsafe.Pointer(p)), dst)
 	case 2 * 8:
-		r0 = engine.BroadphaseAppendPairs2F64((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.BroadphaseAppendPairs2F64((*engine.Handle)(unsafe.Pointer(p)), dst)
 	case 3 * 8:
-		r0 = engine.BroadphaseAppendPairs3F64((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.BroadphaseAppendPairs3F64((*engine.Handle)(unsafe.Pointer(p)), dst)
 	}
 	return r0
 }
@@ -1103,17 +1104,17 @@ func (s *Broadphase[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member i
 }
 
 // EachPair calls f for each pair of AppendPairs, in its order and in bounded memory, until f returns false.
-func (s *Broadphase[T, V]) EachPair(f func(broadside.Pair) bool) {
+func (p *Broadphase[T, V]) EachPair(f func(broadside.Pair) bool) {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.BroadphaseEachPair2F32((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.BroadphaseEachPair2F32((*engine.Handle)(unsafe.Pointer(p)), f)
 	case 3 * 4:
-		engine.BroadphaseEachPair3F32((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.BroadphaseEachPair3F32((*engine.Handle)(unsafe.Pointer(p)), f)
 	case 2 * 8:
-		engine.BroadphaseEachPair2F64((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.BroadphaseEachPair2F64((*engine.Handle)(unsafe.Pointer(p)), f)
 	case 3 * 8:
-		engine.BroadphaseEachPair3F64((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.BroadphaseEachPair3F64((*engine.Handle)(unsafe.Pointer(p)), f)
 	}
 }
 
@@ -1187,7 +1188,7 @@ func (p *Broadphase[T, V]) Follow(id int32, b broadside.Box[T, V], delta V, marg
 }
 
 // FollowAll is Follow for each id in turn, but much faster. On an error it changes nothing. deltas may be nil.
-// It keeps a second copy of each box, by id.
+// From its first call on, the Broadphase keeps a second copy of each box.
 func (p *Broadphase[T, V]) FollowAll(ids []int32, boxes []broadside.Box[T, V], deltas []V, margin T) error {
 	var r0 error
 	var space V

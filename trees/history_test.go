@@ -128,8 +128,7 @@ func (h *history[T, V]) clear() {
 }
 
 func (h *history[T, V]) filteredOut(pair broadside.Pair) bool {
-	a, b := h.filters[pair.A], h.filters[pair.B]
-	return a.Static && b.Static || a.Group != 0 && a.Group == b.Group || a.Category&^b.Ignore == 0 || b.Category&^a.Ignore == 0
+	return forbids(h.filters[pair.A], h.filters[pair.B])
 }
 
 // run makes steps, with up to three calls before each.
@@ -139,6 +138,9 @@ func (h *history[T, V]) run(steps int) {
 			h.call()
 		}
 		h.query(h.g.AnyShape(h.items)) // queries need no step first
+		if i%4 == 1 {
+			h.pairs()
+		}
 		h.checkStep()
 		h.structure()
 		if len(h.items) > 0 {

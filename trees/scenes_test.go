@@ -48,7 +48,7 @@ func realScenes[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[
 			require.Len(t, want, file.pairs)
 			kit.AllBackends(func(t *testing.T, g *kit.Gen[T, V]) {
 				eachSearcher(t, g, around(items), items, func(c checker[T, V]) {
-					c.requirePairs(want, "AppendPairs", c.searcher.AppendPairs)
+					c.requirePairs(c.allowed(want), "AppendPairs", c.searcher.AppendPairs)
 					from, to := items[g.Intn(len(items))].Box, items[g.Intn(len(items))].Box
 					var way V
 					for a := range len(way) {

@@ -53,6 +53,7 @@ type Searcher[T broadside.Float, V broadside.Vec[T]] interface {
 	FindNeighbors(into *Neighbors[T], qs []broadside.Query[T, V], k int) error
 
 	// AppendPairs appends each pair of items whose boxes overlap, once, with A < B, whatever their categories.
+	// A Broadphase leaves out the pairs that its filters forbid.
 	AppendPairs(dst []broadside.Pair) []broadside.Pair
 	// EachPair calls f for each pair of AppendPairs, in its order and in bounded memory, until f returns false.
 	EachPair(f func(broadside.Pair) bool)

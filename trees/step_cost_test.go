@@ -173,21 +173,17 @@ func TestSmallStepAfterLargeOne(t *testing.T) {
 	requireWithin(t, 0.01, large.Looked, small.Looked)
 }
 
-func TestScatteredMoversCostAQueryEach(t *testing.T) {
-	const n, oneIn = 40_000, 17
-	var contacts [2][]broadside.Pair
-	for i, workers := range []int{1, 2} {
-		s := newStage(t, trees.BVHOptions{Workers: workers})
+func TestScatteredMoversCostByTheirNumber(t *testing.T) {
+	const movers = 100
+	var work [2]engine.StepWork
+	for i, n := range []int{5000, 40_000} {
+		s := newStage(t, trees.BVHOptions{})
 		ids := s.scatter(n, usualReach(n), body{Category: 1}, body{Category: 1, Group: 1}, body{Category: 1, Static: true})
 		s.step()
-		before := par.Started()
-		movers := every(oneIn, ids)
-		requireWithin(t, 2, int64(len(movers)), s.jitter(movers, 1).Visits)
-		require.Equal(t, workers > 1, par.Started() > before)
-		require.NoError(t, s.phase.Validate())
-		contacts[i] = contactPairs(s.phase)
+		work[i] = s.jitter(every(n/movers, ids), 1)
 	}
-	require.Equal(t, contacts[0], contacts[1])
+	requireWithin(t, 2, work[0].Visits, work[1].Visits)
+	require.Less(t, work[1].Looked, int64(10*movers))
 }
 
 // The movers take turns, or they would get a layer of their own and no longer be scattered.
@@ -204,7 +200,6 @@ func TestScatteredMoversDoNotAllocate(t *testing.T) {
 		}
 	})
 	require.NoError(t, err)
-	requireWithin(t, 2, movers, trees.StepWork(s.phase).Visits)
 }
 
 func TestFewMoversInAHeapThatCannotTouchCostLittle(t *testing.T) {

@@ -52,7 +52,7 @@ func (h *history[T, V]) moveShare(tenths int) {
 	h.checkStep()
 }
 
-// A few touched bodies get a query each, unless those find many.
+// The old contacts of a few bodies come from lookups, and not from a scan.
 func TestStepWithScatteredMovers(t *testing.T) {
 	kit.AllBackends(func(t *testing.T, g *kit.Gen[float32, [2]float32]) {
 		g.Style = kit.Smooth
@@ -72,7 +72,7 @@ func TestStepWithScatteredMovers(t *testing.T) {
 	})(t, kit.NewGen[float32, [2]float32](1))
 }
 
-// A heap of many filters wastes enough for the step to draw kinds, which must lose no contact.
+// The common filters of a heap get kinds, and the rare ones do not. Neither may lose a contact.
 func TestHeapOfMixedFilters(t *testing.T) {
 	kit.AllBackends(func(t *testing.T, g *kit.Gen[float32, [2]float32]) {
 		h := newHistory(t, g, trees.BVHOptions{})

@@ -211,7 +211,7 @@ func eachSearcher[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Ge
 	t.Run("Broadphase", func(t *testing.T) {
 		p := must(trees.NewBroadphase[T, V](trees.BVHOptions{Margin: 0.2}))
 		for i, item := range items {
-			// Filters apply to contacts, never to queries.
+			// Filters apply to pairs, and to no other query.
 			body := trees.Body[T, V]{Box: item.Box, Category: item.Category, Ignore: uint32(i % 4), Group: int32(i % 2), Static: i%3 == 1}
 			require.NoError(t, p.Add(item.ID, body))
 		}

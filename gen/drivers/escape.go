@@ -27,7 +27,7 @@ var escapeDriver = Driver{
 type escaper struct {
 	*emitter
 	state            fields
-	ids, deltas      vm.Reg
+	numbers, deltas      vm.Reg
 	at, n            vm.Reg
 	end, stored      vm.Operand
 	axes             vm.Row // a mask of those lanes
@@ -40,7 +40,7 @@ func escape(k *emitter) {
 	e := escaper{
 		emitter: k,
 		state:   state,
-		ids:     k.load(8, state("IDs")),
+		numbers:     k.load(8, state("Numbers")),
 		deltas:  k.load(8, state("Deltas")),
 		at:      k.load(8, state("At")),
 		n:       k.value(vm.Imm(0)),
@@ -63,20 +63,20 @@ func escape(k *emitter) {
 	k.Store(8, state("N"), e.n)
 }
 
-// loop passes over runs of ids whose boxes all serve, and otherwise takes a few boxes singly.
+// loop passes over runs of numbers whose boxes all serve, and otherwise takes a few boxes singly.
 func (e escaper) loop(label string, withDeltas bool) {
 	singly := e.fresh("singly")
-	e.phase(label, "See whether the next eight ids are a run, and have stored boxes.")
+	e.phase(label, "See whether the next eight numbers are a run, and have stored boxes.")
 	e.JumpIf(e.at, vm.Ge, e.end, "done")
 	e.JumpIf(e.calc(vm.Add, e.at, vm.Imm(lanes)), vm.Gt, e.end, singly)
-	ids := e.ids.Elem(e.at, wordSize).Named("IDs[At]")
-	id := e.load(wordSize, ids)
-	e.JumpIf(e.calc(vm.Add, id, vm.Imm(lanes)), vm.Gt, e.stored, singly)
-	run := e.against(vm.WAdd, e.Iota(), e.Splat(wordSize, ids))
-	e.JumpIf(e.bits(e.both(vm.WEq, run, e.loadRow(wordSize, ids))), vm.Ne, vm.Imm(1<<lanes-1), singly)
+	numbers := e.numbers.Elem(e.at, wordSize).Named("Numbers[At]")
+	number := e.load(wordSize, numbers)
+	e.JumpIf(e.calc(vm.Add, number, vm.Imm(lanes)), vm.Gt, e.stored, singly)
+	run := e.against(vm.WAdd, e.Iota(), e.Splat(wordSize, numbers))
+	e.JumpIf(e.bits(e.both(vm.WEq, run, e.loadRow(wordSize, numbers))), vm.Ne, vm.Imm(1<<lanes-1), singly)
 
 	e.Comment("Pass over the run if all its stored boxes serve.")
-	stored := e.Indexed(e.arg("stored"), id, e.box.size())
+	stored := e.Indexed(e.arg("stored"), number, e.box.size())
 	e.JumpIf(e.faults(stored, lanes, withDeltas), vm.Ne, vm.Imm(0), singly)
 	e.update(vm.Add, e.at, vm.Imm(lanes))
 	e.Jump(label)
@@ -92,14 +92,14 @@ func (e escaper) loop(label string, withDeltas bool) {
 func (e escaper) listUpTo(stop vm.Reg, withDeltas bool) {
 	single, known, listed := e.fresh("single"), e.fresh("known"), e.fresh("listed")
 	e.Label(single)
-	id := e.load(wordSize, e.ids.Elem(e.at, wordSize).Named("IDs[At]"))
+	number := e.load(wordSize, e.numbers.Elem(e.at, wordSize).Named("Numbers[At]"))
 	e.Store(8, e.state("Out").Elem(e.n, 8), e.at)
-	e.JumpIf(id, vm.Lt, e.stored, known)
+	e.JumpIf(number, vm.Lt, e.stored, known)
 	e.update(vm.Add, e.n, vm.Imm(1))
 	e.Jump(listed)
 
 	e.phase(known, "If a stored box fails, list it and make it serve nothing. A branch on that could not be predicted.")
-	stored := e.Indexed(e.arg("stored"), id, e.box.size())
+	stored := e.Indexed(e.arg("stored"), number, e.box.size())
 	failed := e.faults(stored, 1, withDeltas)
 	e.IncIf(e.n, failed, vm.Ne)
 	e.SetIf(stored, e.spare, failed, vm.Eq, vm.Imm(0))

@@ -10,7 +10,7 @@ import (
 
 var pruneDriver = Driver{
 	Name:   "Prune",
-	Doc:    "finds the overlapping pairs that have a touched body, and that the filters allow",
+	Doc:    "finds the overlapping pairs that have a moved body, and that the filters allow",
 	Params: []Param{{"s", "*abi.Prune"}, blocksParam, {"marks", "[]abi.Marks"}},
 	emit:   prune,
 }
@@ -35,17 +35,17 @@ func (c crosser) beside(array vm.Operand, element structType, ref vm.Mem) fields
 
 // prune takes the pairs of lanes that are of no interest out of the first entry's mask.
 func (c crosser) prune(mask vm.Reg) {
-	c.Comment("Keep the pairs of lanes of which one is touched, and one is not static.")
+	c.Comment("Keep the pairs of lanes of which one is moved, and one is not static.")
 	a := c.beside(c.arg("marks"), marksType, c.first())
 	b := c.beside(c.arg("marks"), marksType, partner(c.first()))
 	spread := func(table string, lanes vm.Mem) vm.Reg {
 		row := c.Indexed(c.state("Spread"), c.load(1, lanes), 8)
 		return c.load(8, spreadType.at(row)(table))
 	}
-	touched := spread("Rows", a("Touched"))
-	c.update(vm.Or, touched, spread("Columns", b("Touched")))
-	c.update(vm.Or, touched, c.state("Always"))
-	c.update(vm.And, mask, touched)
+	moved := spread("Rows", a("Moved"))
+	c.update(vm.Or, moved, spread("Columns", b("Moved")))
+	c.update(vm.Or, moved, c.state("Always"))
+	c.update(vm.And, mask, moved)
 	static := spread("Rows", a("Static"))
 	c.update(vm.And, static, spread("Columns", b("Static")))
 	c.update(vm.Clear, mask, static)
@@ -53,11 +53,12 @@ func (c crosser) prune(mask vm.Reg) {
 	ruled := c.load(1, a("Ruled"))
 	c.update(vm.Or, ruled, c.load(1, b("Ruled")))
 	c.JumpIf(ruled, vm.Eq, vm.Imm(0), "pruned")
-	c.JumpIf(ruled, vm.NoneOf, vm.Imm(abi.ByIgnore), "heeded")
+	c.JumpIf(ruled, vm.NoneOf, vm.Imm(abi.ByIgnore), "byGroup")
+	c.JumpIf(ruled, vm.NoneOf, vm.Imm(abi.HasNoKind), "byGroup")
 	c.update(vm.Clear, mask, c.ignoredTable())
-	c.Label("heeded")
+	c.Label("byGroup")
 	c.JumpIf(ruled, vm.NoneOf, vm.Imm(abi.ByGroupOrKind), "pruned")
-	c.update(vm.Clear, mask, c.shunnedTable())
+	c.update(vm.Clear, mask, c.excludedTable())
 	c.Label("pruned")
 }
 
@@ -89,8 +90,8 @@ func (c crosser) ignoredTable() vm.Reg {
 	return table.Bits()
 }
 
-// shunnedTable is ignoredTable for abi.Shuns.
-func (c crosser) shunnedTable() vm.Reg {
+// excludedTable is ignoredTable for abi.Excludes.
+func (c crosser) excludedTable() vm.Reg {
 	c.Comment("Load the groups and the kinds of b.")
 	b := c.beside(c.state("Rules"), rulesType, partner(c.first()))
 	group := c.hold(c.loadRow(wordSize, b("Group")))
@@ -100,10 +101,10 @@ func (c crosser) shunnedTable() vm.Reg {
 	a := c.beside(c.state("Rules"), rulesType, c.first())
 	table := c.NewBitmask()
 	for lane := range lanes {
-		c.Comment(fmt.Sprintf("The lanes of b that lane %d of a has a group with, or shuns.", lane))
+		c.Comment(fmt.Sprintf("The lanes of b that lane %d of a has a group with, or excludes.", lane))
 		grouped := c.both(vm.BitClear, c.against(vm.WEq, group, c.splatWord(a("Group"), lane)), ungrouped)
-		shunned := c.isZero(c.against(vm.BitClear, kinds, c.splatWord(a("Shuns"), lane)))
-		c.addMask(table, c.both(vm.BitOr, grouped, shunned))
+		excluded := c.isZero(c.against(vm.BitClear, kinds, c.splatWord(a("Excludes"), lane)))
+		c.addMask(table, c.both(vm.BitOr, grouped, excluded))
 	}
 	return table.Bits()
 }

@@ -16,13 +16,13 @@ const (
 //	stored.Min <= new.Min, and new.Max <= stored.Max
 //	stored.Max - stored.Min <= 2 * (new.Max - new.Min + Padding + Stretch*|delta|)
 //
-// Stored boxes lie by id. One whose Min[0] is +Inf serves nothing. Escape makes each box that fails
-// such a one, so an id that is listed is listed again wherever it recurs.
+// Stored boxes lie by the number of their body. A stored box whose Min[0] is +Inf serves nothing. Escape
+// sets that in each one that fails, so a body that is listed is listed again wherever it recurs.
 type Escape[T broadside.Float, V broadside.Vec[T]] struct {
-	IDs              []int32
+	Numbers          []int32
 	Deltas           []V // may be empty
 	At, End          int // the positions to look at
-	Stored           int // the ids from here on have no stored box, and are listed
+	Stored           int // the numbers from here on have no stored box, and are listed
 	N                int // positions in Out, from this call
 	Padding, Stretch T
 	Out              [MaxEscapes]int

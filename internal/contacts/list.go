@@ -4,12 +4,11 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/broadside/broadside/internal/diff"
+	"github.com/broadside/broadside/internal/invariant"
 	"github.com/broadside/broadside/internal/query"
 	"github.com/broadside/broadside/internal/reuse"
 )
-
-// maxSpare is the most pages that are allocated ahead of need.
-const maxSpare = 64
 
 // list is sorted keys, each with a slot, in pages under a directory: a B+ tree of two levels.
 // Edits come as sorted batches, and write only to the pages that they fall in. The zero value is empty.
@@ -21,18 +20,17 @@ type list struct {
 	next   []entry
 	copied int // entries of the old directory that next accounts for
 
-	free    []*page
-	pending [][]run // for each worker
+	free []*page
 }
 
 // entry gives a page the keys from its floor up to the next one's. The first floor is 0.
 type entry struct {
-	floor Key
+	floor diff.Key
 	*page
 }
 
 // locate returns the position of the page that k belongs in. There must be one.
-func (l *list) locate(k Key) int {
+func (l *list) locate(k diff.Key) int {
 	at := 0
 	for n := len(l.directory); n > 1; n -= n / 2 {
 		at += n / 2 & -query.Bit(l.directory[at+n/2].floor <= k)
@@ -40,14 +38,14 @@ func (l *list) locate(k Key) int {
 	return at
 }
 
-func (l *list) ceiling(at int) Key {
+func (l *list) ceiling(at int) diff.Key {
 	if at+1 < len(l.directory) {
 		return l.directory[at+1].floor
 	}
-	return endKey
+	return diff.End
 }
 
-func (l *list) has(k Key) bool {
+func (l *list) has(k diff.Key) bool {
 	if l.n == 0 {
 		return false
 	}
@@ -55,39 +53,61 @@ func (l *list) has(k Key) bool {
 	return slices.Contains(p.keys[:p.n], k)
 }
 
-// runs yields the keys from low up to high and their slots, a page at a time.
-func (l *list) runs(low, high Key, yield func([]Key, []int32) bool) {
+// eachOf visits the keys whose A is id, in order.
+func (l *list) eachOf(id int32, visit func(k diff.Key, slot int32)) {
 	if l.n == 0 {
 		return
 	}
-	at := l.locate(low)
-	from := l.directory[at].search(low)
-	for ; l.ceiling(at) < high; at++ {
-		p := l.directory[at].page
-		if !yield(p.keys[from:p.n], p.slots[from:p.n]) {
-			return
+	first := diff.KeyOf(id, 0)
+	at := l.locate(first)
+	from := l.directory[at].search(first)
+	for _, p := range l.directory[at:] {
+		for ; from < int(p.n); from++ {
+			if p.keys[from].A() != id {
+				return
+			}
+			visit(p.keys[from], p.slots[from])
 		}
 		from = 0
 	}
-	p := l.directory[at].page
-	to := p.search(high)
-	yield(p.keys[from:to], p.slots[from:to])
 }
 
 // insert adds sorted keys, which are all new.
-func (l *list) insert(keys []Key, slots []int32, workers int) {
+func (l *list) insert(keys []diff.Key, slots []int32) {
 	if len(l.directory) == 0 && len(keys) > 0 {
 		l.directory = append(l.directory, entry{page: l.newPage()})
 	}
 	l.n += len(keys)
-	for _, r := range l.editPages(keys, slots, workers, (*page).tryInsert) {
-		l.split(r.at, keys[r.from:r.to], slots[r.from:r.to])
+	for at := 0; len(keys) > 0; at++ {
+		var n int
+		at, n = l.nextRun(at, keys)
+		if p := l.directory[at].page; int(p.n)+n <= pageSize {
+			p.insert(keys[:n], slots[:n])
+		} else {
+			l.split(at, keys[:n], slots[:n])
+		}
+		keys, slots = keys[n:], slots[n:]
 	}
 	l.finish()
 }
 
+// nextRun returns the page of the first of some sorted keys, which is no earlier than a given page,
+// and how many of the keys belong in it.
+func (l *list) nextRun(from int, keys []diff.Key) (at, n int) {
+	at = from
+	if keys[0] >= l.ceiling(at) {
+		at = l.locate(keys[0])
+	}
+	invariant.Assert(keys[0] >= l.directory[at].floor, "a batch of keys is sorted")
+	ceiling := l.ceiling(at)
+	for n < len(keys) && keys[n] < ceiling {
+		n++
+	}
+	return at, n
+}
+
 // split replaces a page by several, which share its keys and some new ones evenly.
-func (l *list) split(at int, keys []Key, slots []int32) {
+func (l *list) split(at int, keys []diff.Key, slots []int32) {
 	old := l.directory[at]
 	l.drop(at)
 	left := int(old.n) + len(keys)
@@ -116,12 +136,17 @@ func (l *list) split(at int, keys []Key, slots []int32) {
 }
 
 // remove takes out sorted keys, which are all there, and sets slots to theirs.
-func (l *list) remove(keys []Key, slots []int32, workers int) {
+func (l *list) remove(keys []diff.Key, slots []int32) {
 	l.n -= len(keys)
-	for _, r := range l.editPages(keys, slots, workers, (*page).remove) {
-		if r.at > 0 {
-			l.join(r.at)
+	for at := 0; len(keys) > 0; at++ {
+		var n int
+		at, n = l.nextRun(at, keys)
+		p := l.directory[at].page
+		p.remove(keys[:n], slots[:n])
+		if at > 0 && p.n < leastFill {
+			l.join(at)
 		}
+		keys, slots = keys[n:], slots[n:]
 	}
 	l.finish()
 }
@@ -154,7 +179,7 @@ func (l *list) finish() {
 	}
 }
 
-// newPage returns an empty page. It allocates a few at a time, so that a steady scene soon stops to.
+// newPage returns an empty page. It allocates a few at a time, so that a steady scene soon allocates no more.
 func (l *list) newPage() *page {
 	if len(l.free) == 0 {
 		for range 1 + min(len(l.directory)/4, maxSpare) {
@@ -169,18 +194,18 @@ func (l *list) newPage() *page {
 }
 
 // trim lets go of the pages that are unused.
-func (l *list) trim() { *l = list{directory: exact(l.directory), n: l.n} }
+func (l *list) trim() { *l = list{directory: reuse.Exact(l.directory), n: l.n} }
 
 // shrink builds the list anew, as one batch would.
 func (l *list) shrink() {
-	keys := make([]Key, 0, l.n)
+	keys := make([]diff.Key, 0, l.n)
 	slots := make([]int32, 0, l.n)
 	for _, e := range l.directory {
 		keys = append(keys, e.keys[:e.n]...)
 		slots = append(slots, e.slots[:e.n]...)
 	}
 	*l = list{}
-	l.insert(keys, slots, 1)
+	l.insert(keys, slots)
 	l.trim()
 }
 

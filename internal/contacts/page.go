@@ -1,44 +1,37 @@
 package contacts
 
-import "github.com/broadside/broadside/internal/query"
-
-const (
-	// pageSize makes a page one kilobyte.
-	pageSize = 85
-	// A page that overflows is cut into pages of at most usualFill keys, and one that is left with
-	// fewer than leastFill joins the one before it.
-	usualFill = 56
-	leastFill = pageSize / 4
+import (
+	"github.com/broadside/broadside/internal/diff"
+	"github.com/broadside/broadside/internal/invariant"
+	"github.com/broadside/broadside/internal/query"
 )
 
 // page is a run of sorted keys.
 type page struct {
-	keys  [pageSize]Key
+	keys  [pageSize]diff.Key
 	slots [pageSize]int32
 	n     int32
 }
 
-// search returns how many keys are below k.
-func (p *page) search(k Key) int {
-	at := 0
-	for n := int(p.n); n > 0; n /= 2 {
-		// The outcome cannot be predicted, so there is no branch on it.
-		at += (n - n/2) & -query.Bit(p.keys[at+n/2] < k)
+// search returns how many keys are below k. It compares one key of each cache line, and then all of one
+// line. Unlike those of a binary search, the loads do not wait for each other.
+func (p *page) search(k diff.Key) int {
+	const keysPerLine = 8
+	keys := p.keys[:p.n]
+	line := 0
+	for i := keysPerLine - 1; i < len(keys); i += keysPerLine {
+		line += keysPerLine * query.Bit(keys[i] < k)
 	}
-	return at
-}
-
-// tryInsert is insert if there is room, and reports whether there was.
-func (p *page) tryInsert(keys []Key, slots []int32) bool {
-	if int(p.n)+len(keys) > pageSize {
-		return false
+	below := line
+	for _, key := range keys[line:min(line+keysPerLine, len(keys))] {
+		below += query.Bit(key < k)
 	}
-	p.insert(keys, slots)
-	return true
+	return below
 }
 
 // insert merges in sorted keys, for which there is room.
-func (p *page) insert(keys []Key, slots []int32) {
+func (p *page) insert(keys []diff.Key, slots []int32) {
+	invariant.Assert(int(p.n)+len(keys) <= pageSize, "a page has room for what is inserted")
 	from := int(p.n) - 1
 	p.n += int32(len(keys))
 	for i := len(keys) - 1; i >= 0; i-- {
@@ -51,9 +44,8 @@ func (p *page) insert(keys []Key, slots []int32) {
 	}
 }
 
-// remove takes out sorted keys, which are all there, and sets slots to theirs. It reports whether
-// enough keys are left.
-func (p *page) remove(keys []Key, slots []int32) bool {
+// remove takes out sorted keys, which are all there, and sets slots to theirs.
+func (p *page) remove(keys []diff.Key, slots []int32) {
 	from := p.search(keys[0])
 	to := from
 	for i, k := range keys {
@@ -62,11 +54,11 @@ func (p *page) remove(keys []Key, slots []int32) bool {
 			p.slots[to] = p.slots[from]
 			to++
 		}
+		invariant.Assert(from < int(p.n), "a contact that ends is in its page")
 		slots[i] = p.slots[from]
 		from++
 	}
 	copy(p.keys[to:], p.keys[from:p.n])
 	copy(p.slots[to:], p.slots[from:p.n])
 	p.n -= int32(len(keys))
-	return p.n >= leastFill
 }

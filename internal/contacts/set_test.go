@@ -2,7 +2,6 @@ package contacts
 
 import (
 	"maps"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -10,12 +9,25 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/bodies"
+	"github.com/broadside/broadside/internal/diff"
 )
 
-type keySet map[Key]bool
+type keySet map[diff.Key]bool
 
-func (a keySet) without(b keySet) []Key {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(a)), func(k Key) bool { return b[k] })
+func (a keySet) without(b keySet) []diff.Key {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(a)), func(k diff.Key) bool { return b[k] })
+}
+
+func keyOf(p broadside.Pair) diff.Key { return diff.KeyOf(p.A, p.B) }
+
+func pairsOf(s *Set) (pairs []broadside.Pair) {
+	for keys := range s.Runs {
+		for _, k := range keys {
+			pairs = append(pairs, k.Pair())
+		}
+	}
+	return pairs
 }
 
 // disturb makes pairs come and go singly or in runs, and lose their order in places.
@@ -42,80 +54,56 @@ func disturb(r *rand.Rand, pairs []broadside.Pair, draw func() broadside.Pair) [
 	})
 }
 
-// Spells of steps touch the same bodies, so that each way to the old contacts is taken.
+// Spells of steps move the same bodies, so that each way to the old contacts is taken.
 func TestEventsDoNotDependOnTheOrderOfPairs(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
-	for _, c := range []struct{ bodies, stride, start, workers, spells int }{
-		{300, 1, 0, 1, 16}, {5000, 400_000, 2000, 1, 16}, {3000, 1, 3 * grain, 3, 4},
+	for _, c := range []struct{ bodies, stride, start, spells int }{
+		{300, 1, 0, 16}, {5000, 400_000, 2000, 16}, {3000, 1, 20_000, 4},
 	} {
 		var s Set
 		var all []int32
 		for i := range c.bodies {
 			all = append(all, int32(i*c.stride))
-			s.Add(all[i])
+			s.Bodies.Add(all[i], bodies.Filter{Category: 1})
 		}
-		s.Compare(nil, false, 1)
-		s.Commit(1)
+		s.Compare(nil, All)
+		s.Commit()
 		contacts := keySet{}
 		for spell := range c.spells {
-			touched := all[:c.bodies/[]int{1, 300, 2, 20}[spell%4]]
+			moved := all[:c.bodies/[]int{1, 300, 2, 20}[spell%4]]
 			draw := func() broadside.Pair {
-				a, b := touched[r.IntN(len(touched))], all[r.IntN(len(all))]
+				a, b := moved[r.IntN(len(moved))], all[r.IntN(len(all))]
 				return broadside.Pair{A: min(a, b), B: max(a, b)}
 			}
-			pairs := slices.DeleteFunc(s.Append(nil), func(p broadside.Pair) bool { return p.A > touched[len(touched)-1] })
+			pairs := slices.DeleteFunc(pairsOf(&s), func(p broadside.Pair) bool { return p.A > moved[len(moved)-1] })
 			for spell == 0 && len(pairs) < c.start {
 				pairs = append(pairs, draw())
 			}
-			for range 3 {
+			for step := range 4 {
+				if step == 2 && len(moved) < c.bodies {
+					// One body starts to move.
+					moved = all[:len(moved)+1]
+					pairs = append(pairs, slices.DeleteFunc(pairsOf(&s), func(p broadside.Pair) bool { return p.A != moved[len(moved)-1] })...)
+				}
 				pairs = disturb(r, pairs, draw)
 				now := maps.Clone(contacts)
-				maps.DeleteFunc(now, func(k Key, _ bool) bool { return k.a() <= touched[len(touched)-1] })
+				maps.DeleteFunc(now, func(k diff.Key, _ bool) bool { return k.A() <= moved[len(moved)-1] })
 				for _, p := range pairs {
 					now[keyOf(p)] = true
 				}
-				s.TouchAll(touched)
-				found, whole := append(s.Buffer(), pairs...), r.IntN(3) == 0
-				if whole {
-					found = append(found, slices.DeleteFunc(s.Append(nil), func(p broadside.Pair) bool { return p.A <= touched[len(touched)-1] })...)
+				s.Bodies.MarkAllMoved(moved, s.Bodies.Numbers(moved))
+				found, scope := append(s.Buffer(), pairs...), Moved
+				if r.IntN(3) == 0 {
+					scope = All
+					found = append(found, slices.DeleteFunc(pairsOf(&s), func(p broadside.Pair) bool { return p.A <= moved[len(moved)-1] })...)
 				}
-				require.Equal(t, len(now), s.Compare(found, whole, c.workers))
-				s.Commit(c.workers)
-				require.True(t, slices.Equal(now.without(contacts), s.Began.Keys))
-				require.True(t, slices.Equal(contacts.without(now), s.Ended.Keys))
+				require.Equal(t, len(now), s.Compare(found, scope))
+				began, ended := s.Commit()
+				require.True(t, slices.Equal(now.without(contacts), began.Keys))
+				require.True(t, slices.Equal(contacts.without(now), ended.Keys))
 				require.NoError(t, s.Validate(func(p broadside.Pair) bool { return now[keyOf(p)] }))
 				contacts = now
 			}
 		}
 	}
-}
-
-func TestSortKeys(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 2))
-	for range 400 {
-		// Some bits vary in all keys, and the others in few, which makes long runs of ties.
-		common, rare := r.Uint64()>>r.IntN(64)&^(1<<31), r.Uint64()&^(1<<63|1<<31)
-		base := r.Uint64() & math.MaxInt64 &^ (1 << 31) * uint64(r.IntN(2))
-		keys := make([]Key, r.IntN(1<<r.IntN(13)))
-		for i := range keys {
-			keys[i] = Key(base ^ r.Uint64()&common>>r.IntN(2)&math.MaxInt64)
-			if r.IntN(200) == 0 {
-				keys[i] ^= Key(r.Uint64() & rare)
-			}
-		}
-		want := slices.Sorted(slices.Values(keys))
-		sortKeys(keys, nil)
-		require.True(t, slices.Equal(want, keys))
-	}
-}
-
-func TestSlotsAreTheLowestFree(t *testing.T) {
-	var s slots
-	taken := make([]int32, 3*wordBits*wordBits)
-	s.take(taken)
-	freed := []int32{2*wordBits*wordBits + 5, 70, 3, int32(len(taken) - 1)}
-	s.release(freed)
-	again := make([]int32, len(freed)+1)
-	s.take(again)
-	require.Equal(t, append(slices.Sorted(slices.Values(freed)), int32(len(taken))), again)
 }

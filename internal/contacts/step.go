@@ -4,159 +4,148 @@ import (
 	"slices"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/par"
+	"github.com/broadside/broadside/internal/diff"
+	"github.com/broadside/broadside/internal/invariant"
 	"github.com/broadside/broadside/internal/reuse"
+)
+
+// Scope says whose contacts a step searches for.
+type Scope uint8
+
+// The scopes.
+const (
+	None  Scope = iota // nothing has changed
+	Moved              // the moved bodies
+	All
 )
 
 // Events is contacts that began or ended, sorted.
 type Events struct {
-	Keys  []Key
+	Keys  []diff.Key
 	Slots []int32
 }
 
-// buffers is the memory that steps reuse.
-type buffers struct {
-	// Began and Ended are valid from a Commit to the next Compare.
-	Began, Ended Events
-	// Looked is how many old contacts the last Compare read, for tests.
-	Looked int
+// step is the memory that steps reuse.
+type step struct {
+	found, last      []broadside.Pair // by this step's search and by the last, in the order of the tree
+	scope, lastScope Scope
 
-	comparison
+	leftovers  diff.Leftovers[broadside.Pair]
+	comparison diff.Comparison
+	looked     int
+
+	beganSlots, endedSlots []int32
 }
 
-// Commit applies the events that Compare found, and ends the step.
-func (s *Set) Commit(workers int) {
-	s.apply(workers)
-	need := len(s.touched) + len(s.found) + len(s.Ended.Keys)
-	if len(s.touched) > 0 {
-		s.last, s.found = s.found, reuse.Resize(s.last, len(s.found))
-		s.lastTouched = len(s.touched)
-		s.lastWhole = s.whole
-		for _, id := range s.removed {
-			if s.State(id)&gone != 0 {
-				s.byB.heads.Delete(id)
-			}
-		}
-		s.advance()
-	}
-	s.tick(need)
+func (s *step) bytes() int {
+	n := reuse.Bytes(s.found) + reuse.Bytes(s.last) + s.leftovers.Bytes() + s.comparison.Bytes()
+	return n + reuse.Bytes(s.beganSlots) + reuse.Bytes(s.endedSlots)
 }
 
-// Abandon ends a step that found too many pairs, and leaves the edits for the next.
-func (s *Set) Abandon(found []broadside.Pair) {
-	s.found = found
-	s.tick(len(s.touched) + len(found))
+// Scope returns what the next step should search for: all contacts, if over half of the dynamic bodies
+// have moved. Such lists resemble each other from step to step, whichever bodies move. A body that
+// has just started to move counts twice, since its old contacts would need a lookup.
+//
+// If those bodies have only a small share of the contacts, as beside a large trigger, it keeps to theirs.
+func (s *Set) Scope() Scope {
+	moved := len(s.Bodies.Moved())
+	switch {
+	case s.unchecked:
+		return All
+	case moved == 0:
+		return None
+	case moved+s.Bodies.Started() > s.Bodies.Dynamic()/2 && s.Len()/lookupCost < moved:
+		return All
+	}
+	return Moved
 }
 
-// apply edits the list, the slots and the chains.
-func (s *Set) apply(workers int) {
-	began, ended := &s.Began, &s.Ended
-	ended.Slots = reuse.Resize(ended.Slots, len(ended.Keys))
-	s.byA.remove(ended.Keys, ended.Slots, workers)
-	s.slots.release(ended.Slots)
-	chained := *ended
-	if n := s.Len() + len(began.Keys); len(s.byB.far) > 0 && n > s.slots.reach() {
-		s.byB.remove(ended.Keys, ended.Slots)
-		chained = Events{}
-		s.reindex(2 * n)
+// Buffer returns memory for the pairs that Compare takes.
+func (s *Set) Buffer() []broadside.Pair { return s.step.found[:0] }
+
+// Looked returns how many old contacts the last Compare read, for tests.
+func (s *Set) Looked() int { return s.step.looked }
+
+// Commit applies the events that Compare found, and ends the step. They are valid until the next Compare.
+func (s *Set) Commit() (began, ended Events) {
+	st := &s.step
+	st.beganSlots = reuse.Resize(st.beganSlots, len(st.comparison.New))
+	st.endedSlots = reuse.Resize(st.endedSlots, len(st.comparison.Old))
+	began = Events{st.comparison.New, st.beganSlots}
+	ended = Events{st.comparison.Old, st.endedSlots}
+	if invariant.Enabled {
+		invariant.Assert(slices.IsSorted(began.Keys) && slices.IsSorted(ended.Keys), "events are sorted")
+		invariant.Assert(s.allHold(ended.Keys), "a contact that ends had begun")
 	}
-	began.Slots = reuse.Resize(began.Slots, len(began.Keys))
-	s.slots.take(began.Slots)
-	s.byB.cover(s.slots.reach())
-	if par.Parts(workers, len(began.Keys), editGrain) == 1 {
-		s.byA.insert(began.Keys, began.Slots, 1)
-		s.byB.replace(chained, *began)
-		return
+	s.remove(ended)
+	s.insert(began)
+	if st.scope != None {
+		st.last, st.found = st.found, reuse.Resize(st.last, len(st.found))
+		st.lastScope = st.scope
 	}
-	s.applyInParallel(chained, workers)
+	s.unchecked = false
+	s.Bodies.Advance()
+	s.trimLists()
+	return began, ended
 }
 
-func (s *Set) applyInParallel(chained Events, workers int) {
-	tasks := [...]func(){
-		func() { s.byA.insert(s.Began.Keys, s.Began.Slots, workers-1) },
-		func() { s.byB.replace(chained, s.Began) },
-	}
-	par.Do(len(tasks), len(tasks), func(i int) { tasks[i]() })
+func (s *Set) allHold(keys []diff.Key) bool {
+	return !slices.ContainsFunc(keys, func(k diff.Key) bool { return !s.byA.has(k) })
 }
 
-// reindex makes the chains and the free slots anew from byA, with room for up to n contacts.
-// The slots beyond that room become far.
-func (s *Set) reindex(n int) {
-	greatest := -1
-	for keys, slots := range s.Runs {
-		for i, k := range keys {
-			s.byB.heads.Replace(k.b(), end)
-			greatest = max(greatest, int(slots[i]))
-		}
-	}
-	if greatest < n {
-		n = greatest + 1
-	}
-	s.slots.reset(n)
-	s.byB.far = nil
-	for _, slots := range s.Runs {
-		for _, slot := range slots {
-			if int(slot) < s.slots.reach() {
-				s.slots.claim(slot)
-			} else {
-				s.byB.far = append(s.byB.far, slot)
-			}
-		}
-	}
-	slices.Sort(s.byB.far)
-	s.byB.links = nil
-	s.byB.cover(s.slots.reach())
-	for keys, slots := range s.Runs {
-		s.byB.add(keys, slots)
-	}
+// remove takes out some contacts, and fills in their slots.
+func (s *Set) remove(e Events) {
+	s.byA.remove(e.Keys, e.Slots)
+	s.byB.remove(&s.Bodies, e.Keys, e.Slots)
+	s.slots.Release(e.Slots...)
 }
 
-// tick counts a step that needed buffers of some length, and lets go of what has long been too large.
-func (s *Set) tick(need int) {
-	s.tickLists()
-	if s.meter.Oversized(need) {
-		s.buffers = buffers{Began: s.Began.clone(), Ended: s.Ended.clone()}
-		s.trim()
+// insert adds some contacts, and gives them slots.
+func (s *Set) insert(e Events) {
+	if n := s.Len() + len(e.Keys); len(s.byB.far) > 0 && n > s.slots.Reach() {
+		s.reindex(2 * n) // or the pool could hand out a far slot again
 	}
+	s.slots.Take(e.Slots)
+	s.byA.insert(e.Keys, e.Slots)
+	s.byB.cover(&s.Bodies, s.slots.Reach())
+	s.byB.add(&s.Bodies, e.Keys, e.Slots)
 }
 
-func (s *Set) tickLists() {
-	if s.listMeter.Oversized(s.Len()) {
-		s.byA.trim()
-		s.reindex(2 * s.Len())
-	}
-}
-
-func (e Events) clone() Events { return Events{exact(e.Keys), exact(e.Slots)} }
-
-// Busiest returns the body that is in the most new contacts, by a sample of those that were found.
-// If none of these is new, it takes the contacts that there are.
-func (s *Set) Busiest(found []broadside.Pair) int32 {
-	const samples = 1 << 14
-	var ids []int32
-	sample := func(pairs []broadside.Pair, old bool) {
-		for i := 0; i < len(pairs); i += 1 + len(pairs)/samples {
-			if old || !s.byA.has(keyOf(pairs[i])) {
-				ids = append(ids, pairs[i].A, pairs[i].B)
-			}
+// Abandon ends a step that found too many pairs, and leaves the edits for the next. It returns the body
+// that is in the most new contacts, by a sample. If none is new, it samples the contacts that there are.
+func (s *Set) Abandon(found []broadside.Pair) (busiest int32) {
+	s.step.found = found
+	var sample []int32
+	for i := 0; i < len(found); i += 1 + len(found)/pileSamples {
+		if pair := found[i]; !s.byA.has(diff.KeyOf(pair.A, pair.B)) {
+			sample = append(sample, pair.A, pair.B)
 		}
 	}
-	sample(found, false)
-	if len(ids) == 0 {
-		sample(s.Append(nil), true)
+	if len(sample) > 0 {
+		return commonest(sample)
 	}
+	for keys := range s.Runs {
+		for i := 0; i < len(keys); i += 1 + s.Len()/pileSamples {
+			sample = append(sample, keys[i].A(), keys[i].B())
+		}
+	}
+	return commonest(sample)
+}
+
+// commonest returns the id that occurs most often, and the lowest of those.
+func commonest(ids []int32) int32 {
 	slices.Sort(ids)
-	busiest, most := ids[0], 0
+	best, most := ids[0], 0
 	for len(ids) > 0 {
 		n := 1
 		for n < len(ids) && ids[n] == ids[0] {
 			n++
 		}
 		if n > most {
-			busiest = ids[0]
+			best = ids[0]
 			most = n
 		}
 		ids = ids[n:]
 	}
-	return busiest
+	return best
 }

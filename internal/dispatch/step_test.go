@@ -17,13 +17,13 @@ var spread = abi.NewSpread()
 func (r *rig[T, V]) pruner(g *kit.Gen[T, V]) func() {
 	marks, rules := guarded[abi.Marks](r.t, r.front, len(r.blocks)), guarded[abi.Rules](r.t, r.front, len(r.blocks))
 	for i := range marks {
-		marks[i] = abi.Marks{Touched: uint8(g.Intn(256)), Static: uint8(g.Intn(256)), Ruled: uint8(g.Intn(4))}
+		marks[i] = abi.Marks{Moved: uint8(g.Intn(256)), Static: uint8(g.Intn(256)), Ruled: uint8(g.Intn(8))}
 		marks[i].Static &= uint8(g.Intn(256))
 		for lane := range block.Lanes {
 			rules[i].Ignore[lane] = g.Category() * uint32(g.Intn(4)/3)
 			rules[i].Group[lane] = uint32(g.Intn(4) - 1)
 			rules[i].Absent[lane] = ^uint32(1 + g.Intn(7))
-			rules[i].Shuns[lane] = uint32(g.Intn(4))
+			rules[i].Excludes[lane] = uint32(g.Intn(4))
 		}
 	}
 	always := math.MaxUint64 * uint64(g.Intn(2))
@@ -70,7 +70,7 @@ func (r *rig[T, V]) escaper(g *kit.Gen[T, V]) func() {
 	padding := T(g.Intn(3)) / 4
 	return func() {
 		stored := guarded[broadside.Box[T, V]](r.t, r.front, len(first)+abi.EscapeSlack)
-		s := abi.Escape[T, V]{IDs: ids, Deltas: deltas, End: n, Stored: copy(stored, first), Padding: padding, Stretch: 4}
+		s := abi.Escape[T, V]{Numbers: ids, Deltas: deltas, End: n, Stored: copy(stored, first), Padding: padding, Stretch: 4}
 		for s.At < s.End {
 			dispatch.Escape(&s, boxes, stored)
 			for _, at := range s.Out[:s.N] {

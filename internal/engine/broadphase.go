@@ -2,43 +2,48 @@ package engine
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/block"
+	"github.com/broadside/broadside/internal/bodies"
 	"github.com/broadside/broadside/internal/contacts"
 	"github.com/broadside/broadside/internal/layout"
-	"github.com/broadside/broadside/internal/query"
+	"github.com/broadside/broadside/internal/reuse"
 )
 
-func (b *Body[T, V]) filter() filter {
-	return filter{category: b.Category, ignore: b.Ignore, group: b.Group, static: b.Static}
+func (b *Body[T, V]) filter() bodies.Filter {
+	return bodies.Filter{Category: b.Category, Ignore: b.Ignore, Group: b.Group, Static: b.Static}
 }
 
 // Broadphase is the engine of trees.Broadphase.
 type Broadphase[T broadside.Float, V broadside.Vec[T]] struct {
-	searcher[T, V] // a second view of bodies, so that an index's edits are not promoted
-	bodies         *BVH[T, V]
-	filters        filters
+	searcher[T, V] // a second view of bvh, so that an index's edits are not promoted
+	bvh            *BVH[T, V]
 	contacts       contacts.Set
+	bodies         *bodies.Table // that of contacts
+	layers         layers
 	limit          int
-	sorting        sorting
-	finder
+	visits         int64 // of the last step, for tests
+
+	// summarizing guards the tree's summary between edits, when a query for pairs may bring it up to date.
+	summarizing sync.Mutex
 
 	// Memory to reuse.
-	follower  follower[T, V]
-	transfers []int32
-	events    events
-
-	queries []query.Params[T, V] // memory for probe
+	follower follower[T, V]
+	leaves   []block.Ref // those of the moved bodies
+	events   []Contact
+	meter    reuse.Meter
 }
 
 // NewBroadphase returns an empty Broadphase.
 func NewBroadphase[T broadside.Float, V broadside.Vec[T]](o BVHOptions) (*Broadphase[T, V], error) {
-	bodies, err := NewBVH[T, V](o)
+	bvh, err := NewBVH[T, V](o)
 	if err != nil {
 		return nil, err
 	}
-	p := broadphaseOver(bodies)
-	p.contacts.Reserve(o.Capacity)
+	p := broadphaseOver(bvh)
+	p.bodies.Reserve(o.Capacity)
 	return p, nil
 }
 
@@ -46,18 +51,18 @@ func zeroBroadphase[T broadside.Float, V broadside.Vec[T]]() *Broadphase[T, V] {
 	return broadphaseOver(zeroBVH[T, V]())
 }
 
-func broadphaseOver[T broadside.Float, V broadside.Vec[T]](bodies *BVH[T, V]) *Broadphase[T, V] {
-	p := &Broadphase[T, V]{bodies: bodies, limit: noLimitSet}
-	p.current.Store(bodies.read())
-	p.guard = bodies.guard
-	p.workers = bodies.workers
-	p.filters.roster = &p.contacts.Roster
+func broadphaseOver[T broadside.Float, V broadside.Vec[T]](bvh *BVH[T, V]) *Broadphase[T, V] {
+	p := &Broadphase[T, V]{bvh: bvh, limit: noLimitSet}
+	p.bodies = &p.contacts.Bodies
+	p.current.Store(bvh.read())
+	p.guard = bvh.guard
+	p.workers = bvh.workers
 	return p
 }
 
 // Add adds a body, whose id must be new.
 func (p *Broadphase[T, V]) Add(id int32, b Body[T, V]) error {
-	if err := p.bodies.insert(id, &b.Box, b.Category, p.sorting.layerFor(b.Static)); err != nil {
+	if err := p.bvh.insert(id, &b.Box, b.Category, p.layers.layerFor(b.Static)); err != nil {
 		return err
 	}
 	p.added(id, &b)
@@ -65,19 +70,20 @@ func (p *Broadphase[T, V]) Add(id int32, b Body[T, V]) error {
 }
 
 func (p *Broadphase[T, V]) added(id int32, b *Body[T, V]) {
-	p.contacts.Add(id)
-	p.filters.set(id, b.filter())
+	number := p.bodies.Add(id, b.filter())
+	p.follower.set(number, &b.Box)
 }
 
-// touch notes that a body has changed.
-func (p *Broadphase[T, V]) touch(id int32) {
-	p.contacts.Touch(id)
-	p.follower.forget(id)
+// moved notes that the tree has a new box for a body.
+func (p *Broadphase[T, V]) moved(id int32, b *broadside.Box[T, V]) {
+	number := p.bodies.Number(id)
+	p.bodies.MarkMoved(id, number)
+	p.follower.set(number, b)
 }
 
 // AddAll adds bodies in bulk, or on an error none of them.
 func (p *Broadphase[T, V]) AddAll(ids []int32, bodies []Body[T, V]) error {
-	p.bodies.edit()
+	p.bvh.edit()
 	if len(ids) != len(bodies) {
 		return fmt.Errorf("%w: %d ids and %d bodies", broadside.ErrInvalid, len(ids), len(bodies))
 	}
@@ -88,10 +94,10 @@ func (p *Broadphase[T, V]) AddAll(ids []int32, bodies []Body[T, V]) error {
 	items = p.appendLayer(items, ids, bodies, layout.Static)
 	first := len(items)
 	items = p.appendLayer(items, ids, bodies, layout.Dynamic)
-	if err := p.bodies.insertAll(items, first); err != nil {
+	if err := p.bvh.insertAll(items, first); err != nil {
 		return err
 	}
-	p.contacts.Expect(ids)
+	p.bodies.Expect(ids)
 	for i, id := range ids {
 		p.added(id, &bodies[i])
 	}
@@ -103,7 +109,7 @@ func (p *Broadphase[T, V]) appendLayer(
 	items []broadside.Item[T, V], ids []int32, bodies []Body[T, V], layer layout.Layer,
 ) []broadside.Item[T, V] {
 	for i := range bodies {
-		if b := &bodies[i]; p.sorting.layerFor(b.Static) == layer {
+		if b := &bodies[i]; p.layers.layerFor(b.Static) == layer {
 			items = append(items, broadside.Item[T, V]{ID: ids[i], Box: b.Box, Category: b.Category})
 		}
 	}
@@ -112,7 +118,7 @@ func (p *Broadphase[T, V]) appendLayer(
 
 // Get returns a body.
 func (p *Broadphase[T, V]) Get(id int32) (Body[T, V], bool) {
-	item, ok := p.bodies.Get(id)
+	item, ok := p.bvh.Get(id)
 	if !ok {
 		return Body[T, V]{}, false
 	}
@@ -120,8 +126,8 @@ func (p *Broadphase[T, V]) Get(id int32) (Body[T, V], bool) {
 }
 
 func (p *Broadphase[T, V]) bodyOf(item *broadside.Item[T, V]) Body[T, V] {
-	f := p.filters.get(item.ID, item.Category)
-	return Body[T, V]{Box: item.Box, Category: f.category, Ignore: f.ignore, Group: f.group, Static: f.static}
+	f := p.bodies.Filter(item.ID)
+	return Body[T, V]{Box: item.Box, Category: f.Category, Ignore: f.Ignore, Group: f.Group, Static: f.Static}
 }
 
 // Bodies yields every body, after its id.
@@ -132,7 +138,7 @@ func (p *Broadphase[T, V]) Bodies(yield func(int32, Body[T, V]) bool) {
 // Set replaces a body's box and filters. Its contacts follow at the next step, and those that still
 // hold go on unbroken.
 func (p *Broadphase[T, V]) Set(id int32, b Body[T, V]) error {
-	t := p.bodies
+	t := p.bvh
 	s, err := t.beginMove(id, &b.Box)
 	if err != nil {
 		return err
@@ -140,8 +146,8 @@ func (p *Broadphase[T, V]) Set(id int32, b Body[T, V]) error {
 	if err := t.SetCategory(id, b.Category); err != nil {
 		return err
 	}
-	p.touch(id)
-	p.filters.set(id, b.filter())
+	number := p.bodies.Set(id, b.filter())
+	p.follower.set(number, &b.Box)
 	t.forest.Outdate(s.Index())
 	t.layout.Update(s, b.Box)
 	return nil
@@ -150,32 +156,37 @@ func (p *Broadphase[T, V]) Set(id int32, b Body[T, V]) error {
 // Move gives a body a new box. With a Margin, delta is how far the body is expected to move next, as
 // in [BVH.Move]; it changes speed only, and may be zero.
 func (p *Broadphase[T, V]) Move(id int32, b *broadside.Box[T, V], delta *V) error {
-	fat := p.bodies.hasMargin()
-	moved, err := p.bodies.move(id, b, delta, fat)
+	fat := p.bvh.hasMargin()
+	moved, err := p.bvh.move(id, b, delta, fat)
 	if err != nil {
 		return err
 	}
 	// Contacts follow the exact box, which may have changed inside a fat box that stayed.
 	if moved || fat {
-		p.touch(id)
+		p.moved(id, b)
 	}
 	return nil
 }
 
 // MoveAll gives many bodies new boxes, by the quickest way. An id's last box wins.
 func (p *Broadphase[T, V]) MoveAll(ids []int32, boxes []broadside.Box[T, V]) error {
-	if err := p.bodies.UpdateAll(ids, boxes); err != nil {
+	if err := p.bvh.UpdateAll(ids, boxes); err != nil {
 		return err
 	}
-	p.contacts.TouchAll(ids)
-	p.follower.forgetAll(ids)
+	numbers := p.bodies.Numbers(ids)
+	p.bodies.MarkAllMoved(ids, numbers)
+	if stored := p.follower.stored; len(stored) > 0 {
+		for i, number := range numbers {
+			stored[number] = boxes[i]
+		}
+	}
 	return nil
 }
 
 // Remove removes a body, and reports whether it was there. Its contacts end at the next step, even
 // if the id has been added again by then.
 func (p *Broadphase[T, V]) Remove(id int32) bool {
-	if !p.bodies.Remove(id) {
+	if !p.bvh.Remove(id) {
 		return false
 	}
 	p.removed(id)
@@ -183,19 +194,17 @@ func (p *Broadphase[T, V]) Remove(id int32) bool {
 }
 
 func (p *Broadphase[T, V]) removed(id int32) {
-	p.contacts.Remove(id)
-	p.filters.rules.Delete(id)
-	p.follower.forget(id)
+	none := servesNothing[T, V]()
+	p.follower.set(p.bodies.Remove(id), &none)
 }
 
 // Shift adds delta to every box, as [BVH.Shift] does. Rounding may make boxes touch that did not,
 // and the next step reports those.
 func (p *Broadphase[T, V]) Shift(delta V) error {
-	if err := p.bodies.Shift(delta); err != nil {
+	if err := p.bvh.Shift(delta); err != nil {
 		return err
 	}
-	for item := range p.bodies.Items {
-		p.touch(item.ID)
-	}
+	p.contacts.CheckAll()
+	p.follower.stored = p.follower.stored[:0]
 	return nil
 }

@@ -2,52 +2,59 @@ package engine
 
 import (
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/reuse"
 )
+
+// eachBody visits the lane of each body.
+func (p *Broadphase[T, V]) eachBody(visit func(id int32, leaf *block.Block[T, V], lane int)) {
+	p.eachBlock(func(t *block.Tree[T, V], r block.Ref, _ int) bool {
+		for lane, category := range &t.Block(r).Cats {
+			if r.IsLeaf() && category != 0 {
+				visit(int32(t.Block(r).Refs[lane]), t.Block(r), lane)
+			}
+		}
+		return true
+	})
+}
 
 // Rebuild lays the bodies out anew, which changes no contact. A Broadphase does so by itself, a
 // piece at a time, when it needs to.
 func (p *Broadphase[T, V]) Rebuild() {
-	p.bodies.Rebuild()
+	p.bvh.Rebuild()
 	p.summarize()
 }
 
 // Optimize arranges the bodies for the fastest queries, as [BVH.Optimize] does. It changes no contact.
 // Static bodies keep that arrangement while others move.
 func (p *Broadphase[T, V]) Optimize() {
-	p.bodies.Optimize()
+	p.bvh.Optimize()
 	p.summarize()
 }
 
 // Clear removes every body, and keeps the options and the memory. The contacts end at the next step.
 func (p *Broadphase[T, V]) Clear() {
-	p.bodies.edit()
-	for item := range p.bodies.Items {
-		p.removed(item.ID)
-	}
-	p.bodies.Clear()
-	p.sorting = sorting{}
+	p.bvh.edit()
+	p.eachBody(func(id int32, _ *block.Block[T, V], _ int) { p.removed(id) })
+	p.bvh.Clear()
+	p.layers = layers{}
 }
 
 // Shrink gives back all memory that the bodies and contacts do not need, and the room that Capacity
 // or AddAll made for more. It takes about as long as adding them all.
 func (p *Broadphase[T, V]) Shrink() {
-	p.bodies.Shrink()
-	all := p.bodies.forest.SortedIDs()
-	p.filters.shrink(all)
-	p.contacts.Shrink(all)
+	p.bvh.Shrink()
+	p.contacts.Shrink()
+	p.follower.stored = nil // the bodies have new numbers
 	p.dropBuffers()
-	p.follower = follower[T, V]{}
 	p.summarize()
 }
 
 func (p *Broadphase[T, V]) dropBuffers() {
-	p.events = events{}
+	p.contacts.DropBuffers()
+	p.events = nil
 	p.leaves = nil
-	p.queries = nil
-	p.pruning.Release()
-	p.transfers = nil
-	p.follower = follower[T, V]{stored: p.follower.stored, kernel: p.follower.kernel}
+	p.follower = follower[T, V]{stored: p.follower.stored}
 }
 
 // Clone returns a copy that gives the same events and slots for the same calls.
@@ -62,29 +69,30 @@ func (p *Broadphase[T, V]) CopyFrom(src *Broadphase[T, V]) {
 	if p == src {
 		return
 	}
-	p.bodies.CopyFrom(src.bodies)
+	src.summarizing.Lock()
+	defer src.summarizing.Unlock()
+	p.bvh.CopyFrom(src.bvh)
 	p.workers = src.workers
 	p.limit = src.limit
-	p.sorting = src.sorting
-	p.tolerated = src.tolerated
-	p.follower.stored = p.follower.stored[:0]
-	p.filters.kinds = src.filters.kinds
-	p.filters.rules.CopyFrom(&src.filters.rules)
+	p.layers = src.layers
+	p.follower.copyFrom(&src.follower)
 	p.contacts.CopyFrom(&src.contacts)
 }
 
 // Validate checks the invariants of the tree and of the contacts, for tests.
 func (p *Broadphase[T, V]) Validate() error {
-	if err := p.bodies.Validate(); err != nil {
+	p.summarizing.Lock()
+	defer p.summarizing.Unlock()
+	if err := p.bvh.Validate(); err != nil {
 		return err
 	}
-	if err := p.bodies.forest.ValidateSieve(&p.filters, p.filters.ruled()); err != nil {
+	if err := p.bvh.forest.ValidateSummary(p.bodies); err != nil {
 		return err
 	}
 	return p.contacts.Validate(func(pair broadside.Pair) bool {
 		a, hasA := p.Get(pair.A)
 		b, hasB := p.Get(pair.B)
-		return hasA && hasB && a.Box.Overlaps(b.Box) && a.filter().allows(b.filter())
+		return hasA && hasB && a.Box.Overlaps(b.Box) && a.filter().Allows(b.filter())
 	})
 }
 
@@ -93,9 +101,10 @@ func (p *Broadphase[T, V]) Bounds() (broadside.Box[T, V], bool) { return p.bound
 
 // Stats measures the tree, by visiting all of it.
 func (p *Broadphase[T, V]) Stats() Stats {
-	stats := p.bodies.Stats()
-	stats.Bytes += p.filters.rules.Bytes() + p.contacts.Bytes() + p.follower.bytes() + reuse.Bytes(p.queries)
-	stats.Bytes += reuse.Bytes(p.events.contacts) + reuse.Bytes(p.leaves) + reuse.Bytes(p.transfers)
+	p.summarizing.Lock()
+	defer p.summarizing.Unlock()
+	stats := p.bvh.Stats()
+	stats.Bytes += p.contacts.Bytes() + p.follower.bytes() + reuse.Bytes(p.events) + reuse.Bytes(p.leaves)
 	return stats
 }
 

@@ -2051,40 +2051,40 @@ func BroadphaseAppendNearest3F64(s *Handle, dst unsafe.Pointer, q unsafe.Pointer
 }
 
 //go:noinline
-func BroadphaseAppendPairs2F32(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*Broadphase[float32, [2]float32])(s.load())
+func BroadphaseAppendPairs2F32(p *Handle, dst []broadside.Pair) []broadside.Pair {
+	engine := (*Broadphase[float32, [2]float32])(p.load())
 	if engine == nil {
-		engine = openBroadphase[float32, [2]float32](s)
+		engine = openBroadphase[float32, [2]float32](p)
 	}
 	r0 := engine.AppendPairs(dst)
 	return r0
 }
 
 //go:noinline
-func BroadphaseAppendPairs3F32(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*Broadphase[float32, [3]float32])(s.load())
+func BroadphaseAppendPairs3F32(p *Handle, dst []broadside.Pair) []broadside.Pair {
+	engine := (*Broadphase[float32, [3]float32])(p.load())
 	if engine == nil {
-		engine = openBroadphase[float32, [3]float32](s)
+		engine = openBroadphase[float32, [3]float32](p)
 	}
 	r0 := engine.AppendPairs(dst)
 	return r0
 }
 
 //go:noinline
-func BroadphaseAppendPairs2F64(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*Broadphase[float64, [2]float64])(s.load())
+func BroadphaseAppendPairs2F64(p *Handle, dst []broadside.Pair) []broadside.Pair {
+	engine := (*Broadphase[float64, [2]float64])(p.load())
 	if engine == nil {
-		engine = openBroadphase[float64, [2]float64](s)
+		engine = openBroadphase[float64, [2]float64](p)
 	}
 	r0 := engine.AppendPairs(dst)
 	return r0
 }
 
 //go:noinline
-func BroadphaseAppendPairs3F64(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*Broadphase[float64, [3]float64])(s.load())
+func BroadphaseAppendPairs3F64(p *Handle, dst []broadside.Pair) []broadside.Pair {
+	engine := (*Broadphase[float64, [3]float64])(p.load())
 	if engine == nil {
-		engine = openBroadphase[float64, [3]float64](s)
+		engine = openBroadphase[float64, [3]float64](p)
 	}
 	r0 := engine.AppendPairs(dst)
 	return r0
@@ -2519,37 +2519,37 @@ func BroadphaseEachBatch3F64(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) err
 }
 
 //go:noinline
-func BroadphaseEachPair2F32(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*Broadphase[float32, [2]float32])(s.load())
+func BroadphaseEachPair2F32(p *Handle, f func(broadside.Pair) bool) {
+	engine := (*Broadphase[float32, [2]float32])(p.load())
 	if engine == nil {
-		engine = openBroadphase[float32, [2]float32](s)
+		engine = openBroadphase[float32, [2]float32](p)
 	}
 	engine.EachPair(f)
 }
 
 //go:noinline
-func BroadphaseEachPair3F32(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*Broadphase[float32, [3]float32])(s.load())
+func BroadphaseEachPair3F32(p *Handle, f func(broadside.Pair) bool) {
+	engine := (*Broadphase[float32, [3]float32])(p.load())
 	if engine == nil {
-		engine = openBroadphase[float32, [3]float32](s)
+		engine = openBroadphase[float32, [3]float32](p)
 	}
 	engine.EachPair(f)
 }
 
 //go:noinline
-func BroadphaseEachPair2F64(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*Broadphase[float64, [2]float64])(s.load())
+func BroadphaseEachPair2F64(p *Handle, f func(broadside.Pair) bool) {
+	engine := (*Broadphase[float64, [2]float64])(p.load())
 	if engine == nil {
-		engine = openBroadphase[float64, [2]float64](s)
+		engine = openBroadphase[float64, [2]float64](p)
 	}
 	engine.EachPair(f)
 }
 
 //go:noinline
-func BroadphaseEachPair3F64(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*Broadphase[float64, [3]float64])(s.load())
+func BroadphaseEachPair3F64(p *Handle, f func(broadside.Pair) bool) {
+	engine := (*Broadphase[float64, [3]float64])(p.load())
 	if engine == nil {
-		engine = openBroadphase[float64, [3]float64](s)
+		engine = openBroadphase[float64, [3]float64](p)
 	}
 	engine.EachPair(f)
 }

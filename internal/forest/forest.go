@@ -50,7 +50,7 @@ type Forest[T broadside.Float, V broadside.Vec[T]] struct {
 	block.Tree[T, V]
 	Workers int
 	Work    Work
-	Sieve   Sieve
+	Summary Summary
 
 	meta    []meta[T]
 	addrs   ids.Table[block.Addr]
@@ -161,7 +161,7 @@ func (f *Forest[T, V]) expose() {
 func (f *Forest[T, V]) Bytes() int {
 	n := (cap(f.Blocks) + cap(f.fat)) * block.Size[T, V]()
 	n += reuse.Bytes(f.Sizes) + reuse.Bytes(f.LeastIDs) + reuse.Bytes(f.meta) + reuse.Bytes(f.unused.words)
-	n += f.addrs.Bytes() + f.scratch.bytes() + reuse.Bytes(f.Sieve.Marks) + reuse.Bytes(f.Sieve.Rules)
+	n += f.addrs.Bytes() + f.scratch.bytes() + reuse.Bytes(f.Summary.Marks) + reuse.Bytes(f.Summary.Rules)
 	if f.journal != nil {
 		n += f.journal.bytes()
 	}
@@ -185,7 +185,7 @@ func (f *Forest[T, V]) CopyFrom(src *Forest[T, V]) {
 	copy(f.fat, src.fat)
 	f.addrs.CopyFrom(&src.addrs)
 	f.unused.copyFrom(&src.unused)
-	f.Sieve.copyFrom(&src.Sieve)
+	f.Summary.copyFrom(&src.Summary)
 	f.promise = src.promise
 	f.fatten = src.fatten
 	f.Workers = src.Workers

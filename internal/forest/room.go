@@ -55,7 +55,7 @@ func (f *Forest[T, V]) Shrink() []uint32 {
 	}
 	f.unused = freeSet{}
 	f.promise = promise{}
-	f.Sieve = Sieve{}
+	f.Summary = Summary{}
 	f.scratch = scratch[T, V]{}
 	f.addrs = ids.Table[block.Addr]{}
 	greatest := int32(0)

@@ -20,7 +20,7 @@ func (f *Forest[T, V]) dropBlocks() {
 	}
 	f.resize(0)
 	f.unused.clear()
-	f.Sieve.Forget()
+	f.Summary.Forget()
 	f.allocEmpty(Trunk, 0)
 	f.expose()
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // Value is what a table holds. Zero means absent.
-type Value interface{ ~uint8 | ~uint32 | ~uint64 }
+type Value interface{ ~uint8 | ~int32 | ~uint32 }
 
 // Table keeps low ids in an array, the dense part, and the rest in a hash table. The zero value is empty.
 //

@@ -1,7 +1,10 @@
 // Package reuse helps to keep buffers between calls, and to let go of those that a burst made huge.
 package reuse
 
-import "unsafe"
+import (
+	"slices"
+	"unsafe"
+)
 
 const (
 	// Small is the most elements that a buffer may keep for good.
@@ -18,6 +21,9 @@ func Resize[E any](s []E, n int) []E {
 	}
 	return make([]E, n, n+max(n/8, min(n, Small/2)))
 }
+
+// Exact returns a copy of s that does not keep the memory of s alive, as an empty slices.Clone would.
+func Exact[E any](s []E) []E { return slices.Concat(s) }
 
 // Meter watches how much of some buffers is in use. It counts calls and not time, so that a
 // program allocates at the same points on every run. The zero value is ready.

@@ -27,13 +27,7 @@ func EachPair[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], f func
 	c := crossing[T, V]{a: t, b: t}
 	s := c.startAt(t.Root, t.Root)
 	defer s.release()
-	for c.resume(s) {
-		for _, pair := range c.step(s.cross) {
-			if !f(pair) {
-				return
-			}
-		}
-	}
+	c.each(s, f)
 }
 
 // AppendPairsWith appends each pair of an item of a and an item of b that overlap.
@@ -48,7 +42,7 @@ func AppendPairsWith[T broadside.Float, V broadside.Vec[T]](dst []broadside.Pair
 type crossing[T broadside.Float, V broadside.Vec[T]] struct {
 	a, b    *block.Tree[T, V]
 	apart   uint64
-	pruning *Pruning // nil if every pair is wanted
+	pruning *pruning // nil if every pair is wanted
 }
 
 func (c crossing[T, V]) appendAll(dst []broadside.Pair, workers int) []broadside.Pair {
@@ -107,7 +101,7 @@ func (c crossing[T, V]) startAt(x, y block.Ref) *scratch {
 
 // resume readies another step, and reports whether there is one.
 func (c crossing[T, V]) resume(s *scratch) bool {
-	if c.pruning != nil && c.pruning.stopped.Load() {
+	if c.pruning != nil && c.pruning.overLimit() {
 		return false
 	}
 	return s.backlog.resume(&s.cross.Queue, 2)
@@ -121,6 +115,16 @@ func (c crossing[T, V]) step(k *abi.Prune) []broadside.Pair {
 		dispatch.Cross(&k.Cross, c.a.Blocks, c.b.Blocks)
 	}
 	return k.Out[:k.N]
+}
+
+func (c crossing[T, V]) each(s *scratch, f func(broadside.Pair) bool) {
+	for c.resume(s) {
+		for _, pair := range c.step(s.cross) {
+			if !f(pair) {
+				return
+			}
+		}
+	}
 }
 
 func (c crossing[T, V]) finish(dst []broadside.Pair, s *scratch) []broadside.Pair {

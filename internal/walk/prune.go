@@ -11,121 +11,82 @@ import (
 	"github.com/broadside/broadside/internal/query"
 )
 
-const (
-	// touchedGrain is the fewest touched bodies worth a goroutine, and visitGrain the fewest visits.
-	touchedGrain = 4096
-	visitGrain   = 4096
-	// visitsPerPair is how many visits a pair that is found makes up for.
-	visitsPerPair = 2
-)
+// pruneGrain is the fewest moved bodies, or visits, that are worth a goroutine.
+const pruneGrain = 4096
 
 var spreadTables = abi.NewSpread()
 
-// Pruning is the terms of a Prune, and its counts. A visit is a look at one pair of blocks.
-// A Probe counts one for each query, and for each block of hits.
-type Pruning struct {
-	Marks   []abi.Marks
-	Rules   []abi.Rules
-	Touched int  // bodies
-	All     bool // every body counts as touched, whatever the marks
-	// Plain says that there are no rules, and no static body shares a zone with one that is not.
-	Plain   bool
-	Workers int
-	// The walk stops soon after it has exceeded either of these.
-	MaxPairs, MaxWaste int64
+// Terms says which pairs of a broad phase's tree a search is for.
+type Terms struct {
+	Marks    []abi.Marks
+	Rules    []abi.Rules
+	All      bool  // every body counts as moved, whatever the marks
+	Moved    int   // about how many bodies count as moved
+	MaxPairs int64 // the search stops soon after it has found more
+	Workers  int
+}
 
-	probes        []block.Addr // memory for Probe
+// pruning is a search in progress. A visit is a look at one pair of blocks.
+type pruning struct {
+	terms         Terms
 	pairs, visits atomic.Int64
-	stopped       atomic.Bool
 }
 
-// Reset forgets the last walk.
-func (j *Pruning) Reset() {
-	j.pairs.Store(0)
-	j.visits.Store(0)
-	j.stopped.Store(false)
+func (j *pruning) overLimit() bool { return j.pairs.Load() > j.terms.MaxPairs }
+
+// workers returns how many the search is worth. A few large bodies can make much work, so the
+// visits so far count too.
+func (j *pruning) workers() int {
+	return par.Parts(j.terms.Workers, max(j.terms.Moved, int(min(j.visits.Load(), 1<<30))), pruneGrain)
 }
 
-// Release lets go of all memory, its own and the tree's.
-func (j *Pruning) Release() {
-	j.Marks = nil
-	j.Rules = nil
-	j.probes = nil
-}
-
-// Visits returns the number of visits in the last walk.
-func (j *Pruning) Visits() int64 { return j.visits.Load() }
-
-// Waste returns how many of those the pairs do not make up for.
-func (j *Pruning) Waste() int64 { return j.Visits() - visitsPerPair*j.pairs.Load() }
-
-// note counts a call of the kernel.
-func (j *Pruning) note(pairs, visits int) {
-	allPairs := j.pairs.Add(int64(pairs))
-	allVisits := j.visits.Add(int64(visits))
-	if allPairs > j.MaxPairs || allVisits-visitsPerPair*allPairs > j.MaxWaste {
-		j.stopped.Store(true)
-	}
-}
-
-// workers returns how many the walk is worth. A few large bodies can make much work, so what has
-// been done counts too.
-func (j *Pruning) workers() int {
-	return max(par.Parts(j.Workers, j.Touched, touchedGrain), par.Parts(j.Workers, int(j.Visits()/visitGrain), 1))
-}
-
-// Prune appends each overlapping pair that has a touched body and that the filters allow, lower id
-// first. It reports whether it got to the end.
-func Prune[T broadside.Float, V broadside.Vec[T]](dst []broadside.Pair, t *block.Tree[T, V], job *Pruning) ([]broadside.Pair, bool) {
-	job.Reset()
-	c := crossing[T, V]{a: t, b: t, pruning: job}
-	s := c.startAt(t.Root, t.Root)
-	defer s.release()
-	if job.onlyZones() {
-		queueZones(&s.cross.Queue, &t.Blocks[0], job.Marks[0].Static)
-	}
+// Prune appends each overlapping pair that has a moved body and that the filters allow, lower id
+// first. It also returns how many pairs of blocks it visited.
+func Prune[T broadside.Float, V broadside.Vec[T]](dst []broadside.Pair, t *block.Tree[T, V], terms *Terms) ([]broadside.Pair, int64) {
+	c, s := startPruning(t, terms)
+	defer s.endPruning()
 	for k := s.cross; c.resume(s); {
 		dst = append(dst, c.step(k)...)
-		if k.Tail >= k.Limit && job.workers() > 1 {
+		if k.Tail >= k.Limit && c.pruning.workers() > 1 {
 			s.backlog.park(&k.Queue, 2)
-			dst = c.spread(dst, &s.backlog, job.workers())
-			return dst, !job.stopped.Load()
+			dst = c.spread(dst, &s.backlog, c.pruning.workers())
+			return dst, c.pruning.visits.Load()
 		}
 	}
 	pairLists.skip()
-	return dst, !job.stopped.Load()
+	return dst, c.pruning.visits.Load()
 }
 
-// onlyZones reports whether all that is to be left out is some pairs of zones. Cross is then quicker.
-func (j *Pruning) onlyZones() bool { return j.All && j.Plain }
+// EachPruned calls f for each pair of Prune, in its order, until f returns false.
+func EachPruned[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], terms *Terms, f func(broadside.Pair) bool) {
+	c, s := startPruning(t, terms)
+	defer s.endPruning()
+	c.each(s, f)
+}
 
-// queueZones queues the pairs of zones that are not both static, in place of the root.
-func queueZones[T broadside.Float, V broadside.Vec[T]](q *abi.Queue, top *block.Block[T, V], static uint8) {
-	n := 0
-	for i := range block.Lanes {
-		for j := i; j < block.Lanes && top.Cats[i] != 0; j++ {
-			if top.Cats[j] != 0 && static>>i&(static>>j)&1 == 0 {
-				q.Entries[n] = top.Refs[i]
-				q.Entries[abi.Partner+n] = top.Refs[j]
-				n++
-			}
-		}
-	}
-	q.End = n
-	q.Tail = n
+// startPruning keeps the search's counts in the scratch, so that goroutines can search one tree at once.
+func startPruning[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], terms *Terms) (crossing[T, V], *scratch) {
+	c := crossing[T, V]{a: t, b: t}
+	s := c.startAt(t.Root, t.Root)
+	s.pruning = pruning{terms: *terms}
+	c.pruning = &s.pruning
+	return c, s
+}
+
+func (s *scratch) endPruning() {
+	s.pruning.terms = Terms{} // or the scratch would keep the tree's memory alive
+	s.release()
 }
 
 // prune calls the kernel once.
 func (c crossing[T, V]) prune(k *abi.Prune) {
-	k.Rules = c.pruning.Rules
+	job := c.pruning
+	k.Rules = job.terms.Rules
 	k.Spread = spreadTables
-	k.Always = -uint64(query.Bit(c.pruning.All))
+	k.Always = -uint64(query.Bit(job.terms.All))
 	before := k.Head
-	if c.pruning.onlyZones() {
-		dispatch.Cross(&k.Cross, c.a.Blocks, c.a.Blocks)
-	} else {
-		dispatch.Prune(k, c.a.Blocks, c.pruning.Marks)
-	}
-	k.Rules = nil // or the scratch would keep them alive
-	c.pruning.note(k.N, k.Head-before)
+	dispatch.Prune(k, c.a.Blocks, job.terms.Marks)
+	k.Rules = nil
+	job.pairs.Add(int64(k.N))
+	job.visits.Add(int64(k.Head - before))
 }

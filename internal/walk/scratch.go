@@ -40,6 +40,7 @@ type scratch struct {
 	heap    []abi.Candidate
 	ranker  ranker
 	cross   *abi.Prune
+	pruning pruning
 	loan    *reuse.Loan[scratch]
 	needed  int // the bytes of stack or heap that this walk has used
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/diff"
 	"github.com/broadside/broadside/internal/reuse"
 	"github.com/broadside/broadside/internal/walk"
 )
@@ -17,7 +18,8 @@ type Set struct {
 	forgotten   []int32
 	filter      []uint64 // a bit for the hash of each forgotten id
 
-	differ        differ
+	leftovers     diff.Leftovers[int32]
+	comparison    diff.Comparison
 	entered, left []broadside.Match
 	meter         reuse.Meter
 }
@@ -87,9 +89,7 @@ func (s *Set) End() (entered, left []broadside.Match) {
 			now = walk.Group(&s.now.ids, is.member())
 			j++
 		}
-		came, went := s.differ.compare(before, now)
-		s.entered = appendMatches(s.entered, int32(watcher), came)
-		s.left = appendMatches(s.left, int32(watcher), went)
+		s.compare(int32(watcher), before, now)
 		needed += len(before) + len(now)
 	}
 	entered, left = s.entered, s.left
@@ -102,9 +102,33 @@ func (s *Set) End() (entered, left []broadside.Match) {
 	return entered, left
 }
 
-func appendMatches(dst []broadside.Match, watcher int32, ids []int32) []broadside.Match {
+// compare appends the events of one watcher. In before, a forgotten id is complemented.
+func (s *Set) compare(watcher int32, before, now []int32) {
+	s.leftovers.Align(before, now)
+	c := &s.comparison
+	c.Old = appendKeys(c.Old[:0], watcher, s.leftovers.Old)
+	c.New = appendKeys(c.New[:0], watcher, s.leftovers.New)
+	c.Resolve()
+	if n := len(c.Old); n > 0 && c.Old[n-1].B() < 0 { // complemented ids sort last
+		for i, k := range c.Old {
+			c.Old[i] = diff.KeyOf(watcher, max(k.B(), ^k.B()))
+		}
+		c.Sort()
+	}
+	s.entered = appendMatches(s.entered, c.New)
+	s.left = appendMatches(s.left, c.Old)
+}
+
+func appendKeys(dst []diff.Key, watcher int32, ids []int32) []diff.Key {
 	for _, id := range ids {
-		dst = append(dst, broadside.Match{Query: watcher, ID: id})
+		dst = append(dst, diff.KeyOf(watcher, id))
+	}
+	return dst
+}
+
+func appendMatches(dst []broadside.Match, keys []diff.Key) []broadside.Match {
+	for _, k := range keys {
+		dst = append(dst, broadside.Match{Query: k.A(), ID: k.B()})
 	}
 	return dst
 }
@@ -171,6 +195,7 @@ func (s *Set) markForgotten() {
 const minFilter = 512
 
 func filterBit(id int32, words int) (word, bit uint64) {
+	const fibonacci = 0x9e3779b1 // 2^32 over the golden ratio
 	hash := uint32(id) * fibonacci
 	return uint64(hash) * uint64(words) >> 32, 1 << (hash % 64)
 }

@@ -23,18 +23,22 @@ func without(a, b []int32) (only []int32) {
 	return only
 }
 
-// One differ serves lists of many sizes, so that its table grows, has stale entries and starts anew.
-func TestDifferAgreesWithSorting(t *testing.T) {
+func idsOf(matches []broadside.Match) (ids []int32) {
+	for _, m := range matches {
+		ids = append(ids, m.ID)
+	}
+	return ids
+}
+
+// One Set serves lists of many sizes, so that its hash table grows and has stale entries.
+func TestEventsAgreeWithSorting(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	const inverse = 0x0e8b2f51 // of fibonacci, modulo 2^32
-	require.EqualValues(t, 1, uint64(inverse*fibonacci)%(1<<32))
 	families := map[string]func(i int) int32{
-		"dense":       func(i int) int32 { return int32(i) },
-		"sparse":      func(i int) int32 { return int32(i) << 15 },
-		"in one slot": func(i int) int32 { return int32(uint32(i) * inverse &^ (1 << 31)) },
+		"dense":  func(i int) int32 { return int32(i) },
+		"sparse": func(i int) int32 { return int32(i) << 15 },
 	}
 	for name, idOf := range families {
-		var d differ
+		var s Set
 		for round := range 600 {
 			size := []int{3, 40, 300}[round%3]
 			if round == 500 {
@@ -57,7 +61,9 @@ func TestDifferAgreesWithSorting(t *testing.T) {
 			if round%2 == 0 {
 				slices.Reverse(now)
 			}
-			came, went := d.compare(before, now)
+			s.entered, s.left = nil, nil
+			s.compare(7, before, now)
+			came, went := idsOf(s.entered), idsOf(s.left)
 			require.True(t, slices.Equal(without(now, before), came), "%s: what came in round %d", name, round)
 			require.True(t, slices.Equal(without(before, now), went), "%s: what went in round %d", name, round)
 		}
@@ -87,5 +93,5 @@ func TestSetLetsGoOfABurst(t *testing.T) {
 		require.Equal(t, []broadside.Match{{Query: 7, ID: i + 2}}, entered)
 		require.Equal(t, []broadside.Match{{Query: 7, ID: i + 1}}, left)
 	}
-	require.Less(t, cap(s.before.ids.Lists[0])+cap(s.now.ids.Lists[0])+cap(s.entered)+cap(s.left)+len(s.differ.table.slots), 1000)
+	require.Less(t, cap(s.before.ids.Lists[0])+cap(s.now.ids.Lists[0])+cap(s.entered)+cap(s.left)+s.comparison.Bytes()/8, 1000)
 }

@@ -1,4 +1,4 @@
-package contacts
+package diff
 
 import (
 	"math"
@@ -8,18 +8,11 @@ import (
 	"github.com/broadside/broadside/internal/reuse"
 )
 
-const (
-	maxDigit = 12
-	minRadix = 96
-	// spareBits is how many more bits a sort looks at than it takes to count the keys. Few keys tie in so many.
-	spareBits = 6
-)
-
-// sortKeys sorts keys, and returns spare for the next time.
-func sortKeys(keys, spare []Key) []Key {
-	spare = reuse.Resize(spare, len(keys))
-	radixSort(keys, spare)
-	return spare
+func (c *Comparison) sort(keys []Key) {
+	if !slices.IsSorted(keys) {
+		c.spare = reuse.Resize(c.spare, len(keys))
+		radixSort(keys, c.spare)
+	}
 }
 
 // radixSort sorts by the first of the bits in which the keys differ, which for 100,000 bodies takes
@@ -59,7 +52,7 @@ func radixSort(keys, spare []Key) {
 		keys[i] = rotateB(k, -gap)
 	}
 	if low > uint(gap) {
-		sortTies(keys, spare, rotateB(endKey<<low, -gap))
+		sortTies(keys, spare, rotateB(End<<low, -gap))
 	}
 }
 
@@ -67,7 +60,6 @@ func rotateB(k Key, by int) Key { return k&^math.MaxUint32 | Key(bits.RotateLeft
 
 // sortTies finishes keys that are in order by the bits of a mask.
 func sortTies(keys, spare []Key, sorted Key) {
-	const maxShift = 12
 	for i := 1; i < len(keys); i++ {
 		k := keys[i]
 		if keys[i-1] <= k {
