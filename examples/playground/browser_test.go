@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -17,7 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var screenshot = flag.String("screenshot", "", "write a PNG of the playground to this `file`")
+var screenshots = flag.String("screenshots", "", "write PNGs of the playground to this `folder`")
 
 // figures are the numbers beside the canvas.
 type figures struct {
@@ -57,10 +58,33 @@ func (c *chromium) choose(control, value string) figures {
 	return c.after(2)
 }
 
-// mouse sends an event at a fraction of the way across and down an element.
+type rectangle struct{ X, Y, Width, Height float64 }
+
+func (c *chromium) bounds(selector string) rectangle {
+	return evaluate[rectangle](c, fmt.Sprintf(`document.querySelector(%q).getBoundingClientRect().toJSON()`, selector))
+}
+
+// at returns the point at a fraction of the way across and down an element.
+func (c *chromium) at(selector string, across, down float64) params {
+	bounds := c.bounds(selector)
+	return params{"x": bounds.X + across*bounds.Width, "y": bounds.Y + down*bounds.Height}
+}
+
+func (c *chromium) resize(width, height int) {
+	c.do("Emulation.setDeviceMetricsOverride", params{"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false})
+}
+
+// photograph writes a PNG of the window, if the flag names a folder for those.
+func (c *chromium) photograph(name string) {
+	if *screenshots != "" {
+		png := call[struct{ Data []byte }](c, "Page.captureScreenshot", nil).Data
+		require.NoError(c.t, os.WriteFile(filepath.Join(*screenshots, name+".png"), png, 0o666))
+	}
+}
+
 func (c *chromium) mouse(event, selector string, across, down float64) {
-	bounds := evaluate[struct{ X, Y, Width, Height float64 }](c, fmt.Sprintf(`document.querySelector(%q).getBoundingClientRect().toJSON()`, selector))
-	p := params{"type": event, "x": bounds.X + across*bounds.Width, "y": bounds.Y + down*bounds.Height}
+	p := c.at(selector, across, down)
+	p["type"] = event
 	if event != "mouseMoved" {
 		p["button"] = "left"
 		p["clickCount"] = 1
@@ -69,7 +93,7 @@ func (c *chromium) mouse(event, selector string, across, down float64) {
 }
 
 // openPlayground exports the page, and loads it from a plain file server.
-func openPlayground(t *testing.T) *chromium {
+func openPlayground(t *testing.T) (c *chromium, folder, address string) {
 	program, err := exec.LookPath("chromium")
 	if err != nil {
 		t.Skip("needs chromium on the PATH")
@@ -79,26 +103,25 @@ func openPlayground(t *testing.T) *chromium {
 	if !hasSIMD(toolchain) {
 		t.Skip("needs Go 1.27 or later")
 	}
-	folder := t.TempDir()
+	folder = t.TempDir()
 	require.NoError(t, export(io.Discard, folder))
 	server := httptest.NewServer(http.FileServer(http.Dir(folder)))
 	t.Cleanup(server.Close)
-	c := startChromium(t, program)
-	c.do("Emulation.setDeviceMetricsOverride", params{"width": 1280, "height": 672, "deviceScaleFactor": 1, "mobile": false})
+	c = startChromium(t, program)
+	c.resize(1280, 672)
 	c.do("Page.navigate", params{"url": server.URL})
-	return c
+	return c, folder, server.URL
 }
 
 func TestInChromium(t *testing.T) {
-	c := openPlayground(t)
+	c, folder, address := openPlayground(t)
 	start := c.after(5)
 	assert.Equal(t, "simd128", start.Running)
 	assert.Empty(t, start.Notice)
 	assert.Positive(t, start.Contacts)
-	if *screenshot != "" {
+	if *screenshots != "" {
 		c.after(400) // until the browser has optimised the module, and the plot shows only that
-		png := call[struct{ Data []byte }](c, "Page.captureScreenshot", nil).Data
-		require.NoError(t, os.WriteFile(*screenshot, png, 0o666))
+		c.photograph("playground")
 	}
 
 	c.mouse("mouseMoved", "#world", 0.002, 0.002)
@@ -128,6 +151,11 @@ func TestInChromium(t *testing.T) {
 	c.mouse("mouseReleased", "[name=nodes]", 0.5, 0.5)
 	assert.Zero(t, c.after(2).Drawn)
 
+	checkTouches(c)
+	checkTimes(c)
+	checkWindows(c)
+
 	evaluate[bool](c, `console.error("seen") ?? true`)
 	assert.Len(t, c.console, 1, "the console has that error, and no other")
+	checkFailures(c, folder, address)
 }

@@ -6,6 +6,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"flag"
 	"fmt"
@@ -42,6 +43,9 @@ func export(out io.Writer, folder string) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
+	if err := checkReplaceable(folder); err != nil {
+		return err
+	}
 	files, err := build(out)
 	if err != nil {
 		return err
@@ -54,6 +58,21 @@ func export(out io.Writer, folder string) error {
 	}
 	_, err = fmt.Fprintf(out, "wrote the playground to %s\n", folder)
 	return err
+}
+
+// checkReplaceable refuses a folder in which an export would overwrite anything but an earlier one.
+func checkReplaceable(folder string) error {
+	page, _ := os.ReadFile(filepath.Join(folder, pageFile)) // if that fails, it is no export
+	if bytes.Contains(page, []byte("<title>Broadside playground</title>")) && bytes.Contains(page, []byte(`<canvas id="world"`)) {
+		return nil
+	}
+	for _, name := range []string{pageFile, scriptFile, loaderFile, moduleFile} {
+		path := filepath.Join(folder, name)
+		if _, err := os.Lstat(path); err == nil {
+			return fmt.Errorf("%s is not from an earlier export, and would be overwritten; give -o another folder", path)
+		}
+	}
+	return nil
 }
 
 // serve takes the port first, since building takes a while.

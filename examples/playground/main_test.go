@@ -26,6 +26,21 @@ func TestAFileInPlaceOfTheFolderIsAnError(t *testing.T) {
 	assert.ErrorContains(t, export(io.Discard, file), file)
 }
 
+func TestAnExportReplacesOnlyAnEarlierOne(t *testing.T) {
+	for _, name := range []string{pageFile, scriptFile, loaderFile, moduleFile} {
+		folder, own := t.TempDir(), []byte("<title>Mine</title>")
+		path := filepath.Join(folder, name)
+		require.NoError(t, os.WriteFile(path, own, 0o600))
+		assert.ErrorContains(t, export(io.Discard, folder), path+" is not from an earlier export")
+		kept, err := os.ReadFile(path)
+		require.NoError(t, err)
+		assert.Equal(t, own, kept)
+
+		require.NoError(t, os.WriteFile(filepath.Join(folder, pageFile), html, 0o600))
+		assert.NoError(t, checkReplaceable(folder))
+	}
+}
+
 func TestAnOldToolchainIsAnnounced(t *testing.T) {
 	for _, old := range []string{"go1.24.13", "go1.26.8 X:simd"} {
 		assert.Contains(t, announcement(old), "too old for SIMD")

@@ -18,6 +18,14 @@ import (
 
 const pagePackage = "github.com/broadside/broadside/examples/playground/page"
 
+// The files of the site.
+const (
+	pageFile   = "index.html"
+	scriptFile = "playground.js"
+	loaderFile = "wasm_exec.js"
+	moduleFile = "playground.wasm"
+)
+
 var (
 	//go:embed static/index.html
 	html []byte
@@ -41,13 +49,13 @@ func build(out io.Writer) (site, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(temp)
-	compiled := filepath.Join(temp, "playground.wasm")
+	compiled := filepath.Join(temp, moduleFile)
 	if _, err := goCommand("build", "-ldflags=-s", "-o", compiled, pagePackage); err != nil {
 		return nil, err
 	}
 	module, errModule := os.ReadFile(compiled)
-	loader, errLoader := os.ReadFile(filepath.Join(root, "lib", "wasm", "wasm_exec.js"))
-	files := site{"index.html": html, "playground.js": script, "wasm_exec.js": loader, "playground.wasm": module}
+	loader, errLoader := os.ReadFile(filepath.Join(root, "lib", "wasm", loaderFile))
+	files := site{pageFile: html, scriptFile: script, loaderFile: loader, moduleFile: module}
 	return files, errors.Join(errModule, errLoader)
 }
 
@@ -80,7 +88,7 @@ func announcement(toolchain string) string {
 }
 
 func (s site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	name := cmp.Or(strings.TrimPrefix(r.URL.Path, "/"), "index.html")
+	name := cmp.Or(strings.TrimPrefix(r.URL.Path, "/"), pageFile)
 	data, ok := s[name]
 	if !ok {
 		http.NotFound(w, r)

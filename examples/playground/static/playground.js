@@ -8,9 +8,12 @@ const world = element("world").getContext("2d");
 const plot = element("plot").getContext("2d");
 
 const plottedFrames = 130;
+const averagedFrames = 20;
 const recent = []; // the latest frames' times and back ends
+const averaged = []; // the latest times since a control changed
 const pointer = {};
 let frames = 0;
+let settings = {};
 
 // Boxes come as four numbers each: the least x and y, then the greatest.
 const count = boxes => boxes.length / 4;
@@ -39,8 +42,21 @@ function drawQuery(shape, [x0, y0, x1, y1]) {
   world.stroke();
 }
 
+// clear empties a canvas, gives it a pixel for each of the screen's, and makes it width by height units to draw in.
+function clear(context, width, height) {
+  const canvas = context.canvas;
+  const across = Math.round(canvas.clientWidth * devicePixelRatio);
+  const down = Math.round(canvas.clientHeight * devicePixelRatio);
+  if (canvas.width !== across || canvas.height !== down) {
+    canvas.width = across;
+    canvas.height = down;
+  }
+  context.setTransform(across / width, 0, 0, down / height, 0, 0);
+  context.clearRect(0, 0, width, height);
+}
+
 function drawWorld(frame) {
-  world.clearRect(0, 0, broadside.width, broadside.height);
+  clear(world, broadside.width, broadside.height);
   drawBoxes("strokeRect", "leaves", frame.leaves);
   drawBoxes("strokeRect", "branches", frame.branches);
   drawBoxes("fillRect", "bodies", frame.bodies);
@@ -49,26 +65,31 @@ function drawWorld(frame) {
   drawQuery(controls.shape.value, frame.query);
 }
 
+// usualTime returns the median of a back end's plotted frames, which a few slow ones do not move.
+function usualTime(backend) {
+  const times = recent.filter(frame => frame.backend === backend).map(frame => frame.milliseconds);
+  return times.sort((a, b) => a - b)[Math.floor((times.length - 1) / 2)] ?? 0;
+}
+
 function drawPlot() {
-  const { width, height } = plot.canvas;
-  const labelHeight = 34;
-  const longest = Math.max(...recent.map(frame => frame.milliseconds), 0.1);
-  const top = 2 ** Math.ceil(Math.log2(longest));
+  const [width, height, labelHeight] = [260, 112, 17];
+  const usual = Math.max(...broadside.choices.backend.map(usualTime), 0.1);
+  const top = 2 ** Math.ceil(Math.log2(1.5 * usual));
   const barWidth = width / plottedFrames;
-  plot.clearRect(0, 0, width, height);
+  clear(plot, width, height);
   recent.forEach((frame, i) => {
+    const share = Math.min(frame.milliseconds / top, 1);
     plot.fillStyle = color(frame.backend);
-    plot.fillRect(i * barWidth, height, barWidth - 1, (labelHeight - height) * frame.milliseconds / top);
+    plot.fillRect(i * barWidth, height, barWidth - 0.5, (labelHeight - height) * share);
   });
   plot.fillStyle = color("faint");
-  plot.font = "22px system-ui, sans-serif";
-  plot.fillText(`${top} ms`, 8, labelHeight - 9);
-  plot.fillRect(0, labelHeight, width, 1);
+  plot.font = "11px system-ui, sans-serif";
+  plot.fillText(`${top} ms`, 4, labelHeight - 5);
+  plot.fillRect(0, labelHeight, width, 0.5);
 }
 
 function showFigures(frame) {
-  const latest = recent.slice(-20);
-  const mean = latest.reduce((sum, each) => sum + each.milliseconds, 0) / latest.length;
+  const mean = averaged.reduce((sum, time) => sum + time) / averaged.length;
   element("frame").textContent = frames;
   element("running").textContent = frame.backend;
   element("contacts").textContent = count(frame.contacts);
@@ -77,40 +98,58 @@ function showFigures(frame) {
   element("time").textContent = `${mean.toFixed(2)} ms`;
 }
 
-function play() {
-  const frame = broadside.advance({
+// readControls forgets the times that the new settings make unfit to compare.
+function readControls() {
+  const before = settings;
+  settings = {
     bodies: Number(controls.bodies.value),
     index: controls.index.value,
     backend: controls.backend.value,
     shape: controls.shape.value,
-    nodes: controls.nodes.checked,
-    ...pointer,
-  });
+  };
+  if (Object.keys(settings).some(name => settings[name] !== before[name])) {
+    averaged.length = 0;
+  }
+  if (settings.bodies !== before.bodies || settings.index !== before.index) {
+    recent.length = 0;
+  }
+}
+
+function keepLatest(list, most, value) {
+  list.push(value);
+  if (list.length > most) {
+    list.shift();
+  }
+}
+
+function play() {
+  readControls();
+  const frame = broadside.advance({ ...settings, ...pointer, nodes: controls.nodes.checked });
   if (frame.error) {
     throw new Error(frame.error);
   }
   frames++;
-  recent.push({ milliseconds: frame.milliseconds, backend: frame.backend });
-  if (recent.length > plottedFrames) {
-    recent.shift();
-  }
+  keepLatest(recent, plottedFrames, { milliseconds: frame.milliseconds, backend: frame.backend });
+  keepLatest(averaged, averagedFrames, frame.milliseconds);
   drawWorld(frame);
   drawPlot();
   showFigures(frame);
   requestAnimationFrame(play);
 }
 
-function prepareCanvas() {
-  const canvas = world.canvas;
-  canvas.width = broadside.width * devicePixelRatio;
-  canvas.height = broadside.height * devicePixelRatio;
-  world.scale(devicePixelRatio, devicePixelRatio);
+// A finger that drags off the canvas goes on sending events, from outside it.
+function follow(event) {
+  const bounds = world.canvas.getBoundingClientRect();
+  const inside = share => Math.min(Math.max(share, 0), 1);
+  pointer.x = broadside.width * inside((event.clientX - bounds.left) / bounds.width);
+  pointer.y = broadside.height * inside((event.clientY - bounds.top) / bounds.height);
+}
+
+function preparePointer() {
   pointer.x = broadside.width * 0.7;
   pointer.y = broadside.height * 0.4;
-  canvas.addEventListener("pointermove", event => {
-    pointer.x = event.offsetX * broadside.width / canvas.clientWidth;
-    pointer.y = event.offsetY * broadside.height / canvas.clientHeight;
-  });
+  world.canvas.addEventListener("pointerdown", follow);
+  world.canvas.addEventListener("pointermove", follow);
 }
 
 function prepareControls() {
@@ -122,11 +161,14 @@ function prepareControls() {
     `This build, by ${broadside.toolchain}, has no SIMD. That takes Go 1.27 or later, without the tag purego.`;
 }
 
-addEventListener("error", event => element("notice").textContent = `Stopped. ${event.message}`);
-
 const go = new Go();
-const { instance } = await WebAssembly.instantiateStreaming(fetch("playground.wasm"), go.importObject);
-go.run(instance); // returns once main waits, by when it has defined broadside
-prepareCanvas();
-prepareControls();
-requestAnimationFrame(play);
+const response = await fetch("playground.wasm").catch(() => null);
+if (response?.ok) {
+  const { instance } = await WebAssembly.instantiate(await response.arrayBuffer(), go.importObject);
+  go.run(instance); // returns once main waits, by when it has defined broadside
+  preparePointer();
+  prepareControls();
+  requestAnimationFrame(play);
+} else {
+  cannotLoad("playground.wasm");
+}
