@@ -23,9 +23,10 @@ type Contact struct{ A, B, Slot int32 }
 // Broadphase is what a physics step calls: add bodies, move them, and StepContacts reports the contacts
 // that began and ended. It is a [Searcher] over all its bodies, and its zero value is ready to use.
 //
-// A contact is a pair of bodies whose boxes, as given, overlap, and that Ignore, Group and Static
-// allow. Margins never change contacts. Bodies that did not move keep theirs at next to no cost,
-// and bodies that cannot touch cost little however they overlap.
+// A contact is a pair of bodies whose stored boxes overlap, and that Ignore, Group and Static allow.
+// Move stores a box as given. Follow stores a larger one, so its margin adds contacts; the option
+// [BVHOptions.Margin] never does. Bodies that did not move keep their contacts at next to no cost,
+// and bodies that the filters keep apart cost little however much they overlap.
 // Edits are checked as an [Index]'s are.
 type Broadphase[T broadside.Float, V broadside.Vec[T]] struct {
 	_ [0]func(*Broadphase[T, V])

@@ -5,12 +5,13 @@ import (
 	"github.com/broadside/broadside/internal/nocopy"
 )
 
-// BVHOptions configures a [BVH] or a [Broadphase]. None of them changes what a query finds.
+// BVHOptions configures a [BVH] or a [Broadphase]. None of them changes what a query finds, except
+// that Stretch also sizes the boxes that [Broadphase.Follow] stores.
 type BVHOptions struct {
-	// Margin fattens each box, so that small moves change nothing else. It is in world units, so
-	// the default is none: 2 suits pixels, and 0.05 metres.
+	// Margin gives each item a hidden fat box, within which it moves without changing the tree. It is in
+	// world units, so the default is none. 2 suits a world in pixels, and 0.05 one in metres.
 	Margin float64
-	// Stretch is how many deltas Move extends a fat box by. The default is 4.
+	// Stretch is how many deltas Move and Follow extend a fat box by. The default is 4.
 	Stretch float64
 	// Capacity is the number of items to make room for.
 	Capacity int
