@@ -14,7 +14,12 @@ type Triangle [3][3]float32
 type Mesh []Triangle
 
 // Mesh returns the faces of an OBJ file, each cut into a fan of triangles. A table has none.
-func (s *Scene) Mesh() Mesh { return s.mesh }
+func (s *Scene) Mesh() (m Mesh) {
+	for _, face := range s.Faces {
+		m.addFan(face...)
+	}
+	return m
+}
 
 // addFan adds the triangles of a polygon.
 func (m *Mesh) addFan(corners ...point) {

@@ -84,7 +84,7 @@ func parseOBJ(lines []line) (*Scene, error) {
 			return nil, err
 		}
 		s.boxes[i] = boundsOf(corners)
-		s.mesh.addFan(corners...)
+		s.Faces = append(s.Faces, corners)
 	}
 	return s, nil
 }

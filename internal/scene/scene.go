@@ -13,8 +13,9 @@ import (
 type Scene struct {
 	Dims  int      // 2 or 3
 	Notes []string // what was passed over or in doubt; a program must show these
+	// Faces has the corners of each polygon of an OBJ file. A table has none.
+	Faces [][][3]float64
 	boxes []broadside.Box3[float64]
-	mesh  Mesh
 }
 
 // Len returns the number of boxes.
