@@ -155,15 +155,15 @@ func TestTreesStayTightUnderMotion(t *testing.T) {
 	}
 }
 
-// Boxes of very different sizes go in different buckets, which must not make the slab grow twice.
+// A Load reserves what a Capacity does. Boxes of very different sizes go in different buckets, which must not make the slab grow again.
 func TestLoadedBytes(t *testing.T) {
 	const n = 20_000
 	var flat trees.BVH2[float32]
 	require.NoError(t, flat.Load(scene.Items(scene.Mixed[float32, [2]float32](n, 1).Boxes)))
-	require.LessOrEqual(t, flat.Stats().Bytes, 48*n)
+	require.LessOrEqual(t, flat.Stats().Bytes, 70*n)
 	var deep trees.BVH3[float32]
 	require.NoError(t, deep.Load(scene.Items(scene.Mixed[float32, [3]float32](n, 1).Boxes)))
-	require.LessOrEqual(t, deep.Stats().Bytes, 60*n)
+	require.LessOrEqual(t, deep.Stats().Bytes, 89*n)
 }
 
 // Items that jump, or that are replaced, leave overlap high in the tree, which only a rebuild mends.

@@ -262,7 +262,7 @@ func TestChainOfBlocks(t *testing.T) {
 	data := must(tree.MarshalBinary())
 	data = binary.AppendVarint(data[:contentsEnd(data)], 2*depth+2)
 	next := binary.AppendVarint(nil, 1)[0]
-	data = append(data, 0, 0, 0, 0x80) // no room, no fat boxes, and the last zone
+	data = append(data, 0, 0, 0x80) // no room, and the last zone
 	data = append(data, bytes.Repeat([]byte{inner, next, 0b11, leaf, next, 1}, depth)...)
 	data = append(data, leaf, next, 1)
 	data = append(data, make([]byte, 30*depth)...) // all else is 0, padding included

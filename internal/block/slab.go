@@ -15,7 +15,6 @@ func Grow[T broadside.Float, V broadside.Vec[T]](slab []Block[T, V], n int) []Bl
 	if n <= cap(slab) {
 		return slab
 	}
-	grown := make([]Block[T, V], max(n, 2*cap(slab)))
-	copy(grown, slab) // right after make, this spares zeroing what it fills
-	return grown[:len(slab)]
+	// Go need not clear memory that is fresh from the system, so the spare room then costs no pages.
+	return append(make([]Block[T, V], 0, max(n, 2*cap(slab))), slab...)
 }

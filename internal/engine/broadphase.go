@@ -9,6 +9,7 @@ import (
 	"github.com/broadside/broadside/internal/bodies"
 	"github.com/broadside/broadside/internal/contacts"
 	"github.com/broadside/broadside/internal/layout"
+	"github.com/broadside/broadside/internal/query"
 	"github.com/broadside/broadside/internal/reuse"
 )
 
@@ -52,6 +53,7 @@ func zeroBroadphase[T broadside.Float, V broadside.Vec[T]]() *Broadphase[T, V] {
 }
 
 func broadphaseOver[T broadside.Float, V broadside.Vec[T]](bvh *BVH[T, V]) *Broadphase[T, V] {
+	*bvh.fat = fatBoxes[T, V]{rule: bvh.fat.rule} // no method of a broad phase shows the fat box of a Margin
 	p := &Broadphase[T, V]{bvh: bvh, limit: noLimitSet}
 	p.bodies = &p.contacts.Bodies
 	p.current.Store(bvh.read())
@@ -149,20 +151,21 @@ func (p *Broadphase[T, V]) Set(id int32, b Body[T, V]) error {
 	number := p.bodies.Set(id, b.filter())
 	p.follower.set(number, &b.Box)
 	t.forest.Outdate(s.Index())
-	t.layout.Update(s, b.Box)
+	t.layout.Update(s, &b.Box)
 	return nil
 }
 
-// Move gives a body a new box. With a Margin, delta is how far the body is expected to move next, as
-// in [BVH.Move]; it changes speed only, and may be zero.
+// Move gives a body a new box. delta must be finite, and is otherwise unused: [Broadphase.Follow] is the
+// call that stretches a box.
 func (p *Broadphase[T, V]) Move(id int32, b *broadside.Box[T, V], delta *V) error {
-	fat := p.bvh.hasMargin()
-	moved, err := p.bvh.move(id, b, delta, fat)
+	s, err := p.bvh.beginMove(id, b)
 	if err != nil {
 		return err
 	}
-	// Contacts follow the exact box, which may have changed inside a fat box that stayed.
-	if moved || fat {
+	if !query.FiniteVec[T](delta) {
+		return itemError(id, errBadDelta)
+	}
+	if p.bvh.layout.Update(s, b) {
 		p.moved(id, b)
 	}
 	return nil

@@ -7,7 +7,6 @@ import (
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
-	"github.com/broadside/broadside/internal/forest"
 	"github.com/broadside/broadside/internal/layout"
 	"github.com/broadside/broadside/internal/query"
 )
@@ -49,9 +48,10 @@ func zeroBVH[T broadside.Float, V broadside.Vec[T]]() *BVH[T, V] {
 // startTree starts an index with the layout of a BVH.
 func startTree[T broadside.Float, V broadside.Vec[T]](x *index[T, V], o BVHOptions) *layout.Tree[T, V] {
 	workers := min(max(o.Workers, 1), maxWorkers)
-	fatten := forest.Fatten[T, V]{Margin: T(o.Margin), Stretch: T(cmp.Or(o.Stretch, defaultStretch))}
-	tree := layout.NewTree(x.start(workers), fatten, o.Capacity)
-	x.layout = tree
+	tree := layout.NewTree(x.start(workers), o.Capacity)
+	x.fat.rule = fatten[T, V]{Margin: T(o.Margin), Stretch: T(cmp.Or(o.Stretch, defaultStretch))}
+	x.fat.tracked = x.fat.rule.Margin > 0
+	x.fat.reserve(x.forest)
 	return tree
 }
 
@@ -61,14 +61,9 @@ func startTree[T broadside.Float, V broadside.Vec[T]](x *index[T, V], o BVHOptio
 // An item keeps its fat box, and Move and Update return false, while that holds the new box and
 // lies within four margins of a fresh one.
 //
-// Without a Margin, the first Move with a delta other than zero starts to store a fat box for every
-// item. That copies the tree once, and from then on it takes about 1.8 times the memory. Update does not.
+// Without a Margin, the first Move with a delta other than zero makes room for a fat box for every
+// item, which takes about a third more memory. Update does not.
 func (t *BVH[T, V]) Move(id int32, b *broadside.Box[T, V], delta *V) (moved bool, err error) {
-	return t.move(id, b, delta, true)
-}
-
-// move checks delta in any case, and uses it only if stretch is set.
-func (t *BVH[T, V]) move(id int32, b *broadside.Box[T, V], delta *V, stretch bool) (bool, error) {
 	s, err := t.beginMove(id, b)
 	if err != nil {
 		return false, err
@@ -77,19 +72,20 @@ func (t *BVH[T, V]) move(id int32, b *broadside.Box[T, V], delta *V, stretch boo
 		return false, itemError(id, errBadDelta)
 	}
 	var still V
-	if !stretch || *delta == still {
+	if *delta == still {
 		delta = nil
+	} else if !t.fat.tracked {
+		t.fat.tracked = true
+		t.fat.reserve(t.forest)
 	}
-	return t.tree.Move(s, b, delta), nil
+	return t.move(id, s, b, delta), nil
 }
-
-func (t *BVH[T, V]) hasMargin() bool { return t.forest.Fatten().Margin > 0 }
 
 // FatBox returns an item's box with its margin and stretch. Queries answer from the exact box.
 func (t *BVH[T, V]) FatBox(id int32) (fat broadside.Box[T, V], ok bool) {
 	s := t.find(id)
 	if s != 0 {
-		t.forest.Fat(s, &fat)
+		t.fat.get(t.forest, id, s, &fat)
 	}
 	return fat, s != 0
 }
@@ -101,6 +97,24 @@ func (t *BVH[T, V]) Shift(delta V) error {
 	if !query.FiniteVec[T](&delta) {
 		return errBadDelta
 	}
+	if err := t.checkShift(delta); err != nil {
+		return err
+	}
+	t.layout.Shift(delta)
+	t.fat.shift(delta)
+	return nil
+}
+
+// checkShift returns the error of the first item that a shift would take wholly to infinity.
+func (t *BVH[T, V]) checkShift(delta V) error {
+	bounds, _ := t.bounds()
+	for k := range len(delta) {
+		bounds.Min[k] += delta[k]
+		bounds.Max[k] += delta[k]
+	}
+	if query.FiniteVec[T](&bounds.Min) && query.FiniteVec[T](&bounds.Max) {
+		return nil
+	}
 	for item := range t.Items {
 		for k := range len(delta) {
 			item.Box.Min[k] += delta[k]
@@ -110,7 +124,6 @@ func (t *BVH[T, V]) Shift(delta V) error {
 			return itemError(item.ID, fmt.Errorf("after the shift: %w", item.Box.Err()))
 		}
 	}
-	t.tree.Shift(delta)
 	return nil
 }
 

@@ -86,13 +86,13 @@ func (p *Broadphase[T, V]) Follow(id int32, b *broadside.Box[T, V], delta *V, ma
 	if forest.Same(&fresh, &stored) {
 		return false, nil // far from the origin, rounding alone can make a box too long
 	}
-	p.bvh.tree.Move(at, &fresh, nil)
+	p.bvh.layout.Update(at, &fresh)
 	p.moved(id, &fresh)
 	return true, nil
 }
 
-func (p *Broadphase[T, V]) followRule(margin T) (forest.Fatten[T, V], error) {
-	return forest.Fatten[T, V]{Margin: margin, Stretch: p.bvh.forest.Fatten().Stretch}, checkAmount[T]("margin", float64(margin), 0)
+func (p *Broadphase[T, V]) followRule(margin T) (fatten[T, V], error) {
+	return fatten[T, V]{Margin: margin, Stretch: p.bvh.fat.rule.Stretch}, checkAmount[T]("margin", float64(margin), 0)
 }
 
 func (p *Broadphase[T, V]) checkFollow(id int32, b *broadside.Box[T, V], delta *V) error {
@@ -155,7 +155,7 @@ func (p *Broadphase[T, V]) copyBoxes() {
 }
 
 // findEscaped lists each position that may need a new box, and each that has an unknown id or an invalid value.
-func (w *follower[T, V]) findEscaped(numbers []int32, boxes []broadside.Box[T, V], deltas []V, rule forest.Fatten[T, V]) {
+func (w *follower[T, V]) findEscaped(numbers []int32, boxes []broadside.Box[T, V], deltas []V, rule fatten[T, V]) {
 	if w.kernel == nil {
 		w.kernel = new(abi.Escape[T, V])
 	}
@@ -181,7 +181,7 @@ func (w *follower[T, V]) findEscaped(numbers []int32, boxes []broadside.Box[T, V
 
 // renewEscaped gives a new stored box to each escaped body that needs one, and lists it. It stops at the
 // first position with an unknown id or an invalid value, and returns that, or else -1.
-func (p *Broadphase[T, V]) renewEscaped(ids, numbers []int32, boxes []broadside.Box[T, V], deltas []V, rule forest.Fatten[T, V]) int {
+func (p *Broadphase[T, V]) renewEscaped(ids, numbers []int32, boxes []broadside.Box[T, V], deltas []V, rule fatten[T, V]) int {
 	w := &p.follower
 	w.ids = reuse.Resize(w.ids, len(w.escaped))
 	w.numbers = reuse.Resize(w.numbers, len(w.escaped))

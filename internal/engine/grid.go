@@ -73,7 +73,6 @@ func zeroGrid[T broadside.Float, V broadside.Vec[T]]() *Grid[T, V] {
 
 func (g *Grid[T, V]) startCells(origin V, cellSize float64, counts [3]int, capacity int) {
 	g.cells = layout.NewGrid(g.start(1), origin, cellSize, counts, capacity)
-	g.layout = g.cells
 }
 
 // mustCells returns the cells, for a method that cannot do without.

@@ -13,29 +13,32 @@ import (
 type index[T broadside.Float, V broadside.Vec[T]] struct {
 	searcher[T, V]
 	forest *forest.Forest[T, V]
-	layout layout.Layout[T, V]
+	layout *layout.Layout[T, V]
+	fat    *fatBoxes[T, V]
 
-	// confine refuses no box that lies in safe, so a bulk move spares those the call.
+	// safe is a box within which confine refuses nothing. A bulk move calls confine only for boxes that stick out of it.
 	safe broadside.Box[T, V]
-	// sealed, unless empty, is what an edit panics with.
+	// sealed, unless empty, makes every edit panic with this message.
 	sealed string
-	// adding is the box that the layout gets a pointer to. A pointer to the stack would cost an allocation.
-	adding broadside.Box[T, V]
 }
 
-// start gives x an empty forest, for the caller to choose a layout for.
-func (x *index[T, V]) start(workers int) *forest.Forest[T, V] {
+// start gives x an empty forest. It returns the layout, which the caller must give a trunk.
+func (x *index[T, V]) start(workers int) *layout.Layout[T, V] {
 	x.guard = new(guard)
 	x.workers = workers
-	x.use(forest.New[T, V](workers), nil)
-	return x.forest
+	x.forest = forest.New[T, V](workers)
+	x.layout = layout.New(x.forest)
+	x.fat = new(fatBoxes[T, V])
+	x.current.Store(&x.forest.Tree)
+	return x.layout
 }
 
-// use makes x show and edit a forest.
-func (x *index[T, V]) use(f *forest.Forest[T, V], l layout.Layout[T, V]) {
-	x.forest = f
-	x.layout = l
-	x.current.Store(&f.Tree)
+// use makes x show and edit the contents of another index.
+func (x *index[T, V]) use(other *index[T, V]) {
+	x.forest = other.forest
+	x.layout = other.layout
+	x.fat = other.fat
+	x.current.Store(&x.forest.Tree)
 }
 
 // edit must come first in every edit.
@@ -51,6 +54,7 @@ func (x *index[T, V]) edit() *forest.Forest[T, V] {
 func (x *index[T, V]) copyForest(src *index[T, V]) {
 	src.guard.read()
 	x.edit().CopyFrom(src.forest)
+	x.fat.copyFrom(src.fat)
 	x.workers = src.workers
 }
 
@@ -80,14 +84,8 @@ func (x *index[T, V]) insert(id int32, b *broadside.Box[T, V], category uint32, 
 	case f.Len == maxItems:
 		return checkRoom(f.Len, 1)
 	}
-	x.place(id, b, category, layer)
+	x.layout.Insert(id, b, category, layer)
 	return nil
-}
-
-// place adds an item that has been checked.
-func (x *index[T, V]) place(id int32, b *broadside.Box[T, V], category uint32, layer layout.Layer) {
-	x.adding = *b
-	x.layout.Insert(id, &x.adding, category, layer)
 }
 
 // InsertAll adds items, or on an error none of them.
@@ -99,12 +97,8 @@ func (x *index[T, V]) insertAll(items []broadside.Item[T, V], static int) error 
 	if _, err := x.checkItems(items, f.Len); err != nil {
 		return err
 	}
-	if static > 0 {
-		x.layout.InsertAll(items[:static], layout.Static)
-	}
-	if static < len(items) {
-		x.layout.InsertAll(items[static:], layout.Dynamic)
-	}
+	x.layout.InsertAll(items, static)
+	x.fat.reserve(f)
 	return nil
 }
 
@@ -116,6 +110,8 @@ func (x *index[T, V]) Load(items []broadside.Item[T, V]) error {
 		return err
 	}
 	x.layout.Load(items, greatest)
+	x.fat.clear()
+	x.fat.reserve(x.forest)
 	return nil
 }
 
@@ -125,7 +121,17 @@ func (x *index[T, V]) Update(id int32, b *broadside.Box[T, V]) (moved bool, err 
 	if err != nil {
 		return false, err
 	}
-	return x.layout.Update(s, *b), nil
+	return x.move(id, s, b, nil), nil
+}
+
+// move gives an item a box that has been checked. delta may be nil.
+func (x *index[T, V]) move(id int32, s block.Addr, b *broadside.Box[T, V], delta *V) (moved bool) {
+	if !x.fat.tracked {
+		return x.layout.Update(s, b)
+	}
+	moved = x.fat.move(x.forest, id, s, b, delta)
+	x.layout.Update(s, b)
+	return moved
 }
 
 // beginMove returns the address of an item, if it may have this box.
@@ -155,7 +161,12 @@ func (x *index[T, V]) UpdateAll(ids []int32, boxes []broadside.Box[T, V]) error 
 			}
 		}
 	}
-	x.layout.UpdateAll(ids, addrs, boxes)
+	if x.fat.tracked {
+		for i, id := range ids {
+			x.fat.move(f, id, addrs[i], &boxes[i], nil)
+		}
+	}
+	x.layout.UpdateAll(addrs, boxes)
 	return nil
 }
 
@@ -179,6 +190,7 @@ func (x *index[T, V]) Remove(id int32) bool {
 		return false
 	}
 	x.layout.Remove(s)
+	x.fat.remove(id)
 	return true
 }
 
@@ -203,13 +215,14 @@ func (x *index[T, V]) Rebuild() {
 // A Grid or a Loose tree keeps its cells, and arranges the items within each.
 func (x *index[T, V]) Optimize() {
 	x.edit()
-	layout.Optimize(x.layout)
+	x.layout.Optimize()
 }
 
 // Clear removes every item, and keeps the options and the memory.
 func (x *index[T, V]) Clear() {
 	x.edit()
 	x.layout.Clear()
+	x.fat.clear()
 }
 
 // Shrink gives back all memory that the contents do not need, and the room that Capacity or a Load
@@ -217,11 +230,15 @@ func (x *index[T, V]) Clear() {
 func (x *index[T, V]) Shrink() {
 	x.edit()
 	x.layout.Shrink()
+	x.fat.shrink()
 }
 
 // Validate checks the index's invariants, for tests.
 func (x *index[T, V]) Validate() error {
 	x.guard.read()
+	if !x.fat.valid(x.forest) {
+		return forest.Corrupt("a fat box does not hold its item", 0)
+	}
 	return x.layout.Validate()
 }
 
@@ -237,4 +254,4 @@ func (x *index[T, V]) Bounds() (broadside.Box[T, V], bool) { return x.bounds() }
 // Stats measures the index, by visiting all of it.
 func (x *index[T, V]) Stats() Stats { return x.stats(x.bytes()) }
 
-func (x *index[T, V]) bytes() int { return x.forest.Bytes() + x.layout.Bytes() }
+func (x *index[T, V]) bytes() int { return x.forest.Bytes() + x.layout.Bytes() + x.fat.bytes() }

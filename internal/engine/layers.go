@@ -62,7 +62,7 @@ func (p *Broadphase[T, V]) wakeSample() (sampled, inStill int) {
 		}
 		inStill++
 		if p.bodies.Busy(moved[i]) {
-			p.bvh.tree.Transfer(at)
+			p.bvh.layout.Transfer(at)
 		}
 	}
 	return sampled, inStill
@@ -81,7 +81,7 @@ func (p *Broadphase[T, V]) restSome(budget int) {
 		ids := f.Block(leaf).Refs // a copy, since a transfer can rebuild the leaf
 		for live := f.Live(leaf); live != 0; live &= live - 1 {
 			if id := int32(ids[bits.TrailingZeros8(live)]); p.bodies.Resting(id) {
-				p.bvh.tree.Transfer(f.Find(id))
+				p.bvh.layout.Transfer(f.Find(id))
 				budget--
 				next-- // the ranks close up
 			}

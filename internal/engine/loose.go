@@ -56,7 +56,6 @@ func zeroLoose[T broadside.Float, V broadside.Vec[T]]() *Loose[T, V] {
 
 func (t *Loose[T, V]) startCells(world broadside.Box[T, V], o LooseOptions) {
 	t.cells = layout.NewLoose(t.start(1), world, o.MaxDepth, min(o.MaxItems, maxItems), o.Looseness, o.Capacity)
-	t.layout = t.cells
 	t.confine = t.checkInside
 	t.safe = t.cells.LooseWorld()
 	t.options = o

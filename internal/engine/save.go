@@ -50,15 +50,16 @@ func (t *BVH[T, V]) MarshalBinary() ([]byte, error) { return t.AppendBinary(nil)
 func (t *BVH[T, V]) AppendBinary(b []byte) ([]byte, error) { return t.save(b, saved.BVH), nil }
 
 func (t *BVH[T, V]) save(b []byte, kind saved.Kind) []byte {
-	w := t.beginSave(b, kind, 0)
+	w := t.beginSave(b, kind, len(t.fat.entries)*t.fat.savedEntrySize())
 	t.saveContents(&w)
 	w.EndContents()
 	t.saveArrangement(&w)
+	t.fat.save(&w, t.forest)
 	return w.Finish(t.forest.SlabLen())
 }
 
 func (t *BVH[T, V]) saveContents(w *saved.Writer) {
-	rule := t.forest.Fatten()
+	rule := t.fat.rule
 	w.Float64(float64(rule.Margin))
 	w.Float64(float64(rule.Stretch))
 	w.Items(t.forest.Len)
@@ -82,7 +83,7 @@ func (t *BVH[T, V]) UnmarshalBinary(data []byte) error {
 }
 
 func (t *BVH[T, V]) takeOver(opened *BVH[T, V]) {
-	t.use(opened.forest, opened.layout)
+	t.use(&opened.index)
 	t.tree = opened.tree
 }
 
@@ -101,6 +102,7 @@ func readBVH[T broadside.Float, V broadside.Vec[T]](data []byte, kind saved.Kind
 	} else if t.openForest(&file, items) {
 		t.requireStatic(&file, 0)
 		t.tree.Open(&file.Arrangement)
+		t.fat.open(&file.Arrangement, t.forest)
 	}
 	return t, file.Close()
 }
@@ -112,7 +114,7 @@ func readTreeOptions[T broadside.Float, V broadside.Vec[T]](in *saved.Reader, wo
 	if !in.Accept(err) {
 		return nil
 	}
-	t.forest.SetFatten(forest.Fatten[T, V]{Margin: T(o.Margin), Stretch: T(o.Stretch)}) // here 0 is not the default
+	t.fat.rule.Stretch = T(o.Stretch) // here 0 is not the default
 	return t
 }
 
@@ -168,7 +170,7 @@ func (g *Grid[T, V]) UnmarshalBinary(data []byte) error {
 	if err != nil {
 		return err
 	}
-	g.use(opened.forest, opened.layout)
+	g.use(&opened.index)
 	g.sealed = ""
 	g.cells = opened.cells
 	g.world = opened.world
@@ -231,7 +233,7 @@ func (t *Loose[T, V]) UnmarshalBinary(data []byte) error {
 	if err != nil {
 		return err
 	}
-	t.use(opened.forest, opened.layout)
+	t.use(&opened.index)
 	t.sealed = ""
 	t.cells = opened.cells
 	t.confine = t.checkInside

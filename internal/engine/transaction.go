@@ -22,7 +22,7 @@ func zeroTransaction[T broadside.Float, V broadside.Vec[T]]() *Transaction[T, V]
 
 func (tx *Transaction[T, V]) show(t *BVH[T, V]) {
 	tx.shown = t
-	tx.use(t.forest, t.layout)
+	tx.use(&t.index)
 }
 
 // Transact lets f edit t through tx, which is new, and keeps the edits only if f returns nil.
@@ -43,10 +43,12 @@ func Transact[T broadside.Float, V broadside.Vec[T]](t *RTree[T, V], tx *Transac
 	}()
 	var err error
 	writer.tree.Transact(func() bool {
-		t.editing.Unlock()
-		defer t.editing.Lock()
-		t.mark.Run(func() { err = f() })
-		return err == nil
+		return writer.fat.transact(func() bool {
+			t.editing.Unlock()
+			defer t.editing.Lock()
+			t.mark.Run(func() { err = f() })
+			return err == nil
+		})
 	})
 	return err
 }

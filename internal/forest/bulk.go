@@ -2,7 +2,6 @@ package forest
 
 import (
 	"math"
-	"slices"
 	"sync/atomic"
 
 	"github.com/broadside/broadside"
@@ -12,15 +11,6 @@ import (
 	"github.com/broadside/broadside/internal/par"
 	"github.com/broadside/broadside/internal/query"
 	"github.com/broadside/broadside/internal/reuse"
-)
-
-const (
-	// itemGrain is the fewest moves worth a goroutine.
-	itemGrain = 8192
-	// gatherShare is the part of the items that must move for a pass over all blocks to pay.
-	gatherShare = 3
-	// gatherRun is how many blocks are written before they are refitted, while they are in the cache.
-	gatherRun = 64
 )
 
 // Locate returns the address of each id, and whether all are present and all boxes can be stored.
@@ -59,9 +49,10 @@ func (f *Forest[T, V]) locate(addrs []block.Addr, ids []int32, boxes []broadside
 	return allStorable(boxes[:len(ids)])
 }
 
-// Moved is what a bulk move has refitted. It is valid until the next one, but an edit may free its blocks.
+// Moved is what a bulk move has refitted. The lists are valid until the next bulk move or Refit,
+// but any edit may free the blocks that they name.
 type Moved struct {
-	Leaves []abi.Link
+	Leaves []abi.Link   // in the order of a walk
 	Chunks []MovedChunk // those of more than one leaf
 }
 
@@ -71,30 +62,21 @@ type MovedChunk struct {
 	Leaves int32
 }
 
-// LeafOrder is the order of the leaves in a Moved.
-type LeafOrder uint8
-
-// In the order of a walk, neighbours in space come together.
-const (
-	AnyOrder LeafOrder = iota
-	WalkOrder
-)
-
-// MoveAll writes boxes to their addresses in order, renews the fat boxes that no longer serve, and
-// refits all that lies above them.
-func (f *Forest[T, V]) MoveAll(addrs []block.Addr, boxes []broadside.Box[T, V], order LeafOrder) Moved {
+// MoveAll writes boxes to their addresses in order, and refits all that lies above them.
+func (f *Forest[T, V]) MoveAll(addrs []block.Addr, boxes []broadside.Box[T, V]) Moved {
 	if f.journal != nil {
 		for _, s := range addrs {
 			f.touch(s.Index())
 			f.touch(f.meta[s.Index()].parent.Index())
 		}
 	}
-	if len(addrs) < f.Len/gatherShare || uint64(len(addrs)) >= math.MaxUint32 {
+	// Both ways give the same result. A gather passes over the whole slab, free blocks included.
+	if len(addrs)/gatherMoves < len(f.Blocks) || uint64(len(addrs)) >= math.MaxUint32 {
 		f.scatter(addrs, boxes)
 	} else {
 		f.gatherAll(addrs, boxes)
 	}
-	f.refitAbove(order)
+	f.refitAbove()
 	return Moved{f.scratch.leaves, f.scratch.chunks}
 }
 
@@ -104,9 +86,6 @@ func (f *Forest[T, V]) scatter(addrs []block.Addr, boxes []broadside.Box[T, V]) 
 	n := 0
 	for i, s := range addrs {
 		f.Blocks[s.Index()].SetBox(s.Lane(), &boxes[i])
-		if f.fat != nil && !f.renewFat(s, &boxes[i]) {
-			continue
-		}
 		// Whether the leaf is listed already cannot be predicted, so there is no branch on it.
 		m := &f.meta[s.Index()]
 		leaves[n] = abi.Link{Child: s.Leaf(), Addr: m.parent}
@@ -117,11 +96,11 @@ func (f *Forest[T, V]) scatter(addrs []block.Addr, boxes []broadside.Box[T, V]) 
 	for _, link := range leaves[:n] {
 		f.meta[link.Child.Index()].stale = 0
 	}
-	f.refitAll(leaves[:n], true)
+	f.refitLeaves(leaves[:n])
 }
 
-// gatherAll goes through the blocks in order, and fetches each lane's box. That pays when many
-// move, since a box lies on several cache lines of its block, and on one of the caller's slice.
+// gatherAll goes through the blocks in order, and fetches each lane's box. When many items move, that
+// beats scatter: writing a box at random touches several cache lines, and reading one touches only one.
 func (f *Forest[T, V]) gatherAll(addrs []block.Addr, boxes []broadside.Box[T, V]) {
 	s := &f.scratch
 	blocks := len(f.Blocks)
@@ -166,7 +145,7 @@ func noteSources(sources [][block.Lanes]uint32, addrs []block.Addr, from, to uin
 }
 
 // gather writes and refits the leaves among some blocks, and zeroes their sources for the next
-// call. It returns those that it refitted, in its own part of the scratch.
+// call. It returns the leaves that it refitted, in the part of scratch.leaves that has the same range.
 func (f *Forest[T, V]) gather(from, to int, boxes []broadside.Box[T, V]) []abi.Link {
 	s := abi.Gather{Sources: f.scratch.sources}
 	leaves := f.scratch.leaves[from:from:to]
@@ -182,24 +161,9 @@ func (f *Forest[T, V]) gather(from, to int, boxes []broadside.Box[T, V]) []abi.L
 			continue
 		}
 		dispatch.Gather(&s, boxes, f.Blocks)
-		if f.fat != nil {
-			s.Leaves = slices.DeleteFunc(s.Leaves, func(link abi.Link) bool {
-				return !f.renewFats(link.Child.Addr(0), boxes, &s.Sources[link.Child.Index()])
-			})
-		}
 		clear(s.Sources[from:end])
-		f.refitSome(s.Leaves, true)
+		f.refitInOrder(s.Leaves)
 		leaves = leaves[:len(leaves)+len(s.Leaves)]
 	}
 	return leaves
-}
-
-// renewFats reports whether any box of a leaf needed a new fat box.
-func (f *Forest[T, V]) renewFats(first block.Addr, boxes []broadside.Box[T, V], sources *[block.Lanes]uint32) (renewed bool) {
-	for lane, at := range sources {
-		if at != 0 && f.renewFat(first+block.Addr(lane), &boxes[at-1]) {
-			renewed = true
-		}
-	}
-	return renewed
 }

@@ -8,12 +8,16 @@ import (
 	"github.com/broadside/broadside/internal/invariant"
 )
 
-// Remove removes the item at an address, and any block that this empties. It returns the lane nearest
-// above the item that belongs to the trunk and is left: the item's anchor, unless that went too.
+// Remove removes the item at an address, and any block that this empties. It returns the item's anchor.
+// If the anchor's block was emptied too, it returns the nearest lane above that still exists.
 func (f *Forest[T, V]) Remove(s block.Addr) (anchor block.Addr) {
-	invariant.Assert(f.holdsItem(s), "a removed address holds an item")
-	f.dropItem(s)
+	invariant.Assert(f.holdsItem(s), "there is an item to remove")
 	r := s.Leaf()
+	id := f.Block(r).Refs[s.Lane()]
+	f.addrs.Delete(int32(id))
+	f.resizePath(r, -1)
+	f.vacate(s)
+	f.raiseLeast(r, id)
 	for r != Top && f.Live(r) == 0 {
 		s = f.Parent(r)
 		f.release(r)
@@ -25,18 +29,6 @@ func (f *Forest[T, V]) Remove(s block.Addr) (anchor block.Addr) {
 	f.lower(anchor)
 	f.expose()
 	return anchor
-}
-
-// dropItem empties an address, and leaves the boxes and categories above it as they are.
-func (f *Forest[T, V]) dropItem(s block.Addr) {
-	id := f.Blocks[s.Index()].Refs[s.Lane()]
-	f.addrs.Delete(int32(id))
-	f.resizePath(s.Leaf(), -1)
-	if f.fat != nil {
-		f.fat[s.Index()].ClearLane(s.Lane())
-	}
-	f.vacate(s)
-	f.raiseLeast(s.Leaf(), id)
 }
 
 func (f *Forest[T, V]) holdsItem(s block.Addr) bool {
@@ -55,28 +47,21 @@ func (f *Forest[T, V]) lower(anchor block.Addr) {
 	}
 }
 
-// Write gives the item at an address a new box, and a new fat box unless that is nil. Its leaf's bounds
-// must enclose them already.
-func (f *Forest[T, V]) Write(s block.Addr, box, fat *broadside.Box[T, V]) {
-	f.write(s, box, fat)
+// Write gives the item at an address a new box, which its leaf's bounds must enclose already.
+func (f *Forest[T, V]) Write(s block.Addr, box *broadside.Box[T, V]) {
+	f.touch(s.Index())
+	f.Blocks[s.Index()].SetBox(s.Lane(), box)
 	if invariant.Enabled {
 		invariant.Assert(f.laneFault(s.Leaf(), s) == "", "a box that is written in place stays in its leaf")
 	}
 }
 
-func (f *Forest[T, V]) write(s block.Addr, box, fat *broadside.Box[T, V]) {
+// Move gives the item at an address any new box. It refits the item's leaf, and the lanes above that
+// do not enclose the box.
+func (f *Forest[T, V]) Move(s block.Addr, box *broadside.Box[T, V]) {
+	invariant.Assert(f.holdsItem(s), "there is an item to move")
 	f.touch(s.Index())
 	f.Blocks[s.Index()].SetBox(s.Lane(), box)
-	if f.fat != nil && fat != nil {
-		f.fat[s.Index()].SetBox(s.Lane(), fat)
-	}
-}
-
-// Move gives the item at an address any new box and fat box. It refits its leaf, and the lanes above
-// that do not enclose it.
-func (f *Forest[T, V]) Move(s block.Addr, box, fat *broadside.Box[T, V]) {
-	invariant.Assert(f.holdsItem(s), "a moved address holds an item")
-	f.write(s, box, fat)
 	var bounds broadside.Box[T, V]
 	for r := s.Leaf(); ; {
 		f.refit(r)
@@ -85,7 +70,7 @@ func (f *Forest[T, V]) Move(s block.Addr, box, fat *broadside.Box[T, V]) {
 			return
 		}
 		f.BoxAt(f.Parent(r), &bounds)
-		if Encloses(&bounds, fat) {
+		if Encloses(&bounds, box) {
 			return
 		}
 	}
@@ -102,14 +87,17 @@ func (f *Forest[T, V]) SetCategory(s block.Addr, category uint32) {
 
 // Shift adds delta to every box. Rounding keeps order, so each lane still encloses what it did.
 func (f *Forest[T, V]) Shift(delta V) {
-	for _, slab := range [][]block.Block[T, V]{f.Blocks, f.fat} {
-		for i := range slab {
-			f.touch(uint32(i))
-			for r := range 2 * len(delta) {
-				row, by := slab[i].Row(r), delta[r%len(delta)]
-				for lane := range row {
-					row[lane] += by
-				}
+	for i := range f.Blocks {
+		if f.meta[i].role == free {
+			continue
+		}
+		f.touch(uint32(i))
+		b := &f.Blocks[i]
+		for k := range len(delta) {
+			mins, maxes, by := b.Row(k), b.Row(len(delta)+k), delta[k]
+			for lane := range block.Lanes {
+				mins[lane] += by
+				maxes[lane] += by
 			}
 		}
 	}

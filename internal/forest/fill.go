@@ -10,16 +10,6 @@ import (
 	"github.com/broadside/broadside/internal/reuse"
 )
 
-const (
-	// leafGrain is the fewest leaves worth a goroutine.
-	leafGrain = 1024
-	// leavesAtOnce is how many leaves are filled and then measured, while they are in the cache.
-	leavesAtOnce = 64
-	// A build prefetches the items that are itemsAhead away, if it has more than cachedItems to pick from.
-	itemsAhead  = 4 * block.Lanes
-	cachedItems = 8192
-)
-
 // BlocksFor returns the number of blocks in a chunk that is built from n items.
 func BlocksFor(n int) (blocks int) {
 	for blocks == 0 || n > 1 {
@@ -38,29 +28,20 @@ func ChunkedBlocksFor(n, size int) int {
 	return blocks
 }
 
-// readLeaf appends the items of a leaf to the builder's own, which have the room.
+// readLeaf appends the items of a leaf to b.own, which has the capacity.
 func (b *Builder[T, V]) readLeaf(r block.Ref) {
 	f := b.f
 	live := f.Live(r)
 	start := len(b.own)
-	end := start + bits.OnesCount8(live)
-	b.own = b.own[:end]
+	b.own = b.own[:start+bits.OnesCount8(live)]
 	f.Block(r).Items(live, b.own[start:])
-	if f.fat == nil {
-		return
-	}
-	b.fat = b.fat[:end]
-	for i := start; i < end; i++ {
-		f.Fat(r.Addr(bits.TrailingZeros8(live)), &b.fat[i])
-		live &= live - 1
-	}
 }
 
 // fill builds a chunk from each size items of order, and returns their roots, which hang from no
 // lane yet. Unless there is only one chunk, size is a multiple of eight, and more than eight.
 func (b *Builder[T, V]) fill(zone uint8, order []uint32, size int) []block.Ref {
 	f := b.f
-	leaves, inners := b.erect(zone, len(order), size)
+	leaves, inners := b.allocChunks(zone, len(order), size)
 	// The last leaf may be short, or a root.
 	last := len(leaves) - 1
 	b.fillLast(leaves[last], order[last*block.Lanes:])
@@ -74,16 +55,16 @@ func (b *Builder[T, V]) fill(zone uint8, order []uint32, size int) []block.Ref {
 		b.fillLeaves(full, order)
 	}
 	if leaves[last].Addr != 0 {
-		f.describe(leaves[last:], true)
+		f.describe(leaves[last:])
 	}
-	f.describe(inners, false)
+	f.describe(inners)
 	return b.roots
 }
 
-// erect allocates and links the blocks of chunks of n items in all, and lists the roots. It returns
+// allocChunks allocates and links the blocks of chunks of n items in all, and lists the roots. It returns
 // the links of all leaves, and those of the other blocks that have a parent, each after its children.
 // A leaf that is a root has the address 0.
-func (b *Builder[T, V]) erect(zone uint8, n, size int) (leaves, inners []abi.Link) {
+func (b *Builder[T, V]) allocChunks(zone uint8, n, size int) (leaves, inners []abi.Link) {
 	f := b.f
 	blocks := ChunkedBlocksFor(n, size)
 	f.reserve(blocks)
@@ -95,12 +76,13 @@ func (b *Builder[T, V]) erect(zone uint8, n, size int) (leaves, inners []abi.Lin
 		f.meta[last].live = uint8(1<<count - 1)
 		f.Sizes[last] = int32(count)
 	}
-	return leaves, b.raise(leaves, (size+block.Lanes-1)/block.Lanes, zone)
+	return leaves, b.addParents(leaves, (size+block.Lanes-1)/block.Lanes, zone)
 }
 
-// raise gives each perChunk leaves, which start b.links, their levels of parents, and lists the roots.
+// addParents builds the inner blocks of a chunk over each perChunk leaves, and lists the roots.
+// The leaves must lie at the start of b.links.
 // It returns the links of the new blocks that have a parent, each after its children.
-func (b *Builder[T, V]) raise(leaves []abi.Link, perChunk int, zone uint8) []abi.Link {
+func (b *Builder[T, V]) addParents(leaves []abi.Link, perChunk int, zone uint8) []abi.Link {
 	f := b.f
 	inners := b.links[len(leaves):len(leaves)]
 	b.roots = b.roots[:0]
@@ -139,7 +121,7 @@ func (f *Forest[T, V]) adopt(children []abi.Link, zone uint8) block.Ref {
 	return r
 }
 
-// fillLeaves writes eight items to each of some leaves, and describes them to their parents.
+// fillLeaves writes eight items to each of some leaves, and fills in the lanes that hold the leaves.
 func (b *Builder[T, V]) fillLeaves(leaves []abi.Link, order []uint32) {
 	f := b.f
 	s := abi.Fill{Addrs: f.addrs.Dense(), LeastIDs: f.LeastIDs}
@@ -150,12 +132,12 @@ func (b *Builder[T, V]) fillLeaves(leaves []abi.Link, order []uint32) {
 			s.Ahead = order[min(itemsAhead, len(order)-len(s.Order)):][:len(s.Order)]
 		}
 		dispatch.Fill(&s, b.Items, f.Blocks)
-		if f.fat != nil || !f.addrs.AllDense() {
-			for i, link := range s.Leaves {
-				b.finishLeaf(link.Child, s.Order[i*block.Lanes:][:block.Lanes])
+		if !f.addrs.AllDense() {
+			for _, link := range s.Leaves {
+				f.adoptItems(link.Child) // the kernel writes only the addresses of dense ids
 			}
 		}
-		f.measureNew(s.Leaves, true)
+		f.measureNew(s.Leaves)
 		leaves = leaves[len(s.Leaves):]
 		order = order[len(s.Order):]
 	}
@@ -163,37 +145,24 @@ func (b *Builder[T, V]) fillLeaves(leaves []abi.Link, order []uint32) {
 
 // fillLast writes up to eight items to a leaf.
 func (b *Builder[T, V]) fillLast(link abi.Link, order []uint32) {
-	b.f.wipe(link.Child)
 	leaf := b.f.Block(link.Child)
+	*leaf = b.f.blank
 	for lane, at := range order {
 		leaf.SetItem(lane, &b.Items[at])
 	}
-	b.finishLeaf(link.Child, order)
+	b.f.adoptItems(link.Child)
 }
 
-// finishLeaf writes what the kernel may not: the addresses of a leaf's ids, and its fat boxes.
-func (b *Builder[T, V]) finishLeaf(r block.Ref, order []uint32) {
-	f := b.f
-	for lane, id := range f.Block(r).Refs[:len(order)] {
-		f.addrs.Replace(int32(id), r.Addr(lane))
-	}
-	if f.fat != nil {
-		for lane, at := range order {
-			f.fat[r.Index()].SetBox(lane, &b.fat[at])
-		}
-	}
-}
-
-// describe writes the lanes that hold some new blocks, in order.
-func (f *Forest[T, V]) describe(links []abi.Link, leaves bool) {
+// describe writes the boxes and categories of the lanes that hold some new blocks, in order.
+func (f *Forest[T, V]) describe(links []abi.Link) {
 	for _, link := range links {
 		f.Blocks[link.Addr.Index()].Cats[link.Addr.Lane()] = f.Block(link.Child).Categories()
 	}
-	f.measureNew(links, leaves)
+	f.measureNew(links)
 }
 
 // measureNew writes the boxes of the lanes that hold some new blocks, and takes their baselines.
-func (f *Forest[T, V]) measureNew(links []abi.Link, leaves bool) {
-	f.refitSome(links, leaves)
+func (f *Forest[T, V]) measureNew(links []abi.Link) {
+	f.refitInOrder(links)
 	f.takeBaselines(links)
 }

@@ -1,6 +1,6 @@
 // Package forest is the mechanism under every index: it allocates and links blocks, finds items by
-// id, and keeps each lane's box, categories, size and least id true. It decides nothing. Where an item goes,
-// and when something is rebuilt, is up to package layout.
+// id, and keeps each lane's box, categories, size and least id up to date. Package layout decides
+// where an item goes, and when something is rebuilt.
 //
 // A layout arranges a trunk of its own: the top block, and perhaps more below it. From a lane of the
 // trunk, called an anchor, hangs a chunk: a balanced tree of items, which this package looks after.
@@ -33,7 +33,7 @@ const (
 
 // meta is what the writer knows of a block, and queries do not need.
 type meta[T broadside.Float] struct {
-	baseline T // the span of its box when it was last well placed
+	baseline T // see Baseline
 	parent   block.Addr
 	note     uint32 // of a trunk block or a chunk's root: see Note
 	live     uint8  // a bit for each lane in use
@@ -57,11 +57,6 @@ type Forest[T broadside.Float, V broadside.Vec[T]] struct {
 	unused  freeSet
 	promise promise           // unlike the slab's capacity, the same in every copy
 	blank   block.Block[T, V] // all lanes empty
-
-	// fat has each item's fat box in the item's own address, or is nil while no item has one.
-	// A leaf's bounds enclose its fat boxes.
-	fat    []block.Block[T, V]
-	fatten Fatten[T, V]
 
 	journal *journal[T, V] // nil until the first Publish
 	scratch scratch[T, V]
@@ -101,7 +96,7 @@ func (f *Forest[T, V]) SizeAt(s block.Addr) int {
 	return 0
 }
 
-// Zone returns the lane of Top that s lies below, or is.
+// Zone returns the lane of Top that s lies below. A lane of Top is its own zone.
 func (f *Forest[T, V]) Zone(s block.Addr) int {
 	if s.Inner() == Top {
 		return s.Lane()
@@ -109,7 +104,7 @@ func (f *Forest[T, V]) Zone(s block.Addr) int {
 	return int(f.meta[s.Index()].zone)
 }
 
-// Anchor returns the lane of the trunk from which the chunk of an address hangs.
+// Anchor returns the lane of the trunk from which the chunk that contains s hangs.
 func (f *Forest[T, V]) Anchor(s block.Addr) block.Addr {
 	for f.meta[s.Index()].role < Trunk {
 		s = f.meta[s.Index()].parent
@@ -117,7 +112,7 @@ func (f *Forest[T, V]) Anchor(s block.Addr) block.Addr {
 	return s
 }
 
-// AnchorOf is Anchor for a block that may have been freed since r was noted, or put to another use.
+// AnchorOf is Anchor for an old Ref, whose block may since have been freed or reused.
 // It returns false unless the block is now part of a chunk.
 func (f *Forest[T, V]) AnchorOf(r block.Ref) (block.Addr, bool) {
 	if int(r.Index()) >= len(f.meta) || f.Role(r) == free || f.Role(r) >= Trunk {
@@ -142,13 +137,13 @@ func (f *Forest[T, V]) SortedIDs() []int32 {
 // It starts as 0, follows a chunk to a new root, and is copied and rolled back with the blocks.
 func (f *Forest[T, V]) Note(r block.Ref) uint32 { return f.meta[r.Index()].note }
 
-// SetNote changes that word.
+// SetNote changes the word that Note returns.
 func (f *Forest[T, V]) SetNote(r block.Ref, note uint32) {
 	f.touch(r.Index())
 	f.meta[r.Index()].note = note
 }
 
-// expose brings the view that queries read up to date. It skips Top if only one zone is in use.
+// expose updates Root and Len, which queries read. Queries skip Top if only one zone is in use.
 func (f *Forest[T, V]) expose() {
 	f.Root = Top
 	f.Len = int(f.Sizes[0])
@@ -159,7 +154,7 @@ func (f *Forest[T, V]) expose() {
 
 // Bytes returns the memory held.
 func (f *Forest[T, V]) Bytes() int {
-	n := (cap(f.Blocks) + cap(f.fat)) * block.Size[T, V]()
+	n := cap(f.Blocks) * block.Size[T, V]()
 	n += reuse.Bytes(f.Sizes) + reuse.Bytes(f.LeastIDs) + reuse.Bytes(f.meta) + reuse.Bytes(f.unused.words)
 	n += f.addrs.Bytes() + f.scratch.bytes() + reuse.Bytes(f.Summary.Marks) + reuse.Bytes(f.Summary.Rules)
 	if f.journal != nil {
@@ -171,23 +166,16 @@ func (f *Forest[T, V]) Bytes() int {
 // CopyFrom makes f a copy of src, in the memory that it has.
 func (f *Forest[T, V]) CopyFrom(src *Forest[T, V]) {
 	f.dropBlocks()
-	if src.fat == nil {
-		f.fat = nil
-	} else {
-		f.EnableFat()
-	}
 	f.reserve(max(len(src.Blocks), src.promise.backed.Blocks) - len(f.Blocks))
 	f.resize(len(src.Blocks))
 	copy(f.Blocks, src.Blocks)
 	copy(f.Sizes, src.Sizes)
 	copy(f.LeastIDs, src.LeastIDs)
 	copy(f.meta, src.meta)
-	copy(f.fat, src.fat)
 	f.addrs.CopyFrom(&src.addrs)
 	f.unused.copyFrom(&src.unused)
 	f.Summary.copyFrom(&src.Summary)
 	f.promise = src.promise
-	f.fatten = src.fatten
 	f.Workers = src.Workers
 	f.expose()
 }

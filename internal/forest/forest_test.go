@@ -29,20 +29,13 @@ type model struct {
 	next   int32
 }
 
-func newModel(t *testing.T, margin float32) *model {
+func newModel(t *testing.T) *model {
 	m := &model{T: t, f: New[float32, vec](1), want: map[int32]item{}, random: rand.New(rand.NewPCG(1, 2))}
-	m.f.SetFatten(Fatten[float32, vec]{Margin: margin})
 	return m
 }
 
 func (m *model) box() box {
 	return broadside.BoxAt2(vec{100 * m.random.Float32(), 100 * m.random.Float32()}, vec{1, 2})
-}
-
-func (m *model) fat(b *box) *box {
-	fat := new(box)
-	m.f.Fatten().Fresh(fat, b, nil)
-	return fat
 }
 
 func (m *model) newItems(n int) (items []item) {
@@ -90,7 +83,7 @@ func (m *model) edit() {
 	switch m.random.IntN(8) {
 	case 0, 1:
 		for _, it := range m.newItems(40) {
-			f.Insert(Top.Addr(0), Entry[float32, vec]{it.ID, it.Category, &it.Box, m.fat(&it.Box)})
+			f.Insert(Top.Addr(0), Entry[float32, vec]{it.ID, it.Category, &it.Box})
 		}
 	case 2:
 		for _, id := range m.someIDs(m.random.IntN(150)) {
@@ -99,18 +92,15 @@ func (m *model) edit() {
 		}
 	case 3:
 		for _, id := range m.someIDs(20) {
-			b := m.moved(id)
-			f.Move(f.Find(id), b, m.fat(b))
+			f.Move(f.Find(id), m.moved(id))
 		}
 	case 4:
 		m.moveAll(m.someIDs([]int{5, len(m.want)}[m.random.IntN(2)]))
 	case 5:
 		f.Rebuild([]block.Addr{Top.Addr(0), Top.Addr(1)}, m.newItems(m.random.IntN(60)), func(b *builder) {
 			if len(b.Items) > 0 {
-				var stray Stray[float32, vec]
-				b.Leave(0, &stray)
-				require.Equal(m, m.want[stray.ID], stray.Item)
-				delete(m.want, stray.ID)
+				delete(m.want, b.Items[0].ID)
+				b.Evict(0)
 			}
 			arrange(b)
 		})
@@ -136,7 +126,7 @@ func (m *model) moveAll(ids []int32) {
 	}
 	addrs, found := m.f.Locate(ids, boxes)
 	require.True(m, found)
-	require.Len(m, m.f.MoveAll(addrs, boxes, WalkOrder).Leaves, len(leaves), "only the leaves of what moved are refitted")
+	require.Len(m, m.f.MoveAll(addrs, boxes).Leaves, len(leaves), "only the leaves of what moved are refitted")
 }
 
 func (m *model) check() {
@@ -152,46 +142,42 @@ func (m *model) check() {
 }
 
 func TestEveryEditLeavesTheForestTrue(t *testing.T) {
-	for _, margin := range []float32{0, 0.01} {
-		m := newModel(t, margin)
-		m.load(m.newItems(600))
-		for range 300 {
-			m.edit()
-			m.check()
-		}
+	m := newModel(t)
+	m.load(m.newItems(600))
+	for range 300 {
+		m.edit()
+		m.check()
 	}
 }
 
 func TestTransactionsAndVersions(t *testing.T) {
-	for _, margin := range []float32{0, 0.01} {
-		m := newModel(t, margin)
-		m.load(m.newItems(600))
-		version := m.f.Publish()
-		for round := range 60 {
-			before, blocks := maps.Clone(m.want), slices.Clone(version.Blocks)
-			commit := round%2 == 0
-			require.Equal(t, commit, m.f.Transact(func() bool {
-				for range 3 {
-					m.edit()
-				}
-				return commit
-			}))
-			if !commit {
-				m.want = before
+	m := newModel(t)
+	m.load(m.newItems(600))
+	version := m.f.Publish()
+	for round := range 60 {
+		before, blocks := maps.Clone(m.want), slices.Clone(version.Blocks)
+		commit := round%2 == 0
+		require.Equal(t, commit, m.f.Transact(func() bool {
+			for range 3 {
+				m.edit()
 			}
-			m.check()
-			next := m.f.Publish()
-			require.NoError(t, m.f.ValidateCopy(next))
-			for i := range blocks {
-				require.Equal(t, blocks[i].Refs, version.Blocks[i].Refs, "a published block changed")
-			}
-			version = next
+			return commit
+		}))
+		if !commit {
+			m.want = before
 		}
+		m.check()
+		next := m.f.Publish()
+		require.NoError(t, m.f.ValidateCopy(next))
+		for i := range blocks {
+			require.Equal(t, blocks[i].Refs, version.Blocks[i].Refs, "a published block changed")
+		}
+		version = next
 	}
 }
 
 func TestAPanicRollsBack(t *testing.T) {
-	m := newModel(t, 0)
+	m := newModel(t)
 	m.load(m.newItems(100))
 	require.Panics(t, func() {
 		m.f.Transact(func() bool {
@@ -203,7 +189,7 @@ func TestAPanicRollsBack(t *testing.T) {
 }
 
 func TestRepeatedChangesNothing(t *testing.T) {
-	m := newModel(t, 0)
+	m := newModel(t)
 	m.load(m.newItems(100))
 	require.Equal(t, -1, m.f.Repeated([]item{{ID: 5}, {ID: 1 << 30}, {ID: 2}}, 1<<30))
 	require.Equal(t, 2, m.f.Repeated([]item{{ID: 5}, {ID: 1 << 30}, {ID: 5}}, 1<<30))
@@ -228,10 +214,10 @@ func TestMisuseIsAsserted(t *testing.T) {
 	for name, misuse := range map[string]func(m *model, id int32){
 		"an item is dropped": func(m *model, _ int32) { m.f.Rebuild([]block.Addr{Top.Addr(1)}, nil, func(*builder) {}) },
 		"a chunk is dropped": func(m *model, _ int32) { m.f.Rebuild(nil, nil, func(b *builder) { b.Unhook(Top.Addr(1)) }) },
-		"an id is taken":     func(m *model, id int32) { m.f.Insert(Top.Addr(0), Entry[float32, vec]{id, 1, &box{}, &box{}}) },
-		"a box leaves":       func(m *model, id int32) { m.f.Write(m.f.Find(id), &box{Max: vec{1000, 1000}}, nil) },
+		"an id is taken":     func(m *model, id int32) { m.f.Insert(Top.Addr(0), Entry[float32, vec]{id, 1, &box{}}) },
+		"a box leaves":       func(m *model, id int32) { m.f.Write(m.f.Find(id), &box{Max: vec{1000, 1000}}) },
 	} {
-		m := newModel(t, 0)
+		m := newModel(t)
 		items := m.newItems(100)
 		m.load(items)
 		require.Panics(t, func() { misuse(m, items[0].ID) }, name)

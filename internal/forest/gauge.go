@@ -6,9 +6,6 @@ import (
 	"github.com/broadside/broadside/internal/dispatch"
 )
 
-// boxesPerCall bounds a call of these kernels, which the collector must wait for.
-const boxesPerCall = 4096
-
 // Greatest is the greatest id and the longest side of some items.
 type Greatest[T broadside.Float] struct {
 	ID   int32

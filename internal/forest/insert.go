@@ -12,12 +12,12 @@ import (
 
 const allLanes = 1<<block.Lanes - 1
 
-// Entry is an item on its way into a chunk, or a child block with its Ref for an id. It fits in
-// registers, whereas copying an Item that was just written field by field defeats store forwarding.
+// Entry is an item on its way into a chunk, or a child block with its Ref for an id. Unlike an
+// Item it fits in registers. Copying an Item that was just written field by field stalls the CPU.
 type Entry[T broadside.Float, V broadside.Vec[T]] struct {
 	ID       int32
 	Category uint32
-	Box, Fat *broadside.Box[T, V]
+	Box      *broadside.Box[T, V]
 }
 
 // Insert adds an item, whose id is new, to the chunk at an anchor. An empty anchor gets a chunk.
@@ -25,21 +25,20 @@ func (f *Forest[T, V]) Insert(anchor block.Addr, item Entry[T, V]) {
 	if invariant.Enabled {
 		invariant.Assert(f.Find(item.ID) == 0, "an inserted id is new")
 		invariant.Assert(f.isAnchor(anchor), "an item is inserted at an anchor")
-		invariant.Assert(Encloses(item.Fat, item.Box), "a fat box holds its item")
 	}
 	if f.At(anchor) == 0 {
 		f.link(anchor, f.allocEmpty(leaf, uint8(f.Zone(anchor))))
 		f.expose()
 	}
 	if f.journal != nil {
-		f.touchPath(anchor, item.Fat)
+		f.touchPath(anchor, item.Box)
 	}
 	var place abi.Place
 	place.Sizes = f.Sizes
 	place.Addr = anchor
 	place.Category = item.Category
-	dispatch.Place(&place, f.Blocks, item.Fat)
-	f.growTrunk(anchor.Inner(), item.Fat, item.Category)
+	dispatch.Place(&place, f.Blocks, item.Box)
+	f.growTrunk(anchor.Inner(), item.Box, item.Category)
 	f.Len++
 	f.Work.Inserted++
 
@@ -54,15 +53,13 @@ func (f *Forest[T, V]) Insert(anchor block.Addr, item Entry[T, V]) {
 	}
 	lane := bits.TrailingZeros8(^m.live)
 	m.live |= 1 << lane
-	// A leaf may grow with its items. Higher up, growth is overlap, which upkeep should see.
-	m.baseline = f.SpanAt(place.Addr)
+	// A leaf with one more item is rightly larger, so it gets a new baseline. The blocks above keep
+	// theirs: their growth means overlap, which upkeep must notice.
+	m.baseline = f.PerimeterAt(place.Addr)
 	b := &f.Blocks[r.Index()]
 	b.Refs[lane] = uint32(item.ID)
 	b.Cats[lane] = item.Category
 	b.SetBox(lane, item.Box)
-	if f.fat != nil {
-		f.fat[r.Index()].SetBox(lane, item.Fat)
-	}
 	if !f.addrs.Claim(item.ID, r.Addr(lane)) {
 		f.addrs.Set(item.ID, r.Addr(lane))
 	}
@@ -74,9 +71,9 @@ func (f *Forest[T, V]) isAnchor(s block.Addr) bool {
 }
 
 // touchPath touches the blocks that an insert is about to pass.
-func (f *Forest[T, V]) touchPath(anchor block.Addr, fat *broadside.Box[T, V]) {
+func (f *Forest[T, V]) touchPath(anchor block.Addr, box *broadside.Box[T, V]) {
 	place := abi.Place{Addr: anchor}
-	dispatch.Place(&place, f.Blocks, fat)
+	dispatch.Place(&place, f.Blocks, box)
 	f.resizePath(place.Leaf, 0)
 }
 

@@ -28,11 +28,10 @@ type undoLog[T broadside.Float, V broadside.Vec[T]] struct {
 	blocks  int // the slab's length at the start
 	promise promise
 	images  []image[T]
-	fat     []block.Block[T, V] // per image of a leaf, if fat boxes are stored
 	meter   reuse.Meter
 }
 
-// image is what a block was.
+// image is a block as it was when the transaction began.
 type image[T broadside.Float] struct {
 	index uint32
 	size  int32
@@ -66,8 +65,6 @@ func (f *Forest[T, V]) record(i uint32) {
 	u.images = append(u.images, image[T]{index: i, size: f.Sizes[i], least: f.LeastIDs[i], meta: f.meta[i]})
 	if f.meta[i].role != leaf {
 		u.images[len(u.images)-1].refs = f.Blocks[i].Refs
-	} else if f.fat != nil {
-		u.fat = append(u.fat, f.fat[i:i+1]...)
 	}
 }
 
@@ -79,8 +76,8 @@ func (j *journal[T, V]) forget() {
 }
 
 // Transact runs edit, and undoes all that it did to the forest unless it returns true, also if it
-// panics. It returns what edit does. All edits before it must have been published, and edit may
-// neither publish nor start to store fat boxes.
+// panics. It returns what edit does. All edits before it must have been published, and edit must
+// not publish.
 func (f *Forest[T, V]) Transact(edit func() (commit bool)) (committed bool) {
 	if f.journal == nil {
 		f.Republish()
@@ -99,7 +96,6 @@ func (f *Forest[T, V]) Transact(edit func() (commit bool)) (committed bool) {
 			*u = undoLog[T, V]{}
 		}
 		u.images = u.images[:0]
-		u.fat = u.fat[:0]
 	}()
 	return edit()
 }
@@ -116,7 +112,6 @@ func (f *Forest[T, V]) rollBack() {
 	f.addrs.Reserve(f.promise.backed.Items)
 	f.reserve(max(j.undo.blocks, f.promise.backed.Blocks) - f.BlockCount()) // the slab may have shrunk
 	f.resize(j.undo.blocks)
-	fat := j.undo.fat
 	for _, was := range j.undo.images {
 		i := was.index
 		f.Sizes[i] = was.size
@@ -128,10 +123,7 @@ func (f *Forest[T, V]) rollBack() {
 		}
 		f.Blocks[i] = *j.public.Block(j.copies[i])
 		if was.meta.role != leaf {
-			f.Blocks[i].Refs = was.refs // those of the copy name other copies
-		} else if f.fat != nil {
-			f.fat[i] = fat[0]
-			fat = fat[1:]
+			f.Blocks[i].Refs = was.refs // the published copy's refs point into the public slab
 		}
 	}
 	f.eachChangedItem(func(id int32, s block.Addr) { f.addrs.Set(id, s) })
@@ -154,6 +146,6 @@ func (f *Forest[T, V]) eachChangedItem(visit func(id int32, s block.Addr)) {
 
 func (j *journal[T, V]) bytes() int {
 	n := reuse.Bytes(j.public.Blocks) + reuse.Bytes(j.public.Sizes) + reuse.Bytes(j.public.LeastIDs)
-	n += reuse.Bytes(j.undo.images) + reuse.Bytes(j.undo.fat)
+	n += reuse.Bytes(j.undo.images)
 	return n + reuse.Bytes(j.dirty) + reuse.Bytes(j.copies) + reuse.Bytes(j.changed)
 }

@@ -28,7 +28,7 @@ func (f *Forest[T, V]) vacate(s block.Addr) {
 	f.meta[s.Index()].live &^= 1 << s.Lane()
 }
 
-// hoist puts the block of one lane in another, with its box and categories.
+// hoist copies one lane to another, and so moves its child there, with its box and categories.
 func (f *Forest[T, V]) hoist(to, from block.Addr) {
 	var lane broadside.Item[T, V]
 	f.Item(from, &lane)
@@ -36,7 +36,7 @@ func (f *Forest[T, V]) hoist(to, from block.Addr) {
 	f.Blocks[to.Index()].SetItem(to.Lane(), &lane)
 }
 
-// Wrap puts a new trunk block in the lane s of the trunk, and what s held in one lane of that.
+// Wrap puts a new trunk block in the lane s of the trunk. The old child of s moves to a lane of the new block.
 func (f *Forest[T, V]) Wrap(s block.Addr, role Role, lane int) block.Ref {
 	invariant.Assert(role >= Trunk && f.Role(s.Inner()) >= Trunk, "a layout wraps only in the trunk")
 	return f.wrap(s, role, lane)
@@ -66,7 +66,7 @@ func (f *Forest[T, V]) refit(r block.Ref) {
 	s := f.Parent(r)
 	f.touch(s.Index())
 	links := [1]abi.Link{{Child: r, Addr: s}}
-	dispatch.Refit(&abi.Refit{Links: links[:]}, f.enclosed(r.IsLeaf()), f.Blocks)
+	dispatch.Refit(&abi.Refit{Links: links[:]}, f.Blocks, f.Blocks)
 }
 
 // recount sets the size and the least id of an inner block from its children.

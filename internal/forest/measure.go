@@ -32,12 +32,12 @@ func Extend[T broadside.Float, V broadside.Vec[T]](b, o *broadside.Box[T, V]) {
 	}
 }
 
-// Span is the size of a box:
+// Perimeter is the measure of a box's size. It counts one side for each axis:
 //
-//	span = the sum of its finite sides, negated if any side is endless
+//	perimeter = the sum of its finite sides, negated if any side is endless
 //
 // Unlike a volume, it tells flat boxes apart and seldom overflows.
-func Span[T broadside.Float, V broadside.Vec[T]](b *broadside.Box[T, V]) T {
+func Perimeter[T broadside.Float, V broadside.Vec[T]](b *broadside.Box[T, V]) T {
 	var sum, sign T = 0, 1
 	for k := range len(b.Min) {
 		if side := b.Max[k] - b.Min[k]; side < query.Inf[T]() {
@@ -49,8 +49,8 @@ func Span[T broadside.Float, V broadside.Vec[T]](b *broadside.Box[T, V]) T {
 	return T(sum * sign)
 }
 
-// SpanAt is the Span of the box in a lane.
-func (f *Forest[T, V]) SpanAt(s block.Addr) T {
+// PerimeterAt is the Perimeter of the box in a lane.
+func (f *Forest[T, V]) PerimeterAt(s block.Addr) T {
 	var box broadside.Box[T, V]
 	b, lane, dims := &f.Blocks[s.Index()], s.Lane(), len(box.Min)
 	sum := (b.Row(dims)[lane] - b.Row(0)[lane]) + (b.Row(dims + 1)[lane] - b.Row(1)[lane])
@@ -61,57 +61,57 @@ func (f *Forest[T, V]) SpanAt(s block.Addr) T {
 		return sum
 	}
 	b.Box(lane, &box)
-	return Span(&box)
+	return Perimeter(&box)
 }
 
-// Spans sets the Span of each lane of an inner block that is in use, and the Baseline of its child.
-func (f *Forest[T, V]) Spans(r block.Ref, spans, baselines *[block.Lanes]T) {
+// Perimeters sets the Perimeter of each lane of an inner block that is in use, and the Baseline of its child.
+func (f *Forest[T, V]) Perimeters(r block.Ref, perimeters, baselines *[block.Lanes]T) {
 	var v V
 	b, dims, metas := f.Block(r), len(v), f.meta
 	x0, y0, z0 := b.Row(0), b.Row(1), b.Row(dims-1)
 	x1, y1, z1 := b.Row(dims), b.Row(dims+1), b.Row(2*dims-1)
 	for lane, ref := range &b.Refs {
-		span := (x1[lane] - x0[lane]) + (y1[lane] - y0[lane])
+		perimeter := (x1[lane] - x0[lane]) + (y1[lane] - y0[lane])
 		if dims == 3 {
-			span += z1[lane] - z0[lane]
+			perimeter += z1[lane] - z0[lane]
 		}
-		if span >= query.Inf[T]() {
-			span = f.SpanAt(r.Addr(lane))
+		if perimeter >= query.Inf[T]() {
+			perimeter = f.PerimeterAt(r.Addr(lane))
 		}
-		spans[lane] = span
+		perimeters[lane] = perimeter
 		baselines[lane] = metas[block.Ref(ref).Index()].baseline
 	}
 }
 
-// takeBaselines makes the present Span of each link's lane the Baseline of its child.
+// takeBaselines makes the present Perimeter of each link's lane the Baseline of its child.
 func (f *Forest[T, V]) takeBaselines(links []abi.Link) {
 	var v V
 	dims, metas, blocks := len(v), f.meta, f.Blocks
 	for _, link := range links {
 		lane := blocks[link.Addr.Index()].Lane(link.Addr.Lane())
-		span := (lane.Row(dims) - lane.Row(0)) + (lane.Row(dims+1) - lane.Row(1))
+		perimeter := (lane.Row(dims) - lane.Row(0)) + (lane.Row(dims+1) - lane.Row(1))
 		if dims == 3 {
-			span += lane.Row(5) - lane.Row(2)
+			perimeter += lane.Row(5) - lane.Row(2)
 		}
-		if finite := span < query.Inf[T](); !finite {
-			span = f.SpanAt(link.Addr)
+		if finite := perimeter < query.Inf[T](); !finite {
+			perimeter = f.PerimeterAt(link.Addr)
 		}
-		metas[link.Child.Index()].baseline = span
+		metas[link.Child.Index()].baseline = perimeter
 	}
 }
 
-// Swollen returns the position of the first leaf whose Swelling is over a limit, or -1.
-func (f *Forest[T, V]) Swollen(leaves []abi.Link, limit T) int {
+// FirstGrown returns the position of the first leaf whose Growth is over a limit, or -1.
+func (f *Forest[T, V]) FirstGrown(leaves []abi.Link, limit T) int {
 	var v V
 	dims, metas, blocks := len(v), f.meta, f.Blocks
 	for i, link := range leaves {
 		lane := blocks[link.Addr.Index()].Lane(link.Addr.Lane())
-		span := (lane.Row(dims) - lane.Row(0)) + (lane.Row(dims+1) - lane.Row(1))
+		perimeter := (lane.Row(dims) - lane.Row(0)) + (lane.Row(dims+1) - lane.Row(1))
 		if dims == 3 {
-			span += lane.Row(5) - lane.Row(2)
+			perimeter += lane.Row(5) - lane.Row(2)
 		}
 		baseline := metas[link.Child.Index()].baseline
-		if span > limit*baseline && Swelling(f.SpanAt(link.Addr), baseline) > limit {
+		if perimeter > limit*baseline && Growth(f.PerimeterAt(link.Addr), baseline) > limit {
 			return i
 		}
 	}
@@ -123,24 +123,21 @@ func (f *Forest[T, V]) BoxAt(s block.Addr, to *broadside.Box[T, V]) {
 	f.Blocks[s.Index()].Box(s.Lane(), to)
 }
 
-// Baseline returns the Span that a block of a chunk had when it was last well placed: when it was
-// built or split, or as a leaf took in an item.
+// Baseline returns the Perimeter that a block of a chunk had when it was last built or split,
+// or for a leaf, when it last took in an item.
 func (f *Forest[T, V]) Baseline(r block.Ref) T { return f.meta[r.Index()].baseline }
 
-// MaxSwelling stands for any worse.
-const MaxSwelling = 4
-
-// Swelling compares two spans:
+// Growth compares two perimeters:
 //
-//	swelling = now / before, at most MaxSwelling
+//	growth = now / before, at most maxGrowth
 //
-// A box that has become endless, on some axis or on all, or has ceased to be, gives MaxSwelling.
-func Swelling[T broadside.Float](now, before T) T {
+// A box that has become endless, on some axis or on all, or has ceased to be, gives maxGrowth.
+func Growth[T broadside.Float](now, before T) T {
 	switch ratio := now / before; {
-	case ratio > 0 && ratio < MaxSwelling, ratio == 0 && before > 0:
+	case ratio > 0 && ratio < maxGrowth, ratio == 0 && before > 0:
 		return ratio
 	case now == before:
 		return 1
 	}
-	return MaxSwelling
+	return maxGrowth
 }

@@ -23,17 +23,16 @@ type opener[T broadside.Float, V broadside.Vec[T]] struct {
 	greatest int32 // id
 }
 
-// Open undoes Save, in a new forest that has its rule for fat boxes. Whatever it reads, either the
+// Open undoes Save, in a new forest. Whatever it reads, either the
 // reader fails or the forest is valid. It takes memory for at most room blocks.
 func (f *Forest[T, V]) Open(in *saved.Reader, items saved.Items, room int) {
 	blocks := in.Varint(1, min(room, maxSlab))
 	promised := Room{Items: in.Varint(0, math.MaxInt), Blocks: in.Varint(0, math.MaxInt)}
-	hasFat := in.Bool()
-	if !in.Require(hasFat || f.fat == nil, "there is a margin, but no fat boxes") {
+	if in.Failed() {
 		return
 	}
 	backed := Room{Items: min(promised.Items, 2*room), Blocks: min(promised.Blocks, room)}
-	f.allocate(blocks, max(blocks, backed.Blocks), hasFat)
+	f.allocate(blocks, max(blocks, backed.Blocks))
 	f.Reserve(backed)
 	f.promise.Room = promised
 
@@ -53,22 +52,19 @@ func (f *Forest[T, V]) Open(in *saved.Reader, items saved.Items, room int) {
 
 // allocate replaces the slab with one in which all blocks but Top are free. Unlike reserve, it need not
 // clear memory that is fresh from the system, and so leaves the spare room untouched.
-func (f *Forest[T, V]) allocate(blocks, capacity int, hasFat bool) {
+func (f *Forest[T, V]) allocate(blocks, capacity int) {
 	f.Blocks = make([]block.Block[T, V], blocks, capacity)
 	f.Sizes = make([]int32, blocks, capacity)
 	f.LeastIDs = make([]uint32, blocks, capacity)
 	f.meta = make([]meta[T], blocks, capacity)
 	f.meta[0].role = Trunk
 	f.unused.words = make([]uint64, 0, capacity/64+1)
-	if hasFat {
-		f.fat = make([]block.Block[T, V], blocks, capacity)
-	}
 }
 
 // enroll makes the id of each item lead to its address, and reports whether all are distinct.
 //
-// Ids lie anywhere in the table. So this is a pass of its own, with many stores in flight, and it finds a
-// repeated id by counting.
+// Ids lie anywhere in the table, so most stores miss the cache. In a pass of their own, with no loads
+// between them, the misses overlap. A repeated id shows afterwards, as a count that is too low.
 func (f *Forest[T, V]) enroll(greatest int32) bool {
 	f.addrs.Reset(f.Len, greatest, f.ids)
 	dense := f.addrs.Dense()
@@ -126,7 +122,7 @@ func (o *opener[T, V]) body(r block.Ref, depth int) {
 	}
 	f.meta[r.Index()].live = live
 	if live != allLanes {
-		f.wipe(r)
+		*f.Block(r) = f.blank
 	}
 	if r.IsLeaf() {
 		o.leaf(r, live)
@@ -150,11 +146,6 @@ func (o *opener[T, V]) leaf(r block.Ref, live uint8) {
 	f.Sizes[r.Index()] = int32(bits.OnesCount8(live))
 	ids := &b.Refs
 	o.greatest = max(o.greatest, int32(max(ids[0], ids[1], ids[2], ids[3], ids[4], ids[5], ids[6], ids[7])))
-	if f.fat != nil {
-		fat := &f.fat[r.Index()]
-		f.freshFat(r, fat)
-		o.boxes(fat, b, o.someOf(live))
-	}
 }
 
 // lanes gives an inner block its boxes, and its children their baselines.
@@ -163,14 +154,14 @@ func (o *opener[T, V]) lanes(r block.Ref, live uint8) {
 	f.tightLanes(r, f.Blocks, r)
 	loose := o.someOf(live)
 	rebased := o.someOf(live)
-	o.boxes(b, b, loose)
+	o.loosen(b, loose)
 	for ; live != 0; live &= live - 1 {
 		lane := bits.TrailingZeros8(live)
 		m := &f.meta[b.Child(lane).Index()]
 		if rebased>>lane&1 != 0 {
 			m.baseline = saved.ReadFloat[T](o.in)
 		} else {
-			m.baseline = f.SpanAt(r.Addr(lane))
+			m.baseline = f.PerimeterAt(r.Addr(lane))
 		}
 	}
 }
@@ -182,14 +173,14 @@ func (o *opener[T, V]) someOf(live uint8) uint8 {
 	return lanes & live
 }
 
-// boxes reads the boxes of some lanes. Each must enclose the one in the same lane of inside.
-func (o *opener[T, V]) boxes(to, inside *block.Block[T, V], lanes uint8) {
-	var box, least broadside.Box[T, V]
+// loosen reads the boxes of some lanes. Each must enclose the tight box that it replaces.
+func (o *opener[T, V]) loosen(b *block.Block[T, V], lanes uint8) {
+	var box, tight broadside.Box[T, V]
 	for ; lanes != 0; lanes &= lanes - 1 {
 		lane := bits.TrailingZeros8(lanes)
-		inside.Box(lane, &least)
+		b.Box(lane, &tight)
 		saved.ReadBox(o.in, &box)
-		o.in.Require(Encloses(&box, &least), "a box sticks out of its parent")
-		to.SetBox(lane, &box)
+		o.in.Require(Encloses(&box, &tight), "a box sticks out of its parent")
+		b.SetBox(lane, &box)
 	}
 }

@@ -97,9 +97,6 @@ func (b *Builder[T, V]) SortByCode(greatest uint32) []uint32 {
 	return picks
 }
 
-// minDigitBits keeps the passes of a small sort few.
-const minDigitBits = 6
-
 // sortByDigit is a counting sort by some bits of the codes. next has room for each digit.
 func sortByDigit(dst, picks, codes, next []uint32, shift uint, mask uint32) {
 	shift %= 32 // this spares the loops a check

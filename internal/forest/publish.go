@@ -5,9 +5,6 @@ import (
 	"github.com/broadside/broadside/internal/block"
 )
 
-// publicFloor keeps a small tree from moving to a new slab every few edits.
-const publicFloor = 256
-
 // Changed reports whether there is anything to publish.
 func (f *Forest[T, V]) Changed() bool { return f.journal == nil || len(f.journal.changed) > 0 }
 

@@ -14,12 +14,11 @@ import (
 const pending block.Addr = 1
 
 // Builder is a rebuild under way, and valid only during it. Each of its items must go in one chunk
-// or Leave, and each chunk that hangs from no lane must be given one by Hook.
+// or be evicted, and each chunk that hangs from no lane must be given one by Hook.
 type Builder[T broadside.Float, V broadside.Vec[T]] struct {
 	Items []broadside.Item[T, V]
 
 	f       *Forest[T, V]
-	fat     []broadside.Box[T, V] // per item, if the forest stores fat boxes
 	placed  int
 	unhung  int
 	longest T // of the items' sides, or negative if that is not known
@@ -27,7 +26,7 @@ type Builder[T broadside.Float, V broadside.Vec[T]] struct {
 }
 
 // Rebuild takes all that lies below some lanes of the trunk, adds some items whose ids are new, and
-// has arrange put them back below the same lanes. It then makes the trunk true.
+// has arrange put them back below the same lanes. It then refits the trunk.
 func (f *Forest[T, V]) Rebuild(lanes []block.Addr, added []broadside.Item[T, V], arrange func(*Builder[T, V])) {
 	n := len(added)
 	for _, s := range lanes {
@@ -39,12 +38,11 @@ func (f *Forest[T, V]) Rebuild(lanes []block.Addr, added []broadside.Item[T, V],
 		b.take(s)
 	}
 	if f.BlockCount() == 1 {
-		f.dropBlocks() // what is built next then lies in order
+		f.dropBlocks() // so that the new blocks lie in order from the start of the slab
 	}
 	b.own = append(b.own, added...)
 	b.Items = b.own
 	f.expectAll(added)
-	b.fatten(added)
 	b.finish(arrange)
 }
 
@@ -63,7 +61,6 @@ func (f *Forest[T, V]) Load(items []broadside.Item[T, V], greatest Greatest[T], 
 	} else {
 		f.expectAll(items)
 	}
-	b.fatten(items)
 	b.finish(arrange)
 }
 
@@ -73,10 +70,6 @@ func (f *Forest[T, V]) openBuilder(n int, load bool) *Builder[T, V] {
 	b.f = f
 	b.placed = 0
 	b.longest = -1
-	b.fat = b.fat[:0]
-	if f.fat != nil {
-		b.fat = reuse.Resize(b.fat, n)[:0]
-	}
 	return b
 }
 
@@ -110,19 +103,6 @@ func (f *Forest[T, V]) expectAll(items []broadside.Item[T, V]) {
 	}
 }
 
-// fatten gives new items fat boxes.
-func (b *Builder[T, V]) fatten(added []broadside.Item[T, V]) {
-	f := b.f
-	if f.fat == nil {
-		return
-	}
-	start := len(b.fat)
-	b.fat = b.fat[:start+len(added)]
-	for i := range added {
-		f.fatten.Fresh(&b.fat[start+i], &added[i].Box, nil)
-	}
-}
-
 // expect adds the id of an item that is about to get an address.
 func (f *Forest[T, V]) expect(id int32) {
 	if !f.addrs.Claim(id, pending) {
@@ -143,7 +123,7 @@ func (b *Builder[T, V]) finish(arrange func(*Builder[T, V])) {
 	f.scratch.giveBack(b)
 }
 
-// mendTrunk makes the stale lanes of a trunk block true, bottom up, and drops what is left empty.
+// mendTrunk refits the stale lanes of a trunk block, bottom up, and frees the blocks that are left empty.
 func (f *Forest[T, V]) mendTrunk(r block.Ref) {
 	for stale := f.meta[r.Index()].stale; stale != 0; stale &= stale - 1 {
 		s := r.Addr(bits.TrailingZeros8(stale))
@@ -212,7 +192,7 @@ func (b *Builder[T, V]) Hook(anchor block.Addr, root block.Ref) {
 	f.refit(root)
 	f.recategorize(root)
 	if m := &f.meta[root.Index()]; m.baseline == 0 {
-		m.baseline = f.SpanAt(anchor)
+		m.baseline = f.PerimeterAt(anchor)
 	}
 	if f.LeastIDs[root.Index()] == noID {
 		f.findLeast(root)
@@ -240,22 +220,10 @@ func (b *Builder[T, V]) unhook(r block.Ref) {
 	}
 }
 
-// Stray is an item that is in no forest, with its fat box.
-type Stray[T broadside.Float, V broadside.Vec[T]] struct {
-	broadside.Item[T, V]
-	Fat broadside.Box[T, V]
-}
-
-// Leave takes item i of a Rebuild out of the forest. The last item takes its position.
-func (b *Builder[T, V]) Leave(i int, to *Stray[T, V]) {
+// Evict takes item i of a Rebuild out of the forest. The last item takes its position.
+func (b *Builder[T, V]) Evict(i int) {
 	last := len(b.Items) - 1
-	to.Item = b.Items[i]
-	to.Fat = to.Box
+	b.f.addrs.Delete(b.Items[i].ID)
 	b.Items[i] = b.Items[last]
 	b.Items = b.Items[:last]
-	if b.f.fat != nil {
-		to.Fat = b.fat[i]
-		b.fat[i] = b.fat[last]
-	}
-	b.f.addrs.Delete(to.ID)
 }

@@ -10,25 +10,22 @@ import (
 	"github.com/broadside/broadside/internal/reuse"
 )
 
-// linksPerCall bounds a call of the kernel, which the collector must wait for.
-const linksPerCall = 1024
-
-// refitAll refits in order. Leaves do not depend on each other, so workers can share them.
-func (f *Forest[T, V]) refitAll(links []abi.Link, leaves bool) {
-	if parts := par.Parts(f.Workers, len(links), leafGrain); leaves && parts > 1 {
+// refitLeaves refits the lanes that hold some leaves. Leaves do not depend on each other, so workers can share them.
+func (f *Forest[T, V]) refitLeaves(links []abi.Link) {
+	if parts := par.Parts(f.Workers, len(links), leafGrain); parts > 1 {
 		par.Do(parts, parts, func(i int) {
 			from, to := par.Range(len(links), parts, i)
-			f.refitSome(links[from:to], true)
+			f.refitInOrder(links[from:to])
 		})
 		return
 	}
-	f.refitSome(links, leaves)
+	f.refitInOrder(links)
 }
 
-func (f *Forest[T, V]) refitSome(links []abi.Link, leaves bool) {
+func (f *Forest[T, V]) refitInOrder(links []abi.Link) {
 	for len(links) > 0 {
 		n := min(len(links), linksPerCall)
-		dispatch.Refit(&abi.Refit{Links: links[:n]}, f.enclosed(leaves), f.Blocks)
+		dispatch.Refit(&abi.Refit{Links: links[:n]}, f.Blocks, f.Blocks)
 		links = links[n:]
 	}
 }
@@ -39,8 +36,8 @@ func (f *Forest[T, V]) Refit(s block.Addr) {
 	buffers.leaves = reuse.Resize(buffers.leaves, f.SizeAt(s)/2)[:0]
 	buffers.inner = reuse.Resize(buffers.inner, f.SizeAt(s)/block.Lanes)[:0]
 	f.listAll(s)
-	f.refitAll(buffers.leaves, true)
-	f.refitAll(buffers.inner, false)
+	f.refitLeaves(buffers.leaves)
+	f.refitInOrder(buffers.inner)
 }
 
 // listAll lists a lane and those below it, each after its children.
@@ -59,8 +56,8 @@ func (f *Forest[T, V]) listAll(s block.Addr) {
 }
 
 // refitAbove refits every lane above the leaves in the scratch, whose own lanes are tight already.
-// It puts them in an order, and lists the chunks that they lie in.
-func (f *Forest[T, V]) refitAbove(order LeafOrder) {
+// It puts the leaves in the order of a walk, and lists the chunks that they lie in.
+func (f *Forest[T, V]) refitAbove() {
 	s := &f.scratch
 	leaves, metas := s.leaves, f.meta
 	for _, link := range leaves {
@@ -72,16 +69,14 @@ func (f *Forest[T, V]) refitAbove(order LeafOrder) {
 	}
 	s.inner = reuse.Resize(s.inner, len(leaves)/2)[:0]
 	s.chunks = s.chunks[:0]
-	if order == WalkOrder {
-		s.leaves = leaves[:0]
-	}
-	f.listStale(Top, order)
-	f.refitAll(s.inner, false)
+	s.leaves = leaves[:0]
+	f.listStale(Top)
+	f.refitInOrder(s.inner)
 }
 
-// listStale lists the stale lanes of r and below that hold inner blocks, each after its children,
-// and clears all marks. It returns the number of stale leaves, and for WalkOrder lists them too.
-func (f *Forest[T, V]) listStale(r block.Ref, order LeafOrder) (leaves int32) {
+// listStale lists the stale lanes of r and below in the scratch, each after its children, and
+// clears their marks. It returns the number of stale leaves.
+func (f *Forest[T, V]) listStale(r block.Ref) (leaves int32) {
 	m, refs := &f.meta[r.Index()], &f.Block(r).Refs
 	stale := m.stale
 	m.stale = 0
@@ -91,12 +86,10 @@ func (f *Forest[T, V]) listStale(r block.Ref, order LeafOrder) (leaves int32) {
 		link := abi.Link{Child: child, Addr: r.Addr(lane)}
 		if child.IsLeaf() {
 			leaves++
-			if order == WalkOrder {
-				f.scratch.leaves = append(f.scratch.leaves, link)
-			}
+			f.scratch.leaves = append(f.scratch.leaves, link)
 			continue
 		}
-		below := f.listStale(child, order)
+		below := f.listStale(child)
 		f.scratch.inner = append(f.scratch.inner, link)
 		if m.role >= Trunk && f.Role(child) == inner {
 			f.scratch.chunks = append(f.scratch.chunks, MovedChunk{Root: child, Leaves: below})

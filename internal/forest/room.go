@@ -7,7 +7,7 @@ import (
 	"github.com/broadside/broadside/internal/ids"
 )
 
-// Room is how far a forest may grow with no edit that takes time by its size.
+// Room is how many items and blocks a forest can hold before an edit must copy its slab or its table of ids.
 type Room struct{ Items, Blocks int }
 
 func (r *Room) raise(to Room) {
@@ -15,26 +15,22 @@ func (r *Room) raise(to Room) {
 	r.Blocks = max(r.Blocks, to.Blocks)
 }
 
-// promise is the room that has been reserved, which steers upkeep.
+// promise is the room that has been reserved. It never affects the shape of the tree.
 type promise struct {
 	Room
-	// backed is the part that has its memory. It is less only if a file promised more than its size justifies.
+	// backed is the part that has been allocated. It is less only after Open, which limits what a small file can allocate.
 	backed Room
 }
 
-// Reserve makes room, counting what is there. It takes away none that was reserved before.
+// Reserved returns the room that has been reserved.
+func (f *Forest[T, V]) Reserved() Room { return f.promise.Room }
+
+// Reserve makes room for so many items and blocks in all. It never lowers an earlier reservation.
 func (f *Forest[T, V]) Reserve(room Room) {
 	f.promise.raise(room)
 	f.promise.backed.raise(room)
 	f.reserve(room.Blocks - f.BlockCount())
 	f.addrs.Reserve(f.promise.backed.Items)
-}
-
-// Spare returns how many of the reserved blocks are left. It returns false if the forest has
-// outgrown what was reserved.
-func (f *Forest[T, V]) Spare() (blocks int, promised bool) {
-	blocks = f.promise.Blocks - f.BlockCount()
-	return blocks, blocks >= 0 && f.Len < f.promise.Items
 }
 
 // Shrink gives back all memory that the blocks in use do not need, and what was reserved.
@@ -50,9 +46,6 @@ func (f *Forest[T, V]) Shrink() []uint32 {
 	f.Sizes = make([]int32, 0, n)
 	f.LeastIDs = make([]uint32, 0, n)
 	f.meta = make([]meta[T], 0, n)
-	if f.fat != nil {
-		f.fat = make([]block.Block[T, V], 0, n)
-	}
 	f.unused = freeSet{}
 	f.promise = promise{}
 	f.Summary = Summary{}
@@ -81,9 +74,6 @@ func (f *Forest[T, V]) transplant(old *Forest[T, V], r block.Ref, parent block.A
 	f.LeastIDs[i] = old.LeastIDs[from]
 	f.meta[i] = old.meta[from]
 	f.meta[i].parent = parent
-	if f.fat != nil {
-		f.fat[i] = old.fat[from]
-	}
 	placed := f.refOf(i)
 	for live := f.Live(placed); live != 0; live &= live - 1 {
 		lane := bits.TrailingZeros8(live)

@@ -14,18 +14,17 @@ import (
 // A saved forest is its blocks, depth first. Its leaves take the items of the contents in turn.
 // All that can be worked out from those is left out: refs, sizes, categories and tight bounds.
 //
-//	forest = slab's length, promise, whether there are fat boxes, Top's body
+//	forest = slab's length, reserved room, Top's body
 //	block  = role and flags, index less that of the block before, [note], body
-//	body   = live lanes, and then for a leaf: [the lanes whose fat boxes are not fresh, those boxes]
-//	         or else: each child, the lanes that are not tight, those whose child's baseline is not
-//	         its span, those boxes and baselines
+//	body   = live lanes, and then unless it is a leaf: each child, the lanes that are not tight,
+//	         those whose child's baseline is not its perimeter, those boxes and baselines
 //
 // Blocks keep their indexes, since those break ties in upkeep. The notes of the trunk are the layout's to save.
 
 // noted is the flag of a block that has a note.
 const noted = 0x80
 
-// SlabLen returns the length of the slab without the free blocks at its end, which steer nothing.
+// SlabLen returns the length of the slab without the free blocks at its end, which affect no later edit.
 func (f *Forest[T, V]) SlabLen() int {
 	n := len(f.meta)
 	for f.meta[n-1].role == free {
@@ -39,9 +38,6 @@ func (f *Forest[T, V]) SavedSize() int {
 	const blockBytes = 12 // but for its box
 	space := saved.SpaceOf[T, V]()
 	size := f.Len*space.ItemSize() + f.BlockCount()*(blockBytes+space.BoxSize())
-	if f.fat != nil {
-		size += f.Len * space.BoxSize()
-	}
 	return max(size, f.SlabLen()*space.ItemSize())
 }
 
@@ -57,7 +53,6 @@ func (f *Forest[T, V]) Save(w *saved.Writer) {
 	w.Varint(f.SlabLen())
 	w.Varint(f.promise.Items)
 	w.Varint(f.promise.Blocks)
-	w.Bool(f.fat != nil)
 	s := saver[T, V]{f: f}
 	s.body(w, Top)
 }
@@ -80,9 +75,6 @@ func (s *saver[T, V]) body(w *saved.Writer, r block.Ref) {
 	w.Byte(f.Live(r))
 	if r.IsLeaf() {
 		saved.PutLeaf(w, f.Block(r), f.Live(r))
-		if f.fat != nil {
-			s.fatBoxes(w, r)
-		}
 		return
 	}
 	for live := f.Live(r); live != 0; live &= live - 1 {
@@ -91,25 +83,17 @@ func (s *saver[T, V]) body(w *saved.Writer, r block.Ref) {
 	s.lanes(w, r)
 }
 
-func (s *saver[T, V]) fatBoxes(w *saved.Writer, r block.Ref) {
-	f := s.f
-	f.freshFat(r, &s.derived[0])
-	odd := f.Live(r) & differingLanes(&f.fat[r.Index()], &s.derived[0])
-	w.Byte(odd)
-	saveBoxes(w, &f.fat[r.Index()], odd)
-}
-
 func (s *saver[T, V]) lanes(w *saved.Writer, r block.Ref) {
 	f := s.f
 	b := f.Block(r)
 	f.tightLanes(r, s.derived[:], Top)
 	loose := f.Live(r) & differingLanes(b, &s.derived[0])
-	var spans, baselines [block.Lanes]T
-	f.Spans(r, &spans, &baselines)
+	var perimeters, baselines [block.Lanes]T
+	f.Perimeters(r, &perimeters, &baselines)
 	var rebased uint8
 	for live := f.Live(r); live != 0; live &= live - 1 {
 		lane := bits.TrailingZeros8(live)
-		rebased |= uint8(query.Bit(query.Bits(baselines[lane]) != query.Bits(spans[lane]))) << lane
+		rebased |= uint8(query.Bit(query.Bits(baselines[lane]) != query.Bits(perimeters[lane]))) << lane
 	}
 	w.Byte(loose)
 	w.Byte(rebased)
@@ -141,31 +125,15 @@ func saveBoxes[T broadside.Float, V broadside.Vec[T]](w *saved.Writer, b *block.
 	}
 }
 
-// freshFat writes a fresh fat box for each item of a leaf to the same lane of a block.
-func (f *Forest[T, V]) freshFat(r block.Ref, to *block.Block[T, V]) {
-	var box, fat broadside.Box[T, V]
-	for live := f.Live(r); live != 0; live &= live - 1 {
-		lane := bits.TrailingZeros8(live)
-		f.Block(r).Box(lane, &box)
-		f.fatten.Fresh(&fat, &box, nil)
-		to.SetBox(lane, &fat)
-	}
-}
-
 // tightLanes writes the bounds of each child of r to the same lane of a block in some slab.
 func (f *Forest[T, V]) tightLanes(r block.Ref, slab []block.Block[T, V], to block.Ref) {
-	var links [2][block.Lanes]abi.Link // of inner blocks, and of leaves
-	var counts [2]int
+	var memory [block.Lanes]abi.Link
+	links := memory[:0]
 	for live := f.Live(r); live != 0; live &= live - 1 {
 		lane := bits.TrailingZeros8(live)
-		child := f.Block(r).Child(lane)
-		role := query.Bit(child.IsLeaf())
-		links[role][counts[role]] = abi.Link{Child: child, Addr: to.Addr(lane)}
-		counts[role]++
+		links = append(links, abi.Link{Child: f.Block(r).Child(lane), Addr: to.Addr(lane)})
 	}
-	for role, n := range counts {
-		if n > 0 {
-			dispatch.Refit(&abi.Refit{Links: links[role][:n]}, f.enclosed(role == 1), slab)
-		}
+	if len(links) > 0 {
+		dispatch.Refit(&abi.Refit{Links: links}, f.Blocks, slab)
 	}
 }

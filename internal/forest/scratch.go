@@ -26,17 +26,17 @@ type buildBuffers[T broadside.Float, V broadside.Vec[T]] struct {
 
 // moveBuffers is the memory that bulk moves reuse.
 type moveBuffers struct {
-	addrs           []block.Addr
-	sources         [][block.Lanes]uint32 // per lane, the position of its box plus one; zero between calls
-	leaves, inner   []abi.Link
-	chunks, thinned []MovedChunk
+	addrs         []block.Addr
+	sources       [][block.Lanes]uint32 // per lane, the position of its box plus one; zero between calls
+	leaves, inner []abi.Link
+	chunks        []MovedChunk
 }
 
-// scratch keeps both, for as long as they are in use.
+// scratch keeps the memory of rebuilds and of bulk moves, for as long as such calls keep coming.
 //
-// A builder's memory is larger than what it builds. A forest keeps one only if it is small, or if
-// calls of that size keep coming, and then until a Meter finds it far larger than they need. Other
-// calls borrow one from a pool, so an index that is loaded and then queried stays small.
+// A builder takes more memory than the tree that it builds. So a forest keeps its builder only for
+// rebuilds that are small or likely to repeat, and drops it once a Meter finds it far too large. Other
+// rebuilds borrow a builder from a pool, so that an index that is loaded and then queried stays small.
 type scratch[T broadside.Float, V broadside.Vec[T]] struct {
 	builder    *Builder[T, V]
 	lastLoad   int // the items of the last rebuild, if that was a load
@@ -54,9 +54,6 @@ func (s *scratch[T, V]) pool() *sync.Pool {
 	var v V
 	return &idleBuilders[unsafe.Sizeof(v)/4]
 }
-
-// movedShare is the least part of a rebuild's items that the bulk move which causes it has.
-const movedShare = 64
 
 // builderFor returns the builder for a rebuild of n items, which is a load if any of them are new.
 func (s *scratch[T, V]) builderFor(n int, load bool) *Builder[T, V] {
@@ -103,9 +100,9 @@ func (s *scratch[T, V]) measure(built, moved int) {
 
 func (s *scratch[T, V]) bytes() int {
 	n := reuse.Bytes(s.addrs) + reuse.Bytes(s.sources) + reuse.Bytes(s.leaves) + reuse.Bytes(s.inner)
-	n += reuse.Bytes(s.chunks) + reuse.Bytes(s.thinned)
+	n += reuse.Bytes(s.chunks)
 	if b := s.builder; b != nil {
-		n += reuse.Bytes(b.own) + reuse.Bytes(b.fat) + reuse.Bytes(b.counts) + reuse.Bytes(b.tags) + reuse.Bytes(b.links)
+		n += reuse.Bytes(b.own) + reuse.Bytes(b.counts) + reuse.Bytes(b.tags) + reuse.Bytes(b.links)
 		n += reuse.Bytes(b.picks) + reuse.Bytes(b.spare) + reuse.Bytes(b.codes) + b.seen.Bytes() + b.sorter.Bytes()
 	}
 	return n

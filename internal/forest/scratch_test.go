@@ -12,7 +12,7 @@ import (
 
 func TestScratchIsKeptOnlyWhileItIsInUse(t *testing.T) {
 	const n = 8 * reuse.Small
-	m := newModel(t, 0)
+	m := newModel(t)
 	items := m.newItems(n)
 	rebuild := func(s block.Addr) {
 		m.f.Rebuild([]block.Addr{s}, nil, func(b *builder) { b.Chunk(s, b.Order(nil, 0).Order) })

@@ -30,8 +30,6 @@ func (b *Builder[T, V]) shape(zone uint8, h *build.Hierarchy[T, V], node build.N
 		links[lane].Child = b.shape(zone, h, child)
 	}
 	r := f.adopt(links[:len(children)], zone)
-	for lane := range children {
-		f.describe(links[lane:lane+1], links[lane].Child.IsLeaf())
-	}
+	f.describe(links[:len(children)])
 	return r
 }

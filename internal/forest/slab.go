@@ -37,9 +37,6 @@ func (f *Forest[T, V]) reserve(n int) {
 	f.LeastIDs = slices.Grow(f.LeastIDs, more)
 	f.meta = slices.Grow(f.meta, more)
 	f.unused.words = slices.Grow(f.unused.words, cap(f.Blocks)/64+1-len(f.unused.words))
-	if f.fat != nil {
-		f.fat = block.Grow(f.fat, cap(f.Blocks))
-	}
 }
 
 func (f *Forest[T, V]) resize(n int) {
@@ -47,12 +44,9 @@ func (f *Forest[T, V]) resize(n int) {
 	f.Sizes = f.Sizes[:n]
 	f.LeastIDs = f.LeastIDs[:n]
 	f.meta = f.meta[:n]
-	if f.fat != nil {
-		f.fat = f.fat[:n]
-	}
 }
 
-// alloc returns a block whose lanes hold anything. It may move the slab.
+// alloc returns a block whose lanes are not initialized. It may move the slab.
 func (f *Forest[T, V]) alloc(role Role, zone uint8) block.Ref {
 	var i uint32
 	if f.unused.n > 0 {
@@ -70,7 +64,7 @@ func (f *Forest[T, V]) alloc(role Role, zone uint8) block.Ref {
 	return f.refOf(i)
 }
 
-// allocFullLeaves gives each link a leaf that counts eight items, and whose lanes hold anything.
+// allocFullLeaves gives each link a leaf that counts eight items, and whose lanes are not initialized.
 // The room must have been reserved.
 func (f *Forest[T, V]) allocFullLeaves(links []abi.Link, zone uint8) {
 	next := uint32(len(f.Blocks))
@@ -94,15 +88,8 @@ func (f *Forest[T, V]) allocFullLeaves(links []abi.Link, zone uint8) {
 // allocEmpty returns a block with no lanes in use.
 func (f *Forest[T, V]) allocEmpty(role Role, zone uint8) block.Ref {
 	r := f.alloc(role, zone)
-	f.wipe(r)
-	return r
-}
-
-func (f *Forest[T, V]) wipe(r block.Ref) {
 	*f.Block(r) = f.blank
-	if f.fat != nil && r.IsLeaf() {
-		f.fat[r.Index()] = f.blank
-	}
+	return r
 }
 
 func (f *Forest[T, V]) release(r block.Ref) {

@@ -24,13 +24,7 @@ func (f *Forest[T, V]) split(r block.Ref, extra Entry[T, V]) {
 	s.To = f.alloc(f.Role(r), f.meta[r.Index()].zone)
 	kept, moved := &f.meta[r.Index()], &f.meta[s.To.Index()]
 	sibling := &f.Blocks[s.To.Index()]
-	if f.fat != nil && r.IsLeaf() {
-		dispatch.Split(&s, f.fat, extra.Fat)
-		f.fat[s.To.Index()].SetBox(bits.TrailingZeros8(^s.Lanes), extra.Fat)
-		sibling.Take(f.Block(r), s.Lanes)
-	} else {
-		dispatch.Split(&s, f.Blocks, extra.Box)
-	}
+	dispatch.Split(&s, f.Blocks, extra.Box)
 	lane := bits.TrailingZeros8(^s.Lanes)
 	sibling.Refs[lane] = uint32(extra.ID)
 	sibling.Cats[lane] = extra.Category
@@ -40,20 +34,20 @@ func (f *Forest[T, V]) split(r block.Ref, extra Entry[T, V]) {
 
 	above := kept.parent
 	size := bits.OnesCount8(moved.live)
-	swollen := T(1)
+	growth := T(1)
 	if r.IsLeaf() {
 		f.adoptItems(s.To)
 	} else {
 		size = f.adoptChildren(s.To)
-		// Splitting mends no overlap below, so the halves are as swollen as the whole was.
-		swollen = max(Swelling(f.SpanAt(above), kept.baseline), 1)
+		// A split removes no overlap below, so the halves inherit the growth of the whole block.
+		growth = max(Growth(f.PerimeterAt(above), kept.baseline), 1)
 	}
 	f.Sizes[r.Index()] -= int32(size)
 	f.Sizes[s.To.Index()] = int32(size)
 	f.LeastIDs[r.Index()] = f.leastIn(r)
 	f.LeastIDs[s.To.Index()] = f.leastIn(s.To)
-	kept.baseline = Span(&s.Kept) / swollen
-	moved.baseline = Span(&s.Moved) / swollen
+	kept.baseline = Perimeter(&s.Kept) / growth
+	moved.baseline = Perimeter(&s.Moved) / growth
 
 	parent := &f.Blocks[above.Index()]
 	parent.Cats[above.Lane()] = f.Block(r).Categories()
@@ -61,7 +55,7 @@ func (f *Forest[T, V]) split(r block.Ref, extra Entry[T, V]) {
 	category := sibling.Categories()
 	m := &f.meta[above.Index()]
 	if m.live == allLanes {
-		f.split(above.Inner(), Entry[T, V]{int32(s.To), category, &s.Moved, &s.Moved})
+		f.split(above.Inner(), Entry[T, V]{int32(s.To), category, &s.Moved})
 		return
 	}
 	lane = bits.TrailingZeros8(^m.live)
@@ -72,7 +66,7 @@ func (f *Forest[T, V]) split(r block.Ref, extra Entry[T, V]) {
 	parent.SetBox(lane, &s.Moved)
 }
 
-// adoptItems makes the ids in a leaf lead there.
+// adoptItems records the address of each item in a leaf.
 func (f *Forest[T, V]) adoptItems(r block.Ref) {
 	ids, dense := &f.Block(r).Refs, f.addrs.Dense()
 	for live := f.Live(r); live != 0; live &= live - 1 {

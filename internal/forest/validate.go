@@ -71,20 +71,19 @@ func (f *Forest[T, V]) validate(r block.Ref, reached *int) error {
 // laneFault says what is wrong with a lane of r, if anything.
 func (f *Forest[T, V]) laneFault(r block.Ref, s block.Addr) string {
 	var lane broadside.Item[T, V]
-	var fat, bounds broadside.Box[T, V]
+	var bounds broadside.Box[T, V]
 	f.Item(s, &lane)
-	f.enclosed(r.IsLeaf())[s.Index()].Box(s.Lane(), &fat)
 	above := f.Parent(r)
 	f.Blocks[above.Index()].Box(above.Lane(), &bounds)
 	child := block.Ref(lane.ID)
 	switch {
 	case f.meta[s.Index()].live>>s.Lane()&1 == 0:
-		if lane.ID != 0 || lane.Category != 0 || lane.Box.Overlaps(lane.Box) || fat.Overlaps(fat) {
+		if lane.ID != 0 || lane.Category != 0 || lane.Box.Overlaps(lane.Box) {
 			return "an empty lane is not clear"
 		}
 	case lane.Category == 0 || !block.Storable(&lane.Box):
 		return "a lane has no category or a bad box"
-	case !Encloses(&fat, &lane.Box) || r != Top && !Encloses(&bounds, &fat):
+	case r != Top && !Encloses(&bounds, &lane.Box):
 		return "a box sticks out of its parent"
 	case r.IsLeaf():
 		if f.Find(lane.ID) != s {

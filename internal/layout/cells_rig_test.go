@@ -13,9 +13,8 @@ import (
 
 // cellRig is a Grid or a Loose over a crowd's cube.
 type cellRig[V broadside.Vec[float32]] struct {
-	Layout[float32, V]
+	*Layout[float32, V]
 	cells *cells[float32, V]
-	f     *forest.Forest[float32, V]
 }
 
 type cellMaker[V broadside.Vec[float32]] func(side float32, capacity int) cellRig[V]
@@ -27,8 +26,8 @@ func gridOf[V broadside.Vec[float32]](cellSize float64) cellMaker[V] {
 		for k := range len(origin) {
 			counts[k] = int(math.Ceil(float64(side+1) / cellSize))
 		}
-		g := NewGrid(forest.New[float32, V](1), origin, cellSize, counts, capacity)
-		return cellRig[V]{g, &g.cells, g.f}
+		g := NewGrid(New(forest.New[float32, V](1)), origin, cellSize, counts, capacity)
+		return cellRig[V]{g.cells.layout, &g.cells}
 	}
 }
 
@@ -38,8 +37,8 @@ func looseOf[V broadside.Vec[float32]](maxDepth, maxItems int) cellMaker[V] {
 		for k := range len(world.Max) {
 			world.Max[k] = side + 1
 		}
-		l := NewLoose(forest.New[float32, V](1), world, maxDepth, maxItems, 1.5, capacity)
-		return cellRig[V]{l, &l.cells, l.f}
+		l := NewLoose(New(forest.New[float32, V](1)), world, maxDepth, maxItems, 1.5, capacity)
+		return cellRig[V]{l.cells.layout, &l.cells}
 	}
 }
 
@@ -70,7 +69,7 @@ func (r cellRig[V]) work(edit func()) forest.Work {
 
 func (r cellRig[V]) moveAll(ids []int32, boxes []broadside.Box[float32, V]) forest.Work {
 	addrs, _ := r.f.Locate(ids, boxes)
-	return r.work(func() { r.UpdateAll(ids, addrs, boxes) })
+	return r.work(func() { r.UpdateAll(addrs, boxes) })
 }
 
 // stays reports whether an item would stay in its bucket with a box.
@@ -87,7 +86,7 @@ func (r cellRig[V]) belongs(id int32, box *broadside.Box[float32, V]) bool {
 		center.Min[k] = middle(box.Min[k], box.Max[k])
 	}
 	center.Max = center.Min
-	_, isGrid := r.Layout.(*Grid[float32, V])
+	_, isGrid := r.cells.division.(*Grid[float32, V])
 	return r.stays(id, box) || isGrid && r.stays(id, &center)
 }
 

@@ -11,7 +11,7 @@ import (
 const strangeTrunk = "the blocks do not form cells"
 
 // eachPart visits the blocks that divide the cell in a lane, each before those below it, and the homes
-// of its buckets. It stops and returns false at what is not a cell, or once divider does.
+// of its buckets. It stops and returns false if the blocks do not form a cell, or if divider returns false.
 func (c *cells[T, V]) eachPart(s block.Addr, divider func(block.Ref) bool, bucket func(block.Addr)) bool {
 	f := c.f
 	r := f.At(s)
@@ -48,38 +48,38 @@ func (c *cells[T, V]) eachPart(s block.Addr, divider func(block.Ref) bool, bucke
 
 // Save writes the state, as Tree.Save does.
 func (g *Grid[T, V]) Save(w *saved.Writer) {
-	g.saveBudget(w)
-	bucket := func(home block.Addr) { g.saveBucket(w, home) }
+	g.cells.layout.saveSchedules(w)
+	bucket := func(home block.Addr) { g.cells.layout.saveBucket(w, home) }
 	for l := range layers {
 		bucket(l.Anchor(overflowZone))
-		g.eachPart(l.Anchor(cellZone), func(block.Ref) bool { return true }, bucket)
+		g.cells.eachPart(l.Anchor(cellZone), func(block.Ref) bool { return true }, bucket)
 	}
 }
 
 // Open undoes Save.
 func (g *Grid[T, V]) Open(in *saved.Reader) {
-	g.openBudget(in)
-	bucket := func(home block.Addr) { g.openBucket(in, home) }
+	g.cells.layout.openSchedules(in)
+	bucket := func(home block.Addr) { g.cells.layout.openBucket(in, home) }
 	divider := func(r block.Ref) bool {
 		g.Name(r)
-		return g.f.Role(r) != fork
+		return g.cells.f.Role(r) != fork
 	}
 	for l := range layers {
 		overflow, root := l.Anchor(overflowZone), l.Anchor(cellZone)
-		in.Require(Size(g.f, l) == g.f.SizeAt(overflow)+g.f.SizeAt(root), strangeTrunk)
+		in.Require(Size(g.cells.f, l) == g.cells.f.SizeAt(overflow)+g.cells.f.SizeAt(root), strangeTrunk)
 		bucket(overflow)
-		in.Require(g.eachPart(root, divider, bucket), strangeTrunk)
+		in.Require(g.cells.eachPart(root, divider, bucket), strangeTrunk)
 	}
 }
 
-// Save writes the state, as Tree.Save does. A cell is mostly a part of the one above it. But after
-// Expand, rounding can make the old root differ from that.
+// Save writes the state, as Tree.Save does. A cell's bounds mostly follow from its parent's, and are not
+// saved. But after Expand, rounding can make the bounds of the old root differ.
 func (l *Loose[T, V]) Save(w *saved.Writer) {
-	l.saveBudget(w)
+	l.cells.layout.saveSchedules(w)
 	divider := func(r block.Ref) bool {
 		var part looseCell[T, V]
-		l.cellAt(l.f.Parent(r), &part)
-		cell := &l.divided[r.Index()].box
+		l.cellAt(l.cells.f.Parent(r), &part)
+		cell := &l.cells.divided[r.Index()].box
 		odd := !forest.Same(cell, &part.box)
 		w.Bool(odd)
 		if odd {
@@ -87,32 +87,32 @@ func (l *Loose[T, V]) Save(w *saved.Writer) {
 		}
 		return true
 	}
-	l.eachPart(Dynamic.Anchor(0), divider, func(home block.Addr) { l.saveBucket(w, home) })
+	l.cells.eachPart(Dynamic.Anchor(0), divider, func(home block.Addr) { l.cells.layout.saveBucket(w, home) })
 }
 
 // Open undoes Save.
 func (l *Loose[T, V]) Open(in *saved.Reader) {
-	l.openBudget(in)
-	l.Reserve()
+	l.cells.layout.openSchedules(in)
+	l.cells.SlabGrew()
 	divider := func(r block.Ref) bool {
 		l.Name(r)
 		if !in.Bool() {
 			return true
 		}
-		cell := &l.divided[r.Index()].box
+		cell := &l.cells.divided[r.Index()].box
 		saved.ReadBox(in, cell)
 		return block.Storable(cell) && query.FiniteVec[T](&cell.Min) && query.FiniteVec[T](&cell.Max)
 	}
 	root := Dynamic.Anchor(0)
-	in.Require(l.f.SizeAt(root) == l.f.Len, strangeTrunk)
-	in.Require(l.eachPart(root, divider, func(home block.Addr) { l.openBucket(in, home) }), strangeTrunk)
+	in.Require(l.cells.f.SizeAt(root) == l.cells.f.Len, strangeTrunk)
+	in.Require(l.cells.eachPart(root, divider, func(home block.Addr) { l.cells.layout.openBucket(in, home) }), strangeTrunk)
 }
 
 // LoadShallow is Load for options that may be hostile. Two items on one spot can take a block on every
 // level, so a cell splits only if it has more items than there are levels. Later edits split the others.
 func (l *Loose[T, V]) LoadShallow(items []broadside.Item[T, V], greatest forest.Greatest[T]) {
-	maxItems := l.maxItems
-	l.maxItems = max(maxItems, int(l.world.levels))
-	l.Load(items, greatest)
-	l.maxItems = maxItems
+	maxItems := l.cells.maxItems
+	l.cells.maxItems = max(maxItems, int(l.world.levels))
+	l.cells.layout.Load(items, greatest)
+	l.cells.maxItems = maxItems
 }

@@ -52,13 +52,12 @@ func cellsFewMovers(t *testing.T, create cellMaker[vec2]) {
 	require.Less(t, total, int64(16*movers*frames))
 }
 
-func TestAnUpheavalRebuildsOnlyTheDynamicLayer(t *testing.T) {
+func TestMassJumpRebuildsOnlyTheDynamicLayer(t *testing.T) {
 	const n, static = 4000, 1000
 	c := newCrowd[vec2](n, 0)
 	r := gridOf[vec2](4)(c.side, 0)
 	items := numbered(c.boxes)
-	r.InsertAll(items[:static], Static)
-	r.InsertAll(items[static:], Dynamic)
+	r.InsertAll(items, static)
 	var before []block.Addr
 	for _, id := range c.ids[:static] {
 		before = append(before, r.f.Find(id))
@@ -120,7 +119,7 @@ func cellEdits[V broadside.Vec[float32]](t *testing.T, create cellMaker[V]) {
 	each(r, c.ids, func(id int32) { r.Insert(id, &c.boxes[id], 1, Dynamic) })
 	each(r, c.ids, func(id int32) {
 		c.boxes[id] = c.anywhere()
-		r.Update(r.f.Find(id), c.boxes[id])
+		r.Update(r.f.Find(id), &c.boxes[id])
 	})
 	r.requireHolds(t, c.boxes)
 	each(r, c.ids[n/50:], func(id int32) { r.Remove(r.f.Find(id)) })
@@ -141,8 +140,7 @@ func cellsAnyMoves[V broadside.Vec[float32]](t *testing.T, create cellMaker[V]) 
 	for i := range items {
 		items[i].Category = 1 << c.random.IntN(12)
 	}
-	r.InsertAll(items[:n/4], Static)
-	r.InsertAll(items[n/4:], Dynamic)
+	r.InsertAll(items, n/4)
 	for range 30 {
 		scale := []float32{1, 0.3, 0.01}[c.random.IntN(3)]
 		ids := make([]int32, []int{3, 200, n / 2, 2 * n}[c.random.IntN(4)])

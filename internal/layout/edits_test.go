@@ -11,11 +11,10 @@ import (
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/forest"
-	"github.com/broadside/broadside/internal/query"
 )
 
 // requireBoundedEdits runs some single edits, and checks that none does the work of more than about two chunks.
-func requireBoundedEdits[V broadside.Vec[float32]](t *testing.T, tree *Tree[float32, V], n int, edit func(i int)) {
+func requireBoundedEdits[V broadside.Vec[float32]](t *testing.T, tree treeRig[V], n int, edit func(i int)) {
 	t.Helper()
 	for i := range n {
 		before := tree.f.Work
@@ -27,14 +26,14 @@ func requireBoundedEdits[V broadside.Vec[float32]](t *testing.T, tree *Tree[floa
 	}
 }
 
-func insertEach[V broadside.Vec[float32]](t *testing.T, tree *Tree[float32, V], boxes []broadside.Box[float32, V], first int) {
+func insertEach[V broadside.Vec[float32]](t *testing.T, tree treeRig[V], boxes []broadside.Box[float32, V], first int) {
 	t.Helper()
 	requireBoundedEdits(t, tree, len(boxes)-first, func(i int) { tree.Insert(int32(first+i), &boxes[first+i], 1, Dynamic) })
 }
 
-func (b *buckets[T, V]) depth(id regionID) int {
-	if r := &b.regions[id]; !r.isChunk() {
-		return 1 + max(b.depth(r.parts[0]), b.depth(r.parts[1]))
+func (p *partitions[T, V]) depth(id regionID) int {
+	if r := &p.regions[id]; !r.isChunk() {
+		return 1 + max(p.depth(r.parts[0]), p.depth(r.parts[1]))
 	}
 	return 0
 }
@@ -62,7 +61,7 @@ func TestInsertsInAnyOrder(t *testing.T) {
 			require.Equal(t, slab, cap(tree.f.Blocks), "the slab grew within its capacity")
 			require.Less(t, tree.f.Work.Built, int64(5*n))
 			top := tree.regionBelow(homeOf(Dynamic, 0))
-			require.LessOrEqual(t, tree.depth(top), 2*bits.Len32(uint32(tree.regions[top].chunks)))
+			require.LessOrEqual(t, tree.kd.depth(top), 2*bits.Len32(uint32(tree.kd.regions[top].chunks)))
 			requireTight(t, tree, boxes, 1.6)
 		})
 	}
@@ -136,13 +135,7 @@ func TestClassesFollowTheItems(t *testing.T) {
 		}
 		tree := emptyTree[vec2](0)
 		insertEach(t, tree, c.boxes, 0)
-		require.NoError(t, tree.Validate())
-		usual := tree.f.Zone(tree.f.Find(3*many - 1))
-		among := 0
-		for i, b := range c.boxes {
-			among += query.Bit(longestSide(&b) > 50 && tree.f.Zone(tree.f.Find(int32(i))) == usual)
-		}
-		require.Less(t, among, 100, "large boxes among the usual ones, after some of size %v", size)
+		requireTight(t, tree, c.boxes, 1.5)
 	}
 }
 
@@ -180,13 +173,13 @@ func TestCopiesAndRollbacksGoOnAlike(t *testing.T) {
 
 	copied := emptyTree[vec2](10 * many)
 	copied.f.CopyFrom(original.f)
-	copied.CopyFrom(original)
+	copied.tree.CopyFrom(original.tree)
 
 	rolledBack := emptyTree[vec2](0)
 	rolledBack.f.CopyFrom(original.f)
-	rolledBack.CopyFrom(original)
+	rolledBack.tree.CopyFrom(original.tree)
 	rolledBack.f.Publish()
-	rolledBack.Transact(func() bool {
+	rolledBack.tree.Transact(func() bool {
 		other := newCrowd[vec2](many, 1)
 		insertEach(t, rolledBack, other.boxes, many/2)
 		play(rolledBack, other.ids, 3, other.next)
@@ -202,7 +195,7 @@ func TestCopiesAndRollbacksGoOnAlike(t *testing.T) {
 		for i := frame; i < len(c.boxes); i += 20 {
 			c.boxes[i] = c.anywhere()
 		}
-		for _, tree := range []*Tree[float32, vec2]{original, copied, rolledBack} {
+		for _, tree := range []treeRig[vec2]{original, copied, rolledBack} {
 			moveAll(tree, c.ids, c.boxes)
 			require.NoError(t, tree.Validate())
 			require.True(t, slices.Equal(shape(original.f, forest.Top, nil), shape(tree.f, forest.Top, nil)), "frame %d", frame)

@@ -18,23 +18,13 @@ const (
 	cellZone
 )
 
-const (
-	// maxShared is the most items that neighbouring cells keep in one bucket. Sharing fills the leaves
-	// whatever the size of a cell, and an item that moves between those cells stays where it is.
-	maxShared = 512
-	// A move is fast if it is over this part of its leaf's span. Such moves spoil a leaf in a frame or two.
-	fastShare = 10
-	// The order of cells makes good leaves while no cell has about this many items.
-	maxUnordered = 3 * block.Lanes
-)
-
-// Grid is the layout of a uniform grid. Each three bits of a cell's code pick a lane in a pyramid of
-// blocks over the cells, so what package layout calls a cell is here a tile of the grid's cells.
+// Grid is the division of a uniform grid. Each three bits of a grid cell's code pick a lane in a pyramid
+// of blocks. A node of that pyramid is a tile of neighbouring grid cells, and type cells splits and merges tiles.
 type Grid[T broadside.Float, V broadside.Vec[T]] struct {
-	cells[T, V]
+	cells cells[T, V]
 	shape *gridShape
 
-	// The tile that Leavers last looked at, and its bounds.
+	// The tile that Escaped last looked at, and its bounds.
 	recent tile
 	bounds broadside.Box[T, V]
 }
@@ -63,21 +53,21 @@ func (t tile) child(digit int) tile {
 	return tileOf(t.first()|uint32(digit)<<(digitBits*level), level)
 }
 
-// NewGrid returns the layout for an empty forest.
-func NewGrid[T broadside.Float, V broadside.Vec[T]](f *forest.Forest[T, V], origin V, cellSize float64, counts [3]int, capacity int) *Grid[T, V] {
+// NewGrid gives a new layout the trunk of a grid, with room for capacity items.
+func NewGrid[T broadside.Float, V broadside.Vec[T]](l *Layout[T, V], origin V, cellSize float64, counts [3]int, capacity int) *Grid[T, V] {
 	var corner [3]float64
 	for k := range len(origin) {
 		corner[k] = float64(origin[k])
 	}
 	g := &Grid[T, V]{shape: newGridShape(corner, cellSize, counts), recent: noTile}
-	g.cells = cells[T, V]{buckets: buckets[T, V]{f: f, wasteWeight: cellWaste}, division: g, fan: block.Lanes, maxItems: maxShared}
-	g.makeRoom(capacity)
+	g.cells = cells[T, V]{layout: l, f: l.f, division: g, fan: block.Lanes, maxItems: maxTile}
+	l.start(&g.cells, gridTuning, capacity)
 	return g
 }
 
-// CopyFrom copies all but the forest.
+// CopyFrom copies the layout and its trunk, but not the forest.
 func (g *Grid[T, V]) CopyFrom(src *Grid[T, V]) {
-	g.copyFrom(&src.cells)
+	g.cells.layout.copyFrom(src.cells.layout)
 	g.shape = src.shape
 	g.recent = noTile
 }
@@ -91,7 +81,7 @@ func (g *Grid[T, V]) tileAt(s block.Addr) tile {
 	if s.Inner() == forest.Top {
 		return tileOf(0, g.shape.levels())
 	}
-	return tile(g.f.Note(s.Inner())).child(s.Lane())
+	return tile(g.cells.f.Note(s.Inner())).child(s.Lane())
 }
 
 // belongs reports whether a box with a code belongs in a bucket.
@@ -104,15 +94,12 @@ func (g *Grid[T, V]) belongs(code uint32, home block.Addr) bool {
 
 func (g *Grid[T, V]) codeAt(s block.Addr) uint32 {
 	var box broadside.Box[T, V]
-	g.f.BoxAt(s, &box)
+	g.cells.f.BoxAt(s, &box)
 	return codeOf(g.shape, &box)
 }
 
-// Reserve implements division.
-func (g *Grid[T, V]) Reserve() {}
-
 // Name implements division.
-func (g *Grid[T, V]) Name(r block.Ref) { g.f.SetNote(r, uint32(g.tileAt(g.f.Parent(r)))) }
+func (g *Grid[T, V]) Name(r block.Ref) { g.cells.f.SetNote(r, uint32(g.tileAt(g.cells.f.Parent(r)))) }
 
 // Divisible implements division.
 func (g *Grid[T, V]) Divisible(s block.Addr) bool { return !isOverflow(s) && g.tileAt(s).level() > 0 }
@@ -128,12 +115,7 @@ func (g *Grid[T, V]) Locate(box *broadside.Box[T, V]) (zone int, code uint32) {
 
 // Digit implements division.
 func (g *Grid[T, V]) Digit(r block.Ref, code uint32, _ *broadside.Box[T, V]) int {
-	return int(code >> (digitBits * (tile(g.f.Note(r)).level() - 1)) % block.Lanes)
-}
-
-// Covers implements division.
-func (g *Grid[T, V]) Covers(r block.Ref, code uint32, _ *broadside.Box[T, V]) bool {
-	return tile(g.f.Note(r)).has(code)
+	return int(code >> (digitBits * (tile(g.cells.f.Note(r)).level() - 1)) % block.Lanes)
 }
 
 // Pick sorts the items by cell, so that every tile has a run of them.
@@ -142,19 +124,9 @@ func (g *Grid[T, V]) Pick(b *forest.Builder[T, V], oneCell bool) []uint32 {
 	if oneCell {
 		longest = math.Inf(1) // a box that has grown too long stays in the tile
 	}
-	encode(g.shape, b.Items, b.Codes(), longest)
-	return b.SortByCode(g.shape.noCell)
-}
-
-// Ordered implements division.
-func (g *Grid[T, V]) Ordered(b *forest.Builder[T, V], picks []uint32) bool {
 	codes := b.Codes()
-	for i := maxUnordered; i < len(picks); i += block.Lanes {
-		if codes[picks[i]] == codes[picks[i-maxUnordered]] {
-			return false
-		}
-	}
-	return codes[picks[0]] != g.shape.noCell
+	encode(g.shape, b.Items, codes, longest)
+	return b.SortByCode(g.shape.noCell)
 }
 
 // cutAt divides sorted picks into those below a code, and the rest.
@@ -172,7 +144,7 @@ func (g *Grid[T, V]) Zones(b *forest.Builder[T, V], picks []uint32) (groups fore
 // Divide implements division.
 func (g *Grid[T, V]) Divide(b *forest.Builder[T, V], r block.Ref, picks []uint32) (groups forest.Groups) {
 	const last = block.Lanes - 1
-	whole := tile(g.f.Note(r))
+	whole := tile(g.cells.f.Note(r))
 	for digit := range last {
 		groups[digit], picks = cutAt(picks, b.Codes(), whole.child(digit+1).first())
 	}
@@ -186,14 +158,14 @@ func (g *Grid[T, V]) Judge(s, home block.Addr, box *broadside.Box[T, V]) (sameBu
 	return g.belongs(code, home), code == g.codeAt(s)
 }
 
-// Leavers implements division.
-func (g *Grid[T, V]) Leavers(leaf abi.Link, home block.Addr) (lanes uint8) {
-	suspects := g.f.Live(leaf.Child)
+// Escaped implements division.
+func (g *Grid[T, V]) Escaped(leaf abi.Link, home block.Addr) (lanes uint8) {
+	doubtful := g.cells.f.Live(leaf.Child)
 	if !isOverflow(home) {
-		suspects &= g.suspects(leaf, g.tileAt(home))
+		doubtful &= g.nearBorder(leaf, g.tileAt(home))
 	}
-	for ; suspects != 0; suspects &= suspects - 1 {
-		lane := bits.TrailingZeros8(suspects)
+	for ; doubtful != 0; doubtful &= doubtful - 1 {
+		lane := bits.TrailingZeros8(doubtful)
 		if !g.belongs(g.codeAt(leaf.Child.Addr(lane)), home) {
 			lanes |= 1 << lane
 		}
@@ -201,10 +173,10 @@ func (g *Grid[T, V]) Leavers(leaf abi.Link, home block.Addr) (lanes uint8) {
 	return lanes
 }
 
-// suspects returns the lanes of a leaf that may not belong in a tile. It looks at the items only where
-// the leaf sticks out, and needs no codes. So it can miss a centre that is out by a rounding error, or
-// a box that has grown too long but hardly leaves the tile. Neither slows a query.
-func (g *Grid[T, V]) suspects(leaf abi.Link, t tile) (lanes uint8) {
+// nearBorder returns the lanes of a leaf that may not belong in a tile. It computes no codes, and looks at
+// the items only where the leaf sticks out of the tile. So it can miss a centre that is out by a rounding error,
+// or a box that has grown too long but hardly sticks out. Neither slows a query.
+func (g *Grid[T, V]) nearBorder(leaf abi.Link, t tile) (lanes uint8) {
 	dims := len(g.bounds.Min)
 	if t != g.recent {
 		g.recent = t
@@ -215,8 +187,8 @@ func (g *Grid[T, V]) suspects(leaf abi.Link, t tile) (lanes uint8) {
 		}
 	}
 	longest := T(g.shape.longest())
-	items := g.f.Block(leaf.Child)
-	above, lane := g.f.Block(leaf.Addr.Inner()), leaf.Addr.Lane()
+	items := g.cells.f.Block(leaf.Child)
+	above, lane := g.cells.f.Block(leaf.Addr.Inner()), leaf.Addr.Lane()
 	for k := range dims {
 		lo, hi := g.bounds.Min[k], g.bounds.Max[k]
 		below, beyond := lo-above.Row(k)[lane], above.Row(dims + k)[lane]-hi
@@ -233,29 +205,11 @@ func (g *Grid[T, V]) suspects(leaf abi.Link, t tile) (lanes uint8) {
 	return lanes
 }
 
-// centersBelow returns the lanes whose centres lie below a face. A loop would take twice as long.
+// centersBelow returns the lanes whose centres lie below a face.
 func centersBelow[T broadside.Float](mins, maxes *[block.Lanes]T, face T) uint8 {
-	sum := 2 * face
-	lanes := query.Bit(mins[7]+maxes[7] < sum)
-	lanes = 2*lanes + query.Bit(mins[6]+maxes[6] < sum)
-	lanes = 2*lanes + query.Bit(mins[5]+maxes[5] < sum)
-	lanes = 2*lanes + query.Bit(mins[4]+maxes[4] < sum)
-	lanes = 2*lanes + query.Bit(mins[3]+maxes[3] < sum)
-	lanes = 2*lanes + query.Bit(mins[2]+maxes[2] < sum)
-	lanes = 2*lanes + query.Bit(mins[1]+maxes[1] < sum)
-	lanes = 2*lanes + query.Bit(mins[0]+maxes[0] < sum)
-	return uint8(lanes)
-}
-
-// Upsets implements division.
-func (g *Grid[T, V]) Upsets(s, home block.Addr, box *broadside.Box[T, V]) bool {
-	var old broadside.Box[T, V]
-	g.f.BoxAt(s, &old)
-	var distance T
-	for k := range len(box.Min) {
-		distance += max(box.Min[k]-old.Min[k], old.Min[k]-box.Min[k])
+	lanes := 0
+	for lane := block.Lanes - 1; lane >= 0; lane-- {
+		lanes = 2*lanes + query.Bit(mins[lane]+maxes[lane] < 2*face)
 	}
-	span := g.f.SpanAt(g.f.Parent(s.Leaf()))
-	fast := span >= 0 && distance > span/fastShare
-	return fast || !g.belongs(codeOf(g.shape, box), home)
+	return uint8(lanes)
 }

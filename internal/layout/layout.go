@@ -1,72 +1,175 @@
 // Package layout is the policy of every index: where in a forest each item goes, and when to
-// rebuild what. That is all that tells indexes apart.
+// rebuild what.
+//
+// Layout has the edits and the upkeep, which are the same for all indexes. An index differs only in
+// its trunk, which chooses a bucket for each item: Tree by the item's size, Grid and Loose by its cell.
 package layout
 
 import (
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/forest"
+	"github.com/broadside/broadside/internal/invariant"
+	"github.com/broadside/broadside/internal/reuse"
 )
 
-// Layout edits a forest. Its input has been checked, so nothing fails.
-type Layout[T broadside.Float, V broadside.Vec[T]] interface {
-	Insert(id int32, box *broadside.Box[T, V], category uint32, layer Layer)
-	InsertAll(items []broadside.Item[T, V], layer Layer)
-	// Load replaces the contents.
-	Load(items []broadside.Item[T, V], greatest forest.Greatest[T])
-	// Update reports whether the item got a new fat box or cell.
-	Update(s block.Addr, box broadside.Box[T, V]) bool
-	// UpdateAll takes the addresses that the ids have before it.
-	UpdateAll(ids []int32, addrs []block.Addr, boxes []broadside.Box[T, V])
-	Remove(s block.Addr)
-	Rebuild()
-	Clear()
-	// Shrink gives back all memory that the contents do not need.
-	Shrink()
-	// Bytes returns the memory held beyond the forest.
+// trunk arranges the buckets of an index.
+type trunk[T broadside.Float, V broadside.Vec[T]] interface {
+	// Place inserts an item in the bucket that it belongs in.
+	Place(item forest.Entry[T, V], layer Layer)
+	// Arrange builds an empty layer from all of a builder's items.
+	Arrange(b *forest.Builder[T, V], layer Layer)
+	// Tidy follows the removal of an item from below a block of the trunk.
+	Tidy(r block.Ref)
+
+	// Judge reports whether, with a new box, the item at an address stays in its bucket, and in its cell.
+	Judge(s block.Addr, box *broadside.Box[T, V]) (sameBucket, sameCell bool)
+	// AppendEscaped appends the ids of the items in some refitted leaves that have left their cells.
+	// It may stop at limit ids.
+	AppendEscaped(ids []int32, leaves []abi.Link, limit int) []int32
+	// SideLimit returns the longest side that an item may have to stay in a bucket. It precedes a partial rebuild.
+	SideLimit(home block.Addr) T
+
+	// BlocksFor returns how many blocks to reserve for some items.
+	BlocksFor(items int) int
+	// SlabGrew follows a call that may have changed the capacity of the slab.
+	SlabGrew()
+	// Shrunk follows a Shrink of the forest. moved has the new index of each block by its old one.
+	Shrunk(moved []uint32)
+	// Bytes returns the memory that the trunk holds beyond its blocks.
 	Bytes() int
-	// Validate checks the forest too.
-	Validate() error
-
-	// AllBuckets is for Optimize.
-	AllBuckets() *buckets[T, V]
 }
 
-// Layer is a group of zones. Edits to one layer never touch the blocks of the other.
-type Layer int
+// Layout edits a forest. Its input has been checked, so nothing fails. Make one with New, and then
+// give it a trunk with NewTree, NewGrid or NewLoose.
+type Layout[T broadside.Float, V broadside.Vec[T]] struct {
+	f     *forest.Forest[T, V]
+	trunk trunk[T, V]
+	tuned tuning // the constants that depend on the trunk
 
-// The layers.
-const (
-	Static Layer = iota
-	Dynamic
-	layers
-)
+	kd         partitions[T, V]
+	schedules  [layers]schedule
+	optimizing bool // during Optimize
 
-const zonesPerLayer = block.Lanes / int(layers)
-
-// Anchor returns the lane of the top block for one of the layer's zones.
-func (l Layer) Anchor(i int) block.Addr { return forest.Top.Addr(int(l)*zonesPerLayer + i) }
-
-// LayerOf returns the layer that an address lies in.
-func LayerOf[T broadside.Float, V broadside.Vec[T]](f *forest.Forest[T, V], s block.Addr) Layer {
-	return Layer(f.Zone(s) / zonesPerLayer)
+	// box is the box of a single edit. A pointer to the stack would escape through the trunk, and allocate.
+	box     broadside.Box[T, V]
+	scratch scratch[T, V]
 }
 
-// Size returns the number of items in a layer.
-func Size[T broadside.Float, V broadside.Vec[T]](f *forest.Forest[T, V], l Layer) (n int) {
-	for i := range zonesPerLayer {
-		n += f.SizeAt(l.Anchor(i))
+// scratch is the memory that edits reuse. Every list is empty between calls.
+type scratch[T broadside.Float, V broadside.Vec[T]] struct {
+	evicted []broadside.Item[T, V] // items that are out of the forest, and wait to be reinserted
+	ids     []int32                // of the items that a bulk move must reinsert
+	due     []dueChunk
+	anchors []block.Addr
+	meter   reuse.Meter
+}
+
+// New returns the layout of an empty forest.
+func New[T broadside.Float, V broadside.Vec[T]](f *forest.Forest[T, V]) *Layout[T, V] {
+	return &Layout[T, V]{f: f}
+}
+
+// start gives a new layout its trunk, and room for capacity items.
+func (l *Layout[T, V]) start(t trunk[T, V], tuned tuning, capacity int) {
+	invariant.Assert(l.trunk == nil && l.f.Len == 0, "a layout gets one trunk, while it is empty")
+	l.trunk = t
+	l.tuned = tuned
+	l.reserve(forest.Room{Items: capacity, Blocks: t.BlocksFor(capacity)})
+}
+
+func (l *Layout[T, V]) reserve(room forest.Room) {
+	l.f.Reserve(room)
+	l.trunk.SlabGrew()
+}
+
+// roomAfterBatch returns the room to reserve when a batch brings the index to n items.
+func (l *Layout[T, V]) roomAfterBatch(n int) forest.Room {
+	return forest.Room{Items: n + n/4, Blocks: l.trunk.BlocksFor(n + n/l.tuned.headroom)}
+}
+
+// Insert adds an item.
+func (l *Layout[T, V]) Insert(id int32, box *broadside.Box[T, V], category uint32, layer Layer) {
+	l.box = *box
+	l.trunk.Place(forest.Entry[T, V]{ID: id, Category: category, Box: &l.box}, layer)
+	l.spend(layer, 1)
+}
+
+// InsertAll adds items. The given number at the start go to the static layer, and the others to the dynamic one.
+func (l *Layout[T, V]) InsertAll(items []broadside.Item[T, V], static int) {
+	// A small batch reserves nothing, since that could copy the slab sooner than single inserts would.
+	if total := l.f.Len + len(items); total > l.f.Reserved().Items && isLargeBatch(len(items), l.f.Len) {
+		l.reserve(l.roomAfterBatch(total))
 	}
-	return n
+	l.insertAll(items[:static], Static)
+	l.insertAll(items[static:], Dynamic)
 }
 
-// worthRebuilding reports whether building a layer anew beats adding items one by one.
-func worthRebuilding(added, size int) bool { return added > block.Lanes && added >= size/4 }
-
-// lanes returns the lanes of the top block for all of the layer's zones.
-func (l Layer) lanes() (all [zonesPerLayer]block.Addr) {
-	for i := range all {
-		all[i] = l.Anchor(i)
+func (l *Layout[T, V]) insertAll(items []broadside.Item[T, V], layer Layer) {
+	if isLargeBatch(len(items), Size(l.f, layer)) {
+		l.rebuildLayer(layer, items)
+		return
 	}
-	return all
+	for i := range items {
+		l.Insert(items[i].ID, &items[i].Box, items[i].Category, layer)
+	}
+}
+
+// isLargeBatch reports whether to add some items by rebuilding those that are there.
+func isLargeBatch(added, present int) bool {
+	return added > block.Lanes && added >= present/batchShare
+}
+
+// Remove removes the item at an address.
+func (l *Layout[T, V]) Remove(s block.Addr) {
+	layer := LayerOf(l.f, s)
+	l.trunk.Tidy(l.remove(s).Inner())
+	l.spend(layer, 1)
+}
+
+// Load replaces the contents.
+func (l *Layout[T, V]) Load(items []broadside.Item[T, V], greatest forest.Greatest[T]) {
+	l.forgetAll()
+	l.f.Load(items, greatest, l.roomAfterBatch(len(items)), func(b *forest.Builder[T, V]) { l.trunk.Arrange(b, Dynamic) })
+	l.trunk.SlabGrew()
+}
+
+// Rebuild builds both layers anew.
+func (l *Layout[T, V]) Rebuild() {
+	for layer := range layers {
+		l.rebuildLayer(layer, nil)
+	}
+}
+
+// rebuildLayer builds a layer anew, with some added items.
+func (l *Layout[T, V]) rebuildLayer(layer Layer, added []broadside.Item[T, V]) {
+	zones := layer.zones()
+	l.schedules[layer] = schedule{}
+	l.rebuildBelow(zones[:], added, func(b *forest.Builder[T, V]) { l.trunk.Arrange(b, layer) })
+}
+
+// Clear removes every item, and keeps the memory.
+func (l *Layout[T, V]) Clear() {
+	l.f.Clear()
+	l.forgetAll()
+}
+
+// forgetAll drops what the layout knows of all buckets.
+func (l *Layout[T, V]) forgetAll() {
+	l.kd.clear()
+	l.schedules = [layers]schedule{}
+}
+
+// copyFrom copies all but the forest and the trunk.
+func (l *Layout[T, V]) copyFrom(src *Layout[T, V]) {
+	l.kd.copyFrom(&src.kd)
+	l.schedules = src.schedules
+}
+
+// Bytes returns the memory held beyond the forest.
+func (l *Layout[T, V]) Bytes() int {
+	s := &l.scratch
+	n := reuse.Bytes(s.evicted) + reuse.Bytes(s.ids) + reuse.Bytes(s.due) + reuse.Bytes(s.anchors)
+	return n + reuse.Bytes(l.kd.regions) + l.trunk.Bytes()
 }

@@ -5,16 +5,13 @@ import (
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/forest"
 	"github.com/broadside/broadside/internal/query"
-	"github.com/broadside/broadside/internal/reuse"
 )
 
-// Loose is the layout of a loose quadtree or octree.
+// Loose is the division of a loose quadtree or octree.
 type Loose[T broadside.Float, V broadside.Vec[T]] struct {
-	cells[T, V]
+	cells cells[T, V]
 	world looseCell[T, V]
 	slack T // how far loose bounds reach past a cell, in half sides
-	// divided has the cell of each trunk block. It is as long as the slab can get without growing.
-	divided []looseCell[T, V]
 }
 
 // looseCell is a node of a loose tree.
@@ -23,42 +20,28 @@ type looseCell[T broadside.Float, V broadside.Vec[T]] struct {
 	levels int32               // that may lie below it
 }
 
-// NewLoose returns the layout for an empty forest.
+// NewLoose gives a new layout the trunk of a loose tree, with room for capacity items.
 func NewLoose[T broadside.Float, V broadside.Vec[T]](
-	f *forest.Forest[T, V], world broadside.Box[T, V], maxDepth, maxItems int, looseness float64, capacity int,
+	layout *Layout[T, V], world broadside.Box[T, V], maxDepth, maxItems int, looseness float64, capacity int,
 ) *Loose[T, V] {
 	l := &Loose[T, V]{
 		world: looseCell[T, V]{world, int32(maxDepth - 1)},
 		slack: T(min(looseness-1, float64(query.Largest[T]()))),
 	}
-	l.cells = cells[T, V]{buckets: buckets[T, V]{f: f, wasteWeight: cellWaste}, division: l, fan: 1 << len(world.Min), maxItems: maxItems}
-	l.makeRoom(capacity)
+	l.cells = cells[T, V]{layout: layout, f: layout.f, division: l, fan: 1 << len(world.Min), maxItems: maxItems}
+	l.cells.divided = []looseCell[T, V]{}
+	layout.start(&l.cells, looseTuning, capacity)
 	return l
 }
 
-// CopyFrom copies all but the forest, which must have been copied.
+// CopyFrom copies the layout and its trunk. The forest must have been copied.
 func (l *Loose[T, V]) CopyFrom(src *Loose[T, V]) {
-	l.copyFrom(&src.cells)
+	l.cells.layout.copyFrom(src.cells.layout)
+	l.cells.maxItems = src.cells.maxItems
 	l.world = src.world
 	l.slack = src.slack
-	l.Reserve()
-	copy(l.divided[:len(l.f.Blocks)], src.divided)
-}
-
-// Bytes implements Layout.
-func (l *Loose[T, V]) Bytes() int { return l.cells.Bytes() + reuse.Bytes(l.divided) }
-
-// Shrink implements Layout.
-func (l *Loose[T, V]) Shrink() {
-	moved := l.shrinkCells()
-	old := l.divided
-	l.divided = nil
-	l.Reserve()
-	for from, to := range moved[:min(len(moved), len(old))] {
-		if to != 0 {
-			l.divided[to] = old[from]
-		}
-	}
+	l.cells.SlabGrew()
+	copy(l.cells.divided[:len(l.cells.f.Blocks)], src.cells.divided)
 }
 
 // World returns the root's tight bounds.
@@ -103,8 +86,8 @@ func (l *Loose[T, V]) Doubled(toward V) (world broadside.Box[T, V], digit int, o
 // Expand puts the root under a new one, which Doubled gave.
 func (l *Loose[T, V]) Expand(world broadside.Box[T, V], digit int) {
 	l.world = looseCell[T, V]{world, l.world.levels + 1}
-	if root := Dynamic.Anchor(0); l.f.At(root) != 0 {
-		l.wrap(root, forest.Trunk, digit)
+	if root := Dynamic.Anchor(0); l.cells.f.At(root) != 0 {
+		l.cells.wrap(root, forest.Trunk, digit)
 	}
 }
 
@@ -114,14 +97,14 @@ func (l *Loose[T, V]) Cells(visit func(bounds broadside.Box[T, V], depth, items 
 }
 
 func (l *Loose[T, V]) visit(s block.Addr, depth int, visit func(broadside.Box[T, V], int, int, bool) bool) bool {
-	if l.f.At(s) == 0 {
+	if l.cells.f.At(s) == 0 {
 		return true
 	}
 	var cell looseCell[T, V]
 	l.cellAt(s, &cell)
 	children, split := l.childrenAt(s)
-	more := visit(cell.box, depth, l.f.SizeAt(s), split)
-	for digit := 0; more && split && digit < l.fan; digit++ {
+	more := visit(cell.box, depth, l.cells.f.SizeAt(s), split)
+	for digit := 0; more && split && digit < l.cells.fan; digit++ {
 		more = l.visit(children.Addr(digit), depth+1, visit)
 	}
 	return more
@@ -129,9 +112,9 @@ func (l *Loose[T, V]) visit(s block.Addr, depth int, visit func(broadside.Box[T,
 
 // childrenAt returns the block of a cell's children, and whether any of them holds items.
 func (l *Loose[T, V]) childrenAt(s block.Addr) (r block.Ref, found bool) {
-	r = l.f.At(s)
-	if l.f.Role(r) == fork {
-		r = l.f.At(r.Addr(forkChildren))
+	r = l.cells.f.At(s)
+	if l.cells.f.Role(r) == fork {
+		r = l.cells.f.At(r.Addr(forkChildren))
 	}
-	return r, l.dividesCell(r) && int(l.f.Live(r))&(1<<l.fan-1) != 0
+	return r, l.cells.dividesCell(r) && int(l.cells.f.Live(r))&(1<<l.cells.fan-1) != 0
 }

@@ -38,10 +38,10 @@ func (l *Loose[T, V]) cellAt(s block.Addr, to *looseCell[T, V]) {
 	switch {
 	case s.Inner() == forest.Top:
 		*to = l.world
-	case l.holdsPart(s):
-		*to = l.divided[s.Index()]
+	case l.cells.holdsPart(s):
+		*to = l.cells.divided[s.Index()]
 	default:
-		whole := &l.divided[s.Index()]
+		whole := &l.cells.divided[s.Index()]
 		for k := range len(to.box.Min) {
 			to.box.Min[k], to.box.Max[k] = half(whole.box.Min[k], whole.box.Max[k], s.Lane()>>k)
 		}
@@ -52,19 +52,10 @@ func (l *Loose[T, V]) cellAt(s block.Addr, to *looseCell[T, V]) {
 // keepsAll reports whether a cell is the root, which also keeps what overhangs it.
 func (l *Loose[T, V]) keepsAll(c *looseCell[T, V]) bool { return c.levels == l.world.levels }
 
-// Reserve implements division.
-func (l *Loose[T, V]) Reserve() {
-	if n := cap(l.f.Blocks); n > len(l.divided) {
-		grown := make([]looseCell[T, V], n)
-		copy(grown, l.divided)
-		l.divided = grown
-	}
-}
-
 // Name implements division.
 func (l *Loose[T, V]) Name(r block.Ref) {
-	l.Reserve()
-	l.cellAt(l.f.Parent(r), &l.divided[r.Index()])
+	l.cells.SlabGrew()
+	l.cellAt(l.cells.f.Parent(r), &l.cells.divided[r.Index()])
 }
 
 // Divisible implements division.
@@ -79,7 +70,7 @@ func (l *Loose[T, V]) Locate(*broadside.Box[T, V]) (zone int, code uint32) { ret
 
 // Digit chooses the child that holds the box's centre.
 func (l *Loose[T, V]) Digit(r block.Ref, _ uint32, b *broadside.Box[T, V]) (digit int) {
-	cell := &l.divided[r.Index()].box
+	cell := &l.cells.divided[r.Index()].box
 	for k := range len(b.Min) {
 		which := query.Bit(middle(b.Min[k], b.Max[k]) >= middle(cell.Min[k], cell.Max[k]))
 		lo, hi := half(cell.Min[k], cell.Max[k], which)
@@ -92,22 +83,8 @@ func (l *Loose[T, V]) Digit(r block.Ref, _ uint32, b *broadside.Box[T, V]) (digi
 	return digit
 }
 
-// Covers implements division.
-func (l *Loose[T, V]) Covers(r block.Ref, _ uint32, b *broadside.Box[T, V]) bool {
-	cell := &l.divided[r.Index()]
-	inside := 1
-	for k := range len(b.Min) {
-		center := middle(b.Min[k], b.Max[k])
-		inside &= query.Bit(center >= cell.box.Min[k]) & query.Bit(center < cell.box.Max[k])
-	}
-	return inside == 1 && l.fits(cell, b)
-}
-
 // Pick implements division.
 func (l *Loose[T, V]) Pick(b *forest.Builder[T, V], _ bool) []uint32 { return b.Picks() }
-
-// Ordered implements division.
-func (l *Loose[T, V]) Ordered(*forest.Builder[T, V], []uint32) bool { return false }
 
 // Zones implements division.
 func (l *Loose[T, V]) Zones(_ *forest.Builder[T, V], picks []uint32) forest.Groups {
@@ -127,19 +104,19 @@ func (l *Loose[T, V]) Judge(_, home block.Addr, box *broadside.Box[T, V]) (sameB
 	return stays, stays
 }
 
-// Leavers looks at the items only on an axis where the leaf's bounds stick out.
-func (l *Loose[T, V]) Leavers(leaf abi.Link, home block.Addr) (lanes uint8) {
+// Escaped implements division. It looks at the items only on an axis where the leaf's bounds stick out.
+func (l *Loose[T, V]) Escaped(leaf abi.Link, home block.Addr) (lanes uint8) {
 	var cell looseCell[T, V]
 	l.cellAt(home, &cell)
 	if l.keepsAll(&cell) {
 		return 0
 	}
 	dims := len(cell.box.Min)
-	above, lane := l.f.Block(leaf.Addr.Inner()), leaf.Addr.Lane()
+	above, lane := l.cells.f.Block(leaf.Addr.Inner()), leaf.Addr.Lane()
 	for k := range dims {
 		lo, hi := loosen(cell.box.Min[k], cell.box.Max[k], l.slack)
 		if above.Row(k)[lane] < lo || above.Row(dims + k)[lane] > hi {
-			items := l.f.Block(leaf.Child)
+			items := l.cells.f.Block(leaf.Child)
 			lanes |= lanesBeyond(items.Row(k), items.Row(dims+k), lo, hi)
 		}
 	}
@@ -153,10 +130,4 @@ func lanesBeyond[T broadside.Float](mins, maxes *[block.Lanes]T, lo, hi T) uint8
 		lanes = 2*lanes + (query.Bit(mins[lane] < lo) | query.Bit(maxes[lane] > hi))
 	}
 	return uint8(lanes)
-}
-
-// Upsets implements division.
-func (l *Loose[T, V]) Upsets(s, home block.Addr, box *broadside.Box[T, V]) bool {
-	stays, _ := l.Judge(s, home, box)
-	return !stays
 }

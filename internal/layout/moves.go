@@ -8,132 +8,169 @@ import (
 	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/forest"
+	"github.com/broadside/broadside/internal/invariant"
 	"github.com/broadside/broadside/internal/reuse"
 )
 
-const (
-	// An item that swells its leaf by maxJump in one move, or to maxSwelling times its baseline, has
-	// left the others. It is a jumper, and is inserted again at once.
-	maxJump     = 1.35
-	maxSwelling = 2.2
+// A move writes the new box in place, and refits the lanes above. An item is reinserted instead if it
+// has escaped, which is to leave its bucket, or if it has jumped far from the others in its leaf.
 
-	// renewalShare is the part of a bulk move's size that it renews in one piece, credit allowing.
-	renewalShare = 6
-)
+// Update gives the item at an address a new box. It returns false if the item kept its box or its cell.
+func (l *Layout[T, V]) Update(s block.Addr, newBox *broadside.Box[T, V]) (moved bool) {
+	f, box := l.f, &l.box
+	f.BoxAt(s, box)
+	if forest.Same(box, newBox) {
+		f.Write(s, newBox) // a zero may have changed its sign
+		return false
+	}
+	*box = *newBox
+	layer := LayerOf(f, s)
+	sameBucket, sameCell := l.trunk.Judge(s, box)
+	if !sameBucket || !l.moveInPlace(s, box) {
+		leaf := f.Block(s.Leaf())
+		item := forest.Entry[T, V]{ID: int32(leaf.Refs[s.Lane()]), Category: leaf.Cats[s.Lane()], Box: box}
+		if home := l.remove(s); sameBucket {
+			l.insert(home, item)
+		} else {
+			l.trunk.Tidy(home.Inner())
+			l.trunk.Place(item, layer)
+		}
+	}
+	l.spend(layer, 1)
+	return !sameCell
+}
 
-// move gives an item a new box in its leaf. Unless it must, it does nothing to a jumper, and returns false.
-func (b *buckets[T, V]) move(s block.Addr, box, fat *broadside.Box[T, V], must bool) bool {
-	f := b.f
+// moveInPlace gives an item a new box in its leaf. If that would be a jump, it only returns false.
+func (l *Layout[T, V]) moveInPlace(s block.Addr, box *broadside.Box[T, V]) bool {
+	f := l.f
 	var bounds broadside.Box[T, V]
 	lane := f.Parent(s.Leaf())
+	anchor := f.Anchor(lane)
 	f.BoxAt(lane, &bounds)
-	if forest.Encloses(&bounds, fat) {
-		f.Write(s, box, fat)
+	if forest.Encloses(&bounds, box) {
+		f.Write(s, box)
 	} else {
-		before := forest.Span(&bounds)
-		forest.Extend(&bounds, fat)
-		after := forest.Span(&bounds)
-		jumped := forest.Swelling(after, before) > maxJump || forest.Swelling(after, f.Baseline(s.Leaf())) > maxSwelling
-		if jumped && !must {
+		before := forest.Perimeter(&bounds)
+		forest.Extend(&bounds, box)
+		after := forest.Perimeter(&bounds)
+		jumped := forest.Growth(after, before) > maxJump || forest.Growth(after, f.Baseline(s.Leaf())) > maxLeafGrowth
+		if jumped && l.isCrowded(anchor) {
 			return false
 		}
-		f.Move(s, box, fat)
+		f.Move(s, box)
 	}
-	anchor := f.Anchor(lane)
-	// Single moves leave lanes loose, which would mislead a survey.
-	if root := f.At(anchor); b.health(root).dueForSurvey(int(f.Sizes[root.Index()]), 1) {
+	// Single moves leave lanes larger than they need be, which a survey would take for growth.
+	if root := f.At(anchor); l.stateOf(root).needsSurvey(int(f.Sizes[root.Index()]), 1) {
 		f.Refit(anchor)
 	}
-	b.charge(anchor, 1)
+	l.charge(anchor, edits{count: 1})
 	return true
 }
 
-// dueChunk is a chunk that a bulk move has left in need of renewal. The worst has the least value.
-type dueChunk uint64
+// isCrowded reports whether the bucket of a chunk has so many items that it matters which leaf each is in.
+func (l *Layout[T, V]) isCrowded(anchor block.Addr) bool {
+	return l.f.SizeAt(anchor) > fewItems || l.underCanopy(anchor)
+}
 
-func dueAt(root block.Ref, rate uint8) dueChunk { return dueChunk(^rate)<<32 | dueChunk(root) }
-
-// block returns the chunk's root, unless inserts have given it another.
-func (c dueChunk) block() block.Ref { return block.Ref(c) }
-
-// settle ends a bulk move of some items. It charges the chunks that moved, and has renew work
-// through them, worst first, for as long as their layers have the credit.
-func (b *buckets[T, V]) settle(moved forest.Moved, items int, renew func(renewal[T])) {
-	perLeaf := min((items+len(moved.Leaves)/2)/len(moved.Leaves), block.Lanes)
-	b.due = reuse.Resize(b.due, len(moved.Chunks))[:0]
-	for _, c := range moved.Chunks {
-		anchor, found := b.f.AnchorOf(c.Root)
-		if !found {
-			continue
-		}
-		if rate := b.charge(anchor, int(c.Leaves)*perLeaf); rate > 0 {
-			b.due = append(b.due, dueAt(c.Root, rate))
+// UpdateAll gives the items at some addresses new boxes.
+func (l *Layout[T, V]) UpdateAll(addrs []block.Addr, boxes []broadside.Box[T, V]) {
+	moved := l.f.MoveAll(addrs, boxes)
+	if len(moved.Leaves) == 0 {
+		return
+	}
+	// In the order of a walk, the leaves of the static layer come first.
+	static, _ := slices.BinarySearchFunc(moved.Leaves, Dynamic, func(leaf abi.Link, layer Layer) int {
+		return int(LayerOf(l.f, leaf.Addr) - layer)
+	})
+	itemsPerLeaf := min((len(addrs)+len(moved.Leaves)/2)/len(moved.Leaves), block.Lanes)
+	for layer, leaves := range [layers][]abi.Link{moved.Leaves[:static], moved.Leaves[static:]} {
+		if layer := Layer(layer); len(leaves) > 0 && l.reinsertMoved(layer, leaves, len(addrs)) {
+			l.chargeMoved(layer, moved.Chunks, itemsPerLeaf)
+			l.spend(layer, len(addrs))
 		}
 	}
-	for l := range layers {
-		if b.affords(l) {
-			slices.Sort(b.due)
-			b.spend(l, items, renew)
-		}
-	}
-	if b.meter.Oversized(len(moved.Leaves)) {
-		b.strays = nil
-		b.due = nil
-		b.jumpers = nil
+	if l.scratch.meter.Oversized(len(moved.Leaves)) {
+		l.scratch = scratch[T, V]{}
 	}
 }
 
-func (b *buckets[T, V]) spend(layer Layer, moved int, renew func(renewal[T])) {
-	l := &b.ledgers[layer]
-	owed := 0
-	for _, c := range b.due {
-		anchor, due := b.stillDue(c.block(), layer)
-		if !due {
+// reinsertMoved reinserts the items of a layer's refitted leaves that have escaped or jumped, in a
+// bulk move of so many items. If they are too many, it rebuilds the layer and returns false.
+func (l *Layout[T, V]) reinsertMoved(layer Layer, leaves []abi.Link, moved int) bool {
+	size := Size(l.f, layer)
+	limit := size/l.tuned.rebuildShare + fewItems
+	// Few items leave their places at first, and more in later frames. With this room, those frames do not allocate.
+	usual := len(leaves) / leavesPerReinsert
+	l.scratch.evicted = reuse.Resize(l.scratch.evicted, usual)[:0]
+	ids := reuse.Resize(l.scratch.ids, usual)[:0]
+	ids = l.trunk.AppendEscaped(ids, leaves, limit)
+	ids = l.appendJumped(ids, leaves, limit)
+	l.scratch.ids = ids[:0]
+	if len(ids) >= limit {
+		l.rebuildLayer(layer, nil)
+		return false
+	}
+	// All go out before any comes in. Otherwise one could be drawn into a leaf that another has stretched.
+	for _, id := range ids {
+		if s := l.f.Find(id); s != 0 { // an item that both escaped and jumped is listed twice
+			l.evict(s)
+		}
+	}
+	// Moving the planes costs about a move for each chunk.
+	if moved*minChunk >= size {
+		l.followLayer(layer)
+	}
+	l.reinsertEvicted(layer)
+	return true
+}
+
+// chargeMoved charges the chunks of a layer for a bulk move, and lists those that are due.
+func (l *Layout[T, V]) chargeMoved(layer Layer, chunks []forest.MovedChunk, itemsPerLeaf int) {
+	due := reuse.Resize(l.scratch.due, len(chunks)+1)[:0]
+	for _, c := range chunks {
+		anchor, found := l.f.AnchorOf(c.Root)
+		if !found || LayerOf(l.f, anchor) != layer {
 			continue
 		}
-		r := b.renewalAt(anchor, max(l.credit/rateUnit-fewItems, moved/renewalShare))
-		if price(r.size) > l.credit {
-			owed = l.credit
+		if chunk := l.charge(anchor, edits{count: int(c.Leaves) * itemsPerLeaf}); chunk != 0 {
+			due = append(due, chunk)
+		}
+	}
+	l.scratch.due = due
+}
+
+// appendJumped appends the ids of the items that have jumped from some leaves. It stops at about limit ids.
+func (l *Layout[T, V]) appendJumped(ids []int32, leaves []abi.Link, limit int) []int32 {
+	for len(ids) < limit {
+		i := l.f.FirstGrown(leaves, maxLeafGrowth)
+		if i < 0 {
 			break
 		}
-		renew(r)
-	}
-	// Credit that nothing is waiting for would only pay for a slow call later.
-	*l = ledger{credit: owed}
-}
-
-// findJumpers lists the items that have left the others in their leaves, and counts them by layer.
-// It stops listing those of a layer at its limit.
-func (b *buckets[T, V]) findJumpers(leaves []abi.Link, limits [layers]int) (counts [layers]int) {
-	b.jumpers = b.jumpers[:0]
-	for i := b.f.Swollen(leaves, maxSwelling); i >= 0; i = b.f.Swollen(leaves, maxSwelling) {
-		link := leaves[i]
-		leaves = leaves[i+1:]
-		if l := LayerOf(b.f, link.Addr); counts[l] < limits[l] {
-			before := len(b.jumpers)
-			b.listJumpers(link.Child)
-			counts[l] += len(b.jumpers) - before
+		if l.isCrowded(l.f.Anchor(leaves[i].Addr)) {
+			ids = l.appendOutliers(ids, leaves[i].Child)
 		}
+		leaves = leaves[i+1:]
 	}
-	return counts
+	return ids
 }
 
-// listJumpers lists the items of a leaf that lie further from its median than the leaf was large.
-func (b *buckets[T, V]) listJumpers(leaf block.Ref) {
+// appendOutliers appends the ids of a leaf's items that lie further from its median than the leaf used to be wide.
+func (l *Layout[T, V]) appendOutliers(ids []int32, leaf block.Ref) []int32 {
 	var median, box broadside.Box[T, V]
-	blk, live := b.f.Block(leaf), b.f.Live(leaf)
+	b, live := l.f.Block(leaf), l.f.Live(leaf)
 	for k := range len(median.Min) {
-		median.Min[k] = medianOf(blk.Row(k), live)
+		median.Min[k] = medianOf(b.Row(k), live)
 	}
 	median.Max = median.Min
 	for ; live != 0; live &= live - 1 {
 		lane := bits.TrailingZeros8(live)
-		b.f.Fat(leaf.Addr(lane), &box)
+		b.Box(lane, &box)
 		forest.Extend(&box, &median)
-		if forest.Swelling(forest.Span(&box), b.f.Baseline(leaf)) > maxSwelling/2 {
-			b.jumpers = append(b.jumpers, int32(blk.Refs[lane]))
+		if forest.Growth(forest.Perimeter(&box), l.f.Baseline(leaf)) > maxLeafGrowth/2 {
+			ids = append(ids, int32(b.Refs[lane]))
 		}
 	}
+	return ids
 }
 
 // medianOf returns the median of some lanes of a row.
@@ -148,11 +185,21 @@ func medianOf[T broadside.Float](row *[block.Lanes]T, live uint8) T {
 	return values[n/2]
 }
 
-// evict moves an item to the strays.
-func (b *buckets[T, V]) evict(s block.Addr) {
-	b.strays = append(b.strays, forest.Stray[T, V]{})
-	stray := &b.strays[len(b.strays)-1]
-	b.f.Item(s, &stray.Item)
-	b.f.Fat(s, &stray.Fat)
-	b.remove(s)
+// evict takes the item at an address out of the forest, until reinsertEvicted.
+func (l *Layout[T, V]) evict(s block.Addr) {
+	evicted := append(l.scratch.evicted, broadside.Item[T, V]{})
+	l.f.Item(s, &evicted[len(evicted)-1])
+	l.scratch.evicted = evicted
+	l.trunk.Tidy(l.remove(s).Inner())
+}
+
+// reinsertEvicted places all evicted items in a layer.
+func (l *Layout[T, V]) reinsertEvicted(layer Layer) {
+	evicted := l.scratch.evicted
+	for i := range evicted {
+		item := &evicted[i]
+		l.trunk.Place(forest.Entry[T, V]{ID: item.ID, Category: item.Category, Box: &item.Box}, layer)
+	}
+	invariant.Assert(len(l.scratch.evicted) == len(evicted), "placing an item evicts no other")
+	l.scratch.evicted = evicted[:0]
 }

@@ -12,7 +12,7 @@ import (
 const many = 20_000
 
 // play runs frames of bulk moves, and returns the most items that one of them rebuilt.
-func play[V broadside.Vec[float32]](tree *Tree[float32, V], ids []int32, frames int, next func(frame int) []broadside.Box[float32, V]) (most int64) {
+func play[V broadside.Vec[float32]](tree treeRig[V], ids []int32, frames int, next func(frame int) []broadside.Box[float32, V]) (most int64) {
 	for frame := range frames {
 		before := tree.f.Work.Built
 		moveAll(tree, ids, next(frame))
@@ -111,7 +111,7 @@ func TestSingleMovesAreMendedToo(t *testing.T) {
 	tree := loadedTree(c.boxes)
 	for range 40 {
 		c.bounce()
-		requireBoundedEdits(t, tree, len(c.ids), func(i int) { tree.Move(tree.f.Find(c.ids[i]), &c.boxes[i], nil) })
+		requireBoundedEdits(t, tree, len(c.ids), func(i int) { tree.Update(tree.f.Find(c.ids[i]), &c.boxes[i]) })
 	}
 	requireTight(t, tree, c.boxes, 1.3)
 }
@@ -119,8 +119,8 @@ func TestSingleMovesAreMendedToo(t *testing.T) {
 func TestLayersPayForThemselves(t *testing.T) {
 	c := newCrowd[vec2](2*many, 0.25)
 	tree := emptyTree[vec2](0)
-	tree.InsertAll(numbered(c.boxes)[many:], Static)
-	tree.InsertAll(numbered(c.boxes)[:many], Dynamic)
+	tree.InsertAll(numbered(c.boxes)[many:], many)
+	tree.InsertAll(numbered(c.boxes)[:many], 0)
 	c.boxes = c.boxes[:many]
 	addrs := func() (all []uint32) {
 		for id := int32(many); id < 2*many; id++ {

@@ -35,7 +35,7 @@ func TestOptimizePartsLongBoxesByDirection(t *testing.T) {
 	separate := visits(loadedTree(apart[0]).f, probes) + visits(loadedTree(apart[1]).f, probes)
 	tree := loadedTree(boxes)
 	require.Greater(t, visits(tree.f, probes), 4*separate)
-	Optimize(tree)
+	tree.Optimize()
 	require.NoError(t, tree.Validate())
 	require.Less(t, visits(tree.f, probes), separate)
 
@@ -43,9 +43,9 @@ func TestOptimizePartsLongBoxesByDirection(t *testing.T) {
 	bySide := 0
 	for id := range boxes {
 		anchor := tree.f.Anchor(tree.f.Find(int32(id)))
-		require.Equal(t, anchor, tree.owner(tree.regionBelow(tree.home(anchor)), &boxes[id]).anchor)
-		require.True(t, tree.sidesIn(tree.regionAt(anchor), &boxes[id]))
-		bySide += query.Bit(tree.underSideCut(tree.regionAt(anchor)))
+		require.Equal(t, anchor, tree.kd.owner(tree.regionBelow(tree.home(anchor)), &boxes[id]).anchor)
+		require.True(t, tree.kd.sidesIn(tree.regionAt(anchor), &boxes[id]))
+		bySide += query.Bit(tree.kd.underSideCut(tree.regionAt(anchor)))
 	}
 	require.Greater(t, bySide, len(boxes)/4)
 	for id := range int32(len(boxes) / 2) {
@@ -58,7 +58,7 @@ func TestOptimizePartsLongBoxesByDirection(t *testing.T) {
 func TestOptimizeKeepsHugeAndFarBoxesFromTheOthers(t *testing.T) {
 	c := newCrowd[vec2](20_000, 0)
 	alone := loadedTree(c.boxes)
-	Optimize(alone)
+	alone.Optimize()
 	usual := visits(alone.f, c.boxes)
 	for name, odd := range map[string]broadside.Box2[float32]{
 		"ground": broadside.BoxAt2(vec2{c.side / 2, c.side / 2}, vec2{c.side, c.side}),
@@ -66,7 +66,7 @@ func TestOptimizeKeepsHugeAndFarBoxesFromTheOthers(t *testing.T) {
 		"far":    broadside.BoxAt2(vec2{1e30, 0}, vec2{1, 1}),
 	} {
 		tree := loadedTree(append(slices.Clone(c.boxes), odd))
-		Optimize(tree)
+		tree.Optimize()
 		require.NoError(t, tree.Validate(), name)
 		require.Less(t, visits(tree.f, c.boxes), usual*3/2, name)
 	}
@@ -75,7 +75,7 @@ func TestOptimizeKeepsHugeAndFarBoxesFromTheOthers(t *testing.T) {
 func TestUpkeepLeavesOptimizedChunksAlone(t *testing.T) {
 	c := newCrowd[vec2](30_000, 0.25)
 	tree := loadedTree(c.boxes)
-	Optimize(tree)
+	tree.Optimize()
 	leaves := func() map[int32][block.Lanes]uint32 {
 		far := map[int32][block.Lanes]uint32{}
 		for id, b := range c.boxes {
@@ -92,7 +92,7 @@ func TestUpkeepLeavesOptimizedChunksAlone(t *testing.T) {
 			if b.Min[0] < c.side/8 {
 				b.Min[1] = c.side * c.random.Float32()
 				b.Max[1] = b.Min[1] + 1
-				tree.Update(tree.f.Find(int32(id)), b)
+				tree.Update(tree.f.Find(int32(id)), &b)
 			}
 		}
 	}
@@ -126,13 +126,13 @@ func TestOptimizeCopesWithDegenerateBoxes(t *testing.T) {
 		}
 		tree := loadedTree(boxes)
 		loaded := visits(tree.f, boxes)
-		Optimize(tree)
+		tree.Optimize()
 		require.NoError(t, tree.Validate(), name)
 		require.Less(t, tree.f.BlockCount(), len(boxes)/2, name)
 		// Tiny boxes among huge ones lie deep, since few rays would meet them.
 		require.Less(t, visits(tree.f, boxes), 2*loaded+300*bits.Len(uint(len(boxes))), name)
 		for id := range int32(len(boxes) / 2) {
-			tree.Update(tree.f.Find(id), boxes[len(boxes)-1-int(id)])
+			tree.Update(tree.f.Find(id), &boxes[len(boxes)-1-int(id)])
 		}
 		require.NoError(t, tree.Validate(), name)
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/build"
+	"github.com/broadside/broadside/internal/invariant"
 	"github.com/broadside/broadside/internal/query"
 )
 
@@ -20,7 +21,6 @@ type region[T broadside.Float, V broadside.Vec[T]] struct {
 
 	anchor block.Addr // where its chunk hangs
 	root   block.Ref  // of its chunk, while that hangs nowhere
-	blocks int32      // in its chunk, at most
 	center V          // of its chunk's bounds, when the planes last followed them
 }
 
@@ -40,7 +40,12 @@ func (p *partitions[T, V]) copyFrom(src *partitions[T, V]) {
 	p.unused = src.unused
 }
 
-// add may move the regions.
+func (p *partitions[T, V]) clear() { *p = partitions[T, V]{regions: p.regions[:0]} }
+
+// isTop reports whether a region is all of its bucket's space.
+func (p *partitions[T, V]) isTop(id regionID) bool { return p.regions[id].parent == 0 }
+
+// add returns the id of a new region. It may move the others in memory.
 func (p *partitions[T, V]) add(r region[T, V]) regionID {
 	if id := p.unused; id != 0 {
 		p.unused = p.regions[id].parent
@@ -55,6 +60,7 @@ func (p *partitions[T, V]) add(r region[T, V]) regionID {
 }
 
 func (p *partitions[T, V]) release(id regionID) {
+	invariant.Assert(id != 0 && p.regions[id].chunks > 0, "a region is released once")
 	p.regions[id] = region[T, V]{parent: p.unused}
 	p.unused = id
 }
@@ -67,7 +73,7 @@ func (p *partitions[T, V]) releaseAll(id regionID) {
 	p.release(id)
 }
 
-// eachChunk visits the regions in one that chunks own, in order.
+// eachChunk visits, in order, the region of each chunk within a region.
 func (p *partitions[T, V]) eachChunk(id regionID, visit func(*region[T, V])) {
 	for r := &p.regions[id]; ; r = &p.regions[r.parts[1]] {
 		if r.isChunk() {
@@ -86,10 +92,10 @@ func (p *partitions[T, V]) owner(top regionID, box *broadside.Box[T, V]) *region
 	r := &regions[top]
 	for !r.isChunk() {
 		var at T
-		if r.bySide() {
-			at = build.Measure(box, int(r.axis))
+		if axis := uint(r.axis); axis < uint(len(center)) {
+			at = center[axis]
 		} else {
-			at = center[r.axis]
+			at = build.Measure(box, int(axis))
 		}
 		// Which part comes next cannot be predicted, so there is no branch on it.
 		below, above := r.parts[0], r.parts[1]
@@ -103,10 +109,10 @@ func (p *partitions[T, V]) sideOf(id regionID) int {
 	return query.Bit(p.regions[p.regions[id].parent].parts[1] == id)
 }
 
-// bounds returns the box in which the centres of a region lie. That of no region is all of space.
+// bounds returns the box in which the centres of a region lie. For no region, it returns all of space.
 func (p *partitions[T, V]) bounds(id regionID) broadside.Box[T, V] {
 	box := broadside.Box[T, V]{}.Expand(query.Inf[T]())
-	for ; id != 0 && p.regions[id].parent != 0; id = p.regions[id].parent {
+	for ; id != 0 && !p.isTop(id); id = p.regions[id].parent {
 		above := &p.regions[p.regions[id].parent]
 		if above.bySide() {
 			continue
@@ -154,6 +160,7 @@ func (p *partitions[T, V]) substitute(old, fresh regionID) {
 
 // abandon releases a region that is not the top, and gives its space to its sibling, which it returns.
 func (p *partitions[T, V]) abandon(id regionID) regionID {
+	invariant.Assert(!p.isTop(id), "an abandoned region has a sibling")
 	parent := p.regions[id].parent
 	sibling := p.regions[parent].parts[1-p.sideOf(id)]
 	p.substitute(parent, sibling)
@@ -166,7 +173,7 @@ func (p *partitions[T, V]) abandon(id regionID) regionID {
 // order would make a partition as deep as a list, so it also rotates, as a balanced binary tree does.
 // lies reports whether all centres in a region are on one side of another's plane.
 func (p *partitions[T, V]) rebalance(id regionID, lies func(id regionID, side int, of *region[T, V]) bool) regionID {
-	for p.regions[id].parent != 0 {
+	for !p.isTop(id) {
 		id = p.regions[id].parent
 		p.recount(id)
 		id = p.rotate(id, lies)
@@ -175,7 +182,7 @@ func (p *partitions[T, V]) rebalance(id regionID, lies func(id regionID, side in
 }
 
 // rotate turns a(light, b(middle, heavy)) into b(a(light, middle), heavy), if that is worth it and
-// makes no strays. It returns whichever is then on top.
+// leaves every item in its region. It returns whichever is then on top.
 func (p *partitions[T, V]) rotate(a regionID, lies func(regionID, int, *region[T, V]) bool) regionID {
 	toB := p.heavierSide(a)
 	light, b := p.regions[a].parts[1-toB], p.regions[a].parts[toB]

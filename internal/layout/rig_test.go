@@ -94,19 +94,26 @@ func surveyed[V broadside.Vec[float32]](boxes []broadside.Box[float32, V]) ([]br
 	return items, forest.Greatest[float32]{ID: int32(len(items) - 1), Side: longest}
 }
 
-func emptyTree[V broadside.Vec[float32]](capacity int) *Tree[float32, V] {
-	return NewTree(forest.New[float32, V](1), forest.Fatten[float32, V]{}, capacity)
+// treeRig is the layout of a BVH.
+type treeRig[V broadside.Vec[float32]] struct {
+	*Layout[float32, V]
+	tree *Tree[float32, V]
 }
 
-func loadedTree[V broadside.Vec[float32]](boxes []broadside.Box[float32, V]) *Tree[float32, V] {
+func emptyTree[V broadside.Vec[float32]](capacity int) treeRig[V] {
+	l := New(forest.New[float32, V](1))
+	return treeRig[V]{l, NewTree(l, capacity)}
+}
+
+func loadedTree[V broadside.Vec[float32]](boxes []broadside.Box[float32, V]) treeRig[V] {
 	tree := emptyTree[V](0)
 	tree.Load(surveyed(boxes))
 	return tree
 }
 
-func moveAll[V broadside.Vec[float32]](tree *Tree[float32, V], ids []int32, boxes []broadside.Box[float32, V]) {
+func moveAll[V broadside.Vec[float32]](tree treeRig[V], ids []int32, boxes []broadside.Box[float32, V]) {
 	addrs, _ := tree.f.Locate(ids, boxes)
-	tree.UpdateAll(ids, addrs, boxes)
+	tree.UpdateAll(addrs, boxes)
 }
 
 // visits counts the blocks that box queries open, for about 300 of the boxes.
@@ -129,7 +136,7 @@ func visits[V broadside.Vec[float32]](f *forest.Forest[float32, V], boxes []broa
 }
 
 // requireTight checks a tree, and that queries open at most some times the blocks of a loaded one.
-func requireTight[V broadside.Vec[float32]](t *testing.T, tree *Tree[float32, V], boxes []broadside.Box[float32, V], most float64) {
+func requireTight[V broadside.Vec[float32]](t *testing.T, tree treeRig[V], boxes []broadside.Box[float32, V], most float64) {
 	t.Helper()
 	require.NoError(t, tree.Validate())
 	require.Equal(t, len(boxes), tree.f.Len)

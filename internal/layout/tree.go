@@ -1,162 +1,112 @@
 package layout
 
 import (
+	"slices"
+
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/forest"
 	"github.com/broadside/broadside/internal/reuse"
+	"github.com/broadside/broadside/internal/saved"
 )
 
-// Tree is the layout of a BVH: a bucket for each class of size. A huge box among small ones would
-// swell every block above it, and so slow down all queries.
+// Tree is the trunk of a BVH: a bucket for each class of size. A huge box among small ones would
+// enlarge every block above it, and so slow down all queries.
 type Tree[T broadside.Float, V broadside.Vec[T]] struct {
-	buckets[T, V]
+	layout  *Layout[T, V]
 	classes [layers]sizeClasses[T]
 
-	saved partitions[T, V] // as a transaction found them
+	before partitions[T, V] // as a transaction found them
 }
 
-// NewTree returns the layout for an empty forest, with room for capacity items.
-func NewTree[T broadside.Float, V broadside.Vec[T]](f *forest.Forest[T, V], fatten forest.Fatten[T, V], capacity int) *Tree[T, V] {
-	t := &Tree[T, V]{buckets: buckets[T, V]{f: f, wasteWeight: treeWaste}}
-	for l := range t.classes {
-		t.classes[l].reset()
+// NewTree gives a new layout the trunk of a BVH, with room for capacity items.
+func NewTree[T broadside.Float, V broadside.Vec[T]](l *Layout[T, V], capacity int) *Tree[T, V] {
+	t := &Tree[T, V]{layout: l}
+	for layer := range t.classes {
+		t.classes[layer].reset()
 	}
-	f.SetFatten(fatten)
-	if capacity > 0 {
-		// Inserts leave leaves about two thirds full, so this seldom needs packing.
-		f.Reserve(forest.Room{Items: capacity, Blocks: capacity/4 + reserveSlack})
-	}
+	l.start(t, treeTuning, capacity)
 	return t
 }
 
-// CopyFrom copies all but the forest.
+// CopyFrom copies the layout and its trunk, but not the forest.
 func (t *Tree[T, V]) CopyFrom(src *Tree[T, V]) {
-	t.copyFrom(&src.buckets)
+	t.layout.copyFrom(src.layout)
 	t.classes = src.classes
 }
 
-// Bytes implements Layout.
-func (t *Tree[T, V]) Bytes() int { return t.bytes() + reuse.Bytes(t.saved.regions) }
-
 // Transact is Forest.Transact, which also rolls back the layout.
 func (t *Tree[T, V]) Transact(edit func() (commit bool)) {
-	budget, classes := t.budget, t.classes
-	t.saved.copyFrom(&t.partitions)
+	l := t.layout
+	schedules, classes := l.schedules, t.classes
+	t.before.copyFrom(&l.kd)
 	committed := false
 	defer func() {
 		if !committed {
-			t.budget = budget
+			l.schedules = schedules
+			l.kd.copyFrom(&t.before)
 			t.classes = classes
-			t.partitions.copyFrom(&t.saved)
 		}
 	}()
-	committed = t.f.Transact(edit)
+	committed = l.f.Transact(edit)
 }
 
-// Insert implements Layout.
-func (t *Tree[T, V]) Insert(id int32, box *broadside.Box[T, V], category uint32, l Layer) {
-	item := forest.Entry[T, V]{ID: id, Category: category, Box: box, Fat: box}
-	var fat broadside.Box[T, V]
-	if rule := t.f.Fatten(); rule.Margin > 0 {
-		rule.Fresh(&fat, box, nil)
-		item.Fat = &fat
-	}
-	t.place(item, l)
-	t.upkeep(l)
+// Place implements trunk.
+func (t *Tree[T, V]) Place(item forest.Entry[T, V], layer Layer) {
+	t.layout.insert(t.homeFor(item.Box, layer), item)
 }
 
-func (t *Tree[T, V]) place(item forest.Entry[T, V], l Layer) {
-	t.insert(t.homeFor(item.Box, l), item)
-	if spare, promised := t.f.Spare(); promised && spare < leastSpare {
-		t.pack(l)
-	}
+// Tidy implements trunk.
+func (t *Tree[T, V]) Tidy(block.Ref) {}
+
+// Judge implements trunk. A tree has no cells, so every new box counts as a move.
+func (t *Tree[T, V]) Judge(s block.Addr, box *broadside.Box[T, V]) (sameBucket, sameCell bool) {
+	zone := t.layout.f.Zone(s)
+	return t.homeFor(box, Layer(zone/zonesPerLayer)).Lane() == zone, false
 }
 
-// Remove implements Layout.
-func (t *Tree[T, V]) Remove(s block.Addr) {
-	l := LayerOf(t.f, s)
-	t.remove(s)
-	t.upkeep(l)
+// AppendEscaped implements trunk. An item that outgrows its class in a bulk move waits for a partial rebuild.
+func (t *Tree[T, V]) AppendEscaped(ids []int32, _ []abi.Link, _ int) []int32 { return ids }
+
+// BlocksFor implements trunk. It is what maxBlocks allows the chunks, and a little for the canopy and for small chunks.
+func (t *Tree[T, V]) BlocksFor(items int) int {
+	return int(int64(items)*int64(chunkBlocks+1)/perItems) + min(items/4, block.Lanes*spareBlocks)
 }
 
-// upkeep ends a single edit, with at most one renewal.
-func (t *Tree[T, V]) upkeep(l Layer) {
-	if t.affords(l) {
-		t.renewWorst(l, t.renew)
-	}
-}
+// SlabGrew implements trunk.
+func (t *Tree[T, V]) SlabGrew() {}
 
-// renew also hands over the items that have outgrown their class.
-func (t *Tree[T, V]) renew(r renewal[T]) {
-	l := LayerOf(t.f, r.anchor)
-	if size := Size(t.f, l); size <= max(r.size, maxChunk) && 2*r.size > size {
-		t.rebuild(l, nil)
-		return
-	}
-	r.longest = t.limitFor(t.home(r.anchor), r.size)
-	floor := len(t.strays)
-	t.buckets.renew(r)
-	t.placeStrays(l, floor)
-}
+// Shrunk implements trunk. A transaction may be under way, and still need its copy of the regions.
+func (t *Tree[T, V]) Shrunk([]uint32) { t.before.regions = slices.Clone(t.before.regions) }
 
-// placeStrays inserts all strays but the first few, which are somebody else's.
-func (t *Tree[T, V]) placeStrays(l Layer, floor int) {
-	for len(t.strays) > floor {
-		t.place(t.nextStray(), l)
+// Bytes implements trunk.
+func (t *Tree[T, V]) Bytes() int { return reuse.Bytes(t.before.regions) }
+
+// Save writes the state of the layout and its trunk. The last class has no limit, and so no state.
+func (t *Tree[T, V]) Save(w *saved.Writer) {
+	t.layout.saveSchedules(w)
+	for layer := range layers {
+		c := &t.classes[layer]
+		for class := range classes - 1 {
+			saved.WriteFloat(w, c[class])
+		}
+		for _, home := range layer.zones() {
+			t.layout.saveBucket(w, home)
+		}
 	}
 }
 
-// InsertAll implements Layout.
-func (t *Tree[T, V]) InsertAll(items []broadside.Item[T, V], l Layer) {
-	if worthRebuilding(len(items), Size(t.f, l)) {
-		t.rebuild(l, items)
-		return
-	}
-	for i := range items {
-		t.Insert(items[i].ID, &items[i].Box, items[i].Category, l)
-	}
-}
-
-// Load implements Layout.
-func (t *Tree[T, V]) Load(items []broadside.Item[T, V], greatest forest.Greatest[T]) {
-	t.reset()
-	t.f.Load(items, greatest, loadedRoom(len(items)), func(b *forest.Builder[T, V]) { t.arrange(b, Dynamic) })
-}
-
-// Rebuild implements Layout.
-func (t *Tree[T, V]) Rebuild() {
-	for l := range layers {
-		t.rebuild(l, nil)
-	}
-}
-
-func (t *Tree[T, V]) rebuild(l Layer, added []broadside.Item[T, V]) {
-	if len(added) > 0 {
-		t.f.Reserve(loadedRoom(t.f.Len + len(added)))
-	}
-	t.rebuildLayer(l, added, func(b *forest.Builder[T, V]) { t.arrange(b, l) })
-}
-
-// arrange sorts items into classes, and builds an empty layer from them.
-func (t *Tree[T, V]) arrange(b *forest.Builder[T, V], l Layer) {
-	if t.optimizing {
-		t.arrangeAsOne(b, l)
-		return
-	}
-	t.sortIntoClasses(b, l, func(home block.Addr, picks []uint32) { t.build(b, home, picks) })
-}
-
-// Shift adds delta to every box.
-func (t *Tree[T, V]) Shift(delta V) {
-	t.f.Shift(delta)
-	for l := range layers {
-		t.followAll(l)
-	}
-}
-
-func (t *Tree[T, V]) followAll(l Layer) {
-	for _, home := range l.lanes() {
-		t.follow(home)
+// Open undoes Save.
+func (t *Tree[T, V]) Open(in *saved.Reader) {
+	t.layout.openSchedules(in)
+	for layer := range layers {
+		c := &t.classes[layer]
+		for class := range classes - 1 {
+			c[class] = saved.ReadFloat[T](in)
+		}
+		for _, home := range layer.zones() {
+			t.layout.openBucket(in, home)
+		}
 	}
 }

@@ -16,6 +16,7 @@ import (
 type Groups[E any] struct {
 	Spans []Span // one for each member
 	Lists [][]E  // one for each task, so that workers need not join theirs
+	meter reuse.Meter
 }
 
 // Span says where the results of one member lie in a Groups.
@@ -75,8 +76,17 @@ func extend[E any](list *[]E, n int) []uint32 {
 	return abi.Words((*list)[end:cap(*list)])
 }
 
-// divide empties g for a batch, and returns how many workers are to share how many tasks.
+// divide empties g for a batch, and returns how many workers are to share how many tasks. It drops
+// the memory of a large batch once the batches have long been far smaller.
 func divide[E any](g *Groups[E], members, workers int) (started, tasks int) {
+	used := len(g.Spans) // by the last batch
+	for i, list := range g.Lists {
+		used += len(list)
+		g.Lists[i] = list[:0]
+	}
+	if g.meter.Oversized(used) {
+		*g = Groups[E]{}
+	}
 	g.Spans = reuse.Resize(g.Spans, members)
 	started = par.Parts(workers, members, batchGrain)
 	tasks = 1
