@@ -1,164 +1,141 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"math"
+	"time"
 
 	"github.com/broadside/broadside/bench/internal/measure"
 	"github.com/broadside/broadside/bench/internal/work"
-	"github.com/broadside/broadside/internal/scene"
 	"github.com/broadside/broadside/kernels"
 )
 
-// embreeOnMeshes is the program in harness/triangles.cpp.
-var embreeOnMeshes = nativePeer{name: "Triangles", flags: (*builder).embreeFlags}
-
-// mostMeshRays is enough rays that no CPU learns their branches.
-const mostMeshRays = 20_000
-
-// meshOperation is a row of the table of meshes.
-type meshOperation struct {
-	name        string
-	verb        work.Verb // Embree's
-	scale, tMax float32   // of the rays: see scene.Mesh.Rays
-	ours        []meshCall
-}
-
-// meshCall is one way for Broadside to do an operation.
-type meshCall struct {
-	name string
-	must float64 // its lead over Embree with a callback; 0 if none is set
-	run  func(*tracer, []ray3) (work.Tally, error)
-}
-
-var (
-	endless      = float32(math.Inf(1))
-	closestCalls = []meshCall{{"First", 0.65, (*tracer).closest}, {"FirstBatch", 1, (*tracer).closestInBatches}}
-
-	meshOperations = []meshOperation{
-		{"closest-inside", "closest", 1, endless, closestCalls},
-		{"closest-around", "closest", 3, endless, closestCalls},
-		{"any", "any", 1, 1, []meshCall{{"First", 0, (*tracer).blocked}, {"FirstBatch", 0, (*tracer).blockedInBatches}}},
-		{"build", "build", 1, 1, []meshCall{{"Optimize", 0.5, (*tracer).optimize}}},
-	}
-)
+// mostMeshQueries is enough queries that no CPU learns their branches.
+const mostMeshQueries = 20_000
 
 const meshMethod = `
-Broadside is an optimized BVH on %v, with a triangle test in Go. "Callback" is Embree with the same test in C++,
-and "Own" is Embree with its own triangles. Times are for a ray or, in a build, a triangle: the best of alternating
-rounds on one thread, with answers compared. A ray starts in the mesh's bounds, or for closest-around in three times
-those, and aims at a point within them, where one for "any" ends. A lead is how many times as fast Broadside is.
+Broadside is package mesh on %v. Embree has its own triangles and default settings, and casts one ray a call. "BVH" is
+an optimized trees.BVH with the test of each face in Go. Times are for a query or, in a build, a face: the best of
+alternating rounds on one thread, with answers compared. A lead is how many times as fast Broadside is.
 `
+
+// contest is one operation on one mesh: a peer's way to do it, and Broadside's.
+type contest struct {
+	units  int
+	peer   string
+	theirs timedPass
+	ours   []meshCall
+}
+
+// meshCall is one way for Broadside to do an operation, and a row of the table.
+type meshCall struct {
+	name string
+	must float64 // its lead; 0 if none is set
+	pass work.Pass
+}
+
+// meshOperation prepares a contest on a subject.
+type meshOperation[S any] struct {
+	name    string
+	prepare func(S) (contest, error)
+}
+
+// meshRun is a run of the benchmark of meshes.
+type meshRun struct {
+	*options
+	jobs         []measure.Job
+	times, leaks *measure.Table
+}
 
 // runMeshes is run for -meshes.
 func runMeshes(o *options, out, progress io.Writer) error {
-	table := measure.NewTable("Mesh", "Triangles", "Operation", "Call")
-	var jobs []measure.Job
-	for _, source := range o.Files.Or([]work.Source{{Name: "building"}}, o.Full) {
-		mesh := source.Mesh()
-		for _, op := range meshOperations {
-			if len(mesh) > 0 && o.Filter.Takes(op.name, source.Name) {
-				jobs = append(jobs, measure.Job{Labels: []string{op.name, source.Name}, Run: func() error {
-					return op.measure(o, table, source.Name, mesh)
-				}})
-			}
+	r := &meshRun{options: o, times: measure.NewTable("Mesh", "Faces", "Operation", "Call"), leaks: measure.NewTable("Mesh", "Rays")}
+	r.times.Columns("Broadside", "Peer", "Its time", "Lead", "Hits", "Must", "Verdict")
+	for _, s := range solids(o) {
+		defer s.embree.stop()
+		addJobs(r, s.name, len(s.triangles), s, solidOperations)
+		if o.Filter.Takes("leaks", s.name) {
+			r.jobs = append(r.jobs, measure.Job{Labels: []string{"leaks", s.name}, Run: func() error { return s.countLeaks(r.leaks) }})
 		}
 	}
-	if len(jobs) == 0 {
-		return errors.New("no mesh to measure: -scene needs an OBJ file, and -filter takes the names of meshes and operations")
+	a, err := newAtlas(o)
+	if err != nil {
+		return err
 	}
-	err := measure.RunAll(jobs, progress)
+	addJobs(r, a.name, len(a.segments), a, outlineOperations)
+	if len(r.jobs) == 0 {
+		return o.Filter.ErrNothing()
+	}
+	err = measure.RunAll(r.jobs, progress)
 	measure.WriteMachine(out)
 	fmt.Fprintf(out, meshMethod, kernels.Active())
-	table.Write(out, "Meshes")
+	r.times.Write(out, "Meshes")
+	r.leaks.Write(out, "Rays that leave a closed mesh through a vertex or an edge")
 	return err
 }
 
-// measure adds an operation's rows for one mesh.
-func (op meshOperation) measure(o *options, table *measure.Table, name string, mesh scene.Mesh) error {
-	program, err := o.builder.build(embreeOnMeshes, space{dims: 3})
-	if err != nil {
-		return fmt.Errorf("meshes need Embree: %w", err)
+// addJobs adds the operations on a subject that the filter takes.
+func addJobs[S any](r *meshRun, name string, faces int, subject S, operations []meshOperation[S]) {
+	for _, op := range operations {
+		if !r.Filter.Takes(op.name, name) {
+			continue
+		}
+		r.jobs = append(r.jobs, measure.Job{Labels: []string{op.name, name}, Run: func() error {
+			c, err := op.prepare(subject)
+			if err == nil {
+				err = r.measure(c, name, fmt.Sprint(faces), op.name)
+			}
+			if err != nil {
+				return fmt.Errorf("%s on %s: %w", op.name, name, err)
+			}
+			return nil
+		}})
 	}
-	embree := &process{program: program}
-	if err := embree.start(); err != nil {
-		return err
-	}
-	defer embree.stop()
-	rays := mesh.Rays(min(o.queries, mostMeshRays), op.scale, op.tMax)
-	c := &tracer{mesh: mesh}
-	err = errors.Join(
-		embree.send(fmt.Sprintln(len(mesh), len(rays)), raw(mesh)),
-		embree.send("rays\n", raw(rays)),
-		c.tree.Load(scene.Items(mesh.Boxes())))
-	if err != nil {
-		return err
-	}
-	c.tree.Optimize()
+}
 
-	passes := []timedPass{
-		func(int) (outcome, error) { return embree.ask(op.verb, 0) },
-		func(int) (outcome, error) { return embree.ask(op.verb, 1) },
-	}
-	for _, call := range op.ours {
-		passes = append(passes, timed(func(int) (work.Tally, error) { return call.run(c, rays) }))
-	}
-	units := len(rays)
-	if op.verb == "build" {
-		units = len(mesh)
-	}
-	times, hits, err := timeAgreeing(o.plan, passes, units)
+// measure times a contest, and adds a row for each of Broadside's calls.
+func (r *meshRun) measure(c contest, name, faces, operation string) error {
+	want, err := c.theirs(c.units)
 	if err != nil {
-		return fmt.Errorf("%s on %s: %w", op.name, name, err)
+		return err
 	}
-	for i, call := range op.ours {
-		call.fill(table, []string{name, fmt.Sprint(len(mesh)), op.name, call.name}, times[2+i], times[0], times[1], hits)
+	agreeing := func(pass timedPass) measure.Trial {
+		return func() (measure.Sample, error) {
+			got, err := pass(c.units)
+			if err == nil && !nearly(got.Tally, want.Tally) {
+				err = fmt.Errorf("%w: %+v, where %s has %+v", errDiffers, got.Tally, c.peer, want.Tally)
+			}
+			return measure.Sample{Elapsed: got.elapsed, Units: c.units}, err
+		}
+	}
+	trials := []measure.Trial{agreeing(c.theirs)}
+	for _, call := range c.ours {
+		trials = append(trials, agreeing(timed(call.pass)))
+	}
+	plan := r.plan
+	plan.Span, plan.Limit = plan.Span/4, time.Minute
+	results, err := plan.Alternate(trials...)
+	if err != nil {
+		return err
+	}
+	theirs := results[0].Best()
+	for i, call := range c.ours {
+		row, ours := []string{name, faces, operation, call.name}, results[1+i].Best()
+		r.times.Set(row, "Broadside", measure.Time(ours))
+		r.times.Set(row, "Peer", c.peer)
+		r.times.Set(row, "Its time", measure.Time(theirs))
+		r.times.Set(row, "Lead", measure.Number(theirs/ours)+"x")
+		r.times.Set(row, "Hits", fmt.Sprint(want.Hits))
+		if call.must > 0 {
+			r.times.Set(row, "Must", fmt.Sprint(call.must, "x"))
+			r.times.Set(row, "Verdict", map[bool]string{false: "MISSED", true: "must met"}[theirs/ours >= call.must])
+		}
 	}
 	return nil
 }
 
-// timeAgreeing returns the best time for a unit of each pass, and the hits of the first, which all must agree with.
-// A ray that grazes an edge may hit in one library, and go on in another.
-func timeAgreeing(plan measure.Plan, passes []timedPass, units int) (times []float64, hits int, err error) {
-	want, err := passes[0](units)
-	if err != nil {
-		return nil, 0, err
-	}
-	var trials []measure.Trial
-	for _, pass := range passes {
-		trials = append(trials, func() (measure.Sample, error) {
-			got, err := pass(units)
-			near := max(got.Hits-want.Hits, want.Hits-got.Hits) <= want.Hits/5000 && math.Abs(got.Distance-want.Distance) <= want.Distance/1000
-			if err == nil && !near {
-				err = fmt.Errorf("%w: %+v, where Embree with a callback has %+v", errDiffers, got.Tally, want.Tally)
-			}
-			return measure.Sample{Elapsed: got.elapsed, Units: units}, err
-		})
-	}
-	plan.Limit = plan.Span
-	results, err := plan.Alternate(trials...)
-	for _, samples := range results {
-		times = append(times, samples.Best())
-	}
-	return times, want.Hits, err
-}
-
-func (call meshCall) fill(table *measure.Table, row []string, ours, callback, own float64, hits int) {
-	table.Set(row, "Broadside", measure.Time(ours))
-	table.Set(row, "Callback", measure.Time(callback))
-	table.Set(row, "Own", measure.Time(own))
-	table.Set(row, "Lead on callback", measure.Number(callback/ours)+"x")
-	table.Set(row, "Lead on own", measure.Number(own/ours)+"x")
-	table.Set(row, "Hits", fmt.Sprint(hits))
-	if call.must == 0 {
-		return
-	}
-	table.Set(row, "Must", fmt.Sprint(call.must, "x"))
-	if callback/ours < call.must {
-		table.Set(row, "Verdict", "MISSED")
-	} else {
-		table.Set(row, "Verdict", "must met")
-	}
+// nearly reports whether two libraries agree. A query that grazes an edge may hit in one, and go on in the other.
+func nearly(got, want work.Tally) bool {
+	return max(got.Hits-want.Hits, want.Hits-got.Hits) <= want.Hits/5000 && math.Abs(got.Distance-want.Distance) <= want.Distance/1000
 }

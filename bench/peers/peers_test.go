@@ -77,6 +77,19 @@ func TestNativePeersAgree(t *testing.T) {
 	}
 }
 
+func TestMeshesAgreeWithGoPeers(t *testing.T) {
+	o := quick(builder{})
+	require.NoError(t, o.Filter.Set("islands"))
+	var out strings.Builder
+	require.NoError(t, runMeshes(o, &out, io.Discard))
+	assert.Equal(t, 5, strings.Count(out.String(), "| islands "))
+
+	o = quick(builder{})
+	require.NoError(t, o.Filter.Set("cast-.*|overlap-.*"))
+	require.NoError(t, runMeshes(o, &out, io.Discard))
+	assert.Equal(t, 6, strings.Count(out.String(), "| AppendOverlaps "))
+}
+
 func TestMeshesAgreeWithEmbree(t *testing.T) {
 	if testing.Short() {
 		t.Skip("compiles C++")
@@ -88,9 +101,10 @@ func TestMeshesAgreeWithEmbree(t *testing.T) {
 		t.Skip(err)
 	}
 	require.NoError(t, err)
-	for _, op := range meshOperations {
-		assert.Equal(t, len(op.ours), strings.Count(out.String(), "| "+op.name+" "), op.name)
+	for _, op := range solidOperations {
+		assert.Contains(t, out.String(), "| "+op.name+" ")
 	}
+	assert.Regexp(t, `\| rock +\| \d+ +\| +0 \|`, out.String(), "the leaks")
 }
 
 // against measures one operation beside a peer that is made from Broadside itself.

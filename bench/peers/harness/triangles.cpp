@@ -1,10 +1,8 @@
-// Embree on one thread, on a mesh: with the triangle test of meshes.go as a callback, and with its own.
+// Embree on one thread, with its own triangles and default settings.
 //
-// It reads a line "triangles rays", the triangles, and then lines "verb geometry", where the geometry
-// is 0 for the callback and 1 for Embree's own. The verb "rays" has rays after it, and no geometry.
+// It reads a line "vertices triangles instances rays", those four lists, and then lines "verb units".
+// If there are instances, the verbs search them. The verb "point" finds the point closest to each ray's origin.
 #include <embree4/rtcore.h>
-
-#include <cstring>
 
 #include "harness.hpp"
 
@@ -13,66 +11,66 @@ namespace {
 struct Vec {
     float x, y, z;
     Vec operator-(Vec o) const { return {x - o.x, y - o.y, z - o.z}; }
-    Vec cross(Vec o) const { return {y * o.z - z * o.y, z * o.x - x * o.z, x * o.y - y * o.x}; }
+    Vec operator*(float s) const { return {x * s, y * s, z * s}; }
     float dot(Vec o) const { return x * o.x + y * o.y + z * o.z; }
 };
 
-struct Triangle { Vec a, b, c; };
+struct Triangle { unsigned a, b, c; };
+struct Transform { Vec x, y, z, origin; };
 
-bool crosses(const Triangle& tri, const RTCRay& r, float& t) {
-    Vec dir{r.dir_x, r.dir_y, r.dir_z}, ab = tri.b - tri.a, ac = tri.c - tri.a;
-    Vec from = Vec{r.org_x, r.org_y, r.org_z} - tri.a, p = dir.cross(ac), q = from.cross(ab);
-    float inverse = 1 / ab.dot(p), u = from.dot(p) * inverse, v = dir.dot(q) * inverse;
-    t = ac.dot(q) * inverse;
-    return (u >= 0) & (v >= 0) & (u + v <= 1) & (t >= r.tnear) & (t <= r.tfar);
+std::vector<Vec> vertices;
+std::vector<Triangle> triangles;
+
+// offset returns the way to p from the nearest point of a triangle. It tries corners, edges and the face in turn.
+Vec offset(Vec p, Vec a, Vec b, Vec c) {
+    Vec ab = b - a, ac = c - a, fromA = p - a, fromB = p - b, fromC = p - c;
+    float abA = ab.dot(fromA), acA = ac.dot(fromA);
+    if (abA <= 0 && acA <= 0) return fromA;
+    float abB = ab.dot(fromB), acB = ac.dot(fromB);
+    if (abB >= 0 && acB <= abB) return fromB;
+    float abC = ab.dot(fromC), acC = ac.dot(fromC);
+    if (acC >= 0 && abC <= acC) return fromC;
+    float onC = abA * acB - abB * acA, onB = abC * acA - abA * acC, onA = abB * acC - abC * acB;
+    if (onC <= 0 && abA >= 0 && abB <= 0) return fromA - ab * (abA / (abA - abB));
+    if (onB <= 0 && acA >= 0 && acC <= 0) return fromA - ac * (acA / (acA - acC));
+    if (onA <= 0 && acB >= abB && abC >= acC) return fromB - (c - b) * ((acB - abB) / (acB - abB + abC - acC));
+    float per = 1 / (onA + onB + onC);
+    return fromA - ab * (onB * per) - ac * (onC * per);
 }
 
-const Triangle& triangleOf(void* mesh, unsigned id) { return static_cast<const Triangle*>(mesh)[id]; }
-
-void bounds(const RTCBoundsFunctionArguments* args) {
-    auto [a, b, c] = triangleOf(args->geometryUserPtr, args->primID);
-    *args->bounds_o = {std::min({a.x, b.x, c.x}), std::min({a.y, b.y, c.y}), std::min({a.z, b.z, c.z}), 0,
-                       std::max({a.x, b.x, c.x}), std::max({a.y, b.y, c.y}), std::max({a.z, b.z, c.z}), 0};
+bool narrow(RTCPointQueryFunctionArguments* args) {
+    RTCPointQuery& q = *args->query;
+    Triangle t = triangles[args->primID];
+    Vec off = offset({q.x, q.y, q.z}, vertices[t.a], vertices[t.b], vertices[t.c]);
+    float distSq = off.dot(off);
+    if (!(distSq < q.radius * q.radius)) return false;
+    q.radius = std::sqrt(distSq);
+    return true;
 }
 
-void intersect(const RTCIntersectFunctionNArguments* args) {
-    auto* h = reinterpret_cast<RTCRayHit*>(args->rayhit);
-    float t;
-    if (!crosses(triangleOf(args->geometryUserPtr, args->primID), h->ray, t)) return;
-    h->ray.tfar = t;
-    h->hit.geomID = args->geomID;
-    h->hit.primID = args->primID;
-}
-
-void occluded(const RTCOccludedFunctionNArguments* args) {
-    auto* r = reinterpret_cast<RTCRay*>(args->ray);
-    float t;
-    if (crosses(triangleOf(args->geometryUserPtr, args->primID), *r, t)) r->tfar = -INFINITY;
-}
-
-RTCGeometry withCallbacks(RTCDevice device, std::vector<Triangle>& mesh) {
-    RTCGeometry g = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_USER);
-    rtcSetGeometryUserPrimitiveCount(g, mesh.size());
-    rtcSetGeometryUserData(g, mesh.data());
-    rtcSetGeometryBoundsFunction(g, bounds, nullptr);
-    rtcSetGeometryIntersectFunction(g, intersect);
-    rtcSetGeometryOccludedFunction(g, occluded);
-    return g;
-}
-
-RTCGeometry withTriangles(RTCDevice device, std::vector<Triangle>& mesh) {
+RTCScene buildMesh(RTCDevice device) {
     RTCGeometry g = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
-    void* corners = rtcSetNewGeometryBuffer(g, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(Vec), 3 * mesh.size());
-    std::memcpy(corners, mesh.data(), mesh.size() * sizeof(Triangle));
-    void* indexes = rtcSetNewGeometryBuffer(g, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, 3 * sizeof(unsigned), mesh.size());
-    for (unsigned i = 0; i < 3 * mesh.size(); i++) static_cast<unsigned*>(indexes)[i] = i;
-    return g;
+    // Embree may read sixteen bytes at the last vertex, so the list has a spare one.
+    rtcSetSharedGeometryBuffer(g, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, vertices.data(), 0, sizeof(Vec), vertices.size() - 1);
+    rtcSetSharedGeometryBuffer(g, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, triangles.data(), 0, sizeof(Triangle), triangles.size());
+    rtcCommitGeometry(g);
+    RTCScene scene = rtcNewScene(device);
+    rtcAttachGeometry(scene, g);
+    rtcReleaseGeometry(g);
+    rtcCommitScene(scene);
+    return scene;
 }
 
-// build makes a scene of Embree's default quality, which is by the surface area heuristic.
-RTCScene build(RTCDevice device, RTCGeometry geometry) {
+RTCScene buildInstances(RTCDevice device, RTCScene mesh, const std::vector<Transform>& places) {
     RTCScene scene = rtcNewScene(device);
-    rtcAttachGeometry(scene, geometry);
+    for (const Transform& place : places) {
+        RTCGeometry g = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_INSTANCE);
+        rtcSetGeometryInstancedScene(g, mesh);
+        rtcSetGeometryTransform(g, 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, &place);
+        rtcCommitGeometry(g);
+        rtcAttachGeometry(scene, g);
+        rtcReleaseGeometry(g);
+    }
     rtcCommitScene(scene);
     return scene;
 }
@@ -95,38 +93,45 @@ Tally any(RTCScene scene, const Ray& r) {
     return {ray.tfar < 0};
 }
 
+Tally point(RTCScene scene, const Ray& r) {
+    RTCPointQuery q = {r.origin[0], r.origin[1], r.origin[2], 0, INFINITY};
+    RTCPointQueryContext context;
+    rtcInitPointQueryContext(&context);
+    rtcPointQuery(scene, &q, &context, narrow, nullptr);
+    return {1, q.radius * q.radius};
+}
+
 }  // namespace
 
 int main() {
     char line[128], verb[32];
-    size_t triangles, count, which;
-    if (!std::fgets(line, sizeof line, stdin) || std::sscanf(line, "%zu %zu", &triangles, &count) != 2)
-        fail("want a line \"triangles rays\"");
-    std::vector<Triangle> mesh;
+    size_t counts[4], units;
+    if (!std::fgets(line, sizeof line, stdin) || std::sscanf(line, "%zu %zu %zu %zu", counts, counts + 1, counts + 2, counts + 3) != 4)
+        fail("want a line \"vertices triangles instances rays\"");
+    std::vector<Transform> places;
     std::vector<Ray> rays;
-    receive(mesh, triangles);
+    receive(vertices, counts[0]);
+    receive(triangles, counts[1]);
+    receive(places, counts[2]);
+    receive(rays, counts[3]);
+    vertices.emplace_back();
 
     RTCDevice device = rtcNewDevice("threads=1");
     if (!device) fail("Embree does not start on this CPU");
     rtcSetDeviceErrorFunction(device, [](void*, RTCError, const char* why) { fail(why); }, nullptr);
-    RTCGeometry geometries[] = {withCallbacks(device, mesh), withTriangles(device, mesh)};
-    for (RTCGeometry g : geometries) rtcCommitGeometry(g);
-    RTCScene scenes[] = {build(device, geometries[0]), build(device, geometries[1])};
+    RTCScene scene = buildMesh(device);
+    if (!places.empty()) scene = buildInstances(device, scene, places);
 
     while (std::fgets(line, sizeof line, stdin)) {
-        if (line == std::string("rays\n")) {
-            receive(rays, count);
-            continue;
-        }
-        if (std::sscanf(line, "%31s %zu", verb, &which) != 2 || which > 1) fail("want a line \"verb geometry\"");
-        RTCScene& scene = scenes[which];
+        if (std::sscanf(line, "%31s %zu", verb, &units) != 2) fail("want a line \"verb units\"");
         Pass pass;
-        if (verb == std::string("closest")) pass = each(rays, count, [scene](const Ray& r) { return closest(scene, r); });
-        if (verb == std::string("any")) pass = each(rays, count, [scene](const Ray& r) { return any(scene, r); });
+        if (verb == std::string("closest")) pass = each(rays, units, [scene](const Ray& r) { return closest(scene, r); });
+        if (verb == std::string("any")) pass = each(rays, units, [scene](const Ray& r) { return any(scene, r); });
+        if (verb == std::string("point")) pass = each(rays, units, [scene](const Ray& r) { return point(scene, r); });
         if (verb == std::string("build"))
             pass = {[&] {
-                        scene = build(device, geometries[which]);
-                        return Tally{int64_t(triangles)};
+                        scene = buildMesh(device);
+                        return Tally{int64_t(triangles.size())};
                     },
                     [&] { rtcReleaseScene(scene); }};
         if (!pass.run) fail(std::string("no such verb: ") + verb);
