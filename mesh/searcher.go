@@ -1,9 +1,6 @@
 package mesh
 
-import (
-	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/meshes"
-)
+import "github.com/broadside/broadside"
 
 // Searcher is a [Mesh] or a [Scene].
 //
@@ -43,9 +40,3 @@ type Searcher2[T broadside.Float] = Searcher[T, [2]T]
 
 // Searcher3 is [Searcher] in 3D.
 type Searcher3[T broadside.Float] = Searcher[T, [3]T]
-
-// Slide moves a capsule along all that stops it, and keeps it about skin away. [Searcher] has the rules.
-func (m *Mesh[T, V]) Slide(dst []Hit[T, V], c broadside.Capsule[T, V], delta V, skin T, mask uint32) (moved V, hits []Hit[T, V], err error) {
-	stops, err := m.core.Slide(recast[meshes.Hit[T, V]](dst), &c, &delta, skin, mask, &moved)
-	return moved, recast[Hit[T, V]](stops), err
-}

@@ -13,8 +13,12 @@ func open%[1]s[T broadside.Float, V broadside.Vec[T]](h *Handle) *%[1]s[T, V] {
 		h.fill(unsafe.Pointer(zero%[1]s[T, V]()))
 	}
 	return (*%[1]s[T, V])(h.load())
+}`, of.engine)
 }
 
+// checkSearcher writes the check of where an index has its searcher.
+func (f *file) checkSearcher(of face) {
+	f.line(`
 // This compiles only if the searcher comes first.
 var _ [0]byte = [unsafe.Offsetof(%[1]s[float32, [2]float32]{}.current)]byte{}`, of.engine)
 }

@@ -122,6 +122,9 @@ func (f *file) result(v value, spare string) (variable, returned string) {
 
 // checkTwins writes a conversion for each twin, since the entry points take one for the other.
 func (f *file) checkTwins(twins []*ast.TypeSpec) {
+	if len(twins) == 0 {
+		return
+	}
 	f.line("\n// This compiles only if each type has the same fields in both packages.\nfunc _%s() {", typeParams)
 	for _, twin := range twins {
 		typ := twin.Name.Name

@@ -1,4 +1,5 @@
 // Command face joins package trees to package engine. Run it with go generate ./trees.
+// It does the same for package mesh, which has an engine of its own: go generate ./mesh.
 //
 // A struct of trees with an engine.Handle, or with the handle that stands for one, is the face of the
 // engine's type of the same name. It gets each
@@ -44,19 +45,27 @@ func generate(engineFolder, treesFolder string) error {
 	}
 	a := newAPI(engine, trees)
 	entries := &file{pkg: "engine"}
-	methods := &file{pkg: "trees"}
+	methods := &file{pkg: filepath.Base(treesFolder)}
 	for _, f := range a.faces {
 		entries.opener(f)
-		methods.source(f)
+		if engine.structs["Source"] != nil { // these faces are indexes, each of which can be the argument of another
+			entries.checkSearcher(f)
+			methods.source(f)
+		}
 	}
 	for _, c := range a.calls() {
 		entries.entries(c)
 		methods.forward(c)
 	}
 	methods.checkTwins(a.twins)
+	_, enginePath, _ := strings.Cut(filepath.ToSlash(engineFolder), "/internal/")
+	imports := []string{"unsafe", "", module, module + "/internal/" + enginePath}
+	if strings.Contains(methods.body.String(), "iter.Seq") {
+		imports = append([]string{"iter"}, imports...)
+	}
 	return errors.Join(
 		entries.save(filepath.Join(engineFolder, entryFile), "unsafe", "", module),
-		methods.save(filepath.Join(treesFolder, methodFile), "iter", "unsafe", "", module, module+"/internal/engine"),
+		methods.save(filepath.Join(treesFolder, methodFile), imports...),
 	)
 }
 
