@@ -23,6 +23,14 @@ func view[T broadside.Float, V broadside.Vec[T]](r *boxes[T], b *block.Block[T, 
 
 func bit(b bool) uint { return uint(query.Bit(b)) }
 
+// unless returns hit, or 0 if missed. It compiles without a branch.
+func unless(missed bool, hit uint) uint {
+	if missed {
+		return 0
+	}
+	return hit
+}
+
 // top returns the top 32 bits of x. Unless x is negative, they sort as it does.
 func top[T broadside.Float](x T) uint32 {
 	if query.Wide[T]() {

@@ -10,88 +10,114 @@ import (
 
 // Cross finds overlapping pairs. The first block of each entry lies in a, and its partner in b.
 func Cross[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, a, b []block.Block[T, V]) {
-	cross(s, a, b, func(x, y block.Ref) table { return overlapTable(&a[x.Index()], &b[y.Index()]) })
+	cross(s, a, b, func(_, _ block.Ref, t table) table { return t })
 }
 
-// table has, for each lane of one block, a bit for each lane of another.
-type table [lanes]uint
+// table has bit 8i+j set if lane i of one block pairs with lane j of another.
+type table uint64
 
-// cross is Cross for the pairs of lanes that tableOf gives.
-func cross[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, a, b []block.Block[T, V], tableOf func(x, y block.Ref) table) {
+// first returns the lanes of the table's first pair.
+func (t table) first() (i, j int) {
+	at := uint(bits.TrailingZeros64(uint64(t)))
+	return int(at / lanes % lanes), int(at % lanes)
+}
+
+// cross is Cross for the pairs of lanes that keep leaves in each table.
+func cross[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, as, bs []block.Block[T, V], keep func(x, y block.Ref, t table) table) {
 	s.N = 0
 	for used := 0; used < abi.MaxPending && more(&s.Queue); s.Head++ {
 		x, y := block.Ref(s.Entries[s.Head]), block.Ref(s.Entries[abi.Partner+s.Head])
 		leaves := x.IsLeaf() && y.IsLeaf()
-		switch {
-		case leaves && s.Tail == s.End:
-			used += int(bit(pairItems(s, tableOf(x, y), &a[x.Index()], &b[y.Index()], x == y && s.Apart == 0)))
-		case s.Tail >= s.Limit:
+		open := leaves && s.Tail == s.End
+		if !open && s.Tail >= s.Limit {
 			return
-		case leaves:
+		}
+		if !open && leaves {
 			push(&s.Queue, x, y) // they wait for the blocks before them
-		default:
-			descend(s, tableOf(x, y), x, y, &a[x.Index()], &b[y.Index()])
+			continue
+		}
+		a, b := &as[x.Index()], &bs[y.Index()]
+		var t table
+		if x == y && s.Apart == 0 {
+			t = tableWithin(a, !leaves)
+		} else {
+			t = tableBetween(a, b)
+		}
+		t = keep(x, y, t)
+		if leaves {
+			used += int(bit(t != 0))
+			pairItems(s, t, &a.Refs, &b.Refs)
+		} else {
+			descend(&s.Queue, t, x, y, &a.Refs, &b.Refs)
 		}
 	}
 }
 
-// overlapTable returns, for each lane of a, the lanes of b that overlap it.
-func overlapTable[T broadside.Float, V broadside.Vec[T]](a, b *block.Block[T, V]) (rows table) {
-	var others boxes[T]
+// tableWithin pairs each lane of a block with the later ones that overlap it, and with itself if it holds a block.
+func tableWithin[T broadside.Float, V broadside.Vec[T]](b *block.Block[T, V], inner bool) (t table) {
+	dims := len(*new(V))
+	x0, y0, z0, x1, y1, z1 := b.Row(0), b.Row(1), b.Row(dims-1), b.Row(dims), b.Row(dims+1), b.Row(2*dims-1)
+	for i := lanes - 1; i >= 0; i-- {
+		var row uint
+		first := i + 1 - int(bit(inner))
+		for j := lanes - 1; j >= first; j-- {
+			meet := bit(x0[j] <= x1[i]) & bit(x1[j] >= x0[i]) & bit(y0[j] <= y1[i]) & bit(y1[j] >= y0[i])
+			if dims == 3 {
+				meet &= bit(z0[j] <= z1[i]) & bit(z1[j] >= z0[i])
+			}
+			row = 2*row + meet
+		}
+		t = t<<lanes | table(row)<<uint(first)
+	}
+	return t
+}
+
+// tableBetween pairs the lanes of two blocks that overlap.
+func tableBetween[T broadside.Float, V broadside.Vec[T]](a, b *block.Block[T, V]) (t table) {
+	var own, others boxes[T]
 	var box broadside.Box[T, V]
+	view(&own, a)
 	view(&others, b)
 	// Most lanes of a miss even the bounds of b.
-	var own boxes[T]
-	view(&own, a)
-	around(&others, &box.Min, &box.Max)
+	enclose(&box, b)
 	for near := overlap(&own, &box.Min, &box.Max); near != 0; near &= near - 1 {
 		lane := bits.TrailingZeros8(uint8(near)) % lanes
 		a.Box(lane, &box)
-		rows[lane] = overlap(&others, &box.Min, &box.Max)
+		t |= table(overlap(&others, &box.Min, &box.Max)) << (lanes * lane)
 	}
-	return rows
+	return t
 }
 
-// pairItems outputs the pairs between two leaves, and reports whether there are any.
-func pairItems[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, rows table, a, b *block.Block[T, V], same bool) bool {
-	before := s.N
-	for i, row := range &rows {
-		if same {
-			row &^= 2<<i - 1 // keeps the lanes after i
+// pairItems outputs the pairs between the ids of two leaves.
+func pairItems(s *abi.Cross, t table, a, b *[lanes]uint32) {
+	for ; t != 0; t &= t - 1 {
+		i, j := t.first()
+		p := broadside.Pair{A: int32(a[i]), B: int32(b[j])}
+		if s.Apart == 0 {
+			p.A, p.B = min(p.A, p.B), max(p.A, p.B)
 		}
-		for ; row != 0; row &= row - 1 {
-			p := broadside.Pair{A: int32(a.Refs[i]), B: int32(b.Refs[bits.TrailingZeros(row)])}
-			if s.Apart == 0 {
-				p.A, p.B = min(p.A, p.B), max(p.A, p.B)
-			}
-			s.Out[s.N] = p
-			s.N++
-		}
+		s.Out[s.N] = p
+		s.N++
 	}
-	return s.N > before
 }
 
 // descend queues the pairs of children that overlap. A leaf waits while the other side descends.
-func descend[T broadside.Float, V broadside.Vec[T]](s *abi.Cross, rows table, x, y block.Ref, a, b *block.Block[T, V]) {
-	var touched uint // the lanes of b that overlap any of a
-	for i, row := range &rows {
-		switch {
+func descend(q *abi.Queue, t table, x, y block.Ref, a, b *[lanes]uint32) {
+	var ofA, ofB uint // the lanes that overlap a leaf
+	for ; t != 0; t &= t - 1 {
+		switch i, j := t.first(); {
 		case x.IsLeaf():
-			touched |= row
+			ofB |= 1 << j
 		case y.IsLeaf():
-			if row != 0 {
-				push(&s.Queue, a.Child(i), y)
-			}
+			ofA |= 1 << i
 		default:
-			if x == y && s.Apart == 0 {
-				row &^= 1<<i - 1 // keeps i and the lanes after it
-			}
-			for ; row != 0; row &= row - 1 {
-				push(&s.Queue, a.Child(i), b.Child(bits.TrailingZeros(row)))
-			}
+			push(q, block.Ref(a[i]), block.Ref(b[j]))
 		}
 	}
-	for ; touched != 0; touched &= touched - 1 {
-		push(&s.Queue, x, b.Child(bits.TrailingZeros(touched)))
+	for ; ofA != 0; ofA &= ofA - 1 {
+		push(q, block.Ref(a[bits.TrailingZeros(ofA)]), y)
+	}
+	for ; ofB != 0; ofB &= ofB - 1 {
+		push(q, x, block.Ref(b[bits.TrailingZeros(ofB)]))
 	}
 }

@@ -2,7 +2,6 @@ package fallback
 
 import (
 	"math"
-	"slices"
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/abi"
@@ -34,19 +33,29 @@ func Nearest[T broadside.Float, V broadside.Vec[T]](s *abi.Nearest, blocks []blo
 		case s.Depth == len(s.Stack):
 			return
 		default:
-			var dist [lanes]T
-			entry := &s.Stack[s.Depth]
-			pass := passing(q, b, &dist) & sharing(&b.Cats, q.Mask)
-			entry.Ref = s.Next
-			for lane, d := range dist {
-				failed := uint32(pass>>lane&1 - 1) // all ones, or zero
-				entry.SortKeys[lane] = sortKey(top(d), lane) | failed
-			}
-			entry.Least = slices.Min(entry.SortKeys[:])
+			enter(&s.Stack[s.Depth], s.Next, b, q)
 			s.Depth++
 		}
 		s.Done = !choose(s, blocks)
 	}
+}
+
+// enter fills the stack entry of an inner block.
+func enter[T broadside.Float, V broadside.Vec[T]](entry *abi.StackEntry, ref block.Ref, b *block.Block[T, V], q *query.Params[T, V]) {
+	var dist [lanes]T
+	pass, mask := passing(q, b, &dist), q.Mask
+	entry.Ref = ref
+	nearest := uint32(math.MaxUint32)
+	for lane := range lanes {
+		key := sortKey(top(dist[lane]), lane) | uint32(pass&1-1) // all ones if the lane failed
+		if b.Cats[lane]&mask == 0 {
+			key = math.MaxUint32
+		}
+		entry.SortKeys[lane] = key
+		nearest = min(nearest, key)
+		pass >>= 1
+	}
+	entry.Least = nearest
 }
 
 // insertSorted adds a candidate to Best, as an insertion sort does.
@@ -64,12 +73,16 @@ func choose[T broadside.Float, V broadside.Vec[T]](s *abi.Nearest, blocks []bloc
 	cut := sortKey(top(query.FromBits[T](s.Best[s.K].Dist)), lanes-1)
 	for ; s.Depth > 0; s.Depth-- {
 		entry := &s.Stack[s.Depth-1]
-		if least := entry.Least; least <= cut {
-			entry.SortKeys[least%lanes] = math.MaxUint32
-			entry.Least = slices.Min(entry.SortKeys[:])
-			s.Next = blocks[entry.Ref.Index()].Child(int(least % lanes))
+		if key := entry.Least; key <= cut {
+			entry.SortKeys[key%lanes] = math.MaxUint32
+			entry.Least = least(&entry.SortKeys)
+			s.Next = blocks[entry.Ref.Index()].Child(int(key % lanes))
 			return true
 		}
 	}
 	return false
+}
+
+func least(k *[lanes]uint32) uint32 {
+	return min(min(k[0], k[1], k[2], k[3]), min(k[4], k[5], k[6], k[7]))
 }

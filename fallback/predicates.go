@@ -1,21 +1,19 @@
 package fallback
 
 import (
-	"math/bits"
-
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/query"
 )
 
-// evaluate returns a bit for each box that passes q's predicate. It writes the distances of those
-// that pass to dist, which must start as zeros.
+// evaluate returns a bit for each box that passes q's predicate. For a sphere or slab it writes
+// the distances of those that pass to dist, which other queries leave alone.
 func evaluate[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *boxes[T], dist *[lanes]T) uint {
 	switch q.Kind {
 	case query.Box:
 		return overlap(b, &q.A, &q.B)
 	case query.Sphere:
-		return sphere(q, b, dist)
+		return sphere(&q.A, q.Reach(), b, dist)
 	case query.Slab:
 		return slab(q, b, dist)
 	}
@@ -43,21 +41,22 @@ func meeting[T broadside.Float](lo, hi *[lanes]T, from, to T) uint {
 	return 2*pass + bit(lo[0] <= to)&bit(hi[0] >= from)
 }
 
-// greater is query.Max without a branch, which would often be mispredicted here.
-func greater[T broadside.Float](a, b T) T { return [2]T{b, a}[query.Bit(a > b)&1] }
-
-func sphere[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *boxes[T], dist *[lanes]T) (pass uint) {
-	for k := range len(q.A) {
-		mins, maxes := b.lo[k], b.hi[k]
-		c := q.A[k]
-		for lane := range lanes {
-			gap := greater(greater(mins[lane]-c, c-maxes[lane]), 0) // query.Gap
-			dist[lane] += T(gap * gap)
-		}
-	}
-	reach := q.Reach()
+// sphere passes the boxes whose squared distance from the centre is within reach.
+func sphere[T broadside.Float, V broadside.Vec[T]](center *V, reach T, b *boxes[T], dist *[lanes]T) (pass uint) {
+	z := len(*center) - 1
+	x0, y0, z0, x1, y1, z1 := b.lo[0], b.lo[1], b.lo[z], b.hi[0], b.hi[1], b.hi[z]
+	cx, cy, cz := (*center)[0], (*center)[1], (*center)[z]
+	_, _, _, _, _, _, _ = *x0, *y0, *z0, *x1, *y1, *z1, *dist // checks for nil once, and not in each lane
 	for lane := lanes - 1; lane >= 0; lane-- {
-		pass = 2*pass + bit(dist[lane] <= reach)
+		dx := positive[T](greater(x0[lane]-cx, cx-x1[lane])) // query.Gap
+		dy := positive[T](greater(y0[lane]-cy, cy-y1[lane]))
+		distSq := T(dx*dx) + T(dy*dy)
+		if z == 2 {
+			dz := positive[T](greater(z0[lane]-cz, cz-z1[lane]))
+			distSq += T(dz * dz)
+		}
+		dist[lane] = distSq
+		pass = 2*pass + bit(distSq <= reach)
 	}
 	return pass
 }
@@ -66,30 +65,30 @@ func sphere[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *box
 //
 //	entry <= exit*slack  if and only if  no time*slack < entry
 //
-// Here and in greater a NaN time, from a ray in a face's plane, sets no limit.
+// A NaN time, from a ray in a face's plane, sets no limit.
 func slab[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *boxes[T], dist *[lanes]T) (pass uint) {
 	z := len(q.A) - 1
 	nearX, farX := facing(q, b, 0)
 	nearY, farY := facing(q, b, 1)
 	nearZ, farZ := facing(q, b, z)
 	slack := query.Slack[T]()
+	start, reach := timeKey(q.Start()), timeKey(q.Reach())
+	last := min(timeKey(q.Reach()*slack), timeKey(query.Inf[T]())-1)         // the latest entry that query.Meets accepts
+	_, _, _, _, _, _, _ = *nearX, *nearY, *nearZ, *farX, *farY, *farZ, *dist // checks for nil once
 	for lane := lanes - 1; lane >= 0; lane-- {
-		entry := greater((nearX[lane]-q.A[0])*q.Inv[0], q.Start())
-		entry = greater((nearY[lane]-q.A[1])*q.Inv[1], entry)
-		var missed uint
+		latest := max(start, timeKey((nearX[lane]-q.A[0])*q.Inv[0]), timeKey((nearY[lane]-q.A[1])*q.Inv[1]))
 		if z == 2 {
-			entry = greater((nearZ[lane]-q.A[z])*q.Inv[z], entry)
-			missed = bit((farZ[lane]-q.B[z])*q.Inv[z]*slack < entry)
+			latest = max(latest, timeKey((nearZ[lane]-q.A[z])*q.Inv[z]))
 		}
-		missed |= bit((farX[lane]-q.B[0])*q.Inv[0]*slack < entry) | bit((farY[lane]-q.B[1])*q.Inv[1]*slack < entry)
-		dist[lane] = entry
-		pass = 2*pass + 1 - missed
-	}
-	// Few lanes are left to check against the reach.
-	for rest := pass; rest != 0; rest &= rest - 1 {
-		lane := bits.TrailingZeros8(uint8(rest)) % lanes
-		pass &^= bit(!query.Meets(dist[lane], q.Reach())) << lane
-		dist[lane] = query.Min(dist[lane], q.Reach())
+		entry := fromTimeKey[T](latest)
+		hit := bit(latest <= last)
+		hit = unless((farX[lane]-q.B[0])*q.Inv[0]*slack < entry, hit)
+		hit = unless((farY[lane]-q.B[1])*q.Inv[1]*slack < entry, hit)
+		if z == 2 {
+			hit = unless((farZ[lane]-q.B[z])*q.Inv[z]*slack < entry, hit)
+		}
+		dist[lane] = fromTimeKey[T](min(latest, reach))
+		pass = 2*pass + hit
 	}
 	return pass
 }
@@ -100,18 +99,6 @@ func facing[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *box
 		return b.hi[axis], b.lo[axis]
 	}
 	return b.lo[axis], b.hi[axis]
-}
-
-// around returns the bounds of eight boxes, passing over any NaN.
-func around[T broadside.Float, V broadside.Vec[T]](b *boxes[T], lo, hi *V) {
-	for k := range len(*lo) {
-		below, above := -query.Inf[T](), -query.Inf[T]() // the minima are negated
-		for lane := range lanes {
-			below = greater(-b.lo[k][lane], below)
-			above = greater(b.hi[k][lane], above)
-		}
-		(*lo)[k], (*hi)[k] = -below, above
-	}
 }
 
 func planes[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *boxes[T]) uint {

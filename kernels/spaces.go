@@ -1,6 +1,7 @@
 package kernels
 
 import (
+	_ "math" // as for fallback below, whose loops call it
 	"unsafe"
 
 	"github.com/broadside/broadside"

@@ -10,6 +10,7 @@ package engine
 
 // Generic code is compiled here, and can inline a helper only if this package imports the helper's.
 import (
+	_ "math"      // see above
 	_ "math/bits" // see above
 
 	_ "github.com/broadside/broadside/fallback" // and these
