@@ -6,7 +6,7 @@ import (
 	"github.com/broadside/broadside/internal/query"
 )
 
-// Capsule is all within Radius of the segment from A to B. With A == B it is a ball or a disc.
+// Capsule is all points within Radius of the segment from A to B. With A == B it is a ball or a disc.
 type Capsule[T Float, V Vec[T]] struct {
 	A, B   V
 	Radius T

@@ -2,17 +2,17 @@ package broadside
 
 import "github.com/broadside/broadside/internal/query"
 
-// Crossing is the way of a ray or sweep through a box.
+// Crossing tells where a ray or sweep enters and leaves a box.
 type Crossing[T Float, V Vec[T]] struct {
 	Entry  T // as in a Hit
 	Exit   T // the t at which it leaves the box or ends; never below Entry
 	Normal V // the outward unit normal of the face it enters by; zero if it starts inside
 }
 
-// Cross returns the way of r through b, and whether [OnRay] matches b.
+// Cross returns where r enters and leaves b, and whether [OnRay] matches b.
 func (r Ray[T, V]) Cross(b Box[T, V]) (Crossing[T, V], bool) { return cross(OnRay(r), b) }
 
-// Cross returns the way of s through b, and whether [OnSweep] matches b.
+// Cross returns where s enters and leaves b, and whether [OnSweep] matches b.
 func (s Sweep[T, V]) Cross(b Box[T, V]) (Crossing[T, V], bool) { return cross(OnSweep(s), b) }
 
 func cross[T Float, V Vec[T]](q Query[T, V], b Box[T, V]) (c Crossing[T, V], ok bool) {

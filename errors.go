@@ -12,6 +12,6 @@ var (
 	ErrNotFound = errors.New("broadside: not found")
 	// ErrOutside means that a box lies outside the world of a loose tree.
 	ErrOutside = errors.New("broadside: outside the world")
-	// ErrLimit means too many items, levels, cells or planes.
+	// ErrLimit means too many items, faces, contacts, levels, cells or planes.
 	ErrLimit = errors.New("broadside: limit exceeded")
 )

@@ -22,7 +22,7 @@ type BVHOptions struct {
 
 // BVH is a dynamic AABB tree, and the default choice of [Index]. Its zero value is ready to use.
 //
-// It stays balanced and fast under any edits. They pay for that in small pieces: at worst, one
+// It stays balanced and fast under any edits, by rebuilding itself in small pieces. At worst, one
 // edit rebuilds a few thousand items.
 type BVH[T broadside.Float, V broadside.Vec[T]] struct {
 	_ [0]*BVH[T, V]

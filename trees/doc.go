@@ -6,17 +6,19 @@
 //   - [RTree] lets goroutines query while others edit.
 //   - [Broadphase] reports the contacts that begin and end at each step.
 //
-// [AppendPairs] finds the pairs among some boxes in one call, with no index.
+// All five implement [Searcher], and find exactly what a loop over their items would.
+// [Slide] moves a box through any of them, and a [Watch] reports what enters and leaves some queries.
+// A [Map] lets you use your own keys in place of ids. [AppendPairs] finds the overlapping pairs
+// in a list of boxes, with no index.
 //
-// On any index, a [Watch] reports what enters and leaves standing queries. A [Map] gives ids to your own keys.
+// Any number of goroutines may query an index at once. While one edits it, no other may use it,
+// unless it is an [RTree] or a [Locked]. The race detector reports a breach of this rule.
 //
-// All five are a [Searcher], and find exactly what a flat scan of their items would. Any number of
-// goroutines may query one at once. Except for [RTree] and [Locked], an edit must run alone.
-// The race detector reports one that does not. A zero option means its default.
+// Use an index through a pointer, and copy it with Clone or CopyFrom. An assignment makes no copy:
+// both variables share one index, go vet reports it, and CopyFrom between the two panics.
+// MarshalBinary saves an index as bytes that every later release can open.
 //
-// Use them through pointers, and copy them with Clone or CopyFrom. A copy by assignment saves
-// nothing: it shares its contents with the original, and CopyFrom between the two panics.
-// MarshalBinary saves one as bytes that every later release can open.
+// In all options, a field that is zero takes its default.
 package trees
 
 //go:generate go run -C ../gen ./face ../internal/engine ../trees

@@ -18,9 +18,11 @@ type Index[T broadside.Float, V broadside.Vec[T]] interface {
 	Insert(id int32, b broadside.Box[T, V], category uint32) error
 	// InsertAll adds items.
 	InsertAll(items []broadside.Item[T, V]) error
-	// Update gives an item a new box. moved is false if it kept its fat box or its cell.
+	// Update gives an item a new box. moved is false if the item stayed in its fat box or its cell,
+	// which is no failure: queries see the new box either way.
 	Update(id int32, b broadside.Box[T, V]) (moved bool, err error)
-	// UpdateAll gives many items new boxes, by the quickest way. An id's last box wins.
+	// UpdateAll gives many items new boxes, much faster than a call for each.
+	// If an id comes twice, its last box wins.
 	UpdateAll(ids []int32, boxes []broadside.Box[T, V]) error
 	// SetCategory gives an item a new category.
 	SetCategory(id int32, category uint32) error
@@ -32,7 +34,7 @@ type Index[T broadside.Float, V broadside.Vec[T]] interface {
 	Items() iter.Seq[broadside.Item[T, V]]
 	// Load replaces the contents in one bulk pass.
 	Load(items []broadside.Item[T, V]) error
-	// Rebuild lays the contents out anew. An index does so by itself when it needs to.
+	// Rebuild builds the index anew from its items. You need not call it, as an index maintains itself.
 	Rebuild()
 	// Optimize arranges the contents for the fastest queries, which takes far longer than a Load, and
 	// allocates. Later edits undo that only where they touch.

@@ -17,7 +17,7 @@ type Searcher[T broadside.Float, V broadside.Vec[T]] interface {
 	// AppendIDs appends the id of each item that matches.
 	AppendIDs(dst []int32, q broadside.Query[T, V]) []int32
 	// Count returns how many items match. It counts a subtree that lies wholly inside the shape without
-	// opening it, unless the query has a mask or an id to skip.
+	// opening it, unless the query has an id to skip or a mask that could leave out some of the subtree.
 	Count(q broadside.Query[T, V]) int
 	// Any reports whether an item matches.
 	Any(q broadside.Query[T, V]) bool
@@ -29,20 +29,26 @@ type Searcher[T broadside.Float, V broadside.Vec[T]] interface {
 	Ordered(q broadside.Query[T, V]) iter.Seq[broadside.Hit[T, V]]
 	// AppendNearest appends the first k hits of Ordered.
 	AppendNearest(dst []broadside.Hit[T, V], q broadside.Query[T, V], k int) []broadside.Hit[T, V]
-	// First returns the nearest hit. exact, unless nil, gives a candidate's true Entry or DistSq, or
-	// rejects it; best is the least so far, and at first the query's limit: TMax for a ray, 1 for a
-	// sweep, the squared radius for a sphere. NaN is a miss, and so is a value past the limit or before the
-	// start of a ray or sweep. Any other value under the box's own is raised to it. With a box or frustum,
-	// every match is a candidate: the least value wins, also under 0, and the hit's Entry and DistSq stay 0.
+	// First returns the nearest hit. If exact is nil, that is the nearest box.
+	//
+	// Otherwise exact returns the true Entry or DistSq of the shape in a box, or false for a miss.
+	// best is the least value so far. It starts at the query's limit: TMax for a ray, 1 for a sweep,
+	// and the squared radius for a sphere. NaN is a miss, and so is a value past the limit or before
+	// the start of a ray or sweep. Any other value below the box's own distance is raised to it.
+	//
+	// With a box or frustum, exact sees every match. The least value wins, even a negative one,
+	// and the hit's Entry and DistSq stay 0.
 	First(q broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool)) (broadside.Hit[T, V], bool)
 
 	// CountBatch sets counts[i] to Count(qs[i]), and leaves counts[len(qs):] alone. A batch shares one
 	// walk, and is much faster than its queries one by one. If one of them is invalid, the batch
 	// returns that error before any output.
 	CountBatch(counts []int, qs []broadside.Query[T, V]) error
-	// AppendBatch appends the matches of all of qs. Members interleave, each in the order of its Each.
+	// AppendBatch appends the matches of all of qs. Those of different queries may interleave,
+	// and those of one query come in the order of Each.
 	AppendBatch(dst []broadside.Match, qs []broadside.Query[T, V]) ([]broadside.Match, error)
-	// EachBatch calls f for each match of each of qs. Returning false ends the hits of that query only.
+	// EachBatch calls f for each match of each of qs, where member is the position in qs.
+	// Returning false ends the hits of that query only.
 	EachBatch(qs []broadside.Query[T, V], f func(member int, h broadside.Hit[T, V]) bool) error
 	// FirstBatch sets hits[i] to what First gives for qs[i], with ID -1 for a miss, and leaves hits[len(qs):]
 	// alone. exact may be nil. Unlike First, it may try candidates in any order, and ones that turn out too
@@ -53,6 +59,7 @@ type Searcher[T broadside.Float, V broadside.Vec[T]] interface {
 	FindNeighbors(into *Neighbors[T], qs []broadside.Query[T, V], k int) error
 
 	// AppendPairs appends each pair of items whose boxes overlap, once, with A < B, whatever their categories.
+	// A [Broadphase] leaves out the pairs that its filters forbid.
 	// A Broadphase leaves out the pairs that its filters forbid.
 	AppendPairs(dst []broadside.Pair) []broadside.Pair
 	// EachPair calls f for each pair of AppendPairs, in its order and in bounded memory, until f returns false.

@@ -2,7 +2,7 @@ package trees
 
 import "github.com/broadside/broadside"
 
-// Slide moves the box of an OnSweep query along all that stops it, and returns how far it went.
+// Slide moves the box of an OnSweep query, slides it along the items that it meets, and returns how far it went.
 // The query's mask and Except choose the items. Items that lie side by side act as one, so their seams stop nothing.
 //
 // On each axis, normal is the sign of the face that stopped the box, or 0. An axis that is stopped stays
