@@ -35,7 +35,7 @@ func (s seeker) measure(leaf vm.Reg, miss string) vm.Row {
 		s.StoreVec(s.state("Dist"), dist)
 		return vm.Row{dist}
 	}
-	loop, none, measured := s.fresh("part"), s.fresh("partMissed"), s.fresh("partDone")
+	loop, none, measured := s.fresh("vector"), s.fresh("vectorMissed"), s.fresh("vectorDone")
 	offset := s.value(vm.Imm(0))
 	s.Label(loop)
 	s.StoreVec(s.state("Dist").Elem(offset, 1), test(s.Indexed(leaf, offset, 1).At(0), none))

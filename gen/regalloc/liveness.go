@@ -1,6 +1,7 @@
 package regalloc
 
 import (
+	"errors"
 	"maps"
 	"slices"
 
@@ -8,6 +9,19 @@ import (
 )
 
 type regSet map[vm.Reg]bool
+
+// checkLabels refuses a label that comes twice. Liveness would follow a jump to the wrong one,
+// and two values that are both needed could then share a register.
+func checkLabels(code []Instruction) error {
+	seen := map[string]bool{}
+	for _, instruction := range code {
+		if instruction.Label != "" && seen[instruction.Label] {
+			return errors.New("the label " + instruction.Label + " comes twice")
+		}
+		seen[instruction.Label] = true
+	}
+	return nil
+}
 
 // liveOut returns, for each instruction, the registers whose values are still needed after it.
 // It iterates these equations until nothing changes:

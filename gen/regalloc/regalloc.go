@@ -32,6 +32,9 @@ type Virtual struct {
 
 // Allocate returns the physical register of each virtual one. Both slices are indexed by vm.Reg.
 func Allocate(virtuals []Virtual, code []Instruction) ([]int, error) {
+	if err := checkLabels(code); err != nil {
+		return nil, err
+	}
 	nodes := interference(virtuals, code)
 	for _, in := range code {
 		if in.Copy {

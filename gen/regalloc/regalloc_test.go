@@ -61,3 +61,9 @@ func TestNothingIsSpilled(t *testing.T) {
 	_, err := regalloc.Allocate(three(0, 1), []regalloc.Instruction{def(a), def(b), def(c), use(a, b, c)})
 	require.EqualError(t, err, "out of integer registers")
 }
+
+func TestALabelThatComesTwiceIsRefused(t *testing.T) {
+	label := regalloc.Instruction{Label: "part"}
+	_, err := regalloc.Allocate(three(0, 1), []regalloc.Instruction{def(a), label, use(a), label})
+	assert.ErrorContains(t, err, "the label part comes twice")
+}

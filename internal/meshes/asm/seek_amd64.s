@@ -7560,7 +7560,7 @@ leaf:
 	SUBQ $+8, DI
 	MOVQ $+0, R8
 
-part2:
+vector2:
 	MOVQ R8, R9
 	SHLQ $0x00, R9
 	ADDQ DI, R9
@@ -7609,7 +7609,7 @@ part2:
 	VCMPPD $0x00, fill0<>+0(SB), Y12, Y8
 	VMOVMSKPS Y8, R10
 	CMPQ R10, $+0
-	JEQ partMissed3
+	JEQ vectorMissed3
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	VSUBPD Y1, Y0, Y9
@@ -7664,16 +7664,16 @@ part2:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y1
 	VBLENDVPD Y4, Y0, Y1, Y0
 	VMOVUPS Y0, 176(AX)(R8*1)            // Walker.Dist[i]
-	JMP partDone4
+	JMP vectorDone4
 
-partMissed3:
+vectorMissed3:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 176(AX)(R8*1)            // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADDQ $+32, R8
 	CMPQ R8, $+64
-	JCS part2
+	JCS vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(AX), Y0              // Walker.Best
@@ -7904,7 +7904,7 @@ leaf:
 	SUBQ $+8, DI
 	MOVQ $+0, R8
 
-part2:
+vector2:
 	MOVQ R8, R9
 	SHLQ $0x00, R9
 	ADDQ DI, R9
@@ -7953,7 +7953,7 @@ part2:
 	VCMPPD $0x00, fill0<>+0(SB), Y12, Y8
 	VMOVMSKPS Y8, R10
 	CMPQ R10, $+0
-	JEQ partMissed3
+	JEQ vectorMissed3
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	VSUBPD Y1, Y0, Y9
@@ -8008,16 +8008,16 @@ part2:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y1
 	VBLENDVPD Y4, Y0, Y1, Y0
 	VMOVUPS Y0, 176(AX)(R8*1)            // Walker.Dist[i]
-	JMP partDone4
+	JMP vectorDone4
 
-partMissed3:
+vectorMissed3:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 176(AX)(R8*1)            // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADDQ $+32, R8
 	CMPQ R8, $+64
-	JCS part2
+	JCS vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(AX), Y0              // Walker.Best
@@ -8165,7 +8165,7 @@ leaf:
 	SUBQ $+8, DI
 	MOVQ $+0, R8
 
-part2:
+vector2:
 	MOVQ R8, R9
 	SHLQ $0x00, R9
 	ADDQ DI, R9
@@ -8196,7 +8196,7 @@ part2:
 	VCMPPD $0x12, Y6, Y2, Y6
 	VMOVMSKPS Y6, R10
 	CMPQ R10, $+0
-	JEQ partMissed3
+	JEQ vectorMissed3
 
 	// The distance to edge 0, and whether the point is inside it.
 	VSUBPD Y0, Y4, Y6
@@ -8241,16 +8241,16 @@ part2:
 	VBLENDVPD Y5, Y0, Y1, Y0
 	VMAXPD Y2, Y0, Y0
 	VMOVUPS Y0, 176(AX)(R8*1)            // Walker.Dist[i]
-	JMP partDone4
+	JMP vectorDone4
 
-partMissed3:
+vectorMissed3:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 176(AX)(R8*1)            // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADDQ $+32, R8
 	CMPQ R8, $+64
-	JCS part2
+	JCS vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(AX), Y0              // Walker.Best
@@ -8464,7 +8464,7 @@ leaf:
 	SUBQ $+8, DI
 	MOVQ $+0, R8
 
-part2:
+vector2:
 	MOVQ R8, R9
 	SHLQ $0x00, R9
 	ADDQ DI, R9
@@ -8495,7 +8495,7 @@ part2:
 	VCMPPD $0x12, Y6, Y2, Y6
 	VMOVMSKPS Y6, R10
 	CMPQ R10, $+0
-	JEQ partMissed3
+	JEQ vectorMissed3
 
 	// The distance to edge 0, and whether the point is inside it.
 	VSUBPD Y0, Y4, Y6
@@ -8540,16 +8540,16 @@ part2:
 	VBLENDVPD Y5, Y0, Y1, Y0
 	VMAXPD Y2, Y0, Y0
 	VMOVUPS Y0, 176(AX)(R8*1)            // Walker.Dist[i]
-	JMP partDone4
+	JMP vectorDone4
 
-partMissed3:
+vectorMissed3:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 176(AX)(R8*1)            // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADDQ $+32, R8
 	CMPQ R8, $+64
-	JCS part2
+	JCS vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(AX), Y0              // Walker.Best
@@ -8716,7 +8716,7 @@ leaf:
 	SUBQ $+8, DI
 	MOVQ $+0, R8
 
-part2:
+vector2:
 	MOVQ R8, R9
 	SHLQ $0x00, R9
 	ADDQ DI, R9
@@ -8759,20 +8759,20 @@ part2:
 	VCMPPD $0x12, Y0, Y1, Y0
 	VMOVMSKPS Y0, R9
 	CMPQ R9, $+0
-	JEQ partMissed3
+	JEQ vectorMissed3
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y1
 	VBLENDVPD Y0, fillbff0000000000000<>+0(SB), Y1, Y0
 	VMOVUPS Y0, 176(AX)(R8*1)            // Walker.Dist[i]
-	JMP partDone4
+	JMP vectorDone4
 
-partMissed3:
+vectorMissed3:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 176(AX)(R8*1)            // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADDQ $+32, R8
 	CMPQ R8, $+64
-	JCS part2
+	JCS vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(AX), Y0              // Walker.Best
@@ -8988,7 +8988,7 @@ leaf:
 	SUBQ $+8, DI
 	MOVQ $+0, R8
 
-part2:
+vector2:
 	MOVQ R8, R9
 	SHLQ $0x00, R9
 	ADDQ DI, R9
@@ -9021,20 +9021,20 @@ part2:
 	VCMPPD $0x12, Y1, Y0, Y0
 	VMOVMSKPS Y0, R9
 	CMPQ R9, $+0
-	JEQ partMissed3
+	JEQ vectorMissed3
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y1
 	VBLENDVPD Y0, fillbff0000000000000<>+0(SB), Y1, Y0
 	VMOVUPS Y0, 176(AX)(R8*1)            // Walker.Dist[i]
-	JMP partDone4
+	JMP vectorDone4
 
-partMissed3:
+vectorMissed3:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 176(AX)(R8*1)            // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADDQ $+32, R8
 	CMPQ R8, $+64
-	JCS part2
+	JCS vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(AX), Y0              // Walker.Best
@@ -9168,7 +9168,7 @@ leaf:
 	SUBQ $+8, R8
 	MOVQ $+0, R9
 
-part2:
+vector2:
 	MOVQ R9, R10
 	SHLQ $0x00, R10
 	ADDQ R8, R10
@@ -9201,7 +9201,7 @@ part2:
 	VCMPPD $0x12, Y5, Y2, Y2
 	VMOVMSKPS Y2, R10
 	CMPQ R10, $+0
-	JEQ partMissed3
+	JEQ vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	VBROADCASTSD (DX), Y5                // Capsule.A[0]
@@ -9280,16 +9280,16 @@ part2:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y1
 	VBLENDVPD Y0, fillbff0000000000000<>+0(SB), Y1, Y0
 	VMOVUPS Y0, 176(AX)(R9*1)            // Walker.Dist[i]
-	JMP partDone4
+	JMP vectorDone4
 
-partMissed3:
+vectorMissed3:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 176(AX)(R9*1)            // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADDQ $+32, R9
 	CMPQ R9, $+64
-	JCS part2
+	JCS vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(AX), Y0              // Walker.Best
@@ -9456,7 +9456,7 @@ leaf:
 	SUBQ $+8, R8
 	MOVQ $+0, R9
 
-part2:
+vector2:
 	MOVQ R9, R10
 	SHLQ $0x00, R10
 	ADDQ R8, R10
@@ -9499,7 +9499,7 @@ part2:
 	VCMPPD $0x12, Y2, Y3, Y2
 	VMOVMSKPS Y2, R11
 	CMPQ R11, $+0
-	JEQ partMissed3
+	JEQ vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
 	VMOVUPS 320(R10), Y5                 // Leaf.NormalX
@@ -9547,7 +9547,7 @@ part2:
 	VPANDN Y2, Y5, Y2
 	VMOVMSKPS Y2, R11
 	CMPQ R11, $+0
-	JEQ partMissed3
+	JEQ vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	VSUBPD Y11, Y0, Y0
@@ -9643,16 +9643,16 @@ part2:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y1
 	VBLENDVPD Y2, Y0, Y1, Y0
 	VMOVUPS Y0, 176(AX)(R9*1)            // Walker.Dist[i]
-	JMP partDone4
+	JMP vectorDone4
 
-partMissed3:
+vectorMissed3:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 176(AX)(R9*1)            // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADDQ $+32, R9
 	CMPQ R9, $+64
-	JCS part2
+	JCS vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(AX), Y0              // Walker.Best
@@ -9901,7 +9901,7 @@ leaf:
 	SUBQ $+8, R8
 	MOVQ $+0, R9
 
-part2:
+vector2:
 	MOVQ R9, R10
 	SHLQ $0x00, R10
 	ADDQ R8, R10
@@ -9944,7 +9944,7 @@ part2:
 	VCMPPD $0x12, Y1, Y2, Y1
 	VMOVMSKPS Y1, R11
 	CMPQ R11, $+0
-	JEQ partMissed3
+	JEQ vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
 	VMOVUPS 320(R10), Y4                 // Leaf.NormalX
@@ -10003,7 +10003,7 @@ part2:
 	VPANDN Y1, Y4, Y1
 	VMOVMSKPS Y1, R11
 	CMPQ R11, $+0
-	JEQ partMissed3
+	JEQ vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	VSUBPD Y10, Y0, Y0
@@ -10174,16 +10174,16 @@ part2:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPS Y0, 176(AX)(R9*1)            // Walker.Dist[i]
-	JMP partDone4
+	JMP vectorDone4
 
-partMissed3:
+vectorMissed3:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 176(AX)(R9*1)            // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADDQ $+32, R9
 	CMPQ R9, $+64
-	JCS part2
+	JCS vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(AX), Y0              // Walker.Best
@@ -10451,7 +10451,7 @@ leaf:
 	SUBQ $+8, DI
 	MOVQ $+0, R8
 
-part2:
+vector2:
 	MOVQ R8, R9
 	SHLQ $0x00, R9
 	ADDQ DI, R9
@@ -10552,7 +10552,7 @@ part2:
 	VCMPPD $0x00, fill0<>+0(SB), Y0, Y0
 	VMOVMSKPS Y0, R10
 	CMPQ R10, $+0
-	JEQ partMissed3
+	JEQ vectorMissed3
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	VMOVUPS 64(R9), Y1                   // Leaf.X0
@@ -10646,16 +10646,16 @@ part2:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y0, Y1, Y2, Y0
 	VMOVUPS Y0, 224(AX)(R8*1)            // Walker.Dist[i]
-	JMP partDone4
+	JMP vectorDone4
 
-partMissed3:
+vectorMissed3:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 224(AX)(R8*1)            // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADDQ $+32, R8
 	CMPQ R8, $+64
-	JCS part2
+	JCS vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(AX), Y0              // Walker.Best
@@ -10907,7 +10907,7 @@ leaf:
 	SUBQ $+8, DI
 	MOVQ $+0, R8
 
-part2:
+vector2:
 	MOVQ R8, R9
 	SHLQ $0x00, R9
 	ADDQ DI, R9
@@ -11008,7 +11008,7 @@ part2:
 	VCMPPD $0x00, fill0<>+0(SB), Y0, Y0
 	VMOVMSKPS Y0, R10
 	CMPQ R10, $+0
-	JEQ partMissed3
+	JEQ vectorMissed3
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	VMOVUPS 64(R9), Y1                   // Leaf.X0
@@ -11102,16 +11102,16 @@ part2:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y0, Y1, Y2, Y0
 	VMOVUPS Y0, 224(AX)(R8*1)            // Walker.Dist[i]
-	JMP partDone4
+	JMP vectorDone4
 
-partMissed3:
+vectorMissed3:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 224(AX)(R8*1)            // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADDQ $+32, R8
 	CMPQ R8, $+64
-	JCS part2
+	JCS vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(AX), Y0              // Walker.Best
@@ -11274,7 +11274,7 @@ leaf:
 	SUBQ $+8, DI
 	MOVQ $+0, R8
 
-part2:
+vector2:
 	MOVQ R8, R9
 	SHLQ $0x00, R9
 	ADDQ DI, R9
@@ -11326,7 +11326,7 @@ part2:
 	VCMPPD $0x12, Y9, Y2, Y9
 	VMOVMSKPS Y9, R10
 	CMPQ R10, $+0
-	JEQ partMissed3
+	JEQ vectorMissed3
 
 	// The distance to edge 0, and whether the point is inside it.
 	VSUBPD Y0, Y4, Y9
@@ -11537,16 +11537,16 @@ part2:
 	VBLENDVPD Y1, Y3, Y0, Y0
 	VMAXPD Y2, Y0, Y0
 	VMOVUPS Y0, 224(AX)(R8*1)            // Walker.Dist[i]
-	JMP partDone4
+	JMP vectorDone4
 
-partMissed3:
+vectorMissed3:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 224(AX)(R8*1)            // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADDQ $+32, R8
 	CMPQ R8, $+64
-	JCS part2
+	JCS vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(AX), Y0              // Walker.Best
@@ -11775,7 +11775,7 @@ leaf:
 	SUBQ $+8, DI
 	MOVQ $+0, R8
 
-part2:
+vector2:
 	MOVQ R8, R9
 	SHLQ $0x00, R9
 	ADDQ DI, R9
@@ -11827,7 +11827,7 @@ part2:
 	VCMPPD $0x12, Y9, Y2, Y9
 	VMOVMSKPS Y9, R10
 	CMPQ R10, $+0
-	JEQ partMissed3
+	JEQ vectorMissed3
 
 	// The distance to edge 0, and whether the point is inside it.
 	VSUBPD Y0, Y4, Y9
@@ -12038,16 +12038,16 @@ part2:
 	VBLENDVPD Y1, Y3, Y0, Y0
 	VMAXPD Y2, Y0, Y0
 	VMOVUPS Y0, 224(AX)(R8*1)            // Walker.Dist[i]
-	JMP partDone4
+	JMP vectorDone4
 
-partMissed3:
+vectorMissed3:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 224(AX)(R8*1)            // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADDQ $+32, R8
 	CMPQ R8, $+64
-	JCS part2
+	JCS vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(AX), Y0              // Walker.Best
@@ -12239,7 +12239,7 @@ leaf:
 	SUBQ $+8, DI
 	MOVQ $+0, R8
 
-part2:
+vector2:
 	MOVQ R8, R9
 	SHLQ $0x00, R9
 	ADDQ DI, R9
@@ -12307,20 +12307,20 @@ part2:
 	VCMPPD $0x12, Y0, Y1, Y0
 	VMOVMSKPS Y0, R9
 	CMPQ R9, $+0
-	JEQ partMissed3
+	JEQ vectorMissed3
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y1
 	VBLENDVPD Y0, fillbff0000000000000<>+0(SB), Y1, Y0
 	VMOVUPS Y0, 224(AX)(R8*1)            // Walker.Dist[i]
-	JMP partDone4
+	JMP vectorDone4
 
-partMissed3:
+vectorMissed3:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 224(AX)(R8*1)            // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADDQ $+32, R8
 	CMPQ R8, $+64
-	JCS part2
+	JCS vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(AX), Y0              // Walker.Best
@@ -12552,7 +12552,7 @@ leaf:
 	SUBQ $+8, DI
 	MOVQ $+0, R8
 
-part2:
+vector2:
 	MOVQ R8, R9
 	SHLQ $0x00, R9
 	ADDQ DI, R9
@@ -12606,20 +12606,20 @@ part2:
 	VCMPPD $0x12, Y1, Y0, Y0
 	VMOVMSKPS Y0, R9
 	CMPQ R9, $+0
-	JEQ partMissed3
+	JEQ vectorMissed3
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y1
 	VBLENDVPD Y0, fillbff0000000000000<>+0(SB), Y1, Y0
 	VMOVUPS Y0, 224(AX)(R8*1)            // Walker.Dist[i]
-	JMP partDone4
+	JMP vectorDone4
 
-partMissed3:
+vectorMissed3:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 224(AX)(R8*1)            // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADDQ $+32, R8
 	CMPQ R8, $+64
-	JCS part2
+	JCS vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(AX), Y0              // Walker.Best
@@ -12769,7 +12769,7 @@ leaf:
 	SUBQ $+8, R8
 	MOVQ $+0, R9
 
-part2:
+vector2:
 	MOVQ R9, R10
 	SHLQ $0x00, R10
 	ADDQ R8, R10
@@ -12823,7 +12823,7 @@ part2:
 	VCMPPD $0x12, Y7, Y2, Y2
 	VMOVMSKPS Y2, R11
 	CMPQ R11, $+0
-	JEQ partMissed3
+	JEQ vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	VBROADCASTSD (DX), Y7                // Capsule.A[0]
@@ -13242,16 +13242,16 @@ part2:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y1
 	VBLENDVPD Y0, fillbff0000000000000<>+0(SB), Y1, Y0
 	VMOVUPS Y0, 224(AX)(R9*1)            // Walker.Dist[i]
-	JMP partDone4
+	JMP vectorDone4
 
-partMissed3:
+vectorMissed3:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 224(AX)(R9*1)            // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADDQ $+32, R9
 	CMPQ R9, $+64
-	JCS part2
+	JCS vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(AX), Y0              // Walker.Best
@@ -13443,7 +13443,7 @@ leaf:
 	SUBQ $+8, R8
 	MOVQ $+0, R9
 
-part2:
+vector2:
 	MOVQ R9, R10
 	SHLQ $0x00, R10
 	ADDQ R8, R10
@@ -13511,7 +13511,7 @@ part2:
 	VCMPPD $0x12, Y1, Y2, Y1
 	VMOVMSKPS Y1, R11
 	CMPQ R11, $+0
-	JEQ partMissed3
+	JEQ vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
 	VMOVUPS 640(R10), Y5                 // Leaf.NormalX
@@ -13569,7 +13569,7 @@ part2:
 	VPANDN Y1, Y5, Y1
 	VMOVMSKPS Y1, R11
 	CMPQ R11, $+0
-	JEQ partMissed3
+	JEQ vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	VSUBPD Y10, Y0, Y0
@@ -14007,16 +14007,16 @@ part2:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPS Y0, 224(AX)(R9*1)            // Walker.Dist[i]
-	JMP partDone4
+	JMP vectorDone4
 
-partMissed3:
+vectorMissed3:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 224(AX)(R9*1)            // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADDQ $+32, R9
 	CMPQ R9, $+64
-	JCS part2
+	JCS vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(AX), Y0              // Walker.Best
@@ -14290,7 +14290,7 @@ leaf:
 	SUBQ $+8, R8
 	MOVQ $+0, R9
 
-part2:
+vector2:
 	MOVQ R9, R10
 	SHLQ $0x00, R10
 	ADDQ R8, R10
@@ -14358,7 +14358,7 @@ part2:
 	VCMPPD $0x12, Y1, Y2, Y1
 	VMOVMSKPS Y1, R11
 	CMPQ R11, $+0
-	JEQ partMissed3
+	JEQ vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
 	VMOVUPS 640(R10), Y5                 // Leaf.NormalX
@@ -14430,7 +14430,7 @@ part2:
 	VPANDN Y1, Y7, Y1
 	VMOVMSKPS Y1, R11
 	CMPQ R11, $+0
-	JEQ partMissed3
+	JEQ vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	VSUBPD Y10, Y0, Y0
@@ -15218,16 +15218,16 @@ part2:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPS Y0, 224(AX)(R9*1)            // Walker.Dist[i]
-	JMP partDone4
+	JMP vectorDone4
 
-partMissed3:
+vectorMissed3:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 224(AX)(R9*1)            // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADDQ $+32, R9
 	CMPQ R9, $+64
-	JCS part2
+	JCS vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(AX), Y0              // Walker.Best

@@ -1341,7 +1341,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R8
 
-part2:
+vector2:
 	ADD R8<<0, R7, R9
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
@@ -1390,7 +1390,7 @@ part2:
 	WORD $0x4e28e693                     // fcmeq v19.4s, v20.4s, v8.4s
 	WORD $0x4e531a74                     // uzp1 v20.8h, v19.8h, v19.8h
 	WORD $0x9e66028a                     // fmov x10, d20
-	CBZ R10, partMissed3
+	CBZ R10, vectorMissed3
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	WORD $0x4ea1d414                     // fsub v20.4s, v0.4s, v1.4s
@@ -1469,16 +1469,16 @@ part2:
 	WORD $0x6e711c40                     // bsl v0.16b, v2.16b, v17.16b
 	ADD R8<<0, R0, R9
 	FMOVQ F0, 108(R9)                    // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R8<<0, R0, R9
 	FMOVQ F17, 108(R9)                   // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R8, R8
 	CMP $32, R8
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R8                      // &Walker.Best
@@ -1781,7 +1781,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R8
 
-part2:
+vector2:
 	ADD R8<<0, R7, R9
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
@@ -1830,7 +1830,7 @@ part2:
 	WORD $0x4e28e630                     // fcmeq v16.4s, v17.4s, v8.4s
 	WORD $0x4e501a11                     // uzp1 v17.8h, v16.8h, v16.8h
 	WORD $0x9e66022a                     // fmov x10, d17
-	CBZ R10, partMissed3
+	CBZ R10, vectorMissed3
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	WORD $0x4ea1d411                     // fsub v17.4s, v0.4s, v1.4s
@@ -1909,16 +1909,16 @@ part2:
 	WORD $0x6e6a1c60                     // bsl v0.16b, v3.16b, v10.16b
 	ADD R8<<0, R0, R9
 	FMOVQ F0, 108(R9)                    // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R8<<0, R0, R9
 	FMOVQ F10, 108(R9)                   // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R8, R8
 	CMP $32, R8
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R8                      // &Walker.Best
@@ -2122,7 +2122,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R8
 
-part2:
+vector2:
 	ADD R8<<0, R7, R9
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -2162,7 +2162,7 @@ part2:
 	WORD $0x6e23e5ce                     // fcmge v14.4s, v14.4s, v3.4s
 	WORD $0x4e4e19ce                     // uzp1 v14.8h, v14.8h, v14.8h
 	WORD $0x9e6601ca                     // fmov x10, d14
-	CBZ R10, partMissed3
+	CBZ R10, vectorMissed3
 
 	// The distance to edge 0, and whether the point is inside it.
 	WORD $0x4ea0d58e                     // fsub v14.4s, v12.4s, v0.4s
@@ -2214,16 +2214,16 @@ part2:
 	WORD $0x6e631c01                     // bsl v1.16b, v0.16b, v3.16b
 	ADD R8<<0, R0, R9
 	FMOVQ F1, 108(R9)                    // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R8<<0, R0, R9
 	FMOVQ F9, 108(R9)                    // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R8, R8
 	CMP $32, R8
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R8                      // &Walker.Best
@@ -2496,7 +2496,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R8
 
-part2:
+vector2:
 	ADD R8<<0, R7, R9
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -2536,7 +2536,7 @@ part2:
 	WORD $0x6e24e54a                     // fcmge v10.4s, v10.4s, v4.4s
 	WORD $0x4e4a194a                     // uzp1 v10.8h, v10.8h, v10.8h
 	WORD $0x9e66014a                     // fmov x10, d10
-	CBZ R10, partMissed3
+	CBZ R10, vectorMissed3
 
 	// The distance to edge 0, and whether the point is inside it.
 	WORD $0x4ea0d50a                     // fsub v10.4s, v8.4s, v0.4s
@@ -2588,16 +2588,16 @@ part2:
 	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
 	ADD R8<<0, R0, R9
 	FMOVQ F1, 108(R9)                    // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R8<<0, R0, R9
 	FMOVQ F6, 108(R9)                    // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R8, R8
 	CMP $32, R8
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R8                      // &Walker.Best
@@ -2825,7 +2825,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R8
 
-part2:
+vector2:
 	ADD R8<<0, R7, R9
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -2888,21 +2888,21 @@ part2:
 	WORD $0x6e21e440                     // fcmge v0.4s, v2.4s, v1.4s
 	WORD $0x4e401801                     // uzp1 v1.8h, v0.8h, v0.8h
 	WORD $0x9e660029                     // fmov x9, d1
-	CBZ R9, partMissed3
+	CBZ R9, vectorMissed3
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
 	WORD $0x6e6e1da0                     // bsl v0.16b, v13.16b, v14.16b
 	ADD R8<<0, R0, R9
 	FMOVQ F0, 108(R9)                    // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R8<<0, R0, R9
 	FMOVQ F14, 108(R9)                   // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R8, R8
 	CMP $32, R8
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R8                      // &Walker.Best
@@ -3179,7 +3179,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R8
 
-part2:
+vector2:
 	ADD R8<<0, R7, R9
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -3223,21 +3223,21 @@ part2:
 	WORD $0x6e20e420                     // fcmge v0.4s, v1.4s, v0.4s
 	WORD $0x4e401801                     // uzp1 v1.8h, v0.8h, v0.8h
 	WORD $0x9e660029                     // fmov x9, d1
-	CBZ R9, partMissed3
+	CBZ R9, vectorMissed3
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
 	WORD $0x6e671cc0                     // bsl v0.16b, v6.16b, v7.16b
 	ADD R8<<0, R0, R9
 	FMOVQ F0, 108(R9)                    // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R8<<0, R0, R9
 	FMOVQ F7, 108(R9)                    // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R8, R8
 	CMP $32, R8
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R8                      // &Walker.Best
@@ -3424,7 +3424,7 @@ leaf:
 	SUB $8, R6, R6
 	MOVD $0, R9
 
-part2:
+vector2:
 	ADD R9<<0, R6, R10
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -3468,7 +3468,7 @@ part2:
 	WORD $0x6e24e584                     // fcmge v4.4s, v12.4s, v4.4s
 	WORD $0x4e44188c                     // uzp1 v12.8h, v4.8h, v4.8h
 	WORD $0x9e66018a                     // fmov x10, d12
-	CBZ R10, partMissed3
+	CBZ R10, vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	VLD1R (R2), [V12.S4]                 // Capsule.A[0]
@@ -3562,16 +3562,16 @@ part2:
 	WORD $0x6e681d40                     // bsl v0.16b, v10.16b, v8.16b
 	ADD R9<<0, R0, R10
 	FMOVQ F0, 108(R10)                   // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R9<<0, R0, R10
 	FMOVQ F8, 108(R10)                   // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R9, R9
 	CMP $32, R9
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R9                      // &Walker.Best
@@ -3807,7 +3807,7 @@ leaf:
 	SUB $8, R6, R6
 	MOVD $0, R9
 
-part2:
+vector2:
 	ADD R9<<0, R6, R10
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -3870,7 +3870,7 @@ part2:
 	WORD $0x6e26e483                     // fcmge v3.4s, v4.4s, v6.4s
 	WORD $0x4e431864                     // uzp1 v4.8h, v3.8h, v3.8h
 	WORD $0x9e66008b                     // fmov x11, d4
-	CBZ R11, partMissed3
+	CBZ R11, vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
 	FMOVQ 192(R10), F4                   // Leaf.NormalX
@@ -3922,7 +3922,7 @@ part2:
 	WORD $0x4e641c63                     // bic v3.16b, v3.16b, v4.16b
 	WORD $0x4e431864                     // uzp1 v4.8h, v3.8h, v3.8h
 	WORD $0x9e66008b                     // fmov x11, d4
-	CBZ R11, partMissed3
+	CBZ R11, vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	WORD $0x4eb6d400                     // fsub v0.4s, v0.4s, v22.4s
@@ -4029,16 +4029,16 @@ part2:
 	WORD $0x6e701c01                     // bsl v1.16b, v0.16b, v16.16b
 	ADD R9<<0, R0, R10
 	FMOVQ F1, 108(R10)                   // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R9<<0, R0, R10
 	FMOVQ F16, 108(R10)                  // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R9, R9
 	CMP $32, R9
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R9                      // &Walker.Best
@@ -4370,7 +4370,7 @@ leaf:
 	SUB $8, R6, R6
 	MOVD $0, R9
 
-part2:
+vector2:
 	ADD R9<<0, R6, R10
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -4433,7 +4433,7 @@ part2:
 	WORD $0x6e25e462                     // fcmge v2.4s, v3.4s, v5.4s
 	WORD $0x4e421843                     // uzp1 v3.8h, v2.8h, v2.8h
 	WORD $0x9e66006b                     // fmov x11, d3
-	CBZ R11, partMissed3
+	CBZ R11, vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
 	FMOVQ 192(R10), F3                   // Leaf.NormalX
@@ -4500,7 +4500,7 @@ part2:
 	WORD $0x4e631c42                     // bic v2.16b, v2.16b, v3.16b
 	WORD $0x4e421843                     // uzp1 v3.8h, v2.8h, v2.8h
 	WORD $0x9e66006b                     // fmov x11, d3
-	CBZ R11, partMissed3
+	CBZ R11, vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	WORD $0x4eb5d400                     // fsub v0.4s, v0.4s, v21.4s
@@ -4698,16 +4698,16 @@ part2:
 	WORD $0x6e701c01                     // bsl v1.16b, v0.16b, v16.16b
 	ADD R9<<0, R0, R10
 	FMOVQ F1, 108(R10)                   // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R9<<0, R0, R10
 	FMOVQ F16, 108(R10)                  // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R9, R9
 	CMP $32, R9
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R9                      // &Walker.Best
@@ -5069,7 +5069,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R8
 
-part2:
+vector2:
 	ADD R8<<0, R7, R9
 	MOVBU 40(R0), R10                    // Walker.Axes[0]
 	ADD R10<<2, R9, R10
@@ -5178,7 +5178,7 @@ part2:
 	WORD $0x4e28e400                     // fcmeq v0.4s, v0.4s, v8.4s
 	WORD $0x4e401801                     // uzp1 v1.8h, v0.8h, v0.8h
 	WORD $0x9e66002a                     // fmov x10, d1
-	CBZ R10, partMissed3
+	CBZ R10, vectorMissed3
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	FMOVQ 64(R9), F1                     // Leaf.X0
@@ -5316,16 +5316,16 @@ part2:
 	WORD $0x6e731c40                     // bsl v0.16b, v2.16b, v19.16b
 	ADD R8<<0, R0, R9
 	FMOVQ F0, 132(R9)                    // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R8<<0, R0, R9
 	FMOVQ F19, 132(R9)                   // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R8, R8
 	CMP $32, R8
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R8                      // &Walker.Best
@@ -5662,7 +5662,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R8
 
-part2:
+vector2:
 	ADD R8<<0, R7, R9
 	MOVBU 40(R0), R10                    // Walker.Axes[0]
 	ADD R10<<2, R9, R10
@@ -5771,7 +5771,7 @@ part2:
 	WORD $0x4e2ae400                     // fcmeq v0.4s, v0.4s, v10.4s
 	WORD $0x4e401801                     // uzp1 v1.8h, v0.8h, v0.8h
 	WORD $0x9e66002a                     // fmov x10, d1
-	CBZ R10, partMissed3
+	CBZ R10, vectorMissed3
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	FMOVQ 64(R9), F1                     // Leaf.X0
@@ -5909,16 +5909,16 @@ part2:
 	WORD $0x6e6c1c60                     // bsl v0.16b, v3.16b, v12.16b
 	ADD R8<<0, R0, R9
 	FMOVQ F0, 132(R9)                    // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R8<<0, R0, R9
 	FMOVQ F12, 132(R9)                   // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R8, R8
 	CMP $32, R8
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R8                      // &Walker.Best
@@ -6144,7 +6144,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R8
 
-part2:
+vector2:
 	ADD R8<<0, R7, R9
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -6217,7 +6217,7 @@ part2:
 	WORD $0x6e24e631                     // fcmge v17.4s, v17.4s, v4.4s
 	WORD $0x4e511a31                     // uzp1 v17.8h, v17.8h, v17.8h
 	WORD $0x9e66022a                     // fmov x10, d17
-	CBZ R10, partMissed3
+	CBZ R10, vectorMissed3
 
 	// The distance to edge 0, and whether the point is inside it.
 	WORD $0x4ea0d471                     // fsub v17.4s, v3.4s, v0.4s
@@ -6452,16 +6452,16 @@ part2:
 	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
 	ADD R8<<0, R0, R9
 	FMOVQ F1, 132(R9)                    // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R8<<0, R0, R9
 	FMOVQ F9, 132(R9)                    // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R8, R8
 	CMP $32, R8
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R8                      // &Walker.Best
@@ -6756,7 +6756,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R8
 
-part2:
+vector2:
 	ADD R8<<0, R7, R9
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -6829,7 +6829,7 @@ part2:
 	WORD $0x6e25e5ad                     // fcmge v13.4s, v13.4s, v5.4s
 	WORD $0x4e4d19ad                     // uzp1 v13.8h, v13.8h, v13.8h
 	WORD $0x9e6601aa                     // fmov x10, d13
-	CBZ R10, partMissed3
+	CBZ R10, vectorMissed3
 
 	// The distance to edge 0, and whether the point is inside it.
 	WORD $0x4ea0d48d                     // fsub v13.4s, v4.4s, v0.4s
@@ -7064,16 +7064,16 @@ part2:
 	WORD $0x6e651c01                     // bsl v1.16b, v0.16b, v5.16b
 	ADD R8<<0, R0, R9
 	FMOVQ F1, 132(R9)                    // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R8<<0, R0, R9
 	FMOVQ F6, 132(R9)                    // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R8, R8
 	CMP $32, R8
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R8                      // &Walker.Best
@@ -7339,7 +7339,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R8
 
-part2:
+vector2:
 	ADD R8<<0, R7, R9
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -7443,21 +7443,21 @@ part2:
 	WORD $0x6e23e420                     // fcmge v0.4s, v1.4s, v3.4s
 	WORD $0x4e401801                     // uzp1 v1.8h, v0.8h, v0.8h
 	WORD $0x9e660029                     // fmov x9, d1
-	CBZ R9, partMissed3
+	CBZ R9, vectorMissed3
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
 	WORD $0x6e6c1d60                     // bsl v0.16b, v11.16b, v12.16b
 	ADD R8<<0, R0, R9
 	FMOVQ F0, 132(R9)                    // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R8<<0, R0, R9
 	FMOVQ F12, 132(R9)                   // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R8, R8
 	CMP $32, R8
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R8                      // &Walker.Best
@@ -7758,7 +7758,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R8
 
-part2:
+vector2:
 	ADD R8<<0, R7, R9
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -7835,21 +7835,21 @@ part2:
 	WORD $0x6e20e420                     // fcmge v0.4s, v1.4s, v0.4s
 	WORD $0x4e401801                     // uzp1 v1.8h, v0.8h, v0.8h
 	WORD $0x9e660029                     // fmov x9, d1
-	CBZ R9, partMissed3
+	CBZ R9, vectorMissed3
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
 	WORD $0x6e671cc0                     // bsl v0.16b, v6.16b, v7.16b
 	ADD R8<<0, R0, R9
 	FMOVQ F0, 132(R9)                    // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R8<<0, R0, R9
 	FMOVQ F7, 132(R9)                    // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R8, R8
 	CMP $32, R8
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R8                      // &Walker.Best
@@ -8060,7 +8060,7 @@ leaf:
 	SUB $8, R6, R6
 	MOVD $0, R9
 
-part2:
+vector2:
 	ADD R9<<0, R6, R10
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -8137,7 +8137,7 @@ part2:
 	WORD $0x6e24e5c4                     // fcmge v4.4s, v14.4s, v4.4s
 	WORD $0x4e44188e                     // uzp1 v14.8h, v4.8h, v4.8h
 	WORD $0x9e6601cb                     // fmov x11, d14
-	CBZ R11, partMissed3
+	CBZ R11, vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	VLD1R (R2), [V14.S4]                 // Capsule.A[0]
@@ -8630,16 +8630,16 @@ part2:
 	WORD $0x6e681d40                     // bsl v0.16b, v10.16b, v8.16b
 	ADD R9<<0, R0, R10
 	FMOVQ F0, 132(R10)                   // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R9<<0, R0, R10
 	FMOVQ F8, 132(R10)                   // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R9, R9
 	CMP $32, R9
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R9                      // &Walker.Best
@@ -8917,7 +8917,7 @@ leaf:
 	SUB $8, R6, R6
 	MOVD $0, R9
 
-part2:
+vector2:
 	ADD R9<<0, R6, R10
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -9021,7 +9021,7 @@ part2:
 	WORD $0x6e33e4a3                     // fcmge v3.4s, v5.4s, v19.4s
 	WORD $0x4e431864                     // uzp1 v4.8h, v3.8h, v3.8h
 	WORD $0x9e66008b                     // fmov x11, d4
-	CBZ R11, partMissed3
+	CBZ R11, vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
 	FMOVQ 352(R10), F4                   // Leaf.NormalX
@@ -9085,7 +9085,7 @@ part2:
 	WORD $0x4e641c63                     // bic v3.16b, v3.16b, v4.16b
 	WORD $0x4e431864                     // uzp1 v4.8h, v3.8h, v3.8h
 	WORD $0x9e66008b                     // fmov x11, d4
-	CBZ R11, partMissed3
+	CBZ R11, vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	WORD $0x4eb7d400                     // fsub v0.4s, v0.4s, v23.4s
@@ -9585,16 +9585,16 @@ part2:
 	WORD $0x6e6e1c01                     // bsl v1.16b, v0.16b, v14.16b
 	ADD R9<<0, R0, R10
 	FMOVQ F1, 132(R10)                   // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R9<<0, R0, R10
 	FMOVQ F14, 132(R10)                  // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R9, R9
 	CMP $32, R9
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R9                      // &Walker.Best
@@ -9968,7 +9968,7 @@ leaf:
 	SUB $8, R6, R6
 	MOVD $0, R9
 
-part2:
+vector2:
 	ADD R9<<0, R6, R10
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -10072,7 +10072,7 @@ part2:
 	WORD $0x6e33e4a3                     // fcmge v3.4s, v5.4s, v19.4s
 	WORD $0x4e431864                     // uzp1 v4.8h, v3.8h, v3.8h
 	WORD $0x9e66008b                     // fmov x11, d4
-	CBZ R11, partMissed3
+	CBZ R11, vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
 	FMOVQ 352(R10), F4                   // Leaf.NormalX
@@ -10155,7 +10155,7 @@ part2:
 	WORD $0x4e741c63                     // bic v3.16b, v3.16b, v20.16b
 	WORD $0x4e431874                     // uzp1 v20.8h, v3.8h, v3.8h
 	WORD $0x9e66028b                     // fmov x11, d20
-	CBZ R11, partMissed3
+	CBZ R11, vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	WORD $0x4eb7d400                     // fsub v0.4s, v0.4s, v23.4s
@@ -11065,16 +11065,16 @@ part2:
 	WORD $0x6e6e1c01                     // bsl v1.16b, v0.16b, v14.16b
 	ADD R9<<0, R0, R10
 	FMOVQ F1, 132(R10)                   // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R9<<0, R0, R10
 	FMOVQ F14, 132(R10)                  // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R9, R9
 	CMP $32, R9
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R9                      // &Walker.Best
@@ -11450,7 +11450,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R8
 
-part2:
+vector2:
 	ADD R8<<0, R7, R9
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
@@ -11499,7 +11499,7 @@ part2:
 	WORD $0x4e66e693                     // fcmeq v19.2d, v20.2d, v6.2d
 	WORD $0x4e531a74                     // uzp1 v20.8h, v19.8h, v19.8h
 	WORD $0x9e66028a                     // fmov x10, d20
-	CBZ R10, partMissed3
+	CBZ R10, vectorMissed3
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	WORD $0x4ee1d414                     // fsub v20.2d, v0.2d, v1.2d
@@ -11578,16 +11578,16 @@ part2:
 	WORD $0x6e6f1c40                     // bsl v0.16b, v2.16b, v15.16b
 	ADD R8<<0, R0, R9
 	FMOVQ F0, 176(R9)                    // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R8<<0, R0, R9
 	FMOVQ F15, 176(R9)                   // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R8, R8
 	CMP $64, R8
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R0, R8                      // &Walker.Best
@@ -11962,7 +11962,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R8
 
-part2:
+vector2:
 	ADD R8<<0, R7, R9
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
@@ -12011,7 +12011,7 @@ part2:
 	WORD $0x4e68e630                     // fcmeq v16.2d, v17.2d, v8.2d
 	WORD $0x4e501a11                     // uzp1 v17.8h, v16.8h, v16.8h
 	WORD $0x9e66022a                     // fmov x10, d17
-	CBZ R10, partMissed3
+	CBZ R10, vectorMissed3
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	WORD $0x4ee1d411                     // fsub v17.2d, v0.2d, v1.2d
@@ -12090,16 +12090,16 @@ part2:
 	WORD $0x6e6a1c60                     // bsl v0.16b, v3.16b, v10.16b
 	ADD R8<<0, R0, R9
 	FMOVQ F0, 176(R9)                    // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R8<<0, R0, R9
 	FMOVQ F10, 176(R9)                   // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R8, R8
 	CMP $64, R8
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R0, R8                      // &Walker.Best
@@ -12353,7 +12353,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R8
 
-part2:
+vector2:
 	ADD R8<<0, R7, R9
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -12393,7 +12393,7 @@ part2:
 	WORD $0x6e63e5ce                     // fcmge v14.2d, v14.2d, v3.2d
 	WORD $0x4e4e19ce                     // uzp1 v14.8h, v14.8h, v14.8h
 	WORD $0x9e6601ca                     // fmov x10, d14
-	CBZ R10, partMissed3
+	CBZ R10, vectorMissed3
 
 	// The distance to edge 0, and whether the point is inside it.
 	WORD $0x4ee0d4ae                     // fsub v14.2d, v5.2d, v0.2d
@@ -12445,16 +12445,16 @@ part2:
 	WORD $0x6e631c01                     // bsl v1.16b, v0.16b, v3.16b
 	ADD R8<<0, R0, R9
 	FMOVQ F1, 176(R9)                    // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R8<<0, R0, R9
 	FMOVQ F11, 176(R9)                   // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R8, R8
 	CMP $64, R8
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R0, R8                      // &Walker.Best
@@ -12797,7 +12797,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R8
 
-part2:
+vector2:
 	ADD R8<<0, R7, R9
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -12837,7 +12837,7 @@ part2:
 	WORD $0x6e64e54a                     // fcmge v10.2d, v10.2d, v4.2d
 	WORD $0x4e4a194a                     // uzp1 v10.8h, v10.8h, v10.8h
 	WORD $0x9e66014a                     // fmov x10, d10
-	CBZ R10, partMissed3
+	CBZ R10, vectorMissed3
 
 	// The distance to edge 0, and whether the point is inside it.
 	WORD $0x4ee0d50a                     // fsub v10.2d, v8.2d, v0.2d
@@ -12889,16 +12889,16 @@ part2:
 	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
 	ADD R8<<0, R0, R9
 	FMOVQ F1, 176(R9)                    // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R8<<0, R0, R9
 	FMOVQ F6, 176(R9)                    // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R8, R8
 	CMP $64, R8
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R0, R8                      // &Walker.Best
@@ -13186,7 +13186,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R8
 
-part2:
+vector2:
 	ADD R8<<0, R7, R9
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -13249,21 +13249,21 @@ part2:
 	WORD $0x6e61e440                     // fcmge v0.2d, v2.2d, v1.2d
 	WORD $0x4e401801                     // uzp1 v1.8h, v0.8h, v0.8h
 	WORD $0x9e660029                     // fmov x9, d1
-	CBZ R9, partMissed3
+	CBZ R9, vectorMissed3
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
 	WORD $0x6e6c1d60                     // bsl v0.16b, v11.16b, v12.16b
 	ADD R8<<0, R0, R9
 	FMOVQ F0, 176(R9)                    // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R8<<0, R0, R9
 	FMOVQ F12, 176(R9)                   // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R8, R8
 	CMP $64, R8
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R0, R8                      // &Walker.Best
@@ -13610,7 +13610,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R8
 
-part2:
+vector2:
 	ADD R8<<0, R7, R9
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -13654,21 +13654,21 @@ part2:
 	WORD $0x6e60e420                     // fcmge v0.2d, v1.2d, v0.2d
 	WORD $0x4e401801                     // uzp1 v1.8h, v0.8h, v0.8h
 	WORD $0x9e660029                     // fmov x9, d1
-	CBZ R9, partMissed3
+	CBZ R9, vectorMissed3
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
 	WORD $0x6e671cc0                     // bsl v0.16b, v6.16b, v7.16b
 	ADD R8<<0, R0, R9
 	FMOVQ F0, 176(R9)                    // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R8<<0, R0, R9
 	FMOVQ F7, 176(R9)                    // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R8, R8
 	CMP $64, R8
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R0, R8                      // &Walker.Best
@@ -13903,7 +13903,7 @@ leaf:
 	SUB $8, R6, R6
 	MOVD $0, R9
 
-part2:
+vector2:
 	ADD R9<<0, R6, R10
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -13947,7 +13947,7 @@ part2:
 	WORD $0x6e64e584                     // fcmge v4.2d, v12.2d, v4.2d
 	WORD $0x4e44188c                     // uzp1 v12.8h, v4.8h, v4.8h
 	WORD $0x9e66018a                     // fmov x10, d12
-	CBZ R10, partMissed3
+	CBZ R10, vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	VLD1R (R2), [V12.D2]                 // Capsule.A[0]
@@ -14041,16 +14041,16 @@ part2:
 	WORD $0x6e681d40                     // bsl v0.16b, v10.16b, v8.16b
 	ADD R9<<0, R0, R10
 	FMOVQ F0, 176(R10)                   // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R9<<0, R0, R10
 	FMOVQ F8, 176(R10)                   // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R9, R9
 	CMP $64, R9
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R0, R9                      // &Walker.Best
@@ -14346,7 +14346,7 @@ leaf:
 	SUB $8, R6, R6
 	MOVD $0, R9
 
-part2:
+vector2:
 	ADD R9<<0, R6, R10
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -14409,7 +14409,7 @@ part2:
 	WORD $0x6e71e483                     // fcmge v3.2d, v4.2d, v17.2d
 	WORD $0x4e431864                     // uzp1 v4.8h, v3.8h, v3.8h
 	WORD $0x9e66008b                     // fmov x11, d4
-	CBZ R11, partMissed3
+	CBZ R11, vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
 	FMOVQ 320(R10), F4                   // Leaf.NormalX
@@ -14461,7 +14461,7 @@ part2:
 	WORD $0x4e641c63                     // bic v3.16b, v3.16b, v4.16b
 	WORD $0x4e431864                     // uzp1 v4.8h, v3.8h, v3.8h
 	WORD $0x9e66008b                     // fmov x11, d4
-	CBZ R11, partMissed3
+	CBZ R11, vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	WORD $0x4ef6d400                     // fsub v0.2d, v0.2d, v22.2d
@@ -14568,16 +14568,16 @@ part2:
 	WORD $0x6e6e1c01                     // bsl v1.16b, v0.16b, v14.16b
 	ADD R9<<0, R0, R10
 	FMOVQ F1, 176(R10)                   // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R9<<0, R0, R10
 	FMOVQ F14, 176(R10)                  // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R9, R9
 	CMP $64, R9
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R0, R9                      // &Walker.Best
@@ -14991,7 +14991,7 @@ leaf:
 	SUB $8, R6, R6
 	MOVD $0, R9
 
-part2:
+vector2:
 	ADD R9<<0, R6, R10
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -15054,7 +15054,7 @@ part2:
 	WORD $0x6e65e462                     // fcmge v2.2d, v3.2d, v5.2d
 	WORD $0x4e421843                     // uzp1 v3.8h, v2.8h, v2.8h
 	WORD $0x9e66006b                     // fmov x11, d3
-	CBZ R11, partMissed3
+	CBZ R11, vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
 	FMOVQ 320(R10), F3                   // Leaf.NormalX
@@ -15121,7 +15121,7 @@ part2:
 	WORD $0x4e631c42                     // bic v2.16b, v2.16b, v3.16b
 	WORD $0x4e421843                     // uzp1 v3.8h, v2.8h, v2.8h
 	WORD $0x9e66006b                     // fmov x11, d3
-	CBZ R11, partMissed3
+	CBZ R11, vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	WORD $0x4ef5d400                     // fsub v0.2d, v0.2d, v21.2d
@@ -15319,16 +15319,16 @@ part2:
 	WORD $0x6e6e1c01                     // bsl v1.16b, v0.16b, v14.16b
 	ADD R9<<0, R0, R10
 	FMOVQ F1, 176(R10)                   // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R9<<0, R0, R10
 	FMOVQ F14, 176(R10)                  // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R9, R9
 	CMP $64, R9
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R0, R9                      // &Walker.Best
@@ -15798,7 +15798,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R8
 
-part2:
+vector2:
 	ADD R8<<0, R7, R9
 	MOVBU 40(R0), R10                    // Walker.Axes[0]
 	ADD R10<<3, R9, R10
@@ -15907,7 +15907,7 @@ part2:
 	WORD $0x4e66e400                     // fcmeq v0.2d, v0.2d, v6.2d
 	WORD $0x4e401801                     // uzp1 v1.8h, v0.8h, v0.8h
 	WORD $0x9e66002a                     // fmov x10, d1
-	CBZ R10, partMissed3
+	CBZ R10, vectorMissed3
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	FMOVQ 64(R9), F1                     // Leaf.X0
@@ -16045,16 +16045,16 @@ part2:
 	WORD $0x6e711c40                     // bsl v0.16b, v2.16b, v17.16b
 	ADD R8<<0, R0, R9
 	FMOVQ F0, 224(R9)                    // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R8<<0, R0, R9
 	FMOVQ F17, 224(R9)                   // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R8, R8
 	CMP $64, R8
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R0, R8                      // &Walker.Best
@@ -16489,7 +16489,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R8
 
-part2:
+vector2:
 	ADD R8<<0, R7, R9
 	MOVBU 40(R0), R10                    // Walker.Axes[0]
 	ADD R10<<3, R9, R10
@@ -16598,7 +16598,7 @@ part2:
 	WORD $0x4e6ae400                     // fcmeq v0.2d, v0.2d, v10.2d
 	WORD $0x4e401801                     // uzp1 v1.8h, v0.8h, v0.8h
 	WORD $0x9e66002a                     // fmov x10, d1
-	CBZ R10, partMissed3
+	CBZ R10, vectorMissed3
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	FMOVQ 64(R9), F1                     // Leaf.X0
@@ -16736,16 +16736,16 @@ part2:
 	WORD $0x6e6c1c60                     // bsl v0.16b, v3.16b, v12.16b
 	ADD R8<<0, R0, R9
 	FMOVQ F0, 224(R9)                    // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R8<<0, R0, R9
 	FMOVQ F12, 224(R9)                   // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R8, R8
 	CMP $64, R8
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R0, R8                      // &Walker.Best
@@ -17041,7 +17041,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R8
 
-part2:
+vector2:
 	ADD R8<<0, R7, R9
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -17114,7 +17114,7 @@ part2:
 	WORD $0x6e64e631                     // fcmge v17.2d, v17.2d, v4.2d
 	WORD $0x4e511a31                     // uzp1 v17.8h, v17.8h, v17.8h
 	WORD $0x9e66022a                     // fmov x10, d17
-	CBZ R10, partMissed3
+	CBZ R10, vectorMissed3
 
 	// The distance to edge 0, and whether the point is inside it.
 	WORD $0x4ee0d471                     // fsub v17.2d, v3.2d, v0.2d
@@ -17349,16 +17349,16 @@ part2:
 	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
 	ADD R8<<0, R0, R9
 	FMOVQ F1, 224(R9)                    // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R8<<0, R0, R9
 	FMOVQ F11, 224(R9)                   // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R8, R8
 	CMP $64, R8
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R0, R8                      // &Walker.Best
@@ -17743,7 +17743,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R8
 
-part2:
+vector2:
 	ADD R8<<0, R7, R9
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -17816,7 +17816,7 @@ part2:
 	WORD $0x6e65e5ad                     // fcmge v13.2d, v13.2d, v5.2d
 	WORD $0x4e4d19ad                     // uzp1 v13.8h, v13.8h, v13.8h
 	WORD $0x9e6601aa                     // fmov x10, d13
-	CBZ R10, partMissed3
+	CBZ R10, vectorMissed3
 
 	// The distance to edge 0, and whether the point is inside it.
 	WORD $0x4ee0d48d                     // fsub v13.2d, v4.2d, v0.2d
@@ -18051,16 +18051,16 @@ part2:
 	WORD $0x6e651c01                     // bsl v1.16b, v0.16b, v5.16b
 	ADD R8<<0, R0, R9
 	FMOVQ F1, 224(R9)                    // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R8<<0, R0, R9
 	FMOVQ F6, 224(R9)                    // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R8, R8
 	CMP $64, R8
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R0, R8                      // &Walker.Best
@@ -18422,7 +18422,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R8
 
-part2:
+vector2:
 	ADD R8<<0, R7, R9
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -18526,21 +18526,21 @@ part2:
 	WORD $0x6e63e420                     // fcmge v0.2d, v1.2d, v3.2d
 	WORD $0x4e401801                     // uzp1 v1.8h, v0.8h, v0.8h
 	WORD $0x9e660029                     // fmov x9, d1
-	CBZ R9, partMissed3
+	CBZ R9, vectorMissed3
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
 	WORD $0x6e6c1d60                     // bsl v0.16b, v11.16b, v12.16b
 	ADD R8<<0, R0, R9
 	FMOVQ F0, 224(R9)                    // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R8<<0, R0, R9
 	FMOVQ F12, 224(R9)                   // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R8, R8
 	CMP $64, R8
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R0, R8                      // &Walker.Best
@@ -18931,7 +18931,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R8
 
-part2:
+vector2:
 	ADD R8<<0, R7, R9
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -19008,21 +19008,21 @@ part2:
 	WORD $0x6e60e420                     // fcmge v0.2d, v1.2d, v0.2d
 	WORD $0x4e401801                     // uzp1 v1.8h, v0.8h, v0.8h
 	WORD $0x9e660029                     // fmov x9, d1
-	CBZ R9, partMissed3
+	CBZ R9, vectorMissed3
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
 	WORD $0x6e671cc0                     // bsl v0.16b, v6.16b, v7.16b
 	ADD R8<<0, R0, R9
 	FMOVQ F0, 224(R9)                    // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R8<<0, R0, R9
 	FMOVQ F7, 224(R9)                    // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R8, R8
 	CMP $64, R8
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R0, R8                      // &Walker.Best
@@ -19301,7 +19301,7 @@ leaf:
 	SUB $8, R6, R6
 	MOVD $0, R9
 
-part2:
+vector2:
 	ADD R9<<0, R6, R10
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -19378,7 +19378,7 @@ part2:
 	WORD $0x6e64e5c4                     // fcmge v4.2d, v14.2d, v4.2d
 	WORD $0x4e44188e                     // uzp1 v14.8h, v4.8h, v4.8h
 	WORD $0x9e6601cb                     // fmov x11, d14
-	CBZ R11, partMissed3
+	CBZ R11, vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	VLD1R (R2), [V14.D2]                 // Capsule.A[0]
@@ -19871,16 +19871,16 @@ part2:
 	WORD $0x6e681d40                     // bsl v0.16b, v10.16b, v8.16b
 	ADD R9<<0, R0, R10
 	FMOVQ F0, 224(R10)                   // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R9<<0, R0, R10
 	FMOVQ F8, 224(R10)                   // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R9, R9
 	CMP $64, R9
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R0, R9                      // &Walker.Best
@@ -20254,7 +20254,7 @@ leaf:
 	SUB $8, R6, R6
 	MOVD $0, R9
 
-part2:
+vector2:
 	ADD R9<<0, R6, R10
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -20358,7 +20358,7 @@ part2:
 	WORD $0x6e73e4a3                     // fcmge v3.2d, v5.2d, v19.2d
 	WORD $0x4e431864                     // uzp1 v4.8h, v3.8h, v3.8h
 	WORD $0x9e66008b                     // fmov x11, d4
-	CBZ R11, partMissed3
+	CBZ R11, vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
 	FMOVQ 640(R10), F4                   // Leaf.NormalX
@@ -20422,7 +20422,7 @@ part2:
 	WORD $0x4e641c63                     // bic v3.16b, v3.16b, v4.16b
 	WORD $0x4e431864                     // uzp1 v4.8h, v3.8h, v3.8h
 	WORD $0x9e66008b                     // fmov x11, d4
-	CBZ R11, partMissed3
+	CBZ R11, vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	WORD $0x4ef7d400                     // fsub v0.2d, v0.2d, v23.2d
@@ -20922,16 +20922,16 @@ part2:
 	WORD $0x6e6e1c01                     // bsl v1.16b, v0.16b, v14.16b
 	ADD R9<<0, R0, R10
 	FMOVQ F1, 224(R10)                   // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R9<<0, R0, R10
 	FMOVQ F14, 224(R10)                  // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R9, R9
 	CMP $64, R9
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R0, R9                      // &Walker.Best
@@ -21423,7 +21423,7 @@ leaf:
 	SUB $8, R6, R6
 	MOVD $0, R9
 
-part2:
+vector2:
 	ADD R9<<0, R6, R10
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -21527,7 +21527,7 @@ part2:
 	WORD $0x6e73e4a3                     // fcmge v3.2d, v5.2d, v19.2d
 	WORD $0x4e431864                     // uzp1 v4.8h, v3.8h, v3.8h
 	WORD $0x9e66008b                     // fmov x11, d4
-	CBZ R11, partMissed3
+	CBZ R11, vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
 	FMOVQ 640(R10), F4                   // Leaf.NormalX
@@ -21610,7 +21610,7 @@ part2:
 	WORD $0x4e741c63                     // bic v3.16b, v3.16b, v20.16b
 	WORD $0x4e431874                     // uzp1 v20.8h, v3.8h, v3.8h
 	WORD $0x9e66028b                     // fmov x11, d20
-	CBZ R11, partMissed3
+	CBZ R11, vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	WORD $0x4ef7d400                     // fsub v0.2d, v0.2d, v23.2d
@@ -22520,16 +22520,16 @@ part2:
 	WORD $0x6e6e1c01                     // bsl v1.16b, v0.16b, v14.16b
 	ADD R9<<0, R0, R10
 	FMOVQ F1, 224(R10)                   // Walker.Dist[i]
-	B partDone4
+	B vectorDone4
 
-partMissed3:
+vectorMissed3:
 	ADD R9<<0, R0, R10
 	FMOVQ F14, 224(R10)                  // Walker.Dist[i]
 
-partDone4:
+vectorDone4:
 	ADD $16, R9, R9
 	CMP $64, R9
-	BLO part2
+	BLO vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R0, R9                      // &Walker.Best

@@ -1038,12 +1038,12 @@ to_done:
 to_doubt5:
 	Block
 	I64Load w+0(FP); Set R0
-	I64Load slab+8(FP); Set R2
-	Get R0; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	I64Const $512; Set R9
-	I64Const $0; Set R1
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	I64Load slab+8(FP); Set R8
+	Get R0; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
+	I64Const $512; Set R7
+	I64Const $0; Set R2
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -1058,33 +1058,33 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R9; I64Const $0; I64Eq; BrIf to_done
-	Get R9; I64Const $1; I64Sub; Set R9
-	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R1
+	Get R7; I64Const $0; I64Eq; BrIf to_done
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R8; Get R3; I64Const $3; I64Shl; I64Add; Set R2
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R2 // Walker.Near[0]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load8U $33; Set R3 // Walker.Near[1]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $36; Set R6 // Walker.Far[0]
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R6
+	Get R0; I32WrapI64; I64Load8U $32; Set R3 // Walker.Near[0]
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; Set R3
+	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; I64Load8U $36; Set R4 // Walker.Far[0]
+	Get R2; Get R4; I64Const $2; I64Shl; I64Add; Set R4
 	Get R0; I32WrapI64; I64Load8U $37; Set R5 // Walker.Far[1]
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R5
+	Get R2; Get R5; I64Const $2; I64Shl; I64Add; Set R5
 	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
-	Get R2; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V2 // Block.NearX
+	Get R3; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V2 // Block.NearX
 	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V1 // Walker.InvNear[0]
 	Get V2; Get V1; F32x4Mul; Set V2
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Start
 	Get V3; Get V2; F32x4Pmax; Set V2
-	Get R6; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V4 // Block.FarX
+	Get R4; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V4 // Block.FarX
 	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V5 // Walker.InvFar[0]
 	Get V4; Get V5; F32x4Mul; Set V4
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V6 // Walker.Best
 	Get V6; Get V4; F32x4Pmin; Set V4
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V8 // Walker.From[1]
-	Get R3; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V9 // Block.NearY
+	Get R1; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V9 // Block.NearY
 	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V7 // Walker.InvNear[1]
 	Get V9; Get V7; F32x4Mul; Set V9
 	Get V2; Get V9; F32x4Pmax; Set V2
@@ -1093,21 +1093,21 @@ to_leaf:
 	Get V9; Get V12; F32x4Mul; Set V9
 	Get V4; Get V9; F32x4Pmin; Set V4
 	Get V2; Get V4; F32x4Le; Set V4
-	Get R2; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V9 // Block.NearX
+	Get R3; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V9 // Block.NearX
 	Get V9; Get V1; F32x4Mul; Set V1
 	Get V3; Get V1; F32x4Pmax; Set V1
-	Get R6; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.FarX
+	Get R4; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.FarX
 	Get V0; Get V5; F32x4Mul; Set V0
 	Get V6; Get V0; F32x4Pmin; Set V0
-	Get R3; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V3 // Block.NearY
+	Get R1; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V3 // Block.NearY
 	Get V3; Get V7; F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Pmax; Set V1
 	Get R5; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V3 // Block.FarY
 	Get V3; Get V12; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Pmin; Set V0
 	Get V1; Get V0; F32x4Le; Set V0
-	Get V4; Get R1; I32WrapI64; V128Load $160; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
-	Get V0; Get R1; I32WrapI64; V128Load $176; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V4; Get R2; I32WrapI64; V128Load $160; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
+	Get V0; Get R2; I32WrapI64; V128Load $176; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V4
@@ -1123,8 +1123,8 @@ to_leaf:
 	Get V5; Get V4; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V6
-	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
-	Get R3; I64Const $7; I64And; Set R2
+	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R1; I64Const $7; I64And; Set R3
 	Get V5; Get V6; I32x4Eq; Set V5
 	Get V4; Get V6; I32x4Eq; Set V4
 	Get V3; Get V5; V128Andnot; Set V3
@@ -1133,55 +1133,55 @@ to_leaf:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R5
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R5
 	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R5; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R5
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R5
 	Get R5; I32WrapI64; Get V0; V128Store $0, $492 // Walker.Keys[i]
 	Get R5; I32WrapI64; Get V2; V128Store $0, $508 // Walker.Keys[i]
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R5 // Walker.Refs[i]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R2 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R10
-	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R10; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $144; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R5 // Walker.Refs[i]
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R3 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R9
+	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R9; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $144; Set V1 // Block.Refs
+	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R4; Get R1; I64Add; Set R4
-	Get R5; Get R2; Get R3; I64Const $2147483647; I64GeU; Select; Set R2
-	Get R4; I64Const $1; I64Sub; Set R1
-	Get R1; Get R4; Get R3; I64Const $2147483647; I64GeU; Select; Set R4
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
+	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R6; Get R2; I64Add; Set R6
+	Get R5; Get R3; Get R1; I64Const $2147483647; I64GeU; Select; Set R3
+	Get R6; I64Const $1; I64Sub; Set R2
+	Get R2; Get R6; Get R1; I64Const $2147483647; I64GeU; Select; Set R6
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R2; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R7
-	Get R7; I64Const $8; I64Sub; Set R7
-	I64Const $0; Set R8
+	Get R3; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R8; Get R3; I64Const $3; I64Shl; I64Add; Set R2
+	Get R2; I64Const $8; I64Sub; Set R2
+	I64Const $0; Set R1
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R7; Get R8; I64Add; Set R1
+	Get R2; Get R1; I64Add; Set R4
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
-	Get R1; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R4; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
 	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Walker.From[0]
 	Get V0; Get V2; F32x4Sub; Set V1
-	Get R1; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
+	Get R4; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V4 // Walker.From[1]
 	Get V3; Get V4; F32x4Sub; Set V5
 	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V6 // Walker.Dir[1]
@@ -1192,9 +1192,9 @@ to_partMissed3:
 	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V1
 	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V5
 	Get V1; Get V5; F32x4Add; Set V1
-	Get R1; I32WrapI64; V128Load $96; Set V5 // Leaf.X1
+	Get R4; I32WrapI64; V128Load $96; Set V5 // Leaf.X1
 	Get V5; Get V2; F32x4Sub; Set V7
-	Get R1; I32WrapI64; V128Load $160; Set V12 // Leaf.Y1
+	Get R4; I32WrapI64; V128Load $160; Set V12 // Leaf.Y1
 	Get V12; Get V4; F32x4Sub; Set V10
 	Get V7; Get V6; F32x4Mul; Set V7
 	Get V10; Get V8; F32x4Mul; Set V10
@@ -1215,15 +1215,15 @@ to_partMissed3:
 	Get V1; Get V9; F32x4Lt; Set V1
 	Get V7; Get V1; V128And; Set V1
 	Get V11; V128Const $0x0, $0x0; F32x4Eq; Set V9
-	Get V9; I32x4Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V9; I32x4Bitmask; I64ExtendI32U; Set R5
+	Get R5; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	Get V0; Get V2; F32x4Sub; Set V7
 	Get V3; Get V4; F32x4Sub; Set V10
-	Get R1; I32WrapI64; V128Load $192; Set V11 // Leaf.NormalX
+	Get R4; I32WrapI64; V128Load $192; Set V11 // Leaf.NormalX
 	Get V11; Get V7; F32x4Mul; Set V7
-	Get R1; I32WrapI64; V128Load $224; Set V13 // Leaf.NormalY
+	Get R4; I32WrapI64; V128Load $224; Set V13 // Leaf.NormalY
 	Get V13; Get V10; F32x4Mul; Set V10
 	Get V7; Get V10; F32x4Add; Set V7
 	Get V11; Get V8; F32x4Mul; Set V8
@@ -1265,24 +1265,24 @@ to_partMissed3:
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get V0; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get R0; Get R8; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R0; Get R8; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R8; I64Const $16; I64Add; Set R8
-	Get R8; I64Const $32; I64LtU; BrIf part2
-	End                                  // part2
+	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R1; I64Const $16; I64Add; Set R1
+	Get R1; I64Const $32; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
 	Get R0; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V2 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V2; Get R7; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R7; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V2; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; Get R7; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R7; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
@@ -1297,8 +1297,8 @@ to_partMissed3:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R4
+	Get R4; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	Get R0; I32WrapI64; V128Load $108; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
@@ -1315,81 +1315,81 @@ to_partMissed3:
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Ctz; Set R1
-	Get R7; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load32U $48; Set R6 // Walker.Best
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load32U $48; Set R4 // Walker.Best
 	Get R0; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
 	Get R0; I32WrapI64; I64Load32U $48; Set R5 // Walker.Best
-	Get R5; Get R6; I64Ne; BrIf to_nearer6
-	Get R0; I32WrapI64; I64Load32U $16; Set R6 // Walker.Face
-	Get R3; Get R6; I64GeU; BrIf to_miss1
+	Get R5; Get R4; I64Ne; BrIf to_nearer6
+	Get R0; I32WrapI64; I64Load32U $16; Set R4 // Walker.Face
+	Get R2; Get R4; I64GeU; BrIf to_miss1
 	End                                  // to_nearer6
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $16 // Walker.Face
-	Get R2; I64Const $-8; I64And; Set R2
-	Get R1; Get R2; I64Or; Set R1
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $16 // Walker.Face
+	Get R3; I64Const $-8; I64And; Set R3
+	Get R1; Get R3; I64Or; Set R1
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R2
+	I64Const $1; Set R3
 
 	// A loop's cursor.
-	Get R4; Set R1
-	I64Const $1; Set R4
+	Get R6; Set R2
+	I64Const $1; Set R6
 
 cull7:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R1; Get R2; I64Sub; Set R6
-	Get R6; I32WrapI64; I32x4Splat; Set V0
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R2; Get R3; I64Sub; Set R4
+	Get R4; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R3; I32WrapI64; V128Load $492; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $492; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R3; I32WrapI64; V128Load $508; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $508; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R5
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R5
 	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R3; I32WrapI64; V128Load $508; Set V1 // Walker.Keys[i]
-	Get R3; I32WrapI64; V128Load $492; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $508; Set V1 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $492; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $492 // Walker.Keys[i]
-	Get R3; I32WrapI64; Get V2; V128Store $0, $508 // Walker.Keys[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R5
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $492 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $508 // Walker.Keys[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R5
 	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R3; I32WrapI64; V128Load $156; Set V1 // Walker.Refs[i]
-	Get R3; I32WrapI64; V128Load $140; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $156; Set V1 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $140; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R4; Get R3; I64Add; Set R4
-	Get R2; I64Const $8; I64Add; Set R2
-	Get R2; Get R1; I64LtU; BrIf cull7
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
+	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
+	Get R3; I64Const $8; I64Add; Set R3
+	Get R3; Get R2; I64LtU; BrIf cull7
 	End                                  // cull7
 	End                                  // to_miss1
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R2 // Walker.Refs[i]
+	Get R6; I64Const $1; I64Sub; Set R6
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_doubt5
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R2 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
+	Get R6; I64Const $1; I64Sub; Set R6
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -1401,10 +1401,10 @@ to_done:
 to_part13:
 	Block
 	I64Load w+0(FP); Set R0
-	I64Load slab+8(FP); Set R2
+	I64Load slab+8(FP); Set R8
 	Get R0; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	I64Const $512; Set R9
+	Get R0; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
+	I64Const $512; Set R7
 	I64Const $0; Set R1
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 
@@ -1418,37 +1418,37 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R9; I64Const $0; I64Eq; BrIf to_done
-	Get R9; I64Const $1; I64Sub; Set R9
+	Get R7; I64Const $0; I64Eq; BrIf to_done
+	Get R7; I64Const $1; I64Sub; Set R7
 	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R1
+	Get R8; Get R2; I64Const $3; I64Shl; I64Add; Set R1
 
 	// The slab test, on the faces that the move meets first and last.
 	Get R0; I32WrapI64; I64Load8U $32; Set R2 // Walker.Near[0]
 	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load8U $33; Set R4 // Walker.Near[1]
+	Get R0; I32WrapI64; I64Load8U $33; Set R3 // Walker.Near[1]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R3
+	Get R0; I32WrapI64; I64Load8U $36; Set R4 // Walker.Far[0]
 	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R4
-	Get R0; I32WrapI64; I64Load8U $36; Set R5 // Walker.Far[0]
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R5
-	Get R0; I32WrapI64; I64Load8U $37; Set R8 // Walker.Far[1]
-	Get R1; Get R8; I64Const $2; I64Shl; I64Add; Set R8
+	Get R0; I32WrapI64; I64Load8U $37; Set R6 // Walker.Far[1]
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R6
 	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
 	Get R2; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V1 // Block.NearX
 	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V2 // Walker.InvNear[0]
 	Get V1; Get V2; F32x4Mul; Set V1
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Start
 	Get V3; Get V1; F32x4Pmax; Set V1
-	Get R5; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V6 // Block.FarX
+	Get R4; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V6 // Block.FarX
 	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V5 // Walker.InvFar[0]
 	Get V6; Get V5; F32x4Mul; Set V6
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V9 // Walker.Best
 	Get V9; Get V6; F32x4Pmin; Set V6
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.From[1]
-	Get R4; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V8 // Block.NearY
+	Get R3; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V8 // Block.NearY
 	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V4 // Walker.InvNear[1]
 	Get V8; Get V4; F32x4Mul; Set V8
 	Get V1; Get V8; F32x4Pmax; Set V1
-	Get R8; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V8 // Block.FarY
+	Get R6; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V8 // Block.FarY
 	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V12 // Walker.InvFar[1]
 	Get V8; Get V12; F32x4Mul; Set V8
 	Get V6; Get V8; F32x4Pmin; Set V6
@@ -1456,13 +1456,13 @@ to_leaf:
 	Get R2; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V6 // Block.NearX
 	Get V6; Get V2; F32x4Mul; Set V2
 	Get V3; Get V2; F32x4Pmax; Set V2
-	Get R5; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.FarX
+	Get R4; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.FarX
 	Get V0; Get V5; F32x4Mul; Set V0
 	Get V9; Get V0; F32x4Pmin; Set V0
-	Get R4; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V3 // Block.NearY
+	Get R3; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V3 // Block.NearY
 	Get V3; Get V4; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Pmax; Set V2
-	Get R8; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V3 // Block.FarY
+	Get R6; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V3 // Block.FarY
 	Get V3; Get V12; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Pmin; Set V0
 	Get V2; Get V0; F32x4Le; Set V0
@@ -1474,51 +1474,51 @@ to_leaf:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
-	Get R4; I64Ctz; Set R2
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R3; I64Ctz; Set R2
 	Get R2; I64Const $7; I64And; Set R2
-	Get R4; I64Const $1; I64Sub; Set R5
-	Get R4; Get R5; I64And; Set R5
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R8 // Walker.Refs[i]
+	Get R3; I64Const $1; I64Sub; Set R4
+	Get R3; Get R4; I64And; Set R4
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R6 // Walker.Refs[i]
 	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R2 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R5; I64Const $5; I64Shl; I64Add; Set R10
-	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R10; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R9
+	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R9; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get R1; I32WrapI64; V128Load $144; Set V2 // Block.Refs
 	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
 	Get R1; I32WrapI64; Get V1; V128Store $0, $156 // Walker.Refs[i]
-	Get R5; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R3; Get R1; I64Add; Set R3
-	Get R8; Get R2; Get R4; I64Const $0; I64Eq; Select; Set R2
-	Get R3; I64Const $1; I64Sub; Set R1
-	Get R1; Get R3; Get R4; I64Const $0; I64Eq; Select; Set R3
+	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R5; Get R1; I64Add; Set R5
+	Get R6; Get R2; Get R3; I64Const $0; I64Eq; Select; Set R2
+	Get R5; I64Const $1; I64Sub; Set R1
+	Get R1; Get R5; Get R3; I64Const $0; I64Eq; Select; Set R5
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
 	Get R2; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R6
-	Get R6; I64Const $8; I64Sub; Set R6
-	I64Const $0; Set R7
+	Get R8; Get R2; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I64Const $8; I64Sub; Set R1
+	I64Const $0; Set R3
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R6; Get R7; I64Add; Set R1
+	Get R1; Get R3; I64Add; Set R4
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
-	Get R1; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R4; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
 	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Walker.From[0]
 	Get V0; Get V1; F32x4Sub; Set V2
-	Get R1; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
+	Get R4; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Walker.From[1]
 	Get V3; Get V6; F32x4Sub; Set V5
 	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V9 // Walker.Dir[1]
@@ -1529,9 +1529,9 @@ to_partMissed3:
 	Get V2; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V2
 	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V5
 	Get V2; Get V5; F32x4Add; Set V2
-	Get R1; I32WrapI64; V128Load $96; Set V5 // Leaf.X1
+	Get R4; I32WrapI64; V128Load $96; Set V5 // Leaf.X1
 	Get V5; Get V1; F32x4Sub; Set V4
-	Get R1; I32WrapI64; V128Load $160; Set V12 // Leaf.Y1
+	Get R4; I32WrapI64; V128Load $160; Set V12 // Leaf.Y1
 	Get V12; Get V6; F32x4Sub; Set V10
 	Get V4; Get V9; F32x4Mul; Set V4
 	Get V10; Get V7; F32x4Mul; Set V10
@@ -1552,15 +1552,15 @@ to_partMissed3:
 	Get V2; Get V8; F32x4Lt; Set V2
 	Get V4; Get V2; V128And; Set V2
 	Get V11; V128Const $0x0, $0x0; F32x4Eq; Set V8
-	Get V8; I32x4Bitmask; I64ExtendI32U; Set R4
-	Get R4; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V8; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	Get V0; Get V1; F32x4Sub; Set V4
 	Get V3; Get V6; F32x4Sub; Set V10
-	Get R1; I32WrapI64; V128Load $192; Set V11 // Leaf.NormalX
+	Get R4; I32WrapI64; V128Load $192; Set V11 // Leaf.NormalX
 	Get V11; Get V4; F32x4Mul; Set V4
-	Get R1; I32WrapI64; V128Load $224; Set V13 // Leaf.NormalY
+	Get R4; I32WrapI64; V128Load $224; Set V13 // Leaf.NormalY
 	Get V13; Get V10; F32x4Mul; Set V10
 	Get V4; Get V10; F32x4Add; Set V4
 	Get V11; Get V7; F32x4Mul; Set V7
@@ -1602,24 +1602,24 @@ to_partMissed3:
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get V0; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get R0; Get R7; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R0; Get R7; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R7; I64Const $16; I64Add; Set R7
-	Get R7; I64Const $32; I64LtU; BrIf part2
-	End                                  // part2
+	Get R0; Get R3; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R3; I64Const $16; I64Add; Set R3
+	Get R3; I64Const $32; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
 	Get R0; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V1 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V1; Get R6; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R6; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V1; Get V2; V128Andnot; Set V1
-	Get V0; Get R6; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R6; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -1629,20 +1629,20 @@ to_partMissed3:
 	Get R1; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part13
 	End                                  // to_miss1
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R2 // Walker.Refs[i]
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R2 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part13
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R2 // Walker.Refs[i]
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R2 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -1654,10 +1654,10 @@ to_done:
 to_doubt5:
 	Block
 	I64Load w+0(FP); Set R0
-	I64Load slab+8(FP); Set R2
-	Get R0; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	I64Const $512; Set R9
+	I64Load slab+8(FP); Set R8
+	Get R0; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
+	I64Const $512; Set R7
 	I64Const $0; Set R1
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 
@@ -1674,10 +1674,10 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R9; I64Const $0; I64Eq; BrIf to_done
-	Get R9; I64Const $1; I64Sub; Set R9
-	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R1
+	Get R7; I64Const $0; I64Eq; BrIf to_done
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R8; Get R3; I64Const $3; I64Shl; I64Add; Set R1
 	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
 	Get R1; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V2 // Block.MinX
 	Get V0; Get R1; I32WrapI64; V128Load $64; F32x4Sub; Set V1 // Block.MaxX
@@ -1722,8 +1722,8 @@ to_leaf:
 	Get V5; Get V6; I32x4MinU; Set V4
 	Get V4; Get V4; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V4
 	Get V4; Get V4; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V4
-	Get V4; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
-	Get R3; I64Const $7; I64And; Set R2
+	Get V4; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get R2; I64Const $7; I64And; Set R3
 	Get V5; Get V4; I32x4Eq; Set V5
 	Get V6; Get V4; I32x4Eq; Set V6
 	Get V3; Get V5; V128Andnot; Set V3
@@ -1732,53 +1732,53 @@ to_leaf:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R4
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; Get V2; V128Store $0, $492 // Walker.Keys[i]
-	Get R5; I32WrapI64; Get V0; V128Store $0, $508 // Walker.Keys[i]
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R5 // Walker.Refs[i]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R2 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R10
-	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R10; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; Get V2; V128Store $0, $492 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V0; V128Store $0, $508 // Walker.Keys[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R6 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R3 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R9
+	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R9; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get R1; I32WrapI64; V128Load $144; Set V1 // Block.Refs
 	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
 	Get R1; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R4; Get R1; I64Add; Set R4
-	Get R5; Get R2; Get R3; I64Const $2147483647; I64GeU; Select; Set R2
-	Get R4; I64Const $1; I64Sub; Set R1
-	Get R1; Get R4; Get R3; I64Const $2147483647; I64GeU; Select; Set R4
+	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R5; Get R1; I64Add; Set R5
+	Get R6; Get R3; Get R2; I64Const $2147483647; I64GeU; Select; Set R3
+	Get R5; I64Const $1; I64Sub; Set R1
+	Get R1; Get R5; Get R2; I64Const $2147483647; I64GeU; Select; Set R5
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R2; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R7
-	Get R7; I64Const $8; I64Sub; Set R7
-	I64Const $0; Set R8
+	Get R3; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R8; Get R3; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I64Const $8; I64Sub; Set R1
+	I64Const $0; Set R2
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R7; Get R8; I64Add; Set R1
+	Get R1; Get R2; I64Add; Set R4
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R1; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R1; I32WrapI64; V128Load $96; Set V2 // Leaf.X1
+	Get R4; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R4; I32WrapI64; V128Load $96; Set V2 // Leaf.X1
 	Get V2; Get V0; F32x4Pmin; Set V1
 	Get V2; Get V0; F32x4Pmax; Set V3
 	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V6 // Walker.From[0]
@@ -1787,8 +1787,8 @@ to_partMissed3:
 	Get V3; Get V1; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
-	Get R1; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
-	Get R1; I32WrapI64; V128Load $160; Set V5 // Leaf.Y1
+	Get R4; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
+	Get R4; I32WrapI64; V128Load $160; Set V5 // Leaf.Y1
 	Get V5; Get V3; F32x4Pmin; Set V4
 	Get V5; Get V3; F32x4Pmax; Set V8
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[1]
@@ -1799,8 +1799,8 @@ to_partMissed3:
 	Get V4; Get V4; F32x4Mul; Set V4
 	Get V1; Get V4; F32x4Add; Set V1
 	Get V1; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Le; Set V4 // Walker.Best
-	Get V4; I32x4Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V4; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// The distance to edge 0, and whether the point is inside it.
 	Get V6; Get V0; F32x4Sub; Set V4
@@ -1831,9 +1831,9 @@ to_partMissed3:
 	// Over the face, the plane is nearer than the edges.
 	Get V6; Get V0; F32x4Sub; Set V0
 	Get V10; Get V3; F32x4Sub; Set V3
-	Get R1; I32WrapI64; V128Load $192; Set V6 // Leaf.NormalX
+	Get R4; I32WrapI64; V128Load $192; Set V6 // Leaf.NormalX
 	Get V6; Get V0; F32x4Mul; Set V0
-	Get R1; I32WrapI64; V128Load $224; Set V4 // Leaf.NormalY
+	Get R4; I32WrapI64; V128Load $224; Set V4 // Leaf.NormalY
 	Get V4; Get V3; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Add; Set V0
 	Get V6; Get V6; F32x4Mul; Set V3
@@ -1844,31 +1844,31 @@ to_partMissed3:
 	Get V2; Get V0; F32x4Pmin; Set V0
 	Get V0; Get V2; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V0
-	Get R0; Get R8; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R0; Get R8; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R8; I64Const $16; I64Add; Set R8
-	Get R8; I64Const $32; I64LtU; BrIf part2
-	End                                  // part2
+	Get R0; Get R2; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R0; Get R2; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R2; I64Const $16; I64Add; Set R2
+	Get R2; I64Const $32; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
 	Get R0; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V2 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V2; Get R7; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R7; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V2; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; Get R7; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R7; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_miss1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0xbf800000bf800000, $0xbf800000bf800000; Set V1
 	Get R0; I32WrapI64; V128Load $108; Get V1; F32x4Eq; Set V3 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $124; Get V1; F32x4Eq; Set V1 // Walker.Dist
@@ -1876,8 +1876,8 @@ to_partMissed3:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R4
+	Get R4; Get R2; I64And; I64Const $0; I64Ne; BrIf to_doubt5
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	Get R0; I32WrapI64; V128Load $108; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
@@ -1892,83 +1892,83 @@ to_partMissed3:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Ctz; Set R1
-	Get R7; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load32U $48; Set R6 // Walker.Best
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Ctz; Set R2
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load32U $48; Set R4 // Walker.Best
 	Get R0; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
-	Get R0; I32WrapI64; I64Load32U $48; Set R5 // Walker.Best
-	Get R5; Get R6; I64Ne; BrIf to_nearer6
-	Get R0; I32WrapI64; I64Load32U $16; Set R6 // Walker.Face
-	Get R3; Get R6; I64GeU; BrIf to_miss1
+	Get R0; I32WrapI64; I64Load32U $48; Set R6 // Walker.Best
+	Get R6; Get R4; I64Ne; BrIf to_nearer6
+	Get R0; I32WrapI64; I64Load32U $16; Set R4 // Walker.Face
+	Get R1; Get R4; I64GeU; BrIf to_miss1
 	End                                  // to_nearer6
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $16 // Walker.Face
-	Get R2; I64Const $-8; I64And; Set R2
-	Get R1; Get R2; I64Or; Set R1
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R2
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $16 // Walker.Face
+	Get R3; I64Const $-8; I64And; Set R3
+	Get R2; Get R3; I64Or; Set R2
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $20 // Walker.Addr
+	I64Const $1; Set R3
 
 	// A loop's cursor.
-	Get R4; Set R1
-	I64Const $1; Set R4
+	Get R5; Set R1
+	I64Const $1; Set R5
 
 cull7:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R1; Get R2; I64Sub; Set R6
-	Get R6; I32WrapI64; I32x4Splat; Set V0
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R1; Get R3; I64Sub; Set R4
+	Get R4; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R3; I32WrapI64; V128Load $492; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $492; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R3; I32WrapI64; V128Load $508; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $508; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R3; I32WrapI64; V128Load $508; Set V1 // Walker.Keys[i]
-	Get R3; I32WrapI64; V128Load $492; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $508; Set V1 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $492; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $492 // Walker.Keys[i]
-	Get R3; I32WrapI64; Get V2; V128Store $0, $508 // Walker.Keys[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R3; I32WrapI64; V128Load $156; Set V1 // Walker.Refs[i]
-	Get R3; I32WrapI64; V128Load $140; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $492 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $508 // Walker.Keys[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $156; Set V1 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $140; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R4; Get R3; I64Add; Set R4
-	Get R2; I64Const $8; I64Add; Set R2
-	Get R2; Get R1; I64LtU; BrIf cull7
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
+	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R3; I64Const $8; I64Add; Set R3
+	Get R3; Get R1; I64LtU; BrIf cull7
 	End                                  // cull7
 	End                                  // to_miss1
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R2 // Walker.Refs[i]
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_doubt5
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R2 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -1980,10 +1980,10 @@ to_done:
 to_part13:
 	Block
 	I64Load w+0(FP); Set R1
-	I64Load slab+8(FP); Set R2
+	I64Load slab+8(FP); Set R8
 	Get R1; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	I64Const $512; Set R8
+	I64Const $512; Set R6
 	I64Const $0; Set R0
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
 
@@ -1997,10 +1997,10 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R8; I64Const $0; I64Eq; BrIf to_done
-	Get R8; I64Const $1; I64Sub; Set R8
+	Get R6; I64Const $0; I64Eq; BrIf to_done
+	Get R6; I64Const $1; I64Sub; Set R6
 	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R0
+	Get R8; Get R2; I64Const $3; I64Shl; I64Add; Set R0
 	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
 	Get R0; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V1 // Block.MinX
 	Get V0; Get R0; I32WrapI64; V128Load $64; F32x4Sub; Set V2 // Block.MaxX
@@ -2036,14 +2036,14 @@ to_leaf:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R5
-	Get R5; I64Ctz; Set R2
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
+	Get R4; I64Ctz; Set R2
 	Get R2; I64Const $7; I64And; Set R2
-	Get R5; I64Const $1; I64Sub; Set R7
-	Get R5; Get R7; I64And; Set R7
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R10 // Walker.Refs[i]
+	Get R4; I64Const $1; I64Sub; Set R5
+	Get R4; Get R5; I64And; Set R5
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R7 // Walker.Refs[i]
 	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R2 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R9
+	I64Const $·packTable(SB); Get R5; I64Const $5; I64Shl; I64Add; Set R9
 	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R9; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get R0; I32WrapI64; V128Load $144; Set V2 // Block.Refs
@@ -2052,33 +2052,33 @@ to_leaf:
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $156 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R5; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R3; Get R0; I64Add; Set R3
-	Get R10; Get R2; Get R5; I64Const $0; I64Eq; Select; Set R2
+	Get R7; Get R2; Get R4; I64Const $0; I64Eq; Select; Set R2
 	Get R3; I64Const $1; I64Sub; Set R0
-	Get R0; Get R3; Get R5; I64Const $0; I64Eq; Select; Set R3
+	Get R0; Get R3; Get R4; I64Const $0; I64Eq; Select; Set R3
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
 	Get R2; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R4
-	Get R4; I64Const $8; I64Sub; Set R4
-	I64Const $0; Set R6
+	Get R8; Get R2; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
+	I64Const $0; Set R4
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R4; Get R6; I64Add; Set R0
+	Get R0; Get R4; I64Add; Set R5
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R0; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $96; Set V1 // Leaf.X1
+	Get R5; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R5; I32WrapI64; V128Load $96; Set V1 // Leaf.X1
 	Get V1; Get V0; F32x4Pmin; Set V2
 	Get V1; Get V0; F32x4Pmax; Set V3
 	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V6 // Walker.From[0]
@@ -2087,8 +2087,8 @@ to_partMissed3:
 	Get V3; Get V2; F32x4Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
-	Get R0; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $160; Set V5 // Leaf.Y1
+	Get R5; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
+	Get R5; I32WrapI64; V128Load $160; Set V5 // Leaf.Y1
 	Get V5; Get V3; F32x4Pmin; Set V4
 	Get V5; Get V3; F32x4Pmax; Set V9
 	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[1]
@@ -2099,8 +2099,8 @@ to_partMissed3:
 	Get V4; Get V4; F32x4Mul; Set V4
 	Get V2; Get V4; F32x4Add; Set V2
 	Get V2; Get R1; I32WrapI64; F32Load $48; F32x4Splat; F32x4Le; Set V4 // Walker.Best
-	Get V4; I32x4Bitmask; I64ExtendI32U; Set R5
-	Get R5; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V4; I32x4Bitmask; I64ExtendI32U; Set R7
+	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// The distance to edge 0, and whether the point is inside it.
 	Get V6; Get V0; F32x4Sub; Set V4
@@ -2131,9 +2131,9 @@ to_partMissed3:
 	// Over the face, the plane is nearer than the edges.
 	Get V6; Get V0; F32x4Sub; Set V0
 	Get V10; Get V3; F32x4Sub; Set V3
-	Get R0; I32WrapI64; V128Load $192; Set V6 // Leaf.NormalX
+	Get R5; I32WrapI64; V128Load $192; Set V6 // Leaf.NormalX
 	Get V6; Get V0; F32x4Mul; Set V0
-	Get R0; I32WrapI64; V128Load $224; Set V4 // Leaf.NormalY
+	Get R5; I32WrapI64; V128Load $224; Set V4 // Leaf.NormalY
 	Get V4; Get V3; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Add; Set V0
 	Get V6; Get V6; F32x4Mul; Set V3
@@ -2144,24 +2144,24 @@ to_partMissed3:
 	Get V1; Get V0; F32x4Pmin; Set V0
 	Get V0; Get V1; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get V2; Get V0; F32x4Pmax; Set V0
-	Get R1; Get R6; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R1; Get R6; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R6; I64Const $16; I64Add; Set R6
-	Get R6; I64Const $32; I64LtU; BrIf part2
-	End                                  // part2
+	Get R1; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R1; Get R4; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R4; I64Const $16; I64Add; Set R4
+	Get R4; I64Const $32; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
 	Get R1; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V1 // Walker.Dist
 	Get R1; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V1; Get R4; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R4; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V1; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V1; Get V2; V128Andnot; Set V1
-	Get V0; Get R4; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R4; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V0; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -2196,12 +2196,12 @@ to_done:
 to_doubt5:
 	Block
 	I64Load w+0(FP); Set R0
-	I64Load slab+8(FP); Set R2
-	Get R0; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	I64Const $512; Set R9
-	I64Const $0; Set R1
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	I64Load slab+8(FP); Set R8
+	Get R0; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
+	I64Const $512; Set R7
+	I64Const $0; Set R2
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -2216,58 +2216,58 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R9; I64Const $0; I64Eq; BrIf to_done
-	Get R9; I64Const $1; I64Sub; Set R9
-	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R1
+	Get R7; I64Const $0; I64Eq; BrIf to_done
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R8; Get R3; I64Const $3; I64Shl; I64Add; Set R2
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R2 // Walker.Near[0]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load8U $33; Set R3 // Walker.Near[1]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $36; Set R6 // Walker.Far[0]
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R6
-	Get R0; I32WrapI64; I64Load8U $37; Set R5 // Walker.Far[1]
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R5
+	Get R0; I32WrapI64; I64Load8U $32; Set R3 // Walker.Near[0]
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; Set R3
+	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; I64Load8U $36; Set R4 // Walker.Far[0]
+	Get R2; Get R4; I64Const $2; I64Shl; I64Add; Set R4
+	Get R0; I32WrapI64; I64Load8U $37; Set R6 // Walker.Far[1]
+	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R6
 	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
-	Get R2; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V2 // Block.NearX
+	Get R3; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V2 // Block.NearX
 	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V1 // Walker.InvNear[0]
 	Get V2; Get V1; F32x4Mul; Set V2
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Start
 	Get V3; Get V2; F32x4Pmax; Set V2
 	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V5 // Walker.To[0]
-	Get R6; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V4 // Block.FarX
+	Get R4; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V4 // Block.FarX
 	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V6 // Walker.InvFar[0]
 	Get V4; Get V6; F32x4Mul; Set V4
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V8 // Walker.Best
 	Get V8; Get V4; F32x4Pmin; Set V4
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[1]
-	Get R3; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V7 // Block.NearY
+	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V7 // Block.NearY
 	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V11 // Walker.InvNear[1]
 	Get V7; Get V11; F32x4Mul; Set V7
 	Get V2; Get V7; F32x4Pmax; Set V2
 	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V7 // Walker.To[1]
-	Get R5; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V9 // Block.FarY
+	Get R6; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V9 // Block.FarY
 	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V12 // Walker.InvFar[1]
 	Get V9; Get V12; F32x4Mul; Set V9
 	Get V4; Get V9; F32x4Pmin; Set V4
 	Get V2; Get V4; F32x4Le; Set V4
-	Get R2; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.NearX
+	Get R3; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.NearX
 	Get V0; Get V1; F32x4Mul; Set V0
 	Get V3; Get V0; F32x4Pmax; Set V0
-	Get R6; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V1 // Block.FarX
+	Get R4; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V1 // Block.FarX
 	Get V1; Get V6; F32x4Mul; Set V1
 	Get V8; Get V1; F32x4Pmin; Set V1
-	Get R3; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V3 // Block.NearY
+	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V3 // Block.NearY
 	Get V3; Get V11; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Pmax; Set V0
-	Get R5; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V3 // Block.FarY
+	Get R6; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V3 // Block.FarY
 	Get V3; Get V12; F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Pmin; Set V1
 	Get V0; Get V1; F32x4Le; Set V1
-	Get V4; Get R1; I32WrapI64; V128Load $160; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
-	Get V1; Get R1; I32WrapI64; V128Load $176; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V4; Get R2; I32WrapI64; V128Load $160; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
+	Get V1; Get R2; I32WrapI64; V128Load $176; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V5
@@ -2283,8 +2283,8 @@ to_leaf:
 	Get V4; Get V5; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V6
-	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
-	Get R3; I64Const $7; I64And; Set R2
+	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R1; I64Const $7; I64And; Set R3
 	Get V4; Get V6; I32x4Eq; Set V4
 	Get V5; Get V6; I32x4Eq; Set V5
 	Get V3; Get V4; V128Andnot; Set V3
@@ -2293,53 +2293,53 @@ to_leaf:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R4
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; Get V2; V128Store $0, $492 // Walker.Keys[i]
-	Get R5; I32WrapI64; Get V0; V128Store $0, $508 // Walker.Keys[i]
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R5 // Walker.Refs[i]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R2 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R10
-	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R10; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $144; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; Get V2; V128Store $0, $492 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V0; V128Store $0, $508 // Walker.Keys[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R6 // Walker.Refs[i]
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R3 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R9
+	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R9; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $144; Set V1 // Block.Refs
+	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R4; Get R1; I64Add; Set R4
-	Get R5; Get R2; Get R3; I64Const $2147483647; I64GeU; Select; Set R2
-	Get R4; I64Const $1; I64Sub; Set R1
-	Get R1; Get R4; Get R3; I64Const $2147483647; I64GeU; Select; Set R4
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
+	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R6; Get R3; Get R1; I64Const $2147483647; I64GeU; Select; Set R3
+	Get R5; I64Const $1; I64Sub; Set R2
+	Get R2; Get R5; Get R1; I64Const $2147483647; I64GeU; Select; Set R5
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R2; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R7
-	Get R7; I64Const $8; I64Sub; Set R7
-	I64Const $0; Set R8
+	Get R3; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R8; Get R3; I64Const $3; I64Shl; I64Add; Set R2
+	Get R2; I64Const $8; I64Sub; Set R2
+	I64Const $0; Set R1
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R7; Get R8; I64Add; Set R1
+	Get R2; Get R1; I64Add; Set R4
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R1; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R1; I32WrapI64; V128Load $96; Set V2 // Leaf.X1
+	Get R4; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R4; I32WrapI64; V128Load $96; Set V2 // Leaf.X1
 	Get V2; Get V0; F32x4Pmin; Set V1
 	Get V2; Get V0; F32x4Pmax; Set V0
 	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V2 // Walker.InvNear[0]
@@ -2351,8 +2351,8 @@ to_partMissed3:
 	Get V0; Get R0; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V0 // Walker.To[0]
 	Get V0; Get R0; I32WrapI64; F32Load $76; F32x4Splat; F32x4Mul; Set V0 // Walker.InvFar[0]
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V0; F32x4Pmin; Set V0 // Walker.Best
-	Get R1; I32WrapI64; V128Load $128; Set V1 // Leaf.Y0
-	Get R1; I32WrapI64; V128Load $160; Set V3 // Leaf.Y1
+	Get R4; I32WrapI64; V128Load $128; Set V1 // Leaf.Y0
+	Get R4; I32WrapI64; V128Load $160; Set V3 // Leaf.Y1
 	Get V3; Get V1; F32x4Pmin; Set V5
 	Get V3; Get V1; F32x4Pmax; Set V1
 	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V3 // Walker.InvNear[1]
@@ -2365,27 +2365,27 @@ to_partMissed3:
 	Get V1; Get R0; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V1 // Walker.InvFar[1]
 	Get V0; Get V1; F32x4Pmin; Set V0
 	Get V2; Get V0; F32x4Le; Set V0
-	Get V0; I32x4Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V0; I32x4Bitmask; I64ExtendI32U; Set R4
+	Get R4; I64Const $0; I64Eq; BrIf to_vectorMissed3
 	V128Const $0xbf800000bf800000, $0xbf800000bf800000; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get R0; Get R8; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R0; Get R8; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R8; I64Const $16; I64Add; Set R8
-	Get R8; I64Const $32; I64LtU; BrIf part2
-	End                                  // part2
+	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R1; I64Const $16; I64Add; Set R1
+	Get R1; I64Const $32; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
 	Get R0; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V2 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V2; Get R7; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R7; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V2; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; Get R7; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R7; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
@@ -2400,8 +2400,8 @@ to_partMissed3:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R4
+	Get R4; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	Get R0; I32WrapI64; V128Load $108; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
@@ -2418,81 +2418,81 @@ to_partMissed3:
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Ctz; Set R1
-	Get R7; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load32U $48; Set R6 // Walker.Best
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load32U $48; Set R4 // Walker.Best
 	Get R0; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
-	Get R0; I32WrapI64; I64Load32U $48; Set R5 // Walker.Best
-	Get R5; Get R6; I64Ne; BrIf to_nearer6
-	Get R0; I32WrapI64; I64Load32U $16; Set R6 // Walker.Face
-	Get R3; Get R6; I64GeU; BrIf to_miss1
+	Get R0; I32WrapI64; I64Load32U $48; Set R6 // Walker.Best
+	Get R6; Get R4; I64Ne; BrIf to_nearer6
+	Get R0; I32WrapI64; I64Load32U $16; Set R4 // Walker.Face
+	Get R2; Get R4; I64GeU; BrIf to_miss1
 	End                                  // to_nearer6
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $16 // Walker.Face
-	Get R2; I64Const $-8; I64And; Set R2
-	Get R1; Get R2; I64Or; Set R1
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $16 // Walker.Face
+	Get R3; I64Const $-8; I64And; Set R3
+	Get R1; Get R3; I64Or; Set R1
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R2
+	I64Const $1; Set R3
 
 	// A loop's cursor.
-	Get R4; Set R1
-	I64Const $1; Set R4
+	Get R5; Set R2
+	I64Const $1; Set R5
 
 cull7:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R1; Get R2; I64Sub; Set R6
-	Get R6; I32WrapI64; I32x4Splat; Set V0
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R2; Get R3; I64Sub; Set R4
+	Get R4; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R3; I32WrapI64; V128Load $492; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $492; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R3; I32WrapI64; V128Load $508; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $508; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R3; I32WrapI64; V128Load $508; Set V1 // Walker.Keys[i]
-	Get R3; I32WrapI64; V128Load $492; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $508; Set V1 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $492; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $492 // Walker.Keys[i]
-	Get R3; I32WrapI64; Get V2; V128Store $0, $508 // Walker.Keys[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R3; I32WrapI64; V128Load $156; Set V1 // Walker.Refs[i]
-	Get R3; I32WrapI64; V128Load $140; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $492 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $508 // Walker.Keys[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $156; Set V1 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $140; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R4; Get R3; I64Add; Set R4
-	Get R2; I64Const $8; I64Add; Set R2
-	Get R2; Get R1; I64LtU; BrIf cull7
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
+	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R5; Get R1; I64Add; Set R5
+	Get R3; I64Const $8; I64Add; Set R3
+	Get R3; Get R2; I64LtU; BrIf cull7
 	End                                  // cull7
 	End                                  // to_miss1
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R2 // Walker.Refs[i]
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_doubt5
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R2 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -2503,13 +2503,13 @@ to_done:
 
 to_part13:
 	Block
-	I64Load w+0(FP); Set R0
-	I64Load slab+8(FP); Set R2
-	Get R0; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	I64Const $512; Set R8
-	I64Const $0; Set R1
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	I64Load w+0(FP); Set R1
+	I64Load slab+8(FP); Set R7
+	Get R1; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	I64Const $512; Set R6
+	I64Const $0; Set R0
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -2521,152 +2521,152 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R8; I64Const $0; I64Eq; BrIf to_done
-	Get R8; I64Const $1; I64Sub; Set R8
+	Get R6; I64Const $0; I64Eq; BrIf to_done
+	Get R6; I64Const $1; I64Sub; Set R6
 	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R1
-	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V0 // Walker.To[0]
-	Get R1; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V1 // Block.MinX
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Walker.From[0]
-	Get V2; Get R1; I32WrapI64; V128Load $64; F32x4Sub; Set V4 // Block.MaxX
+	Get R7; Get R2; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V0 // Walker.To[0]
+	Get R0; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V1 // Block.MinX
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Walker.From[0]
+	Get V2; Get R0; I32WrapI64; V128Load $64; F32x4Sub; Set V4 // Block.MaxX
 	Get V4; Get V1; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
-	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V4 // Walker.To[1]
-	Get R1; I32WrapI64; V128Load $32; Get V4; F32x4Sub; Set V3 // Block.MinY
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V5 // Walker.From[1]
-	Get V5; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V6 // Block.MaxY
+	Get R1; I32WrapI64; F32Load $64; F32x4Splat; Set V4 // Walker.To[1]
+	Get R0; I32WrapI64; V128Load $32; Get V4; F32x4Sub; Set V3 // Block.MinY
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V5 // Walker.From[1]
+	Get V5; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V6 // Block.MaxY
 	Get V6; Get V3; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Add; Set V1
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V3 // Walker.Best
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V3 // Walker.Best
 	Get V1; Get V3; F32x4Le; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.MinX
-	Get V2; Get R1; I32WrapI64; V128Load $80; F32x4Sub; Set V2 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.MinX
+	Get V2; Get R0; I32WrapI64; V128Load $80; F32x4Sub; Set V2 // Block.MaxX
 	Get V2; Get V0; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
-	Get R1; I32WrapI64; V128Load $48; Get V4; F32x4Sub; Set V2 // Block.MinY
-	Get V5; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V4 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $48; Get V4; F32x4Sub; Set V2 // Block.MinY
+	Get V5; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V4 // Block.MaxY
 	Get V4; Get V2; F32x4Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Add; Set V0
 	Get V0; Get V3; F32x4Le; Set V0
-	Get V1; Get R1; I32WrapI64; V128Load $160; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
-	Get V0; Get R1; I32WrapI64; V128Load $176; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V1; Get R0; I32WrapI64; V128Load $160; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V0; Get R0; I32WrapI64; V128Load $176; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
 
 	// Take the first child that passes.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
-	Get R6; I64Ctz; Set R2
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
+	Get R4; I64Ctz; Set R2
 	Get R2; I64Const $7; I64And; Set R2
-	Get R6; I64Const $1; I64Sub; Set R7
-	Get R6; Get R7; I64And; Set R7
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R10 // Walker.Refs[i]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R2 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R9
-	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R9; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $144; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get R4; I64Const $1; I64Sub; Set R5
+	Get R4; Get R5; I64And; Set R5
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R9 // Walker.Refs[i]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R2 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R5; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R0; I32WrapI64; V128Load $144; Set V2 // Block.Refs
+	Get R0; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $156 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R3; Get R1; I64Add; Set R3
-	Get R10; Get R2; Get R6; I64Const $0; I64Eq; Select; Set R2
-	Get R3; I64Const $1; I64Sub; Set R1
-	Get R1; Get R3; Get R6; I64Const $0; I64Eq; Select; Set R3
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $156 // Walker.Refs[i]
+	Get R5; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
+	Get R9; Get R2; Get R4; I64Const $0; I64Eq; Select; Set R2
+	Get R3; I64Const $1; I64Sub; Set R0
+	Get R0; Get R3; Get R4; I64Const $0; I64Eq; Select; Set R3
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
 	Get R2; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R4
-	Get R4; I64Const $8; I64Sub; Set R4
-	I64Const $0; Set R5
+	Get R7; Get R2; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
+	I64Const $0; Set R4
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R4; Get R5; I64Add; Set R1
+	Get R0; Get R4; I64Add; Set R5
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R1; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R1; I32WrapI64; V128Load $96; Set V1 // Leaf.X1
+	Get R5; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R5; I32WrapI64; V128Load $96; Set V1 // Leaf.X1
 	Get V1; Get V0; F32x4Pmin; Set V2
 	Get V1; Get V0; F32x4Pmax; Set V0
-	Get V2; Get R0; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V1 // Walker.To[0]
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Get V0; F32x4Sub; Set V0 // Walker.From[0]
+	Get V2; Get R1; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V1 // Walker.To[0]
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Get V0; F32x4Sub; Set V0 // Walker.From[0]
 	Get V0; Get V1; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
-	Get R1; I32WrapI64; V128Load $128; Set V1 // Leaf.Y0
-	Get R1; I32WrapI64; V128Load $160; Set V2 // Leaf.Y1
+	Get R5; I32WrapI64; V128Load $128; Set V1 // Leaf.Y0
+	Get R5; I32WrapI64; V128Load $160; Set V2 // Leaf.Y1
 	Get V2; Get V1; F32x4Pmin; Set V4
 	Get V2; Get V1; F32x4Pmax; Set V1
-	Get V4; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V2 // Walker.To[1]
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V1; F32x4Sub; Set V1 // Walker.From[1]
+	Get V4; Get R1; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V2 // Walker.To[1]
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Get V1; F32x4Sub; Set V1 // Walker.From[1]
 	Get V1; Get V2; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
-	Get V0; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Le; Set V0 // Walker.Best
-	Get V0; I32x4Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V0; Get R1; I32WrapI64; F32Load $48; F32x4Splat; F32x4Le; Set V0 // Walker.Best
+	Get V0; I32x4Bitmask; I64ExtendI32U; Set R5
+	Get R5; I64Const $0; I64Eq; BrIf to_vectorMissed3
 	V128Const $0xbf800000bf800000, $0xbf800000bf800000; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get R0; Get R5; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R0; Get R5; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R5; I64Const $16; I64Add; Set R5
-	Get R5; I64Const $32; I64LtU; BrIf part2
-	End                                  // part2
+	Get R1; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R1; Get R4; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R4; I64Const $16; I64Add; Set R4
+	Get R4; I64Const $32; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V1; Get R4; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R4; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
+	Get R1; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V0 // Walker.Dist
+	Get V1; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V1; Get V2; V128Andnot; Set V1
-	Get V0; Get R4; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R4; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V0; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_miss1
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R0; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part13
 	End                                  // to_miss1
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R2 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R2 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part13
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R2 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R2 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -2677,14 +2677,14 @@ to_done:
 
 to_part13:
 	Block
-	I64Load w+0(FP); Set R0
-	I64Load slab+8(FP); Set R4
-	I64Load c+16(FP); Set R4
-	Get R0; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	I64Const $512; Set R9
-	I64Const $0; Set R1
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	I64Load w+0(FP); Set R1
+	I64Load slab+8(FP); Set R8
+	I64Load c+16(FP); Set R6
+	Get R1; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	I64Const $512; Set R7
+	I64Const $0; Set R0
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -2696,126 +2696,126 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R9; I64Const $0; I64Eq; BrIf to_done
-	Get R9; I64Const $1; I64Sub; Set R9
+	Get R7; I64Const $0; I64Eq; BrIf to_done
+	Get R7; I64Const $1; I64Sub; Set R7
 	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R4; Get R2; I64Const $3; I64Shl; I64Add; Set R1
-	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V0 // Walker.To[0]
-	Get R1; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V1 // Block.MinX
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V3 // Walker.From[0]
-	Get V3; Get R1; I32WrapI64; V128Load $64; F32x4Sub; Set V4 // Block.MaxX
+	Get R8; Get R2; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V0 // Walker.To[0]
+	Get R0; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V1 // Block.MinX
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V3 // Walker.From[0]
+	Get V3; Get R0; I32WrapI64; V128Load $64; F32x4Sub; Set V4 // Block.MaxX
 	Get V4; Get V1; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
-	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V4 // Walker.To[1]
-	Get R1; I32WrapI64; V128Load $32; Get V4; F32x4Sub; Set V5 // Block.MinY
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Walker.From[1]
-	Get V6; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V2 // Block.MaxY
+	Get R1; I32WrapI64; F32Load $64; F32x4Splat; Set V4 // Walker.To[1]
+	Get R0; I32WrapI64; V128Load $32; Get V4; F32x4Sub; Set V5 // Block.MinY
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Walker.From[1]
+	Get V6; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V2 // Block.MaxY
 	Get V2; Get V5; F32x4Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
 	Get V5; Get V5; F32x4Mul; Set V5
 	Get V1; Get V5; F32x4Add; Set V1
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V5 // Walker.Best
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V5 // Walker.Best
 	Get V1; Get V5; F32x4Le; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.MinX
-	Get V3; Get R1; I32WrapI64; V128Load $80; F32x4Sub; Set V3 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.MinX
+	Get V3; Get R0; I32WrapI64; V128Load $80; F32x4Sub; Set V3 // Block.MaxX
 	Get V3; Get V0; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
-	Get R1; I32WrapI64; V128Load $48; Get V4; F32x4Sub; Set V3 // Block.MinY
-	Get V6; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V4 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $48; Get V4; F32x4Sub; Set V3 // Block.MinY
+	Get V6; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V4 // Block.MaxY
 	Get V4; Get V3; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Add; Set V0
 	Get V0; Get V5; F32x4Le; Set V0
-	Get V1; Get R1; I32WrapI64; V128Load $160; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
-	Get V0; Get R1; I32WrapI64; V128Load $176; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V1; Get R0; I32WrapI64; V128Load $160; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V0; Get R0; I32WrapI64; V128Load $176; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
 
 	// Take the first child that passes.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
-	Get R7; I64Ctz; Set R2
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
+	Get R4; I64Ctz; Set R2
 	Get R2; I64Const $7; I64And; Set R2
-	Get R7; I64Const $1; I64Sub; Set R8
-	Get R7; Get R8; I64And; Set R8
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R11 // Walker.Refs[i]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R2 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R8; I64Const $5; I64Shl; I64Add; Set R10
-	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R10; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $144; Set V3 // Block.Refs
-	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get R4; I64Const $1; I64Sub; Set R5
+	Get R4; Get R5; I64And; Set R5
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R10 // Walker.Refs[i]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R2 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R5; I64Const $5; I64Shl; I64Add; Set R9
+	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R9; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R0; I32WrapI64; V128Load $144; Set V3 // Block.Refs
+	Get R0; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $156 // Walker.Refs[i]
-	Get R8; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R3; Get R1; I64Add; Set R3
-	Get R11; Get R2; Get R7; I64Const $0; I64Eq; Select; Set R2
-	Get R3; I64Const $1; I64Sub; Set R1
-	Get R1; Get R3; Get R7; I64Const $0; I64Eq; Select; Set R3
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $156 // Walker.Refs[i]
+	Get R5; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
+	Get R10; Get R2; Get R4; I64Const $0; I64Eq; Select; Set R2
+	Get R3; I64Const $1; I64Sub; Set R0
+	Get R0; Get R3; Get R4; I64Const $0; I64Eq; Select; Set R3
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
 	Get R2; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R4; Get R2; I64Const $3; I64Shl; I64Add; Set R5
-	Get R5; I64Const $8; I64Sub; Set R5
-	I64Const $0; Set R6
+	Get R8; Get R2; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
+	I64Const $0; Set R4
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R5; Get R6; I64Add; Set R1
+	Get R0; Get R4; I64Add; Set R5
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R1; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R1; I32WrapI64; V128Load $96; Set V1 // Leaf.X1
+	Get R5; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R5; I32WrapI64; V128Load $96; Set V1 // Leaf.X1
 	Get V1; Get V0; F32x4Pmin; Set V3
 	Get V1; Get V0; F32x4Pmax; Set V4
-	Get V3; Get R0; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V3 // Walker.To[0]
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Get V4; F32x4Sub; Set V4 // Walker.From[0]
+	Get V3; Get R1; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V3 // Walker.To[0]
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Get V4; F32x4Sub; Set V4 // Walker.From[0]
 	Get V4; Get V3; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
-	Get R1; I32WrapI64; V128Load $128; Set V4 // Leaf.Y0
-	Get R1; I32WrapI64; V128Load $160; Set V5 // Leaf.Y1
+	Get R5; I32WrapI64; V128Load $128; Set V4 // Leaf.Y0
+	Get R5; I32WrapI64; V128Load $160; Set V5 // Leaf.Y1
 	Get V5; Get V4; F32x4Pmin; Set V6
 	Get V5; Get V4; F32x4Pmax; Set V2
-	Get V6; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V6 // Walker.To[1]
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V2; F32x4Sub; Set V2 // Walker.From[1]
+	Get V6; Get R1; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V6 // Walker.To[1]
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Get V2; F32x4Sub; Set V2 // Walker.From[1]
 	Get V2; Get V6; F32x4Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
 	Get V6; Get V6; F32x4Mul; Set V6
 	Get V3; Get V6; F32x4Add; Set V3
-	Get V3; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Le; Set V3 // Walker.Best
-	Get V3; I32x4Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V3; Get R1; I32WrapI64; F32Load $48; F32x4Splat; F32x4Le; Set V3 // Walker.Best
+	Get V3; I32x4Bitmask; I64ExtendI32U; Set R5
+	Get R5; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// Turn the corners into the capsule's frame.
-	Get R4; I32WrapI64; F32Load $0; F32x4Splat; Set V6 // Capsule.A[0]
+	Get R6; I32WrapI64; F32Load $0; F32x4Splat; Set V6 // Capsule.A[0]
 	Get V0; Get V6; F32x4Sub; Set V0
-	Get R4; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Capsule.A[1]
+	Get R6; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Capsule.A[1]
 	Get V4; Get V2; F32x4Sub; Set V4
-	Get R4; I32WrapI64; F32Load $32; F32x4Splat; Set V7 // Capsule.Z[0]
+	Get R6; I32WrapI64; F32Load $32; F32x4Splat; Set V7 // Capsule.Z[0]
 	Get V0; Get V7; F32x4Mul; Set V8
-	Get R4; I32WrapI64; F32Load $36; F32x4Splat; Set V10 // Capsule.Z[1]
+	Get R6; I32WrapI64; F32Load $36; F32x4Splat; Set V10 // Capsule.Z[1]
 	Get V4; Get V10; F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
 	Get V8; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V9
 	V128Const $0x0, $0x0; Get V9; F32x4Pmax; Set V9
-	Get R4; I32WrapI64; F32Load $16; F32x4Splat; Set V11 // Capsule.X[0]
+	Get R6; I32WrapI64; F32Load $16; F32x4Splat; Set V11 // Capsule.X[0]
 	Get V0; Get V11; F32x4Mul; Set V0
-	Get R4; I32WrapI64; F32Load $20; F32x4Splat; Set V12 // Capsule.X[1]
+	Get R6; I32WrapI64; F32Load $20; F32x4Splat; Set V12 // Capsule.X[1]
 	Get V4; Get V12; F32x4Mul; Set V4
 	Get V0; Get V4; F32x4Add; Set V0
 	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V4
@@ -2832,10 +2832,10 @@ to_partMissed3:
 	Get V1; Get V5; F32x4Add; Set V1
 	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V5
 	Get V4; Get V5; F32x4Pmax; Set V4
-	Get R4; I32WrapI64; F32Load $56; F32x4Splat; Set V5 // Capsule.Length
+	Get R6; I32WrapI64; F32Load $56; F32x4Splat; Set V5 // Capsule.Length
 	Get V4; Get V5; F32x4Add; Set V4
 	Get V4; V128Const $0x3600000036000000, $0x3600000036000000; F32x4Mul; Set V4
-	Get R4; I32WrapI64; F32Load $60; F32x4Splat; Get V4; F32x4Add; Set V4 // Capsule.Radius
+	Get R6; I32WrapI64; F32Load $60; F32x4Splat; Get V4; F32x4Add; Set V4 // Capsule.Radius
 	Get V4; Get V4; F32x4Mul; Set V4
 
 	// The distance from the axis to edge 0.
@@ -2871,47 +2871,47 @@ to_partMissed3:
 	Get V0; Get V4; F32x4Le; Set V0
 	Get V3; Get V0; V128And; Set V0
 	V128Const $0xbf800000bf800000, $0xbf800000bf800000; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get R0; Get R6; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R0; Get R6; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R6; I64Const $16; I64Add; Set R6
-	Get R6; I64Const $32; I64LtU; BrIf part2
-	End                                  // part2
+	Get R1; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R1; Get R4; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R4; I64Const $16; I64Add; Set R4
+	Get R4; I64Const $32; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V1; Get R5; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R5; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
+	Get R1; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V0 // Walker.Dist
+	Get V1; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
 	Get V1; Get V3; V128Andnot; Set V1
-	Get V0; Get R5; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R5; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
+	Get V0; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
 	Get V0; Get V3; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_miss1
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R0; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part13
 	End                                  // to_miss1
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R2 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R2 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part13
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R2 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R2 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -2923,13 +2923,13 @@ to_done:
 to_doubt5:
 	Block
 	I64Load w+0(FP); Set R0
-	I64Load slab+8(FP); Set R7
+	I64Load slab+8(FP); Set R9
 	I64Load c+16(FP); Set R7
 	Get R0; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	I64Const $512; Set R10
-	I64Const $0; Set R1
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
+	I64Const $512; Set R8
+	I64Const $0; Set R2
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -2944,20 +2944,20 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R10; I64Const $0; I64Eq; BrIf to_done
-	Get R10; I64Const $1; I64Sub; Set R10
+	Get R8; I64Const $0; I64Eq; BrIf to_done
+	Get R8; I64Const $1; I64Sub; Set R8
 	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R7; Get R3; I64Const $3; I64Shl; I64Add; Set R1
+	Get R9; Get R3; I64Const $3; I64Shl; I64Add; Set R2
 
 	// The slab test, on the faces that the move meets first and last.
 	Get R0; I32WrapI64; I64Load8U $32; Set R3 // Walker.Near[0]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load8U $36; Set R6 // Walker.Far[0]
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R6
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; Set R3
+	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; I64Load8U $36; Set R4 // Walker.Far[0]
+	Get R2; Get R4; I64Const $2; I64Shl; I64Add; Set R4
 	Get R0; I32WrapI64; I64Load8U $37; Set R5 // Walker.Far[1]
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R5
+	Get R2; Get R5; I64Const $2; I64Shl; I64Add; Set R5
 	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
 	Get R3; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V3 // Block.NearX
 	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V1 // Walker.InvNear[0]
@@ -2965,13 +2965,13 @@ to_leaf:
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V5 // Walker.Start
 	Get V5; Get V3; F32x4Pmax; Set V3
 	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V4 // Walker.To[0]
-	Get R6; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V2 // Block.FarX
+	Get R4; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V2 // Block.FarX
 	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V6 // Walker.InvFar[0]
 	Get V2; Get V6; F32x4Mul; Set V2
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V8 // Walker.Best
 	Get V8; Get V2; F32x4Pmin; Set V2
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[1]
-	Get R2; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V12 // Block.NearY
+	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V12 // Block.NearY
 	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V9 // Walker.InvNear[1]
 	Get V12; Get V9; F32x4Mul; Set V12
 	Get V3; Get V12; F32x4Pmax; Set V3
@@ -2984,18 +2984,18 @@ to_leaf:
 	Get R3; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.NearX
 	Get V0; Get V1; F32x4Mul; Set V0
 	Get V5; Get V0; F32x4Pmax; Set V0
-	Get R6; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V1 // Block.FarX
+	Get R4; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V1 // Block.FarX
 	Get V1; Get V6; F32x4Mul; Set V1
 	Get V8; Get V1; F32x4Pmin; Set V1
-	Get R2; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V5 // Block.NearY
+	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V5 // Block.NearY
 	Get V5; Get V9; F32x4Mul; Set V5
 	Get V0; Get V5; F32x4Pmax; Set V0
 	Get R5; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V5 // Block.FarY
 	Get V5; Get V7; F32x4Mul; Set V5
 	Get V1; Get V5; F32x4Pmin; Set V1
 	Get V0; Get V1; F32x4Le; Set V1
-	Get V2; Get R1; I32WrapI64; V128Load $160; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats, Walker.Mask
-	Get V1; Get R1; I32WrapI64; V128Load $176; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V2; Get R2; I32WrapI64; V128Load $160; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats, Walker.Mask
+	Get V1; Get R2; I32WrapI64; V128Load $176; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V4
@@ -3011,8 +3011,8 @@ to_leaf:
 	Get V2; Get V4; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V6
-	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R2; I64Const $7; I64And; Set R3
+	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R1; I64Const $7; I64And; Set R3
 	Get V2; Get V6; I32x4Eq; Set V2
 	Get V4; Get V6; I32x4Eq; Set V4
 	Get V5; Get V2; V128Andnot; Set V5
@@ -3021,53 +3021,53 @@ to_leaf:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R5
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R4
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R5
 	Get R5; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R5; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V3; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R5
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R5
 	Get R5; I32WrapI64; Get V3; V128Store $0, $492 // Walker.Keys[i]
 	Get R5; I32WrapI64; Get V0; V128Store $0, $508 // Walker.Keys[i]
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R5 // Walker.Refs[i]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R3 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R11
-	Get R11; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R11; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $144; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R5 // Walker.Refs[i]
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R3 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R10
+	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R10; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $144; Set V1 // Block.Refs
+	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $156 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R4; Get R1; I64Add; Set R4
-	Get R5; Get R3; Get R2; I64Const $2147483647; I64GeU; Select; Set R3
-	Get R4; I64Const $1; I64Sub; Set R1
-	Get R1; Get R4; Get R2; I64Const $2147483647; I64GeU; Select; Set R4
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $156 // Walker.Refs[i]
+	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R6; Get R2; I64Add; Set R6
+	Get R5; Get R3; Get R1; I64Const $2147483647; I64GeU; Select; Set R3
+	Get R6; I64Const $1; I64Sub; Set R2
+	Get R2; Get R6; Get R1; I64Const $2147483647; I64GeU; Select; Set R6
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
 	Get R3; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R7; Get R3; I64Const $3; I64Shl; I64Add; Set R8
-	Get R8; I64Const $8; I64Sub; Set R8
-	I64Const $0; Set R9
+	Get R9; Get R3; I64Const $3; I64Shl; I64Add; Set R2
+	Get R2; I64Const $8; I64Sub; Set R2
+	I64Const $0; Set R1
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R8; Get R9; I64Add; Set R1
+	Get R2; Get R1; I64Add; Set R4
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R1; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R1; I32WrapI64; V128Load $96; Set V3 // Leaf.X1
+	Get R4; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R4; I32WrapI64; V128Load $96; Set V3 // Leaf.X1
 	Get V3; Get V0; F32x4Pmin; Set V1
 	Get V3; Get V0; F32x4Pmax; Set V5
 	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V4 // Walker.InvNear[0]
@@ -3079,8 +3079,8 @@ to_partMissed3:
 	Get V1; Get R0; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V1 // Walker.To[0]
 	Get V1; Get R0; I32WrapI64; F32Load $76; F32x4Splat; F32x4Mul; Set V1 // Walker.InvFar[0]
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V1; F32x4Pmin; Set V1 // Walker.Best
-	Get R1; I32WrapI64; V128Load $128; Set V4 // Leaf.Y0
-	Get R1; I32WrapI64; V128Load $160; Set V2 // Leaf.Y1
+	Get R4; I32WrapI64; V128Load $128; Set V4 // Leaf.Y0
+	Get R4; I32WrapI64; V128Load $160; Set V2 // Leaf.Y1
 	Get V2; Get V4; F32x4Pmin; Set V6
 	Get V2; Get V4; F32x4Pmax; Set V2
 	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V8 // Walker.InvNear[1]
@@ -3093,13 +3093,13 @@ to_partMissed3:
 	Get V2; Get R0; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V2 // Walker.InvFar[1]
 	Get V1; Get V2; F32x4Pmin; Set V1
 	Get V5; Get V1; F32x4Le; Set V1
-	Get V1; I32x4Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V1; I32x4Bitmask; I64ExtendI32U; Set R5
+	Get R5; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
-	Get R1; I32WrapI64; V128Load $192; Set V2 // Leaf.NormalX
+	Get R4; I32WrapI64; V128Load $192; Set V2 // Leaf.NormalX
 	Get V2; Get V2; F32x4Mul; Set V6
-	Get R1; I32WrapI64; V128Load $224; Set V8 // Leaf.NormalY
+	Get R4; I32WrapI64; V128Load $224; Set V8 // Leaf.NormalY
 	Get V8; Get V8; F32x4Mul; Set V10
 	Get V6; Get V10; F32x4Add; Set V6
 	Get V6; F32x4Sqrt; Set V6
@@ -3138,8 +3138,8 @@ to_partMissed3:
 	Get V7; Get V2; V128Or; Set V2
 	Get V2; Get V8; V128Or; Set V2
 	Get V1; Get V2; V128Andnot; Set V1
-	Get V1; I32x4Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V1; I32x4Bitmask; I64ExtendI32U; Set R5
+	Get R5; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	Get V0; Get V11; F32x4Sub; Set V0
@@ -3157,7 +3157,7 @@ to_partMissed3:
 	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V4
 	Get V7; Get V4; F32x4Pmax; Set V4
 	Get V3; Get V11; F32x4Sub; Set V3
-	Get R1; I32WrapI64; V128Load $160; Get V2; F32x4Sub; Set V2 // Leaf.Y1
+	Get R4; I32WrapI64; V128Load $160; Get V2; F32x4Sub; Set V2 // Leaf.Y1
 	Get V3; Get V10; F32x4Mul; Set V10
 	Get V2; Get V9; F32x4Mul; Set V9
 	Get V10; Get V9; F32x4Add; Set V10
@@ -3221,24 +3221,24 @@ to_partMissed3:
 	V128Const $0x0, $0x0; Get V0; F32x4Lt; Set V3
 	Get V0; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get R0; Get R9; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R0; Get R9; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R9; I64Const $16; I64Add; Set R9
-	Get R9; I64Const $32; I64LtU; BrIf part2
-	End                                  // part2
+	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R1; I64Const $16; I64Add; Set R1
+	Get R1; I64Const $32; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
 	Get R0; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V3 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V3; Get R8; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
-	Get R8; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V3; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V3; Get V1; V128Andnot; Set V3
-	Get V0; Get R8; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R8; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
@@ -3253,8 +3253,8 @@ to_partMissed3:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R2; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R4
+	Get R4; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	Get R0; I32WrapI64; V128Load $108; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3 // Walker.Dist
@@ -3271,13 +3271,13 @@ to_partMissed3:
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Ctz; Set R1
-	Get R8; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load32U $48; Set R6 // Walker.Best
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load32U $48; Set R4 // Walker.Best
 	Get R0; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
 	Get R0; I32WrapI64; I64Load32U $48; Set R5 // Walker.Best
-	Get R5; Get R6; I64Ne; BrIf to_nearer6
-	Get R0; I32WrapI64; I64Load32U $16; Set R6 // Walker.Face
-	Get R2; Get R6; I64GeU; BrIf to_miss1
+	Get R5; Get R4; I64Ne; BrIf to_nearer6
+	Get R0; I32WrapI64; I64Load32U $16; Set R4 // Walker.Face
+	Get R2; Get R4; I64GeU; BrIf to_miss1
 	End                                  // to_nearer6
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $16 // Walker.Face
 	Get R3; I64Const $-8; I64And; Set R3
@@ -3286,66 +3286,66 @@ to_partMissed3:
 	I64Const $1; Set R3
 
 	// A loop's cursor.
-	Get R4; Set R1
-	I64Const $1; Set R4
+	Get R6; Set R2
+	I64Const $1; Set R6
 
 cull7:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R1; Get R3; I64Sub; Set R6
-	Get R6; I32WrapI64; I32x4Splat; Set V0
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R2; Get R3; I64Sub; Set R4
+	Get R4; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V3
-	Get R2; I32WrapI64; V128Load $492; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $492; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V3; Get V1; V128Andnot; Set V3
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R2; I32WrapI64; V128Load $508; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $508; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R5
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R5
 	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R5; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R2; I32WrapI64; V128Load $508; Set V1 // Walker.Keys[i]
-	Get R2; I32WrapI64; V128Load $492; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $508; Set V1 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $492; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $492 // Walker.Keys[i]
-	Get R2; I32WrapI64; Get V3; V128Store $0, $508 // Walker.Keys[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R5
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $492 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $508 // Walker.Keys[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R5
 	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R5; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R2; I32WrapI64; V128Load $156; Set V1 // Walker.Refs[i]
-	Get R2; I32WrapI64; V128Load $140; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $156; Set V1 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $140; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V3; V128Store $0, $156 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R4; Get R2; I64Add; Set R4
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $156 // Walker.Refs[i]
+	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
 	Get R3; I64Const $8; I64Add; Set R3
-	Get R3; Get R1; I64LtU; BrIf cull7
+	Get R3; Get R2; I64LtU; BrIf cull7
 	End                                  // cull7
 	End                                  // to_miss1
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R3 // Walker.Refs[i]
+	Get R6; I64Const $1; I64Sub; Set R6
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_doubt5
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R3 // Walker.Refs[i]
+	Get R6; I64Const $1; I64Sub; Set R6
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
 	Get R0; I32WrapI64; Get R3; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -3357,13 +3357,13 @@ to_done:
 to_doubt5:
 	Block
 	I64Load w+0(FP); Set R0
-	I64Load slab+8(FP); Set R3
-	I64Load c+16(FP); Set R3
-	Get R0; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
-	I64Const $512; Set R10
-	I64Const $0; Set R1
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	I64Load slab+8(FP); Set R9
+	I64Load c+16(FP); Set R4
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R7 // Walker.Top
+	I64Const $512; Set R8
+	I64Const $0; Set R2
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -3378,34 +3378,34 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R10; I64Const $0; I64Eq; BrIf to_done
-	Get R10; I64Const $1; I64Sub; Set R10
-	Get R4; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R3; Get R4; I64Const $3; I64Shl; I64Add; Set R1
+	Get R8; I64Const $0; I64Eq; BrIf to_done
+	Get R8; I64Const $1; I64Sub; Set R8
+	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R9; Get R5; I64Const $3; I64Shl; I64Add; Set R2
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R4 // Walker.Near[0]
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R4
-	Get R0; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load8U $36; Set R7 // Walker.Far[0]
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R7
+	Get R0; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
+	Get R2; Get R5; I64Const $2; I64Shl; I64Add; Set R5
+	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; I64Load8U $36; Set R3 // Walker.Far[0]
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; Set R3
 	Get R0; I32WrapI64; I64Load8U $37; Set R6 // Walker.Far[1]
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R6
+	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R6
 	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
-	Get R4; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V5 // Block.NearX
+	Get R5; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V5 // Block.NearX
 	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V1 // Walker.InvNear[0]
 	Get V5; Get V1; F32x4Mul; Set V5
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Start
 	Get V3; Get V5; F32x4Pmax; Set V5
 	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V4 // Walker.To[0]
-	Get R7; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V8 // Block.FarX
+	Get R3; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V8 // Block.FarX
 	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V6 // Walker.InvFar[0]
 	Get V8; Get V6; F32x4Mul; Set V8
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V11 // Walker.Best
 	Get V11; Get V8; F32x4Pmin; Set V8
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V13 // Walker.From[1]
-	Get R2; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V9 // Block.NearY
+	Get R1; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V9 // Block.NearY
 	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V12 // Walker.InvNear[1]
 	Get V9; Get V12; F32x4Mul; Set V9
 	Get V5; Get V9; F32x4Pmax; Set V5
@@ -3415,21 +3415,21 @@ to_leaf:
 	Get V2; Get V7; F32x4Mul; Set V2
 	Get V8; Get V2; F32x4Pmin; Set V8
 	Get V5; Get V8; F32x4Le; Set V8
-	Get R4; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.NearX
+	Get R5; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.NearX
 	Get V0; Get V1; F32x4Mul; Set V0
 	Get V3; Get V0; F32x4Pmax; Set V0
-	Get R7; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V1 // Block.FarX
+	Get R3; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V1 // Block.FarX
 	Get V1; Get V6; F32x4Mul; Set V1
 	Get V11; Get V1; F32x4Pmin; Set V1
-	Get R2; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V3 // Block.NearY
+	Get R1; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V3 // Block.NearY
 	Get V3; Get V12; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Pmax; Set V0
 	Get R6; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V3 // Block.FarY
 	Get V3; Get V7; F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Pmin; Set V1
 	Get V0; Get V1; F32x4Le; Set V1
-	Get V8; Get R1; I32WrapI64; V128Load $160; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
-	Get V1; Get R1; I32WrapI64; V128Load $176; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V8; Get R2; I32WrapI64; V128Load $160; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
+	Get V1; Get R2; I32WrapI64; V128Load $176; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V4
@@ -3445,8 +3445,8 @@ to_leaf:
 	Get V8; Get V4; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V6
-	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R2; I64Const $7; I64And; Set R4
+	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R1; I64Const $7; I64And; Set R5
 	Get V8; Get V6; I32x4Eq; Set V8
 	Get V4; Get V6; I32x4Eq; Set V4
 	Get V3; Get V8; V128Andnot; Set V3
@@ -3455,53 +3455,53 @@ to_leaf:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R7
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R6
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R6; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V5; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R6
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; Get V5; V128Store $0, $492 // Walker.Keys[i]
 	Get R6; I32WrapI64; Get V0; V128Store $0, $508 // Walker.Keys[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R6 // Walker.Refs[i]
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R4 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R11
-	Get R11; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R11; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get R1; I32WrapI64; V128Load $144; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R6 // Walker.Refs[i]
+	Get R2; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R10
+	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R10; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get R2; I32WrapI64; V128Load $144; Set V1 // Block.Refs
+	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $156 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R5; Get R1; I64Add; Set R5
-	Get R6; Get R4; Get R2; I64Const $2147483647; I64GeU; Select; Set R4
-	Get R5; I64Const $1; I64Sub; Set R1
-	Get R1; Get R5; Get R2; I64Const $2147483647; I64GeU; Select; Set R5
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $156 // Walker.Refs[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R7; Get R2; I64Add; Set R7
+	Get R6; Get R5; Get R1; I64Const $2147483647; I64GeU; Select; Set R5
+	Get R7; I64Const $1; I64Sub; Set R2
+	Get R2; Get R7; Get R1; I64Const $2147483647; I64GeU; Select; Set R7
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R4; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R3; Get R4; I64Const $3; I64Shl; I64Add; Set R8
-	Get R8; I64Const $8; I64Sub; Set R8
-	I64Const $0; Set R9
+	Get R5; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R9; Get R5; I64Const $3; I64Shl; I64Add; Set R2
+	Get R2; I64Const $8; I64Sub; Set R2
+	I64Const $0; Set R1
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R8; Get R9; I64Add; Set R1
+	Get R2; Get R1; I64Add; Set R3
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R1; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R1; I32WrapI64; V128Load $96; Set V5 // Leaf.X1
+	Get R3; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R3; I32WrapI64; V128Load $96; Set V5 // Leaf.X1
 	Get V5; Get V0; F32x4Pmin; Set V1
 	Get V5; Get V0; F32x4Pmax; Set V5
 	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V3 // Walker.InvNear[0]
@@ -3513,8 +3513,8 @@ to_partMissed3:
 	Get V5; Get R0; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V5 // Walker.To[0]
 	Get V5; Get R0; I32WrapI64; F32Load $76; F32x4Splat; F32x4Mul; Set V5 // Walker.InvFar[0]
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V5; F32x4Pmin; Set V5 // Walker.Best
-	Get R1; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
-	Get R1; I32WrapI64; V128Load $160; Set V4 // Leaf.Y1
+	Get R3; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
+	Get R3; I32WrapI64; V128Load $160; Set V4 // Leaf.Y1
 	Get V4; Get V3; F32x4Pmin; Set V8
 	Get V4; Get V3; F32x4Pmax; Set V4
 	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V6 // Walker.InvNear[1]
@@ -3527,29 +3527,29 @@ to_partMissed3:
 	Get V4; Get R0; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V4 // Walker.InvFar[1]
 	Get V5; Get V4; F32x4Pmin; Set V5
 	Get V1; Get V5; F32x4Le; Set V5
-	Get V5; I32x4Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V5; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
-	Get R1; I32WrapI64; V128Load $192; Set V4 // Leaf.NormalX
+	Get R3; I32WrapI64; V128Load $192; Set V4 // Leaf.NormalX
 	Get V4; Get V4; F32x4Mul; Set V8
-	Get R1; I32WrapI64; V128Load $224; Set V6 // Leaf.NormalY
+	Get R3; I32WrapI64; V128Load $224; Set V6 // Leaf.NormalY
 	Get V6; Get V6; F32x4Mul; Set V11
 	Get V8; Get V11; F32x4Add; Set V8
 	Get V8; F32x4Sqrt; Set V8
-	Get R3; I32WrapI64; F32Load $32; F32x4Splat; Set V11 // Capsule.Z[0]
+	Get R4; I32WrapI64; F32Load $32; F32x4Splat; Set V11 // Capsule.Z[0]
 	Get V4; Get V11; F32x4Mul; Set V13
-	Get R3; I32WrapI64; F32Load $36; F32x4Splat; Set V9 // Capsule.Z[1]
+	Get R4; I32WrapI64; F32Load $36; F32x4Splat; Set V9 // Capsule.Z[1]
 	Get V6; Get V9; F32x4Mul; Set V12
 	Get V13; Get V12; F32x4Add; Set V13
-	Get R3; I32WrapI64; F32Load $0; F32x4Splat; Set V12 // Capsule.A[0]
+	Get R4; I32WrapI64; F32Load $0; F32x4Splat; Set V12 // Capsule.A[0]
 	Get V12; Get V0; F32x4Sub; Set V2
-	Get R3; I32WrapI64; F32Load $4; F32x4Splat; Get V3; F32x4Sub; Set V7 // Capsule.A[1]
+	Get R4; I32WrapI64; F32Load $4; F32x4Splat; Get V3; F32x4Sub; Set V7 // Capsule.A[1]
 	Get V4; Get V2; F32x4Mul; Set V2
 	Get V6; Get V7; F32x4Mul; Set V7
 	Get V2; Get V7; F32x4Add; Set V2
-	Get V4; Get R3; I32WrapI64; F32Load $8; F32x4Splat; F32x4Mul; Set V4 // Capsule.Axis[0]
-	Get V6; Get R3; I32WrapI64; F32Load $12; F32x4Splat; F32x4Mul; Set V6 // Capsule.Axis[1]
+	Get V4; Get R4; I32WrapI64; F32Load $8; F32x4Splat; F32x4Mul; Set V4 // Capsule.Axis[0]
+	Get V6; Get R4; I32WrapI64; F32Load $12; F32x4Splat; F32x4Mul; Set V6 // Capsule.Axis[1]
 	Get V4; Get V6; F32x4Add; Set V4
 	Get V13; V128Const $0x0, $0x0; F32x4Eq; Set V6
 	V128Const $0x0, $0x0; Get V13; F32x4Lt; Set V7
@@ -3564,7 +3564,7 @@ to_partMissed3:
 	Get V2; Get V7; F32x4Add; Set V7
 	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
 	Get V2; Get V4; F32x4Add; Set V4
-	Get R3; I32WrapI64; F32Load $60; F32x4Splat; Set V2 // Capsule.Radius
+	Get R4; I32WrapI64; F32Load $60; F32x4Splat; Set V2 // Capsule.Radius
 	Get V2; Get V8; F32x4Mul; Set V2
 	Get V2; V128Const $0x3f7ffff03f7ffff0, $0x3f7ffff03f7ffff0; F32x4Mul; Set V10
 	Get V7; Get V2; F32x4Sub; Set V2
@@ -3576,32 +3576,32 @@ to_partMissed3:
 	Get V10; Get V7; F32x4Le; Set V2
 	Get V6; Get V8; V128And; Set V8
 	Get V8; Get V2; V128And; Set V8
-	Get R3; I32WrapI64; F32Load $64; F32x4Splat; Set V6 // Capsule.Travel
+	Get R4; I32WrapI64; F32Load $64; F32x4Splat; Set V6 // Capsule.Travel
 	Get V6; Get V13; F32x4Lt; Set V6
 	Get V4; Get V8; V128Or; Set V4
 	Get V4; Get V6; V128Or; Set V4
 	Get V5; Get V4; V128Andnot; Set V5
-	Get V5; I32x4Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V5; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	Get V0; Get V12; F32x4Sub; Set V0
-	Get R3; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Capsule.A[1]
+	Get R4; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Capsule.A[1]
 	Get V3; Get V4; F32x4Sub; Set V3
 	Get V0; Get V11; F32x4Mul; Set V8
 	Get V3; Get V9; F32x4Mul; Set V6
 	Get V8; Get V6; F32x4Add; Set V8
 	Get V8; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V6
 	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
-	Get R3; I32WrapI64; F32Load $16; F32x4Splat; Set V2 // Capsule.X[0]
+	Get R4; I32WrapI64; F32Load $16; F32x4Splat; Set V2 // Capsule.X[0]
 	Get V0; Get V2; F32x4Mul; Set V0
-	Get R3; I32WrapI64; F32Load $20; F32x4Splat; Set V7 // Capsule.X[1]
+	Get R4; I32WrapI64; F32Load $20; F32x4Splat; Set V7 // Capsule.X[1]
 	Get V3; Get V7; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Add; Set V0
 	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V3
 	Get V6; Get V3; F32x4Pmax; Set V3
-	Get R1; I32WrapI64; V128Load $96; Get V12; F32x4Sub; Set V6 // Leaf.X1
-	Get R1; I32WrapI64; V128Load $160; Get V4; F32x4Sub; Set V4 // Leaf.Y1
+	Get R3; I32WrapI64; V128Load $96; Get V12; F32x4Sub; Set V6 // Leaf.X1
+	Get R3; I32WrapI64; V128Load $160; Get V4; F32x4Sub; Set V4 // Leaf.Y1
 	Get V6; Get V11; F32x4Mul; Set V11
 	Get V4; Get V9; F32x4Mul; Set V9
 	Get V11; Get V9; F32x4Add; Set V11
@@ -3612,10 +3612,10 @@ to_partMissed3:
 	Get V6; Get V4; F32x4Add; Set V4
 	Get V4; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V6
 	Get V3; Get V6; F32x4Pmax; Set V3
-	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Capsule.Length
+	Get R4; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Capsule.Length
 	Get V3; Get V6; F32x4Add; Set V3
 	Get V3; V128Const $0x3600000036000000, $0x3600000036000000; F32x4Mul; Set V3
-	Get R3; I32WrapI64; F32Load $60; F32x4Splat; Get V3; F32x4Pmax; Set V3 // Capsule.Radius
+	Get R4; I32WrapI64; F32Load $60; F32x4Splat; Get V3; F32x4Pmax; Set V3 // Capsule.Radius
 	Get V3; Get V3; F32x4Mul; Set V3
 
 	// Corner 0.
@@ -3624,9 +3624,9 @@ to_partMissed3:
 	Get V9; F32x4Sqrt; Set V9
 	Get V8; Get V9; F32x4Sub; Set V9
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V9; F32x4Pmin; Set V9
-	Get R3; I32WrapI64; F32Load $40; F32x4Splat; Set V12 // Capsule.AxisX
+	Get R4; I32WrapI64; F32Load $40; F32x4Splat; Set V12 // Capsule.AxisX
 	Get V0; Get V12; F32x4Sub; Set V2
-	Get R3; I32WrapI64; F32Load $44; F32x4Splat; Set V7 // Capsule.AxisZ
+	Get R4; I32WrapI64; F32Load $44; F32x4Splat; Set V7 // Capsule.AxisZ
 	Get V8; Get V7; F32x4Sub; Set V7
 	Get V2; Get V2; F32x4Mul; Set V2
 	Get V3; Get V2; F32x4Sub; Set V2
@@ -3634,13 +3634,13 @@ to_partMissed3:
 	Get V7; Get V2; F32x4Sub; Set V2
 	Get V9; Get V2; F32x4Pmin; Set V9
 	Get V3; F32x4Sqrt; Set V2
-	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V7 // Capsule.AlongZ
+	Get R4; I32WrapI64; F32Load $52; F32x4Splat; Set V7 // Capsule.AlongZ
 	Get V2; Get V7; F32x4Mul; Set V10
 	Get V0; Get V10; F32x4Add; Set V10
-	Get V10; Get R3; I32WrapI64; F32Load $48; F32x4Splat; F32x4Div; Set V10 // Capsule.AlongX
+	Get V10; Get R4; I32WrapI64; F32Load $48; F32x4Splat; F32x4Div; Set V10 // Capsule.AlongX
 	Get V10; Get V7; F32x4Mul; Set V7
 	Get V8; Get V7; F32x4Sub; Set V7
-	Get V2; Get R3; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V2 // Capsule.AlongX
+	Get V2; Get R4; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V2 // Capsule.AlongX
 	Get V7; Get V2; F32x4Sub; Set V2
 	V128Const $0x0, $0x0; Get V10; F32x4Le; Set V7
 	Get V10; Get V6; F32x4Le; Set V10
@@ -3656,7 +3656,7 @@ to_partMissed3:
 	Get V11; Get V2; F32x4Sub; Set V2
 	Get V9; Get V2; F32x4Pmin; Set V9
 	Get V4; Get V12; F32x4Sub; Set V2
-	Get R3; I32WrapI64; F32Load $44; F32x4Splat; Set V7 // Capsule.AxisZ
+	Get R4; I32WrapI64; F32Load $44; F32x4Splat; Set V7 // Capsule.AxisZ
 	Get V11; Get V7; F32x4Sub; Set V7
 	Get V2; Get V2; F32x4Mul; Set V2
 	Get V3; Get V2; F32x4Sub; Set V2
@@ -3664,13 +3664,13 @@ to_partMissed3:
 	Get V7; Get V2; F32x4Sub; Set V2
 	Get V9; Get V2; F32x4Pmin; Set V9
 	Get V3; F32x4Sqrt; Set V2
-	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V7 // Capsule.AlongZ
+	Get R4; I32WrapI64; F32Load $52; F32x4Splat; Set V7 // Capsule.AlongZ
 	Get V2; Get V7; F32x4Mul; Set V10
 	Get V4; Get V10; F32x4Add; Set V10
-	Get V10; Get R3; I32WrapI64; F32Load $48; F32x4Splat; F32x4Div; Set V10 // Capsule.AlongX
+	Get V10; Get R4; I32WrapI64; F32Load $48; F32x4Splat; F32x4Div; Set V10 // Capsule.AlongX
 	Get V10; Get V7; F32x4Mul; Set V7
 	Get V11; Get V7; F32x4Sub; Set V7
-	Get V2; Get R3; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V2 // Capsule.AlongX
+	Get V2; Get R4; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V2 // Capsule.AlongX
 	Get V7; Get V2; F32x4Sub; Set V2
 	V128Const $0x0, $0x0; Get V10; F32x4Le; Set V7
 	Get V10; Get V6; F32x4Le; Set V6
@@ -3683,7 +3683,7 @@ to_partMissed3:
 	Get V4; Get V0; F32x4Sub; Set V4
 	Get V11; Get V8; F32x4Sub; Set V11
 	Get V0; Get V12; F32x4Sub; Set V9
-	Get V8; Get R3; I32WrapI64; F32Load $44; F32x4Splat; F32x4Sub; Set V12 // Capsule.AxisZ
+	Get V8; Get R4; I32WrapI64; F32Load $44; F32x4Splat; F32x4Sub; Set V12 // Capsule.AxisZ
 	Get V4; Get V4; F32x4Mul; Set V2
 	Get V11; Get V11; F32x4Mul; Set V7
 	Get V2; Get V7; F32x4Add; Set V7
@@ -3691,14 +3691,14 @@ to_partMissed3:
 	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V2; F32x4Div; Set V10
 	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V7; F32x4Div; Set V7
 	Get V11; Get V7; F32x4Mul; Set V14
-	Get R3; I32WrapI64; Get V5; V128Store $0, $68 // Capsule.Spills[0]
+	Get R4; I32WrapI64; Get V5; V128Store $0, $68 // Capsule.Spills[0]
 	Get V2; Get V7; F32x4Mul; Set V5
 	Get V3; Get V10; F32x4Mul; Set V2
 	Get V2; F32x4Sqrt; Set V2
 	Get V0; Get V4; F32x4Mul; Set V0
 	Get V0; Get V10; F32x4Mul; Set V0
 	Get V2; Get V14; F32x4Mul; Set V7
-	Get R3; I32WrapI64; Get V1; V128Store $0, $84 // Capsule.Spills[1]
+	Get R4; I32WrapI64; Get V1; V128Store $0, $84 // Capsule.Spills[1]
 	Get V0; Get V7; F32x4Add; Set V0
 	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V0
 	Get V0; Get V11; F32x4Mul; Set V1
@@ -3729,29 +3729,29 @@ to_partMissed3:
 	Get V5; Get V1; V128Or; Set V5
 	Get V0; Get V5; F32x4Pmin; Set V0
 	Get V0; Get V13; F32x4Pmax; Set V0
-	Get V0; Get R3; I32WrapI64; F32Load $64; F32x4Splat; F32x4Div; Set V0 // Capsule.Travel
-	Get R3; I32WrapI64; V128Load $84; Get V0; F32x4Pmax; Set V0 // Capsule.Spills[1]
+	Get V0; Get R4; I32WrapI64; F32Load $64; F32x4Splat; F32x4Div; Set V0 // Capsule.Travel
+	Get R4; I32WrapI64; V128Load $84; Get V0; F32x4Pmax; Set V0 // Capsule.Spills[1]
 	V128Const $0x0, $0x0; Get V0; F32x4Lt; Set V5
 	Get V0; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get R3; I32WrapI64; V128Load $68; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Capsule.Spills[0]
-	Get R0; Get R9; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R0; Get R9; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R9; I64Const $16; I64Add; Set R9
-	Get R9; I64Const $32; I64LtU; BrIf part2
-	End                                  // part2
+	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get R4; I32WrapI64; V128Load $68; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Capsule.Spills[0]
+	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R1; I64Const $16; I64Add; Set R1
+	Get R1; I64Const $32; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
 	Get R0; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V5 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V5; Get R8; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Leaf.Cats, Walker.Mask
-	Get R8; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V5; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V5; Get V1; V128Andnot; Set V5
-	Get V0; Get R8; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R8; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V5; Get V0; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
@@ -3766,8 +3766,8 @@ to_partMissed3:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R2; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R3; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	Get R0; I32WrapI64; V128Load $108; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Walker.Dist
@@ -3784,81 +3784,81 @@ to_partMissed3:
 	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Ctz; Set R1
-	Get R8; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load32U $48; Set R7 // Walker.Best
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load32U $48; Set R3 // Walker.Best
 	Get R0; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
 	Get R0; I32WrapI64; I64Load32U $48; Set R6 // Walker.Best
-	Get R6; Get R7; I64Ne; BrIf to_nearer6
-	Get R0; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
-	Get R2; Get R7; I64GeU; BrIf to_miss1
+	Get R6; Get R3; I64Ne; BrIf to_nearer6
+	Get R0; I32WrapI64; I64Load32U $16; Set R3 // Walker.Face
+	Get R2; Get R3; I64GeU; BrIf to_miss1
 	End                                  // to_nearer6
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $16 // Walker.Face
-	Get R4; I64Const $-8; I64And; Set R4
-	Get R1; Get R4; I64Or; Set R1
+	Get R5; I64Const $-8; I64And; Set R5
+	Get R1; Get R5; I64Or; Set R1
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R4
+	I64Const $1; Set R5
 
 	// A loop's cursor.
-	Get R5; Set R1
-	I64Const $1; Set R5
+	Get R7; Set R2
+	I64Const $1; Set R7
 
 cull7:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R2
-	Get R1; Get R4; I64Sub; Set R7
-	Get R7; I32WrapI64; I32x4Splat; Set V0
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R2; Get R5; I64Sub; Set R3
+	Get R3; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V5
-	Get R2; I32WrapI64; V128Load $492; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $492; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V5; Get V1; V128Andnot; Set V5
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R2; I32WrapI64; V128Load $508; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $508; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V5; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R6
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R6; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get R2; I32WrapI64; V128Load $508; Set V1 // Walker.Keys[i]
-	Get R2; I32WrapI64; V128Load $492; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $508; Set V1 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $492; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
 	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $492 // Walker.Keys[i]
-	Get R2; I32WrapI64; Get V5; V128Store $0, $508 // Walker.Keys[i]
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R2
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R6
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $492 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $508 // Walker.Keys[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R6; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get R2; I32WrapI64; V128Load $156; Set V1 // Walker.Refs[i]
-	Get R2; I32WrapI64; V128Load $140; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $156; Set V1 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $140; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
 	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V5; V128Store $0, $156 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R5; Get R2; I64Add; Set R5
-	Get R4; I64Const $8; I64Add; Set R4
-	Get R4; Get R1; I64LtU; BrIf cull7
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $156 // Walker.Refs[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R7; Get R1; I64Add; Set R7
+	Get R5; I64Const $8; I64Add; Set R5
+	Get R5; Get R2; I64LtU; BrIf cull7
 	End                                  // cull7
 	End                                  // to_miss1
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R4 // Walker.Refs[i]
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R5 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_doubt5
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $24 // Walker.Leaf
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R4 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R5 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R7; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -3870,12 +3870,12 @@ to_done:
 to_doubt5:
 	Block
 	I64Load w+0(FP); Set R0
-	I64Load slab+8(FP); Set R3
-	Get R0; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
+	I64Load slab+8(FP); Set R10
+	Get R0; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
 	Get R0; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
-	I64Const $512; Set R11
-	I64Const $0; Set R1
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	I64Const $512; Set R9
+	I64Const $0; Set R3
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -3890,75 +3890,75 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R11; I64Const $0; I64Eq; BrIf to_done
-	Get R11; I64Const $1; I64Sub; Set R11
-	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R3; Get R3; I64Const $3; I64Shl; I64Add; Set R1
+	Get R9; I64Const $0; I64Eq; BrIf to_done
+	Get R9; I64Const $1; I64Sub; Set R9
+	Get R4; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R10; Get R4; I64Const $3; I64Shl; I64Add; Set R3
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R3 // Walker.Near[0]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load8U $34; Set R5 // Walker.Near[2]
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R5
-	Get R0; I32WrapI64; I64Load8U $36; Set R4 // Walker.Far[0]
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R4
-	Get R0; I32WrapI64; I64Load8U $37; Set R8 // Walker.Far[1]
-	Get R1; Get R8; I64Const $2; I64Shl; I64Add; Set R8
-	Get R0; I32WrapI64; I64Load8U $38; Set R10 // Walker.Far[2]
-	Get R1; Get R10; I64Const $2; I64Shl; I64Add; Set R10
+	Get R0; I32WrapI64; I64Load8U $32; Set R4 // Walker.Near[0]
+	Get R3; Get R4; I64Const $2; I64Shl; I64Add; Set R4
+	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
+	Get R3; Get R1; I64Const $2; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; I64Load8U $34; Set R2 // Walker.Near[2]
+	Get R3; Get R2; I64Const $2; I64Shl; I64Add; Set R2
+	Get R0; I32WrapI64; I64Load8U $36; Set R5 // Walker.Far[0]
+	Get R3; Get R5; I64Const $2; I64Shl; I64Add; Set R5
+	Get R0; I32WrapI64; I64Load8U $37; Set R7 // Walker.Far[1]
+	Get R3; Get R7; I64Const $2; I64Shl; I64Add; Set R7
+	Get R0; I32WrapI64; I64Load8U $38; Set R8 // Walker.Far[2]
+	Get R3; Get R8; I64Const $2; I64Shl; I64Add; Set R8
 	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
-	Get R3; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V2 // Block.NearX
+	Get R4; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V2 // Block.NearX
 	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V1 // Walker.InvNear[0]
 	Get V2; Get V1; F32x4Mul; Set V2
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Start
 	Get V3; Get V2; F32x4Pmax; Set V2
-	Get R4; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V4 // Block.FarX
+	Get R5; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V4 // Block.FarX
 	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V6 // Walker.InvFar[0]
 	Get V4; Get V6; F32x4Mul; Set V4
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V7 // Walker.Best
 	Get V7; Get V4; F32x4Pmin; Set V4
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V5 // Walker.From[1]
-	Get R2; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V10 // Block.NearY
+	Get R1; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V10 // Block.NearY
 	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V11 // Walker.InvNear[1]
 	Get V10; Get V11; F32x4Mul; Set V10
 	Get V2; Get V10; F32x4Pmax; Set V2
-	Get R8; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V10 // Block.FarY
+	Get R7; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V10 // Block.FarY
 	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V9 // Walker.InvFar[1]
 	Get V10; Get V9; F32x4Mul; Set V10
 	Get V4; Get V10; F32x4Pmin; Set V4
 	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V10 // Walker.From[2]
-	Get R5; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V8 // Block.NearZ
+	Get R2; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V8 // Block.NearZ
 	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V12 // Walker.InvNear[2]
 	Get V8; Get V12; F32x4Mul; Set V8
 	Get V2; Get V8; F32x4Pmax; Set V2
-	Get R10; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V8 // Block.FarZ
+	Get R8; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V8 // Block.FarZ
 	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V13 // Walker.InvFar[2]
 	Get V8; Get V13; F32x4Mul; Set V8
 	Get V4; Get V8; F32x4Pmin; Set V4
 	Get V2; Get V4; F32x4Le; Set V4
-	Get R3; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V8 // Block.NearX
+	Get R4; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V8 // Block.NearX
 	Get V8; Get V1; F32x4Mul; Set V1
 	Get V3; Get V1; F32x4Pmax; Set V1
-	Get R4; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.FarX
+	Get R5; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.FarX
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V7; Get V0; F32x4Pmin; Set V0
-	Get R2; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V3 // Block.NearY
+	Get R1; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V3 // Block.NearY
 	Get V3; Get V11; F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Pmax; Set V1
-	Get R8; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V3 // Block.FarY
+	Get R7; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V3 // Block.FarY
 	Get V3; Get V9; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Pmin; Set V0
-	Get R5; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V3 // Block.NearZ
+	Get R2; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V3 // Block.NearZ
 	Get V3; Get V12; F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Pmax; Set V1
-	Get R10; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V3 // Block.FarZ
+	Get R8; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V3 // Block.FarZ
 	Get V3; Get V13; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Pmin; Set V0
 	Get V1; Get V0; F32x4Le; Set V0
-	Get V4; Get R1; I32WrapI64; V128Load $224; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
-	Get V0; Get R1; I32WrapI64; V128Load $240; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V4; Get R3; I32WrapI64; V128Load $224; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
+	Get V0; Get R3; I32WrapI64; V128Load $240; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V4
@@ -3974,8 +3974,8 @@ to_leaf:
 	Get V6; Get V4; I32x4MinU; Set V7
 	Get V7; Get V7; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V7
 	Get V7; Get V7; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V7
-	Get V7; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R2; I64Const $7; I64And; Set R3
+	Get V7; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R1; I64Const $7; I64And; Set R4
 	Get V6; Get V7; I32x4Eq; Set V6
 	Get V4; Get V7; I32x4Eq; Set V4
 	Get V3; Get V6; V128Andnot; Set V3
@@ -3984,66 +3984,66 @@ to_leaf:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R5
-	I64Const $·packTable(SB); Get R5; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R5; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; Get V0; V128Store $0, $516 // Walker.Keys[i]
-	Get R4; I32WrapI64; Get V2; V128Store $0, $532 // Walker.Keys[i]
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R4 // Walker.Refs[i]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R3 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R5; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $208; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; Get V0; V128Store $0, $516 // Walker.Keys[i]
+	Get R5; I32WrapI64; Get V2; V128Store $0, $532 // Walker.Keys[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R5 // Walker.Refs[i]
+	Get R3; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R4 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R7
+	Get R7; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R7; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R3; I32WrapI64; V128Load $208; Set V1 // Block.Refs
+	Get R3; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $180 // Walker.Refs[i]
-	Get R5; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
-	Get R4; Get R3; Get R2; I64Const $2147483647; I64GeU; Select; Set R3
-	Get R6; I64Const $1; I64Sub; Set R1
-	Get R1; Get R6; Get R2; I64Const $2147483647; I64GeU; Select; Set R6
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V2; V128Store $0, $180 // Walker.Refs[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R6; Get R3; I64Add; Set R6
+	Get R5; Get R4; Get R1; I64Const $2147483647; I64GeU; Select; Set R4
+	Get R6; I64Const $1; I64Sub; Set R3
+	Get R3; Get R6; Get R1; I64Const $2147483647; I64GeU; Select; Set R6
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R3; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R3; Get R3; I64Const $3; I64Shl; I64Add; Set R7
-	Get R7; I64Const $8; I64Sub; Set R7
-	I64Const $0; Set R9
+	Get R4; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R10; Get R4; I64Const $3; I64Shl; I64Add; Set R3
+	Get R3; I64Const $8; I64Sub; Set R3
+	I64Const $0; Set R1
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R7; Get R9; I64Add; Set R1
-	Get R0; I32WrapI64; I64Load8U $40; Set R2 // Walker.Axes[0]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load8U $41; Set R5 // Walker.Axes[1]
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R5
-	Get R0; I32WrapI64; I64Load8U $42; Set R4 // Walker.Axes[2]
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R4
+	Get R3; Get R1; I64Add; Set R2
+	Get R0; I32WrapI64; I64Load8U $40; Set R5 // Walker.Axes[0]
+	Get R2; Get R5; I64Const $2; I64Shl; I64Add; Set R5
+	Get R0; I32WrapI64; I64Load8U $41; Set R7 // Walker.Axes[1]
+	Get R2; Get R7; I64Const $2; I64Shl; I64Add; Set R7
+	Get R0; I32WrapI64; I64Load8U $42; Set R8 // Walker.Axes[2]
+	Get R2; Get R8; I64Const $2; I64Shl; I64Add; Set R8
 
 	// Shear the corners so that the ray runs along the last axis.
 	Get R0; I32WrapI64; F32Load $120; F32x4Splat; Set V0 // Walker.Eye[2]
-	Get R4; I32WrapI64; V128Load $64; Get V0; F32x4Sub; Set V2 // Leaf.Axes[2][0]
+	Get R8; I32WrapI64; V128Load $64; Get V0; F32x4Sub; Set V2 // Leaf.Axes[2][0]
 	Get R0; I32WrapI64; F32Load $112; F32x4Splat; Set V1 // Walker.Eye[0]
-	Get R2; I32WrapI64; V128Load $64; Get V1; F32x4Sub; Set V3 // Leaf.Axes[0][0]
+	Get R5; I32WrapI64; V128Load $64; Get V1; F32x4Sub; Set V3 // Leaf.Axes[0][0]
 	Get R0; I32WrapI64; F32Load $124; F32x4Splat; Set V4 // Walker.Shear[0]
 	Get V2; Get V4; F32x4Mul; Set V6
 	Get V3; Get V6; F32x4Sub; Set V3
 	Get R0; I32WrapI64; F32Load $116; F32x4Splat; Set V6 // Walker.Eye[1]
-	Get R5; I32WrapI64; V128Load $64; Get V6; F32x4Sub; Set V7 // Leaf.Axes[1][0]
+	Get R7; I32WrapI64; V128Load $64; Get V6; F32x4Sub; Set V7 // Leaf.Axes[1][0]
 	Get R0; I32WrapI64; F32Load $128; F32x4Splat; Set V5 // Walker.Shear[1]
 	Get V2; Get V5; F32x4Mul; Set V10
 	Get V7; Get V10; F32x4Sub; Set V7
@@ -4051,11 +4051,11 @@ to_partMissed3:
 	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V10
 	Get V7; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V11
 	Get V11; Get V10; F32x4Pmax; Set V10
-	Get R4; I32WrapI64; V128Load $96; Get V0; F32x4Sub; Set V11 // Leaf.Axes[2][1]
-	Get R2; I32WrapI64; V128Load $96; Get V1; F32x4Sub; Set V9 // Leaf.Axes[0][1]
+	Get R8; I32WrapI64; V128Load $96; Get V0; F32x4Sub; Set V11 // Leaf.Axes[2][1]
+	Get R5; I32WrapI64; V128Load $96; Get V1; F32x4Sub; Set V9 // Leaf.Axes[0][1]
 	Get V11; Get V4; F32x4Mul; Set V8
 	Get V9; Get V8; F32x4Sub; Set V9
-	Get R5; I32WrapI64; V128Load $96; Get V6; F32x4Sub; Set V8 // Leaf.Axes[1][1]
+	Get R7; I32WrapI64; V128Load $96; Get V6; F32x4Sub; Set V8 // Leaf.Axes[1][1]
 	Get V11; Get V5; F32x4Mul; Set V12
 	Get V8; Get V12; F32x4Sub; Set V8
 	Get V11; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V11
@@ -4064,11 +4064,11 @@ to_partMissed3:
 	Get V11; Get V10; F32x4Pmax; Set V10
 	Get V8; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V11
 	Get V11; Get V10; F32x4Pmax; Set V10
-	Get R4; I32WrapI64; V128Load $128; Get V0; F32x4Sub; Set V0 // Leaf.Axes[2][2]
-	Get R2; I32WrapI64; V128Load $128; Get V1; F32x4Sub; Set V1 // Leaf.Axes[0][2]
+	Get R8; I32WrapI64; V128Load $128; Get V0; F32x4Sub; Set V0 // Leaf.Axes[2][2]
+	Get R5; I32WrapI64; V128Load $128; Get V1; F32x4Sub; Set V1 // Leaf.Axes[0][2]
 	Get V0; Get V4; F32x4Mul; Set V4
 	Get V1; Get V4; F32x4Sub; Set V1
-	Get R5; I32WrapI64; V128Load $128; Get V6; F32x4Sub; Set V4 // Leaf.Axes[1][2]
+	Get R7; I32WrapI64; V128Load $128; Get V6; F32x4Sub; Set V4 // Leaf.Axes[1][2]
 	Get V0; Get V5; F32x4Mul; Set V6
 	Get V4; Get V6; F32x4Sub; Set V4
 	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V0
@@ -4107,25 +4107,25 @@ to_partMissed3:
 	Get V0; Get V1; F32x4Lt; Set V0
 	Get V2; Get V0; V128And; Set V0
 	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V0
-	Get V0; I32x4Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V0; I32x4Bitmask; I64ExtendI32U; Set R5
+	Get R5; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
-	Get R1; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
 	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Walker.From[0]
 	Get V2; Get V1; F32x4Sub; Set V3
-	Get R1; I32WrapI64; V128Load $160; Set V6 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $160; Set V6 // Leaf.Y0
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.From[1]
 	Get V6; Get V7; F32x4Sub; Set V5
-	Get R1; I32WrapI64; V128Load $256; Set V10 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $256; Set V10 // Leaf.Z0
 	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V11 // Walker.From[2]
 	Get V10; Get V11; F32x4Sub; Set V9
-	Get R1; I32WrapI64; V128Load $352; Set V8 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $352; Set V8 // Leaf.NormalX
 	Get V8; Get V3; F32x4Mul; Set V3
-	Get R1; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
 	Get V12; Get V5; F32x4Mul; Set V5
 	Get V3; Get V5; F32x4Add; Set V3
-	Get R1; I32WrapI64; V128Load $416; Set V5 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $416; Set V5 // Leaf.NormalZ
 	Get V5; Get V9; F32x4Mul; Set V9
 	Get V3; Get V9; F32x4Add; Set V3
 	Get V8; Get R0; I32WrapI64; F32Load $100; F32x4Splat; F32x4Mul; Set V9 // Walker.Dir[0]
@@ -4135,9 +4135,9 @@ to_partMissed3:
 	Get V9; Get V5; F32x4Add; Set V5
 	Get V5; V128Const $0x0, $0x0; F32x4Add; Set V5
 	Get V3; Get V5; F32x4Div; Set V3
-	Get R1; I32WrapI64; V128Load $96; Set V5 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $96; Set V5 // Leaf.X1
 	Get V5; Get V2; F32x4Pmin; Set V9
-	Get R1; I32WrapI64; V128Load $128; Set V8 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $128; Set V8 // Leaf.X2
 	Get V8; Get V9; F32x4Pmin; Set V9
 	Get V5; Get V2; F32x4Pmax; Set V2
 	Get V8; Get V2; F32x4Pmax; Set V2
@@ -4150,9 +4150,9 @@ to_partMissed3:
 	Get V2; Get V1; F32x4Sub; Set V2
 	Get V2; Get R0; I32WrapI64; F32Load $88; F32x4Splat; F32x4Mul; Set V2 // Walker.InvFar[0]
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; F32x4Pmin; Set V2
-	Get R1; I32WrapI64; V128Load $192; Set V1 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $192; Set V1 // Leaf.Y1
 	Get V1; Get V6; F32x4Pmin; Set V9
-	Get R1; I32WrapI64; V128Load $224; Set V8 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $224; Set V8 // Leaf.Y2
 	Get V8; Get V9; F32x4Pmin; Set V9
 	Get V1; Get V6; F32x4Pmax; Set V1
 	Get V8; Get V1; F32x4Pmax; Set V1
@@ -4165,9 +4165,9 @@ to_partMissed3:
 	Get V1; Get V7; F32x4Sub; Set V1
 	Get V1; Get R0; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V1 // Walker.InvFar[1]
 	Get V2; Get V1; F32x4Pmin; Set V2
-	Get R1; I32WrapI64; V128Load $288; Set V1 // Leaf.Z1
+	Get R2; I32WrapI64; V128Load $288; Set V1 // Leaf.Z1
 	Get V1; Get V10; F32x4Pmin; Set V7
-	Get R1; I32WrapI64; V128Load $320; Set V5 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $320; Set V5 // Leaf.Z2
 	Get V5; Get V7; F32x4Pmin; Set V7
 	Get V1; Get V10; F32x4Pmax; Set V1
 	Get V5; Get V1; F32x4Pmax; Set V1
@@ -4192,24 +4192,24 @@ to_partMissed3:
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
 	Get V2; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
 	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get R0; Get R9; I64Add; I32WrapI64; Get V0; V128Store $0, $132 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R0; Get R9; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R9; I64Const $16; I64Add; Set R9
-	Get R9; I64Const $32; I64LtU; BrIf part2
-	End                                  // part2
+	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $132 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R1; I64Const $16; I64Add; Set R1
+	Get R1; I64Const $32; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
 	Get R0; I32WrapI64; V128Load $132; Get V0; F32x4Le; Set V2 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $148; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V2; Get R7; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R7; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V2; Get R3; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R3; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; Get R7; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R7; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get R3; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R3; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
@@ -4242,80 +4242,80 @@ to_partMissed3:
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Ctz; Set R1
-	Get R7; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load32U $48; Set R5 // Walker.Best
+	Get R3; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load32U $48; Set R2 // Walker.Best
 	Get R0; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
-	Get R0; I32WrapI64; I64Load32U $48; Set R4 // Walker.Best
-	Get R4; Get R5; I64Ne; BrIf to_nearer6
-	Get R0; I32WrapI64; I64Load32U $16; Set R5 // Walker.Face
-	Get R2; Get R5; I64GeU; BrIf to_miss1
+	Get R0; I32WrapI64; I64Load32U $48; Set R5 // Walker.Best
+	Get R5; Get R2; I64Ne; BrIf to_nearer6
+	Get R0; I32WrapI64; I64Load32U $16; Set R2 // Walker.Face
+	Get R3; Get R2; I64GeU; BrIf to_miss1
 	End                                  // to_nearer6
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $16 // Walker.Face
-	Get R3; I64Const $-8; I64And; Set R3
-	Get R1; Get R3; I64Or; Set R1
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $16 // Walker.Face
+	Get R4; I64Const $-8; I64And; Set R4
+	Get R1; Get R4; I64Or; Set R1
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R3
+	I64Const $1; Set R4
 
 	// A loop's cursor.
-	Get R6; Set R1
+	Get R6; Set R3
 	I64Const $1; Set R6
 
 cull7:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R1; Get R3; I64Sub; Set R5
-	Get R5; I32WrapI64; I32x4Splat; Set V0
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
+	Get R3; Get R4; I64Sub; Set R2
+	Get R2; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R2; I32WrapI64; V128Load $516; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $516; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R2; I32WrapI64; V128Load $532; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $532; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R5
-	I64Const $·packTable(SB); Get R5; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R2; I32WrapI64; V128Load $532; Set V1 // Walker.Keys[i]
-	Get R2; I32WrapI64; V128Load $516; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $532; Set V1 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $516; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $516 // Walker.Keys[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $532 // Walker.Keys[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	I64Const $·packTable(SB); Get R5; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R2; I32WrapI64; V128Load $180; Set V1 // Walker.Refs[i]
-	Get R2; I32WrapI64; V128Load $164; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $516 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $532 // Walker.Keys[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $180; Set V1 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $164; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $180 // Walker.Refs[i]
-	Get R5; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R6; Get R2; I64Add; Set R6
-	Get R3; I64Const $8; I64Add; Set R3
-	Get R3; Get R1; I64LtU; BrIf cull7
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $180 // Walker.Refs[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
+	Get R4; I64Const $8; I64Add; Set R4
+	Get R4; Get R3; I64LtU; BrIf cull7
 	End                                  // cull7
 	End                                  // to_miss1
 	Get R6; I64Const $1; I64Sub; Set R6
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R3 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R4 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_doubt5
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $24 // Walker.Leaf
 	Get R6; I64Const $1; I64Sub; Set R6
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R3 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R4 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
 	Get R0; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
@@ -4328,10 +4328,10 @@ to_done:
 to_part13:
 	Block
 	I64Load w+0(FP); Set R0
-	I64Load slab+8(FP); Set R2
-	Get R0; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
+	I64Load slab+8(FP); Set R10
+	Get R0; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
 	Get R0; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
-	I64Const $512; Set R11
+	I64Const $512; Set R9
 	I64Const $0; Set R1
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 
@@ -4345,26 +4345,26 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R11; I64Const $0; I64Eq; BrIf to_done
-	Get R11; I64Const $1; I64Sub; Set R11
-	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R1
+	Get R9; I64Const $0; I64Eq; BrIf to_done
+	Get R9; I64Const $1; I64Sub; Set R9
+	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R10; Get R3; I64Const $3; I64Shl; I64Add; Set R1
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R2 // Walker.Near[0]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load8U $33; Set R3 // Walker.Near[1]
+	Get R0; I32WrapI64; I64Load8U $32; Set R3 // Walker.Near[0]
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $34; Set R4 // Walker.Near[2]
+	Get R0; I32WrapI64; I64Load8U $33; Set R4 // Walker.Near[1]
 	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R4
+	Get R0; I32WrapI64; I64Load8U $34; Set R2 // Walker.Near[2]
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R2
 	Get R0; I32WrapI64; I64Load8U $36; Set R6 // Walker.Far[0]
 	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R6
-	Get R0; I32WrapI64; I64Load8U $37; Set R8 // Walker.Far[1]
+	Get R0; I32WrapI64; I64Load8U $37; Set R7 // Walker.Far[1]
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R7
+	Get R0; I32WrapI64; I64Load8U $38; Set R8 // Walker.Far[2]
 	Get R1; Get R8; I64Const $2; I64Shl; I64Add; Set R8
-	Get R0; I32WrapI64; I64Load8U $38; Set R10 // Walker.Far[2]
-	Get R1; Get R10; I64Const $2; I64Shl; I64Add; Set R10
 	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
-	Get R2; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V1 // Block.NearX
+	Get R3; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V1 // Block.NearX
 	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V2 // Walker.InvNear[0]
 	Get V1; Get V2; F32x4Mul; Set V1
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Start
@@ -4375,40 +4375,40 @@ to_leaf:
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V10 // Walker.Best
 	Get V10; Get V6; F32x4Pmin; Set V6
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V4 // Walker.From[1]
-	Get R3; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V9 // Block.NearY
+	Get R4; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V9 // Block.NearY
 	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V11 // Walker.InvNear[1]
 	Get V9; Get V11; F32x4Mul; Set V9
 	Get V1; Get V9; F32x4Pmax; Set V1
-	Get R8; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V9 // Block.FarY
+	Get R7; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V9 // Block.FarY
 	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V7 // Walker.InvFar[1]
 	Get V9; Get V7; F32x4Mul; Set V9
 	Get V6; Get V9; F32x4Pmin; Set V6
 	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V9 // Walker.From[2]
-	Get R4; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V8 // Block.NearZ
+	Get R2; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V8 // Block.NearZ
 	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V12 // Walker.InvNear[2]
 	Get V8; Get V12; F32x4Mul; Set V8
 	Get V1; Get V8; F32x4Pmax; Set V1
-	Get R10; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V8 // Block.FarZ
+	Get R8; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V8 // Block.FarZ
 	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V13 // Walker.InvFar[2]
 	Get V8; Get V13; F32x4Mul; Set V8
 	Get V6; Get V8; F32x4Pmin; Set V6
 	Get V1; Get V6; F32x4Le; Set V1
-	Get R2; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V6 // Block.NearX
+	Get R3; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V6 // Block.NearX
 	Get V6; Get V2; F32x4Mul; Set V2
 	Get V3; Get V2; F32x4Pmax; Set V2
 	Get R6; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.FarX
 	Get V0; Get V5; F32x4Mul; Set V0
 	Get V10; Get V0; F32x4Pmin; Set V0
-	Get R3; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V3 // Block.NearY
+	Get R4; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V3 // Block.NearY
 	Get V3; Get V11; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Pmax; Set V2
-	Get R8; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V3 // Block.FarY
+	Get R7; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V3 // Block.FarY
 	Get V3; Get V7; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Pmin; Set V0
-	Get R4; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V3 // Block.NearZ
+	Get R2; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V3 // Block.NearZ
 	Get V3; Get V12; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Pmax; Set V2
-	Get R10; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V3 // Block.FarZ
+	Get R8; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V3 // Block.FarZ
 	Get V3; Get V13; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Pmin; Set V0
 	Get V2; Get V0; F32x4Le; Set V0
@@ -4420,62 +4420,62 @@ to_leaf:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Ctz; Set R2
-	Get R2; I64Const $7; I64And; Set R2
-	Get R3; I64Const $1; I64Sub; Set R4
-	Get R3; Get R4; I64And; Set R4
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
+	Get R4; I64Ctz; Set R3
+	Get R3; I64Const $7; I64And; Set R3
+	Get R4; I64Const $1; I64Sub; Set R2
+	Get R4; Get R2; I64And; Set R2
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R6 // Walker.Refs[i]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R2 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R3 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R7
+	Get R7; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R7; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get R1; I32WrapI64; V128Load $208; Set V2 // Block.Refs
 	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
 	Get R1; I32WrapI64; Get V1; V128Store $0, $180 // Walker.Refs[i]
-	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R5; Get R1; I64Add; Set R5
-	Get R6; Get R2; Get R3; I64Const $0; I64Eq; Select; Set R2
+	Get R6; Get R3; Get R4; I64Const $0; I64Eq; Select; Set R3
 	Get R5; I64Const $1; I64Sub; Set R1
-	Get R1; Get R5; Get R3; I64Const $0; I64Eq; Select; Set R5
+	Get R1; Get R5; Get R4; I64Const $0; I64Eq; Select; Set R5
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R2; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R7
-	Get R7; I64Const $8; I64Sub; Set R7
-	I64Const $0; Set R9
+	Get R3; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R10; Get R3; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I64Const $8; I64Sub; Set R1
+	I64Const $0; Set R4
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R7; Get R9; I64Add; Set R1
-	Get R0; I32WrapI64; I64Load8U $40; Set R3 // Walker.Axes[0]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $41; Set R4 // Walker.Axes[1]
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R4
-	Get R0; I32WrapI64; I64Load8U $42; Set R6 // Walker.Axes[2]
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R6
+	Get R1; Get R4; I64Add; Set R2
+	Get R0; I32WrapI64; I64Load8U $40; Set R6 // Walker.Axes[0]
+	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R6
+	Get R0; I32WrapI64; I64Load8U $41; Set R7 // Walker.Axes[1]
+	Get R2; Get R7; I64Const $2; I64Shl; I64Add; Set R7
+	Get R0; I32WrapI64; I64Load8U $42; Set R8 // Walker.Axes[2]
+	Get R2; Get R8; I64Const $2; I64Shl; I64Add; Set R8
 
 	// Shear the corners so that the ray runs along the last axis.
 	Get R0; I32WrapI64; F32Load $120; F32x4Splat; Set V0 // Walker.Eye[2]
-	Get R6; I32WrapI64; V128Load $64; Get V0; F32x4Sub; Set V1 // Leaf.Axes[2][0]
+	Get R8; I32WrapI64; V128Load $64; Get V0; F32x4Sub; Set V1 // Leaf.Axes[2][0]
 	Get R0; I32WrapI64; F32Load $112; F32x4Splat; Set V2 // Walker.Eye[0]
-	Get R3; I32WrapI64; V128Load $64; Get V2; F32x4Sub; Set V3 // Leaf.Axes[0][0]
+	Get R6; I32WrapI64; V128Load $64; Get V2; F32x4Sub; Set V3 // Leaf.Axes[0][0]
 	Get R0; I32WrapI64; F32Load $124; F32x4Splat; Set V6 // Walker.Shear[0]
 	Get V1; Get V6; F32x4Mul; Set V5
 	Get V3; Get V5; F32x4Sub; Set V3
 	Get R0; I32WrapI64; F32Load $116; F32x4Splat; Set V5 // Walker.Eye[1]
-	Get R4; I32WrapI64; V128Load $64; Get V5; F32x4Sub; Set V10 // Leaf.Axes[1][0]
+	Get R7; I32WrapI64; V128Load $64; Get V5; F32x4Sub; Set V10 // Leaf.Axes[1][0]
 	Get R0; I32WrapI64; F32Load $128; F32x4Splat; Set V4 // Walker.Shear[1]
 	Get V1; Get V4; F32x4Mul; Set V9
 	Get V10; Get V9; F32x4Sub; Set V10
@@ -4483,11 +4483,11 @@ to_partMissed3:
 	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V9
 	Get V10; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V11
 	Get V11; Get V9; F32x4Pmax; Set V9
-	Get R6; I32WrapI64; V128Load $96; Get V0; F32x4Sub; Set V11 // Leaf.Axes[2][1]
-	Get R3; I32WrapI64; V128Load $96; Get V2; F32x4Sub; Set V7 // Leaf.Axes[0][1]
+	Get R8; I32WrapI64; V128Load $96; Get V0; F32x4Sub; Set V11 // Leaf.Axes[2][1]
+	Get R6; I32WrapI64; V128Load $96; Get V2; F32x4Sub; Set V7 // Leaf.Axes[0][1]
 	Get V11; Get V6; F32x4Mul; Set V8
 	Get V7; Get V8; F32x4Sub; Set V7
-	Get R4; I32WrapI64; V128Load $96; Get V5; F32x4Sub; Set V8 // Leaf.Axes[1][1]
+	Get R7; I32WrapI64; V128Load $96; Get V5; F32x4Sub; Set V8 // Leaf.Axes[1][1]
 	Get V11; Get V4; F32x4Mul; Set V12
 	Get V8; Get V12; F32x4Sub; Set V8
 	Get V11; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V11
@@ -4496,11 +4496,11 @@ to_partMissed3:
 	Get V11; Get V9; F32x4Pmax; Set V9
 	Get V8; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V11
 	Get V11; Get V9; F32x4Pmax; Set V9
-	Get R6; I32WrapI64; V128Load $128; Get V0; F32x4Sub; Set V0 // Leaf.Axes[2][2]
-	Get R3; I32WrapI64; V128Load $128; Get V2; F32x4Sub; Set V2 // Leaf.Axes[0][2]
+	Get R8; I32WrapI64; V128Load $128; Get V0; F32x4Sub; Set V0 // Leaf.Axes[2][2]
+	Get R6; I32WrapI64; V128Load $128; Get V2; F32x4Sub; Set V2 // Leaf.Axes[0][2]
 	Get V0; Get V6; F32x4Mul; Set V6
 	Get V2; Get V6; F32x4Sub; Set V2
-	Get R4; I32WrapI64; V128Load $128; Get V5; F32x4Sub; Set V6 // Leaf.Axes[1][2]
+	Get R7; I32WrapI64; V128Load $128; Get V5; F32x4Sub; Set V6 // Leaf.Axes[1][2]
 	Get V0; Get V4; F32x4Mul; Set V5
 	Get V6; Get V5; F32x4Sub; Set V6
 	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V0
@@ -4539,25 +4539,25 @@ to_partMissed3:
 	Get V0; Get V2; F32x4Lt; Set V0
 	Get V1; Get V0; V128And; Set V0
 	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V0
-	Get V0; I32x4Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V0; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
-	Get R1; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
 	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Walker.From[0]
 	Get V1; Get V2; F32x4Sub; Set V3
-	Get R1; I32WrapI64; V128Load $160; Set V5 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $160; Set V5 // Leaf.Y0
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[1]
 	Get V5; Get V10; F32x4Sub; Set V4
-	Get R1; I32WrapI64; V128Load $256; Set V9 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $256; Set V9 // Leaf.Z0
 	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V11 // Walker.From[2]
 	Get V9; Get V11; F32x4Sub; Set V7
-	Get R1; I32WrapI64; V128Load $352; Set V8 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $352; Set V8 // Leaf.NormalX
 	Get V8; Get V3; F32x4Mul; Set V3
-	Get R1; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
 	Get V12; Get V4; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	Get R1; I32WrapI64; V128Load $416; Set V4 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $416; Set V4 // Leaf.NormalZ
 	Get V4; Get V7; F32x4Mul; Set V7
 	Get V3; Get V7; F32x4Add; Set V3
 	Get V8; Get R0; I32WrapI64; F32Load $100; F32x4Splat; F32x4Mul; Set V7 // Walker.Dir[0]
@@ -4567,9 +4567,9 @@ to_partMissed3:
 	Get V7; Get V4; F32x4Add; Set V4
 	Get V4; V128Const $0x0, $0x0; F32x4Add; Set V4
 	Get V3; Get V4; F32x4Div; Set V3
-	Get R1; I32WrapI64; V128Load $96; Set V4 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $96; Set V4 // Leaf.X1
 	Get V4; Get V1; F32x4Pmin; Set V7
-	Get R1; I32WrapI64; V128Load $128; Set V8 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $128; Set V8 // Leaf.X2
 	Get V8; Get V7; F32x4Pmin; Set V7
 	Get V4; Get V1; F32x4Pmax; Set V1
 	Get V8; Get V1; F32x4Pmax; Set V1
@@ -4582,9 +4582,9 @@ to_partMissed3:
 	Get V1; Get V2; F32x4Sub; Set V1
 	Get V1; Get R0; I32WrapI64; F32Load $88; F32x4Splat; F32x4Mul; Set V1 // Walker.InvFar[0]
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; F32x4Pmin; Set V1
-	Get R1; I32WrapI64; V128Load $192; Set V2 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $192; Set V2 // Leaf.Y1
 	Get V2; Get V5; F32x4Pmin; Set V7
-	Get R1; I32WrapI64; V128Load $224; Set V8 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $224; Set V8 // Leaf.Y2
 	Get V8; Get V7; F32x4Pmin; Set V7
 	Get V2; Get V5; F32x4Pmax; Set V2
 	Get V8; Get V2; F32x4Pmax; Set V2
@@ -4597,9 +4597,9 @@ to_partMissed3:
 	Get V2; Get V10; F32x4Sub; Set V2
 	Get V2; Get R0; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V2 // Walker.InvFar[1]
 	Get V1; Get V2; F32x4Pmin; Set V1
-	Get R1; I32WrapI64; V128Load $288; Set V2 // Leaf.Z1
+	Get R2; I32WrapI64; V128Load $288; Set V2 // Leaf.Z1
 	Get V2; Get V9; F32x4Pmin; Set V10
-	Get R1; I32WrapI64; V128Load $320; Set V4 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $320; Set V4 // Leaf.Z2
 	Get V4; Get V10; F32x4Pmin; Set V10
 	Get V2; Get V9; F32x4Pmax; Set V2
 	Get V4; Get V2; F32x4Pmax; Set V2
@@ -4624,24 +4624,24 @@ to_partMissed3:
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
 	Get V1; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
 	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get R0; Get R9; I64Add; I32WrapI64; Get V0; V128Store $0, $132 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R0; Get R9; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R9; I64Const $16; I64Add; Set R9
-	Get R9; I64Const $32; I64LtU; BrIf part2
-	End                                  // part2
+	Get R0; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $132 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R0; Get R4; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R4; I64Const $16; I64Add; Set R4
+	Get R4; I64Const $32; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
 	Get R0; I32WrapI64; V128Load $132; Get V0; F32x4Le; Set V1 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $148; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V1; Get R7; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R7; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V1; Get V2; V128Andnot; Set V1
-	Get V0; Get R7; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R7; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -4652,18 +4652,18 @@ to_partMissed3:
 	Br to_part13
 	End                                  // to_miss1
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R2 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part13
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R2 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $0 // Walker.Next
 	Get R0; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
@@ -4675,13 +4675,13 @@ to_done:
 
 to_doubt5:
 	Block
-	I64Load w+0(FP); Set R1
-	I64Load slab+8(FP); Set R2
-	Get R1; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	I64Const $512; Set R9
-	I64Const $0; Set R0
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	I64Load w+0(FP); Set R0
+	I64Load slab+8(FP); Set R8
+	Get R0; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
+	I64Const $512; Set R7
+	I64Const $0; Set R2
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -4696,52 +4696,52 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R9; I64Const $0; I64Eq; BrIf to_done
-	Get R9; I64Const $1; I64Sub; Set R9
-	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R0
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
-	Get R0; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V3 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V1 // Block.MaxX
+	Get R7; I64Const $0; I64Eq; BrIf to_done
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R4; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R8; Get R4; I64Const $3; I64Shl; I64Add; Set R2
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
+	Get R2; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V3 // Block.MinX
+	Get V0; Get R2; I32WrapI64; V128Load $96; F32x4Sub; Set V1 // Block.MaxX
 	Get V1; Get V3; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V1 // Walker.From[1]
-	Get R0; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V4 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $128; F32x4Sub; Set V6 // Block.MaxY
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V1 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V4 // Block.MinY
+	Get V1; Get R2; I32WrapI64; V128Load $128; F32x4Sub; Set V6 // Block.MaxY
 	Get V6; Get V4; F32x4Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
 	Get V4; Get V4; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V4 // Walker.From[2]
-	Get R0; I32WrapI64; V128Load $64; Get V4; F32x4Sub; Set V6 // Block.MinZ
-	Get V4; Get R0; I32WrapI64; V128Load $160; F32x4Sub; Set V8 // Block.MaxZ
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V4 // Walker.From[2]
+	Get R2; I32WrapI64; V128Load $64; Get V4; F32x4Sub; Set V6 // Block.MinZ
+	Get V4; Get R2; I32WrapI64; V128Load $160; F32x4Sub; Set V8 // Block.MaxZ
 	Get V8; Get V6; F32x4Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
 	Get V6; Get V6; F32x4Mul; Set V6
 	Get V3; Get V6; F32x4Add; Set V3
-	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V6 // Walker.Best
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V6 // Walker.Best
 	Get V3; Get V6; F32x4Le; Set V8
-	Get R0; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V5 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V0 // Block.MaxX
+	Get R2; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V5 // Block.MinX
+	Get V0; Get R2; I32WrapI64; V128Load $112; F32x4Sub; Set V0 // Block.MaxX
 	Get V0; Get V5; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
-	Get R0; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V5 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $144; F32x4Sub; Set V1 // Block.MaxY
+	Get R2; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V5 // Block.MinY
+	Get V1; Get R2; I32WrapI64; V128Load $144; F32x4Sub; Set V1 // Block.MaxY
 	Get V1; Get V5; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
-	Get R0; I32WrapI64; V128Load $80; Get V4; F32x4Sub; Set V1 // Block.MinZ
-	Get V4; Get R0; I32WrapI64; V128Load $176; F32x4Sub; Set V4 // Block.MaxZ
+	Get R2; I32WrapI64; V128Load $80; Get V4; F32x4Sub; Set V1 // Block.MinZ
+	Get V4; Get R2; I32WrapI64; V128Load $176; F32x4Sub; Set V4 // Block.MaxZ
 	Get V4; Get V1; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
 	Get V0; Get V6; F32x4Le; Set V1
-	Get V8; Get R0; I32WrapI64; V128Load $224; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats, Walker.Mask
-	Get V1; Get R0; I32WrapI64; V128Load $240; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V8; Get R2; I32WrapI64; V128Load $224; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats, Walker.Mask
+	Get V1; Get R2; I32WrapI64; V128Load $240; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V6
@@ -4758,7 +4758,7 @@ to_leaf:
 	Get V5; Get V5; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V5
 	Get V5; Get V5; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V5
 	Get V5; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
-	Get R3; I64Const $7; I64And; Set R2
+	Get R3; I64Const $7; I64And; Set R4
 	Get V8; Get V5; I32x4Eq; Set V8
 	Get V6; Get V5; I32x4Eq; Set V6
 	Get V4; Get V8; V128Andnot; Set V4
@@ -4767,117 +4767,117 @@ to_leaf:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V3; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; Get V3; V128Store $0, $516 // Walker.Keys[i]
-	Get R5; I32WrapI64; Get V0; V128Store $0, $532 // Walker.Keys[i]
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R5 // Walker.Refs[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R2 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R10
-	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R10; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R0; I32WrapI64; V128Load $208; Set V1 // Block.Refs
-	Get R0; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; Get V3; V128Store $0, $516 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V0; V128Store $0, $532 // Walker.Keys[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R6 // Walker.Refs[i]
+	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R4 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R9
+	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R9; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $208; Set V1 // Block.Refs
+	Get R2; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $180 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R4; Get R0; I64Add; Set R4
-	Get R5; Get R2; Get R3; I64Const $2147483647; I64GeU; Select; Set R2
-	Get R4; I64Const $1; I64Sub; Set R0
-	Get R0; Get R4; Get R3; I64Const $2147483647; I64GeU; Select; Set R4
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $180 // Walker.Refs[i]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R6; Get R4; Get R3; I64Const $2147483647; I64GeU; Select; Set R4
+	Get R5; I64Const $1; I64Sub; Set R2
+	Get R2; Get R5; Get R3; I64Const $2147483647; I64GeU; Select; Set R5
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R2; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R7
-	Get R7; I64Const $8; I64Sub; Set R7
-	I64Const $0; Set R8
+	Get R4; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R8; Get R4; I64Const $3; I64Shl; I64Add; Set R2
+	Get R2; I64Const $8; I64Sub; Set R2
+	I64Const $0; Set R3
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R7; Get R8; I64Add; Set R0
+	Get R2; Get R3; I64Add; Set R1
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R0; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $96; Set V3 // Leaf.X1
+	Get R1; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R1; I32WrapI64; V128Load $96; Set V3 // Leaf.X1
 	Get V3; Get V0; F32x4Pmin; Set V1
-	Get R0; I32WrapI64; V128Load $128; Set V4 // Leaf.X2
+	Get R1; I32WrapI64; V128Load $128; Set V4 // Leaf.X2
 	Get V4; Get V1; F32x4Pmin; Set V1
 	Get V3; Get V0; F32x4Pmax; Set V6
 	Get V4; Get V6; F32x4Pmax; Set V4
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V6 // Walker.From[0]
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V6 // Walker.From[0]
 	Get V1; Get V6; F32x4Sub; Set V1
 	Get V6; Get V4; F32x4Sub; Set V4
 	Get V4; Get V1; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
-	Get R0; I32WrapI64; V128Load $160; Set V4 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $192; Set V8 // Leaf.Y1
+	Get R1; I32WrapI64; V128Load $160; Set V4 // Leaf.Y0
+	Get R1; I32WrapI64; V128Load $192; Set V8 // Leaf.Y1
 	Get V8; Get V4; F32x4Pmin; Set V5
-	Get R0; I32WrapI64; V128Load $224; Set V7 // Leaf.Y2
+	Get R1; I32WrapI64; V128Load $224; Set V7 // Leaf.Y2
 	Get V7; Get V5; F32x4Pmin; Set V5
 	Get V8; Get V4; F32x4Pmax; Set V13
 	Get V7; Get V13; F32x4Pmax; Set V7
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V13 // Walker.From[1]
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V13 // Walker.From[1]
 	Get V5; Get V13; F32x4Sub; Set V5
 	Get V13; Get V7; F32x4Sub; Set V7
 	Get V7; Get V5; F32x4Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
 	Get V5; Get V5; F32x4Mul; Set V5
 	Get V1; Get V5; F32x4Add; Set V1
-	Get R0; I32WrapI64; V128Load $256; Set V5 // Leaf.Z0
-	Get R0; I32WrapI64; V128Load $288; Set V7 // Leaf.Z1
+	Get R1; I32WrapI64; V128Load $256; Set V5 // Leaf.Z0
+	Get R1; I32WrapI64; V128Load $288; Set V7 // Leaf.Z1
 	Get V7; Get V5; F32x4Pmin; Set V10
-	Get R0; I32WrapI64; V128Load $320; Set V11 // Leaf.Z2
+	Get R1; I32WrapI64; V128Load $320; Set V11 // Leaf.Z2
 	Get V11; Get V10; F32x4Pmin; Set V10
 	Get V7; Get V5; F32x4Pmax; Set V9
 	Get V11; Get V9; F32x4Pmax; Set V11
-	Get V10; Get R1; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V10 // Walker.From[2]
-	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Get V11; F32x4Sub; Set V11 // Walker.From[2]
+	Get V10; Get R0; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V10 // Walker.From[2]
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Get V11; F32x4Sub; Set V11 // Walker.From[2]
 	Get V11; Get V10; F32x4Pmax; Set V10
 	V128Const $0x0, $0x0; Get V10; F32x4Pmax; Set V10
 	Get V10; Get V10; F32x4Mul; Set V10
 	Get V1; Get V10; F32x4Add; Set V1
-	Get V1; Get R1; I32WrapI64; F32Load $48; F32x4Splat; F32x4Le; Set V10 // Walker.Best
-	Get V10; I32x4Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V1; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Le; Set V10 // Walker.Best
+	Get V10; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// The distance to edge 0, and whether the point is inside it.
 	Get V6; Get V0; F32x4Sub; Set V10
 	Get V13; Get V4; F32x4Sub; Set V11
-	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Get V5; F32x4Sub; Set V9 // Walker.From[2]
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Get V5; F32x4Sub; Set V9 // Walker.From[2]
 	Get V3; Get V0; F32x4Sub; Set V0
 	Get V8; Get V4; F32x4Sub; Set V4
 	Get V7; Get V5; F32x4Sub; Set V8
 	Get V4; Get V9; F32x4Mul; Set V5
 	Get V8; Get V11; F32x4Mul; Set V7
 	Get V5; Get V7; F32x4Sub; Set V5
-	Get R0; I32WrapI64; V128Load $352; Set V7 // Leaf.NormalX
+	Get R1; I32WrapI64; V128Load $352; Set V7 // Leaf.NormalX
 	Get V7; Get V5; F32x4Mul; Set V5
 	Get V8; Get V10; F32x4Mul; Set V7
 	Get V0; Get V9; F32x4Mul; Set V2
 	Get V7; Get V2; F32x4Sub; Set V7
-	Get R0; I32WrapI64; V128Load $384; Set V2 // Leaf.NormalY
+	Get R1; I32WrapI64; V128Load $384; Set V2 // Leaf.NormalY
 	Get V2; Get V7; F32x4Mul; Set V7
 	Get V5; Get V7; F32x4Add; Set V5
 	Get V0; Get V11; F32x4Mul; Set V7
 	Get V4; Get V10; F32x4Mul; Set V2
 	Get V7; Get V2; F32x4Sub; Set V7
-	Get R0; I32WrapI64; V128Load $416; Set V2 // Leaf.NormalZ
+	Get R1; I32WrapI64; V128Load $416; Set V2 // Leaf.NormalZ
 	Get V2; Get V7; F32x4Mul; Set V7
 	Get V5; Get V7; F32x4Add; Set V5
 	V128Const $0x0, $0x0; Get V5; F32x4Lt; Set V5
@@ -4911,29 +4911,29 @@ to_partMissed3:
 
 	// The distance to edge 1, and whether the point is inside it.
 	Get V6; Get V3; F32x4Sub; Set V6
-	Get R0; I32WrapI64; V128Load $192; Set V7 // Leaf.Y1
+	Get R1; I32WrapI64; V128Load $192; Set V7 // Leaf.Y1
 	Get V13; Get V7; F32x4Sub; Set V13
-	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V10 // Walker.From[2]
-	Get R0; I32WrapI64; V128Load $288; Set V11 // Leaf.Z1
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V10 // Walker.From[2]
+	Get R1; I32WrapI64; V128Load $288; Set V11 // Leaf.Z1
 	Get V10; Get V11; F32x4Sub; Set V10
-	Get R0; I32WrapI64; V128Load $128; Get V3; F32x4Sub; Set V3 // Leaf.X2
-	Get R0; I32WrapI64; V128Load $224; Get V7; F32x4Sub; Set V7 // Leaf.Y2
-	Get R0; I32WrapI64; V128Load $320; Get V11; F32x4Sub; Set V11 // Leaf.Z2
+	Get R1; I32WrapI64; V128Load $128; Get V3; F32x4Sub; Set V3 // Leaf.X2
+	Get R1; I32WrapI64; V128Load $224; Get V7; F32x4Sub; Set V7 // Leaf.Y2
+	Get R1; I32WrapI64; V128Load $320; Get V11; F32x4Sub; Set V11 // Leaf.Z2
 	Get V7; Get V10; F32x4Mul; Set V9
 	Get V11; Get V13; F32x4Mul; Set V2
 	Get V9; Get V2; F32x4Sub; Set V9
-	Get R0; I32WrapI64; V128Load $352; Set V2 // Leaf.NormalX
+	Get R1; I32WrapI64; V128Load $352; Set V2 // Leaf.NormalX
 	Get V2; Get V9; F32x4Mul; Set V9
 	Get V11; Get V6; F32x4Mul; Set V2
 	Get V3; Get V10; F32x4Mul; Set V12
 	Get V2; Get V12; F32x4Sub; Set V2
-	Get R0; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
+	Get R1; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
 	Get V12; Get V2; F32x4Mul; Set V2
 	Get V9; Get V2; F32x4Add; Set V9
 	Get V3; Get V13; F32x4Mul; Set V2
 	Get V7; Get V6; F32x4Mul; Set V12
 	Get V2; Get V12; F32x4Sub; Set V2
-	Get R0; I32WrapI64; V128Load $416; Set V12 // Leaf.NormalZ
+	Get R1; I32WrapI64; V128Load $416; Set V12 // Leaf.NormalZ
 	Get V12; Get V2; F32x4Mul; Set V2
 	Get V9; Get V2; F32x4Add; Set V9
 	V128Const $0x0, $0x0; Get V9; F32x4Lt; Set V9
@@ -4969,33 +4969,33 @@ to_partMissed3:
 	Get V9; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Lt; Set V6
 
 	// The distance to edge 2, and whether the point is inside it.
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Walker.From[0]
-	Get R0; I32WrapI64; V128Load $128; Set V5 // Leaf.X2
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Walker.From[0]
+	Get R1; I32WrapI64; V128Load $128; Set V5 // Leaf.X2
 	Get V8; Get V5; F32x4Sub; Set V8
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.From[1]
-	Get R0; I32WrapI64; V128Load $224; Set V13 // Leaf.Y2
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.From[1]
+	Get R1; I32WrapI64; V128Load $224; Set V13 // Leaf.Y2
 	Get V7; Get V13; F32x4Sub; Set V7
-	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V10 // Walker.From[2]
-	Get R0; I32WrapI64; V128Load $320; Set V11 // Leaf.Z2
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V10 // Walker.From[2]
+	Get R1; I32WrapI64; V128Load $320; Set V11 // Leaf.Z2
 	Get V10; Get V11; F32x4Sub; Set V10
-	Get R0; I32WrapI64; V128Load $64; Get V5; F32x4Sub; Set V5 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $160; Get V13; F32x4Sub; Set V13 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $256; Get V11; F32x4Sub; Set V11 // Leaf.Z0
+	Get R1; I32WrapI64; V128Load $64; Get V5; F32x4Sub; Set V5 // Leaf.X0
+	Get R1; I32WrapI64; V128Load $160; Get V13; F32x4Sub; Set V13 // Leaf.Y0
+	Get R1; I32WrapI64; V128Load $256; Get V11; F32x4Sub; Set V11 // Leaf.Z0
 	Get V13; Get V10; F32x4Mul; Set V9
 	Get V11; Get V7; F32x4Mul; Set V2
 	Get V9; Get V2; F32x4Sub; Set V9
-	Get R0; I32WrapI64; V128Load $352; Set V2 // Leaf.NormalX
+	Get R1; I32WrapI64; V128Load $352; Set V2 // Leaf.NormalX
 	Get V2; Get V9; F32x4Mul; Set V9
 	Get V11; Get V8; F32x4Mul; Set V2
 	Get V5; Get V10; F32x4Mul; Set V12
 	Get V2; Get V12; F32x4Sub; Set V2
-	Get R0; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
+	Get R1; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
 	Get V12; Get V2; F32x4Mul; Set V2
 	Get V9; Get V2; F32x4Add; Set V9
 	Get V5; Get V7; F32x4Mul; Set V2
 	Get V13; Get V8; F32x4Mul; Set V12
 	Get V2; Get V12; F32x4Sub; Set V2
-	Get R0; I32WrapI64; V128Load $416; Set V12 // Leaf.NormalZ
+	Get R1; I32WrapI64; V128Load $416; Set V12 // Leaf.NormalZ
 	Get V12; Get V2; F32x4Mul; Set V2
 	Get V9; Get V2; F32x4Add; Set V9
 	V128Const $0x0, $0x0; Get V9; F32x4Lt; Set V9
@@ -5033,15 +5033,15 @@ to_partMissed3:
 	Get V3; Get V4; V128And; Set V3
 
 	// Over the face, the plane is nearer than the edges.
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Get R0; I32WrapI64; V128Load $64; F32x4Sub; Set V4 // Walker.From[0], Leaf.X0
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Get R0; I32WrapI64; V128Load $160; F32x4Sub; Set V6 // Walker.From[1], Leaf.Y0
-	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Get R0; I32WrapI64; V128Load $256; F32x4Sub; Set V8 // Walker.From[2], Leaf.Z0
-	Get R0; I32WrapI64; V128Load $352; Set V5 // Leaf.NormalX
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Get R1; I32WrapI64; V128Load $64; F32x4Sub; Set V4 // Walker.From[0], Leaf.X0
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get R1; I32WrapI64; V128Load $160; F32x4Sub; Set V6 // Walker.From[1], Leaf.Y0
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Get R1; I32WrapI64; V128Load $256; F32x4Sub; Set V8 // Walker.From[2], Leaf.Z0
+	Get R1; I32WrapI64; V128Load $352; Set V5 // Leaf.NormalX
 	Get V5; Get V4; F32x4Mul; Set V4
-	Get R0; I32WrapI64; V128Load $384; Set V7 // Leaf.NormalY
+	Get R1; I32WrapI64; V128Load $384; Set V7 // Leaf.NormalY
 	Get V7; Get V6; F32x4Mul; Set V6
 	Get V4; Get V6; F32x4Add; Set V4
-	Get R0; I32WrapI64; V128Load $416; Set V6 // Leaf.NormalZ
+	Get R1; I32WrapI64; V128Load $416; Set V6 // Leaf.NormalZ
 	Get V6; Get V8; F32x4Mul; Set V8
 	Get V4; Get V8; F32x4Add; Set V4
 	Get V5; Get V5; F32x4Mul; Set V8
@@ -5054,44 +5054,44 @@ to_partMissed3:
 	Get V0; Get V4; F32x4Pmin; Set V4
 	Get V4; Get V0; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V0
-	Get R1; Get R8; I64Add; I32WrapI64; Get V0; V128Store $0, $132 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R1; Get R8; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R8; I64Const $16; I64Add; Set R8
-	Get R8; I64Const $32; I64LtU; BrIf part2
-	End                                  // part2
+	Get R0; Get R3; I64Add; I32WrapI64; Get V0; V128Store $0, $132 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R3; I64Const $16; I64Add; Set R3
+	Get R3; I64Const $32; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
-	Get R1; I32WrapI64; V128Load $132; Get V0; F32x4Le; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $148; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V3; Get R7; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
-	Get R7; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
+	Get R0; I32WrapI64; V128Load $132; Get V0; F32x4Le; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $148; Get V0; F32x4Le; Set V0 // Walker.Dist
+	Get V3; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V3; Get V1; V128Andnot; Set V3
-	Get V0; Get R7; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R7; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_miss1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R3; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0xbf800000bf800000, $0xbf800000bf800000; Set V1
-	Get R1; I32WrapI64; V128Load $132; Get V1; F32x4Eq; Set V4 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $148; Get V1; F32x4Eq; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $132; Get V1; F32x4Eq; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $148; Get V1; F32x4Eq; Set V1 // Walker.Dist
 	Get V4; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; Get R0; I64And; I64Const $0; I64Ne; BrIf to_doubt5
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; Get R3; I64And; I64Const $0; I64Ne; BrIf to_doubt5
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R1; I32WrapI64; V128Load $132; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $148; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $132; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $148; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
 	Get V0; Get V3; F32x4Pmin; Set V1
 	Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
 	Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
@@ -5102,83 +5102,83 @@ to_partMissed3:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Ctz; Set R0
-	Get R7; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Leaf.Faces[i]
-	Get R1; I32WrapI64; I64Load32U $48; Set R6 // Walker.Best
-	Get R1; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
-	Get R1; I32WrapI64; I64Load32U $48; Set R5 // Walker.Best
-	Get R5; Get R6; I64Ne; BrIf to_nearer6
-	Get R1; I32WrapI64; I64Load32U $16; Set R6 // Walker.Face
-	Get R3; Get R6; I64GeU; BrIf to_miss1
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R3; I64Ctz; Set R3
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load32U $48; Set R1 // Walker.Best
+	Get R0; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
+	Get R0; I32WrapI64; I64Load32U $48; Set R6 // Walker.Best
+	Get R6; Get R1; I64Ne; BrIf to_nearer6
+	Get R0; I32WrapI64; I64Load32U $16; Set R1 // Walker.Face
+	Get R2; Get R1; I64GeU; BrIf to_miss1
 	End                                  // to_nearer6
-	Get R1; I32WrapI64; Get R3; I64Store32 $0, $16 // Walker.Face
-	Get R2; I64Const $-8; I64And; Set R2
-	Get R0; Get R2; I64Or; Set R0
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R2
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $16 // Walker.Face
+	Get R4; I64Const $-8; I64And; Set R4
+	Get R3; Get R4; I64Or; Set R3
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $20 // Walker.Addr
+	I64Const $1; Set R4
 
 	// A loop's cursor.
-	Get R4; Set R0
-	I64Const $1; Set R4
+	Get R5; Set R2
+	I64Const $1; Set R5
 
 cull7:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R0; Get R2; I64Sub; Set R6
-	Get R6; I32WrapI64; I32x4Splat; Set V0
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R3
+	Get R2; Get R4; I64Sub; Set R1
+	Get R1; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V3
-	Get R3; I32WrapI64; V128Load $516; Get R1; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $516; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V3; Get V1; V128Andnot; Set V3
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R3; I32WrapI64; V128Load $532; Get R1; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $532; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get R3; I32WrapI64; V128Load $532; Set V1 // Walker.Keys[i]
 	Get R3; I32WrapI64; V128Load $516; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R3
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; Get V0; V128Store $0, $516 // Walker.Keys[i]
 	Get R3; I32WrapI64; Get V3; V128Store $0, $532 // Walker.Keys[i]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R3
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get R3; I32WrapI64; V128Load $180; Set V1 // Walker.Refs[i]
 	Get R3; I32WrapI64; V128Load $164; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R3
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
 	Get R3; I32WrapI64; Get V3; V128Store $0, $180 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R4; Get R3; I64Add; Set R4
-	Get R2; I64Const $8; I64Add; Set R2
-	Get R2; Get R0; I64LtU; BrIf cull7
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R5; Get R3; I64Add; Set R5
+	Get R4; I64Const $8; I64Add; Set R4
+	Get R4; Get R2; I64LtU; BrIf cull7
 	End                                  // cull7
 	End                                  // to_miss1
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R2 // Walker.Refs[i]
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R4 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_doubt5
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R1; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R2 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $24 // Walker.Leaf
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R4 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R1; I32WrapI64; Get R2; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -5190,12 +5190,12 @@ to_done:
 to_part13:
 	Block
 	I64Load w+0(FP); Set R1
-	I64Load slab+8(FP); Set R2
-	Get R1; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	I64Const $512; Set R8
-	I64Const $0; Set R0
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	I64Load slab+8(FP); Set R8
+	Get R1; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
+	I64Const $512; Set R6
+	I64Const $0; Set R2
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -5207,52 +5207,52 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R8; I64Const $0; I64Eq; BrIf to_done
-	Get R8; I64Const $1; I64Sub; Set R8
-	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R0
+	Get R6; I64Const $0; I64Eq; BrIf to_done
+	Get R6; I64Const $1; I64Sub; Set R6
+	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R8; Get R3; I64Const $3; I64Shl; I64Add; Set R2
 	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Walker.From[0]
-	Get R0; I32WrapI64; V128Load $0; Get V1; F32x4Sub; Set V2 // Block.MinX
-	Get V1; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V8 // Block.MaxX
+	Get R2; I32WrapI64; V128Load $0; Get V1; F32x4Sub; Set V2 // Block.MinX
+	Get V1; Get R2; I32WrapI64; V128Load $96; F32x4Sub; Set V8 // Block.MaxX
 	Get V8; Get V2; F32x4Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
 	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V8 // Walker.From[1]
-	Get R0; I32WrapI64; V128Load $32; Get V8; F32x4Sub; Set V3 // Block.MinY
-	Get V8; Get R0; I32WrapI64; V128Load $128; F32x4Sub; Set V5 // Block.MaxY
+	Get R2; I32WrapI64; V128Load $32; Get V8; F32x4Sub; Set V3 // Block.MinY
+	Get V8; Get R2; I32WrapI64; V128Load $128; F32x4Sub; Set V5 // Block.MaxY
 	Get V5; Get V3; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
 	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V3 // Walker.From[2]
-	Get R0; I32WrapI64; V128Load $64; Get V3; F32x4Sub; Set V5 // Block.MinZ
-	Get V3; Get R0; I32WrapI64; V128Load $160; F32x4Sub; Set V9 // Block.MaxZ
+	Get R2; I32WrapI64; V128Load $64; Get V3; F32x4Sub; Set V5 // Block.MinZ
+	Get V3; Get R2; I32WrapI64; V128Load $160; F32x4Sub; Set V9 // Block.MaxZ
 	Get V9; Get V5; F32x4Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
 	Get V5; Get V5; F32x4Mul; Set V5
 	Get V2; Get V5; F32x4Add; Set V2
 	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V5 // Walker.Best
 	Get V2; Get V5; F32x4Le; Set V2
-	Get R0; I32WrapI64; V128Load $16; Get V1; F32x4Sub; Set V9 // Block.MinX
-	Get V1; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V1 // Block.MaxX
+	Get R2; I32WrapI64; V128Load $16; Get V1; F32x4Sub; Set V9 // Block.MinX
+	Get V1; Get R2; I32WrapI64; V128Load $112; F32x4Sub; Set V1 // Block.MaxX
 	Get V1; Get V9; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
-	Get R0; I32WrapI64; V128Load $48; Get V8; F32x4Sub; Set V9 // Block.MinY
-	Get V8; Get R0; I32WrapI64; V128Load $144; F32x4Sub; Set V8 // Block.MaxY
+	Get R2; I32WrapI64; V128Load $48; Get V8; F32x4Sub; Set V9 // Block.MinY
+	Get V8; Get R2; I32WrapI64; V128Load $144; F32x4Sub; Set V8 // Block.MaxY
 	Get V8; Get V9; F32x4Pmax; Set V8
 	V128Const $0x0, $0x0; Get V8; F32x4Pmax; Set V8
 	Get V8; Get V8; F32x4Mul; Set V8
 	Get V1; Get V8; F32x4Add; Set V1
-	Get R0; I32WrapI64; V128Load $80; Get V3; F32x4Sub; Set V8 // Block.MinZ
-	Get V3; Get R0; I32WrapI64; V128Load $176; F32x4Sub; Set V3 // Block.MaxZ
+	Get R2; I32WrapI64; V128Load $80; Get V3; F32x4Sub; Set V8 // Block.MinZ
+	Get V3; Get R2; I32WrapI64; V128Load $176; F32x4Sub; Set V3 // Block.MaxZ
 	Get V3; Get V8; F32x4Pmax; Set V8
 	V128Const $0x0, $0x0; Get V8; F32x4Pmax; Set V8
 	Get V8; Get V8; F32x4Mul; Set V8
 	Get V1; Get V8; F32x4Add; Set V1
 	Get V1; Get V5; F32x4Le; Set V1
-	Get V2; Get R0; I32WrapI64; V128Load $224; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Walker.Mask
-	Get V1; Get R0; I32WrapI64; V128Load $240; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V2; Get R2; I32WrapI64; V128Load $224; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Walker.Mask
+	Get V1; Get R2; I32WrapI64; V128Load $240; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
 
 	// Take the first child that passes.
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
@@ -5260,44 +5260,44 @@ to_leaf:
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R5
-	Get R5; I64Ctz; Set R2
-	Get R2; I64Const $7; I64And; Set R2
-	Get R5; I64Const $1; I64Sub; Set R7
-	Get R5; Get R7; I64And; Set R7
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R10 // Walker.Refs[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R2 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R9
+	Get R5; I64Ctz; Set R3
+	Get R3; I64Const $7; I64And; Set R3
+	Get R5; I64Const $1; I64Sub; Set R0
+	Get R5; Get R0; I64And; Set R0
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R7 // Walker.Refs[i]
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R3 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R0; I64Const $5; I64Shl; I64Add; Set R9
 	Get R9; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R9; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $208; Set V8 // Block.Refs
-	Get R0; I32WrapI64; V128Load $192; Get V1; I8x16Swizzle; Get V8; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
+	Get R2; I32WrapI64; V128Load $208; Set V8 // Block.Refs
+	Get R2; I32WrapI64; V128Load $192; Get V1; I8x16Swizzle; Get V8; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V8; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V1; V128Store $0, $164 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $180 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R3; Get R0; I64Add; Set R3
-	Get R10; Get R2; Get R5; I64Const $0; I64Eq; Select; Set R2
-	Get R3; I64Const $1; I64Sub; Set R0
-	Get R0; Get R3; Get R5; I64Const $0; I64Eq; Select; Set R3
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $164 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $180 // Walker.Refs[i]
+	Get R0; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R4; Get R2; I64Add; Set R4
+	Get R7; Get R3; Get R5; I64Const $0; I64Eq; Select; Set R3
+	Get R4; I64Const $1; I64Sub; Set R2
+	Get R2; Get R4; Get R5; I64Const $0; I64Eq; Select; Set R4
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R2; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R4
-	Get R4; I64Const $8; I64Sub; Set R4
-	I64Const $0; Set R6
+	Get R3; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R8; Get R3; I64Const $3; I64Shl; I64Add; Set R2
+	Get R2; I64Const $8; I64Sub; Set R2
+	I64Const $0; Set R5
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R4; Get R6; I64Add; Set R0
+	Get R2; Get R5; I64Add; Set R0
 
 	// The box of each face must pass, and no face counts as nearer than its box.
 	Get R0; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
@@ -5341,8 +5341,8 @@ to_partMissed3:
 	Get V10; Get V10; F32x4Mul; Set V10
 	Get V8; Get V10; F32x4Add; Set V8
 	Get V8; Get R1; I32WrapI64; F32Load $48; F32x4Splat; F32x4Le; Set V10 // Walker.Best
-	Get V10; I32x4Bitmask; I64ExtendI32U; Set R5
-	Get R5; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V10; I32x4Bitmask; I64ExtendI32U; Set R7
+	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// The distance to edge 0, and whether the point is inside it.
 	Get V5; Get V1; F32x4Sub; Set V10
@@ -5542,47 +5542,47 @@ to_partMissed3:
 	Get V1; Get V3; F32x4Pmin; Set V3
 	Get V3; Get V1; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
 	Get V8; Get V1; F32x4Pmax; Set V1
-	Get R1; Get R6; I64Add; I32WrapI64; Get V1; V128Store $0, $132 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R1; Get R6; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R6; I64Const $16; I64Add; Set R6
-	Get R6; I64Const $32; I64LtU; BrIf part2
-	End                                  // part2
+	Get R1; Get R5; I64Add; I32WrapI64; Get V1; V128Store $0, $132 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R1; Get R5; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R5; I64Const $16; I64Add; Set R5
+	Get R5; I64Const $32; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V1 // Walker.Best
 	Get R1; I32WrapI64; V128Load $132; Get V1; F32x4Le; Set V2 // Walker.Dist
 	Get R1; I32WrapI64; V128Load $148; Get V1; F32x4Le; Set V1 // Walker.Dist
-	Get V2; Get R4; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R4; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V8 // Leaf.Faces, Walker.Skip
+	Get V2; Get R2; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V8 // Leaf.Faces, Walker.Skip
 	Get V2; Get V8; V128Andnot; Set V2
-	Get V1; Get R4; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R4; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V8 // Leaf.Faces, Walker.Skip
+	Get V1; Get R2; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V8 // Leaf.Faces, Walker.Skip
 	Get V1; Get V8; V128Andnot; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_miss1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part13
 	End                                  // to_miss1
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R2 // Walker.Refs[i]
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part13
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R1; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R2 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R1; I32WrapI64; Get R2; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -5594,12 +5594,12 @@ to_done:
 to_doubt5:
 	Block
 	I64Load w+0(FP); Set R0
-	I64Load slab+8(FP); Set R2
-	Get R0; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	I64Const $512; Set R11
-	I64Const $0; Set R1
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	I64Load slab+8(FP); Set R10
+	Get R0; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
+	I64Const $512; Set R9
+	I64Const $0; Set R2
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -5614,76 +5614,76 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R11; I64Const $0; I64Eq; BrIf to_done
-	Get R11; I64Const $1; I64Sub; Set R11
-	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R1
+	Get R9; I64Const $0; I64Eq; BrIf to_done
+	Get R9; I64Const $1; I64Sub; Set R9
+	Get R4; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R10; Get R4; I64Const $3; I64Shl; I64Add; Set R2
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R2 // Walker.Near[0]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load8U $33; Set R3 // Walker.Near[1]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $34; Set R6 // Walker.Near[2]
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R6
-	Get R0; I32WrapI64; I64Load8U $36; Set R5 // Walker.Far[0]
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R5
-	Get R0; I32WrapI64; I64Load8U $37; Set R8 // Walker.Far[1]
-	Get R1; Get R8; I64Const $2; I64Shl; I64Add; Set R8
-	Get R0; I32WrapI64; I64Load8U $38; Set R10 // Walker.Far[2]
-	Get R1; Get R10; I64Const $2; I64Shl; I64Add; Set R10
+	Get R0; I32WrapI64; I64Load8U $32; Set R4 // Walker.Near[0]
+	Get R2; Get R4; I64Const $2; I64Shl; I64Add; Set R4
+	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; I64Load8U $34; Set R3 // Walker.Near[2]
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; Set R3
+	Get R0; I32WrapI64; I64Load8U $36; Set R6 // Walker.Far[0]
+	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R6
+	Get R0; I32WrapI64; I64Load8U $37; Set R7 // Walker.Far[1]
+	Get R2; Get R7; I64Const $2; I64Shl; I64Add; Set R7
+	Get R0; I32WrapI64; I64Load8U $38; Set R8 // Walker.Far[2]
+	Get R2; Get R8; I64Const $2; I64Shl; I64Add; Set R8
 	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Walker.From[0]
-	Get R2; I32WrapI64; V128Load $0; Get V1; F32x4Sub; Set V2 // Block.NearX
+	Get R4; I32WrapI64; V128Load $0; Get V1; F32x4Sub; Set V2 // Block.NearX
 	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V0 // Walker.InvNear[0]
 	Get V2; Get V0; F32x4Mul; Set V2
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Start
 	Get V3; Get V2; F32x4Pmax; Set V2
 	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V5 // Walker.To[0]
-	Get R5; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V4 // Block.FarX
+	Get R6; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V4 // Block.FarX
 	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V6 // Walker.InvFar[0]
 	Get V4; Get V6; F32x4Mul; Set V4
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V10 // Walker.Best
 	Get V10; Get V4; F32x4Pmin; Set V4
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V11 // Walker.From[1]
-	Get R3; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V8 // Block.NearY
+	Get R1; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V8 // Block.NearY
 	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V12 // Walker.InvNear[1]
 	Get V8; Get V12; F32x4Mul; Set V8
 	Get V2; Get V8; F32x4Pmax; Set V2
 	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V8 // Walker.To[1]
-	Get R8; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V9 // Block.FarY
+	Get R7; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V9 // Block.FarY
 	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V13 // Walker.InvFar[1]
 	Get V9; Get V13; F32x4Mul; Set V9
 	Get V4; Get V9; F32x4Pmin; Set V4
 	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V9 // Walker.From[2]
-	Get R6; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V7 // Block.NearZ
+	Get R3; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V7 // Block.NearZ
 	Get V7; Get R0; I32WrapI64; F32Load $84; F32x4Splat; F32x4Mul; Set V7 // Walker.InvNear[2]
 	Get V2; Get V7; F32x4Pmax; Set V2
 	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V7 // Walker.To[2]
-	Get R10; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V7 // Block.FarZ
+	Get R8; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V7 // Block.FarZ
 	Get V7; Get R0; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V7 // Walker.InvFar[2]
 	Get V4; Get V7; F32x4Pmin; Set V4
 	Get V2; Get V4; F32x4Le; Set V4
-	Get R2; I32WrapI64; V128Load $16; Get V1; F32x4Sub; Set V1 // Block.NearX
+	Get R4; I32WrapI64; V128Load $16; Get V1; F32x4Sub; Set V1 // Block.NearX
 	Get V1; Get V0; F32x4Mul; Set V1
 	Get V3; Get V1; F32x4Pmax; Set V1
-	Get R5; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V0 // Block.FarX
+	Get R6; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V0 // Block.FarX
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V10; Get V0; F32x4Pmin; Set V0
-	Get R3; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V3 // Block.NearY
+	Get R1; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V3 // Block.NearY
 	Get V3; Get V12; F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Pmax; Set V1
-	Get R8; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V3 // Block.FarY
+	Get R7; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V3 // Block.FarY
 	Get V3; Get V13; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Pmin; Set V0
-	Get R6; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V3 // Block.NearZ
+	Get R3; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V3 // Block.NearZ
 	Get V3; Get R0; I32WrapI64; F32Load $84; F32x4Splat; F32x4Mul; Set V3 // Walker.InvNear[2]
 	Get V1; Get V3; F32x4Pmax; Set V1
-	Get R10; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $72; F32x4Splat; F32x4Sub; Set V3 // Block.FarZ, Walker.To[2]
+	Get R8; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $72; F32x4Splat; F32x4Sub; Set V3 // Block.FarZ, Walker.To[2]
 	Get V3; Get R0; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V3 // Walker.InvFar[2]
 	Get V0; Get V3; F32x4Pmin; Set V0
 	Get V1; Get V0; F32x4Le; Set V0
-	Get V4; Get R1; I32WrapI64; V128Load $224; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
-	Get V0; Get R1; I32WrapI64; V128Load $240; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V4; Get R2; I32WrapI64; V128Load $224; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
+	Get V0; Get R2; I32WrapI64; V128Load $240; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V5
@@ -5699,8 +5699,8 @@ to_leaf:
 	Get V4; Get V5; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V6
-	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
-	Get R3; I64Const $7; I64And; Set R2
+	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R1; I64Const $7; I64And; Set R4
 	Get V4; Get V6; I32x4Eq; Set V4
 	Get V5; Get V6; I32x4Eq; Set V5
 	Get V3; Get V4; V128Andnot; Set V3
@@ -5709,55 +5709,55 @@ to_leaf:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; Get V2; V128Store $0, $516 // Walker.Keys[i]
-	Get R5; I32WrapI64; Get V1; V128Store $0, $532 // Walker.Keys[i]
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R5 // Walker.Refs[i]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R2 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $208; Set V0 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; Get V2; V128Store $0, $516 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V1; V128Store $0, $532 // Walker.Keys[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R6 // Walker.Refs[i]
+	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R4 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R7
+	Get R7; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R7; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $208; Set V0 // Block.Refs
+	Get R2; I32WrapI64; V128Load $192; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $164 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $180 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R4; Get R1; I64Add; Set R4
-	Get R5; Get R2; Get R3; I64Const $2147483647; I64GeU; Select; Set R2
-	Get R4; I64Const $1; I64Sub; Set R1
-	Get R1; Get R4; Get R3; I64Const $2147483647; I64GeU; Select; Set R4
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $164 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $180 // Walker.Refs[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R6; Get R4; Get R1; I64Const $2147483647; I64GeU; Select; Set R4
+	Get R5; I64Const $1; I64Sub; Set R2
+	Get R2; Get R5; Get R1; I64Const $2147483647; I64GeU; Select; Set R5
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R2; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R7
-	Get R7; I64Const $8; I64Sub; Set R7
-	I64Const $0; Set R9
+	Get R4; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R10; Get R4; I64Const $3; I64Shl; I64Add; Set R2
+	Get R2; I64Const $8; I64Sub; Set R2
+	I64Const $0; Set R1
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R7; Get R9; I64Add; Set R1
+	Get R2; Get R1; I64Add; Set R3
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R1; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
-	Get R1; I32WrapI64; V128Load $96; Set V2 // Leaf.X1
+	Get R3; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get R3; I32WrapI64; V128Load $96; Set V2 // Leaf.X1
 	Get V2; Get V1; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $128; Set V3 // Leaf.X2
+	Get R3; I32WrapI64; V128Load $128; Set V3 // Leaf.X2
 	Get V3; Get V0; F32x4Pmin; Set V0
 	Get V2; Get V1; F32x4Pmax; Set V1
 	Get V3; Get V1; F32x4Pmax; Set V1
@@ -5770,10 +5770,10 @@ to_partMissed3:
 	Get V1; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V1 // Walker.To[0]
 	Get V1; Get R0; I32WrapI64; F32Load $88; F32x4Splat; F32x4Mul; Set V1 // Walker.InvFar[0]
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V1; F32x4Pmin; Set V1 // Walker.Best
-	Get R1; I32WrapI64; V128Load $160; Set V0 // Leaf.Y0
-	Get R1; I32WrapI64; V128Load $192; Set V3 // Leaf.Y1
+	Get R3; I32WrapI64; V128Load $160; Set V0 // Leaf.Y0
+	Get R3; I32WrapI64; V128Load $192; Set V3 // Leaf.Y1
 	Get V3; Get V0; F32x4Pmin; Set V5
-	Get R1; I32WrapI64; V128Load $224; Set V4 // Leaf.Y2
+	Get R3; I32WrapI64; V128Load $224; Set V4 // Leaf.Y2
 	Get V4; Get V5; F32x4Pmin; Set V5
 	Get V3; Get V0; F32x4Pmax; Set V0
 	Get V4; Get V0; F32x4Pmax; Set V0
@@ -5786,10 +5786,10 @@ to_partMissed3:
 	Get V0; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Sub; Set V0 // Walker.To[1]
 	Get V0; Get R0; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V0 // Walker.InvFar[1]
 	Get V1; Get V0; F32x4Pmin; Set V1
-	Get R1; I32WrapI64; V128Load $256; Set V0 // Leaf.Z0
-	Get R1; I32WrapI64; V128Load $288; Set V3 // Leaf.Z1
+	Get R3; I32WrapI64; V128Load $256; Set V0 // Leaf.Z0
+	Get R3; I32WrapI64; V128Load $288; Set V3 // Leaf.Z1
 	Get V3; Get V0; F32x4Pmin; Set V5
-	Get R1; I32WrapI64; V128Load $320; Set V4 // Leaf.Z2
+	Get R3; I32WrapI64; V128Load $320; Set V4 // Leaf.Z2
 	Get V4; Get V5; F32x4Pmin; Set V5
 	Get V3; Get V0; F32x4Pmax; Set V0
 	Get V4; Get V0; F32x4Pmax; Set V0
@@ -5803,27 +5803,27 @@ to_partMissed3:
 	Get V0; Get R0; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V0 // Walker.InvFar[2]
 	Get V1; Get V0; F32x4Pmin; Set V1
 	Get V2; Get V1; F32x4Le; Set V1
-	Get V1; I32x4Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V1; I32x4Bitmask; I64ExtendI32U; Set R3
+	Get R3; I64Const $0; I64Eq; BrIf to_vectorMissed3
 	V128Const $0xbf800000bf800000, $0xbf800000bf800000; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get R0; Get R9; I64Add; I32WrapI64; Get V1; V128Store $0, $132 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R0; Get R9; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R9; I64Const $16; I64Add; Set R9
-	Get R9; I64Const $32; I64LtU; BrIf part2
-	End                                  // part2
+	Get R0; Get R1; I64Add; I32WrapI64; Get V1; V128Store $0, $132 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R1; I64Const $16; I64Add; Set R1
+	Get R1; I64Const $32; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V1 // Walker.Best
 	Get R0; I32WrapI64; V128Load $132; Get V1; F32x4Le; Set V2 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $148; Get V1; F32x4Le; Set V1 // Walker.Dist
-	Get V2; Get R7; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R7; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V2; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V2; Get V0; V128Andnot; Set V2
-	Get V1; Get R7; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R7; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V1; Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -5856,81 +5856,81 @@ to_partMissed3:
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Ctz; Set R1
-	Get R7; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load32U $48; Set R6 // Walker.Best
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load32U $48; Set R3 // Walker.Best
 	Get R0; I32WrapI64; Get V0; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
-	Get R0; I32WrapI64; I64Load32U $48; Set R5 // Walker.Best
-	Get R5; Get R6; I64Ne; BrIf to_nearer6
-	Get R0; I32WrapI64; I64Load32U $16; Set R6 // Walker.Face
-	Get R3; Get R6; I64GeU; BrIf to_miss1
+	Get R0; I32WrapI64; I64Load32U $48; Set R6 // Walker.Best
+	Get R6; Get R3; I64Ne; BrIf to_nearer6
+	Get R0; I32WrapI64; I64Load32U $16; Set R3 // Walker.Face
+	Get R2; Get R3; I64GeU; BrIf to_miss1
 	End                                  // to_nearer6
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $16 // Walker.Face
-	Get R2; I64Const $-8; I64And; Set R2
-	Get R1; Get R2; I64Or; Set R1
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $16 // Walker.Face
+	Get R4; I64Const $-8; I64And; Set R4
+	Get R1; Get R4; I64Or; Set R1
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R2
+	I64Const $1; Set R4
 
 	// A loop's cursor.
-	Get R4; Set R1
-	I64Const $1; Set R4
+	Get R5; Set R2
+	I64Const $1; Set R5
 
 cull7:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R1; Get R2; I64Sub; Set R6
-	Get R6; I32WrapI64; I32x4Splat; Set V1
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
+	Get R2; Get R4; I64Sub; Set R3
+	Get R3; I32WrapI64; I32x4Splat; Set V1
 	Get V1; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R3; I32WrapI64; V128Load $516; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $516; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V1; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V1
-	Get R3; I32WrapI64; V128Load $532; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $532; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R3; I32WrapI64; V128Load $532; Set V0 // Walker.Keys[i]
-	Get R3; I32WrapI64; V128Load $516; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Walker.Keys[i]
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $532; Set V0 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $516; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Walker.Keys[i]
 	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V1; V128Store $0, $516 // Walker.Keys[i]
-	Get R3; I32WrapI64; Get V2; V128Store $0, $532 // Walker.Keys[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R3; I32WrapI64; V128Load $180; Set V0 // Walker.Refs[i]
-	Get R3; I32WrapI64; V128Load $164; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $516 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $532 // Walker.Keys[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $180; Set V0 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $164; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Walker.Refs[i]
 	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V1; V128Store $0, $164 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V2; V128Store $0, $180 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R4; Get R3; I64Add; Set R4
-	Get R2; I64Const $8; I64Add; Set R2
-	Get R2; Get R1; I64LtU; BrIf cull7
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $164 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $180 // Walker.Refs[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R5; Get R1; I64Add; Set R5
+	Get R4; I64Const $8; I64Add; Set R4
+	Get R4; Get R2; I64LtU; BrIf cull7
 	End                                  // cull7
 	End                                  // to_miss1
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R2 // Walker.Refs[i]
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R4 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_doubt5
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R2 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $24 // Walker.Leaf
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R4 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -5942,10 +5942,10 @@ to_done:
 to_part13:
 	Block
 	I64Load w+0(FP); Set R1
-	I64Load slab+8(FP); Set R2
-	Get R1; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	I64Const $512; Set R8
+	I64Load slab+8(FP); Set R7
+	Get R1; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
+	I64Const $512; Set R6
 	I64Const $0; Set R0
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
 
@@ -5959,10 +5959,10 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R8; I64Const $0; I64Eq; BrIf to_done
-	Get R8; I64Const $1; I64Sub; Set R8
-	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R0
+	Get R6; I64Const $0; I64Eq; BrIf to_done
+	Get R6; I64Const $1; I64Sub; Set R6
+	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R7; Get R3; I64Const $3; I64Shl; I64Add; Set R0
 	Get R1; I32WrapI64; F32Load $64; F32x4Splat; Set V0 // Walker.To[0]
 	Get R0; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V1 // Block.MinX
 	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Walker.From[0]
@@ -6014,51 +6014,51 @@ to_leaf:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
-	Get R6; I64Ctz; Set R2
-	Get R2; I64Const $7; I64And; Set R2
-	Get R6; I64Const $1; I64Sub; Set R7
-	Get R6; Get R7; I64And; Set R7
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R10 // Walker.Refs[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R2 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R9
-	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R9; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R5
+	Get R5; I64Ctz; Set R3
+	Get R3; I64Const $7; I64And; Set R3
+	Get R5; I64Const $1; I64Sub; Set R2
+	Get R5; Get R2; I64And; Set R2
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R9 // Walker.Refs[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R3 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get R0; I32WrapI64; V128Load $208; Set V2 // Block.Refs
 	Get R0; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $180 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R3; Get R0; I64Add; Set R3
-	Get R10; Get R2; Get R6; I64Const $0; I64Eq; Select; Set R2
-	Get R3; I64Const $1; I64Sub; Set R0
-	Get R0; Get R3; Get R6; I64Const $0; I64Eq; Select; Set R3
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R4; Get R0; I64Add; Set R4
+	Get R9; Get R3; Get R5; I64Const $0; I64Eq; Select; Set R3
+	Get R4; I64Const $1; I64Sub; Set R0
+	Get R0; Get R4; Get R5; I64Const $0; I64Eq; Select; Set R4
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R2; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R4
-	Get R4; I64Const $8; I64Sub; Set R4
+	Get R3; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R7; Get R3; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
 	I64Const $0; Set R5
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R4; Get R5; I64Add; Set R0
+	Get R0; Get R5; I64Add; Set R2
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R0; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $96; Set V1 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $96; Set V1 // Leaf.X1
 	Get V1; Get V0; F32x4Pmin; Set V2
-	Get R0; I32WrapI64; V128Load $128; Set V3 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $128; Set V3 // Leaf.X2
 	Get V3; Get V2; F32x4Pmin; Set V2
 	Get V1; Get V0; F32x4Pmax; Set V0
 	Get V3; Get V0; F32x4Pmax; Set V0
@@ -6067,10 +6067,10 @@ to_partMissed3:
 	Get V0; Get V1; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
-	Get R0; I32WrapI64; V128Load $160; Set V1 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $192; Set V2 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $160; Set V1 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $192; Set V2 // Leaf.Y1
 	Get V2; Get V1; F32x4Pmin; Set V3
-	Get R0; I32WrapI64; V128Load $224; Set V4 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $224; Set V4 // Leaf.Y2
 	Get V4; Get V3; F32x4Pmin; Set V3
 	Get V2; Get V1; F32x4Pmax; Set V1
 	Get V4; Get V1; F32x4Pmax; Set V1
@@ -6080,10 +6080,10 @@ to_partMissed3:
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
-	Get R0; I32WrapI64; V128Load $256; Set V1 // Leaf.Z0
-	Get R0; I32WrapI64; V128Load $288; Set V2 // Leaf.Z1
+	Get R2; I32WrapI64; V128Load $256; Set V1 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $288; Set V2 // Leaf.Z1
 	Get V2; Get V1; F32x4Pmin; Set V3
-	Get R0; I32WrapI64; V128Load $320; Set V4 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $320; Set V4 // Leaf.Z2
 	Get V4; Get V3; F32x4Pmin; Set V3
 	Get V2; Get V1; F32x4Pmax; Set V1
 	Get V4; Get V1; F32x4Pmax; Set V1
@@ -6094,27 +6094,27 @@ to_partMissed3:
 	Get V1; Get V1; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
 	Get V0; Get R1; I32WrapI64; F32Load $48; F32x4Splat; F32x4Le; Set V0 // Walker.Best
-	Get V0; I32x4Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V0; I32x4Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_vectorMissed3
 	V128Const $0xbf800000bf800000, $0xbf800000bf800000; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get R1; Get R5; I64Add; I32WrapI64; Get V0; V128Store $0, $132 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
 	Get R1; Get R5; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
-	End                                  // to_partDone4
+	End                                  // to_vectorDone4
 	Get R5; I64Const $16; I64Add; Set R5
-	Get R5; I64Const $32; I64LtU; BrIf part2
-	End                                  // part2
+	Get R5; I64Const $32; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
 	Get R1; I32WrapI64; V128Load $132; Get V0; F32x4Le; Set V1 // Walker.Dist
 	Get R1; I32WrapI64; V128Load $148; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V1; Get R4; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R4; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V1; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V1; Get V2; V128Andnot; Set V1
-	Get V0; Get R4; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R4; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V0; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -6124,20 +6124,20 @@ to_partMissed3:
 	Get R0; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part13
 	End                                  // to_miss1
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R2 // Walker.Refs[i]
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part13
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R1; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R2 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R1; I32WrapI64; Get R2; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -6148,14 +6148,14 @@ to_done:
 
 to_part13:
 	Block
-	I64Load w+0(FP); Set R2
-	I64Load slab+8(FP); Set R1
-	I64Load c+16(FP); Set R1
-	Get R2; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
-	Get R2; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	I64Const $512; Set R9
-	I64Const $0; Set R0
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	I64Load w+0(FP); Set R3
+	I64Load slab+8(FP); Set R9
+	I64Load c+16(FP); Set R0
+	Get R3; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
+	Get R3; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
+	I64Const $512; Set R7
+	I64Const $0; Set R2
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -6167,55 +6167,55 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R9; I64Const $0; I64Eq; BrIf to_done
-	Get R9; I64Const $1; I64Sub; Set R9
-	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R1; Get R3; I64Const $3; I64Shl; I64Add; Set R0
-	Get R2; I32WrapI64; F32Load $64; F32x4Splat; Set V4 // Walker.To[0]
-	Get R0; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V7 // Block.MinX
-	Get R2; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
-	Get V0; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V1 // Block.MaxX
+	Get R7; I64Const $0; I64Eq; BrIf to_done
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R4; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R9; Get R4; I64Const $3; I64Shl; I64Add; Set R2
+	Get R3; I32WrapI64; F32Load $64; F32x4Splat; Set V4 // Walker.To[0]
+	Get R2; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V7 // Block.MinX
+	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
+	Get V0; Get R2; I32WrapI64; V128Load $96; F32x4Sub; Set V1 // Block.MaxX
 	Get V1; Get V7; F32x4Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F32x4Pmax; Set V7
 	Get V7; Get V7; F32x4Mul; Set V7
-	Get R2; I32WrapI64; F32Load $68; F32x4Splat; Set V1 // Walker.To[1]
-	Get R0; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V8 // Block.MinY
-	Get R2; I32WrapI64; F32Load $56; F32x4Splat; Set V3 // Walker.From[1]
-	Get V3; Get R0; I32WrapI64; V128Load $128; F32x4Sub; Set V2 // Block.MaxY
+	Get R3; I32WrapI64; F32Load $68; F32x4Splat; Set V1 // Walker.To[1]
+	Get R2; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V8 // Block.MinY
+	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V3 // Walker.From[1]
+	Get V3; Get R2; I32WrapI64; V128Load $128; F32x4Sub; Set V2 // Block.MaxY
 	Get V2; Get V8; F32x4Pmax; Set V8
 	V128Const $0x0, $0x0; Get V8; F32x4Pmax; Set V8
 	Get V8; Get V8; F32x4Mul; Set V8
 	Get V7; Get V8; F32x4Add; Set V7
-	Get R2; I32WrapI64; F32Load $72; F32x4Splat; Set V8 // Walker.To[2]
-	Get R0; I32WrapI64; V128Load $64; Get V8; F32x4Sub; Set V2 // Block.MinZ
-	Get R2; I32WrapI64; F32Load $60; F32x4Splat; Set V6 // Walker.From[2]
-	Get V6; Get R0; I32WrapI64; V128Load $160; F32x4Sub; Set V5 // Block.MaxZ
+	Get R3; I32WrapI64; F32Load $72; F32x4Splat; Set V8 // Walker.To[2]
+	Get R2; I32WrapI64; V128Load $64; Get V8; F32x4Sub; Set V2 // Block.MinZ
+	Get R3; I32WrapI64; F32Load $60; F32x4Splat; Set V6 // Walker.From[2]
+	Get V6; Get R2; I32WrapI64; V128Load $160; F32x4Sub; Set V5 // Block.MaxZ
 	Get V5; Get V2; F32x4Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
 	Get V7; Get V2; F32x4Add; Set V7
-	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Walker.Best
+	Get R3; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Walker.Best
 	Get V7; Get V2; F32x4Le; Set V7
-	Get R0; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V4 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V0 // Block.MaxX
+	Get R2; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V4 // Block.MinX
+	Get V0; Get R2; I32WrapI64; V128Load $112; F32x4Sub; Set V0 // Block.MaxX
 	Get V0; Get V4; F32x4Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
 	Get V4; Get V4; F32x4Mul; Set V4
-	Get R0; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V0 // Block.MinY
-	Get V3; Get R0; I32WrapI64; V128Load $144; F32x4Sub; Set V1 // Block.MaxY
+	Get R2; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V0 // Block.MinY
+	Get V3; Get R2; I32WrapI64; V128Load $144; F32x4Sub; Set V1 // Block.MaxY
 	Get V1; Get V0; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
 	Get V4; Get V0; F32x4Add; Set V4
-	Get R0; I32WrapI64; V128Load $80; Get V8; F32x4Sub; Set V0 // Block.MinZ
-	Get V6; Get R0; I32WrapI64; V128Load $176; F32x4Sub; Set V1 // Block.MaxZ
+	Get R2; I32WrapI64; V128Load $80; Get V8; F32x4Sub; Set V0 // Block.MinZ
+	Get V6; Get R2; I32WrapI64; V128Load $176; F32x4Sub; Set V1 // Block.MaxZ
 	Get V1; Get V0; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
 	Get V4; Get V0; F32x4Add; Set V4
 	Get V4; Get V2; F32x4Le; Set V4
-	Get V7; Get R0; I32WrapI64; V128Load $224; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V7 // Block.Cats, Walker.Mask
-	Get V4; Get R0; I32WrapI64; V128Load $240; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats, Walker.Mask
+	Get V7; Get R2; I32WrapI64; V128Load $224; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V7 // Block.Cats, Walker.Mask
+	Get V4; Get R2; I32WrapI64; V128Load $240; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats, Walker.Mask
 
 	// Take the first child that passes.
 	Get V7; Get V4; I16x8NarrowI32x4S; Set V4
@@ -6223,175 +6223,175 @@ to_leaf:
 	V128Const $0x0, $0x0; Set V7
 	Get V4; Get V7; I8x16NarrowI16x8S; Set V4
 	Get V4; I8x16Bitmask; I64ExtendI32U; Set R6
-	Get R6; I64Ctz; Set R3
-	Get R3; I64Const $7; I64And; Set R3
-	Get R6; I64Const $1; I64Sub; Set R8
-	Get R6; Get R8; I64And; Set R8
-	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R11 // Walker.Refs[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R3 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R8; I64Const $5; I64Shl; I64Add; Set R10
+	Get R6; I64Ctz; Set R4
+	Get R4; I64Const $7; I64And; Set R4
+	Get R6; I64Const $1; I64Sub; Set R1
+	Get R6; Get R1; I64And; Set R1
+	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R8 // Walker.Refs[i]
+	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R4 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R10
 	Get R10; I32WrapI64; V128Load $0; Set V4 // pack[i]
 	Get R10; I32WrapI64; V128Load $16; Set V7 // pack[i]
-	Get R0; I32WrapI64; V128Load $208; Set V0 // Block.Refs
-	Get R0; I32WrapI64; V128Load $192; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4 // Block.Refs
+	Get R2; I32WrapI64; V128Load $208; Set V0 // Block.Refs
+	Get R2; I32WrapI64; V128Load $192; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4 // Block.Refs
 	Get V0; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V7
-	Get R2; Get R4; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V4; V128Store $0, $164 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V7; V128Store $0, $180 // Walker.Refs[i]
-	Get R8; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R4; Get R0; I64Add; Set R4
-	Get R11; Get R3; Get R6; I64Const $0; I64Eq; Select; Set R3
-	Get R4; I64Const $1; I64Sub; Set R0
-	Get R0; Get R4; Get R6; I64Const $0; I64Eq; Select; Set R4
+	Get R3; Get R5; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V4; V128Store $0, $164 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V7; V128Store $0, $180 // Walker.Refs[i]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R8; Get R4; Get R6; I64Const $0; I64Eq; Select; Set R4
+	Get R5; I64Const $1; I64Sub; Set R2
+	Get R2; Get R5; Get R6; I64Const $0; I64Eq; Select; Set R5
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R3; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R1; Get R3; I64Const $3; I64Shl; I64Add; Set R5
-	Get R5; I64Const $8; I64Sub; Set R5
-	I64Const $0; Set R7
+	Get R4; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R9; Get R4; I64Const $3; I64Shl; I64Add; Set R2
+	Get R2; I64Const $8; I64Sub; Set R2
+	I64Const $0; Set R6
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R5; Get R7; I64Add; Set R0
+	Get R2; Get R6; I64Add; Set R1
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R0; I32WrapI64; V128Load $64; Set V4 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $96; Set V7 // Leaf.X1
+	Get R1; I32WrapI64; V128Load $64; Set V4 // Leaf.X0
+	Get R1; I32WrapI64; V128Load $96; Set V7 // Leaf.X1
 	Get V7; Get V4; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $128; Set V1 // Leaf.X2
+	Get R1; I32WrapI64; V128Load $128; Set V1 // Leaf.X2
 	Get V1; Get V0; F32x4Pmin; Set V0
 	Get V7; Get V4; F32x4Pmax; Set V8
 	Get V1; Get V8; F32x4Pmax; Set V1
-	Get V0; Get R2; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V0 // Walker.To[0]
-	Get R2; I32WrapI64; F32Load $52; F32x4Splat; Get V1; F32x4Sub; Set V1 // Walker.From[0]
+	Get V0; Get R3; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V0 // Walker.To[0]
+	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Get V1; F32x4Sub; Set V1 // Walker.From[0]
 	Get V1; Get V0; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
-	Get R0; I32WrapI64; V128Load $160; Set V1 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $192; Set V8 // Leaf.Y1
+	Get R1; I32WrapI64; V128Load $160; Set V1 // Leaf.Y0
+	Get R1; I32WrapI64; V128Load $192; Set V8 // Leaf.Y1
 	Get V8; Get V1; F32x4Pmin; Set V3
-	Get R0; I32WrapI64; V128Load $224; Set V2 // Leaf.Y2
+	Get R1; I32WrapI64; V128Load $224; Set V2 // Leaf.Y2
 	Get V2; Get V3; F32x4Pmin; Set V3
 	Get V8; Get V1; F32x4Pmax; Set V6
 	Get V2; Get V6; F32x4Pmax; Set V2
-	Get V3; Get R2; I32WrapI64; F32Load $68; F32x4Splat; F32x4Sub; Set V3 // Walker.To[1]
-	Get R2; I32WrapI64; F32Load $56; F32x4Splat; Get V2; F32x4Sub; Set V2 // Walker.From[1]
+	Get V3; Get R3; I32WrapI64; F32Load $68; F32x4Splat; F32x4Sub; Set V3 // Walker.To[1]
+	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Get V2; F32x4Sub; Set V2 // Walker.From[1]
 	Get V2; Get V3; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Add; Set V0
-	Get R0; I32WrapI64; V128Load $256; Set V3 // Leaf.Z0
-	Get R0; I32WrapI64; V128Load $288; Set V2 // Leaf.Z1
+	Get R1; I32WrapI64; V128Load $256; Set V3 // Leaf.Z0
+	Get R1; I32WrapI64; V128Load $288; Set V2 // Leaf.Z1
 	Get V2; Get V3; F32x4Pmin; Set V6
-	Get R0; I32WrapI64; V128Load $320; Set V5 // Leaf.Z2
+	Get R1; I32WrapI64; V128Load $320; Set V5 // Leaf.Z2
 	Get V5; Get V6; F32x4Pmin; Set V6
 	Get V2; Get V3; F32x4Pmax; Set V12
 	Get V5; Get V12; F32x4Pmax; Set V5
-	Get V6; Get R2; I32WrapI64; F32Load $72; F32x4Splat; F32x4Sub; Set V6 // Walker.To[2]
-	Get R2; I32WrapI64; F32Load $60; F32x4Splat; Get V5; F32x4Sub; Set V5 // Walker.From[2]
+	Get V6; Get R3; I32WrapI64; F32Load $72; F32x4Splat; F32x4Sub; Set V6 // Walker.To[2]
+	Get R3; I32WrapI64; F32Load $60; F32x4Splat; Get V5; F32x4Sub; Set V5 // Walker.From[2]
 	Get V5; Get V6; F32x4Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
 	Get V6; Get V6; F32x4Mul; Set V6
 	Get V0; Get V6; F32x4Add; Set V0
-	Get V0; Get R2; I32WrapI64; F32Load $48; F32x4Splat; F32x4Le; Set V0 // Walker.Best
-	Get V0; I32x4Bitmask; I64ExtendI32U; Set R6
-	Get R6; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V0; Get R3; I32WrapI64; F32Load $48; F32x4Splat; F32x4Le; Set V0 // Walker.Best
+	Get V0; I32x4Bitmask; I64ExtendI32U; Set R8
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// Turn the corners into the capsule's frame.
-	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V6 // Capsule.A[0]
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V6 // Capsule.A[0]
 	Get V4; Get V6; F32x4Sub; Set V4
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V5 // Capsule.A[1]
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V5 // Capsule.A[1]
 	Get V1; Get V5; F32x4Sub; Set V1
-	Get V3; Get R1; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V3 // Capsule.A[2]
-	Get V4; Get R1; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V12 // Capsule.Z[0]
-	Get V1; Get R1; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V11 // Capsule.Z[1]
+	Get V3; Get R0; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V3 // Capsule.A[2]
+	Get V4; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V12 // Capsule.Z[0]
+	Get V1; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V11 // Capsule.Z[1]
 	Get V12; Get V11; F32x4Add; Set V12
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V11 // Capsule.Z[2]
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V11 // Capsule.Z[2]
 	Get V3; Get V11; F32x4Mul; Set V9
 	Get V12; Get V9; F32x4Add; Set V12
 	Get V12; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V9
 	V128Const $0x0, $0x0; Get V9; F32x4Pmax; Set V9
-	Get V4; Get R1; I32WrapI64; F32Load $36; F32x4Splat; F32x4Mul; Set V13 // Capsule.Y[0]
-	Get V1; Get R1; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V10 // Capsule.Y[1]
+	Get V4; Get R0; I32WrapI64; F32Load $36; F32x4Splat; F32x4Mul; Set V13 // Capsule.Y[0]
+	Get V1; Get R0; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V10 // Capsule.Y[1]
 	Get V13; Get V10; F32x4Add; Set V13
-	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V10 // Capsule.Y[2]
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V10 // Capsule.Y[2]
 	Get V3; Get V10; F32x4Mul; Set V10
 	Get V13; Get V10; F32x4Add; Set V13
 	Get V13; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V10
 	Get V9; Get V10; F32x4Pmax; Set V9
-	Get R1; I32WrapI64; F32Load $24; F32x4Splat; Set V10 // Capsule.X[0]
+	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V10 // Capsule.X[0]
 	Get V4; Get V10; F32x4Mul; Set V4
-	Get V1; Get R1; I32WrapI64; F32Load $28; F32x4Splat; F32x4Mul; Set V1 // Capsule.X[1]
+	Get V1; Get R0; I32WrapI64; F32Load $28; F32x4Splat; F32x4Mul; Set V1 // Capsule.X[1]
 	Get V4; Get V1; F32x4Add; Set V4
-	Get R1; I32WrapI64; F32Load $32; F32x4Splat; Set V1 // Capsule.X[2]
+	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V1 // Capsule.X[2]
 	Get V3; Get V1; F32x4Mul; Set V3
 	Get V4; Get V3; F32x4Add; Set V4
 	Get V4; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V3
 	Get V9; Get V3; F32x4Pmax; Set V3
 	Get V7; Get V6; F32x4Sub; Set V7
 	Get V8; Get V5; F32x4Sub; Set V8
-	Get V2; Get R1; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V2 // Capsule.A[2]
-	Get V7; Get R1; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V5 // Capsule.Z[0]
-	Get V8; Get R1; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V9 // Capsule.Z[1]
+	Get V2; Get R0; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V2 // Capsule.A[2]
+	Get V7; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V5 // Capsule.Z[0]
+	Get V8; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V9 // Capsule.Z[1]
 	Get V5; Get V9; F32x4Add; Set V5
 	Get V2; Get V11; F32x4Mul; Set V11
 	Get V5; Get V11; F32x4Add; Set V5
 	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V11
 	Get V3; Get V11; F32x4Pmax; Set V3
-	Get R1; I32WrapI64; F32Load $36; F32x4Splat; Set V11 // Capsule.Y[0]
+	Get R0; I32WrapI64; F32Load $36; F32x4Splat; Set V11 // Capsule.Y[0]
 	Get V7; Get V11; F32x4Mul; Set V11
-	Get V8; Get R1; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V9 // Capsule.Y[1]
+	Get V8; Get R0; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V9 // Capsule.Y[1]
 	Get V11; Get V9; F32x4Add; Set V11
-	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V9 // Capsule.Y[2]
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V9 // Capsule.Y[2]
 	Get V2; Get V9; F32x4Mul; Set V9
 	Get V11; Get V9; F32x4Add; Set V11
 	Get V11; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V9
 	Get V3; Get V9; F32x4Pmax; Set V3
 	Get V7; Get V10; F32x4Mul; Set V7
-	Get R1; I32WrapI64; F32Load $28; F32x4Splat; Set V9 // Capsule.X[1]
+	Get R0; I32WrapI64; F32Load $28; F32x4Splat; Set V9 // Capsule.X[1]
 	Get V8; Get V9; F32x4Mul; Set V8
 	Get V7; Get V8; F32x4Add; Set V7
 	Get V2; Get V1; F32x4Mul; Set V1
 	Get V7; Get V1; F32x4Add; Set V7
 	Get V7; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V1
 	Get V3; Get V1; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; V128Load $128; Set V8 // Leaf.X2
+	Get R1; I32WrapI64; V128Load $128; Set V8 // Leaf.X2
 	Get V8; Get V6; F32x4Sub; Set V8
-	Get R0; I32WrapI64; V128Load $224; Get R1; I32WrapI64; F32Load $4; F32x4Splat; F32x4Sub; Set V3 // Leaf.Y2, Capsule.A[1]
-	Get R0; I32WrapI64; V128Load $320; Get R1; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V2 // Leaf.Z2, Capsule.A[2]
-	Get V8; Get R1; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V6 // Capsule.Z[0]
-	Get V3; Get R1; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V9 // Capsule.Z[1]
+	Get R1; I32WrapI64; V128Load $224; Get R0; I32WrapI64; F32Load $4; F32x4Splat; F32x4Sub; Set V3 // Leaf.Y2, Capsule.A[1]
+	Get R1; I32WrapI64; V128Load $320; Get R0; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V2 // Leaf.Z2, Capsule.A[2]
+	Get V8; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V6 // Capsule.Z[0]
+	Get V3; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V9 // Capsule.Z[1]
 	Get V6; Get V9; F32x4Add; Set V6
-	Get V2; Get R1; I32WrapI64; F32Load $56; F32x4Splat; F32x4Mul; Set V9 // Capsule.Z[2]
+	Get V2; Get R0; I32WrapI64; F32Load $56; F32x4Splat; F32x4Mul; Set V9 // Capsule.Z[2]
 	Get V6; Get V9; F32x4Add; Set V6
 	Get V6; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V9
 	Get V1; Get V9; F32x4Pmax; Set V1
-	Get V8; Get R1; I32WrapI64; F32Load $36; F32x4Splat; F32x4Mul; Set V9 // Capsule.Y[0]
-	Get V3; Get R1; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V10 // Capsule.Y[1]
+	Get V8; Get R0; I32WrapI64; F32Load $36; F32x4Splat; F32x4Mul; Set V9 // Capsule.Y[0]
+	Get V3; Get R0; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V10 // Capsule.Y[1]
 	Get V9; Get V10; F32x4Add; Set V9
-	Get V2; Get R1; I32WrapI64; F32Load $44; F32x4Splat; F32x4Mul; Set V10 // Capsule.Y[2]
+	Get V2; Get R0; I32WrapI64; F32Load $44; F32x4Splat; F32x4Mul; Set V10 // Capsule.Y[2]
 	Get V9; Get V10; F32x4Add; Set V9
 	Get V9; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V10
 	Get V1; Get V10; F32x4Pmax; Set V1
-	Get V8; Get R1; I32WrapI64; F32Load $24; F32x4Splat; F32x4Mul; Set V8 // Capsule.X[0]
-	Get V3; Get R1; I32WrapI64; F32Load $28; F32x4Splat; F32x4Mul; Set V3 // Capsule.X[1]
+	Get V8; Get R0; I32WrapI64; F32Load $24; F32x4Splat; F32x4Mul; Set V8 // Capsule.X[0]
+	Get V3; Get R0; I32WrapI64; F32Load $28; F32x4Splat; F32x4Mul; Set V3 // Capsule.X[1]
 	Get V8; Get V3; F32x4Add; Set V8
-	Get V2; Get R1; I32WrapI64; F32Load $32; F32x4Splat; F32x4Mul; Set V3 // Capsule.X[2]
+	Get V2; Get R0; I32WrapI64; F32Load $32; F32x4Splat; F32x4Mul; Set V3 // Capsule.X[2]
 	Get V8; Get V3; F32x4Add; Set V8
 	Get V8; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V3
 	Get V1; Get V3; F32x4Pmax; Set V1
-	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V3 // Capsule.Length
+	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V3 // Capsule.Length
 	Get V1; Get V3; F32x4Add; Set V1
 	Get V1; V128Const $0x3600000036000000, $0x3600000036000000; F32x4Mul; Set V1
-	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Get V1; F32x4Add; Set V1 // Capsule.Radius
+	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Get V1; F32x4Add; Set V1 // Capsule.Radius
 	Get V1; Get V1; F32x4Mul; Set V1
 
 	// The distance from the axis to edge 0.
@@ -6399,13 +6399,13 @@ to_partMissed3:
 	Get V13; Get V11; F32x4Sub; Set V2
 	Get V12; Get V5; F32x4Sub; Set V10
 	Get V4; Get V3; F32x4Mul; Set V14
-	Get R1; I32WrapI64; Get V0; V128Store $0, $88 // Capsule.Spills[0]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $88 // Capsule.Spills[0]
 	Get V13; Get V2; F32x4Mul; Set V0
-	Get R1; I32WrapI64; Get V1; V128Store $0, $104 // Capsule.Spills[1]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $104 // Capsule.Spills[1]
 	Get V14; Get V0; F32x4Add; Set V0
 	Get V3; Get V3; F32x4Mul; Set V1
 	Get V2; Get V2; F32x4Mul; Set V14
-	Get R1; I32WrapI64; Get V5; V128Store $0, $120 // Capsule.Spills[2]
+	Get R0; I32WrapI64; Get V5; V128Store $0, $120 // Capsule.Spills[2]
 	Get V1; Get V14; F32x4Add; Set V1
 	Get V0; Get V1; F32x4Div; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
@@ -6413,7 +6413,7 @@ to_partMissed3:
 	Get V0; Get V10; F32x4Mul; Set V0
 	Get V12; Get V0; F32x4Sub; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
-	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V1 // Capsule.Length
+	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V1 // Capsule.Length
 	Get V1; Get V0; F32x4Pmin; Set V0
 	Get V12; Get V0; F32x4Sub; Set V0
 	Get V4; Get V3; F32x4Mul; Set V1
@@ -6423,7 +6423,7 @@ to_partMissed3:
 	Get V1; Get V5; F32x4Add; Set V1
 	Get V3; Get V3; F32x4Mul; Set V5
 	Get V2; Get V2; F32x4Mul; Set V14
-	Get R1; I32WrapI64; Get V12; V128Store $0, $136 // Capsule.Spills[3]
+	Get R0; I32WrapI64; Get V12; V128Store $0, $136 // Capsule.Spills[3]
 	Get V5; Get V14; F32x4Add; Set V5
 	Get V10; Get V10; F32x4Mul; Set V12
 	Get V5; Get V12; F32x4Add; Set V5
@@ -6446,7 +6446,7 @@ to_partMissed3:
 	// The distance from the axis to edge 1.
 	Get V7; Get V8; F32x4Sub; Set V1
 	Get V11; Get V9; F32x4Sub; Set V3
-	Get R1; I32WrapI64; V128Load $120; Set V2 // Capsule.Spills[2]
+	Get R0; I32WrapI64; V128Load $120; Set V2 // Capsule.Spills[2]
 	Get V2; Get V6; F32x4Sub; Set V2
 	Get V7; Get V1; F32x4Mul; Set V5
 	Get V11; Get V3; F32x4Mul; Set V12
@@ -6458,10 +6458,10 @@ to_partMissed3:
 	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
 	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V5; F32x4Pmin; Set V5
 	Get V5; Get V2; F32x4Mul; Set V5
-	Get R1; I32WrapI64; V128Load $120; Set V12 // Capsule.Spills[2]
+	Get R0; I32WrapI64; V128Load $120; Set V12 // Capsule.Spills[2]
 	Get V12; Get V5; F32x4Sub; Set V5
 	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
-	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V10 // Capsule.Length
+	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V10 // Capsule.Length
 	Get V10; Get V5; F32x4Pmin; Set V5
 	Get V12; Get V5; F32x4Sub; Set V5
 	Get V7; Get V1; F32x4Mul; Set V12
@@ -6471,7 +6471,7 @@ to_partMissed3:
 	Get V12; Get V10; F32x4Add; Set V12
 	Get V1; Get V1; F32x4Mul; Set V10
 	Get V3; Get V3; F32x4Mul; Set V14
-	Get R1; I32WrapI64; Get V6; V128Store $0, $120 // Capsule.Spills[2]
+	Get R0; I32WrapI64; Get V6; V128Store $0, $120 // Capsule.Spills[2]
 	Get V10; Get V14; F32x4Add; Set V6
 	Get V2; Get V2; F32x4Mul; Set V10
 	Get V6; Get V10; F32x4Add; Set V6
@@ -6494,8 +6494,8 @@ to_partMissed3:
 	// The distance from the axis to edge 2.
 	Get V8; Get V4; F32x4Sub; Set V4
 	Get V9; Get V13; F32x4Sub; Set V0
-	Get R1; I32WrapI64; V128Load $120; Set V1 // Capsule.Spills[2]
-	Get V1; Get R1; I32WrapI64; V128Load $136; F32x4Sub; Set V3 // Capsule.Spills[3]
+	Get R0; I32WrapI64; V128Load $120; Set V1 // Capsule.Spills[2]
+	Get V1; Get R0; I32WrapI64; V128Load $136; F32x4Sub; Set V3 // Capsule.Spills[3]
 	Get V8; Get V4; F32x4Mul; Set V2
 	Get V9; Get V0; F32x4Mul; Set V6
 	Get V2; Get V6; F32x4Add; Set V2
@@ -6508,7 +6508,7 @@ to_partMissed3:
 	Get V2; Get V3; F32x4Mul; Set V2
 	Get V1; Get V2; F32x4Sub; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
-	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Get V2; F32x4Pmin; Set V2 // Capsule.Length
+	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Get V2; F32x4Pmin; Set V2 // Capsule.Length
 	Get V1; Get V2; F32x4Sub; Set V1
 	Get V8; Get V4; F32x4Mul; Set V2
 	Get V9; Get V0; F32x4Mul; Set V6
@@ -6535,32 +6535,32 @@ to_partMissed3:
 	Get V0; Get V0; F32x4Mul; Set V0
 	Get V4; Get V0; F32x4Add; Set V4
 	Get V7; Get V4; F32x4Pmin; Set V4
-	Get R1; I32WrapI64; V128Load $104; Set V7 // Capsule.Spills[1]
+	Get R0; I32WrapI64; V128Load $104; Set V7 // Capsule.Spills[1]
 	Get V4; Get V7; F32x4Le; Set V4
 
 	// The point of the axis that is nearest to the plane, if it is over the face.
-	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Capsule.A[0]
-	Get R0; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V0 // Capsule.A[0]
+	Get R1; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
 	Get V0; Get V1; F32x4Sub; Set V8
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Capsule.A[1]
-	Get R0; I32WrapI64; V128Load $160; Set V2 // Leaf.Y0
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Capsule.A[1]
+	Get R1; I32WrapI64; V128Load $160; Set V2 // Leaf.Y0
 	Get V3; Get V2; F32x4Sub; Set V3
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V6 // Capsule.A[2]
-	Get R0; I32WrapI64; V128Load $256; Set V5 // Leaf.Z0
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V6 // Capsule.A[2]
+	Get R1; I32WrapI64; V128Load $256; Set V5 // Leaf.Z0
 	Get V6; Get V5; F32x4Sub; Set V6
-	Get R0; I32WrapI64; V128Load $352; Set V12 // Leaf.NormalX
+	Get R1; I32WrapI64; V128Load $352; Set V12 // Leaf.NormalX
 	Get V12; Get V8; F32x4Mul; Set V8
-	Get R0; I32WrapI64; V128Load $384; Set V11 // Leaf.NormalY
+	Get R1; I32WrapI64; V128Load $384; Set V11 // Leaf.NormalY
 	Get V11; Get V3; F32x4Mul; Set V3
 	Get V8; Get V3; F32x4Add; Set V8
-	Get R0; I32WrapI64; V128Load $416; Set V3 // Leaf.NormalZ
+	Get R1; I32WrapI64; V128Load $416; Set V3 // Leaf.NormalZ
 	Get V3; Get V6; F32x4Mul; Set V6
 	Get V8; Get V6; F32x4Add; Set V8
-	Get R1; I32WrapI64; F32Load $12; F32x4Splat; Set V6 // Capsule.Axis[0]
+	Get R0; I32WrapI64; F32Load $12; F32x4Splat; Set V6 // Capsule.Axis[0]
 	Get V12; Get V6; F32x4Mul; Set V9
-	Get V11; Get R1; I32WrapI64; F32Load $16; F32x4Splat; F32x4Mul; Set V13 // Capsule.Axis[1]
+	Get V11; Get R0; I32WrapI64; F32Load $16; F32x4Splat; F32x4Mul; Set V13 // Capsule.Axis[1]
 	Get V9; Get V13; F32x4Add; Set V9
-	Get R1; I32WrapI64; F32Load $20; F32x4Splat; Set V13 // Capsule.Axis[2]
+	Get R0; I32WrapI64; F32Load $20; F32x4Splat; Set V13 // Capsule.Axis[2]
 	Get V3; Get V13; F32x4Mul; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
 	Get V8; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V10
@@ -6578,16 +6578,16 @@ to_partMissed3:
 	Get V8; Get V3; F32x4Mul; Set V8
 	Get V8; Get V7; F32x4Le; Set V7
 	Get V6; Get V10; F32x4Mul; Set V8
-	Get R1; I32WrapI64; F32Load $16; F32x4Splat; Get V10; F32x4Mul; Set V3 // Capsule.Axis[1]
+	Get R0; I32WrapI64; F32Load $16; F32x4Splat; Get V10; F32x4Mul; Set V3 // Capsule.Axis[1]
 	Get V13; Get V10; F32x4Mul; Set V6
-	Get R0; I32WrapI64; V128Load $96; Set V11 // Leaf.X1
+	Get R1; I32WrapI64; V128Load $96; Set V11 // Leaf.X1
 	Get V11; Get V1; F32x4Sub; Set V11
-	Get R0; I32WrapI64; V128Load $192; Set V9 // Leaf.Y1
+	Get R1; I32WrapI64; V128Load $192; Set V9 // Leaf.Y1
 	Get V9; Get V2; F32x4Sub; Set V9
-	Get R0; I32WrapI64; V128Load $288; Get V5; F32x4Sub; Set V13 // Leaf.Z1
+	Get R1; I32WrapI64; V128Load $288; Get V5; F32x4Sub; Set V13 // Leaf.Z1
 	Get V0; Get V1; F32x4Sub; Set V0
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Get V2; F32x4Sub; Set V1 // Capsule.A[1]
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Get V5; F32x4Sub; Set V2 // Capsule.A[2]
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V2; F32x4Sub; Set V1 // Capsule.A[1]
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get V5; F32x4Sub; Set V2 // Capsule.A[2]
 	Get V0; Get V8; F32x4Add; Set V0
 	Get V1; Get V3; F32x4Add; Set V1
 	Get V2; Get V6; F32x4Add; Set V2
@@ -6598,27 +6598,27 @@ to_partMissed3:
 	Get V13; Get V0; F32x4Mul; Set V13
 	Get V11; Get V2; F32x4Mul; Set V2
 	Get V13; Get V2; F32x4Sub; Set V2
-	Get R0; I32WrapI64; V128Load $384; Set V13 // Leaf.NormalY
+	Get R1; I32WrapI64; V128Load $384; Set V13 // Leaf.NormalY
 	Get V13; Get V2; F32x4Mul; Set V2
 	Get V5; Get V2; F32x4Add; Set V2
 	Get V11; Get V1; F32x4Mul; Set V1
 	Get V9; Get V0; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Sub; Set V0
-	Get R0; I32WrapI64; V128Load $416; Set V1 // Leaf.NormalZ
+	Get R1; I32WrapI64; V128Load $416; Set V1 // Leaf.NormalZ
 	Get V1; Get V0; F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Add; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Lt; Set V0
 	Get V7; Get V0; V128And; Set V7
-	Get R0; I32WrapI64; V128Load $128; Set V0 // Leaf.X2
-	Get R0; I32WrapI64; V128Load $96; Set V1 // Leaf.X1
+	Get R1; I32WrapI64; V128Load $128; Set V0 // Leaf.X2
+	Get R1; I32WrapI64; V128Load $96; Set V1 // Leaf.X1
 	Get V0; Get V1; F32x4Sub; Set V0
-	Get R0; I32WrapI64; V128Load $224; Set V2 // Leaf.Y2
-	Get R0; I32WrapI64; V128Load $192; Set V5 // Leaf.Y1
+	Get R1; I32WrapI64; V128Load $224; Set V2 // Leaf.Y2
+	Get R1; I32WrapI64; V128Load $192; Set V5 // Leaf.Y1
 	Get V2; Get V5; F32x4Sub; Set V2
-	Get R0; I32WrapI64; V128Load $320; Get R0; I32WrapI64; V128Load $288; F32x4Sub; Set V11 // Leaf.Z2, Leaf.Z1
-	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Get V1; F32x4Sub; Set V1 // Capsule.A[0]
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Get V5; F32x4Sub; Set V5 // Capsule.A[1]
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Get R0; I32WrapI64; V128Load $288; F32x4Sub; Set V9 // Capsule.A[2], Leaf.Z1
+	Get R1; I32WrapI64; V128Load $320; Get R1; I32WrapI64; V128Load $288; F32x4Sub; Set V11 // Leaf.Z2, Leaf.Z1
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V1; F32x4Sub; Set V1 // Capsule.A[0]
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V5; F32x4Sub; Set V5 // Capsule.A[1]
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R1; I32WrapI64; V128Load $288; F32x4Sub; Set V9 // Capsule.A[2], Leaf.Z1
 	Get V1; Get V8; F32x4Add; Set V1
 	Get V5; Get V3; F32x4Add; Set V5
 	Get V9; Get V6; F32x4Add; Set V9
@@ -6629,26 +6629,26 @@ to_partMissed3:
 	Get V11; Get V1; F32x4Mul; Set V11
 	Get V0; Get V9; F32x4Mul; Set V9
 	Get V11; Get V9; F32x4Sub; Set V11
-	Get R0; I32WrapI64; V128Load $384; Set V9 // Leaf.NormalY
+	Get R1; I32WrapI64; V128Load $384; Set V9 // Leaf.NormalY
 	Get V9; Get V11; F32x4Mul; Set V11
 	Get V13; Get V11; F32x4Add; Set V11
 	Get V0; Get V5; F32x4Mul; Set V0
 	Get V2; Get V1; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Sub; Set V0
-	Get R0; I32WrapI64; V128Load $416; Set V1 // Leaf.NormalZ
+	Get R1; I32WrapI64; V128Load $416; Set V1 // Leaf.NormalZ
 	Get V1; Get V0; F32x4Mul; Set V0
 	Get V11; Get V0; F32x4Add; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Lt; Set V0
 	Get V7; Get V0; V128And; Set V7
-	Get R0; I32WrapI64; V128Load $128; Set V0 // Leaf.X2
-	Get R0; I32WrapI64; V128Load $64; Get V0; F32x4Sub; Set V2 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $224; Set V5 // Leaf.Y2
-	Get R0; I32WrapI64; V128Load $160; Get V5; F32x4Sub; Set V11 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $320; Set V13 // Leaf.Z2
-	Get R0; I32WrapI64; V128Load $256; Get V13; F32x4Sub; Set V10 // Leaf.Z0
-	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Get V0; F32x4Sub; Set V0 // Capsule.A[0]
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Get V5; F32x4Sub; Set V5 // Capsule.A[1]
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Get V13; F32x4Sub; Set V13 // Capsule.A[2]
+	Get R1; I32WrapI64; V128Load $128; Set V0 // Leaf.X2
+	Get R1; I32WrapI64; V128Load $64; Get V0; F32x4Sub; Set V2 // Leaf.X0
+	Get R1; I32WrapI64; V128Load $224; Set V5 // Leaf.Y2
+	Get R1; I32WrapI64; V128Load $160; Get V5; F32x4Sub; Set V11 // Leaf.Y0
+	Get R1; I32WrapI64; V128Load $320; Set V13 // Leaf.Z2
+	Get R1; I32WrapI64; V128Load $256; Get V13; F32x4Sub; Set V10 // Leaf.Z0
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V0; F32x4Sub; Set V0 // Capsule.A[0]
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V5; F32x4Sub; Set V5 // Capsule.A[1]
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get V13; F32x4Sub; Set V13 // Capsule.A[2]
 	Get V0; Get V8; F32x4Add; Set V0
 	Get V5; Get V3; F32x4Add; Set V8
 	Get V13; Get V6; F32x4Add; Set V3
@@ -6669,49 +6669,49 @@ to_partMissed3:
 	V128Const $0x0, $0x0; Get V0; F32x4Lt; Set V0
 	Get V7; Get V0; V128And; Set V7
 	Get V4; Get V7; V128Or; Set V4
-	Get R1; I32WrapI64; V128Load $88; Get V4; V128And; Set V4 // Capsule.Spills[0]
+	Get R0; I32WrapI64; V128Load $88; Get V4; V128And; Set V4 // Capsule.Spills[0]
 	V128Const $0xbf800000bf800000, $0xbf800000bf800000; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4
-	Get R2; Get R7; I64Add; I32WrapI64; Get V4; V128Store $0, $132 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R2; Get R7; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R7; I64Const $16; I64Add; Set R7
-	Get R7; I64Const $32; I64LtU; BrIf part2
-	End                                  // part2
+	Get R3; Get R6; I64Add; I32WrapI64; Get V4; V128Store $0, $132 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R3; Get R6; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R6; I64Const $16; I64Add; Set R6
+	Get R6; I64Const $32; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Set V4 // Walker.Best
-	Get R2; I32WrapI64; V128Load $132; Get V4; F32x4Le; Set V7 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $148; Get V4; F32x4Le; Set V4 // Walker.Dist
-	Get V7; Get R5; I32WrapI64; V128Load $32; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V7 // Leaf.Cats, Walker.Mask
-	Get R5; I32WrapI64; V128Load $0; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get R3; I32WrapI64; F32Load $48; F32x4Splat; Set V4 // Walker.Best
+	Get R3; I32WrapI64; V128Load $132; Get V4; F32x4Le; Set V7 // Walker.Dist
+	Get R3; I32WrapI64; V128Load $148; Get V4; F32x4Le; Set V4 // Walker.Dist
+	Get V7; Get R2; I32WrapI64; V128Load $32; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V7 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $0; Get R3; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V7; Get V0; V128Andnot; Set V7
-	Get V4; Get R5; I32WrapI64; V128Load $48; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Leaf.Cats, Walker.Mask
-	Get R5; I32WrapI64; V128Load $16; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V4; Get R2; I32WrapI64; V128Load $48; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $16; Get R3; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V4; Get V0; V128Andnot; Set V4
 	Get V7; Get V4; I16x8NarrowI32x4S; Set V4
 	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V7
 	Get V4; Get V7; I8x16NarrowI16x8S; Set V4
-	Get V4; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_miss1
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part13
 	End                                  // to_miss1
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R3 // Walker.Refs[i]
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R4 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part13
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R2; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R3 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
+	Get R3; I32WrapI64; Get R4; I64Store32 $0, $24 // Walker.Leaf
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R4 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R2; I32WrapI64; Get R3; I64Store32 $0, $0 // Walker.Next
-	Get R2; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R3; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
+	Get R3; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -6722,14 +6722,14 @@ to_done:
 
 to_doubt5:
 	Block
-	I64Load w+0(FP); Set R2
-	I64Load slab+8(FP); Set R0
+	I64Load w+0(FP); Set R1
+	I64Load slab+8(FP); Set R11
 	I64Load c+16(FP); Set R0
-	Get R2; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
-	Get R2; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
-	I64Const $512; Set R12
-	I64Const $0; Set R1
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R7 // Walker.Top
+	I64Const $512; Set R10
+	I64Const $0; Set R4
+	Get R1; I32WrapI64; Get R4; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -6744,56 +6744,56 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R12; I64Const $0; I64Eq; BrIf to_done
-	Get R12; I64Const $1; I64Sub; Set R12
-	Get R4; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R0; Get R4; I64Const $3; I64Shl; I64Add; Set R1
+	Get R10; I64Const $0; I64Eq; BrIf to_done
+	Get R10; I64Const $1; I64Sub; Set R10
+	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R11; Get R5; I64Const $3; I64Shl; I64Add; Set R4
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R2; I32WrapI64; I64Load8U $32; Set R4 // Walker.Near[0]
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R4
-	Get R2; I32WrapI64; I64Load8U $33; Set R3 // Walker.Near[1]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R3
-	Get R2; I32WrapI64; I64Load8U $34; Set R7 // Walker.Near[2]
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R7
-	Get R2; I32WrapI64; I64Load8U $36; Set R6 // Walker.Far[0]
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R6
-	Get R2; I32WrapI64; I64Load8U $37; Set R9 // Walker.Far[1]
-	Get R1; Get R9; I64Const $2; I64Shl; I64Add; Set R9
-	Get R2; I32WrapI64; I64Load8U $38; Set R11 // Walker.Far[2]
-	Get R1; Get R11; I64Const $2; I64Shl; I64Add; Set R11
-	Get R2; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Walker.From[0]
-	Get R4; I32WrapI64; V128Load $0; Get V1; F32x4Sub; Set V5 // Block.NearX
-	Get R2; I32WrapI64; F32Load $76; F32x4Splat; Set V0 // Walker.InvNear[0]
+	Get R1; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R5
+	Get R1; I32WrapI64; I64Load8U $33; Set R3 // Walker.Near[1]
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R3
+	Get R1; I32WrapI64; I64Load8U $34; Set R2 // Walker.Near[2]
+	Get R4; Get R2; I64Const $2; I64Shl; I64Add; Set R2
+	Get R1; I32WrapI64; I64Load8U $36; Set R6 // Walker.Far[0]
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R6
+	Get R1; I32WrapI64; I64Load8U $37; Set R8 // Walker.Far[1]
+	Get R4; Get R8; I64Const $2; I64Shl; I64Add; Set R8
+	Get R1; I32WrapI64; I64Load8U $38; Set R9 // Walker.Far[2]
+	Get R4; Get R9; I64Const $2; I64Shl; I64Add; Set R9
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Walker.From[0]
+	Get R5; I32WrapI64; V128Load $0; Get V1; F32x4Sub; Set V5 // Block.NearX
+	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V0 // Walker.InvNear[0]
 	Get V5; Get V0; F32x4Mul; Set V5
-	Get R2; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Start
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Start
 	Get V2; Get V5; F32x4Pmax; Set V5
-	Get R2; I32WrapI64; F32Load $64; F32x4Splat; Set V6 // Walker.To[0]
+	Get R1; I32WrapI64; F32Load $64; F32x4Splat; Set V6 // Walker.To[0]
 	Get R6; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V3 // Block.FarX
-	Get R2; I32WrapI64; F32Load $88; F32x4Splat; Set V8 // Walker.InvFar[0]
+	Get R1; I32WrapI64; F32Load $88; F32x4Splat; Set V8 // Walker.InvFar[0]
 	Get V3; Get V8; F32x4Mul; Set V3
-	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Set V4 // Walker.Best
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V4 // Walker.Best
 	Get V4; Get V3; F32x4Pmin; Set V3
-	Get R2; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.From[1]
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.From[1]
 	Get R3; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V10 // Block.NearY
-	Get R2; I32WrapI64; F32Load $80; F32x4Splat; Set V12 // Walker.InvNear[1]
+	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V12 // Walker.InvNear[1]
 	Get V10; Get V12; F32x4Mul; Set V10
 	Get V5; Get V10; F32x4Pmax; Set V5
-	Get R2; I32WrapI64; F32Load $68; F32x4Splat; Set V10 // Walker.To[1]
-	Get R9; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V9 // Block.FarY
-	Get R2; I32WrapI64; F32Load $92; F32x4Splat; Set V13 // Walker.InvFar[1]
+	Get R1; I32WrapI64; F32Load $68; F32x4Splat; Set V10 // Walker.To[1]
+	Get R8; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V9 // Block.FarY
+	Get R1; I32WrapI64; F32Load $92; F32x4Splat; Set V13 // Walker.InvFar[1]
 	Get V9; Get V13; F32x4Mul; Set V9
 	Get V3; Get V9; F32x4Pmin; Set V3
-	Get R2; I32WrapI64; F32Load $60; F32x4Splat; Set V9 // Walker.From[2]
-	Get R7; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V11 // Block.NearZ
-	Get V11; Get R2; I32WrapI64; F32Load $84; F32x4Splat; F32x4Mul; Set V11 // Walker.InvNear[2]
+	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V9 // Walker.From[2]
+	Get R2; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V11 // Block.NearZ
+	Get V11; Get R1; I32WrapI64; F32Load $84; F32x4Splat; F32x4Mul; Set V11 // Walker.InvNear[2]
 	Get V5; Get V11; F32x4Pmax; Set V5
-	Get R2; I32WrapI64; F32Load $72; F32x4Splat; Set V11 // Walker.To[2]
-	Get R11; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V11 // Block.FarZ
-	Get V11; Get R2; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V11 // Walker.InvFar[2]
+	Get R1; I32WrapI64; F32Load $72; F32x4Splat; Set V11 // Walker.To[2]
+	Get R9; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V11 // Block.FarZ
+	Get V11; Get R1; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V11 // Walker.InvFar[2]
 	Get V3; Get V11; F32x4Pmin; Set V3
 	Get V5; Get V3; F32x4Le; Set V3
-	Get R4; I32WrapI64; V128Load $16; Get V1; F32x4Sub; Set V1 // Block.NearX
+	Get R5; I32WrapI64; V128Load $16; Get V1; F32x4Sub; Set V1 // Block.NearX
 	Get V1; Get V0; F32x4Mul; Set V1
 	Get V2; Get V1; F32x4Pmax; Set V1
 	Get R6; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V0 // Block.FarX
@@ -6802,18 +6802,18 @@ to_leaf:
 	Get R3; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V2 // Block.NearY
 	Get V2; Get V12; F32x4Mul; Set V2
 	Get V1; Get V2; F32x4Pmax; Set V1
-	Get R9; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V2 // Block.FarY
+	Get R8; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V2 // Block.FarY
 	Get V2; Get V13; F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Pmin; Set V0
-	Get R7; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V2 // Block.NearZ
-	Get V2; Get R2; I32WrapI64; F32Load $84; F32x4Splat; F32x4Mul; Set V2 // Walker.InvNear[2]
+	Get R2; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V2 // Block.NearZ
+	Get V2; Get R1; I32WrapI64; F32Load $84; F32x4Splat; F32x4Mul; Set V2 // Walker.InvNear[2]
 	Get V1; Get V2; F32x4Pmax; Set V1
-	Get R11; I32WrapI64; V128Load $16; Get R2; I32WrapI64; F32Load $72; F32x4Splat; F32x4Sub; Set V2 // Block.FarZ, Walker.To[2]
-	Get V2; Get R2; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V2 // Walker.InvFar[2]
+	Get R9; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $72; F32x4Splat; F32x4Sub; Set V2 // Block.FarZ, Walker.To[2]
+	Get V2; Get R1; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V2 // Walker.InvFar[2]
 	Get V0; Get V2; F32x4Pmin; Set V0
 	Get V1; Get V0; F32x4Le; Set V0
-	Get V3; Get R1; I32WrapI64; V128Load $224; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Walker.Mask
-	Get V0; Get R1; I32WrapI64; V128Load $240; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V3; Get R4; I32WrapI64; V128Load $224; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Walker.Mask
+	Get V0; Get R4; I32WrapI64; V128Load $240; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V6
@@ -6830,7 +6830,7 @@ to_leaf:
 	Get V8; Get V8; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V8
 	Get V8; Get V8; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V8
 	Get V8; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
-	Get R3; I64Const $7; I64And; Set R4
+	Get R3; I64Const $7; I64And; Set R5
 	Get V3; Get V8; I32x4Eq; Set V3
 	Get V6; Get V8; I32x4Eq; Set V6
 	Get V2; Get V3; V128Andnot; Set V2
@@ -6839,110 +6839,110 @@ to_leaf:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R6
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R6; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get V5; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R2; Get R5; I64Const $2; I64Shl; I64Add; Set R6
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; Get V5; V128Store $0, $516 // Walker.Keys[i]
 	Get R6; I32WrapI64; Get V1; V128Store $0, $532 // Walker.Keys[i]
-	Get R2; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R6 // Walker.Refs[i]
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R4 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R9
-	Get R9; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R9; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get R1; I32WrapI64; V128Load $208; Set V0 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R6 // Walker.Refs[i]
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R5 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get R4; I32WrapI64; V128Load $208; Set V0 // Block.Refs
+	Get R4; I32WrapI64; V128Load $192; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R2; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $164 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $180 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R5; Get R1; I64Add; Set R5
-	Get R6; Get R4; Get R3; I64Const $2147483647; I64GeU; Select; Set R4
-	Get R5; I64Const $1; I64Sub; Set R1
-	Get R1; Get R5; Get R3; I64Const $2147483647; I64GeU; Select; Set R5
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R4
+	Get R4; I32WrapI64; Get V1; V128Store $0, $164 // Walker.Refs[i]
+	Get R4; I32WrapI64; Get V5; V128Store $0, $180 // Walker.Refs[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R4
+	Get R7; Get R4; I64Add; Set R7
+	Get R6; Get R5; Get R3; I64Const $2147483647; I64GeU; Select; Set R5
+	Get R7; I64Const $1; I64Sub; Set R4
+	Get R4; Get R7; Get R3; I64Const $2147483647; I64GeU; Select; Set R7
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R4; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R0; Get R4; I64Const $3; I64Shl; I64Add; Set R8
-	Get R8; I64Const $8; I64Sub; Set R8
-	I64Const $0; Set R10
+	Get R5; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R11; Get R5; I64Const $3; I64Shl; I64Add; Set R4
+	Get R4; I64Const $8; I64Sub; Set R4
+	I64Const $0; Set R3
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R8; Get R10; I64Add; Set R1
+	Get R4; Get R3; I64Add; Set R2
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R1; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
-	Get R1; I32WrapI64; V128Load $96; Set V5 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $96; Set V5 // Leaf.X1
 	Get V5; Get V1; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $128; Set V2 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $128; Set V2 // Leaf.X2
 	Get V2; Get V0; F32x4Pmin; Set V0
 	Get V5; Get V1; F32x4Pmax; Set V5
 	Get V2; Get V5; F32x4Pmax; Set V5
-	Get R2; I32WrapI64; F32Load $76; F32x4Splat; Set V2 // Walker.InvNear[0]
+	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V2 // Walker.InvNear[0]
 	Get V5; Get V0; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6
 	Get V0; Get V5; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5
-	Get V6; Get R2; I32WrapI64; F32Load $52; F32x4Splat; F32x4Sub; Set V0 // Walker.From[0]
+	Get V6; Get R1; I32WrapI64; F32Load $52; F32x4Splat; F32x4Sub; Set V0 // Walker.From[0]
 	Get V0; Get V2; F32x4Mul; Set V0
-	Get R2; I32WrapI64; F32Load $44; F32x4Splat; Get V0; F32x4Pmax; Set V0 // Walker.Start
-	Get V5; Get R2; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V5 // Walker.To[0]
-	Get V5; Get R2; I32WrapI64; F32Load $88; F32x4Splat; F32x4Mul; Set V5 // Walker.InvFar[0]
-	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Get V5; F32x4Pmin; Set V5 // Walker.Best
-	Get R1; I32WrapI64; V128Load $160; Set V2 // Leaf.Y0
-	Get R1; I32WrapI64; V128Load $192; Set V6 // Leaf.Y1
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Get V0; F32x4Pmax; Set V0 // Walker.Start
+	Get V5; Get R1; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V5 // Walker.To[0]
+	Get V5; Get R1; I32WrapI64; F32Load $88; F32x4Splat; F32x4Mul; Set V5 // Walker.InvFar[0]
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Get V5; F32x4Pmin; Set V5 // Walker.Best
+	Get R2; I32WrapI64; V128Load $160; Set V2 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $192; Set V6 // Leaf.Y1
 	Get V6; Get V2; F32x4Pmin; Set V3
-	Get R1; I32WrapI64; V128Load $224; Set V8 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $224; Set V8 // Leaf.Y2
 	Get V8; Get V3; F32x4Pmin; Set V3
 	Get V6; Get V2; F32x4Pmax; Set V6
 	Get V8; Get V6; F32x4Pmax; Set V6
-	Get R2; I32WrapI64; F32Load $80; F32x4Splat; Set V8 // Walker.InvNear[1]
+	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V8 // Walker.InvNear[1]
 	Get V6; Get V3; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4
 	Get V3; Get V6; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6
-	Get V4; Get R2; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V3 // Walker.From[1]
+	Get V4; Get R1; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V3 // Walker.From[1]
 	Get V3; Get V8; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Pmax; Set V0
-	Get V6; Get R2; I32WrapI64; F32Load $68; F32x4Splat; F32x4Sub; Set V6 // Walker.To[1]
-	Get V6; Get R2; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V6 // Walker.InvFar[1]
+	Get V6; Get R1; I32WrapI64; F32Load $68; F32x4Splat; F32x4Sub; Set V6 // Walker.To[1]
+	Get V6; Get R1; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V6 // Walker.InvFar[1]
 	Get V5; Get V6; F32x4Pmin; Set V5
-	Get R1; I32WrapI64; V128Load $256; Set V6 // Leaf.Z0
-	Get R1; I32WrapI64; V128Load $288; Set V3 // Leaf.Z1
+	Get R2; I32WrapI64; V128Load $256; Set V6 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $288; Set V3 // Leaf.Z1
 	Get V3; Get V6; F32x4Pmin; Set V8
-	Get R1; I32WrapI64; V128Load $320; Set V4 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $320; Set V4 // Leaf.Z2
 	Get V4; Get V8; F32x4Pmin; Set V8
 	Get V3; Get V6; F32x4Pmax; Set V3
 	Get V4; Get V3; F32x4Pmax; Set V3
-	Get R2; I32WrapI64; F32Load $84; F32x4Splat; Set V4 // Walker.InvNear[2]
+	Get R1; I32WrapI64; F32Load $84; F32x4Splat; Set V4 // Walker.InvNear[2]
 	Get V3; Get V8; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7
 	Get V8; Get V3; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3
-	Get V7; Get R2; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V8 // Walker.From[2]
+	Get V7; Get R1; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V8 // Walker.From[2]
 	Get V8; Get V4; F32x4Mul; Set V8
 	Get V0; Get V8; F32x4Pmax; Set V0
-	Get V3; Get R2; I32WrapI64; F32Load $72; F32x4Splat; F32x4Sub; Set V3 // Walker.To[2]
-	Get V3; Get R2; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V3 // Walker.InvFar[2]
+	Get V3; Get R1; I32WrapI64; F32Load $72; F32x4Splat; F32x4Sub; Set V3 // Walker.To[2]
+	Get V3; Get R1; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V3 // Walker.InvFar[2]
 	Get V5; Get V3; F32x4Pmin; Set V5
 	Get V0; Get V5; F32x4Le; Set V5
-	Get V5; I32x4Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V5; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
-	Get R1; I32WrapI64; V128Load $352; Set V3 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $352; Set V3 // Leaf.NormalX
 	Get V3; Get V3; F32x4Mul; Set V8
-	Get R1; I32WrapI64; V128Load $384; Set V4 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $384; Set V4 // Leaf.NormalY
 	Get V4; Get V4; F32x4Mul; Set V7
 	Get V8; Get V7; F32x4Add; Set V8
-	Get R1; I32WrapI64; V128Load $416; Set V7 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $416; Set V7 // Leaf.NormalZ
 	Get V7; Get V7; F32x4Mul; Set V10
 	Get V8; Get V10; F32x4Add; Set V8
 	Get V8; F32x4Sqrt; Set V8
@@ -6986,8 +6986,8 @@ to_partMissed3:
 	Get V10; Get V3; V128Or; Set V3
 	Get V3; Get V4; V128Or; Set V3
 	Get V5; Get V3; V128Andnot; Set V5
-	Get V5; I32x4Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V5; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	Get V1; Get V12; F32x4Sub; Set V1
@@ -7020,10 +7020,10 @@ to_partMissed3:
 	Get V1; Get V2; F32x4Add; Set V1
 	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V2
 	Get V9; Get V2; F32x4Pmax; Set V2
-	Get R1; I32WrapI64; V128Load $96; Set V6 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $96; Set V6 // Leaf.X1
 	Get V6; Get V12; F32x4Sub; Set V6
-	Get R1; I32WrapI64; V128Load $192; Get V3; F32x4Sub; Set V3 // Leaf.Y1
-	Get R1; I32WrapI64; V128Load $288; Get V4; F32x4Sub; Set V4 // Leaf.Z1
+	Get R2; I32WrapI64; V128Load $192; Get V3; F32x4Sub; Set V3 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $288; Get V4; F32x4Sub; Set V4 // Leaf.Z1
 	Get V6; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V12 // Capsule.Z[0]
 	Get V3; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V9 // Capsule.Z[1]
 	Get V12; Get V9; F32x4Add; Set V12
@@ -7050,10 +7050,10 @@ to_partMissed3:
 	Get V6; Get V3; F32x4Add; Set V6
 	Get V6; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V3
 	Get V2; Get V3; F32x4Pmax; Set V2
-	Get R1; I32WrapI64; V128Load $128; Set V3 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $128; Set V3 // Leaf.X2
 	Get V3; Get R0; I32WrapI64; F32Load $0; F32x4Splat; F32x4Sub; Set V3 // Capsule.A[0]
-	Get R1; I32WrapI64; V128Load $224; Get R0; I32WrapI64; F32Load $4; F32x4Splat; F32x4Sub; Set V4 // Leaf.Y2, Capsule.A[1]
-	Get R1; I32WrapI64; V128Load $320; Get R0; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V11 // Leaf.Z2, Capsule.A[2]
+	Get R2; I32WrapI64; V128Load $224; Get R0; I32WrapI64; F32Load $4; F32x4Splat; F32x4Sub; Set V4 // Leaf.Y2, Capsule.A[1]
+	Get R2; I32WrapI64; V128Load $320; Get R0; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V11 // Leaf.Z2, Capsule.A[2]
 	Get V3; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V14 // Capsule.Z[0]
 	Get R0; I32WrapI64; Get V5; V128Store $0, $88 // Capsule.Spills[0]
 	Get V4; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V5 // Capsule.Z[1]
@@ -7258,16 +7258,16 @@ to_partMissed3:
 	Get V3; Get R0; I32WrapI64; V128Load $120; F32x4Mul; Set V3 // Capsule.Spills[2]
 	V128Const $0xff800000ff800000, $0xff800000ff800000; Get V5; F32x4Lt; Set V5
 	Get V3; Get R0; I32WrapI64; V128Load $216; F32x4Mul; Set V8 // Capsule.Spills[8]
-	Get R1; I32WrapI64; V128Load $96; Set V4 // Leaf.X1
-	Get R1; I32WrapI64; V128Load $64; Set V7 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $96; Set V4 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $64; Set V7 // Leaf.X0
 	Get V4; Get V7; F32x4Sub; Set V4
-	Get R1; I32WrapI64; V128Load $192; Set V12 // Leaf.Y1
-	Get R1; I32WrapI64; V128Load $160; Set V9 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $192; Set V12 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $160; Set V9 // Leaf.Y0
 	Get V12; Get V9; F32x4Sub; Set V12
-	Get R1; I32WrapI64; V128Load $288; Get R1; I32WrapI64; V128Load $256; F32x4Sub; Set V13 // Leaf.Z1, Leaf.Z0
+	Get R2; I32WrapI64; V128Load $288; Get R2; I32WrapI64; V128Load $256; F32x4Sub; Set V13 // Leaf.Z1, Leaf.Z0
 	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V7; F32x4Sub; Set V7 // Capsule.A[0]
 	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V9; F32x4Sub; Set V9 // Capsule.A[1]
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R1; I32WrapI64; V128Load $256; F32x4Sub; Set V11 // Capsule.A[2], Leaf.Z0
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R2; I32WrapI64; V128Load $256; F32x4Sub; Set V11 // Capsule.A[2], Leaf.Z0
 	Get V7; Get V0; F32x4Add; Set V7
 	Get V9; Get V2; F32x4Add; Set V9
 	Get V11; Get V6; F32x4Add; Set V11
@@ -7276,62 +7276,62 @@ to_partMissed3:
 	Get V13; Get V9; F32x4Mul; Set V1
 	Get R0; I32WrapI64; Get V10; V128Store $0, $136 // Capsule.Spills[3]
 	Get V14; Get V1; F32x4Sub; Set V1
-	Get R1; I32WrapI64; V128Load $352; Set V10 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $352; Set V10 // Leaf.NormalX
 	Get V10; Get V1; F32x4Mul; Set V1
 	Get V13; Get V7; F32x4Mul; Set V10
 	Get V4; Get V11; F32x4Mul; Set V13
 	Get V10; Get V13; F32x4Sub; Set V10
-	Get R1; I32WrapI64; V128Load $384; Set V13 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $384; Set V13 // Leaf.NormalY
 	Get V13; Get V10; F32x4Mul; Set V10
 	Get V1; Get V10; F32x4Add; Set V1
 	Get V4; Get V9; F32x4Mul; Set V4
 	Get V12; Get V7; F32x4Mul; Set V7
 	Get V4; Get V7; F32x4Sub; Set V4
-	Get R1; I32WrapI64; V128Load $416; Set V7 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $416; Set V7 // Leaf.NormalZ
 	Get V7; Get V4; F32x4Mul; Set V4
 	Get V1; Get V4; F32x4Add; Set V1
 	Get V8; Get V1; F32x4Lt; Set V1
 	Get V5; Get V1; V128And; Set V1
 	Get V3; Get R0; I32WrapI64; V128Load $264; F32x4Mul; Set V5 // Capsule.Spills[11]
-	Get R1; I32WrapI64; V128Load $128; Set V8 // Leaf.X2
-	Get R1; I32WrapI64; V128Load $96; Set V4 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $128; Set V8 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $96; Set V4 // Leaf.X1
 	Get V8; Get V4; F32x4Sub; Set V8
-	Get R1; I32WrapI64; V128Load $224; Set V7 // Leaf.Y2
-	Get R1; I32WrapI64; V128Load $192; Set V10 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $224; Set V7 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $192; Set V10 // Leaf.Y1
 	Get V7; Get V10; F32x4Sub; Set V7
-	Get R1; I32WrapI64; V128Load $320; Get R1; I32WrapI64; V128Load $288; F32x4Sub; Set V12 // Leaf.Z2, Leaf.Z1
+	Get R2; I32WrapI64; V128Load $320; Get R2; I32WrapI64; V128Load $288; F32x4Sub; Set V12 // Leaf.Z2, Leaf.Z1
 	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V4; F32x4Sub; Set V4 // Capsule.A[0]
 	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V10; F32x4Sub; Set V10 // Capsule.A[1]
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R1; I32WrapI64; V128Load $288; F32x4Sub; Set V9 // Capsule.A[2], Leaf.Z1
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R2; I32WrapI64; V128Load $288; F32x4Sub; Set V9 // Capsule.A[2], Leaf.Z1
 	Get V4; Get V0; F32x4Add; Set V4
 	Get V10; Get V2; F32x4Add; Set V10
 	Get V9; Get V6; F32x4Add; Set V9
 	Get V7; Get V9; F32x4Mul; Set V13
 	Get V12; Get V10; F32x4Mul; Set V11
 	Get V13; Get V11; F32x4Sub; Set V13
-	Get R1; I32WrapI64; V128Load $352; Set V11 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $352; Set V11 // Leaf.NormalX
 	Get V11; Get V13; F32x4Mul; Set V13
 	Get V12; Get V4; F32x4Mul; Set V12
 	Get V8; Get V9; F32x4Mul; Set V9
 	Get V12; Get V9; F32x4Sub; Set V12
-	Get R1; I32WrapI64; V128Load $384; Set V9 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $384; Set V9 // Leaf.NormalY
 	Get V9; Get V12; F32x4Mul; Set V12
 	Get V13; Get V12; F32x4Add; Set V12
 	Get V8; Get V10; F32x4Mul; Set V8
 	Get V7; Get V4; F32x4Mul; Set V4
 	Get V8; Get V4; F32x4Sub; Set V8
-	Get R1; I32WrapI64; V128Load $416; Set V4 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $416; Set V4 // Leaf.NormalZ
 	Get V4; Get V8; F32x4Mul; Set V8
 	Get V12; Get V8; F32x4Add; Set V8
 	Get V5; Get V8; F32x4Lt; Set V5
 	Get V1; Get V5; V128And; Set V1
 	Get V3; Get R0; I32WrapI64; V128Load $136; F32x4Mul; Set V5 // Capsule.Spills[3]
-	Get R1; I32WrapI64; V128Load $128; Set V3 // Leaf.X2
-	Get R1; I32WrapI64; V128Load $64; Get V3; F32x4Sub; Set V8 // Leaf.X0
-	Get R1; I32WrapI64; V128Load $224; Set V7 // Leaf.Y2
-	Get R1; I32WrapI64; V128Load $160; Get V7; F32x4Sub; Set V10 // Leaf.Y0
-	Get R1; I32WrapI64; V128Load $320; Set V12 // Leaf.Z2
-	Get R1; I32WrapI64; V128Load $256; Get V12; F32x4Sub; Set V13 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $128; Set V3 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $64; Get V3; F32x4Sub; Set V8 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $224; Set V7 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $160; Get V7; F32x4Sub; Set V10 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $320; Set V12 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $256; Get V12; F32x4Sub; Set V13 // Leaf.Z0
 	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V3; F32x4Sub; Set V3 // Capsule.A[0]
 	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V7; F32x4Sub; Set V7 // Capsule.A[1]
 	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get V12; F32x4Sub; Set V12 // Capsule.A[2]
@@ -7360,44 +7360,44 @@ to_partMissed3:
 	V128Const $0x0, $0x0; Get V1; F32x4Lt; Set V5
 	Get V1; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
 	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get R0; I32WrapI64; V128Load $88; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1 // Capsule.Spills[0]
-	Get R2; Get R10; I64Add; I32WrapI64; Get V1; V128Store $0, $132 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R2; Get R10; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R10; I64Const $16; I64Add; Set R10
-	Get R10; I64Const $32; I64LtU; BrIf part2
-	End                                  // part2
+	Get R1; Get R3; I64Add; I32WrapI64; Get V1; V128Store $0, $132 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R3; I64Const $16; I64Add; Set R3
+	Get R3; I64Const $32; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Set V1 // Walker.Best
-	Get R2; I32WrapI64; V128Load $132; Get V1; F32x4Le; Set V5 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $148; Get V1; F32x4Le; Set V1 // Walker.Dist
-	Get V5; Get R8; I32WrapI64; V128Load $32; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Leaf.Cats, Walker.Mask
-	Get R8; I32WrapI64; V128Load $0; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V1 // Walker.Best
+	Get R1; I32WrapI64; V128Load $132; Get V1; F32x4Le; Set V5 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $148; Get V1; F32x4Le; Set V1 // Walker.Dist
+	Get V5; Get R4; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Leaf.Cats, Walker.Mask
+	Get R4; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V5; Get V0; V128Andnot; Set V5
-	Get V1; Get R8; I32WrapI64; V128Load $48; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R8; I32WrapI64; V128Load $16; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V1; Get R4; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R4; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V5; Get V1; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_miss1
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R3; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0xbf800000bf800000, $0xbf800000bf800000; Set V0
-	Get R2; I32WrapI64; V128Load $132; Get V0; F32x4Eq; Set V2 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $148; Get V0; F32x4Eq; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $132; Get V0; F32x4Eq; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $148; Get V0; F32x4Eq; Set V0 // Walker.Dist
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; Get R3; I64And; I64Const $0; I64Ne; BrIf to_doubt5
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R2; I32WrapI64; V128Load $132; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $148; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $132; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $148; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1 // Walker.Dist
 	Get V1; Get V5; F32x4Pmin; Set V0
 	Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V0; F32x4Pmin; Set V0
 	Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V0; F32x4Pmin; Set V0
@@ -7408,83 +7408,83 @@ to_partMissed3:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Ctz; Set R1
-	Get R8; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Leaf.Faces[i]
-	Get R2; I32WrapI64; I64Load32U $48; Set R7 // Walker.Best
-	Get R2; I32WrapI64; Get V0; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
-	Get R2; I32WrapI64; I64Load32U $48; Set R6 // Walker.Best
-	Get R6; Get R7; I64Ne; BrIf to_nearer6
-	Get R2; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
-	Get R3; Get R7; I64GeU; BrIf to_miss1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R3; I64Ctz; Set R3
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // Leaf.Faces[i]
+	Get R1; I32WrapI64; I64Load32U $48; Set R2 // Walker.Best
+	Get R1; I32WrapI64; Get V0; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
+	Get R1; I32WrapI64; I64Load32U $48; Set R6 // Walker.Best
+	Get R6; Get R2; I64Ne; BrIf to_nearer6
+	Get R1; I32WrapI64; I64Load32U $16; Set R2 // Walker.Face
+	Get R4; Get R2; I64GeU; BrIf to_miss1
 	End                                  // to_nearer6
-	Get R2; I32WrapI64; Get R3; I64Store32 $0, $16 // Walker.Face
-	Get R4; I64Const $-8; I64And; Set R4
-	Get R1; Get R4; I64Or; Set R1
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R4
+	Get R1; I32WrapI64; Get R4; I64Store32 $0, $16 // Walker.Face
+	Get R5; I64Const $-8; I64And; Set R5
+	Get R3; Get R5; I64Or; Set R3
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $20 // Walker.Addr
+	I64Const $1; Set R5
 
 	// A loop's cursor.
-	Get R5; Set R1
-	I64Const $1; Set R5
+	Get R7; Set R4
+	I64Const $1; Set R7
 
 cull7:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R2; Get R4; I64Const $2; I64Shl; I64Add; Set R3
-	Get R1; Get R4; I64Sub; Set R7
-	Get R7; I32WrapI64; I32x4Splat; Set V1
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R3
+	Get R4; Get R5; I64Sub; Set R2
+	Get R2; I32WrapI64; I32x4Splat; Set V1
 	Get V1; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V5
-	Get R3; I32WrapI64; V128Load $516; Get R2; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $516; Get R1; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
 	Get V5; Get V0; V128Andnot; Set V5
 	Get V1; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V1
-	Get R3; I32WrapI64; V128Load $532; Get R2; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $532; Get R1; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R7
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R6
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R6; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get R3; I32WrapI64; V128Load $532; Set V0 // Walker.Keys[i]
 	Get R3; I32WrapI64; V128Load $516; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Walker.Keys[i]
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R2; Get R5; I64Const $2; I64Shl; I64Add; Set R3
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; Get V1; V128Store $0, $516 // Walker.Keys[i]
 	Get R3; I32WrapI64; Get V5; V128Store $0, $532 // Walker.Keys[i]
-	Get R2; Get R4; I64Const $2; I64Shl; I64Add; Set R3
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R6
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R3
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R6; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get R3; I32WrapI64; V128Load $180; Set V0 // Walker.Refs[i]
 	Get R3; I32WrapI64; V128Load $164; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Walker.Refs[i]
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R2; Get R5; I64Const $2; I64Shl; I64Add; Set R3
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; Get V1; V128Store $0, $164 // Walker.Refs[i]
 	Get R3; I32WrapI64; Get V5; V128Store $0, $180 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R5; Get R3; I64Add; Set R5
-	Get R4; I64Const $8; I64Add; Set R4
-	Get R4; Get R1; I64LtU; BrIf cull7
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R7; Get R3; I64Add; Set R7
+	Get R5; I64Const $8; I64Add; Set R5
+	Get R5; Get R4; I64LtU; BrIf cull7
 	End                                  // cull7
 	End                                  // to_miss1
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R2; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R4 // Walker.Refs[i]
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R5 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_doubt5
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R2; I32WrapI64; Get R4; I64Store32 $0, $24 // Walker.Leaf
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R2; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R4 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R5 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R2; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
-	Get R2; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R7; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -7495,14 +7495,14 @@ to_done:
 
 to_doubt5:
 	Block
-	I64Load w+0(FP); Set R2
-	I64Load slab+8(FP); Set R0
+	I64Load w+0(FP); Set R1
+	I64Load slab+8(FP); Set R11
 	I64Load c+16(FP); Set R0
-	Get R2; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
-	Get R2; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
-	I64Const $512; Set R12
-	I64Const $0; Set R1
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R7 // Walker.Top
+	I64Const $512; Set R10
+	I64Const $0; Set R4
+	Get R1; I32WrapI64; Get R4; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -7517,56 +7517,56 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R12; I64Const $0; I64Eq; BrIf to_done
-	Get R12; I64Const $1; I64Sub; Set R12
-	Get R4; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R0; Get R4; I64Const $3; I64Shl; I64Add; Set R1
+	Get R10; I64Const $0; I64Eq; BrIf to_done
+	Get R10; I64Const $1; I64Sub; Set R10
+	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R11; Get R5; I64Const $3; I64Shl; I64Add; Set R4
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R2; I32WrapI64; I64Load8U $32; Set R4 // Walker.Near[0]
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R4
-	Get R2; I32WrapI64; I64Load8U $33; Set R3 // Walker.Near[1]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R3
-	Get R2; I32WrapI64; I64Load8U $34; Set R7 // Walker.Near[2]
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R7
-	Get R2; I32WrapI64; I64Load8U $36; Set R6 // Walker.Far[0]
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R6
-	Get R2; I32WrapI64; I64Load8U $37; Set R9 // Walker.Far[1]
-	Get R1; Get R9; I64Const $2; I64Shl; I64Add; Set R9
-	Get R2; I32WrapI64; I64Load8U $38; Set R11 // Walker.Far[2]
-	Get R1; Get R11; I64Const $2; I64Shl; I64Add; Set R11
-	Get R2; I32WrapI64; F32Load $52; F32x4Splat; Set V6 // Walker.From[0]
-	Get R4; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V8 // Block.NearX
-	Get R2; I32WrapI64; F32Load $76; F32x4Splat; Set V2 // Walker.InvNear[0]
+	Get R1; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R5
+	Get R1; I32WrapI64; I64Load8U $33; Set R3 // Walker.Near[1]
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R3
+	Get R1; I32WrapI64; I64Load8U $34; Set R2 // Walker.Near[2]
+	Get R4; Get R2; I64Const $2; I64Shl; I64Add; Set R2
+	Get R1; I32WrapI64; I64Load8U $36; Set R6 // Walker.Far[0]
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R6
+	Get R1; I32WrapI64; I64Load8U $37; Set R8 // Walker.Far[1]
+	Get R4; Get R8; I64Const $2; I64Shl; I64Add; Set R8
+	Get R1; I32WrapI64; I64Load8U $38; Set R9 // Walker.Far[2]
+	Get R4; Get R9; I64Const $2; I64Shl; I64Add; Set R9
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V6 // Walker.From[0]
+	Get R5; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V8 // Block.NearX
+	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V2 // Walker.InvNear[0]
 	Get V8; Get V2; F32x4Mul; Set V8
-	Get R2; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Start
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Start
 	Get V1; Get V8; F32x4Pmax; Set V8
-	Get R2; I32WrapI64; F32Load $64; F32x4Splat; Set V11 // Walker.To[0]
+	Get R1; I32WrapI64; F32Load $64; F32x4Splat; Set V11 // Walker.To[0]
 	Get R6; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V4 // Block.FarX
-	Get R2; I32WrapI64; F32Load $88; F32x4Splat; Set V12 // Walker.InvFar[0]
+	Get R1; I32WrapI64; F32Load $88; F32x4Splat; Set V12 // Walker.InvFar[0]
 	Get V4; Get V12; F32x4Mul; Set V4
-	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
 	Get V0; Get V4; F32x4Pmin; Set V4
-	Get R2; I32WrapI64; F32Load $56; F32x4Splat; Set V5 // Walker.From[1]
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V5 // Walker.From[1]
 	Get R3; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V7 // Block.NearY
-	Get R2; I32WrapI64; F32Load $80; F32x4Splat; Set V13 // Walker.InvNear[1]
+	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V13 // Walker.InvNear[1]
 	Get V7; Get V13; F32x4Mul; Set V7
 	Get V8; Get V7; F32x4Pmax; Set V8
-	Get R2; I32WrapI64; F32Load $68; F32x4Splat; Set V7 // Walker.To[1]
-	Get R9; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V3 // Block.FarY
-	Get R2; I32WrapI64; F32Load $92; F32x4Splat; Set V9 // Walker.InvFar[1]
+	Get R1; I32WrapI64; F32Load $68; F32x4Splat; Set V7 // Walker.To[1]
+	Get R8; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V3 // Block.FarY
+	Get R1; I32WrapI64; F32Load $92; F32x4Splat; Set V9 // Walker.InvFar[1]
 	Get V3; Get V9; F32x4Mul; Set V3
 	Get V4; Get V3; F32x4Pmin; Set V4
-	Get R2; I32WrapI64; F32Load $60; F32x4Splat; Set V3 // Walker.From[2]
-	Get R7; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V10 // Block.NearZ
-	Get V10; Get R2; I32WrapI64; F32Load $84; F32x4Splat; F32x4Mul; Set V10 // Walker.InvNear[2]
+	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V3 // Walker.From[2]
+	Get R2; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V10 // Block.NearZ
+	Get V10; Get R1; I32WrapI64; F32Load $84; F32x4Splat; F32x4Mul; Set V10 // Walker.InvNear[2]
 	Get V8; Get V10; F32x4Pmax; Set V8
-	Get R2; I32WrapI64; F32Load $72; F32x4Splat; Set V10 // Walker.To[2]
-	Get R11; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V10 // Block.FarZ
-	Get V10; Get R2; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V10 // Walker.InvFar[2]
+	Get R1; I32WrapI64; F32Load $72; F32x4Splat; Set V10 // Walker.To[2]
+	Get R9; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V10 // Block.FarZ
+	Get V10; Get R1; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V10 // Walker.InvFar[2]
 	Get V4; Get V10; F32x4Pmin; Set V4
 	Get V8; Get V4; F32x4Le; Set V4
-	Get R4; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V6 // Block.NearX
+	Get R5; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V6 // Block.NearX
 	Get V6; Get V2; F32x4Mul; Set V6
 	Get V1; Get V6; F32x4Pmax; Set V6
 	Get R6; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V2 // Block.FarX
@@ -7575,18 +7575,18 @@ to_leaf:
 	Get R3; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V1 // Block.NearY
 	Get V1; Get V13; F32x4Mul; Set V1
 	Get V6; Get V1; F32x4Pmax; Set V6
-	Get R9; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V1 // Block.FarY
+	Get R8; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V1 // Block.FarY
 	Get V1; Get V9; F32x4Mul; Set V1
 	Get V2; Get V1; F32x4Pmin; Set V2
-	Get R7; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V1 // Block.NearZ
-	Get V1; Get R2; I32WrapI64; F32Load $84; F32x4Splat; F32x4Mul; Set V1 // Walker.InvNear[2]
+	Get R2; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V1 // Block.NearZ
+	Get V1; Get R1; I32WrapI64; F32Load $84; F32x4Splat; F32x4Mul; Set V1 // Walker.InvNear[2]
 	Get V6; Get V1; F32x4Pmax; Set V6
-	Get R11; I32WrapI64; V128Load $16; Get R2; I32WrapI64; F32Load $72; F32x4Splat; F32x4Sub; Set V1 // Block.FarZ, Walker.To[2]
-	Get V1; Get R2; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V1 // Walker.InvFar[2]
+	Get R9; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $72; F32x4Splat; F32x4Sub; Set V1 // Block.FarZ, Walker.To[2]
+	Get V1; Get R1; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V1 // Walker.InvFar[2]
 	Get V2; Get V1; F32x4Pmin; Set V2
 	Get V6; Get V2; F32x4Le; Set V2
-	Get V4; Get R1; I32WrapI64; V128Load $224; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
-	Get V2; Get R1; I32WrapI64; V128Load $240; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Walker.Mask
+	Get V4; Get R4; I32WrapI64; V128Load $224; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V2; Get R4; I32WrapI64; V128Load $240; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V11
@@ -7603,7 +7603,7 @@ to_leaf:
 	Get V12; Get V12; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V12
 	Get V12; Get V12; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V12
 	Get V12; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
-	Get R3; I64Const $7; I64And; Set R4
+	Get R3; I64Const $7; I64And; Set R5
 	Get V4; Get V12; I32x4Eq; Set V4
 	Get V11; Get V12; I32x4Eq; Set V11
 	Get V1; Get V4; V128Andnot; Set V1
@@ -7612,110 +7612,110 @@ to_leaf:
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R7
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R6
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V2 // pack[i]
 	Get R6; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get V8; Get V2; I8x16Swizzle; Get V6; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V8
 	Get V6; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
-	Get R2; Get R5; I64Const $2; I64Shl; I64Add; Set R6
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; Get V8; V128Store $0, $516 // Walker.Keys[i]
 	Get R6; I32WrapI64; Get V6; V128Store $0, $532 // Walker.Keys[i]
-	Get R2; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R6 // Walker.Refs[i]
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R4 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R9
-	Get R9; I32WrapI64; V128Load $0; Set V6 // pack[i]
-	Get R9; I32WrapI64; V128Load $16; Set V8 // pack[i]
-	Get R1; I32WrapI64; V128Load $208; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V6; I8x16Swizzle; Get V2; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V6 // Block.Refs
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R6 // Walker.Refs[i]
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R5 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V6 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V8 // pack[i]
+	Get R4; I32WrapI64; V128Load $208; Set V2 // Block.Refs
+	Get R4; I32WrapI64; V128Load $192; Get V6; I8x16Swizzle; Get V2; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V6 // Block.Refs
 	Get V2; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V8
-	Get R2; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V6; V128Store $0, $164 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V8; V128Store $0, $180 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R5; Get R1; I64Add; Set R5
-	Get R6; Get R4; Get R3; I64Const $2147483647; I64GeU; Select; Set R4
-	Get R5; I64Const $1; I64Sub; Set R1
-	Get R1; Get R5; Get R3; I64Const $2147483647; I64GeU; Select; Set R5
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R4
+	Get R4; I32WrapI64; Get V6; V128Store $0, $164 // Walker.Refs[i]
+	Get R4; I32WrapI64; Get V8; V128Store $0, $180 // Walker.Refs[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R4
+	Get R7; Get R4; I64Add; Set R7
+	Get R6; Get R5; Get R3; I64Const $2147483647; I64GeU; Select; Set R5
+	Get R7; I64Const $1; I64Sub; Set R4
+	Get R4; Get R7; Get R3; I64Const $2147483647; I64GeU; Select; Set R7
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R4; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R0; Get R4; I64Const $3; I64Shl; I64Add; Set R8
-	Get R8; I64Const $8; I64Sub; Set R8
-	I64Const $0; Set R10
+	Get R5; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R11; Get R5; I64Const $3; I64Shl; I64Add; Set R4
+	Get R4; I64Const $8; I64Sub; Set R4
+	I64Const $0; Set R3
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R8; Get R10; I64Add; Set R1
+	Get R4; Get R3; I64Add; Set R2
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R1; I32WrapI64; V128Load $64; Set V6 // Leaf.X0
-	Get R1; I32WrapI64; V128Load $96; Set V8 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $64; Set V6 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $96; Set V8 // Leaf.X1
 	Get V8; Get V6; F32x4Pmin; Set V2
-	Get R1; I32WrapI64; V128Load $128; Set V1 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $128; Set V1 // Leaf.X2
 	Get V1; Get V2; F32x4Pmin; Set V2
 	Get V8; Get V6; F32x4Pmax; Set V8
 	Get V1; Get V8; F32x4Pmax; Set V8
-	Get R2; I32WrapI64; F32Load $76; F32x4Splat; Set V1 // Walker.InvNear[0]
+	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V1 // Walker.InvNear[0]
 	Get V8; Get V2; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V11
 	Get V2; Get V8; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8
-	Get V11; Get R2; I32WrapI64; F32Load $52; F32x4Splat; F32x4Sub; Set V2 // Walker.From[0]
+	Get V11; Get R1; I32WrapI64; F32Load $52; F32x4Splat; F32x4Sub; Set V2 // Walker.From[0]
 	Get V2; Get V1; F32x4Mul; Set V2
-	Get R2; I32WrapI64; F32Load $44; F32x4Splat; Get V2; F32x4Pmax; Set V2 // Walker.Start
-	Get V8; Get R2; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V8 // Walker.To[0]
-	Get V8; Get R2; I32WrapI64; F32Load $88; F32x4Splat; F32x4Mul; Set V8 // Walker.InvFar[0]
-	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Get V8; F32x4Pmin; Set V8 // Walker.Best
-	Get R1; I32WrapI64; V128Load $160; Set V1 // Leaf.Y0
-	Get R1; I32WrapI64; V128Load $192; Set V11 // Leaf.Y1
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Get V2; F32x4Pmax; Set V2 // Walker.Start
+	Get V8; Get R1; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V8 // Walker.To[0]
+	Get V8; Get R1; I32WrapI64; F32Load $88; F32x4Splat; F32x4Mul; Set V8 // Walker.InvFar[0]
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Get V8; F32x4Pmin; Set V8 // Walker.Best
+	Get R2; I32WrapI64; V128Load $160; Set V1 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $192; Set V11 // Leaf.Y1
 	Get V11; Get V1; F32x4Pmin; Set V4
-	Get R1; I32WrapI64; V128Load $224; Set V12 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $224; Set V12 // Leaf.Y2
 	Get V12; Get V4; F32x4Pmin; Set V4
 	Get V11; Get V1; F32x4Pmax; Set V11
 	Get V12; Get V11; F32x4Pmax; Set V11
-	Get R2; I32WrapI64; F32Load $80; F32x4Splat; Set V12 // Walker.InvNear[1]
+	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V12 // Walker.InvNear[1]
 	Get V11; Get V4; Get V12; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get V4; Get V11; Get V12; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V11
-	Get V0; Get R2; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V4 // Walker.From[1]
+	Get V0; Get R1; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V4 // Walker.From[1]
 	Get V4; Get V12; F32x4Mul; Set V4
 	Get V2; Get V4; F32x4Pmax; Set V2
-	Get V11; Get R2; I32WrapI64; F32Load $68; F32x4Splat; F32x4Sub; Set V11 // Walker.To[1]
-	Get V11; Get R2; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V11 // Walker.InvFar[1]
+	Get V11; Get R1; I32WrapI64; F32Load $68; F32x4Splat; F32x4Sub; Set V11 // Walker.To[1]
+	Get V11; Get R1; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V11 // Walker.InvFar[1]
 	Get V8; Get V11; F32x4Pmin; Set V8
-	Get R1; I32WrapI64; V128Load $256; Set V11 // Leaf.Z0
-	Get R1; I32WrapI64; V128Load $288; Set V4 // Leaf.Z1
+	Get R2; I32WrapI64; V128Load $256; Set V11 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $288; Set V4 // Leaf.Z1
 	Get V4; Get V11; F32x4Pmin; Set V12
-	Get R1; I32WrapI64; V128Load $320; Set V0 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $320; Set V0 // Leaf.Z2
 	Get V0; Get V12; F32x4Pmin; Set V12
 	Get V4; Get V11; F32x4Pmax; Set V4
 	Get V0; Get V4; F32x4Pmax; Set V4
-	Get R2; I32WrapI64; F32Load $84; F32x4Splat; Set V0 // Walker.InvNear[2]
+	Get R1; I32WrapI64; F32Load $84; F32x4Splat; Set V0 // Walker.InvNear[2]
 	Get V4; Get V12; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5
 	Get V12; Get V4; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4
-	Get V5; Get R2; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V12 // Walker.From[2]
+	Get V5; Get R1; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V12 // Walker.From[2]
 	Get V12; Get V0; F32x4Mul; Set V12
 	Get V2; Get V12; F32x4Pmax; Set V2
-	Get V4; Get R2; I32WrapI64; F32Load $72; F32x4Splat; F32x4Sub; Set V4 // Walker.To[2]
-	Get V4; Get R2; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V4 // Walker.InvFar[2]
+	Get V4; Get R1; I32WrapI64; F32Load $72; F32x4Splat; F32x4Sub; Set V4 // Walker.To[2]
+	Get V4; Get R1; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V4 // Walker.InvFar[2]
 	Get V8; Get V4; F32x4Pmin; Set V8
 	Get V2; Get V8; F32x4Le; Set V8
-	Get V8; I32x4Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V8; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
-	Get R1; I32WrapI64; V128Load $352; Set V4 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $352; Set V4 // Leaf.NormalX
 	Get V4; Get V4; F32x4Mul; Set V12
-	Get R1; I32WrapI64; V128Load $384; Set V0 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $384; Set V0 // Leaf.NormalY
 	Get V0; Get V0; F32x4Mul; Set V5
 	Get V12; Get V5; F32x4Add; Set V12
-	Get R1; I32WrapI64; V128Load $416; Set V5 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $416; Set V5 // Leaf.NormalZ
 	Get V5; Get V5; F32x4Mul; Set V7
 	Get V12; Get V7; F32x4Add; Set V12
 	Get V12; F32x4Sqrt; Set V12
@@ -7772,8 +7772,8 @@ to_partMissed3:
 	Get V3; Get V0; V128Or; Set V0
 	Get V0; Get V5; V128Or; Set V0
 	Get V8; Get V0; V128Andnot; Set V8
-	Get V8; I32x4Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V8; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	Get V6; Get V13; F32x4Sub; Set V6
@@ -7806,10 +7806,10 @@ to_partMissed3:
 	Get V6; Get V1; F32x4Add; Set V6
 	Get V6; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V1
 	Get V3; Get V1; F32x4Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $96; Set V11 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $96; Set V11 // Leaf.X1
 	Get V11; Get V13; F32x4Sub; Set V11
-	Get R1; I32WrapI64; V128Load $192; Get V0; F32x4Sub; Set V0 // Leaf.Y1
-	Get R1; I32WrapI64; V128Load $288; Get R0; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V13 // Leaf.Z1, Capsule.A[2]
+	Get R2; I32WrapI64; V128Load $192; Get V0; F32x4Sub; Set V0 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $288; Get R0; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V13 // Leaf.Z1, Capsule.A[2]
 	Get V11; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V3 // Capsule.Z[0]
 	Get V0; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V10 // Capsule.Z[1]
 	Get V3; Get V10; F32x4Add; Set V3
@@ -7837,10 +7837,10 @@ to_partMissed3:
 	Get V11; Get V0; F32x4Add; Set V11
 	Get V11; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R1; I32WrapI64; V128Load $128; Set V0 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $128; Set V0 // Leaf.X2
 	Get V0; Get R0; I32WrapI64; F32Load $0; F32x4Splat; F32x4Sub; Set V0 // Capsule.A[0]
-	Get R1; I32WrapI64; V128Load $224; Get R0; I32WrapI64; F32Load $4; F32x4Splat; F32x4Sub; Set V13 // Leaf.Y2, Capsule.A[1]
-	Get R1; I32WrapI64; V128Load $320; Get R0; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V10 // Leaf.Z2, Capsule.A[2]
+	Get R2; I32WrapI64; V128Load $224; Get R0; I32WrapI64; F32Load $4; F32x4Splat; F32x4Sub; Set V13 // Leaf.Y2, Capsule.A[1]
+	Get R2; I32WrapI64; V128Load $320; Get R0; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V10 // Leaf.Z2, Capsule.A[2]
 	Get V0; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V14 // Capsule.Z[0]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $104 // Capsule.Spills[1]
 	Get V13; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V2 // Capsule.Z[1]
@@ -8361,16 +8361,16 @@ to_partMissed3:
 	Get V4; Get R0; I32WrapI64; V128Load $120; F32x4Mul; Set V4 // Capsule.Spills[2]
 	V128Const $0xff800000ff800000, $0xff800000ff800000; Get V8; F32x4Lt; Set V8
 	Get V4; Get R0; I32WrapI64; V128Load $328; F32x4Mul; Set V12 // Capsule.Spills[15]
-	Get R1; I32WrapI64; V128Load $96; Set V0 // Leaf.X1
-	Get R1; I32WrapI64; V128Load $64; Set V7 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $96; Set V0 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $64; Set V7 // Leaf.X0
 	Get V0; Get V7; F32x4Sub; Set V0
-	Get R1; I32WrapI64; V128Load $192; Set V13 // Leaf.Y1
-	Get R1; I32WrapI64; V128Load $160; Set V3 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $192; Set V13 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $160; Set V3 // Leaf.Y0
 	Get V13; Get V3; F32x4Sub; Set V13
-	Get R1; I32WrapI64; V128Load $288; Get R1; I32WrapI64; V128Load $256; F32x4Sub; Set V9 // Leaf.Z1, Leaf.Z0
+	Get R2; I32WrapI64; V128Load $288; Get R2; I32WrapI64; V128Load $256; F32x4Sub; Set V9 // Leaf.Z1, Leaf.Z0
 	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V7; F32x4Sub; Set V7 // Capsule.A[0]
 	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V3; F32x4Sub; Set V3 // Capsule.A[1]
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R1; I32WrapI64; V128Load $256; F32x4Sub; Set V10 // Capsule.A[2], Leaf.Z0
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R2; I32WrapI64; V128Load $256; F32x4Sub; Set V10 // Capsule.A[2], Leaf.Z0
 	Get V7; Get V2; F32x4Add; Set V7
 	Get V3; Get V1; F32x4Add; Set V3
 	Get V10; Get V11; F32x4Add; Set V10
@@ -8379,62 +8379,62 @@ to_partMissed3:
 	Get V9; Get V3; F32x4Mul; Set V6
 	Get R0; I32WrapI64; Get V5; V128Store $0, $136 // Capsule.Spills[3]
 	Get V14; Get V6; F32x4Sub; Set V6
-	Get R1; I32WrapI64; V128Load $352; Set V5 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $352; Set V5 // Leaf.NormalX
 	Get V5; Get V6; F32x4Mul; Set V6
 	Get V9; Get V7; F32x4Mul; Set V5
 	Get V0; Get V10; F32x4Mul; Set V9
 	Get V5; Get V9; F32x4Sub; Set V5
-	Get R1; I32WrapI64; V128Load $384; Set V9 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $384; Set V9 // Leaf.NormalY
 	Get V9; Get V5; F32x4Mul; Set V5
 	Get V6; Get V5; F32x4Add; Set V6
 	Get V0; Get V3; F32x4Mul; Set V0
 	Get V13; Get V7; F32x4Mul; Set V5
 	Get V0; Get V5; F32x4Sub; Set V0
-	Get R1; I32WrapI64; V128Load $416; Set V5 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $416; Set V5 // Leaf.NormalZ
 	Get V5; Get V0; F32x4Mul; Set V0
 	Get V6; Get V0; F32x4Add; Set V6
 	Get V12; Get V6; F32x4Lt; Set V6
 	Get V8; Get V6; V128And; Set V6
 	Get V4; Get R0; I32WrapI64; V128Load $264; F32x4Mul; Set V8 // Capsule.Spills[11]
-	Get R1; I32WrapI64; V128Load $128; Set V12 // Leaf.X2
-	Get R1; I32WrapI64; V128Load $96; Set V0 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $128; Set V12 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $96; Set V0 // Leaf.X1
 	Get V12; Get V0; F32x4Sub; Set V12
-	Get R1; I32WrapI64; V128Load $224; Set V5 // Leaf.Y2
-	Get R1; I32WrapI64; V128Load $192; Set V7 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $224; Set V5 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $192; Set V7 // Leaf.Y1
 	Get V5; Get V7; F32x4Sub; Set V5
-	Get R1; I32WrapI64; V128Load $320; Get R1; I32WrapI64; V128Load $288; F32x4Sub; Set V13 // Leaf.Z2, Leaf.Z1
+	Get R2; I32WrapI64; V128Load $320; Get R2; I32WrapI64; V128Load $288; F32x4Sub; Set V13 // Leaf.Z2, Leaf.Z1
 	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V0; F32x4Sub; Set V0 // Capsule.A[0]
 	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V7; F32x4Sub; Set V7 // Capsule.A[1]
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R1; I32WrapI64; V128Load $288; F32x4Sub; Set V3 // Capsule.A[2], Leaf.Z1
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R2; I32WrapI64; V128Load $288; F32x4Sub; Set V3 // Capsule.A[2], Leaf.Z1
 	Get V0; Get V2; F32x4Add; Set V0
 	Get V7; Get V1; F32x4Add; Set V7
 	Get V3; Get V11; F32x4Add; Set V3
 	Get V5; Get V3; F32x4Mul; Set V9
 	Get V13; Get V7; F32x4Mul; Set V10
 	Get V9; Get V10; F32x4Sub; Set V9
-	Get R1; I32WrapI64; V128Load $352; Set V10 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $352; Set V10 // Leaf.NormalX
 	Get V10; Get V9; F32x4Mul; Set V9
 	Get V13; Get V0; F32x4Mul; Set V13
 	Get V12; Get V3; F32x4Mul; Set V3
 	Get V13; Get V3; F32x4Sub; Set V13
-	Get R1; I32WrapI64; V128Load $384; Set V3 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $384; Set V3 // Leaf.NormalY
 	Get V3; Get V13; F32x4Mul; Set V13
 	Get V9; Get V13; F32x4Add; Set V13
 	Get V12; Get V7; F32x4Mul; Set V12
 	Get V5; Get V0; F32x4Mul; Set V0
 	Get V12; Get V0; F32x4Sub; Set V12
-	Get R1; I32WrapI64; V128Load $416; Set V0 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $416; Set V0 // Leaf.NormalZ
 	Get V0; Get V12; F32x4Mul; Set V12
 	Get V13; Get V12; F32x4Add; Set V12
 	Get V8; Get V12; F32x4Lt; Set V8
 	Get V6; Get V8; V128And; Set V6
 	Get V4; Get R0; I32WrapI64; V128Load $136; F32x4Mul; Set V8 // Capsule.Spills[3]
-	Get R1; I32WrapI64; V128Load $128; Set V4 // Leaf.X2
-	Get R1; I32WrapI64; V128Load $64; Get V4; F32x4Sub; Set V12 // Leaf.X0
-	Get R1; I32WrapI64; V128Load $224; Set V5 // Leaf.Y2
-	Get R1; I32WrapI64; V128Load $160; Get V5; F32x4Sub; Set V7 // Leaf.Y0
-	Get R1; I32WrapI64; V128Load $320; Set V13 // Leaf.Z2
-	Get R1; I32WrapI64; V128Load $256; Get V13; F32x4Sub; Set V9 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $128; Set V4 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $64; Get V4; F32x4Sub; Set V12 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $224; Set V5 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $160; Get V5; F32x4Sub; Set V7 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $320; Set V13 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $256; Get V13; F32x4Sub; Set V9 // Leaf.Z0
 	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V4; F32x4Sub; Set V4 // Capsule.A[0]
 	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V5; F32x4Sub; Set V5 // Capsule.A[1]
 	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get V13; F32x4Sub; Set V13 // Capsule.A[2]
@@ -8463,44 +8463,44 @@ to_partMissed3:
 	V128Const $0x0, $0x0; Get V6; F32x4Lt; Set V8
 	Get V6; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6
 	Get V6; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get R0; I32WrapI64; V128Load $88; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Capsule.Spills[0]
-	Get R2; Get R10; I64Add; I32WrapI64; Get V6; V128Store $0, $132 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R2; Get R10; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R10; I64Const $16; I64Add; Set R10
-	Get R10; I64Const $32; I64LtU; BrIf part2
-	End                                  // part2
+	Get R1; Get R3; I64Add; I32WrapI64; Get V6; V128Store $0, $132 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R3; I64Const $16; I64Add; Set R3
+	Get R3; I64Const $32; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Set V6 // Walker.Best
-	Get R2; I32WrapI64; V128Load $132; Get V6; F32x4Le; Set V8 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $148; Get V6; F32x4Le; Set V6 // Walker.Dist
-	Get V8; Get R8; I32WrapI64; V128Load $32; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V8 // Leaf.Cats, Walker.Mask
-	Get R8; I32WrapI64; V128Load $0; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V6 // Walker.Best
+	Get R1; I32WrapI64; V128Load $132; Get V6; F32x4Le; Set V8 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $148; Get V6; F32x4Le; Set V6 // Walker.Dist
+	Get V8; Get R4; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V8 // Leaf.Cats, Walker.Mask
+	Get R4; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V8; Get V2; V128Andnot; Set V8
-	Get V6; Get R8; I32WrapI64; V128Load $48; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Leaf.Cats, Walker.Mask
-	Get R8; I32WrapI64; V128Load $16; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V6; Get R4; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Leaf.Cats, Walker.Mask
+	Get R4; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V6; Get V2; V128Andnot; Set V6
 	Get V8; Get V6; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_miss1
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R3; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0xbf800000bf800000, $0xbf800000bf800000; Set V2
-	Get R2; I32WrapI64; V128Load $132; Get V2; F32x4Eq; Set V1 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $148; Get V2; F32x4Eq; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $132; Get V2; F32x4Eq; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $148; Get V2; F32x4Eq; Set V2 // Walker.Dist
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; Get R3; I64And; I64Const $0; I64Ne; BrIf to_doubt5
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R2; I32WrapI64; V128Load $132; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $148; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $132; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $148; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Walker.Dist
 	Get V6; Get V8; F32x4Pmin; Set V2
 	Get V2; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V2; F32x4Pmin; Set V2
 	Get V2; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V2; F32x4Pmin; Set V2
@@ -8511,83 +8511,83 @@ to_partMissed3:
 	Get SP; Get V6; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V8
 	Get V6; Get V8; I8x16NarrowI16x8S; Set V6
-	Get V6; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Ctz; Set R1
-	Get R8; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Leaf.Faces[i]
-	Get R2; I32WrapI64; I64Load32U $48; Set R7 // Walker.Best
-	Get R2; I32WrapI64; Get V2; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
-	Get R2; I32WrapI64; I64Load32U $48; Set R6 // Walker.Best
-	Get R6; Get R7; I64Ne; BrIf to_nearer6
-	Get R2; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
-	Get R3; Get R7; I64GeU; BrIf to_miss1
+	Get V6; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R3; I64Ctz; Set R3
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // Leaf.Faces[i]
+	Get R1; I32WrapI64; I64Load32U $48; Set R2 // Walker.Best
+	Get R1; I32WrapI64; Get V2; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
+	Get R1; I32WrapI64; I64Load32U $48; Set R6 // Walker.Best
+	Get R6; Get R2; I64Ne; BrIf to_nearer6
+	Get R1; I32WrapI64; I64Load32U $16; Set R2 // Walker.Face
+	Get R4; Get R2; I64GeU; BrIf to_miss1
 	End                                  // to_nearer6
-	Get R2; I32WrapI64; Get R3; I64Store32 $0, $16 // Walker.Face
-	Get R4; I64Const $-8; I64And; Set R4
-	Get R1; Get R4; I64Or; Set R1
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R4
+	Get R1; I32WrapI64; Get R4; I64Store32 $0, $16 // Walker.Face
+	Get R5; I64Const $-8; I64And; Set R5
+	Get R3; Get R5; I64Or; Set R3
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $20 // Walker.Addr
+	I64Const $1; Set R5
 
 	// A loop's cursor.
-	Get R5; Set R1
-	I64Const $1; Set R5
+	Get R7; Set R4
+	I64Const $1; Set R7
 
 cull7:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R2; Get R4; I64Const $2; I64Shl; I64Add; Set R3
-	Get R1; Get R4; I64Sub; Set R7
-	Get R7; I32WrapI64; I32x4Splat; Set V6
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R3
+	Get R4; Get R5; I64Sub; Set R2
+	Get R2; I32WrapI64; I32x4Splat; Set V6
 	Get V6; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V8
-	Get R3; I32WrapI64; V128Load $516; Get R2; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $516; Get R1; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
 	Get V8; Get V2; V128Andnot; Set V8
 	Get V6; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V6
-	Get R3; I32WrapI64; V128Load $532; Get R2; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $532; Get R1; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
 	Get V6; Get V2; V128Andnot; Set V6
 	Get V8; Get V6; I16x8NarrowI32x4S; Set V6
 	Get SP; Get V6; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V8
 	Get V6; Get V8; I8x16NarrowI16x8S; Set V6
-	Get V6; I8x16Bitmask; I64ExtendI32U; Set R7
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R6
+	Get V6; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V6 // pack[i]
 	Get R6; I32WrapI64; V128Load $16; Set V8 // pack[i]
 	Get R3; I32WrapI64; V128Load $532; Set V2 // Walker.Keys[i]
 	Get R3; I32WrapI64; V128Load $516; Get V6; I8x16Swizzle; Get V2; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V6 // Walker.Keys[i]
 	Get V2; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V8
-	Get R2; Get R5; I64Const $2; I64Shl; I64Add; Set R3
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; Get V6; V128Store $0, $516 // Walker.Keys[i]
 	Get R3; I32WrapI64; Get V8; V128Store $0, $532 // Walker.Keys[i]
-	Get R2; Get R4; I64Const $2; I64Shl; I64Add; Set R3
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R6
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R3
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V6 // pack[i]
 	Get R6; I32WrapI64; V128Load $16; Set V8 // pack[i]
 	Get R3; I32WrapI64; V128Load $180; Set V2 // Walker.Refs[i]
 	Get R3; I32WrapI64; V128Load $164; Get V6; I8x16Swizzle; Get V2; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V6 // Walker.Refs[i]
 	Get V2; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V8
-	Get R2; Get R5; I64Const $2; I64Shl; I64Add; Set R3
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; Get V6; V128Store $0, $164 // Walker.Refs[i]
 	Get R3; I32WrapI64; Get V8; V128Store $0, $180 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R5; Get R3; I64Add; Set R5
-	Get R4; I64Const $8; I64Add; Set R4
-	Get R4; Get R1; I64LtU; BrIf cull7
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R7; Get R3; I64Add; Set R7
+	Get R5; I64Const $8; I64Add; Set R5
+	Get R5; Get R4; I64LtU; BrIf cull7
 	End                                  // cull7
 	End                                  // to_miss1
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R2; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R4 // Walker.Refs[i]
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R5 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_doubt5
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R2; I32WrapI64; Get R4; I64Store32 $0, $24 // Walker.Leaf
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R2; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R4 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R5 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R2; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
-	Get R2; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R7; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -8599,12 +8599,12 @@ to_done:
 to_doubt5:
 	Block
 	I64Load w+0(FP); Set R0
-	I64Load slab+8(FP); Set R2
-	Get R0; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
-	I64Const $512; Set R9
-	I64Const $0; Set R1
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	I64Load slab+8(FP); Set R8
+	Get R0; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
+	I64Const $512; Set R7
+	I64Const $0; Set R2
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -8619,77 +8619,77 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R9; I64Const $0; I64Eq; BrIf to_done
-	Get R9; I64Const $1; I64Sub; Set R9
-	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R1
+	Get R7; I64Const $0; I64Eq; BrIf to_done
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R8; Get R3; I64Const $3; I64Shl; I64Add; Set R2
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R2 // Walker.Near[0]
-	Get R1; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load8U $33; Set R3 // Walker.Near[1]
-	Get R1; Get R3; I64Const $3; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $36; Set R6 // Walker.Far[0]
-	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R6
-	Get R0; I32WrapI64; I64Load8U $37; Set R4 // Walker.Far[1]
-	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R4
+	Get R0; I32WrapI64; I64Load8U $32; Set R3 // Walker.Near[0]
+	Get R2; Get R3; I64Const $3; I64Shl; I64Add; Set R3
+	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
+	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; I64Load8U $36; Set R4 // Walker.Far[0]
+	Get R2; Get R4; I64Const $3; I64Shl; I64Add; Set R4
+	Get R0; I32WrapI64; I64Load8U $37; Set R5 // Walker.Far[1]
+	Get R2; Get R5; I64Const $3; I64Shl; I64Add; Set R5
 	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
-	Get R2; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V2 // Block.NearX
+	Get R3; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V2 // Block.NearX
 	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V1 // Walker.InvNear[0]
 	Get V2; Get V1; F64x2Mul; Set V2
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V3 // Walker.Start
 	Get V3; Get V2; F64x2Pmax; Set V2
-	Get R6; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V4 // Block.FarX
+	Get R4; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V4 // Block.FarX
 	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V5 // Walker.InvFar[0]
 	Get V4; Get V5; F64x2Mul; Set V4
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V6 // Walker.Best
 	Get V6; Get V4; F64x2Pmin; Set V4
 	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Walker.From[1]
-	Get R3; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V10 // Block.NearY
+	Get R1; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V10 // Block.NearY
 	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V7 // Walker.InvNear[1]
 	Get V10; Get V7; F64x2Mul; Set V10
 	Get V2; Get V10; F64x2Pmax; Set V2
-	Get R4; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V10 // Block.FarY
+	Get R5; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V10 // Block.FarY
 	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V13 // Walker.InvFar[1]
 	Get V10; Get V13; F64x2Mul; Set V10
 	Get V4; Get V10; F64x2Pmin; Set V4
 	Get V2; Get V4; F64x2Le; Set V4
-	Get R2; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V10 // Block.NearX
+	Get R3; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V10 // Block.NearX
 	Get V10; Get V1; F64x2Mul; Set V10
 	Get V3; Get V10; F64x2Pmax; Set V10
-	Get R6; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V11 // Block.FarX
+	Get R4; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V11 // Block.FarX
 	Get V11; Get V5; F64x2Mul; Set V11
 	Get V6; Get V11; F64x2Pmin; Set V11
-	Get R3; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V8 // Block.NearY
+	Get R1; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V8 // Block.NearY
 	Get V8; Get V7; F64x2Mul; Set V8
 	Get V10; Get V8; F64x2Pmax; Set V10
-	Get R4; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V8 // Block.FarY
+	Get R5; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V8 // Block.FarY
 	Get V8; Get V13; F64x2Mul; Set V8
 	Get V11; Get V8; F64x2Pmin; Set V11
 	Get V10; Get V11; F64x2Le; Set V11
-	Get R2; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V8 // Block.NearX
+	Get R3; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V8 // Block.NearX
 	Get V8; Get V1; F64x2Mul; Set V8
 	Get V3; Get V8; F64x2Pmax; Set V8
-	Get R6; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V12 // Block.FarX
+	Get R4; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V12 // Block.FarX
 	Get V12; Get V5; F64x2Mul; Set V12
 	Get V6; Get V12; F64x2Pmin; Set V6
-	Get R3; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V12 // Block.NearY
+	Get R1; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V12 // Block.NearY
 	Get V12; Get V7; F64x2Mul; Set V12
 	Get V8; Get V12; F64x2Pmax; Set V8
-	Get R4; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V12 // Block.FarY
+	Get R5; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V12 // Block.FarY
 	Get V12; Get V13; F64x2Mul; Set V12
 	Get V6; Get V12; F64x2Pmin; Set V6
 	Get V8; Get V6; F64x2Le; Set V6
-	Get R2; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V12 // Block.NearX
+	Get R3; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V12 // Block.NearX
 	Get V12; Get V1; F64x2Mul; Set V1
 	Get V3; Get V1; F64x2Pmax; Set V1
-	Get R6; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
+	Get R4; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
 	Get V0; Get V5; F64x2Mul; Set V0
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Best
-	Get R3; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V3 // Block.NearY
+	Get R1; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V3 // Block.NearY
 	Get V3; Get V7; F64x2Mul; Set V3
 	Get V1; Get V3; F64x2Pmax; Set V1
-	Get R4; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V3 // Block.FarY
+	Get R5; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V3 // Block.FarY
 	Get V3; Get V13; F64x2Mul; Set V3
 	Get V0; Get V3; F64x2Pmin; Set V0
 	Get V1; Get V0; F64x2Le; Set V0
@@ -8697,8 +8697,8 @@ to_leaf:
 	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V10; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V3; Get R1; I32WrapI64; V128Load $288; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
-	Get V0; Get R1; I32WrapI64; V128Load $304; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V3; Get R2; I32WrapI64; V128Load $288; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
+	Get V0; Get R2; I32WrapI64; V128Load $304; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V4
@@ -8714,8 +8714,8 @@ to_leaf:
 	Get V5; Get V4; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V6
-	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
-	Get R3; I64Const $7; I64And; Set R2
+	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R1; I64Const $7; I64And; Set R3
 	Get V5; Get V6; I32x4Eq; Set V5
 	Get V4; Get V6; I32x4Eq; Set V4
 	Get V3; Get V5; V128Andnot; Set V3
@@ -8724,55 +8724,55 @@ to_leaf:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R5; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; Get V0; V128Store $0, $592 // Walker.Keys[i]
-	Get R4; I32WrapI64; Get V2; V128Store $0, $608 // Walker.Keys[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R4 // Walker.Refs[i]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R10
-	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R10; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $272; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; Get V0; V128Store $0, $592 // Walker.Keys[i]
+	Get R5; I32WrapI64; Get V2; V128Store $0, $608 // Walker.Keys[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R5 // Walker.Refs[i]
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R9
+	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R9; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $272; Set V1 // Block.Refs
+	Get R2; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R5; Get R1; I64Add; Set R5
-	Get R4; Get R2; Get R3; I64Const $2147483647; I64GeU; Select; Set R2
-	Get R5; I64Const $1; I64Sub; Set R1
-	Get R1; Get R5; Get R3; I64Const $2147483647; I64GeU; Select; Set R5
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Refs[i]
+	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R6; Get R2; I64Add; Set R6
+	Get R5; Get R3; Get R1; I64Const $2147483647; I64GeU; Select; Set R3
+	Get R6; I64Const $1; I64Sub; Set R2
+	Get R2; Get R6; Get R1; I64Const $2147483647; I64GeU; Select; Set R6
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R2; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R7
-	Get R7; I64Const $8; I64Sub; Set R7
-	I64Const $0; Set R8
+	Get R3; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R8; Get R3; I64Const $3; I64Shl; I64Add; Set R2
+	Get R2; I64Const $8; I64Sub; Set R2
+	I64Const $0; Set R1
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R7; Get R8; I64Add; Set R1
+	Get R2; Get R1; I64Add; Set R4
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
-	Get R1; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R4; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
 	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V2 // Walker.From[0]
 	Get V0; Get V2; F64x2Sub; Set V1
-	Get R1; I32WrapI64; V128Load $192; Set V3 // Leaf.Y0
+	Get R4; I32WrapI64; V128Load $192; Set V3 // Leaf.Y0
 	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V4 // Walker.From[1]
 	Get V3; Get V4; F64x2Sub; Set V5
 	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V6 // Walker.Dir[1]
@@ -8783,9 +8783,9 @@ to_partMissed3:
 	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V1
 	Get V5; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V5
 	Get V1; Get V5; F64x2Add; Set V1
-	Get R1; I32WrapI64; V128Load $128; Set V5 // Leaf.X1
+	Get R4; I32WrapI64; V128Load $128; Set V5 // Leaf.X1
 	Get V5; Get V2; F64x2Sub; Set V7
-	Get R1; I32WrapI64; V128Load $256; Set V13 // Leaf.Y1
+	Get R4; I32WrapI64; V128Load $256; Set V13 // Leaf.Y1
 	Get V13; Get V4; F64x2Sub; Set V11
 	Get V7; Get V6; F64x2Mul; Set V7
 	Get V11; Get V9; F64x2Mul; Set V11
@@ -8806,15 +8806,15 @@ to_partMissed3:
 	Get V1; Get V10; F64x2Lt; Set V1
 	Get V7; Get V1; V128And; Set V1
 	Get V8; V128Const $0x0, $0x0; F64x2Eq; Set V10
-	Get V10; I32x4Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V10; I32x4Bitmask; I64ExtendI32U; Set R5
+	Get R5; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	Get V0; Get V2; F64x2Sub; Set V7
 	Get V3; Get V4; F64x2Sub; Set V11
-	Get R1; I32WrapI64; V128Load $320; Set V8 // Leaf.NormalX
+	Get R4; I32WrapI64; V128Load $320; Set V8 // Leaf.NormalX
 	Get V8; Get V7; F64x2Mul; Set V7
-	Get R1; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
+	Get R4; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
 	Get V12; Get V11; F64x2Mul; Set V11
 	Get V7; Get V11; F64x2Add; Set V7
 	Get V8; Get V9; F64x2Mul; Set V9
@@ -8856,14 +8856,14 @@ to_partMissed3:
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get V0; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R0; Get R8; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R0; Get R8; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R8; I64Const $16; I64Add; Set R8
-	Get R8; I64Const $64; I64LtU; BrIf part2
-	End                                  // part2
+	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R1; I64Const $16; I64Add; Set R1
+	Get R1; I64Const $64; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
@@ -8873,11 +8873,11 @@ to_partMissed3:
 	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V2; Get R7; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R7; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V2; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; Get R7; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R7; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
@@ -8896,8 +8896,8 @@ to_partMissed3:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R4
+	Get R4; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	Get V2; I64x2ExtendLowI32x4S; Set V1
@@ -8925,81 +8925,81 @@ to_partMissed3:
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Ctz; Set R1
-	Get R7; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load $56; Set R6 // Walker.Best
-	Get R0; I32WrapI64; Get V4; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
 	Get R0; I32WrapI64; I64Load $56; Set R4 // Walker.Best
-	Get R4; Get R6; I64Ne; BrIf to_nearer6
-	Get R0; I32WrapI64; I64Load32U $16; Set R6 // Walker.Face
-	Get R3; Get R6; I64GeU; BrIf to_miss1
+	Get R0; I32WrapI64; Get V4; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
+	Get R0; I32WrapI64; I64Load $56; Set R5 // Walker.Best
+	Get R5; Get R4; I64Ne; BrIf to_nearer6
+	Get R0; I32WrapI64; I64Load32U $16; Set R4 // Walker.Face
+	Get R2; Get R4; I64GeU; BrIf to_miss1
 	End                                  // to_nearer6
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $16 // Walker.Face
-	Get R2; I64Const $-8; I64And; Set R2
-	Get R1; Get R2; I64Or; Set R1
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $16 // Walker.Face
+	Get R3; I64Const $-8; I64And; Set R3
+	Get R1; Get R3; I64Or; Set R1
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R2
+	I64Const $1; Set R3
 
 	// A loop's cursor.
-	Get R5; Set R1
-	I64Const $1; Set R5
+	Get R6; Set R2
+	I64Const $1; Set R6
 
 cull7:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R1; Get R2; I64Sub; Set R6
-	Get R6; I32WrapI64; I32x4Splat; Set V0
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R2; Get R3; I64Sub; Set R4
+	Get R4; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R3; I32WrapI64; V128Load $592; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $592; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R3; I32WrapI64; V128Load $608; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $608; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R3; I32WrapI64; V128Load $608; Set V1 // Walker.Keys[i]
-	Get R3; I32WrapI64; V128Load $592; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $608; Set V1 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $592; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $592 // Walker.Keys[i]
-	Get R3; I32WrapI64; Get V2; V128Store $0, $608 // Walker.Keys[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R3; I32WrapI64; V128Load $256; Set V1 // Walker.Refs[i]
-	Get R3; I32WrapI64; V128Load $240; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $592 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $608 // Walker.Keys[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $256; Set V1 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $240; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R5; Get R3; I64Add; Set R5
-	Get R2; I64Const $8; I64Add; Set R2
-	Get R2; Get R1; I64LtU; BrIf cull7
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Refs[i]
+	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
+	Get R3; I64Const $8; I64Add; Set R3
+	Get R3; Get R2; I64LtU; BrIf cull7
 	End                                  // cull7
 	End                                  // to_miss1
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R2 // Walker.Refs[i]
+	Get R6; I64Const $1; I64Sub; Set R6
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_doubt5
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R2 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
+	Get R6; I64Const $1; I64Sub; Set R6
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -9011,10 +9011,10 @@ to_done:
 to_part13:
 	Block
 	I64Load w+0(FP); Set R0
-	I64Load slab+8(FP); Set R2
+	I64Load slab+8(FP); Set R8
 	Get R0; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	I64Const $512; Set R9
+	Get R0; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
+	I64Const $512; Set R7
 	I64Const $0; Set R1
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 
@@ -9028,18 +9028,18 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R9; I64Const $0; I64Eq; BrIf to_done
-	Get R9; I64Const $1; I64Sub; Set R9
+	Get R7; I64Const $0; I64Eq; BrIf to_done
+	Get R7; I64Const $1; I64Sub; Set R7
 	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R1
+	Get R8; Get R2; I64Const $3; I64Shl; I64Add; Set R1
 
 	// The slab test, on the faces that the move meets first and last.
 	Get R0; I32WrapI64; I64Load8U $32; Set R2 // Walker.Near[0]
 	Get R1; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load8U $33; Set R4 // Walker.Near[1]
+	Get R0; I32WrapI64; I64Load8U $33; Set R3 // Walker.Near[1]
+	Get R1; Get R3; I64Const $3; I64Shl; I64Add; Set R3
+	Get R0; I32WrapI64; I64Load8U $36; Set R4 // Walker.Far[0]
 	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R4
-	Get R0; I32WrapI64; I64Load8U $36; Set R5 // Walker.Far[0]
-	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R5
 	Get R0; I32WrapI64; I64Load8U $37; Set R6 // Walker.Far[1]
 	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R6
 	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
@@ -9048,13 +9048,13 @@ to_leaf:
 	Get V1; Get V2; F64x2Mul; Set V1
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V4 // Walker.Start
 	Get V4; Get V1; F64x2Pmax; Set V1
-	Get R5; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V6 // Block.FarX
+	Get R4; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V6 // Block.FarX
 	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V8 // Walker.InvFar[0]
 	Get V6; Get V8; F64x2Mul; Set V6
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V11 // Walker.Best
 	Get V11; Get V6; F64x2Pmin; Set V6
 	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Walker.From[1]
-	Get R4; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.NearY
+	Get R3; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.NearY
 	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V7 // Walker.InvNear[1]
 	Get V3; Get V7; F64x2Mul; Set V3
 	Get V1; Get V3; F64x2Pmax; Set V1
@@ -9066,10 +9066,10 @@ to_leaf:
 	Get R2; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V6 // Block.NearX
 	Get V6; Get V2; F64x2Mul; Set V6
 	Get V4; Get V6; F64x2Pmax; Set V6
-	Get R5; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V3 // Block.FarX
+	Get R4; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V3 // Block.FarX
 	Get V3; Get V8; F64x2Mul; Set V3
 	Get V11; Get V3; F64x2Pmin; Set V3
-	Get R4; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V5 // Block.NearY
+	Get R3; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V5 // Block.NearY
 	Get V5; Get V7; F64x2Mul; Set V5
 	Get V6; Get V5; F64x2Pmax; Set V6
 	Get R6; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V5 // Block.FarY
@@ -9079,10 +9079,10 @@ to_leaf:
 	Get R2; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V3 // Block.NearX
 	Get V3; Get V2; F64x2Mul; Set V3
 	Get V4; Get V3; F64x2Pmax; Set V3
-	Get R5; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V5 // Block.FarX
+	Get R4; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V5 // Block.FarX
 	Get V5; Get V8; F64x2Mul; Set V5
 	Get V11; Get V5; F64x2Pmin; Set V5
-	Get R4; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V10 // Block.NearY
+	Get R3; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V10 // Block.NearY
 	Get V10; Get V7; F64x2Mul; Set V10
 	Get V3; Get V10; F64x2Pmax; Set V3
 	Get R6; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V10 // Block.FarY
@@ -9092,10 +9092,10 @@ to_leaf:
 	Get R2; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V5 // Block.NearX
 	Get V5; Get V2; F64x2Mul; Set V2
 	Get V4; Get V2; F64x2Pmax; Set V2
-	Get R5; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
+	Get R4; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
 	Get V0; Get V8; F64x2Mul; Set V0
 	Get V11; Get V0; F64x2Pmin; Set V0
-	Get R4; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V4 // Block.NearY
+	Get R3; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V4 // Block.NearY
 	Get V4; Get V7; F64x2Mul; Set V4
 	Get V2; Get V4; F64x2Pmax; Set V2
 	Get R6; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V4 // Block.FarY
@@ -9112,51 +9112,51 @@ to_leaf:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
-	Get R4; I64Ctz; Set R2
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R3; I64Ctz; Set R2
 	Get R2; I64Const $7; I64And; Set R2
-	Get R4; I64Const $1; I64Sub; Set R5
-	Get R4; Get R5; I64And; Set R5
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R6 // Walker.Refs[i]
+	Get R3; I64Const $1; I64Sub; Set R4
+	Get R3; Get R4; I64And; Set R4
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R6 // Walker.Refs[i]
 	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R5; I64Const $5; I64Shl; I64Add; Set R10
-	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R10; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R9
+	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R9; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get R1; I32WrapI64; V128Load $272; Set V2 // Block.Refs
 	Get R1; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
 	Get R1; I32WrapI64; Get V1; V128Store $0, $256 // Walker.Refs[i]
-	Get R5; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R3; Get R1; I64Add; Set R3
-	Get R6; Get R2; Get R4; I64Const $0; I64Eq; Select; Set R2
-	Get R3; I64Const $1; I64Sub; Set R1
-	Get R1; Get R3; Get R4; I64Const $0; I64Eq; Select; Set R3
+	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R5; Get R1; I64Add; Set R5
+	Get R6; Get R2; Get R3; I64Const $0; I64Eq; Select; Set R2
+	Get R5; I64Const $1; I64Sub; Set R1
+	Get R1; Get R5; Get R3; I64Const $0; I64Eq; Select; Set R5
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
 	Get R2; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R7
-	Get R7; I64Const $8; I64Sub; Set R7
-	I64Const $0; Set R8
+	Get R8; Get R2; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I64Const $8; I64Sub; Set R1
+	I64Const $0; Set R3
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R7; Get R8; I64Add; Set R1
+	Get R1; Get R3; I64Add; Set R4
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
-	Get R1; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R4; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
 	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V1 // Walker.From[0]
 	Get V0; Get V1; F64x2Sub; Set V2
-	Get R1; I32WrapI64; V128Load $192; Set V4 // Leaf.Y0
+	Get R4; I32WrapI64; V128Load $192; Set V4 // Leaf.Y0
 	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V6 // Walker.From[1]
 	Get V4; Get V6; F64x2Sub; Set V8
 	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V11 // Walker.Dir[1]
@@ -9167,9 +9167,9 @@ to_partMissed3:
 	Get V2; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V2
 	Get V8; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V8
 	Get V2; Get V8; F64x2Add; Set V2
-	Get R1; I32WrapI64; V128Load $128; Set V8 // Leaf.X1
+	Get R4; I32WrapI64; V128Load $128; Set V8 // Leaf.X1
 	Get V8; Get V1; F64x2Sub; Set V7
-	Get R1; I32WrapI64; V128Load $256; Set V12 // Leaf.Y1
+	Get R4; I32WrapI64; V128Load $256; Set V12 // Leaf.Y1
 	Get V12; Get V6; F64x2Sub; Set V5
 	Get V7; Get V11; F64x2Mul; Set V7
 	Get V5; Get V9; F64x2Mul; Set V5
@@ -9190,15 +9190,15 @@ to_partMissed3:
 	Get V2; Get V3; F64x2Lt; Set V2
 	Get V7; Get V2; V128And; Set V2
 	Get V10; V128Const $0x0, $0x0; F64x2Eq; Set V3
-	Get V3; I32x4Bitmask; I64ExtendI32U; Set R4
-	Get R4; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V3; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	Get V0; Get V1; F64x2Sub; Set V7
 	Get V4; Get V6; F64x2Sub; Set V5
-	Get R1; I32WrapI64; V128Load $320; Set V10 // Leaf.NormalX
+	Get R4; I32WrapI64; V128Load $320; Set V10 // Leaf.NormalX
 	Get V10; Get V7; F64x2Mul; Set V7
-	Get R1; I32WrapI64; V128Load $384; Set V13 // Leaf.NormalY
+	Get R4; I32WrapI64; V128Load $384; Set V13 // Leaf.NormalY
 	Get V13; Get V5; F64x2Mul; Set V5
 	Get V7; Get V5; F64x2Add; Set V7
 	Get V10; Get V9; F64x2Mul; Set V9
@@ -9240,14 +9240,14 @@ to_partMissed3:
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get V0; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R0; Get R8; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R0; Get R8; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R8; I64Const $16; I64Add; Set R8
-	Get R8; I64Const $64; I64LtU; BrIf part2
-	End                                  // part2
+	Get R0; Get R3; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R3; I64Const $16; I64Add; Set R3
+	Get R3; I64Const $64; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
@@ -9257,11 +9257,11 @@ to_partMissed3:
 	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get R7; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R7; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V1; Get V2; V128Andnot; Set V1
-	Get V0; Get R7; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R7; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -9271,20 +9271,20 @@ to_partMissed3:
 	Get R1; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part13
 	End                                  // to_miss1
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R2 // Walker.Refs[i]
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R2 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part13
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R2 // Walker.Refs[i]
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R2 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -9296,10 +9296,10 @@ to_done:
 to_doubt5:
 	Block
 	I64Load w+0(FP); Set R0
-	I64Load slab+8(FP); Set R2
-	Get R0; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	I64Const $512; Set R9
+	I64Load slab+8(FP); Set R8
+	Get R0; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
+	I64Const $512; Set R7
 	I64Const $0; Set R1
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 
@@ -9316,10 +9316,10 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R9; I64Const $0; I64Eq; BrIf to_done
-	Get R9; I64Const $1; I64Sub; Set R9
-	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R1
+	Get R7; I64Const $0; I64Eq; BrIf to_done
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R8; Get R3; I64Const $3; I64Shl; I64Add; Set R1
 	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
 	Get R1; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V2 // Block.MinX
 	Get V0; Get R1; I32WrapI64; V128Load $128; F64x2Sub; Set V1 // Block.MaxX
@@ -9392,8 +9392,8 @@ to_leaf:
 	Get V4; Get V6; I32x4MinU; Set V5
 	Get V5; Get V5; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V5
 	Get V5; Get V5; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V5
-	Get V5; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
-	Get R3; I64Const $7; I64And; Set R2
+	Get V5; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get R2; I64Const $7; I64And; Set R3
 	Get V4; Get V5; I32x4Eq; Set V4
 	Get V6; Get V5; I32x4Eq; Set V6
 	Get V3; Get V4; V128Andnot; Set V3
@@ -9402,53 +9402,53 @@ to_leaf:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R4
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; Get V2; V128Store $0, $592 // Walker.Keys[i]
-	Get R5; I32WrapI64; Get V0; V128Store $0, $608 // Walker.Keys[i]
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R5 // Walker.Refs[i]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R10
-	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R10; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; Get V2; V128Store $0, $592 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V0; V128Store $0, $608 // Walker.Keys[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R6 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R9
+	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R9; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get R1; I32WrapI64; V128Load $272; Set V1 // Block.Refs
 	Get R1; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
 	Get R1; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R4; Get R1; I64Add; Set R4
-	Get R5; Get R2; Get R3; I64Const $2147483647; I64GeU; Select; Set R2
-	Get R4; I64Const $1; I64Sub; Set R1
-	Get R1; Get R4; Get R3; I64Const $2147483647; I64GeU; Select; Set R4
+	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R5; Get R1; I64Add; Set R5
+	Get R6; Get R3; Get R2; I64Const $2147483647; I64GeU; Select; Set R3
+	Get R5; I64Const $1; I64Sub; Set R1
+	Get R1; Get R5; Get R2; I64Const $2147483647; I64GeU; Select; Set R5
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R2; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R7
-	Get R7; I64Const $8; I64Sub; Set R7
-	I64Const $0; Set R8
+	Get R3; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R8; Get R3; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I64Const $8; I64Sub; Set R1
+	I64Const $0; Set R2
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R7; Get R8; I64Add; Set R1
+	Get R1; Get R2; I64Add; Set R4
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R1; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R1; I32WrapI64; V128Load $128; Set V2 // Leaf.X1
+	Get R4; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R4; I32WrapI64; V128Load $128; Set V2 // Leaf.X1
 	Get V2; Get V0; F64x2Pmin; Set V1
 	Get V2; Get V0; F64x2Pmax; Set V3
 	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V6 // Walker.From[0]
@@ -9457,8 +9457,8 @@ to_partMissed3:
 	Get V3; Get V1; F64x2Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
 	Get V1; Get V1; F64x2Mul; Set V1
-	Get R1; I32WrapI64; V128Load $192; Set V3 // Leaf.Y0
-	Get R1; I32WrapI64; V128Load $256; Set V4 // Leaf.Y1
+	Get R4; I32WrapI64; V128Load $192; Set V3 // Leaf.Y0
+	Get R4; I32WrapI64; V128Load $256; Set V4 // Leaf.Y1
 	Get V4; Get V3; F64x2Pmin; Set V5
 	Get V4; Get V3; F64x2Pmax; Set V7
 	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Walker.From[1]
@@ -9469,8 +9469,8 @@ to_partMissed3:
 	Get V5; Get V5; F64x2Mul; Set V5
 	Get V1; Get V5; F64x2Add; Set V1
 	Get V1; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Le; Set V5 // Walker.Best
-	Get V5; I32x4Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V5; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// The distance to edge 0, and whether the point is inside it.
 	Get V6; Get V0; F64x2Sub; Set V5
@@ -9501,9 +9501,9 @@ to_partMissed3:
 	// Over the face, the plane is nearer than the edges.
 	Get V6; Get V0; F64x2Sub; Set V0
 	Get V8; Get V3; F64x2Sub; Set V3
-	Get R1; I32WrapI64; V128Load $320; Set V6 // Leaf.NormalX
+	Get R4; I32WrapI64; V128Load $320; Set V6 // Leaf.NormalX
 	Get V6; Get V0; F64x2Mul; Set V0
-	Get R1; I32WrapI64; V128Load $384; Set V5 // Leaf.NormalY
+	Get R4; I32WrapI64; V128Load $384; Set V5 // Leaf.NormalY
 	Get V5; Get V3; F64x2Mul; Set V3
 	Get V0; Get V3; F64x2Add; Set V0
 	Get V6; Get V6; F64x2Mul; Set V3
@@ -9514,14 +9514,14 @@ to_partMissed3:
 	Get V2; Get V0; F64x2Pmin; Set V0
 	Get V0; Get V2; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get V1; Get V0; F64x2Pmax; Set V0
-	Get R0; Get R8; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R0; Get R8; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R8; I64Const $16; I64Add; Set R8
-	Get R8; I64Const $64; I64LtU; BrIf part2
-	End                                  // part2
+	Get R0; Get R2; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R0; Get R2; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R2; I64Const $16; I64Add; Set R2
+	Get R2; I64Const $64; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
@@ -9531,18 +9531,18 @@ to_partMissed3:
 	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V2; Get R7; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R7; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V2; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; Get R7; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R7; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_miss1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0xbff0000000000000, $0xbff0000000000000; Set V1
 	Get R0; I32WrapI64; V128Load $176; Get V1; F64x2Eq; Set V3 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $192; Get V1; F64x2Eq; Set V6 // Walker.Dist
@@ -9554,8 +9554,8 @@ to_partMissed3:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R4
+	Get R4; Get R2; I64And; I64Const $0; I64Ne; BrIf to_doubt5
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	Get V2; I64x2ExtendLowI32x4S; Set V1
@@ -9581,83 +9581,83 @@ to_partMissed3:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Ctz; Set R1
-	Get R7; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load $56; Set R6 // Walker.Best
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Ctz; Set R2
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load $56; Set R4 // Walker.Best
 	Get R0; I32WrapI64; Get V6; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
-	Get R0; I32WrapI64; I64Load $56; Set R5 // Walker.Best
-	Get R5; Get R6; I64Ne; BrIf to_nearer6
-	Get R0; I32WrapI64; I64Load32U $16; Set R6 // Walker.Face
-	Get R3; Get R6; I64GeU; BrIf to_miss1
+	Get R0; I32WrapI64; I64Load $56; Set R6 // Walker.Best
+	Get R6; Get R4; I64Ne; BrIf to_nearer6
+	Get R0; I32WrapI64; I64Load32U $16; Set R4 // Walker.Face
+	Get R1; Get R4; I64GeU; BrIf to_miss1
 	End                                  // to_nearer6
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $16 // Walker.Face
-	Get R2; I64Const $-8; I64And; Set R2
-	Get R1; Get R2; I64Or; Set R1
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R2
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $16 // Walker.Face
+	Get R3; I64Const $-8; I64And; Set R3
+	Get R2; Get R3; I64Or; Set R2
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $20 // Walker.Addr
+	I64Const $1; Set R3
 
 	// A loop's cursor.
-	Get R4; Set R1
-	I64Const $1; Set R4
+	Get R5; Set R1
+	I64Const $1; Set R5
 
 cull7:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R1; Get R2; I64Sub; Set R6
-	Get R6; I32WrapI64; I32x4Splat; Set V0
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R1; Get R3; I64Sub; Set R4
+	Get R4; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R3; I32WrapI64; V128Load $592; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $592; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R3; I32WrapI64; V128Load $608; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $608; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R3; I32WrapI64; V128Load $608; Set V1 // Walker.Keys[i]
-	Get R3; I32WrapI64; V128Load $592; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $608; Set V1 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $592; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $592 // Walker.Keys[i]
-	Get R3; I32WrapI64; Get V2; V128Store $0, $608 // Walker.Keys[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R3; I32WrapI64; V128Load $256; Set V1 // Walker.Refs[i]
-	Get R3; I32WrapI64; V128Load $240; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $592 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $608 // Walker.Keys[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $256; Set V1 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $240; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R4; Get R3; I64Add; Set R4
-	Get R2; I64Const $8; I64Add; Set R2
-	Get R2; Get R1; I64LtU; BrIf cull7
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Refs[i]
+	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R3; I64Const $8; I64Add; Set R3
+	Get R3; Get R1; I64LtU; BrIf cull7
 	End                                  // cull7
 	End                                  // to_miss1
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R2 // Walker.Refs[i]
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_doubt5
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R2 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -9669,10 +9669,10 @@ to_done:
 to_part13:
 	Block
 	I64Load w+0(FP); Set R1
-	I64Load slab+8(FP); Set R2
+	I64Load slab+8(FP); Set R8
 	Get R1; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	I64Const $512; Set R8
+	I64Const $512; Set R6
 	I64Const $0; Set R0
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
 
@@ -9686,10 +9686,10 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R8; I64Const $0; I64Eq; BrIf to_done
-	Get R8; I64Const $1; I64Sub; Set R8
+	Get R6; I64Const $0; I64Eq; BrIf to_done
+	Get R6; I64Const $1; I64Sub; Set R6
 	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R0
+	Get R8; Get R2; I64Const $3; I64Shl; I64Add; Set R0
 	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
 	Get R0; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V1 // Block.MinX
 	Get V0; Get R0; I32WrapI64; V128Load $128; F64x2Sub; Set V3 // Block.MaxX
@@ -9751,14 +9751,14 @@ to_leaf:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R5
-	Get R5; I64Ctz; Set R2
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
+	Get R4; I64Ctz; Set R2
 	Get R2; I64Const $7; I64And; Set R2
-	Get R5; I64Const $1; I64Sub; Set R7
-	Get R5; Get R7; I64And; Set R7
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R10 // Walker.Refs[i]
+	Get R4; I64Const $1; I64Sub; Set R5
+	Get R4; Get R5; I64And; Set R5
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R7 // Walker.Refs[i]
 	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R9
+	I64Const $·packTable(SB); Get R5; I64Const $5; I64Shl; I64Add; Set R9
 	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R9; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get R0; I32WrapI64; V128Load $272; Set V3 // Block.Refs
@@ -9767,33 +9767,33 @@ to_leaf:
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $256 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R5; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R3; Get R0; I64Add; Set R3
-	Get R10; Get R2; Get R5; I64Const $0; I64Eq; Select; Set R2
+	Get R7; Get R2; Get R4; I64Const $0; I64Eq; Select; Set R2
 	Get R3; I64Const $1; I64Sub; Set R0
-	Get R0; Get R3; Get R5; I64Const $0; I64Eq; Select; Set R3
+	Get R0; Get R3; Get R4; I64Const $0; I64Eq; Select; Set R3
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
 	Get R2; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R4
-	Get R4; I64Const $8; I64Sub; Set R4
-	I64Const $0; Set R6
+	Get R8; Get R2; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
+	I64Const $0; Set R4
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R4; Get R6; I64Add; Set R0
+	Get R0; Get R4; I64Add; Set R5
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R0; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $128; Set V1 // Leaf.X1
+	Get R5; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R5; I32WrapI64; V128Load $128; Set V1 // Leaf.X1
 	Get V1; Get V0; F64x2Pmin; Set V3
 	Get V1; Get V0; F64x2Pmax; Set V5
 	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V6 // Walker.From[0]
@@ -9802,8 +9802,8 @@ to_partMissed3:
 	Get V5; Get V3; F64x2Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
 	Get V3; Get V3; F64x2Mul; Set V3
-	Get R0; I32WrapI64; V128Load $192; Set V5 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $256; Set V2 // Leaf.Y1
+	Get R5; I32WrapI64; V128Load $192; Set V5 // Leaf.Y0
+	Get R5; I32WrapI64; V128Load $256; Set V2 // Leaf.Y1
 	Get V2; Get V5; F64x2Pmin; Set V4
 	Get V2; Get V5; F64x2Pmax; Set V8
 	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Walker.From[1]
@@ -9814,8 +9814,8 @@ to_partMissed3:
 	Get V4; Get V4; F64x2Mul; Set V4
 	Get V3; Get V4; F64x2Add; Set V3
 	Get V3; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Le; Set V4 // Walker.Best
-	Get V4; I32x4Bitmask; I64ExtendI32U; Set R5
-	Get R5; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V4; I32x4Bitmask; I64ExtendI32U; Set R7
+	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// The distance to edge 0, and whether the point is inside it.
 	Get V6; Get V0; F64x2Sub; Set V4
@@ -9846,9 +9846,9 @@ to_partMissed3:
 	// Over the face, the plane is nearer than the edges.
 	Get V6; Get V0; F64x2Sub; Set V0
 	Get V10; Get V5; F64x2Sub; Set V5
-	Get R0; I32WrapI64; V128Load $320; Set V6 // Leaf.NormalX
+	Get R5; I32WrapI64; V128Load $320; Set V6 // Leaf.NormalX
 	Get V6; Get V0; F64x2Mul; Set V0
-	Get R0; I32WrapI64; V128Load $384; Set V4 // Leaf.NormalY
+	Get R5; I32WrapI64; V128Load $384; Set V4 // Leaf.NormalY
 	Get V4; Get V5; F64x2Mul; Set V5
 	Get V0; Get V5; F64x2Add; Set V0
 	Get V6; Get V6; F64x2Mul; Set V5
@@ -9859,14 +9859,14 @@ to_partMissed3:
 	Get V1; Get V0; F64x2Pmin; Set V0
 	Get V0; Get V1; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get V3; Get V0; F64x2Pmax; Set V0
-	Get R1; Get R6; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R1; Get R6; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R6; I64Const $16; I64Add; Set R6
-	Get R6; I64Const $64; I64LtU; BrIf part2
-	End                                  // part2
+	Get R1; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R1; Get R4; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R4; I64Const $16; I64Add; Set R4
+	Get R4; I64Const $64; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
@@ -9876,11 +9876,11 @@ to_partMissed3:
 	Get R1; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get R4; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R4; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
+	Get V1; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
 	Get V1; Get V3; V128Andnot; Set V1
-	Get V0; Get R4; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R4; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
+	Get V0; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
 	Get V0; Get V3; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -9915,12 +9915,12 @@ to_done:
 to_doubt5:
 	Block
 	I64Load w+0(FP); Set R0
-	I64Load slab+8(FP); Set R2
-	Get R0; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
-	I64Const $512; Set R9
-	I64Const $0; Set R1
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	I64Load slab+8(FP); Set R8
+	Get R0; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
+	I64Const $512; Set R7
+	I64Const $0; Set R2
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -9935,79 +9935,79 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R9; I64Const $0; I64Eq; BrIf to_done
-	Get R9; I64Const $1; I64Sub; Set R9
-	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R1
+	Get R7; I64Const $0; I64Eq; BrIf to_done
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R8; Get R3; I64Const $3; I64Shl; I64Add; Set R2
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R2 // Walker.Near[0]
-	Get R1; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load8U $33; Set R3 // Walker.Near[1]
-	Get R1; Get R3; I64Const $3; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $36; Set R6 // Walker.Far[0]
-	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R6
-	Get R0; I32WrapI64; I64Load8U $37; Set R4 // Walker.Far[1]
-	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R4
+	Get R0; I32WrapI64; I64Load8U $32; Set R3 // Walker.Near[0]
+	Get R2; Get R3; I64Const $3; I64Shl; I64Add; Set R3
+	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
+	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; I64Load8U $36; Set R4 // Walker.Far[0]
+	Get R2; Get R4; I64Const $3; I64Shl; I64Add; Set R4
+	Get R0; I32WrapI64; I64Load8U $37; Set R5 // Walker.Far[1]
+	Get R2; Get R5; I64Const $3; I64Shl; I64Add; Set R5
 	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
-	Get R2; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V2 // Block.NearX
+	Get R3; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V2 // Block.NearX
 	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V1 // Walker.InvNear[0]
 	Get V2; Get V1; F64x2Mul; Set V2
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V3 // Walker.Start
 	Get V3; Get V2; F64x2Pmax; Set V2
 	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V4 // Walker.To[0]
-	Get R6; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V5 // Block.FarX
+	Get R4; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V5 // Block.FarX
 	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V6 // Walker.InvFar[0]
 	Get V5; Get V6; F64x2Mul; Set V5
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V9 // Walker.Best
 	Get V9; Get V5; F64x2Pmin; Set V5
 	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Walker.From[1]
-	Get R3; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V11 // Block.NearY
+	Get R1; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V11 // Block.NearY
 	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V12 // Walker.InvNear[1]
 	Get V11; Get V12; F64x2Mul; Set V11
 	Get V2; Get V11; F64x2Pmax; Set V2
 	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V11 // Walker.To[1]
-	Get R4; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V7 // Block.FarY
+	Get R5; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V7 // Block.FarY
 	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V13 // Walker.InvFar[1]
 	Get V7; Get V13; F64x2Mul; Set V7
 	Get V5; Get V7; F64x2Pmin; Set V5
 	Get V2; Get V5; F64x2Le; Set V5
-	Get R2; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V7 // Block.NearX
+	Get R3; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V7 // Block.NearX
 	Get V7; Get V1; F64x2Mul; Set V7
 	Get V3; Get V7; F64x2Pmax; Set V7
-	Get R6; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V8 // Block.FarX
+	Get R4; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V8 // Block.FarX
 	Get V8; Get V6; F64x2Mul; Set V8
 	Get V9; Get V8; F64x2Pmin; Set V8
-	Get R3; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V10 // Block.NearY
+	Get R1; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V10 // Block.NearY
 	Get V10; Get V12; F64x2Mul; Set V10
 	Get V7; Get V10; F64x2Pmax; Set V10
-	Get R4; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V7 // Block.FarY
+	Get R5; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V7 // Block.FarY
 	Get V7; Get V13; F64x2Mul; Set V7
 	Get V8; Get V7; F64x2Pmin; Set V7
 	Get V10; Get V7; F64x2Le; Set V7
-	Get R2; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V8 // Block.NearX
+	Get R3; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V8 // Block.NearX
 	Get V8; Get V1; F64x2Mul; Set V8
 	Get V3; Get V8; F64x2Pmax; Set V8
-	Get R6; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V4 // Block.FarX
+	Get R4; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V4 // Block.FarX
 	Get V4; Get V6; F64x2Mul; Set V4
 	Get V9; Get V4; F64x2Pmin; Set V4
-	Get R3; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V9 // Block.NearY, Walker.From[1]
+	Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V9 // Block.NearY, Walker.From[1]
 	Get V9; Get V12; F64x2Mul; Set V9
 	Get V8; Get V9; F64x2Pmax; Set V9
-	Get R4; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V8 // Block.FarY
+	Get R5; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V8 // Block.FarY
 	Get V8; Get V13; F64x2Mul; Set V8
 	Get V4; Get V8; F64x2Pmin; Set V4
 	Get V9; Get V4; F64x2Le; Set V4
-	Get R2; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.NearX
+	Get R3; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.NearX
 	Get V0; Get V1; F64x2Mul; Set V0
 	Get V3; Get V0; F64x2Pmax; Set V0
-	Get R6; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V1 // Block.FarX, Walker.To[0]
+	Get R4; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V1 // Block.FarX, Walker.To[0]
 	Get V1; Get V6; F64x2Mul; Set V1
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V1; F64x2Pmin; Set V1 // Walker.Best
-	Get R3; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V3 // Block.NearY, Walker.From[1]
+	Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V3 // Block.NearY, Walker.From[1]
 	Get V3; Get V12; F64x2Mul; Set V3
 	Get V0; Get V3; F64x2Pmax; Set V0
-	Get R4; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V3 // Block.FarY
+	Get R5; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V3 // Block.FarY
 	Get V3; Get V13; F64x2Mul; Set V3
 	Get V1; Get V3; F64x2Pmin; Set V1
 	Get V0; Get V1; F64x2Le; Set V1
@@ -10015,8 +10015,8 @@ to_leaf:
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V10; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V3; Get R1; I32WrapI64; V128Load $288; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
-	Get V1; Get R1; I32WrapI64; V128Load $304; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V3; Get R2; I32WrapI64; V128Load $288; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
+	Get V1; Get R2; I32WrapI64; V128Load $304; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V4
@@ -10032,8 +10032,8 @@ to_leaf:
 	Get V5; Get V4; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V6
-	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
-	Get R3; I64Const $7; I64And; Set R2
+	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R1; I64Const $7; I64And; Set R3
 	Get V5; Get V6; I32x4Eq; Set V5
 	Get V4; Get V6; I32x4Eq; Set V4
 	Get V3; Get V5; V128Andnot; Set V3
@@ -10042,53 +10042,53 @@ to_leaf:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R4
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R5; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; Get V2; V128Store $0, $592 // Walker.Keys[i]
-	Get R4; I32WrapI64; Get V0; V128Store $0, $608 // Walker.Keys[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R4 // Walker.Refs[i]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R10
-	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R10; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $272; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; Get V2; V128Store $0, $592 // Walker.Keys[i]
+	Get R5; I32WrapI64; Get V0; V128Store $0, $608 // Walker.Keys[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R5 // Walker.Refs[i]
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R9
+	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R9; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $272; Set V1 // Block.Refs
+	Get R2; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R5; Get R1; I64Add; Set R5
-	Get R4; Get R2; Get R3; I64Const $2147483647; I64GeU; Select; Set R2
-	Get R5; I64Const $1; I64Sub; Set R1
-	Get R1; Get R5; Get R3; I64Const $2147483647; I64GeU; Select; Set R5
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Refs[i]
+	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R6; Get R2; I64Add; Set R6
+	Get R5; Get R3; Get R1; I64Const $2147483647; I64GeU; Select; Set R3
+	Get R6; I64Const $1; I64Sub; Set R2
+	Get R2; Get R6; Get R1; I64Const $2147483647; I64GeU; Select; Set R6
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R2; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R7
-	Get R7; I64Const $8; I64Sub; Set R7
-	I64Const $0; Set R8
+	Get R3; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R8; Get R3; I64Const $3; I64Shl; I64Add; Set R2
+	Get R2; I64Const $8; I64Sub; Set R2
+	I64Const $0; Set R1
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R7; Get R8; I64Add; Set R1
+	Get R2; Get R1; I64Add; Set R4
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R1; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R1; I32WrapI64; V128Load $128; Set V2 // Leaf.X1
+	Get R4; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R4; I32WrapI64; V128Load $128; Set V2 // Leaf.X1
 	Get V2; Get V0; F64x2Pmin; Set V1
 	Get V2; Get V0; F64x2Pmax; Set V0
 	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V2 // Walker.InvNear[0]
@@ -10100,8 +10100,8 @@ to_partMissed3:
 	Get V0; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V0 // Walker.To[0]
 	Get V0; Get R0; I32WrapI64; F64Load $112; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[0]
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Best
-	Get R1; I32WrapI64; V128Load $192; Set V1 // Leaf.Y0
-	Get R1; I32WrapI64; V128Load $256; Set V3 // Leaf.Y1
+	Get R4; I32WrapI64; V128Load $192; Set V1 // Leaf.Y0
+	Get R4; I32WrapI64; V128Load $256; Set V3 // Leaf.Y1
 	Get V3; Get V1; F64x2Pmin; Set V4
 	Get V3; Get V1; F64x2Pmax; Set V1
 	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V3 // Walker.InvNear[1]
@@ -10114,17 +10114,17 @@ to_partMissed3:
 	Get V1; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V1 // Walker.InvFar[1]
 	Get V0; Get V1; F64x2Pmin; Set V0
 	Get V2; Get V0; F64x2Le; Set V0
-	Get V0; I32x4Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V0; I32x4Bitmask; I64ExtendI32U; Set R4
+	Get R4; I64Const $0; I64Eq; BrIf to_vectorMissed3
 	V128Const $0xbff0000000000000, $0xbff0000000000000; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R0; Get R8; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R0; Get R8; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R8; I64Const $16; I64Add; Set R8
-	Get R8; I64Const $64; I64LtU; BrIf part2
-	End                                  // part2
+	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R1; I64Const $16; I64Add; Set R1
+	Get R1; I64Const $64; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
@@ -10134,11 +10134,11 @@ to_partMissed3:
 	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V2; Get R7; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R7; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V2; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; Get R7; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R7; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
@@ -10157,8 +10157,8 @@ to_partMissed3:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R4
+	Get R4; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	Get V2; I64x2ExtendLowI32x4S; Set V1
@@ -10186,81 +10186,81 @@ to_partMissed3:
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Ctz; Set R1
-	Get R7; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load $56; Set R6 // Walker.Best
-	Get R0; I32WrapI64; Get V4; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
 	Get R0; I32WrapI64; I64Load $56; Set R4 // Walker.Best
-	Get R4; Get R6; I64Ne; BrIf to_nearer6
-	Get R0; I32WrapI64; I64Load32U $16; Set R6 // Walker.Face
-	Get R3; Get R6; I64GeU; BrIf to_miss1
+	Get R0; I32WrapI64; Get V4; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
+	Get R0; I32WrapI64; I64Load $56; Set R5 // Walker.Best
+	Get R5; Get R4; I64Ne; BrIf to_nearer6
+	Get R0; I32WrapI64; I64Load32U $16; Set R4 // Walker.Face
+	Get R2; Get R4; I64GeU; BrIf to_miss1
 	End                                  // to_nearer6
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $16 // Walker.Face
-	Get R2; I64Const $-8; I64And; Set R2
-	Get R1; Get R2; I64Or; Set R1
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $16 // Walker.Face
+	Get R3; I64Const $-8; I64And; Set R3
+	Get R1; Get R3; I64Or; Set R1
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R2
+	I64Const $1; Set R3
 
 	// A loop's cursor.
-	Get R5; Set R1
-	I64Const $1; Set R5
+	Get R6; Set R2
+	I64Const $1; Set R6
 
 cull7:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R1; Get R2; I64Sub; Set R6
-	Get R6; I32WrapI64; I32x4Splat; Set V0
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R2; Get R3; I64Sub; Set R4
+	Get R4; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R3; I32WrapI64; V128Load $592; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $592; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R3; I32WrapI64; V128Load $608; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $608; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R3; I32WrapI64; V128Load $608; Set V1 // Walker.Keys[i]
-	Get R3; I32WrapI64; V128Load $592; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $608; Set V1 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $592; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $592 // Walker.Keys[i]
-	Get R3; I32WrapI64; Get V2; V128Store $0, $608 // Walker.Keys[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R3; I32WrapI64; V128Load $256; Set V1 // Walker.Refs[i]
-	Get R3; I32WrapI64; V128Load $240; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $592 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $608 // Walker.Keys[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $256; Set V1 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $240; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R5; Get R3; I64Add; Set R5
-	Get R2; I64Const $8; I64Add; Set R2
-	Get R2; Get R1; I64LtU; BrIf cull7
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Refs[i]
+	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
+	Get R3; I64Const $8; I64Add; Set R3
+	Get R3; Get R2; I64LtU; BrIf cull7
 	End                                  // cull7
 	End                                  // to_miss1
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R2 // Walker.Refs[i]
+	Get R6; I64Const $1; I64Sub; Set R6
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_doubt5
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R2 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
+	Get R6; I64Const $1; I64Sub; Set R6
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -10272,10 +10272,10 @@ to_done:
 to_part13:
 	Block
 	I64Load w+0(FP); Set R1
-	I64Load slab+8(FP); Set R2
+	I64Load slab+8(FP); Set R7
 	Get R1; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	I64Const $512; Set R8
+	I64Const $512; Set R6
 	I64Const $0; Set R0
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
 
@@ -10289,10 +10289,10 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R8; I64Const $0; I64Eq; BrIf to_done
-	Get R8; I64Const $1; I64Sub; Set R8
+	Get R6; I64Const $0; I64Eq; BrIf to_done
+	Get R6; I64Const $1; I64Sub; Set R6
 	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R0
+	Get R7; Get R2; I64Const $3; I64Shl; I64Add; Set R0
 	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V0 // Walker.To[0]
 	Get R0; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V1 // Block.MinX
 	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V2 // Walker.From[0]
@@ -10356,49 +10356,49 @@ to_leaf:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
-	Get R6; I64Ctz; Set R2
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
+	Get R4; I64Ctz; Set R2
 	Get R2; I64Const $7; I64And; Set R2
-	Get R6; I64Const $1; I64Sub; Set R7
-	Get R6; Get R7; I64And; Set R7
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R10 // Walker.Refs[i]
+	Get R4; I64Const $1; I64Sub; Set R5
+	Get R4; Get R5; I64And; Set R5
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R9 // Walker.Refs[i]
 	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R9
-	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R9; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	I64Const $·packTable(SB); Get R5; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get R0; I32WrapI64; V128Load $272; Set V2 // Block.Refs
 	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $256 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R5; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R3; Get R0; I64Add; Set R3
-	Get R10; Get R2; Get R6; I64Const $0; I64Eq; Select; Set R2
+	Get R9; Get R2; Get R4; I64Const $0; I64Eq; Select; Set R2
 	Get R3; I64Const $1; I64Sub; Set R0
-	Get R0; Get R3; Get R6; I64Const $0; I64Eq; Select; Set R3
+	Get R0; Get R3; Get R4; I64Const $0; I64Eq; Select; Set R3
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
 	Get R2; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R4
-	Get R4; I64Const $8; I64Sub; Set R4
-	I64Const $0; Set R5
+	Get R7; Get R2; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
+	I64Const $0; Set R4
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R4; Get R5; I64Add; Set R0
+	Get R0; Get R4; I64Add; Set R5
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R0; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $128; Set V1 // Leaf.X1
+	Get R5; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R5; I32WrapI64; V128Load $128; Set V1 // Leaf.X1
 	Get V1; Get V0; F64x2Pmin; Set V2
 	Get V1; Get V0; F64x2Pmax; Set V0
 	Get V2; Get R1; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V1 // Walker.To[0]
@@ -10406,8 +10406,8 @@ to_partMissed3:
 	Get V0; Get V1; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
-	Get R0; I32WrapI64; V128Load $192; Set V1 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $256; Set V2 // Leaf.Y1
+	Get R5; I32WrapI64; V128Load $192; Set V1 // Leaf.Y0
+	Get R5; I32WrapI64; V128Load $256; Set V2 // Leaf.Y1
 	Get V2; Get V1; F64x2Pmin; Set V6
 	Get V2; Get V1; F64x2Pmax; Set V1
 	Get V6; Get R1; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V2 // Walker.To[1]
@@ -10417,17 +10417,17 @@ to_partMissed3:
 	Get V1; Get V1; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Add; Set V0
 	Get V0; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Le; Set V0 // Walker.Best
-	Get V0; I32x4Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V0; I32x4Bitmask; I64ExtendI32U; Set R5
+	Get R5; I64Const $0; I64Eq; BrIf to_vectorMissed3
 	V128Const $0xbff0000000000000, $0xbff0000000000000; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R1; Get R5; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R1; Get R5; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R5; I64Const $16; I64Add; Set R5
-	Get R5; I64Const $64; I64LtU; BrIf part2
-	End                                  // part2
+	Get R1; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R1; Get R4; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R4; I64Const $16; I64Add; Set R4
+	Get R4; I64Const $64; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
@@ -10437,11 +10437,11 @@ to_partMissed3:
 	Get R1; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get R4; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R4; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V1; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V1; Get V2; V128Andnot; Set V1
-	Get V0; Get R4; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R4; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V0; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -10476,11 +10476,11 @@ to_done:
 to_part13:
 	Block
 	I64Load w+0(FP); Set R1
-	I64Load slab+8(FP); Set R4
-	I64Load c+16(FP); Set R4
+	I64Load slab+8(FP); Set R8
+	I64Load c+16(FP); Set R6
 	Get R1; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	I64Const $512; Set R9
+	I64Const $512; Set R7
 	I64Const $0; Set R0
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
 
@@ -10494,10 +10494,10 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R9; I64Const $0; I64Eq; BrIf to_done
-	Get R9; I64Const $1; I64Sub; Set R9
+	Get R7; I64Const $0; I64Eq; BrIf to_done
+	Get R7; I64Const $1; I64Sub; Set R7
 	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R4; Get R2; I64Const $3; I64Shl; I64Add; Set R0
+	Get R8; Get R2; I64Const $3; I64Shl; I64Add; Set R0
 	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V0 // Walker.To[0]
 	Get R0; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V1 // Block.MinX
 	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V3 // Walker.From[0]
@@ -10561,49 +10561,49 @@ to_leaf:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
-	Get R7; I64Ctz; Set R2
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
+	Get R4; I64Ctz; Set R2
 	Get R2; I64Const $7; I64And; Set R2
-	Get R7; I64Const $1; I64Sub; Set R8
-	Get R7; Get R8; I64And; Set R8
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R11 // Walker.Refs[i]
+	Get R4; I64Const $1; I64Sub; Set R5
+	Get R4; Get R5; I64And; Set R5
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R10 // Walker.Refs[i]
 	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R8; I64Const $5; I64Shl; I64Add; Set R10
-	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R10; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	I64Const $·packTable(SB); Get R5; I64Const $5; I64Shl; I64Add; Set R9
+	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R9; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get R0; I32WrapI64; V128Load $272; Set V3 // Block.Refs
 	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $256 // Walker.Refs[i]
-	Get R8; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R5; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R3; Get R0; I64Add; Set R3
-	Get R11; Get R2; Get R7; I64Const $0; I64Eq; Select; Set R2
+	Get R10; Get R2; Get R4; I64Const $0; I64Eq; Select; Set R2
 	Get R3; I64Const $1; I64Sub; Set R0
-	Get R0; Get R3; Get R7; I64Const $0; I64Eq; Select; Set R3
+	Get R0; Get R3; Get R4; I64Const $0; I64Eq; Select; Set R3
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
 	Get R2; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R4; Get R2; I64Const $3; I64Shl; I64Add; Set R5
-	Get R5; I64Const $8; I64Sub; Set R5
-	I64Const $0; Set R6
+	Get R8; Get R2; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
+	I64Const $0; Set R4
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R5; Get R6; I64Add; Set R0
+	Get R0; Get R4; I64Add; Set R5
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R0; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $128; Set V1 // Leaf.X1
+	Get R5; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R5; I32WrapI64; V128Load $128; Set V1 // Leaf.X1
 	Get V1; Get V0; F64x2Pmin; Set V3
 	Get V1; Get V0; F64x2Pmax; Set V4
 	Get V3; Get R1; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V3 // Walker.To[0]
@@ -10611,8 +10611,8 @@ to_partMissed3:
 	Get V4; Get V3; F64x2Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
 	Get V3; Get V3; F64x2Mul; Set V3
-	Get R0; I32WrapI64; V128Load $192; Set V4 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $256; Set V6 // Leaf.Y1
+	Get R5; I32WrapI64; V128Load $192; Set V4 // Leaf.Y0
+	Get R5; I32WrapI64; V128Load $256; Set V6 // Leaf.Y1
 	Get V6; Get V4; F64x2Pmin; Set V7
 	Get V6; Get V4; F64x2Pmax; Set V2
 	Get V7; Get R1; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V7 // Walker.To[1]
@@ -10622,24 +10622,24 @@ to_partMissed3:
 	Get V7; Get V7; F64x2Mul; Set V7
 	Get V3; Get V7; F64x2Add; Set V3
 	Get V3; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Le; Set V3 // Walker.Best
-	Get V3; I32x4Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V3; I32x4Bitmask; I64ExtendI32U; Set R5
+	Get R5; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// Turn the corners into the capsule's frame.
-	Get R4; I32WrapI64; F64Load $0; F64x2Splat; Set V7 // Capsule.A[0]
+	Get R6; I32WrapI64; F64Load $0; F64x2Splat; Set V7 // Capsule.A[0]
 	Get V0; Get V7; F64x2Sub; Set V0
-	Get R4; I32WrapI64; F64Load $8; F64x2Splat; Set V2 // Capsule.A[1]
+	Get R6; I32WrapI64; F64Load $8; F64x2Splat; Set V2 // Capsule.A[1]
 	Get V4; Get V2; F64x2Sub; Set V4
-	Get R4; I32WrapI64; F64Load $64; F64x2Splat; Set V5 // Capsule.Z[0]
+	Get R6; I32WrapI64; F64Load $64; F64x2Splat; Set V5 // Capsule.Z[0]
 	Get V0; Get V5; F64x2Mul; Set V8
-	Get R4; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Capsule.Z[1]
+	Get R6; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Capsule.Z[1]
 	Get V4; Get V10; F64x2Mul; Set V9
 	Get V8; Get V9; F64x2Add; Set V8
 	Get V8; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V9
 	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
-	Get R4; I32WrapI64; F64Load $32; F64x2Splat; Set V11 // Capsule.X[0]
+	Get R6; I32WrapI64; F64Load $32; F64x2Splat; Set V11 // Capsule.X[0]
 	Get V0; Get V11; F64x2Mul; Set V0
-	Get R4; I32WrapI64; F64Load $40; F64x2Splat; Set V12 // Capsule.X[1]
+	Get R6; I32WrapI64; F64Load $40; F64x2Splat; Set V12 // Capsule.X[1]
 	Get V4; Get V12; F64x2Mul; Set V4
 	Get V0; Get V4; F64x2Add; Set V0
 	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V4
@@ -10656,10 +10656,10 @@ to_partMissed3:
 	Get V1; Get V6; F64x2Add; Set V1
 	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V6
 	Get V4; Get V6; F64x2Pmax; Set V4
-	Get R4; I32WrapI64; F64Load $112; F64x2Splat; Set V6 // Capsule.Length
+	Get R6; I32WrapI64; F64Load $112; F64x2Splat; Set V6 // Capsule.Length
 	Get V4; Get V6; F64x2Add; Set V4
 	Get V4; V128Const $0x3cf0000000000000, $0x3cf0000000000000; F64x2Mul; Set V4
-	Get R4; I32WrapI64; F64Load $120; F64x2Splat; Get V4; F64x2Add; Set V4 // Capsule.Radius
+	Get R6; I32WrapI64; F64Load $120; F64x2Splat; Get V4; F64x2Add; Set V4 // Capsule.Radius
 	Get V4; Get V4; F64x2Mul; Set V4
 
 	// The distance from the axis to edge 0.
@@ -10695,14 +10695,14 @@ to_partMissed3:
 	Get V0; Get V4; F64x2Le; Set V0
 	Get V3; Get V0; V128And; Set V0
 	V128Const $0xbff0000000000000, $0xbff0000000000000; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R1; Get R6; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R1; Get R6; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R6; I64Const $16; I64Add; Set R6
-	Get R6; I64Const $64; I64LtU; BrIf part2
-	End                                  // part2
+	Get R1; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R1; Get R4; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R4; I64Const $16; I64Add; Set R4
+	Get R4; I64Const $64; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
@@ -10712,11 +10712,11 @@ to_partMissed3:
 	Get R1; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get R5; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R5; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
+	Get V1; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
 	Get V1; Get V3; V128Andnot; Set V1
-	Get V0; Get R5; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R5; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
+	Get V0; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
 	Get V0; Get V3; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -10751,13 +10751,13 @@ to_done:
 to_doubt5:
 	Block
 	I64Load w+0(FP); Set R0
-	I64Load slab+8(FP); Set R7
+	I64Load slab+8(FP); Set R9
 	I64Load c+16(FP); Set R7
 	Get R0; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
-	I64Const $512; Set R10
-	I64Const $0; Set R1
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
+	I64Const $512; Set R8
+	I64Const $0; Set R2
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -10772,20 +10772,20 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R10; I64Const $0; I64Eq; BrIf to_done
-	Get R10; I64Const $1; I64Sub; Set R10
+	Get R8; I64Const $0; I64Eq; BrIf to_done
+	Get R8; I64Const $1; I64Sub; Set R8
 	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R7; Get R3; I64Const $3; I64Shl; I64Add; Set R1
+	Get R9; Get R3; I64Const $3; I64Shl; I64Add; Set R2
 
 	// The slab test, on the faces that the move meets first and last.
 	Get R0; I32WrapI64; I64Load8U $32; Set R3 // Walker.Near[0]
-	Get R1; Get R3; I64Const $3; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
-	Get R1; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load8U $36; Set R6 // Walker.Far[0]
-	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R6
-	Get R0; I32WrapI64; I64Load8U $37; Set R4 // Walker.Far[1]
-	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R4
+	Get R2; Get R3; I64Const $3; I64Shl; I64Add; Set R3
+	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
+	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; I64Load8U $36; Set R4 // Walker.Far[0]
+	Get R2; Get R4; I64Const $3; I64Shl; I64Add; Set R4
+	Get R0; I32WrapI64; I64Load8U $37; Set R5 // Walker.Far[1]
+	Get R2; Get R5; I64Const $3; I64Shl; I64Add; Set R5
 	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
 	Get R3; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V3 // Block.NearX
 	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V1 // Walker.InvNear[0]
@@ -10793,18 +10793,18 @@ to_leaf:
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V5 // Walker.Start
 	Get V5; Get V3; F64x2Pmax; Set V3
 	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V4 // Walker.To[0]
-	Get R6; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V2 // Block.FarX
+	Get R4; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V2 // Block.FarX
 	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V6 // Walker.InvFar[0]
 	Get V2; Get V6; F64x2Mul; Set V2
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V7 // Walker.Best
 	Get V7; Get V2; F64x2Pmin; Set V2
 	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V11 // Walker.From[1]
-	Get R2; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V13 // Block.NearY
+	Get R1; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V13 // Block.NearY
 	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V12 // Walker.InvNear[1]
 	Get V13; Get V12; F64x2Mul; Set V13
 	Get V3; Get V13; F64x2Pmax; Set V3
 	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V13 // Walker.To[1]
-	Get R4; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V8 // Block.FarY
+	Get R5; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V8 // Block.FarY
 	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V9 // Walker.InvFar[1]
 	Get V8; Get V9; F64x2Mul; Set V8
 	Get V2; Get V8; F64x2Pmin; Set V2
@@ -10812,39 +10812,39 @@ to_leaf:
 	Get R3; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V8 // Block.NearX
 	Get V8; Get V1; F64x2Mul; Set V8
 	Get V5; Get V8; F64x2Pmax; Set V8
-	Get R6; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V10 // Block.FarX
+	Get R4; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V10 // Block.FarX
 	Get V10; Get V6; F64x2Mul; Set V10
 	Get V7; Get V10; F64x2Pmin; Set V10
-	Get R2; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V11 // Block.NearY
+	Get R1; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V11 // Block.NearY
 	Get V11; Get V12; F64x2Mul; Set V11
 	Get V8; Get V11; F64x2Pmax; Set V11
-	Get R4; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V8 // Block.FarY
+	Get R5; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V8 // Block.FarY
 	Get V8; Get V9; F64x2Mul; Set V8
 	Get V10; Get V8; F64x2Pmin; Set V8
 	Get V11; Get V8; F64x2Le; Set V8
 	Get R3; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V10 // Block.NearX
 	Get V10; Get V1; F64x2Mul; Set V10
 	Get V5; Get V10; F64x2Pmax; Set V10
-	Get R6; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V4 // Block.FarX
+	Get R4; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V4 // Block.FarX
 	Get V4; Get V6; F64x2Mul; Set V4
 	Get V7; Get V4; F64x2Pmin; Set V4
-	Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V7 // Block.NearY, Walker.From[1]
+	Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V7 // Block.NearY, Walker.From[1]
 	Get V7; Get V12; F64x2Mul; Set V7
 	Get V10; Get V7; F64x2Pmax; Set V7
-	Get R4; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V10 // Block.FarY
+	Get R5; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V10 // Block.FarY
 	Get V10; Get V9; F64x2Mul; Set V10
 	Get V4; Get V10; F64x2Pmin; Set V4
 	Get V7; Get V4; F64x2Le; Set V4
 	Get R3; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.NearX
 	Get V0; Get V1; F64x2Mul; Set V0
 	Get V5; Get V0; F64x2Pmax; Set V0
-	Get R6; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V1 // Block.FarX, Walker.To[0]
+	Get R4; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V1 // Block.FarX, Walker.To[0]
 	Get V1; Get V6; F64x2Mul; Set V1
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V1; F64x2Pmin; Set V1 // Walker.Best
-	Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V5 // Block.NearY, Walker.From[1]
+	Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V5 // Block.NearY, Walker.From[1]
 	Get V5; Get V12; F64x2Mul; Set V5
 	Get V0; Get V5; F64x2Pmax; Set V0
-	Get R4; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V5 // Block.FarY
+	Get R5; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V5 // Block.FarY
 	Get V5; Get V9; F64x2Mul; Set V5
 	Get V1; Get V5; F64x2Pmin; Set V1
 	Get V0; Get V1; F64x2Le; Set V1
@@ -10852,8 +10852,8 @@ to_leaf:
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V11; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V5; Get R1; I32WrapI64; V128Load $288; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats, Walker.Mask
-	Get V1; Get R1; I32WrapI64; V128Load $304; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V5; Get R2; I32WrapI64; V128Load $288; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats, Walker.Mask
+	Get V1; Get R2; I32WrapI64; V128Load $304; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V4
@@ -10869,8 +10869,8 @@ to_leaf:
 	Get V2; Get V4; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V6
-	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R2; I64Const $7; I64And; Set R3
+	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R1; I64Const $7; I64And; Set R3
 	Get V2; Get V6; I32x4Eq; Set V2
 	Get V4; Get V6; I32x4Eq; Set V4
 	Get V5; Get V2; V128Andnot; Set V5
@@ -10879,53 +10879,53 @@ to_leaf:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R4
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R5; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V3; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; Get V3; V128Store $0, $592 // Walker.Keys[i]
-	Get R4; I32WrapI64; Get V0; V128Store $0, $608 // Walker.Keys[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R4 // Walker.Refs[i]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R11
-	Get R11; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R11; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $272; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; Get V3; V128Store $0, $592 // Walker.Keys[i]
+	Get R5; I32WrapI64; Get V0; V128Store $0, $608 // Walker.Keys[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R5 // Walker.Refs[i]
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R10
+	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R10; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $272; Set V1 // Block.Refs
+	Get R2; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $256 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R5; Get R1; I64Add; Set R5
-	Get R4; Get R3; Get R2; I64Const $2147483647; I64GeU; Select; Set R3
-	Get R5; I64Const $1; I64Sub; Set R1
-	Get R1; Get R5; Get R2; I64Const $2147483647; I64GeU; Select; Set R5
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $256 // Walker.Refs[i]
+	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R6; Get R2; I64Add; Set R6
+	Get R5; Get R3; Get R1; I64Const $2147483647; I64GeU; Select; Set R3
+	Get R6; I64Const $1; I64Sub; Set R2
+	Get R2; Get R6; Get R1; I64Const $2147483647; I64GeU; Select; Set R6
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
 	Get R3; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R7; Get R3; I64Const $3; I64Shl; I64Add; Set R8
-	Get R8; I64Const $8; I64Sub; Set R8
-	I64Const $0; Set R9
+	Get R9; Get R3; I64Const $3; I64Shl; I64Add; Set R2
+	Get R2; I64Const $8; I64Sub; Set R2
+	I64Const $0; Set R1
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R8; Get R9; I64Add; Set R1
+	Get R2; Get R1; I64Add; Set R4
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R1; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R1; I32WrapI64; V128Load $128; Set V3 // Leaf.X1
+	Get R4; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R4; I32WrapI64; V128Load $128; Set V3 // Leaf.X1
 	Get V3; Get V0; F64x2Pmin; Set V1
 	Get V3; Get V0; F64x2Pmax; Set V5
 	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V4 // Walker.InvNear[0]
@@ -10937,8 +10937,8 @@ to_partMissed3:
 	Get V1; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V1 // Walker.To[0]
 	Get V1; Get R0; I32WrapI64; F64Load $112; F64x2Splat; F64x2Mul; Set V1 // Walker.InvFar[0]
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V1; F64x2Pmin; Set V1 // Walker.Best
-	Get R1; I32WrapI64; V128Load $192; Set V4 // Leaf.Y0
-	Get R1; I32WrapI64; V128Load $256; Set V2 // Leaf.Y1
+	Get R4; I32WrapI64; V128Load $192; Set V4 // Leaf.Y0
+	Get R4; I32WrapI64; V128Load $256; Set V2 // Leaf.Y1
 	Get V2; Get V4; F64x2Pmin; Set V6
 	Get V2; Get V4; F64x2Pmax; Set V2
 	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V7 // Walker.InvNear[1]
@@ -10951,13 +10951,13 @@ to_partMissed3:
 	Get V2; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V2 // Walker.InvFar[1]
 	Get V1; Get V2; F64x2Pmin; Set V1
 	Get V5; Get V1; F64x2Le; Set V1
-	Get V1; I32x4Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V1; I32x4Bitmask; I64ExtendI32U; Set R5
+	Get R5; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
-	Get R1; I32WrapI64; V128Load $320; Set V2 // Leaf.NormalX
+	Get R4; I32WrapI64; V128Load $320; Set V2 // Leaf.NormalX
 	Get V2; Get V2; F64x2Mul; Set V6
-	Get R1; I32WrapI64; V128Load $384; Set V7 // Leaf.NormalY
+	Get R4; I32WrapI64; V128Load $384; Set V7 // Leaf.NormalY
 	Get V7; Get V7; F64x2Mul; Set V11
 	Get V6; Get V11; F64x2Add; Set V6
 	Get V6; F64x2Sqrt; Set V6
@@ -10996,8 +10996,8 @@ to_partMissed3:
 	Get V9; Get V2; V128Or; Set V2
 	Get V2; Get V7; V128Or; Set V2
 	Get V1; Get V2; V128Andnot; Set V1
-	Get V1; I32x4Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V1; I32x4Bitmask; I64ExtendI32U; Set R5
+	Get R5; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	Get V0; Get V8; F64x2Sub; Set V0
@@ -11015,7 +11015,7 @@ to_partMissed3:
 	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V4
 	Get V9; Get V4; F64x2Pmax; Set V4
 	Get V3; Get V8; F64x2Sub; Set V3
-	Get R1; I32WrapI64; V128Load $256; Get V2; F64x2Sub; Set V2 // Leaf.Y1
+	Get R4; I32WrapI64; V128Load $256; Get V2; F64x2Sub; Set V2 // Leaf.Y1
 	Get V3; Get V11; F64x2Mul; Set V11
 	Get V2; Get V12; F64x2Mul; Set V12
 	Get V11; Get V12; F64x2Add; Set V11
@@ -11079,14 +11079,14 @@ to_partMissed3:
 	V128Const $0x0, $0x0; Get V0; F64x2Lt; Set V3
 	Get V0; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R0; Get R9; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R0; Get R9; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R9; I64Const $16; I64Add; Set R9
-	Get R9; I64Const $64; I64LtU; BrIf part2
-	End                                  // part2
+	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R1; I64Const $16; I64Add; Set R1
+	Get R1; I64Const $64; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
@@ -11096,11 +11096,11 @@ to_partMissed3:
 	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V3; Get R8; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
-	Get R8; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V3; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V3; Get V1; V128Andnot; Set V3
-	Get V0; Get R8; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R8; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
@@ -11119,8 +11119,8 @@ to_partMissed3:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R2; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R4
+	Get R4; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	Get V3; I64x2ExtendLowI32x4S; Set V1
@@ -11148,13 +11148,13 @@ to_partMissed3:
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Ctz; Set R1
-	Get R8; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load $56; Set R6 // Walker.Best
-	Get R0; I32WrapI64; Get V4; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
 	Get R0; I32WrapI64; I64Load $56; Set R4 // Walker.Best
-	Get R4; Get R6; I64Ne; BrIf to_nearer6
-	Get R0; I32WrapI64; I64Load32U $16; Set R6 // Walker.Face
-	Get R2; Get R6; I64GeU; BrIf to_miss1
+	Get R0; I32WrapI64; Get V4; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
+	Get R0; I32WrapI64; I64Load $56; Set R5 // Walker.Best
+	Get R5; Get R4; I64Ne; BrIf to_nearer6
+	Get R0; I32WrapI64; I64Load32U $16; Set R4 // Walker.Face
+	Get R2; Get R4; I64GeU; BrIf to_miss1
 	End                                  // to_nearer6
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $16 // Walker.Face
 	Get R3; I64Const $-8; I64And; Set R3
@@ -11163,66 +11163,66 @@ to_partMissed3:
 	I64Const $1; Set R3
 
 	// A loop's cursor.
-	Get R5; Set R1
-	I64Const $1; Set R5
+	Get R6; Set R2
+	I64Const $1; Set R6
 
 cull7:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R1; Get R3; I64Sub; Set R6
-	Get R6; I32WrapI64; I32x4Splat; Set V0
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R2; Get R3; I64Sub; Set R4
+	Get R4; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V3
-	Get R2; I32WrapI64; V128Load $592; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $592; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V3; Get V1; V128Andnot; Set V3
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R2; I32WrapI64; V128Load $608; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $608; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R2; I32WrapI64; V128Load $608; Set V1 // Walker.Keys[i]
-	Get R2; I32WrapI64; V128Load $592; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R5; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $608; Set V1 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $592; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $592 // Walker.Keys[i]
-	Get R2; I32WrapI64; Get V3; V128Store $0, $608 // Walker.Keys[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R2; I32WrapI64; V128Load $256; Set V1 // Walker.Refs[i]
-	Get R2; I32WrapI64; V128Load $240; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $592 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $608 // Walker.Keys[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R5; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $256; Set V1 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $240; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V3; V128Store $0, $256 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R5; Get R2; I64Add; Set R5
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $256 // Walker.Refs[i]
+	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
 	Get R3; I64Const $8; I64Add; Set R3
-	Get R3; Get R1; I64LtU; BrIf cull7
+	Get R3; Get R2; I64LtU; BrIf cull7
 	End                                  // cull7
 	End                                  // to_miss1
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R3 // Walker.Refs[i]
+	Get R6; I64Const $1; I64Sub; Set R6
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_doubt5
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R3 // Walker.Refs[i]
+	Get R6; I64Const $1; I64Sub; Set R6
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
 	Get R0; I32WrapI64; Get R3; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -11234,13 +11234,13 @@ to_done:
 to_doubt5:
 	Block
 	I64Load w+0(FP); Set R0
-	I64Load slab+8(FP); Set R3
-	I64Load c+16(FP); Set R3
+	I64Load slab+8(FP); Set R9
+	I64Load c+16(FP); Set R5
 	Get R0; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
-	I64Const $512; Set R10
-	I64Const $0; Set R1
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; I64Load32U $4; Set R7 // Walker.Top
+	I64Const $512; Set R8
+	I64Const $0; Set R2
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -11255,20 +11255,20 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R10; I64Const $0; I64Eq; BrIf to_done
-	Get R10; I64Const $1; I64Sub; Set R10
+	Get R8; I64Const $0; I64Eq; BrIf to_done
+	Get R8; I64Const $1; I64Sub; Set R8
 	Get R4; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R3; Get R4; I64Const $3; I64Shl; I64Add; Set R1
+	Get R9; Get R4; I64Const $3; I64Shl; I64Add; Set R2
 
 	// The slab test, on the faces that the move meets first and last.
 	Get R0; I32WrapI64; I64Load8U $32; Set R4 // Walker.Near[0]
-	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R4
-	Get R0; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
-	Get R1; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load8U $36; Set R7 // Walker.Far[0]
-	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R7
-	Get R0; I32WrapI64; I64Load8U $37; Set R5 // Walker.Far[1]
-	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R5
+	Get R2; Get R4; I64Const $3; I64Shl; I64Add; Set R4
+	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
+	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; I64Load8U $36; Set R3 // Walker.Far[0]
+	Get R2; Get R3; I64Const $3; I64Shl; I64Add; Set R3
+	Get R0; I32WrapI64; I64Load8U $37; Set R6 // Walker.Far[1]
+	Get R2; Get R6; I64Const $3; I64Shl; I64Add; Set R6
 	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
 	Get R4; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V5 // Block.NearX
 	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V1 // Walker.InvNear[0]
@@ -11276,18 +11276,18 @@ to_leaf:
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V4 // Walker.Start
 	Get V4; Get V5; F64x2Pmax; Set V5
 	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V2 // Walker.To[0]
-	Get R7; I32WrapI64; V128Load $0; Get V2; F64x2Sub; Set V8 // Block.FarX
+	Get R3; I32WrapI64; V128Load $0; Get V2; F64x2Sub; Set V8 // Block.FarX
 	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V6 // Walker.InvFar[0]
 	Get V8; Get V6; F64x2Mul; Set V8
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V11 // Walker.Best
 	Get V11; Get V8; F64x2Pmin; Set V8
 	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V12 // Walker.From[1]
-	Get R2; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V10 // Block.NearY
+	Get R1; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V10 // Block.NearY
 	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V13 // Walker.InvNear[1]
 	Get V10; Get V13; F64x2Mul; Set V10
 	Get V5; Get V10; F64x2Pmax; Set V5
 	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V10 // Walker.To[1]
-	Get R5; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V3 // Block.FarY
+	Get R6; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V3 // Block.FarY
 	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V7 // Walker.InvFar[1]
 	Get V3; Get V7; F64x2Mul; Set V3
 	Get V8; Get V3; F64x2Pmin; Set V8
@@ -11295,39 +11295,39 @@ to_leaf:
 	Get R4; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V3 // Block.NearX
 	Get V3; Get V1; F64x2Mul; Set V3
 	Get V4; Get V3; F64x2Pmax; Set V3
-	Get R7; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V9 // Block.FarX
+	Get R3; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V9 // Block.FarX
 	Get V9; Get V6; F64x2Mul; Set V9
 	Get V11; Get V9; F64x2Pmin; Set V9
-	Get R2; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V12 // Block.NearY
+	Get R1; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V12 // Block.NearY
 	Get V12; Get V13; F64x2Mul; Set V12
 	Get V3; Get V12; F64x2Pmax; Set V12
-	Get R5; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V3 // Block.FarY
+	Get R6; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V3 // Block.FarY
 	Get V3; Get V7; F64x2Mul; Set V3
 	Get V9; Get V3; F64x2Pmin; Set V3
 	Get V12; Get V3; F64x2Le; Set V3
 	Get R4; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V9 // Block.NearX
 	Get V9; Get V1; F64x2Mul; Set V9
 	Get V4; Get V9; F64x2Pmax; Set V9
-	Get R7; I32WrapI64; V128Load $32; Get V2; F64x2Sub; Set V2 // Block.FarX
+	Get R3; I32WrapI64; V128Load $32; Get V2; F64x2Sub; Set V2 // Block.FarX
 	Get V2; Get V6; F64x2Mul; Set V2
 	Get V11; Get V2; F64x2Pmin; Set V2
-	Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V11 // Block.NearY, Walker.From[1]
+	Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V11 // Block.NearY, Walker.From[1]
 	Get V11; Get V13; F64x2Mul; Set V11
 	Get V9; Get V11; F64x2Pmax; Set V11
-	Get R5; I32WrapI64; V128Load $32; Get V10; F64x2Sub; Set V9 // Block.FarY
+	Get R6; I32WrapI64; V128Load $32; Get V10; F64x2Sub; Set V9 // Block.FarY
 	Get V9; Get V7; F64x2Mul; Set V9
 	Get V2; Get V9; F64x2Pmin; Set V2
 	Get V11; Get V2; F64x2Le; Set V2
 	Get R4; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.NearX
 	Get V0; Get V1; F64x2Mul; Set V0
 	Get V4; Get V0; F64x2Pmax; Set V0
-	Get R7; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V1 // Block.FarX, Walker.To[0]
+	Get R3; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V1 // Block.FarX, Walker.To[0]
 	Get V1; Get V6; F64x2Mul; Set V1
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V1; F64x2Pmin; Set V1 // Walker.Best
-	Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V4 // Block.NearY, Walker.From[1]
+	Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V4 // Block.NearY, Walker.From[1]
 	Get V4; Get V13; F64x2Mul; Set V4
 	Get V0; Get V4; F64x2Pmax; Set V0
-	Get R5; I32WrapI64; V128Load $48; Get V10; F64x2Sub; Set V4 // Block.FarY
+	Get R6; I32WrapI64; V128Load $48; Get V10; F64x2Sub; Set V4 // Block.FarY
 	Get V4; Get V7; F64x2Mul; Set V4
 	Get V1; Get V4; F64x2Pmin; Set V1
 	Get V0; Get V1; F64x2Le; Set V1
@@ -11335,8 +11335,8 @@ to_leaf:
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V12; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
 	Get V11; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V4; Get R1; I32WrapI64; V128Load $288; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats, Walker.Mask
-	Get V1; Get R1; I32WrapI64; V128Load $304; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V4; Get R2; I32WrapI64; V128Load $288; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats, Walker.Mask
+	Get V1; Get R2; I32WrapI64; V128Load $304; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V2
@@ -11352,8 +11352,8 @@ to_leaf:
 	Get V8; Get V2; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V6
-	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R2; I64Const $7; I64And; Set R4
+	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R1; I64Const $7; I64And; Set R4
 	Get V8; Get V6; I32x4Eq; Set V8
 	Get V2; Get V6; I32x4Eq; Set V2
 	Get V4; Get V8; V128Andnot; Set V4
@@ -11362,53 +11362,53 @@ to_leaf:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R7
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V5; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
 	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; Get V5; V128Store $0, $592 // Walker.Keys[i]
-	Get R5; I32WrapI64; Get V0; V128Store $0, $608 // Walker.Keys[i]
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R5 // Walker.Refs[i]
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R4 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R11
-	Get R11; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R11; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get R1; I32WrapI64; V128Load $272; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; Get V5; V128Store $0, $592 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V0; V128Store $0, $608 // Walker.Keys[i]
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R6 // Walker.Refs[i]
+	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R4 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R10
+	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R10; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get R2; I32WrapI64; V128Load $272; Set V1 // Block.Refs
+	Get R2; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $256 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
-	Get R5; Get R4; Get R2; I64Const $2147483647; I64GeU; Select; Set R4
-	Get R6; I64Const $1; I64Sub; Set R1
-	Get R1; Get R6; Get R2; I64Const $2147483647; I64GeU; Select; Set R6
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $256 // Walker.Refs[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R7; Get R2; I64Add; Set R7
+	Get R6; Get R4; Get R1; I64Const $2147483647; I64GeU; Select; Set R4
+	Get R7; I64Const $1; I64Sub; Set R2
+	Get R2; Get R7; Get R1; I64Const $2147483647; I64GeU; Select; Set R7
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
 	Get R4; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R3; Get R4; I64Const $3; I64Shl; I64Add; Set R8
-	Get R8; I64Const $8; I64Sub; Set R8
-	I64Const $0; Set R9
+	Get R9; Get R4; I64Const $3; I64Shl; I64Add; Set R2
+	Get R2; I64Const $8; I64Sub; Set R2
+	I64Const $0; Set R1
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R8; Get R9; I64Add; Set R1
+	Get R2; Get R1; I64Add; Set R3
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R1; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R1; I32WrapI64; V128Load $128; Set V5 // Leaf.X1
+	Get R3; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R3; I32WrapI64; V128Load $128; Set V5 // Leaf.X1
 	Get V5; Get V0; F64x2Pmin; Set V1
 	Get V5; Get V0; F64x2Pmax; Set V5
 	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V4 // Walker.InvNear[0]
@@ -11420,8 +11420,8 @@ to_partMissed3:
 	Get V5; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V5 // Walker.To[0]
 	Get V5; Get R0; I32WrapI64; F64Load $112; F64x2Splat; F64x2Mul; Set V5 // Walker.InvFar[0]
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V5; F64x2Pmin; Set V5 // Walker.Best
-	Get R1; I32WrapI64; V128Load $192; Set V4 // Leaf.Y0
-	Get R1; I32WrapI64; V128Load $256; Set V2 // Leaf.Y1
+	Get R3; I32WrapI64; V128Load $192; Set V4 // Leaf.Y0
+	Get R3; I32WrapI64; V128Load $256; Set V2 // Leaf.Y1
 	Get V2; Get V4; F64x2Pmin; Set V8
 	Get V2; Get V4; F64x2Pmax; Set V2
 	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V6 // Walker.InvNear[1]
@@ -11434,29 +11434,29 @@ to_partMissed3:
 	Get V2; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V2 // Walker.InvFar[1]
 	Get V5; Get V2; F64x2Pmin; Set V5
 	Get V1; Get V5; F64x2Le; Set V5
-	Get V5; I32x4Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V5; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
-	Get R1; I32WrapI64; V128Load $320; Set V2 // Leaf.NormalX
+	Get R3; I32WrapI64; V128Load $320; Set V2 // Leaf.NormalX
 	Get V2; Get V2; F64x2Mul; Set V8
-	Get R1; I32WrapI64; V128Load $384; Set V6 // Leaf.NormalY
+	Get R3; I32WrapI64; V128Load $384; Set V6 // Leaf.NormalY
 	Get V6; Get V6; F64x2Mul; Set V11
 	Get V8; Get V11; F64x2Add; Set V8
 	Get V8; F64x2Sqrt; Set V8
-	Get R3; I32WrapI64; F64Load $64; F64x2Splat; Set V11 // Capsule.Z[0]
+	Get R5; I32WrapI64; F64Load $64; F64x2Splat; Set V11 // Capsule.Z[0]
 	Get V2; Get V11; F64x2Mul; Set V12
-	Get R3; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Capsule.Z[1]
+	Get R5; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Capsule.Z[1]
 	Get V6; Get V10; F64x2Mul; Set V13
 	Get V12; Get V13; F64x2Add; Set V12
-	Get R3; I32WrapI64; F64Load $0; F64x2Splat; Set V13 // Capsule.A[0]
+	Get R5; I32WrapI64; F64Load $0; F64x2Splat; Set V13 // Capsule.A[0]
 	Get V13; Get V0; F64x2Sub; Set V3
-	Get R3; I32WrapI64; F64Load $8; F64x2Splat; Get V4; F64x2Sub; Set V7 // Capsule.A[1]
+	Get R5; I32WrapI64; F64Load $8; F64x2Splat; Get V4; F64x2Sub; Set V7 // Capsule.A[1]
 	Get V2; Get V3; F64x2Mul; Set V3
 	Get V6; Get V7; F64x2Mul; Set V7
 	Get V3; Get V7; F64x2Add; Set V3
-	Get V2; Get R3; I32WrapI64; F64Load $16; F64x2Splat; F64x2Mul; Set V2 // Capsule.Axis[0]
-	Get V6; Get R3; I32WrapI64; F64Load $24; F64x2Splat; F64x2Mul; Set V6 // Capsule.Axis[1]
+	Get V2; Get R5; I32WrapI64; F64Load $16; F64x2Splat; F64x2Mul; Set V2 // Capsule.Axis[0]
+	Get V6; Get R5; I32WrapI64; F64Load $24; F64x2Splat; F64x2Mul; Set V6 // Capsule.Axis[1]
 	Get V2; Get V6; F64x2Add; Set V2
 	Get V12; V128Const $0x0, $0x0; F64x2Eq; Set V6
 	V128Const $0x0, $0x0; Get V12; F64x2Lt; Set V7
@@ -11471,7 +11471,7 @@ to_partMissed3:
 	Get V3; Get V7; F64x2Add; Set V7
 	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
 	Get V3; Get V2; F64x2Add; Set V2
-	Get R3; I32WrapI64; F64Load $120; F64x2Splat; Set V3 // Capsule.Radius
+	Get R5; I32WrapI64; F64Load $120; F64x2Splat; Set V3 // Capsule.Radius
 	Get V3; Get V8; F64x2Mul; Set V3
 	Get V3; V128Const $0x3feffffffffffff0, $0x3feffffffffffff0; F64x2Mul; Set V9
 	Get V7; Get V3; F64x2Sub; Set V3
@@ -11483,32 +11483,32 @@ to_partMissed3:
 	Get V9; Get V7; F64x2Le; Set V3
 	Get V6; Get V8; V128And; Set V8
 	Get V8; Get V3; V128And; Set V8
-	Get R3; I32WrapI64; F64Load $128; F64x2Splat; Set V6 // Capsule.Travel
+	Get R5; I32WrapI64; F64Load $128; F64x2Splat; Set V6 // Capsule.Travel
 	Get V6; Get V12; F64x2Lt; Set V6
 	Get V2; Get V8; V128Or; Set V2
 	Get V2; Get V6; V128Or; Set V2
 	Get V5; Get V2; V128Andnot; Set V5
-	Get V5; I32x4Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V5; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	Get V0; Get V13; F64x2Sub; Set V0
-	Get R3; I32WrapI64; F64Load $8; F64x2Splat; Set V2 // Capsule.A[1]
+	Get R5; I32WrapI64; F64Load $8; F64x2Splat; Set V2 // Capsule.A[1]
 	Get V4; Get V2; F64x2Sub; Set V4
 	Get V0; Get V11; F64x2Mul; Set V8
 	Get V4; Get V10; F64x2Mul; Set V6
 	Get V8; Get V6; F64x2Add; Set V8
 	Get V8; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V6
 	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
-	Get R3; I32WrapI64; F64Load $32; F64x2Splat; Set V3 // Capsule.X[0]
+	Get R5; I32WrapI64; F64Load $32; F64x2Splat; Set V3 // Capsule.X[0]
 	Get V0; Get V3; F64x2Mul; Set V0
-	Get R3; I32WrapI64; F64Load $40; F64x2Splat; Set V7 // Capsule.X[1]
+	Get R5; I32WrapI64; F64Load $40; F64x2Splat; Set V7 // Capsule.X[1]
 	Get V4; Get V7; F64x2Mul; Set V4
 	Get V0; Get V4; F64x2Add; Set V0
 	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V4
 	Get V6; Get V4; F64x2Pmax; Set V4
-	Get R1; I32WrapI64; V128Load $128; Get V13; F64x2Sub; Set V6 // Leaf.X1
-	Get R1; I32WrapI64; V128Load $256; Get V2; F64x2Sub; Set V2 // Leaf.Y1
+	Get R3; I32WrapI64; V128Load $128; Get V13; F64x2Sub; Set V6 // Leaf.X1
+	Get R3; I32WrapI64; V128Load $256; Get V2; F64x2Sub; Set V2 // Leaf.Y1
 	Get V6; Get V11; F64x2Mul; Set V11
 	Get V2; Get V10; F64x2Mul; Set V10
 	Get V11; Get V10; F64x2Add; Set V11
@@ -11519,10 +11519,10 @@ to_partMissed3:
 	Get V6; Get V2; F64x2Add; Set V2
 	Get V2; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V6
 	Get V4; Get V6; F64x2Pmax; Set V4
-	Get R3; I32WrapI64; F64Load $112; F64x2Splat; Set V6 // Capsule.Length
+	Get R5; I32WrapI64; F64Load $112; F64x2Splat; Set V6 // Capsule.Length
 	Get V4; Get V6; F64x2Add; Set V4
 	Get V4; V128Const $0x3cf0000000000000, $0x3cf0000000000000; F64x2Mul; Set V4
-	Get R3; I32WrapI64; F64Load $120; F64x2Splat; Get V4; F64x2Pmax; Set V4 // Capsule.Radius
+	Get R5; I32WrapI64; F64Load $120; F64x2Splat; Get V4; F64x2Pmax; Set V4 // Capsule.Radius
 	Get V4; Get V4; F64x2Mul; Set V4
 
 	// Corner 0.
@@ -11531,9 +11531,9 @@ to_partMissed3:
 	Get V10; F64x2Sqrt; Set V10
 	Get V8; Get V10; F64x2Sub; Set V10
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V10; F64x2Pmin; Set V10
-	Get R3; I32WrapI64; F64Load $80; F64x2Splat; Set V13 // Capsule.AxisX
+	Get R5; I32WrapI64; F64Load $80; F64x2Splat; Set V13 // Capsule.AxisX
 	Get V0; Get V13; F64x2Sub; Set V3
-	Get R3; I32WrapI64; F64Load $88; F64x2Splat; Set V7 // Capsule.AxisZ
+	Get R5; I32WrapI64; F64Load $88; F64x2Splat; Set V7 // Capsule.AxisZ
 	Get V8; Get V7; F64x2Sub; Set V7
 	Get V3; Get V3; F64x2Mul; Set V3
 	Get V4; Get V3; F64x2Sub; Set V3
@@ -11541,13 +11541,13 @@ to_partMissed3:
 	Get V7; Get V3; F64x2Sub; Set V3
 	Get V10; Get V3; F64x2Pmin; Set V10
 	Get V4; F64x2Sqrt; Set V3
-	Get R3; I32WrapI64; F64Load $104; F64x2Splat; Set V7 // Capsule.AlongZ
+	Get R5; I32WrapI64; F64Load $104; F64x2Splat; Set V7 // Capsule.AlongZ
 	Get V3; Get V7; F64x2Mul; Set V9
 	Get V0; Get V9; F64x2Add; Set V9
-	Get V9; Get R3; I32WrapI64; F64Load $96; F64x2Splat; F64x2Div; Set V9 // Capsule.AlongX
+	Get V9; Get R5; I32WrapI64; F64Load $96; F64x2Splat; F64x2Div; Set V9 // Capsule.AlongX
 	Get V9; Get V7; F64x2Mul; Set V7
 	Get V8; Get V7; F64x2Sub; Set V7
-	Get V3; Get R3; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V3 // Capsule.AlongX
+	Get V3; Get R5; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V3 // Capsule.AlongX
 	Get V7; Get V3; F64x2Sub; Set V3
 	V128Const $0x0, $0x0; Get V9; F64x2Le; Set V7
 	Get V9; Get V6; F64x2Le; Set V9
@@ -11563,7 +11563,7 @@ to_partMissed3:
 	Get V11; Get V3; F64x2Sub; Set V3
 	Get V10; Get V3; F64x2Pmin; Set V10
 	Get V2; Get V13; F64x2Sub; Set V3
-	Get R3; I32WrapI64; F64Load $88; F64x2Splat; Set V7 // Capsule.AxisZ
+	Get R5; I32WrapI64; F64Load $88; F64x2Splat; Set V7 // Capsule.AxisZ
 	Get V11; Get V7; F64x2Sub; Set V7
 	Get V3; Get V3; F64x2Mul; Set V3
 	Get V4; Get V3; F64x2Sub; Set V3
@@ -11571,13 +11571,13 @@ to_partMissed3:
 	Get V7; Get V3; F64x2Sub; Set V3
 	Get V10; Get V3; F64x2Pmin; Set V10
 	Get V4; F64x2Sqrt; Set V3
-	Get R3; I32WrapI64; F64Load $104; F64x2Splat; Set V7 // Capsule.AlongZ
+	Get R5; I32WrapI64; F64Load $104; F64x2Splat; Set V7 // Capsule.AlongZ
 	Get V3; Get V7; F64x2Mul; Set V9
 	Get V2; Get V9; F64x2Add; Set V9
-	Get V9; Get R3; I32WrapI64; F64Load $96; F64x2Splat; F64x2Div; Set V9 // Capsule.AlongX
+	Get V9; Get R5; I32WrapI64; F64Load $96; F64x2Splat; F64x2Div; Set V9 // Capsule.AlongX
 	Get V9; Get V7; F64x2Mul; Set V7
 	Get V11; Get V7; F64x2Sub; Set V7
-	Get V3; Get R3; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V3 // Capsule.AlongX
+	Get V3; Get R5; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V3 // Capsule.AlongX
 	Get V7; Get V3; F64x2Sub; Set V3
 	V128Const $0x0, $0x0; Get V9; F64x2Le; Set V7
 	Get V9; Get V6; F64x2Le; Set V6
@@ -11590,7 +11590,7 @@ to_partMissed3:
 	Get V2; Get V0; F64x2Sub; Set V2
 	Get V11; Get V8; F64x2Sub; Set V11
 	Get V0; Get V13; F64x2Sub; Set V10
-	Get V8; Get R3; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V13 // Capsule.AxisZ
+	Get V8; Get R5; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V13 // Capsule.AxisZ
 	Get V2; Get V2; F64x2Mul; Set V3
 	Get V11; Get V11; F64x2Mul; Set V7
 	Get V3; Get V7; F64x2Add; Set V7
@@ -11598,14 +11598,14 @@ to_partMissed3:
 	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V3; F64x2Div; Set V9
 	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V7; F64x2Div; Set V7
 	Get V11; Get V7; F64x2Mul; Set V14
-	Get R3; I32WrapI64; Get V5; V128Store $0, $136 // Capsule.Spills[0]
+	Get R5; I32WrapI64; Get V5; V128Store $0, $136 // Capsule.Spills[0]
 	Get V3; Get V7; F64x2Mul; Set V5
 	Get V4; Get V9; F64x2Mul; Set V3
 	Get V3; F64x2Sqrt; Set V3
 	Get V0; Get V2; F64x2Mul; Set V0
 	Get V0; Get V9; F64x2Mul; Set V0
 	Get V3; Get V14; F64x2Mul; Set V7
-	Get R3; I32WrapI64; Get V1; V128Store $0, $152 // Capsule.Spills[1]
+	Get R5; I32WrapI64; Get V1; V128Store $0, $152 // Capsule.Spills[1]
 	Get V0; Get V7; F64x2Add; Set V0
 	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V0
 	Get V0; Get V11; F64x2Mul; Set V1
@@ -11636,19 +11636,19 @@ to_partMissed3:
 	Get V5; Get V1; V128Or; Set V5
 	Get V0; Get V5; F64x2Pmin; Set V0
 	Get V0; Get V12; F64x2Pmax; Set V0
-	Get V0; Get R3; I32WrapI64; F64Load $128; F64x2Splat; F64x2Div; Set V0 // Capsule.Travel
-	Get R3; I32WrapI64; V128Load $152; Get V0; F64x2Pmax; Set V0 // Capsule.Spills[1]
+	Get V0; Get R5; I32WrapI64; F64Load $128; F64x2Splat; F64x2Div; Set V0 // Capsule.Travel
+	Get R5; I32WrapI64; V128Load $152; Get V0; F64x2Pmax; Set V0 // Capsule.Spills[1]
 	V128Const $0x0, $0x0; Get V0; F64x2Lt; Set V5
 	Get V0; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get R3; I32WrapI64; V128Load $136; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Capsule.Spills[0]
-	Get R0; Get R9; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R0; Get R9; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R9; I64Const $16; I64Add; Set R9
-	Get R9; I64Const $64; I64LtU; BrIf part2
-	End                                  // part2
+	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get R5; I32WrapI64; V128Load $136; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Capsule.Spills[0]
+	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R1; I64Const $16; I64Add; Set R1
+	Get R1; I64Const $64; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
@@ -11658,11 +11658,11 @@ to_partMissed3:
 	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V5; Get R8; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Leaf.Cats, Walker.Mask
-	Get R8; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V5; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V5; Get V1; V128Andnot; Set V5
-	Get V0; Get R8; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R8; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V5; Get V0; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
@@ -11681,8 +11681,8 @@ to_partMissed3:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R2; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R3; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	Get V5; I64x2ExtendLowI32x4S; Set V1
@@ -11710,13 +11710,13 @@ to_partMissed3:
 	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Ctz; Set R1
-	Get R8; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load $56; Set R7 // Walker.Best
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load $56; Set R3 // Walker.Best
 	Get R0; I32WrapI64; Get V2; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
-	Get R0; I32WrapI64; I64Load $56; Set R5 // Walker.Best
-	Get R5; Get R7; I64Ne; BrIf to_nearer6
-	Get R0; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
-	Get R2; Get R7; I64GeU; BrIf to_miss1
+	Get R0; I32WrapI64; I64Load $56; Set R6 // Walker.Best
+	Get R6; Get R3; I64Ne; BrIf to_nearer6
+	Get R0; I32WrapI64; I64Load32U $16; Set R3 // Walker.Face
+	Get R2; Get R3; I64GeU; BrIf to_miss1
 	End                                  // to_nearer6
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $16 // Walker.Face
 	Get R4; I64Const $-8; I64And; Set R4
@@ -11725,66 +11725,66 @@ to_partMissed3:
 	I64Const $1; Set R4
 
 	// A loop's cursor.
-	Get R6; Set R1
-	I64Const $1; Set R6
+	Get R7; Set R2
+	I64Const $1; Set R7
 
 cull7:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R2
-	Get R1; Get R4; I64Sub; Set R7
-	Get R7; I32WrapI64; I32x4Splat; Set V0
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
+	Get R2; Get R4; I64Sub; Set R3
+	Get R3; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V5
-	Get R2; I32WrapI64; V128Load $592; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $592; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V5; Get V1; V128Andnot; Set V5
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R2; I32WrapI64; V128Load $608; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $608; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V5; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get R2; I32WrapI64; V128Load $608; Set V1 // Walker.Keys[i]
-	Get R2; I32WrapI64; V128Load $592; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get R1; I32WrapI64; V128Load $608; Set V1 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $592; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
 	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $592 // Walker.Keys[i]
-	Get R2; I32WrapI64; Get V5; V128Store $0, $608 // Walker.Keys[i]
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R2
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get R2; I32WrapI64; V128Load $256; Set V1 // Walker.Refs[i]
-	Get R2; I32WrapI64; V128Load $240; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $592 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $608 // Walker.Keys[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get R1; I32WrapI64; V128Load $256; Set V1 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $240; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
 	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V5; V128Store $0, $256 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R6; Get R2; I64Add; Set R6
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $256 // Walker.Refs[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R7; Get R1; I64Add; Set R7
 	Get R4; I64Const $8; I64Add; Set R4
-	Get R4; Get R1; I64LtU; BrIf cull7
+	Get R4; Get R2; I64LtU; BrIf cull7
 	End                                  // cull7
 	End                                  // to_miss1
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R4 // Walker.Refs[i]
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R4 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_doubt5
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R4; I64Store32 $0, $24 // Walker.Leaf
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R4 // Walker.Refs[i]
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R4 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
 	Get R0; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
+	Get R0; I32WrapI64; Get R7; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -11796,12 +11796,12 @@ to_done:
 to_doubt5:
 	Block
 	I64Load w+0(FP); Set R0
-	I64Load slab+8(FP); Set R3
-	Get R0; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
+	I64Load slab+8(FP); Set R10
+	Get R0; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
 	Get R0; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
-	I64Const $512; Set R11
-	I64Const $0; Set R1
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	I64Const $512; Set R9
+	I64Const $0; Set R3
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -11816,37 +11816,37 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R11; I64Const $0; I64Eq; BrIf to_done
-	Get R11; I64Const $1; I64Sub; Set R11
-	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R3; Get R3; I64Const $3; I64Shl; I64Add; Set R1
+	Get R9; I64Const $0; I64Eq; BrIf to_done
+	Get R9; I64Const $1; I64Sub; Set R9
+	Get R4; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R10; Get R4; I64Const $3; I64Shl; I64Add; Set R3
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R3 // Walker.Near[0]
-	Get R1; Get R3; I64Const $3; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
-	Get R1; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load8U $34; Set R5 // Walker.Near[2]
-	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R5
-	Get R0; I32WrapI64; I64Load8U $36; Set R4 // Walker.Far[0]
-	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R4
+	Get R0; I32WrapI64; I64Load8U $32; Set R4 // Walker.Near[0]
+	Get R3; Get R4; I64Const $3; I64Shl; I64Add; Set R4
+	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
+	Get R3; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; I64Load8U $34; Set R2 // Walker.Near[2]
+	Get R3; Get R2; I64Const $3; I64Shl; I64Add; Set R2
+	Get R0; I32WrapI64; I64Load8U $36; Set R5 // Walker.Far[0]
+	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R5
 	Get R0; I32WrapI64; I64Load8U $37; Set R7 // Walker.Far[1]
-	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R7
-	Get R0; I32WrapI64; I64Load8U $38; Set R10 // Walker.Far[2]
-	Get R1; Get R10; I64Const $3; I64Shl; I64Add; Set R10
+	Get R3; Get R7; I64Const $3; I64Shl; I64Add; Set R7
+	Get R0; I32WrapI64; I64Load8U $38; Set R8 // Walker.Far[2]
+	Get R3; Get R8; I64Const $3; I64Shl; I64Add; Set R8
 	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
-	Get R3; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V2 // Block.NearX
+	Get R4; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V2 // Block.NearX
 	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V1 // Walker.InvNear[0]
 	Get V2; Get V1; F64x2Mul; Set V2
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V5 // Walker.Start
 	Get V5; Get V2; F64x2Pmax; Set V2
-	Get R4; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V7 // Block.FarX
+	Get R5; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V7 // Block.FarX
 	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V4 // Walker.InvFar[0]
 	Get V7; Get V4; F64x2Mul; Set V7
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V8 // Walker.Best
 	Get V8; Get V7; F64x2Pmin; Set V7
 	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V6 // Walker.From[1]
-	Get R2; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V9 // Block.NearY
+	Get R1; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V9 // Block.NearY
 	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V11 // Walker.InvNear[1]
 	Get V9; Get V11; F64x2Mul; Set V9
 	Get V2; Get V9; F64x2Pmax; Set V2
@@ -11855,69 +11855,69 @@ to_leaf:
 	Get V9; Get V10; F64x2Mul; Set V9
 	Get V7; Get V9; F64x2Pmin; Set V7
 	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V9 // Walker.From[2]
-	Get R5; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.NearZ
+	Get R2; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.NearZ
 	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V12 // Walker.InvNear[2]
 	Get V3; Get V12; F64x2Mul; Set V3
 	Get V2; Get V3; F64x2Pmax; Set V2
-	Get R10; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.FarZ
+	Get R8; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.FarZ
 	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V13 // Walker.InvFar[2]
 	Get V3; Get V13; F64x2Mul; Set V3
 	Get V7; Get V3; F64x2Pmin; Set V7
 	Get V2; Get V7; F64x2Le; Set V7
-	Get R3; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V3 // Block.NearX
+	Get R4; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V3 // Block.NearX
 	Get V3; Get V1; F64x2Mul; Set V3
 	Get V5; Get V3; F64x2Pmax; Set V5
-	Get R4; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V3 // Block.FarX
+	Get R5; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V3 // Block.FarX
 	Get V3; Get V4; F64x2Mul; Set V3
 	Get V8; Get V3; F64x2Pmin; Set V8
-	Get R2; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V3 // Block.NearY
+	Get R1; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V3 // Block.NearY
 	Get V3; Get V11; F64x2Mul; Set V3
 	Get V5; Get V3; F64x2Pmax; Set V5
 	Get R7; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V3 // Block.FarY
 	Get V3; Get V10; F64x2Mul; Set V3
 	Get V8; Get V3; F64x2Pmin; Set V8
-	Get R5; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V3 // Block.NearZ
+	Get R2; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V3 // Block.NearZ
 	Get V3; Get V12; F64x2Mul; Set V3
 	Get V5; Get V3; F64x2Pmax; Set V5
-	Get R10; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V3 // Block.FarZ
+	Get R8; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V3 // Block.FarZ
 	Get V3; Get V13; F64x2Mul; Set V3
 	Get V8; Get V3; F64x2Pmin; Set V8
 	Get V5; Get V8; F64x2Le; Set V8
-	Get R3; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V3 // Block.NearX
+	Get R4; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V3 // Block.NearX
 	Get V3; Get V1; F64x2Mul; Set V1
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Get V1; F64x2Pmax; Set V1 // Walker.Start
-	Get R4; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V3 // Block.FarX
+	Get R5; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V3 // Block.FarX
 	Get V3; Get V4; F64x2Mul; Set V4
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V4; F64x2Pmin; Set V4 // Walker.Best
-	Get R2; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V3 // Block.NearY
+	Get R1; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V3 // Block.NearY
 	Get V3; Get V11; F64x2Mul; Set V3
 	Get V1; Get V3; F64x2Pmax; Set V1
 	Get R7; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V3 // Block.FarY
 	Get V3; Get V10; F64x2Mul; Set V3
 	Get V4; Get V3; F64x2Pmin; Set V4
-	Get R5; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V3 // Block.NearZ
+	Get R2; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V3 // Block.NearZ
 	Get V3; Get V12; F64x2Mul; Set V3
 	Get V1; Get V3; F64x2Pmax; Set V1
-	Get R10; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V3 // Block.FarZ
+	Get R8; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V3 // Block.FarZ
 	Get V3; Get V13; F64x2Mul; Set V3
 	Get V4; Get V3; F64x2Pmin; Set V4
 	Get V1; Get V4; F64x2Le; Set V4
-	Get R3; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V3 // Block.NearX
+	Get R4; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V3 // Block.NearX
 	Get V3; Get R0; I32WrapI64; F64Load $112; F64x2Splat; F64x2Mul; Set V3 // Walker.InvNear[0]
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Get V3; F64x2Pmax; Set V3 // Walker.Start
-	Get R4; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
+	Get R5; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
 	Get V0; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[0]
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Best
-	Get R2; I32WrapI64; V128Load $48; Get V6; F64x2Sub; Set V13 // Block.NearY
+	Get R1; I32WrapI64; V128Load $48; Get V6; F64x2Sub; Set V13 // Block.NearY
 	Get V13; Get V11; F64x2Mul; Set V11
 	Get V3; Get V11; F64x2Pmax; Set V11
 	Get R7; I32WrapI64; V128Load $48; Get V6; F64x2Sub; Set V6 // Block.FarY
 	Get V6; Get V10; F64x2Mul; Set V6
 	Get V0; Get V6; F64x2Pmin; Set V0
-	Get R5; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V6 // Block.NearZ
+	Get R2; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V6 // Block.NearZ
 	Get V6; Get V12; F64x2Mul; Set V6
 	Get V11; Get V6; F64x2Pmax; Set V6
-	Get R10; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V9 // Block.FarZ
+	Get R8; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V9 // Block.FarZ
 	Get V9; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V9 // Walker.InvFar[2]
 	Get V0; Get V9; F64x2Pmin; Set V0
 	Get V6; Get V0; F64x2Le; Set V0
@@ -11925,8 +11925,8 @@ to_leaf:
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V7; Get R1; I32WrapI64; V128Load $416; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats, Walker.Mask
-	Get V0; Get R1; I32WrapI64; V128Load $432; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V7; Get R3; I32WrapI64; V128Load $416; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats, Walker.Mask
+	Get V0; Get R3; I32WrapI64; V128Load $432; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V7
@@ -11942,8 +11942,8 @@ to_leaf:
 	Get V4; Get V7; I32x4MinU; Set V8
 	Get V8; Get V8; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V8
 	Get V8; Get V8; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V8
-	Get V8; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R2; I64Const $7; I64And; Set R3
+	Get V8; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R1; I64Const $7; I64And; Set R4
 	Get V4; Get V8; I32x4Eq; Set V4
 	Get V7; Get V8; I32x4Eq; Set V7
 	Get V5; Get V4; V128Andnot; Set V5
@@ -11952,66 +11952,66 @@ to_leaf:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R5
-	I64Const $·packTable(SB); Get R5; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R5; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; Get V0; V128Store $0, $640 // Walker.Keys[i]
-	Get R4; I32WrapI64; Get V2; V128Store $0, $656 // Walker.Keys[i]
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R4 // Walker.Refs[i]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R3 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R5; I64Const $5; I64Shl; I64Add; Set R7
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; Get V0; V128Store $0, $640 // Walker.Keys[i]
+	Get R5; I32WrapI64; Get V2; V128Store $0, $656 // Walker.Keys[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R5 // Walker.Refs[i]
+	Get R3; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R4 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R7; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $400; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get R3; I32WrapI64; V128Load $400; Set V1 // Block.Refs
+	Get R3; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $304 // Walker.Refs[i]
-	Get R5; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
-	Get R4; Get R3; Get R2; I64Const $2147483647; I64GeU; Select; Set R3
-	Get R6; I64Const $1; I64Sub; Set R1
-	Get R1; Get R6; Get R2; I64Const $2147483647; I64GeU; Select; Set R6
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V2; V128Store $0, $304 // Walker.Refs[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R6; Get R3; I64Add; Set R6
+	Get R5; Get R4; Get R1; I64Const $2147483647; I64GeU; Select; Set R4
+	Get R6; I64Const $1; I64Sub; Set R3
+	Get R3; Get R6; Get R1; I64Const $2147483647; I64GeU; Select; Set R6
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R3; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R3; Get R3; I64Const $3; I64Shl; I64Add; Set R8
-	Get R8; I64Const $8; I64Sub; Set R8
-	I64Const $0; Set R9
+	Get R4; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R10; Get R4; I64Const $3; I64Shl; I64Add; Set R3
+	Get R3; I64Const $8; I64Sub; Set R3
+	I64Const $0; Set R1
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R8; Get R9; I64Add; Set R1
-	Get R0; I32WrapI64; I64Load8U $40; Set R2 // Walker.Axes[0]
-	Get R1; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load8U $41; Set R5 // Walker.Axes[1]
-	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R5
-	Get R0; I32WrapI64; I64Load8U $42; Set R4 // Walker.Axes[2]
-	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R4
+	Get R3; Get R1; I64Add; Set R2
+	Get R0; I32WrapI64; I64Load8U $40; Set R5 // Walker.Axes[0]
+	Get R2; Get R5; I64Const $3; I64Shl; I64Add; Set R5
+	Get R0; I32WrapI64; I64Load8U $41; Set R7 // Walker.Axes[1]
+	Get R2; Get R7; I64Const $3; I64Shl; I64Add; Set R7
+	Get R0; I32WrapI64; I64Load8U $42; Set R8 // Walker.Axes[2]
+	Get R2; Get R8; I64Const $3; I64Shl; I64Add; Set R8
 
 	// Shear the corners so that the ray runs along the last axis.
 	Get R0; I32WrapI64; F64Load $200; F64x2Splat; Set V0 // Walker.Eye[2]
-	Get R4; I32WrapI64; V128Load $64; Get V0; F64x2Sub; Set V2 // Leaf.Axes[2][0]
+	Get R8; I32WrapI64; V128Load $64; Get V0; F64x2Sub; Set V2 // Leaf.Axes[2][0]
 	Get R0; I32WrapI64; F64Load $184; F64x2Splat; Set V1 // Walker.Eye[0]
-	Get R2; I32WrapI64; V128Load $64; Get V1; F64x2Sub; Set V5 // Leaf.Axes[0][0]
+	Get R5; I32WrapI64; V128Load $64; Get V1; F64x2Sub; Set V5 // Leaf.Axes[0][0]
 	Get R0; I32WrapI64; F64Load $208; F64x2Splat; Set V7 // Walker.Shear[0]
 	Get V2; Get V7; F64x2Mul; Set V4
 	Get V5; Get V4; F64x2Sub; Set V5
 	Get R0; I32WrapI64; F64Load $192; F64x2Splat; Set V4 // Walker.Eye[1]
-	Get R5; I32WrapI64; V128Load $64; Get V4; F64x2Sub; Set V8 // Leaf.Axes[1][0]
+	Get R7; I32WrapI64; V128Load $64; Get V4; F64x2Sub; Set V8 // Leaf.Axes[1][0]
 	Get R0; I32WrapI64; F64Load $216; F64x2Splat; Set V6 // Walker.Shear[1]
 	Get V2; Get V6; F64x2Mul; Set V9
 	Get V8; Get V9; F64x2Sub; Set V8
@@ -12019,11 +12019,11 @@ to_partMissed3:
 	Get V5; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V9
 	Get V8; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V11
 	Get V11; Get V9; F64x2Pmax; Set V9
-	Get R4; I32WrapI64; V128Load $128; Get V0; F64x2Sub; Set V11 // Leaf.Axes[2][1]
-	Get R2; I32WrapI64; V128Load $128; Get V1; F64x2Sub; Set V10 // Leaf.Axes[0][1]
+	Get R8; I32WrapI64; V128Load $128; Get V0; F64x2Sub; Set V11 // Leaf.Axes[2][1]
+	Get R5; I32WrapI64; V128Load $128; Get V1; F64x2Sub; Set V10 // Leaf.Axes[0][1]
 	Get V11; Get V7; F64x2Mul; Set V3
 	Get V10; Get V3; F64x2Sub; Set V10
-	Get R5; I32WrapI64; V128Load $128; Get V4; F64x2Sub; Set V3 // Leaf.Axes[1][1]
+	Get R7; I32WrapI64; V128Load $128; Get V4; F64x2Sub; Set V3 // Leaf.Axes[1][1]
 	Get V11; Get V6; F64x2Mul; Set V12
 	Get V3; Get V12; F64x2Sub; Set V3
 	Get V11; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V11
@@ -12032,11 +12032,11 @@ to_partMissed3:
 	Get V11; Get V9; F64x2Pmax; Set V9
 	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V11
 	Get V11; Get V9; F64x2Pmax; Set V9
-	Get R4; I32WrapI64; V128Load $192; Get V0; F64x2Sub; Set V0 // Leaf.Axes[2][2]
-	Get R2; I32WrapI64; V128Load $192; Get V1; F64x2Sub; Set V1 // Leaf.Axes[0][2]
+	Get R8; I32WrapI64; V128Load $192; Get V0; F64x2Sub; Set V0 // Leaf.Axes[2][2]
+	Get R5; I32WrapI64; V128Load $192; Get V1; F64x2Sub; Set V1 // Leaf.Axes[0][2]
 	Get V0; Get V7; F64x2Mul; Set V7
 	Get V1; Get V7; F64x2Sub; Set V1
-	Get R5; I32WrapI64; V128Load $192; Get V4; F64x2Sub; Set V7 // Leaf.Axes[1][2]
+	Get R7; I32WrapI64; V128Load $192; Get V4; F64x2Sub; Set V7 // Leaf.Axes[1][2]
 	Get V0; Get V6; F64x2Mul; Set V4
 	Get V7; Get V4; F64x2Sub; Set V7
 	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
@@ -12075,25 +12075,25 @@ to_partMissed3:
 	Get V0; Get V1; F64x2Lt; Set V0
 	Get V2; Get V0; V128And; Set V0
 	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V0
-	Get V0; I32x4Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V0; I32x4Bitmask; I64ExtendI32U; Set R5
+	Get R5; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
-	Get R1; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
 	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V1 // Walker.From[0]
 	Get V2; Get V1; F64x2Sub; Set V5
-	Get R1; I32WrapI64; V128Load $256; Set V4 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $256; Set V4 // Leaf.Y0
 	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Walker.From[1]
 	Get V4; Get V8; F64x2Sub; Set V6
-	Get R1; I32WrapI64; V128Load $448; Set V9 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $448; Set V9 // Leaf.Z0
 	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V11 // Walker.From[2]
 	Get V9; Get V11; F64x2Sub; Set V10
-	Get R1; I32WrapI64; V128Load $640; Set V3 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $640; Set V3 // Leaf.NormalX
 	Get V3; Get V5; F64x2Mul; Set V5
-	Get R1; I32WrapI64; V128Load $704; Set V12 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $704; Set V12 // Leaf.NormalY
 	Get V12; Get V6; F64x2Mul; Set V6
 	Get V5; Get V6; F64x2Add; Set V5
-	Get R1; I32WrapI64; V128Load $768; Set V6 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $768; Set V6 // Leaf.NormalZ
 	Get V6; Get V10; F64x2Mul; Set V10
 	Get V5; Get V10; F64x2Add; Set V5
 	Get V3; Get R0; I32WrapI64; F64Load $160; F64x2Splat; F64x2Mul; Set V10 // Walker.Dir[0]
@@ -12103,9 +12103,9 @@ to_partMissed3:
 	Get V10; Get V6; F64x2Add; Set V6
 	Get V6; V128Const $0x0, $0x0; F64x2Add; Set V6
 	Get V5; Get V6; F64x2Div; Set V5
-	Get R1; I32WrapI64; V128Load $128; Set V6 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $128; Set V6 // Leaf.X1
 	Get V6; Get V2; F64x2Pmin; Set V10
-	Get R1; I32WrapI64; V128Load $192; Set V3 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $192; Set V3 // Leaf.X2
 	Get V3; Get V10; F64x2Pmin; Set V10
 	Get V6; Get V2; F64x2Pmax; Set V2
 	Get V3; Get V2; F64x2Pmax; Set V2
@@ -12118,9 +12118,9 @@ to_partMissed3:
 	Get V2; Get V1; F64x2Sub; Set V2
 	Get V2; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V2 // Walker.InvFar[0]
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; F64x2Pmin; Set V2
-	Get R1; I32WrapI64; V128Load $320; Set V1 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $320; Set V1 // Leaf.Y1
 	Get V1; Get V4; F64x2Pmin; Set V10
-	Get R1; I32WrapI64; V128Load $384; Set V3 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $384; Set V3 // Leaf.Y2
 	Get V3; Get V10; F64x2Pmin; Set V10
 	Get V1; Get V4; F64x2Pmax; Set V1
 	Get V3; Get V1; F64x2Pmax; Set V1
@@ -12133,9 +12133,9 @@ to_partMissed3:
 	Get V1; Get V8; F64x2Sub; Set V1
 	Get V1; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V1 // Walker.InvFar[1]
 	Get V2; Get V1; F64x2Pmin; Set V2
-	Get R1; I32WrapI64; V128Load $512; Set V1 // Leaf.Z1
+	Get R2; I32WrapI64; V128Load $512; Set V1 // Leaf.Z1
 	Get V1; Get V9; F64x2Pmin; Set V8
-	Get R1; I32WrapI64; V128Load $576; Set V6 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $576; Set V6 // Leaf.Z2
 	Get V6; Get V8; F64x2Pmin; Set V8
 	Get V1; Get V9; F64x2Pmax; Set V1
 	Get V6; Get V1; F64x2Pmax; Set V1
@@ -12160,14 +12160,14 @@ to_partMissed3:
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
 	Get V2; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
 	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R0; Get R9; I64Add; I32WrapI64; Get V0; V128Store $0, $224 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R0; Get R9; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R9; I64Const $16; I64Add; Set R9
-	Get R9; I64Const $64; I64LtU; BrIf part2
-	End                                  // part2
+	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $224 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R1; I64Const $16; I64Add; Set R1
+	Get R1; I64Const $64; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
@@ -12177,11 +12177,11 @@ to_partMissed3:
 	Get R0; I32WrapI64; V128Load $272; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V2; Get R8; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R8; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V2; Get R3; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R3; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; Get R8; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R8; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get R3; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R3; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
@@ -12229,80 +12229,80 @@ to_partMissed3:
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Ctz; Set R1
-	Get R8; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load $56; Set R5 // Walker.Best
+	Get R3; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load $56; Set R2 // Walker.Best
 	Get R0; I32WrapI64; Get V7; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
-	Get R0; I32WrapI64; I64Load $56; Set R4 // Walker.Best
-	Get R4; Get R5; I64Ne; BrIf to_nearer6
-	Get R0; I32WrapI64; I64Load32U $16; Set R5 // Walker.Face
-	Get R2; Get R5; I64GeU; BrIf to_miss1
+	Get R0; I32WrapI64; I64Load $56; Set R5 // Walker.Best
+	Get R5; Get R2; I64Ne; BrIf to_nearer6
+	Get R0; I32WrapI64; I64Load32U $16; Set R2 // Walker.Face
+	Get R3; Get R2; I64GeU; BrIf to_miss1
 	End                                  // to_nearer6
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $16 // Walker.Face
-	Get R3; I64Const $-8; I64And; Set R3
-	Get R1; Get R3; I64Or; Set R1
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $16 // Walker.Face
+	Get R4; I64Const $-8; I64And; Set R4
+	Get R1; Get R4; I64Or; Set R1
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R3
+	I64Const $1; Set R4
 
 	// A loop's cursor.
-	Get R6; Set R1
+	Get R6; Set R3
 	I64Const $1; Set R6
 
 cull7:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R1; Get R3; I64Sub; Set R5
-	Get R5; I32WrapI64; I32x4Splat; Set V0
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
+	Get R3; Get R4; I64Sub; Set R2
+	Get R2; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R2; I32WrapI64; V128Load $640; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $640; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R2; I32WrapI64; V128Load $656; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $656; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R5
-	I64Const $·packTable(SB); Get R5; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R2; I32WrapI64; V128Load $656; Set V1 // Walker.Keys[i]
-	Get R2; I32WrapI64; V128Load $640; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $656; Set V1 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $640; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $640 // Walker.Keys[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $656 // Walker.Keys[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	I64Const $·packTable(SB); Get R5; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R2; I32WrapI64; V128Load $304; Set V1 // Walker.Refs[i]
-	Get R2; I32WrapI64; V128Load $288; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $640 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $656 // Walker.Keys[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $304; Set V1 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $288; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Walker.Refs[i]
-	Get R5; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R6; Get R2; I64Add; Set R6
-	Get R3; I64Const $8; I64Add; Set R3
-	Get R3; Get R1; I64LtU; BrIf cull7
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $304 // Walker.Refs[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
+	Get R4; I64Const $8; I64Add; Set R4
+	Get R4; Get R3; I64LtU; BrIf cull7
 	End                                  // cull7
 	End                                  // to_miss1
 	Get R6; I64Const $1; I64Sub; Set R6
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R3 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R4 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_doubt5
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $24 // Walker.Leaf
 	Get R6; I64Const $1; I64Sub; Set R6
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R3 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R4 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
 	Get R0; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
@@ -12315,10 +12315,10 @@ to_done:
 to_part13:
 	Block
 	I64Load w+0(FP); Set R0
-	I64Load slab+8(FP); Set R2
-	Get R0; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
-	I64Const $512; Set R11
+	I64Load slab+8(FP); Set R10
+	Get R0; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R7 // Walker.Top
+	I64Const $512; Set R9
 	I64Const $0; Set R1
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 
@@ -12332,108 +12332,108 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R11; I64Const $0; I64Eq; BrIf to_done
-	Get R11; I64Const $1; I64Sub; Set R11
-	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R1
+	Get R9; I64Const $0; I64Eq; BrIf to_done
+	Get R9; I64Const $1; I64Sub; Set R9
+	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R10; Get R3; I64Const $3; I64Shl; I64Add; Set R1
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R2 // Walker.Near[0]
-	Get R1; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load8U $33; Set R3 // Walker.Near[1]
+	Get R0; I32WrapI64; I64Load8U $32; Set R3 // Walker.Near[0]
 	Get R1; Get R3; I64Const $3; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $34; Set R4 // Walker.Near[2]
+	Get R0; I32WrapI64; I64Load8U $33; Set R4 // Walker.Near[1]
 	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R4
-	Get R0; I32WrapI64; I64Load8U $36; Set R6 // Walker.Far[0]
+	Get R0; I32WrapI64; I64Load8U $34; Set R2 // Walker.Near[2]
+	Get R1; Get R2; I64Const $3; I64Shl; I64Add; Set R2
+	Get R0; I32WrapI64; I64Load8U $36; Set R5 // Walker.Far[0]
+	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R5
+	Get R0; I32WrapI64; I64Load8U $37; Set R6 // Walker.Far[1]
 	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R6
-	Get R0; I32WrapI64; I64Load8U $37; Set R7 // Walker.Far[1]
-	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R7
-	Get R0; I32WrapI64; I64Load8U $38; Set R10 // Walker.Far[2]
-	Get R1; Get R10; I64Const $3; I64Shl; I64Add; Set R10
+	Get R0; I32WrapI64; I64Load8U $38; Set R8 // Walker.Far[2]
+	Get R1; Get R8; I64Const $3; I64Shl; I64Add; Set R8
 	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
-	Get R2; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V1 // Block.NearX
+	Get R3; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V1 // Block.NearX
 	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V2 // Walker.InvNear[0]
 	Get V1; Get V2; F64x2Mul; Set V1
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V4 // Walker.Start
 	Get V4; Get V1; F64x2Pmax; Set V1
-	Get R6; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V7 // Block.FarX
+	Get R5; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V7 // Block.FarX
 	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V6 // Walker.InvFar[0]
 	Get V7; Get V6; F64x2Mul; Set V7
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V8 // Walker.Best
 	Get V8; Get V7; F64x2Pmin; Set V7
 	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V5 // Walker.From[1]
-	Get R3; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V9 // Block.NearY
+	Get R4; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V9 // Block.NearY
 	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V11 // Walker.InvNear[1]
 	Get V9; Get V11; F64x2Mul; Set V9
 	Get V1; Get V9; F64x2Pmax; Set V1
-	Get R7; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V9 // Block.FarY
+	Get R6; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V9 // Block.FarY
 	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V10 // Walker.InvFar[1]
 	Get V9; Get V10; F64x2Mul; Set V9
 	Get V7; Get V9; F64x2Pmin; Set V7
 	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V9 // Walker.From[2]
-	Get R4; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.NearZ
+	Get R2; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.NearZ
 	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V12 // Walker.InvNear[2]
 	Get V3; Get V12; F64x2Mul; Set V3
 	Get V1; Get V3; F64x2Pmax; Set V1
-	Get R10; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.FarZ
+	Get R8; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.FarZ
 	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V13 // Walker.InvFar[2]
 	Get V3; Get V13; F64x2Mul; Set V3
 	Get V7; Get V3; F64x2Pmin; Set V7
 	Get V1; Get V7; F64x2Le; Set V1
-	Get R2; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V7 // Block.NearX
+	Get R3; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V7 // Block.NearX
 	Get V7; Get V2; F64x2Mul; Set V7
 	Get V4; Get V7; F64x2Pmax; Set V7
-	Get R6; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V3 // Block.FarX
+	Get R5; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V3 // Block.FarX
 	Get V3; Get V6; F64x2Mul; Set V3
 	Get V8; Get V3; F64x2Pmin; Set V8
-	Get R3; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V3 // Block.NearY
+	Get R4; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V3 // Block.NearY
 	Get V3; Get V11; F64x2Mul; Set V3
 	Get V7; Get V3; F64x2Pmax; Set V7
-	Get R7; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V3 // Block.FarY
+	Get R6; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V3 // Block.FarY
 	Get V3; Get V10; F64x2Mul; Set V3
 	Get V8; Get V3; F64x2Pmin; Set V8
-	Get R4; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V3 // Block.NearZ
+	Get R2; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V3 // Block.NearZ
 	Get V3; Get V12; F64x2Mul; Set V3
 	Get V7; Get V3; F64x2Pmax; Set V7
-	Get R10; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V3 // Block.FarZ
+	Get R8; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V3 // Block.FarZ
 	Get V3; Get V13; F64x2Mul; Set V3
 	Get V8; Get V3; F64x2Pmin; Set V8
 	Get V7; Get V8; F64x2Le; Set V7
-	Get R2; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V8 // Block.NearX
+	Get R3; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V8 // Block.NearX
 	Get V8; Get V2; F64x2Mul; Set V8
 	Get V4; Get V8; F64x2Pmax; Set V8
-	Get R6; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V3 // Block.FarX
+	Get R5; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V3 // Block.FarX
 	Get V3; Get V6; F64x2Mul; Set V6
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V6; F64x2Pmin; Set V6 // Walker.Best
-	Get R3; I32WrapI64; V128Load $32; Get V5; F64x2Sub; Set V3 // Block.NearY
+	Get R4; I32WrapI64; V128Load $32; Get V5; F64x2Sub; Set V3 // Block.NearY
 	Get V3; Get V11; F64x2Mul; Set V3
 	Get V8; Get V3; F64x2Pmax; Set V8
-	Get R7; I32WrapI64; V128Load $32; Get V5; F64x2Sub; Set V3 // Block.FarY
+	Get R6; I32WrapI64; V128Load $32; Get V5; F64x2Sub; Set V3 // Block.FarY
 	Get V3; Get V10; F64x2Mul; Set V3
 	Get V6; Get V3; F64x2Pmin; Set V6
-	Get R4; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V3 // Block.NearZ
+	Get R2; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V3 // Block.NearZ
 	Get V3; Get V12; F64x2Mul; Set V3
 	Get V8; Get V3; F64x2Pmax; Set V8
-	Get R10; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V3 // Block.FarZ
+	Get R8; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V3 // Block.FarZ
 	Get V3; Get V13; F64x2Mul; Set V3
 	Get V6; Get V3; F64x2Pmin; Set V6
 	Get V8; Get V6; F64x2Le; Set V6
-	Get R2; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V8 // Block.NearX
+	Get R3; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V8 // Block.NearX
 	Get V8; Get V2; F64x2Mul; Set V2
 	Get V4; Get V2; F64x2Pmax; Set V2
-	Get R6; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
+	Get R5; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
 	Get V0; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[0]
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Best
-	Get R3; I32WrapI64; V128Load $48; Get V5; F64x2Sub; Set V4 // Block.NearY
+	Get R4; I32WrapI64; V128Load $48; Get V5; F64x2Sub; Set V4 // Block.NearY
 	Get V4; Get V11; F64x2Mul; Set V4
 	Get V2; Get V4; F64x2Pmax; Set V2
-	Get R7; I32WrapI64; V128Load $48; Get V5; F64x2Sub; Set V4 // Block.FarY
+	Get R6; I32WrapI64; V128Load $48; Get V5; F64x2Sub; Set V4 // Block.FarY
 	Get V4; Get V10; F64x2Mul; Set V4
 	Get V0; Get V4; F64x2Pmin; Set V0
-	Get R4; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V4 // Block.NearZ
+	Get R2; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V4 // Block.NearZ
 	Get V4; Get V12; F64x2Mul; Set V4
 	Get V2; Get V4; F64x2Pmax; Set V2
-	Get R10; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V4 // Block.FarZ
+	Get R8; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V4 // Block.FarZ
 	Get V4; Get V13; F64x2Mul; Set V4
 	Get V0; Get V4; F64x2Pmin; Set V0
 	Get V2; Get V0; F64x2Le; Set V0
@@ -12447,62 +12447,62 @@ to_leaf:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Ctz; Set R2
-	Get R2; I64Const $7; I64And; Set R2
-	Get R3; I64Const $1; I64Sub; Set R4
-	Get R3; Get R4; I64And; Set R4
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R6 // Walker.Refs[i]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R2 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R7
-	Get R7; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R7; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
+	Get R4; I64Ctz; Set R3
+	Get R3; I64Const $7; I64And; Set R3
+	Get R4; I64Const $1; I64Sub; Set R2
+	Get R4; Get R2; I64And; Set R2
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R5 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R3 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get R1; I32WrapI64; V128Load $400; Set V2 // Block.Refs
 	Get R1; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Refs[i]
 	Get R1; I32WrapI64; Get V1; V128Store $0, $304 // Walker.Refs[i]
-	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R5; Get R1; I64Add; Set R5
-	Get R6; Get R2; Get R3; I64Const $0; I64Eq; Select; Set R2
-	Get R5; I64Const $1; I64Sub; Set R1
-	Get R1; Get R5; Get R3; I64Const $0; I64Eq; Select; Set R5
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R7; Get R1; I64Add; Set R7
+	Get R5; Get R3; Get R4; I64Const $0; I64Eq; Select; Set R3
+	Get R7; I64Const $1; I64Sub; Set R1
+	Get R1; Get R7; Get R4; I64Const $0; I64Eq; Select; Set R7
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R2; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R8
-	Get R8; I64Const $8; I64Sub; Set R8
-	I64Const $0; Set R9
+	Get R3; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R10; Get R3; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I64Const $8; I64Sub; Set R1
+	I64Const $0; Set R4
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R8; Get R9; I64Add; Set R1
-	Get R0; I32WrapI64; I64Load8U $40; Set R3 // Walker.Axes[0]
-	Get R1; Get R3; I64Const $3; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $41; Set R4 // Walker.Axes[1]
-	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R4
-	Get R0; I32WrapI64; I64Load8U $42; Set R6 // Walker.Axes[2]
-	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R6
+	Get R1; Get R4; I64Add; Set R2
+	Get R0; I32WrapI64; I64Load8U $40; Set R5 // Walker.Axes[0]
+	Get R2; Get R5; I64Const $3; I64Shl; I64Add; Set R5
+	Get R0; I32WrapI64; I64Load8U $41; Set R6 // Walker.Axes[1]
+	Get R2; Get R6; I64Const $3; I64Shl; I64Add; Set R6
+	Get R0; I32WrapI64; I64Load8U $42; Set R8 // Walker.Axes[2]
+	Get R2; Get R8; I64Const $3; I64Shl; I64Add; Set R8
 
 	// Shear the corners so that the ray runs along the last axis.
 	Get R0; I32WrapI64; F64Load $200; F64x2Splat; Set V0 // Walker.Eye[2]
-	Get R6; I32WrapI64; V128Load $64; Get V0; F64x2Sub; Set V1 // Leaf.Axes[2][0]
+	Get R8; I32WrapI64; V128Load $64; Get V0; F64x2Sub; Set V1 // Leaf.Axes[2][0]
 	Get R0; I32WrapI64; F64Load $184; F64x2Splat; Set V2 // Walker.Eye[0]
-	Get R3; I32WrapI64; V128Load $64; Get V2; F64x2Sub; Set V4 // Leaf.Axes[0][0]
+	Get R5; I32WrapI64; V128Load $64; Get V2; F64x2Sub; Set V4 // Leaf.Axes[0][0]
 	Get R0; I32WrapI64; F64Load $208; F64x2Splat; Set V7 // Walker.Shear[0]
 	Get V1; Get V7; F64x2Mul; Set V6
 	Get V4; Get V6; F64x2Sub; Set V4
 	Get R0; I32WrapI64; F64Load $192; F64x2Splat; Set V6 // Walker.Eye[1]
-	Get R4; I32WrapI64; V128Load $64; Get V6; F64x2Sub; Set V8 // Leaf.Axes[1][0]
+	Get R6; I32WrapI64; V128Load $64; Get V6; F64x2Sub; Set V8 // Leaf.Axes[1][0]
 	Get R0; I32WrapI64; F64Load $216; F64x2Splat; Set V5 // Walker.Shear[1]
 	Get V1; Get V5; F64x2Mul; Set V9
 	Get V8; Get V9; F64x2Sub; Set V8
@@ -12510,11 +12510,11 @@ to_partMissed3:
 	Get V4; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V9
 	Get V8; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V11
 	Get V11; Get V9; F64x2Pmax; Set V9
-	Get R6; I32WrapI64; V128Load $128; Get V0; F64x2Sub; Set V11 // Leaf.Axes[2][1]
-	Get R3; I32WrapI64; V128Load $128; Get V2; F64x2Sub; Set V10 // Leaf.Axes[0][1]
+	Get R8; I32WrapI64; V128Load $128; Get V0; F64x2Sub; Set V11 // Leaf.Axes[2][1]
+	Get R5; I32WrapI64; V128Load $128; Get V2; F64x2Sub; Set V10 // Leaf.Axes[0][1]
 	Get V11; Get V7; F64x2Mul; Set V3
 	Get V10; Get V3; F64x2Sub; Set V10
-	Get R4; I32WrapI64; V128Load $128; Get V6; F64x2Sub; Set V3 // Leaf.Axes[1][1]
+	Get R6; I32WrapI64; V128Load $128; Get V6; F64x2Sub; Set V3 // Leaf.Axes[1][1]
 	Get V11; Get V5; F64x2Mul; Set V12
 	Get V3; Get V12; F64x2Sub; Set V3
 	Get V11; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V11
@@ -12523,11 +12523,11 @@ to_partMissed3:
 	Get V11; Get V9; F64x2Pmax; Set V9
 	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V11
 	Get V11; Get V9; F64x2Pmax; Set V9
-	Get R6; I32WrapI64; V128Load $192; Get V0; F64x2Sub; Set V0 // Leaf.Axes[2][2]
-	Get R3; I32WrapI64; V128Load $192; Get V2; F64x2Sub; Set V2 // Leaf.Axes[0][2]
+	Get R8; I32WrapI64; V128Load $192; Get V0; F64x2Sub; Set V0 // Leaf.Axes[2][2]
+	Get R5; I32WrapI64; V128Load $192; Get V2; F64x2Sub; Set V2 // Leaf.Axes[0][2]
 	Get V0; Get V7; F64x2Mul; Set V7
 	Get V2; Get V7; F64x2Sub; Set V2
-	Get R4; I32WrapI64; V128Load $192; Get V6; F64x2Sub; Set V7 // Leaf.Axes[1][2]
+	Get R6; I32WrapI64; V128Load $192; Get V6; F64x2Sub; Set V7 // Leaf.Axes[1][2]
 	Get V0; Get V5; F64x2Mul; Set V6
 	Get V7; Get V6; F64x2Sub; Set V7
 	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
@@ -12566,25 +12566,25 @@ to_partMissed3:
 	Get V0; Get V2; F64x2Lt; Set V0
 	Get V1; Get V0; V128And; Set V0
 	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V0
-	Get V0; I32x4Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V0; I32x4Bitmask; I64ExtendI32U; Set R5
+	Get R5; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
-	Get R1; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
 	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V2 // Walker.From[0]
 	Get V1; Get V2; F64x2Sub; Set V4
-	Get R1; I32WrapI64; V128Load $256; Set V6 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $256; Set V6 // Leaf.Y0
 	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Walker.From[1]
 	Get V6; Get V8; F64x2Sub; Set V5
-	Get R1; I32WrapI64; V128Load $448; Set V9 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $448; Set V9 // Leaf.Z0
 	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V11 // Walker.From[2]
 	Get V9; Get V11; F64x2Sub; Set V10
-	Get R1; I32WrapI64; V128Load $640; Set V3 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $640; Set V3 // Leaf.NormalX
 	Get V3; Get V4; F64x2Mul; Set V4
-	Get R1; I32WrapI64; V128Load $704; Set V12 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $704; Set V12 // Leaf.NormalY
 	Get V12; Get V5; F64x2Mul; Set V5
 	Get V4; Get V5; F64x2Add; Set V4
-	Get R1; I32WrapI64; V128Load $768; Set V5 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $768; Set V5 // Leaf.NormalZ
 	Get V5; Get V10; F64x2Mul; Set V10
 	Get V4; Get V10; F64x2Add; Set V4
 	Get V3; Get R0; I32WrapI64; F64Load $160; F64x2Splat; F64x2Mul; Set V10 // Walker.Dir[0]
@@ -12594,9 +12594,9 @@ to_partMissed3:
 	Get V10; Get V5; F64x2Add; Set V5
 	Get V5; V128Const $0x0, $0x0; F64x2Add; Set V5
 	Get V4; Get V5; F64x2Div; Set V4
-	Get R1; I32WrapI64; V128Load $128; Set V5 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $128; Set V5 // Leaf.X1
 	Get V5; Get V1; F64x2Pmin; Set V10
-	Get R1; I32WrapI64; V128Load $192; Set V3 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $192; Set V3 // Leaf.X2
 	Get V3; Get V10; F64x2Pmin; Set V10
 	Get V5; Get V1; F64x2Pmax; Set V1
 	Get V3; Get V1; F64x2Pmax; Set V1
@@ -12609,9 +12609,9 @@ to_partMissed3:
 	Get V1; Get V2; F64x2Sub; Set V1
 	Get V1; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V1 // Walker.InvFar[0]
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; F64x2Pmin; Set V1
-	Get R1; I32WrapI64; V128Load $320; Set V2 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $320; Set V2 // Leaf.Y1
 	Get V2; Get V6; F64x2Pmin; Set V10
-	Get R1; I32WrapI64; V128Load $384; Set V3 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $384; Set V3 // Leaf.Y2
 	Get V3; Get V10; F64x2Pmin; Set V10
 	Get V2; Get V6; F64x2Pmax; Set V2
 	Get V3; Get V2; F64x2Pmax; Set V2
@@ -12624,9 +12624,9 @@ to_partMissed3:
 	Get V2; Get V8; F64x2Sub; Set V2
 	Get V2; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V2 // Walker.InvFar[1]
 	Get V1; Get V2; F64x2Pmin; Set V1
-	Get R1; I32WrapI64; V128Load $512; Set V2 // Leaf.Z1
+	Get R2; I32WrapI64; V128Load $512; Set V2 // Leaf.Z1
 	Get V2; Get V9; F64x2Pmin; Set V8
-	Get R1; I32WrapI64; V128Load $576; Set V5 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $576; Set V5 // Leaf.Z2
 	Get V5; Get V8; F64x2Pmin; Set V8
 	Get V2; Get V9; F64x2Pmax; Set V2
 	Get V5; Get V2; F64x2Pmax; Set V2
@@ -12651,14 +12651,14 @@ to_partMissed3:
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
 	Get V1; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
 	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R0; Get R9; I64Add; I32WrapI64; Get V0; V128Store $0, $224 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R0; Get R9; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R9; I64Const $16; I64Add; Set R9
-	Get R9; I64Const $64; I64LtU; BrIf part2
-	End                                  // part2
+	Get R0; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $224 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R0; Get R4; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R4; I64Const $16; I64Add; Set R4
+	Get R4; I64Const $64; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
@@ -12668,11 +12668,11 @@ to_partMissed3:
 	Get R0; I32WrapI64; V128Load $272; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get R8; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R8; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V1; Get V2; V128Andnot; Set V1
-	Get V0; Get R8; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R8; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -12682,20 +12682,20 @@ to_partMissed3:
 	Get R1; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part13
 	End                                  // to_miss1
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R2 // Walker.Refs[i]
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part13
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R2 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R7; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -12706,13 +12706,13 @@ to_done:
 
 to_doubt5:
 	Block
-	I64Load w+0(FP); Set R1
-	I64Load slab+8(FP); Set R2
-	Get R1; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	I64Const $512; Set R9
-	I64Const $0; Set R0
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	I64Load w+0(FP); Set R0
+	I64Load slab+8(FP); Set R8
+	Get R0; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
+	I64Const $512; Set R7
+	I64Const $0; Set R1
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -12727,81 +12727,81 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R9; I64Const $0; I64Eq; BrIf to_done
-	Get R9; I64Const $1; I64Sub; Set R9
-	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R0
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
-	Get R0; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V3 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Sub; Set V1 // Block.MaxX
+	Get R7; I64Const $0; I64Eq; BrIf to_done
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R4; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R8; Get R4; I64Const $3; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
+	Get R1; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V3 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $192; F64x2Sub; Set V1 // Block.MaxX
 	Get V1; Get V3; F64x2Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
 	Get V3; Get V3; F64x2Mul; Set V3
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V1 // Walker.From[1]
-	Get R0; I32WrapI64; V128Load $64; Get V1; F64x2Sub; Set V2 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $256; F64x2Sub; Set V6 // Block.MaxY
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V1 // Walker.From[1]
+	Get R1; I32WrapI64; V128Load $64; Get V1; F64x2Sub; Set V2 // Block.MinY
+	Get V1; Get R1; I32WrapI64; V128Load $256; F64x2Sub; Set V6 // Block.MaxY
 	Get V6; Get V2; F64x2Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
 	Get V2; Get V2; F64x2Mul; Set V2
 	Get V3; Get V2; F64x2Add; Set V3
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V2 // Walker.From[2]
-	Get R0; I32WrapI64; V128Load $128; Get V2; F64x2Sub; Set V6 // Block.MinZ
-	Get V2; Get R0; I32WrapI64; V128Load $320; F64x2Sub; Set V8 // Block.MaxZ
+	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V2 // Walker.From[2]
+	Get R1; I32WrapI64; V128Load $128; Get V2; F64x2Sub; Set V6 // Block.MinZ
+	Get V2; Get R1; I32WrapI64; V128Load $320; F64x2Sub; Set V8 // Block.MaxZ
 	Get V8; Get V6; F64x2Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
 	Get V6; Get V6; F64x2Mul; Set V6
 	Get V3; Get V6; F64x2Add; Set V3
-	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V6 // Walker.Best
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V6 // Walker.Best
 	Get V3; Get V6; F64x2Le; Set V8
-	Get R0; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V4 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Sub; Set V7 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V4 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $208; F64x2Sub; Set V7 // Block.MaxX
 	Get V7; Get V4; F64x2Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
 	Get V4; Get V4; F64x2Mul; Set V4
-	Get R0; I32WrapI64; V128Load $80; Get V1; F64x2Sub; Set V7 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $272; F64x2Sub; Set V11 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $80; Get V1; F64x2Sub; Set V7 // Block.MinY
+	Get V1; Get R1; I32WrapI64; V128Load $272; F64x2Sub; Set V11 // Block.MaxY
 	Get V11; Get V7; F64x2Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
 	Get V7; Get V7; F64x2Mul; Set V7
 	Get V4; Get V7; F64x2Add; Set V4
-	Get R0; I32WrapI64; V128Load $144; Get V2; F64x2Sub; Set V7 // Block.MinZ
-	Get V2; Get R0; I32WrapI64; V128Load $336; F64x2Sub; Set V11 // Block.MaxZ
+	Get R1; I32WrapI64; V128Load $144; Get V2; F64x2Sub; Set V7 // Block.MinZ
+	Get V2; Get R1; I32WrapI64; V128Load $336; F64x2Sub; Set V11 // Block.MaxZ
 	Get V11; Get V7; F64x2Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
 	Get V7; Get V7; F64x2Mul; Set V7
 	Get V4; Get V7; F64x2Add; Set V4
 	Get V4; Get V6; F64x2Le; Set V7
-	Get R0; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V11 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V9 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V11 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $224; F64x2Sub; Set V9 // Block.MaxX
 	Get V9; Get V11; F64x2Pmax; Set V11
 	V128Const $0x0, $0x0; Get V11; F64x2Pmax; Set V11
 	Get V11; Get V11; F64x2Mul; Set V11
-	Get R0; I32WrapI64; V128Load $96; Get V1; F64x2Sub; Set V9 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $288; F64x2Sub; Set V12 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $96; Get V1; F64x2Sub; Set V9 // Block.MinY
+	Get V1; Get R1; I32WrapI64; V128Load $288; F64x2Sub; Set V12 // Block.MaxY
 	Get V12; Get V9; F64x2Pmax; Set V9
 	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
 	Get V9; Get V9; F64x2Mul; Set V9
 	Get V11; Get V9; F64x2Add; Set V11
-	Get R0; I32WrapI64; V128Load $160; Get V2; F64x2Sub; Set V9 // Block.MinZ
-	Get V2; Get R0; I32WrapI64; V128Load $352; F64x2Sub; Set V12 // Block.MaxZ
+	Get R1; I32WrapI64; V128Load $160; Get V2; F64x2Sub; Set V9 // Block.MinZ
+	Get V2; Get R1; I32WrapI64; V128Load $352; F64x2Sub; Set V12 // Block.MaxZ
 	Get V12; Get V9; F64x2Pmax; Set V9
 	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
 	Get V9; Get V9; F64x2Mul; Set V9
 	Get V11; Get V9; F64x2Add; Set V11
 	Get V11; Get V6; F64x2Le; Set V9
-	Get R0; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V12 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $240; F64x2Sub; Set V0 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V12 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $240; F64x2Sub; Set V0 // Block.MaxX
 	Get V0; Get V12; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
-	Get R0; I32WrapI64; V128Load $112; Get V1; F64x2Sub; Set V12 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $304; F64x2Sub; Set V1 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $112; Get V1; F64x2Sub; Set V12 // Block.MinY
+	Get V1; Get R1; I32WrapI64; V128Load $304; F64x2Sub; Set V1 // Block.MaxY
 	Get V1; Get V12; F64x2Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
 	Get V1; Get V1; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Add; Set V0
-	Get R0; I32WrapI64; V128Load $176; Get V2; F64x2Sub; Set V1 // Block.MinZ
-	Get V2; Get R0; I32WrapI64; V128Load $368; F64x2Sub; Set V2 // Block.MaxZ
+	Get R1; I32WrapI64; V128Load $176; Get V2; F64x2Sub; Set V1 // Block.MinZ
+	Get V2; Get R1; I32WrapI64; V128Load $368; F64x2Sub; Set V2 // Block.MaxZ
 	Get V2; Get V1; F64x2Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
 	Get V1; Get V1; F64x2Mul; Set V1
@@ -12811,8 +12811,8 @@ to_leaf:
 	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V11; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V2; Get R0; I32WrapI64; V128Load $416; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Walker.Mask
-	Get V1; Get R0; I32WrapI64; V128Load $432; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V2; Get R1; I32WrapI64; V128Load $416; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Walker.Mask
+	Get V1; Get R1; I32WrapI64; V128Load $432; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V6
@@ -12829,7 +12829,7 @@ to_leaf:
 	Get V4; Get V4; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V4
 	Get V4; Get V4; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V4
 	Get V4; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
-	Get R3; I64Const $7; I64And; Set R2
+	Get R3; I64Const $7; I64And; Set R4
 	Get V8; Get V4; I32x4Eq; Set V8
 	Get V6; Get V4; I32x4Eq; Set V6
 	Get V2; Get V8; V128Andnot; Set V2
@@ -12838,117 +12838,117 @@ to_leaf:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get V3; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; Get V3; V128Store $0, $640 // Walker.Keys[i]
-	Get R5; I32WrapI64; Get V0; V128Store $0, $656 // Walker.Keys[i]
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R5 // Walker.Refs[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R2 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R10
-	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R10; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R0; I32WrapI64; V128Load $400; Set V1 // Block.Refs
-	Get R0; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; Get V3; V128Store $0, $640 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V0; V128Store $0, $656 // Walker.Keys[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R6 // Walker.Refs[i]
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R4 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R9
+	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R9; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $400; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $304 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R4; Get R0; I64Add; Set R4
-	Get R5; Get R2; Get R3; I64Const $2147483647; I64GeU; Select; Set R2
-	Get R4; I64Const $1; I64Sub; Set R0
-	Get R0; Get R4; Get R3; I64Const $2147483647; I64GeU; Select; Set R4
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $304 // Walker.Refs[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R5; Get R1; I64Add; Set R5
+	Get R6; Get R4; Get R3; I64Const $2147483647; I64GeU; Select; Set R4
+	Get R5; I64Const $1; I64Sub; Set R1
+	Get R1; Get R5; Get R3; I64Const $2147483647; I64GeU; Select; Set R5
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R2; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R7
-	Get R7; I64Const $8; I64Sub; Set R7
-	I64Const $0; Set R8
+	Get R4; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R8; Get R4; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I64Const $8; I64Sub; Set R1
+	I64Const $0; Set R3
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R7; Get R8; I64Add; Set R0
+	Get R1; Get R3; I64Add; Set R2
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R0; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $128; Set V3 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $128; Set V3 // Leaf.X1
 	Get V3; Get V0; F64x2Pmin; Set V1
-	Get R0; I32WrapI64; V128Load $192; Set V2 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $192; Set V2 // Leaf.X2
 	Get V2; Get V1; F64x2Pmin; Set V1
 	Get V3; Get V0; F64x2Pmax; Set V6
 	Get V2; Get V6; F64x2Pmax; Set V2
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V6 // Walker.From[0]
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V6 // Walker.From[0]
 	Get V1; Get V6; F64x2Sub; Set V1
 	Get V6; Get V2; F64x2Sub; Set V2
 	Get V2; Get V1; F64x2Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
 	Get V1; Get V1; F64x2Mul; Set V1
-	Get R0; I32WrapI64; V128Load $256; Set V2 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $320; Set V8 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $256; Set V2 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $320; Set V8 // Leaf.Y1
 	Get V8; Get V2; F64x2Pmin; Set V4
-	Get R0; I32WrapI64; V128Load $384; Set V7 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $384; Set V7 // Leaf.Y2
 	Get V7; Get V4; F64x2Pmin; Set V4
 	Get V8; Get V2; F64x2Pmax; Set V11
 	Get V7; Get V11; F64x2Pmax; Set V7
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V11 // Walker.From[1]
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V11 // Walker.From[1]
 	Get V4; Get V11; F64x2Sub; Set V4
 	Get V11; Get V7; F64x2Sub; Set V7
 	Get V7; Get V4; F64x2Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
 	Get V4; Get V4; F64x2Mul; Set V4
 	Get V1; Get V4; F64x2Add; Set V1
-	Get R0; I32WrapI64; V128Load $448; Set V4 // Leaf.Z0
-	Get R0; I32WrapI64; V128Load $512; Set V7 // Leaf.Z1
+	Get R2; I32WrapI64; V128Load $448; Set V4 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $512; Set V7 // Leaf.Z1
 	Get V7; Get V4; F64x2Pmin; Set V9
-	Get R0; I32WrapI64; V128Load $576; Set V12 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $576; Set V12 // Leaf.Z2
 	Get V12; Get V9; F64x2Pmin; Set V9
 	Get V7; Get V4; F64x2Pmax; Set V10
 	Get V12; Get V10; F64x2Pmax; Set V12
-	Get V9; Get R1; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V9 // Walker.From[2]
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Get V12; F64x2Sub; Set V12 // Walker.From[2]
+	Get V9; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V9 // Walker.From[2]
+	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Get V12; F64x2Sub; Set V12 // Walker.From[2]
 	Get V12; Get V9; F64x2Pmax; Set V9
 	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
 	Get V9; Get V9; F64x2Mul; Set V9
 	Get V1; Get V9; F64x2Add; Set V1
-	Get V1; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Le; Set V9 // Walker.Best
-	Get V9; I32x4Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V1; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Le; Set V9 // Walker.Best
+	Get V9; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// The distance to edge 0, and whether the point is inside it.
 	Get V6; Get V0; F64x2Sub; Set V9
 	Get V11; Get V2; F64x2Sub; Set V12
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Get V4; F64x2Sub; Set V10 // Walker.From[2]
+	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Get V4; F64x2Sub; Set V10 // Walker.From[2]
 	Get V3; Get V0; F64x2Sub; Set V0
 	Get V8; Get V2; F64x2Sub; Set V2
 	Get V7; Get V4; F64x2Sub; Set V8
 	Get V2; Get V10; F64x2Mul; Set V4
 	Get V8; Get V12; F64x2Mul; Set V7
 	Get V4; Get V7; F64x2Sub; Set V4
-	Get R0; I32WrapI64; V128Load $640; Set V7 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $640; Set V7 // Leaf.NormalX
 	Get V7; Get V4; F64x2Mul; Set V4
 	Get V8; Get V9; F64x2Mul; Set V7
 	Get V0; Get V10; F64x2Mul; Set V5
 	Get V7; Get V5; F64x2Sub; Set V7
-	Get R0; I32WrapI64; V128Load $704; Set V5 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $704; Set V5 // Leaf.NormalY
 	Get V5; Get V7; F64x2Mul; Set V7
 	Get V4; Get V7; F64x2Add; Set V4
 	Get V0; Get V12; F64x2Mul; Set V7
 	Get V2; Get V9; F64x2Mul; Set V5
 	Get V7; Get V5; F64x2Sub; Set V7
-	Get R0; I32WrapI64; V128Load $768; Set V5 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $768; Set V5 // Leaf.NormalZ
 	Get V5; Get V7; F64x2Mul; Set V7
 	Get V4; Get V7; F64x2Add; Set V4
 	V128Const $0x0, $0x0; Get V4; F64x2Lt; Set V4
@@ -12982,29 +12982,29 @@ to_partMissed3:
 
 	// The distance to edge 1, and whether the point is inside it.
 	Get V6; Get V3; F64x2Sub; Set V6
-	Get R0; I32WrapI64; V128Load $320; Set V7 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $320; Set V7 // Leaf.Y1
 	Get V11; Get V7; F64x2Sub; Set V11
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V9 // Walker.From[2]
-	Get R0; I32WrapI64; V128Load $512; Set V12 // Leaf.Z1
+	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V9 // Walker.From[2]
+	Get R2; I32WrapI64; V128Load $512; Set V12 // Leaf.Z1
 	Get V9; Get V12; F64x2Sub; Set V9
-	Get R0; I32WrapI64; V128Load $192; Get V3; F64x2Sub; Set V3 // Leaf.X2
-	Get R0; I32WrapI64; V128Load $384; Get V7; F64x2Sub; Set V7 // Leaf.Y2
-	Get R0; I32WrapI64; V128Load $576; Get V12; F64x2Sub; Set V12 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $192; Get V3; F64x2Sub; Set V3 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $384; Get V7; F64x2Sub; Set V7 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $576; Get V12; F64x2Sub; Set V12 // Leaf.Z2
 	Get V7; Get V9; F64x2Mul; Set V10
 	Get V12; Get V11; F64x2Mul; Set V5
 	Get V10; Get V5; F64x2Sub; Set V10
-	Get R0; I32WrapI64; V128Load $640; Set V5 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $640; Set V5 // Leaf.NormalX
 	Get V5; Get V10; F64x2Mul; Set V10
 	Get V12; Get V6; F64x2Mul; Set V5
 	Get V3; Get V9; F64x2Mul; Set V13
 	Get V5; Get V13; F64x2Sub; Set V5
-	Get R0; I32WrapI64; V128Load $704; Set V13 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $704; Set V13 // Leaf.NormalY
 	Get V13; Get V5; F64x2Mul; Set V5
 	Get V10; Get V5; F64x2Add; Set V10
 	Get V3; Get V11; F64x2Mul; Set V5
 	Get V7; Get V6; F64x2Mul; Set V13
 	Get V5; Get V13; F64x2Sub; Set V5
-	Get R0; I32WrapI64; V128Load $768; Set V13 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $768; Set V13 // Leaf.NormalZ
 	Get V13; Get V5; F64x2Mul; Set V5
 	Get V10; Get V5; F64x2Add; Set V10
 	V128Const $0x0, $0x0; Get V10; F64x2Lt; Set V10
@@ -13040,33 +13040,33 @@ to_partMissed3:
 	Get V10; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Lt; Set V6
 
 	// The distance to edge 2, and whether the point is inside it.
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V8 // Walker.From[0]
-	Get R0; I32WrapI64; V128Load $192; Set V4 // Leaf.X2
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V8 // Walker.From[0]
+	Get R2; I32WrapI64; V128Load $192; Set V4 // Leaf.X2
 	Get V8; Get V4; F64x2Sub; Set V8
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V7 // Walker.From[1]
-	Get R0; I32WrapI64; V128Load $384; Set V11 // Leaf.Y2
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V7 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $384; Set V11 // Leaf.Y2
 	Get V7; Get V11; F64x2Sub; Set V7
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V9 // Walker.From[2]
-	Get R0; I32WrapI64; V128Load $576; Set V12 // Leaf.Z2
+	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V9 // Walker.From[2]
+	Get R2; I32WrapI64; V128Load $576; Set V12 // Leaf.Z2
 	Get V9; Get V12; F64x2Sub; Set V9
-	Get R0; I32WrapI64; V128Load $64; Get V4; F64x2Sub; Set V4 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $256; Get V11; F64x2Sub; Set V11 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $448; Get V12; F64x2Sub; Set V12 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $64; Get V4; F64x2Sub; Set V4 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $256; Get V11; F64x2Sub; Set V11 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $448; Get V12; F64x2Sub; Set V12 // Leaf.Z0
 	Get V11; Get V9; F64x2Mul; Set V10
 	Get V12; Get V7; F64x2Mul; Set V5
 	Get V10; Get V5; F64x2Sub; Set V10
-	Get R0; I32WrapI64; V128Load $640; Set V5 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $640; Set V5 // Leaf.NormalX
 	Get V5; Get V10; F64x2Mul; Set V10
 	Get V12; Get V8; F64x2Mul; Set V5
 	Get V4; Get V9; F64x2Mul; Set V13
 	Get V5; Get V13; F64x2Sub; Set V5
-	Get R0; I32WrapI64; V128Load $704; Set V13 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $704; Set V13 // Leaf.NormalY
 	Get V13; Get V5; F64x2Mul; Set V5
 	Get V10; Get V5; F64x2Add; Set V10
 	Get V4; Get V7; F64x2Mul; Set V5
 	Get V11; Get V8; F64x2Mul; Set V13
 	Get V5; Get V13; F64x2Sub; Set V5
-	Get R0; I32WrapI64; V128Load $768; Set V13 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $768; Set V13 // Leaf.NormalZ
 	Get V13; Get V5; F64x2Mul; Set V5
 	Get V10; Get V5; F64x2Add; Set V10
 	V128Const $0x0, $0x0; Get V10; F64x2Lt; Set V10
@@ -13104,15 +13104,15 @@ to_partMissed3:
 	Get V3; Get V2; V128And; Set V3
 
 	// Over the face, the plane is nearer than the edges.
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Get R0; I32WrapI64; V128Load $64; F64x2Sub; Set V2 // Walker.From[0], Leaf.X0
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Get R0; I32WrapI64; V128Load $256; F64x2Sub; Set V6 // Walker.From[1], Leaf.Y0
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Get R0; I32WrapI64; V128Load $448; F64x2Sub; Set V8 // Walker.From[2], Leaf.Z0
-	Get R0; I32WrapI64; V128Load $640; Set V4 // Leaf.NormalX
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Get R2; I32WrapI64; V128Load $64; F64x2Sub; Set V2 // Walker.From[0], Leaf.X0
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Get R2; I32WrapI64; V128Load $256; F64x2Sub; Set V6 // Walker.From[1], Leaf.Y0
+	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Get R2; I32WrapI64; V128Load $448; F64x2Sub; Set V8 // Walker.From[2], Leaf.Z0
+	Get R2; I32WrapI64; V128Load $640; Set V4 // Leaf.NormalX
 	Get V4; Get V2; F64x2Mul; Set V2
-	Get R0; I32WrapI64; V128Load $704; Set V7 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $704; Set V7 // Leaf.NormalY
 	Get V7; Get V6; F64x2Mul; Set V6
 	Get V2; Get V6; F64x2Add; Set V2
-	Get R0; I32WrapI64; V128Load $768; Set V6 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $768; Set V6 // Leaf.NormalZ
 	Get V6; Get V8; F64x2Mul; Set V8
 	Get V2; Get V8; F64x2Add; Set V2
 	Get V4; Get V4; F64x2Mul; Set V8
@@ -13125,58 +13125,58 @@ to_partMissed3:
 	Get V0; Get V2; F64x2Pmin; Set V2
 	Get V2; Get V0; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get V1; Get V0; F64x2Pmax; Set V0
-	Get R1; Get R8; I64Add; I32WrapI64; Get V0; V128Store $0, $224 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R1; Get R8; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R8; I64Const $16; I64Add; Set R8
-	Get R8; I64Const $64; I64LtU; BrIf part2
-	End                                  // part2
+	Get R0; Get R3; I64Add; I32WrapI64; Get V0; V128Store $0, $224 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R3; I64Const $16; I64Add; Set R3
+	Get R3; I64Const $64; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
-	Get R1; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; Get V0; F64x2Le; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $272; Get V0; F64x2Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
+	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; Get V0; F64x2Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $272; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V3; Get R7; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
-	Get R7; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V3; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V3; Get V1; V128Andnot; Set V3
-	Get V0; Get R7; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R7; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_miss1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R3; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0xbff0000000000000, $0xbff0000000000000; Set V1
-	Get R1; I32WrapI64; V128Load $224; Get V1; F64x2Eq; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $240; Get V1; F64x2Eq; Set V6 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; Get V1; F64x2Eq; Set V8 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $272; Get V1; F64x2Eq; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; Get V1; F64x2Eq; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V1; F64x2Eq; Set V6 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; Get V1; F64x2Eq; Set V8 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $272; Get V1; F64x2Eq; Set V1 // Walker.Dist
 	Get V2; Get V6; I16x8NarrowI32x4S; Set V2
 	Get V8; Get V1; I16x8NarrowI32x4S; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; Get R0; I64And; I64Const $0; I64Ne; BrIf to_doubt5
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; Get R3; I64And; I64Const $0; I64Ne; BrIf to_doubt5
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	Get V3; I64x2ExtendLowI32x4S; Set V1
 	Get V3; I64x2ExtendHighI32x4S; Set V3
 	Get V0; I64x2ExtendLowI32x4S; Set V2
 	Get V0; I64x2ExtendHighI32x4S; Set V0
-	Get R1; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $272; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $272; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
 	Get V2; Get V1; F64x2Pmin; Set V6
 	Get V0; Get V3; F64x2Pmin; Set V8
 	Get V8; Get V6; F64x2Pmin; Set V6
@@ -13192,83 +13192,83 @@ to_partMissed3:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Ctz; Set R0
-	Get R7; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Leaf.Faces[i]
-	Get R1; I32WrapI64; I64Load $56; Set R6 // Walker.Best
-	Get R1; I32WrapI64; Get V6; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
-	Get R1; I32WrapI64; I64Load $56; Set R5 // Walker.Best
-	Get R5; Get R6; I64Ne; BrIf to_nearer6
-	Get R1; I32WrapI64; I64Load32U $16; Set R6 // Walker.Face
-	Get R3; Get R6; I64GeU; BrIf to_miss1
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R3; I64Ctz; Set R3
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load $56; Set R2 // Walker.Best
+	Get R0; I32WrapI64; Get V6; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
+	Get R0; I32WrapI64; I64Load $56; Set R6 // Walker.Best
+	Get R6; Get R2; I64Ne; BrIf to_nearer6
+	Get R0; I32WrapI64; I64Load32U $16; Set R2 // Walker.Face
+	Get R1; Get R2; I64GeU; BrIf to_miss1
 	End                                  // to_nearer6
-	Get R1; I32WrapI64; Get R3; I64Store32 $0, $16 // Walker.Face
-	Get R2; I64Const $-8; I64And; Set R2
-	Get R0; Get R2; I64Or; Set R0
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R2
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $16 // Walker.Face
+	Get R4; I64Const $-8; I64And; Set R4
+	Get R3; Get R4; I64Or; Set R3
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $20 // Walker.Addr
+	I64Const $1; Set R4
 
 	// A loop's cursor.
-	Get R4; Set R0
-	I64Const $1; Set R4
+	Get R5; Set R1
+	I64Const $1; Set R5
 
 cull7:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R0; Get R2; I64Sub; Set R6
-	Get R6; I32WrapI64; I32x4Splat; Set V0
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R3
+	Get R1; Get R4; I64Sub; Set R2
+	Get R2; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V3
-	Get R3; I32WrapI64; V128Load $640; Get R1; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $640; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V3; Get V1; V128Andnot; Set V3
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R3; I32WrapI64; V128Load $656; Get R1; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $656; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get R3; I32WrapI64; V128Load $656; Set V1 // Walker.Keys[i]
 	Get R3; I32WrapI64; V128Load $640; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R3
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; Get V0; V128Store $0, $640 // Walker.Keys[i]
 	Get R3; I32WrapI64; Get V3; V128Store $0, $656 // Walker.Keys[i]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R3
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get R3; I32WrapI64; V128Load $304; Set V1 // Walker.Refs[i]
 	Get R3; I32WrapI64; V128Load $288; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R3
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Refs[i]
 	Get R3; I32WrapI64; Get V3; V128Store $0, $304 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R4; Get R3; I64Add; Set R4
-	Get R2; I64Const $8; I64Add; Set R2
-	Get R2; Get R0; I64LtU; BrIf cull7
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R5; Get R3; I64Add; Set R5
+	Get R4; I64Const $8; I64Add; Set R4
+	Get R4; Get R1; I64LtU; BrIf cull7
 	End                                  // cull7
 	End                                  // to_miss1
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R2 // Walker.Refs[i]
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R4 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_doubt5
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R1; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R2 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $24 // Walker.Leaf
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R4 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R1; I32WrapI64; Get R2; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -13280,10 +13280,10 @@ to_done:
 to_part13:
 	Block
 	I64Load w+0(FP); Set R1
-	I64Load slab+8(FP); Set R2
-	Get R1; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	I64Const $512; Set R8
+	I64Load slab+8(FP); Set R8
+	Get R1; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
+	I64Const $512; Set R6
 	I64Const $0; Set R0
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
 
@@ -13297,10 +13297,10 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R8; I64Const $0; I64Eq; BrIf to_done
-	Get R8; I64Const $1; I64Sub; Set R8
-	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R0
+	Get R6; I64Const $0; I64Eq; BrIf to_done
+	Get R6; I64Const $1; I64Sub; Set R6
+	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R8; Get R3; I64Const $3; I64Shl; I64Add; Set R0
 	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V1 // Walker.From[0]
 	Get R0; I32WrapI64; V128Load $0; Get V1; F64x2Sub; Set V5 // Block.MinX
 	Get V1; Get R0; I32WrapI64; V128Load $192; F64x2Sub; Set V7 // Block.MaxX
@@ -13388,50 +13388,50 @@ to_leaf:
 	V128Const $0x0, $0x0; Set V5
 	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R5
-	Get R5; I64Ctz; Set R2
-	Get R2; I64Const $7; I64And; Set R2
-	Get R5; I64Const $1; I64Sub; Set R7
-	Get R5; Get R7; I64And; Set R7
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R10 // Walker.Refs[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R2 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R9
+	Get R5; I64Ctz; Set R3
+	Get R3; I64Const $7; I64And; Set R3
+	Get R5; I64Const $1; I64Sub; Set R2
+	Get R5; Get R2; I64And; Set R2
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R7 // Walker.Refs[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R3 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R9
 	Get R9; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R9; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get R0; I32WrapI64; V128Load $400; Set V7 // Block.Refs
 	Get R0; I32WrapI64; V128Load $384; Get V1; I8x16Swizzle; Get V7; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V7; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V1; V128Store $0, $288 // Walker.Refs[i]
 	Get R0; I32WrapI64; Get V5; V128Store $0, $304 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R3; Get R0; I64Add; Set R3
-	Get R10; Get R2; Get R5; I64Const $0; I64Eq; Select; Set R2
-	Get R3; I64Const $1; I64Sub; Set R0
-	Get R0; Get R3; Get R5; I64Const $0; I64Eq; Select; Set R3
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R4; Get R0; I64Add; Set R4
+	Get R7; Get R3; Get R5; I64Const $0; I64Eq; Select; Set R3
+	Get R4; I64Const $1; I64Sub; Set R0
+	Get R0; Get R4; Get R5; I64Const $0; I64Eq; Select; Set R4
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R2; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R4
-	Get R4; I64Const $8; I64Sub; Set R4
-	I64Const $0; Set R6
+	Get R3; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R8; Get R3; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
+	I64Const $0; Set R5
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R4; Get R6; I64Add; Set R0
+	Get R0; Get R5; I64Add; Set R2
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R0; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $128; Set V5 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $128; Set V5 // Leaf.X1
 	Get V5; Get V1; F64x2Pmin; Set V7
-	Get R0; I32WrapI64; V128Load $192; Set V4 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $192; Set V4 // Leaf.X2
 	Get V4; Get V7; F64x2Pmin; Set V7
 	Get V5; Get V1; F64x2Pmax; Set V6
 	Get V4; Get V6; F64x2Pmax; Set V4
@@ -13441,10 +13441,10 @@ to_partMissed3:
 	Get V4; Get V7; F64x2Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
 	Get V7; Get V7; F64x2Mul; Set V7
-	Get R0; I32WrapI64; V128Load $256; Set V4 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $320; Set V8 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $256; Set V4 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $320; Set V8 // Leaf.Y1
 	Get V8; Get V4; F64x2Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $384; Set V3 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $384; Set V3 // Leaf.Y2
 	Get V3; Get V0; F64x2Pmin; Set V0
 	Get V8; Get V4; F64x2Pmax; Set V13
 	Get V3; Get V13; F64x2Pmax; Set V3
@@ -13455,10 +13455,10 @@ to_partMissed3:
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V7; Get V0; F64x2Add; Set V7
-	Get R0; I32WrapI64; V128Load $448; Set V0 // Leaf.Z0
-	Get R0; I32WrapI64; V128Load $512; Set V3 // Leaf.Z1
+	Get R2; I32WrapI64; V128Load $448; Set V0 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $512; Set V3 // Leaf.Z1
 	Get V3; Get V0; F64x2Pmin; Set V10
-	Get R0; I32WrapI64; V128Load $576; Set V11 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $576; Set V11 // Leaf.Z2
 	Get V11; Get V10; F64x2Pmin; Set V10
 	Get V3; Get V0; F64x2Pmax; Set V9
 	Get V11; Get V9; F64x2Pmax; Set V11
@@ -13469,8 +13469,8 @@ to_partMissed3:
 	Get V10; Get V10; F64x2Mul; Set V10
 	Get V7; Get V10; F64x2Add; Set V7
 	Get V7; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Le; Set V10 // Walker.Best
-	Get V10; I32x4Bitmask; I64ExtendI32U; Set R5
-	Get R5; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V10; I32x4Bitmask; I64ExtendI32U; Set R7
+	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// The distance to edge 0, and whether the point is inside it.
 	Get V6; Get V1; F64x2Sub; Set V10
@@ -13482,18 +13482,18 @@ to_partMissed3:
 	Get V4; Get V9; F64x2Mul; Set V0
 	Get V8; Get V11; F64x2Mul; Set V3
 	Get V0; Get V3; F64x2Sub; Set V0
-	Get R0; I32WrapI64; V128Load $640; Set V3 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $640; Set V3 // Leaf.NormalX
 	Get V3; Get V0; F64x2Mul; Set V0
 	Get V8; Get V10; F64x2Mul; Set V3
 	Get V1; Get V9; F64x2Mul; Set V2
 	Get V3; Get V2; F64x2Sub; Set V3
-	Get R0; I32WrapI64; V128Load $704; Set V2 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $704; Set V2 // Leaf.NormalY
 	Get V2; Get V3; F64x2Mul; Set V3
 	Get V0; Get V3; F64x2Add; Set V0
 	Get V1; Get V11; F64x2Mul; Set V3
 	Get V4; Get V10; F64x2Mul; Set V2
 	Get V3; Get V2; F64x2Sub; Set V3
-	Get R0; I32WrapI64; V128Load $768; Set V2 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $768; Set V2 // Leaf.NormalZ
 	Get V2; Get V3; F64x2Mul; Set V3
 	Get V0; Get V3; F64x2Add; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Lt; Set V0
@@ -13527,29 +13527,29 @@ to_partMissed3:
 
 	// The distance to edge 1, and whether the point is inside it.
 	Get V6; Get V5; F64x2Sub; Set V6
-	Get R0; I32WrapI64; V128Load $320; Set V3 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $320; Set V3 // Leaf.Y1
 	Get V13; Get V3; F64x2Sub; Set V13
 	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V10 // Walker.From[2]
-	Get R0; I32WrapI64; V128Load $512; Set V11 // Leaf.Z1
+	Get R2; I32WrapI64; V128Load $512; Set V11 // Leaf.Z1
 	Get V10; Get V11; F64x2Sub; Set V10
-	Get R0; I32WrapI64; V128Load $192; Get V5; F64x2Sub; Set V5 // Leaf.X2
-	Get R0; I32WrapI64; V128Load $384; Get V3; F64x2Sub; Set V3 // Leaf.Y2
-	Get R0; I32WrapI64; V128Load $576; Get V11; F64x2Sub; Set V11 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $192; Get V5; F64x2Sub; Set V5 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $384; Get V3; F64x2Sub; Set V3 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $576; Get V11; F64x2Sub; Set V11 // Leaf.Z2
 	Get V3; Get V10; F64x2Mul; Set V9
 	Get V11; Get V13; F64x2Mul; Set V2
 	Get V9; Get V2; F64x2Sub; Set V9
-	Get R0; I32WrapI64; V128Load $640; Set V2 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $640; Set V2 // Leaf.NormalX
 	Get V2; Get V9; F64x2Mul; Set V9
 	Get V11; Get V6; F64x2Mul; Set V2
 	Get V5; Get V10; F64x2Mul; Set V12
 	Get V2; Get V12; F64x2Sub; Set V2
-	Get R0; I32WrapI64; V128Load $704; Set V12 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $704; Set V12 // Leaf.NormalY
 	Get V12; Get V2; F64x2Mul; Set V2
 	Get V9; Get V2; F64x2Add; Set V9
 	Get V5; Get V13; F64x2Mul; Set V2
 	Get V3; Get V6; F64x2Mul; Set V12
 	Get V2; Get V12; F64x2Sub; Set V2
-	Get R0; I32WrapI64; V128Load $768; Set V12 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $768; Set V12 // Leaf.NormalZ
 	Get V12; Get V2; F64x2Mul; Set V2
 	Get V9; Get V2; F64x2Add; Set V9
 	V128Const $0x0, $0x0; Get V9; F64x2Lt; Set V9
@@ -13586,32 +13586,32 @@ to_partMissed3:
 
 	// The distance to edge 2, and whether the point is inside it.
 	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V8 // Walker.From[0]
-	Get R0; I32WrapI64; V128Load $192; Set V0 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $192; Set V0 // Leaf.X2
 	Get V8; Get V0; F64x2Sub; Set V8
 	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V3 // Walker.From[1]
-	Get R0; I32WrapI64; V128Load $384; Set V13 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $384; Set V13 // Leaf.Y2
 	Get V3; Get V13; F64x2Sub; Set V3
 	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V10 // Walker.From[2]
-	Get R0; I32WrapI64; V128Load $576; Set V11 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $576; Set V11 // Leaf.Z2
 	Get V10; Get V11; F64x2Sub; Set V10
-	Get R0; I32WrapI64; V128Load $64; Get V0; F64x2Sub; Set V0 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $256; Get V13; F64x2Sub; Set V13 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $448; Get V11; F64x2Sub; Set V11 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $64; Get V0; F64x2Sub; Set V0 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $256; Get V13; F64x2Sub; Set V13 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $448; Get V11; F64x2Sub; Set V11 // Leaf.Z0
 	Get V13; Get V10; F64x2Mul; Set V9
 	Get V11; Get V3; F64x2Mul; Set V2
 	Get V9; Get V2; F64x2Sub; Set V9
-	Get R0; I32WrapI64; V128Load $640; Set V2 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $640; Set V2 // Leaf.NormalX
 	Get V2; Get V9; F64x2Mul; Set V9
 	Get V11; Get V8; F64x2Mul; Set V2
 	Get V0; Get V10; F64x2Mul; Set V12
 	Get V2; Get V12; F64x2Sub; Set V2
-	Get R0; I32WrapI64; V128Load $704; Set V12 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $704; Set V12 // Leaf.NormalY
 	Get V12; Get V2; F64x2Mul; Set V2
 	Get V9; Get V2; F64x2Add; Set V9
 	Get V0; Get V3; F64x2Mul; Set V2
 	Get V13; Get V8; F64x2Mul; Set V12
 	Get V2; Get V12; F64x2Sub; Set V2
-	Get R0; I32WrapI64; V128Load $768; Set V12 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $768; Set V12 // Leaf.NormalZ
 	Get V12; Get V2; F64x2Mul; Set V2
 	Get V9; Get V2; F64x2Add; Set V9
 	V128Const $0x0, $0x0; Get V9; F64x2Lt; Set V9
@@ -13649,15 +13649,15 @@ to_partMissed3:
 	Get V5; Get V4; V128And; Set V5
 
 	// Over the face, the plane is nearer than the edges.
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Get R0; I32WrapI64; V128Load $64; F64x2Sub; Set V4 // Walker.From[0], Leaf.X0
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Get R0; I32WrapI64; V128Load $256; F64x2Sub; Set V6 // Walker.From[1], Leaf.Y0
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Get R0; I32WrapI64; V128Load $448; F64x2Sub; Set V8 // Walker.From[2], Leaf.Z0
-	Get R0; I32WrapI64; V128Load $640; Set V0 // Leaf.NormalX
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Get R2; I32WrapI64; V128Load $64; F64x2Sub; Set V4 // Walker.From[0], Leaf.X0
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Get R2; I32WrapI64; V128Load $256; F64x2Sub; Set V6 // Walker.From[1], Leaf.Y0
+	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Get R2; I32WrapI64; V128Load $448; F64x2Sub; Set V8 // Walker.From[2], Leaf.Z0
+	Get R2; I32WrapI64; V128Load $640; Set V0 // Leaf.NormalX
 	Get V0; Get V4; F64x2Mul; Set V4
-	Get R0; I32WrapI64; V128Load $704; Set V3 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $704; Set V3 // Leaf.NormalY
 	Get V3; Get V6; F64x2Mul; Set V6
 	Get V4; Get V6; F64x2Add; Set V4
-	Get R0; I32WrapI64; V128Load $768; Set V6 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $768; Set V6 // Leaf.NormalZ
 	Get V6; Get V8; F64x2Mul; Set V8
 	Get V4; Get V8; F64x2Add; Set V4
 	Get V0; Get V0; F64x2Mul; Set V8
@@ -13670,14 +13670,14 @@ to_partMissed3:
 	Get V1; Get V4; F64x2Pmin; Set V4
 	Get V4; Get V1; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
 	Get V7; Get V1; F64x2Pmax; Set V1
-	Get R1; Get R6; I64Add; I32WrapI64; Get V1; V128Store $0, $224 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R1; Get R6; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R6; I64Const $16; I64Add; Set R6
-	Get R6; I64Const $64; I64LtU; BrIf part2
-	End                                  // part2
+	Get R1; Get R5; I64Add; I32WrapI64; Get V1; V128Store $0, $224 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R1; Get R5; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R5; I64Const $16; I64Add; Set R5
+	Get R5; I64Const $64; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V1 // Walker.Best
@@ -13687,11 +13687,11 @@ to_partMissed3:
 	Get R1; I32WrapI64; V128Load $272; Get V1; F64x2Le; Set V1 // Walker.Dist
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V5; Get R4; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Leaf.Cats, Walker.Mask
-	Get R4; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V7 // Leaf.Faces, Walker.Skip
+	Get V5; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V7 // Leaf.Faces, Walker.Skip
 	Get V5; Get V7; V128Andnot; Set V5
-	Get V1; Get R4; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R4; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V7 // Leaf.Faces, Walker.Skip
+	Get V1; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V7 // Leaf.Faces, Walker.Skip
 	Get V1; Get V7; V128Andnot; Set V1
 	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
@@ -13701,20 +13701,20 @@ to_partMissed3:
 	Get R0; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part13
 	End                                  // to_miss1
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R2 // Walker.Refs[i]
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part13
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R1; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R2 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R1; I32WrapI64; Get R2; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -13726,12 +13726,12 @@ to_done:
 to_doubt5:
 	Block
 	I64Load w+0(FP); Set R0
-	I64Load slab+8(FP); Set R2
-	Get R0; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
-	I64Const $512; Set R11
-	I64Const $0; Set R1
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	I64Load slab+8(FP); Set R10
+	Get R0; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
+	I64Const $512; Set R9
+	I64Const $0; Set R2
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -13746,38 +13746,38 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R11; I64Const $0; I64Eq; BrIf to_done
-	Get R11; I64Const $1; I64Sub; Set R11
-	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R1
+	Get R9; I64Const $0; I64Eq; BrIf to_done
+	Get R9; I64Const $1; I64Sub; Set R9
+	Get R4; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R10; Get R4; I64Const $3; I64Shl; I64Add; Set R2
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R2 // Walker.Near[0]
-	Get R1; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load8U $33; Set R3 // Walker.Near[1]
-	Get R1; Get R3; I64Const $3; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $34; Set R6 // Walker.Near[2]
-	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R6
-	Get R0; I32WrapI64; I64Load8U $36; Set R4 // Walker.Far[0]
-	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R4
+	Get R0; I32WrapI64; I64Load8U $32; Set R4 // Walker.Near[0]
+	Get R2; Get R4; I64Const $3; I64Shl; I64Add; Set R4
+	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
+	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; I64Load8U $34; Set R3 // Walker.Near[2]
+	Get R2; Get R3; I64Const $3; I64Shl; I64Add; Set R3
+	Get R0; I32WrapI64; I64Load8U $36; Set R5 // Walker.Far[0]
+	Get R2; Get R5; I64Const $3; I64Shl; I64Add; Set R5
 	Get R0; I32WrapI64; I64Load8U $37; Set R7 // Walker.Far[1]
-	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R7
-	Get R0; I32WrapI64; I64Load8U $38; Set R10 // Walker.Far[2]
-	Get R1; Get R10; I64Const $3; I64Shl; I64Add; Set R10
+	Get R2; Get R7; I64Const $3; I64Shl; I64Add; Set R7
+	Get R0; I32WrapI64; I64Load8U $38; Set R8 // Walker.Far[2]
+	Get R2; Get R8; I64Const $3; I64Shl; I64Add; Set R8
 	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V1 // Walker.From[0]
-	Get R2; I32WrapI64; V128Load $0; Get V1; F64x2Sub; Set V2 // Block.NearX
+	Get R4; I32WrapI64; V128Load $0; Get V1; F64x2Sub; Set V2 // Block.NearX
 	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V0 // Walker.InvNear[0]
 	Get V2; Get V0; F64x2Mul; Set V2
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V3 // Walker.Start
 	Get V3; Get V2; F64x2Pmax; Set V2
 	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V5 // Walker.To[0]
-	Get R4; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V6 // Block.FarX
+	Get R5; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V6 // Block.FarX
 	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V7 // Walker.InvFar[0]
 	Get V6; Get V7; F64x2Mul; Set V6
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V8 // Walker.Best
 	Get V8; Get V6; F64x2Pmin; Set V6
 	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Walker.From[1]
-	Get R3; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V10 // Block.NearY
+	Get R1; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V10 // Block.NearY
 	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V12 // Walker.InvNear[1]
 	Get V10; Get V12; F64x2Mul; Set V10
 	Get V2; Get V10; F64x2Pmax; Set V2
@@ -13787,70 +13787,70 @@ to_leaf:
 	Get V11; Get V13; F64x2Mul; Set V11
 	Get V6; Get V11; F64x2Pmin; Set V6
 	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V11 // Walker.From[2]
-	Get R6; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V4 // Block.NearZ
+	Get R3; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V4 // Block.NearZ
 	Get V4; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V4 // Walker.InvNear[2]
 	Get V2; Get V4; F64x2Pmax; Set V2
 	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V4 // Walker.To[2]
-	Get R10; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V4 // Block.FarZ
+	Get R8; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V4 // Block.FarZ
 	Get V4; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V4 // Walker.InvFar[2]
 	Get V6; Get V4; F64x2Pmin; Set V6
 	Get V2; Get V6; F64x2Le; Set V6
-	Get R2; I32WrapI64; V128Load $16; Get V1; F64x2Sub; Set V4 // Block.NearX
+	Get R4; I32WrapI64; V128Load $16; Get V1; F64x2Sub; Set V4 // Block.NearX
 	Get V4; Get V0; F64x2Mul; Set V4
 	Get V3; Get V4; F64x2Pmax; Set V4
-	Get R4; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V5 // Block.FarX
+	Get R5; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V5 // Block.FarX
 	Get V5; Get V7; F64x2Mul; Set V5
 	Get V8; Get V5; F64x2Pmin; Set V5
-	Get R3; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V9 // Block.NearY
+	Get R1; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V9 // Block.NearY
 	Get V9; Get V12; F64x2Mul; Set V9
 	Get V4; Get V9; F64x2Pmax; Set V9
 	Get R7; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V4 // Block.FarY
 	Get V4; Get V13; F64x2Mul; Set V4
 	Get V5; Get V4; F64x2Pmin; Set V5
-	Get R6; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V4 // Block.NearZ
+	Get R3; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V4 // Block.NearZ
 	Get V4; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V4 // Walker.InvNear[2]
 	Get V9; Get V4; F64x2Pmax; Set V9
 	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V4 // Walker.To[2]
-	Get R10; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V4 // Block.FarZ
+	Get R8; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V4 // Block.FarZ
 	Get V4; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V4 // Walker.InvFar[2]
 	Get V5; Get V4; F64x2Pmin; Set V5
 	Get V9; Get V5; F64x2Le; Set V5
-	Get R2; I32WrapI64; V128Load $32; Get V1; F64x2Sub; Set V4 // Block.NearX
+	Get R4; I32WrapI64; V128Load $32; Get V1; F64x2Sub; Set V4 // Block.NearX
 	Get V4; Get V0; F64x2Mul; Set V4
 	Get V3; Get V4; F64x2Pmax; Set V3
-	Get R4; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V4 // Block.FarX, Walker.To[0]
+	Get R5; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V4 // Block.FarX, Walker.To[0]
 	Get V4; Get V7; F64x2Mul; Set V4
 	Get V8; Get V4; F64x2Pmin; Set V8
-	Get R3; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V4 // Block.NearY, Walker.From[1]
+	Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V4 // Block.NearY, Walker.From[1]
 	Get V4; Get V12; F64x2Mul; Set V4
 	Get V3; Get V4; F64x2Pmax; Set V3
 	Get R7; I32WrapI64; V128Load $32; Get V10; F64x2Sub; Set V4 // Block.FarY
 	Get V4; Get V13; F64x2Mul; Set V4
 	Get V8; Get V4; F64x2Pmin; Set V8
-	Get R6; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V4 // Block.NearZ
+	Get R3; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V4 // Block.NearZ
 	Get V4; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V4 // Walker.InvNear[2]
 	Get V3; Get V4; F64x2Pmax; Set V3
 	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V4 // Walker.To[2]
-	Get R10; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V4 // Block.FarZ
+	Get R8; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V4 // Block.FarZ
 	Get V4; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V4 // Walker.InvFar[2]
 	Get V8; Get V4; F64x2Pmin; Set V8
 	Get V3; Get V8; F64x2Le; Set V8
-	Get R2; I32WrapI64; V128Load $48; Get V1; F64x2Sub; Set V1 // Block.NearX
+	Get R4; I32WrapI64; V128Load $48; Get V1; F64x2Sub; Set V1 // Block.NearX
 	Get V1; Get V0; F64x2Mul; Set V1
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Get V1; F64x2Pmax; Set V1 // Walker.Start
-	Get R4; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V0 // Block.FarX, Walker.To[0]
+	Get R5; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V0 // Block.FarX, Walker.To[0]
 	Get V0; Get V7; F64x2Mul; Set V0
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Best
-	Get R3; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V7 // Block.NearY, Walker.From[1]
+	Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V7 // Block.NearY, Walker.From[1]
 	Get V7; Get V12; F64x2Mul; Set V7
 	Get V1; Get V7; F64x2Pmax; Set V1
 	Get R7; I32WrapI64; V128Load $48; Get V10; F64x2Sub; Set V7 // Block.FarY
 	Get V7; Get V13; F64x2Mul; Set V7
 	Get V0; Get V7; F64x2Pmin; Set V0
-	Get R6; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V7 // Block.NearZ
+	Get R3; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V7 // Block.NearZ
 	Get V7; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V7 // Walker.InvNear[2]
 	Get V1; Get V7; F64x2Pmax; Set V1
-	Get R10; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Sub; Set V7 // Block.FarZ, Walker.To[2]
+	Get R8; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Sub; Set V7 // Block.FarZ, Walker.To[2]
 	Get V7; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V7 // Walker.InvFar[2]
 	Get V0; Get V7; F64x2Pmin; Set V0
 	Get V1; Get V0; F64x2Le; Set V0
@@ -13858,8 +13858,8 @@ to_leaf:
 	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V9; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V5; Get R1; I32WrapI64; V128Load $416; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
-	Get V0; Get R1; I32WrapI64; V128Load $432; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V5; Get R2; I32WrapI64; V128Load $416; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
+	Get V0; Get R2; I32WrapI64; V128Load $432; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V5
@@ -13875,8 +13875,8 @@ to_leaf:
 	Get V6; Get V5; I32x4MinU; Set V7
 	Get V7; Get V7; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V7
 	Get V7; Get V7; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V7
-	Get V7; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
-	Get R3; I64Const $7; I64And; Set R2
+	Get V7; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R1; I64Const $7; I64And; Set R4
 	Get V6; Get V7; I32x4Eq; Set V6
 	Get V5; Get V7; I32x4Eq; Set V5
 	Get V3; Get V6; V128Andnot; Set V3
@@ -13885,55 +13885,55 @@ to_leaf:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R5; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; Get V2; V128Store $0, $640 // Walker.Keys[i]
-	Get R4; I32WrapI64; Get V1; V128Store $0, $656 // Walker.Keys[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R4 // Walker.Refs[i]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R2 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R7
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; Get V2; V128Store $0, $640 // Walker.Keys[i]
+	Get R5; I32WrapI64; Get V1; V128Store $0, $656 // Walker.Keys[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R5 // Walker.Refs[i]
+	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R4 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R7; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $400; Set V0 // Block.Refs
-	Get R1; I32WrapI64; V128Load $384; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
+	Get R2; I32WrapI64; V128Load $400; Set V0 // Block.Refs
+	Get R2; I32WrapI64; V128Load $384; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $288 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $304 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R5; Get R1; I64Add; Set R5
-	Get R4; Get R2; Get R3; I64Const $2147483647; I64GeU; Select; Set R2
-	Get R5; I64Const $1; I64Sub; Set R1
-	Get R1; Get R5; Get R3; I64Const $2147483647; I64GeU; Select; Set R5
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $288 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Walker.Refs[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R6; Get R2; I64Add; Set R6
+	Get R5; Get R4; Get R1; I64Const $2147483647; I64GeU; Select; Set R4
+	Get R6; I64Const $1; I64Sub; Set R2
+	Get R2; Get R6; Get R1; I64Const $2147483647; I64GeU; Select; Set R6
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R2; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R8
-	Get R8; I64Const $8; I64Sub; Set R8
-	I64Const $0; Set R9
+	Get R4; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R10; Get R4; I64Const $3; I64Shl; I64Add; Set R2
+	Get R2; I64Const $8; I64Sub; Set R2
+	I64Const $0; Set R1
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R8; Get R9; I64Add; Set R1
+	Get R2; Get R1; I64Add; Set R3
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R1; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
-	Get R1; I32WrapI64; V128Load $128; Set V2 // Leaf.X1
+	Get R3; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get R3; I32WrapI64; V128Load $128; Set V2 // Leaf.X1
 	Get V2; Get V1; F64x2Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $192; Set V3 // Leaf.X2
+	Get R3; I32WrapI64; V128Load $192; Set V3 // Leaf.X2
 	Get V3; Get V0; F64x2Pmin; Set V0
 	Get V2; Get V1; F64x2Pmax; Set V1
 	Get V3; Get V1; F64x2Pmax; Set V1
@@ -13946,10 +13946,10 @@ to_partMissed3:
 	Get V1; Get R0; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V1 // Walker.To[0]
 	Get V1; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V1 // Walker.InvFar[0]
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V1; F64x2Pmin; Set V1 // Walker.Best
-	Get R1; I32WrapI64; V128Load $256; Set V0 // Leaf.Y0
-	Get R1; I32WrapI64; V128Load $320; Set V3 // Leaf.Y1
+	Get R3; I32WrapI64; V128Load $256; Set V0 // Leaf.Y0
+	Get R3; I32WrapI64; V128Load $320; Set V3 // Leaf.Y1
 	Get V3; Get V0; F64x2Pmin; Set V5
-	Get R1; I32WrapI64; V128Load $384; Set V6 // Leaf.Y2
+	Get R3; I32WrapI64; V128Load $384; Set V6 // Leaf.Y2
 	Get V6; Get V5; F64x2Pmin; Set V5
 	Get V3; Get V0; F64x2Pmax; Set V0
 	Get V6; Get V0; F64x2Pmax; Set V0
@@ -13962,10 +13962,10 @@ to_partMissed3:
 	Get V0; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Sub; Set V0 // Walker.To[1]
 	Get V0; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[1]
 	Get V1; Get V0; F64x2Pmin; Set V1
-	Get R1; I32WrapI64; V128Load $448; Set V0 // Leaf.Z0
-	Get R1; I32WrapI64; V128Load $512; Set V3 // Leaf.Z1
+	Get R3; I32WrapI64; V128Load $448; Set V0 // Leaf.Z0
+	Get R3; I32WrapI64; V128Load $512; Set V3 // Leaf.Z1
 	Get V3; Get V0; F64x2Pmin; Set V5
-	Get R1; I32WrapI64; V128Load $576; Set V6 // Leaf.Z2
+	Get R3; I32WrapI64; V128Load $576; Set V6 // Leaf.Z2
 	Get V6; Get V5; F64x2Pmin; Set V5
 	Get V3; Get V0; F64x2Pmax; Set V0
 	Get V6; Get V0; F64x2Pmax; Set V0
@@ -13979,17 +13979,17 @@ to_partMissed3:
 	Get V0; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[2]
 	Get V1; Get V0; F64x2Pmin; Set V1
 	Get V2; Get V1; F64x2Le; Set V1
-	Get V1; I32x4Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V1; I32x4Bitmask; I64ExtendI32U; Set R3
+	Get R3; I64Const $0; I64Eq; BrIf to_vectorMissed3
 	V128Const $0xbff0000000000000, $0xbff0000000000000; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
-	Get R0; Get R9; I64Add; I32WrapI64; Get V1; V128Store $0, $224 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R0; Get R9; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R9; I64Const $16; I64Add; Set R9
-	Get R9; I64Const $64; I64LtU; BrIf part2
-	End                                  // part2
+	Get R0; Get R1; I64Add; I32WrapI64; Get V1; V128Store $0, $224 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R1; I64Const $16; I64Add; Set R1
+	Get R1; I64Const $64; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V1 // Walker.Best
@@ -13999,11 +13999,11 @@ to_partMissed3:
 	Get R0; I32WrapI64; V128Load $272; Get V1; F64x2Le; Set V1 // Walker.Dist
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V2; Get R8; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R8; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V2; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V2; Get V0; V128Andnot; Set V2
-	Get V1; Get R8; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R8; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V1; Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -14051,81 +14051,81 @@ to_partMissed3:
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Ctz; Set R1
-	Get R8; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load $56; Set R6 // Walker.Best
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load $56; Set R3 // Walker.Best
 	Get R0; I32WrapI64; Get V5; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
-	Get R0; I32WrapI64; I64Load $56; Set R4 // Walker.Best
-	Get R4; Get R6; I64Ne; BrIf to_nearer6
-	Get R0; I32WrapI64; I64Load32U $16; Set R6 // Walker.Face
-	Get R3; Get R6; I64GeU; BrIf to_miss1
+	Get R0; I32WrapI64; I64Load $56; Set R5 // Walker.Best
+	Get R5; Get R3; I64Ne; BrIf to_nearer6
+	Get R0; I32WrapI64; I64Load32U $16; Set R3 // Walker.Face
+	Get R2; Get R3; I64GeU; BrIf to_miss1
 	End                                  // to_nearer6
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $16 // Walker.Face
-	Get R2; I64Const $-8; I64And; Set R2
-	Get R1; Get R2; I64Or; Set R1
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $16 // Walker.Face
+	Get R4; I64Const $-8; I64And; Set R4
+	Get R1; Get R4; I64Or; Set R1
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R2
+	I64Const $1; Set R4
 
 	// A loop's cursor.
-	Get R5; Set R1
-	I64Const $1; Set R5
+	Get R6; Set R2
+	I64Const $1; Set R6
 
 cull7:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R1; Get R2; I64Sub; Set R6
-	Get R6; I32WrapI64; I32x4Splat; Set V1
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
+	Get R2; Get R4; I64Sub; Set R3
+	Get R3; I32WrapI64; I32x4Splat; Set V1
 	Get V1; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R3; I32WrapI64; V128Load $640; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $640; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V1; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V1
-	Get R3; I32WrapI64; V128Load $656; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $656; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R3; I32WrapI64; V128Load $656; Set V0 // Walker.Keys[i]
-	Get R3; I32WrapI64; V128Load $640; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Walker.Keys[i]
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $656; Set V0 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $640; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Walker.Keys[i]
 	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V1; V128Store $0, $640 // Walker.Keys[i]
-	Get R3; I32WrapI64; Get V2; V128Store $0, $656 // Walker.Keys[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R3; I32WrapI64; V128Load $304; Set V0 // Walker.Refs[i]
-	Get R3; I32WrapI64; V128Load $288; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $640 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $656 // Walker.Keys[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R5
+	Get R5; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $304; Set V0 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $288; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Walker.Refs[i]
 	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V1; V128Store $0, $288 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V2; V128Store $0, $304 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R5; Get R3; I64Add; Set R5
-	Get R2; I64Const $8; I64Add; Set R2
-	Get R2; Get R1; I64LtU; BrIf cull7
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $288 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $304 // Walker.Refs[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R6; Get R1; I64Add; Set R6
+	Get R4; I64Const $8; I64Add; Set R4
+	Get R4; Get R2; I64LtU; BrIf cull7
 	End                                  // cull7
 	End                                  // to_miss1
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R2 // Walker.Refs[i]
+	Get R6; I64Const $1; I64Sub; Set R6
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R4 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_doubt5
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R2 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $24 // Walker.Leaf
+	Get R6; I64Const $1; I64Sub; Set R6
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R4 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -14137,10 +14137,10 @@ to_done:
 to_part13:
 	Block
 	I64Load w+0(FP); Set R1
-	I64Load slab+8(FP); Set R2
-	Get R1; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	I64Const $512; Set R8
+	I64Load slab+8(FP); Set R7
+	Get R1; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
+	I64Const $512; Set R6
 	I64Const $0; Set R0
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
 
@@ -14154,10 +14154,10 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R8; I64Const $0; I64Eq; BrIf to_done
-	Get R8; I64Const $1; I64Sub; Set R8
-	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R0
+	Get R6; I64Const $0; I64Eq; BrIf to_done
+	Get R6; I64Const $1; I64Sub; Set R6
+	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R7; Get R3; I64Const $3; I64Shl; I64Add; Set R0
 	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V0 // Walker.To[0]
 	Get R0; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V1 // Block.MinX
 	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V2 // Walker.From[0]
@@ -14247,51 +14247,51 @@ to_leaf:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
-	Get R6; I64Ctz; Set R2
-	Get R2; I64Const $7; I64And; Set R2
-	Get R6; I64Const $1; I64Sub; Set R7
-	Get R6; Get R7; I64And; Set R7
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R10 // Walker.Refs[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R2 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R9
-	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R9; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R5
+	Get R5; I64Ctz; Set R3
+	Get R3; I64Const $7; I64And; Set R3
+	Get R5; I64Const $1; I64Sub; Set R2
+	Get R5; Get R2; I64And; Set R2
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R9 // Walker.Refs[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R3 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get R0; I32WrapI64; V128Load $400; Set V2 // Block.Refs
 	Get R0; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Refs[i]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $304 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R3; Get R0; I64Add; Set R3
-	Get R10; Get R2; Get R6; I64Const $0; I64Eq; Select; Set R2
-	Get R3; I64Const $1; I64Sub; Set R0
-	Get R0; Get R3; Get R6; I64Const $0; I64Eq; Select; Set R3
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R4; Get R0; I64Add; Set R4
+	Get R9; Get R3; Get R5; I64Const $0; I64Eq; Select; Set R3
+	Get R4; I64Const $1; I64Sub; Set R0
+	Get R0; Get R4; Get R5; I64Const $0; I64Eq; Select; Set R4
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R2; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R2; Get R2; I64Const $3; I64Shl; I64Add; Set R4
-	Get R4; I64Const $8; I64Sub; Set R4
+	Get R3; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R7; Get R3; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
 	I64Const $0; Set R5
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R4; Get R5; I64Add; Set R0
+	Get R0; Get R5; I64Add; Set R2
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R0; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $128; Set V1 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $128; Set V1 // Leaf.X1
 	Get V1; Get V0; F64x2Pmin; Set V2
-	Get R0; I32WrapI64; V128Load $192; Set V4 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $192; Set V4 // Leaf.X2
 	Get V4; Get V2; F64x2Pmin; Set V2
 	Get V1; Get V0; F64x2Pmax; Set V0
 	Get V4; Get V0; F64x2Pmax; Set V0
@@ -14300,10 +14300,10 @@ to_partMissed3:
 	Get V0; Get V1; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
-	Get R0; I32WrapI64; V128Load $256; Set V1 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $320; Set V2 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $256; Set V1 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $320; Set V2 // Leaf.Y1
 	Get V2; Get V1; F64x2Pmin; Set V4
-	Get R0; I32WrapI64; V128Load $384; Set V6 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $384; Set V6 // Leaf.Y2
 	Get V6; Get V4; F64x2Pmin; Set V4
 	Get V2; Get V1; F64x2Pmax; Set V1
 	Get V6; Get V1; F64x2Pmax; Set V1
@@ -14313,10 +14313,10 @@ to_partMissed3:
 	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
 	Get V1; Get V1; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Add; Set V0
-	Get R0; I32WrapI64; V128Load $448; Set V1 // Leaf.Z0
-	Get R0; I32WrapI64; V128Load $512; Set V2 // Leaf.Z1
+	Get R2; I32WrapI64; V128Load $448; Set V1 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $512; Set V2 // Leaf.Z1
 	Get V2; Get V1; F64x2Pmin; Set V4
-	Get R0; I32WrapI64; V128Load $576; Set V6 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $576; Set V6 // Leaf.Z2
 	Get V6; Get V4; F64x2Pmin; Set V4
 	Get V2; Get V1; F64x2Pmax; Set V1
 	Get V6; Get V1; F64x2Pmax; Set V1
@@ -14327,17 +14327,17 @@ to_partMissed3:
 	Get V1; Get V1; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Add; Set V0
 	Get V0; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Le; Set V0 // Walker.Best
-	Get V0; I32x4Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V0; I32x4Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_vectorMissed3
 	V128Const $0xbff0000000000000, $0xbff0000000000000; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get R1; Get R5; I64Add; I32WrapI64; Get V0; V128Store $0, $224 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
 	Get R1; Get R5; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
-	End                                  // to_partDone4
+	End                                  // to_vectorDone4
 	Get R5; I64Const $16; I64Add; Set R5
-	Get R5; I64Const $64; I64LtU; BrIf part2
-	End                                  // part2
+	Get R5; I64Const $64; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
@@ -14347,11 +14347,11 @@ to_partMissed3:
 	Get R1; I32WrapI64; V128Load $272; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get R4; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R4; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V1; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V1; Get V2; V128Andnot; Set V1
-	Get V0; Get R4; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R4; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V0; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -14361,20 +14361,20 @@ to_partMissed3:
 	Get R0; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part13
 	End                                  // to_miss1
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R2 // Walker.Refs[i]
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part13
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R1; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R2 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R1; I32WrapI64; Get R2; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -14385,14 +14385,14 @@ to_done:
 
 to_part13:
 	Block
-	I64Load w+0(FP); Set R2
-	I64Load slab+8(FP); Set R1
-	I64Load c+16(FP); Set R1
-	Get R2; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
-	Get R2; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	I64Const $512; Set R9
-	I64Const $0; Set R0
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	I64Load w+0(FP); Set R3
+	I64Load slab+8(FP); Set R9
+	I64Load c+16(FP); Set R0
+	Get R3; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
+	Get R3; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
+	I64Const $512; Set R7
+	I64Const $0; Set R1
+	Get R3; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -14404,84 +14404,84 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R9; I64Const $0; I64Eq; BrIf to_done
-	Get R9; I64Const $1; I64Sub; Set R9
-	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R1; Get R3; I64Const $3; I64Shl; I64Add; Set R0
-	Get R2; I32WrapI64; F64Load $88; F64x2Splat; Set V4 // Walker.To[0]
-	Get R0; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V7 // Block.MinX
-	Get R2; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
-	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Sub; Set V1 // Block.MaxX
+	Get R7; I64Const $0; I64Eq; BrIf to_done
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R4; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R9; Get R4; I64Const $3; I64Shl; I64Add; Set R1
+	Get R3; I32WrapI64; F64Load $88; F64x2Splat; Set V4 // Walker.To[0]
+	Get R1; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V7 // Block.MinX
+	Get R3; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
+	Get V0; Get R1; I32WrapI64; V128Load $192; F64x2Sub; Set V1 // Block.MaxX
 	Get V1; Get V7; F64x2Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
 	Get V7; Get V7; F64x2Mul; Set V7
-	Get R2; I32WrapI64; F64Load $96; F64x2Splat; Set V1 // Walker.To[1]
-	Get R0; I32WrapI64; V128Load $64; Get V1; F64x2Sub; Set V11 // Block.MinY
-	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Set V3 // Walker.From[1]
-	Get V3; Get R0; I32WrapI64; V128Load $256; F64x2Sub; Set V2 // Block.MaxY
+	Get R3; I32WrapI64; F64Load $96; F64x2Splat; Set V1 // Walker.To[1]
+	Get R1; I32WrapI64; V128Load $64; Get V1; F64x2Sub; Set V11 // Block.MinY
+	Get R3; I32WrapI64; F64Load $72; F64x2Splat; Set V3 // Walker.From[1]
+	Get V3; Get R1; I32WrapI64; V128Load $256; F64x2Sub; Set V2 // Block.MaxY
 	Get V2; Get V11; F64x2Pmax; Set V11
 	V128Const $0x0, $0x0; Get V11; F64x2Pmax; Set V11
 	Get V11; Get V11; F64x2Mul; Set V11
 	Get V7; Get V11; F64x2Add; Set V7
-	Get R2; I32WrapI64; F64Load $104; F64x2Splat; Set V11 // Walker.To[2]
-	Get R0; I32WrapI64; V128Load $128; Get V11; F64x2Sub; Set V2 // Block.MinZ
-	Get R2; I32WrapI64; F64Load $80; F64x2Splat; Set V6 // Walker.From[2]
-	Get V6; Get R0; I32WrapI64; V128Load $320; F64x2Sub; Set V5 // Block.MaxZ
+	Get R3; I32WrapI64; F64Load $104; F64x2Splat; Set V11 // Walker.To[2]
+	Get R1; I32WrapI64; V128Load $128; Get V11; F64x2Sub; Set V2 // Block.MinZ
+	Get R3; I32WrapI64; F64Load $80; F64x2Splat; Set V6 // Walker.From[2]
+	Get V6; Get R1; I32WrapI64; V128Load $320; F64x2Sub; Set V5 // Block.MaxZ
 	Get V5; Get V2; F64x2Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
 	Get V2; Get V2; F64x2Mul; Set V2
 	Get V7; Get V2; F64x2Add; Set V7
-	Get R2; I32WrapI64; F64Load $56; F64x2Splat; Set V2 // Walker.Best
+	Get R3; I32WrapI64; F64Load $56; F64x2Splat; Set V2 // Walker.Best
 	Get V7; Get V2; F64x2Le; Set V7
-	Get R0; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V5 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Sub; Set V9 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V5 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $208; F64x2Sub; Set V9 // Block.MaxX
 	Get V9; Get V5; F64x2Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	Get V5; Get V5; F64x2Mul; Set V5
-	Get R0; I32WrapI64; V128Load $80; Get V1; F64x2Sub; Set V9 // Block.MinY
-	Get V3; Get R0; I32WrapI64; V128Load $272; F64x2Sub; Set V8 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $80; Get V1; F64x2Sub; Set V9 // Block.MinY
+	Get V3; Get R1; I32WrapI64; V128Load $272; F64x2Sub; Set V8 // Block.MaxY
 	Get V8; Get V9; F64x2Pmax; Set V9
 	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
 	Get V9; Get V9; F64x2Mul; Set V9
 	Get V5; Get V9; F64x2Add; Set V5
-	Get R0; I32WrapI64; V128Load $144; Get V11; F64x2Sub; Set V9 // Block.MinZ
-	Get V6; Get R0; I32WrapI64; V128Load $336; F64x2Sub; Set V8 // Block.MaxZ
+	Get R1; I32WrapI64; V128Load $144; Get V11; F64x2Sub; Set V9 // Block.MinZ
+	Get V6; Get R1; I32WrapI64; V128Load $336; F64x2Sub; Set V8 // Block.MaxZ
 	Get V8; Get V9; F64x2Pmax; Set V9
 	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
 	Get V9; Get V9; F64x2Mul; Set V9
 	Get V5; Get V9; F64x2Add; Set V5
 	Get V5; Get V2; F64x2Le; Set V5
-	Get R0; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V9 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V8 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V9 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $224; F64x2Sub; Set V8 // Block.MaxX
 	Get V8; Get V9; F64x2Pmax; Set V9
 	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
 	Get V9; Get V9; F64x2Mul; Set V9
-	Get R0; I32WrapI64; V128Load $96; Get V1; F64x2Sub; Set V8 // Block.MinY
-	Get V3; Get R0; I32WrapI64; V128Load $288; F64x2Sub; Set V10 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $96; Get V1; F64x2Sub; Set V8 // Block.MinY
+	Get V3; Get R1; I32WrapI64; V128Load $288; F64x2Sub; Set V10 // Block.MaxY
 	Get V10; Get V8; F64x2Pmax; Set V8
 	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V8
 	Get V8; Get V8; F64x2Mul; Set V8
 	Get V9; Get V8; F64x2Add; Set V9
-	Get R0; I32WrapI64; V128Load $160; Get V11; F64x2Sub; Set V8 // Block.MinZ
-	Get V6; Get R0; I32WrapI64; V128Load $352; F64x2Sub; Set V10 // Block.MaxZ
+	Get R1; I32WrapI64; V128Load $160; Get V11; F64x2Sub; Set V8 // Block.MinZ
+	Get V6; Get R1; I32WrapI64; V128Load $352; F64x2Sub; Set V10 // Block.MaxZ
 	Get V10; Get V8; F64x2Pmax; Set V8
 	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V8
 	Get V8; Get V8; F64x2Mul; Set V8
 	Get V9; Get V8; F64x2Add; Set V9
 	Get V9; Get V2; F64x2Le; Set V9
-	Get R0; I32WrapI64; V128Load $48; Get V4; F64x2Sub; Set V4 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $240; F64x2Sub; Set V0 // Block.MaxX
+	Get R1; I32WrapI64; V128Load $48; Get V4; F64x2Sub; Set V4 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $240; F64x2Sub; Set V0 // Block.MaxX
 	Get V0; Get V4; F64x2Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
 	Get V4; Get V4; F64x2Mul; Set V4
-	Get R0; I32WrapI64; V128Load $112; Get V1; F64x2Sub; Set V0 // Block.MinY
-	Get V3; Get R0; I32WrapI64; V128Load $304; F64x2Sub; Set V1 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $112; Get V1; F64x2Sub; Set V0 // Block.MinY
+	Get V3; Get R1; I32WrapI64; V128Load $304; F64x2Sub; Set V1 // Block.MaxY
 	Get V1; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V4; Get V0; F64x2Add; Set V4
-	Get R0; I32WrapI64; V128Load $176; Get V11; F64x2Sub; Set V0 // Block.MinZ
-	Get V6; Get R0; I32WrapI64; V128Load $368; F64x2Sub; Set V1 // Block.MaxZ
+	Get R1; I32WrapI64; V128Load $176; Get V11; F64x2Sub; Set V0 // Block.MinZ
+	Get V6; Get R1; I32WrapI64; V128Load $368; F64x2Sub; Set V1 // Block.MaxZ
 	Get V1; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
@@ -14489,8 +14489,8 @@ to_leaf:
 	Get V4; Get V2; F64x2Le; Set V4
 	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V7
 	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V7; Get R0; I32WrapI64; V128Load $416; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V7 // Block.Cats, Walker.Mask
-	Get V4; Get R0; I32WrapI64; V128Load $432; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats, Walker.Mask
+	Get V7; Get R1; I32WrapI64; V128Load $416; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V7 // Block.Cats, Walker.Mask
+	Get V4; Get R1; I32WrapI64; V128Load $432; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats, Walker.Mask
 
 	// Take the first child that passes.
 	Get V7; Get V4; I16x8NarrowI32x4S; Set V4
@@ -14498,175 +14498,175 @@ to_leaf:
 	V128Const $0x0, $0x0; Set V7
 	Get V4; Get V7; I8x16NarrowI16x8S; Set V4
 	Get V4; I8x16Bitmask; I64ExtendI32U; Set R6
-	Get R6; I64Ctz; Set R3
-	Get R3; I64Const $7; I64And; Set R3
-	Get R6; I64Const $1; I64Sub; Set R8
-	Get R6; Get R8; I64And; Set R8
-	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R11 // Walker.Refs[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R3 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R8; I64Const $5; I64Shl; I64Add; Set R10
+	Get R6; I64Ctz; Set R4
+	Get R4; I64Const $7; I64And; Set R4
+	Get R6; I64Const $1; I64Sub; Set R2
+	Get R6; Get R2; I64And; Set R2
+	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R8 // Walker.Refs[i]
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R4 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R10
 	Get R10; I32WrapI64; V128Load $0; Set V4 // pack[i]
 	Get R10; I32WrapI64; V128Load $16; Set V7 // pack[i]
-	Get R0; I32WrapI64; V128Load $400; Set V0 // Block.Refs
-	Get R0; I32WrapI64; V128Load $384; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4 // Block.Refs
+	Get R1; I32WrapI64; V128Load $400; Set V0 // Block.Refs
+	Get R1; I32WrapI64; V128Load $384; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4 // Block.Refs
 	Get V0; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V7
-	Get R2; Get R4; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V4; V128Store $0, $288 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V7; V128Store $0, $304 // Walker.Refs[i]
-	Get R8; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R4; Get R0; I64Add; Set R4
-	Get R11; Get R3; Get R6; I64Const $0; I64Eq; Select; Set R3
-	Get R4; I64Const $1; I64Sub; Set R0
-	Get R0; Get R4; Get R6; I64Const $0; I64Eq; Select; Set R4
+	Get R3; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V4; V128Store $0, $288 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V7; V128Store $0, $304 // Walker.Refs[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R5; Get R1; I64Add; Set R5
+	Get R8; Get R4; Get R6; I64Const $0; I64Eq; Select; Set R4
+	Get R5; I64Const $1; I64Sub; Set R1
+	Get R1; Get R5; Get R6; I64Const $0; I64Eq; Select; Set R5
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R3; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R1; Get R3; I64Const $3; I64Shl; I64Add; Set R5
-	Get R5; I64Const $8; I64Sub; Set R5
-	I64Const $0; Set R7
+	Get R4; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R9; Get R4; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I64Const $8; I64Sub; Set R1
+	I64Const $0; Set R6
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R5; Get R7; I64Add; Set R0
+	Get R1; Get R6; I64Add; Set R2
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R0; I32WrapI64; V128Load $64; Set V4 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $128; Set V7 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $64; Set V4 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $128; Set V7 // Leaf.X1
 	Get V7; Get V4; F64x2Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $192; Set V1 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $192; Set V1 // Leaf.X2
 	Get V1; Get V0; F64x2Pmin; Set V0
 	Get V7; Get V4; F64x2Pmax; Set V11
 	Get V1; Get V11; F64x2Pmax; Set V1
-	Get V0; Get R2; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V0 // Walker.To[0]
-	Get R2; I32WrapI64; F64Load $64; F64x2Splat; Get V1; F64x2Sub; Set V1 // Walker.From[0]
+	Get V0; Get R3; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V0 // Walker.To[0]
+	Get R3; I32WrapI64; F64Load $64; F64x2Splat; Get V1; F64x2Sub; Set V1 // Walker.From[0]
 	Get V1; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
-	Get R0; I32WrapI64; V128Load $256; Set V1 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $320; Set V11 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $256; Set V1 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $320; Set V11 // Leaf.Y1
 	Get V11; Get V1; F64x2Pmin; Set V3
-	Get R0; I32WrapI64; V128Load $384; Set V2 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $384; Set V2 // Leaf.Y2
 	Get V2; Get V3; F64x2Pmin; Set V3
 	Get V11; Get V1; F64x2Pmax; Set V6
 	Get V2; Get V6; F64x2Pmax; Set V2
-	Get V3; Get R2; I32WrapI64; F64Load $96; F64x2Splat; F64x2Sub; Set V3 // Walker.To[1]
-	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Get V2; F64x2Sub; Set V2 // Walker.From[1]
+	Get V3; Get R3; I32WrapI64; F64Load $96; F64x2Splat; F64x2Sub; Set V3 // Walker.To[1]
+	Get R3; I32WrapI64; F64Load $72; F64x2Splat; Get V2; F64x2Sub; Set V2 // Walker.From[1]
 	Get V2; Get V3; F64x2Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
 	Get V3; Get V3; F64x2Mul; Set V3
 	Get V0; Get V3; F64x2Add; Set V0
-	Get R0; I32WrapI64; V128Load $448; Set V3 // Leaf.Z0
-	Get R0; I32WrapI64; V128Load $512; Set V2 // Leaf.Z1
+	Get R2; I32WrapI64; V128Load $448; Set V3 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $512; Set V2 // Leaf.Z1
 	Get V2; Get V3; F64x2Pmin; Set V6
-	Get R0; I32WrapI64; V128Load $576; Set V5 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $576; Set V5 // Leaf.Z2
 	Get V5; Get V6; F64x2Pmin; Set V6
 	Get V2; Get V3; F64x2Pmax; Set V9
 	Get V5; Get V9; F64x2Pmax; Set V5
-	Get V6; Get R2; I32WrapI64; F64Load $104; F64x2Splat; F64x2Sub; Set V6 // Walker.To[2]
-	Get R2; I32WrapI64; F64Load $80; F64x2Splat; Get V5; F64x2Sub; Set V5 // Walker.From[2]
+	Get V6; Get R3; I32WrapI64; F64Load $104; F64x2Splat; F64x2Sub; Set V6 // Walker.To[2]
+	Get R3; I32WrapI64; F64Load $80; F64x2Splat; Get V5; F64x2Sub; Set V5 // Walker.From[2]
 	Get V5; Get V6; F64x2Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
 	Get V6; Get V6; F64x2Mul; Set V6
 	Get V0; Get V6; F64x2Add; Set V0
-	Get V0; Get R2; I32WrapI64; F64Load $56; F64x2Splat; F64x2Le; Set V0 // Walker.Best
-	Get V0; I32x4Bitmask; I64ExtendI32U; Set R6
-	Get R6; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V0; Get R3; I32WrapI64; F64Load $56; F64x2Splat; F64x2Le; Set V0 // Walker.Best
+	Get V0; I32x4Bitmask; I64ExtendI32U; Set R8
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// Turn the corners into the capsule's frame.
-	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V6 // Capsule.A[0]
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V6 // Capsule.A[0]
 	Get V4; Get V6; F64x2Sub; Set V4
-	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Set V5 // Capsule.A[1]
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Set V5 // Capsule.A[1]
 	Get V1; Get V5; F64x2Sub; Set V1
-	Get V3; Get R1; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V3 // Capsule.A[2]
-	Get V4; Get R1; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V9 // Capsule.Z[0]
-	Get V1; Get R1; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V8 // Capsule.Z[1]
+	Get V3; Get R0; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V3 // Capsule.A[2]
+	Get V4; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V9 // Capsule.Z[0]
+	Get V1; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V8 // Capsule.Z[1]
 	Get V9; Get V8; F64x2Add; Set V9
-	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V8 // Capsule.Z[2]
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V8 // Capsule.Z[2]
 	Get V3; Get V8; F64x2Mul; Set V10
 	Get V9; Get V10; F64x2Add; Set V9
 	Get V9; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V10
 	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V10
-	Get V4; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Mul; Set V13 // Capsule.Y[0]
-	Get V1; Get R1; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V12 // Capsule.Y[1]
+	Get V4; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Mul; Set V13 // Capsule.Y[0]
+	Get V1; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V12 // Capsule.Y[1]
 	Get V13; Get V12; F64x2Add; Set V13
-	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V12 // Capsule.Y[2]
+	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V12 // Capsule.Y[2]
 	Get V3; Get V12; F64x2Mul; Set V12
 	Get V13; Get V12; F64x2Add; Set V13
 	Get V13; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V12
 	Get V10; Get V12; F64x2Pmax; Set V10
-	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V12 // Capsule.X[0]
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V12 // Capsule.X[0]
 	Get V4; Get V12; F64x2Mul; Set V4
-	Get V1; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Mul; Set V1 // Capsule.X[1]
+	Get V1; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Mul; Set V1 // Capsule.X[1]
 	Get V4; Get V1; F64x2Add; Set V4
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V1 // Capsule.X[2]
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V1 // Capsule.X[2]
 	Get V3; Get V1; F64x2Mul; Set V3
 	Get V4; Get V3; F64x2Add; Set V4
 	Get V4; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V3
 	Get V10; Get V3; F64x2Pmax; Set V3
 	Get V7; Get V6; F64x2Sub; Set V7
 	Get V11; Get V5; F64x2Sub; Set V11
-	Get V2; Get R1; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V2 // Capsule.A[2]
-	Get V7; Get R1; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V5 // Capsule.Z[0]
-	Get V11; Get R1; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V10 // Capsule.Z[1]
+	Get V2; Get R0; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V2 // Capsule.A[2]
+	Get V7; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V5 // Capsule.Z[0]
+	Get V11; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V10 // Capsule.Z[1]
 	Get V5; Get V10; F64x2Add; Set V5
 	Get V2; Get V8; F64x2Mul; Set V8
 	Get V5; Get V8; F64x2Add; Set V5
 	Get V5; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V8
 	Get V3; Get V8; F64x2Pmax; Set V3
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Capsule.Y[0]
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Capsule.Y[0]
 	Get V7; Get V8; F64x2Mul; Set V8
-	Get V11; Get R1; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V10 // Capsule.Y[1]
+	Get V11; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V10 // Capsule.Y[1]
 	Get V8; Get V10; F64x2Add; Set V8
-	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V10 // Capsule.Y[2]
+	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V10 // Capsule.Y[2]
 	Get V2; Get V10; F64x2Mul; Set V10
 	Get V8; Get V10; F64x2Add; Set V8
 	Get V8; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V10
 	Get V3; Get V10; F64x2Pmax; Set V3
 	Get V7; Get V12; F64x2Mul; Set V7
-	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V10 // Capsule.X[1]
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V10 // Capsule.X[1]
 	Get V11; Get V10; F64x2Mul; Set V11
 	Get V7; Get V11; F64x2Add; Set V7
 	Get V2; Get V1; F64x2Mul; Set V1
 	Get V7; Get V1; F64x2Add; Set V7
 	Get V7; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V1
 	Get V3; Get V1; F64x2Pmax; Set V1
-	Get R0; I32WrapI64; V128Load $192; Set V11 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $192; Set V11 // Leaf.X2
 	Get V11; Get V6; F64x2Sub; Set V11
-	Get R0; I32WrapI64; V128Load $384; Get R1; I32WrapI64; F64Load $8; F64x2Splat; F64x2Sub; Set V3 // Leaf.Y2, Capsule.A[1]
-	Get R0; I32WrapI64; V128Load $576; Get R1; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V2 // Leaf.Z2, Capsule.A[2]
-	Get V11; Get R1; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V6 // Capsule.Z[0]
-	Get V3; Get R1; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V10 // Capsule.Z[1]
+	Get R2; I32WrapI64; V128Load $384; Get R0; I32WrapI64; F64Load $8; F64x2Splat; F64x2Sub; Set V3 // Leaf.Y2, Capsule.A[1]
+	Get R2; I32WrapI64; V128Load $576; Get R0; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V2 // Leaf.Z2, Capsule.A[2]
+	Get V11; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V6 // Capsule.Z[0]
+	Get V3; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V10 // Capsule.Z[1]
 	Get V6; Get V10; F64x2Add; Set V6
-	Get V2; Get R1; I32WrapI64; F64Load $112; F64x2Splat; F64x2Mul; Set V10 // Capsule.Z[2]
+	Get V2; Get R0; I32WrapI64; F64Load $112; F64x2Splat; F64x2Mul; Set V10 // Capsule.Z[2]
 	Get V6; Get V10; F64x2Add; Set V6
 	Get V6; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V10
 	Get V1; Get V10; F64x2Pmax; Set V1
-	Get V11; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Mul; Set V10 // Capsule.Y[0]
-	Get V3; Get R1; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V12 // Capsule.Y[1]
+	Get V11; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Mul; Set V10 // Capsule.Y[0]
+	Get V3; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V12 // Capsule.Y[1]
 	Get V10; Get V12; F64x2Add; Set V10
-	Get V2; Get R1; I32WrapI64; F64Load $88; F64x2Splat; F64x2Mul; Set V12 // Capsule.Y[2]
+	Get V2; Get R0; I32WrapI64; F64Load $88; F64x2Splat; F64x2Mul; Set V12 // Capsule.Y[2]
 	Get V10; Get V12; F64x2Add; Set V10
 	Get V10; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V12
 	Get V1; Get V12; F64x2Pmax; Set V1
-	Get V11; Get R1; I32WrapI64; F64Load $48; F64x2Splat; F64x2Mul; Set V11 // Capsule.X[0]
-	Get V3; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Mul; Set V3 // Capsule.X[1]
+	Get V11; Get R0; I32WrapI64; F64Load $48; F64x2Splat; F64x2Mul; Set V11 // Capsule.X[0]
+	Get V3; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Mul; Set V3 // Capsule.X[1]
 	Get V11; Get V3; F64x2Add; Set V11
-	Get V2; Get R1; I32WrapI64; F64Load $64; F64x2Splat; F64x2Mul; Set V3 // Capsule.X[2]
+	Get V2; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Mul; Set V3 // Capsule.X[2]
 	Get V11; Get V3; F64x2Add; Set V11
 	Get V11; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V3
 	Get V1; Get V3; F64x2Pmax; Set V1
-	Get R1; I32WrapI64; F64Load $152; F64x2Splat; Set V3 // Capsule.Length
+	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V3 // Capsule.Length
 	Get V1; Get V3; F64x2Add; Set V1
 	Get V1; V128Const $0x3cf0000000000000, $0x3cf0000000000000; F64x2Mul; Set V1
-	Get R1; I32WrapI64; F64Load $160; F64x2Splat; Get V1; F64x2Add; Set V1 // Capsule.Radius
+	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Get V1; F64x2Add; Set V1 // Capsule.Radius
 	Get V1; Get V1; F64x2Mul; Set V1
 
 	// The distance from the axis to edge 0.
@@ -14674,13 +14674,13 @@ to_partMissed3:
 	Get V13; Get V8; F64x2Sub; Set V2
 	Get V9; Get V5; F64x2Sub; Set V12
 	Get V4; Get V3; F64x2Mul; Set V14
-	Get R1; I32WrapI64; Get V0; V128Store $0, $176 // Capsule.Spills[0]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $176 // Capsule.Spills[0]
 	Get V13; Get V2; F64x2Mul; Set V0
-	Get R1; I32WrapI64; Get V1; V128Store $0, $192 // Capsule.Spills[1]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $192 // Capsule.Spills[1]
 	Get V14; Get V0; F64x2Add; Set V0
 	Get V3; Get V3; F64x2Mul; Set V1
 	Get V2; Get V2; F64x2Mul; Set V14
-	Get R1; I32WrapI64; Get V5; V128Store $0, $208 // Capsule.Spills[2]
+	Get R0; I32WrapI64; Get V5; V128Store $0, $208 // Capsule.Spills[2]
 	Get V1; Get V14; F64x2Add; Set V1
 	Get V0; Get V1; F64x2Div; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
@@ -14688,7 +14688,7 @@ to_partMissed3:
 	Get V0; Get V12; F64x2Mul; Set V0
 	Get V9; Get V0; F64x2Sub; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
-	Get R1; I32WrapI64; F64Load $152; F64x2Splat; Set V1 // Capsule.Length
+	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V1 // Capsule.Length
 	Get V1; Get V0; F64x2Pmin; Set V0
 	Get V9; Get V0; F64x2Sub; Set V0
 	Get V4; Get V3; F64x2Mul; Set V1
@@ -14698,7 +14698,7 @@ to_partMissed3:
 	Get V1; Get V5; F64x2Add; Set V1
 	Get V3; Get V3; F64x2Mul; Set V5
 	Get V2; Get V2; F64x2Mul; Set V14
-	Get R1; I32WrapI64; Get V9; V128Store $0, $224 // Capsule.Spills[3]
+	Get R0; I32WrapI64; Get V9; V128Store $0, $224 // Capsule.Spills[3]
 	Get V5; Get V14; F64x2Add; Set V5
 	Get V12; Get V12; F64x2Mul; Set V9
 	Get V5; Get V9; F64x2Add; Set V5
@@ -14721,7 +14721,7 @@ to_partMissed3:
 	// The distance from the axis to edge 1.
 	Get V7; Get V11; F64x2Sub; Set V1
 	Get V8; Get V10; F64x2Sub; Set V3
-	Get R1; I32WrapI64; V128Load $208; Set V2 // Capsule.Spills[2]
+	Get R0; I32WrapI64; V128Load $208; Set V2 // Capsule.Spills[2]
 	Get V2; Get V6; F64x2Sub; Set V2
 	Get V7; Get V1; F64x2Mul; Set V5
 	Get V8; Get V3; F64x2Mul; Set V9
@@ -14733,10 +14733,10 @@ to_partMissed3:
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V5; F64x2Pmin; Set V5
 	Get V5; Get V2; F64x2Mul; Set V5
-	Get R1; I32WrapI64; V128Load $208; Set V9 // Capsule.Spills[2]
+	Get R0; I32WrapI64; V128Load $208; Set V9 // Capsule.Spills[2]
 	Get V9; Get V5; F64x2Sub; Set V5
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
-	Get R1; I32WrapI64; F64Load $152; F64x2Splat; Set V12 // Capsule.Length
+	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V12 // Capsule.Length
 	Get V12; Get V5; F64x2Pmin; Set V5
 	Get V9; Get V5; F64x2Sub; Set V5
 	Get V7; Get V1; F64x2Mul; Set V9
@@ -14746,7 +14746,7 @@ to_partMissed3:
 	Get V9; Get V12; F64x2Add; Set V9
 	Get V1; Get V1; F64x2Mul; Set V12
 	Get V3; Get V3; F64x2Mul; Set V14
-	Get R1; I32WrapI64; Get V6; V128Store $0, $208 // Capsule.Spills[2]
+	Get R0; I32WrapI64; Get V6; V128Store $0, $208 // Capsule.Spills[2]
 	Get V12; Get V14; F64x2Add; Set V6
 	Get V2; Get V2; F64x2Mul; Set V12
 	Get V6; Get V12; F64x2Add; Set V6
@@ -14769,8 +14769,8 @@ to_partMissed3:
 	// The distance from the axis to edge 2.
 	Get V11; Get V4; F64x2Sub; Set V4
 	Get V10; Get V13; F64x2Sub; Set V0
-	Get R1; I32WrapI64; V128Load $208; Set V1 // Capsule.Spills[2]
-	Get V1; Get R1; I32WrapI64; V128Load $224; F64x2Sub; Set V3 // Capsule.Spills[3]
+	Get R0; I32WrapI64; V128Load $208; Set V1 // Capsule.Spills[2]
+	Get V1; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V3 // Capsule.Spills[3]
 	Get V11; Get V4; F64x2Mul; Set V2
 	Get V10; Get V0; F64x2Mul; Set V6
 	Get V2; Get V6; F64x2Add; Set V2
@@ -14783,7 +14783,7 @@ to_partMissed3:
 	Get V2; Get V3; F64x2Mul; Set V2
 	Get V1; Get V2; F64x2Sub; Set V2
 	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
-	Get R1; I32WrapI64; F64Load $152; F64x2Splat; Get V2; F64x2Pmin; Set V2 // Capsule.Length
+	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Get V2; F64x2Pmin; Set V2 // Capsule.Length
 	Get V1; Get V2; F64x2Sub; Set V1
 	Get V11; Get V4; F64x2Mul; Set V2
 	Get V10; Get V0; F64x2Mul; Set V6
@@ -14810,32 +14810,32 @@ to_partMissed3:
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V4; Get V0; F64x2Add; Set V4
 	Get V7; Get V4; F64x2Pmin; Set V4
-	Get R1; I32WrapI64; V128Load $192; Set V7 // Capsule.Spills[1]
+	Get R0; I32WrapI64; V128Load $192; Set V7 // Capsule.Spills[1]
 	Get V4; Get V7; F64x2Le; Set V4
 
 	// The point of the axis that is nearest to the plane, if it is over the face.
-	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V0 // Capsule.A[0]
-	Get R0; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V0 // Capsule.A[0]
+	Get R2; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
 	Get V0; Get V1; F64x2Sub; Set V11
-	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Set V3 // Capsule.A[1]
-	Get R0; I32WrapI64; V128Load $256; Set V2 // Leaf.Y0
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Set V3 // Capsule.A[1]
+	Get R2; I32WrapI64; V128Load $256; Set V2 // Leaf.Y0
 	Get V3; Get V2; F64x2Sub; Set V3
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V6 // Capsule.A[2]
-	Get R0; I32WrapI64; V128Load $448; Set V5 // Leaf.Z0
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Set V6 // Capsule.A[2]
+	Get R2; I32WrapI64; V128Load $448; Set V5 // Leaf.Z0
 	Get V6; Get V5; F64x2Sub; Set V6
-	Get R0; I32WrapI64; V128Load $640; Set V9 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $640; Set V9 // Leaf.NormalX
 	Get V9; Get V11; F64x2Mul; Set V11
-	Get R0; I32WrapI64; V128Load $704; Set V8 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $704; Set V8 // Leaf.NormalY
 	Get V8; Get V3; F64x2Mul; Set V3
 	Get V11; Get V3; F64x2Add; Set V11
-	Get R0; I32WrapI64; V128Load $768; Set V3 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $768; Set V3 // Leaf.NormalZ
 	Get V3; Get V6; F64x2Mul; Set V6
 	Get V11; Get V6; F64x2Add; Set V11
-	Get R1; I32WrapI64; F64Load $24; F64x2Splat; Set V6 // Capsule.Axis[0]
+	Get R0; I32WrapI64; F64Load $24; F64x2Splat; Set V6 // Capsule.Axis[0]
 	Get V9; Get V6; F64x2Mul; Set V10
-	Get V8; Get R1; I32WrapI64; F64Load $32; F64x2Splat; F64x2Mul; Set V13 // Capsule.Axis[1]
+	Get V8; Get R0; I32WrapI64; F64Load $32; F64x2Splat; F64x2Mul; Set V13 // Capsule.Axis[1]
 	Get V10; Get V13; F64x2Add; Set V10
-	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V13 // Capsule.Axis[2]
+	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Set V13 // Capsule.Axis[2]
 	Get V3; Get V13; F64x2Mul; Set V12
 	Get V10; Get V12; F64x2Add; Set V10
 	Get V11; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V12
@@ -14853,16 +14853,16 @@ to_partMissed3:
 	Get V11; Get V3; F64x2Mul; Set V11
 	Get V11; Get V7; F64x2Le; Set V7
 	Get V6; Get V12; F64x2Mul; Set V11
-	Get R1; I32WrapI64; F64Load $32; F64x2Splat; Get V12; F64x2Mul; Set V3 // Capsule.Axis[1]
+	Get R0; I32WrapI64; F64Load $32; F64x2Splat; Get V12; F64x2Mul; Set V3 // Capsule.Axis[1]
 	Get V13; Get V12; F64x2Mul; Set V6
-	Get R0; I32WrapI64; V128Load $128; Set V8 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $128; Set V8 // Leaf.X1
 	Get V8; Get V1; F64x2Sub; Set V8
-	Get R0; I32WrapI64; V128Load $320; Set V10 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $320; Set V10 // Leaf.Y1
 	Get V10; Get V2; F64x2Sub; Set V10
-	Get R0; I32WrapI64; V128Load $512; Get V5; F64x2Sub; Set V13 // Leaf.Z1
+	Get R2; I32WrapI64; V128Load $512; Get V5; F64x2Sub; Set V13 // Leaf.Z1
 	Get V0; Get V1; F64x2Sub; Set V0
-	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Get V2; F64x2Sub; Set V1 // Capsule.A[1]
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Get V5; F64x2Sub; Set V2 // Capsule.A[2]
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V2; F64x2Sub; Set V1 // Capsule.A[1]
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get V5; F64x2Sub; Set V2 // Capsule.A[2]
 	Get V0; Get V11; F64x2Add; Set V0
 	Get V1; Get V3; F64x2Add; Set V1
 	Get V2; Get V6; F64x2Add; Set V2
@@ -14873,27 +14873,27 @@ to_partMissed3:
 	Get V13; Get V0; F64x2Mul; Set V13
 	Get V8; Get V2; F64x2Mul; Set V2
 	Get V13; Get V2; F64x2Sub; Set V2
-	Get R0; I32WrapI64; V128Load $704; Set V13 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $704; Set V13 // Leaf.NormalY
 	Get V13; Get V2; F64x2Mul; Set V2
 	Get V5; Get V2; F64x2Add; Set V2
 	Get V8; Get V1; F64x2Mul; Set V1
 	Get V10; Get V0; F64x2Mul; Set V0
 	Get V1; Get V0; F64x2Sub; Set V0
-	Get R0; I32WrapI64; V128Load $768; Set V1 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $768; Set V1 // Leaf.NormalZ
 	Get V1; Get V0; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Add; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Lt; Set V0
 	Get V7; Get V0; V128And; Set V7
-	Get R0; I32WrapI64; V128Load $192; Set V0 // Leaf.X2
-	Get R0; I32WrapI64; V128Load $128; Set V1 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $192; Set V0 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $128; Set V1 // Leaf.X1
 	Get V0; Get V1; F64x2Sub; Set V0
-	Get R0; I32WrapI64; V128Load $384; Set V2 // Leaf.Y2
-	Get R0; I32WrapI64; V128Load $320; Set V5 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $384; Set V2 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $320; Set V5 // Leaf.Y1
 	Get V2; Get V5; F64x2Sub; Set V2
-	Get R0; I32WrapI64; V128Load $576; Get R0; I32WrapI64; V128Load $512; F64x2Sub; Set V8 // Leaf.Z2, Leaf.Z1
-	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Get V1; F64x2Sub; Set V1 // Capsule.A[0]
-	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Get V5; F64x2Sub; Set V5 // Capsule.A[1]
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Get R0; I32WrapI64; V128Load $512; F64x2Sub; Set V10 // Capsule.A[2], Leaf.Z1
+	Get R2; I32WrapI64; V128Load $576; Get R2; I32WrapI64; V128Load $512; F64x2Sub; Set V8 // Leaf.Z2, Leaf.Z1
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get V1; F64x2Sub; Set V1 // Capsule.A[0]
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V5; F64x2Sub; Set V5 // Capsule.A[1]
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get R2; I32WrapI64; V128Load $512; F64x2Sub; Set V10 // Capsule.A[2], Leaf.Z1
 	Get V1; Get V11; F64x2Add; Set V1
 	Get V5; Get V3; F64x2Add; Set V5
 	Get V10; Get V6; F64x2Add; Set V10
@@ -14904,26 +14904,26 @@ to_partMissed3:
 	Get V8; Get V1; F64x2Mul; Set V8
 	Get V0; Get V10; F64x2Mul; Set V10
 	Get V8; Get V10; F64x2Sub; Set V8
-	Get R0; I32WrapI64; V128Load $704; Set V10 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $704; Set V10 // Leaf.NormalY
 	Get V10; Get V8; F64x2Mul; Set V8
 	Get V13; Get V8; F64x2Add; Set V8
 	Get V0; Get V5; F64x2Mul; Set V0
 	Get V2; Get V1; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Sub; Set V0
-	Get R0; I32WrapI64; V128Load $768; Set V1 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $768; Set V1 // Leaf.NormalZ
 	Get V1; Get V0; F64x2Mul; Set V0
 	Get V8; Get V0; F64x2Add; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Lt; Set V0
 	Get V7; Get V0; V128And; Set V7
-	Get R0; I32WrapI64; V128Load $192; Set V0 // Leaf.X2
-	Get R0; I32WrapI64; V128Load $64; Get V0; F64x2Sub; Set V2 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $384; Set V5 // Leaf.Y2
-	Get R0; I32WrapI64; V128Load $256; Get V5; F64x2Sub; Set V8 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $576; Set V13 // Leaf.Z2
-	Get R0; I32WrapI64; V128Load $448; Get V13; F64x2Sub; Set V12 // Leaf.Z0
-	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Get V0; F64x2Sub; Set V0 // Capsule.A[0]
-	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Get V5; F64x2Sub; Set V5 // Capsule.A[1]
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Get V13; F64x2Sub; Set V13 // Capsule.A[2]
+	Get R2; I32WrapI64; V128Load $192; Set V0 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $64; Get V0; F64x2Sub; Set V2 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $384; Set V5 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $256; Get V5; F64x2Sub; Set V8 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $576; Set V13 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $448; Get V13; F64x2Sub; Set V12 // Leaf.Z0
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get V0; F64x2Sub; Set V0 // Capsule.A[0]
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V5; F64x2Sub; Set V5 // Capsule.A[1]
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get V13; F64x2Sub; Set V13 // Capsule.A[2]
 	Get V0; Get V11; F64x2Add; Set V0
 	Get V5; Get V3; F64x2Add; Set V11
 	Get V13; Get V6; F64x2Add; Set V3
@@ -14944,53 +14944,53 @@ to_partMissed3:
 	V128Const $0x0, $0x0; Get V0; F64x2Lt; Set V0
 	Get V7; Get V0; V128And; Set V7
 	Get V4; Get V7; V128Or; Set V4
-	Get R1; I32WrapI64; V128Load $176; Get V4; V128And; Set V4 // Capsule.Spills[0]
+	Get R0; I32WrapI64; V128Load $176; Get V4; V128And; Set V4 // Capsule.Spills[0]
 	V128Const $0xbff0000000000000, $0xbff0000000000000; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4
-	Get R2; Get R7; I64Add; I32WrapI64; Get V4; V128Store $0, $224 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R2; Get R7; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R7; I64Const $16; I64Add; Set R7
-	Get R7; I64Const $64; I64LtU; BrIf part2
-	End                                  // part2
+	Get R3; Get R6; I64Add; I32WrapI64; Get V4; V128Store $0, $224 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R3; Get R6; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R6; I64Const $16; I64Add; Set R6
+	Get R6; I64Const $64; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R2; I32WrapI64; F64Load $56; F64x2Splat; Set V4 // Walker.Best
-	Get R2; I32WrapI64; V128Load $224; Get V4; F64x2Le; Set V7 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $240; Get V4; F64x2Le; Set V0 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $256; Get V4; F64x2Le; Set V1 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $272; Get V4; F64x2Le; Set V4 // Walker.Dist
+	Get R3; I32WrapI64; F64Load $56; F64x2Splat; Set V4 // Walker.Best
+	Get R3; I32WrapI64; V128Load $224; Get V4; F64x2Le; Set V7 // Walker.Dist
+	Get R3; I32WrapI64; V128Load $240; Get V4; F64x2Le; Set V0 // Walker.Dist
+	Get R3; I32WrapI64; V128Load $256; Get V4; F64x2Le; Set V1 // Walker.Dist
+	Get R3; I32WrapI64; V128Load $272; Get V4; F64x2Le; Set V4 // Walker.Dist
 	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V7
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V7; Get R5; I32WrapI64; V128Load $32; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V7 // Leaf.Cats, Walker.Mask
-	Get R5; I32WrapI64; V128Load $0; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V7; Get R1; I32WrapI64; V128Load $32; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V7 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R3; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V7; Get V0; V128Andnot; Set V7
-	Get V4; Get R5; I32WrapI64; V128Load $48; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Leaf.Cats, Walker.Mask
-	Get R5; I32WrapI64; V128Load $16; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V4; Get R1; I32WrapI64; V128Load $48; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R3; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V4; Get V0; V128Andnot; Set V4
 	Get V7; Get V4; I16x8NarrowI32x4S; Set V4
 	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V7
 	Get V4; Get V7; I8x16NarrowI16x8S; Set V4
-	Get V4; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_miss1
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part13
 	End                                  // to_miss1
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R3 // Walker.Refs[i]
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R4 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part13
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R2; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R3 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	Get R3; I32WrapI64; Get R4; I64Store32 $0, $24 // Walker.Leaf
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R4 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R2; I32WrapI64; Get R3; I64Store32 $0, $0 // Walker.Next
-	Get R2; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R3; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
+	Get R3; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -15002,13 +15002,13 @@ to_done:
 to_doubt5:
 	Block
 	I64Load w+0(FP); Set R0
-	I64Load slab+8(FP); Set R1
+	I64Load slab+8(FP); Set R11
 	I64Load c+16(FP); Set R1
-	Get R0; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
-	I64Const $512; Set R12
-	I64Const $0; Set R2
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R7 // Walker.Top
+	I64Const $512; Set R10
+	I64Const $0; Set R4
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -15023,32 +15023,32 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R12; I64Const $0; I64Eq; BrIf to_done
-	Get R12; I64Const $1; I64Sub; Set R12
-	Get R4; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R2
+	Get R10; I64Const $0; I64Eq; BrIf to_done
+	Get R10; I64Const $1; I64Sub; Set R10
+	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R11; Get R5; I64Const $3; I64Shl; I64Add; Set R4
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R4 // Walker.Near[0]
-	Get R2; Get R4; I64Const $3; I64Shl; I64Add; Set R4
+	Get R0; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
+	Get R4; Get R5; I64Const $3; I64Shl; I64Add; Set R5
 	Get R0; I32WrapI64; I64Load8U $33; Set R3 // Walker.Near[1]
-	Get R2; Get R3; I64Const $3; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $34; Set R7 // Walker.Near[2]
-	Get R2; Get R7; I64Const $3; I64Shl; I64Add; Set R7
-	Get R0; I32WrapI64; I64Load8U $36; Set R5 // Walker.Far[0]
-	Get R2; Get R5; I64Const $3; I64Shl; I64Add; Set R5
+	Get R4; Get R3; I64Const $3; I64Shl; I64Add; Set R3
+	Get R0; I32WrapI64; I64Load8U $34; Set R2 // Walker.Near[2]
+	Get R4; Get R2; I64Const $3; I64Shl; I64Add; Set R2
+	Get R0; I32WrapI64; I64Load8U $36; Set R6 // Walker.Far[0]
+	Get R4; Get R6; I64Const $3; I64Shl; I64Add; Set R6
 	Get R0; I32WrapI64; I64Load8U $37; Set R8 // Walker.Far[1]
-	Get R2; Get R8; I64Const $3; I64Shl; I64Add; Set R8
-	Get R0; I32WrapI64; I64Load8U $38; Set R11 // Walker.Far[2]
-	Get R2; Get R11; I64Const $3; I64Shl; I64Add; Set R11
+	Get R4; Get R8; I64Const $3; I64Shl; I64Add; Set R8
+	Get R0; I32WrapI64; I64Load8U $38; Set R9 // Walker.Far[2]
+	Get R4; Get R9; I64Const $3; I64Shl; I64Add; Set R9
 	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V1 // Walker.From[0]
-	Get R4; I32WrapI64; V128Load $0; Get V1; F64x2Sub; Set V6 // Block.NearX
+	Get R5; I32WrapI64; V128Load $0; Get V1; F64x2Sub; Set V6 // Block.NearX
 	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V0 // Walker.InvNear[0]
 	Get V6; Get V0; F64x2Mul; Set V6
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Start
 	Get V2; Get V6; F64x2Pmax; Set V6
 	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V3 // Walker.To[0]
-	Get R5; I32WrapI64; V128Load $0; Get V3; F64x2Sub; Set V4 // Block.FarX
+	Get R6; I32WrapI64; V128Load $0; Get V3; F64x2Sub; Set V4 // Block.FarX
 	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V7 // Walker.InvFar[0]
 	Get V4; Get V7; F64x2Mul; Set V4
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V5 // Walker.Best
@@ -15064,18 +15064,18 @@ to_leaf:
 	Get V10; Get V13; F64x2Mul; Set V10
 	Get V4; Get V10; F64x2Pmin; Set V4
 	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V10 // Walker.From[2]
-	Get R7; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V8 // Block.NearZ
+	Get R2; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V8 // Block.NearZ
 	Get V8; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V8 // Walker.InvNear[2]
 	Get V6; Get V8; F64x2Pmax; Set V6
 	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V8 // Walker.To[2]
-	Get R11; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V8 // Block.FarZ
+	Get R9; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V8 // Block.FarZ
 	Get V8; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V8 // Walker.InvFar[2]
 	Get V4; Get V8; F64x2Pmin; Set V4
 	Get V6; Get V4; F64x2Le; Set V4
-	Get R4; I32WrapI64; V128Load $16; Get V1; F64x2Sub; Set V8 // Block.NearX
+	Get R5; I32WrapI64; V128Load $16; Get V1; F64x2Sub; Set V8 // Block.NearX
 	Get V8; Get V0; F64x2Mul; Set V8
 	Get V2; Get V8; F64x2Pmax; Set V8
-	Get R5; I32WrapI64; V128Load $16; Get V3; F64x2Sub; Set V3 // Block.FarX
+	Get R6; I32WrapI64; V128Load $16; Get V3; F64x2Sub; Set V3 // Block.FarX
 	Get V3; Get V7; F64x2Mul; Set V3
 	Get V5; Get V3; F64x2Pmin; Set V3
 	Get R3; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V9 // Block.NearY
@@ -15084,18 +15084,18 @@ to_leaf:
 	Get R8; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V8 // Block.FarY
 	Get V8; Get V13; F64x2Mul; Set V8
 	Get V3; Get V8; F64x2Pmin; Set V3
-	Get R7; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V8 // Block.NearZ
+	Get R2; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V8 // Block.NearZ
 	Get V8; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V8 // Walker.InvNear[2]
 	Get V9; Get V8; F64x2Pmax; Set V9
 	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V8 // Walker.To[2]
-	Get R11; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V8 // Block.FarZ
+	Get R9; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V8 // Block.FarZ
 	Get V8; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V8 // Walker.InvFar[2]
 	Get V3; Get V8; F64x2Pmin; Set V3
 	Get V9; Get V3; F64x2Le; Set V3
-	Get R4; I32WrapI64; V128Load $32; Get V1; F64x2Sub; Set V8 // Block.NearX
+	Get R5; I32WrapI64; V128Load $32; Get V1; F64x2Sub; Set V8 // Block.NearX
 	Get V8; Get V0; F64x2Mul; Set V8
 	Get V2; Get V8; F64x2Pmax; Set V2
-	Get R5; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V8 // Block.FarX, Walker.To[0]
+	Get R6; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V8 // Block.FarX, Walker.To[0]
 	Get V8; Get V7; F64x2Mul; Set V8
 	Get V5; Get V8; F64x2Pmin; Set V5
 	Get R3; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V8 // Block.NearY, Walker.From[1]
@@ -15104,18 +15104,18 @@ to_leaf:
 	Get R8; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V8 // Block.FarY
 	Get V8; Get V13; F64x2Mul; Set V8
 	Get V5; Get V8; F64x2Pmin; Set V5
-	Get R7; I32WrapI64; V128Load $32; Get V10; F64x2Sub; Set V8 // Block.NearZ
+	Get R2; I32WrapI64; V128Load $32; Get V10; F64x2Sub; Set V8 // Block.NearZ
 	Get V8; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V8 // Walker.InvNear[2]
 	Get V2; Get V8; F64x2Pmax; Set V2
 	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V8 // Walker.To[2]
-	Get R11; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V8 // Block.FarZ
+	Get R9; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V8 // Block.FarZ
 	Get V8; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V8 // Walker.InvFar[2]
 	Get V5; Get V8; F64x2Pmin; Set V5
 	Get V2; Get V5; F64x2Le; Set V5
-	Get R4; I32WrapI64; V128Load $48; Get V1; F64x2Sub; Set V1 // Block.NearX
+	Get R5; I32WrapI64; V128Load $48; Get V1; F64x2Sub; Set V1 // Block.NearX
 	Get V1; Get V0; F64x2Mul; Set V1
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Get V1; F64x2Pmax; Set V1 // Walker.Start
-	Get R5; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V0 // Block.FarX, Walker.To[0]
+	Get R6; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V0 // Block.FarX, Walker.To[0]
 	Get V0; Get V7; F64x2Mul; Set V0
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Best
 	Get R3; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V7 // Block.NearY, Walker.From[1]
@@ -15124,10 +15124,10 @@ to_leaf:
 	Get R8; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V7 // Block.FarY
 	Get V7; Get V13; F64x2Mul; Set V7
 	Get V0; Get V7; F64x2Pmin; Set V0
-	Get R7; I32WrapI64; V128Load $48; Get V10; F64x2Sub; Set V7 // Block.NearZ
+	Get R2; I32WrapI64; V128Load $48; Get V10; F64x2Sub; Set V7 // Block.NearZ
 	Get V7; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V7 // Walker.InvNear[2]
 	Get V1; Get V7; F64x2Pmax; Set V1
-	Get R11; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Sub; Set V7 // Block.FarZ, Walker.To[2]
+	Get R9; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Sub; Set V7 // Block.FarZ, Walker.To[2]
 	Get V7; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V7 // Walker.InvFar[2]
 	Get V0; Get V7; F64x2Pmin; Set V0
 	Get V1; Get V0; F64x2Le; Set V0
@@ -15135,8 +15135,8 @@ to_leaf:
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V9; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V3; Get R2; I32WrapI64; V128Load $416; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Walker.Mask
-	Get V0; Get R2; I32WrapI64; V128Load $432; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V3; Get R4; I32WrapI64; V128Load $416; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Walker.Mask
+	Get V0; Get R4; I32WrapI64; V128Load $432; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V3
@@ -15153,7 +15153,7 @@ to_leaf:
 	Get V7; Get V7; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V7
 	Get V7; Get V7; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V7
 	Get V7; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
-	Get R3; I64Const $7; I64And; Set R4
+	Get R3; I64Const $7; I64And; Set R5
 	Get V4; Get V7; I32x4Eq; Set V4
 	Get V3; Get V7; I32x4Eq; Set V3
 	Get V2; Get V4; V128Andnot; Set V2
@@ -15162,49 +15162,49 @@ to_leaf:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get V6; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V6
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; Get V6; V128Store $0, $640 // Walker.Keys[i]
-	Get R5; I32WrapI64; Get V1; V128Store $0, $656 // Walker.Keys[i]
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R5 // Walker.Refs[i]
-	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R4 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; Get V6; V128Store $0, $640 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V1; V128Store $0, $656 // Walker.Keys[i]
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R6 // Walker.Refs[i]
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R8; I32WrapI64; V128Load $16; Set V6 // pack[i]
-	Get R2; I32WrapI64; V128Load $400; Set V0 // Block.Refs
-	Get R2; I32WrapI64; V128Load $384; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
+	Get R4; I32WrapI64; V128Load $400; Set V0 // Block.Refs
+	Get R4; I32WrapI64; V128Load $384; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V0; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V1; V128Store $0, $288 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V6; V128Store $0, $304 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R6; Get R2; I64Add; Set R6
-	Get R5; Get R4; Get R3; I64Const $2147483647; I64GeU; Select; Set R4
-	Get R6; I64Const $1; I64Sub; Set R2
-	Get R2; Get R6; Get R3; I64Const $2147483647; I64GeU; Select; Set R6
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R4
+	Get R4; I32WrapI64; Get V1; V128Store $0, $288 // Walker.Refs[i]
+	Get R4; I32WrapI64; Get V6; V128Store $0, $304 // Walker.Refs[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R4
+	Get R7; Get R4; I64Add; Set R7
+	Get R6; Get R5; Get R3; I64Const $2147483647; I64GeU; Select; Set R5
+	Get R7; I64Const $1; I64Sub; Set R4
+	Get R4; Get R7; Get R3; I64Const $2147483647; I64GeU; Select; Set R7
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R4; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R9
-	Get R9; I64Const $8; I64Sub; Set R9
-	I64Const $0; Set R10
+	Get R5; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R11; Get R5; I64Const $3; I64Shl; I64Add; Set R4
+	Get R4; I64Const $8; I64Sub; Set R4
+	I64Const $0; Set R3
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R9; Get R10; I64Add; Set R2
+	Get R4; Get R3; I64Add; Set R2
 
 	// The box of each face must pass, and no face counts as nearer than its box.
 	Get R2; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
@@ -15256,8 +15256,8 @@ to_partMissed3:
 	Get V4; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V4 // Walker.InvFar[2]
 	Get V6; Get V4; F64x2Pmin; Set V6
 	Get V0; Get V6; F64x2Le; Set V6
-	Get V6; I32x4Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V6; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
 	Get R2; I32WrapI64; V128Load $640; Set V4 // Leaf.NormalX
@@ -15309,8 +15309,8 @@ to_partMissed3:
 	Get V11; Get V4; V128Or; Set V4
 	Get V4; Get V5; V128Or; Set V4
 	Get V6; Get V4; V128Andnot; Set V6
-	Get V6; I32x4Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V6; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	Get V1; Get V12; F64x2Sub; Set V1
@@ -15683,14 +15683,14 @@ to_partMissed3:
 	V128Const $0x0, $0x0; Get V1; F64x2Lt; Set V6
 	Get V1; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
 	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get R1; I32WrapI64; V128Load $176; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Capsule.Spills[0]
-	Get R0; Get R10; I64Add; I32WrapI64; Get V1; V128Store $0, $224 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R0; Get R10; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R10; I64Const $16; I64Add; Set R10
-	Get R10; I64Const $64; I64LtU; BrIf part2
-	End                                  // part2
+	Get R0; Get R3; I64Add; I32WrapI64; Get V1; V128Store $0, $224 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R3; I64Const $16; I64Add; Set R3
+	Get R3; I64Const $64; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V1 // Walker.Best
@@ -15700,18 +15700,18 @@ to_partMissed3:
 	Get R0; I32WrapI64; V128Load $272; Get V1; F64x2Le; Set V1 // Walker.Dist
 	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V6; Get R9; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Leaf.Cats, Walker.Mask
-	Get R9; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V6; Get R4; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Leaf.Cats, Walker.Mask
+	Get R4; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V6; Get V0; V128Andnot; Set V6
-	Get V1; Get R9; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R9; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V1; Get R4; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R4; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V6; Get V1; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Const $0; I64Eq; BrIf to_miss1
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R3; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0xbff0000000000000, $0xbff0000000000000; Set V0
 	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Eq; Set V2 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $240; Get V0; F64x2Eq; Set V3 // Walker.Dist
@@ -15723,8 +15723,8 @@ to_partMissed3:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; Get R2; I64And; I64Const $0; I64Ne; BrIf to_doubt5
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; Get R3; I64And; I64Const $0; I64Ne; BrIf to_doubt5
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	Get V6; I64x2ExtendLowI32x4S; Set V0
@@ -15750,33 +15750,33 @@ to_partMissed3:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V6
 	Get V1; Get V6; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Ctz; Set R2
-	Get R9; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load $56; Set R7 // Walker.Best
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R3; I64Ctz; Set R3
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load $56; Set R2 // Walker.Best
 	Get R0; I32WrapI64; Get V3; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
-	Get R0; I32WrapI64; I64Load $56; Set R5 // Walker.Best
-	Get R5; Get R7; I64Ne; BrIf to_nearer6
-	Get R0; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
-	Get R3; Get R7; I64GeU; BrIf to_miss1
+	Get R0; I32WrapI64; I64Load $56; Set R6 // Walker.Best
+	Get R6; Get R2; I64Ne; BrIf to_nearer6
+	Get R0; I32WrapI64; I64Load32U $16; Set R2 // Walker.Face
+	Get R4; Get R2; I64GeU; BrIf to_miss1
 	End                                  // to_nearer6
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $16 // Walker.Face
-	Get R4; I64Const $-8; I64And; Set R4
-	Get R2; Get R4; I64Or; Set R2
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R4
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $16 // Walker.Face
+	Get R5; I64Const $-8; I64And; Set R5
+	Get R3; Get R5; I64Or; Set R3
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $20 // Walker.Addr
+	I64Const $1; Set R5
 
 	// A loop's cursor.
-	Get R6; Set R2
-	I64Const $1; Set R6
+	Get R7; Set R4
+	I64Const $1; Set R7
 
 cull7:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R3
-	Get R2; Get R4; I64Sub; Set R7
-	Get R7; I32WrapI64; I32x4Splat; Set V1
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R3
+	Get R4; Get R5; I64Sub; Set R2
+	Get R2; I32WrapI64; I32x4Splat; Set V1
 	Get V1; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V6
 	Get R3; I32WrapI64; V128Load $640; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
 	Get V6; Get V0; V128Andnot; Set V6
@@ -15787,46 +15787,46 @@ cull7:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V6
 	Get V1; Get V6; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R7
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V6 // pack[i]
 	Get R3; I32WrapI64; V128Load $656; Set V0 // Walker.Keys[i]
 	Get R3; I32WrapI64; V128Load $640; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Walker.Keys[i]
 	Get V0; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R3
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; Get V1; V128Store $0, $640 // Walker.Keys[i]
 	Get R3; I32WrapI64; Get V6; V128Store $0, $656 // Walker.Keys[i]
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R3
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R3
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V6 // pack[i]
 	Get R3; I32WrapI64; V128Load $304; Set V0 // Walker.Refs[i]
 	Get R3; I32WrapI64; V128Load $288; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Walker.Refs[i]
 	Get V0; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R3
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; Get V1; V128Store $0, $288 // Walker.Refs[i]
 	Get R3; I32WrapI64; Get V6; V128Store $0, $304 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R6; Get R3; I64Add; Set R6
-	Get R4; I64Const $8; I64Add; Set R4
-	Get R4; Get R2; I64LtU; BrIf cull7
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R7; Get R3; I64Add; Set R7
+	Get R5; I64Const $8; I64Add; Set R5
+	Get R5; Get R4; I64LtU; BrIf cull7
 	End                                  // cull7
 	End                                  // to_miss1
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R4 // Walker.Refs[i]
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R5 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_doubt5
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $24 // Walker.Leaf
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R4 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R5 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R7; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -15838,13 +15838,13 @@ to_done:
 to_doubt5:
 	Block
 	I64Load w+0(FP); Set R1
-	I64Load slab+8(FP); Set R0
+	I64Load slab+8(FP); Set R11
 	I64Load c+16(FP); Set R0
-	Get R1; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
-	I64Const $512; Set R12
-	I64Const $0; Set R2
-	Get R1; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R7 // Walker.Top
+	I64Const $512; Set R10
+	I64Const $0; Set R4
+	Get R1; I32WrapI64; Get R4; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -15859,32 +15859,32 @@ to_leaf:
 	Block
 
 	// Open the next node or leaf.
-	Get R12; I64Const $0; I64Eq; BrIf to_done
-	Get R12; I64Const $1; I64Sub; Set R12
-	Get R4; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R0; Get R4; I64Const $3; I64Shl; I64Add; Set R2
+	Get R10; I64Const $0; I64Eq; BrIf to_done
+	Get R10; I64Const $1; I64Sub; Set R10
+	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R11; Get R5; I64Const $3; I64Shl; I64Add; Set R4
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R1; I32WrapI64; I64Load8U $32; Set R4 // Walker.Near[0]
-	Get R2; Get R4; I64Const $3; I64Shl; I64Add; Set R4
+	Get R1; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
+	Get R4; Get R5; I64Const $3; I64Shl; I64Add; Set R5
 	Get R1; I32WrapI64; I64Load8U $33; Set R3 // Walker.Near[1]
-	Get R2; Get R3; I64Const $3; I64Shl; I64Add; Set R3
-	Get R1; I32WrapI64; I64Load8U $34; Set R7 // Walker.Near[2]
-	Get R2; Get R7; I64Const $3; I64Shl; I64Add; Set R7
-	Get R1; I32WrapI64; I64Load8U $36; Set R5 // Walker.Far[0]
-	Get R2; Get R5; I64Const $3; I64Shl; I64Add; Set R5
+	Get R4; Get R3; I64Const $3; I64Shl; I64Add; Set R3
+	Get R1; I32WrapI64; I64Load8U $34; Set R2 // Walker.Near[2]
+	Get R4; Get R2; I64Const $3; I64Shl; I64Add; Set R2
+	Get R1; I32WrapI64; I64Load8U $36; Set R6 // Walker.Far[0]
+	Get R4; Get R6; I64Const $3; I64Shl; I64Add; Set R6
 	Get R1; I32WrapI64; I64Load8U $37; Set R8 // Walker.Far[1]
-	Get R2; Get R8; I64Const $3; I64Shl; I64Add; Set R8
-	Get R1; I32WrapI64; I64Load8U $38; Set R11 // Walker.Far[2]
-	Get R2; Get R11; I64Const $3; I64Shl; I64Add; Set R11
+	Get R4; Get R8; I64Const $3; I64Shl; I64Add; Set R8
+	Get R1; I32WrapI64; I64Load8U $38; Set R9 // Walker.Far[2]
+	Get R4; Get R9; I64Const $3; I64Shl; I64Add; Set R9
 	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V7 // Walker.From[0]
-	Get R4; I32WrapI64; V128Load $0; Get V7; F64x2Sub; Set V10 // Block.NearX
+	Get R5; I32WrapI64; V128Load $0; Get V7; F64x2Sub; Set V10 // Block.NearX
 	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V2 // Walker.InvNear[0]
 	Get V10; Get V2; F64x2Mul; Set V10
 	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Walker.Start
 	Get V1; Get V10; F64x2Pmax; Set V10
 	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V9 // Walker.To[0]
-	Get R5; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.FarX
+	Get R6; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.FarX
 	Get R1; I32WrapI64; F64Load $136; F64x2Splat; Set V12 // Walker.InvFar[0]
 	Get V3; Get V12; F64x2Mul; Set V3
 	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
@@ -15900,18 +15900,18 @@ to_leaf:
 	Get V4; Get V11; F64x2Mul; Set V4
 	Get V3; Get V4; F64x2Pmin; Set V3
 	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V4 // Walker.From[2]
-	Get R7; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V5 // Block.NearZ
+	Get R2; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V5 // Block.NearZ
 	Get V5; Get R1; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V5 // Walker.InvNear[2]
 	Get V10; Get V5; F64x2Pmax; Set V10
 	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V5 // Walker.To[2]
-	Get R11; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V5 // Block.FarZ
+	Get R9; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V5 // Block.FarZ
 	Get V5; Get R1; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V5 // Walker.InvFar[2]
 	Get V3; Get V5; F64x2Pmin; Set V3
 	Get V10; Get V3; F64x2Le; Set V3
-	Get R4; I32WrapI64; V128Load $16; Get V7; F64x2Sub; Set V5 // Block.NearX
+	Get R5; I32WrapI64; V128Load $16; Get V7; F64x2Sub; Set V5 // Block.NearX
 	Get V5; Get V2; F64x2Mul; Set V5
 	Get V1; Get V5; F64x2Pmax; Set V5
-	Get R5; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V9 // Block.FarX
+	Get R6; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V9 // Block.FarX
 	Get V9; Get V12; F64x2Mul; Set V9
 	Get V0; Get V9; F64x2Pmin; Set V9
 	Get R3; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V6 // Block.NearY
@@ -15920,18 +15920,18 @@ to_leaf:
 	Get R8; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V5 // Block.FarY
 	Get V5; Get V11; F64x2Mul; Set V5
 	Get V9; Get V5; F64x2Pmin; Set V9
-	Get R7; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V5 // Block.NearZ
+	Get R2; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V5 // Block.NearZ
 	Get V5; Get R1; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V5 // Walker.InvNear[2]
 	Get V6; Get V5; F64x2Pmax; Set V6
 	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V5 // Walker.To[2]
-	Get R11; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V5 // Block.FarZ
+	Get R9; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V5 // Block.FarZ
 	Get V5; Get R1; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V5 // Walker.InvFar[2]
 	Get V9; Get V5; F64x2Pmin; Set V9
 	Get V6; Get V9; F64x2Le; Set V9
-	Get R4; I32WrapI64; V128Load $32; Get V7; F64x2Sub; Set V5 // Block.NearX
+	Get R5; I32WrapI64; V128Load $32; Get V7; F64x2Sub; Set V5 // Block.NearX
 	Get V5; Get V2; F64x2Mul; Set V5
 	Get V1; Get V5; F64x2Pmax; Set V1
-	Get R5; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V5 // Block.FarX, Walker.To[0]
+	Get R6; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V5 // Block.FarX, Walker.To[0]
 	Get V5; Get V12; F64x2Mul; Set V5
 	Get V0; Get V5; F64x2Pmin; Set V0
 	Get R3; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V5 // Block.NearY, Walker.From[1]
@@ -15940,18 +15940,18 @@ to_leaf:
 	Get R8; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V5 // Block.FarY
 	Get V5; Get V11; F64x2Mul; Set V5
 	Get V0; Get V5; F64x2Pmin; Set V0
-	Get R7; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V5 // Block.NearZ
+	Get R2; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V5 // Block.NearZ
 	Get V5; Get R1; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V5 // Walker.InvNear[2]
 	Get V1; Get V5; F64x2Pmax; Set V1
 	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V5 // Walker.To[2]
-	Get R11; I32WrapI64; V128Load $32; Get V5; F64x2Sub; Set V5 // Block.FarZ
+	Get R9; I32WrapI64; V128Load $32; Get V5; F64x2Sub; Set V5 // Block.FarZ
 	Get V5; Get R1; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V5 // Walker.InvFar[2]
 	Get V0; Get V5; F64x2Pmin; Set V0
 	Get V1; Get V0; F64x2Le; Set V0
-	Get R4; I32WrapI64; V128Load $48; Get V7; F64x2Sub; Set V7 // Block.NearX
+	Get R5; I32WrapI64; V128Load $48; Get V7; F64x2Sub; Set V7 // Block.NearX
 	Get V7; Get V2; F64x2Mul; Set V7
 	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Get V7; F64x2Pmax; Set V7 // Walker.Start
-	Get R5; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V2 // Block.FarX, Walker.To[0]
+	Get R6; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V2 // Block.FarX, Walker.To[0]
 	Get V2; Get V12; F64x2Mul; Set V2
 	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Get V2; F64x2Pmin; Set V2 // Walker.Best
 	Get R3; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V12 // Block.NearY, Walker.From[1]
@@ -15960,10 +15960,10 @@ to_leaf:
 	Get R8; I32WrapI64; V128Load $48; Get V8; F64x2Sub; Set V12 // Block.FarY
 	Get V12; Get V11; F64x2Mul; Set V12
 	Get V2; Get V12; F64x2Pmin; Set V2
-	Get R7; I32WrapI64; V128Load $48; Get V4; F64x2Sub; Set V12 // Block.NearZ
+	Get R2; I32WrapI64; V128Load $48; Get V4; F64x2Sub; Set V12 // Block.NearZ
 	Get V12; Get R1; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V12 // Walker.InvNear[2]
 	Get V7; Get V12; F64x2Pmax; Set V7
-	Get R11; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F64Load $104; F64x2Splat; F64x2Sub; Set V12 // Block.FarZ, Walker.To[2]
+	Get R9; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F64Load $104; F64x2Splat; F64x2Sub; Set V12 // Block.FarZ, Walker.To[2]
 	Get V12; Get R1; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V12 // Walker.InvFar[2]
 	Get V2; Get V12; F64x2Pmin; Set V2
 	Get V7; Get V2; F64x2Le; Set V2
@@ -15971,8 +15971,8 @@ to_leaf:
 	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V10; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V10
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V7
-	Get V9; Get R2; I32WrapI64; V128Load $416; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
-	Get V2; Get R2; I32WrapI64; V128Load $432; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Walker.Mask
+	Get V9; Get R4; I32WrapI64; V128Load $416; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V2; Get R4; I32WrapI64; V128Load $432; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V9
@@ -15989,7 +15989,7 @@ to_leaf:
 	Get V12; Get V12; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V12
 	Get V12; Get V12; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V12
 	Get V12; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
-	Get R3; I64Const $7; I64And; Set R4
+	Get R3; I64Const $7; I64And; Set R5
 	Get V3; Get V12; I32x4Eq; Set V3
 	Get V9; Get V12; I32x4Eq; Set V9
 	Get V1; Get V3; V128Andnot; Set V1
@@ -15998,49 +15998,49 @@ to_leaf:
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R7
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get V10; Get V2; I8x16Swizzle; Get V7; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V10
 	Get V7; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V7
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; Get V10; V128Store $0, $640 // Walker.Keys[i]
-	Get R5; I32WrapI64; Get V7; V128Store $0, $656 // Walker.Keys[i]
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R5 // Walker.Refs[i]
-	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R4 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; Get V10; V128Store $0, $640 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V7; V128Store $0, $656 // Walker.Keys[i]
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R6 // Walker.Refs[i]
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V7 // pack[i]
 	Get R8; I32WrapI64; V128Load $16; Set V10 // pack[i]
-	Get R2; I32WrapI64; V128Load $400; Set V2 // Block.Refs
-	Get R2; I32WrapI64; V128Load $384; Get V7; I8x16Swizzle; Get V2; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V7 // Block.Refs
+	Get R4; I32WrapI64; V128Load $400; Set V2 // Block.Refs
+	Get R4; I32WrapI64; V128Load $384; Get V7; I8x16Swizzle; Get V2; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V7 // Block.Refs
 	Get V2; Get V10; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V10
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V7; V128Store $0, $288 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V10; V128Store $0, $304 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R6; Get R2; I64Add; Set R6
-	Get R5; Get R4; Get R3; I64Const $2147483647; I64GeU; Select; Set R4
-	Get R6; I64Const $1; I64Sub; Set R2
-	Get R2; Get R6; Get R3; I64Const $2147483647; I64GeU; Select; Set R6
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R4
+	Get R4; I32WrapI64; Get V7; V128Store $0, $288 // Walker.Refs[i]
+	Get R4; I32WrapI64; Get V10; V128Store $0, $304 // Walker.Refs[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R4
+	Get R7; Get R4; I64Add; Set R7
+	Get R6; Get R5; Get R3; I64Const $2147483647; I64GeU; Select; Set R5
+	Get R7; I64Const $1; I64Sub; Set R4
+	Get R4; Get R7; Get R3; I64Const $2147483647; I64GeU; Select; Set R7
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R4; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R0; Get R4; I64Const $3; I64Shl; I64Add; Set R9
-	Get R9; I64Const $8; I64Sub; Set R9
-	I64Const $0; Set R10
+	Get R5; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R11; Get R5; I64Const $3; I64Shl; I64Add; Set R4
+	Get R4; I64Const $8; I64Sub; Set R4
+	I64Const $0; Set R3
 
-part2:
+vector2:
 	Loop
 
-to_partDone4:
+to_vectorDone4:
 	Block
 
-to_partMissed3:
+to_vectorMissed3:
 	Block
-	Get R9; Get R10; I64Add; Set R2
+	Get R4; Get R3; I64Add; Set R2
 
 	// The box of each face must pass, and no face counts as nearer than its box.
 	Get R2; I32WrapI64; V128Load $64; Set V7 // Leaf.X0
@@ -16092,8 +16092,8 @@ to_partMissed3:
 	Get V3; Get R1; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V3 // Walker.InvFar[2]
 	Get V10; Get V3; F64x2Pmin; Set V10
 	Get V2; Get V10; F64x2Le; Set V10
-	Get V10; I32x4Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V10; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
 	Get R2; I32WrapI64; V128Load $640; Set V3 // Leaf.NormalX
@@ -16158,8 +16158,8 @@ to_partMissed3:
 	Get V4; Get V0; V128Or; Set V0
 	Get V0; Get V6; V128Or; Set V0
 	Get V10; Get V0; V128Andnot; Set V10
-	Get V10; I32x4Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Const $0; I64Eq; BrIf to_partMissed3
+	Get V10; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	Get V7; Get V13; F64x2Sub; Set V7
@@ -16849,14 +16849,14 @@ to_partMissed3:
 	V128Const $0x0, $0x0; Get V7; F64x2Lt; Set V10
 	Get V7; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V10; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7
 	Get V7; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get R0; I32WrapI64; V128Load $176; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Capsule.Spills[0]
-	Get R1; Get R10; I64Add; I32WrapI64; Get V7; V128Store $0, $224 // Walker.Dist[i]
-	Br to_partDone4
-	End                                  // to_partMissed3
-	Get R1; Get R10; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
-	End                                  // to_partDone4
-	Get R10; I64Const $16; I64Add; Set R10
-	Get R10; I64Const $64; I64LtU; BrIf part2
-	End                                  // part2
+	Get R1; Get R3; I64Add; I32WrapI64; Get V7; V128Store $0, $224 // Walker.Dist[i]
+	Br to_vectorDone4
+	End                                  // to_vectorMissed3
+	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
+	End                                  // to_vectorDone4
+	Get R3; I64Const $16; I64Add; Set R3
+	Get R3; I64Const $64; I64LtU; BrIf vector2
+	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V7 // Walker.Best
@@ -16866,18 +16866,18 @@ to_partMissed3:
 	Get R1; I32WrapI64; V128Load $272; Get V7; F64x2Le; Set V7 // Walker.Dist
 	Get V10; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V10
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V7
-	Get V10; Get R9; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V10 // Leaf.Cats, Walker.Mask
-	Get R9; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V10; Get R4; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V10 // Leaf.Cats, Walker.Mask
+	Get R4; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V10; Get V2; V128Andnot; Set V10
-	Get V7; Get R9; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V7 // Leaf.Cats, Walker.Mask
-	Get R9; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V7; Get R4; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V7 // Leaf.Cats, Walker.Mask
+	Get R4; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V7; Get V2; V128Andnot; Set V7
 	Get V10; Get V7; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Const $0; I64Eq; BrIf to_miss1
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R3; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0xbff0000000000000, $0xbff0000000000000; Set V2
 	Get R1; I32WrapI64; V128Load $224; Get V2; F64x2Eq; Set V1 // Walker.Dist
 	Get R1; I32WrapI64; V128Load $240; Get V2; F64x2Eq; Set V9 // Walker.Dist
@@ -16889,8 +16889,8 @@ to_partMissed3:
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; Get R2; I64And; I64Const $0; I64Ne; BrIf to_doubt5
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; Get R3; I64And; I64Const $0; I64Ne; BrIf to_doubt5
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	Get V10; I64x2ExtendLowI32x4S; Set V2
@@ -16916,33 +16916,33 @@ to_partMissed3:
 	Get SP; Get V7; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V10
 	Get V7; Get V10; I8x16NarrowI16x8S; Set V7
-	Get V7; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Ctz; Set R2
-	Get R9; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Leaf.Faces[i]
-	Get R1; I32WrapI64; I64Load $56; Set R7 // Walker.Best
+	Get V7; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R3; I64Ctz; Set R3
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // Leaf.Faces[i]
+	Get R1; I32WrapI64; I64Load $56; Set R2 // Walker.Best
 	Get R1; I32WrapI64; Get V9; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
-	Get R1; I32WrapI64; I64Load $56; Set R5 // Walker.Best
-	Get R5; Get R7; I64Ne; BrIf to_nearer6
-	Get R1; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
-	Get R3; Get R7; I64GeU; BrIf to_miss1
+	Get R1; I32WrapI64; I64Load $56; Set R6 // Walker.Best
+	Get R6; Get R2; I64Ne; BrIf to_nearer6
+	Get R1; I32WrapI64; I64Load32U $16; Set R2 // Walker.Face
+	Get R4; Get R2; I64GeU; BrIf to_miss1
 	End                                  // to_nearer6
-	Get R1; I32WrapI64; Get R3; I64Store32 $0, $16 // Walker.Face
-	Get R4; I64Const $-8; I64And; Set R4
-	Get R2; Get R4; I64Or; Set R2
-	Get R1; I32WrapI64; Get R2; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R4
+	Get R1; I32WrapI64; Get R4; I64Store32 $0, $16 // Walker.Face
+	Get R5; I64Const $-8; I64And; Set R5
+	Get R3; Get R5; I64Or; Set R3
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $20 // Walker.Addr
+	I64Const $1; Set R5
 
 	// A loop's cursor.
-	Get R6; Set R2
-	I64Const $1; Set R6
+	Get R7; Set R4
+	I64Const $1; Set R7
 
 cull7:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R3
-	Get R2; Get R4; I64Sub; Set R7
-	Get R7; I32WrapI64; I32x4Splat; Set V7
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R3
+	Get R4; Get R5; I64Sub; Set R2
+	Get R2; I32WrapI64; I32x4Splat; Set V7
 	Get V7; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V10
 	Get R3; I32WrapI64; V128Load $640; Get R1; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
 	Get V10; Get V2; V128Andnot; Set V10
@@ -16953,45 +16953,45 @@ cull7:
 	Get SP; Get V7; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V10
 	Get V7; Get V10; I8x16NarrowI16x8S; Set V7
-	Get V7; I8x16Bitmask; I64ExtendI32U; Set R7
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V7 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V10 // pack[i]
+	Get V7; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V7 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V10 // pack[i]
 	Get R3; I32WrapI64; V128Load $656; Set V2 // Walker.Keys[i]
 	Get R3; I32WrapI64; V128Load $640; Get V7; I8x16Swizzle; Get V2; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V7 // Walker.Keys[i]
 	Get V2; Get V10; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V10
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R3
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; Get V7; V128Store $0, $640 // Walker.Keys[i]
 	Get R3; I32WrapI64; Get V10; V128Store $0, $656 // Walker.Keys[i]
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R3
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V7 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V10 // pack[i]
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R3
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V7 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V10 // pack[i]
 	Get R3; I32WrapI64; V128Load $304; Set V2 // Walker.Refs[i]
 	Get R3; I32WrapI64; V128Load $288; Get V7; I8x16Swizzle; Get V2; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V7 // Walker.Refs[i]
 	Get V2; Get V10; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V10
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R3
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; Get V7; V128Store $0, $288 // Walker.Refs[i]
 	Get R3; I32WrapI64; Get V10; V128Store $0, $304 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R6; Get R3; I64Add; Set R6
-	Get R4; I64Const $8; I64Add; Set R4
-	Get R4; Get R2; I64LtU; BrIf cull7
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R7; Get R3; I64Add; Set R7
+	Get R5; I64Const $8; I64Add; Set R5
+	Get R5; Get R4; I64LtU; BrIf cull7
 	End                                  // cull7
 	End                                  // to_miss1
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R4 // Walker.Refs[i]
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R5 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_doubt5
-	Get R1; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
-	Get R1; I32WrapI64; Get R4; I64Store32 $0, $24 // Walker.Leaf
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R4 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get R7; I64Const $1; I64Sub; Set R7
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R5 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R1; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R7; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable

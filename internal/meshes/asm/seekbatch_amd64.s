@@ -4040,7 +4040,7 @@ leaf:
 	SUBQ $+8, R10
 	MOVQ $+0, SI
 
-part8:
+vector8:
 	MOVQ SI, R11
 	SHLQ $0x00, R11
 	ADDQ R10, R11
@@ -4089,7 +4089,7 @@ part8:
 	VCMPPD $0x00, fill0<>+0(SB), Y12, Y8
 	VMOVMSKPS Y8, R12
 	CMPQ R12, $+0
-	JEQ partMissed9
+	JEQ vectorMissed9
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	VSUBPD Y1, Y0, Y9
@@ -4144,16 +4144,16 @@ part8:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y1
 	VBLENDVPD Y4, Y0, Y1, Y0
 	VMOVUPS Y0, 176(DI)(SI*1)            // Walker.Dist[i]
-	JMP partDone10
+	JMP vectorDone10
 
-partMissed9:
+vectorMissed9:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 176(DI)(SI*1)            // Walker.Dist[i]
 
-partDone10:
+vectorDone10:
 	ADDQ $+32, SI
 	CMPQ SI, $+64
-	JCS part8
+	JCS vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(DI), Y0              // Walker.Best
@@ -4500,7 +4500,7 @@ leaf:
 	SUBQ $+8, R10
 	MOVQ $+0, SI
 
-part8:
+vector8:
 	MOVQ SI, R11
 	SHLQ $0x00, R11
 	ADDQ R10, R11
@@ -4549,7 +4549,7 @@ part8:
 	VCMPPD $0x00, fill0<>+0(SB), Y12, Y8
 	VMOVMSKPS Y8, R12
 	CMPQ R12, $+0
-	JEQ partMissed9
+	JEQ vectorMissed9
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	VSUBPD Y1, Y0, Y9
@@ -4604,16 +4604,16 @@ part8:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y1
 	VBLENDVPD Y4, Y0, Y1, Y0
 	VMOVUPS Y0, 176(DI)(SI*1)            // Walker.Dist[i]
-	JMP partDone10
+	JMP vectorDone10
 
-partMissed9:
+vectorMissed9:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 176(DI)(SI*1)            // Walker.Dist[i]
 
-partDone10:
+vectorDone10:
 	ADDQ $+32, SI
 	CMPQ SI, $+64
-	JCS part8
+	JCS vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(DI), Y0              // Walker.Best
@@ -4877,7 +4877,7 @@ leaf:
 	SUBQ $+8, R10
 	MOVQ $+0, SI
 
-part8:
+vector8:
 	MOVQ SI, R11
 	SHLQ $0x00, R11
 	ADDQ R10, R11
@@ -4908,7 +4908,7 @@ part8:
 	VCMPPD $0x12, Y6, Y2, Y6
 	VMOVMSKPS Y6, R12
 	CMPQ R12, $+0
-	JEQ partMissed9
+	JEQ vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
 	VSUBPD Y0, Y4, Y6
@@ -4953,16 +4953,16 @@ part8:
 	VBLENDVPD Y5, Y0, Y1, Y0
 	VMAXPD Y2, Y0, Y0
 	VMOVUPS Y0, 176(DI)(SI*1)            // Walker.Dist[i]
-	JMP partDone10
+	JMP vectorDone10
 
-partMissed9:
+vectorMissed9:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 176(DI)(SI*1)            // Walker.Dist[i]
 
-partDone10:
+vectorDone10:
 	ADDQ $+32, SI
 	CMPQ SI, $+64
-	JCS part8
+	JCS vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(DI), Y0              // Walker.Best
@@ -5292,7 +5292,7 @@ leaf:
 	SUBQ $+8, R10
 	MOVQ $+0, SI
 
-part8:
+vector8:
 	MOVQ SI, R11
 	SHLQ $0x00, R11
 	ADDQ R10, R11
@@ -5323,7 +5323,7 @@ part8:
 	VCMPPD $0x12, Y6, Y2, Y6
 	VMOVMSKPS Y6, R12
 	CMPQ R12, $+0
-	JEQ partMissed9
+	JEQ vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
 	VSUBPD Y0, Y4, Y6
@@ -5368,16 +5368,16 @@ part8:
 	VBLENDVPD Y5, Y0, Y1, Y0
 	VMAXPD Y2, Y0, Y0
 	VMOVUPS Y0, 176(DI)(SI*1)            // Walker.Dist[i]
-	JMP partDone10
+	JMP vectorDone10
 
-partMissed9:
+vectorMissed9:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 176(DI)(SI*1)            // Walker.Dist[i]
 
-partDone10:
+vectorDone10:
 	ADDQ $+32, SI
 	CMPQ SI, $+64
-	JCS part8
+	JCS vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(DI), Y0              // Walker.Best
@@ -5685,7 +5685,7 @@ leaf:
 	SUBQ $+8, R10
 	MOVQ $+0, SI
 
-part8:
+vector8:
 	MOVQ SI, R11
 	SHLQ $0x00, R11
 	ADDQ R10, R11
@@ -5786,7 +5786,7 @@ part8:
 	VCMPPD $0x00, fill0<>+0(SB), Y0, Y0
 	VMOVMSKPS Y0, R12
 	CMPQ R12, $+0
-	JEQ partMissed9
+	JEQ vectorMissed9
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	VMOVUPS 64(R11), Y1                  // Leaf.X0
@@ -5880,16 +5880,16 @@ part8:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y0, Y1, Y2, Y0
 	VMOVUPS Y0, 224(DI)(SI*1)            // Walker.Dist[i]
-	JMP partDone10
+	JMP vectorDone10
 
-partMissed9:
+vectorMissed9:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 224(DI)(SI*1)            // Walker.Dist[i]
 
-partDone10:
+vectorDone10:
 	ADDQ $+32, SI
 	CMPQ SI, $+64
-	JCS part8
+	JCS vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(DI), Y0              // Walker.Best
@@ -6269,7 +6269,7 @@ leaf:
 	SUBQ $+8, R10
 	MOVQ $+0, SI
 
-part8:
+vector8:
 	MOVQ SI, R11
 	SHLQ $0x00, R11
 	ADDQ R10, R11
@@ -6370,7 +6370,7 @@ part8:
 	VCMPPD $0x00, fill0<>+0(SB), Y0, Y0
 	VMOVMSKPS Y0, R12
 	CMPQ R12, $+0
-	JEQ partMissed9
+	JEQ vectorMissed9
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	VMOVUPS 64(R11), Y1                  // Leaf.X0
@@ -6464,16 +6464,16 @@ part8:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y0, Y1, Y2, Y0
 	VMOVUPS Y0, 224(DI)(SI*1)            // Walker.Dist[i]
-	JMP partDone10
+	JMP vectorDone10
 
-partMissed9:
+vectorMissed9:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 224(DI)(SI*1)            // Walker.Dist[i]
 
-partDone10:
+vectorDone10:
 	ADDQ $+32, SI
 	CMPQ SI, $+64
-	JCS part8
+	JCS vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(DI), Y0              // Walker.Best
@@ -6764,7 +6764,7 @@ leaf:
 	SUBQ $+8, R10
 	MOVQ $+0, SI
 
-part8:
+vector8:
 	MOVQ SI, R11
 	SHLQ $0x00, R11
 	ADDQ R10, R11
@@ -6816,7 +6816,7 @@ part8:
 	VCMPPD $0x12, Y9, Y2, Y9
 	VMOVMSKPS Y9, R12
 	CMPQ R12, $+0
-	JEQ partMissed9
+	JEQ vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
 	VSUBPD Y0, Y4, Y9
@@ -7027,16 +7027,16 @@ part8:
 	VBLENDVPD Y1, Y3, Y0, Y0
 	VMAXPD Y2, Y0, Y0
 	VMOVUPS Y0, 224(DI)(SI*1)            // Walker.Dist[i]
-	JMP partDone10
+	JMP vectorDone10
 
-partMissed9:
+vectorMissed9:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 224(DI)(SI*1)            // Walker.Dist[i]
 
-partDone10:
+vectorDone10:
 	ADDQ $+32, SI
 	CMPQ SI, $+64
-	JCS part8
+	JCS vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(DI), Y0              // Walker.Best
@@ -7393,7 +7393,7 @@ leaf:
 	SUBQ $+8, R10
 	MOVQ $+0, SI
 
-part8:
+vector8:
 	MOVQ SI, R11
 	SHLQ $0x00, R11
 	ADDQ R10, R11
@@ -7445,7 +7445,7 @@ part8:
 	VCMPPD $0x12, Y9, Y2, Y9
 	VMOVMSKPS Y9, R12
 	CMPQ R12, $+0
-	JEQ partMissed9
+	JEQ vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
 	VSUBPD Y0, Y4, Y9
@@ -7656,16 +7656,16 @@ part8:
 	VBLENDVPD Y1, Y3, Y0, Y0
 	VMAXPD Y2, Y0, Y0
 	VMOVUPS Y0, 224(DI)(SI*1)            // Walker.Dist[i]
-	JMP partDone10
+	JMP vectorDone10
 
-partMissed9:
+vectorMissed9:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
 	VMOVUPS Y0, 224(DI)(SI*1)            // Walker.Dist[i]
 
-partDone10:
+vectorDone10:
 	ADDQ $+32, SI
 	CMPQ SI, $+64
-	JCS part8
+	JCS vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 56(DI), Y0              // Walker.Best

@@ -1393,7 +1393,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R11
 
-part8:
+vector8:
 	ADD R11<<0, R7, R12
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
@@ -1442,7 +1442,7 @@ part8:
 	WORD $0x4e28e693                     // fcmeq v19.4s, v20.4s, v8.4s
 	WORD $0x4e531a74                     // uzp1 v20.8h, v19.8h, v19.8h
 	WORD $0x9e66028d                     // fmov x13, d20
-	CBZ R13, partMissed9
+	CBZ R13, vectorMissed9
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	WORD $0x4ea1d414                     // fsub v20.4s, v0.4s, v1.4s
@@ -1521,16 +1521,16 @@ part8:
 	WORD $0x6e711c40                     // bsl v0.16b, v2.16b, v17.16b
 	ADD R11<<0, R8, R12
 	FMOVQ F0, 108(R12)                   // Walker.Dist[i]
-	B partDone10
+	B vectorDone10
 
-partMissed9:
+vectorMissed9:
 	ADD R11<<0, R8, R12
 	FMOVQ F17, 108(R12)                  // Walker.Dist[i]
 
-partDone10:
+vectorDone10:
 	ADD $16, R11, R11
 	CMP $32, R11
-	BLO part8
+	BLO vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R8, R11                     // &Walker.Best
@@ -1942,7 +1942,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R11
 
-part8:
+vector8:
 	ADD R11<<0, R7, R12
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
@@ -1991,7 +1991,7 @@ part8:
 	WORD $0x4e28e630                     // fcmeq v16.4s, v17.4s, v8.4s
 	WORD $0x4e501a11                     // uzp1 v17.8h, v16.8h, v16.8h
 	WORD $0x9e66022d                     // fmov x13, d17
-	CBZ R13, partMissed9
+	CBZ R13, vectorMissed9
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	WORD $0x4ea1d411                     // fsub v17.4s, v0.4s, v1.4s
@@ -2070,16 +2070,16 @@ part8:
 	WORD $0x6e6a1c60                     // bsl v0.16b, v3.16b, v10.16b
 	ADD R11<<0, R8, R12
 	FMOVQ F0, 108(R12)                   // Walker.Dist[i]
-	B partDone10
+	B vectorDone10
 
-partMissed9:
+vectorMissed9:
 	ADD R11<<0, R8, R12
 	FMOVQ F10, 108(R12)                  // Walker.Dist[i]
 
-partDone10:
+vectorDone10:
 	ADD $16, R11, R11
 	CMP $32, R11
-	BLO part8
+	BLO vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R8, R11                     // &Walker.Best
@@ -2392,7 +2392,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R11
 
-part8:
+vector8:
 	ADD R11<<0, R7, R12
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -2432,7 +2432,7 @@ part8:
 	WORD $0x6e23e5ce                     // fcmge v14.4s, v14.4s, v3.4s
 	WORD $0x4e4e19ce                     // uzp1 v14.8h, v14.8h, v14.8h
 	WORD $0x9e6601cd                     // fmov x13, d14
-	CBZ R13, partMissed9
+	CBZ R13, vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
 	WORD $0x4ea0d58e                     // fsub v14.4s, v12.4s, v0.4s
@@ -2484,16 +2484,16 @@ part8:
 	WORD $0x6e631c01                     // bsl v1.16b, v0.16b, v3.16b
 	ADD R11<<0, R8, R12
 	FMOVQ F1, 108(R12)                   // Walker.Dist[i]
-	B partDone10
+	B vectorDone10
 
-partMissed9:
+vectorMissed9:
 	ADD R11<<0, R8, R12
 	FMOVQ F9, 108(R12)                   // Walker.Dist[i]
 
-partDone10:
+vectorDone10:
 	ADD $16, R11, R11
 	CMP $32, R11
-	BLO part8
+	BLO vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R8, R11                     // &Walker.Best
@@ -2875,7 +2875,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R11
 
-part8:
+vector8:
 	ADD R11<<0, R7, R12
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -2915,7 +2915,7 @@ part8:
 	WORD $0x6e24e54a                     // fcmge v10.4s, v10.4s, v4.4s
 	WORD $0x4e4a194a                     // uzp1 v10.8h, v10.8h, v10.8h
 	WORD $0x9e66014d                     // fmov x13, d10
-	CBZ R13, partMissed9
+	CBZ R13, vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
 	WORD $0x4ea0d50a                     // fsub v10.4s, v8.4s, v0.4s
@@ -2967,16 +2967,16 @@ part8:
 	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
 	ADD R11<<0, R8, R12
 	FMOVQ F1, 108(R12)                   // Walker.Dist[i]
-	B partDone10
+	B vectorDone10
 
-partMissed9:
+vectorMissed9:
 	ADD R11<<0, R8, R12
 	FMOVQ F6, 108(R12)                   // Walker.Dist[i]
 
-partDone10:
+vectorDone10:
 	ADD $16, R11, R11
 	CMP $32, R11
-	BLO part8
+	BLO vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R8, R11                     // &Walker.Best
@@ -3354,7 +3354,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R11
 
-part8:
+vector8:
 	ADD R11<<0, R7, R12
 	MOVBU 40(R8), R13                    // Walker.Axes[0]
 	ADD R13<<2, R12, R13
@@ -3463,7 +3463,7 @@ part8:
 	WORD $0x4e28e400                     // fcmeq v0.4s, v0.4s, v8.4s
 	WORD $0x4e401801                     // uzp1 v1.8h, v0.8h, v0.8h
 	WORD $0x9e66002d                     // fmov x13, d1
-	CBZ R13, partMissed9
+	CBZ R13, vectorMissed9
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	FMOVQ 64(R12), F1                    // Leaf.X0
@@ -3601,16 +3601,16 @@ part8:
 	WORD $0x6e731c40                     // bsl v0.16b, v2.16b, v19.16b
 	ADD R11<<0, R8, R12
 	FMOVQ F0, 132(R12)                   // Walker.Dist[i]
-	B partDone10
+	B vectorDone10
 
-partMissed9:
+vectorMissed9:
 	ADD R11<<0, R8, R12
 	FMOVQ F19, 132(R12)                  // Walker.Dist[i]
 
-partDone10:
+vectorDone10:
 	ADD $16, R11, R11
 	CMP $32, R11
-	BLO part8
+	BLO vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R8, R11                     // &Walker.Best
@@ -4062,7 +4062,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R11
 
-part8:
+vector8:
 	ADD R11<<0, R7, R12
 	MOVBU 40(R8), R13                    // Walker.Axes[0]
 	ADD R13<<2, R12, R13
@@ -4171,7 +4171,7 @@ part8:
 	WORD $0x4e2ae400                     // fcmeq v0.4s, v0.4s, v10.4s
 	WORD $0x4e401801                     // uzp1 v1.8h, v0.8h, v0.8h
 	WORD $0x9e66002d                     // fmov x13, d1
-	CBZ R13, partMissed9
+	CBZ R13, vectorMissed9
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	FMOVQ 64(R12), F1                    // Leaf.X0
@@ -4309,16 +4309,16 @@ part8:
 	WORD $0x6e6c1c60                     // bsl v0.16b, v3.16b, v12.16b
 	ADD R11<<0, R8, R12
 	FMOVQ F0, 132(R12)                   // Walker.Dist[i]
-	B partDone10
+	B vectorDone10
 
-partMissed9:
+vectorMissed9:
 	ADD R11<<0, R8, R12
 	FMOVQ F12, 132(R12)                  // Walker.Dist[i]
 
-partDone10:
+vectorDone10:
 	ADD $16, R11, R11
 	CMP $32, R11
-	BLO part8
+	BLO vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R8, R11                     // &Walker.Best
@@ -4659,7 +4659,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R11
 
-part8:
+vector8:
 	ADD R11<<0, R7, R12
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -4732,7 +4732,7 @@ part8:
 	WORD $0x6e24e631                     // fcmge v17.4s, v17.4s, v4.4s
 	WORD $0x4e511a31                     // uzp1 v17.8h, v17.8h, v17.8h
 	WORD $0x9e66022d                     // fmov x13, d17
-	CBZ R13, partMissed9
+	CBZ R13, vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
 	WORD $0x4ea0d471                     // fsub v17.4s, v3.4s, v0.4s
@@ -4967,16 +4967,16 @@ part8:
 	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
 	ADD R11<<0, R8, R12
 	FMOVQ F1, 132(R12)                   // Walker.Dist[i]
-	B partDone10
+	B vectorDone10
 
-partMissed9:
+vectorMissed9:
 	ADD R11<<0, R8, R12
 	FMOVQ F9, 132(R12)                   // Walker.Dist[i]
 
-partDone10:
+vectorDone10:
 	ADD $16, R11, R11
 	CMP $32, R11
-	BLO part8
+	BLO vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R8, R11                     // &Walker.Best
@@ -5386,7 +5386,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R11
 
-part8:
+vector8:
 	ADD R11<<0, R7, R12
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -5459,7 +5459,7 @@ part8:
 	WORD $0x6e25e5ad                     // fcmge v13.4s, v13.4s, v5.4s
 	WORD $0x4e4d19ad                     // uzp1 v13.8h, v13.8h, v13.8h
 	WORD $0x9e6601ad                     // fmov x13, d13
-	CBZ R13, partMissed9
+	CBZ R13, vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
 	WORD $0x4ea0d48d                     // fsub v13.4s, v4.4s, v0.4s
@@ -5694,16 +5694,16 @@ part8:
 	WORD $0x6e651c01                     // bsl v1.16b, v0.16b, v5.16b
 	ADD R11<<0, R8, R12
 	FMOVQ F1, 132(R12)                   // Walker.Dist[i]
-	B partDone10
+	B vectorDone10
 
-partMissed9:
+vectorMissed9:
 	ADD R11<<0, R8, R12
 	FMOVQ F6, 132(R12)                   // Walker.Dist[i]
 
-partDone10:
+vectorDone10:
 	ADD $16, R11, R11
 	CMP $32, R11
-	BLO part8
+	BLO vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R8, R11                     // &Walker.Best
@@ -6098,7 +6098,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R11
 
-part8:
+vector8:
 	ADD R11<<0, R7, R12
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
@@ -6147,7 +6147,7 @@ part8:
 	WORD $0x4e66e693                     // fcmeq v19.2d, v20.2d, v6.2d
 	WORD $0x4e531a74                     // uzp1 v20.8h, v19.8h, v19.8h
 	WORD $0x9e66028d                     // fmov x13, d20
-	CBZ R13, partMissed9
+	CBZ R13, vectorMissed9
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	WORD $0x4ee1d414                     // fsub v20.2d, v0.2d, v1.2d
@@ -6226,16 +6226,16 @@ part8:
 	WORD $0x6e6f1c40                     // bsl v0.16b, v2.16b, v15.16b
 	ADD R11<<0, R8, R12
 	FMOVQ F0, 176(R12)                   // Walker.Dist[i]
-	B partDone10
+	B vectorDone10
 
-partMissed9:
+vectorMissed9:
 	ADD R11<<0, R8, R12
 	FMOVQ F15, 176(R12)                  // Walker.Dist[i]
 
-partDone10:
+vectorDone10:
 	ADD $16, R11, R11
 	CMP $64, R11
-	BLO part8
+	BLO vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R8, R11                     // &Walker.Best
@@ -6725,7 +6725,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R11
 
-part8:
+vector8:
 	ADD R11<<0, R7, R12
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
@@ -6774,7 +6774,7 @@ part8:
 	WORD $0x4e68e630                     // fcmeq v16.2d, v17.2d, v8.2d
 	WORD $0x4e501a11                     // uzp1 v17.8h, v16.8h, v16.8h
 	WORD $0x9e66022d                     // fmov x13, d17
-	CBZ R13, partMissed9
+	CBZ R13, vectorMissed9
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	WORD $0x4ee1d411                     // fsub v17.2d, v0.2d, v1.2d
@@ -6853,16 +6853,16 @@ part8:
 	WORD $0x6e6a1c60                     // bsl v0.16b, v3.16b, v10.16b
 	ADD R11<<0, R8, R12
 	FMOVQ F0, 176(R12)                   // Walker.Dist[i]
-	B partDone10
+	B vectorDone10
 
-partMissed9:
+vectorMissed9:
 	ADD R11<<0, R8, R12
 	FMOVQ F10, 176(R12)                  // Walker.Dist[i]
 
-partDone10:
+vectorDone10:
 	ADD $16, R11, R11
 	CMP $64, R11
-	BLO part8
+	BLO vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R8, R11                     // &Walker.Best
@@ -7231,7 +7231,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R11
 
-part8:
+vector8:
 	ADD R11<<0, R7, R12
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -7271,7 +7271,7 @@ part8:
 	WORD $0x6e63e5ce                     // fcmge v14.2d, v14.2d, v3.2d
 	WORD $0x4e4e19ce                     // uzp1 v14.8h, v14.8h, v14.8h
 	WORD $0x9e6601cd                     // fmov x13, d14
-	CBZ R13, partMissed9
+	CBZ R13, vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
 	WORD $0x4ee0d4ae                     // fsub v14.2d, v5.2d, v0.2d
@@ -7323,16 +7323,16 @@ part8:
 	WORD $0x6e631c01                     // bsl v1.16b, v0.16b, v3.16b
 	ADD R11<<0, R8, R12
 	FMOVQ F1, 176(R12)                   // Walker.Dist[i]
-	B partDone10
+	B vectorDone10
 
-partMissed9:
+vectorMissed9:
 	ADD R11<<0, R8, R12
 	FMOVQ F11, 176(R12)                  // Walker.Dist[i]
 
-partDone10:
+vectorDone10:
 	ADD $16, R11, R11
 	CMP $64, R11
-	BLO part8
+	BLO vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R8, R11                     // &Walker.Best
@@ -7790,7 +7790,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R11
 
-part8:
+vector8:
 	ADD R11<<0, R7, R12
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -7830,7 +7830,7 @@ part8:
 	WORD $0x6e64e54a                     // fcmge v10.2d, v10.2d, v4.2d
 	WORD $0x4e4a194a                     // uzp1 v10.8h, v10.8h, v10.8h
 	WORD $0x9e66014d                     // fmov x13, d10
-	CBZ R13, partMissed9
+	CBZ R13, vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
 	WORD $0x4ee0d50a                     // fsub v10.2d, v8.2d, v0.2d
@@ -7882,16 +7882,16 @@ part8:
 	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
 	ADD R11<<0, R8, R12
 	FMOVQ F1, 176(R12)                   // Walker.Dist[i]
-	B partDone10
+	B vectorDone10
 
-partMissed9:
+vectorMissed9:
 	ADD R11<<0, R8, R12
 	FMOVQ F6, 176(R12)                   // Walker.Dist[i]
 
-partDone10:
+vectorDone10:
 	ADD $16, R11, R11
 	CMP $64, R11
-	BLO part8
+	BLO vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R8, R11                     // &Walker.Best
@@ -8364,7 +8364,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R11
 
-part8:
+vector8:
 	ADD R11<<0, R7, R12
 	MOVBU 40(R8), R13                    // Walker.Axes[0]
 	ADD R13<<3, R12, R13
@@ -8473,7 +8473,7 @@ part8:
 	WORD $0x4e66e400                     // fcmeq v0.2d, v0.2d, v6.2d
 	WORD $0x4e401801                     // uzp1 v1.8h, v0.8h, v0.8h
 	WORD $0x9e66002d                     // fmov x13, d1
-	CBZ R13, partMissed9
+	CBZ R13, vectorMissed9
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	FMOVQ 64(R12), F1                    // Leaf.X0
@@ -8611,16 +8611,16 @@ part8:
 	WORD $0x6e711c40                     // bsl v0.16b, v2.16b, v17.16b
 	ADD R11<<0, R8, R12
 	FMOVQ F0, 224(R12)                   // Walker.Dist[i]
-	B partDone10
+	B vectorDone10
 
-partMissed9:
+vectorMissed9:
 	ADD R11<<0, R8, R12
 	FMOVQ F17, 224(R12)                  // Walker.Dist[i]
 
-partDone10:
+vectorDone10:
 	ADD $16, R11, R11
 	CMP $64, R11
-	BLO part8
+	BLO vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R8, R11                     // &Walker.Best
@@ -9182,7 +9182,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R11
 
-part8:
+vector8:
 	ADD R11<<0, R7, R12
 	MOVBU 40(R8), R13                    // Walker.Axes[0]
 	ADD R13<<3, R12, R13
@@ -9291,7 +9291,7 @@ part8:
 	WORD $0x4e6ae400                     // fcmeq v0.2d, v0.2d, v10.2d
 	WORD $0x4e401801                     // uzp1 v1.8h, v0.8h, v0.8h
 	WORD $0x9e66002d                     // fmov x13, d1
-	CBZ R13, partMissed9
+	CBZ R13, vectorMissed9
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	FMOVQ 64(R12), F1                    // Leaf.X0
@@ -9429,16 +9429,16 @@ part8:
 	WORD $0x6e6c1c60                     // bsl v0.16b, v3.16b, v12.16b
 	ADD R11<<0, R8, R12
 	FMOVQ F0, 224(R12)                   // Walker.Dist[i]
-	B partDone10
+	B vectorDone10
 
-partMissed9:
+vectorMissed9:
 	ADD R11<<0, R8, R12
 	FMOVQ F12, 224(R12)                  // Walker.Dist[i]
 
-partDone10:
+vectorDone10:
 	ADD $16, R11, R11
 	CMP $64, R11
-	BLO part8
+	BLO vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R8, R11                     // &Walker.Best
@@ -9861,7 +9861,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R11
 
-part8:
+vector8:
 	ADD R11<<0, R7, R12
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -9934,7 +9934,7 @@ part8:
 	WORD $0x6e64e631                     // fcmge v17.2d, v17.2d, v4.2d
 	WORD $0x4e511a31                     // uzp1 v17.8h, v17.8h, v17.8h
 	WORD $0x9e66022d                     // fmov x13, d17
-	CBZ R13, partMissed9
+	CBZ R13, vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
 	WORD $0x4ee0d471                     // fsub v17.2d, v3.2d, v0.2d
@@ -10169,16 +10169,16 @@ part8:
 	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
 	ADD R11<<0, R8, R12
 	FMOVQ F1, 224(R12)                   // Walker.Dist[i]
-	B partDone10
+	B vectorDone10
 
-partMissed9:
+vectorMissed9:
 	ADD R11<<0, R8, R12
 	FMOVQ F11, 224(R12)                  // Walker.Dist[i]
 
-partDone10:
+vectorDone10:
 	ADD $16, R11, R11
 	CMP $64, R11
-	BLO part8
+	BLO vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R8, R11                     // &Walker.Best
@@ -10690,7 +10690,7 @@ leaf:
 	SUB $8, R7, R7
 	MOVD $0, R11
 
-part8:
+vector8:
 	ADD R11<<0, R7, R12
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -10763,7 +10763,7 @@ part8:
 	WORD $0x6e65e5ad                     // fcmge v13.2d, v13.2d, v5.2d
 	WORD $0x4e4d19ad                     // uzp1 v13.8h, v13.8h, v13.8h
 	WORD $0x9e6601ad                     // fmov x13, d13
-	CBZ R13, partMissed9
+	CBZ R13, vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
 	WORD $0x4ee0d48d                     // fsub v13.2d, v4.2d, v0.2d
@@ -10998,16 +10998,16 @@ part8:
 	WORD $0x6e651c01                     // bsl v1.16b, v0.16b, v5.16b
 	ADD R11<<0, R8, R12
 	FMOVQ F1, 224(R12)                   // Walker.Dist[i]
-	B partDone10
+	B vectorDone10
 
-partMissed9:
+vectorMissed9:
 	ADD R11<<0, R8, R12
 	FMOVQ F6, 224(R12)                   // Walker.Dist[i]
 
-partDone10:
+vectorDone10:
 	ADD $16, R11, R11
 	CMP $64, R11
-	BLO part8
+	BLO vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $56, R8, R11                     // &Walker.Best

@@ -1031,14 +1031,14 @@ DATA ·packTable+8184(SB)/8, $0x1f1e1d1c1b1a1918
 GLOBL ·packTable(SB), RODATA|NOPTR|DUPOK, $8192
 
 // seekBatchFirstRay2F32SIMD128 takes many walkers through their meshes in turns.
-TEXT ·seekBatchFirstRay2F32SIMD128(SB), NOSPLIT, $48-24
+TEXT ·seekBatchFirstRay2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
 	I64Load b+0(FP); Set R5
-	I64Load walkers+8(FP); Set R15
-	Get SP; I64Load slabs+16(FP); I64Store $0, $16
-	I64Const $4096; Set R1
-	Get R5; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
+	I64Load walkers+8(FP); Set R9
+	I64Load slabs+16(FP); Set R10
+	I64Const $4096; Set R4
+	Get R5; I32WrapI64; Get R4; I64Store32 $0, $8 // Batch.Fuel
 
 round:
 	Loop
@@ -1053,64 +1053,64 @@ to_passed3:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R1; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R1
+	Get R5; I32WrapI64; I64Load32U $0; Set R4 // Batch.Nodes
+	Get R4; I64Const $0; I64Eq; BrIf to_passed3
+	I64Const $0; Set R4
 
 step1:
 	Loop
-	Get R5; Get R1; I64Add; I32WrapI64; I64Load8U $12; Set R0 // Batch.AtNode[i]
-	Get R15; Get R0; I64Const $844; I64Mul; I64Add; Set R3
-	Get SP; I64Load $16; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R3; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
-	Get R3; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
-	Get R0; Get R4; I64Const $3; I64Shl; I64Add; Set R0
+	Get R5; Get R4; I64Add; I32WrapI64; I64Load8U $12; Set R1 // Batch.AtNode[i]
+	Get R9; Get R1; I64Const $844; I64Mul; I64Add; Set R0
+	Get R10; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R0; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R3; I32WrapI64; I64Load8U $32; Set R4 // Walker.Near[0]
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R4
-	Get R3; I32WrapI64; I64Load8U $33; Set R7 // Walker.Near[1]
-	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R7
-	Get R3; I32WrapI64; I64Load8U $36; Set R12 // Walker.Far[0]
-	Get R0; Get R12; I64Const $2; I64Shl; I64Add; Set R12
-	Get R3; I32WrapI64; I64Load8U $37; Set R8 // Walker.Far[1]
-	Get R0; Get R8; I64Const $2; I64Shl; I64Add; Set R8
-	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
-	Get R4; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V2 // Block.NearX
-	Get R3; I32WrapI64; F32Load $68; F32x4Splat; Set V1 // Walker.InvNear[0]
+	Get R0; I32WrapI64; I64Load8U $32; Set R6 // Walker.Near[0]
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R6
+	Get R0; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R2
+	Get R0; I32WrapI64; I64Load8U $36; Set R7 // Walker.Far[0]
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R7
+	Get R0; I32WrapI64; I64Load8U $37; Set R8 // Walker.Far[1]
+	Get R1; Get R8; I64Const $2; I64Shl; I64Add; Set R8
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
+	Get R6; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V2 // Block.NearX
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V1 // Walker.InvNear[0]
 	Get V2; Get V1; F32x4Mul; Set V2
-	Get R3; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Start
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Start
 	Get V3; Get V2; F32x4Pmax; Set V2
-	Get R12; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V4 // Block.FarX
-	Get R3; I32WrapI64; F32Load $76; F32x4Splat; Set V5 // Walker.InvFar[0]
+	Get R7; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V4 // Block.FarX
+	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V5 // Walker.InvFar[0]
 	Get V4; Get V5; F32x4Mul; Set V4
-	Get R3; I32WrapI64; F32Load $48; F32x4Splat; Set V6 // Walker.Best
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V6 // Walker.Best
 	Get V6; Get V4; F32x4Pmin; Set V4
-	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V8 // Walker.From[1]
-	Get R7; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V9 // Block.NearY
-	Get R3; I32WrapI64; F32Load $72; F32x4Splat; Set V7 // Walker.InvNear[1]
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V8 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V9 // Block.NearY
+	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V7 // Walker.InvNear[1]
 	Get V9; Get V7; F32x4Mul; Set V9
 	Get V2; Get V9; F32x4Pmax; Set V2
 	Get R8; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V9 // Block.FarY
-	Get R3; I32WrapI64; F32Load $80; F32x4Splat; Set V12 // Walker.InvFar[1]
+	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V12 // Walker.InvFar[1]
 	Get V9; Get V12; F32x4Mul; Set V9
 	Get V4; Get V9; F32x4Pmin; Set V4
 	Get V2; Get V4; F32x4Le; Set V4
-	Get R4; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V9 // Block.NearX
+	Get R6; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V9 // Block.NearX
 	Get V9; Get V1; F32x4Mul; Set V1
 	Get V3; Get V1; F32x4Pmax; Set V1
-	Get R12; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.FarX
+	Get R7; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.FarX
 	Get V0; Get V5; F32x4Mul; Set V0
 	Get V6; Get V0; F32x4Pmin; Set V0
-	Get R7; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V3 // Block.NearY
+	Get R2; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V3 // Block.NearY
 	Get V3; Get V7; F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Pmax; Set V1
 	Get R8; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V3 // Block.FarY
 	Get V3; Get V12; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Pmin; Set V0
 	Get V1; Get V0; F32x4Le; Set V0
-	Get V4; Get R0; I32WrapI64; V128Load $160; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
-	Get V0; Get R0; I32WrapI64; V128Load $176; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V4; Get R1; I32WrapI64; V128Load $160; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
+	Get V0; Get R1; I32WrapI64; V128Load $176; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V4
@@ -1126,8 +1126,8 @@ step1:
 	Get V5; Get V4; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V6
-	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R7
-	Get R7; I64Const $7; I64And; Set R4
+	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get R2; I64Const $7; I64And; Set R6
 	Get V5; Get V6; I32x4Eq; Set V5
 	Get V4; Get V6; I32x4Eq; Set V4
 	Get V3; Get V5; V128Andnot; Set V3
@@ -1136,70 +1136,70 @@ step1:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R12
-	I64Const $·packTable(SB); Get R12; I64Const $5; I64Shl; I64Add; Set R8
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
+	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R8; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R8
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; Get V0; V128Store $0, $492 // Walker.Keys[i]
 	Get R8; I32WrapI64; Get V2; V128Store $0, $508 // Walker.Keys[i]
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R8 // Walker.Refs[i]
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R4 // Block.Refs[i]
-	Get SP; I64Const $·packTable(SB); Get R12; I64Const $5; I64Shl; I64Add; I64Store $0, $32
-	Get SP; I64Load $32; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get SP; I64Load $32; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $144; Set V1 // Block.Refs
-	Get R0; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R8 // Walker.Refs[i]
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R6 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R11
+	Get R11; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R11; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $144; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R12; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R6; Get R0; I64Add; Set R6
-	Get R8; Get R4; Get R7; I64Const $2147483647; I64GeU; Select; Set R4
-	Get R6; I64Const $1; I64Sub; Set R0
-	Get R0; Get R6; Get R7; I64Const $2147483647; I64GeU; Select; Set R6
-	Get R3; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
-	Get R3; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
-	Get R1; I64Const $1; I64Add; Set R1
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R1; Get R0; I64LtU; BrIf step1
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R3; Get R1; I64Add; Set R3
+	Get R8; Get R6; Get R2; I64Const $2147483647; I64GeU; Select; Set R6
+	Get R3; I64Const $1; I64Sub; Set R1
+	Get R1; Get R3; Get R2; I64Const $2147483647; I64GeU; Select; Set R3
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R4; I64Const $1; I64Add; Set R4
+	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R4; Get R1; I64LtU; BrIf step1
 	End                                  // step1
+	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	I64Const $0; Set R4
+	Get R5; I32WrapI64; Get R4; I64Store32 $0, $0 // Batch.Nodes
 	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	I64Const $0; Set R1
-	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
 route2:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R5; Get R1; I64Add; I32WrapI64; I64Load8U $12; Set R6 // Batch.AtNode[i]
-	Get R15; Get R6; I64Const $844; I64Mul; I64Add; Set R7
-	Get R7; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R5; Get R3; I64Add; I32WrapI64; Get R6; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R5; Get R4; I64Add; I32WrapI64; Get R6; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R6
-	Get R3; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R3
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R4; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R4
-	Get R1; I64Const $1; I64Add; Set R1
-	Get R1; Get R0; I64LtU; BrIf route2
+	Get R5; Get R4; I64Add; I32WrapI64; I64Load8U $12; Set R3 // Batch.AtNode[i]
+	Get R9; Get R3; I64Const $844; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
+	Get R5; Get R0; I64Add; I32WrapI64; Get R3; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R5; Get R6; I64Add; I32WrapI64; Get R3; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R2; I64Const $3; I64And; Set R3
+	Get R0; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R6; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
+	Get R4; I64Const $1; I64Add; Set R4
+	Get R4; Get R1; I64LtU; BrIf route2
 	End                                  // route2
-	Get R5; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed3
 
 	// Leaves wait until they are the most.
-	Get R5; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R1; Get R0; I64LtU; BrIf to_fuel
-	Get R5; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R1; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R9
+	Get R5; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R4; Get R1; I64LtU; BrIf to_fuel
+	Get R5; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
+	Get R4; I64Const $0; I64Eq; BrIf to_passed6
+	I64Const $0; Set R4
 
 step4:
 	Loop
@@ -1215,43 +1215,43 @@ to_doubt11:
 
 to_nearer12:
 	Block
-	Get R5; Get R9; I64Add; I32WrapI64; I64Load8U $45; Set R1 // Batch.AtLeaf[i]
-	Get R15; Get R1; I64Const $844; I64Mul; I64Add; Set R2
-	Get SP; I64Load $16; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R2; I32WrapI64; I64Load32U $0; Set R10 // Walker.Next
-	Get R2; I32WrapI64; I64Load32U $4; Set R11 // Walker.Top
-	Get R1; Get R10; I64Const $3; I64Shl; I64Add; Set R13
-	Get R13; I64Const $8; I64Sub; Set R13
-	I64Const $0; Set R14
+	Get R5; Get R4; I64Add; I32WrapI64; I64Load8U $45; Set R1 // Batch.AtLeaf[i]
+	Get R9; Get R1; I64Const $844; I64Mul; I64Add; Set R0
+	Get R10; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R0; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I64Const $8; I64Sub; Set R1
+	I64Const $0; Set R2
 
-part8:
+vector8:
 	Loop
 
-to_partDone10:
+to_vectorDone10:
 	Block
 
-to_partMissed9:
+to_vectorMissed9:
 	Block
-	Get R13; Get R14; I64Add; Set R1
+	Get R1; Get R2; I64Add; Set R7
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
-	Get R1; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R2; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Walker.From[0]
+	Get R7; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Walker.From[0]
 	Get V0; Get V2; F32x4Sub; Set V1
-	Get R1; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
-	Get R2; I32WrapI64; F32Load $56; F32x4Splat; Set V4 // Walker.From[1]
+	Get R7; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V4 // Walker.From[1]
 	Get V3; Get V4; F32x4Sub; Set V5
-	Get R2; I32WrapI64; F32Load $88; F32x4Splat; Set V6 // Walker.Dir[1]
+	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V6 // Walker.Dir[1]
 	Get V1; Get V6; F32x4Mul; Set V1
-	Get R2; I32WrapI64; F32Load $84; F32x4Splat; Set V8 // Walker.Dir[0]
+	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V8 // Walker.Dir[0]
 	Get V5; Get V8; F32x4Mul; Set V5
 	Get V1; Get V5; F32x4Sub; Set V9
 	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V1
 	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V5
 	Get V1; Get V5; F32x4Add; Set V1
-	Get R1; I32WrapI64; V128Load $96; Set V5 // Leaf.X1
+	Get R7; I32WrapI64; V128Load $96; Set V5 // Leaf.X1
 	Get V5; Get V2; F32x4Sub; Set V7
-	Get R1; I32WrapI64; V128Load $160; Set V12 // Leaf.Y1
+	Get R7; I32WrapI64; V128Load $160; Set V12 // Leaf.Y1
 	Get V12; Get V4; F32x4Sub; Set V10
 	Get V7; Get V6; F32x4Mul; Set V7
 	Get V10; Get V8; F32x4Mul; Set V10
@@ -1272,15 +1272,15 @@ to_partMissed9:
 	Get V1; Get V9; F32x4Lt; Set V1
 	Get V7; Get V1; V128And; Set V1
 	Get V11; V128Const $0x0, $0x0; F32x4Eq; Set V9
-	Get V9; I32x4Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_partMissed9
+	Get V9; I32x4Bitmask; I64ExtendI32U; Set R8
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	Get V0; Get V2; F32x4Sub; Set V7
 	Get V3; Get V4; F32x4Sub; Set V10
-	Get R1; I32WrapI64; V128Load $192; Set V11 // Leaf.NormalX
+	Get R7; I32WrapI64; V128Load $192; Set V11 // Leaf.NormalX
 	Get V11; Get V7; F32x4Mul; Set V7
-	Get R1; I32WrapI64; V128Load $224; Set V13 // Leaf.NormalY
+	Get R7; I32WrapI64; V128Load $224; Set V13 // Leaf.NormalY
 	Get V13; Get V10; F32x4Mul; Set V10
 	Get V7; Get V10; F32x4Add; Set V7
 	Get V11; Get V8; F32x4Mul; Set V8
@@ -1290,29 +1290,29 @@ to_partMissed9:
 	Get V7; Get V6; F32x4Div; Set V6
 	Get V5; Get V0; F32x4Pmin; Set V8
 	Get V5; Get V0; F32x4Pmax; Set V0
-	Get R2; I32WrapI64; F32Load $68; F32x4Splat; Set V5 // Walker.InvNear[0]
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V5 // Walker.InvNear[0]
 	Get V0; Get V8; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7
 	Get V8; Get V0; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get V7; Get V2; F32x4Sub; Set V8
 	Get V8; Get V5; F32x4Mul; Set V5
 	V128Const $0xff800000ff800000, $0xff800000ff800000; Get V5; F32x4Pmax; Set V5
 	Get V0; Get V2; F32x4Sub; Set V0
-	Get V0; Get R2; I32WrapI64; F32Load $76; F32x4Splat; F32x4Mul; Set V0 // Walker.InvFar[0]
+	Get V0; Get R0; I32WrapI64; F32Load $76; F32x4Splat; F32x4Mul; Set V0 // Walker.InvFar[0]
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; F32x4Pmin; Set V0
 	Get V12; Get V3; F32x4Pmin; Set V2
 	Get V12; Get V3; F32x4Pmax; Set V3
-	Get R2; I32WrapI64; F32Load $72; F32x4Splat; Set V8 // Walker.InvNear[1]
+	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V8 // Walker.InvNear[1]
 	Get V3; Get V2; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7
 	Get V2; Get V3; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
 	Get V7; Get V4; F32x4Sub; Set V3
 	Get V3; Get V8; F32x4Mul; Set V3
 	Get V5; Get V3; F32x4Pmax; Set V3
 	Get V2; Get V4; F32x4Sub; Set V2
-	Get V2; Get R2; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V2 // Walker.InvFar[1]
+	Get V2; Get R0; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V2 // Walker.InvFar[1]
 	Get V0; Get V2; F32x4Pmin; Set V0
-	Get R2; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Start
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Start
 	Get V2; Get V3; F32x4Pmax; Set V4
-	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Get V0; F32x4Pmin; Set V5 // Walker.Best
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V0; F32x4Pmin; Set V5 // Walker.Best
 	Get V4; Get V5; F32x4Le; Set V4
 	Get V9; Get V4; V128And; Set V4
 	Get V3; Get V6; F32x4Pmax; Set V3
@@ -1322,44 +1322,44 @@ to_partMissed9:
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get V0; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get R2; Get R14; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
-	Br to_partDone10
-	End                                  // to_partMissed9
-	Get R2; Get R14; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
-	End                                  // to_partDone10
-	Get R14; I64Const $16; I64Add; Set R14
-	Get R14; I64Const $32; I64LtU; BrIf part8
-	End                                  // part8
+	Get R0; Get R2; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
+	Br to_vectorDone10
+	End                                  // to_vectorMissed9
+	Get R0; Get R2; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
+	End                                  // to_vectorDone10
+	Get R2; I64Const $16; I64Add; Set R2
+	Get R2; I64Const $32; I64LtU; BrIf vector8
+	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
-	Get R2; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V2 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V2; Get R13; I32WrapI64; V128Load $32; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R13; I32WrapI64; V128Load $0; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
+	Get R0; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V0 // Walker.Dist
+	Get V2; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; Get R13; I32WrapI64; V128Load $48; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R13; I32WrapI64; V128Load $16; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_miss7
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_miss7
 	V128Const $0xbf800000bf800000, $0xbf800000bf800000; Set V1
-	Get R2; I32WrapI64; V128Load $108; Get V1; F32x4Eq; Set V3 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $124; Get V1; F32x4Eq; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $108; Get V1; F32x4Eq; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $124; Get V1; F32x4Eq; Set V1 // Walker.Dist
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt11
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R7
+	Get R7; Get R2; I64And; I64Const $0; I64Ne; BrIf to_doubt11
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R2; I32WrapI64; V128Load $108; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $124; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $108; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $124; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
 	Get V0; Get V2; F32x4Pmin; Set V1
 	Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
 	Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
@@ -1370,122 +1370,122 @@ to_partMissed9:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Ctz; Set R1
-	Get R13; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
-	Get R2; I32WrapI64; I64Load32U $48; Set R3 // Walker.Best
-	Get R2; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
-	Get R2; I32WrapI64; I64Load32U $48; Set R4 // Walker.Best
-	Get R4; Get R3; I64Ne; BrIf to_nearer12
-	Get R2; I32WrapI64; I64Load32U $16; Set R3 // Walker.Face
-	Get R0; Get R3; I64GeU; BrIf to_miss7
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Ctz; Set R2
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load32U $48; Set R7 // Walker.Best
+	Get R0; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
+	Get R0; I32WrapI64; I64Load32U $48; Set R8 // Walker.Best
+	Get R8; Get R7; I64Ne; BrIf to_nearer12
+	Get R0; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
+	Get R1; Get R7; I64GeU; BrIf to_miss7
 	End                                  // to_nearer12
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $16 // Walker.Face
-	Get R10; I64Const $-8; I64And; Set R10
-	Get R1; Get R10; I64Or; Set R1
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $20 // Walker.Addr
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $16 // Walker.Face
+	Get R6; I64Const $-8; I64And; Set R1
+	Get R2; Get R1; I64Or; Set R2
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $20 // Walker.Addr
 	I64Const $1; Set R1
 
 	// A loop's cursor.
-	Get R11; Set R10
-	I64Const $1; Set R11
+	Get R3; Set R6
+	I64Const $1; Set R3
 
 cull13:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R0
-	Get R10; Get R1; I64Sub; Set R3
-	Get R3; I32WrapI64; I32x4Splat; Set V0
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R6; Get R1; I64Sub; Set R7
+	Get R7; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R0; I32WrapI64; V128Load $492; Get R2; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $492; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R0; I32WrapI64; V128Load $508; Get R2; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $508; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $508; Set V1 // Walker.Keys[i]
-	Get R0; I32WrapI64; V128Load $492; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
+	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $508; Set V1 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $492; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R2; Get R11; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $492 // Walker.Keys[i]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $508 // Walker.Keys[i]
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R0
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $156; Set V1 // Walker.Refs[i]
-	Get R0; I32WrapI64; V128Load $140; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $492 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $508 // Walker.Keys[i]
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $156; Set V1 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $140; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R2; Get R11; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R11; Get R0; I64Add; Set R11
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
 	Get R1; I64Const $8; I64Add; Set R1
-	Get R1; Get R10; I64LtU; BrIf cull13
+	Get R1; Get R6; I64LtU; BrIf cull13
 	End                                  // cull13
 	Br to_miss7
 	End                                  // to_doubt11
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R2; I32WrapI64; Get R10; I64Store32 $0, $24 // Walker.Leaf
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
 	End                                  // to_miss7
 	End                                  // to_stop
-	Get R11; I64Const $1; I64Sub; Set R11
-	Get R2; Get R11; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R10 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get R10; I64Store32 $0, $0 // Walker.Next
-	Get R2; I32WrapI64; Get R11; I64Store32 $0, $4 // Walker.Top
-	Get R9; I64Const $1; I64Add; Set R9
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R6 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R4; I64Const $1; I64Add; Set R4
 	Get R5; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R9; Get R1; I64LtU; BrIf step4
+	Get R4; Get R1; I64LtU; BrIf step4
 	End                                  // step4
 	Get R5; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	I64Const $0; Set R9
-	Get R5; I32WrapI64; Get R9; I64Store32 $0, $4 // Batch.Leaves
+	I64Const $0; Set R4
+	Get R5; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
 	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R3 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
 route5:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R5; Get R9; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
-	Get R15; Get R4; I64Const $844; I64Mul; I64Add; Set R6
-	Get R6; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	I64Const $3; Set R12
-	Get R6; I32WrapI64; I64Load32U $28; Set R6 // Walker.Lanes
-	Get R12; Get R7; Get R6; I64Const $0; I64Ne; Select; Set R7
-	Get R5; Get R0; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R5; Get R3; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R4
-	Get R0; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R3; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R3
-	Get R9; I64Const $1; I64Add; Set R9
-	Get R9; Get R1; I64LtU; BrIf route5
+	Get R5; Get R4; I64Add; I32WrapI64; I64Load8U $45; Set R3 // Batch.AtLeaf[i]
+	Get R9; Get R3; I64Const $844; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
+	I64Const $3; Set R8
+	Get R2; I32WrapI64; I64Load32U $28; Set R2 // Walker.Lanes
+	Get R8; Get R7; Get R2; I64Const $0; I64Ne; Select; Set R7
+	Get R5; Get R0; I64Add; I32WrapI64; Get R3; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R5; Get R6; I64Add; I32WrapI64; Get R3; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R7; I64Const $3; I64And; Set R3
+	Get R0; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R6; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
+	Get R4; I64Const $1; I64Add; Set R4
+	Get R4; Get R1; I64LtU; BrIf route5
 	End                                  // route5
 	Get R5; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; Get R3; I64Store32 $0, $4 // Batch.Leaves
+	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed6
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R1; Get R0; I64Add; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_done
-	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Fuel
-	Get R0; Get R1; I64LeU; BrIf to_done
-	Get R0; Get R1; I64Sub; Set R0
-	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
+	Get R5; I32WrapI64; I64Load32U $0; Set R4 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	Get R4; Get R1; I64Add; Set R4
+	Get R4; I64Const $0; I64Eq; BrIf to_done
+	Get R5; I32WrapI64; I64Load32U $8; Set R1 // Batch.Fuel
+	Get R1; Get R4; I64LeU; BrIf to_done
+	Get R1; Get R4; I64Sub; Set R1
+	Get R5; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
 	Br round
 	End                                  // round
 	End                                  // to_done
@@ -1493,14 +1493,14 @@ route5:
 	Unreachable
 
 // seekBatchEachRay2F32SIMD128 takes many walkers through their meshes in turns.
-TEXT ·seekBatchEachRay2F32SIMD128(SB), NOSPLIT, $48-24
+TEXT ·seekBatchEachRay2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R2
-	I64Load walkers+8(FP); Set R13
-	Get SP; I64Load slabs+16(FP); I64Store $0, $16
-	I64Const $4096; Set R0
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
+	I64Load b+0(FP); Set R3
+	I64Load walkers+8(FP); Set R9
+	I64Load slabs+16(FP); Set R10
+	I64Const $4096; Set R2
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $8 // Batch.Fuel
 
 round:
 	Loop
@@ -1515,130 +1515,130 @@ to_passed3:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R2; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R0; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R0
+	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
+	Get R2; I64Const $0; I64Eq; BrIf to_passed3
+	I64Const $0; Set R2
 
 step1:
 	Loop
-	Get R2; Get R0; I64Add; I32WrapI64; I64Load8U $12; Set R1 // Batch.AtNode[i]
-	Get R13; Get R1; I64Const $844; I64Mul; I64Add; Set R3
-	Get SP; I64Load $16; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R3; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
-	Get R3; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
-	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R1
+	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $12; Set R1 // Batch.AtNode[i]
+	Get R9; Get R1; I64Const $844; I64Mul; I64Add; Set R0
+	Get R10; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
+	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R1
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R3; I32WrapI64; I64Load8U $32; Set R4 // Walker.Near[0]
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R4
-	Get R3; I32WrapI64; I64Load8U $33; Set R7 // Walker.Near[1]
+	Get R0; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R5
+	Get R0; I32WrapI64; I64Load8U $33; Set R6 // Walker.Near[1]
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R6
+	Get R0; I32WrapI64; I64Load8U $36; Set R7 // Walker.Far[0]
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R7
-	Get R3; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[0]
+	Get R0; I32WrapI64; I64Load8U $37; Set R8 // Walker.Far[1]
 	Get R1; Get R8; I64Const $2; I64Shl; I64Add; Set R8
-	Get R3; I32WrapI64; I64Load8U $37; Set R12 // Walker.Far[1]
-	Get R1; Get R12; I64Const $2; I64Shl; I64Add; Set R12
-	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
-	Get R4; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V1 // Block.NearX
-	Get R3; I32WrapI64; F32Load $68; F32x4Splat; Set V2 // Walker.InvNear[0]
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
+	Get R5; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V1 // Block.NearX
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V2 // Walker.InvNear[0]
 	Get V1; Get V2; F32x4Mul; Set V1
-	Get R3; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Start
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Start
 	Get V3; Get V1; F32x4Pmax; Set V1
-	Get R8; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V6 // Block.FarX
-	Get R3; I32WrapI64; F32Load $76; F32x4Splat; Set V5 // Walker.InvFar[0]
+	Get R7; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V6 // Block.FarX
+	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V5 // Walker.InvFar[0]
 	Get V6; Get V5; F32x4Mul; Set V6
-	Get R3; I32WrapI64; F32Load $48; F32x4Splat; Set V9 // Walker.Best
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V9 // Walker.Best
 	Get V9; Get V6; F32x4Pmin; Set V6
-	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.From[1]
-	Get R7; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V8 // Block.NearY
-	Get R3; I32WrapI64; F32Load $72; F32x4Splat; Set V4 // Walker.InvNear[1]
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.From[1]
+	Get R6; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V8 // Block.NearY
+	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V4 // Walker.InvNear[1]
 	Get V8; Get V4; F32x4Mul; Set V8
 	Get V1; Get V8; F32x4Pmax; Set V1
-	Get R12; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V8 // Block.FarY
-	Get R3; I32WrapI64; F32Load $80; F32x4Splat; Set V12 // Walker.InvFar[1]
+	Get R8; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V8 // Block.FarY
+	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V12 // Walker.InvFar[1]
 	Get V8; Get V12; F32x4Mul; Set V8
 	Get V6; Get V8; F32x4Pmin; Set V6
 	Get V1; Get V6; F32x4Le; Set V1
-	Get R4; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V6 // Block.NearX
+	Get R5; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V6 // Block.NearX
 	Get V6; Get V2; F32x4Mul; Set V2
 	Get V3; Get V2; F32x4Pmax; Set V2
-	Get R8; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.FarX
+	Get R7; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.FarX
 	Get V0; Get V5; F32x4Mul; Set V0
 	Get V9; Get V0; F32x4Pmin; Set V0
-	Get R7; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V3 // Block.NearY
+	Get R6; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V3 // Block.NearY
 	Get V3; Get V4; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Pmax; Set V2
-	Get R12; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V3 // Block.FarY
+	Get R8; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V3 // Block.FarY
 	Get V3; Get V12; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Pmin; Set V0
 	Get V2; Get V0; F32x4Le; Set V0
-	Get V1; Get R1; I32WrapI64; V128Load $160; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
-	Get V0; Get R1; I32WrapI64; V128Load $176; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V1; Get R1; I32WrapI64; V128Load $160; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V0; Get R1; I32WrapI64; V128Load $176; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
 
 	// Take the first child that passes.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
-	Get R7; I64Ctz; Set R4
-	Get R4; I64Const $7; I64And; Set R4
-	Get R7; I64Const $1; I64Sub; Set R8
-	Get R7; Get R8; I64And; Set R8
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R12 // Walker.Refs[i]
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R4 // Block.Refs[i]
-	Get SP; I64Const $·packTable(SB); Get R8; I64Const $5; I64Shl; I64Add; I64Store $0, $32
-	Get SP; I64Load $32; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get SP; I64Load $32; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Ctz; Set R5
+	Get R5; I64Const $7; I64And; Set R5
+	Get R6; I64Const $1; I64Sub; Set R7
+	Get R6; Get R7; I64And; Set R7
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R8 // Walker.Refs[i]
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R11
+	Get R11; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R11; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get R1; I32WrapI64; V128Load $144; Set V2 // Block.Refs
 	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
 	Get R1; I32WrapI64; Get V1; V128Store $0, $156 // Walker.Refs[i]
-	Get R8; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
-	Get R12; Get R4; Get R7; I64Const $0; I64Eq; Select; Set R4
-	Get R6; I64Const $1; I64Sub; Set R1
-	Get R1; Get R6; Get R7; I64Const $0; I64Eq; Select; Set R6
-	Get R3; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
-	Get R3; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R2; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R0; Get R1; I64LtU; BrIf step1
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R4; Get R1; I64Add; Set R4
+	Get R8; Get R5; Get R6; I64Const $0; I64Eq; Select; Set R5
+	Get R4; I64Const $1; I64Sub; Set R1
+	Get R1; Get R4; Get R6; I64Const $0; I64Eq; Select; Set R4
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R2; Get R1; I64LtU; BrIf step1
 	End                                  // step1
-	Get R2; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	I64Const $0; Set R0
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R2; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
-	Get R2; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
+	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	I64Const $0; Set R2
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
+	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R3; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
 route2:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R2; Get R0; I64Add; I32WrapI64; I64Load8U $12; Set R6 // Batch.AtNode[i]
-	Get R13; Get R6; I64Const $844; I64Mul; I64Add; Set R7
-	Get R7; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R2; Get R3; I64Add; I32WrapI64; Get R6; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R2; Get R4; I64Add; I32WrapI64; Get R6; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R6
-	Get R3; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R3
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R4; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R4
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R1; I64LtU; BrIf route2
+	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $12; Set R4 // Batch.AtNode[i]
+	Get R9; Get R4; I64Const $844; I64Mul; I64Add; Set R6
+	Get R6; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R3; Get R0; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R3; Get R5; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R6; I64Const $3; I64And; Set R4
+	Get R0; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R5; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R2; Get R1; I64LtU; BrIf route2
 	End                                  // route2
-	Get R2; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
-	Get R2; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R3; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed3
 
 	// Leaves wait until they are the most.
-	Get R2; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R2; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R0; Get R1; I64LtU; BrIf to_fuel
-	Get R2; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R0; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R9
+	Get R3; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
+	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R2; Get R1; I64LtU; BrIf to_fuel
+	Get R3; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
+	Get R2; I64Const $0; I64Eq; BrIf to_passed6
+	I64Const $0; Set R2
 
 step4:
 	Loop
@@ -1648,43 +1648,43 @@ to_stop:
 
 to_miss7:
 	Block
-	Get R2; Get R9; I64Add; I32WrapI64; I64Load8U $45; Set R0 // Batch.AtLeaf[i]
-	Get R13; Get R0; I64Const $844; I64Mul; I64Add; Set R5
-	Get SP; I64Load $16; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R5; I32WrapI64; I64Load32U $0; Set R14 // Walker.Next
-	Get R5; I32WrapI64; I64Load32U $4; Set R15 // Walker.Top
-	Get R0; Get R14; I64Const $3; I64Shl; I64Add; Set R10
-	Get R10; I64Const $8; I64Sub; Set R10
-	I64Const $0; Set R11
+	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $45; Set R1 // Batch.AtLeaf[i]
+	Get R9; Get R1; I64Const $844; I64Mul; I64Add; Set R0
+	Get R10; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
+	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I64Const $8; I64Sub; Set R1
+	I64Const $0; Set R6
 
-part8:
+vector8:
 	Loop
 
-to_partDone10:
+to_vectorDone10:
 	Block
 
-to_partMissed9:
+to_vectorMissed9:
 	Block
-	Get R10; Get R11; I64Add; Set R0
+	Get R1; Get R6; I64Add; Set R7
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
-	Get R0; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R5; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Walker.From[0]
+	Get R7; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Walker.From[0]
 	Get V0; Get V1; F32x4Sub; Set V2
-	Get R0; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
-	Get R5; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Walker.From[1]
+	Get R7; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Walker.From[1]
 	Get V3; Get V6; F32x4Sub; Set V5
-	Get R5; I32WrapI64; F32Load $88; F32x4Splat; Set V9 // Walker.Dir[1]
+	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V9 // Walker.Dir[1]
 	Get V2; Get V9; F32x4Mul; Set V2
-	Get R5; I32WrapI64; F32Load $84; F32x4Splat; Set V7 // Walker.Dir[0]
+	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V7 // Walker.Dir[0]
 	Get V5; Get V7; F32x4Mul; Set V5
 	Get V2; Get V5; F32x4Sub; Set V8
 	Get V2; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V2
 	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V5
 	Get V2; Get V5; F32x4Add; Set V2
-	Get R0; I32WrapI64; V128Load $96; Set V5 // Leaf.X1
+	Get R7; I32WrapI64; V128Load $96; Set V5 // Leaf.X1
 	Get V5; Get V1; F32x4Sub; Set V4
-	Get R0; I32WrapI64; V128Load $160; Set V12 // Leaf.Y1
+	Get R7; I32WrapI64; V128Load $160; Set V12 // Leaf.Y1
 	Get V12; Get V6; F32x4Sub; Set V10
 	Get V4; Get V9; F32x4Mul; Set V4
 	Get V10; Get V7; F32x4Mul; Set V10
@@ -1705,15 +1705,15 @@ to_partMissed9:
 	Get V2; Get V8; F32x4Lt; Set V2
 	Get V4; Get V2; V128And; Set V2
 	Get V11; V128Const $0x0, $0x0; F32x4Eq; Set V8
-	Get V8; I32x4Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_partMissed9
+	Get V8; I32x4Bitmask; I64ExtendI32U; Set R8
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	Get V0; Get V1; F32x4Sub; Set V4
 	Get V3; Get V6; F32x4Sub; Set V10
-	Get R0; I32WrapI64; V128Load $192; Set V11 // Leaf.NormalX
+	Get R7; I32WrapI64; V128Load $192; Set V11 // Leaf.NormalX
 	Get V11; Get V4; F32x4Mul; Set V4
-	Get R0; I32WrapI64; V128Load $224; Set V13 // Leaf.NormalY
+	Get R7; I32WrapI64; V128Load $224; Set V13 // Leaf.NormalY
 	Get V13; Get V10; F32x4Mul; Set V10
 	Get V4; Get V10; F32x4Add; Set V4
 	Get V11; Get V7; F32x4Mul; Set V7
@@ -1723,29 +1723,29 @@ to_partMissed9:
 	Get V4; Get V9; F32x4Div; Set V9
 	Get V5; Get V0; F32x4Pmin; Set V7
 	Get V5; Get V0; F32x4Pmax; Set V0
-	Get R5; I32WrapI64; F32Load $68; F32x4Splat; Set V5 // Walker.InvNear[0]
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V5 // Walker.InvNear[0]
 	Get V0; Get V7; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4
 	Get V7; Get V0; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get V4; Get V1; F32x4Sub; Set V7
 	Get V7; Get V5; F32x4Mul; Set V5
 	V128Const $0xff800000ff800000, $0xff800000ff800000; Get V5; F32x4Pmax; Set V5
 	Get V0; Get V1; F32x4Sub; Set V0
-	Get V0; Get R5; I32WrapI64; F32Load $76; F32x4Splat; F32x4Mul; Set V0 // Walker.InvFar[0]
+	Get V0; Get R0; I32WrapI64; F32Load $76; F32x4Splat; F32x4Mul; Set V0 // Walker.InvFar[0]
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; F32x4Pmin; Set V0
 	Get V12; Get V3; F32x4Pmin; Set V1
 	Get V12; Get V3; F32x4Pmax; Set V3
-	Get R5; I32WrapI64; F32Load $72; F32x4Splat; Set V7 // Walker.InvNear[1]
+	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V7 // Walker.InvNear[1]
 	Get V3; Get V1; Get V7; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4
 	Get V1; Get V3; Get V7; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
 	Get V4; Get V6; F32x4Sub; Set V3
 	Get V3; Get V7; F32x4Mul; Set V3
 	Get V5; Get V3; F32x4Pmax; Set V3
 	Get V1; Get V6; F32x4Sub; Set V1
-	Get V1; Get R5; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V1 // Walker.InvFar[1]
+	Get V1; Get R0; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V1 // Walker.InvFar[1]
 	Get V0; Get V1; F32x4Pmin; Set V0
-	Get R5; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Start
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Start
 	Get V1; Get V3; F32x4Pmax; Set V6
-	Get R5; I32WrapI64; F32Load $48; F32x4Splat; Get V0; F32x4Pmin; Set V5 // Walker.Best
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V0; F32x4Pmin; Set V5 // Walker.Best
 	Get V6; Get V5; F32x4Le; Set V6
 	Get V8; Get V6; V128And; Set V6
 	Get V3; Get V9; F32x4Pmax; Set V3
@@ -1755,83 +1755,83 @@ to_partMissed9:
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get V0; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get R5; Get R11; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
-	Br to_partDone10
-	End                                  // to_partMissed9
-	Get R5; Get R11; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
-	End                                  // to_partDone10
-	Get R11; I64Const $16; I64Add; Set R11
-	Get R11; I64Const $32; I64LtU; BrIf part8
-	End                                  // part8
+	Get R0; Get R6; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
+	Br to_vectorDone10
+	End                                  // to_vectorMissed9
+	Get R0; Get R6; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
+	End                                  // to_vectorDone10
+	Get R6; I64Const $16; I64Add; Set R6
+	Get R6; I64Const $32; I64LtU; BrIf vector8
+	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R5; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
-	Get R5; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V1 // Walker.Dist
-	Get R5; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V1; Get R10; I32WrapI64; V128Load $32; Get R5; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R10; I32WrapI64; V128Load $0; Get R5; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
+	Get R0; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V0 // Walker.Dist
+	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V1; Get V2; V128Andnot; Set V1
-	Get V0; Get R10; I32WrapI64; V128Load $48; Get R5; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R10; I32WrapI64; V128Load $16; Get R5; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_miss7
-	Get R5; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R5; I32WrapI64; Get R14; I64Store32 $0, $24 // Walker.Leaf
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Const $0; I64Eq; BrIf to_miss7
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
 	End                                  // to_miss7
 	End                                  // to_stop
-	Get R15; I64Const $1; I64Sub; Set R15
-	Get R5; Get R15; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R14 // Walker.Refs[i]
-	Get R5; I32WrapI64; Get R14; I64Store32 $0, $0 // Walker.Next
-	Get R5; I32WrapI64; Get R15; I64Store32 $0, $4 // Walker.Top
-	Get R9; I64Const $1; I64Add; Set R9
-	Get R2; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R9; Get R0; I64LtU; BrIf step4
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R5 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	Get R2; Get R1; I64LtU; BrIf step4
 	End                                  // step4
-	Get R2; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	I64Const $0; Set R9
-	Get R2; I32WrapI64; Get R9; I64Store32 $0, $4 // Batch.Leaves
-	Get R2; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R2; I32WrapI64; I64Load32U $4; Set R3 // Batch.Leaves
+	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	I64Const $0; Set R2
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $4 // Batch.Leaves
+	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R3; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
 route5:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R2; Get R9; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
-	Get R13; Get R4; I64Const $844; I64Mul; I64Add; Set R6
+	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
+	Get R9; Get R4; I64Const $844; I64Mul; I64Add; Set R6
 	Get R6; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
 	I64Const $3; Set R8
 	Get R6; I32WrapI64; I64Load32U $28; Set R6 // Walker.Lanes
 	Get R8; Get R7; Get R6; I64Const $0; I64Ne; Select; Set R7
-	Get R2; Get R1; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R2; Get R3; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R3; Get R0; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R3; Get R5; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
 	Get R7; I64Const $3; I64And; Set R4
-	Get R1; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
+	Get R0; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
 	Get R4; I64Const $1; I64Sub; Set R4
-	Get R3; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R3
-	Get R9; I64Const $1; I64Add; Set R9
-	Get R9; Get R0; I64LtU; BrIf route5
+	Get R5; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R2; Get R1; I64LtU; BrIf route5
 	End                                  // route5
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R2; I32WrapI64; Get R3; I64Store32 $0, $4 // Batch.Leaves
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R3; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed6
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R2; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R2; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R0; Get R1; I64Add; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_done
-	Get R2; I32WrapI64; I64Load32U $8; Set R1 // Batch.Fuel
-	Get R1; Get R0; I64LeU; BrIf to_done
-	Get R1; Get R0; I64Sub; Set R1
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
+	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
+	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	Get R2; Get R1; I64Add; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_done
+	Get R3; I32WrapI64; I64Load32U $8; Set R1 // Batch.Fuel
+	Get R1; Get R2; I64LeU; BrIf to_done
+	Get R1; Get R2; I64Sub; Set R1
+	Get R3; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
 	Br round
 	End                                  // round
 	End                                  // to_done
@@ -1839,14 +1839,14 @@ route5:
 	Unreachable
 
 // seekBatchFirstPoint2F32SIMD128 takes many walkers through their meshes in turns.
-TEXT ·seekBatchFirstPoint2F32SIMD128(SB), NOSPLIT, $48-24
+TEXT ·seekBatchFirstPoint2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R4
-	I64Load walkers+8(FP); Set R15
-	Get SP; I64Load slabs+16(FP); I64Store $0, $16
-	I64Const $4096; Set R1
-	Get R4; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
+	I64Load b+0(FP); Set R5
+	I64Load walkers+8(FP); Set R9
+	I64Load slabs+16(FP); Set R10
+	I64Const $4096; Set R4
+	Get R5; I32WrapI64; Get R4; I64Store32 $0, $8 // Batch.Fuel
 
 round:
 	Loop
@@ -1861,32 +1861,32 @@ to_passed3:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R1; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R1
+	Get R5; I32WrapI64; I64Load32U $0; Set R4 // Batch.Nodes
+	Get R4; I64Const $0; I64Eq; BrIf to_passed3
+	I64Const $0; Set R4
 
 step1:
 	Loop
-	Get R4; Get R1; I64Add; I32WrapI64; I64Load8U $12; Set R0 // Batch.AtNode[i]
-	Get R15; Get R0; I64Const $844; I64Mul; I64Add; Set R3
-	Get SP; I64Load $16; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R3; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R3; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
-	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
-	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
+	Get R5; Get R4; I64Add; I32WrapI64; I64Load8U $12; Set R0 // Batch.AtNode[i]
+	Get R9; Get R0; I64Const $844; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
 	Get R0; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V2 // Block.MinX
 	Get V0; Get R0; I32WrapI64; V128Load $64; F32x4Sub; Set V1 // Block.MaxX
 	Get V1; Get V2; F32x4Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
-	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V1 // Walker.From[1]
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V1 // Walker.From[1]
 	Get R0; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V3 // Block.MinY
 	Get V1; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V6 // Block.MaxY
 	Get V6; Get V3; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get R3; I32WrapI64; F32Load $48; F32x4Splat; Set V3 // Walker.Best
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V3 // Walker.Best
 	Get V2; Get V3; F32x4Le; Set V6
 	Get R0; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V5 // Block.MinX
 	Get V0; Get R0; I32WrapI64; V128Load $80; F32x4Sub; Set V0 // Block.MaxX
@@ -1900,8 +1900,8 @@ step1:
 	Get V1; Get V1; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
 	Get V0; Get V3; F32x4Le; Set V1
-	Get V6; Get R0; I32WrapI64; V128Load $160; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
-	Get V1; Get R0; I32WrapI64; V128Load $176; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V6; Get R0; I32WrapI64; V128Load $160; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
+	Get V1; Get R0; I32WrapI64; V128Load $176; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V6
@@ -1917,8 +1917,8 @@ step1:
 	Get V5; Get V6; I32x4MinU; Set V4
 	Get V4; Get V4; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V4
 	Get V4; Get V4; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V4
-	Get V4; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R7
-	Get R7; I64Const $7; I64And; Set R5
+	Get V4; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get R2; I64Const $7; I64And; Set R6
 	Get V5; Get V4; I32x4Eq; Set V5
 	Get V6; Get V4; I32x4Eq; Set V6
 	Get V3; Get V5; V128Andnot; Set V3
@@ -1927,70 +1927,70 @@ step1:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R14
-	I64Const $·packTable(SB); Get R14; I64Const $5; I64Shl; I64Add; Set R12
-	Get R12; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R12; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R7
+	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R12
-	Get R12; I32WrapI64; Get V2; V128Store $0, $492 // Walker.Keys[i]
-	Get R12; I32WrapI64; Get V0; V128Store $0, $508 // Walker.Keys[i]
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R12 // Walker.Refs[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
-	Get SP; I64Const $·packTable(SB); Get R14; I64Const $5; I64Shl; I64Add; I64Store $0, $32
-	Get SP; I64Load $32; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get SP; I64Load $32; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; Get V2; V128Store $0, $492 // Walker.Keys[i]
+	Get R8; I32WrapI64; Get V0; V128Store $0, $508 // Walker.Keys[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R8 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R6 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R11
+	Get R11; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R11; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get R0; I32WrapI64; V128Load $144; Set V1 // Block.Refs
 	Get R0; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R14; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R6; Get R0; I64Add; Set R6
-	Get R12; Get R5; Get R7; I64Const $2147483647; I64GeU; Select; Set R5
-	Get R6; I64Const $1; I64Sub; Set R0
-	Get R0; Get R6; Get R7; I64Const $2147483647; I64GeU; Select; Set R6
-	Get R3; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R3; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
-	Get R1; I64Const $1; I64Add; Set R1
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R1; Get R0; I64LtU; BrIf step1
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
+	Get R8; Get R6; Get R2; I64Const $2147483647; I64GeU; Select; Set R6
+	Get R3; I64Const $1; I64Sub; Set R0
+	Get R0; Get R3; Get R2; I64Const $2147483647; I64GeU; Select; Set R3
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R4; I64Const $1; I64Add; Set R4
+	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R4; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	I64Const $0; Set R1
-	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	I64Const $0; Set R4
+	Get R5; I32WrapI64; Get R4; I64Store32 $0, $0 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
 route2:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R4; Get R1; I64Add; I32WrapI64; I64Load8U $12; Set R6 // Batch.AtNode[i]
-	Get R15; Get R6; I64Const $844; I64Mul; I64Add; Set R7
-	Get R7; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R4; Get R3; I64Add; I32WrapI64; Get R6; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R4; Get R5; I64Add; I32WrapI64; Get R6; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R6
-	Get R3; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R3
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R5; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
-	Get R1; I64Const $1; I64Add; Set R1
-	Get R1; Get R0; I64LtU; BrIf route2
+	Get R5; Get R4; I64Add; I32WrapI64; I64Load8U $12; Set R3 // Batch.AtNode[i]
+	Get R9; Get R3; I64Const $844; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
+	Get R5; Get R1; I64Add; I32WrapI64; Get R3; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R5; Get R6; I64Add; I32WrapI64; Get R3; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R2; I64Const $3; I64And; Set R3
+	Get R1; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R6; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
+	Get R4; I64Const $1; I64Add; Set R4
+	Get R4; Get R0; I64LtU; BrIf route2
 	End                                  // route2
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed3
 
 	// Leaves wait until they are the most.
-	Get R4; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R1; Get R0; I64LtU; BrIf to_fuel
-	Get R4; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R1; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R8
+	Get R5; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R4; Get R0; I64LtU; BrIf to_fuel
+	Get R5; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
+	Get R4; I64Const $0; I64Eq; BrIf to_passed6
+	I64Const $0; Set R4
 
 step4:
 	Loop
@@ -2006,50 +2006,50 @@ to_doubt11:
 
 to_nearer12:
 	Block
-	Get R4; Get R8; I64Add; I32WrapI64; I64Load8U $45; Set R1 // Batch.AtLeaf[i]
-	Get R15; Get R1; I64Const $844; I64Mul; I64Add; Set R2
-	Get SP; I64Load $16; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R2; I32WrapI64; I64Load32U $0; Set R9 // Walker.Next
-	Get R2; I32WrapI64; I64Load32U $4; Set R10 // Walker.Top
-	Get R1; Get R9; I64Const $3; I64Shl; I64Add; Set R11
-	Get R11; I64Const $8; I64Sub; Set R11
-	I64Const $0; Set R13
+	Get R5; Get R4; I64Add; I32WrapI64; I64Load8U $45; Set R0 // Batch.AtLeaf[i]
+	Get R9; Get R0; I64Const $844; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
+	I64Const $0; Set R2
 
-part8:
+vector8:
 	Loop
 
-to_partDone10:
+to_vectorDone10:
 	Block
 
-to_partMissed9:
+to_vectorMissed9:
 	Block
-	Get R11; Get R13; I64Add; Set R1
+	Get R0; Get R2; I64Add; Set R7
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R1; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R1; I32WrapI64; V128Load $96; Set V2 // Leaf.X1
+	Get R7; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R7; I32WrapI64; V128Load $96; Set V2 // Leaf.X1
 	Get V2; Get V0; F32x4Pmin; Set V1
 	Get V2; Get V0; F32x4Pmax; Set V3
-	Get R2; I32WrapI64; F32Load $52; F32x4Splat; Set V6 // Walker.From[0]
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V6 // Walker.From[0]
 	Get V1; Get V6; F32x4Sub; Set V1
 	Get V6; Get V3; F32x4Sub; Set V3
 	Get V3; Get V1; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
-	Get R1; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
-	Get R1; I32WrapI64; V128Load $160; Set V5 // Leaf.Y1
+	Get R7; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
+	Get R7; I32WrapI64; V128Load $160; Set V5 // Leaf.Y1
 	Get V5; Get V3; F32x4Pmin; Set V4
 	Get V5; Get V3; F32x4Pmax; Set V8
-	Get R2; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[1]
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[1]
 	Get V4; Get V10; F32x4Sub; Set V4
 	Get V10; Get V8; F32x4Sub; Set V8
 	Get V8; Get V4; F32x4Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
 	Get V4; Get V4; F32x4Mul; Set V4
 	Get V1; Get V4; F32x4Add; Set V1
-	Get V1; Get R2; I32WrapI64; F32Load $48; F32x4Splat; F32x4Le; Set V4 // Walker.Best
-	Get V4; I32x4Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_partMissed9
+	Get V1; Get R1; I32WrapI64; F32Load $48; F32x4Splat; F32x4Le; Set V4 // Walker.Best
+	Get V4; I32x4Bitmask; I64ExtendI32U; Set R8
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
 	Get V6; Get V0; F32x4Sub; Set V4
@@ -2080,9 +2080,9 @@ to_partMissed9:
 	// Over the face, the plane is nearer than the edges.
 	Get V6; Get V0; F32x4Sub; Set V0
 	Get V10; Get V3; F32x4Sub; Set V3
-	Get R1; I32WrapI64; V128Load $192; Set V6 // Leaf.NormalX
+	Get R7; I32WrapI64; V128Load $192; Set V6 // Leaf.NormalX
 	Get V6; Get V0; F32x4Mul; Set V0
-	Get R1; I32WrapI64; V128Load $224; Set V4 // Leaf.NormalY
+	Get R7; I32WrapI64; V128Load $224; Set V4 // Leaf.NormalY
 	Get V4; Get V3; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Add; Set V0
 	Get V6; Get V6; F32x4Mul; Set V3
@@ -2093,44 +2093,44 @@ to_partMissed9:
 	Get V2; Get V0; F32x4Pmin; Set V0
 	Get V0; Get V2; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V0
-	Get R2; Get R13; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
-	Br to_partDone10
-	End                                  // to_partMissed9
-	Get R2; Get R13; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
-	End                                  // to_partDone10
-	Get R13; I64Const $16; I64Add; Set R13
-	Get R13; I64Const $32; I64LtU; BrIf part8
-	End                                  // part8
+	Get R1; Get R2; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
+	Br to_vectorDone10
+	End                                  // to_vectorMissed9
+	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
+	End                                  // to_vectorDone10
+	Get R2; I64Const $16; I64Add; Set R2
+	Get R2; I64Const $32; I64LtU; BrIf vector8
+	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
-	Get R2; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V2 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V2; Get R11; I32WrapI64; V128Load $32; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R11; I32WrapI64; V128Load $0; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
+	Get R1; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V0 // Walker.Dist
+	Get V2; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; Get R11; I32WrapI64; V128Load $48; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R11; I32WrapI64; V128Load $16; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_miss7
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_miss7
 	V128Const $0xbf800000bf800000, $0xbf800000bf800000; Set V1
-	Get R2; I32WrapI64; V128Load $108; Get V1; F32x4Eq; Set V3 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $124; Get V1; F32x4Eq; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $108; Get V1; F32x4Eq; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $124; Get V1; F32x4Eq; Set V1 // Walker.Dist
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt11
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R7
+	Get R7; Get R2; I64And; I64Const $0; I64Ne; BrIf to_doubt11
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R2; I32WrapI64; V128Load $108; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $124; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $108; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $124; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
 	Get V0; Get V2; F32x4Pmin; Set V1
 	Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
 	Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
@@ -2141,122 +2141,122 @@ to_partMissed9:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Ctz; Set R1
-	Get R11; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
-	Get R2; I32WrapI64; I64Load32U $48; Set R3 // Walker.Best
-	Get R2; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
-	Get R2; I32WrapI64; I64Load32U $48; Set R5 // Walker.Best
-	Get R5; Get R3; I64Ne; BrIf to_nearer12
-	Get R2; I32WrapI64; I64Load32U $16; Set R3 // Walker.Face
-	Get R0; Get R3; I64GeU; BrIf to_miss7
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Ctz; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
+	Get R1; I32WrapI64; I64Load32U $48; Set R7 // Walker.Best
+	Get R1; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
+	Get R1; I32WrapI64; I64Load32U $48; Set R8 // Walker.Best
+	Get R8; Get R7; I64Ne; BrIf to_nearer12
+	Get R1; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
+	Get R0; Get R7; I64GeU; BrIf to_miss7
 	End                                  // to_nearer12
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $16 // Walker.Face
-	Get R9; I64Const $-8; I64And; Set R9
-	Get R1; Get R9; I64Or; Set R1
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R1
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $16 // Walker.Face
+	Get R6; I64Const $-8; I64And; Set R0
+	Get R2; Get R0; I64Or; Set R2
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $20 // Walker.Addr
+	I64Const $1; Set R0
 
 	// A loop's cursor.
-	Get R10; Set R9
-	I64Const $1; Set R10
+	Get R3; Set R6
+	I64Const $1; Set R3
 
 cull13:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R0
-	Get R9; Get R1; I64Sub; Set R3
-	Get R3; I32WrapI64; I32x4Splat; Set V0
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R6; Get R0; I64Sub; Set R7
+	Get R7; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R0; I32WrapI64; V128Load $492; Get R2; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $492; Get R1; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R0; I32WrapI64; V128Load $508; Get R2; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $508; Get R1; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $508; Set V1 // Walker.Keys[i]
-	Get R0; I32WrapI64; V128Load $492; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
+	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $508; Set V1 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $492; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R2; Get R10; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $492 // Walker.Keys[i]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $508 // Walker.Keys[i]
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R0
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $156; Set V1 // Walker.Refs[i]
-	Get R0; I32WrapI64; V128Load $140; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $492 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $508 // Walker.Keys[i]
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $156; Set V1 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $140; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R2; Get R10; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R10; Get R0; I64Add; Set R10
-	Get R1; I64Const $8; I64Add; Set R1
-	Get R1; Get R9; I64LtU; BrIf cull13
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf cull13
 	End                                  // cull13
 	Br to_miss7
 	End                                  // to_doubt11
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R2; I32WrapI64; Get R9; I64Store32 $0, $24 // Walker.Leaf
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
 	End                                  // to_miss7
 	End                                  // to_stop
-	Get R10; I64Const $1; I64Sub; Set R10
-	Get R2; Get R10; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R9 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get R9; I64Store32 $0, $0 // Walker.Next
-	Get R2; I32WrapI64; Get R10; I64Store32 $0, $4 // Walker.Top
-	Get R8; I64Const $1; I64Add; Set R8
-	Get R4; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R8; Get R1; I64LtU; BrIf step4
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R6 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R4; I64Const $1; I64Add; Set R4
+	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R4; Get R0; I64LtU; BrIf step4
 	End                                  // step4
-	Get R4; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	I64Const $0; Set R8
-	Get R4; I32WrapI64; Get R8; I64Store32 $0, $4 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R3 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	I64Const $0; Set R4
+	Get R5; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
 route5:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R4; Get R8; I64Add; I32WrapI64; I64Load8U $45; Set R5 // Batch.AtLeaf[i]
-	Get R15; Get R5; I64Const $844; I64Mul; I64Add; Set R6
-	Get R6; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	I64Const $3; Set R14
-	Get R6; I32WrapI64; I64Load32U $28; Set R6 // Walker.Lanes
-	Get R14; Get R7; Get R6; I64Const $0; I64Ne; Select; Set R7
-	Get R4; Get R0; I64Add; I32WrapI64; Get R5; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R4; Get R3; I64Add; I32WrapI64; Get R5; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R5
-	Get R0; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R3; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R3
-	Get R8; I64Const $1; I64Add; Set R8
-	Get R8; Get R1; I64LtU; BrIf route5
+	Get R5; Get R4; I64Add; I32WrapI64; I64Load8U $45; Set R3 // Batch.AtLeaf[i]
+	Get R9; Get R3; I64Const $844; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
+	I64Const $3; Set R8
+	Get R2; I32WrapI64; I64Load32U $28; Set R2 // Walker.Lanes
+	Get R8; Get R7; Get R2; I64Const $0; I64Ne; Select; Set R7
+	Get R5; Get R1; I64Add; I32WrapI64; Get R3; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R5; Get R6; I64Add; I32WrapI64; Get R3; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R7; I64Const $3; I64And; Set R3
+	Get R1; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R6; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
+	Get R4; I64Const $1; I64Add; Set R4
+	Get R4; Get R0; I64LtU; BrIf route5
 	End                                  // route5
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $4 // Batch.Leaves
+	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed6
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R1; Get R0; I64Add; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_done
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Fuel
-	Get R0; Get R1; I64LeU; BrIf to_done
-	Get R0; Get R1; I64Sub; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
+	Get R5; I32WrapI64; I64Load32U $0; Set R4 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R4; Get R0; I64Add; Set R4
+	Get R4; I64Const $0; I64Eq; BrIf to_done
+	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Fuel
+	Get R0; Get R4; I64LeU; BrIf to_done
+	Get R0; Get R4; I64Sub; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
 	Br round
 	End                                  // round
 	End                                  // to_done
@@ -2264,14 +2264,14 @@ route5:
 	Unreachable
 
 // seekBatchEachPoint2F32SIMD128 takes many walkers through their meshes in turns.
-TEXT ·seekBatchEachPoint2F32SIMD128(SB), NOSPLIT, $48-24
+TEXT ·seekBatchEachPoint2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R2
-	I64Load walkers+8(FP); Set R12
-	I64Load slabs+16(FP); Set R15
-	I64Const $4096; Set R1
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
+	I64Load b+0(FP); Set R3
+	I64Load walkers+8(FP); Set R9
+	I64Load slabs+16(FP); Set R10
+	I64Const $4096; Set R2
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $8 // Batch.Fuel
 
 round:
 	Loop
@@ -2286,32 +2286,32 @@ to_passed3:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R2; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R1; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R1
+	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
+	Get R2; I64Const $0; I64Eq; BrIf to_passed3
+	I64Const $0; Set R2
 
 step1:
 	Loop
-	Get R2; Get R1; I64Add; I32WrapI64; I64Load8U $12; Set R0 // Batch.AtNode[i]
-	Get R12; Get R0; I64Const $844; I64Mul; I64Add; Set R5
-	Get R15; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R5; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
-	Get R5; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	Get R0; Get R3; I64Const $3; I64Shl; I64Add; Set R0
-	Get R5; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
+	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $12; Set R0 // Batch.AtNode[i]
+	Get R9; Get R0; I64Const $844; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
 	Get R0; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V1 // Block.MinX
 	Get V0; Get R0; I32WrapI64; V128Load $64; F32x4Sub; Set V2 // Block.MaxX
 	Get V2; Get V1; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
-	Get R5; I32WrapI64; F32Load $56; F32x4Splat; Set V2 // Walker.From[1]
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V2 // Walker.From[1]
 	Get R0; I32WrapI64; V128Load $32; Get V2; F32x4Sub; Set V3 // Block.MinY
 	Get V2; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V6 // Block.MaxY
 	Get V6; Get V3; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Add; Set V1
-	Get R5; I32WrapI64; F32Load $48; F32x4Splat; Set V3 // Walker.Best
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V3 // Walker.Best
 	Get V1; Get V3; F32x4Le; Set V1
 	Get R0; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V6 // Block.MinX
 	Get V0; Get R0; I32WrapI64; V128Load $80; F32x4Sub; Set V0 // Block.MaxX
@@ -2325,74 +2325,74 @@ step1:
 	Get V2; Get V2; F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Add; Set V0
 	Get V0; Get V3; F32x4Le; Set V0
-	Get V1; Get R0; I32WrapI64; V128Load $160; Get R5; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
-	Get V0; Get R0; I32WrapI64; V128Load $176; Get R5; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V1; Get R0; I32WrapI64; V128Load $160; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V0; Get R0; I32WrapI64; V128Load $176; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
 
 	// Take the first child that passes.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
-	Get R7; I64Ctz; Set R3
-	Get R3; I64Const $7; I64And; Set R3
-	Get R7; I64Const $1; I64Sub; Set R11
-	Get R7; Get R11; I64And; Set R11
-	Get SP; Get R5; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; I64Store $0, $32 // Walker.Refs[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R3 // Block.Refs[i]
-	Get SP; I64Const $·packTable(SB); Get R11; I64Const $5; I64Shl; I64Add; I64Store $0, $16
-	Get SP; I64Load $16; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get SP; I64Load $16; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Ctz; Set R5
+	Get R5; I64Const $7; I64And; Set R5
+	Get R6; I64Const $1; I64Sub; Set R7
+	Get R6; Get R7; I64And; Set R7
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R8 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R11
+	Get R11; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R11; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get R0; I32WrapI64; V128Load $144; Set V2 // Block.Refs
 	Get R0; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R5; Get R4; I64Const $2; I64Shl; I64Add; Set R0
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $156 // Walker.Refs[i]
-	Get R11; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R4; Get R0; I64Add; Set R4
-	Get SP; I64Load $32; Get R3; Get R7; I64Const $0; I64Eq; Select; Set R3
+	Get R8; Get R5; Get R6; I64Const $0; I64Eq; Select; Set R5
 	Get R4; I64Const $1; I64Sub; Set R0
-	Get R0; Get R4; Get R7; I64Const $0; I64Eq; Select; Set R4
-	Get R5; I32WrapI64; Get R3; I64Store32 $0, $0 // Walker.Next
-	Get R5; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
-	Get R1; I64Const $1; I64Add; Set R1
-	Get R2; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R1; Get R0; I64LtU; BrIf step1
+	Get R0; Get R4; Get R6; I64Const $0; I64Eq; Select; Set R4
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R2; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R2; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	I64Const $0; Set R1
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R2; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
-	Get R2; I32WrapI64; I64Load32U $4; Set R3 // Batch.Leaves
+	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	I64Const $0; Set R2
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
+	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R3; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
 route2:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R2; Get R1; I64Add; I32WrapI64; I64Load8U $12; Set R4 // Batch.AtNode[i]
-	Get R12; Get R4; I64Const $844; I64Mul; I64Add; Set R7
-	Get R7; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R2; Get R5; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R2; Get R3; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R4
-	Get R5; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
+	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $12; Set R4 // Batch.AtNode[i]
+	Get R9; Get R4; I64Const $844; I64Mul; I64Add; Set R6
+	Get R6; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R3; Get R1; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R3; Get R5; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R6; I64Const $3; I64And; Set R4
+	Get R1; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
 	Get R4; I64Const $1; I64Sub; Set R4
-	Get R3; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R3
-	Get R1; I64Const $1; I64Add; Set R1
-	Get R1; Get R0; I64LtU; BrIf route2
+	Get R5; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R2; Get R0; I64LtU; BrIf route2
 	End                                  // route2
-	Get R2; I32WrapI64; Get R5; I64Store32 $0, $0 // Batch.Nodes
-	Get R2; I32WrapI64; Get R3; I64Store32 $0, $4 // Batch.Leaves
+	Get R3; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R3; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed3
 
 	// Leaves wait until they are the most.
-	Get R2; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R2; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R1; Get R0; I64LtU; BrIf to_fuel
-	Get R2; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R1; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R8
+	Get R3; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
+	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R2; Get R0; I64LtU; BrIf to_fuel
+	Get R3; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
+	Get R2; I64Const $0; I64Eq; BrIf to_passed6
+	I64Const $0; Set R2
 
 step4:
 	Loop
@@ -2402,50 +2402,50 @@ to_stop:
 
 to_miss7:
 	Block
-	Get R2; Get R8; I64Add; I32WrapI64; I64Load8U $45; Set R1 // Batch.AtLeaf[i]
-	Get R12; Get R1; I64Const $844; I64Mul; I64Add; Set R6
-	Get R15; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R6; I32WrapI64; I64Load32U $0; Set R13 // Walker.Next
-	Get R6; I32WrapI64; I64Load32U $4; Set R14 // Walker.Top
-	Get R1; Get R13; I64Const $3; I64Shl; I64Add; Set R9
-	Get R9; I64Const $8; I64Sub; Set R9
-	I64Const $0; Set R10
+	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $45; Set R0 // Batch.AtLeaf[i]
+	Get R9; Get R0; I64Const $844; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
+	I64Const $0; Set R6
 
-part8:
+vector8:
 	Loop
 
-to_partDone10:
+to_vectorDone10:
 	Block
 
-to_partMissed9:
+to_vectorMissed9:
 	Block
-	Get R9; Get R10; I64Add; Set R1
+	Get R0; Get R6; I64Add; Set R7
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R1; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R1; I32WrapI64; V128Load $96; Set V1 // Leaf.X1
+	Get R7; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R7; I32WrapI64; V128Load $96; Set V1 // Leaf.X1
 	Get V1; Get V0; F32x4Pmin; Set V2
 	Get V1; Get V0; F32x4Pmax; Set V3
-	Get R6; I32WrapI64; F32Load $52; F32x4Splat; Set V6 // Walker.From[0]
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V6 // Walker.From[0]
 	Get V2; Get V6; F32x4Sub; Set V2
 	Get V6; Get V3; F32x4Sub; Set V3
 	Get V3; Get V2; F32x4Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
-	Get R1; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
-	Get R1; I32WrapI64; V128Load $160; Set V5 // Leaf.Y1
+	Get R7; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
+	Get R7; I32WrapI64; V128Load $160; Set V5 // Leaf.Y1
 	Get V5; Get V3; F32x4Pmin; Set V4
 	Get V5; Get V3; F32x4Pmax; Set V9
-	Get R6; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[1]
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[1]
 	Get V4; Get V10; F32x4Sub; Set V4
 	Get V10; Get V9; F32x4Sub; Set V9
 	Get V9; Get V4; F32x4Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
 	Get V4; Get V4; F32x4Mul; Set V4
 	Get V2; Get V4; F32x4Add; Set V2
-	Get V2; Get R6; I32WrapI64; F32Load $48; F32x4Splat; F32x4Le; Set V4 // Walker.Best
-	Get V4; I32x4Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_partMissed9
+	Get V2; Get R1; I32WrapI64; F32Load $48; F32x4Splat; F32x4Le; Set V4 // Walker.Best
+	Get V4; I32x4Bitmask; I64ExtendI32U; Set R8
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
 	Get V6; Get V0; F32x4Sub; Set V4
@@ -2476,9 +2476,9 @@ to_partMissed9:
 	// Over the face, the plane is nearer than the edges.
 	Get V6; Get V0; F32x4Sub; Set V0
 	Get V10; Get V3; F32x4Sub; Set V3
-	Get R1; I32WrapI64; V128Load $192; Set V6 // Leaf.NormalX
+	Get R7; I32WrapI64; V128Load $192; Set V6 // Leaf.NormalX
 	Get V6; Get V0; F32x4Mul; Set V0
-	Get R1; I32WrapI64; V128Load $224; Set V4 // Leaf.NormalY
+	Get R7; I32WrapI64; V128Load $224; Set V4 // Leaf.NormalY
 	Get V4; Get V3; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Add; Set V0
 	Get V6; Get V6; F32x4Mul; Set V3
@@ -2489,83 +2489,83 @@ to_partMissed9:
 	Get V1; Get V0; F32x4Pmin; Set V0
 	Get V0; Get V1; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get V2; Get V0; F32x4Pmax; Set V0
-	Get R6; Get R10; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
-	Br to_partDone10
-	End                                  // to_partMissed9
-	Get R6; Get R10; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
-	End                                  // to_partDone10
-	Get R10; I64Const $16; I64Add; Set R10
-	Get R10; I64Const $32; I64LtU; BrIf part8
-	End                                  // part8
+	Get R1; Get R6; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
+	Br to_vectorDone10
+	End                                  // to_vectorMissed9
+	Get R1; Get R6; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
+	End                                  // to_vectorDone10
+	Get R6; I64Const $16; I64Add; Set R6
+	Get R6; I64Const $32; I64LtU; BrIf vector8
+	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R6; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
-	Get R6; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V1 // Walker.Dist
-	Get R6; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V1; Get R9; I32WrapI64; V128Load $32; Get R6; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R9; I32WrapI64; V128Load $0; Get R6; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
+	Get R1; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V0 // Walker.Dist
+	Get V1; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V1; Get V2; V128Andnot; Set V1
-	Get V0; Get R9; I32WrapI64; V128Load $48; Get R6; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R9; I32WrapI64; V128Load $16; Get R6; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V0; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_miss7
-	Get R6; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R6; I32WrapI64; Get R13; I64Store32 $0, $24 // Walker.Leaf
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R0; I64Const $0; I64Eq; BrIf to_miss7
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
 	End                                  // to_miss7
 	End                                  // to_stop
-	Get R14; I64Const $1; I64Sub; Set R14
-	Get R6; Get R14; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R13 // Walker.Refs[i]
-	Get R6; I32WrapI64; Get R13; I64Store32 $0, $0 // Walker.Next
-	Get R6; I32WrapI64; Get R14; I64Store32 $0, $4 // Walker.Top
-	Get R8; I64Const $1; I64Add; Set R8
-	Get R2; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R8; Get R1; I64LtU; BrIf step4
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R5 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R3; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R2; Get R0; I64LtU; BrIf step4
 	End                                  // step4
-	Get R2; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	I64Const $0; Set R8
-	Get R2; I32WrapI64; Get R8; I64Store32 $0, $4 // Batch.Leaves
-	Get R2; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R2; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R3; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	I64Const $0; Set R2
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $4 // Batch.Leaves
+	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R3; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
 route5:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R2; Get R8; I64Add; I32WrapI64; I64Load8U $45; Set R3 // Batch.AtLeaf[i]
-	Get R12; Get R3; I64Const $844; I64Mul; I64Add; Set R4
-	Get R4; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	I64Const $3; Set R11
-	Get R4; I32WrapI64; I64Load32U $28; Set R4 // Walker.Lanes
-	Get R11; Get R7; Get R4; I64Const $0; I64Ne; Select; Set R7
-	Get R2; Get R0; I64Add; I32WrapI64; Get R3; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R2; Get R5; I64Add; I32WrapI64; Get R3; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R3
-	Get R0; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R5; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
-	Get R8; I64Const $1; I64Add; Set R8
-	Get R8; Get R1; I64LtU; BrIf route5
+	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
+	Get R9; Get R4; I64Const $844; I64Mul; I64Add; Set R6
+	Get R6; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
+	I64Const $3; Set R8
+	Get R6; I32WrapI64; I64Load32U $28; Set R6 // Walker.Lanes
+	Get R8; Get R7; Get R6; I64Const $0; I64Ne; Select; Set R7
+	Get R3; Get R1; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R3; Get R5; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R7; I64Const $3; I64And; Set R4
+	Get R1; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R5; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R2; Get R0; I64LtU; BrIf route5
 	End                                  // route5
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R2; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	Get R3; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R3; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed6
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R2; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R2; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R1; Get R0; I64Add; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_done
-	Get R2; I32WrapI64; I64Load32U $8; Set R0 // Batch.Fuel
-	Get R0; Get R1; I64LeU; BrIf to_done
-	Get R0; Get R1; I64Sub; Set R0
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
+	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
+	Get R3; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R2; Get R0; I64Add; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_done
+	Get R3; I32WrapI64; I64Load32U $8; Set R0 // Batch.Fuel
+	Get R0; Get R2; I64LeU; BrIf to_done
+	Get R0; Get R2; I64Sub; Set R0
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
 	Br round
 	End                                  // round
 	End                                  // to_done
@@ -2573,14 +2573,14 @@ route5:
 	Unreachable
 
 // seekBatchFirstRay3F32SIMD128 takes many walkers through their meshes in turns.
-TEXT ·seekBatchFirstRay3F32SIMD128(SB), NOSPLIT, $64-24
+TEXT ·seekBatchFirstRay3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R5
-	Get SP; I64Load walkers+8(FP); I64Store $0, $16
-	Get SP; I64Load slabs+16(FP); I64Store $0, $48
-	I64Const $4096; Set R1
-	Get R5; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
+	I64Load b+0(FP); Set R6
+	I64Load walkers+8(FP); Set R11
+	I64Load slabs+16(FP); Set R12
+	I64Const $4096; Set R5
+	Get R6; I32WrapI64; Get R5; I64Store32 $0, $8 // Batch.Fuel
 
 round:
 	Loop
@@ -2595,83 +2595,83 @@ to_passed3:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R1; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R1
+	Get R6; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
+	Get R5; I64Const $0; I64Eq; BrIf to_passed3
+	I64Const $0; Set R5
 
 step1:
 	Loop
-	Get R5; Get R1; I64Add; I32WrapI64; I64Load8U $12; Set R0 // Batch.AtNode[i]
-	Get SP; I64Load $16; Get R0; I64Const $868; I64Mul; I64Add; Set R3
-	Get SP; I64Load $48; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R3; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
-	Get R3; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
-	Get R0; Get R4; I64Const $3; I64Shl; I64Add; Set R0
+	Get R6; Get R5; I64Add; I32WrapI64; I64Load8U $12; Set R1 // Batch.AtNode[i]
+	Get R11; Get R1; I64Const $868; I64Mul; I64Add; Set R0
+	Get R12; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R0; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
+	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R3; I32WrapI64; I64Load8U $32; Set R4 // Walker.Near[0]
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R4
-	Get R3; I32WrapI64; I64Load8U $33; Set R7 // Walker.Near[1]
-	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R7
-	Get R3; I32WrapI64; I64Load8U $34; Set R12 // Walker.Near[2]
-	Get R0; Get R12; I64Const $2; I64Shl; I64Add; Set R12
-	Get R3; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[0]
-	Get R0; Get R8; I64Const $2; I64Shl; I64Add; Set R8
-	Get R3; I32WrapI64; I64Load8U $37; Set R14 // Walker.Far[1]
-	Get R0; Get R14; I64Const $2; I64Shl; I64Add; Set R14
-	Get SP; Get R3; I32WrapI64; I64Load8U $38; I64Store $0, $32 // Walker.Far[2]
-	Get SP; Get R0; Get SP; I64Load $32; I64Const $2; I64Shl; I64Add; I64Store $0, $32
-	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
-	Get R4; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V2 // Block.NearX
-	Get R3; I32WrapI64; F32Load $76; F32x4Splat; Set V1 // Walker.InvNear[0]
+	Get R0; I32WrapI64; I64Load8U $32; Set R7 // Walker.Near[0]
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R7
+	Get R0; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R2
+	Get R0; I32WrapI64; I64Load8U $34; Set R3 // Walker.Near[2]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R3
+	Get R0; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[0]
+	Get R1; Get R8; I64Const $2; I64Shl; I64Add; Set R8
+	Get R0; I32WrapI64; I64Load8U $37; Set R9 // Walker.Far[1]
+	Get R1; Get R9; I64Const $2; I64Shl; I64Add; Set R9
+	Get R0; I32WrapI64; I64Load8U $38; Set R10 // Walker.Far[2]
+	Get R1; Get R10; I64Const $2; I64Shl; I64Add; Set R10
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
+	Get R7; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V2 // Block.NearX
+	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V1 // Walker.InvNear[0]
 	Get V2; Get V1; F32x4Mul; Set V2
-	Get R3; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Start
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Start
 	Get V3; Get V2; F32x4Pmax; Set V2
 	Get R8; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V4 // Block.FarX
-	Get R3; I32WrapI64; F32Load $88; F32x4Splat; Set V6 // Walker.InvFar[0]
+	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V6 // Walker.InvFar[0]
 	Get V4; Get V6; F32x4Mul; Set V4
-	Get R3; I32WrapI64; F32Load $48; F32x4Splat; Set V7 // Walker.Best
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V7 // Walker.Best
 	Get V7; Get V4; F32x4Pmin; Set V4
-	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V5 // Walker.From[1]
-	Get R7; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V10 // Block.NearY
-	Get R3; I32WrapI64; F32Load $80; F32x4Splat; Set V11 // Walker.InvNear[1]
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V5 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V10 // Block.NearY
+	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V11 // Walker.InvNear[1]
 	Get V10; Get V11; F32x4Mul; Set V10
 	Get V2; Get V10; F32x4Pmax; Set V2
-	Get R14; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V10 // Block.FarY
-	Get R3; I32WrapI64; F32Load $92; F32x4Splat; Set V9 // Walker.InvFar[1]
+	Get R9; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V10 // Block.FarY
+	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V9 // Walker.InvFar[1]
 	Get V10; Get V9; F32x4Mul; Set V10
 	Get V4; Get V10; F32x4Pmin; Set V4
-	Get R3; I32WrapI64; F32Load $60; F32x4Splat; Set V10 // Walker.From[2]
-	Get R12; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V8 // Block.NearZ
-	Get R3; I32WrapI64; F32Load $84; F32x4Splat; Set V12 // Walker.InvNear[2]
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V10 // Walker.From[2]
+	Get R3; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V8 // Block.NearZ
+	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V12 // Walker.InvNear[2]
 	Get V8; Get V12; F32x4Mul; Set V8
 	Get V2; Get V8; F32x4Pmax; Set V2
-	Get SP; I64Load $32; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V8 // Block.FarZ
-	Get R3; I32WrapI64; F32Load $96; F32x4Splat; Set V13 // Walker.InvFar[2]
+	Get R10; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V8 // Block.FarZ
+	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V13 // Walker.InvFar[2]
 	Get V8; Get V13; F32x4Mul; Set V8
 	Get V4; Get V8; F32x4Pmin; Set V4
 	Get V2; Get V4; F32x4Le; Set V4
-	Get R4; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V8 // Block.NearX
+	Get R7; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V8 // Block.NearX
 	Get V8; Get V1; F32x4Mul; Set V1
 	Get V3; Get V1; F32x4Pmax; Set V1
 	Get R8; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.FarX
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get V7; Get V0; F32x4Pmin; Set V0
-	Get R7; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V3 // Block.NearY
+	Get R2; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V3 // Block.NearY
 	Get V3; Get V11; F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Pmax; Set V1
-	Get R14; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V3 // Block.FarY
+	Get R9; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V3 // Block.FarY
 	Get V3; Get V9; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Pmin; Set V0
-	Get R12; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V3 // Block.NearZ
+	Get R3; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V3 // Block.NearZ
 	Get V3; Get V12; F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Pmax; Set V1
-	Get SP; I64Load $32; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V3 // Block.FarZ
+	Get R10; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V3 // Block.FarZ
 	Get V3; Get V13; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Pmin; Set V0
 	Get V1; Get V0; F32x4Le; Set V0
-	Get V4; Get R0; I32WrapI64; V128Load $224; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
-	Get V0; Get R0; I32WrapI64; V128Load $240; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V4; Get R1; I32WrapI64; V128Load $224; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
+	Get V0; Get R1; I32WrapI64; V128Load $240; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V4
@@ -2687,8 +2687,8 @@ step1:
 	Get V6; Get V4; I32x4MinU; Set V7
 	Get V7; Get V7; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V7
 	Get V7; Get V7; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V7
-	Get V7; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R7
-	Get R7; I64Const $7; I64And; Set R4
+	Get V7; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get R2; I64Const $7; I64And; Set R7
 	Get V6; Get V7; I32x4Eq; Set V6
 	Get V4; Get V7; I32x4Eq; Set V4
 	Get V3; Get V6; V128Andnot; Set V3
@@ -2697,70 +2697,70 @@ step1:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R12
-	I64Const $·packTable(SB); Get R12; I64Const $5; I64Shl; I64Add; Set R8
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R8; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R8
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; Get V0; V128Store $0, $516 // Walker.Keys[i]
 	Get R8; I32WrapI64; Get V2; V128Store $0, $532 // Walker.Keys[i]
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R8 // Walker.Refs[i]
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R4 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R12; I64Const $5; I64Shl; I64Add; Set R14
-	Get R14; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R14; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $208; Set V1 // Block.Refs
-	Get R0; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R8 // Walker.Refs[i]
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R7 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R9
+	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R9; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $208; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $180 // Walker.Refs[i]
-	Get R12; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R6; Get R0; I64Add; Set R6
-	Get R8; Get R4; Get R7; I64Const $2147483647; I64GeU; Select; Set R4
-	Get R6; I64Const $1; I64Sub; Set R0
-	Get R0; Get R6; Get R7; I64Const $2147483647; I64GeU; Select; Set R6
-	Get R3; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
-	Get R3; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
-	Get R1; I64Const $1; I64Add; Set R1
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R1; Get R0; I64LtU; BrIf step1
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $180 // Walker.Refs[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R4; Get R1; I64Add; Set R4
+	Get R8; Get R7; Get R2; I64Const $2147483647; I64GeU; Select; Set R7
+	Get R4; I64Const $1; I64Sub; Set R1
+	Get R1; Get R4; Get R2; I64Const $2147483647; I64GeU; Select; Set R4
+	Get R0; I32WrapI64; Get R7; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R6; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R5; Get R1; I64LtU; BrIf step1
 	End                                  // step1
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	I64Const $0; Set R1
-	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
+	Get R6; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	I64Const $0; Set R5
+	Get R6; I32WrapI64; Get R5; I64Store32 $0, $0 // Batch.Nodes
+	Get R6; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R6; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
 
 route2:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R5; Get R1; I64Add; I32WrapI64; I64Load8U $12; Set R6 // Batch.AtNode[i]
-	Get SP; I64Load $16; Get R6; I64Const $868; I64Mul; I64Add; Set R7
-	Get R7; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R5; Get R3; I64Add; I32WrapI64; Get R6; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R5; Get R4; I64Add; I32WrapI64; Get R6; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R6
-	Get R3; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R3
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R4; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R4
-	Get R1; I64Const $1; I64Add; Set R1
-	Get R1; Get R0; I64LtU; BrIf route2
+	Get R6; Get R5; I64Add; I32WrapI64; I64Load8U $12; Set R4 // Batch.AtNode[i]
+	Get R11; Get R4; I64Const $868; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
+	Get R6; Get R0; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R6; Get R7; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R2; I64Const $3; I64And; Set R4
+	Get R0; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R7; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R7
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R5; Get R1; I64LtU; BrIf route2
 	End                                  // route2
-	Get R5; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
+	Get R6; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R6; I32WrapI64; Get R7; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed3
 
 	// Leaves wait until they are the most.
-	Get R5; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R1; Get R0; I64LtU; BrIf to_fuel
-	Get R5; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R1; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R9
+	Get R6; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R6; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R5; Get R1; I64LtU; BrIf to_fuel
+	Get R6; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R5; I64Const $0; I64Eq; BrIf to_passed6
+	I64Const $0; Set R5
 
 step4:
 	Loop
@@ -2776,53 +2776,53 @@ to_doubt11:
 
 to_nearer12:
 	Block
-	Get R5; Get R9; I64Add; I32WrapI64; I64Load8U $45; Set R1 // Batch.AtLeaf[i]
-	Get SP; I64Load $16; Get R1; I64Const $868; I64Mul; I64Add; Set R2
-	Get SP; I64Load $48; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R2; I32WrapI64; I64Load32U $0; Set R10 // Walker.Next
-	Get R2; I32WrapI64; I64Load32U $4; Set R11 // Walker.Top
-	Get R1; Get R10; I64Const $3; I64Shl; I64Add; Set R13
-	Get R13; I64Const $8; I64Sub; Set R13
-	I64Const $0; Set R15
+	Get R6; Get R5; I64Add; I32WrapI64; I64Load8U $45; Set R1 // Batch.AtLeaf[i]
+	Get R11; Get R1; I64Const $868; I64Mul; I64Add; Set R0
+	Get R12; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R0; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
+	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I64Const $8; I64Sub; Set R1
+	I64Const $0; Set R2
 
-part8:
+vector8:
 	Loop
 
-to_partDone10:
+to_vectorDone10:
 	Block
 
-to_partMissed9:
+to_vectorMissed9:
 	Block
-	Get R13; Get R15; I64Add; Set R1
-	Get R2; I32WrapI64; I64Load8U $40; Set R0 // Walker.Axes[0]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R2; I32WrapI64; I64Load8U $41; Set R3 // Walker.Axes[1]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R3
-	Get R2; I32WrapI64; I64Load8U $42; Set R4 // Walker.Axes[2]
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R4
+	Get R1; Get R2; I64Add; Set R3
+	Get R0; I32WrapI64; I64Load8U $40; Set R8 // Walker.Axes[0]
+	Get R3; Get R8; I64Const $2; I64Shl; I64Add; Set R8
+	Get R0; I32WrapI64; I64Load8U $41; Set R9 // Walker.Axes[1]
+	Get R3; Get R9; I64Const $2; I64Shl; I64Add; Set R9
+	Get R0; I32WrapI64; I64Load8U $42; Set R10 // Walker.Axes[2]
+	Get R3; Get R10; I64Const $2; I64Shl; I64Add; Set R10
 
 	// Shear the corners so that the ray runs along the last axis.
-	Get R2; I32WrapI64; F32Load $120; F32x4Splat; Set V0 // Walker.Eye[2]
-	Get R4; I32WrapI64; V128Load $64; Get V0; F32x4Sub; Set V2 // Leaf.Axes[2][0]
-	Get R2; I32WrapI64; F32Load $112; F32x4Splat; Set V1 // Walker.Eye[0]
-	Get R0; I32WrapI64; V128Load $64; Get V1; F32x4Sub; Set V3 // Leaf.Axes[0][0]
-	Get R2; I32WrapI64; F32Load $124; F32x4Splat; Set V4 // Walker.Shear[0]
+	Get R0; I32WrapI64; F32Load $120; F32x4Splat; Set V0 // Walker.Eye[2]
+	Get R10; I32WrapI64; V128Load $64; Get V0; F32x4Sub; Set V2 // Leaf.Axes[2][0]
+	Get R0; I32WrapI64; F32Load $112; F32x4Splat; Set V1 // Walker.Eye[0]
+	Get R8; I32WrapI64; V128Load $64; Get V1; F32x4Sub; Set V3 // Leaf.Axes[0][0]
+	Get R0; I32WrapI64; F32Load $124; F32x4Splat; Set V4 // Walker.Shear[0]
 	Get V2; Get V4; F32x4Mul; Set V6
 	Get V3; Get V6; F32x4Sub; Set V3
-	Get R2; I32WrapI64; F32Load $116; F32x4Splat; Set V6 // Walker.Eye[1]
-	Get R3; I32WrapI64; V128Load $64; Get V6; F32x4Sub; Set V7 // Leaf.Axes[1][0]
-	Get R2; I32WrapI64; F32Load $128; F32x4Splat; Set V5 // Walker.Shear[1]
+	Get R0; I32WrapI64; F32Load $116; F32x4Splat; Set V6 // Walker.Eye[1]
+	Get R9; I32WrapI64; V128Load $64; Get V6; F32x4Sub; Set V7 // Leaf.Axes[1][0]
+	Get R0; I32WrapI64; F32Load $128; F32x4Splat; Set V5 // Walker.Shear[1]
 	Get V2; Get V5; F32x4Mul; Set V10
 	Get V7; Get V10; F32x4Sub; Set V7
 	Get V2; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V2
 	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V10
 	Get V7; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V11
 	Get V11; Get V10; F32x4Pmax; Set V10
-	Get R4; I32WrapI64; V128Load $96; Get V0; F32x4Sub; Set V11 // Leaf.Axes[2][1]
-	Get R0; I32WrapI64; V128Load $96; Get V1; F32x4Sub; Set V9 // Leaf.Axes[0][1]
+	Get R10; I32WrapI64; V128Load $96; Get V0; F32x4Sub; Set V11 // Leaf.Axes[2][1]
+	Get R8; I32WrapI64; V128Load $96; Get V1; F32x4Sub; Set V9 // Leaf.Axes[0][1]
 	Get V11; Get V4; F32x4Mul; Set V8
 	Get V9; Get V8; F32x4Sub; Set V9
-	Get R3; I32WrapI64; V128Load $96; Get V6; F32x4Sub; Set V8 // Leaf.Axes[1][1]
+	Get R9; I32WrapI64; V128Load $96; Get V6; F32x4Sub; Set V8 // Leaf.Axes[1][1]
 	Get V11; Get V5; F32x4Mul; Set V12
 	Get V8; Get V12; F32x4Sub; Set V8
 	Get V11; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V11
@@ -2831,11 +2831,11 @@ to_partMissed9:
 	Get V11; Get V10; F32x4Pmax; Set V10
 	Get V8; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V11
 	Get V11; Get V10; F32x4Pmax; Set V10
-	Get R4; I32WrapI64; V128Load $128; Get V0; F32x4Sub; Set V0 // Leaf.Axes[2][2]
-	Get R0; I32WrapI64; V128Load $128; Get V1; F32x4Sub; Set V1 // Leaf.Axes[0][2]
+	Get R10; I32WrapI64; V128Load $128; Get V0; F32x4Sub; Set V0 // Leaf.Axes[2][2]
+	Get R8; I32WrapI64; V128Load $128; Get V1; F32x4Sub; Set V1 // Leaf.Axes[0][2]
 	Get V0; Get V4; F32x4Mul; Set V4
 	Get V1; Get V4; F32x4Sub; Set V1
-	Get R3; I32WrapI64; V128Load $128; Get V6; F32x4Sub; Set V4 // Leaf.Axes[1][2]
+	Get R9; I32WrapI64; V128Load $128; Get V6; F32x4Sub; Set V4 // Leaf.Axes[1][2]
 	Get V0; Get V5; F32x4Mul; Set V6
 	Get V4; Get V6; F32x4Sub; Set V4
 	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V0
@@ -2874,82 +2874,82 @@ to_partMissed9:
 	Get V0; Get V1; F32x4Lt; Set V0
 	Get V2; Get V0; V128And; Set V0
 	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V0
-	Get V0; I32x4Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_partMissed9
+	Get V0; I32x4Bitmask; I64ExtendI32U; Set R8
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
-	Get R1; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
-	Get R2; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Walker.From[0]
+	Get R3; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Walker.From[0]
 	Get V2; Get V1; F32x4Sub; Set V3
-	Get R1; I32WrapI64; V128Load $160; Set V6 // Leaf.Y0
-	Get R2; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.From[1]
+	Get R3; I32WrapI64; V128Load $160; Set V6 // Leaf.Y0
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.From[1]
 	Get V6; Get V7; F32x4Sub; Set V5
-	Get R1; I32WrapI64; V128Load $256; Set V10 // Leaf.Z0
-	Get R2; I32WrapI64; F32Load $60; F32x4Splat; Set V11 // Walker.From[2]
+	Get R3; I32WrapI64; V128Load $256; Set V10 // Leaf.Z0
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V11 // Walker.From[2]
 	Get V10; Get V11; F32x4Sub; Set V9
-	Get R1; I32WrapI64; V128Load $352; Set V8 // Leaf.NormalX
+	Get R3; I32WrapI64; V128Load $352; Set V8 // Leaf.NormalX
 	Get V8; Get V3; F32x4Mul; Set V3
-	Get R1; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
+	Get R3; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
 	Get V12; Get V5; F32x4Mul; Set V5
 	Get V3; Get V5; F32x4Add; Set V3
-	Get R1; I32WrapI64; V128Load $416; Set V5 // Leaf.NormalZ
+	Get R3; I32WrapI64; V128Load $416; Set V5 // Leaf.NormalZ
 	Get V5; Get V9; F32x4Mul; Set V9
 	Get V3; Get V9; F32x4Add; Set V3
-	Get V8; Get R2; I32WrapI64; F32Load $100; F32x4Splat; F32x4Mul; Set V9 // Walker.Dir[0]
-	Get V12; Get R2; I32WrapI64; F32Load $104; F32x4Splat; F32x4Mul; Set V8 // Walker.Dir[1]
+	Get V8; Get R0; I32WrapI64; F32Load $100; F32x4Splat; F32x4Mul; Set V9 // Walker.Dir[0]
+	Get V12; Get R0; I32WrapI64; F32Load $104; F32x4Splat; F32x4Mul; Set V8 // Walker.Dir[1]
 	Get V9; Get V8; F32x4Add; Set V9
-	Get V5; Get R2; I32WrapI64; F32Load $108; F32x4Splat; F32x4Mul; Set V5 // Walker.Dir[2]
+	Get V5; Get R0; I32WrapI64; F32Load $108; F32x4Splat; F32x4Mul; Set V5 // Walker.Dir[2]
 	Get V9; Get V5; F32x4Add; Set V5
 	Get V5; V128Const $0x0, $0x0; F32x4Add; Set V5
 	Get V3; Get V5; F32x4Div; Set V3
-	Get R1; I32WrapI64; V128Load $96; Set V5 // Leaf.X1
+	Get R3; I32WrapI64; V128Load $96; Set V5 // Leaf.X1
 	Get V5; Get V2; F32x4Pmin; Set V9
-	Get R1; I32WrapI64; V128Load $128; Set V8 // Leaf.X2
+	Get R3; I32WrapI64; V128Load $128; Set V8 // Leaf.X2
 	Get V8; Get V9; F32x4Pmin; Set V9
 	Get V5; Get V2; F32x4Pmax; Set V2
 	Get V8; Get V2; F32x4Pmax; Set V2
-	Get R2; I32WrapI64; F32Load $76; F32x4Splat; Set V5 // Walker.InvNear[0]
+	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V5 // Walker.InvNear[0]
 	Get V2; Get V9; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8
 	Get V9; Get V2; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
 	Get V8; Get V1; F32x4Sub; Set V9
 	Get V9; Get V5; F32x4Mul; Set V5
 	V128Const $0xff800000ff800000, $0xff800000ff800000; Get V5; F32x4Pmax; Set V5
 	Get V2; Get V1; F32x4Sub; Set V2
-	Get V2; Get R2; I32WrapI64; F32Load $88; F32x4Splat; F32x4Mul; Set V2 // Walker.InvFar[0]
+	Get V2; Get R0; I32WrapI64; F32Load $88; F32x4Splat; F32x4Mul; Set V2 // Walker.InvFar[0]
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; F32x4Pmin; Set V2
-	Get R1; I32WrapI64; V128Load $192; Set V1 // Leaf.Y1
+	Get R3; I32WrapI64; V128Load $192; Set V1 // Leaf.Y1
 	Get V1; Get V6; F32x4Pmin; Set V9
-	Get R1; I32WrapI64; V128Load $224; Set V8 // Leaf.Y2
+	Get R3; I32WrapI64; V128Load $224; Set V8 // Leaf.Y2
 	Get V8; Get V9; F32x4Pmin; Set V9
 	Get V1; Get V6; F32x4Pmax; Set V1
 	Get V8; Get V1; F32x4Pmax; Set V1
-	Get R2; I32WrapI64; F32Load $80; F32x4Splat; Set V6 // Walker.InvNear[1]
+	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V6 // Walker.InvNear[1]
 	Get V1; Get V9; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8
 	Get V9; Get V1; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
 	Get V8; Get V7; F32x4Sub; Set V9
 	Get V9; Get V6; F32x4Mul; Set V6
 	Get V5; Get V6; F32x4Pmax; Set V6
 	Get V1; Get V7; F32x4Sub; Set V1
-	Get V1; Get R2; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V1 // Walker.InvFar[1]
+	Get V1; Get R0; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V1 // Walker.InvFar[1]
 	Get V2; Get V1; F32x4Pmin; Set V2
-	Get R1; I32WrapI64; V128Load $288; Set V1 // Leaf.Z1
+	Get R3; I32WrapI64; V128Load $288; Set V1 // Leaf.Z1
 	Get V1; Get V10; F32x4Pmin; Set V7
-	Get R1; I32WrapI64; V128Load $320; Set V5 // Leaf.Z2
+	Get R3; I32WrapI64; V128Load $320; Set V5 // Leaf.Z2
 	Get V5; Get V7; F32x4Pmin; Set V7
 	Get V1; Get V10; F32x4Pmax; Set V1
 	Get V5; Get V1; F32x4Pmax; Set V1
-	Get R2; I32WrapI64; F32Load $84; F32x4Splat; Set V5 // Walker.InvNear[2]
+	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V5 // Walker.InvNear[2]
 	Get V1; Get V7; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V10
 	Get V7; Get V1; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
 	Get V10; Get V11; F32x4Sub; Set V7
 	Get V7; Get V5; F32x4Mul; Set V7
 	Get V6; Get V7; F32x4Pmax; Set V6
 	Get V1; Get V11; F32x4Sub; Set V1
-	Get V1; Get R2; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V1 // Walker.InvFar[2]
+	Get V1; Get R0; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V1 // Walker.InvFar[2]
 	Get V2; Get V1; F32x4Pmin; Set V2
-	Get R2; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Start
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Start
 	Get V1; Get V6; F32x4Pmax; Set V7
-	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Get V2; F32x4Pmin; Set V5 // Walker.Best
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V2; F32x4Pmin; Set V5 // Walker.Best
 	Get V7; Get V5; F32x4Le; Set V7
 	Get V0; Get V7; V128And; Set V0
 	Get V6; Get V3; F32x4Pmax; Set V3
@@ -2959,44 +2959,44 @@ to_partMissed9:
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
 	Get V2; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
 	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get R2; Get R15; I64Add; I32WrapI64; Get V0; V128Store $0, $132 // Walker.Dist[i]
-	Br to_partDone10
-	End                                  // to_partMissed9
-	Get R2; Get R15; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
-	End                                  // to_partDone10
-	Get R15; I64Const $16; I64Add; Set R15
-	Get R15; I64Const $32; I64LtU; BrIf part8
-	End                                  // part8
+	Get R0; Get R2; I64Add; I32WrapI64; Get V0; V128Store $0, $132 // Walker.Dist[i]
+	Br to_vectorDone10
+	End                                  // to_vectorMissed9
+	Get R0; Get R2; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
+	End                                  // to_vectorDone10
+	Get R2; I64Const $16; I64Add; Set R2
+	Get R2; I64Const $32; I64LtU; BrIf vector8
+	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
-	Get R2; I32WrapI64; V128Load $132; Get V0; F32x4Le; Set V2 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $148; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V2; Get R13; I32WrapI64; V128Load $32; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R13; I32WrapI64; V128Load $0; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
+	Get R0; I32WrapI64; V128Load $132; Get V0; F32x4Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $148; Get V0; F32x4Le; Set V0 // Walker.Dist
+	Get V2; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; Get R13; I32WrapI64; V128Load $48; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R13; I32WrapI64; V128Load $16; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_miss7
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_miss7
 	V128Const $0xbf800000bf800000, $0xbf800000bf800000; Set V1
-	Get R2; I32WrapI64; V128Load $132; Get V1; F32x4Eq; Set V3 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $148; Get V1; F32x4Eq; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $132; Get V1; F32x4Eq; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $148; Get V1; F32x4Eq; Set V1 // Walker.Dist
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt11
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R3; Get R2; I64And; I64Const $0; I64Ne; BrIf to_doubt11
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R2; I32WrapI64; V128Load $132; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $148; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $132; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $148; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
 	Get V0; Get V2; F32x4Pmin; Set V1
 	Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
 	Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
@@ -3007,122 +3007,122 @@ to_partMissed9:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Ctz; Set R1
-	Get R13; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
-	Get R2; I32WrapI64; I64Load32U $48; Set R3 // Walker.Best
-	Get R2; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
-	Get R2; I32WrapI64; I64Load32U $48; Set R4 // Walker.Best
-	Get R4; Get R3; I64Ne; BrIf to_nearer12
-	Get R2; I32WrapI64; I64Load32U $16; Set R3 // Walker.Face
-	Get R0; Get R3; I64GeU; BrIf to_miss7
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Ctz; Set R2
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load32U $48; Set R3 // Walker.Best
+	Get R0; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
+	Get R0; I32WrapI64; I64Load32U $48; Set R8 // Walker.Best
+	Get R8; Get R3; I64Ne; BrIf to_nearer12
+	Get R0; I32WrapI64; I64Load32U $16; Set R3 // Walker.Face
+	Get R1; Get R3; I64GeU; BrIf to_miss7
 	End                                  // to_nearer12
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $16 // Walker.Face
-	Get R10; I64Const $-8; I64And; Set R10
-	Get R1; Get R10; I64Or; Set R1
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $20 // Walker.Addr
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $16 // Walker.Face
+	Get R7; I64Const $-8; I64And; Set R1
+	Get R2; Get R1; I64Or; Set R2
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $20 // Walker.Addr
 	I64Const $1; Set R1
 
 	// A loop's cursor.
-	Get R11; Set R10
-	I64Const $1; Set R11
+	Get R4; Set R7
+	I64Const $1; Set R4
 
 cull13:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R0
-	Get R10; Get R1; I64Sub; Set R3
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R7; Get R1; I64Sub; Set R3
 	Get R3; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R0; I32WrapI64; V128Load $516; Get R2; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $516; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R0; I32WrapI64; V128Load $532; Get R2; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $532; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $532; Set V1 // Walker.Keys[i]
-	Get R0; I32WrapI64; V128Load $516; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $532; Set V1 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $516; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R2; Get R11; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $516 // Walker.Keys[i]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $532 // Walker.Keys[i]
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R0
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $180; Set V1 // Walker.Refs[i]
-	Get R0; I32WrapI64; V128Load $164; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $516 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $532 // Walker.Keys[i]
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $180; Set V1 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $164; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R2; Get R11; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $180 // Walker.Refs[i]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R11; Get R0; I64Add; Set R11
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $180 // Walker.Refs[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R4; Get R2; I64Add; Set R4
 	Get R1; I64Const $8; I64Add; Set R1
-	Get R1; Get R10; I64LtU; BrIf cull13
+	Get R1; Get R7; I64LtU; BrIf cull13
 	End                                  // cull13
 	Br to_miss7
 	End                                  // to_doubt11
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R2; I32WrapI64; Get R10; I64Store32 $0, $24 // Walker.Leaf
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R7; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
 	End                                  // to_miss7
 	End                                  // to_stop
-	Get R11; I64Const $1; I64Sub; Set R11
-	Get R2; Get R11; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R10 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get R10; I64Store32 $0, $0 // Walker.Next
-	Get R2; I32WrapI64; Get R11; I64Store32 $0, $4 // Walker.Top
-	Get R9; I64Const $1; I64Add; Set R9
-	Get R5; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R9; Get R1; I64LtU; BrIf step4
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R7 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get R7; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R6; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	Get R5; Get R1; I64LtU; BrIf step4
 	End                                  // step4
-	Get R5; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	I64Const $0; Set R9
-	Get R5; I32WrapI64; Get R9; I64Store32 $0, $4 // Batch.Leaves
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R3 // Batch.Leaves
+	Get R6; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	I64Const $0; Set R5
+	Get R6; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	Get R6; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R6; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
 
 route5:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R5; Get R9; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
-	Get SP; I64Load $16; Get R4; I64Const $868; I64Mul; I64Add; Set R6
-	Get R6; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	I64Const $3; Set R12
-	Get R6; I32WrapI64; I64Load32U $28; Set R6 // Walker.Lanes
-	Get R12; Get R7; Get R6; I64Const $0; I64Ne; Select; Set R7
-	Get R5; Get R0; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R5; Get R3; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R4
+	Get R6; Get R5; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
+	Get R11; Get R4; I64Const $868; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
+	I64Const $3; Set R8
+	Get R2; I32WrapI64; I64Load32U $28; Set R2 // Walker.Lanes
+	Get R8; Get R3; Get R2; I64Const $0; I64Ne; Select; Set R3
+	Get R6; Get R0; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R6; Get R7; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R3; I64Const $3; I64And; Set R4
 	Get R0; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
 	Get R4; I64Const $1; I64Sub; Set R4
-	Get R3; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R3
-	Get R9; I64Const $1; I64Add; Set R9
-	Get R9; Get R1; I64LtU; BrIf route5
+	Get R7; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R7
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R5; Get R1; I64LtU; BrIf route5
 	End                                  // route5
-	Get R5; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; Get R3; I64Store32 $0, $4 // Batch.Leaves
+	Get R6; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R6; I32WrapI64; Get R7; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed6
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R1; Get R0; I64Add; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_done
-	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Fuel
-	Get R0; Get R1; I64LeU; BrIf to_done
-	Get R0; Get R1; I64Sub; Set R0
-	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
+	Get R6; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
+	Get R6; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	Get R5; Get R1; I64Add; Set R5
+	Get R5; I64Const $0; I64Eq; BrIf to_done
+	Get R6; I32WrapI64; I64Load32U $8; Set R1 // Batch.Fuel
+	Get R1; Get R5; I64LeU; BrIf to_done
+	Get R1; Get R5; I64Sub; Set R1
+	Get R6; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
 	Br round
 	End                                  // round
 	End                                  // to_done
@@ -3130,14 +3130,14 @@ route5:
 	Unreachable
 
 // seekBatchEachRay3F32SIMD128 takes many walkers through their meshes in turns.
-TEXT ·seekBatchEachRay3F32SIMD128(SB), NOSPLIT, $64-24
+TEXT ·seekBatchEachRay3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R5
-	I64Load walkers+8(FP); Set R14
-	Get SP; I64Load slabs+16(FP); I64Store $0, $48
-	I64Const $4096; Set R0
-	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
+	I64Load b+0(FP); Set R3
+	I64Load walkers+8(FP); Set R11
+	I64Load slabs+16(FP); Set R12
+	I64Const $4096; Set R2
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $8 // Batch.Fuel
 
 round:
 	Loop
@@ -3152,83 +3152,83 @@ to_passed3:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R0; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R0
+	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
+	Get R2; I64Const $0; I64Eq; BrIf to_passed3
+	I64Const $0; Set R2
 
 step1:
 	Loop
-	Get R5; Get R0; I64Add; I32WrapI64; I64Load8U $12; Set R1 // Batch.AtNode[i]
-	Get R14; Get R1; I64Const $868; I64Mul; I64Add; Set R2
-	Get SP; I64Load $48; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R2; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
-	Get R2; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
-	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R1
+	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $12; Set R1 // Batch.AtNode[i]
+	Get R11; Get R1; I64Const $868; I64Mul; I64Add; Set R0
+	Get R12; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
+	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R1
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R2; I32WrapI64; I64Load8U $32; Set R4 // Walker.Near[0]
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R4
-	Get R2; I32WrapI64; I64Load8U $33; Set R7 // Walker.Near[1]
+	Get R0; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R5
+	Get R0; I32WrapI64; I64Load8U $33; Set R7 // Walker.Near[1]
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R7
-	Get R2; I32WrapI64; I64Load8U $34; Set R8 // Walker.Near[2]
+	Get R0; I32WrapI64; I64Load8U $34; Set R6 // Walker.Near[2]
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R6
+	Get R0; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[0]
 	Get R1; Get R8; I64Const $2; I64Shl; I64Add; Set R8
-	Get R2; I32WrapI64; I64Load8U $36; Set R13 // Walker.Far[0]
-	Get R1; Get R13; I64Const $2; I64Shl; I64Add; Set R13
-	Get R2; I32WrapI64; I64Load8U $37; Set R11 // Walker.Far[1]
-	Get R1; Get R11; I64Const $2; I64Shl; I64Add; Set R11
-	Get SP; Get R2; I32WrapI64; I64Load8U $38; I64Store $0, $32 // Walker.Far[2]
-	Get SP; Get R1; Get SP; I64Load $32; I64Const $2; I64Shl; I64Add; I64Store $0, $32
-	Get R2; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
-	Get R4; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V1 // Block.NearX
-	Get R2; I32WrapI64; F32Load $76; F32x4Splat; Set V2 // Walker.InvNear[0]
+	Get R0; I32WrapI64; I64Load8U $37; Set R9 // Walker.Far[1]
+	Get R1; Get R9; I64Const $2; I64Shl; I64Add; Set R9
+	Get R0; I32WrapI64; I64Load8U $38; Set R10 // Walker.Far[2]
+	Get R1; Get R10; I64Const $2; I64Shl; I64Add; Set R10
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
+	Get R5; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V1 // Block.NearX
+	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V2 // Walker.InvNear[0]
 	Get V1; Get V2; F32x4Mul; Set V1
-	Get R2; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Start
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Start
 	Get V3; Get V1; F32x4Pmax; Set V1
-	Get R13; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V6 // Block.FarX
-	Get R2; I32WrapI64; F32Load $88; F32x4Splat; Set V5 // Walker.InvFar[0]
+	Get R8; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V6 // Block.FarX
+	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V5 // Walker.InvFar[0]
 	Get V6; Get V5; F32x4Mul; Set V6
-	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Set V10 // Walker.Best
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V10 // Walker.Best
 	Get V10; Get V6; F32x4Pmin; Set V6
-	Get R2; I32WrapI64; F32Load $56; F32x4Splat; Set V4 // Walker.From[1]
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V4 // Walker.From[1]
 	Get R7; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V9 // Block.NearY
-	Get R2; I32WrapI64; F32Load $80; F32x4Splat; Set V11 // Walker.InvNear[1]
+	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V11 // Walker.InvNear[1]
 	Get V9; Get V11; F32x4Mul; Set V9
 	Get V1; Get V9; F32x4Pmax; Set V1
-	Get R11; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V9 // Block.FarY
-	Get R2; I32WrapI64; F32Load $92; F32x4Splat; Set V7 // Walker.InvFar[1]
+	Get R9; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V9 // Block.FarY
+	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V7 // Walker.InvFar[1]
 	Get V9; Get V7; F32x4Mul; Set V9
 	Get V6; Get V9; F32x4Pmin; Set V6
-	Get R2; I32WrapI64; F32Load $60; F32x4Splat; Set V9 // Walker.From[2]
-	Get R8; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V8 // Block.NearZ
-	Get R2; I32WrapI64; F32Load $84; F32x4Splat; Set V12 // Walker.InvNear[2]
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V9 // Walker.From[2]
+	Get R6; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V8 // Block.NearZ
+	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V12 // Walker.InvNear[2]
 	Get V8; Get V12; F32x4Mul; Set V8
 	Get V1; Get V8; F32x4Pmax; Set V1
-	Get SP; I64Load $32; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V8 // Block.FarZ
-	Get R2; I32WrapI64; F32Load $96; F32x4Splat; Set V13 // Walker.InvFar[2]
+	Get R10; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V8 // Block.FarZ
+	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V13 // Walker.InvFar[2]
 	Get V8; Get V13; F32x4Mul; Set V8
 	Get V6; Get V8; F32x4Pmin; Set V6
 	Get V1; Get V6; F32x4Le; Set V1
-	Get R4; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V6 // Block.NearX
+	Get R5; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V6 // Block.NearX
 	Get V6; Get V2; F32x4Mul; Set V2
 	Get V3; Get V2; F32x4Pmax; Set V2
-	Get R13; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.FarX
+	Get R8; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.FarX
 	Get V0; Get V5; F32x4Mul; Set V0
 	Get V10; Get V0; F32x4Pmin; Set V0
 	Get R7; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V3 // Block.NearY
 	Get V3; Get V11; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Pmax; Set V2
-	Get R11; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V3 // Block.FarY
+	Get R9; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V3 // Block.FarY
 	Get V3; Get V7; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Pmin; Set V0
-	Get R8; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V3 // Block.NearZ
+	Get R6; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V3 // Block.NearZ
 	Get V3; Get V12; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Pmax; Set V2
-	Get SP; I64Load $32; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V3 // Block.FarZ
+	Get R10; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V3 // Block.FarZ
 	Get V3; Get V13; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Pmin; Set V0
 	Get V2; Get V0; F32x4Le; Set V0
-	Get V1; Get R1; I32WrapI64; V128Load $224; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
-	Get V0; Get R1; I32WrapI64; V128Load $240; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V1; Get R1; I32WrapI64; V128Load $224; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V0; Get R1; I32WrapI64; V128Load $240; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
 
 	// Take the first child that passes.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
@@ -3236,65 +3236,65 @@ step1:
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
-	Get R7; I64Ctz; Set R4
-	Get R4; I64Const $7; I64And; Set R4
-	Get R7; I64Const $1; I64Sub; Set R8
-	Get R7; Get R8; I64And; Set R8
-	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R13 // Walker.Refs[i]
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R4 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R8; I64Const $5; I64Shl; I64Add; Set R11
-	Get R11; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R11; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get R7; I64Ctz; Set R5
+	Get R5; I64Const $7; I64And; Set R5
+	Get R7; I64Const $1; I64Sub; Set R6
+	Get R7; Get R6; I64And; Set R6
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R8 // Walker.Refs[i]
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R5 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R9
+	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R9; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get R1; I32WrapI64; V128Load $208; Set V2 // Block.Refs
 	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
 	Get R1; I32WrapI64; Get V1; V128Store $0, $180 // Walker.Refs[i]
-	Get R8; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
-	Get R13; Get R4; Get R7; I64Const $0; I64Eq; Select; Set R4
-	Get R6; I64Const $1; I64Sub; Set R1
-	Get R1; Get R6; Get R7; I64Const $0; I64Eq; Select; Set R6
-	Get R2; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
-	Get R2; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R0; Get R1; I64LtU; BrIf step1
+	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R4; Get R1; I64Add; Set R4
+	Get R8; Get R5; Get R7; I64Const $0; I64Eq; Select; Set R5
+	Get R4; I64Const $1; I64Sub; Set R1
+	Get R1; Get R4; Get R7; I64Const $0; I64Eq; Select; Set R4
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R2; Get R1; I64LtU; BrIf step1
 	End                                  // step1
-	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	I64Const $0; Set R0
-	Get R5; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
+	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	I64Const $0; Set R2
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
+	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R3; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
 route2:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R5; Get R0; I64Add; I32WrapI64; I64Load8U $12; Set R6 // Batch.AtNode[i]
-	Get R14; Get R6; I64Const $868; I64Mul; I64Add; Set R7
+	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $12; Set R4 // Batch.AtNode[i]
+	Get R11; Get R4; I64Const $868; I64Mul; I64Add; Set R7
 	Get R7; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R5; Get R2; I64Add; I32WrapI64; Get R6; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R5; Get R4; I64Add; I32WrapI64; Get R6; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R6
-	Get R2; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R2
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R4; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R4
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R1; I64LtU; BrIf route2
+	Get R3; Get R0; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R3; Get R5; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R7; I64Const $3; I64And; Set R4
+	Get R0; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R5; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R2; Get R1; I64LtU; BrIf route2
 	End                                  // route2
-	Get R5; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R3; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed3
 
 	// Leaves wait until they are the most.
-	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R0; Get R1; I64LtU; BrIf to_fuel
-	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R0; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R9
+	Get R3; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
+	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R2; Get R1; I64LtU; BrIf to_fuel
+	Get R3; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
+	Get R2; I64Const $0; I64Eq; BrIf to_passed6
+	I64Const $0; Set R2
 
 step4:
 	Loop
@@ -3304,53 +3304,53 @@ to_stop:
 
 to_miss7:
 	Block
-	Get R5; Get R9; I64Add; I32WrapI64; I64Load8U $45; Set R0 // Batch.AtLeaf[i]
-	Get R14; Get R0; I64Const $868; I64Mul; I64Add; Set R3
-	Get SP; I64Load $48; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R3; I32WrapI64; I64Load32U $0; Set R15 // Walker.Next
-	Get SP; Get R3; I32WrapI64; I64Load32U $4; I64Store $0, $16 // Walker.Top
-	Get R0; Get R15; I64Const $3; I64Shl; I64Add; Set R10
-	Get R10; I64Const $8; I64Sub; Set R10
-	I64Const $0; Set R12
+	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $45; Set R1 // Batch.AtLeaf[i]
+	Get R11; Get R1; I64Const $868; I64Mul; I64Add; Set R0
+	Get R12; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
+	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I64Const $8; I64Sub; Set R1
+	I64Const $0; Set R7
 
-part8:
+vector8:
 	Loop
 
-to_partDone10:
+to_vectorDone10:
 	Block
 
-to_partMissed9:
+to_vectorMissed9:
 	Block
-	Get R10; Get R12; I64Add; Set R0
-	Get R3; I32WrapI64; I64Load8U $40; Set R1 // Walker.Axes[0]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R3; I32WrapI64; I64Load8U $41; Set R2 // Walker.Axes[1]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R3; I32WrapI64; I64Load8U $42; Set R4 // Walker.Axes[2]
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R4
+	Get R1; Get R7; I64Add; Set R6
+	Get R0; I32WrapI64; I64Load8U $40; Set R8 // Walker.Axes[0]
+	Get R6; Get R8; I64Const $2; I64Shl; I64Add; Set R8
+	Get R0; I32WrapI64; I64Load8U $41; Set R9 // Walker.Axes[1]
+	Get R6; Get R9; I64Const $2; I64Shl; I64Add; Set R9
+	Get R0; I32WrapI64; I64Load8U $42; Set R10 // Walker.Axes[2]
+	Get R6; Get R10; I64Const $2; I64Shl; I64Add; Set R10
 
 	// Shear the corners so that the ray runs along the last axis.
-	Get R3; I32WrapI64; F32Load $120; F32x4Splat; Set V0 // Walker.Eye[2]
-	Get R4; I32WrapI64; V128Load $64; Get V0; F32x4Sub; Set V1 // Leaf.Axes[2][0]
-	Get R3; I32WrapI64; F32Load $112; F32x4Splat; Set V2 // Walker.Eye[0]
-	Get R1; I32WrapI64; V128Load $64; Get V2; F32x4Sub; Set V3 // Leaf.Axes[0][0]
-	Get R3; I32WrapI64; F32Load $124; F32x4Splat; Set V6 // Walker.Shear[0]
+	Get R0; I32WrapI64; F32Load $120; F32x4Splat; Set V0 // Walker.Eye[2]
+	Get R10; I32WrapI64; V128Load $64; Get V0; F32x4Sub; Set V1 // Leaf.Axes[2][0]
+	Get R0; I32WrapI64; F32Load $112; F32x4Splat; Set V2 // Walker.Eye[0]
+	Get R8; I32WrapI64; V128Load $64; Get V2; F32x4Sub; Set V3 // Leaf.Axes[0][0]
+	Get R0; I32WrapI64; F32Load $124; F32x4Splat; Set V6 // Walker.Shear[0]
 	Get V1; Get V6; F32x4Mul; Set V5
 	Get V3; Get V5; F32x4Sub; Set V3
-	Get R3; I32WrapI64; F32Load $116; F32x4Splat; Set V5 // Walker.Eye[1]
-	Get R2; I32WrapI64; V128Load $64; Get V5; F32x4Sub; Set V10 // Leaf.Axes[1][0]
-	Get R3; I32WrapI64; F32Load $128; F32x4Splat; Set V4 // Walker.Shear[1]
+	Get R0; I32WrapI64; F32Load $116; F32x4Splat; Set V5 // Walker.Eye[1]
+	Get R9; I32WrapI64; V128Load $64; Get V5; F32x4Sub; Set V10 // Leaf.Axes[1][0]
+	Get R0; I32WrapI64; F32Load $128; F32x4Splat; Set V4 // Walker.Shear[1]
 	Get V1; Get V4; F32x4Mul; Set V9
 	Get V10; Get V9; F32x4Sub; Set V10
 	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V1
 	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V9
 	Get V10; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V11
 	Get V11; Get V9; F32x4Pmax; Set V9
-	Get R4; I32WrapI64; V128Load $96; Get V0; F32x4Sub; Set V11 // Leaf.Axes[2][1]
-	Get R1; I32WrapI64; V128Load $96; Get V2; F32x4Sub; Set V7 // Leaf.Axes[0][1]
+	Get R10; I32WrapI64; V128Load $96; Get V0; F32x4Sub; Set V11 // Leaf.Axes[2][1]
+	Get R8; I32WrapI64; V128Load $96; Get V2; F32x4Sub; Set V7 // Leaf.Axes[0][1]
 	Get V11; Get V6; F32x4Mul; Set V8
 	Get V7; Get V8; F32x4Sub; Set V7
-	Get R2; I32WrapI64; V128Load $96; Get V5; F32x4Sub; Set V8 // Leaf.Axes[1][1]
+	Get R9; I32WrapI64; V128Load $96; Get V5; F32x4Sub; Set V8 // Leaf.Axes[1][1]
 	Get V11; Get V4; F32x4Mul; Set V12
 	Get V8; Get V12; F32x4Sub; Set V8
 	Get V11; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V11
@@ -3359,11 +3359,11 @@ to_partMissed9:
 	Get V11; Get V9; F32x4Pmax; Set V9
 	Get V8; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V11
 	Get V11; Get V9; F32x4Pmax; Set V9
-	Get R4; I32WrapI64; V128Load $128; Get V0; F32x4Sub; Set V0 // Leaf.Axes[2][2]
-	Get R1; I32WrapI64; V128Load $128; Get V2; F32x4Sub; Set V2 // Leaf.Axes[0][2]
+	Get R10; I32WrapI64; V128Load $128; Get V0; F32x4Sub; Set V0 // Leaf.Axes[2][2]
+	Get R8; I32WrapI64; V128Load $128; Get V2; F32x4Sub; Set V2 // Leaf.Axes[0][2]
 	Get V0; Get V6; F32x4Mul; Set V6
 	Get V2; Get V6; F32x4Sub; Set V2
-	Get R2; I32WrapI64; V128Load $128; Get V5; F32x4Sub; Set V6 // Leaf.Axes[1][2]
+	Get R9; I32WrapI64; V128Load $128; Get V5; F32x4Sub; Set V6 // Leaf.Axes[1][2]
 	Get V0; Get V4; F32x4Mul; Set V5
 	Get V6; Get V5; F32x4Sub; Set V6
 	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V0
@@ -3402,82 +3402,82 @@ to_partMissed9:
 	Get V0; Get V2; F32x4Lt; Set V0
 	Get V1; Get V0; V128And; Set V0
 	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V0
-	Get V0; I32x4Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_partMissed9
+	Get V0; I32x4Bitmask; I64ExtendI32U; Set R8
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
-	Get R0; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
-	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Walker.From[0]
+	Get R6; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Walker.From[0]
 	Get V1; Get V2; F32x4Sub; Set V3
-	Get R0; I32WrapI64; V128Load $160; Set V5 // Leaf.Y0
-	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[1]
+	Get R6; I32WrapI64; V128Load $160; Set V5 // Leaf.Y0
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[1]
 	Get V5; Get V10; F32x4Sub; Set V4
-	Get R0; I32WrapI64; V128Load $256; Set V9 // Leaf.Z0
-	Get R3; I32WrapI64; F32Load $60; F32x4Splat; Set V11 // Walker.From[2]
+	Get R6; I32WrapI64; V128Load $256; Set V9 // Leaf.Z0
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V11 // Walker.From[2]
 	Get V9; Get V11; F32x4Sub; Set V7
-	Get R0; I32WrapI64; V128Load $352; Set V8 // Leaf.NormalX
+	Get R6; I32WrapI64; V128Load $352; Set V8 // Leaf.NormalX
 	Get V8; Get V3; F32x4Mul; Set V3
-	Get R0; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
+	Get R6; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
 	Get V12; Get V4; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	Get R0; I32WrapI64; V128Load $416; Set V4 // Leaf.NormalZ
+	Get R6; I32WrapI64; V128Load $416; Set V4 // Leaf.NormalZ
 	Get V4; Get V7; F32x4Mul; Set V7
 	Get V3; Get V7; F32x4Add; Set V3
-	Get V8; Get R3; I32WrapI64; F32Load $100; F32x4Splat; F32x4Mul; Set V7 // Walker.Dir[0]
-	Get V12; Get R3; I32WrapI64; F32Load $104; F32x4Splat; F32x4Mul; Set V8 // Walker.Dir[1]
+	Get V8; Get R0; I32WrapI64; F32Load $100; F32x4Splat; F32x4Mul; Set V7 // Walker.Dir[0]
+	Get V12; Get R0; I32WrapI64; F32Load $104; F32x4Splat; F32x4Mul; Set V8 // Walker.Dir[1]
 	Get V7; Get V8; F32x4Add; Set V7
-	Get V4; Get R3; I32WrapI64; F32Load $108; F32x4Splat; F32x4Mul; Set V4 // Walker.Dir[2]
+	Get V4; Get R0; I32WrapI64; F32Load $108; F32x4Splat; F32x4Mul; Set V4 // Walker.Dir[2]
 	Get V7; Get V4; F32x4Add; Set V4
 	Get V4; V128Const $0x0, $0x0; F32x4Add; Set V4
 	Get V3; Get V4; F32x4Div; Set V3
-	Get R0; I32WrapI64; V128Load $96; Set V4 // Leaf.X1
+	Get R6; I32WrapI64; V128Load $96; Set V4 // Leaf.X1
 	Get V4; Get V1; F32x4Pmin; Set V7
-	Get R0; I32WrapI64; V128Load $128; Set V8 // Leaf.X2
+	Get R6; I32WrapI64; V128Load $128; Set V8 // Leaf.X2
 	Get V8; Get V7; F32x4Pmin; Set V7
 	Get V4; Get V1; F32x4Pmax; Set V1
 	Get V8; Get V1; F32x4Pmax; Set V1
-	Get R3; I32WrapI64; F32Load $76; F32x4Splat; Set V4 // Walker.InvNear[0]
+	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V4 // Walker.InvNear[0]
 	Get V1; Get V7; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8
 	Get V7; Get V1; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
 	Get V8; Get V2; F32x4Sub; Set V7
 	Get V7; Get V4; F32x4Mul; Set V4
 	V128Const $0xff800000ff800000, $0xff800000ff800000; Get V4; F32x4Pmax; Set V4
 	Get V1; Get V2; F32x4Sub; Set V1
-	Get V1; Get R3; I32WrapI64; F32Load $88; F32x4Splat; F32x4Mul; Set V1 // Walker.InvFar[0]
+	Get V1; Get R0; I32WrapI64; F32Load $88; F32x4Splat; F32x4Mul; Set V1 // Walker.InvFar[0]
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; F32x4Pmin; Set V1
-	Get R0; I32WrapI64; V128Load $192; Set V2 // Leaf.Y1
+	Get R6; I32WrapI64; V128Load $192; Set V2 // Leaf.Y1
 	Get V2; Get V5; F32x4Pmin; Set V7
-	Get R0; I32WrapI64; V128Load $224; Set V8 // Leaf.Y2
+	Get R6; I32WrapI64; V128Load $224; Set V8 // Leaf.Y2
 	Get V8; Get V7; F32x4Pmin; Set V7
 	Get V2; Get V5; F32x4Pmax; Set V2
 	Get V8; Get V2; F32x4Pmax; Set V2
-	Get R3; I32WrapI64; F32Load $80; F32x4Splat; Set V5 // Walker.InvNear[1]
+	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V5 // Walker.InvNear[1]
 	Get V2; Get V7; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8
 	Get V7; Get V2; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
 	Get V8; Get V10; F32x4Sub; Set V7
 	Get V7; Get V5; F32x4Mul; Set V5
 	Get V4; Get V5; F32x4Pmax; Set V5
 	Get V2; Get V10; F32x4Sub; Set V2
-	Get V2; Get R3; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V2 // Walker.InvFar[1]
+	Get V2; Get R0; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V2 // Walker.InvFar[1]
 	Get V1; Get V2; F32x4Pmin; Set V1
-	Get R0; I32WrapI64; V128Load $288; Set V2 // Leaf.Z1
+	Get R6; I32WrapI64; V128Load $288; Set V2 // Leaf.Z1
 	Get V2; Get V9; F32x4Pmin; Set V10
-	Get R0; I32WrapI64; V128Load $320; Set V4 // Leaf.Z2
+	Get R6; I32WrapI64; V128Load $320; Set V4 // Leaf.Z2
 	Get V4; Get V10; F32x4Pmin; Set V10
 	Get V2; Get V9; F32x4Pmax; Set V2
 	Get V4; Get V2; F32x4Pmax; Set V2
-	Get R3; I32WrapI64; F32Load $84; F32x4Splat; Set V4 // Walker.InvNear[2]
+	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V4 // Walker.InvNear[2]
 	Get V2; Get V10; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V9
 	Get V10; Get V2; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
 	Get V9; Get V11; F32x4Sub; Set V10
 	Get V10; Get V4; F32x4Mul; Set V10
 	Get V5; Get V10; F32x4Pmax; Set V5
 	Get V2; Get V11; F32x4Sub; Set V2
-	Get V2; Get R3; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V2 // Walker.InvFar[2]
+	Get V2; Get R0; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V2 // Walker.InvFar[2]
 	Get V1; Get V2; F32x4Pmin; Set V1
-	Get R3; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Start
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Start
 	Get V2; Get V5; F32x4Pmax; Set V10
-	Get R3; I32WrapI64; F32Load $48; F32x4Splat; Get V1; F32x4Pmin; Set V4 // Walker.Best
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V1; F32x4Pmin; Set V4 // Walker.Best
 	Get V10; Get V4; F32x4Le; Set V10
 	Get V0; Get V10; V128And; Set V0
 	Get V5; Get V3; F32x4Pmax; Set V3
@@ -3487,83 +3487,83 @@ to_partMissed9:
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
 	Get V1; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
 	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get R3; Get R12; I64Add; I32WrapI64; Get V0; V128Store $0, $132 // Walker.Dist[i]
-	Br to_partDone10
-	End                                  // to_partMissed9
-	Get R3; Get R12; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
-	End                                  // to_partDone10
-	Get R12; I64Const $16; I64Add; Set R12
-	Get R12; I64Const $32; I64LtU; BrIf part8
-	End                                  // part8
+	Get R0; Get R7; I64Add; I32WrapI64; Get V0; V128Store $0, $132 // Walker.Dist[i]
+	Br to_vectorDone10
+	End                                  // to_vectorMissed9
+	Get R0; Get R7; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
+	End                                  // to_vectorDone10
+	Get R7; I64Const $16; I64Add; Set R7
+	Get R7; I64Const $32; I64LtU; BrIf vector8
+	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R3; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
-	Get R3; I32WrapI64; V128Load $132; Get V0; F32x4Le; Set V1 // Walker.Dist
-	Get R3; I32WrapI64; V128Load $148; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V1; Get R10; I32WrapI64; V128Load $32; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R10; I32WrapI64; V128Load $0; Get R3; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
+	Get R0; I32WrapI64; V128Load $132; Get V0; F32x4Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $148; Get V0; F32x4Le; Set V0 // Walker.Dist
+	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V1; Get V2; V128Andnot; Set V1
-	Get V0; Get R10; I32WrapI64; V128Load $48; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R10; I32WrapI64; V128Load $16; Get R3; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_miss7
-	Get R3; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R3; I32WrapI64; Get R15; I64Store32 $0, $24 // Walker.Leaf
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Const $0; I64Eq; BrIf to_miss7
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
 	End                                  // to_miss7
 	End                                  // to_stop
-	Get SP; Get SP; I64Load $16; I64Const $1; I64Sub; I64Store $0, $16
-	Get R3; Get SP; I64Load $16; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R15 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get R15; I64Store32 $0, $0 // Walker.Next
-	Get R3; I32WrapI64; Get SP; I64Load $16; I64Store32 $0, $4 // Walker.Top
-	Get R9; I64Const $1; I64Add; Set R9
-	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R9; Get R0; I64LtU; BrIf step4
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R5 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	Get R2; Get R1; I64LtU; BrIf step4
 	End                                  // step4
-	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	I64Const $0; Set R9
-	Get R5; I32WrapI64; Get R9; I64Store32 $0, $4 // Batch.Leaves
-	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
+	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	I64Const $0; Set R2
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $4 // Batch.Leaves
+	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R3; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
 route5:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R5; Get R9; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
-	Get R14; Get R4; I64Const $868; I64Mul; I64Add; Set R6
-	Get R6; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
+	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
+	Get R11; Get R4; I64Const $868; I64Mul; I64Add; Set R7
+	Get R7; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
 	I64Const $3; Set R8
-	Get R6; I32WrapI64; I64Load32U $28; Set R6 // Walker.Lanes
-	Get R8; Get R7; Get R6; I64Const $0; I64Ne; Select; Set R7
-	Get R5; Get R1; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R5; Get R2; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R4
-	Get R1; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
+	Get R7; I32WrapI64; I64Load32U $28; Set R7 // Walker.Lanes
+	Get R8; Get R6; Get R7; I64Const $0; I64Ne; Select; Set R6
+	Get R3; Get R0; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R3; Get R5; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R6; I64Const $3; I64And; Set R4
+	Get R0; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
 	Get R4; I64Const $1; I64Sub; Set R4
-	Get R2; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R2
-	Get R9; I64Const $1; I64Add; Set R9
-	Get R9; Get R0; I64LtU; BrIf route5
+	Get R5; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R2; Get R1; I64LtU; BrIf route5
 	End                                  // route5
-	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; Get R2; I64Store32 $0, $4 // Batch.Leaves
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R3; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed6
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R0; Get R1; I64Add; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_done
-	Get R5; I32WrapI64; I64Load32U $8; Set R1 // Batch.Fuel
-	Get R1; Get R0; I64LeU; BrIf to_done
-	Get R1; Get R0; I64Sub; Set R1
-	Get R5; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
+	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
+	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	Get R2; Get R1; I64Add; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_done
+	Get R3; I32WrapI64; I64Load32U $8; Set R1 // Batch.Fuel
+	Get R1; Get R2; I64LeU; BrIf to_done
+	Get R1; Get R2; I64Sub; Set R1
+	Get R3; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
 	Br round
 	End                                  // round
 	End                                  // to_done
@@ -3571,14 +3571,14 @@ route5:
 	Unreachable
 
 // seekBatchFirstPoint3F32SIMD128 takes many walkers through their meshes in turns.
-TEXT ·seekBatchFirstPoint3F32SIMD128(SB), NOSPLIT, $48-24
+TEXT ·seekBatchFirstPoint3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R4
-	I64Load walkers+8(FP); Set R15
-	Get SP; I64Load slabs+16(FP); I64Store $0, $16
-	I64Const $4096; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
+	I64Load b+0(FP); Set R6
+	I64Load walkers+8(FP); Set R9
+	I64Load slabs+16(FP); Set R10
+	I64Const $4096; Set R5
+	Get R6; I32WrapI64; Get R5; I64Store32 $0, $8 // Batch.Fuel
 
 round:
 	Loop
@@ -3593,60 +3593,60 @@ to_passed3:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R0; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R0
+	Get R6; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
+	Get R5; I64Const $0; I64Eq; BrIf to_passed3
+	I64Const $0; Set R5
 
 step1:
 	Loop
-	Get R4; Get R0; I64Add; I32WrapI64; I64Load8U $12; Set R1 // Batch.AtNode[i]
-	Get R15; Get R1; I64Const $868; I64Mul; I64Add; Set R3
-	Get SP; I64Load $16; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R3; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R3; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
-	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R1
-	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
-	Get R1; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V3 // Block.MinX
-	Get V0; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V1 // Block.MaxX
+	Get R6; Get R5; I64Add; I32WrapI64; I64Load8U $12; Set R0 // Batch.AtNode[i]
+	Get R9; Get R0; I64Const $868; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
+	Get R0; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V3 // Block.MinX
+	Get V0; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V1 // Block.MaxX
 	Get V1; Get V3; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
-	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V1 // Walker.From[1]
-	Get R1; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V4 // Block.MinY
-	Get V1; Get R1; I32WrapI64; V128Load $128; F32x4Sub; Set V6 // Block.MaxY
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V1 // Walker.From[1]
+	Get R0; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V4 // Block.MinY
+	Get V1; Get R0; I32WrapI64; V128Load $128; F32x4Sub; Set V6 // Block.MaxY
 	Get V6; Get V4; F32x4Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
 	Get V4; Get V4; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	Get R3; I32WrapI64; F32Load $60; F32x4Splat; Set V4 // Walker.From[2]
-	Get R1; I32WrapI64; V128Load $64; Get V4; F32x4Sub; Set V6 // Block.MinZ
-	Get V4; Get R1; I32WrapI64; V128Load $160; F32x4Sub; Set V8 // Block.MaxZ
+	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V4 // Walker.From[2]
+	Get R0; I32WrapI64; V128Load $64; Get V4; F32x4Sub; Set V6 // Block.MinZ
+	Get V4; Get R0; I32WrapI64; V128Load $160; F32x4Sub; Set V8 // Block.MaxZ
 	Get V8; Get V6; F32x4Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
 	Get V6; Get V6; F32x4Mul; Set V6
 	Get V3; Get V6; F32x4Add; Set V3
-	Get R3; I32WrapI64; F32Load $48; F32x4Splat; Set V6 // Walker.Best
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V6 // Walker.Best
 	Get V3; Get V6; F32x4Le; Set V8
-	Get R1; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V5 // Block.MinX
-	Get V0; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V0 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V5 // Block.MinX
+	Get V0; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V0 // Block.MaxX
 	Get V0; Get V5; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
-	Get R1; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V5 // Block.MinY
-	Get V1; Get R1; I32WrapI64; V128Load $144; F32x4Sub; Set V1 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V5 // Block.MinY
+	Get V1; Get R0; I32WrapI64; V128Load $144; F32x4Sub; Set V1 // Block.MaxY
 	Get V1; Get V5; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
-	Get R1; I32WrapI64; V128Load $80; Get V4; F32x4Sub; Set V1 // Block.MinZ
-	Get V4; Get R1; I32WrapI64; V128Load $176; F32x4Sub; Set V4 // Block.MaxZ
+	Get R0; I32WrapI64; V128Load $80; Get V4; F32x4Sub; Set V1 // Block.MinZ
+	Get V4; Get R0; I32WrapI64; V128Load $176; F32x4Sub; Set V4 // Block.MaxZ
 	Get V4; Get V1; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
 	Get V0; Get V6; F32x4Le; Set V1
-	Get V8; Get R1; I32WrapI64; V128Load $224; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats, Walker.Mask
-	Get V1; Get R1; I32WrapI64; V128Load $240; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V8; Get R0; I32WrapI64; V128Load $224; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats, Walker.Mask
+	Get V1; Get R0; I32WrapI64; V128Load $240; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V6
@@ -3662,8 +3662,8 @@ step1:
 	Get V8; Get V6; I32x4MinU; Set V5
 	Get V5; Get V5; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V5
 	Get V5; Get V5; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V5
-	Get V5; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R7
-	Get R7; I64Const $7; I64And; Set R5
+	Get V5; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
+	Get R3; I64Const $7; I64And; Set R7
 	Get V8; Get V5; I32x4Eq; Set V8
 	Get V6; Get V5; I32x4Eq; Set V6
 	Get V4; Get V8; V128Andnot; Set V4
@@ -3672,70 +3672,70 @@ step1:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R14
-	I64Const $·packTable(SB); Get R14; I64Const $5; I64Shl; I64Add; Set R12
-	Get R12; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R12; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V3; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R12
-	Get R12; I32WrapI64; Get V3; V128Store $0, $516 // Walker.Keys[i]
-	Get R12; I32WrapI64; Get V0; V128Store $0, $532 // Walker.Keys[i]
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R12 // Walker.Refs[i]
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R5 // Block.Refs[i]
-	Get SP; I64Const $·packTable(SB); Get R14; I64Const $5; I64Shl; I64Add; I64Store $0, $32
-	Get SP; I64Load $32; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get SP; I64Load $32; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $208; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; Get V3; V128Store $0, $516 // Walker.Keys[i]
+	Get R8; I32WrapI64; Get V0; V128Store $0, $532 // Walker.Keys[i]
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R8 // Walker.Refs[i]
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R7 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R11
+	Get R11; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R11; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R0; I32WrapI64; V128Load $208; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $180 // Walker.Refs[i]
-	Get R14; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
-	Get R12; Get R5; Get R7; I64Const $2147483647; I64GeU; Select; Set R5
-	Get R6; I64Const $1; I64Sub; Set R1
-	Get R1; Get R6; Get R7; I64Const $2147483647; I64GeU; Select; Set R6
-	Get R3; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R3; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R0; Get R1; I64LtU; BrIf step1
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $180 // Walker.Refs[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R4; Get R0; I64Add; Set R4
+	Get R8; Get R7; Get R3; I64Const $2147483647; I64GeU; Select; Set R7
+	Get R4; I64Const $1; I64Sub; Set R0
+	Get R0; Get R4; Get R3; I64Const $2147483647; I64GeU; Select; Set R4
+	Get R1; I32WrapI64; Get R7; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R6; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R5; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	I64Const $0; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R6; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	I64Const $0; Set R5
+	Get R6; I32WrapI64; Get R5; I64Store32 $0, $0 // Batch.Nodes
+	Get R6; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R6; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
 
 route2:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R4; Get R0; I64Add; I32WrapI64; I64Load8U $12; Set R6 // Batch.AtNode[i]
-	Get R15; Get R6; I64Const $868; I64Mul; I64Add; Set R7
-	Get R7; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R4; Get R3; I64Add; I32WrapI64; Get R6; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R4; Get R5; I64Add; I32WrapI64; Get R6; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R6
-	Get R3; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R3
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R5; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R1; I64LtU; BrIf route2
+	Get R6; Get R5; I64Add; I32WrapI64; I64Load8U $12; Set R4 // Batch.AtNode[i]
+	Get R9; Get R4; I64Const $868; I64Mul; I64Add; Set R3
+	Get R3; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
+	Get R6; Get R1; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R6; Get R7; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R3; I64Const $3; I64And; Set R4
+	Get R1; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R7; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R7
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R5; Get R0; I64LtU; BrIf route2
 	End                                  // route2
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	Get R6; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R6; I32WrapI64; Get R7; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed3
 
 	// Leaves wait until they are the most.
-	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R0; Get R1; I64LtU; BrIf to_fuel
-	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R0; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R8
+	Get R6; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R6; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R5; Get R0; I64LtU; BrIf to_fuel
+	Get R6; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R5; I64Const $0; I64Eq; BrIf to_passed6
+	I64Const $0; Set R5
 
 step4:
 	Loop
@@ -3751,92 +3751,92 @@ to_doubt11:
 
 to_nearer12:
 	Block
-	Get R4; Get R8; I64Add; I32WrapI64; I64Load8U $45; Set R0 // Batch.AtLeaf[i]
-	Get R15; Get R0; I64Const $868; I64Mul; I64Add; Set R2
-	Get SP; I64Load $16; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R2; I32WrapI64; I64Load32U $0; Set R9 // Walker.Next
-	Get R2; I32WrapI64; I64Load32U $4; Set R10 // Walker.Top
-	Get R0; Get R9; I64Const $3; I64Shl; I64Add; Set R11
-	Get R11; I64Const $8; I64Sub; Set R11
-	I64Const $0; Set R13
+	Get R6; Get R5; I64Add; I32WrapI64; I64Load8U $45; Set R0 // Batch.AtLeaf[i]
+	Get R9; Get R0; I64Const $868; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
+	I64Const $0; Set R3
 
-part8:
+vector8:
 	Loop
 
-to_partDone10:
+to_vectorDone10:
 	Block
 
-to_partMissed9:
+to_vectorMissed9:
 	Block
-	Get R11; Get R13; I64Add; Set R0
+	Get R0; Get R3; I64Add; Set R2
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R0; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $96; Set V3 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $96; Set V3 // Leaf.X1
 	Get V3; Get V0; F32x4Pmin; Set V1
-	Get R0; I32WrapI64; V128Load $128; Set V4 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $128; Set V4 // Leaf.X2
 	Get V4; Get V1; F32x4Pmin; Set V1
 	Get V3; Get V0; F32x4Pmax; Set V6
 	Get V4; Get V6; F32x4Pmax; Set V4
-	Get R2; I32WrapI64; F32Load $52; F32x4Splat; Set V6 // Walker.From[0]
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V6 // Walker.From[0]
 	Get V1; Get V6; F32x4Sub; Set V1
 	Get V6; Get V4; F32x4Sub; Set V4
 	Get V4; Get V1; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
-	Get R0; I32WrapI64; V128Load $160; Set V4 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $192; Set V8 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $160; Set V4 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $192; Set V8 // Leaf.Y1
 	Get V8; Get V4; F32x4Pmin; Set V5
-	Get R0; I32WrapI64; V128Load $224; Set V7 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $224; Set V7 // Leaf.Y2
 	Get V7; Get V5; F32x4Pmin; Set V5
 	Get V8; Get V4; F32x4Pmax; Set V13
 	Get V7; Get V13; F32x4Pmax; Set V7
-	Get R2; I32WrapI64; F32Load $56; F32x4Splat; Set V13 // Walker.From[1]
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V13 // Walker.From[1]
 	Get V5; Get V13; F32x4Sub; Set V5
 	Get V13; Get V7; F32x4Sub; Set V7
 	Get V7; Get V5; F32x4Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
 	Get V5; Get V5; F32x4Mul; Set V5
 	Get V1; Get V5; F32x4Add; Set V1
-	Get R0; I32WrapI64; V128Load $256; Set V5 // Leaf.Z0
-	Get R0; I32WrapI64; V128Load $288; Set V7 // Leaf.Z1
+	Get R2; I32WrapI64; V128Load $256; Set V5 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $288; Set V7 // Leaf.Z1
 	Get V7; Get V5; F32x4Pmin; Set V10
-	Get R0; I32WrapI64; V128Load $320; Set V11 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $320; Set V11 // Leaf.Z2
 	Get V11; Get V10; F32x4Pmin; Set V10
 	Get V7; Get V5; F32x4Pmax; Set V9
 	Get V11; Get V9; F32x4Pmax; Set V11
-	Get V10; Get R2; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V10 // Walker.From[2]
-	Get R2; I32WrapI64; F32Load $60; F32x4Splat; Get V11; F32x4Sub; Set V11 // Walker.From[2]
+	Get V10; Get R1; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V10 // Walker.From[2]
+	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Get V11; F32x4Sub; Set V11 // Walker.From[2]
 	Get V11; Get V10; F32x4Pmax; Set V10
 	V128Const $0x0, $0x0; Get V10; F32x4Pmax; Set V10
 	Get V10; Get V10; F32x4Mul; Set V10
 	Get V1; Get V10; F32x4Add; Set V1
-	Get V1; Get R2; I32WrapI64; F32Load $48; F32x4Splat; F32x4Le; Set V10 // Walker.Best
-	Get V10; I32x4Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_partMissed9
+	Get V1; Get R1; I32WrapI64; F32Load $48; F32x4Splat; F32x4Le; Set V10 // Walker.Best
+	Get V10; I32x4Bitmask; I64ExtendI32U; Set R8
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
 	Get V6; Get V0; F32x4Sub; Set V10
 	Get V13; Get V4; F32x4Sub; Set V11
-	Get R2; I32WrapI64; F32Load $60; F32x4Splat; Get V5; F32x4Sub; Set V9 // Walker.From[2]
+	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Get V5; F32x4Sub; Set V9 // Walker.From[2]
 	Get V3; Get V0; F32x4Sub; Set V0
 	Get V8; Get V4; F32x4Sub; Set V4
 	Get V7; Get V5; F32x4Sub; Set V8
 	Get V4; Get V9; F32x4Mul; Set V5
 	Get V8; Get V11; F32x4Mul; Set V7
 	Get V5; Get V7; F32x4Sub; Set V5
-	Get R0; I32WrapI64; V128Load $352; Set V7 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $352; Set V7 // Leaf.NormalX
 	Get V7; Get V5; F32x4Mul; Set V5
 	Get V8; Get V10; F32x4Mul; Set V7
 	Get V0; Get V9; F32x4Mul; Set V2
 	Get V7; Get V2; F32x4Sub; Set V7
-	Get R0; I32WrapI64; V128Load $384; Set V2 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $384; Set V2 // Leaf.NormalY
 	Get V2; Get V7; F32x4Mul; Set V7
 	Get V5; Get V7; F32x4Add; Set V5
 	Get V0; Get V11; F32x4Mul; Set V7
 	Get V4; Get V10; F32x4Mul; Set V2
 	Get V7; Get V2; F32x4Sub; Set V7
-	Get R0; I32WrapI64; V128Load $416; Set V2 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $416; Set V2 // Leaf.NormalZ
 	Get V2; Get V7; F32x4Mul; Set V7
 	Get V5; Get V7; F32x4Add; Set V5
 	V128Const $0x0, $0x0; Get V5; F32x4Lt; Set V5
@@ -3870,29 +3870,29 @@ to_partMissed9:
 
 	// The distance to edge 1, and whether the point is inside it.
 	Get V6; Get V3; F32x4Sub; Set V6
-	Get R0; I32WrapI64; V128Load $192; Set V7 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $192; Set V7 // Leaf.Y1
 	Get V13; Get V7; F32x4Sub; Set V13
-	Get R2; I32WrapI64; F32Load $60; F32x4Splat; Set V10 // Walker.From[2]
-	Get R0; I32WrapI64; V128Load $288; Set V11 // Leaf.Z1
+	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V10 // Walker.From[2]
+	Get R2; I32WrapI64; V128Load $288; Set V11 // Leaf.Z1
 	Get V10; Get V11; F32x4Sub; Set V10
-	Get R0; I32WrapI64; V128Load $128; Get V3; F32x4Sub; Set V3 // Leaf.X2
-	Get R0; I32WrapI64; V128Load $224; Get V7; F32x4Sub; Set V7 // Leaf.Y2
-	Get R0; I32WrapI64; V128Load $320; Get V11; F32x4Sub; Set V11 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $128; Get V3; F32x4Sub; Set V3 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $224; Get V7; F32x4Sub; Set V7 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $320; Get V11; F32x4Sub; Set V11 // Leaf.Z2
 	Get V7; Get V10; F32x4Mul; Set V9
 	Get V11; Get V13; F32x4Mul; Set V2
 	Get V9; Get V2; F32x4Sub; Set V9
-	Get R0; I32WrapI64; V128Load $352; Set V2 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $352; Set V2 // Leaf.NormalX
 	Get V2; Get V9; F32x4Mul; Set V9
 	Get V11; Get V6; F32x4Mul; Set V2
 	Get V3; Get V10; F32x4Mul; Set V12
 	Get V2; Get V12; F32x4Sub; Set V2
-	Get R0; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
 	Get V12; Get V2; F32x4Mul; Set V2
 	Get V9; Get V2; F32x4Add; Set V9
 	Get V3; Get V13; F32x4Mul; Set V2
 	Get V7; Get V6; F32x4Mul; Set V12
 	Get V2; Get V12; F32x4Sub; Set V2
-	Get R0; I32WrapI64; V128Load $416; Set V12 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $416; Set V12 // Leaf.NormalZ
 	Get V12; Get V2; F32x4Mul; Set V2
 	Get V9; Get V2; F32x4Add; Set V9
 	V128Const $0x0, $0x0; Get V9; F32x4Lt; Set V9
@@ -3928,33 +3928,33 @@ to_partMissed9:
 	Get V9; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Lt; Set V6
 
 	// The distance to edge 2, and whether the point is inside it.
-	Get R2; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Walker.From[0]
-	Get R0; I32WrapI64; V128Load $128; Set V5 // Leaf.X2
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Walker.From[0]
+	Get R2; I32WrapI64; V128Load $128; Set V5 // Leaf.X2
 	Get V8; Get V5; F32x4Sub; Set V8
-	Get R2; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.From[1]
-	Get R0; I32WrapI64; V128Load $224; Set V13 // Leaf.Y2
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $224; Set V13 // Leaf.Y2
 	Get V7; Get V13; F32x4Sub; Set V7
-	Get R2; I32WrapI64; F32Load $60; F32x4Splat; Set V10 // Walker.From[2]
-	Get R0; I32WrapI64; V128Load $320; Set V11 // Leaf.Z2
+	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V10 // Walker.From[2]
+	Get R2; I32WrapI64; V128Load $320; Set V11 // Leaf.Z2
 	Get V10; Get V11; F32x4Sub; Set V10
-	Get R0; I32WrapI64; V128Load $64; Get V5; F32x4Sub; Set V5 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $160; Get V13; F32x4Sub; Set V13 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $256; Get V11; F32x4Sub; Set V11 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $64; Get V5; F32x4Sub; Set V5 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $160; Get V13; F32x4Sub; Set V13 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $256; Get V11; F32x4Sub; Set V11 // Leaf.Z0
 	Get V13; Get V10; F32x4Mul; Set V9
 	Get V11; Get V7; F32x4Mul; Set V2
 	Get V9; Get V2; F32x4Sub; Set V9
-	Get R0; I32WrapI64; V128Load $352; Set V2 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $352; Set V2 // Leaf.NormalX
 	Get V2; Get V9; F32x4Mul; Set V9
 	Get V11; Get V8; F32x4Mul; Set V2
 	Get V5; Get V10; F32x4Mul; Set V12
 	Get V2; Get V12; F32x4Sub; Set V2
-	Get R0; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
 	Get V12; Get V2; F32x4Mul; Set V2
 	Get V9; Get V2; F32x4Add; Set V9
 	Get V5; Get V7; F32x4Mul; Set V2
 	Get V13; Get V8; F32x4Mul; Set V12
 	Get V2; Get V12; F32x4Sub; Set V2
-	Get R0; I32WrapI64; V128Load $416; Set V12 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $416; Set V12 // Leaf.NormalZ
 	Get V12; Get V2; F32x4Mul; Set V2
 	Get V9; Get V2; F32x4Add; Set V9
 	V128Const $0x0, $0x0; Get V9; F32x4Lt; Set V9
@@ -3992,15 +3992,15 @@ to_partMissed9:
 	Get V3; Get V4; V128And; Set V3
 
 	// Over the face, the plane is nearer than the edges.
-	Get R2; I32WrapI64; F32Load $52; F32x4Splat; Get R0; I32WrapI64; V128Load $64; F32x4Sub; Set V4 // Walker.From[0], Leaf.X0
-	Get R2; I32WrapI64; F32Load $56; F32x4Splat; Get R0; I32WrapI64; V128Load $160; F32x4Sub; Set V6 // Walker.From[1], Leaf.Y0
-	Get R2; I32WrapI64; F32Load $60; F32x4Splat; Get R0; I32WrapI64; V128Load $256; F32x4Sub; Set V8 // Walker.From[2], Leaf.Z0
-	Get R0; I32WrapI64; V128Load $352; Set V5 // Leaf.NormalX
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Get R2; I32WrapI64; V128Load $64; F32x4Sub; Set V4 // Walker.From[0], Leaf.X0
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Get R2; I32WrapI64; V128Load $160; F32x4Sub; Set V6 // Walker.From[1], Leaf.Y0
+	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Get R2; I32WrapI64; V128Load $256; F32x4Sub; Set V8 // Walker.From[2], Leaf.Z0
+	Get R2; I32WrapI64; V128Load $352; Set V5 // Leaf.NormalX
 	Get V5; Get V4; F32x4Mul; Set V4
-	Get R0; I32WrapI64; V128Load $384; Set V7 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $384; Set V7 // Leaf.NormalY
 	Get V7; Get V6; F32x4Mul; Set V6
 	Get V4; Get V6; F32x4Add; Set V4
-	Get R0; I32WrapI64; V128Load $416; Set V6 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $416; Set V6 // Leaf.NormalZ
 	Get V6; Get V8; F32x4Mul; Set V8
 	Get V4; Get V8; F32x4Add; Set V4
 	Get V5; Get V5; F32x4Mul; Set V8
@@ -4013,44 +4013,44 @@ to_partMissed9:
 	Get V0; Get V4; F32x4Pmin; Set V4
 	Get V4; Get V0; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V0
-	Get R2; Get R13; I64Add; I32WrapI64; Get V0; V128Store $0, $132 // Walker.Dist[i]
-	Br to_partDone10
-	End                                  // to_partMissed9
-	Get R2; Get R13; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
-	End                                  // to_partDone10
-	Get R13; I64Const $16; I64Add; Set R13
-	Get R13; I64Const $32; I64LtU; BrIf part8
-	End                                  // part8
+	Get R1; Get R3; I64Add; I32WrapI64; Get V0; V128Store $0, $132 // Walker.Dist[i]
+	Br to_vectorDone10
+	End                                  // to_vectorMissed9
+	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
+	End                                  // to_vectorDone10
+	Get R3; I64Const $16; I64Add; Set R3
+	Get R3; I64Const $32; I64LtU; BrIf vector8
+	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
-	Get R2; I32WrapI64; V128Load $132; Get V0; F32x4Le; Set V3 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $148; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V3; Get R11; I32WrapI64; V128Load $32; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
-	Get R11; I32WrapI64; V128Load $0; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
+	Get R1; I32WrapI64; V128Load $132; Get V0; F32x4Le; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $148; Get V0; F32x4Le; Set V0 // Walker.Dist
+	Get V3; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V3; Get V1; V128Andnot; Set V3
-	Get V0; Get R11; I32WrapI64; V128Load $48; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R11; I32WrapI64; V128Load $16; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_miss7
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R3; I64Const $0; I64Eq; BrIf to_miss7
 	V128Const $0xbf800000bf800000, $0xbf800000bf800000; Set V1
-	Get R2; I32WrapI64; V128Load $132; Get V1; F32x4Eq; Set V4 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $148; Get V1; F32x4Eq; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $132; Get V1; F32x4Eq; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $148; Get V1; F32x4Eq; Set V1 // Walker.Dist
 	Get V4; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; Get R0; I64And; I64Const $0; I64Ne; BrIf to_doubt11
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; Get R3; I64And; I64Const $0; I64Ne; BrIf to_doubt11
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R2; I32WrapI64; V128Load $132; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $148; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $132; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $148; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
 	Get V0; Get V3; F32x4Pmin; Set V1
 	Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
 	Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
@@ -4061,122 +4061,122 @@ to_partMissed9:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Ctz; Set R0
-	Get R11; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Leaf.Faces[i]
-	Get R2; I32WrapI64; I64Load32U $48; Set R3 // Walker.Best
-	Get R2; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
-	Get R2; I32WrapI64; I64Load32U $48; Set R5 // Walker.Best
-	Get R5; Get R3; I64Ne; BrIf to_nearer12
-	Get R2; I32WrapI64; I64Load32U $16; Set R3 // Walker.Face
-	Get R1; Get R3; I64GeU; BrIf to_miss7
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R3; I64Ctz; Set R3
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
+	Get R1; I32WrapI64; I64Load32U $48; Set R2 // Walker.Best
+	Get R1; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
+	Get R1; I32WrapI64; I64Load32U $48; Set R8 // Walker.Best
+	Get R8; Get R2; I64Ne; BrIf to_nearer12
+	Get R1; I32WrapI64; I64Load32U $16; Set R2 // Walker.Face
+	Get R0; Get R2; I64GeU; BrIf to_miss7
 	End                                  // to_nearer12
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $16 // Walker.Face
-	Get R9; I64Const $-8; I64And; Set R9
-	Get R0; Get R9; I64Or; Set R0
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $20 // Walker.Addr
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $16 // Walker.Face
+	Get R7; I64Const $-8; I64And; Set R0
+	Get R3; Get R0; I64Or; Set R3
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $20 // Walker.Addr
 	I64Const $1; Set R0
 
 	// A loop's cursor.
-	Get R10; Set R9
-	I64Const $1; Set R10
+	Get R4; Set R7
+	I64Const $1; Set R4
 
 cull13:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R1
-	Get R9; Get R0; I64Sub; Set R3
-	Get R3; I32WrapI64; I32x4Splat; Set V0
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R7; Get R0; I64Sub; Set R2
+	Get R2; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V3
-	Get R1; I32WrapI64; V128Load $516; Get R2; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $516; Get R1; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V3; Get V1; V128Andnot; Set V3
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R1; I32WrapI64; V128Load $532; Get R2; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $532; Get R1; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $532; Set V1 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $516; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R3; I32WrapI64; V128Load $532; Set V1 // Walker.Keys[i]
+	Get R3; I32WrapI64; V128Load $516; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R2; Get R10; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $516 // Walker.Keys[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $532 // Walker.Keys[i]
-	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R1
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $180; Set V1 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $164; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V0; V128Store $0, $516 // Walker.Keys[i]
+	Get R3; I32WrapI64; Get V3; V128Store $0, $532 // Walker.Keys[i]
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R3; I32WrapI64; V128Load $180; Set V1 // Walker.Refs[i]
+	Get R3; I32WrapI64; V128Load $164; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R2; Get R10; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $180 // Walker.Refs[i]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R10; Get R1; I64Add; Set R10
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V3; V128Store $0, $180 // Walker.Refs[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R4; Get R3; I64Add; Set R4
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R9; I64LtU; BrIf cull13
+	Get R0; Get R7; I64LtU; BrIf cull13
 	End                                  // cull13
 	Br to_miss7
 	End                                  // to_doubt11
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R2; I32WrapI64; Get R9; I64Store32 $0, $24 // Walker.Leaf
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R7; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
 	End                                  // to_miss7
 	End                                  // to_stop
-	Get R10; I64Const $1; I64Sub; Set R10
-	Get R2; Get R10; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R9 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get R9; I64Store32 $0, $0 // Walker.Next
-	Get R2; I32WrapI64; Get R10; I64Store32 $0, $4 // Walker.Top
-	Get R8; I64Const $1; I64Add; Set R8
-	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R8; Get R0; I64LtU; BrIf step4
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R7 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get R7; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R6; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R5; Get R0; I64LtU; BrIf step4
 	End                                  // step4
-	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	I64Const $0; Set R8
-	Get R4; I32WrapI64; Get R8; I64Store32 $0, $4 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R3 // Batch.Leaves
+	Get R6; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	I64Const $0; Set R5
+	Get R6; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	Get R6; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R6; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
 
 route5:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R4; Get R8; I64Add; I32WrapI64; I64Load8U $45; Set R5 // Batch.AtLeaf[i]
-	Get R15; Get R5; I64Const $868; I64Mul; I64Add; Set R6
-	Get R6; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	I64Const $3; Set R14
-	Get R6; I32WrapI64; I64Load32U $28; Set R6 // Walker.Lanes
-	Get R14; Get R7; Get R6; I64Const $0; I64Ne; Select; Set R7
-	Get R4; Get R1; I64Add; I32WrapI64; Get R5; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R4; Get R3; I64Add; I32WrapI64; Get R5; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R5
-	Get R1; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R3; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R3
-	Get R8; I64Const $1; I64Add; Set R8
-	Get R8; Get R0; I64LtU; BrIf route5
+	Get R6; Get R5; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
+	Get R9; Get R4; I64Const $868; I64Mul; I64Add; Set R3
+	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
+	I64Const $3; Set R8
+	Get R3; I32WrapI64; I64Load32U $28; Set R3 // Walker.Lanes
+	Get R8; Get R2; Get R3; I64Const $0; I64Ne; Select; Set R2
+	Get R6; Get R1; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R6; Get R7; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R2; I64Const $3; I64And; Set R4
+	Get R1; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R7; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R7
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R5; Get R0; I64LtU; BrIf route5
 	End                                  // route5
-	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $4 // Batch.Leaves
+	Get R6; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R6; I32WrapI64; Get R7; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed6
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R0; Get R1; I64Add; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_done
-	Get R4; I32WrapI64; I64Load32U $8; Set R1 // Batch.Fuel
-	Get R1; Get R0; I64LeU; BrIf to_done
-	Get R1; Get R0; I64Sub; Set R1
-	Get R4; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
+	Get R6; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
+	Get R6; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R5; Get R0; I64Add; Set R5
+	Get R5; I64Const $0; I64Eq; BrIf to_done
+	Get R6; I32WrapI64; I64Load32U $8; Set R0 // Batch.Fuel
+	Get R0; Get R5; I64LeU; BrIf to_done
+	Get R0; Get R5; I64Sub; Set R0
+	Get R6; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
 	Br round
 	End                                  // round
 	End                                  // to_done
@@ -4184,14 +4184,14 @@ route5:
 	Unreachable
 
 // seekBatchEachPoint3F32SIMD128 takes many walkers through their meshes in turns.
-TEXT ·seekBatchEachPoint3F32SIMD128(SB), NOSPLIT, $48-24
+TEXT ·seekBatchEachPoint3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R2
-	I64Load walkers+8(FP); Set R12
-	I64Load slabs+16(FP); Set R15
-	I64Const $4096; Set R0
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
+	I64Load b+0(FP); Set R4
+	I64Load walkers+8(FP); Set R9
+	I64Load slabs+16(FP); Set R10
+	I64Const $4096; Set R3
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $8 // Batch.Fuel
 
 round:
 	Loop
@@ -4206,60 +4206,60 @@ to_passed3:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R2; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R0; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R0
+	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R3; I64Const $0; I64Eq; BrIf to_passed3
+	I64Const $0; Set R3
 
 step1:
 	Loop
-	Get R2; Get R0; I64Add; I32WrapI64; I64Load8U $12; Set R1 // Batch.AtNode[i]
-	Get R12; Get R1; I64Const $868; I64Mul; I64Add; Set R5
-	Get R15; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R5; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
-	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
-	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R1
-	Get R5; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Walker.From[0]
-	Get R1; I32WrapI64; V128Load $0; Get V1; F32x4Sub; Set V2 // Block.MinX
-	Get V1; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V8 // Block.MaxX
+	Get R4; Get R3; I64Add; I32WrapI64; I64Load8U $12; Set R0 // Batch.AtNode[i]
+	Get R9; Get R0; I64Const $868; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Walker.From[0]
+	Get R0; I32WrapI64; V128Load $0; Get V1; F32x4Sub; Set V2 // Block.MinX
+	Get V1; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V8 // Block.MaxX
 	Get V8; Get V2; F32x4Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
-	Get R5; I32WrapI64; F32Load $56; F32x4Splat; Set V8 // Walker.From[1]
-	Get R1; I32WrapI64; V128Load $32; Get V8; F32x4Sub; Set V3 // Block.MinY
-	Get V8; Get R1; I32WrapI64; V128Load $128; F32x4Sub; Set V5 // Block.MaxY
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V8 // Walker.From[1]
+	Get R0; I32WrapI64; V128Load $32; Get V8; F32x4Sub; Set V3 // Block.MinY
+	Get V8; Get R0; I32WrapI64; V128Load $128; F32x4Sub; Set V5 // Block.MaxY
 	Get V5; Get V3; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get R5; I32WrapI64; F32Load $60; F32x4Splat; Set V3 // Walker.From[2]
-	Get R1; I32WrapI64; V128Load $64; Get V3; F32x4Sub; Set V5 // Block.MinZ
-	Get V3; Get R1; I32WrapI64; V128Load $160; F32x4Sub; Set V9 // Block.MaxZ
+	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V3 // Walker.From[2]
+	Get R0; I32WrapI64; V128Load $64; Get V3; F32x4Sub; Set V5 // Block.MinZ
+	Get V3; Get R0; I32WrapI64; V128Load $160; F32x4Sub; Set V9 // Block.MaxZ
 	Get V9; Get V5; F32x4Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
 	Get V5; Get V5; F32x4Mul; Set V5
 	Get V2; Get V5; F32x4Add; Set V2
-	Get R5; I32WrapI64; F32Load $48; F32x4Splat; Set V5 // Walker.Best
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V5 // Walker.Best
 	Get V2; Get V5; F32x4Le; Set V2
-	Get R1; I32WrapI64; V128Load $16; Get V1; F32x4Sub; Set V9 // Block.MinX
-	Get V1; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V1 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $16; Get V1; F32x4Sub; Set V9 // Block.MinX
+	Get V1; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V1 // Block.MaxX
 	Get V1; Get V9; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
-	Get R1; I32WrapI64; V128Load $48; Get V8; F32x4Sub; Set V9 // Block.MinY
-	Get V8; Get R1; I32WrapI64; V128Load $144; F32x4Sub; Set V8 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $48; Get V8; F32x4Sub; Set V9 // Block.MinY
+	Get V8; Get R0; I32WrapI64; V128Load $144; F32x4Sub; Set V8 // Block.MaxY
 	Get V8; Get V9; F32x4Pmax; Set V8
 	V128Const $0x0, $0x0; Get V8; F32x4Pmax; Set V8
 	Get V8; Get V8; F32x4Mul; Set V8
 	Get V1; Get V8; F32x4Add; Set V1
-	Get R1; I32WrapI64; V128Load $80; Get V3; F32x4Sub; Set V8 // Block.MinZ
-	Get V3; Get R1; I32WrapI64; V128Load $176; F32x4Sub; Set V3 // Block.MaxZ
+	Get R0; I32WrapI64; V128Load $80; Get V3; F32x4Sub; Set V8 // Block.MinZ
+	Get V3; Get R0; I32WrapI64; V128Load $176; F32x4Sub; Set V3 // Block.MaxZ
 	Get V3; Get V8; F32x4Pmax; Set V8
 	V128Const $0x0, $0x0; Get V8; F32x4Pmax; Set V8
 	Get V8; Get V8; F32x4Mul; Set V8
 	Get V1; Get V8; F32x4Add; Set V1
 	Get V1; Get V5; F32x4Le; Set V1
-	Get V2; Get R1; I32WrapI64; V128Load $224; Get R5; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Walker.Mask
-	Get V1; Get R1; I32WrapI64; V128Load $240; Get R5; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V2; Get R0; I32WrapI64; V128Load $224; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Walker.Mask
+	Get V1; Get R0; I32WrapI64; V128Load $240; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
 
 	// Take the first child that passes.
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
@@ -4267,65 +4267,65 @@ step1:
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R7
-	Get R7; I64Ctz; Set R4
-	Get R4; I64Const $7; I64And; Set R4
-	Get R7; I64Const $1; I64Sub; Set R11
-	Get R7; Get R11; I64And; Set R11
-	Get SP; Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; I64Store $0, $32 // Walker.Refs[i]
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R4 // Block.Refs[i]
-	Get SP; I64Const $·packTable(SB); Get R11; I64Const $5; I64Shl; I64Add; I64Store $0, $16
-	Get SP; I64Load $16; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get SP; I64Load $16; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $208; Set V8 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V1; I8x16Swizzle; Get V8; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
+	Get R7; I64Ctz; Set R6
+	Get R6; I64Const $7; I64And; Set R6
+	Get R7; I64Const $1; I64Sub; Set R2
+	Get R7; Get R2; I64And; Set R2
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R8 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R6 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R11
+	Get R11; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R11; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R0; I32WrapI64; V128Load $208; Set V8 // Block.Refs
+	Get R0; I32WrapI64; V128Load $192; Get V1; I8x16Swizzle; Get V8; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V8; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R5; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $164 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $180 // Walker.Refs[i]
-	Get R11; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
-	Get SP; I64Load $32; Get R4; Get R7; I64Const $0; I64Eq; Select; Set R4
-	Get R6; I64Const $1; I64Sub; Set R1
-	Get R1; Get R6; Get R7; I64Const $0; I64Eq; Select; Set R6
-	Get R5; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
-	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R2; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R0; Get R1; I64LtU; BrIf step1
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V1; V128Store $0, $164 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $180 // Walker.Refs[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R5; Get R0; I64Add; Set R5
+	Get R8; Get R6; Get R7; I64Const $0; I64Eq; Select; Set R6
+	Get R5; I64Const $1; I64Sub; Set R0
+	Get R0; Get R5; Get R7; I64Const $0; I64Eq; Select; Set R5
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
+	Get R3; I64Const $1; I64Add; Set R3
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R3; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R2; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	I64Const $0; Set R0
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R2; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
-	Get R2; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	I64Const $0; Set R3
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
 route2:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R2; Get R0; I64Add; I32WrapI64; I64Load8U $12; Set R6 // Batch.AtNode[i]
-	Get R12; Get R6; I64Const $868; I64Mul; I64Add; Set R7
+	Get R4; Get R3; I64Add; I32WrapI64; I64Load8U $12; Set R5 // Batch.AtNode[i]
+	Get R9; Get R5; I64Const $868; I64Mul; I64Add; Set R7
 	Get R7; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R2; Get R5; I64Add; I32WrapI64; Get R6; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R2; Get R4; I64Add; I32WrapI64; Get R6; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R6
-	Get R5; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R4; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R4
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R1; I64LtU; BrIf route2
+	Get R4; Get R1; I64Add; I32WrapI64; Get R5; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R4; Get R6; I64Add; I32WrapI64; Get R5; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R7; I64Const $3; I64And; Set R5
+	Get R1; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R6; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
+	Get R3; I64Const $1; I64Add; Set R3
+	Get R3; Get R0; I64LtU; BrIf route2
 	End                                  // route2
-	Get R2; I32WrapI64; Get R5; I64Store32 $0, $0 // Batch.Nodes
-	Get R2; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed3
 
 	// Leaves wait until they are the most.
-	Get R2; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R2; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R0; Get R1; I64LtU; BrIf to_fuel
-	Get R2; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R0; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R8
+	Get R4; I32WrapI64; I64Load32U $4; Set R3 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R3; Get R0; I64LtU; BrIf to_fuel
+	Get R4; I32WrapI64; I64Load32U $4; Set R3 // Batch.Leaves
+	Get R3; I64Const $0; I64Eq; BrIf to_passed6
+	I64Const $0; Set R3
 
 step4:
 	Loop
@@ -4335,92 +4335,92 @@ to_stop:
 
 to_miss7:
 	Block
-	Get R2; Get R8; I64Add; I32WrapI64; I64Load8U $45; Set R0 // Batch.AtLeaf[i]
-	Get R12; Get R0; I64Const $868; I64Mul; I64Add; Set R3
-	Get R15; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R3; I32WrapI64; I64Load32U $0; Set R13 // Walker.Next
-	Get R3; I32WrapI64; I64Load32U $4; Set R14 // Walker.Top
-	Get R0; Get R13; I64Const $3; I64Shl; I64Add; Set R9
-	Get R9; I64Const $8; I64Sub; Set R9
-	I64Const $0; Set R10
+	Get R4; Get R3; I64Add; I32WrapI64; I64Load8U $45; Set R0 // Batch.AtLeaf[i]
+	Get R9; Get R0; I64Const $868; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
+	I64Const $0; Set R7
 
-part8:
+vector8:
 	Loop
 
-to_partDone10:
+to_vectorDone10:
 	Block
 
-to_partMissed9:
+to_vectorMissed9:
 	Block
-	Get R9; Get R10; I64Add; Set R0
+	Get R0; Get R7; I64Add; Set R2
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R0; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $96; Set V2 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $96; Set V2 // Leaf.X1
 	Get V2; Get V1; F32x4Pmin; Set V8
-	Get R0; I32WrapI64; V128Load $128; Set V3 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $128; Set V3 // Leaf.X2
 	Get V3; Get V8; F32x4Pmin; Set V8
 	Get V2; Get V1; F32x4Pmax; Set V5
 	Get V3; Get V5; F32x4Pmax; Set V3
-	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V5 // Walker.From[0]
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V5 // Walker.From[0]
 	Get V8; Get V5; F32x4Sub; Set V8
 	Get V5; Get V3; F32x4Sub; Set V3
 	Get V3; Get V8; F32x4Pmax; Set V8
 	V128Const $0x0, $0x0; Get V8; F32x4Pmax; Set V8
 	Get V8; Get V8; F32x4Mul; Set V8
-	Get R0; I32WrapI64; V128Load $160; Set V3 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $192; Set V9 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $160; Set V3 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $192; Set V9 // Leaf.Y1
 	Get V9; Get V3; F32x4Pmin; Set V4
-	Get R0; I32WrapI64; V128Load $224; Set V6 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $224; Set V6 // Leaf.Y2
 	Get V6; Get V4; F32x4Pmin; Set V4
 	Get V9; Get V3; F32x4Pmax; Set V13
 	Get V6; Get V13; F32x4Pmax; Set V6
-	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V13 // Walker.From[1]
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V13 // Walker.From[1]
 	Get V4; Get V13; F32x4Sub; Set V4
 	Get V13; Get V6; F32x4Sub; Set V6
 	Get V6; Get V4; F32x4Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
 	Get V4; Get V4; F32x4Mul; Set V4
 	Get V8; Get V4; F32x4Add; Set V8
-	Get R0; I32WrapI64; V128Load $256; Set V4 // Leaf.Z0
-	Get R0; I32WrapI64; V128Load $288; Set V6 // Leaf.Z1
+	Get R2; I32WrapI64; V128Load $256; Set V4 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $288; Set V6 // Leaf.Z1
 	Get V6; Get V4; F32x4Pmin; Set V10
-	Get R0; I32WrapI64; V128Load $320; Set V11 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $320; Set V11 // Leaf.Z2
 	Get V11; Get V10; F32x4Pmin; Set V10
 	Get V6; Get V4; F32x4Pmax; Set V7
 	Get V11; Get V7; F32x4Pmax; Set V11
-	Get V10; Get R3; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V10 // Walker.From[2]
-	Get R3; I32WrapI64; F32Load $60; F32x4Splat; Get V11; F32x4Sub; Set V11 // Walker.From[2]
+	Get V10; Get R1; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V10 // Walker.From[2]
+	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Get V11; F32x4Sub; Set V11 // Walker.From[2]
 	Get V11; Get V10; F32x4Pmax; Set V10
 	V128Const $0x0, $0x0; Get V10; F32x4Pmax; Set V10
 	Get V10; Get V10; F32x4Mul; Set V10
 	Get V8; Get V10; F32x4Add; Set V8
-	Get V8; Get R3; I32WrapI64; F32Load $48; F32x4Splat; F32x4Le; Set V10 // Walker.Best
-	Get V10; I32x4Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_partMissed9
+	Get V8; Get R1; I32WrapI64; F32Load $48; F32x4Splat; F32x4Le; Set V10 // Walker.Best
+	Get V10; I32x4Bitmask; I64ExtendI32U; Set R8
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
 	Get V5; Get V1; F32x4Sub; Set V10
 	Get V13; Get V3; F32x4Sub; Set V11
-	Get R3; I32WrapI64; F32Load $60; F32x4Splat; Get V4; F32x4Sub; Set V7 // Walker.From[2]
+	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Get V4; F32x4Sub; Set V7 // Walker.From[2]
 	Get V2; Get V1; F32x4Sub; Set V1
 	Get V9; Get V3; F32x4Sub; Set V3
 	Get V6; Get V4; F32x4Sub; Set V9
 	Get V3; Get V7; F32x4Mul; Set V4
 	Get V9; Get V11; F32x4Mul; Set V6
 	Get V4; Get V6; F32x4Sub; Set V4
-	Get R0; I32WrapI64; V128Load $352; Set V6 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $352; Set V6 // Leaf.NormalX
 	Get V6; Get V4; F32x4Mul; Set V4
 	Get V9; Get V10; F32x4Mul; Set V6
 	Get V1; Get V7; F32x4Mul; Set V0
 	Get V6; Get V0; F32x4Sub; Set V6
-	Get R0; I32WrapI64; V128Load $384; Set V0 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $384; Set V0 // Leaf.NormalY
 	Get V0; Get V6; F32x4Mul; Set V6
 	Get V4; Get V6; F32x4Add; Set V4
 	Get V1; Get V11; F32x4Mul; Set V6
 	Get V3; Get V10; F32x4Mul; Set V0
 	Get V6; Get V0; F32x4Sub; Set V6
-	Get R0; I32WrapI64; V128Load $416; Set V0 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $416; Set V0 // Leaf.NormalZ
 	Get V0; Get V6; F32x4Mul; Set V6
 	Get V4; Get V6; F32x4Add; Set V4
 	V128Const $0x0, $0x0; Get V4; F32x4Lt; Set V4
@@ -4454,29 +4454,29 @@ to_partMissed9:
 
 	// The distance to edge 1, and whether the point is inside it.
 	Get V5; Get V2; F32x4Sub; Set V5
-	Get R0; I32WrapI64; V128Load $192; Set V6 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $192; Set V6 // Leaf.Y1
 	Get V13; Get V6; F32x4Sub; Set V13
-	Get R3; I32WrapI64; F32Load $60; F32x4Splat; Set V10 // Walker.From[2]
-	Get R0; I32WrapI64; V128Load $288; Set V11 // Leaf.Z1
+	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V10 // Walker.From[2]
+	Get R2; I32WrapI64; V128Load $288; Set V11 // Leaf.Z1
 	Get V10; Get V11; F32x4Sub; Set V10
-	Get R0; I32WrapI64; V128Load $128; Get V2; F32x4Sub; Set V2 // Leaf.X2
-	Get R0; I32WrapI64; V128Load $224; Get V6; F32x4Sub; Set V6 // Leaf.Y2
-	Get R0; I32WrapI64; V128Load $320; Get V11; F32x4Sub; Set V11 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $128; Get V2; F32x4Sub; Set V2 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $224; Get V6; F32x4Sub; Set V6 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $320; Get V11; F32x4Sub; Set V11 // Leaf.Z2
 	Get V6; Get V10; F32x4Mul; Set V7
 	Get V11; Get V13; F32x4Mul; Set V0
 	Get V7; Get V0; F32x4Sub; Set V7
-	Get R0; I32WrapI64; V128Load $352; Set V0 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $352; Set V0 // Leaf.NormalX
 	Get V0; Get V7; F32x4Mul; Set V7
 	Get V11; Get V5; F32x4Mul; Set V0
 	Get V2; Get V10; F32x4Mul; Set V12
 	Get V0; Get V12; F32x4Sub; Set V0
-	Get R0; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
 	Get V12; Get V0; F32x4Mul; Set V0
 	Get V7; Get V0; F32x4Add; Set V7
 	Get V2; Get V13; F32x4Mul; Set V0
 	Get V6; Get V5; F32x4Mul; Set V12
 	Get V0; Get V12; F32x4Sub; Set V0
-	Get R0; I32WrapI64; V128Load $416; Set V12 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $416; Set V12 // Leaf.NormalZ
 	Get V12; Get V0; F32x4Mul; Set V0
 	Get V7; Get V0; F32x4Add; Set V7
 	V128Const $0x0, $0x0; Get V7; F32x4Lt; Set V7
@@ -4512,33 +4512,33 @@ to_partMissed9:
 	Get V7; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Lt; Set V5
 
 	// The distance to edge 2, and whether the point is inside it.
-	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V9 // Walker.From[0]
-	Get R0; I32WrapI64; V128Load $128; Set V4 // Leaf.X2
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V9 // Walker.From[0]
+	Get R2; I32WrapI64; V128Load $128; Set V4 // Leaf.X2
 	Get V9; Get V4; F32x4Sub; Set V9
-	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Walker.From[1]
-	Get R0; I32WrapI64; V128Load $224; Set V13 // Leaf.Y2
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $224; Set V13 // Leaf.Y2
 	Get V6; Get V13; F32x4Sub; Set V6
-	Get R3; I32WrapI64; F32Load $60; F32x4Splat; Set V10 // Walker.From[2]
-	Get R0; I32WrapI64; V128Load $320; Set V11 // Leaf.Z2
+	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V10 // Walker.From[2]
+	Get R2; I32WrapI64; V128Load $320; Set V11 // Leaf.Z2
 	Get V10; Get V11; F32x4Sub; Set V10
-	Get R0; I32WrapI64; V128Load $64; Get V4; F32x4Sub; Set V4 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $160; Get V13; F32x4Sub; Set V13 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $256; Get V11; F32x4Sub; Set V11 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $64; Get V4; F32x4Sub; Set V4 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $160; Get V13; F32x4Sub; Set V13 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $256; Get V11; F32x4Sub; Set V11 // Leaf.Z0
 	Get V13; Get V10; F32x4Mul; Set V7
 	Get V11; Get V6; F32x4Mul; Set V0
 	Get V7; Get V0; F32x4Sub; Set V7
-	Get R0; I32WrapI64; V128Load $352; Set V0 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $352; Set V0 // Leaf.NormalX
 	Get V0; Get V7; F32x4Mul; Set V7
 	Get V11; Get V9; F32x4Mul; Set V0
 	Get V4; Get V10; F32x4Mul; Set V12
 	Get V0; Get V12; F32x4Sub; Set V0
-	Get R0; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
 	Get V12; Get V0; F32x4Mul; Set V0
 	Get V7; Get V0; F32x4Add; Set V7
 	Get V4; Get V6; F32x4Mul; Set V0
 	Get V13; Get V9; F32x4Mul; Set V12
 	Get V0; Get V12; F32x4Sub; Set V0
-	Get R0; I32WrapI64; V128Load $416; Set V12 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $416; Set V12 // Leaf.NormalZ
 	Get V12; Get V0; F32x4Mul; Set V0
 	Get V7; Get V0; F32x4Add; Set V7
 	V128Const $0x0, $0x0; Get V7; F32x4Lt; Set V7
@@ -4576,15 +4576,15 @@ to_partMissed9:
 	Get V2; Get V3; V128And; Set V2
 
 	// Over the face, the plane is nearer than the edges.
-	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Get R0; I32WrapI64; V128Load $64; F32x4Sub; Set V3 // Walker.From[0], Leaf.X0
-	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Get R0; I32WrapI64; V128Load $160; F32x4Sub; Set V5 // Walker.From[1], Leaf.Y0
-	Get R3; I32WrapI64; F32Load $60; F32x4Splat; Get R0; I32WrapI64; V128Load $256; F32x4Sub; Set V9 // Walker.From[2], Leaf.Z0
-	Get R0; I32WrapI64; V128Load $352; Set V4 // Leaf.NormalX
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Get R2; I32WrapI64; V128Load $64; F32x4Sub; Set V3 // Walker.From[0], Leaf.X0
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Get R2; I32WrapI64; V128Load $160; F32x4Sub; Set V5 // Walker.From[1], Leaf.Y0
+	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Get R2; I32WrapI64; V128Load $256; F32x4Sub; Set V9 // Walker.From[2], Leaf.Z0
+	Get R2; I32WrapI64; V128Load $352; Set V4 // Leaf.NormalX
 	Get V4; Get V3; F32x4Mul; Set V3
-	Get R0; I32WrapI64; V128Load $384; Set V6 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $384; Set V6 // Leaf.NormalY
 	Get V6; Get V5; F32x4Mul; Set V5
 	Get V3; Get V5; F32x4Add; Set V3
-	Get R0; I32WrapI64; V128Load $416; Set V5 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $416; Set V5 // Leaf.NormalZ
 	Get V5; Get V9; F32x4Mul; Set V9
 	Get V3; Get V9; F32x4Add; Set V3
 	Get V4; Get V4; F32x4Mul; Set V9
@@ -4597,24 +4597,24 @@ to_partMissed9:
 	Get V1; Get V3; F32x4Pmin; Set V3
 	Get V3; Get V1; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
 	Get V8; Get V1; F32x4Pmax; Set V1
-	Get R3; Get R10; I64Add; I32WrapI64; Get V1; V128Store $0, $132 // Walker.Dist[i]
-	Br to_partDone10
-	End                                  // to_partMissed9
-	Get R3; Get R10; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
-	End                                  // to_partDone10
-	Get R10; I64Const $16; I64Add; Set R10
-	Get R10; I64Const $32; I64LtU; BrIf part8
-	End                                  // part8
+	Get R1; Get R7; I64Add; I32WrapI64; Get V1; V128Store $0, $132 // Walker.Dist[i]
+	Br to_vectorDone10
+	End                                  // to_vectorMissed9
+	Get R1; Get R7; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
+	End                                  // to_vectorDone10
+	Get R7; I64Const $16; I64Add; Set R7
+	Get R7; I64Const $32; I64LtU; BrIf vector8
+	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R3; I32WrapI64; F32Load $48; F32x4Splat; Set V1 // Walker.Best
-	Get R3; I32WrapI64; V128Load $132; Get V1; F32x4Le; Set V2 // Walker.Dist
-	Get R3; I32WrapI64; V128Load $148; Get V1; F32x4Le; Set V1 // Walker.Dist
-	Get V2; Get R9; I32WrapI64; V128Load $32; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R9; I32WrapI64; V128Load $0; Get R3; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V8 // Leaf.Faces, Walker.Skip
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V1 // Walker.Best
+	Get R1; I32WrapI64; V128Load $132; Get V1; F32x4Le; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $148; Get V1; F32x4Le; Set V1 // Walker.Dist
+	Get V2; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V8 // Leaf.Faces, Walker.Skip
 	Get V2; Get V8; V128Andnot; Set V2
-	Get V1; Get R9; I32WrapI64; V128Load $48; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R9; I32WrapI64; V128Load $16; Get R3; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V8 // Leaf.Faces, Walker.Skip
+	Get V1; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V8 // Leaf.Faces, Walker.Skip
 	Get V1; Get V8; V128Andnot; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
@@ -4622,58 +4622,58 @@ to_partMissed9:
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_miss7
-	Get R3; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R3; I32WrapI64; Get R13; I64Store32 $0, $24 // Walker.Leaf
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
 	End                                  // to_miss7
 	End                                  // to_stop
-	Get R14; I64Const $1; I64Sub; Set R14
-	Get R3; Get R14; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R13 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get R13; I64Store32 $0, $0 // Walker.Next
-	Get R3; I32WrapI64; Get R14; I64Store32 $0, $4 // Walker.Top
-	Get R8; I64Const $1; I64Add; Set R8
-	Get R2; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R8; Get R0; I64LtU; BrIf step4
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R6 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
+	Get R3; I64Const $1; I64Add; Set R3
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R3; Get R0; I64LtU; BrIf step4
 	End                                  // step4
-	Get R2; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	I64Const $0; Set R8
-	Get R2; I32WrapI64; Get R8; I64Store32 $0, $4 // Batch.Leaves
-	Get R2; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R2; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	I64Const $0; Set R3
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $4 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
 route5:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R2; Get R8; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
-	Get R12; Get R4; I64Const $868; I64Mul; I64Add; Set R6
-	Get R6; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	I64Const $3; Set R11
-	Get R6; I32WrapI64; I64Load32U $28; Set R6 // Walker.Lanes
-	Get R11; Get R7; Get R6; I64Const $0; I64Ne; Select; Set R7
-	Get R2; Get R1; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R2; Get R5; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R4
-	Get R1; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R5; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
-	Get R8; I64Const $1; I64Add; Set R8
-	Get R8; Get R0; I64LtU; BrIf route5
+	Get R4; Get R3; I64Add; I32WrapI64; I64Load8U $45; Set R5 // Batch.AtLeaf[i]
+	Get R9; Get R5; I64Const $868; I64Mul; I64Add; Set R7
+	Get R7; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
+	I64Const $3; Set R8
+	Get R7; I32WrapI64; I64Load32U $28; Set R7 // Walker.Lanes
+	Get R8; Get R2; Get R7; I64Const $0; I64Ne; Select; Set R2
+	Get R4; Get R1; I64Add; I32WrapI64; Get R5; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R4; Get R6; I64Add; I32WrapI64; Get R5; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R2; I64Const $3; I64And; Set R5
+	Get R1; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R6; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
+	Get R3; I64Const $1; I64Add; Set R3
+	Get R3; Get R0; I64LtU; BrIf route5
 	End                                  // route5
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R2; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed6
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R2; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R2; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R0; Get R1; I64Add; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_done
-	Get R2; I32WrapI64; I64Load32U $8; Set R1 // Batch.Fuel
-	Get R1; Get R0; I64LeU; BrIf to_done
-	Get R1; Get R0; I64Sub; Set R1
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
+	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R3; Get R0; I64Add; Set R3
+	Get R3; I64Const $0; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Fuel
+	Get R0; Get R3; I64LeU; BrIf to_done
+	Get R0; Get R3; I64Sub; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
 	Br round
 	End                                  // round
 	End                                  // to_done
@@ -4681,14 +4681,14 @@ route5:
 	Unreachable
 
 // seekBatchFirstRay2F64SIMD128 takes many walkers through their meshes in turns.
-TEXT ·seekBatchFirstRay2F64SIMD128(SB), NOSPLIT, $48-24
+TEXT ·seekBatchFirstRay2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R5
-	I64Load walkers+8(FP); Set R15
-	Get SP; I64Load slabs+16(FP); I64Store $0, $16
-	I64Const $4096; Set R1
-	Get R5; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
+	I64Load b+0(FP); Set R7
+	I64Load walkers+8(FP); Set R9
+	I64Load slabs+16(FP); Set R10
+	I64Const $4096; Set R4
+	Get R7; I32WrapI64; Get R4; I64Store32 $0, $8 // Batch.Fuel
 
 round:
 	Loop
@@ -4703,82 +4703,82 @@ to_passed3:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R1; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R1
+	Get R7; I32WrapI64; I64Load32U $0; Set R4 // Batch.Nodes
+	Get R4; I64Const $0; I64Eq; BrIf to_passed3
+	I64Const $0; Set R4
 
 step1:
 	Loop
-	Get R5; Get R1; I64Add; I32WrapI64; I64Load8U $12; Set R0 // Batch.AtNode[i]
-	Get R15; Get R0; I64Const $944; I64Mul; I64Add; Set R3
-	Get SP; I64Load $16; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R3; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
-	Get R3; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
-	Get R0; Get R4; I64Const $3; I64Shl; I64Add; Set R0
+	Get R7; Get R4; I64Add; I32WrapI64; I64Load8U $12; Set R1 // Batch.AtNode[i]
+	Get R9; Get R1; I64Const $944; I64Mul; I64Add; Set R0
+	Get R10; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R1
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R3; I32WrapI64; I64Load8U $32; Set R4 // Walker.Near[0]
-	Get R0; Get R4; I64Const $3; I64Shl; I64Add; Set R4
-	Get R3; I32WrapI64; I64Load8U $33; Set R7 // Walker.Near[1]
-	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R7
-	Get R3; I32WrapI64; I64Load8U $36; Set R9 // Walker.Far[0]
-	Get R0; Get R9; I64Const $3; I64Shl; I64Add; Set R9
-	Get R3; I32WrapI64; I64Load8U $37; Set R8 // Walker.Far[1]
-	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R8
-	Get R3; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
-	Get R4; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V2 // Block.NearX
-	Get R3; I32WrapI64; F64Load $96; F64x2Splat; Set V1 // Walker.InvNear[0]
+	Get R0; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
+	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R5
+	Get R0; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
+	Get R1; Get R2; I64Const $3; I64Shl; I64Add; Set R2
+	Get R0; I32WrapI64; I64Load8U $36; Set R6 // Walker.Far[0]
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R6
+	Get R0; I32WrapI64; I64Load8U $37; Set R8 // Walker.Far[1]
+	Get R1; Get R8; I64Const $3; I64Shl; I64Add; Set R8
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
+	Get R5; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V2 // Block.NearX
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V1 // Walker.InvNear[0]
 	Get V2; Get V1; F64x2Mul; Set V2
-	Get R3; I32WrapI64; F64Load $48; F64x2Splat; Set V3 // Walker.Start
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V3 // Walker.Start
 	Get V3; Get V2; F64x2Pmax; Set V2
-	Get R9; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V4 // Block.FarX
-	Get R3; I32WrapI64; F64Load $112; F64x2Splat; Set V5 // Walker.InvFar[0]
+	Get R6; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V4 // Block.FarX
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V5 // Walker.InvFar[0]
 	Get V4; Get V5; F64x2Mul; Set V4
-	Get R3; I32WrapI64; F64Load $56; F64x2Splat; Set V6 // Walker.Best
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V6 // Walker.Best
 	Get V6; Get V4; F64x2Pmin; Set V4
-	Get R3; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Walker.From[1]
-	Get R7; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V10 // Block.NearY
-	Get R3; I32WrapI64; F64Load $104; F64x2Splat; Set V7 // Walker.InvNear[1]
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V10 // Block.NearY
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V7 // Walker.InvNear[1]
 	Get V10; Get V7; F64x2Mul; Set V10
 	Get V2; Get V10; F64x2Pmax; Set V2
 	Get R8; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V10 // Block.FarY
-	Get R3; I32WrapI64; F64Load $120; F64x2Splat; Set V13 // Walker.InvFar[1]
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V13 // Walker.InvFar[1]
 	Get V10; Get V13; F64x2Mul; Set V10
 	Get V4; Get V10; F64x2Pmin; Set V4
 	Get V2; Get V4; F64x2Le; Set V4
-	Get R4; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V10 // Block.NearX
+	Get R5; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V10 // Block.NearX
 	Get V10; Get V1; F64x2Mul; Set V10
 	Get V3; Get V10; F64x2Pmax; Set V10
-	Get R9; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V11 // Block.FarX
+	Get R6; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V11 // Block.FarX
 	Get V11; Get V5; F64x2Mul; Set V11
 	Get V6; Get V11; F64x2Pmin; Set V11
-	Get R7; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V8 // Block.NearY
+	Get R2; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V8 // Block.NearY
 	Get V8; Get V7; F64x2Mul; Set V8
 	Get V10; Get V8; F64x2Pmax; Set V10
 	Get R8; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V8 // Block.FarY
 	Get V8; Get V13; F64x2Mul; Set V8
 	Get V11; Get V8; F64x2Pmin; Set V11
 	Get V10; Get V11; F64x2Le; Set V11
-	Get R4; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V8 // Block.NearX
+	Get R5; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V8 // Block.NearX
 	Get V8; Get V1; F64x2Mul; Set V8
 	Get V3; Get V8; F64x2Pmax; Set V8
-	Get R9; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V12 // Block.FarX
+	Get R6; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V12 // Block.FarX
 	Get V12; Get V5; F64x2Mul; Set V12
 	Get V6; Get V12; F64x2Pmin; Set V6
-	Get R7; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V12 // Block.NearY
+	Get R2; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V12 // Block.NearY
 	Get V12; Get V7; F64x2Mul; Set V12
 	Get V8; Get V12; F64x2Pmax; Set V8
 	Get R8; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V12 // Block.FarY
 	Get V12; Get V13; F64x2Mul; Set V12
 	Get V6; Get V12; F64x2Pmin; Set V6
 	Get V8; Get V6; F64x2Le; Set V6
-	Get R4; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V12 // Block.NearX
+	Get R5; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V12 // Block.NearX
 	Get V12; Get V1; F64x2Mul; Set V1
 	Get V3; Get V1; F64x2Pmax; Set V1
-	Get R9; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
+	Get R6; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
 	Get V0; Get V5; F64x2Mul; Set V0
-	Get R3; I32WrapI64; F64Load $56; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Best
-	Get R7; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V3 // Block.NearY
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Best
+	Get R2; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V3 // Block.NearY
 	Get V3; Get V7; F64x2Mul; Set V3
 	Get V1; Get V3; F64x2Pmax; Set V1
 	Get R8; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V3 // Block.FarY
@@ -4789,8 +4789,8 @@ step1:
 	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V10; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V3; Get R0; I32WrapI64; V128Load $288; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
-	Get V0; Get R0; I32WrapI64; V128Load $304; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V3; Get R1; I32WrapI64; V128Load $288; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
+	Get V0; Get R1; I32WrapI64; V128Load $304; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V4
@@ -4806,8 +4806,8 @@ step1:
 	Get V5; Get V4; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V6
-	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R7
-	Get R7; I64Const $7; I64And; Set R4
+	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get R2; I64Const $7; I64And; Set R5
 	Get V5; Get V6; I32x4Eq; Set V5
 	Get V4; Get V6; I32x4Eq; Set V4
 	Get V3; Get V5; V128Andnot; Set V3
@@ -4816,70 +4816,70 @@ step1:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R9
-	I64Const $·packTable(SB); Get R9; I64Const $5; I64Shl; I64Add; Set R8
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
+	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R8; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R8
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; Get V0; V128Store $0, $592 // Walker.Keys[i]
 	Get R8; I32WrapI64; Get V2; V128Store $0, $608 // Walker.Keys[i]
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R8 // Walker.Refs[i]
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R4 // Block.Refs[i]
-	Get SP; I64Const $·packTable(SB); Get R9; I64Const $5; I64Shl; I64Add; I64Store $0, $32
-	Get SP; I64Load $32; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get SP; I64Load $32; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $272; Set V1 // Block.Refs
-	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R8 // Walker.Refs[i]
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R11
+	Get R11; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R11; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $272; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Refs[i]
-	Get R9; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R6; Get R0; I64Add; Set R6
-	Get R8; Get R4; Get R7; I64Const $2147483647; I64GeU; Select; Set R4
-	Get R6; I64Const $1; I64Sub; Set R0
-	Get R0; Get R6; Get R7; I64Const $2147483647; I64GeU; Select; Set R6
-	Get R3; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
-	Get R3; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
-	Get R1; I64Const $1; I64Add; Set R1
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R1; Get R0; I64LtU; BrIf step1
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Refs[i]
+	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R3; Get R1; I64Add; Set R3
+	Get R8; Get R5; Get R2; I64Const $2147483647; I64GeU; Select; Set R5
+	Get R3; I64Const $1; I64Sub; Set R1
+	Get R1; Get R3; Get R2; I64Const $2147483647; I64GeU; Select; Set R3
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R4; I64Const $1; I64Add; Set R4
+	Get R7; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R4; Get R1; I64LtU; BrIf step1
 	End                                  // step1
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	I64Const $0; Set R1
-	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
+	Get R7; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	I64Const $0; Set R4
+	Get R7; I32WrapI64; Get R4; I64Store32 $0, $0 // Batch.Nodes
+	Get R7; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R7; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
 route2:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R5; Get R1; I64Add; I32WrapI64; I64Load8U $12; Set R6 // Batch.AtNode[i]
-	Get R15; Get R6; I64Const $944; I64Mul; I64Add; Set R7
-	Get R7; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R5; Get R3; I64Add; I32WrapI64; Get R6; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R5; Get R4; I64Add; I32WrapI64; Get R6; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R6
-	Get R3; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R3
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R4; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R4
-	Get R1; I64Const $1; I64Add; Set R1
-	Get R1; Get R0; I64LtU; BrIf route2
+	Get R7; Get R4; I64Add; I32WrapI64; I64Load8U $12; Set R3 // Batch.AtNode[i]
+	Get R9; Get R3; I64Const $944; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
+	Get R7; Get R0; I64Add; I32WrapI64; Get R3; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R7; Get R5; I64Add; I32WrapI64; Get R3; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R2; I64Const $3; I64And; Set R3
+	Get R0; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R5; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
+	Get R4; I64Const $1; I64Add; Set R4
+	Get R4; Get R1; I64LtU; BrIf route2
 	End                                  // route2
-	Get R5; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
+	Get R7; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R7; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed3
 
 	// Leaves wait until they are the most.
-	Get R5; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R1; Get R0; I64LtU; BrIf to_fuel
-	Get R5; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R1; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R10
+	Get R7; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
+	Get R7; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R4; Get R1; I64LtU; BrIf to_fuel
+	Get R7; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
+	Get R4; I64Const $0; I64Eq; BrIf to_passed6
+	I64Const $0; Set R4
 
 step4:
 	Loop
@@ -4895,43 +4895,43 @@ to_doubt11:
 
 to_nearer12:
 	Block
-	Get R5; Get R10; I64Add; I32WrapI64; I64Load8U $45; Set R1 // Batch.AtLeaf[i]
-	Get R15; Get R1; I64Const $944; I64Mul; I64Add; Set R2
-	Get SP; I64Load $16; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R2; I32WrapI64; I64Load32U $0; Set R11 // Walker.Next
-	Get R2; I32WrapI64; I64Load32U $4; Set R12 // Walker.Top
-	Get R1; Get R11; I64Const $3; I64Shl; I64Add; Set R13
-	Get R13; I64Const $8; I64Sub; Set R13
-	I64Const $0; Set R14
+	Get R7; Get R4; I64Add; I32WrapI64; I64Load8U $45; Set R1 // Batch.AtLeaf[i]
+	Get R9; Get R1; I64Const $944; I64Mul; I64Add; Set R0
+	Get R10; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I64Const $8; I64Sub; Set R1
+	I64Const $0; Set R2
 
-part8:
+vector8:
 	Loop
 
-to_partDone10:
+to_vectorDone10:
 	Block
 
-to_partMissed9:
+to_vectorMissed9:
 	Block
-	Get R13; Get R14; I64Add; Set R1
+	Get R1; Get R2; I64Add; Set R6
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
-	Get R1; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R2; I32WrapI64; F64Load $64; F64x2Splat; Set V2 // Walker.From[0]
+	Get R6; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V2 // Walker.From[0]
 	Get V0; Get V2; F64x2Sub; Set V1
-	Get R1; I32WrapI64; V128Load $192; Set V3 // Leaf.Y0
-	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Set V4 // Walker.From[1]
+	Get R6; I32WrapI64; V128Load $192; Set V3 // Leaf.Y0
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V4 // Walker.From[1]
 	Get V3; Get V4; F64x2Sub; Set V5
-	Get R2; I32WrapI64; F64Load $136; F64x2Splat; Set V6 // Walker.Dir[1]
+	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V6 // Walker.Dir[1]
 	Get V1; Get V6; F64x2Mul; Set V1
-	Get R2; I32WrapI64; F64Load $128; F64x2Splat; Set V9 // Walker.Dir[0]
+	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V9 // Walker.Dir[0]
 	Get V5; Get V9; F64x2Mul; Set V5
 	Get V1; Get V5; F64x2Sub; Set V10
 	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V1
 	Get V5; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V5
 	Get V1; Get V5; F64x2Add; Set V1
-	Get R1; I32WrapI64; V128Load $128; Set V5 // Leaf.X1
+	Get R6; I32WrapI64; V128Load $128; Set V5 // Leaf.X1
 	Get V5; Get V2; F64x2Sub; Set V7
-	Get R1; I32WrapI64; V128Load $256; Set V13 // Leaf.Y1
+	Get R6; I32WrapI64; V128Load $256; Set V13 // Leaf.Y1
 	Get V13; Get V4; F64x2Sub; Set V11
 	Get V7; Get V6; F64x2Mul; Set V7
 	Get V11; Get V9; F64x2Mul; Set V11
@@ -4952,15 +4952,15 @@ to_partMissed9:
 	Get V1; Get V10; F64x2Lt; Set V1
 	Get V7; Get V1; V128And; Set V1
 	Get V8; V128Const $0x0, $0x0; F64x2Eq; Set V10
-	Get V10; I32x4Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_partMissed9
+	Get V10; I32x4Bitmask; I64ExtendI32U; Set R8
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	Get V0; Get V2; F64x2Sub; Set V7
 	Get V3; Get V4; F64x2Sub; Set V11
-	Get R1; I32WrapI64; V128Load $320; Set V8 // Leaf.NormalX
+	Get R6; I32WrapI64; V128Load $320; Set V8 // Leaf.NormalX
 	Get V8; Get V7; F64x2Mul; Set V7
-	Get R1; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
+	Get R6; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
 	Get V12; Get V11; F64x2Mul; Set V11
 	Get V7; Get V11; F64x2Add; Set V7
 	Get V8; Get V9; F64x2Mul; Set V9
@@ -4970,29 +4970,29 @@ to_partMissed9:
 	Get V7; Get V6; F64x2Div; Set V6
 	Get V5; Get V0; F64x2Pmin; Set V9
 	Get V5; Get V0; F64x2Pmax; Set V0
-	Get R2; I32WrapI64; F64Load $96; F64x2Splat; Set V5 // Walker.InvNear[0]
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V5 // Walker.InvNear[0]
 	Get V0; Get V9; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7
 	Get V9; Get V0; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get V7; Get V2; F64x2Sub; Set V9
 	Get V9; Get V5; F64x2Mul; Set V5
 	V128Const $0xfff0000000000000, $0xfff0000000000000; Get V5; F64x2Pmax; Set V5
 	Get V0; Get V2; F64x2Sub; Set V0
-	Get V0; Get R2; I32WrapI64; F64Load $112; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[0]
+	Get V0; Get R0; I32WrapI64; F64Load $112; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[0]
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; F64x2Pmin; Set V0
 	Get V13; Get V3; F64x2Pmin; Set V2
 	Get V13; Get V3; F64x2Pmax; Set V3
-	Get R2; I32WrapI64; F64Load $104; F64x2Splat; Set V9 // Walker.InvNear[1]
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V9 // Walker.InvNear[1]
 	Get V3; Get V2; Get V9; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7
 	Get V2; Get V3; Get V9; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
 	Get V7; Get V4; F64x2Sub; Set V3
 	Get V3; Get V9; F64x2Mul; Set V3
 	Get V5; Get V3; F64x2Pmax; Set V3
 	Get V2; Get V4; F64x2Sub; Set V2
-	Get V2; Get R2; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V2 // Walker.InvFar[1]
+	Get V2; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V2 // Walker.InvFar[1]
 	Get V0; Get V2; F64x2Pmin; Set V0
-	Get R2; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Start
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Start
 	Get V2; Get V3; F64x2Pmax; Set V4
-	Get R2; I32WrapI64; F64Load $56; F64x2Splat; Get V0; F64x2Pmin; Set V5 // Walker.Best
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V0; F64x2Pmin; Set V5 // Walker.Best
 	Get V4; Get V5; F64x2Le; Set V4
 	Get V10; Get V4; V128And; Set V4
 	Get V3; Get V6; F64x2Pmax; Set V3
@@ -5002,58 +5002,58 @@ to_partMissed9:
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get V0; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R2; Get R14; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
-	Br to_partDone10
-	End                                  // to_partMissed9
-	Get R2; Get R14; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
-	End                                  // to_partDone10
-	Get R14; I64Const $16; I64Add; Set R14
-	Get R14; I64Const $64; I64LtU; BrIf part8
-	End                                  // part8
+	Get R0; Get R2; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
+	Br to_vectorDone10
+	End                                  // to_vectorMissed9
+	Get R0; Get R2; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
+	End                                  // to_vectorDone10
+	Get R2; I64Const $16; I64Add; Set R2
+	Get R2; I64Const $64; I64LtU; BrIf vector8
+	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R2; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
-	Get R2; I32WrapI64; V128Load $176; Get V0; F64x2Le; Set V2 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V1 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V3 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
+	Get R0; I32WrapI64; V128Load $176; Get V0; F64x2Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V2; Get R13; I32WrapI64; V128Load $32; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R13; I32WrapI64; V128Load $0; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V2; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; Get R13; I32WrapI64; V128Load $48; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R13; I32WrapI64; V128Load $16; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_miss7
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_miss7
 	V128Const $0xbff0000000000000, $0xbff0000000000000; Set V1
-	Get R2; I32WrapI64; V128Load $176; Get V1; F64x2Eq; Set V3 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $192; Get V1; F64x2Eq; Set V4 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $208; Get V1; F64x2Eq; Set V5 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $224; Get V1; F64x2Eq; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $176; Get V1; F64x2Eq; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $192; Get V1; F64x2Eq; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $208; Get V1; F64x2Eq; Set V5 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; Get V1; F64x2Eq; Set V1 // Walker.Dist
 	Get V3; Get V4; I16x8NarrowI32x4S; Set V3
 	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt11
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R6
+	Get R6; Get R2; I64And; I64Const $0; I64Ne; BrIf to_doubt11
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	Get V2; I64x2ExtendLowI32x4S; Set V1
 	Get V2; I64x2ExtendHighI32x4S; Set V2
 	Get V0; I64x2ExtendLowI32x4S; Set V3
 	Get V0; I64x2ExtendHighI32x4S; Set V0
-	Get R2; I32WrapI64; V128Load $176; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $192; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $176; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $192; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
 	Get V3; Get V1; F64x2Pmin; Set V4
 	Get V0; Get V2; F64x2Pmin; Set V5
 	Get V5; Get V4; F64x2Pmin; Set V4
@@ -5069,122 +5069,122 @@ to_partMissed9:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Ctz; Set R1
-	Get R13; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
-	Get R2; I32WrapI64; I64Load $56; Set R3 // Walker.Best
-	Get R2; I32WrapI64; Get V4; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
-	Get R2; I32WrapI64; I64Load $56; Set R4 // Walker.Best
-	Get R4; Get R3; I64Ne; BrIf to_nearer12
-	Get R2; I32WrapI64; I64Load32U $16; Set R3 // Walker.Face
-	Get R0; Get R3; I64GeU; BrIf to_miss7
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Ctz; Set R2
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load $56; Set R6 // Walker.Best
+	Get R0; I32WrapI64; Get V4; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
+	Get R0; I32WrapI64; I64Load $56; Set R8 // Walker.Best
+	Get R8; Get R6; I64Ne; BrIf to_nearer12
+	Get R0; I32WrapI64; I64Load32U $16; Set R6 // Walker.Face
+	Get R1; Get R6; I64GeU; BrIf to_miss7
 	End                                  // to_nearer12
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $16 // Walker.Face
-	Get R11; I64Const $-8; I64And; Set R11
-	Get R1; Get R11; I64Or; Set R1
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $20 // Walker.Addr
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $16 // Walker.Face
+	Get R5; I64Const $-8; I64And; Set R1
+	Get R2; Get R1; I64Or; Set R2
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $20 // Walker.Addr
 	I64Const $1; Set R1
 
 	// A loop's cursor.
-	Get R12; Set R11
-	I64Const $1; Set R12
+	Get R3; Set R5
+	I64Const $1; Set R3
 
 cull13:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R0
-	Get R11; Get R1; I64Sub; Set R3
-	Get R3; I32WrapI64; I32x4Splat; Set V0
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R5; Get R1; I64Sub; Set R6
+	Get R6; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R0; I32WrapI64; V128Load $592; Get R2; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $592; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R0; I32WrapI64; V128Load $608; Get R2; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $608; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $608; Set V1 // Walker.Keys[i]
-	Get R0; I32WrapI64; V128Load $592; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
+	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $608; Set V1 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $592; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R2; Get R12; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $592 // Walker.Keys[i]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $608 // Walker.Keys[i]
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R0
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $256; Set V1 // Walker.Refs[i]
-	Get R0; I32WrapI64; V128Load $240; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $592 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $608 // Walker.Keys[i]
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $256; Set V1 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $240; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R2; Get R12; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Refs[i]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R12; Get R0; I64Add; Set R12
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Refs[i]
+	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
 	Get R1; I64Const $8; I64Add; Set R1
-	Get R1; Get R11; I64LtU; BrIf cull13
+	Get R1; Get R5; I64LtU; BrIf cull13
 	End                                  // cull13
 	Br to_miss7
 	End                                  // to_doubt11
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R2; I32WrapI64; Get R11; I64Store32 $0, $24 // Walker.Leaf
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
 	End                                  // to_miss7
 	End                                  // to_stop
-	Get R12; I64Const $1; I64Sub; Set R12
-	Get R2; Get R12; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R11 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get R11; I64Store32 $0, $0 // Walker.Next
-	Get R2; I32WrapI64; Get R12; I64Store32 $0, $4 // Walker.Top
-	Get R10; I64Const $1; I64Add; Set R10
-	Get R5; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R10; Get R1; I64LtU; BrIf step4
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R5 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R4; I64Const $1; I64Add; Set R4
+	Get R7; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	Get R4; Get R1; I64LtU; BrIf step4
 	End                                  // step4
-	Get R5; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	I64Const $0; Set R10
-	Get R5; I32WrapI64; Get R10; I64Store32 $0, $4 // Batch.Leaves
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R3 // Batch.Leaves
+	Get R7; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	I64Const $0; Set R4
+	Get R7; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
+	Get R7; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R7; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
 route5:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R5; Get R10; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
-	Get R15; Get R4; I64Const $944; I64Mul; I64Add; Set R6
-	Get R6; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	I64Const $3; Set R9
-	Get R6; I32WrapI64; I64Load32U $28; Set R6 // Walker.Lanes
-	Get R9; Get R7; Get R6; I64Const $0; I64Ne; Select; Set R7
-	Get R5; Get R0; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R5; Get R3; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R4
-	Get R0; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R3; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R3
-	Get R10; I64Const $1; I64Add; Set R10
-	Get R10; Get R1; I64LtU; BrIf route5
+	Get R7; Get R4; I64Add; I32WrapI64; I64Load8U $45; Set R3 // Batch.AtLeaf[i]
+	Get R9; Get R3; I64Const $944; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	I64Const $3; Set R8
+	Get R2; I32WrapI64; I64Load32U $28; Set R2 // Walker.Lanes
+	Get R8; Get R6; Get R2; I64Const $0; I64Ne; Select; Set R6
+	Get R7; Get R0; I64Add; I32WrapI64; Get R3; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R7; Get R5; I64Add; I32WrapI64; Get R3; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R6; I64Const $3; I64And; Set R3
+	Get R0; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R5; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
+	Get R4; I64Const $1; I64Add; Set R4
+	Get R4; Get R1; I64LtU; BrIf route5
 	End                                  // route5
-	Get R5; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; Get R3; I64Store32 $0, $4 // Batch.Leaves
+	Get R7; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R7; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed6
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R1; Get R0; I64Add; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_done
-	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Fuel
-	Get R0; Get R1; I64LeU; BrIf to_done
-	Get R0; Get R1; I64Sub; Set R0
-	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
+	Get R7; I32WrapI64; I64Load32U $0; Set R4 // Batch.Nodes
+	Get R7; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	Get R4; Get R1; I64Add; Set R4
+	Get R4; I64Const $0; I64Eq; BrIf to_done
+	Get R7; I32WrapI64; I64Load32U $8; Set R1 // Batch.Fuel
+	Get R1; Get R4; I64LeU; BrIf to_done
+	Get R1; Get R4; I64Sub; Set R1
+	Get R7; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
 	Br round
 	End                                  // round
 	End                                  // to_done
@@ -5192,14 +5192,14 @@ route5:
 	Unreachable
 
 // seekBatchEachRay2F64SIMD128 takes many walkers through their meshes in turns.
-TEXT ·seekBatchEachRay2F64SIMD128(SB), NOSPLIT, $48-24
+TEXT ·seekBatchEachRay2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R2
-	I64Load walkers+8(FP); Set R13
-	Get SP; I64Load slabs+16(FP); I64Store $0, $16
-	I64Const $4096; Set R0
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
+	I64Load b+0(FP); Set R3
+	I64Load walkers+8(FP); Set R9
+	I64Load slabs+16(FP); Set R10
+	I64Const $4096; Set R2
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $8 // Batch.Fuel
 
 round:
 	Loop
@@ -5214,158 +5214,158 @@ to_passed3:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R2; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R0; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R0
+	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
+	Get R2; I64Const $0; I64Eq; BrIf to_passed3
+	I64Const $0; Set R2
 
 step1:
 	Loop
-	Get R2; Get R0; I64Add; I32WrapI64; I64Load8U $12; Set R1 // Batch.AtNode[i]
-	Get R13; Get R1; I64Const $944; I64Mul; I64Add; Set R3
-	Get SP; I64Load $16; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R3; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
-	Get R3; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
+	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $12; Set R1 // Batch.AtNode[i]
+	Get R9; Get R1; I64Const $944; I64Mul; I64Add; Set R0
+	Get R10; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R0; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
 	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R1
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R3; I32WrapI64; I64Load8U $32; Set R4 // Walker.Near[0]
+	Get R0; I32WrapI64; I64Load8U $32; Set R4 // Walker.Near[0]
 	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R4
-	Get R3; I32WrapI64; I64Load8U $33; Set R7 // Walker.Near[1]
+	Get R0; I32WrapI64; I64Load8U $33; Set R6 // Walker.Near[1]
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R6
+	Get R0; I32WrapI64; I64Load8U $36; Set R7 // Walker.Far[0]
 	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R7
-	Get R3; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[0]
+	Get R0; I32WrapI64; I64Load8U $37; Set R8 // Walker.Far[1]
 	Get R1; Get R8; I64Const $3; I64Shl; I64Add; Set R8
-	Get R3; I32WrapI64; I64Load8U $37; Set R10 // Walker.Far[1]
-	Get R1; Get R10; I64Const $3; I64Shl; I64Add; Set R10
-	Get R3; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
 	Get R4; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V1 // Block.NearX
-	Get R3; I32WrapI64; F64Load $96; F64x2Splat; Set V2 // Walker.InvNear[0]
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V2 // Walker.InvNear[0]
 	Get V1; Get V2; F64x2Mul; Set V1
-	Get R3; I32WrapI64; F64Load $48; F64x2Splat; Set V4 // Walker.Start
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V4 // Walker.Start
 	Get V4; Get V1; F64x2Pmax; Set V1
-	Get R8; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V6 // Block.FarX
-	Get R3; I32WrapI64; F64Load $112; F64x2Splat; Set V8 // Walker.InvFar[0]
+	Get R7; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V6 // Block.FarX
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V8 // Walker.InvFar[0]
 	Get V6; Get V8; F64x2Mul; Set V6
-	Get R3; I32WrapI64; F64Load $56; F64x2Splat; Set V11 // Walker.Best
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V11 // Walker.Best
 	Get V11; Get V6; F64x2Pmin; Set V6
-	Get R3; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Walker.From[1]
-	Get R7; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.NearY
-	Get R3; I32WrapI64; F64Load $104; F64x2Splat; Set V7 // Walker.InvNear[1]
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Walker.From[1]
+	Get R6; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.NearY
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V7 // Walker.InvNear[1]
 	Get V3; Get V7; F64x2Mul; Set V3
 	Get V1; Get V3; F64x2Pmax; Set V1
-	Get R10; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.FarY
-	Get R3; I32WrapI64; F64Load $120; F64x2Splat; Set V12 // Walker.InvFar[1]
+	Get R8; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.FarY
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V12 // Walker.InvFar[1]
 	Get V3; Get V12; F64x2Mul; Set V3
 	Get V6; Get V3; F64x2Pmin; Set V6
 	Get V1; Get V6; F64x2Le; Set V1
 	Get R4; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V6 // Block.NearX
 	Get V6; Get V2; F64x2Mul; Set V6
 	Get V4; Get V6; F64x2Pmax; Set V6
-	Get R8; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V3 // Block.FarX
+	Get R7; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V3 // Block.FarX
 	Get V3; Get V8; F64x2Mul; Set V3
 	Get V11; Get V3; F64x2Pmin; Set V3
-	Get R7; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V5 // Block.NearY
+	Get R6; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V5 // Block.NearY
 	Get V5; Get V7; F64x2Mul; Set V5
 	Get V6; Get V5; F64x2Pmax; Set V6
-	Get R10; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V5 // Block.FarY
+	Get R8; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V5 // Block.FarY
 	Get V5; Get V12; F64x2Mul; Set V5
 	Get V3; Get V5; F64x2Pmin; Set V3
 	Get V6; Get V3; F64x2Le; Set V6
 	Get R4; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V3 // Block.NearX
 	Get V3; Get V2; F64x2Mul; Set V3
 	Get V4; Get V3; F64x2Pmax; Set V3
-	Get R8; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V5 // Block.FarX
+	Get R7; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V5 // Block.FarX
 	Get V5; Get V8; F64x2Mul; Set V5
 	Get V11; Get V5; F64x2Pmin; Set V5
-	Get R7; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V10 // Block.NearY
+	Get R6; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V10 // Block.NearY
 	Get V10; Get V7; F64x2Mul; Set V10
 	Get V3; Get V10; F64x2Pmax; Set V3
-	Get R10; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V10 // Block.FarY
+	Get R8; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V10 // Block.FarY
 	Get V10; Get V12; F64x2Mul; Set V10
 	Get V5; Get V10; F64x2Pmin; Set V5
 	Get V3; Get V5; F64x2Le; Set V3
 	Get R4; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V5 // Block.NearX
 	Get V5; Get V2; F64x2Mul; Set V2
 	Get V4; Get V2; F64x2Pmax; Set V2
-	Get R8; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
+	Get R7; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
 	Get V0; Get V8; F64x2Mul; Set V0
 	Get V11; Get V0; F64x2Pmin; Set V0
-	Get R7; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V4 // Block.NearY
+	Get R6; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V4 // Block.NearY
 	Get V4; Get V7; F64x2Mul; Set V4
 	Get V2; Get V4; F64x2Pmax; Set V2
-	Get R10; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V4 // Block.FarY
+	Get R8; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V4 // Block.FarY
 	Get V4; Get V12; F64x2Mul; Set V4
 	Get V0; Get V4; F64x2Pmin; Set V0
 	Get V2; Get V0; F64x2Le; Set V0
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get R1; I32WrapI64; V128Load $288; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
-	Get V0; Get R1; I32WrapI64; V128Load $304; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V1; Get R1; I32WrapI64; V128Load $288; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V0; Get R1; I32WrapI64; V128Load $304; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
 
 	// Take the first child that passes.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
-	Get R7; I64Ctz; Set R4
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Ctz; Set R4
 	Get R4; I64Const $7; I64And; Set R4
-	Get R7; I64Const $1; I64Sub; Set R8
-	Get R7; Get R8; I64And; Set R8
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R10 // Walker.Refs[i]
+	Get R6; I64Const $1; I64Sub; Set R7
+	Get R6; Get R7; I64And; Set R7
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R8 // Walker.Refs[i]
 	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R4 // Block.Refs[i]
-	Get SP; I64Const $·packTable(SB); Get R8; I64Const $5; I64Shl; I64Add; I64Store $0, $32
-	Get SP; I64Load $32; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get SP; I64Load $32; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R11
+	Get R11; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R11; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get R1; I32WrapI64; V128Load $272; Set V2 // Block.Refs
 	Get R1; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
 	Get R1; I32WrapI64; Get V1; V128Store $0, $256 // Walker.Refs[i]
-	Get R8; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
-	Get R10; Get R4; Get R7; I64Const $0; I64Eq; Select; Set R4
-	Get R6; I64Const $1; I64Sub; Set R1
-	Get R1; Get R6; Get R7; I64Const $0; I64Eq; Select; Set R6
-	Get R3; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
-	Get R3; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R2; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R0; Get R1; I64LtU; BrIf step1
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R5; Get R1; I64Add; Set R5
+	Get R8; Get R4; Get R6; I64Const $0; I64Eq; Select; Set R4
+	Get R5; I64Const $1; I64Sub; Set R1
+	Get R1; Get R5; Get R6; I64Const $0; I64Eq; Select; Set R5
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R2; Get R1; I64LtU; BrIf step1
 	End                                  // step1
-	Get R2; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	I64Const $0; Set R0
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R2; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
-	Get R2; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
+	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	I64Const $0; Set R2
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
+	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R3; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
 
 route2:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R2; Get R0; I64Add; I32WrapI64; I64Load8U $12; Set R6 // Batch.AtNode[i]
-	Get R13; Get R6; I64Const $944; I64Mul; I64Add; Set R7
-	Get R7; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R2; Get R3; I64Add; I32WrapI64; Get R6; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R2; Get R4; I64Add; I32WrapI64; Get R6; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R6
-	Get R3; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R3
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R4; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R4
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R1; I64LtU; BrIf route2
+	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $12; Set R5 // Batch.AtNode[i]
+	Get R9; Get R5; I64Const $944; I64Mul; I64Add; Set R6
+	Get R6; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R3; Get R0; I64Add; I32WrapI64; Get R5; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R3; Get R4; I64Add; I32WrapI64; Get R5; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R6; I64Const $3; I64And; Set R5
+	Get R0; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R4; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R4
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R2; Get R1; I64LtU; BrIf route2
 	End                                  // route2
-	Get R2; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
-	Get R2; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R3; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed3
 
 	// Leaves wait until they are the most.
-	Get R2; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R2; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R0; Get R1; I64LtU; BrIf to_fuel
-	Get R2; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R0; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R9
+	Get R3; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
+	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R2; Get R1; I64LtU; BrIf to_fuel
+	Get R3; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
+	Get R2; I64Const $0; I64Eq; BrIf to_passed6
+	I64Const $0; Set R2
 
 step4:
 	Loop
@@ -5375,43 +5375,43 @@ to_stop:
 
 to_miss7:
 	Block
-	Get R2; Get R9; I64Add; I32WrapI64; I64Load8U $45; Set R0 // Batch.AtLeaf[i]
-	Get R13; Get R0; I64Const $944; I64Mul; I64Add; Set R5
-	Get SP; I64Load $16; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R5; I32WrapI64; I64Load32U $0; Set R14 // Walker.Next
-	Get R5; I32WrapI64; I64Load32U $4; Set R15 // Walker.Top
-	Get R0; Get R14; I64Const $3; I64Shl; I64Add; Set R11
-	Get R11; I64Const $8; I64Sub; Set R11
-	I64Const $0; Set R12
+	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $45; Set R1 // Batch.AtLeaf[i]
+	Get R9; Get R1; I64Const $944; I64Mul; I64Add; Set R0
+	Get R10; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R0; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
+	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I64Const $8; I64Sub; Set R1
+	I64Const $0; Set R6
 
-part8:
+vector8:
 	Loop
 
-to_partDone10:
+to_vectorDone10:
 	Block
 
-to_partMissed9:
+to_vectorMissed9:
 	Block
-	Get R11; Get R12; I64Add; Set R0
+	Get R1; Get R6; I64Add; Set R7
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
-	Get R0; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R5; I32WrapI64; F64Load $64; F64x2Splat; Set V1 // Walker.From[0]
+	Get R7; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V1 // Walker.From[0]
 	Get V0; Get V1; F64x2Sub; Set V2
-	Get R0; I32WrapI64; V128Load $192; Set V4 // Leaf.Y0
-	Get R5; I32WrapI64; F64Load $72; F64x2Splat; Set V6 // Walker.From[1]
+	Get R7; I32WrapI64; V128Load $192; Set V4 // Leaf.Y0
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V6 // Walker.From[1]
 	Get V4; Get V6; F64x2Sub; Set V8
-	Get R5; I32WrapI64; F64Load $136; F64x2Splat; Set V11 // Walker.Dir[1]
+	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V11 // Walker.Dir[1]
 	Get V2; Get V11; F64x2Mul; Set V2
-	Get R5; I32WrapI64; F64Load $128; F64x2Splat; Set V9 // Walker.Dir[0]
+	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V9 // Walker.Dir[0]
 	Get V8; Get V9; F64x2Mul; Set V8
 	Get V2; Get V8; F64x2Sub; Set V3
 	Get V2; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V2
 	Get V8; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V8
 	Get V2; Get V8; F64x2Add; Set V2
-	Get R0; I32WrapI64; V128Load $128; Set V8 // Leaf.X1
+	Get R7; I32WrapI64; V128Load $128; Set V8 // Leaf.X1
 	Get V8; Get V1; F64x2Sub; Set V7
-	Get R0; I32WrapI64; V128Load $256; Set V12 // Leaf.Y1
+	Get R7; I32WrapI64; V128Load $256; Set V12 // Leaf.Y1
 	Get V12; Get V6; F64x2Sub; Set V5
 	Get V7; Get V11; F64x2Mul; Set V7
 	Get V5; Get V9; F64x2Mul; Set V5
@@ -5432,15 +5432,15 @@ to_partMissed9:
 	Get V2; Get V3; F64x2Lt; Set V2
 	Get V7; Get V2; V128And; Set V2
 	Get V10; V128Const $0x0, $0x0; F64x2Eq; Set V3
-	Get V3; I32x4Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_partMissed9
+	Get V3; I32x4Bitmask; I64ExtendI32U; Set R8
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
 	Get V0; Get V1; F64x2Sub; Set V7
 	Get V4; Get V6; F64x2Sub; Set V5
-	Get R0; I32WrapI64; V128Load $320; Set V10 // Leaf.NormalX
+	Get R7; I32WrapI64; V128Load $320; Set V10 // Leaf.NormalX
 	Get V10; Get V7; F64x2Mul; Set V7
-	Get R0; I32WrapI64; V128Load $384; Set V13 // Leaf.NormalY
+	Get R7; I32WrapI64; V128Load $384; Set V13 // Leaf.NormalY
 	Get V13; Get V5; F64x2Mul; Set V5
 	Get V7; Get V5; F64x2Add; Set V7
 	Get V10; Get V9; F64x2Mul; Set V9
@@ -5450,29 +5450,29 @@ to_partMissed9:
 	Get V7; Get V11; F64x2Div; Set V11
 	Get V8; Get V0; F64x2Pmin; Set V9
 	Get V8; Get V0; F64x2Pmax; Set V0
-	Get R5; I32WrapI64; F64Load $96; F64x2Splat; Set V8 // Walker.InvNear[0]
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V8 // Walker.InvNear[0]
 	Get V0; Get V9; Get V8; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7
 	Get V9; Get V0; Get V8; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get V7; Get V1; F64x2Sub; Set V9
 	Get V9; Get V8; F64x2Mul; Set V8
 	V128Const $0xfff0000000000000, $0xfff0000000000000; Get V8; F64x2Pmax; Set V8
 	Get V0; Get V1; F64x2Sub; Set V0
-	Get V0; Get R5; I32WrapI64; F64Load $112; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[0]
+	Get V0; Get R0; I32WrapI64; F64Load $112; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[0]
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; F64x2Pmin; Set V0
 	Get V12; Get V4; F64x2Pmin; Set V1
 	Get V12; Get V4; F64x2Pmax; Set V4
-	Get R5; I32WrapI64; F64Load $104; F64x2Splat; Set V9 // Walker.InvNear[1]
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V9 // Walker.InvNear[1]
 	Get V4; Get V1; Get V9; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7
 	Get V1; Get V4; Get V9; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
 	Get V7; Get V6; F64x2Sub; Set V4
 	Get V4; Get V9; F64x2Mul; Set V4
 	Get V8; Get V4; F64x2Pmax; Set V4
 	Get V1; Get V6; F64x2Sub; Set V1
-	Get V1; Get R5; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V1 // Walker.InvFar[1]
+	Get V1; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V1 // Walker.InvFar[1]
 	Get V0; Get V1; F64x2Pmin; Set V0
-	Get R5; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Walker.Start
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Walker.Start
 	Get V1; Get V4; F64x2Pmax; Set V6
-	Get R5; I32WrapI64; F64Load $56; F64x2Splat; Get V0; F64x2Pmin; Set V8 // Walker.Best
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V0; F64x2Pmin; Set V8 // Walker.Best
 	Get V6; Get V8; F64x2Le; Set V6
 	Get V3; Get V6; V128And; Set V6
 	Get V4; Get V11; F64x2Pmax; Set V4
@@ -5482,87 +5482,87 @@ to_partMissed9:
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get V0; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R5; Get R12; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
-	Br to_partDone10
-	End                                  // to_partMissed9
-	Get R5; Get R12; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
-	End                                  // to_partDone10
-	Get R12; I64Const $16; I64Add; Set R12
-	Get R12; I64Const $64; I64LtU; BrIf part8
-	End                                  // part8
+	Get R0; Get R6; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
+	Br to_vectorDone10
+	End                                  // to_vectorMissed9
+	Get R0; Get R6; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
+	End                                  // to_vectorDone10
+	Get R6; I64Const $16; I64Add; Set R6
+	Get R6; I64Const $64; I64LtU; BrIf vector8
+	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R5; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
-	Get R5; I32WrapI64; V128Load $176; Get V0; F64x2Le; Set V1 // Walker.Dist
-	Get R5; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V2 // Walker.Dist
-	Get R5; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V4 // Walker.Dist
-	Get R5; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
+	Get R0; I32WrapI64; V128Load $176; Get V0; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get R11; I32WrapI64; V128Load $32; Get R5; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R11; I32WrapI64; V128Load $0; Get R5; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V1; Get V2; V128Andnot; Set V1
-	Get V0; Get R11; I32WrapI64; V128Load $48; Get R5; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R11; I32WrapI64; V128Load $16; Get R5; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_miss7
-	Get R5; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R5; I32WrapI64; Get R14; I64Store32 $0, $24 // Walker.Leaf
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Const $0; I64Eq; BrIf to_miss7
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
 	End                                  // to_miss7
 	End                                  // to_stop
-	Get R15; I64Const $1; I64Sub; Set R15
-	Get R5; Get R15; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R14 // Walker.Refs[i]
-	Get R5; I32WrapI64; Get R14; I64Store32 $0, $0 // Walker.Next
-	Get R5; I32WrapI64; Get R15; I64Store32 $0, $4 // Walker.Top
-	Get R9; I64Const $1; I64Add; Set R9
-	Get R2; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R9; Get R0; I64LtU; BrIf step4
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R4 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	Get R2; Get R1; I64LtU; BrIf step4
 	End                                  // step4
-	Get R2; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	I64Const $0; Set R9
-	Get R2; I32WrapI64; Get R9; I64Store32 $0, $4 // Batch.Leaves
-	Get R2; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R2; I32WrapI64; I64Load32U $4; Set R3 // Batch.Leaves
+	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	I64Const $0; Set R2
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $4 // Batch.Leaves
+	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R3; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
 
 route5:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R2; Get R9; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
-	Get R13; Get R4; I64Const $944; I64Mul; I64Add; Set R6
+	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $45; Set R5 // Batch.AtLeaf[i]
+	Get R9; Get R5; I64Const $944; I64Mul; I64Add; Set R6
 	Get R6; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
 	I64Const $3; Set R8
 	Get R6; I32WrapI64; I64Load32U $28; Set R6 // Walker.Lanes
 	Get R8; Get R7; Get R6; I64Const $0; I64Ne; Select; Set R7
-	Get R2; Get R1; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R2; Get R3; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R4
-	Get R1; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R3; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R3
-	Get R9; I64Const $1; I64Add; Set R9
-	Get R9; Get R0; I64LtU; BrIf route5
+	Get R3; Get R0; I64Add; I32WrapI64; Get R5; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R3; Get R4; I64Add; I32WrapI64; Get R5; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R7; I64Const $3; I64And; Set R5
+	Get R0; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R4; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R4
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R2; Get R1; I64LtU; BrIf route5
 	End                                  // route5
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R2; I32WrapI64; Get R3; I64Store32 $0, $4 // Batch.Leaves
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R3; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed6
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R2; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R2; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R0; Get R1; I64Add; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_done
-	Get R2; I32WrapI64; I64Load32U $8; Set R1 // Batch.Fuel
-	Get R1; Get R0; I64LeU; BrIf to_done
-	Get R1; Get R0; I64Sub; Set R1
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
+	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
+	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	Get R2; Get R1; I64Add; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_done
+	Get R3; I32WrapI64; I64Load32U $8; Set R1 // Batch.Fuel
+	Get R1; Get R2; I64LeU; BrIf to_done
+	Get R1; Get R2; I64Sub; Set R1
+	Get R3; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
 	Br round
 	End                                  // round
 	End                                  // to_done
@@ -5570,14 +5570,14 @@ route5:
 	Unreachable
 
 // seekBatchFirstPoint2F64SIMD128 takes many walkers through their meshes in turns.
-TEXT ·seekBatchFirstPoint2F64SIMD128(SB), NOSPLIT, $48-24
+TEXT ·seekBatchFirstPoint2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R4
-	I64Load walkers+8(FP); Set R15
-	Get SP; I64Load slabs+16(FP); I64Store $0, $16
-	I64Const $4096; Set R1
-	Get R4; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
+	I64Load b+0(FP); Set R5
+	I64Load walkers+8(FP); Set R9
+	I64Load slabs+16(FP); Set R10
+	I64Const $4096; Set R4
+	Get R5; I32WrapI64; Get R4; I64Store32 $0, $8 // Batch.Fuel
 
 round:
 	Loop
@@ -5592,32 +5592,32 @@ to_passed3:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R1; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R1
+	Get R5; I32WrapI64; I64Load32U $0; Set R4 // Batch.Nodes
+	Get R4; I64Const $0; I64Eq; BrIf to_passed3
+	I64Const $0; Set R4
 
 step1:
 	Loop
-	Get R4; Get R1; I64Add; I32WrapI64; I64Load8U $12; Set R0 // Batch.AtNode[i]
-	Get R15; Get R0; I64Const $944; I64Mul; I64Add; Set R3
-	Get SP; I64Load $16; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R3; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R3; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
-	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
-	Get R3; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
+	Get R5; Get R4; I64Add; I32WrapI64; I64Load8U $12; Set R0 // Batch.AtNode[i]
+	Get R9; Get R0; I64Const $944; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
 	Get R0; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V2 // Block.MinX
 	Get V0; Get R0; I32WrapI64; V128Load $128; F64x2Sub; Set V1 // Block.MaxX
 	Get V1; Get V2; F64x2Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
 	Get V2; Get V2; F64x2Mul; Set V2
-	Get R3; I32WrapI64; F64Load $72; F64x2Splat; Set V1 // Walker.From[1]
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V1 // Walker.From[1]
 	Get R0; I32WrapI64; V128Load $64; Get V1; F64x2Sub; Set V3 // Block.MinY
 	Get V1; Get R0; I32WrapI64; V128Load $192; F64x2Sub; Set V6 // Block.MaxY
 	Get V6; Get V3; F64x2Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
 	Get V3; Get V3; F64x2Mul; Set V3
 	Get V2; Get V3; F64x2Add; Set V2
-	Get R3; I32WrapI64; F64Load $56; F64x2Splat; Set V3 // Walker.Best
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V3 // Walker.Best
 	Get V2; Get V3; F64x2Le; Set V6
 	Get R0; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V4 // Block.MinX
 	Get V0; Get R0; I32WrapI64; V128Load $144; F64x2Sub; Set V5 // Block.MaxX
@@ -5659,8 +5659,8 @@ step1:
 	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V3; Get R0; I32WrapI64; V128Load $288; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
-	Get V1; Get R0; I32WrapI64; V128Load $304; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V3; Get R0; I32WrapI64; V128Load $288; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
+	Get V1; Get R0; I32WrapI64; V128Load $304; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V6
@@ -5676,8 +5676,8 @@ step1:
 	Get V4; Get V6; I32x4MinU; Set V5
 	Get V5; Get V5; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V5
 	Get V5; Get V5; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V5
-	Get V5; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R7
-	Get R7; I64Const $7; I64And; Set R5
+	Get V5; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get R2; I64Const $7; I64And; Set R6
 	Get V4; Get V5; I32x4Eq; Set V4
 	Get V6; Get V5; I32x4Eq; Set V6
 	Get V3; Get V4; V128Andnot; Set V3
@@ -5686,70 +5686,70 @@ step1:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R14
-	I64Const $·packTable(SB); Get R14; I64Const $5; I64Shl; I64Add; Set R12
-	Get R12; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R12; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R7
+	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R12
-	Get R12; I32WrapI64; Get V2; V128Store $0, $592 // Walker.Keys[i]
-	Get R12; I32WrapI64; Get V0; V128Store $0, $608 // Walker.Keys[i]
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R12 // Walker.Refs[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
-	Get SP; I64Const $·packTable(SB); Get R14; I64Const $5; I64Shl; I64Add; I64Store $0, $32
-	Get SP; I64Load $32; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get SP; I64Load $32; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; Get V2; V128Store $0, $592 // Walker.Keys[i]
+	Get R8; I32WrapI64; Get V0; V128Store $0, $608 // Walker.Keys[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R8 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R6 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R11
+	Get R11; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R11; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get R0; I32WrapI64; V128Load $272; Set V1 // Block.Refs
 	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Refs[i]
-	Get R14; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R6; Get R0; I64Add; Set R6
-	Get R12; Get R5; Get R7; I64Const $2147483647; I64GeU; Select; Set R5
-	Get R6; I64Const $1; I64Sub; Set R0
-	Get R0; Get R6; Get R7; I64Const $2147483647; I64GeU; Select; Set R6
-	Get R3; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R3; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
-	Get R1; I64Const $1; I64Add; Set R1
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R1; Get R0; I64LtU; BrIf step1
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
+	Get R8; Get R6; Get R2; I64Const $2147483647; I64GeU; Select; Set R6
+	Get R3; I64Const $1; I64Sub; Set R0
+	Get R0; Get R3; Get R2; I64Const $2147483647; I64GeU; Select; Set R3
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R4; I64Const $1; I64Add; Set R4
+	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R4; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	I64Const $0; Set R1
-	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	I64Const $0; Set R4
+	Get R5; I32WrapI64; Get R4; I64Store32 $0, $0 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
 route2:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R4; Get R1; I64Add; I32WrapI64; I64Load8U $12; Set R6 // Batch.AtNode[i]
-	Get R15; Get R6; I64Const $944; I64Mul; I64Add; Set R7
-	Get R7; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R4; Get R3; I64Add; I32WrapI64; Get R6; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R4; Get R5; I64Add; I32WrapI64; Get R6; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R6
-	Get R3; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R3
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R5; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
-	Get R1; I64Const $1; I64Add; Set R1
-	Get R1; Get R0; I64LtU; BrIf route2
+	Get R5; Get R4; I64Add; I32WrapI64; I64Load8U $12; Set R3 // Batch.AtNode[i]
+	Get R9; Get R3; I64Const $944; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
+	Get R5; Get R1; I64Add; I32WrapI64; Get R3; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R5; Get R6; I64Add; I32WrapI64; Get R3; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R2; I64Const $3; I64And; Set R3
+	Get R1; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R6; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
+	Get R4; I64Const $1; I64Add; Set R4
+	Get R4; Get R0; I64LtU; BrIf route2
 	End                                  // route2
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed3
 
 	// Leaves wait until they are the most.
-	Get R4; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R1; Get R0; I64LtU; BrIf to_fuel
-	Get R4; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R1; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R8
+	Get R5; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R4; Get R0; I64LtU; BrIf to_fuel
+	Get R5; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
+	Get R4; I64Const $0; I64Eq; BrIf to_passed6
+	I64Const $0; Set R4
 
 step4:
 	Loop
@@ -5765,50 +5765,50 @@ to_doubt11:
 
 to_nearer12:
 	Block
-	Get R4; Get R8; I64Add; I32WrapI64; I64Load8U $45; Set R1 // Batch.AtLeaf[i]
-	Get R15; Get R1; I64Const $944; I64Mul; I64Add; Set R2
-	Get SP; I64Load $16; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R2; I32WrapI64; I64Load32U $0; Set R9 // Walker.Next
-	Get R2; I32WrapI64; I64Load32U $4; Set R10 // Walker.Top
-	Get R1; Get R9; I64Const $3; I64Shl; I64Add; Set R11
-	Get R11; I64Const $8; I64Sub; Set R11
-	I64Const $0; Set R13
+	Get R5; Get R4; I64Add; I32WrapI64; I64Load8U $45; Set R0 // Batch.AtLeaf[i]
+	Get R9; Get R0; I64Const $944; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
+	I64Const $0; Set R2
 
-part8:
+vector8:
 	Loop
 
-to_partDone10:
+to_vectorDone10:
 	Block
 
-to_partMissed9:
+to_vectorMissed9:
 	Block
-	Get R11; Get R13; I64Add; Set R1
+	Get R0; Get R2; I64Add; Set R7
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R1; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R1; I32WrapI64; V128Load $128; Set V2 // Leaf.X1
+	Get R7; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R7; I32WrapI64; V128Load $128; Set V2 // Leaf.X1
 	Get V2; Get V0; F64x2Pmin; Set V1
 	Get V2; Get V0; F64x2Pmax; Set V3
-	Get R2; I32WrapI64; F64Load $64; F64x2Splat; Set V6 // Walker.From[0]
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V6 // Walker.From[0]
 	Get V1; Get V6; F64x2Sub; Set V1
 	Get V6; Get V3; F64x2Sub; Set V3
 	Get V3; Get V1; F64x2Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
 	Get V1; Get V1; F64x2Mul; Set V1
-	Get R1; I32WrapI64; V128Load $192; Set V3 // Leaf.Y0
-	Get R1; I32WrapI64; V128Load $256; Set V4 // Leaf.Y1
+	Get R7; I32WrapI64; V128Load $192; Set V3 // Leaf.Y0
+	Get R7; I32WrapI64; V128Load $256; Set V4 // Leaf.Y1
 	Get V4; Get V3; F64x2Pmin; Set V5
 	Get V4; Get V3; F64x2Pmax; Set V7
-	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Walker.From[1]
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Walker.From[1]
 	Get V5; Get V8; F64x2Sub; Set V5
 	Get V8; Get V7; F64x2Sub; Set V7
 	Get V7; Get V5; F64x2Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	Get V5; Get V5; F64x2Mul; Set V5
 	Get V1; Get V5; F64x2Add; Set V1
-	Get V1; Get R2; I32WrapI64; F64Load $56; F64x2Splat; F64x2Le; Set V5 // Walker.Best
-	Get V5; I32x4Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_partMissed9
+	Get V1; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Le; Set V5 // Walker.Best
+	Get V5; I32x4Bitmask; I64ExtendI32U; Set R8
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
 	Get V6; Get V0; F64x2Sub; Set V5
@@ -5839,9 +5839,9 @@ to_partMissed9:
 	// Over the face, the plane is nearer than the edges.
 	Get V6; Get V0; F64x2Sub; Set V0
 	Get V8; Get V3; F64x2Sub; Set V3
-	Get R1; I32WrapI64; V128Load $320; Set V6 // Leaf.NormalX
+	Get R7; I32WrapI64; V128Load $320; Set V6 // Leaf.NormalX
 	Get V6; Get V0; F64x2Mul; Set V0
-	Get R1; I32WrapI64; V128Load $384; Set V5 // Leaf.NormalY
+	Get R7; I32WrapI64; V128Load $384; Set V5 // Leaf.NormalY
 	Get V5; Get V3; F64x2Mul; Set V3
 	Get V0; Get V3; F64x2Add; Set V0
 	Get V6; Get V6; F64x2Mul; Set V3
@@ -5852,58 +5852,58 @@ to_partMissed9:
 	Get V2; Get V0; F64x2Pmin; Set V0
 	Get V0; Get V2; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get V1; Get V0; F64x2Pmax; Set V0
-	Get R2; Get R13; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
-	Br to_partDone10
-	End                                  // to_partMissed9
-	Get R2; Get R13; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
-	End                                  // to_partDone10
-	Get R13; I64Const $16; I64Add; Set R13
-	Get R13; I64Const $64; I64LtU; BrIf part8
-	End                                  // part8
+	Get R1; Get R2; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
+	Br to_vectorDone10
+	End                                  // to_vectorMissed9
+	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
+	End                                  // to_vectorDone10
+	Get R2; I64Const $16; I64Add; Set R2
+	Get R2; I64Const $64; I64LtU; BrIf vector8
+	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R2; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
-	Get R2; I32WrapI64; V128Load $176; Get V0; F64x2Le; Set V2 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V1 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V3 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
+	Get R1; I32WrapI64; V128Load $176; Get V0; F64x2Le; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V2; Get R11; I32WrapI64; V128Load $32; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R11; I32WrapI64; V128Load $0; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V2; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; Get R11; I32WrapI64; V128Load $48; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R11; I32WrapI64; V128Load $16; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_miss7
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_miss7
 	V128Const $0xbff0000000000000, $0xbff0000000000000; Set V1
-	Get R2; I32WrapI64; V128Load $176; Get V1; F64x2Eq; Set V3 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $192; Get V1; F64x2Eq; Set V6 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $208; Get V1; F64x2Eq; Set V4 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $224; Get V1; F64x2Eq; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $176; Get V1; F64x2Eq; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $192; Get V1; F64x2Eq; Set V6 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $208; Get V1; F64x2Eq; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $224; Get V1; F64x2Eq; Set V1 // Walker.Dist
 	Get V3; Get V6; I16x8NarrowI32x4S; Set V3
 	Get V4; Get V1; I16x8NarrowI32x4S; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt11
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R7
+	Get R7; Get R2; I64And; I64Const $0; I64Ne; BrIf to_doubt11
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	Get V2; I64x2ExtendLowI32x4S; Set V1
 	Get V2; I64x2ExtendHighI32x4S; Set V2
 	Get V0; I64x2ExtendLowI32x4S; Set V3
 	Get V0; I64x2ExtendHighI32x4S; Set V0
-	Get R2; I32WrapI64; V128Load $176; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $192; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $176; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $192; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
 	Get V3; Get V1; F64x2Pmin; Set V6
 	Get V0; Get V2; F64x2Pmin; Set V4
 	Get V4; Get V6; F64x2Pmin; Set V6
@@ -5919,122 +5919,122 @@ to_partMissed9:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Ctz; Set R1
-	Get R11; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
-	Get R2; I32WrapI64; I64Load $56; Set R3 // Walker.Best
-	Get R2; I32WrapI64; Get V6; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
-	Get R2; I32WrapI64; I64Load $56; Set R5 // Walker.Best
-	Get R5; Get R3; I64Ne; BrIf to_nearer12
-	Get R2; I32WrapI64; I64Load32U $16; Set R3 // Walker.Face
-	Get R0; Get R3; I64GeU; BrIf to_miss7
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Ctz; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
+	Get R1; I32WrapI64; I64Load $56; Set R7 // Walker.Best
+	Get R1; I32WrapI64; Get V6; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
+	Get R1; I32WrapI64; I64Load $56; Set R8 // Walker.Best
+	Get R8; Get R7; I64Ne; BrIf to_nearer12
+	Get R1; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
+	Get R0; Get R7; I64GeU; BrIf to_miss7
 	End                                  // to_nearer12
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $16 // Walker.Face
-	Get R9; I64Const $-8; I64And; Set R9
-	Get R1; Get R9; I64Or; Set R1
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R1
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $16 // Walker.Face
+	Get R6; I64Const $-8; I64And; Set R0
+	Get R2; Get R0; I64Or; Set R2
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $20 // Walker.Addr
+	I64Const $1; Set R0
 
 	// A loop's cursor.
-	Get R10; Set R9
-	I64Const $1; Set R10
+	Get R3; Set R6
+	I64Const $1; Set R3
 
 cull13:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R0
-	Get R9; Get R1; I64Sub; Set R3
-	Get R3; I32WrapI64; I32x4Splat; Set V0
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R6; Get R0; I64Sub; Set R7
+	Get R7; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R0; I32WrapI64; V128Load $592; Get R2; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $592; Get R1; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R0; I32WrapI64; V128Load $608; Get R2; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $608; Get R1; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $608; Set V1 // Walker.Keys[i]
-	Get R0; I32WrapI64; V128Load $592; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
+	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $608; Set V1 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $592; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R2; Get R10; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $592 // Walker.Keys[i]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $608 // Walker.Keys[i]
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R0
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $256; Set V1 // Walker.Refs[i]
-	Get R0; I32WrapI64; V128Load $240; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $592 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $608 // Walker.Keys[i]
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $256; Set V1 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $240; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R2; Get R10; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Refs[i]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R10; Get R0; I64Add; Set R10
-	Get R1; I64Const $8; I64Add; Set R1
-	Get R1; Get R9; I64LtU; BrIf cull13
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Refs[i]
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf cull13
 	End                                  // cull13
 	Br to_miss7
 	End                                  // to_doubt11
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R2; I32WrapI64; Get R9; I64Store32 $0, $24 // Walker.Leaf
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
 	End                                  // to_miss7
 	End                                  // to_stop
-	Get R10; I64Const $1; I64Sub; Set R10
-	Get R2; Get R10; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R9 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get R9; I64Store32 $0, $0 // Walker.Next
-	Get R2; I32WrapI64; Get R10; I64Store32 $0, $4 // Walker.Top
-	Get R8; I64Const $1; I64Add; Set R8
-	Get R4; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R8; Get R1; I64LtU; BrIf step4
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R6 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R4; I64Const $1; I64Add; Set R4
+	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R4; Get R0; I64LtU; BrIf step4
 	End                                  // step4
-	Get R4; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	I64Const $0; Set R8
-	Get R4; I32WrapI64; Get R8; I64Store32 $0, $4 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R3 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	I64Const $0; Set R4
+	Get R5; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
 route5:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R4; Get R8; I64Add; I32WrapI64; I64Load8U $45; Set R5 // Batch.AtLeaf[i]
-	Get R15; Get R5; I64Const $944; I64Mul; I64Add; Set R6
-	Get R6; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	I64Const $3; Set R14
-	Get R6; I32WrapI64; I64Load32U $28; Set R6 // Walker.Lanes
-	Get R14; Get R7; Get R6; I64Const $0; I64Ne; Select; Set R7
-	Get R4; Get R0; I64Add; I32WrapI64; Get R5; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R4; Get R3; I64Add; I32WrapI64; Get R5; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R5
-	Get R0; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R3; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R3
-	Get R8; I64Const $1; I64Add; Set R8
-	Get R8; Get R1; I64LtU; BrIf route5
+	Get R5; Get R4; I64Add; I32WrapI64; I64Load8U $45; Set R3 // Batch.AtLeaf[i]
+	Get R9; Get R3; I64Const $944; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
+	I64Const $3; Set R8
+	Get R2; I32WrapI64; I64Load32U $28; Set R2 // Walker.Lanes
+	Get R8; Get R7; Get R2; I64Const $0; I64Ne; Select; Set R7
+	Get R5; Get R1; I64Add; I32WrapI64; Get R3; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R5; Get R6; I64Add; I32WrapI64; Get R3; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R7; I64Const $3; I64And; Set R3
+	Get R1; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R6; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
+	Get R4; I64Const $1; I64Add; Set R4
+	Get R4; Get R0; I64LtU; BrIf route5
 	End                                  // route5
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $4 // Batch.Leaves
+	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed6
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R1; Get R0; I64Add; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_done
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Fuel
-	Get R0; Get R1; I64LeU; BrIf to_done
-	Get R0; Get R1; I64Sub; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
+	Get R5; I32WrapI64; I64Load32U $0; Set R4 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R4; Get R0; I64Add; Set R4
+	Get R4; I64Const $0; I64Eq; BrIf to_done
+	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Fuel
+	Get R0; Get R4; I64LeU; BrIf to_done
+	Get R0; Get R4; I64Sub; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
 	Br round
 	End                                  // round
 	End                                  // to_done
@@ -6042,14 +6042,14 @@ route5:
 	Unreachable
 
 // seekBatchEachPoint2F64SIMD128 takes many walkers through their meshes in turns.
-TEXT ·seekBatchEachPoint2F64SIMD128(SB), NOSPLIT, $48-24
+TEXT ·seekBatchEachPoint2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R2
-	I64Load walkers+8(FP); Set R12
-	I64Load slabs+16(FP); Set R15
-	I64Const $4096; Set R1
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
+	I64Load b+0(FP); Set R3
+	I64Load walkers+8(FP); Set R9
+	I64Load slabs+16(FP); Set R10
+	I64Const $4096; Set R2
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $8 // Batch.Fuel
 
 round:
 	Loop
@@ -6064,32 +6064,32 @@ to_passed3:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R2; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R1; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R1
+	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
+	Get R2; I64Const $0; I64Eq; BrIf to_passed3
+	I64Const $0; Set R2
 
 step1:
 	Loop
-	Get R2; Get R1; I64Add; I32WrapI64; I64Load8U $12; Set R0 // Batch.AtNode[i]
-	Get R12; Get R0; I64Const $944; I64Mul; I64Add; Set R6
-	Get R15; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R6; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
-	Get R6; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	Get R0; Get R3; I64Const $3; I64Shl; I64Add; Set R0
-	Get R6; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
+	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $12; Set R0 // Batch.AtNode[i]
+	Get R9; Get R0; I64Const $944; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
 	Get R0; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V1 // Block.MinX
 	Get V0; Get R0; I32WrapI64; V128Load $128; F64x2Sub; Set V3 // Block.MaxX
 	Get V3; Get V1; F64x2Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
 	Get V1; Get V1; F64x2Mul; Set V1
-	Get R6; I32WrapI64; F64Load $72; F64x2Splat; Set V3 // Walker.From[1]
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V3 // Walker.From[1]
 	Get R0; I32WrapI64; V128Load $64; Get V3; F64x2Sub; Set V5 // Block.MinY
 	Get V3; Get R0; I32WrapI64; V128Load $192; F64x2Sub; Set V6 // Block.MaxY
 	Get V6; Get V5; F64x2Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	Get V5; Get V5; F64x2Mul; Set V5
 	Get V1; Get V5; F64x2Add; Set V1
-	Get R6; I32WrapI64; F64Load $56; F64x2Splat; Set V5 // Walker.Best
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V5 // Walker.Best
 	Get V1; Get V5; F64x2Le; Set V1
 	Get R0; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V6 // Block.MinX
 	Get V0; Get R0; I32WrapI64; V128Load $144; F64x2Sub; Set V2 // Block.MaxX
@@ -6129,74 +6129,74 @@ step1:
 	Get V0; Get V5; F64x2Le; Set V0
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get R0; I32WrapI64; V128Load $288; Get R6; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
-	Get V0; Get R0; I32WrapI64; V128Load $304; Get R6; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V1; Get R0; I32WrapI64; V128Load $288; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V0; Get R0; I32WrapI64; V128Load $304; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
 
 	// Take the first child that passes.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
-	Get R7; I64Ctz; Set R3
-	Get R3; I64Const $7; I64And; Set R3
-	Get R7; I64Const $1; I64Sub; Set R11
-	Get R7; Get R11; I64And; Set R11
-	Get SP; Get R6; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; I64Store $0, $32 // Walker.Refs[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Block.Refs[i]
-	Get SP; I64Const $·packTable(SB); Get R11; I64Const $5; I64Shl; I64Add; I64Store $0, $16
-	Get SP; I64Load $16; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get SP; I64Load $16; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Ctz; Set R5
+	Get R5; I64Const $7; I64And; Set R5
+	Get R6; I64Const $1; I64Sub; Set R7
+	Get R6; Get R7; I64And; Set R7
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R8 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R11
+	Get R11; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R11; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get R0; I32WrapI64; V128Load $272; Set V3 // Block.Refs
 	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R6; Get R4; I64Const $2; I64Shl; I64Add; Set R0
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
 	Get R0; I32WrapI64; Get V1; V128Store $0, $256 // Walker.Refs[i]
-	Get R11; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R4; Get R0; I64Add; Set R4
-	Get SP; I64Load $32; Get R3; Get R7; I64Const $0; I64Eq; Select; Set R3
+	Get R8; Get R5; Get R6; I64Const $0; I64Eq; Select; Set R5
 	Get R4; I64Const $1; I64Sub; Set R0
-	Get R0; Get R4; Get R7; I64Const $0; I64Eq; Select; Set R4
-	Get R6; I32WrapI64; Get R3; I64Store32 $0, $0 // Walker.Next
-	Get R6; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
-	Get R1; I64Const $1; I64Add; Set R1
-	Get R2; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R1; Get R0; I64LtU; BrIf step1
+	Get R0; Get R4; Get R6; I64Const $0; I64Eq; Select; Set R4
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R2; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R2; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	I64Const $0; Set R1
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R2; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
-	Get R2; I32WrapI64; I64Load32U $4; Set R3 // Batch.Leaves
+	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	I64Const $0; Set R2
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
+	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R3; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
 route2:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R2; Get R1; I64Add; I32WrapI64; I64Load8U $12; Set R4 // Batch.AtNode[i]
-	Get R12; Get R4; I64Const $944; I64Mul; I64Add; Set R7
-	Get R7; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R2; Get R6; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R2; Get R3; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R4
-	Get R6; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
+	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $12; Set R4 // Batch.AtNode[i]
+	Get R9; Get R4; I64Const $944; I64Mul; I64Add; Set R6
+	Get R6; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R3; Get R1; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R3; Get R5; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R6; I64Const $3; I64And; Set R4
+	Get R1; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
 	Get R4; I64Const $1; I64Sub; Set R4
-	Get R3; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R3
-	Get R1; I64Const $1; I64Add; Set R1
-	Get R1; Get R0; I64LtU; BrIf route2
+	Get R5; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R2; Get R0; I64LtU; BrIf route2
 	End                                  // route2
-	Get R2; I32WrapI64; Get R6; I64Store32 $0, $0 // Batch.Nodes
-	Get R2; I32WrapI64; Get R3; I64Store32 $0, $4 // Batch.Leaves
+	Get R3; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R3; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed3
 
 	// Leaves wait until they are the most.
-	Get R2; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R2; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R1; Get R0; I64LtU; BrIf to_fuel
-	Get R2; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R1; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R8
+	Get R3; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
+	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R2; Get R0; I64LtU; BrIf to_fuel
+	Get R3; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
+	Get R2; I64Const $0; I64Eq; BrIf to_passed6
+	I64Const $0; Set R2
 
 step4:
 	Loop
@@ -6206,50 +6206,50 @@ to_stop:
 
 to_miss7:
 	Block
-	Get R2; Get R8; I64Add; I32WrapI64; I64Load8U $45; Set R1 // Batch.AtLeaf[i]
-	Get R12; Get R1; I64Const $944; I64Mul; I64Add; Set R5
-	Get R15; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R5; I32WrapI64; I64Load32U $0; Set R13 // Walker.Next
-	Get R5; I32WrapI64; I64Load32U $4; Set R14 // Walker.Top
-	Get R1; Get R13; I64Const $3; I64Shl; I64Add; Set R9
-	Get R9; I64Const $8; I64Sub; Set R9
-	I64Const $0; Set R10
+	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $45; Set R0 // Batch.AtLeaf[i]
+	Get R9; Get R0; I64Const $944; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
+	I64Const $0; Set R6
 
-part8:
+vector8:
 	Loop
 
-to_partDone10:
+to_vectorDone10:
 	Block
 
-to_partMissed9:
+to_vectorMissed9:
 	Block
-	Get R9; Get R10; I64Add; Set R1
+	Get R0; Get R6; I64Add; Set R7
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R1; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R1; I32WrapI64; V128Load $128; Set V1 // Leaf.X1
+	Get R7; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R7; I32WrapI64; V128Load $128; Set V1 // Leaf.X1
 	Get V1; Get V0; F64x2Pmin; Set V3
 	Get V1; Get V0; F64x2Pmax; Set V5
-	Get R5; I32WrapI64; F64Load $64; F64x2Splat; Set V6 // Walker.From[0]
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V6 // Walker.From[0]
 	Get V3; Get V6; F64x2Sub; Set V3
 	Get V6; Get V5; F64x2Sub; Set V5
 	Get V5; Get V3; F64x2Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
 	Get V3; Get V3; F64x2Mul; Set V3
-	Get R1; I32WrapI64; V128Load $192; Set V5 // Leaf.Y0
-	Get R1; I32WrapI64; V128Load $256; Set V2 // Leaf.Y1
+	Get R7; I32WrapI64; V128Load $192; Set V5 // Leaf.Y0
+	Get R7; I32WrapI64; V128Load $256; Set V2 // Leaf.Y1
 	Get V2; Get V5; F64x2Pmin; Set V4
 	Get V2; Get V5; F64x2Pmax; Set V8
-	Get R5; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Walker.From[1]
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Walker.From[1]
 	Get V4; Get V10; F64x2Sub; Set V4
 	Get V10; Get V8; F64x2Sub; Set V8
 	Get V8; Get V4; F64x2Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
 	Get V4; Get V4; F64x2Mul; Set V4
 	Get V3; Get V4; F64x2Add; Set V3
-	Get V3; Get R5; I32WrapI64; F64Load $56; F64x2Splat; F64x2Le; Set V4 // Walker.Best
-	Get V4; I32x4Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_partMissed9
+	Get V3; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Le; Set V4 // Walker.Best
+	Get V4; I32x4Bitmask; I64ExtendI32U; Set R8
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
 	Get V6; Get V0; F64x2Sub; Set V4
@@ -6280,9 +6280,9 @@ to_partMissed9:
 	// Over the face, the plane is nearer than the edges.
 	Get V6; Get V0; F64x2Sub; Set V0
 	Get V10; Get V5; F64x2Sub; Set V5
-	Get R1; I32WrapI64; V128Load $320; Set V6 // Leaf.NormalX
+	Get R7; I32WrapI64; V128Load $320; Set V6 // Leaf.NormalX
 	Get V6; Get V0; F64x2Mul; Set V0
-	Get R1; I32WrapI64; V128Load $384; Set V4 // Leaf.NormalY
+	Get R7; I32WrapI64; V128Load $384; Set V4 // Leaf.NormalY
 	Get V4; Get V5; F64x2Mul; Set V5
 	Get V0; Get V5; F64x2Add; Set V0
 	Get V6; Get V6; F64x2Mul; Set V5
@@ -6293,87 +6293,87 @@ to_partMissed9:
 	Get V1; Get V0; F64x2Pmin; Set V0
 	Get V0; Get V1; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get V3; Get V0; F64x2Pmax; Set V0
-	Get R5; Get R10; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
-	Br to_partDone10
-	End                                  // to_partMissed9
-	Get R5; Get R10; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
-	End                                  // to_partDone10
-	Get R10; I64Const $16; I64Add; Set R10
-	Get R10; I64Const $64; I64LtU; BrIf part8
-	End                                  // part8
+	Get R1; Get R6; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
+	Br to_vectorDone10
+	End                                  // to_vectorMissed9
+	Get R1; Get R6; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
+	End                                  // to_vectorDone10
+	Get R6; I64Const $16; I64Add; Set R6
+	Get R6; I64Const $64; I64LtU; BrIf vector8
+	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R5; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
-	Get R5; I32WrapI64; V128Load $176; Get V0; F64x2Le; Set V1 // Walker.Dist
-	Get R5; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V3 // Walker.Dist
-	Get R5; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V5 // Walker.Dist
-	Get R5; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
+	Get R1; I32WrapI64; V128Load $176; Get V0; F64x2Le; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V5 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get R9; I32WrapI64; V128Load $32; Get R5; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R9; I32WrapI64; V128Load $0; Get R5; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
+	Get V1; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
 	Get V1; Get V3; V128Andnot; Set V1
-	Get V0; Get R9; I32WrapI64; V128Load $48; Get R5; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R9; I32WrapI64; V128Load $16; Get R5; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
+	Get V0; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
 	Get V0; Get V3; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_miss7
-	Get R5; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R5; I32WrapI64; Get R13; I64Store32 $0, $24 // Walker.Leaf
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R0; I64Const $0; I64Eq; BrIf to_miss7
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
 	End                                  // to_miss7
 	End                                  // to_stop
-	Get R14; I64Const $1; I64Sub; Set R14
-	Get R5; Get R14; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R13 // Walker.Refs[i]
-	Get R5; I32WrapI64; Get R13; I64Store32 $0, $0 // Walker.Next
-	Get R5; I32WrapI64; Get R14; I64Store32 $0, $4 // Walker.Top
-	Get R8; I64Const $1; I64Add; Set R8
-	Get R2; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R8; Get R1; I64LtU; BrIf step4
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R5 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R3; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R2; Get R0; I64LtU; BrIf step4
 	End                                  // step4
-	Get R2; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	I64Const $0; Set R8
-	Get R2; I32WrapI64; Get R8; I64Store32 $0, $4 // Batch.Leaves
-	Get R2; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R2; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R3; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	I64Const $0; Set R2
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $4 // Batch.Leaves
+	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R3; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
 route5:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R2; Get R8; I64Add; I32WrapI64; I64Load8U $45; Set R3 // Batch.AtLeaf[i]
-	Get R12; Get R3; I64Const $944; I64Mul; I64Add; Set R4
-	Get R4; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	I64Const $3; Set R11
-	Get R4; I32WrapI64; I64Load32U $28; Set R4 // Walker.Lanes
-	Get R11; Get R7; Get R4; I64Const $0; I64Ne; Select; Set R7
-	Get R2; Get R0; I64Add; I32WrapI64; Get R3; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R2; Get R6; I64Add; I32WrapI64; Get R3; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R3
-	Get R0; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R6; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
-	Get R8; I64Const $1; I64Add; Set R8
-	Get R8; Get R1; I64LtU; BrIf route5
+	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
+	Get R9; Get R4; I64Const $944; I64Mul; I64Add; Set R6
+	Get R6; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
+	I64Const $3; Set R8
+	Get R6; I32WrapI64; I64Load32U $28; Set R6 // Walker.Lanes
+	Get R8; Get R7; Get R6; I64Const $0; I64Ne; Select; Set R7
+	Get R3; Get R1; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R3; Get R5; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R7; I64Const $3; I64And; Set R4
+	Get R1; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R5; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R2; Get R0; I64LtU; BrIf route5
 	End                                  // route5
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R2; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
+	Get R3; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R3; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed6
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R2; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R2; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R1; Get R0; I64Add; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_done
-	Get R2; I32WrapI64; I64Load32U $8; Set R0 // Batch.Fuel
-	Get R0; Get R1; I64LeU; BrIf to_done
-	Get R0; Get R1; I64Sub; Set R0
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
+	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
+	Get R3; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R2; Get R0; I64Add; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_done
+	Get R3; I32WrapI64; I64Load32U $8; Set R0 // Batch.Fuel
+	Get R0; Get R2; I64LeU; BrIf to_done
+	Get R0; Get R2; I64Sub; Set R0
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
 	Br round
 	End                                  // round
 	End                                  // to_done
@@ -6381,14 +6381,14 @@ route5:
 	Unreachable
 
 // seekBatchFirstRay3F64SIMD128 takes many walkers through their meshes in turns.
-TEXT ·seekBatchFirstRay3F64SIMD128(SB), NOSPLIT, $64-24
+TEXT ·seekBatchFirstRay3F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R5
-	Get SP; I64Load walkers+8(FP); I64Store $0, $32
-	Get SP; I64Load slabs+16(FP); I64Store $0, $48
-	I64Const $4096; Set R1
-	Get R5; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
+	I64Load b+0(FP); Set R8
+	I64Load walkers+8(FP); Set R11
+	I64Load slabs+16(FP); Set R12
+	I64Const $4096; Set R5
+	Get R8; I32WrapI64; Get R5; I64Store32 $0, $8 // Batch.Fuel
 
 round:
 	Loop
@@ -6403,125 +6403,125 @@ to_passed3:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R1; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R1
+	Get R8; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
+	Get R5; I64Const $0; I64Eq; BrIf to_passed3
+	I64Const $0; Set R5
 
 step1:
 	Loop
-	Get R5; Get R1; I64Add; I32WrapI64; I64Load8U $12; Set R0 // Batch.AtNode[i]
-	Get SP; I64Load $32; Get R0; I64Const $992; I64Mul; I64Add; Set R3
-	Get SP; I64Load $48; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R3; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
-	Get R3; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
-	Get R0; Get R4; I64Const $3; I64Shl; I64Add; Set R0
+	Get R8; Get R5; I64Add; I32WrapI64; I64Load8U $12; Set R1 // Batch.AtNode[i]
+	Get R11; Get R1; I64Const $992; I64Mul; I64Add; Set R0
+	Get R12; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R0; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R3; I32WrapI64; I64Load8U $32; Set R4 // Walker.Near[0]
-	Get R0; Get R4; I64Const $3; I64Shl; I64Add; Set R4
-	Get R3; I32WrapI64; I64Load8U $33; Set R7 // Walker.Near[1]
-	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R7
-	Get R3; I32WrapI64; I64Load8U $34; Set R9 // Walker.Near[2]
-	Get R0; Get R9; I64Const $3; I64Shl; I64Add; Set R9
-	Get R3; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[0]
-	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R8
-	Get R3; I32WrapI64; I64Load8U $37; Set R13 // Walker.Far[1]
-	Get R0; Get R13; I64Const $3; I64Shl; I64Add; Set R13
-	Get SP; Get R3; I32WrapI64; I64Load8U $38; I64Store $0, $16 // Walker.Far[2]
-	Get SP; Get R0; Get SP; I64Load $16; I64Const $3; I64Shl; I64Add; I64Store $0, $16
-	Get R3; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
-	Get R4; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V2 // Block.NearX
-	Get R3; I32WrapI64; F64Load $112; F64x2Splat; Set V1 // Walker.InvNear[0]
+	Get R0; I32WrapI64; I64Load8U $32; Set R6 // Walker.Near[0]
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R6
+	Get R0; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
+	Get R1; Get R2; I64Const $3; I64Shl; I64Add; Set R2
+	Get R0; I32WrapI64; I64Load8U $34; Set R3 // Walker.Near[2]
+	Get R1; Get R3; I64Const $3; I64Shl; I64Add; Set R3
+	Get R0; I32WrapI64; I64Load8U $36; Set R7 // Walker.Far[0]
+	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R7
+	Get R0; I32WrapI64; I64Load8U $37; Set R9 // Walker.Far[1]
+	Get R1; Get R9; I64Const $3; I64Shl; I64Add; Set R9
+	Get R0; I32WrapI64; I64Load8U $38; Set R10 // Walker.Far[2]
+	Get R1; Get R10; I64Const $3; I64Shl; I64Add; Set R10
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
+	Get R6; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V2 // Block.NearX
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V1 // Walker.InvNear[0]
 	Get V2; Get V1; F64x2Mul; Set V2
-	Get R3; I32WrapI64; F64Load $48; F64x2Splat; Set V5 // Walker.Start
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V5 // Walker.Start
 	Get V5; Get V2; F64x2Pmax; Set V2
-	Get R8; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V7 // Block.FarX
-	Get R3; I32WrapI64; F64Load $136; F64x2Splat; Set V4 // Walker.InvFar[0]
+	Get R7; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V7 // Block.FarX
+	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V4 // Walker.InvFar[0]
 	Get V7; Get V4; F64x2Mul; Set V7
-	Get R3; I32WrapI64; F64Load $56; F64x2Splat; Set V8 // Walker.Best
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V8 // Walker.Best
 	Get V8; Get V7; F64x2Pmin; Set V7
-	Get R3; I32WrapI64; F64Load $72; F64x2Splat; Set V6 // Walker.From[1]
-	Get R7; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V9 // Block.NearY
-	Get R3; I32WrapI64; F64Load $120; F64x2Splat; Set V11 // Walker.InvNear[1]
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V6 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V9 // Block.NearY
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V11 // Walker.InvNear[1]
 	Get V9; Get V11; F64x2Mul; Set V9
 	Get V2; Get V9; F64x2Pmax; Set V2
-	Get R13; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V9 // Block.FarY
-	Get R3; I32WrapI64; F64Load $144; F64x2Splat; Set V10 // Walker.InvFar[1]
+	Get R9; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V9 // Block.FarY
+	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V10 // Walker.InvFar[1]
 	Get V9; Get V10; F64x2Mul; Set V9
 	Get V7; Get V9; F64x2Pmin; Set V7
-	Get R3; I32WrapI64; F64Load $80; F64x2Splat; Set V9 // Walker.From[2]
-	Get R9; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.NearZ
-	Get R3; I32WrapI64; F64Load $128; F64x2Splat; Set V12 // Walker.InvNear[2]
+	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V9 // Walker.From[2]
+	Get R3; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.NearZ
+	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V12 // Walker.InvNear[2]
 	Get V3; Get V12; F64x2Mul; Set V3
 	Get V2; Get V3; F64x2Pmax; Set V2
-	Get SP; I64Load $16; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.FarZ
-	Get R3; I32WrapI64; F64Load $152; F64x2Splat; Set V13 // Walker.InvFar[2]
+	Get R10; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.FarZ
+	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V13 // Walker.InvFar[2]
 	Get V3; Get V13; F64x2Mul; Set V3
 	Get V7; Get V3; F64x2Pmin; Set V7
 	Get V2; Get V7; F64x2Le; Set V7
-	Get R4; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V3 // Block.NearX
+	Get R6; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V3 // Block.NearX
 	Get V3; Get V1; F64x2Mul; Set V3
 	Get V5; Get V3; F64x2Pmax; Set V5
-	Get R8; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V3 // Block.FarX
+	Get R7; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V3 // Block.FarX
 	Get V3; Get V4; F64x2Mul; Set V3
 	Get V8; Get V3; F64x2Pmin; Set V8
-	Get R7; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V3 // Block.NearY
+	Get R2; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V3 // Block.NearY
 	Get V3; Get V11; F64x2Mul; Set V3
 	Get V5; Get V3; F64x2Pmax; Set V5
-	Get R13; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V3 // Block.FarY
+	Get R9; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V3 // Block.FarY
 	Get V3; Get V10; F64x2Mul; Set V3
 	Get V8; Get V3; F64x2Pmin; Set V8
-	Get R9; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V3 // Block.NearZ
+	Get R3; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V3 // Block.NearZ
 	Get V3; Get V12; F64x2Mul; Set V3
 	Get V5; Get V3; F64x2Pmax; Set V5
-	Get SP; I64Load $16; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V3 // Block.FarZ
+	Get R10; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V3 // Block.FarZ
 	Get V3; Get V13; F64x2Mul; Set V3
 	Get V8; Get V3; F64x2Pmin; Set V8
 	Get V5; Get V8; F64x2Le; Set V8
-	Get R4; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V3 // Block.NearX
+	Get R6; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V3 // Block.NearX
 	Get V3; Get V1; F64x2Mul; Set V1
-	Get R3; I32WrapI64; F64Load $48; F64x2Splat; Get V1; F64x2Pmax; Set V1 // Walker.Start
-	Get R8; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V3 // Block.FarX
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Get V1; F64x2Pmax; Set V1 // Walker.Start
+	Get R7; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V3 // Block.FarX
 	Get V3; Get V4; F64x2Mul; Set V4
-	Get R3; I32WrapI64; F64Load $56; F64x2Splat; Get V4; F64x2Pmin; Set V4 // Walker.Best
-	Get R7; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V3 // Block.NearY
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V4; F64x2Pmin; Set V4 // Walker.Best
+	Get R2; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V3 // Block.NearY
 	Get V3; Get V11; F64x2Mul; Set V3
 	Get V1; Get V3; F64x2Pmax; Set V1
-	Get R13; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V3 // Block.FarY
+	Get R9; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V3 // Block.FarY
 	Get V3; Get V10; F64x2Mul; Set V3
 	Get V4; Get V3; F64x2Pmin; Set V4
-	Get R9; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V3 // Block.NearZ
+	Get R3; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V3 // Block.NearZ
 	Get V3; Get V12; F64x2Mul; Set V3
 	Get V1; Get V3; F64x2Pmax; Set V1
-	Get SP; I64Load $16; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V3 // Block.FarZ
+	Get R10; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V3 // Block.FarZ
 	Get V3; Get V13; F64x2Mul; Set V3
 	Get V4; Get V3; F64x2Pmin; Set V4
 	Get V1; Get V4; F64x2Le; Set V4
-	Get R4; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V3 // Block.NearX
-	Get V3; Get R3; I32WrapI64; F64Load $112; F64x2Splat; F64x2Mul; Set V3 // Walker.InvNear[0]
-	Get R3; I32WrapI64; F64Load $48; F64x2Splat; Get V3; F64x2Pmax; Set V3 // Walker.Start
-	Get R8; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
-	Get V0; Get R3; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[0]
-	Get R3; I32WrapI64; F64Load $56; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Best
-	Get R7; I32WrapI64; V128Load $48; Get V6; F64x2Sub; Set V13 // Block.NearY
+	Get R6; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V3 // Block.NearX
+	Get V3; Get R0; I32WrapI64; F64Load $112; F64x2Splat; F64x2Mul; Set V3 // Walker.InvNear[0]
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Get V3; F64x2Pmax; Set V3 // Walker.Start
+	Get R7; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
+	Get V0; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[0]
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Best
+	Get R2; I32WrapI64; V128Load $48; Get V6; F64x2Sub; Set V13 // Block.NearY
 	Get V13; Get V11; F64x2Mul; Set V11
 	Get V3; Get V11; F64x2Pmax; Set V11
-	Get R13; I32WrapI64; V128Load $48; Get V6; F64x2Sub; Set V6 // Block.FarY
+	Get R9; I32WrapI64; V128Load $48; Get V6; F64x2Sub; Set V6 // Block.FarY
 	Get V6; Get V10; F64x2Mul; Set V6
 	Get V0; Get V6; F64x2Pmin; Set V0
-	Get R9; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V6 // Block.NearZ
+	Get R3; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V6 // Block.NearZ
 	Get V6; Get V12; F64x2Mul; Set V6
 	Get V11; Get V6; F64x2Pmax; Set V6
-	Get SP; I64Load $16; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V9 // Block.FarZ
-	Get V9; Get R3; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V9 // Walker.InvFar[2]
+	Get R10; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V9 // Block.FarZ
+	Get V9; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V9 // Walker.InvFar[2]
 	Get V0; Get V9; F64x2Pmin; Set V0
 	Get V6; Get V0; F64x2Le; Set V0
 	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V7
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V7; Get R0; I32WrapI64; V128Load $416; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats, Walker.Mask
-	Get V0; Get R0; I32WrapI64; V128Load $432; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V7; Get R1; I32WrapI64; V128Load $416; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats, Walker.Mask
+	Get V0; Get R1; I32WrapI64; V128Load $432; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V7
@@ -6537,8 +6537,8 @@ step1:
 	Get V4; Get V7; I32x4MinU; Set V8
 	Get V8; Get V8; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V8
 	Get V8; Get V8; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V8
-	Get V8; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R7
-	Get R7; I64Const $7; I64And; Set R4
+	Get V8; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get R2; I64Const $7; I64And; Set R6
 	Get V4; Get V8; I32x4Eq; Set V4
 	Get V7; Get V8; I32x4Eq; Set V7
 	Get V5; Get V4; V128Andnot; Set V5
@@ -6547,70 +6547,70 @@ step1:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R9
-	I64Const $·packTable(SB); Get R9; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R7
+	Get R7; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R7; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; Get V0; V128Store $0, $640 // Walker.Keys[i]
-	Get R8; I32WrapI64; Get V2; V128Store $0, $656 // Walker.Keys[i]
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R8 // Walker.Refs[i]
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R4 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R9; I64Const $5; I64Shl; I64Add; Set R13
-	Get R13; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R13; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $400; Set V1 // Block.Refs
-	Get R0; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R7
+	Get R7; I32WrapI64; Get V0; V128Store $0, $640 // Walker.Keys[i]
+	Get R7; I32WrapI64; Get V2; V128Store $0, $656 // Walker.Keys[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R7 // Walker.Refs[i]
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R6 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R9
+	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R9; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $400; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $304 // Walker.Refs[i]
-	Get R9; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R6; Get R0; I64Add; Set R6
-	Get R8; Get R4; Get R7; I64Const $2147483647; I64GeU; Select; Set R4
-	Get R6; I64Const $1; I64Sub; Set R0
-	Get R0; Get R6; Get R7; I64Const $2147483647; I64GeU; Select; Set R6
-	Get R3; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
-	Get R3; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
-	Get R1; I64Const $1; I64Add; Set R1
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R1; Get R0; I64LtU; BrIf step1
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $304 // Walker.Refs[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R4; Get R1; I64Add; Set R4
+	Get R7; Get R6; Get R2; I64Const $2147483647; I64GeU; Select; Set R6
+	Get R4; I64Const $1; I64Sub; Set R1
+	Get R1; Get R4; Get R2; I64Const $2147483647; I64GeU; Select; Set R4
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R8; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R5; Get R1; I64LtU; BrIf step1
 	End                                  // step1
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	I64Const $0; Set R1
-	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
+	Get R8; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	I64Const $0; Set R5
+	Get R8; I32WrapI64; Get R5; I64Store32 $0, $0 // Batch.Nodes
+	Get R8; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R8; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
 route2:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R5; Get R1; I64Add; I32WrapI64; I64Load8U $12; Set R6 // Batch.AtNode[i]
-	Get SP; I64Load $32; Get R6; I64Const $992; I64Mul; I64Add; Set R7
-	Get R7; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R5; Get R3; I64Add; I32WrapI64; Get R6; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R5; Get R4; I64Add; I32WrapI64; Get R6; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R6
-	Get R3; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R3
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R4; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R4
-	Get R1; I64Const $1; I64Add; Set R1
-	Get R1; Get R0; I64LtU; BrIf route2
+	Get R8; Get R5; I64Add; I32WrapI64; I64Load8U $12; Set R4 // Batch.AtNode[i]
+	Get R11; Get R4; I64Const $992; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
+	Get R8; Get R0; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R8; Get R6; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R2; I64Const $3; I64And; Set R4
+	Get R0; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R6; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R5; Get R1; I64LtU; BrIf route2
 	End                                  // route2
-	Get R5; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
+	Get R8; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R8; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed3
 
 	// Leaves wait until they are the most.
-	Get R5; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R1; Get R0; I64LtU; BrIf to_fuel
-	Get R5; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R1; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R10
+	Get R8; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R8; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R5; Get R1; I64LtU; BrIf to_fuel
+	Get R8; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R5; I64Const $0; I64Eq; BrIf to_passed6
+	I64Const $0; Set R5
 
 step4:
 	Loop
@@ -6626,53 +6626,53 @@ to_doubt11:
 
 to_nearer12:
 	Block
-	Get R5; Get R10; I64Add; I32WrapI64; I64Load8U $45; Set R1 // Batch.AtLeaf[i]
-	Get SP; I64Load $32; Get R1; I64Const $992; I64Mul; I64Add; Set R2
-	Get SP; I64Load $48; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R2; I32WrapI64; I64Load32U $0; Set R11 // Walker.Next
-	Get R2; I32WrapI64; I64Load32U $4; Set R12 // Walker.Top
-	Get R1; Get R11; I64Const $3; I64Shl; I64Add; Set R14
-	Get R14; I64Const $8; I64Sub; Set R14
-	I64Const $0; Set R15
+	Get R8; Get R5; I64Add; I32WrapI64; I64Load8U $45; Set R1 // Batch.AtLeaf[i]
+	Get R11; Get R1; I64Const $992; I64Mul; I64Add; Set R0
+	Get R12; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R0; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I64Const $8; I64Sub; Set R1
+	I64Const $0; Set R2
 
-part8:
+vector8:
 	Loop
 
-to_partDone10:
+to_vectorDone10:
 	Block
 
-to_partMissed9:
+to_vectorMissed9:
 	Block
-	Get R14; Get R15; I64Add; Set R1
-	Get R2; I32WrapI64; I64Load8U $40; Set R0 // Walker.Axes[0]
-	Get R1; Get R0; I64Const $3; I64Shl; I64Add; Set R0
-	Get R2; I32WrapI64; I64Load8U $41; Set R3 // Walker.Axes[1]
-	Get R1; Get R3; I64Const $3; I64Shl; I64Add; Set R3
-	Get R2; I32WrapI64; I64Load8U $42; Set R4 // Walker.Axes[2]
-	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R4
+	Get R1; Get R2; I64Add; Set R3
+	Get R0; I32WrapI64; I64Load8U $40; Set R7 // Walker.Axes[0]
+	Get R3; Get R7; I64Const $3; I64Shl; I64Add; Set R7
+	Get R0; I32WrapI64; I64Load8U $41; Set R9 // Walker.Axes[1]
+	Get R3; Get R9; I64Const $3; I64Shl; I64Add; Set R9
+	Get R0; I32WrapI64; I64Load8U $42; Set R10 // Walker.Axes[2]
+	Get R3; Get R10; I64Const $3; I64Shl; I64Add; Set R10
 
 	// Shear the corners so that the ray runs along the last axis.
-	Get R2; I32WrapI64; F64Load $200; F64x2Splat; Set V0 // Walker.Eye[2]
-	Get R4; I32WrapI64; V128Load $64; Get V0; F64x2Sub; Set V2 // Leaf.Axes[2][0]
-	Get R2; I32WrapI64; F64Load $184; F64x2Splat; Set V1 // Walker.Eye[0]
-	Get R0; I32WrapI64; V128Load $64; Get V1; F64x2Sub; Set V5 // Leaf.Axes[0][0]
-	Get R2; I32WrapI64; F64Load $208; F64x2Splat; Set V7 // Walker.Shear[0]
+	Get R0; I32WrapI64; F64Load $200; F64x2Splat; Set V0 // Walker.Eye[2]
+	Get R10; I32WrapI64; V128Load $64; Get V0; F64x2Sub; Set V2 // Leaf.Axes[2][0]
+	Get R0; I32WrapI64; F64Load $184; F64x2Splat; Set V1 // Walker.Eye[0]
+	Get R7; I32WrapI64; V128Load $64; Get V1; F64x2Sub; Set V5 // Leaf.Axes[0][0]
+	Get R0; I32WrapI64; F64Load $208; F64x2Splat; Set V7 // Walker.Shear[0]
 	Get V2; Get V7; F64x2Mul; Set V4
 	Get V5; Get V4; F64x2Sub; Set V5
-	Get R2; I32WrapI64; F64Load $192; F64x2Splat; Set V4 // Walker.Eye[1]
-	Get R3; I32WrapI64; V128Load $64; Get V4; F64x2Sub; Set V8 // Leaf.Axes[1][0]
-	Get R2; I32WrapI64; F64Load $216; F64x2Splat; Set V6 // Walker.Shear[1]
+	Get R0; I32WrapI64; F64Load $192; F64x2Splat; Set V4 // Walker.Eye[1]
+	Get R9; I32WrapI64; V128Load $64; Get V4; F64x2Sub; Set V8 // Leaf.Axes[1][0]
+	Get R0; I32WrapI64; F64Load $216; F64x2Splat; Set V6 // Walker.Shear[1]
 	Get V2; Get V6; F64x2Mul; Set V9
 	Get V8; Get V9; F64x2Sub; Set V8
 	Get V2; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V2
 	Get V5; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V9
 	Get V8; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V11
 	Get V11; Get V9; F64x2Pmax; Set V9
-	Get R4; I32WrapI64; V128Load $128; Get V0; F64x2Sub; Set V11 // Leaf.Axes[2][1]
-	Get R0; I32WrapI64; V128Load $128; Get V1; F64x2Sub; Set V10 // Leaf.Axes[0][1]
+	Get R10; I32WrapI64; V128Load $128; Get V0; F64x2Sub; Set V11 // Leaf.Axes[2][1]
+	Get R7; I32WrapI64; V128Load $128; Get V1; F64x2Sub; Set V10 // Leaf.Axes[0][1]
 	Get V11; Get V7; F64x2Mul; Set V3
 	Get V10; Get V3; F64x2Sub; Set V10
-	Get R3; I32WrapI64; V128Load $128; Get V4; F64x2Sub; Set V3 // Leaf.Axes[1][1]
+	Get R9; I32WrapI64; V128Load $128; Get V4; F64x2Sub; Set V3 // Leaf.Axes[1][1]
 	Get V11; Get V6; F64x2Mul; Set V12
 	Get V3; Get V12; F64x2Sub; Set V3
 	Get V11; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V11
@@ -6681,11 +6681,11 @@ to_partMissed9:
 	Get V11; Get V9; F64x2Pmax; Set V9
 	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V11
 	Get V11; Get V9; F64x2Pmax; Set V9
-	Get R4; I32WrapI64; V128Load $192; Get V0; F64x2Sub; Set V0 // Leaf.Axes[2][2]
-	Get R0; I32WrapI64; V128Load $192; Get V1; F64x2Sub; Set V1 // Leaf.Axes[0][2]
+	Get R10; I32WrapI64; V128Load $192; Get V0; F64x2Sub; Set V0 // Leaf.Axes[2][2]
+	Get R7; I32WrapI64; V128Load $192; Get V1; F64x2Sub; Set V1 // Leaf.Axes[0][2]
 	Get V0; Get V7; F64x2Mul; Set V7
 	Get V1; Get V7; F64x2Sub; Set V1
-	Get R3; I32WrapI64; V128Load $192; Get V4; F64x2Sub; Set V7 // Leaf.Axes[1][2]
+	Get R9; I32WrapI64; V128Load $192; Get V4; F64x2Sub; Set V7 // Leaf.Axes[1][2]
 	Get V0; Get V6; F64x2Mul; Set V4
 	Get V7; Get V4; F64x2Sub; Set V7
 	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
@@ -6724,82 +6724,82 @@ to_partMissed9:
 	Get V0; Get V1; F64x2Lt; Set V0
 	Get V2; Get V0; V128And; Set V0
 	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V0
-	Get V0; I32x4Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_partMissed9
+	Get V0; I32x4Bitmask; I64ExtendI32U; Set R7
+	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
-	Get R1; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
-	Get R2; I32WrapI64; F64Load $64; F64x2Splat; Set V1 // Walker.From[0]
+	Get R3; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V1 // Walker.From[0]
 	Get V2; Get V1; F64x2Sub; Set V5
-	Get R1; I32WrapI64; V128Load $256; Set V4 // Leaf.Y0
-	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Walker.From[1]
+	Get R3; I32WrapI64; V128Load $256; Set V4 // Leaf.Y0
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Walker.From[1]
 	Get V4; Get V8; F64x2Sub; Set V6
-	Get R1; I32WrapI64; V128Load $448; Set V9 // Leaf.Z0
-	Get R2; I32WrapI64; F64Load $80; F64x2Splat; Set V11 // Walker.From[2]
+	Get R3; I32WrapI64; V128Load $448; Set V9 // Leaf.Z0
+	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V11 // Walker.From[2]
 	Get V9; Get V11; F64x2Sub; Set V10
-	Get R1; I32WrapI64; V128Load $640; Set V3 // Leaf.NormalX
+	Get R3; I32WrapI64; V128Load $640; Set V3 // Leaf.NormalX
 	Get V3; Get V5; F64x2Mul; Set V5
-	Get R1; I32WrapI64; V128Load $704; Set V12 // Leaf.NormalY
+	Get R3; I32WrapI64; V128Load $704; Set V12 // Leaf.NormalY
 	Get V12; Get V6; F64x2Mul; Set V6
 	Get V5; Get V6; F64x2Add; Set V5
-	Get R1; I32WrapI64; V128Load $768; Set V6 // Leaf.NormalZ
+	Get R3; I32WrapI64; V128Load $768; Set V6 // Leaf.NormalZ
 	Get V6; Get V10; F64x2Mul; Set V10
 	Get V5; Get V10; F64x2Add; Set V5
-	Get V3; Get R2; I32WrapI64; F64Load $160; F64x2Splat; F64x2Mul; Set V10 // Walker.Dir[0]
-	Get V12; Get R2; I32WrapI64; F64Load $168; F64x2Splat; F64x2Mul; Set V3 // Walker.Dir[1]
+	Get V3; Get R0; I32WrapI64; F64Load $160; F64x2Splat; F64x2Mul; Set V10 // Walker.Dir[0]
+	Get V12; Get R0; I32WrapI64; F64Load $168; F64x2Splat; F64x2Mul; Set V3 // Walker.Dir[1]
 	Get V10; Get V3; F64x2Add; Set V10
-	Get V6; Get R2; I32WrapI64; F64Load $176; F64x2Splat; F64x2Mul; Set V6 // Walker.Dir[2]
+	Get V6; Get R0; I32WrapI64; F64Load $176; F64x2Splat; F64x2Mul; Set V6 // Walker.Dir[2]
 	Get V10; Get V6; F64x2Add; Set V6
 	Get V6; V128Const $0x0, $0x0; F64x2Add; Set V6
 	Get V5; Get V6; F64x2Div; Set V5
-	Get R1; I32WrapI64; V128Load $128; Set V6 // Leaf.X1
+	Get R3; I32WrapI64; V128Load $128; Set V6 // Leaf.X1
 	Get V6; Get V2; F64x2Pmin; Set V10
-	Get R1; I32WrapI64; V128Load $192; Set V3 // Leaf.X2
+	Get R3; I32WrapI64; V128Load $192; Set V3 // Leaf.X2
 	Get V3; Get V10; F64x2Pmin; Set V10
 	Get V6; Get V2; F64x2Pmax; Set V2
 	Get V3; Get V2; F64x2Pmax; Set V2
-	Get R2; I32WrapI64; F64Load $112; F64x2Splat; Set V6 // Walker.InvNear[0]
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V6 // Walker.InvNear[0]
 	Get V2; Get V10; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
 	Get V10; Get V2; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
 	Get V3; Get V1; F64x2Sub; Set V10
 	Get V10; Get V6; F64x2Mul; Set V6
 	V128Const $0xfff0000000000000, $0xfff0000000000000; Get V6; F64x2Pmax; Set V6
 	Get V2; Get V1; F64x2Sub; Set V2
-	Get V2; Get R2; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V2 // Walker.InvFar[0]
+	Get V2; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V2 // Walker.InvFar[0]
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; F64x2Pmin; Set V2
-	Get R1; I32WrapI64; V128Load $320; Set V1 // Leaf.Y1
+	Get R3; I32WrapI64; V128Load $320; Set V1 // Leaf.Y1
 	Get V1; Get V4; F64x2Pmin; Set V10
-	Get R1; I32WrapI64; V128Load $384; Set V3 // Leaf.Y2
+	Get R3; I32WrapI64; V128Load $384; Set V3 // Leaf.Y2
 	Get V3; Get V10; F64x2Pmin; Set V10
 	Get V1; Get V4; F64x2Pmax; Set V1
 	Get V3; Get V1; F64x2Pmax; Set V1
-	Get R2; I32WrapI64; F64Load $120; F64x2Splat; Set V4 // Walker.InvNear[1]
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V4 // Walker.InvNear[1]
 	Get V1; Get V10; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
 	Get V10; Get V1; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
 	Get V3; Get V8; F64x2Sub; Set V10
 	Get V10; Get V4; F64x2Mul; Set V4
 	Get V6; Get V4; F64x2Pmax; Set V4
 	Get V1; Get V8; F64x2Sub; Set V1
-	Get V1; Get R2; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V1 // Walker.InvFar[1]
+	Get V1; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V1 // Walker.InvFar[1]
 	Get V2; Get V1; F64x2Pmin; Set V2
-	Get R1; I32WrapI64; V128Load $512; Set V1 // Leaf.Z1
+	Get R3; I32WrapI64; V128Load $512; Set V1 // Leaf.Z1
 	Get V1; Get V9; F64x2Pmin; Set V8
-	Get R1; I32WrapI64; V128Load $576; Set V6 // Leaf.Z2
+	Get R3; I32WrapI64; V128Load $576; Set V6 // Leaf.Z2
 	Get V6; Get V8; F64x2Pmin; Set V8
 	Get V1; Get V9; F64x2Pmax; Set V1
 	Get V6; Get V1; F64x2Pmax; Set V1
-	Get R2; I32WrapI64; F64Load $128; F64x2Splat; Set V6 // Walker.InvNear[2]
+	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V6 // Walker.InvNear[2]
 	Get V1; Get V8; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9
 	Get V8; Get V1; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
 	Get V9; Get V11; F64x2Sub; Set V8
 	Get V8; Get V6; F64x2Mul; Set V8
 	Get V4; Get V8; F64x2Pmax; Set V4
 	Get V1; Get V11; F64x2Sub; Set V1
-	Get V1; Get R2; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V1 // Walker.InvFar[2]
+	Get V1; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V1 // Walker.InvFar[2]
 	Get V2; Get V1; F64x2Pmin; Set V2
-	Get R2; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Walker.Start
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Walker.Start
 	Get V1; Get V4; F64x2Pmax; Set V8
-	Get R2; I32WrapI64; F64Load $56; F64x2Splat; Get V2; F64x2Pmin; Set V6 // Walker.Best
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V2; F64x2Pmin; Set V6 // Walker.Best
 	Get V8; Get V6; F64x2Le; Set V8
 	Get V0; Get V8; V128And; Set V0
 	Get V4; Get V5; F64x2Pmax; Set V5
@@ -6809,58 +6809,58 @@ to_partMissed9:
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
 	Get V2; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
 	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R2; Get R15; I64Add; I32WrapI64; Get V0; V128Store $0, $224 // Walker.Dist[i]
-	Br to_partDone10
-	End                                  // to_partMissed9
-	Get R2; Get R15; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
-	End                                  // to_partDone10
-	Get R15; I64Const $16; I64Add; Set R15
-	Get R15; I64Const $64; I64LtU; BrIf part8
-	End                                  // part8
+	Get R0; Get R2; I64Add; I32WrapI64; Get V0; V128Store $0, $224 // Walker.Dist[i]
+	Br to_vectorDone10
+	End                                  // to_vectorMissed9
+	Get R0; Get R2; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
+	End                                  // to_vectorDone10
+	Get R2; I64Const $16; I64Add; Set R2
+	Get R2; I64Const $64; I64LtU; BrIf vector8
+	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R2; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
-	Get R2; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V2 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V1 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $256; Get V0; F64x2Le; Set V5 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $272; Get V0; F64x2Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
+	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; Get V0; F64x2Le; Set V5 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $272; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V2; Get R14; I32WrapI64; V128Load $32; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R14; I32WrapI64; V128Load $0; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V2; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; Get R14; I32WrapI64; V128Load $48; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R14; I32WrapI64; V128Load $16; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_miss7
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_miss7
 	V128Const $0xbff0000000000000, $0xbff0000000000000; Set V1
-	Get R2; I32WrapI64; V128Load $224; Get V1; F64x2Eq; Set V5 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $240; Get V1; F64x2Eq; Set V7 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $256; Get V1; F64x2Eq; Set V4 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $272; Get V1; F64x2Eq; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; Get V1; F64x2Eq; Set V5 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V1; F64x2Eq; Set V7 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; Get V1; F64x2Eq; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $272; Get V1; F64x2Eq; Set V1 // Walker.Dist
 	Get V5; Get V7; I16x8NarrowI32x4S; Set V5
 	Get V4; Get V1; I16x8NarrowI32x4S; Set V1
 	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt11
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R3; Get R2; I64And; I64Const $0; I64Ne; BrIf to_doubt11
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	Get V2; I64x2ExtendLowI32x4S; Set V1
 	Get V2; I64x2ExtendHighI32x4S; Set V2
 	Get V0; I64x2ExtendLowI32x4S; Set V5
 	Get V0; I64x2ExtendHighI32x4S; Set V0
-	Get R2; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $272; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $272; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
 	Get V5; Get V1; F64x2Pmin; Set V7
 	Get V0; Get V2; F64x2Pmin; Set V4
 	Get V4; Get V7; F64x2Pmin; Set V7
@@ -6876,122 +6876,122 @@ to_partMissed9:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Ctz; Set R1
-	Get R14; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
-	Get R2; I32WrapI64; I64Load $56; Set R3 // Walker.Best
-	Get R2; I32WrapI64; Get V7; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
-	Get R2; I32WrapI64; I64Load $56; Set R4 // Walker.Best
-	Get R4; Get R3; I64Ne; BrIf to_nearer12
-	Get R2; I32WrapI64; I64Load32U $16; Set R3 // Walker.Face
-	Get R0; Get R3; I64GeU; BrIf to_miss7
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Ctz; Set R2
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load $56; Set R3 // Walker.Best
+	Get R0; I32WrapI64; Get V7; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
+	Get R0; I32WrapI64; I64Load $56; Set R7 // Walker.Best
+	Get R7; Get R3; I64Ne; BrIf to_nearer12
+	Get R0; I32WrapI64; I64Load32U $16; Set R3 // Walker.Face
+	Get R1; Get R3; I64GeU; BrIf to_miss7
 	End                                  // to_nearer12
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $16 // Walker.Face
-	Get R11; I64Const $-8; I64And; Set R11
-	Get R1; Get R11; I64Or; Set R1
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $20 // Walker.Addr
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $16 // Walker.Face
+	Get R6; I64Const $-8; I64And; Set R1
+	Get R2; Get R1; I64Or; Set R2
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $20 // Walker.Addr
 	I64Const $1; Set R1
 
 	// A loop's cursor.
-	Get R12; Set R11
-	I64Const $1; Set R12
+	Get R4; Set R6
+	I64Const $1; Set R4
 
 cull13:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R0
-	Get R11; Get R1; I64Sub; Set R3
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R6; Get R1; I64Sub; Set R3
 	Get R3; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R0; I32WrapI64; V128Load $640; Get R2; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $640; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R0; I32WrapI64; V128Load $656; Get R2; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $656; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $656; Set V1 // Walker.Keys[i]
-	Get R0; I32WrapI64; V128Load $640; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R7
+	Get R7; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R7; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $656; Set V1 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $640; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R2; Get R12; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $640 // Walker.Keys[i]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $656 // Walker.Keys[i]
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R0
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R4; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $304; Set V1 // Walker.Refs[i]
-	Get R0; I32WrapI64; V128Load $288; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $640 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $656 // Walker.Keys[i]
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R7
+	Get R7; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R7; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $304; Set V1 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $288; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
 	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R2; Get R12; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $304 // Walker.Refs[i]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R12; Get R0; I64Add; Set R12
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Walker.Refs[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R4; Get R2; I64Add; Set R4
 	Get R1; I64Const $8; I64Add; Set R1
-	Get R1; Get R11; I64LtU; BrIf cull13
+	Get R1; Get R6; I64LtU; BrIf cull13
 	End                                  // cull13
 	Br to_miss7
 	End                                  // to_doubt11
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R2; I32WrapI64; Get R11; I64Store32 $0, $24 // Walker.Leaf
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
 	End                                  // to_miss7
 	End                                  // to_stop
-	Get R12; I64Const $1; I64Sub; Set R12
-	Get R2; Get R12; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R11 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get R11; I64Store32 $0, $0 // Walker.Next
-	Get R2; I32WrapI64; Get R12; I64Store32 $0, $4 // Walker.Top
-	Get R10; I64Const $1; I64Add; Set R10
-	Get R5; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R10; Get R1; I64LtU; BrIf step4
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R6 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R8; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	Get R5; Get R1; I64LtU; BrIf step4
 	End                                  // step4
-	Get R5; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	I64Const $0; Set R10
-	Get R5; I32WrapI64; Get R10; I64Store32 $0, $4 // Batch.Leaves
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R3 // Batch.Leaves
+	Get R8; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	I64Const $0; Set R5
+	Get R8; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	Get R8; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R8; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
 route5:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R5; Get R10; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
-	Get SP; I64Load $32; Get R4; I64Const $992; I64Mul; I64Add; Set R6
-	Get R6; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	I64Const $3; Set R9
-	Get R6; I32WrapI64; I64Load32U $28; Set R6 // Walker.Lanes
-	Get R9; Get R7; Get R6; I64Const $0; I64Ne; Select; Set R7
-	Get R5; Get R0; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R5; Get R3; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R4
+	Get R8; Get R5; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
+	Get R11; Get R4; I64Const $992; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
+	I64Const $3; Set R7
+	Get R2; I32WrapI64; I64Load32U $28; Set R2 // Walker.Lanes
+	Get R7; Get R3; Get R2; I64Const $0; I64Ne; Select; Set R3
+	Get R8; Get R0; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R8; Get R6; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R3; I64Const $3; I64And; Set R4
 	Get R0; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
 	Get R4; I64Const $1; I64Sub; Set R4
-	Get R3; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R3
-	Get R10; I64Const $1; I64Add; Set R10
-	Get R10; Get R1; I64LtU; BrIf route5
+	Get R6; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R5; Get R1; I64LtU; BrIf route5
 	End                                  // route5
-	Get R5; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; Get R3; I64Store32 $0, $4 // Batch.Leaves
+	Get R8; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R8; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed6
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R1; Get R0; I64Add; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_done
-	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Fuel
-	Get R0; Get R1; I64LeU; BrIf to_done
-	Get R0; Get R1; I64Sub; Set R0
-	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
+	Get R8; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
+	Get R8; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	Get R5; Get R1; I64Add; Set R5
+	Get R5; I64Const $0; I64Eq; BrIf to_done
+	Get R8; I32WrapI64; I64Load32U $8; Set R1 // Batch.Fuel
+	Get R1; Get R5; I64LeU; BrIf to_done
+	Get R1; Get R5; I64Sub; Set R1
+	Get R8; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
 	Br round
 	End                                  // round
 	End                                  // to_done
@@ -6999,14 +6999,14 @@ route5:
 	Unreachable
 
 // seekBatchEachRay3F64SIMD128 takes many walkers through their meshes in turns.
-TEXT ·seekBatchEachRay3F64SIMD128(SB), NOSPLIT, $64-24
+TEXT ·seekBatchEachRay3F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R5
-	I64Load walkers+8(FP); Set R15
-	Get SP; I64Load slabs+16(FP); I64Store $0, $48
-	I64Const $4096; Set R0
-	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
+	I64Load b+0(FP); Set R3
+	I64Load walkers+8(FP); Set R11
+	I64Load slabs+16(FP); Set R12
+	I64Const $4096; Set R2
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $8 // Batch.Fuel
 
 round:
 	Loop
@@ -7021,123 +7021,123 @@ to_passed3:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R0; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R0
+	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
+	Get R2; I64Const $0; I64Eq; BrIf to_passed3
+	I64Const $0; Set R2
 
 step1:
 	Loop
-	Get R5; Get R0; I64Add; I32WrapI64; I64Load8U $12; Set R1 // Batch.AtNode[i]
-	Get R15; Get R1; I64Const $992; I64Mul; I64Add; Set R2
-	Get SP; I64Load $48; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R2; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
-	Get R2; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
+	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $12; Set R1 // Batch.AtNode[i]
+	Get R11; Get R1; I64Const $992; I64Mul; I64Add; Set R0
+	Get R12; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R0; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
 	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R1
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R2; I32WrapI64; I64Load8U $32; Set R4 // Walker.Near[0]
+	Get R0; I32WrapI64; I64Load8U $32; Set R4 // Walker.Near[0]
 	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R4
-	Get R2; I32WrapI64; I64Load8U $33; Set R7 // Walker.Near[1]
+	Get R0; I32WrapI64; I64Load8U $33; Set R7 // Walker.Near[1]
 	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R7
-	Get R2; I32WrapI64; I64Load8U $34; Set R8 // Walker.Near[2]
+	Get R0; I32WrapI64; I64Load8U $34; Set R6 // Walker.Near[2]
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R6
+	Get R0; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[0]
 	Get R1; Get R8; I64Const $3; I64Shl; I64Add; Set R8
-	Get R2; I32WrapI64; I64Load8U $36; Set R11 // Walker.Far[0]
-	Get R1; Get R11; I64Const $3; I64Shl; I64Add; Set R11
-	Get R2; I32WrapI64; I64Load8U $37; Set R10 // Walker.Far[1]
+	Get R0; I32WrapI64; I64Load8U $37; Set R9 // Walker.Far[1]
+	Get R1; Get R9; I64Const $3; I64Shl; I64Add; Set R9
+	Get R0; I32WrapI64; I64Load8U $38; Set R10 // Walker.Far[2]
 	Get R1; Get R10; I64Const $3; I64Shl; I64Add; Set R10
-	Get R2; I32WrapI64; I64Load8U $38; Set R14 // Walker.Far[2]
-	Get R1; Get R14; I64Const $3; I64Shl; I64Add; Set R14
-	Get R2; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
 	Get R4; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V1 // Block.NearX
-	Get R2; I32WrapI64; F64Load $112; F64x2Splat; Set V2 // Walker.InvNear[0]
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V2 // Walker.InvNear[0]
 	Get V1; Get V2; F64x2Mul; Set V1
-	Get R2; I32WrapI64; F64Load $48; F64x2Splat; Set V4 // Walker.Start
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V4 // Walker.Start
 	Get V4; Get V1; F64x2Pmax; Set V1
-	Get R11; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V7 // Block.FarX
-	Get R2; I32WrapI64; F64Load $136; F64x2Splat; Set V6 // Walker.InvFar[0]
+	Get R8; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V7 // Block.FarX
+	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V6 // Walker.InvFar[0]
 	Get V7; Get V6; F64x2Mul; Set V7
-	Get R2; I32WrapI64; F64Load $56; F64x2Splat; Set V8 // Walker.Best
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V8 // Walker.Best
 	Get V8; Get V7; F64x2Pmin; Set V7
-	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Set V5 // Walker.From[1]
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V5 // Walker.From[1]
 	Get R7; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V9 // Block.NearY
-	Get R2; I32WrapI64; F64Load $120; F64x2Splat; Set V11 // Walker.InvNear[1]
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V11 // Walker.InvNear[1]
 	Get V9; Get V11; F64x2Mul; Set V9
 	Get V1; Get V9; F64x2Pmax; Set V1
-	Get R10; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V9 // Block.FarY
-	Get R2; I32WrapI64; F64Load $144; F64x2Splat; Set V10 // Walker.InvFar[1]
+	Get R9; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V9 // Block.FarY
+	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V10 // Walker.InvFar[1]
 	Get V9; Get V10; F64x2Mul; Set V9
 	Get V7; Get V9; F64x2Pmin; Set V7
-	Get R2; I32WrapI64; F64Load $80; F64x2Splat; Set V9 // Walker.From[2]
-	Get R8; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.NearZ
-	Get R2; I32WrapI64; F64Load $128; F64x2Splat; Set V12 // Walker.InvNear[2]
+	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V9 // Walker.From[2]
+	Get R6; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.NearZ
+	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V12 // Walker.InvNear[2]
 	Get V3; Get V12; F64x2Mul; Set V3
 	Get V1; Get V3; F64x2Pmax; Set V1
-	Get R14; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.FarZ
-	Get R2; I32WrapI64; F64Load $152; F64x2Splat; Set V13 // Walker.InvFar[2]
+	Get R10; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.FarZ
+	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V13 // Walker.InvFar[2]
 	Get V3; Get V13; F64x2Mul; Set V3
 	Get V7; Get V3; F64x2Pmin; Set V7
 	Get V1; Get V7; F64x2Le; Set V1
 	Get R4; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V7 // Block.NearX
 	Get V7; Get V2; F64x2Mul; Set V7
 	Get V4; Get V7; F64x2Pmax; Set V7
-	Get R11; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V3 // Block.FarX
+	Get R8; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V3 // Block.FarX
 	Get V3; Get V6; F64x2Mul; Set V3
 	Get V8; Get V3; F64x2Pmin; Set V8
 	Get R7; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V3 // Block.NearY
 	Get V3; Get V11; F64x2Mul; Set V3
 	Get V7; Get V3; F64x2Pmax; Set V7
-	Get R10; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V3 // Block.FarY
+	Get R9; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V3 // Block.FarY
 	Get V3; Get V10; F64x2Mul; Set V3
 	Get V8; Get V3; F64x2Pmin; Set V8
-	Get R8; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V3 // Block.NearZ
+	Get R6; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V3 // Block.NearZ
 	Get V3; Get V12; F64x2Mul; Set V3
 	Get V7; Get V3; F64x2Pmax; Set V7
-	Get R14; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V3 // Block.FarZ
+	Get R10; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V3 // Block.FarZ
 	Get V3; Get V13; F64x2Mul; Set V3
 	Get V8; Get V3; F64x2Pmin; Set V8
 	Get V7; Get V8; F64x2Le; Set V7
 	Get R4; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V8 // Block.NearX
 	Get V8; Get V2; F64x2Mul; Set V8
 	Get V4; Get V8; F64x2Pmax; Set V8
-	Get R11; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V3 // Block.FarX
+	Get R8; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V3 // Block.FarX
 	Get V3; Get V6; F64x2Mul; Set V6
-	Get R2; I32WrapI64; F64Load $56; F64x2Splat; Get V6; F64x2Pmin; Set V6 // Walker.Best
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V6; F64x2Pmin; Set V6 // Walker.Best
 	Get R7; I32WrapI64; V128Load $32; Get V5; F64x2Sub; Set V3 // Block.NearY
 	Get V3; Get V11; F64x2Mul; Set V3
 	Get V8; Get V3; F64x2Pmax; Set V8
-	Get R10; I32WrapI64; V128Load $32; Get V5; F64x2Sub; Set V3 // Block.FarY
+	Get R9; I32WrapI64; V128Load $32; Get V5; F64x2Sub; Set V3 // Block.FarY
 	Get V3; Get V10; F64x2Mul; Set V3
 	Get V6; Get V3; F64x2Pmin; Set V6
-	Get R8; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V3 // Block.NearZ
+	Get R6; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V3 // Block.NearZ
 	Get V3; Get V12; F64x2Mul; Set V3
 	Get V8; Get V3; F64x2Pmax; Set V8
-	Get R14; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V3 // Block.FarZ
+	Get R10; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V3 // Block.FarZ
 	Get V3; Get V13; F64x2Mul; Set V3
 	Get V6; Get V3; F64x2Pmin; Set V6
 	Get V8; Get V6; F64x2Le; Set V6
 	Get R4; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V8 // Block.NearX
 	Get V8; Get V2; F64x2Mul; Set V2
 	Get V4; Get V2; F64x2Pmax; Set V2
-	Get R11; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
-	Get V0; Get R2; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[0]
-	Get R2; I32WrapI64; F64Load $56; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Best
+	Get R8; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
+	Get V0; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[0]
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Best
 	Get R7; I32WrapI64; V128Load $48; Get V5; F64x2Sub; Set V4 // Block.NearY
 	Get V4; Get V11; F64x2Mul; Set V4
 	Get V2; Get V4; F64x2Pmax; Set V2
-	Get R10; I32WrapI64; V128Load $48; Get V5; F64x2Sub; Set V4 // Block.FarY
+	Get R9; I32WrapI64; V128Load $48; Get V5; F64x2Sub; Set V4 // Block.FarY
 	Get V4; Get V10; F64x2Mul; Set V4
 	Get V0; Get V4; F64x2Pmin; Set V0
-	Get R8; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V4 // Block.NearZ
+	Get R6; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V4 // Block.NearZ
 	Get V4; Get V12; F64x2Mul; Set V4
 	Get V2; Get V4; F64x2Pmax; Set V2
-	Get R14; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V4 // Block.FarZ
+	Get R10; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V4 // Block.FarZ
 	Get V4; Get V13; F64x2Mul; Set V4
 	Get V0; Get V4; F64x2Pmin; Set V0
 	Get V2; Get V0; F64x2Le; Set V0
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get R1; I32WrapI64; V128Load $416; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
-	Get V0; Get R1; I32WrapI64; V128Load $432; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V1; Get R1; I32WrapI64; V128Load $416; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V0; Get R1; I32WrapI64; V128Load $432; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
 
 	// Take the first child that passes.
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
@@ -7147,63 +7147,63 @@ step1:
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Ctz; Set R4
 	Get R4; I64Const $7; I64And; Set R4
-	Get R7; I64Const $1; I64Sub; Set R8
-	Get R7; Get R8; I64And; Set R8
-	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R11 // Walker.Refs[i]
+	Get R7; I64Const $1; I64Sub; Set R6
+	Get R7; Get R6; I64And; Set R6
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R8 // Walker.Refs[i]
 	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R4 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R8; I64Const $5; I64Shl; I64Add; Set R10
-	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R10; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R9
+	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R9; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get R1; I32WrapI64; V128Load $400; Set V2 // Block.Refs
 	Get R1; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Refs[i]
 	Get R1; I32WrapI64; Get V1; V128Store $0, $304 // Walker.Refs[i]
-	Get R8; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
-	Get R11; Get R4; Get R7; I64Const $0; I64Eq; Select; Set R4
-	Get R6; I64Const $1; I64Sub; Set R1
-	Get R1; Get R6; Get R7; I64Const $0; I64Eq; Select; Set R6
-	Get R2; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
-	Get R2; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R0; Get R1; I64LtU; BrIf step1
+	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R5; Get R1; I64Add; Set R5
+	Get R8; Get R4; Get R7; I64Const $0; I64Eq; Select; Set R4
+	Get R5; I64Const $1; I64Sub; Set R1
+	Get R1; Get R5; Get R7; I64Const $0; I64Eq; Select; Set R5
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R2; Get R1; I64LtU; BrIf step1
 	End                                  // step1
-	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	I64Const $0; Set R0
-	Get R5; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
+	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	I64Const $0; Set R2
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
+	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R3; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
 
 route2:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R5; Get R0; I64Add; I32WrapI64; I64Load8U $12; Set R6 // Batch.AtNode[i]
-	Get R15; Get R6; I64Const $992; I64Mul; I64Add; Set R7
+	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $12; Set R5 // Batch.AtNode[i]
+	Get R11; Get R5; I64Const $992; I64Mul; I64Add; Set R7
 	Get R7; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R5; Get R2; I64Add; I32WrapI64; Get R6; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R5; Get R4; I64Add; I32WrapI64; Get R6; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R6
-	Get R2; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R2
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R4; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R4
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R1; I64LtU; BrIf route2
+	Get R3; Get R0; I64Add; I32WrapI64; Get R5; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R3; Get R4; I64Add; I32WrapI64; Get R5; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R7; I64Const $3; I64And; Set R5
+	Get R0; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R4; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R4
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R2; Get R1; I64LtU; BrIf route2
 	End                                  // route2
-	Get R5; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R3; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed3
 
 	// Leaves wait until they are the most.
-	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R0; Get R1; I64LtU; BrIf to_fuel
-	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R0; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R9
+	Get R3; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
+	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R2; Get R1; I64LtU; BrIf to_fuel
+	Get R3; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
+	Get R2; I64Const $0; I64Eq; BrIf to_passed6
+	I64Const $0; Set R2
 
 step4:
 	Loop
@@ -7213,53 +7213,53 @@ to_stop:
 
 to_miss7:
 	Block
-	Get R5; Get R9; I64Add; I32WrapI64; I64Load8U $45; Set R0 // Batch.AtLeaf[i]
-	Get R15; Get R0; I64Const $992; I64Mul; I64Add; Set R3
-	Get SP; I64Load $48; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get SP; Get R3; I32WrapI64; I64Load32U $0; I64Store $0, $16 // Walker.Next
-	Get SP; Get R3; I32WrapI64; I64Load32U $4; I64Store $0, $32 // Walker.Top
-	Get R0; Get SP; I64Load $16; I64Const $3; I64Shl; I64Add; Set R12
-	Get R12; I64Const $8; I64Sub; Set R12
-	I64Const $0; Set R13
+	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $45; Set R1 // Batch.AtLeaf[i]
+	Get R11; Get R1; I64Const $992; I64Mul; I64Add; Set R0
+	Get R12; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R0; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
+	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I64Const $8; I64Sub; Set R1
+	I64Const $0; Set R7
 
-part8:
+vector8:
 	Loop
 
-to_partDone10:
+to_vectorDone10:
 	Block
 
-to_partMissed9:
+to_vectorMissed9:
 	Block
-	Get R12; Get R13; I64Add; Set R0
-	Get R3; I32WrapI64; I64Load8U $40; Set R1 // Walker.Axes[0]
-	Get R0; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R3; I32WrapI64; I64Load8U $41; Set R2 // Walker.Axes[1]
-	Get R0; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R3; I32WrapI64; I64Load8U $42; Set R4 // Walker.Axes[2]
-	Get R0; Get R4; I64Const $3; I64Shl; I64Add; Set R4
+	Get R1; Get R7; I64Add; Set R6
+	Get R0; I32WrapI64; I64Load8U $40; Set R8 // Walker.Axes[0]
+	Get R6; Get R8; I64Const $3; I64Shl; I64Add; Set R8
+	Get R0; I32WrapI64; I64Load8U $41; Set R9 // Walker.Axes[1]
+	Get R6; Get R9; I64Const $3; I64Shl; I64Add; Set R9
+	Get R0; I32WrapI64; I64Load8U $42; Set R10 // Walker.Axes[2]
+	Get R6; Get R10; I64Const $3; I64Shl; I64Add; Set R10
 
 	// Shear the corners so that the ray runs along the last axis.
-	Get R3; I32WrapI64; F64Load $200; F64x2Splat; Set V0 // Walker.Eye[2]
-	Get R4; I32WrapI64; V128Load $64; Get V0; F64x2Sub; Set V1 // Leaf.Axes[2][0]
-	Get R3; I32WrapI64; F64Load $184; F64x2Splat; Set V2 // Walker.Eye[0]
-	Get R1; I32WrapI64; V128Load $64; Get V2; F64x2Sub; Set V4 // Leaf.Axes[0][0]
-	Get R3; I32WrapI64; F64Load $208; F64x2Splat; Set V7 // Walker.Shear[0]
+	Get R0; I32WrapI64; F64Load $200; F64x2Splat; Set V0 // Walker.Eye[2]
+	Get R10; I32WrapI64; V128Load $64; Get V0; F64x2Sub; Set V1 // Leaf.Axes[2][0]
+	Get R0; I32WrapI64; F64Load $184; F64x2Splat; Set V2 // Walker.Eye[0]
+	Get R8; I32WrapI64; V128Load $64; Get V2; F64x2Sub; Set V4 // Leaf.Axes[0][0]
+	Get R0; I32WrapI64; F64Load $208; F64x2Splat; Set V7 // Walker.Shear[0]
 	Get V1; Get V7; F64x2Mul; Set V6
 	Get V4; Get V6; F64x2Sub; Set V4
-	Get R3; I32WrapI64; F64Load $192; F64x2Splat; Set V6 // Walker.Eye[1]
-	Get R2; I32WrapI64; V128Load $64; Get V6; F64x2Sub; Set V8 // Leaf.Axes[1][0]
-	Get R3; I32WrapI64; F64Load $216; F64x2Splat; Set V5 // Walker.Shear[1]
+	Get R0; I32WrapI64; F64Load $192; F64x2Splat; Set V6 // Walker.Eye[1]
+	Get R9; I32WrapI64; V128Load $64; Get V6; F64x2Sub; Set V8 // Leaf.Axes[1][0]
+	Get R0; I32WrapI64; F64Load $216; F64x2Splat; Set V5 // Walker.Shear[1]
 	Get V1; Get V5; F64x2Mul; Set V9
 	Get V8; Get V9; F64x2Sub; Set V8
 	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V1
 	Get V4; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V9
 	Get V8; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V11
 	Get V11; Get V9; F64x2Pmax; Set V9
-	Get R4; I32WrapI64; V128Load $128; Get V0; F64x2Sub; Set V11 // Leaf.Axes[2][1]
-	Get R1; I32WrapI64; V128Load $128; Get V2; F64x2Sub; Set V10 // Leaf.Axes[0][1]
+	Get R10; I32WrapI64; V128Load $128; Get V0; F64x2Sub; Set V11 // Leaf.Axes[2][1]
+	Get R8; I32WrapI64; V128Load $128; Get V2; F64x2Sub; Set V10 // Leaf.Axes[0][1]
 	Get V11; Get V7; F64x2Mul; Set V3
 	Get V10; Get V3; F64x2Sub; Set V10
-	Get R2; I32WrapI64; V128Load $128; Get V6; F64x2Sub; Set V3 // Leaf.Axes[1][1]
+	Get R9; I32WrapI64; V128Load $128; Get V6; F64x2Sub; Set V3 // Leaf.Axes[1][1]
 	Get V11; Get V5; F64x2Mul; Set V12
 	Get V3; Get V12; F64x2Sub; Set V3
 	Get V11; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V11
@@ -7268,11 +7268,11 @@ to_partMissed9:
 	Get V11; Get V9; F64x2Pmax; Set V9
 	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V11
 	Get V11; Get V9; F64x2Pmax; Set V9
-	Get R4; I32WrapI64; V128Load $192; Get V0; F64x2Sub; Set V0 // Leaf.Axes[2][2]
-	Get R1; I32WrapI64; V128Load $192; Get V2; F64x2Sub; Set V2 // Leaf.Axes[0][2]
+	Get R10; I32WrapI64; V128Load $192; Get V0; F64x2Sub; Set V0 // Leaf.Axes[2][2]
+	Get R8; I32WrapI64; V128Load $192; Get V2; F64x2Sub; Set V2 // Leaf.Axes[0][2]
 	Get V0; Get V7; F64x2Mul; Set V7
 	Get V2; Get V7; F64x2Sub; Set V2
-	Get R2; I32WrapI64; V128Load $192; Get V6; F64x2Sub; Set V7 // Leaf.Axes[1][2]
+	Get R9; I32WrapI64; V128Load $192; Get V6; F64x2Sub; Set V7 // Leaf.Axes[1][2]
 	Get V0; Get V5; F64x2Mul; Set V6
 	Get V7; Get V6; F64x2Sub; Set V7
 	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
@@ -7311,82 +7311,82 @@ to_partMissed9:
 	Get V0; Get V2; F64x2Lt; Set V0
 	Get V1; Get V0; V128And; Set V0
 	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V0
-	Get V0; I32x4Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_partMissed9
+	Get V0; I32x4Bitmask; I64ExtendI32U; Set R8
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// The ray meets the plane, but no sooner and no later than the face's box.
-	Get R0; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
-	Get R3; I32WrapI64; F64Load $64; F64x2Splat; Set V2 // Walker.From[0]
+	Get R6; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V2 // Walker.From[0]
 	Get V1; Get V2; F64x2Sub; Set V4
-	Get R0; I32WrapI64; V128Load $256; Set V6 // Leaf.Y0
-	Get R3; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Walker.From[1]
+	Get R6; I32WrapI64; V128Load $256; Set V6 // Leaf.Y0
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Walker.From[1]
 	Get V6; Get V8; F64x2Sub; Set V5
-	Get R0; I32WrapI64; V128Load $448; Set V9 // Leaf.Z0
-	Get R3; I32WrapI64; F64Load $80; F64x2Splat; Set V11 // Walker.From[2]
+	Get R6; I32WrapI64; V128Load $448; Set V9 // Leaf.Z0
+	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V11 // Walker.From[2]
 	Get V9; Get V11; F64x2Sub; Set V10
-	Get R0; I32WrapI64; V128Load $640; Set V3 // Leaf.NormalX
+	Get R6; I32WrapI64; V128Load $640; Set V3 // Leaf.NormalX
 	Get V3; Get V4; F64x2Mul; Set V4
-	Get R0; I32WrapI64; V128Load $704; Set V12 // Leaf.NormalY
+	Get R6; I32WrapI64; V128Load $704; Set V12 // Leaf.NormalY
 	Get V12; Get V5; F64x2Mul; Set V5
 	Get V4; Get V5; F64x2Add; Set V4
-	Get R0; I32WrapI64; V128Load $768; Set V5 // Leaf.NormalZ
+	Get R6; I32WrapI64; V128Load $768; Set V5 // Leaf.NormalZ
 	Get V5; Get V10; F64x2Mul; Set V10
 	Get V4; Get V10; F64x2Add; Set V4
-	Get V3; Get R3; I32WrapI64; F64Load $160; F64x2Splat; F64x2Mul; Set V10 // Walker.Dir[0]
-	Get V12; Get R3; I32WrapI64; F64Load $168; F64x2Splat; F64x2Mul; Set V3 // Walker.Dir[1]
+	Get V3; Get R0; I32WrapI64; F64Load $160; F64x2Splat; F64x2Mul; Set V10 // Walker.Dir[0]
+	Get V12; Get R0; I32WrapI64; F64Load $168; F64x2Splat; F64x2Mul; Set V3 // Walker.Dir[1]
 	Get V10; Get V3; F64x2Add; Set V10
-	Get V5; Get R3; I32WrapI64; F64Load $176; F64x2Splat; F64x2Mul; Set V5 // Walker.Dir[2]
+	Get V5; Get R0; I32WrapI64; F64Load $176; F64x2Splat; F64x2Mul; Set V5 // Walker.Dir[2]
 	Get V10; Get V5; F64x2Add; Set V5
 	Get V5; V128Const $0x0, $0x0; F64x2Add; Set V5
 	Get V4; Get V5; F64x2Div; Set V4
-	Get R0; I32WrapI64; V128Load $128; Set V5 // Leaf.X1
+	Get R6; I32WrapI64; V128Load $128; Set V5 // Leaf.X1
 	Get V5; Get V1; F64x2Pmin; Set V10
-	Get R0; I32WrapI64; V128Load $192; Set V3 // Leaf.X2
+	Get R6; I32WrapI64; V128Load $192; Set V3 // Leaf.X2
 	Get V3; Get V10; F64x2Pmin; Set V10
 	Get V5; Get V1; F64x2Pmax; Set V1
 	Get V3; Get V1; F64x2Pmax; Set V1
-	Get R3; I32WrapI64; F64Load $112; F64x2Splat; Set V5 // Walker.InvNear[0]
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V5 // Walker.InvNear[0]
 	Get V1; Get V10; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
 	Get V10; Get V1; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
 	Get V3; Get V2; F64x2Sub; Set V10
 	Get V10; Get V5; F64x2Mul; Set V5
 	V128Const $0xfff0000000000000, $0xfff0000000000000; Get V5; F64x2Pmax; Set V5
 	Get V1; Get V2; F64x2Sub; Set V1
-	Get V1; Get R3; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V1 // Walker.InvFar[0]
+	Get V1; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V1 // Walker.InvFar[0]
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; F64x2Pmin; Set V1
-	Get R0; I32WrapI64; V128Load $320; Set V2 // Leaf.Y1
+	Get R6; I32WrapI64; V128Load $320; Set V2 // Leaf.Y1
 	Get V2; Get V6; F64x2Pmin; Set V10
-	Get R0; I32WrapI64; V128Load $384; Set V3 // Leaf.Y2
+	Get R6; I32WrapI64; V128Load $384; Set V3 // Leaf.Y2
 	Get V3; Get V10; F64x2Pmin; Set V10
 	Get V2; Get V6; F64x2Pmax; Set V2
 	Get V3; Get V2; F64x2Pmax; Set V2
-	Get R3; I32WrapI64; F64Load $120; F64x2Splat; Set V6 // Walker.InvNear[1]
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V6 // Walker.InvNear[1]
 	Get V2; Get V10; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
 	Get V10; Get V2; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
 	Get V3; Get V8; F64x2Sub; Set V10
 	Get V10; Get V6; F64x2Mul; Set V6
 	Get V5; Get V6; F64x2Pmax; Set V6
 	Get V2; Get V8; F64x2Sub; Set V2
-	Get V2; Get R3; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V2 // Walker.InvFar[1]
+	Get V2; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V2 // Walker.InvFar[1]
 	Get V1; Get V2; F64x2Pmin; Set V1
-	Get R0; I32WrapI64; V128Load $512; Set V2 // Leaf.Z1
+	Get R6; I32WrapI64; V128Load $512; Set V2 // Leaf.Z1
 	Get V2; Get V9; F64x2Pmin; Set V8
-	Get R0; I32WrapI64; V128Load $576; Set V5 // Leaf.Z2
+	Get R6; I32WrapI64; V128Load $576; Set V5 // Leaf.Z2
 	Get V5; Get V8; F64x2Pmin; Set V8
 	Get V2; Get V9; F64x2Pmax; Set V2
 	Get V5; Get V2; F64x2Pmax; Set V2
-	Get R3; I32WrapI64; F64Load $128; F64x2Splat; Set V5 // Walker.InvNear[2]
+	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V5 // Walker.InvNear[2]
 	Get V2; Get V8; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9
 	Get V8; Get V2; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
 	Get V9; Get V11; F64x2Sub; Set V8
 	Get V8; Get V5; F64x2Mul; Set V8
 	Get V6; Get V8; F64x2Pmax; Set V6
 	Get V2; Get V11; F64x2Sub; Set V2
-	Get V2; Get R3; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V2 // Walker.InvFar[2]
+	Get V2; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V2 // Walker.InvFar[2]
 	Get V1; Get V2; F64x2Pmin; Set V1
-	Get R3; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Start
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Start
 	Get V2; Get V6; F64x2Pmax; Set V8
-	Get R3; I32WrapI64; F64Load $56; F64x2Splat; Get V1; F64x2Pmin; Set V5 // Walker.Best
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V1; F64x2Pmin; Set V5 // Walker.Best
 	Get V8; Get V5; F64x2Le; Set V8
 	Get V0; Get V8; V128And; Set V0
 	Get V6; Get V4; F64x2Pmax; Set V4
@@ -7396,87 +7396,87 @@ to_partMissed9:
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
 	Get V1; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
 	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R3; Get R13; I64Add; I32WrapI64; Get V0; V128Store $0, $224 // Walker.Dist[i]
-	Br to_partDone10
-	End                                  // to_partMissed9
-	Get R3; Get R13; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
-	End                                  // to_partDone10
-	Get R13; I64Const $16; I64Add; Set R13
-	Get R13; I64Const $64; I64LtU; BrIf part8
-	End                                  // part8
+	Get R0; Get R7; I64Add; I32WrapI64; Get V0; V128Store $0, $224 // Walker.Dist[i]
+	Br to_vectorDone10
+	End                                  // to_vectorMissed9
+	Get R0; Get R7; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
+	End                                  // to_vectorDone10
+	Get R7; I64Const $16; I64Add; Set R7
+	Get R7; I64Const $64; I64LtU; BrIf vector8
+	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R3; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
-	Get R3; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V1 // Walker.Dist
-	Get R3; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V2 // Walker.Dist
-	Get R3; I32WrapI64; V128Load $256; Get V0; F64x2Le; Set V4 // Walker.Dist
-	Get R3; I32WrapI64; V128Load $272; Get V0; F64x2Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
+	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; Get V0; F64x2Le; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $272; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get R12; I32WrapI64; V128Load $32; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R12; I32WrapI64; V128Load $0; Get R3; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V1; Get V2; V128Andnot; Set V1
-	Get V0; Get R12; I32WrapI64; V128Load $48; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R12; I32WrapI64; V128Load $16; Get R3; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_miss7
-	Get R3; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R3; I32WrapI64; Get SP; I64Load $16; I64Store32 $0, $24 // Walker.Leaf
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Const $0; I64Eq; BrIf to_miss7
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
 	End                                  // to_miss7
 	End                                  // to_stop
-	Get SP; Get SP; I64Load $32; I64Const $1; I64Sub; I64Store $0, $32
-	Get SP; Get R3; Get SP; I64Load $32; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; I64Store $0, $16 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get SP; I64Load $16; I64Store32 $0, $0 // Walker.Next
-	Get R3; I32WrapI64; Get SP; I64Load $32; I64Store32 $0, $4 // Walker.Top
-	Get R9; I64Const $1; I64Add; Set R9
-	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R9; Get R0; I64LtU; BrIf step4
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R4 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	Get R2; Get R1; I64LtU; BrIf step4
 	End                                  // step4
-	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	I64Const $0; Set R9
-	Get R5; I32WrapI64; Get R9; I64Store32 $0, $4 // Batch.Leaves
-	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
+	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	I64Const $0; Set R2
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $4 // Batch.Leaves
+	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R3; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
 
 route5:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R5; Get R9; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
-	Get R15; Get R4; I64Const $992; I64Mul; I64Add; Set R6
-	Get R6; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
+	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $45; Set R5 // Batch.AtLeaf[i]
+	Get R11; Get R5; I64Const $992; I64Mul; I64Add; Set R7
+	Get R7; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
 	I64Const $3; Set R8
-	Get R6; I32WrapI64; I64Load32U $28; Set R6 // Walker.Lanes
-	Get R8; Get R7; Get R6; I64Const $0; I64Ne; Select; Set R7
-	Get R5; Get R1; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R5; Get R2; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R4
-	Get R1; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R2; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R2
-	Get R9; I64Const $1; I64Add; Set R9
-	Get R9; Get R0; I64LtU; BrIf route5
+	Get R7; I32WrapI64; I64Load32U $28; Set R7 // Walker.Lanes
+	Get R8; Get R6; Get R7; I64Const $0; I64Ne; Select; Set R6
+	Get R3; Get R0; I64Add; I32WrapI64; Get R5; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R3; Get R4; I64Add; I32WrapI64; Get R5; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R6; I64Const $3; I64And; Set R5
+	Get R0; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R4; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R4
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R2; Get R1; I64LtU; BrIf route5
 	End                                  // route5
-	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; Get R2; I64Store32 $0, $4 // Batch.Leaves
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R3; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed6
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R0; Get R1; I64Add; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_done
-	Get R5; I32WrapI64; I64Load32U $8; Set R1 // Batch.Fuel
-	Get R1; Get R0; I64LeU; BrIf to_done
-	Get R1; Get R0; I64Sub; Set R1
-	Get R5; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
+	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
+	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	Get R2; Get R1; I64Add; Set R2
+	Get R2; I64Const $0; I64Eq; BrIf to_done
+	Get R3; I32WrapI64; I64Load32U $8; Set R1 // Batch.Fuel
+	Get R1; Get R2; I64LeU; BrIf to_done
+	Get R1; Get R2; I64Sub; Set R1
+	Get R3; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
 	Br round
 	End                                  // round
 	End                                  // to_done
@@ -7484,14 +7484,14 @@ route5:
 	Unreachable
 
 // seekBatchFirstPoint3F64SIMD128 takes many walkers through their meshes in turns.
-TEXT ·seekBatchFirstPoint3F64SIMD128(SB), NOSPLIT, $48-24
+TEXT ·seekBatchFirstPoint3F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R4
-	I64Load walkers+8(FP); Set R15
-	Get SP; I64Load slabs+16(FP); I64Store $0, $16
-	I64Const $4096; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
+	I64Load b+0(FP); Set R6
+	I64Load walkers+8(FP); Set R9
+	I64Load slabs+16(FP); Set R10
+	I64Const $4096; Set R5
+	Get R6; I32WrapI64; Get R5; I64Store32 $0, $8 // Batch.Fuel
 
 round:
 	Loop
@@ -7506,89 +7506,89 @@ to_passed3:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R0; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R0
+	Get R6; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
+	Get R5; I64Const $0; I64Eq; BrIf to_passed3
+	I64Const $0; Set R5
 
 step1:
 	Loop
-	Get R4; Get R0; I64Add; I32WrapI64; I64Load8U $12; Set R1 // Batch.AtNode[i]
-	Get R15; Get R1; I64Const $992; I64Mul; I64Add; Set R3
-	Get SP; I64Load $16; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R3; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R3; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
-	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R1
-	Get R3; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
-	Get R1; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V3 // Block.MinX
-	Get V0; Get R1; I32WrapI64; V128Load $192; F64x2Sub; Set V1 // Block.MaxX
+	Get R6; Get R5; I64Add; I32WrapI64; I64Load8U $12; Set R0 // Batch.AtNode[i]
+	Get R9; Get R0; I64Const $992; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
+	Get R0; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V3 // Block.MinX
+	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Sub; Set V1 // Block.MaxX
 	Get V1; Get V3; F64x2Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
 	Get V3; Get V3; F64x2Mul; Set V3
-	Get R3; I32WrapI64; F64Load $72; F64x2Splat; Set V1 // Walker.From[1]
-	Get R1; I32WrapI64; V128Load $64; Get V1; F64x2Sub; Set V2 // Block.MinY
-	Get V1; Get R1; I32WrapI64; V128Load $256; F64x2Sub; Set V6 // Block.MaxY
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V1 // Walker.From[1]
+	Get R0; I32WrapI64; V128Load $64; Get V1; F64x2Sub; Set V2 // Block.MinY
+	Get V1; Get R0; I32WrapI64; V128Load $256; F64x2Sub; Set V6 // Block.MaxY
 	Get V6; Get V2; F64x2Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
 	Get V2; Get V2; F64x2Mul; Set V2
 	Get V3; Get V2; F64x2Add; Set V3
-	Get R3; I32WrapI64; F64Load $80; F64x2Splat; Set V2 // Walker.From[2]
-	Get R1; I32WrapI64; V128Load $128; Get V2; F64x2Sub; Set V6 // Block.MinZ
-	Get V2; Get R1; I32WrapI64; V128Load $320; F64x2Sub; Set V8 // Block.MaxZ
+	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V2 // Walker.From[2]
+	Get R0; I32WrapI64; V128Load $128; Get V2; F64x2Sub; Set V6 // Block.MinZ
+	Get V2; Get R0; I32WrapI64; V128Load $320; F64x2Sub; Set V8 // Block.MaxZ
 	Get V8; Get V6; F64x2Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
 	Get V6; Get V6; F64x2Mul; Set V6
 	Get V3; Get V6; F64x2Add; Set V3
-	Get R3; I32WrapI64; F64Load $56; F64x2Splat; Set V6 // Walker.Best
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V6 // Walker.Best
 	Get V3; Get V6; F64x2Le; Set V8
-	Get R1; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V4 // Block.MinX
-	Get V0; Get R1; I32WrapI64; V128Load $208; F64x2Sub; Set V7 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V4 // Block.MinX
+	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Sub; Set V7 // Block.MaxX
 	Get V7; Get V4; F64x2Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
 	Get V4; Get V4; F64x2Mul; Set V4
-	Get R1; I32WrapI64; V128Load $80; Get V1; F64x2Sub; Set V7 // Block.MinY
-	Get V1; Get R1; I32WrapI64; V128Load $272; F64x2Sub; Set V11 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $80; Get V1; F64x2Sub; Set V7 // Block.MinY
+	Get V1; Get R0; I32WrapI64; V128Load $272; F64x2Sub; Set V11 // Block.MaxY
 	Get V11; Get V7; F64x2Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
 	Get V7; Get V7; F64x2Mul; Set V7
 	Get V4; Get V7; F64x2Add; Set V4
-	Get R1; I32WrapI64; V128Load $144; Get V2; F64x2Sub; Set V7 // Block.MinZ
-	Get V2; Get R1; I32WrapI64; V128Load $336; F64x2Sub; Set V11 // Block.MaxZ
+	Get R0; I32WrapI64; V128Load $144; Get V2; F64x2Sub; Set V7 // Block.MinZ
+	Get V2; Get R0; I32WrapI64; V128Load $336; F64x2Sub; Set V11 // Block.MaxZ
 	Get V11; Get V7; F64x2Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
 	Get V7; Get V7; F64x2Mul; Set V7
 	Get V4; Get V7; F64x2Add; Set V4
 	Get V4; Get V6; F64x2Le; Set V7
-	Get R1; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V11 // Block.MinX
-	Get V0; Get R1; I32WrapI64; V128Load $224; F64x2Sub; Set V9 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V11 // Block.MinX
+	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V9 // Block.MaxX
 	Get V9; Get V11; F64x2Pmax; Set V11
 	V128Const $0x0, $0x0; Get V11; F64x2Pmax; Set V11
 	Get V11; Get V11; F64x2Mul; Set V11
-	Get R1; I32WrapI64; V128Load $96; Get V1; F64x2Sub; Set V9 // Block.MinY
-	Get V1; Get R1; I32WrapI64; V128Load $288; F64x2Sub; Set V12 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $96; Get V1; F64x2Sub; Set V9 // Block.MinY
+	Get V1; Get R0; I32WrapI64; V128Load $288; F64x2Sub; Set V12 // Block.MaxY
 	Get V12; Get V9; F64x2Pmax; Set V9
 	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
 	Get V9; Get V9; F64x2Mul; Set V9
 	Get V11; Get V9; F64x2Add; Set V11
-	Get R1; I32WrapI64; V128Load $160; Get V2; F64x2Sub; Set V9 // Block.MinZ
-	Get V2; Get R1; I32WrapI64; V128Load $352; F64x2Sub; Set V12 // Block.MaxZ
+	Get R0; I32WrapI64; V128Load $160; Get V2; F64x2Sub; Set V9 // Block.MinZ
+	Get V2; Get R0; I32WrapI64; V128Load $352; F64x2Sub; Set V12 // Block.MaxZ
 	Get V12; Get V9; F64x2Pmax; Set V9
 	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
 	Get V9; Get V9; F64x2Mul; Set V9
 	Get V11; Get V9; F64x2Add; Set V11
 	Get V11; Get V6; F64x2Le; Set V9
-	Get R1; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V12 // Block.MinX
-	Get V0; Get R1; I32WrapI64; V128Load $240; F64x2Sub; Set V0 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V12 // Block.MinX
+	Get V0; Get R0; I32WrapI64; V128Load $240; F64x2Sub; Set V0 // Block.MaxX
 	Get V0; Get V12; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
-	Get R1; I32WrapI64; V128Load $112; Get V1; F64x2Sub; Set V12 // Block.MinY
-	Get V1; Get R1; I32WrapI64; V128Load $304; F64x2Sub; Set V1 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $112; Get V1; F64x2Sub; Set V12 // Block.MinY
+	Get V1; Get R0; I32WrapI64; V128Load $304; F64x2Sub; Set V1 // Block.MaxY
 	Get V1; Get V12; F64x2Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
 	Get V1; Get V1; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Add; Set V0
-	Get R1; I32WrapI64; V128Load $176; Get V2; F64x2Sub; Set V1 // Block.MinZ
-	Get V2; Get R1; I32WrapI64; V128Load $368; F64x2Sub; Set V2 // Block.MaxZ
+	Get R0; I32WrapI64; V128Load $176; Get V2; F64x2Sub; Set V1 // Block.MinZ
+	Get V2; Get R0; I32WrapI64; V128Load $368; F64x2Sub; Set V2 // Block.MaxZ
 	Get V2; Get V1; F64x2Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
 	Get V1; Get V1; F64x2Mul; Set V1
@@ -7598,8 +7598,8 @@ step1:
 	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V11; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V2; Get R1; I32WrapI64; V128Load $416; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Walker.Mask
-	Get V1; Get R1; I32WrapI64; V128Load $432; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V2; Get R0; I32WrapI64; V128Load $416; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Walker.Mask
+	Get V1; Get R0; I32WrapI64; V128Load $432; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V6
@@ -7615,8 +7615,8 @@ step1:
 	Get V8; Get V6; I32x4MinU; Set V4
 	Get V4; Get V4; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V4
 	Get V4; Get V4; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V4
-	Get V4; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R7
-	Get R7; I64Const $7; I64And; Set R5
+	Get V4; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
+	Get R3; I64Const $7; I64And; Set R7
 	Get V8; Get V4; I32x4Eq; Set V8
 	Get V6; Get V4; I32x4Eq; Set V6
 	Get V2; Get V8; V128Andnot; Set V2
@@ -7625,70 +7625,70 @@ step1:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R14
-	I64Const $·packTable(SB); Get R14; I64Const $5; I64Shl; I64Add; Set R12
-	Get R12; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R12; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V2 // pack[i]
 	Get V3; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R12
-	Get R12; I32WrapI64; Get V3; V128Store $0, $640 // Walker.Keys[i]
-	Get R12; I32WrapI64; Get V0; V128Store $0, $656 // Walker.Keys[i]
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R12 // Walker.Refs[i]
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
-	Get SP; I64Const $·packTable(SB); Get R14; I64Const $5; I64Shl; I64Add; I64Store $0, $32
-	Get SP; I64Load $32; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get SP; I64Load $32; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $400; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; Get V3; V128Store $0, $640 // Walker.Keys[i]
+	Get R8; I32WrapI64; Get V0; V128Store $0, $656 // Walker.Keys[i]
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R8 // Walker.Refs[i]
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R7 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R11
+	Get R11; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R11; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R0; I32WrapI64; V128Load $400; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $304 // Walker.Refs[i]
-	Get R14; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
-	Get R12; Get R5; Get R7; I64Const $2147483647; I64GeU; Select; Set R5
-	Get R6; I64Const $1; I64Sub; Set R1
-	Get R1; Get R6; Get R7; I64Const $2147483647; I64GeU; Select; Set R6
-	Get R3; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R3; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R0; Get R1; I64LtU; BrIf step1
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $304 // Walker.Refs[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R4; Get R0; I64Add; Set R4
+	Get R8; Get R7; Get R3; I64Const $2147483647; I64GeU; Select; Set R7
+	Get R4; I64Const $1; I64Sub; Set R0
+	Get R0; Get R4; Get R3; I64Const $2147483647; I64GeU; Select; Set R4
+	Get R1; I32WrapI64; Get R7; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R6; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R5; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	I64Const $0; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R6; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	I64Const $0; Set R5
+	Get R6; I32WrapI64; Get R5; I64Store32 $0, $0 // Batch.Nodes
+	Get R6; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R6; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
 
 route2:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R4; Get R0; I64Add; I32WrapI64; I64Load8U $12; Set R6 // Batch.AtNode[i]
-	Get R15; Get R6; I64Const $992; I64Mul; I64Add; Set R7
-	Get R7; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R4; Get R3; I64Add; I32WrapI64; Get R6; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R4; Get R5; I64Add; I32WrapI64; Get R6; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R6
-	Get R3; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R3
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R5; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R1; I64LtU; BrIf route2
+	Get R6; Get R5; I64Add; I32WrapI64; I64Load8U $12; Set R4 // Batch.AtNode[i]
+	Get R9; Get R4; I64Const $992; I64Mul; I64Add; Set R3
+	Get R3; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
+	Get R6; Get R1; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R6; Get R7; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R3; I64Const $3; I64And; Set R4
+	Get R1; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R7; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R7
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R5; Get R0; I64LtU; BrIf route2
 	End                                  // route2
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	Get R6; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R6; I32WrapI64; Get R7; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed3
 
 	// Leaves wait until they are the most.
-	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R0; Get R1; I64LtU; BrIf to_fuel
-	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R0; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R8
+	Get R6; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R6; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R5; Get R0; I64LtU; BrIf to_fuel
+	Get R6; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R5; I64Const $0; I64Eq; BrIf to_passed6
+	I64Const $0; Set R5
 
 step4:
 	Loop
@@ -7704,92 +7704,92 @@ to_doubt11:
 
 to_nearer12:
 	Block
-	Get R4; Get R8; I64Add; I32WrapI64; I64Load8U $45; Set R0 // Batch.AtLeaf[i]
-	Get R15; Get R0; I64Const $992; I64Mul; I64Add; Set R2
-	Get SP; I64Load $16; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R2; I32WrapI64; I64Load32U $0; Set R9 // Walker.Next
-	Get R2; I32WrapI64; I64Load32U $4; Set R10 // Walker.Top
-	Get R0; Get R9; I64Const $3; I64Shl; I64Add; Set R11
-	Get R11; I64Const $8; I64Sub; Set R11
-	I64Const $0; Set R13
+	Get R6; Get R5; I64Add; I32WrapI64; I64Load8U $45; Set R0 // Batch.AtLeaf[i]
+	Get R9; Get R0; I64Const $992; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
+	I64Const $0; Set R3
 
-part8:
+vector8:
 	Loop
 
-to_partDone10:
+to_vectorDone10:
 	Block
 
-to_partMissed9:
+to_vectorMissed9:
 	Block
-	Get R11; Get R13; I64Add; Set R0
+	Get R0; Get R3; I64Add; Set R2
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R0; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $128; Set V3 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $128; Set V3 // Leaf.X1
 	Get V3; Get V0; F64x2Pmin; Set V1
-	Get R0; I32WrapI64; V128Load $192; Set V2 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $192; Set V2 // Leaf.X2
 	Get V2; Get V1; F64x2Pmin; Set V1
 	Get V3; Get V0; F64x2Pmax; Set V6
 	Get V2; Get V6; F64x2Pmax; Set V2
-	Get R2; I32WrapI64; F64Load $64; F64x2Splat; Set V6 // Walker.From[0]
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V6 // Walker.From[0]
 	Get V1; Get V6; F64x2Sub; Set V1
 	Get V6; Get V2; F64x2Sub; Set V2
 	Get V2; Get V1; F64x2Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
 	Get V1; Get V1; F64x2Mul; Set V1
-	Get R0; I32WrapI64; V128Load $256; Set V2 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $320; Set V8 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $256; Set V2 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $320; Set V8 // Leaf.Y1
 	Get V8; Get V2; F64x2Pmin; Set V4
-	Get R0; I32WrapI64; V128Load $384; Set V7 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $384; Set V7 // Leaf.Y2
 	Get V7; Get V4; F64x2Pmin; Set V4
 	Get V8; Get V2; F64x2Pmax; Set V11
 	Get V7; Get V11; F64x2Pmax; Set V7
-	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Set V11 // Walker.From[1]
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V11 // Walker.From[1]
 	Get V4; Get V11; F64x2Sub; Set V4
 	Get V11; Get V7; F64x2Sub; Set V7
 	Get V7; Get V4; F64x2Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
 	Get V4; Get V4; F64x2Mul; Set V4
 	Get V1; Get V4; F64x2Add; Set V1
-	Get R0; I32WrapI64; V128Load $448; Set V4 // Leaf.Z0
-	Get R0; I32WrapI64; V128Load $512; Set V7 // Leaf.Z1
+	Get R2; I32WrapI64; V128Load $448; Set V4 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $512; Set V7 // Leaf.Z1
 	Get V7; Get V4; F64x2Pmin; Set V9
-	Get R0; I32WrapI64; V128Load $576; Set V12 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $576; Set V12 // Leaf.Z2
 	Get V12; Get V9; F64x2Pmin; Set V9
 	Get V7; Get V4; F64x2Pmax; Set V10
 	Get V12; Get V10; F64x2Pmax; Set V12
-	Get V9; Get R2; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V9 // Walker.From[2]
-	Get R2; I32WrapI64; F64Load $80; F64x2Splat; Get V12; F64x2Sub; Set V12 // Walker.From[2]
+	Get V9; Get R1; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V9 // Walker.From[2]
+	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Get V12; F64x2Sub; Set V12 // Walker.From[2]
 	Get V12; Get V9; F64x2Pmax; Set V9
 	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
 	Get V9; Get V9; F64x2Mul; Set V9
 	Get V1; Get V9; F64x2Add; Set V1
-	Get V1; Get R2; I32WrapI64; F64Load $56; F64x2Splat; F64x2Le; Set V9 // Walker.Best
-	Get V9; I32x4Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_partMissed9
+	Get V1; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Le; Set V9 // Walker.Best
+	Get V9; I32x4Bitmask; I64ExtendI32U; Set R8
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
 	Get V6; Get V0; F64x2Sub; Set V9
 	Get V11; Get V2; F64x2Sub; Set V12
-	Get R2; I32WrapI64; F64Load $80; F64x2Splat; Get V4; F64x2Sub; Set V10 // Walker.From[2]
+	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Get V4; F64x2Sub; Set V10 // Walker.From[2]
 	Get V3; Get V0; F64x2Sub; Set V0
 	Get V8; Get V2; F64x2Sub; Set V2
 	Get V7; Get V4; F64x2Sub; Set V8
 	Get V2; Get V10; F64x2Mul; Set V4
 	Get V8; Get V12; F64x2Mul; Set V7
 	Get V4; Get V7; F64x2Sub; Set V4
-	Get R0; I32WrapI64; V128Load $640; Set V7 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $640; Set V7 // Leaf.NormalX
 	Get V7; Get V4; F64x2Mul; Set V4
 	Get V8; Get V9; F64x2Mul; Set V7
 	Get V0; Get V10; F64x2Mul; Set V5
 	Get V7; Get V5; F64x2Sub; Set V7
-	Get R0; I32WrapI64; V128Load $704; Set V5 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $704; Set V5 // Leaf.NormalY
 	Get V5; Get V7; F64x2Mul; Set V7
 	Get V4; Get V7; F64x2Add; Set V4
 	Get V0; Get V12; F64x2Mul; Set V7
 	Get V2; Get V9; F64x2Mul; Set V5
 	Get V7; Get V5; F64x2Sub; Set V7
-	Get R0; I32WrapI64; V128Load $768; Set V5 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $768; Set V5 // Leaf.NormalZ
 	Get V5; Get V7; F64x2Mul; Set V7
 	Get V4; Get V7; F64x2Add; Set V4
 	V128Const $0x0, $0x0; Get V4; F64x2Lt; Set V4
@@ -7823,29 +7823,29 @@ to_partMissed9:
 
 	// The distance to edge 1, and whether the point is inside it.
 	Get V6; Get V3; F64x2Sub; Set V6
-	Get R0; I32WrapI64; V128Load $320; Set V7 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $320; Set V7 // Leaf.Y1
 	Get V11; Get V7; F64x2Sub; Set V11
-	Get R2; I32WrapI64; F64Load $80; F64x2Splat; Set V9 // Walker.From[2]
-	Get R0; I32WrapI64; V128Load $512; Set V12 // Leaf.Z1
+	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V9 // Walker.From[2]
+	Get R2; I32WrapI64; V128Load $512; Set V12 // Leaf.Z1
 	Get V9; Get V12; F64x2Sub; Set V9
-	Get R0; I32WrapI64; V128Load $192; Get V3; F64x2Sub; Set V3 // Leaf.X2
-	Get R0; I32WrapI64; V128Load $384; Get V7; F64x2Sub; Set V7 // Leaf.Y2
-	Get R0; I32WrapI64; V128Load $576; Get V12; F64x2Sub; Set V12 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $192; Get V3; F64x2Sub; Set V3 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $384; Get V7; F64x2Sub; Set V7 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $576; Get V12; F64x2Sub; Set V12 // Leaf.Z2
 	Get V7; Get V9; F64x2Mul; Set V10
 	Get V12; Get V11; F64x2Mul; Set V5
 	Get V10; Get V5; F64x2Sub; Set V10
-	Get R0; I32WrapI64; V128Load $640; Set V5 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $640; Set V5 // Leaf.NormalX
 	Get V5; Get V10; F64x2Mul; Set V10
 	Get V12; Get V6; F64x2Mul; Set V5
 	Get V3; Get V9; F64x2Mul; Set V13
 	Get V5; Get V13; F64x2Sub; Set V5
-	Get R0; I32WrapI64; V128Load $704; Set V13 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $704; Set V13 // Leaf.NormalY
 	Get V13; Get V5; F64x2Mul; Set V5
 	Get V10; Get V5; F64x2Add; Set V10
 	Get V3; Get V11; F64x2Mul; Set V5
 	Get V7; Get V6; F64x2Mul; Set V13
 	Get V5; Get V13; F64x2Sub; Set V5
-	Get R0; I32WrapI64; V128Load $768; Set V13 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $768; Set V13 // Leaf.NormalZ
 	Get V13; Get V5; F64x2Mul; Set V5
 	Get V10; Get V5; F64x2Add; Set V10
 	V128Const $0x0, $0x0; Get V10; F64x2Lt; Set V10
@@ -7881,33 +7881,33 @@ to_partMissed9:
 	Get V10; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Lt; Set V6
 
 	// The distance to edge 2, and whether the point is inside it.
-	Get R2; I32WrapI64; F64Load $64; F64x2Splat; Set V8 // Walker.From[0]
-	Get R0; I32WrapI64; V128Load $192; Set V4 // Leaf.X2
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V8 // Walker.From[0]
+	Get R2; I32WrapI64; V128Load $192; Set V4 // Leaf.X2
 	Get V8; Get V4; F64x2Sub; Set V8
-	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Set V7 // Walker.From[1]
-	Get R0; I32WrapI64; V128Load $384; Set V11 // Leaf.Y2
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V7 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $384; Set V11 // Leaf.Y2
 	Get V7; Get V11; F64x2Sub; Set V7
-	Get R2; I32WrapI64; F64Load $80; F64x2Splat; Set V9 // Walker.From[2]
-	Get R0; I32WrapI64; V128Load $576; Set V12 // Leaf.Z2
+	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V9 // Walker.From[2]
+	Get R2; I32WrapI64; V128Load $576; Set V12 // Leaf.Z2
 	Get V9; Get V12; F64x2Sub; Set V9
-	Get R0; I32WrapI64; V128Load $64; Get V4; F64x2Sub; Set V4 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $256; Get V11; F64x2Sub; Set V11 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $448; Get V12; F64x2Sub; Set V12 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $64; Get V4; F64x2Sub; Set V4 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $256; Get V11; F64x2Sub; Set V11 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $448; Get V12; F64x2Sub; Set V12 // Leaf.Z0
 	Get V11; Get V9; F64x2Mul; Set V10
 	Get V12; Get V7; F64x2Mul; Set V5
 	Get V10; Get V5; F64x2Sub; Set V10
-	Get R0; I32WrapI64; V128Load $640; Set V5 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $640; Set V5 // Leaf.NormalX
 	Get V5; Get V10; F64x2Mul; Set V10
 	Get V12; Get V8; F64x2Mul; Set V5
 	Get V4; Get V9; F64x2Mul; Set V13
 	Get V5; Get V13; F64x2Sub; Set V5
-	Get R0; I32WrapI64; V128Load $704; Set V13 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $704; Set V13 // Leaf.NormalY
 	Get V13; Get V5; F64x2Mul; Set V5
 	Get V10; Get V5; F64x2Add; Set V10
 	Get V4; Get V7; F64x2Mul; Set V5
 	Get V11; Get V8; F64x2Mul; Set V13
 	Get V5; Get V13; F64x2Sub; Set V5
-	Get R0; I32WrapI64; V128Load $768; Set V13 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $768; Set V13 // Leaf.NormalZ
 	Get V13; Get V5; F64x2Mul; Set V5
 	Get V10; Get V5; F64x2Add; Set V10
 	V128Const $0x0, $0x0; Get V10; F64x2Lt; Set V10
@@ -7945,15 +7945,15 @@ to_partMissed9:
 	Get V3; Get V2; V128And; Set V3
 
 	// Over the face, the plane is nearer than the edges.
-	Get R2; I32WrapI64; F64Load $64; F64x2Splat; Get R0; I32WrapI64; V128Load $64; F64x2Sub; Set V2 // Walker.From[0], Leaf.X0
-	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Get R0; I32WrapI64; V128Load $256; F64x2Sub; Set V6 // Walker.From[1], Leaf.Y0
-	Get R2; I32WrapI64; F64Load $80; F64x2Splat; Get R0; I32WrapI64; V128Load $448; F64x2Sub; Set V8 // Walker.From[2], Leaf.Z0
-	Get R0; I32WrapI64; V128Load $640; Set V4 // Leaf.NormalX
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Get R2; I32WrapI64; V128Load $64; F64x2Sub; Set V2 // Walker.From[0], Leaf.X0
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Get R2; I32WrapI64; V128Load $256; F64x2Sub; Set V6 // Walker.From[1], Leaf.Y0
+	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Get R2; I32WrapI64; V128Load $448; F64x2Sub; Set V8 // Walker.From[2], Leaf.Z0
+	Get R2; I32WrapI64; V128Load $640; Set V4 // Leaf.NormalX
 	Get V4; Get V2; F64x2Mul; Set V2
-	Get R0; I32WrapI64; V128Load $704; Set V7 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $704; Set V7 // Leaf.NormalY
 	Get V7; Get V6; F64x2Mul; Set V6
 	Get V2; Get V6; F64x2Add; Set V2
-	Get R0; I32WrapI64; V128Load $768; Set V6 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $768; Set V6 // Leaf.NormalZ
 	Get V6; Get V8; F64x2Mul; Set V8
 	Get V2; Get V8; F64x2Add; Set V2
 	Get V4; Get V4; F64x2Mul; Set V8
@@ -7966,58 +7966,58 @@ to_partMissed9:
 	Get V0; Get V2; F64x2Pmin; Set V2
 	Get V2; Get V0; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get V1; Get V0; F64x2Pmax; Set V0
-	Get R2; Get R13; I64Add; I32WrapI64; Get V0; V128Store $0, $224 // Walker.Dist[i]
-	Br to_partDone10
-	End                                  // to_partMissed9
-	Get R2; Get R13; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
-	End                                  // to_partDone10
-	Get R13; I64Const $16; I64Add; Set R13
-	Get R13; I64Const $64; I64LtU; BrIf part8
-	End                                  // part8
+	Get R1; Get R3; I64Add; I32WrapI64; Get V0; V128Store $0, $224 // Walker.Dist[i]
+	Br to_vectorDone10
+	End                                  // to_vectorMissed9
+	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
+	End                                  // to_vectorDone10
+	Get R3; I64Const $16; I64Add; Set R3
+	Get R3; I64Const $64; I64LtU; BrIf vector8
+	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R2; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
-	Get R2; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V3 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V1 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $256; Get V0; F64x2Le; Set V2 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $272; Get V0; F64x2Le; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
+	Get R1; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; Get V0; F64x2Le; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $272; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V3; Get R11; I32WrapI64; V128Load $32; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
-	Get R11; I32WrapI64; V128Load $0; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V3; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V3; Get V1; V128Andnot; Set V3
-	Get V0; Get R11; I32WrapI64; V128Load $48; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R11; I32WrapI64; V128Load $16; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_miss7
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R3; I64Const $0; I64Eq; BrIf to_miss7
 	V128Const $0xbff0000000000000, $0xbff0000000000000; Set V1
-	Get R2; I32WrapI64; V128Load $224; Get V1; F64x2Eq; Set V2 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $240; Get V1; F64x2Eq; Set V6 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $256; Get V1; F64x2Eq; Set V8 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $272; Get V1; F64x2Eq; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $224; Get V1; F64x2Eq; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get V1; F64x2Eq; Set V6 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; Get V1; F64x2Eq; Set V8 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $272; Get V1; F64x2Eq; Set V1 // Walker.Dist
 	Get V2; Get V6; I16x8NarrowI32x4S; Set V2
 	Get V8; Get V1; I16x8NarrowI32x4S; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; Get R0; I64And; I64Const $0; I64Ne; BrIf to_doubt11
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; Get R3; I64And; I64Const $0; I64Ne; BrIf to_doubt11
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	Get V3; I64x2ExtendLowI32x4S; Set V1
 	Get V3; I64x2ExtendHighI32x4S; Set V3
 	Get V0; I64x2ExtendLowI32x4S; Set V2
 	Get V0; I64x2ExtendHighI32x4S; Set V0
-	Get R2; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $272; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $272; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
 	Get V2; Get V1; F64x2Pmin; Set V6
 	Get V0; Get V3; F64x2Pmin; Set V8
 	Get V8; Get V6; F64x2Pmin; Set V6
@@ -8033,122 +8033,122 @@ to_partMissed9:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Ctz; Set R0
-	Get R11; Get R0; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Leaf.Faces[i]
-	Get R2; I32WrapI64; I64Load $56; Set R3 // Walker.Best
-	Get R2; I32WrapI64; Get V6; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
-	Get R2; I32WrapI64; I64Load $56; Set R5 // Walker.Best
-	Get R5; Get R3; I64Ne; BrIf to_nearer12
-	Get R2; I32WrapI64; I64Load32U $16; Set R3 // Walker.Face
-	Get R1; Get R3; I64GeU; BrIf to_miss7
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R3; I64Ctz; Set R3
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
+	Get R1; I32WrapI64; I64Load $56; Set R2 // Walker.Best
+	Get R1; I32WrapI64; Get V6; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
+	Get R1; I32WrapI64; I64Load $56; Set R8 // Walker.Best
+	Get R8; Get R2; I64Ne; BrIf to_nearer12
+	Get R1; I32WrapI64; I64Load32U $16; Set R2 // Walker.Face
+	Get R0; Get R2; I64GeU; BrIf to_miss7
 	End                                  // to_nearer12
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $16 // Walker.Face
-	Get R9; I64Const $-8; I64And; Set R9
-	Get R0; Get R9; I64Or; Set R0
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $20 // Walker.Addr
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $16 // Walker.Face
+	Get R7; I64Const $-8; I64And; Set R0
+	Get R3; Get R0; I64Or; Set R3
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $20 // Walker.Addr
 	I64Const $1; Set R0
 
 	// A loop's cursor.
-	Get R10; Set R9
-	I64Const $1; Set R10
+	Get R4; Set R7
+	I64Const $1; Set R4
 
 cull13:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R1
-	Get R9; Get R0; I64Sub; Set R3
-	Get R3; I32WrapI64; I32x4Splat; Set V0
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R7; Get R0; I64Sub; Set R2
+	Get R2; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V3
-	Get R1; I32WrapI64; V128Load $640; Get R2; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $640; Get R1; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V3; Get V1; V128Andnot; Set V3
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R1; I32WrapI64; V128Load $656; Get R2; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $656; Get R1; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $656; Set V1 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $640; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R3; I32WrapI64; V128Load $656; Set V1 // Walker.Keys[i]
+	Get R3; I32WrapI64; V128Load $640; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R2; Get R10; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $640 // Walker.Keys[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $656 // Walker.Keys[i]
-	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R1
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $304; Set V1 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $288; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V0; V128Store $0, $640 // Walker.Keys[i]
+	Get R3; I32WrapI64; Get V3; V128Store $0, $656 // Walker.Keys[i]
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R3; I32WrapI64; V128Load $304; Set V1 // Walker.Refs[i]
+	Get R3; I32WrapI64; V128Load $288; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
 	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R2; Get R10; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $304 // Walker.Refs[i]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R10; Get R1; I64Add; Set R10
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V3; V128Store $0, $304 // Walker.Refs[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R4; Get R3; I64Add; Set R4
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R9; I64LtU; BrIf cull13
+	Get R0; Get R7; I64LtU; BrIf cull13
 	End                                  // cull13
 	Br to_miss7
 	End                                  // to_doubt11
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R2; I32WrapI64; Get R9; I64Store32 $0, $24 // Walker.Leaf
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R7; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
 	End                                  // to_miss7
 	End                                  // to_stop
-	Get R10; I64Const $1; I64Sub; Set R10
-	Get R2; Get R10; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R9 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get R9; I64Store32 $0, $0 // Walker.Next
-	Get R2; I32WrapI64; Get R10; I64Store32 $0, $4 // Walker.Top
-	Get R8; I64Const $1; I64Add; Set R8
-	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R8; Get R0; I64LtU; BrIf step4
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R7 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get R7; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R6; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R5; Get R0; I64LtU; BrIf step4
 	End                                  // step4
-	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	I64Const $0; Set R8
-	Get R4; I32WrapI64; Get R8; I64Store32 $0, $4 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R3 // Batch.Leaves
+	Get R6; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	I64Const $0; Set R5
+	Get R6; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	Get R6; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R6; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
 
 route5:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R4; Get R8; I64Add; I32WrapI64; I64Load8U $45; Set R5 // Batch.AtLeaf[i]
-	Get R15; Get R5; I64Const $992; I64Mul; I64Add; Set R6
-	Get R6; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	I64Const $3; Set R14
-	Get R6; I32WrapI64; I64Load32U $28; Set R6 // Walker.Lanes
-	Get R14; Get R7; Get R6; I64Const $0; I64Ne; Select; Set R7
-	Get R4; Get R1; I64Add; I32WrapI64; Get R5; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R4; Get R3; I64Add; I32WrapI64; Get R5; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R5
-	Get R1; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R3; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R3
-	Get R8; I64Const $1; I64Add; Set R8
-	Get R8; Get R0; I64LtU; BrIf route5
+	Get R6; Get R5; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
+	Get R9; Get R4; I64Const $992; I64Mul; I64Add; Set R3
+	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
+	I64Const $3; Set R8
+	Get R3; I32WrapI64; I64Load32U $28; Set R3 // Walker.Lanes
+	Get R8; Get R2; Get R3; I64Const $0; I64Ne; Select; Set R2
+	Get R6; Get R1; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R6; Get R7; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R2; I64Const $3; I64And; Set R4
+	Get R1; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
+	Get R4; I64Const $1; I64Sub; Set R4
+	Get R7; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R7
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R5; Get R0; I64LtU; BrIf route5
 	End                                  // route5
-	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $4 // Batch.Leaves
+	Get R6; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R6; I32WrapI64; Get R7; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed6
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R0; Get R1; I64Add; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_done
-	Get R4; I32WrapI64; I64Load32U $8; Set R1 // Batch.Fuel
-	Get R1; Get R0; I64LeU; BrIf to_done
-	Get R1; Get R0; I64Sub; Set R1
-	Get R4; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
+	Get R6; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
+	Get R6; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R5; Get R0; I64Add; Set R5
+	Get R5; I64Const $0; I64Eq; BrIf to_done
+	Get R6; I32WrapI64; I64Load32U $8; Set R0 // Batch.Fuel
+	Get R0; Get R5; I64LeU; BrIf to_done
+	Get R0; Get R5; I64Sub; Set R0
+	Get R6; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
 	Br round
 	End                                  // round
 	End                                  // to_done
@@ -8156,14 +8156,14 @@ route5:
 	Unreachable
 
 // seekBatchEachPoint3F64SIMD128 takes many walkers through their meshes in turns.
-TEXT ·seekBatchEachPoint3F64SIMD128(SB), NOSPLIT, $48-24
+TEXT ·seekBatchEachPoint3F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R2
-	I64Load walkers+8(FP); Set R12
-	I64Load slabs+16(FP); Set R15
-	I64Const $4096; Set R0
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
+	I64Load b+0(FP); Set R4
+	I64Load walkers+8(FP); Set R9
+	I64Load slabs+16(FP); Set R10
+	I64Const $4096; Set R3
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $8 // Batch.Fuel
 
 round:
 	Loop
@@ -8178,89 +8178,89 @@ to_passed3:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R2; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R0; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R0
+	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R3; I64Const $0; I64Eq; BrIf to_passed3
+	I64Const $0; Set R3
 
 step1:
 	Loop
-	Get R2; Get R0; I64Add; I32WrapI64; I64Load8U $12; Set R1 // Batch.AtNode[i]
-	Get R12; Get R1; I64Const $992; I64Mul; I64Add; Set R5
-	Get R15; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R5; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
-	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
-	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R1
-	Get R5; I32WrapI64; F64Load $64; F64x2Splat; Set V1 // Walker.From[0]
-	Get R1; I32WrapI64; V128Load $0; Get V1; F64x2Sub; Set V5 // Block.MinX
-	Get V1; Get R1; I32WrapI64; V128Load $192; F64x2Sub; Set V7 // Block.MaxX
+	Get R4; Get R3; I64Add; I32WrapI64; I64Load8U $12; Set R0 // Batch.AtNode[i]
+	Get R9; Get R0; I64Const $992; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V1 // Walker.From[0]
+	Get R0; I32WrapI64; V128Load $0; Get V1; F64x2Sub; Set V5 // Block.MinX
+	Get V1; Get R0; I32WrapI64; V128Load $192; F64x2Sub; Set V7 // Block.MaxX
 	Get V7; Get V5; F64x2Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	Get V5; Get V5; F64x2Mul; Set V5
-	Get R5; I32WrapI64; F64Load $72; F64x2Splat; Set V7 // Walker.From[1]
-	Get R1; I32WrapI64; V128Load $64; Get V7; F64x2Sub; Set V4 // Block.MinY
-	Get V7; Get R1; I32WrapI64; V128Load $256; F64x2Sub; Set V6 // Block.MaxY
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V7 // Walker.From[1]
+	Get R0; I32WrapI64; V128Load $64; Get V7; F64x2Sub; Set V4 // Block.MinY
+	Get V7; Get R0; I32WrapI64; V128Load $256; F64x2Sub; Set V6 // Block.MaxY
 	Get V6; Get V4; F64x2Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
 	Get V4; Get V4; F64x2Mul; Set V4
 	Get V5; Get V4; F64x2Add; Set V5
-	Get R5; I32WrapI64; F64Load $80; F64x2Splat; Set V4 // Walker.From[2]
-	Get R1; I32WrapI64; V128Load $128; Get V4; F64x2Sub; Set V6 // Block.MinZ
-	Get V4; Get R1; I32WrapI64; V128Load $320; F64x2Sub; Set V8 // Block.MaxZ
+	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V4 // Walker.From[2]
+	Get R0; I32WrapI64; V128Load $128; Get V4; F64x2Sub; Set V6 // Block.MinZ
+	Get V4; Get R0; I32WrapI64; V128Load $320; F64x2Sub; Set V8 // Block.MaxZ
 	Get V8; Get V6; F64x2Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
 	Get V6; Get V6; F64x2Mul; Set V6
 	Get V5; Get V6; F64x2Add; Set V5
-	Get R5; I32WrapI64; F64Load $56; F64x2Splat; Set V6 // Walker.Best
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V6 // Walker.Best
 	Get V5; Get V6; F64x2Le; Set V5
-	Get R1; I32WrapI64; V128Load $16; Get V1; F64x2Sub; Set V8 // Block.MinX
-	Get V1; Get R1; I32WrapI64; V128Load $208; F64x2Sub; Set V0 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $16; Get V1; F64x2Sub; Set V8 // Block.MinX
+	Get V1; Get R0; I32WrapI64; V128Load $208; F64x2Sub; Set V0 // Block.MaxX
 	Get V0; Get V8; F64x2Pmax; Set V8
 	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V8
 	Get V8; Get V8; F64x2Mul; Set V8
-	Get R1; I32WrapI64; V128Load $80; Get V7; F64x2Sub; Set V0 // Block.MinY
-	Get V7; Get R1; I32WrapI64; V128Load $272; F64x2Sub; Set V3 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $80; Get V7; F64x2Sub; Set V0 // Block.MinY
+	Get V7; Get R0; I32WrapI64; V128Load $272; F64x2Sub; Set V3 // Block.MaxY
 	Get V3; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V8; Get V0; F64x2Add; Set V8
-	Get R1; I32WrapI64; V128Load $144; Get V4; F64x2Sub; Set V0 // Block.MinZ
-	Get V4; Get R1; I32WrapI64; V128Load $336; F64x2Sub; Set V3 // Block.MaxZ
+	Get R0; I32WrapI64; V128Load $144; Get V4; F64x2Sub; Set V0 // Block.MinZ
+	Get V4; Get R0; I32WrapI64; V128Load $336; F64x2Sub; Set V3 // Block.MaxZ
 	Get V3; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V8; Get V0; F64x2Add; Set V8
 	Get V8; Get V6; F64x2Le; Set V8
-	Get R1; I32WrapI64; V128Load $32; Get V1; F64x2Sub; Set V0 // Block.MinX
-	Get V1; Get R1; I32WrapI64; V128Load $224; F64x2Sub; Set V3 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $32; Get V1; F64x2Sub; Set V0 // Block.MinX
+	Get V1; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V3 // Block.MaxX
 	Get V3; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
-	Get R1; I32WrapI64; V128Load $96; Get V7; F64x2Sub; Set V3 // Block.MinY
-	Get V7; Get R1; I32WrapI64; V128Load $288; F64x2Sub; Set V13 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $96; Get V7; F64x2Sub; Set V3 // Block.MinY
+	Get V7; Get R0; I32WrapI64; V128Load $288; F64x2Sub; Set V13 // Block.MaxY
 	Get V13; Get V3; F64x2Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
 	Get V3; Get V3; F64x2Mul; Set V3
 	Get V0; Get V3; F64x2Add; Set V0
-	Get R1; I32WrapI64; V128Load $160; Get V4; F64x2Sub; Set V3 // Block.MinZ
-	Get V4; Get R1; I32WrapI64; V128Load $352; F64x2Sub; Set V13 // Block.MaxZ
+	Get R0; I32WrapI64; V128Load $160; Get V4; F64x2Sub; Set V3 // Block.MinZ
+	Get V4; Get R0; I32WrapI64; V128Load $352; F64x2Sub; Set V13 // Block.MaxZ
 	Get V13; Get V3; F64x2Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
 	Get V3; Get V3; F64x2Mul; Set V3
 	Get V0; Get V3; F64x2Add; Set V0
 	Get V0; Get V6; F64x2Le; Set V0
-	Get R1; I32WrapI64; V128Load $48; Get V1; F64x2Sub; Set V3 // Block.MinX
-	Get V1; Get R1; I32WrapI64; V128Load $240; F64x2Sub; Set V1 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $48; Get V1; F64x2Sub; Set V3 // Block.MinX
+	Get V1; Get R0; I32WrapI64; V128Load $240; F64x2Sub; Set V1 // Block.MaxX
 	Get V1; Get V3; F64x2Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
 	Get V1; Get V1; F64x2Mul; Set V1
-	Get R1; I32WrapI64; V128Load $112; Get V7; F64x2Sub; Set V3 // Block.MinY
-	Get V7; Get R1; I32WrapI64; V128Load $304; F64x2Sub; Set V7 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $112; Get V7; F64x2Sub; Set V3 // Block.MinY
+	Get V7; Get R0; I32WrapI64; V128Load $304; F64x2Sub; Set V7 // Block.MaxY
 	Get V7; Get V3; F64x2Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
 	Get V7; Get V7; F64x2Mul; Set V7
 	Get V1; Get V7; F64x2Add; Set V1
-	Get R1; I32WrapI64; V128Load $176; Get V4; F64x2Sub; Set V7 // Block.MinZ
-	Get V4; Get R1; I32WrapI64; V128Load $368; F64x2Sub; Set V4 // Block.MaxZ
+	Get R0; I32WrapI64; V128Load $176; Get V4; F64x2Sub; Set V7 // Block.MinZ
+	Get V4; Get R0; I32WrapI64; V128Load $368; F64x2Sub; Set V4 // Block.MaxZ
 	Get V4; Get V7; F64x2Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
 	Get V7; Get V7; F64x2Mul; Set V7
@@ -8268,8 +8268,8 @@ step1:
 	Get V1; Get V6; F64x2Le; Set V1
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
 	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V5; Get R1; I32WrapI64; V128Load $416; Get R5; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats, Walker.Mask
-	Get V1; Get R1; I32WrapI64; V128Load $432; Get R5; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V5; Get R0; I32WrapI64; V128Load $416; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats, Walker.Mask
+	Get V1; Get R0; I32WrapI64; V128Load $432; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
 
 	// Take the first child that passes.
 	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
@@ -8277,65 +8277,65 @@ step1:
 	V128Const $0x0, $0x0; Set V5
 	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R7
-	Get R7; I64Ctz; Set R4
-	Get R4; I64Const $7; I64And; Set R4
-	Get R7; I64Const $1; I64Sub; Set R11
-	Get R7; Get R11; I64And; Set R11
-	Get SP; Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; I64Store $0, $32 // Walker.Refs[i]
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R4 // Block.Refs[i]
-	Get SP; I64Const $·packTable(SB); Get R11; I64Const $5; I64Shl; I64Add; I64Store $0, $16
-	Get SP; I64Load $16; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get SP; I64Load $16; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get R1; I32WrapI64; V128Load $400; Set V7 // Block.Refs
-	Get R1; I32WrapI64; V128Load $384; Get V1; I8x16Swizzle; Get V7; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
+	Get R7; I64Ctz; Set R6
+	Get R6; I64Const $7; I64And; Set R6
+	Get R7; I64Const $1; I64Sub; Set R2
+	Get R7; Get R2; I64And; Set R2
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R8 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R6 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R11
+	Get R11; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R11; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get R0; I32WrapI64; V128Load $400; Set V7 // Block.Refs
+	Get R0; I32WrapI64; V128Load $384; Get V1; I8x16Swizzle; Get V7; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V7; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R5; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $288 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $304 // Walker.Refs[i]
-	Get R11; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
-	Get SP; I64Load $32; Get R4; Get R7; I64Const $0; I64Eq; Select; Set R4
-	Get R6; I64Const $1; I64Sub; Set R1
-	Get R1; Get R6; Get R7; I64Const $0; I64Eq; Select; Set R6
-	Get R5; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
-	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R2; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R0; Get R1; I64LtU; BrIf step1
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V1; V128Store $0, $288 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V5; V128Store $0, $304 // Walker.Refs[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R5; Get R0; I64Add; Set R5
+	Get R8; Get R6; Get R7; I64Const $0; I64Eq; Select; Set R6
+	Get R5; I64Const $1; I64Sub; Set R0
+	Get R0; Get R5; Get R7; I64Const $0; I64Eq; Select; Set R5
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
+	Get R3; I64Const $1; I64Add; Set R3
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R3; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R2; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	I64Const $0; Set R0
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R2; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
-	Get R2; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	I64Const $0; Set R3
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
 route2:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R2; Get R0; I64Add; I32WrapI64; I64Load8U $12; Set R6 // Batch.AtNode[i]
-	Get R12; Get R6; I64Const $992; I64Mul; I64Add; Set R7
+	Get R4; Get R3; I64Add; I32WrapI64; I64Load8U $12; Set R5 // Batch.AtNode[i]
+	Get R9; Get R5; I64Const $992; I64Mul; I64Add; Set R7
 	Get R7; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R2; Get R5; I64Add; I32WrapI64; Get R6; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R2; Get R4; I64Add; I32WrapI64; Get R6; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R6
-	Get R5; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R4; Get R6; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R4
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R1; I64LtU; BrIf route2
+	Get R4; Get R1; I64Add; I32WrapI64; Get R5; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R4; Get R6; I64Add; I32WrapI64; Get R5; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R7; I64Const $3; I64And; Set R5
+	Get R1; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R6; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
+	Get R3; I64Const $1; I64Add; Set R3
+	Get R3; Get R0; I64LtU; BrIf route2
 	End                                  // route2
-	Get R2; I32WrapI64; Get R5; I64Store32 $0, $0 // Batch.Nodes
-	Get R2; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed3
 
 	// Leaves wait until they are the most.
-	Get R2; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R2; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R0; Get R1; I64LtU; BrIf to_fuel
-	Get R2; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R0; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R8
+	Get R4; I32WrapI64; I64Load32U $4; Set R3 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R3; Get R0; I64LtU; BrIf to_fuel
+	Get R4; I32WrapI64; I64Load32U $4; Set R3 // Batch.Leaves
+	Get R3; I64Const $0; I64Eq; BrIf to_passed6
+	I64Const $0; Set R3
 
 step4:
 	Loop
@@ -8345,92 +8345,92 @@ to_stop:
 
 to_miss7:
 	Block
-	Get R2; Get R8; I64Add; I32WrapI64; I64Load8U $45; Set R0 // Batch.AtLeaf[i]
-	Get R12; Get R0; I64Const $992; I64Mul; I64Add; Set R3
-	Get R15; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R3; I32WrapI64; I64Load32U $0; Set R13 // Walker.Next
-	Get R3; I32WrapI64; I64Load32U $4; Set R14 // Walker.Top
-	Get R0; Get R13; I64Const $3; I64Shl; I64Add; Set R9
-	Get R9; I64Const $8; I64Sub; Set R9
-	I64Const $0; Set R10
+	Get R4; Get R3; I64Add; I32WrapI64; I64Load8U $45; Set R0 // Batch.AtLeaf[i]
+	Get R9; Get R0; I64Const $992; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
+	I64Const $0; Set R7
 
-part8:
+vector8:
 	Loop
 
-to_partDone10:
+to_vectorDone10:
 	Block
 
-to_partMissed9:
+to_vectorMissed9:
 	Block
-	Get R9; Get R10; I64Add; Set R0
+	Get R0; Get R7; I64Add; Set R2
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R0; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $128; Set V5 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $128; Set V5 // Leaf.X1
 	Get V5; Get V1; F64x2Pmin; Set V7
-	Get R0; I32WrapI64; V128Load $192; Set V4 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $192; Set V4 // Leaf.X2
 	Get V4; Get V7; F64x2Pmin; Set V7
 	Get V5; Get V1; F64x2Pmax; Set V6
 	Get V4; Get V6; F64x2Pmax; Set V4
-	Get R3; I32WrapI64; F64Load $64; F64x2Splat; Set V6 // Walker.From[0]
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V6 // Walker.From[0]
 	Get V7; Get V6; F64x2Sub; Set V7
 	Get V6; Get V4; F64x2Sub; Set V4
 	Get V4; Get V7; F64x2Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
 	Get V7; Get V7; F64x2Mul; Set V7
-	Get R0; I32WrapI64; V128Load $256; Set V4 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $320; Set V8 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $256; Set V4 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $320; Set V8 // Leaf.Y1
 	Get V8; Get V4; F64x2Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $384; Set V3 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $384; Set V3 // Leaf.Y2
 	Get V3; Get V0; F64x2Pmin; Set V0
 	Get V8; Get V4; F64x2Pmax; Set V13
 	Get V3; Get V13; F64x2Pmax; Set V3
-	Get R3; I32WrapI64; F64Load $72; F64x2Splat; Set V13 // Walker.From[1]
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V13 // Walker.From[1]
 	Get V0; Get V13; F64x2Sub; Set V0
 	Get V13; Get V3; F64x2Sub; Set V3
 	Get V3; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V7; Get V0; F64x2Add; Set V7
-	Get R0; I32WrapI64; V128Load $448; Set V0 // Leaf.Z0
-	Get R0; I32WrapI64; V128Load $512; Set V3 // Leaf.Z1
+	Get R2; I32WrapI64; V128Load $448; Set V0 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $512; Set V3 // Leaf.Z1
 	Get V3; Get V0; F64x2Pmin; Set V10
-	Get R0; I32WrapI64; V128Load $576; Set V11 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $576; Set V11 // Leaf.Z2
 	Get V11; Get V10; F64x2Pmin; Set V10
 	Get V3; Get V0; F64x2Pmax; Set V9
 	Get V11; Get V9; F64x2Pmax; Set V11
-	Get V10; Get R3; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V10 // Walker.From[2]
-	Get R3; I32WrapI64; F64Load $80; F64x2Splat; Get V11; F64x2Sub; Set V11 // Walker.From[2]
+	Get V10; Get R1; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V10 // Walker.From[2]
+	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Get V11; F64x2Sub; Set V11 // Walker.From[2]
 	Get V11; Get V10; F64x2Pmax; Set V10
 	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V10
 	Get V10; Get V10; F64x2Mul; Set V10
 	Get V7; Get V10; F64x2Add; Set V7
-	Get V7; Get R3; I32WrapI64; F64Load $56; F64x2Splat; F64x2Le; Set V10 // Walker.Best
-	Get V10; I32x4Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_partMissed9
+	Get V7; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Le; Set V10 // Walker.Best
+	Get V10; I32x4Bitmask; I64ExtendI32U; Set R8
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
 	Get V6; Get V1; F64x2Sub; Set V10
 	Get V13; Get V4; F64x2Sub; Set V11
-	Get R3; I32WrapI64; F64Load $80; F64x2Splat; Get V0; F64x2Sub; Set V9 // Walker.From[2]
+	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Get V0; F64x2Sub; Set V9 // Walker.From[2]
 	Get V5; Get V1; F64x2Sub; Set V1
 	Get V8; Get V4; F64x2Sub; Set V4
 	Get V3; Get V0; F64x2Sub; Set V8
 	Get V4; Get V9; F64x2Mul; Set V0
 	Get V8; Get V11; F64x2Mul; Set V3
 	Get V0; Get V3; F64x2Sub; Set V0
-	Get R0; I32WrapI64; V128Load $640; Set V3 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $640; Set V3 // Leaf.NormalX
 	Get V3; Get V0; F64x2Mul; Set V0
 	Get V8; Get V10; F64x2Mul; Set V3
 	Get V1; Get V9; F64x2Mul; Set V2
 	Get V3; Get V2; F64x2Sub; Set V3
-	Get R0; I32WrapI64; V128Load $704; Set V2 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $704; Set V2 // Leaf.NormalY
 	Get V2; Get V3; F64x2Mul; Set V3
 	Get V0; Get V3; F64x2Add; Set V0
 	Get V1; Get V11; F64x2Mul; Set V3
 	Get V4; Get V10; F64x2Mul; Set V2
 	Get V3; Get V2; F64x2Sub; Set V3
-	Get R0; I32WrapI64; V128Load $768; Set V2 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $768; Set V2 // Leaf.NormalZ
 	Get V2; Get V3; F64x2Mul; Set V3
 	Get V0; Get V3; F64x2Add; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Lt; Set V0
@@ -8464,29 +8464,29 @@ to_partMissed9:
 
 	// The distance to edge 1, and whether the point is inside it.
 	Get V6; Get V5; F64x2Sub; Set V6
-	Get R0; I32WrapI64; V128Load $320; Set V3 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $320; Set V3 // Leaf.Y1
 	Get V13; Get V3; F64x2Sub; Set V13
-	Get R3; I32WrapI64; F64Load $80; F64x2Splat; Set V10 // Walker.From[2]
-	Get R0; I32WrapI64; V128Load $512; Set V11 // Leaf.Z1
+	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V10 // Walker.From[2]
+	Get R2; I32WrapI64; V128Load $512; Set V11 // Leaf.Z1
 	Get V10; Get V11; F64x2Sub; Set V10
-	Get R0; I32WrapI64; V128Load $192; Get V5; F64x2Sub; Set V5 // Leaf.X2
-	Get R0; I32WrapI64; V128Load $384; Get V3; F64x2Sub; Set V3 // Leaf.Y2
-	Get R0; I32WrapI64; V128Load $576; Get V11; F64x2Sub; Set V11 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $192; Get V5; F64x2Sub; Set V5 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $384; Get V3; F64x2Sub; Set V3 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $576; Get V11; F64x2Sub; Set V11 // Leaf.Z2
 	Get V3; Get V10; F64x2Mul; Set V9
 	Get V11; Get V13; F64x2Mul; Set V2
 	Get V9; Get V2; F64x2Sub; Set V9
-	Get R0; I32WrapI64; V128Load $640; Set V2 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $640; Set V2 // Leaf.NormalX
 	Get V2; Get V9; F64x2Mul; Set V9
 	Get V11; Get V6; F64x2Mul; Set V2
 	Get V5; Get V10; F64x2Mul; Set V12
 	Get V2; Get V12; F64x2Sub; Set V2
-	Get R0; I32WrapI64; V128Load $704; Set V12 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $704; Set V12 // Leaf.NormalY
 	Get V12; Get V2; F64x2Mul; Set V2
 	Get V9; Get V2; F64x2Add; Set V9
 	Get V5; Get V13; F64x2Mul; Set V2
 	Get V3; Get V6; F64x2Mul; Set V12
 	Get V2; Get V12; F64x2Sub; Set V2
-	Get R0; I32WrapI64; V128Load $768; Set V12 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $768; Set V12 // Leaf.NormalZ
 	Get V12; Get V2; F64x2Mul; Set V2
 	Get V9; Get V2; F64x2Add; Set V9
 	V128Const $0x0, $0x0; Get V9; F64x2Lt; Set V9
@@ -8522,33 +8522,33 @@ to_partMissed9:
 	Get V9; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Lt; Set V6
 
 	// The distance to edge 2, and whether the point is inside it.
-	Get R3; I32WrapI64; F64Load $64; F64x2Splat; Set V8 // Walker.From[0]
-	Get R0; I32WrapI64; V128Load $192; Set V0 // Leaf.X2
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V8 // Walker.From[0]
+	Get R2; I32WrapI64; V128Load $192; Set V0 // Leaf.X2
 	Get V8; Get V0; F64x2Sub; Set V8
-	Get R3; I32WrapI64; F64Load $72; F64x2Splat; Set V3 // Walker.From[1]
-	Get R0; I32WrapI64; V128Load $384; Set V13 // Leaf.Y2
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V3 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $384; Set V13 // Leaf.Y2
 	Get V3; Get V13; F64x2Sub; Set V3
-	Get R3; I32WrapI64; F64Load $80; F64x2Splat; Set V10 // Walker.From[2]
-	Get R0; I32WrapI64; V128Load $576; Set V11 // Leaf.Z2
+	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V10 // Walker.From[2]
+	Get R2; I32WrapI64; V128Load $576; Set V11 // Leaf.Z2
 	Get V10; Get V11; F64x2Sub; Set V10
-	Get R0; I32WrapI64; V128Load $64; Get V0; F64x2Sub; Set V0 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $256; Get V13; F64x2Sub; Set V13 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $448; Get V11; F64x2Sub; Set V11 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $64; Get V0; F64x2Sub; Set V0 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $256; Get V13; F64x2Sub; Set V13 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $448; Get V11; F64x2Sub; Set V11 // Leaf.Z0
 	Get V13; Get V10; F64x2Mul; Set V9
 	Get V11; Get V3; F64x2Mul; Set V2
 	Get V9; Get V2; F64x2Sub; Set V9
-	Get R0; I32WrapI64; V128Load $640; Set V2 // Leaf.NormalX
+	Get R2; I32WrapI64; V128Load $640; Set V2 // Leaf.NormalX
 	Get V2; Get V9; F64x2Mul; Set V9
 	Get V11; Get V8; F64x2Mul; Set V2
 	Get V0; Get V10; F64x2Mul; Set V12
 	Get V2; Get V12; F64x2Sub; Set V2
-	Get R0; I32WrapI64; V128Load $704; Set V12 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $704; Set V12 // Leaf.NormalY
 	Get V12; Get V2; F64x2Mul; Set V2
 	Get V9; Get V2; F64x2Add; Set V9
 	Get V0; Get V3; F64x2Mul; Set V2
 	Get V13; Get V8; F64x2Mul; Set V12
 	Get V2; Get V12; F64x2Sub; Set V2
-	Get R0; I32WrapI64; V128Load $768; Set V12 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $768; Set V12 // Leaf.NormalZ
 	Get V12; Get V2; F64x2Mul; Set V2
 	Get V9; Get V2; F64x2Add; Set V9
 	V128Const $0x0, $0x0; Get V9; F64x2Lt; Set V9
@@ -8586,15 +8586,15 @@ to_partMissed9:
 	Get V5; Get V4; V128And; Set V5
 
 	// Over the face, the plane is nearer than the edges.
-	Get R3; I32WrapI64; F64Load $64; F64x2Splat; Get R0; I32WrapI64; V128Load $64; F64x2Sub; Set V4 // Walker.From[0], Leaf.X0
-	Get R3; I32WrapI64; F64Load $72; F64x2Splat; Get R0; I32WrapI64; V128Load $256; F64x2Sub; Set V6 // Walker.From[1], Leaf.Y0
-	Get R3; I32WrapI64; F64Load $80; F64x2Splat; Get R0; I32WrapI64; V128Load $448; F64x2Sub; Set V8 // Walker.From[2], Leaf.Z0
-	Get R0; I32WrapI64; V128Load $640; Set V0 // Leaf.NormalX
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Get R2; I32WrapI64; V128Load $64; F64x2Sub; Set V4 // Walker.From[0], Leaf.X0
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Get R2; I32WrapI64; V128Load $256; F64x2Sub; Set V6 // Walker.From[1], Leaf.Y0
+	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Get R2; I32WrapI64; V128Load $448; F64x2Sub; Set V8 // Walker.From[2], Leaf.Z0
+	Get R2; I32WrapI64; V128Load $640; Set V0 // Leaf.NormalX
 	Get V0; Get V4; F64x2Mul; Set V4
-	Get R0; I32WrapI64; V128Load $704; Set V3 // Leaf.NormalY
+	Get R2; I32WrapI64; V128Load $704; Set V3 // Leaf.NormalY
 	Get V3; Get V6; F64x2Mul; Set V6
 	Get V4; Get V6; F64x2Add; Set V4
-	Get R0; I32WrapI64; V128Load $768; Set V6 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $768; Set V6 // Leaf.NormalZ
 	Get V6; Get V8; F64x2Mul; Set V8
 	Get V4; Get V8; F64x2Add; Set V4
 	Get V0; Get V0; F64x2Mul; Set V8
@@ -8607,28 +8607,28 @@ to_partMissed9:
 	Get V1; Get V4; F64x2Pmin; Set V4
 	Get V4; Get V1; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
 	Get V7; Get V1; F64x2Pmax; Set V1
-	Get R3; Get R10; I64Add; I32WrapI64; Get V1; V128Store $0, $224 // Walker.Dist[i]
-	Br to_partDone10
-	End                                  // to_partMissed9
-	Get R3; Get R10; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
-	End                                  // to_partDone10
-	Get R10; I64Const $16; I64Add; Set R10
-	Get R10; I64Const $64; I64LtU; BrIf part8
-	End                                  // part8
+	Get R1; Get R7; I64Add; I32WrapI64; Get V1; V128Store $0, $224 // Walker.Dist[i]
+	Br to_vectorDone10
+	End                                  // to_vectorMissed9
+	Get R1; Get R7; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
+	End                                  // to_vectorDone10
+	Get R7; I64Const $16; I64Add; Set R7
+	Get R7; I64Const $64; I64LtU; BrIf vector8
+	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R3; I32WrapI64; F64Load $56; F64x2Splat; Set V1 // Walker.Best
-	Get R3; I32WrapI64; V128Load $224; Get V1; F64x2Le; Set V5 // Walker.Dist
-	Get R3; I32WrapI64; V128Load $240; Get V1; F64x2Le; Set V7 // Walker.Dist
-	Get R3; I32WrapI64; V128Load $256; Get V1; F64x2Le; Set V4 // Walker.Dist
-	Get R3; I32WrapI64; V128Load $272; Get V1; F64x2Le; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V1 // Walker.Best
+	Get R1; I32WrapI64; V128Load $224; Get V1; F64x2Le; Set V5 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get V1; F64x2Le; Set V7 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; Get V1; F64x2Le; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $272; Get V1; F64x2Le; Set V1 // Walker.Dist
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V5; Get R9; I32WrapI64; V128Load $32; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Leaf.Cats, Walker.Mask
-	Get R9; I32WrapI64; V128Load $0; Get R3; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V7 // Leaf.Faces, Walker.Skip
+	Get V5; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V7 // Leaf.Faces, Walker.Skip
 	Get V5; Get V7; V128Andnot; Set V5
-	Get V1; Get R9; I32WrapI64; V128Load $48; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R9; I32WrapI64; V128Load $16; Get R3; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V7 // Leaf.Faces, Walker.Skip
+	Get V1; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V7 // Leaf.Faces, Walker.Skip
 	Get V1; Get V7; V128Andnot; Set V1
 	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
@@ -8636,58 +8636,58 @@ to_partMissed9:
 	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_miss7
-	Get R3; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R3; I32WrapI64; Get R13; I64Store32 $0, $24 // Walker.Leaf
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
 	End                                  // to_miss7
 	End                                  // to_stop
-	Get R14; I64Const $1; I64Sub; Set R14
-	Get R3; Get R14; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R13 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get R13; I64Store32 $0, $0 // Walker.Next
-	Get R3; I32WrapI64; Get R14; I64Store32 $0, $4 // Walker.Top
-	Get R8; I64Const $1; I64Add; Set R8
-	Get R2; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R8; Get R0; I64LtU; BrIf step4
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R6 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
+	Get R3; I64Const $1; I64Add; Set R3
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R3; Get R0; I64LtU; BrIf step4
 	End                                  // step4
-	Get R2; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	I64Const $0; Set R8
-	Get R2; I32WrapI64; Get R8; I64Store32 $0, $4 // Batch.Leaves
-	Get R2; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R2; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	I64Const $0; Set R3
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $4 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
 route5:
 	Loop
 
 	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R2; Get R8; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
-	Get R12; Get R4; I64Const $992; I64Mul; I64Add; Set R6
-	Get R6; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	I64Const $3; Set R11
-	Get R6; I32WrapI64; I64Load32U $28; Set R6 // Walker.Lanes
-	Get R11; Get R7; Get R6; I64Const $0; I64Ne; Select; Set R7
-	Get R2; Get R1; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R2; Get R5; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R4
-	Get R1; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R5; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
-	Get R8; I64Const $1; I64Add; Set R8
-	Get R8; Get R0; I64LtU; BrIf route5
+	Get R4; Get R3; I64Add; I32WrapI64; I64Load8U $45; Set R5 // Batch.AtLeaf[i]
+	Get R9; Get R5; I64Const $992; I64Mul; I64Add; Set R7
+	Get R7; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
+	I64Const $3; Set R8
+	Get R7; I32WrapI64; I64Load32U $28; Set R7 // Walker.Lanes
+	Get R8; Get R2; Get R7; I64Const $0; I64Ne; Select; Set R2
+	Get R4; Get R1; I64Add; I32WrapI64; Get R5; I64Store8 $0, $12 // Batch.AtNode[i]
+	Get R4; Get R6; I64Add; I32WrapI64; Get R5; I64Store8 $0, $45 // Batch.AtLeaf[i]
+	Get R2; I64Const $3; I64And; Set R5
+	Get R1; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
+	Get R5; I64Const $1; I64Sub; Set R5
+	Get R6; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
+	Get R3; I64Const $1; I64Add; Set R3
+	Get R3; Get R0; I64LtU; BrIf route5
 	End                                  // route5
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R2; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed6
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R2; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R2; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R0; Get R1; I64Add; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_done
-	Get R2; I32WrapI64; I64Load32U $8; Set R1 // Batch.Fuel
-	Get R1; Get R0; I64LeU; BrIf to_done
-	Get R1; Get R0; I64Sub; Set R1
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
+	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R3; Get R0; I64Add; Set R3
+	Get R3; I64Const $0; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Fuel
+	Get R0; Get R3; I64LeU; BrIf to_done
+	Get R0; Get R3; I64Sub; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
 	Br round
 	End                                  // round
 	End                                  // to_done
