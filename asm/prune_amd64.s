@@ -450,35 +450,22 @@ next:
 	// Keep the pairs of lanes of which one is moved, and one is not static.
 	MOVL (BX)(SI*4), R10                 // Entries[Head]
 	SHRQ $0x03, R10
-	SHLQ $0x02, R10
-	ADDQ DX, R10
 	MOVL 8512(BX)(SI*4), R12             // partner of Entries[Head]
 	SHRQ $0x03, R12
-	SHLQ $0x02, R12
-	ADDQ DX, R12
-	MOVBLZX (R10), R13                   // Marks.Moved
-	SHLQ $0x03, R13
-	ADDQ 24(AX), R13                     // Prune.Spread
-	MOVQ (R13), R13                      // Spread.Rows
-	MOVBLZX (R12), R14                   // Marks.Moved
-	SHLQ $0x03, R14
-	ADDQ 24(AX), R14                     // Prune.Spread
-	MOVQ 2048(R14), R14                  // Spread.Columns
-	ORQ R14, R13
-	ORQ 32(AX), R13                      // Prune.Always
-	ANDQ R13, R11
-	MOVBLZX 1(R10), R13                  // Marks.Static
-	SHLQ $0x03, R13
-	ADDQ 24(AX), R13                     // Prune.Spread
-	MOVQ (R13), R13                      // Spread.Rows
-	MOVBLZX 1(R12), R14                  // Marks.Static
-	SHLQ $0x03, R14
-	ADDQ 24(AX), R14                     // Prune.Spread
-	MOVQ 2048(R14), R14                  // Spread.Columns
-	ANDQ R14, R13
-	ANDNQ R11, R13, R11
-	MOVBLZX 2(R10), R10                  // Marks.Ruled
-	MOVBLZX 2(R12), R12                  // Marks.Ruled
+	MOVQ 24(AX), R13                     // Prune.Spread
+	MOVBLZX (DX)(R10*4), R14             // Marks.Moved
+	MOVQ (R13)(R14*8), R14               // Spread.Rows[i]
+	MOVBLZX (DX)(R12*4), R15             // Marks.Moved
+	ORQ 2048(R13)(R15*8), R14            // Spread.Columns[i]
+	ORQ 32(AX), R14                      // Prune.Always
+	ANDQ R14, R11
+	MOVBLZX 1(DX)(R10*4), R14            // Marks.Static
+	MOVQ (R13)(R14*8), R14               // Spread.Rows[i]
+	MOVBLZX 1(DX)(R12*4), R15            // Marks.Static
+	ANDQ 2048(R13)(R15*8), R14           // Spread.Columns[i]
+	ANDNQ R11, R14, R11
+	MOVBLZX 2(DX)(R10*4), R10            // Marks.Ruled
+	MOVBLZX 2(DX)(R12*4), R12            // Marks.Ruled
 	ORQ R12, R10
 	CMPQ R10, $+0
 	JEQ pruned
@@ -1218,35 +1205,22 @@ next:
 	// Keep the pairs of lanes of which one is moved, and one is not static.
 	MOVL (BX)(SI*4), R10                 // Entries[Head]
 	SHRQ $0x03, R10
-	SHLQ $0x02, R10
-	ADDQ DX, R10
 	MOVL 8512(BX)(SI*4), R12             // partner of Entries[Head]
 	SHRQ $0x03, R12
-	SHLQ $0x02, R12
-	ADDQ DX, R12
-	MOVBLZX (R10), R13                   // Marks.Moved
-	SHLQ $0x03, R13
-	ADDQ 24(AX), R13                     // Prune.Spread
-	MOVQ (R13), R13                      // Spread.Rows
-	MOVBLZX (R12), R14                   // Marks.Moved
-	SHLQ $0x03, R14
-	ADDQ 24(AX), R14                     // Prune.Spread
-	MOVQ 2048(R14), R14                  // Spread.Columns
-	ORQ R14, R13
-	ORQ 32(AX), R13                      // Prune.Always
-	ANDQ R13, R11
-	MOVBLZX 1(R10), R13                  // Marks.Static
-	SHLQ $0x03, R13
-	ADDQ 24(AX), R13                     // Prune.Spread
-	MOVQ (R13), R13                      // Spread.Rows
-	MOVBLZX 1(R12), R14                  // Marks.Static
-	SHLQ $0x03, R14
-	ADDQ 24(AX), R14                     // Prune.Spread
-	MOVQ 2048(R14), R14                  // Spread.Columns
-	ANDQ R14, R13
-	ANDNQ R11, R13, R11
-	MOVBLZX 2(R10), R10                  // Marks.Ruled
-	MOVBLZX 2(R12), R12                  // Marks.Ruled
+	MOVQ 24(AX), R13                     // Prune.Spread
+	MOVBLZX (DX)(R10*4), R14             // Marks.Moved
+	MOVQ (R13)(R14*8), R14               // Spread.Rows[i]
+	MOVBLZX (DX)(R12*4), R15             // Marks.Moved
+	ORQ 2048(R13)(R15*8), R14            // Spread.Columns[i]
+	ORQ 32(AX), R14                      // Prune.Always
+	ANDQ R14, R11
+	MOVBLZX 1(DX)(R10*4), R14            // Marks.Static
+	MOVQ (R13)(R14*8), R14               // Spread.Rows[i]
+	MOVBLZX 1(DX)(R12*4), R15            // Marks.Static
+	ANDQ 2048(R13)(R15*8), R14           // Spread.Columns[i]
+	ANDNQ R11, R14, R11
+	MOVBLZX 2(DX)(R10*4), R10            // Marks.Ruled
+	MOVBLZX 2(DX)(R12*4), R12            // Marks.Ruled
 	ORQ R12, R10
 	CMPQ R10, $+0
 	JEQ pruned
@@ -2021,35 +1995,22 @@ next:
 	// Keep the pairs of lanes of which one is moved, and one is not static.
 	MOVL (BX)(SI*4), R10                 // Entries[Head]
 	SHRQ $0x03, R10
-	SHLQ $0x02, R10
-	ADDQ DX, R10
 	MOVL 8512(BX)(SI*4), R12             // partner of Entries[Head]
 	SHRQ $0x03, R12
-	SHLQ $0x02, R12
-	ADDQ DX, R12
-	MOVBLZX (R10), R13                   // Marks.Moved
-	SHLQ $0x03, R13
-	ADDQ 24(AX), R13                     // Prune.Spread
-	MOVQ (R13), R13                      // Spread.Rows
-	MOVBLZX (R12), R14                   // Marks.Moved
-	SHLQ $0x03, R14
-	ADDQ 24(AX), R14                     // Prune.Spread
-	MOVQ 2048(R14), R14                  // Spread.Columns
-	ORQ R14, R13
-	ORQ 32(AX), R13                      // Prune.Always
-	ANDQ R13, R11
-	MOVBLZX 1(R10), R13                  // Marks.Static
-	SHLQ $0x03, R13
-	ADDQ 24(AX), R13                     // Prune.Spread
-	MOVQ (R13), R13                      // Spread.Rows
-	MOVBLZX 1(R12), R14                  // Marks.Static
-	SHLQ $0x03, R14
-	ADDQ 24(AX), R14                     // Prune.Spread
-	MOVQ 2048(R14), R14                  // Spread.Columns
-	ANDQ R14, R13
-	ANDNQ R11, R13, R11
-	MOVBLZX 2(R10), R10                  // Marks.Ruled
-	MOVBLZX 2(R12), R12                  // Marks.Ruled
+	MOVQ 24(AX), R13                     // Prune.Spread
+	MOVBLZX (DX)(R10*4), R14             // Marks.Moved
+	MOVQ (R13)(R14*8), R14               // Spread.Rows[i]
+	MOVBLZX (DX)(R12*4), R15             // Marks.Moved
+	ORQ 2048(R13)(R15*8), R14            // Spread.Columns[i]
+	ORQ 32(AX), R14                      // Prune.Always
+	ANDQ R14, R11
+	MOVBLZX 1(DX)(R10*4), R14            // Marks.Static
+	MOVQ (R13)(R14*8), R14               // Spread.Rows[i]
+	MOVBLZX 1(DX)(R12*4), R15            // Marks.Static
+	ANDQ 2048(R13)(R15*8), R14           // Spread.Columns[i]
+	ANDNQ R11, R14, R11
+	MOVBLZX 2(DX)(R10*4), R10            // Marks.Ruled
+	MOVBLZX 2(DX)(R12*4), R12            // Marks.Ruled
 	ORQ R12, R10
 	CMPQ R10, $+0
 	JEQ pruned
@@ -2907,35 +2868,22 @@ next:
 	// Keep the pairs of lanes of which one is moved, and one is not static.
 	MOVL (BX)(SI*4), R10                 // Entries[Head]
 	SHRQ $0x03, R10
-	SHLQ $0x02, R10
-	ADDQ DX, R10
 	MOVL 8512(BX)(SI*4), R11             // partner of Entries[Head]
 	SHRQ $0x03, R11
-	SHLQ $0x02, R11
-	ADDQ DX, R11
-	MOVBLZX (R10), R13                   // Marks.Moved
-	SHLQ $0x03, R13
-	ADDQ 24(AX), R13                     // Prune.Spread
-	MOVQ (R13), R13                      // Spread.Rows
-	MOVBLZX (R11), R14                   // Marks.Moved
-	SHLQ $0x03, R14
-	ADDQ 24(AX), R14                     // Prune.Spread
-	MOVQ 2048(R14), R14                  // Spread.Columns
-	ORQ R14, R13
-	ORQ 32(AX), R13                      // Prune.Always
-	ANDQ R13, R12
-	MOVBLZX 1(R10), R13                  // Marks.Static
-	SHLQ $0x03, R13
-	ADDQ 24(AX), R13                     // Prune.Spread
-	MOVQ (R13), R13                      // Spread.Rows
-	MOVBLZX 1(R11), R14                  // Marks.Static
-	SHLQ $0x03, R14
-	ADDQ 24(AX), R14                     // Prune.Spread
-	MOVQ 2048(R14), R14                  // Spread.Columns
-	ANDQ R14, R13
-	ANDNQ R12, R13, R12
-	MOVBLZX 2(R10), R10                  // Marks.Ruled
-	MOVBLZX 2(R11), R11                  // Marks.Ruled
+	MOVQ 24(AX), R13                     // Prune.Spread
+	MOVBLZX (DX)(R10*4), R14             // Marks.Moved
+	MOVQ (R13)(R14*8), R14               // Spread.Rows[i]
+	MOVBLZX (DX)(R11*4), R15             // Marks.Moved
+	ORQ 2048(R13)(R15*8), R14            // Spread.Columns[i]
+	ORQ 32(AX), R14                      // Prune.Always
+	ANDQ R14, R12
+	MOVBLZX 1(DX)(R10*4), R14            // Marks.Static
+	MOVQ (R13)(R14*8), R14               // Spread.Rows[i]
+	MOVBLZX 1(DX)(R11*4), R15            // Marks.Static
+	ANDQ 2048(R13)(R15*8), R14           // Spread.Columns[i]
+	ANDNQ R12, R14, R12
+	MOVBLZX 2(DX)(R10*4), R10            // Marks.Ruled
+	MOVBLZX 2(DX)(R11*4), R11            // Marks.Ruled
 	ORQ R11, R10
 	CMPQ R10, $+0
 	JEQ pruned

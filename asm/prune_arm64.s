@@ -288,28 +288,23 @@ next:
 	MOVWU 8512(R12), R12                 // partner of Entries[Head]
 	LSR $3, R12, R12
 	ADD R12<<2, R2, R12
-	MOVBU 0(R11), R13                    // Marks.Moved
-	MOVD 24(R0), R14                     // Prune.Spread
-	ADD R13<<3, R14, R13
-	MOVD 0(R13), R13                     // Spread.Rows
-	MOVBU 0(R12), R14                    // Marks.Moved
-	MOVD 24(R0), R15                     // Prune.Spread
-	ADD R14<<3, R15, R14
-	MOVD 2048(R14), R14                  // Spread.Columns
-	ORR R14, R13, R13
-	MOVD 32(R0), R14                     // Prune.Always
-	ORR R14, R13, R13
-	AND R13, R9, R9
-	MOVBU 1(R11), R13                    // Marks.Static
-	MOVD 24(R0), R14                     // Prune.Spread
-	ADD R13<<3, R14, R13
-	MOVD 0(R13), R13                     // Spread.Rows
-	MOVBU 1(R12), R14                    // Marks.Static
-	MOVD 24(R0), R15                     // Prune.Spread
-	ADD R14<<3, R15, R14
-	MOVD 2048(R14), R14                  // Spread.Columns
-	AND R14, R13, R13
-	BIC R13, R9, R9
+	MOVD 24(R0), R13                     // Prune.Spread
+	MOVBU 0(R11), R14                    // Marks.Moved
+	MOVD (R13)(R14<<3), R14              // Spread.Rows[i]
+	MOVBU 0(R12), R15                    // Marks.Moved
+	ADD R15<<3, R13, R15
+	MOVD 2048(R15), R15                  // Spread.Columns[i]
+	ORR R15, R14, R14
+	MOVD 32(R0), R15                     // Prune.Always
+	ORR R15, R14, R14
+	AND R14, R9, R9
+	MOVBU 1(R11), R14                    // Marks.Static
+	MOVD (R13)(R14<<3), R14              // Spread.Rows[i]
+	MOVBU 1(R12), R15                    // Marks.Static
+	ADD R15<<3, R13, R13
+	MOVD 2048(R13), R13                  // Spread.Columns[i]
+	AND R13, R14, R14
+	BIC R14, R9, R9
 	MOVBU 2(R11), R11                    // Marks.Ruled
 	MOVBU 2(R12), R12                    // Marks.Ruled
 	ORR R12, R11, R11
@@ -1233,28 +1228,23 @@ next:
 	MOVWU 8512(R11), R11                 // partner of Entries[Head]
 	LSR $3, R11, R11
 	ADD R11<<2, R2, R11
-	MOVBU 0(R10), R12                    // Marks.Moved
-	MOVD 24(R0), R13                     // Prune.Spread
-	ADD R12<<3, R13, R12
-	MOVD 0(R12), R12                     // Spread.Rows
-	MOVBU 0(R11), R13                    // Marks.Moved
-	MOVD 24(R0), R14                     // Prune.Spread
-	ADD R13<<3, R14, R13
-	MOVD 2048(R13), R13                  // Spread.Columns
-	ORR R13, R12, R12
-	MOVD 32(R0), R13                     // Prune.Always
-	ORR R13, R12, R12
-	AND R12, R9, R9
-	MOVBU 1(R10), R12                    // Marks.Static
-	MOVD 24(R0), R13                     // Prune.Spread
-	ADD R12<<3, R13, R12
-	MOVD 0(R12), R12                     // Spread.Rows
-	MOVBU 1(R11), R13                    // Marks.Static
-	MOVD 24(R0), R14                     // Prune.Spread
-	ADD R13<<3, R14, R13
-	MOVD 2048(R13), R13                  // Spread.Columns
-	AND R13, R12, R12
-	BIC R12, R9, R9
+	MOVD 24(R0), R12                     // Prune.Spread
+	MOVBU 0(R10), R13                    // Marks.Moved
+	MOVD (R12)(R13<<3), R13              // Spread.Rows[i]
+	MOVBU 0(R11), R14                    // Marks.Moved
+	ADD R14<<3, R12, R14
+	MOVD 2048(R14), R14                  // Spread.Columns[i]
+	ORR R14, R13, R13
+	MOVD 32(R0), R14                     // Prune.Always
+	ORR R14, R13, R13
+	AND R13, R9, R9
+	MOVBU 1(R10), R13                    // Marks.Static
+	MOVD (R12)(R13<<3), R13              // Spread.Rows[i]
+	MOVBU 1(R11), R14                    // Marks.Static
+	ADD R14<<3, R12, R12
+	MOVD 2048(R12), R12                  // Spread.Columns[i]
+	AND R12, R13, R13
+	BIC R13, R9, R9
 	MOVBU 2(R10), R10                    // Marks.Ruled
 	MOVBU 2(R11), R11                    // Marks.Ruled
 	ORR R11, R10, R10
@@ -2216,28 +2206,23 @@ next:
 	MOVWU 8512(R12), R12                 // partner of Entries[Head]
 	LSR $3, R12, R12
 	ADD R12<<2, R2, R12
-	MOVBU 0(R11), R13                    // Marks.Moved
-	MOVD 24(R0), R14                     // Prune.Spread
-	ADD R13<<3, R14, R13
-	MOVD 0(R13), R13                     // Spread.Rows
-	MOVBU 0(R12), R14                    // Marks.Moved
-	MOVD 24(R0), R15                     // Prune.Spread
-	ADD R14<<3, R15, R14
-	MOVD 2048(R14), R14                  // Spread.Columns
-	ORR R14, R13, R13
-	MOVD 32(R0), R14                     // Prune.Always
-	ORR R14, R13, R13
-	AND R13, R9, R9
-	MOVBU 1(R11), R13                    // Marks.Static
-	MOVD 24(R0), R14                     // Prune.Spread
-	ADD R13<<3, R14, R13
-	MOVD 0(R13), R13                     // Spread.Rows
-	MOVBU 1(R12), R14                    // Marks.Static
-	MOVD 24(R0), R15                     // Prune.Spread
-	ADD R14<<3, R15, R14
-	MOVD 2048(R14), R14                  // Spread.Columns
-	AND R14, R13, R13
-	BIC R13, R9, R9
+	MOVD 24(R0), R13                     // Prune.Spread
+	MOVBU 0(R11), R14                    // Marks.Moved
+	MOVD (R13)(R14<<3), R14              // Spread.Rows[i]
+	MOVBU 0(R12), R15                    // Marks.Moved
+	ADD R15<<3, R13, R15
+	MOVD 2048(R15), R15                  // Spread.Columns[i]
+	ORR R15, R14, R14
+	MOVD 32(R0), R15                     // Prune.Always
+	ORR R15, R14, R14
+	AND R14, R9, R9
+	MOVBU 1(R11), R14                    // Marks.Static
+	MOVD (R13)(R14<<3), R14              // Spread.Rows[i]
+	MOVBU 1(R12), R15                    // Marks.Static
+	ADD R15<<3, R13, R13
+	MOVD 2048(R13), R13                  // Spread.Columns[i]
+	AND R13, R14, R14
+	BIC R14, R9, R9
 	MOVBU 2(R11), R11                    // Marks.Ruled
 	MOVBU 2(R12), R12                    // Marks.Ruled
 	ORR R12, R11, R11
@@ -3425,28 +3410,23 @@ next:
 	MOVWU 8512(R12), R12                 // partner of Entries[Head]
 	LSR $3, R12, R12
 	ADD R12<<2, R2, R12
-	MOVBU 0(R11), R13                    // Marks.Moved
-	MOVD 24(R0), R14                     // Prune.Spread
-	ADD R13<<3, R14, R13
-	MOVD 0(R13), R13                     // Spread.Rows
-	MOVBU 0(R12), R14                    // Marks.Moved
-	MOVD 24(R0), R15                     // Prune.Spread
-	ADD R14<<3, R15, R14
-	MOVD 2048(R14), R14                  // Spread.Columns
-	ORR R14, R13, R13
-	MOVD 32(R0), R14                     // Prune.Always
-	ORR R14, R13, R13
-	AND R13, R9, R9
-	MOVBU 1(R11), R13                    // Marks.Static
-	MOVD 24(R0), R14                     // Prune.Spread
-	ADD R13<<3, R14, R13
-	MOVD 0(R13), R13                     // Spread.Rows
-	MOVBU 1(R12), R14                    // Marks.Static
-	MOVD 24(R0), R15                     // Prune.Spread
-	ADD R14<<3, R15, R14
-	MOVD 2048(R14), R14                  // Spread.Columns
-	AND R14, R13, R13
-	BIC R13, R9, R9
+	MOVD 24(R0), R13                     // Prune.Spread
+	MOVBU 0(R11), R14                    // Marks.Moved
+	MOVD (R13)(R14<<3), R14              // Spread.Rows[i]
+	MOVBU 0(R12), R15                    // Marks.Moved
+	ADD R15<<3, R13, R15
+	MOVD 2048(R15), R15                  // Spread.Columns[i]
+	ORR R15, R14, R14
+	MOVD 32(R0), R15                     // Prune.Always
+	ORR R15, R14, R14
+	AND R14, R9, R9
+	MOVBU 1(R11), R14                    // Marks.Static
+	MOVD (R13)(R14<<3), R14              // Spread.Rows[i]
+	MOVBU 1(R12), R15                    // Marks.Static
+	ADD R15<<3, R13, R13
+	MOVD 2048(R13), R13                  // Spread.Columns[i]
+	AND R13, R14, R14
+	BIC R14, R9, R9
 	MOVBU 2(R11), R11                    // Marks.Ruled
 	MOVBU 2(R12), R12                    // Marks.Ruled
 	ORR R12, R11, R11

@@ -271,59 +271,54 @@ to_byGroup:
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
 	Get R1; I64Const $3; I64ShrU; Set R1
 	Get R11; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
-	Get R3; I64Const $3; I64ShrU; Set R3
-	Get R11; Get R3; I64Const $2; I64Shl; I64Add; Set R3
-	Get R1; I32WrapI64; I64Load8U $0; Set R2 // Marks.Moved
-	Get R8; I32WrapI64; I64Load $24; Get R2; I64Const $3; I64Shl; I64Add; Set R2 // Prune.Spread
-	Get R2; I32WrapI64; I64Load $0; Set R2 // Spread.Rows
-	Get R3; I32WrapI64; I64Load8U $0; Set R6 // Marks.Moved
-	Get R8; I32WrapI64; I64Load $24; Get R6; I64Const $3; I64Shl; I64Add; Set R6 // Prune.Spread
-	Get R6; I32WrapI64; I64Load $2048; Set R6 // Spread.Columns
-	Get R2; Get R6; I64Or; Set R2
-	Get R2; Get R8; I32WrapI64; I64Load $32; I64Or; Set R2 // Prune.Always
-	Get R0; Get R2; I64And; Set R0
-	Get R1; I32WrapI64; I64Load8U $1; Set R2 // Marks.Static
-	Get R8; I32WrapI64; I64Load $24; Get R2; I64Const $3; I64Shl; I64Add; Set R2 // Prune.Spread
-	Get R2; I32WrapI64; I64Load $0; Set R2 // Spread.Rows
-	Get R3; I32WrapI64; I64Load8U $1; Set R6 // Marks.Static
-	Get R8; I32WrapI64; I64Load $24; Get R6; I64Const $3; I64Shl; I64Add; Set R6 // Prune.Spread
-	Get R6; I32WrapI64; I64Load $2048; Set R6 // Spread.Columns
-	Get R2; Get R6; I64And; Set R2
-	Get R0; Get R2; I64Const $-1; I64Xor; I64And; Set R0
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R2; I64Const $3; I64ShrU; Set R2
+	Get R11; Get R2; I64Const $2; I64Shl; I64Add; Set R2
+	Get R8; I32WrapI64; I64Load $24; Set R3 // Prune.Spread
+	Get R1; I32WrapI64; I64Load8U $0; Set R6 // Marks.Moved
+	Get R3; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R6 // Spread.Rows[i]
+	Get R2; I32WrapI64; I64Load8U $0; Set R13 // Marks.Moved
+	Get R6; Get R3; Get R13; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $2048; I64Or; Set R6 // Spread.Columns[i]
+	Get R6; Get R8; I32WrapI64; I64Load $32; I64Or; Set R6 // Prune.Always
+	Get R0; Get R6; I64And; Set R0
+	Get R1; I32WrapI64; I64Load8U $1; Set R6 // Marks.Static
+	Get R3; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R6 // Spread.Rows[i]
+	Get R2; I32WrapI64; I64Load8U $1; Set R13 // Marks.Static
+	Get R6; Get R3; Get R13; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $2048; I64And; Set R6 // Spread.Columns[i]
+	Get R0; Get R6; I64Const $-1; I64Xor; I64And; Set R0
 	Get R1; I32WrapI64; I64Load8U $2; Set R1 // Marks.Ruled
-	Get R3; I32WrapI64; I64Load8U $2; Set R3 // Marks.Ruled
-	Get R1; Get R3; I64Or; Set R1
+	Get R2; I32WrapI64; I64Load8U $2; Set R2 // Marks.Ruled
+	Get R1; Get R2; I64Or; Set R1
 	Get R1; I64Const $0; I64Eq; BrIf to_pruned
 	Get R1; I64Const $1; I64And; I64Eqz; BrIf to_byGroup
 	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_byGroup
 
 	// Load the categories of b, and what it ignores.
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
-	Get R3; I64Const $-8; I64And; Set R3
-	Get R10; Get R3; I64Const $24; I64Mul; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $160; Set V7 // Block.Cats
-	Get R3; I32WrapI64; V128Load $176; Set V10 // Block.Cats
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
-	Get R3; I64Const $3; I64ShrU; Set R3
-	Get R8; I32WrapI64; I64Load $0; Get R3; I64Const $7; I64Shl; I64Add; Set R3 // Prune.Rules
-	Get R3; I32WrapI64; V128Load $0; Set V9 // Rules.Ignore
-	Get R3; I32WrapI64; V128Load $16; Set V11 // Rules.Ignore
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Entries[Head]
-	Get R3; I64Const $-8; I64And; Set R3
-	Get R10; Get R3; I64Const $24; I64Mul; I64Add; Set R3
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Entries[Head]
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R2; I64Const $-8; I64And; Set R2
+	Get R10; Get R2; I64Const $24; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $160; Set V7 // Block.Cats
+	Get R2; I32WrapI64; V128Load $176; Set V10 // Block.Cats
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
 	Get R2; I64Const $3; I64ShrU; Set R2
 	Get R8; I32WrapI64; I64Load $0; Get R2; I64Const $7; I64Shl; I64Add; Set R2 // Prune.Rules
+	Get R2; I32WrapI64; V128Load $0; Set V9 // Rules.Ignore
+	Get R2; I32WrapI64; V128Load $16; Set V11 // Rules.Ignore
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Entries[Head]
+	Get R2; I64Const $-8; I64And; Set R2
+	Get R10; Get R2; I64Const $24; I64Mul; I64Add; Set R2
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Entries[Head]
+	Get R3; I64Const $3; I64ShrU; Set R3
+	Get R8; I32WrapI64; I64Load $0; Get R3; I64Const $7; I64Shl; I64Add; Set R3 // Prune.Rules
 
 	// The lanes of b that lane 0 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V6 // Rules.Ignore[0]
+	Get R3; I32WrapI64; F32Load $0; F32x4Splat; Set V6 // Rules.Ignore[0]
 	Get V7; Get V6; V128Andnot; Set V4
 	Get V10; Get V6; V128Andnot; Set V6
 	V128Const $0x0, $0x0; Set V2
 	Get V4; Get V2; I32x4Eq; Set V4
 	Get V6; Get V2; I32x4Eq; Set V6
-	Get R3; I32WrapI64; F32Load $160; F32x4Splat; Set V2 // Block.Cats[0]
+	Get R2; I32WrapI64; F32Load $160; F32x4Splat; Set V2 // Block.Cats[0]
 	Get V2; Get V9; V128Andnot; Set V3
 	Get V2; Get V11; V128Andnot; Set V2
 	V128Const $0x0, $0x0; Set V1
@@ -335,13 +330,13 @@ to_byGroup:
 	Get SP; Get V6; V128Store $0, $0     // pin
 
 	// The lanes of b that lane 1 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Rules.Ignore[1]
+	Get R3; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Rules.Ignore[1]
 	Get V7; Get V4; V128Andnot; Set V2
 	Get V10; Get V4; V128Andnot; Set V4
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I32x4Eq; Set V2
 	Get V4; Get V3; I32x4Eq; Set V4
-	Get R3; I32WrapI64; F32Load $164; F32x4Splat; Set V3 // Block.Cats[1]
+	Get R2; I32WrapI64; F32Load $164; F32x4Splat; Set V3 // Block.Cats[1]
 	Get V3; Get V9; V128Andnot; Set V1
 	Get V3; Get V11; V128Andnot; Set V3
 	V128Const $0x0, $0x0; Set V0
@@ -355,13 +350,13 @@ to_byGroup:
 	Get V6; I8x16Bitmask; I64ExtendI32U; Set R6
 
 	// The lanes of b that lane 2 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $8; F32x4Splat; Set V6 // Rules.Ignore[2]
+	Get R3; I32WrapI64; F32Load $8; F32x4Splat; Set V6 // Rules.Ignore[2]
 	Get V7; Get V6; V128Andnot; Set V4
 	Get V10; Get V6; V128Andnot; Set V6
 	V128Const $0x0, $0x0; Set V2
 	Get V4; Get V2; I32x4Eq; Set V4
 	Get V6; Get V2; I32x4Eq; Set V6
-	Get R3; I32WrapI64; F32Load $168; F32x4Splat; Set V2 // Block.Cats[2]
+	Get R2; I32WrapI64; F32Load $168; F32x4Splat; Set V2 // Block.Cats[2]
 	Get V2; Get V9; V128Andnot; Set V3
 	Get V2; Get V11; V128Andnot; Set V2
 	V128Const $0x0, $0x0; Set V1
@@ -373,13 +368,13 @@ to_byGroup:
 	Get SP; Get V6; V128Store $0, $0     // pin
 
 	// The lanes of b that lane 3 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $12; F32x4Splat; Set V4 // Rules.Ignore[3]
+	Get R3; I32WrapI64; F32Load $12; F32x4Splat; Set V4 // Rules.Ignore[3]
 	Get V7; Get V4; V128Andnot; Set V2
 	Get V10; Get V4; V128Andnot; Set V4
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I32x4Eq; Set V2
 	Get V4; Get V3; I32x4Eq; Set V4
-	Get R3; I32WrapI64; F32Load $172; F32x4Splat; Set V3 // Block.Cats[3]
+	Get R2; I32WrapI64; F32Load $172; F32x4Splat; Set V3 // Block.Cats[3]
 	Get V3; Get V9; V128Andnot; Set V1
 	Get V3; Get V11; V128Andnot; Set V3
 	V128Const $0x0, $0x0; Set V0
@@ -393,13 +388,13 @@ to_byGroup:
 	Get R6; Get V6; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R6
 
 	// The lanes of b that lane 4 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $16; F32x4Splat; Set V6 // Rules.Ignore[4]
+	Get R3; I32WrapI64; F32Load $16; F32x4Splat; Set V6 // Rules.Ignore[4]
 	Get V7; Get V6; V128Andnot; Set V4
 	Get V10; Get V6; V128Andnot; Set V6
 	V128Const $0x0, $0x0; Set V2
 	Get V4; Get V2; I32x4Eq; Set V4
 	Get V6; Get V2; I32x4Eq; Set V6
-	Get R3; I32WrapI64; F32Load $176; F32x4Splat; Set V2 // Block.Cats[4]
+	Get R2; I32WrapI64; F32Load $176; F32x4Splat; Set V2 // Block.Cats[4]
 	Get V2; Get V9; V128Andnot; Set V3
 	Get V2; Get V11; V128Andnot; Set V2
 	V128Const $0x0, $0x0; Set V1
@@ -411,13 +406,13 @@ to_byGroup:
 	Get SP; Get V6; V128Store $0, $0     // pin
 
 	// The lanes of b that lane 5 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $20; F32x4Splat; Set V4 // Rules.Ignore[5]
+	Get R3; I32WrapI64; F32Load $20; F32x4Splat; Set V4 // Rules.Ignore[5]
 	Get V7; Get V4; V128Andnot; Set V2
 	Get V10; Get V4; V128Andnot; Set V4
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I32x4Eq; Set V2
 	Get V4; Get V3; I32x4Eq; Set V4
-	Get R3; I32WrapI64; F32Load $180; F32x4Splat; Set V3 // Block.Cats[5]
+	Get R2; I32WrapI64; F32Load $180; F32x4Splat; Set V3 // Block.Cats[5]
 	Get V3; Get V9; V128Andnot; Set V1
 	Get V3; Get V11; V128Andnot; Set V3
 	V128Const $0x0, $0x0; Set V0
@@ -431,13 +426,13 @@ to_byGroup:
 	Get R6; Get V6; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R6
 
 	// The lanes of b that lane 6 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $24; F32x4Splat; Set V6 // Rules.Ignore[6]
+	Get R3; I32WrapI64; F32Load $24; F32x4Splat; Set V6 // Rules.Ignore[6]
 	Get V7; Get V6; V128Andnot; Set V4
 	Get V10; Get V6; V128Andnot; Set V6
 	V128Const $0x0, $0x0; Set V2
 	Get V4; Get V2; I32x4Eq; Set V4
 	Get V6; Get V2; I32x4Eq; Set V6
-	Get R3; I32WrapI64; F32Load $184; F32x4Splat; Set V2 // Block.Cats[6]
+	Get R2; I32WrapI64; F32Load $184; F32x4Splat; Set V2 // Block.Cats[6]
 	Get V2; Get V9; V128Andnot; Set V3
 	Get V2; Get V11; V128Andnot; Set V2
 	V128Const $0x0, $0x0; Set V1
@@ -449,13 +444,13 @@ to_byGroup:
 	Get SP; Get V6; V128Store $0, $0     // pin
 
 	// The lanes of b that lane 7 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $28; F32x4Splat; Set V4 // Rules.Ignore[7]
+	Get R3; I32WrapI64; F32Load $28; F32x4Splat; Set V4 // Rules.Ignore[7]
 	Get V7; Get V4; V128Andnot; Set V7
 	Get V10; Get V4; V128Andnot; Set V10
 	V128Const $0x0, $0x0; Set V4
 	Get V7; Get V4; I32x4Eq; Set V7
 	Get V10; Get V4; I32x4Eq; Set V10
-	Get R3; I32WrapI64; F32Load $188; F32x4Splat; Set V4 // Block.Cats[7]
+	Get R2; I32WrapI64; F32Load $188; F32x4Splat; Set V4 // Block.Cats[7]
 	Get V4; Get V9; V128Andnot; Set V9
 	Get V4; Get V11; V128Andnot; Set V11
 	V128Const $0x0, $0x0; Set V4
@@ -466,8 +461,8 @@ to_byGroup:
 	Get V7; Get V10; I16x8NarrowI32x4S; Set V7
 	Get SP; Get V7; V128Store $0, $0     // pin
 	Get V6; Get V7; I8x16NarrowI16x8S; Set V7
-	Get R6; Get V7; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R3
-	Get R0; Get R3; I64Const $-1; I64Xor; I64And; Set R0
+	Get R6; Get V7; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R2
+	Get R0; Get R2; I64Const $-1; I64Xor; I64And; Set R0
 	End                                  // to_byGroup
 	Get R1; I64Const $4; I64And; I64Eqz; BrIf to_pruned
 
@@ -521,7 +516,7 @@ to_byGroup:
 	Get V1; Get V3; I16x8NarrowI32x4S; Set V3
 	Get SP; Get V3; V128Store $0, $0     // pin
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 
 	// The lanes of b that lane 2 of a has a group with, or excludes.
 	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Set V2 // Rules.Group[2]
@@ -557,7 +552,7 @@ to_byGroup:
 	Get V1; Get V3; I16x8NarrowI32x4S; Set V3
 	Get SP; Get V3; V128Store $0, $0     // pin
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
-	Get R3; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R3
+	Get R2; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R2
 
 	// The lanes of b that lane 4 of a has a group with, or excludes.
 	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Rules.Group[4]
@@ -593,7 +588,7 @@ to_byGroup:
 	Get V1; Get V3; I16x8NarrowI32x4S; Set V3
 	Get SP; Get V3; V128Store $0, $0     // pin
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
-	Get R3; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R3
+	Get R2; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R2
 
 	// The lanes of b that lane 6 of a has a group with, or excludes.
 	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V2 // Rules.Group[6]
@@ -629,28 +624,28 @@ to_byGroup:
 	Get V7; Get V10; I16x8NarrowI32x4S; Set V7
 	Get SP; Get V7; V128Store $0, $0     // pin
 	Get V2; Get V7; I8x16NarrowI16x8S; Set V7
-	Get R3; Get V7; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R1
+	Get R2; Get V7; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R1
 	Get R0; Get R1; I64Const $-1; I64Xor; I64And; Set R0
 	End                                  // to_pruned
 
 	// Two leaves wait until nothing precedes them, that is, until the next level is empty.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
-	Get R1; Get R3; I64And; Set R2
-	Get R2; I64Const $1; I64And; I64Eqz; BrIf to_descend
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R1; Get R2; I64And; Set R3
+	Get R3; I64Const $1; I64And; I64Eqz; BrIf to_descend
 	Get R4; Get R9; I64Ne; BrIf to_postpone
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// A block against itself keeps only the upper triangle of the mask.
-	Get R1; Get R3; I64Sub; Set R2
+	Get R1; Get R2; I64Sub; Set R3
 	Get R0; I64Const $36240869367020798; I64And; Set R6
-	Get R6; Get R0; Get R2; I64Const $0; I64Eq; Select; Set R0
+	Get R6; Get R0; Get R3; I64Const $0; I64Eq; Select; Set R0
 
 	// Keep the mask for later if it is not empty. A branch on that could not be predicted.
-	Get R8; Get R12; I64Const $4; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get R0; I64Store $0, $112 // Cross.Pending[i].Mask
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $120 // Cross.Pending[i].A
-	Get R2; I32WrapI64; Get R3; I64Store32 $0, $124 // Cross.Pending[i].B
+	Get R8; Get R12; I64Const $4; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get R0; I64Store $0, $112 // Cross.Pending[i].Mask
+	Get R3; I32WrapI64; Get R1; I64Store32 $0, $120 // Cross.Pending[i].A
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $124 // Cross.Pending[i].B
 	Get R12; Get R0; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R12
 	Get R12; I64Const $128; I64Eq; BrIf to_done
 	Get R5; Get R4; I64Ne; BrIf next
@@ -660,7 +655,7 @@ to_byGroup:
 	// Move the leaves on to the next level.
 	Get R4; Get R8; I32WrapI64; I64Load $88; I64GeU; BrIf to_done // Prune.Limit
 	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $8512 // partner of Entries[Tail]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R4; I64Const $1; I64Add; Set R4
 	Get R5; I64Const $1; I64Add; Set R5
 	Br next
@@ -670,27 +665,27 @@ to_byGroup:
 	Get R4; Get R8; I32WrapI64; I64Load $88; I64GeU; BrIf to_done // Prune.Limit
 	Get R5; I64Const $1; I64Add; Set R5
 	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_firstIsLeaf
-	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_secondIsLeaf
+	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_secondIsLeaf
 
 	// A block against itself keeps only the upper triangle of the mask.
-	Get R1; Get R3; I64Sub; Set R2
+	Get R1; Get R2; I64Sub; Set R3
 	Get R0; I64Const $-9169081515752227073; I64And; Set R6
-	Get R6; Get R0; Get R2; I64Const $0; I64Eq; Select; Set R0
+	Get R6; Get R0; Get R3; I64Const $0; I64Eq; Select; Set R0
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R10; Get R1; I64Const $24; I64Mul; I64Add; Set R1
-	Get R3; I64Const $-8; I64And; Set R3
-	Get R10; Get R3; I64Const $24; I64Mul; I64Add; Set R3
+	Get R2; I64Const $-8; I64And; Set R2
+	Get R10; Get R2; I64Const $24; I64Mul; I64Add; Set R2
 	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone2
 
 lane1:
 	Loop
-	Get R0; I64Ctz; Set R2
-	Get R2; I64Const $3; I64ShrU; Set R6
+	Get R0; I64Ctz; Set R3
+	Get R3; I64Const $3; I64ShrU; Set R6
 	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R6 // Block.Refs[i]
-	Get R2; I64Const $7; I64And; Set R2
-	Get R3; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R2 // Block.Refs[i]
+	Get R3; I64Const $7; I64And; Set R3
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R3 // Block.Refs[i]
 	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R6; I64Store32 $0, $0 // Entries[Tail]
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R4; I64Const $1; I64Add; Set R4
 	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
 	Get R0; I64Const $0; I64Ne; BrIf lane1
@@ -701,23 +696,23 @@ lane1:
 	End                                  // to_firstIsLeaf
 
 	// Pair the leaf with each child of b that any of its lanes overlaps.
-	Get R0; I64Const $32; I64ShrU; Set R2
-	Get R0; Get R2; I64Or; Set R0
-	Get R0; I64Const $16; I64ShrU; Set R2
-	Get R0; Get R2; I64Or; Set R0
-	Get R0; I64Const $8; I64ShrU; Set R2
-	Get R0; Get R2; I64Or; Set R0
+	Get R0; I64Const $32; I64ShrU; Set R3
+	Get R0; Get R3; I64Or; Set R0
+	Get R0; I64Const $16; I64ShrU; Set R3
+	Get R0; Get R3; I64Or; Set R0
+	Get R0; I64Const $8; I64ShrU; Set R3
+	Get R0; Get R3; I64Or; Set R0
 	Get R0; I64Const $255; I64And; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone4
 
 lane3:
 	Loop
-	Get R0; I64Ctz; Set R2
-	Get R3; I64Const $-8; I64And; Set R6
+	Get R0; I64Ctz; Set R3
+	Get R2; I64Const $-8; I64And; Set R6
 	Get R10; Get R6; I64Const $24; I64Mul; I64Add; Set R6
-	Get R6; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R2 // Block.Refs[i]
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R3 // Block.Refs[i]
 	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R4; I64Const $1; I64Add; Set R4
 	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
 	Get R0; I64Const $0; I64Ne; BrIf lane3
@@ -728,24 +723,24 @@ lane3:
 	End                                  // to_secondIsLeaf
 
 	// Pair the leaf with each child of a that any of its lanes overlaps.
-	Get R0; I64Const $4; I64ShrU; Set R2
-	Get R0; Get R2; I64Or; Set R0
-	Get R0; I64Const $2; I64ShrU; Set R2
-	Get R0; Get R2; I64Or; Set R0
-	Get R0; I64Const $1; I64ShrU; Set R2
-	Get R0; Get R2; I64Or; Set R0
+	Get R0; I64Const $4; I64ShrU; Set R3
+	Get R0; Get R3; I64Or; Set R0
+	Get R0; I64Const $2; I64ShrU; Set R3
+	Get R0; Get R3; I64Or; Set R0
+	Get R0; I64Const $1; I64ShrU; Set R3
+	Get R0; Get R3; I64Or; Set R0
 	Get R0; I64Const $72340172838076673; I64And; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone6
 
 lane5:
 	Loop
-	Get R0; I64Ctz; Set R2
-	Get R2; I64Const $3; I64ShrU; Set R2
+	Get R0; I64Ctz; Set R3
+	Get R3; I64Const $3; I64ShrU; Set R3
 	Get R1; I64Const $-8; I64And; Set R6
 	Get R10; Get R6; I64Const $24; I64Mul; I64Add; Set R6
-	Get R6; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R2 // Block.Refs[i]
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Entries[Tail]
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $8512 // partner of Entries[Tail]
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R3 // Block.Refs[i]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Entries[Tail]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R4; I64Const $1; I64Add; Set R4
 	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
 	Get R0; I64Const $0; I64Ne; BrIf lane5
@@ -956,7 +951,7 @@ to_byGroup:
 	Get V8; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V3; Get V0; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
 
 	// Bits 16 to 23 of the mask: lane 2 of a against all lanes of b.
 	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V3 // Block.MinX[2]
@@ -1022,7 +1017,7 @@ to_byGroup:
 	Get V8; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V3; Get V0; I8x16NarrowI16x8S; Set V3
-	Get R3; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R3
+	Get R2; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R2
 
 	// Bits 32 to 39 of the mask: lane 4 of a against all lanes of b.
 	Get R0; I32WrapI64; F32Load $16; F32x4Splat; Set V3 // Block.MinX[4]
@@ -1088,7 +1083,7 @@ to_byGroup:
 	Get V8; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V3; Get V0; I8x16NarrowI16x8S; Set V3
-	Get R3; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R3
+	Get R2; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R2
 
 	// Bits 48 to 55 of the mask: lane 6 of a against all lanes of b.
 	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V3 // Block.MinX[6]
@@ -1154,65 +1149,60 @@ to_byGroup:
 	Get V10; Get V12; I16x8NarrowI32x4S; Set V10
 	Get SP; Get V10; V128Store $0, $0    // pin
 	Get V3; Get V10; I8x16NarrowI16x8S; Set V10
-	Get R3; Get V10; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R0
+	Get R2; Get V10; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R0
 
 	// Keep the pairs of lanes of which one is moved, and one is not static.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
 	Get R1; I64Const $3; I64ShrU; Set R1
 	Get R11; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
-	Get R3; I64Const $3; I64ShrU; Set R3
-	Get R11; Get R3; I64Const $2; I64Shl; I64Add; Set R3
-	Get R1; I32WrapI64; I64Load8U $0; Set R2 // Marks.Moved
-	Get R8; I32WrapI64; I64Load $24; Get R2; I64Const $3; I64Shl; I64Add; Set R2 // Prune.Spread
-	Get R2; I32WrapI64; I64Load $0; Set R2 // Spread.Rows
-	Get R3; I32WrapI64; I64Load8U $0; Set R6 // Marks.Moved
-	Get R8; I32WrapI64; I64Load $24; Get R6; I64Const $3; I64Shl; I64Add; Set R6 // Prune.Spread
-	Get R6; I32WrapI64; I64Load $2048; Set R6 // Spread.Columns
-	Get R2; Get R6; I64Or; Set R2
-	Get R2; Get R8; I32WrapI64; I64Load $32; I64Or; Set R2 // Prune.Always
-	Get R0; Get R2; I64And; Set R0
-	Get R1; I32WrapI64; I64Load8U $1; Set R2 // Marks.Static
-	Get R8; I32WrapI64; I64Load $24; Get R2; I64Const $3; I64Shl; I64Add; Set R2 // Prune.Spread
-	Get R2; I32WrapI64; I64Load $0; Set R2 // Spread.Rows
-	Get R3; I32WrapI64; I64Load8U $1; Set R6 // Marks.Static
-	Get R8; I32WrapI64; I64Load $24; Get R6; I64Const $3; I64Shl; I64Add; Set R6 // Prune.Spread
-	Get R6; I32WrapI64; I64Load $2048; Set R6 // Spread.Columns
-	Get R2; Get R6; I64And; Set R2
-	Get R0; Get R2; I64Const $-1; I64Xor; I64And; Set R0
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R2; I64Const $3; I64ShrU; Set R2
+	Get R11; Get R2; I64Const $2; I64Shl; I64Add; Set R2
+	Get R8; I32WrapI64; I64Load $24; Set R3 // Prune.Spread
+	Get R1; I32WrapI64; I64Load8U $0; Set R6 // Marks.Moved
+	Get R3; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R6 // Spread.Rows[i]
+	Get R2; I32WrapI64; I64Load8U $0; Set R13 // Marks.Moved
+	Get R6; Get R3; Get R13; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $2048; I64Or; Set R6 // Spread.Columns[i]
+	Get R6; Get R8; I32WrapI64; I64Load $32; I64Or; Set R6 // Prune.Always
+	Get R0; Get R6; I64And; Set R0
+	Get R1; I32WrapI64; I64Load8U $1; Set R6 // Marks.Static
+	Get R3; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R6 // Spread.Rows[i]
+	Get R2; I32WrapI64; I64Load8U $1; Set R13 // Marks.Static
+	Get R6; Get R3; Get R13; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $2048; I64And; Set R6 // Spread.Columns[i]
+	Get R0; Get R6; I64Const $-1; I64Xor; I64And; Set R0
 	Get R1; I32WrapI64; I64Load8U $2; Set R1 // Marks.Ruled
-	Get R3; I32WrapI64; I64Load8U $2; Set R3 // Marks.Ruled
-	Get R1; Get R3; I64Or; Set R1
+	Get R2; I32WrapI64; I64Load8U $2; Set R2 // Marks.Ruled
+	Get R1; Get R2; I64Or; Set R1
 	Get R1; I64Const $0; I64Eq; BrIf to_pruned
 	Get R1; I64Const $1; I64And; I64Eqz; BrIf to_byGroup
 	Get R1; I64Const $2; I64And; I64Eqz; BrIf to_byGroup
 
 	// Load the categories of b, and what it ignores.
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
-	Get R3; I64Const $-8; I64And; Set R3
-	Get R10; Get R3; I64Const $5; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $224; Set V10 // Block.Cats
-	Get R3; I32WrapI64; V128Load $240; Set V12 // Block.Cats
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
-	Get R3; I64Const $3; I64ShrU; Set R3
-	Get R8; I32WrapI64; I64Load $0; Get R3; I64Const $7; I64Shl; I64Add; Set R3 // Prune.Rules
-	Get R3; I32WrapI64; V128Load $0; Set V11 // Rules.Ignore
-	Get R3; I32WrapI64; V128Load $16; Set V13 // Rules.Ignore
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Entries[Head]
-	Get R3; I64Const $-8; I64And; Set R3
-	Get R10; Get R3; I64Const $5; I64Shl; I64Add; Set R3
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Entries[Head]
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R2; I64Const $-8; I64And; Set R2
+	Get R10; Get R2; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $224; Set V10 // Block.Cats
+	Get R2; I32WrapI64; V128Load $240; Set V12 // Block.Cats
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
 	Get R2; I64Const $3; I64ShrU; Set R2
 	Get R8; I32WrapI64; I64Load $0; Get R2; I64Const $7; I64Shl; I64Add; Set R2 // Prune.Rules
+	Get R2; I32WrapI64; V128Load $0; Set V11 // Rules.Ignore
+	Get R2; I32WrapI64; V128Load $16; Set V13 // Rules.Ignore
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Entries[Head]
+	Get R2; I64Const $-8; I64And; Set R2
+	Get R10; Get R2; I64Const $5; I64Shl; I64Add; Set R2
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Entries[Head]
+	Get R3; I64Const $3; I64ShrU; Set R3
+	Get R8; I32WrapI64; I64Load $0; Get R3; I64Const $7; I64Shl; I64Add; Set R3 // Prune.Rules
 
 	// The lanes of b that lane 0 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V6 // Rules.Ignore[0]
+	Get R3; I32WrapI64; F32Load $0; F32x4Splat; Set V6 // Rules.Ignore[0]
 	Get V10; Get V6; V128Andnot; Set V5
 	Get V12; Get V6; V128Andnot; Set V6
 	V128Const $0x0, $0x0; Set V1
 	Get V5; Get V1; I32x4Eq; Set V5
 	Get V6; Get V1; I32x4Eq; Set V6
-	Get R3; I32WrapI64; F32Load $224; F32x4Splat; Set V1 // Block.Cats[0]
+	Get R2; I32WrapI64; F32Load $224; F32x4Splat; Set V1 // Block.Cats[0]
 	Get V1; Get V11; V128Andnot; Set V2
 	Get V1; Get V13; V128Andnot; Set V1
 	V128Const $0x0, $0x0; Set V7
@@ -1224,13 +1214,13 @@ to_byGroup:
 	Get SP; Get V6; V128Store $0, $0     // pin
 
 	// The lanes of b that lane 1 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V5 // Rules.Ignore[1]
+	Get R3; I32WrapI64; F32Load $4; F32x4Splat; Set V5 // Rules.Ignore[1]
 	Get V10; Get V5; V128Andnot; Set V1
 	Get V12; Get V5; V128Andnot; Set V5
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V5; Get V2; I32x4Eq; Set V5
-	Get R3; I32WrapI64; F32Load $228; F32x4Splat; Set V2 // Block.Cats[1]
+	Get R2; I32WrapI64; F32Load $228; F32x4Splat; Set V2 // Block.Cats[1]
 	Get V2; Get V11; V128Andnot; Set V7
 	Get V2; Get V13; V128Andnot; Set V2
 	V128Const $0x0, $0x0; Set V3
@@ -1244,13 +1234,13 @@ to_byGroup:
 	Get V6; I8x16Bitmask; I64ExtendI32U; Set R6
 
 	// The lanes of b that lane 2 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $8; F32x4Splat; Set V6 // Rules.Ignore[2]
+	Get R3; I32WrapI64; F32Load $8; F32x4Splat; Set V6 // Rules.Ignore[2]
 	Get V10; Get V6; V128Andnot; Set V5
 	Get V12; Get V6; V128Andnot; Set V6
 	V128Const $0x0, $0x0; Set V1
 	Get V5; Get V1; I32x4Eq; Set V5
 	Get V6; Get V1; I32x4Eq; Set V6
-	Get R3; I32WrapI64; F32Load $232; F32x4Splat; Set V1 // Block.Cats[2]
+	Get R2; I32WrapI64; F32Load $232; F32x4Splat; Set V1 // Block.Cats[2]
 	Get V1; Get V11; V128Andnot; Set V2
 	Get V1; Get V13; V128Andnot; Set V1
 	V128Const $0x0, $0x0; Set V7
@@ -1262,13 +1252,13 @@ to_byGroup:
 	Get SP; Get V6; V128Store $0, $0     // pin
 
 	// The lanes of b that lane 3 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $12; F32x4Splat; Set V5 // Rules.Ignore[3]
+	Get R3; I32WrapI64; F32Load $12; F32x4Splat; Set V5 // Rules.Ignore[3]
 	Get V10; Get V5; V128Andnot; Set V1
 	Get V12; Get V5; V128Andnot; Set V5
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V5; Get V2; I32x4Eq; Set V5
-	Get R3; I32WrapI64; F32Load $236; F32x4Splat; Set V2 // Block.Cats[3]
+	Get R2; I32WrapI64; F32Load $236; F32x4Splat; Set V2 // Block.Cats[3]
 	Get V2; Get V11; V128Andnot; Set V7
 	Get V2; Get V13; V128Andnot; Set V2
 	V128Const $0x0, $0x0; Set V3
@@ -1282,13 +1272,13 @@ to_byGroup:
 	Get R6; Get V6; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R6
 
 	// The lanes of b that lane 4 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $16; F32x4Splat; Set V6 // Rules.Ignore[4]
+	Get R3; I32WrapI64; F32Load $16; F32x4Splat; Set V6 // Rules.Ignore[4]
 	Get V10; Get V6; V128Andnot; Set V5
 	Get V12; Get V6; V128Andnot; Set V6
 	V128Const $0x0, $0x0; Set V1
 	Get V5; Get V1; I32x4Eq; Set V5
 	Get V6; Get V1; I32x4Eq; Set V6
-	Get R3; I32WrapI64; F32Load $240; F32x4Splat; Set V1 // Block.Cats[4]
+	Get R2; I32WrapI64; F32Load $240; F32x4Splat; Set V1 // Block.Cats[4]
 	Get V1; Get V11; V128Andnot; Set V2
 	Get V1; Get V13; V128Andnot; Set V1
 	V128Const $0x0, $0x0; Set V7
@@ -1300,13 +1290,13 @@ to_byGroup:
 	Get SP; Get V6; V128Store $0, $0     // pin
 
 	// The lanes of b that lane 5 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $20; F32x4Splat; Set V5 // Rules.Ignore[5]
+	Get R3; I32WrapI64; F32Load $20; F32x4Splat; Set V5 // Rules.Ignore[5]
 	Get V10; Get V5; V128Andnot; Set V1
 	Get V12; Get V5; V128Andnot; Set V5
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V5; Get V2; I32x4Eq; Set V5
-	Get R3; I32WrapI64; F32Load $244; F32x4Splat; Set V2 // Block.Cats[5]
+	Get R2; I32WrapI64; F32Load $244; F32x4Splat; Set V2 // Block.Cats[5]
 	Get V2; Get V11; V128Andnot; Set V7
 	Get V2; Get V13; V128Andnot; Set V2
 	V128Const $0x0, $0x0; Set V3
@@ -1320,13 +1310,13 @@ to_byGroup:
 	Get R6; Get V6; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R6
 
 	// The lanes of b that lane 6 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $24; F32x4Splat; Set V6 // Rules.Ignore[6]
+	Get R3; I32WrapI64; F32Load $24; F32x4Splat; Set V6 // Rules.Ignore[6]
 	Get V10; Get V6; V128Andnot; Set V5
 	Get V12; Get V6; V128Andnot; Set V6
 	V128Const $0x0, $0x0; Set V1
 	Get V5; Get V1; I32x4Eq; Set V5
 	Get V6; Get V1; I32x4Eq; Set V6
-	Get R3; I32WrapI64; F32Load $248; F32x4Splat; Set V1 // Block.Cats[6]
+	Get R2; I32WrapI64; F32Load $248; F32x4Splat; Set V1 // Block.Cats[6]
 	Get V1; Get V11; V128Andnot; Set V2
 	Get V1; Get V13; V128Andnot; Set V1
 	V128Const $0x0, $0x0; Set V7
@@ -1338,13 +1328,13 @@ to_byGroup:
 	Get SP; Get V6; V128Store $0, $0     // pin
 
 	// The lanes of b that lane 7 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $28; F32x4Splat; Set V5 // Rules.Ignore[7]
+	Get R3; I32WrapI64; F32Load $28; F32x4Splat; Set V5 // Rules.Ignore[7]
 	Get V10; Get V5; V128Andnot; Set V10
 	Get V12; Get V5; V128Andnot; Set V12
 	V128Const $0x0, $0x0; Set V5
 	Get V10; Get V5; I32x4Eq; Set V10
 	Get V12; Get V5; I32x4Eq; Set V12
-	Get R3; I32WrapI64; F32Load $252; F32x4Splat; Set V5 // Block.Cats[7]
+	Get R2; I32WrapI64; F32Load $252; F32x4Splat; Set V5 // Block.Cats[7]
 	Get V5; Get V11; V128Andnot; Set V11
 	Get V5; Get V13; V128Andnot; Set V13
 	V128Const $0x0, $0x0; Set V5
@@ -1355,8 +1345,8 @@ to_byGroup:
 	Get V10; Get V12; I16x8NarrowI32x4S; Set V10
 	Get SP; Get V10; V128Store $0, $0    // pin
 	Get V6; Get V10; I8x16NarrowI16x8S; Set V10
-	Get R6; Get V10; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R3
-	Get R0; Get R3; I64Const $-1; I64Xor; I64And; Set R0
+	Get R6; Get V10; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R2
+	Get R0; Get R2; I64Const $-1; I64Xor; I64And; Set R0
 	End                                  // to_byGroup
 	Get R1; I64Const $4; I64And; I64Eqz; BrIf to_pruned
 
@@ -1410,7 +1400,7 @@ to_byGroup:
 	Get V7; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
 
 	// The lanes of b that lane 2 of a has a group with, or excludes.
 	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Set V1 // Rules.Group[2]
@@ -1446,7 +1436,7 @@ to_byGroup:
 	Get V7; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get R3; Get V1; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R3
+	Get R2; Get V1; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R2
 
 	// The lanes of b that lane 4 of a has a group with, or excludes.
 	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V1 // Rules.Group[4]
@@ -1482,7 +1472,7 @@ to_byGroup:
 	Get V7; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get R3; Get V1; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R3
+	Get R2; Get V1; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R2
 
 	// The lanes of b that lane 6 of a has a group with, or excludes.
 	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V1 // Rules.Group[6]
@@ -1518,28 +1508,28 @@ to_byGroup:
 	Get V10; Get V12; I16x8NarrowI32x4S; Set V10
 	Get SP; Get V10; V128Store $0, $0    // pin
 	Get V1; Get V10; I8x16NarrowI16x8S; Set V10
-	Get R3; Get V10; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R1
+	Get R2; Get V10; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R1
 	Get R0; Get R1; I64Const $-1; I64Xor; I64And; Set R0
 	End                                  // to_pruned
 
 	// Two leaves wait until nothing precedes them, that is, until the next level is empty.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Entries[Head]
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
-	Get R1; Get R3; I64And; Set R2
-	Get R2; I64Const $1; I64And; I64Eqz; BrIf to_descend
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R1; Get R2; I64And; Set R3
+	Get R3; I64Const $1; I64And; I64Eqz; BrIf to_descend
 	Get R4; Get R9; I64Ne; BrIf to_postpone
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// A block against itself keeps only the upper triangle of the mask.
-	Get R1; Get R3; I64Sub; Set R2
+	Get R1; Get R2; I64Sub; Set R3
 	Get R0; I64Const $36240869367020798; I64And; Set R6
-	Get R6; Get R0; Get R2; I64Const $0; I64Eq; Select; Set R0
+	Get R6; Get R0; Get R3; I64Const $0; I64Eq; Select; Set R0
 
 	// Keep the mask for later if it is not empty. A branch on that could not be predicted.
-	Get R8; Get R12; I64Const $4; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get R0; I64Store $0, $112 // Cross.Pending[i].Mask
-	Get R2; I32WrapI64; Get R1; I64Store32 $0, $120 // Cross.Pending[i].A
-	Get R2; I32WrapI64; Get R3; I64Store32 $0, $124 // Cross.Pending[i].B
+	Get R8; Get R12; I64Const $4; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get R0; I64Store $0, $112 // Cross.Pending[i].Mask
+	Get R3; I32WrapI64; Get R1; I64Store32 $0, $120 // Cross.Pending[i].A
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $124 // Cross.Pending[i].B
 	Get R12; Get R0; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R12
 	Get R12; I64Const $128; I64Eq; BrIf to_done
 	Get R5; Get R4; I64Ne; BrIf next
@@ -1549,7 +1539,7 @@ to_byGroup:
 	// Move the leaves on to the next level.
 	Get R4; Get R8; I32WrapI64; I64Load $88; I64GeU; BrIf to_done // Prune.Limit
 	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $8512 // partner of Entries[Tail]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R4; I64Const $1; I64Add; Set R4
 	Get R5; I64Const $1; I64Add; Set R5
 	Br next
@@ -1559,27 +1549,27 @@ to_byGroup:
 	Get R4; Get R8; I32WrapI64; I64Load $88; I64GeU; BrIf to_done // Prune.Limit
 	Get R5; I64Const $1; I64Add; Set R5
 	Get R1; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_firstIsLeaf
-	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_secondIsLeaf
+	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_secondIsLeaf
 
 	// A block against itself keeps only the upper triangle of the mask.
-	Get R1; Get R3; I64Sub; Set R2
+	Get R1; Get R2; I64Sub; Set R3
 	Get R0; I64Const $-9169081515752227073; I64And; Set R6
-	Get R6; Get R0; Get R2; I64Const $0; I64Eq; Select; Set R0
+	Get R6; Get R0; Get R3; I64Const $0; I64Eq; Select; Set R0
 	Get R1; I64Const $-8; I64And; Set R1
 	Get R10; Get R1; I64Const $5; I64Shl; I64Add; Set R1
-	Get R3; I64Const $-8; I64And; Set R3
-	Get R10; Get R3; I64Const $5; I64Shl; I64Add; Set R3
+	Get R2; I64Const $-8; I64And; Set R2
+	Get R10; Get R2; I64Const $5; I64Shl; I64Add; Set R2
 	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone2
 
 lane1:
 	Loop
-	Get R0; I64Ctz; Set R2
-	Get R2; I64Const $3; I64ShrU; Set R6
+	Get R0; I64Ctz; Set R3
+	Get R3; I64Const $3; I64ShrU; Set R6
 	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R6 // Block.Refs[i]
-	Get R2; I64Const $7; I64And; Set R2
-	Get R3; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R2 // Block.Refs[i]
+	Get R3; I64Const $7; I64And; Set R3
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R3 // Block.Refs[i]
 	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R6; I64Store32 $0, $0 // Entries[Tail]
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R4; I64Const $1; I64Add; Set R4
 	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
 	Get R0; I64Const $0; I64Ne; BrIf lane1
@@ -1590,23 +1580,23 @@ lane1:
 	End                                  // to_firstIsLeaf
 
 	// Pair the leaf with each child of b that any of its lanes overlaps.
-	Get R0; I64Const $32; I64ShrU; Set R2
-	Get R0; Get R2; I64Or; Set R0
-	Get R0; I64Const $16; I64ShrU; Set R2
-	Get R0; Get R2; I64Or; Set R0
-	Get R0; I64Const $8; I64ShrU; Set R2
-	Get R0; Get R2; I64Or; Set R0
+	Get R0; I64Const $32; I64ShrU; Set R3
+	Get R0; Get R3; I64Or; Set R0
+	Get R0; I64Const $16; I64ShrU; Set R3
+	Get R0; Get R3; I64Or; Set R0
+	Get R0; I64Const $8; I64ShrU; Set R3
+	Get R0; Get R3; I64Or; Set R0
 	Get R0; I64Const $255; I64And; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone4
 
 lane3:
 	Loop
-	Get R0; I64Ctz; Set R2
-	Get R3; I64Const $-8; I64And; Set R6
+	Get R0; I64Ctz; Set R3
+	Get R2; I64Const $-8; I64And; Set R6
 	Get R10; Get R6; I64Const $5; I64Shl; I64Add; Set R6
-	Get R6; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R2 // Block.Refs[i]
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R3 // Block.Refs[i]
 	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $0 // Entries[Tail]
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R4; I64Const $1; I64Add; Set R4
 	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
 	Get R0; I64Const $0; I64Ne; BrIf lane3
@@ -1617,24 +1607,24 @@ lane3:
 	End                                  // to_secondIsLeaf
 
 	// Pair the leaf with each child of a that any of its lanes overlaps.
-	Get R0; I64Const $4; I64ShrU; Set R2
-	Get R0; Get R2; I64Or; Set R0
-	Get R0; I64Const $2; I64ShrU; Set R2
-	Get R0; Get R2; I64Or; Set R0
-	Get R0; I64Const $1; I64ShrU; Set R2
-	Get R0; Get R2; I64Or; Set R0
+	Get R0; I64Const $4; I64ShrU; Set R3
+	Get R0; Get R3; I64Or; Set R0
+	Get R0; I64Const $2; I64ShrU; Set R3
+	Get R0; Get R3; I64Or; Set R0
+	Get R0; I64Const $1; I64ShrU; Set R3
+	Get R0; Get R3; I64Or; Set R0
 	Get R0; I64Const $72340172838076673; I64And; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_lanesDone6
 
 lane5:
 	Loop
-	Get R0; I64Ctz; Set R2
-	Get R2; I64Const $3; I64ShrU; Set R2
+	Get R0; I64Ctz; Set R3
+	Get R3; I64Const $3; I64ShrU; Set R3
 	Get R1; I64Const $-8; I64And; Set R6
 	Get R10; Get R6; I64Const $5; I64Shl; I64Add; Set R6
-	Get R6; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R2 // Block.Refs[i]
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Entries[Tail]
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $8512 // partner of Entries[Tail]
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R3 // Block.Refs[i]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Entries[Tail]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R4; I64Const $1; I64Add; Set R4
 	Get R0; Get R0; I64Const $1; I64Sub; I64And; Set R0
 	Get R0; I64Const $0; I64Ne; BrIf lane5
@@ -1857,7 +1847,7 @@ to_byGroup:
 	Get V6; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V3; Get V0; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
 
 	// Bits 16 to 23 of the mask: lane 2 of a against all lanes of b.
 	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V3 // Block.MinX[2]
@@ -1935,7 +1925,7 @@ to_byGroup:
 	Get V6; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V3; Get V0; I8x16NarrowI16x8S; Set V3
-	Get R3; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R3
+	Get R2; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R2
 
 	// Bits 32 to 39 of the mask: lane 4 of a against all lanes of b.
 	Get R1; I32WrapI64; F64Load $32; F64x2Splat; Set V3 // Block.MinX[4]
@@ -2013,7 +2003,7 @@ to_byGroup:
 	Get V6; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V3; Get V0; I8x16NarrowI16x8S; Set V3
-	Get R3; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R3
+	Get R2; Get V3; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R2
 
 	// Bits 48 to 55 of the mask: lane 6 of a against all lanes of b.
 	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V3 // Block.MinX[6]
@@ -2091,65 +2081,60 @@ to_byGroup:
 	Get V9; Get V14; I16x8NarrowI32x4S; Set V9
 	Get SP; Get V9; V128Store $0, $0     // pin
 	Get V3; Get V9; I8x16NarrowI16x8S; Set V9
-	Get R3; Get V9; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R1
+	Get R2; Get V9; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R1
 
 	// Keep the pairs of lanes of which one is moved, and one is not static.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R0; I64Const $3; I64ShrU; Set R0
 	Get R11; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
-	Get R3; I64Const $3; I64ShrU; Set R3
-	Get R11; Get R3; I64Const $2; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $0; Set R2 // Marks.Moved
-	Get R8; I32WrapI64; I64Load $24; Get R2; I64Const $3; I64Shl; I64Add; Set R2 // Prune.Spread
-	Get R2; I32WrapI64; I64Load $0; Set R2 // Spread.Rows
-	Get R3; I32WrapI64; I64Load8U $0; Set R6 // Marks.Moved
-	Get R8; I32WrapI64; I64Load $24; Get R6; I64Const $3; I64Shl; I64Add; Set R6 // Prune.Spread
-	Get R6; I32WrapI64; I64Load $2048; Set R6 // Spread.Columns
-	Get R2; Get R6; I64Or; Set R2
-	Get R2; Get R8; I32WrapI64; I64Load $32; I64Or; Set R2 // Prune.Always
-	Get R1; Get R2; I64And; Set R1
-	Get R0; I32WrapI64; I64Load8U $1; Set R2 // Marks.Static
-	Get R8; I32WrapI64; I64Load $24; Get R2; I64Const $3; I64Shl; I64Add; Set R2 // Prune.Spread
-	Get R2; I32WrapI64; I64Load $0; Set R2 // Spread.Rows
-	Get R3; I32WrapI64; I64Load8U $1; Set R6 // Marks.Static
-	Get R8; I32WrapI64; I64Load $24; Get R6; I64Const $3; I64Shl; I64Add; Set R6 // Prune.Spread
-	Get R6; I32WrapI64; I64Load $2048; Set R6 // Spread.Columns
-	Get R2; Get R6; I64And; Set R2
-	Get R1; Get R2; I64Const $-1; I64Xor; I64And; Set R1
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R2; I64Const $3; I64ShrU; Set R2
+	Get R11; Get R2; I64Const $2; I64Shl; I64Add; Set R2
+	Get R8; I32WrapI64; I64Load $24; Set R3 // Prune.Spread
+	Get R0; I32WrapI64; I64Load8U $0; Set R6 // Marks.Moved
+	Get R3; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R6 // Spread.Rows[i]
+	Get R2; I32WrapI64; I64Load8U $0; Set R13 // Marks.Moved
+	Get R6; Get R3; Get R13; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $2048; I64Or; Set R6 // Spread.Columns[i]
+	Get R6; Get R8; I32WrapI64; I64Load $32; I64Or; Set R6 // Prune.Always
+	Get R1; Get R6; I64And; Set R1
+	Get R0; I32WrapI64; I64Load8U $1; Set R6 // Marks.Static
+	Get R3; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R6 // Spread.Rows[i]
+	Get R2; I32WrapI64; I64Load8U $1; Set R13 // Marks.Static
+	Get R6; Get R3; Get R13; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $2048; I64And; Set R6 // Spread.Columns[i]
+	Get R1; Get R6; I64Const $-1; I64Xor; I64And; Set R1
 	Get R0; I32WrapI64; I64Load8U $2; Set R0 // Marks.Ruled
-	Get R3; I32WrapI64; I64Load8U $2; Set R3 // Marks.Ruled
-	Get R0; Get R3; I64Or; Set R0
+	Get R2; I32WrapI64; I64Load8U $2; Set R2 // Marks.Ruled
+	Get R0; Get R2; I64Or; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_pruned
 	Get R0; I64Const $1; I64And; I64Eqz; BrIf to_byGroup
 	Get R0; I64Const $2; I64And; I64Eqz; BrIf to_byGroup
 
 	// Load the categories of b, and what it ignores.
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
-	Get R3; I64Const $-8; I64And; Set R3
-	Get R10; Get R3; I64Const $40; I64Mul; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $288; Set V9 // Block.Cats
-	Get R3; I32WrapI64; V128Load $304; Set V14 // Block.Cats
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
-	Get R3; I64Const $3; I64ShrU; Set R3
-	Get R8; I32WrapI64; I64Load $0; Get R3; I64Const $7; I64Shl; I64Add; Set R3 // Prune.Rules
-	Get R3; I32WrapI64; V128Load $0; Set V15 // Rules.Ignore
-	Get SP; Get R3; I32WrapI64; V128Load $16; V128Store $0, $16 // Rules.Ignore
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Entries[Head]
-	Get R3; I64Const $-8; I64And; Set R3
-	Get R10; Get R3; I64Const $40; I64Mul; I64Add; Set R3
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Entries[Head]
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R2; I64Const $-8; I64And; Set R2
+	Get R10; Get R2; I64Const $40; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $288; Set V9 // Block.Cats
+	Get R2; I32WrapI64; V128Load $304; Set V14 // Block.Cats
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
 	Get R2; I64Const $3; I64ShrU; Set R2
 	Get R8; I32WrapI64; I64Load $0; Get R2; I64Const $7; I64Shl; I64Add; Set R2 // Prune.Rules
+	Get R2; I32WrapI64; V128Load $0; Set V15 // Rules.Ignore
+	Get SP; Get R2; I32WrapI64; V128Load $16; V128Store $0, $16 // Rules.Ignore
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Entries[Head]
+	Get R2; I64Const $-8; I64And; Set R2
+	Get R10; Get R2; I64Const $40; I64Mul; I64Add; Set R2
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Entries[Head]
+	Get R3; I64Const $3; I64ShrU; Set R3
+	Get R8; I32WrapI64; I64Load $0; Get R3; I64Const $7; I64Shl; I64Add; Set R3 // Prune.Rules
 
 	// The lanes of b that lane 0 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V5 // Rules.Ignore[0]
+	Get R3; I32WrapI64; F32Load $0; F32x4Splat; Set V5 // Rules.Ignore[0]
 	Get V9; Get V5; V128Andnot; Set V4
 	Get V14; Get V5; V128Andnot; Set V5
 	V128Const $0x0, $0x0; Set V1
 	Get V4; Get V1; I32x4Eq; Set V4
 	Get V5; Get V1; I32x4Eq; Set V5
-	Get R3; I32WrapI64; F32Load $288; F32x4Splat; Set V1 // Block.Cats[0]
+	Get R2; I32WrapI64; F32Load $288; F32x4Splat; Set V1 // Block.Cats[0]
 	Get V1; Get V15; V128Andnot; Set V2
 	Get V1; Get SP; V128Load $16; V128Andnot; Set V1
 	V128Const $0x0, $0x0; Set V7
@@ -2161,13 +2146,13 @@ to_byGroup:
 	Get SP; Get V5; V128Store $0, $0     // pin
 
 	// The lanes of b that lane 1 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Rules.Ignore[1]
+	Get R3; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Rules.Ignore[1]
 	Get V9; Get V4; V128Andnot; Set V1
 	Get V14; Get V4; V128Andnot; Set V4
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V4; Get V2; I32x4Eq; Set V4
-	Get R3; I32WrapI64; F32Load $292; F32x4Splat; Set V2 // Block.Cats[1]
+	Get R2; I32WrapI64; F32Load $292; F32x4Splat; Set V2 // Block.Cats[1]
 	Get V2; Get V15; V128Andnot; Set V7
 	Get V2; Get SP; V128Load $16; V128Andnot; Set V2
 	V128Const $0x0, $0x0; Set V3
@@ -2181,13 +2166,13 @@ to_byGroup:
 	Get V5; I8x16Bitmask; I64ExtendI32U; Set R6
 
 	// The lanes of b that lane 2 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $8; F32x4Splat; Set V5 // Rules.Ignore[2]
+	Get R3; I32WrapI64; F32Load $8; F32x4Splat; Set V5 // Rules.Ignore[2]
 	Get V9; Get V5; V128Andnot; Set V4
 	Get V14; Get V5; V128Andnot; Set V5
 	V128Const $0x0, $0x0; Set V1
 	Get V4; Get V1; I32x4Eq; Set V4
 	Get V5; Get V1; I32x4Eq; Set V5
-	Get R3; I32WrapI64; F32Load $296; F32x4Splat; Set V1 // Block.Cats[2]
+	Get R2; I32WrapI64; F32Load $296; F32x4Splat; Set V1 // Block.Cats[2]
 	Get V1; Get V15; V128Andnot; Set V2
 	Get V1; Get SP; V128Load $16; V128Andnot; Set V1
 	V128Const $0x0, $0x0; Set V7
@@ -2199,13 +2184,13 @@ to_byGroup:
 	Get SP; Get V5; V128Store $0, $0     // pin
 
 	// The lanes of b that lane 3 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $12; F32x4Splat; Set V4 // Rules.Ignore[3]
+	Get R3; I32WrapI64; F32Load $12; F32x4Splat; Set V4 // Rules.Ignore[3]
 	Get V9; Get V4; V128Andnot; Set V1
 	Get V14; Get V4; V128Andnot; Set V4
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V4; Get V2; I32x4Eq; Set V4
-	Get R3; I32WrapI64; F32Load $300; F32x4Splat; Set V2 // Block.Cats[3]
+	Get R2; I32WrapI64; F32Load $300; F32x4Splat; Set V2 // Block.Cats[3]
 	Get V2; Get V15; V128Andnot; Set V7
 	Get V2; Get SP; V128Load $16; V128Andnot; Set V2
 	V128Const $0x0, $0x0; Set V3
@@ -2219,13 +2204,13 @@ to_byGroup:
 	Get R6; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R6
 
 	// The lanes of b that lane 4 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $16; F32x4Splat; Set V5 // Rules.Ignore[4]
+	Get R3; I32WrapI64; F32Load $16; F32x4Splat; Set V5 // Rules.Ignore[4]
 	Get V9; Get V5; V128Andnot; Set V4
 	Get V14; Get V5; V128Andnot; Set V5
 	V128Const $0x0, $0x0; Set V1
 	Get V4; Get V1; I32x4Eq; Set V4
 	Get V5; Get V1; I32x4Eq; Set V5
-	Get R3; I32WrapI64; F32Load $304; F32x4Splat; Set V1 // Block.Cats[4]
+	Get R2; I32WrapI64; F32Load $304; F32x4Splat; Set V1 // Block.Cats[4]
 	Get V1; Get V15; V128Andnot; Set V2
 	Get V1; Get SP; V128Load $16; V128Andnot; Set V1
 	V128Const $0x0, $0x0; Set V7
@@ -2237,13 +2222,13 @@ to_byGroup:
 	Get SP; Get V5; V128Store $0, $0     // pin
 
 	// The lanes of b that lane 5 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $20; F32x4Splat; Set V4 // Rules.Ignore[5]
+	Get R3; I32WrapI64; F32Load $20; F32x4Splat; Set V4 // Rules.Ignore[5]
 	Get V9; Get V4; V128Andnot; Set V1
 	Get V14; Get V4; V128Andnot; Set V4
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V4; Get V2; I32x4Eq; Set V4
-	Get R3; I32WrapI64; F32Load $308; F32x4Splat; Set V2 // Block.Cats[5]
+	Get R2; I32WrapI64; F32Load $308; F32x4Splat; Set V2 // Block.Cats[5]
 	Get V2; Get V15; V128Andnot; Set V7
 	Get V2; Get SP; V128Load $16; V128Andnot; Set V2
 	V128Const $0x0, $0x0; Set V3
@@ -2257,13 +2242,13 @@ to_byGroup:
 	Get R6; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R6
 
 	// The lanes of b that lane 6 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $24; F32x4Splat; Set V5 // Rules.Ignore[6]
+	Get R3; I32WrapI64; F32Load $24; F32x4Splat; Set V5 // Rules.Ignore[6]
 	Get V9; Get V5; V128Andnot; Set V4
 	Get V14; Get V5; V128Andnot; Set V5
 	V128Const $0x0, $0x0; Set V1
 	Get V4; Get V1; I32x4Eq; Set V4
 	Get V5; Get V1; I32x4Eq; Set V5
-	Get R3; I32WrapI64; F32Load $312; F32x4Splat; Set V1 // Block.Cats[6]
+	Get R2; I32WrapI64; F32Load $312; F32x4Splat; Set V1 // Block.Cats[6]
 	Get V1; Get V15; V128Andnot; Set V2
 	Get V1; Get SP; V128Load $16; V128Andnot; Set V1
 	V128Const $0x0, $0x0; Set V7
@@ -2275,13 +2260,13 @@ to_byGroup:
 	Get SP; Get V5; V128Store $0, $0     // pin
 
 	// The lanes of b that lane 7 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $28; F32x4Splat; Set V4 // Rules.Ignore[7]
+	Get R3; I32WrapI64; F32Load $28; F32x4Splat; Set V4 // Rules.Ignore[7]
 	Get V9; Get V4; V128Andnot; Set V9
 	Get V14; Get V4; V128Andnot; Set V14
 	V128Const $0x0, $0x0; Set V4
 	Get V9; Get V4; I32x4Eq; Set V9
 	Get V14; Get V4; I32x4Eq; Set V14
-	Get R3; I32WrapI64; F32Load $316; F32x4Splat; Set V4 // Block.Cats[7]
+	Get R2; I32WrapI64; F32Load $316; F32x4Splat; Set V4 // Block.Cats[7]
 	Get V4; Get V15; V128Andnot; Set V15
 	Get SP; Get V4; Get SP; V128Load $16; V128Andnot; V128Store $0, $16
 	V128Const $0x0, $0x0; Set V4
@@ -2292,8 +2277,8 @@ to_byGroup:
 	Get V9; Get V14; I16x8NarrowI32x4S; Set V9
 	Get SP; Get V9; V128Store $0, $0     // pin
 	Get V5; Get V9; I8x16NarrowI16x8S; Set V9
-	Get R6; Get V9; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R3
-	Get R1; Get R3; I64Const $-1; I64Xor; I64And; Set R1
+	Get R6; Get V9; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R2
+	Get R1; Get R2; I64Const $-1; I64Xor; I64And; Set R1
 	End                                  // to_byGroup
 	Get R0; I64Const $4; I64And; I64Eqz; BrIf to_pruned
 
@@ -2347,7 +2332,7 @@ to_byGroup:
 	Get V7; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
 
 	// The lanes of b that lane 2 of a has a group with, or excludes.
 	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V1 // Rules.Group[2]
@@ -2383,7 +2368,7 @@ to_byGroup:
 	Get V7; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get R3; Get V1; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R3
+	Get R2; Get V1; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R2
 
 	// The lanes of b that lane 4 of a has a group with, or excludes.
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V1 // Rules.Group[4]
@@ -2419,7 +2404,7 @@ to_byGroup:
 	Get V7; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get R3; Get V1; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R3
+	Get R2; Get V1; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R2
 
 	// The lanes of b that lane 6 of a has a group with, or excludes.
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V1 // Rules.Group[6]
@@ -2455,28 +2440,28 @@ to_byGroup:
 	Get V9; Get V14; I16x8NarrowI32x4S; Set V9
 	Get SP; Get V9; V128Store $0, $0     // pin
 	Get V1; Get V9; I8x16NarrowI16x8S; Set V9
-	Get R3; Get V9; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R0
+	Get R2; Get V9; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R0
 	Get R1; Get R0; I64Const $-1; I64Xor; I64And; Set R1
 	End                                  // to_pruned
 
 	// Two leaves wait until nothing precedes them, that is, until the next level is empty.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
-	Get R0; Get R3; I64And; Set R2
-	Get R2; I64Const $1; I64And; I64Eqz; BrIf to_descend
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R0; Get R2; I64And; Set R3
+	Get R3; I64Const $1; I64And; I64Eqz; BrIf to_descend
 	Get R4; Get R9; I64Ne; BrIf to_postpone
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// A block against itself keeps only the upper triangle of the mask.
-	Get R0; Get R3; I64Sub; Set R2
+	Get R0; Get R2; I64Sub; Set R3
 	Get R1; I64Const $36240869367020798; I64And; Set R6
-	Get R6; Get R1; Get R2; I64Const $0; I64Eq; Select; Set R1
+	Get R6; Get R1; Get R3; I64Const $0; I64Eq; Select; Set R1
 
 	// Keep the mask for later if it is not empty. A branch on that could not be predicted.
-	Get R8; Get R12; I64Const $4; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get R1; I64Store $0, $112 // Cross.Pending[i].Mask
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $120 // Cross.Pending[i].A
-	Get R2; I32WrapI64; Get R3; I64Store32 $0, $124 // Cross.Pending[i].B
+	Get R8; Get R12; I64Const $4; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get R1; I64Store $0, $112 // Cross.Pending[i].Mask
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $120 // Cross.Pending[i].A
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $124 // Cross.Pending[i].B
 	Get R12; Get R1; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R12
 	Get R12; I64Const $128; I64Eq; BrIf to_done
 	Get R5; Get R4; I64Ne; BrIf next
@@ -2486,7 +2471,7 @@ to_byGroup:
 	// Move the leaves on to the next level.
 	Get R4; Get R8; I32WrapI64; I64Load $88; I64GeU; BrIf to_done // Prune.Limit
 	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $8512 // partner of Entries[Tail]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R4; I64Const $1; I64Add; Set R4
 	Get R5; I64Const $1; I64Add; Set R5
 	Br next
@@ -2496,27 +2481,27 @@ to_byGroup:
 	Get R4; Get R8; I32WrapI64; I64Load $88; I64GeU; BrIf to_done // Prune.Limit
 	Get R5; I64Const $1; I64Add; Set R5
 	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_firstIsLeaf
-	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_secondIsLeaf
+	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_secondIsLeaf
 
 	// A block against itself keeps only the upper triangle of the mask.
-	Get R0; Get R3; I64Sub; Set R2
+	Get R0; Get R2; I64Sub; Set R3
 	Get R1; I64Const $-9169081515752227073; I64And; Set R6
-	Get R6; Get R1; Get R2; I64Const $0; I64Eq; Select; Set R1
+	Get R6; Get R1; Get R3; I64Const $0; I64Eq; Select; Set R1
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R10; Get R0; I64Const $40; I64Mul; I64Add; Set R0
-	Get R3; I64Const $-8; I64And; Set R3
-	Get R10; Get R3; I64Const $40; I64Mul; I64Add; Set R3
+	Get R2; I64Const $-8; I64And; Set R2
+	Get R10; Get R2; I64Const $40; I64Mul; I64Add; Set R2
 	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone2
 
 lane1:
 	Loop
-	Get R1; I64Ctz; Set R2
-	Get R2; I64Const $3; I64ShrU; Set R6
+	Get R1; I64Ctz; Set R3
+	Get R3; I64Const $3; I64ShrU; Set R6
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R6 // Block.Refs[i]
-	Get R2; I64Const $7; I64And; Set R2
-	Get R3; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Block.Refs[i]
+	Get R3; I64Const $7; I64And; Set R3
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Block.Refs[i]
 	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R6; I64Store32 $0, $0 // Entries[Tail]
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R4; I64Const $1; I64Add; Set R4
 	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
 	Get R1; I64Const $0; I64Ne; BrIf lane1
@@ -2527,23 +2512,23 @@ lane1:
 	End                                  // to_firstIsLeaf
 
 	// Pair the leaf with each child of b that any of its lanes overlaps.
-	Get R1; I64Const $32; I64ShrU; Set R2
-	Get R1; Get R2; I64Or; Set R1
-	Get R1; I64Const $16; I64ShrU; Set R2
-	Get R1; Get R2; I64Or; Set R1
-	Get R1; I64Const $8; I64ShrU; Set R2
-	Get R1; Get R2; I64Or; Set R1
+	Get R1; I64Const $32; I64ShrU; Set R3
+	Get R1; Get R3; I64Or; Set R1
+	Get R1; I64Const $16; I64ShrU; Set R3
+	Get R1; Get R3; I64Or; Set R1
+	Get R1; I64Const $8; I64ShrU; Set R3
+	Get R1; Get R3; I64Or; Set R1
 	Get R1; I64Const $255; I64And; Set R1
 	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone4
 
 lane3:
 	Loop
-	Get R1; I64Ctz; Set R2
-	Get R3; I64Const $-8; I64And; Set R6
+	Get R1; I64Ctz; Set R3
+	Get R2; I64Const $-8; I64And; Set R6
 	Get R10; Get R6; I64Const $40; I64Mul; I64Add; Set R6
-	Get R6; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Block.Refs[i]
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Block.Refs[i]
 	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R4; I64Const $1; I64Add; Set R4
 	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
 	Get R1; I64Const $0; I64Ne; BrIf lane3
@@ -2554,24 +2539,24 @@ lane3:
 	End                                  // to_secondIsLeaf
 
 	// Pair the leaf with each child of a that any of its lanes overlaps.
-	Get R1; I64Const $4; I64ShrU; Set R2
-	Get R1; Get R2; I64Or; Set R1
-	Get R1; I64Const $2; I64ShrU; Set R2
-	Get R1; Get R2; I64Or; Set R1
-	Get R1; I64Const $1; I64ShrU; Set R2
-	Get R1; Get R2; I64Or; Set R1
+	Get R1; I64Const $4; I64ShrU; Set R3
+	Get R1; Get R3; I64Or; Set R1
+	Get R1; I64Const $2; I64ShrU; Set R3
+	Get R1; Get R3; I64Or; Set R1
+	Get R1; I64Const $1; I64ShrU; Set R3
+	Get R1; Get R3; I64Or; Set R1
 	Get R1; I64Const $72340172838076673; I64And; Set R1
 	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone6
 
 lane5:
 	Loop
-	Get R1; I64Ctz; Set R2
-	Get R2; I64Const $3; I64ShrU; Set R2
+	Get R1; I64Ctz; Set R3
+	Get R3; I64Const $3; I64ShrU; Set R3
 	Get R0; I64Const $-8; I64And; Set R6
 	Get R10; Get R6; I64Const $40; I64Mul; I64Add; Set R6
-	Get R6; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Block.Refs[i]
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Entries[Tail]
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $8512 // partner of Entries[Tail]
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Block.Refs[i]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Entries[Tail]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R4; I64Const $1; I64Add; Set R4
 	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
 	Get R1; I64Const $0; I64Ne; BrIf lane5
@@ -2830,7 +2815,7 @@ to_byGroup:
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V5; Get V0; I8x16NarrowI16x8S; Set V5
-	Get V5; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V5; I8x16Bitmask; I64ExtendI32U; Set R2
 
 	// Bits 16 to 23 of the mask: lane 2 of a against all lanes of b.
 	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V5 // Block.MinX[2]
@@ -2944,7 +2929,7 @@ to_byGroup:
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V5; Get V0; I8x16NarrowI16x8S; Set V5
-	Get R3; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R3
+	Get R2; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R2
 
 	// Bits 32 to 39 of the mask: lane 4 of a against all lanes of b.
 	Get R1; I32WrapI64; F64Load $32; F64x2Splat; Set V5 // Block.MinX[4]
@@ -3058,7 +3043,7 @@ to_byGroup:
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	Get V5; Get V0; I8x16NarrowI16x8S; Set V5
-	Get R3; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R3
+	Get R2; Get V5; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R2
 
 	// Bits 48 to 55 of the mask: lane 6 of a against all lanes of b.
 	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V5 // Block.MinX[6]
@@ -3172,65 +3157,60 @@ to_byGroup:
 	Get V13; Get V14; I16x8NarrowI32x4S; Set V13
 	Get SP; Get V13; V128Store $0, $0    // pin
 	Get V5; Get V13; I8x16NarrowI16x8S; Set V13
-	Get R3; Get V13; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R1
+	Get R2; Get V13; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R1
 
 	// Keep the pairs of lanes of which one is moved, and one is not static.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
 	Get R0; I64Const $3; I64ShrU; Set R0
 	Get R11; Get R0; I64Const $2; I64Shl; I64Add; Set R0
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
-	Get R3; I64Const $3; I64ShrU; Set R3
-	Get R11; Get R3; I64Const $2; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $0; Set R2 // Marks.Moved
-	Get R8; I32WrapI64; I64Load $24; Get R2; I64Const $3; I64Shl; I64Add; Set R2 // Prune.Spread
-	Get R2; I32WrapI64; I64Load $0; Set R2 // Spread.Rows
-	Get R3; I32WrapI64; I64Load8U $0; Set R6 // Marks.Moved
-	Get R8; I32WrapI64; I64Load $24; Get R6; I64Const $3; I64Shl; I64Add; Set R6 // Prune.Spread
-	Get R6; I32WrapI64; I64Load $2048; Set R6 // Spread.Columns
-	Get R2; Get R6; I64Or; Set R2
-	Get R2; Get R8; I32WrapI64; I64Load $32; I64Or; Set R2 // Prune.Always
-	Get R1; Get R2; I64And; Set R1
-	Get R0; I32WrapI64; I64Load8U $1; Set R2 // Marks.Static
-	Get R8; I32WrapI64; I64Load $24; Get R2; I64Const $3; I64Shl; I64Add; Set R2 // Prune.Spread
-	Get R2; I32WrapI64; I64Load $0; Set R2 // Spread.Rows
-	Get R3; I32WrapI64; I64Load8U $1; Set R6 // Marks.Static
-	Get R8; I32WrapI64; I64Load $24; Get R6; I64Const $3; I64Shl; I64Add; Set R6 // Prune.Spread
-	Get R6; I32WrapI64; I64Load $2048; Set R6 // Spread.Columns
-	Get R2; Get R6; I64And; Set R2
-	Get R1; Get R2; I64Const $-1; I64Xor; I64And; Set R1
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R2; I64Const $3; I64ShrU; Set R2
+	Get R11; Get R2; I64Const $2; I64Shl; I64Add; Set R2
+	Get R8; I32WrapI64; I64Load $24; Set R3 // Prune.Spread
+	Get R0; I32WrapI64; I64Load8U $0; Set R6 // Marks.Moved
+	Get R3; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R6 // Spread.Rows[i]
+	Get R2; I32WrapI64; I64Load8U $0; Set R13 // Marks.Moved
+	Get R6; Get R3; Get R13; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $2048; I64Or; Set R6 // Spread.Columns[i]
+	Get R6; Get R8; I32WrapI64; I64Load $32; I64Or; Set R6 // Prune.Always
+	Get R1; Get R6; I64And; Set R1
+	Get R0; I32WrapI64; I64Load8U $1; Set R6 // Marks.Static
+	Get R3; Get R6; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R6 // Spread.Rows[i]
+	Get R2; I32WrapI64; I64Load8U $1; Set R13 // Marks.Static
+	Get R6; Get R3; Get R13; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $2048; I64And; Set R6 // Spread.Columns[i]
+	Get R1; Get R6; I64Const $-1; I64Xor; I64And; Set R1
 	Get R0; I32WrapI64; I64Load8U $2; Set R0 // Marks.Ruled
-	Get R3; I32WrapI64; I64Load8U $2; Set R3 // Marks.Ruled
-	Get R0; Get R3; I64Or; Set R0
+	Get R2; I32WrapI64; I64Load8U $2; Set R2 // Marks.Ruled
+	Get R0; Get R2; I64Or; Set R0
 	Get R0; I64Const $0; I64Eq; BrIf to_pruned
 	Get R0; I64Const $1; I64And; I64Eqz; BrIf to_byGroup
 	Get R0; I64Const $2; I64And; I64Eqz; BrIf to_byGroup
 
 	// Load the categories of b, and what it ignores.
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
-	Get R3; I64Const $-8; I64And; Set R3
-	Get R10; Get R3; I64Const $56; I64Mul; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $416; Set V13 // Block.Cats
-	Get R3; I32WrapI64; V128Load $432; Set V14 // Block.Cats
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
-	Get R3; I64Const $3; I64ShrU; Set R3
-	Get R8; I32WrapI64; I64Load $0; Get R3; I64Const $7; I64Shl; I64Add; Set R3 // Prune.Rules
-	Get R3; I32WrapI64; V128Load $0; Set V15 // Rules.Ignore
-	Get SP; Get R3; I32WrapI64; V128Load $16; V128Store $0, $16 // Rules.Ignore
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Entries[Head]
-	Get R3; I64Const $-8; I64And; Set R3
-	Get R10; Get R3; I64Const $56; I64Mul; I64Add; Set R3
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Entries[Head]
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R2; I64Const $-8; I64And; Set R2
+	Get R10; Get R2; I64Const $56; I64Mul; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $416; Set V13 // Block.Cats
+	Get R2; I32WrapI64; V128Load $432; Set V14 // Block.Cats
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
 	Get R2; I64Const $3; I64ShrU; Set R2
 	Get R8; I32WrapI64; I64Load $0; Get R2; I64Const $7; I64Shl; I64Add; Set R2 // Prune.Rules
+	Get R2; I32WrapI64; V128Load $0; Set V15 // Rules.Ignore
+	Get SP; Get R2; I32WrapI64; V128Load $16; V128Store $0, $16 // Rules.Ignore
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Entries[Head]
+	Get R2; I64Const $-8; I64And; Set R2
+	Get R10; Get R2; I64Const $56; I64Mul; I64Add; Set R2
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Entries[Head]
+	Get R3; I64Const $3; I64ShrU; Set R3
+	Get R8; I32WrapI64; I64Load $0; Get R3; I64Const $7; I64Shl; I64Add; Set R3 // Prune.Rules
 
 	// The lanes of b that lane 0 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V7 // Rules.Ignore[0]
+	Get R3; I32WrapI64; F32Load $0; F32x4Splat; Set V7 // Rules.Ignore[0]
 	Get V13; Get V7; V128Andnot; Set V8
 	Get V14; Get V7; V128Andnot; Set V7
 	V128Const $0x0, $0x0; Set V2
 	Get V8; Get V2; I32x4Eq; Set V8
 	Get V7; Get V2; I32x4Eq; Set V7
-	Get R3; I32WrapI64; F32Load $416; F32x4Splat; Set V2 // Block.Cats[0]
+	Get R2; I32WrapI64; F32Load $416; F32x4Splat; Set V2 // Block.Cats[0]
 	Get V2; Get V15; V128Andnot; Set V4
 	Get V2; Get SP; V128Load $16; V128Andnot; Set V2
 	V128Const $0x0, $0x0; Set V10
@@ -3242,13 +3222,13 @@ to_byGroup:
 	Get SP; Get V7; V128Store $0, $0     // pin
 
 	// The lanes of b that lane 1 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V8 // Rules.Ignore[1]
+	Get R3; I32WrapI64; F32Load $4; F32x4Splat; Set V8 // Rules.Ignore[1]
 	Get V13; Get V8; V128Andnot; Set V2
 	Get V14; Get V8; V128Andnot; Set V8
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I32x4Eq; Set V2
 	Get V8; Get V4; I32x4Eq; Set V8
-	Get R3; I32WrapI64; F32Load $420; F32x4Splat; Set V4 // Block.Cats[1]
+	Get R2; I32WrapI64; F32Load $420; F32x4Splat; Set V4 // Block.Cats[1]
 	Get V4; Get V15; V128Andnot; Set V10
 	Get V4; Get SP; V128Load $16; V128Andnot; Set V4
 	V128Const $0x0, $0x0; Set V5
@@ -3262,13 +3242,13 @@ to_byGroup:
 	Get V7; I8x16Bitmask; I64ExtendI32U; Set R6
 
 	// The lanes of b that lane 2 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $8; F32x4Splat; Set V7 // Rules.Ignore[2]
+	Get R3; I32WrapI64; F32Load $8; F32x4Splat; Set V7 // Rules.Ignore[2]
 	Get V13; Get V7; V128Andnot; Set V8
 	Get V14; Get V7; V128Andnot; Set V7
 	V128Const $0x0, $0x0; Set V2
 	Get V8; Get V2; I32x4Eq; Set V8
 	Get V7; Get V2; I32x4Eq; Set V7
-	Get R3; I32WrapI64; F32Load $424; F32x4Splat; Set V2 // Block.Cats[2]
+	Get R2; I32WrapI64; F32Load $424; F32x4Splat; Set V2 // Block.Cats[2]
 	Get V2; Get V15; V128Andnot; Set V4
 	Get V2; Get SP; V128Load $16; V128Andnot; Set V2
 	V128Const $0x0, $0x0; Set V10
@@ -3280,13 +3260,13 @@ to_byGroup:
 	Get SP; Get V7; V128Store $0, $0     // pin
 
 	// The lanes of b that lane 3 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $12; F32x4Splat; Set V8 // Rules.Ignore[3]
+	Get R3; I32WrapI64; F32Load $12; F32x4Splat; Set V8 // Rules.Ignore[3]
 	Get V13; Get V8; V128Andnot; Set V2
 	Get V14; Get V8; V128Andnot; Set V8
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I32x4Eq; Set V2
 	Get V8; Get V4; I32x4Eq; Set V8
-	Get R3; I32WrapI64; F32Load $428; F32x4Splat; Set V4 // Block.Cats[3]
+	Get R2; I32WrapI64; F32Load $428; F32x4Splat; Set V4 // Block.Cats[3]
 	Get V4; Get V15; V128Andnot; Set V10
 	Get V4; Get SP; V128Load $16; V128Andnot; Set V4
 	V128Const $0x0, $0x0; Set V5
@@ -3300,13 +3280,13 @@ to_byGroup:
 	Get R6; Get V7; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R6
 
 	// The lanes of b that lane 4 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $16; F32x4Splat; Set V7 // Rules.Ignore[4]
+	Get R3; I32WrapI64; F32Load $16; F32x4Splat; Set V7 // Rules.Ignore[4]
 	Get V13; Get V7; V128Andnot; Set V8
 	Get V14; Get V7; V128Andnot; Set V7
 	V128Const $0x0, $0x0; Set V2
 	Get V8; Get V2; I32x4Eq; Set V8
 	Get V7; Get V2; I32x4Eq; Set V7
-	Get R3; I32WrapI64; F32Load $432; F32x4Splat; Set V2 // Block.Cats[4]
+	Get R2; I32WrapI64; F32Load $432; F32x4Splat; Set V2 // Block.Cats[4]
 	Get V2; Get V15; V128Andnot; Set V4
 	Get V2; Get SP; V128Load $16; V128Andnot; Set V2
 	V128Const $0x0, $0x0; Set V10
@@ -3318,13 +3298,13 @@ to_byGroup:
 	Get SP; Get V7; V128Store $0, $0     // pin
 
 	// The lanes of b that lane 5 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $20; F32x4Splat; Set V8 // Rules.Ignore[5]
+	Get R3; I32WrapI64; F32Load $20; F32x4Splat; Set V8 // Rules.Ignore[5]
 	Get V13; Get V8; V128Andnot; Set V2
 	Get V14; Get V8; V128Andnot; Set V8
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I32x4Eq; Set V2
 	Get V8; Get V4; I32x4Eq; Set V8
-	Get R3; I32WrapI64; F32Load $436; F32x4Splat; Set V4 // Block.Cats[5]
+	Get R2; I32WrapI64; F32Load $436; F32x4Splat; Set V4 // Block.Cats[5]
 	Get V4; Get V15; V128Andnot; Set V10
 	Get V4; Get SP; V128Load $16; V128Andnot; Set V4
 	V128Const $0x0, $0x0; Set V5
@@ -3338,13 +3318,13 @@ to_byGroup:
 	Get R6; Get V7; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R6
 
 	// The lanes of b that lane 6 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $24; F32x4Splat; Set V7 // Rules.Ignore[6]
+	Get R3; I32WrapI64; F32Load $24; F32x4Splat; Set V7 // Rules.Ignore[6]
 	Get V13; Get V7; V128Andnot; Set V8
 	Get V14; Get V7; V128Andnot; Set V7
 	V128Const $0x0, $0x0; Set V2
 	Get V8; Get V2; I32x4Eq; Set V8
 	Get V7; Get V2; I32x4Eq; Set V7
-	Get R3; I32WrapI64; F32Load $440; F32x4Splat; Set V2 // Block.Cats[6]
+	Get R2; I32WrapI64; F32Load $440; F32x4Splat; Set V2 // Block.Cats[6]
 	Get V2; Get V15; V128Andnot; Set V4
 	Get V2; Get SP; V128Load $16; V128Andnot; Set V2
 	V128Const $0x0, $0x0; Set V10
@@ -3356,13 +3336,13 @@ to_byGroup:
 	Get SP; Get V7; V128Store $0, $0     // pin
 
 	// The lanes of b that lane 7 of a ignores, or is ignored by.
-	Get R2; I32WrapI64; F32Load $28; F32x4Splat; Set V8 // Rules.Ignore[7]
+	Get R3; I32WrapI64; F32Load $28; F32x4Splat; Set V8 // Rules.Ignore[7]
 	Get V13; Get V8; V128Andnot; Set V13
 	Get V14; Get V8; V128Andnot; Set V14
 	V128Const $0x0, $0x0; Set V8
 	Get V13; Get V8; I32x4Eq; Set V13
 	Get V14; Get V8; I32x4Eq; Set V14
-	Get R3; I32WrapI64; F32Load $444; F32x4Splat; Set V8 // Block.Cats[7]
+	Get R2; I32WrapI64; F32Load $444; F32x4Splat; Set V8 // Block.Cats[7]
 	Get V8; Get V15; V128Andnot; Set V15
 	Get SP; Get V8; Get SP; V128Load $16; V128Andnot; V128Store $0, $16
 	V128Const $0x0, $0x0; Set V8
@@ -3373,8 +3353,8 @@ to_byGroup:
 	Get V13; Get V14; I16x8NarrowI32x4S; Set V13
 	Get SP; Get V13; V128Store $0, $0    // pin
 	Get V7; Get V13; I8x16NarrowI16x8S; Set V13
-	Get R6; Get V13; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R3
-	Get R1; Get R3; I64Const $-1; I64Xor; I64And; Set R1
+	Get R6; Get V13; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R2
+	Get R1; Get R2; I64Const $-1; I64Xor; I64And; Set R1
 	End                                  // to_byGroup
 	Get R0; I64Const $4; I64And; I64Eqz; BrIf to_pruned
 
@@ -3428,7 +3408,7 @@ to_byGroup:
 	Get V10; Get V4; I16x8NarrowI32x4S; Set V4
 	Get SP; Get V4; V128Store $0, $0     // pin
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 
 	// The lanes of b that lane 2 of a has a group with, or excludes.
 	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V2 // Rules.Group[2]
@@ -3464,7 +3444,7 @@ to_byGroup:
 	Get V10; Get V4; I16x8NarrowI32x4S; Set V4
 	Get SP; Get V4; V128Store $0, $0     // pin
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
-	Get R3; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R3
+	Get R2; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $16; I64Shl; I64Or; Set R2
 
 	// The lanes of b that lane 4 of a has a group with, or excludes.
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Rules.Group[4]
@@ -3500,7 +3480,7 @@ to_byGroup:
 	Get V10; Get V4; I16x8NarrowI32x4S; Set V4
 	Get SP; Get V4; V128Store $0, $0     // pin
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
-	Get R3; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R3
+	Get R2; Get V2; I8x16Bitmask; I64ExtendI32U; I64Const $32; I64Shl; I64Or; Set R2
 
 	// The lanes of b that lane 6 of a has a group with, or excludes.
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V2 // Rules.Group[6]
@@ -3536,28 +3516,28 @@ to_byGroup:
 	Get V13; Get V14; I16x8NarrowI32x4S; Set V13
 	Get SP; Get V13; V128Store $0, $0    // pin
 	Get V2; Get V13; I8x16NarrowI16x8S; Set V13
-	Get R3; Get V13; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R0
+	Get R2; Get V13; I8x16Bitmask; I64ExtendI32U; I64Const $48; I64Shl; I64Or; Set R0
 	Get R1; Get R0; I64Const $-1; I64Xor; I64And; Set R1
 	End                                  // to_pruned
 
 	// Two leaves wait until nothing precedes them, that is, until the next level is empty.
 	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Entries[Head]
-	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R3 // partner of Entries[Head]
-	Get R0; Get R3; I64And; Set R2
-	Get R2; I64Const $1; I64And; I64Eqz; BrIf to_descend
+	Get R7; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $8512; Set R2 // partner of Entries[Head]
+	Get R0; Get R2; I64And; Set R3
+	Get R3; I64Const $1; I64And; I64Eqz; BrIf to_descend
 	Get R4; Get R9; I64Ne; BrIf to_postpone
 	Get R5; I64Const $1; I64Add; Set R5
 
 	// A block against itself keeps only the upper triangle of the mask.
-	Get R0; Get R3; I64Sub; Set R2
+	Get R0; Get R2; I64Sub; Set R3
 	Get R1; I64Const $36240869367020798; I64And; Set R6
-	Get R6; Get R1; Get R2; I64Const $0; I64Eq; Select; Set R1
+	Get R6; Get R1; Get R3; I64Const $0; I64Eq; Select; Set R1
 
 	// Keep the mask for later if it is not empty. A branch on that could not be predicted.
-	Get R8; Get R12; I64Const $4; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get R1; I64Store $0, $112 // Cross.Pending[i].Mask
-	Get R2; I32WrapI64; Get R0; I64Store32 $0, $120 // Cross.Pending[i].A
-	Get R2; I32WrapI64; Get R3; I64Store32 $0, $124 // Cross.Pending[i].B
+	Get R8; Get R12; I64Const $4; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get R1; I64Store $0, $112 // Cross.Pending[i].Mask
+	Get R3; I32WrapI64; Get R0; I64Store32 $0, $120 // Cross.Pending[i].A
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $124 // Cross.Pending[i].B
 	Get R12; Get R1; I64Const $0; I64Ne; I64ExtendI32U; I64Add; Set R12
 	Get R12; I64Const $128; I64Eq; BrIf to_done
 	Get R5; Get R4; I64Ne; BrIf next
@@ -3567,7 +3547,7 @@ to_byGroup:
 	// Move the leaves on to the next level.
 	Get R4; Get R8; I32WrapI64; I64Load $88; I64GeU; BrIf to_done // Prune.Limit
 	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $8512 // partner of Entries[Tail]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R4; I64Const $1; I64Add; Set R4
 	Get R5; I64Const $1; I64Add; Set R5
 	Br next
@@ -3577,27 +3557,27 @@ to_byGroup:
 	Get R4; Get R8; I32WrapI64; I64Load $88; I64GeU; BrIf to_done // Prune.Limit
 	Get R5; I64Const $1; I64Add; Set R5
 	Get R0; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_firstIsLeaf
-	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_secondIsLeaf
+	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_secondIsLeaf
 
 	// A block against itself keeps only the upper triangle of the mask.
-	Get R0; Get R3; I64Sub; Set R2
+	Get R0; Get R2; I64Sub; Set R3
 	Get R1; I64Const $-9169081515752227073; I64And; Set R6
-	Get R6; Get R1; Get R2; I64Const $0; I64Eq; Select; Set R1
+	Get R6; Get R1; Get R3; I64Const $0; I64Eq; Select; Set R1
 	Get R0; I64Const $-8; I64And; Set R0
 	Get R10; Get R0; I64Const $56; I64Mul; I64Add; Set R0
-	Get R3; I64Const $-8; I64And; Set R3
-	Get R10; Get R3; I64Const $56; I64Mul; I64Add; Set R3
+	Get R2; I64Const $-8; I64And; Set R2
+	Get R10; Get R2; I64Const $56; I64Mul; I64Add; Set R2
 	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone2
 
 lane1:
 	Loop
-	Get R1; I64Ctz; Set R2
-	Get R2; I64Const $3; I64ShrU; Set R6
+	Get R1; I64Ctz; Set R3
+	Get R3; I64Const $3; I64ShrU; Set R6
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R6 // Block.Refs[i]
-	Get R2; I64Const $7; I64And; Set R2
-	Get R3; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R2 // Block.Refs[i]
+	Get R3; I64Const $7; I64And; Set R3
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R3 // Block.Refs[i]
 	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R6; I64Store32 $0, $0 // Entries[Tail]
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R4; I64Const $1; I64Add; Set R4
 	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
 	Get R1; I64Const $0; I64Ne; BrIf lane1
@@ -3608,23 +3588,23 @@ lane1:
 	End                                  // to_firstIsLeaf
 
 	// Pair the leaf with each child of b that any of its lanes overlaps.
-	Get R1; I64Const $32; I64ShrU; Set R2
-	Get R1; Get R2; I64Or; Set R1
-	Get R1; I64Const $16; I64ShrU; Set R2
-	Get R1; Get R2; I64Or; Set R1
-	Get R1; I64Const $8; I64ShrU; Set R2
-	Get R1; Get R2; I64Or; Set R1
+	Get R1; I64Const $32; I64ShrU; Set R3
+	Get R1; Get R3; I64Or; Set R1
+	Get R1; I64Const $16; I64ShrU; Set R3
+	Get R1; Get R3; I64Or; Set R1
+	Get R1; I64Const $8; I64ShrU; Set R3
+	Get R1; Get R3; I64Or; Set R1
 	Get R1; I64Const $255; I64And; Set R1
 	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone4
 
 lane3:
 	Loop
-	Get R1; I64Ctz; Set R2
-	Get R3; I64Const $-8; I64And; Set R6
+	Get R1; I64Ctz; Set R3
+	Get R2; I64Const $-8; I64And; Set R6
 	Get R10; Get R6; I64Const $56; I64Mul; I64Add; Set R6
-	Get R6; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R2 // Block.Refs[i]
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R3 // Block.Refs[i]
 	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $0 // Entries[Tail]
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R4; I64Const $1; I64Add; Set R4
 	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
 	Get R1; I64Const $0; I64Ne; BrIf lane3
@@ -3635,24 +3615,24 @@ lane3:
 	End                                  // to_secondIsLeaf
 
 	// Pair the leaf with each child of a that any of its lanes overlaps.
-	Get R1; I64Const $4; I64ShrU; Set R2
-	Get R1; Get R2; I64Or; Set R1
-	Get R1; I64Const $2; I64ShrU; Set R2
-	Get R1; Get R2; I64Or; Set R1
-	Get R1; I64Const $1; I64ShrU; Set R2
-	Get R1; Get R2; I64Or; Set R1
+	Get R1; I64Const $4; I64ShrU; Set R3
+	Get R1; Get R3; I64Or; Set R1
+	Get R1; I64Const $2; I64ShrU; Set R3
+	Get R1; Get R3; I64Or; Set R1
+	Get R1; I64Const $1; I64ShrU; Set R3
+	Get R1; Get R3; I64Or; Set R1
 	Get R1; I64Const $72340172838076673; I64And; Set R1
 	Get R1; I64Const $0; I64Eq; BrIf to_lanesDone6
 
 lane5:
 	Loop
-	Get R1; I64Ctz; Set R2
-	Get R2; I64Const $3; I64ShrU; Set R2
+	Get R1; I64Ctz; Set R3
+	Get R3; I64Const $3; I64ShrU; Set R3
 	Get R0; I64Const $-8; I64And; Set R6
 	Get R10; Get R6; I64Const $56; I64Mul; I64Add; Set R6
-	Get R6; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R2 // Block.Refs[i]
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $0 // Entries[Tail]
-	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $8512 // partner of Entries[Tail]
+	Get R6; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R3 // Block.Refs[i]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $0 // Entries[Tail]
+	Get R7; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $8512 // partner of Entries[Tail]
 	Get R4; I64Const $1; I64Add; Set R4
 	Get R1; Get R1; I64Const $1; I64Sub; I64And; Set R1
 	Get R1; I64Const $0; I64Ne; BrIf lane5

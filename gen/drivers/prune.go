@@ -36,17 +36,18 @@ func (c crosser) beside(array vm.Operand, element structType, ref vm.Mem) fields
 // prune takes the pairs of lanes that are of no interest out of the first entry's mask.
 func (c crosser) prune(mask vm.Reg) {
 	c.Comment("Keep the pairs of lanes of which one is moved, and one is not static.")
-	a := c.beside(c.arg("marks"), marksType, c.first())
-	b := c.beside(c.arg("marks"), marksType, partner(c.first()))
-	spread := func(table string, lanes vm.Mem) vm.Reg {
-		row := c.Indexed(c.state("Spread"), c.load(1, lanes), 8)
-		return c.load(8, spreadType.at(row)(table))
+	marks := func(ref vm.Mem) fields {
+		index := c.calc(vm.Shr, c.load(wordSize, ref), laneShift)
+		return marksType.in(c.Base(c.arg("marks").Elem(index, marksType.size())))
 	}
-	moved := spread("Rows", a("Moved"))
+	a, b := marks(c.first()), marks(partner(c.first()))
+	tables := spreadType.at(c.load(8, c.state("Spread")))
+	spread := func(table string, lanes vm.Mem) vm.Mem { return tables(table).Elem(c.load(1, lanes), 8) }
+	moved := c.load(8, spread("Rows", a("Moved")))
 	c.update(vm.Or, moved, spread("Columns", b("Moved")))
 	c.update(vm.Or, moved, c.state("Always"))
 	c.update(vm.And, mask, moved)
-	static := spread("Rows", a("Static"))
+	static := c.load(8, spread("Rows", a("Static")))
 	c.update(vm.And, static, spread("Columns", b("Static")))
 	c.update(vm.Clear, mask, static)
 

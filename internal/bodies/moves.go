@@ -34,12 +34,10 @@ func (t *Table) MarkMoved(id, number int32) {
 
 // move notes a body's first move since the last step. It returns 1 if the body had moved for that step too.
 func (s *state) move(now state) (repeat int) {
-	if *s >= now-oneStep {
-		*s = (*s + oneStep) | *s<<1&streak
-		return 1
-	}
-	*s = now | *s&(static|gone) | 1
-	return 0
+	// Where other bodies move in each step, a branch on this could not be predicted.
+	repeat = query.Bit(*s >= now-oneStep)
+	*s = now | *s&(static|gone) | *s<<1&streak&-state(repeat) | 1
+	return repeat
 }
 
 // MarkAllMoved is MarkMoved for each of some bodies.

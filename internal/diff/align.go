@@ -32,13 +32,15 @@ func (l *Leftovers[E]) Align(old, fresh []E) {
 		var i, j int
 		if credit >= 0 {
 			i, j = nextMatch(old, fresh, skip/searchShare)
+			l.Old = appendFew(l.Old, old[:i])
+			l.New = appendFew(l.New, fresh[:j])
 		} else {
 			i, j = min(skip, len(old)), min(skip, len(fresh))
+			l.Old = append(l.Old, old[:i]...)
+			l.New = append(l.New, fresh[:j]...)
 			credit = startCredit
 			skip *= 2
 		}
-		l.Old = appendFew(l.Old, old[:i])
-		l.New = appendFew(l.New, fresh[:j])
 		old, fresh = old[i:], fresh[j:]
 	}
 	l.Old = append(l.Old, old...)

@@ -22,6 +22,9 @@ const (
 	// A round of cancel takes about a quarter of the time of a sort. So it pays if it removes one key
 	// in cancelShare, and there are at least leastCancel in each list.
 	cancelShare, leastCancel = 4, 8
+	// The hash table has sparseEntries for each key, so that few collide, as long as that makes at most
+	// cachedEntries. Beyond that it has two for each key, since cache misses would cost more than collisions.
+	sparseEntries, cachedEntries = 16, 1 << 13
 
 	// minRadix is the fewest keys for which a radix sort beats slices.Sort.
 	minRadix = 96

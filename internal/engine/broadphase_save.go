@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/saved"
 )
 
@@ -87,7 +86,9 @@ func readBroadphase[T broadside.Float, V broadside.Vec[T]](data []byte, workers 
 	if err := file.Close(); err != nil {
 		return nil, err
 	}
-	p.eachBody(func(id int32, leaf *block.Block[T, V], lane int) { p.bodies.OpenCategory(id, leaf.Cats[lane]) })
+	for item := range p.eachItem {
+		p.bodies.OpenCategory(item.ID, item.Category)
+	}
 	return p, nil
 }
 

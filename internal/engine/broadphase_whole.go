@@ -6,13 +6,11 @@ import (
 	"github.com/broadside/broadside/internal/reuse"
 )
 
-// eachBody visits the lane of each body.
-func (p *Broadphase[T, V]) eachBody(visit func(id int32, leaf *block.Block[T, V], lane int)) {
+// eachLeaf visits the blocks that hold bodies.
+func (p *Broadphase[T, V]) eachLeaf(visit func(leaf *block.Block[T, V])) {
 	p.eachBlock(func(t *block.Tree[T, V], r block.Ref, _ int) bool {
-		for lane, category := range &t.Block(r).Cats {
-			if r.IsLeaf() && category != 0 {
-				visit(int32(t.Block(r).Refs[lane]), t.Block(r), lane)
-			}
+		if r.IsLeaf() {
+			visit(t.Block(r))
 		}
 		return true
 	})
@@ -35,7 +33,9 @@ func (p *Broadphase[T, V]) Optimize() {
 // Clear removes every body, and keeps the options and the memory. The contacts end at the next step.
 func (p *Broadphase[T, V]) Clear() {
 	p.bvh.edit()
-	p.eachBody(func(id int32, _ *block.Block[T, V], _ int) { p.removed(id) })
+	for item := range p.eachItem {
+		p.removed(item.ID)
+	}
 	p.bvh.Clear()
 	p.layers = layers{}
 }

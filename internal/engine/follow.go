@@ -151,7 +151,13 @@ func (p *Broadphase[T, V]) copyBoxes() {
 	w := &p.follower
 	w.stored = slices.Grow(w.stored, p.bodies.Room()+abi.EscapeSlack)
 	w.cover(p.bodies.Reach())
-	p.eachBody(func(id int32, leaf *block.Block[T, V], lane int) { leaf.Box(lane, &w.stored[p.bodies.Number(id)]) })
+	p.eachLeaf(func(leaf *block.Block[T, V]) {
+		for lane, category := range &leaf.Cats {
+			if category != 0 {
+				leaf.Box(lane, &w.stored[p.bodies.Number(int32(leaf.Refs[lane]))])
+			}
+		}
+	})
 }
 
 // findEscaped lists each position that may need a new box, and each that has an unknown id or an invalid value.

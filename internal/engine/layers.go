@@ -33,11 +33,11 @@ func (p *Broadphase[T, V]) sortLayers() {
 	if moved == 0 {
 		return
 	}
-	moving := layout.Size(f, p.layers.still.Other())
 	sampled, inStill := p.wakeSample()
 	if sampled == 0 {
 		return
 	}
+	moving := layout.Size(f, p.layers.still.Other())
 	movedInStill := int(int64(moved) * int64(inStill) / int64(sampled))
 	idleInMoving := moving - (moved - movedInStill)
 	if idleInMoving > moving/idleShare {

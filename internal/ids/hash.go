@@ -2,9 +2,6 @@ package ids
 
 import "math/rand/v2"
 
-// maxSkew is how many times as long as its pages a directory can get before its ids count as hostile.
-const maxSkew = 16
-
 // hashTable is extendible hashing: the first bits of an id's hash choose a page, and a full page
 // splits by one more bit. So growth rehashes one page at a time. The zero value is empty.
 type hashTable[E Value] struct {

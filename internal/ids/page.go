@@ -1,11 +1,5 @@
 package ids
 
-// The least and the most entries in a page. The most bounds the work of an edit.
-const (
-	minPage = 16
-	maxPage = 1024
-)
-
 // page is a small hash table with linear probing. At least one of its entries is unused.
 type page[E Value] struct {
 	entries []entry[E]

@@ -6,15 +6,8 @@ import (
 	"slices"
 )
 
-const (
-	// The dense part may reach spread times the ids in it, plus slack.
-	spread = 3
-	slack  = 256
-	// stride is how many ids the dense part lengthens by at once, and has to spare in a reservation.
-	stride = 64
-	// maxDense keeps every length within an int of 32 bits.
-	maxDense = 1 << 30
-)
+// maxDense keeps every length within an int of 32 bits.
+const maxDense = 1 << 30
 
 // justified returns the longest dense part that n ids may have.
 func justified(n int) int { return int(min(spread*int64(n)+slack, maxDense)) }
