@@ -44,13 +44,13 @@ func (s *BVH[T, V]) Any(q broadside.Query[T, V]) bool {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BVHAny2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F32, unsafe.Pointer(&q))
 	case 3 * 4:
-		r0 = engine.BVHAny3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F32, unsafe.Pointer(&q))
 	case 2 * 8:
-		r0 = engine.BVHAny2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F64, unsafe.Pointer(&q))
 	case 3 * 8:
-		r0 = engine.BVHAny3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F64, unsafe.Pointer(&q))
 	}
 	return r0
 }
@@ -62,13 +62,13 @@ func (s *BVH[T, V]) AppendBatch(dst []broadside.Match, qs []broadside.Query[T, V
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0, r1 = engine.BVHAppendBatch2F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F32, dst, unsafe.Pointer(&qs))
 	case 3 * 4:
-		r0, r1 = engine.BVHAppendBatch3F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F32, dst, unsafe.Pointer(&qs))
 	case 2 * 8:
-		r0, r1 = engine.BVHAppendBatch2F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F64, dst, unsafe.Pointer(&qs))
 	case 3 * 8:
-		r0, r1 = engine.BVHAppendBatch3F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F64, dst, unsafe.Pointer(&qs))
 	}
 	return r0, r1
 }
@@ -97,13 +97,13 @@ func (s *BVH[T, V]) AppendIDs(dst []int32, q broadside.Query[T, V]) []int32 {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BVHAppendIDs2F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F32, dst, unsafe.Pointer(&q))
 	case 3 * 4:
-		r0 = engine.BVHAppendIDs3F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F32, dst, unsafe.Pointer(&q))
 	case 2 * 8:
-		r0 = engine.BVHAppendIDs2F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F64, dst, unsafe.Pointer(&q))
 	case 3 * 8:
-		r0 = engine.BVHAppendIDs3F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F64, dst, unsafe.Pointer(&q))
 	}
 	return r0
 }
@@ -114,13 +114,13 @@ func (s *BVH[T, V]) AppendNearest(dst []broadside.Hit[T, V], q broadside.Query[T
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BVHAppendNearest2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F32, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	case 3 * 4:
-		r0 = engine.BVHAppendNearest3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F32, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	case 2 * 8:
-		r0 = engine.BVHAppendNearest2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F64, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	case 3 * 8:
-		r0 = engine.BVHAppendNearest3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F64, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	}
 	return *(*[]broadside.Hit[T, V])(unsafe.Pointer(&r0))
 }
@@ -131,13 +131,13 @@ func (s *BVH[T, V]) AppendPairs(dst []broadside.Pair) []broadside.Pair {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BVHAppendPairs2F32((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.SearcherAppendPairs2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F32, dst)
 	case 3 * 4:
-		r0 = engine.BVHAppendPairs3F32((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.SearcherAppendPairs3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F32, dst)
 	case 2 * 8:
-		r0 = engine.BVHAppendPairs2F64((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.SearcherAppendPairs2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F64, dst)
 	case 3 * 8:
-		r0 = engine.BVHAppendPairs3F64((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.SearcherAppendPairs3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F64, dst)
 	}
 	return r0
 }
@@ -152,13 +152,13 @@ func (s *BVH[T, V]) AppendPairsWith(dst []broadside.Pair, other Searcher[T, V]) 
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BVHAppendPairsWith2F32((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F32, dst, otherSource)
 	case 3 * 4:
-		r0 = engine.BVHAppendPairsWith3F32((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F32, dst, otherSource)
 	case 2 * 8:
-		r0 = engine.BVHAppendPairsWith2F64((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F64, dst, otherSource)
 	case 3 * 8:
-		r0 = engine.BVHAppendPairsWith3F64((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F64, dst, otherSource)
 	}
 	return r0
 }
@@ -170,13 +170,13 @@ func (x *BVH[T, V]) Bounds() (broadside.Box[T, V], bool) {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r1 = engine.BVHBounds2F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&r0))
+		r1 = engine.IndexBounds2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F32, unsafe.Pointer(&r0))
 	case 3 * 4:
-		r1 = engine.BVHBounds3F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&r0))
+		r1 = engine.IndexBounds3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F32, unsafe.Pointer(&r0))
 	case 2 * 8:
-		r1 = engine.BVHBounds2F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&r0))
+		r1 = engine.IndexBounds2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F64, unsafe.Pointer(&r0))
 	case 3 * 8:
-		r1 = engine.BVHBounds3F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&r0))
+		r1 = engine.IndexBounds3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F64, unsafe.Pointer(&r0))
 	}
 	return r0, r1
 }
@@ -186,13 +186,13 @@ func (x *BVH[T, V]) Clear() {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.BVHClear2F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexClear2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F32)
 	case 3 * 4:
-		engine.BVHClear3F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexClear3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F32)
 	case 2 * 8:
-		engine.BVHClear2F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexClear2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F64)
 	case 3 * 8:
-		engine.BVHClear3F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexClear3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F64)
 	}
 }
 
@@ -235,13 +235,13 @@ func (s *BVH[T, V]) Count(q broadside.Query[T, V]) int {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BVHCount2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F32, unsafe.Pointer(&q))
 	case 3 * 4:
-		r0 = engine.BVHCount3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F32, unsafe.Pointer(&q))
 	case 2 * 8:
-		r0 = engine.BVHCount2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F64, unsafe.Pointer(&q))
 	case 3 * 8:
-		r0 = engine.BVHCount3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F64, unsafe.Pointer(&q))
 	}
 	return r0
 }
@@ -252,13 +252,13 @@ func (s *BVH[T, V]) CountBatch(counts []int, qs []broadside.Query[T, V]) error {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BVHCountBatch2F32((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F32, counts, unsafe.Pointer(&qs))
 	case 3 * 4:
-		r0 = engine.BVHCountBatch3F32((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F32, counts, unsafe.Pointer(&qs))
 	case 2 * 8:
-		r0 = engine.BVHCountBatch2F64((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F64, counts, unsafe.Pointer(&qs))
 	case 3 * 8:
-		r0 = engine.BVHCountBatch3F64((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F64, counts, unsafe.Pointer(&qs))
 	}
 	return r0
 }
@@ -268,13 +268,13 @@ func (s *BVH[T, V]) Each(q broadside.Query[T, V], f func(broadside.Hit[T, V]) bo
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.BVHEach2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&f))
+		engine.SearcherEach2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F32, unsafe.Pointer(&q), unsafe.Pointer(&f))
 	case 3 * 4:
-		engine.BVHEach3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&f))
+		engine.SearcherEach3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F32, unsafe.Pointer(&q), unsafe.Pointer(&f))
 	case 2 * 8:
-		engine.BVHEach2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&f))
+		engine.SearcherEach2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F64, unsafe.Pointer(&q), unsafe.Pointer(&f))
 	case 3 * 8:
-		engine.BVHEach3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&f))
+		engine.SearcherEach3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F64, unsafe.Pointer(&q), unsafe.Pointer(&f))
 	}
 }
 
@@ -284,13 +284,13 @@ func (s *BVH[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member int, h b
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BVHEachBatch2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+		r0 = engine.SearcherEachBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F32, unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	case 3 * 4:
-		r0 = engine.BVHEachBatch3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+		r0 = engine.SearcherEachBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F32, unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	case 2 * 8:
-		r0 = engine.BVHEachBatch2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+		r0 = engine.SearcherEachBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F64, unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	case 3 * 8:
-		r0 = engine.BVHEachBatch3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+		r0 = engine.SearcherEachBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F64, unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	}
 	return r0
 }
@@ -300,13 +300,13 @@ func (s *BVH[T, V]) EachPair(f func(broadside.Pair) bool) {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.BVHEachPair2F32((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.SearcherEachPair2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F32, f)
 	case 3 * 4:
-		engine.BVHEachPair3F32((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.SearcherEachPair3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F32, f)
 	case 2 * 8:
-		engine.BVHEachPair2F64((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.SearcherEachPair2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F64, f)
 	case 3 * 8:
-		engine.BVHEachPair3F64((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.SearcherEachPair3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F64, f)
 	}
 }
 
@@ -333,13 +333,13 @@ func (s *BVH[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Query[T, V]
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BVHFindNeighbors2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F32, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	case 3 * 4:
-		r0 = engine.BVHFindNeighbors3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F32, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	case 2 * 8:
-		r0 = engine.BVHFindNeighbors2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F64, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	case 3 * 8:
-		r0 = engine.BVHFindNeighbors3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F64, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	}
 	return r0
 }
@@ -349,13 +349,13 @@ func (s *BVH[T, V]) First(q broadside.Query[T, V], exact func(h broadside.Hit[T,
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		found = engine.BVHFirst2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
+		found = engine.SearcherFirst2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F32, unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 4:
-		found = engine.BVHFirst3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
+		found = engine.SearcherFirst3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F32, unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 2 * 8:
-		found = engine.BVHFirst2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
+		found = engine.SearcherFirst2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F64, unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 8:
-		found = engine.BVHFirst3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
+		found = engine.SearcherFirst3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F64, unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	}
 	return hit, found
 }
@@ -366,13 +366,13 @@ func (s *BVH[T, V]) FirstBatch(hits []broadside.Hit[T, V], qs []broadside.Query[
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BVHFirstBatch2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+		r0 = engine.SearcherFirstBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F32, unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
 	case 3 * 4:
-		r0 = engine.BVHFirstBatch3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+		r0 = engine.SearcherFirstBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F32, unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
 	case 2 * 8:
-		r0 = engine.BVHFirstBatch2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+		r0 = engine.SearcherFirstBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F64, unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
 	case 3 * 8:
-		r0 = engine.BVHFirstBatch3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+		r0 = engine.SearcherFirstBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F64, unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
 	}
 	return r0
 }
@@ -382,13 +382,13 @@ func (x *BVH[T, V]) Get(id int32) (item broadside.Item[T, V], ok bool) {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		ok = engine.BVHGet2F32((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&item))
+		ok = engine.IndexGet2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F32, id, unsafe.Pointer(&item))
 	case 3 * 4:
-		ok = engine.BVHGet3F32((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&item))
+		ok = engine.IndexGet3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F32, id, unsafe.Pointer(&item))
 	case 2 * 8:
-		ok = engine.BVHGet2F64((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&item))
+		ok = engine.IndexGet2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F64, id, unsafe.Pointer(&item))
 	case 3 * 8:
-		ok = engine.BVHGet3F64((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&item))
+		ok = engine.IndexGet3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F64, id, unsafe.Pointer(&item))
 	}
 	return item, ok
 }
@@ -400,13 +400,13 @@ func (s *BVH[T, V]) Hits(q broadside.Query[T, V]) iter.Seq[broadside.Hit[T, V]] 
 		var space V
 		switch unsafe.Sizeof(space) {
 		case 2 * 4:
-			engine.BVHHits2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherHits2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F32, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 3 * 4:
-			engine.BVHHits3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherHits3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F32, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 2 * 8:
-			engine.BVHHits2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherHits2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F64, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 3 * 8:
-			engine.BVHHits3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherHits3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F64, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		}
 	}
 }
@@ -417,13 +417,13 @@ func (x *BVH[T, V]) Insert(id int32, b broadside.Box[T, V], category uint32) err
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BVHInsert2F32((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b), category)
+		r0 = engine.IndexInsert2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F32, id, unsafe.Pointer(&b), category)
 	case 3 * 4:
-		r0 = engine.BVHInsert3F32((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b), category)
+		r0 = engine.IndexInsert3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F32, id, unsafe.Pointer(&b), category)
 	case 2 * 8:
-		r0 = engine.BVHInsert2F64((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b), category)
+		r0 = engine.IndexInsert2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F64, id, unsafe.Pointer(&b), category)
 	case 3 * 8:
-		r0 = engine.BVHInsert3F64((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b), category)
+		r0 = engine.IndexInsert3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F64, id, unsafe.Pointer(&b), category)
 	}
 	return r0
 }
@@ -434,13 +434,13 @@ func (x *BVH[T, V]) InsertAll(items []broadside.Item[T, V]) error {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BVHInsertAll2F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.IndexInsertAll2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F32, unsafe.Pointer(&items))
 	case 3 * 4:
-		r0 = engine.BVHInsertAll3F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.IndexInsertAll3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F32, unsafe.Pointer(&items))
 	case 2 * 8:
-		r0 = engine.BVHInsertAll2F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.IndexInsertAll2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F64, unsafe.Pointer(&items))
 	case 3 * 8:
-		r0 = engine.BVHInsertAll3F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.IndexInsertAll3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F64, unsafe.Pointer(&items))
 	}
 	return r0
 }
@@ -451,13 +451,13 @@ func (x *BVH[T, V]) Items() iter.Seq[broadside.Item[T, V]] {
 		var space V
 		switch unsafe.Sizeof(space) {
 		case 2 * 4:
-			engine.BVHItems2F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&yield))
+			engine.IndexItems2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F32, unsafe.Pointer(&yield))
 		case 3 * 4:
-			engine.BVHItems3F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&yield))
+			engine.IndexItems3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F32, unsafe.Pointer(&yield))
 		case 2 * 8:
-			engine.BVHItems2F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&yield))
+			engine.IndexItems2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F64, unsafe.Pointer(&yield))
 		case 3 * 8:
-			engine.BVHItems3F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&yield))
+			engine.IndexItems3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F64, unsafe.Pointer(&yield))
 		}
 	}
 }
@@ -468,13 +468,13 @@ func (s *BVH[T, V]) Len() int {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BVHLen2F32((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F32)
 	case 3 * 4:
-		r0 = engine.BVHLen3F32((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F32)
 	case 2 * 8:
-		r0 = engine.BVHLen2F64((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F64)
 	case 3 * 8:
-		r0 = engine.BVHLen3F64((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F64)
 	}
 	return r0
 }
@@ -485,13 +485,13 @@ func (x *BVH[T, V]) Load(items []broadside.Item[T, V]) error {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BVHLoad2F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.IndexLoad2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F32, unsafe.Pointer(&items))
 	case 3 * 4:
-		r0 = engine.BVHLoad3F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.IndexLoad3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F32, unsafe.Pointer(&items))
 	case 2 * 8:
-		r0 = engine.BVHLoad2F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.IndexLoad2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F64, unsafe.Pointer(&items))
 	case 3 * 8:
-		r0 = engine.BVHLoad3F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.IndexLoad3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F64, unsafe.Pointer(&items))
 	}
 	return r0
 }
@@ -521,8 +521,8 @@ func (t *BVH[T, V]) MarshalBinary() ([]byte, error) {
 // An item keeps its fat box, and Move and Update return false, while that holds the new box and
 // lies within four margins of a fresh one.
 //
-// Without a Margin, the first Move with a delta other than zero starts to store a fat box for every
-// item. That copies the tree once, and from then on it takes about 1.8 times the memory. Update does not.
+// Without a Margin, the first Move with a delta other than zero makes room for a fat box for every
+// item, which takes about a third more memory. Update does not.
 func (t *BVH[T, V]) Move(id int32, b broadside.Box[T, V], delta V) (moved bool, err error) {
 	var space V
 	switch unsafe.Sizeof(space) {
@@ -544,13 +544,13 @@ func (x *BVH[T, V]) Nodes() iter.Seq[Node[T, V]] {
 		var space V
 		switch unsafe.Sizeof(space) {
 		case 2 * 4:
-			engine.BVHNodes2F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&yield))
+			engine.IndexNodes2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F32, unsafe.Pointer(&yield))
 		case 3 * 4:
-			engine.BVHNodes3F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&yield))
+			engine.IndexNodes3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F32, unsafe.Pointer(&yield))
 		case 2 * 8:
-			engine.BVHNodes2F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&yield))
+			engine.IndexNodes2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F64, unsafe.Pointer(&yield))
 		case 3 * 8:
-			engine.BVHNodes3F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&yield))
+			engine.IndexNodes3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F64, unsafe.Pointer(&yield))
 		}
 	}
 }
@@ -563,13 +563,13 @@ func (x *BVH[T, V]) Optimize() {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.BVHOptimize2F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexOptimize2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F32)
 	case 3 * 4:
-		engine.BVHOptimize3F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexOptimize3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F32)
 	case 2 * 8:
-		engine.BVHOptimize2F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexOptimize2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F64)
 	case 3 * 8:
-		engine.BVHOptimize3F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexOptimize3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F64)
 	}
 }
 
@@ -580,13 +580,13 @@ func (s *BVH[T, V]) Ordered(q broadside.Query[T, V]) iter.Seq[broadside.Hit[T, V
 		var space V
 		switch unsafe.Sizeof(space) {
 		case 2 * 4:
-			engine.BVHOrdered2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherOrdered2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F32, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 3 * 4:
-			engine.BVHOrdered3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherOrdered3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F32, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 2 * 8:
-			engine.BVHOrdered2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherOrdered2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH2F64, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 3 * 8:
-			engine.BVHOrdered3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherOrdered3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBVH3F64, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		}
 	}
 }
@@ -596,13 +596,13 @@ func (x *BVH[T, V]) Rebuild() {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.BVHRebuild2F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexRebuild2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F32)
 	case 3 * 4:
-		engine.BVHRebuild3F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexRebuild3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F32)
 	case 2 * 8:
-		engine.BVHRebuild2F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexRebuild2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F64)
 	case 3 * 8:
-		engine.BVHRebuild3F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexRebuild3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F64)
 	}
 }
 
@@ -612,13 +612,13 @@ func (x *BVH[T, V]) Remove(id int32) bool {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BVHRemove2F32((*engine.Handle)(unsafe.Pointer(x)), id)
+		r0 = engine.IndexRemove2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F32, id)
 	case 3 * 4:
-		r0 = engine.BVHRemove3F32((*engine.Handle)(unsafe.Pointer(x)), id)
+		r0 = engine.IndexRemove3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F32, id)
 	case 2 * 8:
-		r0 = engine.BVHRemove2F64((*engine.Handle)(unsafe.Pointer(x)), id)
+		r0 = engine.IndexRemove2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F64, id)
 	case 3 * 8:
-		r0 = engine.BVHRemove3F64((*engine.Handle)(unsafe.Pointer(x)), id)
+		r0 = engine.IndexRemove3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F64, id)
 	}
 	return r0
 }
@@ -629,13 +629,13 @@ func (x *BVH[T, V]) SetCategory(id int32, category uint32) error {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BVHSetCategory2F32((*engine.Handle)(unsafe.Pointer(x)), id, category)
+		r0 = engine.IndexSetCategory2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F32, id, category)
 	case 3 * 4:
-		r0 = engine.BVHSetCategory3F32((*engine.Handle)(unsafe.Pointer(x)), id, category)
+		r0 = engine.IndexSetCategory3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F32, id, category)
 	case 2 * 8:
-		r0 = engine.BVHSetCategory2F64((*engine.Handle)(unsafe.Pointer(x)), id, category)
+		r0 = engine.IndexSetCategory2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F64, id, category)
 	case 3 * 8:
-		r0 = engine.BVHSetCategory3F64((*engine.Handle)(unsafe.Pointer(x)), id, category)
+		r0 = engine.IndexSetCategory3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F64, id, category)
 	}
 	return r0
 }
@@ -664,13 +664,13 @@ func (x *BVH[T, V]) Shrink() {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.BVHShrink2F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexShrink2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F32)
 	case 3 * 4:
-		engine.BVHShrink3F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexShrink3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F32)
 	case 2 * 8:
-		engine.BVHShrink2F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexShrink2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F64)
 	case 3 * 8:
-		engine.BVHShrink3F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexShrink3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F64)
 	}
 }
 
@@ -680,13 +680,13 @@ func (x *BVH[T, V]) Stats() Stats {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.BVHStats2F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&r0))
+		engine.IndexStats2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F32, unsafe.Pointer(&r0))
 	case 3 * 4:
-		engine.BVHStats3F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&r0))
+		engine.IndexStats3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F32, unsafe.Pointer(&r0))
 	case 2 * 8:
-		engine.BVHStats2F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&r0))
+		engine.IndexStats2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F64, unsafe.Pointer(&r0))
 	case 3 * 8:
-		engine.BVHStats3F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&r0))
+		engine.IndexStats3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F64, unsafe.Pointer(&r0))
 	}
 	return r0
 }
@@ -715,13 +715,13 @@ func (x *BVH[T, V]) Update(id int32, b broadside.Box[T, V]) (moved bool, err err
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		moved, err = engine.BVHUpdate2F32((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b))
+		moved, err = engine.IndexUpdate2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F32, id, unsafe.Pointer(&b))
 	case 3 * 4:
-		moved, err = engine.BVHUpdate3F32((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b))
+		moved, err = engine.IndexUpdate3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F32, id, unsafe.Pointer(&b))
 	case 2 * 8:
-		moved, err = engine.BVHUpdate2F64((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b))
+		moved, err = engine.IndexUpdate2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F64, id, unsafe.Pointer(&b))
 	case 3 * 8:
-		moved, err = engine.BVHUpdate3F64((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b))
+		moved, err = engine.IndexUpdate3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F64, id, unsafe.Pointer(&b))
 	}
 	return moved, err
 }
@@ -732,13 +732,13 @@ func (x *BVH[T, V]) UpdateAll(ids []int32, boxes []broadside.Box[T, V]) error {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BVHUpdateAll2F32((*engine.Handle)(unsafe.Pointer(x)), ids, unsafe.Pointer(&boxes))
+		r0 = engine.IndexUpdateAll2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F32, ids, unsafe.Pointer(&boxes))
 	case 3 * 4:
-		r0 = engine.BVHUpdateAll3F32((*engine.Handle)(unsafe.Pointer(x)), ids, unsafe.Pointer(&boxes))
+		r0 = engine.IndexUpdateAll3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F32, ids, unsafe.Pointer(&boxes))
 	case 2 * 8:
-		r0 = engine.BVHUpdateAll2F64((*engine.Handle)(unsafe.Pointer(x)), ids, unsafe.Pointer(&boxes))
+		r0 = engine.IndexUpdateAll2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F64, ids, unsafe.Pointer(&boxes))
 	case 3 * 8:
-		r0 = engine.BVHUpdateAll3F64((*engine.Handle)(unsafe.Pointer(x)), ids, unsafe.Pointer(&boxes))
+		r0 = engine.IndexUpdateAll3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F64, ids, unsafe.Pointer(&boxes))
 	}
 	return r0
 }
@@ -749,13 +749,13 @@ func (x *BVH[T, V]) Validate() error {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BVHValidate2F32((*engine.Handle)(unsafe.Pointer(x)))
+		r0 = engine.IndexValidate2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F32)
 	case 3 * 4:
-		r0 = engine.BVHValidate3F32((*engine.Handle)(unsafe.Pointer(x)))
+		r0 = engine.IndexValidate3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F32)
 	case 2 * 8:
-		r0 = engine.BVHValidate2F64((*engine.Handle)(unsafe.Pointer(x)))
+		r0 = engine.IndexValidate2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH2F64)
 	case 3 * 8:
-		r0 = engine.BVHValidate3F64((*engine.Handle)(unsafe.Pointer(x)))
+		r0 = engine.IndexValidate3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroBVH3F64)
 	}
 	return r0
 }
@@ -800,13 +800,13 @@ func (s *Broadphase[T, V]) Any(q broadside.Query[T, V]) bool {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BroadphaseAny2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F32, unsafe.Pointer(&q))
 	case 3 * 4:
-		r0 = engine.BroadphaseAny3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F32, unsafe.Pointer(&q))
 	case 2 * 8:
-		r0 = engine.BroadphaseAny2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F64, unsafe.Pointer(&q))
 	case 3 * 8:
-		r0 = engine.BroadphaseAny3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F64, unsafe.Pointer(&q))
 	}
 	return r0
 }
@@ -818,13 +818,13 @@ func (s *Broadphase[T, V]) AppendBatch(dst []broadside.Match, qs []broadside.Que
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0, r1 = engine.BroadphaseAppendBatch2F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F32, dst, unsafe.Pointer(&qs))
 	case 3 * 4:
-		r0, r1 = engine.BroadphaseAppendBatch3F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F32, dst, unsafe.Pointer(&qs))
 	case 2 * 8:
-		r0, r1 = engine.BroadphaseAppendBatch2F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F64, dst, unsafe.Pointer(&qs))
 	case 3 * 8:
-		r0, r1 = engine.BroadphaseAppendBatch3F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F64, dst, unsafe.Pointer(&qs))
 	}
 	return r0, r1
 }
@@ -870,13 +870,13 @@ func (s *Broadphase[T, V]) AppendIDs(dst []int32, q broadside.Query[T, V]) []int
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BroadphaseAppendIDs2F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F32, dst, unsafe.Pointer(&q))
 	case 3 * 4:
-		r0 = engine.BroadphaseAppendIDs3F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F32, dst, unsafe.Pointer(&q))
 	case 2 * 8:
-		r0 = engine.BroadphaseAppendIDs2F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F64, dst, unsafe.Pointer(&q))
 	case 3 * 8:
-		r0 = engine.BroadphaseAppendIDs3F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F64, dst, unsafe.Pointer(&q))
 	}
 	return r0
 }
@@ -887,13 +887,13 @@ func (s *Broadphase[T, V]) AppendNearest(dst []broadside.Hit[T, V], q broadside.
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BroadphaseAppendNearest2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F32, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	case 3 * 4:
-		r0 = engine.BroadphaseAppendNearest3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F32, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	case 2 * 8:
-		r0 = engine.BroadphaseAppendNearest2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F64, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	case 3 * 8:
-		r0 = engine.BroadphaseAppendNearest3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F64, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	}
 	return *(*[]broadside.Hit[T, V])(unsafe.Pointer(&r0))
 }
@@ -926,13 +926,13 @@ func (s *Broadphase[T, V]) AppendPairsWith(dst []broadside.Pair, other Searcher[
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BroadphaseAppendPairsWith2F32((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F32, dst, otherSource)
 	case 3 * 4:
-		r0 = engine.BroadphaseAppendPairsWith3F32((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F32, dst, otherSource)
 	case 2 * 8:
-		r0 = engine.BroadphaseAppendPairsWith2F64((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F64, dst, otherSource)
 	case 3 * 8:
-		r0 = engine.BroadphaseAppendPairsWith3F64((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F64, dst, otherSource)
 	}
 	return r0
 }
@@ -1043,13 +1043,13 @@ func (s *Broadphase[T, V]) Count(q broadside.Query[T, V]) int {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BroadphaseCount2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F32, unsafe.Pointer(&q))
 	case 3 * 4:
-		r0 = engine.BroadphaseCount3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F32, unsafe.Pointer(&q))
 	case 2 * 8:
-		r0 = engine.BroadphaseCount2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F64, unsafe.Pointer(&q))
 	case 3 * 8:
-		r0 = engine.BroadphaseCount3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F64, unsafe.Pointer(&q))
 	}
 	return r0
 }
@@ -1060,13 +1060,13 @@ func (s *Broadphase[T, V]) CountBatch(counts []int, qs []broadside.Query[T, V]) 
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BroadphaseCountBatch2F32((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F32, counts, unsafe.Pointer(&qs))
 	case 3 * 4:
-		r0 = engine.BroadphaseCountBatch3F32((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F32, counts, unsafe.Pointer(&qs))
 	case 2 * 8:
-		r0 = engine.BroadphaseCountBatch2F64((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F64, counts, unsafe.Pointer(&qs))
 	case 3 * 8:
-		r0 = engine.BroadphaseCountBatch3F64((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F64, counts, unsafe.Pointer(&qs))
 	}
 	return r0
 }
@@ -1076,13 +1076,13 @@ func (s *Broadphase[T, V]) Each(q broadside.Query[T, V], f func(broadside.Hit[T,
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.BroadphaseEach2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&f))
+		engine.SearcherEach2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F32, unsafe.Pointer(&q), unsafe.Pointer(&f))
 	case 3 * 4:
-		engine.BroadphaseEach3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&f))
+		engine.SearcherEach3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F32, unsafe.Pointer(&q), unsafe.Pointer(&f))
 	case 2 * 8:
-		engine.BroadphaseEach2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&f))
+		engine.SearcherEach2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F64, unsafe.Pointer(&q), unsafe.Pointer(&f))
 	case 3 * 8:
-		engine.BroadphaseEach3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&f))
+		engine.SearcherEach3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F64, unsafe.Pointer(&q), unsafe.Pointer(&f))
 	}
 }
 
@@ -1092,13 +1092,13 @@ func (s *Broadphase[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member i
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BroadphaseEachBatch2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+		r0 = engine.SearcherEachBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F32, unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	case 3 * 4:
-		r0 = engine.BroadphaseEachBatch3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+		r0 = engine.SearcherEachBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F32, unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	case 2 * 8:
-		r0 = engine.BroadphaseEachBatch2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+		r0 = engine.SearcherEachBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F64, unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	case 3 * 8:
-		r0 = engine.BroadphaseEachBatch3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+		r0 = engine.SearcherEachBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F64, unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	}
 	return r0
 }
@@ -1125,13 +1125,13 @@ func (s *Broadphase[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Quer
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BroadphaseFindNeighbors2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F32, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	case 3 * 4:
-		r0 = engine.BroadphaseFindNeighbors3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F32, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	case 2 * 8:
-		r0 = engine.BroadphaseFindNeighbors2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F64, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	case 3 * 8:
-		r0 = engine.BroadphaseFindNeighbors3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F64, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	}
 	return r0
 }
@@ -1141,13 +1141,13 @@ func (s *Broadphase[T, V]) First(q broadside.Query[T, V], exact func(h broadside
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		found = engine.BroadphaseFirst2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
+		found = engine.SearcherFirst2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F32, unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 4:
-		found = engine.BroadphaseFirst3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
+		found = engine.SearcherFirst3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F32, unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 2 * 8:
-		found = engine.BroadphaseFirst2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
+		found = engine.SearcherFirst2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F64, unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 8:
-		found = engine.BroadphaseFirst3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
+		found = engine.SearcherFirst3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F64, unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	}
 	return hit, found
 }
@@ -1158,13 +1158,13 @@ func (s *Broadphase[T, V]) FirstBatch(hits []broadside.Hit[T, V], qs []broadside
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BroadphaseFirstBatch2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+		r0 = engine.SearcherFirstBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F32, unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
 	case 3 * 4:
-		r0 = engine.BroadphaseFirstBatch3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+		r0 = engine.SearcherFirstBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F32, unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
 	case 2 * 8:
-		r0 = engine.BroadphaseFirstBatch2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+		r0 = engine.SearcherFirstBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F64, unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
 	case 3 * 8:
-		r0 = engine.BroadphaseFirstBatch3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+		r0 = engine.SearcherFirstBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F64, unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
 	}
 	return r0
 }
@@ -1230,13 +1230,13 @@ func (s *Broadphase[T, V]) Hits(q broadside.Query[T, V]) iter.Seq[broadside.Hit[
 		var space V
 		switch unsafe.Sizeof(space) {
 		case 2 * 4:
-			engine.BroadphaseHits2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherHits2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F32, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 3 * 4:
-			engine.BroadphaseHits3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherHits3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F32, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 2 * 8:
-			engine.BroadphaseHits2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherHits2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F64, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 3 * 8:
-			engine.BroadphaseHits3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherHits3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F64, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		}
 	}
 }
@@ -1247,13 +1247,13 @@ func (s *Broadphase[T, V]) Len() int {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.BroadphaseLen2F32((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F32)
 	case 3 * 4:
-		r0 = engine.BroadphaseLen3F32((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F32)
 	case 2 * 8:
-		r0 = engine.BroadphaseLen2F64((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F64)
 	case 3 * 8:
-		r0 = engine.BroadphaseLen3F64((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F64)
 	}
 	return r0
 }
@@ -1295,8 +1295,8 @@ func (p *Broadphase[T, V]) MarshalBinary() ([]byte, error) {
 	return r0, r1
 }
 
-// Move gives a body a new box. With a Margin, delta is how far the body is expected to move next, as
-// in [BVH.Move]; it changes speed only, and may be zero.
+// Move gives a body a new box. delta must be finite, and is otherwise unused: [Broadphase.Follow] is the
+// call that stretches a box.
 func (p *Broadphase[T, V]) Move(id int32, b broadside.Box[T, V], delta V) error {
 	var r0 error
 	var space V
@@ -1370,13 +1370,13 @@ func (s *Broadphase[T, V]) Ordered(q broadside.Query[T, V]) iter.Seq[broadside.H
 		var space V
 		switch unsafe.Sizeof(space) {
 		case 2 * 4:
-			engine.BroadphaseOrdered2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherOrdered2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F32, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 3 * 4:
-			engine.BroadphaseOrdered3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherOrdered3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F32, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 2 * 8:
-			engine.BroadphaseOrdered2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherOrdered2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase2F64, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 3 * 8:
-			engine.BroadphaseOrdered3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherOrdered3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroBroadphase3F64, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		}
 	}
 }
@@ -1549,13 +1549,13 @@ func (s *Grid[T, V]) Any(q broadside.Query[T, V]) bool {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.GridAny2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F32, unsafe.Pointer(&q))
 	case 3 * 4:
-		r0 = engine.GridAny3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F32, unsafe.Pointer(&q))
 	case 2 * 8:
-		r0 = engine.GridAny2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F64, unsafe.Pointer(&q))
 	case 3 * 8:
-		r0 = engine.GridAny3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F64, unsafe.Pointer(&q))
 	}
 	return r0
 }
@@ -1567,13 +1567,13 @@ func (s *Grid[T, V]) AppendBatch(dst []broadside.Match, qs []broadside.Query[T, 
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0, r1 = engine.GridAppendBatch2F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F32, dst, unsafe.Pointer(&qs))
 	case 3 * 4:
-		r0, r1 = engine.GridAppendBatch3F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F32, dst, unsafe.Pointer(&qs))
 	case 2 * 8:
-		r0, r1 = engine.GridAppendBatch2F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F64, dst, unsafe.Pointer(&qs))
 	case 3 * 8:
-		r0, r1 = engine.GridAppendBatch3F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F64, dst, unsafe.Pointer(&qs))
 	}
 	return r0, r1
 }
@@ -1602,13 +1602,13 @@ func (s *Grid[T, V]) AppendIDs(dst []int32, q broadside.Query[T, V]) []int32 {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.GridAppendIDs2F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F32, dst, unsafe.Pointer(&q))
 	case 3 * 4:
-		r0 = engine.GridAppendIDs3F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F32, dst, unsafe.Pointer(&q))
 	case 2 * 8:
-		r0 = engine.GridAppendIDs2F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F64, dst, unsafe.Pointer(&q))
 	case 3 * 8:
-		r0 = engine.GridAppendIDs3F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F64, dst, unsafe.Pointer(&q))
 	}
 	return r0
 }
@@ -1619,13 +1619,13 @@ func (s *Grid[T, V]) AppendNearest(dst []broadside.Hit[T, V], q broadside.Query[
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.GridAppendNearest2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F32, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	case 3 * 4:
-		r0 = engine.GridAppendNearest3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F32, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	case 2 * 8:
-		r0 = engine.GridAppendNearest2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F64, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	case 3 * 8:
-		r0 = engine.GridAppendNearest3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F64, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	}
 	return *(*[]broadside.Hit[T, V])(unsafe.Pointer(&r0))
 }
@@ -1636,13 +1636,13 @@ func (s *Grid[T, V]) AppendPairs(dst []broadside.Pair) []broadside.Pair {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.GridAppendPairs2F32((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.SearcherAppendPairs2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F32, dst)
 	case 3 * 4:
-		r0 = engine.GridAppendPairs3F32((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.SearcherAppendPairs3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F32, dst)
 	case 2 * 8:
-		r0 = engine.GridAppendPairs2F64((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.SearcherAppendPairs2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F64, dst)
 	case 3 * 8:
-		r0 = engine.GridAppendPairs3F64((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.SearcherAppendPairs3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F64, dst)
 	}
 	return r0
 }
@@ -1657,13 +1657,13 @@ func (s *Grid[T, V]) AppendPairsWith(dst []broadside.Pair, other Searcher[T, V])
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.GridAppendPairsWith2F32((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F32, dst, otherSource)
 	case 3 * 4:
-		r0 = engine.GridAppendPairsWith3F32((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F32, dst, otherSource)
 	case 2 * 8:
-		r0 = engine.GridAppendPairsWith2F64((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F64, dst, otherSource)
 	case 3 * 8:
-		r0 = engine.GridAppendPairsWith3F64((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F64, dst, otherSource)
 	}
 	return r0
 }
@@ -1675,13 +1675,13 @@ func (x *Grid[T, V]) Bounds() (broadside.Box[T, V], bool) {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r1 = engine.GridBounds2F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&r0))
+		r1 = engine.IndexBounds2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F32, unsafe.Pointer(&r0))
 	case 3 * 4:
-		r1 = engine.GridBounds3F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&r0))
+		r1 = engine.IndexBounds3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F32, unsafe.Pointer(&r0))
 	case 2 * 8:
-		r1 = engine.GridBounds2F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&r0))
+		r1 = engine.IndexBounds2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F64, unsafe.Pointer(&r0))
 	case 3 * 8:
-		r1 = engine.GridBounds3F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&r0))
+		r1 = engine.IndexBounds3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F64, unsafe.Pointer(&r0))
 	}
 	return r0, r1
 }
@@ -1691,13 +1691,13 @@ func (x *Grid[T, V]) Clear() {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.GridClear2F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexClear2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F32)
 	case 3 * 4:
-		engine.GridClear3F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexClear3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F32)
 	case 2 * 8:
-		engine.GridClear2F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexClear2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F64)
 	case 3 * 8:
-		engine.GridClear3F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexClear3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F64)
 	}
 }
 
@@ -1740,13 +1740,13 @@ func (s *Grid[T, V]) Count(q broadside.Query[T, V]) int {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.GridCount2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F32, unsafe.Pointer(&q))
 	case 3 * 4:
-		r0 = engine.GridCount3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F32, unsafe.Pointer(&q))
 	case 2 * 8:
-		r0 = engine.GridCount2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F64, unsafe.Pointer(&q))
 	case 3 * 8:
-		r0 = engine.GridCount3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F64, unsafe.Pointer(&q))
 	}
 	return r0
 }
@@ -1757,13 +1757,13 @@ func (s *Grid[T, V]) CountBatch(counts []int, qs []broadside.Query[T, V]) error 
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.GridCountBatch2F32((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F32, counts, unsafe.Pointer(&qs))
 	case 3 * 4:
-		r0 = engine.GridCountBatch3F32((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F32, counts, unsafe.Pointer(&qs))
 	case 2 * 8:
-		r0 = engine.GridCountBatch2F64((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F64, counts, unsafe.Pointer(&qs))
 	case 3 * 8:
-		r0 = engine.GridCountBatch3F64((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F64, counts, unsafe.Pointer(&qs))
 	}
 	return r0
 }
@@ -1773,13 +1773,13 @@ func (s *Grid[T, V]) Each(q broadside.Query[T, V], f func(broadside.Hit[T, V]) b
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.GridEach2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&f))
+		engine.SearcherEach2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F32, unsafe.Pointer(&q), unsafe.Pointer(&f))
 	case 3 * 4:
-		engine.GridEach3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&f))
+		engine.SearcherEach3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F32, unsafe.Pointer(&q), unsafe.Pointer(&f))
 	case 2 * 8:
-		engine.GridEach2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&f))
+		engine.SearcherEach2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F64, unsafe.Pointer(&q), unsafe.Pointer(&f))
 	case 3 * 8:
-		engine.GridEach3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&f))
+		engine.SearcherEach3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F64, unsafe.Pointer(&q), unsafe.Pointer(&f))
 	}
 }
 
@@ -1789,13 +1789,13 @@ func (s *Grid[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member int, h 
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.GridEachBatch2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+		r0 = engine.SearcherEachBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F32, unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	case 3 * 4:
-		r0 = engine.GridEachBatch3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+		r0 = engine.SearcherEachBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F32, unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	case 2 * 8:
-		r0 = engine.GridEachBatch2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+		r0 = engine.SearcherEachBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F64, unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	case 3 * 8:
-		r0 = engine.GridEachBatch3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+		r0 = engine.SearcherEachBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F64, unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	}
 	return r0
 }
@@ -1805,13 +1805,13 @@ func (s *Grid[T, V]) EachPair(f func(broadside.Pair) bool) {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.GridEachPair2F32((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.SearcherEachPair2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F32, f)
 	case 3 * 4:
-		engine.GridEachPair3F32((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.SearcherEachPair3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F32, f)
 	case 2 * 8:
-		engine.GridEachPair2F64((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.SearcherEachPair2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F64, f)
 	case 3 * 8:
-		engine.GridEachPair3F64((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.SearcherEachPair3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F64, f)
 	}
 }
 
@@ -1822,13 +1822,13 @@ func (s *Grid[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Query[T, V
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.GridFindNeighbors2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F32, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	case 3 * 4:
-		r0 = engine.GridFindNeighbors3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F32, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	case 2 * 8:
-		r0 = engine.GridFindNeighbors2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F64, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	case 3 * 8:
-		r0 = engine.GridFindNeighbors3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F64, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	}
 	return r0
 }
@@ -1838,13 +1838,13 @@ func (s *Grid[T, V]) First(q broadside.Query[T, V], exact func(h broadside.Hit[T
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		found = engine.GridFirst2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
+		found = engine.SearcherFirst2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F32, unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 4:
-		found = engine.GridFirst3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
+		found = engine.SearcherFirst3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F32, unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 2 * 8:
-		found = engine.GridFirst2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
+		found = engine.SearcherFirst2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F64, unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 8:
-		found = engine.GridFirst3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
+		found = engine.SearcherFirst3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F64, unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	}
 	return hit, found
 }
@@ -1855,13 +1855,13 @@ func (s *Grid[T, V]) FirstBatch(hits []broadside.Hit[T, V], qs []broadside.Query
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.GridFirstBatch2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+		r0 = engine.SearcherFirstBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F32, unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
 	case 3 * 4:
-		r0 = engine.GridFirstBatch3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+		r0 = engine.SearcherFirstBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F32, unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
 	case 2 * 8:
-		r0 = engine.GridFirstBatch2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+		r0 = engine.SearcherFirstBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F64, unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
 	case 3 * 8:
-		r0 = engine.GridFirstBatch3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+		r0 = engine.SearcherFirstBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F64, unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
 	}
 	return r0
 }
@@ -1871,13 +1871,13 @@ func (x *Grid[T, V]) Get(id int32) (item broadside.Item[T, V], ok bool) {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		ok = engine.GridGet2F32((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&item))
+		ok = engine.IndexGet2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F32, id, unsafe.Pointer(&item))
 	case 3 * 4:
-		ok = engine.GridGet3F32((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&item))
+		ok = engine.IndexGet3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F32, id, unsafe.Pointer(&item))
 	case 2 * 8:
-		ok = engine.GridGet2F64((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&item))
+		ok = engine.IndexGet2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F64, id, unsafe.Pointer(&item))
 	case 3 * 8:
-		ok = engine.GridGet3F64((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&item))
+		ok = engine.IndexGet3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F64, id, unsafe.Pointer(&item))
 	}
 	return item, ok
 }
@@ -1889,13 +1889,13 @@ func (s *Grid[T, V]) Hits(q broadside.Query[T, V]) iter.Seq[broadside.Hit[T, V]]
 		var space V
 		switch unsafe.Sizeof(space) {
 		case 2 * 4:
-			engine.GridHits2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherHits2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F32, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 3 * 4:
-			engine.GridHits3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherHits3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F32, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 2 * 8:
-			engine.GridHits2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherHits2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F64, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 3 * 8:
-			engine.GridHits3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherHits3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F64, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		}
 	}
 }
@@ -1906,13 +1906,13 @@ func (x *Grid[T, V]) Insert(id int32, b broadside.Box[T, V], category uint32) er
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.GridInsert2F32((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b), category)
+		r0 = engine.IndexInsert2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F32, id, unsafe.Pointer(&b), category)
 	case 3 * 4:
-		r0 = engine.GridInsert3F32((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b), category)
+		r0 = engine.IndexInsert3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F32, id, unsafe.Pointer(&b), category)
 	case 2 * 8:
-		r0 = engine.GridInsert2F64((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b), category)
+		r0 = engine.IndexInsert2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F64, id, unsafe.Pointer(&b), category)
 	case 3 * 8:
-		r0 = engine.GridInsert3F64((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b), category)
+		r0 = engine.IndexInsert3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F64, id, unsafe.Pointer(&b), category)
 	}
 	return r0
 }
@@ -1923,13 +1923,13 @@ func (x *Grid[T, V]) InsertAll(items []broadside.Item[T, V]) error {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.GridInsertAll2F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.IndexInsertAll2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F32, unsafe.Pointer(&items))
 	case 3 * 4:
-		r0 = engine.GridInsertAll3F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.IndexInsertAll3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F32, unsafe.Pointer(&items))
 	case 2 * 8:
-		r0 = engine.GridInsertAll2F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.IndexInsertAll2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F64, unsafe.Pointer(&items))
 	case 3 * 8:
-		r0 = engine.GridInsertAll3F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.IndexInsertAll3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F64, unsafe.Pointer(&items))
 	}
 	return r0
 }
@@ -1975,13 +1975,13 @@ func (x *Grid[T, V]) Items() iter.Seq[broadside.Item[T, V]] {
 		var space V
 		switch unsafe.Sizeof(space) {
 		case 2 * 4:
-			engine.GridItems2F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&yield))
+			engine.IndexItems2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F32, unsafe.Pointer(&yield))
 		case 3 * 4:
-			engine.GridItems3F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&yield))
+			engine.IndexItems3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F32, unsafe.Pointer(&yield))
 		case 2 * 8:
-			engine.GridItems2F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&yield))
+			engine.IndexItems2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F64, unsafe.Pointer(&yield))
 		case 3 * 8:
-			engine.GridItems3F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&yield))
+			engine.IndexItems3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F64, unsafe.Pointer(&yield))
 		}
 	}
 }
@@ -1992,13 +1992,13 @@ func (s *Grid[T, V]) Len() int {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.GridLen2F32((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F32)
 	case 3 * 4:
-		r0 = engine.GridLen3F32((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F32)
 	case 2 * 8:
-		r0 = engine.GridLen2F64((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F64)
 	case 3 * 8:
-		r0 = engine.GridLen3F64((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F64)
 	}
 	return r0
 }
@@ -2009,13 +2009,13 @@ func (x *Grid[T, V]) Load(items []broadside.Item[T, V]) error {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.GridLoad2F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.IndexLoad2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F32, unsafe.Pointer(&items))
 	case 3 * 4:
-		r0 = engine.GridLoad3F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.IndexLoad3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F32, unsafe.Pointer(&items))
 	case 2 * 8:
-		r0 = engine.GridLoad2F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.IndexLoad2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F64, unsafe.Pointer(&items))
 	case 3 * 8:
-		r0 = engine.GridLoad3F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.IndexLoad3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F64, unsafe.Pointer(&items))
 	}
 	return r0
 }
@@ -2045,13 +2045,13 @@ func (x *Grid[T, V]) Nodes() iter.Seq[Node[T, V]] {
 		var space V
 		switch unsafe.Sizeof(space) {
 		case 2 * 4:
-			engine.GridNodes2F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&yield))
+			engine.IndexNodes2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F32, unsafe.Pointer(&yield))
 		case 3 * 4:
-			engine.GridNodes3F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&yield))
+			engine.IndexNodes3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F32, unsafe.Pointer(&yield))
 		case 2 * 8:
-			engine.GridNodes2F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&yield))
+			engine.IndexNodes2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F64, unsafe.Pointer(&yield))
 		case 3 * 8:
-			engine.GridNodes3F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&yield))
+			engine.IndexNodes3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F64, unsafe.Pointer(&yield))
 		}
 	}
 }
@@ -2064,13 +2064,13 @@ func (x *Grid[T, V]) Optimize() {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.GridOptimize2F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexOptimize2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F32)
 	case 3 * 4:
-		engine.GridOptimize3F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexOptimize3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F32)
 	case 2 * 8:
-		engine.GridOptimize2F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexOptimize2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F64)
 	case 3 * 8:
-		engine.GridOptimize3F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexOptimize3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F64)
 	}
 }
 
@@ -2081,13 +2081,13 @@ func (s *Grid[T, V]) Ordered(q broadside.Query[T, V]) iter.Seq[broadside.Hit[T, 
 		var space V
 		switch unsafe.Sizeof(space) {
 		case 2 * 4:
-			engine.GridOrdered2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherOrdered2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F32, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 3 * 4:
-			engine.GridOrdered3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherOrdered3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F32, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 2 * 8:
-			engine.GridOrdered2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherOrdered2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid2F64, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 3 * 8:
-			engine.GridOrdered3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherOrdered3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroGrid3F64, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		}
 	}
 }
@@ -2097,13 +2097,13 @@ func (x *Grid[T, V]) Rebuild() {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.GridRebuild2F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexRebuild2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F32)
 	case 3 * 4:
-		engine.GridRebuild3F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexRebuild3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F32)
 	case 2 * 8:
-		engine.GridRebuild2F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexRebuild2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F64)
 	case 3 * 8:
-		engine.GridRebuild3F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexRebuild3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F64)
 	}
 }
 
@@ -2113,13 +2113,13 @@ func (x *Grid[T, V]) Remove(id int32) bool {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.GridRemove2F32((*engine.Handle)(unsafe.Pointer(x)), id)
+		r0 = engine.IndexRemove2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F32, id)
 	case 3 * 4:
-		r0 = engine.GridRemove3F32((*engine.Handle)(unsafe.Pointer(x)), id)
+		r0 = engine.IndexRemove3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F32, id)
 	case 2 * 8:
-		r0 = engine.GridRemove2F64((*engine.Handle)(unsafe.Pointer(x)), id)
+		r0 = engine.IndexRemove2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F64, id)
 	case 3 * 8:
-		r0 = engine.GridRemove3F64((*engine.Handle)(unsafe.Pointer(x)), id)
+		r0 = engine.IndexRemove3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F64, id)
 	}
 	return r0
 }
@@ -2130,13 +2130,13 @@ func (x *Grid[T, V]) SetCategory(id int32, category uint32) error {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.GridSetCategory2F32((*engine.Handle)(unsafe.Pointer(x)), id, category)
+		r0 = engine.IndexSetCategory2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F32, id, category)
 	case 3 * 4:
-		r0 = engine.GridSetCategory3F32((*engine.Handle)(unsafe.Pointer(x)), id, category)
+		r0 = engine.IndexSetCategory3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F32, id, category)
 	case 2 * 8:
-		r0 = engine.GridSetCategory2F64((*engine.Handle)(unsafe.Pointer(x)), id, category)
+		r0 = engine.IndexSetCategory2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F64, id, category)
 	case 3 * 8:
-		r0 = engine.GridSetCategory3F64((*engine.Handle)(unsafe.Pointer(x)), id, category)
+		r0 = engine.IndexSetCategory3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F64, id, category)
 	}
 	return r0
 }
@@ -2147,13 +2147,13 @@ func (x *Grid[T, V]) Shrink() {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.GridShrink2F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexShrink2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F32)
 	case 3 * 4:
-		engine.GridShrink3F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexShrink3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F32)
 	case 2 * 8:
-		engine.GridShrink2F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexShrink2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F64)
 	case 3 * 8:
-		engine.GridShrink3F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexShrink3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F64)
 	}
 }
 
@@ -2196,13 +2196,13 @@ func (x *Grid[T, V]) Update(id int32, b broadside.Box[T, V]) (moved bool, err er
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		moved, err = engine.GridUpdate2F32((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b))
+		moved, err = engine.IndexUpdate2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F32, id, unsafe.Pointer(&b))
 	case 3 * 4:
-		moved, err = engine.GridUpdate3F32((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b))
+		moved, err = engine.IndexUpdate3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F32, id, unsafe.Pointer(&b))
 	case 2 * 8:
-		moved, err = engine.GridUpdate2F64((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b))
+		moved, err = engine.IndexUpdate2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F64, id, unsafe.Pointer(&b))
 	case 3 * 8:
-		moved, err = engine.GridUpdate3F64((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b))
+		moved, err = engine.IndexUpdate3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F64, id, unsafe.Pointer(&b))
 	}
 	return moved, err
 }
@@ -2213,13 +2213,13 @@ func (x *Grid[T, V]) UpdateAll(ids []int32, boxes []broadside.Box[T, V]) error {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.GridUpdateAll2F32((*engine.Handle)(unsafe.Pointer(x)), ids, unsafe.Pointer(&boxes))
+		r0 = engine.IndexUpdateAll2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F32, ids, unsafe.Pointer(&boxes))
 	case 3 * 4:
-		r0 = engine.GridUpdateAll3F32((*engine.Handle)(unsafe.Pointer(x)), ids, unsafe.Pointer(&boxes))
+		r0 = engine.IndexUpdateAll3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F32, ids, unsafe.Pointer(&boxes))
 	case 2 * 8:
-		r0 = engine.GridUpdateAll2F64((*engine.Handle)(unsafe.Pointer(x)), ids, unsafe.Pointer(&boxes))
+		r0 = engine.IndexUpdateAll2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F64, ids, unsafe.Pointer(&boxes))
 	case 3 * 8:
-		r0 = engine.GridUpdateAll3F64((*engine.Handle)(unsafe.Pointer(x)), ids, unsafe.Pointer(&boxes))
+		r0 = engine.IndexUpdateAll3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F64, ids, unsafe.Pointer(&boxes))
 	}
 	return r0
 }
@@ -2230,13 +2230,13 @@ func (x *Grid[T, V]) Validate() error {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.GridValidate2F32((*engine.Handle)(unsafe.Pointer(x)))
+		r0 = engine.IndexValidate2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F32)
 	case 3 * 4:
-		r0 = engine.GridValidate3F32((*engine.Handle)(unsafe.Pointer(x)))
+		r0 = engine.IndexValidate3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F32)
 	case 2 * 8:
-		r0 = engine.GridValidate2F64((*engine.Handle)(unsafe.Pointer(x)))
+		r0 = engine.IndexValidate2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid2F64)
 	case 3 * 8:
-		r0 = engine.GridValidate3F64((*engine.Handle)(unsafe.Pointer(x)))
+		r0 = engine.IndexValidate3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroGrid3F64)
 	}
 	return r0
 }
@@ -2247,13 +2247,13 @@ func (s *Loose[T, V]) Any(q broadside.Query[T, V]) bool {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.LooseAny2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F32, unsafe.Pointer(&q))
 	case 3 * 4:
-		r0 = engine.LooseAny3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F32, unsafe.Pointer(&q))
 	case 2 * 8:
-		r0 = engine.LooseAny2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F64, unsafe.Pointer(&q))
 	case 3 * 8:
-		r0 = engine.LooseAny3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F64, unsafe.Pointer(&q))
 	}
 	return r0
 }
@@ -2265,13 +2265,13 @@ func (s *Loose[T, V]) AppendBatch(dst []broadside.Match, qs []broadside.Query[T,
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0, r1 = engine.LooseAppendBatch2F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F32, dst, unsafe.Pointer(&qs))
 	case 3 * 4:
-		r0, r1 = engine.LooseAppendBatch3F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F32, dst, unsafe.Pointer(&qs))
 	case 2 * 8:
-		r0, r1 = engine.LooseAppendBatch2F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F64, dst, unsafe.Pointer(&qs))
 	case 3 * 8:
-		r0, r1 = engine.LooseAppendBatch3F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F64, dst, unsafe.Pointer(&qs))
 	}
 	return r0, r1
 }
@@ -2300,13 +2300,13 @@ func (s *Loose[T, V]) AppendIDs(dst []int32, q broadside.Query[T, V]) []int32 {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.LooseAppendIDs2F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F32, dst, unsafe.Pointer(&q))
 	case 3 * 4:
-		r0 = engine.LooseAppendIDs3F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F32, dst, unsafe.Pointer(&q))
 	case 2 * 8:
-		r0 = engine.LooseAppendIDs2F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F64, dst, unsafe.Pointer(&q))
 	case 3 * 8:
-		r0 = engine.LooseAppendIDs3F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F64, dst, unsafe.Pointer(&q))
 	}
 	return r0
 }
@@ -2317,13 +2317,13 @@ func (s *Loose[T, V]) AppendNearest(dst []broadside.Hit[T, V], q broadside.Query
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.LooseAppendNearest2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F32, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	case 3 * 4:
-		r0 = engine.LooseAppendNearest3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F32, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	case 2 * 8:
-		r0 = engine.LooseAppendNearest2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F64, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	case 3 * 8:
-		r0 = engine.LooseAppendNearest3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F64, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	}
 	return *(*[]broadside.Hit[T, V])(unsafe.Pointer(&r0))
 }
@@ -2334,13 +2334,13 @@ func (s *Loose[T, V]) AppendPairs(dst []broadside.Pair) []broadside.Pair {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.LooseAppendPairs2F32((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.SearcherAppendPairs2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F32, dst)
 	case 3 * 4:
-		r0 = engine.LooseAppendPairs3F32((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.SearcherAppendPairs3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F32, dst)
 	case 2 * 8:
-		r0 = engine.LooseAppendPairs2F64((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.SearcherAppendPairs2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F64, dst)
 	case 3 * 8:
-		r0 = engine.LooseAppendPairs3F64((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.SearcherAppendPairs3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F64, dst)
 	}
 	return r0
 }
@@ -2355,13 +2355,13 @@ func (s *Loose[T, V]) AppendPairsWith(dst []broadside.Pair, other Searcher[T, V]
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.LooseAppendPairsWith2F32((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F32, dst, otherSource)
 	case 3 * 4:
-		r0 = engine.LooseAppendPairsWith3F32((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F32, dst, otherSource)
 	case 2 * 8:
-		r0 = engine.LooseAppendPairsWith2F64((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F64, dst, otherSource)
 	case 3 * 8:
-		r0 = engine.LooseAppendPairsWith3F64((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F64, dst, otherSource)
 	}
 	return r0
 }
@@ -2373,13 +2373,13 @@ func (x *Loose[T, V]) Bounds() (broadside.Box[T, V], bool) {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r1 = engine.LooseBounds2F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&r0))
+		r1 = engine.IndexBounds2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F32, unsafe.Pointer(&r0))
 	case 3 * 4:
-		r1 = engine.LooseBounds3F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&r0))
+		r1 = engine.IndexBounds3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F32, unsafe.Pointer(&r0))
 	case 2 * 8:
-		r1 = engine.LooseBounds2F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&r0))
+		r1 = engine.IndexBounds2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F64, unsafe.Pointer(&r0))
 	case 3 * 8:
-		r1 = engine.LooseBounds3F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&r0))
+		r1 = engine.IndexBounds3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F64, unsafe.Pointer(&r0))
 	}
 	return r0, r1
 }
@@ -2389,13 +2389,13 @@ func (x *Loose[T, V]) Clear() {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.LooseClear2F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexClear2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F32)
 	case 3 * 4:
-		engine.LooseClear3F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexClear3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F32)
 	case 2 * 8:
-		engine.LooseClear2F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexClear2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F64)
 	case 3 * 8:
-		engine.LooseClear3F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexClear3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F64)
 	}
 }
 
@@ -2438,13 +2438,13 @@ func (s *Loose[T, V]) Count(q broadside.Query[T, V]) int {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.LooseCount2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F32, unsafe.Pointer(&q))
 	case 3 * 4:
-		r0 = engine.LooseCount3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F32, unsafe.Pointer(&q))
 	case 2 * 8:
-		r0 = engine.LooseCount2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F64, unsafe.Pointer(&q))
 	case 3 * 8:
-		r0 = engine.LooseCount3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F64, unsafe.Pointer(&q))
 	}
 	return r0
 }
@@ -2455,13 +2455,13 @@ func (s *Loose[T, V]) CountBatch(counts []int, qs []broadside.Query[T, V]) error
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.LooseCountBatch2F32((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F32, counts, unsafe.Pointer(&qs))
 	case 3 * 4:
-		r0 = engine.LooseCountBatch3F32((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F32, counts, unsafe.Pointer(&qs))
 	case 2 * 8:
-		r0 = engine.LooseCountBatch2F64((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F64, counts, unsafe.Pointer(&qs))
 	case 3 * 8:
-		r0 = engine.LooseCountBatch3F64((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F64, counts, unsafe.Pointer(&qs))
 	}
 	return r0
 }
@@ -2471,13 +2471,13 @@ func (s *Loose[T, V]) Each(q broadside.Query[T, V], f func(broadside.Hit[T, V]) 
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.LooseEach2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&f))
+		engine.SearcherEach2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F32, unsafe.Pointer(&q), unsafe.Pointer(&f))
 	case 3 * 4:
-		engine.LooseEach3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&f))
+		engine.SearcherEach3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F32, unsafe.Pointer(&q), unsafe.Pointer(&f))
 	case 2 * 8:
-		engine.LooseEach2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&f))
+		engine.SearcherEach2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F64, unsafe.Pointer(&q), unsafe.Pointer(&f))
 	case 3 * 8:
-		engine.LooseEach3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&f))
+		engine.SearcherEach3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F64, unsafe.Pointer(&q), unsafe.Pointer(&f))
 	}
 }
 
@@ -2487,13 +2487,13 @@ func (s *Loose[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member int, h
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.LooseEachBatch2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+		r0 = engine.SearcherEachBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F32, unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	case 3 * 4:
-		r0 = engine.LooseEachBatch3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+		r0 = engine.SearcherEachBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F32, unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	case 2 * 8:
-		r0 = engine.LooseEachBatch2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+		r0 = engine.SearcherEachBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F64, unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	case 3 * 8:
-		r0 = engine.LooseEachBatch3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+		r0 = engine.SearcherEachBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F64, unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	}
 	return r0
 }
@@ -2503,13 +2503,13 @@ func (s *Loose[T, V]) EachPair(f func(broadside.Pair) bool) {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.LooseEachPair2F32((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.SearcherEachPair2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F32, f)
 	case 3 * 4:
-		engine.LooseEachPair3F32((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.SearcherEachPair3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F32, f)
 	case 2 * 8:
-		engine.LooseEachPair2F64((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.SearcherEachPair2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F64, f)
 	case 3 * 8:
-		engine.LooseEachPair3F64((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.SearcherEachPair3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F64, f)
 	}
 }
 
@@ -2538,13 +2538,13 @@ func (s *Loose[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Query[T, 
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.LooseFindNeighbors2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F32, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	case 3 * 4:
-		r0 = engine.LooseFindNeighbors3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F32, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	case 2 * 8:
-		r0 = engine.LooseFindNeighbors2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F64, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	case 3 * 8:
-		r0 = engine.LooseFindNeighbors3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F64, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	}
 	return r0
 }
@@ -2554,13 +2554,13 @@ func (s *Loose[T, V]) First(q broadside.Query[T, V], exact func(h broadside.Hit[
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		found = engine.LooseFirst2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
+		found = engine.SearcherFirst2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F32, unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 4:
-		found = engine.LooseFirst3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
+		found = engine.SearcherFirst3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F32, unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 2 * 8:
-		found = engine.LooseFirst2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
+		found = engine.SearcherFirst2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F64, unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 8:
-		found = engine.LooseFirst3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
+		found = engine.SearcherFirst3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F64, unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	}
 	return hit, found
 }
@@ -2571,13 +2571,13 @@ func (s *Loose[T, V]) FirstBatch(hits []broadside.Hit[T, V], qs []broadside.Quer
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.LooseFirstBatch2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+		r0 = engine.SearcherFirstBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F32, unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
 	case 3 * 4:
-		r0 = engine.LooseFirstBatch3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+		r0 = engine.SearcherFirstBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F32, unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
 	case 2 * 8:
-		r0 = engine.LooseFirstBatch2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+		r0 = engine.SearcherFirstBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F64, unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
 	case 3 * 8:
-		r0 = engine.LooseFirstBatch3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+		r0 = engine.SearcherFirstBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F64, unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
 	}
 	return r0
 }
@@ -2587,13 +2587,13 @@ func (x *Loose[T, V]) Get(id int32) (item broadside.Item[T, V], ok bool) {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		ok = engine.LooseGet2F32((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&item))
+		ok = engine.IndexGet2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F32, id, unsafe.Pointer(&item))
 	case 3 * 4:
-		ok = engine.LooseGet3F32((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&item))
+		ok = engine.IndexGet3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F32, id, unsafe.Pointer(&item))
 	case 2 * 8:
-		ok = engine.LooseGet2F64((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&item))
+		ok = engine.IndexGet2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F64, id, unsafe.Pointer(&item))
 	case 3 * 8:
-		ok = engine.LooseGet3F64((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&item))
+		ok = engine.IndexGet3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F64, id, unsafe.Pointer(&item))
 	}
 	return item, ok
 }
@@ -2605,13 +2605,13 @@ func (s *Loose[T, V]) Hits(q broadside.Query[T, V]) iter.Seq[broadside.Hit[T, V]
 		var space V
 		switch unsafe.Sizeof(space) {
 		case 2 * 4:
-			engine.LooseHits2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherHits2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F32, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 3 * 4:
-			engine.LooseHits3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherHits3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F32, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 2 * 8:
-			engine.LooseHits2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherHits2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F64, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 3 * 8:
-			engine.LooseHits3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherHits3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F64, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		}
 	}
 }
@@ -2622,13 +2622,13 @@ func (x *Loose[T, V]) Insert(id int32, b broadside.Box[T, V], category uint32) e
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.LooseInsert2F32((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b), category)
+		r0 = engine.IndexInsert2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F32, id, unsafe.Pointer(&b), category)
 	case 3 * 4:
-		r0 = engine.LooseInsert3F32((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b), category)
+		r0 = engine.IndexInsert3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F32, id, unsafe.Pointer(&b), category)
 	case 2 * 8:
-		r0 = engine.LooseInsert2F64((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b), category)
+		r0 = engine.IndexInsert2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F64, id, unsafe.Pointer(&b), category)
 	case 3 * 8:
-		r0 = engine.LooseInsert3F64((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b), category)
+		r0 = engine.IndexInsert3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F64, id, unsafe.Pointer(&b), category)
 	}
 	return r0
 }
@@ -2639,13 +2639,13 @@ func (x *Loose[T, V]) InsertAll(items []broadside.Item[T, V]) error {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.LooseInsertAll2F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.IndexInsertAll2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F32, unsafe.Pointer(&items))
 	case 3 * 4:
-		r0 = engine.LooseInsertAll3F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.IndexInsertAll3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F32, unsafe.Pointer(&items))
 	case 2 * 8:
-		r0 = engine.LooseInsertAll2F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.IndexInsertAll2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F64, unsafe.Pointer(&items))
 	case 3 * 8:
-		r0 = engine.LooseInsertAll3F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.IndexInsertAll3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F64, unsafe.Pointer(&items))
 	}
 	return r0
 }
@@ -2656,13 +2656,13 @@ func (x *Loose[T, V]) Items() iter.Seq[broadside.Item[T, V]] {
 		var space V
 		switch unsafe.Sizeof(space) {
 		case 2 * 4:
-			engine.LooseItems2F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&yield))
+			engine.IndexItems2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F32, unsafe.Pointer(&yield))
 		case 3 * 4:
-			engine.LooseItems3F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&yield))
+			engine.IndexItems3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F32, unsafe.Pointer(&yield))
 		case 2 * 8:
-			engine.LooseItems2F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&yield))
+			engine.IndexItems2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F64, unsafe.Pointer(&yield))
 		case 3 * 8:
-			engine.LooseItems3F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&yield))
+			engine.IndexItems3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F64, unsafe.Pointer(&yield))
 		}
 	}
 }
@@ -2673,13 +2673,13 @@ func (s *Loose[T, V]) Len() int {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.LooseLen2F32((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F32)
 	case 3 * 4:
-		r0 = engine.LooseLen3F32((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F32)
 	case 2 * 8:
-		r0 = engine.LooseLen2F64((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F64)
 	case 3 * 8:
-		r0 = engine.LooseLen3F64((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F64)
 	}
 	return r0
 }
@@ -2690,13 +2690,13 @@ func (x *Loose[T, V]) Load(items []broadside.Item[T, V]) error {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.LooseLoad2F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.IndexLoad2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F32, unsafe.Pointer(&items))
 	case 3 * 4:
-		r0 = engine.LooseLoad3F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.IndexLoad3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F32, unsafe.Pointer(&items))
 	case 2 * 8:
-		r0 = engine.LooseLoad2F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.IndexLoad2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F64, unsafe.Pointer(&items))
 	case 3 * 8:
-		r0 = engine.LooseLoad3F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&items))
+		r0 = engine.IndexLoad3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F64, unsafe.Pointer(&items))
 	}
 	return r0
 }
@@ -2763,13 +2763,13 @@ func (x *Loose[T, V]) Optimize() {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.LooseOptimize2F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexOptimize2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F32)
 	case 3 * 4:
-		engine.LooseOptimize3F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexOptimize3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F32)
 	case 2 * 8:
-		engine.LooseOptimize2F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexOptimize2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F64)
 	case 3 * 8:
-		engine.LooseOptimize3F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexOptimize3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F64)
 	}
 }
 
@@ -2797,13 +2797,13 @@ func (s *Loose[T, V]) Ordered(q broadside.Query[T, V]) iter.Seq[broadside.Hit[T,
 		var space V
 		switch unsafe.Sizeof(space) {
 		case 2 * 4:
-			engine.LooseOrdered2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherOrdered2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F32, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 3 * 4:
-			engine.LooseOrdered3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherOrdered3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F32, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 2 * 8:
-			engine.LooseOrdered2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherOrdered2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose2F64, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 3 * 8:
-			engine.LooseOrdered3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherOrdered3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroLoose3F64, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		}
 	}
 }
@@ -2813,13 +2813,13 @@ func (x *Loose[T, V]) Rebuild() {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.LooseRebuild2F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexRebuild2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F32)
 	case 3 * 4:
-		engine.LooseRebuild3F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexRebuild3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F32)
 	case 2 * 8:
-		engine.LooseRebuild2F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexRebuild2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F64)
 	case 3 * 8:
-		engine.LooseRebuild3F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexRebuild3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F64)
 	}
 }
 
@@ -2829,13 +2829,13 @@ func (x *Loose[T, V]) Remove(id int32) bool {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.LooseRemove2F32((*engine.Handle)(unsafe.Pointer(x)), id)
+		r0 = engine.IndexRemove2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F32, id)
 	case 3 * 4:
-		r0 = engine.LooseRemove3F32((*engine.Handle)(unsafe.Pointer(x)), id)
+		r0 = engine.IndexRemove3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F32, id)
 	case 2 * 8:
-		r0 = engine.LooseRemove2F64((*engine.Handle)(unsafe.Pointer(x)), id)
+		r0 = engine.IndexRemove2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F64, id)
 	case 3 * 8:
-		r0 = engine.LooseRemove3F64((*engine.Handle)(unsafe.Pointer(x)), id)
+		r0 = engine.IndexRemove3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F64, id)
 	}
 	return r0
 }
@@ -2846,13 +2846,13 @@ func (x *Loose[T, V]) SetCategory(id int32, category uint32) error {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.LooseSetCategory2F32((*engine.Handle)(unsafe.Pointer(x)), id, category)
+		r0 = engine.IndexSetCategory2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F32, id, category)
 	case 3 * 4:
-		r0 = engine.LooseSetCategory3F32((*engine.Handle)(unsafe.Pointer(x)), id, category)
+		r0 = engine.IndexSetCategory3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F32, id, category)
 	case 2 * 8:
-		r0 = engine.LooseSetCategory2F64((*engine.Handle)(unsafe.Pointer(x)), id, category)
+		r0 = engine.IndexSetCategory2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F64, id, category)
 	case 3 * 8:
-		r0 = engine.LooseSetCategory3F64((*engine.Handle)(unsafe.Pointer(x)), id, category)
+		r0 = engine.IndexSetCategory3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F64, id, category)
 	}
 	return r0
 }
@@ -2863,13 +2863,13 @@ func (x *Loose[T, V]) Shrink() {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.LooseShrink2F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexShrink2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F32)
 	case 3 * 4:
-		engine.LooseShrink3F32((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexShrink3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F32)
 	case 2 * 8:
-		engine.LooseShrink2F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexShrink2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F64)
 	case 3 * 8:
-		engine.LooseShrink3F64((*engine.Handle)(unsafe.Pointer(x)))
+		engine.IndexShrink3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F64)
 	}
 }
 
@@ -2912,13 +2912,13 @@ func (x *Loose[T, V]) Update(id int32, b broadside.Box[T, V]) (moved bool, err e
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		moved, err = engine.LooseUpdate2F32((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b))
+		moved, err = engine.IndexUpdate2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F32, id, unsafe.Pointer(&b))
 	case 3 * 4:
-		moved, err = engine.LooseUpdate3F32((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b))
+		moved, err = engine.IndexUpdate3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F32, id, unsafe.Pointer(&b))
 	case 2 * 8:
-		moved, err = engine.LooseUpdate2F64((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b))
+		moved, err = engine.IndexUpdate2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F64, id, unsafe.Pointer(&b))
 	case 3 * 8:
-		moved, err = engine.LooseUpdate3F64((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&b))
+		moved, err = engine.IndexUpdate3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F64, id, unsafe.Pointer(&b))
 	}
 	return moved, err
 }
@@ -2929,13 +2929,13 @@ func (x *Loose[T, V]) UpdateAll(ids []int32, boxes []broadside.Box[T, V]) error 
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.LooseUpdateAll2F32((*engine.Handle)(unsafe.Pointer(x)), ids, unsafe.Pointer(&boxes))
+		r0 = engine.IndexUpdateAll2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F32, ids, unsafe.Pointer(&boxes))
 	case 3 * 4:
-		r0 = engine.LooseUpdateAll3F32((*engine.Handle)(unsafe.Pointer(x)), ids, unsafe.Pointer(&boxes))
+		r0 = engine.IndexUpdateAll3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F32, ids, unsafe.Pointer(&boxes))
 	case 2 * 8:
-		r0 = engine.LooseUpdateAll2F64((*engine.Handle)(unsafe.Pointer(x)), ids, unsafe.Pointer(&boxes))
+		r0 = engine.IndexUpdateAll2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F64, ids, unsafe.Pointer(&boxes))
 	case 3 * 8:
-		r0 = engine.LooseUpdateAll3F64((*engine.Handle)(unsafe.Pointer(x)), ids, unsafe.Pointer(&boxes))
+		r0 = engine.IndexUpdateAll3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F64, ids, unsafe.Pointer(&boxes))
 	}
 	return r0
 }
@@ -2946,13 +2946,13 @@ func (x *Loose[T, V]) Validate() error {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.LooseValidate2F32((*engine.Handle)(unsafe.Pointer(x)))
+		r0 = engine.IndexValidate2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F32)
 	case 3 * 4:
-		r0 = engine.LooseValidate3F32((*engine.Handle)(unsafe.Pointer(x)))
+		r0 = engine.IndexValidate3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F32)
 	case 2 * 8:
-		r0 = engine.LooseValidate2F64((*engine.Handle)(unsafe.Pointer(x)))
+		r0 = engine.IndexValidate2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose2F64)
 	case 3 * 8:
-		r0 = engine.LooseValidate3F64((*engine.Handle)(unsafe.Pointer(x)))
+		r0 = engine.IndexValidate3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroLoose3F64)
 	}
 	return r0
 }
@@ -2980,13 +2980,13 @@ func (s *RTree[T, V]) Any(q broadside.Query[T, V]) bool {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.RTreeAny2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F32, unsafe.Pointer(&q))
 	case 3 * 4:
-		r0 = engine.RTreeAny3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F32, unsafe.Pointer(&q))
 	case 2 * 8:
-		r0 = engine.RTreeAny2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F64, unsafe.Pointer(&q))
 	case 3 * 8:
-		r0 = engine.RTreeAny3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F64, unsafe.Pointer(&q))
 	}
 	return r0
 }
@@ -2998,13 +2998,13 @@ func (s *RTree[T, V]) AppendBatch(dst []broadside.Match, qs []broadside.Query[T,
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0, r1 = engine.RTreeAppendBatch2F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F32, dst, unsafe.Pointer(&qs))
 	case 3 * 4:
-		r0, r1 = engine.RTreeAppendBatch3F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F32, dst, unsafe.Pointer(&qs))
 	case 2 * 8:
-		r0, r1 = engine.RTreeAppendBatch2F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F64, dst, unsafe.Pointer(&qs))
 	case 3 * 8:
-		r0, r1 = engine.RTreeAppendBatch3F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F64, dst, unsafe.Pointer(&qs))
 	}
 	return r0, r1
 }
@@ -3033,13 +3033,13 @@ func (s *RTree[T, V]) AppendIDs(dst []int32, q broadside.Query[T, V]) []int32 {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.RTreeAppendIDs2F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F32, dst, unsafe.Pointer(&q))
 	case 3 * 4:
-		r0 = engine.RTreeAppendIDs3F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F32, dst, unsafe.Pointer(&q))
 	case 2 * 8:
-		r0 = engine.RTreeAppendIDs2F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F64, dst, unsafe.Pointer(&q))
 	case 3 * 8:
-		r0 = engine.RTreeAppendIDs3F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F64, dst, unsafe.Pointer(&q))
 	}
 	return r0
 }
@@ -3050,13 +3050,13 @@ func (s *RTree[T, V]) AppendNearest(dst []broadside.Hit[T, V], q broadside.Query
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.RTreeAppendNearest2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F32, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	case 3 * 4:
-		r0 = engine.RTreeAppendNearest3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F32, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	case 2 * 8:
-		r0 = engine.RTreeAppendNearest2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F64, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	case 3 * 8:
-		r0 = engine.RTreeAppendNearest3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F64, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	}
 	return *(*[]broadside.Hit[T, V])(unsafe.Pointer(&r0))
 }
@@ -3067,13 +3067,13 @@ func (s *RTree[T, V]) AppendPairs(dst []broadside.Pair) []broadside.Pair {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.RTreeAppendPairs2F32((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.SearcherAppendPairs2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F32, dst)
 	case 3 * 4:
-		r0 = engine.RTreeAppendPairs3F32((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.SearcherAppendPairs3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F32, dst)
 	case 2 * 8:
-		r0 = engine.RTreeAppendPairs2F64((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.SearcherAppendPairs2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F64, dst)
 	case 3 * 8:
-		r0 = engine.RTreeAppendPairs3F64((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.SearcherAppendPairs3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F64, dst)
 	}
 	return r0
 }
@@ -3088,13 +3088,13 @@ func (s *RTree[T, V]) AppendPairsWith(dst []broadside.Pair, other Searcher[T, V]
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.RTreeAppendPairsWith2F32((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F32, dst, otherSource)
 	case 3 * 4:
-		r0 = engine.RTreeAppendPairsWith3F32((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F32, dst, otherSource)
 	case 2 * 8:
-		r0 = engine.RTreeAppendPairsWith2F64((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F64, dst, otherSource)
 	case 3 * 8:
-		r0 = engine.RTreeAppendPairsWith3F64((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F64, dst, otherSource)
 	}
 	return r0
 }
@@ -3172,13 +3172,13 @@ func (s *RTree[T, V]) Count(q broadside.Query[T, V]) int {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.RTreeCount2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F32, unsafe.Pointer(&q))
 	case 3 * 4:
-		r0 = engine.RTreeCount3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F32, unsafe.Pointer(&q))
 	case 2 * 8:
-		r0 = engine.RTreeCount2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F64, unsafe.Pointer(&q))
 	case 3 * 8:
-		r0 = engine.RTreeCount3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F64, unsafe.Pointer(&q))
 	}
 	return r0
 }
@@ -3189,13 +3189,13 @@ func (s *RTree[T, V]) CountBatch(counts []int, qs []broadside.Query[T, V]) error
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.RTreeCountBatch2F32((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F32, counts, unsafe.Pointer(&qs))
 	case 3 * 4:
-		r0 = engine.RTreeCountBatch3F32((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F32, counts, unsafe.Pointer(&qs))
 	case 2 * 8:
-		r0 = engine.RTreeCountBatch2F64((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F64, counts, unsafe.Pointer(&qs))
 	case 3 * 8:
-		r0 = engine.RTreeCountBatch3F64((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F64, counts, unsafe.Pointer(&qs))
 	}
 	return r0
 }
@@ -3205,13 +3205,13 @@ func (s *RTree[T, V]) Each(q broadside.Query[T, V], f func(broadside.Hit[T, V]) 
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.RTreeEach2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&f))
+		engine.SearcherEach2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F32, unsafe.Pointer(&q), unsafe.Pointer(&f))
 	case 3 * 4:
-		engine.RTreeEach3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&f))
+		engine.SearcherEach3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F32, unsafe.Pointer(&q), unsafe.Pointer(&f))
 	case 2 * 8:
-		engine.RTreeEach2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&f))
+		engine.SearcherEach2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F64, unsafe.Pointer(&q), unsafe.Pointer(&f))
 	case 3 * 8:
-		engine.RTreeEach3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&f))
+		engine.SearcherEach3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F64, unsafe.Pointer(&q), unsafe.Pointer(&f))
 	}
 }
 
@@ -3221,13 +3221,13 @@ func (s *RTree[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member int, h
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.RTreeEachBatch2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+		r0 = engine.SearcherEachBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F32, unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	case 3 * 4:
-		r0 = engine.RTreeEachBatch3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+		r0 = engine.SearcherEachBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F32, unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	case 2 * 8:
-		r0 = engine.RTreeEachBatch2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+		r0 = engine.SearcherEachBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F64, unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	case 3 * 8:
-		r0 = engine.RTreeEachBatch3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+		r0 = engine.SearcherEachBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F64, unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	}
 	return r0
 }
@@ -3237,13 +3237,13 @@ func (s *RTree[T, V]) EachPair(f func(broadside.Pair) bool) {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.RTreeEachPair2F32((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.SearcherEachPair2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F32, f)
 	case 3 * 4:
-		engine.RTreeEachPair3F32((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.SearcherEachPair3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F32, f)
 	case 2 * 8:
-		engine.RTreeEachPair2F64((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.SearcherEachPair2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F64, f)
 	case 3 * 8:
-		engine.RTreeEachPair3F64((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.SearcherEachPair3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F64, f)
 	}
 }
 
@@ -3254,13 +3254,13 @@ func (s *RTree[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Query[T, 
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.RTreeFindNeighbors2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F32, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	case 3 * 4:
-		r0 = engine.RTreeFindNeighbors3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F32, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	case 2 * 8:
-		r0 = engine.RTreeFindNeighbors2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F64, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	case 3 * 8:
-		r0 = engine.RTreeFindNeighbors3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F64, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	}
 	return r0
 }
@@ -3270,13 +3270,13 @@ func (s *RTree[T, V]) First(q broadside.Query[T, V], exact func(h broadside.Hit[
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		found = engine.RTreeFirst2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
+		found = engine.SearcherFirst2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F32, unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 4:
-		found = engine.RTreeFirst3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
+		found = engine.SearcherFirst3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F32, unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 2 * 8:
-		found = engine.RTreeFirst2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
+		found = engine.SearcherFirst2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F64, unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 8:
-		found = engine.RTreeFirst3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
+		found = engine.SearcherFirst3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F64, unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	}
 	return hit, found
 }
@@ -3287,13 +3287,13 @@ func (s *RTree[T, V]) FirstBatch(hits []broadside.Hit[T, V], qs []broadside.Quer
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.RTreeFirstBatch2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+		r0 = engine.SearcherFirstBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F32, unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
 	case 3 * 4:
-		r0 = engine.RTreeFirstBatch3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+		r0 = engine.SearcherFirstBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F32, unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
 	case 2 * 8:
-		r0 = engine.RTreeFirstBatch2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+		r0 = engine.SearcherFirstBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F64, unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
 	case 3 * 8:
-		r0 = engine.RTreeFirstBatch3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+		r0 = engine.SearcherFirstBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F64, unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
 	}
 	return r0
 }
@@ -3323,13 +3323,13 @@ func (s *RTree[T, V]) Hits(q broadside.Query[T, V]) iter.Seq[broadside.Hit[T, V]
 		var space V
 		switch unsafe.Sizeof(space) {
 		case 2 * 4:
-			engine.RTreeHits2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherHits2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F32, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 3 * 4:
-			engine.RTreeHits3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherHits3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F32, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 2 * 8:
-			engine.RTreeHits2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherHits2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F64, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 3 * 8:
-			engine.RTreeHits3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherHits3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F64, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		}
 	}
 }
@@ -3391,13 +3391,13 @@ func (s *RTree[T, V]) Len() int {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.RTreeLen2F32((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F32)
 	case 3 * 4:
-		r0 = engine.RTreeLen3F32((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F32)
 	case 2 * 8:
-		r0 = engine.RTreeLen2F64((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F64)
 	case 3 * 8:
-		r0 = engine.RTreeLen3F64((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F64)
 	}
 	return r0
 }
@@ -3477,13 +3477,13 @@ func (s *RTree[T, V]) Ordered(q broadside.Query[T, V]) iter.Seq[broadside.Hit[T,
 		var space V
 		switch unsafe.Sizeof(space) {
 		case 2 * 4:
-			engine.RTreeOrdered2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherOrdered2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F32, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 3 * 4:
-			engine.RTreeOrdered3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherOrdered3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F32, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 2 * 8:
-			engine.RTreeOrdered2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherOrdered2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree2F64, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 3 * 8:
-			engine.RTreeOrdered3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherOrdered3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroRTree3F64, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		}
 	}
 }
@@ -3661,13 +3661,13 @@ func (s *Snapshot[T, V]) Any(q broadside.Query[T, V]) bool {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.SnapshotAny2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F32, unsafe.Pointer(&q))
 	case 3 * 4:
-		r0 = engine.SnapshotAny3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F32, unsafe.Pointer(&q))
 	case 2 * 8:
-		r0 = engine.SnapshotAny2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F64, unsafe.Pointer(&q))
 	case 3 * 8:
-		r0 = engine.SnapshotAny3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F64, unsafe.Pointer(&q))
 	}
 	return r0
 }
@@ -3679,13 +3679,13 @@ func (s *Snapshot[T, V]) AppendBatch(dst []broadside.Match, qs []broadside.Query
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0, r1 = engine.SnapshotAppendBatch2F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F32, dst, unsafe.Pointer(&qs))
 	case 3 * 4:
-		r0, r1 = engine.SnapshotAppendBatch3F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F32, dst, unsafe.Pointer(&qs))
 	case 2 * 8:
-		r0, r1 = engine.SnapshotAppendBatch2F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F64, dst, unsafe.Pointer(&qs))
 	case 3 * 8:
-		r0, r1 = engine.SnapshotAppendBatch3F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F64, dst, unsafe.Pointer(&qs))
 	}
 	return r0, r1
 }
@@ -3696,13 +3696,13 @@ func (s *Snapshot[T, V]) AppendIDs(dst []int32, q broadside.Query[T, V]) []int32
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.SnapshotAppendIDs2F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F32, dst, unsafe.Pointer(&q))
 	case 3 * 4:
-		r0 = engine.SnapshotAppendIDs3F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F32, dst, unsafe.Pointer(&q))
 	case 2 * 8:
-		r0 = engine.SnapshotAppendIDs2F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F64, dst, unsafe.Pointer(&q))
 	case 3 * 8:
-		r0 = engine.SnapshotAppendIDs3F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F64, dst, unsafe.Pointer(&q))
 	}
 	return r0
 }
@@ -3713,13 +3713,13 @@ func (s *Snapshot[T, V]) AppendNearest(dst []broadside.Hit[T, V], q broadside.Qu
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.SnapshotAppendNearest2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F32, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	case 3 * 4:
-		r0 = engine.SnapshotAppendNearest3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F32, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	case 2 * 8:
-		r0 = engine.SnapshotAppendNearest2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F64, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	case 3 * 8:
-		r0 = engine.SnapshotAppendNearest3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F64, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	}
 	return *(*[]broadside.Hit[T, V])(unsafe.Pointer(&r0))
 }
@@ -3730,13 +3730,13 @@ func (s *Snapshot[T, V]) AppendPairs(dst []broadside.Pair) []broadside.Pair {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.SnapshotAppendPairs2F32((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.SearcherAppendPairs2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F32, dst)
 	case 3 * 4:
-		r0 = engine.SnapshotAppendPairs3F32((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.SearcherAppendPairs3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F32, dst)
 	case 2 * 8:
-		r0 = engine.SnapshotAppendPairs2F64((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.SearcherAppendPairs2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F64, dst)
 	case 3 * 8:
-		r0 = engine.SnapshotAppendPairs3F64((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.SearcherAppendPairs3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F64, dst)
 	}
 	return r0
 }
@@ -3751,13 +3751,13 @@ func (s *Snapshot[T, V]) AppendPairsWith(dst []broadside.Pair, other Searcher[T,
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.SnapshotAppendPairsWith2F32((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F32, dst, otherSource)
 	case 3 * 4:
-		r0 = engine.SnapshotAppendPairsWith3F32((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F32, dst, otherSource)
 	case 2 * 8:
-		r0 = engine.SnapshotAppendPairsWith2F64((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F64, dst, otherSource)
 	case 3 * 8:
-		r0 = engine.SnapshotAppendPairsWith3F64((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F64, dst, otherSource)
 	}
 	return r0
 }
@@ -3769,13 +3769,13 @@ func (s *Snapshot[T, V]) Count(q broadside.Query[T, V]) int {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.SnapshotCount2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F32, unsafe.Pointer(&q))
 	case 3 * 4:
-		r0 = engine.SnapshotCount3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F32, unsafe.Pointer(&q))
 	case 2 * 8:
-		r0 = engine.SnapshotCount2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F64, unsafe.Pointer(&q))
 	case 3 * 8:
-		r0 = engine.SnapshotCount3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F64, unsafe.Pointer(&q))
 	}
 	return r0
 }
@@ -3786,13 +3786,13 @@ func (s *Snapshot[T, V]) CountBatch(counts []int, qs []broadside.Query[T, V]) er
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.SnapshotCountBatch2F32((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F32, counts, unsafe.Pointer(&qs))
 	case 3 * 4:
-		r0 = engine.SnapshotCountBatch3F32((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F32, counts, unsafe.Pointer(&qs))
 	case 2 * 8:
-		r0 = engine.SnapshotCountBatch2F64((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F64, counts, unsafe.Pointer(&qs))
 	case 3 * 8:
-		r0 = engine.SnapshotCountBatch3F64((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F64, counts, unsafe.Pointer(&qs))
 	}
 	return r0
 }
@@ -3802,13 +3802,13 @@ func (s *Snapshot[T, V]) Each(q broadside.Query[T, V], f func(broadside.Hit[T, V
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.SnapshotEach2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&f))
+		engine.SearcherEach2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F32, unsafe.Pointer(&q), unsafe.Pointer(&f))
 	case 3 * 4:
-		engine.SnapshotEach3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&f))
+		engine.SearcherEach3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F32, unsafe.Pointer(&q), unsafe.Pointer(&f))
 	case 2 * 8:
-		engine.SnapshotEach2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&f))
+		engine.SearcherEach2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F64, unsafe.Pointer(&q), unsafe.Pointer(&f))
 	case 3 * 8:
-		engine.SnapshotEach3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&f))
+		engine.SearcherEach3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F64, unsafe.Pointer(&q), unsafe.Pointer(&f))
 	}
 }
 
@@ -3818,13 +3818,13 @@ func (s *Snapshot[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member int
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.SnapshotEachBatch2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+		r0 = engine.SearcherEachBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F32, unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	case 3 * 4:
-		r0 = engine.SnapshotEachBatch3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+		r0 = engine.SearcherEachBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F32, unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	case 2 * 8:
-		r0 = engine.SnapshotEachBatch2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+		r0 = engine.SearcherEachBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F64, unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	case 3 * 8:
-		r0 = engine.SnapshotEachBatch3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&qs), unsafe.Pointer(&f))
+		r0 = engine.SearcherEachBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F64, unsafe.Pointer(&qs), unsafe.Pointer(&f))
 	}
 	return r0
 }
@@ -3834,13 +3834,13 @@ func (s *Snapshot[T, V]) EachPair(f func(broadside.Pair) bool) {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.SnapshotEachPair2F32((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.SearcherEachPair2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F32, f)
 	case 3 * 4:
-		engine.SnapshotEachPair3F32((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.SearcherEachPair3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F32, f)
 	case 2 * 8:
-		engine.SnapshotEachPair2F64((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.SearcherEachPair2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F64, f)
 	case 3 * 8:
-		engine.SnapshotEachPair3F64((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.SearcherEachPair3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F64, f)
 	}
 }
 
@@ -3851,13 +3851,13 @@ func (s *Snapshot[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Query[
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.SnapshotFindNeighbors2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F32, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	case 3 * 4:
-		r0 = engine.SnapshotFindNeighbors3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F32, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	case 2 * 8:
-		r0 = engine.SnapshotFindNeighbors2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F64, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	case 3 * 8:
-		r0 = engine.SnapshotFindNeighbors3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F64, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	}
 	return r0
 }
@@ -3867,13 +3867,13 @@ func (s *Snapshot[T, V]) First(q broadside.Query[T, V], exact func(h broadside.H
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		found = engine.SnapshotFirst2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
+		found = engine.SearcherFirst2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F32, unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 4:
-		found = engine.SnapshotFirst3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
+		found = engine.SearcherFirst3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F32, unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 2 * 8:
-		found = engine.SnapshotFirst2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
+		found = engine.SearcherFirst2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F64, unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	case 3 * 8:
-		found = engine.SnapshotFirst3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
+		found = engine.SearcherFirst3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F64, unsafe.Pointer(&q), unsafe.Pointer(&exact), unsafe.Pointer(&hit))
 	}
 	return hit, found
 }
@@ -3884,13 +3884,13 @@ func (s *Snapshot[T, V]) FirstBatch(hits []broadside.Hit[T, V], qs []broadside.Q
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.SnapshotFirstBatch2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+		r0 = engine.SearcherFirstBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F32, unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
 	case 3 * 4:
-		r0 = engine.SnapshotFirstBatch3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+		r0 = engine.SearcherFirstBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F32, unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
 	case 2 * 8:
-		r0 = engine.SnapshotFirstBatch2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+		r0 = engine.SearcherFirstBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F64, unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
 	case 3 * 8:
-		r0 = engine.SnapshotFirstBatch3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
+		r0 = engine.SearcherFirstBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F64, unsafe.Pointer(&hits), unsafe.Pointer(&qs), unsafe.Pointer(&exact))
 	}
 	return r0
 }
@@ -3902,13 +3902,13 @@ func (s *Snapshot[T, V]) Hits(q broadside.Query[T, V]) iter.Seq[broadside.Hit[T,
 		var space V
 		switch unsafe.Sizeof(space) {
 		case 2 * 4:
-			engine.SnapshotHits2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherHits2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F32, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 3 * 4:
-			engine.SnapshotHits3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherHits3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F32, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 2 * 8:
-			engine.SnapshotHits2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherHits2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F64, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 3 * 8:
-			engine.SnapshotHits3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherHits3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F64, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		}
 	}
 }
@@ -3919,13 +3919,13 @@ func (s *Snapshot[T, V]) Len() int {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.SnapshotLen2F32((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F32)
 	case 3 * 4:
-		r0 = engine.SnapshotLen3F32((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F32)
 	case 2 * 8:
-		r0 = engine.SnapshotLen2F64((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F64)
 	case 3 * 8:
-		r0 = engine.SnapshotLen3F64((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F64)
 	}
 	return r0
 }
@@ -3937,13 +3937,13 @@ func (s *Snapshot[T, V]) Ordered(q broadside.Query[T, V]) iter.Seq[broadside.Hit
 		var space V
 		switch unsafe.Sizeof(space) {
 		case 2 * 4:
-			engine.SnapshotOrdered2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherOrdered2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F32, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 3 * 4:
-			engine.SnapshotOrdered3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherOrdered3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F32, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 2 * 8:
-			engine.SnapshotOrdered2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherOrdered2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot2F64, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		case 3 * 8:
-			engine.SnapshotOrdered3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q), unsafe.Pointer(&yield))
+			engine.SearcherOrdered3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroSnapshot3F64, unsafe.Pointer(&q), unsafe.Pointer(&yield))
 		}
 	}
 }
@@ -3954,13 +3954,13 @@ func (s *transaction[T, V]) Any(q broadside.Query[T, V]) bool {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.TransactionAny2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction2F32, unsafe.Pointer(&q))
 	case 3 * 4:
-		r0 = engine.TransactionAny3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction3F32, unsafe.Pointer(&q))
 	case 2 * 8:
-		r0 = engine.TransactionAny2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction2F64, unsafe.Pointer(&q))
 	case 3 * 8:
-		r0 = engine.TransactionAny3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherAny3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction3F64, unsafe.Pointer(&q))
 	}
 	return r0
 }
@@ -3972,13 +3972,13 @@ func (s *transaction[T, V]) AppendBatch(dst []broadside.Match, qs []broadside.Qu
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0, r1 = engine.TransactionAppendBatch2F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction2F32, dst, unsafe.Pointer(&qs))
 	case 3 * 4:
-		r0, r1 = engine.TransactionAppendBatch3F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction3F32, dst, unsafe.Pointer(&qs))
 	case 2 * 8:
-		r0, r1 = engine.TransactionAppendBatch2F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction2F64, dst, unsafe.Pointer(&qs))
 	case 3 * 8:
-		r0, r1 = engine.TransactionAppendBatch3F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&qs))
+		r0, r1 = engine.SearcherAppendBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction3F64, dst, unsafe.Pointer(&qs))
 	}
 	return r0, r1
 }
@@ -3989,13 +3989,13 @@ func (s *transaction[T, V]) AppendIDs(dst []int32, q broadside.Query[T, V]) []in
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.TransactionAppendIDs2F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction2F32, dst, unsafe.Pointer(&q))
 	case 3 * 4:
-		r0 = engine.TransactionAppendIDs3F32((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction3F32, dst, unsafe.Pointer(&q))
 	case 2 * 8:
-		r0 = engine.TransactionAppendIDs2F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction2F64, dst, unsafe.Pointer(&q))
 	case 3 * 8:
-		r0 = engine.TransactionAppendIDs3F64((*engine.Handle)(unsafe.Pointer(s)), dst, unsafe.Pointer(&q))
+		r0 = engine.SearcherAppendIDs3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction3F64, dst, unsafe.Pointer(&q))
 	}
 	return r0
 }
@@ -4006,13 +4006,13 @@ func (s *transaction[T, V]) AppendNearest(dst []broadside.Hit[T, V], q broadside
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.TransactionAppendNearest2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction2F32, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	case 3 * 4:
-		r0 = engine.TransactionAppendNearest3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction3F32, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	case 2 * 8:
-		r0 = engine.TransactionAppendNearest2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction2F64, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	case 3 * 8:
-		r0 = engine.TransactionAppendNearest3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
+		r0 = engine.SearcherAppendNearest3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction3F64, unsafe.Pointer(&dst), unsafe.Pointer(&q), k)
 	}
 	return *(*[]broadside.Hit[T, V])(unsafe.Pointer(&r0))
 }
@@ -4023,13 +4023,13 @@ func (s *transaction[T, V]) AppendPairs(dst []broadside.Pair) []broadside.Pair {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.TransactionAppendPairs2F32((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.SearcherAppendPairs2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction2F32, dst)
 	case 3 * 4:
-		r0 = engine.TransactionAppendPairs3F32((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.SearcherAppendPairs3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction3F32, dst)
 	case 2 * 8:
-		r0 = engine.TransactionAppendPairs2F64((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.SearcherAppendPairs2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction2F64, dst)
 	case 3 * 8:
-		r0 = engine.TransactionAppendPairs3F64((*engine.Handle)(unsafe.Pointer(s)), dst)
+		r0 = engine.SearcherAppendPairs3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction3F64, dst)
 	}
 	return r0
 }
@@ -4044,13 +4044,13 @@ func (s *transaction[T, V]) AppendPairsWith(dst []broadside.Pair, other Searcher
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.TransactionAppendPairsWith2F32((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction2F32, dst, otherSource)
 	case 3 * 4:
-		r0 = engine.TransactionAppendPairsWith3F32((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction3F32, dst, otherSource)
 	case 2 * 8:
-		r0 = engine.TransactionAppendPairsWith2F64((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction2F64, dst, otherSource)
 	case 3 * 8:
-		r0 = engine.TransactionAppendPairsWith3F64((*engine.Handle)(unsafe.Pointer(s)), dst, otherSource)
+		r0 = engine.SearcherAppendPairsWith3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction3F64, dst, otherSource)
 	}
 	return r0
 }
@@ -4062,13 +4062,13 @@ func (x *transaction[T, V]) Bounds() (broadside.Box[T, V], bool) {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r1 = engine.TransactionBounds2F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&r0))
+		r1 = engine.IndexBounds2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroTransaction2F32, unsafe.Pointer(&r0))
 	case 3 * 4:
-		r1 = engine.TransactionBounds3F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&r0))
+		r1 = engine.IndexBounds3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroTransaction3F32, unsafe.Pointer(&r0))
 	case 2 * 8:
-		r1 = engine.TransactionBounds2F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&r0))
+		r1 = engine.IndexBounds2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroTransaction2F64, unsafe.Pointer(&r0))
 	case 3 * 8:
-		r1 = engine.TransactionBounds3F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&r0))
+		r1 = engine.IndexBounds3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroTransaction3F64, unsafe.Pointer(&r0))
 	}
 	return r0, r1
 }
@@ -4095,13 +4095,13 @@ func (s *transaction[T, V]) Count(q broadside.Query[T, V]) int {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.TransactionCount2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction2F32, unsafe.Pointer(&q))
 	case 3 * 4:
-		r0 = engine.TransactionCount3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction3F32, unsafe.Pointer(&q))
 	case 2 * 8:
-		r0 = engine.TransactionCount2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction2F64, unsafe.Pointer(&q))
 	case 3 * 8:
-		r0 = engine.TransactionCount3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&q))
+		r0 = engine.SearcherCount3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction3F64, unsafe.Pointer(&q))
 	}
 	return r0
 }
@@ -4112,13 +4112,13 @@ func (s *transaction[T, V]) CountBatch(counts []int, qs []broadside.Query[T, V])
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.TransactionCountBatch2F32((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction2F32, counts, unsafe.Pointer(&qs))
 	case 3 * 4:
-		r0 = engine.TransactionCountBatch3F32((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction3F32, counts, unsafe.Pointer(&qs))
 	case 2 * 8:
-		r0 = engine.TransactionCountBatch2F64((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction2F64, counts, unsafe.Pointer(&qs))
 	case 3 * 8:
-		r0 = engine.TransactionCountBatch3F64((*engine.Handle)(unsafe.Pointer(s)), counts, unsafe.Pointer(&qs))
+		r0 = engine.SearcherCountBatch3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction3F64, counts, unsafe.Pointer(&qs))
 	}
 	return r0
 }
@@ -4160,13 +4160,13 @@ func (s *transaction[T, V]) EachPair(f func(broadside.Pair) bool) {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.TransactionEachPair2F32((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.SearcherEachPair2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction2F32, f)
 	case 3 * 4:
-		engine.TransactionEachPair3F32((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.SearcherEachPair3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction3F32, f)
 	case 2 * 8:
-		engine.TransactionEachPair2F64((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.SearcherEachPair2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction2F64, f)
 	case 3 * 8:
-		engine.TransactionEachPair3F64((*engine.Handle)(unsafe.Pointer(s)), f)
+		engine.SearcherEachPair3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction3F64, f)
 	}
 }
 
@@ -4177,13 +4177,13 @@ func (s *transaction[T, V]) FindNeighbors(into *Neighbors[T], qs []broadside.Que
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.TransactionFindNeighbors2F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction2F32, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	case 3 * 4:
-		r0 = engine.TransactionFindNeighbors3F32((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction3F32, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	case 2 * 8:
-		r0 = engine.TransactionFindNeighbors2F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction2F64, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	case 3 * 8:
-		r0 = engine.TransactionFindNeighbors3F64((*engine.Handle)(unsafe.Pointer(s)), unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
+		r0 = engine.SearcherFindNeighbors3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction3F64, unsafe.Pointer(&into), unsafe.Pointer(&qs), k)
 	}
 	return r0
 }
@@ -4226,13 +4226,13 @@ func (x *transaction[T, V]) Get(id int32) (item broadside.Item[T, V], ok bool) {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		ok = engine.TransactionGet2F32((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&item))
+		ok = engine.IndexGet2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroTransaction2F32, id, unsafe.Pointer(&item))
 	case 3 * 4:
-		ok = engine.TransactionGet3F32((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&item))
+		ok = engine.IndexGet3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroTransaction3F32, id, unsafe.Pointer(&item))
 	case 2 * 8:
-		ok = engine.TransactionGet2F64((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&item))
+		ok = engine.IndexGet2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroTransaction2F64, id, unsafe.Pointer(&item))
 	case 3 * 8:
-		ok = engine.TransactionGet3F64((*engine.Handle)(unsafe.Pointer(x)), id, unsafe.Pointer(&item))
+		ok = engine.IndexGet3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroTransaction3F64, id, unsafe.Pointer(&item))
 	}
 	return item, ok
 }
@@ -4312,13 +4312,13 @@ func (s *transaction[T, V]) Len() int {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.TransactionLen2F32((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen2F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction2F32)
 	case 3 * 4:
-		r0 = engine.TransactionLen3F32((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen3F32((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction3F32)
 	case 2 * 8:
-		r0 = engine.TransactionLen2F64((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen2F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction2F64)
 	case 3 * 8:
-		r0 = engine.TransactionLen3F64((*engine.Handle)(unsafe.Pointer(s)))
+		r0 = engine.SearcherLen3F64((*engine.Handle)(unsafe.Pointer(s)), engine.ZeroTransaction3F64)
 	}
 	return r0
 }
@@ -4460,13 +4460,13 @@ func (x *transaction[T, V]) Stats() Stats {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		engine.TransactionStats2F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&r0))
+		engine.IndexStats2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroTransaction2F32, unsafe.Pointer(&r0))
 	case 3 * 4:
-		engine.TransactionStats3F32((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&r0))
+		engine.IndexStats3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroTransaction3F32, unsafe.Pointer(&r0))
 	case 2 * 8:
-		engine.TransactionStats2F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&r0))
+		engine.IndexStats2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroTransaction2F64, unsafe.Pointer(&r0))
 	case 3 * 8:
-		engine.TransactionStats3F64((*engine.Handle)(unsafe.Pointer(x)), unsafe.Pointer(&r0))
+		engine.IndexStats3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroTransaction3F64, unsafe.Pointer(&r0))
 	}
 	return r0
 }
@@ -4510,13 +4510,13 @@ func (x *transaction[T, V]) Validate() error {
 	var space V
 	switch unsafe.Sizeof(space) {
 	case 2 * 4:
-		r0 = engine.TransactionValidate2F32((*engine.Handle)(unsafe.Pointer(x)))
+		r0 = engine.IndexValidate2F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroTransaction2F32)
 	case 3 * 4:
-		r0 = engine.TransactionValidate3F32((*engine.Handle)(unsafe.Pointer(x)))
+		r0 = engine.IndexValidate3F32((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroTransaction3F32)
 	case 2 * 8:
-		r0 = engine.TransactionValidate2F64((*engine.Handle)(unsafe.Pointer(x)))
+		r0 = engine.IndexValidate2F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroTransaction2F64)
 	case 3 * 8:
-		r0 = engine.TransactionValidate3F64((*engine.Handle)(unsafe.Pointer(x)))
+		r0 = engine.IndexValidate3F64((*engine.Handle)(unsafe.Pointer(x)), engine.ZeroTransaction3F64)
 	}
 	return r0
 }

@@ -59,13 +59,22 @@ func (d declarations) fields(name string) []*ast.Field {
 	return d.structs[name].Type.(*ast.StructType).Fields.List
 }
 
-// methods returns the exported methods of a struct by name, promoted ones included.
+// base returns the type of a struct's first field, if that is a generic struct of the package. The struct
+// offers users the methods of its base too. A field stands in for embedding, since Go would compile
+// a wrapper for each promoted method, in each space.
+func (d declarations) base(name string) (base string, ok bool) {
+	first, ok := d.fields(name)[0].Type.(*ast.IndexListExpr)
+	if !ok {
+		return "", false
+	}
+	return baseName(first), d.structs[baseName(first)] != nil
+}
+
+// methods returns the exported methods of a struct and of its bases, by name.
 func (d declarations) methods(name string) map[string]*ast.FuncDecl {
 	all := map[string]*ast.FuncDecl{}
-	for _, field := range d.fields(name) {
-		if len(field.Names) == 0 {
-			maps.Copy(all, d.methods(baseName(field.Type)))
-		}
+	if base, ok := d.base(name); ok {
+		all = d.methods(base)
 	}
 	for _, method := range d.funcs[name] {
 		if method.Name.IsExported() {
@@ -74,6 +83,8 @@ func (d declarations) methods(name string) map[string]*ast.FuncDecl {
 	}
 	return all
 }
+
+func exported(name string) string { return strings.ToUpper(name[:1]) + name[1:] }
 
 // baseName returns X for X, *X and *X[T, V].
 func baseName(typ ast.Expr) string {
@@ -100,7 +111,7 @@ func newAPI(engine, trees declarations) *api {
 	for _, name := range slices.Sorted(maps.Keys(trees.structs)) {
 		switch {
 		case slices.ContainsFunc(trees.fields(name), isHandle):
-			a.faces = append(a.faces, face{public: name, engine: strings.ToUpper(name[:1]) + name[1:]})
+			a.faces = append(a.faces, face{public: name, engine: exported(name)})
 		case engine.structs[name] != nil && ast.IsExported(name):
 			a.twins = append(a.twins, engine.structs[name])
 		}
@@ -113,6 +124,7 @@ type call struct {
 	name     string
 	doc      string
 	receiver *value // nil for a function
+	owner    string // the type that declares the method: the receiver's, or a base of that
 	params   []value
 	results  []value
 	yields   []string // if it is an iterator, the types that it yields
@@ -124,6 +136,7 @@ func (a *api) calls() (calls []call) {
 		for _, name := range slices.Sorted(maps.Keys(methods)) {
 			c := a.newCall(methods[name])
 			c.receiver = &value{name: methods[name].Recv.List[0].Names[0].Name, way: byHandle, face: f}
+			c.owner = baseName(methods[name].Recv.List[0].Type)
 			calls = append(calls, c)
 		}
 	}
@@ -174,10 +187,16 @@ func (c call) inputs() []value {
 	return append([]value{*c.receiver}, c.params...)
 }
 
+// shared reports whether the call is a method of a base, whose entry points serve several faces.
+func (c call) shared() bool { return c.receiver != nil && c.owner != c.receiver.face.engine }
+
 // entry returns the name of the entry point for a space.
 func (c call) entry(s space) string {
 	if c.receiver == nil {
 		return c.name + s.suffix
 	}
-	return c.receiver.face.engine + c.name + s.suffix
+	return exported(c.owner) + c.name + s.suffix
 }
+
+// zero returns the name of the function that makes the engine of a zero value.
+func (f face) zero(s space) string { return "Zero" + f.engine + s.suffix }

@@ -16,11 +16,15 @@ func open%[1]s[T broadside.Float, V broadside.Vec[T]](h *Handle) *%[1]s[T, V] {
 }`, of.engine)
 }
 
-// checkSearcher writes the check of where an index has its searcher.
-func (f *file) checkSearcher(of face) {
+// zeros writes what a face needs to use the entry points of its base.
+func (f *file) zeros(of face, base string) {
 	f.line(`
-// This compiles only if the searcher comes first.
-var _ [0]byte = [unsafe.Offsetof(%[1]s[float32, [2]float32]{}.current)]byte{}`, of.engine)
+// This compiles only if the base comes first.
+var _ [0]byte = [unsafe.Offsetof(%s[float32, [2]float32]{}.%s)]byte{}`, of.engine, base)
+	for _, s := range spaces {
+		f.line("\n//go:noinline\nfunc %s() unsafe.Pointer {", of.zero(s))
+		f.line("return unsafe.Pointer(zero%s%s())\n}", of.engine, s.fill("[T, V]"))
+	}
 }
 
 // entry is the parts of an entry point, with T and V still in them.
@@ -38,7 +42,7 @@ func (f *file) entries(c call) {
 	var e entry
 	callee := c.name + "[T, V]"
 	if c.receiver != nil {
-		callee = e.receive(*c.receiver) + "." + c.name
+		callee = e.receive(c) + "." + c.name
 	}
 	for _, v := range c.params {
 		e.take(v, c.receiver)
@@ -62,12 +66,18 @@ func (f *file) entries(c call) {
 
 // receive adds the receiver, and returns its engine. It spells the usual case out, since the opener
 // is too long to inline.
-func (e *entry) receive(v value) string {
+func (e *entry) receive(c call) string {
+	v := c.receiver
 	e.params = append(e.params, v.name+" *Handle")
+	opened := fmt.Sprintf("open%s[T, V](%s)", c.owner, v.name)
+	if c.shared() {
+		e.params = append(e.params, "zero func() unsafe.Pointer")
+		opened = fmt.Sprintf("(*%s[T, V])(%s.open(zero))", c.owner, v.name)
+	}
 	e.before = append(e.before, fmt.Sprintf(`engine := (*%[1]s[T, V])(%[2]s.load())
 if engine == nil {
-engine = open%[1]s[T, V](%[2]s)
-}`, v.face.engine, v.name))
+engine = %[3]s
+}`, c.owner, v.name, opened))
 	return "engine"
 }
 

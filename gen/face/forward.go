@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"go/ast"
+	"slices"
 	"strings"
 )
 
@@ -81,7 +82,11 @@ func (f *file) callEntry(c call) {
 	}
 	f.line("var space V\nswitch unsafe.Sizeof(space) {")
 	for _, s := range spaces {
-		f.line("case %s:\n%sengine.%s(%s)", s.size, assignment, c.entry(s), list(args))
+		all := args
+		if c.shared() {
+			all = slices.Insert(slices.Clone(args), 1, "engine."+c.receiver.face.zero(s))
+		}
+		f.line("case %s:\n%sengine.%s(%s)", s.size, assignment, c.entry(s), list(all))
 	}
 	f.line("}")
 	if len(returned) > 0 {

@@ -2,10 +2,10 @@
 // It does the same for package mesh, which has an engine of its own: go generate ./mesh.
 //
 // A struct of trees with an engine.Handle, or with the handle that stands for one, is the face of the
-// engine's type of the same name. It gets each
-// exported method of that type, promoted ones included, with its comment. Each exported generic
-// function of the engine becomes an unexported one of trees. All of them call entry points, one for
-// each space, which go into the engine. See value.go for how parameters and results get across.
+// engine's type of the same name. It gets each exported method of that type and of its bases, with its
+// comment. Each exported generic function of the engine becomes an unexported one of trees. All of them
+// call entry points, one for each space, which go into the engine. See value.go for how parameters and
+// results get across.
 package main
 
 import (
@@ -48,13 +48,17 @@ func generate(engineFolder, treesFolder string) error {
 	methods := &file{pkg: filepath.Base(treesFolder)}
 	for _, f := range a.faces {
 		entries.opener(f)
-		if engine.structs["Source"] != nil { // these faces are indexes, each of which can be the argument of another
-			entries.checkSearcher(f)
+		if base, ok := engine.base(f.engine); ok { // this face is an index, and can be the argument of another
+			entries.zeros(f, base)
 			methods.source(f)
 		}
 	}
+	written := map[string]bool{}
 	for _, c := range a.calls() {
-		entries.entries(c)
+		if name := c.entry(spaces[0]); !written[name] {
+			written[name] = true
+			entries.entries(c)
+		}
 		methods.forward(c)
 	}
 	methods.checkTwins(a.twins)

@@ -19,13 +19,14 @@ func (b *Body[T, V]) filter() bodies.Filter {
 
 // Broadphase is the engine of trees.Broadphase.
 type Broadphase[T broadside.Float, V broadside.Vec[T]] struct {
-	searcher[T, V] // a second view of bvh, so that an index's edits are not promoted
-	bvh            *BVH[T, V]
-	contacts       contacts.Set
-	bodies         *bodies.Table // that of contacts
-	layers         layers
-	limit          int
-	visits         int64 // of the last step, for tests
+	searcher searcher[T, V] // a second view of bvh, which gives users its queries and not its edits
+	bvh      *BVH[T, V]
+	index    *index[T, V] // that of bvh
+	contacts contacts.Set
+	bodies   *bodies.Table // that of contacts
+	layers   layers
+	limit    int
+	visits   int64 // of the last step, for tests
 
 	// summarizing guards the tree's summary between edits, when a query for pairs may bring it up to date.
 	summarizing sync.Mutex
@@ -53,18 +54,18 @@ func zeroBroadphase[T broadside.Float, V broadside.Vec[T]]() *Broadphase[T, V] {
 }
 
 func broadphaseOver[T broadside.Float, V broadside.Vec[T]](bvh *BVH[T, V]) *Broadphase[T, V] {
-	*bvh.fat = fatBoxes[T, V]{rule: bvh.fat.rule} // no method of a broad phase shows the fat box of a Margin
-	p := &Broadphase[T, V]{bvh: bvh, limit: noLimitSet}
+	*bvh.index.fat = fatBoxes[T, V]{rule: bvh.index.fat.rule} // no method of a broad phase shows the fat box of a Margin
+	p := &Broadphase[T, V]{bvh: bvh, index: &bvh.index, limit: noLimitSet}
 	p.bodies = &p.contacts.Bodies
-	p.current.Store(bvh.read())
-	p.guard = bvh.guard
-	p.workers = bvh.workers
+	p.searcher.current.Store(bvh.index.searcher.read())
+	p.searcher.guard = bvh.index.searcher.guard
+	p.searcher.workers = bvh.index.searcher.workers
 	return p
 }
 
 // Add adds a body, whose id must be new.
 func (p *Broadphase[T, V]) Add(id int32, b Body[T, V]) error {
-	if err := p.bvh.insert(id, &b.Box, b.Category, p.layers.layerFor(b.Static)); err != nil {
+	if err := p.index.insert(id, &b.Box, b.Category, p.layers.layerFor(b.Static)); err != nil {
 		return err
 	}
 	p.added(id, &b)
@@ -85,18 +86,18 @@ func (p *Broadphase[T, V]) moved(id int32, b *broadside.Box[T, V]) {
 
 // AddAll adds bodies in bulk, or on an error none of them.
 func (p *Broadphase[T, V]) AddAll(ids []int32, bodies []Body[T, V]) error {
-	p.bvh.edit()
+	p.index.edit()
 	if len(ids) != len(bodies) {
 		return fmt.Errorf("%w: %d ids and %d bodies", broadside.ErrInvalid, len(ids), len(bodies))
 	}
-	if err := checkRoom(p.Len(), len(ids)); err != nil {
+	if err := checkRoom(p.searcher.Len(), len(ids)); err != nil {
 		return err
 	}
 	items := make([]broadside.Item[T, V], 0, len(ids))
 	items = p.appendLayer(items, ids, bodies, layout.Static)
 	first := len(items)
 	items = p.appendLayer(items, ids, bodies, layout.Dynamic)
-	if err := p.bvh.insertAll(items, first); err != nil {
+	if err := p.index.insertAll(items, first); err != nil {
 		return err
 	}
 	p.bodies.Expect(ids)
@@ -120,7 +121,7 @@ func (p *Broadphase[T, V]) appendLayer(
 
 // Get returns a body.
 func (p *Broadphase[T, V]) Get(id int32) (Body[T, V], bool) {
-	item, ok := p.bvh.Get(id)
+	item, ok := p.index.Get(id)
 	if !ok {
 		return Body[T, V]{}, false
 	}
@@ -134,38 +135,38 @@ func (p *Broadphase[T, V]) bodyOf(item *broadside.Item[T, V]) Body[T, V] {
 
 // Bodies yields every body, after its id.
 func (p *Broadphase[T, V]) Bodies(yield func(int32, Body[T, V]) bool) {
-	p.eachItem(func(item broadside.Item[T, V]) bool { return yield(item.ID, p.bodyOf(&item)) })
+	p.searcher.eachItem(func(item broadside.Item[T, V]) bool { return yield(item.ID, p.bodyOf(&item)) })
 }
 
 // Set replaces a body's box and filters. Its contacts follow at the next step, and those that still
 // hold go on unbroken.
 func (p *Broadphase[T, V]) Set(id int32, b Body[T, V]) error {
 	t := p.bvh
-	s, err := t.beginMove(id, &b.Box)
+	s, err := t.index.beginMove(id, &b.Box)
 	if err != nil {
 		return err
 	}
-	if err := t.SetCategory(id, b.Category); err != nil {
+	if err := t.index.SetCategory(id, b.Category); err != nil {
 		return err
 	}
 	number := p.bodies.Set(id, b.filter())
 	p.follower.set(number, &b.Box)
-	t.forest.Outdate(s.Index())
-	t.layout.Update(s, &b.Box)
+	t.index.forest.Outdate(s.Index())
+	t.index.layout.Update(s, &b.Box)
 	return nil
 }
 
 // Move gives a body a new box. delta must be finite, and is otherwise unused: [Broadphase.Follow] is the
 // call that stretches a box.
 func (p *Broadphase[T, V]) Move(id int32, b *broadside.Box[T, V], delta *V) error {
-	s, err := p.bvh.beginMove(id, b)
+	s, err := p.index.beginMove(id, b)
 	if err != nil {
 		return err
 	}
 	if !query.FiniteVec[T](delta) {
 		return itemError(id, errBadDelta)
 	}
-	if p.bvh.layout.Update(s, b) {
+	if p.index.layout.Update(s, b) {
 		p.moved(id, b)
 	}
 	return nil
@@ -173,7 +174,7 @@ func (p *Broadphase[T, V]) Move(id int32, b *broadside.Box[T, V], delta *V) erro
 
 // MoveAll gives many bodies new boxes, by the quickest way. An id's last box wins.
 func (p *Broadphase[T, V]) MoveAll(ids []int32, boxes []broadside.Box[T, V]) error {
-	if err := p.bvh.UpdateAll(ids, boxes); err != nil {
+	if err := p.index.UpdateAll(ids, boxes); err != nil {
 		return err
 	}
 	numbers := p.bodies.Numbers(ids)
@@ -189,7 +190,7 @@ func (p *Broadphase[T, V]) MoveAll(ids []int32, boxes []broadside.Box[T, V]) err
 // Remove removes a body, and reports whether it was there. Its contacts end at the next step, even
 // if the id has been added again by then.
 func (p *Broadphase[T, V]) Remove(id int32) bool {
-	if !p.bvh.Remove(id) {
+	if !p.index.Remove(id) {
 		return false
 	}
 	p.removed(id)

@@ -14,7 +14,7 @@ func (p *Broadphase[T, V]) MarshalBinary() ([]byte, error) { return p.AppendBina
 // AppendBinary appends the bytes of MarshalBinary. It allocates if b lacks the room, or ids are sparse.
 func (p *Broadphase[T, V]) AppendBinary(b []byte) ([]byte, error) {
 	t := p.bvh
-	w := t.beginSave(b, saved.Broadphase, p.bodies.SavedSize()+p.contacts.SavedSize())
+	w := t.index.beginSave(b, saved.Broadphase, p.bodies.SavedSize()+p.contacts.SavedSize())
 	t.saveContents(&w)
 	w.Int64(p.limit)
 	p.bodies.Save(&w)
@@ -24,19 +24,19 @@ func (p *Broadphase[T, V]) AppendBinary(b []byte) ([]byte, error) {
 	t.saveArrangement(&w)
 	p.layers.save(&w)
 	p.bodies.SaveHistory(&w)
-	return w.Finish(t.forest.SlabLen()), nil
+	return w.Finish(t.index.forest.SlabLen()), nil
 }
 
 // UnmarshalBinary is as [BVH.UnmarshalBinary]. p then gives the same events and slots for the same calls
 // as the saved one. Its first step also checks the contacts, by a search for all pairs.
 func (p *Broadphase[T, V]) UnmarshalBinary(data []byte) error {
-	p.bvh.edit()
-	opened, err := readBroadphase[T, V](data, p.workers)
+	p.index.edit()
+	opened, err := readBroadphase[T, V](data, p.searcher.workers)
 	if err != nil {
 		return err
 	}
 	p.bvh.takeOver(opened.bvh)
-	p.current.Store(p.bvh.read())
+	p.searcher.current.Store(p.index.searcher.read())
 	p.contacts = opened.contacts
 	p.limit = opened.limit
 	p.layers = opened.layers
@@ -60,13 +60,13 @@ func readBroadphase[T broadside.Float, V broadside.Vec[T]](data []byte, workers 
 	var ids []int32
 	if !file.Arranged {
 		unarranged = saved.Decode[T, V](items)
-		_, err := t.checkItems(unarranged, 0)
+		_, err := t.index.checkItems(unarranged, 0)
 		in.Accept(err)
 		ids = sortedIDs(unarranged)
-	} else if t.openForest(&file, items) {
+	} else if t.index.openForest(&file, items) {
 		t.tree.Open(&file.Arrangement)
 		p.layers.open(&file.Arrangement)
-		ids = t.forest.SortedIDs()
+		ids = t.index.forest.SortedIDs()
 	}
 	p.limit = in.Int64()
 	in.Require(p.limit >= noLimitSet, "the limit on contacts is negative")
@@ -81,12 +81,12 @@ func readBroadphase[T broadside.Float, V broadside.Vec[T]](data []byte, workers 
 	case file.Arranged:
 		p.bodies.OpenHistory(&file.Arrangement)
 	default:
-		in.Accept(t.insertAll(unarranged, p.staticFirst(unarranged)))
+		in.Accept(t.index.insertAll(unarranged, p.staticFirst(unarranged)))
 	}
 	if err := file.Close(); err != nil {
 		return nil, err
 	}
-	for item := range p.eachItem {
+	for item := range p.searcher.eachItem {
 		p.bodies.OpenCategory(item.ID, item.Category)
 	}
 	return p, nil

@@ -8,7 +8,7 @@ import (
 
 // eachLeaf visits the blocks that hold bodies.
 func (p *Broadphase[T, V]) eachLeaf(visit func(leaf *block.Block[T, V])) {
-	p.eachBlock(func(t *block.Tree[T, V], r block.Ref, _ int) bool {
+	p.searcher.eachBlock(func(t *block.Tree[T, V], r block.Ref, _ int) bool {
 		if r.IsLeaf() {
 			visit(t.Block(r))
 		}
@@ -19,31 +19,31 @@ func (p *Broadphase[T, V]) eachLeaf(visit func(leaf *block.Block[T, V])) {
 // Rebuild lays the bodies out anew, which changes no contact. A Broadphase does so by itself, a
 // piece at a time, when it needs to.
 func (p *Broadphase[T, V]) Rebuild() {
-	p.bvh.Rebuild()
+	p.index.Rebuild()
 	p.summarize()
 }
 
 // Optimize arranges the bodies for the fastest queries, as [BVH.Optimize] does. It changes no contact.
 // Static bodies keep that arrangement while others move.
 func (p *Broadphase[T, V]) Optimize() {
-	p.bvh.Optimize()
+	p.index.Optimize()
 	p.summarize()
 }
 
 // Clear removes every body, and keeps the options and the memory. The contacts end at the next step.
 func (p *Broadphase[T, V]) Clear() {
-	p.bvh.edit()
-	for item := range p.eachItem {
+	p.index.edit()
+	for item := range p.searcher.eachItem {
 		p.removed(item.ID)
 	}
-	p.bvh.Clear()
+	p.index.Clear()
 	p.layers = layers{}
 }
 
 // Shrink gives back all memory that the bodies and contacts do not need, and the room that Capacity
 // or AddAll made for more. It takes about as long as adding them all.
 func (p *Broadphase[T, V]) Shrink() {
-	p.bvh.Shrink()
+	p.index.Shrink()
 	p.contacts.Shrink()
 	p.follower.stored = nil // the bodies have new numbers
 	p.dropBuffers()
@@ -72,7 +72,7 @@ func (p *Broadphase[T, V]) CopyFrom(src *Broadphase[T, V]) {
 	src.summarizing.Lock()
 	defer src.summarizing.Unlock()
 	p.bvh.CopyFrom(src.bvh)
-	p.workers = src.workers
+	p.searcher.workers = src.searcher.workers
 	p.limit = src.limit
 	p.layers = src.layers
 	p.follower.copyFrom(&src.follower)
@@ -83,10 +83,10 @@ func (p *Broadphase[T, V]) CopyFrom(src *Broadphase[T, V]) {
 func (p *Broadphase[T, V]) Validate() error {
 	p.summarizing.Lock()
 	defer p.summarizing.Unlock()
-	if err := p.bvh.Validate(); err != nil {
+	if err := p.index.Validate(); err != nil {
 		return err
 	}
-	if err := p.bvh.forest.ValidateSummary(p.bodies); err != nil {
+	if err := p.index.forest.ValidateSummary(p.bodies); err != nil {
 		return err
 	}
 	return p.contacts.Validate(func(pair broadside.Pair) bool {
@@ -97,16 +97,16 @@ func (p *Broadphase[T, V]) Validate() error {
 }
 
 // Bounds returns the smallest box around all bodies, or false if there are none.
-func (p *Broadphase[T, V]) Bounds() (broadside.Box[T, V], bool) { return p.bounds() }
+func (p *Broadphase[T, V]) Bounds() (broadside.Box[T, V], bool) { return p.searcher.bounds() }
 
 // Stats measures the tree, by visiting all of it.
 func (p *Broadphase[T, V]) Stats() Stats {
 	p.summarizing.Lock()
 	defer p.summarizing.Unlock()
-	stats := p.bvh.Stats()
+	stats := p.index.Stats()
 	stats.Bytes += p.contacts.Bytes() + p.follower.bytes() + reuse.Bytes(p.events) + reuse.Bytes(p.leaves)
 	return stats
 }
 
 // Nodes yields the tree's structure, each node before its children, for drawing.
-func (p *Broadphase[T, V]) Nodes(yield func(Node[T, V]) bool) { p.eachNode(yield) }
+func (p *Broadphase[T, V]) Nodes(yield func(Node[T, V]) bool) { p.searcher.eachNode(yield) }

@@ -19,8 +19,8 @@ const (
 
 // BVH is the engine of trees.BVH.
 type BVH[T broadside.Float, V broadside.Vec[T]] struct {
-	index[T, V]
-	tree *layout.Tree[T, V]
+	index index[T, V]
+	tree  *layout.Tree[T, V]
 }
 
 // NewBVH returns an empty BVH.
@@ -64,7 +64,7 @@ func startTree[T broadside.Float, V broadside.Vec[T]](x *index[T, V], o BVHOptio
 // Without a Margin, the first Move with a delta other than zero makes room for a fat box for every
 // item, which takes about a third more memory. Update does not.
 func (t *BVH[T, V]) Move(id int32, b *broadside.Box[T, V], delta *V) (moved bool, err error) {
-	s, err := t.beginMove(id, b)
+	s, err := t.index.beginMove(id, b)
 	if err != nil {
 		return false, err
 	}
@@ -74,18 +74,18 @@ func (t *BVH[T, V]) Move(id int32, b *broadside.Box[T, V], delta *V) (moved bool
 	var still V
 	if *delta == still {
 		delta = nil
-	} else if !t.fat.tracked {
-		t.fat.tracked = true
-		t.fat.reserve(t.forest)
+	} else if !t.index.fat.tracked {
+		t.index.fat.tracked = true
+		t.index.fat.reserve(t.index.forest)
 	}
-	return t.move(id, s, b, delta), nil
+	return t.index.move(id, s, b, delta), nil
 }
 
 // FatBox returns an item's box with its margin and stretch. Queries answer from the exact box.
 func (t *BVH[T, V]) FatBox(id int32) (fat broadside.Box[T, V], ok bool) {
-	s := t.find(id)
+	s := t.index.find(id)
 	if s != 0 {
-		t.fat.get(t.forest, id, s, &fat)
+		t.index.fat.get(t.index.forest, id, s, &fat)
 	}
 	return fat, s != 0
 }
@@ -93,21 +93,21 @@ func (t *BVH[T, V]) FatBox(id int32) (fat broadside.Box[T, V], ok bool) {
 // Shift adds delta to every box, to move the origin of a large world. It is refused if that would
 // take a box wholly to infinity.
 func (t *BVH[T, V]) Shift(delta V) error {
-	t.edit()
+	t.index.edit()
 	if !query.FiniteVec[T](&delta) {
 		return errBadDelta
 	}
 	if err := t.checkShift(delta); err != nil {
 		return err
 	}
-	t.layout.Shift(delta)
-	t.fat.shift(delta)
+	t.index.layout.Shift(delta)
+	t.index.fat.shift(delta)
 	return nil
 }
 
 // checkShift returns the error of the first item that a shift would take wholly to infinity.
 func (t *BVH[T, V]) checkShift(delta V) error {
-	bounds, _ := t.bounds()
+	bounds, _ := t.index.searcher.bounds()
 	for k := range len(delta) {
 		bounds.Min[k] += delta[k]
 		bounds.Max[k] += delta[k]
@@ -115,7 +115,7 @@ func (t *BVH[T, V]) checkShift(delta V) error {
 	if query.FiniteVec[T](&bounds.Min) && query.FiniteVec[T](&bounds.Max) {
 		return nil
 	}
-	for item := range t.Items {
+	for item := range t.index.Items {
 		for k := range len(delta) {
 			item.Box.Min[k] += delta[k]
 			item.Box.Max[k] += delta[k]
@@ -137,7 +137,7 @@ func (t *BVH[T, V]) Clone() *BVH[T, V] {
 // CopyFrom makes t a copy of src as Clone does, options included, in the memory that it has.
 func (t *BVH[T, V]) CopyFrom(src *BVH[T, V]) {
 	if t != src {
-		t.copyForest(&src.index)
+		t.index.copyForest(&src.index)
 		t.tree.CopyFrom(src.tree)
 	}
 }

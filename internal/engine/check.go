@@ -26,13 +26,13 @@ func itemError(id int32, cause error) error { return fmt.Errorf("item %d: %w", i
 
 // outside reports whether a storable box is refused all the same. It is short enough to inline.
 func (x *index[T, V]) outside(b *broadside.Box[T, V]) bool {
-	return x.confine != nil && x.confine(*b) != nil
+	return x.searcher.confine != nil && x.searcher.confine(*b) != nil
 }
 
 func (x *index[T, V]) confinesAny(boxes []broadside.Box[T, V]) bool {
 	safe := x.safe
 	for ; len(boxes) > 0; boxes = boxes[1:] {
-		if b := &boxes[0]; !forest.Encloses(&safe, b) && x.confine(*b) != nil {
+		if b := &boxes[0]; !forest.Encloses(&safe, b) && x.searcher.confine(*b) != nil {
 			return true
 		}
 	}
@@ -44,7 +44,7 @@ func (x *index[T, V]) boxError(id int32, b *broadside.Box[T, V]) error {
 	if err := b.Err(); err != nil {
 		return itemError(id, err)
 	}
-	return itemError(id, x.confine(*b))
+	return itemError(id, x.searcher.confine(*b))
 }
 
 // refusal says what is wrong with an item.
@@ -64,7 +64,7 @@ func (x *index[T, V]) checkItems(items []broadside.Item[T, V], kept int) (greate
 		return greatest, err
 	}
 	greatest, ascending, storable := survey(items)
-	if !storable || x.confine != nil || kept > 0 {
+	if !storable || x.searcher.confine != nil || kept > 0 {
 		if err := x.checkEach(items, kept > 0); err != nil {
 			return greatest, err
 		}

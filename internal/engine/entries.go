@@ -15,8 +15,28 @@ func openBVH[T broadside.Float, V broadside.Vec[T]](h *Handle) *BVH[T, V] {
 	return (*BVH[T, V])(h.load())
 }
 
-// This compiles only if the searcher comes first.
-var _ [0]byte = [unsafe.Offsetof(BVH[float32, [2]float32]{}.current)]byte{}
+// This compiles only if the base comes first.
+var _ [0]byte = [unsafe.Offsetof(BVH[float32, [2]float32]{}.index)]byte{}
+
+//go:noinline
+func ZeroBVH2F32() unsafe.Pointer {
+	return unsafe.Pointer(zeroBVH[float32, [2]float32]())
+}
+
+//go:noinline
+func ZeroBVH3F32() unsafe.Pointer {
+	return unsafe.Pointer(zeroBVH[float32, [3]float32]())
+}
+
+//go:noinline
+func ZeroBVH2F64() unsafe.Pointer {
+	return unsafe.Pointer(zeroBVH[float64, [2]float64]())
+}
+
+//go:noinline
+func ZeroBVH3F64() unsafe.Pointer {
+	return unsafe.Pointer(zeroBVH[float64, [3]float64]())
+}
 
 func openBroadphase[T broadside.Float, V broadside.Vec[T]](h *Handle) *Broadphase[T, V] {
 	if h.load() == nil {
@@ -25,8 +45,28 @@ func openBroadphase[T broadside.Float, V broadside.Vec[T]](h *Handle) *Broadphas
 	return (*Broadphase[T, V])(h.load())
 }
 
-// This compiles only if the searcher comes first.
-var _ [0]byte = [unsafe.Offsetof(Broadphase[float32, [2]float32]{}.current)]byte{}
+// This compiles only if the base comes first.
+var _ [0]byte = [unsafe.Offsetof(Broadphase[float32, [2]float32]{}.searcher)]byte{}
+
+//go:noinline
+func ZeroBroadphase2F32() unsafe.Pointer {
+	return unsafe.Pointer(zeroBroadphase[float32, [2]float32]())
+}
+
+//go:noinline
+func ZeroBroadphase3F32() unsafe.Pointer {
+	return unsafe.Pointer(zeroBroadphase[float32, [3]float32]())
+}
+
+//go:noinline
+func ZeroBroadphase2F64() unsafe.Pointer {
+	return unsafe.Pointer(zeroBroadphase[float64, [2]float64]())
+}
+
+//go:noinline
+func ZeroBroadphase3F64() unsafe.Pointer {
+	return unsafe.Pointer(zeroBroadphase[float64, [3]float64]())
+}
 
 func openGrid[T broadside.Float, V broadside.Vec[T]](h *Handle) *Grid[T, V] {
 	if h.load() == nil {
@@ -35,8 +75,28 @@ func openGrid[T broadside.Float, V broadside.Vec[T]](h *Handle) *Grid[T, V] {
 	return (*Grid[T, V])(h.load())
 }
 
-// This compiles only if the searcher comes first.
-var _ [0]byte = [unsafe.Offsetof(Grid[float32, [2]float32]{}.current)]byte{}
+// This compiles only if the base comes first.
+var _ [0]byte = [unsafe.Offsetof(Grid[float32, [2]float32]{}.index)]byte{}
+
+//go:noinline
+func ZeroGrid2F32() unsafe.Pointer {
+	return unsafe.Pointer(zeroGrid[float32, [2]float32]())
+}
+
+//go:noinline
+func ZeroGrid3F32() unsafe.Pointer {
+	return unsafe.Pointer(zeroGrid[float32, [3]float32]())
+}
+
+//go:noinline
+func ZeroGrid2F64() unsafe.Pointer {
+	return unsafe.Pointer(zeroGrid[float64, [2]float64]())
+}
+
+//go:noinline
+func ZeroGrid3F64() unsafe.Pointer {
+	return unsafe.Pointer(zeroGrid[float64, [3]float64]())
+}
 
 func openLoose[T broadside.Float, V broadside.Vec[T]](h *Handle) *Loose[T, V] {
 	if h.load() == nil {
@@ -45,8 +105,28 @@ func openLoose[T broadside.Float, V broadside.Vec[T]](h *Handle) *Loose[T, V] {
 	return (*Loose[T, V])(h.load())
 }
 
-// This compiles only if the searcher comes first.
-var _ [0]byte = [unsafe.Offsetof(Loose[float32, [2]float32]{}.current)]byte{}
+// This compiles only if the base comes first.
+var _ [0]byte = [unsafe.Offsetof(Loose[float32, [2]float32]{}.index)]byte{}
+
+//go:noinline
+func ZeroLoose2F32() unsafe.Pointer {
+	return unsafe.Pointer(zeroLoose[float32, [2]float32]())
+}
+
+//go:noinline
+func ZeroLoose3F32() unsafe.Pointer {
+	return unsafe.Pointer(zeroLoose[float32, [3]float32]())
+}
+
+//go:noinline
+func ZeroLoose2F64() unsafe.Pointer {
+	return unsafe.Pointer(zeroLoose[float64, [2]float64]())
+}
+
+//go:noinline
+func ZeroLoose3F64() unsafe.Pointer {
+	return unsafe.Pointer(zeroLoose[float64, [3]float64]())
+}
 
 func openRTree[T broadside.Float, V broadside.Vec[T]](h *Handle) *RTree[T, V] {
 	if h.load() == nil {
@@ -55,8 +135,28 @@ func openRTree[T broadside.Float, V broadside.Vec[T]](h *Handle) *RTree[T, V] {
 	return (*RTree[T, V])(h.load())
 }
 
-// This compiles only if the searcher comes first.
-var _ [0]byte = [unsafe.Offsetof(RTree[float32, [2]float32]{}.current)]byte{}
+// This compiles only if the base comes first.
+var _ [0]byte = [unsafe.Offsetof(RTree[float32, [2]float32]{}.searcher)]byte{}
+
+//go:noinline
+func ZeroRTree2F32() unsafe.Pointer {
+	return unsafe.Pointer(zeroRTree[float32, [2]float32]())
+}
+
+//go:noinline
+func ZeroRTree3F32() unsafe.Pointer {
+	return unsafe.Pointer(zeroRTree[float32, [3]float32]())
+}
+
+//go:noinline
+func ZeroRTree2F64() unsafe.Pointer {
+	return unsafe.Pointer(zeroRTree[float64, [2]float64]())
+}
+
+//go:noinline
+func ZeroRTree3F64() unsafe.Pointer {
+	return unsafe.Pointer(zeroRTree[float64, [3]float64]())
+}
 
 func openSnapshot[T broadside.Float, V broadside.Vec[T]](h *Handle) *Snapshot[T, V] {
 	if h.load() == nil {
@@ -65,8 +165,28 @@ func openSnapshot[T broadside.Float, V broadside.Vec[T]](h *Handle) *Snapshot[T,
 	return (*Snapshot[T, V])(h.load())
 }
 
-// This compiles only if the searcher comes first.
-var _ [0]byte = [unsafe.Offsetof(Snapshot[float32, [2]float32]{}.current)]byte{}
+// This compiles only if the base comes first.
+var _ [0]byte = [unsafe.Offsetof(Snapshot[float32, [2]float32]{}.searcher)]byte{}
+
+//go:noinline
+func ZeroSnapshot2F32() unsafe.Pointer {
+	return unsafe.Pointer(zeroSnapshot[float32, [2]float32]())
+}
+
+//go:noinline
+func ZeroSnapshot3F32() unsafe.Pointer {
+	return unsafe.Pointer(zeroSnapshot[float32, [3]float32]())
+}
+
+//go:noinline
+func ZeroSnapshot2F64() unsafe.Pointer {
+	return unsafe.Pointer(zeroSnapshot[float64, [2]float64]())
+}
+
+//go:noinline
+func ZeroSnapshot3F64() unsafe.Pointer {
+	return unsafe.Pointer(zeroSnapshot[float64, [3]float64]())
+}
 
 func openTransaction[T broadside.Float, V broadside.Vec[T]](h *Handle) *Transaction[T, V] {
 	if h.load() == nil {
@@ -75,84 +195,104 @@ func openTransaction[T broadside.Float, V broadside.Vec[T]](h *Handle) *Transact
 	return (*Transaction[T, V])(h.load())
 }
 
-// This compiles only if the searcher comes first.
-var _ [0]byte = [unsafe.Offsetof(Transaction[float32, [2]float32]{}.current)]byte{}
+// This compiles only if the base comes first.
+var _ [0]byte = [unsafe.Offsetof(Transaction[float32, [2]float32]{}.index)]byte{}
 
 //go:noinline
-func BVHAny2F32(s *Handle, q unsafe.Pointer) bool {
-	engine := (*BVH[float32, [2]float32])(s.load())
+func ZeroTransaction2F32() unsafe.Pointer {
+	return unsafe.Pointer(zeroTransaction[float32, [2]float32]())
+}
+
+//go:noinline
+func ZeroTransaction3F32() unsafe.Pointer {
+	return unsafe.Pointer(zeroTransaction[float32, [3]float32]())
+}
+
+//go:noinline
+func ZeroTransaction2F64() unsafe.Pointer {
+	return unsafe.Pointer(zeroTransaction[float64, [2]float64]())
+}
+
+//go:noinline
+func ZeroTransaction3F64() unsafe.Pointer {
+	return unsafe.Pointer(zeroTransaction[float64, [3]float64]())
+}
+
+//go:noinline
+func SearcherAny2F32(s *Handle, zero func() unsafe.Pointer, q unsafe.Pointer) bool {
+	engine := (*searcher[float32, [2]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](s)
+		engine = (*searcher[float32, [2]float32])(s.open(zero))
 	}
 	r0 := engine.Any((*broadside.Query[float32, [2]float32])(q))
 	return r0
 }
 
 //go:noinline
-func BVHAny3F32(s *Handle, q unsafe.Pointer) bool {
-	engine := (*BVH[float32, [3]float32])(s.load())
+func SearcherAny3F32(s *Handle, zero func() unsafe.Pointer, q unsafe.Pointer) bool {
+	engine := (*searcher[float32, [3]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](s)
+		engine = (*searcher[float32, [3]float32])(s.open(zero))
 	}
 	r0 := engine.Any((*broadside.Query[float32, [3]float32])(q))
 	return r0
 }
 
 //go:noinline
-func BVHAny2F64(s *Handle, q unsafe.Pointer) bool {
-	engine := (*BVH[float64, [2]float64])(s.load())
+func SearcherAny2F64(s *Handle, zero func() unsafe.Pointer, q unsafe.Pointer) bool {
+	engine := (*searcher[float64, [2]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](s)
+		engine = (*searcher[float64, [2]float64])(s.open(zero))
 	}
 	r0 := engine.Any((*broadside.Query[float64, [2]float64])(q))
 	return r0
 }
 
 //go:noinline
-func BVHAny3F64(s *Handle, q unsafe.Pointer) bool {
-	engine := (*BVH[float64, [3]float64])(s.load())
+func SearcherAny3F64(s *Handle, zero func() unsafe.Pointer, q unsafe.Pointer) bool {
+	engine := (*searcher[float64, [3]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](s)
+		engine = (*searcher[float64, [3]float64])(s.open(zero))
 	}
 	r0 := engine.Any((*broadside.Query[float64, [3]float64])(q))
 	return r0
 }
 
 //go:noinline
-func BVHAppendBatch2F32(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*BVH[float32, [2]float32])(s.load())
+func SearcherAppendBatch2F32(s *Handle, zero func() unsafe.Pointer, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
+	engine := (*searcher[float32, [2]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](s)
+		engine = (*searcher[float32, [2]float32])(s.open(zero))
 	}
 	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float32, [2]float32])(qs))
 	return r0, r1
 }
 
 //go:noinline
-func BVHAppendBatch3F32(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*BVH[float32, [3]float32])(s.load())
+func SearcherAppendBatch3F32(s *Handle, zero func() unsafe.Pointer, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
+	engine := (*searcher[float32, [3]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](s)
+		engine = (*searcher[float32, [3]float32])(s.open(zero))
 	}
 	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float32, [3]float32])(qs))
 	return r0, r1
 }
 
 //go:noinline
-func BVHAppendBatch2F64(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*BVH[float64, [2]float64])(s.load())
+func SearcherAppendBatch2F64(s *Handle, zero func() unsafe.Pointer, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
+	engine := (*searcher[float64, [2]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](s)
+		engine = (*searcher[float64, [2]float64])(s.open(zero))
 	}
 	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float64, [2]float64])(qs))
 	return r0, r1
 }
 
 //go:noinline
-func BVHAppendBatch3F64(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*BVH[float64, [3]float64])(s.load())
+func SearcherAppendBatch3F64(s *Handle, zero func() unsafe.Pointer, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
+	engine := (*searcher[float64, [3]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](s)
+		engine = (*searcher[float64, [3]float64])(s.open(zero))
 	}
 	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float64, [3]float64])(qs))
 	return r0, r1
@@ -199,170 +339,170 @@ func BVHAppendBinary3F64(t *Handle, b []byte) ([]byte, error) {
 }
 
 //go:noinline
-func BVHAppendIDs2F32(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*BVH[float32, [2]float32])(s.load())
+func SearcherAppendIDs2F32(s *Handle, zero func() unsafe.Pointer, dst []int32, q unsafe.Pointer) []int32 {
+	engine := (*searcher[float32, [2]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](s)
+		engine = (*searcher[float32, [2]float32])(s.open(zero))
 	}
 	r0 := engine.AppendIDs(dst, (*broadside.Query[float32, [2]float32])(q))
 	return r0
 }
 
 //go:noinline
-func BVHAppendIDs3F32(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*BVH[float32, [3]float32])(s.load())
+func SearcherAppendIDs3F32(s *Handle, zero func() unsafe.Pointer, dst []int32, q unsafe.Pointer) []int32 {
+	engine := (*searcher[float32, [3]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](s)
+		engine = (*searcher[float32, [3]float32])(s.open(zero))
 	}
 	r0 := engine.AppendIDs(dst, (*broadside.Query[float32, [3]float32])(q))
 	return r0
 }
 
 //go:noinline
-func BVHAppendIDs2F64(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*BVH[float64, [2]float64])(s.load())
+func SearcherAppendIDs2F64(s *Handle, zero func() unsafe.Pointer, dst []int32, q unsafe.Pointer) []int32 {
+	engine := (*searcher[float64, [2]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](s)
+		engine = (*searcher[float64, [2]float64])(s.open(zero))
 	}
 	r0 := engine.AppendIDs(dst, (*broadside.Query[float64, [2]float64])(q))
 	return r0
 }
 
 //go:noinline
-func BVHAppendIDs3F64(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*BVH[float64, [3]float64])(s.load())
+func SearcherAppendIDs3F64(s *Handle, zero func() unsafe.Pointer, dst []int32, q unsafe.Pointer) []int32 {
+	engine := (*searcher[float64, [3]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](s)
+		engine = (*searcher[float64, [3]float64])(s.open(zero))
 	}
 	r0 := engine.AppendIDs(dst, (*broadside.Query[float64, [3]float64])(q))
 	return r0
 }
 
 //go:noinline
-func BVHAppendNearest2F32(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*BVH[float32, [2]float32])(s.load())
+func SearcherAppendNearest2F32(s *Handle, zero func() unsafe.Pointer, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
+	engine := (*searcher[float32, [2]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](s)
+		engine = (*searcher[float32, [2]float32])(s.open(zero))
 	}
 	r0 := engine.AppendNearest(*(*[]broadside.Hit[float32, [2]float32])(dst), (*broadside.Query[float32, [2]float32])(q), k)
 	return *(*Slice)(unsafe.Pointer(&r0))
 }
 
 //go:noinline
-func BVHAppendNearest3F32(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*BVH[float32, [3]float32])(s.load())
+func SearcherAppendNearest3F32(s *Handle, zero func() unsafe.Pointer, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
+	engine := (*searcher[float32, [3]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](s)
+		engine = (*searcher[float32, [3]float32])(s.open(zero))
 	}
 	r0 := engine.AppendNearest(*(*[]broadside.Hit[float32, [3]float32])(dst), (*broadside.Query[float32, [3]float32])(q), k)
 	return *(*Slice)(unsafe.Pointer(&r0))
 }
 
 //go:noinline
-func BVHAppendNearest2F64(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*BVH[float64, [2]float64])(s.load())
+func SearcherAppendNearest2F64(s *Handle, zero func() unsafe.Pointer, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
+	engine := (*searcher[float64, [2]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](s)
+		engine = (*searcher[float64, [2]float64])(s.open(zero))
 	}
 	r0 := engine.AppendNearest(*(*[]broadside.Hit[float64, [2]float64])(dst), (*broadside.Query[float64, [2]float64])(q), k)
 	return *(*Slice)(unsafe.Pointer(&r0))
 }
 
 //go:noinline
-func BVHAppendNearest3F64(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*BVH[float64, [3]float64])(s.load())
+func SearcherAppendNearest3F64(s *Handle, zero func() unsafe.Pointer, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
+	engine := (*searcher[float64, [3]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](s)
+		engine = (*searcher[float64, [3]float64])(s.open(zero))
 	}
 	r0 := engine.AppendNearest(*(*[]broadside.Hit[float64, [3]float64])(dst), (*broadside.Query[float64, [3]float64])(q), k)
 	return *(*Slice)(unsafe.Pointer(&r0))
 }
 
 //go:noinline
-func BVHAppendPairs2F32(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*BVH[float32, [2]float32])(s.load())
+func SearcherAppendPairs2F32(s *Handle, zero func() unsafe.Pointer, dst []broadside.Pair) []broadside.Pair {
+	engine := (*searcher[float32, [2]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](s)
+		engine = (*searcher[float32, [2]float32])(s.open(zero))
 	}
 	r0 := engine.AppendPairs(dst)
 	return r0
 }
 
 //go:noinline
-func BVHAppendPairs3F32(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*BVH[float32, [3]float32])(s.load())
+func SearcherAppendPairs3F32(s *Handle, zero func() unsafe.Pointer, dst []broadside.Pair) []broadside.Pair {
+	engine := (*searcher[float32, [3]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](s)
+		engine = (*searcher[float32, [3]float32])(s.open(zero))
 	}
 	r0 := engine.AppendPairs(dst)
 	return r0
 }
 
 //go:noinline
-func BVHAppendPairs2F64(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*BVH[float64, [2]float64])(s.load())
+func SearcherAppendPairs2F64(s *Handle, zero func() unsafe.Pointer, dst []broadside.Pair) []broadside.Pair {
+	engine := (*searcher[float64, [2]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](s)
+		engine = (*searcher[float64, [2]float64])(s.open(zero))
 	}
 	r0 := engine.AppendPairs(dst)
 	return r0
 }
 
 //go:noinline
-func BVHAppendPairs3F64(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*BVH[float64, [3]float64])(s.load())
+func SearcherAppendPairs3F64(s *Handle, zero func() unsafe.Pointer, dst []broadside.Pair) []broadside.Pair {
+	engine := (*searcher[float64, [3]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](s)
+		engine = (*searcher[float64, [3]float64])(s.open(zero))
 	}
 	r0 := engine.AppendPairs(dst)
 	return r0
 }
 
 //go:noinline
-func BVHAppendPairsWith2F32(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*BVH[float32, [2]float32])(s.load())
+func SearcherAppendPairsWith2F32(s *Handle, zero func() unsafe.Pointer, dst []broadside.Pair, other Source) []broadside.Pair {
+	engine := (*searcher[float32, [2]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](s)
+		engine = (*searcher[float32, [2]float32])(s.open(zero))
 	}
 	r0 := engine.AppendPairsWith(dst, other)
 	return r0
 }
 
 //go:noinline
-func BVHAppendPairsWith3F32(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*BVH[float32, [3]float32])(s.load())
+func SearcherAppendPairsWith3F32(s *Handle, zero func() unsafe.Pointer, dst []broadside.Pair, other Source) []broadside.Pair {
+	engine := (*searcher[float32, [3]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](s)
+		engine = (*searcher[float32, [3]float32])(s.open(zero))
 	}
 	r0 := engine.AppendPairsWith(dst, other)
 	return r0
 }
 
 //go:noinline
-func BVHAppendPairsWith2F64(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*BVH[float64, [2]float64])(s.load())
+func SearcherAppendPairsWith2F64(s *Handle, zero func() unsafe.Pointer, dst []broadside.Pair, other Source) []broadside.Pair {
+	engine := (*searcher[float64, [2]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](s)
+		engine = (*searcher[float64, [2]float64])(s.open(zero))
 	}
 	r0 := engine.AppendPairsWith(dst, other)
 	return r0
 }
 
 //go:noinline
-func BVHAppendPairsWith3F64(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*BVH[float64, [3]float64])(s.load())
+func SearcherAppendPairsWith3F64(s *Handle, zero func() unsafe.Pointer, dst []broadside.Pair, other Source) []broadside.Pair {
+	engine := (*searcher[float64, [3]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](s)
+		engine = (*searcher[float64, [3]float64])(s.open(zero))
 	}
 	r0 := engine.AppendPairsWith(dst, other)
 	return r0
 }
 
 //go:noinline
-func BVHBounds2F32(x *Handle, r0At unsafe.Pointer) bool {
-	engine := (*BVH[float32, [2]float32])(x.load())
+func IndexBounds2F32(x *Handle, zero func() unsafe.Pointer, r0At unsafe.Pointer) bool {
+	engine := (*index[float32, [2]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](x)
+		engine = (*index[float32, [2]float32])(x.open(zero))
 	}
 	r0, r1 := engine.Bounds()
 	*(*broadside.Box[float32, [2]float32])(r0At) = r0
@@ -370,10 +510,10 @@ func BVHBounds2F32(x *Handle, r0At unsafe.Pointer) bool {
 }
 
 //go:noinline
-func BVHBounds3F32(x *Handle, r0At unsafe.Pointer) bool {
-	engine := (*BVH[float32, [3]float32])(x.load())
+func IndexBounds3F32(x *Handle, zero func() unsafe.Pointer, r0At unsafe.Pointer) bool {
+	engine := (*index[float32, [3]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](x)
+		engine = (*index[float32, [3]float32])(x.open(zero))
 	}
 	r0, r1 := engine.Bounds()
 	*(*broadside.Box[float32, [3]float32])(r0At) = r0
@@ -381,10 +521,10 @@ func BVHBounds3F32(x *Handle, r0At unsafe.Pointer) bool {
 }
 
 //go:noinline
-func BVHBounds2F64(x *Handle, r0At unsafe.Pointer) bool {
-	engine := (*BVH[float64, [2]float64])(x.load())
+func IndexBounds2F64(x *Handle, zero func() unsafe.Pointer, r0At unsafe.Pointer) bool {
+	engine := (*index[float64, [2]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](x)
+		engine = (*index[float64, [2]float64])(x.open(zero))
 	}
 	r0, r1 := engine.Bounds()
 	*(*broadside.Box[float64, [2]float64])(r0At) = r0
@@ -392,10 +532,10 @@ func BVHBounds2F64(x *Handle, r0At unsafe.Pointer) bool {
 }
 
 //go:noinline
-func BVHBounds3F64(x *Handle, r0At unsafe.Pointer) bool {
-	engine := (*BVH[float64, [3]float64])(x.load())
+func IndexBounds3F64(x *Handle, zero func() unsafe.Pointer, r0At unsafe.Pointer) bool {
+	engine := (*index[float64, [3]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](x)
+		engine = (*index[float64, [3]float64])(x.open(zero))
 	}
 	r0, r1 := engine.Bounds()
 	*(*broadside.Box[float64, [3]float64])(r0At) = r0
@@ -403,37 +543,37 @@ func BVHBounds3F64(x *Handle, r0At unsafe.Pointer) bool {
 }
 
 //go:noinline
-func BVHClear2F32(x *Handle) {
-	engine := (*BVH[float32, [2]float32])(x.load())
+func IndexClear2F32(x *Handle, zero func() unsafe.Pointer) {
+	engine := (*index[float32, [2]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](x)
+		engine = (*index[float32, [2]float32])(x.open(zero))
 	}
 	engine.Clear()
 }
 
 //go:noinline
-func BVHClear3F32(x *Handle) {
-	engine := (*BVH[float32, [3]float32])(x.load())
+func IndexClear3F32(x *Handle, zero func() unsafe.Pointer) {
+	engine := (*index[float32, [3]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](x)
+		engine = (*index[float32, [3]float32])(x.open(zero))
 	}
 	engine.Clear()
 }
 
 //go:noinline
-func BVHClear2F64(x *Handle) {
-	engine := (*BVH[float64, [2]float64])(x.load())
+func IndexClear2F64(x *Handle, zero func() unsafe.Pointer) {
+	engine := (*index[float64, [2]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](x)
+		engine = (*index[float64, [2]float64])(x.open(zero))
 	}
 	engine.Clear()
 }
 
 //go:noinline
-func BVHClear3F64(x *Handle) {
-	engine := (*BVH[float64, [3]float64])(x.load())
+func IndexClear3F64(x *Handle, zero func() unsafe.Pointer) {
+	engine := (*index[float64, [3]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](x)
+		engine = (*index[float64, [3]float64])(x.open(zero))
 	}
 	engine.Clear()
 }
@@ -519,193 +659,193 @@ func BVHCopyFrom3F64(t *Handle, src *Handle) {
 }
 
 //go:noinline
-func BVHCount2F32(s *Handle, q unsafe.Pointer) int {
-	engine := (*BVH[float32, [2]float32])(s.load())
+func SearcherCount2F32(s *Handle, zero func() unsafe.Pointer, q unsafe.Pointer) int {
+	engine := (*searcher[float32, [2]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](s)
+		engine = (*searcher[float32, [2]float32])(s.open(zero))
 	}
 	r0 := engine.Count((*broadside.Query[float32, [2]float32])(q))
 	return r0
 }
 
 //go:noinline
-func BVHCount3F32(s *Handle, q unsafe.Pointer) int {
-	engine := (*BVH[float32, [3]float32])(s.load())
+func SearcherCount3F32(s *Handle, zero func() unsafe.Pointer, q unsafe.Pointer) int {
+	engine := (*searcher[float32, [3]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](s)
+		engine = (*searcher[float32, [3]float32])(s.open(zero))
 	}
 	r0 := engine.Count((*broadside.Query[float32, [3]float32])(q))
 	return r0
 }
 
 //go:noinline
-func BVHCount2F64(s *Handle, q unsafe.Pointer) int {
-	engine := (*BVH[float64, [2]float64])(s.load())
+func SearcherCount2F64(s *Handle, zero func() unsafe.Pointer, q unsafe.Pointer) int {
+	engine := (*searcher[float64, [2]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](s)
+		engine = (*searcher[float64, [2]float64])(s.open(zero))
 	}
 	r0 := engine.Count((*broadside.Query[float64, [2]float64])(q))
 	return r0
 }
 
 //go:noinline
-func BVHCount3F64(s *Handle, q unsafe.Pointer) int {
-	engine := (*BVH[float64, [3]float64])(s.load())
+func SearcherCount3F64(s *Handle, zero func() unsafe.Pointer, q unsafe.Pointer) int {
+	engine := (*searcher[float64, [3]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](s)
+		engine = (*searcher[float64, [3]float64])(s.open(zero))
 	}
 	r0 := engine.Count((*broadside.Query[float64, [3]float64])(q))
 	return r0
 }
 
 //go:noinline
-func BVHCountBatch2F32(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*BVH[float32, [2]float32])(s.load())
+func SearcherCountBatch2F32(s *Handle, zero func() unsafe.Pointer, counts []int, qs unsafe.Pointer) error {
+	engine := (*searcher[float32, [2]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](s)
+		engine = (*searcher[float32, [2]float32])(s.open(zero))
 	}
 	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float32, [2]float32])(qs))
 	return r0
 }
 
 //go:noinline
-func BVHCountBatch3F32(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*BVH[float32, [3]float32])(s.load())
+func SearcherCountBatch3F32(s *Handle, zero func() unsafe.Pointer, counts []int, qs unsafe.Pointer) error {
+	engine := (*searcher[float32, [3]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](s)
+		engine = (*searcher[float32, [3]float32])(s.open(zero))
 	}
 	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float32, [3]float32])(qs))
 	return r0
 }
 
 //go:noinline
-func BVHCountBatch2F64(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*BVH[float64, [2]float64])(s.load())
+func SearcherCountBatch2F64(s *Handle, zero func() unsafe.Pointer, counts []int, qs unsafe.Pointer) error {
+	engine := (*searcher[float64, [2]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](s)
+		engine = (*searcher[float64, [2]float64])(s.open(zero))
 	}
 	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float64, [2]float64])(qs))
 	return r0
 }
 
 //go:noinline
-func BVHCountBatch3F64(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*BVH[float64, [3]float64])(s.load())
+func SearcherCountBatch3F64(s *Handle, zero func() unsafe.Pointer, counts []int, qs unsafe.Pointer) error {
+	engine := (*searcher[float64, [3]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](s)
+		engine = (*searcher[float64, [3]float64])(s.open(zero))
 	}
 	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float64, [3]float64])(qs))
 	return r0
 }
 
 //go:noinline
-func BVHEach2F32(s *Handle, q unsafe.Pointer, f unsafe.Pointer) {
-	engine := (*BVH[float32, [2]float32])(s.load())
+func SearcherEach2F32(s *Handle, zero func() unsafe.Pointer, q unsafe.Pointer, f unsafe.Pointer) {
+	engine := (*searcher[float32, [2]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](s)
+		engine = (*searcher[float32, [2]float32])(s.open(zero))
 	}
 	engine.Each((*broadside.Query[float32, [2]float32])(q), *(*func(broadside.Hit[float32, [2]float32]) bool)(f))
 }
 
 //go:noinline
-func BVHEach3F32(s *Handle, q unsafe.Pointer, f unsafe.Pointer) {
-	engine := (*BVH[float32, [3]float32])(s.load())
+func SearcherEach3F32(s *Handle, zero func() unsafe.Pointer, q unsafe.Pointer, f unsafe.Pointer) {
+	engine := (*searcher[float32, [3]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](s)
+		engine = (*searcher[float32, [3]float32])(s.open(zero))
 	}
 	engine.Each((*broadside.Query[float32, [3]float32])(q), *(*func(broadside.Hit[float32, [3]float32]) bool)(f))
 }
 
 //go:noinline
-func BVHEach2F64(s *Handle, q unsafe.Pointer, f unsafe.Pointer) {
-	engine := (*BVH[float64, [2]float64])(s.load())
+func SearcherEach2F64(s *Handle, zero func() unsafe.Pointer, q unsafe.Pointer, f unsafe.Pointer) {
+	engine := (*searcher[float64, [2]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](s)
+		engine = (*searcher[float64, [2]float64])(s.open(zero))
 	}
 	engine.Each((*broadside.Query[float64, [2]float64])(q), *(*func(broadside.Hit[float64, [2]float64]) bool)(f))
 }
 
 //go:noinline
-func BVHEach3F64(s *Handle, q unsafe.Pointer, f unsafe.Pointer) {
-	engine := (*BVH[float64, [3]float64])(s.load())
+func SearcherEach3F64(s *Handle, zero func() unsafe.Pointer, q unsafe.Pointer, f unsafe.Pointer) {
+	engine := (*searcher[float64, [3]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](s)
+		engine = (*searcher[float64, [3]float64])(s.open(zero))
 	}
 	engine.Each((*broadside.Query[float64, [3]float64])(q), *(*func(broadside.Hit[float64, [3]float64]) bool)(f))
 }
 
 //go:noinline
-func BVHEachBatch2F32(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
-	engine := (*BVH[float32, [2]float32])(s.load())
+func SearcherEachBatch2F32(s *Handle, zero func() unsafe.Pointer, qs unsafe.Pointer, f unsafe.Pointer) error {
+	engine := (*searcher[float32, [2]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](s)
+		engine = (*searcher[float32, [2]float32])(s.open(zero))
 	}
 	r0 := engine.EachBatch(*(*[]broadside.Query[float32, [2]float32])(qs), *(*func(member int, h broadside.Hit[float32, [2]float32]) bool)(f))
 	return r0
 }
 
 //go:noinline
-func BVHEachBatch3F32(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
-	engine := (*BVH[float32, [3]float32])(s.load())
+func SearcherEachBatch3F32(s *Handle, zero func() unsafe.Pointer, qs unsafe.Pointer, f unsafe.Pointer) error {
+	engine := (*searcher[float32, [3]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](s)
+		engine = (*searcher[float32, [3]float32])(s.open(zero))
 	}
 	r0 := engine.EachBatch(*(*[]broadside.Query[float32, [3]float32])(qs), *(*func(member int, h broadside.Hit[float32, [3]float32]) bool)(f))
 	return r0
 }
 
 //go:noinline
-func BVHEachBatch2F64(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
-	engine := (*BVH[float64, [2]float64])(s.load())
+func SearcherEachBatch2F64(s *Handle, zero func() unsafe.Pointer, qs unsafe.Pointer, f unsafe.Pointer) error {
+	engine := (*searcher[float64, [2]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](s)
+		engine = (*searcher[float64, [2]float64])(s.open(zero))
 	}
 	r0 := engine.EachBatch(*(*[]broadside.Query[float64, [2]float64])(qs), *(*func(member int, h broadside.Hit[float64, [2]float64]) bool)(f))
 	return r0
 }
 
 //go:noinline
-func BVHEachBatch3F64(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
-	engine := (*BVH[float64, [3]float64])(s.load())
+func SearcherEachBatch3F64(s *Handle, zero func() unsafe.Pointer, qs unsafe.Pointer, f unsafe.Pointer) error {
+	engine := (*searcher[float64, [3]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](s)
+		engine = (*searcher[float64, [3]float64])(s.open(zero))
 	}
 	r0 := engine.EachBatch(*(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64]) bool)(f))
 	return r0
 }
 
 //go:noinline
-func BVHEachPair2F32(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*BVH[float32, [2]float32])(s.load())
+func SearcherEachPair2F32(s *Handle, zero func() unsafe.Pointer, f func(broadside.Pair) bool) {
+	engine := (*searcher[float32, [2]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](s)
+		engine = (*searcher[float32, [2]float32])(s.open(zero))
 	}
 	engine.EachPair(f)
 }
 
 //go:noinline
-func BVHEachPair3F32(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*BVH[float32, [3]float32])(s.load())
+func SearcherEachPair3F32(s *Handle, zero func() unsafe.Pointer, f func(broadside.Pair) bool) {
+	engine := (*searcher[float32, [3]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](s)
+		engine = (*searcher[float32, [3]float32])(s.open(zero))
 	}
 	engine.EachPair(f)
 }
 
 //go:noinline
-func BVHEachPair2F64(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*BVH[float64, [2]float64])(s.load())
+func SearcherEachPair2F64(s *Handle, zero func() unsafe.Pointer, f func(broadside.Pair) bool) {
+	engine := (*searcher[float64, [2]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](s)
+		engine = (*searcher[float64, [2]float64])(s.open(zero))
 	}
 	engine.EachPair(f)
 }
 
 //go:noinline
-func BVHEachPair3F64(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*BVH[float64, [3]float64])(s.load())
+func SearcherEachPair3F64(s *Handle, zero func() unsafe.Pointer, f func(broadside.Pair) bool) {
+	engine := (*searcher[float64, [3]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](s)
+		engine = (*searcher[float64, [3]float64])(s.open(zero))
 	}
 	engine.EachPair(f)
 }
@@ -755,130 +895,130 @@ func BVHFatBox3F64(t *Handle, id int32, r0At unsafe.Pointer) bool {
 }
 
 //go:noinline
-func BVHFindNeighbors2F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*BVH[float32, [2]float32])(s.load())
+func SearcherFindNeighbors2F32(s *Handle, zero func() unsafe.Pointer, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*searcher[float32, [2]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](s)
+		engine = (*searcher[float32, [2]float32])(s.open(zero))
 	}
 	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [2]float32])(qs), k)
 	return r0
 }
 
 //go:noinline
-func BVHFindNeighbors3F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*BVH[float32, [3]float32])(s.load())
+func SearcherFindNeighbors3F32(s *Handle, zero func() unsafe.Pointer, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*searcher[float32, [3]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](s)
+		engine = (*searcher[float32, [3]float32])(s.open(zero))
 	}
 	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [3]float32])(qs), k)
 	return r0
 }
 
 //go:noinline
-func BVHFindNeighbors2F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*BVH[float64, [2]float64])(s.load())
+func SearcherFindNeighbors2F64(s *Handle, zero func() unsafe.Pointer, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*searcher[float64, [2]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](s)
+		engine = (*searcher[float64, [2]float64])(s.open(zero))
 	}
 	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [2]float64])(qs), k)
 	return r0
 }
 
 //go:noinline
-func BVHFindNeighbors3F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*BVH[float64, [3]float64])(s.load())
+func SearcherFindNeighbors3F64(s *Handle, zero func() unsafe.Pointer, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
+	engine := (*searcher[float64, [3]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](s)
+		engine = (*searcher[float64, [3]float64])(s.open(zero))
 	}
 	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [3]float64])(qs), k)
 	return r0
 }
 
 //go:noinline
-func BVHFirst2F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
-	engine := (*BVH[float32, [2]float32])(s.load())
+func SearcherFirst2F32(s *Handle, zero func() unsafe.Pointer, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
+	engine := (*searcher[float32, [2]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](s)
+		engine = (*searcher[float32, [2]float32])(s.open(zero))
 	}
 	r1 := engine.First((*broadside.Query[float32, [2]float32])(q), *(*func(h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [2]float32])(r0At))
 	return r1
 }
 
 //go:noinline
-func BVHFirst3F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
-	engine := (*BVH[float32, [3]float32])(s.load())
+func SearcherFirst3F32(s *Handle, zero func() unsafe.Pointer, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
+	engine := (*searcher[float32, [3]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](s)
+		engine = (*searcher[float32, [3]float32])(s.open(zero))
 	}
 	r1 := engine.First((*broadside.Query[float32, [3]float32])(q), *(*func(h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [3]float32])(r0At))
 	return r1
 }
 
 //go:noinline
-func BVHFirst2F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
-	engine := (*BVH[float64, [2]float64])(s.load())
+func SearcherFirst2F64(s *Handle, zero func() unsafe.Pointer, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
+	engine := (*searcher[float64, [2]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](s)
+		engine = (*searcher[float64, [2]float64])(s.open(zero))
 	}
 	r1 := engine.First((*broadside.Query[float64, [2]float64])(q), *(*func(h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [2]float64])(r0At))
 	return r1
 }
 
 //go:noinline
-func BVHFirst3F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
-	engine := (*BVH[float64, [3]float64])(s.load())
+func SearcherFirst3F64(s *Handle, zero func() unsafe.Pointer, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
+	engine := (*searcher[float64, [3]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](s)
+		engine = (*searcher[float64, [3]float64])(s.open(zero))
 	}
 	r1 := engine.First((*broadside.Query[float64, [3]float64])(q), *(*func(h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [3]float64])(r0At))
 	return r1
 }
 
 //go:noinline
-func BVHFirstBatch2F32(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
-	engine := (*BVH[float32, [2]float32])(s.load())
+func SearcherFirstBatch2F32(s *Handle, zero func() unsafe.Pointer, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*searcher[float32, [2]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](s)
+		engine = (*searcher[float32, [2]float32])(s.open(zero))
 	}
 	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [2]float32])(hits), *(*[]broadside.Query[float32, [2]float32])(qs), *(*func(member int, h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact))
 	return r0
 }
 
 //go:noinline
-func BVHFirstBatch3F32(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
-	engine := (*BVH[float32, [3]float32])(s.load())
+func SearcherFirstBatch3F32(s *Handle, zero func() unsafe.Pointer, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*searcher[float32, [3]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](s)
+		engine = (*searcher[float32, [3]float32])(s.open(zero))
 	}
 	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [3]float32])(hits), *(*[]broadside.Query[float32, [3]float32])(qs), *(*func(member int, h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact))
 	return r0
 }
 
 //go:noinline
-func BVHFirstBatch2F64(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
-	engine := (*BVH[float64, [2]float64])(s.load())
+func SearcherFirstBatch2F64(s *Handle, zero func() unsafe.Pointer, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*searcher[float64, [2]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](s)
+		engine = (*searcher[float64, [2]float64])(s.open(zero))
 	}
 	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [2]float64])(hits), *(*[]broadside.Query[float64, [2]float64])(qs), *(*func(member int, h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact))
 	return r0
 }
 
 //go:noinline
-func BVHFirstBatch3F64(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
-	engine := (*BVH[float64, [3]float64])(s.load())
+func SearcherFirstBatch3F64(s *Handle, zero func() unsafe.Pointer, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
+	engine := (*searcher[float64, [3]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](s)
+		engine = (*searcher[float64, [3]float64])(s.open(zero))
 	}
 	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [3]float64])(hits), *(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact))
 	return r0
 }
 
 //go:noinline
-func BVHGet2F32(x *Handle, id int32, r0At unsafe.Pointer) bool {
-	engine := (*BVH[float32, [2]float32])(x.load())
+func IndexGet2F32(x *Handle, zero func() unsafe.Pointer, id int32, r0At unsafe.Pointer) bool {
+	engine := (*index[float32, [2]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](x)
+		engine = (*index[float32, [2]float32])(x.open(zero))
 	}
 	r0, r1 := engine.Get(id)
 	*(*broadside.Item[float32, [2]float32])(r0At) = r0
@@ -886,10 +1026,10 @@ func BVHGet2F32(x *Handle, id int32, r0At unsafe.Pointer) bool {
 }
 
 //go:noinline
-func BVHGet3F32(x *Handle, id int32, r0At unsafe.Pointer) bool {
-	engine := (*BVH[float32, [3]float32])(x.load())
+func IndexGet3F32(x *Handle, zero func() unsafe.Pointer, id int32, r0At unsafe.Pointer) bool {
+	engine := (*index[float32, [3]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](x)
+		engine = (*index[float32, [3]float32])(x.open(zero))
 	}
 	r0, r1 := engine.Get(id)
 	*(*broadside.Item[float32, [3]float32])(r0At) = r0
@@ -897,10 +1037,10 @@ func BVHGet3F32(x *Handle, id int32, r0At unsafe.Pointer) bool {
 }
 
 //go:noinline
-func BVHGet2F64(x *Handle, id int32, r0At unsafe.Pointer) bool {
-	engine := (*BVH[float64, [2]float64])(x.load())
+func IndexGet2F64(x *Handle, zero func() unsafe.Pointer, id int32, r0At unsafe.Pointer) bool {
+	engine := (*index[float64, [2]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](x)
+		engine = (*index[float64, [2]float64])(x.open(zero))
 	}
 	r0, r1 := engine.Get(id)
 	*(*broadside.Item[float64, [2]float64])(r0At) = r0
@@ -908,10 +1048,10 @@ func BVHGet2F64(x *Handle, id int32, r0At unsafe.Pointer) bool {
 }
 
 //go:noinline
-func BVHGet3F64(x *Handle, id int32, r0At unsafe.Pointer) bool {
-	engine := (*BVH[float64, [3]float64])(x.load())
+func IndexGet3F64(x *Handle, zero func() unsafe.Pointer, id int32, r0At unsafe.Pointer) bool {
+	engine := (*index[float64, [3]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](x)
+		engine = (*index[float64, [3]float64])(x.open(zero))
 	}
 	r0, r1 := engine.Get(id)
 	*(*broadside.Item[float64, [3]float64])(r0At) = r0
@@ -919,232 +1059,232 @@ func BVHGet3F64(x *Handle, id int32, r0At unsafe.Pointer) bool {
 }
 
 //go:noinline
-func BVHHits2F32(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*BVH[float32, [2]float32])(s.load())
+func SearcherHits2F32(s *Handle, zero func() unsafe.Pointer, q unsafe.Pointer, yield unsafe.Pointer) {
+	engine := (*searcher[float32, [2]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](s)
+		engine = (*searcher[float32, [2]float32])(s.open(zero))
 	}
 	engine.Hits((*broadside.Query[float32, [2]float32])(q), *(*func(broadside.Hit[float32, [2]float32]) bool)(yield))
 }
 
 //go:noinline
-func BVHHits3F32(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*BVH[float32, [3]float32])(s.load())
+func SearcherHits3F32(s *Handle, zero func() unsafe.Pointer, q unsafe.Pointer, yield unsafe.Pointer) {
+	engine := (*searcher[float32, [3]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](s)
+		engine = (*searcher[float32, [3]float32])(s.open(zero))
 	}
 	engine.Hits((*broadside.Query[float32, [3]float32])(q), *(*func(broadside.Hit[float32, [3]float32]) bool)(yield))
 }
 
 //go:noinline
-func BVHHits2F64(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*BVH[float64, [2]float64])(s.load())
+func SearcherHits2F64(s *Handle, zero func() unsafe.Pointer, q unsafe.Pointer, yield unsafe.Pointer) {
+	engine := (*searcher[float64, [2]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](s)
+		engine = (*searcher[float64, [2]float64])(s.open(zero))
 	}
 	engine.Hits((*broadside.Query[float64, [2]float64])(q), *(*func(broadside.Hit[float64, [2]float64]) bool)(yield))
 }
 
 //go:noinline
-func BVHHits3F64(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*BVH[float64, [3]float64])(s.load())
+func SearcherHits3F64(s *Handle, zero func() unsafe.Pointer, q unsafe.Pointer, yield unsafe.Pointer) {
+	engine := (*searcher[float64, [3]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](s)
+		engine = (*searcher[float64, [3]float64])(s.open(zero))
 	}
 	engine.Hits((*broadside.Query[float64, [3]float64])(q), *(*func(broadside.Hit[float64, [3]float64]) bool)(yield))
 }
 
 //go:noinline
-func BVHInsert2F32(x *Handle, id int32, b unsafe.Pointer, category uint32) error {
-	engine := (*BVH[float32, [2]float32])(x.load())
+func IndexInsert2F32(x *Handle, zero func() unsafe.Pointer, id int32, b unsafe.Pointer, category uint32) error {
+	engine := (*index[float32, [2]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](x)
+		engine = (*index[float32, [2]float32])(x.open(zero))
 	}
 	r0 := engine.Insert(id, (*broadside.Box[float32, [2]float32])(b), category)
 	return r0
 }
 
 //go:noinline
-func BVHInsert3F32(x *Handle, id int32, b unsafe.Pointer, category uint32) error {
-	engine := (*BVH[float32, [3]float32])(x.load())
+func IndexInsert3F32(x *Handle, zero func() unsafe.Pointer, id int32, b unsafe.Pointer, category uint32) error {
+	engine := (*index[float32, [3]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](x)
+		engine = (*index[float32, [3]float32])(x.open(zero))
 	}
 	r0 := engine.Insert(id, (*broadside.Box[float32, [3]float32])(b), category)
 	return r0
 }
 
 //go:noinline
-func BVHInsert2F64(x *Handle, id int32, b unsafe.Pointer, category uint32) error {
-	engine := (*BVH[float64, [2]float64])(x.load())
+func IndexInsert2F64(x *Handle, zero func() unsafe.Pointer, id int32, b unsafe.Pointer, category uint32) error {
+	engine := (*index[float64, [2]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](x)
+		engine = (*index[float64, [2]float64])(x.open(zero))
 	}
 	r0 := engine.Insert(id, (*broadside.Box[float64, [2]float64])(b), category)
 	return r0
 }
 
 //go:noinline
-func BVHInsert3F64(x *Handle, id int32, b unsafe.Pointer, category uint32) error {
-	engine := (*BVH[float64, [3]float64])(x.load())
+func IndexInsert3F64(x *Handle, zero func() unsafe.Pointer, id int32, b unsafe.Pointer, category uint32) error {
+	engine := (*index[float64, [3]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](x)
+		engine = (*index[float64, [3]float64])(x.open(zero))
 	}
 	r0 := engine.Insert(id, (*broadside.Box[float64, [3]float64])(b), category)
 	return r0
 }
 
 //go:noinline
-func BVHInsertAll2F32(x *Handle, items unsafe.Pointer) error {
-	engine := (*BVH[float32, [2]float32])(x.load())
+func IndexInsertAll2F32(x *Handle, zero func() unsafe.Pointer, items unsafe.Pointer) error {
+	engine := (*index[float32, [2]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](x)
+		engine = (*index[float32, [2]float32])(x.open(zero))
 	}
 	r0 := engine.InsertAll(*(*[]broadside.Item[float32, [2]float32])(items))
 	return r0
 }
 
 //go:noinline
-func BVHInsertAll3F32(x *Handle, items unsafe.Pointer) error {
-	engine := (*BVH[float32, [3]float32])(x.load())
+func IndexInsertAll3F32(x *Handle, zero func() unsafe.Pointer, items unsafe.Pointer) error {
+	engine := (*index[float32, [3]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](x)
+		engine = (*index[float32, [3]float32])(x.open(zero))
 	}
 	r0 := engine.InsertAll(*(*[]broadside.Item[float32, [3]float32])(items))
 	return r0
 }
 
 //go:noinline
-func BVHInsertAll2F64(x *Handle, items unsafe.Pointer) error {
-	engine := (*BVH[float64, [2]float64])(x.load())
+func IndexInsertAll2F64(x *Handle, zero func() unsafe.Pointer, items unsafe.Pointer) error {
+	engine := (*index[float64, [2]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](x)
+		engine = (*index[float64, [2]float64])(x.open(zero))
 	}
 	r0 := engine.InsertAll(*(*[]broadside.Item[float64, [2]float64])(items))
 	return r0
 }
 
 //go:noinline
-func BVHInsertAll3F64(x *Handle, items unsafe.Pointer) error {
-	engine := (*BVH[float64, [3]float64])(x.load())
+func IndexInsertAll3F64(x *Handle, zero func() unsafe.Pointer, items unsafe.Pointer) error {
+	engine := (*index[float64, [3]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](x)
+		engine = (*index[float64, [3]float64])(x.open(zero))
 	}
 	r0 := engine.InsertAll(*(*[]broadside.Item[float64, [3]float64])(items))
 	return r0
 }
 
 //go:noinline
-func BVHItems2F32(x *Handle, yield unsafe.Pointer) {
-	engine := (*BVH[float32, [2]float32])(x.load())
+func IndexItems2F32(x *Handle, zero func() unsafe.Pointer, yield unsafe.Pointer) {
+	engine := (*index[float32, [2]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](x)
+		engine = (*index[float32, [2]float32])(x.open(zero))
 	}
 	engine.Items(*(*func(broadside.Item[float32, [2]float32]) bool)(yield))
 }
 
 //go:noinline
-func BVHItems3F32(x *Handle, yield unsafe.Pointer) {
-	engine := (*BVH[float32, [3]float32])(x.load())
+func IndexItems3F32(x *Handle, zero func() unsafe.Pointer, yield unsafe.Pointer) {
+	engine := (*index[float32, [3]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](x)
+		engine = (*index[float32, [3]float32])(x.open(zero))
 	}
 	engine.Items(*(*func(broadside.Item[float32, [3]float32]) bool)(yield))
 }
 
 //go:noinline
-func BVHItems2F64(x *Handle, yield unsafe.Pointer) {
-	engine := (*BVH[float64, [2]float64])(x.load())
+func IndexItems2F64(x *Handle, zero func() unsafe.Pointer, yield unsafe.Pointer) {
+	engine := (*index[float64, [2]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](x)
+		engine = (*index[float64, [2]float64])(x.open(zero))
 	}
 	engine.Items(*(*func(broadside.Item[float64, [2]float64]) bool)(yield))
 }
 
 //go:noinline
-func BVHItems3F64(x *Handle, yield unsafe.Pointer) {
-	engine := (*BVH[float64, [3]float64])(x.load())
+func IndexItems3F64(x *Handle, zero func() unsafe.Pointer, yield unsafe.Pointer) {
+	engine := (*index[float64, [3]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](x)
+		engine = (*index[float64, [3]float64])(x.open(zero))
 	}
 	engine.Items(*(*func(broadside.Item[float64, [3]float64]) bool)(yield))
 }
 
 //go:noinline
-func BVHLen2F32(s *Handle) int {
-	engine := (*BVH[float32, [2]float32])(s.load())
+func SearcherLen2F32(s *Handle, zero func() unsafe.Pointer) int {
+	engine := (*searcher[float32, [2]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](s)
+		engine = (*searcher[float32, [2]float32])(s.open(zero))
 	}
 	r0 := engine.Len()
 	return r0
 }
 
 //go:noinline
-func BVHLen3F32(s *Handle) int {
-	engine := (*BVH[float32, [3]float32])(s.load())
+func SearcherLen3F32(s *Handle, zero func() unsafe.Pointer) int {
+	engine := (*searcher[float32, [3]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](s)
+		engine = (*searcher[float32, [3]float32])(s.open(zero))
 	}
 	r0 := engine.Len()
 	return r0
 }
 
 //go:noinline
-func BVHLen2F64(s *Handle) int {
-	engine := (*BVH[float64, [2]float64])(s.load())
+func SearcherLen2F64(s *Handle, zero func() unsafe.Pointer) int {
+	engine := (*searcher[float64, [2]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](s)
+		engine = (*searcher[float64, [2]float64])(s.open(zero))
 	}
 	r0 := engine.Len()
 	return r0
 }
 
 //go:noinline
-func BVHLen3F64(s *Handle) int {
-	engine := (*BVH[float64, [3]float64])(s.load())
+func SearcherLen3F64(s *Handle, zero func() unsafe.Pointer) int {
+	engine := (*searcher[float64, [3]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](s)
+		engine = (*searcher[float64, [3]float64])(s.open(zero))
 	}
 	r0 := engine.Len()
 	return r0
 }
 
 //go:noinline
-func BVHLoad2F32(x *Handle, items unsafe.Pointer) error {
-	engine := (*BVH[float32, [2]float32])(x.load())
+func IndexLoad2F32(x *Handle, zero func() unsafe.Pointer, items unsafe.Pointer) error {
+	engine := (*index[float32, [2]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](x)
+		engine = (*index[float32, [2]float32])(x.open(zero))
 	}
 	r0 := engine.Load(*(*[]broadside.Item[float32, [2]float32])(items))
 	return r0
 }
 
 //go:noinline
-func BVHLoad3F32(x *Handle, items unsafe.Pointer) error {
-	engine := (*BVH[float32, [3]float32])(x.load())
+func IndexLoad3F32(x *Handle, zero func() unsafe.Pointer, items unsafe.Pointer) error {
+	engine := (*index[float32, [3]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](x)
+		engine = (*index[float32, [3]float32])(x.open(zero))
 	}
 	r0 := engine.Load(*(*[]broadside.Item[float32, [3]float32])(items))
 	return r0
 }
 
 //go:noinline
-func BVHLoad2F64(x *Handle, items unsafe.Pointer) error {
-	engine := (*BVH[float64, [2]float64])(x.load())
+func IndexLoad2F64(x *Handle, zero func() unsafe.Pointer, items unsafe.Pointer) error {
+	engine := (*index[float64, [2]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](x)
+		engine = (*index[float64, [2]float64])(x.open(zero))
 	}
 	r0 := engine.Load(*(*[]broadside.Item[float64, [2]float64])(items))
 	return r0
 }
 
 //go:noinline
-func BVHLoad3F64(x *Handle, items unsafe.Pointer) error {
-	engine := (*BVH[float64, [3]float64])(x.load())
+func IndexLoad3F64(x *Handle, zero func() unsafe.Pointer, items unsafe.Pointer) error {
+	engine := (*index[float64, [3]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](x)
+		engine = (*index[float64, [3]float64])(x.open(zero))
 	}
 	r0 := engine.Load(*(*[]broadside.Item[float64, [3]float64])(items))
 	return r0
@@ -1231,224 +1371,224 @@ func BVHMove3F64(t *Handle, id int32, b unsafe.Pointer, delta unsafe.Pointer) (b
 }
 
 //go:noinline
-func BVHNodes2F32(x *Handle, yield unsafe.Pointer) {
-	engine := (*BVH[float32, [2]float32])(x.load())
+func IndexNodes2F32(x *Handle, zero func() unsafe.Pointer, yield unsafe.Pointer) {
+	engine := (*index[float32, [2]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](x)
+		engine = (*index[float32, [2]float32])(x.open(zero))
 	}
 	engine.Nodes(*(*func(Node[float32, [2]float32]) bool)(yield))
 }
 
 //go:noinline
-func BVHNodes3F32(x *Handle, yield unsafe.Pointer) {
-	engine := (*BVH[float32, [3]float32])(x.load())
+func IndexNodes3F32(x *Handle, zero func() unsafe.Pointer, yield unsafe.Pointer) {
+	engine := (*index[float32, [3]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](x)
+		engine = (*index[float32, [3]float32])(x.open(zero))
 	}
 	engine.Nodes(*(*func(Node[float32, [3]float32]) bool)(yield))
 }
 
 //go:noinline
-func BVHNodes2F64(x *Handle, yield unsafe.Pointer) {
-	engine := (*BVH[float64, [2]float64])(x.load())
+func IndexNodes2F64(x *Handle, zero func() unsafe.Pointer, yield unsafe.Pointer) {
+	engine := (*index[float64, [2]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](x)
+		engine = (*index[float64, [2]float64])(x.open(zero))
 	}
 	engine.Nodes(*(*func(Node[float64, [2]float64]) bool)(yield))
 }
 
 //go:noinline
-func BVHNodes3F64(x *Handle, yield unsafe.Pointer) {
-	engine := (*BVH[float64, [3]float64])(x.load())
+func IndexNodes3F64(x *Handle, zero func() unsafe.Pointer, yield unsafe.Pointer) {
+	engine := (*index[float64, [3]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](x)
+		engine = (*index[float64, [3]float64])(x.open(zero))
 	}
 	engine.Nodes(*(*func(Node[float64, [3]float64]) bool)(yield))
 }
 
 //go:noinline
-func BVHOptimize2F32(x *Handle) {
-	engine := (*BVH[float32, [2]float32])(x.load())
+func IndexOptimize2F32(x *Handle, zero func() unsafe.Pointer) {
+	engine := (*index[float32, [2]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](x)
+		engine = (*index[float32, [2]float32])(x.open(zero))
 	}
 	engine.Optimize()
 }
 
 //go:noinline
-func BVHOptimize3F32(x *Handle) {
-	engine := (*BVH[float32, [3]float32])(x.load())
+func IndexOptimize3F32(x *Handle, zero func() unsafe.Pointer) {
+	engine := (*index[float32, [3]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](x)
+		engine = (*index[float32, [3]float32])(x.open(zero))
 	}
 	engine.Optimize()
 }
 
 //go:noinline
-func BVHOptimize2F64(x *Handle) {
-	engine := (*BVH[float64, [2]float64])(x.load())
+func IndexOptimize2F64(x *Handle, zero func() unsafe.Pointer) {
+	engine := (*index[float64, [2]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](x)
+		engine = (*index[float64, [2]float64])(x.open(zero))
 	}
 	engine.Optimize()
 }
 
 //go:noinline
-func BVHOptimize3F64(x *Handle) {
-	engine := (*BVH[float64, [3]float64])(x.load())
+func IndexOptimize3F64(x *Handle, zero func() unsafe.Pointer) {
+	engine := (*index[float64, [3]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](x)
+		engine = (*index[float64, [3]float64])(x.open(zero))
 	}
 	engine.Optimize()
 }
 
 //go:noinline
-func BVHOrdered2F32(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*BVH[float32, [2]float32])(s.load())
+func SearcherOrdered2F32(s *Handle, zero func() unsafe.Pointer, q unsafe.Pointer, yield unsafe.Pointer) {
+	engine := (*searcher[float32, [2]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](s)
+		engine = (*searcher[float32, [2]float32])(s.open(zero))
 	}
 	engine.Ordered((*broadside.Query[float32, [2]float32])(q), *(*func(broadside.Hit[float32, [2]float32]) bool)(yield))
 }
 
 //go:noinline
-func BVHOrdered3F32(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*BVH[float32, [3]float32])(s.load())
+func SearcherOrdered3F32(s *Handle, zero func() unsafe.Pointer, q unsafe.Pointer, yield unsafe.Pointer) {
+	engine := (*searcher[float32, [3]float32])(s.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](s)
+		engine = (*searcher[float32, [3]float32])(s.open(zero))
 	}
 	engine.Ordered((*broadside.Query[float32, [3]float32])(q), *(*func(broadside.Hit[float32, [3]float32]) bool)(yield))
 }
 
 //go:noinline
-func BVHOrdered2F64(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*BVH[float64, [2]float64])(s.load())
+func SearcherOrdered2F64(s *Handle, zero func() unsafe.Pointer, q unsafe.Pointer, yield unsafe.Pointer) {
+	engine := (*searcher[float64, [2]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](s)
+		engine = (*searcher[float64, [2]float64])(s.open(zero))
 	}
 	engine.Ordered((*broadside.Query[float64, [2]float64])(q), *(*func(broadside.Hit[float64, [2]float64]) bool)(yield))
 }
 
 //go:noinline
-func BVHOrdered3F64(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*BVH[float64, [3]float64])(s.load())
+func SearcherOrdered3F64(s *Handle, zero func() unsafe.Pointer, q unsafe.Pointer, yield unsafe.Pointer) {
+	engine := (*searcher[float64, [3]float64])(s.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](s)
+		engine = (*searcher[float64, [3]float64])(s.open(zero))
 	}
 	engine.Ordered((*broadside.Query[float64, [3]float64])(q), *(*func(broadside.Hit[float64, [3]float64]) bool)(yield))
 }
 
 //go:noinline
-func BVHRebuild2F32(x *Handle) {
-	engine := (*BVH[float32, [2]float32])(x.load())
+func IndexRebuild2F32(x *Handle, zero func() unsafe.Pointer) {
+	engine := (*index[float32, [2]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](x)
+		engine = (*index[float32, [2]float32])(x.open(zero))
 	}
 	engine.Rebuild()
 }
 
 //go:noinline
-func BVHRebuild3F32(x *Handle) {
-	engine := (*BVH[float32, [3]float32])(x.load())
+func IndexRebuild3F32(x *Handle, zero func() unsafe.Pointer) {
+	engine := (*index[float32, [3]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](x)
+		engine = (*index[float32, [3]float32])(x.open(zero))
 	}
 	engine.Rebuild()
 }
 
 //go:noinline
-func BVHRebuild2F64(x *Handle) {
-	engine := (*BVH[float64, [2]float64])(x.load())
+func IndexRebuild2F64(x *Handle, zero func() unsafe.Pointer) {
+	engine := (*index[float64, [2]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](x)
+		engine = (*index[float64, [2]float64])(x.open(zero))
 	}
 	engine.Rebuild()
 }
 
 //go:noinline
-func BVHRebuild3F64(x *Handle) {
-	engine := (*BVH[float64, [3]float64])(x.load())
+func IndexRebuild3F64(x *Handle, zero func() unsafe.Pointer) {
+	engine := (*index[float64, [3]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](x)
+		engine = (*index[float64, [3]float64])(x.open(zero))
 	}
 	engine.Rebuild()
 }
 
 //go:noinline
-func BVHRemove2F32(x *Handle, id int32) bool {
-	engine := (*BVH[float32, [2]float32])(x.load())
+func IndexRemove2F32(x *Handle, zero func() unsafe.Pointer, id int32) bool {
+	engine := (*index[float32, [2]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](x)
+		engine = (*index[float32, [2]float32])(x.open(zero))
 	}
 	r0 := engine.Remove(id)
 	return r0
 }
 
 //go:noinline
-func BVHRemove3F32(x *Handle, id int32) bool {
-	engine := (*BVH[float32, [3]float32])(x.load())
+func IndexRemove3F32(x *Handle, zero func() unsafe.Pointer, id int32) bool {
+	engine := (*index[float32, [3]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](x)
+		engine = (*index[float32, [3]float32])(x.open(zero))
 	}
 	r0 := engine.Remove(id)
 	return r0
 }
 
 //go:noinline
-func BVHRemove2F64(x *Handle, id int32) bool {
-	engine := (*BVH[float64, [2]float64])(x.load())
+func IndexRemove2F64(x *Handle, zero func() unsafe.Pointer, id int32) bool {
+	engine := (*index[float64, [2]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](x)
+		engine = (*index[float64, [2]float64])(x.open(zero))
 	}
 	r0 := engine.Remove(id)
 	return r0
 }
 
 //go:noinline
-func BVHRemove3F64(x *Handle, id int32) bool {
-	engine := (*BVH[float64, [3]float64])(x.load())
+func IndexRemove3F64(x *Handle, zero func() unsafe.Pointer, id int32) bool {
+	engine := (*index[float64, [3]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](x)
+		engine = (*index[float64, [3]float64])(x.open(zero))
 	}
 	r0 := engine.Remove(id)
 	return r0
 }
 
 //go:noinline
-func BVHSetCategory2F32(x *Handle, id int32, category uint32) error {
-	engine := (*BVH[float32, [2]float32])(x.load())
+func IndexSetCategory2F32(x *Handle, zero func() unsafe.Pointer, id int32, category uint32) error {
+	engine := (*index[float32, [2]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](x)
+		engine = (*index[float32, [2]float32])(x.open(zero))
 	}
 	r0 := engine.SetCategory(id, category)
 	return r0
 }
 
 //go:noinline
-func BVHSetCategory3F32(x *Handle, id int32, category uint32) error {
-	engine := (*BVH[float32, [3]float32])(x.load())
+func IndexSetCategory3F32(x *Handle, zero func() unsafe.Pointer, id int32, category uint32) error {
+	engine := (*index[float32, [3]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](x)
+		engine = (*index[float32, [3]float32])(x.open(zero))
 	}
 	r0 := engine.SetCategory(id, category)
 	return r0
 }
 
 //go:noinline
-func BVHSetCategory2F64(x *Handle, id int32, category uint32) error {
-	engine := (*BVH[float64, [2]float64])(x.load())
+func IndexSetCategory2F64(x *Handle, zero func() unsafe.Pointer, id int32, category uint32) error {
+	engine := (*index[float64, [2]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](x)
+		engine = (*index[float64, [2]float64])(x.open(zero))
 	}
 	r0 := engine.SetCategory(id, category)
 	return r0
 }
 
 //go:noinline
-func BVHSetCategory3F64(x *Handle, id int32, category uint32) error {
-	engine := (*BVH[float64, [3]float64])(x.load())
+func IndexSetCategory3F64(x *Handle, zero func() unsafe.Pointer, id int32, category uint32) error {
+	engine := (*index[float64, [3]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](x)
+		engine = (*index[float64, [3]float64])(x.open(zero))
 	}
 	r0 := engine.SetCategory(id, category)
 	return r0
@@ -1495,76 +1635,76 @@ func BVHShift3F64(t *Handle, delta unsafe.Pointer) error {
 }
 
 //go:noinline
-func BVHShrink2F32(x *Handle) {
-	engine := (*BVH[float32, [2]float32])(x.load())
+func IndexShrink2F32(x *Handle, zero func() unsafe.Pointer) {
+	engine := (*index[float32, [2]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](x)
+		engine = (*index[float32, [2]float32])(x.open(zero))
 	}
 	engine.Shrink()
 }
 
 //go:noinline
-func BVHShrink3F32(x *Handle) {
-	engine := (*BVH[float32, [3]float32])(x.load())
+func IndexShrink3F32(x *Handle, zero func() unsafe.Pointer) {
+	engine := (*index[float32, [3]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](x)
+		engine = (*index[float32, [3]float32])(x.open(zero))
 	}
 	engine.Shrink()
 }
 
 //go:noinline
-func BVHShrink2F64(x *Handle) {
-	engine := (*BVH[float64, [2]float64])(x.load())
+func IndexShrink2F64(x *Handle, zero func() unsafe.Pointer) {
+	engine := (*index[float64, [2]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](x)
+		engine = (*index[float64, [2]float64])(x.open(zero))
 	}
 	engine.Shrink()
 }
 
 //go:noinline
-func BVHShrink3F64(x *Handle) {
-	engine := (*BVH[float64, [3]float64])(x.load())
+func IndexShrink3F64(x *Handle, zero func() unsafe.Pointer) {
+	engine := (*index[float64, [3]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](x)
+		engine = (*index[float64, [3]float64])(x.open(zero))
 	}
 	engine.Shrink()
 }
 
 //go:noinline
-func BVHStats2F32(x *Handle, r0At unsafe.Pointer) {
-	engine := (*BVH[float32, [2]float32])(x.load())
+func IndexStats2F32(x *Handle, zero func() unsafe.Pointer, r0At unsafe.Pointer) {
+	engine := (*index[float32, [2]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](x)
+		engine = (*index[float32, [2]float32])(x.open(zero))
 	}
 	r0 := engine.Stats()
 	*(*Stats)(r0At) = r0
 }
 
 //go:noinline
-func BVHStats3F32(x *Handle, r0At unsafe.Pointer) {
-	engine := (*BVH[float32, [3]float32])(x.load())
+func IndexStats3F32(x *Handle, zero func() unsafe.Pointer, r0At unsafe.Pointer) {
+	engine := (*index[float32, [3]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](x)
+		engine = (*index[float32, [3]float32])(x.open(zero))
 	}
 	r0 := engine.Stats()
 	*(*Stats)(r0At) = r0
 }
 
 //go:noinline
-func BVHStats2F64(x *Handle, r0At unsafe.Pointer) {
-	engine := (*BVH[float64, [2]float64])(x.load())
+func IndexStats2F64(x *Handle, zero func() unsafe.Pointer, r0At unsafe.Pointer) {
+	engine := (*index[float64, [2]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](x)
+		engine = (*index[float64, [2]float64])(x.open(zero))
 	}
 	r0 := engine.Stats()
 	*(*Stats)(r0At) = r0
 }
 
 //go:noinline
-func BVHStats3F64(x *Handle, r0At unsafe.Pointer) {
-	engine := (*BVH[float64, [3]float64])(x.load())
+func IndexStats3F64(x *Handle, zero func() unsafe.Pointer, r0At unsafe.Pointer) {
+	engine := (*index[float64, [3]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](x)
+		engine = (*index[float64, [3]float64])(x.open(zero))
 	}
 	r0 := engine.Stats()
 	*(*Stats)(r0At) = r0
@@ -1611,120 +1751,120 @@ func BVHUnmarshalBinary3F64(t *Handle, data []byte) error {
 }
 
 //go:noinline
-func BVHUpdate2F32(x *Handle, id int32, b unsafe.Pointer) (bool, error) {
-	engine := (*BVH[float32, [2]float32])(x.load())
+func IndexUpdate2F32(x *Handle, zero func() unsafe.Pointer, id int32, b unsafe.Pointer) (bool, error) {
+	engine := (*index[float32, [2]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](x)
+		engine = (*index[float32, [2]float32])(x.open(zero))
 	}
 	r0, r1 := engine.Update(id, (*broadside.Box[float32, [2]float32])(b))
 	return r0, r1
 }
 
 //go:noinline
-func BVHUpdate3F32(x *Handle, id int32, b unsafe.Pointer) (bool, error) {
-	engine := (*BVH[float32, [3]float32])(x.load())
+func IndexUpdate3F32(x *Handle, zero func() unsafe.Pointer, id int32, b unsafe.Pointer) (bool, error) {
+	engine := (*index[float32, [3]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](x)
+		engine = (*index[float32, [3]float32])(x.open(zero))
 	}
 	r0, r1 := engine.Update(id, (*broadside.Box[float32, [3]float32])(b))
 	return r0, r1
 }
 
 //go:noinline
-func BVHUpdate2F64(x *Handle, id int32, b unsafe.Pointer) (bool, error) {
-	engine := (*BVH[float64, [2]float64])(x.load())
+func IndexUpdate2F64(x *Handle, zero func() unsafe.Pointer, id int32, b unsafe.Pointer) (bool, error) {
+	engine := (*index[float64, [2]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](x)
+		engine = (*index[float64, [2]float64])(x.open(zero))
 	}
 	r0, r1 := engine.Update(id, (*broadside.Box[float64, [2]float64])(b))
 	return r0, r1
 }
 
 //go:noinline
-func BVHUpdate3F64(x *Handle, id int32, b unsafe.Pointer) (bool, error) {
-	engine := (*BVH[float64, [3]float64])(x.load())
+func IndexUpdate3F64(x *Handle, zero func() unsafe.Pointer, id int32, b unsafe.Pointer) (bool, error) {
+	engine := (*index[float64, [3]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](x)
+		engine = (*index[float64, [3]float64])(x.open(zero))
 	}
 	r0, r1 := engine.Update(id, (*broadside.Box[float64, [3]float64])(b))
 	return r0, r1
 }
 
 //go:noinline
-func BVHUpdateAll2F32(x *Handle, ids []int32, boxes unsafe.Pointer) error {
-	engine := (*BVH[float32, [2]float32])(x.load())
+func IndexUpdateAll2F32(x *Handle, zero func() unsafe.Pointer, ids []int32, boxes unsafe.Pointer) error {
+	engine := (*index[float32, [2]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](x)
+		engine = (*index[float32, [2]float32])(x.open(zero))
 	}
 	r0 := engine.UpdateAll(ids, *(*[]broadside.Box[float32, [2]float32])(boxes))
 	return r0
 }
 
 //go:noinline
-func BVHUpdateAll3F32(x *Handle, ids []int32, boxes unsafe.Pointer) error {
-	engine := (*BVH[float32, [3]float32])(x.load())
+func IndexUpdateAll3F32(x *Handle, zero func() unsafe.Pointer, ids []int32, boxes unsafe.Pointer) error {
+	engine := (*index[float32, [3]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](x)
+		engine = (*index[float32, [3]float32])(x.open(zero))
 	}
 	r0 := engine.UpdateAll(ids, *(*[]broadside.Box[float32, [3]float32])(boxes))
 	return r0
 }
 
 //go:noinline
-func BVHUpdateAll2F64(x *Handle, ids []int32, boxes unsafe.Pointer) error {
-	engine := (*BVH[float64, [2]float64])(x.load())
+func IndexUpdateAll2F64(x *Handle, zero func() unsafe.Pointer, ids []int32, boxes unsafe.Pointer) error {
+	engine := (*index[float64, [2]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](x)
+		engine = (*index[float64, [2]float64])(x.open(zero))
 	}
 	r0 := engine.UpdateAll(ids, *(*[]broadside.Box[float64, [2]float64])(boxes))
 	return r0
 }
 
 //go:noinline
-func BVHUpdateAll3F64(x *Handle, ids []int32, boxes unsafe.Pointer) error {
-	engine := (*BVH[float64, [3]float64])(x.load())
+func IndexUpdateAll3F64(x *Handle, zero func() unsafe.Pointer, ids []int32, boxes unsafe.Pointer) error {
+	engine := (*index[float64, [3]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](x)
+		engine = (*index[float64, [3]float64])(x.open(zero))
 	}
 	r0 := engine.UpdateAll(ids, *(*[]broadside.Box[float64, [3]float64])(boxes))
 	return r0
 }
 
 //go:noinline
-func BVHValidate2F32(x *Handle) error {
-	engine := (*BVH[float32, [2]float32])(x.load())
+func IndexValidate2F32(x *Handle, zero func() unsafe.Pointer) error {
+	engine := (*index[float32, [2]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [2]float32](x)
+		engine = (*index[float32, [2]float32])(x.open(zero))
 	}
 	r0 := engine.Validate()
 	return r0
 }
 
 //go:noinline
-func BVHValidate3F32(x *Handle) error {
-	engine := (*BVH[float32, [3]float32])(x.load())
+func IndexValidate3F32(x *Handle, zero func() unsafe.Pointer) error {
+	engine := (*index[float32, [3]float32])(x.load())
 	if engine == nil {
-		engine = openBVH[float32, [3]float32](x)
+		engine = (*index[float32, [3]float32])(x.open(zero))
 	}
 	r0 := engine.Validate()
 	return r0
 }
 
 //go:noinline
-func BVHValidate2F64(x *Handle) error {
-	engine := (*BVH[float64, [2]float64])(x.load())
+func IndexValidate2F64(x *Handle, zero func() unsafe.Pointer) error {
+	engine := (*index[float64, [2]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [2]float64](x)
+		engine = (*index[float64, [2]float64])(x.open(zero))
 	}
 	r0 := engine.Validate()
 	return r0
 }
 
 //go:noinline
-func BVHValidate3F64(x *Handle) error {
-	engine := (*BVH[float64, [3]float64])(x.load())
+func IndexValidate3F64(x *Handle, zero func() unsafe.Pointer) error {
+	engine := (*index[float64, [3]float64])(x.load())
 	if engine == nil {
-		engine = openBVH[float64, [3]float64](x)
+		engine = (*index[float64, [3]float64])(x.open(zero))
 	}
 	r0 := engine.Validate()
 	return r0
@@ -1811,86 +1951,6 @@ func BroadphaseAddAll3F64(p *Handle, ids []int32, bodies unsafe.Pointer) error {
 }
 
 //go:noinline
-func BroadphaseAny2F32(s *Handle, q unsafe.Pointer) bool {
-	engine := (*Broadphase[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [2]float32](s)
-	}
-	r0 := engine.Any((*broadside.Query[float32, [2]float32])(q))
-	return r0
-}
-
-//go:noinline
-func BroadphaseAny3F32(s *Handle, q unsafe.Pointer) bool {
-	engine := (*Broadphase[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [3]float32](s)
-	}
-	r0 := engine.Any((*broadside.Query[float32, [3]float32])(q))
-	return r0
-}
-
-//go:noinline
-func BroadphaseAny2F64(s *Handle, q unsafe.Pointer) bool {
-	engine := (*Broadphase[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [2]float64](s)
-	}
-	r0 := engine.Any((*broadside.Query[float64, [2]float64])(q))
-	return r0
-}
-
-//go:noinline
-func BroadphaseAny3F64(s *Handle, q unsafe.Pointer) bool {
-	engine := (*Broadphase[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [3]float64](s)
-	}
-	r0 := engine.Any((*broadside.Query[float64, [3]float64])(q))
-	return r0
-}
-
-//go:noinline
-func BroadphaseAppendBatch2F32(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*Broadphase[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [2]float32](s)
-	}
-	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float32, [2]float32])(qs))
-	return r0, r1
-}
-
-//go:noinline
-func BroadphaseAppendBatch3F32(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*Broadphase[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [3]float32](s)
-	}
-	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float32, [3]float32])(qs))
-	return r0, r1
-}
-
-//go:noinline
-func BroadphaseAppendBatch2F64(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*Broadphase[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [2]float64](s)
-	}
-	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float64, [2]float64])(qs))
-	return r0, r1
-}
-
-//go:noinline
-func BroadphaseAppendBatch3F64(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*Broadphase[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [3]float64](s)
-	}
-	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float64, [3]float64])(qs))
-	return r0, r1
-}
-
-//go:noinline
 func BroadphaseAppendBinary2F32(p *Handle, b []byte) ([]byte, error) {
 	engine := (*Broadphase[float32, [2]float32])(p.load())
 	if engine == nil {
@@ -1971,86 +2031,6 @@ func BroadphaseAppendContactsOf3F64(p *Handle, dst unsafe.Pointer, id int32) Sli
 }
 
 //go:noinline
-func BroadphaseAppendIDs2F32(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*Broadphase[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [2]float32](s)
-	}
-	r0 := engine.AppendIDs(dst, (*broadside.Query[float32, [2]float32])(q))
-	return r0
-}
-
-//go:noinline
-func BroadphaseAppendIDs3F32(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*Broadphase[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [3]float32](s)
-	}
-	r0 := engine.AppendIDs(dst, (*broadside.Query[float32, [3]float32])(q))
-	return r0
-}
-
-//go:noinline
-func BroadphaseAppendIDs2F64(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*Broadphase[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [2]float64](s)
-	}
-	r0 := engine.AppendIDs(dst, (*broadside.Query[float64, [2]float64])(q))
-	return r0
-}
-
-//go:noinline
-func BroadphaseAppendIDs3F64(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*Broadphase[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [3]float64](s)
-	}
-	r0 := engine.AppendIDs(dst, (*broadside.Query[float64, [3]float64])(q))
-	return r0
-}
-
-//go:noinline
-func BroadphaseAppendNearest2F32(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*Broadphase[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [2]float32](s)
-	}
-	r0 := engine.AppendNearest(*(*[]broadside.Hit[float32, [2]float32])(dst), (*broadside.Query[float32, [2]float32])(q), k)
-	return *(*Slice)(unsafe.Pointer(&r0))
-}
-
-//go:noinline
-func BroadphaseAppendNearest3F32(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*Broadphase[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [3]float32](s)
-	}
-	r0 := engine.AppendNearest(*(*[]broadside.Hit[float32, [3]float32])(dst), (*broadside.Query[float32, [3]float32])(q), k)
-	return *(*Slice)(unsafe.Pointer(&r0))
-}
-
-//go:noinline
-func BroadphaseAppendNearest2F64(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*Broadphase[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [2]float64](s)
-	}
-	r0 := engine.AppendNearest(*(*[]broadside.Hit[float64, [2]float64])(dst), (*broadside.Query[float64, [2]float64])(q), k)
-	return *(*Slice)(unsafe.Pointer(&r0))
-}
-
-//go:noinline
-func BroadphaseAppendNearest3F64(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*Broadphase[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [3]float64](s)
-	}
-	r0 := engine.AppendNearest(*(*[]broadside.Hit[float64, [3]float64])(dst), (*broadside.Query[float64, [3]float64])(q), k)
-	return *(*Slice)(unsafe.Pointer(&r0))
-}
-
-//go:noinline
 func BroadphaseAppendPairs2F32(p *Handle, dst []broadside.Pair) []broadside.Pair {
 	engine := (*Broadphase[float32, [2]float32])(p.load())
 	if engine == nil {
@@ -2087,46 +2067,6 @@ func BroadphaseAppendPairs3F64(p *Handle, dst []broadside.Pair) []broadside.Pair
 		engine = openBroadphase[float64, [3]float64](p)
 	}
 	r0 := engine.AppendPairs(dst)
-	return r0
-}
-
-//go:noinline
-func BroadphaseAppendPairsWith2F32(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*Broadphase[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [2]float32](s)
-	}
-	r0 := engine.AppendPairsWith(dst, other)
-	return r0
-}
-
-//go:noinline
-func BroadphaseAppendPairsWith3F32(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*Broadphase[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [3]float32](s)
-	}
-	r0 := engine.AppendPairsWith(dst, other)
-	return r0
-}
-
-//go:noinline
-func BroadphaseAppendPairsWith2F64(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*Broadphase[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [2]float64](s)
-	}
-	r0 := engine.AppendPairsWith(dst, other)
-	return r0
-}
-
-//go:noinline
-func BroadphaseAppendPairsWith3F64(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*Broadphase[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [3]float64](s)
-	}
-	r0 := engine.AppendPairsWith(dst, other)
 	return r0
 }
 
@@ -2363,162 +2303,6 @@ func BroadphaseCopyFrom3F64(p *Handle, src *Handle) {
 }
 
 //go:noinline
-func BroadphaseCount2F32(s *Handle, q unsafe.Pointer) int {
-	engine := (*Broadphase[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [2]float32](s)
-	}
-	r0 := engine.Count((*broadside.Query[float32, [2]float32])(q))
-	return r0
-}
-
-//go:noinline
-func BroadphaseCount3F32(s *Handle, q unsafe.Pointer) int {
-	engine := (*Broadphase[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [3]float32](s)
-	}
-	r0 := engine.Count((*broadside.Query[float32, [3]float32])(q))
-	return r0
-}
-
-//go:noinline
-func BroadphaseCount2F64(s *Handle, q unsafe.Pointer) int {
-	engine := (*Broadphase[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [2]float64](s)
-	}
-	r0 := engine.Count((*broadside.Query[float64, [2]float64])(q))
-	return r0
-}
-
-//go:noinline
-func BroadphaseCount3F64(s *Handle, q unsafe.Pointer) int {
-	engine := (*Broadphase[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [3]float64](s)
-	}
-	r0 := engine.Count((*broadside.Query[float64, [3]float64])(q))
-	return r0
-}
-
-//go:noinline
-func BroadphaseCountBatch2F32(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*Broadphase[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [2]float32](s)
-	}
-	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float32, [2]float32])(qs))
-	return r0
-}
-
-//go:noinline
-func BroadphaseCountBatch3F32(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*Broadphase[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [3]float32](s)
-	}
-	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float32, [3]float32])(qs))
-	return r0
-}
-
-//go:noinline
-func BroadphaseCountBatch2F64(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*Broadphase[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [2]float64](s)
-	}
-	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float64, [2]float64])(qs))
-	return r0
-}
-
-//go:noinline
-func BroadphaseCountBatch3F64(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*Broadphase[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [3]float64](s)
-	}
-	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float64, [3]float64])(qs))
-	return r0
-}
-
-//go:noinline
-func BroadphaseEach2F32(s *Handle, q unsafe.Pointer, f unsafe.Pointer) {
-	engine := (*Broadphase[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [2]float32](s)
-	}
-	engine.Each((*broadside.Query[float32, [2]float32])(q), *(*func(broadside.Hit[float32, [2]float32]) bool)(f))
-}
-
-//go:noinline
-func BroadphaseEach3F32(s *Handle, q unsafe.Pointer, f unsafe.Pointer) {
-	engine := (*Broadphase[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [3]float32](s)
-	}
-	engine.Each((*broadside.Query[float32, [3]float32])(q), *(*func(broadside.Hit[float32, [3]float32]) bool)(f))
-}
-
-//go:noinline
-func BroadphaseEach2F64(s *Handle, q unsafe.Pointer, f unsafe.Pointer) {
-	engine := (*Broadphase[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [2]float64](s)
-	}
-	engine.Each((*broadside.Query[float64, [2]float64])(q), *(*func(broadside.Hit[float64, [2]float64]) bool)(f))
-}
-
-//go:noinline
-func BroadphaseEach3F64(s *Handle, q unsafe.Pointer, f unsafe.Pointer) {
-	engine := (*Broadphase[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [3]float64](s)
-	}
-	engine.Each((*broadside.Query[float64, [3]float64])(q), *(*func(broadside.Hit[float64, [3]float64]) bool)(f))
-}
-
-//go:noinline
-func BroadphaseEachBatch2F32(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
-	engine := (*Broadphase[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [2]float32](s)
-	}
-	r0 := engine.EachBatch(*(*[]broadside.Query[float32, [2]float32])(qs), *(*func(member int, h broadside.Hit[float32, [2]float32]) bool)(f))
-	return r0
-}
-
-//go:noinline
-func BroadphaseEachBatch3F32(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
-	engine := (*Broadphase[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [3]float32](s)
-	}
-	r0 := engine.EachBatch(*(*[]broadside.Query[float32, [3]float32])(qs), *(*func(member int, h broadside.Hit[float32, [3]float32]) bool)(f))
-	return r0
-}
-
-//go:noinline
-func BroadphaseEachBatch2F64(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
-	engine := (*Broadphase[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [2]float64](s)
-	}
-	r0 := engine.EachBatch(*(*[]broadside.Query[float64, [2]float64])(qs), *(*func(member int, h broadside.Hit[float64, [2]float64]) bool)(f))
-	return r0
-}
-
-//go:noinline
-func BroadphaseEachBatch3F64(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
-	engine := (*Broadphase[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [3]float64](s)
-	}
-	r0 := engine.EachBatch(*(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64]) bool)(f))
-	return r0
-}
-
-//go:noinline
 func BroadphaseEachPair2F32(p *Handle, f func(broadside.Pair) bool) {
 	engine := (*Broadphase[float32, [2]float32])(p.load())
 	if engine == nil {
@@ -2552,126 +2336,6 @@ func BroadphaseEachPair3F64(p *Handle, f func(broadside.Pair) bool) {
 		engine = openBroadphase[float64, [3]float64](p)
 	}
 	engine.EachPair(f)
-}
-
-//go:noinline
-func BroadphaseFindNeighbors2F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*Broadphase[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [2]float32](s)
-	}
-	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [2]float32])(qs), k)
-	return r0
-}
-
-//go:noinline
-func BroadphaseFindNeighbors3F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*Broadphase[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [3]float32](s)
-	}
-	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [3]float32])(qs), k)
-	return r0
-}
-
-//go:noinline
-func BroadphaseFindNeighbors2F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*Broadphase[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [2]float64](s)
-	}
-	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [2]float64])(qs), k)
-	return r0
-}
-
-//go:noinline
-func BroadphaseFindNeighbors3F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*Broadphase[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [3]float64](s)
-	}
-	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [3]float64])(qs), k)
-	return r0
-}
-
-//go:noinline
-func BroadphaseFirst2F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
-	engine := (*Broadphase[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [2]float32](s)
-	}
-	r1 := engine.First((*broadside.Query[float32, [2]float32])(q), *(*func(h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [2]float32])(r0At))
-	return r1
-}
-
-//go:noinline
-func BroadphaseFirst3F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
-	engine := (*Broadphase[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [3]float32](s)
-	}
-	r1 := engine.First((*broadside.Query[float32, [3]float32])(q), *(*func(h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [3]float32])(r0At))
-	return r1
-}
-
-//go:noinline
-func BroadphaseFirst2F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
-	engine := (*Broadphase[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [2]float64](s)
-	}
-	r1 := engine.First((*broadside.Query[float64, [2]float64])(q), *(*func(h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [2]float64])(r0At))
-	return r1
-}
-
-//go:noinline
-func BroadphaseFirst3F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
-	engine := (*Broadphase[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [3]float64](s)
-	}
-	r1 := engine.First((*broadside.Query[float64, [3]float64])(q), *(*func(h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [3]float64])(r0At))
-	return r1
-}
-
-//go:noinline
-func BroadphaseFirstBatch2F32(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
-	engine := (*Broadphase[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [2]float32](s)
-	}
-	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [2]float32])(hits), *(*[]broadside.Query[float32, [2]float32])(qs), *(*func(member int, h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact))
-	return r0
-}
-
-//go:noinline
-func BroadphaseFirstBatch3F32(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
-	engine := (*Broadphase[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [3]float32](s)
-	}
-	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [3]float32])(hits), *(*[]broadside.Query[float32, [3]float32])(qs), *(*func(member int, h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact))
-	return r0
-}
-
-//go:noinline
-func BroadphaseFirstBatch2F64(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
-	engine := (*Broadphase[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [2]float64](s)
-	}
-	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [2]float64])(hits), *(*[]broadside.Query[float64, [2]float64])(qs), *(*func(member int, h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact))
-	return r0
-}
-
-//go:noinline
-func BroadphaseFirstBatch3F64(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
-	engine := (*Broadphase[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [3]float64](s)
-	}
-	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [3]float64])(hits), *(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact))
-	return r0
 }
 
 //go:noinline
@@ -2796,82 +2460,6 @@ func BroadphaseGet3F64(p *Handle, id int32, r0At unsafe.Pointer) bool {
 	r0, r1 := engine.Get(id)
 	*(*Body[float64, [3]float64])(r0At) = r0
 	return r1
-}
-
-//go:noinline
-func BroadphaseHits2F32(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Broadphase[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [2]float32](s)
-	}
-	engine.Hits((*broadside.Query[float32, [2]float32])(q), *(*func(broadside.Hit[float32, [2]float32]) bool)(yield))
-}
-
-//go:noinline
-func BroadphaseHits3F32(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Broadphase[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [3]float32](s)
-	}
-	engine.Hits((*broadside.Query[float32, [3]float32])(q), *(*func(broadside.Hit[float32, [3]float32]) bool)(yield))
-}
-
-//go:noinline
-func BroadphaseHits2F64(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Broadphase[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [2]float64](s)
-	}
-	engine.Hits((*broadside.Query[float64, [2]float64])(q), *(*func(broadside.Hit[float64, [2]float64]) bool)(yield))
-}
-
-//go:noinline
-func BroadphaseHits3F64(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Broadphase[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [3]float64](s)
-	}
-	engine.Hits((*broadside.Query[float64, [3]float64])(q), *(*func(broadside.Hit[float64, [3]float64]) bool)(yield))
-}
-
-//go:noinline
-func BroadphaseLen2F32(s *Handle) int {
-	engine := (*Broadphase[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [2]float32](s)
-	}
-	r0 := engine.Len()
-	return r0
-}
-
-//go:noinline
-func BroadphaseLen3F32(s *Handle) int {
-	engine := (*Broadphase[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [3]float32](s)
-	}
-	r0 := engine.Len()
-	return r0
-}
-
-//go:noinline
-func BroadphaseLen2F64(s *Handle) int {
-	engine := (*Broadphase[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [2]float64](s)
-	}
-	r0 := engine.Len()
-	return r0
-}
-
-//go:noinline
-func BroadphaseLen3F64(s *Handle) int {
-	engine := (*Broadphase[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [3]float64](s)
-	}
-	r0 := engine.Len()
-	return r0
 }
 
 //go:noinline
@@ -3104,42 +2692,6 @@ func BroadphaseOptimize3F64(p *Handle) {
 		engine = openBroadphase[float64, [3]float64](p)
 	}
 	engine.Optimize()
-}
-
-//go:noinline
-func BroadphaseOrdered2F32(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Broadphase[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [2]float32](s)
-	}
-	engine.Ordered((*broadside.Query[float32, [2]float32])(q), *(*func(broadside.Hit[float32, [2]float32]) bool)(yield))
-}
-
-//go:noinline
-func BroadphaseOrdered3F32(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Broadphase[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float32, [3]float32](s)
-	}
-	engine.Ordered((*broadside.Query[float32, [3]float32])(q), *(*func(broadside.Hit[float32, [3]float32]) bool)(yield))
-}
-
-//go:noinline
-func BroadphaseOrdered2F64(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Broadphase[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [2]float64](s)
-	}
-	engine.Ordered((*broadside.Query[float64, [2]float64])(q), *(*func(broadside.Hit[float64, [2]float64]) bool)(yield))
-}
-
-//go:noinline
-func BroadphaseOrdered3F64(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Broadphase[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openBroadphase[float64, [3]float64](s)
-	}
-	engine.Ordered((*broadside.Query[float64, [3]float64])(q), *(*func(broadside.Hit[float64, [3]float64]) bool)(yield))
 }
 
 //go:noinline
@@ -3495,86 +3047,6 @@ func BroadphaseValidate3F64(p *Handle) error {
 }
 
 //go:noinline
-func GridAny2F32(s *Handle, q unsafe.Pointer) bool {
-	engine := (*Grid[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](s)
-	}
-	r0 := engine.Any((*broadside.Query[float32, [2]float32])(q))
-	return r0
-}
-
-//go:noinline
-func GridAny3F32(s *Handle, q unsafe.Pointer) bool {
-	engine := (*Grid[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](s)
-	}
-	r0 := engine.Any((*broadside.Query[float32, [3]float32])(q))
-	return r0
-}
-
-//go:noinline
-func GridAny2F64(s *Handle, q unsafe.Pointer) bool {
-	engine := (*Grid[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](s)
-	}
-	r0 := engine.Any((*broadside.Query[float64, [2]float64])(q))
-	return r0
-}
-
-//go:noinline
-func GridAny3F64(s *Handle, q unsafe.Pointer) bool {
-	engine := (*Grid[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](s)
-	}
-	r0 := engine.Any((*broadside.Query[float64, [3]float64])(q))
-	return r0
-}
-
-//go:noinline
-func GridAppendBatch2F32(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*Grid[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](s)
-	}
-	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float32, [2]float32])(qs))
-	return r0, r1
-}
-
-//go:noinline
-func GridAppendBatch3F32(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*Grid[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](s)
-	}
-	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float32, [3]float32])(qs))
-	return r0, r1
-}
-
-//go:noinline
-func GridAppendBatch2F64(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*Grid[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](s)
-	}
-	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float64, [2]float64])(qs))
-	return r0, r1
-}
-
-//go:noinline
-func GridAppendBatch3F64(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*Grid[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](s)
-	}
-	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float64, [3]float64])(qs))
-	return r0, r1
-}
-
-//go:noinline
 func GridAppendBinary2F32(g *Handle, b []byte) ([]byte, error) {
 	engine := (*Grid[float32, [2]float32])(g.load())
 	if engine == nil {
@@ -3612,246 +3084,6 @@ func GridAppendBinary3F64(g *Handle, b []byte) ([]byte, error) {
 	}
 	r0, r1 := engine.AppendBinary(b)
 	return r0, r1
-}
-
-//go:noinline
-func GridAppendIDs2F32(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*Grid[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](s)
-	}
-	r0 := engine.AppendIDs(dst, (*broadside.Query[float32, [2]float32])(q))
-	return r0
-}
-
-//go:noinline
-func GridAppendIDs3F32(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*Grid[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](s)
-	}
-	r0 := engine.AppendIDs(dst, (*broadside.Query[float32, [3]float32])(q))
-	return r0
-}
-
-//go:noinline
-func GridAppendIDs2F64(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*Grid[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](s)
-	}
-	r0 := engine.AppendIDs(dst, (*broadside.Query[float64, [2]float64])(q))
-	return r0
-}
-
-//go:noinline
-func GridAppendIDs3F64(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*Grid[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](s)
-	}
-	r0 := engine.AppendIDs(dst, (*broadside.Query[float64, [3]float64])(q))
-	return r0
-}
-
-//go:noinline
-func GridAppendNearest2F32(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*Grid[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](s)
-	}
-	r0 := engine.AppendNearest(*(*[]broadside.Hit[float32, [2]float32])(dst), (*broadside.Query[float32, [2]float32])(q), k)
-	return *(*Slice)(unsafe.Pointer(&r0))
-}
-
-//go:noinline
-func GridAppendNearest3F32(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*Grid[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](s)
-	}
-	r0 := engine.AppendNearest(*(*[]broadside.Hit[float32, [3]float32])(dst), (*broadside.Query[float32, [3]float32])(q), k)
-	return *(*Slice)(unsafe.Pointer(&r0))
-}
-
-//go:noinline
-func GridAppendNearest2F64(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*Grid[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](s)
-	}
-	r0 := engine.AppendNearest(*(*[]broadside.Hit[float64, [2]float64])(dst), (*broadside.Query[float64, [2]float64])(q), k)
-	return *(*Slice)(unsafe.Pointer(&r0))
-}
-
-//go:noinline
-func GridAppendNearest3F64(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*Grid[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](s)
-	}
-	r0 := engine.AppendNearest(*(*[]broadside.Hit[float64, [3]float64])(dst), (*broadside.Query[float64, [3]float64])(q), k)
-	return *(*Slice)(unsafe.Pointer(&r0))
-}
-
-//go:noinline
-func GridAppendPairs2F32(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*Grid[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](s)
-	}
-	r0 := engine.AppendPairs(dst)
-	return r0
-}
-
-//go:noinline
-func GridAppendPairs3F32(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*Grid[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](s)
-	}
-	r0 := engine.AppendPairs(dst)
-	return r0
-}
-
-//go:noinline
-func GridAppendPairs2F64(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*Grid[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](s)
-	}
-	r0 := engine.AppendPairs(dst)
-	return r0
-}
-
-//go:noinline
-func GridAppendPairs3F64(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*Grid[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](s)
-	}
-	r0 := engine.AppendPairs(dst)
-	return r0
-}
-
-//go:noinline
-func GridAppendPairsWith2F32(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*Grid[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](s)
-	}
-	r0 := engine.AppendPairsWith(dst, other)
-	return r0
-}
-
-//go:noinline
-func GridAppendPairsWith3F32(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*Grid[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](s)
-	}
-	r0 := engine.AppendPairsWith(dst, other)
-	return r0
-}
-
-//go:noinline
-func GridAppendPairsWith2F64(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*Grid[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](s)
-	}
-	r0 := engine.AppendPairsWith(dst, other)
-	return r0
-}
-
-//go:noinline
-func GridAppendPairsWith3F64(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*Grid[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](s)
-	}
-	r0 := engine.AppendPairsWith(dst, other)
-	return r0
-}
-
-//go:noinline
-func GridBounds2F32(x *Handle, r0At unsafe.Pointer) bool {
-	engine := (*Grid[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](x)
-	}
-	r0, r1 := engine.Bounds()
-	*(*broadside.Box[float32, [2]float32])(r0At) = r0
-	return r1
-}
-
-//go:noinline
-func GridBounds3F32(x *Handle, r0At unsafe.Pointer) bool {
-	engine := (*Grid[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](x)
-	}
-	r0, r1 := engine.Bounds()
-	*(*broadside.Box[float32, [3]float32])(r0At) = r0
-	return r1
-}
-
-//go:noinline
-func GridBounds2F64(x *Handle, r0At unsafe.Pointer) bool {
-	engine := (*Grid[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](x)
-	}
-	r0, r1 := engine.Bounds()
-	*(*broadside.Box[float64, [2]float64])(r0At) = r0
-	return r1
-}
-
-//go:noinline
-func GridBounds3F64(x *Handle, r0At unsafe.Pointer) bool {
-	engine := (*Grid[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](x)
-	}
-	r0, r1 := engine.Bounds()
-	*(*broadside.Box[float64, [3]float64])(r0At) = r0
-	return r1
-}
-
-//go:noinline
-func GridClear2F32(x *Handle) {
-	engine := (*Grid[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](x)
-	}
-	engine.Clear()
-}
-
-//go:noinline
-func GridClear3F32(x *Handle) {
-	engine := (*Grid[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](x)
-	}
-	engine.Clear()
-}
-
-//go:noinline
-func GridClear2F64(x *Handle) {
-	engine := (*Grid[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](x)
-	}
-	engine.Clear()
-}
-
-//go:noinline
-func GridClear3F64(x *Handle) {
-	engine := (*Grid[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](x)
-	}
-	engine.Clear()
 }
 
 //go:noinline
@@ -3935,478 +3167,6 @@ func GridCopyFrom3F64(g *Handle, src *Handle) {
 }
 
 //go:noinline
-func GridCount2F32(s *Handle, q unsafe.Pointer) int {
-	engine := (*Grid[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](s)
-	}
-	r0 := engine.Count((*broadside.Query[float32, [2]float32])(q))
-	return r0
-}
-
-//go:noinline
-func GridCount3F32(s *Handle, q unsafe.Pointer) int {
-	engine := (*Grid[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](s)
-	}
-	r0 := engine.Count((*broadside.Query[float32, [3]float32])(q))
-	return r0
-}
-
-//go:noinline
-func GridCount2F64(s *Handle, q unsafe.Pointer) int {
-	engine := (*Grid[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](s)
-	}
-	r0 := engine.Count((*broadside.Query[float64, [2]float64])(q))
-	return r0
-}
-
-//go:noinline
-func GridCount3F64(s *Handle, q unsafe.Pointer) int {
-	engine := (*Grid[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](s)
-	}
-	r0 := engine.Count((*broadside.Query[float64, [3]float64])(q))
-	return r0
-}
-
-//go:noinline
-func GridCountBatch2F32(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*Grid[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](s)
-	}
-	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float32, [2]float32])(qs))
-	return r0
-}
-
-//go:noinline
-func GridCountBatch3F32(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*Grid[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](s)
-	}
-	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float32, [3]float32])(qs))
-	return r0
-}
-
-//go:noinline
-func GridCountBatch2F64(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*Grid[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](s)
-	}
-	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float64, [2]float64])(qs))
-	return r0
-}
-
-//go:noinline
-func GridCountBatch3F64(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*Grid[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](s)
-	}
-	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float64, [3]float64])(qs))
-	return r0
-}
-
-//go:noinline
-func GridEach2F32(s *Handle, q unsafe.Pointer, f unsafe.Pointer) {
-	engine := (*Grid[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](s)
-	}
-	engine.Each((*broadside.Query[float32, [2]float32])(q), *(*func(broadside.Hit[float32, [2]float32]) bool)(f))
-}
-
-//go:noinline
-func GridEach3F32(s *Handle, q unsafe.Pointer, f unsafe.Pointer) {
-	engine := (*Grid[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](s)
-	}
-	engine.Each((*broadside.Query[float32, [3]float32])(q), *(*func(broadside.Hit[float32, [3]float32]) bool)(f))
-}
-
-//go:noinline
-func GridEach2F64(s *Handle, q unsafe.Pointer, f unsafe.Pointer) {
-	engine := (*Grid[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](s)
-	}
-	engine.Each((*broadside.Query[float64, [2]float64])(q), *(*func(broadside.Hit[float64, [2]float64]) bool)(f))
-}
-
-//go:noinline
-func GridEach3F64(s *Handle, q unsafe.Pointer, f unsafe.Pointer) {
-	engine := (*Grid[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](s)
-	}
-	engine.Each((*broadside.Query[float64, [3]float64])(q), *(*func(broadside.Hit[float64, [3]float64]) bool)(f))
-}
-
-//go:noinline
-func GridEachBatch2F32(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
-	engine := (*Grid[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](s)
-	}
-	r0 := engine.EachBatch(*(*[]broadside.Query[float32, [2]float32])(qs), *(*func(member int, h broadside.Hit[float32, [2]float32]) bool)(f))
-	return r0
-}
-
-//go:noinline
-func GridEachBatch3F32(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
-	engine := (*Grid[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](s)
-	}
-	r0 := engine.EachBatch(*(*[]broadside.Query[float32, [3]float32])(qs), *(*func(member int, h broadside.Hit[float32, [3]float32]) bool)(f))
-	return r0
-}
-
-//go:noinline
-func GridEachBatch2F64(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
-	engine := (*Grid[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](s)
-	}
-	r0 := engine.EachBatch(*(*[]broadside.Query[float64, [2]float64])(qs), *(*func(member int, h broadside.Hit[float64, [2]float64]) bool)(f))
-	return r0
-}
-
-//go:noinline
-func GridEachBatch3F64(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
-	engine := (*Grid[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](s)
-	}
-	r0 := engine.EachBatch(*(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64]) bool)(f))
-	return r0
-}
-
-//go:noinline
-func GridEachPair2F32(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*Grid[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](s)
-	}
-	engine.EachPair(f)
-}
-
-//go:noinline
-func GridEachPair3F32(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*Grid[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](s)
-	}
-	engine.EachPair(f)
-}
-
-//go:noinline
-func GridEachPair2F64(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*Grid[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](s)
-	}
-	engine.EachPair(f)
-}
-
-//go:noinline
-func GridEachPair3F64(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*Grid[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](s)
-	}
-	engine.EachPair(f)
-}
-
-//go:noinline
-func GridFindNeighbors2F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*Grid[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](s)
-	}
-	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [2]float32])(qs), k)
-	return r0
-}
-
-//go:noinline
-func GridFindNeighbors3F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*Grid[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](s)
-	}
-	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [3]float32])(qs), k)
-	return r0
-}
-
-//go:noinline
-func GridFindNeighbors2F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*Grid[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](s)
-	}
-	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [2]float64])(qs), k)
-	return r0
-}
-
-//go:noinline
-func GridFindNeighbors3F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*Grid[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](s)
-	}
-	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [3]float64])(qs), k)
-	return r0
-}
-
-//go:noinline
-func GridFirst2F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
-	engine := (*Grid[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](s)
-	}
-	r1 := engine.First((*broadside.Query[float32, [2]float32])(q), *(*func(h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [2]float32])(r0At))
-	return r1
-}
-
-//go:noinline
-func GridFirst3F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
-	engine := (*Grid[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](s)
-	}
-	r1 := engine.First((*broadside.Query[float32, [3]float32])(q), *(*func(h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [3]float32])(r0At))
-	return r1
-}
-
-//go:noinline
-func GridFirst2F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
-	engine := (*Grid[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](s)
-	}
-	r1 := engine.First((*broadside.Query[float64, [2]float64])(q), *(*func(h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [2]float64])(r0At))
-	return r1
-}
-
-//go:noinline
-func GridFirst3F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
-	engine := (*Grid[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](s)
-	}
-	r1 := engine.First((*broadside.Query[float64, [3]float64])(q), *(*func(h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [3]float64])(r0At))
-	return r1
-}
-
-//go:noinline
-func GridFirstBatch2F32(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
-	engine := (*Grid[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](s)
-	}
-	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [2]float32])(hits), *(*[]broadside.Query[float32, [2]float32])(qs), *(*func(member int, h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact))
-	return r0
-}
-
-//go:noinline
-func GridFirstBatch3F32(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
-	engine := (*Grid[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](s)
-	}
-	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [3]float32])(hits), *(*[]broadside.Query[float32, [3]float32])(qs), *(*func(member int, h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact))
-	return r0
-}
-
-//go:noinline
-func GridFirstBatch2F64(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
-	engine := (*Grid[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](s)
-	}
-	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [2]float64])(hits), *(*[]broadside.Query[float64, [2]float64])(qs), *(*func(member int, h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact))
-	return r0
-}
-
-//go:noinline
-func GridFirstBatch3F64(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
-	engine := (*Grid[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](s)
-	}
-	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [3]float64])(hits), *(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact))
-	return r0
-}
-
-//go:noinline
-func GridGet2F32(x *Handle, id int32, r0At unsafe.Pointer) bool {
-	engine := (*Grid[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](x)
-	}
-	r0, r1 := engine.Get(id)
-	*(*broadside.Item[float32, [2]float32])(r0At) = r0
-	return r1
-}
-
-//go:noinline
-func GridGet3F32(x *Handle, id int32, r0At unsafe.Pointer) bool {
-	engine := (*Grid[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](x)
-	}
-	r0, r1 := engine.Get(id)
-	*(*broadside.Item[float32, [3]float32])(r0At) = r0
-	return r1
-}
-
-//go:noinline
-func GridGet2F64(x *Handle, id int32, r0At unsafe.Pointer) bool {
-	engine := (*Grid[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](x)
-	}
-	r0, r1 := engine.Get(id)
-	*(*broadside.Item[float64, [2]float64])(r0At) = r0
-	return r1
-}
-
-//go:noinline
-func GridGet3F64(x *Handle, id int32, r0At unsafe.Pointer) bool {
-	engine := (*Grid[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](x)
-	}
-	r0, r1 := engine.Get(id)
-	*(*broadside.Item[float64, [3]float64])(r0At) = r0
-	return r1
-}
-
-//go:noinline
-func GridHits2F32(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Grid[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](s)
-	}
-	engine.Hits((*broadside.Query[float32, [2]float32])(q), *(*func(broadside.Hit[float32, [2]float32]) bool)(yield))
-}
-
-//go:noinline
-func GridHits3F32(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Grid[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](s)
-	}
-	engine.Hits((*broadside.Query[float32, [3]float32])(q), *(*func(broadside.Hit[float32, [3]float32]) bool)(yield))
-}
-
-//go:noinline
-func GridHits2F64(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Grid[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](s)
-	}
-	engine.Hits((*broadside.Query[float64, [2]float64])(q), *(*func(broadside.Hit[float64, [2]float64]) bool)(yield))
-}
-
-//go:noinline
-func GridHits3F64(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Grid[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](s)
-	}
-	engine.Hits((*broadside.Query[float64, [3]float64])(q), *(*func(broadside.Hit[float64, [3]float64]) bool)(yield))
-}
-
-//go:noinline
-func GridInsert2F32(x *Handle, id int32, b unsafe.Pointer, category uint32) error {
-	engine := (*Grid[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](x)
-	}
-	r0 := engine.Insert(id, (*broadside.Box[float32, [2]float32])(b), category)
-	return r0
-}
-
-//go:noinline
-func GridInsert3F32(x *Handle, id int32, b unsafe.Pointer, category uint32) error {
-	engine := (*Grid[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](x)
-	}
-	r0 := engine.Insert(id, (*broadside.Box[float32, [3]float32])(b), category)
-	return r0
-}
-
-//go:noinline
-func GridInsert2F64(x *Handle, id int32, b unsafe.Pointer, category uint32) error {
-	engine := (*Grid[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](x)
-	}
-	r0 := engine.Insert(id, (*broadside.Box[float64, [2]float64])(b), category)
-	return r0
-}
-
-//go:noinline
-func GridInsert3F64(x *Handle, id int32, b unsafe.Pointer, category uint32) error {
-	engine := (*Grid[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](x)
-	}
-	r0 := engine.Insert(id, (*broadside.Box[float64, [3]float64])(b), category)
-	return r0
-}
-
-//go:noinline
-func GridInsertAll2F32(x *Handle, items unsafe.Pointer) error {
-	engine := (*Grid[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](x)
-	}
-	r0 := engine.InsertAll(*(*[]broadside.Item[float32, [2]float32])(items))
-	return r0
-}
-
-//go:noinline
-func GridInsertAll3F32(x *Handle, items unsafe.Pointer) error {
-	engine := (*Grid[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](x)
-	}
-	r0 := engine.InsertAll(*(*[]broadside.Item[float32, [3]float32])(items))
-	return r0
-}
-
-//go:noinline
-func GridInsertAll2F64(x *Handle, items unsafe.Pointer) error {
-	engine := (*Grid[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](x)
-	}
-	r0 := engine.InsertAll(*(*[]broadside.Item[float64, [2]float64])(items))
-	return r0
-}
-
-//go:noinline
-func GridInsertAll3F64(x *Handle, items unsafe.Pointer) error {
-	engine := (*Grid[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](x)
-	}
-	r0 := engine.InsertAll(*(*[]broadside.Item[float64, [3]float64])(items))
-	return r0
-}
-
-//go:noinline
 func GridInsertStatic2F32(g *Handle, items unsafe.Pointer) error {
 	engine := (*Grid[float32, [2]float32])(g.load())
 	if engine == nil {
@@ -4487,122 +3247,6 @@ func GridIsStatic3F64(g *Handle, id int32) bool {
 }
 
 //go:noinline
-func GridItems2F32(x *Handle, yield unsafe.Pointer) {
-	engine := (*Grid[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](x)
-	}
-	engine.Items(*(*func(broadside.Item[float32, [2]float32]) bool)(yield))
-}
-
-//go:noinline
-func GridItems3F32(x *Handle, yield unsafe.Pointer) {
-	engine := (*Grid[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](x)
-	}
-	engine.Items(*(*func(broadside.Item[float32, [3]float32]) bool)(yield))
-}
-
-//go:noinline
-func GridItems2F64(x *Handle, yield unsafe.Pointer) {
-	engine := (*Grid[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](x)
-	}
-	engine.Items(*(*func(broadside.Item[float64, [2]float64]) bool)(yield))
-}
-
-//go:noinline
-func GridItems3F64(x *Handle, yield unsafe.Pointer) {
-	engine := (*Grid[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](x)
-	}
-	engine.Items(*(*func(broadside.Item[float64, [3]float64]) bool)(yield))
-}
-
-//go:noinline
-func GridLen2F32(s *Handle) int {
-	engine := (*Grid[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](s)
-	}
-	r0 := engine.Len()
-	return r0
-}
-
-//go:noinline
-func GridLen3F32(s *Handle) int {
-	engine := (*Grid[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](s)
-	}
-	r0 := engine.Len()
-	return r0
-}
-
-//go:noinline
-func GridLen2F64(s *Handle) int {
-	engine := (*Grid[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](s)
-	}
-	r0 := engine.Len()
-	return r0
-}
-
-//go:noinline
-func GridLen3F64(s *Handle) int {
-	engine := (*Grid[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](s)
-	}
-	r0 := engine.Len()
-	return r0
-}
-
-//go:noinline
-func GridLoad2F32(x *Handle, items unsafe.Pointer) error {
-	engine := (*Grid[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](x)
-	}
-	r0 := engine.Load(*(*[]broadside.Item[float32, [2]float32])(items))
-	return r0
-}
-
-//go:noinline
-func GridLoad3F32(x *Handle, items unsafe.Pointer) error {
-	engine := (*Grid[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](x)
-	}
-	r0 := engine.Load(*(*[]broadside.Item[float32, [3]float32])(items))
-	return r0
-}
-
-//go:noinline
-func GridLoad2F64(x *Handle, items unsafe.Pointer) error {
-	engine := (*Grid[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](x)
-	}
-	r0 := engine.Load(*(*[]broadside.Item[float64, [2]float64])(items))
-	return r0
-}
-
-//go:noinline
-func GridLoad3F64(x *Handle, items unsafe.Pointer) error {
-	engine := (*Grid[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](x)
-	}
-	r0 := engine.Load(*(*[]broadside.Item[float64, [3]float64])(items))
-	return r0
-}
-
-//go:noinline
 func GridMarshalBinary2F32(g *Handle) ([]byte, error) {
 	engine := (*Grid[float32, [2]float32])(g.load())
 	if engine == nil {
@@ -4640,266 +3284,6 @@ func GridMarshalBinary3F64(g *Handle) ([]byte, error) {
 	}
 	r0, r1 := engine.MarshalBinary()
 	return r0, r1
-}
-
-//go:noinline
-func GridNodes2F32(x *Handle, yield unsafe.Pointer) {
-	engine := (*Grid[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](x)
-	}
-	engine.Nodes(*(*func(Node[float32, [2]float32]) bool)(yield))
-}
-
-//go:noinline
-func GridNodes3F32(x *Handle, yield unsafe.Pointer) {
-	engine := (*Grid[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](x)
-	}
-	engine.Nodes(*(*func(Node[float32, [3]float32]) bool)(yield))
-}
-
-//go:noinline
-func GridNodes2F64(x *Handle, yield unsafe.Pointer) {
-	engine := (*Grid[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](x)
-	}
-	engine.Nodes(*(*func(Node[float64, [2]float64]) bool)(yield))
-}
-
-//go:noinline
-func GridNodes3F64(x *Handle, yield unsafe.Pointer) {
-	engine := (*Grid[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](x)
-	}
-	engine.Nodes(*(*func(Node[float64, [3]float64]) bool)(yield))
-}
-
-//go:noinline
-func GridOptimize2F32(x *Handle) {
-	engine := (*Grid[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](x)
-	}
-	engine.Optimize()
-}
-
-//go:noinline
-func GridOptimize3F32(x *Handle) {
-	engine := (*Grid[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](x)
-	}
-	engine.Optimize()
-}
-
-//go:noinline
-func GridOptimize2F64(x *Handle) {
-	engine := (*Grid[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](x)
-	}
-	engine.Optimize()
-}
-
-//go:noinline
-func GridOptimize3F64(x *Handle) {
-	engine := (*Grid[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](x)
-	}
-	engine.Optimize()
-}
-
-//go:noinline
-func GridOrdered2F32(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Grid[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](s)
-	}
-	engine.Ordered((*broadside.Query[float32, [2]float32])(q), *(*func(broadside.Hit[float32, [2]float32]) bool)(yield))
-}
-
-//go:noinline
-func GridOrdered3F32(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Grid[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](s)
-	}
-	engine.Ordered((*broadside.Query[float32, [3]float32])(q), *(*func(broadside.Hit[float32, [3]float32]) bool)(yield))
-}
-
-//go:noinline
-func GridOrdered2F64(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Grid[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](s)
-	}
-	engine.Ordered((*broadside.Query[float64, [2]float64])(q), *(*func(broadside.Hit[float64, [2]float64]) bool)(yield))
-}
-
-//go:noinline
-func GridOrdered3F64(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Grid[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](s)
-	}
-	engine.Ordered((*broadside.Query[float64, [3]float64])(q), *(*func(broadside.Hit[float64, [3]float64]) bool)(yield))
-}
-
-//go:noinline
-func GridRebuild2F32(x *Handle) {
-	engine := (*Grid[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](x)
-	}
-	engine.Rebuild()
-}
-
-//go:noinline
-func GridRebuild3F32(x *Handle) {
-	engine := (*Grid[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](x)
-	}
-	engine.Rebuild()
-}
-
-//go:noinline
-func GridRebuild2F64(x *Handle) {
-	engine := (*Grid[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](x)
-	}
-	engine.Rebuild()
-}
-
-//go:noinline
-func GridRebuild3F64(x *Handle) {
-	engine := (*Grid[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](x)
-	}
-	engine.Rebuild()
-}
-
-//go:noinline
-func GridRemove2F32(x *Handle, id int32) bool {
-	engine := (*Grid[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](x)
-	}
-	r0 := engine.Remove(id)
-	return r0
-}
-
-//go:noinline
-func GridRemove3F32(x *Handle, id int32) bool {
-	engine := (*Grid[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](x)
-	}
-	r0 := engine.Remove(id)
-	return r0
-}
-
-//go:noinline
-func GridRemove2F64(x *Handle, id int32) bool {
-	engine := (*Grid[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](x)
-	}
-	r0 := engine.Remove(id)
-	return r0
-}
-
-//go:noinline
-func GridRemove3F64(x *Handle, id int32) bool {
-	engine := (*Grid[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](x)
-	}
-	r0 := engine.Remove(id)
-	return r0
-}
-
-//go:noinline
-func GridSetCategory2F32(x *Handle, id int32, category uint32) error {
-	engine := (*Grid[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](x)
-	}
-	r0 := engine.SetCategory(id, category)
-	return r0
-}
-
-//go:noinline
-func GridSetCategory3F32(x *Handle, id int32, category uint32) error {
-	engine := (*Grid[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](x)
-	}
-	r0 := engine.SetCategory(id, category)
-	return r0
-}
-
-//go:noinline
-func GridSetCategory2F64(x *Handle, id int32, category uint32) error {
-	engine := (*Grid[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](x)
-	}
-	r0 := engine.SetCategory(id, category)
-	return r0
-}
-
-//go:noinline
-func GridSetCategory3F64(x *Handle, id int32, category uint32) error {
-	engine := (*Grid[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](x)
-	}
-	r0 := engine.SetCategory(id, category)
-	return r0
-}
-
-//go:noinline
-func GridShrink2F32(x *Handle) {
-	engine := (*Grid[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](x)
-	}
-	engine.Shrink()
-}
-
-//go:noinline
-func GridShrink3F32(x *Handle) {
-	engine := (*Grid[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](x)
-	}
-	engine.Shrink()
-}
-
-//go:noinline
-func GridShrink2F64(x *Handle) {
-	engine := (*Grid[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](x)
-	}
-	engine.Shrink()
-}
-
-//go:noinline
-func GridShrink3F64(x *Handle) {
-	engine := (*Grid[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](x)
-	}
-	engine.Shrink()
 }
 
 //go:noinline
@@ -4983,206 +3367,6 @@ func GridUnmarshalBinary3F64(g *Handle, data []byte) error {
 }
 
 //go:noinline
-func GridUpdate2F32(x *Handle, id int32, b unsafe.Pointer) (bool, error) {
-	engine := (*Grid[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](x)
-	}
-	r0, r1 := engine.Update(id, (*broadside.Box[float32, [2]float32])(b))
-	return r0, r1
-}
-
-//go:noinline
-func GridUpdate3F32(x *Handle, id int32, b unsafe.Pointer) (bool, error) {
-	engine := (*Grid[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](x)
-	}
-	r0, r1 := engine.Update(id, (*broadside.Box[float32, [3]float32])(b))
-	return r0, r1
-}
-
-//go:noinline
-func GridUpdate2F64(x *Handle, id int32, b unsafe.Pointer) (bool, error) {
-	engine := (*Grid[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](x)
-	}
-	r0, r1 := engine.Update(id, (*broadside.Box[float64, [2]float64])(b))
-	return r0, r1
-}
-
-//go:noinline
-func GridUpdate3F64(x *Handle, id int32, b unsafe.Pointer) (bool, error) {
-	engine := (*Grid[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](x)
-	}
-	r0, r1 := engine.Update(id, (*broadside.Box[float64, [3]float64])(b))
-	return r0, r1
-}
-
-//go:noinline
-func GridUpdateAll2F32(x *Handle, ids []int32, boxes unsafe.Pointer) error {
-	engine := (*Grid[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](x)
-	}
-	r0 := engine.UpdateAll(ids, *(*[]broadside.Box[float32, [2]float32])(boxes))
-	return r0
-}
-
-//go:noinline
-func GridUpdateAll3F32(x *Handle, ids []int32, boxes unsafe.Pointer) error {
-	engine := (*Grid[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](x)
-	}
-	r0 := engine.UpdateAll(ids, *(*[]broadside.Box[float32, [3]float32])(boxes))
-	return r0
-}
-
-//go:noinline
-func GridUpdateAll2F64(x *Handle, ids []int32, boxes unsafe.Pointer) error {
-	engine := (*Grid[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](x)
-	}
-	r0 := engine.UpdateAll(ids, *(*[]broadside.Box[float64, [2]float64])(boxes))
-	return r0
-}
-
-//go:noinline
-func GridUpdateAll3F64(x *Handle, ids []int32, boxes unsafe.Pointer) error {
-	engine := (*Grid[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](x)
-	}
-	r0 := engine.UpdateAll(ids, *(*[]broadside.Box[float64, [3]float64])(boxes))
-	return r0
-}
-
-//go:noinline
-func GridValidate2F32(x *Handle) error {
-	engine := (*Grid[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [2]float32](x)
-	}
-	r0 := engine.Validate()
-	return r0
-}
-
-//go:noinline
-func GridValidate3F32(x *Handle) error {
-	engine := (*Grid[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openGrid[float32, [3]float32](x)
-	}
-	r0 := engine.Validate()
-	return r0
-}
-
-//go:noinline
-func GridValidate2F64(x *Handle) error {
-	engine := (*Grid[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [2]float64](x)
-	}
-	r0 := engine.Validate()
-	return r0
-}
-
-//go:noinline
-func GridValidate3F64(x *Handle) error {
-	engine := (*Grid[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openGrid[float64, [3]float64](x)
-	}
-	r0 := engine.Validate()
-	return r0
-}
-
-//go:noinline
-func LooseAny2F32(s *Handle, q unsafe.Pointer) bool {
-	engine := (*Loose[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](s)
-	}
-	r0 := engine.Any((*broadside.Query[float32, [2]float32])(q))
-	return r0
-}
-
-//go:noinline
-func LooseAny3F32(s *Handle, q unsafe.Pointer) bool {
-	engine := (*Loose[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](s)
-	}
-	r0 := engine.Any((*broadside.Query[float32, [3]float32])(q))
-	return r0
-}
-
-//go:noinline
-func LooseAny2F64(s *Handle, q unsafe.Pointer) bool {
-	engine := (*Loose[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](s)
-	}
-	r0 := engine.Any((*broadside.Query[float64, [2]float64])(q))
-	return r0
-}
-
-//go:noinline
-func LooseAny3F64(s *Handle, q unsafe.Pointer) bool {
-	engine := (*Loose[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](s)
-	}
-	r0 := engine.Any((*broadside.Query[float64, [3]float64])(q))
-	return r0
-}
-
-//go:noinline
-func LooseAppendBatch2F32(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*Loose[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](s)
-	}
-	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float32, [2]float32])(qs))
-	return r0, r1
-}
-
-//go:noinline
-func LooseAppendBatch3F32(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*Loose[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](s)
-	}
-	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float32, [3]float32])(qs))
-	return r0, r1
-}
-
-//go:noinline
-func LooseAppendBatch2F64(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*Loose[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](s)
-	}
-	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float64, [2]float64])(qs))
-	return r0, r1
-}
-
-//go:noinline
-func LooseAppendBatch3F64(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*Loose[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](s)
-	}
-	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float64, [3]float64])(qs))
-	return r0, r1
-}
-
-//go:noinline
 func LooseAppendBinary2F32(t *Handle, b []byte) ([]byte, error) {
 	engine := (*Loose[float32, [2]float32])(t.load())
 	if engine == nil {
@@ -5220,246 +3404,6 @@ func LooseAppendBinary3F64(t *Handle, b []byte) ([]byte, error) {
 	}
 	r0, r1 := engine.AppendBinary(b)
 	return r0, r1
-}
-
-//go:noinline
-func LooseAppendIDs2F32(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*Loose[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](s)
-	}
-	r0 := engine.AppendIDs(dst, (*broadside.Query[float32, [2]float32])(q))
-	return r0
-}
-
-//go:noinline
-func LooseAppendIDs3F32(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*Loose[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](s)
-	}
-	r0 := engine.AppendIDs(dst, (*broadside.Query[float32, [3]float32])(q))
-	return r0
-}
-
-//go:noinline
-func LooseAppendIDs2F64(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*Loose[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](s)
-	}
-	r0 := engine.AppendIDs(dst, (*broadside.Query[float64, [2]float64])(q))
-	return r0
-}
-
-//go:noinline
-func LooseAppendIDs3F64(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*Loose[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](s)
-	}
-	r0 := engine.AppendIDs(dst, (*broadside.Query[float64, [3]float64])(q))
-	return r0
-}
-
-//go:noinline
-func LooseAppendNearest2F32(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*Loose[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](s)
-	}
-	r0 := engine.AppendNearest(*(*[]broadside.Hit[float32, [2]float32])(dst), (*broadside.Query[float32, [2]float32])(q), k)
-	return *(*Slice)(unsafe.Pointer(&r0))
-}
-
-//go:noinline
-func LooseAppendNearest3F32(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*Loose[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](s)
-	}
-	r0 := engine.AppendNearest(*(*[]broadside.Hit[float32, [3]float32])(dst), (*broadside.Query[float32, [3]float32])(q), k)
-	return *(*Slice)(unsafe.Pointer(&r0))
-}
-
-//go:noinline
-func LooseAppendNearest2F64(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*Loose[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](s)
-	}
-	r0 := engine.AppendNearest(*(*[]broadside.Hit[float64, [2]float64])(dst), (*broadside.Query[float64, [2]float64])(q), k)
-	return *(*Slice)(unsafe.Pointer(&r0))
-}
-
-//go:noinline
-func LooseAppendNearest3F64(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*Loose[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](s)
-	}
-	r0 := engine.AppendNearest(*(*[]broadside.Hit[float64, [3]float64])(dst), (*broadside.Query[float64, [3]float64])(q), k)
-	return *(*Slice)(unsafe.Pointer(&r0))
-}
-
-//go:noinline
-func LooseAppendPairs2F32(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*Loose[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](s)
-	}
-	r0 := engine.AppendPairs(dst)
-	return r0
-}
-
-//go:noinline
-func LooseAppendPairs3F32(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*Loose[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](s)
-	}
-	r0 := engine.AppendPairs(dst)
-	return r0
-}
-
-//go:noinline
-func LooseAppendPairs2F64(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*Loose[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](s)
-	}
-	r0 := engine.AppendPairs(dst)
-	return r0
-}
-
-//go:noinline
-func LooseAppendPairs3F64(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*Loose[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](s)
-	}
-	r0 := engine.AppendPairs(dst)
-	return r0
-}
-
-//go:noinline
-func LooseAppendPairsWith2F32(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*Loose[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](s)
-	}
-	r0 := engine.AppendPairsWith(dst, other)
-	return r0
-}
-
-//go:noinline
-func LooseAppendPairsWith3F32(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*Loose[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](s)
-	}
-	r0 := engine.AppendPairsWith(dst, other)
-	return r0
-}
-
-//go:noinline
-func LooseAppendPairsWith2F64(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*Loose[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](s)
-	}
-	r0 := engine.AppendPairsWith(dst, other)
-	return r0
-}
-
-//go:noinline
-func LooseAppendPairsWith3F64(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*Loose[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](s)
-	}
-	r0 := engine.AppendPairsWith(dst, other)
-	return r0
-}
-
-//go:noinline
-func LooseBounds2F32(x *Handle, r0At unsafe.Pointer) bool {
-	engine := (*Loose[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](x)
-	}
-	r0, r1 := engine.Bounds()
-	*(*broadside.Box[float32, [2]float32])(r0At) = r0
-	return r1
-}
-
-//go:noinline
-func LooseBounds3F32(x *Handle, r0At unsafe.Pointer) bool {
-	engine := (*Loose[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](x)
-	}
-	r0, r1 := engine.Bounds()
-	*(*broadside.Box[float32, [3]float32])(r0At) = r0
-	return r1
-}
-
-//go:noinline
-func LooseBounds2F64(x *Handle, r0At unsafe.Pointer) bool {
-	engine := (*Loose[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](x)
-	}
-	r0, r1 := engine.Bounds()
-	*(*broadside.Box[float64, [2]float64])(r0At) = r0
-	return r1
-}
-
-//go:noinline
-func LooseBounds3F64(x *Handle, r0At unsafe.Pointer) bool {
-	engine := (*Loose[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](x)
-	}
-	r0, r1 := engine.Bounds()
-	*(*broadside.Box[float64, [3]float64])(r0At) = r0
-	return r1
-}
-
-//go:noinline
-func LooseClear2F32(x *Handle) {
-	engine := (*Loose[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](x)
-	}
-	engine.Clear()
-}
-
-//go:noinline
-func LooseClear3F32(x *Handle) {
-	engine := (*Loose[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](x)
-	}
-	engine.Clear()
-}
-
-//go:noinline
-func LooseClear2F64(x *Handle) {
-	engine := (*Loose[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](x)
-	}
-	engine.Clear()
-}
-
-//go:noinline
-func LooseClear3F64(x *Handle) {
-	engine := (*Loose[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](x)
-	}
-	engine.Clear()
 }
 
 //go:noinline
@@ -5543,198 +3487,6 @@ func LooseCopyFrom3F64(t *Handle, src *Handle) {
 }
 
 //go:noinline
-func LooseCount2F32(s *Handle, q unsafe.Pointer) int {
-	engine := (*Loose[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](s)
-	}
-	r0 := engine.Count((*broadside.Query[float32, [2]float32])(q))
-	return r0
-}
-
-//go:noinline
-func LooseCount3F32(s *Handle, q unsafe.Pointer) int {
-	engine := (*Loose[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](s)
-	}
-	r0 := engine.Count((*broadside.Query[float32, [3]float32])(q))
-	return r0
-}
-
-//go:noinline
-func LooseCount2F64(s *Handle, q unsafe.Pointer) int {
-	engine := (*Loose[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](s)
-	}
-	r0 := engine.Count((*broadside.Query[float64, [2]float64])(q))
-	return r0
-}
-
-//go:noinline
-func LooseCount3F64(s *Handle, q unsafe.Pointer) int {
-	engine := (*Loose[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](s)
-	}
-	r0 := engine.Count((*broadside.Query[float64, [3]float64])(q))
-	return r0
-}
-
-//go:noinline
-func LooseCountBatch2F32(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*Loose[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](s)
-	}
-	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float32, [2]float32])(qs))
-	return r0
-}
-
-//go:noinline
-func LooseCountBatch3F32(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*Loose[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](s)
-	}
-	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float32, [3]float32])(qs))
-	return r0
-}
-
-//go:noinline
-func LooseCountBatch2F64(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*Loose[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](s)
-	}
-	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float64, [2]float64])(qs))
-	return r0
-}
-
-//go:noinline
-func LooseCountBatch3F64(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*Loose[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](s)
-	}
-	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float64, [3]float64])(qs))
-	return r0
-}
-
-//go:noinline
-func LooseEach2F32(s *Handle, q unsafe.Pointer, f unsafe.Pointer) {
-	engine := (*Loose[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](s)
-	}
-	engine.Each((*broadside.Query[float32, [2]float32])(q), *(*func(broadside.Hit[float32, [2]float32]) bool)(f))
-}
-
-//go:noinline
-func LooseEach3F32(s *Handle, q unsafe.Pointer, f unsafe.Pointer) {
-	engine := (*Loose[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](s)
-	}
-	engine.Each((*broadside.Query[float32, [3]float32])(q), *(*func(broadside.Hit[float32, [3]float32]) bool)(f))
-}
-
-//go:noinline
-func LooseEach2F64(s *Handle, q unsafe.Pointer, f unsafe.Pointer) {
-	engine := (*Loose[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](s)
-	}
-	engine.Each((*broadside.Query[float64, [2]float64])(q), *(*func(broadside.Hit[float64, [2]float64]) bool)(f))
-}
-
-//go:noinline
-func LooseEach3F64(s *Handle, q unsafe.Pointer, f unsafe.Pointer) {
-	engine := (*Loose[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](s)
-	}
-	engine.Each((*broadside.Query[float64, [3]float64])(q), *(*func(broadside.Hit[float64, [3]float64]) bool)(f))
-}
-
-//go:noinline
-func LooseEachBatch2F32(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
-	engine := (*Loose[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](s)
-	}
-	r0 := engine.EachBatch(*(*[]broadside.Query[float32, [2]float32])(qs), *(*func(member int, h broadside.Hit[float32, [2]float32]) bool)(f))
-	return r0
-}
-
-//go:noinline
-func LooseEachBatch3F32(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
-	engine := (*Loose[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](s)
-	}
-	r0 := engine.EachBatch(*(*[]broadside.Query[float32, [3]float32])(qs), *(*func(member int, h broadside.Hit[float32, [3]float32]) bool)(f))
-	return r0
-}
-
-//go:noinline
-func LooseEachBatch2F64(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
-	engine := (*Loose[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](s)
-	}
-	r0 := engine.EachBatch(*(*[]broadside.Query[float64, [2]float64])(qs), *(*func(member int, h broadside.Hit[float64, [2]float64]) bool)(f))
-	return r0
-}
-
-//go:noinline
-func LooseEachBatch3F64(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
-	engine := (*Loose[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](s)
-	}
-	r0 := engine.EachBatch(*(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64]) bool)(f))
-	return r0
-}
-
-//go:noinline
-func LooseEachPair2F32(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*Loose[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](s)
-	}
-	engine.EachPair(f)
-}
-
-//go:noinline
-func LooseEachPair3F32(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*Loose[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](s)
-	}
-	engine.EachPair(f)
-}
-
-//go:noinline
-func LooseEachPair2F64(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*Loose[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](s)
-	}
-	engine.EachPair(f)
-}
-
-//go:noinline
-func LooseEachPair3F64(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*Loose[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](s)
-	}
-	engine.EachPair(f)
-}
-
-//go:noinline
 func LooseExpand2F32(t *Handle, toward unsafe.Pointer) error {
 	engine := (*Loose[float32, [2]float32])(t.load())
 	if engine == nil {
@@ -5771,402 +3523,6 @@ func LooseExpand3F64(t *Handle, toward unsafe.Pointer) error {
 		engine = openLoose[float64, [3]float64](t)
 	}
 	r0 := engine.Expand(*(*[3]float64)(toward))
-	return r0
-}
-
-//go:noinline
-func LooseFindNeighbors2F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*Loose[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](s)
-	}
-	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [2]float32])(qs), k)
-	return r0
-}
-
-//go:noinline
-func LooseFindNeighbors3F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*Loose[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](s)
-	}
-	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [3]float32])(qs), k)
-	return r0
-}
-
-//go:noinline
-func LooseFindNeighbors2F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*Loose[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](s)
-	}
-	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [2]float64])(qs), k)
-	return r0
-}
-
-//go:noinline
-func LooseFindNeighbors3F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*Loose[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](s)
-	}
-	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [3]float64])(qs), k)
-	return r0
-}
-
-//go:noinline
-func LooseFirst2F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
-	engine := (*Loose[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](s)
-	}
-	r1 := engine.First((*broadside.Query[float32, [2]float32])(q), *(*func(h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [2]float32])(r0At))
-	return r1
-}
-
-//go:noinline
-func LooseFirst3F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
-	engine := (*Loose[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](s)
-	}
-	r1 := engine.First((*broadside.Query[float32, [3]float32])(q), *(*func(h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [3]float32])(r0At))
-	return r1
-}
-
-//go:noinline
-func LooseFirst2F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
-	engine := (*Loose[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](s)
-	}
-	r1 := engine.First((*broadside.Query[float64, [2]float64])(q), *(*func(h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [2]float64])(r0At))
-	return r1
-}
-
-//go:noinline
-func LooseFirst3F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
-	engine := (*Loose[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](s)
-	}
-	r1 := engine.First((*broadside.Query[float64, [3]float64])(q), *(*func(h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [3]float64])(r0At))
-	return r1
-}
-
-//go:noinline
-func LooseFirstBatch2F32(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
-	engine := (*Loose[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](s)
-	}
-	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [2]float32])(hits), *(*[]broadside.Query[float32, [2]float32])(qs), *(*func(member int, h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact))
-	return r0
-}
-
-//go:noinline
-func LooseFirstBatch3F32(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
-	engine := (*Loose[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](s)
-	}
-	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [3]float32])(hits), *(*[]broadside.Query[float32, [3]float32])(qs), *(*func(member int, h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact))
-	return r0
-}
-
-//go:noinline
-func LooseFirstBatch2F64(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
-	engine := (*Loose[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](s)
-	}
-	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [2]float64])(hits), *(*[]broadside.Query[float64, [2]float64])(qs), *(*func(member int, h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact))
-	return r0
-}
-
-//go:noinline
-func LooseFirstBatch3F64(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
-	engine := (*Loose[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](s)
-	}
-	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [3]float64])(hits), *(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact))
-	return r0
-}
-
-//go:noinline
-func LooseGet2F32(x *Handle, id int32, r0At unsafe.Pointer) bool {
-	engine := (*Loose[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](x)
-	}
-	r0, r1 := engine.Get(id)
-	*(*broadside.Item[float32, [2]float32])(r0At) = r0
-	return r1
-}
-
-//go:noinline
-func LooseGet3F32(x *Handle, id int32, r0At unsafe.Pointer) bool {
-	engine := (*Loose[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](x)
-	}
-	r0, r1 := engine.Get(id)
-	*(*broadside.Item[float32, [3]float32])(r0At) = r0
-	return r1
-}
-
-//go:noinline
-func LooseGet2F64(x *Handle, id int32, r0At unsafe.Pointer) bool {
-	engine := (*Loose[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](x)
-	}
-	r0, r1 := engine.Get(id)
-	*(*broadside.Item[float64, [2]float64])(r0At) = r0
-	return r1
-}
-
-//go:noinline
-func LooseGet3F64(x *Handle, id int32, r0At unsafe.Pointer) bool {
-	engine := (*Loose[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](x)
-	}
-	r0, r1 := engine.Get(id)
-	*(*broadside.Item[float64, [3]float64])(r0At) = r0
-	return r1
-}
-
-//go:noinline
-func LooseHits2F32(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Loose[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](s)
-	}
-	engine.Hits((*broadside.Query[float32, [2]float32])(q), *(*func(broadside.Hit[float32, [2]float32]) bool)(yield))
-}
-
-//go:noinline
-func LooseHits3F32(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Loose[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](s)
-	}
-	engine.Hits((*broadside.Query[float32, [3]float32])(q), *(*func(broadside.Hit[float32, [3]float32]) bool)(yield))
-}
-
-//go:noinline
-func LooseHits2F64(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Loose[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](s)
-	}
-	engine.Hits((*broadside.Query[float64, [2]float64])(q), *(*func(broadside.Hit[float64, [2]float64]) bool)(yield))
-}
-
-//go:noinline
-func LooseHits3F64(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Loose[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](s)
-	}
-	engine.Hits((*broadside.Query[float64, [3]float64])(q), *(*func(broadside.Hit[float64, [3]float64]) bool)(yield))
-}
-
-//go:noinline
-func LooseInsert2F32(x *Handle, id int32, b unsafe.Pointer, category uint32) error {
-	engine := (*Loose[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](x)
-	}
-	r0 := engine.Insert(id, (*broadside.Box[float32, [2]float32])(b), category)
-	return r0
-}
-
-//go:noinline
-func LooseInsert3F32(x *Handle, id int32, b unsafe.Pointer, category uint32) error {
-	engine := (*Loose[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](x)
-	}
-	r0 := engine.Insert(id, (*broadside.Box[float32, [3]float32])(b), category)
-	return r0
-}
-
-//go:noinline
-func LooseInsert2F64(x *Handle, id int32, b unsafe.Pointer, category uint32) error {
-	engine := (*Loose[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](x)
-	}
-	r0 := engine.Insert(id, (*broadside.Box[float64, [2]float64])(b), category)
-	return r0
-}
-
-//go:noinline
-func LooseInsert3F64(x *Handle, id int32, b unsafe.Pointer, category uint32) error {
-	engine := (*Loose[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](x)
-	}
-	r0 := engine.Insert(id, (*broadside.Box[float64, [3]float64])(b), category)
-	return r0
-}
-
-//go:noinline
-func LooseInsertAll2F32(x *Handle, items unsafe.Pointer) error {
-	engine := (*Loose[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](x)
-	}
-	r0 := engine.InsertAll(*(*[]broadside.Item[float32, [2]float32])(items))
-	return r0
-}
-
-//go:noinline
-func LooseInsertAll3F32(x *Handle, items unsafe.Pointer) error {
-	engine := (*Loose[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](x)
-	}
-	r0 := engine.InsertAll(*(*[]broadside.Item[float32, [3]float32])(items))
-	return r0
-}
-
-//go:noinline
-func LooseInsertAll2F64(x *Handle, items unsafe.Pointer) error {
-	engine := (*Loose[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](x)
-	}
-	r0 := engine.InsertAll(*(*[]broadside.Item[float64, [2]float64])(items))
-	return r0
-}
-
-//go:noinline
-func LooseInsertAll3F64(x *Handle, items unsafe.Pointer) error {
-	engine := (*Loose[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](x)
-	}
-	r0 := engine.InsertAll(*(*[]broadside.Item[float64, [3]float64])(items))
-	return r0
-}
-
-//go:noinline
-func LooseItems2F32(x *Handle, yield unsafe.Pointer) {
-	engine := (*Loose[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](x)
-	}
-	engine.Items(*(*func(broadside.Item[float32, [2]float32]) bool)(yield))
-}
-
-//go:noinline
-func LooseItems3F32(x *Handle, yield unsafe.Pointer) {
-	engine := (*Loose[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](x)
-	}
-	engine.Items(*(*func(broadside.Item[float32, [3]float32]) bool)(yield))
-}
-
-//go:noinline
-func LooseItems2F64(x *Handle, yield unsafe.Pointer) {
-	engine := (*Loose[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](x)
-	}
-	engine.Items(*(*func(broadside.Item[float64, [2]float64]) bool)(yield))
-}
-
-//go:noinline
-func LooseItems3F64(x *Handle, yield unsafe.Pointer) {
-	engine := (*Loose[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](x)
-	}
-	engine.Items(*(*func(broadside.Item[float64, [3]float64]) bool)(yield))
-}
-
-//go:noinline
-func LooseLen2F32(s *Handle) int {
-	engine := (*Loose[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](s)
-	}
-	r0 := engine.Len()
-	return r0
-}
-
-//go:noinline
-func LooseLen3F32(s *Handle) int {
-	engine := (*Loose[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](s)
-	}
-	r0 := engine.Len()
-	return r0
-}
-
-//go:noinline
-func LooseLen2F64(s *Handle) int {
-	engine := (*Loose[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](s)
-	}
-	r0 := engine.Len()
-	return r0
-}
-
-//go:noinline
-func LooseLen3F64(s *Handle) int {
-	engine := (*Loose[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](s)
-	}
-	r0 := engine.Len()
-	return r0
-}
-
-//go:noinline
-func LooseLoad2F32(x *Handle, items unsafe.Pointer) error {
-	engine := (*Loose[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](x)
-	}
-	r0 := engine.Load(*(*[]broadside.Item[float32, [2]float32])(items))
-	return r0
-}
-
-//go:noinline
-func LooseLoad3F32(x *Handle, items unsafe.Pointer) error {
-	engine := (*Loose[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](x)
-	}
-	r0 := engine.Load(*(*[]broadside.Item[float32, [3]float32])(items))
-	return r0
-}
-
-//go:noinline
-func LooseLoad2F64(x *Handle, items unsafe.Pointer) error {
-	engine := (*Loose[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](x)
-	}
-	r0 := engine.Load(*(*[]broadside.Item[float64, [2]float64])(items))
-	return r0
-}
-
-//go:noinline
-func LooseLoad3F64(x *Handle, items unsafe.Pointer) error {
-	engine := (*Loose[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](x)
-	}
-	r0 := engine.Load(*(*[]broadside.Item[float64, [3]float64])(items))
 	return r0
 }
 
@@ -6287,42 +3643,6 @@ func LooseNodes3F64(t *Handle, yield unsafe.Pointer) {
 }
 
 //go:noinline
-func LooseOptimize2F32(x *Handle) {
-	engine := (*Loose[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](x)
-	}
-	engine.Optimize()
-}
-
-//go:noinline
-func LooseOptimize3F32(x *Handle) {
-	engine := (*Loose[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](x)
-	}
-	engine.Optimize()
-}
-
-//go:noinline
-func LooseOptimize2F64(x *Handle) {
-	engine := (*Loose[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](x)
-	}
-	engine.Optimize()
-}
-
-//go:noinline
-func LooseOptimize3F64(x *Handle) {
-	engine := (*Loose[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](x)
-	}
-	engine.Optimize()
-}
-
-//go:noinline
 func LooseOptions2F32(t *Handle, r0At unsafe.Pointer) {
 	engine := (*Loose[float32, [2]float32])(t.load())
 	if engine == nil {
@@ -6360,194 +3680,6 @@ func LooseOptions3F64(t *Handle, r0At unsafe.Pointer) {
 	}
 	r0 := engine.Options()
 	*(*LooseOptions)(r0At) = r0
-}
-
-//go:noinline
-func LooseOrdered2F32(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Loose[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](s)
-	}
-	engine.Ordered((*broadside.Query[float32, [2]float32])(q), *(*func(broadside.Hit[float32, [2]float32]) bool)(yield))
-}
-
-//go:noinline
-func LooseOrdered3F32(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Loose[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](s)
-	}
-	engine.Ordered((*broadside.Query[float32, [3]float32])(q), *(*func(broadside.Hit[float32, [3]float32]) bool)(yield))
-}
-
-//go:noinline
-func LooseOrdered2F64(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Loose[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](s)
-	}
-	engine.Ordered((*broadside.Query[float64, [2]float64])(q), *(*func(broadside.Hit[float64, [2]float64]) bool)(yield))
-}
-
-//go:noinline
-func LooseOrdered3F64(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Loose[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](s)
-	}
-	engine.Ordered((*broadside.Query[float64, [3]float64])(q), *(*func(broadside.Hit[float64, [3]float64]) bool)(yield))
-}
-
-//go:noinline
-func LooseRebuild2F32(x *Handle) {
-	engine := (*Loose[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](x)
-	}
-	engine.Rebuild()
-}
-
-//go:noinline
-func LooseRebuild3F32(x *Handle) {
-	engine := (*Loose[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](x)
-	}
-	engine.Rebuild()
-}
-
-//go:noinline
-func LooseRebuild2F64(x *Handle) {
-	engine := (*Loose[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](x)
-	}
-	engine.Rebuild()
-}
-
-//go:noinline
-func LooseRebuild3F64(x *Handle) {
-	engine := (*Loose[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](x)
-	}
-	engine.Rebuild()
-}
-
-//go:noinline
-func LooseRemove2F32(x *Handle, id int32) bool {
-	engine := (*Loose[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](x)
-	}
-	r0 := engine.Remove(id)
-	return r0
-}
-
-//go:noinline
-func LooseRemove3F32(x *Handle, id int32) bool {
-	engine := (*Loose[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](x)
-	}
-	r0 := engine.Remove(id)
-	return r0
-}
-
-//go:noinline
-func LooseRemove2F64(x *Handle, id int32) bool {
-	engine := (*Loose[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](x)
-	}
-	r0 := engine.Remove(id)
-	return r0
-}
-
-//go:noinline
-func LooseRemove3F64(x *Handle, id int32) bool {
-	engine := (*Loose[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](x)
-	}
-	r0 := engine.Remove(id)
-	return r0
-}
-
-//go:noinline
-func LooseSetCategory2F32(x *Handle, id int32, category uint32) error {
-	engine := (*Loose[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](x)
-	}
-	r0 := engine.SetCategory(id, category)
-	return r0
-}
-
-//go:noinline
-func LooseSetCategory3F32(x *Handle, id int32, category uint32) error {
-	engine := (*Loose[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](x)
-	}
-	r0 := engine.SetCategory(id, category)
-	return r0
-}
-
-//go:noinline
-func LooseSetCategory2F64(x *Handle, id int32, category uint32) error {
-	engine := (*Loose[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](x)
-	}
-	r0 := engine.SetCategory(id, category)
-	return r0
-}
-
-//go:noinline
-func LooseSetCategory3F64(x *Handle, id int32, category uint32) error {
-	engine := (*Loose[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](x)
-	}
-	r0 := engine.SetCategory(id, category)
-	return r0
-}
-
-//go:noinline
-func LooseShrink2F32(x *Handle) {
-	engine := (*Loose[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](x)
-	}
-	engine.Shrink()
-}
-
-//go:noinline
-func LooseShrink3F32(x *Handle) {
-	engine := (*Loose[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](x)
-	}
-	engine.Shrink()
-}
-
-//go:noinline
-func LooseShrink2F64(x *Handle) {
-	engine := (*Loose[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](x)
-	}
-	engine.Shrink()
-}
-
-//go:noinline
-func LooseShrink3F64(x *Handle) {
-	engine := (*Loose[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](x)
-	}
-	engine.Shrink()
 }
 
 //go:noinline
@@ -6631,126 +3763,6 @@ func LooseUnmarshalBinary3F64(t *Handle, data []byte) error {
 }
 
 //go:noinline
-func LooseUpdate2F32(x *Handle, id int32, b unsafe.Pointer) (bool, error) {
-	engine := (*Loose[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](x)
-	}
-	r0, r1 := engine.Update(id, (*broadside.Box[float32, [2]float32])(b))
-	return r0, r1
-}
-
-//go:noinline
-func LooseUpdate3F32(x *Handle, id int32, b unsafe.Pointer) (bool, error) {
-	engine := (*Loose[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](x)
-	}
-	r0, r1 := engine.Update(id, (*broadside.Box[float32, [3]float32])(b))
-	return r0, r1
-}
-
-//go:noinline
-func LooseUpdate2F64(x *Handle, id int32, b unsafe.Pointer) (bool, error) {
-	engine := (*Loose[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](x)
-	}
-	r0, r1 := engine.Update(id, (*broadside.Box[float64, [2]float64])(b))
-	return r0, r1
-}
-
-//go:noinline
-func LooseUpdate3F64(x *Handle, id int32, b unsafe.Pointer) (bool, error) {
-	engine := (*Loose[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](x)
-	}
-	r0, r1 := engine.Update(id, (*broadside.Box[float64, [3]float64])(b))
-	return r0, r1
-}
-
-//go:noinline
-func LooseUpdateAll2F32(x *Handle, ids []int32, boxes unsafe.Pointer) error {
-	engine := (*Loose[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](x)
-	}
-	r0 := engine.UpdateAll(ids, *(*[]broadside.Box[float32, [2]float32])(boxes))
-	return r0
-}
-
-//go:noinline
-func LooseUpdateAll3F32(x *Handle, ids []int32, boxes unsafe.Pointer) error {
-	engine := (*Loose[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](x)
-	}
-	r0 := engine.UpdateAll(ids, *(*[]broadside.Box[float32, [3]float32])(boxes))
-	return r0
-}
-
-//go:noinline
-func LooseUpdateAll2F64(x *Handle, ids []int32, boxes unsafe.Pointer) error {
-	engine := (*Loose[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](x)
-	}
-	r0 := engine.UpdateAll(ids, *(*[]broadside.Box[float64, [2]float64])(boxes))
-	return r0
-}
-
-//go:noinline
-func LooseUpdateAll3F64(x *Handle, ids []int32, boxes unsafe.Pointer) error {
-	engine := (*Loose[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](x)
-	}
-	r0 := engine.UpdateAll(ids, *(*[]broadside.Box[float64, [3]float64])(boxes))
-	return r0
-}
-
-//go:noinline
-func LooseValidate2F32(x *Handle) error {
-	engine := (*Loose[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [2]float32](x)
-	}
-	r0 := engine.Validate()
-	return r0
-}
-
-//go:noinline
-func LooseValidate3F32(x *Handle) error {
-	engine := (*Loose[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openLoose[float32, [3]float32](x)
-	}
-	r0 := engine.Validate()
-	return r0
-}
-
-//go:noinline
-func LooseValidate2F64(x *Handle) error {
-	engine := (*Loose[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [2]float64](x)
-	}
-	r0 := engine.Validate()
-	return r0
-}
-
-//go:noinline
-func LooseValidate3F64(x *Handle) error {
-	engine := (*Loose[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openLoose[float64, [3]float64](x)
-	}
-	r0 := engine.Validate()
-	return r0
-}
-
-//go:noinline
 func LooseWorld2F32(t *Handle, r0At unsafe.Pointer) {
 	engine := (*Loose[float32, [2]float32])(t.load())
 	if engine == nil {
@@ -6791,86 +3803,6 @@ func LooseWorld3F64(t *Handle, r0At unsafe.Pointer) {
 }
 
 //go:noinline
-func RTreeAny2F32(s *Handle, q unsafe.Pointer) bool {
-	engine := (*RTree[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [2]float32](s)
-	}
-	r0 := engine.Any((*broadside.Query[float32, [2]float32])(q))
-	return r0
-}
-
-//go:noinline
-func RTreeAny3F32(s *Handle, q unsafe.Pointer) bool {
-	engine := (*RTree[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [3]float32](s)
-	}
-	r0 := engine.Any((*broadside.Query[float32, [3]float32])(q))
-	return r0
-}
-
-//go:noinline
-func RTreeAny2F64(s *Handle, q unsafe.Pointer) bool {
-	engine := (*RTree[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [2]float64](s)
-	}
-	r0 := engine.Any((*broadside.Query[float64, [2]float64])(q))
-	return r0
-}
-
-//go:noinline
-func RTreeAny3F64(s *Handle, q unsafe.Pointer) bool {
-	engine := (*RTree[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [3]float64](s)
-	}
-	r0 := engine.Any((*broadside.Query[float64, [3]float64])(q))
-	return r0
-}
-
-//go:noinline
-func RTreeAppendBatch2F32(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*RTree[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [2]float32](s)
-	}
-	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float32, [2]float32])(qs))
-	return r0, r1
-}
-
-//go:noinline
-func RTreeAppendBatch3F32(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*RTree[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [3]float32](s)
-	}
-	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float32, [3]float32])(qs))
-	return r0, r1
-}
-
-//go:noinline
-func RTreeAppendBatch2F64(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*RTree[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [2]float64](s)
-	}
-	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float64, [2]float64])(qs))
-	return r0, r1
-}
-
-//go:noinline
-func RTreeAppendBatch3F64(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*RTree[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [3]float64](s)
-	}
-	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float64, [3]float64])(qs))
-	return r0, r1
-}
-
-//go:noinline
 func RTreeAppendBinary2F32(t *Handle, b []byte) ([]byte, error) {
 	engine := (*RTree[float32, [2]float32])(t.load())
 	if engine == nil {
@@ -6908,166 +3840,6 @@ func RTreeAppendBinary3F64(t *Handle, b []byte) ([]byte, error) {
 	}
 	r0, r1 := engine.AppendBinary(b)
 	return r0, r1
-}
-
-//go:noinline
-func RTreeAppendIDs2F32(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*RTree[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [2]float32](s)
-	}
-	r0 := engine.AppendIDs(dst, (*broadside.Query[float32, [2]float32])(q))
-	return r0
-}
-
-//go:noinline
-func RTreeAppendIDs3F32(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*RTree[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [3]float32](s)
-	}
-	r0 := engine.AppendIDs(dst, (*broadside.Query[float32, [3]float32])(q))
-	return r0
-}
-
-//go:noinline
-func RTreeAppendIDs2F64(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*RTree[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [2]float64](s)
-	}
-	r0 := engine.AppendIDs(dst, (*broadside.Query[float64, [2]float64])(q))
-	return r0
-}
-
-//go:noinline
-func RTreeAppendIDs3F64(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*RTree[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [3]float64](s)
-	}
-	r0 := engine.AppendIDs(dst, (*broadside.Query[float64, [3]float64])(q))
-	return r0
-}
-
-//go:noinline
-func RTreeAppendNearest2F32(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*RTree[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [2]float32](s)
-	}
-	r0 := engine.AppendNearest(*(*[]broadside.Hit[float32, [2]float32])(dst), (*broadside.Query[float32, [2]float32])(q), k)
-	return *(*Slice)(unsafe.Pointer(&r0))
-}
-
-//go:noinline
-func RTreeAppendNearest3F32(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*RTree[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [3]float32](s)
-	}
-	r0 := engine.AppendNearest(*(*[]broadside.Hit[float32, [3]float32])(dst), (*broadside.Query[float32, [3]float32])(q), k)
-	return *(*Slice)(unsafe.Pointer(&r0))
-}
-
-//go:noinline
-func RTreeAppendNearest2F64(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*RTree[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [2]float64](s)
-	}
-	r0 := engine.AppendNearest(*(*[]broadside.Hit[float64, [2]float64])(dst), (*broadside.Query[float64, [2]float64])(q), k)
-	return *(*Slice)(unsafe.Pointer(&r0))
-}
-
-//go:noinline
-func RTreeAppendNearest3F64(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*RTree[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [3]float64](s)
-	}
-	r0 := engine.AppendNearest(*(*[]broadside.Hit[float64, [3]float64])(dst), (*broadside.Query[float64, [3]float64])(q), k)
-	return *(*Slice)(unsafe.Pointer(&r0))
-}
-
-//go:noinline
-func RTreeAppendPairs2F32(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*RTree[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [2]float32](s)
-	}
-	r0 := engine.AppendPairs(dst)
-	return r0
-}
-
-//go:noinline
-func RTreeAppendPairs3F32(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*RTree[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [3]float32](s)
-	}
-	r0 := engine.AppendPairs(dst)
-	return r0
-}
-
-//go:noinline
-func RTreeAppendPairs2F64(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*RTree[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [2]float64](s)
-	}
-	r0 := engine.AppendPairs(dst)
-	return r0
-}
-
-//go:noinline
-func RTreeAppendPairs3F64(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*RTree[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [3]float64](s)
-	}
-	r0 := engine.AppendPairs(dst)
-	return r0
-}
-
-//go:noinline
-func RTreeAppendPairsWith2F32(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*RTree[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [2]float32](s)
-	}
-	r0 := engine.AppendPairsWith(dst, other)
-	return r0
-}
-
-//go:noinline
-func RTreeAppendPairsWith3F32(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*RTree[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [3]float32](s)
-	}
-	r0 := engine.AppendPairsWith(dst, other)
-	return r0
-}
-
-//go:noinline
-func RTreeAppendPairsWith2F64(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*RTree[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [2]float64](s)
-	}
-	r0 := engine.AppendPairsWith(dst, other)
-	return r0
-}
-
-//go:noinline
-func RTreeAppendPairsWith3F64(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*RTree[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [3]float64](s)
-	}
-	r0 := engine.AppendPairsWith(dst, other)
-	return r0
 }
 
 //go:noinline
@@ -7231,318 +4003,6 @@ func RTreeCopyFrom3F64(t *Handle, src *Handle) {
 }
 
 //go:noinline
-func RTreeCount2F32(s *Handle, q unsafe.Pointer) int {
-	engine := (*RTree[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [2]float32](s)
-	}
-	r0 := engine.Count((*broadside.Query[float32, [2]float32])(q))
-	return r0
-}
-
-//go:noinline
-func RTreeCount3F32(s *Handle, q unsafe.Pointer) int {
-	engine := (*RTree[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [3]float32](s)
-	}
-	r0 := engine.Count((*broadside.Query[float32, [3]float32])(q))
-	return r0
-}
-
-//go:noinline
-func RTreeCount2F64(s *Handle, q unsafe.Pointer) int {
-	engine := (*RTree[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [2]float64](s)
-	}
-	r0 := engine.Count((*broadside.Query[float64, [2]float64])(q))
-	return r0
-}
-
-//go:noinline
-func RTreeCount3F64(s *Handle, q unsafe.Pointer) int {
-	engine := (*RTree[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [3]float64](s)
-	}
-	r0 := engine.Count((*broadside.Query[float64, [3]float64])(q))
-	return r0
-}
-
-//go:noinline
-func RTreeCountBatch2F32(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*RTree[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [2]float32](s)
-	}
-	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float32, [2]float32])(qs))
-	return r0
-}
-
-//go:noinline
-func RTreeCountBatch3F32(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*RTree[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [3]float32](s)
-	}
-	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float32, [3]float32])(qs))
-	return r0
-}
-
-//go:noinline
-func RTreeCountBatch2F64(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*RTree[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [2]float64](s)
-	}
-	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float64, [2]float64])(qs))
-	return r0
-}
-
-//go:noinline
-func RTreeCountBatch3F64(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*RTree[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [3]float64](s)
-	}
-	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float64, [3]float64])(qs))
-	return r0
-}
-
-//go:noinline
-func RTreeEach2F32(s *Handle, q unsafe.Pointer, f unsafe.Pointer) {
-	engine := (*RTree[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [2]float32](s)
-	}
-	engine.Each((*broadside.Query[float32, [2]float32])(q), *(*func(broadside.Hit[float32, [2]float32]) bool)(f))
-}
-
-//go:noinline
-func RTreeEach3F32(s *Handle, q unsafe.Pointer, f unsafe.Pointer) {
-	engine := (*RTree[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [3]float32](s)
-	}
-	engine.Each((*broadside.Query[float32, [3]float32])(q), *(*func(broadside.Hit[float32, [3]float32]) bool)(f))
-}
-
-//go:noinline
-func RTreeEach2F64(s *Handle, q unsafe.Pointer, f unsafe.Pointer) {
-	engine := (*RTree[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [2]float64](s)
-	}
-	engine.Each((*broadside.Query[float64, [2]float64])(q), *(*func(broadside.Hit[float64, [2]float64]) bool)(f))
-}
-
-//go:noinline
-func RTreeEach3F64(s *Handle, q unsafe.Pointer, f unsafe.Pointer) {
-	engine := (*RTree[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [3]float64](s)
-	}
-	engine.Each((*broadside.Query[float64, [3]float64])(q), *(*func(broadside.Hit[float64, [3]float64]) bool)(f))
-}
-
-//go:noinline
-func RTreeEachBatch2F32(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
-	engine := (*RTree[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [2]float32](s)
-	}
-	r0 := engine.EachBatch(*(*[]broadside.Query[float32, [2]float32])(qs), *(*func(member int, h broadside.Hit[float32, [2]float32]) bool)(f))
-	return r0
-}
-
-//go:noinline
-func RTreeEachBatch3F32(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
-	engine := (*RTree[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [3]float32](s)
-	}
-	r0 := engine.EachBatch(*(*[]broadside.Query[float32, [3]float32])(qs), *(*func(member int, h broadside.Hit[float32, [3]float32]) bool)(f))
-	return r0
-}
-
-//go:noinline
-func RTreeEachBatch2F64(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
-	engine := (*RTree[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [2]float64](s)
-	}
-	r0 := engine.EachBatch(*(*[]broadside.Query[float64, [2]float64])(qs), *(*func(member int, h broadside.Hit[float64, [2]float64]) bool)(f))
-	return r0
-}
-
-//go:noinline
-func RTreeEachBatch3F64(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
-	engine := (*RTree[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [3]float64](s)
-	}
-	r0 := engine.EachBatch(*(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64]) bool)(f))
-	return r0
-}
-
-//go:noinline
-func RTreeEachPair2F32(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*RTree[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [2]float32](s)
-	}
-	engine.EachPair(f)
-}
-
-//go:noinline
-func RTreeEachPair3F32(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*RTree[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [3]float32](s)
-	}
-	engine.EachPair(f)
-}
-
-//go:noinline
-func RTreeEachPair2F64(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*RTree[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [2]float64](s)
-	}
-	engine.EachPair(f)
-}
-
-//go:noinline
-func RTreeEachPair3F64(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*RTree[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [3]float64](s)
-	}
-	engine.EachPair(f)
-}
-
-//go:noinline
-func RTreeFindNeighbors2F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*RTree[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [2]float32](s)
-	}
-	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [2]float32])(qs), k)
-	return r0
-}
-
-//go:noinline
-func RTreeFindNeighbors3F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*RTree[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [3]float32](s)
-	}
-	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [3]float32])(qs), k)
-	return r0
-}
-
-//go:noinline
-func RTreeFindNeighbors2F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*RTree[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [2]float64](s)
-	}
-	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [2]float64])(qs), k)
-	return r0
-}
-
-//go:noinline
-func RTreeFindNeighbors3F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*RTree[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [3]float64](s)
-	}
-	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [3]float64])(qs), k)
-	return r0
-}
-
-//go:noinline
-func RTreeFirst2F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
-	engine := (*RTree[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [2]float32](s)
-	}
-	r1 := engine.First((*broadside.Query[float32, [2]float32])(q), *(*func(h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [2]float32])(r0At))
-	return r1
-}
-
-//go:noinline
-func RTreeFirst3F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
-	engine := (*RTree[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [3]float32](s)
-	}
-	r1 := engine.First((*broadside.Query[float32, [3]float32])(q), *(*func(h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [3]float32])(r0At))
-	return r1
-}
-
-//go:noinline
-func RTreeFirst2F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
-	engine := (*RTree[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [2]float64](s)
-	}
-	r1 := engine.First((*broadside.Query[float64, [2]float64])(q), *(*func(h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [2]float64])(r0At))
-	return r1
-}
-
-//go:noinline
-func RTreeFirst3F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
-	engine := (*RTree[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [3]float64](s)
-	}
-	r1 := engine.First((*broadside.Query[float64, [3]float64])(q), *(*func(h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [3]float64])(r0At))
-	return r1
-}
-
-//go:noinline
-func RTreeFirstBatch2F32(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
-	engine := (*RTree[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [2]float32](s)
-	}
-	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [2]float32])(hits), *(*[]broadside.Query[float32, [2]float32])(qs), *(*func(member int, h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact))
-	return r0
-}
-
-//go:noinline
-func RTreeFirstBatch3F32(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
-	engine := (*RTree[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [3]float32](s)
-	}
-	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [3]float32])(hits), *(*[]broadside.Query[float32, [3]float32])(qs), *(*func(member int, h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact))
-	return r0
-}
-
-//go:noinline
-func RTreeFirstBatch2F64(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
-	engine := (*RTree[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [2]float64](s)
-	}
-	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [2]float64])(hits), *(*[]broadside.Query[float64, [2]float64])(qs), *(*func(member int, h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact))
-	return r0
-}
-
-//go:noinline
-func RTreeFirstBatch3F64(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
-	engine := (*RTree[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [3]float64](s)
-	}
-	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [3]float64])(hits), *(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact))
-	return r0
-}
-
-//go:noinline
 func RTreeGet2F32(t *Handle, id int32, r0At unsafe.Pointer) bool {
 	engine := (*RTree[float32, [2]float32])(t.load())
 	if engine == nil {
@@ -7584,42 +4044,6 @@ func RTreeGet3F64(t *Handle, id int32, r0At unsafe.Pointer) bool {
 	r0, r1 := engine.Get(id)
 	*(*broadside.Item[float64, [3]float64])(r0At) = r0
 	return r1
-}
-
-//go:noinline
-func RTreeHits2F32(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*RTree[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [2]float32](s)
-	}
-	engine.Hits((*broadside.Query[float32, [2]float32])(q), *(*func(broadside.Hit[float32, [2]float32]) bool)(yield))
-}
-
-//go:noinline
-func RTreeHits3F32(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*RTree[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [3]float32](s)
-	}
-	engine.Hits((*broadside.Query[float32, [3]float32])(q), *(*func(broadside.Hit[float32, [3]float32]) bool)(yield))
-}
-
-//go:noinline
-func RTreeHits2F64(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*RTree[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [2]float64](s)
-	}
-	engine.Hits((*broadside.Query[float64, [2]float64])(q), *(*func(broadside.Hit[float64, [2]float64]) bool)(yield))
-}
-
-//go:noinline
-func RTreeHits3F64(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*RTree[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [3]float64](s)
-	}
-	engine.Hits((*broadside.Query[float64, [3]float64])(q), *(*func(broadside.Hit[float64, [3]float64]) bool)(yield))
 }
 
 //go:noinline
@@ -7736,46 +4160,6 @@ func RTreeItems3F64(t *Handle, yield unsafe.Pointer) {
 		engine = openRTree[float64, [3]float64](t)
 	}
 	engine.Items(*(*func(broadside.Item[float64, [3]float64]) bool)(yield))
-}
-
-//go:noinline
-func RTreeLen2F32(s *Handle) int {
-	engine := (*RTree[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [2]float32](s)
-	}
-	r0 := engine.Len()
-	return r0
-}
-
-//go:noinline
-func RTreeLen3F32(s *Handle) int {
-	engine := (*RTree[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [3]float32](s)
-	}
-	r0 := engine.Len()
-	return r0
-}
-
-//go:noinline
-func RTreeLen2F64(s *Handle) int {
-	engine := (*RTree[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [2]float64](s)
-	}
-	r0 := engine.Len()
-	return r0
-}
-
-//go:noinline
-func RTreeLen3F64(s *Handle) int {
-	engine := (*RTree[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [3]float64](s)
-	}
-	r0 := engine.Len()
-	return r0
 }
 
 //go:noinline
@@ -7928,42 +4312,6 @@ func RTreeOptimize3F64(t *Handle) {
 		engine = openRTree[float64, [3]float64](t)
 	}
 	engine.Optimize()
-}
-
-//go:noinline
-func RTreeOrdered2F32(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*RTree[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [2]float32](s)
-	}
-	engine.Ordered((*broadside.Query[float32, [2]float32])(q), *(*func(broadside.Hit[float32, [2]float32]) bool)(yield))
-}
-
-//go:noinline
-func RTreeOrdered3F32(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*RTree[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openRTree[float32, [3]float32](s)
-	}
-	engine.Ordered((*broadside.Query[float32, [3]float32])(q), *(*func(broadside.Hit[float32, [3]float32]) bool)(yield))
-}
-
-//go:noinline
-func RTreeOrdered2F64(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*RTree[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [2]float64](s)
-	}
-	engine.Ordered((*broadside.Query[float64, [2]float64])(q), *(*func(broadside.Hit[float64, [2]float64]) bool)(yield))
-}
-
-//go:noinline
-func RTreeOrdered3F64(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*RTree[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openRTree[float64, [3]float64](s)
-	}
-	engine.Ordered((*broadside.Query[float64, [3]float64])(q), *(*func(broadside.Hit[float64, [3]float64]) bool)(yield))
 }
 
 //go:noinline
@@ -8359,954 +4707,6 @@ func RTreeValidate3F64(t *Handle) error {
 }
 
 //go:noinline
-func SnapshotAny2F32(s *Handle, q unsafe.Pointer) bool {
-	engine := (*Snapshot[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [2]float32](s)
-	}
-	r0 := engine.Any((*broadside.Query[float32, [2]float32])(q))
-	return r0
-}
-
-//go:noinline
-func SnapshotAny3F32(s *Handle, q unsafe.Pointer) bool {
-	engine := (*Snapshot[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [3]float32](s)
-	}
-	r0 := engine.Any((*broadside.Query[float32, [3]float32])(q))
-	return r0
-}
-
-//go:noinline
-func SnapshotAny2F64(s *Handle, q unsafe.Pointer) bool {
-	engine := (*Snapshot[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [2]float64](s)
-	}
-	r0 := engine.Any((*broadside.Query[float64, [2]float64])(q))
-	return r0
-}
-
-//go:noinline
-func SnapshotAny3F64(s *Handle, q unsafe.Pointer) bool {
-	engine := (*Snapshot[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [3]float64](s)
-	}
-	r0 := engine.Any((*broadside.Query[float64, [3]float64])(q))
-	return r0
-}
-
-//go:noinline
-func SnapshotAppendBatch2F32(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*Snapshot[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [2]float32](s)
-	}
-	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float32, [2]float32])(qs))
-	return r0, r1
-}
-
-//go:noinline
-func SnapshotAppendBatch3F32(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*Snapshot[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [3]float32](s)
-	}
-	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float32, [3]float32])(qs))
-	return r0, r1
-}
-
-//go:noinline
-func SnapshotAppendBatch2F64(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*Snapshot[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [2]float64](s)
-	}
-	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float64, [2]float64])(qs))
-	return r0, r1
-}
-
-//go:noinline
-func SnapshotAppendBatch3F64(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*Snapshot[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [3]float64](s)
-	}
-	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float64, [3]float64])(qs))
-	return r0, r1
-}
-
-//go:noinline
-func SnapshotAppendIDs2F32(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*Snapshot[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [2]float32](s)
-	}
-	r0 := engine.AppendIDs(dst, (*broadside.Query[float32, [2]float32])(q))
-	return r0
-}
-
-//go:noinline
-func SnapshotAppendIDs3F32(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*Snapshot[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [3]float32](s)
-	}
-	r0 := engine.AppendIDs(dst, (*broadside.Query[float32, [3]float32])(q))
-	return r0
-}
-
-//go:noinline
-func SnapshotAppendIDs2F64(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*Snapshot[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [2]float64](s)
-	}
-	r0 := engine.AppendIDs(dst, (*broadside.Query[float64, [2]float64])(q))
-	return r0
-}
-
-//go:noinline
-func SnapshotAppendIDs3F64(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*Snapshot[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [3]float64](s)
-	}
-	r0 := engine.AppendIDs(dst, (*broadside.Query[float64, [3]float64])(q))
-	return r0
-}
-
-//go:noinline
-func SnapshotAppendNearest2F32(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*Snapshot[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [2]float32](s)
-	}
-	r0 := engine.AppendNearest(*(*[]broadside.Hit[float32, [2]float32])(dst), (*broadside.Query[float32, [2]float32])(q), k)
-	return *(*Slice)(unsafe.Pointer(&r0))
-}
-
-//go:noinline
-func SnapshotAppendNearest3F32(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*Snapshot[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [3]float32](s)
-	}
-	r0 := engine.AppendNearest(*(*[]broadside.Hit[float32, [3]float32])(dst), (*broadside.Query[float32, [3]float32])(q), k)
-	return *(*Slice)(unsafe.Pointer(&r0))
-}
-
-//go:noinline
-func SnapshotAppendNearest2F64(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*Snapshot[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [2]float64](s)
-	}
-	r0 := engine.AppendNearest(*(*[]broadside.Hit[float64, [2]float64])(dst), (*broadside.Query[float64, [2]float64])(q), k)
-	return *(*Slice)(unsafe.Pointer(&r0))
-}
-
-//go:noinline
-func SnapshotAppendNearest3F64(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*Snapshot[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [3]float64](s)
-	}
-	r0 := engine.AppendNearest(*(*[]broadside.Hit[float64, [3]float64])(dst), (*broadside.Query[float64, [3]float64])(q), k)
-	return *(*Slice)(unsafe.Pointer(&r0))
-}
-
-//go:noinline
-func SnapshotAppendPairs2F32(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*Snapshot[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [2]float32](s)
-	}
-	r0 := engine.AppendPairs(dst)
-	return r0
-}
-
-//go:noinline
-func SnapshotAppendPairs3F32(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*Snapshot[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [3]float32](s)
-	}
-	r0 := engine.AppendPairs(dst)
-	return r0
-}
-
-//go:noinline
-func SnapshotAppendPairs2F64(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*Snapshot[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [2]float64](s)
-	}
-	r0 := engine.AppendPairs(dst)
-	return r0
-}
-
-//go:noinline
-func SnapshotAppendPairs3F64(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*Snapshot[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [3]float64](s)
-	}
-	r0 := engine.AppendPairs(dst)
-	return r0
-}
-
-//go:noinline
-func SnapshotAppendPairsWith2F32(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*Snapshot[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [2]float32](s)
-	}
-	r0 := engine.AppendPairsWith(dst, other)
-	return r0
-}
-
-//go:noinline
-func SnapshotAppendPairsWith3F32(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*Snapshot[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [3]float32](s)
-	}
-	r0 := engine.AppendPairsWith(dst, other)
-	return r0
-}
-
-//go:noinline
-func SnapshotAppendPairsWith2F64(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*Snapshot[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [2]float64](s)
-	}
-	r0 := engine.AppendPairsWith(dst, other)
-	return r0
-}
-
-//go:noinline
-func SnapshotAppendPairsWith3F64(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*Snapshot[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [3]float64](s)
-	}
-	r0 := engine.AppendPairsWith(dst, other)
-	return r0
-}
-
-//go:noinline
-func SnapshotCount2F32(s *Handle, q unsafe.Pointer) int {
-	engine := (*Snapshot[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [2]float32](s)
-	}
-	r0 := engine.Count((*broadside.Query[float32, [2]float32])(q))
-	return r0
-}
-
-//go:noinline
-func SnapshotCount3F32(s *Handle, q unsafe.Pointer) int {
-	engine := (*Snapshot[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [3]float32](s)
-	}
-	r0 := engine.Count((*broadside.Query[float32, [3]float32])(q))
-	return r0
-}
-
-//go:noinline
-func SnapshotCount2F64(s *Handle, q unsafe.Pointer) int {
-	engine := (*Snapshot[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [2]float64](s)
-	}
-	r0 := engine.Count((*broadside.Query[float64, [2]float64])(q))
-	return r0
-}
-
-//go:noinline
-func SnapshotCount3F64(s *Handle, q unsafe.Pointer) int {
-	engine := (*Snapshot[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [3]float64](s)
-	}
-	r0 := engine.Count((*broadside.Query[float64, [3]float64])(q))
-	return r0
-}
-
-//go:noinline
-func SnapshotCountBatch2F32(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*Snapshot[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [2]float32](s)
-	}
-	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float32, [2]float32])(qs))
-	return r0
-}
-
-//go:noinline
-func SnapshotCountBatch3F32(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*Snapshot[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [3]float32](s)
-	}
-	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float32, [3]float32])(qs))
-	return r0
-}
-
-//go:noinline
-func SnapshotCountBatch2F64(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*Snapshot[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [2]float64](s)
-	}
-	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float64, [2]float64])(qs))
-	return r0
-}
-
-//go:noinline
-func SnapshotCountBatch3F64(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*Snapshot[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [3]float64](s)
-	}
-	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float64, [3]float64])(qs))
-	return r0
-}
-
-//go:noinline
-func SnapshotEach2F32(s *Handle, q unsafe.Pointer, f unsafe.Pointer) {
-	engine := (*Snapshot[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [2]float32](s)
-	}
-	engine.Each((*broadside.Query[float32, [2]float32])(q), *(*func(broadside.Hit[float32, [2]float32]) bool)(f))
-}
-
-//go:noinline
-func SnapshotEach3F32(s *Handle, q unsafe.Pointer, f unsafe.Pointer) {
-	engine := (*Snapshot[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [3]float32](s)
-	}
-	engine.Each((*broadside.Query[float32, [3]float32])(q), *(*func(broadside.Hit[float32, [3]float32]) bool)(f))
-}
-
-//go:noinline
-func SnapshotEach2F64(s *Handle, q unsafe.Pointer, f unsafe.Pointer) {
-	engine := (*Snapshot[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [2]float64](s)
-	}
-	engine.Each((*broadside.Query[float64, [2]float64])(q), *(*func(broadside.Hit[float64, [2]float64]) bool)(f))
-}
-
-//go:noinline
-func SnapshotEach3F64(s *Handle, q unsafe.Pointer, f unsafe.Pointer) {
-	engine := (*Snapshot[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [3]float64](s)
-	}
-	engine.Each((*broadside.Query[float64, [3]float64])(q), *(*func(broadside.Hit[float64, [3]float64]) bool)(f))
-}
-
-//go:noinline
-func SnapshotEachBatch2F32(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
-	engine := (*Snapshot[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [2]float32](s)
-	}
-	r0 := engine.EachBatch(*(*[]broadside.Query[float32, [2]float32])(qs), *(*func(member int, h broadside.Hit[float32, [2]float32]) bool)(f))
-	return r0
-}
-
-//go:noinline
-func SnapshotEachBatch3F32(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
-	engine := (*Snapshot[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [3]float32](s)
-	}
-	r0 := engine.EachBatch(*(*[]broadside.Query[float32, [3]float32])(qs), *(*func(member int, h broadside.Hit[float32, [3]float32]) bool)(f))
-	return r0
-}
-
-//go:noinline
-func SnapshotEachBatch2F64(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
-	engine := (*Snapshot[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [2]float64](s)
-	}
-	r0 := engine.EachBatch(*(*[]broadside.Query[float64, [2]float64])(qs), *(*func(member int, h broadside.Hit[float64, [2]float64]) bool)(f))
-	return r0
-}
-
-//go:noinline
-func SnapshotEachBatch3F64(s *Handle, qs unsafe.Pointer, f unsafe.Pointer) error {
-	engine := (*Snapshot[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [3]float64](s)
-	}
-	r0 := engine.EachBatch(*(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64]) bool)(f))
-	return r0
-}
-
-//go:noinline
-func SnapshotEachPair2F32(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*Snapshot[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [2]float32](s)
-	}
-	engine.EachPair(f)
-}
-
-//go:noinline
-func SnapshotEachPair3F32(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*Snapshot[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [3]float32](s)
-	}
-	engine.EachPair(f)
-}
-
-//go:noinline
-func SnapshotEachPair2F64(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*Snapshot[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [2]float64](s)
-	}
-	engine.EachPair(f)
-}
-
-//go:noinline
-func SnapshotEachPair3F64(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*Snapshot[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [3]float64](s)
-	}
-	engine.EachPair(f)
-}
-
-//go:noinline
-func SnapshotFindNeighbors2F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*Snapshot[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [2]float32](s)
-	}
-	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [2]float32])(qs), k)
-	return r0
-}
-
-//go:noinline
-func SnapshotFindNeighbors3F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*Snapshot[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [3]float32](s)
-	}
-	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [3]float32])(qs), k)
-	return r0
-}
-
-//go:noinline
-func SnapshotFindNeighbors2F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*Snapshot[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [2]float64](s)
-	}
-	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [2]float64])(qs), k)
-	return r0
-}
-
-//go:noinline
-func SnapshotFindNeighbors3F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*Snapshot[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [3]float64](s)
-	}
-	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [3]float64])(qs), k)
-	return r0
-}
-
-//go:noinline
-func SnapshotFirst2F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
-	engine := (*Snapshot[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [2]float32](s)
-	}
-	r1 := engine.First((*broadside.Query[float32, [2]float32])(q), *(*func(h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [2]float32])(r0At))
-	return r1
-}
-
-//go:noinline
-func SnapshotFirst3F32(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
-	engine := (*Snapshot[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [3]float32](s)
-	}
-	r1 := engine.First((*broadside.Query[float32, [3]float32])(q), *(*func(h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact), (*broadside.Hit[float32, [3]float32])(r0At))
-	return r1
-}
-
-//go:noinline
-func SnapshotFirst2F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
-	engine := (*Snapshot[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [2]float64](s)
-	}
-	r1 := engine.First((*broadside.Query[float64, [2]float64])(q), *(*func(h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [2]float64])(r0At))
-	return r1
-}
-
-//go:noinline
-func SnapshotFirst3F64(s *Handle, q unsafe.Pointer, exact unsafe.Pointer, r0At unsafe.Pointer) bool {
-	engine := (*Snapshot[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [3]float64](s)
-	}
-	r1 := engine.First((*broadside.Query[float64, [3]float64])(q), *(*func(h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact), (*broadside.Hit[float64, [3]float64])(r0At))
-	return r1
-}
-
-//go:noinline
-func SnapshotFirstBatch2F32(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
-	engine := (*Snapshot[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [2]float32](s)
-	}
-	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [2]float32])(hits), *(*[]broadside.Query[float32, [2]float32])(qs), *(*func(member int, h broadside.Hit[float32, [2]float32], best float32) (float32, bool))(exact))
-	return r0
-}
-
-//go:noinline
-func SnapshotFirstBatch3F32(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
-	engine := (*Snapshot[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [3]float32](s)
-	}
-	r0 := engine.FirstBatch(*(*[]broadside.Hit[float32, [3]float32])(hits), *(*[]broadside.Query[float32, [3]float32])(qs), *(*func(member int, h broadside.Hit[float32, [3]float32], best float32) (float32, bool))(exact))
-	return r0
-}
-
-//go:noinline
-func SnapshotFirstBatch2F64(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
-	engine := (*Snapshot[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [2]float64](s)
-	}
-	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [2]float64])(hits), *(*[]broadside.Query[float64, [2]float64])(qs), *(*func(member int, h broadside.Hit[float64, [2]float64], best float64) (float64, bool))(exact))
-	return r0
-}
-
-//go:noinline
-func SnapshotFirstBatch3F64(s *Handle, hits unsafe.Pointer, qs unsafe.Pointer, exact unsafe.Pointer) error {
-	engine := (*Snapshot[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [3]float64](s)
-	}
-	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [3]float64])(hits), *(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact))
-	return r0
-}
-
-//go:noinline
-func SnapshotHits2F32(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Snapshot[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [2]float32](s)
-	}
-	engine.Hits((*broadside.Query[float32, [2]float32])(q), *(*func(broadside.Hit[float32, [2]float32]) bool)(yield))
-}
-
-//go:noinline
-func SnapshotHits3F32(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Snapshot[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [3]float32](s)
-	}
-	engine.Hits((*broadside.Query[float32, [3]float32])(q), *(*func(broadside.Hit[float32, [3]float32]) bool)(yield))
-}
-
-//go:noinline
-func SnapshotHits2F64(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Snapshot[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [2]float64](s)
-	}
-	engine.Hits((*broadside.Query[float64, [2]float64])(q), *(*func(broadside.Hit[float64, [2]float64]) bool)(yield))
-}
-
-//go:noinline
-func SnapshotHits3F64(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Snapshot[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [3]float64](s)
-	}
-	engine.Hits((*broadside.Query[float64, [3]float64])(q), *(*func(broadside.Hit[float64, [3]float64]) bool)(yield))
-}
-
-//go:noinline
-func SnapshotLen2F32(s *Handle) int {
-	engine := (*Snapshot[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [2]float32](s)
-	}
-	r0 := engine.Len()
-	return r0
-}
-
-//go:noinline
-func SnapshotLen3F32(s *Handle) int {
-	engine := (*Snapshot[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [3]float32](s)
-	}
-	r0 := engine.Len()
-	return r0
-}
-
-//go:noinline
-func SnapshotLen2F64(s *Handle) int {
-	engine := (*Snapshot[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [2]float64](s)
-	}
-	r0 := engine.Len()
-	return r0
-}
-
-//go:noinline
-func SnapshotLen3F64(s *Handle) int {
-	engine := (*Snapshot[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [3]float64](s)
-	}
-	r0 := engine.Len()
-	return r0
-}
-
-//go:noinline
-func SnapshotOrdered2F32(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Snapshot[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [2]float32](s)
-	}
-	engine.Ordered((*broadside.Query[float32, [2]float32])(q), *(*func(broadside.Hit[float32, [2]float32]) bool)(yield))
-}
-
-//go:noinline
-func SnapshotOrdered3F32(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Snapshot[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float32, [3]float32](s)
-	}
-	engine.Ordered((*broadside.Query[float32, [3]float32])(q), *(*func(broadside.Hit[float32, [3]float32]) bool)(yield))
-}
-
-//go:noinline
-func SnapshotOrdered2F64(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Snapshot[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [2]float64](s)
-	}
-	engine.Ordered((*broadside.Query[float64, [2]float64])(q), *(*func(broadside.Hit[float64, [2]float64]) bool)(yield))
-}
-
-//go:noinline
-func SnapshotOrdered3F64(s *Handle, q unsafe.Pointer, yield unsafe.Pointer) {
-	engine := (*Snapshot[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openSnapshot[float64, [3]float64](s)
-	}
-	engine.Ordered((*broadside.Query[float64, [3]float64])(q), *(*func(broadside.Hit[float64, [3]float64]) bool)(yield))
-}
-
-//go:noinline
-func TransactionAny2F32(s *Handle, q unsafe.Pointer) bool {
-	engine := (*Transaction[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openTransaction[float32, [2]float32](s)
-	}
-	r0 := engine.Any((*broadside.Query[float32, [2]float32])(q))
-	return r0
-}
-
-//go:noinline
-func TransactionAny3F32(s *Handle, q unsafe.Pointer) bool {
-	engine := (*Transaction[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openTransaction[float32, [3]float32](s)
-	}
-	r0 := engine.Any((*broadside.Query[float32, [3]float32])(q))
-	return r0
-}
-
-//go:noinline
-func TransactionAny2F64(s *Handle, q unsafe.Pointer) bool {
-	engine := (*Transaction[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openTransaction[float64, [2]float64](s)
-	}
-	r0 := engine.Any((*broadside.Query[float64, [2]float64])(q))
-	return r0
-}
-
-//go:noinline
-func TransactionAny3F64(s *Handle, q unsafe.Pointer) bool {
-	engine := (*Transaction[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openTransaction[float64, [3]float64](s)
-	}
-	r0 := engine.Any((*broadside.Query[float64, [3]float64])(q))
-	return r0
-}
-
-//go:noinline
-func TransactionAppendBatch2F32(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*Transaction[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openTransaction[float32, [2]float32](s)
-	}
-	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float32, [2]float32])(qs))
-	return r0, r1
-}
-
-//go:noinline
-func TransactionAppendBatch3F32(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*Transaction[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openTransaction[float32, [3]float32](s)
-	}
-	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float32, [3]float32])(qs))
-	return r0, r1
-}
-
-//go:noinline
-func TransactionAppendBatch2F64(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*Transaction[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openTransaction[float64, [2]float64](s)
-	}
-	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float64, [2]float64])(qs))
-	return r0, r1
-}
-
-//go:noinline
-func TransactionAppendBatch3F64(s *Handle, dst []broadside.Match, qs unsafe.Pointer) ([]broadside.Match, error) {
-	engine := (*Transaction[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openTransaction[float64, [3]float64](s)
-	}
-	r0, r1 := engine.AppendBatch(dst, *(*[]broadside.Query[float64, [3]float64])(qs))
-	return r0, r1
-}
-
-//go:noinline
-func TransactionAppendIDs2F32(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*Transaction[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openTransaction[float32, [2]float32](s)
-	}
-	r0 := engine.AppendIDs(dst, (*broadside.Query[float32, [2]float32])(q))
-	return r0
-}
-
-//go:noinline
-func TransactionAppendIDs3F32(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*Transaction[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openTransaction[float32, [3]float32](s)
-	}
-	r0 := engine.AppendIDs(dst, (*broadside.Query[float32, [3]float32])(q))
-	return r0
-}
-
-//go:noinline
-func TransactionAppendIDs2F64(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*Transaction[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openTransaction[float64, [2]float64](s)
-	}
-	r0 := engine.AppendIDs(dst, (*broadside.Query[float64, [2]float64])(q))
-	return r0
-}
-
-//go:noinline
-func TransactionAppendIDs3F64(s *Handle, dst []int32, q unsafe.Pointer) []int32 {
-	engine := (*Transaction[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openTransaction[float64, [3]float64](s)
-	}
-	r0 := engine.AppendIDs(dst, (*broadside.Query[float64, [3]float64])(q))
-	return r0
-}
-
-//go:noinline
-func TransactionAppendNearest2F32(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*Transaction[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openTransaction[float32, [2]float32](s)
-	}
-	r0 := engine.AppendNearest(*(*[]broadside.Hit[float32, [2]float32])(dst), (*broadside.Query[float32, [2]float32])(q), k)
-	return *(*Slice)(unsafe.Pointer(&r0))
-}
-
-//go:noinline
-func TransactionAppendNearest3F32(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*Transaction[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openTransaction[float32, [3]float32](s)
-	}
-	r0 := engine.AppendNearest(*(*[]broadside.Hit[float32, [3]float32])(dst), (*broadside.Query[float32, [3]float32])(q), k)
-	return *(*Slice)(unsafe.Pointer(&r0))
-}
-
-//go:noinline
-func TransactionAppendNearest2F64(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*Transaction[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openTransaction[float64, [2]float64](s)
-	}
-	r0 := engine.AppendNearest(*(*[]broadside.Hit[float64, [2]float64])(dst), (*broadside.Query[float64, [2]float64])(q), k)
-	return *(*Slice)(unsafe.Pointer(&r0))
-}
-
-//go:noinline
-func TransactionAppendNearest3F64(s *Handle, dst unsafe.Pointer, q unsafe.Pointer, k int) Slice {
-	engine := (*Transaction[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openTransaction[float64, [3]float64](s)
-	}
-	r0 := engine.AppendNearest(*(*[]broadside.Hit[float64, [3]float64])(dst), (*broadside.Query[float64, [3]float64])(q), k)
-	return *(*Slice)(unsafe.Pointer(&r0))
-}
-
-//go:noinline
-func TransactionAppendPairs2F32(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*Transaction[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openTransaction[float32, [2]float32](s)
-	}
-	r0 := engine.AppendPairs(dst)
-	return r0
-}
-
-//go:noinline
-func TransactionAppendPairs3F32(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*Transaction[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openTransaction[float32, [3]float32](s)
-	}
-	r0 := engine.AppendPairs(dst)
-	return r0
-}
-
-//go:noinline
-func TransactionAppendPairs2F64(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*Transaction[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openTransaction[float64, [2]float64](s)
-	}
-	r0 := engine.AppendPairs(dst)
-	return r0
-}
-
-//go:noinline
-func TransactionAppendPairs3F64(s *Handle, dst []broadside.Pair) []broadside.Pair {
-	engine := (*Transaction[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openTransaction[float64, [3]float64](s)
-	}
-	r0 := engine.AppendPairs(dst)
-	return r0
-}
-
-//go:noinline
-func TransactionAppendPairsWith2F32(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*Transaction[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openTransaction[float32, [2]float32](s)
-	}
-	r0 := engine.AppendPairsWith(dst, other)
-	return r0
-}
-
-//go:noinline
-func TransactionAppendPairsWith3F32(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*Transaction[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openTransaction[float32, [3]float32](s)
-	}
-	r0 := engine.AppendPairsWith(dst, other)
-	return r0
-}
-
-//go:noinline
-func TransactionAppendPairsWith2F64(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*Transaction[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openTransaction[float64, [2]float64](s)
-	}
-	r0 := engine.AppendPairsWith(dst, other)
-	return r0
-}
-
-//go:noinline
-func TransactionAppendPairsWith3F64(s *Handle, dst []broadside.Pair, other Source) []broadside.Pair {
-	engine := (*Transaction[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openTransaction[float64, [3]float64](s)
-	}
-	r0 := engine.AppendPairsWith(dst, other)
-	return r0
-}
-
-//go:noinline
-func TransactionBounds2F32(x *Handle, r0At unsafe.Pointer) bool {
-	engine := (*Transaction[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openTransaction[float32, [2]float32](x)
-	}
-	r0, r1 := engine.Bounds()
-	*(*broadside.Box[float32, [2]float32])(r0At) = r0
-	return r1
-}
-
-//go:noinline
-func TransactionBounds3F32(x *Handle, r0At unsafe.Pointer) bool {
-	engine := (*Transaction[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openTransaction[float32, [3]float32](x)
-	}
-	r0, r1 := engine.Bounds()
-	*(*broadside.Box[float32, [3]float32])(r0At) = r0
-	return r1
-}
-
-//go:noinline
-func TransactionBounds2F64(x *Handle, r0At unsafe.Pointer) bool {
-	engine := (*Transaction[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openTransaction[float64, [2]float64](x)
-	}
-	r0, r1 := engine.Bounds()
-	*(*broadside.Box[float64, [2]float64])(r0At) = r0
-	return r1
-}
-
-//go:noinline
-func TransactionBounds3F64(x *Handle, r0At unsafe.Pointer) bool {
-	engine := (*Transaction[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openTransaction[float64, [3]float64](x)
-	}
-	r0, r1 := engine.Bounds()
-	*(*broadside.Box[float64, [3]float64])(r0At) = r0
-	return r1
-}
-
-//go:noinline
 func TransactionClear2F32(tx *Handle) {
 	engine := (*Transaction[float32, [2]float32])(tx.load())
 	if engine == nil {
@@ -9340,86 +4740,6 @@ func TransactionClear3F64(tx *Handle) {
 		engine = openTransaction[float64, [3]float64](tx)
 	}
 	engine.Clear()
-}
-
-//go:noinline
-func TransactionCount2F32(s *Handle, q unsafe.Pointer) int {
-	engine := (*Transaction[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openTransaction[float32, [2]float32](s)
-	}
-	r0 := engine.Count((*broadside.Query[float32, [2]float32])(q))
-	return r0
-}
-
-//go:noinline
-func TransactionCount3F32(s *Handle, q unsafe.Pointer) int {
-	engine := (*Transaction[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openTransaction[float32, [3]float32](s)
-	}
-	r0 := engine.Count((*broadside.Query[float32, [3]float32])(q))
-	return r0
-}
-
-//go:noinline
-func TransactionCount2F64(s *Handle, q unsafe.Pointer) int {
-	engine := (*Transaction[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openTransaction[float64, [2]float64](s)
-	}
-	r0 := engine.Count((*broadside.Query[float64, [2]float64])(q))
-	return r0
-}
-
-//go:noinline
-func TransactionCount3F64(s *Handle, q unsafe.Pointer) int {
-	engine := (*Transaction[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openTransaction[float64, [3]float64](s)
-	}
-	r0 := engine.Count((*broadside.Query[float64, [3]float64])(q))
-	return r0
-}
-
-//go:noinline
-func TransactionCountBatch2F32(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*Transaction[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openTransaction[float32, [2]float32](s)
-	}
-	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float32, [2]float32])(qs))
-	return r0
-}
-
-//go:noinline
-func TransactionCountBatch3F32(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*Transaction[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openTransaction[float32, [3]float32](s)
-	}
-	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float32, [3]float32])(qs))
-	return r0
-}
-
-//go:noinline
-func TransactionCountBatch2F64(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*Transaction[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openTransaction[float64, [2]float64](s)
-	}
-	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float64, [2]float64])(qs))
-	return r0
-}
-
-//go:noinline
-func TransactionCountBatch3F64(s *Handle, counts []int, qs unsafe.Pointer) error {
-	engine := (*Transaction[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openTransaction[float64, [3]float64](s)
-	}
-	r0 := engine.CountBatch(counts, *(*[]broadside.Query[float64, [3]float64])(qs))
-	return r0
 }
 
 //go:noinline
@@ -9495,82 +4815,6 @@ func TransactionEachBatch3F64(tx *Handle, qs unsafe.Pointer, f unsafe.Pointer) e
 		engine = openTransaction[float64, [3]float64](tx)
 	}
 	r0 := engine.EachBatch(*(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64]) bool)(f))
-	return r0
-}
-
-//go:noinline
-func TransactionEachPair2F32(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*Transaction[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openTransaction[float32, [2]float32](s)
-	}
-	engine.EachPair(f)
-}
-
-//go:noinline
-func TransactionEachPair3F32(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*Transaction[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openTransaction[float32, [3]float32](s)
-	}
-	engine.EachPair(f)
-}
-
-//go:noinline
-func TransactionEachPair2F64(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*Transaction[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openTransaction[float64, [2]float64](s)
-	}
-	engine.EachPair(f)
-}
-
-//go:noinline
-func TransactionEachPair3F64(s *Handle, f func(broadside.Pair) bool) {
-	engine := (*Transaction[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openTransaction[float64, [3]float64](s)
-	}
-	engine.EachPair(f)
-}
-
-//go:noinline
-func TransactionFindNeighbors2F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*Transaction[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openTransaction[float32, [2]float32](s)
-	}
-	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [2]float32])(qs), k)
-	return r0
-}
-
-//go:noinline
-func TransactionFindNeighbors3F32(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*Transaction[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openTransaction[float32, [3]float32](s)
-	}
-	r0 := engine.FindNeighbors(*(**Neighbors[float32])(into), *(*[]broadside.Query[float32, [3]float32])(qs), k)
-	return r0
-}
-
-//go:noinline
-func TransactionFindNeighbors2F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*Transaction[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openTransaction[float64, [2]float64](s)
-	}
-	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [2]float64])(qs), k)
-	return r0
-}
-
-//go:noinline
-func TransactionFindNeighbors3F64(s *Handle, into unsafe.Pointer, qs unsafe.Pointer, k int) error {
-	engine := (*Transaction[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openTransaction[float64, [3]float64](s)
-	}
-	r0 := engine.FindNeighbors(*(**Neighbors[float64])(into), *(*[]broadside.Query[float64, [3]float64])(qs), k)
 	return r0
 }
 
@@ -9652,50 +4896,6 @@ func TransactionFirstBatch3F64(tx *Handle, hits unsafe.Pointer, qs unsafe.Pointe
 	}
 	r0 := engine.FirstBatch(*(*[]broadside.Hit[float64, [3]float64])(hits), *(*[]broadside.Query[float64, [3]float64])(qs), *(*func(member int, h broadside.Hit[float64, [3]float64], best float64) (float64, bool))(exact))
 	return r0
-}
-
-//go:noinline
-func TransactionGet2F32(x *Handle, id int32, r0At unsafe.Pointer) bool {
-	engine := (*Transaction[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openTransaction[float32, [2]float32](x)
-	}
-	r0, r1 := engine.Get(id)
-	*(*broadside.Item[float32, [2]float32])(r0At) = r0
-	return r1
-}
-
-//go:noinline
-func TransactionGet3F32(x *Handle, id int32, r0At unsafe.Pointer) bool {
-	engine := (*Transaction[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openTransaction[float32, [3]float32](x)
-	}
-	r0, r1 := engine.Get(id)
-	*(*broadside.Item[float32, [3]float32])(r0At) = r0
-	return r1
-}
-
-//go:noinline
-func TransactionGet2F64(x *Handle, id int32, r0At unsafe.Pointer) bool {
-	engine := (*Transaction[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openTransaction[float64, [2]float64](x)
-	}
-	r0, r1 := engine.Get(id)
-	*(*broadside.Item[float64, [2]float64])(r0At) = r0
-	return r1
-}
-
-//go:noinline
-func TransactionGet3F64(x *Handle, id int32, r0At unsafe.Pointer) bool {
-	engine := (*Transaction[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openTransaction[float64, [3]float64](x)
-	}
-	r0, r1 := engine.Get(id)
-	*(*broadside.Item[float64, [3]float64])(r0At) = r0
-	return r1
 }
 
 //go:noinline
@@ -9848,46 +5048,6 @@ func TransactionItems3F64(tx *Handle, yield unsafe.Pointer) {
 		engine = openTransaction[float64, [3]float64](tx)
 	}
 	engine.Items(*(*func(broadside.Item[float64, [3]float64]) bool)(yield))
-}
-
-//go:noinline
-func TransactionLen2F32(s *Handle) int {
-	engine := (*Transaction[float32, [2]float32])(s.load())
-	if engine == nil {
-		engine = openTransaction[float32, [2]float32](s)
-	}
-	r0 := engine.Len()
-	return r0
-}
-
-//go:noinline
-func TransactionLen3F32(s *Handle) int {
-	engine := (*Transaction[float32, [3]float32])(s.load())
-	if engine == nil {
-		engine = openTransaction[float32, [3]float32](s)
-	}
-	r0 := engine.Len()
-	return r0
-}
-
-//go:noinline
-func TransactionLen2F64(s *Handle) int {
-	engine := (*Transaction[float64, [2]float64])(s.load())
-	if engine == nil {
-		engine = openTransaction[float64, [2]float64](s)
-	}
-	r0 := engine.Len()
-	return r0
-}
-
-//go:noinline
-func TransactionLen3F64(s *Handle) int {
-	engine := (*Transaction[float64, [3]float64])(s.load())
-	if engine == nil {
-		engine = openTransaction[float64, [3]float64](s)
-	}
-	r0 := engine.Len()
-	return r0
 }
 
 //go:noinline
@@ -10191,46 +5351,6 @@ func TransactionShrink3F64(tx *Handle) {
 }
 
 //go:noinline
-func TransactionStats2F32(x *Handle, r0At unsafe.Pointer) {
-	engine := (*Transaction[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openTransaction[float32, [2]float32](x)
-	}
-	r0 := engine.Stats()
-	*(*Stats)(r0At) = r0
-}
-
-//go:noinline
-func TransactionStats3F32(x *Handle, r0At unsafe.Pointer) {
-	engine := (*Transaction[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openTransaction[float32, [3]float32](x)
-	}
-	r0 := engine.Stats()
-	*(*Stats)(r0At) = r0
-}
-
-//go:noinline
-func TransactionStats2F64(x *Handle, r0At unsafe.Pointer) {
-	engine := (*Transaction[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openTransaction[float64, [2]float64](x)
-	}
-	r0 := engine.Stats()
-	*(*Stats)(r0At) = r0
-}
-
-//go:noinline
-func TransactionStats3F64(x *Handle, r0At unsafe.Pointer) {
-	engine := (*Transaction[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openTransaction[float64, [3]float64](x)
-	}
-	r0 := engine.Stats()
-	*(*Stats)(r0At) = r0
-}
-
-//go:noinline
 func TransactionUpdate2F32(tx *Handle, id int32, b unsafe.Pointer) (bool, error) {
 	engine := (*Transaction[float32, [2]float32])(tx.load())
 	if engine == nil {
@@ -10307,46 +5427,6 @@ func TransactionUpdateAll3F64(tx *Handle, ids []int32, boxes unsafe.Pointer) err
 		engine = openTransaction[float64, [3]float64](tx)
 	}
 	r0 := engine.UpdateAll(ids, *(*[]broadside.Box[float64, [3]float64])(boxes))
-	return r0
-}
-
-//go:noinline
-func TransactionValidate2F32(x *Handle) error {
-	engine := (*Transaction[float32, [2]float32])(x.load())
-	if engine == nil {
-		engine = openTransaction[float32, [2]float32](x)
-	}
-	r0 := engine.Validate()
-	return r0
-}
-
-//go:noinline
-func TransactionValidate3F32(x *Handle) error {
-	engine := (*Transaction[float32, [3]float32])(x.load())
-	if engine == nil {
-		engine = openTransaction[float32, [3]float32](x)
-	}
-	r0 := engine.Validate()
-	return r0
-}
-
-//go:noinline
-func TransactionValidate2F64(x *Handle) error {
-	engine := (*Transaction[float64, [2]float64])(x.load())
-	if engine == nil {
-		engine = openTransaction[float64, [2]float64](x)
-	}
-	r0 := engine.Validate()
-	return r0
-}
-
-//go:noinline
-func TransactionValidate3F64(x *Handle) error {
-	engine := (*Transaction[float64, [3]float64])(x.load())
-	if engine == nil {
-		engine = openTransaction[float64, [3]float64](x)
-	}
-	r0 := engine.Validate()
 	return r0
 }
 

@@ -68,7 +68,7 @@ func (w *follower[T, V]) bytes() int {
 // on some axis over twice as long as a new one would be. A new one is b grown by margin, and stretched
 // forward by Stretch times delta. Get, queries and contacts all see the stored box.
 func (p *Broadphase[T, V]) Follow(id int32, b *broadside.Box[T, V], delta *V, margin T) (moved bool, err error) {
-	f := p.bvh.edit()
+	f := p.index.edit()
 	rule, err := p.followRule(margin)
 	if err != nil {
 		return false, err
@@ -86,17 +86,17 @@ func (p *Broadphase[T, V]) Follow(id int32, b *broadside.Box[T, V], delta *V, ma
 	if forest.Same(&fresh, &stored) {
 		return false, nil // far from the origin, rounding alone can make a box too long
 	}
-	p.bvh.layout.Update(at, &fresh)
+	p.index.layout.Update(at, &fresh)
 	p.moved(id, &fresh)
 	return true, nil
 }
 
 func (p *Broadphase[T, V]) followRule(margin T) (fatten[T, V], error) {
-	return fatten[T, V]{Margin: margin, Stretch: p.bvh.fat.rule.Stretch}, checkAmount[T]("margin", float64(margin), 0)
+	return fatten[T, V]{Margin: margin, Stretch: p.index.fat.rule.Stretch}, checkAmount[T]("margin", float64(margin), 0)
 }
 
 func (p *Broadphase[T, V]) checkFollow(id int32, b *broadside.Box[T, V], delta *V) error {
-	if _, err := p.bvh.beginMove(id, b); err != nil {
+	if _, err := p.index.beginMove(id, b); err != nil {
 		return err
 	}
 	if !query.FiniteVec[T](delta) {
@@ -117,7 +117,7 @@ func unlessZero[T broadside.Float, V broadside.Vec[T]](delta *V) *V {
 // FollowAll is Follow for each id in turn, but much faster. On an error it changes nothing. deltas may be nil.
 // From its first call on, the Broadphase keeps a second copy of each box.
 func (p *Broadphase[T, V]) FollowAll(ids []int32, boxes []broadside.Box[T, V], deltas []V, margin T) error {
-	p.bvh.edit()
+	p.index.edit()
 	rule, err := p.followRule(margin)
 	if err != nil {
 		return err
@@ -143,7 +143,7 @@ func (p *Broadphase[T, V]) FollowAll(ids []int32, boxes []broadside.Box[T, V], d
 		return nil
 	}
 	p.bodies.MarkAllMoved(w.ids, w.numbers)
-	return p.bvh.UpdateAll(w.ids, w.boxes)
+	return p.index.UpdateAll(w.ids, w.boxes)
 }
 
 // copyBoxes fills stored from the tree.
@@ -232,7 +232,7 @@ func grow[T broadside.Float, V broadside.Vec[T]](to, b *broadside.Box[T, V], mar
 
 // restoreEscaped takes the stored boxes of the escaped bodies from the tree again, after a refusal.
 func (p *Broadphase[T, V]) restoreEscaped(ids, numbers []int32) {
-	f, w := p.bvh.forest, &p.follower
+	f, w := p.index.forest, &p.follower
 	for _, i := range w.escaped {
 		if at := f.Find(ids[i]); at != 0 {
 			f.BoxAt(at, &w.stored[numbers[i]])

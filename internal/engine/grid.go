@@ -16,7 +16,7 @@ const (
 
 // Grid is the engine of trees.Grid.
 type Grid[T broadside.Float, V broadside.Vec[T]] struct {
-	index[T, V]
+	index    index[T, V]
 	cells    *layout.Grid[T, V] // nil in a zero value
 	world    broadside.Box[T, V]
 	cellSize float64
@@ -67,12 +67,12 @@ const zeroGridMessage = "broadside: a zero Grid has no world; make one with NewG
 func zeroGrid[T broadside.Float, V broadside.Vec[T]]() *Grid[T, V] {
 	g := new(Grid[T, V])
 	startTree(&g.index, BVHOptions{})
-	g.sealed = zeroGridMessage
+	g.index.sealed = zeroGridMessage
 	return g
 }
 
 func (g *Grid[T, V]) startCells(origin V, cellSize float64, counts [3]int, capacity int) {
-	g.cells = layout.NewGrid(g.start(1), origin, cellSize, counts, capacity)
+	g.cells = layout.NewGrid(g.index.start(1), origin, cellSize, counts, capacity)
 }
 
 // mustCells returns the cells, for a method that cannot do without.
@@ -86,11 +86,11 @@ func (g *Grid[T, V]) mustCells() *layout.Grid[T, V] {
 // InsertStatic adds items that seldom move, or on an error none of them. They stay static when
 // they do move. Every other way of adding items, Load included, makes them dynamic.
 func (g *Grid[T, V]) InsertStatic(items ...broadside.Item[T, V]) error {
-	return g.insertAll(items, len(items))
+	return g.index.insertAll(items, len(items))
 }
 
 // IsStatic reports whether an item is there, and was added by InsertStatic.
-func (g *Grid[T, V]) IsStatic(id int32) bool { return g.isStatic(id) }
+func (g *Grid[T, V]) IsStatic(id int32) bool { return g.index.isStatic(id) }
 
 // Stats measures the index, by visiting all of it.
 func (g *Grid[T, V]) Stats() Stats {
@@ -112,12 +112,12 @@ func (g *Grid[T, V]) CopyFrom(src *Grid[T, V]) {
 	}
 	cells := src.mustCells()
 	if g.cells == nil {
-		g.guard.write()
-		g.sealed = ""
+		g.index.searcher.guard.write()
+		g.index.sealed = ""
 		var origin V
 		g.startCells(origin, 1, [3]int{1, 1, 1}, 0)
 	}
-	g.copyForest(&src.index)
+	g.index.copyForest(&src.index)
 	g.cells.CopyFrom(cells)
 	g.world = src.world
 	g.cellSize = src.cellSize

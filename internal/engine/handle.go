@@ -13,7 +13,8 @@ import (
 //
 //   - A pointer to a public type is a pointer to its Handle.
 //   - The Handle of a trees.X[T, V] points to an X[T, V] of this package, or is nil until first used.
-//   - Every such X starts with its searcher.
+//   - Every such X starts with its searcher, or with an index, which starts with its searcher. So one
+//     entry point serves a method of those two for every X.
 type Handle struct {
 	_      nocopy.Marker
 	engine unsafe.Pointer
@@ -31,6 +32,14 @@ func (h *Handle) load() unsafe.Pointer { return atomic.LoadPointer(&h.engine) }
 
 // fill gives a zero value its engine. Goroutines may use a zero value at once, so the first one wins.
 func (h *Handle) fill(engine unsafe.Pointer) { atomic.CompareAndSwapPointer(&h.engine, nil, engine) }
+
+// open returns the engine. A zero value first gets one from zero.
+func (h *Handle) open(zero func() unsafe.Pointer) unsafe.Pointer {
+	if h.load() == nil {
+		h.fill(zero())
+	}
+	return h.load()
+}
 
 // mustBeSource checks the argument src of a method that copies it.
 func (h *Handle) mustBeSource(src *Handle) {
@@ -55,7 +64,7 @@ func PanicShared() {
 // make the caller compile it for all four spaces.
 type Slice []byte
 
-// Source is an index of any kind, as an argument.
+// Source is an index of any type, as an argument.
 type Source struct {
 	Handle *Handle     // nil for a nil index
 	Lock   *locks.Lock // what guards it, if anything

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"unsafe"
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
@@ -11,10 +12,10 @@ import (
 
 // index is what all indexes share: it checks each edit, and leaves the placing to a layout.
 type index[T broadside.Float, V broadside.Vec[T]] struct {
-	searcher[T, V]
-	forest *forest.Forest[T, V]
-	layout *layout.Layout[T, V]
-	fat    *fatBoxes[T, V]
+	searcher searcher[T, V]
+	forest   *forest.Forest[T, V]
+	layout   *layout.Layout[T, V]
+	fat      *fatBoxes[T, V]
 
 	// safe is a box within which confine refuses nothing. A bulk move calls confine only for boxes that stick out of it.
 	safe broadside.Box[T, V]
@@ -22,14 +23,17 @@ type index[T broadside.Float, V broadside.Vec[T]] struct {
 	sealed string
 }
 
+// This compiles only if the searcher comes first, as the entry points expect.
+var _ [0]byte = [unsafe.Offsetof(index[float32, [2]float32]{}.searcher)]byte{}
+
 // start gives x an empty forest. It returns the layout, which the caller must give a trunk.
 func (x *index[T, V]) start(workers int) *layout.Layout[T, V] {
-	x.guard = new(guard)
-	x.workers = workers
+	x.searcher.guard = new(guard)
+	x.searcher.workers = workers
 	x.forest = forest.New[T, V](workers)
 	x.layout = layout.New(x.forest)
 	x.fat = new(fatBoxes[T, V])
-	x.current.Store(&x.forest.Tree)
+	x.searcher.current.Store(&x.forest.Tree)
 	return x.layout
 }
 
@@ -38,7 +42,7 @@ func (x *index[T, V]) use(other *index[T, V]) {
 	x.forest = other.forest
 	x.layout = other.layout
 	x.fat = other.fat
-	x.current.Store(&x.forest.Tree)
+	x.searcher.current.Store(&x.forest.Tree)
 }
 
 // edit must come first in every edit.
@@ -46,21 +50,21 @@ func (x *index[T, V]) edit() *forest.Forest[T, V] {
 	if x.sealed != "" {
 		panic(x.sealed)
 	}
-	x.guard.write()
+	x.searcher.guard.write()
 	return x.forest
 }
 
 // copyForest is the part of CopyFrom that all indexes share.
 func (x *index[T, V]) copyForest(src *index[T, V]) {
-	src.guard.read()
+	src.searcher.guard.read()
 	x.edit().CopyFrom(src.forest)
 	x.fat.copyFrom(src.fat)
-	x.workers = src.workers
+	x.searcher.workers = src.searcher.workers
 }
 
 // find returns the address of an item, or 0, for a query.
 func (x *index[T, V]) find(id int32) block.Addr {
-	x.guard.read()
+	x.searcher.guard.read()
 	return x.forest.Find(id)
 }
 
@@ -154,7 +158,7 @@ func (x *index[T, V]) UpdateAll(ids []int32, boxes []broadside.Box[T, V]) error 
 		return fmt.Errorf("%w: %d ids and %d boxes", broadside.ErrInvalid, len(ids), len(boxes))
 	}
 	addrs, fine := f.Locate(ids, boxes)
-	if !fine || x.confine != nil && x.confinesAny(boxes) {
+	if !fine || x.searcher.confine != nil && x.confinesAny(boxes) {
 		for i, id := range ids {
 			if _, err := x.beginMove(id, &boxes[i]); err != nil {
 				return err
@@ -235,7 +239,7 @@ func (x *index[T, V]) Shrink() {
 
 // Validate checks the index's invariants, for tests.
 func (x *index[T, V]) Validate() error {
-	x.guard.read()
+	x.searcher.guard.read()
 	if !x.fat.valid(x.forest) {
 		return forest.Corrupt("a fat box does not hold its item", 0)
 	}
@@ -243,15 +247,15 @@ func (x *index[T, V]) Validate() error {
 }
 
 // Items yields every item.
-func (x *index[T, V]) Items(yield func(broadside.Item[T, V]) bool) { x.eachItem(yield) }
+func (x *index[T, V]) Items(yield func(broadside.Item[T, V]) bool) { x.searcher.eachItem(yield) }
 
 // Nodes yields the structure, each node before its children, for drawing.
-func (x *index[T, V]) Nodes(yield func(Node[T, V]) bool) { x.eachNode(yield) }
+func (x *index[T, V]) Nodes(yield func(Node[T, V]) bool) { x.searcher.eachNode(yield) }
 
 // Bounds returns the smallest box around all items, or false if there are none.
-func (x *index[T, V]) Bounds() (broadside.Box[T, V], bool) { return x.bounds() }
+func (x *index[T, V]) Bounds() (broadside.Box[T, V], bool) { return x.searcher.bounds() }
 
 // Stats measures the index, by visiting all of it.
-func (x *index[T, V]) Stats() Stats { return x.stats(x.bytes()) }
+func (x *index[T, V]) Stats() Stats { return x.searcher.stats(x.bytes()) }
 
 func (x *index[T, V]) bytes() int { return x.forest.Bytes() + x.layout.Bytes() + x.fat.bytes() }

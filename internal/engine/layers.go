@@ -29,7 +29,7 @@ func (l *layers) layerFor(static bool) layout.Layer {
 
 // sortLayers transfers some of the bodies that are in the wrong layer. Its work follows the number that moved.
 func (p *Broadphase[T, V]) sortLayers() {
-	f, moved := p.bvh.forest, len(p.bodies.Moved())
+	f, moved := p.index.forest, len(p.bodies.Moved())
 	if moved == 0 {
 		return
 	}
@@ -49,7 +49,7 @@ func (p *Broadphase[T, V]) sortLayers() {
 // wakeSample looks at a sample of the moved bodies, and transfers the busy ones out of the still layer.
 // It returns the size of the sample, and how many of those bodies were in that layer.
 func (p *Broadphase[T, V]) wakeSample() (sampled, inStill int) {
-	f, moved := p.bvh.forest, p.bodies.Moved()
+	f, moved := p.index.forest, p.bodies.Moved()
 	p.layers.turn = (p.layers.turn + 1) % sampleShare
 	for i := p.layers.turn; i < len(moved); i += sampleShare {
 		at := f.Find(moved[i])
@@ -62,7 +62,7 @@ func (p *Broadphase[T, V]) wakeSample() (sampled, inStill int) {
 		}
 		inStill++
 		if p.bodies.Busy(moved[i]) {
-			p.bvh.layout.Transfer(at)
+			p.index.layout.Transfer(at)
 		}
 	}
 	return sampled, inStill
@@ -71,7 +71,7 @@ func (p *Broadphase[T, V]) wakeSample() (sampled, inStill int) {
 // restSome goes on round the leaves of the moving layer, and transfers the resting bodies that it meets.
 // Each leaf and each transfer takes one from the budget.
 func (p *Broadphase[T, V]) restSome(budget int) {
-	f, l := p.bvh.forest, &p.layers
+	f, l := p.index.forest, &p.layers
 	for ; budget > 0; budget-- {
 		if l.cursor >= layout.Size(f, l.still.Other()) {
 			l.cursor = 0
@@ -81,7 +81,7 @@ func (p *Broadphase[T, V]) restSome(budget int) {
 		ids := f.Block(leaf).Refs // a copy, since a transfer can rebuild the leaf
 		for live := f.Live(leaf); live != 0; live &= live - 1 {
 			if id := int32(ids[bits.TrailingZeros8(live)]); p.bodies.Resting(id) {
-				p.bvh.layout.Transfer(f.Find(id))
+				p.index.layout.Transfer(f.Find(id))
 				budget--
 				next-- // the ranks close up
 			}

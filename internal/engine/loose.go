@@ -19,7 +19,7 @@ const (
 
 // Loose is the engine of trees.Loose.
 type Loose[T broadside.Float, V broadside.Vec[T]] struct {
-	index[T, V]
+	index   index[T, V]
 	cells   *layout.Loose[T, V] // nil in a zero value
 	options LooseOptions
 }
@@ -50,20 +50,20 @@ const zeroLooseMessage = "broadside: a zero Loose has no world; make one with Ne
 func zeroLoose[T broadside.Float, V broadside.Vec[T]]() *Loose[T, V] {
 	t := new(Loose[T, V])
 	startTree(&t.index, BVHOptions{})
-	t.sealed = zeroLooseMessage
+	t.index.sealed = zeroLooseMessage
 	return t
 }
 
 func (t *Loose[T, V]) startCells(world broadside.Box[T, V], o LooseOptions) {
-	t.cells = layout.NewLoose(t.start(1), world, o.MaxDepth, min(o.MaxItems, maxItems), o.Looseness, o.Capacity)
-	t.confine = t.checkInside
-	t.safe = t.cells.LooseWorld()
+	t.cells = layout.NewLoose(t.index.start(1), world, o.MaxDepth, min(o.MaxItems, maxItems), o.Looseness, o.Capacity)
+	t.index.searcher.confine = t.checkInside
+	t.index.safe = t.cells.LooseWorld()
 	t.options = o
 }
 
 // mustCells returns the cells, for a method that cannot do without.
 func (t *Loose[T, V]) mustCells() *layout.Loose[T, V] {
-	t.guard.read()
+	t.index.searcher.guard.read()
 	if t.cells == nil {
 		panic(zeroLooseMessage)
 	}
@@ -90,7 +90,7 @@ func (t *Loose[T, V]) Options() LooseOptions { return t.options }
 // Expand doubles the world toward a point, under a new root, and adds one to MaxDepth, so that the
 // smallest cells keep their size. No item is touched.
 func (t *Loose[T, V]) Expand(toward V) error {
-	t.edit()
+	t.index.edit()
 	world, digit, finite := t.mustCells().Doubled(toward)
 	switch {
 	case !query.FiniteVec[T](&toward):
@@ -101,7 +101,7 @@ func (t *Loose[T, V]) Expand(toward V) error {
 		return fmt.Errorf("%w: a world twice the size would not be finite", broadside.ErrLimit)
 	}
 	t.cells.Expand(world, digit)
-	t.safe = t.cells.LooseWorld()
+	t.index.safe = t.cells.LooseWorld()
 	t.options.MaxDepth++
 	return nil
 }
@@ -109,8 +109,8 @@ func (t *Loose[T, V]) Expand(toward V) error {
 // Nodes yields the cells that hold items, each before its children. Children come with x varying
 // fastest, low side first.
 func (t *Loose[T, V]) Nodes(yield func(Node[T, V]) bool) {
-	t.enter()
-	defer t.leave()
+	t.index.searcher.enter()
+	defer t.index.searcher.leave()
 	t.mustCells().Cells(func(bounds broadside.Box[T, V], depth, items int, split bool) bool {
 		return yield(Node[T, V]{Box: bounds, Depth: depth, Items: items, Leaf: !split})
 	})
@@ -140,12 +140,12 @@ func (t *Loose[T, V]) CopyFrom(src *Loose[T, V]) {
 	}
 	cells := src.mustCells()
 	if t.cells == nil {
-		t.guard.write()
-		t.sealed = ""
+		t.index.searcher.guard.write()
+		t.index.sealed = ""
 		t.startCells(cells.World(), LooseOptions{})
 	}
-	t.copyForest(&src.index)
+	t.index.copyForest(&src.index)
 	t.cells.CopyFrom(cells)
-	t.safe = src.safe
+	t.index.safe = src.index.safe
 	t.options = src.options
 }

@@ -49,12 +49,12 @@ func AppendPairs[T broadside.Float, V broadside.Vec[T]](dst []broadside.Pair, bo
 		items[i].ID, items[i].Box, items[i].Category = int32(i), boxes[i], broadside.All
 	}
 	t.items = items
-	if t.bvh.Load(items) != nil { // only a box can be at fault
+	if t.bvh.index.Load(items) != nil { // only a box can be at fault
 		i := 0
 		for boxes[i].Err() == nil {
 			i++
 		}
 		return dst, fmt.Errorf("box %d: %w", i, boxes[i].Err())
 	}
-	return t.bvh.AppendPairs(dst), nil
+	return t.bvh.index.searcher.AppendPairs(dst), nil
 }

@@ -18,7 +18,7 @@ var errNoWorld = fmt.Errorf("%w: a zero Grid or Loose has no world to save; make
 
 // beginSave starts a file that has some more bytes than its items and blocks.
 func (x *index[T, V]) beginSave(b []byte, kind saved.Kind, more int) saved.Writer {
-	x.guard.read()
+	x.searcher.guard.read()
 	return saved.Begin(b, kind, saved.SpaceOf[T, V](), x.forest.SavedSize()+stateSize+more)
 }
 
@@ -50,23 +50,23 @@ func (t *BVH[T, V]) MarshalBinary() ([]byte, error) { return t.AppendBinary(nil)
 func (t *BVH[T, V]) AppendBinary(b []byte) ([]byte, error) { return t.save(b, saved.BVH), nil }
 
 func (t *BVH[T, V]) save(b []byte, kind saved.Kind) []byte {
-	w := t.beginSave(b, kind, len(t.fat.entries)*t.fat.savedEntrySize())
+	w := t.index.beginSave(b, kind, len(t.index.fat.entries)*t.index.fat.savedEntrySize())
 	t.saveContents(&w)
 	w.EndContents()
 	t.saveArrangement(&w)
-	t.fat.save(&w, t.forest)
-	return w.Finish(t.forest.SlabLen())
+	t.index.fat.save(&w, t.index.forest)
+	return w.Finish(t.index.forest.SlabLen())
 }
 
 func (t *BVH[T, V]) saveContents(w *saved.Writer) {
-	rule := t.fat.rule
+	rule := t.index.fat.rule
 	w.Float64(float64(rule.Margin))
 	w.Float64(float64(rule.Stretch))
-	w.Items(t.forest.Len)
+	w.Items(t.index.forest.Len)
 }
 
 func (t *BVH[T, V]) saveArrangement(w *saved.Writer) {
-	t.forest.Save(w)
+	t.index.forest.Save(w)
 	t.tree.Save(w)
 }
 
@@ -74,8 +74,8 @@ func (t *BVH[T, V]) saveArrangement(w *saved.Writer) {
 // t then behaves as a Clone of the saved tree would. It keeps no reference to data. An error wraps
 // [broadside.ErrInvalid], says what is wrong with the bytes, and changes nothing.
 func (t *BVH[T, V]) UnmarshalBinary(data []byte) error {
-	t.edit()
-	opened, err := readBVH[T, V](data, saved.BVH, t.workers)
+	t.index.edit()
+	opened, err := readBVH[T, V](data, saved.BVH, t.index.searcher.workers)
 	if err == nil {
 		t.takeOver(opened)
 	}
@@ -83,7 +83,7 @@ func (t *BVH[T, V]) UnmarshalBinary(data []byte) error {
 }
 
 func (t *BVH[T, V]) takeOver(opened *BVH[T, V]) {
-	t.use(&opened.index)
+	t.index.use(&opened.index)
 	t.tree = opened.tree
 }
 
@@ -98,11 +98,11 @@ func readBVH[T broadside.Float, V broadside.Vec[T]](data []byte, kind saved.Kind
 	}
 	items := readItems[T, V](&file)
 	if !file.Arranged {
-		file.Contents.Accept(t.Load(saved.Decode[T, V](items)))
-	} else if t.openForest(&file, items) {
-		t.requireStatic(&file, 0)
+		file.Contents.Accept(t.index.Load(saved.Decode[T, V](items)))
+	} else if t.index.openForest(&file, items) {
+		t.index.requireStatic(&file, 0)
 		t.tree.Open(&file.Arrangement)
-		t.fat.open(&file.Arrangement, t.forest)
+		t.index.fat.open(&file.Arrangement, t.index.forest)
 	}
 	return t, file.Close()
 }
@@ -114,7 +114,7 @@ func readTreeOptions[T broadside.Float, V broadside.Vec[T]](in *saved.Reader, wo
 	if !in.Accept(err) {
 		return nil
 	}
-	t.fat.rule.Stretch = T(o.Stretch) // here 0 is not the default
+	t.index.fat.rule.Stretch = T(o.Stretch) // here 0 is not the default
 	return t
 }
 
@@ -135,11 +135,11 @@ func (t *RTree[T, V]) UnmarshalBinary(data []byte) error {
 	if err != nil {
 		return err
 	}
-	version := opened.forest.Publish()
+	version := opened.index.forest.Publish()
 	t.begin()
 	defer t.publish()
 	t.writer.takeOver(opened)
-	t.current.Store(version)
+	t.searcher.current.Store(version)
 	return nil
 }
 
@@ -152,26 +152,26 @@ func (g *Grid[T, V]) AppendBinary(b []byte) ([]byte, error) {
 	if g.cells == nil {
 		return b, errNoWorld
 	}
-	w := g.beginSave(b, saved.Grid, 0)
+	w := g.index.beginSave(b, saved.Grid, 0)
 	saved.WriteBox(&w, &g.world)
 	w.Float64(g.cellSize)
-	w.Items(g.forest.Len)
-	w.Uint32(uint32(layout.Size(g.forest, layout.Static)))
+	w.Items(g.index.forest.Len)
+	w.Uint32(uint32(layout.Size(g.index.forest, layout.Static)))
 	w.EndContents()
-	g.forest.Save(&w)
+	g.index.forest.Save(&w)
 	g.cells.Save(&w)
-	return w.Finish(g.forest.SlabLen()), nil
+	return w.Finish(g.index.forest.SlabLen()), nil
 }
 
 // UnmarshalBinary is as [BVH.UnmarshalBinary], world and cell size included. It works on a zero Grid too.
 func (g *Grid[T, V]) UnmarshalBinary(data []byte) error {
-	g.guard.write()
+	g.index.searcher.guard.write()
 	opened, err := readGrid[T, V](data)
 	if err != nil {
 		return err
 	}
-	g.use(&opened.index)
-	g.sealed = ""
+	g.index.use(&opened.index)
+	g.index.sealed = ""
 	g.cells = opened.cells
 	g.world = opened.world
 	g.cellSize = opened.cellSize
@@ -194,9 +194,9 @@ func readGrid[T broadside.Float, V broadside.Vec[T]](data []byte) (*Grid[T, V], 
 		return nil, file.Err()
 	}
 	if !file.Arranged {
-		in.Accept(g.insertAll(saved.Decode[T, V](items), int(static)))
-	} else if g.openForest(&file, items) {
-		g.requireStatic(&file, int(static))
+		in.Accept(g.index.insertAll(saved.Decode[T, V](items), int(static)))
+	} else if g.index.openForest(&file, items) {
+		g.index.requireStatic(&file, int(static))
 		g.cells.Open(&file.Arrangement)
 	}
 	return g, file.Close()
@@ -211,7 +211,7 @@ func (t *Loose[T, V]) AppendBinary(b []byte) ([]byte, error) {
 	if t.cells == nil {
 		return b, errNoWorld
 	}
-	w := t.beginSave(b, saved.Loose, 0)
+	w := t.index.beginSave(b, saved.Loose, 0)
 	world := t.cells.World()
 	saved.WriteBox(&w, &world)
 	w.Int64(t.options.MaxDepth)
@@ -219,25 +219,25 @@ func (t *Loose[T, V]) AppendBinary(b []byte) ([]byte, error) {
 	w.Float64(t.options.Looseness)
 	w.Bool(t.options.Strict)
 	w.Int64(t.options.Capacity)
-	w.Items(t.forest.Len)
+	w.Items(t.index.forest.Len)
 	w.EndContents()
-	t.forest.Save(&w)
+	t.index.forest.Save(&w)
 	t.cells.Save(&w)
-	return w.Finish(t.forest.SlabLen()), nil
+	return w.Finish(t.index.forest.SlabLen()), nil
 }
 
 // UnmarshalBinary is as [BVH.UnmarshalBinary], world included. It works on a zero Loose too.
 func (t *Loose[T, V]) UnmarshalBinary(data []byte) error {
-	t.guard.write()
+	t.index.searcher.guard.write()
 	opened, err := readLoose[T, V](data)
 	if err != nil {
 		return err
 	}
-	t.use(&opened.index)
-	t.sealed = ""
+	t.index.use(&opened.index)
+	t.index.sealed = ""
 	t.cells = opened.cells
-	t.confine = t.checkInside
-	t.safe = opened.safe
+	t.index.searcher.confine = t.checkInside
+	t.index.safe = opened.index.safe
 	t.options = opened.options
 	return nil
 }
@@ -261,7 +261,7 @@ func readLoose[T broadside.Float, V broadside.Vec[T]](data []byte) (*Loose[T, V]
 	t.options.Capacity = capacity
 	if !file.Arranged {
 		in.Accept(t.loadShallow(saved.Decode[T, V](items)))
-	} else if t.openForest(&file, items) {
+	} else if t.index.openForest(&file, items) {
 		t.cells.Open(&file.Arrangement)
 		in.Accept(t.checkAllInside())
 	}
@@ -269,7 +269,7 @@ func readLoose[T broadside.Float, V broadside.Vec[T]](data []byte) (*Loose[T, V]
 }
 
 func (t *Loose[T, V]) loadShallow(items []broadside.Item[T, V]) error {
-	greatest, err := t.checkItems(items, 0)
+	greatest, err := t.index.checkItems(items, 0)
 	if err == nil {
 		t.cells.LoadShallow(items, greatest)
 	}
@@ -278,10 +278,10 @@ func (t *Loose[T, V]) loadShallow(items []broadside.Item[T, V]) error {
 
 // checkAllInside returns the error of the first item that the tree would have refused.
 func (t *Loose[T, V]) checkAllInside() error {
-	if bounds, found := t.bounds(); !found || forest.Encloses(&t.safe, &bounds) {
+	if bounds, found := t.index.searcher.bounds(); !found || forest.Encloses(&t.index.safe, &bounds) {
 		return nil
 	}
-	for item := range t.Items {
+	for item := range t.index.Items {
 		if err := t.checkInside(item.Box); err != nil {
 			return itemError(item.ID, err)
 		}

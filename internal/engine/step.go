@@ -29,7 +29,7 @@ const (
 // [broadside.ErrLimit], names a body in the pile, and leaves the contacts as they were. The edits
 // then wait for the next step.
 func (p *Broadphase[T, V]) StepContacts() (began, ended []Contact, err error) {
-	p.bvh.edit()
+	p.index.edit()
 	limit := p.contactLimit()
 	scope := p.contacts.Scope()
 	found := p.search(scope, limit)
@@ -47,7 +47,7 @@ func (p *Broadphase[T, V]) StepContacts() (began, ended []Contact, err error) {
 func (p *Broadphase[T, V]) contactLimit() int {
 	limit := int64(p.limit)
 	if p.limit == noLimitSet {
-		limit = max(leastLimit, limitPerBody*int64(p.Len()))
+		limit = max(leastLimit, limitPerBody*int64(p.searcher.Len()))
 	}
 	return int(min(limit, math.MaxInt32))
 }
@@ -59,7 +59,7 @@ func (p *Broadphase[T, V]) search(scope contacts.Scope, limit int) []broadside.P
 	if scope == contacts.None {
 		return found
 	}
-	f := p.bvh.forest
+	f := p.index.forest
 	terms := p.summarize()
 	terms.All = scope == contacts.All
 	terms.Moved = len(p.bodies.Moved())
@@ -102,7 +102,7 @@ func contactOf(k diff.Key, slot int32) Contact {
 // LimitContacts sets the most contacts that StepContacts allows, and so bounds the memory that a pile
 // of bodies can take. Until it is called, that is 2^24, or 32 a body if that is more.
 func (p *Broadphase[T, V]) LimitContacts(n int) error {
-	p.bvh.edit()
+	p.index.edit()
 	if err := checkCount("the limit on contacts", n, math.MaxInt); err != nil {
 		return err
 	}
@@ -112,8 +112,8 @@ func (p *Broadphase[T, V]) LimitContacts(n int) error {
 
 // Contacts yields the contacts as of the last step, sorted, with their slots.
 func (p *Broadphase[T, V]) Contacts(yield func(Contact) bool) {
-	p.enter()
-	defer p.leave()
+	p.searcher.enter()
+	defer p.searcher.leave()
 	p.contacts.Runs(func(keys []diff.Key, slots []int32) bool {
 		for i, k := range keys {
 			if !yield(contactOf(k, slots[i])) {
@@ -126,7 +126,7 @@ func (p *Broadphase[T, V]) Contacts(yield func(Contact) bool) {
 
 // AppendContactsOf appends those of Contacts that a body is in. It costs by their number.
 func (p *Broadphase[T, V]) AppendContactsOf(dst []Contact, id int32) []Contact {
-	p.guard.read()
+	p.searcher.guard.read()
 	start, asB := len(dst), 0
 	p.contacts.EachOf(id, func(k diff.Key, slot int32) {
 		dst = append(dst, contactOf(k, slot))

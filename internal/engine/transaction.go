@@ -9,20 +9,20 @@ import (
 // Transaction is the index that Transact lends. It is not a BVH, since a rollback could not undo all
 // that a BVH can do.
 type Transaction[T broadside.Float, V broadside.Vec[T]] struct {
-	index[T, V]
+	index   index[T, V]
 	shown   *BVH[T, V]
 	editing *sync.Mutex // that of the RTree
 }
 
 func zeroTransaction[T broadside.Float, V broadside.Vec[T]]() *Transaction[T, V] {
 	tx := new(Transaction[T, V])
-	tx.guard = new(guard)
+	tx.index.searcher.guard = new(guard)
 	return tx
 }
 
 func (tx *Transaction[T, V]) show(t *BVH[T, V]) {
 	tx.shown = t
-	tx.use(&t.index)
+	tx.index.use(&t.index)
 }
 
 // Transact lets f edit t through tx, which is new, and keeps the edits only if f returns nil.
@@ -39,11 +39,11 @@ func Transact[T broadside.Float, V broadside.Vec[T]](t *RTree[T, V], tx *Transac
 	defer func() {
 		t.open = nil
 		tx.show(t.empty)
-		tx.sealed = "broadside: a transaction's index was edited after Transact returned"
+		tx.index.sealed = "broadside: a transaction's index was edited after Transact returned"
 	}()
 	var err error
 	writer.tree.Transact(func() bool {
-		return writer.fat.transact(func() bool {
+		return writer.index.fat.transact(func() bool {
 			t.editing.Unlock()
 			defer t.editing.Lock()
 			t.mark.Run(func() { err = f() })
@@ -83,7 +83,7 @@ func guarded[T broadside.Float, V broadside.Vec[T], E any](tx *Transaction[T, V]
 
 // Each is [Searcher.Each].
 func (tx *Transaction[T, V]) Each(q *broadside.Query[T, V], f func(broadside.Hit[T, V]) bool) {
-	tx.index.Each(q, guarded(tx, f))
+	tx.index.searcher.Each(q, guarded(tx, f))
 }
 
 // Hits is [Searcher.Hits].
@@ -93,7 +93,7 @@ func (tx *Transaction[T, V]) Hits(q *broadside.Query[T, V], yield func(broadside
 
 // Ordered is [Searcher.Ordered].
 func (tx *Transaction[T, V]) Ordered(q *broadside.Query[T, V], yield func(broadside.Hit[T, V]) bool) {
-	tx.index.Ordered(q, guarded(tx, yield))
+	tx.index.searcher.Ordered(q, guarded(tx, yield))
 }
 
 // Items is [Index.Items].
@@ -109,10 +109,10 @@ func (tx *Transaction[T, V]) First(
 	q *broadside.Query[T, V], exact func(h broadside.Hit[T, V], best T) (T, bool), hitOut *broadside.Hit[T, V],
 ) (found bool) {
 	if exact == nil {
-		return tx.index.First(q, nil, hitOut)
+		return tx.index.searcher.First(q, nil, hitOut)
 	}
 	started := tx.shown
-	return tx.index.First(q, func(h broadside.Hit[T, V], best T) (T, bool) {
+	return tx.index.searcher.First(q, func(h broadside.Hit[T, V], best T) (T, bool) {
 		dist, ok := exact(h, best)
 		tx.mustBeCurrent(started)
 		return dist, ok
@@ -122,7 +122,7 @@ func (tx *Transaction[T, V]) First(
 // EachBatch is [Searcher.EachBatch].
 func (tx *Transaction[T, V]) EachBatch(qs []broadside.Query[T, V], f func(member int, h broadside.Hit[T, V]) bool) error {
 	started := tx.shown
-	return tx.index.EachBatch(qs, func(member int, h broadside.Hit[T, V]) bool {
+	return tx.index.searcher.EachBatch(qs, func(member int, h broadside.Hit[T, V]) bool {
 		more := f(member, h)
 		tx.mustBeCurrent(started)
 		return more
@@ -134,10 +134,10 @@ func (tx *Transaction[T, V]) FirstBatch(
 	hits []broadside.Hit[T, V], qs []broadside.Query[T, V], exact func(member int, h broadside.Hit[T, V], best T) (T, bool),
 ) error {
 	if exact == nil {
-		return tx.index.FirstBatch(hits, qs, nil)
+		return tx.index.searcher.FirstBatch(hits, qs, nil)
 	}
 	started := tx.shown
-	return tx.index.FirstBatch(hits, qs, func(member int, h broadside.Hit[T, V], best T) (T, bool) {
+	return tx.index.searcher.FirstBatch(hits, qs, func(member int, h broadside.Hit[T, V], best T) (T, bool) {
 		dist, ok := exact(member, h, best)
 		tx.mustBeCurrent(started)
 		return dist, ok

@@ -11,13 +11,13 @@ type publishedItems[T broadside.Float, V broadside.Vec[T]] struct {
 }
 
 func (o *publishedItems[T, V]) get(writer *BVH[T, V], id int32) (broadside.Item[T, V], bool) {
-	if at := writer.forest.Find(id); at != 0 && writer.forest.AsPublished(at) {
-		return writer.Get(id)
+	if at := writer.index.forest.Find(id); at != 0 && writer.index.forest.AsPublished(at) {
+		return writer.index.Get(id)
 	}
 	if o.displaced == nil {
 		o.displaced = map[int32]broadside.Item[T, V]{}
 	}
-	o.blocks = writer.forest.EachDisplaced(o.blocks, func(item broadside.Item[T, V]) { o.displaced[item.ID] = item })
+	o.blocks = writer.index.forest.EachDisplaced(o.blocks, func(item broadside.Item[T, V]) { o.displaced[item.ID] = item })
 	item, found := o.displaced[id]
 	return item, found
 }

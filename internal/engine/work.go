@@ -13,6 +13,6 @@ type StepWork struct {
 //go:noinline
 func StepWork2F32(h *Handle) StepWork {
 	p := (*Broadphase[float32, [2]float32])(h.load())
-	work := p.bvh.forest.Work
+	work := p.index.forest.Work
 	return StepWork{Visits: p.visits, Looked: int64(p.contacts.Looked()), Placed: work.Built + work.Inserted}
 }
