@@ -152,6 +152,7 @@ func TestInChromium(t *testing.T) {
 	assert.Zero(t, c.after(2).Drawn)
 
 	checkTouches(c)
+	checkWalls(c)
 	checkTimes(c)
 	checkWindows(c)
 

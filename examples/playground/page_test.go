@@ -45,6 +45,48 @@ func checkTouches(c *chromium) {
 	requireQueryAt(sim.Width, 0)
 }
 
+// checkWalls leads the disc into the funnel on the right, and then pulls it toward a point beyond the funnel's end.
+func checkWalls(c *chromium) {
+	c.intercept(`globalThis.played = frame`)
+	c.mouse("mouseMoved", "#world", 720.0/sim.Width, 400.0/sim.Height)
+	c.choose("scene", "walls")
+	assert.Zero(c.t, c.bounds("[name=index]").Height, "the other scene's controls are gone")
+	disc := func() []float64 { return evaluate[[]float64](c, `[...played.disc]`) }
+	seen := func() int { return evaluate[int](c, `Number(document.getElementById("seen").textContent)`) }
+	c.after(50)
+	assert.InDeltaSlice(c.t, []float64{720, 400}, disc(), 2)
+	seenBefore := seen()
+
+	c.mouse("mouseMoved", "#world", 940.0/sim.Width, 400.0/sim.Height)
+	c.after(50)
+	assert.InDeltaSlice(c.t, []float64{832, 420}, disc(), 1, "it rests in the crease")
+	assert.Positive(c.t, seen())
+	assert.Less(c.t, seen(), seenBefore)
+	for name, at := range map[string][2]int{"disc": {832, 420}, "sight": {780, 420}, "floor": {910, 480}, "walls": {810, 170}} {
+		assert.Equal(c.t, evaluate[string](c, fmt.Sprintf(`getComputedStyle(document.body).getPropertyValue("--%s")`, name)), c.colorAt(at[0], at[1]), name)
+	}
+	c.photograph("crease")
+
+	if *screenshots != "" {
+		c.mouse("mouseMoved", "#world", 0.5, 0.46)
+		c.after(140)
+		c.photograph("walls")
+	}
+	c.choose("scene", "bodies")
+	assert.Positive(c.t, c.bounds("[name=index]").Height)
+}
+
+// colorAt returns the colour that the canvas has at a point of the world, as in CSS.
+func (c *chromium) colorAt(x, y int) string {
+	rgba := evaluate[[4]int](c, fmt.Sprintf(`(() => {
+		const canvas = document.getElementById("world"), scale = canvas.width / broadside.width;
+		const copy = new OffscreenCanvas(1, 1).getContext("2d"); // to read the canvas itself often would log a warning
+		copy.drawImage(canvas, -Math.round(%d * scale), -Math.round(%d * scale));
+		return [...copy.getImageData(0, 0, 1, 1).data];
+	})()`, x, y))
+	return fmt.Sprintf("#%02x%02x%02x", rgba[0], rgba[1], rgba[2])
+}
+
 func checkTimes(c *chromium) {
 	c.intercept(`frame.milliseconds = globalThis.once ?? (settings.backend === "scalar" ? 3 : 1); delete globalThis.once`)
 	c.choose("bodies", "300")

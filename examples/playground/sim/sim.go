@@ -1,4 +1,5 @@
-// Package sim is the playground without the browser: it moves bodies, and says what to draw.
+// Package sim is the playground without the browser. It plays two scenes, and says what to draw:
+// bodies in an index (World), and a disc among walls (Walker).
 package sim
 
 import (

@@ -55,15 +55,52 @@ function clear(context, width, height) {
   context.clearRect(0, 0, width, height);
 }
 
-function drawWorld(frame) {
-  clear(world, broadside.width, broadside.height);
+function showBodies(frame) {
   drawBoxes("strokeRect", "leaves", frame.leaves);
   drawBoxes("strokeRect", "branches", frame.branches);
   drawBoxes("fillRect", "bodies", frame.bodies);
   drawBoxes("fillRect", "hits", frame.hits);
   drawBoxes("fillRect", "contacts", frame.contacts, 0.4); // an overlap can be too thin to see
   drawQuery(controls.shape.value, frame.query);
+  element("contacts").textContent = count(frame.contacts);
+  element("hits").textContent = count(frame.hits);
+  element("drawn").textContent = count(frame.leaves) + count(frame.branches);
 }
+
+// Points come as two numbers each.
+function drawPolygon(colorName, points) {
+  world.fillStyle = color(colorName);
+  world.beginPath();
+  for (let i = 0; i < points.length; i += 2) {
+    world.lineTo(points[i], points[i + 1]);
+  }
+  world.fill();
+}
+
+function drawDiscs(colorName, radius, points) {
+  world.fillStyle = color(colorName);
+  for (let i = 0; i < points.length; i += 2) {
+    world.beginPath();
+    world.arc(points[i], points[i + 1], radius, 0, 2 * Math.PI);
+    world.fill();
+  }
+}
+
+function showWalls(frame) {
+  const [room, ...obstacles] = broadside.outlines;
+  drawBoxes("fillRect", "walls", [0, 0, broadside.width, broadside.height]);
+  drawPolygon("floor", room);
+  drawPolygon("sight", frame.sight);
+  obstacles.forEach(outline => drawPolygon("walls", outline));
+  drawDiscs("hidden", 3, frame.hidden);
+  drawDiscs("hits", 4, frame.seen);
+  drawDiscs("disc", broadside.radius, frame.disc);
+  drawDiscs("contacts", 3, frame.touches);
+  element("rays").textContent = (frame.sight.length + frame.seen.length + frame.hidden.length) / 2;
+  element("seen").textContent = frame.seen.length / 2;
+}
+
+const scenes = { bodies: showBodies, walls: showWalls };
 
 // usualTime returns the median of a back end's plotted frames, which a few slow ones do not move.
 function usualTime(backend) {
@@ -92,9 +129,6 @@ function showFigures(frame) {
   const mean = averaged.reduce((sum, time) => sum + time) / averaged.length;
   element("frame").textContent = frames;
   element("running").textContent = frame.backend;
-  element("contacts").textContent = count(frame.contacts);
-  element("hits").textContent = count(frame.hits);
-  element("drawn").textContent = count(frame.leaves) + count(frame.branches);
   element("time").textContent = `${mean.toFixed(2)} ms`;
 }
 
@@ -102,16 +136,21 @@ function showFigures(frame) {
 function readControls() {
   const before = settings;
   settings = {
+    scene: controls.scene.value,
     bodies: Number(controls.bodies.value),
     index: controls.index.value,
     backend: controls.backend.value,
     shape: controls.shape.value,
   };
-  if (Object.keys(settings).some(name => settings[name] !== before[name])) {
+  const changed = name => settings[name] !== before[name];
+  if (Object.keys(settings).some(changed)) {
     averaged.length = 0;
   }
-  if (settings.bodies !== before.bodies || settings.index !== before.index) {
+  if (["scene", "bodies", "index"].some(changed)) {
     recent.length = 0;
+  }
+  if (changed("scene")) {
+    document.querySelectorAll("[data-scene]").forEach(part => part.hidden = part.dataset.scene !== settings.scene);
   }
 }
 
@@ -131,7 +170,8 @@ function play() {
   frames++;
   keepLatest(recent, plottedFrames, { milliseconds: frame.milliseconds, backend: frame.backend });
   keepLatest(averaged, averagedFrames, frame.milliseconds);
-  drawWorld(frame);
+  clear(world, broadside.width, broadside.height);
+  scenes[settings.scene](frame);
   drawPlot();
   showFigures(frame);
   requestAnimationFrame(play);
