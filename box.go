@@ -3,6 +3,8 @@ package broadside
 import (
 	"fmt"
 	"math"
+
+	"github.com/broadside/broadside/internal/query"
 )
 
 // BoxAt2 returns the box with the given lowest corner and size.
@@ -87,7 +89,7 @@ func (b Box[T, V]) Expand(margin T) Box[T, V] {
 
 // Err returns nil if b can be stored, or else an [ErrInvalid] that says why not.
 func (b Box[T, V]) Err() error {
-	inf := T(math.Inf(1))
+	inf := query.Inf[T]()
 	for k := range len(b.Min) {
 		var cause string
 		switch lo, hi := b.Min[k], b.Max[k]; {

@@ -16,7 +16,7 @@ func (r Ray[T, V]) Cross(b Box[T, V]) (Crossing[T, V], bool) { return cross(OnRa
 func (s Sweep[T, V]) Cross(b Box[T, V]) (Crossing[T, V], bool) { return cross(OnSweep(s), b) }
 
 func cross[T Float, V Vec[T]](q Query[T, V], b Box[T, V]) (c Crossing[T, V], ok bool) {
-	p := (*query.Params[T, V])(&q.stored)
+	p := &q.params
 	if !p.Valid() || b.Err() != nil {
 		return c, false
 	}

@@ -11,40 +11,40 @@ import (
 // matches nothing; [Query.Err] says why.
 type Query[T Float, V Vec[T]] struct {
 	_      [0]func() // not comparable, so that its fields are free to change
-	stored query.Stored[T, V]
+	params query.Params[T, V]
 }
 
 // InBox matches the boxes that overlap or touch b.
 func InBox[T Float, V Vec[T]](b Box[T, V]) (q Query[T, V]) {
-	(*query.Params[T, V])(&q.stored).SetBox((*query.Corners[T, V])(&b))
+	q.params.SetBox((*query.Corners[T, V])(&b))
 	return q
 }
 
 // InSphere matches the boxes within s.Radius of s.Center. Hits carry DistSq.
 func InSphere[T Float, V Vec[T]](s Sphere[T, V]) (q Query[T, V]) {
-	(*query.Params[T, V])(&q.stored).SetSphere((*query.Ball[T, V])(&s))
+	q.params.SetSphere((*query.Ball[T, V])(&s))
 	return q
 }
 
 // InFrustum matches the boxes that lie wholly outside none of the planes, of which there may be
 // up to 32. A box just off an edge of the frustum can match. The query keeps the slice.
 func InFrustum[T Float, V Vec[T]](planes []Plane[T, V]) Query[T, V] {
-	var first *T
+	var first *query.Plane[T, V]
 	if len(planes) > 0 {
-		first = &(*query.Plane[T, V])(&planes[0]).Normal[0]
+		first = (*query.Plane[T, V])(&planes[0])
 	}
-	return Query[T, V]{stored: query.Frustum[T, V](first, len(planes))}
+	return Query[T, V]{params: query.Frustum(first, len(planes))}
 }
 
 // OnRay matches the boxes that r touches. Hits carry Entry.
 func OnRay[T Float, V Vec[T]](r Ray[T, V]) (q Query[T, V]) {
-	(*query.Params[T, V])(&q.stored).SetRay((*query.Ray[T, V])(&r))
+	q.params.SetRay((*query.Ray[T, V])(&r))
 	return q
 }
 
 // OnSweep matches the boxes that the moving box touches. Hits carry Entry.
 func OnSweep[T Float, V Vec[T]](s Sweep[T, V]) (q Query[T, V]) {
-	(*query.Params[T, V])(&q.stored).SetSweep(&s.Box.Min, &s.Box.Max, &s.Delta)
+	q.params.SetSweep(&s.Box.Min, &s.Box.Max, &s.Delta)
 	return q
 }
 
@@ -77,13 +77,13 @@ func Between3[T Float](a, b [3]T) Query3[T] {
 // Only returns q limited to items whose category shares a bit with mask.
 // It replaces the mask, which starts as [All].
 func (q Query[T, V]) Only(mask uint32) Query[T, V] {
-	q.stored.Mask = mask
+	q.params.Mask = mask
 	return q
 }
 
 // Except returns q skipping one item, such as the asker itself. It replaces any earlier id.
 func (q Query[T, V]) Except(id int32) Query[T, V] {
-	q.stored.Skip = id
+	q.params.Skip = id
 	return q
 }
 
@@ -104,8 +104,8 @@ func invalidQuery(cause string) error { return fmt.Errorf("%w: %s", ErrInvalid, 
 // Err returns nil for a valid query. Otherwise it gives the cause, wrapping [ErrInvalid], or
 // [ErrLimit] for too many planes.
 func (q Query[T, V]) Err() error {
-	if !query.Valid(&q.stored) {
-		return queryErrors[q.stored.Fault]
+	if !q.params.Valid() {
+		return queryErrors[q.params.Fault]
 	}
 	return nil
 }

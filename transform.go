@@ -84,7 +84,6 @@ func AppendBoxPlanes[T Float, V Vec[T]](dst []Plane[T, V], b Box[T, V], x Transf
 
 // turnedBox is a box under a transform, in any space. It is not generic, so users' packages do not compile it again.
 type turnedBox struct {
-	_                [0]func() // not comparable, so that no function for == is compiled
 	min, max, origin [3]float64
 	columns          [3][3]float64
 	wide             bool // the results are for float64

@@ -22,7 +22,4 @@ type Neighbors[T broadside.Float] struct {
 }
 
 // Of returns the hits of the query at a position in the batch. They are valid until the next fill.
-func (n *Neighbors[T]) Of(member int) []Neighbor[T] {
-	span := n.groups.Spans[member]
-	return n.groups.Lists[span.List][span.Start():span.End:span.End]
-}
+func (n *Neighbors[T]) Of(member int) []Neighbor[T] { return n.groups.Of(member) }

@@ -84,7 +84,7 @@ func newRig[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V
 		r.qs[i] = *unwrap.Query(&q)
 		if planes := r.qs[i].PlaneSlice(); len(planes) > 0 {
 			safe := guarded[query.Plane[T, V]](t, r.front, len(planes))
-			r.qs[i].Planes = &safe[:copy(safe, planes)][0].Normal[0]
+			r.qs[i].Planes = &safe[:copy(safe, planes)][0]
 		}
 	}
 	return r

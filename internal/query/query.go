@@ -59,7 +59,6 @@ type Header struct {
 
 // Params is a query as the kernels read it. The generator takes its offsets from this type.
 type Params[T Float, V Vec[T]] struct {
-	_ [0]func() // not comparable, so that a user's package compiles no function for ==
 	Header
 
 	// A box is A to B. A sphere is centred on A, and reaches as far as its squared radius. A slab
@@ -72,7 +71,7 @@ type Params[T Float, V Vec[T]] struct {
 	Range [4]T
 
 	PlaneCount uint8
-	Planes     *T // the first number of the first Plane, a type that a user's package then need not compile
+	Planes     *Plane[T, V]
 }
 
 // Start returns the least distance that matches.
@@ -84,26 +83,17 @@ func (p *Params[T, V]) Reach() T { return p.Range[1] }
 // IsSweep tells the slab of a sweep from that of a ray. Like a frustum, a sweep keeps the fault that it could have had.
 func (p *Params[T, V]) IsSweep() bool { return p.Fault == BadSweep }
 
-// Stored is Params without its methods, for the root package's Query to hold. A user's package
-// compiles every method of each generic type that it can reach.
-type Stored[T Float, V Vec[T]] Params[T, V]
-
 // PlaneSlice returns the frustum's planes.
-func (p *Params[T, V]) PlaneSlice() []Plane[T, V] {
-	return unsafe.Slice((*Plane[T, V])(unsafe.Pointer(p.Planes)), p.PlaneCount)
-}
+func (p *Params[T, V]) PlaneSlice() []Plane[T, V] { return unsafe.Slice(p.Planes, p.PlaneCount) }
 
 // Valid reports whether p may reach a kernel.
-func (p *Params[T, V]) Valid() bool { return p.Kind.Settled() || Valid((*Stored[T, V])(p)) }
+func (p *Params[T, V]) Valid() bool { return p.Kind.Settled() || p.validFrustum() }
 
-// Valid reports whether s may reach a kernel.
-func Valid[T Float, V Vec[T]](s *Stored[T, V]) bool {
-	if s.Kind != Planes {
-		return s.Kind != Invalid
+func (p *Params[T, V]) validFrustum() bool {
+	for _, plane := range p.PlaneSlice() {
+		if !FiniteVec[T](&plane.Normal) || !Finite(plane.Offset) {
+			return false
+		}
 	}
-	var zeros T // or NaN, if a number is not finite
-	for _, x := range unsafe.Slice(s.Planes, int(s.PlaneCount)*(len(s.A)+1)) {
-		zeros += T(x * 0)
-	}
-	return zeros == 0
+	return p.Kind == Planes
 }

@@ -113,11 +113,11 @@ func (p *Params[T, V]) aim(k int, dir T) {
 }
 
 // Frustum returns the query of the n planes that start at first.
-func Frustum[T Float, V Vec[T]](first *T, n int) Stored[T, V] {
+func Frustum[T Float, V Vec[T]](first *Plane[T, V], n int) Params[T, V] {
 	if n > MaxPlanes {
-		return Stored[T, V]{Header: Header{Fault: TooManyPlanes}}
+		return Params[T, V]{Header: Header{Fault: TooManyPlanes}}
 	}
-	return Stored[T, V]{
+	return Params[T, V]{
 		Header: Header{Kind: Planes, Fault: BadPlane, Mask: all, Skip: -1}, Planes: first, PlaneCount: uint8(n),
 	}
 }

@@ -11,8 +11,7 @@ import (
 	"github.com/broadside/broadside/internal/reuse"
 )
 
-// Groups holds the results of a batch, member by member. It has no methods, since a user's package
-// can reach it, and would compile them.
+// Groups holds the results of a batch, member by member.
 type Groups[E any] struct {
 	Spans []Span // one for each member
 	Lists [][]E  // one for each task, so that workers need not join theirs
@@ -28,8 +27,8 @@ type Span struct {
 // Start returns where the results begin in their list.
 func (s Span) Start() int { return s.End - int(s.Count) }
 
-// Group returns the results of one member.
-func Group[E any](g *Groups[E], member int) []E {
+// Of returns the results of one member.
+func (g *Groups[E]) Of(member int) []E {
 	span := g.Spans[member]
 	return g.Lists[span.List][span.Start():span.End:span.End]
 }

@@ -56,8 +56,8 @@ func ask(t *tree, shapes []*oracle.Shape[float32, vec]) []answers {
 	walk.FirstBatch(firsts, t, all, func(_ int, h hit, _ float32) (float32, bool) { return 0, h.ID%8 == 0 }, 1)
 	for i := range got {
 		a, q := &got[i], &all[i]
-		a.Grouped = walk.Group(&ids, i)
-		a.Neighbors = walk.Group(&neighbors, i)
+		a.Grouped = ids.Of(i)
+		a.Neighbors = neighbors.Of(i)
 		a.IDs, a.Count, a.Any, a.BatchCount = walk.AppendIDs(nil, t, q), walk.Count(t, q), walk.Any(t, q), counts[i]
 		a.Nearest = walk.AppendNearest(nil, t, q, 5)
 		a.Many, a.First = walk.AppendNearest(nil, t, q, 36), firsts[i]

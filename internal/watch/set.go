@@ -82,11 +82,11 @@ func (s *Set) End() (entered, left []broadside.Match) {
 		watcher := min(was.watcher(), is.watcher())
 		var before, now []int32
 		if was.watcher() == watcher {
-			before = walk.Group(&s.before.ids, was.member())
+			before = s.before.ids.Of(was.member())
 			i++
 		}
 		if is.watcher() == watcher {
-			now = walk.Group(&s.now.ids, is.member())
+			now = s.now.ids.Of(is.member())
 			j++
 		}
 		s.compare(int32(watcher), before, now)
@@ -149,7 +149,7 @@ func (s *sight) copyFrom(src *sight) {
 	list := s.ids.Lists[0][:0]
 	s.ids.Spans = s.ids.Spans[:0]
 	for member := range src.watchers {
-		ids := walk.Group(&src.ids, member)
+		ids := src.ids.Of(member)
 		list = append(list, ids...)
 		s.ids.Spans = append(s.ids.Spans, walk.Span{End: len(list), Count: int32(len(ids))})
 	}
@@ -178,7 +178,7 @@ func (s *Set) markForgotten() {
 		filter[word] |= bit
 	}
 	for member := range s.before.watchers {
-		ids := walk.Group(&s.before.ids, member)
+		ids := s.before.ids.Of(member)
 		for i, id := range ids {
 			if word, bit := filterBit(id, len(filter)); filter[word]&bit == 0 {
 				continue
