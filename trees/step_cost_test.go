@@ -182,7 +182,8 @@ func TestScatteredMoversCostByTheirNumber(t *testing.T) {
 		s.step()
 		work[i] = s.jitter(every(n/movers, ids), 1)
 	}
-	requireWithin(t, 2, work[0].Visits, work[1].Visits)
+	// Eight times the bodies add a level to the tree, and leave the movers fewer blocks to share.
+	requireWithin(t, 2.5, work[0].Visits, work[1].Visits)
 	require.Less(t, work[1].Looked, int64(10*movers))
 }
 

@@ -21,7 +21,9 @@ import (
 
 func loaded(items []item) *forest.Forest[float32, vec] {
 	f := forest.New[float32, vec](1)
-	layout.NewTree(f, forest.Fatten[float32, vec]{}, 0).InsertAll(items, layout.Dynamic)
+	l := layout.New(f)
+	layout.NewTree(l, 0)
+	l.InsertAll(items, 0)
 	return f
 }
 

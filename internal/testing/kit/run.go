@@ -92,11 +92,12 @@ func Scale(full, short int) int {
 }
 
 // NoAllocs runs f four times to warm up, and fails if four more runs allocate even once. It skips
-// the rest of the test under the race detector, which allocates.
+// the rest of the test under the race detector, which allocates, and under -short, which also serves
+// builds without inlining.
 func NoAllocs(tb testing.TB, what string, f func()) {
 	tb.Helper()
-	if Race {
-		tb.Skip("the race detector allocates")
+	if Race || testing.Short() {
+		tb.Skip("allocations count only in a full run without the race detector")
 	}
 	// A collection can make the runtime allocate.
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
