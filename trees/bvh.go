@@ -8,8 +8,9 @@ import (
 // BVHOptions configures a [BVH] or a [Broadphase]. None of them changes what a query finds, except
 // that Stretch also sizes the boxes that [Broadphase.Follow] stores.
 type BVHOptions struct {
-	// Margin gives each item a hidden fat box, within which it moves without changing the tree. It is in
-	// world units, so the default is none. 2 suits a world in pixels, and 0.05 one in metres.
+	// Margin gives each item of a BVH a fat box. Update and Move return false while the item stays in it, for
+	// callers that act only on larger moves. It makes nothing faster, and a Broadphase does not use it.
+	// It is in world units, so the default is none. 2 suits a world in pixels, and 0.05 one in metres.
 	Margin float64
 	// Stretch is how many deltas Move and Follow extend a fat box by. The default is 4.
 	Stretch float64

@@ -3,6 +3,7 @@ package trees_test
 import (
 	"math"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -132,6 +133,11 @@ func TestBurstsAreGivenBack(t *testing.T) {
 			require.NoError(t, err)
 		}
 		requireGivenBack(t, func() { batch(len(qs)) }, func() { batch(1) })
+	})
+	t.Run("FindNeighbors", func(t *testing.T) {
+		var found trees.Neighbors[float32]
+		fill := func(qs ...broadside.Query2[float32]) { require.NoError(t, crowd.FindNeighbors(&found, qs, 0)) }
+		requireGivenBack(t, func() { fill(slices.Repeat([]broadside.Query2[float32]{overAll}, 20)...) }, func() { fill(overFew) })
 	})
 	t.Run("Ordered", func(t *testing.T) {
 		items := lattice(100_000, 2)

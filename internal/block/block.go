@@ -42,18 +42,18 @@ func (s Addr) Index() uint32 { return uint32(s) / Lanes }
 // Lane returns the address's lane.
 func (s Addr) Lane() int { return int(s % Lanes) }
 
-// Inner returns the address's block, known to hold blocks.
+// Inner returns the Ref of the address's block, which the caller knows not to be a leaf.
 func (s Addr) Inner() Ref { return Ref(s) &^ Flags }
 
-// Leaf returns the address's block, known to hold items.
+// Leaf returns the Ref of the address's block, which the caller knows to be a leaf.
 func (s Addr) Leaf() Ref { return Ref(s)&^Flags | Leaf }
 
 // Block is eight boxes as rows: the minima axis by axis, then the maxima. A lane holds an item and
 // its id, or a box around a child block, its Ref and the union of its categories.
 //
-// An empty lane has category 0, which every query checks. Its box is inverted and infinite, so it
-// adds nothing to a union, except that its first minimum is NaN, so that it overlaps not even an
-// infinite box and the pair kernel need not read categories.
+// An empty lane has category 0, which every query checks. Its box is inverted and infinite, so it adds
+// nothing to a union. But its first minimum is NaN, which fails every comparison. So the lane does not
+// overlap even an infinite box, and the pair kernel need not read categories.
 type Block[T broadside.Float, V broadside.Vec[T]] struct {
 	rows [2 * Lanes]V // only the size is right: Go cannot spell [2*len(V)][Lanes]T
 	Refs [Lanes]uint32
@@ -117,7 +117,7 @@ func (b *Block[T, V]) Take(from *Block[T, V], lanes uint8) {
 	}
 }
 
-// Gather sets each lane to the box at its source's position less one, unless that source is 0.
+// Gather sets each lane to boxes[sources[lane]-1]. A lane whose source is 0 keeps its box.
 func (b *Block[T, V]) Gather(boxes []broadside.Box[T, V], sources *[Lanes]uint32) {
 	dims := len(b.rows[0])
 	x0, y0, z0, x1, y1, z1 := b.Row(0), b.Row(1), b.Row(dims-1), b.Row(dims), b.Row(dims+1), b.Row(2*dims-1)

@@ -6,8 +6,8 @@ import (
 	"github.com/broadside/broadside"
 )
 
-// Lane reads one lane of a block. Each read is a load at a constant offset, where to index a row
-// costs the compiler two more instructions. That counts in a loop over hits.
+// Lane reads one lane of a block. Each read is a load at a constant offset. Indexing a row
+// would take two more instructions, which shows in a loop over hits.
 type Lane[T broadside.Float, V broadside.Vec[T]] struct {
 	float, word unsafe.Pointer // the lane in the first row, and in Refs
 }

@@ -6,7 +6,7 @@ import "github.com/broadside/broadside"
 type Tree[T broadside.Float, V broadside.Vec[T]] struct {
 	Blocks   []Block[T, V]
 	Sizes    []int32  // per block, the items below it
-	LeastIDs []uint32 // per block, the least id below it, which lets a search pass over ties
+	LeastIDs []uint32 // per block, the least id below it, so that a search can skip blocks that could only tie
 	Root     Ref      // meaningful unless Len is 0
 	Len      int
 }

@@ -10,7 +10,7 @@ import (
 // hull is a finite box. Its maxima are negated, since Go's min is quicker than its max.
 type hull[T query.Float, V query.Vec[T]] struct{ low, negatedHigh V }
 
-// shape is an item's box, cut down to a size whose area can be measured.
+// shape is an item's box. An endless or huge box is clamped, so that its area is finite.
 type shape[T query.Float, V query.Vec[T]] struct {
 	hull[T, V]
 	pick uint32
@@ -99,8 +99,8 @@ func newSplitter[T query.Float, V query.Vec[T]](items []broadside.Item[T, V], pi
 	return s
 }
 
-// padFor returns the pad for n shapes that are spread over a span. In 2D it is their spacing: area alone
-// suits only points, and the perimeter only rays.
+// padFor returns the pad for n shapes that are spread over a span. In 2D it is their spacing. With no pad
+// the tree would suit only point queries, and with a huge one only rays.
 func padFor[T query.Float, V query.Vec[T]](span T, n int) float64 {
 	var v V
 	spacing := float64(float64(span) / math.Sqrt(float64(n)))

@@ -18,13 +18,7 @@ import (
 	"github.com/broadside/broadside/internal/reuse"
 )
 
-const (
-	lanes = block.Lanes
-	// grain is the fewest points worth a goroutine.
-	grain = 8192
-	// piece is the most points in one call of a kernel, which cannot be preempted.
-	piece = 4096
-)
+const lanes = block.Lanes
 
 // Plan is how to build a tree. It is valid until the next call of Order.
 type Plan[T query.Float] struct {
@@ -32,7 +26,7 @@ type Plan[T query.Float] struct {
 	Cuts  []Cut[T] // between chunks, each before those in its first part and then those in its second
 }
 
-// Cut is a plane that divides a cell. No centre of its first part lies above it, and none of its second below.
+// Cut is a plane that divides a cell. The centres of the first part lie on or below it, and the others on or above.
 type Cut[T query.Float] struct {
 	Axis  int
 	At    T   // measured as by Center
@@ -59,7 +53,7 @@ type worker[T query.Float, V query.Vec[T]] struct {
 	sifted  int  // values that searches for medians have read, for tests to count
 }
 
-// cell is a run of points. It starts with a row, and only the last cell has padding.
+// cell is a run of points. It starts at a multiple of eight, so only the last cell needs padding.
 type cell struct {
 	from, n int
 	side    int // the set of columns that holds it
@@ -122,7 +116,7 @@ func (j *job[T, V]) arrangeTogether(workers int) {
 	})
 }
 
-// arrange orders a cell, but may leave parts of it waiting.
+// arrange orders a cell. Its smallest parts may still wait in the batch, until drain.
 func (w *worker[T, V]) arrange(c cell) {
 	switch {
 	case c.n <= lanes:

@@ -9,9 +9,6 @@ import (
 	"github.com/broadside/broadside/internal/query"
 )
 
-// minSpan is the fewest levels that codes must span for a cut between them to be trusted.
-const minSpan = 4
-
 // batch is the small cells that wait to be bisected together.
 type batch struct {
 	cells [lanes]cell
@@ -20,13 +17,13 @@ type batch struct {
 	spans abi.Spans
 }
 
-// suitsNetwork reports whether a cell is small, and the network, which cuts at powers of two, cuts
-// it about in half.
+// suitsNetwork reports whether the sorting network can order a cell of n points. The network cuts at
+// powers of two, so for some n its two parts would be too uneven.
 func suitsNetwork(n int) bool {
 	return n <= abi.MaxEncoded/2 || n > abi.MaxEncoded*3/4 && n <= abi.MaxEncoded
 }
 
-// keepOrder takes a cell's points as they lie, but for padding.
+// keepOrder writes a cell's points to the plan in their present order, and skips the padding.
 func (w *worker[T, V]) keepOrder(c cell) {
 	order, names := w.Order[c.from:c.from:c.from+c.n], w.names(c)
 	for i, x := range w.column(c, 0) {
@@ -68,7 +65,7 @@ func (w *worker[T, V]) drain() {
 }
 
 // flush bisects the batch. Where codes were too coarse, as they are beside an outlier, it halves
-// the cell exactly instead. Each half then has all the levels to itself, and may be left waiting.
+// the cell exactly instead. Each half is then encoded on its own, finer scale, and may wait for the next flush.
 func (w *worker[T, V]) flush() {
 	b := &w.waiting
 	cells := b.cells // arranging the halves refills the batch
@@ -101,7 +98,7 @@ func (b *batch) pad() (size int) {
 	return size
 }
 
-// tooCoarse reports whether two leaves of a cell of n points were parted by too few levels.
+// tooCoarse reports whether two leaves of a cell of n points were told apart by codes that differ too little.
 func (b *batch) tooCoarse(lane, n int) bool {
 	least := uint32(minSpan)
 	for run := 0; run*abi.LastRun+lanes < n; run++ {

@@ -10,13 +10,6 @@ import (
 	"github.com/broadside/broadside/internal/query"
 )
 
-const (
-	// fewTies is the most ties that are not worth breaking by a second axis.
-	fewTies = 2
-	// A range that is guessed from a sample reaches this many of the samples to each side.
-	sampleReach = 4
-)
-
 // search looks for the value at one position in the sorted order of a column. It sifts out all but
 // a range that holds the value, again and again. How it picks ranges changes only its speed.
 type search[T query.Float, V query.Vec[T]] struct {
@@ -27,7 +20,7 @@ type search[T query.Float, V query.Vec[T]] struct {
 	spare    [2][]T // the first takes what the next sifting keeps
 }
 
-// begin starts a search in a cell, whose place in the other set of columns is free.
+// begin starts a search in a cell. Its spare memory is the cell's place in the other set of columns, which is unused.
 func (w *worker[T, V]) begin(s *search[T, V], c cell, axis int, bounds *broadside.Box[T, V]) {
 	c.side ^= 1
 	s.spare[0], s.spare[1] = w.column(c, 0), w.column(c, 1)
@@ -48,7 +41,7 @@ func (w *worker[T, V]) median(c cell, axis, first int, bounds *broadside.Box[T, 
 }
 
 // breakTies decides which of the points at the cut go first: the lowest on the next longest axis.
-// Any others would leave both parts of a lattice ragged.
+// In a lattice a whole row ties, and an arbitrary choice would stretch both parts along that row.
 func (w *worker[T, V]) breakTies(d *abi.Divide[T, V], c cell, axis int, bounds *broadside.Box[T, V]) {
 	if d.Ties <= fewTies {
 		d.Tiebreak, d.Quota = d.Cut, d.Ties
@@ -89,7 +82,8 @@ func (w *worker[T, V]) find(s *search[T, V], from, to T) (value T, ties int) {
 		if !hit {
 			w.siftSide(s, &sifted)
 		}
-		// Outliers defeat interpolation, and many ties defeat every range but that of one value.
+		// If a pass drops few values, there may be outliers, so the next range comes from a sample. If that
+		// drops few too, many values are equal, and the next range is a single value.
 		slow := sifted.Kept > s.n-s.n/4
 		reach = sampleReach
 		if slow && !even {
@@ -106,7 +100,7 @@ func (w *worker[T, V]) find(s *search[T, V], from, to T) (value T, ties int) {
 	return value, s.position - rank.Below
 }
 
-// siftSide follows a sifting that missed the value with one that keeps all on the value's side of it.
+// siftSide sifts again after a range has missed the value. It keeps all values on that side of the range where the value is.
 func (w *worker[T, V]) siftSide(s *search[T, V], sifted *abi.Sift[T, V]) {
 	if s.position < sifted.Below {
 		*sifted = abi.Sift[T, V]{Lo: -query.Inf[T](), Hi: sifted.Lo}

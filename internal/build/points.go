@@ -10,10 +10,6 @@ import (
 	"github.com/broadside/broadside/internal/reuse"
 )
 
-// surveyedRows is about how many rows of a cell choose its axis. All of them choose no better, and
-// would let one outlier decide.
-const surveyedRows = 8
-
 // points is the centres of items, in two sets of the columns that abi.Measure describes.
 type points[T query.Float, V query.Vec[T]] struct {
 	columns []T
@@ -41,7 +37,7 @@ func (p *points[T, V]) column(c cell, column int) []T {
 	return p.at(c.side, c.from+column*p.stride)[:padded(c.n)]
 }
 
-// names returns the column whose bits are the positions of a cell's items.
+// names returns the column that has the position of each point's item, as the bits of a float.
 func (p *points[T, V]) names(c cell) []T {
 	var point V
 	return p.column(c, len(point))
@@ -53,7 +49,7 @@ func (p *points[T, V]) locate(items []broadside.Item[T, V], picks []uint32, n in
 	z := len(center) - 1
 	// An odd number of cache lines keeps the columns from competing for one set of the cache.
 	p.stride = (n+15)&^15 | 16
-	p.columns = reuse.Resize(p.columns, 2*(len(center)+1)*p.stride+abi.MaxEncoded) // any cell can be viewed as that long
+	p.columns = reuse.Resize(p.columns, 2*(len(center)+1)*p.stride+abi.MaxEncoded) // decode slices this many points from the start of any cell
 	all := cell{n: n}
 	xs, ys, zs, names := p.column(all, 0), p.column(all, 1), p.column(all, z), p.names(all)
 	for i := p.locateRows(items, picks, n&^(lanes-1)); i < n; i++ {
@@ -93,6 +89,6 @@ func (p *points[T, V]) measure(c cell, step int, bounds *broadside.Box[T, V]) {
 
 // survey sets bounds around some rows from all over a cell.
 func (p *points[T, V]) survey(c cell, bounds *broadside.Box[T, V]) {
-	// An odd step seldom keeps time with the rows of a lattice.
+	// With an even step, the samples of a lattice could all lie in one of its columns.
 	p.measure(c, c.n/(surveyedRows*lanes)|1, bounds)
 }

@@ -9,15 +9,6 @@ import (
 	"github.com/broadside/broadside/internal/query"
 )
 
-const (
-	maxBins = 32
-	// Sides are worth binning on an axis where they differ by longSide of the range of the centres.
-	longSide = 0.5
-	// A run that lies maxExtraDepth deeper than halving would have put it is cut at the median. That
-	// bounds the depth and the time of a build.
-	maxExtraDepth = 8
-)
-
 // splitter cuts runs of shapes by the binned surface area heuristic.
 type splitter[T query.Float, V query.Vec[T]] struct {
 	shapes []shape[T, V]

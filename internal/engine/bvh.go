@@ -107,13 +107,12 @@ func (t *BVH[T, V]) Shift(delta V) error {
 
 // checkShift returns the error of the first item that a shift would take wholly to infinity.
 func (t *BVH[T, V]) checkShift(delta V) error {
-	bounds, _ := t.index.searcher.bounds()
+	var reach V
 	for k := range len(delta) {
-		bounds.Min[k] += delta[k]
-		bounds.Max[k] += delta[k]
+		reach[k] = query.Largest[T]() + max(delta[k], -delta[k])
 	}
-	if query.FiniteVec[T](&bounds.Min) && query.FiniteVec[T](&bounds.Max) {
-		return nil
+	if query.FiniteVec[T](&reach) {
+		return nil // no finite coordinate can overflow, which holds for any delta under 1e31
 	}
 	for item := range t.index.Items {
 		for k := range len(delta) {

@@ -18,8 +18,8 @@ import (
 func (f *Forest[T, V]) Locate(ids []int32, boxes []broadside.Box[T, V]) ([]block.Addr, bool) {
 	f.scratch.measure(0, len(ids))
 	f.scratch.lastMove = len(ids)
-	addrs := reuse.Resize(f.scratch.addrs, len(ids))
-	f.scratch.addrs = addrs
+	addrs := reuse.Resize(f.scratch.moves.addrs, len(ids))
+	f.scratch.moves.addrs = addrs
 	if parts := par.Parts(f.Workers, len(ids), itemGrain); parts > 1 {
 		var failed atomic.Bool
 		par.Do(parts, parts, func(i int) {
@@ -77,12 +77,12 @@ func (f *Forest[T, V]) MoveAll(addrs []block.Addr, boxes []broadside.Box[T, V]) 
 		f.gatherAll(addrs, boxes)
 	}
 	f.refitAbove()
-	return Moved{f.scratch.leaves, f.scratch.chunks}
+	return Moved{f.scratch.moves.leaves, f.scratch.moves.chunks}
 }
 
 // scatter writes each box to its leaf, and then refits those.
 func (f *Forest[T, V]) scatter(addrs []block.Addr, boxes []broadside.Box[T, V]) {
-	leaves := reuse.Resize(f.scratch.leaves, len(addrs))
+	leaves := reuse.Resize(f.scratch.moves.leaves, len(addrs))
 	n := 0
 	for i, s := range addrs {
 		f.Blocks[s.Index()].SetBox(s.Lane(), &boxes[i])
@@ -92,7 +92,7 @@ func (f *Forest[T, V]) scatter(addrs []block.Addr, boxes []broadside.Box[T, V]) 
 		n += int(m.stale ^ 1)
 		m.stale = 1
 	}
-	f.scratch.leaves = leaves[:n]
+	f.scratch.moves.leaves = leaves[:n]
 	for _, link := range leaves[:n] {
 		f.meta[link.Child.Index()].stale = 0
 	}
@@ -102,7 +102,7 @@ func (f *Forest[T, V]) scatter(addrs []block.Addr, boxes []broadside.Box[T, V]) 
 // gatherAll goes through the blocks in order, and fetches each lane's box. When many items move, that
 // beats scatter: writing a box at random touches several cache lines, and reading one touches only one.
 func (f *Forest[T, V]) gatherAll(addrs []block.Addr, boxes []broadside.Box[T, V]) {
-	s := &f.scratch
+	s := &f.scratch.moves
 	blocks := len(f.Blocks)
 	// With room for the whole slab, these need not grow when it fills.
 	s.sources = reuse.Resize(s.sources, cap(f.Blocks))[:blocks]
@@ -147,8 +147,8 @@ func noteSources(sources [][block.Lanes]uint32, addrs []block.Addr, from, to uin
 // gather writes and refits the leaves among some blocks, and zeroes their sources for the next
 // call. It returns the leaves that it refitted, in the part of scratch.leaves that has the same range.
 func (f *Forest[T, V]) gather(from, to int, boxes []broadside.Box[T, V]) []abi.Link {
-	s := abi.Gather{Sources: f.scratch.sources}
-	leaves := f.scratch.leaves[from:from:to]
+	s := abi.Gather{Sources: f.scratch.moves.sources}
+	leaves := f.scratch.moves.leaves[from:from:to]
 	for ; from < to; from += gatherRun {
 		end := min(from+gatherRun, to)
 		s.Leaves = leaves[len(leaves):]

@@ -85,7 +85,7 @@ func (f *Forest[T, V]) SetCategory(s block.Addr, category uint32) {
 	}
 }
 
-// Shift adds delta to every box. Rounding keeps order, so each lane still encloses what it did.
+// Shift adds delta to every box. If a <= b then a+delta <= b+delta after rounding too, so no lane needs a refit.
 func (f *Forest[T, V]) Shift(delta V) {
 	for i := range f.Blocks {
 		if f.meta[i].role == free {

@@ -42,7 +42,7 @@ func (b *Builder[T, V]) readLeaf(r block.Ref) {
 func (b *Builder[T, V]) fill(zone uint8, order []uint32, size int) []block.Ref {
 	f := b.f
 	leaves, inners := b.allocChunks(zone, len(order), size)
-	// The last leaf may be short, or a root.
+	// The last leaf may have under eight items, and may be the root of its chunk. The kernel handles neither.
 	last := len(leaves) - 1
 	b.fillLast(leaves[last], order[last*block.Lanes:])
 	full := leaves[:last]

@@ -55,7 +55,7 @@ type Forest[T broadside.Float, V broadside.Vec[T]] struct {
 	meta    []meta[T]
 	addrs   ids.Table[block.Addr]
 	unused  freeSet
-	promise promise           // unlike the slab's capacity, the same in every copy
+	promise promise           // copies have the same one, though their slabs may have other capacities
 	blank   block.Block[T, V] // all lanes empty
 
 	journal *journal[T, V] // nil until the first Publish

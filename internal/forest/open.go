@@ -20,11 +20,11 @@ type opener[T broadside.Float, V broadside.Vec[T]] struct {
 	items saved.Items // those that no leaf has taken yet
 	last  int         // the index of the block before
 
-	greatest int32 // id
+	greatest int32 // of the ids so far
 }
 
-// Open undoes Save, in a new forest. Whatever it reads, either the
-// reader fails or the forest is valid. It takes memory for at most room blocks.
+// Open undoes Save, in a new forest. Whatever it reads, either the reader fails or the forest is valid.
+// It takes memory for at most room blocks.
 func (f *Forest[T, V]) Open(in *saved.Reader, items saved.Items, room int) {
 	blocks := in.Varint(1, min(room, maxSlab))
 	promised := Room{Items: in.Varint(0, math.MaxInt), Blocks: in.Varint(0, math.MaxInt)}
@@ -34,7 +34,7 @@ func (f *Forest[T, V]) Open(in *saved.Reader, items saved.Items, room int) {
 	backed := Room{Items: min(promised.Items, 2*room), Blocks: min(promised.Blocks, room)}
 	f.allocate(blocks, max(blocks, backed.Blocks))
 	f.Reserve(backed)
-	f.promise.Room = promised
+	f.promise.asked = promised
 
 	o := opener[T, V]{f: f, in: in, items: items}
 	o.body(Top, 0)

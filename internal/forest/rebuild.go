@@ -4,8 +4,10 @@ import (
 	"math/bits"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/build"
+	"github.com/broadside/broadside/internal/ids"
 	"github.com/broadside/broadside/internal/invariant"
 	"github.com/broadside/broadside/internal/reuse"
 )
@@ -22,7 +24,16 @@ type Builder[T broadside.Float, V broadside.Vec[T]] struct {
 	placed  int
 	unhung  int
 	longest T // of the items' sides, or negative if that is not known
-	buildBuffers[T, V]
+
+	// Memory to reuse.
+	own                 []broadside.Item[T, V] // Items, unless those are the caller's
+	picks, spare, codes []uint32
+	counts              []uint32
+	tags                []uint8
+	links               []abi.Link
+	roots               []block.Ref
+	seen                ids.Table[uint8]
+	sorter              build.Sorter[T, V]
 }
 
 // Rebuild takes all that lies below some lanes of the trunk, adds some items whose ids are new, and

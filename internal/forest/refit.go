@@ -32,7 +32,7 @@ func (f *Forest[T, V]) refitInOrder(links []abi.Link) {
 
 // Refit makes a lane that is in use, and every lane below it, tight.
 func (f *Forest[T, V]) Refit(s block.Addr) {
-	buffers := &f.scratch.moveBuffers
+	buffers := &f.scratch.moves
 	buffers.leaves = reuse.Resize(buffers.leaves, f.SizeAt(s)/2)[:0]
 	buffers.inner = reuse.Resize(buffers.inner, f.SizeAt(s)/block.Lanes)[:0]
 	f.listAll(s)
@@ -42,7 +42,7 @@ func (f *Forest[T, V]) Refit(s block.Addr) {
 
 // listAll lists a lane and those below it, each after its children.
 func (f *Forest[T, V]) listAll(s block.Addr) {
-	buffers := &f.scratch.moveBuffers
+	buffers := &f.scratch.moves
 	link := abi.Link{Child: f.At(s), Addr: s}
 	f.touch(s.Index())
 	if link.Child.IsLeaf() {
@@ -58,7 +58,7 @@ func (f *Forest[T, V]) listAll(s block.Addr) {
 // refitAbove refits every lane above the leaves in the scratch, whose own lanes are tight already.
 // It puts the leaves in the order of a walk, and lists the chunks that they lie in.
 func (f *Forest[T, V]) refitAbove() {
-	s := &f.scratch
+	s := &f.scratch.moves
 	leaves, metas := s.leaves, f.meta
 	for _, link := range leaves {
 		if m := &metas[link.Addr.Index()]; m.stale != 0 {
@@ -86,13 +86,13 @@ func (f *Forest[T, V]) listStale(r block.Ref) (leaves int32) {
 		link := abi.Link{Child: child, Addr: r.Addr(lane)}
 		if child.IsLeaf() {
 			leaves++
-			f.scratch.leaves = append(f.scratch.leaves, link)
+			f.scratch.moves.leaves = append(f.scratch.moves.leaves, link)
 			continue
 		}
 		below := f.listStale(child)
-		f.scratch.inner = append(f.scratch.inner, link)
+		f.scratch.moves.inner = append(f.scratch.moves.inner, link)
 		if m.role >= Trunk && f.Role(child) == inner {
-			f.scratch.chunks = append(f.scratch.chunks, MovedChunk{Root: child, Leaves: below})
+			f.scratch.moves.chunks = append(f.scratch.moves.chunks, MovedChunk{Root: child, Leaves: below})
 		}
 		leaves += below
 	}

@@ -23,7 +23,8 @@ func (f *Forest[T, V]) Repeated(items []broadside.Item[T, V], greatest int32) in
 	return firstSeen(seen, items)
 }
 
-// firstMarked is firstSeen for ids that are all dense. It leaves the table fit only for a Reset.
+// firstMarked is firstSeen for ids that are all dense. It does not count the ids that it marks, so the table
+// must be Reset before its next use.
 func firstMarked[T broadside.Float, V broadside.Vec[T]](marks []uint8, items []broadside.Item[T, V]) int {
 	for i := range items {
 		mark := &marks[items[i].ID]

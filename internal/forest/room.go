@@ -17,23 +17,23 @@ func (r *Room) raise(to Room) {
 
 // promise is the room that has been reserved. It never affects the shape of the tree.
 type promise struct {
-	Room
+	asked Room
 	// backed is the part that has been allocated. It is less only after Open, which limits what a small file can allocate.
 	backed Room
 }
 
 // Reserved returns the room that has been reserved.
-func (f *Forest[T, V]) Reserved() Room { return f.promise.Room }
+func (f *Forest[T, V]) Reserved() Room { return f.promise.asked }
 
 // Reserve makes room for so many items and blocks in all. It never lowers an earlier reservation.
 func (f *Forest[T, V]) Reserve(room Room) {
-	f.promise.raise(room)
+	f.promise.asked.raise(room)
 	f.promise.backed.raise(room)
 	f.reserve(room.Blocks - f.BlockCount())
 	f.addrs.Reserve(f.promise.backed.Items)
 }
 
-// Shrink gives back all memory that the blocks in use do not need, and what was reserved.
+// Shrink copies the blocks in use to a slab that just holds them, and drops all other memory and the reservation.
 // It returns the new index of each block by its old one.
 func (f *Forest[T, V]) Shrink() []uint32 {
 	old := *f

@@ -51,8 +51,8 @@ type saver[T broadside.Float, V broadside.Vec[T]] struct {
 // Save writes the blocks, and on the way fills the writer's list of items.
 func (f *Forest[T, V]) Save(w *saved.Writer) {
 	w.Varint(f.SlabLen())
-	w.Varint(f.promise.Items)
-	w.Varint(f.promise.Blocks)
+	w.Varint(f.promise.asked.Items)
+	w.Varint(f.promise.asked.Blocks)
 	s := saver[T, V]{f: f}
 	s.body(w, Top)
 }

@@ -7,22 +7,8 @@ import (
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
-	"github.com/broadside/broadside/internal/build"
-	"github.com/broadside/broadside/internal/ids"
 	"github.com/broadside/broadside/internal/reuse"
 )
-
-// buildBuffers is the memory that rebuilds reuse.
-type buildBuffers[T broadside.Float, V broadside.Vec[T]] struct {
-	own                 []broadside.Item[T, V]
-	picks, spare, codes []uint32
-	counts              []uint32
-	tags                []uint8
-	links               []abi.Link
-	roots               []block.Ref
-	seen                ids.Table[uint8]
-	sorter              build.Sorter[T, V]
-}
 
 // moveBuffers is the memory that bulk moves reuse.
 type moveBuffers struct {
@@ -43,7 +29,7 @@ type scratch[T broadside.Float, V broadside.Vec[T]] struct {
 	lastMove   int // the items of the last bulk move
 	buildMeter reuse.Meter
 
-	moveBuffers
+	moves     moveBuffers
 	moveMeter reuse.Meter
 }
 
@@ -94,13 +80,13 @@ func (s *scratch[T, V]) measure(built, moved int) {
 		s.builder = nil
 	}
 	if s.moveMeter.Oversized(moved) {
-		s.moveBuffers = moveBuffers{}
+		s.moves = moveBuffers{}
 	}
 }
 
 func (s *scratch[T, V]) bytes() int {
-	n := reuse.Bytes(s.addrs) + reuse.Bytes(s.sources) + reuse.Bytes(s.leaves) + reuse.Bytes(s.inner)
-	n += reuse.Bytes(s.chunks)
+	m := &s.moves
+	n := reuse.Bytes(m.addrs) + reuse.Bytes(m.sources) + reuse.Bytes(m.leaves) + reuse.Bytes(m.inner) + reuse.Bytes(m.chunks)
 	if b := s.builder; b != nil {
 		n += reuse.Bytes(b.own) + reuse.Bytes(b.counts) + reuse.Bytes(b.tags) + reuse.Bytes(b.links)
 		n += reuse.Bytes(b.picks) + reuse.Bytes(b.spare) + reuse.Bytes(b.codes) + b.seen.Bytes() + b.sorter.Bytes()

@@ -2,15 +2,18 @@ package forest
 
 import "github.com/broadside/broadside/internal/block"
 
-// The constants that trade one cost against another. None changes an answer.
+// The constants that trade one cost against another. None changes an answer. A constant without a figure
+// follows from the size of a cache or the cost of a goroutine, and has not been varied.
 
 // Bulk moves.
 const (
-	// gatherMoves is how many moves for each block of the slab make a pass over all blocks pay.
+	// gatherMoves is how many moves for each block of the slab make a pass over all blocks pay. Without
+	// that pass, moving 100,000 boxes and finding their pairs takes 1.2 to 1.4 times as long.
 	gatherMoves = 2
 	// gatherRun is how many blocks are written before they are refitted, while they are in the cache.
 	gatherRun = 64
-	// A forest keeps the builder of a rebuild that is at most movedShare times its last bulk move.
+	// A forest keeps the memory of a rebuild of up to movedShare times the items of its last bulk move,
+	// since the next frame is likely to need it again. Otherwise the collector gets it.
 	movedShare = 64
 )
 

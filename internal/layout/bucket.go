@@ -1,8 +1,6 @@
 package layout
 
 import (
-	"math/bits"
-
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
@@ -65,7 +63,7 @@ func (l *Layout[T, V]) remove(s block.Addr) (home block.Addr) {
 	home = l.home(anchor)
 	switch {
 	case l.f.At(anchor) != 0:
-		l.charge(anchor, edits{count: 1, blocks: l.f.BlockCount() - before, removal: true})
+		l.charge(anchor, edits{count: 1, blocks: l.f.BlockCount() - before})
 	case anchor != home:
 		emptied := l.regionAt(anchor)
 		l.f.Rebuild(nil, nil, func(builder *forest.Builder[T, V]) { l.rehang(builder, home, l.kd.abandon(emptied)) })
@@ -126,22 +124,12 @@ func (l *Layout[T, V]) buildChunks(builder *forest.Builder[T, V], zone int, pick
 	return top
 }
 
-// chunkSize returns how many of n items to put in each chunk but the last. That is at least the usual size.
+// chunkSize returns how many of n items to put in each chunk but the last. That is the usual size,
+// unless the last of a few chunks would be too small. Then the others grow to take its items.
 func chunkSize(n, usual int) int {
-	const (
-		subtree = block.Lanes * block.Lanes * block.Lanes
-		step    = block.Lanes * block.Lanes
-	)
-	chunks := func(size int) int { return (n + size - 1) / size }
-	levels := func(size int) int { return (bits.Len(uint(chunks(size)-1)) + 2) / 3 }
 	size := usual
-	// Larger chunks are worth it if they spare queries a level of the canopy.
-	for levels(size) > levels(maxChunk) {
-		size += subtree
-	}
-	// If the last of a few chunks would be too small, the others grow to take its items.
-	for chunks(size) <= 2*block.Lanes && size < maxChunk && n%size > 0 && n%size < minChunk {
-		size += step
+	for n <= fewChunks*size && size < maxChunk && n%size > 0 && n%size < minChunk {
+		size += block.Lanes * block.Lanes
 	}
 	return size
 }

@@ -30,8 +30,8 @@ type division[T broadside.Float, V broadside.Vec[T]] interface {
 	// Divide is Digit for many items.
 	Divide(b *forest.Builder[T, V], r block.Ref, picks []uint32) forest.Groups
 
-	// Judge reports whether, with a new box, the item at an address stays in its bucket, and in its cell.
-	Judge(s, home block.Addr, box *broadside.Box[T, V]) (sameBucket, sameCell bool)
+	// Judge says what a new box means for the item at an address, whose bucket has a home.
+	Judge(s, home block.Addr, box *broadside.Box[T, V]) verdict
 	// Escaped returns the lanes of a refitted leaf whose items have left its bucket.
 	Escaped(leaf abi.Link, home block.Addr) uint8
 }
@@ -39,7 +39,7 @@ type division[T broadside.Float, V broadside.Vec[T]] interface {
 // own is the digit of a box that fits no child, and so is one of a split cell's own items.
 const own = forest.MaxTag
 
-// fork is the role of block that a split cell needs if it has both eight children and items of its
+// fork is the role of the block that a split cell needs if it has both eight children and items of its
 // own, which make nine lanes. One lane of a fork holds those items, and one the block of children.
 const fork = canopy + 1
 
@@ -128,7 +128,7 @@ func (c *cells[T, V]) ownLane(s block.Addr) block.Addr {
 }
 
 // Judge implements trunk.
-func (c *cells[T, V]) Judge(s block.Addr, box *broadside.Box[T, V]) (sameBucket, sameCell bool) {
+func (c *cells[T, V]) Judge(s block.Addr, box *broadside.Box[T, V]) verdict {
 	return c.division.Judge(s, c.homeOfItem(s), box)
 }
 

@@ -60,23 +60,15 @@ func (create cellMaker[V]) loaded(side float32, boxes []broadside.Box[float32, V
 	return r
 }
 
-// work returns what an edit took.
-func (r cellRig[V]) work(edit func()) forest.Work {
-	before := r.f.Work
-	edit()
-	return forest.Work{Built: r.f.Work.Built - before.Built, Inserted: r.f.Work.Inserted - before.Inserted}
-}
-
 func (r cellRig[V]) moveAll(ids []int32, boxes []broadside.Box[float32, V]) forest.Work {
 	addrs, _ := r.f.Locate(ids, boxes)
-	return r.work(func() { r.UpdateAll(addrs, boxes) })
+	return workOf(r.f, func() { r.UpdateAll(addrs, boxes) })
 }
 
 // stays reports whether an item would stay in its bucket with a box.
 func (r cellRig[V]) stays(id int32, box *broadside.Box[float32, V]) bool {
 	s := r.f.Find(id)
-	stays, _ := r.cells.division.Judge(s, r.cells.homeOfItem(s), box)
-	return stays
+	return r.cells.Judge(s, box) != escaped
 }
 
 // belongs is stays, except that a grid may keep a box that has grown too long in the tile of its centre.

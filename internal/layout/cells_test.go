@@ -106,7 +106,7 @@ func cellEdits[V broadside.Vec[float32]](t *testing.T, create cellMaker[V]) {
 	each := func(r cellRig[V], ids []int32, edit func(id int32)) {
 		room := cap(r.f.Blocks)
 		for _, id := range ids {
-			if work := r.work(func() { edit(id) }); work.Built > 2*maxChunk || work.Inserted > maxChunk/4 {
+			if work := workOf(r.f, func() { edit(id) }); work.Built > 2*maxChunk || work.Inserted > maxChunk/4 {
 				require.FailNowf(t, "too much work", "the edit of %d took %+v", id, work)
 			}
 		}

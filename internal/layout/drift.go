@@ -10,14 +10,9 @@ import (
 func (l *Layout[T, V]) Shift(delta V) {
 	l.f.Shift(delta)
 	for layer := range layers {
-		l.followLayer(layer)
-	}
-}
-
-// followLayer is follow for the buckets that hang from the top block.
-func (l *Layout[T, V]) followLayer(layer Layer) {
-	for _, home := range layer.zones() {
-		l.follow(home)
+		for _, home := range layer.zones() {
+			l.follow(home)
+		}
 	}
 }
 

@@ -122,7 +122,7 @@ func TestShrinkLeavesUneditedChunksAlone(t *testing.T) {
 	requireTight(t, tree, c.boxes[:many-1], 1.05)
 }
 
-// The classes are first drawn when all boxes are large, or all points.
+// The classes are first chosen when all boxes are large, or all points.
 func TestClassesFollowTheItems(t *testing.T) {
 	for _, size := range []float32{0, 100} {
 		c := newCrowd[vec2](3*many, 0)

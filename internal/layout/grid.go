@@ -122,7 +122,7 @@ func (g *Grid[T, V]) Digit(r block.Ref, code uint32, _ *broadside.Box[T, V]) int
 func (g *Grid[T, V]) Pick(b *forest.Builder[T, V], oneCell bool) []uint32 {
 	longest := g.shape.longest()
 	if oneCell {
-		longest = math.Inf(1) // a box that has grown too long stays in the tile
+		longest = math.Inf(1) // a tile's rebuild cannot hand a box that has grown too long to the overflow
 	}
 	codes := b.Codes()
 	encode(g.shape, b.Items, codes, longest)
@@ -153,9 +153,14 @@ func (g *Grid[T, V]) Divide(b *forest.Builder[T, V], r block.Ref, picks []uint32
 }
 
 // Judge implements division.
-func (g *Grid[T, V]) Judge(s, home block.Addr, box *broadside.Box[T, V]) (sameBucket, sameCell bool) {
-	code := codeOf(g.shape, box)
-	return g.belongs(code, home), code == g.codeAt(s)
+func (g *Grid[T, V]) Judge(s, home block.Addr, box *broadside.Box[T, V]) verdict {
+	switch code := codeOf(g.shape, box); {
+	case !g.belongs(code, home):
+		return escaped
+	case code == g.codeAt(s):
+		return sameCell
+	}
+	return sameBucket
 }
 
 // Escaped implements division.

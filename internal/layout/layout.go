@@ -23,8 +23,8 @@ type trunk[T broadside.Float, V broadside.Vec[T]] interface {
 	// Tidy follows the removal of an item from below a block of the trunk.
 	Tidy(r block.Ref)
 
-	// Judge reports whether, with a new box, the item at an address stays in its bucket, and in its cell.
-	Judge(s block.Addr, box *broadside.Box[T, V]) (sameBucket, sameCell bool)
+	// Judge says what a new box means for the item at an address.
+	Judge(s block.Addr, box *broadside.Box[T, V]) verdict
 	// AppendEscaped appends the ids of the items in some refitted leaves that have left their cells.
 	// It may stop at limit ids.
 	AppendEscaped(ids []int32, leaves []abi.Link, limit int) []int32
@@ -86,7 +86,7 @@ func (l *Layout[T, V]) reserve(room forest.Room) {
 
 // roomAfterBatch returns the room to reserve when a batch brings the index to n items.
 func (l *Layout[T, V]) roomAfterBatch(n int) forest.Room {
-	return forest.Room{Items: n + n/4, Blocks: l.trunk.BlocksFor(n + n/l.tuned.headroom)}
+	return forest.Room{Items: n + n/4, Blocks: l.trunk.BlocksFor(n + n/4*l.tuned.spareQuarters)}
 }
 
 // Insert adds an item.
@@ -98,7 +98,7 @@ func (l *Layout[T, V]) Insert(id int32, box *broadside.Box[T, V], category uint3
 
 // InsertAll adds items. The given number at the start go to the static layer, and the others to the dynamic one.
 func (l *Layout[T, V]) InsertAll(items []broadside.Item[T, V], static int) {
-	// A small batch reserves nothing, since that could copy the slab sooner than single inserts would.
+	// A small batch reserves nothing. That could copy the slab and the table of ids, where single inserts would not.
 	if total := l.f.Len + len(items); total > l.f.Reserved().Items && isLargeBatch(len(items), l.f.Len) {
 		l.reserve(l.roomAfterBatch(total))
 	}

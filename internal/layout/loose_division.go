@@ -97,11 +97,13 @@ func (l *Loose[T, V]) Divide(b *forest.Builder[T, V], r block.Ref, picks []uint3
 }
 
 // Judge implements division.
-func (l *Loose[T, V]) Judge(_, home block.Addr, box *broadside.Box[T, V]) (sameBucket, sameCell bool) {
+func (l *Loose[T, V]) Judge(_, home block.Addr, box *broadside.Box[T, V]) verdict {
 	var cell looseCell[T, V]
 	l.cellAt(home, &cell)
-	stays := l.fits(&cell, box) || l.keepsAll(&cell)
-	return stays, stays
+	if l.fits(&cell, box) || l.keepsAll(&cell) {
+		return sameCell
+	}
+	return escaped
 }
 
 // Escaped implements division. It looks at the items only on an axis where the leaf's bounds stick out.

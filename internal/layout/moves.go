@@ -15,21 +15,30 @@ import (
 // A move writes the new box in place, and refits the lanes above. An item is reinserted instead if it
 // has escaped, which is to leave its bucket, or if it has jumped far from the others in its leaf.
 
+// verdict is what a new box means for an item.
+type verdict int
+
+const (
+	sameBox    verdict = iota // only a Tree checks for this
+	sameCell                  // a Tree has no cells
+	sameBucket                // a Grid's bucket can hold many cells
+	escaped
+)
+
 // Update gives the item at an address a new box. It returns false if the item kept its box or its cell.
 func (l *Layout[T, V]) Update(s block.Addr, newBox *broadside.Box[T, V]) (moved bool) {
 	f, box := l.f, &l.box
-	f.BoxAt(s, box)
-	if forest.Same(box, newBox) {
-		f.Write(s, newBox) // a zero may have changed its sign
+	*box = *newBox
+	change := l.trunk.Judge(s, box)
+	if change == sameBox {
+		f.Write(s, box) // a zero may have changed its sign
 		return false
 	}
-	*box = *newBox
 	layer := LayerOf(f, s)
-	sameBucket, sameCell := l.trunk.Judge(s, box)
-	if !sameBucket || !l.moveInPlace(s, box) {
+	if change == escaped || !l.moveInPlace(s, box) {
 		leaf := f.Block(s.Leaf())
 		item := forest.Entry[T, V]{ID: int32(leaf.Refs[s.Lane()]), Category: leaf.Cats[s.Lane()], Box: box}
-		if home := l.remove(s); sameBucket {
+		if home := l.remove(s); change != escaped {
 			l.insert(home, item)
 		} else {
 			l.trunk.Tidy(home.Inner())
@@ -37,7 +46,7 @@ func (l *Layout[T, V]) Update(s block.Addr, newBox *broadside.Box[T, V]) (moved 
 		}
 	}
 	l.spend(layer, 1)
-	return !sameCell
+	return change != sameCell
 }
 
 // moveInPlace gives an item a new box in its leaf. If that would be a jump, it only returns false.
@@ -45,7 +54,6 @@ func (l *Layout[T, V]) moveInPlace(s block.Addr, box *broadside.Box[T, V]) bool 
 	f := l.f
 	var bounds broadside.Box[T, V]
 	lane := f.Parent(s.Leaf())
-	anchor := f.Anchor(lane)
 	f.BoxAt(lane, &bounds)
 	if forest.Encloses(&bounds, box) {
 		f.Write(s, box)
@@ -54,22 +62,18 @@ func (l *Layout[T, V]) moveInPlace(s block.Addr, box *broadside.Box[T, V]) bool 
 		forest.Extend(&bounds, box)
 		after := forest.Perimeter(&bounds)
 		jumped := forest.Growth(after, before) > maxJump || forest.Growth(after, f.Baseline(s.Leaf())) > maxLeafGrowth
-		if jumped && l.isCrowded(anchor) {
+		if jumped {
 			return false
 		}
 		f.Move(s, box)
 	}
+	anchor := f.Anchor(lane)
 	// Single moves leave lanes larger than they need be, which a survey would take for growth.
 	if root := f.At(anchor); l.stateOf(root).needsSurvey(int(f.Sizes[root.Index()]), 1) {
 		f.Refit(anchor)
 	}
 	l.charge(anchor, edits{count: 1})
 	return true
-}
-
-// isCrowded reports whether the bucket of a chunk has so many items that it matters which leaf each is in.
-func (l *Layout[T, V]) isCrowded(anchor block.Addr) bool {
-	return l.f.SizeAt(anchor) > fewItems || l.underCanopy(anchor)
 }
 
 // UpdateAll gives the items at some addresses new boxes.
@@ -84,7 +88,7 @@ func (l *Layout[T, V]) UpdateAll(addrs []block.Addr, boxes []broadside.Box[T, V]
 	})
 	itemsPerLeaf := min((len(addrs)+len(moved.Leaves)/2)/len(moved.Leaves), block.Lanes)
 	for layer, leaves := range [layers][]abi.Link{moved.Leaves[:static], moved.Leaves[static:]} {
-		if layer := Layer(layer); len(leaves) > 0 && l.reinsertMoved(layer, leaves, len(addrs)) {
+		if layer := Layer(layer); len(leaves) > 0 && l.reinsertMoved(layer, leaves) {
 			l.chargeMoved(layer, moved.Chunks, itemsPerLeaf)
 			l.spend(layer, len(addrs))
 		}
@@ -94,9 +98,9 @@ func (l *Layout[T, V]) UpdateAll(addrs []block.Addr, boxes []broadside.Box[T, V]
 	}
 }
 
-// reinsertMoved reinserts the items of a layer's refitted leaves that have escaped or jumped, in a
-// bulk move of so many items. If they are too many, it rebuilds the layer and returns false.
-func (l *Layout[T, V]) reinsertMoved(layer Layer, leaves []abi.Link, moved int) bool {
+// reinsertMoved reinserts the items of a layer's refitted leaves that have escaped or jumped.
+// If they are too many, it rebuilds the layer and returns false.
+func (l *Layout[T, V]) reinsertMoved(layer Layer, leaves []abi.Link) bool {
 	size := Size(l.f, layer)
 	limit := size/l.tuned.rebuildShare + fewItems
 	// Few items leave their places at first, and more in later frames. With this room, those frames do not allocate.
@@ -115,10 +119,6 @@ func (l *Layout[T, V]) reinsertMoved(layer Layer, leaves []abi.Link, moved int) 
 		if s := l.f.Find(id); s != 0 { // an item that both escaped and jumped is listed twice
 			l.evict(s)
 		}
-	}
-	// Moving the planes costs about a move for each chunk.
-	if moved*minChunk >= size {
-		l.followLayer(layer)
 	}
 	l.reinsertEvicted(layer)
 	return true
@@ -146,9 +146,7 @@ func (l *Layout[T, V]) appendJumped(ids []int32, leaves []abi.Link, limit int) [
 		if i < 0 {
 			break
 		}
-		if l.isCrowded(l.f.Anchor(leaves[i].Addr)) {
-			ids = l.appendOutliers(ids, leaves[i].Child)
-		}
+		ids = l.appendOutliers(ids, leaves[i].Child)
 		leaves = leaves[i+1:]
 	}
 	return ids
@@ -162,13 +160,21 @@ func (l *Layout[T, V]) appendOutliers(ids []int32, leaf block.Ref) []int32 {
 		median.Min[k] = medianOf(b.Row(k), live)
 	}
 	median.Max = median.Min
-	for ; live != 0; live &= live - 1 {
-		lane := bits.TrailingZeros8(live)
+	var far uint8
+	for rest := live; rest != 0; rest &= rest - 1 {
+		lane := bits.TrailingZeros8(rest)
 		b.Box(lane, &box)
 		forest.Extend(&box, &median)
 		if forest.Growth(forest.Perimeter(&box), l.f.Baseline(leaf)) > maxLeafGrowth/2 {
-			ids = append(ids, int32(b.Refs[lane]))
+			far |= 1 << lane
 		}
+	}
+	// Unless most items are near the median, the median itself may be that of items which jumped.
+	if 2*bits.OnesCount8(far) >= bits.OnesCount8(live) {
+		far = live
+	}
+	for ; far != 0; far &= far - 1 {
+		ids = append(ids, int32(b.Refs[bits.TrailingZeros8(far)]))
 	}
 	return ids
 }

@@ -32,7 +32,7 @@ func bouncing[V broadside.Vec[float32]](t *testing.T) {
 	c := newCrowd[V](many, 0.25)
 	tree := loadedTree(c.boxes)
 	require.LessOrEqual(t, play(tree, c.ids, 60, c.next), int64(many/2))
-	require.Less(t, tree.f.Work.Inserted, int64(60*many/50), "few items stray")
+	require.Less(t, tree.f.Work.Inserted, int64(60*many/50), "few items leave their regions")
 	requireTight(t, tree, c.boxes, 1.3)
 }
 
@@ -77,18 +77,13 @@ func TestPlanesFollowADrift(t *testing.T) {
 	requireTight(t, tree, boxes, 1.3)
 }
 
-func TestJumpersAloneArePlacedAgain(t *testing.T) { inBothDimensions(t, jumpers[vec2], jumpers[vec3]) }
+func TestOnlyJumpedItemsAreReinserted(t *testing.T) { inBothDimensions(t, jumps[vec2], jumps[vec3]) }
 
-func jumpers[V broadside.Vec[float32]](t *testing.T) {
+func jumps[V broadside.Vec[float32]](t *testing.T) {
 	const frames, jumping = 30, many / 100
 	c := newCrowd[V](many, 0)
 	tree := loadedTree(c.boxes)
-	play(tree, c.ids, frames, func(int) []broadside.Box[float32, V] {
-		for range jumping {
-			c.boxes[c.random.IntN(many)] = c.anywhere()
-		}
-		return c.boxes
-	})
+	play(tree, c.ids, frames, func(int) []broadside.Box[float32, V] { return c.jump(many / jumping) })
 	require.InDelta(t, frames*jumping, tree.f.Work.Inserted, frames*jumping/4)
 	require.Less(t, tree.f.Work.Built-many, int64(frames*many/6))
 	requireTight(t, tree, c.boxes, 1.5)

@@ -39,7 +39,7 @@ func TestOptimizePartsLongBoxesByDirection(t *testing.T) {
 	require.NoError(t, tree.Validate())
 	require.Less(t, visits(tree.f, probes), separate)
 
-	// Inserts and renewals follow the cuts by side, so no item is a stray.
+	// Inserts and partial rebuilds follow the cuts by side, so every item is in its own region.
 	bySide := 0
 	for id := range boxes {
 		anchor := tree.f.Anchor(tree.f.Find(int32(id)))
@@ -96,7 +96,7 @@ func TestUpkeepLeavesOptimizedChunksAlone(t *testing.T) {
 			}
 		}
 	}
-	require.Greater(t, tree.f.Work.Built, built, "the edited side is renewed")
+	require.Greater(t, tree.f.Work.Built, built, "the edited side is rebuilt")
 	tree.Shrink()
 	require.NoError(t, tree.Validate())
 	require.Equal(t, before, leaves())

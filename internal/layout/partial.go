@@ -73,14 +73,14 @@ func (l *Layout[T, V]) evictMisplaced(builder *forest.Builder[T, V], p part, sid
 	}
 	hasNeighbour := p.region != 0 && !l.kd.isTop(p.region)
 	if !hasNeighbour {
-		left = min(left, p.size-1) // a bucket never goes
+		left = min(left, p.size-1) // the bucket must keep an item, or its home would be freed
 	}
 	dissolve := hasNeighbour && p.size < minChunk && p.size <= left
 	bounds := l.kd.bounds(p.region)
 	bySide := l.kd.underSideCut(p.region)
 	for i := len(builder.Items) - 1; i >= 0; i-- {
 		box := &builder.Items[i].Box
-		inside := centerIn(box, &bounds) || coreMeets(box, &bounds) || anyCenterIn(box, &bounds)
+		inside := centerIn(box, &bounds) || anyCenterIn(box, &bounds)
 		if inside && !dissolve && !exceeds(box, sideLimit) && (!bySide || l.kd.sidesIn(p.region, box)) {
 			continue
 		}
@@ -99,19 +99,6 @@ func centerIn[T broadside.Float, V broadside.Vec[T]](b, bounds *broadside.Box[T,
 	for k := range len(b.Min) {
 		center := T((b.Min[k] + b.Max[k]) * abi.CenterScale)
 		if inside := center >= bounds.Min[k] && center <= bounds.Max[k]; !inside {
-			return false
-		}
-	}
-	return true
-}
-
-// coreMeets reports whether the middle half of a finite box meets bounds. In a heap, regions are far
-// smaller than the boxes, and to reinsert a box in the next region would gain nothing.
-func coreMeets[T broadside.Float, V broadside.Vec[T]](b, bounds *broadside.Box[T, V]) bool {
-	for k := range len(b.Min) {
-		center := T((b.Min[k] + b.Max[k]) * abi.CenterScale)
-		reach := T((b.Max[k] - b.Min[k]) * (abi.CenterScale / 2))
-		if meets := center+reach >= bounds.Min[k] && center-reach <= bounds.Max[k]; !meets {
 			return false
 		}
 	}
@@ -146,11 +133,11 @@ func (l *Layout[T, V]) buildPart(builder *forest.Builder[T, V], home block.Addr,
 			l.markDue(l.f.At(anchor))
 		}
 	default:
-		usual := usualChunk
+		size := usualChunk
 		if oneChunk {
-			usual = splitChunk
+			size = splitChunk
 		}
-		fresh := l.buildChunks(builder, l.f.Zone(home), nil, chunkSize(n, usual))
+		fresh := l.buildChunks(builder, l.f.Zone(home), nil, chunkSize(n, size))
 		if misplaced {
 			l.kd.eachChunk(fresh, func(c *region[T, V]) { l.markDue(c.root) })
 		}

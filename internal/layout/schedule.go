@@ -29,7 +29,8 @@ func (s *schedule) covers(c dueChunk, items int) bool {
 	return s.credit >= price(items) || c.rate() == overRoom
 }
 
-// dueChunk is a chunk whose rate is not 0, or is 0 for none. The worse or else the larger chunk has the greater value.
+// dueChunk names a chunk that has a rate, and 0 names none. It packs the rate, the size and the root
+// from the high bits down, so the worst chunk has the greatest value.
 type dueChunk uint64
 
 func newDueChunk(root block.Ref, rate uint8, size int) dueChunk {
@@ -45,7 +46,7 @@ func (c dueChunk) rate() uint8     { return uint8(c >> 48) }
 type chunkState struct {
 	rate   uint8
 	edits  int // since the last survey; 0 only if there were none since the chunk was built
-	blocks int // beyond the first
+	blocks int // of the chunk, less one, so that a new leaf has the state 0
 }
 
 // A note has 12 bits for each count.
@@ -79,9 +80,8 @@ func (l *Layout[T, V]) markDue(root block.Ref) {
 
 // edits is some edits of one chunk.
 type edits struct {
-	count   int
-	blocks  int // that they have added, or if negative freed
-	removal bool
+	count  int
+	blocks int // that they have added, or if negative freed
 }
 
 // charge accounts for some edits of the chunk at an anchor. It returns the chunk if that is due.
@@ -115,13 +115,9 @@ func (l *Layout[T, V]) charge(anchor block.Addr, e edits) dueChunk {
 		return 0
 	}
 
-	earned := int(state.rate)
-	if e.removal {
-		earned *= removalWeight
-	}
 	due := newDueChunk(root, state.rate, size)
 	s := &l.schedules[LayerOf(l.f, anchor)]
-	s.credit += min(e.count*min(earned, maxRate), price(size))
+	s.credit += min(e.count*int(min(state.rate, maxRate)), price(size))
 	s.worst = max(s.worst, due)
 	return due
 }
@@ -131,7 +127,8 @@ func (l *Layout[T, V]) charge(anchor block.Addr, e edits) dueChunk {
 func maxBlocks(items int) int { return items*chunkBlocks/perItems + spareBlocks }
 
 // spend ends every call that has edited so many items of a layer. It rebuilds the due chunks, worst
-// first, for as long as the credit lasts. They are the schedule's worst, and those that a bulk move has listed.
+// first, for as long as the credit lasts. It knows of the worst one that was charged, and after a bulk
+// move also of the others in scratch.due.
 func (l *Layout[T, V]) spend(layer Layer, edited int) {
 	if s := &l.schedules[layer]; s.worst != 0 && s.covers(s.worst, s.worst.size()) {
 		l.rebuildDue(layer, edited)

@@ -60,10 +60,18 @@ func (t *Tree[T, V]) Place(item forest.Entry[T, V], layer Layer) {
 // Tidy implements trunk.
 func (t *Tree[T, V]) Tidy(block.Ref) {}
 
-// Judge implements trunk. A tree has no cells, so every new box counts as a move.
-func (t *Tree[T, V]) Judge(s block.Addr, box *broadside.Box[T, V]) (sameBucket, sameCell bool) {
-	zone := t.layout.f.Zone(s)
-	return t.homeFor(box, Layer(zone/zonesPerLayer)).Lane() == zone, false
+// Judge implements trunk.
+func (t *Tree[T, V]) Judge(s block.Addr, box *broadside.Box[T, V]) verdict {
+	var old broadside.Box[T, V]
+	f := t.layout.f
+	f.BoxAt(s, &old)
+	switch zone := f.Zone(s); {
+	case forest.Same(&old, box):
+		return sameBox
+	case t.homeFor(box, Layer(zone/zonesPerLayer)).Lane() == zone:
+		return sameBucket
+	}
+	return escaped
 }
 
 // AppendEscaped implements trunk. An item that outgrows its class in a bulk move waits for a partial rebuild.

@@ -101,19 +101,13 @@ func classLimit[T broadside.Float](n int, size func(i int) T) T {
 // SideLimit implements trunk. It chooses the limit of the class anew, from a sample. So the classes
 // follow the sizes of the items, and the layer never needs a rebuild for that.
 func (t *Tree[T, V]) SideLimit(home block.Addr) T {
-	l := t.layout
-	layer := LayerOf(l.f, home)
+	f := t.layout.f
+	layer := LayerOf(f, home)
 	limits, class := &t.classes[layer], classOf(home)
-	if class == classes-1 || Size(l.f, layer) <= fewItems {
-		return limits[class]
+	if class < classes-1 && Size(f, layer) > fewItems {
+		limits[class] = classLimit(samples, func(i int) T { return t.sampleSize(home, i) })
 	}
-	limit := classLimit(samples, func(i int) T { return t.sampleSize(home, i) })
-	// With a limit that is far lower, any chunk may hold boxes that are too large.
-	if top := l.regionBelow(home); top != 0 && limit < limits[class]/staleLimit {
-		l.kd.eachChunk(top, func(r *region[T, V]) { l.markDue(l.f.At(r.anchor)) })
-	}
-	limits[class] = limit
-	return limit
+	return limits[class]
 }
 
 // sampleSize returns the longest side of sample i. The samples are spread evenly over a bucket.
