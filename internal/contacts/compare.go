@@ -34,7 +34,7 @@ func (s *Set) Compare(found []broadside.Pair, scope Scope) int {
 func (s *Set) resemblesLast() bool {
 	st := &s.step
 	if st.scope == Moved && st.lastScope == Moved {
-		return s.Bodies.Started() <= (2*len(st.found)-len(st.last))/lookupCost
+		return 2*s.Bodies.Started() <= len(s.Bodies.Moved()) && len(st.last) <= 2*len(st.found)
 	}
 	return st.scope == All && st.lastScope == All
 }

@@ -1,10 +1,11 @@
 package contacts
 
-// These change only speed and memory. They were set by timing steps on recorded Box2D and Box3D
-// scenes, and on 100,000 bodies of which 500, a tenth or all move.
+// These change only speed and memory.
 
 const (
 	// lookupCost is how many contacts a scan gets through in the time of finding those of one body.
+	// Timed on 100,000 bodies: with 500 random movers a scan makes a step 2.6 times as slow, and with
+	// 10,000 the lookups make it 1.4 times as slow.
 	lookupCost = 48
 
 	// pageSize makes a page one kilobyte. An edit moves half a page, and a lookup searches the directory.

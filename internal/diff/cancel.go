@@ -20,8 +20,7 @@ func (c *Comparison) cancel() {
 		if most < leastCancel || 2*most*cancelShare < before {
 			return
 		}
-		n := uint64(len(c.New))
-		shift := uint(bits.LeadingZeros64(max(2*n, min(sparseEntries*n, cachedEntries-1))))
+		shift := uint(bits.LeadingZeros64(2 * uint64(len(c.New))))
 		c.table = reuse.Resize(c.table, 1<<(64-shift))
 		enter(c.table, c.New, multiplier, shift)
 		c.Old = strike(c.table, c.Old, c.New, multiplier, shift)

@@ -1,7 +1,9 @@
 package diff
 
-// These change only speed. They were set by timing steps on recorded Box2D and Box3D scenes, with
-// tight and with fat boxes, and a Watch with views of 100 items.
+// These change only speed. Each is an estimate from the costs in its comment. The mechanisms that they
+// steer were timed on and off, on recorded Box2D and Box3D scenes and on a Watch with views of 100 items.
+// Without Align a step takes up to twice as long, without its skips and searches up to 1.7 times, and
+// without cancel as well up to three times. The radix sort halves a step in which all contacts are new.
 
 const (
 	// nearby is how many elements, of both lists together, Align skips at most in its first search
@@ -22,9 +24,6 @@ const (
 	// A round of cancel takes about a quarter of the time of a sort. So it pays if it removes one key
 	// in cancelShare, and there are at least leastCancel in each list.
 	cancelShare, leastCancel = 4, 8
-	// The hash table has sparseEntries for each key, so that few collide, as long as that makes at most
-	// cachedEntries. Beyond that it has two for each key, since cache misses would cost more than collisions.
-	sparseEntries, cachedEntries = 16, 1 << 13
 
 	// minRadix is the fewest keys for which a radix sort beats slices.Sort.
 	minRadix = 96

@@ -40,9 +40,7 @@ func (p *Broadphase[T, V]) sortLayers() {
 	moving := layout.Size(f, p.layers.still.Other())
 	movedInStill := int(int64(moved) * int64(inStill) / int64(sampled))
 	idleInMoving := moving - (moved - movedInStill)
-	if idleInMoving > moving/idleShare {
-		p.restSome(sampled)
-	}
+	p.restSome(min(sampled, idleInMoving))
 	p.layers.vote(movedInStill+idleInMoving, f.Len)
 }
 
