@@ -62,7 +62,7 @@ func startTree[T broadside.Float, V broadside.Vec[T]](x *index[T, V], o BVHOptio
 // lies within four margins of a fresh one.
 //
 // Without a Margin, the first Move with a delta other than zero makes room for a fat box for every
-// item, which takes about a third more memory. Update does not.
+// item, which takes nearly half as much memory again. Update does not.
 func (t *BVH[T, V]) Move(id int32, b *broadside.Box[T, V], delta *V) (moved bool, err error) {
 	s, err := t.index.beginMove(id, b)
 	if err != nil {

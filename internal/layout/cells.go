@@ -31,7 +31,7 @@ type division[T broadside.Float, V broadside.Vec[T]] interface {
 	Divide(b *forest.Builder[T, V], r block.Ref, picks []uint32) forest.Groups
 
 	// Judge says what a new box means for the item at an address, whose bucket has a home.
-	Judge(s, home block.Addr, box *broadside.Box[T, V]) verdict
+	Judge(s, home block.Addr, box *broadside.Box[T, V]) Verdict
 	// Escaped returns the lanes of a refitted leaf whose items have left its bucket.
 	Escaped(leaf abi.Link, home block.Addr) uint8
 }
@@ -128,7 +128,7 @@ func (c *cells[T, V]) ownLane(s block.Addr) block.Addr {
 }
 
 // Judge implements trunk.
-func (c *cells[T, V]) Judge(s block.Addr, box *broadside.Box[T, V]) verdict {
+func (c *cells[T, V]) Judge(s block.Addr, box *broadside.Box[T, V]) Verdict {
 	return c.division.Judge(s, c.homeOfItem(s), box)
 }
 

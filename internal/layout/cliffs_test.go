@@ -99,6 +99,16 @@ func (c *crowd[V]) jump(oneIn int) []broadside.Box[float32, V] {
 	return c.boxes
 }
 
+func TestCapacityHoldsUnderBulkJumps(t *testing.T) {
+	c := newCrowd[vec2](many/2, 0)
+	tree := emptyTree[vec2](many / 2)
+	slab := cap(tree.f.Blocks)
+	insertEach(t, tree, c.boxes, 0)
+	play(tree, c.ids, 100, func(int) []broadside.Box2[float32] { return c.jump(25) })
+	require.Equal(t, slab, cap(tree.f.Blocks))
+	requireTight(t, tree, c.boxes, 1.5)
+}
+
 func TestNearlyFullRoomCostsNoUpkeep(t *testing.T) {
 	const n = many * 124 / 100
 	costWith := func(capacity int) float64 {

@@ -153,7 +153,7 @@ func (g *Grid[T, V]) Divide(b *forest.Builder[T, V], r block.Ref, picks []uint32
 }
 
 // Judge implements division.
-func (g *Grid[T, V]) Judge(s, home block.Addr, box *broadside.Box[T, V]) verdict {
+func (g *Grid[T, V]) Judge(s, home block.Addr, box *broadside.Box[T, V]) Verdict {
 	switch code := codeOf(g.shape, box); {
 	case !g.belongs(code, home):
 		return escaped

@@ -24,7 +24,7 @@ type trunk[T broadside.Float, V broadside.Vec[T]] interface {
 	Tidy(r block.Ref)
 
 	// Judge says what a new box means for the item at an address.
-	Judge(s block.Addr, box *broadside.Box[T, V]) verdict
+	Judge(s block.Addr, box *broadside.Box[T, V]) Verdict
 	// AppendEscaped appends the ids of the items in some refitted leaves that have left their cells.
 	// It may stop at limit ids.
 	AppendEscaped(ids []int32, leaves []abi.Link, limit int) []int32

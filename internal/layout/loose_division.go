@@ -97,7 +97,7 @@ func (l *Loose[T, V]) Divide(b *forest.Builder[T, V], r block.Ref, picks []uint3
 }
 
 // Judge implements division.
-func (l *Loose[T, V]) Judge(_, home block.Addr, box *broadside.Box[T, V]) verdict {
+func (l *Loose[T, V]) Judge(_, home block.Addr, box *broadside.Box[T, V]) Verdict {
 	var cell looseCell[T, V]
 	l.cellAt(home, &cell)
 	if l.fits(&cell, box) || l.keepsAll(&cell) {

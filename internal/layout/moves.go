@@ -15,11 +15,11 @@ import (
 // A move writes the new box in place, and refits the lanes above. An item is reinserted instead if it
 // has escaped, which is to leave its bucket, or if it has jumped far from the others in its leaf.
 
-// verdict is what a new box means for an item.
-type verdict int
+// Verdict is what a new box means for an item.
+type Verdict int
 
 const (
-	sameBox    verdict = iota // only a Tree checks for this
+	sameBox    Verdict = iota // only a Tree checks for this
 	sameCell                  // a Tree has no cells
 	sameBucket                // a Grid's bucket can hold many cells
 	escaped
@@ -193,9 +193,9 @@ func medianOf[T broadside.Float](row *[block.Lanes]T, live uint8) T {
 
 // evict takes the item at an address out of the forest, until reinsertEvicted.
 func (l *Layout[T, V]) evict(s block.Addr) {
-	evicted := append(l.scratch.evicted, broadside.Item[T, V]{})
-	l.f.Item(s, &evicted[len(evicted)-1])
-	l.scratch.evicted = evicted
+	n := len(l.scratch.evicted)
+	l.scratch.evicted = append(l.scratch.evicted, broadside.Item[T, V]{})
+	l.f.Item(s, &l.scratch.evicted[n])
 	l.trunk.Tidy(l.remove(s).Inner())
 }
 

@@ -61,7 +61,7 @@ func (t *Tree[T, V]) Place(item forest.Entry[T, V], layer Layer) {
 func (t *Tree[T, V]) Tidy(block.Ref) {}
 
 // Judge implements trunk.
-func (t *Tree[T, V]) Judge(s block.Addr, box *broadside.Box[T, V]) verdict {
+func (t *Tree[T, V]) Judge(s block.Addr, box *broadside.Box[T, V]) Verdict {
 	var old broadside.Box[T, V]
 	f := t.layout.f
 	f.BoxAt(s, &old)
