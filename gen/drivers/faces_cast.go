@@ -31,6 +31,7 @@ func (t *faceTest) cast() *term {
 	corners, reach := t.inFrame()
 	b := ball{faceTest: t, radius: t.max(t.mul(reach, t.epsilons(abi.FrameNoise)), radius), first: t.infinity()}
 	b.square = t.mul(b.radius, b.radius)
+	b.graze = t.mul(b.radius, t.mul(reach, t.epsilons(-abi.FrameNoise)))
 	back := triple{t.splat(t.capsule("AxisX")), nil, t.splat(t.capsule("AxisZ"))}
 	for i := range t.k.Dims {
 		t.comment(fmt.Sprintf("Corner %d.", i))
@@ -77,7 +78,13 @@ func (t *faceTest) cast() *term {
 // ball moves along Z through the origin. Its methods lower first to where it touches a part of a prism.
 type ball struct {
 	*faceTest
-	radius, square, first *term
+	radius, square, graze, first *term
+}
+
+// room returns the squared radius less a squared distance. That is 0 for a near miss, and NaN for a clear one.
+func (b *ball) room(distSq *term) *term {
+	room := b.sub(b.square, distSq)
+	return b.or(b.max(room, nil), b.less(room, b.graze))
 }
 
 // touch lowers first in the lanes of a mask. A mask that is set reads as a NaN, which min passes over.
@@ -85,7 +92,7 @@ func (b *ball) touch(at, mask *term) { b.first = b.min(b.or(at, b.equal(mask, ni
 
 func (b *ball) corner(p triple) {
 	flat := triple{p[0], p[1]}
-	b.first = b.min(b.sub(p[2], b.sqrt(b.sub(b.square, b.dot(flat, flat)))), b.first)
+	b.first = b.min(b.sub(p[2], b.sqrt(b.room(b.dot(flat, flat)))), b.first)
 }
 
 // edges tests the edges that run along e from some starts, and returns their length.
@@ -97,7 +104,7 @@ func (b *ball) edges(e triple, starts []triple) (length *term) {
 	slope, level := b.mul(e[2], perLength), b.mul(flat, perLength)
 	for _, p := range starts {
 		off := b.minor(p[0], e[1], p[1], e[0])
-		slide := b.sqrt(b.mul(b.sub(b.square, b.mul(b.mul(off, per), off)), per))
+		slide := b.sqrt(b.mul(b.room(b.mul(b.mul(off, per), off)), per))
 		along := b.neg(b.add(b.mul(b.dot(p, seen), per), b.mul(slide, slope)))
 		b.touch(b.sub(b.add(p[2], b.mul(along, e[2])), b.mul(slide, level)), b.within(along, b.number(1)))
 	}
@@ -111,7 +118,7 @@ func (b *ball) alongAxis() (x, z *term) {
 // axisEdge tests the edge that runs from p backward along the capsule's axis.
 func (b *ball) axisEdge(p triple) {
 	x, z := b.alongAxis()
-	room := b.sqrt(b.sub(b.square, b.mul(p[1], p[1])))
+	room := b.sqrt(b.room(b.mul(p[1], p[1])))
 	along := b.div(b.add(p[0], b.mul(room, z)), x)
 	b.touch(b.sub(b.sub(p[2], b.mul(along, z)), b.mul(room, x)), b.within(along, b.splat(b.capsule("Length"))))
 }

@@ -1120,6 +1120,10 @@ DATA const3f7ffff03f7ffff0_3f7ffff03f7ffff0<>+0(SB)/8, $0x3f7ffff03f7ffff0
 DATA const3f7ffff03f7ffff0_3f7ffff03f7ffff0<>+8(SB)/8, $0x3f7ffff03f7ffff0
 GLOBL const3f7ffff03f7ffff0_3f7ffff03f7ffff0<>(SB), RODATA|NOPTR, $16
 
+DATA constb6000000b6000000_b6000000b6000000<>+0(SB)/8, $0xb6000000b6000000
+DATA constb6000000b6000000_b6000000b6000000<>+8(SB)/8, $0xb6000000b6000000
+GLOBL constb6000000b6000000_b6000000b6000000<>(SB), RODATA|NOPTR, $16
+
 DATA const4080000040800000_4080000040800000<>+0(SB)/8, $0x4080000040800000
 DATA const4080000040800000_4080000040800000<>+8(SB)/8, $0x4080000040800000
 GLOBL const4080000040800000_4080000040800000<>(SB), RODATA|NOPTR, $16
@@ -1159,6 +1163,10 @@ GLOBL const3cf0000000000000_3cf0000000000000<>(SB), RODATA|NOPTR, $16
 DATA const3feffffffffffff0_3feffffffffffff0<>+0(SB)/8, $0x3feffffffffffff0
 DATA const3feffffffffffff0_3feffffffffffff0<>+8(SB)/8, $0x3feffffffffffff0
 GLOBL const3feffffffffffff0_3feffffffffffff0<>(SB), RODATA|NOPTR, $16
+
+DATA constbcf0000000000000_bcf0000000000000<>+0(SB)/8, $0xbcf0000000000000
+DATA constbcf0000000000000_bcf0000000000000<>+8(SB)/8, $0xbcf0000000000000
+GLOBL constbcf0000000000000_bcf0000000000000<>(SB), RODATA|NOPTR, $16
 
 DATA const4010000000000000_4010000000000000<>+0(SB)/8, $0x4010000000000000
 DATA const4010000000000000_4010000000000000<>+8(SB)/8, $0x4010000000000000
@@ -3648,10 +3656,12 @@ TEXT ·seekFirstBall2F32NEON(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F15                     // a constant
 	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
 	FMOVQ 0(R0), F16                     // a constant
-	MOVD $const3f8000003f800000_3f8000003f800000<>(SB), R0
+	MOVD $constb6000000b6000000_b6000000b6000000<>(SB), R0
 	FMOVQ 0(R0), F17                     // a constant
-	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R0
+	MOVD $const3f8000003f800000_3f8000003f800000<>(SB), R0
 	FMOVQ 0(R0), F18                     // a constant
+	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R0
+	FMOVQ 0(R0), F19                     // a constant
 	MOVD w+0(FP), R0
 	MOVD slab+8(FP), R1
 	MOVD c+16(FP), R2
@@ -3682,19 +3692,19 @@ next:
 	FMOVQ 0(R3), F0                      // Block.NearX
 	WORD $0x4ea5d400                     // fsub v0.4s, v0.4s, v5.4s
 	ADD $68, R0, R12                     // &Walker.InvNear[0]
-	VLD1R (R12), [V22.S4]                // Walker.InvNear[0]
-	WORD $0x6e36dc00                     // fmul v0.4s, v0.4s, v22.4s
+	VLD1R (R12), [V23.S4]                // Walker.InvNear[0]
+	WORD $0x6e37dc00                     // fmul v0.4s, v0.4s, v23.4s
 	ADD $44, R0, R12                     // &Walker.Start
 	VLD1R (R12), [V6.S4]                 // Walker.Start
 	WORD $0x6ea6e402                     // fcmgt v2.4s, v0.4s, v6.4s
 	WORD $0x6e661c02                     // bsl v2.16b, v0.16b, v6.16b
 	ADD $60, R0, R12                     // &Walker.To[0]
-	VLD1R (R12), [V20.S4]                // Walker.To[0]
+	VLD1R (R12), [V21.S4]                // Walker.To[0]
 	FMOVQ 0(R10), F0                     // Block.FarX
-	WORD $0x4eb4d400                     // fsub v0.4s, v0.4s, v20.4s
+	WORD $0x4eb5d400                     // fsub v0.4s, v0.4s, v21.4s
 	ADD $76, R0, R12                     // &Walker.InvFar[0]
-	VLD1R (R12), [V21.S4]                // Walker.InvFar[0]
-	WORD $0x6e35dc00                     // fmul v0.4s, v0.4s, v21.4s
+	VLD1R (R12), [V22.S4]                // Walker.InvFar[0]
+	WORD $0x6e36dc00                     // fmul v0.4s, v0.4s, v22.4s
 	ADD $48, R0, R12                     // &Walker.Best
 	VLD1R (R12), [V1.S4]                 // Walker.Best
 	WORD $0x6ea0e424                     // fcmgt v4.4s, v1.4s, v0.4s
@@ -3704,33 +3714,33 @@ next:
 	FMOVQ 0(R9), F0                      // Block.NearY
 	WORD $0x4ea7d400                     // fsub v0.4s, v0.4s, v7.4s
 	ADD $72, R0, R12                     // &Walker.InvNear[1]
-	VLD1R (R12), [V19.S4]                // Walker.InvNear[1]
-	WORD $0x6e33dc03                     // fmul v3.4s, v0.4s, v19.4s
+	VLD1R (R12), [V20.S4]                // Walker.InvNear[1]
+	WORD $0x6e34dc03                     // fmul v3.4s, v0.4s, v20.4s
 	WORD $0x6ea2e460                     // fcmgt v0.4s, v3.4s, v2.4s
 	WORD $0x6e621c60                     // bsl v0.16b, v3.16b, v2.16b
 	ADD $64, R0, R12                     // &Walker.To[1]
 	VLD1R (R12), [V2.S4]                 // Walker.To[1]
 	FMOVQ 0(R11), F3                     // Block.FarY
-	WORD $0x4ea2d477                     // fsub v23.4s, v3.4s, v2.4s
+	WORD $0x4ea2d478                     // fsub v24.4s, v3.4s, v2.4s
 	ADD $80, R0, R12                     // &Walker.InvFar[1]
 	VLD1R (R12), [V3.S4]                 // Walker.InvFar[1]
-	WORD $0x6e23def7                     // fmul v23.4s, v23.4s, v3.4s
-	WORD $0x6eb7e498                     // fcmgt v24.4s, v4.4s, v23.4s
-	WORD $0x6e641ef8                     // bsl v24.16b, v23.16b, v4.16b
-	WORD $0x6e20e704                     // fcmge v4.4s, v24.4s, v0.4s
-	FMOVQ 16(R3), F23                    // Block.NearX
-	WORD $0x4ea5d6e5                     // fsub v5.4s, v23.4s, v5.4s
-	WORD $0x6e36dcb6                     // fmul v22.4s, v5.4s, v22.4s
-	WORD $0x6ea6e6c5                     // fcmgt v5.4s, v22.4s, v6.4s
-	WORD $0x6e661ec5                     // bsl v5.16b, v22.16b, v6.16b
+	WORD $0x6e23df18                     // fmul v24.4s, v24.4s, v3.4s
+	WORD $0x6eb8e499                     // fcmgt v25.4s, v4.4s, v24.4s
+	WORD $0x6e641f19                     // bsl v25.16b, v24.16b, v4.16b
+	WORD $0x6e20e724                     // fcmge v4.4s, v25.4s, v0.4s
+	FMOVQ 16(R3), F24                    // Block.NearX
+	WORD $0x4ea5d705                     // fsub v5.4s, v24.4s, v5.4s
+	WORD $0x6e37dcb7                     // fmul v23.4s, v5.4s, v23.4s
+	WORD $0x6ea6e6e5                     // fcmgt v5.4s, v23.4s, v6.4s
+	WORD $0x6e661ee5                     // bsl v5.16b, v23.16b, v6.16b
 	FMOVQ 16(R10), F6                    // Block.FarX
-	WORD $0x4eb4d4c6                     // fsub v6.4s, v6.4s, v20.4s
-	WORD $0x6e35dcd4                     // fmul v20.4s, v6.4s, v21.4s
-	WORD $0x6eb4e426                     // fcmgt v6.4s, v1.4s, v20.4s
-	WORD $0x6e611e86                     // bsl v6.16b, v20.16b, v1.16b
+	WORD $0x4eb5d4c6                     // fsub v6.4s, v6.4s, v21.4s
+	WORD $0x6e36dcd5                     // fmul v21.4s, v6.4s, v22.4s
+	WORD $0x6eb5e426                     // fcmgt v6.4s, v1.4s, v21.4s
+	WORD $0x6e611ea6                     // bsl v6.16b, v21.16b, v1.16b
 	FMOVQ 16(R9), F1                     // Block.NearY
 	WORD $0x4ea7d421                     // fsub v1.4s, v1.4s, v7.4s
-	WORD $0x6e33dc27                     // fmul v7.4s, v1.4s, v19.4s
+	WORD $0x6e34dc27                     // fmul v7.4s, v1.4s, v20.4s
 	WORD $0x6ea5e4e1                     // fcmgt v1.4s, v7.4s, v5.4s
 	WORD $0x6e651ce1                     // bsl v1.16b, v7.16b, v5.16b
 	FMOVQ 16(R11), F5                    // Block.FarY
@@ -3849,19 +3859,19 @@ vector2:
 	WORD $0x6e631c47                     // bsl v7.16b, v2.16b, v3.16b
 	ADD $72, R0, R11                     // &Walker.InvNear[1]
 	VLD1R (R11), [V3.S4]                 // Walker.InvNear[1]
-	WORD $0x4ea0a873                     // cmlt v19.4s, v3.4s, #0
-	WORD $0x6e661cf3                     // bsl v19.16b, v7.16b, v6.16b
 	WORD $0x4ea0a874                     // cmlt v20.4s, v3.4s, #0
-	WORD $0x6e671cd4                     // bsl v20.16b, v6.16b, v7.16b
+	WORD $0x6e661cf4                     // bsl v20.16b, v7.16b, v6.16b
+	WORD $0x4ea0a875                     // cmlt v21.4s, v3.4s, #0
+	WORD $0x6e671cd5                     // bsl v21.16b, v6.16b, v7.16b
 	ADD $56, R0, R11                     // &Walker.From[1]
 	VLD1R (R11), [V6.S4]                 // Walker.From[1]
-	WORD $0x4ea6d666                     // fsub v6.4s, v19.4s, v6.4s
+	WORD $0x4ea6d686                     // fsub v6.4s, v20.4s, v6.4s
 	WORD $0x6e23dcc3                     // fmul v3.4s, v6.4s, v3.4s
 	WORD $0x6ea4e466                     // fcmgt v6.4s, v3.4s, v4.4s
 	WORD $0x6e641c66                     // bsl v6.16b, v3.16b, v4.16b
 	ADD $64, R0, R11                     // &Walker.To[1]
 	VLD1R (R11), [V3.S4]                 // Walker.To[1]
-	WORD $0x4ea3d683                     // fsub v3.4s, v20.4s, v3.4s
+	WORD $0x4ea3d6a3                     // fsub v3.4s, v21.4s, v3.4s
 	ADD $80, R0, R11                     // &Walker.InvFar[1]
 	VLD1R (R11), [V4.S4]                 // Walker.InvFar[1]
 	WORD $0x6e24dc63                     // fmul v3.4s, v3.4s, v4.4s
@@ -3876,68 +3886,68 @@ vector2:
 	FMOVQ 192(R10), F4                   // Leaf.NormalX
 	WORD $0x6e24dc85                     // fmul v5.4s, v4.4s, v4.4s
 	FMOVQ 224(R10), F7                   // Leaf.NormalY
-	WORD $0x6e27dcf3                     // fmul v19.4s, v7.4s, v7.4s
-	WORD $0x4e33d4a5                     // fadd v5.4s, v5.4s, v19.4s
+	WORD $0x6e27dcf4                     // fmul v20.4s, v7.4s, v7.4s
+	WORD $0x4e34d4a5                     // fadd v5.4s, v5.4s, v20.4s
 	WORD $0x6ea1f8a5                     // fsqrt v5.4s, v5.4s
 	ADD $32, R2, R11                     // &Capsule.Z[0]
-	VLD1R (R11), [V19.S4]                // Capsule.Z[0]
-	WORD $0x6e33dc94                     // fmul v20.4s, v4.4s, v19.4s
+	VLD1R (R11), [V20.S4]                // Capsule.Z[0]
+	WORD $0x6e34dc95                     // fmul v21.4s, v4.4s, v20.4s
 	ADD $36, R2, R11                     // &Capsule.Z[1]
-	VLD1R (R11), [V21.S4]                // Capsule.Z[1]
-	WORD $0x6e35dcf6                     // fmul v22.4s, v7.4s, v21.4s
-	WORD $0x4e36d694                     // fadd v20.4s, v20.4s, v22.4s
-	VLD1R (R2), [V22.S4]                 // Capsule.A[0]
-	WORD $0x4ea0d6d7                     // fsub v23.4s, v22.4s, v0.4s
+	VLD1R (R11), [V22.S4]                // Capsule.Z[1]
+	WORD $0x6e36dcf7                     // fmul v23.4s, v7.4s, v22.4s
+	WORD $0x4e37d6b5                     // fadd v21.4s, v21.4s, v23.4s
+	VLD1R (R2), [V23.S4]                 // Capsule.A[0]
+	WORD $0x4ea0d6f8                     // fsub v24.4s, v23.4s, v0.4s
 	ADD $4, R2, R11                      // &Capsule.A[1]
-	VLD1R (R11), [V24.S4]                // Capsule.A[1]
-	WORD $0x4ea2d718                     // fsub v24.4s, v24.4s, v2.4s
-	WORD $0x6e37dc84                     // fmul v4.4s, v4.4s, v23.4s
-	WORD $0x6e38dce7                     // fmul v7.4s, v7.4s, v24.4s
+	VLD1R (R11), [V25.S4]                // Capsule.A[1]
+	WORD $0x4ea2d739                     // fsub v25.4s, v25.4s, v2.4s
+	WORD $0x6e38dc84                     // fmul v4.4s, v4.4s, v24.4s
+	WORD $0x6e39dce7                     // fmul v7.4s, v7.4s, v25.4s
 	WORD $0x4e27d484                     // fadd v4.4s, v4.4s, v7.4s
-	WORD $0x4e28e687                     // fcmeq v7.4s, v20.4s, v8.4s
-	WORD $0x6ea8e697                     // fcmgt v23.4s, v20.4s, v8.4s
-	WORD $0x6ea4e518                     // fcmgt v24.4s, v8.4s, v4.4s
-	WORD $0x4e381cf8                     // and v24.16b, v7.16b, v24.16b
-	WORD $0x4eb81ef7                     // orr v23.16b, v23.16b, v24.16b
-	WORD $0x4e2d1ef7                     // and v23.16b, v23.16b, v13.16b
-	WORD $0x6e371c84                     // eor v4.16b, v4.16b, v23.16b
+	WORD $0x4e28e6a7                     // fcmeq v7.4s, v21.4s, v8.4s
+	WORD $0x6ea8e6b8                     // fcmgt v24.4s, v21.4s, v8.4s
+	WORD $0x6ea4e519                     // fcmgt v25.4s, v8.4s, v4.4s
+	WORD $0x4e391cf9                     // and v25.16b, v7.16b, v25.16b
+	WORD $0x4eb91f18                     // orr v24.16b, v24.16b, v25.16b
+	WORD $0x4e2d1f18                     // and v24.16b, v24.16b, v13.16b
+	WORD $0x6e381c84                     // eor v4.16b, v4.16b, v24.16b
 	ADD $60, R2, R11                     // &Capsule.Radius
-	VLD1R (R11), [V23.S4]                // Capsule.Radius
-	WORD $0x6e25def7                     // fmul v23.4s, v23.4s, v5.4s
-	WORD $0x6e2edef8                     // fmul v24.4s, v23.4s, v14.4s
-	WORD $0x4eb7d497                     // fsub v23.4s, v4.4s, v23.4s
-	WORD $0x4e6d1e94                     // bic v20.16b, v20.16b, v13.16b
-	WORD $0x6e34fef4                     // fdiv v20.4s, v23.4s, v20.4s
-	WORD $0x6e2d1f17                     // eor v23.16b, v24.16b, v13.16b
-	WORD $0x6ea4e6f7                     // fcmgt v23.4s, v23.4s, v4.4s
+	VLD1R (R11), [V24.S4]                // Capsule.Radius
+	WORD $0x6e25df18                     // fmul v24.4s, v24.4s, v5.4s
+	WORD $0x6e2edf19                     // fmul v25.4s, v24.4s, v14.4s
+	WORD $0x4eb8d498                     // fsub v24.4s, v4.4s, v24.4s
+	WORD $0x4e6d1eb5                     // bic v21.16b, v21.16b, v13.16b
+	WORD $0x6e35ff15                     // fdiv v21.4s, v24.4s, v21.4s
+	WORD $0x6e2d1f38                     // eor v24.16b, v25.16b, v13.16b
+	WORD $0x6ea4e718                     // fcmgt v24.4s, v24.4s, v4.4s
 	WORD $0x6ea8e4a5                     // fcmgt v5.4s, v5.4s, v8.4s
-	WORD $0x6e38e484                     // fcmge v4.4s, v4.4s, v24.4s
+	WORD $0x6e39e484                     // fcmge v4.4s, v4.4s, v25.4s
 	WORD $0x4e251ce5                     // and v5.16b, v7.16b, v5.16b
 	WORD $0x4e241ca4                     // and v4.16b, v5.16b, v4.16b
 	ADD $64, R2, R11                     // &Capsule.Travel
 	VLD1R (R11), [V5.S4]                 // Capsule.Travel
-	WORD $0x6ea5e687                     // fcmgt v7.4s, v20.4s, v5.4s
-	WORD $0x4ea41ee4                     // orr v4.16b, v23.16b, v4.16b
-	WORD $0x4ea71c84                     // orr v4.16b, v4.16b, v7.16b
+	WORD $0x6ea5e6a5                     // fcmgt v5.4s, v21.4s, v5.4s
+	WORD $0x4ea41f04                     // orr v4.16b, v24.16b, v4.16b
+	WORD $0x4ea51c84                     // orr v4.16b, v4.16b, v5.16b
 	WORD $0x4e641c63                     // bic v3.16b, v3.16b, v4.16b
 	WORD $0x4e431864                     // uzp1 v4.8h, v3.8h, v3.8h
 	WORD $0x9e66008b                     // fmov x11, d4
 	CBZ R11, vectorMissed3
 
 	// Turn the corners into the capsule's frame.
-	WORD $0x4eb6d400                     // fsub v0.4s, v0.4s, v22.4s
+	WORD $0x4eb7d400                     // fsub v0.4s, v0.4s, v23.4s
 	ADD $4, R2, R11                      // &Capsule.A[1]
 	VLD1R (R11), [V4.S4]                 // Capsule.A[1]
 	WORD $0x4ea4d442                     // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x6e33dc07                     // fmul v7.4s, v0.4s, v19.4s
-	WORD $0x6e35dc57                     // fmul v23.4s, v2.4s, v21.4s
-	WORD $0x4e37d4e7                     // fadd v7.4s, v7.4s, v23.4s
-	WORD $0x4e6d1cf7                     // bic v23.16b, v7.16b, v13.16b
-	WORD $0x6ea8e6f8                     // fcmgt v24.4s, v23.4s, v8.4s
-	WORD $0x6e681ef8                     // bsl v24.16b, v23.16b, v8.16b
+	WORD $0x6e34dc05                     // fmul v5.4s, v0.4s, v20.4s
+	WORD $0x6e36dc47                     // fmul v7.4s, v2.4s, v22.4s
+	WORD $0x4e27d4a5                     // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x4e6d1ca7                     // bic v7.16b, v5.16b, v13.16b
+	WORD $0x6ea8e4f8                     // fcmgt v24.4s, v7.4s, v8.4s
+	WORD $0x6e681cf8                     // bsl v24.16b, v7.16b, v8.16b
 	ADD $16, R2, R11                     // &Capsule.X[0]
-	VLD1R (R11), [V23.S4]                // Capsule.X[0]
-	WORD $0x6e37dc00                     // fmul v0.4s, v0.4s, v23.4s
+	VLD1R (R11), [V7.S4]                 // Capsule.X[0]
+	WORD $0x6e27dc00                     // fmul v0.4s, v0.4s, v7.4s
 	ADD $20, R2, R11                     // &Capsule.X[1]
 	VLD1R (R11), [V25.S4]                // Capsule.X[1]
 	WORD $0x6e39dc42                     // fmul v2.4s, v2.4s, v25.4s
@@ -3945,86 +3955,102 @@ vector2:
 	WORD $0x4e6d1c02                     // bic v2.16b, v0.16b, v13.16b
 	WORD $0x6eb8e459                     // fcmgt v25.4s, v2.4s, v24.4s
 	WORD $0x6e781c59                     // bsl v25.16b, v2.16b, v24.16b
-	WORD $0x4eb6d421                     // fsub v1.4s, v1.4s, v22.4s
+	WORD $0x4eb7d421                     // fsub v1.4s, v1.4s, v23.4s
 	FMOVQ 160(R10), F2                   // Leaf.Y1
 	WORD $0x4ea4d442                     // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x6e33dc24                     // fmul v4.4s, v1.4s, v19.4s
-	WORD $0x6e35dc53                     // fmul v19.4s, v2.4s, v21.4s
-	WORD $0x4e33d484                     // fadd v4.4s, v4.4s, v19.4s
-	WORD $0x4e6d1c93                     // bic v19.16b, v4.16b, v13.16b
-	WORD $0x6eb9e675                     // fcmgt v21.4s, v19.4s, v25.4s
-	WORD $0x6e791e75                     // bsl v21.16b, v19.16b, v25.16b
-	WORD $0x6e37dc21                     // fmul v1.4s, v1.4s, v23.4s
+	WORD $0x6e34dc24                     // fmul v4.4s, v1.4s, v20.4s
+	WORD $0x6e36dc54                     // fmul v20.4s, v2.4s, v22.4s
+	WORD $0x4e34d484                     // fadd v4.4s, v4.4s, v20.4s
+	WORD $0x4e6d1c94                     // bic v20.16b, v4.16b, v13.16b
+	WORD $0x6eb9e696                     // fcmgt v22.4s, v20.4s, v25.4s
+	WORD $0x6e791e96                     // bsl v22.16b, v20.16b, v25.16b
+	WORD $0x6e27dc21                     // fmul v1.4s, v1.4s, v7.4s
 	ADD $20, R2, R10                     // &Capsule.X[1]
-	VLD1R (R10), [V19.S4]                // Capsule.X[1]
-	WORD $0x6e33dc42                     // fmul v2.4s, v2.4s, v19.4s
+	VLD1R (R10), [V7.S4]                 // Capsule.X[1]
+	WORD $0x6e27dc42                     // fmul v2.4s, v2.4s, v7.4s
 	WORD $0x4e22d421                     // fadd v1.4s, v1.4s, v2.4s
 	WORD $0x4e6d1c22                     // bic v2.16b, v1.16b, v13.16b
-	WORD $0x6eb5e453                     // fcmgt v19.4s, v2.4s, v21.4s
-	WORD $0x6e751c53                     // bsl v19.16b, v2.16b, v21.16b
+	WORD $0x6eb6e447                     // fcmgt v7.4s, v2.4s, v22.4s
+	WORD $0x6e761c47                     // bsl v7.16b, v2.16b, v22.16b
 	ADD $56, R2, R10                     // &Capsule.Length
 	VLD1R (R10), [V2.S4]                 // Capsule.Length
-	WORD $0x4e22d662                     // fadd v2.4s, v19.4s, v2.4s
-	WORD $0x6e2fdc42                     // fmul v2.4s, v2.4s, v15.4s
+	WORD $0x4e22d4e2                     // fadd v2.4s, v7.4s, v2.4s
+	WORD $0x6e2fdc47                     // fmul v7.4s, v2.4s, v15.4s
 	ADD $60, R2, R10                     // &Capsule.Radius
-	VLD1R (R10), [V19.S4]                // Capsule.Radius
-	WORD $0x6eb3e455                     // fcmgt v21.4s, v2.4s, v19.4s
-	WORD $0x6e731c55                     // bsl v21.16b, v2.16b, v19.16b
-	WORD $0x6e35dea2                     // fmul v2.4s, v21.4s, v21.4s
+	VLD1R (R10), [V20.S4]                // Capsule.Radius
+	WORD $0x6eb4e4f6                     // fcmgt v22.4s, v7.4s, v20.4s
+	WORD $0x6e741cf6                     // bsl v22.16b, v7.16b, v20.16b
+	WORD $0x6e36dec7                     // fmul v7.4s, v22.4s, v22.4s
+	WORD $0x6e31dc42                     // fmul v2.4s, v2.4s, v17.4s
+	WORD $0x6e22dec2                     // fmul v2.4s, v22.4s, v2.4s
 
 	// Corner 0.
-	WORD $0x6e20dc13                     // fmul v19.4s, v0.4s, v0.4s
-	WORD $0x4eb3d453                     // fsub v19.4s, v2.4s, v19.4s
-	WORD $0x6ea1fa73                     // fsqrt v19.4s, v19.4s
-	WORD $0x4eb3d4f3                     // fsub v19.4s, v7.4s, v19.4s
-	WORD $0x6eb3e615                     // fcmgt v21.4s, v16.4s, v19.4s
-	WORD $0x6e701e75                     // bsl v21.16b, v19.16b, v16.16b
+	WORD $0x6e20dc14                     // fmul v20.4s, v0.4s, v0.4s
+	WORD $0x4eb4d4f4                     // fsub v20.4s, v7.4s, v20.4s
+	WORD $0x6ea8e696                     // fcmgt v22.4s, v20.4s, v8.4s
+	WORD $0x6e681e96                     // bsl v22.16b, v20.16b, v8.16b
+	WORD $0x6eb4e454                     // fcmgt v20.4s, v2.4s, v20.4s
+	WORD $0x4eb41ed4                     // orr v20.16b, v22.16b, v20.16b
+	WORD $0x6ea1fa94                     // fsqrt v20.4s, v20.4s
+	WORD $0x4eb4d4b4                     // fsub v20.4s, v5.4s, v20.4s
+	WORD $0x6eb4e616                     // fcmgt v22.4s, v16.4s, v20.4s
+	WORD $0x6e701e96                     // bsl v22.16b, v20.16b, v16.16b
 
 	// Corner 1.
-	WORD $0x6e21dc33                     // fmul v19.4s, v1.4s, v1.4s
-	WORD $0x4eb3d453                     // fsub v19.4s, v2.4s, v19.4s
-	WORD $0x6ea1fa73                     // fsqrt v19.4s, v19.4s
-	WORD $0x4eb3d493                     // fsub v19.4s, v4.4s, v19.4s
-	WORD $0x6eb3e6b6                     // fcmgt v22.4s, v21.4s, v19.4s
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	WORD $0x6e21dc34                     // fmul v20.4s, v1.4s, v1.4s
+	WORD $0x4eb4d4f4                     // fsub v20.4s, v7.4s, v20.4s
+	WORD $0x6ea8e697                     // fcmgt v23.4s, v20.4s, v8.4s
+	WORD $0x6e681e97                     // bsl v23.16b, v20.16b, v8.16b
+	WORD $0x6eb4e454                     // fcmgt v20.4s, v2.4s, v20.4s
+	WORD $0x4eb41ef4                     // orr v20.16b, v23.16b, v20.16b
+	WORD $0x6ea1fa94                     // fsqrt v20.4s, v20.4s
+	WORD $0x4eb4d494                     // fsub v20.4s, v4.4s, v20.4s
+	WORD $0x6eb4e6d7                     // fcmgt v23.4s, v22.4s, v20.4s
+	WORD $0x6e761e97                     // bsl v23.16b, v20.16b, v22.16b
 
 	// Edge 0.
 	WORD $0x4ea0d421                     // fsub v1.4s, v1.4s, v0.4s
-	WORD $0x4ea7d484                     // fsub v4.4s, v4.4s, v7.4s
-	WORD $0x6e21dc33                     // fmul v19.4s, v1.4s, v1.4s
-	WORD $0x6e24dc95                     // fmul v21.4s, v4.4s, v4.4s
-	WORD $0x4e35d675                     // fadd v21.4s, v19.4s, v21.4s
-	WORD $0x6ea1fab5                     // fsqrt v21.4s, v21.4s
-	WORD $0x6e33fe37                     // fdiv v23.4s, v17.4s, v19.4s
-	WORD $0x6e35fe35                     // fdiv v21.4s, v17.4s, v21.4s
-	WORD $0x6e35dc98                     // fmul v24.4s, v4.4s, v21.4s
-	WORD $0x6e35de73                     // fmul v19.4s, v19.4s, v21.4s
-	WORD $0x6e37dc42                     // fmul v2.4s, v2.4s, v23.4s
+	WORD $0x4ea5d484                     // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x6e21dc34                     // fmul v20.4s, v1.4s, v1.4s
+	WORD $0x6e24dc96                     // fmul v22.4s, v4.4s, v4.4s
+	WORD $0x4e36d696                     // fadd v22.4s, v20.4s, v22.4s
+	WORD $0x6ea1fad6                     // fsqrt v22.4s, v22.4s
+	WORD $0x6e34fe58                     // fdiv v24.4s, v18.4s, v20.4s
+	WORD $0x6e36fe56                     // fdiv v22.4s, v18.4s, v22.4s
+	WORD $0x6e36dc99                     // fmul v25.4s, v4.4s, v22.4s
+	WORD $0x6e36de94                     // fmul v20.4s, v20.4s, v22.4s
+	WORD $0x6ea8e4f6                     // fcmgt v22.4s, v7.4s, v8.4s
+	WORD $0x6e681cf6                     // bsl v22.16b, v7.16b, v8.16b
+	WORD $0x6ea7e442                     // fcmgt v2.4s, v2.4s, v7.4s
+	WORD $0x4ea21ec2                     // orr v2.16b, v22.16b, v2.16b
+	WORD $0x6e38dc42                     // fmul v2.4s, v2.4s, v24.4s
 	WORD $0x6ea1f842                     // fsqrt v2.4s, v2.4s
 	WORD $0x6e21dc00                     // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x6e37dc00                     // fmul v0.4s, v0.4s, v23.4s
-	WORD $0x6e38dc41                     // fmul v1.4s, v2.4s, v24.4s
+	WORD $0x6e38dc00                     // fmul v0.4s, v0.4s, v24.4s
+	WORD $0x6e39dc41                     // fmul v1.4s, v2.4s, v25.4s
 	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x6e2d1c00                     // eor v0.16b, v0.16b, v13.16b
 	WORD $0x6e24dc01                     // fmul v1.4s, v0.4s, v4.4s
-	WORD $0x4e21d4e1                     // fadd v1.4s, v7.4s, v1.4s
-	WORD $0x6e33dc42                     // fmul v2.4s, v2.4s, v19.4s
+	WORD $0x4e21d4a1                     // fadd v1.4s, v5.4s, v1.4s
+	WORD $0x6e34dc42                     // fmul v2.4s, v2.4s, v20.4s
 	WORD $0x4ea2d421                     // fsub v1.4s, v1.4s, v2.4s
 	WORD $0x6e28e402                     // fcmge v2.4s, v0.4s, v8.4s
-	WORD $0x6e20e620                     // fcmge v0.4s, v17.4s, v0.4s
+	WORD $0x6e20e640                     // fcmge v0.4s, v18.4s, v0.4s
 	WORD $0x4e201c40                     // and v0.16b, v2.16b, v0.16b
 	WORD $0x4e28e400                     // fcmeq v0.4s, v0.4s, v8.4s
 	WORD $0x4ea01c20                     // orr v0.16b, v1.16b, v0.16b
-	WORD $0x6ea0e6c1                     // fcmgt v1.4s, v22.4s, v0.4s
-	WORD $0x6e761c01                     // bsl v1.16b, v0.16b, v22.16b
-	WORD $0x6ea1e680                     // fcmgt v0.4s, v20.4s, v1.4s
-	WORD $0x6e611e80                     // bsl v0.16b, v20.16b, v1.16b
-	WORD $0x6e25fc00                     // fdiv v0.4s, v0.4s, v5.4s
+	WORD $0x6ea0e6e1                     // fcmgt v1.4s, v23.4s, v0.4s
+	WORD $0x6e771c01                     // bsl v1.16b, v0.16b, v23.16b
+	WORD $0x6ea1e6a0                     // fcmgt v0.4s, v21.4s, v1.4s
+	WORD $0x6e611ea0                     // bsl v0.16b, v21.16b, v1.16b
+	ADD $64, R2, R10                     // &Capsule.Travel
+	VLD1R (R10), [V1.S4]                 // Capsule.Travel
+	WORD $0x6e21fc00                     // fdiv v0.4s, v0.4s, v1.4s
 	WORD $0x6ea6e401                     // fcmgt v1.4s, v0.4s, v6.4s
 	WORD $0x6e661c01                     // bsl v1.16b, v0.16b, v6.16b
 	WORD $0x6ea8e420                     // fcmgt v0.4s, v1.4s, v8.4s
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	WORD $0x6e721c20                     // bsl v0.16b, v1.16b, v18.16b
+	WORD $0x6e731c20                     // bsl v0.16b, v1.16b, v19.16b
 	WORD $0x4ea0a861                     // cmlt v1.4s, v3.4s, #0
 	WORD $0x6e701c01                     // bsl v1.16b, v0.16b, v16.16b
 	ADD R9<<0, R0, R10
@@ -4073,9 +4099,9 @@ vectorDone4:
 	WORD $0x1e260049                     // fmov w9, s2
 	CBZ R9, miss1
 	FMOVQ 108(R0), F2                    // Walker.Dist
-	WORD $0x4e32e442                     // fcmeq v2.4s, v2.4s, v18.4s
+	WORD $0x4e33e442                     // fcmeq v2.4s, v2.4s, v19.4s
 	FMOVQ 124(R0), F3                    // Walker.Dist
-	WORD $0x4e32e463                     // fcmeq v3.4s, v3.4s, v18.4s
+	WORD $0x4e33e463                     // fcmeq v3.4s, v3.4s, v19.4s
 	WORD $0x4e431842                     // uzp1 v2.8h, v2.8h, v3.8h
 	WORD $0x4e2c1c42                     // and v2.16b, v2.16b, v12.16b
 	WORD $0x4e71b842                     // addv h2, v2.8h
@@ -4211,10 +4237,12 @@ TEXT ·seekFirstCapsule2F32NEON(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F15                     // a constant
 	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
 	FMOVQ 0(R0), F16                     // a constant
-	MOVD $const3f8000003f800000_3f8000003f800000<>(SB), R0
+	MOVD $constb6000000b6000000_b6000000b6000000<>(SB), R0
 	FMOVQ 0(R0), F17                     // a constant
-	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R0
+	MOVD $const3f8000003f800000_3f8000003f800000<>(SB), R0
 	FMOVQ 0(R0), F18                     // a constant
+	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R0
+	FMOVQ 0(R0), F19                     // a constant
 	MOVD w+0(FP), R0
 	MOVD slab+8(FP), R1
 	MOVD c+16(FP), R2
@@ -4245,19 +4273,19 @@ next:
 	FMOVQ 0(R3), F0                      // Block.NearX
 	WORD $0x4ea5d400                     // fsub v0.4s, v0.4s, v5.4s
 	ADD $68, R0, R12                     // &Walker.InvNear[0]
-	VLD1R (R12), [V22.S4]                // Walker.InvNear[0]
-	WORD $0x6e36dc00                     // fmul v0.4s, v0.4s, v22.4s
+	VLD1R (R12), [V23.S4]                // Walker.InvNear[0]
+	WORD $0x6e37dc00                     // fmul v0.4s, v0.4s, v23.4s
 	ADD $44, R0, R12                     // &Walker.Start
 	VLD1R (R12), [V6.S4]                 // Walker.Start
 	WORD $0x6ea6e402                     // fcmgt v2.4s, v0.4s, v6.4s
 	WORD $0x6e661c02                     // bsl v2.16b, v0.16b, v6.16b
 	ADD $60, R0, R12                     // &Walker.To[0]
-	VLD1R (R12), [V20.S4]                // Walker.To[0]
+	VLD1R (R12), [V21.S4]                // Walker.To[0]
 	FMOVQ 0(R10), F0                     // Block.FarX
-	WORD $0x4eb4d400                     // fsub v0.4s, v0.4s, v20.4s
+	WORD $0x4eb5d400                     // fsub v0.4s, v0.4s, v21.4s
 	ADD $76, R0, R12                     // &Walker.InvFar[0]
-	VLD1R (R12), [V21.S4]                // Walker.InvFar[0]
-	WORD $0x6e35dc00                     // fmul v0.4s, v0.4s, v21.4s
+	VLD1R (R12), [V22.S4]                // Walker.InvFar[0]
+	WORD $0x6e36dc00                     // fmul v0.4s, v0.4s, v22.4s
 	ADD $48, R0, R12                     // &Walker.Best
 	VLD1R (R12), [V1.S4]                 // Walker.Best
 	WORD $0x6ea0e424                     // fcmgt v4.4s, v1.4s, v0.4s
@@ -4267,33 +4295,33 @@ next:
 	FMOVQ 0(R9), F0                      // Block.NearY
 	WORD $0x4ea7d400                     // fsub v0.4s, v0.4s, v7.4s
 	ADD $72, R0, R12                     // &Walker.InvNear[1]
-	VLD1R (R12), [V19.S4]                // Walker.InvNear[1]
-	WORD $0x6e33dc03                     // fmul v3.4s, v0.4s, v19.4s
+	VLD1R (R12), [V20.S4]                // Walker.InvNear[1]
+	WORD $0x6e34dc03                     // fmul v3.4s, v0.4s, v20.4s
 	WORD $0x6ea2e460                     // fcmgt v0.4s, v3.4s, v2.4s
 	WORD $0x6e621c60                     // bsl v0.16b, v3.16b, v2.16b
 	ADD $64, R0, R12                     // &Walker.To[1]
 	VLD1R (R12), [V2.S4]                 // Walker.To[1]
 	FMOVQ 0(R11), F3                     // Block.FarY
-	WORD $0x4ea2d477                     // fsub v23.4s, v3.4s, v2.4s
+	WORD $0x4ea2d478                     // fsub v24.4s, v3.4s, v2.4s
 	ADD $80, R0, R12                     // &Walker.InvFar[1]
 	VLD1R (R12), [V3.S4]                 // Walker.InvFar[1]
-	WORD $0x6e23def7                     // fmul v23.4s, v23.4s, v3.4s
-	WORD $0x6eb7e498                     // fcmgt v24.4s, v4.4s, v23.4s
-	WORD $0x6e641ef8                     // bsl v24.16b, v23.16b, v4.16b
-	WORD $0x6e20e704                     // fcmge v4.4s, v24.4s, v0.4s
-	FMOVQ 16(R3), F23                    // Block.NearX
-	WORD $0x4ea5d6e5                     // fsub v5.4s, v23.4s, v5.4s
-	WORD $0x6e36dcb6                     // fmul v22.4s, v5.4s, v22.4s
-	WORD $0x6ea6e6c5                     // fcmgt v5.4s, v22.4s, v6.4s
-	WORD $0x6e661ec5                     // bsl v5.16b, v22.16b, v6.16b
+	WORD $0x6e23df18                     // fmul v24.4s, v24.4s, v3.4s
+	WORD $0x6eb8e499                     // fcmgt v25.4s, v4.4s, v24.4s
+	WORD $0x6e641f19                     // bsl v25.16b, v24.16b, v4.16b
+	WORD $0x6e20e724                     // fcmge v4.4s, v25.4s, v0.4s
+	FMOVQ 16(R3), F24                    // Block.NearX
+	WORD $0x4ea5d705                     // fsub v5.4s, v24.4s, v5.4s
+	WORD $0x6e37dcb7                     // fmul v23.4s, v5.4s, v23.4s
+	WORD $0x6ea6e6e5                     // fcmgt v5.4s, v23.4s, v6.4s
+	WORD $0x6e661ee5                     // bsl v5.16b, v23.16b, v6.16b
 	FMOVQ 16(R10), F6                    // Block.FarX
-	WORD $0x4eb4d4c6                     // fsub v6.4s, v6.4s, v20.4s
-	WORD $0x6e35dcd4                     // fmul v20.4s, v6.4s, v21.4s
-	WORD $0x6eb4e426                     // fcmgt v6.4s, v1.4s, v20.4s
-	WORD $0x6e611e86                     // bsl v6.16b, v20.16b, v1.16b
+	WORD $0x4eb5d4c6                     // fsub v6.4s, v6.4s, v21.4s
+	WORD $0x6e36dcd5                     // fmul v21.4s, v6.4s, v22.4s
+	WORD $0x6eb5e426                     // fcmgt v6.4s, v1.4s, v21.4s
+	WORD $0x6e611ea6                     // bsl v6.16b, v21.16b, v1.16b
 	FMOVQ 16(R9), F1                     // Block.NearY
 	WORD $0x4ea7d421                     // fsub v1.4s, v1.4s, v7.4s
-	WORD $0x6e33dc27                     // fmul v7.4s, v1.4s, v19.4s
+	WORD $0x6e34dc27                     // fmul v7.4s, v1.4s, v20.4s
 	WORD $0x6ea5e4e1                     // fcmgt v1.4s, v7.4s, v5.4s
 	WORD $0x6e651ce1                     // bsl v1.16b, v7.16b, v5.16b
 	FMOVQ 16(R11), F5                    // Block.FarY
@@ -4414,8 +4442,8 @@ vector2:
 	VLD1R (R11), [V2.S4]                 // Walker.InvNear[1]
 	WORD $0x4ea0a847                     // cmlt v7.4s, v2.4s, #0
 	WORD $0x6e651cc7                     // bsl v7.16b, v6.16b, v5.16b
-	WORD $0x4ea0a853                     // cmlt v19.4s, v2.4s, #0
-	WORD $0x6e661cb3                     // bsl v19.16b, v5.16b, v6.16b
+	WORD $0x4ea0a854                     // cmlt v20.4s, v2.4s, #0
+	WORD $0x6e661cb4                     // bsl v20.16b, v5.16b, v6.16b
 	ADD $56, R0, R11                     // &Walker.From[1]
 	VLD1R (R11), [V5.S4]                 // Walker.From[1]
 	WORD $0x4ea5d4e5                     // fsub v5.4s, v7.4s, v5.4s
@@ -4424,7 +4452,7 @@ vector2:
 	WORD $0x6e631c45                     // bsl v5.16b, v2.16b, v3.16b
 	ADD $64, R0, R11                     // &Walker.To[1]
 	VLD1R (R11), [V2.S4]                 // Walker.To[1]
-	WORD $0x4ea2d662                     // fsub v2.4s, v19.4s, v2.4s
+	WORD $0x4ea2d682                     // fsub v2.4s, v20.4s, v2.4s
 	ADD $80, R0, R11                     // &Walker.InvFar[1]
 	VLD1R (R11), [V3.S4]                 // Walker.InvFar[1]
 	WORD $0x6e23dc42                     // fmul v2.4s, v2.4s, v3.4s
@@ -4444,57 +4472,57 @@ vector2:
 	WORD $0x6ea1f884                     // fsqrt v4.4s, v4.4s
 	ADD $32, R2, R11                     // &Capsule.Z[0]
 	VLD1R (R11), [V7.S4]                 // Capsule.Z[0]
-	WORD $0x6e27dc73                     // fmul v19.4s, v3.4s, v7.4s
+	WORD $0x6e27dc74                     // fmul v20.4s, v3.4s, v7.4s
 	ADD $36, R2, R11                     // &Capsule.Z[1]
-	VLD1R (R11), [V20.S4]                // Capsule.Z[1]
-	WORD $0x6e34dcd5                     // fmul v21.4s, v6.4s, v20.4s
-	WORD $0x4e35d673                     // fadd v19.4s, v19.4s, v21.4s
-	VLD1R (R2), [V21.S4]                 // Capsule.A[0]
-	WORD $0x4ea0d6b6                     // fsub v22.4s, v21.4s, v0.4s
+	VLD1R (R11), [V21.S4]                // Capsule.Z[1]
+	WORD $0x6e35dcd6                     // fmul v22.4s, v6.4s, v21.4s
+	WORD $0x4e36d694                     // fadd v20.4s, v20.4s, v22.4s
+	VLD1R (R2), [V22.S4]                 // Capsule.A[0]
+	WORD $0x4ea0d6d7                     // fsub v23.4s, v22.4s, v0.4s
 	ADD $4, R2, R11                      // &Capsule.A[1]
-	VLD1R (R11), [V23.S4]                // Capsule.A[1]
-	WORD $0x4ea1d6f7                     // fsub v23.4s, v23.4s, v1.4s
-	WORD $0x6e36dc76                     // fmul v22.4s, v3.4s, v22.4s
-	WORD $0x6e37dcd7                     // fmul v23.4s, v6.4s, v23.4s
-	WORD $0x4e37d6d6                     // fadd v22.4s, v22.4s, v23.4s
+	VLD1R (R11), [V24.S4]                // Capsule.A[1]
+	WORD $0x4ea1d718                     // fsub v24.4s, v24.4s, v1.4s
+	WORD $0x6e37dc77                     // fmul v23.4s, v3.4s, v23.4s
+	WORD $0x6e38dcd8                     // fmul v24.4s, v6.4s, v24.4s
+	WORD $0x4e38d6f7                     // fadd v23.4s, v23.4s, v24.4s
 	ADD $8, R2, R11                      // &Capsule.Axis[0]
-	VLD1R (R11), [V23.S4]                // Capsule.Axis[0]
-	WORD $0x6e37dc63                     // fmul v3.4s, v3.4s, v23.4s
+	VLD1R (R11), [V24.S4]                // Capsule.Axis[0]
+	WORD $0x6e38dc63                     // fmul v3.4s, v3.4s, v24.4s
 	ADD $12, R2, R11                     // &Capsule.Axis[1]
-	VLD1R (R11), [V23.S4]                // Capsule.Axis[1]
-	WORD $0x6e37dcc6                     // fmul v6.4s, v6.4s, v23.4s
+	VLD1R (R11), [V24.S4]                // Capsule.Axis[1]
+	WORD $0x6e38dcc6                     // fmul v6.4s, v6.4s, v24.4s
 	WORD $0x4e26d463                     // fadd v3.4s, v3.4s, v6.4s
-	WORD $0x4e28e666                     // fcmeq v6.4s, v19.4s, v8.4s
-	WORD $0x6ea8e677                     // fcmgt v23.4s, v19.4s, v8.4s
-	WORD $0x6eb6e518                     // fcmgt v24.4s, v8.4s, v22.4s
-	WORD $0x4e381cd8                     // and v24.16b, v6.16b, v24.16b
-	WORD $0x4eb81ef7                     // orr v23.16b, v23.16b, v24.16b
-	WORD $0x4e2d1ef8                     // and v24.16b, v23.16b, v13.16b
-	WORD $0x6e381ed6                     // eor v22.16b, v22.16b, v24.16b
-	WORD $0x4e2d1ef7                     // and v23.16b, v23.16b, v13.16b
-	WORD $0x6e371c63                     // eor v3.16b, v3.16b, v23.16b
-	WORD $0x6ea3e517                     // fcmgt v23.4s, v8.4s, v3.4s
-	WORD $0x6e681c77                     // bsl v23.16b, v3.16b, v8.16b
-	WORD $0x4e37d6d7                     // fadd v23.4s, v22.4s, v23.4s
-	WORD $0x6ea8e478                     // fcmgt v24.4s, v3.4s, v8.4s
+	WORD $0x4e28e686                     // fcmeq v6.4s, v20.4s, v8.4s
+	WORD $0x6ea8e698                     // fcmgt v24.4s, v20.4s, v8.4s
+	WORD $0x6eb7e519                     // fcmgt v25.4s, v8.4s, v23.4s
+	WORD $0x4e391cd9                     // and v25.16b, v6.16b, v25.16b
+	WORD $0x4eb91f18                     // orr v24.16b, v24.16b, v25.16b
+	WORD $0x4e2d1f19                     // and v25.16b, v24.16b, v13.16b
+	WORD $0x6e391ef7                     // eor v23.16b, v23.16b, v25.16b
+	WORD $0x4e2d1f18                     // and v24.16b, v24.16b, v13.16b
+	WORD $0x6e381c63                     // eor v3.16b, v3.16b, v24.16b
+	WORD $0x6ea3e518                     // fcmgt v24.4s, v8.4s, v3.4s
 	WORD $0x6e681c78                     // bsl v24.16b, v3.16b, v8.16b
-	WORD $0x4e38d6c3                     // fadd v3.4s, v22.4s, v24.4s
+	WORD $0x4e38d6f8                     // fadd v24.4s, v23.4s, v24.4s
+	WORD $0x6ea8e479                     // fcmgt v25.4s, v3.4s, v8.4s
+	WORD $0x6e681c79                     // bsl v25.16b, v3.16b, v8.16b
+	WORD $0x4e39d6e3                     // fadd v3.4s, v23.4s, v25.4s
 	ADD $60, R2, R11                     // &Capsule.Radius
-	VLD1R (R11), [V22.S4]                // Capsule.Radius
-	WORD $0x6e24ded6                     // fmul v22.4s, v22.4s, v4.4s
-	WORD $0x6e2eded8                     // fmul v24.4s, v22.4s, v14.4s
-	WORD $0x4eb6d6f6                     // fsub v22.4s, v23.4s, v22.4s
-	WORD $0x4e6d1e73                     // bic v19.16b, v19.16b, v13.16b
-	WORD $0x6e33fed3                     // fdiv v19.4s, v22.4s, v19.4s
-	WORD $0x6e2d1f16                     // eor v22.16b, v24.16b, v13.16b
-	WORD $0x6ea3e6c3                     // fcmgt v3.4s, v22.4s, v3.4s
+	VLD1R (R11), [V23.S4]                // Capsule.Radius
+	WORD $0x6e24def7                     // fmul v23.4s, v23.4s, v4.4s
+	WORD $0x6e2edef9                     // fmul v25.4s, v23.4s, v14.4s
+	WORD $0x4eb7d717                     // fsub v23.4s, v24.4s, v23.4s
+	WORD $0x4e6d1e94                     // bic v20.16b, v20.16b, v13.16b
+	WORD $0x6e34fef4                     // fdiv v20.4s, v23.4s, v20.4s
+	WORD $0x6e2d1f37                     // eor v23.16b, v25.16b, v13.16b
+	WORD $0x6ea3e6e3                     // fcmgt v3.4s, v23.4s, v3.4s
 	WORD $0x6ea8e484                     // fcmgt v4.4s, v4.4s, v8.4s
-	WORD $0x6e38e6f6                     // fcmge v22.4s, v23.4s, v24.4s
+	WORD $0x6e39e717                     // fcmge v23.4s, v24.4s, v25.4s
 	WORD $0x4e241cc4                     // and v4.16b, v6.16b, v4.16b
-	WORD $0x4e361c84                     // and v4.16b, v4.16b, v22.16b
+	WORD $0x4e371c84                     // and v4.16b, v4.16b, v23.16b
 	ADD $64, R2, R11                     // &Capsule.Travel
 	VLD1R (R11), [V6.S4]                 // Capsule.Travel
-	WORD $0x6ea6e666                     // fcmgt v6.4s, v19.4s, v6.4s
+	WORD $0x6ea6e686                     // fcmgt v6.4s, v20.4s, v6.4s
 	WORD $0x4ea41c63                     // orr v3.16b, v3.16b, v4.16b
 	WORD $0x4ea61c63                     // orr v3.16b, v3.16b, v6.16b
 	WORD $0x4e631c42                     // bic v2.16b, v2.16b, v3.16b
@@ -4503,196 +4531,236 @@ vector2:
 	CBZ R11, vectorMissed3
 
 	// Turn the corners into the capsule's frame.
-	WORD $0x4eb5d400                     // fsub v0.4s, v0.4s, v21.4s
+	WORD $0x4eb6d400                     // fsub v0.4s, v0.4s, v22.4s
 	ADD $4, R2, R11                      // &Capsule.A[1]
 	VLD1R (R11), [V3.S4]                 // Capsule.A[1]
 	WORD $0x4ea3d421                     // fsub v1.4s, v1.4s, v3.4s
 	WORD $0x6e27dc04                     // fmul v4.4s, v0.4s, v7.4s
-	WORD $0x6e34dc26                     // fmul v6.4s, v1.4s, v20.4s
+	WORD $0x6e35dc26                     // fmul v6.4s, v1.4s, v21.4s
 	WORD $0x4e26d484                     // fadd v4.4s, v4.4s, v6.4s
 	WORD $0x4e6d1c86                     // bic v6.16b, v4.16b, v13.16b
-	WORD $0x6ea8e4d6                     // fcmgt v22.4s, v6.4s, v8.4s
-	WORD $0x6e681cd6                     // bsl v22.16b, v6.16b, v8.16b
+	WORD $0x6ea8e4d7                     // fcmgt v23.4s, v6.4s, v8.4s
+	WORD $0x6e681cd7                     // bsl v23.16b, v6.16b, v8.16b
 	ADD $16, R2, R11                     // &Capsule.X[0]
 	VLD1R (R11), [V6.S4]                 // Capsule.X[0]
 	WORD $0x6e26dc00                     // fmul v0.4s, v0.4s, v6.4s
 	ADD $20, R2, R11                     // &Capsule.X[1]
-	VLD1R (R11), [V23.S4]                // Capsule.X[1]
-	WORD $0x6e37dc21                     // fmul v1.4s, v1.4s, v23.4s
+	VLD1R (R11), [V24.S4]                // Capsule.X[1]
+	WORD $0x6e38dc21                     // fmul v1.4s, v1.4s, v24.4s
 	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e6d1c01                     // bic v1.16b, v0.16b, v13.16b
-	WORD $0x6eb6e438                     // fcmgt v24.4s, v1.4s, v22.4s
-	WORD $0x6e761c38                     // bsl v24.16b, v1.16b, v22.16b
+	WORD $0x6eb7e439                     // fcmgt v25.4s, v1.4s, v23.4s
+	WORD $0x6e771c39                     // bsl v25.16b, v1.16b, v23.16b
 	FMOVQ 96(R10), F1                    // Leaf.X1
-	WORD $0x4eb5d421                     // fsub v1.4s, v1.4s, v21.4s
-	FMOVQ 160(R10), F21                  // Leaf.Y1
-	WORD $0x4ea3d6a3                     // fsub v3.4s, v21.4s, v3.4s
+	WORD $0x4eb6d421                     // fsub v1.4s, v1.4s, v22.4s
+	FMOVQ 160(R10), F22                  // Leaf.Y1
+	WORD $0x4ea3d6c3                     // fsub v3.4s, v22.4s, v3.4s
 	WORD $0x6e27dc27                     // fmul v7.4s, v1.4s, v7.4s
-	WORD $0x6e34dc74                     // fmul v20.4s, v3.4s, v20.4s
-	WORD $0x4e34d4e7                     // fadd v7.4s, v7.4s, v20.4s
-	WORD $0x4e6d1cf4                     // bic v20.16b, v7.16b, v13.16b
-	WORD $0x6eb8e695                     // fcmgt v21.4s, v20.4s, v24.4s
-	WORD $0x6e781e95                     // bsl v21.16b, v20.16b, v24.16b
+	WORD $0x6e35dc75                     // fmul v21.4s, v3.4s, v21.4s
+	WORD $0x4e35d4e7                     // fadd v7.4s, v7.4s, v21.4s
+	WORD $0x4e6d1cf5                     // bic v21.16b, v7.16b, v13.16b
+	WORD $0x6eb9e6b6                     // fcmgt v22.4s, v21.4s, v25.4s
+	WORD $0x6e791eb6                     // bsl v22.16b, v21.16b, v25.16b
 	WORD $0x6e26dc21                     // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e37dc63                     // fmul v3.4s, v3.4s, v23.4s
+	WORD $0x6e38dc63                     // fmul v3.4s, v3.4s, v24.4s
 	WORD $0x4e23d421                     // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4e6d1c23                     // bic v3.16b, v1.16b, v13.16b
-	WORD $0x6eb5e466                     // fcmgt v6.4s, v3.4s, v21.4s
-	WORD $0x6e751c66                     // bsl v6.16b, v3.16b, v21.16b
+	WORD $0x6eb6e466                     // fcmgt v6.4s, v3.4s, v22.4s
+	WORD $0x6e761c66                     // bsl v6.16b, v3.16b, v22.16b
 	ADD $56, R2, R10                     // &Capsule.Length
 	VLD1R (R10), [V3.S4]                 // Capsule.Length
 	WORD $0x4e23d4c6                     // fadd v6.4s, v6.4s, v3.4s
-	WORD $0x6e2fdcc6                     // fmul v6.4s, v6.4s, v15.4s
+	WORD $0x6e2fdcd5                     // fmul v21.4s, v6.4s, v15.4s
 	ADD $60, R2, R10                     // &Capsule.Radius
-	VLD1R (R10), [V20.S4]                // Capsule.Radius
-	WORD $0x6eb4e4d5                     // fcmgt v21.4s, v6.4s, v20.4s
-	WORD $0x6e741cd5                     // bsl v21.16b, v6.16b, v20.16b
-	WORD $0x6e35dea6                     // fmul v6.4s, v21.4s, v21.4s
+	VLD1R (R10), [V22.S4]                // Capsule.Radius
+	WORD $0x6eb6e6b7                     // fcmgt v23.4s, v21.4s, v22.4s
+	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
+	WORD $0x6e37def5                     // fmul v21.4s, v23.4s, v23.4s
+	WORD $0x6e31dcc6                     // fmul v6.4s, v6.4s, v17.4s
+	WORD $0x6e26dee6                     // fmul v6.4s, v23.4s, v6.4s
 
 	// Corner 0.
-	WORD $0x6e20dc14                     // fmul v20.4s, v0.4s, v0.4s
-	WORD $0x4eb4d4d4                     // fsub v20.4s, v6.4s, v20.4s
-	WORD $0x6ea1fa94                     // fsqrt v20.4s, v20.4s
-	WORD $0x4eb4d494                     // fsub v20.4s, v4.4s, v20.4s
-	WORD $0x6eb4e615                     // fcmgt v21.4s, v16.4s, v20.4s
-	WORD $0x6e701e95                     // bsl v21.16b, v20.16b, v16.16b
-	ADD $40, R2, R10                     // &Capsule.AxisX
-	VLD1R (R10), [V20.S4]                // Capsule.AxisX
-	WORD $0x4eb4d416                     // fsub v22.4s, v0.4s, v20.4s
-	ADD $44, R2, R10                     // &Capsule.AxisZ
-	VLD1R (R10), [V23.S4]                // Capsule.AxisZ
-	WORD $0x4eb7d497                     // fsub v23.4s, v4.4s, v23.4s
-	WORD $0x6e36ded6                     // fmul v22.4s, v22.4s, v22.4s
-	WORD $0x4eb6d4d6                     // fsub v22.4s, v6.4s, v22.4s
+	WORD $0x6e20dc16                     // fmul v22.4s, v0.4s, v0.4s
+	WORD $0x4eb6d6b6                     // fsub v22.4s, v21.4s, v22.4s
+	WORD $0x6ea8e6d7                     // fcmgt v23.4s, v22.4s, v8.4s
+	WORD $0x6e681ed7                     // bsl v23.16b, v22.16b, v8.16b
+	WORD $0x6eb6e4d6                     // fcmgt v22.4s, v6.4s, v22.4s
+	WORD $0x4eb61ef6                     // orr v22.16b, v23.16b, v22.16b
 	WORD $0x6ea1fad6                     // fsqrt v22.4s, v22.4s
-	WORD $0x4eb6d6f6                     // fsub v22.4s, v23.4s, v22.4s
-	WORD $0x6eb6e6b7                     // fcmgt v23.4s, v21.4s, v22.4s
-	WORD $0x6e751ed7                     // bsl v23.16b, v22.16b, v21.16b
-	WORD $0x6ea1f8d5                     // fsqrt v21.4s, v6.4s
-	ADD $52, R2, R10                     // &Capsule.AlongZ
-	VLD1R (R10), [V22.S4]                // Capsule.AlongZ
-	WORD $0x6e36deb8                     // fmul v24.4s, v21.4s, v22.4s
-	WORD $0x4e38d418                     // fadd v24.4s, v0.4s, v24.4s
-	ADD $48, R2, R10                     // &Capsule.AlongX
-	VLD1R (R10), [V25.S4]                // Capsule.AlongX
-	WORD $0x6e39ff18                     // fdiv v24.4s, v24.4s, v25.4s
-	WORD $0x6e36df16                     // fmul v22.4s, v24.4s, v22.4s
 	WORD $0x4eb6d496                     // fsub v22.4s, v4.4s, v22.4s
-	ADD $48, R2, R10                     // &Capsule.AlongX
-	VLD1R (R10), [V25.S4]                // Capsule.AlongX
-	WORD $0x6e39deb5                     // fmul v21.4s, v21.4s, v25.4s
-	WORD $0x4eb5d6d5                     // fsub v21.4s, v22.4s, v21.4s
-	WORD $0x6e28e716                     // fcmge v22.4s, v24.4s, v8.4s
-	WORD $0x6e38e478                     // fcmge v24.4s, v3.4s, v24.4s
-	WORD $0x4e381ed6                     // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e28e6d6                     // fcmeq v22.4s, v22.4s, v8.4s
-	WORD $0x4eb61eb5                     // orr v21.16b, v21.16b, v22.16b
-	WORD $0x6eb5e6f6                     // fcmgt v22.4s, v23.4s, v21.4s
-	WORD $0x6e771eb6                     // bsl v22.16b, v21.16b, v23.16b
-
-	// Corner 1.
-	WORD $0x6e21dc35                     // fmul v21.4s, v1.4s, v1.4s
-	WORD $0x4eb5d4d5                     // fsub v21.4s, v6.4s, v21.4s
-	WORD $0x6ea1fab5                     // fsqrt v21.4s, v21.4s
-	WORD $0x4eb5d4f5                     // fsub v21.4s, v7.4s, v21.4s
-	WORD $0x6eb5e6d7                     // fcmgt v23.4s, v22.4s, v21.4s
-	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
-	WORD $0x4eb4d435                     // fsub v21.4s, v1.4s, v20.4s
+	WORD $0x6eb6e617                     // fcmgt v23.4s, v16.4s, v22.4s
+	WORD $0x6e701ed7                     // bsl v23.16b, v22.16b, v16.16b
+	ADD $40, R2, R10                     // &Capsule.AxisX
+	VLD1R (R10), [V22.S4]                // Capsule.AxisX
+	WORD $0x4eb6d416                     // fsub v22.4s, v0.4s, v22.4s
 	ADD $44, R2, R10                     // &Capsule.AxisZ
-	VLD1R (R10), [V22.S4]                // Capsule.AxisZ
-	WORD $0x4eb6d4f6                     // fsub v22.4s, v7.4s, v22.4s
-	WORD $0x6e35deb5                     // fmul v21.4s, v21.4s, v21.4s
-	WORD $0x4eb5d4d5                     // fsub v21.4s, v6.4s, v21.4s
-	WORD $0x6ea1fab5                     // fsqrt v21.4s, v21.4s
-	WORD $0x4eb5d6d5                     // fsub v21.4s, v22.4s, v21.4s
-	WORD $0x6eb5e6f6                     // fcmgt v22.4s, v23.4s, v21.4s
-	WORD $0x6e771eb6                     // bsl v22.16b, v21.16b, v23.16b
-	WORD $0x6ea1f8d5                     // fsqrt v21.4s, v6.4s
+	VLD1R (R10), [V24.S4]                // Capsule.AxisZ
+	WORD $0x4eb8d498                     // fsub v24.4s, v4.4s, v24.4s
+	WORD $0x6e36ded6                     // fmul v22.4s, v22.4s, v22.4s
+	WORD $0x4eb6d6b6                     // fsub v22.4s, v21.4s, v22.4s
+	WORD $0x6ea8e6d9                     // fcmgt v25.4s, v22.4s, v8.4s
+	WORD $0x6e681ed9                     // bsl v25.16b, v22.16b, v8.16b
+	WORD $0x6eb6e4d6                     // fcmgt v22.4s, v6.4s, v22.4s
+	WORD $0x4eb61f36                     // orr v22.16b, v25.16b, v22.16b
+	WORD $0x6ea1fad6                     // fsqrt v22.4s, v22.4s
+	WORD $0x4eb6d716                     // fsub v22.4s, v24.4s, v22.4s
+	WORD $0x6eb6e6f8                     // fcmgt v24.4s, v23.4s, v22.4s
+	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
+	WORD $0x6ea8e6b6                     // fcmgt v22.4s, v21.4s, v8.4s
+	WORD $0x6e681eb6                     // bsl v22.16b, v21.16b, v8.16b
+	WORD $0x6eb5e4d7                     // fcmgt v23.4s, v6.4s, v21.4s
+	WORD $0x4eb71ed6                     // orr v22.16b, v22.16b, v23.16b
+	WORD $0x6ea1fad6                     // fsqrt v22.4s, v22.4s
 	ADD $52, R2, R10                     // &Capsule.AlongZ
 	VLD1R (R10), [V23.S4]                // Capsule.AlongZ
-	WORD $0x6e37deb8                     // fmul v24.4s, v21.4s, v23.4s
-	WORD $0x4e38d438                     // fadd v24.4s, v1.4s, v24.4s
+	WORD $0x6e37ded9                     // fmul v25.4s, v22.4s, v23.4s
+	WORD $0x4e39d419                     // fadd v25.4s, v0.4s, v25.4s
 	ADD $48, R2, R10                     // &Capsule.AlongX
-	VLD1R (R10), [V25.S4]                // Capsule.AlongX
-	WORD $0x6e39ff18                     // fdiv v24.4s, v24.4s, v25.4s
-	WORD $0x6e37df17                     // fmul v23.4s, v24.4s, v23.4s
+	VLD1R (R10), [V26.S4]                // Capsule.AlongX
+	WORD $0x6e3aff39                     // fdiv v25.4s, v25.4s, v26.4s
+	WORD $0x6e37df37                     // fmul v23.4s, v25.4s, v23.4s
+	WORD $0x4eb7d497                     // fsub v23.4s, v4.4s, v23.4s
+	ADD $48, R2, R10                     // &Capsule.AlongX
+	VLD1R (R10), [V26.S4]                // Capsule.AlongX
+	WORD $0x6e3aded6                     // fmul v22.4s, v22.4s, v26.4s
+	WORD $0x4eb6d6f6                     // fsub v22.4s, v23.4s, v22.4s
+	WORD $0x6e28e737                     // fcmge v23.4s, v25.4s, v8.4s
+	WORD $0x6e39e479                     // fcmge v25.4s, v3.4s, v25.4s
+	WORD $0x4e391ef7                     // and v23.16b, v23.16b, v25.16b
+	WORD $0x4e28e6f7                     // fcmeq v23.4s, v23.4s, v8.4s
+	WORD $0x4eb71ed6                     // orr v22.16b, v22.16b, v23.16b
+	WORD $0x6eb6e717                     // fcmgt v23.4s, v24.4s, v22.4s
+	WORD $0x6e781ed7                     // bsl v23.16b, v22.16b, v24.16b
+
+	// Corner 1.
+	WORD $0x6e21dc36                     // fmul v22.4s, v1.4s, v1.4s
+	WORD $0x4eb6d6b6                     // fsub v22.4s, v21.4s, v22.4s
+	WORD $0x6ea8e6d8                     // fcmgt v24.4s, v22.4s, v8.4s
+	WORD $0x6e681ed8                     // bsl v24.16b, v22.16b, v8.16b
+	WORD $0x6eb6e4d6                     // fcmgt v22.4s, v6.4s, v22.4s
+	WORD $0x4eb61f16                     // orr v22.16b, v24.16b, v22.16b
+	WORD $0x6ea1fad6                     // fsqrt v22.4s, v22.4s
+	WORD $0x4eb6d4f6                     // fsub v22.4s, v7.4s, v22.4s
+	WORD $0x6eb6e6f8                     // fcmgt v24.4s, v23.4s, v22.4s
+	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
+	ADD $40, R2, R10                     // &Capsule.AxisX
+	VLD1R (R10), [V22.S4]                // Capsule.AxisX
+	WORD $0x4eb6d436                     // fsub v22.4s, v1.4s, v22.4s
+	ADD $44, R2, R10                     // &Capsule.AxisZ
+	VLD1R (R10), [V23.S4]                // Capsule.AxisZ
 	WORD $0x4eb7d4f7                     // fsub v23.4s, v7.4s, v23.4s
+	WORD $0x6e36ded6                     // fmul v22.4s, v22.4s, v22.4s
+	WORD $0x4eb6d6b6                     // fsub v22.4s, v21.4s, v22.4s
+	WORD $0x6ea8e6d9                     // fcmgt v25.4s, v22.4s, v8.4s
+	WORD $0x6e681ed9                     // bsl v25.16b, v22.16b, v8.16b
+	WORD $0x6eb6e4d6                     // fcmgt v22.4s, v6.4s, v22.4s
+	WORD $0x4eb61f36                     // orr v22.16b, v25.16b, v22.16b
+	WORD $0x6ea1fad6                     // fsqrt v22.4s, v22.4s
+	WORD $0x4eb6d6f6                     // fsub v22.4s, v23.4s, v22.4s
+	WORD $0x6eb6e717                     // fcmgt v23.4s, v24.4s, v22.4s
+	WORD $0x6e781ed7                     // bsl v23.16b, v22.16b, v24.16b
+	WORD $0x6ea8e6b6                     // fcmgt v22.4s, v21.4s, v8.4s
+	WORD $0x6e681eb6                     // bsl v22.16b, v21.16b, v8.16b
+	WORD $0x6eb5e4d8                     // fcmgt v24.4s, v6.4s, v21.4s
+	WORD $0x4eb81ed6                     // orr v22.16b, v22.16b, v24.16b
+	WORD $0x6ea1fad6                     // fsqrt v22.4s, v22.4s
+	ADD $52, R2, R10                     // &Capsule.AlongZ
+	VLD1R (R10), [V24.S4]                // Capsule.AlongZ
+	WORD $0x6e38ded9                     // fmul v25.4s, v22.4s, v24.4s
+	WORD $0x4e39d439                     // fadd v25.4s, v1.4s, v25.4s
 	ADD $48, R2, R10                     // &Capsule.AlongX
-	VLD1R (R10), [V25.S4]                // Capsule.AlongX
-	WORD $0x6e39deb5                     // fmul v21.4s, v21.4s, v25.4s
-	WORD $0x4eb5d6f5                     // fsub v21.4s, v23.4s, v21.4s
-	WORD $0x6e28e717                     // fcmge v23.4s, v24.4s, v8.4s
-	WORD $0x6e38e463                     // fcmge v3.4s, v3.4s, v24.4s
-	WORD $0x4e231ee3                     // and v3.16b, v23.16b, v3.16b
+	VLD1R (R10), [V26.S4]                // Capsule.AlongX
+	WORD $0x6e3aff39                     // fdiv v25.4s, v25.4s, v26.4s
+	WORD $0x6e38df38                     // fmul v24.4s, v25.4s, v24.4s
+	WORD $0x4eb8d4f8                     // fsub v24.4s, v7.4s, v24.4s
+	ADD $48, R2, R10                     // &Capsule.AlongX
+	VLD1R (R10), [V26.S4]                // Capsule.AlongX
+	WORD $0x6e3aded6                     // fmul v22.4s, v22.4s, v26.4s
+	WORD $0x4eb6d716                     // fsub v22.4s, v24.4s, v22.4s
+	WORD $0x6e28e738                     // fcmge v24.4s, v25.4s, v8.4s
+	WORD $0x6e39e463                     // fcmge v3.4s, v3.4s, v25.4s
+	WORD $0x4e231f03                     // and v3.16b, v24.16b, v3.16b
 	WORD $0x4e28e463                     // fcmeq v3.4s, v3.4s, v8.4s
-	WORD $0x4ea31ea3                     // orr v3.16b, v21.16b, v3.16b
-	WORD $0x6ea3e6d5                     // fcmgt v21.4s, v22.4s, v3.4s
-	WORD $0x6e761c75                     // bsl v21.16b, v3.16b, v22.16b
+	WORD $0x4ea31ec3                     // orr v3.16b, v22.16b, v3.16b
+	WORD $0x6ea3e6f6                     // fcmgt v22.4s, v23.4s, v3.4s
+	WORD $0x6e771c76                     // bsl v22.16b, v3.16b, v23.16b
 
 	// Edge 0.
 	WORD $0x4ea0d421                     // fsub v1.4s, v1.4s, v0.4s
 	WORD $0x4ea4d4e3                     // fsub v3.4s, v7.4s, v4.4s
-	WORD $0x4eb4d407                     // fsub v7.4s, v0.4s, v20.4s
+	ADD $40, R2, R10                     // &Capsule.AxisX
+	VLD1R (R10), [V7.S4]                 // Capsule.AxisX
+	WORD $0x4ea7d407                     // fsub v7.4s, v0.4s, v7.4s
 	ADD $44, R2, R10                     // &Capsule.AxisZ
-	VLD1R (R10), [V20.S4]                // Capsule.AxisZ
-	WORD $0x4eb4d494                     // fsub v20.4s, v4.4s, v20.4s
-	WORD $0x6e21dc36                     // fmul v22.4s, v1.4s, v1.4s
-	WORD $0x6e23dc77                     // fmul v23.4s, v3.4s, v3.4s
-	WORD $0x4e37d6d7                     // fadd v23.4s, v22.4s, v23.4s
-	WORD $0x6ea1faf7                     // fsqrt v23.4s, v23.4s
-	WORD $0x6e36fe38                     // fdiv v24.4s, v17.4s, v22.4s
-	WORD $0x6e37fe37                     // fdiv v23.4s, v17.4s, v23.4s
-	WORD $0x6e37dc79                     // fmul v25.4s, v3.4s, v23.4s
+	VLD1R (R10), [V23.S4]                // Capsule.AxisZ
+	WORD $0x4eb7d497                     // fsub v23.4s, v4.4s, v23.4s
+	WORD $0x6e21dc38                     // fmul v24.4s, v1.4s, v1.4s
+	WORD $0x6e23dc79                     // fmul v25.4s, v3.4s, v3.4s
+	WORD $0x4e39d719                     // fadd v25.4s, v24.4s, v25.4s
+	WORD $0x6ea1fb39                     // fsqrt v25.4s, v25.4s
+	WORD $0x6e38fe5a                     // fdiv v26.4s, v18.4s, v24.4s
 	FMOVQ F2, 68(R2)                     // Capsule.Spills[0]
-	WORD $0x6e37dec2                     // fmul v2.4s, v22.4s, v23.4s
-	WORD $0x6e38dcd6                     // fmul v22.4s, v6.4s, v24.4s
-	WORD $0x6ea1fad6                     // fsqrt v22.4s, v22.4s
-	WORD $0x6e21dc00                     // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x6e38dc00                     // fmul v0.4s, v0.4s, v24.4s
-	WORD $0x6e39ded7                     // fmul v23.4s, v22.4s, v25.4s
+	WORD $0x6e39fe42                     // fdiv v2.4s, v18.4s, v25.4s
+	WORD $0x6e22dc79                     // fmul v25.4s, v3.4s, v2.4s
 	FMOVQ F5, 84(R2)                     // Capsule.Spills[1]
-	WORD $0x4e37d400                     // fadd v0.4s, v0.4s, v23.4s
+	WORD $0x6e22df02                     // fmul v2.4s, v24.4s, v2.4s
+	WORD $0x6ea8e6a5                     // fcmgt v5.4s, v21.4s, v8.4s
+	WORD $0x6e681ea5                     // bsl v5.16b, v21.16b, v8.16b
+	WORD $0x6eb5e4d8                     // fcmgt v24.4s, v6.4s, v21.4s
+	FMOVQ F20, 100(R2)                   // Capsule.Spills[2]
+	WORD $0x4eb81ca5                     // orr v5.16b, v5.16b, v24.16b
+	WORD $0x6e3adca5                     // fmul v5.4s, v5.4s, v26.4s
+	WORD $0x6ea1f8a5                     // fsqrt v5.4s, v5.4s
+	WORD $0x6e21dc00                     // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x6e3adc00                     // fmul v0.4s, v0.4s, v26.4s
+	WORD $0x6e39dcb4                     // fmul v20.4s, v5.4s, v25.4s
+	WORD $0x4e34d400                     // fadd v0.4s, v0.4s, v20.4s
 	WORD $0x6e2d1c00                     // eor v0.16b, v0.16b, v13.16b
-	WORD $0x6e23dc05                     // fmul v5.4s, v0.4s, v3.4s
-	WORD $0x4e25d484                     // fadd v4.4s, v4.4s, v5.4s
-	WORD $0x6e22dec5                     // fmul v5.4s, v22.4s, v2.4s
+	WORD $0x6e23dc14                     // fmul v20.4s, v0.4s, v3.4s
+	WORD $0x4e34d484                     // fadd v4.4s, v4.4s, v20.4s
+	WORD $0x6e22dca5                     // fmul v5.4s, v5.4s, v2.4s
 	WORD $0x4ea5d484                     // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x6e28e405                     // fcmge v5.4s, v0.4s, v8.4s
-	WORD $0x6e20e620                     // fcmge v0.4s, v17.4s, v0.4s
+	WORD $0x6e20e640                     // fcmge v0.4s, v18.4s, v0.4s
 	WORD $0x4e201ca0                     // and v0.16b, v5.16b, v0.16b
 	WORD $0x4e28e400                     // fcmeq v0.4s, v0.4s, v8.4s
 	WORD $0x4ea01c80                     // orr v0.16b, v4.16b, v0.16b
-	WORD $0x6ea0e6a4                     // fcmgt v4.4s, v21.4s, v0.4s
-	WORD $0x6e751c04                     // bsl v4.16b, v0.16b, v21.16b
-	WORD $0x6e38dcc0                     // fmul v0.4s, v6.4s, v24.4s
+	WORD $0x6ea0e6c4                     // fcmgt v4.4s, v22.4s, v0.4s
+	WORD $0x6e761c04                     // bsl v4.16b, v0.16b, v22.16b
+	WORD $0x6ea8e6a0                     // fcmgt v0.4s, v21.4s, v8.4s
+	WORD $0x6e681ea0                     // bsl v0.16b, v21.16b, v8.16b
+	WORD $0x6eb5e4c5                     // fcmgt v5.4s, v6.4s, v21.4s
+	WORD $0x4ea51c00                     // orr v0.16b, v0.16b, v5.16b
+	WORD $0x6e3adc00                     // fmul v0.4s, v0.4s, v26.4s
 	WORD $0x6ea1f800                     // fsqrt v0.4s, v0.4s
 	WORD $0x6e21dce1                     // fmul v1.4s, v7.4s, v1.4s
-	WORD $0x6e38dc21                     // fmul v1.4s, v1.4s, v24.4s
+	WORD $0x6e3adc21                     // fmul v1.4s, v1.4s, v26.4s
 	WORD $0x6e39dc05                     // fmul v5.4s, v0.4s, v25.4s
 	WORD $0x4e25d421                     // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x6e2d1c21                     // eor v1.16b, v1.16b, v13.16b
 	WORD $0x6e23dc23                     // fmul v3.4s, v1.4s, v3.4s
-	WORD $0x4e23d683                     // fadd v3.4s, v20.4s, v3.4s
+	WORD $0x4e23d6e3                     // fadd v3.4s, v23.4s, v3.4s
 	WORD $0x6e22dc00                     // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x4ea0d460                     // fsub v0.4s, v3.4s, v0.4s
 	WORD $0x6e28e422                     // fcmge v2.4s, v1.4s, v8.4s
-	WORD $0x6e21e621                     // fcmge v1.4s, v17.4s, v1.4s
+	WORD $0x6e21e641                     // fcmge v1.4s, v18.4s, v1.4s
 	WORD $0x4e211c41                     // and v1.16b, v2.16b, v1.16b
 	WORD $0x4e28e421                     // fcmeq v1.4s, v1.4s, v8.4s
 	WORD $0x4ea11c00                     // orr v0.16b, v0.16b, v1.16b
 	WORD $0x6ea0e481                     // fcmgt v1.4s, v4.4s, v0.4s
 	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
-	WORD $0x6ea1e660                     // fcmgt v0.4s, v19.4s, v1.4s
-	WORD $0x6e611e60                     // bsl v0.16b, v19.16b, v1.16b
+	FMOVQ 100(R2), F0                    // Capsule.Spills[2]
+	WORD $0x6ea1e402                     // fcmgt v2.4s, v0.4s, v1.4s
+	WORD $0x6e611c02                     // bsl v2.16b, v0.16b, v1.16b
 	ADD $64, R2, R10                     // &Capsule.Travel
-	VLD1R (R10), [V1.S4]                 // Capsule.Travel
-	WORD $0x6e21fc00                     // fdiv v0.4s, v0.4s, v1.4s
+	VLD1R (R10), [V0.S4]                 // Capsule.Travel
+	WORD $0x6e20fc40                     // fdiv v0.4s, v2.4s, v0.4s
 	FMOVQ 84(R2), F1                     // Capsule.Spills[1]
 	WORD $0x6ea1e402                     // fcmgt v2.4s, v0.4s, v1.4s
 	WORD $0x6e611c02                     // bsl v2.16b, v0.16b, v1.16b
 	WORD $0x6ea8e440                     // fcmgt v0.4s, v2.4s, v8.4s
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	WORD $0x6e721c40                     // bsl v0.16b, v2.16b, v18.16b
+	WORD $0x6e731c40                     // bsl v0.16b, v2.16b, v19.16b
 	FMOVQ 68(R2), F1                     // Capsule.Spills[0]
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
 	WORD $0x6e701c01                     // bsl v1.16b, v0.16b, v16.16b
@@ -4742,9 +4810,9 @@ vectorDone4:
 	WORD $0x1e260049                     // fmov w9, s2
 	CBZ R9, miss1
 	FMOVQ 108(R0), F2                    // Walker.Dist
-	WORD $0x4e32e442                     // fcmeq v2.4s, v2.4s, v18.4s
+	WORD $0x4e33e442                     // fcmeq v2.4s, v2.4s, v19.4s
 	FMOVQ 124(R0), F3                    // Walker.Dist
-	WORD $0x4e32e463                     // fcmeq v3.4s, v3.4s, v18.4s
+	WORD $0x4e33e463                     // fcmeq v3.4s, v3.4s, v19.4s
 	WORD $0x4e431842                     // uzp1 v2.8h, v2.8h, v3.8h
 	WORD $0x4e2c1c42                     // and v2.16b, v2.16b, v12.16b
 	WORD $0x4e71b842                     // addv h2, v2.8h
@@ -8716,14 +8784,16 @@ TEXT ·seekFirstBall3F32NEON(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F13                     // a constant
 	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
 	FMOVQ 0(R0), F14                     // a constant
-	MOVD $const3f8000003f800000_3f8000003f800000<>(SB), R0
+	MOVD $constb6000000b6000000_b6000000b6000000<>(SB), R0
 	FMOVQ 0(R0), F15                     // a constant
-	MOVD $const3500000035000000_3500000035000000<>(SB), R0
+	MOVD $const3f8000003f800000_3f8000003f800000<>(SB), R0
 	FMOVQ 0(R0), F16                     // a constant
-	MOVD $constff800000ff800000_ff800000ff800000<>(SB), R0
+	MOVD $const3500000035000000_3500000035000000<>(SB), R0
 	FMOVQ 0(R0), F17                     // a constant
-	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R0
+	MOVD $constff800000ff800000_ff800000ff800000<>(SB), R0
 	FMOVQ 0(R0), F18                     // a constant
+	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R0
+	FMOVQ 0(R0), F19                     // a constant
 	MOVD w+0(FP), R0
 	MOVD slab+8(FP), R1
 	MOVD c+16(FP), R2
@@ -8754,34 +8824,34 @@ next:
 	MOVBU 38(R0), R13                    // Walker.Far[2]
 	ADD R13<<2, R6, R13
 	ADD $52, R0, R14                     // &Walker.From[0]
-	VLD1R (R14), [V20.S4]                // Walker.From[0]
+	VLD1R (R14), [V21.S4]                // Walker.From[0]
 	FMOVQ 0(R3), F0                      // Block.NearX
-	WORD $0x4eb4d400                     // fsub v0.4s, v0.4s, v20.4s
+	WORD $0x4eb5d400                     // fsub v0.4s, v0.4s, v21.4s
 	ADD $76, R0, R14                     // &Walker.InvNear[0]
-	VLD1R (R14), [V25.S4]                // Walker.InvNear[0]
-	WORD $0x6e39dc00                     // fmul v0.4s, v0.4s, v25.4s
+	VLD1R (R14), [V26.S4]                // Walker.InvNear[0]
+	WORD $0x6e3adc00                     // fmul v0.4s, v0.4s, v26.4s
 	ADD $44, R0, R14                     // &Walker.Start
 	VLD1R (R14), [V5.S4]                 // Walker.Start
 	WORD $0x6ea5e401                     // fcmgt v1.4s, v0.4s, v5.4s
 	WORD $0x6e651c01                     // bsl v1.16b, v0.16b, v5.16b
 	ADD $64, R0, R14                     // &Walker.To[0]
-	VLD1R (R14), [V23.S4]                // Walker.To[0]
+	VLD1R (R14), [V24.S4]                // Walker.To[0]
 	FMOVQ 0(R11), F0                     // Block.FarX
-	WORD $0x4eb7d400                     // fsub v0.4s, v0.4s, v23.4s
+	WORD $0x4eb8d400                     // fsub v0.4s, v0.4s, v24.4s
 	ADD $88, R0, R14                     // &Walker.InvFar[0]
-	VLD1R (R14), [V24.S4]                // Walker.InvFar[0]
-	WORD $0x6e38dc02                     // fmul v2.4s, v0.4s, v24.4s
+	VLD1R (R14), [V25.S4]                // Walker.InvFar[0]
+	WORD $0x6e39dc02                     // fmul v2.4s, v0.4s, v25.4s
 	ADD $48, R0, R14                     // &Walker.Best
 	VLD1R (R14), [V3.S4]                 // Walker.Best
 	WORD $0x6ea2e460                     // fcmgt v0.4s, v3.4s, v2.4s
 	WORD $0x6e631c40                     // bsl v0.16b, v2.16b, v3.16b
 	ADD $56, R0, R14                     // &Walker.From[1]
-	VLD1R (R14), [V21.S4]                // Walker.From[1]
+	VLD1R (R14), [V22.S4]                // Walker.From[1]
 	FMOVQ 0(R9), F2                      // Block.NearY
-	WORD $0x4eb5d442                     // fsub v2.4s, v2.4s, v21.4s
+	WORD $0x4eb6d442                     // fsub v2.4s, v2.4s, v22.4s
 	ADD $80, R0, R14                     // &Walker.InvNear[1]
-	VLD1R (R14), [V22.S4]                // Walker.InvNear[1]
-	WORD $0x6e36dc44                     // fmul v4.4s, v2.4s, v22.4s
+	VLD1R (R14), [V23.S4]                // Walker.InvNear[1]
+	WORD $0x6e37dc44                     // fmul v4.4s, v2.4s, v23.4s
 	WORD $0x6ea1e482                     // fcmgt v2.4s, v4.4s, v1.4s
 	WORD $0x6e611c82                     // bsl v2.16b, v4.16b, v1.16b
 	ADD $68, R0, R14                     // &Walker.To[1]
@@ -8789,49 +8859,49 @@ next:
 	FMOVQ 0(R12), F1                     // Block.FarY
 	WORD $0x4ea4d421                     // fsub v1.4s, v1.4s, v4.4s
 	ADD $92, R0, R14                     // &Walker.InvFar[1]
-	VLD1R (R14), [V19.S4]                // Walker.InvFar[1]
-	WORD $0x6e33dc21                     // fmul v1.4s, v1.4s, v19.4s
-	WORD $0x6ea1e41a                     // fcmgt v26.4s, v0.4s, v1.4s
-	WORD $0x6e601c3a                     // bsl v26.16b, v1.16b, v0.16b
+	VLD1R (R14), [V20.S4]                // Walker.InvFar[1]
+	WORD $0x6e34dc21                     // fmul v1.4s, v1.4s, v20.4s
+	WORD $0x6ea1e41b                     // fcmgt v27.4s, v0.4s, v1.4s
+	WORD $0x6e601c3b                     // bsl v27.16b, v1.16b, v0.16b
 	ADD $60, R0, R14                     // &Walker.From[2]
 	VLD1R (R14), [V1.S4]                 // Walker.From[2]
 	FMOVQ 0(R10), F0                     // Block.NearZ
 	WORD $0x4ea1d400                     // fsub v0.4s, v0.4s, v1.4s
 	ADD $84, R0, R14                     // &Walker.InvNear[2]
-	VLD1R (R14), [V27.S4]                // Walker.InvNear[2]
-	WORD $0x6e3bdc1b                     // fmul v27.4s, v0.4s, v27.4s
-	WORD $0x6ea2e760                     // fcmgt v0.4s, v27.4s, v2.4s
-	WORD $0x6e621f60                     // bsl v0.16b, v27.16b, v2.16b
+	VLD1R (R14), [V28.S4]                // Walker.InvNear[2]
+	WORD $0x6e3cdc1c                     // fmul v28.4s, v0.4s, v28.4s
+	WORD $0x6ea2e780                     // fcmgt v0.4s, v28.4s, v2.4s
+	WORD $0x6e621f80                     // bsl v0.16b, v28.16b, v2.16b
 	ADD $72, R0, R14                     // &Walker.To[2]
 	VLD1R (R14), [V2.S4]                 // Walker.To[2]
-	FMOVQ 0(R13), F27                    // Block.FarZ
-	WORD $0x4ea2d762                     // fsub v2.4s, v27.4s, v2.4s
+	FMOVQ 0(R13), F28                    // Block.FarZ
+	WORD $0x4ea2d782                     // fsub v2.4s, v28.4s, v2.4s
 	ADD $96, R0, R14                     // &Walker.InvFar[2]
-	VLD1R (R14), [V27.S4]                // Walker.InvFar[2]
-	WORD $0x6e3bdc42                     // fmul v2.4s, v2.4s, v27.4s
-	WORD $0x6ea2e75b                     // fcmgt v27.4s, v26.4s, v2.4s
-	WORD $0x6e7a1c5b                     // bsl v27.16b, v2.16b, v26.16b
-	WORD $0x6e20e762                     // fcmge v2.4s, v27.4s, v0.4s
-	FMOVQ 16(R3), F26                    // Block.NearX
-	WORD $0x4eb4d754                     // fsub v20.4s, v26.4s, v20.4s
-	WORD $0x6e39de99                     // fmul v25.4s, v20.4s, v25.4s
-	WORD $0x6ea5e734                     // fcmgt v20.4s, v25.4s, v5.4s
-	WORD $0x6e651f34                     // bsl v20.16b, v25.16b, v5.16b
+	VLD1R (R14), [V28.S4]                // Walker.InvFar[2]
+	WORD $0x6e3cdc42                     // fmul v2.4s, v2.4s, v28.4s
+	WORD $0x6ea2e77c                     // fcmgt v28.4s, v27.4s, v2.4s
+	WORD $0x6e7b1c5c                     // bsl v28.16b, v2.16b, v27.16b
+	WORD $0x6e20e782                     // fcmge v2.4s, v28.4s, v0.4s
+	FMOVQ 16(R3), F27                    // Block.NearX
+	WORD $0x4eb5d775                     // fsub v21.4s, v27.4s, v21.4s
+	WORD $0x6e3adeba                     // fmul v26.4s, v21.4s, v26.4s
+	WORD $0x6ea5e755                     // fcmgt v21.4s, v26.4s, v5.4s
+	WORD $0x6e651f55                     // bsl v21.16b, v26.16b, v5.16b
 	FMOVQ 16(R11), F5                    // Block.FarX
-	WORD $0x4eb7d4a5                     // fsub v5.4s, v5.4s, v23.4s
-	WORD $0x6e38dcb7                     // fmul v23.4s, v5.4s, v24.4s
-	WORD $0x6eb7e465                     // fcmgt v5.4s, v3.4s, v23.4s
-	WORD $0x6e631ee5                     // bsl v5.16b, v23.16b, v3.16b
+	WORD $0x4eb8d4a5                     // fsub v5.4s, v5.4s, v24.4s
+	WORD $0x6e39dcb8                     // fmul v24.4s, v5.4s, v25.4s
+	WORD $0x6eb8e465                     // fcmgt v5.4s, v3.4s, v24.4s
+	WORD $0x6e631f05                     // bsl v5.16b, v24.16b, v3.16b
 	FMOVQ 16(R9), F3                     // Block.NearY
-	WORD $0x4eb5d463                     // fsub v3.4s, v3.4s, v21.4s
-	WORD $0x6e36dc75                     // fmul v21.4s, v3.4s, v22.4s
-	WORD $0x6eb4e6a3                     // fcmgt v3.4s, v21.4s, v20.4s
-	WORD $0x6e741ea3                     // bsl v3.16b, v21.16b, v20.16b
-	FMOVQ 16(R12), F20                   // Block.FarY
-	WORD $0x4ea4d684                     // fsub v4.4s, v20.4s, v4.4s
-	WORD $0x6e33dc93                     // fmul v19.4s, v4.4s, v19.4s
-	WORD $0x6eb3e4a4                     // fcmgt v4.4s, v5.4s, v19.4s
-	WORD $0x6e651e64                     // bsl v4.16b, v19.16b, v5.16b
+	WORD $0x4eb6d463                     // fsub v3.4s, v3.4s, v22.4s
+	WORD $0x6e37dc76                     // fmul v22.4s, v3.4s, v23.4s
+	WORD $0x6eb5e6c3                     // fcmgt v3.4s, v22.4s, v21.4s
+	WORD $0x6e751ec3                     // bsl v3.16b, v22.16b, v21.16b
+	FMOVQ 16(R12), F21                   // Block.FarY
+	WORD $0x4ea4d6a4                     // fsub v4.4s, v21.4s, v4.4s
+	WORD $0x6e34dc94                     // fmul v20.4s, v4.4s, v20.4s
+	WORD $0x6eb4e4a4                     // fcmgt v4.4s, v5.4s, v20.4s
+	WORD $0x6e651e84                     // bsl v4.16b, v20.16b, v5.16b
 	FMOVQ 16(R10), F5                    // Block.NearZ
 	WORD $0x4ea1d4a1                     // fsub v1.4s, v5.4s, v1.4s
 	ADD $84, R0, R3                      // &Walker.InvNear[2]
@@ -8865,17 +8935,17 @@ next:
 	WORD $0x6ea68c65                     // cmeq v5.4s, v3.4s, v6.4s
 	WORD $0x4ea71c84                     // orr v4.16b, v4.16b, v7.16b
 	WORD $0x4ea81ca5                     // orr v5.16b, v5.16b, v8.16b
-	WORD $0x4e291c13                     // and v19.16b, v0.16b, v9.16b
-	WORD $0x4e291c34                     // and v20.16b, v1.16b, v9.16b
-	WORD $0x4ea41e64                     // orr v4.16b, v19.16b, v4.16b
-	WORD $0x4ea51e85                     // orr v5.16b, v20.16b, v5.16b
-	WORD $0x6ea56c93                     // umin v19.4s, v4.4s, v5.4s
-	WORD $0x6eb1aa73                     // uminv s19, v19.4s
-	WORD $0x1e260269                     // fmov w9, s19
-	WORD $0x4e040673                     // dup v19.4s, v19.s[0]
+	WORD $0x4e291c14                     // and v20.16b, v0.16b, v9.16b
+	WORD $0x4e291c35                     // and v21.16b, v1.16b, v9.16b
+	WORD $0x4ea41e84                     // orr v4.16b, v20.16b, v4.16b
+	WORD $0x4ea51ea5                     // orr v5.16b, v21.16b, v5.16b
+	WORD $0x6ea56c94                     // umin v20.4s, v4.4s, v5.4s
+	WORD $0x6eb1aa94                     // uminv s20, v20.4s
+	WORD $0x1e260289                     // fmov w9, s20
+	WORD $0x4e040694                     // dup v20.4s, v20.s[0]
 	AND $7, R9, R3
-	WORD $0x6eb38c84                     // cmeq v4.4s, v4.4s, v19.4s
-	WORD $0x6eb38ca5                     // cmeq v5.4s, v5.4s, v19.4s
+	WORD $0x6eb48c84                     // cmeq v4.4s, v4.4s, v20.4s
+	WORD $0x6eb48ca5                     // cmeq v5.4s, v5.4s, v20.4s
 	WORD $0x4e641c42                     // bic v2.16b, v2.16b, v4.16b
 	WORD $0x4e651c63                     // bic v3.16b, v3.16b, v5.16b
 	WORD $0x4e431842                     // uzp1 v2.8h, v2.8h, v3.8h
@@ -8960,28 +9030,28 @@ vector2:
 	FMOVQ 192(R10), F2                   // Leaf.Y1
 	WORD $0x6ea1e445                     // fcmgt v5.4s, v2.4s, v1.4s
 	WORD $0x6e621c25                     // bsl v5.16b, v1.16b, v2.16b
-	FMOVQ 224(R10), F19                  // Leaf.Y2
-	WORD $0x6ea5e674                     // fcmgt v20.4s, v19.4s, v5.4s
-	WORD $0x6e731cb4                     // bsl v20.16b, v5.16b, v19.16b
+	FMOVQ 224(R10), F20                  // Leaf.Y2
+	WORD $0x6ea5e695                     // fcmgt v21.4s, v20.4s, v5.4s
+	WORD $0x6e741cb5                     // bsl v21.16b, v5.16b, v20.16b
 	WORD $0x6ea2e425                     // fcmgt v5.4s, v1.4s, v2.4s
 	WORD $0x6e621c25                     // bsl v5.16b, v1.16b, v2.16b
-	WORD $0x6eb3e4a2                     // fcmgt v2.4s, v5.4s, v19.4s
-	WORD $0x6e731ca2                     // bsl v2.16b, v5.16b, v19.16b
+	WORD $0x6eb4e4a2                     // fcmgt v2.4s, v5.4s, v20.4s
+	WORD $0x6e741ca2                     // bsl v2.16b, v5.16b, v20.16b
 	ADD $80, R0, R11                     // &Walker.InvNear[1]
 	VLD1R (R11), [V5.S4]                 // Walker.InvNear[1]
-	WORD $0x4ea0a8b3                     // cmlt v19.4s, v5.4s, #0
-	WORD $0x6e741c53                     // bsl v19.16b, v2.16b, v20.16b
-	WORD $0x4ea0a8b5                     // cmlt v21.4s, v5.4s, #0
-	WORD $0x6e621e95                     // bsl v21.16b, v20.16b, v2.16b
+	WORD $0x4ea0a8b4                     // cmlt v20.4s, v5.4s, #0
+	WORD $0x6e751c54                     // bsl v20.16b, v2.16b, v21.16b
+	WORD $0x4ea0a8b6                     // cmlt v22.4s, v5.4s, #0
+	WORD $0x6e621eb6                     // bsl v22.16b, v21.16b, v2.16b
 	ADD $56, R0, R11                     // &Walker.From[1]
 	VLD1R (R11), [V2.S4]                 // Walker.From[1]
-	WORD $0x4ea2d662                     // fsub v2.4s, v19.4s, v2.4s
+	WORD $0x4ea2d682                     // fsub v2.4s, v20.4s, v2.4s
 	WORD $0x6e25dc42                     // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x6ea3e445                     // fcmgt v5.4s, v2.4s, v3.4s
 	WORD $0x6e631c45                     // bsl v5.16b, v2.16b, v3.16b
 	ADD $68, R0, R11                     // &Walker.To[1]
 	VLD1R (R11), [V2.S4]                 // Walker.To[1]
-	WORD $0x4ea2d6a2                     // fsub v2.4s, v21.4s, v2.4s
+	WORD $0x4ea2d6c2                     // fsub v2.4s, v22.4s, v2.4s
 	ADD $92, R0, R11                     // &Walker.InvFar[1]
 	VLD1R (R11), [V3.S4]                 // Walker.InvFar[1]
 	WORD $0x6e23dc42                     // fmul v2.4s, v2.4s, v3.4s
@@ -8989,36 +9059,36 @@ vector2:
 	WORD $0x6e641c43                     // bsl v3.16b, v2.16b, v4.16b
 	FMOVQ 256(R10), F2                   // Leaf.Z0
 	FMOVQ 288(R10), F4                   // Leaf.Z1
-	WORD $0x6ea2e493                     // fcmgt v19.4s, v4.4s, v2.4s
-	WORD $0x6e641c53                     // bsl v19.16b, v2.16b, v4.16b
-	FMOVQ 320(R10), F20                  // Leaf.Z2
-	WORD $0x6eb3e695                     // fcmgt v21.4s, v20.4s, v19.4s
-	WORD $0x6e741e75                     // bsl v21.16b, v19.16b, v20.16b
-	WORD $0x6ea4e453                     // fcmgt v19.4s, v2.4s, v4.4s
-	WORD $0x6e641c53                     // bsl v19.16b, v2.16b, v4.16b
-	WORD $0x6eb4e664                     // fcmgt v4.4s, v19.4s, v20.4s
-	WORD $0x6e741e64                     // bsl v4.16b, v19.16b, v20.16b
+	WORD $0x6ea2e494                     // fcmgt v20.4s, v4.4s, v2.4s
+	WORD $0x6e641c54                     // bsl v20.16b, v2.16b, v4.16b
+	FMOVQ 320(R10), F21                  // Leaf.Z2
+	WORD $0x6eb4e6b6                     // fcmgt v22.4s, v21.4s, v20.4s
+	WORD $0x6e751e96                     // bsl v22.16b, v20.16b, v21.16b
+	WORD $0x6ea4e454                     // fcmgt v20.4s, v2.4s, v4.4s
+	WORD $0x6e641c54                     // bsl v20.16b, v2.16b, v4.16b
+	WORD $0x6eb5e684                     // fcmgt v4.4s, v20.4s, v21.4s
+	WORD $0x6e751e84                     // bsl v4.16b, v20.16b, v21.16b
 	ADD $84, R0, R11                     // &Walker.InvNear[2]
-	VLD1R (R11), [V19.S4]                // Walker.InvNear[2]
-	WORD $0x4ea0aa74                     // cmlt v20.4s, v19.4s, #0
-	WORD $0x6e751c94                     // bsl v20.16b, v4.16b, v21.16b
-	WORD $0x4ea0aa76                     // cmlt v22.4s, v19.4s, #0
-	WORD $0x6e641eb6                     // bsl v22.16b, v21.16b, v4.16b
+	VLD1R (R11), [V20.S4]                // Walker.InvNear[2]
+	WORD $0x4ea0aa95                     // cmlt v21.4s, v20.4s, #0
+	WORD $0x6e761c95                     // bsl v21.16b, v4.16b, v22.16b
+	WORD $0x4ea0aa97                     // cmlt v23.4s, v20.4s, #0
+	WORD $0x6e641ed7                     // bsl v23.16b, v22.16b, v4.16b
 	ADD $60, R0, R11                     // &Walker.From[2]
 	VLD1R (R11), [V4.S4]                 // Walker.From[2]
-	WORD $0x4ea4d684                     // fsub v4.4s, v20.4s, v4.4s
-	WORD $0x6e33dc84                     // fmul v4.4s, v4.4s, v19.4s
-	WORD $0x6ea5e493                     // fcmgt v19.4s, v4.4s, v5.4s
-	WORD $0x6e651c93                     // bsl v19.16b, v4.16b, v5.16b
+	WORD $0x4ea4d6a4                     // fsub v4.4s, v21.4s, v4.4s
+	WORD $0x6e34dc84                     // fmul v4.4s, v4.4s, v20.4s
+	WORD $0x6ea5e494                     // fcmgt v20.4s, v4.4s, v5.4s
+	WORD $0x6e651c94                     // bsl v20.16b, v4.16b, v5.16b
 	ADD $72, R0, R11                     // &Walker.To[2]
 	VLD1R (R11), [V4.S4]                 // Walker.To[2]
-	WORD $0x4ea4d6c4                     // fsub v4.4s, v22.4s, v4.4s
+	WORD $0x4ea4d6e4                     // fsub v4.4s, v23.4s, v4.4s
 	ADD $96, R0, R11                     // &Walker.InvFar[2]
 	VLD1R (R11), [V5.S4]                 // Walker.InvFar[2]
 	WORD $0x6e25dc84                     // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x6ea4e465                     // fcmgt v5.4s, v3.4s, v4.4s
 	WORD $0x6e631c85                     // bsl v5.16b, v4.16b, v3.16b
-	WORD $0x6e33e4a3                     // fcmge v3.4s, v5.4s, v19.4s
+	WORD $0x6e34e4a3                     // fcmge v3.4s, v5.4s, v20.4s
 	WORD $0x4e431864                     // uzp1 v4.8h, v3.8h, v3.8h
 	WORD $0x9e66008b                     // fmov x11, d4
 	CBZ R11, vectorMissed3
@@ -9026,399 +9096,429 @@ vector2:
 	// When the capsule comes within its radius of the plane, from the side that it is on.
 	FMOVQ 352(R10), F4                   // Leaf.NormalX
 	WORD $0x6e24dc85                     // fmul v5.4s, v4.4s, v4.4s
-	FMOVQ 384(R10), F20                  // Leaf.NormalY
-	WORD $0x6e34de95                     // fmul v21.4s, v20.4s, v20.4s
-	WORD $0x4e35d4a5                     // fadd v5.4s, v5.4s, v21.4s
-	FMOVQ 416(R10), F21                  // Leaf.NormalZ
+	FMOVQ 384(R10), F21                  // Leaf.NormalY
 	WORD $0x6e35deb6                     // fmul v22.4s, v21.4s, v21.4s
 	WORD $0x4e36d4a5                     // fadd v5.4s, v5.4s, v22.4s
+	FMOVQ 416(R10), F22                  // Leaf.NormalZ
+	WORD $0x6e36ded7                     // fmul v23.4s, v22.4s, v22.4s
+	WORD $0x4e37d4a5                     // fadd v5.4s, v5.4s, v23.4s
 	WORD $0x6ea1f8a5                     // fsqrt v5.4s, v5.4s
 	ADD $48, R2, R11                     // &Capsule.Z[0]
-	VLD1R (R11), [V22.S4]                // Capsule.Z[0]
-	WORD $0x6e36dc96                     // fmul v22.4s, v4.4s, v22.4s
+	VLD1R (R11), [V23.S4]                // Capsule.Z[0]
+	WORD $0x6e37dc97                     // fmul v23.4s, v4.4s, v23.4s
 	ADD $52, R2, R11                     // &Capsule.Z[1]
-	VLD1R (R11), [V23.S4]                // Capsule.Z[1]
-	WORD $0x6e37de97                     // fmul v23.4s, v20.4s, v23.4s
-	WORD $0x4e37d6d6                     // fadd v22.4s, v22.4s, v23.4s
+	VLD1R (R11), [V24.S4]                // Capsule.Z[1]
+	WORD $0x6e38deb8                     // fmul v24.4s, v21.4s, v24.4s
+	WORD $0x4e38d6f7                     // fadd v23.4s, v23.4s, v24.4s
 	ADD $56, R2, R11                     // &Capsule.Z[2]
-	VLD1R (R11), [V23.S4]                // Capsule.Z[2]
-	WORD $0x6e37deb7                     // fmul v23.4s, v21.4s, v23.4s
-	WORD $0x4e37d6d6                     // fadd v22.4s, v22.4s, v23.4s
-	VLD1R (R2), [V23.S4]                 // Capsule.A[0]
-	WORD $0x4ea0d6f8                     // fsub v24.4s, v23.4s, v0.4s
+	VLD1R (R11), [V24.S4]                // Capsule.Z[2]
+	WORD $0x6e38ded8                     // fmul v24.4s, v22.4s, v24.4s
+	WORD $0x4e38d6f7                     // fadd v23.4s, v23.4s, v24.4s
+	VLD1R (R2), [V24.S4]                 // Capsule.A[0]
+	WORD $0x4ea0d719                     // fsub v25.4s, v24.4s, v0.4s
 	ADD $4, R2, R11                      // &Capsule.A[1]
-	VLD1R (R11), [V25.S4]                // Capsule.A[1]
-	WORD $0x4ea1d739                     // fsub v25.4s, v25.4s, v1.4s
+	VLD1R (R11), [V26.S4]                // Capsule.A[1]
+	WORD $0x4ea1d75a                     // fsub v26.4s, v26.4s, v1.4s
 	ADD $8, R2, R11                      // &Capsule.A[2]
-	VLD1R (R11), [V26.S4]                // Capsule.A[2]
-	WORD $0x4ea2d75a                     // fsub v26.4s, v26.4s, v2.4s
-	WORD $0x6e38dc84                     // fmul v4.4s, v4.4s, v24.4s
-	WORD $0x6e39de94                     // fmul v20.4s, v20.4s, v25.4s
-	WORD $0x4e34d484                     // fadd v4.4s, v4.4s, v20.4s
-	WORD $0x6e3adeb4                     // fmul v20.4s, v21.4s, v26.4s
-	WORD $0x4e34d484                     // fadd v4.4s, v4.4s, v20.4s
-	WORD $0x4e26e6d4                     // fcmeq v20.4s, v22.4s, v6.4s
-	WORD $0x6ea6e6d5                     // fcmgt v21.4s, v22.4s, v6.4s
-	WORD $0x6ea4e4d8                     // fcmgt v24.4s, v6.4s, v4.4s
-	WORD $0x4e381e98                     // and v24.16b, v20.16b, v24.16b
-	WORD $0x4eb81eb5                     // orr v21.16b, v21.16b, v24.16b
-	WORD $0x4e2b1eb5                     // and v21.16b, v21.16b, v11.16b
-	WORD $0x6e351c84                     // eor v4.16b, v4.16b, v21.16b
+	VLD1R (R11), [V27.S4]                // Capsule.A[2]
+	WORD $0x4ea2d77b                     // fsub v27.4s, v27.4s, v2.4s
+	WORD $0x6e39dc84                     // fmul v4.4s, v4.4s, v25.4s
+	WORD $0x6e3adeb5                     // fmul v21.4s, v21.4s, v26.4s
+	WORD $0x4e35d484                     // fadd v4.4s, v4.4s, v21.4s
+	WORD $0x6e3bded5                     // fmul v21.4s, v22.4s, v27.4s
+	WORD $0x4e35d484                     // fadd v4.4s, v4.4s, v21.4s
+	WORD $0x4e26e6f5                     // fcmeq v21.4s, v23.4s, v6.4s
+	WORD $0x6ea6e6f6                     // fcmgt v22.4s, v23.4s, v6.4s
+	WORD $0x6ea4e4d9                     // fcmgt v25.4s, v6.4s, v4.4s
+	WORD $0x4e391eb9                     // and v25.16b, v21.16b, v25.16b
+	WORD $0x4eb91ed6                     // orr v22.16b, v22.16b, v25.16b
+	WORD $0x4e2b1ed6                     // and v22.16b, v22.16b, v11.16b
+	WORD $0x6e361c84                     // eor v4.16b, v4.16b, v22.16b
 	ADD $80, R2, R11                     // &Capsule.Radius
-	VLD1R (R11), [V21.S4]                // Capsule.Radius
-	WORD $0x6e25deb5                     // fmul v21.4s, v21.4s, v5.4s
-	WORD $0x6e2cdeb8                     // fmul v24.4s, v21.4s, v12.4s
-	WORD $0x4eb5d495                     // fsub v21.4s, v4.4s, v21.4s
-	WORD $0x4e6b1ed6                     // bic v22.16b, v22.16b, v11.16b
-	WORD $0x6e36feb5                     // fdiv v21.4s, v21.4s, v22.4s
-	WORD $0x6e2b1f16                     // eor v22.16b, v24.16b, v11.16b
-	WORD $0x6ea4e6d6                     // fcmgt v22.4s, v22.4s, v4.4s
-	WORD $0x6ea6e4b9                     // fcmgt v25.4s, v5.4s, v6.4s
-	WORD $0x6e38e484                     // fcmge v4.4s, v4.4s, v24.4s
-	WORD $0x4e391e94                     // and v20.16b, v20.16b, v25.16b
-	WORD $0x4e241e84                     // and v4.16b, v20.16b, v4.16b
+	VLD1R (R11), [V22.S4]                // Capsule.Radius
+	WORD $0x6e25ded6                     // fmul v22.4s, v22.4s, v5.4s
+	WORD $0x6e2cded9                     // fmul v25.4s, v22.4s, v12.4s
+	WORD $0x4eb6d496                     // fsub v22.4s, v4.4s, v22.4s
+	WORD $0x4e6b1ef7                     // bic v23.16b, v23.16b, v11.16b
+	WORD $0x6e37fed6                     // fdiv v22.4s, v22.4s, v23.4s
+	WORD $0x6e2b1f37                     // eor v23.16b, v25.16b, v11.16b
+	WORD $0x6ea4e6f7                     // fcmgt v23.4s, v23.4s, v4.4s
+	WORD $0x6ea6e4ba                     // fcmgt v26.4s, v5.4s, v6.4s
+	WORD $0x6e39e484                     // fcmge v4.4s, v4.4s, v25.4s
+	WORD $0x4e3a1eb5                     // and v21.16b, v21.16b, v26.16b
+	WORD $0x4e241ea4                     // and v4.16b, v21.16b, v4.16b
 	ADD $84, R2, R11                     // &Capsule.Travel
-	VLD1R (R11), [V20.S4]                // Capsule.Travel
-	WORD $0x6eb4e6b4                     // fcmgt v20.4s, v21.4s, v20.4s
-	WORD $0x4ea41ec4                     // orr v4.16b, v22.16b, v4.16b
-	WORD $0x4eb41c84                     // orr v4.16b, v4.16b, v20.16b
+	VLD1R (R11), [V21.S4]                // Capsule.Travel
+	WORD $0x6eb5e6d5                     // fcmgt v21.4s, v22.4s, v21.4s
+	WORD $0x4ea41ee4                     // orr v4.16b, v23.16b, v4.16b
+	WORD $0x4eb51c84                     // orr v4.16b, v4.16b, v21.16b
 	WORD $0x4e641c63                     // bic v3.16b, v3.16b, v4.16b
 	WORD $0x4e431864                     // uzp1 v4.8h, v3.8h, v3.8h
 	WORD $0x9e66008b                     // fmov x11, d4
 	CBZ R11, vectorMissed3
 
 	// Turn the corners into the capsule's frame.
-	WORD $0x4eb7d400                     // fsub v0.4s, v0.4s, v23.4s
+	WORD $0x4eb8d400                     // fsub v0.4s, v0.4s, v24.4s
 	ADD $4, R2, R11                      // &Capsule.A[1]
 	VLD1R (R11), [V4.S4]                 // Capsule.A[1]
 	WORD $0x4ea4d421                     // fsub v1.4s, v1.4s, v4.4s
 	ADD $8, R2, R11                      // &Capsule.A[2]
-	VLD1R (R11), [V20.S4]                // Capsule.A[2]
-	WORD $0x4eb4d442                     // fsub v2.4s, v2.4s, v20.4s
+	VLD1R (R11), [V21.S4]                // Capsule.A[2]
+	WORD $0x4eb5d442                     // fsub v2.4s, v2.4s, v21.4s
 	ADD $48, R2, R11                     // &Capsule.Z[0]
-	VLD1R (R11), [V22.S4]                // Capsule.Z[0]
-	WORD $0x6e36dc16                     // fmul v22.4s, v0.4s, v22.4s
+	VLD1R (R11), [V23.S4]                // Capsule.Z[0]
+	WORD $0x6e37dc17                     // fmul v23.4s, v0.4s, v23.4s
 	ADD $52, R2, R11                     // &Capsule.Z[1]
-	VLD1R (R11), [V24.S4]                // Capsule.Z[1]
-	WORD $0x6e38dc38                     // fmul v24.4s, v1.4s, v24.4s
-	WORD $0x4e38d6d6                     // fadd v22.4s, v22.4s, v24.4s
+	VLD1R (R11), [V25.S4]                // Capsule.Z[1]
+	WORD $0x6e39dc39                     // fmul v25.4s, v1.4s, v25.4s
+	WORD $0x4e39d6f7                     // fadd v23.4s, v23.4s, v25.4s
 	ADD $56, R2, R11                     // &Capsule.Z[2]
-	VLD1R (R11), [V24.S4]                // Capsule.Z[2]
-	WORD $0x6e38dc58                     // fmul v24.4s, v2.4s, v24.4s
-	WORD $0x4e38d6d6                     // fadd v22.4s, v22.4s, v24.4s
-	WORD $0x4e6b1ed8                     // bic v24.16b, v22.16b, v11.16b
-	WORD $0x6ea6e719                     // fcmgt v25.4s, v24.4s, v6.4s
-	WORD $0x6e661f19                     // bsl v25.16b, v24.16b, v6.16b
+	VLD1R (R11), [V25.S4]                // Capsule.Z[2]
+	WORD $0x6e39dc59                     // fmul v25.4s, v2.4s, v25.4s
+	WORD $0x4e39d6f7                     // fadd v23.4s, v23.4s, v25.4s
+	WORD $0x4e6b1ef9                     // bic v25.16b, v23.16b, v11.16b
+	WORD $0x6ea6e73a                     // fcmgt v26.4s, v25.4s, v6.4s
+	WORD $0x6e661f3a                     // bsl v26.16b, v25.16b, v6.16b
 	ADD $36, R2, R11                     // &Capsule.Y[0]
-	VLD1R (R11), [V24.S4]                // Capsule.Y[0]
-	WORD $0x6e38dc18                     // fmul v24.4s, v0.4s, v24.4s
+	VLD1R (R11), [V25.S4]                // Capsule.Y[0]
+	WORD $0x6e39dc19                     // fmul v25.4s, v0.4s, v25.4s
 	ADD $40, R2, R11                     // &Capsule.Y[1]
-	VLD1R (R11), [V26.S4]                // Capsule.Y[1]
-	WORD $0x6e3adc3a                     // fmul v26.4s, v1.4s, v26.4s
-	WORD $0x4e3ad718                     // fadd v24.4s, v24.4s, v26.4s
+	VLD1R (R11), [V27.S4]                // Capsule.Y[1]
+	WORD $0x6e3bdc3b                     // fmul v27.4s, v1.4s, v27.4s
+	WORD $0x4e3bd739                     // fadd v25.4s, v25.4s, v27.4s
 	ADD $44, R2, R11                     // &Capsule.Y[2]
-	VLD1R (R11), [V26.S4]                // Capsule.Y[2]
-	WORD $0x6e3adc5a                     // fmul v26.4s, v2.4s, v26.4s
-	WORD $0x4e3ad718                     // fadd v24.4s, v24.4s, v26.4s
-	WORD $0x4e6b1f1a                     // bic v26.16b, v24.16b, v11.16b
-	WORD $0x6eb9e75b                     // fcmgt v27.4s, v26.4s, v25.4s
-	WORD $0x6e791f5b                     // bsl v27.16b, v26.16b, v25.16b
+	VLD1R (R11), [V27.S4]                // Capsule.Y[2]
+	WORD $0x6e3bdc5b                     // fmul v27.4s, v2.4s, v27.4s
+	WORD $0x4e3bd739                     // fadd v25.4s, v25.4s, v27.4s
+	WORD $0x4e6b1f3b                     // bic v27.16b, v25.16b, v11.16b
+	WORD $0x6ebae77c                     // fcmgt v28.4s, v27.4s, v26.4s
+	WORD $0x6e7a1f7c                     // bsl v28.16b, v27.16b, v26.16b
 	ADD $24, R2, R11                     // &Capsule.X[0]
-	VLD1R (R11), [V25.S4]                // Capsule.X[0]
-	WORD $0x6e39dc00                     // fmul v0.4s, v0.4s, v25.4s
+	VLD1R (R11), [V26.S4]                // Capsule.X[0]
+	WORD $0x6e3adc00                     // fmul v0.4s, v0.4s, v26.4s
 	ADD $28, R2, R11                     // &Capsule.X[1]
-	VLD1R (R11), [V25.S4]                // Capsule.X[1]
-	WORD $0x6e39dc21                     // fmul v1.4s, v1.4s, v25.4s
+	VLD1R (R11), [V26.S4]                // Capsule.X[1]
+	WORD $0x6e3adc21                     // fmul v1.4s, v1.4s, v26.4s
 	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
 	ADD $32, R2, R11                     // &Capsule.X[2]
 	VLD1R (R11), [V1.S4]                 // Capsule.X[2]
 	WORD $0x6e21dc41                     // fmul v1.4s, v2.4s, v1.4s
 	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e6b1c01                     // bic v1.16b, v0.16b, v11.16b
-	WORD $0x6ebbe422                     // fcmgt v2.4s, v1.4s, v27.4s
-	WORD $0x6e7b1c22                     // bsl v2.16b, v1.16b, v27.16b
+	WORD $0x6ebce422                     // fcmgt v2.4s, v1.4s, v28.4s
+	WORD $0x6e7c1c22                     // bsl v2.16b, v1.16b, v28.16b
 	FMOVQ 96(R10), F1                    // Leaf.X1
-	WORD $0x4eb7d421                     // fsub v1.4s, v1.4s, v23.4s
-	FMOVQ 192(R10), F23                  // Leaf.Y1
-	WORD $0x4ea4d6e4                     // fsub v4.4s, v23.4s, v4.4s
-	FMOVQ 288(R10), F23                  // Leaf.Z1
-	WORD $0x4eb4d6f4                     // fsub v20.4s, v23.4s, v20.4s
+	WORD $0x4eb8d421                     // fsub v1.4s, v1.4s, v24.4s
+	FMOVQ 192(R10), F24                  // Leaf.Y1
+	WORD $0x4ea4d704                     // fsub v4.4s, v24.4s, v4.4s
+	FMOVQ 288(R10), F24                  // Leaf.Z1
+	WORD $0x4eb5d715                     // fsub v21.4s, v24.4s, v21.4s
 	ADD $48, R2, R11                     // &Capsule.Z[0]
-	VLD1R (R11), [V23.S4]                // Capsule.Z[0]
-	WORD $0x6e37dc37                     // fmul v23.4s, v1.4s, v23.4s
+	VLD1R (R11), [V24.S4]                // Capsule.Z[0]
+	WORD $0x6e38dc38                     // fmul v24.4s, v1.4s, v24.4s
 	ADD $52, R2, R11                     // &Capsule.Z[1]
-	VLD1R (R11), [V25.S4]                // Capsule.Z[1]
-	WORD $0x6e39dc99                     // fmul v25.4s, v4.4s, v25.4s
-	WORD $0x4e39d6f7                     // fadd v23.4s, v23.4s, v25.4s
+	VLD1R (R11), [V26.S4]                // Capsule.Z[1]
+	WORD $0x6e3adc9a                     // fmul v26.4s, v4.4s, v26.4s
+	WORD $0x4e3ad718                     // fadd v24.4s, v24.4s, v26.4s
 	ADD $56, R2, R11                     // &Capsule.Z[2]
-	VLD1R (R11), [V25.S4]                // Capsule.Z[2]
-	WORD $0x6e39de99                     // fmul v25.4s, v20.4s, v25.4s
-	WORD $0x4e39d6f7                     // fadd v23.4s, v23.4s, v25.4s
-	WORD $0x4e6b1ef9                     // bic v25.16b, v23.16b, v11.16b
-	WORD $0x6ea2e73a                     // fcmgt v26.4s, v25.4s, v2.4s
-	WORD $0x6e621f3a                     // bsl v26.16b, v25.16b, v2.16b
+	VLD1R (R11), [V26.S4]                // Capsule.Z[2]
+	WORD $0x6e3adeba                     // fmul v26.4s, v21.4s, v26.4s
+	WORD $0x4e3ad718                     // fadd v24.4s, v24.4s, v26.4s
+	WORD $0x4e6b1f1a                     // bic v26.16b, v24.16b, v11.16b
+	WORD $0x6ea2e75b                     // fcmgt v27.4s, v26.4s, v2.4s
+	WORD $0x6e621f5b                     // bsl v27.16b, v26.16b, v2.16b
 	ADD $36, R2, R11                     // &Capsule.Y[0]
 	VLD1R (R11), [V2.S4]                 // Capsule.Y[0]
 	WORD $0x6e22dc22                     // fmul v2.4s, v1.4s, v2.4s
 	ADD $40, R2, R11                     // &Capsule.Y[1]
-	VLD1R (R11), [V25.S4]                // Capsule.Y[1]
-	WORD $0x6e39dc99                     // fmul v25.4s, v4.4s, v25.4s
-	WORD $0x4e39d442                     // fadd v2.4s, v2.4s, v25.4s
+	VLD1R (R11), [V26.S4]                // Capsule.Y[1]
+	WORD $0x6e3adc9a                     // fmul v26.4s, v4.4s, v26.4s
+	WORD $0x4e3ad442                     // fadd v2.4s, v2.4s, v26.4s
 	ADD $44, R2, R11                     // &Capsule.Y[2]
-	VLD1R (R11), [V25.S4]                // Capsule.Y[2]
-	WORD $0x6e39de99                     // fmul v25.4s, v20.4s, v25.4s
-	WORD $0x4e39d442                     // fadd v2.4s, v2.4s, v25.4s
-	WORD $0x4e6b1c59                     // bic v25.16b, v2.16b, v11.16b
-	WORD $0x6ebae73b                     // fcmgt v27.4s, v25.4s, v26.4s
-	WORD $0x6e7a1f3b                     // bsl v27.16b, v25.16b, v26.16b
+	VLD1R (R11), [V26.S4]                // Capsule.Y[2]
+	WORD $0x6e3adeba                     // fmul v26.4s, v21.4s, v26.4s
+	WORD $0x4e3ad442                     // fadd v2.4s, v2.4s, v26.4s
+	WORD $0x4e6b1c5a                     // bic v26.16b, v2.16b, v11.16b
+	WORD $0x6ebbe75c                     // fcmgt v28.4s, v26.4s, v27.4s
+	WORD $0x6e7b1f5c                     // bsl v28.16b, v26.16b, v27.16b
 	ADD $24, R2, R11                     // &Capsule.X[0]
-	VLD1R (R11), [V25.S4]                // Capsule.X[0]
-	WORD $0x6e39dc21                     // fmul v1.4s, v1.4s, v25.4s
+	VLD1R (R11), [V26.S4]                // Capsule.X[0]
+	WORD $0x6e3adc21                     // fmul v1.4s, v1.4s, v26.4s
 	ADD $28, R2, R11                     // &Capsule.X[1]
-	VLD1R (R11), [V25.S4]                // Capsule.X[1]
-	WORD $0x6e39dc84                     // fmul v4.4s, v4.4s, v25.4s
+	VLD1R (R11), [V26.S4]                // Capsule.X[1]
+	WORD $0x6e3adc84                     // fmul v4.4s, v4.4s, v26.4s
 	WORD $0x4e24d421                     // fadd v1.4s, v1.4s, v4.4s
 	ADD $32, R2, R11                     // &Capsule.X[2]
 	VLD1R (R11), [V4.S4]                 // Capsule.X[2]
-	WORD $0x6e24de84                     // fmul v4.4s, v20.4s, v4.4s
+	WORD $0x6e24dea4                     // fmul v4.4s, v21.4s, v4.4s
 	WORD $0x4e24d421                     // fadd v1.4s, v1.4s, v4.4s
 	WORD $0x4e6b1c24                     // bic v4.16b, v1.16b, v11.16b
-	WORD $0x6ebbe494                     // fcmgt v20.4s, v4.4s, v27.4s
-	WORD $0x6e7b1c94                     // bsl v20.16b, v4.16b, v27.16b
+	WORD $0x6ebce495                     // fcmgt v21.4s, v4.4s, v28.4s
+	WORD $0x6e7c1c95                     // bsl v21.16b, v4.16b, v28.16b
 	FMOVQ 128(R10), F4                   // Leaf.X2
-	VLD1R (R2), [V25.S4]                 // Capsule.A[0]
-	WORD $0x4eb9d484                     // fsub v4.4s, v4.4s, v25.4s
-	FMOVQ 224(R10), F25                  // Leaf.Y2
+	VLD1R (R2), [V26.S4]                 // Capsule.A[0]
+	WORD $0x4ebad484                     // fsub v4.4s, v4.4s, v26.4s
+	FMOVQ 224(R10), F26                  // Leaf.Y2
 	ADD $4, R2, R11                      // &Capsule.A[1]
-	VLD1R (R11), [V26.S4]                // Capsule.A[1]
-	WORD $0x4ebad739                     // fsub v25.4s, v25.4s, v26.4s
-	FMOVQ 320(R10), F26                  // Leaf.Z2
-	ADD $8, R2, R11                      // &Capsule.A[2]
-	VLD1R (R11), [V27.S4]                // Capsule.A[2]
+	VLD1R (R11), [V27.S4]                // Capsule.A[1]
 	WORD $0x4ebbd75a                     // fsub v26.4s, v26.4s, v27.4s
+	FMOVQ 320(R10), F27                  // Leaf.Z2
+	ADD $8, R2, R11                      // &Capsule.A[2]
+	VLD1R (R11), [V28.S4]                // Capsule.A[2]
+	WORD $0x4ebcd77b                     // fsub v27.4s, v27.4s, v28.4s
 	ADD $48, R2, R11                     // &Capsule.Z[0]
-	VLD1R (R11), [V27.S4]                // Capsule.Z[0]
-	WORD $0x6e3bdc9b                     // fmul v27.4s, v4.4s, v27.4s
+	VLD1R (R11), [V28.S4]                // Capsule.Z[0]
+	WORD $0x6e3cdc9c                     // fmul v28.4s, v4.4s, v28.4s
 	FMOVQ F3, 88(R2)                     // Capsule.Spills[0]
 	ADD $52, R2, R11                     // &Capsule.Z[1]
 	VLD1R (R11), [V3.S4]                 // Capsule.Z[1]
-	WORD $0x6e23df23                     // fmul v3.4s, v25.4s, v3.4s
-	FMOVQ F19, 104(R2)                   // Capsule.Spills[1]
-	WORD $0x4e23d763                     // fadd v3.4s, v27.4s, v3.4s
+	WORD $0x6e23df43                     // fmul v3.4s, v26.4s, v3.4s
+	FMOVQ F20, 104(R2)                   // Capsule.Spills[1]
+	WORD $0x4e23d783                     // fadd v3.4s, v28.4s, v3.4s
 	ADD $56, R2, R11                     // &Capsule.Z[2]
-	VLD1R (R11), [V19.S4]                // Capsule.Z[2]
-	WORD $0x6e33df53                     // fmul v19.4s, v26.4s, v19.4s
-	WORD $0x4e33d463                     // fadd v3.4s, v3.4s, v19.4s
-	WORD $0x4e6b1c73                     // bic v19.16b, v3.16b, v11.16b
-	WORD $0x6eb4e67b                     // fcmgt v27.4s, v19.4s, v20.4s
-	WORD $0x6e741e7b                     // bsl v27.16b, v19.16b, v20.16b
+	VLD1R (R11), [V20.S4]                // Capsule.Z[2]
+	WORD $0x6e34df74                     // fmul v20.4s, v27.4s, v20.4s
+	WORD $0x4e34d463                     // fadd v3.4s, v3.4s, v20.4s
+	WORD $0x4e6b1c74                     // bic v20.16b, v3.16b, v11.16b
+	WORD $0x6eb5e69c                     // fcmgt v28.4s, v20.4s, v21.4s
+	WORD $0x6e751e9c                     // bsl v28.16b, v20.16b, v21.16b
 	ADD $36, R2, R11                     // &Capsule.Y[0]
-	VLD1R (R11), [V19.S4]                // Capsule.Y[0]
-	WORD $0x6e33dc93                     // fmul v19.4s, v4.4s, v19.4s
+	VLD1R (R11), [V20.S4]                // Capsule.Y[0]
+	WORD $0x6e34dc94                     // fmul v20.4s, v4.4s, v20.4s
 	ADD $40, R2, R11                     // &Capsule.Y[1]
-	VLD1R (R11), [V20.S4]                // Capsule.Y[1]
-	WORD $0x6e34df34                     // fmul v20.4s, v25.4s, v20.4s
+	VLD1R (R11), [V21.S4]                // Capsule.Y[1]
+	WORD $0x6e35df55                     // fmul v21.4s, v26.4s, v21.4s
 	FMOVQ F5, 120(R2)                    // Capsule.Spills[2]
-	WORD $0x4e34d665                     // fadd v5.4s, v19.4s, v20.4s
+	WORD $0x4e35d685                     // fadd v5.4s, v20.4s, v21.4s
 	ADD $44, R2, R11                     // &Capsule.Y[2]
-	VLD1R (R11), [V19.S4]                // Capsule.Y[2]
-	WORD $0x6e33df53                     // fmul v19.4s, v26.4s, v19.4s
-	WORD $0x4e33d4a5                     // fadd v5.4s, v5.4s, v19.4s
-	WORD $0x4e6b1cb3                     // bic v19.16b, v5.16b, v11.16b
-	WORD $0x6ebbe674                     // fcmgt v20.4s, v19.4s, v27.4s
-	WORD $0x6e7b1e74                     // bsl v20.16b, v19.16b, v27.16b
+	VLD1R (R11), [V20.S4]                // Capsule.Y[2]
+	WORD $0x6e34df74                     // fmul v20.4s, v27.4s, v20.4s
+	WORD $0x4e34d4a5                     // fadd v5.4s, v5.4s, v20.4s
+	WORD $0x4e6b1cb4                     // bic v20.16b, v5.16b, v11.16b
+	WORD $0x6ebce695                     // fcmgt v21.4s, v20.4s, v28.4s
+	WORD $0x6e7c1e95                     // bsl v21.16b, v20.16b, v28.16b
 	ADD $24, R2, R11                     // &Capsule.X[0]
-	VLD1R (R11), [V19.S4]                // Capsule.X[0]
-	WORD $0x6e33dc84                     // fmul v4.4s, v4.4s, v19.4s
+	VLD1R (R11), [V20.S4]                // Capsule.X[0]
+	WORD $0x6e34dc84                     // fmul v4.4s, v4.4s, v20.4s
 	ADD $28, R2, R11                     // &Capsule.X[1]
-	VLD1R (R11), [V19.S4]                // Capsule.X[1]
-	WORD $0x6e33df33                     // fmul v19.4s, v25.4s, v19.4s
-	WORD $0x4e33d484                     // fadd v4.4s, v4.4s, v19.4s
+	VLD1R (R11), [V20.S4]                // Capsule.X[1]
+	WORD $0x6e34df54                     // fmul v20.4s, v26.4s, v20.4s
+	WORD $0x4e34d484                     // fadd v4.4s, v4.4s, v20.4s
 	ADD $32, R2, R11                     // &Capsule.X[2]
-	VLD1R (R11), [V19.S4]                // Capsule.X[2]
-	WORD $0x6e33df53                     // fmul v19.4s, v26.4s, v19.4s
-	WORD $0x4e33d484                     // fadd v4.4s, v4.4s, v19.4s
-	WORD $0x4e6b1c93                     // bic v19.16b, v4.16b, v11.16b
-	WORD $0x6eb4e679                     // fcmgt v25.4s, v19.4s, v20.4s
-	WORD $0x6e741e79                     // bsl v25.16b, v19.16b, v20.16b
+	VLD1R (R11), [V20.S4]                // Capsule.X[2]
+	WORD $0x6e34df74                     // fmul v20.4s, v27.4s, v20.4s
+	WORD $0x4e34d484                     // fadd v4.4s, v4.4s, v20.4s
+	WORD $0x4e6b1c94                     // bic v20.16b, v4.16b, v11.16b
+	WORD $0x6eb5e69a                     // fcmgt v26.4s, v20.4s, v21.4s
+	WORD $0x6e751e9a                     // bsl v26.16b, v20.16b, v21.16b
 	ADD $76, R2, R11                     // &Capsule.Length
-	VLD1R (R11), [V19.S4]                // Capsule.Length
-	WORD $0x4e33d733                     // fadd v19.4s, v25.4s, v19.4s
-	WORD $0x6e2dde74                     // fmul v20.4s, v19.4s, v13.4s
+	VLD1R (R11), [V20.S4]                // Capsule.Length
+	WORD $0x4e34d754                     // fadd v20.4s, v26.4s, v20.4s
+	WORD $0x6e2dde95                     // fmul v21.4s, v20.4s, v13.4s
 	ADD $80, R2, R11                     // &Capsule.Radius
-	VLD1R (R11), [V25.S4]                // Capsule.Radius
-	WORD $0x6eb9e69a                     // fcmgt v26.4s, v20.4s, v25.4s
-	WORD $0x6e791e9a                     // bsl v26.16b, v20.16b, v25.16b
-	WORD $0x6e3adf54                     // fmul v20.4s, v26.4s, v26.4s
+	VLD1R (R11), [V26.S4]                // Capsule.Radius
+	WORD $0x6ebae6bb                     // fcmgt v27.4s, v21.4s, v26.4s
+	WORD $0x6e7a1ebb                     // bsl v27.16b, v21.16b, v26.16b
+	WORD $0x6e3bdf75                     // fmul v21.4s, v27.4s, v27.4s
+	WORD $0x6e2fde9a                     // fmul v26.4s, v20.4s, v15.4s
+	WORD $0x6e3adf7a                     // fmul v26.4s, v27.4s, v26.4s
 
 	// Corner 0.
-	WORD $0x6e20dc19                     // fmul v25.4s, v0.4s, v0.4s
-	WORD $0x6e38df1a                     // fmul v26.4s, v24.4s, v24.4s
-	WORD $0x4e3ad739                     // fadd v25.4s, v25.4s, v26.4s
-	WORD $0x4eb9d699                     // fsub v25.4s, v20.4s, v25.4s
-	WORD $0x6ea1fb39                     // fsqrt v25.4s, v25.4s
-	WORD $0x4eb9d6d9                     // fsub v25.4s, v22.4s, v25.4s
-	WORD $0x6eb9e5da                     // fcmgt v26.4s, v14.4s, v25.4s
-	WORD $0x6e6e1f3a                     // bsl v26.16b, v25.16b, v14.16b
+	WORD $0x6e20dc1b                     // fmul v27.4s, v0.4s, v0.4s
+	WORD $0x6e39df3c                     // fmul v28.4s, v25.4s, v25.4s
+	FMOVQ F20, 136(R2)                   // Capsule.Spills[3]
+	WORD $0x4e3cd774                     // fadd v20.4s, v27.4s, v28.4s
+	WORD $0x4eb4d6b4                     // fsub v20.4s, v21.4s, v20.4s
+	WORD $0x6ea6e69b                     // fcmgt v27.4s, v20.4s, v6.4s
+	WORD $0x6e661e9b                     // bsl v27.16b, v20.16b, v6.16b
+	WORD $0x6eb4e754                     // fcmgt v20.4s, v26.4s, v20.4s
+	WORD $0x4eb41f74                     // orr v20.16b, v27.16b, v20.16b
+	WORD $0x6ea1fa94                     // fsqrt v20.4s, v20.4s
+	WORD $0x4eb4d6f4                     // fsub v20.4s, v23.4s, v20.4s
+	WORD $0x6eb4e5db                     // fcmgt v27.4s, v14.4s, v20.4s
+	WORD $0x6e6e1e9b                     // bsl v27.16b, v20.16b, v14.16b
 
 	// Corner 1.
-	WORD $0x6e21dc39                     // fmul v25.4s, v1.4s, v1.4s
-	WORD $0x6e22dc5b                     // fmul v27.4s, v2.4s, v2.4s
-	FMOVQ F19, 136(R2)                   // Capsule.Spills[3]
-	WORD $0x4e3bd733                     // fadd v19.4s, v25.4s, v27.4s
-	WORD $0x4eb3d693                     // fsub v19.4s, v20.4s, v19.4s
-	WORD $0x6ea1fa73                     // fsqrt v19.4s, v19.4s
-	WORD $0x4eb3d6f3                     // fsub v19.4s, v23.4s, v19.4s
-	WORD $0x6eb3e759                     // fcmgt v25.4s, v26.4s, v19.4s
-	WORD $0x6e7a1e79                     // bsl v25.16b, v19.16b, v26.16b
+	WORD $0x6e21dc34                     // fmul v20.4s, v1.4s, v1.4s
+	WORD $0x6e22dc5c                     // fmul v28.4s, v2.4s, v2.4s
+	FMOVQ F22, 152(R2)                   // Capsule.Spills[4]
+	WORD $0x4e3cd694                     // fadd v20.4s, v20.4s, v28.4s
+	WORD $0x4eb4d6b4                     // fsub v20.4s, v21.4s, v20.4s
+	WORD $0x6ea6e696                     // fcmgt v22.4s, v20.4s, v6.4s
+	WORD $0x6e661e96                     // bsl v22.16b, v20.16b, v6.16b
+	WORD $0x6eb4e754                     // fcmgt v20.4s, v26.4s, v20.4s
+	WORD $0x4eb41ed4                     // orr v20.16b, v22.16b, v20.16b
+	WORD $0x6ea1fa94                     // fsqrt v20.4s, v20.4s
+	WORD $0x4eb4d714                     // fsub v20.4s, v24.4s, v20.4s
+	WORD $0x6eb4e776                     // fcmgt v22.4s, v27.4s, v20.4s
+	WORD $0x6e7b1e96                     // bsl v22.16b, v20.16b, v27.16b
 
 	// Corner 2.
-	WORD $0x6e24dc93                     // fmul v19.4s, v4.4s, v4.4s
-	WORD $0x6e25dcba                     // fmul v26.4s, v5.4s, v5.4s
-	WORD $0x4e3ad673                     // fadd v19.4s, v19.4s, v26.4s
-	WORD $0x4eb3d693                     // fsub v19.4s, v20.4s, v19.4s
-	WORD $0x6ea1fa73                     // fsqrt v19.4s, v19.4s
-	WORD $0x4eb3d473                     // fsub v19.4s, v3.4s, v19.4s
-	WORD $0x6eb3e73a                     // fcmgt v26.4s, v25.4s, v19.4s
-	WORD $0x6e791e7a                     // bsl v26.16b, v19.16b, v25.16b
+	WORD $0x6e24dc94                     // fmul v20.4s, v4.4s, v4.4s
+	WORD $0x6e25dcbb                     // fmul v27.4s, v5.4s, v5.4s
+	WORD $0x4e3bd694                     // fadd v20.4s, v20.4s, v27.4s
+	WORD $0x4eb4d6b4                     // fsub v20.4s, v21.4s, v20.4s
+	WORD $0x6ea6e69b                     // fcmgt v27.4s, v20.4s, v6.4s
+	WORD $0x6e661e9b                     // bsl v27.16b, v20.16b, v6.16b
+	WORD $0x6eb4e754                     // fcmgt v20.4s, v26.4s, v20.4s
+	WORD $0x4eb41f74                     // orr v20.16b, v27.16b, v20.16b
+	WORD $0x6ea1fa94                     // fsqrt v20.4s, v20.4s
+	WORD $0x4eb4d474                     // fsub v20.4s, v3.4s, v20.4s
+	WORD $0x6eb4e6db                     // fcmgt v27.4s, v22.4s, v20.4s
+	WORD $0x6e761e9b                     // bsl v27.16b, v20.16b, v22.16b
 
 	// Edge 0.
-	WORD $0x4ea0d433                     // fsub v19.4s, v1.4s, v0.4s
-	WORD $0x4eb8d459                     // fsub v25.4s, v2.4s, v24.4s
-	WORD $0x4eb6d6fb                     // fsub v27.4s, v23.4s, v22.4s
-	FMOVQ F21, 152(R2)                   // Capsule.Spills[4]
-	WORD $0x6e33de75                     // fmul v21.4s, v19.4s, v19.4s
-	FMOVQ F23, 168(R2)                   // Capsule.Spills[5]
-	WORD $0x6e39df37                     // fmul v23.4s, v25.4s, v25.4s
+	WORD $0x4ea0d434                     // fsub v20.4s, v1.4s, v0.4s
+	WORD $0x4eb9d456                     // fsub v22.4s, v2.4s, v25.4s
+	WORD $0x4eb7d71c                     // fsub v28.4s, v24.4s, v23.4s
+	FMOVQ F24, 168(R2)                   // Capsule.Spills[5]
+	WORD $0x6e34de98                     // fmul v24.4s, v20.4s, v20.4s
 	FMOVQ F3, 184(R2)                    // Capsule.Spills[6]
-	WORD $0x4e37d6a3                     // fadd v3.4s, v21.4s, v23.4s
-	WORD $0x6e3bdf75                     // fmul v21.4s, v27.4s, v27.4s
-	WORD $0x4e35d475                     // fadd v21.4s, v3.4s, v21.4s
-	WORD $0x6ea1fab5                     // fsqrt v21.4s, v21.4s
-	WORD $0x6e23fdf7                     // fdiv v23.4s, v15.4s, v3.4s
+	WORD $0x6e36dec3                     // fmul v3.4s, v22.4s, v22.4s
 	FMOVQ F2, 200(R2)                    // Capsule.Spills[7]
-	WORD $0x6e35fde2                     // fdiv v2.4s, v15.4s, v21.4s
-	FMOVQ F21, 216(R2)                   // Capsule.Spills[8]
-	WORD $0x6e22df75                     // fmul v21.4s, v27.4s, v2.4s
-	FMOVQ F5, 232(R2)                    // Capsule.Spills[9]
-	WORD $0x6e22dc62                     // fmul v2.4s, v3.4s, v2.4s
-	WORD $0x6e39dc03                     // fmul v3.4s, v0.4s, v25.4s
-	WORD $0x6e33df05                     // fmul v5.4s, v24.4s, v19.4s
+	WORD $0x4e23d702                     // fadd v2.4s, v24.4s, v3.4s
+	WORD $0x6e3cdf83                     // fmul v3.4s, v28.4s, v28.4s
+	WORD $0x4e23d443                     // fadd v3.4s, v2.4s, v3.4s
+	WORD $0x6ea1f863                     // fsqrt v3.4s, v3.4s
+	WORD $0x6e22fe18                     // fdiv v24.4s, v16.4s, v2.4s
+	FMOVQ F5, 216(R2)                    // Capsule.Spills[8]
+	WORD $0x6e23fe05                     // fdiv v5.4s, v16.4s, v3.4s
+	FMOVQ F3, 232(R2)                    // Capsule.Spills[9]
+	WORD $0x6e25df83                     // fmul v3.4s, v28.4s, v5.4s
 	FMOVQ F1, 248(R2)                    // Capsule.Spills[10]
-	WORD $0x4ea5d461                     // fsub v1.4s, v3.4s, v5.4s
-	WORD $0x6e37dc23                     // fmul v3.4s, v1.4s, v23.4s
-	WORD $0x6e21dc61                     // fmul v1.4s, v3.4s, v1.4s
-	WORD $0x4ea1d681                     // fsub v1.4s, v20.4s, v1.4s
-	WORD $0x6e37dc21                     // fmul v1.4s, v1.4s, v23.4s
-	WORD $0x6ea1f821                     // fsqrt v1.4s, v1.4s
-	WORD $0x6e33dc03                     // fmul v3.4s, v0.4s, v19.4s
-	WORD $0x6e39df05                     // fmul v5.4s, v24.4s, v25.4s
-	WORD $0x4e25d463                     // fadd v3.4s, v3.4s, v5.4s
-	WORD $0x6e37dc63                     // fmul v3.4s, v3.4s, v23.4s
-	WORD $0x6e35dc25                     // fmul v5.4s, v1.4s, v21.4s
-	WORD $0x4e25d463                     // fadd v3.4s, v3.4s, v5.4s
+	WORD $0x6e25dc41                     // fmul v1.4s, v2.4s, v5.4s
+	WORD $0x6e36dc02                     // fmul v2.4s, v0.4s, v22.4s
+	WORD $0x6e34df25                     // fmul v5.4s, v25.4s, v20.4s
+	FMOVQ F4, 264(R2)                    // Capsule.Spills[11]
+	WORD $0x4ea5d442                     // fsub v2.4s, v2.4s, v5.4s
+	WORD $0x6e38dc44                     // fmul v4.4s, v2.4s, v24.4s
+	WORD $0x6e22dc82                     // fmul v2.4s, v4.4s, v2.4s
+	WORD $0x4ea2d6a2                     // fsub v2.4s, v21.4s, v2.4s
+	WORD $0x6ea6e444                     // fcmgt v4.4s, v2.4s, v6.4s
+	WORD $0x6e661c44                     // bsl v4.16b, v2.16b, v6.16b
+	WORD $0x6ea2e742                     // fcmgt v2.4s, v26.4s, v2.4s
+	WORD $0x4ea21c82                     // orr v2.16b, v4.16b, v2.16b
+	WORD $0x6e38dc42                     // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6ea1f842                     // fsqrt v2.4s, v2.4s
+	WORD $0x6e34dc04                     // fmul v4.4s, v0.4s, v20.4s
+	WORD $0x6e36df25                     // fmul v5.4s, v25.4s, v22.4s
+	WORD $0x4e25d484                     // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x6e38dc84                     // fmul v4.4s, v4.4s, v24.4s
+	WORD $0x6e23dc43                     // fmul v3.4s, v2.4s, v3.4s
+	WORD $0x4e23d483                     // fadd v3.4s, v4.4s, v3.4s
 	WORD $0x6e2b1c63                     // eor v3.16b, v3.16b, v11.16b
-	WORD $0x6e3bdc65                     // fmul v5.4s, v3.4s, v27.4s
-	WORD $0x4e25d6c5                     // fadd v5.4s, v22.4s, v5.4s
-	WORD $0x6e22dc21                     // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x4ea1d4a1                     // fsub v1.4s, v5.4s, v1.4s
+	WORD $0x6e3cdc64                     // fmul v4.4s, v3.4s, v28.4s
+	WORD $0x4e24d6e4                     // fadd v4.4s, v23.4s, v4.4s
+	WORD $0x6e21dc41                     // fmul v1.4s, v2.4s, v1.4s
+	WORD $0x4ea1d481                     // fsub v1.4s, v4.4s, v1.4s
 	WORD $0x6e26e462                     // fcmge v2.4s, v3.4s, v6.4s
-	WORD $0x6e23e5e3                     // fcmge v3.4s, v15.4s, v3.4s
+	WORD $0x6e23e603                     // fcmge v3.4s, v16.4s, v3.4s
 	WORD $0x4e231c42                     // and v2.16b, v2.16b, v3.16b
 	WORD $0x4e26e442                     // fcmeq v2.4s, v2.4s, v6.4s
 	WORD $0x4ea21c21                     // orr v1.16b, v1.16b, v2.16b
-	WORD $0x6ea1e742                     // fcmgt v2.4s, v26.4s, v1.4s
-	WORD $0x6e7a1c22                     // bsl v2.16b, v1.16b, v26.16b
+	WORD $0x6ea1e762                     // fcmgt v2.4s, v27.4s, v1.4s
+	WORD $0x6e7b1c22                     // bsl v2.16b, v1.16b, v27.16b
 
 	// Edge 1.
-	FMOVQ 248(R2), F1                    // Capsule.Spills[10]
-	WORD $0x4ea1d481                     // fsub v1.4s, v4.4s, v1.4s
-	FMOVQ 232(R2), F3                    // Capsule.Spills[9]
-	FMOVQ 200(R2), F5                    // Capsule.Spills[7]
-	WORD $0x4ea5d463                     // fsub v3.4s, v3.4s, v5.4s
-	FMOVQ 184(R2), F5                    // Capsule.Spills[6]
-	FMOVQ 168(R2), F19                   // Capsule.Spills[5]
-	WORD $0x4eb3d4a5                     // fsub v5.4s, v5.4s, v19.4s
-	WORD $0x6e21dc33                     // fmul v19.4s, v1.4s, v1.4s
-	WORD $0x6e23dc75                     // fmul v21.4s, v3.4s, v3.4s
-	WORD $0x4e35d673                     // fadd v19.4s, v19.4s, v21.4s
-	WORD $0x6e25dcb5                     // fmul v21.4s, v5.4s, v5.4s
-	WORD $0x4e35d675                     // fadd v21.4s, v19.4s, v21.4s
-	WORD $0x6ea1fab5                     // fsqrt v21.4s, v21.4s
-	WORD $0x6e33fdf7                     // fdiv v23.4s, v15.4s, v19.4s
-	WORD $0x6e35fdf9                     // fdiv v25.4s, v15.4s, v21.4s
-	WORD $0x6e39dcba                     // fmul v26.4s, v5.4s, v25.4s
-	WORD $0x6e39de73                     // fmul v19.4s, v19.4s, v25.4s
-	FMOVQ 248(R2), F25                   // Capsule.Spills[10]
-	WORD $0x6e23df39                     // fmul v25.4s, v25.4s, v3.4s
-	FMOVQ 200(R2), F27                   // Capsule.Spills[7]
-	WORD $0x6e21df7b                     // fmul v27.4s, v27.4s, v1.4s
-	FMOVQ F21, 264(R2)                   // Capsule.Spills[11]
-	WORD $0x4ebbd735                     // fsub v21.4s, v25.4s, v27.4s
-	WORD $0x6e37deb9                     // fmul v25.4s, v21.4s, v23.4s
-	WORD $0x6e35df35                     // fmul v21.4s, v25.4s, v21.4s
-	WORD $0x4eb5d695                     // fsub v21.4s, v20.4s, v21.4s
-	WORD $0x6e37deb5                     // fmul v21.4s, v21.4s, v23.4s
-	WORD $0x6ea1fab5                     // fsqrt v21.4s, v21.4s
-	FMOVQ 248(R2), F25                   // Capsule.Spills[10]
-	WORD $0x6e21df21                     // fmul v1.4s, v25.4s, v1.4s
-	FMOVQ 200(R2), F25                   // Capsule.Spills[7]
-	WORD $0x6e23df23                     // fmul v3.4s, v25.4s, v3.4s
+	FMOVQ 264(R2), F1                    // Capsule.Spills[11]
+	FMOVQ 248(R2), F3                    // Capsule.Spills[10]
+	WORD $0x4ea3d421                     // fsub v1.4s, v1.4s, v3.4s
+	FMOVQ 216(R2), F3                    // Capsule.Spills[8]
+	FMOVQ 200(R2), F4                    // Capsule.Spills[7]
+	WORD $0x4ea4d463                     // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ 184(R2), F4                    // Capsule.Spills[6]
+	FMOVQ 168(R2), F5                    // Capsule.Spills[5]
+	WORD $0x4ea5d484                     // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x6e21dc25                     // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e23dc74                     // fmul v20.4s, v3.4s, v3.4s
+	WORD $0x4e34d4a5                     // fadd v5.4s, v5.4s, v20.4s
+	WORD $0x6e24dc94                     // fmul v20.4s, v4.4s, v4.4s
+	WORD $0x4e34d4b4                     // fadd v20.4s, v5.4s, v20.4s
+	WORD $0x6ea1fa94                     // fsqrt v20.4s, v20.4s
+	WORD $0x6e25fe16                     // fdiv v22.4s, v16.4s, v5.4s
+	WORD $0x6e34fe18                     // fdiv v24.4s, v16.4s, v20.4s
+	WORD $0x6e38dc9b                     // fmul v27.4s, v4.4s, v24.4s
+	WORD $0x6e38dca5                     // fmul v5.4s, v5.4s, v24.4s
+	FMOVQ 248(R2), F24                   // Capsule.Spills[10]
+	WORD $0x6e23df18                     // fmul v24.4s, v24.4s, v3.4s
+	FMOVQ 200(R2), F28                   // Capsule.Spills[7]
+	WORD $0x6e21df9c                     // fmul v28.4s, v28.4s, v1.4s
+	FMOVQ F20, 280(R2)                   // Capsule.Spills[12]
+	WORD $0x4ebcd714                     // fsub v20.4s, v24.4s, v28.4s
+	WORD $0x6e36de98                     // fmul v24.4s, v20.4s, v22.4s
+	WORD $0x6e34df14                     // fmul v20.4s, v24.4s, v20.4s
+	WORD $0x4eb4d6b4                     // fsub v20.4s, v21.4s, v20.4s
+	WORD $0x6ea6e698                     // fcmgt v24.4s, v20.4s, v6.4s
+	WORD $0x6e661e98                     // bsl v24.16b, v20.16b, v6.16b
+	WORD $0x6eb4e754                     // fcmgt v20.4s, v26.4s, v20.4s
+	WORD $0x4eb41f14                     // orr v20.16b, v24.16b, v20.16b
+	WORD $0x6e36de94                     // fmul v20.4s, v20.4s, v22.4s
+	WORD $0x6ea1fa94                     // fsqrt v20.4s, v20.4s
+	FMOVQ 248(R2), F24                   // Capsule.Spills[10]
+	WORD $0x6e21df01                     // fmul v1.4s, v24.4s, v1.4s
+	FMOVQ 200(R2), F24                   // Capsule.Spills[7]
+	WORD $0x6e23df03                     // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x4e23d421                     // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x6e37dc21                     // fmul v1.4s, v1.4s, v23.4s
-	WORD $0x6e3adea3                     // fmul v3.4s, v21.4s, v26.4s
+	WORD $0x6e36dc21                     // fmul v1.4s, v1.4s, v22.4s
+	WORD $0x6e3bde83                     // fmul v3.4s, v20.4s, v27.4s
 	WORD $0x4e23d421                     // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x6e2b1c21                     // eor v1.16b, v1.16b, v11.16b
-	WORD $0x6e25dc23                     // fmul v3.4s, v1.4s, v5.4s
-	FMOVQ 168(R2), F5                    // Capsule.Spills[5]
-	WORD $0x4e23d4a3                     // fadd v3.4s, v5.4s, v3.4s
-	WORD $0x6e33dea5                     // fmul v5.4s, v21.4s, v19.4s
-	WORD $0x4ea5d463                     // fsub v3.4s, v3.4s, v5.4s
-	WORD $0x6e26e425                     // fcmge v5.4s, v1.4s, v6.4s
-	WORD $0x6e21e5e1                     // fcmge v1.4s, v15.4s, v1.4s
-	WORD $0x4e211ca1                     // and v1.16b, v5.16b, v1.16b
+	WORD $0x6e24dc23                     // fmul v3.4s, v1.4s, v4.4s
+	FMOVQ 168(R2), F4                    // Capsule.Spills[5]
+	WORD $0x4e23d483                     // fadd v3.4s, v4.4s, v3.4s
+	WORD $0x6e25de84                     // fmul v4.4s, v20.4s, v5.4s
+	WORD $0x4ea4d463                     // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x6e26e424                     // fcmge v4.4s, v1.4s, v6.4s
+	WORD $0x6e21e601                     // fcmge v1.4s, v16.4s, v1.4s
+	WORD $0x4e211c81                     // and v1.16b, v4.16b, v1.16b
 	WORD $0x4e26e421                     // fcmeq v1.4s, v1.4s, v6.4s
 	WORD $0x4ea11c61                     // orr v1.16b, v3.16b, v1.16b
 	WORD $0x6ea1e443                     // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x6e621c23                     // bsl v3.16b, v1.16b, v2.16b
 
 	// Edge 2.
-	WORD $0x4ea4d400                     // fsub v0.4s, v0.4s, v4.4s
-	FMOVQ 232(R2), F1                    // Capsule.Spills[9]
-	WORD $0x4ea1d702                     // fsub v2.4s, v24.4s, v1.4s
+	FMOVQ 264(R2), F1                    // Capsule.Spills[11]
+	WORD $0x4ea1d400                     // fsub v0.4s, v0.4s, v1.4s
+	FMOVQ 216(R2), F2                    // Capsule.Spills[8]
+	WORD $0x4ea2d724                     // fsub v4.4s, v25.4s, v2.4s
 	FMOVQ 184(R2), F5                    // Capsule.Spills[6]
-	WORD $0x4ea5d6d3                     // fsub v19.4s, v22.4s, v5.4s
-	WORD $0x6e20dc15                     // fmul v21.4s, v0.4s, v0.4s
-	WORD $0x6e22dc56                     // fmul v22.4s, v2.4s, v2.4s
-	WORD $0x4e36d6b5                     // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x6e33de76                     // fmul v22.4s, v19.4s, v19.4s
-	WORD $0x4e36d6b6                     // fadd v22.4s, v21.4s, v22.4s
+	WORD $0x4ea5d6e5                     // fsub v5.4s, v23.4s, v5.4s
+	WORD $0x6e20dc14                     // fmul v20.4s, v0.4s, v0.4s
+	WORD $0x6e24dc96                     // fmul v22.4s, v4.4s, v4.4s
+	WORD $0x4e36d694                     // fadd v20.4s, v20.4s, v22.4s
+	WORD $0x6e25dcb6                     // fmul v22.4s, v5.4s, v5.4s
+	WORD $0x4e36d696                     // fadd v22.4s, v20.4s, v22.4s
 	WORD $0x6ea1fad6                     // fsqrt v22.4s, v22.4s
-	WORD $0x6e35fdf7                     // fdiv v23.4s, v15.4s, v21.4s
-	WORD $0x6e36fdf8                     // fdiv v24.4s, v15.4s, v22.4s
-	WORD $0x6e38de79                     // fmul v25.4s, v19.4s, v24.4s
-	WORD $0x6e38deb5                     // fmul v21.4s, v21.4s, v24.4s
-	WORD $0x6e22dc98                     // fmul v24.4s, v4.4s, v2.4s
-	WORD $0x6e20dc3a                     // fmul v26.4s, v1.4s, v0.4s
-	WORD $0x4ebad718                     // fsub v24.4s, v24.4s, v26.4s
-	WORD $0x6e37df1a                     // fmul v26.4s, v24.4s, v23.4s
-	WORD $0x6e38df58                     // fmul v24.4s, v26.4s, v24.4s
-	WORD $0x4eb8d694                     // fsub v20.4s, v20.4s, v24.4s
-	WORD $0x6e37de94                     // fmul v20.4s, v20.4s, v23.4s
-	WORD $0x6ea1fa94                     // fsqrt v20.4s, v20.4s
-	WORD $0x6e20dc80                     // fmul v0.4s, v4.4s, v0.4s
-	WORD $0x6e22dc21                     // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x6e34fe17                     // fdiv v23.4s, v16.4s, v20.4s
+	WORD $0x6e36fe18                     // fdiv v24.4s, v16.4s, v22.4s
+	WORD $0x6e38dcb9                     // fmul v25.4s, v5.4s, v24.4s
+	WORD $0x6e38de94                     // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x6e24dc38                     // fmul v24.4s, v1.4s, v4.4s
+	WORD $0x6e20dc5b                     // fmul v27.4s, v2.4s, v0.4s
+	WORD $0x4ebbd718                     // fsub v24.4s, v24.4s, v27.4s
+	WORD $0x6e37df1b                     // fmul v27.4s, v24.4s, v23.4s
+	WORD $0x6e38df78                     // fmul v24.4s, v27.4s, v24.4s
+	WORD $0x4eb8d6b5                     // fsub v21.4s, v21.4s, v24.4s
+	WORD $0x6ea6e6b8                     // fcmgt v24.4s, v21.4s, v6.4s
+	WORD $0x6e661eb8                     // bsl v24.16b, v21.16b, v6.16b
+	WORD $0x6eb5e755                     // fcmgt v21.4s, v26.4s, v21.4s
+	WORD $0x4eb51f15                     // orr v21.16b, v24.16b, v21.16b
+	WORD $0x6e37deb5                     // fmul v21.4s, v21.4s, v23.4s
+	WORD $0x6ea1fab5                     // fsqrt v21.4s, v21.4s
+	WORD $0x6e20dc20                     // fmul v0.4s, v1.4s, v0.4s
+	WORD $0x6e24dc41                     // fmul v1.4s, v2.4s, v4.4s
 	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x6e37dc00                     // fmul v0.4s, v0.4s, v23.4s
-	WORD $0x6e39de81                     // fmul v1.4s, v20.4s, v25.4s
+	WORD $0x6e39dea1                     // fmul v1.4s, v21.4s, v25.4s
 	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x6e2b1c00                     // eor v0.16b, v0.16b, v11.16b
-	WORD $0x6e33dc01                     // fmul v1.4s, v0.4s, v19.4s
-	WORD $0x4e21d4a1                     // fadd v1.4s, v5.4s, v1.4s
-	WORD $0x6e35de82                     // fmul v2.4s, v20.4s, v21.4s
+	WORD $0x6e25dc01                     // fmul v1.4s, v0.4s, v5.4s
+	FMOVQ 184(R2), F2                    // Capsule.Spills[6]
+	WORD $0x4e21d441                     // fadd v1.4s, v2.4s, v1.4s
+	WORD $0x6e34dea2                     // fmul v2.4s, v21.4s, v20.4s
 	WORD $0x4ea2d421                     // fsub v1.4s, v1.4s, v2.4s
 	WORD $0x6e26e402                     // fcmge v2.4s, v0.4s, v6.4s
-	WORD $0x6e20e5e0                     // fcmge v0.4s, v15.4s, v0.4s
+	WORD $0x6e20e600                     // fcmge v0.4s, v16.4s, v0.4s
 	WORD $0x4e201c40                     // and v0.16b, v2.16b, v0.16b
 	WORD $0x4e26e400                     // fcmeq v0.4s, v0.4s, v6.4s
 	WORD $0x4ea01c20                     // orr v0.16b, v1.16b, v0.16b
@@ -9439,131 +9539,131 @@ vector2:
 	VLD1R (R11), [V4.S4]                 // Capsule.Z[2]
 	WORD $0x6e20dc84                     // fmul v4.4s, v4.4s, v0.4s
 	FMOVQ 136(R2), F5                    // Capsule.Spills[3]
-	WORD $0x6e30dca5                     // fmul v5.4s, v5.4s, v16.4s
-	FMOVQ 120(R2), F19                   // Capsule.Spills[2]
-	WORD $0x6e33dca5                     // fmul v5.4s, v5.4s, v19.4s
-	WORD $0x6eb1e400                     // fcmgt v0.4s, v0.4s, v17.4s
-	FMOVQ 216(R2), F19                   // Capsule.Spills[8]
-	WORD $0x6e33dcb3                     // fmul v19.4s, v5.4s, v19.4s
-	FMOVQ 96(R10), F20                   // Leaf.X1
-	FMOVQ 64(R10), F21                   // Leaf.X0
-	WORD $0x4eb5d694                     // fsub v20.4s, v20.4s, v21.4s
-	FMOVQ 192(R10), F23                  // Leaf.Y1
-	FMOVQ 160(R10), F24                  // Leaf.Y0
-	WORD $0x4eb8d6f7                     // fsub v23.4s, v23.4s, v24.4s
-	FMOVQ 288(R10), F25                  // Leaf.Z1
-	FMOVQ 256(R10), F26                  // Leaf.Z0
-	WORD $0x4ebad739                     // fsub v25.4s, v25.4s, v26.4s
-	VLD1R (R2), [V26.S4]                 // Capsule.A[0]
-	WORD $0x4eb5d755                     // fsub v21.4s, v26.4s, v21.4s
-	ADD $4, R2, R11                      // &Capsule.A[1]
-	VLD1R (R11), [V26.S4]                // Capsule.A[1]
-	WORD $0x4eb8d758                     // fsub v24.4s, v26.4s, v24.4s
-	ADD $8, R2, R11                      // &Capsule.A[2]
-	VLD1R (R11), [V26.S4]                // Capsule.A[2]
+	WORD $0x6e31dca5                     // fmul v5.4s, v5.4s, v17.4s
+	FMOVQ 120(R2), F20                   // Capsule.Spills[2]
+	WORD $0x6e34dca5                     // fmul v5.4s, v5.4s, v20.4s
+	WORD $0x6eb2e400                     // fcmgt v0.4s, v0.4s, v18.4s
+	FMOVQ 232(R2), F20                   // Capsule.Spills[9]
+	WORD $0x6e34dcb4                     // fmul v20.4s, v5.4s, v20.4s
+	FMOVQ 96(R10), F21                   // Leaf.X1
+	FMOVQ 64(R10), F23                   // Leaf.X0
+	WORD $0x4eb7d6b5                     // fsub v21.4s, v21.4s, v23.4s
+	FMOVQ 192(R10), F24                  // Leaf.Y1
+	FMOVQ 160(R10), F25                  // Leaf.Y0
+	WORD $0x4eb9d718                     // fsub v24.4s, v24.4s, v25.4s
+	FMOVQ 288(R10), F26                  // Leaf.Z1
 	FMOVQ 256(R10), F27                  // Leaf.Z0
 	WORD $0x4ebbd75a                     // fsub v26.4s, v26.4s, v27.4s
-	WORD $0x4e21d6b5                     // fadd v21.4s, v21.4s, v1.4s
-	WORD $0x4e23d718                     // fadd v24.4s, v24.4s, v3.4s
-	WORD $0x4e24d75a                     // fadd v26.4s, v26.4s, v4.4s
-	WORD $0x6e3adefb                     // fmul v27.4s, v23.4s, v26.4s
+	VLD1R (R2), [V27.S4]                 // Capsule.A[0]
+	WORD $0x4eb7d777                     // fsub v23.4s, v27.4s, v23.4s
+	ADD $4, R2, R11                      // &Capsule.A[1]
+	VLD1R (R11), [V27.S4]                // Capsule.A[1]
+	WORD $0x4eb9d779                     // fsub v25.4s, v27.4s, v25.4s
+	ADD $8, R2, R11                      // &Capsule.A[2]
+	VLD1R (R11), [V27.S4]                // Capsule.A[2]
+	FMOVQ 256(R10), F28                  // Leaf.Z0
+	WORD $0x4ebcd77b                     // fsub v27.4s, v27.4s, v28.4s
+	WORD $0x4e21d6f7                     // fadd v23.4s, v23.4s, v1.4s
+	WORD $0x4e23d739                     // fadd v25.4s, v25.4s, v3.4s
+	WORD $0x4e24d77b                     // fadd v27.4s, v27.4s, v4.4s
+	WORD $0x6e3bdf1c                     // fmul v28.4s, v24.4s, v27.4s
 	FMOVQ F2, 120(R2)                    // Capsule.Spills[2]
-	WORD $0x6e38df22                     // fmul v2.4s, v25.4s, v24.4s
+	WORD $0x6e39df42                     // fmul v2.4s, v26.4s, v25.4s
 	FMOVQ F22, 136(R2)                   // Capsule.Spills[3]
-	WORD $0x4ea2d762                     // fsub v2.4s, v27.4s, v2.4s
+	WORD $0x4ea2d782                     // fsub v2.4s, v28.4s, v2.4s
 	FMOVQ 352(R10), F22                  // Leaf.NormalX
 	WORD $0x6e22dec2                     // fmul v2.4s, v22.4s, v2.4s
-	WORD $0x6e35df36                     // fmul v22.4s, v25.4s, v21.4s
-	WORD $0x6e3ade99                     // fmul v25.4s, v20.4s, v26.4s
-	WORD $0x4eb9d6d6                     // fsub v22.4s, v22.4s, v25.4s
-	FMOVQ 384(R10), F25                  // Leaf.NormalY
-	WORD $0x6e36df36                     // fmul v22.4s, v25.4s, v22.4s
+	WORD $0x6e37df56                     // fmul v22.4s, v26.4s, v23.4s
+	WORD $0x6e3bdeba                     // fmul v26.4s, v21.4s, v27.4s
+	WORD $0x4ebad6d6                     // fsub v22.4s, v22.4s, v26.4s
+	FMOVQ 384(R10), F26                  // Leaf.NormalY
+	WORD $0x6e36df56                     // fmul v22.4s, v26.4s, v22.4s
 	WORD $0x4e36d442                     // fadd v2.4s, v2.4s, v22.4s
-	WORD $0x6e38de94                     // fmul v20.4s, v20.4s, v24.4s
-	WORD $0x6e35def5                     // fmul v21.4s, v23.4s, v21.4s
+	WORD $0x6e39deb5                     // fmul v21.4s, v21.4s, v25.4s
+	WORD $0x6e37df16                     // fmul v22.4s, v24.4s, v23.4s
+	WORD $0x4eb6d6b5                     // fsub v21.4s, v21.4s, v22.4s
+	FMOVQ 416(R10), F22                  // Leaf.NormalZ
+	WORD $0x6e35ded5                     // fmul v21.4s, v22.4s, v21.4s
+	WORD $0x4e35d442                     // fadd v2.4s, v2.4s, v21.4s
+	WORD $0x6eb4e442                     // fcmgt v2.4s, v2.4s, v20.4s
+	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
+	FMOVQ 280(R2), F2                    // Capsule.Spills[12]
+	WORD $0x6e22dca2                     // fmul v2.4s, v5.4s, v2.4s
+	FMOVQ 128(R10), F20                  // Leaf.X2
+	FMOVQ 96(R10), F21                   // Leaf.X1
+	WORD $0x4eb5d694                     // fsub v20.4s, v20.4s, v21.4s
+	FMOVQ 224(R10), F22                  // Leaf.Y2
+	FMOVQ 192(R10), F23                  // Leaf.Y1
+	WORD $0x4eb7d6d6                     // fsub v22.4s, v22.4s, v23.4s
+	FMOVQ 320(R10), F24                  // Leaf.Z2
+	FMOVQ 288(R10), F25                  // Leaf.Z1
+	WORD $0x4eb9d718                     // fsub v24.4s, v24.4s, v25.4s
+	VLD1R (R2), [V25.S4]                 // Capsule.A[0]
+	WORD $0x4eb5d735                     // fsub v21.4s, v25.4s, v21.4s
+	ADD $4, R2, R11                      // &Capsule.A[1]
+	VLD1R (R11), [V25.S4]                // Capsule.A[1]
+	WORD $0x4eb7d737                     // fsub v23.4s, v25.4s, v23.4s
+	ADD $8, R2, R11                      // &Capsule.A[2]
+	VLD1R (R11), [V25.S4]                // Capsule.A[2]
+	FMOVQ 288(R10), F26                  // Leaf.Z1
+	WORD $0x4ebad739                     // fsub v25.4s, v25.4s, v26.4s
+	WORD $0x4e21d6b5                     // fadd v21.4s, v21.4s, v1.4s
+	WORD $0x4e23d6f7                     // fadd v23.4s, v23.4s, v3.4s
+	WORD $0x4e24d739                     // fadd v25.4s, v25.4s, v4.4s
+	WORD $0x6e39deda                     // fmul v26.4s, v22.4s, v25.4s
+	WORD $0x6e37df1b                     // fmul v27.4s, v24.4s, v23.4s
+	WORD $0x4ebbd75a                     // fsub v26.4s, v26.4s, v27.4s
+	FMOVQ 352(R10), F27                  // Leaf.NormalX
+	WORD $0x6e3adf7a                     // fmul v26.4s, v27.4s, v26.4s
+	WORD $0x6e35df18                     // fmul v24.4s, v24.4s, v21.4s
+	WORD $0x6e39de99                     // fmul v25.4s, v20.4s, v25.4s
+	WORD $0x4eb9d718                     // fsub v24.4s, v24.4s, v25.4s
+	FMOVQ 384(R10), F25                  // Leaf.NormalY
+	WORD $0x6e38df38                     // fmul v24.4s, v25.4s, v24.4s
+	WORD $0x4e38d758                     // fadd v24.4s, v26.4s, v24.4s
+	WORD $0x6e37de94                     // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x6e35ded5                     // fmul v21.4s, v22.4s, v21.4s
 	WORD $0x4eb5d694                     // fsub v20.4s, v20.4s, v21.4s
 	FMOVQ 416(R10), F21                  // Leaf.NormalZ
 	WORD $0x6e34deb4                     // fmul v20.4s, v21.4s, v20.4s
-	WORD $0x4e34d442                     // fadd v2.4s, v2.4s, v20.4s
-	WORD $0x6eb3e442                     // fcmgt v2.4s, v2.4s, v19.4s
-	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
-	FMOVQ 264(R2), F2                    // Capsule.Spills[11]
-	WORD $0x6e22dca2                     // fmul v2.4s, v5.4s, v2.4s
-	FMOVQ 128(R10), F19                  // Leaf.X2
-	FMOVQ 96(R10), F20                   // Leaf.X1
-	WORD $0x4eb4d673                     // fsub v19.4s, v19.4s, v20.4s
-	FMOVQ 224(R10), F21                  // Leaf.Y2
-	FMOVQ 192(R10), F22                  // Leaf.Y1
-	WORD $0x4eb6d6b5                     // fsub v21.4s, v21.4s, v22.4s
-	FMOVQ 320(R10), F23                  // Leaf.Z2
-	FMOVQ 288(R10), F24                  // Leaf.Z1
-	WORD $0x4eb8d6f7                     // fsub v23.4s, v23.4s, v24.4s
-	VLD1R (R2), [V24.S4]                 // Capsule.A[0]
-	WORD $0x4eb4d714                     // fsub v20.4s, v24.4s, v20.4s
-	ADD $4, R2, R11                      // &Capsule.A[1]
-	VLD1R (R11), [V24.S4]                // Capsule.A[1]
-	WORD $0x4eb6d716                     // fsub v22.4s, v24.4s, v22.4s
-	ADD $8, R2, R11                      // &Capsule.A[2]
-	VLD1R (R11), [V24.S4]                // Capsule.A[2]
-	FMOVQ 288(R10), F25                  // Leaf.Z1
-	WORD $0x4eb9d718                     // fsub v24.4s, v24.4s, v25.4s
-	WORD $0x4e21d694                     // fadd v20.4s, v20.4s, v1.4s
-	WORD $0x4e23d6d6                     // fadd v22.4s, v22.4s, v3.4s
-	WORD $0x4e24d718                     // fadd v24.4s, v24.4s, v4.4s
-	WORD $0x6e38deb9                     // fmul v25.4s, v21.4s, v24.4s
-	WORD $0x6e36defa                     // fmul v26.4s, v23.4s, v22.4s
-	WORD $0x4ebad739                     // fsub v25.4s, v25.4s, v26.4s
-	FMOVQ 352(R10), F26                  // Leaf.NormalX
-	WORD $0x6e39df59                     // fmul v25.4s, v26.4s, v25.4s
-	WORD $0x6e34def7                     // fmul v23.4s, v23.4s, v20.4s
-	WORD $0x6e38de78                     // fmul v24.4s, v19.4s, v24.4s
-	WORD $0x4eb8d6f7                     // fsub v23.4s, v23.4s, v24.4s
-	FMOVQ 384(R10), F24                  // Leaf.NormalY
-	WORD $0x6e37df17                     // fmul v23.4s, v24.4s, v23.4s
-	WORD $0x4e37d737                     // fadd v23.4s, v25.4s, v23.4s
-	WORD $0x6e36de73                     // fmul v19.4s, v19.4s, v22.4s
-	WORD $0x6e34deb4                     // fmul v20.4s, v21.4s, v20.4s
-	WORD $0x4eb4d673                     // fsub v19.4s, v19.4s, v20.4s
-	FMOVQ 416(R10), F20                  // Leaf.NormalZ
-	WORD $0x6e33de93                     // fmul v19.4s, v20.4s, v19.4s
-	WORD $0x4e33d6f3                     // fadd v19.4s, v23.4s, v19.4s
-	WORD $0x6ea2e662                     // fcmgt v2.4s, v19.4s, v2.4s
+	WORD $0x4e34d714                     // fadd v20.4s, v24.4s, v20.4s
+	WORD $0x6ea2e682                     // fcmgt v2.4s, v20.4s, v2.4s
 	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
 	FMOVQ 136(R2), F2                    // Capsule.Spills[3]
 	WORD $0x6e22dca2                     // fmul v2.4s, v5.4s, v2.4s
 	FMOVQ 128(R10), F5                   // Leaf.X2
-	FMOVQ 64(R10), F19                   // Leaf.X0
-	WORD $0x4ea5d673                     // fsub v19.4s, v19.4s, v5.4s
-	FMOVQ 224(R10), F21                  // Leaf.Y2
-	FMOVQ 160(R10), F22                  // Leaf.Y0
-	WORD $0x4eb5d6d6                     // fsub v22.4s, v22.4s, v21.4s
-	FMOVQ 320(R10), F23                  // Leaf.Z2
-	FMOVQ 256(R10), F25                  // Leaf.Z0
-	WORD $0x4eb7d739                     // fsub v25.4s, v25.4s, v23.4s
-	VLD1R (R2), [V27.S4]                 // Capsule.A[0]
-	WORD $0x4ea5d765                     // fsub v5.4s, v27.4s, v5.4s
+	FMOVQ 64(R10), F20                   // Leaf.X0
+	WORD $0x4ea5d694                     // fsub v20.4s, v20.4s, v5.4s
+	FMOVQ 224(R10), F22                  // Leaf.Y2
+	FMOVQ 160(R10), F23                  // Leaf.Y0
+	WORD $0x4eb6d6f7                     // fsub v23.4s, v23.4s, v22.4s
+	FMOVQ 320(R10), F24                  // Leaf.Z2
+	FMOVQ 256(R10), F26                  // Leaf.Z0
+	WORD $0x4eb8d75a                     // fsub v26.4s, v26.4s, v24.4s
+	VLD1R (R2), [V28.S4]                 // Capsule.A[0]
+	WORD $0x4ea5d785                     // fsub v5.4s, v28.4s, v5.4s
 	ADD $4, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V27.S4]                // Capsule.A[1]
-	WORD $0x4eb5d775                     // fsub v21.4s, v27.4s, v21.4s
+	VLD1R (R10), [V28.S4]                // Capsule.A[1]
+	WORD $0x4eb6d796                     // fsub v22.4s, v28.4s, v22.4s
 	ADD $8, R2, R10                      // &Capsule.A[2]
-	VLD1R (R10), [V27.S4]                // Capsule.A[2]
-	WORD $0x4eb7d777                     // fsub v23.4s, v27.4s, v23.4s
+	VLD1R (R10), [V28.S4]                // Capsule.A[2]
+	WORD $0x4eb8d798                     // fsub v24.4s, v28.4s, v24.4s
 	WORD $0x4e21d4a1                     // fadd v1.4s, v5.4s, v1.4s
-	WORD $0x4e23d6a3                     // fadd v3.4s, v21.4s, v3.4s
-	WORD $0x4e24d6e4                     // fadd v4.4s, v23.4s, v4.4s
-	WORD $0x6e24dec5                     // fmul v5.4s, v22.4s, v4.4s
-	WORD $0x6e23df35                     // fmul v21.4s, v25.4s, v3.4s
-	WORD $0x4eb5d4a5                     // fsub v5.4s, v5.4s, v21.4s
-	WORD $0x6e25df45                     // fmul v5.4s, v26.4s, v5.4s
-	WORD $0x6e21df35                     // fmul v21.4s, v25.4s, v1.4s
-	WORD $0x6e24de64                     // fmul v4.4s, v19.4s, v4.4s
-	WORD $0x4ea4d6a4                     // fsub v4.4s, v21.4s, v4.4s
-	WORD $0x6e24df04                     // fmul v4.4s, v24.4s, v4.4s
+	WORD $0x4e23d6c3                     // fadd v3.4s, v22.4s, v3.4s
+	WORD $0x4e24d704                     // fadd v4.4s, v24.4s, v4.4s
+	WORD $0x6e24dee5                     // fmul v5.4s, v23.4s, v4.4s
+	WORD $0x6e23df56                     // fmul v22.4s, v26.4s, v3.4s
+	WORD $0x4eb6d4a5                     // fsub v5.4s, v5.4s, v22.4s
+	WORD $0x6e25df65                     // fmul v5.4s, v27.4s, v5.4s
+	WORD $0x6e21df56                     // fmul v22.4s, v26.4s, v1.4s
+	WORD $0x6e24de84                     // fmul v4.4s, v20.4s, v4.4s
+	WORD $0x4ea4d6c4                     // fsub v4.4s, v22.4s, v4.4s
+	WORD $0x6e24df24                     // fmul v4.4s, v25.4s, v4.4s
 	WORD $0x4e24d4a4                     // fadd v4.4s, v5.4s, v4.4s
-	WORD $0x6e23de63                     // fmul v3.4s, v19.4s, v3.4s
-	WORD $0x6e21dec1                     // fmul v1.4s, v22.4s, v1.4s
+	WORD $0x6e23de83                     // fmul v3.4s, v20.4s, v3.4s
+	WORD $0x6e21dee1                     // fmul v1.4s, v23.4s, v1.4s
 	WORD $0x4ea1d461                     // fsub v1.4s, v3.4s, v1.4s
-	WORD $0x6e21de81                     // fmul v1.4s, v20.4s, v1.4s
+	WORD $0x6e21dea1                     // fmul v1.4s, v21.4s, v1.4s
 	WORD $0x4e21d481                     // fadd v1.4s, v4.4s, v1.4s
 	WORD $0x6ea2e421                     // fcmgt v1.4s, v1.4s, v2.4s
 	WORD $0x4e211c00                     // and v0.16b, v0.16b, v1.16b
@@ -9579,7 +9679,7 @@ vector2:
 	WORD $0x6e611c02                     // bsl v2.16b, v0.16b, v1.16b
 	WORD $0x6ea6e440                     // fcmgt v0.4s, v2.4s, v6.4s
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	WORD $0x6e721c40                     // bsl v0.16b, v2.16b, v18.16b
+	WORD $0x6e731c40                     // bsl v0.16b, v2.16b, v19.16b
 	FMOVQ 88(R2), F1                     // Capsule.Spills[0]
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
 	WORD $0x6e6e1c01                     // bsl v1.16b, v0.16b, v14.16b
@@ -9629,9 +9729,9 @@ vectorDone4:
 	WORD $0x1e260049                     // fmov w9, s2
 	CBZ R9, miss1
 	FMOVQ 132(R0), F2                    // Walker.Dist
-	WORD $0x4e32e442                     // fcmeq v2.4s, v2.4s, v18.4s
+	WORD $0x4e33e442                     // fcmeq v2.4s, v2.4s, v19.4s
 	FMOVQ 148(R0), F3                    // Walker.Dist
-	WORD $0x4e32e463                     // fcmeq v3.4s, v3.4s, v18.4s
+	WORD $0x4e33e463                     // fcmeq v3.4s, v3.4s, v19.4s
 	WORD $0x4e431842                     // uzp1 v2.8h, v2.8h, v3.8h
 	WORD $0x4e2a1c42                     // and v2.16b, v2.16b, v10.16b
 	WORD $0x4e71b842                     // addv h2, v2.8h
@@ -9767,14 +9867,16 @@ TEXT ·seekFirstCapsule3F32NEON(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F13                     // a constant
 	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
 	FMOVQ 0(R0), F14                     // a constant
-	MOVD $const3f8000003f800000_3f8000003f800000<>(SB), R0
+	MOVD $constb6000000b6000000_b6000000b6000000<>(SB), R0
 	FMOVQ 0(R0), F15                     // a constant
-	MOVD $const3500000035000000_3500000035000000<>(SB), R0
+	MOVD $const3f8000003f800000_3f8000003f800000<>(SB), R0
 	FMOVQ 0(R0), F16                     // a constant
-	MOVD $constff800000ff800000_ff800000ff800000<>(SB), R0
+	MOVD $const3500000035000000_3500000035000000<>(SB), R0
 	FMOVQ 0(R0), F17                     // a constant
-	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R0
+	MOVD $constff800000ff800000_ff800000ff800000<>(SB), R0
 	FMOVQ 0(R0), F18                     // a constant
+	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R0
+	FMOVQ 0(R0), F19                     // a constant
 	MOVD w+0(FP), R0
 	MOVD slab+8(FP), R1
 	MOVD c+16(FP), R2
@@ -9805,34 +9907,34 @@ next:
 	MOVBU 38(R0), R13                    // Walker.Far[2]
 	ADD R13<<2, R6, R13
 	ADD $52, R0, R14                     // &Walker.From[0]
-	VLD1R (R14), [V20.S4]                // Walker.From[0]
+	VLD1R (R14), [V21.S4]                // Walker.From[0]
 	FMOVQ 0(R3), F0                      // Block.NearX
-	WORD $0x4eb4d400                     // fsub v0.4s, v0.4s, v20.4s
+	WORD $0x4eb5d400                     // fsub v0.4s, v0.4s, v21.4s
 	ADD $76, R0, R14                     // &Walker.InvNear[0]
-	VLD1R (R14), [V25.S4]                // Walker.InvNear[0]
-	WORD $0x6e39dc00                     // fmul v0.4s, v0.4s, v25.4s
+	VLD1R (R14), [V26.S4]                // Walker.InvNear[0]
+	WORD $0x6e3adc00                     // fmul v0.4s, v0.4s, v26.4s
 	ADD $44, R0, R14                     // &Walker.Start
 	VLD1R (R14), [V5.S4]                 // Walker.Start
 	WORD $0x6ea5e401                     // fcmgt v1.4s, v0.4s, v5.4s
 	WORD $0x6e651c01                     // bsl v1.16b, v0.16b, v5.16b
 	ADD $64, R0, R14                     // &Walker.To[0]
-	VLD1R (R14), [V23.S4]                // Walker.To[0]
+	VLD1R (R14), [V24.S4]                // Walker.To[0]
 	FMOVQ 0(R11), F0                     // Block.FarX
-	WORD $0x4eb7d400                     // fsub v0.4s, v0.4s, v23.4s
+	WORD $0x4eb8d400                     // fsub v0.4s, v0.4s, v24.4s
 	ADD $88, R0, R14                     // &Walker.InvFar[0]
-	VLD1R (R14), [V24.S4]                // Walker.InvFar[0]
-	WORD $0x6e38dc02                     // fmul v2.4s, v0.4s, v24.4s
+	VLD1R (R14), [V25.S4]                // Walker.InvFar[0]
+	WORD $0x6e39dc02                     // fmul v2.4s, v0.4s, v25.4s
 	ADD $48, R0, R14                     // &Walker.Best
 	VLD1R (R14), [V3.S4]                 // Walker.Best
 	WORD $0x6ea2e460                     // fcmgt v0.4s, v3.4s, v2.4s
 	WORD $0x6e631c40                     // bsl v0.16b, v2.16b, v3.16b
 	ADD $56, R0, R14                     // &Walker.From[1]
-	VLD1R (R14), [V21.S4]                // Walker.From[1]
+	VLD1R (R14), [V22.S4]                // Walker.From[1]
 	FMOVQ 0(R9), F2                      // Block.NearY
-	WORD $0x4eb5d442                     // fsub v2.4s, v2.4s, v21.4s
+	WORD $0x4eb6d442                     // fsub v2.4s, v2.4s, v22.4s
 	ADD $80, R0, R14                     // &Walker.InvNear[1]
-	VLD1R (R14), [V22.S4]                // Walker.InvNear[1]
-	WORD $0x6e36dc44                     // fmul v4.4s, v2.4s, v22.4s
+	VLD1R (R14), [V23.S4]                // Walker.InvNear[1]
+	WORD $0x6e37dc44                     // fmul v4.4s, v2.4s, v23.4s
 	WORD $0x6ea1e482                     // fcmgt v2.4s, v4.4s, v1.4s
 	WORD $0x6e611c82                     // bsl v2.16b, v4.16b, v1.16b
 	ADD $68, R0, R14                     // &Walker.To[1]
@@ -9840,49 +9942,49 @@ next:
 	FMOVQ 0(R12), F1                     // Block.FarY
 	WORD $0x4ea4d421                     // fsub v1.4s, v1.4s, v4.4s
 	ADD $92, R0, R14                     // &Walker.InvFar[1]
-	VLD1R (R14), [V19.S4]                // Walker.InvFar[1]
-	WORD $0x6e33dc21                     // fmul v1.4s, v1.4s, v19.4s
-	WORD $0x6ea1e41a                     // fcmgt v26.4s, v0.4s, v1.4s
-	WORD $0x6e601c3a                     // bsl v26.16b, v1.16b, v0.16b
+	VLD1R (R14), [V20.S4]                // Walker.InvFar[1]
+	WORD $0x6e34dc21                     // fmul v1.4s, v1.4s, v20.4s
+	WORD $0x6ea1e41b                     // fcmgt v27.4s, v0.4s, v1.4s
+	WORD $0x6e601c3b                     // bsl v27.16b, v1.16b, v0.16b
 	ADD $60, R0, R14                     // &Walker.From[2]
 	VLD1R (R14), [V1.S4]                 // Walker.From[2]
 	FMOVQ 0(R10), F0                     // Block.NearZ
 	WORD $0x4ea1d400                     // fsub v0.4s, v0.4s, v1.4s
 	ADD $84, R0, R14                     // &Walker.InvNear[2]
-	VLD1R (R14), [V27.S4]                // Walker.InvNear[2]
-	WORD $0x6e3bdc1b                     // fmul v27.4s, v0.4s, v27.4s
-	WORD $0x6ea2e760                     // fcmgt v0.4s, v27.4s, v2.4s
-	WORD $0x6e621f60                     // bsl v0.16b, v27.16b, v2.16b
+	VLD1R (R14), [V28.S4]                // Walker.InvNear[2]
+	WORD $0x6e3cdc1c                     // fmul v28.4s, v0.4s, v28.4s
+	WORD $0x6ea2e780                     // fcmgt v0.4s, v28.4s, v2.4s
+	WORD $0x6e621f80                     // bsl v0.16b, v28.16b, v2.16b
 	ADD $72, R0, R14                     // &Walker.To[2]
 	VLD1R (R14), [V2.S4]                 // Walker.To[2]
-	FMOVQ 0(R13), F27                    // Block.FarZ
-	WORD $0x4ea2d762                     // fsub v2.4s, v27.4s, v2.4s
+	FMOVQ 0(R13), F28                    // Block.FarZ
+	WORD $0x4ea2d782                     // fsub v2.4s, v28.4s, v2.4s
 	ADD $96, R0, R14                     // &Walker.InvFar[2]
-	VLD1R (R14), [V27.S4]                // Walker.InvFar[2]
-	WORD $0x6e3bdc42                     // fmul v2.4s, v2.4s, v27.4s
-	WORD $0x6ea2e75b                     // fcmgt v27.4s, v26.4s, v2.4s
-	WORD $0x6e7a1c5b                     // bsl v27.16b, v2.16b, v26.16b
-	WORD $0x6e20e762                     // fcmge v2.4s, v27.4s, v0.4s
-	FMOVQ 16(R3), F26                    // Block.NearX
-	WORD $0x4eb4d754                     // fsub v20.4s, v26.4s, v20.4s
-	WORD $0x6e39de99                     // fmul v25.4s, v20.4s, v25.4s
-	WORD $0x6ea5e734                     // fcmgt v20.4s, v25.4s, v5.4s
-	WORD $0x6e651f34                     // bsl v20.16b, v25.16b, v5.16b
+	VLD1R (R14), [V28.S4]                // Walker.InvFar[2]
+	WORD $0x6e3cdc42                     // fmul v2.4s, v2.4s, v28.4s
+	WORD $0x6ea2e77c                     // fcmgt v28.4s, v27.4s, v2.4s
+	WORD $0x6e7b1c5c                     // bsl v28.16b, v2.16b, v27.16b
+	WORD $0x6e20e782                     // fcmge v2.4s, v28.4s, v0.4s
+	FMOVQ 16(R3), F27                    // Block.NearX
+	WORD $0x4eb5d775                     // fsub v21.4s, v27.4s, v21.4s
+	WORD $0x6e3adeba                     // fmul v26.4s, v21.4s, v26.4s
+	WORD $0x6ea5e755                     // fcmgt v21.4s, v26.4s, v5.4s
+	WORD $0x6e651f55                     // bsl v21.16b, v26.16b, v5.16b
 	FMOVQ 16(R11), F5                    // Block.FarX
-	WORD $0x4eb7d4a5                     // fsub v5.4s, v5.4s, v23.4s
-	WORD $0x6e38dcb7                     // fmul v23.4s, v5.4s, v24.4s
-	WORD $0x6eb7e465                     // fcmgt v5.4s, v3.4s, v23.4s
-	WORD $0x6e631ee5                     // bsl v5.16b, v23.16b, v3.16b
+	WORD $0x4eb8d4a5                     // fsub v5.4s, v5.4s, v24.4s
+	WORD $0x6e39dcb8                     // fmul v24.4s, v5.4s, v25.4s
+	WORD $0x6eb8e465                     // fcmgt v5.4s, v3.4s, v24.4s
+	WORD $0x6e631f05                     // bsl v5.16b, v24.16b, v3.16b
 	FMOVQ 16(R9), F3                     // Block.NearY
-	WORD $0x4eb5d463                     // fsub v3.4s, v3.4s, v21.4s
-	WORD $0x6e36dc75                     // fmul v21.4s, v3.4s, v22.4s
-	WORD $0x6eb4e6a3                     // fcmgt v3.4s, v21.4s, v20.4s
-	WORD $0x6e741ea3                     // bsl v3.16b, v21.16b, v20.16b
-	FMOVQ 16(R12), F20                   // Block.FarY
-	WORD $0x4ea4d684                     // fsub v4.4s, v20.4s, v4.4s
-	WORD $0x6e33dc93                     // fmul v19.4s, v4.4s, v19.4s
-	WORD $0x6eb3e4a4                     // fcmgt v4.4s, v5.4s, v19.4s
-	WORD $0x6e651e64                     // bsl v4.16b, v19.16b, v5.16b
+	WORD $0x4eb6d463                     // fsub v3.4s, v3.4s, v22.4s
+	WORD $0x6e37dc76                     // fmul v22.4s, v3.4s, v23.4s
+	WORD $0x6eb5e6c3                     // fcmgt v3.4s, v22.4s, v21.4s
+	WORD $0x6e751ec3                     // bsl v3.16b, v22.16b, v21.16b
+	FMOVQ 16(R12), F21                   // Block.FarY
+	WORD $0x4ea4d6a4                     // fsub v4.4s, v21.4s, v4.4s
+	WORD $0x6e34dc94                     // fmul v20.4s, v4.4s, v20.4s
+	WORD $0x6eb4e4a4                     // fcmgt v4.4s, v5.4s, v20.4s
+	WORD $0x6e651e84                     // bsl v4.16b, v20.16b, v5.16b
 	FMOVQ 16(R10), F5                    // Block.NearZ
 	WORD $0x4ea1d4a1                     // fsub v1.4s, v5.4s, v1.4s
 	ADD $84, R0, R3                      // &Walker.InvNear[2]
@@ -9916,17 +10018,17 @@ next:
 	WORD $0x6ea68c65                     // cmeq v5.4s, v3.4s, v6.4s
 	WORD $0x4ea71c84                     // orr v4.16b, v4.16b, v7.16b
 	WORD $0x4ea81ca5                     // orr v5.16b, v5.16b, v8.16b
-	WORD $0x4e291c13                     // and v19.16b, v0.16b, v9.16b
-	WORD $0x4e291c34                     // and v20.16b, v1.16b, v9.16b
-	WORD $0x4ea41e64                     // orr v4.16b, v19.16b, v4.16b
-	WORD $0x4ea51e85                     // orr v5.16b, v20.16b, v5.16b
-	WORD $0x6ea56c93                     // umin v19.4s, v4.4s, v5.4s
-	WORD $0x6eb1aa73                     // uminv s19, v19.4s
-	WORD $0x1e260269                     // fmov w9, s19
-	WORD $0x4e040673                     // dup v19.4s, v19.s[0]
+	WORD $0x4e291c14                     // and v20.16b, v0.16b, v9.16b
+	WORD $0x4e291c35                     // and v21.16b, v1.16b, v9.16b
+	WORD $0x4ea41e84                     // orr v4.16b, v20.16b, v4.16b
+	WORD $0x4ea51ea5                     // orr v5.16b, v21.16b, v5.16b
+	WORD $0x6ea56c94                     // umin v20.4s, v4.4s, v5.4s
+	WORD $0x6eb1aa94                     // uminv s20, v20.4s
+	WORD $0x1e260289                     // fmov w9, s20
+	WORD $0x4e040694                     // dup v20.4s, v20.s[0]
 	AND $7, R9, R3
-	WORD $0x6eb38c84                     // cmeq v4.4s, v4.4s, v19.4s
-	WORD $0x6eb38ca5                     // cmeq v5.4s, v5.4s, v19.4s
+	WORD $0x6eb48c84                     // cmeq v4.4s, v4.4s, v20.4s
+	WORD $0x6eb48ca5                     // cmeq v5.4s, v5.4s, v20.4s
 	WORD $0x4e641c42                     // bic v2.16b, v2.16b, v4.16b
 	WORD $0x4e651c63                     // bic v3.16b, v3.16b, v5.16b
 	WORD $0x4e431842                     // uzp1 v2.8h, v2.8h, v3.8h
@@ -10011,28 +10113,28 @@ vector2:
 	FMOVQ 192(R10), F2                   // Leaf.Y1
 	WORD $0x6ea1e445                     // fcmgt v5.4s, v2.4s, v1.4s
 	WORD $0x6e621c25                     // bsl v5.16b, v1.16b, v2.16b
-	FMOVQ 224(R10), F19                  // Leaf.Y2
-	WORD $0x6ea5e674                     // fcmgt v20.4s, v19.4s, v5.4s
-	WORD $0x6e731cb4                     // bsl v20.16b, v5.16b, v19.16b
+	FMOVQ 224(R10), F20                  // Leaf.Y2
+	WORD $0x6ea5e695                     // fcmgt v21.4s, v20.4s, v5.4s
+	WORD $0x6e741cb5                     // bsl v21.16b, v5.16b, v20.16b
 	WORD $0x6ea2e425                     // fcmgt v5.4s, v1.4s, v2.4s
 	WORD $0x6e621c25                     // bsl v5.16b, v1.16b, v2.16b
-	WORD $0x6eb3e4a2                     // fcmgt v2.4s, v5.4s, v19.4s
-	WORD $0x6e731ca2                     // bsl v2.16b, v5.16b, v19.16b
+	WORD $0x6eb4e4a2                     // fcmgt v2.4s, v5.4s, v20.4s
+	WORD $0x6e741ca2                     // bsl v2.16b, v5.16b, v20.16b
 	ADD $80, R0, R11                     // &Walker.InvNear[1]
 	VLD1R (R11), [V5.S4]                 // Walker.InvNear[1]
-	WORD $0x4ea0a8b3                     // cmlt v19.4s, v5.4s, #0
-	WORD $0x6e741c53                     // bsl v19.16b, v2.16b, v20.16b
-	WORD $0x4ea0a8b5                     // cmlt v21.4s, v5.4s, #0
-	WORD $0x6e621e95                     // bsl v21.16b, v20.16b, v2.16b
+	WORD $0x4ea0a8b4                     // cmlt v20.4s, v5.4s, #0
+	WORD $0x6e751c54                     // bsl v20.16b, v2.16b, v21.16b
+	WORD $0x4ea0a8b6                     // cmlt v22.4s, v5.4s, #0
+	WORD $0x6e621eb6                     // bsl v22.16b, v21.16b, v2.16b
 	ADD $56, R0, R11                     // &Walker.From[1]
 	VLD1R (R11), [V2.S4]                 // Walker.From[1]
-	WORD $0x4ea2d662                     // fsub v2.4s, v19.4s, v2.4s
+	WORD $0x4ea2d682                     // fsub v2.4s, v20.4s, v2.4s
 	WORD $0x6e25dc42                     // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x6ea3e445                     // fcmgt v5.4s, v2.4s, v3.4s
 	WORD $0x6e631c45                     // bsl v5.16b, v2.16b, v3.16b
 	ADD $68, R0, R11                     // &Walker.To[1]
 	VLD1R (R11), [V2.S4]                 // Walker.To[1]
-	WORD $0x4ea2d6a2                     // fsub v2.4s, v21.4s, v2.4s
+	WORD $0x4ea2d6c2                     // fsub v2.4s, v22.4s, v2.4s
 	ADD $92, R0, R11                     // &Walker.InvFar[1]
 	VLD1R (R11), [V3.S4]                 // Walker.InvFar[1]
 	WORD $0x6e23dc42                     // fmul v2.4s, v2.4s, v3.4s
@@ -10040,36 +10142,36 @@ vector2:
 	WORD $0x6e641c43                     // bsl v3.16b, v2.16b, v4.16b
 	FMOVQ 256(R10), F2                   // Leaf.Z0
 	FMOVQ 288(R10), F4                   // Leaf.Z1
-	WORD $0x6ea2e493                     // fcmgt v19.4s, v4.4s, v2.4s
-	WORD $0x6e641c53                     // bsl v19.16b, v2.16b, v4.16b
-	FMOVQ 320(R10), F20                  // Leaf.Z2
-	WORD $0x6eb3e695                     // fcmgt v21.4s, v20.4s, v19.4s
-	WORD $0x6e741e75                     // bsl v21.16b, v19.16b, v20.16b
-	WORD $0x6ea4e453                     // fcmgt v19.4s, v2.4s, v4.4s
-	WORD $0x6e641c53                     // bsl v19.16b, v2.16b, v4.16b
-	WORD $0x6eb4e664                     // fcmgt v4.4s, v19.4s, v20.4s
-	WORD $0x6e741e64                     // bsl v4.16b, v19.16b, v20.16b
+	WORD $0x6ea2e494                     // fcmgt v20.4s, v4.4s, v2.4s
+	WORD $0x6e641c54                     // bsl v20.16b, v2.16b, v4.16b
+	FMOVQ 320(R10), F21                  // Leaf.Z2
+	WORD $0x6eb4e6b6                     // fcmgt v22.4s, v21.4s, v20.4s
+	WORD $0x6e751e96                     // bsl v22.16b, v20.16b, v21.16b
+	WORD $0x6ea4e454                     // fcmgt v20.4s, v2.4s, v4.4s
+	WORD $0x6e641c54                     // bsl v20.16b, v2.16b, v4.16b
+	WORD $0x6eb5e684                     // fcmgt v4.4s, v20.4s, v21.4s
+	WORD $0x6e751e84                     // bsl v4.16b, v20.16b, v21.16b
 	ADD $84, R0, R11                     // &Walker.InvNear[2]
-	VLD1R (R11), [V19.S4]                // Walker.InvNear[2]
-	WORD $0x4ea0aa74                     // cmlt v20.4s, v19.4s, #0
-	WORD $0x6e751c94                     // bsl v20.16b, v4.16b, v21.16b
-	WORD $0x4ea0aa76                     // cmlt v22.4s, v19.4s, #0
-	WORD $0x6e641eb6                     // bsl v22.16b, v21.16b, v4.16b
+	VLD1R (R11), [V20.S4]                // Walker.InvNear[2]
+	WORD $0x4ea0aa95                     // cmlt v21.4s, v20.4s, #0
+	WORD $0x6e761c95                     // bsl v21.16b, v4.16b, v22.16b
+	WORD $0x4ea0aa97                     // cmlt v23.4s, v20.4s, #0
+	WORD $0x6e641ed7                     // bsl v23.16b, v22.16b, v4.16b
 	ADD $60, R0, R11                     // &Walker.From[2]
 	VLD1R (R11), [V4.S4]                 // Walker.From[2]
-	WORD $0x4ea4d684                     // fsub v4.4s, v20.4s, v4.4s
-	WORD $0x6e33dc84                     // fmul v4.4s, v4.4s, v19.4s
-	WORD $0x6ea5e493                     // fcmgt v19.4s, v4.4s, v5.4s
-	WORD $0x6e651c93                     // bsl v19.16b, v4.16b, v5.16b
+	WORD $0x4ea4d6a4                     // fsub v4.4s, v21.4s, v4.4s
+	WORD $0x6e34dc84                     // fmul v4.4s, v4.4s, v20.4s
+	WORD $0x6ea5e494                     // fcmgt v20.4s, v4.4s, v5.4s
+	WORD $0x6e651c94                     // bsl v20.16b, v4.16b, v5.16b
 	ADD $72, R0, R11                     // &Walker.To[2]
 	VLD1R (R11), [V4.S4]                 // Walker.To[2]
-	WORD $0x4ea4d6c4                     // fsub v4.4s, v22.4s, v4.4s
+	WORD $0x4ea4d6e4                     // fsub v4.4s, v23.4s, v4.4s
 	ADD $96, R0, R11                     // &Walker.InvFar[2]
 	VLD1R (R11), [V5.S4]                 // Walker.InvFar[2]
 	WORD $0x6e25dc84                     // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x6ea4e465                     // fcmgt v5.4s, v3.4s, v4.4s
 	WORD $0x6e631c85                     // bsl v5.16b, v4.16b, v3.16b
-	WORD $0x6e33e4a3                     // fcmge v3.4s, v5.4s, v19.4s
+	WORD $0x6e34e4a3                     // fcmge v3.4s, v5.4s, v20.4s
 	WORD $0x4e431864                     // uzp1 v4.8h, v3.8h, v3.8h
 	WORD $0x9e66008b                     // fmov x11, d4
 	CBZ R11, vectorMissed3
@@ -10077,540 +10179,591 @@ vector2:
 	// When the capsule comes within its radius of the plane, from the side that it is on.
 	FMOVQ 352(R10), F4                   // Leaf.NormalX
 	WORD $0x6e24dc85                     // fmul v5.4s, v4.4s, v4.4s
-	FMOVQ 384(R10), F20                  // Leaf.NormalY
-	WORD $0x6e34de95                     // fmul v21.4s, v20.4s, v20.4s
-	WORD $0x4e35d4a5                     // fadd v5.4s, v5.4s, v21.4s
-	FMOVQ 416(R10), F21                  // Leaf.NormalZ
+	FMOVQ 384(R10), F21                  // Leaf.NormalY
 	WORD $0x6e35deb6                     // fmul v22.4s, v21.4s, v21.4s
 	WORD $0x4e36d4a5                     // fadd v5.4s, v5.4s, v22.4s
+	FMOVQ 416(R10), F22                  // Leaf.NormalZ
+	WORD $0x6e36ded7                     // fmul v23.4s, v22.4s, v22.4s
+	WORD $0x4e37d4a5                     // fadd v5.4s, v5.4s, v23.4s
 	WORD $0x6ea1f8a5                     // fsqrt v5.4s, v5.4s
 	ADD $48, R2, R11                     // &Capsule.Z[0]
-	VLD1R (R11), [V22.S4]                // Capsule.Z[0]
-	WORD $0x6e36dc96                     // fmul v22.4s, v4.4s, v22.4s
+	VLD1R (R11), [V23.S4]                // Capsule.Z[0]
+	WORD $0x6e37dc97                     // fmul v23.4s, v4.4s, v23.4s
 	ADD $52, R2, R11                     // &Capsule.Z[1]
-	VLD1R (R11), [V23.S4]                // Capsule.Z[1]
-	WORD $0x6e37de97                     // fmul v23.4s, v20.4s, v23.4s
-	WORD $0x4e37d6d6                     // fadd v22.4s, v22.4s, v23.4s
+	VLD1R (R11), [V24.S4]                // Capsule.Z[1]
+	WORD $0x6e38deb8                     // fmul v24.4s, v21.4s, v24.4s
+	WORD $0x4e38d6f7                     // fadd v23.4s, v23.4s, v24.4s
 	ADD $56, R2, R11                     // &Capsule.Z[2]
-	VLD1R (R11), [V23.S4]                // Capsule.Z[2]
-	WORD $0x6e37deb7                     // fmul v23.4s, v21.4s, v23.4s
-	WORD $0x4e37d6d6                     // fadd v22.4s, v22.4s, v23.4s
-	VLD1R (R2), [V23.S4]                 // Capsule.A[0]
-	WORD $0x4ea0d6f8                     // fsub v24.4s, v23.4s, v0.4s
+	VLD1R (R11), [V24.S4]                // Capsule.Z[2]
+	WORD $0x6e38ded8                     // fmul v24.4s, v22.4s, v24.4s
+	WORD $0x4e38d6f7                     // fadd v23.4s, v23.4s, v24.4s
+	VLD1R (R2), [V24.S4]                 // Capsule.A[0]
+	WORD $0x4ea0d719                     // fsub v25.4s, v24.4s, v0.4s
 	ADD $4, R2, R11                      // &Capsule.A[1]
-	VLD1R (R11), [V25.S4]                // Capsule.A[1]
-	WORD $0x4ea1d739                     // fsub v25.4s, v25.4s, v1.4s
+	VLD1R (R11), [V26.S4]                // Capsule.A[1]
+	WORD $0x4ea1d75a                     // fsub v26.4s, v26.4s, v1.4s
 	ADD $8, R2, R11                      // &Capsule.A[2]
-	VLD1R (R11), [V26.S4]                // Capsule.A[2]
-	WORD $0x4ea2d75a                     // fsub v26.4s, v26.4s, v2.4s
-	WORD $0x6e38dc98                     // fmul v24.4s, v4.4s, v24.4s
-	WORD $0x6e39de99                     // fmul v25.4s, v20.4s, v25.4s
-	WORD $0x4e39d718                     // fadd v24.4s, v24.4s, v25.4s
-	WORD $0x6e3adeb9                     // fmul v25.4s, v21.4s, v26.4s
-	WORD $0x4e39d718                     // fadd v24.4s, v24.4s, v25.4s
+	VLD1R (R11), [V27.S4]                // Capsule.A[2]
+	WORD $0x4ea2d77b                     // fsub v27.4s, v27.4s, v2.4s
+	WORD $0x6e39dc99                     // fmul v25.4s, v4.4s, v25.4s
+	WORD $0x6e3adeba                     // fmul v26.4s, v21.4s, v26.4s
+	WORD $0x4e3ad739                     // fadd v25.4s, v25.4s, v26.4s
+	WORD $0x6e3bdeda                     // fmul v26.4s, v22.4s, v27.4s
+	WORD $0x4e3ad739                     // fadd v25.4s, v25.4s, v26.4s
 	ADD $12, R2, R11                     // &Capsule.Axis[0]
-	VLD1R (R11), [V25.S4]                // Capsule.Axis[0]
-	WORD $0x6e39dc84                     // fmul v4.4s, v4.4s, v25.4s
+	VLD1R (R11), [V26.S4]                // Capsule.Axis[0]
+	WORD $0x6e3adc84                     // fmul v4.4s, v4.4s, v26.4s
 	ADD $16, R2, R11                     // &Capsule.Axis[1]
-	VLD1R (R11), [V25.S4]                // Capsule.Axis[1]
-	WORD $0x6e39de94                     // fmul v20.4s, v20.4s, v25.4s
-	WORD $0x4e34d484                     // fadd v4.4s, v4.4s, v20.4s
+	VLD1R (R11), [V26.S4]                // Capsule.Axis[1]
+	WORD $0x6e3adeb5                     // fmul v21.4s, v21.4s, v26.4s
+	WORD $0x4e35d484                     // fadd v4.4s, v4.4s, v21.4s
 	ADD $20, R2, R11                     // &Capsule.Axis[2]
-	VLD1R (R11), [V20.S4]                // Capsule.Axis[2]
-	WORD $0x6e34deb4                     // fmul v20.4s, v21.4s, v20.4s
-	WORD $0x4e34d484                     // fadd v4.4s, v4.4s, v20.4s
-	WORD $0x4e26e6d4                     // fcmeq v20.4s, v22.4s, v6.4s
-	WORD $0x6ea6e6d5                     // fcmgt v21.4s, v22.4s, v6.4s
-	WORD $0x6eb8e4d9                     // fcmgt v25.4s, v6.4s, v24.4s
-	WORD $0x4e391e99                     // and v25.16b, v20.16b, v25.16b
-	WORD $0x4eb91eb5                     // orr v21.16b, v21.16b, v25.16b
-	WORD $0x4e2b1eb9                     // and v25.16b, v21.16b, v11.16b
-	WORD $0x6e391f18                     // eor v24.16b, v24.16b, v25.16b
-	WORD $0x4e2b1eb5                     // and v21.16b, v21.16b, v11.16b
-	WORD $0x6e351c84                     // eor v4.16b, v4.16b, v21.16b
-	WORD $0x6ea4e4d5                     // fcmgt v21.4s, v6.4s, v4.4s
-	WORD $0x6e661c95                     // bsl v21.16b, v4.16b, v6.16b
-	WORD $0x4e35d715                     // fadd v21.4s, v24.4s, v21.4s
-	WORD $0x6ea6e499                     // fcmgt v25.4s, v4.4s, v6.4s
-	WORD $0x6e661c99                     // bsl v25.16b, v4.16b, v6.16b
-	WORD $0x4e39d718                     // fadd v24.4s, v24.4s, v25.4s
+	VLD1R (R11), [V21.S4]                // Capsule.Axis[2]
+	WORD $0x6e35ded5                     // fmul v21.4s, v22.4s, v21.4s
+	WORD $0x4e35d484                     // fadd v4.4s, v4.4s, v21.4s
+	WORD $0x4e26e6f5                     // fcmeq v21.4s, v23.4s, v6.4s
+	WORD $0x6ea6e6f6                     // fcmgt v22.4s, v23.4s, v6.4s
+	WORD $0x6eb9e4da                     // fcmgt v26.4s, v6.4s, v25.4s
+	WORD $0x4e3a1eba                     // and v26.16b, v21.16b, v26.16b
+	WORD $0x4eba1ed6                     // orr v22.16b, v22.16b, v26.16b
+	WORD $0x4e2b1eda                     // and v26.16b, v22.16b, v11.16b
+	WORD $0x6e3a1f39                     // eor v25.16b, v25.16b, v26.16b
+	WORD $0x4e2b1ed6                     // and v22.16b, v22.16b, v11.16b
+	WORD $0x6e361c84                     // eor v4.16b, v4.16b, v22.16b
+	WORD $0x6ea4e4d6                     // fcmgt v22.4s, v6.4s, v4.4s
+	WORD $0x6e661c96                     // bsl v22.16b, v4.16b, v6.16b
+	WORD $0x4e36d736                     // fadd v22.4s, v25.4s, v22.4s
+	WORD $0x6ea6e49a                     // fcmgt v26.4s, v4.4s, v6.4s
+	WORD $0x6e661c9a                     // bsl v26.16b, v4.16b, v6.16b
+	WORD $0x4e3ad739                     // fadd v25.4s, v25.4s, v26.4s
 	ADD $80, R2, R11                     // &Capsule.Radius
-	VLD1R (R11), [V25.S4]                // Capsule.Radius
-	WORD $0x6e25df39                     // fmul v25.4s, v25.4s, v5.4s
-	WORD $0x6e2cdf3a                     // fmul v26.4s, v25.4s, v12.4s
-	WORD $0x4eb9d6b9                     // fsub v25.4s, v21.4s, v25.4s
-	WORD $0x4e6b1ed6                     // bic v22.16b, v22.16b, v11.16b
-	WORD $0x6e36ff36                     // fdiv v22.4s, v25.4s, v22.4s
-	WORD $0x6e2b1f59                     // eor v25.16b, v26.16b, v11.16b
-	WORD $0x6eb8e738                     // fcmgt v24.4s, v25.4s, v24.4s
-	WORD $0x6ea6e4b9                     // fcmgt v25.4s, v5.4s, v6.4s
-	WORD $0x6e3ae6b5                     // fcmge v21.4s, v21.4s, v26.4s
-	WORD $0x4e391e94                     // and v20.16b, v20.16b, v25.16b
-	WORD $0x4e351e94                     // and v20.16b, v20.16b, v21.16b
+	VLD1R (R11), [V26.S4]                // Capsule.Radius
+	WORD $0x6e25df5a                     // fmul v26.4s, v26.4s, v5.4s
+	WORD $0x6e2cdf5b                     // fmul v27.4s, v26.4s, v12.4s
+	WORD $0x4ebad6da                     // fsub v26.4s, v22.4s, v26.4s
+	WORD $0x4e6b1ef7                     // bic v23.16b, v23.16b, v11.16b
+	WORD $0x6e37ff57                     // fdiv v23.4s, v26.4s, v23.4s
+	WORD $0x6e2b1f7a                     // eor v26.16b, v27.16b, v11.16b
+	WORD $0x6eb9e759                     // fcmgt v25.4s, v26.4s, v25.4s
+	WORD $0x6ea6e4ba                     // fcmgt v26.4s, v5.4s, v6.4s
+	WORD $0x6e3be6d6                     // fcmge v22.4s, v22.4s, v27.4s
+	WORD $0x4e3a1eb5                     // and v21.16b, v21.16b, v26.16b
+	WORD $0x4e361eb5                     // and v21.16b, v21.16b, v22.16b
 	ADD $84, R2, R11                     // &Capsule.Travel
-	VLD1R (R11), [V21.S4]                // Capsule.Travel
-	WORD $0x6eb5e6d5                     // fcmgt v21.4s, v22.4s, v21.4s
-	WORD $0x4eb41f14                     // orr v20.16b, v24.16b, v20.16b
-	WORD $0x4eb51e94                     // orr v20.16b, v20.16b, v21.16b
-	WORD $0x4e741c63                     // bic v3.16b, v3.16b, v20.16b
-	WORD $0x4e431874                     // uzp1 v20.8h, v3.8h, v3.8h
-	WORD $0x9e66028b                     // fmov x11, d20
+	VLD1R (R11), [V22.S4]                // Capsule.Travel
+	WORD $0x6eb6e6f6                     // fcmgt v22.4s, v23.4s, v22.4s
+	WORD $0x4eb51f35                     // orr v21.16b, v25.16b, v21.16b
+	WORD $0x4eb61eb5                     // orr v21.16b, v21.16b, v22.16b
+	WORD $0x4e751c63                     // bic v3.16b, v3.16b, v21.16b
+	WORD $0x4e431875                     // uzp1 v21.8h, v3.8h, v3.8h
+	WORD $0x9e6602ab                     // fmov x11, d21
 	CBZ R11, vectorMissed3
 
 	// Turn the corners into the capsule's frame.
-	WORD $0x4eb7d400                     // fsub v0.4s, v0.4s, v23.4s
+	WORD $0x4eb8d400                     // fsub v0.4s, v0.4s, v24.4s
 	ADD $4, R2, R11                      // &Capsule.A[1]
-	VLD1R (R11), [V20.S4]                // Capsule.A[1]
-	WORD $0x4eb4d421                     // fsub v1.4s, v1.4s, v20.4s
+	VLD1R (R11), [V21.S4]                // Capsule.A[1]
+	WORD $0x4eb5d421                     // fsub v1.4s, v1.4s, v21.4s
 	ADD $8, R2, R11                      // &Capsule.A[2]
-	VLD1R (R11), [V21.S4]                // Capsule.A[2]
-	WORD $0x4eb5d442                     // fsub v2.4s, v2.4s, v21.4s
+	VLD1R (R11), [V22.S4]                // Capsule.A[2]
+	WORD $0x4eb6d442                     // fsub v2.4s, v2.4s, v22.4s
 	ADD $48, R2, R11                     // &Capsule.Z[0]
-	VLD1R (R11), [V21.S4]                // Capsule.Z[0]
-	WORD $0x6e35dc15                     // fmul v21.4s, v0.4s, v21.4s
+	VLD1R (R11), [V22.S4]                // Capsule.Z[0]
+	WORD $0x6e36dc16                     // fmul v22.4s, v0.4s, v22.4s
 	ADD $52, R2, R11                     // &Capsule.Z[1]
-	VLD1R (R11), [V24.S4]                // Capsule.Z[1]
-	WORD $0x6e38dc38                     // fmul v24.4s, v1.4s, v24.4s
-	WORD $0x4e38d6b5                     // fadd v21.4s, v21.4s, v24.4s
+	VLD1R (R11), [V25.S4]                // Capsule.Z[1]
+	WORD $0x6e39dc39                     // fmul v25.4s, v1.4s, v25.4s
+	WORD $0x4e39d6d6                     // fadd v22.4s, v22.4s, v25.4s
 	ADD $56, R2, R11                     // &Capsule.Z[2]
-	VLD1R (R11), [V24.S4]                // Capsule.Z[2]
-	WORD $0x6e38dc58                     // fmul v24.4s, v2.4s, v24.4s
-	WORD $0x4e38d6b5                     // fadd v21.4s, v21.4s, v24.4s
-	WORD $0x4e6b1eb8                     // bic v24.16b, v21.16b, v11.16b
-	WORD $0x6ea6e719                     // fcmgt v25.4s, v24.4s, v6.4s
-	WORD $0x6e661f19                     // bsl v25.16b, v24.16b, v6.16b
+	VLD1R (R11), [V25.S4]                // Capsule.Z[2]
+	WORD $0x6e39dc59                     // fmul v25.4s, v2.4s, v25.4s
+	WORD $0x4e39d6d6                     // fadd v22.4s, v22.4s, v25.4s
+	WORD $0x4e6b1ed9                     // bic v25.16b, v22.16b, v11.16b
+	WORD $0x6ea6e73a                     // fcmgt v26.4s, v25.4s, v6.4s
+	WORD $0x6e661f3a                     // bsl v26.16b, v25.16b, v6.16b
 	ADD $36, R2, R11                     // &Capsule.Y[0]
-	VLD1R (R11), [V24.S4]                // Capsule.Y[0]
-	WORD $0x6e38dc18                     // fmul v24.4s, v0.4s, v24.4s
+	VLD1R (R11), [V25.S4]                // Capsule.Y[0]
+	WORD $0x6e39dc19                     // fmul v25.4s, v0.4s, v25.4s
 	ADD $40, R2, R11                     // &Capsule.Y[1]
-	VLD1R (R11), [V26.S4]                // Capsule.Y[1]
-	WORD $0x6e3adc3a                     // fmul v26.4s, v1.4s, v26.4s
-	WORD $0x4e3ad718                     // fadd v24.4s, v24.4s, v26.4s
+	VLD1R (R11), [V27.S4]                // Capsule.Y[1]
+	WORD $0x6e3bdc3b                     // fmul v27.4s, v1.4s, v27.4s
+	WORD $0x4e3bd739                     // fadd v25.4s, v25.4s, v27.4s
 	ADD $44, R2, R11                     // &Capsule.Y[2]
-	VLD1R (R11), [V26.S4]                // Capsule.Y[2]
-	WORD $0x6e3adc5a                     // fmul v26.4s, v2.4s, v26.4s
-	WORD $0x4e3ad718                     // fadd v24.4s, v24.4s, v26.4s
-	WORD $0x4e6b1f1a                     // bic v26.16b, v24.16b, v11.16b
-	WORD $0x6eb9e75b                     // fcmgt v27.4s, v26.4s, v25.4s
-	WORD $0x6e791f5b                     // bsl v27.16b, v26.16b, v25.16b
+	VLD1R (R11), [V27.S4]                // Capsule.Y[2]
+	WORD $0x6e3bdc5b                     // fmul v27.4s, v2.4s, v27.4s
+	WORD $0x4e3bd739                     // fadd v25.4s, v25.4s, v27.4s
+	WORD $0x4e6b1f3b                     // bic v27.16b, v25.16b, v11.16b
+	WORD $0x6ebae77c                     // fcmgt v28.4s, v27.4s, v26.4s
+	WORD $0x6e7a1f7c                     // bsl v28.16b, v27.16b, v26.16b
 	ADD $24, R2, R11                     // &Capsule.X[0]
-	VLD1R (R11), [V25.S4]                // Capsule.X[0]
-	WORD $0x6e39dc00                     // fmul v0.4s, v0.4s, v25.4s
+	VLD1R (R11), [V26.S4]                // Capsule.X[0]
+	WORD $0x6e3adc00                     // fmul v0.4s, v0.4s, v26.4s
 	ADD $28, R2, R11                     // &Capsule.X[1]
-	VLD1R (R11), [V25.S4]                // Capsule.X[1]
-	WORD $0x6e39dc21                     // fmul v1.4s, v1.4s, v25.4s
+	VLD1R (R11), [V26.S4]                // Capsule.X[1]
+	WORD $0x6e3adc21                     // fmul v1.4s, v1.4s, v26.4s
 	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
 	ADD $32, R2, R11                     // &Capsule.X[2]
 	VLD1R (R11), [V1.S4]                 // Capsule.X[2]
 	WORD $0x6e21dc41                     // fmul v1.4s, v2.4s, v1.4s
 	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e6b1c01                     // bic v1.16b, v0.16b, v11.16b
-	WORD $0x6ebbe422                     // fcmgt v2.4s, v1.4s, v27.4s
-	WORD $0x6e7b1c22                     // bsl v2.16b, v1.16b, v27.16b
+	WORD $0x6ebce422                     // fcmgt v2.4s, v1.4s, v28.4s
+	WORD $0x6e7c1c22                     // bsl v2.16b, v1.16b, v28.16b
 	FMOVQ 96(R10), F1                    // Leaf.X1
-	WORD $0x4eb7d421                     // fsub v1.4s, v1.4s, v23.4s
-	FMOVQ 192(R10), F23                  // Leaf.Y1
-	WORD $0x4eb4d6f4                     // fsub v20.4s, v23.4s, v20.4s
-	FMOVQ 288(R10), F23                  // Leaf.Z1
+	WORD $0x4eb8d421                     // fsub v1.4s, v1.4s, v24.4s
+	FMOVQ 192(R10), F24                  // Leaf.Y1
+	WORD $0x4eb5d715                     // fsub v21.4s, v24.4s, v21.4s
+	FMOVQ 288(R10), F24                  // Leaf.Z1
 	ADD $8, R2, R11                      // &Capsule.A[2]
-	VLD1R (R11), [V25.S4]                // Capsule.A[2]
-	WORD $0x4eb9d6f7                     // fsub v23.4s, v23.4s, v25.4s
+	VLD1R (R11), [V26.S4]                // Capsule.A[2]
+	WORD $0x4ebad718                     // fsub v24.4s, v24.4s, v26.4s
 	ADD $48, R2, R11                     // &Capsule.Z[0]
-	VLD1R (R11), [V25.S4]                // Capsule.Z[0]
-	WORD $0x6e39dc39                     // fmul v25.4s, v1.4s, v25.4s
+	VLD1R (R11), [V26.S4]                // Capsule.Z[0]
+	WORD $0x6e3adc3a                     // fmul v26.4s, v1.4s, v26.4s
 	ADD $52, R2, R11                     // &Capsule.Z[1]
-	VLD1R (R11), [V26.S4]                // Capsule.Z[1]
-	WORD $0x6e3ade9a                     // fmul v26.4s, v20.4s, v26.4s
-	WORD $0x4e3ad739                     // fadd v25.4s, v25.4s, v26.4s
+	VLD1R (R11), [V27.S4]                // Capsule.Z[1]
+	WORD $0x6e3bdebb                     // fmul v27.4s, v21.4s, v27.4s
+	WORD $0x4e3bd75a                     // fadd v26.4s, v26.4s, v27.4s
 	ADD $56, R2, R11                     // &Capsule.Z[2]
-	VLD1R (R11), [V26.S4]                // Capsule.Z[2]
-	WORD $0x6e3adefa                     // fmul v26.4s, v23.4s, v26.4s
-	WORD $0x4e3ad739                     // fadd v25.4s, v25.4s, v26.4s
-	WORD $0x4e6b1f3a                     // bic v26.16b, v25.16b, v11.16b
-	WORD $0x6ea2e75b                     // fcmgt v27.4s, v26.4s, v2.4s
-	WORD $0x6e621f5b                     // bsl v27.16b, v26.16b, v2.16b
+	VLD1R (R11), [V27.S4]                // Capsule.Z[2]
+	WORD $0x6e3bdf1b                     // fmul v27.4s, v24.4s, v27.4s
+	WORD $0x4e3bd75a                     // fadd v26.4s, v26.4s, v27.4s
+	WORD $0x4e6b1f5b                     // bic v27.16b, v26.16b, v11.16b
+	WORD $0x6ea2e77c                     // fcmgt v28.4s, v27.4s, v2.4s
+	WORD $0x6e621f7c                     // bsl v28.16b, v27.16b, v2.16b
 	ADD $36, R2, R11                     // &Capsule.Y[0]
 	VLD1R (R11), [V2.S4]                 // Capsule.Y[0]
 	WORD $0x6e22dc22                     // fmul v2.4s, v1.4s, v2.4s
 	ADD $40, R2, R11                     // &Capsule.Y[1]
-	VLD1R (R11), [V26.S4]                // Capsule.Y[1]
-	WORD $0x6e3ade9a                     // fmul v26.4s, v20.4s, v26.4s
+	VLD1R (R11), [V27.S4]                // Capsule.Y[1]
+	WORD $0x6e3bdebb                     // fmul v27.4s, v21.4s, v27.4s
 	FMOVQ F3, 88(R2)                     // Capsule.Spills[0]
-	WORD $0x4e3ad442                     // fadd v2.4s, v2.4s, v26.4s
+	WORD $0x4e3bd442                     // fadd v2.4s, v2.4s, v27.4s
 	ADD $44, R2, R11                     // &Capsule.Y[2]
 	VLD1R (R11), [V3.S4]                 // Capsule.Y[2]
-	WORD $0x6e23dee3                     // fmul v3.4s, v23.4s, v3.4s
+	WORD $0x6e23df03                     // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x4e23d442                     // fadd v2.4s, v2.4s, v3.4s
 	WORD $0x4e6b1c43                     // bic v3.16b, v2.16b, v11.16b
-	WORD $0x6ebbe47a                     // fcmgt v26.4s, v3.4s, v27.4s
-	WORD $0x6e7b1c7a                     // bsl v26.16b, v3.16b, v27.16b
+	WORD $0x6ebce47b                     // fcmgt v27.4s, v3.4s, v28.4s
+	WORD $0x6e7c1c7b                     // bsl v27.16b, v3.16b, v28.16b
 	ADD $24, R2, R11                     // &Capsule.X[0]
 	VLD1R (R11), [V3.S4]                 // Capsule.X[0]
 	WORD $0x6e23dc21                     // fmul v1.4s, v1.4s, v3.4s
 	ADD $28, R2, R11                     // &Capsule.X[1]
 	VLD1R (R11), [V3.S4]                 // Capsule.X[1]
-	WORD $0x6e23de83                     // fmul v3.4s, v20.4s, v3.4s
+	WORD $0x6e23dea3                     // fmul v3.4s, v21.4s, v3.4s
 	WORD $0x4e23d421                     // fadd v1.4s, v1.4s, v3.4s
 	ADD $32, R2, R11                     // &Capsule.X[2]
 	VLD1R (R11), [V3.S4]                 // Capsule.X[2]
-	WORD $0x6e23dee3                     // fmul v3.4s, v23.4s, v3.4s
+	WORD $0x6e23df03                     // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x4e23d421                     // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4e6b1c23                     // bic v3.16b, v1.16b, v11.16b
-	WORD $0x6ebae474                     // fcmgt v20.4s, v3.4s, v26.4s
-	WORD $0x6e7a1c74                     // bsl v20.16b, v3.16b, v26.16b
+	WORD $0x6ebbe475                     // fcmgt v21.4s, v3.4s, v27.4s
+	WORD $0x6e7b1c75                     // bsl v21.16b, v3.16b, v27.16b
 	FMOVQ 128(R10), F3                   // Leaf.X2
-	VLD1R (R2), [V23.S4]                 // Capsule.A[0]
-	WORD $0x4eb7d463                     // fsub v3.4s, v3.4s, v23.4s
-	FMOVQ 224(R10), F23                  // Leaf.Y2
+	VLD1R (R2), [V24.S4]                 // Capsule.A[0]
+	WORD $0x4eb8d463                     // fsub v3.4s, v3.4s, v24.4s
+	FMOVQ 224(R10), F24                  // Leaf.Y2
 	ADD $4, R2, R11                      // &Capsule.A[1]
-	VLD1R (R11), [V26.S4]                // Capsule.A[1]
-	WORD $0x4ebad6f7                     // fsub v23.4s, v23.4s, v26.4s
-	FMOVQ 320(R10), F26                  // Leaf.Z2
+	VLD1R (R11), [V27.S4]                // Capsule.A[1]
+	WORD $0x4ebbd718                     // fsub v24.4s, v24.4s, v27.4s
+	FMOVQ 320(R10), F27                  // Leaf.Z2
 	ADD $8, R2, R11                      // &Capsule.A[2]
-	VLD1R (R11), [V27.S4]                // Capsule.A[2]
-	WORD $0x4ebbd75a                     // fsub v26.4s, v26.4s, v27.4s
+	VLD1R (R11), [V28.S4]                // Capsule.A[2]
+	WORD $0x4ebcd77b                     // fsub v27.4s, v27.4s, v28.4s
 	ADD $48, R2, R11                     // &Capsule.Z[0]
-	VLD1R (R11), [V27.S4]                // Capsule.Z[0]
-	WORD $0x6e3bdc7b                     // fmul v27.4s, v3.4s, v27.4s
-	FMOVQ F19, 104(R2)                   // Capsule.Spills[1]
+	VLD1R (R11), [V28.S4]                // Capsule.Z[0]
+	WORD $0x6e3cdc7c                     // fmul v28.4s, v3.4s, v28.4s
+	FMOVQ F20, 104(R2)                   // Capsule.Spills[1]
 	ADD $52, R2, R11                     // &Capsule.Z[1]
-	VLD1R (R11), [V19.S4]                // Capsule.Z[1]
-	WORD $0x6e33def3                     // fmul v19.4s, v23.4s, v19.4s
+	VLD1R (R11), [V20.S4]                // Capsule.Z[1]
+	WORD $0x6e34df14                     // fmul v20.4s, v24.4s, v20.4s
 	FMOVQ F5, 120(R2)                    // Capsule.Spills[2]
-	WORD $0x4e33d765                     // fadd v5.4s, v27.4s, v19.4s
+	WORD $0x4e34d785                     // fadd v5.4s, v28.4s, v20.4s
 	ADD $56, R2, R11                     // &Capsule.Z[2]
-	VLD1R (R11), [V19.S4]                // Capsule.Z[2]
-	WORD $0x6e33df53                     // fmul v19.4s, v26.4s, v19.4s
-	WORD $0x4e33d4a5                     // fadd v5.4s, v5.4s, v19.4s
-	WORD $0x4e6b1cb3                     // bic v19.16b, v5.16b, v11.16b
-	WORD $0x6eb4e67b                     // fcmgt v27.4s, v19.4s, v20.4s
-	WORD $0x6e741e7b                     // bsl v27.16b, v19.16b, v20.16b
+	VLD1R (R11), [V20.S4]                // Capsule.Z[2]
+	WORD $0x6e34df74                     // fmul v20.4s, v27.4s, v20.4s
+	WORD $0x4e34d4a5                     // fadd v5.4s, v5.4s, v20.4s
+	WORD $0x4e6b1cb4                     // bic v20.16b, v5.16b, v11.16b
+	WORD $0x6eb5e69c                     // fcmgt v28.4s, v20.4s, v21.4s
+	WORD $0x6e751e9c                     // bsl v28.16b, v20.16b, v21.16b
 	ADD $36, R2, R11                     // &Capsule.Y[0]
-	VLD1R (R11), [V19.S4]                // Capsule.Y[0]
-	WORD $0x6e33dc73                     // fmul v19.4s, v3.4s, v19.4s
+	VLD1R (R11), [V20.S4]                // Capsule.Y[0]
+	WORD $0x6e34dc74                     // fmul v20.4s, v3.4s, v20.4s
 	ADD $40, R2, R11                     // &Capsule.Y[1]
-	VLD1R (R11), [V20.S4]                // Capsule.Y[1]
-	WORD $0x6e34def4                     // fmul v20.4s, v23.4s, v20.4s
+	VLD1R (R11), [V21.S4]                // Capsule.Y[1]
+	WORD $0x6e35df15                     // fmul v21.4s, v24.4s, v21.4s
 	FMOVQ F4, 136(R2)                    // Capsule.Spills[3]
-	WORD $0x4e34d664                     // fadd v4.4s, v19.4s, v20.4s
+	WORD $0x4e35d684                     // fadd v4.4s, v20.4s, v21.4s
 	ADD $44, R2, R11                     // &Capsule.Y[2]
-	VLD1R (R11), [V19.S4]                // Capsule.Y[2]
-	WORD $0x6e33df53                     // fmul v19.4s, v26.4s, v19.4s
-	WORD $0x4e33d484                     // fadd v4.4s, v4.4s, v19.4s
-	WORD $0x4e6b1c93                     // bic v19.16b, v4.16b, v11.16b
-	WORD $0x6ebbe674                     // fcmgt v20.4s, v19.4s, v27.4s
-	WORD $0x6e7b1e74                     // bsl v20.16b, v19.16b, v27.16b
+	VLD1R (R11), [V20.S4]                // Capsule.Y[2]
+	WORD $0x6e34df74                     // fmul v20.4s, v27.4s, v20.4s
+	WORD $0x4e34d484                     // fadd v4.4s, v4.4s, v20.4s
+	WORD $0x4e6b1c94                     // bic v20.16b, v4.16b, v11.16b
+	WORD $0x6ebce695                     // fcmgt v21.4s, v20.4s, v28.4s
+	WORD $0x6e7c1e95                     // bsl v21.16b, v20.16b, v28.16b
 	ADD $24, R2, R11                     // &Capsule.X[0]
-	VLD1R (R11), [V19.S4]                // Capsule.X[0]
-	WORD $0x6e33dc63                     // fmul v3.4s, v3.4s, v19.4s
+	VLD1R (R11), [V20.S4]                // Capsule.X[0]
+	WORD $0x6e34dc63                     // fmul v3.4s, v3.4s, v20.4s
 	ADD $28, R2, R11                     // &Capsule.X[1]
-	VLD1R (R11), [V19.S4]                // Capsule.X[1]
-	WORD $0x6e33def3                     // fmul v19.4s, v23.4s, v19.4s
-	WORD $0x4e33d463                     // fadd v3.4s, v3.4s, v19.4s
+	VLD1R (R11), [V20.S4]                // Capsule.X[1]
+	WORD $0x6e34df14                     // fmul v20.4s, v24.4s, v20.4s
+	WORD $0x4e34d463                     // fadd v3.4s, v3.4s, v20.4s
 	ADD $32, R2, R11                     // &Capsule.X[2]
-	VLD1R (R11), [V19.S4]                // Capsule.X[2]
-	WORD $0x6e33df53                     // fmul v19.4s, v26.4s, v19.4s
-	WORD $0x4e33d463                     // fadd v3.4s, v3.4s, v19.4s
-	WORD $0x4e6b1c73                     // bic v19.16b, v3.16b, v11.16b
-	WORD $0x6eb4e677                     // fcmgt v23.4s, v19.4s, v20.4s
-	WORD $0x6e741e77                     // bsl v23.16b, v19.16b, v20.16b
+	VLD1R (R11), [V20.S4]                // Capsule.X[2]
+	WORD $0x6e34df74                     // fmul v20.4s, v27.4s, v20.4s
+	WORD $0x4e34d463                     // fadd v3.4s, v3.4s, v20.4s
+	WORD $0x4e6b1c74                     // bic v20.16b, v3.16b, v11.16b
+	WORD $0x6eb5e698                     // fcmgt v24.4s, v20.4s, v21.4s
+	WORD $0x6e751e98                     // bsl v24.16b, v20.16b, v21.16b
 	ADD $76, R2, R11                     // &Capsule.Length
-	VLD1R (R11), [V19.S4]                // Capsule.Length
-	WORD $0x4e33d6f3                     // fadd v19.4s, v23.4s, v19.4s
-	WORD $0x6e2dde74                     // fmul v20.4s, v19.4s, v13.4s
+	VLD1R (R11), [V20.S4]                // Capsule.Length
+	WORD $0x4e34d714                     // fadd v20.4s, v24.4s, v20.4s
+	WORD $0x6e2dde95                     // fmul v21.4s, v20.4s, v13.4s
 	ADD $80, R2, R11                     // &Capsule.Radius
-	VLD1R (R11), [V23.S4]                // Capsule.Radius
-	WORD $0x6eb7e69a                     // fcmgt v26.4s, v20.4s, v23.4s
-	WORD $0x6e771e9a                     // bsl v26.16b, v20.16b, v23.16b
-	WORD $0x6e3adf54                     // fmul v20.4s, v26.4s, v26.4s
+	VLD1R (R11), [V24.S4]                // Capsule.Radius
+	WORD $0x6eb8e6bb                     // fcmgt v27.4s, v21.4s, v24.4s
+	WORD $0x6e781ebb                     // bsl v27.16b, v21.16b, v24.16b
+	WORD $0x6e3bdf75                     // fmul v21.4s, v27.4s, v27.4s
+	WORD $0x6e2fde98                     // fmul v24.4s, v20.4s, v15.4s
+	WORD $0x6e38df78                     // fmul v24.4s, v27.4s, v24.4s
 
 	// Corner 0.
-	WORD $0x6e20dc17                     // fmul v23.4s, v0.4s, v0.4s
-	WORD $0x6e38df1b                     // fmul v27.4s, v24.4s, v24.4s
-	FMOVQ F19, 152(R2)                   // Capsule.Spills[4]
-	WORD $0x4e3bd6f3                     // fadd v19.4s, v23.4s, v27.4s
-	WORD $0x4eb3d693                     // fsub v19.4s, v20.4s, v19.4s
-	WORD $0x6ea1fa73                     // fsqrt v19.4s, v19.4s
-	WORD $0x4eb3d6b3                     // fsub v19.4s, v21.4s, v19.4s
-	WORD $0x6eb3e5d7                     // fcmgt v23.4s, v14.4s, v19.4s
-	WORD $0x6e6e1e77                     // bsl v23.16b, v19.16b, v14.16b
+	WORD $0x6e20dc1c                     // fmul v28.4s, v0.4s, v0.4s
+	FMOVQ F20, 152(R2)                   // Capsule.Spills[4]
+	WORD $0x6e39df34                     // fmul v20.4s, v25.4s, v25.4s
+	FMOVQ F23, 168(R2)                   // Capsule.Spills[5]
+	WORD $0x4e34d794                     // fadd v20.4s, v28.4s, v20.4s
+	WORD $0x4eb4d6b4                     // fsub v20.4s, v21.4s, v20.4s
+	WORD $0x6ea6e697                     // fcmgt v23.4s, v20.4s, v6.4s
+	WORD $0x6e661e97                     // bsl v23.16b, v20.16b, v6.16b
+	WORD $0x6eb4e714                     // fcmgt v20.4s, v24.4s, v20.4s
+	WORD $0x4eb41ef4                     // orr v20.16b, v23.16b, v20.16b
+	WORD $0x6ea1fa94                     // fsqrt v20.4s, v20.4s
+	WORD $0x4eb4d6d4                     // fsub v20.4s, v22.4s, v20.4s
+	WORD $0x6eb4e5d7                     // fcmgt v23.4s, v14.4s, v20.4s
+	WORD $0x6e6e1e97                     // bsl v23.16b, v20.16b, v14.16b
 	ADD $60, R2, R11                     // &Capsule.AxisX
-	VLD1R (R11), [V19.S4]                // Capsule.AxisX
-	WORD $0x4eb3d413                     // fsub v19.4s, v0.4s, v19.4s
+	VLD1R (R11), [V20.S4]                // Capsule.AxisX
+	WORD $0x4eb4d414                     // fsub v20.4s, v0.4s, v20.4s
 	ADD $64, R2, R11                     // &Capsule.AxisZ
-	VLD1R (R11), [V27.S4]                // Capsule.AxisZ
-	WORD $0x4ebbd6bb                     // fsub v27.4s, v21.4s, v27.4s
-	FMOVQ F22, 168(R2)                   // Capsule.Spills[5]
-	WORD $0x6e33de73                     // fmul v19.4s, v19.4s, v19.4s
-	WORD $0x6e38df16                     // fmul v22.4s, v24.4s, v24.4s
-	FMOVQ F26, 184(R2)                   // Capsule.Spills[6]
-	WORD $0x4e36d673                     // fadd v19.4s, v19.4s, v22.4s
-	WORD $0x4eb3d693                     // fsub v19.4s, v20.4s, v19.4s
-	WORD $0x6ea1fa73                     // fsqrt v19.4s, v19.4s
-	WORD $0x4eb3d773                     // fsub v19.4s, v27.4s, v19.4s
-	WORD $0x6eb3e6f6                     // fcmgt v22.4s, v23.4s, v19.4s
-	WORD $0x6e771e76                     // bsl v22.16b, v19.16b, v23.16b
-	WORD $0x6e38df13                     // fmul v19.4s, v24.4s, v24.4s
-	WORD $0x4eb3d693                     // fsub v19.4s, v20.4s, v19.4s
-	WORD $0x6ea1fa73                     // fsqrt v19.4s, v19.4s
+	VLD1R (R11), [V28.S4]                // Capsule.AxisZ
+	WORD $0x4ebcd6dc                     // fsub v28.4s, v22.4s, v28.4s
+	FMOVQ F27, 184(R2)                   // Capsule.Spills[6]
+	WORD $0x6e34de94                     // fmul v20.4s, v20.4s, v20.4s
+	WORD $0x6e39df3b                     // fmul v27.4s, v25.4s, v25.4s
+	FMOVQ F5, 200(R2)                    // Capsule.Spills[7]
+	WORD $0x4e3bd685                     // fadd v5.4s, v20.4s, v27.4s
+	WORD $0x4ea5d6a5                     // fsub v5.4s, v21.4s, v5.4s
+	WORD $0x6ea6e4b4                     // fcmgt v20.4s, v5.4s, v6.4s
+	WORD $0x6e661cb4                     // bsl v20.16b, v5.16b, v6.16b
+	WORD $0x6ea5e705                     // fcmgt v5.4s, v24.4s, v5.4s
+	WORD $0x4ea51e85                     // orr v5.16b, v20.16b, v5.16b
+	WORD $0x6ea1f8a5                     // fsqrt v5.4s, v5.4s
+	WORD $0x4ea5d785                     // fsub v5.4s, v28.4s, v5.4s
+	WORD $0x6ea5e6f4                     // fcmgt v20.4s, v23.4s, v5.4s
+	WORD $0x6e771cb4                     // bsl v20.16b, v5.16b, v23.16b
+	WORD $0x6e39df25                     // fmul v5.4s, v25.4s, v25.4s
+	WORD $0x4ea5d6a5                     // fsub v5.4s, v21.4s, v5.4s
+	WORD $0x6ea6e4b7                     // fcmgt v23.4s, v5.4s, v6.4s
+	WORD $0x6e661cb7                     // bsl v23.16b, v5.16b, v6.16b
+	WORD $0x6ea5e705                     // fcmgt v5.4s, v24.4s, v5.4s
+	WORD $0x4ea51ee5                     // orr v5.16b, v23.16b, v5.16b
+	WORD $0x6ea1f8a5                     // fsqrt v5.4s, v5.4s
 	ADD $72, R2, R11                     // &Capsule.AlongZ
 	VLD1R (R11), [V23.S4]                // Capsule.AlongZ
-	WORD $0x6e37de7a                     // fmul v26.4s, v19.4s, v23.4s
-	WORD $0x4e3ad41a                     // fadd v26.4s, v0.4s, v26.4s
+	WORD $0x6e37dcbb                     // fmul v27.4s, v5.4s, v23.4s
+	WORD $0x4e3bd41b                     // fadd v27.4s, v0.4s, v27.4s
 	ADD $68, R2, R11                     // &Capsule.AlongX
-	VLD1R (R11), [V27.S4]                // Capsule.AlongX
-	WORD $0x6e3bff5a                     // fdiv v26.4s, v26.4s, v27.4s
-	WORD $0x6e37df57                     // fmul v23.4s, v26.4s, v23.4s
-	WORD $0x4eb7d6b7                     // fsub v23.4s, v21.4s, v23.4s
+	VLD1R (R11), [V28.S4]                // Capsule.AlongX
+	WORD $0x6e3cff7b                     // fdiv v27.4s, v27.4s, v28.4s
+	WORD $0x6e37df77                     // fmul v23.4s, v27.4s, v23.4s
+	WORD $0x4eb7d6d7                     // fsub v23.4s, v22.4s, v23.4s
 	ADD $68, R2, R11                     // &Capsule.AlongX
-	VLD1R (R11), [V27.S4]                // Capsule.AlongX
-	WORD $0x6e3bde73                     // fmul v19.4s, v19.4s, v27.4s
-	WORD $0x4eb3d6f3                     // fsub v19.4s, v23.4s, v19.4s
-	WORD $0x6e26e757                     // fcmge v23.4s, v26.4s, v6.4s
+	VLD1R (R11), [V28.S4]                // Capsule.AlongX
+	WORD $0x6e3cdca5                     // fmul v5.4s, v5.4s, v28.4s
+	WORD $0x4ea5d6e5                     // fsub v5.4s, v23.4s, v5.4s
+	WORD $0x6e26e777                     // fcmge v23.4s, v27.4s, v6.4s
 	ADD $76, R2, R11                     // &Capsule.Length
-	VLD1R (R11), [V27.S4]                // Capsule.Length
-	WORD $0x6e3ae77a                     // fcmge v26.4s, v27.4s, v26.4s
-	WORD $0x4e3a1ef7                     // and v23.16b, v23.16b, v26.16b
+	VLD1R (R11), [V28.S4]                // Capsule.Length
+	WORD $0x6e3be79b                     // fcmge v27.4s, v28.4s, v27.4s
+	WORD $0x4e3b1ef7                     // and v23.16b, v23.16b, v27.16b
 	WORD $0x4e26e6f7                     // fcmeq v23.4s, v23.4s, v6.4s
-	WORD $0x4eb71e73                     // orr v19.16b, v19.16b, v23.16b
-	WORD $0x6eb3e6d7                     // fcmgt v23.4s, v22.4s, v19.4s
-	WORD $0x6e761e77                     // bsl v23.16b, v19.16b, v22.16b
+	WORD $0x4eb71ca5                     // orr v5.16b, v5.16b, v23.16b
+	WORD $0x6ea5e697                     // fcmgt v23.4s, v20.4s, v5.4s
+	WORD $0x6e741cb7                     // bsl v23.16b, v5.16b, v20.16b
 
 	// Corner 1.
-	WORD $0x6e21dc33                     // fmul v19.4s, v1.4s, v1.4s
-	WORD $0x6e22dc56                     // fmul v22.4s, v2.4s, v2.4s
-	WORD $0x4e36d673                     // fadd v19.4s, v19.4s, v22.4s
-	WORD $0x4eb3d693                     // fsub v19.4s, v20.4s, v19.4s
-	WORD $0x6ea1fa73                     // fsqrt v19.4s, v19.4s
-	WORD $0x4eb3d733                     // fsub v19.4s, v25.4s, v19.4s
-	WORD $0x6eb3e6f6                     // fcmgt v22.4s, v23.4s, v19.4s
-	WORD $0x6e771e76                     // bsl v22.16b, v19.16b, v23.16b
+	WORD $0x6e21dc25                     // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e22dc54                     // fmul v20.4s, v2.4s, v2.4s
+	WORD $0x4e34d4a5                     // fadd v5.4s, v5.4s, v20.4s
+	WORD $0x4ea5d6a5                     // fsub v5.4s, v21.4s, v5.4s
+	WORD $0x6ea6e4b4                     // fcmgt v20.4s, v5.4s, v6.4s
+	WORD $0x6e661cb4                     // bsl v20.16b, v5.16b, v6.16b
+	WORD $0x6ea5e705                     // fcmgt v5.4s, v24.4s, v5.4s
+	WORD $0x4ea51e85                     // orr v5.16b, v20.16b, v5.16b
+	WORD $0x6ea1f8a5                     // fsqrt v5.4s, v5.4s
+	WORD $0x4ea5d745                     // fsub v5.4s, v26.4s, v5.4s
+	WORD $0x6ea5e6f4                     // fcmgt v20.4s, v23.4s, v5.4s
+	WORD $0x6e771cb4                     // bsl v20.16b, v5.16b, v23.16b
 	ADD $60, R2, R11                     // &Capsule.AxisX
-	VLD1R (R11), [V19.S4]                // Capsule.AxisX
-	WORD $0x4eb3d433                     // fsub v19.4s, v1.4s, v19.4s
+	VLD1R (R11), [V5.S4]                 // Capsule.AxisX
+	WORD $0x4ea5d425                     // fsub v5.4s, v1.4s, v5.4s
 	ADD $64, R2, R11                     // &Capsule.AxisZ
 	VLD1R (R11), [V23.S4]                // Capsule.AxisZ
-	WORD $0x4eb7d737                     // fsub v23.4s, v25.4s, v23.4s
-	WORD $0x6e33de73                     // fmul v19.4s, v19.4s, v19.4s
-	WORD $0x6e22dc5a                     // fmul v26.4s, v2.4s, v2.4s
-	WORD $0x4e3ad673                     // fadd v19.4s, v19.4s, v26.4s
-	WORD $0x4eb3d693                     // fsub v19.4s, v20.4s, v19.4s
-	WORD $0x6ea1fa73                     // fsqrt v19.4s, v19.4s
-	WORD $0x4eb3d6f3                     // fsub v19.4s, v23.4s, v19.4s
-	WORD $0x6eb3e6d7                     // fcmgt v23.4s, v22.4s, v19.4s
-	WORD $0x6e761e77                     // bsl v23.16b, v19.16b, v22.16b
-	WORD $0x6e22dc53                     // fmul v19.4s, v2.4s, v2.4s
-	WORD $0x4eb3d693                     // fsub v19.4s, v20.4s, v19.4s
-	WORD $0x6ea1fa73                     // fsqrt v19.4s, v19.4s
+	WORD $0x4eb7d757                     // fsub v23.4s, v26.4s, v23.4s
+	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x6e22dc5b                     // fmul v27.4s, v2.4s, v2.4s
+	WORD $0x4e3bd4a5                     // fadd v5.4s, v5.4s, v27.4s
+	WORD $0x4ea5d6a5                     // fsub v5.4s, v21.4s, v5.4s
+	WORD $0x6ea6e4bb                     // fcmgt v27.4s, v5.4s, v6.4s
+	WORD $0x6e661cbb                     // bsl v27.16b, v5.16b, v6.16b
+	WORD $0x6ea5e705                     // fcmgt v5.4s, v24.4s, v5.4s
+	WORD $0x4ea51f65                     // orr v5.16b, v27.16b, v5.16b
+	WORD $0x6ea1f8a5                     // fsqrt v5.4s, v5.4s
+	WORD $0x4ea5d6e5                     // fsub v5.4s, v23.4s, v5.4s
+	WORD $0x6ea5e697                     // fcmgt v23.4s, v20.4s, v5.4s
+	WORD $0x6e741cb7                     // bsl v23.16b, v5.16b, v20.16b
+	WORD $0x6e22dc45                     // fmul v5.4s, v2.4s, v2.4s
+	WORD $0x4ea5d6a5                     // fsub v5.4s, v21.4s, v5.4s
+	WORD $0x6ea6e4b4                     // fcmgt v20.4s, v5.4s, v6.4s
+	WORD $0x6e661cb4                     // bsl v20.16b, v5.16b, v6.16b
+	WORD $0x6ea5e705                     // fcmgt v5.4s, v24.4s, v5.4s
+	WORD $0x4ea51e85                     // orr v5.16b, v20.16b, v5.16b
+	WORD $0x6ea1f8a5                     // fsqrt v5.4s, v5.4s
 	ADD $72, R2, R11                     // &Capsule.AlongZ
-	VLD1R (R11), [V22.S4]                // Capsule.AlongZ
-	WORD $0x6e36de7a                     // fmul v26.4s, v19.4s, v22.4s
-	WORD $0x4e3ad43a                     // fadd v26.4s, v1.4s, v26.4s
+	VLD1R (R11), [V20.S4]                // Capsule.AlongZ
+	WORD $0x6e34dcbb                     // fmul v27.4s, v5.4s, v20.4s
+	WORD $0x4e3bd43b                     // fadd v27.4s, v1.4s, v27.4s
 	ADD $68, R2, R11                     // &Capsule.AlongX
-	VLD1R (R11), [V27.S4]                // Capsule.AlongX
-	WORD $0x6e3bff5a                     // fdiv v26.4s, v26.4s, v27.4s
-	WORD $0x6e36df56                     // fmul v22.4s, v26.4s, v22.4s
-	WORD $0x4eb6d736                     // fsub v22.4s, v25.4s, v22.4s
+	VLD1R (R11), [V28.S4]                // Capsule.AlongX
+	WORD $0x6e3cff7b                     // fdiv v27.4s, v27.4s, v28.4s
+	WORD $0x6e34df74                     // fmul v20.4s, v27.4s, v20.4s
+	WORD $0x4eb4d754                     // fsub v20.4s, v26.4s, v20.4s
 	ADD $68, R2, R11                     // &Capsule.AlongX
-	VLD1R (R11), [V27.S4]                // Capsule.AlongX
-	WORD $0x6e3bde73                     // fmul v19.4s, v19.4s, v27.4s
-	WORD $0x4eb3d6d3                     // fsub v19.4s, v22.4s, v19.4s
-	WORD $0x6e26e756                     // fcmge v22.4s, v26.4s, v6.4s
+	VLD1R (R11), [V28.S4]                // Capsule.AlongX
+	WORD $0x6e3cdca5                     // fmul v5.4s, v5.4s, v28.4s
+	WORD $0x4ea5d685                     // fsub v5.4s, v20.4s, v5.4s
+	WORD $0x6e26e774                     // fcmge v20.4s, v27.4s, v6.4s
 	ADD $76, R2, R11                     // &Capsule.Length
-	VLD1R (R11), [V27.S4]                // Capsule.Length
-	WORD $0x6e3ae77a                     // fcmge v26.4s, v27.4s, v26.4s
-	WORD $0x4e3a1ed6                     // and v22.16b, v22.16b, v26.16b
-	WORD $0x4e26e6d6                     // fcmeq v22.4s, v22.4s, v6.4s
-	WORD $0x4eb61e73                     // orr v19.16b, v19.16b, v22.16b
-	WORD $0x6eb3e6f6                     // fcmgt v22.4s, v23.4s, v19.4s
-	WORD $0x6e771e76                     // bsl v22.16b, v19.16b, v23.16b
+	VLD1R (R11), [V28.S4]                // Capsule.Length
+	WORD $0x6e3be79b                     // fcmge v27.4s, v28.4s, v27.4s
+	WORD $0x4e3b1e94                     // and v20.16b, v20.16b, v27.16b
+	WORD $0x4e26e694                     // fcmeq v20.4s, v20.4s, v6.4s
+	WORD $0x4eb41ca5                     // orr v5.16b, v5.16b, v20.16b
+	WORD $0x6ea5e6f4                     // fcmgt v20.4s, v23.4s, v5.4s
+	WORD $0x6e771cb4                     // bsl v20.16b, v5.16b, v23.16b
 
 	// Corner 2.
-	WORD $0x6e23dc73                     // fmul v19.4s, v3.4s, v3.4s
+	WORD $0x6e23dc65                     // fmul v5.4s, v3.4s, v3.4s
 	WORD $0x6e24dc97                     // fmul v23.4s, v4.4s, v4.4s
-	WORD $0x4e37d673                     // fadd v19.4s, v19.4s, v23.4s
-	WORD $0x4eb3d693                     // fsub v19.4s, v20.4s, v19.4s
-	WORD $0x6ea1fa73                     // fsqrt v19.4s, v19.4s
-	WORD $0x4eb3d4b3                     // fsub v19.4s, v5.4s, v19.4s
-	WORD $0x6eb3e6d7                     // fcmgt v23.4s, v22.4s, v19.4s
-	WORD $0x6e761e77                     // bsl v23.16b, v19.16b, v22.16b
+	WORD $0x4e37d4a5                     // fadd v5.4s, v5.4s, v23.4s
+	WORD $0x4ea5d6a5                     // fsub v5.4s, v21.4s, v5.4s
+	WORD $0x6ea6e4b7                     // fcmgt v23.4s, v5.4s, v6.4s
+	WORD $0x6e661cb7                     // bsl v23.16b, v5.16b, v6.16b
+	WORD $0x6ea5e705                     // fcmgt v5.4s, v24.4s, v5.4s
+	WORD $0x4ea51ee5                     // orr v5.16b, v23.16b, v5.16b
+	WORD $0x6ea1f8a5                     // fsqrt v5.4s, v5.4s
+	FMOVQ 200(R2), F23                   // Capsule.Spills[7]
+	WORD $0x4ea5d6e5                     // fsub v5.4s, v23.4s, v5.4s
+	WORD $0x6ea5e69b                     // fcmgt v27.4s, v20.4s, v5.4s
+	WORD $0x6e741cbb                     // bsl v27.16b, v5.16b, v20.16b
 	ADD $60, R2, R11                     // &Capsule.AxisX
-	VLD1R (R11), [V19.S4]                // Capsule.AxisX
-	WORD $0x4eb3d473                     // fsub v19.4s, v3.4s, v19.4s
+	VLD1R (R11), [V5.S4]                 // Capsule.AxisX
+	WORD $0x4ea5d465                     // fsub v5.4s, v3.4s, v5.4s
 	ADD $64, R2, R11                     // &Capsule.AxisZ
-	VLD1R (R11), [V22.S4]                // Capsule.AxisZ
-	WORD $0x4eb6d4b6                     // fsub v22.4s, v5.4s, v22.4s
-	WORD $0x6e33de73                     // fmul v19.4s, v19.4s, v19.4s
-	WORD $0x6e24dc9a                     // fmul v26.4s, v4.4s, v4.4s
-	WORD $0x4e3ad673                     // fadd v19.4s, v19.4s, v26.4s
-	WORD $0x4eb3d693                     // fsub v19.4s, v20.4s, v19.4s
-	WORD $0x6ea1fa73                     // fsqrt v19.4s, v19.4s
-	WORD $0x4eb3d6d3                     // fsub v19.4s, v22.4s, v19.4s
-	WORD $0x6eb3e6f6                     // fcmgt v22.4s, v23.4s, v19.4s
-	WORD $0x6e771e76                     // bsl v22.16b, v19.16b, v23.16b
-	WORD $0x6e24dc93                     // fmul v19.4s, v4.4s, v4.4s
-	WORD $0x4eb3d693                     // fsub v19.4s, v20.4s, v19.4s
-	WORD $0x6ea1fa73                     // fsqrt v19.4s, v19.4s
+	VLD1R (R11), [V20.S4]                // Capsule.AxisZ
+	WORD $0x4eb4d6f4                     // fsub v20.4s, v23.4s, v20.4s
+	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x6e24dc97                     // fmul v23.4s, v4.4s, v4.4s
+	WORD $0x4e37d4a5                     // fadd v5.4s, v5.4s, v23.4s
+	WORD $0x4ea5d6a5                     // fsub v5.4s, v21.4s, v5.4s
+	WORD $0x6ea6e4b7                     // fcmgt v23.4s, v5.4s, v6.4s
+	WORD $0x6e661cb7                     // bsl v23.16b, v5.16b, v6.16b
+	WORD $0x6ea5e705                     // fcmgt v5.4s, v24.4s, v5.4s
+	WORD $0x4ea51ee5                     // orr v5.16b, v23.16b, v5.16b
+	WORD $0x6ea1f8a5                     // fsqrt v5.4s, v5.4s
+	WORD $0x4ea5d685                     // fsub v5.4s, v20.4s, v5.4s
+	WORD $0x6ea5e774                     // fcmgt v20.4s, v27.4s, v5.4s
+	WORD $0x6e7b1cb4                     // bsl v20.16b, v5.16b, v27.16b
+	WORD $0x6e24dc85                     // fmul v5.4s, v4.4s, v4.4s
+	WORD $0x4ea5d6a5                     // fsub v5.4s, v21.4s, v5.4s
+	WORD $0x6ea6e4b7                     // fcmgt v23.4s, v5.4s, v6.4s
+	WORD $0x6e661cb7                     // bsl v23.16b, v5.16b, v6.16b
+	WORD $0x6ea5e705                     // fcmgt v5.4s, v24.4s, v5.4s
+	WORD $0x4ea51ee5                     // orr v5.16b, v23.16b, v5.16b
+	WORD $0x6ea1f8a5                     // fsqrt v5.4s, v5.4s
 	ADD $72, R2, R11                     // &Capsule.AlongZ
 	VLD1R (R11), [V23.S4]                // Capsule.AlongZ
-	WORD $0x6e37de7a                     // fmul v26.4s, v19.4s, v23.4s
-	WORD $0x4e3ad47a                     // fadd v26.4s, v3.4s, v26.4s
+	WORD $0x6e37dcbb                     // fmul v27.4s, v5.4s, v23.4s
+	WORD $0x4e3bd47b                     // fadd v27.4s, v3.4s, v27.4s
 	ADD $68, R2, R11                     // &Capsule.AlongX
-	VLD1R (R11), [V27.S4]                // Capsule.AlongX
-	WORD $0x6e3bff5a                     // fdiv v26.4s, v26.4s, v27.4s
-	WORD $0x6e37df57                     // fmul v23.4s, v26.4s, v23.4s
-	WORD $0x4eb7d4b7                     // fsub v23.4s, v5.4s, v23.4s
+	VLD1R (R11), [V28.S4]                // Capsule.AlongX
+	WORD $0x6e3cff7b                     // fdiv v27.4s, v27.4s, v28.4s
+	WORD $0x6e37df77                     // fmul v23.4s, v27.4s, v23.4s
+	FMOVQ 200(R2), F28                   // Capsule.Spills[7]
+	WORD $0x4eb7d797                     // fsub v23.4s, v28.4s, v23.4s
 	ADD $68, R2, R11                     // &Capsule.AlongX
-	VLD1R (R11), [V27.S4]                // Capsule.AlongX
-	WORD $0x6e3bde73                     // fmul v19.4s, v19.4s, v27.4s
-	WORD $0x4eb3d6f3                     // fsub v19.4s, v23.4s, v19.4s
-	WORD $0x6e26e757                     // fcmge v23.4s, v26.4s, v6.4s
+	VLD1R (R11), [V28.S4]                // Capsule.AlongX
+	WORD $0x6e3cdca5                     // fmul v5.4s, v5.4s, v28.4s
+	WORD $0x4ea5d6e5                     // fsub v5.4s, v23.4s, v5.4s
+	WORD $0x6e26e777                     // fcmge v23.4s, v27.4s, v6.4s
 	ADD $76, R2, R11                     // &Capsule.Length
-	VLD1R (R11), [V27.S4]                // Capsule.Length
-	WORD $0x6e3ae77a                     // fcmge v26.4s, v27.4s, v26.4s
-	WORD $0x4e3a1ef7                     // and v23.16b, v23.16b, v26.16b
+	VLD1R (R11), [V28.S4]                // Capsule.Length
+	WORD $0x6e3be79b                     // fcmge v27.4s, v28.4s, v27.4s
+	WORD $0x4e3b1ef7                     // and v23.16b, v23.16b, v27.16b
 	WORD $0x4e26e6f7                     // fcmeq v23.4s, v23.4s, v6.4s
-	WORD $0x4eb71e73                     // orr v19.16b, v19.16b, v23.16b
-	WORD $0x6eb3e6d7                     // fcmgt v23.4s, v22.4s, v19.4s
-	WORD $0x6e761e77                     // bsl v23.16b, v19.16b, v22.16b
+	WORD $0x4eb71ca5                     // orr v5.16b, v5.16b, v23.16b
+	WORD $0x6ea5e697                     // fcmgt v23.4s, v20.4s, v5.4s
+	WORD $0x6e741cb7                     // bsl v23.16b, v5.16b, v20.16b
 
 	// Edge 0.
-	WORD $0x4ea0d433                     // fsub v19.4s, v1.4s, v0.4s
-	WORD $0x4eb8d456                     // fsub v22.4s, v2.4s, v24.4s
-	WORD $0x4eb5d73a                     // fsub v26.4s, v25.4s, v21.4s
+	WORD $0x4ea0d425                     // fsub v5.4s, v1.4s, v0.4s
+	WORD $0x4eb9d454                     // fsub v20.4s, v2.4s, v25.4s
+	WORD $0x4eb6d75b                     // fsub v27.4s, v26.4s, v22.4s
 	ADD $60, R2, R11                     // &Capsule.AxisX
-	VLD1R (R11), [V27.S4]                // Capsule.AxisX
-	WORD $0x4ebbd41b                     // fsub v27.4s, v0.4s, v27.4s
-	FMOVQ F25, 200(R2)                   // Capsule.Spills[7]
+	VLD1R (R11), [V28.S4]                // Capsule.AxisX
+	WORD $0x4ebcd41c                     // fsub v28.4s, v0.4s, v28.4s
+	FMOVQ F26, 216(R2)                   // Capsule.Spills[8]
 	ADD $64, R2, R11                     // &Capsule.AxisZ
-	VLD1R (R11), [V25.S4]                // Capsule.AxisZ
-	WORD $0x4eb9d6b9                     // fsub v25.4s, v21.4s, v25.4s
-	FMOVQ F5, 216(R2)                    // Capsule.Spills[8]
-	ADD $72, R2, R11                     // &Capsule.AlongZ
-	VLD1R (R11), [V5.S4]                 // Capsule.AlongZ
-	WORD $0x6e25dec5                     // fmul v5.4s, v22.4s, v5.4s
+	VLD1R (R11), [V26.S4]                // Capsule.AxisZ
+	WORD $0x4ebad6da                     // fsub v26.4s, v22.4s, v26.4s
 	FMOVQ F2, 232(R2)                    // Capsule.Spills[9]
-	WORD $0x6e2b1ca2                     // eor v2.16b, v5.16b, v11.16b
 	ADD $72, R2, R11                     // &Capsule.AlongZ
-	VLD1R (R11), [V5.S4]                 // Capsule.AlongZ
-	WORD $0x6e25de65                     // fmul v5.4s, v19.4s, v5.4s
+	VLD1R (R11), [V2.S4]                 // Capsule.AlongZ
+	WORD $0x6e22de82                     // fmul v2.4s, v20.4s, v2.4s
 	FMOVQ F4, 248(R2)                    // Capsule.Spills[10]
-	ADD $68, R2, R11                     // &Capsule.AlongX
-	VLD1R (R11), [V4.S4]                 // Capsule.AlongX
-	WORD $0x6e24df44                     // fmul v4.4s, v26.4s, v4.4s
+	WORD $0x6e2b1c42                     // eor v2.16b, v2.16b, v11.16b
+	ADD $72, R2, R11                     // &Capsule.AlongZ
+	VLD1R (R11), [V4.S4]                 // Capsule.AlongZ
+	WORD $0x6e24dca4                     // fmul v4.4s, v5.4s, v4.4s
 	FMOVQ F1, 264(R2)                    // Capsule.Spills[11]
-	WORD $0x4ea4d4a1                     // fsub v1.4s, v5.4s, v4.4s
 	ADD $68, R2, R11                     // &Capsule.AlongX
-	VLD1R (R11), [V4.S4]                 // Capsule.AlongX
-	WORD $0x6e24dec4                     // fmul v4.4s, v22.4s, v4.4s
-	WORD $0x6ea4e4c5                     // fcmgt v5.4s, v6.4s, v4.4s
+	VLD1R (R11), [V1.S4]                 // Capsule.AlongX
+	WORD $0x6e21df61                     // fmul v1.4s, v27.4s, v1.4s
 	FMOVQ F3, 280(R2)                    // Capsule.Spills[12]
-	WORD $0x6e22dc43                     // fmul v3.4s, v2.4s, v2.4s
-	FMOVQ F25, 296(R2)                   // Capsule.Spills[13]
-	WORD $0x6e21dc39                     // fmul v25.4s, v1.4s, v1.4s
-	FMOVQ F27, 312(R2)                   // Capsule.Spills[14]
-	WORD $0x4e39d463                     // fadd v3.4s, v3.4s, v25.4s
-	WORD $0x6e24dc99                     // fmul v25.4s, v4.4s, v4.4s
-	WORD $0x4e39d463                     // fadd v3.4s, v3.4s, v25.4s
-	WORD $0x6ea1f863                     // fsqrt v3.4s, v3.4s
-	FMOVQ 184(R2), F25                   // Capsule.Spills[6]
-	WORD $0x6e23ff23                     // fdiv v3.4s, v25.4s, v3.4s
-	WORD $0x4e2b1ca5                     // and v5.16b, v5.16b, v11.16b
-	WORD $0x6e251c63                     // eor v3.16b, v3.16b, v5.16b
-	WORD $0x6e23dc42                     // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x6e23dc21                     // fmul v1.4s, v1.4s, v3.4s
-	WORD $0x6e23dc83                     // fmul v3.4s, v4.4s, v3.4s
-	WORD $0x4eb8d421                     // fsub v1.4s, v1.4s, v24.4s
-	WORD $0x6e36fc21                     // fdiv v1.4s, v1.4s, v22.4s
-	WORD $0x6e33dc24                     // fmul v4.4s, v1.4s, v19.4s
+	WORD $0x4ea1d481                     // fsub v1.4s, v4.4s, v1.4s
+	ADD $68, R2, R11                     // &Capsule.AlongX
+	VLD1R (R11), [V3.S4]                 // Capsule.AlongX
+	WORD $0x6e23de83                     // fmul v3.4s, v20.4s, v3.4s
+	WORD $0x6ea3e4c4                     // fcmgt v4.4s, v6.4s, v3.4s
+	FMOVQ F26, 296(R2)                   // Capsule.Spills[13]
+	WORD $0x6e22dc5a                     // fmul v26.4s, v2.4s, v2.4s
+	FMOVQ F28, 312(R2)                   // Capsule.Spills[14]
+	WORD $0x6e21dc3c                     // fmul v28.4s, v1.4s, v1.4s
+	FMOVQ F24, 328(R2)                   // Capsule.Spills[15]
+	WORD $0x4e3cd758                     // fadd v24.4s, v26.4s, v28.4s
+	WORD $0x6e23dc7a                     // fmul v26.4s, v3.4s, v3.4s
+	WORD $0x4e3ad718                     // fadd v24.4s, v24.4s, v26.4s
+	WORD $0x6ea1fb18                     // fsqrt v24.4s, v24.4s
+	FMOVQ 184(R2), F26                   // Capsule.Spills[6]
+	WORD $0x6e38ff58                     // fdiv v24.4s, v26.4s, v24.4s
+	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
+	WORD $0x6e241f04                     // eor v4.16b, v24.16b, v4.16b
+	WORD $0x6e24dc42                     // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e24dc21                     // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x6e24dc63                     // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4eb9d421                     // fsub v1.4s, v1.4s, v25.4s
+	WORD $0x6e34fc21                     // fdiv v1.4s, v1.4s, v20.4s
+	WORD $0x6e25dc24                     // fmul v4.4s, v1.4s, v5.4s
 	WORD $0x4e24d404                     // fadd v4.4s, v0.4s, v4.4s
 	WORD $0x4ea2d482                     // fsub v2.4s, v4.4s, v2.4s
 	ADD $60, R2, R11                     // &Capsule.AxisX
 	VLD1R (R11), [V4.S4]                 // Capsule.AxisX
 	WORD $0x6e24fc42                     // fdiv v2.4s, v2.4s, v4.4s
-	WORD $0x6e3adc24                     // fmul v4.4s, v1.4s, v26.4s
-	WORD $0x4e24d6a4                     // fadd v4.4s, v21.4s, v4.4s
+	WORD $0x6e3bdc24                     // fmul v4.4s, v1.4s, v27.4s
+	WORD $0x4e24d6c4                     // fadd v4.4s, v22.4s, v4.4s
 	ADD $64, R2, R11                     // &Capsule.AxisZ
-	VLD1R (R11), [V5.S4]                 // Capsule.AxisZ
-	WORD $0x6e25dc45                     // fmul v5.4s, v2.4s, v5.4s
-	WORD $0x4ea5d484                     // fsub v4.4s, v4.4s, v5.4s
+	VLD1R (R11), [V24.S4]                // Capsule.AxisZ
+	WORD $0x6e38dc58                     // fmul v24.4s, v2.4s, v24.4s
+	WORD $0x4eb8d484                     // fsub v4.4s, v4.4s, v24.4s
 	WORD $0x4ea3d483                     // fsub v3.4s, v4.4s, v3.4s
 	WORD $0x6e26e424                     // fcmge v4.4s, v1.4s, v6.4s
-	WORD $0x6e21e5e1                     // fcmge v1.4s, v15.4s, v1.4s
+	WORD $0x6e21e601                     // fcmge v1.4s, v16.4s, v1.4s
 	WORD $0x4e211c81                     // and v1.16b, v4.16b, v1.16b
 	WORD $0x6e26e444                     // fcmge v4.4s, v2.4s, v6.4s
-	WORD $0x6e22e5e2                     // fcmge v2.4s, v15.4s, v2.4s
+	WORD $0x6e22e602                     // fcmge v2.4s, v16.4s, v2.4s
 	WORD $0x4e221c82                     // and v2.16b, v4.16b, v2.16b
 	WORD $0x4e221c21                     // and v1.16b, v1.16b, v2.16b
 	WORD $0x4e26e421                     // fcmeq v1.4s, v1.4s, v6.4s
 	WORD $0x4ea11c61                     // orr v1.16b, v3.16b, v1.16b
 	WORD $0x6ea1e6e2                     // fcmgt v2.4s, v23.4s, v1.4s
 	WORD $0x6e771c22                     // bsl v2.16b, v1.16b, v23.16b
-	WORD $0x6e33de61                     // fmul v1.4s, v19.4s, v19.4s
-	WORD $0x6e36dec3                     // fmul v3.4s, v22.4s, v22.4s
+	WORD $0x6e25dca1                     // fmul v1.4s, v5.4s, v5.4s
+	WORD $0x6e34de83                     // fmul v3.4s, v20.4s, v20.4s
 	WORD $0x4e23d421                     // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x6e3adf43                     // fmul v3.4s, v26.4s, v26.4s
+	WORD $0x6e3bdf63                     // fmul v3.4s, v27.4s, v27.4s
 	WORD $0x4e23d423                     // fadd v3.4s, v1.4s, v3.4s
 	WORD $0x6ea1f863                     // fsqrt v3.4s, v3.4s
-	WORD $0x6e21fde4                     // fdiv v4.4s, v15.4s, v1.4s
-	WORD $0x6e23fde5                     // fdiv v5.4s, v15.4s, v3.4s
-	WORD $0x6e25df57                     // fmul v23.4s, v26.4s, v5.4s
-	WORD $0x6e25dc21                     // fmul v1.4s, v1.4s, v5.4s
-	WORD $0x6e36dc05                     // fmul v5.4s, v0.4s, v22.4s
-	WORD $0x6e33df19                     // fmul v25.4s, v24.4s, v19.4s
-	WORD $0x4eb9d4a5                     // fsub v5.4s, v5.4s, v25.4s
-	WORD $0x6e24dcb9                     // fmul v25.4s, v5.4s, v4.4s
-	WORD $0x6e25df25                     // fmul v5.4s, v25.4s, v5.4s
-	WORD $0x4ea5d685                     // fsub v5.4s, v20.4s, v5.4s
-	WORD $0x6e24dca5                     // fmul v5.4s, v5.4s, v4.4s
-	WORD $0x6ea1f8a5                     // fsqrt v5.4s, v5.4s
-	WORD $0x6e33dc19                     // fmul v25.4s, v0.4s, v19.4s
-	WORD $0x6e36df1b                     // fmul v27.4s, v24.4s, v22.4s
-	FMOVQ F3, 328(R2)                    // Capsule.Spills[15]
-	WORD $0x4e3bd723                     // fadd v3.4s, v25.4s, v27.4s
+	WORD $0x6e21fe04                     // fdiv v4.4s, v16.4s, v1.4s
+	WORD $0x6e23fe17                     // fdiv v23.4s, v16.4s, v3.4s
+	WORD $0x6e37df78                     // fmul v24.4s, v27.4s, v23.4s
+	WORD $0x6e37dc21                     // fmul v1.4s, v1.4s, v23.4s
+	WORD $0x6e34dc17                     // fmul v23.4s, v0.4s, v20.4s
+	WORD $0x6e25df3a                     // fmul v26.4s, v25.4s, v5.4s
+	WORD $0x4ebad6f7                     // fsub v23.4s, v23.4s, v26.4s
+	WORD $0x6e24defa                     // fmul v26.4s, v23.4s, v4.4s
+	WORD $0x6e37df57                     // fmul v23.4s, v26.4s, v23.4s
+	WORD $0x4eb7d6b7                     // fsub v23.4s, v21.4s, v23.4s
+	WORD $0x6ea6e6fa                     // fcmgt v26.4s, v23.4s, v6.4s
+	WORD $0x6e661efa                     // bsl v26.16b, v23.16b, v6.16b
+	FMOVQ 328(R2), F28                   // Capsule.Spills[15]
+	WORD $0x6eb7e797                     // fcmgt v23.4s, v28.4s, v23.4s
+	WORD $0x4eb71f57                     // orr v23.16b, v26.16b, v23.16b
+	WORD $0x6e24def7                     // fmul v23.4s, v23.4s, v4.4s
+	WORD $0x6ea1faf7                     // fsqrt v23.4s, v23.4s
+	WORD $0x6e25dc1a                     // fmul v26.4s, v0.4s, v5.4s
+	WORD $0x6e34df3c                     // fmul v28.4s, v25.4s, v20.4s
+	FMOVQ F3, 344(R2)                    // Capsule.Spills[16]
+	WORD $0x4e3cd743                     // fadd v3.4s, v26.4s, v28.4s
 	WORD $0x6e24dc63                     // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x6e37dcb9                     // fmul v25.4s, v5.4s, v23.4s
-	WORD $0x4e39d463                     // fadd v3.4s, v3.4s, v25.4s
+	WORD $0x6e38defa                     // fmul v26.4s, v23.4s, v24.4s
+	WORD $0x4e3ad463                     // fadd v3.4s, v3.4s, v26.4s
 	WORD $0x6e2b1c63                     // eor v3.16b, v3.16b, v11.16b
-	WORD $0x6e3adc79                     // fmul v25.4s, v3.4s, v26.4s
-	WORD $0x4e39d6b9                     // fadd v25.4s, v21.4s, v25.4s
-	WORD $0x6e21dca5                     // fmul v5.4s, v5.4s, v1.4s
-	WORD $0x4ea5d725                     // fsub v5.4s, v25.4s, v5.4s
-	WORD $0x6e26e479                     // fcmge v25.4s, v3.4s, v6.4s
-	WORD $0x6e23e5e3                     // fcmge v3.4s, v15.4s, v3.4s
-	WORD $0x4e231f23                     // and v3.16b, v25.16b, v3.16b
+	WORD $0x6e3bdc7a                     // fmul v26.4s, v3.4s, v27.4s
+	WORD $0x4e3ad6da                     // fadd v26.4s, v22.4s, v26.4s
+	WORD $0x6e21def7                     // fmul v23.4s, v23.4s, v1.4s
+	WORD $0x4eb7d757                     // fsub v23.4s, v26.4s, v23.4s
+	WORD $0x6e26e47a                     // fcmge v26.4s, v3.4s, v6.4s
+	WORD $0x6e23e603                     // fcmge v3.4s, v16.4s, v3.4s
+	WORD $0x4e231f43                     // and v3.16b, v26.16b, v3.16b
 	WORD $0x4e26e463                     // fcmeq v3.4s, v3.4s, v6.4s
-	WORD $0x4ea31ca3                     // orr v3.16b, v5.16b, v3.16b
-	WORD $0x6ea3e445                     // fcmgt v5.4s, v2.4s, v3.4s
-	WORD $0x6e621c65                     // bsl v5.16b, v3.16b, v2.16b
+	WORD $0x4ea31ee3                     // orr v3.16b, v23.16b, v3.16b
+	WORD $0x6ea3e457                     // fcmgt v23.4s, v2.4s, v3.4s
+	WORD $0x6e621c77                     // bsl v23.16b, v3.16b, v2.16b
 	FMOVQ 312(R2), F2                    // Capsule.Spills[14]
-	WORD $0x6e36dc43                     // fmul v3.4s, v2.4s, v22.4s
-	WORD $0x6e33df19                     // fmul v25.4s, v24.4s, v19.4s
-	WORD $0x4eb9d463                     // fsub v3.4s, v3.4s, v25.4s
-	WORD $0x6e24dc79                     // fmul v25.4s, v3.4s, v4.4s
-	WORD $0x6e23df23                     // fmul v3.4s, v25.4s, v3.4s
-	WORD $0x4ea3d683                     // fsub v3.4s, v20.4s, v3.4s
+	WORD $0x6e34dc43                     // fmul v3.4s, v2.4s, v20.4s
+	WORD $0x6e25df3a                     // fmul v26.4s, v25.4s, v5.4s
+	WORD $0x4ebad463                     // fsub v3.4s, v3.4s, v26.4s
+	WORD $0x6e24dc7a                     // fmul v26.4s, v3.4s, v4.4s
+	WORD $0x6e23df43                     // fmul v3.4s, v26.4s, v3.4s
+	WORD $0x4ea3d6a3                     // fsub v3.4s, v21.4s, v3.4s
+	WORD $0x6ea6e47a                     // fcmgt v26.4s, v3.4s, v6.4s
+	WORD $0x6e661c7a                     // bsl v26.16b, v3.16b, v6.16b
+	FMOVQ 328(R2), F28                   // Capsule.Spills[15]
+	WORD $0x6ea3e783                     // fcmgt v3.4s, v28.4s, v3.4s
+	WORD $0x4ea31f43                     // orr v3.16b, v26.16b, v3.16b
 	WORD $0x6e24dc63                     // fmul v3.4s, v3.4s, v4.4s
 	WORD $0x6ea1f863                     // fsqrt v3.4s, v3.4s
-	WORD $0x6e33dc42                     // fmul v2.4s, v2.4s, v19.4s
-	WORD $0x6e36df13                     // fmul v19.4s, v24.4s, v22.4s
-	WORD $0x4e33d442                     // fadd v2.4s, v2.4s, v19.4s
+	WORD $0x6e25dc42                     // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e34df25                     // fmul v5.4s, v25.4s, v20.4s
+	WORD $0x4e25d442                     // fadd v2.4s, v2.4s, v5.4s
 	WORD $0x6e24dc42                     // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x6e37dc64                     // fmul v4.4s, v3.4s, v23.4s
+	WORD $0x6e38dc64                     // fmul v4.4s, v3.4s, v24.4s
 	WORD $0x4e24d442                     // fadd v2.4s, v2.4s, v4.4s
 	WORD $0x6e2b1c42                     // eor v2.16b, v2.16b, v11.16b
-	WORD $0x6e3adc44                     // fmul v4.4s, v2.4s, v26.4s
-	FMOVQ 296(R2), F19                   // Capsule.Spills[13]
-	WORD $0x4e24d664                     // fadd v4.4s, v19.4s, v4.4s
+	WORD $0x6e3bdc44                     // fmul v4.4s, v2.4s, v27.4s
+	FMOVQ 296(R2), F5                    // Capsule.Spills[13]
+	WORD $0x4e24d4a4                     // fadd v4.4s, v5.4s, v4.4s
 	WORD $0x6e21dc61                     // fmul v1.4s, v3.4s, v1.4s
 	WORD $0x4ea1d481                     // fsub v1.4s, v4.4s, v1.4s
 	WORD $0x6e26e443                     // fcmge v3.4s, v2.4s, v6.4s
-	WORD $0x6e22e5e2                     // fcmge v2.4s, v15.4s, v2.4s
+	WORD $0x6e22e602                     // fcmge v2.4s, v16.4s, v2.4s
 	WORD $0x4e221c62                     // and v2.16b, v3.16b, v2.16b
 	WORD $0x4e26e442                     // fcmeq v2.4s, v2.4s, v6.4s
 	WORD $0x4ea21c21                     // orr v1.16b, v1.16b, v2.16b
-	WORD $0x6ea1e4a2                     // fcmgt v2.4s, v5.4s, v1.4s
-	WORD $0x6e651c22                     // bsl v2.16b, v1.16b, v5.16b
+	WORD $0x6ea1e6e2                     // fcmgt v2.4s, v23.4s, v1.4s
+	WORD $0x6e771c22                     // bsl v2.16b, v1.16b, v23.16b
 
 	// Edge 1.
 	FMOVQ 280(R2), F1                    // Capsule.Spills[12]
@@ -10619,142 +10772,152 @@ vector2:
 	FMOVQ 248(R2), F4                    // Capsule.Spills[10]
 	FMOVQ 232(R2), F5                    // Capsule.Spills[9]
 	WORD $0x4ea5d484                     // fsub v4.4s, v4.4s, v5.4s
-	FMOVQ 216(R2), F5                    // Capsule.Spills[8]
-	FMOVQ 200(R2), F19                   // Capsule.Spills[7]
-	WORD $0x4eb3d4a5                     // fsub v5.4s, v5.4s, v19.4s
+	FMOVQ 200(R2), F5                    // Capsule.Spills[7]
+	FMOVQ 216(R2), F20                   // Capsule.Spills[8]
+	WORD $0x4eb4d4a5                     // fsub v5.4s, v5.4s, v20.4s
 	ADD $60, R2, R11                     // &Capsule.AxisX
-	VLD1R (R11), [V22.S4]                // Capsule.AxisX
-	WORD $0x4eb6d463                     // fsub v3.4s, v3.4s, v22.4s
+	VLD1R (R11), [V23.S4]                // Capsule.AxisX
+	WORD $0x4eb7d463                     // fsub v3.4s, v3.4s, v23.4s
 	ADD $64, R2, R11                     // &Capsule.AxisZ
-	VLD1R (R11), [V22.S4]                // Capsule.AxisZ
-	WORD $0x4eb6d673                     // fsub v19.4s, v19.4s, v22.4s
-	ADD $72, R2, R11                     // &Capsule.AlongZ
-	VLD1R (R11), [V22.S4]                // Capsule.AlongZ
-	WORD $0x6e36dc96                     // fmul v22.4s, v4.4s, v22.4s
-	WORD $0x6e2b1ed6                     // eor v22.16b, v22.16b, v11.16b
+	VLD1R (R11), [V23.S4]                // Capsule.AxisZ
+	WORD $0x4eb7d694                     // fsub v20.4s, v20.4s, v23.4s
 	ADD $72, R2, R11                     // &Capsule.AlongZ
 	VLD1R (R11), [V23.S4]                // Capsule.AlongZ
-	WORD $0x6e37dc37                     // fmul v23.4s, v1.4s, v23.4s
+	WORD $0x6e37dc97                     // fmul v23.4s, v4.4s, v23.4s
+	WORD $0x6e2b1ef7                     // eor v23.16b, v23.16b, v11.16b
+	ADD $72, R2, R11                     // &Capsule.AlongZ
+	VLD1R (R11), [V24.S4]                // Capsule.AlongZ
+	WORD $0x6e38dc38                     // fmul v24.4s, v1.4s, v24.4s
 	ADD $68, R2, R11                     // &Capsule.AlongX
-	VLD1R (R11), [V25.S4]                // Capsule.AlongX
-	WORD $0x6e39dcb9                     // fmul v25.4s, v5.4s, v25.4s
-	WORD $0x4eb9d6f7                     // fsub v23.4s, v23.4s, v25.4s
+	VLD1R (R11), [V26.S4]                // Capsule.AlongX
+	WORD $0x6e3adcba                     // fmul v26.4s, v5.4s, v26.4s
+	WORD $0x4ebad718                     // fsub v24.4s, v24.4s, v26.4s
 	ADD $68, R2, R11                     // &Capsule.AlongX
-	VLD1R (R11), [V25.S4]                // Capsule.AlongX
-	WORD $0x6e39dc99                     // fmul v25.4s, v4.4s, v25.4s
-	WORD $0x6eb9e4da                     // fcmgt v26.4s, v6.4s, v25.4s
-	WORD $0x6e36dedb                     // fmul v27.4s, v22.4s, v22.4s
-	FMOVQ F21, 296(R2)                   // Capsule.Spills[13]
-	WORD $0x6e37def5                     // fmul v21.4s, v23.4s, v23.4s
-	FMOVQ F24, 312(R2)                   // Capsule.Spills[14]
-	WORD $0x4e35d775                     // fadd v21.4s, v27.4s, v21.4s
-	WORD $0x6e39df38                     // fmul v24.4s, v25.4s, v25.4s
-	WORD $0x4e38d6b5                     // fadd v21.4s, v21.4s, v24.4s
-	WORD $0x6ea1fab5                     // fsqrt v21.4s, v21.4s
-	FMOVQ 184(R2), F24                   // Capsule.Spills[6]
-	WORD $0x6e35ff15                     // fdiv v21.4s, v24.4s, v21.4s
-	WORD $0x4e2b1f58                     // and v24.16b, v26.16b, v11.16b
-	WORD $0x6e381eb5                     // eor v21.16b, v21.16b, v24.16b
-	WORD $0x6e35ded6                     // fmul v22.4s, v22.4s, v21.4s
-	WORD $0x6e35def7                     // fmul v23.4s, v23.4s, v21.4s
-	WORD $0x6e35df35                     // fmul v21.4s, v25.4s, v21.4s
-	FMOVQ 232(R2), F24                   // Capsule.Spills[9]
-	WORD $0x4eb8d6f7                     // fsub v23.4s, v23.4s, v24.4s
-	WORD $0x6e24fef7                     // fdiv v23.4s, v23.4s, v4.4s
-	WORD $0x6e21def9                     // fmul v25.4s, v23.4s, v1.4s
-	FMOVQ 264(R2), F26                   // Capsule.Spills[11]
-	WORD $0x4e39d759                     // fadd v25.4s, v26.4s, v25.4s
-	WORD $0x4eb6d736                     // fsub v22.4s, v25.4s, v22.4s
+	VLD1R (R11), [V26.S4]                // Capsule.AlongX
+	WORD $0x6e3adc9a                     // fmul v26.4s, v4.4s, v26.4s
+	WORD $0x6ebae4db                     // fcmgt v27.4s, v6.4s, v26.4s
+	WORD $0x6e37defc                     // fmul v28.4s, v23.4s, v23.4s
+	FMOVQ F22, 296(R2)                   // Capsule.Spills[13]
+	WORD $0x6e38df16                     // fmul v22.4s, v24.4s, v24.4s
+	FMOVQ F25, 312(R2)                   // Capsule.Spills[14]
+	WORD $0x4e36d796                     // fadd v22.4s, v28.4s, v22.4s
+	WORD $0x6e3adf59                     // fmul v25.4s, v26.4s, v26.4s
+	WORD $0x4e39d6d6                     // fadd v22.4s, v22.4s, v25.4s
+	WORD $0x6ea1fad6                     // fsqrt v22.4s, v22.4s
+	FMOVQ 184(R2), F25                   // Capsule.Spills[6]
+	WORD $0x6e36ff36                     // fdiv v22.4s, v25.4s, v22.4s
+	WORD $0x4e2b1f79                     // and v25.16b, v27.16b, v11.16b
+	WORD $0x6e391ed6                     // eor v22.16b, v22.16b, v25.16b
+	WORD $0x6e36def7                     // fmul v23.4s, v23.4s, v22.4s
+	WORD $0x6e36df18                     // fmul v24.4s, v24.4s, v22.4s
+	WORD $0x6e36df56                     // fmul v22.4s, v26.4s, v22.4s
+	FMOVQ 232(R2), F25                   // Capsule.Spills[9]
+	WORD $0x4eb9d718                     // fsub v24.4s, v24.4s, v25.4s
+	WORD $0x6e24ff18                     // fdiv v24.4s, v24.4s, v4.4s
+	WORD $0x6e21df1a                     // fmul v26.4s, v24.4s, v1.4s
+	FMOVQ 264(R2), F27                   // Capsule.Spills[11]
+	WORD $0x4e3ad77a                     // fadd v26.4s, v27.4s, v26.4s
+	WORD $0x4eb7d757                     // fsub v23.4s, v26.4s, v23.4s
 	ADD $60, R2, R11                     // &Capsule.AxisX
-	VLD1R (R11), [V25.S4]                // Capsule.AxisX
-	WORD $0x6e39fed6                     // fdiv v22.4s, v22.4s, v25.4s
-	WORD $0x6e25def9                     // fmul v25.4s, v23.4s, v5.4s
-	FMOVQ 200(R2), F26                   // Capsule.Spills[7]
-	WORD $0x4e39d759                     // fadd v25.4s, v26.4s, v25.4s
+	VLD1R (R11), [V26.S4]                // Capsule.AxisX
+	WORD $0x6e3afef7                     // fdiv v23.4s, v23.4s, v26.4s
+	WORD $0x6e25df1a                     // fmul v26.4s, v24.4s, v5.4s
+	FMOVQ 216(R2), F27                   // Capsule.Spills[8]
+	WORD $0x4e3ad77a                     // fadd v26.4s, v27.4s, v26.4s
 	ADD $64, R2, R11                     // &Capsule.AxisZ
-	VLD1R (R11), [V26.S4]                // Capsule.AxisZ
-	WORD $0x6e3adeda                     // fmul v26.4s, v22.4s, v26.4s
-	WORD $0x4ebad739                     // fsub v25.4s, v25.4s, v26.4s
-	WORD $0x4eb5d735                     // fsub v21.4s, v25.4s, v21.4s
-	WORD $0x6e26e6f9                     // fcmge v25.4s, v23.4s, v6.4s
-	WORD $0x6e37e5f7                     // fcmge v23.4s, v15.4s, v23.4s
-	WORD $0x4e371f37                     // and v23.16b, v25.16b, v23.16b
-	WORD $0x6e26e6d9                     // fcmge v25.4s, v22.4s, v6.4s
-	WORD $0x6e36e5f6                     // fcmge v22.4s, v15.4s, v22.4s
-	WORD $0x4e361f36                     // and v22.16b, v25.16b, v22.16b
-	WORD $0x4e361ef6                     // and v22.16b, v23.16b, v22.16b
-	WORD $0x4e26e6d6                     // fcmeq v22.4s, v22.4s, v6.4s
-	WORD $0x4eb61eb5                     // orr v21.16b, v21.16b, v22.16b
-	WORD $0x6eb5e456                     // fcmgt v22.4s, v2.4s, v21.4s
-	WORD $0x6e621eb6                     // bsl v22.16b, v21.16b, v2.16b
+	VLD1R (R11), [V27.S4]                // Capsule.AxisZ
+	WORD $0x6e3bdefb                     // fmul v27.4s, v23.4s, v27.4s
+	WORD $0x4ebbd75a                     // fsub v26.4s, v26.4s, v27.4s
+	WORD $0x4eb6d756                     // fsub v22.4s, v26.4s, v22.4s
+	WORD $0x6e26e71a                     // fcmge v26.4s, v24.4s, v6.4s
+	WORD $0x6e38e618                     // fcmge v24.4s, v16.4s, v24.4s
+	WORD $0x4e381f58                     // and v24.16b, v26.16b, v24.16b
+	WORD $0x6e26e6fa                     // fcmge v26.4s, v23.4s, v6.4s
+	WORD $0x6e37e617                     // fcmge v23.4s, v16.4s, v23.4s
+	WORD $0x4e371f57                     // and v23.16b, v26.16b, v23.16b
+	WORD $0x4e371f17                     // and v23.16b, v24.16b, v23.16b
+	WORD $0x4e26e6f7                     // fcmeq v23.4s, v23.4s, v6.4s
+	WORD $0x4eb71ed6                     // orr v22.16b, v22.16b, v23.16b
+	WORD $0x6eb6e457                     // fcmgt v23.4s, v2.4s, v22.4s
+	WORD $0x6e621ed7                     // bsl v23.16b, v22.16b, v2.16b
 	WORD $0x6e21dc22                     // fmul v2.4s, v1.4s, v1.4s
-	WORD $0x6e24dc95                     // fmul v21.4s, v4.4s, v4.4s
-	WORD $0x4e35d442                     // fadd v2.4s, v2.4s, v21.4s
-	WORD $0x6e25dcb5                     // fmul v21.4s, v5.4s, v5.4s
-	WORD $0x4e35d455                     // fadd v21.4s, v2.4s, v21.4s
-	WORD $0x6ea1fab5                     // fsqrt v21.4s, v21.4s
-	WORD $0x6e22fdf7                     // fdiv v23.4s, v15.4s, v2.4s
-	WORD $0x6e35fdf9                     // fdiv v25.4s, v15.4s, v21.4s
-	WORD $0x6e39dcba                     // fmul v26.4s, v5.4s, v25.4s
-	WORD $0x6e39dc42                     // fmul v2.4s, v2.4s, v25.4s
-	FMOVQ 264(R2), F25                   // Capsule.Spills[11]
-	WORD $0x6e24df39                     // fmul v25.4s, v25.4s, v4.4s
-	WORD $0x6e21df18                     // fmul v24.4s, v24.4s, v1.4s
-	WORD $0x4eb8d738                     // fsub v24.4s, v25.4s, v24.4s
-	WORD $0x6e37df19                     // fmul v25.4s, v24.4s, v23.4s
-	WORD $0x6e38df38                     // fmul v24.4s, v25.4s, v24.4s
-	WORD $0x4eb8d698                     // fsub v24.4s, v20.4s, v24.4s
-	WORD $0x6e37df18                     // fmul v24.4s, v24.4s, v23.4s
-	WORD $0x6ea1fb18                     // fsqrt v24.4s, v24.4s
-	FMOVQ 264(R2), F25                   // Capsule.Spills[11]
+	WORD $0x6e24dc96                     // fmul v22.4s, v4.4s, v4.4s
+	WORD $0x4e36d442                     // fadd v2.4s, v2.4s, v22.4s
+	WORD $0x6e25dcb6                     // fmul v22.4s, v5.4s, v5.4s
+	WORD $0x4e36d456                     // fadd v22.4s, v2.4s, v22.4s
+	WORD $0x6ea1fad6                     // fsqrt v22.4s, v22.4s
+	WORD $0x6e22fe18                     // fdiv v24.4s, v16.4s, v2.4s
+	WORD $0x6e36fe1a                     // fdiv v26.4s, v16.4s, v22.4s
+	WORD $0x6e3adcbb                     // fmul v27.4s, v5.4s, v26.4s
+	WORD $0x6e3adc42                     // fmul v2.4s, v2.4s, v26.4s
+	FMOVQ 264(R2), F26                   // Capsule.Spills[11]
+	WORD $0x6e24df5a                     // fmul v26.4s, v26.4s, v4.4s
 	WORD $0x6e21df39                     // fmul v25.4s, v25.4s, v1.4s
-	FMOVQ 232(R2), F27                   // Capsule.Spills[9]
-	WORD $0x6e24df7b                     // fmul v27.4s, v27.4s, v4.4s
-	FMOVQ F21, 264(R2)                   // Capsule.Spills[11]
-	WORD $0x4e3bd735                     // fadd v21.4s, v25.4s, v27.4s
-	WORD $0x6e37deb5                     // fmul v21.4s, v21.4s, v23.4s
-	WORD $0x6e3adf19                     // fmul v25.4s, v24.4s, v26.4s
-	WORD $0x4e39d6b5                     // fadd v21.4s, v21.4s, v25.4s
-	WORD $0x6e2b1eb5                     // eor v21.16b, v21.16b, v11.16b
-	WORD $0x6e25deb9                     // fmul v25.4s, v21.4s, v5.4s
-	FMOVQ 200(R2), F27                   // Capsule.Spills[7]
-	WORD $0x4e39d779                     // fadd v25.4s, v27.4s, v25.4s
-	WORD $0x6e22df18                     // fmul v24.4s, v24.4s, v2.4s
-	WORD $0x4eb8d738                     // fsub v24.4s, v25.4s, v24.4s
-	WORD $0x6e26e6b9                     // fcmge v25.4s, v21.4s, v6.4s
-	WORD $0x6e35e5f5                     // fcmge v21.4s, v15.4s, v21.4s
-	WORD $0x4e351f35                     // and v21.16b, v25.16b, v21.16b
-	WORD $0x4e26e6b5                     // fcmeq v21.4s, v21.4s, v6.4s
-	WORD $0x4eb51f15                     // orr v21.16b, v24.16b, v21.16b
-	WORD $0x6eb5e6d8                     // fcmgt v24.4s, v22.4s, v21.4s
-	WORD $0x6e761eb8                     // bsl v24.16b, v21.16b, v22.16b
-	WORD $0x6e24dc75                     // fmul v21.4s, v3.4s, v4.4s
-	FMOVQ 232(R2), F22                   // Capsule.Spills[9]
-	WORD $0x6e21ded9                     // fmul v25.4s, v22.4s, v1.4s
-	WORD $0x4eb9d6b5                     // fsub v21.4s, v21.4s, v25.4s
-	WORD $0x6e37deb9                     // fmul v25.4s, v21.4s, v23.4s
-	WORD $0x6e35df35                     // fmul v21.4s, v25.4s, v21.4s
-	WORD $0x4eb5d695                     // fsub v21.4s, v20.4s, v21.4s
-	WORD $0x6e37deb5                     // fmul v21.4s, v21.4s, v23.4s
-	WORD $0x6ea1fab5                     // fsqrt v21.4s, v21.4s
+	WORD $0x4eb9d759                     // fsub v25.4s, v26.4s, v25.4s
+	WORD $0x6e38df3a                     // fmul v26.4s, v25.4s, v24.4s
+	WORD $0x6e39df59                     // fmul v25.4s, v26.4s, v25.4s
+	WORD $0x4eb9d6b9                     // fsub v25.4s, v21.4s, v25.4s
+	WORD $0x6ea6e73a                     // fcmgt v26.4s, v25.4s, v6.4s
+	WORD $0x6e661f3a                     // bsl v26.16b, v25.16b, v6.16b
+	FMOVQ 328(R2), F28                   // Capsule.Spills[15]
+	WORD $0x6eb9e799                     // fcmgt v25.4s, v28.4s, v25.4s
+	WORD $0x4eb91f59                     // orr v25.16b, v26.16b, v25.16b
+	WORD $0x6e38df39                     // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6ea1fb39                     // fsqrt v25.4s, v25.4s
+	FMOVQ 264(R2), F26                   // Capsule.Spills[11]
+	WORD $0x6e21df5a                     // fmul v26.4s, v26.4s, v1.4s
+	FMOVQ 232(R2), F28                   // Capsule.Spills[9]
+	WORD $0x6e24df9c                     // fmul v28.4s, v28.4s, v4.4s
+	FMOVQ F22, 264(R2)                   // Capsule.Spills[11]
+	WORD $0x4e3cd756                     // fadd v22.4s, v26.4s, v28.4s
+	WORD $0x6e38ded6                     // fmul v22.4s, v22.4s, v24.4s
+	WORD $0x6e3bdf3a                     // fmul v26.4s, v25.4s, v27.4s
+	WORD $0x4e3ad6d6                     // fadd v22.4s, v22.4s, v26.4s
+	WORD $0x6e2b1ed6                     // eor v22.16b, v22.16b, v11.16b
+	WORD $0x6e25deda                     // fmul v26.4s, v22.4s, v5.4s
+	FMOVQ 216(R2), F28                   // Capsule.Spills[8]
+	WORD $0x4e3ad79a                     // fadd v26.4s, v28.4s, v26.4s
+	WORD $0x6e22df39                     // fmul v25.4s, v25.4s, v2.4s
+	WORD $0x4eb9d759                     // fsub v25.4s, v26.4s, v25.4s
+	WORD $0x6e26e6da                     // fcmge v26.4s, v22.4s, v6.4s
+	WORD $0x6e36e616                     // fcmge v22.4s, v16.4s, v22.4s
+	WORD $0x4e361f56                     // and v22.16b, v26.16b, v22.16b
+	WORD $0x4e26e6d6                     // fcmeq v22.4s, v22.4s, v6.4s
+	WORD $0x4eb61f36                     // orr v22.16b, v25.16b, v22.16b
+	WORD $0x6eb6e6f9                     // fcmgt v25.4s, v23.4s, v22.4s
+	WORD $0x6e771ed9                     // bsl v25.16b, v22.16b, v23.16b
+	WORD $0x6e24dc76                     // fmul v22.4s, v3.4s, v4.4s
+	FMOVQ 232(R2), F23                   // Capsule.Spills[9]
+	WORD $0x6e21defa                     // fmul v26.4s, v23.4s, v1.4s
+	WORD $0x4ebad6d6                     // fsub v22.4s, v22.4s, v26.4s
+	WORD $0x6e38deda                     // fmul v26.4s, v22.4s, v24.4s
+	WORD $0x6e36df56                     // fmul v22.4s, v26.4s, v22.4s
+	WORD $0x4eb6d6b6                     // fsub v22.4s, v21.4s, v22.4s
+	WORD $0x6ea6e6da                     // fcmgt v26.4s, v22.4s, v6.4s
+	WORD $0x6e661eda                     // bsl v26.16b, v22.16b, v6.16b
+	FMOVQ 328(R2), F28                   // Capsule.Spills[15]
+	WORD $0x6eb6e796                     // fcmgt v22.4s, v28.4s, v22.4s
+	WORD $0x4eb61f56                     // orr v22.16b, v26.16b, v22.16b
+	WORD $0x6e38ded6                     // fmul v22.4s, v22.4s, v24.4s
+	WORD $0x6ea1fad6                     // fsqrt v22.4s, v22.4s
 	WORD $0x6e21dc61                     // fmul v1.4s, v3.4s, v1.4s
-	WORD $0x6e24dec3                     // fmul v3.4s, v22.4s, v4.4s
+	WORD $0x6e24dee3                     // fmul v3.4s, v23.4s, v4.4s
 	WORD $0x4e23d421                     // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x6e37dc21                     // fmul v1.4s, v1.4s, v23.4s
-	WORD $0x6e3adea3                     // fmul v3.4s, v21.4s, v26.4s
+	WORD $0x6e38dc21                     // fmul v1.4s, v1.4s, v24.4s
+	WORD $0x6e3bdec3                     // fmul v3.4s, v22.4s, v27.4s
 	WORD $0x4e23d421                     // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x6e2b1c21                     // eor v1.16b, v1.16b, v11.16b
 	WORD $0x6e25dc23                     // fmul v3.4s, v1.4s, v5.4s
-	WORD $0x4e23d663                     // fadd v3.4s, v19.4s, v3.4s
-	WORD $0x6e22dea2                     // fmul v2.4s, v21.4s, v2.4s
+	WORD $0x4e23d683                     // fadd v3.4s, v20.4s, v3.4s
+	WORD $0x6e22dec2                     // fmul v2.4s, v22.4s, v2.4s
 	WORD $0x4ea2d462                     // fsub v2.4s, v3.4s, v2.4s
 	WORD $0x6e26e423                     // fcmge v3.4s, v1.4s, v6.4s
-	WORD $0x6e21e5e1                     // fcmge v1.4s, v15.4s, v1.4s
+	WORD $0x6e21e601                     // fcmge v1.4s, v16.4s, v1.4s
 	WORD $0x4e211c61                     // and v1.16b, v3.16b, v1.16b
 	WORD $0x4e26e421                     // fcmeq v1.4s, v1.4s, v6.4s
 	WORD $0x4ea11c41                     // orr v1.16b, v2.16b, v1.16b
-	WORD $0x6ea1e702                     // fcmgt v2.4s, v24.4s, v1.4s
-	WORD $0x6e781c22                     // bsl v2.16b, v1.16b, v24.16b
+	WORD $0x6ea1e722                     // fcmgt v2.4s, v25.4s, v1.4s
+	WORD $0x6e791c22                     // bsl v2.16b, v1.16b, v25.16b
 
 	// Edge 2.
 	FMOVQ 280(R2), F1                    // Capsule.Spills[12]
@@ -10762,134 +10925,144 @@ vector2:
 	FMOVQ 248(R2), F3                    // Capsule.Spills[10]
 	FMOVQ 312(R2), F4                    // Capsule.Spills[14]
 	WORD $0x4ea3d484                     // fsub v4.4s, v4.4s, v3.4s
-	FMOVQ 216(R2), F5                    // Capsule.Spills[8]
-	FMOVQ 296(R2), F19                   // Capsule.Spills[13]
-	WORD $0x4ea5d673                     // fsub v19.4s, v19.4s, v5.4s
+	FMOVQ 200(R2), F5                    // Capsule.Spills[7]
+	FMOVQ 296(R2), F20                   // Capsule.Spills[13]
+	WORD $0x4ea5d694                     // fsub v20.4s, v20.4s, v5.4s
 	ADD $60, R2, R11                     // &Capsule.AxisX
-	VLD1R (R11), [V21.S4]                // Capsule.AxisX
-	WORD $0x4eb5d421                     // fsub v1.4s, v1.4s, v21.4s
+	VLD1R (R11), [V22.S4]                // Capsule.AxisX
+	WORD $0x4eb6d421                     // fsub v1.4s, v1.4s, v22.4s
 	ADD $64, R2, R11                     // &Capsule.AxisZ
-	VLD1R (R11), [V21.S4]                // Capsule.AxisZ
-	WORD $0x4eb5d4a5                     // fsub v5.4s, v5.4s, v21.4s
+	VLD1R (R11), [V22.S4]                // Capsule.AxisZ
+	WORD $0x4eb6d4a5                     // fsub v5.4s, v5.4s, v22.4s
 	ADD $72, R2, R11                     // &Capsule.AlongZ
-	VLD1R (R11), [V21.S4]                // Capsule.AlongZ
-	WORD $0x6e35dc96                     // fmul v22.4s, v4.4s, v21.4s
-	WORD $0x6e2b1ed6                     // eor v22.16b, v22.16b, v11.16b
-	WORD $0x6e35dc15                     // fmul v21.4s, v0.4s, v21.4s
+	VLD1R (R11), [V22.S4]                // Capsule.AlongZ
+	WORD $0x6e36dc97                     // fmul v23.4s, v4.4s, v22.4s
+	WORD $0x6e2b1ef7                     // eor v23.16b, v23.16b, v11.16b
+	WORD $0x6e36dc16                     // fmul v22.4s, v0.4s, v22.4s
 	ADD $68, R2, R11                     // &Capsule.AlongX
-	VLD1R (R11), [V23.S4]                // Capsule.AlongX
-	WORD $0x6e37de77                     // fmul v23.4s, v19.4s, v23.4s
-	WORD $0x4eb7d6b5                     // fsub v21.4s, v21.4s, v23.4s
+	VLD1R (R11), [V24.S4]                // Capsule.AlongX
+	WORD $0x6e38de98                     // fmul v24.4s, v20.4s, v24.4s
+	WORD $0x4eb8d6d6                     // fsub v22.4s, v22.4s, v24.4s
 	ADD $68, R2, R11                     // &Capsule.AlongX
-	VLD1R (R11), [V23.S4]                // Capsule.AlongX
-	WORD $0x6e37dc97                     // fmul v23.4s, v4.4s, v23.4s
-	WORD $0x6eb7e4d8                     // fcmgt v24.4s, v6.4s, v23.4s
-	WORD $0x6e36ded9                     // fmul v25.4s, v22.4s, v22.4s
-	WORD $0x6e35deba                     // fmul v26.4s, v21.4s, v21.4s
-	WORD $0x4e3ad739                     // fadd v25.4s, v25.4s, v26.4s
+	VLD1R (R11), [V24.S4]                // Capsule.AlongX
+	WORD $0x6e38dc98                     // fmul v24.4s, v4.4s, v24.4s
+	WORD $0x6eb8e4d9                     // fcmgt v25.4s, v6.4s, v24.4s
 	WORD $0x6e37defa                     // fmul v26.4s, v23.4s, v23.4s
-	WORD $0x4e3ad739                     // fadd v25.4s, v25.4s, v26.4s
-	WORD $0x6ea1fb39                     // fsqrt v25.4s, v25.4s
-	FMOVQ 184(R2), F26                   // Capsule.Spills[6]
-	WORD $0x6e39ff59                     // fdiv v25.4s, v26.4s, v25.4s
-	WORD $0x4e2b1f18                     // and v24.16b, v24.16b, v11.16b
-	WORD $0x6e381f38                     // eor v24.16b, v25.16b, v24.16b
-	WORD $0x6e38ded6                     // fmul v22.4s, v22.4s, v24.4s
-	WORD $0x6e38deb5                     // fmul v21.4s, v21.4s, v24.4s
-	WORD $0x6e38def7                     // fmul v23.4s, v23.4s, v24.4s
-	WORD $0x4ea3d6b5                     // fsub v21.4s, v21.4s, v3.4s
-	WORD $0x6e24feb5                     // fdiv v21.4s, v21.4s, v4.4s
-	WORD $0x6e20deb8                     // fmul v24.4s, v21.4s, v0.4s
-	FMOVQ 280(R2), F25                   // Capsule.Spills[12]
-	WORD $0x4e38d738                     // fadd v24.4s, v25.4s, v24.4s
-	WORD $0x4eb6d716                     // fsub v22.4s, v24.4s, v22.4s
-	ADD $60, R2, R11                     // &Capsule.AxisX
-	VLD1R (R11), [V24.S4]                // Capsule.AxisX
-	WORD $0x6e38fed6                     // fdiv v22.4s, v22.4s, v24.4s
-	WORD $0x6e33deb8                     // fmul v24.4s, v21.4s, v19.4s
-	FMOVQ 216(R2), F26                   // Capsule.Spills[8]
-	WORD $0x4e38d758                     // fadd v24.4s, v26.4s, v24.4s
-	ADD $64, R2, R11                     // &Capsule.AxisZ
-	VLD1R (R11), [V26.S4]                // Capsule.AxisZ
-	WORD $0x6e3adeda                     // fmul v26.4s, v22.4s, v26.4s
-	WORD $0x4ebad718                     // fsub v24.4s, v24.4s, v26.4s
-	WORD $0x4eb7d717                     // fsub v23.4s, v24.4s, v23.4s
-	WORD $0x6e26e6b8                     // fcmge v24.4s, v21.4s, v6.4s
-	WORD $0x6e35e5f5                     // fcmge v21.4s, v15.4s, v21.4s
-	WORD $0x4e351f15                     // and v21.16b, v24.16b, v21.16b
-	WORD $0x6e26e6d8                     // fcmge v24.4s, v22.4s, v6.4s
-	WORD $0x6e36e5f6                     // fcmge v22.4s, v15.4s, v22.4s
-	WORD $0x4e361f16                     // and v22.16b, v24.16b, v22.16b
-	WORD $0x4e361eb5                     // and v21.16b, v21.16b, v22.16b
-	WORD $0x4e26e6b5                     // fcmeq v21.4s, v21.4s, v6.4s
-	WORD $0x4eb51ef5                     // orr v21.16b, v23.16b, v21.16b
-	WORD $0x6eb5e456                     // fcmgt v22.4s, v2.4s, v21.4s
-	WORD $0x6e621eb6                     // bsl v22.16b, v21.16b, v2.16b
-	WORD $0x6e20dc02                     // fmul v2.4s, v0.4s, v0.4s
-	WORD $0x6e24dc95                     // fmul v21.4s, v4.4s, v4.4s
-	WORD $0x4e35d442                     // fadd v2.4s, v2.4s, v21.4s
-	WORD $0x6e33de75                     // fmul v21.4s, v19.4s, v19.4s
-	WORD $0x4e35d455                     // fadd v21.4s, v2.4s, v21.4s
-	WORD $0x6ea1fab5                     // fsqrt v21.4s, v21.4s
-	WORD $0x6e22fdf7                     // fdiv v23.4s, v15.4s, v2.4s
-	WORD $0x6e35fdf8                     // fdiv v24.4s, v15.4s, v21.4s
-	WORD $0x6e38de7a                     // fmul v26.4s, v19.4s, v24.4s
-	WORD $0x6e38dc42                     // fmul v2.4s, v2.4s, v24.4s
-	WORD $0x6e24df38                     // fmul v24.4s, v25.4s, v4.4s
-	WORD $0x6e20dc63                     // fmul v3.4s, v3.4s, v0.4s
-	WORD $0x4ea3d703                     // fsub v3.4s, v24.4s, v3.4s
-	WORD $0x6e37dc78                     // fmul v24.4s, v3.4s, v23.4s
-	WORD $0x6e23df03                     // fmul v3.4s, v24.4s, v3.4s
-	WORD $0x4ea3d683                     // fsub v3.4s, v20.4s, v3.4s
-	WORD $0x6e37dc63                     // fmul v3.4s, v3.4s, v23.4s
-	WORD $0x6ea1f863                     // fsqrt v3.4s, v3.4s
-	WORD $0x6e20df38                     // fmul v24.4s, v25.4s, v0.4s
-	FMOVQ 248(R2), F25                   // Capsule.Spills[10]
-	WORD $0x6e24df39                     // fmul v25.4s, v25.4s, v4.4s
-	WORD $0x4e39d718                     // fadd v24.4s, v24.4s, v25.4s
-	WORD $0x6e37df18                     // fmul v24.4s, v24.4s, v23.4s
-	WORD $0x6e3adc79                     // fmul v25.4s, v3.4s, v26.4s
-	WORD $0x4e39d718                     // fadd v24.4s, v24.4s, v25.4s
-	WORD $0x6e2b1f18                     // eor v24.16b, v24.16b, v11.16b
-	WORD $0x6e33df19                     // fmul v25.4s, v24.4s, v19.4s
-	FMOVQ 216(R2), F27                   // Capsule.Spills[8]
-	WORD $0x4e39d779                     // fadd v25.4s, v27.4s, v25.4s
-	WORD $0x6e22dc63                     // fmul v3.4s, v3.4s, v2.4s
-	WORD $0x4ea3d723                     // fsub v3.4s, v25.4s, v3.4s
-	WORD $0x6e26e719                     // fcmge v25.4s, v24.4s, v6.4s
-	WORD $0x6e38e5f8                     // fcmge v24.4s, v15.4s, v24.4s
-	WORD $0x4e381f38                     // and v24.16b, v25.16b, v24.16b
-	WORD $0x4e26e718                     // fcmeq v24.4s, v24.4s, v6.4s
-	WORD $0x4eb81c63                     // orr v3.16b, v3.16b, v24.16b
-	WORD $0x6ea3e6d8                     // fcmgt v24.4s, v22.4s, v3.4s
-	WORD $0x6e761c78                     // bsl v24.16b, v3.16b, v22.16b
-	WORD $0x6e24dc23                     // fmul v3.4s, v1.4s, v4.4s
-	FMOVQ 248(R2), F22                   // Capsule.Spills[10]
+	WORD $0x6e36dedb                     // fmul v27.4s, v22.4s, v22.4s
+	WORD $0x4e3bd75a                     // fadd v26.4s, v26.4s, v27.4s
+	WORD $0x6e38df1b                     // fmul v27.4s, v24.4s, v24.4s
+	WORD $0x4e3bd75a                     // fadd v26.4s, v26.4s, v27.4s
+	WORD $0x6ea1fb5a                     // fsqrt v26.4s, v26.4s
+	FMOVQ 184(R2), F27                   // Capsule.Spills[6]
+	WORD $0x6e3aff7a                     // fdiv v26.4s, v27.4s, v26.4s
+	WORD $0x4e2b1f39                     // and v25.16b, v25.16b, v11.16b
+	WORD $0x6e391f59                     // eor v25.16b, v26.16b, v25.16b
+	WORD $0x6e39def7                     // fmul v23.4s, v23.4s, v25.4s
+	WORD $0x6e39ded6                     // fmul v22.4s, v22.4s, v25.4s
+	WORD $0x6e39df18                     // fmul v24.4s, v24.4s, v25.4s
+	WORD $0x4ea3d6d6                     // fsub v22.4s, v22.4s, v3.4s
+	WORD $0x6e24fed6                     // fdiv v22.4s, v22.4s, v4.4s
 	WORD $0x6e20ded9                     // fmul v25.4s, v22.4s, v0.4s
-	WORD $0x4eb9d463                     // fsub v3.4s, v3.4s, v25.4s
-	WORD $0x6e37dc79                     // fmul v25.4s, v3.4s, v23.4s
+	FMOVQ 280(R2), F26                   // Capsule.Spills[12]
+	WORD $0x4e39d759                     // fadd v25.4s, v26.4s, v25.4s
+	WORD $0x4eb7d737                     // fsub v23.4s, v25.4s, v23.4s
+	ADD $60, R2, R11                     // &Capsule.AxisX
+	VLD1R (R11), [V25.S4]                // Capsule.AxisX
+	WORD $0x6e39fef7                     // fdiv v23.4s, v23.4s, v25.4s
+	WORD $0x6e34ded9                     // fmul v25.4s, v22.4s, v20.4s
+	FMOVQ 200(R2), F27                   // Capsule.Spills[7]
+	WORD $0x4e39d779                     // fadd v25.4s, v27.4s, v25.4s
+	ADD $64, R2, R11                     // &Capsule.AxisZ
+	VLD1R (R11), [V27.S4]                // Capsule.AxisZ
+	WORD $0x6e3bdefb                     // fmul v27.4s, v23.4s, v27.4s
+	WORD $0x4ebbd739                     // fsub v25.4s, v25.4s, v27.4s
+	WORD $0x4eb8d738                     // fsub v24.4s, v25.4s, v24.4s
+	WORD $0x6e26e6d9                     // fcmge v25.4s, v22.4s, v6.4s
+	WORD $0x6e36e616                     // fcmge v22.4s, v16.4s, v22.4s
+	WORD $0x4e361f36                     // and v22.16b, v25.16b, v22.16b
+	WORD $0x6e26e6f9                     // fcmge v25.4s, v23.4s, v6.4s
+	WORD $0x6e37e617                     // fcmge v23.4s, v16.4s, v23.4s
+	WORD $0x4e371f37                     // and v23.16b, v25.16b, v23.16b
+	WORD $0x4e371ed6                     // and v22.16b, v22.16b, v23.16b
+	WORD $0x4e26e6d6                     // fcmeq v22.4s, v22.4s, v6.4s
+	WORD $0x4eb61f16                     // orr v22.16b, v24.16b, v22.16b
+	WORD $0x6eb6e457                     // fcmgt v23.4s, v2.4s, v22.4s
+	WORD $0x6e621ed7                     // bsl v23.16b, v22.16b, v2.16b
+	WORD $0x6e20dc02                     // fmul v2.4s, v0.4s, v0.4s
+	WORD $0x6e24dc96                     // fmul v22.4s, v4.4s, v4.4s
+	WORD $0x4e36d442                     // fadd v2.4s, v2.4s, v22.4s
+	WORD $0x6e34de96                     // fmul v22.4s, v20.4s, v20.4s
+	WORD $0x4e36d456                     // fadd v22.4s, v2.4s, v22.4s
+	WORD $0x6ea1fad6                     // fsqrt v22.4s, v22.4s
+	WORD $0x6e22fe18                     // fdiv v24.4s, v16.4s, v2.4s
+	WORD $0x6e36fe19                     // fdiv v25.4s, v16.4s, v22.4s
+	WORD $0x6e39de9b                     // fmul v27.4s, v20.4s, v25.4s
+	WORD $0x6e39dc42                     // fmul v2.4s, v2.4s, v25.4s
+	WORD $0x6e24df59                     // fmul v25.4s, v26.4s, v4.4s
+	WORD $0x6e20dc63                     // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x4ea3d723                     // fsub v3.4s, v25.4s, v3.4s
+	WORD $0x6e38dc79                     // fmul v25.4s, v3.4s, v24.4s
 	WORD $0x6e23df23                     // fmul v3.4s, v25.4s, v3.4s
-	WORD $0x4ea3d683                     // fsub v3.4s, v20.4s, v3.4s
-	WORD $0x6e37dc63                     // fmul v3.4s, v3.4s, v23.4s
+	WORD $0x4ea3d6a3                     // fsub v3.4s, v21.4s, v3.4s
+	WORD $0x6ea6e479                     // fcmgt v25.4s, v3.4s, v6.4s
+	WORD $0x6e661c79                     // bsl v25.16b, v3.16b, v6.16b
+	FMOVQ 328(R2), F28                   // Capsule.Spills[15]
+	WORD $0x6ea3e783                     // fcmgt v3.4s, v28.4s, v3.4s
+	WORD $0x4ea31f23                     // orr v3.16b, v25.16b, v3.16b
+	WORD $0x6e38dc63                     // fmul v3.4s, v3.4s, v24.4s
+	WORD $0x6ea1f863                     // fsqrt v3.4s, v3.4s
+	WORD $0x6e20df59                     // fmul v25.4s, v26.4s, v0.4s
+	FMOVQ 248(R2), F26                   // Capsule.Spills[10]
+	WORD $0x6e24df5a                     // fmul v26.4s, v26.4s, v4.4s
+	WORD $0x4e3ad739                     // fadd v25.4s, v25.4s, v26.4s
+	WORD $0x6e38df39                     // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6e3bdc7a                     // fmul v26.4s, v3.4s, v27.4s
+	WORD $0x4e3ad739                     // fadd v25.4s, v25.4s, v26.4s
+	WORD $0x6e2b1f39                     // eor v25.16b, v25.16b, v11.16b
+	WORD $0x6e34df3a                     // fmul v26.4s, v25.4s, v20.4s
+	FMOVQ 200(R2), F28                   // Capsule.Spills[7]
+	WORD $0x4e3ad79a                     // fadd v26.4s, v28.4s, v26.4s
+	WORD $0x6e22dc63                     // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x4ea3d743                     // fsub v3.4s, v26.4s, v3.4s
+	WORD $0x6e26e73a                     // fcmge v26.4s, v25.4s, v6.4s
+	WORD $0x6e39e619                     // fcmge v25.4s, v16.4s, v25.4s
+	WORD $0x4e391f59                     // and v25.16b, v26.16b, v25.16b
+	WORD $0x4e26e739                     // fcmeq v25.4s, v25.4s, v6.4s
+	WORD $0x4eb91c63                     // orr v3.16b, v3.16b, v25.16b
+	WORD $0x6ea3e6f9                     // fcmgt v25.4s, v23.4s, v3.4s
+	WORD $0x6e771c79                     // bsl v25.16b, v3.16b, v23.16b
+	WORD $0x6e24dc23                     // fmul v3.4s, v1.4s, v4.4s
+	FMOVQ 248(R2), F23                   // Capsule.Spills[10]
+	WORD $0x6e20defa                     // fmul v26.4s, v23.4s, v0.4s
+	WORD $0x4ebad463                     // fsub v3.4s, v3.4s, v26.4s
+	WORD $0x6e38dc7a                     // fmul v26.4s, v3.4s, v24.4s
+	WORD $0x6e23df43                     // fmul v3.4s, v26.4s, v3.4s
+	WORD $0x4ea3d6a3                     // fsub v3.4s, v21.4s, v3.4s
+	WORD $0x6ea6e475                     // fcmgt v21.4s, v3.4s, v6.4s
+	WORD $0x6e661c75                     // bsl v21.16b, v3.16b, v6.16b
+	FMOVQ 328(R2), F26                   // Capsule.Spills[15]
+	WORD $0x6ea3e743                     // fcmgt v3.4s, v26.4s, v3.4s
+	WORD $0x4ea31ea3                     // orr v3.16b, v21.16b, v3.16b
+	WORD $0x6e38dc63                     // fmul v3.4s, v3.4s, v24.4s
 	WORD $0x6ea1f863                     // fsqrt v3.4s, v3.4s
 	WORD $0x6e20dc20                     // fmul v0.4s, v1.4s, v0.4s
-	WORD $0x6e24dec1                     // fmul v1.4s, v22.4s, v4.4s
+	WORD $0x6e24dee1                     // fmul v1.4s, v23.4s, v4.4s
 	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x6e37dc00                     // fmul v0.4s, v0.4s, v23.4s
-	WORD $0x6e3adc61                     // fmul v1.4s, v3.4s, v26.4s
+	WORD $0x6e38dc00                     // fmul v0.4s, v0.4s, v24.4s
+	WORD $0x6e3bdc61                     // fmul v1.4s, v3.4s, v27.4s
 	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x6e2b1c00                     // eor v0.16b, v0.16b, v11.16b
-	WORD $0x6e33dc01                     // fmul v1.4s, v0.4s, v19.4s
+	WORD $0x6e34dc01                     // fmul v1.4s, v0.4s, v20.4s
 	WORD $0x4e21d4a1                     // fadd v1.4s, v5.4s, v1.4s
 	WORD $0x6e22dc62                     // fmul v2.4s, v3.4s, v2.4s
 	WORD $0x4ea2d421                     // fsub v1.4s, v1.4s, v2.4s
 	WORD $0x6e26e402                     // fcmge v2.4s, v0.4s, v6.4s
-	WORD $0x6e20e5e0                     // fcmge v0.4s, v15.4s, v0.4s
+	WORD $0x6e20e600                     // fcmge v0.4s, v16.4s, v0.4s
 	WORD $0x4e201c40                     // and v0.16b, v2.16b, v0.16b
 	WORD $0x4e26e400                     // fcmeq v0.4s, v0.4s, v6.4s
 	WORD $0x4ea01c20                     // orr v0.16b, v1.16b, v0.16b
-	WORD $0x6ea0e701                     // fcmgt v1.4s, v24.4s, v0.4s
-	WORD $0x6e781c01                     // bsl v1.16b, v0.16b, v24.16b
+	WORD $0x6ea0e721                     // fcmgt v1.4s, v25.4s, v0.4s
+	WORD $0x6e791c01                     // bsl v1.16b, v0.16b, v25.16b
 	FMOVQ 168(R2), F0                    // Capsule.Spills[5]
 	WORD $0x6ea1e402                     // fcmgt v2.4s, v0.4s, v1.4s
 	WORD $0x6e611c02                     // bsl v2.16b, v0.16b, v1.16b
@@ -10907,143 +11080,143 @@ vector2:
 	FMOVQ 136(R2), F5                    // Capsule.Spills[3]
 	WORD $0x6ea5e4c5                     // fcmgt v5.4s, v6.4s, v5.4s
 	ADD $12, R2, R11                     // &Capsule.Axis[0]
-	VLD1R (R11), [V19.S4]                // Capsule.Axis[0]
-	WORD $0x4e331cb3                     // and v19.16b, v5.16b, v19.16b
-	WORD $0x4e33d421                     // fadd v1.4s, v1.4s, v19.4s
+	VLD1R (R11), [V20.S4]                // Capsule.Axis[0]
+	WORD $0x4e341cb4                     // and v20.16b, v5.16b, v20.16b
+	WORD $0x4e34d421                     // fadd v1.4s, v1.4s, v20.4s
 	ADD $16, R2, R11                     // &Capsule.Axis[1]
-	VLD1R (R11), [V19.S4]                // Capsule.Axis[1]
-	WORD $0x4e331cb3                     // and v19.16b, v5.16b, v19.16b
-	WORD $0x4e33d463                     // fadd v3.4s, v3.4s, v19.4s
+	VLD1R (R11), [V20.S4]                // Capsule.Axis[1]
+	WORD $0x4e341cb4                     // and v20.16b, v5.16b, v20.16b
+	WORD $0x4e34d463                     // fadd v3.4s, v3.4s, v20.4s
 	ADD $20, R2, R11                     // &Capsule.Axis[2]
-	VLD1R (R11), [V19.S4]                // Capsule.Axis[2]
-	WORD $0x4e331ca5                     // and v5.16b, v5.16b, v19.16b
+	VLD1R (R11), [V20.S4]                // Capsule.Axis[2]
+	WORD $0x4e341ca5                     // and v5.16b, v5.16b, v20.16b
 	WORD $0x4e25d484                     // fadd v4.4s, v4.4s, v5.4s
 	FMOVQ 152(R2), F5                    // Capsule.Spills[4]
-	WORD $0x6e30dca5                     // fmul v5.4s, v5.4s, v16.4s
-	FMOVQ 120(R2), F19                   // Capsule.Spills[2]
-	WORD $0x6e33dca5                     // fmul v5.4s, v5.4s, v19.4s
-	WORD $0x6eb1e400                     // fcmgt v0.4s, v0.4s, v17.4s
-	FMOVQ 328(R2), F19                   // Capsule.Spills[15]
-	WORD $0x6e33dcb3                     // fmul v19.4s, v5.4s, v19.4s
-	FMOVQ 96(R10), F20                   // Leaf.X1
-	FMOVQ 64(R10), F22                   // Leaf.X0
-	WORD $0x4eb6d694                     // fsub v20.4s, v20.4s, v22.4s
-	FMOVQ 192(R10), F23                  // Leaf.Y1
-	FMOVQ 160(R10), F24                  // Leaf.Y0
-	WORD $0x4eb8d6f7                     // fsub v23.4s, v23.4s, v24.4s
-	FMOVQ 288(R10), F25                  // Leaf.Z1
-	FMOVQ 256(R10), F26                  // Leaf.Z0
-	WORD $0x4ebad739                     // fsub v25.4s, v25.4s, v26.4s
-	VLD1R (R2), [V26.S4]                 // Capsule.A[0]
-	WORD $0x4eb6d756                     // fsub v22.4s, v26.4s, v22.4s
-	ADD $4, R2, R11                      // &Capsule.A[1]
-	VLD1R (R11), [V26.S4]                // Capsule.A[1]
-	WORD $0x4eb8d758                     // fsub v24.4s, v26.4s, v24.4s
-	ADD $8, R2, R11                      // &Capsule.A[2]
-	VLD1R (R11), [V26.S4]                // Capsule.A[2]
+	WORD $0x6e31dca5                     // fmul v5.4s, v5.4s, v17.4s
+	FMOVQ 120(R2), F20                   // Capsule.Spills[2]
+	WORD $0x6e34dca5                     // fmul v5.4s, v5.4s, v20.4s
+	WORD $0x6eb2e400                     // fcmgt v0.4s, v0.4s, v18.4s
+	FMOVQ 344(R2), F20                   // Capsule.Spills[16]
+	WORD $0x6e34dcb4                     // fmul v20.4s, v5.4s, v20.4s
+	FMOVQ 96(R10), F21                   // Leaf.X1
+	FMOVQ 64(R10), F23                   // Leaf.X0
+	WORD $0x4eb7d6b5                     // fsub v21.4s, v21.4s, v23.4s
+	FMOVQ 192(R10), F24                  // Leaf.Y1
+	FMOVQ 160(R10), F25                  // Leaf.Y0
+	WORD $0x4eb9d718                     // fsub v24.4s, v24.4s, v25.4s
+	FMOVQ 288(R10), F26                  // Leaf.Z1
 	FMOVQ 256(R10), F27                  // Leaf.Z0
 	WORD $0x4ebbd75a                     // fsub v26.4s, v26.4s, v27.4s
-	WORD $0x4e21d6d6                     // fadd v22.4s, v22.4s, v1.4s
-	WORD $0x4e23d718                     // fadd v24.4s, v24.4s, v3.4s
-	WORD $0x4e24d75a                     // fadd v26.4s, v26.4s, v4.4s
-	WORD $0x6e3adefb                     // fmul v27.4s, v23.4s, v26.4s
+	VLD1R (R2), [V27.S4]                 // Capsule.A[0]
+	WORD $0x4eb7d777                     // fsub v23.4s, v27.4s, v23.4s
+	ADD $4, R2, R11                      // &Capsule.A[1]
+	VLD1R (R11), [V27.S4]                // Capsule.A[1]
+	WORD $0x4eb9d779                     // fsub v25.4s, v27.4s, v25.4s
+	ADD $8, R2, R11                      // &Capsule.A[2]
+	VLD1R (R11), [V27.S4]                // Capsule.A[2]
+	FMOVQ 256(R10), F28                  // Leaf.Z0
+	WORD $0x4ebcd77b                     // fsub v27.4s, v27.4s, v28.4s
+	WORD $0x4e21d6f7                     // fadd v23.4s, v23.4s, v1.4s
+	WORD $0x4e23d739                     // fadd v25.4s, v25.4s, v3.4s
+	WORD $0x4e24d77b                     // fadd v27.4s, v27.4s, v4.4s
+	WORD $0x6e3bdf1c                     // fmul v28.4s, v24.4s, v27.4s
 	FMOVQ F2, 120(R2)                    // Capsule.Spills[2]
-	WORD $0x6e38df22                     // fmul v2.4s, v25.4s, v24.4s
-	FMOVQ F21, 136(R2)                   // Capsule.Spills[3]
-	WORD $0x4ea2d762                     // fsub v2.4s, v27.4s, v2.4s
-	FMOVQ 352(R10), F21                  // Leaf.NormalX
-	WORD $0x6e22dea2                     // fmul v2.4s, v21.4s, v2.4s
-	WORD $0x6e36df35                     // fmul v21.4s, v25.4s, v22.4s
-	WORD $0x6e3ade99                     // fmul v25.4s, v20.4s, v26.4s
-	WORD $0x4eb9d6b5                     // fsub v21.4s, v21.4s, v25.4s
-	FMOVQ 384(R10), F25                  // Leaf.NormalY
-	WORD $0x6e35df35                     // fmul v21.4s, v25.4s, v21.4s
+	WORD $0x6e39df42                     // fmul v2.4s, v26.4s, v25.4s
+	FMOVQ F22, 136(R2)                   // Capsule.Spills[3]
+	WORD $0x4ea2d782                     // fsub v2.4s, v28.4s, v2.4s
+	FMOVQ 352(R10), F22                  // Leaf.NormalX
+	WORD $0x6e22dec2                     // fmul v2.4s, v22.4s, v2.4s
+	WORD $0x6e37df56                     // fmul v22.4s, v26.4s, v23.4s
+	WORD $0x6e3bdeba                     // fmul v26.4s, v21.4s, v27.4s
+	WORD $0x4ebad6d6                     // fsub v22.4s, v22.4s, v26.4s
+	FMOVQ 384(R10), F26                  // Leaf.NormalY
+	WORD $0x6e36df56                     // fmul v22.4s, v26.4s, v22.4s
+	WORD $0x4e36d442                     // fadd v2.4s, v2.4s, v22.4s
+	WORD $0x6e39deb5                     // fmul v21.4s, v21.4s, v25.4s
+	WORD $0x6e37df16                     // fmul v22.4s, v24.4s, v23.4s
+	WORD $0x4eb6d6b5                     // fsub v21.4s, v21.4s, v22.4s
+	FMOVQ 416(R10), F22                  // Leaf.NormalZ
+	WORD $0x6e35ded5                     // fmul v21.4s, v22.4s, v21.4s
 	WORD $0x4e35d442                     // fadd v2.4s, v2.4s, v21.4s
-	WORD $0x6e38de94                     // fmul v20.4s, v20.4s, v24.4s
-	WORD $0x6e36def5                     // fmul v21.4s, v23.4s, v22.4s
-	WORD $0x4eb5d694                     // fsub v20.4s, v20.4s, v21.4s
-	FMOVQ 416(R10), F21                  // Leaf.NormalZ
-	WORD $0x6e34deb4                     // fmul v20.4s, v21.4s, v20.4s
-	WORD $0x4e34d442                     // fadd v2.4s, v2.4s, v20.4s
-	WORD $0x6eb3e442                     // fcmgt v2.4s, v2.4s, v19.4s
+	WORD $0x6eb4e442                     // fcmgt v2.4s, v2.4s, v20.4s
 	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
 	FMOVQ 264(R2), F2                    // Capsule.Spills[11]
 	WORD $0x6e22dca2                     // fmul v2.4s, v5.4s, v2.4s
-	FMOVQ 128(R10), F19                  // Leaf.X2
-	FMOVQ 96(R10), F20                   // Leaf.X1
-	WORD $0x4eb4d673                     // fsub v19.4s, v19.4s, v20.4s
-	FMOVQ 224(R10), F21                  // Leaf.Y2
-	FMOVQ 192(R10), F22                  // Leaf.Y1
-	WORD $0x4eb6d6b5                     // fsub v21.4s, v21.4s, v22.4s
-	FMOVQ 320(R10), F23                  // Leaf.Z2
-	FMOVQ 288(R10), F24                  // Leaf.Z1
-	WORD $0x4eb8d6f7                     // fsub v23.4s, v23.4s, v24.4s
-	VLD1R (R2), [V24.S4]                 // Capsule.A[0]
-	WORD $0x4eb4d714                     // fsub v20.4s, v24.4s, v20.4s
-	ADD $4, R2, R11                      // &Capsule.A[1]
-	VLD1R (R11), [V24.S4]                // Capsule.A[1]
-	WORD $0x4eb6d716                     // fsub v22.4s, v24.4s, v22.4s
-	ADD $8, R2, R11                      // &Capsule.A[2]
-	VLD1R (R11), [V24.S4]                // Capsule.A[2]
+	FMOVQ 128(R10), F20                  // Leaf.X2
+	FMOVQ 96(R10), F21                   // Leaf.X1
+	WORD $0x4eb5d694                     // fsub v20.4s, v20.4s, v21.4s
+	FMOVQ 224(R10), F22                  // Leaf.Y2
+	FMOVQ 192(R10), F23                  // Leaf.Y1
+	WORD $0x4eb7d6d6                     // fsub v22.4s, v22.4s, v23.4s
+	FMOVQ 320(R10), F24                  // Leaf.Z2
 	FMOVQ 288(R10), F25                  // Leaf.Z1
 	WORD $0x4eb9d718                     // fsub v24.4s, v24.4s, v25.4s
-	WORD $0x4e21d694                     // fadd v20.4s, v20.4s, v1.4s
-	WORD $0x4e23d6d6                     // fadd v22.4s, v22.4s, v3.4s
-	WORD $0x4e24d718                     // fadd v24.4s, v24.4s, v4.4s
-	WORD $0x6e38deb9                     // fmul v25.4s, v21.4s, v24.4s
-	WORD $0x6e36defa                     // fmul v26.4s, v23.4s, v22.4s
+	VLD1R (R2), [V25.S4]                 // Capsule.A[0]
+	WORD $0x4eb5d735                     // fsub v21.4s, v25.4s, v21.4s
+	ADD $4, R2, R11                      // &Capsule.A[1]
+	VLD1R (R11), [V25.S4]                // Capsule.A[1]
+	WORD $0x4eb7d737                     // fsub v23.4s, v25.4s, v23.4s
+	ADD $8, R2, R11                      // &Capsule.A[2]
+	VLD1R (R11), [V25.S4]                // Capsule.A[2]
+	FMOVQ 288(R10), F26                  // Leaf.Z1
 	WORD $0x4ebad739                     // fsub v25.4s, v25.4s, v26.4s
-	FMOVQ 352(R10), F26                  // Leaf.NormalX
-	WORD $0x6e39df59                     // fmul v25.4s, v26.4s, v25.4s
-	WORD $0x6e34def7                     // fmul v23.4s, v23.4s, v20.4s
-	WORD $0x6e38de78                     // fmul v24.4s, v19.4s, v24.4s
-	WORD $0x4eb8d6f7                     // fsub v23.4s, v23.4s, v24.4s
-	FMOVQ 384(R10), F24                  // Leaf.NormalY
-	WORD $0x6e37df17                     // fmul v23.4s, v24.4s, v23.4s
-	WORD $0x4e37d737                     // fadd v23.4s, v25.4s, v23.4s
-	WORD $0x6e36de73                     // fmul v19.4s, v19.4s, v22.4s
+	WORD $0x4e21d6b5                     // fadd v21.4s, v21.4s, v1.4s
+	WORD $0x4e23d6f7                     // fadd v23.4s, v23.4s, v3.4s
+	WORD $0x4e24d739                     // fadd v25.4s, v25.4s, v4.4s
+	WORD $0x6e39deda                     // fmul v26.4s, v22.4s, v25.4s
+	WORD $0x6e37df1b                     // fmul v27.4s, v24.4s, v23.4s
+	WORD $0x4ebbd75a                     // fsub v26.4s, v26.4s, v27.4s
+	FMOVQ 352(R10), F27                  // Leaf.NormalX
+	WORD $0x6e3adf7a                     // fmul v26.4s, v27.4s, v26.4s
+	WORD $0x6e35df18                     // fmul v24.4s, v24.4s, v21.4s
+	WORD $0x6e39de99                     // fmul v25.4s, v20.4s, v25.4s
+	WORD $0x4eb9d718                     // fsub v24.4s, v24.4s, v25.4s
+	FMOVQ 384(R10), F25                  // Leaf.NormalY
+	WORD $0x6e38df38                     // fmul v24.4s, v25.4s, v24.4s
+	WORD $0x4e38d758                     // fadd v24.4s, v26.4s, v24.4s
+	WORD $0x6e37de94                     // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x6e35ded5                     // fmul v21.4s, v22.4s, v21.4s
+	WORD $0x4eb5d694                     // fsub v20.4s, v20.4s, v21.4s
+	FMOVQ 416(R10), F21                  // Leaf.NormalZ
 	WORD $0x6e34deb4                     // fmul v20.4s, v21.4s, v20.4s
-	WORD $0x4eb4d673                     // fsub v19.4s, v19.4s, v20.4s
-	FMOVQ 416(R10), F20                  // Leaf.NormalZ
-	WORD $0x6e33de93                     // fmul v19.4s, v20.4s, v19.4s
-	WORD $0x4e33d6f3                     // fadd v19.4s, v23.4s, v19.4s
-	WORD $0x6ea2e662                     // fcmgt v2.4s, v19.4s, v2.4s
+	WORD $0x4e34d714                     // fadd v20.4s, v24.4s, v20.4s
+	WORD $0x6ea2e682                     // fcmgt v2.4s, v20.4s, v2.4s
 	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
 	FMOVQ 136(R2), F2                    // Capsule.Spills[3]
 	WORD $0x6e22dca2                     // fmul v2.4s, v5.4s, v2.4s
 	FMOVQ 128(R10), F5                   // Leaf.X2
-	FMOVQ 64(R10), F19                   // Leaf.X0
-	WORD $0x4ea5d673                     // fsub v19.4s, v19.4s, v5.4s
-	FMOVQ 224(R10), F21                  // Leaf.Y2
-	FMOVQ 160(R10), F22                  // Leaf.Y0
-	WORD $0x4eb5d6d6                     // fsub v22.4s, v22.4s, v21.4s
-	FMOVQ 320(R10), F23                  // Leaf.Z2
-	FMOVQ 256(R10), F25                  // Leaf.Z0
-	WORD $0x4eb7d739                     // fsub v25.4s, v25.4s, v23.4s
-	VLD1R (R2), [V27.S4]                 // Capsule.A[0]
-	WORD $0x4ea5d765                     // fsub v5.4s, v27.4s, v5.4s
+	FMOVQ 64(R10), F20                   // Leaf.X0
+	WORD $0x4ea5d694                     // fsub v20.4s, v20.4s, v5.4s
+	FMOVQ 224(R10), F22                  // Leaf.Y2
+	FMOVQ 160(R10), F23                  // Leaf.Y0
+	WORD $0x4eb6d6f7                     // fsub v23.4s, v23.4s, v22.4s
+	FMOVQ 320(R10), F24                  // Leaf.Z2
+	FMOVQ 256(R10), F26                  // Leaf.Z0
+	WORD $0x4eb8d75a                     // fsub v26.4s, v26.4s, v24.4s
+	VLD1R (R2), [V28.S4]                 // Capsule.A[0]
+	WORD $0x4ea5d785                     // fsub v5.4s, v28.4s, v5.4s
 	ADD $4, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V27.S4]                // Capsule.A[1]
-	WORD $0x4eb5d775                     // fsub v21.4s, v27.4s, v21.4s
+	VLD1R (R10), [V28.S4]                // Capsule.A[1]
+	WORD $0x4eb6d796                     // fsub v22.4s, v28.4s, v22.4s
 	ADD $8, R2, R10                      // &Capsule.A[2]
-	VLD1R (R10), [V27.S4]                // Capsule.A[2]
-	WORD $0x4eb7d777                     // fsub v23.4s, v27.4s, v23.4s
+	VLD1R (R10), [V28.S4]                // Capsule.A[2]
+	WORD $0x4eb8d798                     // fsub v24.4s, v28.4s, v24.4s
 	WORD $0x4e21d4a1                     // fadd v1.4s, v5.4s, v1.4s
-	WORD $0x4e23d6a3                     // fadd v3.4s, v21.4s, v3.4s
-	WORD $0x4e24d6e4                     // fadd v4.4s, v23.4s, v4.4s
-	WORD $0x6e24dec5                     // fmul v5.4s, v22.4s, v4.4s
-	WORD $0x6e23df35                     // fmul v21.4s, v25.4s, v3.4s
-	WORD $0x4eb5d4a5                     // fsub v5.4s, v5.4s, v21.4s
-	WORD $0x6e25df45                     // fmul v5.4s, v26.4s, v5.4s
-	WORD $0x6e21df35                     // fmul v21.4s, v25.4s, v1.4s
-	WORD $0x6e24de64                     // fmul v4.4s, v19.4s, v4.4s
-	WORD $0x4ea4d6a4                     // fsub v4.4s, v21.4s, v4.4s
-	WORD $0x6e24df04                     // fmul v4.4s, v24.4s, v4.4s
+	WORD $0x4e23d6c3                     // fadd v3.4s, v22.4s, v3.4s
+	WORD $0x4e24d704                     // fadd v4.4s, v24.4s, v4.4s
+	WORD $0x6e24dee5                     // fmul v5.4s, v23.4s, v4.4s
+	WORD $0x6e23df56                     // fmul v22.4s, v26.4s, v3.4s
+	WORD $0x4eb6d4a5                     // fsub v5.4s, v5.4s, v22.4s
+	WORD $0x6e25df65                     // fmul v5.4s, v27.4s, v5.4s
+	WORD $0x6e21df56                     // fmul v22.4s, v26.4s, v1.4s
+	WORD $0x6e24de84                     // fmul v4.4s, v20.4s, v4.4s
+	WORD $0x4ea4d6c4                     // fsub v4.4s, v22.4s, v4.4s
+	WORD $0x6e24df24                     // fmul v4.4s, v25.4s, v4.4s
 	WORD $0x4e24d4a4                     // fadd v4.4s, v5.4s, v4.4s
-	WORD $0x6e23de63                     // fmul v3.4s, v19.4s, v3.4s
-	WORD $0x6e21dec1                     // fmul v1.4s, v22.4s, v1.4s
+	WORD $0x6e23de83                     // fmul v3.4s, v20.4s, v3.4s
+	WORD $0x6e21dee1                     // fmul v1.4s, v23.4s, v1.4s
 	WORD $0x4ea1d461                     // fsub v1.4s, v3.4s, v1.4s
-	WORD $0x6e21de81                     // fmul v1.4s, v20.4s, v1.4s
+	WORD $0x6e21dea1                     // fmul v1.4s, v21.4s, v1.4s
 	WORD $0x4e21d481                     // fadd v1.4s, v4.4s, v1.4s
 	WORD $0x6ea2e421                     // fcmgt v1.4s, v1.4s, v2.4s
 	WORD $0x4e211c00                     // and v0.16b, v0.16b, v1.16b
@@ -11059,7 +11232,7 @@ vector2:
 	WORD $0x6e611c02                     // bsl v2.16b, v0.16b, v1.16b
 	WORD $0x6ea6e440                     // fcmgt v0.4s, v2.4s, v6.4s
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	WORD $0x6e721c40                     // bsl v0.16b, v2.16b, v18.16b
+	WORD $0x6e731c40                     // bsl v0.16b, v2.16b, v19.16b
 	FMOVQ 88(R2), F1                     // Capsule.Spills[0]
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
 	WORD $0x6e6e1c01                     // bsl v1.16b, v0.16b, v14.16b
@@ -11109,9 +11282,9 @@ vectorDone4:
 	WORD $0x1e260049                     // fmov w9, s2
 	CBZ R9, miss1
 	FMOVQ 132(R0), F2                    // Walker.Dist
-	WORD $0x4e32e442                     // fcmeq v2.4s, v2.4s, v18.4s
+	WORD $0x4e33e442                     // fcmeq v2.4s, v2.4s, v19.4s
 	FMOVQ 148(R0), F3                    // Walker.Dist
-	WORD $0x4e32e463                     // fcmeq v3.4s, v3.4s, v18.4s
+	WORD $0x4e33e463                     // fcmeq v3.4s, v3.4s, v19.4s
 	WORD $0x4e431842                     // uzp1 v2.8h, v2.8h, v3.8h
 	WORD $0x4e2a1c42                     // and v2.16b, v2.16b, v10.16b
 	WORD $0x4e71b842                     // addv h2, v2.8h
@@ -14133,10 +14306,12 @@ TEXT ·seekFirstBall2F64NEON(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F13                     // a constant
 	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R0
 	FMOVQ 0(R0), F14                     // a constant
-	MOVD $const3ff0000000000000_3ff0000000000000<>(SB), R0
+	MOVD $constbcf0000000000000_bcf0000000000000<>(SB), R0
 	FMOVQ 0(R0), F15                     // a constant
-	MOVD $constbff0000000000000_bff0000000000000<>(SB), R0
+	MOVD $const3ff0000000000000_3ff0000000000000<>(SB), R0
 	FMOVQ 0(R0), F16                     // a constant
+	MOVD $constbff0000000000000_bff0000000000000<>(SB), R0
+	FMOVQ 0(R0), F17                     // a constant
 	MOVD w+0(FP), R0
 	MOVD slab+8(FP), R1
 	MOVD c+16(FP), R2
@@ -14163,23 +14338,23 @@ next:
 	MOVBU 37(R0), R11                    // Walker.Far[1]
 	ADD R11<<3, R6, R11
 	ADD $64, R0, R12                     // &Walker.From[0]
-	VLD1R (R12), [V20.D2]                // Walker.From[0]
+	VLD1R (R12), [V21.D2]                // Walker.From[0]
 	FMOVQ 0(R3), F0                      // Block.NearX
-	WORD $0x4ef4d400                     // fsub v0.2d, v0.2d, v20.2d
+	WORD $0x4ef5d400                     // fsub v0.2d, v0.2d, v21.2d
 	ADD $96, R0, R12                     // &Walker.InvNear[0]
-	VLD1R (R12), [V23.D2]                // Walker.InvNear[0]
-	WORD $0x6e77dc00                     // fmul v0.2d, v0.2d, v23.2d
+	VLD1R (R12), [V24.D2]                // Walker.InvNear[0]
+	WORD $0x6e78dc00                     // fmul v0.2d, v0.2d, v24.2d
 	ADD $48, R0, R12                     // &Walker.Start
-	VLD1R (R12), [V21.D2]                // Walker.Start
-	WORD $0x6ef5e403                     // fcmgt v3.2d, v0.2d, v21.2d
-	WORD $0x6e751c03                     // bsl v3.16b, v0.16b, v21.16b
+	VLD1R (R12), [V22.D2]                // Walker.Start
+	WORD $0x6ef6e403                     // fcmgt v3.2d, v0.2d, v22.2d
+	WORD $0x6e761c03                     // bsl v3.16b, v0.16b, v22.16b
 	ADD $80, R0, R12                     // &Walker.To[0]
-	VLD1R (R12), [V24.D2]                // Walker.To[0]
+	VLD1R (R12), [V25.D2]                // Walker.To[0]
 	FMOVQ 0(R10), F0                     // Block.FarX
-	WORD $0x4ef8d400                     // fsub v0.2d, v0.2d, v24.2d
+	WORD $0x4ef9d400                     // fsub v0.2d, v0.2d, v25.2d
 	ADD $112, R0, R12                    // &Walker.InvFar[0]
-	VLD1R (R12), [V22.D2]                // Walker.InvFar[0]
-	WORD $0x6e76dc00                     // fmul v0.2d, v0.2d, v22.2d
+	VLD1R (R12), [V23.D2]                // Walker.InvFar[0]
+	WORD $0x6e77dc00                     // fmul v0.2d, v0.2d, v23.2d
 	ADD $56, R0, R12                     // &Walker.Best
 	VLD1R (R12), [V1.D2]                 // Walker.Best
 	WORD $0x6ee0e422                     // fcmgt v2.2d, v1.2d, v0.2d
@@ -14190,92 +14365,92 @@ next:
 	WORD $0x4ee5d400                     // fsub v0.2d, v0.2d, v5.2d
 	ADD $104, R0, R12                    // &Walker.InvNear[1]
 	VLD1R (R12), [V4.D2]                 // Walker.InvNear[1]
-	WORD $0x6e64dc11                     // fmul v17.2d, v0.2d, v4.2d
-	WORD $0x6ee3e620                     // fcmgt v0.2d, v17.2d, v3.2d
-	WORD $0x6e631e20                     // bsl v0.16b, v17.16b, v3.16b
+	WORD $0x6e64dc12                     // fmul v18.2d, v0.2d, v4.2d
+	WORD $0x6ee3e640                     // fcmgt v0.2d, v18.2d, v3.2d
+	WORD $0x6e631e40                     // bsl v0.16b, v18.16b, v3.16b
 	ADD $88, R0, R12                     // &Walker.To[1]
-	VLD1R (R12), [V17.D2]                // Walker.To[1]
+	VLD1R (R12), [V18.D2]                // Walker.To[1]
 	FMOVQ 0(R11), F3                     // Block.FarY
-	WORD $0x4ef1d463                     // fsub v3.2d, v3.2d, v17.2d
+	WORD $0x4ef2d463                     // fsub v3.2d, v3.2d, v18.2d
 	ADD $120, R0, R12                    // &Walker.InvFar[1]
-	VLD1R (R12), [V19.D2]                // Walker.InvFar[1]
-	WORD $0x6e73dc63                     // fmul v3.2d, v3.2d, v19.2d
-	WORD $0x6ee3e452                     // fcmgt v18.2d, v2.2d, v3.2d
-	WORD $0x6e621c72                     // bsl v18.16b, v3.16b, v2.16b
-	WORD $0x6e60e642                     // fcmge v2.2d, v18.2d, v0.2d
+	VLD1R (R12), [V20.D2]                // Walker.InvFar[1]
+	WORD $0x6e74dc63                     // fmul v3.2d, v3.2d, v20.2d
+	WORD $0x6ee3e453                     // fcmgt v19.2d, v2.2d, v3.2d
+	WORD $0x6e621c73                     // bsl v19.16b, v3.16b, v2.16b
+	WORD $0x6e60e662                     // fcmge v2.2d, v19.2d, v0.2d
 	FMOVQ 16(R3), F3                     // Block.NearX
-	WORD $0x4ef4d463                     // fsub v3.2d, v3.2d, v20.2d
-	WORD $0x6e77dc72                     // fmul v18.2d, v3.2d, v23.2d
-	WORD $0x6ef5e643                     // fcmgt v3.2d, v18.2d, v21.2d
-	WORD $0x6e751e43                     // bsl v3.16b, v18.16b, v21.16b
-	FMOVQ 16(R10), F18                   // Block.FarX
-	WORD $0x4ef8d652                     // fsub v18.2d, v18.2d, v24.2d
-	WORD $0x6e76de59                     // fmul v25.2d, v18.2d, v22.2d
-	WORD $0x6ef9e432                     // fcmgt v18.2d, v1.2d, v25.2d
-	WORD $0x6e611f32                     // bsl v18.16b, v25.16b, v1.16b
-	FMOVQ 16(R9), F25                    // Block.NearY
-	WORD $0x4ee5d725                     // fsub v5.2d, v25.2d, v5.2d
-	WORD $0x6e64dcb9                     // fmul v25.2d, v5.2d, v4.2d
-	WORD $0x6ee3e725                     // fcmgt v5.2d, v25.2d, v3.2d
-	WORD $0x6e631f25                     // bsl v5.16b, v25.16b, v3.16b
+	WORD $0x4ef5d463                     // fsub v3.2d, v3.2d, v21.2d
+	WORD $0x6e78dc73                     // fmul v19.2d, v3.2d, v24.2d
+	WORD $0x6ef6e663                     // fcmgt v3.2d, v19.2d, v22.2d
+	WORD $0x6e761e63                     // bsl v3.16b, v19.16b, v22.16b
+	FMOVQ 16(R10), F19                   // Block.FarX
+	WORD $0x4ef9d673                     // fsub v19.2d, v19.2d, v25.2d
+	WORD $0x6e77de7a                     // fmul v26.2d, v19.2d, v23.2d
+	WORD $0x6efae433                     // fcmgt v19.2d, v1.2d, v26.2d
+	WORD $0x6e611f53                     // bsl v19.16b, v26.16b, v1.16b
+	FMOVQ 16(R9), F26                    // Block.NearY
+	WORD $0x4ee5d745                     // fsub v5.2d, v26.2d, v5.2d
+	WORD $0x6e64dcba                     // fmul v26.2d, v5.2d, v4.2d
+	WORD $0x6ee3e745                     // fcmgt v5.2d, v26.2d, v3.2d
+	WORD $0x6e631f45                     // bsl v5.16b, v26.16b, v3.16b
 	FMOVQ 16(R11), F3                    // Block.FarY
-	WORD $0x4ef1d463                     // fsub v3.2d, v3.2d, v17.2d
-	WORD $0x6e73dc63                     // fmul v3.2d, v3.2d, v19.2d
-	WORD $0x6ee3e659                     // fcmgt v25.2d, v18.2d, v3.2d
-	WORD $0x6e721c79                     // bsl v25.16b, v3.16b, v18.16b
-	WORD $0x6e65e732                     // fcmge v18.2d, v25.2d, v5.2d
+	WORD $0x4ef2d463                     // fsub v3.2d, v3.2d, v18.2d
+	WORD $0x6e74dc63                     // fmul v3.2d, v3.2d, v20.2d
+	WORD $0x6ee3e67a                     // fcmgt v26.2d, v19.2d, v3.2d
+	WORD $0x6e731c7a                     // bsl v26.16b, v3.16b, v19.16b
+	WORD $0x6e65e753                     // fcmge v19.2d, v26.2d, v5.2d
 	FMOVQ 32(R3), F3                     // Block.NearX
-	WORD $0x4ef4d463                     // fsub v3.2d, v3.2d, v20.2d
-	WORD $0x6e77dc79                     // fmul v25.2d, v3.2d, v23.2d
-	WORD $0x6ef5e723                     // fcmgt v3.2d, v25.2d, v21.2d
-	WORD $0x6e751f23                     // bsl v3.16b, v25.16b, v21.16b
-	FMOVQ 32(R10), F25                   // Block.FarX
-	WORD $0x4ef8d738                     // fsub v24.2d, v25.2d, v24.2d
-	WORD $0x6e76df19                     // fmul v25.2d, v24.2d, v22.2d
-	WORD $0x6ef9e438                     // fcmgt v24.2d, v1.2d, v25.2d
-	WORD $0x6e611f38                     // bsl v24.16b, v25.16b, v1.16b
+	WORD $0x4ef5d463                     // fsub v3.2d, v3.2d, v21.2d
+	WORD $0x6e78dc7a                     // fmul v26.2d, v3.2d, v24.2d
+	WORD $0x6ef6e743                     // fcmgt v3.2d, v26.2d, v22.2d
+	WORD $0x6e761f43                     // bsl v3.16b, v26.16b, v22.16b
+	FMOVQ 32(R10), F26                   // Block.FarX
+	WORD $0x4ef9d759                     // fsub v25.2d, v26.2d, v25.2d
+	WORD $0x6e77df3a                     // fmul v26.2d, v25.2d, v23.2d
+	WORD $0x6efae439                     // fcmgt v25.2d, v1.2d, v26.2d
+	WORD $0x6e611f59                     // bsl v25.16b, v26.16b, v1.16b
 	FMOVQ 32(R9), F1                     // Block.NearY
 	ADD $72, R0, R12                     // &Walker.From[1]
-	VLD1R (R12), [V25.D2]                // Walker.From[1]
-	WORD $0x4ef9d421                     // fsub v1.2d, v1.2d, v25.2d
-	WORD $0x6e64dc39                     // fmul v25.2d, v1.2d, v4.2d
-	WORD $0x6ee3e721                     // fcmgt v1.2d, v25.2d, v3.2d
-	WORD $0x6e631f21                     // bsl v1.16b, v25.16b, v3.16b
+	VLD1R (R12), [V26.D2]                // Walker.From[1]
+	WORD $0x4efad421                     // fsub v1.2d, v1.2d, v26.2d
+	WORD $0x6e64dc3a                     // fmul v26.2d, v1.2d, v4.2d
+	WORD $0x6ee3e741                     // fcmgt v1.2d, v26.2d, v3.2d
+	WORD $0x6e631f41                     // bsl v1.16b, v26.16b, v3.16b
 	FMOVQ 32(R11), F3                    // Block.FarY
-	WORD $0x4ef1d463                     // fsub v3.2d, v3.2d, v17.2d
-	WORD $0x6e73dc63                     // fmul v3.2d, v3.2d, v19.2d
-	WORD $0x6ee3e719                     // fcmgt v25.2d, v24.2d, v3.2d
-	WORD $0x6e781c79                     // bsl v25.16b, v3.16b, v24.16b
-	WORD $0x6e61e723                     // fcmge v3.2d, v25.2d, v1.2d
-	FMOVQ 48(R3), F24                    // Block.NearX
-	WORD $0x4ef4d714                     // fsub v20.2d, v24.2d, v20.2d
-	WORD $0x6e77de97                     // fmul v23.2d, v20.2d, v23.2d
-	WORD $0x6ef5e6f4                     // fcmgt v20.2d, v23.2d, v21.2d
-	WORD $0x6e751ef4                     // bsl v20.16b, v23.16b, v21.16b
-	FMOVQ 48(R10), F21                   // Block.FarX
+	WORD $0x4ef2d463                     // fsub v3.2d, v3.2d, v18.2d
+	WORD $0x6e74dc63                     // fmul v3.2d, v3.2d, v20.2d
+	WORD $0x6ee3e73a                     // fcmgt v26.2d, v25.2d, v3.2d
+	WORD $0x6e791c7a                     // bsl v26.16b, v3.16b, v25.16b
+	WORD $0x6e61e743                     // fcmge v3.2d, v26.2d, v1.2d
+	FMOVQ 48(R3), F25                    // Block.NearX
+	WORD $0x4ef5d735                     // fsub v21.2d, v25.2d, v21.2d
+	WORD $0x6e78deb8                     // fmul v24.2d, v21.2d, v24.2d
+	WORD $0x6ef6e715                     // fcmgt v21.2d, v24.2d, v22.2d
+	WORD $0x6e761f15                     // bsl v21.16b, v24.16b, v22.16b
+	FMOVQ 48(R10), F22                   // Block.FarX
 	ADD $80, R0, R3                      // &Walker.To[0]
-	VLD1R (R3), [V23.D2]                 // Walker.To[0]
-	WORD $0x4ef7d6b5                     // fsub v21.2d, v21.2d, v23.2d
-	WORD $0x6e76deb6                     // fmul v22.2d, v21.2d, v22.2d
+	VLD1R (R3), [V24.D2]                 // Walker.To[0]
+	WORD $0x4ef8d6d6                     // fsub v22.2d, v22.2d, v24.2d
+	WORD $0x6e77ded7                     // fmul v23.2d, v22.2d, v23.2d
 	ADD $56, R0, R3                      // &Walker.Best
-	VLD1R (R3), [V23.D2]                 // Walker.Best
-	WORD $0x6ef6e6f5                     // fcmgt v21.2d, v23.2d, v22.2d
-	WORD $0x6e771ed5                     // bsl v21.16b, v22.16b, v23.16b
-	FMOVQ 48(R9), F22                    // Block.NearY
+	VLD1R (R3), [V24.D2]                 // Walker.Best
+	WORD $0x6ef7e716                     // fcmgt v22.2d, v24.2d, v23.2d
+	WORD $0x6e781ef6                     // bsl v22.16b, v23.16b, v24.16b
+	FMOVQ 48(R9), F23                    // Block.NearY
 	ADD $72, R0, R3                      // &Walker.From[1]
-	VLD1R (R3), [V23.D2]                 // Walker.From[1]
-	WORD $0x4ef7d6d6                     // fsub v22.2d, v22.2d, v23.2d
-	WORD $0x6e64ded6                     // fmul v22.2d, v22.2d, v4.2d
-	WORD $0x6ef4e6c4                     // fcmgt v4.2d, v22.2d, v20.2d
-	WORD $0x6e741ec4                     // bsl v4.16b, v22.16b, v20.16b
-	FMOVQ 48(R11), F20                   // Block.FarY
-	WORD $0x4ef1d691                     // fsub v17.2d, v20.2d, v17.2d
-	WORD $0x6e73de31                     // fmul v17.2d, v17.2d, v19.2d
-	WORD $0x6ef1e6b3                     // fcmgt v19.2d, v21.2d, v17.2d
-	WORD $0x6e751e33                     // bsl v19.16b, v17.16b, v21.16b
-	WORD $0x6e64e671                     // fcmge v17.2d, v19.2d, v4.2d
-	WORD $0x4e925842                     // uzp2 v2.4s, v2.4s, v18.4s
-	WORD $0x4e915863                     // uzp2 v3.4s, v3.4s, v17.4s
+	VLD1R (R3), [V24.D2]                 // Walker.From[1]
+	WORD $0x4ef8d6f7                     // fsub v23.2d, v23.2d, v24.2d
+	WORD $0x6e64def7                     // fmul v23.2d, v23.2d, v4.2d
+	WORD $0x6ef5e6e4                     // fcmgt v4.2d, v23.2d, v21.2d
+	WORD $0x6e751ee4                     // bsl v4.16b, v23.16b, v21.16b
+	FMOVQ 48(R11), F21                   // Block.FarY
+	WORD $0x4ef2d6b2                     // fsub v18.2d, v21.2d, v18.2d
+	WORD $0x6e74de52                     // fmul v18.2d, v18.2d, v20.2d
+	WORD $0x6ef2e6d4                     // fcmgt v20.2d, v22.2d, v18.2d
+	WORD $0x6e761e54                     // bsl v20.16b, v18.16b, v22.16b
+	WORD $0x6e64e692                     // fcmge v18.2d, v20.2d, v4.2d
+	WORD $0x4e935842                     // uzp2 v2.4s, v2.4s, v19.4s
+	WORD $0x4e925863                     // uzp2 v3.4s, v3.4s, v18.4s
 	WORD $0x4e855800                     // uzp2 v0.4s, v0.4s, v5.4s
 	WORD $0x4e845821                     // uzp2 v1.4s, v1.4s, v4.4s
 	FMOVQ 288(R6), F4                    // Block.Cats
@@ -14294,17 +14469,17 @@ next:
 	WORD $0x6ea68c65                     // cmeq v5.4s, v3.4s, v6.4s
 	WORD $0x4ea71c84                     // orr v4.16b, v4.16b, v7.16b
 	WORD $0x4ea81ca5                     // orr v5.16b, v5.16b, v8.16b
-	WORD $0x4e291c11                     // and v17.16b, v0.16b, v9.16b
-	WORD $0x4e291c32                     // and v18.16b, v1.16b, v9.16b
-	WORD $0x4ea41e24                     // orr v4.16b, v17.16b, v4.16b
-	WORD $0x4ea51e45                     // orr v5.16b, v18.16b, v5.16b
-	WORD $0x6ea56c91                     // umin v17.4s, v4.4s, v5.4s
-	WORD $0x6eb1aa31                     // uminv s17, v17.4s
-	WORD $0x1e260229                     // fmov w9, s17
-	WORD $0x4e040631                     // dup v17.4s, v17.s[0]
+	WORD $0x4e291c12                     // and v18.16b, v0.16b, v9.16b
+	WORD $0x4e291c33                     // and v19.16b, v1.16b, v9.16b
+	WORD $0x4ea41e44                     // orr v4.16b, v18.16b, v4.16b
+	WORD $0x4ea51e65                     // orr v5.16b, v19.16b, v5.16b
+	WORD $0x6ea56c92                     // umin v18.4s, v4.4s, v5.4s
+	WORD $0x6eb1aa52                     // uminv s18, v18.4s
+	WORD $0x1e260249                     // fmov w9, s18
+	WORD $0x4e040652                     // dup v18.4s, v18.s[0]
 	AND $7, R9, R3
-	WORD $0x6eb18c84                     // cmeq v4.4s, v4.4s, v17.4s
-	WORD $0x6eb18ca5                     // cmeq v5.4s, v5.4s, v17.4s
+	WORD $0x6eb28c84                     // cmeq v4.4s, v4.4s, v18.4s
+	WORD $0x6eb28ca5                     // cmeq v5.4s, v5.4s, v18.4s
 	WORD $0x4e641c42                     // bic v2.16b, v2.16b, v4.16b
 	WORD $0x4e651c63                     // bic v3.16b, v3.16b, v5.16b
 	WORD $0x4e431842                     // uzp1 v2.8h, v2.8h, v3.8h
@@ -14360,8 +14535,8 @@ vector2:
 	VLD1R (R11), [V4.D2]                 // Walker.InvNear[0]
 	WORD $0x4ee0a885                     // cmlt v5.2d, v4.2d, #0
 	WORD $0x6e621c65                     // bsl v5.16b, v3.16b, v2.16b
-	WORD $0x4ee0a891                     // cmlt v17.2d, v4.2d, #0
-	WORD $0x6e631c51                     // bsl v17.16b, v2.16b, v3.16b
+	WORD $0x4ee0a892                     // cmlt v18.2d, v4.2d, #0
+	WORD $0x6e631c52                     // bsl v18.16b, v2.16b, v3.16b
 	ADD $64, R0, R11                     // &Walker.From[0]
 	VLD1R (R11), [V2.D2]                 // Walker.From[0]
 	WORD $0x4ee2d4a2                     // fsub v2.2d, v5.2d, v2.2d
@@ -14372,7 +14547,7 @@ vector2:
 	WORD $0x6e631c44                     // bsl v4.16b, v2.16b, v3.16b
 	ADD $80, R0, R11                     // &Walker.To[0]
 	VLD1R (R11), [V2.D2]                 // Walker.To[0]
-	WORD $0x4ee2d622                     // fsub v2.2d, v17.2d, v2.2d
+	WORD $0x4ee2d642                     // fsub v2.2d, v18.2d, v2.2d
 	ADD $112, R0, R11                    // &Walker.InvFar[0]
 	VLD1R (R11), [V3.D2]                 // Walker.InvFar[0]
 	WORD $0x6e63dc42                     // fmul v2.2d, v2.2d, v3.2d
@@ -14382,31 +14557,31 @@ vector2:
 	WORD $0x6e631c45                     // bsl v5.16b, v2.16b, v3.16b
 	FMOVQ 192(R10), F2                   // Leaf.Y0
 	FMOVQ 256(R10), F3                   // Leaf.Y1
-	WORD $0x6ee2e471                     // fcmgt v17.2d, v3.2d, v2.2d
-	WORD $0x6e631c51                     // bsl v17.16b, v2.16b, v3.16b
-	WORD $0x6ee3e452                     // fcmgt v18.2d, v2.2d, v3.2d
+	WORD $0x6ee2e472                     // fcmgt v18.2d, v3.2d, v2.2d
 	WORD $0x6e631c52                     // bsl v18.16b, v2.16b, v3.16b
+	WORD $0x6ee3e453                     // fcmgt v19.2d, v2.2d, v3.2d
+	WORD $0x6e631c53                     // bsl v19.16b, v2.16b, v3.16b
 	ADD $104, R0, R11                    // &Walker.InvNear[1]
 	VLD1R (R11), [V3.D2]                 // Walker.InvNear[1]
-	WORD $0x4ee0a873                     // cmlt v19.2d, v3.2d, #0
-	WORD $0x6e711e53                     // bsl v19.16b, v18.16b, v17.16b
 	WORD $0x4ee0a874                     // cmlt v20.2d, v3.2d, #0
-	WORD $0x6e721e34                     // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6e721e74                     // bsl v20.16b, v19.16b, v18.16b
+	WORD $0x4ee0a875                     // cmlt v21.2d, v3.2d, #0
+	WORD $0x6e731e55                     // bsl v21.16b, v18.16b, v19.16b
 	ADD $72, R0, R11                     // &Walker.From[1]
-	VLD1R (R11), [V17.D2]                // Walker.From[1]
-	WORD $0x4ef1d671                     // fsub v17.2d, v19.2d, v17.2d
-	WORD $0x6e63de23                     // fmul v3.2d, v17.2d, v3.2d
-	WORD $0x6ee4e471                     // fcmgt v17.2d, v3.2d, v4.2d
-	WORD $0x6e641c71                     // bsl v17.16b, v3.16b, v4.16b
+	VLD1R (R11), [V18.D2]                // Walker.From[1]
+	WORD $0x4ef2d692                     // fsub v18.2d, v20.2d, v18.2d
+	WORD $0x6e63de43                     // fmul v3.2d, v18.2d, v3.2d
+	WORD $0x6ee4e472                     // fcmgt v18.2d, v3.2d, v4.2d
+	WORD $0x6e641c72                     // bsl v18.16b, v3.16b, v4.16b
 	ADD $88, R0, R11                     // &Walker.To[1]
 	VLD1R (R11), [V3.D2]                 // Walker.To[1]
-	WORD $0x4ee3d683                     // fsub v3.2d, v20.2d, v3.2d
+	WORD $0x4ee3d6a3                     // fsub v3.2d, v21.2d, v3.2d
 	ADD $120, R0, R11                    // &Walker.InvFar[1]
 	VLD1R (R11), [V4.D2]                 // Walker.InvFar[1]
 	WORD $0x6e64dc63                     // fmul v3.2d, v3.2d, v4.2d
 	WORD $0x6ee3e4a4                     // fcmgt v4.2d, v5.2d, v3.2d
 	WORD $0x6e651c64                     // bsl v4.16b, v3.16b, v5.16b
-	WORD $0x6e71e483                     // fcmge v3.2d, v4.2d, v17.2d
+	WORD $0x6e72e483                     // fcmge v3.2d, v4.2d, v18.2d
 	WORD $0x4e431864                     // uzp1 v4.8h, v3.8h, v3.8h
 	WORD $0x9e66008b                     // fmov x11, d4
 	CBZ R11, vectorMissed3
@@ -14414,69 +14589,69 @@ vector2:
 	// When the capsule comes within its radius of the plane, from the side that it is on.
 	FMOVQ 320(R10), F4                   // Leaf.NormalX
 	WORD $0x6e64dc85                     // fmul v5.2d, v4.2d, v4.2d
-	FMOVQ 384(R10), F18                  // Leaf.NormalY
-	WORD $0x6e72de53                     // fmul v19.2d, v18.2d, v18.2d
-	WORD $0x4e73d4a5                     // fadd v5.2d, v5.2d, v19.2d
+	FMOVQ 384(R10), F19                  // Leaf.NormalY
+	WORD $0x6e73de74                     // fmul v20.2d, v19.2d, v19.2d
+	WORD $0x4e74d4a5                     // fadd v5.2d, v5.2d, v20.2d
 	WORD $0x6ee1f8a5                     // fsqrt v5.2d, v5.2d
 	ADD $64, R2, R11                     // &Capsule.Z[0]
-	VLD1R (R11), [V19.D2]                // Capsule.Z[0]
-	WORD $0x6e73dc94                     // fmul v20.2d, v4.2d, v19.2d
+	VLD1R (R11), [V20.D2]                // Capsule.Z[0]
+	WORD $0x6e74dc95                     // fmul v21.2d, v4.2d, v20.2d
 	ADD $72, R2, R11                     // &Capsule.Z[1]
-	VLD1R (R11), [V21.D2]                // Capsule.Z[1]
-	WORD $0x6e75de56                     // fmul v22.2d, v18.2d, v21.2d
-	WORD $0x4e76d694                     // fadd v20.2d, v20.2d, v22.2d
-	VLD1R (R2), [V22.D2]                 // Capsule.A[0]
-	WORD $0x4ee0d6d7                     // fsub v23.2d, v22.2d, v0.2d
+	VLD1R (R11), [V22.D2]                // Capsule.Z[1]
+	WORD $0x6e76de77                     // fmul v23.2d, v19.2d, v22.2d
+	WORD $0x4e77d6b5                     // fadd v21.2d, v21.2d, v23.2d
+	VLD1R (R2), [V23.D2]                 // Capsule.A[0]
+	WORD $0x4ee0d6f8                     // fsub v24.2d, v23.2d, v0.2d
 	ADD $8, R2, R11                      // &Capsule.A[1]
-	VLD1R (R11), [V24.D2]                // Capsule.A[1]
-	WORD $0x4ee2d718                     // fsub v24.2d, v24.2d, v2.2d
-	WORD $0x6e77dc84                     // fmul v4.2d, v4.2d, v23.2d
-	WORD $0x6e78de52                     // fmul v18.2d, v18.2d, v24.2d
-	WORD $0x4e72d484                     // fadd v4.2d, v4.2d, v18.2d
-	WORD $0x4e66e692                     // fcmeq v18.2d, v20.2d, v6.2d
-	WORD $0x6ee6e697                     // fcmgt v23.2d, v20.2d, v6.2d
-	WORD $0x6ee4e4d8                     // fcmgt v24.2d, v6.2d, v4.2d
-	WORD $0x4e381e58                     // and v24.16b, v18.16b, v24.16b
-	WORD $0x4eb81ef7                     // orr v23.16b, v23.16b, v24.16b
-	WORD $0x4e2b1ef7                     // and v23.16b, v23.16b, v11.16b
-	WORD $0x6e371c84                     // eor v4.16b, v4.16b, v23.16b
+	VLD1R (R11), [V25.D2]                // Capsule.A[1]
+	WORD $0x4ee2d739                     // fsub v25.2d, v25.2d, v2.2d
+	WORD $0x6e78dc84                     // fmul v4.2d, v4.2d, v24.2d
+	WORD $0x6e79de73                     // fmul v19.2d, v19.2d, v25.2d
+	WORD $0x4e73d484                     // fadd v4.2d, v4.2d, v19.2d
+	WORD $0x4e66e6b3                     // fcmeq v19.2d, v21.2d, v6.2d
+	WORD $0x6ee6e6b8                     // fcmgt v24.2d, v21.2d, v6.2d
+	WORD $0x6ee4e4d9                     // fcmgt v25.2d, v6.2d, v4.2d
+	WORD $0x4e391e79                     // and v25.16b, v19.16b, v25.16b
+	WORD $0x4eb91f18                     // orr v24.16b, v24.16b, v25.16b
+	WORD $0x4e2b1f18                     // and v24.16b, v24.16b, v11.16b
+	WORD $0x6e381c84                     // eor v4.16b, v4.16b, v24.16b
 	ADD $120, R2, R11                    // &Capsule.Radius
-	VLD1R (R11), [V23.D2]                // Capsule.Radius
-	WORD $0x6e65def7                     // fmul v23.2d, v23.2d, v5.2d
-	WORD $0x6e6cdef8                     // fmul v24.2d, v23.2d, v12.2d
-	WORD $0x4ef7d497                     // fsub v23.2d, v4.2d, v23.2d
-	WORD $0x4e6b1e94                     // bic v20.16b, v20.16b, v11.16b
-	WORD $0x6e74fef4                     // fdiv v20.2d, v23.2d, v20.2d
-	WORD $0x6e2b1f17                     // eor v23.16b, v24.16b, v11.16b
-	WORD $0x6ee4e6f7                     // fcmgt v23.2d, v23.2d, v4.2d
+	VLD1R (R11), [V24.D2]                // Capsule.Radius
+	WORD $0x6e65df18                     // fmul v24.2d, v24.2d, v5.2d
+	WORD $0x6e6cdf19                     // fmul v25.2d, v24.2d, v12.2d
+	WORD $0x4ef8d498                     // fsub v24.2d, v4.2d, v24.2d
+	WORD $0x4e6b1eb5                     // bic v21.16b, v21.16b, v11.16b
+	WORD $0x6e75ff15                     // fdiv v21.2d, v24.2d, v21.2d
+	WORD $0x6e2b1f38                     // eor v24.16b, v25.16b, v11.16b
+	WORD $0x6ee4e718                     // fcmgt v24.2d, v24.2d, v4.2d
 	WORD $0x6ee6e4a5                     // fcmgt v5.2d, v5.2d, v6.2d
-	WORD $0x6e78e484                     // fcmge v4.2d, v4.2d, v24.2d
-	WORD $0x4e251e45                     // and v5.16b, v18.16b, v5.16b
+	WORD $0x6e79e484                     // fcmge v4.2d, v4.2d, v25.2d
+	WORD $0x4e251e65                     // and v5.16b, v19.16b, v5.16b
 	WORD $0x4e241ca4                     // and v4.16b, v5.16b, v4.16b
 	ADD $128, R2, R11                    // &Capsule.Travel
 	VLD1R (R11), [V5.D2]                 // Capsule.Travel
-	WORD $0x6ee5e692                     // fcmgt v18.2d, v20.2d, v5.2d
-	WORD $0x4ea41ee4                     // orr v4.16b, v23.16b, v4.16b
-	WORD $0x4eb21c84                     // orr v4.16b, v4.16b, v18.16b
+	WORD $0x6ee5e6a5                     // fcmgt v5.2d, v21.2d, v5.2d
+	WORD $0x4ea41f04                     // orr v4.16b, v24.16b, v4.16b
+	WORD $0x4ea51c84                     // orr v4.16b, v4.16b, v5.16b
 	WORD $0x4e641c63                     // bic v3.16b, v3.16b, v4.16b
 	WORD $0x4e431864                     // uzp1 v4.8h, v3.8h, v3.8h
 	WORD $0x9e66008b                     // fmov x11, d4
 	CBZ R11, vectorMissed3
 
 	// Turn the corners into the capsule's frame.
-	WORD $0x4ef6d400                     // fsub v0.2d, v0.2d, v22.2d
+	WORD $0x4ef7d400                     // fsub v0.2d, v0.2d, v23.2d
 	ADD $8, R2, R11                      // &Capsule.A[1]
 	VLD1R (R11), [V4.D2]                 // Capsule.A[1]
 	WORD $0x4ee4d442                     // fsub v2.2d, v2.2d, v4.2d
-	WORD $0x6e73dc12                     // fmul v18.2d, v0.2d, v19.2d
-	WORD $0x6e75dc57                     // fmul v23.2d, v2.2d, v21.2d
-	WORD $0x4e77d652                     // fadd v18.2d, v18.2d, v23.2d
-	WORD $0x4e6b1e57                     // bic v23.16b, v18.16b, v11.16b
-	WORD $0x6ee6e6f8                     // fcmgt v24.2d, v23.2d, v6.2d
-	WORD $0x6e661ef8                     // bsl v24.16b, v23.16b, v6.16b
+	WORD $0x6e74dc05                     // fmul v5.2d, v0.2d, v20.2d
+	WORD $0x6e76dc53                     // fmul v19.2d, v2.2d, v22.2d
+	WORD $0x4e73d4a5                     // fadd v5.2d, v5.2d, v19.2d
+	WORD $0x4e6b1cb3                     // bic v19.16b, v5.16b, v11.16b
+	WORD $0x6ee6e678                     // fcmgt v24.2d, v19.2d, v6.2d
+	WORD $0x6e661e78                     // bsl v24.16b, v19.16b, v6.16b
 	ADD $32, R2, R11                     // &Capsule.X[0]
-	VLD1R (R11), [V23.D2]                // Capsule.X[0]
-	WORD $0x6e77dc00                     // fmul v0.2d, v0.2d, v23.2d
+	VLD1R (R11), [V19.D2]                // Capsule.X[0]
+	WORD $0x6e73dc00                     // fmul v0.2d, v0.2d, v19.2d
 	ADD $40, R2, R11                     // &Capsule.X[1]
 	VLD1R (R11), [V25.D2]                // Capsule.X[1]
 	WORD $0x6e79dc42                     // fmul v2.2d, v2.2d, v25.2d
@@ -14484,86 +14659,102 @@ vector2:
 	WORD $0x4e6b1c02                     // bic v2.16b, v0.16b, v11.16b
 	WORD $0x6ef8e459                     // fcmgt v25.2d, v2.2d, v24.2d
 	WORD $0x6e781c59                     // bsl v25.16b, v2.16b, v24.16b
-	WORD $0x4ef6d421                     // fsub v1.2d, v1.2d, v22.2d
+	WORD $0x4ef7d421                     // fsub v1.2d, v1.2d, v23.2d
 	FMOVQ 256(R10), F2                   // Leaf.Y1
 	WORD $0x4ee4d442                     // fsub v2.2d, v2.2d, v4.2d
-	WORD $0x6e73dc24                     // fmul v4.2d, v1.2d, v19.2d
-	WORD $0x6e75dc53                     // fmul v19.2d, v2.2d, v21.2d
-	WORD $0x4e73d484                     // fadd v4.2d, v4.2d, v19.2d
-	WORD $0x4e6b1c93                     // bic v19.16b, v4.16b, v11.16b
-	WORD $0x6ef9e675                     // fcmgt v21.2d, v19.2d, v25.2d
-	WORD $0x6e791e75                     // bsl v21.16b, v19.16b, v25.16b
-	WORD $0x6e77dc21                     // fmul v1.2d, v1.2d, v23.2d
+	WORD $0x6e74dc24                     // fmul v4.2d, v1.2d, v20.2d
+	WORD $0x6e76dc54                     // fmul v20.2d, v2.2d, v22.2d
+	WORD $0x4e74d484                     // fadd v4.2d, v4.2d, v20.2d
+	WORD $0x4e6b1c94                     // bic v20.16b, v4.16b, v11.16b
+	WORD $0x6ef9e696                     // fcmgt v22.2d, v20.2d, v25.2d
+	WORD $0x6e791e96                     // bsl v22.16b, v20.16b, v25.16b
+	WORD $0x6e73dc21                     // fmul v1.2d, v1.2d, v19.2d
 	ADD $40, R2, R10                     // &Capsule.X[1]
 	VLD1R (R10), [V19.D2]                // Capsule.X[1]
 	WORD $0x6e73dc42                     // fmul v2.2d, v2.2d, v19.2d
 	WORD $0x4e62d421                     // fadd v1.2d, v1.2d, v2.2d
 	WORD $0x4e6b1c22                     // bic v2.16b, v1.16b, v11.16b
-	WORD $0x6ef5e453                     // fcmgt v19.2d, v2.2d, v21.2d
-	WORD $0x6e751c53                     // bsl v19.16b, v2.16b, v21.16b
+	WORD $0x6ef6e453                     // fcmgt v19.2d, v2.2d, v22.2d
+	WORD $0x6e761c53                     // bsl v19.16b, v2.16b, v22.16b
 	ADD $112, R2, R10                    // &Capsule.Length
 	VLD1R (R10), [V2.D2]                 // Capsule.Length
 	WORD $0x4e62d662                     // fadd v2.2d, v19.2d, v2.2d
-	WORD $0x6e6ddc42                     // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc53                     // fmul v19.2d, v2.2d, v13.2d
 	ADD $120, R2, R10                    // &Capsule.Radius
-	VLD1R (R10), [V19.D2]                // Capsule.Radius
-	WORD $0x6ef3e455                     // fcmgt v21.2d, v2.2d, v19.2d
-	WORD $0x6e731c55                     // bsl v21.16b, v2.16b, v19.16b
-	WORD $0x6e75dea2                     // fmul v2.2d, v21.2d, v21.2d
+	VLD1R (R10), [V20.D2]                // Capsule.Radius
+	WORD $0x6ef4e676                     // fcmgt v22.2d, v19.2d, v20.2d
+	WORD $0x6e741e76                     // bsl v22.16b, v19.16b, v20.16b
+	WORD $0x6e76ded3                     // fmul v19.2d, v22.2d, v22.2d
+	WORD $0x6e6fdc42                     // fmul v2.2d, v2.2d, v15.2d
+	WORD $0x6e62dec2                     // fmul v2.2d, v22.2d, v2.2d
 
 	// Corner 0.
-	WORD $0x6e60dc13                     // fmul v19.2d, v0.2d, v0.2d
-	WORD $0x4ef3d453                     // fsub v19.2d, v2.2d, v19.2d
-	WORD $0x6ee1fa73                     // fsqrt v19.2d, v19.2d
-	WORD $0x4ef3d653                     // fsub v19.2d, v18.2d, v19.2d
-	WORD $0x6ef3e5d5                     // fcmgt v21.2d, v14.2d, v19.2d
-	WORD $0x6e6e1e75                     // bsl v21.16b, v19.16b, v14.16b
+	WORD $0x6e60dc14                     // fmul v20.2d, v0.2d, v0.2d
+	WORD $0x4ef4d674                     // fsub v20.2d, v19.2d, v20.2d
+	WORD $0x6ee6e696                     // fcmgt v22.2d, v20.2d, v6.2d
+	WORD $0x6e661e96                     // bsl v22.16b, v20.16b, v6.16b
+	WORD $0x6ef4e454                     // fcmgt v20.2d, v2.2d, v20.2d
+	WORD $0x4eb41ed4                     // orr v20.16b, v22.16b, v20.16b
+	WORD $0x6ee1fa94                     // fsqrt v20.2d, v20.2d
+	WORD $0x4ef4d4b4                     // fsub v20.2d, v5.2d, v20.2d
+	WORD $0x6ef4e5d6                     // fcmgt v22.2d, v14.2d, v20.2d
+	WORD $0x6e6e1e96                     // bsl v22.16b, v20.16b, v14.16b
 
 	// Corner 1.
-	WORD $0x6e61dc33                     // fmul v19.2d, v1.2d, v1.2d
-	WORD $0x4ef3d453                     // fsub v19.2d, v2.2d, v19.2d
-	WORD $0x6ee1fa73                     // fsqrt v19.2d, v19.2d
-	WORD $0x4ef3d493                     // fsub v19.2d, v4.2d, v19.2d
-	WORD $0x6ef3e6b6                     // fcmgt v22.2d, v21.2d, v19.2d
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	WORD $0x6e61dc34                     // fmul v20.2d, v1.2d, v1.2d
+	WORD $0x4ef4d674                     // fsub v20.2d, v19.2d, v20.2d
+	WORD $0x6ee6e697                     // fcmgt v23.2d, v20.2d, v6.2d
+	WORD $0x6e661e97                     // bsl v23.16b, v20.16b, v6.16b
+	WORD $0x6ef4e454                     // fcmgt v20.2d, v2.2d, v20.2d
+	WORD $0x4eb41ef4                     // orr v20.16b, v23.16b, v20.16b
+	WORD $0x6ee1fa94                     // fsqrt v20.2d, v20.2d
+	WORD $0x4ef4d494                     // fsub v20.2d, v4.2d, v20.2d
+	WORD $0x6ef4e6d7                     // fcmgt v23.2d, v22.2d, v20.2d
+	WORD $0x6e761e97                     // bsl v23.16b, v20.16b, v22.16b
 
 	// Edge 0.
 	WORD $0x4ee0d421                     // fsub v1.2d, v1.2d, v0.2d
-	WORD $0x4ef2d484                     // fsub v4.2d, v4.2d, v18.2d
-	WORD $0x6e61dc33                     // fmul v19.2d, v1.2d, v1.2d
-	WORD $0x6e64dc95                     // fmul v21.2d, v4.2d, v4.2d
-	WORD $0x4e75d675                     // fadd v21.2d, v19.2d, v21.2d
-	WORD $0x6ee1fab5                     // fsqrt v21.2d, v21.2d
-	WORD $0x6e73fdf7                     // fdiv v23.2d, v15.2d, v19.2d
-	WORD $0x6e75fdf5                     // fdiv v21.2d, v15.2d, v21.2d
-	WORD $0x6e75dc98                     // fmul v24.2d, v4.2d, v21.2d
-	WORD $0x6e75de73                     // fmul v19.2d, v19.2d, v21.2d
-	WORD $0x6e77dc42                     // fmul v2.2d, v2.2d, v23.2d
+	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
+	WORD $0x6e61dc34                     // fmul v20.2d, v1.2d, v1.2d
+	WORD $0x6e64dc96                     // fmul v22.2d, v4.2d, v4.2d
+	WORD $0x4e76d696                     // fadd v22.2d, v20.2d, v22.2d
+	WORD $0x6ee1fad6                     // fsqrt v22.2d, v22.2d
+	WORD $0x6e74fe18                     // fdiv v24.2d, v16.2d, v20.2d
+	WORD $0x6e76fe16                     // fdiv v22.2d, v16.2d, v22.2d
+	WORD $0x6e76dc99                     // fmul v25.2d, v4.2d, v22.2d
+	WORD $0x6e76de94                     // fmul v20.2d, v20.2d, v22.2d
+	WORD $0x6ee6e676                     // fcmgt v22.2d, v19.2d, v6.2d
+	WORD $0x6e661e76                     // bsl v22.16b, v19.16b, v6.16b
+	WORD $0x6ef3e442                     // fcmgt v2.2d, v2.2d, v19.2d
+	WORD $0x4ea21ec2                     // orr v2.16b, v22.16b, v2.16b
+	WORD $0x6e78dc42                     // fmul v2.2d, v2.2d, v24.2d
 	WORD $0x6ee1f842                     // fsqrt v2.2d, v2.2d
 	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x6e77dc00                     // fmul v0.2d, v0.2d, v23.2d
-	WORD $0x6e78dc41                     // fmul v1.2d, v2.2d, v24.2d
+	WORD $0x6e78dc00                     // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e79dc41                     // fmul v1.2d, v2.2d, v25.2d
 	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x6e2b1c00                     // eor v0.16b, v0.16b, v11.16b
 	WORD $0x6e64dc01                     // fmul v1.2d, v0.2d, v4.2d
-	WORD $0x4e61d641                     // fadd v1.2d, v18.2d, v1.2d
-	WORD $0x6e73dc42                     // fmul v2.2d, v2.2d, v19.2d
+	WORD $0x4e61d4a1                     // fadd v1.2d, v5.2d, v1.2d
+	WORD $0x6e74dc42                     // fmul v2.2d, v2.2d, v20.2d
 	WORD $0x4ee2d421                     // fsub v1.2d, v1.2d, v2.2d
 	WORD $0x6e66e402                     // fcmge v2.2d, v0.2d, v6.2d
-	WORD $0x6e60e5e0                     // fcmge v0.2d, v15.2d, v0.2d
+	WORD $0x6e60e600                     // fcmge v0.2d, v16.2d, v0.2d
 	WORD $0x4e201c40                     // and v0.16b, v2.16b, v0.16b
 	WORD $0x4e66e400                     // fcmeq v0.2d, v0.2d, v6.2d
 	WORD $0x4ea01c20                     // orr v0.16b, v1.16b, v0.16b
-	WORD $0x6ee0e6c1                     // fcmgt v1.2d, v22.2d, v0.2d
-	WORD $0x6e761c01                     // bsl v1.16b, v0.16b, v22.16b
-	WORD $0x6ee1e680                     // fcmgt v0.2d, v20.2d, v1.2d
-	WORD $0x6e611e80                     // bsl v0.16b, v20.16b, v1.16b
-	WORD $0x6e65fc00                     // fdiv v0.2d, v0.2d, v5.2d
-	WORD $0x6ef1e401                     // fcmgt v1.2d, v0.2d, v17.2d
-	WORD $0x6e711c01                     // bsl v1.16b, v0.16b, v17.16b
+	WORD $0x6ee0e6e1                     // fcmgt v1.2d, v23.2d, v0.2d
+	WORD $0x6e771c01                     // bsl v1.16b, v0.16b, v23.16b
+	WORD $0x6ee1e6a0                     // fcmgt v0.2d, v21.2d, v1.2d
+	WORD $0x6e611ea0                     // bsl v0.16b, v21.16b, v1.16b
+	ADD $128, R2, R10                    // &Capsule.Travel
+	VLD1R (R10), [V1.D2]                 // Capsule.Travel
+	WORD $0x6e61fc00                     // fdiv v0.2d, v0.2d, v1.2d
+	WORD $0x6ef2e401                     // fcmgt v1.2d, v0.2d, v18.2d
+	WORD $0x6e721c01                     // bsl v1.16b, v0.16b, v18.16b
 	WORD $0x6ee6e420                     // fcmgt v0.2d, v1.2d, v6.2d
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	WORD $0x6e701c20                     // bsl v0.16b, v1.16b, v16.16b
+	WORD $0x6e711c20                     // bsl v0.16b, v1.16b, v17.16b
 	WORD $0x4ee0a861                     // cmlt v1.2d, v3.2d, #0
 	WORD $0x6e6e1c01                     // bsl v1.16b, v0.16b, v14.16b
 	ADD R9<<0, R0, R10
@@ -14618,13 +14809,13 @@ vectorDone4:
 	WORD $0x1e260049                     // fmov w9, s2
 	CBZ R9, miss1
 	FMOVQ 176(R0), F2                    // Walker.Dist
-	WORD $0x4e70e442                     // fcmeq v2.2d, v2.2d, v16.2d
+	WORD $0x4e71e442                     // fcmeq v2.2d, v2.2d, v17.2d
 	FMOVQ 192(R0), F3                    // Walker.Dist
-	WORD $0x4e70e463                     // fcmeq v3.2d, v3.2d, v16.2d
+	WORD $0x4e71e463                     // fcmeq v3.2d, v3.2d, v17.2d
 	FMOVQ 208(R0), F4                    // Walker.Dist
-	WORD $0x4e70e484                     // fcmeq v4.2d, v4.2d, v16.2d
+	WORD $0x4e71e484                     // fcmeq v4.2d, v4.2d, v17.2d
 	FMOVQ 224(R0), F5                    // Walker.Dist
-	WORD $0x4e70e4a5                     // fcmeq v5.2d, v5.2d, v16.2d
+	WORD $0x4e71e4a5                     // fcmeq v5.2d, v5.2d, v17.2d
 	WORD $0x4e831842                     // uzp1 v2.4s, v2.4s, v3.4s
 	WORD $0x4e851883                     // uzp1 v3.4s, v4.4s, v5.4s
 	WORD $0x4e431842                     // uzp1 v2.8h, v2.8h, v3.8h
@@ -14778,10 +14969,12 @@ TEXT ·seekFirstCapsule2F64NEON(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F13                     // a constant
 	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R0
 	FMOVQ 0(R0), F14                     // a constant
-	MOVD $const3ff0000000000000_3ff0000000000000<>(SB), R0
+	MOVD $constbcf0000000000000_bcf0000000000000<>(SB), R0
 	FMOVQ 0(R0), F15                     // a constant
-	MOVD $constbff0000000000000_bff0000000000000<>(SB), R0
+	MOVD $const3ff0000000000000_3ff0000000000000<>(SB), R0
 	FMOVQ 0(R0), F16                     // a constant
+	MOVD $constbff0000000000000_bff0000000000000<>(SB), R0
+	FMOVQ 0(R0), F17                     // a constant
 	MOVD w+0(FP), R0
 	MOVD slab+8(FP), R1
 	MOVD c+16(FP), R2
@@ -14808,23 +15001,23 @@ next:
 	MOVBU 37(R0), R11                    // Walker.Far[1]
 	ADD R11<<3, R6, R11
 	ADD $64, R0, R12                     // &Walker.From[0]
-	VLD1R (R12), [V20.D2]                // Walker.From[0]
+	VLD1R (R12), [V21.D2]                // Walker.From[0]
 	FMOVQ 0(R3), F0                      // Block.NearX
-	WORD $0x4ef4d400                     // fsub v0.2d, v0.2d, v20.2d
+	WORD $0x4ef5d400                     // fsub v0.2d, v0.2d, v21.2d
 	ADD $96, R0, R12                     // &Walker.InvNear[0]
-	VLD1R (R12), [V23.D2]                // Walker.InvNear[0]
-	WORD $0x6e77dc00                     // fmul v0.2d, v0.2d, v23.2d
+	VLD1R (R12), [V24.D2]                // Walker.InvNear[0]
+	WORD $0x6e78dc00                     // fmul v0.2d, v0.2d, v24.2d
 	ADD $48, R0, R12                     // &Walker.Start
-	VLD1R (R12), [V21.D2]                // Walker.Start
-	WORD $0x6ef5e403                     // fcmgt v3.2d, v0.2d, v21.2d
-	WORD $0x6e751c03                     // bsl v3.16b, v0.16b, v21.16b
+	VLD1R (R12), [V22.D2]                // Walker.Start
+	WORD $0x6ef6e403                     // fcmgt v3.2d, v0.2d, v22.2d
+	WORD $0x6e761c03                     // bsl v3.16b, v0.16b, v22.16b
 	ADD $80, R0, R12                     // &Walker.To[0]
-	VLD1R (R12), [V24.D2]                // Walker.To[0]
+	VLD1R (R12), [V25.D2]                // Walker.To[0]
 	FMOVQ 0(R10), F0                     // Block.FarX
-	WORD $0x4ef8d400                     // fsub v0.2d, v0.2d, v24.2d
+	WORD $0x4ef9d400                     // fsub v0.2d, v0.2d, v25.2d
 	ADD $112, R0, R12                    // &Walker.InvFar[0]
-	VLD1R (R12), [V22.D2]                // Walker.InvFar[0]
-	WORD $0x6e76dc00                     // fmul v0.2d, v0.2d, v22.2d
+	VLD1R (R12), [V23.D2]                // Walker.InvFar[0]
+	WORD $0x6e77dc00                     // fmul v0.2d, v0.2d, v23.2d
 	ADD $56, R0, R12                     // &Walker.Best
 	VLD1R (R12), [V1.D2]                 // Walker.Best
 	WORD $0x6ee0e422                     // fcmgt v2.2d, v1.2d, v0.2d
@@ -14835,92 +15028,92 @@ next:
 	WORD $0x4ee5d400                     // fsub v0.2d, v0.2d, v5.2d
 	ADD $104, R0, R12                    // &Walker.InvNear[1]
 	VLD1R (R12), [V4.D2]                 // Walker.InvNear[1]
-	WORD $0x6e64dc11                     // fmul v17.2d, v0.2d, v4.2d
-	WORD $0x6ee3e620                     // fcmgt v0.2d, v17.2d, v3.2d
-	WORD $0x6e631e20                     // bsl v0.16b, v17.16b, v3.16b
+	WORD $0x6e64dc12                     // fmul v18.2d, v0.2d, v4.2d
+	WORD $0x6ee3e640                     // fcmgt v0.2d, v18.2d, v3.2d
+	WORD $0x6e631e40                     // bsl v0.16b, v18.16b, v3.16b
 	ADD $88, R0, R12                     // &Walker.To[1]
-	VLD1R (R12), [V17.D2]                // Walker.To[1]
+	VLD1R (R12), [V18.D2]                // Walker.To[1]
 	FMOVQ 0(R11), F3                     // Block.FarY
-	WORD $0x4ef1d463                     // fsub v3.2d, v3.2d, v17.2d
+	WORD $0x4ef2d463                     // fsub v3.2d, v3.2d, v18.2d
 	ADD $120, R0, R12                    // &Walker.InvFar[1]
-	VLD1R (R12), [V19.D2]                // Walker.InvFar[1]
-	WORD $0x6e73dc63                     // fmul v3.2d, v3.2d, v19.2d
-	WORD $0x6ee3e452                     // fcmgt v18.2d, v2.2d, v3.2d
-	WORD $0x6e621c72                     // bsl v18.16b, v3.16b, v2.16b
-	WORD $0x6e60e642                     // fcmge v2.2d, v18.2d, v0.2d
+	VLD1R (R12), [V20.D2]                // Walker.InvFar[1]
+	WORD $0x6e74dc63                     // fmul v3.2d, v3.2d, v20.2d
+	WORD $0x6ee3e453                     // fcmgt v19.2d, v2.2d, v3.2d
+	WORD $0x6e621c73                     // bsl v19.16b, v3.16b, v2.16b
+	WORD $0x6e60e662                     // fcmge v2.2d, v19.2d, v0.2d
 	FMOVQ 16(R3), F3                     // Block.NearX
-	WORD $0x4ef4d463                     // fsub v3.2d, v3.2d, v20.2d
-	WORD $0x6e77dc72                     // fmul v18.2d, v3.2d, v23.2d
-	WORD $0x6ef5e643                     // fcmgt v3.2d, v18.2d, v21.2d
-	WORD $0x6e751e43                     // bsl v3.16b, v18.16b, v21.16b
-	FMOVQ 16(R10), F18                   // Block.FarX
-	WORD $0x4ef8d652                     // fsub v18.2d, v18.2d, v24.2d
-	WORD $0x6e76de59                     // fmul v25.2d, v18.2d, v22.2d
-	WORD $0x6ef9e432                     // fcmgt v18.2d, v1.2d, v25.2d
-	WORD $0x6e611f32                     // bsl v18.16b, v25.16b, v1.16b
-	FMOVQ 16(R9), F25                    // Block.NearY
-	WORD $0x4ee5d725                     // fsub v5.2d, v25.2d, v5.2d
-	WORD $0x6e64dcb9                     // fmul v25.2d, v5.2d, v4.2d
-	WORD $0x6ee3e725                     // fcmgt v5.2d, v25.2d, v3.2d
-	WORD $0x6e631f25                     // bsl v5.16b, v25.16b, v3.16b
+	WORD $0x4ef5d463                     // fsub v3.2d, v3.2d, v21.2d
+	WORD $0x6e78dc73                     // fmul v19.2d, v3.2d, v24.2d
+	WORD $0x6ef6e663                     // fcmgt v3.2d, v19.2d, v22.2d
+	WORD $0x6e761e63                     // bsl v3.16b, v19.16b, v22.16b
+	FMOVQ 16(R10), F19                   // Block.FarX
+	WORD $0x4ef9d673                     // fsub v19.2d, v19.2d, v25.2d
+	WORD $0x6e77de7a                     // fmul v26.2d, v19.2d, v23.2d
+	WORD $0x6efae433                     // fcmgt v19.2d, v1.2d, v26.2d
+	WORD $0x6e611f53                     // bsl v19.16b, v26.16b, v1.16b
+	FMOVQ 16(R9), F26                    // Block.NearY
+	WORD $0x4ee5d745                     // fsub v5.2d, v26.2d, v5.2d
+	WORD $0x6e64dcba                     // fmul v26.2d, v5.2d, v4.2d
+	WORD $0x6ee3e745                     // fcmgt v5.2d, v26.2d, v3.2d
+	WORD $0x6e631f45                     // bsl v5.16b, v26.16b, v3.16b
 	FMOVQ 16(R11), F3                    // Block.FarY
-	WORD $0x4ef1d463                     // fsub v3.2d, v3.2d, v17.2d
-	WORD $0x6e73dc63                     // fmul v3.2d, v3.2d, v19.2d
-	WORD $0x6ee3e659                     // fcmgt v25.2d, v18.2d, v3.2d
-	WORD $0x6e721c79                     // bsl v25.16b, v3.16b, v18.16b
-	WORD $0x6e65e732                     // fcmge v18.2d, v25.2d, v5.2d
+	WORD $0x4ef2d463                     // fsub v3.2d, v3.2d, v18.2d
+	WORD $0x6e74dc63                     // fmul v3.2d, v3.2d, v20.2d
+	WORD $0x6ee3e67a                     // fcmgt v26.2d, v19.2d, v3.2d
+	WORD $0x6e731c7a                     // bsl v26.16b, v3.16b, v19.16b
+	WORD $0x6e65e753                     // fcmge v19.2d, v26.2d, v5.2d
 	FMOVQ 32(R3), F3                     // Block.NearX
-	WORD $0x4ef4d463                     // fsub v3.2d, v3.2d, v20.2d
-	WORD $0x6e77dc79                     // fmul v25.2d, v3.2d, v23.2d
-	WORD $0x6ef5e723                     // fcmgt v3.2d, v25.2d, v21.2d
-	WORD $0x6e751f23                     // bsl v3.16b, v25.16b, v21.16b
-	FMOVQ 32(R10), F25                   // Block.FarX
-	WORD $0x4ef8d738                     // fsub v24.2d, v25.2d, v24.2d
-	WORD $0x6e76df19                     // fmul v25.2d, v24.2d, v22.2d
-	WORD $0x6ef9e438                     // fcmgt v24.2d, v1.2d, v25.2d
-	WORD $0x6e611f38                     // bsl v24.16b, v25.16b, v1.16b
+	WORD $0x4ef5d463                     // fsub v3.2d, v3.2d, v21.2d
+	WORD $0x6e78dc7a                     // fmul v26.2d, v3.2d, v24.2d
+	WORD $0x6ef6e743                     // fcmgt v3.2d, v26.2d, v22.2d
+	WORD $0x6e761f43                     // bsl v3.16b, v26.16b, v22.16b
+	FMOVQ 32(R10), F26                   // Block.FarX
+	WORD $0x4ef9d759                     // fsub v25.2d, v26.2d, v25.2d
+	WORD $0x6e77df3a                     // fmul v26.2d, v25.2d, v23.2d
+	WORD $0x6efae439                     // fcmgt v25.2d, v1.2d, v26.2d
+	WORD $0x6e611f59                     // bsl v25.16b, v26.16b, v1.16b
 	FMOVQ 32(R9), F1                     // Block.NearY
 	ADD $72, R0, R12                     // &Walker.From[1]
-	VLD1R (R12), [V25.D2]                // Walker.From[1]
-	WORD $0x4ef9d421                     // fsub v1.2d, v1.2d, v25.2d
-	WORD $0x6e64dc39                     // fmul v25.2d, v1.2d, v4.2d
-	WORD $0x6ee3e721                     // fcmgt v1.2d, v25.2d, v3.2d
-	WORD $0x6e631f21                     // bsl v1.16b, v25.16b, v3.16b
+	VLD1R (R12), [V26.D2]                // Walker.From[1]
+	WORD $0x4efad421                     // fsub v1.2d, v1.2d, v26.2d
+	WORD $0x6e64dc3a                     // fmul v26.2d, v1.2d, v4.2d
+	WORD $0x6ee3e741                     // fcmgt v1.2d, v26.2d, v3.2d
+	WORD $0x6e631f41                     // bsl v1.16b, v26.16b, v3.16b
 	FMOVQ 32(R11), F3                    // Block.FarY
-	WORD $0x4ef1d463                     // fsub v3.2d, v3.2d, v17.2d
-	WORD $0x6e73dc63                     // fmul v3.2d, v3.2d, v19.2d
-	WORD $0x6ee3e719                     // fcmgt v25.2d, v24.2d, v3.2d
-	WORD $0x6e781c79                     // bsl v25.16b, v3.16b, v24.16b
-	WORD $0x6e61e723                     // fcmge v3.2d, v25.2d, v1.2d
-	FMOVQ 48(R3), F24                    // Block.NearX
-	WORD $0x4ef4d714                     // fsub v20.2d, v24.2d, v20.2d
-	WORD $0x6e77de97                     // fmul v23.2d, v20.2d, v23.2d
-	WORD $0x6ef5e6f4                     // fcmgt v20.2d, v23.2d, v21.2d
-	WORD $0x6e751ef4                     // bsl v20.16b, v23.16b, v21.16b
-	FMOVQ 48(R10), F21                   // Block.FarX
+	WORD $0x4ef2d463                     // fsub v3.2d, v3.2d, v18.2d
+	WORD $0x6e74dc63                     // fmul v3.2d, v3.2d, v20.2d
+	WORD $0x6ee3e73a                     // fcmgt v26.2d, v25.2d, v3.2d
+	WORD $0x6e791c7a                     // bsl v26.16b, v3.16b, v25.16b
+	WORD $0x6e61e743                     // fcmge v3.2d, v26.2d, v1.2d
+	FMOVQ 48(R3), F25                    // Block.NearX
+	WORD $0x4ef5d735                     // fsub v21.2d, v25.2d, v21.2d
+	WORD $0x6e78deb8                     // fmul v24.2d, v21.2d, v24.2d
+	WORD $0x6ef6e715                     // fcmgt v21.2d, v24.2d, v22.2d
+	WORD $0x6e761f15                     // bsl v21.16b, v24.16b, v22.16b
+	FMOVQ 48(R10), F22                   // Block.FarX
 	ADD $80, R0, R3                      // &Walker.To[0]
-	VLD1R (R3), [V23.D2]                 // Walker.To[0]
-	WORD $0x4ef7d6b5                     // fsub v21.2d, v21.2d, v23.2d
-	WORD $0x6e76deb6                     // fmul v22.2d, v21.2d, v22.2d
+	VLD1R (R3), [V24.D2]                 // Walker.To[0]
+	WORD $0x4ef8d6d6                     // fsub v22.2d, v22.2d, v24.2d
+	WORD $0x6e77ded7                     // fmul v23.2d, v22.2d, v23.2d
 	ADD $56, R0, R3                      // &Walker.Best
-	VLD1R (R3), [V23.D2]                 // Walker.Best
-	WORD $0x6ef6e6f5                     // fcmgt v21.2d, v23.2d, v22.2d
-	WORD $0x6e771ed5                     // bsl v21.16b, v22.16b, v23.16b
-	FMOVQ 48(R9), F22                    // Block.NearY
+	VLD1R (R3), [V24.D2]                 // Walker.Best
+	WORD $0x6ef7e716                     // fcmgt v22.2d, v24.2d, v23.2d
+	WORD $0x6e781ef6                     // bsl v22.16b, v23.16b, v24.16b
+	FMOVQ 48(R9), F23                    // Block.NearY
 	ADD $72, R0, R3                      // &Walker.From[1]
-	VLD1R (R3), [V23.D2]                 // Walker.From[1]
-	WORD $0x4ef7d6d6                     // fsub v22.2d, v22.2d, v23.2d
-	WORD $0x6e64ded6                     // fmul v22.2d, v22.2d, v4.2d
-	WORD $0x6ef4e6c4                     // fcmgt v4.2d, v22.2d, v20.2d
-	WORD $0x6e741ec4                     // bsl v4.16b, v22.16b, v20.16b
-	FMOVQ 48(R11), F20                   // Block.FarY
-	WORD $0x4ef1d691                     // fsub v17.2d, v20.2d, v17.2d
-	WORD $0x6e73de31                     // fmul v17.2d, v17.2d, v19.2d
-	WORD $0x6ef1e6b3                     // fcmgt v19.2d, v21.2d, v17.2d
-	WORD $0x6e751e33                     // bsl v19.16b, v17.16b, v21.16b
-	WORD $0x6e64e671                     // fcmge v17.2d, v19.2d, v4.2d
-	WORD $0x4e925842                     // uzp2 v2.4s, v2.4s, v18.4s
-	WORD $0x4e915863                     // uzp2 v3.4s, v3.4s, v17.4s
+	VLD1R (R3), [V24.D2]                 // Walker.From[1]
+	WORD $0x4ef8d6f7                     // fsub v23.2d, v23.2d, v24.2d
+	WORD $0x6e64def7                     // fmul v23.2d, v23.2d, v4.2d
+	WORD $0x6ef5e6e4                     // fcmgt v4.2d, v23.2d, v21.2d
+	WORD $0x6e751ee4                     // bsl v4.16b, v23.16b, v21.16b
+	FMOVQ 48(R11), F21                   // Block.FarY
+	WORD $0x4ef2d6b2                     // fsub v18.2d, v21.2d, v18.2d
+	WORD $0x6e74de52                     // fmul v18.2d, v18.2d, v20.2d
+	WORD $0x6ef2e6d4                     // fcmgt v20.2d, v22.2d, v18.2d
+	WORD $0x6e761e54                     // bsl v20.16b, v18.16b, v22.16b
+	WORD $0x6e64e692                     // fcmge v18.2d, v20.2d, v4.2d
+	WORD $0x4e935842                     // uzp2 v2.4s, v2.4s, v19.4s
+	WORD $0x4e925863                     // uzp2 v3.4s, v3.4s, v18.4s
 	WORD $0x4e855800                     // uzp2 v0.4s, v0.4s, v5.4s
 	WORD $0x4e845821                     // uzp2 v1.4s, v1.4s, v4.4s
 	FMOVQ 288(R6), F4                    // Block.Cats
@@ -14939,17 +15132,17 @@ next:
 	WORD $0x6ea68c65                     // cmeq v5.4s, v3.4s, v6.4s
 	WORD $0x4ea71c84                     // orr v4.16b, v4.16b, v7.16b
 	WORD $0x4ea81ca5                     // orr v5.16b, v5.16b, v8.16b
-	WORD $0x4e291c11                     // and v17.16b, v0.16b, v9.16b
-	WORD $0x4e291c32                     // and v18.16b, v1.16b, v9.16b
-	WORD $0x4ea41e24                     // orr v4.16b, v17.16b, v4.16b
-	WORD $0x4ea51e45                     // orr v5.16b, v18.16b, v5.16b
-	WORD $0x6ea56c91                     // umin v17.4s, v4.4s, v5.4s
-	WORD $0x6eb1aa31                     // uminv s17, v17.4s
-	WORD $0x1e260229                     // fmov w9, s17
-	WORD $0x4e040631                     // dup v17.4s, v17.s[0]
+	WORD $0x4e291c12                     // and v18.16b, v0.16b, v9.16b
+	WORD $0x4e291c33                     // and v19.16b, v1.16b, v9.16b
+	WORD $0x4ea41e44                     // orr v4.16b, v18.16b, v4.16b
+	WORD $0x4ea51e65                     // orr v5.16b, v19.16b, v5.16b
+	WORD $0x6ea56c92                     // umin v18.4s, v4.4s, v5.4s
+	WORD $0x6eb1aa52                     // uminv s18, v18.4s
+	WORD $0x1e260249                     // fmov w9, s18
+	WORD $0x4e040652                     // dup v18.4s, v18.s[0]
 	AND $7, R9, R3
-	WORD $0x6eb18c84                     // cmeq v4.4s, v4.4s, v17.4s
-	WORD $0x6eb18ca5                     // cmeq v5.4s, v5.4s, v17.4s
+	WORD $0x6eb28c84                     // cmeq v4.4s, v4.4s, v18.4s
+	WORD $0x6eb28ca5                     // cmeq v5.4s, v5.4s, v18.4s
 	WORD $0x4e641c42                     // bic v2.16b, v2.16b, v4.16b
 	WORD $0x4e651c63                     // bic v3.16b, v3.16b, v5.16b
 	WORD $0x4e431842                     // uzp1 v2.8h, v2.8h, v3.8h
@@ -15029,23 +15222,23 @@ vector2:
 	FMOVQ 256(R10), F2                   // Leaf.Y1
 	WORD $0x6ee1e445                     // fcmgt v5.2d, v2.2d, v1.2d
 	WORD $0x6e621c25                     // bsl v5.16b, v1.16b, v2.16b
-	WORD $0x6ee2e431                     // fcmgt v17.2d, v1.2d, v2.2d
-	WORD $0x6e621c31                     // bsl v17.16b, v1.16b, v2.16b
+	WORD $0x6ee2e432                     // fcmgt v18.2d, v1.2d, v2.2d
+	WORD $0x6e621c32                     // bsl v18.16b, v1.16b, v2.16b
 	ADD $104, R0, R11                    // &Walker.InvNear[1]
 	VLD1R (R11), [V2.D2]                 // Walker.InvNear[1]
-	WORD $0x4ee0a852                     // cmlt v18.2d, v2.2d, #0
-	WORD $0x6e651e32                     // bsl v18.16b, v17.16b, v5.16b
 	WORD $0x4ee0a853                     // cmlt v19.2d, v2.2d, #0
-	WORD $0x6e711cb3                     // bsl v19.16b, v5.16b, v17.16b
+	WORD $0x6e651e53                     // bsl v19.16b, v18.16b, v5.16b
+	WORD $0x4ee0a854                     // cmlt v20.2d, v2.2d, #0
+	WORD $0x6e721cb4                     // bsl v20.16b, v5.16b, v18.16b
 	ADD $72, R0, R11                     // &Walker.From[1]
 	VLD1R (R11), [V5.D2]                 // Walker.From[1]
-	WORD $0x4ee5d645                     // fsub v5.2d, v18.2d, v5.2d
+	WORD $0x4ee5d665                     // fsub v5.2d, v19.2d, v5.2d
 	WORD $0x6e62dca2                     // fmul v2.2d, v5.2d, v2.2d
 	WORD $0x6ee3e445                     // fcmgt v5.2d, v2.2d, v3.2d
 	WORD $0x6e631c45                     // bsl v5.16b, v2.16b, v3.16b
 	ADD $88, R0, R11                     // &Walker.To[1]
 	VLD1R (R11), [V2.D2]                 // Walker.To[1]
-	WORD $0x4ee2d662                     // fsub v2.2d, v19.2d, v2.2d
+	WORD $0x4ee2d682                     // fsub v2.2d, v20.2d, v2.2d
 	ADD $120, R0, R11                    // &Walker.InvFar[1]
 	VLD1R (R11), [V3.D2]                 // Walker.InvFar[1]
 	WORD $0x6e63dc42                     // fmul v2.2d, v2.2d, v3.2d
@@ -15059,261 +15252,301 @@ vector2:
 	// When the capsule comes within its radius of the plane, from the side that it is on.
 	FMOVQ 320(R10), F3                   // Leaf.NormalX
 	WORD $0x6e63dc64                     // fmul v4.2d, v3.2d, v3.2d
-	FMOVQ 384(R10), F17                  // Leaf.NormalY
-	WORD $0x6e71de32                     // fmul v18.2d, v17.2d, v17.2d
-	WORD $0x4e72d484                     // fadd v4.2d, v4.2d, v18.2d
+	FMOVQ 384(R10), F18                  // Leaf.NormalY
+	WORD $0x6e72de53                     // fmul v19.2d, v18.2d, v18.2d
+	WORD $0x4e73d484                     // fadd v4.2d, v4.2d, v19.2d
 	WORD $0x6ee1f884                     // fsqrt v4.2d, v4.2d
 	ADD $64, R2, R11                     // &Capsule.Z[0]
-	VLD1R (R11), [V18.D2]                // Capsule.Z[0]
-	WORD $0x6e72dc73                     // fmul v19.2d, v3.2d, v18.2d
+	VLD1R (R11), [V19.D2]                // Capsule.Z[0]
+	WORD $0x6e73dc74                     // fmul v20.2d, v3.2d, v19.2d
 	ADD $72, R2, R11                     // &Capsule.Z[1]
-	VLD1R (R11), [V20.D2]                // Capsule.Z[1]
-	WORD $0x6e74de35                     // fmul v21.2d, v17.2d, v20.2d
-	WORD $0x4e75d673                     // fadd v19.2d, v19.2d, v21.2d
-	VLD1R (R2), [V21.D2]                 // Capsule.A[0]
-	WORD $0x4ee0d6b6                     // fsub v22.2d, v21.2d, v0.2d
+	VLD1R (R11), [V21.D2]                // Capsule.Z[1]
+	WORD $0x6e75de56                     // fmul v22.2d, v18.2d, v21.2d
+	WORD $0x4e76d694                     // fadd v20.2d, v20.2d, v22.2d
+	VLD1R (R2), [V22.D2]                 // Capsule.A[0]
+	WORD $0x4ee0d6d7                     // fsub v23.2d, v22.2d, v0.2d
 	ADD $8, R2, R11                      // &Capsule.A[1]
-	VLD1R (R11), [V23.D2]                // Capsule.A[1]
-	WORD $0x4ee1d6f7                     // fsub v23.2d, v23.2d, v1.2d
-	WORD $0x6e76dc76                     // fmul v22.2d, v3.2d, v22.2d
-	WORD $0x6e77de37                     // fmul v23.2d, v17.2d, v23.2d
-	WORD $0x4e77d6d6                     // fadd v22.2d, v22.2d, v23.2d
+	VLD1R (R11), [V24.D2]                // Capsule.A[1]
+	WORD $0x4ee1d718                     // fsub v24.2d, v24.2d, v1.2d
+	WORD $0x6e77dc77                     // fmul v23.2d, v3.2d, v23.2d
+	WORD $0x6e78de58                     // fmul v24.2d, v18.2d, v24.2d
+	WORD $0x4e78d6f7                     // fadd v23.2d, v23.2d, v24.2d
 	ADD $16, R2, R11                     // &Capsule.Axis[0]
-	VLD1R (R11), [V23.D2]                // Capsule.Axis[0]
-	WORD $0x6e77dc63                     // fmul v3.2d, v3.2d, v23.2d
+	VLD1R (R11), [V24.D2]                // Capsule.Axis[0]
+	WORD $0x6e78dc63                     // fmul v3.2d, v3.2d, v24.2d
 	ADD $24, R2, R11                     // &Capsule.Axis[1]
-	VLD1R (R11), [V23.D2]                // Capsule.Axis[1]
-	WORD $0x6e77de31                     // fmul v17.2d, v17.2d, v23.2d
-	WORD $0x4e71d463                     // fadd v3.2d, v3.2d, v17.2d
-	WORD $0x4e66e671                     // fcmeq v17.2d, v19.2d, v6.2d
-	WORD $0x6ee6e677                     // fcmgt v23.2d, v19.2d, v6.2d
-	WORD $0x6ef6e4d8                     // fcmgt v24.2d, v6.2d, v22.2d
-	WORD $0x4e381e38                     // and v24.16b, v17.16b, v24.16b
-	WORD $0x4eb81ef7                     // orr v23.16b, v23.16b, v24.16b
-	WORD $0x4e2b1ef8                     // and v24.16b, v23.16b, v11.16b
-	WORD $0x6e381ed6                     // eor v22.16b, v22.16b, v24.16b
-	WORD $0x4e2b1ef7                     // and v23.16b, v23.16b, v11.16b
-	WORD $0x6e371c63                     // eor v3.16b, v3.16b, v23.16b
-	WORD $0x6ee3e4d7                     // fcmgt v23.2d, v6.2d, v3.2d
-	WORD $0x6e661c77                     // bsl v23.16b, v3.16b, v6.16b
-	WORD $0x4e77d6d7                     // fadd v23.2d, v22.2d, v23.2d
-	WORD $0x6ee6e478                     // fcmgt v24.2d, v3.2d, v6.2d
+	VLD1R (R11), [V24.D2]                // Capsule.Axis[1]
+	WORD $0x6e78de52                     // fmul v18.2d, v18.2d, v24.2d
+	WORD $0x4e72d463                     // fadd v3.2d, v3.2d, v18.2d
+	WORD $0x4e66e692                     // fcmeq v18.2d, v20.2d, v6.2d
+	WORD $0x6ee6e698                     // fcmgt v24.2d, v20.2d, v6.2d
+	WORD $0x6ef7e4d9                     // fcmgt v25.2d, v6.2d, v23.2d
+	WORD $0x4e391e59                     // and v25.16b, v18.16b, v25.16b
+	WORD $0x4eb91f18                     // orr v24.16b, v24.16b, v25.16b
+	WORD $0x4e2b1f19                     // and v25.16b, v24.16b, v11.16b
+	WORD $0x6e391ef7                     // eor v23.16b, v23.16b, v25.16b
+	WORD $0x4e2b1f18                     // and v24.16b, v24.16b, v11.16b
+	WORD $0x6e381c63                     // eor v3.16b, v3.16b, v24.16b
+	WORD $0x6ee3e4d8                     // fcmgt v24.2d, v6.2d, v3.2d
 	WORD $0x6e661c78                     // bsl v24.16b, v3.16b, v6.16b
-	WORD $0x4e78d6c3                     // fadd v3.2d, v22.2d, v24.2d
+	WORD $0x4e78d6f8                     // fadd v24.2d, v23.2d, v24.2d
+	WORD $0x6ee6e479                     // fcmgt v25.2d, v3.2d, v6.2d
+	WORD $0x6e661c79                     // bsl v25.16b, v3.16b, v6.16b
+	WORD $0x4e79d6e3                     // fadd v3.2d, v23.2d, v25.2d
 	ADD $120, R2, R11                    // &Capsule.Radius
-	VLD1R (R11), [V22.D2]                // Capsule.Radius
-	WORD $0x6e64ded6                     // fmul v22.2d, v22.2d, v4.2d
-	WORD $0x6e6cded8                     // fmul v24.2d, v22.2d, v12.2d
-	WORD $0x4ef6d6f6                     // fsub v22.2d, v23.2d, v22.2d
-	WORD $0x4e6b1e73                     // bic v19.16b, v19.16b, v11.16b
-	WORD $0x6e73fed3                     // fdiv v19.2d, v22.2d, v19.2d
-	WORD $0x6e2b1f16                     // eor v22.16b, v24.16b, v11.16b
-	WORD $0x6ee3e6c3                     // fcmgt v3.2d, v22.2d, v3.2d
+	VLD1R (R11), [V23.D2]                // Capsule.Radius
+	WORD $0x6e64def7                     // fmul v23.2d, v23.2d, v4.2d
+	WORD $0x6e6cdef9                     // fmul v25.2d, v23.2d, v12.2d
+	WORD $0x4ef7d717                     // fsub v23.2d, v24.2d, v23.2d
+	WORD $0x4e6b1e94                     // bic v20.16b, v20.16b, v11.16b
+	WORD $0x6e74fef4                     // fdiv v20.2d, v23.2d, v20.2d
+	WORD $0x6e2b1f37                     // eor v23.16b, v25.16b, v11.16b
+	WORD $0x6ee3e6e3                     // fcmgt v3.2d, v23.2d, v3.2d
 	WORD $0x6ee6e484                     // fcmgt v4.2d, v4.2d, v6.2d
-	WORD $0x6e78e6f6                     // fcmge v22.2d, v23.2d, v24.2d
-	WORD $0x4e241e24                     // and v4.16b, v17.16b, v4.16b
-	WORD $0x4e361c84                     // and v4.16b, v4.16b, v22.16b
+	WORD $0x6e79e717                     // fcmge v23.2d, v24.2d, v25.2d
+	WORD $0x4e241e44                     // and v4.16b, v18.16b, v4.16b
+	WORD $0x4e371c84                     // and v4.16b, v4.16b, v23.16b
 	ADD $128, R2, R11                    // &Capsule.Travel
-	VLD1R (R11), [V17.D2]                // Capsule.Travel
-	WORD $0x6ef1e671                     // fcmgt v17.2d, v19.2d, v17.2d
+	VLD1R (R11), [V18.D2]                // Capsule.Travel
+	WORD $0x6ef2e692                     // fcmgt v18.2d, v20.2d, v18.2d
 	WORD $0x4ea41c63                     // orr v3.16b, v3.16b, v4.16b
-	WORD $0x4eb11c63                     // orr v3.16b, v3.16b, v17.16b
+	WORD $0x4eb21c63                     // orr v3.16b, v3.16b, v18.16b
 	WORD $0x4e631c42                     // bic v2.16b, v2.16b, v3.16b
 	WORD $0x4e421843                     // uzp1 v3.8h, v2.8h, v2.8h
 	WORD $0x9e66006b                     // fmov x11, d3
 	CBZ R11, vectorMissed3
 
 	// Turn the corners into the capsule's frame.
-	WORD $0x4ef5d400                     // fsub v0.2d, v0.2d, v21.2d
+	WORD $0x4ef6d400                     // fsub v0.2d, v0.2d, v22.2d
 	ADD $8, R2, R11                      // &Capsule.A[1]
 	VLD1R (R11), [V3.D2]                 // Capsule.A[1]
 	WORD $0x4ee3d421                     // fsub v1.2d, v1.2d, v3.2d
-	WORD $0x6e72dc04                     // fmul v4.2d, v0.2d, v18.2d
-	WORD $0x6e74dc31                     // fmul v17.2d, v1.2d, v20.2d
-	WORD $0x4e71d484                     // fadd v4.2d, v4.2d, v17.2d
-	WORD $0x4e6b1c91                     // bic v17.16b, v4.16b, v11.16b
-	WORD $0x6ee6e636                     // fcmgt v22.2d, v17.2d, v6.2d
-	WORD $0x6e661e36                     // bsl v22.16b, v17.16b, v6.16b
+	WORD $0x6e73dc04                     // fmul v4.2d, v0.2d, v19.2d
+	WORD $0x6e75dc32                     // fmul v18.2d, v1.2d, v21.2d
+	WORD $0x4e72d484                     // fadd v4.2d, v4.2d, v18.2d
+	WORD $0x4e6b1c92                     // bic v18.16b, v4.16b, v11.16b
+	WORD $0x6ee6e657                     // fcmgt v23.2d, v18.2d, v6.2d
+	WORD $0x6e661e57                     // bsl v23.16b, v18.16b, v6.16b
 	ADD $32, R2, R11                     // &Capsule.X[0]
-	VLD1R (R11), [V17.D2]                // Capsule.X[0]
-	WORD $0x6e71dc00                     // fmul v0.2d, v0.2d, v17.2d
+	VLD1R (R11), [V18.D2]                // Capsule.X[0]
+	WORD $0x6e72dc00                     // fmul v0.2d, v0.2d, v18.2d
 	ADD $40, R2, R11                     // &Capsule.X[1]
-	VLD1R (R11), [V23.D2]                // Capsule.X[1]
-	WORD $0x6e77dc21                     // fmul v1.2d, v1.2d, v23.2d
+	VLD1R (R11), [V24.D2]                // Capsule.X[1]
+	WORD $0x6e78dc21                     // fmul v1.2d, v1.2d, v24.2d
 	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4e6b1c01                     // bic v1.16b, v0.16b, v11.16b
-	WORD $0x6ef6e438                     // fcmgt v24.2d, v1.2d, v22.2d
-	WORD $0x6e761c38                     // bsl v24.16b, v1.16b, v22.16b
+	WORD $0x6ef7e439                     // fcmgt v25.2d, v1.2d, v23.2d
+	WORD $0x6e771c39                     // bsl v25.16b, v1.16b, v23.16b
 	FMOVQ 128(R10), F1                   // Leaf.X1
-	WORD $0x4ef5d421                     // fsub v1.2d, v1.2d, v21.2d
-	FMOVQ 256(R10), F21                  // Leaf.Y1
-	WORD $0x4ee3d6a3                     // fsub v3.2d, v21.2d, v3.2d
-	WORD $0x6e72dc32                     // fmul v18.2d, v1.2d, v18.2d
-	WORD $0x6e74dc74                     // fmul v20.2d, v3.2d, v20.2d
-	WORD $0x4e74d652                     // fadd v18.2d, v18.2d, v20.2d
-	WORD $0x4e6b1e54                     // bic v20.16b, v18.16b, v11.16b
-	WORD $0x6ef8e695                     // fcmgt v21.2d, v20.2d, v24.2d
-	WORD $0x6e781e95                     // bsl v21.16b, v20.16b, v24.16b
-	WORD $0x6e71dc21                     // fmul v1.2d, v1.2d, v17.2d
-	WORD $0x6e77dc63                     // fmul v3.2d, v3.2d, v23.2d
+	WORD $0x4ef6d421                     // fsub v1.2d, v1.2d, v22.2d
+	FMOVQ 256(R10), F22                  // Leaf.Y1
+	WORD $0x4ee3d6c3                     // fsub v3.2d, v22.2d, v3.2d
+	WORD $0x6e73dc33                     // fmul v19.2d, v1.2d, v19.2d
+	WORD $0x6e75dc75                     // fmul v21.2d, v3.2d, v21.2d
+	WORD $0x4e75d673                     // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x4e6b1e75                     // bic v21.16b, v19.16b, v11.16b
+	WORD $0x6ef9e6b6                     // fcmgt v22.2d, v21.2d, v25.2d
+	WORD $0x6e791eb6                     // bsl v22.16b, v21.16b, v25.16b
+	WORD $0x6e72dc21                     // fmul v1.2d, v1.2d, v18.2d
+	WORD $0x6e78dc63                     // fmul v3.2d, v3.2d, v24.2d
 	WORD $0x4e63d421                     // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x4e6b1c23                     // bic v3.16b, v1.16b, v11.16b
-	WORD $0x6ef5e471                     // fcmgt v17.2d, v3.2d, v21.2d
-	WORD $0x6e751c71                     // bsl v17.16b, v3.16b, v21.16b
+	WORD $0x6ef6e472                     // fcmgt v18.2d, v3.2d, v22.2d
+	WORD $0x6e761c72                     // bsl v18.16b, v3.16b, v22.16b
 	ADD $112, R2, R10                    // &Capsule.Length
 	VLD1R (R10), [V3.D2]                 // Capsule.Length
-	WORD $0x4e63d631                     // fadd v17.2d, v17.2d, v3.2d
-	WORD $0x6e6dde31                     // fmul v17.2d, v17.2d, v13.2d
+	WORD $0x4e63d652                     // fadd v18.2d, v18.2d, v3.2d
+	WORD $0x6e6dde55                     // fmul v21.2d, v18.2d, v13.2d
 	ADD $120, R2, R10                    // &Capsule.Radius
-	VLD1R (R10), [V20.D2]                // Capsule.Radius
-	WORD $0x6ef4e635                     // fcmgt v21.2d, v17.2d, v20.2d
-	WORD $0x6e741e35                     // bsl v21.16b, v17.16b, v20.16b
-	WORD $0x6e75deb1                     // fmul v17.2d, v21.2d, v21.2d
+	VLD1R (R10), [V22.D2]                // Capsule.Radius
+	WORD $0x6ef6e6b7                     // fcmgt v23.2d, v21.2d, v22.2d
+	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
+	WORD $0x6e77def5                     // fmul v21.2d, v23.2d, v23.2d
+	WORD $0x6e6fde52                     // fmul v18.2d, v18.2d, v15.2d
+	WORD $0x6e72def2                     // fmul v18.2d, v23.2d, v18.2d
 
 	// Corner 0.
-	WORD $0x6e60dc14                     // fmul v20.2d, v0.2d, v0.2d
-	WORD $0x4ef4d634                     // fsub v20.2d, v17.2d, v20.2d
-	WORD $0x6ee1fa94                     // fsqrt v20.2d, v20.2d
-	WORD $0x4ef4d494                     // fsub v20.2d, v4.2d, v20.2d
-	WORD $0x6ef4e5d5                     // fcmgt v21.2d, v14.2d, v20.2d
-	WORD $0x6e6e1e95                     // bsl v21.16b, v20.16b, v14.16b
-	ADD $80, R2, R10                     // &Capsule.AxisX
-	VLD1R (R10), [V20.D2]                // Capsule.AxisX
-	WORD $0x4ef4d416                     // fsub v22.2d, v0.2d, v20.2d
-	ADD $88, R2, R10                     // &Capsule.AxisZ
-	VLD1R (R10), [V23.D2]                // Capsule.AxisZ
-	WORD $0x4ef7d497                     // fsub v23.2d, v4.2d, v23.2d
-	WORD $0x6e76ded6                     // fmul v22.2d, v22.2d, v22.2d
-	WORD $0x4ef6d636                     // fsub v22.2d, v17.2d, v22.2d
+	WORD $0x6e60dc16                     // fmul v22.2d, v0.2d, v0.2d
+	WORD $0x4ef6d6b6                     // fsub v22.2d, v21.2d, v22.2d
+	WORD $0x6ee6e6d7                     // fcmgt v23.2d, v22.2d, v6.2d
+	WORD $0x6e661ed7                     // bsl v23.16b, v22.16b, v6.16b
+	WORD $0x6ef6e656                     // fcmgt v22.2d, v18.2d, v22.2d
+	WORD $0x4eb61ef6                     // orr v22.16b, v23.16b, v22.16b
 	WORD $0x6ee1fad6                     // fsqrt v22.2d, v22.2d
-	WORD $0x4ef6d6f6                     // fsub v22.2d, v23.2d, v22.2d
-	WORD $0x6ef6e6b7                     // fcmgt v23.2d, v21.2d, v22.2d
-	WORD $0x6e751ed7                     // bsl v23.16b, v22.16b, v21.16b
-	WORD $0x6ee1fa35                     // fsqrt v21.2d, v17.2d
-	ADD $104, R2, R10                    // &Capsule.AlongZ
-	VLD1R (R10), [V22.D2]                // Capsule.AlongZ
-	WORD $0x6e76deb8                     // fmul v24.2d, v21.2d, v22.2d
-	WORD $0x4e78d418                     // fadd v24.2d, v0.2d, v24.2d
-	ADD $96, R2, R10                     // &Capsule.AlongX
-	VLD1R (R10), [V25.D2]                // Capsule.AlongX
-	WORD $0x6e79ff18                     // fdiv v24.2d, v24.2d, v25.2d
-	WORD $0x6e76df16                     // fmul v22.2d, v24.2d, v22.2d
 	WORD $0x4ef6d496                     // fsub v22.2d, v4.2d, v22.2d
-	ADD $96, R2, R10                     // &Capsule.AlongX
-	VLD1R (R10), [V25.D2]                // Capsule.AlongX
-	WORD $0x6e79deb5                     // fmul v21.2d, v21.2d, v25.2d
-	WORD $0x4ef5d6d5                     // fsub v21.2d, v22.2d, v21.2d
-	WORD $0x6e66e716                     // fcmge v22.2d, v24.2d, v6.2d
-	WORD $0x6e78e478                     // fcmge v24.2d, v3.2d, v24.2d
-	WORD $0x4e381ed6                     // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e66e6d6                     // fcmeq v22.2d, v22.2d, v6.2d
-	WORD $0x4eb61eb5                     // orr v21.16b, v21.16b, v22.16b
-	WORD $0x6ef5e6f6                     // fcmgt v22.2d, v23.2d, v21.2d
-	WORD $0x6e771eb6                     // bsl v22.16b, v21.16b, v23.16b
-
-	// Corner 1.
-	WORD $0x6e61dc35                     // fmul v21.2d, v1.2d, v1.2d
-	WORD $0x4ef5d635                     // fsub v21.2d, v17.2d, v21.2d
-	WORD $0x6ee1fab5                     // fsqrt v21.2d, v21.2d
-	WORD $0x4ef5d655                     // fsub v21.2d, v18.2d, v21.2d
-	WORD $0x6ef5e6d7                     // fcmgt v23.2d, v22.2d, v21.2d
-	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
-	WORD $0x4ef4d435                     // fsub v21.2d, v1.2d, v20.2d
+	WORD $0x6ef6e5d7                     // fcmgt v23.2d, v14.2d, v22.2d
+	WORD $0x6e6e1ed7                     // bsl v23.16b, v22.16b, v14.16b
+	ADD $80, R2, R10                     // &Capsule.AxisX
+	VLD1R (R10), [V22.D2]                // Capsule.AxisX
+	WORD $0x4ef6d416                     // fsub v22.2d, v0.2d, v22.2d
 	ADD $88, R2, R10                     // &Capsule.AxisZ
-	VLD1R (R10), [V22.D2]                // Capsule.AxisZ
-	WORD $0x4ef6d656                     // fsub v22.2d, v18.2d, v22.2d
-	WORD $0x6e75deb5                     // fmul v21.2d, v21.2d, v21.2d
-	WORD $0x4ef5d635                     // fsub v21.2d, v17.2d, v21.2d
-	WORD $0x6ee1fab5                     // fsqrt v21.2d, v21.2d
-	WORD $0x4ef5d6d5                     // fsub v21.2d, v22.2d, v21.2d
-	WORD $0x6ef5e6f6                     // fcmgt v22.2d, v23.2d, v21.2d
-	WORD $0x6e771eb6                     // bsl v22.16b, v21.16b, v23.16b
-	WORD $0x6ee1fa35                     // fsqrt v21.2d, v17.2d
+	VLD1R (R10), [V24.D2]                // Capsule.AxisZ
+	WORD $0x4ef8d498                     // fsub v24.2d, v4.2d, v24.2d
+	WORD $0x6e76ded6                     // fmul v22.2d, v22.2d, v22.2d
+	WORD $0x4ef6d6b6                     // fsub v22.2d, v21.2d, v22.2d
+	WORD $0x6ee6e6d9                     // fcmgt v25.2d, v22.2d, v6.2d
+	WORD $0x6e661ed9                     // bsl v25.16b, v22.16b, v6.16b
+	WORD $0x6ef6e656                     // fcmgt v22.2d, v18.2d, v22.2d
+	WORD $0x4eb61f36                     // orr v22.16b, v25.16b, v22.16b
+	WORD $0x6ee1fad6                     // fsqrt v22.2d, v22.2d
+	WORD $0x4ef6d716                     // fsub v22.2d, v24.2d, v22.2d
+	WORD $0x6ef6e6f8                     // fcmgt v24.2d, v23.2d, v22.2d
+	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
+	WORD $0x6ee6e6b6                     // fcmgt v22.2d, v21.2d, v6.2d
+	WORD $0x6e661eb6                     // bsl v22.16b, v21.16b, v6.16b
+	WORD $0x6ef5e657                     // fcmgt v23.2d, v18.2d, v21.2d
+	WORD $0x4eb71ed6                     // orr v22.16b, v22.16b, v23.16b
+	WORD $0x6ee1fad6                     // fsqrt v22.2d, v22.2d
 	ADD $104, R2, R10                    // &Capsule.AlongZ
 	VLD1R (R10), [V23.D2]                // Capsule.AlongZ
-	WORD $0x6e77deb8                     // fmul v24.2d, v21.2d, v23.2d
-	WORD $0x4e78d438                     // fadd v24.2d, v1.2d, v24.2d
+	WORD $0x6e77ded9                     // fmul v25.2d, v22.2d, v23.2d
+	WORD $0x4e79d419                     // fadd v25.2d, v0.2d, v25.2d
 	ADD $96, R2, R10                     // &Capsule.AlongX
-	VLD1R (R10), [V25.D2]                // Capsule.AlongX
-	WORD $0x6e79ff18                     // fdiv v24.2d, v24.2d, v25.2d
-	WORD $0x6e77df17                     // fmul v23.2d, v24.2d, v23.2d
-	WORD $0x4ef7d657                     // fsub v23.2d, v18.2d, v23.2d
+	VLD1R (R10), [V26.D2]                // Capsule.AlongX
+	WORD $0x6e7aff39                     // fdiv v25.2d, v25.2d, v26.2d
+	WORD $0x6e77df37                     // fmul v23.2d, v25.2d, v23.2d
+	WORD $0x4ef7d497                     // fsub v23.2d, v4.2d, v23.2d
 	ADD $96, R2, R10                     // &Capsule.AlongX
-	VLD1R (R10), [V25.D2]                // Capsule.AlongX
-	WORD $0x6e79deb5                     // fmul v21.2d, v21.2d, v25.2d
-	WORD $0x4ef5d6f5                     // fsub v21.2d, v23.2d, v21.2d
-	WORD $0x6e66e717                     // fcmge v23.2d, v24.2d, v6.2d
-	WORD $0x6e78e463                     // fcmge v3.2d, v3.2d, v24.2d
-	WORD $0x4e231ee3                     // and v3.16b, v23.16b, v3.16b
+	VLD1R (R10), [V26.D2]                // Capsule.AlongX
+	WORD $0x6e7aded6                     // fmul v22.2d, v22.2d, v26.2d
+	WORD $0x4ef6d6f6                     // fsub v22.2d, v23.2d, v22.2d
+	WORD $0x6e66e737                     // fcmge v23.2d, v25.2d, v6.2d
+	WORD $0x6e79e479                     // fcmge v25.2d, v3.2d, v25.2d
+	WORD $0x4e391ef7                     // and v23.16b, v23.16b, v25.16b
+	WORD $0x4e66e6f7                     // fcmeq v23.2d, v23.2d, v6.2d
+	WORD $0x4eb71ed6                     // orr v22.16b, v22.16b, v23.16b
+	WORD $0x6ef6e717                     // fcmgt v23.2d, v24.2d, v22.2d
+	WORD $0x6e781ed7                     // bsl v23.16b, v22.16b, v24.16b
+
+	// Corner 1.
+	WORD $0x6e61dc36                     // fmul v22.2d, v1.2d, v1.2d
+	WORD $0x4ef6d6b6                     // fsub v22.2d, v21.2d, v22.2d
+	WORD $0x6ee6e6d8                     // fcmgt v24.2d, v22.2d, v6.2d
+	WORD $0x6e661ed8                     // bsl v24.16b, v22.16b, v6.16b
+	WORD $0x6ef6e656                     // fcmgt v22.2d, v18.2d, v22.2d
+	WORD $0x4eb61f16                     // orr v22.16b, v24.16b, v22.16b
+	WORD $0x6ee1fad6                     // fsqrt v22.2d, v22.2d
+	WORD $0x4ef6d676                     // fsub v22.2d, v19.2d, v22.2d
+	WORD $0x6ef6e6f8                     // fcmgt v24.2d, v23.2d, v22.2d
+	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
+	ADD $80, R2, R10                     // &Capsule.AxisX
+	VLD1R (R10), [V22.D2]                // Capsule.AxisX
+	WORD $0x4ef6d436                     // fsub v22.2d, v1.2d, v22.2d
+	ADD $88, R2, R10                     // &Capsule.AxisZ
+	VLD1R (R10), [V23.D2]                // Capsule.AxisZ
+	WORD $0x4ef7d677                     // fsub v23.2d, v19.2d, v23.2d
+	WORD $0x6e76ded6                     // fmul v22.2d, v22.2d, v22.2d
+	WORD $0x4ef6d6b6                     // fsub v22.2d, v21.2d, v22.2d
+	WORD $0x6ee6e6d9                     // fcmgt v25.2d, v22.2d, v6.2d
+	WORD $0x6e661ed9                     // bsl v25.16b, v22.16b, v6.16b
+	WORD $0x6ef6e656                     // fcmgt v22.2d, v18.2d, v22.2d
+	WORD $0x4eb61f36                     // orr v22.16b, v25.16b, v22.16b
+	WORD $0x6ee1fad6                     // fsqrt v22.2d, v22.2d
+	WORD $0x4ef6d6f6                     // fsub v22.2d, v23.2d, v22.2d
+	WORD $0x6ef6e717                     // fcmgt v23.2d, v24.2d, v22.2d
+	WORD $0x6e781ed7                     // bsl v23.16b, v22.16b, v24.16b
+	WORD $0x6ee6e6b6                     // fcmgt v22.2d, v21.2d, v6.2d
+	WORD $0x6e661eb6                     // bsl v22.16b, v21.16b, v6.16b
+	WORD $0x6ef5e658                     // fcmgt v24.2d, v18.2d, v21.2d
+	WORD $0x4eb81ed6                     // orr v22.16b, v22.16b, v24.16b
+	WORD $0x6ee1fad6                     // fsqrt v22.2d, v22.2d
+	ADD $104, R2, R10                    // &Capsule.AlongZ
+	VLD1R (R10), [V24.D2]                // Capsule.AlongZ
+	WORD $0x6e78ded9                     // fmul v25.2d, v22.2d, v24.2d
+	WORD $0x4e79d439                     // fadd v25.2d, v1.2d, v25.2d
+	ADD $96, R2, R10                     // &Capsule.AlongX
+	VLD1R (R10), [V26.D2]                // Capsule.AlongX
+	WORD $0x6e7aff39                     // fdiv v25.2d, v25.2d, v26.2d
+	WORD $0x6e78df38                     // fmul v24.2d, v25.2d, v24.2d
+	WORD $0x4ef8d678                     // fsub v24.2d, v19.2d, v24.2d
+	ADD $96, R2, R10                     // &Capsule.AlongX
+	VLD1R (R10), [V26.D2]                // Capsule.AlongX
+	WORD $0x6e7aded6                     // fmul v22.2d, v22.2d, v26.2d
+	WORD $0x4ef6d716                     // fsub v22.2d, v24.2d, v22.2d
+	WORD $0x6e66e738                     // fcmge v24.2d, v25.2d, v6.2d
+	WORD $0x6e79e463                     // fcmge v3.2d, v3.2d, v25.2d
+	WORD $0x4e231f03                     // and v3.16b, v24.16b, v3.16b
 	WORD $0x4e66e463                     // fcmeq v3.2d, v3.2d, v6.2d
-	WORD $0x4ea31ea3                     // orr v3.16b, v21.16b, v3.16b
-	WORD $0x6ee3e6d5                     // fcmgt v21.2d, v22.2d, v3.2d
-	WORD $0x6e761c75                     // bsl v21.16b, v3.16b, v22.16b
+	WORD $0x4ea31ec3                     // orr v3.16b, v22.16b, v3.16b
+	WORD $0x6ee3e6f6                     // fcmgt v22.2d, v23.2d, v3.2d
+	WORD $0x6e771c76                     // bsl v22.16b, v3.16b, v23.16b
 
 	// Edge 0.
 	WORD $0x4ee0d421                     // fsub v1.2d, v1.2d, v0.2d
-	WORD $0x4ee4d643                     // fsub v3.2d, v18.2d, v4.2d
-	WORD $0x4ef4d412                     // fsub v18.2d, v0.2d, v20.2d
+	WORD $0x4ee4d663                     // fsub v3.2d, v19.2d, v4.2d
+	ADD $80, R2, R10                     // &Capsule.AxisX
+	VLD1R (R10), [V19.D2]                // Capsule.AxisX
+	WORD $0x4ef3d413                     // fsub v19.2d, v0.2d, v19.2d
 	ADD $88, R2, R10                     // &Capsule.AxisZ
-	VLD1R (R10), [V20.D2]                // Capsule.AxisZ
-	WORD $0x4ef4d494                     // fsub v20.2d, v4.2d, v20.2d
-	WORD $0x6e61dc36                     // fmul v22.2d, v1.2d, v1.2d
-	WORD $0x6e63dc77                     // fmul v23.2d, v3.2d, v3.2d
-	WORD $0x4e77d6d7                     // fadd v23.2d, v22.2d, v23.2d
-	WORD $0x6ee1faf7                     // fsqrt v23.2d, v23.2d
-	WORD $0x6e76fdf8                     // fdiv v24.2d, v15.2d, v22.2d
-	WORD $0x6e77fdf7                     // fdiv v23.2d, v15.2d, v23.2d
-	WORD $0x6e77dc79                     // fmul v25.2d, v3.2d, v23.2d
+	VLD1R (R10), [V23.D2]                // Capsule.AxisZ
+	WORD $0x4ef7d497                     // fsub v23.2d, v4.2d, v23.2d
+	WORD $0x6e61dc38                     // fmul v24.2d, v1.2d, v1.2d
+	WORD $0x6e63dc79                     // fmul v25.2d, v3.2d, v3.2d
+	WORD $0x4e79d719                     // fadd v25.2d, v24.2d, v25.2d
+	WORD $0x6ee1fb39                     // fsqrt v25.2d, v25.2d
+	WORD $0x6e78fe1a                     // fdiv v26.2d, v16.2d, v24.2d
 	FMOVQ F2, 136(R2)                    // Capsule.Spills[0]
-	WORD $0x6e77dec2                     // fmul v2.2d, v22.2d, v23.2d
-	WORD $0x6e78de36                     // fmul v22.2d, v17.2d, v24.2d
-	WORD $0x6ee1fad6                     // fsqrt v22.2d, v22.2d
-	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x6e78dc00                     // fmul v0.2d, v0.2d, v24.2d
-	WORD $0x6e79ded7                     // fmul v23.2d, v22.2d, v25.2d
+	WORD $0x6e79fe02                     // fdiv v2.2d, v16.2d, v25.2d
+	WORD $0x6e62dc79                     // fmul v25.2d, v3.2d, v2.2d
 	FMOVQ F5, 152(R2)                    // Capsule.Spills[1]
-	WORD $0x4e77d400                     // fadd v0.2d, v0.2d, v23.2d
+	WORD $0x6e62df02                     // fmul v2.2d, v24.2d, v2.2d
+	WORD $0x6ee6e6a5                     // fcmgt v5.2d, v21.2d, v6.2d
+	WORD $0x6e661ea5                     // bsl v5.16b, v21.16b, v6.16b
+	WORD $0x6ef5e658                     // fcmgt v24.2d, v18.2d, v21.2d
+	FMOVQ F20, 168(R2)                   // Capsule.Spills[2]
+	WORD $0x4eb81ca5                     // orr v5.16b, v5.16b, v24.16b
+	WORD $0x6e7adca5                     // fmul v5.2d, v5.2d, v26.2d
+	WORD $0x6ee1f8a5                     // fsqrt v5.2d, v5.2d
+	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x6e7adc00                     // fmul v0.2d, v0.2d, v26.2d
+	WORD $0x6e79dcb4                     // fmul v20.2d, v5.2d, v25.2d
+	WORD $0x4e74d400                     // fadd v0.2d, v0.2d, v20.2d
 	WORD $0x6e2b1c00                     // eor v0.16b, v0.16b, v11.16b
-	WORD $0x6e63dc05                     // fmul v5.2d, v0.2d, v3.2d
-	WORD $0x4e65d484                     // fadd v4.2d, v4.2d, v5.2d
-	WORD $0x6e62dec5                     // fmul v5.2d, v22.2d, v2.2d
+	WORD $0x6e63dc14                     // fmul v20.2d, v0.2d, v3.2d
+	WORD $0x4e74d484                     // fadd v4.2d, v4.2d, v20.2d
+	WORD $0x6e62dca5                     // fmul v5.2d, v5.2d, v2.2d
 	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
 	WORD $0x6e66e405                     // fcmge v5.2d, v0.2d, v6.2d
-	WORD $0x6e60e5e0                     // fcmge v0.2d, v15.2d, v0.2d
+	WORD $0x6e60e600                     // fcmge v0.2d, v16.2d, v0.2d
 	WORD $0x4e201ca0                     // and v0.16b, v5.16b, v0.16b
 	WORD $0x4e66e400                     // fcmeq v0.2d, v0.2d, v6.2d
 	WORD $0x4ea01c80                     // orr v0.16b, v4.16b, v0.16b
-	WORD $0x6ee0e6a4                     // fcmgt v4.2d, v21.2d, v0.2d
-	WORD $0x6e751c04                     // bsl v4.16b, v0.16b, v21.16b
-	WORD $0x6e78de20                     // fmul v0.2d, v17.2d, v24.2d
+	WORD $0x6ee0e6c4                     // fcmgt v4.2d, v22.2d, v0.2d
+	WORD $0x6e761c04                     // bsl v4.16b, v0.16b, v22.16b
+	WORD $0x6ee6e6a0                     // fcmgt v0.2d, v21.2d, v6.2d
+	WORD $0x6e661ea0                     // bsl v0.16b, v21.16b, v6.16b
+	WORD $0x6ef5e645                     // fcmgt v5.2d, v18.2d, v21.2d
+	WORD $0x4ea51c00                     // orr v0.16b, v0.16b, v5.16b
+	WORD $0x6e7adc00                     // fmul v0.2d, v0.2d, v26.2d
 	WORD $0x6ee1f800                     // fsqrt v0.2d, v0.2d
-	WORD $0x6e61de41                     // fmul v1.2d, v18.2d, v1.2d
-	WORD $0x6e78dc21                     // fmul v1.2d, v1.2d, v24.2d
+	WORD $0x6e61de61                     // fmul v1.2d, v19.2d, v1.2d
+	WORD $0x6e7adc21                     // fmul v1.2d, v1.2d, v26.2d
 	WORD $0x6e79dc05                     // fmul v5.2d, v0.2d, v25.2d
 	WORD $0x4e65d421                     // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x6e2b1c21                     // eor v1.16b, v1.16b, v11.16b
 	WORD $0x6e63dc23                     // fmul v3.2d, v1.2d, v3.2d
-	WORD $0x4e63d683                     // fadd v3.2d, v20.2d, v3.2d
+	WORD $0x4e63d6e3                     // fadd v3.2d, v23.2d, v3.2d
 	WORD $0x6e62dc00                     // fmul v0.2d, v0.2d, v2.2d
 	WORD $0x4ee0d460                     // fsub v0.2d, v3.2d, v0.2d
 	WORD $0x6e66e422                     // fcmge v2.2d, v1.2d, v6.2d
-	WORD $0x6e61e5e1                     // fcmge v1.2d, v15.2d, v1.2d
+	WORD $0x6e61e601                     // fcmge v1.2d, v16.2d, v1.2d
 	WORD $0x4e211c41                     // and v1.16b, v2.16b, v1.16b
 	WORD $0x4e66e421                     // fcmeq v1.2d, v1.2d, v6.2d
 	WORD $0x4ea11c00                     // orr v0.16b, v0.16b, v1.16b
 	WORD $0x6ee0e481                     // fcmgt v1.2d, v4.2d, v0.2d
 	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
-	WORD $0x6ee1e660                     // fcmgt v0.2d, v19.2d, v1.2d
-	WORD $0x6e611e60                     // bsl v0.16b, v19.16b, v1.16b
+	FMOVQ 168(R2), F0                    // Capsule.Spills[2]
+	WORD $0x6ee1e402                     // fcmgt v2.2d, v0.2d, v1.2d
+	WORD $0x6e611c02                     // bsl v2.16b, v0.16b, v1.16b
 	ADD $128, R2, R10                    // &Capsule.Travel
-	VLD1R (R10), [V1.D2]                 // Capsule.Travel
-	WORD $0x6e61fc00                     // fdiv v0.2d, v0.2d, v1.2d
+	VLD1R (R10), [V0.D2]                 // Capsule.Travel
+	WORD $0x6e60fc40                     // fdiv v0.2d, v2.2d, v0.2d
 	FMOVQ 152(R2), F1                    // Capsule.Spills[1]
 	WORD $0x6ee1e402                     // fcmgt v2.2d, v0.2d, v1.2d
 	WORD $0x6e611c02                     // bsl v2.16b, v0.16b, v1.16b
 	WORD $0x6ee6e440                     // fcmgt v0.2d, v2.2d, v6.2d
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	WORD $0x6e701c40                     // bsl v0.16b, v2.16b, v16.16b
+	WORD $0x6e711c40                     // bsl v0.16b, v2.16b, v17.16b
 	FMOVQ 136(R2), F1                    // Capsule.Spills[0]
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
 	WORD $0x6e6e1c01                     // bsl v1.16b, v0.16b, v14.16b
@@ -15369,13 +15602,13 @@ vectorDone4:
 	WORD $0x1e260049                     // fmov w9, s2
 	CBZ R9, miss1
 	FMOVQ 176(R0), F2                    // Walker.Dist
-	WORD $0x4e70e442                     // fcmeq v2.2d, v2.2d, v16.2d
+	WORD $0x4e71e442                     // fcmeq v2.2d, v2.2d, v17.2d
 	FMOVQ 192(R0), F3                    // Walker.Dist
-	WORD $0x4e70e463                     // fcmeq v3.2d, v3.2d, v16.2d
+	WORD $0x4e71e463                     // fcmeq v3.2d, v3.2d, v17.2d
 	FMOVQ 208(R0), F4                    // Walker.Dist
-	WORD $0x4e70e484                     // fcmeq v4.2d, v4.2d, v16.2d
+	WORD $0x4e71e484                     // fcmeq v4.2d, v4.2d, v17.2d
 	FMOVQ 224(R0), F5                    // Walker.Dist
-	WORD $0x4e70e4a5                     // fcmeq v5.2d, v5.2d, v16.2d
+	WORD $0x4e71e4a5                     // fcmeq v5.2d, v5.2d, v17.2d
 	WORD $0x4e831842                     // uzp1 v2.4s, v2.4s, v3.4s
 	WORD $0x4e851883                     // uzp1 v3.4s, v4.4s, v5.4s
 	WORD $0x4e431842                     // uzp1 v2.8h, v2.8h, v3.8h
@@ -19963,14 +20196,16 @@ TEXT ·seekFirstBall3F64NEON(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F13                     // a constant
 	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R0
 	FMOVQ 0(R0), F14                     // a constant
-	MOVD $const3ff0000000000000_3ff0000000000000<>(SB), R0
+	MOVD $constbcf0000000000000_bcf0000000000000<>(SB), R0
 	FMOVQ 0(R0), F15                     // a constant
-	MOVD $const3cd0000000000000_3cd0000000000000<>(SB), R0
+	MOVD $const3ff0000000000000_3ff0000000000000<>(SB), R0
 	FMOVQ 0(R0), F16                     // a constant
-	MOVD $constfff0000000000000_fff0000000000000<>(SB), R0
+	MOVD $const3cd0000000000000_3cd0000000000000<>(SB), R0
 	FMOVQ 0(R0), F17                     // a constant
-	MOVD $constbff0000000000000_bff0000000000000<>(SB), R0
+	MOVD $constfff0000000000000_fff0000000000000<>(SB), R0
 	FMOVQ 0(R0), F18                     // a constant
+	MOVD $constbff0000000000000_bff0000000000000<>(SB), R0
+	FMOVQ 0(R0), F19                     // a constant
 	MOVD w+0(FP), R0
 	MOVD slab+8(FP), R1
 	MOVD c+16(FP), R2
@@ -20001,12 +20236,12 @@ next:
 	MOVBU 38(R0), R13                    // Walker.Far[2]
 	ADD R13<<3, R6, R13
 	ADD $64, R0, R14                     // &Walker.From[0]
-	VLD1R (R14), [V24.D2]                // Walker.From[0]
+	VLD1R (R14), [V25.D2]                // Walker.From[0]
 	FMOVQ 0(R3), F0                      // Block.NearX
-	WORD $0x4ef8d400                     // fsub v0.2d, v0.2d, v24.2d
+	WORD $0x4ef9d400                     // fsub v0.2d, v0.2d, v25.2d
 	ADD $112, R0, R14                    // &Walker.InvNear[0]
-	VLD1R (R14), [V25.D2]                // Walker.InvNear[0]
-	WORD $0x6e79dc00                     // fmul v0.2d, v0.2d, v25.2d
+	VLD1R (R14), [V26.D2]                // Walker.InvNear[0]
+	WORD $0x6e7adc00                     // fmul v0.2d, v0.2d, v26.2d
 	ADD $48, R0, R14                     // &Walker.Start
 	VLD1R (R14), [V1.D2]                 // Walker.Start
 	WORD $0x6ee1e404                     // fcmgt v4.2d, v0.2d, v1.2d
@@ -20016,174 +20251,174 @@ next:
 	FMOVQ 0(R11), F0                     // Block.FarX
 	WORD $0x4ee5d400                     // fsub v0.2d, v0.2d, v5.2d
 	ADD $136, R0, R14                    // &Walker.InvFar[0]
-	VLD1R (R14), [V22.D2]                // Walker.InvFar[0]
-	WORD $0x6e76dc02                     // fmul v2.2d, v0.2d, v22.2d
+	VLD1R (R14), [V23.D2]                // Walker.InvFar[0]
+	WORD $0x6e77dc02                     // fmul v2.2d, v0.2d, v23.2d
 	ADD $56, R0, R14                     // &Walker.Best
 	VLD1R (R14), [V3.D2]                 // Walker.Best
 	WORD $0x6ee2e460                     // fcmgt v0.2d, v3.2d, v2.2d
 	WORD $0x6e631c40                     // bsl v0.16b, v2.16b, v3.16b
 	ADD $72, R0, R14                     // &Walker.From[1]
-	VLD1R (R14), [V20.D2]                // Walker.From[1]
+	VLD1R (R14), [V21.D2]                // Walker.From[1]
 	FMOVQ 0(R9), F2                      // Block.NearY
-	WORD $0x4ef4d442                     // fsub v2.2d, v2.2d, v20.2d
+	WORD $0x4ef5d442                     // fsub v2.2d, v2.2d, v21.2d
 	ADD $120, R0, R14                    // &Walker.InvNear[1]
-	VLD1R (R14), [V19.D2]                // Walker.InvNear[1]
-	WORD $0x6e73dc55                     // fmul v21.2d, v2.2d, v19.2d
-	WORD $0x6ee4e6a2                     // fcmgt v2.2d, v21.2d, v4.2d
-	WORD $0x6e641ea2                     // bsl v2.16b, v21.16b, v4.16b
+	VLD1R (R14), [V20.D2]                // Walker.InvNear[1]
+	WORD $0x6e74dc56                     // fmul v22.2d, v2.2d, v20.2d
+	WORD $0x6ee4e6c2                     // fcmgt v2.2d, v22.2d, v4.2d
+	WORD $0x6e641ec2                     // bsl v2.16b, v22.16b, v4.16b
 	ADD $96, R0, R14                     // &Walker.To[1]
-	VLD1R (R14), [V21.D2]                // Walker.To[1]
+	VLD1R (R14), [V22.D2]                // Walker.To[1]
 	FMOVQ 0(R12), F4                     // Block.FarY
-	WORD $0x4ef5d484                     // fsub v4.2d, v4.2d, v21.2d
+	WORD $0x4ef6d484                     // fsub v4.2d, v4.2d, v22.2d
 	ADD $144, R0, R14                    // &Walker.InvFar[1]
-	VLD1R (R14), [V23.D2]                // Walker.InvFar[1]
-	WORD $0x6e77dc84                     // fmul v4.2d, v4.2d, v23.2d
-	WORD $0x6ee4e41a                     // fcmgt v26.2d, v0.2d, v4.2d
-	WORD $0x6e601c9a                     // bsl v26.16b, v4.16b, v0.16b
+	VLD1R (R14), [V24.D2]                // Walker.InvFar[1]
+	WORD $0x6e78dc84                     // fmul v4.2d, v4.2d, v24.2d
+	WORD $0x6ee4e41b                     // fcmgt v27.2d, v0.2d, v4.2d
+	WORD $0x6e601c9b                     // bsl v27.16b, v4.16b, v0.16b
 	ADD $80, R0, R14                     // &Walker.From[2]
 	VLD1R (R14), [V4.D2]                 // Walker.From[2]
 	FMOVQ 0(R10), F0                     // Block.NearZ
 	WORD $0x4ee4d400                     // fsub v0.2d, v0.2d, v4.2d
 	ADD $128, R0, R14                    // &Walker.InvNear[2]
-	VLD1R (R14), [V27.D2]                // Walker.InvNear[2]
-	WORD $0x6e7bdc1b                     // fmul v27.2d, v0.2d, v27.2d
-	WORD $0x6ee2e760                     // fcmgt v0.2d, v27.2d, v2.2d
-	WORD $0x6e621f60                     // bsl v0.16b, v27.16b, v2.16b
+	VLD1R (R14), [V28.D2]                // Walker.InvNear[2]
+	WORD $0x6e7cdc1c                     // fmul v28.2d, v0.2d, v28.2d
+	WORD $0x6ee2e780                     // fcmgt v0.2d, v28.2d, v2.2d
+	WORD $0x6e621f80                     // bsl v0.16b, v28.16b, v2.16b
 	ADD $104, R0, R14                    // &Walker.To[2]
 	VLD1R (R14), [V2.D2]                 // Walker.To[2]
-	FMOVQ 0(R13), F27                    // Block.FarZ
-	WORD $0x4ee2d762                     // fsub v2.2d, v27.2d, v2.2d
+	FMOVQ 0(R13), F28                    // Block.FarZ
+	WORD $0x4ee2d782                     // fsub v2.2d, v28.2d, v2.2d
 	ADD $152, R0, R14                    // &Walker.InvFar[2]
-	VLD1R (R14), [V27.D2]                // Walker.InvFar[2]
-	WORD $0x6e7bdc42                     // fmul v2.2d, v2.2d, v27.2d
-	WORD $0x6ee2e75b                     // fcmgt v27.2d, v26.2d, v2.2d
-	WORD $0x6e7a1c5b                     // bsl v27.16b, v2.16b, v26.16b
-	WORD $0x6e60e762                     // fcmge v2.2d, v27.2d, v0.2d
-	FMOVQ 16(R3), F26                    // Block.NearX
-	WORD $0x4ef8d75a                     // fsub v26.2d, v26.2d, v24.2d
-	WORD $0x6e79df5b                     // fmul v27.2d, v26.2d, v25.2d
-	WORD $0x6ee1e77a                     // fcmgt v26.2d, v27.2d, v1.2d
-	WORD $0x6e611f7a                     // bsl v26.16b, v27.16b, v1.16b
-	FMOVQ 16(R11), F27                   // Block.FarX
-	WORD $0x4ee5d765                     // fsub v5.2d, v27.2d, v5.2d
-	WORD $0x6e76dcbb                     // fmul v27.2d, v5.2d, v22.2d
-	WORD $0x6efbe465                     // fcmgt v5.2d, v3.2d, v27.2d
-	WORD $0x6e631f65                     // bsl v5.16b, v27.16b, v3.16b
-	FMOVQ 16(R9), F27                    // Block.NearY
-	WORD $0x4ef4d774                     // fsub v20.2d, v27.2d, v20.2d
-	WORD $0x6e73de9b                     // fmul v27.2d, v20.2d, v19.2d
-	WORD $0x6efae774                     // fcmgt v20.2d, v27.2d, v26.2d
-	WORD $0x6e7a1f74                     // bsl v20.16b, v27.16b, v26.16b
-	FMOVQ 16(R12), F26                   // Block.FarY
-	WORD $0x4ef5d75a                     // fsub v26.2d, v26.2d, v21.2d
-	WORD $0x6e77df5b                     // fmul v27.2d, v26.2d, v23.2d
-	WORD $0x6efbe4ba                     // fcmgt v26.2d, v5.2d, v27.2d
-	WORD $0x6e651f7a                     // bsl v26.16b, v27.16b, v5.16b
+	VLD1R (R14), [V28.D2]                // Walker.InvFar[2]
+	WORD $0x6e7cdc42                     // fmul v2.2d, v2.2d, v28.2d
+	WORD $0x6ee2e77c                     // fcmgt v28.2d, v27.2d, v2.2d
+	WORD $0x6e7b1c5c                     // bsl v28.16b, v2.16b, v27.16b
+	WORD $0x6e60e782                     // fcmge v2.2d, v28.2d, v0.2d
+	FMOVQ 16(R3), F27                    // Block.NearX
+	WORD $0x4ef9d77b                     // fsub v27.2d, v27.2d, v25.2d
+	WORD $0x6e7adf7c                     // fmul v28.2d, v27.2d, v26.2d
+	WORD $0x6ee1e79b                     // fcmgt v27.2d, v28.2d, v1.2d
+	WORD $0x6e611f9b                     // bsl v27.16b, v28.16b, v1.16b
+	FMOVQ 16(R11), F28                   // Block.FarX
+	WORD $0x4ee5d785                     // fsub v5.2d, v28.2d, v5.2d
+	WORD $0x6e77dcbc                     // fmul v28.2d, v5.2d, v23.2d
+	WORD $0x6efce465                     // fcmgt v5.2d, v3.2d, v28.2d
+	WORD $0x6e631f85                     // bsl v5.16b, v28.16b, v3.16b
+	FMOVQ 16(R9), F28                    // Block.NearY
+	WORD $0x4ef5d795                     // fsub v21.2d, v28.2d, v21.2d
+	WORD $0x6e74debc                     // fmul v28.2d, v21.2d, v20.2d
+	WORD $0x6efbe795                     // fcmgt v21.2d, v28.2d, v27.2d
+	WORD $0x6e7b1f95                     // bsl v21.16b, v28.16b, v27.16b
+	FMOVQ 16(R12), F27                   // Block.FarY
+	WORD $0x4ef6d77b                     // fsub v27.2d, v27.2d, v22.2d
+	WORD $0x6e78df7c                     // fmul v28.2d, v27.2d, v24.2d
+	WORD $0x6efce4bb                     // fcmgt v27.2d, v5.2d, v28.2d
+	WORD $0x6e651f9b                     // bsl v27.16b, v28.16b, v5.16b
 	FMOVQ 16(R10), F5                    // Block.NearZ
 	WORD $0x4ee4d4a5                     // fsub v5.2d, v5.2d, v4.2d
 	ADD $128, R0, R14                    // &Walker.InvNear[2]
-	VLD1R (R14), [V27.D2]                // Walker.InvNear[2]
-	WORD $0x6e7bdcbb                     // fmul v27.2d, v5.2d, v27.2d
-	WORD $0x6ef4e765                     // fcmgt v5.2d, v27.2d, v20.2d
-	WORD $0x6e741f65                     // bsl v5.16b, v27.16b, v20.16b
+	VLD1R (R14), [V28.D2]                // Walker.InvNear[2]
+	WORD $0x6e7cdcbc                     // fmul v28.2d, v5.2d, v28.2d
+	WORD $0x6ef5e785                     // fcmgt v5.2d, v28.2d, v21.2d
+	WORD $0x6e751f85                     // bsl v5.16b, v28.16b, v21.16b
 	ADD $104, R0, R14                    // &Walker.To[2]
-	VLD1R (R14), [V20.D2]                // Walker.To[2]
-	FMOVQ 16(R13), F27                   // Block.FarZ
-	WORD $0x4ef4d774                     // fsub v20.2d, v27.2d, v20.2d
+	VLD1R (R14), [V21.D2]                // Walker.To[2]
+	FMOVQ 16(R13), F28                   // Block.FarZ
+	WORD $0x4ef5d795                     // fsub v21.2d, v28.2d, v21.2d
 	ADD $152, R0, R14                    // &Walker.InvFar[2]
-	VLD1R (R14), [V27.D2]                // Walker.InvFar[2]
-	WORD $0x6e7bde94                     // fmul v20.2d, v20.2d, v27.2d
-	WORD $0x6ef4e75b                     // fcmgt v27.2d, v26.2d, v20.2d
-	WORD $0x6e7a1e9b                     // bsl v27.16b, v20.16b, v26.16b
-	WORD $0x6e65e774                     // fcmge v20.2d, v27.2d, v5.2d
-	FMOVQ 32(R3), F26                    // Block.NearX
-	WORD $0x4ef8d75a                     // fsub v26.2d, v26.2d, v24.2d
-	WORD $0x6e79df5b                     // fmul v27.2d, v26.2d, v25.2d
-	WORD $0x6ee1e77a                     // fcmgt v26.2d, v27.2d, v1.2d
-	WORD $0x6e611f7a                     // bsl v26.16b, v27.16b, v1.16b
+	VLD1R (R14), [V28.D2]                // Walker.InvFar[2]
+	WORD $0x6e7cdeb5                     // fmul v21.2d, v21.2d, v28.2d
+	WORD $0x6ef5e77c                     // fcmgt v28.2d, v27.2d, v21.2d
+	WORD $0x6e7b1ebc                     // bsl v28.16b, v21.16b, v27.16b
+	WORD $0x6e65e795                     // fcmge v21.2d, v28.2d, v5.2d
+	FMOVQ 32(R3), F27                    // Block.NearX
+	WORD $0x4ef9d77b                     // fsub v27.2d, v27.2d, v25.2d
+	WORD $0x6e7adf7c                     // fmul v28.2d, v27.2d, v26.2d
+	WORD $0x6ee1e79b                     // fcmgt v27.2d, v28.2d, v1.2d
+	WORD $0x6e611f9b                     // bsl v27.16b, v28.16b, v1.16b
 	FMOVQ 32(R11), F1                    // Block.FarX
 	ADD $88, R0, R14                     // &Walker.To[0]
-	VLD1R (R14), [V27.D2]                // Walker.To[0]
-	WORD $0x4efbd421                     // fsub v1.2d, v1.2d, v27.2d
-	WORD $0x6e76dc3b                     // fmul v27.2d, v1.2d, v22.2d
-	WORD $0x6efbe461                     // fcmgt v1.2d, v3.2d, v27.2d
-	WORD $0x6e631f61                     // bsl v1.16b, v27.16b, v3.16b
+	VLD1R (R14), [V28.D2]                // Walker.To[0]
+	WORD $0x4efcd421                     // fsub v1.2d, v1.2d, v28.2d
+	WORD $0x6e77dc3c                     // fmul v28.2d, v1.2d, v23.2d
+	WORD $0x6efce461                     // fcmgt v1.2d, v3.2d, v28.2d
+	WORD $0x6e631f81                     // bsl v1.16b, v28.16b, v3.16b
 	FMOVQ 32(R9), F3                     // Block.NearY
 	ADD $72, R0, R14                     // &Walker.From[1]
-	VLD1R (R14), [V27.D2]                // Walker.From[1]
-	WORD $0x4efbd463                     // fsub v3.2d, v3.2d, v27.2d
-	WORD $0x6e73dc7b                     // fmul v27.2d, v3.2d, v19.2d
-	WORD $0x6efae763                     // fcmgt v3.2d, v27.2d, v26.2d
-	WORD $0x6e7a1f63                     // bsl v3.16b, v27.16b, v26.16b
-	FMOVQ 32(R12), F26                   // Block.FarY
-	WORD $0x4ef5d75a                     // fsub v26.2d, v26.2d, v21.2d
-	WORD $0x6e77df5b                     // fmul v27.2d, v26.2d, v23.2d
-	WORD $0x6efbe43a                     // fcmgt v26.2d, v1.2d, v27.2d
-	WORD $0x6e611f7a                     // bsl v26.16b, v27.16b, v1.16b
+	VLD1R (R14), [V28.D2]                // Walker.From[1]
+	WORD $0x4efcd463                     // fsub v3.2d, v3.2d, v28.2d
+	WORD $0x6e74dc7c                     // fmul v28.2d, v3.2d, v20.2d
+	WORD $0x6efbe783                     // fcmgt v3.2d, v28.2d, v27.2d
+	WORD $0x6e7b1f83                     // bsl v3.16b, v28.16b, v27.16b
+	FMOVQ 32(R12), F27                   // Block.FarY
+	WORD $0x4ef6d77b                     // fsub v27.2d, v27.2d, v22.2d
+	WORD $0x6e78df7c                     // fmul v28.2d, v27.2d, v24.2d
+	WORD $0x6efce43b                     // fcmgt v27.2d, v1.2d, v28.2d
+	WORD $0x6e611f9b                     // bsl v27.16b, v28.16b, v1.16b
 	FMOVQ 32(R10), F1                    // Block.NearZ
 	WORD $0x4ee4d421                     // fsub v1.2d, v1.2d, v4.2d
 	ADD $128, R0, R14                    // &Walker.InvNear[2]
-	VLD1R (R14), [V27.D2]                // Walker.InvNear[2]
-	WORD $0x6e7bdc3b                     // fmul v27.2d, v1.2d, v27.2d
-	WORD $0x6ee3e761                     // fcmgt v1.2d, v27.2d, v3.2d
-	WORD $0x6e631f61                     // bsl v1.16b, v27.16b, v3.16b
+	VLD1R (R14), [V28.D2]                // Walker.InvNear[2]
+	WORD $0x6e7cdc3c                     // fmul v28.2d, v1.2d, v28.2d
+	WORD $0x6ee3e781                     // fcmgt v1.2d, v28.2d, v3.2d
+	WORD $0x6e631f81                     // bsl v1.16b, v28.16b, v3.16b
 	ADD $104, R0, R14                    // &Walker.To[2]
 	VLD1R (R14), [V3.D2]                 // Walker.To[2]
-	FMOVQ 32(R13), F27                   // Block.FarZ
-	WORD $0x4ee3d763                     // fsub v3.2d, v27.2d, v3.2d
+	FMOVQ 32(R13), F28                   // Block.FarZ
+	WORD $0x4ee3d783                     // fsub v3.2d, v28.2d, v3.2d
 	ADD $152, R0, R14                    // &Walker.InvFar[2]
-	VLD1R (R14), [V27.D2]                // Walker.InvFar[2]
-	WORD $0x6e7bdc63                     // fmul v3.2d, v3.2d, v27.2d
-	WORD $0x6ee3e75b                     // fcmgt v27.2d, v26.2d, v3.2d
-	WORD $0x6e7a1c7b                     // bsl v27.16b, v3.16b, v26.16b
-	WORD $0x6e61e763                     // fcmge v3.2d, v27.2d, v1.2d
-	FMOVQ 48(R3), F26                    // Block.NearX
-	WORD $0x4ef8d758                     // fsub v24.2d, v26.2d, v24.2d
-	WORD $0x6e79df19                     // fmul v25.2d, v24.2d, v25.2d
+	VLD1R (R14), [V28.D2]                // Walker.InvFar[2]
+	WORD $0x6e7cdc63                     // fmul v3.2d, v3.2d, v28.2d
+	WORD $0x6ee3e77c                     // fcmgt v28.2d, v27.2d, v3.2d
+	WORD $0x6e7b1c7c                     // bsl v28.16b, v3.16b, v27.16b
+	WORD $0x6e61e783                     // fcmge v3.2d, v28.2d, v1.2d
+	FMOVQ 48(R3), F27                    // Block.NearX
+	WORD $0x4ef9d779                     // fsub v25.2d, v27.2d, v25.2d
+	WORD $0x6e7adf3a                     // fmul v26.2d, v25.2d, v26.2d
 	ADD $48, R0, R3                      // &Walker.Start
-	VLD1R (R3), [V26.D2]                 // Walker.Start
-	WORD $0x6efae738                     // fcmgt v24.2d, v25.2d, v26.2d
-	WORD $0x6e7a1f38                     // bsl v24.16b, v25.16b, v26.16b
-	FMOVQ 48(R11), F25                   // Block.FarX
+	VLD1R (R3), [V27.D2]                 // Walker.Start
+	WORD $0x6efbe759                     // fcmgt v25.2d, v26.2d, v27.2d
+	WORD $0x6e7b1f59                     // bsl v25.16b, v26.16b, v27.16b
+	FMOVQ 48(R11), F26                   // Block.FarX
 	ADD $88, R0, R3                      // &Walker.To[0]
-	VLD1R (R3), [V26.D2]                 // Walker.To[0]
-	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
-	WORD $0x6e76df39                     // fmul v25.2d, v25.2d, v22.2d
+	VLD1R (R3), [V27.D2]                 // Walker.To[0]
+	WORD $0x4efbd75a                     // fsub v26.2d, v26.2d, v27.2d
+	WORD $0x6e77df5a                     // fmul v26.2d, v26.2d, v23.2d
 	ADD $56, R0, R3                      // &Walker.Best
-	VLD1R (R3), [V26.D2]                 // Walker.Best
-	WORD $0x6ef9e756                     // fcmgt v22.2d, v26.2d, v25.2d
-	WORD $0x6e7a1f36                     // bsl v22.16b, v25.16b, v26.16b
-	FMOVQ 48(R9), F25                    // Block.NearY
+	VLD1R (R3), [V27.D2]                 // Walker.Best
+	WORD $0x6efae777                     // fcmgt v23.2d, v27.2d, v26.2d
+	WORD $0x6e7b1f57                     // bsl v23.16b, v26.16b, v27.16b
+	FMOVQ 48(R9), F26                    // Block.NearY
 	ADD $72, R0, R3                      // &Walker.From[1]
-	VLD1R (R3), [V26.D2]                 // Walker.From[1]
-	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
-	WORD $0x6e73df39                     // fmul v25.2d, v25.2d, v19.2d
-	WORD $0x6ef8e733                     // fcmgt v19.2d, v25.2d, v24.2d
-	WORD $0x6e781f33                     // bsl v19.16b, v25.16b, v24.16b
-	FMOVQ 48(R12), F24                   // Block.FarY
-	WORD $0x4ef5d715                     // fsub v21.2d, v24.2d, v21.2d
-	WORD $0x6e77deb7                     // fmul v23.2d, v21.2d, v23.2d
-	WORD $0x6ef7e6d5                     // fcmgt v21.2d, v22.2d, v23.2d
-	WORD $0x6e761ef5                     // bsl v21.16b, v23.16b, v22.16b
-	FMOVQ 48(R10), F22                   // Block.NearZ
-	WORD $0x4ee4d6c4                     // fsub v4.2d, v22.2d, v4.2d
+	VLD1R (R3), [V27.D2]                 // Walker.From[1]
+	WORD $0x4efbd75a                     // fsub v26.2d, v26.2d, v27.2d
+	WORD $0x6e74df5a                     // fmul v26.2d, v26.2d, v20.2d
+	WORD $0x6ef9e754                     // fcmgt v20.2d, v26.2d, v25.2d
+	WORD $0x6e791f54                     // bsl v20.16b, v26.16b, v25.16b
+	FMOVQ 48(R12), F25                   // Block.FarY
+	WORD $0x4ef6d736                     // fsub v22.2d, v25.2d, v22.2d
+	WORD $0x6e78ded8                     // fmul v24.2d, v22.2d, v24.2d
+	WORD $0x6ef8e6f6                     // fcmgt v22.2d, v23.2d, v24.2d
+	WORD $0x6e771f16                     // bsl v22.16b, v24.16b, v23.16b
+	FMOVQ 48(R10), F23                   // Block.NearZ
+	WORD $0x4ee4d6e4                     // fsub v4.2d, v23.2d, v4.2d
 	ADD $128, R0, R3                     // &Walker.InvNear[2]
-	VLD1R (R3), [V22.D2]                 // Walker.InvNear[2]
-	WORD $0x6e76dc96                     // fmul v22.2d, v4.2d, v22.2d
-	WORD $0x6ef3e6c4                     // fcmgt v4.2d, v22.2d, v19.2d
-	WORD $0x6e731ec4                     // bsl v4.16b, v22.16b, v19.16b
-	FMOVQ 48(R13), F19                   // Block.FarZ
+	VLD1R (R3), [V23.D2]                 // Walker.InvNear[2]
+	WORD $0x6e77dc97                     // fmul v23.2d, v4.2d, v23.2d
+	WORD $0x6ef4e6e4                     // fcmgt v4.2d, v23.2d, v20.2d
+	WORD $0x6e741ee4                     // bsl v4.16b, v23.16b, v20.16b
+	FMOVQ 48(R13), F20                   // Block.FarZ
 	ADD $104, R0, R3                     // &Walker.To[2]
-	VLD1R (R3), [V22.D2]                 // Walker.To[2]
-	WORD $0x4ef6d673                     // fsub v19.2d, v19.2d, v22.2d
+	VLD1R (R3), [V23.D2]                 // Walker.To[2]
+	WORD $0x4ef7d694                     // fsub v20.2d, v20.2d, v23.2d
 	ADD $152, R0, R3                     // &Walker.InvFar[2]
-	VLD1R (R3), [V22.D2]                 // Walker.InvFar[2]
-	WORD $0x6e76de73                     // fmul v19.2d, v19.2d, v22.2d
-	WORD $0x6ef3e6b6                     // fcmgt v22.2d, v21.2d, v19.2d
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	WORD $0x6e64e6d3                     // fcmge v19.2d, v22.2d, v4.2d
-	WORD $0x4e945842                     // uzp2 v2.4s, v2.4s, v20.4s
-	WORD $0x4e935863                     // uzp2 v3.4s, v3.4s, v19.4s
+	VLD1R (R3), [V23.D2]                 // Walker.InvFar[2]
+	WORD $0x6e77de94                     // fmul v20.2d, v20.2d, v23.2d
+	WORD $0x6ef4e6d7                     // fcmgt v23.2d, v22.2d, v20.2d
+	WORD $0x6e761e97                     // bsl v23.16b, v20.16b, v22.16b
+	WORD $0x6e64e6f4                     // fcmge v20.2d, v23.2d, v4.2d
+	WORD $0x4e955842                     // uzp2 v2.4s, v2.4s, v21.4s
+	WORD $0x4e945863                     // uzp2 v3.4s, v3.4s, v20.4s
 	WORD $0x4e855800                     // uzp2 v0.4s, v0.4s, v5.4s
 	WORD $0x4e845821                     // uzp2 v1.4s, v1.4s, v4.4s
 	FMOVQ 416(R6), F4                    // Block.Cats
@@ -20202,17 +20437,17 @@ next:
 	WORD $0x6ea68c65                     // cmeq v5.4s, v3.4s, v6.4s
 	WORD $0x4ea71c84                     // orr v4.16b, v4.16b, v7.16b
 	WORD $0x4ea81ca5                     // orr v5.16b, v5.16b, v8.16b
-	WORD $0x4e291c13                     // and v19.16b, v0.16b, v9.16b
-	WORD $0x4e291c34                     // and v20.16b, v1.16b, v9.16b
-	WORD $0x4ea41e64                     // orr v4.16b, v19.16b, v4.16b
-	WORD $0x4ea51e85                     // orr v5.16b, v20.16b, v5.16b
-	WORD $0x6ea56c93                     // umin v19.4s, v4.4s, v5.4s
-	WORD $0x6eb1aa73                     // uminv s19, v19.4s
-	WORD $0x1e260269                     // fmov w9, s19
-	WORD $0x4e040673                     // dup v19.4s, v19.s[0]
+	WORD $0x4e291c14                     // and v20.16b, v0.16b, v9.16b
+	WORD $0x4e291c35                     // and v21.16b, v1.16b, v9.16b
+	WORD $0x4ea41e84                     // orr v4.16b, v20.16b, v4.16b
+	WORD $0x4ea51ea5                     // orr v5.16b, v21.16b, v5.16b
+	WORD $0x6ea56c94                     // umin v20.4s, v4.4s, v5.4s
+	WORD $0x6eb1aa94                     // uminv s20, v20.4s
+	WORD $0x1e260289                     // fmov w9, s20
+	WORD $0x4e040694                     // dup v20.4s, v20.s[0]
 	AND $7, R9, R3
-	WORD $0x6eb38c84                     // cmeq v4.4s, v4.4s, v19.4s
-	WORD $0x6eb38ca5                     // cmeq v5.4s, v5.4s, v19.4s
+	WORD $0x6eb48c84                     // cmeq v4.4s, v4.4s, v20.4s
+	WORD $0x6eb48ca5                     // cmeq v5.4s, v5.4s, v20.4s
 	WORD $0x4e641c42                     // bic v2.16b, v2.16b, v4.16b
 	WORD $0x4e651c63                     // bic v3.16b, v3.16b, v5.16b
 	WORD $0x4e431842                     // uzp1 v2.8h, v2.8h, v3.8h
@@ -20297,28 +20532,28 @@ vector2:
 	FMOVQ 320(R10), F2                   // Leaf.Y1
 	WORD $0x6ee1e445                     // fcmgt v5.2d, v2.2d, v1.2d
 	WORD $0x6e621c25                     // bsl v5.16b, v1.16b, v2.16b
-	FMOVQ 384(R10), F19                  // Leaf.Y2
-	WORD $0x6ee5e674                     // fcmgt v20.2d, v19.2d, v5.2d
-	WORD $0x6e731cb4                     // bsl v20.16b, v5.16b, v19.16b
+	FMOVQ 384(R10), F20                  // Leaf.Y2
+	WORD $0x6ee5e695                     // fcmgt v21.2d, v20.2d, v5.2d
+	WORD $0x6e741cb5                     // bsl v21.16b, v5.16b, v20.16b
 	WORD $0x6ee2e425                     // fcmgt v5.2d, v1.2d, v2.2d
 	WORD $0x6e621c25                     // bsl v5.16b, v1.16b, v2.16b
-	WORD $0x6ef3e4a2                     // fcmgt v2.2d, v5.2d, v19.2d
-	WORD $0x6e731ca2                     // bsl v2.16b, v5.16b, v19.16b
+	WORD $0x6ef4e4a2                     // fcmgt v2.2d, v5.2d, v20.2d
+	WORD $0x6e741ca2                     // bsl v2.16b, v5.16b, v20.16b
 	ADD $120, R0, R11                    // &Walker.InvNear[1]
 	VLD1R (R11), [V5.D2]                 // Walker.InvNear[1]
-	WORD $0x4ee0a8b3                     // cmlt v19.2d, v5.2d, #0
-	WORD $0x6e741c53                     // bsl v19.16b, v2.16b, v20.16b
-	WORD $0x4ee0a8b5                     // cmlt v21.2d, v5.2d, #0
-	WORD $0x6e621e95                     // bsl v21.16b, v20.16b, v2.16b
+	WORD $0x4ee0a8b4                     // cmlt v20.2d, v5.2d, #0
+	WORD $0x6e751c54                     // bsl v20.16b, v2.16b, v21.16b
+	WORD $0x4ee0a8b6                     // cmlt v22.2d, v5.2d, #0
+	WORD $0x6e621eb6                     // bsl v22.16b, v21.16b, v2.16b
 	ADD $72, R0, R11                     // &Walker.From[1]
 	VLD1R (R11), [V2.D2]                 // Walker.From[1]
-	WORD $0x4ee2d662                     // fsub v2.2d, v19.2d, v2.2d
+	WORD $0x4ee2d682                     // fsub v2.2d, v20.2d, v2.2d
 	WORD $0x6e65dc42                     // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6ee3e445                     // fcmgt v5.2d, v2.2d, v3.2d
 	WORD $0x6e631c45                     // bsl v5.16b, v2.16b, v3.16b
 	ADD $96, R0, R11                     // &Walker.To[1]
 	VLD1R (R11), [V2.D2]                 // Walker.To[1]
-	WORD $0x4ee2d6a2                     // fsub v2.2d, v21.2d, v2.2d
+	WORD $0x4ee2d6c2                     // fsub v2.2d, v22.2d, v2.2d
 	ADD $144, R0, R11                    // &Walker.InvFar[1]
 	VLD1R (R11), [V3.D2]                 // Walker.InvFar[1]
 	WORD $0x6e63dc42                     // fmul v2.2d, v2.2d, v3.2d
@@ -20326,36 +20561,36 @@ vector2:
 	WORD $0x6e641c43                     // bsl v3.16b, v2.16b, v4.16b
 	FMOVQ 448(R10), F2                   // Leaf.Z0
 	FMOVQ 512(R10), F4                   // Leaf.Z1
-	WORD $0x6ee2e493                     // fcmgt v19.2d, v4.2d, v2.2d
-	WORD $0x6e641c53                     // bsl v19.16b, v2.16b, v4.16b
-	FMOVQ 576(R10), F20                  // Leaf.Z2
-	WORD $0x6ef3e695                     // fcmgt v21.2d, v20.2d, v19.2d
-	WORD $0x6e741e75                     // bsl v21.16b, v19.16b, v20.16b
-	WORD $0x6ee4e453                     // fcmgt v19.2d, v2.2d, v4.2d
-	WORD $0x6e641c53                     // bsl v19.16b, v2.16b, v4.16b
-	WORD $0x6ef4e664                     // fcmgt v4.2d, v19.2d, v20.2d
-	WORD $0x6e741e64                     // bsl v4.16b, v19.16b, v20.16b
+	WORD $0x6ee2e494                     // fcmgt v20.2d, v4.2d, v2.2d
+	WORD $0x6e641c54                     // bsl v20.16b, v2.16b, v4.16b
+	FMOVQ 576(R10), F21                  // Leaf.Z2
+	WORD $0x6ef4e6b6                     // fcmgt v22.2d, v21.2d, v20.2d
+	WORD $0x6e751e96                     // bsl v22.16b, v20.16b, v21.16b
+	WORD $0x6ee4e454                     // fcmgt v20.2d, v2.2d, v4.2d
+	WORD $0x6e641c54                     // bsl v20.16b, v2.16b, v4.16b
+	WORD $0x6ef5e684                     // fcmgt v4.2d, v20.2d, v21.2d
+	WORD $0x6e751e84                     // bsl v4.16b, v20.16b, v21.16b
 	ADD $128, R0, R11                    // &Walker.InvNear[2]
-	VLD1R (R11), [V19.D2]                // Walker.InvNear[2]
-	WORD $0x4ee0aa74                     // cmlt v20.2d, v19.2d, #0
-	WORD $0x6e751c94                     // bsl v20.16b, v4.16b, v21.16b
-	WORD $0x4ee0aa76                     // cmlt v22.2d, v19.2d, #0
-	WORD $0x6e641eb6                     // bsl v22.16b, v21.16b, v4.16b
+	VLD1R (R11), [V20.D2]                // Walker.InvNear[2]
+	WORD $0x4ee0aa95                     // cmlt v21.2d, v20.2d, #0
+	WORD $0x6e761c95                     // bsl v21.16b, v4.16b, v22.16b
+	WORD $0x4ee0aa97                     // cmlt v23.2d, v20.2d, #0
+	WORD $0x6e641ed7                     // bsl v23.16b, v22.16b, v4.16b
 	ADD $80, R0, R11                     // &Walker.From[2]
 	VLD1R (R11), [V4.D2]                 // Walker.From[2]
-	WORD $0x4ee4d684                     // fsub v4.2d, v20.2d, v4.2d
-	WORD $0x6e73dc84                     // fmul v4.2d, v4.2d, v19.2d
-	WORD $0x6ee5e493                     // fcmgt v19.2d, v4.2d, v5.2d
-	WORD $0x6e651c93                     // bsl v19.16b, v4.16b, v5.16b
+	WORD $0x4ee4d6a4                     // fsub v4.2d, v21.2d, v4.2d
+	WORD $0x6e74dc84                     // fmul v4.2d, v4.2d, v20.2d
+	WORD $0x6ee5e494                     // fcmgt v20.2d, v4.2d, v5.2d
+	WORD $0x6e651c94                     // bsl v20.16b, v4.16b, v5.16b
 	ADD $104, R0, R11                    // &Walker.To[2]
 	VLD1R (R11), [V4.D2]                 // Walker.To[2]
-	WORD $0x4ee4d6c4                     // fsub v4.2d, v22.2d, v4.2d
+	WORD $0x4ee4d6e4                     // fsub v4.2d, v23.2d, v4.2d
 	ADD $152, R0, R11                    // &Walker.InvFar[2]
 	VLD1R (R11), [V5.D2]                 // Walker.InvFar[2]
 	WORD $0x6e65dc84                     // fmul v4.2d, v4.2d, v5.2d
 	WORD $0x6ee4e465                     // fcmgt v5.2d, v3.2d, v4.2d
 	WORD $0x6e631c85                     // bsl v5.16b, v4.16b, v3.16b
-	WORD $0x6e73e4a3                     // fcmge v3.2d, v5.2d, v19.2d
+	WORD $0x6e74e4a3                     // fcmge v3.2d, v5.2d, v20.2d
 	WORD $0x4e431864                     // uzp1 v4.8h, v3.8h, v3.8h
 	WORD $0x9e66008b                     // fmov x11, d4
 	CBZ R11, vectorMissed3
@@ -20363,399 +20598,429 @@ vector2:
 	// When the capsule comes within its radius of the plane, from the side that it is on.
 	FMOVQ 640(R10), F4                   // Leaf.NormalX
 	WORD $0x6e64dc85                     // fmul v5.2d, v4.2d, v4.2d
-	FMOVQ 704(R10), F20                  // Leaf.NormalY
-	WORD $0x6e74de95                     // fmul v21.2d, v20.2d, v20.2d
-	WORD $0x4e75d4a5                     // fadd v5.2d, v5.2d, v21.2d
-	FMOVQ 768(R10), F21                  // Leaf.NormalZ
+	FMOVQ 704(R10), F21                  // Leaf.NormalY
 	WORD $0x6e75deb6                     // fmul v22.2d, v21.2d, v21.2d
 	WORD $0x4e76d4a5                     // fadd v5.2d, v5.2d, v22.2d
+	FMOVQ 768(R10), F22                  // Leaf.NormalZ
+	WORD $0x6e76ded7                     // fmul v23.2d, v22.2d, v22.2d
+	WORD $0x4e77d4a5                     // fadd v5.2d, v5.2d, v23.2d
 	WORD $0x6ee1f8a5                     // fsqrt v5.2d, v5.2d
 	ADD $96, R2, R11                     // &Capsule.Z[0]
-	VLD1R (R11), [V22.D2]                // Capsule.Z[0]
-	WORD $0x6e76dc96                     // fmul v22.2d, v4.2d, v22.2d
+	VLD1R (R11), [V23.D2]                // Capsule.Z[0]
+	WORD $0x6e77dc97                     // fmul v23.2d, v4.2d, v23.2d
 	ADD $104, R2, R11                    // &Capsule.Z[1]
-	VLD1R (R11), [V23.D2]                // Capsule.Z[1]
-	WORD $0x6e77de97                     // fmul v23.2d, v20.2d, v23.2d
-	WORD $0x4e77d6d6                     // fadd v22.2d, v22.2d, v23.2d
+	VLD1R (R11), [V24.D2]                // Capsule.Z[1]
+	WORD $0x6e78deb8                     // fmul v24.2d, v21.2d, v24.2d
+	WORD $0x4e78d6f7                     // fadd v23.2d, v23.2d, v24.2d
 	ADD $112, R2, R11                    // &Capsule.Z[2]
-	VLD1R (R11), [V23.D2]                // Capsule.Z[2]
-	WORD $0x6e77deb7                     // fmul v23.2d, v21.2d, v23.2d
-	WORD $0x4e77d6d6                     // fadd v22.2d, v22.2d, v23.2d
-	VLD1R (R2), [V23.D2]                 // Capsule.A[0]
-	WORD $0x4ee0d6f8                     // fsub v24.2d, v23.2d, v0.2d
+	VLD1R (R11), [V24.D2]                // Capsule.Z[2]
+	WORD $0x6e78ded8                     // fmul v24.2d, v22.2d, v24.2d
+	WORD $0x4e78d6f7                     // fadd v23.2d, v23.2d, v24.2d
+	VLD1R (R2), [V24.D2]                 // Capsule.A[0]
+	WORD $0x4ee0d719                     // fsub v25.2d, v24.2d, v0.2d
 	ADD $8, R2, R11                      // &Capsule.A[1]
-	VLD1R (R11), [V25.D2]                // Capsule.A[1]
-	WORD $0x4ee1d739                     // fsub v25.2d, v25.2d, v1.2d
+	VLD1R (R11), [V26.D2]                // Capsule.A[1]
+	WORD $0x4ee1d75a                     // fsub v26.2d, v26.2d, v1.2d
 	ADD $16, R2, R11                     // &Capsule.A[2]
-	VLD1R (R11), [V26.D2]                // Capsule.A[2]
-	WORD $0x4ee2d75a                     // fsub v26.2d, v26.2d, v2.2d
-	WORD $0x6e78dc84                     // fmul v4.2d, v4.2d, v24.2d
-	WORD $0x6e79de94                     // fmul v20.2d, v20.2d, v25.2d
-	WORD $0x4e74d484                     // fadd v4.2d, v4.2d, v20.2d
-	WORD $0x6e7adeb4                     // fmul v20.2d, v21.2d, v26.2d
-	WORD $0x4e74d484                     // fadd v4.2d, v4.2d, v20.2d
-	WORD $0x4e66e6d4                     // fcmeq v20.2d, v22.2d, v6.2d
-	WORD $0x6ee6e6d5                     // fcmgt v21.2d, v22.2d, v6.2d
-	WORD $0x6ee4e4d8                     // fcmgt v24.2d, v6.2d, v4.2d
-	WORD $0x4e381e98                     // and v24.16b, v20.16b, v24.16b
-	WORD $0x4eb81eb5                     // orr v21.16b, v21.16b, v24.16b
-	WORD $0x4e2b1eb5                     // and v21.16b, v21.16b, v11.16b
-	WORD $0x6e351c84                     // eor v4.16b, v4.16b, v21.16b
+	VLD1R (R11), [V27.D2]                // Capsule.A[2]
+	WORD $0x4ee2d77b                     // fsub v27.2d, v27.2d, v2.2d
+	WORD $0x6e79dc84                     // fmul v4.2d, v4.2d, v25.2d
+	WORD $0x6e7adeb5                     // fmul v21.2d, v21.2d, v26.2d
+	WORD $0x4e75d484                     // fadd v4.2d, v4.2d, v21.2d
+	WORD $0x6e7bded5                     // fmul v21.2d, v22.2d, v27.2d
+	WORD $0x4e75d484                     // fadd v4.2d, v4.2d, v21.2d
+	WORD $0x4e66e6f5                     // fcmeq v21.2d, v23.2d, v6.2d
+	WORD $0x6ee6e6f6                     // fcmgt v22.2d, v23.2d, v6.2d
+	WORD $0x6ee4e4d9                     // fcmgt v25.2d, v6.2d, v4.2d
+	WORD $0x4e391eb9                     // and v25.16b, v21.16b, v25.16b
+	WORD $0x4eb91ed6                     // orr v22.16b, v22.16b, v25.16b
+	WORD $0x4e2b1ed6                     // and v22.16b, v22.16b, v11.16b
+	WORD $0x6e361c84                     // eor v4.16b, v4.16b, v22.16b
 	ADD $160, R2, R11                    // &Capsule.Radius
-	VLD1R (R11), [V21.D2]                // Capsule.Radius
-	WORD $0x6e65deb5                     // fmul v21.2d, v21.2d, v5.2d
-	WORD $0x6e6cdeb8                     // fmul v24.2d, v21.2d, v12.2d
-	WORD $0x4ef5d495                     // fsub v21.2d, v4.2d, v21.2d
-	WORD $0x4e6b1ed6                     // bic v22.16b, v22.16b, v11.16b
-	WORD $0x6e76feb5                     // fdiv v21.2d, v21.2d, v22.2d
-	WORD $0x6e2b1f16                     // eor v22.16b, v24.16b, v11.16b
-	WORD $0x6ee4e6d6                     // fcmgt v22.2d, v22.2d, v4.2d
-	WORD $0x6ee6e4b9                     // fcmgt v25.2d, v5.2d, v6.2d
-	WORD $0x6e78e484                     // fcmge v4.2d, v4.2d, v24.2d
-	WORD $0x4e391e94                     // and v20.16b, v20.16b, v25.16b
-	WORD $0x4e241e84                     // and v4.16b, v20.16b, v4.16b
+	VLD1R (R11), [V22.D2]                // Capsule.Radius
+	WORD $0x6e65ded6                     // fmul v22.2d, v22.2d, v5.2d
+	WORD $0x6e6cded9                     // fmul v25.2d, v22.2d, v12.2d
+	WORD $0x4ef6d496                     // fsub v22.2d, v4.2d, v22.2d
+	WORD $0x4e6b1ef7                     // bic v23.16b, v23.16b, v11.16b
+	WORD $0x6e77fed6                     // fdiv v22.2d, v22.2d, v23.2d
+	WORD $0x6e2b1f37                     // eor v23.16b, v25.16b, v11.16b
+	WORD $0x6ee4e6f7                     // fcmgt v23.2d, v23.2d, v4.2d
+	WORD $0x6ee6e4ba                     // fcmgt v26.2d, v5.2d, v6.2d
+	WORD $0x6e79e484                     // fcmge v4.2d, v4.2d, v25.2d
+	WORD $0x4e3a1eb5                     // and v21.16b, v21.16b, v26.16b
+	WORD $0x4e241ea4                     // and v4.16b, v21.16b, v4.16b
 	ADD $168, R2, R11                    // &Capsule.Travel
-	VLD1R (R11), [V20.D2]                // Capsule.Travel
-	WORD $0x6ef4e6b4                     // fcmgt v20.2d, v21.2d, v20.2d
-	WORD $0x4ea41ec4                     // orr v4.16b, v22.16b, v4.16b
-	WORD $0x4eb41c84                     // orr v4.16b, v4.16b, v20.16b
+	VLD1R (R11), [V21.D2]                // Capsule.Travel
+	WORD $0x6ef5e6d5                     // fcmgt v21.2d, v22.2d, v21.2d
+	WORD $0x4ea41ee4                     // orr v4.16b, v23.16b, v4.16b
+	WORD $0x4eb51c84                     // orr v4.16b, v4.16b, v21.16b
 	WORD $0x4e641c63                     // bic v3.16b, v3.16b, v4.16b
 	WORD $0x4e431864                     // uzp1 v4.8h, v3.8h, v3.8h
 	WORD $0x9e66008b                     // fmov x11, d4
 	CBZ R11, vectorMissed3
 
 	// Turn the corners into the capsule's frame.
-	WORD $0x4ef7d400                     // fsub v0.2d, v0.2d, v23.2d
+	WORD $0x4ef8d400                     // fsub v0.2d, v0.2d, v24.2d
 	ADD $8, R2, R11                      // &Capsule.A[1]
 	VLD1R (R11), [V4.D2]                 // Capsule.A[1]
 	WORD $0x4ee4d421                     // fsub v1.2d, v1.2d, v4.2d
 	ADD $16, R2, R11                     // &Capsule.A[2]
-	VLD1R (R11), [V20.D2]                // Capsule.A[2]
-	WORD $0x4ef4d442                     // fsub v2.2d, v2.2d, v20.2d
+	VLD1R (R11), [V21.D2]                // Capsule.A[2]
+	WORD $0x4ef5d442                     // fsub v2.2d, v2.2d, v21.2d
 	ADD $96, R2, R11                     // &Capsule.Z[0]
-	VLD1R (R11), [V22.D2]                // Capsule.Z[0]
-	WORD $0x6e76dc16                     // fmul v22.2d, v0.2d, v22.2d
+	VLD1R (R11), [V23.D2]                // Capsule.Z[0]
+	WORD $0x6e77dc17                     // fmul v23.2d, v0.2d, v23.2d
 	ADD $104, R2, R11                    // &Capsule.Z[1]
-	VLD1R (R11), [V24.D2]                // Capsule.Z[1]
-	WORD $0x6e78dc38                     // fmul v24.2d, v1.2d, v24.2d
-	WORD $0x4e78d6d6                     // fadd v22.2d, v22.2d, v24.2d
+	VLD1R (R11), [V25.D2]                // Capsule.Z[1]
+	WORD $0x6e79dc39                     // fmul v25.2d, v1.2d, v25.2d
+	WORD $0x4e79d6f7                     // fadd v23.2d, v23.2d, v25.2d
 	ADD $112, R2, R11                    // &Capsule.Z[2]
-	VLD1R (R11), [V24.D2]                // Capsule.Z[2]
-	WORD $0x6e78dc58                     // fmul v24.2d, v2.2d, v24.2d
-	WORD $0x4e78d6d6                     // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x4e6b1ed8                     // bic v24.16b, v22.16b, v11.16b
-	WORD $0x6ee6e719                     // fcmgt v25.2d, v24.2d, v6.2d
-	WORD $0x6e661f19                     // bsl v25.16b, v24.16b, v6.16b
+	VLD1R (R11), [V25.D2]                // Capsule.Z[2]
+	WORD $0x6e79dc59                     // fmul v25.2d, v2.2d, v25.2d
+	WORD $0x4e79d6f7                     // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4e6b1ef9                     // bic v25.16b, v23.16b, v11.16b
+	WORD $0x6ee6e73a                     // fcmgt v26.2d, v25.2d, v6.2d
+	WORD $0x6e661f3a                     // bsl v26.16b, v25.16b, v6.16b
 	ADD $72, R2, R11                     // &Capsule.Y[0]
-	VLD1R (R11), [V24.D2]                // Capsule.Y[0]
-	WORD $0x6e78dc18                     // fmul v24.2d, v0.2d, v24.2d
+	VLD1R (R11), [V25.D2]                // Capsule.Y[0]
+	WORD $0x6e79dc19                     // fmul v25.2d, v0.2d, v25.2d
 	ADD $80, R2, R11                     // &Capsule.Y[1]
-	VLD1R (R11), [V26.D2]                // Capsule.Y[1]
-	WORD $0x6e7adc3a                     // fmul v26.2d, v1.2d, v26.2d
-	WORD $0x4e7ad718                     // fadd v24.2d, v24.2d, v26.2d
+	VLD1R (R11), [V27.D2]                // Capsule.Y[1]
+	WORD $0x6e7bdc3b                     // fmul v27.2d, v1.2d, v27.2d
+	WORD $0x4e7bd739                     // fadd v25.2d, v25.2d, v27.2d
 	ADD $88, R2, R11                     // &Capsule.Y[2]
-	VLD1R (R11), [V26.D2]                // Capsule.Y[2]
-	WORD $0x6e7adc5a                     // fmul v26.2d, v2.2d, v26.2d
-	WORD $0x4e7ad718                     // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4e6b1f1a                     // bic v26.16b, v24.16b, v11.16b
-	WORD $0x6ef9e75b                     // fcmgt v27.2d, v26.2d, v25.2d
-	WORD $0x6e791f5b                     // bsl v27.16b, v26.16b, v25.16b
+	VLD1R (R11), [V27.D2]                // Capsule.Y[2]
+	WORD $0x6e7bdc5b                     // fmul v27.2d, v2.2d, v27.2d
+	WORD $0x4e7bd739                     // fadd v25.2d, v25.2d, v27.2d
+	WORD $0x4e6b1f3b                     // bic v27.16b, v25.16b, v11.16b
+	WORD $0x6efae77c                     // fcmgt v28.2d, v27.2d, v26.2d
+	WORD $0x6e7a1f7c                     // bsl v28.16b, v27.16b, v26.16b
 	ADD $48, R2, R11                     // &Capsule.X[0]
-	VLD1R (R11), [V25.D2]                // Capsule.X[0]
-	WORD $0x6e79dc00                     // fmul v0.2d, v0.2d, v25.2d
+	VLD1R (R11), [V26.D2]                // Capsule.X[0]
+	WORD $0x6e7adc00                     // fmul v0.2d, v0.2d, v26.2d
 	ADD $56, R2, R11                     // &Capsule.X[1]
-	VLD1R (R11), [V25.D2]                // Capsule.X[1]
-	WORD $0x6e79dc21                     // fmul v1.2d, v1.2d, v25.2d
+	VLD1R (R11), [V26.D2]                // Capsule.X[1]
+	WORD $0x6e7adc21                     // fmul v1.2d, v1.2d, v26.2d
 	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
 	ADD $64, R2, R11                     // &Capsule.X[2]
 	VLD1R (R11), [V1.D2]                 // Capsule.X[2]
 	WORD $0x6e61dc41                     // fmul v1.2d, v2.2d, v1.2d
 	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4e6b1c01                     // bic v1.16b, v0.16b, v11.16b
-	WORD $0x6efbe422                     // fcmgt v2.2d, v1.2d, v27.2d
-	WORD $0x6e7b1c22                     // bsl v2.16b, v1.16b, v27.16b
+	WORD $0x6efce422                     // fcmgt v2.2d, v1.2d, v28.2d
+	WORD $0x6e7c1c22                     // bsl v2.16b, v1.16b, v28.16b
 	FMOVQ 128(R10), F1                   // Leaf.X1
-	WORD $0x4ef7d421                     // fsub v1.2d, v1.2d, v23.2d
-	FMOVQ 320(R10), F23                  // Leaf.Y1
-	WORD $0x4ee4d6e4                     // fsub v4.2d, v23.2d, v4.2d
-	FMOVQ 512(R10), F23                  // Leaf.Z1
-	WORD $0x4ef4d6f4                     // fsub v20.2d, v23.2d, v20.2d
+	WORD $0x4ef8d421                     // fsub v1.2d, v1.2d, v24.2d
+	FMOVQ 320(R10), F24                  // Leaf.Y1
+	WORD $0x4ee4d704                     // fsub v4.2d, v24.2d, v4.2d
+	FMOVQ 512(R10), F24                  // Leaf.Z1
+	WORD $0x4ef5d715                     // fsub v21.2d, v24.2d, v21.2d
 	ADD $96, R2, R11                     // &Capsule.Z[0]
-	VLD1R (R11), [V23.D2]                // Capsule.Z[0]
-	WORD $0x6e77dc37                     // fmul v23.2d, v1.2d, v23.2d
+	VLD1R (R11), [V24.D2]                // Capsule.Z[0]
+	WORD $0x6e78dc38                     // fmul v24.2d, v1.2d, v24.2d
 	ADD $104, R2, R11                    // &Capsule.Z[1]
-	VLD1R (R11), [V25.D2]                // Capsule.Z[1]
-	WORD $0x6e79dc99                     // fmul v25.2d, v4.2d, v25.2d
-	WORD $0x4e79d6f7                     // fadd v23.2d, v23.2d, v25.2d
+	VLD1R (R11), [V26.D2]                // Capsule.Z[1]
+	WORD $0x6e7adc9a                     // fmul v26.2d, v4.2d, v26.2d
+	WORD $0x4e7ad718                     // fadd v24.2d, v24.2d, v26.2d
 	ADD $112, R2, R11                    // &Capsule.Z[2]
-	VLD1R (R11), [V25.D2]                // Capsule.Z[2]
-	WORD $0x6e79de99                     // fmul v25.2d, v20.2d, v25.2d
-	WORD $0x4e79d6f7                     // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4e6b1ef9                     // bic v25.16b, v23.16b, v11.16b
-	WORD $0x6ee2e73a                     // fcmgt v26.2d, v25.2d, v2.2d
-	WORD $0x6e621f3a                     // bsl v26.16b, v25.16b, v2.16b
+	VLD1R (R11), [V26.D2]                // Capsule.Z[2]
+	WORD $0x6e7adeba                     // fmul v26.2d, v21.2d, v26.2d
+	WORD $0x4e7ad718                     // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x4e6b1f1a                     // bic v26.16b, v24.16b, v11.16b
+	WORD $0x6ee2e75b                     // fcmgt v27.2d, v26.2d, v2.2d
+	WORD $0x6e621f5b                     // bsl v27.16b, v26.16b, v2.16b
 	ADD $72, R2, R11                     // &Capsule.Y[0]
 	VLD1R (R11), [V2.D2]                 // Capsule.Y[0]
 	WORD $0x6e62dc22                     // fmul v2.2d, v1.2d, v2.2d
 	ADD $80, R2, R11                     // &Capsule.Y[1]
-	VLD1R (R11), [V25.D2]                // Capsule.Y[1]
-	WORD $0x6e79dc99                     // fmul v25.2d, v4.2d, v25.2d
-	WORD $0x4e79d442                     // fadd v2.2d, v2.2d, v25.2d
+	VLD1R (R11), [V26.D2]                // Capsule.Y[1]
+	WORD $0x6e7adc9a                     // fmul v26.2d, v4.2d, v26.2d
+	WORD $0x4e7ad442                     // fadd v2.2d, v2.2d, v26.2d
 	ADD $88, R2, R11                     // &Capsule.Y[2]
-	VLD1R (R11), [V25.D2]                // Capsule.Y[2]
-	WORD $0x6e79de99                     // fmul v25.2d, v20.2d, v25.2d
-	WORD $0x4e79d442                     // fadd v2.2d, v2.2d, v25.2d
-	WORD $0x4e6b1c59                     // bic v25.16b, v2.16b, v11.16b
-	WORD $0x6efae73b                     // fcmgt v27.2d, v25.2d, v26.2d
-	WORD $0x6e7a1f3b                     // bsl v27.16b, v25.16b, v26.16b
+	VLD1R (R11), [V26.D2]                // Capsule.Y[2]
+	WORD $0x6e7adeba                     // fmul v26.2d, v21.2d, v26.2d
+	WORD $0x4e7ad442                     // fadd v2.2d, v2.2d, v26.2d
+	WORD $0x4e6b1c5a                     // bic v26.16b, v2.16b, v11.16b
+	WORD $0x6efbe75c                     // fcmgt v28.2d, v26.2d, v27.2d
+	WORD $0x6e7b1f5c                     // bsl v28.16b, v26.16b, v27.16b
 	ADD $48, R2, R11                     // &Capsule.X[0]
-	VLD1R (R11), [V25.D2]                // Capsule.X[0]
-	WORD $0x6e79dc21                     // fmul v1.2d, v1.2d, v25.2d
+	VLD1R (R11), [V26.D2]                // Capsule.X[0]
+	WORD $0x6e7adc21                     // fmul v1.2d, v1.2d, v26.2d
 	ADD $56, R2, R11                     // &Capsule.X[1]
-	VLD1R (R11), [V25.D2]                // Capsule.X[1]
-	WORD $0x6e79dc84                     // fmul v4.2d, v4.2d, v25.2d
+	VLD1R (R11), [V26.D2]                // Capsule.X[1]
+	WORD $0x6e7adc84                     // fmul v4.2d, v4.2d, v26.2d
 	WORD $0x4e64d421                     // fadd v1.2d, v1.2d, v4.2d
 	ADD $64, R2, R11                     // &Capsule.X[2]
 	VLD1R (R11), [V4.D2]                 // Capsule.X[2]
-	WORD $0x6e64de84                     // fmul v4.2d, v20.2d, v4.2d
+	WORD $0x6e64dea4                     // fmul v4.2d, v21.2d, v4.2d
 	WORD $0x4e64d421                     // fadd v1.2d, v1.2d, v4.2d
 	WORD $0x4e6b1c24                     // bic v4.16b, v1.16b, v11.16b
-	WORD $0x6efbe494                     // fcmgt v20.2d, v4.2d, v27.2d
-	WORD $0x6e7b1c94                     // bsl v20.16b, v4.16b, v27.16b
+	WORD $0x6efce495                     // fcmgt v21.2d, v4.2d, v28.2d
+	WORD $0x6e7c1c95                     // bsl v21.16b, v4.16b, v28.16b
 	FMOVQ 192(R10), F4                   // Leaf.X2
-	VLD1R (R2), [V25.D2]                 // Capsule.A[0]
-	WORD $0x4ef9d484                     // fsub v4.2d, v4.2d, v25.2d
-	FMOVQ 384(R10), F25                  // Leaf.Y2
+	VLD1R (R2), [V26.D2]                 // Capsule.A[0]
+	WORD $0x4efad484                     // fsub v4.2d, v4.2d, v26.2d
+	FMOVQ 384(R10), F26                  // Leaf.Y2
 	ADD $8, R2, R11                      // &Capsule.A[1]
-	VLD1R (R11), [V26.D2]                // Capsule.A[1]
-	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
-	FMOVQ 576(R10), F26                  // Leaf.Z2
-	ADD $16, R2, R11                     // &Capsule.A[2]
-	VLD1R (R11), [V27.D2]                // Capsule.A[2]
+	VLD1R (R11), [V27.D2]                // Capsule.A[1]
 	WORD $0x4efbd75a                     // fsub v26.2d, v26.2d, v27.2d
+	FMOVQ 576(R10), F27                  // Leaf.Z2
+	ADD $16, R2, R11                     // &Capsule.A[2]
+	VLD1R (R11), [V28.D2]                // Capsule.A[2]
+	WORD $0x4efcd77b                     // fsub v27.2d, v27.2d, v28.2d
 	ADD $96, R2, R11                     // &Capsule.Z[0]
-	VLD1R (R11), [V27.D2]                // Capsule.Z[0]
-	WORD $0x6e7bdc9b                     // fmul v27.2d, v4.2d, v27.2d
+	VLD1R (R11), [V28.D2]                // Capsule.Z[0]
+	WORD $0x6e7cdc9c                     // fmul v28.2d, v4.2d, v28.2d
 	FMOVQ F3, 176(R2)                    // Capsule.Spills[0]
 	ADD $104, R2, R11                    // &Capsule.Z[1]
 	VLD1R (R11), [V3.D2]                 // Capsule.Z[1]
-	WORD $0x6e63df23                     // fmul v3.2d, v25.2d, v3.2d
-	FMOVQ F19, 192(R2)                   // Capsule.Spills[1]
-	WORD $0x4e63d763                     // fadd v3.2d, v27.2d, v3.2d
+	WORD $0x6e63df43                     // fmul v3.2d, v26.2d, v3.2d
+	FMOVQ F20, 192(R2)                   // Capsule.Spills[1]
+	WORD $0x4e63d783                     // fadd v3.2d, v28.2d, v3.2d
 	ADD $112, R2, R11                    // &Capsule.Z[2]
-	VLD1R (R11), [V19.D2]                // Capsule.Z[2]
-	WORD $0x6e73df53                     // fmul v19.2d, v26.2d, v19.2d
-	WORD $0x4e73d463                     // fadd v3.2d, v3.2d, v19.2d
-	WORD $0x4e6b1c73                     // bic v19.16b, v3.16b, v11.16b
-	WORD $0x6ef4e67b                     // fcmgt v27.2d, v19.2d, v20.2d
-	WORD $0x6e741e7b                     // bsl v27.16b, v19.16b, v20.16b
+	VLD1R (R11), [V20.D2]                // Capsule.Z[2]
+	WORD $0x6e74df74                     // fmul v20.2d, v27.2d, v20.2d
+	WORD $0x4e74d463                     // fadd v3.2d, v3.2d, v20.2d
+	WORD $0x4e6b1c74                     // bic v20.16b, v3.16b, v11.16b
+	WORD $0x6ef5e69c                     // fcmgt v28.2d, v20.2d, v21.2d
+	WORD $0x6e751e9c                     // bsl v28.16b, v20.16b, v21.16b
 	ADD $72, R2, R11                     // &Capsule.Y[0]
-	VLD1R (R11), [V19.D2]                // Capsule.Y[0]
-	WORD $0x6e73dc93                     // fmul v19.2d, v4.2d, v19.2d
+	VLD1R (R11), [V20.D2]                // Capsule.Y[0]
+	WORD $0x6e74dc94                     // fmul v20.2d, v4.2d, v20.2d
 	ADD $80, R2, R11                     // &Capsule.Y[1]
-	VLD1R (R11), [V20.D2]                // Capsule.Y[1]
-	WORD $0x6e74df34                     // fmul v20.2d, v25.2d, v20.2d
+	VLD1R (R11), [V21.D2]                // Capsule.Y[1]
+	WORD $0x6e75df55                     // fmul v21.2d, v26.2d, v21.2d
 	FMOVQ F5, 208(R2)                    // Capsule.Spills[2]
-	WORD $0x4e74d665                     // fadd v5.2d, v19.2d, v20.2d
+	WORD $0x4e75d685                     // fadd v5.2d, v20.2d, v21.2d
 	ADD $88, R2, R11                     // &Capsule.Y[2]
-	VLD1R (R11), [V19.D2]                // Capsule.Y[2]
-	WORD $0x6e73df53                     // fmul v19.2d, v26.2d, v19.2d
-	WORD $0x4e73d4a5                     // fadd v5.2d, v5.2d, v19.2d
-	WORD $0x4e6b1cb3                     // bic v19.16b, v5.16b, v11.16b
-	WORD $0x6efbe674                     // fcmgt v20.2d, v19.2d, v27.2d
-	WORD $0x6e7b1e74                     // bsl v20.16b, v19.16b, v27.16b
+	VLD1R (R11), [V20.D2]                // Capsule.Y[2]
+	WORD $0x6e74df74                     // fmul v20.2d, v27.2d, v20.2d
+	WORD $0x4e74d4a5                     // fadd v5.2d, v5.2d, v20.2d
+	WORD $0x4e6b1cb4                     // bic v20.16b, v5.16b, v11.16b
+	WORD $0x6efce695                     // fcmgt v21.2d, v20.2d, v28.2d
+	WORD $0x6e7c1e95                     // bsl v21.16b, v20.16b, v28.16b
 	ADD $48, R2, R11                     // &Capsule.X[0]
-	VLD1R (R11), [V19.D2]                // Capsule.X[0]
-	WORD $0x6e73dc84                     // fmul v4.2d, v4.2d, v19.2d
+	VLD1R (R11), [V20.D2]                // Capsule.X[0]
+	WORD $0x6e74dc84                     // fmul v4.2d, v4.2d, v20.2d
 	ADD $56, R2, R11                     // &Capsule.X[1]
-	VLD1R (R11), [V19.D2]                // Capsule.X[1]
-	WORD $0x6e73df33                     // fmul v19.2d, v25.2d, v19.2d
-	WORD $0x4e73d484                     // fadd v4.2d, v4.2d, v19.2d
+	VLD1R (R11), [V20.D2]                // Capsule.X[1]
+	WORD $0x6e74df54                     // fmul v20.2d, v26.2d, v20.2d
+	WORD $0x4e74d484                     // fadd v4.2d, v4.2d, v20.2d
 	ADD $64, R2, R11                     // &Capsule.X[2]
-	VLD1R (R11), [V19.D2]                // Capsule.X[2]
-	WORD $0x6e73df53                     // fmul v19.2d, v26.2d, v19.2d
-	WORD $0x4e73d484                     // fadd v4.2d, v4.2d, v19.2d
-	WORD $0x4e6b1c93                     // bic v19.16b, v4.16b, v11.16b
-	WORD $0x6ef4e679                     // fcmgt v25.2d, v19.2d, v20.2d
-	WORD $0x6e741e79                     // bsl v25.16b, v19.16b, v20.16b
+	VLD1R (R11), [V20.D2]                // Capsule.X[2]
+	WORD $0x6e74df74                     // fmul v20.2d, v27.2d, v20.2d
+	WORD $0x4e74d484                     // fadd v4.2d, v4.2d, v20.2d
+	WORD $0x4e6b1c94                     // bic v20.16b, v4.16b, v11.16b
+	WORD $0x6ef5e69a                     // fcmgt v26.2d, v20.2d, v21.2d
+	WORD $0x6e751e9a                     // bsl v26.16b, v20.16b, v21.16b
 	ADD $152, R2, R11                    // &Capsule.Length
-	VLD1R (R11), [V19.D2]                // Capsule.Length
-	WORD $0x4e73d733                     // fadd v19.2d, v25.2d, v19.2d
-	WORD $0x6e6dde74                     // fmul v20.2d, v19.2d, v13.2d
+	VLD1R (R11), [V20.D2]                // Capsule.Length
+	WORD $0x4e74d754                     // fadd v20.2d, v26.2d, v20.2d
+	WORD $0x6e6dde95                     // fmul v21.2d, v20.2d, v13.2d
 	ADD $160, R2, R11                    // &Capsule.Radius
-	VLD1R (R11), [V25.D2]                // Capsule.Radius
-	WORD $0x6ef9e69a                     // fcmgt v26.2d, v20.2d, v25.2d
-	WORD $0x6e791e9a                     // bsl v26.16b, v20.16b, v25.16b
-	WORD $0x6e7adf54                     // fmul v20.2d, v26.2d, v26.2d
+	VLD1R (R11), [V26.D2]                // Capsule.Radius
+	WORD $0x6efae6bb                     // fcmgt v27.2d, v21.2d, v26.2d
+	WORD $0x6e7a1ebb                     // bsl v27.16b, v21.16b, v26.16b
+	WORD $0x6e7bdf75                     // fmul v21.2d, v27.2d, v27.2d
+	WORD $0x6e6fde9a                     // fmul v26.2d, v20.2d, v15.2d
+	WORD $0x6e7adf7a                     // fmul v26.2d, v27.2d, v26.2d
 
 	// Corner 0.
-	WORD $0x6e60dc19                     // fmul v25.2d, v0.2d, v0.2d
-	WORD $0x6e78df1a                     // fmul v26.2d, v24.2d, v24.2d
-	WORD $0x4e7ad739                     // fadd v25.2d, v25.2d, v26.2d
-	WORD $0x4ef9d699                     // fsub v25.2d, v20.2d, v25.2d
-	WORD $0x6ee1fb39                     // fsqrt v25.2d, v25.2d
-	WORD $0x4ef9d6d9                     // fsub v25.2d, v22.2d, v25.2d
-	WORD $0x6ef9e5da                     // fcmgt v26.2d, v14.2d, v25.2d
-	WORD $0x6e6e1f3a                     // bsl v26.16b, v25.16b, v14.16b
+	WORD $0x6e60dc1b                     // fmul v27.2d, v0.2d, v0.2d
+	WORD $0x6e79df3c                     // fmul v28.2d, v25.2d, v25.2d
+	FMOVQ F20, 224(R2)                   // Capsule.Spills[3]
+	WORD $0x4e7cd774                     // fadd v20.2d, v27.2d, v28.2d
+	WORD $0x4ef4d6b4                     // fsub v20.2d, v21.2d, v20.2d
+	WORD $0x6ee6e69b                     // fcmgt v27.2d, v20.2d, v6.2d
+	WORD $0x6e661e9b                     // bsl v27.16b, v20.16b, v6.16b
+	WORD $0x6ef4e754                     // fcmgt v20.2d, v26.2d, v20.2d
+	WORD $0x4eb41f74                     // orr v20.16b, v27.16b, v20.16b
+	WORD $0x6ee1fa94                     // fsqrt v20.2d, v20.2d
+	WORD $0x4ef4d6f4                     // fsub v20.2d, v23.2d, v20.2d
+	WORD $0x6ef4e5db                     // fcmgt v27.2d, v14.2d, v20.2d
+	WORD $0x6e6e1e9b                     // bsl v27.16b, v20.16b, v14.16b
 
 	// Corner 1.
-	WORD $0x6e61dc39                     // fmul v25.2d, v1.2d, v1.2d
-	WORD $0x6e62dc5b                     // fmul v27.2d, v2.2d, v2.2d
-	FMOVQ F19, 224(R2)                   // Capsule.Spills[3]
-	WORD $0x4e7bd733                     // fadd v19.2d, v25.2d, v27.2d
-	WORD $0x4ef3d693                     // fsub v19.2d, v20.2d, v19.2d
-	WORD $0x6ee1fa73                     // fsqrt v19.2d, v19.2d
-	WORD $0x4ef3d6f3                     // fsub v19.2d, v23.2d, v19.2d
-	WORD $0x6ef3e759                     // fcmgt v25.2d, v26.2d, v19.2d
-	WORD $0x6e7a1e79                     // bsl v25.16b, v19.16b, v26.16b
+	WORD $0x6e61dc34                     // fmul v20.2d, v1.2d, v1.2d
+	WORD $0x6e62dc5c                     // fmul v28.2d, v2.2d, v2.2d
+	FMOVQ F22, 240(R2)                   // Capsule.Spills[4]
+	WORD $0x4e7cd694                     // fadd v20.2d, v20.2d, v28.2d
+	WORD $0x4ef4d6b4                     // fsub v20.2d, v21.2d, v20.2d
+	WORD $0x6ee6e696                     // fcmgt v22.2d, v20.2d, v6.2d
+	WORD $0x6e661e96                     // bsl v22.16b, v20.16b, v6.16b
+	WORD $0x6ef4e754                     // fcmgt v20.2d, v26.2d, v20.2d
+	WORD $0x4eb41ed4                     // orr v20.16b, v22.16b, v20.16b
+	WORD $0x6ee1fa94                     // fsqrt v20.2d, v20.2d
+	WORD $0x4ef4d714                     // fsub v20.2d, v24.2d, v20.2d
+	WORD $0x6ef4e776                     // fcmgt v22.2d, v27.2d, v20.2d
+	WORD $0x6e7b1e96                     // bsl v22.16b, v20.16b, v27.16b
 
 	// Corner 2.
-	WORD $0x6e64dc93                     // fmul v19.2d, v4.2d, v4.2d
-	WORD $0x6e65dcba                     // fmul v26.2d, v5.2d, v5.2d
-	WORD $0x4e7ad673                     // fadd v19.2d, v19.2d, v26.2d
-	WORD $0x4ef3d693                     // fsub v19.2d, v20.2d, v19.2d
-	WORD $0x6ee1fa73                     // fsqrt v19.2d, v19.2d
-	WORD $0x4ef3d473                     // fsub v19.2d, v3.2d, v19.2d
-	WORD $0x6ef3e73a                     // fcmgt v26.2d, v25.2d, v19.2d
-	WORD $0x6e791e7a                     // bsl v26.16b, v19.16b, v25.16b
+	WORD $0x6e64dc94                     // fmul v20.2d, v4.2d, v4.2d
+	WORD $0x6e65dcbb                     // fmul v27.2d, v5.2d, v5.2d
+	WORD $0x4e7bd694                     // fadd v20.2d, v20.2d, v27.2d
+	WORD $0x4ef4d6b4                     // fsub v20.2d, v21.2d, v20.2d
+	WORD $0x6ee6e69b                     // fcmgt v27.2d, v20.2d, v6.2d
+	WORD $0x6e661e9b                     // bsl v27.16b, v20.16b, v6.16b
+	WORD $0x6ef4e754                     // fcmgt v20.2d, v26.2d, v20.2d
+	WORD $0x4eb41f74                     // orr v20.16b, v27.16b, v20.16b
+	WORD $0x6ee1fa94                     // fsqrt v20.2d, v20.2d
+	WORD $0x4ef4d474                     // fsub v20.2d, v3.2d, v20.2d
+	WORD $0x6ef4e6db                     // fcmgt v27.2d, v22.2d, v20.2d
+	WORD $0x6e761e9b                     // bsl v27.16b, v20.16b, v22.16b
 
 	// Edge 0.
-	WORD $0x4ee0d433                     // fsub v19.2d, v1.2d, v0.2d
-	WORD $0x4ef8d459                     // fsub v25.2d, v2.2d, v24.2d
-	WORD $0x4ef6d6fb                     // fsub v27.2d, v23.2d, v22.2d
-	FMOVQ F21, 240(R2)                   // Capsule.Spills[4]
-	WORD $0x6e73de75                     // fmul v21.2d, v19.2d, v19.2d
-	FMOVQ F23, 256(R2)                   // Capsule.Spills[5]
-	WORD $0x6e79df37                     // fmul v23.2d, v25.2d, v25.2d
+	WORD $0x4ee0d434                     // fsub v20.2d, v1.2d, v0.2d
+	WORD $0x4ef9d456                     // fsub v22.2d, v2.2d, v25.2d
+	WORD $0x4ef7d71c                     // fsub v28.2d, v24.2d, v23.2d
+	FMOVQ F24, 256(R2)                   // Capsule.Spills[5]
+	WORD $0x6e74de98                     // fmul v24.2d, v20.2d, v20.2d
 	FMOVQ F3, 272(R2)                    // Capsule.Spills[6]
-	WORD $0x4e77d6a3                     // fadd v3.2d, v21.2d, v23.2d
-	WORD $0x6e7bdf75                     // fmul v21.2d, v27.2d, v27.2d
-	WORD $0x4e75d475                     // fadd v21.2d, v3.2d, v21.2d
-	WORD $0x6ee1fab5                     // fsqrt v21.2d, v21.2d
-	WORD $0x6e63fdf7                     // fdiv v23.2d, v15.2d, v3.2d
+	WORD $0x6e76dec3                     // fmul v3.2d, v22.2d, v22.2d
 	FMOVQ F2, 288(R2)                    // Capsule.Spills[7]
-	WORD $0x6e75fde2                     // fdiv v2.2d, v15.2d, v21.2d
-	FMOVQ F21, 304(R2)                   // Capsule.Spills[8]
-	WORD $0x6e62df75                     // fmul v21.2d, v27.2d, v2.2d
-	FMOVQ F5, 320(R2)                    // Capsule.Spills[9]
-	WORD $0x6e62dc62                     // fmul v2.2d, v3.2d, v2.2d
-	WORD $0x6e79dc03                     // fmul v3.2d, v0.2d, v25.2d
-	WORD $0x6e73df05                     // fmul v5.2d, v24.2d, v19.2d
+	WORD $0x4e63d702                     // fadd v2.2d, v24.2d, v3.2d
+	WORD $0x6e7cdf83                     // fmul v3.2d, v28.2d, v28.2d
+	WORD $0x4e63d443                     // fadd v3.2d, v2.2d, v3.2d
+	WORD $0x6ee1f863                     // fsqrt v3.2d, v3.2d
+	WORD $0x6e62fe18                     // fdiv v24.2d, v16.2d, v2.2d
+	FMOVQ F5, 304(R2)                    // Capsule.Spills[8]
+	WORD $0x6e63fe05                     // fdiv v5.2d, v16.2d, v3.2d
+	FMOVQ F3, 320(R2)                    // Capsule.Spills[9]
+	WORD $0x6e65df83                     // fmul v3.2d, v28.2d, v5.2d
 	FMOVQ F1, 336(R2)                    // Capsule.Spills[10]
-	WORD $0x4ee5d461                     // fsub v1.2d, v3.2d, v5.2d
-	WORD $0x6e77dc23                     // fmul v3.2d, v1.2d, v23.2d
-	WORD $0x6e61dc61                     // fmul v1.2d, v3.2d, v1.2d
-	WORD $0x4ee1d681                     // fsub v1.2d, v20.2d, v1.2d
-	WORD $0x6e77dc21                     // fmul v1.2d, v1.2d, v23.2d
-	WORD $0x6ee1f821                     // fsqrt v1.2d, v1.2d
-	WORD $0x6e73dc03                     // fmul v3.2d, v0.2d, v19.2d
-	WORD $0x6e79df05                     // fmul v5.2d, v24.2d, v25.2d
-	WORD $0x4e65d463                     // fadd v3.2d, v3.2d, v5.2d
-	WORD $0x6e77dc63                     // fmul v3.2d, v3.2d, v23.2d
-	WORD $0x6e75dc25                     // fmul v5.2d, v1.2d, v21.2d
-	WORD $0x4e65d463                     // fadd v3.2d, v3.2d, v5.2d
+	WORD $0x6e65dc41                     // fmul v1.2d, v2.2d, v5.2d
+	WORD $0x6e76dc02                     // fmul v2.2d, v0.2d, v22.2d
+	WORD $0x6e74df25                     // fmul v5.2d, v25.2d, v20.2d
+	FMOVQ F4, 352(R2)                    // Capsule.Spills[11]
+	WORD $0x4ee5d442                     // fsub v2.2d, v2.2d, v5.2d
+	WORD $0x6e78dc44                     // fmul v4.2d, v2.2d, v24.2d
+	WORD $0x6e62dc82                     // fmul v2.2d, v4.2d, v2.2d
+	WORD $0x4ee2d6a2                     // fsub v2.2d, v21.2d, v2.2d
+	WORD $0x6ee6e444                     // fcmgt v4.2d, v2.2d, v6.2d
+	WORD $0x6e661c44                     // bsl v4.16b, v2.16b, v6.16b
+	WORD $0x6ee2e742                     // fcmgt v2.2d, v26.2d, v2.2d
+	WORD $0x4ea21c82                     // orr v2.16b, v4.16b, v2.16b
+	WORD $0x6e78dc42                     // fmul v2.2d, v2.2d, v24.2d
+	WORD $0x6ee1f842                     // fsqrt v2.2d, v2.2d
+	WORD $0x6e74dc04                     // fmul v4.2d, v0.2d, v20.2d
+	WORD $0x6e76df25                     // fmul v5.2d, v25.2d, v22.2d
+	WORD $0x4e65d484                     // fadd v4.2d, v4.2d, v5.2d
+	WORD $0x6e78dc84                     // fmul v4.2d, v4.2d, v24.2d
+	WORD $0x6e63dc43                     // fmul v3.2d, v2.2d, v3.2d
+	WORD $0x4e63d483                     // fadd v3.2d, v4.2d, v3.2d
 	WORD $0x6e2b1c63                     // eor v3.16b, v3.16b, v11.16b
-	WORD $0x6e7bdc65                     // fmul v5.2d, v3.2d, v27.2d
-	WORD $0x4e65d6c5                     // fadd v5.2d, v22.2d, v5.2d
-	WORD $0x6e62dc21                     // fmul v1.2d, v1.2d, v2.2d
-	WORD $0x4ee1d4a1                     // fsub v1.2d, v5.2d, v1.2d
+	WORD $0x6e7cdc64                     // fmul v4.2d, v3.2d, v28.2d
+	WORD $0x4e64d6e4                     // fadd v4.2d, v23.2d, v4.2d
+	WORD $0x6e61dc41                     // fmul v1.2d, v2.2d, v1.2d
+	WORD $0x4ee1d481                     // fsub v1.2d, v4.2d, v1.2d
 	WORD $0x6e66e462                     // fcmge v2.2d, v3.2d, v6.2d
-	WORD $0x6e63e5e3                     // fcmge v3.2d, v15.2d, v3.2d
+	WORD $0x6e63e603                     // fcmge v3.2d, v16.2d, v3.2d
 	WORD $0x4e231c42                     // and v2.16b, v2.16b, v3.16b
 	WORD $0x4e66e442                     // fcmeq v2.2d, v2.2d, v6.2d
 	WORD $0x4ea21c21                     // orr v1.16b, v1.16b, v2.16b
-	WORD $0x6ee1e742                     // fcmgt v2.2d, v26.2d, v1.2d
-	WORD $0x6e7a1c22                     // bsl v2.16b, v1.16b, v26.16b
+	WORD $0x6ee1e762                     // fcmgt v2.2d, v27.2d, v1.2d
+	WORD $0x6e7b1c22                     // bsl v2.16b, v1.16b, v27.16b
 
 	// Edge 1.
-	FMOVQ 336(R2), F1                    // Capsule.Spills[10]
-	WORD $0x4ee1d481                     // fsub v1.2d, v4.2d, v1.2d
-	FMOVQ 320(R2), F3                    // Capsule.Spills[9]
-	FMOVQ 288(R2), F5                    // Capsule.Spills[7]
-	WORD $0x4ee5d463                     // fsub v3.2d, v3.2d, v5.2d
-	FMOVQ 272(R2), F5                    // Capsule.Spills[6]
-	FMOVQ 256(R2), F19                   // Capsule.Spills[5]
-	WORD $0x4ef3d4a5                     // fsub v5.2d, v5.2d, v19.2d
-	WORD $0x6e61dc33                     // fmul v19.2d, v1.2d, v1.2d
-	WORD $0x6e63dc75                     // fmul v21.2d, v3.2d, v3.2d
-	WORD $0x4e75d673                     // fadd v19.2d, v19.2d, v21.2d
-	WORD $0x6e65dcb5                     // fmul v21.2d, v5.2d, v5.2d
-	WORD $0x4e75d675                     // fadd v21.2d, v19.2d, v21.2d
-	WORD $0x6ee1fab5                     // fsqrt v21.2d, v21.2d
-	WORD $0x6e73fdf7                     // fdiv v23.2d, v15.2d, v19.2d
-	WORD $0x6e75fdf9                     // fdiv v25.2d, v15.2d, v21.2d
-	WORD $0x6e79dcba                     // fmul v26.2d, v5.2d, v25.2d
-	WORD $0x6e79de73                     // fmul v19.2d, v19.2d, v25.2d
-	FMOVQ 336(R2), F25                   // Capsule.Spills[10]
-	WORD $0x6e63df39                     // fmul v25.2d, v25.2d, v3.2d
-	FMOVQ 288(R2), F27                   // Capsule.Spills[7]
-	WORD $0x6e61df7b                     // fmul v27.2d, v27.2d, v1.2d
-	FMOVQ F21, 352(R2)                   // Capsule.Spills[11]
-	WORD $0x4efbd735                     // fsub v21.2d, v25.2d, v27.2d
-	WORD $0x6e77deb9                     // fmul v25.2d, v21.2d, v23.2d
-	WORD $0x6e75df35                     // fmul v21.2d, v25.2d, v21.2d
-	WORD $0x4ef5d695                     // fsub v21.2d, v20.2d, v21.2d
-	WORD $0x6e77deb5                     // fmul v21.2d, v21.2d, v23.2d
-	WORD $0x6ee1fab5                     // fsqrt v21.2d, v21.2d
-	FMOVQ 336(R2), F25                   // Capsule.Spills[10]
-	WORD $0x6e61df21                     // fmul v1.2d, v25.2d, v1.2d
-	FMOVQ 288(R2), F25                   // Capsule.Spills[7]
-	WORD $0x6e63df23                     // fmul v3.2d, v25.2d, v3.2d
+	FMOVQ 352(R2), F1                    // Capsule.Spills[11]
+	FMOVQ 336(R2), F3                    // Capsule.Spills[10]
+	WORD $0x4ee3d421                     // fsub v1.2d, v1.2d, v3.2d
+	FMOVQ 304(R2), F3                    // Capsule.Spills[8]
+	FMOVQ 288(R2), F4                    // Capsule.Spills[7]
+	WORD $0x4ee4d463                     // fsub v3.2d, v3.2d, v4.2d
+	FMOVQ 272(R2), F4                    // Capsule.Spills[6]
+	FMOVQ 256(R2), F5                    // Capsule.Spills[5]
+	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
+	WORD $0x6e61dc25                     // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e63dc74                     // fmul v20.2d, v3.2d, v3.2d
+	WORD $0x4e74d4a5                     // fadd v5.2d, v5.2d, v20.2d
+	WORD $0x6e64dc94                     // fmul v20.2d, v4.2d, v4.2d
+	WORD $0x4e74d4b4                     // fadd v20.2d, v5.2d, v20.2d
+	WORD $0x6ee1fa94                     // fsqrt v20.2d, v20.2d
+	WORD $0x6e65fe16                     // fdiv v22.2d, v16.2d, v5.2d
+	WORD $0x6e74fe18                     // fdiv v24.2d, v16.2d, v20.2d
+	WORD $0x6e78dc9b                     // fmul v27.2d, v4.2d, v24.2d
+	WORD $0x6e78dca5                     // fmul v5.2d, v5.2d, v24.2d
+	FMOVQ 336(R2), F24                   // Capsule.Spills[10]
+	WORD $0x6e63df18                     // fmul v24.2d, v24.2d, v3.2d
+	FMOVQ 288(R2), F28                   // Capsule.Spills[7]
+	WORD $0x6e61df9c                     // fmul v28.2d, v28.2d, v1.2d
+	FMOVQ F20, 368(R2)                   // Capsule.Spills[12]
+	WORD $0x4efcd714                     // fsub v20.2d, v24.2d, v28.2d
+	WORD $0x6e76de98                     // fmul v24.2d, v20.2d, v22.2d
+	WORD $0x6e74df14                     // fmul v20.2d, v24.2d, v20.2d
+	WORD $0x4ef4d6b4                     // fsub v20.2d, v21.2d, v20.2d
+	WORD $0x6ee6e698                     // fcmgt v24.2d, v20.2d, v6.2d
+	WORD $0x6e661e98                     // bsl v24.16b, v20.16b, v6.16b
+	WORD $0x6ef4e754                     // fcmgt v20.2d, v26.2d, v20.2d
+	WORD $0x4eb41f14                     // orr v20.16b, v24.16b, v20.16b
+	WORD $0x6e76de94                     // fmul v20.2d, v20.2d, v22.2d
+	WORD $0x6ee1fa94                     // fsqrt v20.2d, v20.2d
+	FMOVQ 336(R2), F24                   // Capsule.Spills[10]
+	WORD $0x6e61df01                     // fmul v1.2d, v24.2d, v1.2d
+	FMOVQ 288(R2), F24                   // Capsule.Spills[7]
+	WORD $0x6e63df03                     // fmul v3.2d, v24.2d, v3.2d
 	WORD $0x4e63d421                     // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x6e77dc21                     // fmul v1.2d, v1.2d, v23.2d
-	WORD $0x6e7adea3                     // fmul v3.2d, v21.2d, v26.2d
+	WORD $0x6e76dc21                     // fmul v1.2d, v1.2d, v22.2d
+	WORD $0x6e7bde83                     // fmul v3.2d, v20.2d, v27.2d
 	WORD $0x4e63d421                     // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x6e2b1c21                     // eor v1.16b, v1.16b, v11.16b
-	WORD $0x6e65dc23                     // fmul v3.2d, v1.2d, v5.2d
-	FMOVQ 256(R2), F5                    // Capsule.Spills[5]
-	WORD $0x4e63d4a3                     // fadd v3.2d, v5.2d, v3.2d
-	WORD $0x6e73dea5                     // fmul v5.2d, v21.2d, v19.2d
-	WORD $0x4ee5d463                     // fsub v3.2d, v3.2d, v5.2d
-	WORD $0x6e66e425                     // fcmge v5.2d, v1.2d, v6.2d
-	WORD $0x6e61e5e1                     // fcmge v1.2d, v15.2d, v1.2d
-	WORD $0x4e211ca1                     // and v1.16b, v5.16b, v1.16b
+	WORD $0x6e64dc23                     // fmul v3.2d, v1.2d, v4.2d
+	FMOVQ 256(R2), F4                    // Capsule.Spills[5]
+	WORD $0x4e63d483                     // fadd v3.2d, v4.2d, v3.2d
+	WORD $0x6e65de84                     // fmul v4.2d, v20.2d, v5.2d
+	WORD $0x4ee4d463                     // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x6e66e424                     // fcmge v4.2d, v1.2d, v6.2d
+	WORD $0x6e61e601                     // fcmge v1.2d, v16.2d, v1.2d
+	WORD $0x4e211c81                     // and v1.16b, v4.16b, v1.16b
 	WORD $0x4e66e421                     // fcmeq v1.2d, v1.2d, v6.2d
 	WORD $0x4ea11c61                     // orr v1.16b, v3.16b, v1.16b
 	WORD $0x6ee1e443                     // fcmgt v3.2d, v2.2d, v1.2d
 	WORD $0x6e621c23                     // bsl v3.16b, v1.16b, v2.16b
 
 	// Edge 2.
-	WORD $0x4ee4d400                     // fsub v0.2d, v0.2d, v4.2d
-	FMOVQ 320(R2), F1                    // Capsule.Spills[9]
-	WORD $0x4ee1d702                     // fsub v2.2d, v24.2d, v1.2d
+	FMOVQ 352(R2), F1                    // Capsule.Spills[11]
+	WORD $0x4ee1d400                     // fsub v0.2d, v0.2d, v1.2d
+	FMOVQ 304(R2), F2                    // Capsule.Spills[8]
+	WORD $0x4ee2d724                     // fsub v4.2d, v25.2d, v2.2d
 	FMOVQ 272(R2), F5                    // Capsule.Spills[6]
-	WORD $0x4ee5d6d3                     // fsub v19.2d, v22.2d, v5.2d
-	WORD $0x6e60dc15                     // fmul v21.2d, v0.2d, v0.2d
-	WORD $0x6e62dc56                     // fmul v22.2d, v2.2d, v2.2d
-	WORD $0x4e76d6b5                     // fadd v21.2d, v21.2d, v22.2d
-	WORD $0x6e73de76                     // fmul v22.2d, v19.2d, v19.2d
-	WORD $0x4e76d6b6                     // fadd v22.2d, v21.2d, v22.2d
+	WORD $0x4ee5d6e5                     // fsub v5.2d, v23.2d, v5.2d
+	WORD $0x6e60dc14                     // fmul v20.2d, v0.2d, v0.2d
+	WORD $0x6e64dc96                     // fmul v22.2d, v4.2d, v4.2d
+	WORD $0x4e76d694                     // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x6e65dcb6                     // fmul v22.2d, v5.2d, v5.2d
+	WORD $0x4e76d696                     // fadd v22.2d, v20.2d, v22.2d
 	WORD $0x6ee1fad6                     // fsqrt v22.2d, v22.2d
-	WORD $0x6e75fdf7                     // fdiv v23.2d, v15.2d, v21.2d
-	WORD $0x6e76fdf8                     // fdiv v24.2d, v15.2d, v22.2d
-	WORD $0x6e78de79                     // fmul v25.2d, v19.2d, v24.2d
-	WORD $0x6e78deb5                     // fmul v21.2d, v21.2d, v24.2d
-	WORD $0x6e62dc98                     // fmul v24.2d, v4.2d, v2.2d
-	WORD $0x6e60dc3a                     // fmul v26.2d, v1.2d, v0.2d
-	WORD $0x4efad718                     // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x6e77df1a                     // fmul v26.2d, v24.2d, v23.2d
-	WORD $0x6e78df58                     // fmul v24.2d, v26.2d, v24.2d
-	WORD $0x4ef8d694                     // fsub v20.2d, v20.2d, v24.2d
-	WORD $0x6e77de94                     // fmul v20.2d, v20.2d, v23.2d
-	WORD $0x6ee1fa94                     // fsqrt v20.2d, v20.2d
-	WORD $0x6e60dc80                     // fmul v0.2d, v4.2d, v0.2d
-	WORD $0x6e62dc21                     // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x6e74fe17                     // fdiv v23.2d, v16.2d, v20.2d
+	WORD $0x6e76fe18                     // fdiv v24.2d, v16.2d, v22.2d
+	WORD $0x6e78dcb9                     // fmul v25.2d, v5.2d, v24.2d
+	WORD $0x6e78de94                     // fmul v20.2d, v20.2d, v24.2d
+	WORD $0x6e64dc38                     // fmul v24.2d, v1.2d, v4.2d
+	WORD $0x6e60dc5b                     // fmul v27.2d, v2.2d, v0.2d
+	WORD $0x4efbd718                     // fsub v24.2d, v24.2d, v27.2d
+	WORD $0x6e77df1b                     // fmul v27.2d, v24.2d, v23.2d
+	WORD $0x6e78df78                     // fmul v24.2d, v27.2d, v24.2d
+	WORD $0x4ef8d6b5                     // fsub v21.2d, v21.2d, v24.2d
+	WORD $0x6ee6e6b8                     // fcmgt v24.2d, v21.2d, v6.2d
+	WORD $0x6e661eb8                     // bsl v24.16b, v21.16b, v6.16b
+	WORD $0x6ef5e755                     // fcmgt v21.2d, v26.2d, v21.2d
+	WORD $0x4eb51f15                     // orr v21.16b, v24.16b, v21.16b
+	WORD $0x6e77deb5                     // fmul v21.2d, v21.2d, v23.2d
+	WORD $0x6ee1fab5                     // fsqrt v21.2d, v21.2d
+	WORD $0x6e60dc20                     // fmul v0.2d, v1.2d, v0.2d
+	WORD $0x6e64dc41                     // fmul v1.2d, v2.2d, v4.2d
 	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x6e77dc00                     // fmul v0.2d, v0.2d, v23.2d
-	WORD $0x6e79de81                     // fmul v1.2d, v20.2d, v25.2d
+	WORD $0x6e79dea1                     // fmul v1.2d, v21.2d, v25.2d
 	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x6e2b1c00                     // eor v0.16b, v0.16b, v11.16b
-	WORD $0x6e73dc01                     // fmul v1.2d, v0.2d, v19.2d
-	WORD $0x4e61d4a1                     // fadd v1.2d, v5.2d, v1.2d
-	WORD $0x6e75de82                     // fmul v2.2d, v20.2d, v21.2d
+	WORD $0x6e65dc01                     // fmul v1.2d, v0.2d, v5.2d
+	FMOVQ 272(R2), F2                    // Capsule.Spills[6]
+	WORD $0x4e61d441                     // fadd v1.2d, v2.2d, v1.2d
+	WORD $0x6e74dea2                     // fmul v2.2d, v21.2d, v20.2d
 	WORD $0x4ee2d421                     // fsub v1.2d, v1.2d, v2.2d
 	WORD $0x6e66e402                     // fcmge v2.2d, v0.2d, v6.2d
-	WORD $0x6e60e5e0                     // fcmge v0.2d, v15.2d, v0.2d
+	WORD $0x6e60e600                     // fcmge v0.2d, v16.2d, v0.2d
 	WORD $0x4e201c40                     // and v0.16b, v2.16b, v0.16b
 	WORD $0x4e66e400                     // fcmeq v0.2d, v0.2d, v6.2d
 	WORD $0x4ea01c20                     // orr v0.16b, v1.16b, v0.16b
@@ -20776,131 +21041,131 @@ vector2:
 	VLD1R (R11), [V4.D2]                 // Capsule.Z[2]
 	WORD $0x6e60dc84                     // fmul v4.2d, v4.2d, v0.2d
 	FMOVQ 224(R2), F5                    // Capsule.Spills[3]
-	WORD $0x6e70dca5                     // fmul v5.2d, v5.2d, v16.2d
-	FMOVQ 208(R2), F19                   // Capsule.Spills[2]
-	WORD $0x6e73dca5                     // fmul v5.2d, v5.2d, v19.2d
-	WORD $0x6ef1e400                     // fcmgt v0.2d, v0.2d, v17.2d
-	FMOVQ 304(R2), F19                   // Capsule.Spills[8]
-	WORD $0x6e73dcb3                     // fmul v19.2d, v5.2d, v19.2d
-	FMOVQ 128(R10), F20                  // Leaf.X1
-	FMOVQ 64(R10), F21                   // Leaf.X0
-	WORD $0x4ef5d694                     // fsub v20.2d, v20.2d, v21.2d
-	FMOVQ 320(R10), F23                  // Leaf.Y1
-	FMOVQ 256(R10), F24                  // Leaf.Y0
-	WORD $0x4ef8d6f7                     // fsub v23.2d, v23.2d, v24.2d
-	FMOVQ 512(R10), F25                  // Leaf.Z1
-	FMOVQ 448(R10), F26                  // Leaf.Z0
-	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
-	VLD1R (R2), [V26.D2]                 // Capsule.A[0]
-	WORD $0x4ef5d755                     // fsub v21.2d, v26.2d, v21.2d
-	ADD $8, R2, R11                      // &Capsule.A[1]
-	VLD1R (R11), [V26.D2]                // Capsule.A[1]
-	WORD $0x4ef8d758                     // fsub v24.2d, v26.2d, v24.2d
-	ADD $16, R2, R11                     // &Capsule.A[2]
-	VLD1R (R11), [V26.D2]                // Capsule.A[2]
+	WORD $0x6e71dca5                     // fmul v5.2d, v5.2d, v17.2d
+	FMOVQ 208(R2), F20                   // Capsule.Spills[2]
+	WORD $0x6e74dca5                     // fmul v5.2d, v5.2d, v20.2d
+	WORD $0x6ef2e400                     // fcmgt v0.2d, v0.2d, v18.2d
+	FMOVQ 320(R2), F20                   // Capsule.Spills[9]
+	WORD $0x6e74dcb4                     // fmul v20.2d, v5.2d, v20.2d
+	FMOVQ 128(R10), F21                  // Leaf.X1
+	FMOVQ 64(R10), F23                   // Leaf.X0
+	WORD $0x4ef7d6b5                     // fsub v21.2d, v21.2d, v23.2d
+	FMOVQ 320(R10), F24                  // Leaf.Y1
+	FMOVQ 256(R10), F25                  // Leaf.Y0
+	WORD $0x4ef9d718                     // fsub v24.2d, v24.2d, v25.2d
+	FMOVQ 512(R10), F26                  // Leaf.Z1
 	FMOVQ 448(R10), F27                  // Leaf.Z0
 	WORD $0x4efbd75a                     // fsub v26.2d, v26.2d, v27.2d
-	WORD $0x4e61d6b5                     // fadd v21.2d, v21.2d, v1.2d
-	WORD $0x4e63d718                     // fadd v24.2d, v24.2d, v3.2d
-	WORD $0x4e64d75a                     // fadd v26.2d, v26.2d, v4.2d
-	WORD $0x6e7adefb                     // fmul v27.2d, v23.2d, v26.2d
+	VLD1R (R2), [V27.D2]                 // Capsule.A[0]
+	WORD $0x4ef7d777                     // fsub v23.2d, v27.2d, v23.2d
+	ADD $8, R2, R11                      // &Capsule.A[1]
+	VLD1R (R11), [V27.D2]                // Capsule.A[1]
+	WORD $0x4ef9d779                     // fsub v25.2d, v27.2d, v25.2d
+	ADD $16, R2, R11                     // &Capsule.A[2]
+	VLD1R (R11), [V27.D2]                // Capsule.A[2]
+	FMOVQ 448(R10), F28                  // Leaf.Z0
+	WORD $0x4efcd77b                     // fsub v27.2d, v27.2d, v28.2d
+	WORD $0x4e61d6f7                     // fadd v23.2d, v23.2d, v1.2d
+	WORD $0x4e63d739                     // fadd v25.2d, v25.2d, v3.2d
+	WORD $0x4e64d77b                     // fadd v27.2d, v27.2d, v4.2d
+	WORD $0x6e7bdf1c                     // fmul v28.2d, v24.2d, v27.2d
 	FMOVQ F2, 208(R2)                    // Capsule.Spills[2]
-	WORD $0x6e78df22                     // fmul v2.2d, v25.2d, v24.2d
+	WORD $0x6e79df42                     // fmul v2.2d, v26.2d, v25.2d
 	FMOVQ F22, 224(R2)                   // Capsule.Spills[3]
-	WORD $0x4ee2d762                     // fsub v2.2d, v27.2d, v2.2d
+	WORD $0x4ee2d782                     // fsub v2.2d, v28.2d, v2.2d
 	FMOVQ 640(R10), F22                  // Leaf.NormalX
 	WORD $0x6e62dec2                     // fmul v2.2d, v22.2d, v2.2d
-	WORD $0x6e75df36                     // fmul v22.2d, v25.2d, v21.2d
-	WORD $0x6e7ade99                     // fmul v25.2d, v20.2d, v26.2d
-	WORD $0x4ef9d6d6                     // fsub v22.2d, v22.2d, v25.2d
-	FMOVQ 704(R10), F25                  // Leaf.NormalY
-	WORD $0x6e76df36                     // fmul v22.2d, v25.2d, v22.2d
+	WORD $0x6e77df56                     // fmul v22.2d, v26.2d, v23.2d
+	WORD $0x6e7bdeba                     // fmul v26.2d, v21.2d, v27.2d
+	WORD $0x4efad6d6                     // fsub v22.2d, v22.2d, v26.2d
+	FMOVQ 704(R10), F26                  // Leaf.NormalY
+	WORD $0x6e76df56                     // fmul v22.2d, v26.2d, v22.2d
 	WORD $0x4e76d442                     // fadd v2.2d, v2.2d, v22.2d
-	WORD $0x6e78de94                     // fmul v20.2d, v20.2d, v24.2d
-	WORD $0x6e75def5                     // fmul v21.2d, v23.2d, v21.2d
+	WORD $0x6e79deb5                     // fmul v21.2d, v21.2d, v25.2d
+	WORD $0x6e77df16                     // fmul v22.2d, v24.2d, v23.2d
+	WORD $0x4ef6d6b5                     // fsub v21.2d, v21.2d, v22.2d
+	FMOVQ 768(R10), F22                  // Leaf.NormalZ
+	WORD $0x6e75ded5                     // fmul v21.2d, v22.2d, v21.2d
+	WORD $0x4e75d442                     // fadd v2.2d, v2.2d, v21.2d
+	WORD $0x6ef4e442                     // fcmgt v2.2d, v2.2d, v20.2d
+	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
+	FMOVQ 368(R2), F2                    // Capsule.Spills[12]
+	WORD $0x6e62dca2                     // fmul v2.2d, v5.2d, v2.2d
+	FMOVQ 192(R10), F20                  // Leaf.X2
+	FMOVQ 128(R10), F21                  // Leaf.X1
+	WORD $0x4ef5d694                     // fsub v20.2d, v20.2d, v21.2d
+	FMOVQ 384(R10), F22                  // Leaf.Y2
+	FMOVQ 320(R10), F23                  // Leaf.Y1
+	WORD $0x4ef7d6d6                     // fsub v22.2d, v22.2d, v23.2d
+	FMOVQ 576(R10), F24                  // Leaf.Z2
+	FMOVQ 512(R10), F25                  // Leaf.Z1
+	WORD $0x4ef9d718                     // fsub v24.2d, v24.2d, v25.2d
+	VLD1R (R2), [V25.D2]                 // Capsule.A[0]
+	WORD $0x4ef5d735                     // fsub v21.2d, v25.2d, v21.2d
+	ADD $8, R2, R11                      // &Capsule.A[1]
+	VLD1R (R11), [V25.D2]                // Capsule.A[1]
+	WORD $0x4ef7d737                     // fsub v23.2d, v25.2d, v23.2d
+	ADD $16, R2, R11                     // &Capsule.A[2]
+	VLD1R (R11), [V25.D2]                // Capsule.A[2]
+	FMOVQ 512(R10), F26                  // Leaf.Z1
+	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
+	WORD $0x4e61d6b5                     // fadd v21.2d, v21.2d, v1.2d
+	WORD $0x4e63d6f7                     // fadd v23.2d, v23.2d, v3.2d
+	WORD $0x4e64d739                     // fadd v25.2d, v25.2d, v4.2d
+	WORD $0x6e79deda                     // fmul v26.2d, v22.2d, v25.2d
+	WORD $0x6e77df1b                     // fmul v27.2d, v24.2d, v23.2d
+	WORD $0x4efbd75a                     // fsub v26.2d, v26.2d, v27.2d
+	FMOVQ 640(R10), F27                  // Leaf.NormalX
+	WORD $0x6e7adf7a                     // fmul v26.2d, v27.2d, v26.2d
+	WORD $0x6e75df18                     // fmul v24.2d, v24.2d, v21.2d
+	WORD $0x6e79de99                     // fmul v25.2d, v20.2d, v25.2d
+	WORD $0x4ef9d718                     // fsub v24.2d, v24.2d, v25.2d
+	FMOVQ 704(R10), F25                  // Leaf.NormalY
+	WORD $0x6e78df38                     // fmul v24.2d, v25.2d, v24.2d
+	WORD $0x4e78d758                     // fadd v24.2d, v26.2d, v24.2d
+	WORD $0x6e77de94                     // fmul v20.2d, v20.2d, v23.2d
+	WORD $0x6e75ded5                     // fmul v21.2d, v22.2d, v21.2d
 	WORD $0x4ef5d694                     // fsub v20.2d, v20.2d, v21.2d
 	FMOVQ 768(R10), F21                  // Leaf.NormalZ
 	WORD $0x6e74deb4                     // fmul v20.2d, v21.2d, v20.2d
-	WORD $0x4e74d442                     // fadd v2.2d, v2.2d, v20.2d
-	WORD $0x6ef3e442                     // fcmgt v2.2d, v2.2d, v19.2d
-	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
-	FMOVQ 352(R2), F2                    // Capsule.Spills[11]
-	WORD $0x6e62dca2                     // fmul v2.2d, v5.2d, v2.2d
-	FMOVQ 192(R10), F19                  // Leaf.X2
-	FMOVQ 128(R10), F20                  // Leaf.X1
-	WORD $0x4ef4d673                     // fsub v19.2d, v19.2d, v20.2d
-	FMOVQ 384(R10), F21                  // Leaf.Y2
-	FMOVQ 320(R10), F22                  // Leaf.Y1
-	WORD $0x4ef6d6b5                     // fsub v21.2d, v21.2d, v22.2d
-	FMOVQ 576(R10), F23                  // Leaf.Z2
-	FMOVQ 512(R10), F24                  // Leaf.Z1
-	WORD $0x4ef8d6f7                     // fsub v23.2d, v23.2d, v24.2d
-	VLD1R (R2), [V24.D2]                 // Capsule.A[0]
-	WORD $0x4ef4d714                     // fsub v20.2d, v24.2d, v20.2d
-	ADD $8, R2, R11                      // &Capsule.A[1]
-	VLD1R (R11), [V24.D2]                // Capsule.A[1]
-	WORD $0x4ef6d716                     // fsub v22.2d, v24.2d, v22.2d
-	ADD $16, R2, R11                     // &Capsule.A[2]
-	VLD1R (R11), [V24.D2]                // Capsule.A[2]
-	FMOVQ 512(R10), F25                  // Leaf.Z1
-	WORD $0x4ef9d718                     // fsub v24.2d, v24.2d, v25.2d
-	WORD $0x4e61d694                     // fadd v20.2d, v20.2d, v1.2d
-	WORD $0x4e63d6d6                     // fadd v22.2d, v22.2d, v3.2d
-	WORD $0x4e64d718                     // fadd v24.2d, v24.2d, v4.2d
-	WORD $0x6e78deb9                     // fmul v25.2d, v21.2d, v24.2d
-	WORD $0x6e76defa                     // fmul v26.2d, v23.2d, v22.2d
-	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
-	FMOVQ 640(R10), F26                  // Leaf.NormalX
-	WORD $0x6e79df59                     // fmul v25.2d, v26.2d, v25.2d
-	WORD $0x6e74def7                     // fmul v23.2d, v23.2d, v20.2d
-	WORD $0x6e78de78                     // fmul v24.2d, v19.2d, v24.2d
-	WORD $0x4ef8d6f7                     // fsub v23.2d, v23.2d, v24.2d
-	FMOVQ 704(R10), F24                  // Leaf.NormalY
-	WORD $0x6e77df17                     // fmul v23.2d, v24.2d, v23.2d
-	WORD $0x4e77d737                     // fadd v23.2d, v25.2d, v23.2d
-	WORD $0x6e76de73                     // fmul v19.2d, v19.2d, v22.2d
-	WORD $0x6e74deb4                     // fmul v20.2d, v21.2d, v20.2d
-	WORD $0x4ef4d673                     // fsub v19.2d, v19.2d, v20.2d
-	FMOVQ 768(R10), F20                  // Leaf.NormalZ
-	WORD $0x6e73de93                     // fmul v19.2d, v20.2d, v19.2d
-	WORD $0x4e73d6f3                     // fadd v19.2d, v23.2d, v19.2d
-	WORD $0x6ee2e662                     // fcmgt v2.2d, v19.2d, v2.2d
+	WORD $0x4e74d714                     // fadd v20.2d, v24.2d, v20.2d
+	WORD $0x6ee2e682                     // fcmgt v2.2d, v20.2d, v2.2d
 	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
 	FMOVQ 224(R2), F2                    // Capsule.Spills[3]
 	WORD $0x6e62dca2                     // fmul v2.2d, v5.2d, v2.2d
 	FMOVQ 192(R10), F5                   // Leaf.X2
-	FMOVQ 64(R10), F19                   // Leaf.X0
-	WORD $0x4ee5d673                     // fsub v19.2d, v19.2d, v5.2d
-	FMOVQ 384(R10), F21                  // Leaf.Y2
-	FMOVQ 256(R10), F22                  // Leaf.Y0
-	WORD $0x4ef5d6d6                     // fsub v22.2d, v22.2d, v21.2d
-	FMOVQ 576(R10), F23                  // Leaf.Z2
-	FMOVQ 448(R10), F25                  // Leaf.Z0
-	WORD $0x4ef7d739                     // fsub v25.2d, v25.2d, v23.2d
-	VLD1R (R2), [V27.D2]                 // Capsule.A[0]
-	WORD $0x4ee5d765                     // fsub v5.2d, v27.2d, v5.2d
+	FMOVQ 64(R10), F20                   // Leaf.X0
+	WORD $0x4ee5d694                     // fsub v20.2d, v20.2d, v5.2d
+	FMOVQ 384(R10), F22                  // Leaf.Y2
+	FMOVQ 256(R10), F23                  // Leaf.Y0
+	WORD $0x4ef6d6f7                     // fsub v23.2d, v23.2d, v22.2d
+	FMOVQ 576(R10), F24                  // Leaf.Z2
+	FMOVQ 448(R10), F26                  // Leaf.Z0
+	WORD $0x4ef8d75a                     // fsub v26.2d, v26.2d, v24.2d
+	VLD1R (R2), [V28.D2]                 // Capsule.A[0]
+	WORD $0x4ee5d785                     // fsub v5.2d, v28.2d, v5.2d
 	ADD $8, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V27.D2]                // Capsule.A[1]
-	WORD $0x4ef5d775                     // fsub v21.2d, v27.2d, v21.2d
+	VLD1R (R10), [V28.D2]                // Capsule.A[1]
+	WORD $0x4ef6d796                     // fsub v22.2d, v28.2d, v22.2d
 	ADD $16, R2, R10                     // &Capsule.A[2]
-	VLD1R (R10), [V27.D2]                // Capsule.A[2]
-	WORD $0x4ef7d777                     // fsub v23.2d, v27.2d, v23.2d
+	VLD1R (R10), [V28.D2]                // Capsule.A[2]
+	WORD $0x4ef8d798                     // fsub v24.2d, v28.2d, v24.2d
 	WORD $0x4e61d4a1                     // fadd v1.2d, v5.2d, v1.2d
-	WORD $0x4e63d6a3                     // fadd v3.2d, v21.2d, v3.2d
-	WORD $0x4e64d6e4                     // fadd v4.2d, v23.2d, v4.2d
-	WORD $0x6e64dec5                     // fmul v5.2d, v22.2d, v4.2d
-	WORD $0x6e63df35                     // fmul v21.2d, v25.2d, v3.2d
-	WORD $0x4ef5d4a5                     // fsub v5.2d, v5.2d, v21.2d
-	WORD $0x6e65df45                     // fmul v5.2d, v26.2d, v5.2d
-	WORD $0x6e61df35                     // fmul v21.2d, v25.2d, v1.2d
-	WORD $0x6e64de64                     // fmul v4.2d, v19.2d, v4.2d
-	WORD $0x4ee4d6a4                     // fsub v4.2d, v21.2d, v4.2d
-	WORD $0x6e64df04                     // fmul v4.2d, v24.2d, v4.2d
+	WORD $0x4e63d6c3                     // fadd v3.2d, v22.2d, v3.2d
+	WORD $0x4e64d704                     // fadd v4.2d, v24.2d, v4.2d
+	WORD $0x6e64dee5                     // fmul v5.2d, v23.2d, v4.2d
+	WORD $0x6e63df56                     // fmul v22.2d, v26.2d, v3.2d
+	WORD $0x4ef6d4a5                     // fsub v5.2d, v5.2d, v22.2d
+	WORD $0x6e65df65                     // fmul v5.2d, v27.2d, v5.2d
+	WORD $0x6e61df56                     // fmul v22.2d, v26.2d, v1.2d
+	WORD $0x6e64de84                     // fmul v4.2d, v20.2d, v4.2d
+	WORD $0x4ee4d6c4                     // fsub v4.2d, v22.2d, v4.2d
+	WORD $0x6e64df24                     // fmul v4.2d, v25.2d, v4.2d
 	WORD $0x4e64d4a4                     // fadd v4.2d, v5.2d, v4.2d
-	WORD $0x6e63de63                     // fmul v3.2d, v19.2d, v3.2d
-	WORD $0x6e61dec1                     // fmul v1.2d, v22.2d, v1.2d
+	WORD $0x6e63de83                     // fmul v3.2d, v20.2d, v3.2d
+	WORD $0x6e61dee1                     // fmul v1.2d, v23.2d, v1.2d
 	WORD $0x4ee1d461                     // fsub v1.2d, v3.2d, v1.2d
-	WORD $0x6e61de81                     // fmul v1.2d, v20.2d, v1.2d
+	WORD $0x6e61dea1                     // fmul v1.2d, v21.2d, v1.2d
 	WORD $0x4e61d481                     // fadd v1.2d, v4.2d, v1.2d
 	WORD $0x6ee2e421                     // fcmgt v1.2d, v1.2d, v2.2d
 	WORD $0x4e211c00                     // and v0.16b, v0.16b, v1.16b
@@ -20916,7 +21181,7 @@ vector2:
 	WORD $0x6e611c02                     // bsl v2.16b, v0.16b, v1.16b
 	WORD $0x6ee6e440                     // fcmgt v0.2d, v2.2d, v6.2d
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	WORD $0x6e721c40                     // bsl v0.16b, v2.16b, v18.16b
+	WORD $0x6e731c40                     // bsl v0.16b, v2.16b, v19.16b
 	FMOVQ 176(R2), F1                    // Capsule.Spills[0]
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
 	WORD $0x6e6e1c01                     // bsl v1.16b, v0.16b, v14.16b
@@ -20972,13 +21237,13 @@ vectorDone4:
 	WORD $0x1e260049                     // fmov w9, s2
 	CBZ R9, miss1
 	FMOVQ 224(R0), F2                    // Walker.Dist
-	WORD $0x4e72e442                     // fcmeq v2.2d, v2.2d, v18.2d
+	WORD $0x4e73e442                     // fcmeq v2.2d, v2.2d, v19.2d
 	FMOVQ 240(R0), F3                    // Walker.Dist
-	WORD $0x4e72e463                     // fcmeq v3.2d, v3.2d, v18.2d
+	WORD $0x4e73e463                     // fcmeq v3.2d, v3.2d, v19.2d
 	FMOVQ 256(R0), F4                    // Walker.Dist
-	WORD $0x4e72e484                     // fcmeq v4.2d, v4.2d, v18.2d
+	WORD $0x4e73e484                     // fcmeq v4.2d, v4.2d, v19.2d
 	FMOVQ 272(R0), F5                    // Walker.Dist
-	WORD $0x4e72e4a5                     // fcmeq v5.2d, v5.2d, v18.2d
+	WORD $0x4e73e4a5                     // fcmeq v5.2d, v5.2d, v19.2d
 	WORD $0x4e831842                     // uzp1 v2.4s, v2.4s, v3.4s
 	WORD $0x4e851883                     // uzp1 v3.4s, v4.4s, v5.4s
 	WORD $0x4e431842                     // uzp1 v2.8h, v2.8h, v3.8h
@@ -21132,14 +21397,16 @@ TEXT ·seekFirstCapsule3F64NEON(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F13                     // a constant
 	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R0
 	FMOVQ 0(R0), F14                     // a constant
-	MOVD $const3ff0000000000000_3ff0000000000000<>(SB), R0
+	MOVD $constbcf0000000000000_bcf0000000000000<>(SB), R0
 	FMOVQ 0(R0), F15                     // a constant
-	MOVD $const3cd0000000000000_3cd0000000000000<>(SB), R0
+	MOVD $const3ff0000000000000_3ff0000000000000<>(SB), R0
 	FMOVQ 0(R0), F16                     // a constant
-	MOVD $constfff0000000000000_fff0000000000000<>(SB), R0
+	MOVD $const3cd0000000000000_3cd0000000000000<>(SB), R0
 	FMOVQ 0(R0), F17                     // a constant
-	MOVD $constbff0000000000000_bff0000000000000<>(SB), R0
+	MOVD $constfff0000000000000_fff0000000000000<>(SB), R0
 	FMOVQ 0(R0), F18                     // a constant
+	MOVD $constbff0000000000000_bff0000000000000<>(SB), R0
+	FMOVQ 0(R0), F19                     // a constant
 	MOVD w+0(FP), R0
 	MOVD slab+8(FP), R1
 	MOVD c+16(FP), R2
@@ -21170,12 +21437,12 @@ next:
 	MOVBU 38(R0), R13                    // Walker.Far[2]
 	ADD R13<<3, R6, R13
 	ADD $64, R0, R14                     // &Walker.From[0]
-	VLD1R (R14), [V24.D2]                // Walker.From[0]
+	VLD1R (R14), [V25.D2]                // Walker.From[0]
 	FMOVQ 0(R3), F0                      // Block.NearX
-	WORD $0x4ef8d400                     // fsub v0.2d, v0.2d, v24.2d
+	WORD $0x4ef9d400                     // fsub v0.2d, v0.2d, v25.2d
 	ADD $112, R0, R14                    // &Walker.InvNear[0]
-	VLD1R (R14), [V25.D2]                // Walker.InvNear[0]
-	WORD $0x6e79dc00                     // fmul v0.2d, v0.2d, v25.2d
+	VLD1R (R14), [V26.D2]                // Walker.InvNear[0]
+	WORD $0x6e7adc00                     // fmul v0.2d, v0.2d, v26.2d
 	ADD $48, R0, R14                     // &Walker.Start
 	VLD1R (R14), [V1.D2]                 // Walker.Start
 	WORD $0x6ee1e404                     // fcmgt v4.2d, v0.2d, v1.2d
@@ -21185,174 +21452,174 @@ next:
 	FMOVQ 0(R11), F0                     // Block.FarX
 	WORD $0x4ee5d400                     // fsub v0.2d, v0.2d, v5.2d
 	ADD $136, R0, R14                    // &Walker.InvFar[0]
-	VLD1R (R14), [V22.D2]                // Walker.InvFar[0]
-	WORD $0x6e76dc02                     // fmul v2.2d, v0.2d, v22.2d
+	VLD1R (R14), [V23.D2]                // Walker.InvFar[0]
+	WORD $0x6e77dc02                     // fmul v2.2d, v0.2d, v23.2d
 	ADD $56, R0, R14                     // &Walker.Best
 	VLD1R (R14), [V3.D2]                 // Walker.Best
 	WORD $0x6ee2e460                     // fcmgt v0.2d, v3.2d, v2.2d
 	WORD $0x6e631c40                     // bsl v0.16b, v2.16b, v3.16b
 	ADD $72, R0, R14                     // &Walker.From[1]
-	VLD1R (R14), [V20.D2]                // Walker.From[1]
+	VLD1R (R14), [V21.D2]                // Walker.From[1]
 	FMOVQ 0(R9), F2                      // Block.NearY
-	WORD $0x4ef4d442                     // fsub v2.2d, v2.2d, v20.2d
+	WORD $0x4ef5d442                     // fsub v2.2d, v2.2d, v21.2d
 	ADD $120, R0, R14                    // &Walker.InvNear[1]
-	VLD1R (R14), [V19.D2]                // Walker.InvNear[1]
-	WORD $0x6e73dc55                     // fmul v21.2d, v2.2d, v19.2d
-	WORD $0x6ee4e6a2                     // fcmgt v2.2d, v21.2d, v4.2d
-	WORD $0x6e641ea2                     // bsl v2.16b, v21.16b, v4.16b
+	VLD1R (R14), [V20.D2]                // Walker.InvNear[1]
+	WORD $0x6e74dc56                     // fmul v22.2d, v2.2d, v20.2d
+	WORD $0x6ee4e6c2                     // fcmgt v2.2d, v22.2d, v4.2d
+	WORD $0x6e641ec2                     // bsl v2.16b, v22.16b, v4.16b
 	ADD $96, R0, R14                     // &Walker.To[1]
-	VLD1R (R14), [V21.D2]                // Walker.To[1]
+	VLD1R (R14), [V22.D2]                // Walker.To[1]
 	FMOVQ 0(R12), F4                     // Block.FarY
-	WORD $0x4ef5d484                     // fsub v4.2d, v4.2d, v21.2d
+	WORD $0x4ef6d484                     // fsub v4.2d, v4.2d, v22.2d
 	ADD $144, R0, R14                    // &Walker.InvFar[1]
-	VLD1R (R14), [V23.D2]                // Walker.InvFar[1]
-	WORD $0x6e77dc84                     // fmul v4.2d, v4.2d, v23.2d
-	WORD $0x6ee4e41a                     // fcmgt v26.2d, v0.2d, v4.2d
-	WORD $0x6e601c9a                     // bsl v26.16b, v4.16b, v0.16b
+	VLD1R (R14), [V24.D2]                // Walker.InvFar[1]
+	WORD $0x6e78dc84                     // fmul v4.2d, v4.2d, v24.2d
+	WORD $0x6ee4e41b                     // fcmgt v27.2d, v0.2d, v4.2d
+	WORD $0x6e601c9b                     // bsl v27.16b, v4.16b, v0.16b
 	ADD $80, R0, R14                     // &Walker.From[2]
 	VLD1R (R14), [V4.D2]                 // Walker.From[2]
 	FMOVQ 0(R10), F0                     // Block.NearZ
 	WORD $0x4ee4d400                     // fsub v0.2d, v0.2d, v4.2d
 	ADD $128, R0, R14                    // &Walker.InvNear[2]
-	VLD1R (R14), [V27.D2]                // Walker.InvNear[2]
-	WORD $0x6e7bdc1b                     // fmul v27.2d, v0.2d, v27.2d
-	WORD $0x6ee2e760                     // fcmgt v0.2d, v27.2d, v2.2d
-	WORD $0x6e621f60                     // bsl v0.16b, v27.16b, v2.16b
+	VLD1R (R14), [V28.D2]                // Walker.InvNear[2]
+	WORD $0x6e7cdc1c                     // fmul v28.2d, v0.2d, v28.2d
+	WORD $0x6ee2e780                     // fcmgt v0.2d, v28.2d, v2.2d
+	WORD $0x6e621f80                     // bsl v0.16b, v28.16b, v2.16b
 	ADD $104, R0, R14                    // &Walker.To[2]
 	VLD1R (R14), [V2.D2]                 // Walker.To[2]
-	FMOVQ 0(R13), F27                    // Block.FarZ
-	WORD $0x4ee2d762                     // fsub v2.2d, v27.2d, v2.2d
+	FMOVQ 0(R13), F28                    // Block.FarZ
+	WORD $0x4ee2d782                     // fsub v2.2d, v28.2d, v2.2d
 	ADD $152, R0, R14                    // &Walker.InvFar[2]
-	VLD1R (R14), [V27.D2]                // Walker.InvFar[2]
-	WORD $0x6e7bdc42                     // fmul v2.2d, v2.2d, v27.2d
-	WORD $0x6ee2e75b                     // fcmgt v27.2d, v26.2d, v2.2d
-	WORD $0x6e7a1c5b                     // bsl v27.16b, v2.16b, v26.16b
-	WORD $0x6e60e762                     // fcmge v2.2d, v27.2d, v0.2d
-	FMOVQ 16(R3), F26                    // Block.NearX
-	WORD $0x4ef8d75a                     // fsub v26.2d, v26.2d, v24.2d
-	WORD $0x6e79df5b                     // fmul v27.2d, v26.2d, v25.2d
-	WORD $0x6ee1e77a                     // fcmgt v26.2d, v27.2d, v1.2d
-	WORD $0x6e611f7a                     // bsl v26.16b, v27.16b, v1.16b
-	FMOVQ 16(R11), F27                   // Block.FarX
-	WORD $0x4ee5d765                     // fsub v5.2d, v27.2d, v5.2d
-	WORD $0x6e76dcbb                     // fmul v27.2d, v5.2d, v22.2d
-	WORD $0x6efbe465                     // fcmgt v5.2d, v3.2d, v27.2d
-	WORD $0x6e631f65                     // bsl v5.16b, v27.16b, v3.16b
-	FMOVQ 16(R9), F27                    // Block.NearY
-	WORD $0x4ef4d774                     // fsub v20.2d, v27.2d, v20.2d
-	WORD $0x6e73de9b                     // fmul v27.2d, v20.2d, v19.2d
-	WORD $0x6efae774                     // fcmgt v20.2d, v27.2d, v26.2d
-	WORD $0x6e7a1f74                     // bsl v20.16b, v27.16b, v26.16b
-	FMOVQ 16(R12), F26                   // Block.FarY
-	WORD $0x4ef5d75a                     // fsub v26.2d, v26.2d, v21.2d
-	WORD $0x6e77df5b                     // fmul v27.2d, v26.2d, v23.2d
-	WORD $0x6efbe4ba                     // fcmgt v26.2d, v5.2d, v27.2d
-	WORD $0x6e651f7a                     // bsl v26.16b, v27.16b, v5.16b
+	VLD1R (R14), [V28.D2]                // Walker.InvFar[2]
+	WORD $0x6e7cdc42                     // fmul v2.2d, v2.2d, v28.2d
+	WORD $0x6ee2e77c                     // fcmgt v28.2d, v27.2d, v2.2d
+	WORD $0x6e7b1c5c                     // bsl v28.16b, v2.16b, v27.16b
+	WORD $0x6e60e782                     // fcmge v2.2d, v28.2d, v0.2d
+	FMOVQ 16(R3), F27                    // Block.NearX
+	WORD $0x4ef9d77b                     // fsub v27.2d, v27.2d, v25.2d
+	WORD $0x6e7adf7c                     // fmul v28.2d, v27.2d, v26.2d
+	WORD $0x6ee1e79b                     // fcmgt v27.2d, v28.2d, v1.2d
+	WORD $0x6e611f9b                     // bsl v27.16b, v28.16b, v1.16b
+	FMOVQ 16(R11), F28                   // Block.FarX
+	WORD $0x4ee5d785                     // fsub v5.2d, v28.2d, v5.2d
+	WORD $0x6e77dcbc                     // fmul v28.2d, v5.2d, v23.2d
+	WORD $0x6efce465                     // fcmgt v5.2d, v3.2d, v28.2d
+	WORD $0x6e631f85                     // bsl v5.16b, v28.16b, v3.16b
+	FMOVQ 16(R9), F28                    // Block.NearY
+	WORD $0x4ef5d795                     // fsub v21.2d, v28.2d, v21.2d
+	WORD $0x6e74debc                     // fmul v28.2d, v21.2d, v20.2d
+	WORD $0x6efbe795                     // fcmgt v21.2d, v28.2d, v27.2d
+	WORD $0x6e7b1f95                     // bsl v21.16b, v28.16b, v27.16b
+	FMOVQ 16(R12), F27                   // Block.FarY
+	WORD $0x4ef6d77b                     // fsub v27.2d, v27.2d, v22.2d
+	WORD $0x6e78df7c                     // fmul v28.2d, v27.2d, v24.2d
+	WORD $0x6efce4bb                     // fcmgt v27.2d, v5.2d, v28.2d
+	WORD $0x6e651f9b                     // bsl v27.16b, v28.16b, v5.16b
 	FMOVQ 16(R10), F5                    // Block.NearZ
 	WORD $0x4ee4d4a5                     // fsub v5.2d, v5.2d, v4.2d
 	ADD $128, R0, R14                    // &Walker.InvNear[2]
-	VLD1R (R14), [V27.D2]                // Walker.InvNear[2]
-	WORD $0x6e7bdcbb                     // fmul v27.2d, v5.2d, v27.2d
-	WORD $0x6ef4e765                     // fcmgt v5.2d, v27.2d, v20.2d
-	WORD $0x6e741f65                     // bsl v5.16b, v27.16b, v20.16b
+	VLD1R (R14), [V28.D2]                // Walker.InvNear[2]
+	WORD $0x6e7cdcbc                     // fmul v28.2d, v5.2d, v28.2d
+	WORD $0x6ef5e785                     // fcmgt v5.2d, v28.2d, v21.2d
+	WORD $0x6e751f85                     // bsl v5.16b, v28.16b, v21.16b
 	ADD $104, R0, R14                    // &Walker.To[2]
-	VLD1R (R14), [V20.D2]                // Walker.To[2]
-	FMOVQ 16(R13), F27                   // Block.FarZ
-	WORD $0x4ef4d774                     // fsub v20.2d, v27.2d, v20.2d
+	VLD1R (R14), [V21.D2]                // Walker.To[2]
+	FMOVQ 16(R13), F28                   // Block.FarZ
+	WORD $0x4ef5d795                     // fsub v21.2d, v28.2d, v21.2d
 	ADD $152, R0, R14                    // &Walker.InvFar[2]
-	VLD1R (R14), [V27.D2]                // Walker.InvFar[2]
-	WORD $0x6e7bde94                     // fmul v20.2d, v20.2d, v27.2d
-	WORD $0x6ef4e75b                     // fcmgt v27.2d, v26.2d, v20.2d
-	WORD $0x6e7a1e9b                     // bsl v27.16b, v20.16b, v26.16b
-	WORD $0x6e65e774                     // fcmge v20.2d, v27.2d, v5.2d
-	FMOVQ 32(R3), F26                    // Block.NearX
-	WORD $0x4ef8d75a                     // fsub v26.2d, v26.2d, v24.2d
-	WORD $0x6e79df5b                     // fmul v27.2d, v26.2d, v25.2d
-	WORD $0x6ee1e77a                     // fcmgt v26.2d, v27.2d, v1.2d
-	WORD $0x6e611f7a                     // bsl v26.16b, v27.16b, v1.16b
+	VLD1R (R14), [V28.D2]                // Walker.InvFar[2]
+	WORD $0x6e7cdeb5                     // fmul v21.2d, v21.2d, v28.2d
+	WORD $0x6ef5e77c                     // fcmgt v28.2d, v27.2d, v21.2d
+	WORD $0x6e7b1ebc                     // bsl v28.16b, v21.16b, v27.16b
+	WORD $0x6e65e795                     // fcmge v21.2d, v28.2d, v5.2d
+	FMOVQ 32(R3), F27                    // Block.NearX
+	WORD $0x4ef9d77b                     // fsub v27.2d, v27.2d, v25.2d
+	WORD $0x6e7adf7c                     // fmul v28.2d, v27.2d, v26.2d
+	WORD $0x6ee1e79b                     // fcmgt v27.2d, v28.2d, v1.2d
+	WORD $0x6e611f9b                     // bsl v27.16b, v28.16b, v1.16b
 	FMOVQ 32(R11), F1                    // Block.FarX
 	ADD $88, R0, R14                     // &Walker.To[0]
-	VLD1R (R14), [V27.D2]                // Walker.To[0]
-	WORD $0x4efbd421                     // fsub v1.2d, v1.2d, v27.2d
-	WORD $0x6e76dc3b                     // fmul v27.2d, v1.2d, v22.2d
-	WORD $0x6efbe461                     // fcmgt v1.2d, v3.2d, v27.2d
-	WORD $0x6e631f61                     // bsl v1.16b, v27.16b, v3.16b
+	VLD1R (R14), [V28.D2]                // Walker.To[0]
+	WORD $0x4efcd421                     // fsub v1.2d, v1.2d, v28.2d
+	WORD $0x6e77dc3c                     // fmul v28.2d, v1.2d, v23.2d
+	WORD $0x6efce461                     // fcmgt v1.2d, v3.2d, v28.2d
+	WORD $0x6e631f81                     // bsl v1.16b, v28.16b, v3.16b
 	FMOVQ 32(R9), F3                     // Block.NearY
 	ADD $72, R0, R14                     // &Walker.From[1]
-	VLD1R (R14), [V27.D2]                // Walker.From[1]
-	WORD $0x4efbd463                     // fsub v3.2d, v3.2d, v27.2d
-	WORD $0x6e73dc7b                     // fmul v27.2d, v3.2d, v19.2d
-	WORD $0x6efae763                     // fcmgt v3.2d, v27.2d, v26.2d
-	WORD $0x6e7a1f63                     // bsl v3.16b, v27.16b, v26.16b
-	FMOVQ 32(R12), F26                   // Block.FarY
-	WORD $0x4ef5d75a                     // fsub v26.2d, v26.2d, v21.2d
-	WORD $0x6e77df5b                     // fmul v27.2d, v26.2d, v23.2d
-	WORD $0x6efbe43a                     // fcmgt v26.2d, v1.2d, v27.2d
-	WORD $0x6e611f7a                     // bsl v26.16b, v27.16b, v1.16b
+	VLD1R (R14), [V28.D2]                // Walker.From[1]
+	WORD $0x4efcd463                     // fsub v3.2d, v3.2d, v28.2d
+	WORD $0x6e74dc7c                     // fmul v28.2d, v3.2d, v20.2d
+	WORD $0x6efbe783                     // fcmgt v3.2d, v28.2d, v27.2d
+	WORD $0x6e7b1f83                     // bsl v3.16b, v28.16b, v27.16b
+	FMOVQ 32(R12), F27                   // Block.FarY
+	WORD $0x4ef6d77b                     // fsub v27.2d, v27.2d, v22.2d
+	WORD $0x6e78df7c                     // fmul v28.2d, v27.2d, v24.2d
+	WORD $0x6efce43b                     // fcmgt v27.2d, v1.2d, v28.2d
+	WORD $0x6e611f9b                     // bsl v27.16b, v28.16b, v1.16b
 	FMOVQ 32(R10), F1                    // Block.NearZ
 	WORD $0x4ee4d421                     // fsub v1.2d, v1.2d, v4.2d
 	ADD $128, R0, R14                    // &Walker.InvNear[2]
-	VLD1R (R14), [V27.D2]                // Walker.InvNear[2]
-	WORD $0x6e7bdc3b                     // fmul v27.2d, v1.2d, v27.2d
-	WORD $0x6ee3e761                     // fcmgt v1.2d, v27.2d, v3.2d
-	WORD $0x6e631f61                     // bsl v1.16b, v27.16b, v3.16b
+	VLD1R (R14), [V28.D2]                // Walker.InvNear[2]
+	WORD $0x6e7cdc3c                     // fmul v28.2d, v1.2d, v28.2d
+	WORD $0x6ee3e781                     // fcmgt v1.2d, v28.2d, v3.2d
+	WORD $0x6e631f81                     // bsl v1.16b, v28.16b, v3.16b
 	ADD $104, R0, R14                    // &Walker.To[2]
 	VLD1R (R14), [V3.D2]                 // Walker.To[2]
-	FMOVQ 32(R13), F27                   // Block.FarZ
-	WORD $0x4ee3d763                     // fsub v3.2d, v27.2d, v3.2d
+	FMOVQ 32(R13), F28                   // Block.FarZ
+	WORD $0x4ee3d783                     // fsub v3.2d, v28.2d, v3.2d
 	ADD $152, R0, R14                    // &Walker.InvFar[2]
-	VLD1R (R14), [V27.D2]                // Walker.InvFar[2]
-	WORD $0x6e7bdc63                     // fmul v3.2d, v3.2d, v27.2d
-	WORD $0x6ee3e75b                     // fcmgt v27.2d, v26.2d, v3.2d
-	WORD $0x6e7a1c7b                     // bsl v27.16b, v3.16b, v26.16b
-	WORD $0x6e61e763                     // fcmge v3.2d, v27.2d, v1.2d
-	FMOVQ 48(R3), F26                    // Block.NearX
-	WORD $0x4ef8d758                     // fsub v24.2d, v26.2d, v24.2d
-	WORD $0x6e79df19                     // fmul v25.2d, v24.2d, v25.2d
+	VLD1R (R14), [V28.D2]                // Walker.InvFar[2]
+	WORD $0x6e7cdc63                     // fmul v3.2d, v3.2d, v28.2d
+	WORD $0x6ee3e77c                     // fcmgt v28.2d, v27.2d, v3.2d
+	WORD $0x6e7b1c7c                     // bsl v28.16b, v3.16b, v27.16b
+	WORD $0x6e61e783                     // fcmge v3.2d, v28.2d, v1.2d
+	FMOVQ 48(R3), F27                    // Block.NearX
+	WORD $0x4ef9d779                     // fsub v25.2d, v27.2d, v25.2d
+	WORD $0x6e7adf3a                     // fmul v26.2d, v25.2d, v26.2d
 	ADD $48, R0, R3                      // &Walker.Start
-	VLD1R (R3), [V26.D2]                 // Walker.Start
-	WORD $0x6efae738                     // fcmgt v24.2d, v25.2d, v26.2d
-	WORD $0x6e7a1f38                     // bsl v24.16b, v25.16b, v26.16b
-	FMOVQ 48(R11), F25                   // Block.FarX
+	VLD1R (R3), [V27.D2]                 // Walker.Start
+	WORD $0x6efbe759                     // fcmgt v25.2d, v26.2d, v27.2d
+	WORD $0x6e7b1f59                     // bsl v25.16b, v26.16b, v27.16b
+	FMOVQ 48(R11), F26                   // Block.FarX
 	ADD $88, R0, R3                      // &Walker.To[0]
-	VLD1R (R3), [V26.D2]                 // Walker.To[0]
-	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
-	WORD $0x6e76df39                     // fmul v25.2d, v25.2d, v22.2d
+	VLD1R (R3), [V27.D2]                 // Walker.To[0]
+	WORD $0x4efbd75a                     // fsub v26.2d, v26.2d, v27.2d
+	WORD $0x6e77df5a                     // fmul v26.2d, v26.2d, v23.2d
 	ADD $56, R0, R3                      // &Walker.Best
-	VLD1R (R3), [V26.D2]                 // Walker.Best
-	WORD $0x6ef9e756                     // fcmgt v22.2d, v26.2d, v25.2d
-	WORD $0x6e7a1f36                     // bsl v22.16b, v25.16b, v26.16b
-	FMOVQ 48(R9), F25                    // Block.NearY
+	VLD1R (R3), [V27.D2]                 // Walker.Best
+	WORD $0x6efae777                     // fcmgt v23.2d, v27.2d, v26.2d
+	WORD $0x6e7b1f57                     // bsl v23.16b, v26.16b, v27.16b
+	FMOVQ 48(R9), F26                    // Block.NearY
 	ADD $72, R0, R3                      // &Walker.From[1]
-	VLD1R (R3), [V26.D2]                 // Walker.From[1]
-	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
-	WORD $0x6e73df39                     // fmul v25.2d, v25.2d, v19.2d
-	WORD $0x6ef8e733                     // fcmgt v19.2d, v25.2d, v24.2d
-	WORD $0x6e781f33                     // bsl v19.16b, v25.16b, v24.16b
-	FMOVQ 48(R12), F24                   // Block.FarY
-	WORD $0x4ef5d715                     // fsub v21.2d, v24.2d, v21.2d
-	WORD $0x6e77deb7                     // fmul v23.2d, v21.2d, v23.2d
-	WORD $0x6ef7e6d5                     // fcmgt v21.2d, v22.2d, v23.2d
-	WORD $0x6e761ef5                     // bsl v21.16b, v23.16b, v22.16b
-	FMOVQ 48(R10), F22                   // Block.NearZ
-	WORD $0x4ee4d6c4                     // fsub v4.2d, v22.2d, v4.2d
+	VLD1R (R3), [V27.D2]                 // Walker.From[1]
+	WORD $0x4efbd75a                     // fsub v26.2d, v26.2d, v27.2d
+	WORD $0x6e74df5a                     // fmul v26.2d, v26.2d, v20.2d
+	WORD $0x6ef9e754                     // fcmgt v20.2d, v26.2d, v25.2d
+	WORD $0x6e791f54                     // bsl v20.16b, v26.16b, v25.16b
+	FMOVQ 48(R12), F25                   // Block.FarY
+	WORD $0x4ef6d736                     // fsub v22.2d, v25.2d, v22.2d
+	WORD $0x6e78ded8                     // fmul v24.2d, v22.2d, v24.2d
+	WORD $0x6ef8e6f6                     // fcmgt v22.2d, v23.2d, v24.2d
+	WORD $0x6e771f16                     // bsl v22.16b, v24.16b, v23.16b
+	FMOVQ 48(R10), F23                   // Block.NearZ
+	WORD $0x4ee4d6e4                     // fsub v4.2d, v23.2d, v4.2d
 	ADD $128, R0, R3                     // &Walker.InvNear[2]
-	VLD1R (R3), [V22.D2]                 // Walker.InvNear[2]
-	WORD $0x6e76dc96                     // fmul v22.2d, v4.2d, v22.2d
-	WORD $0x6ef3e6c4                     // fcmgt v4.2d, v22.2d, v19.2d
-	WORD $0x6e731ec4                     // bsl v4.16b, v22.16b, v19.16b
-	FMOVQ 48(R13), F19                   // Block.FarZ
+	VLD1R (R3), [V23.D2]                 // Walker.InvNear[2]
+	WORD $0x6e77dc97                     // fmul v23.2d, v4.2d, v23.2d
+	WORD $0x6ef4e6e4                     // fcmgt v4.2d, v23.2d, v20.2d
+	WORD $0x6e741ee4                     // bsl v4.16b, v23.16b, v20.16b
+	FMOVQ 48(R13), F20                   // Block.FarZ
 	ADD $104, R0, R3                     // &Walker.To[2]
-	VLD1R (R3), [V22.D2]                 // Walker.To[2]
-	WORD $0x4ef6d673                     // fsub v19.2d, v19.2d, v22.2d
+	VLD1R (R3), [V23.D2]                 // Walker.To[2]
+	WORD $0x4ef7d694                     // fsub v20.2d, v20.2d, v23.2d
 	ADD $152, R0, R3                     // &Walker.InvFar[2]
-	VLD1R (R3), [V22.D2]                 // Walker.InvFar[2]
-	WORD $0x6e76de73                     // fmul v19.2d, v19.2d, v22.2d
-	WORD $0x6ef3e6b6                     // fcmgt v22.2d, v21.2d, v19.2d
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	WORD $0x6e64e6d3                     // fcmge v19.2d, v22.2d, v4.2d
-	WORD $0x4e945842                     // uzp2 v2.4s, v2.4s, v20.4s
-	WORD $0x4e935863                     // uzp2 v3.4s, v3.4s, v19.4s
+	VLD1R (R3), [V23.D2]                 // Walker.InvFar[2]
+	WORD $0x6e77de94                     // fmul v20.2d, v20.2d, v23.2d
+	WORD $0x6ef4e6d7                     // fcmgt v23.2d, v22.2d, v20.2d
+	WORD $0x6e761e97                     // bsl v23.16b, v20.16b, v22.16b
+	WORD $0x6e64e6f4                     // fcmge v20.2d, v23.2d, v4.2d
+	WORD $0x4e955842                     // uzp2 v2.4s, v2.4s, v21.4s
+	WORD $0x4e945863                     // uzp2 v3.4s, v3.4s, v20.4s
 	WORD $0x4e855800                     // uzp2 v0.4s, v0.4s, v5.4s
 	WORD $0x4e845821                     // uzp2 v1.4s, v1.4s, v4.4s
 	FMOVQ 416(R6), F4                    // Block.Cats
@@ -21371,17 +21638,17 @@ next:
 	WORD $0x6ea68c65                     // cmeq v5.4s, v3.4s, v6.4s
 	WORD $0x4ea71c84                     // orr v4.16b, v4.16b, v7.16b
 	WORD $0x4ea81ca5                     // orr v5.16b, v5.16b, v8.16b
-	WORD $0x4e291c13                     // and v19.16b, v0.16b, v9.16b
-	WORD $0x4e291c34                     // and v20.16b, v1.16b, v9.16b
-	WORD $0x4ea41e64                     // orr v4.16b, v19.16b, v4.16b
-	WORD $0x4ea51e85                     // orr v5.16b, v20.16b, v5.16b
-	WORD $0x6ea56c93                     // umin v19.4s, v4.4s, v5.4s
-	WORD $0x6eb1aa73                     // uminv s19, v19.4s
-	WORD $0x1e260269                     // fmov w9, s19
-	WORD $0x4e040673                     // dup v19.4s, v19.s[0]
+	WORD $0x4e291c14                     // and v20.16b, v0.16b, v9.16b
+	WORD $0x4e291c35                     // and v21.16b, v1.16b, v9.16b
+	WORD $0x4ea41e84                     // orr v4.16b, v20.16b, v4.16b
+	WORD $0x4ea51ea5                     // orr v5.16b, v21.16b, v5.16b
+	WORD $0x6ea56c94                     // umin v20.4s, v4.4s, v5.4s
+	WORD $0x6eb1aa94                     // uminv s20, v20.4s
+	WORD $0x1e260289                     // fmov w9, s20
+	WORD $0x4e040694                     // dup v20.4s, v20.s[0]
 	AND $7, R9, R3
-	WORD $0x6eb38c84                     // cmeq v4.4s, v4.4s, v19.4s
-	WORD $0x6eb38ca5                     // cmeq v5.4s, v5.4s, v19.4s
+	WORD $0x6eb48c84                     // cmeq v4.4s, v4.4s, v20.4s
+	WORD $0x6eb48ca5                     // cmeq v5.4s, v5.4s, v20.4s
 	WORD $0x4e641c42                     // bic v2.16b, v2.16b, v4.16b
 	WORD $0x4e651c63                     // bic v3.16b, v3.16b, v5.16b
 	WORD $0x4e431842                     // uzp1 v2.8h, v2.8h, v3.8h
@@ -21466,28 +21733,28 @@ vector2:
 	FMOVQ 320(R10), F2                   // Leaf.Y1
 	WORD $0x6ee1e445                     // fcmgt v5.2d, v2.2d, v1.2d
 	WORD $0x6e621c25                     // bsl v5.16b, v1.16b, v2.16b
-	FMOVQ 384(R10), F19                  // Leaf.Y2
-	WORD $0x6ee5e674                     // fcmgt v20.2d, v19.2d, v5.2d
-	WORD $0x6e731cb4                     // bsl v20.16b, v5.16b, v19.16b
+	FMOVQ 384(R10), F20                  // Leaf.Y2
+	WORD $0x6ee5e695                     // fcmgt v21.2d, v20.2d, v5.2d
+	WORD $0x6e741cb5                     // bsl v21.16b, v5.16b, v20.16b
 	WORD $0x6ee2e425                     // fcmgt v5.2d, v1.2d, v2.2d
 	WORD $0x6e621c25                     // bsl v5.16b, v1.16b, v2.16b
-	WORD $0x6ef3e4a2                     // fcmgt v2.2d, v5.2d, v19.2d
-	WORD $0x6e731ca2                     // bsl v2.16b, v5.16b, v19.16b
+	WORD $0x6ef4e4a2                     // fcmgt v2.2d, v5.2d, v20.2d
+	WORD $0x6e741ca2                     // bsl v2.16b, v5.16b, v20.16b
 	ADD $120, R0, R11                    // &Walker.InvNear[1]
 	VLD1R (R11), [V5.D2]                 // Walker.InvNear[1]
-	WORD $0x4ee0a8b3                     // cmlt v19.2d, v5.2d, #0
-	WORD $0x6e741c53                     // bsl v19.16b, v2.16b, v20.16b
-	WORD $0x4ee0a8b5                     // cmlt v21.2d, v5.2d, #0
-	WORD $0x6e621e95                     // bsl v21.16b, v20.16b, v2.16b
+	WORD $0x4ee0a8b4                     // cmlt v20.2d, v5.2d, #0
+	WORD $0x6e751c54                     // bsl v20.16b, v2.16b, v21.16b
+	WORD $0x4ee0a8b6                     // cmlt v22.2d, v5.2d, #0
+	WORD $0x6e621eb6                     // bsl v22.16b, v21.16b, v2.16b
 	ADD $72, R0, R11                     // &Walker.From[1]
 	VLD1R (R11), [V2.D2]                 // Walker.From[1]
-	WORD $0x4ee2d662                     // fsub v2.2d, v19.2d, v2.2d
+	WORD $0x4ee2d682                     // fsub v2.2d, v20.2d, v2.2d
 	WORD $0x6e65dc42                     // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6ee3e445                     // fcmgt v5.2d, v2.2d, v3.2d
 	WORD $0x6e631c45                     // bsl v5.16b, v2.16b, v3.16b
 	ADD $96, R0, R11                     // &Walker.To[1]
 	VLD1R (R11), [V2.D2]                 // Walker.To[1]
-	WORD $0x4ee2d6a2                     // fsub v2.2d, v21.2d, v2.2d
+	WORD $0x4ee2d6c2                     // fsub v2.2d, v22.2d, v2.2d
 	ADD $144, R0, R11                    // &Walker.InvFar[1]
 	VLD1R (R11), [V3.D2]                 // Walker.InvFar[1]
 	WORD $0x6e63dc42                     // fmul v2.2d, v2.2d, v3.2d
@@ -21495,36 +21762,36 @@ vector2:
 	WORD $0x6e641c43                     // bsl v3.16b, v2.16b, v4.16b
 	FMOVQ 448(R10), F2                   // Leaf.Z0
 	FMOVQ 512(R10), F4                   // Leaf.Z1
-	WORD $0x6ee2e493                     // fcmgt v19.2d, v4.2d, v2.2d
-	WORD $0x6e641c53                     // bsl v19.16b, v2.16b, v4.16b
-	FMOVQ 576(R10), F20                  // Leaf.Z2
-	WORD $0x6ef3e695                     // fcmgt v21.2d, v20.2d, v19.2d
-	WORD $0x6e741e75                     // bsl v21.16b, v19.16b, v20.16b
-	WORD $0x6ee4e453                     // fcmgt v19.2d, v2.2d, v4.2d
-	WORD $0x6e641c53                     // bsl v19.16b, v2.16b, v4.16b
-	WORD $0x6ef4e664                     // fcmgt v4.2d, v19.2d, v20.2d
-	WORD $0x6e741e64                     // bsl v4.16b, v19.16b, v20.16b
+	WORD $0x6ee2e494                     // fcmgt v20.2d, v4.2d, v2.2d
+	WORD $0x6e641c54                     // bsl v20.16b, v2.16b, v4.16b
+	FMOVQ 576(R10), F21                  // Leaf.Z2
+	WORD $0x6ef4e6b6                     // fcmgt v22.2d, v21.2d, v20.2d
+	WORD $0x6e751e96                     // bsl v22.16b, v20.16b, v21.16b
+	WORD $0x6ee4e454                     // fcmgt v20.2d, v2.2d, v4.2d
+	WORD $0x6e641c54                     // bsl v20.16b, v2.16b, v4.16b
+	WORD $0x6ef5e684                     // fcmgt v4.2d, v20.2d, v21.2d
+	WORD $0x6e751e84                     // bsl v4.16b, v20.16b, v21.16b
 	ADD $128, R0, R11                    // &Walker.InvNear[2]
-	VLD1R (R11), [V19.D2]                // Walker.InvNear[2]
-	WORD $0x4ee0aa74                     // cmlt v20.2d, v19.2d, #0
-	WORD $0x6e751c94                     // bsl v20.16b, v4.16b, v21.16b
-	WORD $0x4ee0aa76                     // cmlt v22.2d, v19.2d, #0
-	WORD $0x6e641eb6                     // bsl v22.16b, v21.16b, v4.16b
+	VLD1R (R11), [V20.D2]                // Walker.InvNear[2]
+	WORD $0x4ee0aa95                     // cmlt v21.2d, v20.2d, #0
+	WORD $0x6e761c95                     // bsl v21.16b, v4.16b, v22.16b
+	WORD $0x4ee0aa97                     // cmlt v23.2d, v20.2d, #0
+	WORD $0x6e641ed7                     // bsl v23.16b, v22.16b, v4.16b
 	ADD $80, R0, R11                     // &Walker.From[2]
 	VLD1R (R11), [V4.D2]                 // Walker.From[2]
-	WORD $0x4ee4d684                     // fsub v4.2d, v20.2d, v4.2d
-	WORD $0x6e73dc84                     // fmul v4.2d, v4.2d, v19.2d
-	WORD $0x6ee5e493                     // fcmgt v19.2d, v4.2d, v5.2d
-	WORD $0x6e651c93                     // bsl v19.16b, v4.16b, v5.16b
+	WORD $0x4ee4d6a4                     // fsub v4.2d, v21.2d, v4.2d
+	WORD $0x6e74dc84                     // fmul v4.2d, v4.2d, v20.2d
+	WORD $0x6ee5e494                     // fcmgt v20.2d, v4.2d, v5.2d
+	WORD $0x6e651c94                     // bsl v20.16b, v4.16b, v5.16b
 	ADD $104, R0, R11                    // &Walker.To[2]
 	VLD1R (R11), [V4.D2]                 // Walker.To[2]
-	WORD $0x4ee4d6c4                     // fsub v4.2d, v22.2d, v4.2d
+	WORD $0x4ee4d6e4                     // fsub v4.2d, v23.2d, v4.2d
 	ADD $152, R0, R11                    // &Walker.InvFar[2]
 	VLD1R (R11), [V5.D2]                 // Walker.InvFar[2]
 	WORD $0x6e65dc84                     // fmul v4.2d, v4.2d, v5.2d
 	WORD $0x6ee4e465                     // fcmgt v5.2d, v3.2d, v4.2d
 	WORD $0x6e631c85                     // bsl v5.16b, v4.16b, v3.16b
-	WORD $0x6e73e4a3                     // fcmge v3.2d, v5.2d, v19.2d
+	WORD $0x6e74e4a3                     // fcmge v3.2d, v5.2d, v20.2d
 	WORD $0x4e431864                     // uzp1 v4.8h, v3.8h, v3.8h
 	WORD $0x9e66008b                     // fmov x11, d4
 	CBZ R11, vectorMissed3
@@ -21532,540 +21799,591 @@ vector2:
 	// When the capsule comes within its radius of the plane, from the side that it is on.
 	FMOVQ 640(R10), F4                   // Leaf.NormalX
 	WORD $0x6e64dc85                     // fmul v5.2d, v4.2d, v4.2d
-	FMOVQ 704(R10), F20                  // Leaf.NormalY
-	WORD $0x6e74de95                     // fmul v21.2d, v20.2d, v20.2d
-	WORD $0x4e75d4a5                     // fadd v5.2d, v5.2d, v21.2d
-	FMOVQ 768(R10), F21                  // Leaf.NormalZ
+	FMOVQ 704(R10), F21                  // Leaf.NormalY
 	WORD $0x6e75deb6                     // fmul v22.2d, v21.2d, v21.2d
 	WORD $0x4e76d4a5                     // fadd v5.2d, v5.2d, v22.2d
+	FMOVQ 768(R10), F22                  // Leaf.NormalZ
+	WORD $0x6e76ded7                     // fmul v23.2d, v22.2d, v22.2d
+	WORD $0x4e77d4a5                     // fadd v5.2d, v5.2d, v23.2d
 	WORD $0x6ee1f8a5                     // fsqrt v5.2d, v5.2d
 	ADD $96, R2, R11                     // &Capsule.Z[0]
-	VLD1R (R11), [V22.D2]                // Capsule.Z[0]
-	WORD $0x6e76dc96                     // fmul v22.2d, v4.2d, v22.2d
+	VLD1R (R11), [V23.D2]                // Capsule.Z[0]
+	WORD $0x6e77dc97                     // fmul v23.2d, v4.2d, v23.2d
 	ADD $104, R2, R11                    // &Capsule.Z[1]
-	VLD1R (R11), [V23.D2]                // Capsule.Z[1]
-	WORD $0x6e77de97                     // fmul v23.2d, v20.2d, v23.2d
-	WORD $0x4e77d6d6                     // fadd v22.2d, v22.2d, v23.2d
+	VLD1R (R11), [V24.D2]                // Capsule.Z[1]
+	WORD $0x6e78deb8                     // fmul v24.2d, v21.2d, v24.2d
+	WORD $0x4e78d6f7                     // fadd v23.2d, v23.2d, v24.2d
 	ADD $112, R2, R11                    // &Capsule.Z[2]
-	VLD1R (R11), [V23.D2]                // Capsule.Z[2]
-	WORD $0x6e77deb7                     // fmul v23.2d, v21.2d, v23.2d
-	WORD $0x4e77d6d6                     // fadd v22.2d, v22.2d, v23.2d
-	VLD1R (R2), [V23.D2]                 // Capsule.A[0]
-	WORD $0x4ee0d6f8                     // fsub v24.2d, v23.2d, v0.2d
+	VLD1R (R11), [V24.D2]                // Capsule.Z[2]
+	WORD $0x6e78ded8                     // fmul v24.2d, v22.2d, v24.2d
+	WORD $0x4e78d6f7                     // fadd v23.2d, v23.2d, v24.2d
+	VLD1R (R2), [V24.D2]                 // Capsule.A[0]
+	WORD $0x4ee0d719                     // fsub v25.2d, v24.2d, v0.2d
 	ADD $8, R2, R11                      // &Capsule.A[1]
-	VLD1R (R11), [V25.D2]                // Capsule.A[1]
-	WORD $0x4ee1d739                     // fsub v25.2d, v25.2d, v1.2d
+	VLD1R (R11), [V26.D2]                // Capsule.A[1]
+	WORD $0x4ee1d75a                     // fsub v26.2d, v26.2d, v1.2d
 	ADD $16, R2, R11                     // &Capsule.A[2]
-	VLD1R (R11), [V26.D2]                // Capsule.A[2]
-	WORD $0x4ee2d75a                     // fsub v26.2d, v26.2d, v2.2d
-	WORD $0x6e78dc98                     // fmul v24.2d, v4.2d, v24.2d
-	WORD $0x6e79de99                     // fmul v25.2d, v20.2d, v25.2d
-	WORD $0x4e79d718                     // fadd v24.2d, v24.2d, v25.2d
-	WORD $0x6e7adeb9                     // fmul v25.2d, v21.2d, v26.2d
-	WORD $0x4e79d718                     // fadd v24.2d, v24.2d, v25.2d
+	VLD1R (R11), [V27.D2]                // Capsule.A[2]
+	WORD $0x4ee2d77b                     // fsub v27.2d, v27.2d, v2.2d
+	WORD $0x6e79dc99                     // fmul v25.2d, v4.2d, v25.2d
+	WORD $0x6e7adeba                     // fmul v26.2d, v21.2d, v26.2d
+	WORD $0x4e7ad739                     // fadd v25.2d, v25.2d, v26.2d
+	WORD $0x6e7bdeda                     // fmul v26.2d, v22.2d, v27.2d
+	WORD $0x4e7ad739                     // fadd v25.2d, v25.2d, v26.2d
 	ADD $24, R2, R11                     // &Capsule.Axis[0]
-	VLD1R (R11), [V25.D2]                // Capsule.Axis[0]
-	WORD $0x6e79dc84                     // fmul v4.2d, v4.2d, v25.2d
+	VLD1R (R11), [V26.D2]                // Capsule.Axis[0]
+	WORD $0x6e7adc84                     // fmul v4.2d, v4.2d, v26.2d
 	ADD $32, R2, R11                     // &Capsule.Axis[1]
-	VLD1R (R11), [V25.D2]                // Capsule.Axis[1]
-	WORD $0x6e79de94                     // fmul v20.2d, v20.2d, v25.2d
-	WORD $0x4e74d484                     // fadd v4.2d, v4.2d, v20.2d
+	VLD1R (R11), [V26.D2]                // Capsule.Axis[1]
+	WORD $0x6e7adeb5                     // fmul v21.2d, v21.2d, v26.2d
+	WORD $0x4e75d484                     // fadd v4.2d, v4.2d, v21.2d
 	ADD $40, R2, R11                     // &Capsule.Axis[2]
-	VLD1R (R11), [V20.D2]                // Capsule.Axis[2]
-	WORD $0x6e74deb4                     // fmul v20.2d, v21.2d, v20.2d
-	WORD $0x4e74d484                     // fadd v4.2d, v4.2d, v20.2d
-	WORD $0x4e66e6d4                     // fcmeq v20.2d, v22.2d, v6.2d
-	WORD $0x6ee6e6d5                     // fcmgt v21.2d, v22.2d, v6.2d
-	WORD $0x6ef8e4d9                     // fcmgt v25.2d, v6.2d, v24.2d
-	WORD $0x4e391e99                     // and v25.16b, v20.16b, v25.16b
-	WORD $0x4eb91eb5                     // orr v21.16b, v21.16b, v25.16b
-	WORD $0x4e2b1eb9                     // and v25.16b, v21.16b, v11.16b
-	WORD $0x6e391f18                     // eor v24.16b, v24.16b, v25.16b
-	WORD $0x4e2b1eb5                     // and v21.16b, v21.16b, v11.16b
-	WORD $0x6e351c84                     // eor v4.16b, v4.16b, v21.16b
-	WORD $0x6ee4e4d5                     // fcmgt v21.2d, v6.2d, v4.2d
-	WORD $0x6e661c95                     // bsl v21.16b, v4.16b, v6.16b
-	WORD $0x4e75d715                     // fadd v21.2d, v24.2d, v21.2d
-	WORD $0x6ee6e499                     // fcmgt v25.2d, v4.2d, v6.2d
-	WORD $0x6e661c99                     // bsl v25.16b, v4.16b, v6.16b
-	WORD $0x4e79d718                     // fadd v24.2d, v24.2d, v25.2d
+	VLD1R (R11), [V21.D2]                // Capsule.Axis[2]
+	WORD $0x6e75ded5                     // fmul v21.2d, v22.2d, v21.2d
+	WORD $0x4e75d484                     // fadd v4.2d, v4.2d, v21.2d
+	WORD $0x4e66e6f5                     // fcmeq v21.2d, v23.2d, v6.2d
+	WORD $0x6ee6e6f6                     // fcmgt v22.2d, v23.2d, v6.2d
+	WORD $0x6ef9e4da                     // fcmgt v26.2d, v6.2d, v25.2d
+	WORD $0x4e3a1eba                     // and v26.16b, v21.16b, v26.16b
+	WORD $0x4eba1ed6                     // orr v22.16b, v22.16b, v26.16b
+	WORD $0x4e2b1eda                     // and v26.16b, v22.16b, v11.16b
+	WORD $0x6e3a1f39                     // eor v25.16b, v25.16b, v26.16b
+	WORD $0x4e2b1ed6                     // and v22.16b, v22.16b, v11.16b
+	WORD $0x6e361c84                     // eor v4.16b, v4.16b, v22.16b
+	WORD $0x6ee4e4d6                     // fcmgt v22.2d, v6.2d, v4.2d
+	WORD $0x6e661c96                     // bsl v22.16b, v4.16b, v6.16b
+	WORD $0x4e76d736                     // fadd v22.2d, v25.2d, v22.2d
+	WORD $0x6ee6e49a                     // fcmgt v26.2d, v4.2d, v6.2d
+	WORD $0x6e661c9a                     // bsl v26.16b, v4.16b, v6.16b
+	WORD $0x4e7ad739                     // fadd v25.2d, v25.2d, v26.2d
 	ADD $160, R2, R11                    // &Capsule.Radius
-	VLD1R (R11), [V25.D2]                // Capsule.Radius
-	WORD $0x6e65df39                     // fmul v25.2d, v25.2d, v5.2d
-	WORD $0x6e6cdf3a                     // fmul v26.2d, v25.2d, v12.2d
-	WORD $0x4ef9d6b9                     // fsub v25.2d, v21.2d, v25.2d
-	WORD $0x4e6b1ed6                     // bic v22.16b, v22.16b, v11.16b
-	WORD $0x6e76ff36                     // fdiv v22.2d, v25.2d, v22.2d
-	WORD $0x6e2b1f59                     // eor v25.16b, v26.16b, v11.16b
-	WORD $0x6ef8e738                     // fcmgt v24.2d, v25.2d, v24.2d
-	WORD $0x6ee6e4b9                     // fcmgt v25.2d, v5.2d, v6.2d
-	WORD $0x6e7ae6b5                     // fcmge v21.2d, v21.2d, v26.2d
-	WORD $0x4e391e94                     // and v20.16b, v20.16b, v25.16b
-	WORD $0x4e351e94                     // and v20.16b, v20.16b, v21.16b
+	VLD1R (R11), [V26.D2]                // Capsule.Radius
+	WORD $0x6e65df5a                     // fmul v26.2d, v26.2d, v5.2d
+	WORD $0x6e6cdf5b                     // fmul v27.2d, v26.2d, v12.2d
+	WORD $0x4efad6da                     // fsub v26.2d, v22.2d, v26.2d
+	WORD $0x4e6b1ef7                     // bic v23.16b, v23.16b, v11.16b
+	WORD $0x6e77ff57                     // fdiv v23.2d, v26.2d, v23.2d
+	WORD $0x6e2b1f7a                     // eor v26.16b, v27.16b, v11.16b
+	WORD $0x6ef9e759                     // fcmgt v25.2d, v26.2d, v25.2d
+	WORD $0x6ee6e4ba                     // fcmgt v26.2d, v5.2d, v6.2d
+	WORD $0x6e7be6d6                     // fcmge v22.2d, v22.2d, v27.2d
+	WORD $0x4e3a1eb5                     // and v21.16b, v21.16b, v26.16b
+	WORD $0x4e361eb5                     // and v21.16b, v21.16b, v22.16b
 	ADD $168, R2, R11                    // &Capsule.Travel
-	VLD1R (R11), [V21.D2]                // Capsule.Travel
-	WORD $0x6ef5e6d5                     // fcmgt v21.2d, v22.2d, v21.2d
-	WORD $0x4eb41f14                     // orr v20.16b, v24.16b, v20.16b
-	WORD $0x4eb51e94                     // orr v20.16b, v20.16b, v21.16b
-	WORD $0x4e741c63                     // bic v3.16b, v3.16b, v20.16b
-	WORD $0x4e431874                     // uzp1 v20.8h, v3.8h, v3.8h
-	WORD $0x9e66028b                     // fmov x11, d20
+	VLD1R (R11), [V22.D2]                // Capsule.Travel
+	WORD $0x6ef6e6f6                     // fcmgt v22.2d, v23.2d, v22.2d
+	WORD $0x4eb51f35                     // orr v21.16b, v25.16b, v21.16b
+	WORD $0x4eb61eb5                     // orr v21.16b, v21.16b, v22.16b
+	WORD $0x4e751c63                     // bic v3.16b, v3.16b, v21.16b
+	WORD $0x4e431875                     // uzp1 v21.8h, v3.8h, v3.8h
+	WORD $0x9e6602ab                     // fmov x11, d21
 	CBZ R11, vectorMissed3
 
 	// Turn the corners into the capsule's frame.
-	WORD $0x4ef7d400                     // fsub v0.2d, v0.2d, v23.2d
+	WORD $0x4ef8d400                     // fsub v0.2d, v0.2d, v24.2d
 	ADD $8, R2, R11                      // &Capsule.A[1]
-	VLD1R (R11), [V20.D2]                // Capsule.A[1]
-	WORD $0x4ef4d421                     // fsub v1.2d, v1.2d, v20.2d
+	VLD1R (R11), [V21.D2]                // Capsule.A[1]
+	WORD $0x4ef5d421                     // fsub v1.2d, v1.2d, v21.2d
 	ADD $16, R2, R11                     // &Capsule.A[2]
-	VLD1R (R11), [V21.D2]                // Capsule.A[2]
-	WORD $0x4ef5d442                     // fsub v2.2d, v2.2d, v21.2d
+	VLD1R (R11), [V22.D2]                // Capsule.A[2]
+	WORD $0x4ef6d442                     // fsub v2.2d, v2.2d, v22.2d
 	ADD $96, R2, R11                     // &Capsule.Z[0]
-	VLD1R (R11), [V21.D2]                // Capsule.Z[0]
-	WORD $0x6e75dc15                     // fmul v21.2d, v0.2d, v21.2d
+	VLD1R (R11), [V22.D2]                // Capsule.Z[0]
+	WORD $0x6e76dc16                     // fmul v22.2d, v0.2d, v22.2d
 	ADD $104, R2, R11                    // &Capsule.Z[1]
-	VLD1R (R11), [V24.D2]                // Capsule.Z[1]
-	WORD $0x6e78dc38                     // fmul v24.2d, v1.2d, v24.2d
-	WORD $0x4e78d6b5                     // fadd v21.2d, v21.2d, v24.2d
+	VLD1R (R11), [V25.D2]                // Capsule.Z[1]
+	WORD $0x6e79dc39                     // fmul v25.2d, v1.2d, v25.2d
+	WORD $0x4e79d6d6                     // fadd v22.2d, v22.2d, v25.2d
 	ADD $112, R2, R11                    // &Capsule.Z[2]
-	VLD1R (R11), [V24.D2]                // Capsule.Z[2]
-	WORD $0x6e78dc58                     // fmul v24.2d, v2.2d, v24.2d
-	WORD $0x4e78d6b5                     // fadd v21.2d, v21.2d, v24.2d
-	WORD $0x4e6b1eb8                     // bic v24.16b, v21.16b, v11.16b
-	WORD $0x6ee6e719                     // fcmgt v25.2d, v24.2d, v6.2d
-	WORD $0x6e661f19                     // bsl v25.16b, v24.16b, v6.16b
+	VLD1R (R11), [V25.D2]                // Capsule.Z[2]
+	WORD $0x6e79dc59                     // fmul v25.2d, v2.2d, v25.2d
+	WORD $0x4e79d6d6                     // fadd v22.2d, v22.2d, v25.2d
+	WORD $0x4e6b1ed9                     // bic v25.16b, v22.16b, v11.16b
+	WORD $0x6ee6e73a                     // fcmgt v26.2d, v25.2d, v6.2d
+	WORD $0x6e661f3a                     // bsl v26.16b, v25.16b, v6.16b
 	ADD $72, R2, R11                     // &Capsule.Y[0]
-	VLD1R (R11), [V24.D2]                // Capsule.Y[0]
-	WORD $0x6e78dc18                     // fmul v24.2d, v0.2d, v24.2d
+	VLD1R (R11), [V25.D2]                // Capsule.Y[0]
+	WORD $0x6e79dc19                     // fmul v25.2d, v0.2d, v25.2d
 	ADD $80, R2, R11                     // &Capsule.Y[1]
-	VLD1R (R11), [V26.D2]                // Capsule.Y[1]
-	WORD $0x6e7adc3a                     // fmul v26.2d, v1.2d, v26.2d
-	WORD $0x4e7ad718                     // fadd v24.2d, v24.2d, v26.2d
+	VLD1R (R11), [V27.D2]                // Capsule.Y[1]
+	WORD $0x6e7bdc3b                     // fmul v27.2d, v1.2d, v27.2d
+	WORD $0x4e7bd739                     // fadd v25.2d, v25.2d, v27.2d
 	ADD $88, R2, R11                     // &Capsule.Y[2]
-	VLD1R (R11), [V26.D2]                // Capsule.Y[2]
-	WORD $0x6e7adc5a                     // fmul v26.2d, v2.2d, v26.2d
-	WORD $0x4e7ad718                     // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4e6b1f1a                     // bic v26.16b, v24.16b, v11.16b
-	WORD $0x6ef9e75b                     // fcmgt v27.2d, v26.2d, v25.2d
-	WORD $0x6e791f5b                     // bsl v27.16b, v26.16b, v25.16b
+	VLD1R (R11), [V27.D2]                // Capsule.Y[2]
+	WORD $0x6e7bdc5b                     // fmul v27.2d, v2.2d, v27.2d
+	WORD $0x4e7bd739                     // fadd v25.2d, v25.2d, v27.2d
+	WORD $0x4e6b1f3b                     // bic v27.16b, v25.16b, v11.16b
+	WORD $0x6efae77c                     // fcmgt v28.2d, v27.2d, v26.2d
+	WORD $0x6e7a1f7c                     // bsl v28.16b, v27.16b, v26.16b
 	ADD $48, R2, R11                     // &Capsule.X[0]
-	VLD1R (R11), [V25.D2]                // Capsule.X[0]
-	WORD $0x6e79dc00                     // fmul v0.2d, v0.2d, v25.2d
+	VLD1R (R11), [V26.D2]                // Capsule.X[0]
+	WORD $0x6e7adc00                     // fmul v0.2d, v0.2d, v26.2d
 	ADD $56, R2, R11                     // &Capsule.X[1]
-	VLD1R (R11), [V25.D2]                // Capsule.X[1]
-	WORD $0x6e79dc21                     // fmul v1.2d, v1.2d, v25.2d
+	VLD1R (R11), [V26.D2]                // Capsule.X[1]
+	WORD $0x6e7adc21                     // fmul v1.2d, v1.2d, v26.2d
 	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
 	ADD $64, R2, R11                     // &Capsule.X[2]
 	VLD1R (R11), [V1.D2]                 // Capsule.X[2]
 	WORD $0x6e61dc41                     // fmul v1.2d, v2.2d, v1.2d
 	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4e6b1c01                     // bic v1.16b, v0.16b, v11.16b
-	WORD $0x6efbe422                     // fcmgt v2.2d, v1.2d, v27.2d
-	WORD $0x6e7b1c22                     // bsl v2.16b, v1.16b, v27.16b
+	WORD $0x6efce422                     // fcmgt v2.2d, v1.2d, v28.2d
+	WORD $0x6e7c1c22                     // bsl v2.16b, v1.16b, v28.16b
 	FMOVQ 128(R10), F1                   // Leaf.X1
-	WORD $0x4ef7d421                     // fsub v1.2d, v1.2d, v23.2d
-	FMOVQ 320(R10), F23                  // Leaf.Y1
-	WORD $0x4ef4d6f4                     // fsub v20.2d, v23.2d, v20.2d
-	FMOVQ 512(R10), F23                  // Leaf.Z1
+	WORD $0x4ef8d421                     // fsub v1.2d, v1.2d, v24.2d
+	FMOVQ 320(R10), F24                  // Leaf.Y1
+	WORD $0x4ef5d715                     // fsub v21.2d, v24.2d, v21.2d
+	FMOVQ 512(R10), F24                  // Leaf.Z1
 	ADD $16, R2, R11                     // &Capsule.A[2]
-	VLD1R (R11), [V25.D2]                // Capsule.A[2]
-	WORD $0x4ef9d6f7                     // fsub v23.2d, v23.2d, v25.2d
+	VLD1R (R11), [V26.D2]                // Capsule.A[2]
+	WORD $0x4efad718                     // fsub v24.2d, v24.2d, v26.2d
 	ADD $96, R2, R11                     // &Capsule.Z[0]
-	VLD1R (R11), [V25.D2]                // Capsule.Z[0]
-	WORD $0x6e79dc39                     // fmul v25.2d, v1.2d, v25.2d
+	VLD1R (R11), [V26.D2]                // Capsule.Z[0]
+	WORD $0x6e7adc3a                     // fmul v26.2d, v1.2d, v26.2d
 	ADD $104, R2, R11                    // &Capsule.Z[1]
-	VLD1R (R11), [V26.D2]                // Capsule.Z[1]
-	WORD $0x6e7ade9a                     // fmul v26.2d, v20.2d, v26.2d
-	WORD $0x4e7ad739                     // fadd v25.2d, v25.2d, v26.2d
+	VLD1R (R11), [V27.D2]                // Capsule.Z[1]
+	WORD $0x6e7bdebb                     // fmul v27.2d, v21.2d, v27.2d
+	WORD $0x4e7bd75a                     // fadd v26.2d, v26.2d, v27.2d
 	ADD $112, R2, R11                    // &Capsule.Z[2]
-	VLD1R (R11), [V26.D2]                // Capsule.Z[2]
-	WORD $0x6e7adefa                     // fmul v26.2d, v23.2d, v26.2d
-	WORD $0x4e7ad739                     // fadd v25.2d, v25.2d, v26.2d
-	WORD $0x4e6b1f3a                     // bic v26.16b, v25.16b, v11.16b
-	WORD $0x6ee2e75b                     // fcmgt v27.2d, v26.2d, v2.2d
-	WORD $0x6e621f5b                     // bsl v27.16b, v26.16b, v2.16b
+	VLD1R (R11), [V27.D2]                // Capsule.Z[2]
+	WORD $0x6e7bdf1b                     // fmul v27.2d, v24.2d, v27.2d
+	WORD $0x4e7bd75a                     // fadd v26.2d, v26.2d, v27.2d
+	WORD $0x4e6b1f5b                     // bic v27.16b, v26.16b, v11.16b
+	WORD $0x6ee2e77c                     // fcmgt v28.2d, v27.2d, v2.2d
+	WORD $0x6e621f7c                     // bsl v28.16b, v27.16b, v2.16b
 	ADD $72, R2, R11                     // &Capsule.Y[0]
 	VLD1R (R11), [V2.D2]                 // Capsule.Y[0]
 	WORD $0x6e62dc22                     // fmul v2.2d, v1.2d, v2.2d
 	ADD $80, R2, R11                     // &Capsule.Y[1]
-	VLD1R (R11), [V26.D2]                // Capsule.Y[1]
-	WORD $0x6e7ade9a                     // fmul v26.2d, v20.2d, v26.2d
+	VLD1R (R11), [V27.D2]                // Capsule.Y[1]
+	WORD $0x6e7bdebb                     // fmul v27.2d, v21.2d, v27.2d
 	FMOVQ F3, 176(R2)                    // Capsule.Spills[0]
-	WORD $0x4e7ad442                     // fadd v2.2d, v2.2d, v26.2d
+	WORD $0x4e7bd442                     // fadd v2.2d, v2.2d, v27.2d
 	ADD $88, R2, R11                     // &Capsule.Y[2]
 	VLD1R (R11), [V3.D2]                 // Capsule.Y[2]
-	WORD $0x6e63dee3                     // fmul v3.2d, v23.2d, v3.2d
+	WORD $0x6e63df03                     // fmul v3.2d, v24.2d, v3.2d
 	WORD $0x4e63d442                     // fadd v2.2d, v2.2d, v3.2d
 	WORD $0x4e6b1c43                     // bic v3.16b, v2.16b, v11.16b
-	WORD $0x6efbe47a                     // fcmgt v26.2d, v3.2d, v27.2d
-	WORD $0x6e7b1c7a                     // bsl v26.16b, v3.16b, v27.16b
+	WORD $0x6efce47b                     // fcmgt v27.2d, v3.2d, v28.2d
+	WORD $0x6e7c1c7b                     // bsl v27.16b, v3.16b, v28.16b
 	ADD $48, R2, R11                     // &Capsule.X[0]
 	VLD1R (R11), [V3.D2]                 // Capsule.X[0]
 	WORD $0x6e63dc21                     // fmul v1.2d, v1.2d, v3.2d
 	ADD $56, R2, R11                     // &Capsule.X[1]
 	VLD1R (R11), [V3.D2]                 // Capsule.X[1]
-	WORD $0x6e63de83                     // fmul v3.2d, v20.2d, v3.2d
+	WORD $0x6e63dea3                     // fmul v3.2d, v21.2d, v3.2d
 	WORD $0x4e63d421                     // fadd v1.2d, v1.2d, v3.2d
 	ADD $64, R2, R11                     // &Capsule.X[2]
 	VLD1R (R11), [V3.D2]                 // Capsule.X[2]
-	WORD $0x6e63dee3                     // fmul v3.2d, v23.2d, v3.2d
+	WORD $0x6e63df03                     // fmul v3.2d, v24.2d, v3.2d
 	WORD $0x4e63d421                     // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x4e6b1c23                     // bic v3.16b, v1.16b, v11.16b
-	WORD $0x6efae474                     // fcmgt v20.2d, v3.2d, v26.2d
-	WORD $0x6e7a1c74                     // bsl v20.16b, v3.16b, v26.16b
+	WORD $0x6efbe475                     // fcmgt v21.2d, v3.2d, v27.2d
+	WORD $0x6e7b1c75                     // bsl v21.16b, v3.16b, v27.16b
 	FMOVQ 192(R10), F3                   // Leaf.X2
-	VLD1R (R2), [V23.D2]                 // Capsule.A[0]
-	WORD $0x4ef7d463                     // fsub v3.2d, v3.2d, v23.2d
-	FMOVQ 384(R10), F23                  // Leaf.Y2
+	VLD1R (R2), [V24.D2]                 // Capsule.A[0]
+	WORD $0x4ef8d463                     // fsub v3.2d, v3.2d, v24.2d
+	FMOVQ 384(R10), F24                  // Leaf.Y2
 	ADD $8, R2, R11                      // &Capsule.A[1]
-	VLD1R (R11), [V26.D2]                // Capsule.A[1]
-	WORD $0x4efad6f7                     // fsub v23.2d, v23.2d, v26.2d
-	FMOVQ 576(R10), F26                  // Leaf.Z2
+	VLD1R (R11), [V27.D2]                // Capsule.A[1]
+	WORD $0x4efbd718                     // fsub v24.2d, v24.2d, v27.2d
+	FMOVQ 576(R10), F27                  // Leaf.Z2
 	ADD $16, R2, R11                     // &Capsule.A[2]
-	VLD1R (R11), [V27.D2]                // Capsule.A[2]
-	WORD $0x4efbd75a                     // fsub v26.2d, v26.2d, v27.2d
+	VLD1R (R11), [V28.D2]                // Capsule.A[2]
+	WORD $0x4efcd77b                     // fsub v27.2d, v27.2d, v28.2d
 	ADD $96, R2, R11                     // &Capsule.Z[0]
-	VLD1R (R11), [V27.D2]                // Capsule.Z[0]
-	WORD $0x6e7bdc7b                     // fmul v27.2d, v3.2d, v27.2d
-	FMOVQ F19, 192(R2)                   // Capsule.Spills[1]
+	VLD1R (R11), [V28.D2]                // Capsule.Z[0]
+	WORD $0x6e7cdc7c                     // fmul v28.2d, v3.2d, v28.2d
+	FMOVQ F20, 192(R2)                   // Capsule.Spills[1]
 	ADD $104, R2, R11                    // &Capsule.Z[1]
-	VLD1R (R11), [V19.D2]                // Capsule.Z[1]
-	WORD $0x6e73def3                     // fmul v19.2d, v23.2d, v19.2d
+	VLD1R (R11), [V20.D2]                // Capsule.Z[1]
+	WORD $0x6e74df14                     // fmul v20.2d, v24.2d, v20.2d
 	FMOVQ F5, 208(R2)                    // Capsule.Spills[2]
-	WORD $0x4e73d765                     // fadd v5.2d, v27.2d, v19.2d
+	WORD $0x4e74d785                     // fadd v5.2d, v28.2d, v20.2d
 	ADD $112, R2, R11                    // &Capsule.Z[2]
-	VLD1R (R11), [V19.D2]                // Capsule.Z[2]
-	WORD $0x6e73df53                     // fmul v19.2d, v26.2d, v19.2d
-	WORD $0x4e73d4a5                     // fadd v5.2d, v5.2d, v19.2d
-	WORD $0x4e6b1cb3                     // bic v19.16b, v5.16b, v11.16b
-	WORD $0x6ef4e67b                     // fcmgt v27.2d, v19.2d, v20.2d
-	WORD $0x6e741e7b                     // bsl v27.16b, v19.16b, v20.16b
+	VLD1R (R11), [V20.D2]                // Capsule.Z[2]
+	WORD $0x6e74df74                     // fmul v20.2d, v27.2d, v20.2d
+	WORD $0x4e74d4a5                     // fadd v5.2d, v5.2d, v20.2d
+	WORD $0x4e6b1cb4                     // bic v20.16b, v5.16b, v11.16b
+	WORD $0x6ef5e69c                     // fcmgt v28.2d, v20.2d, v21.2d
+	WORD $0x6e751e9c                     // bsl v28.16b, v20.16b, v21.16b
 	ADD $72, R2, R11                     // &Capsule.Y[0]
-	VLD1R (R11), [V19.D2]                // Capsule.Y[0]
-	WORD $0x6e73dc73                     // fmul v19.2d, v3.2d, v19.2d
+	VLD1R (R11), [V20.D2]                // Capsule.Y[0]
+	WORD $0x6e74dc74                     // fmul v20.2d, v3.2d, v20.2d
 	ADD $80, R2, R11                     // &Capsule.Y[1]
-	VLD1R (R11), [V20.D2]                // Capsule.Y[1]
-	WORD $0x6e74def4                     // fmul v20.2d, v23.2d, v20.2d
+	VLD1R (R11), [V21.D2]                // Capsule.Y[1]
+	WORD $0x6e75df15                     // fmul v21.2d, v24.2d, v21.2d
 	FMOVQ F4, 224(R2)                    // Capsule.Spills[3]
-	WORD $0x4e74d664                     // fadd v4.2d, v19.2d, v20.2d
+	WORD $0x4e75d684                     // fadd v4.2d, v20.2d, v21.2d
 	ADD $88, R2, R11                     // &Capsule.Y[2]
-	VLD1R (R11), [V19.D2]                // Capsule.Y[2]
-	WORD $0x6e73df53                     // fmul v19.2d, v26.2d, v19.2d
-	WORD $0x4e73d484                     // fadd v4.2d, v4.2d, v19.2d
-	WORD $0x4e6b1c93                     // bic v19.16b, v4.16b, v11.16b
-	WORD $0x6efbe674                     // fcmgt v20.2d, v19.2d, v27.2d
-	WORD $0x6e7b1e74                     // bsl v20.16b, v19.16b, v27.16b
+	VLD1R (R11), [V20.D2]                // Capsule.Y[2]
+	WORD $0x6e74df74                     // fmul v20.2d, v27.2d, v20.2d
+	WORD $0x4e74d484                     // fadd v4.2d, v4.2d, v20.2d
+	WORD $0x4e6b1c94                     // bic v20.16b, v4.16b, v11.16b
+	WORD $0x6efce695                     // fcmgt v21.2d, v20.2d, v28.2d
+	WORD $0x6e7c1e95                     // bsl v21.16b, v20.16b, v28.16b
 	ADD $48, R2, R11                     // &Capsule.X[0]
-	VLD1R (R11), [V19.D2]                // Capsule.X[0]
-	WORD $0x6e73dc63                     // fmul v3.2d, v3.2d, v19.2d
+	VLD1R (R11), [V20.D2]                // Capsule.X[0]
+	WORD $0x6e74dc63                     // fmul v3.2d, v3.2d, v20.2d
 	ADD $56, R2, R11                     // &Capsule.X[1]
-	VLD1R (R11), [V19.D2]                // Capsule.X[1]
-	WORD $0x6e73def3                     // fmul v19.2d, v23.2d, v19.2d
-	WORD $0x4e73d463                     // fadd v3.2d, v3.2d, v19.2d
+	VLD1R (R11), [V20.D2]                // Capsule.X[1]
+	WORD $0x6e74df14                     // fmul v20.2d, v24.2d, v20.2d
+	WORD $0x4e74d463                     // fadd v3.2d, v3.2d, v20.2d
 	ADD $64, R2, R11                     // &Capsule.X[2]
-	VLD1R (R11), [V19.D2]                // Capsule.X[2]
-	WORD $0x6e73df53                     // fmul v19.2d, v26.2d, v19.2d
-	WORD $0x4e73d463                     // fadd v3.2d, v3.2d, v19.2d
-	WORD $0x4e6b1c73                     // bic v19.16b, v3.16b, v11.16b
-	WORD $0x6ef4e677                     // fcmgt v23.2d, v19.2d, v20.2d
-	WORD $0x6e741e77                     // bsl v23.16b, v19.16b, v20.16b
+	VLD1R (R11), [V20.D2]                // Capsule.X[2]
+	WORD $0x6e74df74                     // fmul v20.2d, v27.2d, v20.2d
+	WORD $0x4e74d463                     // fadd v3.2d, v3.2d, v20.2d
+	WORD $0x4e6b1c74                     // bic v20.16b, v3.16b, v11.16b
+	WORD $0x6ef5e698                     // fcmgt v24.2d, v20.2d, v21.2d
+	WORD $0x6e751e98                     // bsl v24.16b, v20.16b, v21.16b
 	ADD $152, R2, R11                    // &Capsule.Length
-	VLD1R (R11), [V19.D2]                // Capsule.Length
-	WORD $0x4e73d6f3                     // fadd v19.2d, v23.2d, v19.2d
-	WORD $0x6e6dde74                     // fmul v20.2d, v19.2d, v13.2d
+	VLD1R (R11), [V20.D2]                // Capsule.Length
+	WORD $0x4e74d714                     // fadd v20.2d, v24.2d, v20.2d
+	WORD $0x6e6dde95                     // fmul v21.2d, v20.2d, v13.2d
 	ADD $160, R2, R11                    // &Capsule.Radius
-	VLD1R (R11), [V23.D2]                // Capsule.Radius
-	WORD $0x6ef7e69a                     // fcmgt v26.2d, v20.2d, v23.2d
-	WORD $0x6e771e9a                     // bsl v26.16b, v20.16b, v23.16b
-	WORD $0x6e7adf54                     // fmul v20.2d, v26.2d, v26.2d
+	VLD1R (R11), [V24.D2]                // Capsule.Radius
+	WORD $0x6ef8e6bb                     // fcmgt v27.2d, v21.2d, v24.2d
+	WORD $0x6e781ebb                     // bsl v27.16b, v21.16b, v24.16b
+	WORD $0x6e7bdf75                     // fmul v21.2d, v27.2d, v27.2d
+	WORD $0x6e6fde98                     // fmul v24.2d, v20.2d, v15.2d
+	WORD $0x6e78df78                     // fmul v24.2d, v27.2d, v24.2d
 
 	// Corner 0.
-	WORD $0x6e60dc17                     // fmul v23.2d, v0.2d, v0.2d
-	WORD $0x6e78df1b                     // fmul v27.2d, v24.2d, v24.2d
-	FMOVQ F19, 240(R2)                   // Capsule.Spills[4]
-	WORD $0x4e7bd6f3                     // fadd v19.2d, v23.2d, v27.2d
-	WORD $0x4ef3d693                     // fsub v19.2d, v20.2d, v19.2d
-	WORD $0x6ee1fa73                     // fsqrt v19.2d, v19.2d
-	WORD $0x4ef3d6b3                     // fsub v19.2d, v21.2d, v19.2d
-	WORD $0x6ef3e5d7                     // fcmgt v23.2d, v14.2d, v19.2d
-	WORD $0x6e6e1e77                     // bsl v23.16b, v19.16b, v14.16b
+	WORD $0x6e60dc1c                     // fmul v28.2d, v0.2d, v0.2d
+	FMOVQ F20, 240(R2)                   // Capsule.Spills[4]
+	WORD $0x6e79df34                     // fmul v20.2d, v25.2d, v25.2d
+	FMOVQ F23, 256(R2)                   // Capsule.Spills[5]
+	WORD $0x4e74d794                     // fadd v20.2d, v28.2d, v20.2d
+	WORD $0x4ef4d6b4                     // fsub v20.2d, v21.2d, v20.2d
+	WORD $0x6ee6e697                     // fcmgt v23.2d, v20.2d, v6.2d
+	WORD $0x6e661e97                     // bsl v23.16b, v20.16b, v6.16b
+	WORD $0x6ef4e714                     // fcmgt v20.2d, v24.2d, v20.2d
+	WORD $0x4eb41ef4                     // orr v20.16b, v23.16b, v20.16b
+	WORD $0x6ee1fa94                     // fsqrt v20.2d, v20.2d
+	WORD $0x4ef4d6d4                     // fsub v20.2d, v22.2d, v20.2d
+	WORD $0x6ef4e5d7                     // fcmgt v23.2d, v14.2d, v20.2d
+	WORD $0x6e6e1e97                     // bsl v23.16b, v20.16b, v14.16b
 	ADD $120, R2, R11                    // &Capsule.AxisX
-	VLD1R (R11), [V19.D2]                // Capsule.AxisX
-	WORD $0x4ef3d413                     // fsub v19.2d, v0.2d, v19.2d
+	VLD1R (R11), [V20.D2]                // Capsule.AxisX
+	WORD $0x4ef4d414                     // fsub v20.2d, v0.2d, v20.2d
 	ADD $128, R2, R11                    // &Capsule.AxisZ
-	VLD1R (R11), [V27.D2]                // Capsule.AxisZ
-	WORD $0x4efbd6bb                     // fsub v27.2d, v21.2d, v27.2d
-	FMOVQ F22, 256(R2)                   // Capsule.Spills[5]
-	WORD $0x6e73de73                     // fmul v19.2d, v19.2d, v19.2d
-	WORD $0x6e78df16                     // fmul v22.2d, v24.2d, v24.2d
-	FMOVQ F26, 272(R2)                   // Capsule.Spills[6]
-	WORD $0x4e76d673                     // fadd v19.2d, v19.2d, v22.2d
-	WORD $0x4ef3d693                     // fsub v19.2d, v20.2d, v19.2d
-	WORD $0x6ee1fa73                     // fsqrt v19.2d, v19.2d
-	WORD $0x4ef3d773                     // fsub v19.2d, v27.2d, v19.2d
-	WORD $0x6ef3e6f6                     // fcmgt v22.2d, v23.2d, v19.2d
-	WORD $0x6e771e76                     // bsl v22.16b, v19.16b, v23.16b
-	WORD $0x6e78df13                     // fmul v19.2d, v24.2d, v24.2d
-	WORD $0x4ef3d693                     // fsub v19.2d, v20.2d, v19.2d
-	WORD $0x6ee1fa73                     // fsqrt v19.2d, v19.2d
+	VLD1R (R11), [V28.D2]                // Capsule.AxisZ
+	WORD $0x4efcd6dc                     // fsub v28.2d, v22.2d, v28.2d
+	FMOVQ F27, 272(R2)                   // Capsule.Spills[6]
+	WORD $0x6e74de94                     // fmul v20.2d, v20.2d, v20.2d
+	WORD $0x6e79df3b                     // fmul v27.2d, v25.2d, v25.2d
+	FMOVQ F5, 288(R2)                    // Capsule.Spills[7]
+	WORD $0x4e7bd685                     // fadd v5.2d, v20.2d, v27.2d
+	WORD $0x4ee5d6a5                     // fsub v5.2d, v21.2d, v5.2d
+	WORD $0x6ee6e4b4                     // fcmgt v20.2d, v5.2d, v6.2d
+	WORD $0x6e661cb4                     // bsl v20.16b, v5.16b, v6.16b
+	WORD $0x6ee5e705                     // fcmgt v5.2d, v24.2d, v5.2d
+	WORD $0x4ea51e85                     // orr v5.16b, v20.16b, v5.16b
+	WORD $0x6ee1f8a5                     // fsqrt v5.2d, v5.2d
+	WORD $0x4ee5d785                     // fsub v5.2d, v28.2d, v5.2d
+	WORD $0x6ee5e6f4                     // fcmgt v20.2d, v23.2d, v5.2d
+	WORD $0x6e771cb4                     // bsl v20.16b, v5.16b, v23.16b
+	WORD $0x6e79df25                     // fmul v5.2d, v25.2d, v25.2d
+	WORD $0x4ee5d6a5                     // fsub v5.2d, v21.2d, v5.2d
+	WORD $0x6ee6e4b7                     // fcmgt v23.2d, v5.2d, v6.2d
+	WORD $0x6e661cb7                     // bsl v23.16b, v5.16b, v6.16b
+	WORD $0x6ee5e705                     // fcmgt v5.2d, v24.2d, v5.2d
+	WORD $0x4ea51ee5                     // orr v5.16b, v23.16b, v5.16b
+	WORD $0x6ee1f8a5                     // fsqrt v5.2d, v5.2d
 	ADD $144, R2, R11                    // &Capsule.AlongZ
 	VLD1R (R11), [V23.D2]                // Capsule.AlongZ
-	WORD $0x6e77de7a                     // fmul v26.2d, v19.2d, v23.2d
-	WORD $0x4e7ad41a                     // fadd v26.2d, v0.2d, v26.2d
+	WORD $0x6e77dcbb                     // fmul v27.2d, v5.2d, v23.2d
+	WORD $0x4e7bd41b                     // fadd v27.2d, v0.2d, v27.2d
 	ADD $136, R2, R11                    // &Capsule.AlongX
-	VLD1R (R11), [V27.D2]                // Capsule.AlongX
-	WORD $0x6e7bff5a                     // fdiv v26.2d, v26.2d, v27.2d
-	WORD $0x6e77df57                     // fmul v23.2d, v26.2d, v23.2d
-	WORD $0x4ef7d6b7                     // fsub v23.2d, v21.2d, v23.2d
+	VLD1R (R11), [V28.D2]                // Capsule.AlongX
+	WORD $0x6e7cff7b                     // fdiv v27.2d, v27.2d, v28.2d
+	WORD $0x6e77df77                     // fmul v23.2d, v27.2d, v23.2d
+	WORD $0x4ef7d6d7                     // fsub v23.2d, v22.2d, v23.2d
 	ADD $136, R2, R11                    // &Capsule.AlongX
-	VLD1R (R11), [V27.D2]                // Capsule.AlongX
-	WORD $0x6e7bde73                     // fmul v19.2d, v19.2d, v27.2d
-	WORD $0x4ef3d6f3                     // fsub v19.2d, v23.2d, v19.2d
-	WORD $0x6e66e757                     // fcmge v23.2d, v26.2d, v6.2d
+	VLD1R (R11), [V28.D2]                // Capsule.AlongX
+	WORD $0x6e7cdca5                     // fmul v5.2d, v5.2d, v28.2d
+	WORD $0x4ee5d6e5                     // fsub v5.2d, v23.2d, v5.2d
+	WORD $0x6e66e777                     // fcmge v23.2d, v27.2d, v6.2d
 	ADD $152, R2, R11                    // &Capsule.Length
-	VLD1R (R11), [V27.D2]                // Capsule.Length
-	WORD $0x6e7ae77a                     // fcmge v26.2d, v27.2d, v26.2d
-	WORD $0x4e3a1ef7                     // and v23.16b, v23.16b, v26.16b
+	VLD1R (R11), [V28.D2]                // Capsule.Length
+	WORD $0x6e7be79b                     // fcmge v27.2d, v28.2d, v27.2d
+	WORD $0x4e3b1ef7                     // and v23.16b, v23.16b, v27.16b
 	WORD $0x4e66e6f7                     // fcmeq v23.2d, v23.2d, v6.2d
-	WORD $0x4eb71e73                     // orr v19.16b, v19.16b, v23.16b
-	WORD $0x6ef3e6d7                     // fcmgt v23.2d, v22.2d, v19.2d
-	WORD $0x6e761e77                     // bsl v23.16b, v19.16b, v22.16b
+	WORD $0x4eb71ca5                     // orr v5.16b, v5.16b, v23.16b
+	WORD $0x6ee5e697                     // fcmgt v23.2d, v20.2d, v5.2d
+	WORD $0x6e741cb7                     // bsl v23.16b, v5.16b, v20.16b
 
 	// Corner 1.
-	WORD $0x6e61dc33                     // fmul v19.2d, v1.2d, v1.2d
-	WORD $0x6e62dc56                     // fmul v22.2d, v2.2d, v2.2d
-	WORD $0x4e76d673                     // fadd v19.2d, v19.2d, v22.2d
-	WORD $0x4ef3d693                     // fsub v19.2d, v20.2d, v19.2d
-	WORD $0x6ee1fa73                     // fsqrt v19.2d, v19.2d
-	WORD $0x4ef3d733                     // fsub v19.2d, v25.2d, v19.2d
-	WORD $0x6ef3e6f6                     // fcmgt v22.2d, v23.2d, v19.2d
-	WORD $0x6e771e76                     // bsl v22.16b, v19.16b, v23.16b
+	WORD $0x6e61dc25                     // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6e62dc54                     // fmul v20.2d, v2.2d, v2.2d
+	WORD $0x4e74d4a5                     // fadd v5.2d, v5.2d, v20.2d
+	WORD $0x4ee5d6a5                     // fsub v5.2d, v21.2d, v5.2d
+	WORD $0x6ee6e4b4                     // fcmgt v20.2d, v5.2d, v6.2d
+	WORD $0x6e661cb4                     // bsl v20.16b, v5.16b, v6.16b
+	WORD $0x6ee5e705                     // fcmgt v5.2d, v24.2d, v5.2d
+	WORD $0x4ea51e85                     // orr v5.16b, v20.16b, v5.16b
+	WORD $0x6ee1f8a5                     // fsqrt v5.2d, v5.2d
+	WORD $0x4ee5d745                     // fsub v5.2d, v26.2d, v5.2d
+	WORD $0x6ee5e6f4                     // fcmgt v20.2d, v23.2d, v5.2d
+	WORD $0x6e771cb4                     // bsl v20.16b, v5.16b, v23.16b
 	ADD $120, R2, R11                    // &Capsule.AxisX
-	VLD1R (R11), [V19.D2]                // Capsule.AxisX
-	WORD $0x4ef3d433                     // fsub v19.2d, v1.2d, v19.2d
+	VLD1R (R11), [V5.D2]                 // Capsule.AxisX
+	WORD $0x4ee5d425                     // fsub v5.2d, v1.2d, v5.2d
 	ADD $128, R2, R11                    // &Capsule.AxisZ
 	VLD1R (R11), [V23.D2]                // Capsule.AxisZ
-	WORD $0x4ef7d737                     // fsub v23.2d, v25.2d, v23.2d
-	WORD $0x6e73de73                     // fmul v19.2d, v19.2d, v19.2d
-	WORD $0x6e62dc5a                     // fmul v26.2d, v2.2d, v2.2d
-	WORD $0x4e7ad673                     // fadd v19.2d, v19.2d, v26.2d
-	WORD $0x4ef3d693                     // fsub v19.2d, v20.2d, v19.2d
-	WORD $0x6ee1fa73                     // fsqrt v19.2d, v19.2d
-	WORD $0x4ef3d6f3                     // fsub v19.2d, v23.2d, v19.2d
-	WORD $0x6ef3e6d7                     // fcmgt v23.2d, v22.2d, v19.2d
-	WORD $0x6e761e77                     // bsl v23.16b, v19.16b, v22.16b
-	WORD $0x6e62dc53                     // fmul v19.2d, v2.2d, v2.2d
-	WORD $0x4ef3d693                     // fsub v19.2d, v20.2d, v19.2d
-	WORD $0x6ee1fa73                     // fsqrt v19.2d, v19.2d
+	WORD $0x4ef7d757                     // fsub v23.2d, v26.2d, v23.2d
+	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
+	WORD $0x6e62dc5b                     // fmul v27.2d, v2.2d, v2.2d
+	WORD $0x4e7bd4a5                     // fadd v5.2d, v5.2d, v27.2d
+	WORD $0x4ee5d6a5                     // fsub v5.2d, v21.2d, v5.2d
+	WORD $0x6ee6e4bb                     // fcmgt v27.2d, v5.2d, v6.2d
+	WORD $0x6e661cbb                     // bsl v27.16b, v5.16b, v6.16b
+	WORD $0x6ee5e705                     // fcmgt v5.2d, v24.2d, v5.2d
+	WORD $0x4ea51f65                     // orr v5.16b, v27.16b, v5.16b
+	WORD $0x6ee1f8a5                     // fsqrt v5.2d, v5.2d
+	WORD $0x4ee5d6e5                     // fsub v5.2d, v23.2d, v5.2d
+	WORD $0x6ee5e697                     // fcmgt v23.2d, v20.2d, v5.2d
+	WORD $0x6e741cb7                     // bsl v23.16b, v5.16b, v20.16b
+	WORD $0x6e62dc45                     // fmul v5.2d, v2.2d, v2.2d
+	WORD $0x4ee5d6a5                     // fsub v5.2d, v21.2d, v5.2d
+	WORD $0x6ee6e4b4                     // fcmgt v20.2d, v5.2d, v6.2d
+	WORD $0x6e661cb4                     // bsl v20.16b, v5.16b, v6.16b
+	WORD $0x6ee5e705                     // fcmgt v5.2d, v24.2d, v5.2d
+	WORD $0x4ea51e85                     // orr v5.16b, v20.16b, v5.16b
+	WORD $0x6ee1f8a5                     // fsqrt v5.2d, v5.2d
 	ADD $144, R2, R11                    // &Capsule.AlongZ
-	VLD1R (R11), [V22.D2]                // Capsule.AlongZ
-	WORD $0x6e76de7a                     // fmul v26.2d, v19.2d, v22.2d
-	WORD $0x4e7ad43a                     // fadd v26.2d, v1.2d, v26.2d
+	VLD1R (R11), [V20.D2]                // Capsule.AlongZ
+	WORD $0x6e74dcbb                     // fmul v27.2d, v5.2d, v20.2d
+	WORD $0x4e7bd43b                     // fadd v27.2d, v1.2d, v27.2d
 	ADD $136, R2, R11                    // &Capsule.AlongX
-	VLD1R (R11), [V27.D2]                // Capsule.AlongX
-	WORD $0x6e7bff5a                     // fdiv v26.2d, v26.2d, v27.2d
-	WORD $0x6e76df56                     // fmul v22.2d, v26.2d, v22.2d
-	WORD $0x4ef6d736                     // fsub v22.2d, v25.2d, v22.2d
+	VLD1R (R11), [V28.D2]                // Capsule.AlongX
+	WORD $0x6e7cff7b                     // fdiv v27.2d, v27.2d, v28.2d
+	WORD $0x6e74df74                     // fmul v20.2d, v27.2d, v20.2d
+	WORD $0x4ef4d754                     // fsub v20.2d, v26.2d, v20.2d
 	ADD $136, R2, R11                    // &Capsule.AlongX
-	VLD1R (R11), [V27.D2]                // Capsule.AlongX
-	WORD $0x6e7bde73                     // fmul v19.2d, v19.2d, v27.2d
-	WORD $0x4ef3d6d3                     // fsub v19.2d, v22.2d, v19.2d
-	WORD $0x6e66e756                     // fcmge v22.2d, v26.2d, v6.2d
+	VLD1R (R11), [V28.D2]                // Capsule.AlongX
+	WORD $0x6e7cdca5                     // fmul v5.2d, v5.2d, v28.2d
+	WORD $0x4ee5d685                     // fsub v5.2d, v20.2d, v5.2d
+	WORD $0x6e66e774                     // fcmge v20.2d, v27.2d, v6.2d
 	ADD $152, R2, R11                    // &Capsule.Length
-	VLD1R (R11), [V27.D2]                // Capsule.Length
-	WORD $0x6e7ae77a                     // fcmge v26.2d, v27.2d, v26.2d
-	WORD $0x4e3a1ed6                     // and v22.16b, v22.16b, v26.16b
-	WORD $0x4e66e6d6                     // fcmeq v22.2d, v22.2d, v6.2d
-	WORD $0x4eb61e73                     // orr v19.16b, v19.16b, v22.16b
-	WORD $0x6ef3e6f6                     // fcmgt v22.2d, v23.2d, v19.2d
-	WORD $0x6e771e76                     // bsl v22.16b, v19.16b, v23.16b
+	VLD1R (R11), [V28.D2]                // Capsule.Length
+	WORD $0x6e7be79b                     // fcmge v27.2d, v28.2d, v27.2d
+	WORD $0x4e3b1e94                     // and v20.16b, v20.16b, v27.16b
+	WORD $0x4e66e694                     // fcmeq v20.2d, v20.2d, v6.2d
+	WORD $0x4eb41ca5                     // orr v5.16b, v5.16b, v20.16b
+	WORD $0x6ee5e6f4                     // fcmgt v20.2d, v23.2d, v5.2d
+	WORD $0x6e771cb4                     // bsl v20.16b, v5.16b, v23.16b
 
 	// Corner 2.
-	WORD $0x6e63dc73                     // fmul v19.2d, v3.2d, v3.2d
+	WORD $0x6e63dc65                     // fmul v5.2d, v3.2d, v3.2d
 	WORD $0x6e64dc97                     // fmul v23.2d, v4.2d, v4.2d
-	WORD $0x4e77d673                     // fadd v19.2d, v19.2d, v23.2d
-	WORD $0x4ef3d693                     // fsub v19.2d, v20.2d, v19.2d
-	WORD $0x6ee1fa73                     // fsqrt v19.2d, v19.2d
-	WORD $0x4ef3d4b3                     // fsub v19.2d, v5.2d, v19.2d
-	WORD $0x6ef3e6d7                     // fcmgt v23.2d, v22.2d, v19.2d
-	WORD $0x6e761e77                     // bsl v23.16b, v19.16b, v22.16b
+	WORD $0x4e77d4a5                     // fadd v5.2d, v5.2d, v23.2d
+	WORD $0x4ee5d6a5                     // fsub v5.2d, v21.2d, v5.2d
+	WORD $0x6ee6e4b7                     // fcmgt v23.2d, v5.2d, v6.2d
+	WORD $0x6e661cb7                     // bsl v23.16b, v5.16b, v6.16b
+	WORD $0x6ee5e705                     // fcmgt v5.2d, v24.2d, v5.2d
+	WORD $0x4ea51ee5                     // orr v5.16b, v23.16b, v5.16b
+	WORD $0x6ee1f8a5                     // fsqrt v5.2d, v5.2d
+	FMOVQ 288(R2), F23                   // Capsule.Spills[7]
+	WORD $0x4ee5d6e5                     // fsub v5.2d, v23.2d, v5.2d
+	WORD $0x6ee5e69b                     // fcmgt v27.2d, v20.2d, v5.2d
+	WORD $0x6e741cbb                     // bsl v27.16b, v5.16b, v20.16b
 	ADD $120, R2, R11                    // &Capsule.AxisX
-	VLD1R (R11), [V19.D2]                // Capsule.AxisX
-	WORD $0x4ef3d473                     // fsub v19.2d, v3.2d, v19.2d
+	VLD1R (R11), [V5.D2]                 // Capsule.AxisX
+	WORD $0x4ee5d465                     // fsub v5.2d, v3.2d, v5.2d
 	ADD $128, R2, R11                    // &Capsule.AxisZ
-	VLD1R (R11), [V22.D2]                // Capsule.AxisZ
-	WORD $0x4ef6d4b6                     // fsub v22.2d, v5.2d, v22.2d
-	WORD $0x6e73de73                     // fmul v19.2d, v19.2d, v19.2d
-	WORD $0x6e64dc9a                     // fmul v26.2d, v4.2d, v4.2d
-	WORD $0x4e7ad673                     // fadd v19.2d, v19.2d, v26.2d
-	WORD $0x4ef3d693                     // fsub v19.2d, v20.2d, v19.2d
-	WORD $0x6ee1fa73                     // fsqrt v19.2d, v19.2d
-	WORD $0x4ef3d6d3                     // fsub v19.2d, v22.2d, v19.2d
-	WORD $0x6ef3e6f6                     // fcmgt v22.2d, v23.2d, v19.2d
-	WORD $0x6e771e76                     // bsl v22.16b, v19.16b, v23.16b
-	WORD $0x6e64dc93                     // fmul v19.2d, v4.2d, v4.2d
-	WORD $0x4ef3d693                     // fsub v19.2d, v20.2d, v19.2d
-	WORD $0x6ee1fa73                     // fsqrt v19.2d, v19.2d
+	VLD1R (R11), [V20.D2]                // Capsule.AxisZ
+	WORD $0x4ef4d6f4                     // fsub v20.2d, v23.2d, v20.2d
+	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
+	WORD $0x6e64dc97                     // fmul v23.2d, v4.2d, v4.2d
+	WORD $0x4e77d4a5                     // fadd v5.2d, v5.2d, v23.2d
+	WORD $0x4ee5d6a5                     // fsub v5.2d, v21.2d, v5.2d
+	WORD $0x6ee6e4b7                     // fcmgt v23.2d, v5.2d, v6.2d
+	WORD $0x6e661cb7                     // bsl v23.16b, v5.16b, v6.16b
+	WORD $0x6ee5e705                     // fcmgt v5.2d, v24.2d, v5.2d
+	WORD $0x4ea51ee5                     // orr v5.16b, v23.16b, v5.16b
+	WORD $0x6ee1f8a5                     // fsqrt v5.2d, v5.2d
+	WORD $0x4ee5d685                     // fsub v5.2d, v20.2d, v5.2d
+	WORD $0x6ee5e774                     // fcmgt v20.2d, v27.2d, v5.2d
+	WORD $0x6e7b1cb4                     // bsl v20.16b, v5.16b, v27.16b
+	WORD $0x6e64dc85                     // fmul v5.2d, v4.2d, v4.2d
+	WORD $0x4ee5d6a5                     // fsub v5.2d, v21.2d, v5.2d
+	WORD $0x6ee6e4b7                     // fcmgt v23.2d, v5.2d, v6.2d
+	WORD $0x6e661cb7                     // bsl v23.16b, v5.16b, v6.16b
+	WORD $0x6ee5e705                     // fcmgt v5.2d, v24.2d, v5.2d
+	WORD $0x4ea51ee5                     // orr v5.16b, v23.16b, v5.16b
+	WORD $0x6ee1f8a5                     // fsqrt v5.2d, v5.2d
 	ADD $144, R2, R11                    // &Capsule.AlongZ
 	VLD1R (R11), [V23.D2]                // Capsule.AlongZ
-	WORD $0x6e77de7a                     // fmul v26.2d, v19.2d, v23.2d
-	WORD $0x4e7ad47a                     // fadd v26.2d, v3.2d, v26.2d
+	WORD $0x6e77dcbb                     // fmul v27.2d, v5.2d, v23.2d
+	WORD $0x4e7bd47b                     // fadd v27.2d, v3.2d, v27.2d
 	ADD $136, R2, R11                    // &Capsule.AlongX
-	VLD1R (R11), [V27.D2]                // Capsule.AlongX
-	WORD $0x6e7bff5a                     // fdiv v26.2d, v26.2d, v27.2d
-	WORD $0x6e77df57                     // fmul v23.2d, v26.2d, v23.2d
-	WORD $0x4ef7d4b7                     // fsub v23.2d, v5.2d, v23.2d
+	VLD1R (R11), [V28.D2]                // Capsule.AlongX
+	WORD $0x6e7cff7b                     // fdiv v27.2d, v27.2d, v28.2d
+	WORD $0x6e77df77                     // fmul v23.2d, v27.2d, v23.2d
+	FMOVQ 288(R2), F28                   // Capsule.Spills[7]
+	WORD $0x4ef7d797                     // fsub v23.2d, v28.2d, v23.2d
 	ADD $136, R2, R11                    // &Capsule.AlongX
-	VLD1R (R11), [V27.D2]                // Capsule.AlongX
-	WORD $0x6e7bde73                     // fmul v19.2d, v19.2d, v27.2d
-	WORD $0x4ef3d6f3                     // fsub v19.2d, v23.2d, v19.2d
-	WORD $0x6e66e757                     // fcmge v23.2d, v26.2d, v6.2d
+	VLD1R (R11), [V28.D2]                // Capsule.AlongX
+	WORD $0x6e7cdca5                     // fmul v5.2d, v5.2d, v28.2d
+	WORD $0x4ee5d6e5                     // fsub v5.2d, v23.2d, v5.2d
+	WORD $0x6e66e777                     // fcmge v23.2d, v27.2d, v6.2d
 	ADD $152, R2, R11                    // &Capsule.Length
-	VLD1R (R11), [V27.D2]                // Capsule.Length
-	WORD $0x6e7ae77a                     // fcmge v26.2d, v27.2d, v26.2d
-	WORD $0x4e3a1ef7                     // and v23.16b, v23.16b, v26.16b
+	VLD1R (R11), [V28.D2]                // Capsule.Length
+	WORD $0x6e7be79b                     // fcmge v27.2d, v28.2d, v27.2d
+	WORD $0x4e3b1ef7                     // and v23.16b, v23.16b, v27.16b
 	WORD $0x4e66e6f7                     // fcmeq v23.2d, v23.2d, v6.2d
-	WORD $0x4eb71e73                     // orr v19.16b, v19.16b, v23.16b
-	WORD $0x6ef3e6d7                     // fcmgt v23.2d, v22.2d, v19.2d
-	WORD $0x6e761e77                     // bsl v23.16b, v19.16b, v22.16b
+	WORD $0x4eb71ca5                     // orr v5.16b, v5.16b, v23.16b
+	WORD $0x6ee5e697                     // fcmgt v23.2d, v20.2d, v5.2d
+	WORD $0x6e741cb7                     // bsl v23.16b, v5.16b, v20.16b
 
 	// Edge 0.
-	WORD $0x4ee0d433                     // fsub v19.2d, v1.2d, v0.2d
-	WORD $0x4ef8d456                     // fsub v22.2d, v2.2d, v24.2d
-	WORD $0x4ef5d73a                     // fsub v26.2d, v25.2d, v21.2d
+	WORD $0x4ee0d425                     // fsub v5.2d, v1.2d, v0.2d
+	WORD $0x4ef9d454                     // fsub v20.2d, v2.2d, v25.2d
+	WORD $0x4ef6d75b                     // fsub v27.2d, v26.2d, v22.2d
 	ADD $120, R2, R11                    // &Capsule.AxisX
-	VLD1R (R11), [V27.D2]                // Capsule.AxisX
-	WORD $0x4efbd41b                     // fsub v27.2d, v0.2d, v27.2d
-	FMOVQ F25, 288(R2)                   // Capsule.Spills[7]
+	VLD1R (R11), [V28.D2]                // Capsule.AxisX
+	WORD $0x4efcd41c                     // fsub v28.2d, v0.2d, v28.2d
+	FMOVQ F26, 304(R2)                   // Capsule.Spills[8]
 	ADD $128, R2, R11                    // &Capsule.AxisZ
-	VLD1R (R11), [V25.D2]                // Capsule.AxisZ
-	WORD $0x4ef9d6b9                     // fsub v25.2d, v21.2d, v25.2d
-	FMOVQ F5, 304(R2)                    // Capsule.Spills[8]
-	ADD $144, R2, R11                    // &Capsule.AlongZ
-	VLD1R (R11), [V5.D2]                 // Capsule.AlongZ
-	WORD $0x6e65dec5                     // fmul v5.2d, v22.2d, v5.2d
+	VLD1R (R11), [V26.D2]                // Capsule.AxisZ
+	WORD $0x4efad6da                     // fsub v26.2d, v22.2d, v26.2d
 	FMOVQ F2, 320(R2)                    // Capsule.Spills[9]
-	WORD $0x6e2b1ca2                     // eor v2.16b, v5.16b, v11.16b
 	ADD $144, R2, R11                    // &Capsule.AlongZ
-	VLD1R (R11), [V5.D2]                 // Capsule.AlongZ
-	WORD $0x6e65de65                     // fmul v5.2d, v19.2d, v5.2d
+	VLD1R (R11), [V2.D2]                 // Capsule.AlongZ
+	WORD $0x6e62de82                     // fmul v2.2d, v20.2d, v2.2d
 	FMOVQ F4, 336(R2)                    // Capsule.Spills[10]
-	ADD $136, R2, R11                    // &Capsule.AlongX
-	VLD1R (R11), [V4.D2]                 // Capsule.AlongX
-	WORD $0x6e64df44                     // fmul v4.2d, v26.2d, v4.2d
+	WORD $0x6e2b1c42                     // eor v2.16b, v2.16b, v11.16b
+	ADD $144, R2, R11                    // &Capsule.AlongZ
+	VLD1R (R11), [V4.D2]                 // Capsule.AlongZ
+	WORD $0x6e64dca4                     // fmul v4.2d, v5.2d, v4.2d
 	FMOVQ F1, 352(R2)                    // Capsule.Spills[11]
-	WORD $0x4ee4d4a1                     // fsub v1.2d, v5.2d, v4.2d
 	ADD $136, R2, R11                    // &Capsule.AlongX
-	VLD1R (R11), [V4.D2]                 // Capsule.AlongX
-	WORD $0x6e64dec4                     // fmul v4.2d, v22.2d, v4.2d
-	WORD $0x6ee4e4c5                     // fcmgt v5.2d, v6.2d, v4.2d
+	VLD1R (R11), [V1.D2]                 // Capsule.AlongX
+	WORD $0x6e61df61                     // fmul v1.2d, v27.2d, v1.2d
 	FMOVQ F3, 368(R2)                    // Capsule.Spills[12]
-	WORD $0x6e62dc43                     // fmul v3.2d, v2.2d, v2.2d
-	FMOVQ F25, 384(R2)                   // Capsule.Spills[13]
-	WORD $0x6e61dc39                     // fmul v25.2d, v1.2d, v1.2d
-	FMOVQ F27, 400(R2)                   // Capsule.Spills[14]
-	WORD $0x4e79d463                     // fadd v3.2d, v3.2d, v25.2d
-	WORD $0x6e64dc99                     // fmul v25.2d, v4.2d, v4.2d
-	WORD $0x4e79d463                     // fadd v3.2d, v3.2d, v25.2d
-	WORD $0x6ee1f863                     // fsqrt v3.2d, v3.2d
-	FMOVQ 272(R2), F25                   // Capsule.Spills[6]
-	WORD $0x6e63ff23                     // fdiv v3.2d, v25.2d, v3.2d
-	WORD $0x4e2b1ca5                     // and v5.16b, v5.16b, v11.16b
-	WORD $0x6e251c63                     // eor v3.16b, v3.16b, v5.16b
-	WORD $0x6e63dc42                     // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x6e63dc21                     // fmul v1.2d, v1.2d, v3.2d
-	WORD $0x6e63dc83                     // fmul v3.2d, v4.2d, v3.2d
-	WORD $0x4ef8d421                     // fsub v1.2d, v1.2d, v24.2d
-	WORD $0x6e76fc21                     // fdiv v1.2d, v1.2d, v22.2d
-	WORD $0x6e73dc24                     // fmul v4.2d, v1.2d, v19.2d
+	WORD $0x4ee1d481                     // fsub v1.2d, v4.2d, v1.2d
+	ADD $136, R2, R11                    // &Capsule.AlongX
+	VLD1R (R11), [V3.D2]                 // Capsule.AlongX
+	WORD $0x6e63de83                     // fmul v3.2d, v20.2d, v3.2d
+	WORD $0x6ee3e4c4                     // fcmgt v4.2d, v6.2d, v3.2d
+	FMOVQ F26, 384(R2)                   // Capsule.Spills[13]
+	WORD $0x6e62dc5a                     // fmul v26.2d, v2.2d, v2.2d
+	FMOVQ F28, 400(R2)                   // Capsule.Spills[14]
+	WORD $0x6e61dc3c                     // fmul v28.2d, v1.2d, v1.2d
+	FMOVQ F24, 416(R2)                   // Capsule.Spills[15]
+	WORD $0x4e7cd758                     // fadd v24.2d, v26.2d, v28.2d
+	WORD $0x6e63dc7a                     // fmul v26.2d, v3.2d, v3.2d
+	WORD $0x4e7ad718                     // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x6ee1fb18                     // fsqrt v24.2d, v24.2d
+	FMOVQ 272(R2), F26                   // Capsule.Spills[6]
+	WORD $0x6e78ff58                     // fdiv v24.2d, v26.2d, v24.2d
+	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
+	WORD $0x6e241f04                     // eor v4.16b, v24.16b, v4.16b
+	WORD $0x6e64dc42                     // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e64dc21                     // fmul v1.2d, v1.2d, v4.2d
+	WORD $0x6e64dc63                     // fmul v3.2d, v3.2d, v4.2d
+	WORD $0x4ef9d421                     // fsub v1.2d, v1.2d, v25.2d
+	WORD $0x6e74fc21                     // fdiv v1.2d, v1.2d, v20.2d
+	WORD $0x6e65dc24                     // fmul v4.2d, v1.2d, v5.2d
 	WORD $0x4e64d404                     // fadd v4.2d, v0.2d, v4.2d
 	WORD $0x4ee2d482                     // fsub v2.2d, v4.2d, v2.2d
 	ADD $120, R2, R11                    // &Capsule.AxisX
 	VLD1R (R11), [V4.D2]                 // Capsule.AxisX
 	WORD $0x6e64fc42                     // fdiv v2.2d, v2.2d, v4.2d
-	WORD $0x6e7adc24                     // fmul v4.2d, v1.2d, v26.2d
-	WORD $0x4e64d6a4                     // fadd v4.2d, v21.2d, v4.2d
+	WORD $0x6e7bdc24                     // fmul v4.2d, v1.2d, v27.2d
+	WORD $0x4e64d6c4                     // fadd v4.2d, v22.2d, v4.2d
 	ADD $128, R2, R11                    // &Capsule.AxisZ
-	VLD1R (R11), [V5.D2]                 // Capsule.AxisZ
-	WORD $0x6e65dc45                     // fmul v5.2d, v2.2d, v5.2d
-	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
+	VLD1R (R11), [V24.D2]                // Capsule.AxisZ
+	WORD $0x6e78dc58                     // fmul v24.2d, v2.2d, v24.2d
+	WORD $0x4ef8d484                     // fsub v4.2d, v4.2d, v24.2d
 	WORD $0x4ee3d483                     // fsub v3.2d, v4.2d, v3.2d
 	WORD $0x6e66e424                     // fcmge v4.2d, v1.2d, v6.2d
-	WORD $0x6e61e5e1                     // fcmge v1.2d, v15.2d, v1.2d
+	WORD $0x6e61e601                     // fcmge v1.2d, v16.2d, v1.2d
 	WORD $0x4e211c81                     // and v1.16b, v4.16b, v1.16b
 	WORD $0x6e66e444                     // fcmge v4.2d, v2.2d, v6.2d
-	WORD $0x6e62e5e2                     // fcmge v2.2d, v15.2d, v2.2d
+	WORD $0x6e62e602                     // fcmge v2.2d, v16.2d, v2.2d
 	WORD $0x4e221c82                     // and v2.16b, v4.16b, v2.16b
 	WORD $0x4e221c21                     // and v1.16b, v1.16b, v2.16b
 	WORD $0x4e66e421                     // fcmeq v1.2d, v1.2d, v6.2d
 	WORD $0x4ea11c61                     // orr v1.16b, v3.16b, v1.16b
 	WORD $0x6ee1e6e2                     // fcmgt v2.2d, v23.2d, v1.2d
 	WORD $0x6e771c22                     // bsl v2.16b, v1.16b, v23.16b
-	WORD $0x6e73de61                     // fmul v1.2d, v19.2d, v19.2d
-	WORD $0x6e76dec3                     // fmul v3.2d, v22.2d, v22.2d
+	WORD $0x6e65dca1                     // fmul v1.2d, v5.2d, v5.2d
+	WORD $0x6e74de83                     // fmul v3.2d, v20.2d, v20.2d
 	WORD $0x4e63d421                     // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x6e7adf43                     // fmul v3.2d, v26.2d, v26.2d
+	WORD $0x6e7bdf63                     // fmul v3.2d, v27.2d, v27.2d
 	WORD $0x4e63d423                     // fadd v3.2d, v1.2d, v3.2d
 	WORD $0x6ee1f863                     // fsqrt v3.2d, v3.2d
-	WORD $0x6e61fde4                     // fdiv v4.2d, v15.2d, v1.2d
-	WORD $0x6e63fde5                     // fdiv v5.2d, v15.2d, v3.2d
-	WORD $0x6e65df57                     // fmul v23.2d, v26.2d, v5.2d
-	WORD $0x6e65dc21                     // fmul v1.2d, v1.2d, v5.2d
-	WORD $0x6e76dc05                     // fmul v5.2d, v0.2d, v22.2d
-	WORD $0x6e73df19                     // fmul v25.2d, v24.2d, v19.2d
-	WORD $0x4ef9d4a5                     // fsub v5.2d, v5.2d, v25.2d
-	WORD $0x6e64dcb9                     // fmul v25.2d, v5.2d, v4.2d
-	WORD $0x6e65df25                     // fmul v5.2d, v25.2d, v5.2d
-	WORD $0x4ee5d685                     // fsub v5.2d, v20.2d, v5.2d
-	WORD $0x6e64dca5                     // fmul v5.2d, v5.2d, v4.2d
-	WORD $0x6ee1f8a5                     // fsqrt v5.2d, v5.2d
-	WORD $0x6e73dc19                     // fmul v25.2d, v0.2d, v19.2d
-	WORD $0x6e76df1b                     // fmul v27.2d, v24.2d, v22.2d
-	FMOVQ F3, 416(R2)                    // Capsule.Spills[15]
-	WORD $0x4e7bd723                     // fadd v3.2d, v25.2d, v27.2d
+	WORD $0x6e61fe04                     // fdiv v4.2d, v16.2d, v1.2d
+	WORD $0x6e63fe17                     // fdiv v23.2d, v16.2d, v3.2d
+	WORD $0x6e77df78                     // fmul v24.2d, v27.2d, v23.2d
+	WORD $0x6e77dc21                     // fmul v1.2d, v1.2d, v23.2d
+	WORD $0x6e74dc17                     // fmul v23.2d, v0.2d, v20.2d
+	WORD $0x6e65df3a                     // fmul v26.2d, v25.2d, v5.2d
+	WORD $0x4efad6f7                     // fsub v23.2d, v23.2d, v26.2d
+	WORD $0x6e64defa                     // fmul v26.2d, v23.2d, v4.2d
+	WORD $0x6e77df57                     // fmul v23.2d, v26.2d, v23.2d
+	WORD $0x4ef7d6b7                     // fsub v23.2d, v21.2d, v23.2d
+	WORD $0x6ee6e6fa                     // fcmgt v26.2d, v23.2d, v6.2d
+	WORD $0x6e661efa                     // bsl v26.16b, v23.16b, v6.16b
+	FMOVQ 416(R2), F28                   // Capsule.Spills[15]
+	WORD $0x6ef7e797                     // fcmgt v23.2d, v28.2d, v23.2d
+	WORD $0x4eb71f57                     // orr v23.16b, v26.16b, v23.16b
+	WORD $0x6e64def7                     // fmul v23.2d, v23.2d, v4.2d
+	WORD $0x6ee1faf7                     // fsqrt v23.2d, v23.2d
+	WORD $0x6e65dc1a                     // fmul v26.2d, v0.2d, v5.2d
+	WORD $0x6e74df3c                     // fmul v28.2d, v25.2d, v20.2d
+	FMOVQ F3, 432(R2)                    // Capsule.Spills[16]
+	WORD $0x4e7cd743                     // fadd v3.2d, v26.2d, v28.2d
 	WORD $0x6e64dc63                     // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x6e77dcb9                     // fmul v25.2d, v5.2d, v23.2d
-	WORD $0x4e79d463                     // fadd v3.2d, v3.2d, v25.2d
+	WORD $0x6e78defa                     // fmul v26.2d, v23.2d, v24.2d
+	WORD $0x4e7ad463                     // fadd v3.2d, v3.2d, v26.2d
 	WORD $0x6e2b1c63                     // eor v3.16b, v3.16b, v11.16b
-	WORD $0x6e7adc79                     // fmul v25.2d, v3.2d, v26.2d
-	WORD $0x4e79d6b9                     // fadd v25.2d, v21.2d, v25.2d
-	WORD $0x6e61dca5                     // fmul v5.2d, v5.2d, v1.2d
-	WORD $0x4ee5d725                     // fsub v5.2d, v25.2d, v5.2d
-	WORD $0x6e66e479                     // fcmge v25.2d, v3.2d, v6.2d
-	WORD $0x6e63e5e3                     // fcmge v3.2d, v15.2d, v3.2d
-	WORD $0x4e231f23                     // and v3.16b, v25.16b, v3.16b
+	WORD $0x6e7bdc7a                     // fmul v26.2d, v3.2d, v27.2d
+	WORD $0x4e7ad6da                     // fadd v26.2d, v22.2d, v26.2d
+	WORD $0x6e61def7                     // fmul v23.2d, v23.2d, v1.2d
+	WORD $0x4ef7d757                     // fsub v23.2d, v26.2d, v23.2d
+	WORD $0x6e66e47a                     // fcmge v26.2d, v3.2d, v6.2d
+	WORD $0x6e63e603                     // fcmge v3.2d, v16.2d, v3.2d
+	WORD $0x4e231f43                     // and v3.16b, v26.16b, v3.16b
 	WORD $0x4e66e463                     // fcmeq v3.2d, v3.2d, v6.2d
-	WORD $0x4ea31ca3                     // orr v3.16b, v5.16b, v3.16b
-	WORD $0x6ee3e445                     // fcmgt v5.2d, v2.2d, v3.2d
-	WORD $0x6e621c65                     // bsl v5.16b, v3.16b, v2.16b
+	WORD $0x4ea31ee3                     // orr v3.16b, v23.16b, v3.16b
+	WORD $0x6ee3e457                     // fcmgt v23.2d, v2.2d, v3.2d
+	WORD $0x6e621c77                     // bsl v23.16b, v3.16b, v2.16b
 	FMOVQ 400(R2), F2                    // Capsule.Spills[14]
-	WORD $0x6e76dc43                     // fmul v3.2d, v2.2d, v22.2d
-	WORD $0x6e73df19                     // fmul v25.2d, v24.2d, v19.2d
-	WORD $0x4ef9d463                     // fsub v3.2d, v3.2d, v25.2d
-	WORD $0x6e64dc79                     // fmul v25.2d, v3.2d, v4.2d
-	WORD $0x6e63df23                     // fmul v3.2d, v25.2d, v3.2d
-	WORD $0x4ee3d683                     // fsub v3.2d, v20.2d, v3.2d
+	WORD $0x6e74dc43                     // fmul v3.2d, v2.2d, v20.2d
+	WORD $0x6e65df3a                     // fmul v26.2d, v25.2d, v5.2d
+	WORD $0x4efad463                     // fsub v3.2d, v3.2d, v26.2d
+	WORD $0x6e64dc7a                     // fmul v26.2d, v3.2d, v4.2d
+	WORD $0x6e63df43                     // fmul v3.2d, v26.2d, v3.2d
+	WORD $0x4ee3d6a3                     // fsub v3.2d, v21.2d, v3.2d
+	WORD $0x6ee6e47a                     // fcmgt v26.2d, v3.2d, v6.2d
+	WORD $0x6e661c7a                     // bsl v26.16b, v3.16b, v6.16b
+	FMOVQ 416(R2), F28                   // Capsule.Spills[15]
+	WORD $0x6ee3e783                     // fcmgt v3.2d, v28.2d, v3.2d
+	WORD $0x4ea31f43                     // orr v3.16b, v26.16b, v3.16b
 	WORD $0x6e64dc63                     // fmul v3.2d, v3.2d, v4.2d
 	WORD $0x6ee1f863                     // fsqrt v3.2d, v3.2d
-	WORD $0x6e73dc42                     // fmul v2.2d, v2.2d, v19.2d
-	WORD $0x6e76df13                     // fmul v19.2d, v24.2d, v22.2d
-	WORD $0x4e73d442                     // fadd v2.2d, v2.2d, v19.2d
+	WORD $0x6e65dc42                     // fmul v2.2d, v2.2d, v5.2d
+	WORD $0x6e74df25                     // fmul v5.2d, v25.2d, v20.2d
+	WORD $0x4e65d442                     // fadd v2.2d, v2.2d, v5.2d
 	WORD $0x6e64dc42                     // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e77dc64                     // fmul v4.2d, v3.2d, v23.2d
+	WORD $0x6e78dc64                     // fmul v4.2d, v3.2d, v24.2d
 	WORD $0x4e64d442                     // fadd v2.2d, v2.2d, v4.2d
 	WORD $0x6e2b1c42                     // eor v2.16b, v2.16b, v11.16b
-	WORD $0x6e7adc44                     // fmul v4.2d, v2.2d, v26.2d
-	FMOVQ 384(R2), F19                   // Capsule.Spills[13]
-	WORD $0x4e64d664                     // fadd v4.2d, v19.2d, v4.2d
+	WORD $0x6e7bdc44                     // fmul v4.2d, v2.2d, v27.2d
+	FMOVQ 384(R2), F5                    // Capsule.Spills[13]
+	WORD $0x4e64d4a4                     // fadd v4.2d, v5.2d, v4.2d
 	WORD $0x6e61dc61                     // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4ee1d481                     // fsub v1.2d, v4.2d, v1.2d
 	WORD $0x6e66e443                     // fcmge v3.2d, v2.2d, v6.2d
-	WORD $0x6e62e5e2                     // fcmge v2.2d, v15.2d, v2.2d
+	WORD $0x6e62e602                     // fcmge v2.2d, v16.2d, v2.2d
 	WORD $0x4e221c62                     // and v2.16b, v3.16b, v2.16b
 	WORD $0x4e66e442                     // fcmeq v2.2d, v2.2d, v6.2d
 	WORD $0x4ea21c21                     // orr v1.16b, v1.16b, v2.16b
-	WORD $0x6ee1e4a2                     // fcmgt v2.2d, v5.2d, v1.2d
-	WORD $0x6e651c22                     // bsl v2.16b, v1.16b, v5.16b
+	WORD $0x6ee1e6e2                     // fcmgt v2.2d, v23.2d, v1.2d
+	WORD $0x6e771c22                     // bsl v2.16b, v1.16b, v23.16b
 
 	// Edge 1.
 	FMOVQ 368(R2), F1                    // Capsule.Spills[12]
@@ -22074,142 +22392,152 @@ vector2:
 	FMOVQ 336(R2), F4                    // Capsule.Spills[10]
 	FMOVQ 320(R2), F5                    // Capsule.Spills[9]
 	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
-	FMOVQ 304(R2), F5                    // Capsule.Spills[8]
-	FMOVQ 288(R2), F19                   // Capsule.Spills[7]
-	WORD $0x4ef3d4a5                     // fsub v5.2d, v5.2d, v19.2d
+	FMOVQ 288(R2), F5                    // Capsule.Spills[7]
+	FMOVQ 304(R2), F20                   // Capsule.Spills[8]
+	WORD $0x4ef4d4a5                     // fsub v5.2d, v5.2d, v20.2d
 	ADD $120, R2, R11                    // &Capsule.AxisX
-	VLD1R (R11), [V22.D2]                // Capsule.AxisX
-	WORD $0x4ef6d463                     // fsub v3.2d, v3.2d, v22.2d
+	VLD1R (R11), [V23.D2]                // Capsule.AxisX
+	WORD $0x4ef7d463                     // fsub v3.2d, v3.2d, v23.2d
 	ADD $128, R2, R11                    // &Capsule.AxisZ
-	VLD1R (R11), [V22.D2]                // Capsule.AxisZ
-	WORD $0x4ef6d673                     // fsub v19.2d, v19.2d, v22.2d
-	ADD $144, R2, R11                    // &Capsule.AlongZ
-	VLD1R (R11), [V22.D2]                // Capsule.AlongZ
-	WORD $0x6e76dc96                     // fmul v22.2d, v4.2d, v22.2d
-	WORD $0x6e2b1ed6                     // eor v22.16b, v22.16b, v11.16b
+	VLD1R (R11), [V23.D2]                // Capsule.AxisZ
+	WORD $0x4ef7d694                     // fsub v20.2d, v20.2d, v23.2d
 	ADD $144, R2, R11                    // &Capsule.AlongZ
 	VLD1R (R11), [V23.D2]                // Capsule.AlongZ
-	WORD $0x6e77dc37                     // fmul v23.2d, v1.2d, v23.2d
+	WORD $0x6e77dc97                     // fmul v23.2d, v4.2d, v23.2d
+	WORD $0x6e2b1ef7                     // eor v23.16b, v23.16b, v11.16b
+	ADD $144, R2, R11                    // &Capsule.AlongZ
+	VLD1R (R11), [V24.D2]                // Capsule.AlongZ
+	WORD $0x6e78dc38                     // fmul v24.2d, v1.2d, v24.2d
 	ADD $136, R2, R11                    // &Capsule.AlongX
-	VLD1R (R11), [V25.D2]                // Capsule.AlongX
-	WORD $0x6e79dcb9                     // fmul v25.2d, v5.2d, v25.2d
-	WORD $0x4ef9d6f7                     // fsub v23.2d, v23.2d, v25.2d
+	VLD1R (R11), [V26.D2]                // Capsule.AlongX
+	WORD $0x6e7adcba                     // fmul v26.2d, v5.2d, v26.2d
+	WORD $0x4efad718                     // fsub v24.2d, v24.2d, v26.2d
 	ADD $136, R2, R11                    // &Capsule.AlongX
-	VLD1R (R11), [V25.D2]                // Capsule.AlongX
-	WORD $0x6e79dc99                     // fmul v25.2d, v4.2d, v25.2d
-	WORD $0x6ef9e4da                     // fcmgt v26.2d, v6.2d, v25.2d
-	WORD $0x6e76dedb                     // fmul v27.2d, v22.2d, v22.2d
-	FMOVQ F21, 384(R2)                   // Capsule.Spills[13]
-	WORD $0x6e77def5                     // fmul v21.2d, v23.2d, v23.2d
-	FMOVQ F24, 400(R2)                   // Capsule.Spills[14]
-	WORD $0x4e75d775                     // fadd v21.2d, v27.2d, v21.2d
-	WORD $0x6e79df38                     // fmul v24.2d, v25.2d, v25.2d
-	WORD $0x4e78d6b5                     // fadd v21.2d, v21.2d, v24.2d
-	WORD $0x6ee1fab5                     // fsqrt v21.2d, v21.2d
-	FMOVQ 272(R2), F24                   // Capsule.Spills[6]
-	WORD $0x6e75ff15                     // fdiv v21.2d, v24.2d, v21.2d
-	WORD $0x4e2b1f58                     // and v24.16b, v26.16b, v11.16b
-	WORD $0x6e381eb5                     // eor v21.16b, v21.16b, v24.16b
-	WORD $0x6e75ded6                     // fmul v22.2d, v22.2d, v21.2d
-	WORD $0x6e75def7                     // fmul v23.2d, v23.2d, v21.2d
-	WORD $0x6e75df35                     // fmul v21.2d, v25.2d, v21.2d
-	FMOVQ 320(R2), F24                   // Capsule.Spills[9]
-	WORD $0x4ef8d6f7                     // fsub v23.2d, v23.2d, v24.2d
-	WORD $0x6e64fef7                     // fdiv v23.2d, v23.2d, v4.2d
-	WORD $0x6e61def9                     // fmul v25.2d, v23.2d, v1.2d
-	FMOVQ 352(R2), F26                   // Capsule.Spills[11]
-	WORD $0x4e79d759                     // fadd v25.2d, v26.2d, v25.2d
-	WORD $0x4ef6d736                     // fsub v22.2d, v25.2d, v22.2d
+	VLD1R (R11), [V26.D2]                // Capsule.AlongX
+	WORD $0x6e7adc9a                     // fmul v26.2d, v4.2d, v26.2d
+	WORD $0x6efae4db                     // fcmgt v27.2d, v6.2d, v26.2d
+	WORD $0x6e77defc                     // fmul v28.2d, v23.2d, v23.2d
+	FMOVQ F22, 384(R2)                   // Capsule.Spills[13]
+	WORD $0x6e78df16                     // fmul v22.2d, v24.2d, v24.2d
+	FMOVQ F25, 400(R2)                   // Capsule.Spills[14]
+	WORD $0x4e76d796                     // fadd v22.2d, v28.2d, v22.2d
+	WORD $0x6e7adf59                     // fmul v25.2d, v26.2d, v26.2d
+	WORD $0x4e79d6d6                     // fadd v22.2d, v22.2d, v25.2d
+	WORD $0x6ee1fad6                     // fsqrt v22.2d, v22.2d
+	FMOVQ 272(R2), F25                   // Capsule.Spills[6]
+	WORD $0x6e76ff36                     // fdiv v22.2d, v25.2d, v22.2d
+	WORD $0x4e2b1f79                     // and v25.16b, v27.16b, v11.16b
+	WORD $0x6e391ed6                     // eor v22.16b, v22.16b, v25.16b
+	WORD $0x6e76def7                     // fmul v23.2d, v23.2d, v22.2d
+	WORD $0x6e76df18                     // fmul v24.2d, v24.2d, v22.2d
+	WORD $0x6e76df56                     // fmul v22.2d, v26.2d, v22.2d
+	FMOVQ 320(R2), F25                   // Capsule.Spills[9]
+	WORD $0x4ef9d718                     // fsub v24.2d, v24.2d, v25.2d
+	WORD $0x6e64ff18                     // fdiv v24.2d, v24.2d, v4.2d
+	WORD $0x6e61df1a                     // fmul v26.2d, v24.2d, v1.2d
+	FMOVQ 352(R2), F27                   // Capsule.Spills[11]
+	WORD $0x4e7ad77a                     // fadd v26.2d, v27.2d, v26.2d
+	WORD $0x4ef7d757                     // fsub v23.2d, v26.2d, v23.2d
 	ADD $120, R2, R11                    // &Capsule.AxisX
-	VLD1R (R11), [V25.D2]                // Capsule.AxisX
-	WORD $0x6e79fed6                     // fdiv v22.2d, v22.2d, v25.2d
-	WORD $0x6e65def9                     // fmul v25.2d, v23.2d, v5.2d
-	FMOVQ 288(R2), F26                   // Capsule.Spills[7]
-	WORD $0x4e79d759                     // fadd v25.2d, v26.2d, v25.2d
+	VLD1R (R11), [V26.D2]                // Capsule.AxisX
+	WORD $0x6e7afef7                     // fdiv v23.2d, v23.2d, v26.2d
+	WORD $0x6e65df1a                     // fmul v26.2d, v24.2d, v5.2d
+	FMOVQ 304(R2), F27                   // Capsule.Spills[8]
+	WORD $0x4e7ad77a                     // fadd v26.2d, v27.2d, v26.2d
 	ADD $128, R2, R11                    // &Capsule.AxisZ
-	VLD1R (R11), [V26.D2]                // Capsule.AxisZ
-	WORD $0x6e7adeda                     // fmul v26.2d, v22.2d, v26.2d
-	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
-	WORD $0x4ef5d735                     // fsub v21.2d, v25.2d, v21.2d
-	WORD $0x6e66e6f9                     // fcmge v25.2d, v23.2d, v6.2d
-	WORD $0x6e77e5f7                     // fcmge v23.2d, v15.2d, v23.2d
-	WORD $0x4e371f37                     // and v23.16b, v25.16b, v23.16b
-	WORD $0x6e66e6d9                     // fcmge v25.2d, v22.2d, v6.2d
-	WORD $0x6e76e5f6                     // fcmge v22.2d, v15.2d, v22.2d
-	WORD $0x4e361f36                     // and v22.16b, v25.16b, v22.16b
-	WORD $0x4e361ef6                     // and v22.16b, v23.16b, v22.16b
-	WORD $0x4e66e6d6                     // fcmeq v22.2d, v22.2d, v6.2d
-	WORD $0x4eb61eb5                     // orr v21.16b, v21.16b, v22.16b
-	WORD $0x6ef5e456                     // fcmgt v22.2d, v2.2d, v21.2d
-	WORD $0x6e621eb6                     // bsl v22.16b, v21.16b, v2.16b
+	VLD1R (R11), [V27.D2]                // Capsule.AxisZ
+	WORD $0x6e7bdefb                     // fmul v27.2d, v23.2d, v27.2d
+	WORD $0x4efbd75a                     // fsub v26.2d, v26.2d, v27.2d
+	WORD $0x4ef6d756                     // fsub v22.2d, v26.2d, v22.2d
+	WORD $0x6e66e71a                     // fcmge v26.2d, v24.2d, v6.2d
+	WORD $0x6e78e618                     // fcmge v24.2d, v16.2d, v24.2d
+	WORD $0x4e381f58                     // and v24.16b, v26.16b, v24.16b
+	WORD $0x6e66e6fa                     // fcmge v26.2d, v23.2d, v6.2d
+	WORD $0x6e77e617                     // fcmge v23.2d, v16.2d, v23.2d
+	WORD $0x4e371f57                     // and v23.16b, v26.16b, v23.16b
+	WORD $0x4e371f17                     // and v23.16b, v24.16b, v23.16b
+	WORD $0x4e66e6f7                     // fcmeq v23.2d, v23.2d, v6.2d
+	WORD $0x4eb71ed6                     // orr v22.16b, v22.16b, v23.16b
+	WORD $0x6ef6e457                     // fcmgt v23.2d, v2.2d, v22.2d
+	WORD $0x6e621ed7                     // bsl v23.16b, v22.16b, v2.16b
 	WORD $0x6e61dc22                     // fmul v2.2d, v1.2d, v1.2d
-	WORD $0x6e64dc95                     // fmul v21.2d, v4.2d, v4.2d
-	WORD $0x4e75d442                     // fadd v2.2d, v2.2d, v21.2d
-	WORD $0x6e65dcb5                     // fmul v21.2d, v5.2d, v5.2d
-	WORD $0x4e75d455                     // fadd v21.2d, v2.2d, v21.2d
-	WORD $0x6ee1fab5                     // fsqrt v21.2d, v21.2d
-	WORD $0x6e62fdf7                     // fdiv v23.2d, v15.2d, v2.2d
-	WORD $0x6e75fdf9                     // fdiv v25.2d, v15.2d, v21.2d
-	WORD $0x6e79dcba                     // fmul v26.2d, v5.2d, v25.2d
-	WORD $0x6e79dc42                     // fmul v2.2d, v2.2d, v25.2d
-	FMOVQ 352(R2), F25                   // Capsule.Spills[11]
-	WORD $0x6e64df39                     // fmul v25.2d, v25.2d, v4.2d
-	WORD $0x6e61df18                     // fmul v24.2d, v24.2d, v1.2d
-	WORD $0x4ef8d738                     // fsub v24.2d, v25.2d, v24.2d
-	WORD $0x6e77df19                     // fmul v25.2d, v24.2d, v23.2d
-	WORD $0x6e78df38                     // fmul v24.2d, v25.2d, v24.2d
-	WORD $0x4ef8d698                     // fsub v24.2d, v20.2d, v24.2d
-	WORD $0x6e77df18                     // fmul v24.2d, v24.2d, v23.2d
-	WORD $0x6ee1fb18                     // fsqrt v24.2d, v24.2d
-	FMOVQ 352(R2), F25                   // Capsule.Spills[11]
+	WORD $0x6e64dc96                     // fmul v22.2d, v4.2d, v4.2d
+	WORD $0x4e76d442                     // fadd v2.2d, v2.2d, v22.2d
+	WORD $0x6e65dcb6                     // fmul v22.2d, v5.2d, v5.2d
+	WORD $0x4e76d456                     // fadd v22.2d, v2.2d, v22.2d
+	WORD $0x6ee1fad6                     // fsqrt v22.2d, v22.2d
+	WORD $0x6e62fe18                     // fdiv v24.2d, v16.2d, v2.2d
+	WORD $0x6e76fe1a                     // fdiv v26.2d, v16.2d, v22.2d
+	WORD $0x6e7adcbb                     // fmul v27.2d, v5.2d, v26.2d
+	WORD $0x6e7adc42                     // fmul v2.2d, v2.2d, v26.2d
+	FMOVQ 352(R2), F26                   // Capsule.Spills[11]
+	WORD $0x6e64df5a                     // fmul v26.2d, v26.2d, v4.2d
 	WORD $0x6e61df39                     // fmul v25.2d, v25.2d, v1.2d
-	FMOVQ 320(R2), F27                   // Capsule.Spills[9]
-	WORD $0x6e64df7b                     // fmul v27.2d, v27.2d, v4.2d
-	FMOVQ F21, 352(R2)                   // Capsule.Spills[11]
-	WORD $0x4e7bd735                     // fadd v21.2d, v25.2d, v27.2d
-	WORD $0x6e77deb5                     // fmul v21.2d, v21.2d, v23.2d
-	WORD $0x6e7adf19                     // fmul v25.2d, v24.2d, v26.2d
-	WORD $0x4e79d6b5                     // fadd v21.2d, v21.2d, v25.2d
-	WORD $0x6e2b1eb5                     // eor v21.16b, v21.16b, v11.16b
-	WORD $0x6e65deb9                     // fmul v25.2d, v21.2d, v5.2d
-	FMOVQ 288(R2), F27                   // Capsule.Spills[7]
-	WORD $0x4e79d779                     // fadd v25.2d, v27.2d, v25.2d
-	WORD $0x6e62df18                     // fmul v24.2d, v24.2d, v2.2d
-	WORD $0x4ef8d738                     // fsub v24.2d, v25.2d, v24.2d
-	WORD $0x6e66e6b9                     // fcmge v25.2d, v21.2d, v6.2d
-	WORD $0x6e75e5f5                     // fcmge v21.2d, v15.2d, v21.2d
-	WORD $0x4e351f35                     // and v21.16b, v25.16b, v21.16b
-	WORD $0x4e66e6b5                     // fcmeq v21.2d, v21.2d, v6.2d
-	WORD $0x4eb51f15                     // orr v21.16b, v24.16b, v21.16b
-	WORD $0x6ef5e6d8                     // fcmgt v24.2d, v22.2d, v21.2d
-	WORD $0x6e761eb8                     // bsl v24.16b, v21.16b, v22.16b
-	WORD $0x6e64dc75                     // fmul v21.2d, v3.2d, v4.2d
-	FMOVQ 320(R2), F22                   // Capsule.Spills[9]
-	WORD $0x6e61ded9                     // fmul v25.2d, v22.2d, v1.2d
-	WORD $0x4ef9d6b5                     // fsub v21.2d, v21.2d, v25.2d
-	WORD $0x6e77deb9                     // fmul v25.2d, v21.2d, v23.2d
-	WORD $0x6e75df35                     // fmul v21.2d, v25.2d, v21.2d
-	WORD $0x4ef5d695                     // fsub v21.2d, v20.2d, v21.2d
-	WORD $0x6e77deb5                     // fmul v21.2d, v21.2d, v23.2d
-	WORD $0x6ee1fab5                     // fsqrt v21.2d, v21.2d
+	WORD $0x4ef9d759                     // fsub v25.2d, v26.2d, v25.2d
+	WORD $0x6e78df3a                     // fmul v26.2d, v25.2d, v24.2d
+	WORD $0x6e79df59                     // fmul v25.2d, v26.2d, v25.2d
+	WORD $0x4ef9d6b9                     // fsub v25.2d, v21.2d, v25.2d
+	WORD $0x6ee6e73a                     // fcmgt v26.2d, v25.2d, v6.2d
+	WORD $0x6e661f3a                     // bsl v26.16b, v25.16b, v6.16b
+	FMOVQ 416(R2), F28                   // Capsule.Spills[15]
+	WORD $0x6ef9e799                     // fcmgt v25.2d, v28.2d, v25.2d
+	WORD $0x4eb91f59                     // orr v25.16b, v26.16b, v25.16b
+	WORD $0x6e78df39                     // fmul v25.2d, v25.2d, v24.2d
+	WORD $0x6ee1fb39                     // fsqrt v25.2d, v25.2d
+	FMOVQ 352(R2), F26                   // Capsule.Spills[11]
+	WORD $0x6e61df5a                     // fmul v26.2d, v26.2d, v1.2d
+	FMOVQ 320(R2), F28                   // Capsule.Spills[9]
+	WORD $0x6e64df9c                     // fmul v28.2d, v28.2d, v4.2d
+	FMOVQ F22, 352(R2)                   // Capsule.Spills[11]
+	WORD $0x4e7cd756                     // fadd v22.2d, v26.2d, v28.2d
+	WORD $0x6e78ded6                     // fmul v22.2d, v22.2d, v24.2d
+	WORD $0x6e7bdf3a                     // fmul v26.2d, v25.2d, v27.2d
+	WORD $0x4e7ad6d6                     // fadd v22.2d, v22.2d, v26.2d
+	WORD $0x6e2b1ed6                     // eor v22.16b, v22.16b, v11.16b
+	WORD $0x6e65deda                     // fmul v26.2d, v22.2d, v5.2d
+	FMOVQ 304(R2), F28                   // Capsule.Spills[8]
+	WORD $0x4e7ad79a                     // fadd v26.2d, v28.2d, v26.2d
+	WORD $0x6e62df39                     // fmul v25.2d, v25.2d, v2.2d
+	WORD $0x4ef9d759                     // fsub v25.2d, v26.2d, v25.2d
+	WORD $0x6e66e6da                     // fcmge v26.2d, v22.2d, v6.2d
+	WORD $0x6e76e616                     // fcmge v22.2d, v16.2d, v22.2d
+	WORD $0x4e361f56                     // and v22.16b, v26.16b, v22.16b
+	WORD $0x4e66e6d6                     // fcmeq v22.2d, v22.2d, v6.2d
+	WORD $0x4eb61f36                     // orr v22.16b, v25.16b, v22.16b
+	WORD $0x6ef6e6f9                     // fcmgt v25.2d, v23.2d, v22.2d
+	WORD $0x6e771ed9                     // bsl v25.16b, v22.16b, v23.16b
+	WORD $0x6e64dc76                     // fmul v22.2d, v3.2d, v4.2d
+	FMOVQ 320(R2), F23                   // Capsule.Spills[9]
+	WORD $0x6e61defa                     // fmul v26.2d, v23.2d, v1.2d
+	WORD $0x4efad6d6                     // fsub v22.2d, v22.2d, v26.2d
+	WORD $0x6e78deda                     // fmul v26.2d, v22.2d, v24.2d
+	WORD $0x6e76df56                     // fmul v22.2d, v26.2d, v22.2d
+	WORD $0x4ef6d6b6                     // fsub v22.2d, v21.2d, v22.2d
+	WORD $0x6ee6e6da                     // fcmgt v26.2d, v22.2d, v6.2d
+	WORD $0x6e661eda                     // bsl v26.16b, v22.16b, v6.16b
+	FMOVQ 416(R2), F28                   // Capsule.Spills[15]
+	WORD $0x6ef6e796                     // fcmgt v22.2d, v28.2d, v22.2d
+	WORD $0x4eb61f56                     // orr v22.16b, v26.16b, v22.16b
+	WORD $0x6e78ded6                     // fmul v22.2d, v22.2d, v24.2d
+	WORD $0x6ee1fad6                     // fsqrt v22.2d, v22.2d
 	WORD $0x6e61dc61                     // fmul v1.2d, v3.2d, v1.2d
-	WORD $0x6e64dec3                     // fmul v3.2d, v22.2d, v4.2d
+	WORD $0x6e64dee3                     // fmul v3.2d, v23.2d, v4.2d
 	WORD $0x4e63d421                     // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x6e77dc21                     // fmul v1.2d, v1.2d, v23.2d
-	WORD $0x6e7adea3                     // fmul v3.2d, v21.2d, v26.2d
+	WORD $0x6e78dc21                     // fmul v1.2d, v1.2d, v24.2d
+	WORD $0x6e7bdec3                     // fmul v3.2d, v22.2d, v27.2d
 	WORD $0x4e63d421                     // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x6e2b1c21                     // eor v1.16b, v1.16b, v11.16b
 	WORD $0x6e65dc23                     // fmul v3.2d, v1.2d, v5.2d
-	WORD $0x4e63d663                     // fadd v3.2d, v19.2d, v3.2d
-	WORD $0x6e62dea2                     // fmul v2.2d, v21.2d, v2.2d
+	WORD $0x4e63d683                     // fadd v3.2d, v20.2d, v3.2d
+	WORD $0x6e62dec2                     // fmul v2.2d, v22.2d, v2.2d
 	WORD $0x4ee2d462                     // fsub v2.2d, v3.2d, v2.2d
 	WORD $0x6e66e423                     // fcmge v3.2d, v1.2d, v6.2d
-	WORD $0x6e61e5e1                     // fcmge v1.2d, v15.2d, v1.2d
+	WORD $0x6e61e601                     // fcmge v1.2d, v16.2d, v1.2d
 	WORD $0x4e211c61                     // and v1.16b, v3.16b, v1.16b
 	WORD $0x4e66e421                     // fcmeq v1.2d, v1.2d, v6.2d
 	WORD $0x4ea11c41                     // orr v1.16b, v2.16b, v1.16b
-	WORD $0x6ee1e702                     // fcmgt v2.2d, v24.2d, v1.2d
-	WORD $0x6e781c22                     // bsl v2.16b, v1.16b, v24.16b
+	WORD $0x6ee1e722                     // fcmgt v2.2d, v25.2d, v1.2d
+	WORD $0x6e791c22                     // bsl v2.16b, v1.16b, v25.16b
 
 	// Edge 2.
 	FMOVQ 368(R2), F1                    // Capsule.Spills[12]
@@ -22217,134 +22545,144 @@ vector2:
 	FMOVQ 336(R2), F3                    // Capsule.Spills[10]
 	FMOVQ 400(R2), F4                    // Capsule.Spills[14]
 	WORD $0x4ee3d484                     // fsub v4.2d, v4.2d, v3.2d
-	FMOVQ 304(R2), F5                    // Capsule.Spills[8]
-	FMOVQ 384(R2), F19                   // Capsule.Spills[13]
-	WORD $0x4ee5d673                     // fsub v19.2d, v19.2d, v5.2d
+	FMOVQ 288(R2), F5                    // Capsule.Spills[7]
+	FMOVQ 384(R2), F20                   // Capsule.Spills[13]
+	WORD $0x4ee5d694                     // fsub v20.2d, v20.2d, v5.2d
 	ADD $120, R2, R11                    // &Capsule.AxisX
-	VLD1R (R11), [V21.D2]                // Capsule.AxisX
-	WORD $0x4ef5d421                     // fsub v1.2d, v1.2d, v21.2d
+	VLD1R (R11), [V22.D2]                // Capsule.AxisX
+	WORD $0x4ef6d421                     // fsub v1.2d, v1.2d, v22.2d
 	ADD $128, R2, R11                    // &Capsule.AxisZ
-	VLD1R (R11), [V21.D2]                // Capsule.AxisZ
-	WORD $0x4ef5d4a5                     // fsub v5.2d, v5.2d, v21.2d
+	VLD1R (R11), [V22.D2]                // Capsule.AxisZ
+	WORD $0x4ef6d4a5                     // fsub v5.2d, v5.2d, v22.2d
 	ADD $144, R2, R11                    // &Capsule.AlongZ
-	VLD1R (R11), [V21.D2]                // Capsule.AlongZ
-	WORD $0x6e75dc96                     // fmul v22.2d, v4.2d, v21.2d
-	WORD $0x6e2b1ed6                     // eor v22.16b, v22.16b, v11.16b
-	WORD $0x6e75dc15                     // fmul v21.2d, v0.2d, v21.2d
+	VLD1R (R11), [V22.D2]                // Capsule.AlongZ
+	WORD $0x6e76dc97                     // fmul v23.2d, v4.2d, v22.2d
+	WORD $0x6e2b1ef7                     // eor v23.16b, v23.16b, v11.16b
+	WORD $0x6e76dc16                     // fmul v22.2d, v0.2d, v22.2d
 	ADD $136, R2, R11                    // &Capsule.AlongX
-	VLD1R (R11), [V23.D2]                // Capsule.AlongX
-	WORD $0x6e77de77                     // fmul v23.2d, v19.2d, v23.2d
-	WORD $0x4ef7d6b5                     // fsub v21.2d, v21.2d, v23.2d
+	VLD1R (R11), [V24.D2]                // Capsule.AlongX
+	WORD $0x6e78de98                     // fmul v24.2d, v20.2d, v24.2d
+	WORD $0x4ef8d6d6                     // fsub v22.2d, v22.2d, v24.2d
 	ADD $136, R2, R11                    // &Capsule.AlongX
-	VLD1R (R11), [V23.D2]                // Capsule.AlongX
-	WORD $0x6e77dc97                     // fmul v23.2d, v4.2d, v23.2d
-	WORD $0x6ef7e4d8                     // fcmgt v24.2d, v6.2d, v23.2d
-	WORD $0x6e76ded9                     // fmul v25.2d, v22.2d, v22.2d
-	WORD $0x6e75deba                     // fmul v26.2d, v21.2d, v21.2d
-	WORD $0x4e7ad739                     // fadd v25.2d, v25.2d, v26.2d
+	VLD1R (R11), [V24.D2]                // Capsule.AlongX
+	WORD $0x6e78dc98                     // fmul v24.2d, v4.2d, v24.2d
+	WORD $0x6ef8e4d9                     // fcmgt v25.2d, v6.2d, v24.2d
 	WORD $0x6e77defa                     // fmul v26.2d, v23.2d, v23.2d
-	WORD $0x4e7ad739                     // fadd v25.2d, v25.2d, v26.2d
-	WORD $0x6ee1fb39                     // fsqrt v25.2d, v25.2d
-	FMOVQ 272(R2), F26                   // Capsule.Spills[6]
-	WORD $0x6e79ff59                     // fdiv v25.2d, v26.2d, v25.2d
-	WORD $0x4e2b1f18                     // and v24.16b, v24.16b, v11.16b
-	WORD $0x6e381f38                     // eor v24.16b, v25.16b, v24.16b
-	WORD $0x6e78ded6                     // fmul v22.2d, v22.2d, v24.2d
-	WORD $0x6e78deb5                     // fmul v21.2d, v21.2d, v24.2d
-	WORD $0x6e78def7                     // fmul v23.2d, v23.2d, v24.2d
-	WORD $0x4ee3d6b5                     // fsub v21.2d, v21.2d, v3.2d
-	WORD $0x6e64feb5                     // fdiv v21.2d, v21.2d, v4.2d
-	WORD $0x6e60deb8                     // fmul v24.2d, v21.2d, v0.2d
-	FMOVQ 368(R2), F25                   // Capsule.Spills[12]
-	WORD $0x4e78d738                     // fadd v24.2d, v25.2d, v24.2d
-	WORD $0x4ef6d716                     // fsub v22.2d, v24.2d, v22.2d
-	ADD $120, R2, R11                    // &Capsule.AxisX
-	VLD1R (R11), [V24.D2]                // Capsule.AxisX
-	WORD $0x6e78fed6                     // fdiv v22.2d, v22.2d, v24.2d
-	WORD $0x6e73deb8                     // fmul v24.2d, v21.2d, v19.2d
-	FMOVQ 304(R2), F26                   // Capsule.Spills[8]
-	WORD $0x4e78d758                     // fadd v24.2d, v26.2d, v24.2d
-	ADD $128, R2, R11                    // &Capsule.AxisZ
-	VLD1R (R11), [V26.D2]                // Capsule.AxisZ
-	WORD $0x6e7adeda                     // fmul v26.2d, v22.2d, v26.2d
-	WORD $0x4efad718                     // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x4ef7d717                     // fsub v23.2d, v24.2d, v23.2d
-	WORD $0x6e66e6b8                     // fcmge v24.2d, v21.2d, v6.2d
-	WORD $0x6e75e5f5                     // fcmge v21.2d, v15.2d, v21.2d
-	WORD $0x4e351f15                     // and v21.16b, v24.16b, v21.16b
-	WORD $0x6e66e6d8                     // fcmge v24.2d, v22.2d, v6.2d
-	WORD $0x6e76e5f6                     // fcmge v22.2d, v15.2d, v22.2d
-	WORD $0x4e361f16                     // and v22.16b, v24.16b, v22.16b
-	WORD $0x4e361eb5                     // and v21.16b, v21.16b, v22.16b
-	WORD $0x4e66e6b5                     // fcmeq v21.2d, v21.2d, v6.2d
-	WORD $0x4eb51ef5                     // orr v21.16b, v23.16b, v21.16b
-	WORD $0x6ef5e456                     // fcmgt v22.2d, v2.2d, v21.2d
-	WORD $0x6e621eb6                     // bsl v22.16b, v21.16b, v2.16b
-	WORD $0x6e60dc02                     // fmul v2.2d, v0.2d, v0.2d
-	WORD $0x6e64dc95                     // fmul v21.2d, v4.2d, v4.2d
-	WORD $0x4e75d442                     // fadd v2.2d, v2.2d, v21.2d
-	WORD $0x6e73de75                     // fmul v21.2d, v19.2d, v19.2d
-	WORD $0x4e75d455                     // fadd v21.2d, v2.2d, v21.2d
-	WORD $0x6ee1fab5                     // fsqrt v21.2d, v21.2d
-	WORD $0x6e62fdf7                     // fdiv v23.2d, v15.2d, v2.2d
-	WORD $0x6e75fdf8                     // fdiv v24.2d, v15.2d, v21.2d
-	WORD $0x6e78de7a                     // fmul v26.2d, v19.2d, v24.2d
-	WORD $0x6e78dc42                     // fmul v2.2d, v2.2d, v24.2d
-	WORD $0x6e64df38                     // fmul v24.2d, v25.2d, v4.2d
-	WORD $0x6e60dc63                     // fmul v3.2d, v3.2d, v0.2d
-	WORD $0x4ee3d703                     // fsub v3.2d, v24.2d, v3.2d
-	WORD $0x6e77dc78                     // fmul v24.2d, v3.2d, v23.2d
-	WORD $0x6e63df03                     // fmul v3.2d, v24.2d, v3.2d
-	WORD $0x4ee3d683                     // fsub v3.2d, v20.2d, v3.2d
-	WORD $0x6e77dc63                     // fmul v3.2d, v3.2d, v23.2d
-	WORD $0x6ee1f863                     // fsqrt v3.2d, v3.2d
-	WORD $0x6e60df38                     // fmul v24.2d, v25.2d, v0.2d
-	FMOVQ 336(R2), F25                   // Capsule.Spills[10]
-	WORD $0x6e64df39                     // fmul v25.2d, v25.2d, v4.2d
-	WORD $0x4e79d718                     // fadd v24.2d, v24.2d, v25.2d
-	WORD $0x6e77df18                     // fmul v24.2d, v24.2d, v23.2d
-	WORD $0x6e7adc79                     // fmul v25.2d, v3.2d, v26.2d
-	WORD $0x4e79d718                     // fadd v24.2d, v24.2d, v25.2d
-	WORD $0x6e2b1f18                     // eor v24.16b, v24.16b, v11.16b
-	WORD $0x6e73df19                     // fmul v25.2d, v24.2d, v19.2d
-	FMOVQ 304(R2), F27                   // Capsule.Spills[8]
-	WORD $0x4e79d779                     // fadd v25.2d, v27.2d, v25.2d
-	WORD $0x6e62dc63                     // fmul v3.2d, v3.2d, v2.2d
-	WORD $0x4ee3d723                     // fsub v3.2d, v25.2d, v3.2d
-	WORD $0x6e66e719                     // fcmge v25.2d, v24.2d, v6.2d
-	WORD $0x6e78e5f8                     // fcmge v24.2d, v15.2d, v24.2d
-	WORD $0x4e381f38                     // and v24.16b, v25.16b, v24.16b
-	WORD $0x4e66e718                     // fcmeq v24.2d, v24.2d, v6.2d
-	WORD $0x4eb81c63                     // orr v3.16b, v3.16b, v24.16b
-	WORD $0x6ee3e6d8                     // fcmgt v24.2d, v22.2d, v3.2d
-	WORD $0x6e761c78                     // bsl v24.16b, v3.16b, v22.16b
-	WORD $0x6e64dc23                     // fmul v3.2d, v1.2d, v4.2d
-	FMOVQ 336(R2), F22                   // Capsule.Spills[10]
+	WORD $0x6e76dedb                     // fmul v27.2d, v22.2d, v22.2d
+	WORD $0x4e7bd75a                     // fadd v26.2d, v26.2d, v27.2d
+	WORD $0x6e78df1b                     // fmul v27.2d, v24.2d, v24.2d
+	WORD $0x4e7bd75a                     // fadd v26.2d, v26.2d, v27.2d
+	WORD $0x6ee1fb5a                     // fsqrt v26.2d, v26.2d
+	FMOVQ 272(R2), F27                   // Capsule.Spills[6]
+	WORD $0x6e7aff7a                     // fdiv v26.2d, v27.2d, v26.2d
+	WORD $0x4e2b1f39                     // and v25.16b, v25.16b, v11.16b
+	WORD $0x6e391f59                     // eor v25.16b, v26.16b, v25.16b
+	WORD $0x6e79def7                     // fmul v23.2d, v23.2d, v25.2d
+	WORD $0x6e79ded6                     // fmul v22.2d, v22.2d, v25.2d
+	WORD $0x6e79df18                     // fmul v24.2d, v24.2d, v25.2d
+	WORD $0x4ee3d6d6                     // fsub v22.2d, v22.2d, v3.2d
+	WORD $0x6e64fed6                     // fdiv v22.2d, v22.2d, v4.2d
 	WORD $0x6e60ded9                     // fmul v25.2d, v22.2d, v0.2d
-	WORD $0x4ef9d463                     // fsub v3.2d, v3.2d, v25.2d
-	WORD $0x6e77dc79                     // fmul v25.2d, v3.2d, v23.2d
+	FMOVQ 368(R2), F26                   // Capsule.Spills[12]
+	WORD $0x4e79d759                     // fadd v25.2d, v26.2d, v25.2d
+	WORD $0x4ef7d737                     // fsub v23.2d, v25.2d, v23.2d
+	ADD $120, R2, R11                    // &Capsule.AxisX
+	VLD1R (R11), [V25.D2]                // Capsule.AxisX
+	WORD $0x6e79fef7                     // fdiv v23.2d, v23.2d, v25.2d
+	WORD $0x6e74ded9                     // fmul v25.2d, v22.2d, v20.2d
+	FMOVQ 288(R2), F27                   // Capsule.Spills[7]
+	WORD $0x4e79d779                     // fadd v25.2d, v27.2d, v25.2d
+	ADD $128, R2, R11                    // &Capsule.AxisZ
+	VLD1R (R11), [V27.D2]                // Capsule.AxisZ
+	WORD $0x6e7bdefb                     // fmul v27.2d, v23.2d, v27.2d
+	WORD $0x4efbd739                     // fsub v25.2d, v25.2d, v27.2d
+	WORD $0x4ef8d738                     // fsub v24.2d, v25.2d, v24.2d
+	WORD $0x6e66e6d9                     // fcmge v25.2d, v22.2d, v6.2d
+	WORD $0x6e76e616                     // fcmge v22.2d, v16.2d, v22.2d
+	WORD $0x4e361f36                     // and v22.16b, v25.16b, v22.16b
+	WORD $0x6e66e6f9                     // fcmge v25.2d, v23.2d, v6.2d
+	WORD $0x6e77e617                     // fcmge v23.2d, v16.2d, v23.2d
+	WORD $0x4e371f37                     // and v23.16b, v25.16b, v23.16b
+	WORD $0x4e371ed6                     // and v22.16b, v22.16b, v23.16b
+	WORD $0x4e66e6d6                     // fcmeq v22.2d, v22.2d, v6.2d
+	WORD $0x4eb61f16                     // orr v22.16b, v24.16b, v22.16b
+	WORD $0x6ef6e457                     // fcmgt v23.2d, v2.2d, v22.2d
+	WORD $0x6e621ed7                     // bsl v23.16b, v22.16b, v2.16b
+	WORD $0x6e60dc02                     // fmul v2.2d, v0.2d, v0.2d
+	WORD $0x6e64dc96                     // fmul v22.2d, v4.2d, v4.2d
+	WORD $0x4e76d442                     // fadd v2.2d, v2.2d, v22.2d
+	WORD $0x6e74de96                     // fmul v22.2d, v20.2d, v20.2d
+	WORD $0x4e76d456                     // fadd v22.2d, v2.2d, v22.2d
+	WORD $0x6ee1fad6                     // fsqrt v22.2d, v22.2d
+	WORD $0x6e62fe18                     // fdiv v24.2d, v16.2d, v2.2d
+	WORD $0x6e76fe19                     // fdiv v25.2d, v16.2d, v22.2d
+	WORD $0x6e79de9b                     // fmul v27.2d, v20.2d, v25.2d
+	WORD $0x6e79dc42                     // fmul v2.2d, v2.2d, v25.2d
+	WORD $0x6e64df59                     // fmul v25.2d, v26.2d, v4.2d
+	WORD $0x6e60dc63                     // fmul v3.2d, v3.2d, v0.2d
+	WORD $0x4ee3d723                     // fsub v3.2d, v25.2d, v3.2d
+	WORD $0x6e78dc79                     // fmul v25.2d, v3.2d, v24.2d
 	WORD $0x6e63df23                     // fmul v3.2d, v25.2d, v3.2d
-	WORD $0x4ee3d683                     // fsub v3.2d, v20.2d, v3.2d
-	WORD $0x6e77dc63                     // fmul v3.2d, v3.2d, v23.2d
+	WORD $0x4ee3d6a3                     // fsub v3.2d, v21.2d, v3.2d
+	WORD $0x6ee6e479                     // fcmgt v25.2d, v3.2d, v6.2d
+	WORD $0x6e661c79                     // bsl v25.16b, v3.16b, v6.16b
+	FMOVQ 416(R2), F28                   // Capsule.Spills[15]
+	WORD $0x6ee3e783                     // fcmgt v3.2d, v28.2d, v3.2d
+	WORD $0x4ea31f23                     // orr v3.16b, v25.16b, v3.16b
+	WORD $0x6e78dc63                     // fmul v3.2d, v3.2d, v24.2d
+	WORD $0x6ee1f863                     // fsqrt v3.2d, v3.2d
+	WORD $0x6e60df59                     // fmul v25.2d, v26.2d, v0.2d
+	FMOVQ 336(R2), F26                   // Capsule.Spills[10]
+	WORD $0x6e64df5a                     // fmul v26.2d, v26.2d, v4.2d
+	WORD $0x4e7ad739                     // fadd v25.2d, v25.2d, v26.2d
+	WORD $0x6e78df39                     // fmul v25.2d, v25.2d, v24.2d
+	WORD $0x6e7bdc7a                     // fmul v26.2d, v3.2d, v27.2d
+	WORD $0x4e7ad739                     // fadd v25.2d, v25.2d, v26.2d
+	WORD $0x6e2b1f39                     // eor v25.16b, v25.16b, v11.16b
+	WORD $0x6e74df3a                     // fmul v26.2d, v25.2d, v20.2d
+	FMOVQ 288(R2), F28                   // Capsule.Spills[7]
+	WORD $0x4e7ad79a                     // fadd v26.2d, v28.2d, v26.2d
+	WORD $0x6e62dc63                     // fmul v3.2d, v3.2d, v2.2d
+	WORD $0x4ee3d743                     // fsub v3.2d, v26.2d, v3.2d
+	WORD $0x6e66e73a                     // fcmge v26.2d, v25.2d, v6.2d
+	WORD $0x6e79e619                     // fcmge v25.2d, v16.2d, v25.2d
+	WORD $0x4e391f59                     // and v25.16b, v26.16b, v25.16b
+	WORD $0x4e66e739                     // fcmeq v25.2d, v25.2d, v6.2d
+	WORD $0x4eb91c63                     // orr v3.16b, v3.16b, v25.16b
+	WORD $0x6ee3e6f9                     // fcmgt v25.2d, v23.2d, v3.2d
+	WORD $0x6e771c79                     // bsl v25.16b, v3.16b, v23.16b
+	WORD $0x6e64dc23                     // fmul v3.2d, v1.2d, v4.2d
+	FMOVQ 336(R2), F23                   // Capsule.Spills[10]
+	WORD $0x6e60defa                     // fmul v26.2d, v23.2d, v0.2d
+	WORD $0x4efad463                     // fsub v3.2d, v3.2d, v26.2d
+	WORD $0x6e78dc7a                     // fmul v26.2d, v3.2d, v24.2d
+	WORD $0x6e63df43                     // fmul v3.2d, v26.2d, v3.2d
+	WORD $0x4ee3d6a3                     // fsub v3.2d, v21.2d, v3.2d
+	WORD $0x6ee6e475                     // fcmgt v21.2d, v3.2d, v6.2d
+	WORD $0x6e661c75                     // bsl v21.16b, v3.16b, v6.16b
+	FMOVQ 416(R2), F26                   // Capsule.Spills[15]
+	WORD $0x6ee3e743                     // fcmgt v3.2d, v26.2d, v3.2d
+	WORD $0x4ea31ea3                     // orr v3.16b, v21.16b, v3.16b
+	WORD $0x6e78dc63                     // fmul v3.2d, v3.2d, v24.2d
 	WORD $0x6ee1f863                     // fsqrt v3.2d, v3.2d
 	WORD $0x6e60dc20                     // fmul v0.2d, v1.2d, v0.2d
-	WORD $0x6e64dec1                     // fmul v1.2d, v22.2d, v4.2d
+	WORD $0x6e64dee1                     // fmul v1.2d, v23.2d, v4.2d
 	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x6e77dc00                     // fmul v0.2d, v0.2d, v23.2d
-	WORD $0x6e7adc61                     // fmul v1.2d, v3.2d, v26.2d
+	WORD $0x6e78dc00                     // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e7bdc61                     // fmul v1.2d, v3.2d, v27.2d
 	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x6e2b1c00                     // eor v0.16b, v0.16b, v11.16b
-	WORD $0x6e73dc01                     // fmul v1.2d, v0.2d, v19.2d
+	WORD $0x6e74dc01                     // fmul v1.2d, v0.2d, v20.2d
 	WORD $0x4e61d4a1                     // fadd v1.2d, v5.2d, v1.2d
 	WORD $0x6e62dc62                     // fmul v2.2d, v3.2d, v2.2d
 	WORD $0x4ee2d421                     // fsub v1.2d, v1.2d, v2.2d
 	WORD $0x6e66e402                     // fcmge v2.2d, v0.2d, v6.2d
-	WORD $0x6e60e5e0                     // fcmge v0.2d, v15.2d, v0.2d
+	WORD $0x6e60e600                     // fcmge v0.2d, v16.2d, v0.2d
 	WORD $0x4e201c40                     // and v0.16b, v2.16b, v0.16b
 	WORD $0x4e66e400                     // fcmeq v0.2d, v0.2d, v6.2d
 	WORD $0x4ea01c20                     // orr v0.16b, v1.16b, v0.16b
-	WORD $0x6ee0e701                     // fcmgt v1.2d, v24.2d, v0.2d
-	WORD $0x6e781c01                     // bsl v1.16b, v0.16b, v24.16b
+	WORD $0x6ee0e721                     // fcmgt v1.2d, v25.2d, v0.2d
+	WORD $0x6e791c01                     // bsl v1.16b, v0.16b, v25.16b
 	FMOVQ 256(R2), F0                    // Capsule.Spills[5]
 	WORD $0x6ee1e402                     // fcmgt v2.2d, v0.2d, v1.2d
 	WORD $0x6e611c02                     // bsl v2.16b, v0.16b, v1.16b
@@ -22362,143 +22700,143 @@ vector2:
 	FMOVQ 224(R2), F5                    // Capsule.Spills[3]
 	WORD $0x6ee5e4c5                     // fcmgt v5.2d, v6.2d, v5.2d
 	ADD $24, R2, R11                     // &Capsule.Axis[0]
-	VLD1R (R11), [V19.D2]                // Capsule.Axis[0]
-	WORD $0x4e331cb3                     // and v19.16b, v5.16b, v19.16b
-	WORD $0x4e73d421                     // fadd v1.2d, v1.2d, v19.2d
+	VLD1R (R11), [V20.D2]                // Capsule.Axis[0]
+	WORD $0x4e341cb4                     // and v20.16b, v5.16b, v20.16b
+	WORD $0x4e74d421                     // fadd v1.2d, v1.2d, v20.2d
 	ADD $32, R2, R11                     // &Capsule.Axis[1]
-	VLD1R (R11), [V19.D2]                // Capsule.Axis[1]
-	WORD $0x4e331cb3                     // and v19.16b, v5.16b, v19.16b
-	WORD $0x4e73d463                     // fadd v3.2d, v3.2d, v19.2d
+	VLD1R (R11), [V20.D2]                // Capsule.Axis[1]
+	WORD $0x4e341cb4                     // and v20.16b, v5.16b, v20.16b
+	WORD $0x4e74d463                     // fadd v3.2d, v3.2d, v20.2d
 	ADD $40, R2, R11                     // &Capsule.Axis[2]
-	VLD1R (R11), [V19.D2]                // Capsule.Axis[2]
-	WORD $0x4e331ca5                     // and v5.16b, v5.16b, v19.16b
+	VLD1R (R11), [V20.D2]                // Capsule.Axis[2]
+	WORD $0x4e341ca5                     // and v5.16b, v5.16b, v20.16b
 	WORD $0x4e65d484                     // fadd v4.2d, v4.2d, v5.2d
 	FMOVQ 240(R2), F5                    // Capsule.Spills[4]
-	WORD $0x6e70dca5                     // fmul v5.2d, v5.2d, v16.2d
-	FMOVQ 208(R2), F19                   // Capsule.Spills[2]
-	WORD $0x6e73dca5                     // fmul v5.2d, v5.2d, v19.2d
-	WORD $0x6ef1e400                     // fcmgt v0.2d, v0.2d, v17.2d
-	FMOVQ 416(R2), F19                   // Capsule.Spills[15]
-	WORD $0x6e73dcb3                     // fmul v19.2d, v5.2d, v19.2d
-	FMOVQ 128(R10), F20                  // Leaf.X1
-	FMOVQ 64(R10), F22                   // Leaf.X0
-	WORD $0x4ef6d694                     // fsub v20.2d, v20.2d, v22.2d
-	FMOVQ 320(R10), F23                  // Leaf.Y1
-	FMOVQ 256(R10), F24                  // Leaf.Y0
-	WORD $0x4ef8d6f7                     // fsub v23.2d, v23.2d, v24.2d
-	FMOVQ 512(R10), F25                  // Leaf.Z1
-	FMOVQ 448(R10), F26                  // Leaf.Z0
-	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
-	VLD1R (R2), [V26.D2]                 // Capsule.A[0]
-	WORD $0x4ef6d756                     // fsub v22.2d, v26.2d, v22.2d
-	ADD $8, R2, R11                      // &Capsule.A[1]
-	VLD1R (R11), [V26.D2]                // Capsule.A[1]
-	WORD $0x4ef8d758                     // fsub v24.2d, v26.2d, v24.2d
-	ADD $16, R2, R11                     // &Capsule.A[2]
-	VLD1R (R11), [V26.D2]                // Capsule.A[2]
+	WORD $0x6e71dca5                     // fmul v5.2d, v5.2d, v17.2d
+	FMOVQ 208(R2), F20                   // Capsule.Spills[2]
+	WORD $0x6e74dca5                     // fmul v5.2d, v5.2d, v20.2d
+	WORD $0x6ef2e400                     // fcmgt v0.2d, v0.2d, v18.2d
+	FMOVQ 432(R2), F20                   // Capsule.Spills[16]
+	WORD $0x6e74dcb4                     // fmul v20.2d, v5.2d, v20.2d
+	FMOVQ 128(R10), F21                  // Leaf.X1
+	FMOVQ 64(R10), F23                   // Leaf.X0
+	WORD $0x4ef7d6b5                     // fsub v21.2d, v21.2d, v23.2d
+	FMOVQ 320(R10), F24                  // Leaf.Y1
+	FMOVQ 256(R10), F25                  // Leaf.Y0
+	WORD $0x4ef9d718                     // fsub v24.2d, v24.2d, v25.2d
+	FMOVQ 512(R10), F26                  // Leaf.Z1
 	FMOVQ 448(R10), F27                  // Leaf.Z0
 	WORD $0x4efbd75a                     // fsub v26.2d, v26.2d, v27.2d
-	WORD $0x4e61d6d6                     // fadd v22.2d, v22.2d, v1.2d
-	WORD $0x4e63d718                     // fadd v24.2d, v24.2d, v3.2d
-	WORD $0x4e64d75a                     // fadd v26.2d, v26.2d, v4.2d
-	WORD $0x6e7adefb                     // fmul v27.2d, v23.2d, v26.2d
+	VLD1R (R2), [V27.D2]                 // Capsule.A[0]
+	WORD $0x4ef7d777                     // fsub v23.2d, v27.2d, v23.2d
+	ADD $8, R2, R11                      // &Capsule.A[1]
+	VLD1R (R11), [V27.D2]                // Capsule.A[1]
+	WORD $0x4ef9d779                     // fsub v25.2d, v27.2d, v25.2d
+	ADD $16, R2, R11                     // &Capsule.A[2]
+	VLD1R (R11), [V27.D2]                // Capsule.A[2]
+	FMOVQ 448(R10), F28                  // Leaf.Z0
+	WORD $0x4efcd77b                     // fsub v27.2d, v27.2d, v28.2d
+	WORD $0x4e61d6f7                     // fadd v23.2d, v23.2d, v1.2d
+	WORD $0x4e63d739                     // fadd v25.2d, v25.2d, v3.2d
+	WORD $0x4e64d77b                     // fadd v27.2d, v27.2d, v4.2d
+	WORD $0x6e7bdf1c                     // fmul v28.2d, v24.2d, v27.2d
 	FMOVQ F2, 208(R2)                    // Capsule.Spills[2]
-	WORD $0x6e78df22                     // fmul v2.2d, v25.2d, v24.2d
-	FMOVQ F21, 224(R2)                   // Capsule.Spills[3]
-	WORD $0x4ee2d762                     // fsub v2.2d, v27.2d, v2.2d
-	FMOVQ 640(R10), F21                  // Leaf.NormalX
-	WORD $0x6e62dea2                     // fmul v2.2d, v21.2d, v2.2d
-	WORD $0x6e76df35                     // fmul v21.2d, v25.2d, v22.2d
-	WORD $0x6e7ade99                     // fmul v25.2d, v20.2d, v26.2d
-	WORD $0x4ef9d6b5                     // fsub v21.2d, v21.2d, v25.2d
-	FMOVQ 704(R10), F25                  // Leaf.NormalY
-	WORD $0x6e75df35                     // fmul v21.2d, v25.2d, v21.2d
+	WORD $0x6e79df42                     // fmul v2.2d, v26.2d, v25.2d
+	FMOVQ F22, 224(R2)                   // Capsule.Spills[3]
+	WORD $0x4ee2d782                     // fsub v2.2d, v28.2d, v2.2d
+	FMOVQ 640(R10), F22                  // Leaf.NormalX
+	WORD $0x6e62dec2                     // fmul v2.2d, v22.2d, v2.2d
+	WORD $0x6e77df56                     // fmul v22.2d, v26.2d, v23.2d
+	WORD $0x6e7bdeba                     // fmul v26.2d, v21.2d, v27.2d
+	WORD $0x4efad6d6                     // fsub v22.2d, v22.2d, v26.2d
+	FMOVQ 704(R10), F26                  // Leaf.NormalY
+	WORD $0x6e76df56                     // fmul v22.2d, v26.2d, v22.2d
+	WORD $0x4e76d442                     // fadd v2.2d, v2.2d, v22.2d
+	WORD $0x6e79deb5                     // fmul v21.2d, v21.2d, v25.2d
+	WORD $0x6e77df16                     // fmul v22.2d, v24.2d, v23.2d
+	WORD $0x4ef6d6b5                     // fsub v21.2d, v21.2d, v22.2d
+	FMOVQ 768(R10), F22                  // Leaf.NormalZ
+	WORD $0x6e75ded5                     // fmul v21.2d, v22.2d, v21.2d
 	WORD $0x4e75d442                     // fadd v2.2d, v2.2d, v21.2d
-	WORD $0x6e78de94                     // fmul v20.2d, v20.2d, v24.2d
-	WORD $0x6e76def5                     // fmul v21.2d, v23.2d, v22.2d
-	WORD $0x4ef5d694                     // fsub v20.2d, v20.2d, v21.2d
-	FMOVQ 768(R10), F21                  // Leaf.NormalZ
-	WORD $0x6e74deb4                     // fmul v20.2d, v21.2d, v20.2d
-	WORD $0x4e74d442                     // fadd v2.2d, v2.2d, v20.2d
-	WORD $0x6ef3e442                     // fcmgt v2.2d, v2.2d, v19.2d
+	WORD $0x6ef4e442                     // fcmgt v2.2d, v2.2d, v20.2d
 	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
 	FMOVQ 352(R2), F2                    // Capsule.Spills[11]
 	WORD $0x6e62dca2                     // fmul v2.2d, v5.2d, v2.2d
-	FMOVQ 192(R10), F19                  // Leaf.X2
-	FMOVQ 128(R10), F20                  // Leaf.X1
-	WORD $0x4ef4d673                     // fsub v19.2d, v19.2d, v20.2d
-	FMOVQ 384(R10), F21                  // Leaf.Y2
-	FMOVQ 320(R10), F22                  // Leaf.Y1
-	WORD $0x4ef6d6b5                     // fsub v21.2d, v21.2d, v22.2d
-	FMOVQ 576(R10), F23                  // Leaf.Z2
-	FMOVQ 512(R10), F24                  // Leaf.Z1
-	WORD $0x4ef8d6f7                     // fsub v23.2d, v23.2d, v24.2d
-	VLD1R (R2), [V24.D2]                 // Capsule.A[0]
-	WORD $0x4ef4d714                     // fsub v20.2d, v24.2d, v20.2d
-	ADD $8, R2, R11                      // &Capsule.A[1]
-	VLD1R (R11), [V24.D2]                // Capsule.A[1]
-	WORD $0x4ef6d716                     // fsub v22.2d, v24.2d, v22.2d
-	ADD $16, R2, R11                     // &Capsule.A[2]
-	VLD1R (R11), [V24.D2]                // Capsule.A[2]
+	FMOVQ 192(R10), F20                  // Leaf.X2
+	FMOVQ 128(R10), F21                  // Leaf.X1
+	WORD $0x4ef5d694                     // fsub v20.2d, v20.2d, v21.2d
+	FMOVQ 384(R10), F22                  // Leaf.Y2
+	FMOVQ 320(R10), F23                  // Leaf.Y1
+	WORD $0x4ef7d6d6                     // fsub v22.2d, v22.2d, v23.2d
+	FMOVQ 576(R10), F24                  // Leaf.Z2
 	FMOVQ 512(R10), F25                  // Leaf.Z1
 	WORD $0x4ef9d718                     // fsub v24.2d, v24.2d, v25.2d
-	WORD $0x4e61d694                     // fadd v20.2d, v20.2d, v1.2d
-	WORD $0x4e63d6d6                     // fadd v22.2d, v22.2d, v3.2d
-	WORD $0x4e64d718                     // fadd v24.2d, v24.2d, v4.2d
-	WORD $0x6e78deb9                     // fmul v25.2d, v21.2d, v24.2d
-	WORD $0x6e76defa                     // fmul v26.2d, v23.2d, v22.2d
+	VLD1R (R2), [V25.D2]                 // Capsule.A[0]
+	WORD $0x4ef5d735                     // fsub v21.2d, v25.2d, v21.2d
+	ADD $8, R2, R11                      // &Capsule.A[1]
+	VLD1R (R11), [V25.D2]                // Capsule.A[1]
+	WORD $0x4ef7d737                     // fsub v23.2d, v25.2d, v23.2d
+	ADD $16, R2, R11                     // &Capsule.A[2]
+	VLD1R (R11), [V25.D2]                // Capsule.A[2]
+	FMOVQ 512(R10), F26                  // Leaf.Z1
 	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
-	FMOVQ 640(R10), F26                  // Leaf.NormalX
-	WORD $0x6e79df59                     // fmul v25.2d, v26.2d, v25.2d
-	WORD $0x6e74def7                     // fmul v23.2d, v23.2d, v20.2d
-	WORD $0x6e78de78                     // fmul v24.2d, v19.2d, v24.2d
-	WORD $0x4ef8d6f7                     // fsub v23.2d, v23.2d, v24.2d
-	FMOVQ 704(R10), F24                  // Leaf.NormalY
-	WORD $0x6e77df17                     // fmul v23.2d, v24.2d, v23.2d
-	WORD $0x4e77d737                     // fadd v23.2d, v25.2d, v23.2d
-	WORD $0x6e76de73                     // fmul v19.2d, v19.2d, v22.2d
+	WORD $0x4e61d6b5                     // fadd v21.2d, v21.2d, v1.2d
+	WORD $0x4e63d6f7                     // fadd v23.2d, v23.2d, v3.2d
+	WORD $0x4e64d739                     // fadd v25.2d, v25.2d, v4.2d
+	WORD $0x6e79deda                     // fmul v26.2d, v22.2d, v25.2d
+	WORD $0x6e77df1b                     // fmul v27.2d, v24.2d, v23.2d
+	WORD $0x4efbd75a                     // fsub v26.2d, v26.2d, v27.2d
+	FMOVQ 640(R10), F27                  // Leaf.NormalX
+	WORD $0x6e7adf7a                     // fmul v26.2d, v27.2d, v26.2d
+	WORD $0x6e75df18                     // fmul v24.2d, v24.2d, v21.2d
+	WORD $0x6e79de99                     // fmul v25.2d, v20.2d, v25.2d
+	WORD $0x4ef9d718                     // fsub v24.2d, v24.2d, v25.2d
+	FMOVQ 704(R10), F25                  // Leaf.NormalY
+	WORD $0x6e78df38                     // fmul v24.2d, v25.2d, v24.2d
+	WORD $0x4e78d758                     // fadd v24.2d, v26.2d, v24.2d
+	WORD $0x6e77de94                     // fmul v20.2d, v20.2d, v23.2d
+	WORD $0x6e75ded5                     // fmul v21.2d, v22.2d, v21.2d
+	WORD $0x4ef5d694                     // fsub v20.2d, v20.2d, v21.2d
+	FMOVQ 768(R10), F21                  // Leaf.NormalZ
 	WORD $0x6e74deb4                     // fmul v20.2d, v21.2d, v20.2d
-	WORD $0x4ef4d673                     // fsub v19.2d, v19.2d, v20.2d
-	FMOVQ 768(R10), F20                  // Leaf.NormalZ
-	WORD $0x6e73de93                     // fmul v19.2d, v20.2d, v19.2d
-	WORD $0x4e73d6f3                     // fadd v19.2d, v23.2d, v19.2d
-	WORD $0x6ee2e662                     // fcmgt v2.2d, v19.2d, v2.2d
+	WORD $0x4e74d714                     // fadd v20.2d, v24.2d, v20.2d
+	WORD $0x6ee2e682                     // fcmgt v2.2d, v20.2d, v2.2d
 	WORD $0x4e221c00                     // and v0.16b, v0.16b, v2.16b
 	FMOVQ 224(R2), F2                    // Capsule.Spills[3]
 	WORD $0x6e62dca2                     // fmul v2.2d, v5.2d, v2.2d
 	FMOVQ 192(R10), F5                   // Leaf.X2
-	FMOVQ 64(R10), F19                   // Leaf.X0
-	WORD $0x4ee5d673                     // fsub v19.2d, v19.2d, v5.2d
-	FMOVQ 384(R10), F21                  // Leaf.Y2
-	FMOVQ 256(R10), F22                  // Leaf.Y0
-	WORD $0x4ef5d6d6                     // fsub v22.2d, v22.2d, v21.2d
-	FMOVQ 576(R10), F23                  // Leaf.Z2
-	FMOVQ 448(R10), F25                  // Leaf.Z0
-	WORD $0x4ef7d739                     // fsub v25.2d, v25.2d, v23.2d
-	VLD1R (R2), [V27.D2]                 // Capsule.A[0]
-	WORD $0x4ee5d765                     // fsub v5.2d, v27.2d, v5.2d
+	FMOVQ 64(R10), F20                   // Leaf.X0
+	WORD $0x4ee5d694                     // fsub v20.2d, v20.2d, v5.2d
+	FMOVQ 384(R10), F22                  // Leaf.Y2
+	FMOVQ 256(R10), F23                  // Leaf.Y0
+	WORD $0x4ef6d6f7                     // fsub v23.2d, v23.2d, v22.2d
+	FMOVQ 576(R10), F24                  // Leaf.Z2
+	FMOVQ 448(R10), F26                  // Leaf.Z0
+	WORD $0x4ef8d75a                     // fsub v26.2d, v26.2d, v24.2d
+	VLD1R (R2), [V28.D2]                 // Capsule.A[0]
+	WORD $0x4ee5d785                     // fsub v5.2d, v28.2d, v5.2d
 	ADD $8, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V27.D2]                // Capsule.A[1]
-	WORD $0x4ef5d775                     // fsub v21.2d, v27.2d, v21.2d
+	VLD1R (R10), [V28.D2]                // Capsule.A[1]
+	WORD $0x4ef6d796                     // fsub v22.2d, v28.2d, v22.2d
 	ADD $16, R2, R10                     // &Capsule.A[2]
-	VLD1R (R10), [V27.D2]                // Capsule.A[2]
-	WORD $0x4ef7d777                     // fsub v23.2d, v27.2d, v23.2d
+	VLD1R (R10), [V28.D2]                // Capsule.A[2]
+	WORD $0x4ef8d798                     // fsub v24.2d, v28.2d, v24.2d
 	WORD $0x4e61d4a1                     // fadd v1.2d, v5.2d, v1.2d
-	WORD $0x4e63d6a3                     // fadd v3.2d, v21.2d, v3.2d
-	WORD $0x4e64d6e4                     // fadd v4.2d, v23.2d, v4.2d
-	WORD $0x6e64dec5                     // fmul v5.2d, v22.2d, v4.2d
-	WORD $0x6e63df35                     // fmul v21.2d, v25.2d, v3.2d
-	WORD $0x4ef5d4a5                     // fsub v5.2d, v5.2d, v21.2d
-	WORD $0x6e65df45                     // fmul v5.2d, v26.2d, v5.2d
-	WORD $0x6e61df35                     // fmul v21.2d, v25.2d, v1.2d
-	WORD $0x6e64de64                     // fmul v4.2d, v19.2d, v4.2d
-	WORD $0x4ee4d6a4                     // fsub v4.2d, v21.2d, v4.2d
-	WORD $0x6e64df04                     // fmul v4.2d, v24.2d, v4.2d
+	WORD $0x4e63d6c3                     // fadd v3.2d, v22.2d, v3.2d
+	WORD $0x4e64d704                     // fadd v4.2d, v24.2d, v4.2d
+	WORD $0x6e64dee5                     // fmul v5.2d, v23.2d, v4.2d
+	WORD $0x6e63df56                     // fmul v22.2d, v26.2d, v3.2d
+	WORD $0x4ef6d4a5                     // fsub v5.2d, v5.2d, v22.2d
+	WORD $0x6e65df65                     // fmul v5.2d, v27.2d, v5.2d
+	WORD $0x6e61df56                     // fmul v22.2d, v26.2d, v1.2d
+	WORD $0x6e64de84                     // fmul v4.2d, v20.2d, v4.2d
+	WORD $0x4ee4d6c4                     // fsub v4.2d, v22.2d, v4.2d
+	WORD $0x6e64df24                     // fmul v4.2d, v25.2d, v4.2d
 	WORD $0x4e64d4a4                     // fadd v4.2d, v5.2d, v4.2d
-	WORD $0x6e63de63                     // fmul v3.2d, v19.2d, v3.2d
-	WORD $0x6e61dec1                     // fmul v1.2d, v22.2d, v1.2d
+	WORD $0x6e63de83                     // fmul v3.2d, v20.2d, v3.2d
+	WORD $0x6e61dee1                     // fmul v1.2d, v23.2d, v1.2d
 	WORD $0x4ee1d461                     // fsub v1.2d, v3.2d, v1.2d
-	WORD $0x6e61de81                     // fmul v1.2d, v20.2d, v1.2d
+	WORD $0x6e61dea1                     // fmul v1.2d, v21.2d, v1.2d
 	WORD $0x4e61d481                     // fadd v1.2d, v4.2d, v1.2d
 	WORD $0x6ee2e421                     // fcmgt v1.2d, v1.2d, v2.2d
 	WORD $0x4e211c00                     // and v0.16b, v0.16b, v1.16b
@@ -22514,7 +22852,7 @@ vector2:
 	WORD $0x6e611c02                     // bsl v2.16b, v0.16b, v1.16b
 	WORD $0x6ee6e440                     // fcmgt v0.2d, v2.2d, v6.2d
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	WORD $0x6e721c40                     // bsl v0.16b, v2.16b, v18.16b
+	WORD $0x6e731c40                     // bsl v0.16b, v2.16b, v19.16b
 	FMOVQ 176(R2), F1                    // Capsule.Spills[0]
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
 	WORD $0x6e6e1c01                     // bsl v1.16b, v0.16b, v14.16b
@@ -22570,13 +22908,13 @@ vectorDone4:
 	WORD $0x1e260049                     // fmov w9, s2
 	CBZ R9, miss1
 	FMOVQ 224(R0), F2                    // Walker.Dist
-	WORD $0x4e72e442                     // fcmeq v2.2d, v2.2d, v18.2d
+	WORD $0x4e73e442                     // fcmeq v2.2d, v2.2d, v19.2d
 	FMOVQ 240(R0), F3                    // Walker.Dist
-	WORD $0x4e72e463                     // fcmeq v3.2d, v3.2d, v18.2d
+	WORD $0x4e73e463                     // fcmeq v3.2d, v3.2d, v19.2d
 	FMOVQ 256(R0), F4                    // Walker.Dist
-	WORD $0x4e72e484                     // fcmeq v4.2d, v4.2d, v18.2d
+	WORD $0x4e73e484                     // fcmeq v4.2d, v4.2d, v19.2d
 	FMOVQ 272(R0), F5                    // Walker.Dist
-	WORD $0x4e72e4a5                     // fcmeq v5.2d, v5.2d, v18.2d
+	WORD $0x4e73e4a5                     // fcmeq v5.2d, v5.2d, v19.2d
 	WORD $0x4e831842                     // uzp1 v2.4s, v2.4s, v3.4s
 	WORD $0x4e851883                     // uzp1 v3.4s, v4.4s, v5.4s
 	WORD $0x4e431842                     // uzp1 v2.8h, v2.8h, v3.8h

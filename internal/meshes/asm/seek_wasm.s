@@ -2960,73 +2960,73 @@ to_leaf:
 	Get R2; Get R5; I64Const $2; I64Shl; I64Add; Set R5
 	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
 	Get R3; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V3 // Block.NearX
-	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V1 // Walker.InvNear[0]
-	Get V3; Get V1; F32x4Mul; Set V3
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V5 // Walker.Start
-	Get V5; Get V3; F32x4Pmax; Set V3
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V2 // Walker.InvNear[0]
+	Get V3; Get V2; F32x4Mul; Set V3
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V6 // Walker.Start
+	Get V6; Get V3; F32x4Pmax; Set V3
 	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V4 // Walker.To[0]
-	Get R4; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V2 // Block.FarX
-	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V6 // Walker.InvFar[0]
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V8 // Walker.Best
-	Get V8; Get V2; F32x4Pmin; Set V2
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[1]
-	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V12 // Block.NearY
-	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V9 // Walker.InvNear[1]
-	Get V12; Get V9; F32x4Mul; Set V12
+	Get R4; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V1 // Block.FarX
+	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V5 // Walker.InvFar[0]
+	Get V1; Get V5; F32x4Mul; Set V1
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V7 // Walker.Best
+	Get V7; Get V1; F32x4Pmin; Set V1
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V11 // Walker.From[1]
+	Get R1; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V12 // Block.NearY
+	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V8 // Walker.InvNear[1]
+	Get V12; Get V8; F32x4Mul; Set V12
 	Get V3; Get V12; F32x4Pmax; Set V3
 	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V12 // Walker.To[1]
-	Get R5; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V11 // Block.FarY
-	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V7 // Walker.InvFar[1]
-	Get V11; Get V7; F32x4Mul; Set V11
-	Get V2; Get V11; F32x4Pmin; Set V2
-	Get V3; Get V2; F32x4Le; Set V2
+	Get R5; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V10 // Block.FarY
+	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V9 // Walker.InvFar[1]
+	Get V10; Get V9; F32x4Mul; Set V10
+	Get V1; Get V10; F32x4Pmin; Set V1
+	Get V3; Get V1; F32x4Le; Set V1
 	Get R3; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.NearX
-	Get V0; Get V1; F32x4Mul; Set V0
-	Get V5; Get V0; F32x4Pmax; Set V0
-	Get R4; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V1 // Block.FarX
-	Get V1; Get V6; F32x4Mul; Set V1
-	Get V8; Get V1; F32x4Pmin; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V5 // Block.NearY
-	Get V5; Get V9; F32x4Mul; Set V5
-	Get V0; Get V5; F32x4Pmax; Set V0
-	Get R5; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V5 // Block.FarY
-	Get V5; Get V7; F32x4Mul; Set V5
-	Get V1; Get V5; F32x4Pmin; Set V1
-	Get V0; Get V1; F32x4Le; Set V1
-	Get V2; Get R2; I32WrapI64; V128Load $160; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats, Walker.Mask
-	Get V1; Get R2; I32WrapI64; V128Load $176; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V0; Get V2; F32x4Mul; Set V0
+	Get V6; Get V0; F32x4Pmax; Set V0
+	Get R4; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V2 // Block.FarX
+	Get V2; Get V5; F32x4Mul; Set V2
+	Get V7; Get V2; F32x4Pmin; Set V2
+	Get R1; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V6 // Block.NearY
+	Get V6; Get V8; F32x4Mul; Set V6
+	Get V0; Get V6; F32x4Pmax; Set V0
+	Get R5; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V6 // Block.FarY
+	Get V6; Get V9; F32x4Mul; Set V6
+	Get V2; Get V6; F32x4Pmin; Set V2
+	Get V0; Get V2; F32x4Le; Set V2
+	Get V1; Get R2; I32WrapI64; V128Load $160; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Block.Cats, Walker.Mask
+	Get V2; Get R2; I32WrapI64; V128Load $176; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V4
-	Get V5; Get V4; I32x4Eq; Set V2
-	Get V1; Get V4; I32x4Eq; Set V4
-	Get V2; V128Const $0x100000000, $0x300000002; V128Or; Set V2
+	Get V6; Get V4; I32x4Eq; Set V1
+	Get V2; Get V4; I32x4Eq; Set V4
+	Get V1; V128Const $0x100000000, $0x300000002; V128Or; Set V1
 	Get V4; V128Const $0x500000004, $0x700000006; V128Or; Set V4
-	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V6
-	Get V3; Get V6; V128And; Set V8
-	Get V0; Get V6; V128And; Set V6
-	Get V8; Get V2; V128Or; Set V2
-	Get V6; Get V4; V128Or; Set V4
-	Get V2; Get V4; I32x4MinU; Set V6
-	Get V6; Get V6; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V6
-	Get V6; Get V6; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V6
-	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V5
+	Get V3; Get V5; V128And; Set V7
+	Get V0; Get V5; V128And; Set V5
+	Get V7; Get V1; V128Or; Set V1
+	Get V5; Get V4; V128Or; Set V4
+	Get V1; Get V4; I32x4MinU; Set V5
+	Get V5; Get V5; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V5
+	Get V5; Get V5; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V5
+	Get V5; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
 	Get R1; I64Const $7; I64And; Set R3
-	Get V2; Get V6; I32x4Eq; Set V2
-	Get V4; Get V6; I32x4Eq; Set V4
-	Get V5; Get V2; V128Andnot; Set V5
-	Get V1; Get V4; V128Andnot; Set V1
-	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V5
-	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R4
+	Get V1; Get V5; I32x4Eq; Set V1
+	Get V4; Get V5; I32x4Eq; Set V4
+	Get V6; Get V1; V128Andnot; Set V6
+	Get V2; Get V4; V128Andnot; Set V2
+	Get V6; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V6
+	Get V2; Get V6; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R4
 	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R5; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get V3; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R5; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R5; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get V3; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V0; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R5
 	Get R5; I32WrapI64; Get V3; V128Store $0, $492 // Walker.Keys[i]
 	Get R5; I32WrapI64; Get V0; V128Store $0, $508 // Walker.Keys[i]
@@ -3035,9 +3035,9 @@ to_leaf:
 	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R10
 	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R10; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R2; I32WrapI64; V128Load $144; Set V1 // Block.Refs
-	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R2; I32WrapI64; V128Load $144; Set V2 // Block.Refs
+	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
 	Get R2; I32WrapI64; Get V3; V128Store $0, $156 // Walker.Refs[i]
@@ -3068,159 +3068,170 @@ to_vectorMissed3:
 	// The box of each face must pass, and no face counts as nearer than its box.
 	Get R4; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
 	Get R4; I32WrapI64; V128Load $96; Set V3 // Leaf.X1
-	Get V3; Get V0; F32x4Pmin; Set V1
-	Get V3; Get V0; F32x4Pmax; Set V5
+	Get V3; Get V0; F32x4Pmin; Set V2
+	Get V3; Get V0; F32x4Pmax; Set V6
 	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V4 // Walker.InvNear[0]
-	Get V5; Get V1; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
-	Get V1; Get V5; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get V2; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Sub; Set V5 // Walker.From[0]
-	Get V5; Get V4; F32x4Mul; Set V5
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Get V5; F32x4Pmax; Set V5 // Walker.Start
-	Get V1; Get R0; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V1 // Walker.To[0]
-	Get V1; Get R0; I32WrapI64; F32Load $76; F32x4Splat; F32x4Mul; Set V1 // Walker.InvFar[0]
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V1; F32x4Pmin; Set V1 // Walker.Best
+	Get V6; Get V2; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
+	Get V2; Get V6; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
+	Get V1; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Sub; Set V6 // Walker.From[0]
+	Get V6; Get V4; F32x4Mul; Set V6
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Get V6; F32x4Pmax; Set V6 // Walker.Start
+	Get V2; Get R0; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V2 // Walker.To[0]
+	Get V2; Get R0; I32WrapI64; F32Load $76; F32x4Splat; F32x4Mul; Set V2 // Walker.InvFar[0]
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V2; F32x4Pmin; Set V2 // Walker.Best
 	Get R4; I32WrapI64; V128Load $128; Set V4 // Leaf.Y0
-	Get R4; I32WrapI64; V128Load $160; Set V2 // Leaf.Y1
-	Get V2; Get V4; F32x4Pmin; Set V6
-	Get V2; Get V4; F32x4Pmax; Set V2
-	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V8 // Walker.InvNear[1]
-	Get V2; Get V6; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V10
-	Get V6; Get V2; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
-	Get V10; Get R0; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V6 // Walker.From[1]
-	Get V6; Get V8; F32x4Mul; Set V6
-	Get V5; Get V6; F32x4Pmax; Set V5
-	Get V2; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V2 // Walker.To[1]
-	Get V2; Get R0; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V2 // Walker.InvFar[1]
-	Get V1; Get V2; F32x4Pmin; Set V1
-	Get V5; Get V1; F32x4Le; Set V1
-	Get V1; I32x4Bitmask; I64ExtendI32U; Set R5
+	Get R4; I32WrapI64; V128Load $160; Set V1 // Leaf.Y1
+	Get V1; Get V4; F32x4Pmin; Set V5
+	Get V1; Get V4; F32x4Pmax; Set V1
+	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V7 // Walker.InvNear[1]
+	Get V1; Get V5; Get V7; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V11
+	Get V5; Get V1; Get V7; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
+	Get V11; Get R0; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V5 // Walker.From[1]
+	Get V5; Get V7; F32x4Mul; Set V5
+	Get V6; Get V5; F32x4Pmax; Set V6
+	Get V1; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V1 // Walker.To[1]
+	Get V1; Get R0; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V1 // Walker.InvFar[1]
+	Get V2; Get V1; F32x4Pmin; Set V2
+	Get V6; Get V2; F32x4Le; Set V2
+	Get V2; I32x4Bitmask; I64ExtendI32U; Set R5
 	Get R5; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
-	Get R4; I32WrapI64; V128Load $192; Set V2 // Leaf.NormalX
-	Get V2; Get V2; F32x4Mul; Set V6
-	Get R4; I32WrapI64; V128Load $224; Set V8 // Leaf.NormalY
-	Get V8; Get V8; F32x4Mul; Set V10
-	Get V6; Get V10; F32x4Add; Set V6
-	Get V6; F32x4Sqrt; Set V6
-	Get R7; I32WrapI64; F32Load $32; F32x4Splat; Set V10 // Capsule.Z[0]
-	Get V2; Get V10; F32x4Mul; Set V12
-	Get R7; I32WrapI64; F32Load $36; F32x4Splat; Set V9 // Capsule.Z[1]
-	Get V8; Get V9; F32x4Mul; Set V11
-	Get V12; Get V11; F32x4Add; Set V12
-	Get R7; I32WrapI64; F32Load $0; F32x4Splat; Set V11 // Capsule.A[0]
-	Get V11; Get V0; F32x4Sub; Set V7
+	Get R4; I32WrapI64; V128Load $192; Set V1 // Leaf.NormalX
+	Get V1; Get V1; F32x4Mul; Set V5
+	Get R4; I32WrapI64; V128Load $224; Set V7 // Leaf.NormalY
+	Get V7; Get V7; F32x4Mul; Set V11
+	Get V5; Get V11; F32x4Add; Set V5
+	Get V5; F32x4Sqrt; Set V5
+	Get R7; I32WrapI64; F32Load $32; F32x4Splat; Set V11 // Capsule.Z[0]
+	Get V1; Get V11; F32x4Mul; Set V12
+	Get R7; I32WrapI64; F32Load $36; F32x4Splat; Set V8 // Capsule.Z[1]
+	Get V7; Get V8; F32x4Mul; Set V10
+	Get V12; Get V10; F32x4Add; Set V12
+	Get R7; I32WrapI64; F32Load $0; F32x4Splat; Set V10 // Capsule.A[0]
+	Get V10; Get V0; F32x4Sub; Set V9
 	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Get V4; F32x4Sub; Set V13 // Capsule.A[1]
-	Get V2; Get V7; F32x4Mul; Set V2
-	Get V8; Get V13; F32x4Mul; Set V8
-	Get V2; Get V8; F32x4Add; Set V2
-	Get V12; V128Const $0x0, $0x0; F32x4Eq; Set V8
-	V128Const $0x0, $0x0; Get V12; F32x4Lt; Set V7
-	Get V2; V128Const $0x0, $0x0; F32x4Lt; Set V13
-	Get V8; Get V13; V128And; Set V13
-	Get V7; Get V13; V128Or; Set V7
-	Get V7; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V7
-	Get V2; Get V7; V128Xor; Set V2
-	Get R7; I32WrapI64; F32Load $60; F32x4Splat; Set V7 // Capsule.Radius
-	Get V7; Get V6; F32x4Mul; Set V7
-	Get V7; V128Const $0x3f7ffff03f7ffff0, $0x3f7ffff03f7ffff0; F32x4Mul; Set V13
-	Get V2; Get V7; F32x4Sub; Set V7
+	Get V1; Get V9; F32x4Mul; Set V1
+	Get V7; Get V13; F32x4Mul; Set V7
+	Get V1; Get V7; F32x4Add; Set V1
+	Get V12; V128Const $0x0, $0x0; F32x4Eq; Set V7
+	V128Const $0x0, $0x0; Get V12; F32x4Lt; Set V9
+	Get V1; V128Const $0x0, $0x0; F32x4Lt; Set V13
+	Get V7; Get V13; V128And; Set V13
+	Get V9; Get V13; V128Or; Set V9
+	Get V9; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V9
+	Get V1; Get V9; V128Xor; Set V1
+	Get R7; I32WrapI64; F32Load $60; F32x4Splat; Set V9 // Capsule.Radius
+	Get V9; Get V5; F32x4Mul; Set V9
+	Get V9; V128Const $0x3f7ffff03f7ffff0, $0x3f7ffff03f7ffff0; F32x4Mul; Set V13
+	Get V1; Get V9; F32x4Sub; Set V9
 	Get V12; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V12
-	Get V7; Get V12; F32x4Div; Set V12
-	Get V13; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V7
-	Get V2; Get V7; F32x4Lt; Set V7
-	V128Const $0x0, $0x0; Get V6; F32x4Lt; Set V6
-	Get V13; Get V2; F32x4Le; Set V2
-	Get V8; Get V6; V128And; Set V6
-	Get V6; Get V2; V128And; Set V2
-	Get R7; I32WrapI64; F32Load $64; F32x4Splat; Set V6 // Capsule.Travel
-	Get V6; Get V12; F32x4Lt; Set V8
-	Get V7; Get V2; V128Or; Set V2
-	Get V2; Get V8; V128Or; Set V2
-	Get V1; Get V2; V128Andnot; Set V1
-	Get V1; I32x4Bitmask; I64ExtendI32U; Set R5
+	Get V9; Get V12; F32x4Div; Set V12
+	Get V13; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V9
+	Get V1; Get V9; F32x4Lt; Set V9
+	V128Const $0x0, $0x0; Get V5; F32x4Lt; Set V5
+	Get V13; Get V1; F32x4Le; Set V1
+	Get V7; Get V5; V128And; Set V5
+	Get V5; Get V1; V128And; Set V1
+	Get R7; I32WrapI64; F32Load $64; F32x4Splat; Set V5 // Capsule.Travel
+	Get V5; Get V12; F32x4Lt; Set V5
+	Get V9; Get V1; V128Or; Set V1
+	Get V1; Get V5; V128Or; Set V1
+	Get V2; Get V1; V128Andnot; Set V2
+	Get V2; I32x4Bitmask; I64ExtendI32U; Set R5
 	Get R5; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// Turn the corners into the capsule's frame.
-	Get V0; Get V11; F32x4Sub; Set V0
-	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V2 // Capsule.A[1]
-	Get V4; Get V2; F32x4Sub; Set V4
-	Get V0; Get V10; F32x4Mul; Set V8
-	Get V4; Get V9; F32x4Mul; Set V7
-	Get V8; Get V7; F32x4Add; Set V8
-	Get V8; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V7
+	Get V0; Get V10; F32x4Sub; Set V0
+	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Capsule.A[1]
+	Get V4; Get V1; F32x4Sub; Set V4
+	Get V0; Get V11; F32x4Mul; Set V5
+	Get V4; Get V8; F32x4Mul; Set V7
+	Get V5; Get V7; F32x4Add; Set V5
+	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V7
 	V128Const $0x0, $0x0; Get V7; F32x4Pmax; Set V7
-	Get R7; I32WrapI64; F32Load $16; F32x4Splat; Set V13 // Capsule.X[0]
-	Get V0; Get V13; F32x4Mul; Set V0
+	Get R7; I32WrapI64; F32Load $16; F32x4Splat; Set V9 // Capsule.X[0]
+	Get V0; Get V9; F32x4Mul; Set V0
 	Get V4; Get R7; I32WrapI64; F32Load $20; F32x4Splat; F32x4Mul; Set V4 // Capsule.X[1]
 	Get V0; Get V4; F32x4Add; Set V0
 	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V4
 	Get V7; Get V4; F32x4Pmax; Set V4
-	Get V3; Get V11; F32x4Sub; Set V3
-	Get R4; I32WrapI64; V128Load $160; Get V2; F32x4Sub; Set V2 // Leaf.Y1
-	Get V3; Get V10; F32x4Mul; Set V10
-	Get V2; Get V9; F32x4Mul; Set V9
-	Get V10; Get V9; F32x4Add; Set V10
-	Get V10; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V9
-	Get V4; Get V9; F32x4Pmax; Set V4
-	Get V3; Get V13; F32x4Mul; Set V3
-	Get V2; Get R7; I32WrapI64; F32Load $20; F32x4Splat; F32x4Mul; Set V2 // Capsule.X[1]
-	Get V3; Get V2; F32x4Add; Set V3
-	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V2
-	Get V4; Get V2; F32x4Pmax; Set V4
+	Get V3; Get V10; F32x4Sub; Set V3
+	Get R4; I32WrapI64; V128Load $160; Get V1; F32x4Sub; Set V1 // Leaf.Y1
+	Get V3; Get V11; F32x4Mul; Set V7
+	Get V1; Get V8; F32x4Mul; Set V11
+	Get V7; Get V11; F32x4Add; Set V7
+	Get V7; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V11
+	Get V4; Get V11; F32x4Pmax; Set V4
+	Get V3; Get V9; F32x4Mul; Set V3
+	Get V1; Get R7; I32WrapI64; F32Load $20; F32x4Splat; F32x4Mul; Set V1 // Capsule.X[1]
+	Get V3; Get V1; F32x4Add; Set V3
+	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V1
+	Get V4; Get V1; F32x4Pmax; Set V4
 	Get V4; Get R7; I32WrapI64; F32Load $56; F32x4Splat; F32x4Add; Set V4 // Capsule.Length
-	Get V4; V128Const $0x3600000036000000, $0x3600000036000000; F32x4Mul; Set V4
-	Get R7; I32WrapI64; F32Load $60; F32x4Splat; Get V4; F32x4Pmax; Set V4 // Capsule.Radius
-	Get V4; Get V4; F32x4Mul; Set V4
+	Get V4; V128Const $0x3600000036000000, $0x3600000036000000; F32x4Mul; Set V1
+	Get R7; I32WrapI64; F32Load $60; F32x4Splat; Get V1; F32x4Pmax; Set V1 // Capsule.Radius
+	Get V1; Get V1; F32x4Mul; Set V11
+	Get V4; V128Const $0xb6000000b6000000, $0xb6000000b6000000; F32x4Mul; Set V4
+	Get V1; Get V4; F32x4Mul; Set V4
 
 	// Corner 0.
-	Get V0; Get V0; F32x4Mul; Set V2
-	Get V4; Get V2; F32x4Sub; Set V2
-	Get V2; F32x4Sqrt; Set V2
-	Get V8; Get V2; F32x4Sub; Set V2
-	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; F32x4Pmin; Set V2
+	Get V0; Get V0; F32x4Mul; Set V1
+	Get V11; Get V1; F32x4Sub; Set V1
+	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V8
+	Get V1; Get V4; F32x4Lt; Set V1
+	Get V8; Get V1; V128Or; Set V1
+	Get V1; F32x4Sqrt; Set V1
+	Get V5; Get V1; F32x4Sub; Set V1
+	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; F32x4Pmin; Set V1
 
 	// Corner 1.
-	Get V3; Get V3; F32x4Mul; Set V9
-	Get V4; Get V9; F32x4Sub; Set V9
-	Get V9; F32x4Sqrt; Set V9
-	Get V10; Get V9; F32x4Sub; Set V9
-	Get V2; Get V9; F32x4Pmin; Set V2
+	Get V3; Get V3; F32x4Mul; Set V8
+	Get V11; Get V8; F32x4Sub; Set V8
+	V128Const $0x0, $0x0; Get V8; F32x4Pmax; Set V10
+	Get V8; Get V4; F32x4Lt; Set V8
+	Get V10; Get V8; V128Or; Set V8
+	Get V8; F32x4Sqrt; Set V8
+	Get V7; Get V8; F32x4Sub; Set V8
+	Get V1; Get V8; F32x4Pmin; Set V1
 
 	// Edge 0.
 	Get V3; Get V0; F32x4Sub; Set V3
-	Get V10; Get V8; F32x4Sub; Set V10
-	Get V3; Get V3; F32x4Mul; Set V9
-	Get V10; Get V10; F32x4Mul; Set V11
-	Get V9; Get V11; F32x4Add; Set V11
-	Get V11; F32x4Sqrt; Set V11
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V9; F32x4Div; Set V7
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V11; F32x4Div; Set V11
-	Get V10; Get V11; F32x4Mul; Set V13
-	Get V9; Get V11; F32x4Mul; Set V9
-	Get V4; Get V7; F32x4Mul; Set V4
+	Get V7; Get V5; F32x4Sub; Set V7
+	Get V3; Get V3; F32x4Mul; Set V8
+	Get V7; Get V7; F32x4Mul; Set V10
+	Get V8; Get V10; F32x4Add; Set V10
+	Get V10; F32x4Sqrt; Set V10
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V8; F32x4Div; Set V9
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V10; F32x4Div; Set V10
+	Get V7; Get V10; F32x4Mul; Set V13
+	Get V8; Get V10; F32x4Mul; Set V8
+	V128Const $0x0, $0x0; Get V11; F32x4Pmax; Set V10
+	Get V11; Get V4; F32x4Lt; Set V4
+	Get V10; Get V4; V128Or; Set V4
+	Get V4; Get V9; F32x4Mul; Set V4
 	Get V4; F32x4Sqrt; Set V4
 	Get V0; Get V3; F32x4Mul; Set V0
-	Get V0; Get V7; F32x4Mul; Set V0
+	Get V0; Get V9; F32x4Mul; Set V0
 	Get V4; Get V13; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Add; Set V0
 	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V0
-	Get V0; Get V10; F32x4Mul; Set V3
-	Get V8; Get V3; F32x4Add; Set V3
-	Get V4; Get V9; F32x4Mul; Set V4
+	Get V0; Get V7; F32x4Mul; Set V3
+	Get V5; Get V3; F32x4Add; Set V3
+	Get V4; Get V8; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Sub; Set V3
 	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V4
 	Get V0; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V0
 	Get V4; Get V0; V128And; Set V0
 	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V0
 	Get V3; Get V0; V128Or; Set V0
-	Get V2; Get V0; F32x4Pmin; Set V0
+	Get V1; Get V0; F32x4Pmin; Set V0
 	Get V0; Get V12; F32x4Pmax; Set V0
-	Get V0; Get V6; F32x4Div; Set V0
-	Get V5; Get V0; F32x4Pmax; Set V0
+	Get V0; Get R7; I32WrapI64; F32Load $64; F32x4Splat; F32x4Div; Set V0 // Capsule.Travel
+	Get V6; Get V0; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Lt; Set V3
 	Get V0; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
+	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
 	Br to_vectorDone4
 	End                                  // to_vectorMissed3
@@ -3235,36 +3246,36 @@ to_vectorMissed3:
 	Get R0; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V3 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V0 // Walker.Dist
 	Get V3; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
-	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V3; Get V1; V128Andnot; Set V3
+	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V3; Get V2; V128Andnot; Set V3
 	Get V0; Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V0; Get V1; V128Andnot; Set V0
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V5
-	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V0; Get V2; V128Andnot; Set V0
+	Get V3; Get V0; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V6
+	Get V2; Get V6; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Const $0; I64Eq; BrIf to_miss1
-	V128Const $0xbf800000bf800000, $0xbf800000bf800000; Set V1
-	Get R0; I32WrapI64; V128Load $108; Get V1; F32x4Eq; Set V5 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $124; Get V1; F32x4Eq; Set V1 // Walker.Dist
-	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V5
-	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R4
+	V128Const $0xbf800000bf800000, $0xbf800000bf800000; Set V2
+	Get R0; I32WrapI64; V128Load $108; Get V2; F32x4Eq; Set V6 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $124; Get V2; F32x4Eq; Set V2 // Walker.Dist
+	Get V6; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V6
+	Get V2; Get V6; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R4
 	Get R4; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	Get R0; I32WrapI64; V128Load $108; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $124; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get V0; Get V3; F32x4Pmin; Set V1
-	Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
-	Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
-	Get V1; F32x4ExtractLane $0, $0; F32x4Splat; Set V5
-	Get V3; Get V5; F32x4Eq; Set V3
-	Get V0; Get V5; F32x4Eq; Set V0
+	Get V0; Get V3; F32x4Pmin; Set V2
+	Get V2; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V2; F32x4Pmin; Set V2
+	Get V2; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V2; F32x4Pmin; Set V2
+	Get V2; F32x4ExtractLane $0, $0; F32x4Splat; Set V6
+	Get V3; Get V6; F32x4Eq; Set V3
+	Get V0; Get V6; F32x4Eq; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
@@ -3273,7 +3284,7 @@ to_vectorMissed3:
 	Get R1; I64Ctz; Set R1
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
 	Get R0; I32WrapI64; I64Load32U $48; Set R4 // Walker.Best
-	Get R0; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
+	Get R0; I32WrapI64; Get V2; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
 	Get R0; I32WrapI64; I64Load32U $48; Set R5 // Walker.Best
 	Get R5; Get R4; I64Ne; BrIf to_nearer6
 	Get R0; I32WrapI64; I64Load32U $16; Set R4 // Walker.Face
@@ -3297,11 +3308,11 @@ cull7:
 	Get R2; Get R3; I64Sub; Set R4
 	Get R4; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V3
-	Get R1; I32WrapI64; V128Load $492; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
-	Get V3; Get V1; V128Andnot; Set V3
+	Get R1; I32WrapI64; V128Load $492; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
+	Get V3; Get V2; V128Andnot; Set V3
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R1; I32WrapI64; V128Load $508; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
-	Get V0; Get V1; V128Andnot; Set V0
+	Get R1; I32WrapI64; V128Load $508; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
+	Get V0; Get V2; V128Andnot; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
@@ -3310,9 +3321,9 @@ cull7:
 	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R5
 	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R5; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $508; Set V1 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $492; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
-	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R1; I32WrapI64; V128Load $508; Set V2 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $492; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
+	Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $492 // Walker.Keys[i]
 	Get R1; I32WrapI64; Get V3; V128Store $0, $508 // Walker.Keys[i]
@@ -3320,9 +3331,9 @@ cull7:
 	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R5
 	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R5; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $156; Set V1 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $140; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
-	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R1; I32WrapI64; V128Load $156; Set V2 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $140; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
+	Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
 	Get R1; I32WrapI64; Get V3; V128Store $0, $156 // Walker.Refs[i]
@@ -3358,7 +3369,7 @@ to_doubt5:
 	Block
 	I64Load w+0(FP); Set R0
 	I64Load slab+8(FP); Set R9
-	I64Load c+16(FP); Set R4
+	I64Load c+16(FP); Set R3
 	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
 	Get R0; I32WrapI64; I64Load32U $4; Set R7 // Walker.Top
 	I64Const $512; Set R8
@@ -3388,18 +3399,18 @@ to_leaf:
 	Get R2; Get R5; I64Const $2; I64Shl; I64Add; Set R5
 	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R0; I32WrapI64; I64Load8U $36; Set R3 // Walker.Far[0]
-	Get R2; Get R3; I64Const $2; I64Shl; I64Add; Set R3
+	Get R0; I32WrapI64; I64Load8U $36; Set R4 // Walker.Far[0]
+	Get R2; Get R4; I64Const $2; I64Shl; I64Add; Set R4
 	Get R0; I32WrapI64; I64Load8U $37; Set R6 // Walker.Far[1]
 	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R6
 	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
-	Get R5; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V5 // Block.NearX
+	Get R5; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V3 // Block.NearX
 	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V1 // Walker.InvNear[0]
-	Get V5; Get V1; F32x4Mul; Set V5
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Start
-	Get V3; Get V5; F32x4Pmax; Set V5
-	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V4 // Walker.To[0]
-	Get R3; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V8 // Block.FarX
+	Get V3; Get V1; F32x4Mul; Set V3
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V4 // Walker.Start
+	Get V4; Get V3; F32x4Pmax; Set V3
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V5 // Walker.To[0]
+	Get R4; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V8 // Block.FarX
 	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V6 // Walker.InvFar[0]
 	Get V8; Get V6; F32x4Mul; Set V8
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V11 // Walker.Best
@@ -3408,74 +3419,74 @@ to_leaf:
 	Get R1; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V9 // Block.NearY
 	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V12 // Walker.InvNear[1]
 	Get V9; Get V12; F32x4Mul; Set V9
-	Get V5; Get V9; F32x4Pmax; Set V5
+	Get V3; Get V9; F32x4Pmax; Set V3
 	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V9 // Walker.To[1]
 	Get R6; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V2 // Block.FarY
 	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V7 // Walker.InvFar[1]
 	Get V2; Get V7; F32x4Mul; Set V2
 	Get V8; Get V2; F32x4Pmin; Set V8
-	Get V5; Get V8; F32x4Le; Set V8
+	Get V3; Get V8; F32x4Le; Set V8
 	Get R5; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.NearX
 	Get V0; Get V1; F32x4Mul; Set V0
-	Get V3; Get V0; F32x4Pmax; Set V0
-	Get R3; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V1 // Block.FarX
+	Get V4; Get V0; F32x4Pmax; Set V0
+	Get R4; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V1 // Block.FarX
 	Get V1; Get V6; F32x4Mul; Set V1
 	Get V11; Get V1; F32x4Pmin; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V3 // Block.NearY
-	Get V3; Get V12; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Pmax; Set V0
-	Get R6; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V3 // Block.FarY
-	Get V3; Get V7; F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Pmin; Set V1
+	Get R1; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V4 // Block.NearY
+	Get V4; Get V12; F32x4Mul; Set V4
+	Get V0; Get V4; F32x4Pmax; Set V0
+	Get R6; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V4 // Block.FarY
+	Get V4; Get V7; F32x4Mul; Set V4
+	Get V1; Get V4; F32x4Pmin; Set V1
 	Get V0; Get V1; F32x4Le; Set V1
-	Get V8; Get R2; I32WrapI64; V128Load $160; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
+	Get V8; Get R2; I32WrapI64; V128Load $160; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats, Walker.Mask
 	Get V1; Get R2; I32WrapI64; V128Load $176; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
-	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I32x4Eq; Set V8
-	Get V1; Get V4; I32x4Eq; Set V4
+	V128Const $0x0, $0x0; Set V5
+	Get V4; Get V5; I32x4Eq; Set V8
+	Get V1; Get V5; I32x4Eq; Set V5
 	Get V8; V128Const $0x100000000, $0x300000002; V128Or; Set V8
-	Get V4; V128Const $0x500000004, $0x700000006; V128Or; Set V4
+	Get V5; V128Const $0x500000004, $0x700000006; V128Or; Set V5
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V6
-	Get V5; Get V6; V128And; Set V11
+	Get V3; Get V6; V128And; Set V11
 	Get V0; Get V6; V128And; Set V6
 	Get V11; Get V8; V128Or; Set V8
-	Get V6; Get V4; V128Or; Set V4
-	Get V8; Get V4; I32x4MinU; Set V6
+	Get V6; Get V5; V128Or; Set V5
+	Get V8; Get V5; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V6
 	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
 	Get R1; I64Const $7; I64And; Set R5
 	Get V8; Get V6; I32x4Eq; Set V8
-	Get V4; Get V6; I32x4Eq; Set V4
-	Get V3; Get V8; V128Andnot; Set V3
-	Get V1; Get V4; V128Andnot; Set V1
-	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get V5; Get V6; I32x4Eq; Set V5
+	Get V4; Get V8; V128Andnot; Set V4
+	Get V1; Get V5; V128Andnot; Set V1
+	Get V4; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R6
+	V128Const $0x0, $0x0; Set V4
+	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R4
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R6; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V5; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R6; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V3; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; Get V5; V128Store $0, $492 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V3; V128Store $0, $492 // Walker.Keys[i]
 	Get R6; I32WrapI64; Get V0; V128Store $0, $508 // Walker.Keys[i]
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R6 // Walker.Refs[i]
 	Get R2; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R10
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R10
 	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R10; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get R10; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get R2; I32WrapI64; V128Load $144; Set V1 // Block.Refs
 	Get R2; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V5; V128Store $0, $156 // Walker.Refs[i]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R2; I32WrapI64; Get V3; V128Store $0, $156 // Walker.Refs[i]
+	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get R6; Get R5; Get R1; I64Const $2147483647; I64GeU; Select; Set R5
 	Get R7; I64Const $1; I64Sub; Set R2
@@ -3497,60 +3508,60 @@ to_vectorDone4:
 
 to_vectorMissed3:
 	Block
-	Get R2; Get R1; I64Add; Set R3
+	Get R2; Get R1; I64Add; Set R4
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R3; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R3; I32WrapI64; V128Load $96; Set V5 // Leaf.X1
-	Get V5; Get V0; F32x4Pmin; Set V1
-	Get V5; Get V0; F32x4Pmax; Set V5
-	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V3 // Walker.InvNear[0]
-	Get V5; Get V1; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4
-	Get V1; Get V5; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5
-	Get V4; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Sub; Set V1 // Walker.From[0]
-	Get V1; Get V3; F32x4Mul; Set V1
+	Get R4; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R4; I32WrapI64; V128Load $96; Set V3 // Leaf.X1
+	Get V3; Get V0; F32x4Pmin; Set V1
+	Get V3; Get V0; F32x4Pmax; Set V3
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V4 // Walker.InvNear[0]
+	Get V3; Get V1; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5
+	Get V1; Get V3; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3
+	Get V5; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Sub; Set V1 // Walker.From[0]
+	Get V1; Get V4; F32x4Mul; Set V1
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Get V1; F32x4Pmax; Set V1 // Walker.Start
-	Get V5; Get R0; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V5 // Walker.To[0]
-	Get V5; Get R0; I32WrapI64; F32Load $76; F32x4Splat; F32x4Mul; Set V5 // Walker.InvFar[0]
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V5; F32x4Pmin; Set V5 // Walker.Best
-	Get R3; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
-	Get R3; I32WrapI64; V128Load $160; Set V4 // Leaf.Y1
-	Get V4; Get V3; F32x4Pmin; Set V8
-	Get V4; Get V3; F32x4Pmax; Set V4
+	Get V3; Get R0; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V3 // Walker.To[0]
+	Get V3; Get R0; I32WrapI64; F32Load $76; F32x4Splat; F32x4Mul; Set V3 // Walker.InvFar[0]
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V3; F32x4Pmin; Set V3 // Walker.Best
+	Get R4; I32WrapI64; V128Load $128; Set V4 // Leaf.Y0
+	Get R4; I32WrapI64; V128Load $160; Set V5 // Leaf.Y1
+	Get V5; Get V4; F32x4Pmin; Set V8
+	Get V5; Get V4; F32x4Pmax; Set V5
 	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V6 // Walker.InvNear[1]
-	Get V4; Get V8; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V11
-	Get V8; Get V4; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4
+	Get V5; Get V8; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V11
+	Get V8; Get V5; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5
 	Get V11; Get R0; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V8 // Walker.From[1]
 	Get V8; Get V6; F32x4Mul; Set V8
 	Get V1; Get V8; F32x4Pmax; Set V1
-	Get V4; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V4 // Walker.To[1]
-	Get V4; Get R0; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V4 // Walker.InvFar[1]
-	Get V5; Get V4; F32x4Pmin; Set V5
-	Get V1; Get V5; F32x4Le; Set V5
-	Get V5; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get V5; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V5 // Walker.To[1]
+	Get V5; Get R0; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V5 // Walker.InvFar[1]
+	Get V3; Get V5; F32x4Pmin; Set V3
+	Get V1; Get V3; F32x4Le; Set V3
+	Get V3; I32x4Bitmask; I64ExtendI32U; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
-	Get R3; I32WrapI64; V128Load $192; Set V4 // Leaf.NormalX
-	Get V4; Get V4; F32x4Mul; Set V8
-	Get R3; I32WrapI64; V128Load $224; Set V6 // Leaf.NormalY
+	Get R4; I32WrapI64; V128Load $192; Set V5 // Leaf.NormalX
+	Get V5; Get V5; F32x4Mul; Set V8
+	Get R4; I32WrapI64; V128Load $224; Set V6 // Leaf.NormalY
 	Get V6; Get V6; F32x4Mul; Set V11
 	Get V8; Get V11; F32x4Add; Set V8
 	Get V8; F32x4Sqrt; Set V8
-	Get R4; I32WrapI64; F32Load $32; F32x4Splat; Set V11 // Capsule.Z[0]
-	Get V4; Get V11; F32x4Mul; Set V13
-	Get R4; I32WrapI64; F32Load $36; F32x4Splat; Set V9 // Capsule.Z[1]
+	Get R3; I32WrapI64; F32Load $32; F32x4Splat; Set V11 // Capsule.Z[0]
+	Get V5; Get V11; F32x4Mul; Set V13
+	Get R3; I32WrapI64; F32Load $36; F32x4Splat; Set V9 // Capsule.Z[1]
 	Get V6; Get V9; F32x4Mul; Set V12
 	Get V13; Get V12; F32x4Add; Set V13
-	Get R4; I32WrapI64; F32Load $0; F32x4Splat; Set V12 // Capsule.A[0]
+	Get R3; I32WrapI64; F32Load $0; F32x4Splat; Set V12 // Capsule.A[0]
 	Get V12; Get V0; F32x4Sub; Set V2
-	Get R4; I32WrapI64; F32Load $4; F32x4Splat; Get V3; F32x4Sub; Set V7 // Capsule.A[1]
-	Get V4; Get V2; F32x4Mul; Set V2
+	Get R3; I32WrapI64; F32Load $4; F32x4Splat; Get V4; F32x4Sub; Set V7 // Capsule.A[1]
+	Get V5; Get V2; F32x4Mul; Set V2
 	Get V6; Get V7; F32x4Mul; Set V7
 	Get V2; Get V7; F32x4Add; Set V2
-	Get V4; Get R4; I32WrapI64; F32Load $8; F32x4Splat; F32x4Mul; Set V4 // Capsule.Axis[0]
-	Get V6; Get R4; I32WrapI64; F32Load $12; F32x4Splat; F32x4Mul; Set V6 // Capsule.Axis[1]
-	Get V4; Get V6; F32x4Add; Set V4
+	Get V5; Get R3; I32WrapI64; F32Load $8; F32x4Splat; F32x4Mul; Set V5 // Capsule.Axis[0]
+	Get V6; Get R3; I32WrapI64; F32Load $12; F32x4Splat; F32x4Mul; Set V6 // Capsule.Axis[1]
+	Get V5; Get V6; F32x4Add; Set V5
 	Get V13; V128Const $0x0, $0x0; F32x4Eq; Set V6
 	V128Const $0x0, $0x0; Get V13; F32x4Lt; Set V7
 	Get V2; V128Const $0x0, $0x0; F32x4Lt; Set V10
@@ -3559,88 +3570,98 @@ to_vectorMissed3:
 	Get V7; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V10
 	Get V2; Get V10; V128Xor; Set V2
 	Get V7; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V7
-	Get V4; Get V7; V128Xor; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Pmin; Set V7
+	Get V5; Get V7; V128Xor; Set V5
+	V128Const $0x0, $0x0; Get V5; F32x4Pmin; Set V7
 	Get V2; Get V7; F32x4Add; Set V7
-	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
-	Get V2; Get V4; F32x4Add; Set V4
-	Get R4; I32WrapI64; F32Load $60; F32x4Splat; Set V2 // Capsule.Radius
+	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
+	Get V2; Get V5; F32x4Add; Set V5
+	Get R3; I32WrapI64; F32Load $60; F32x4Splat; Set V2 // Capsule.Radius
 	Get V2; Get V8; F32x4Mul; Set V2
 	Get V2; V128Const $0x3f7ffff03f7ffff0, $0x3f7ffff03f7ffff0; F32x4Mul; Set V10
 	Get V7; Get V2; F32x4Sub; Set V2
 	Get V13; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V13
 	Get V2; Get V13; F32x4Div; Set V13
 	Get V10; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V2
-	Get V4; Get V2; F32x4Lt; Set V4
+	Get V5; Get V2; F32x4Lt; Set V5
 	V128Const $0x0, $0x0; Get V8; F32x4Lt; Set V8
 	Get V10; Get V7; F32x4Le; Set V2
 	Get V6; Get V8; V128And; Set V8
 	Get V8; Get V2; V128And; Set V8
-	Get R4; I32WrapI64; F32Load $64; F32x4Splat; Set V6 // Capsule.Travel
+	Get R3; I32WrapI64; F32Load $64; F32x4Splat; Set V6 // Capsule.Travel
 	Get V6; Get V13; F32x4Lt; Set V6
-	Get V4; Get V8; V128Or; Set V4
-	Get V4; Get V6; V128Or; Set V4
-	Get V5; Get V4; V128Andnot; Set V5
-	Get V5; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get V5; Get V8; V128Or; Set V5
+	Get V5; Get V6; V128Or; Set V5
+	Get V3; Get V5; V128Andnot; Set V3
+	Get V3; I32x4Bitmask; I64ExtendI32U; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	Get V0; Get V12; F32x4Sub; Set V0
-	Get R4; I32WrapI64; F32Load $4; F32x4Splat; Set V4 // Capsule.A[1]
-	Get V3; Get V4; F32x4Sub; Set V3
+	Get R3; I32WrapI64; F32Load $4; F32x4Splat; Set V5 // Capsule.A[1]
+	Get V4; Get V5; F32x4Sub; Set V4
 	Get V0; Get V11; F32x4Mul; Set V8
-	Get V3; Get V9; F32x4Mul; Set V6
+	Get V4; Get V9; F32x4Mul; Set V6
 	Get V8; Get V6; F32x4Add; Set V8
 	Get V8; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V6
 	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
-	Get R4; I32WrapI64; F32Load $16; F32x4Splat; Set V2 // Capsule.X[0]
+	Get R3; I32WrapI64; F32Load $16; F32x4Splat; Set V2 // Capsule.X[0]
 	Get V0; Get V2; F32x4Mul; Set V0
-	Get R4; I32WrapI64; F32Load $20; F32x4Splat; Set V7 // Capsule.X[1]
-	Get V3; Get V7; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Add; Set V0
-	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V3
-	Get V6; Get V3; F32x4Pmax; Set V3
-	Get R3; I32WrapI64; V128Load $96; Get V12; F32x4Sub; Set V6 // Leaf.X1
-	Get R3; I32WrapI64; V128Load $160; Get V4; F32x4Sub; Set V4 // Leaf.Y1
+	Get R3; I32WrapI64; F32Load $20; F32x4Splat; Set V7 // Capsule.X[1]
+	Get V4; Get V7; F32x4Mul; Set V4
+	Get V0; Get V4; F32x4Add; Set V0
+	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V4
+	Get V6; Get V4; F32x4Pmax; Set V4
+	Get R4; I32WrapI64; V128Load $96; Get V12; F32x4Sub; Set V6 // Leaf.X1
+	Get R4; I32WrapI64; V128Load $160; Get V5; F32x4Sub; Set V5 // Leaf.Y1
 	Get V6; Get V11; F32x4Mul; Set V11
-	Get V4; Get V9; F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Mul; Set V9
 	Get V11; Get V9; F32x4Add; Set V11
 	Get V11; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V9
-	Get V3; Get V9; F32x4Pmax; Set V3
+	Get V4; Get V9; F32x4Pmax; Set V4
 	Get V6; Get V2; F32x4Mul; Set V6
-	Get V4; Get V7; F32x4Mul; Set V4
-	Get V6; Get V4; F32x4Add; Set V4
-	Get V4; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V6
-	Get V3; Get V6; F32x4Pmax; Set V3
-	Get R4; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Capsule.Length
-	Get V3; Get V6; F32x4Add; Set V3
-	Get V3; V128Const $0x3600000036000000, $0x3600000036000000; F32x4Mul; Set V3
-	Get R4; I32WrapI64; F32Load $60; F32x4Splat; Get V3; F32x4Pmax; Set V3 // Capsule.Radius
-	Get V3; Get V3; F32x4Mul; Set V3
+	Get V5; Get V7; F32x4Mul; Set V5
+	Get V6; Get V5; F32x4Add; Set V5
+	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V6
+	Get V4; Get V6; F32x4Pmax; Set V4
+	Get R3; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Capsule.Length
+	Get V4; Get V6; F32x4Add; Set V4
+	Get V4; V128Const $0x3600000036000000, $0x3600000036000000; F32x4Mul; Set V9
+	Get R3; I32WrapI64; F32Load $60; F32x4Splat; Get V9; F32x4Pmax; Set V9 // Capsule.Radius
+	Get V9; Get V9; F32x4Mul; Set V12
+	Get V4; V128Const $0xb6000000b6000000, $0xb6000000b6000000; F32x4Mul; Set V4
+	Get V9; Get V4; F32x4Mul; Set V4
 
 	// Corner 0.
 	Get V0; Get V0; F32x4Mul; Set V9
-	Get V3; Get V9; F32x4Sub; Set V9
+	Get V12; Get V9; F32x4Sub; Set V9
+	V128Const $0x0, $0x0; Get V9; F32x4Pmax; Set V2
+	Get V9; Get V4; F32x4Lt; Set V9
+	Get V2; Get V9; V128Or; Set V9
 	Get V9; F32x4Sqrt; Set V9
 	Get V8; Get V9; F32x4Sub; Set V9
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V9; F32x4Pmin; Set V9
-	Get R4; I32WrapI64; F32Load $40; F32x4Splat; Set V12 // Capsule.AxisX
-	Get V0; Get V12; F32x4Sub; Set V2
-	Get R4; I32WrapI64; F32Load $44; F32x4Splat; Set V7 // Capsule.AxisZ
-	Get V8; Get V7; F32x4Sub; Set V7
+	Get R3; I32WrapI64; F32Load $40; F32x4Splat; Set V2 // Capsule.AxisX
+	Get V0; Get V2; F32x4Sub; Set V2
+	Get V8; Get R3; I32WrapI64; F32Load $44; F32x4Splat; F32x4Sub; Set V7 // Capsule.AxisZ
 	Get V2; Get V2; F32x4Mul; Set V2
-	Get V3; Get V2; F32x4Sub; Set V2
+	Get V12; Get V2; F32x4Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V10
+	Get V2; Get V4; F32x4Lt; Set V2
+	Get V10; Get V2; V128Or; Set V2
 	Get V2; F32x4Sqrt; Set V2
 	Get V7; Get V2; F32x4Sub; Set V2
 	Get V9; Get V2; F32x4Pmin; Set V9
-	Get V3; F32x4Sqrt; Set V2
-	Get R4; I32WrapI64; F32Load $52; F32x4Splat; Set V7 // Capsule.AlongZ
+	V128Const $0x0, $0x0; Get V12; F32x4Pmax; Set V2
+	Get V12; Get V4; F32x4Lt; Set V7
+	Get V2; Get V7; V128Or; Set V2
+	Get V2; F32x4Sqrt; Set V2
+	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V7 // Capsule.AlongZ
 	Get V2; Get V7; F32x4Mul; Set V10
 	Get V0; Get V10; F32x4Add; Set V10
-	Get V10; Get R4; I32WrapI64; F32Load $48; F32x4Splat; F32x4Div; Set V10 // Capsule.AlongX
+	Get V10; Get R3; I32WrapI64; F32Load $48; F32x4Splat; F32x4Div; Set V10 // Capsule.AlongX
 	Get V10; Get V7; F32x4Mul; Set V7
 	Get V8; Get V7; F32x4Sub; Set V7
-	Get V2; Get R4; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V2 // Capsule.AlongX
+	Get V2; Get R3; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V2 // Capsule.AlongX
 	Get V7; Get V2; F32x4Sub; Set V2
 	V128Const $0x0, $0x0; Get V10; F32x4Le; Set V7
 	Get V10; Get V6; F32x4Le; Set V10
@@ -3650,27 +3671,37 @@ to_vectorMissed3:
 	Get V9; Get V2; F32x4Pmin; Set V9
 
 	// Corner 1.
-	Get V4; Get V4; F32x4Mul; Set V2
-	Get V3; Get V2; F32x4Sub; Set V2
+	Get V5; Get V5; F32x4Mul; Set V2
+	Get V12; Get V2; F32x4Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V7
+	Get V2; Get V4; F32x4Lt; Set V2
+	Get V7; Get V2; V128Or; Set V2
 	Get V2; F32x4Sqrt; Set V2
 	Get V11; Get V2; F32x4Sub; Set V2
 	Get V9; Get V2; F32x4Pmin; Set V9
-	Get V4; Get V12; F32x4Sub; Set V2
-	Get R4; I32WrapI64; F32Load $44; F32x4Splat; Set V7 // Capsule.AxisZ
+	Get R3; I32WrapI64; F32Load $40; F32x4Splat; Set V2 // Capsule.AxisX
+	Get V5; Get V2; F32x4Sub; Set V2
+	Get R3; I32WrapI64; F32Load $44; F32x4Splat; Set V7 // Capsule.AxisZ
 	Get V11; Get V7; F32x4Sub; Set V7
 	Get V2; Get V2; F32x4Mul; Set V2
-	Get V3; Get V2; F32x4Sub; Set V2
+	Get V12; Get V2; F32x4Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V10
+	Get V2; Get V4; F32x4Lt; Set V2
+	Get V10; Get V2; V128Or; Set V2
 	Get V2; F32x4Sqrt; Set V2
 	Get V7; Get V2; F32x4Sub; Set V2
 	Get V9; Get V2; F32x4Pmin; Set V9
-	Get V3; F32x4Sqrt; Set V2
-	Get R4; I32WrapI64; F32Load $52; F32x4Splat; Set V7 // Capsule.AlongZ
+	V128Const $0x0, $0x0; Get V12; F32x4Pmax; Set V2
+	Get V12; Get V4; F32x4Lt; Set V7
+	Get V2; Get V7; V128Or; Set V2
+	Get V2; F32x4Sqrt; Set V2
+	Get R3; I32WrapI64; F32Load $52; F32x4Splat; Set V7 // Capsule.AlongZ
 	Get V2; Get V7; F32x4Mul; Set V10
-	Get V4; Get V10; F32x4Add; Set V10
-	Get V10; Get R4; I32WrapI64; F32Load $48; F32x4Splat; F32x4Div; Set V10 // Capsule.AlongX
+	Get V5; Get V10; F32x4Add; Set V10
+	Get V10; Get R3; I32WrapI64; F32Load $48; F32x4Splat; F32x4Div; Set V10 // Capsule.AlongX
 	Get V10; Get V7; F32x4Mul; Set V7
 	Get V11; Get V7; F32x4Sub; Set V7
-	Get V2; Get R4; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V2 // Capsule.AlongX
+	Get V2; Get R3; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V2 // Capsule.AlongX
 	Get V7; Get V2; F32x4Sub; Set V2
 	V128Const $0x0, $0x0; Get V10; F32x4Le; Set V7
 	Get V10; Get V6; F32x4Le; Set V6
@@ -3680,60 +3711,67 @@ to_vectorMissed3:
 	Get V9; Get V6; F32x4Pmin; Set V6
 
 	// Edge 0.
-	Get V4; Get V0; F32x4Sub; Set V4
+	Get V5; Get V0; F32x4Sub; Set V5
 	Get V11; Get V8; F32x4Sub; Set V11
-	Get V0; Get V12; F32x4Sub; Set V9
-	Get V8; Get R4; I32WrapI64; F32Load $44; F32x4Splat; F32x4Sub; Set V12 // Capsule.AxisZ
-	Get V4; Get V4; F32x4Mul; Set V2
-	Get V11; Get V11; F32x4Mul; Set V7
-	Get V2; Get V7; F32x4Add; Set V7
-	Get V7; F32x4Sqrt; Set V7
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V2; F32x4Div; Set V10
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V7; F32x4Div; Set V7
-	Get V11; Get V7; F32x4Mul; Set V14
-	Get R4; I32WrapI64; Get V5; V128Store $0, $68 // Capsule.Spills[0]
-	Get V2; Get V7; F32x4Mul; Set V5
-	Get V3; Get V10; F32x4Mul; Set V2
-	Get V2; F32x4Sqrt; Set V2
-	Get V0; Get V4; F32x4Mul; Set V0
-	Get V0; Get V10; F32x4Mul; Set V0
-	Get V2; Get V14; F32x4Mul; Set V7
-	Get R4; I32WrapI64; Get V1; V128Store $0, $84 // Capsule.Spills[1]
-	Get V0; Get V7; F32x4Add; Set V0
+	Get V0; Get R3; I32WrapI64; F32Load $40; F32x4Splat; F32x4Sub; Set V9 // Capsule.AxisX
+	Get V8; Get R3; I32WrapI64; F32Load $44; F32x4Splat; F32x4Sub; Set V2 // Capsule.AxisZ
+	Get V5; Get V5; F32x4Mul; Set V7
+	Get V11; Get V11; F32x4Mul; Set V10
+	Get V7; Get V10; F32x4Add; Set V10
+	Get V10; F32x4Sqrt; Set V10
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V7; F32x4Div; Set V14
+	Get R3; I32WrapI64; Get V3; V128Store $0, $68 // Capsule.Spills[0]
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V10; F32x4Div; Set V3
+	Get V11; Get V3; F32x4Mul; Set V10
+	Get R3; I32WrapI64; Get V1; V128Store $0, $84 // Capsule.Spills[1]
+	Get V7; Get V3; F32x4Mul; Set V3
+	V128Const $0x0, $0x0; Get V12; F32x4Pmax; Set V1
+	Get V12; Get V4; F32x4Lt; Set V7
+	Get R3; I32WrapI64; Get V13; V128Store $0, $100 // Capsule.Spills[2]
+	Get V1; Get V7; V128Or; Set V1
+	Get V1; Get V14; F32x4Mul; Set V1
+	Get V1; F32x4Sqrt; Set V1
+	Get V0; Get V5; F32x4Mul; Set V0
+	Get V0; Get V14; F32x4Mul; Set V0
+	Get V1; Get V10; F32x4Mul; Set V13
+	Get V0; Get V13; F32x4Add; Set V0
 	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V0
-	Get V0; Get V11; F32x4Mul; Set V1
-	Get V8; Get V1; F32x4Add; Set V1
-	Get V2; Get V5; F32x4Mul; Set V8
-	Get V1; Get V8; F32x4Sub; Set V1
+	Get V0; Get V11; F32x4Mul; Set V13
+	Get V8; Get V13; F32x4Add; Set V8
+	Get V1; Get V3; F32x4Mul; Set V1
+	Get V8; Get V1; F32x4Sub; Set V1
 	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V8
 	Get V0; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V0
 	Get V8; Get V0; V128And; Set V0
 	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V0
 	Get V1; Get V0; V128Or; Set V0
 	Get V6; Get V0; F32x4Pmin; Set V0
-	Get V3; Get V10; F32x4Mul; Set V1
+	V128Const $0x0, $0x0; Get V12; F32x4Pmax; Set V1
+	Get V12; Get V4; F32x4Lt; Set V4
+	Get V1; Get V4; V128Or; Set V1
+	Get V1; Get V14; F32x4Mul; Set V1
 	Get V1; F32x4Sqrt; Set V1
-	Get V9; Get V4; F32x4Mul; Set V3
-	Get V3; Get V10; F32x4Mul; Set V3
-	Get V1; Get V14; F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Add; Set V3
-	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V3
-	Get V3; Get V11; F32x4Mul; Set V4
-	Get V12; Get V4; F32x4Add; Set V4
-	Get V1; Get V5; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Sub; Set V5
-	V128Const $0x0, $0x0; Get V3; F32x4Le; Set V1
-	Get V3; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V3
-	Get V1; Get V3; V128And; Set V1
+	Get V9; Get V5; F32x4Mul; Set V4
+	Get V4; Get V14; F32x4Mul; Set V4
+	Get V1; Get V10; F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V4; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V4
+	Get V4; Get V11; F32x4Mul; Set V5
+	Get V2; Get V5; F32x4Add; Set V5
+	Get V1; Get V3; F32x4Mul; Set V3
+	Get V5; Get V3; F32x4Sub; Set V3
+	V128Const $0x0, $0x0; Get V4; F32x4Le; Set V1
+	Get V4; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V4
+	Get V1; Get V4; V128And; Set V1
 	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V1
-	Get V5; Get V1; V128Or; Set V5
-	Get V0; Get V5; F32x4Pmin; Set V0
-	Get V0; Get V13; F32x4Pmax; Set V0
-	Get V0; Get R4; I32WrapI64; F32Load $64; F32x4Splat; F32x4Div; Set V0 // Capsule.Travel
-	Get R4; I32WrapI64; V128Load $84; Get V0; F32x4Pmax; Set V0 // Capsule.Spills[1]
-	V128Const $0x0, $0x0; Get V0; F32x4Lt; Set V5
-	Get V0; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get R4; I32WrapI64; V128Load $68; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Capsule.Spills[0]
+	Get V3; Get V1; V128Or; Set V3
+	Get V0; Get V3; F32x4Pmin; Set V0
+	Get V0; Get R3; I32WrapI64; V128Load $100; F32x4Pmax; Set V0 // Capsule.Spills[2]
+	Get V0; Get R3; I32WrapI64; F32Load $64; F32x4Splat; F32x4Div; Set V0 // Capsule.Travel
+	Get R3; I32WrapI64; V128Load $84; Get V0; F32x4Pmax; Set V0 // Capsule.Spills[1]
+	V128Const $0x0, $0x0; Get V0; F32x4Lt; Set V3
+	Get V0; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
+	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get R3; I32WrapI64; V128Load $68; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Capsule.Spills[0]
 	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
 	Br to_vectorDone4
 	End                                  // to_vectorMissed3
@@ -3745,52 +3783,52 @@ to_vectorMissed3:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V5 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V3 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V5; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Leaf.Cats, Walker.Mask
+	Get V3; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
 	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V5; Get V1; V128Andnot; Set V5
+	Get V3; Get V1; V128Andnot; Set V3
 	Get V0; Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
 	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
-	Get V5; Get V0; I16x8NarrowI32x4S; Set V1
+	Get V3; Get V0; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	V128Const $0x0, $0x0; Set V4
+	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0xbf800000bf800000, $0xbf800000bf800000; Set V1
-	Get R0; I32WrapI64; V128Load $108; Get V1; F32x4Eq; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $108; Get V1; F32x4Eq; Set V4 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $124; Get V1; F32x4Eq; Set V1 // Walker.Dist
-	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get V4; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
+	V128Const $0x0, $0x0; Set V4
+	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R4
+	Get R4; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R0; I32WrapI64; V128Load $108; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $108; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $124; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get V0; Get V5; F32x4Pmin; Set V1
+	Get V0; Get V3; F32x4Pmin; Set V1
 	Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
 	Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
-	Get V1; F32x4ExtractLane $0, $0; F32x4Splat; Set V3
-	Get V5; Get V3; F32x4Eq; Set V5
-	Get V0; Get V3; F32x4Eq; Set V0
-	Get V5; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V1; F32x4ExtractLane $0, $0; F32x4Splat; Set V4
+	Get V3; Get V4; F32x4Eq; Set V3
+	Get V0; Get V4; F32x4Eq; Set V0
+	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V5
-	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V3
+	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Ctz; Set R1
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load32U $48; Set R3 // Walker.Best
+	Get R0; I32WrapI64; I64Load32U $48; Set R4 // Walker.Best
 	Get R0; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
 	Get R0; I32WrapI64; I64Load32U $48; Set R6 // Walker.Best
-	Get R6; Get R3; I64Ne; BrIf to_nearer6
-	Get R0; I32WrapI64; I64Load32U $16; Set R3 // Walker.Face
-	Get R2; Get R3; I64GeU; BrIf to_miss1
+	Get R6; Get R4; I64Ne; BrIf to_nearer6
+	Get R0; I32WrapI64; I64Load32U $16; Set R4 // Walker.Face
+	Get R2; Get R4; I64GeU; BrIf to_miss1
 	End                                  // to_nearer6
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $16 // Walker.Face
 	Get R5; I64Const $-8; I64And; Set R5
@@ -3807,39 +3845,39 @@ cull7:
 
 	// Drop the entries of the stack that lie beyond the best face.
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R2; Get R5; I64Sub; Set R3
-	Get R3; I32WrapI64; I32x4Splat; Set V0
-	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V5
+	Get R2; Get R5; I64Sub; Set R4
+	Get R4; I32WrapI64; I32x4Splat; Set V0
+	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V3
 	Get R1; I32WrapI64; V128Load $492; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
-	Get V5; Get V1; V128Andnot; Set V5
+	Get V3; Get V1; V128Andnot; Set V3
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
 	Get R1; I32WrapI64; V128Load $508; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
-	Get V5; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V5
-	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R6
+	V128Const $0x0, $0x0; Set V3
+	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R6; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get R1; I32WrapI64; V128Load $508; Set V1 // Walker.Keys[i]
 	Get R1; I32WrapI64; V128Load $492; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
-	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $492 // Walker.Keys[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $508 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $508 // Walker.Keys[i]
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R6
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R6; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get R1; I32WrapI64; V128Load $156; Set V1 // Walker.Refs[i]
 	Get R1; I32WrapI64; V128Load $140; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
-	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $156 // Walker.Refs[i]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R1; I32WrapI64; Get V3; V128Store $0, $156 // Walker.Refs[i]
+	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R7; Get R1; I64Add; Set R7
 	Get R5; I64Const $8; I64Add; Set R5
 	Get R5; Get R2; I64LtU; BrIf cull7
@@ -6770,42 +6808,42 @@ to_leaf:
 	Get V2; Get V5; F32x4Pmax; Set V5
 	Get R1; I32WrapI64; F32Load $64; F32x4Splat; Set V6 // Walker.To[0]
 	Get R6; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V3 // Block.FarX
-	Get R1; I32WrapI64; F32Load $88; F32x4Splat; Set V8 // Walker.InvFar[0]
-	Get V3; Get V8; F32x4Mul; Set V3
-	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V4 // Walker.Best
-	Get V4; Get V3; F32x4Pmin; Set V3
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.From[1]
-	Get R3; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V10 // Block.NearY
+	Get R1; I32WrapI64; F32Load $88; F32x4Splat; Set V7 // Walker.InvFar[0]
+	Get V3; Get V7; F32x4Mul; Set V3
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V9 // Walker.Best
+	Get V9; Get V3; F32x4Pmin; Set V3
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V4 // Walker.From[1]
+	Get R3; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V11 // Block.NearY
 	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V12 // Walker.InvNear[1]
-	Get V10; Get V12; F32x4Mul; Set V10
-	Get V5; Get V10; F32x4Pmax; Set V5
-	Get R1; I32WrapI64; F32Load $68; F32x4Splat; Set V10 // Walker.To[1]
-	Get R8; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V9 // Block.FarY
-	Get R1; I32WrapI64; F32Load $92; F32x4Splat; Set V13 // Walker.InvFar[1]
-	Get V9; Get V13; F32x4Mul; Set V9
-	Get V3; Get V9; F32x4Pmin; Set V3
-	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V9 // Walker.From[2]
-	Get R2; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V11 // Block.NearZ
-	Get V11; Get R1; I32WrapI64; F32Load $84; F32x4Splat; F32x4Mul; Set V11 // Walker.InvNear[2]
+	Get V11; Get V12; F32x4Mul; Set V11
 	Get V5; Get V11; F32x4Pmax; Set V5
-	Get R1; I32WrapI64; F32Load $72; F32x4Splat; Set V11 // Walker.To[2]
-	Get R9; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V11 // Block.FarZ
-	Get V11; Get R1; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V11 // Walker.InvFar[2]
-	Get V3; Get V11; F32x4Pmin; Set V3
+	Get R1; I32WrapI64; F32Load $68; F32x4Splat; Set V11 // Walker.To[1]
+	Get R8; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V8 // Block.FarY
+	Get R1; I32WrapI64; F32Load $92; F32x4Splat; Set V13 // Walker.InvFar[1]
+	Get V8; Get V13; F32x4Mul; Set V8
+	Get V3; Get V8; F32x4Pmin; Set V3
+	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V8 // Walker.From[2]
+	Get R2; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V10 // Block.NearZ
+	Get V10; Get R1; I32WrapI64; F32Load $84; F32x4Splat; F32x4Mul; Set V10 // Walker.InvNear[2]
+	Get V5; Get V10; F32x4Pmax; Set V5
+	Get R1; I32WrapI64; F32Load $72; F32x4Splat; Set V10 // Walker.To[2]
+	Get R9; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V10 // Block.FarZ
+	Get V10; Get R1; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V10 // Walker.InvFar[2]
+	Get V3; Get V10; F32x4Pmin; Set V3
 	Get V5; Get V3; F32x4Le; Set V3
 	Get R5; I32WrapI64; V128Load $16; Get V1; F32x4Sub; Set V1 // Block.NearX
 	Get V1; Get V0; F32x4Mul; Set V1
 	Get V2; Get V1; F32x4Pmax; Set V1
 	Get R6; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V0 // Block.FarX
-	Get V0; Get V8; F32x4Mul; Set V0
-	Get V4; Get V0; F32x4Pmin; Set V0
-	Get R3; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V2 // Block.NearY
+	Get V0; Get V7; F32x4Mul; Set V0
+	Get V9; Get V0; F32x4Pmin; Set V0
+	Get R3; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V2 // Block.NearY
 	Get V2; Get V12; F32x4Mul; Set V2
 	Get V1; Get V2; F32x4Pmax; Set V1
-	Get R8; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V2 // Block.FarY
+	Get R8; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V2 // Block.FarY
 	Get V2; Get V13; F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Pmin; Set V0
-	Get R2; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V2 // Block.NearZ
+	Get R2; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V2 // Block.NearZ
 	Get V2; Get R1; I32WrapI64; F32Load $84; F32x4Splat; F32x4Mul; Set V2 // Walker.InvNear[2]
 	Get V1; Get V2; F32x4Pmax; Set V1
 	Get R9; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $72; F32x4Splat; F32x4Sub; Set V2 // Block.FarZ, Walker.To[2]
@@ -6821,18 +6859,18 @@ to_leaf:
 	Get V0; Get V6; I32x4Eq; Set V6
 	Get V3; V128Const $0x100000000, $0x300000002; V128Or; Set V3
 	Get V6; V128Const $0x500000004, $0x700000006; V128Or; Set V6
-	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V8
-	Get V5; Get V8; V128And; Set V4
-	Get V1; Get V8; V128And; Set V8
-	Get V4; Get V3; V128Or; Set V3
-	Get V8; Get V6; V128Or; Set V6
-	Get V3; Get V6; I32x4MinU; Set V8
-	Get V8; Get V8; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V8
-	Get V8; Get V8; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V8
-	Get V8; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
+	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V7
+	Get V5; Get V7; V128And; Set V9
+	Get V1; Get V7; V128And; Set V7
+	Get V9; Get V3; V128Or; Set V3
+	Get V7; Get V6; V128Or; Set V6
+	Get V3; Get V6; I32x4MinU; Set V7
+	Get V7; Get V7; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V7
+	Get V7; Get V7; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V7
+	Get V7; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
 	Get R3; I64Const $7; I64And; Set R5
-	Get V3; Get V8; I32x4Eq; Set V3
-	Get V6; Get V8; I32x4Eq; Set V6
+	Get V3; Get V7; I32x4Eq; Set V3
+	Get V6; Get V7; I32x4Eq; Set V6
 	Get V2; Get V3; V128Andnot; Set V2
 	Get V0; Get V6; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
@@ -6903,32 +6941,32 @@ to_vectorMissed3:
 	Get R2; I32WrapI64; V128Load $160; Set V2 // Leaf.Y0
 	Get R2; I32WrapI64; V128Load $192; Set V6 // Leaf.Y1
 	Get V6; Get V2; F32x4Pmin; Set V3
-	Get R2; I32WrapI64; V128Load $224; Set V8 // Leaf.Y2
-	Get V8; Get V3; F32x4Pmin; Set V3
+	Get R2; I32WrapI64; V128Load $224; Set V7 // Leaf.Y2
+	Get V7; Get V3; F32x4Pmin; Set V3
 	Get V6; Get V2; F32x4Pmax; Set V6
-	Get V8; Get V6; F32x4Pmax; Set V6
-	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V8 // Walker.InvNear[1]
-	Get V6; Get V3; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4
-	Get V3; Get V6; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6
-	Get V4; Get R1; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V3 // Walker.From[1]
-	Get V3; Get V8; F32x4Mul; Set V3
+	Get V7; Get V6; F32x4Pmax; Set V6
+	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V7 // Walker.InvNear[1]
+	Get V6; Get V3; Get V7; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V9
+	Get V3; Get V6; Get V7; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6
+	Get V9; Get R1; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V3 // Walker.From[1]
+	Get V3; Get V7; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Pmax; Set V0
 	Get V6; Get R1; I32WrapI64; F32Load $68; F32x4Splat; F32x4Sub; Set V6 // Walker.To[1]
 	Get V6; Get R1; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V6 // Walker.InvFar[1]
 	Get V5; Get V6; F32x4Pmin; Set V5
 	Get R2; I32WrapI64; V128Load $256; Set V6 // Leaf.Z0
 	Get R2; I32WrapI64; V128Load $288; Set V3 // Leaf.Z1
-	Get V3; Get V6; F32x4Pmin; Set V8
-	Get R2; I32WrapI64; V128Load $320; Set V4 // Leaf.Z2
-	Get V4; Get V8; F32x4Pmin; Set V8
+	Get V3; Get V6; F32x4Pmin; Set V7
+	Get R2; I32WrapI64; V128Load $320; Set V9 // Leaf.Z2
+	Get V9; Get V7; F32x4Pmin; Set V7
 	Get V3; Get V6; F32x4Pmax; Set V3
-	Get V4; Get V3; F32x4Pmax; Set V3
-	Get R1; I32WrapI64; F32Load $84; F32x4Splat; Set V4 // Walker.InvNear[2]
-	Get V3; Get V8; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7
-	Get V8; Get V3; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3
-	Get V7; Get R1; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V8 // Walker.From[2]
-	Get V8; Get V4; F32x4Mul; Set V8
-	Get V0; Get V8; F32x4Pmax; Set V0
+	Get V9; Get V3; F32x4Pmax; Set V3
+	Get R1; I32WrapI64; F32Load $84; F32x4Splat; Set V9 // Walker.InvNear[2]
+	Get V3; Get V7; Get V9; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4
+	Get V7; Get V3; Get V9; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3
+	Get V4; Get R1; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V7 // Walker.From[2]
+	Get V7; Get V9; F32x4Mul; Set V7
+	Get V0; Get V7; F32x4Pmax; Set V0
 	Get V3; Get R1; I32WrapI64; F32Load $72; F32x4Splat; F32x4Sub; Set V3 // Walker.To[2]
 	Get V3; Get R1; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V3 // Walker.InvFar[2]
 	Get V5; Get V3; F32x4Pmin; Set V5
@@ -6938,53 +6976,53 @@ to_vectorMissed3:
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
 	Get R2; I32WrapI64; V128Load $352; Set V3 // Leaf.NormalX
-	Get V3; Get V3; F32x4Mul; Set V8
-	Get R2; I32WrapI64; V128Load $384; Set V4 // Leaf.NormalY
-	Get V4; Get V4; F32x4Mul; Set V7
-	Get V8; Get V7; F32x4Add; Set V8
-	Get R2; I32WrapI64; V128Load $416; Set V7 // Leaf.NormalZ
-	Get V7; Get V7; F32x4Mul; Set V10
-	Get V8; Get V10; F32x4Add; Set V8
-	Get V8; F32x4Sqrt; Set V8
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V10 // Capsule.Z[0]
-	Get V3; Get V10; F32x4Mul; Set V10
-	Get V4; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V12 // Capsule.Z[1]
-	Get V10; Get V12; F32x4Add; Set V10
+	Get V3; Get V3; F32x4Mul; Set V7
+	Get R2; I32WrapI64; V128Load $384; Set V9 // Leaf.NormalY
+	Get V9; Get V9; F32x4Mul; Set V4
+	Get V7; Get V4; F32x4Add; Set V7
+	Get R2; I32WrapI64; V128Load $416; Set V4 // Leaf.NormalZ
+	Get V4; Get V4; F32x4Mul; Set V11
+	Get V7; Get V11; F32x4Add; Set V7
+	Get V7; F32x4Sqrt; Set V7
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V11 // Capsule.Z[0]
+	Get V3; Get V11; F32x4Mul; Set V11
+	Get V9; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V12 // Capsule.Z[1]
+	Get V11; Get V12; F32x4Add; Set V11
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V12 // Capsule.Z[2]
-	Get V7; Get V12; F32x4Mul; Set V12
-	Get V10; Get V12; F32x4Add; Set V10
+	Get V4; Get V12; F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
 	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V12 // Capsule.A[0]
-	Get V12; Get V1; F32x4Sub; Set V9
+	Get V12; Get V1; F32x4Sub; Set V8
 	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V2; F32x4Sub; Set V13 // Capsule.A[1]
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get V6; F32x4Sub; Set V11 // Capsule.A[2]
-	Get V3; Get V9; F32x4Mul; Set V3
-	Get V4; Get V13; F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Add; Set V3
-	Get V7; Get V11; F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Add; Set V3
-	Get V10; V128Const $0x0, $0x0; F32x4Eq; Set V4
-	V128Const $0x0, $0x0; Get V10; F32x4Lt; Set V7
-	Get V3; V128Const $0x0, $0x0; F32x4Lt; Set V9
-	Get V4; Get V9; V128And; Set V9
-	Get V7; Get V9; V128Or; Set V7
-	Get V7; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V7
-	Get V3; Get V7; V128Xor; Set V3
-	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V7 // Capsule.Radius
-	Get V7; Get V8; F32x4Mul; Set V7
-	Get V7; V128Const $0x3f7ffff03f7ffff0, $0x3f7ffff03f7ffff0; F32x4Mul; Set V9
-	Get V3; Get V7; F32x4Sub; Set V7
-	Get V10; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V10
-	Get V7; Get V10; F32x4Div; Set V7
-	Get V9; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V10
-	Get V3; Get V10; F32x4Lt; Set V10
-	V128Const $0x0, $0x0; Get V8; F32x4Lt; Set V13
-	Get V9; Get V3; F32x4Le; Set V3
-	Get V4; Get V13; V128And; Set V4
-	Get V4; Get V3; V128And; Set V3
-	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V4 // Capsule.Travel
-	Get V4; Get V7; F32x4Lt; Set V4
-	Get V10; Get V3; V128Or; Set V3
-	Get V3; Get V4; V128Or; Set V3
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get V6; F32x4Sub; Set V10 // Capsule.A[2]
+	Get V3; Get V8; F32x4Mul; Set V3
+	Get V9; Get V13; F32x4Mul; Set V9
+	Get V3; Get V9; F32x4Add; Set V3
+	Get V4; Get V10; F32x4Mul; Set V9
+	Get V3; Get V9; F32x4Add; Set V3
+	Get V11; V128Const $0x0, $0x0; F32x4Eq; Set V9
+	V128Const $0x0, $0x0; Get V11; F32x4Lt; Set V4
+	Get V3; V128Const $0x0, $0x0; F32x4Lt; Set V8
+	Get V9; Get V8; V128And; Set V8
+	Get V4; Get V8; V128Or; Set V4
+	Get V4; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V4
+	Get V3; Get V4; V128Xor; Set V3
+	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V4 // Capsule.Radius
+	Get V4; Get V7; F32x4Mul; Set V4
+	Get V4; V128Const $0x3f7ffff03f7ffff0, $0x3f7ffff03f7ffff0; F32x4Mul; Set V8
+	Get V3; Get V4; F32x4Sub; Set V4
+	Get V11; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V11
+	Get V4; Get V11; F32x4Div; Set V4
+	Get V8; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V11
+	Get V3; Get V11; F32x4Lt; Set V11
+	V128Const $0x0, $0x0; Get V7; F32x4Lt; Set V13
+	Get V8; Get V3; F32x4Le; Set V3
+	Get V9; Get V13; V128And; Set V9
+	Get V9; Get V3; V128And; Set V3
+	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V9 // Capsule.Travel
+	Get V9; Get V4; F32x4Lt; Set V9
+	Get V11; Get V3; V128Or; Set V3
+	Get V3; Get V9; V128Or; Set V3
 	Get V5; Get V3; V128Andnot; Set V5
 	Get V5; I32x4Bitmask; I64ExtendI32U; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
@@ -6993,165 +7031,180 @@ to_vectorMissed3:
 	Get V1; Get V12; F32x4Sub; Set V1
 	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Capsule.A[1]
 	Get V2; Get V3; F32x4Sub; Set V2
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V4 // Capsule.A[2]
-	Get V6; Get V4; F32x4Sub; Set V6
-	Get V1; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V10 // Capsule.Z[0]
-	Get V2; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V9 // Capsule.Z[1]
-	Get V10; Get V9; F32x4Add; Set V10
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V9 // Capsule.Z[2]
-	Get V6; Get V9; F32x4Mul; Set V9
-	Get V10; Get V9; F32x4Add; Set V10
-	Get V10; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V9
-	V128Const $0x0, $0x0; Get V9; F32x4Pmax; Set V9
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V9 // Capsule.A[2]
+	Get V6; Get V9; F32x4Sub; Set V6
+	Get V1; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V11 // Capsule.Z[0]
+	Get V2; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V8 // Capsule.Z[1]
+	Get V11; Get V8; F32x4Add; Set V11
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V8 // Capsule.Z[2]
+	Get V6; Get V8; F32x4Mul; Set V8
+	Get V11; Get V8; F32x4Add; Set V11
+	Get V11; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V8
+	V128Const $0x0, $0x0; Get V8; F32x4Pmax; Set V8
 	Get V1; Get R0; I32WrapI64; F32Load $36; F32x4Splat; F32x4Mul; Set V13 // Capsule.Y[0]
-	Get V2; Get R0; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V11 // Capsule.Y[1]
-	Get V13; Get V11; F32x4Add; Set V13
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V11 // Capsule.Y[2]
-	Get V6; Get V11; F32x4Mul; Set V11
-	Get V13; Get V11; F32x4Add; Set V13
-	Get V13; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V11
-	Get V9; Get V11; F32x4Pmax; Set V9
-	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V11 // Capsule.X[0]
-	Get V1; Get V11; F32x4Mul; Set V1
+	Get V2; Get R0; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V10 // Capsule.Y[1]
+	Get V13; Get V10; F32x4Add; Set V13
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V10 // Capsule.Y[2]
+	Get V6; Get V10; F32x4Mul; Set V10
+	Get V13; Get V10; F32x4Add; Set V13
+	Get V13; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V10
+	Get V8; Get V10; F32x4Pmax; Set V8
+	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V10 // Capsule.X[0]
+	Get V1; Get V10; F32x4Mul; Set V1
 	Get V2; Get R0; I32WrapI64; F32Load $28; F32x4Splat; F32x4Mul; Set V2 // Capsule.X[1]
 	Get V1; Get V2; F32x4Add; Set V1
 	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V2 // Capsule.X[2]
 	Get V6; Get V2; F32x4Mul; Set V2
 	Get V1; Get V2; F32x4Add; Set V1
 	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V2
-	Get V9; Get V2; F32x4Pmax; Set V2
+	Get V8; Get V2; F32x4Pmax; Set V2
 	Get R2; I32WrapI64; V128Load $96; Set V6 // Leaf.X1
 	Get V6; Get V12; F32x4Sub; Set V6
 	Get R2; I32WrapI64; V128Load $192; Get V3; F32x4Sub; Set V3 // Leaf.Y1
-	Get R2; I32WrapI64; V128Load $288; Get V4; F32x4Sub; Set V4 // Leaf.Z1
+	Get R2; I32WrapI64; V128Load $288; Get V9; F32x4Sub; Set V9 // Leaf.Z1
 	Get V6; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V12 // Capsule.Z[0]
-	Get V3; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V9 // Capsule.Z[1]
-	Get V12; Get V9; F32x4Add; Set V12
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V9 // Capsule.Z[2]
-	Get V4; Get V9; F32x4Mul; Set V9
-	Get V12; Get V9; F32x4Add; Set V12
-	Get V12; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V9
-	Get V2; Get V9; F32x4Pmax; Set V2
-	Get R0; I32WrapI64; F32Load $36; F32x4Splat; Set V9 // Capsule.Y[0]
-	Get V6; Get V9; F32x4Mul; Set V9
-	Get V3; Get R0; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V11 // Capsule.Y[1]
-	Get V9; Get V11; F32x4Add; Set V9
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V11 // Capsule.Y[2]
-	Get V4; Get V11; F32x4Mul; Set V11
-	Get V9; Get V11; F32x4Add; Set V9
-	Get V9; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V11
-	Get V2; Get V11; F32x4Pmax; Set V2
-	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V11 // Capsule.X[0]
-	Get V6; Get V11; F32x4Mul; Set V6
+	Get V3; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V8 // Capsule.Z[1]
+	Get V12; Get V8; F32x4Add; Set V12
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V8 // Capsule.Z[2]
+	Get V9; Get V8; F32x4Mul; Set V8
+	Get V12; Get V8; F32x4Add; Set V12
+	Get V12; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V8
+	Get V2; Get V8; F32x4Pmax; Set V2
+	Get R0; I32WrapI64; F32Load $36; F32x4Splat; Set V8 // Capsule.Y[0]
+	Get V6; Get V8; F32x4Mul; Set V8
+	Get V3; Get R0; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V10 // Capsule.Y[1]
+	Get V8; Get V10; F32x4Add; Set V8
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V10 // Capsule.Y[2]
+	Get V9; Get V10; F32x4Mul; Set V10
+	Get V8; Get V10; F32x4Add; Set V8
+	Get V8; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V10
+	Get V2; Get V10; F32x4Pmax; Set V2
+	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V10 // Capsule.X[0]
+	Get V6; Get V10; F32x4Mul; Set V6
 	Get V3; Get R0; I32WrapI64; F32Load $28; F32x4Splat; F32x4Mul; Set V3 // Capsule.X[1]
 	Get V6; Get V3; F32x4Add; Set V6
 	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V3 // Capsule.X[2]
-	Get V4; Get V3; F32x4Mul; Set V3
+	Get V9; Get V3; F32x4Mul; Set V3
 	Get V6; Get V3; F32x4Add; Set V6
 	Get V6; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V3
 	Get V2; Get V3; F32x4Pmax; Set V2
 	Get R2; I32WrapI64; V128Load $128; Set V3 // Leaf.X2
 	Get V3; Get R0; I32WrapI64; F32Load $0; F32x4Splat; F32x4Sub; Set V3 // Capsule.A[0]
-	Get R2; I32WrapI64; V128Load $224; Get R0; I32WrapI64; F32Load $4; F32x4Splat; F32x4Sub; Set V4 // Leaf.Y2, Capsule.A[1]
-	Get R2; I32WrapI64; V128Load $320; Get R0; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V11 // Leaf.Z2, Capsule.A[2]
+	Get R2; I32WrapI64; V128Load $224; Get R0; I32WrapI64; F32Load $4; F32x4Splat; F32x4Sub; Set V9 // Leaf.Y2, Capsule.A[1]
+	Get R2; I32WrapI64; V128Load $320; Get R0; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V10 // Leaf.Z2, Capsule.A[2]
 	Get V3; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V14 // Capsule.Z[0]
 	Get R0; I32WrapI64; Get V5; V128Store $0, $88 // Capsule.Spills[0]
-	Get V4; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V5 // Capsule.Z[1]
+	Get V9; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V5 // Capsule.Z[1]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $104 // Capsule.Spills[1]
 	Get V14; Get V5; F32x4Add; Set V5
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Capsule.Z[2]
-	Get V11; Get V0; F32x4Mul; Set V0
+	Get V10; Get V0; F32x4Mul; Set V0
 	Get V5; Get V0; F32x4Add; Set V5
 	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V0
 	Get V2; Get V0; F32x4Pmax; Set V0
 	Get V3; Get R0; I32WrapI64; F32Load $36; F32x4Splat; F32x4Mul; Set V2 // Capsule.Y[0]
-	Get V4; Get R0; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V14 // Capsule.Y[1]
-	Get R0; I32WrapI64; Get V8; V128Store $0, $120 // Capsule.Spills[2]
+	Get V9; Get R0; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V14 // Capsule.Y[1]
+	Get R0; I32WrapI64; Get V7; V128Store $0, $120 // Capsule.Spills[2]
 	Get V2; Get V14; F32x4Add; Set V2
-	Get V11; Get R0; I32WrapI64; F32Load $44; F32x4Splat; F32x4Mul; Set V8 // Capsule.Y[2]
-	Get V2; Get V8; F32x4Add; Set V2
-	Get V2; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V8
-	Get V0; Get V8; F32x4Pmax; Set V0
+	Get V10; Get R0; I32WrapI64; F32Load $44; F32x4Splat; F32x4Mul; Set V7 // Capsule.Y[2]
+	Get V2; Get V7; F32x4Add; Set V2
+	Get V2; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V7
+	Get V0; Get V7; F32x4Pmax; Set V0
 	Get V3; Get R0; I32WrapI64; F32Load $24; F32x4Splat; F32x4Mul; Set V3 // Capsule.X[0]
-	Get V4; Get R0; I32WrapI64; F32Load $28; F32x4Splat; F32x4Mul; Set V8 // Capsule.X[1]
-	Get V3; Get V8; F32x4Add; Set V3
-	Get V11; Get R0; I32WrapI64; F32Load $32; F32x4Splat; F32x4Mul; Set V8 // Capsule.X[2]
-	Get V3; Get V8; F32x4Add; Set V3
-	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V8
-	Get V0; Get V8; F32x4Pmax; Set V0
+	Get V9; Get R0; I32WrapI64; F32Load $28; F32x4Splat; F32x4Mul; Set V7 // Capsule.X[1]
+	Get V3; Get V7; F32x4Add; Set V3
+	Get V10; Get R0; I32WrapI64; F32Load $32; F32x4Splat; F32x4Mul; Set V7 // Capsule.X[2]
+	Get V3; Get V7; F32x4Add; Set V3
+	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V7
+	Get V0; Get V7; F32x4Pmax; Set V0
 	Get V0; Get R0; I32WrapI64; F32Load $76; F32x4Splat; F32x4Add; Set V0 // Capsule.Length
-	Get V0; V128Const $0x3600000036000000, $0x3600000036000000; F32x4Mul; Set V8
-	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Get V8; F32x4Pmax; Set V8 // Capsule.Radius
-	Get V8; Get V8; F32x4Mul; Set V8
+	Get V0; V128Const $0x3600000036000000, $0x3600000036000000; F32x4Mul; Set V7
+	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Get V7; F32x4Pmax; Set V7 // Capsule.Radius
+	Get V7; Get V7; F32x4Mul; Set V9
+	Get V0; V128Const $0xb6000000b6000000, $0xb6000000b6000000; F32x4Mul; Set V10
+	Get V7; Get V10; F32x4Mul; Set V7
 
 	// Corner 0.
-	Get V1; Get V1; F32x4Mul; Set V4
-	Get V13; Get V13; F32x4Mul; Set V11
-	Get V4; Get V11; F32x4Add; Set V4
-	Get V8; Get V4; F32x4Sub; Set V4
-	Get V4; F32x4Sqrt; Set V4
-	Get V10; Get V4; F32x4Sub; Set V4
-	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V4; F32x4Pmin; Set V4
+	Get V1; Get V1; F32x4Mul; Set V10
+	Get V13; Get V13; F32x4Mul; Set V14
+	Get R0; I32WrapI64; Get V0; V128Store $0, $136 // Capsule.Spills[3]
+	Get V10; Get V14; F32x4Add; Set V0
+	Get V9; Get V0; F32x4Sub; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V10
+	Get V0; Get V7; F32x4Lt; Set V0
+	Get V10; Get V0; V128Or; Set V0
+	Get V0; F32x4Sqrt; Set V0
+	Get V11; Get V0; F32x4Sub; Set V0
+	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; F32x4Pmin; Set V0
 
 	// Corner 1.
-	Get V6; Get V6; F32x4Mul; Set V11
-	Get V9; Get V9; F32x4Mul; Set V14
-	Get R0; I32WrapI64; Get V0; V128Store $0, $136 // Capsule.Spills[3]
-	Get V11; Get V14; F32x4Add; Set V0
-	Get V8; Get V0; F32x4Sub; Set V0
-	Get V0; F32x4Sqrt; Set V0
-	Get V12; Get V0; F32x4Sub; Set V0
-	Get V4; Get V0; F32x4Pmin; Set V0
+	Get V6; Get V6; F32x4Mul; Set V10
+	Get V8; Get V8; F32x4Mul; Set V14
+	Get R0; I32WrapI64; Get V4; V128Store $0, $152 // Capsule.Spills[4]
+	Get V10; Get V14; F32x4Add; Set V4
+	Get V9; Get V4; F32x4Sub; Set V4
+	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V10
+	Get V4; Get V7; F32x4Lt; Set V4
+	Get V10; Get V4; V128Or; Set V4
+	Get V4; F32x4Sqrt; Set V4
+	Get V12; Get V4; F32x4Sub; Set V4
+	Get V0; Get V4; F32x4Pmin; Set V0
 
 	// Corner 2.
 	Get V3; Get V3; F32x4Mul; Set V4
-	Get V2; Get V2; F32x4Mul; Set V11
-	Get V4; Get V11; F32x4Add; Set V4
-	Get V8; Get V4; F32x4Sub; Set V4
+	Get V2; Get V2; F32x4Mul; Set V10
+	Get V4; Get V10; F32x4Add; Set V4
+	Get V9; Get V4; F32x4Sub; Set V4
+	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V10
+	Get V4; Get V7; F32x4Lt; Set V4
+	Get V10; Get V4; V128Or; Set V4
 	Get V4; F32x4Sqrt; Set V4
 	Get V5; Get V4; F32x4Sub; Set V4
 	Get V0; Get V4; F32x4Pmin; Set V0
 
 	// Edge 0.
 	Get V6; Get V1; F32x4Sub; Set V4
-	Get V9; Get V13; F32x4Sub; Set V11
-	Get V12; Get V10; F32x4Sub; Set V14
-	Get R0; I32WrapI64; Get V7; V128Store $0, $152 // Capsule.Spills[4]
-	Get V4; Get V4; F32x4Mul; Set V7
+	Get V8; Get V13; F32x4Sub; Set V10
+	Get V12; Get V11; F32x4Sub; Set V14
 	Get R0; I32WrapI64; Get V12; V128Store $0, $168 // Capsule.Spills[5]
-	Get V11; Get V11; F32x4Mul; Set V12
+	Get V4; Get V4; F32x4Mul; Set V12
 	Get R0; I32WrapI64; Get V5; V128Store $0, $184 // Capsule.Spills[6]
-	Get V7; Get V12; F32x4Add; Set V5
-	Get V14; Get V14; F32x4Mul; Set V7
-	Get V5; Get V7; F32x4Add; Set V7
-	Get V7; F32x4Sqrt; Set V7
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V5; F32x4Div; Set V12
-	Get R0; I32WrapI64; Get V9; V128Store $0, $200 // Capsule.Spills[7]
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V7; F32x4Div; Set V9
-	Get R0; I32WrapI64; Get V7; V128Store $0, $216 // Capsule.Spills[8]
-	Get V14; Get V9; F32x4Mul; Set V7
-	Get R0; I32WrapI64; Get V2; V128Store $0, $232 // Capsule.Spills[9]
-	Get V5; Get V9; F32x4Mul; Set V5
-	Get V1; Get V11; F32x4Mul; Set V2
-	Get V13; Get V4; F32x4Mul; Set V9
+	Get V10; Get V10; F32x4Mul; Set V5
+	Get R0; I32WrapI64; Get V8; V128Store $0, $200 // Capsule.Spills[7]
+	Get V12; Get V5; F32x4Add; Set V5
+	Get V14; Get V14; F32x4Mul; Set V12
+	Get V5; Get V12; F32x4Add; Set V12
+	Get V12; F32x4Sqrt; Set V12
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V5; F32x4Div; Set V8
+	Get R0; I32WrapI64; Get V2; V128Store $0, $216 // Capsule.Spills[8]
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V12; F32x4Div; Set V2
+	Get R0; I32WrapI64; Get V12; V128Store $0, $232 // Capsule.Spills[9]
+	Get V14; Get V2; F32x4Mul; Set V12
 	Get R0; I32WrapI64; Get V6; V128Store $0, $248 // Capsule.Spills[10]
-	Get V2; Get V9; F32x4Sub; Set V2
-	Get V2; Get V12; F32x4Mul; Set V6
+	Get V5; Get V2; F32x4Mul; Set V5
+	Get V1; Get V10; F32x4Mul; Set V2
+	Get V13; Get V4; F32x4Mul; Set V6
+	Get R0; I32WrapI64; Get V3; V128Store $0, $264 // Capsule.Spills[11]
+	Get V2; Get V6; F32x4Sub; Set V2
+	Get V2; Get V8; F32x4Mul; Set V6
 	Get V6; Get V2; F32x4Mul; Set V2
-	Get V8; Get V2; F32x4Sub; Set V2
-	Get V2; Get V12; F32x4Mul; Set V2
+	Get V9; Get V2; F32x4Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V6
+	Get V2; Get V7; F32x4Lt; Set V2
+	Get V6; Get V2; V128Or; Set V2
+	Get V2; Get V8; F32x4Mul; Set V2
 	Get V2; F32x4Sqrt; Set V2
 	Get V1; Get V4; F32x4Mul; Set V6
-	Get V13; Get V11; F32x4Mul; Set V4
-	Get V6; Get V4; F32x4Add; Set V6
-	Get V6; Get V12; F32x4Mul; Set V6
-	Get V2; Get V7; F32x4Mul; Set V4
-	Get V6; Get V4; F32x4Add; Set V6
+	Get V13; Get V10; F32x4Mul; Set V3
+	Get V6; Get V3; F32x4Add; Set V6
+	Get V6; Get V8; F32x4Mul; Set V6
+	Get V2; Get V12; F32x4Mul; Set V3
+	Get V6; Get V3; F32x4Add; Set V6
 	Get V6; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V6
-	Get V6; Get V14; F32x4Mul; Set V4
-	Get V10; Get V4; F32x4Add; Set V4
+	Get V6; Get V14; F32x4Mul; Set V3
+	Get V11; Get V3; F32x4Add; Set V3
 	Get V2; Get V5; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Sub; Set V5
+	Get V3; Get V5; F32x4Sub; Set V5
 	V128Const $0x0, $0x0; Get V6; F32x4Le; Set V2
 	Get V6; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V6
 	Get V2; Get V6; V128And; Set V2
@@ -7160,44 +7213,48 @@ to_vectorMissed3:
 	Get V0; Get V5; F32x4Pmin; Set V5
 
 	// Edge 1.
-	Get R0; I32WrapI64; V128Load $248; Set V0 // Capsule.Spills[10]
-	Get V3; Get V0; F32x4Sub; Set V0
-	Get R0; I32WrapI64; V128Load $232; Set V2 // Capsule.Spills[9]
+	Get R0; I32WrapI64; V128Load $264; Set V0 // Capsule.Spills[11]
+	Get R0; I32WrapI64; V128Load $248; Set V2 // Capsule.Spills[10]
+	Get V0; Get V2; F32x4Sub; Set V0
+	Get R0; I32WrapI64; V128Load $216; Set V2 // Capsule.Spills[8]
 	Get R0; I32WrapI64; V128Load $200; Set V6 // Capsule.Spills[7]
 	Get V2; Get V6; F32x4Sub; Set V2
 	Get R0; I32WrapI64; V128Load $184; Set V6 // Capsule.Spills[6]
-	Get R0; I32WrapI64; V128Load $168; Set V4 // Capsule.Spills[5]
-	Get V6; Get V4; F32x4Sub; Set V6
-	Get V0; Get V0; F32x4Mul; Set V4
-	Get V2; Get V2; F32x4Mul; Set V7
-	Get V4; Get V7; F32x4Add; Set V4
-	Get V6; Get V6; F32x4Mul; Set V7
-	Get V4; Get V7; F32x4Add; Set V7
-	Get V7; F32x4Sqrt; Set V7
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V4; F32x4Div; Set V12
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V7; F32x4Div; Set V9
-	Get V6; Get V9; F32x4Mul; Set V11
-	Get V4; Get V9; F32x4Mul; Set V4
-	Get R0; I32WrapI64; V128Load $248; Set V9 // Capsule.Spills[10]
-	Get V9; Get V2; F32x4Mul; Set V9
+	Get R0; I32WrapI64; V128Load $168; Set V3 // Capsule.Spills[5]
+	Get V6; Get V3; F32x4Sub; Set V6
+	Get V0; Get V0; F32x4Mul; Set V3
+	Get V2; Get V2; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V6; Get V6; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V4
+	Get V4; F32x4Sqrt; Set V4
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V3; F32x4Div; Set V12
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V4; F32x4Div; Set V8
+	Get V6; Get V8; F32x4Mul; Set V10
+	Get V3; Get V8; F32x4Mul; Set V3
+	Get R0; I32WrapI64; V128Load $248; Set V8 // Capsule.Spills[10]
+	Get V8; Get V2; F32x4Mul; Set V8
 	Get R0; I32WrapI64; V128Load $200; Get V0; F32x4Mul; Set V14 // Capsule.Spills[7]
-	Get R0; I32WrapI64; Get V7; V128Store $0, $264 // Capsule.Spills[11]
-	Get V9; Get V14; F32x4Sub; Set V7
-	Get V7; Get V12; F32x4Mul; Set V9
-	Get V9; Get V7; F32x4Mul; Set V7
-	Get V8; Get V7; F32x4Sub; Set V7
-	Get V7; Get V12; F32x4Mul; Set V7
-	Get V7; F32x4Sqrt; Set V7
+	Get R0; I32WrapI64; Get V4; V128Store $0, $280 // Capsule.Spills[12]
+	Get V8; Get V14; F32x4Sub; Set V4
+	Get V4; Get V12; F32x4Mul; Set V8
+	Get V8; Get V4; F32x4Mul; Set V4
+	Get V9; Get V4; F32x4Sub; Set V4
+	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V8
+	Get V4; Get V7; F32x4Lt; Set V4
+	Get V8; Get V4; V128Or; Set V4
+	Get V4; Get V12; F32x4Mul; Set V4
+	Get V4; F32x4Sqrt; Set V4
 	Get R0; I32WrapI64; V128Load $248; Get V0; F32x4Mul; Set V0 // Capsule.Spills[10]
 	Get R0; I32WrapI64; V128Load $200; Get V2; F32x4Mul; Set V2 // Capsule.Spills[7]
 	Get V0; Get V2; F32x4Add; Set V0
 	Get V0; Get V12; F32x4Mul; Set V0
-	Get V7; Get V11; F32x4Mul; Set V2
+	Get V4; Get V10; F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Add; Set V0
 	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V0
 	Get V0; Get V6; F32x4Mul; Set V2
 	Get R0; I32WrapI64; V128Load $168; Get V2; F32x4Add; Set V2 // Capsule.Spills[5]
-	Get V7; Get V4; F32x4Mul; Set V6
+	Get V4; Get V3; F32x4Mul; Set V6
 	Get V2; Get V6; F32x4Sub; Set V2
 	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V6
 	Get V0; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V0
@@ -7207,39 +7264,43 @@ to_vectorMissed3:
 	Get V5; Get V0; F32x4Pmin; Set V5
 
 	// Edge 2.
-	Get V1; Get V3; F32x4Sub; Set V1
-	Get R0; I32WrapI64; V128Load $232; Set V0 // Capsule.Spills[9]
-	Get V13; Get V0; F32x4Sub; Set V2
-	Get R0; I32WrapI64; V128Load $184; Set V6 // Capsule.Spills[6]
-	Get V10; Get V6; F32x4Sub; Set V4
-	Get V1; Get V1; F32x4Mul; Set V7
-	Get V2; Get V2; F32x4Mul; Set V10
-	Get V7; Get V10; F32x4Add; Set V7
-	Get V4; Get V4; F32x4Mul; Set V10
-	Get V7; Get V10; F32x4Add; Set V10
-	Get V10; F32x4Sqrt; Set V10
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V7; F32x4Div; Set V12
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V10; F32x4Div; Set V9
-	Get V4; Get V9; F32x4Mul; Set V13
-	Get V7; Get V9; F32x4Mul; Set V7
-	Get V3; Get V2; F32x4Mul; Set V9
-	Get V0; Get V1; F32x4Mul; Set V11
-	Get V9; Get V11; F32x4Sub; Set V9
-	Get V9; Get V12; F32x4Mul; Set V11
-	Get V11; Get V9; F32x4Mul; Set V9
-	Get V8; Get V9; F32x4Sub; Set V8
-	Get V8; Get V12; F32x4Mul; Set V8
-	Get V8; F32x4Sqrt; Set V8
-	Get V3; Get V1; F32x4Mul; Set V1
-	Get V0; Get V2; F32x4Mul; Set V0
+	Get R0; I32WrapI64; V128Load $264; Set V0 // Capsule.Spills[11]
+	Get V1; Get V0; F32x4Sub; Set V1
+	Get R0; I32WrapI64; V128Load $216; Set V2 // Capsule.Spills[8]
+	Get V13; Get V2; F32x4Sub; Set V6
+	Get R0; I32WrapI64; V128Load $184; Set V3 // Capsule.Spills[6]
+	Get V11; Get V3; F32x4Sub; Set V3
+	Get V1; Get V1; F32x4Mul; Set V4
+	Get V6; Get V6; F32x4Mul; Set V11
+	Get V4; Get V11; F32x4Add; Set V4
+	Get V3; Get V3; F32x4Mul; Set V11
+	Get V4; Get V11; F32x4Add; Set V11
+	Get V11; F32x4Sqrt; Set V11
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V4; F32x4Div; Set V12
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V11; F32x4Div; Set V8
+	Get V3; Get V8; F32x4Mul; Set V13
+	Get V4; Get V8; F32x4Mul; Set V4
+	Get V0; Get V6; F32x4Mul; Set V8
+	Get V2; Get V1; F32x4Mul; Set V10
+	Get V8; Get V10; F32x4Sub; Set V8
+	Get V8; Get V12; F32x4Mul; Set V10
+	Get V10; Get V8; F32x4Mul; Set V8
+	Get V9; Get V8; F32x4Sub; Set V9
+	V128Const $0x0, $0x0; Get V9; F32x4Pmax; Set V8
+	Get V9; Get V7; F32x4Lt; Set V7
+	Get V8; Get V7; V128Or; Set V7
+	Get V7; Get V12; F32x4Mul; Set V7
+	Get V7; F32x4Sqrt; Set V7
+	Get V0; Get V1; F32x4Mul; Set V1
+	Get V2; Get V6; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Add; Set V1
 	Get V1; Get V12; F32x4Mul; Set V1
-	Get V8; Get V13; F32x4Mul; Set V0
+	Get V7; Get V13; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Add; Set V1
 	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V1
-	Get V1; Get V4; F32x4Mul; Set V0
-	Get V6; Get V0; F32x4Add; Set V0
-	Get V8; Get V7; F32x4Mul; Set V2
+	Get V1; Get V3; F32x4Mul; Set V0
+	Get R0; I32WrapI64; V128Load $184; Get V0; F32x4Add; Set V0 // Capsule.Spills[6]
+	Get V7; Get V4; F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Sub; Set V0
 	V128Const $0x0, $0x0; Get V1; F32x4Le; Set V2
 	Get V1; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V1
@@ -7257,100 +7318,100 @@ to_vectorMissed3:
 	Get R0; I32WrapI64; V128Load $136; V128Const $0x3500000035000000, $0x3500000035000000; F32x4Mul; Set V3 // Capsule.Spills[3]
 	Get V3; Get R0; I32WrapI64; V128Load $120; F32x4Mul; Set V3 // Capsule.Spills[2]
 	V128Const $0xff800000ff800000, $0xff800000ff800000; Get V5; F32x4Lt; Set V5
-	Get V3; Get R0; I32WrapI64; V128Load $216; F32x4Mul; Set V8 // Capsule.Spills[8]
-	Get R2; I32WrapI64; V128Load $96; Set V4 // Leaf.X1
-	Get R2; I32WrapI64; V128Load $64; Set V7 // Leaf.X0
-	Get V4; Get V7; F32x4Sub; Set V4
+	Get V3; Get R0; I32WrapI64; V128Load $232; F32x4Mul; Set V7 // Capsule.Spills[9]
+	Get R2; I32WrapI64; V128Load $96; Set V9 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $64; Set V4 // Leaf.X0
+	Get V9; Get V4; F32x4Sub; Set V9
 	Get R2; I32WrapI64; V128Load $192; Set V12 // Leaf.Y1
-	Get R2; I32WrapI64; V128Load $160; Set V9 // Leaf.Y0
-	Get V12; Get V9; F32x4Sub; Set V12
+	Get R2; I32WrapI64; V128Load $160; Set V8 // Leaf.Y0
+	Get V12; Get V8; F32x4Sub; Set V12
 	Get R2; I32WrapI64; V128Load $288; Get R2; I32WrapI64; V128Load $256; F32x4Sub; Set V13 // Leaf.Z1, Leaf.Z0
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V7; F32x4Sub; Set V7 // Capsule.A[0]
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V9; F32x4Sub; Set V9 // Capsule.A[1]
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R2; I32WrapI64; V128Load $256; F32x4Sub; Set V11 // Capsule.A[2], Leaf.Z0
-	Get V7; Get V0; F32x4Add; Set V7
-	Get V9; Get V2; F32x4Add; Set V9
-	Get V11; Get V6; F32x4Add; Set V11
-	Get V12; Get V11; F32x4Mul; Set V14
-	Get R0; I32WrapI64; Get V1; V128Store $0, $120 // Capsule.Spills[2]
-	Get V13; Get V9; F32x4Mul; Set V1
-	Get R0; I32WrapI64; Get V10; V128Store $0, $136 // Capsule.Spills[3]
-	Get V14; Get V1; F32x4Sub; Set V1
-	Get R2; I32WrapI64; V128Load $352; Set V10 // Leaf.NormalX
-	Get V10; Get V1; F32x4Mul; Set V1
-	Get V13; Get V7; F32x4Mul; Set V10
-	Get V4; Get V11; F32x4Mul; Set V13
-	Get V10; Get V13; F32x4Sub; Set V10
-	Get R2; I32WrapI64; V128Load $384; Set V13 // Leaf.NormalY
-	Get V13; Get V10; F32x4Mul; Set V10
-	Get V1; Get V10; F32x4Add; Set V1
-	Get V4; Get V9; F32x4Mul; Set V4
-	Get V12; Get V7; F32x4Mul; Set V7
-	Get V4; Get V7; F32x4Sub; Set V4
-	Get R2; I32WrapI64; V128Load $416; Set V7 // Leaf.NormalZ
-	Get V7; Get V4; F32x4Mul; Set V4
-	Get V1; Get V4; F32x4Add; Set V1
-	Get V8; Get V1; F32x4Lt; Set V1
-	Get V5; Get V1; V128And; Set V1
-	Get V3; Get R0; I32WrapI64; V128Load $264; F32x4Mul; Set V5 // Capsule.Spills[11]
-	Get R2; I32WrapI64; V128Load $128; Set V8 // Leaf.X2
-	Get R2; I32WrapI64; V128Load $96; Set V4 // Leaf.X1
-	Get V8; Get V4; F32x4Sub; Set V8
-	Get R2; I32WrapI64; V128Load $224; Set V7 // Leaf.Y2
-	Get R2; I32WrapI64; V128Load $192; Set V10 // Leaf.Y1
-	Get V7; Get V10; F32x4Sub; Set V7
-	Get R2; I32WrapI64; V128Load $320; Get R2; I32WrapI64; V128Load $288; F32x4Sub; Set V12 // Leaf.Z2, Leaf.Z1
 	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V4; F32x4Sub; Set V4 // Capsule.A[0]
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V10; F32x4Sub; Set V10 // Capsule.A[1]
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R2; I32WrapI64; V128Load $288; F32x4Sub; Set V9 // Capsule.A[2], Leaf.Z1
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V8; F32x4Sub; Set V8 // Capsule.A[1]
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R2; I32WrapI64; V128Load $256; F32x4Sub; Set V10 // Capsule.A[2], Leaf.Z0
 	Get V4; Get V0; F32x4Add; Set V4
-	Get V10; Get V2; F32x4Add; Set V10
-	Get V9; Get V6; F32x4Add; Set V9
-	Get V7; Get V9; F32x4Mul; Set V13
-	Get V12; Get V10; F32x4Mul; Set V11
-	Get V13; Get V11; F32x4Sub; Set V13
+	Get V8; Get V2; F32x4Add; Set V8
+	Get V10; Get V6; F32x4Add; Set V10
+	Get V12; Get V10; F32x4Mul; Set V14
+	Get R0; I32WrapI64; Get V1; V128Store $0, $120 // Capsule.Spills[2]
+	Get V13; Get V8; F32x4Mul; Set V1
+	Get R0; I32WrapI64; Get V11; V128Store $0, $136 // Capsule.Spills[3]
+	Get V14; Get V1; F32x4Sub; Set V1
 	Get R2; I32WrapI64; V128Load $352; Set V11 // Leaf.NormalX
-	Get V11; Get V13; F32x4Mul; Set V13
-	Get V12; Get V4; F32x4Mul; Set V12
-	Get V8; Get V9; F32x4Mul; Set V9
-	Get V12; Get V9; F32x4Sub; Set V12
-	Get R2; I32WrapI64; V128Load $384; Set V9 // Leaf.NormalY
-	Get V9; Get V12; F32x4Mul; Set V12
-	Get V13; Get V12; F32x4Add; Set V12
-	Get V8; Get V10; F32x4Mul; Set V8
-	Get V7; Get V4; F32x4Mul; Set V4
-	Get V8; Get V4; F32x4Sub; Set V8
+	Get V11; Get V1; F32x4Mul; Set V1
+	Get V13; Get V4; F32x4Mul; Set V11
+	Get V9; Get V10; F32x4Mul; Set V13
+	Get V11; Get V13; F32x4Sub; Set V11
+	Get R2; I32WrapI64; V128Load $384; Set V13 // Leaf.NormalY
+	Get V13; Get V11; F32x4Mul; Set V11
+	Get V1; Get V11; F32x4Add; Set V1
+	Get V9; Get V8; F32x4Mul; Set V9
+	Get V12; Get V4; F32x4Mul; Set V4
+	Get V9; Get V4; F32x4Sub; Set V9
 	Get R2; I32WrapI64; V128Load $416; Set V4 // Leaf.NormalZ
-	Get V4; Get V8; F32x4Mul; Set V8
-	Get V12; Get V8; F32x4Add; Set V8
-	Get V5; Get V8; F32x4Lt; Set V5
+	Get V4; Get V9; F32x4Mul; Set V9
+	Get V1; Get V9; F32x4Add; Set V1
+	Get V7; Get V1; F32x4Lt; Set V1
+	Get V5; Get V1; V128And; Set V1
+	Get V3; Get R0; I32WrapI64; V128Load $280; F32x4Mul; Set V5 // Capsule.Spills[12]
+	Get R2; I32WrapI64; V128Load $128; Set V7 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $96; Set V9 // Leaf.X1
+	Get V7; Get V9; F32x4Sub; Set V7
+	Get R2; I32WrapI64; V128Load $224; Set V4 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $192; Set V11 // Leaf.Y1
+	Get V4; Get V11; F32x4Sub; Set V4
+	Get R2; I32WrapI64; V128Load $320; Get R2; I32WrapI64; V128Load $288; F32x4Sub; Set V12 // Leaf.Z2, Leaf.Z1
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V9; F32x4Sub; Set V9 // Capsule.A[0]
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V11; F32x4Sub; Set V11 // Capsule.A[1]
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R2; I32WrapI64; V128Load $288; F32x4Sub; Set V8 // Capsule.A[2], Leaf.Z1
+	Get V9; Get V0; F32x4Add; Set V9
+	Get V11; Get V2; F32x4Add; Set V11
+	Get V8; Get V6; F32x4Add; Set V8
+	Get V4; Get V8; F32x4Mul; Set V13
+	Get V12; Get V11; F32x4Mul; Set V10
+	Get V13; Get V10; F32x4Sub; Set V13
+	Get R2; I32WrapI64; V128Load $352; Set V10 // Leaf.NormalX
+	Get V10; Get V13; F32x4Mul; Set V13
+	Get V12; Get V9; F32x4Mul; Set V12
+	Get V7; Get V8; F32x4Mul; Set V8
+	Get V12; Get V8; F32x4Sub; Set V12
+	Get R2; I32WrapI64; V128Load $384; Set V8 // Leaf.NormalY
+	Get V8; Get V12; F32x4Mul; Set V12
+	Get V13; Get V12; F32x4Add; Set V12
+	Get V7; Get V11; F32x4Mul; Set V7
+	Get V4; Get V9; F32x4Mul; Set V9
+	Get V7; Get V9; F32x4Sub; Set V7
+	Get R2; I32WrapI64; V128Load $416; Set V9 // Leaf.NormalZ
+	Get V9; Get V7; F32x4Mul; Set V7
+	Get V12; Get V7; F32x4Add; Set V7
+	Get V5; Get V7; F32x4Lt; Set V5
 	Get V1; Get V5; V128And; Set V1
 	Get V3; Get R0; I32WrapI64; V128Load $136; F32x4Mul; Set V5 // Capsule.Spills[3]
 	Get R2; I32WrapI64; V128Load $128; Set V3 // Leaf.X2
-	Get R2; I32WrapI64; V128Load $64; Get V3; F32x4Sub; Set V8 // Leaf.X0
-	Get R2; I32WrapI64; V128Load $224; Set V7 // Leaf.Y2
-	Get R2; I32WrapI64; V128Load $160; Get V7; F32x4Sub; Set V10 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $64; Get V3; F32x4Sub; Set V7 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $224; Set V4 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $160; Get V4; F32x4Sub; Set V11 // Leaf.Y0
 	Get R2; I32WrapI64; V128Load $320; Set V12 // Leaf.Z2
 	Get R2; I32WrapI64; V128Load $256; Get V12; F32x4Sub; Set V13 // Leaf.Z0
 	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V3; F32x4Sub; Set V3 // Capsule.A[0]
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V7; F32x4Sub; Set V7 // Capsule.A[1]
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V4; F32x4Sub; Set V4 // Capsule.A[1]
 	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get V12; F32x4Sub; Set V12 // Capsule.A[2]
 	Get V3; Get V0; F32x4Add; Set V0
-	Get V7; Get V2; F32x4Add; Set V2
+	Get V4; Get V2; F32x4Add; Set V2
 	Get V12; Get V6; F32x4Add; Set V6
-	Get V10; Get V6; F32x4Mul; Set V3
-	Get V13; Get V2; F32x4Mul; Set V7
-	Get V3; Get V7; F32x4Sub; Set V3
-	Get V11; Get V3; F32x4Mul; Set V3
-	Get V13; Get V0; F32x4Mul; Set V7
+	Get V11; Get V6; F32x4Mul; Set V3
+	Get V13; Get V2; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Sub; Set V3
+	Get V10; Get V3; F32x4Mul; Set V3
+	Get V13; Get V0; F32x4Mul; Set V4
+	Get V7; Get V6; F32x4Mul; Set V6
+	Get V4; Get V6; F32x4Sub; Set V6
 	Get V8; Get V6; F32x4Mul; Set V6
-	Get V7; Get V6; F32x4Sub; Set V6
-	Get V9; Get V6; F32x4Mul; Set V6
 	Get V3; Get V6; F32x4Add; Set V6
-	Get V8; Get V2; F32x4Mul; Set V2
-	Get V10; Get V0; F32x4Mul; Set V0
+	Get V7; Get V2; F32x4Mul; Set V2
+	Get V11; Get V0; F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Sub; Set V0
-	Get V4; Get V0; F32x4Mul; Set V0
+	Get V9; Get V0; F32x4Mul; Set V0
 	Get V6; Get V0; F32x4Add; Set V0
 	Get V5; Get V0; F32x4Lt; Set V5
 	Get V1; Get V5; V128And; Set V1
@@ -7535,103 +7596,103 @@ to_leaf:
 	Get R4; Get R8; I64Const $2; I64Shl; I64Add; Set R8
 	Get R1; I32WrapI64; I64Load8U $38; Set R9 // Walker.Far[2]
 	Get R4; Get R9; I64Const $2; I64Shl; I64Add; Set R9
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V6 // Walker.From[0]
-	Get R5; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V8 // Block.NearX
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V7 // Walker.From[0]
+	Get R5; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V9 // Block.NearX
 	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V2 // Walker.InvNear[0]
-	Get V8; Get V2; F32x4Mul; Set V8
-	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Start
-	Get V1; Get V8; F32x4Pmax; Set V8
-	Get R1; I32WrapI64; F32Load $64; F32x4Splat; Set V11 // Walker.To[0]
-	Get R6; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V4 // Block.FarX
-	Get R1; I32WrapI64; F32Load $88; F32x4Splat; Set V12 // Walker.InvFar[0]
-	Get V4; Get V12; F32x4Mul; Set V4
-	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
-	Get V0; Get V4; F32x4Pmin; Set V4
+	Get V9; Get V2; F32x4Mul; Set V9
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V0 // Walker.Start
+	Get V0; Get V9; F32x4Pmax; Set V9
+	Get R1; I32WrapI64; F32Load $64; F32x4Splat; Set V6 // Walker.To[0]
+	Get R6; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V11 // Block.FarX
+	Get R1; I32WrapI64; F32Load $88; F32x4Splat; Set V3 // Walker.InvFar[0]
+	Get V11; Get V3; F32x4Mul; Set V11
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V1 // Walker.Best
+	Get V1; Get V11; F32x4Pmin; Set V11
 	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V5 // Walker.From[1]
-	Get R3; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V7 // Block.NearY
+	Get R3; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V10 // Block.NearY
 	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V13 // Walker.InvNear[1]
-	Get V7; Get V13; F32x4Mul; Set V7
-	Get V8; Get V7; F32x4Pmax; Set V8
-	Get R1; I32WrapI64; F32Load $68; F32x4Splat; Set V7 // Walker.To[1]
-	Get R8; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V3 // Block.FarY
-	Get R1; I32WrapI64; F32Load $92; F32x4Splat; Set V9 // Walker.InvFar[1]
-	Get V3; Get V9; F32x4Mul; Set V3
-	Get V4; Get V3; F32x4Pmin; Set V4
-	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V3 // Walker.From[2]
-	Get R2; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V10 // Block.NearZ
-	Get V10; Get R1; I32WrapI64; F32Load $84; F32x4Splat; F32x4Mul; Set V10 // Walker.InvNear[2]
-	Get V8; Get V10; F32x4Pmax; Set V8
-	Get R1; I32WrapI64; F32Load $72; F32x4Splat; Set V10 // Walker.To[2]
-	Get R9; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V10 // Block.FarZ
-	Get V10; Get R1; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V10 // Walker.InvFar[2]
-	Get V4; Get V10; F32x4Pmin; Set V4
-	Get V8; Get V4; F32x4Le; Set V4
-	Get R5; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V6 // Block.NearX
-	Get V6; Get V2; F32x4Mul; Set V6
-	Get V1; Get V6; F32x4Pmax; Set V6
-	Get R6; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V2 // Block.FarX
-	Get V2; Get V12; F32x4Mul; Set V2
-	Get V0; Get V2; F32x4Pmin; Set V2
-	Get R3; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V1 // Block.NearY
-	Get V1; Get V13; F32x4Mul; Set V1
-	Get V6; Get V1; F32x4Pmax; Set V6
-	Get R8; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V1 // Block.FarY
-	Get V1; Get V9; F32x4Mul; Set V1
-	Get V2; Get V1; F32x4Pmin; Set V2
-	Get R2; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V1 // Block.NearZ
-	Get V1; Get R1; I32WrapI64; F32Load $84; F32x4Splat; F32x4Mul; Set V1 // Walker.InvNear[2]
-	Get V6; Get V1; F32x4Pmax; Set V6
-	Get R9; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $72; F32x4Splat; F32x4Sub; Set V1 // Block.FarZ, Walker.To[2]
-	Get V1; Get R1; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V1 // Walker.InvFar[2]
-	Get V2; Get V1; F32x4Pmin; Set V2
-	Get V6; Get V2; F32x4Le; Set V2
-	Get V4; Get R4; I32WrapI64; V128Load $224; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V10; Get V13; F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Pmax; Set V9
+	Get R1; I32WrapI64; F32Load $68; F32x4Splat; Set V10 // Walker.To[1]
+	Get R8; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V4 // Block.FarY
+	Get R1; I32WrapI64; F32Load $92; F32x4Splat; Set V8 // Walker.InvFar[1]
+	Get V4; Get V8; F32x4Mul; Set V4
+	Get V11; Get V4; F32x4Pmin; Set V11
+	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V4 // Walker.From[2]
+	Get R2; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V12 // Block.NearZ
+	Get V12; Get R1; I32WrapI64; F32Load $84; F32x4Splat; F32x4Mul; Set V12 // Walker.InvNear[2]
+	Get V9; Get V12; F32x4Pmax; Set V9
+	Get R1; I32WrapI64; F32Load $72; F32x4Splat; Set V12 // Walker.To[2]
+	Get R9; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V12 // Block.FarZ
+	Get V12; Get R1; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V12 // Walker.InvFar[2]
+	Get V11; Get V12; F32x4Pmin; Set V11
+	Get V9; Get V11; F32x4Le; Set V11
+	Get R5; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V7 // Block.NearX
+	Get V7; Get V2; F32x4Mul; Set V7
+	Get V0; Get V7; F32x4Pmax; Set V7
+	Get R6; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V2 // Block.FarX
+	Get V2; Get V3; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Pmin; Set V2
+	Get R3; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V0 // Block.NearY
+	Get V0; Get V13; F32x4Mul; Set V0
+	Get V7; Get V0; F32x4Pmax; Set V7
+	Get R8; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V0 // Block.FarY
+	Get V0; Get V8; F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Pmin; Set V2
+	Get R2; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V0 // Block.NearZ
+	Get V0; Get R1; I32WrapI64; F32Load $84; F32x4Splat; F32x4Mul; Set V0 // Walker.InvNear[2]
+	Get V7; Get V0; F32x4Pmax; Set V7
+	Get R9; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $72; F32x4Splat; F32x4Sub; Set V0 // Block.FarZ, Walker.To[2]
+	Get V0; Get R1; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V0 // Walker.InvFar[2]
+	Get V2; Get V0; F32x4Pmin; Set V2
+	Get V7; Get V2; F32x4Le; Set V2
+	Get V11; Get R4; I32WrapI64; V128Load $224; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
 	Get V2; Get R4; I32WrapI64; V128Load $240; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
-	V128Const $0x0, $0x0; Set V11
-	Get V1; Get V11; I32x4Eq; Set V4
-	Get V2; Get V11; I32x4Eq; Set V11
-	Get V4; V128Const $0x100000000, $0x300000002; V128Or; Set V4
-	Get V11; V128Const $0x500000004, $0x700000006; V128Or; Set V11
-	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V12
-	Get V8; Get V12; V128And; Set V0
-	Get V6; Get V12; V128And; Set V12
-	Get V0; Get V4; V128Or; Set V4
-	Get V12; Get V11; V128Or; Set V11
-	Get V4; Get V11; I32x4MinU; Set V12
-	Get V12; Get V12; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V12
-	Get V12; Get V12; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V12
-	Get V12; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
+	V128Const $0x0, $0x0; Set V6
+	Get V0; Get V6; I32x4Eq; Set V11
+	Get V2; Get V6; I32x4Eq; Set V6
+	Get V11; V128Const $0x100000000, $0x300000002; V128Or; Set V11
+	Get V6; V128Const $0x500000004, $0x700000006; V128Or; Set V6
+	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V3
+	Get V9; Get V3; V128And; Set V1
+	Get V7; Get V3; V128And; Set V3
+	Get V1; Get V11; V128Or; Set V11
+	Get V3; Get V6; V128Or; Set V6
+	Get V11; Get V6; I32x4MinU; Set V3
+	Get V3; Get V3; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V3
+	Get V3; Get V3; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V3
+	Get V3; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
 	Get R3; I64Const $7; I64And; Set R5
-	Get V4; Get V12; I32x4Eq; Set V4
-	Get V11; Get V12; I32x4Eq; Set V11
-	Get V1; Get V4; V128Andnot; Set V1
-	Get V2; Get V11; V128Andnot; Set V2
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
+	Get V11; Get V3; I32x4Eq; Set V11
+	Get V6; Get V3; I32x4Eq; Set V6
+	Get V0; Get V11; V128Andnot; Set V0
+	Get V2; Get V6; V128Andnot; Set V2
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
+	V128Const $0x0, $0x0; Set V0
+	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R6; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get V8; Get V2; I8x16Swizzle; Get V6; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V8
-	Get V6; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
+	Get R6; I32WrapI64; V128Load $16; Set V0 // pack[i]
+	Get V9; Get V2; I8x16Swizzle; Get V7; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V9
+	Get V7; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V7
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; Get V8; V128Store $0, $516 // Walker.Keys[i]
-	Get R6; I32WrapI64; Get V6; V128Store $0, $532 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V9; V128Store $0, $516 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V7; V128Store $0, $532 // Walker.Keys[i]
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R6 // Walker.Refs[i]
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R5 // Block.Refs[i]
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V6 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V8 // pack[i]
+	Get R8; I32WrapI64; V128Load $0; Set V7 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V9 // pack[i]
 	Get R4; I32WrapI64; V128Load $208; Set V2 // Block.Refs
-	Get R4; I32WrapI64; V128Load $192; Get V6; I8x16Swizzle; Get V2; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V6 // Block.Refs
-	Get V2; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V8
+	Get R4; I32WrapI64; V128Load $192; Get V7; I8x16Swizzle; Get V2; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V7 // Block.Refs
+	Get V2; Get V9; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V9
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; Get V6; V128Store $0, $164 // Walker.Refs[i]
-	Get R4; I32WrapI64; Get V8; V128Store $0, $180 // Walker.Refs[i]
+	Get R4; I32WrapI64; Get V7; V128Store $0, $164 // Walker.Refs[i]
+	Get R4; I32WrapI64; Get V9; V128Store $0, $180 // Walker.Refs[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R4
 	Get R7; Get R4; I64Add; Set R7
 	Get R6; Get R5; Get R3; I64Const $2147483647; I64GeU; Select; Set R5
@@ -7657,813 +7718,861 @@ to_vectorMissed3:
 	Get R4; Get R3; I64Add; Set R2
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R2; I32WrapI64; V128Load $64; Set V6 // Leaf.X0
-	Get R2; I32WrapI64; V128Load $96; Set V8 // Leaf.X1
-	Get V8; Get V6; F32x4Pmin; Set V2
-	Get R2; I32WrapI64; V128Load $128; Set V1 // Leaf.X2
-	Get V1; Get V2; F32x4Pmin; Set V2
-	Get V8; Get V6; F32x4Pmax; Set V8
-	Get V1; Get V8; F32x4Pmax; Set V8
-	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V1 // Walker.InvNear[0]
-	Get V8; Get V2; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V11
-	Get V2; Get V8; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8
-	Get V11; Get R1; I32WrapI64; F32Load $52; F32x4Splat; F32x4Sub; Set V2 // Walker.From[0]
-	Get V2; Get V1; F32x4Mul; Set V2
+	Get R2; I32WrapI64; V128Load $64; Set V7 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $96; Set V9 // Leaf.X1
+	Get V9; Get V7; F32x4Pmin; Set V2
+	Get R2; I32WrapI64; V128Load $128; Set V0 // Leaf.X2
+	Get V0; Get V2; F32x4Pmin; Set V2
+	Get V9; Get V7; F32x4Pmax; Set V9
+	Get V0; Get V9; F32x4Pmax; Set V9
+	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V0 // Walker.InvNear[0]
+	Get V9; Get V2; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6
+	Get V2; Get V9; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V9
+	Get V6; Get R1; I32WrapI64; F32Load $52; F32x4Splat; F32x4Sub; Set V2 // Walker.From[0]
+	Get V2; Get V0; F32x4Mul; Set V2
 	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Get V2; F32x4Pmax; Set V2 // Walker.Start
-	Get V8; Get R1; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V8 // Walker.To[0]
-	Get V8; Get R1; I32WrapI64; F32Load $88; F32x4Splat; F32x4Mul; Set V8 // Walker.InvFar[0]
-	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Get V8; F32x4Pmin; Set V8 // Walker.Best
-	Get R2; I32WrapI64; V128Load $160; Set V1 // Leaf.Y0
-	Get R2; I32WrapI64; V128Load $192; Set V11 // Leaf.Y1
-	Get V11; Get V1; F32x4Pmin; Set V4
-	Get R2; I32WrapI64; V128Load $224; Set V12 // Leaf.Y2
-	Get V12; Get V4; F32x4Pmin; Set V4
-	Get V11; Get V1; F32x4Pmax; Set V11
-	Get V12; Get V11; F32x4Pmax; Set V11
-	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V12 // Walker.InvNear[1]
-	Get V11; Get V4; Get V12; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get V4; Get V11; Get V12; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V11
-	Get V0; Get R1; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V4 // Walker.From[1]
-	Get V4; Get V12; F32x4Mul; Set V4
-	Get V2; Get V4; F32x4Pmax; Set V2
-	Get V11; Get R1; I32WrapI64; F32Load $68; F32x4Splat; F32x4Sub; Set V11 // Walker.To[1]
-	Get V11; Get R1; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V11 // Walker.InvFar[1]
-	Get V8; Get V11; F32x4Pmin; Set V8
-	Get R2; I32WrapI64; V128Load $256; Set V11 // Leaf.Z0
-	Get R2; I32WrapI64; V128Load $288; Set V4 // Leaf.Z1
-	Get V4; Get V11; F32x4Pmin; Set V12
-	Get R2; I32WrapI64; V128Load $320; Set V0 // Leaf.Z2
-	Get V0; Get V12; F32x4Pmin; Set V12
-	Get V4; Get V11; F32x4Pmax; Set V4
-	Get V0; Get V4; F32x4Pmax; Set V4
-	Get R1; I32WrapI64; F32Load $84; F32x4Splat; Set V0 // Walker.InvNear[2]
-	Get V4; Get V12; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5
-	Get V12; Get V4; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4
-	Get V5; Get R1; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V12 // Walker.From[2]
-	Get V12; Get V0; F32x4Mul; Set V12
-	Get V2; Get V12; F32x4Pmax; Set V2
-	Get V4; Get R1; I32WrapI64; F32Load $72; F32x4Splat; F32x4Sub; Set V4 // Walker.To[2]
-	Get V4; Get R1; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V4 // Walker.InvFar[2]
-	Get V8; Get V4; F32x4Pmin; Set V8
-	Get V2; Get V8; F32x4Le; Set V8
-	Get V8; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get V9; Get R1; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V9 // Walker.To[0]
+	Get V9; Get R1; I32WrapI64; F32Load $88; F32x4Splat; F32x4Mul; Set V9 // Walker.InvFar[0]
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Get V9; F32x4Pmin; Set V9 // Walker.Best
+	Get R2; I32WrapI64; V128Load $160; Set V0 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $192; Set V6 // Leaf.Y1
+	Get V6; Get V0; F32x4Pmin; Set V11
+	Get R2; I32WrapI64; V128Load $224; Set V3 // Leaf.Y2
+	Get V3; Get V11; F32x4Pmin; Set V11
+	Get V6; Get V0; F32x4Pmax; Set V6
+	Get V3; Get V6; F32x4Pmax; Set V6
+	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V3 // Walker.InvNear[1]
+	Get V6; Get V11; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
+	Get V11; Get V6; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6
+	Get V1; Get R1; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V11 // Walker.From[1]
+	Get V11; Get V3; F32x4Mul; Set V11
+	Get V2; Get V11; F32x4Pmax; Set V2
+	Get V6; Get R1; I32WrapI64; F32Load $68; F32x4Splat; F32x4Sub; Set V6 // Walker.To[1]
+	Get V6; Get R1; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V6 // Walker.InvFar[1]
+	Get V9; Get V6; F32x4Pmin; Set V9
+	Get R2; I32WrapI64; V128Load $256; Set V6 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $288; Set V11 // Leaf.Z1
+	Get V11; Get V6; F32x4Pmin; Set V3
+	Get R2; I32WrapI64; V128Load $320; Set V1 // Leaf.Z2
+	Get V1; Get V3; F32x4Pmin; Set V3
+	Get V11; Get V6; F32x4Pmax; Set V11
+	Get V1; Get V11; F32x4Pmax; Set V11
+	Get R1; I32WrapI64; F32Load $84; F32x4Splat; Set V1 // Walker.InvNear[2]
+	Get V11; Get V3; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5
+	Get V3; Get V11; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V11
+	Get V5; Get R1; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V3 // Walker.From[2]
+	Get V3; Get V1; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Pmax; Set V2
+	Get V11; Get R1; I32WrapI64; F32Load $72; F32x4Splat; F32x4Sub; Set V11 // Walker.To[2]
+	Get V11; Get R1; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V11 // Walker.InvFar[2]
+	Get V9; Get V11; F32x4Pmin; Set V9
+	Get V2; Get V9; F32x4Le; Set V9
+	Get V9; I32x4Bitmask; I64ExtendI32U; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
-	Get R2; I32WrapI64; V128Load $352; Set V4 // Leaf.NormalX
-	Get V4; Get V4; F32x4Mul; Set V12
-	Get R2; I32WrapI64; V128Load $384; Set V0 // Leaf.NormalY
-	Get V0; Get V0; F32x4Mul; Set V5
-	Get V12; Get V5; F32x4Add; Set V12
+	Get R2; I32WrapI64; V128Load $352; Set V11 // Leaf.NormalX
+	Get V11; Get V11; F32x4Mul; Set V3
+	Get R2; I32WrapI64; V128Load $384; Set V1 // Leaf.NormalY
+	Get V1; Get V1; F32x4Mul; Set V5
+	Get V3; Get V5; F32x4Add; Set V3
 	Get R2; I32WrapI64; V128Load $416; Set V5 // Leaf.NormalZ
-	Get V5; Get V5; F32x4Mul; Set V7
-	Get V12; Get V7; F32x4Add; Set V12
-	Get V12; F32x4Sqrt; Set V12
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V7 // Capsule.Z[0]
-	Get V4; Get V7; F32x4Mul; Set V7
-	Get V0; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V13 // Capsule.Z[1]
-	Get V7; Get V13; F32x4Add; Set V7
+	Get V5; Get V5; F32x4Mul; Set V10
+	Get V3; Get V10; F32x4Add; Set V3
+	Get V3; F32x4Sqrt; Set V3
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V10 // Capsule.Z[0]
+	Get V11; Get V10; F32x4Mul; Set V10
+	Get V1; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V13 // Capsule.Z[1]
+	Get V10; Get V13; F32x4Add; Set V10
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V13 // Capsule.Z[2]
 	Get V5; Get V13; F32x4Mul; Set V13
-	Get V7; Get V13; F32x4Add; Set V7
+	Get V10; Get V13; F32x4Add; Set V10
 	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V13 // Capsule.A[0]
-	Get V13; Get V6; F32x4Sub; Set V3
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V1; F32x4Sub; Set V9 // Capsule.A[1]
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get V11; F32x4Sub; Set V10 // Capsule.A[2]
-	Get V4; Get V3; F32x4Mul; Set V3
-	Get V0; Get V9; F32x4Mul; Set V9
-	Get V3; Get V9; F32x4Add; Set V3
-	Get V5; Get V10; F32x4Mul; Set V9
-	Get V3; Get V9; F32x4Add; Set V3
-	Get R0; I32WrapI64; F32Load $12; F32x4Splat; Set V9 // Capsule.Axis[0]
-	Get V4; Get V9; F32x4Mul; Set V4
-	Get V0; Get R0; I32WrapI64; F32Load $16; F32x4Splat; F32x4Mul; Set V0 // Capsule.Axis[1]
-	Get V4; Get V0; F32x4Add; Set V4
-	Get R0; I32WrapI64; F32Load $20; F32x4Splat; Set V0 // Capsule.Axis[2]
-	Get V5; Get V0; F32x4Mul; Set V0
-	Get V4; Get V0; F32x4Add; Set V4
-	Get V7; V128Const $0x0, $0x0; F32x4Eq; Set V0
-	V128Const $0x0, $0x0; Get V7; F32x4Lt; Set V5
-	Get V3; V128Const $0x0, $0x0; F32x4Lt; Set V9
-	Get V0; Get V9; V128And; Set V9
-	Get V5; Get V9; V128Or; Set V5
-	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V9
-	Get V3; Get V9; V128Xor; Set V3
+	Get V13; Get V7; F32x4Sub; Set V4
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V0; F32x4Sub; Set V8 // Capsule.A[1]
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get V6; F32x4Sub; Set V12 // Capsule.A[2]
+	Get V11; Get V4; F32x4Mul; Set V4
+	Get V1; Get V8; F32x4Mul; Set V8
+	Get V4; Get V8; F32x4Add; Set V4
+	Get V5; Get V12; F32x4Mul; Set V8
+	Get V4; Get V8; F32x4Add; Set V4
+	Get R0; I32WrapI64; F32Load $12; F32x4Splat; Set V8 // Capsule.Axis[0]
+	Get V11; Get V8; F32x4Mul; Set V11
+	Get V1; Get R0; I32WrapI64; F32Load $16; F32x4Splat; F32x4Mul; Set V1 // Capsule.Axis[1]
+	Get V11; Get V1; F32x4Add; Set V11
+	Get R0; I32WrapI64; F32Load $20; F32x4Splat; Set V1 // Capsule.Axis[2]
+	Get V5; Get V1; F32x4Mul; Set V1
+	Get V11; Get V1; F32x4Add; Set V11
+	Get V10; V128Const $0x0, $0x0; F32x4Eq; Set V1
+	V128Const $0x0, $0x0; Get V10; F32x4Lt; Set V5
+	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V8
+	Get V1; Get V8; V128And; Set V8
+	Get V5; Get V8; V128Or; Set V5
+	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V8
+	Get V4; Get V8; V128Xor; Set V4
 	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V5
-	Get V4; Get V5; V128Xor; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Pmin; Set V5
-	Get V3; Get V5; F32x4Add; Set V5
-	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V9
-	Get V3; Get V9; F32x4Add; Set V3
-	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V9 // Capsule.Radius
-	Get V9; Get V12; F32x4Mul; Set V9
-	Get V9; V128Const $0x3f7ffff03f7ffff0, $0x3f7ffff03f7ffff0; F32x4Mul; Set V10
-	Get V5; Get V9; F32x4Sub; Set V9
-	Get V7; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V7
-	Get V9; Get V7; F32x4Div; Set V7
-	Get V10; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V9
-	Get V3; Get V9; F32x4Lt; Set V3
-	V128Const $0x0, $0x0; Get V12; F32x4Lt; Set V9
-	Get V10; Get V5; F32x4Le; Set V5
-	Get V0; Get V9; V128And; Set V0
-	Get V0; Get V5; V128And; Set V0
+	Get V11; Get V5; V128Xor; Set V11
+	V128Const $0x0, $0x0; Get V11; F32x4Pmin; Set V5
+	Get V4; Get V5; F32x4Add; Set V5
+	V128Const $0x0, $0x0; Get V11; F32x4Pmax; Set V8
+	Get V4; Get V8; F32x4Add; Set V4
+	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V8 // Capsule.Radius
+	Get V8; Get V3; F32x4Mul; Set V8
+	Get V8; V128Const $0x3f7ffff03f7ffff0, $0x3f7ffff03f7ffff0; F32x4Mul; Set V12
+	Get V5; Get V8; F32x4Sub; Set V8
+	Get V10; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V10
+	Get V8; Get V10; F32x4Div; Set V10
+	Get V12; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V8
+	Get V4; Get V8; F32x4Lt; Set V4
+	V128Const $0x0, $0x0; Get V3; F32x4Lt; Set V8
+	Get V12; Get V5; F32x4Le; Set V5
+	Get V1; Get V8; V128And; Set V1
+	Get V1; Get V5; V128And; Set V1
 	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V5 // Capsule.Travel
-	Get V5; Get V7; F32x4Lt; Set V5
-	Get V3; Get V0; V128Or; Set V0
-	Get V0; Get V5; V128Or; Set V0
-	Get V8; Get V0; V128Andnot; Set V8
-	Get V8; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get V5; Get V10; F32x4Lt; Set V5
+	Get V4; Get V1; V128Or; Set V1
+	Get V1; Get V5; V128Or; Set V1
+	Get V9; Get V1; V128Andnot; Set V9
+	Get V9; I32x4Bitmask; I64ExtendI32U; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// Turn the corners into the capsule's frame.
-	Get V6; Get V13; F32x4Sub; Set V6
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V0 // Capsule.A[1]
-	Get V1; Get V0; F32x4Sub; Set V1
+	Get V7; Get V13; F32x4Sub; Set V7
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Capsule.A[1]
+	Get V0; Get V1; F32x4Sub; Set V0
 	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V5 // Capsule.A[2]
-	Get V11; Get V5; F32x4Sub; Set V11
-	Get V6; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V5 // Capsule.Z[0]
-	Get V1; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V3 // Capsule.Z[1]
-	Get V5; Get V3; F32x4Add; Set V5
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V3 // Capsule.Z[2]
-	Get V11; Get V3; F32x4Mul; Set V3
-	Get V5; Get V3; F32x4Add; Set V5
-	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V3
-	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
-	Get V6; Get R0; I32WrapI64; F32Load $36; F32x4Splat; F32x4Mul; Set V9 // Capsule.Y[0]
-	Get V1; Get R0; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V10 // Capsule.Y[1]
-	Get V9; Get V10; F32x4Add; Set V9
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V10 // Capsule.Y[2]
-	Get V11; Get V10; F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Add; Set V9
-	Get V9; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V10
-	Get V3; Get V10; F32x4Pmax; Set V3
-	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V10 // Capsule.X[0]
-	Get V6; Get V10; F32x4Mul; Set V6
+	Get V6; Get V5; F32x4Sub; Set V6
+	Get V7; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V5 // Capsule.Z[0]
+	Get V0; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V4 // Capsule.Z[1]
+	Get V5; Get V4; F32x4Add; Set V5
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V4 // Capsule.Z[2]
+	Get V6; Get V4; F32x4Mul; Set V4
+	Get V5; Get V4; F32x4Add; Set V5
+	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V4
+	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
+	Get V7; Get R0; I32WrapI64; F32Load $36; F32x4Splat; F32x4Mul; Set V8 // Capsule.Y[0]
+	Get V0; Get R0; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V12 // Capsule.Y[1]
+	Get V8; Get V12; F32x4Add; Set V8
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V12 // Capsule.Y[2]
+	Get V6; Get V12; F32x4Mul; Set V12
+	Get V8; Get V12; F32x4Add; Set V8
+	Get V8; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V12
+	Get V4; Get V12; F32x4Pmax; Set V4
+	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V12 // Capsule.X[0]
+	Get V7; Get V12; F32x4Mul; Set V7
+	Get V0; Get R0; I32WrapI64; F32Load $28; F32x4Splat; F32x4Mul; Set V0 // Capsule.X[1]
+	Get V7; Get V0; F32x4Add; Set V7
+	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // Capsule.X[2]
+	Get V6; Get V0; F32x4Mul; Set V0
+	Get V7; Get V0; F32x4Add; Set V7
+	Get V7; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V0
+	Get V4; Get V0; F32x4Pmax; Set V0
+	Get R2; I32WrapI64; V128Load $96; Set V6 // Leaf.X1
+	Get V6; Get V13; F32x4Sub; Set V6
+	Get R2; I32WrapI64; V128Load $192; Get V1; F32x4Sub; Set V1 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $288; Get R0; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V13 // Leaf.Z1, Capsule.A[2]
+	Get V6; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V4 // Capsule.Z[0]
+	Get V1; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V12 // Capsule.Z[1]
+	Get V4; Get V12; F32x4Add; Set V4
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V12 // Capsule.Z[2]
+	Get V13; Get V12; F32x4Mul; Set V12
+	Get V4; Get V12; F32x4Add; Set V4
+	Get V4; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V12
+	Get V0; Get V12; F32x4Pmax; Set V0
+	Get R0; I32WrapI64; F32Load $36; F32x4Splat; Set V12 // Capsule.Y[0]
+	Get V6; Get V12; F32x4Mul; Set V12
+	Get V1; Get R0; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V14 // Capsule.Y[1]
+	Get R0; I32WrapI64; Get V9; V128Store $0, $88 // Capsule.Spills[0]
+	Get V12; Get V14; F32x4Add; Set V9
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V12 // Capsule.Y[2]
+	Get V13; Get V12; F32x4Mul; Set V12
+	Get V9; Get V12; F32x4Add; Set V9
+	Get V9; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V12
+	Get V0; Get V12; F32x4Pmax; Set V0
+	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V12 // Capsule.X[0]
+	Get V6; Get V12; F32x4Mul; Set V6
 	Get V1; Get R0; I32WrapI64; F32Load $28; F32x4Splat; F32x4Mul; Set V1 // Capsule.X[1]
 	Get V6; Get V1; F32x4Add; Set V6
 	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V1 // Capsule.X[2]
-	Get V11; Get V1; F32x4Mul; Set V1
+	Get V13; Get V1; F32x4Mul; Set V1
 	Get V6; Get V1; F32x4Add; Set V6
 	Get V6; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V1
-	Get V3; Get V1; F32x4Pmax; Set V1
-	Get R2; I32WrapI64; V128Load $96; Set V11 // Leaf.X1
-	Get V11; Get V13; F32x4Sub; Set V11
-	Get R2; I32WrapI64; V128Load $192; Get V0; F32x4Sub; Set V0 // Leaf.Y1
-	Get R2; I32WrapI64; V128Load $288; Get R0; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V13 // Leaf.Z1, Capsule.A[2]
-	Get V11; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V3 // Capsule.Z[0]
-	Get V0; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V10 // Capsule.Z[1]
-	Get V3; Get V10; F32x4Add; Set V3
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Capsule.Z[2]
-	Get V13; Get V10; F32x4Mul; Set V10
-	Get V3; Get V10; F32x4Add; Set V3
-	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V10
-	Get V1; Get V10; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; F32Load $36; F32x4Splat; Set V10 // Capsule.Y[0]
-	Get V11; Get V10; F32x4Mul; Set V10
-	Get V0; Get R0; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V14 // Capsule.Y[1]
-	Get R0; I32WrapI64; Get V8; V128Store $0, $88 // Capsule.Spills[0]
-	Get V10; Get V14; F32x4Add; Set V8
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V10 // Capsule.Y[2]
-	Get V13; Get V10; F32x4Mul; Set V10
-	Get V8; Get V10; F32x4Add; Set V8
-	Get V8; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V10
-	Get V1; Get V10; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V10 // Capsule.X[0]
-	Get V11; Get V10; F32x4Mul; Set V11
-	Get V0; Get R0; I32WrapI64; F32Load $28; F32x4Splat; F32x4Mul; Set V0 // Capsule.X[1]
-	Get V11; Get V0; F32x4Add; Set V11
-	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // Capsule.X[2]
-	Get V13; Get V0; F32x4Mul; Set V0
-	Get V11; Get V0; F32x4Add; Set V11
-	Get V11; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V0
-	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R2; I32WrapI64; V128Load $128; Set V0 // Leaf.X2
-	Get V0; Get R0; I32WrapI64; F32Load $0; F32x4Splat; F32x4Sub; Set V0 // Capsule.A[0]
+	Get V0; Get V1; F32x4Pmax; Set V0
+	Get R2; I32WrapI64; V128Load $128; Set V1 // Leaf.X2
+	Get V1; Get R0; I32WrapI64; F32Load $0; F32x4Splat; F32x4Sub; Set V1 // Capsule.A[0]
 	Get R2; I32WrapI64; V128Load $224; Get R0; I32WrapI64; F32Load $4; F32x4Splat; F32x4Sub; Set V13 // Leaf.Y2, Capsule.A[1]
-	Get R2; I32WrapI64; V128Load $320; Get R0; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V10 // Leaf.Z2, Capsule.A[2]
-	Get V0; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V14 // Capsule.Z[0]
+	Get R2; I32WrapI64; V128Load $320; Get R0; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V12 // Leaf.Z2, Capsule.A[2]
+	Get V1; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V14 // Capsule.Z[0]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $104 // Capsule.Spills[1]
 	Get V13; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V2 // Capsule.Z[1]
-	Get R0; I32WrapI64; Get V12; V128Store $0, $120 // Capsule.Spills[2]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $120 // Capsule.Spills[2]
 	Get V14; Get V2; F32x4Add; Set V2
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V12 // Capsule.Z[2]
-	Get V10; Get V12; F32x4Mul; Set V12
-	Get V2; Get V12; F32x4Add; Set V2
-	Get V2; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V12
-	Get V1; Get V12; F32x4Pmax; Set V1
-	Get V0; Get R0; I32WrapI64; F32Load $36; F32x4Splat; F32x4Mul; Set V12 // Capsule.Y[0]
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V3 // Capsule.Z[2]
+	Get V12; Get V3; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V2; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V3
+	Get V0; Get V3; F32x4Pmax; Set V0
+	Get V1; Get R0; I32WrapI64; F32Load $36; F32x4Splat; F32x4Mul; Set V3 // Capsule.Y[0]
 	Get V13; Get R0; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V14 // Capsule.Y[1]
-	Get R0; I32WrapI64; Get V4; V128Store $0, $136 // Capsule.Spills[3]
-	Get V12; Get V14; F32x4Add; Set V4
-	Get V10; Get R0; I32WrapI64; F32Load $44; F32x4Splat; F32x4Mul; Set V12 // Capsule.Y[2]
-	Get V4; Get V12; F32x4Add; Set V4
-	Get V4; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V12
-	Get V1; Get V12; F32x4Pmax; Set V1
-	Get V0; Get R0; I32WrapI64; F32Load $24; F32x4Splat; F32x4Mul; Set V12 // Capsule.X[0]
-	Get V13; Get R0; I32WrapI64; F32Load $28; F32x4Splat; F32x4Mul; Set V0 // Capsule.X[1]
-	Get V12; Get V0; F32x4Add; Set V12
-	Get V10; Get R0; I32WrapI64; F32Load $32; F32x4Splat; F32x4Mul; Set V0 // Capsule.X[2]
-	Get V12; Get V0; F32x4Add; Set V12
-	Get V12; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V0
-	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V0 // Capsule.Length
-	Get V1; Get V0; F32x4Add; Set V1
-	Get V1; V128Const $0x3600000036000000, $0x3600000036000000; F32x4Mul; Set V0
-	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Get V0; F32x4Pmax; Set V0 // Capsule.Radius
-	Get V0; Get V0; F32x4Mul; Set V13
+	Get R0; I32WrapI64; Get V11; V128Store $0, $136 // Capsule.Spills[3]
+	Get V3; Get V14; F32x4Add; Set V11
+	Get V12; Get R0; I32WrapI64; F32Load $44; F32x4Splat; F32x4Mul; Set V3 // Capsule.Y[2]
+	Get V11; Get V3; F32x4Add; Set V11
+	Get V11; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V3
+	Get V0; Get V3; F32x4Pmax; Set V0
+	Get V1; Get R0; I32WrapI64; F32Load $24; F32x4Splat; F32x4Mul; Set V3 // Capsule.X[0]
+	Get V13; Get R0; I32WrapI64; F32Load $28; F32x4Splat; F32x4Mul; Set V1 // Capsule.X[1]
+	Get V3; Get V1; F32x4Add; Set V3
+	Get V12; Get R0; I32WrapI64; F32Load $32; F32x4Splat; F32x4Mul; Set V1 // Capsule.X[2]
+	Get V3; Get V1; F32x4Add; Set V3
+	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V1
+	Get V0; Get V1; F32x4Pmax; Set V0
+	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V1 // Capsule.Length
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V0; V128Const $0x3600000036000000, $0x3600000036000000; F32x4Mul; Set V1
+	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Get V1; F32x4Pmax; Set V1 // Capsule.Radius
+	Get V1; Get V1; F32x4Mul; Set V13
+	Get V0; V128Const $0xb6000000b6000000, $0xb6000000b6000000; F32x4Mul; Set V12
+	Get V1; Get V12; F32x4Mul; Set V12
 
 	// Corner 0.
-	Get V6; Get V6; F32x4Mul; Set V10
-	Get V9; Get V9; F32x4Mul; Set V14
-	Get R0; I32WrapI64; Get V1; V128Store $0, $152 // Capsule.Spills[4]
-	Get V10; Get V14; F32x4Add; Set V1
-	Get V13; Get V1; F32x4Sub; Set V1
-	Get V1; F32x4Sqrt; Set V1
-	Get V5; Get V1; F32x4Sub; Set V1
-	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; F32x4Pmin; Set V1
+	Get V7; Get V7; F32x4Mul; Set V14
+	Get R0; I32WrapI64; Get V0; V128Store $0, $152 // Capsule.Spills[4]
+	Get V8; Get V8; F32x4Mul; Set V0
+	Get R0; I32WrapI64; Get V10; V128Store $0, $168 // Capsule.Spills[5]
+	Get V14; Get V0; F32x4Add; Set V0
+	Get V13; Get V0; F32x4Sub; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V10
+	Get V0; Get V12; F32x4Lt; Set V0
+	Get V10; Get V0; V128Or; Set V0
+	Get V0; F32x4Sqrt; Set V0
+	Get V5; Get V0; F32x4Sub; Set V0
+	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; F32x4Pmin; Set V0
 	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V10 // Capsule.AxisX
-	Get V6; Get V10; F32x4Sub; Set V10
+	Get V7; Get V10; F32x4Sub; Set V10
 	Get V5; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V14 // Capsule.AxisZ
-	Get R0; I32WrapI64; Get V7; V128Store $0, $168 // Capsule.Spills[5]
-	Get V10; Get V10; F32x4Mul; Set V7
-	Get V9; Get V9; F32x4Mul; Set V10
-	Get R0; I32WrapI64; Get V0; V128Store $0, $184 // Capsule.Spills[6]
-	Get V7; Get V10; F32x4Add; Set V0
-	Get V13; Get V0; F32x4Sub; Set V0
-	Get V0; F32x4Sqrt; Set V0
-	Get V14; Get V0; F32x4Sub; Set V0
-	Get V1; Get V0; F32x4Pmin; Set V1
-	Get V9; Get V9; F32x4Mul; Set V0
-	Get V13; Get V0; F32x4Sub; Set V0
-	Get V0; F32x4Sqrt; Set V0
-	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V7 // Capsule.AlongZ
-	Get V0; Get V7; F32x4Mul; Set V10
-	Get V6; Get V10; F32x4Add; Set V10
-	Get V10; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Div; Set V10 // Capsule.AlongX
-	Get V10; Get V7; F32x4Mul; Set V7
-	Get V5; Get V7; F32x4Sub; Set V7
-	Get V0; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Mul; Set V0 // Capsule.AlongX
-	Get V7; Get V0; F32x4Sub; Set V0
-	V128Const $0x0, $0x0; Get V10; F32x4Le; Set V7
-	Get V10; Get R0; I32WrapI64; F32Load $76; F32x4Splat; F32x4Le; Set V10 // Capsule.Length
-	Get V7; Get V10; V128And; Set V7
-	Get V7; V128Const $0x0, $0x0; F32x4Eq; Set V7
-	Get V0; Get V7; V128Or; Set V0
-	Get V1; Get V0; F32x4Pmin; Set V1
-
-	// Corner 1.
-	Get V11; Get V11; F32x4Mul; Set V0
-	Get V8; Get V8; F32x4Mul; Set V7
-	Get V0; Get V7; F32x4Add; Set V0
-	Get V13; Get V0; F32x4Sub; Set V0
-	Get V0; F32x4Sqrt; Set V0
-	Get V3; Get V0; F32x4Sub; Set V0
-	Get V1; Get V0; F32x4Pmin; Set V1
-	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V0 // Capsule.AxisX
-	Get V11; Get V0; F32x4Sub; Set V0
-	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V7 // Capsule.AxisZ
-	Get V3; Get V7; F32x4Sub; Set V7
-	Get V0; Get V0; F32x4Mul; Set V0
+	Get R0; I32WrapI64; Get V1; V128Store $0, $184 // Capsule.Spills[6]
+	Get V10; Get V10; F32x4Mul; Set V1
 	Get V8; Get V8; F32x4Mul; Set V10
-	Get V0; Get V10; F32x4Add; Set V0
-	Get V13; Get V0; F32x4Sub; Set V0
-	Get V0; F32x4Sqrt; Set V0
-	Get V7; Get V0; F32x4Sub; Set V0
-	Get V1; Get V0; F32x4Pmin; Set V1
+	Get R0; I32WrapI64; Get V2; V128Store $0, $200 // Capsule.Spills[7]
+	Get V1; Get V10; F32x4Add; Set V2
+	Get V13; Get V2; F32x4Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V1
+	Get V2; Get V12; F32x4Lt; Set V2
+	Get V1; Get V2; V128Or; Set V2
+	Get V2; F32x4Sqrt; Set V2
+	Get V14; Get V2; F32x4Sub; Set V2
+	Get V0; Get V2; F32x4Pmin; Set V2
 	Get V8; Get V8; F32x4Mul; Set V0
 	Get V13; Get V0; F32x4Sub; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V1
+	Get V0; Get V12; F32x4Lt; Set V0
+	Get V1; Get V0; V128Or; Set V0
 	Get V0; F32x4Sqrt; Set V0
-	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V7 // Capsule.AlongZ
-	Get V0; Get V7; F32x4Mul; Set V10
-	Get V11; Get V10; F32x4Add; Set V10
+	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V1 // Capsule.AlongZ
+	Get V0; Get V1; F32x4Mul; Set V10
+	Get V7; Get V10; F32x4Add; Set V10
 	Get V10; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Div; Set V10 // Capsule.AlongX
-	Get V10; Get V7; F32x4Mul; Set V7
-	Get V3; Get V7; F32x4Sub; Set V7
+	Get V10; Get V1; F32x4Mul; Set V1
+	Get V5; Get V1; F32x4Sub; Set V1
 	Get V0; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Mul; Set V0 // Capsule.AlongX
-	Get V7; Get V0; F32x4Sub; Set V0
-	V128Const $0x0, $0x0; Get V10; F32x4Le; Set V7
+	Get V1; Get V0; F32x4Sub; Set V0
+	V128Const $0x0, $0x0; Get V10; F32x4Le; Set V1
 	Get V10; Get R0; I32WrapI64; F32Load $76; F32x4Splat; F32x4Le; Set V10 // Capsule.Length
-	Get V7; Get V10; V128And; Set V7
-	Get V7; V128Const $0x0, $0x0; F32x4Eq; Set V7
-	Get V0; Get V7; V128Or; Set V0
-	Get V1; Get V0; F32x4Pmin; Set V1
+	Get V1; Get V10; V128And; Set V1
+	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V1
+	Get V0; Get V1; V128Or; Set V0
+	Get V2; Get V0; F32x4Pmin; Set V2
 
-	// Corner 2.
-	Get V12; Get V12; F32x4Mul; Set V0
-	Get V4; Get V4; F32x4Mul; Set V7
-	Get V0; Get V7; F32x4Add; Set V0
+	// Corner 1.
+	Get V6; Get V6; F32x4Mul; Set V0
+	Get V9; Get V9; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
 	Get V13; Get V0; F32x4Sub; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V1
+	Get V0; Get V12; F32x4Lt; Set V0
+	Get V1; Get V0; V128Or; Set V0
 	Get V0; F32x4Sqrt; Set V0
-	Get V2; Get V0; F32x4Sub; Set V0
-	Get V1; Get V0; F32x4Pmin; Set V1
+	Get V4; Get V0; F32x4Sub; Set V0
+	Get V2; Get V0; F32x4Pmin; Set V2
 	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V0 // Capsule.AxisX
-	Get V12; Get V0; F32x4Sub; Set V0
-	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V7 // Capsule.AxisZ
-	Get V2; Get V7; F32x4Sub; Set V7
+	Get V6; Get V0; F32x4Sub; Set V0
+	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V1 // Capsule.AxisZ
+	Get V4; Get V1; F32x4Sub; Set V1
 	Get V0; Get V0; F32x4Mul; Set V0
-	Get V4; Get V4; F32x4Mul; Set V10
+	Get V9; Get V9; F32x4Mul; Set V10
 	Get V0; Get V10; F32x4Add; Set V0
 	Get V13; Get V0; F32x4Sub; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V10
+	Get V0; Get V12; F32x4Lt; Set V0
+	Get V10; Get V0; V128Or; Set V0
 	Get V0; F32x4Sqrt; Set V0
-	Get V7; Get V0; F32x4Sub; Set V0
-	Get V1; Get V0; F32x4Pmin; Set V1
-	Get V4; Get V4; F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Sub; Set V0
+	Get V2; Get V0; F32x4Pmin; Set V2
+	Get V9; Get V9; F32x4Mul; Set V0
 	Get V13; Get V0; F32x4Sub; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V1
+	Get V0; Get V12; F32x4Lt; Set V0
+	Get V1; Get V0; V128Or; Set V0
 	Get V0; F32x4Sqrt; Set V0
-	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V7 // Capsule.AlongZ
-	Get V0; Get V7; F32x4Mul; Set V10
-	Get V12; Get V10; F32x4Add; Set V10
+	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V1 // Capsule.AlongZ
+	Get V0; Get V1; F32x4Mul; Set V10
+	Get V6; Get V10; F32x4Add; Set V10
 	Get V10; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Div; Set V10 // Capsule.AlongX
-	Get V10; Get V7; F32x4Mul; Set V7
-	Get V2; Get V7; F32x4Sub; Set V7
+	Get V10; Get V1; F32x4Mul; Set V1
+	Get V4; Get V1; F32x4Sub; Set V1
 	Get V0; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Mul; Set V0 // Capsule.AlongX
-	Get V7; Get V0; F32x4Sub; Set V0
-	V128Const $0x0, $0x0; Get V10; F32x4Le; Set V7
+	Get V1; Get V0; F32x4Sub; Set V0
+	V128Const $0x0, $0x0; Get V10; F32x4Le; Set V1
 	Get V10; Get R0; I32WrapI64; F32Load $76; F32x4Splat; F32x4Le; Set V10 // Capsule.Length
-	Get V7; Get V10; V128And; Set V7
-	Get V7; V128Const $0x0, $0x0; F32x4Eq; Set V7
-	Get V0; Get V7; V128Or; Set V0
-	Get V1; Get V0; F32x4Pmin; Set V1
+	Get V1; Get V10; V128And; Set V1
+	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V1
+	Get V0; Get V1; V128Or; Set V0
+	Get V2; Get V0; F32x4Pmin; Set V2
+
+	// Corner 2.
+	Get V3; Get V3; F32x4Mul; Set V0
+	Get V11; Get V11; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V13; Get V0; F32x4Sub; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V1
+	Get V0; Get V12; F32x4Lt; Set V0
+	Get V1; Get V0; V128Or; Set V0
+	Get V0; F32x4Sqrt; Set V0
+	Get R0; I32WrapI64; V128Load $200; Set V1 // Capsule.Spills[7]
+	Get V1; Get V0; F32x4Sub; Set V0
+	Get V2; Get V0; F32x4Pmin; Set V2
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V0 // Capsule.AxisX
+	Get V3; Get V0; F32x4Sub; Set V0
+	Get V1; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V1 // Capsule.AxisZ
+	Get V0; Get V0; F32x4Mul; Set V0
+	Get V11; Get V11; F32x4Mul; Set V10
+	Get V0; Get V10; F32x4Add; Set V0
+	Get V13; Get V0; F32x4Sub; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V10
+	Get V0; Get V12; F32x4Lt; Set V0
+	Get V10; Get V0; V128Or; Set V0
+	Get V0; F32x4Sqrt; Set V0
+	Get V1; Get V0; F32x4Sub; Set V0
+	Get V2; Get V0; F32x4Pmin; Set V2
+	Get V11; Get V11; F32x4Mul; Set V0
+	Get V13; Get V0; F32x4Sub; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V1
+	Get V0; Get V12; F32x4Lt; Set V0
+	Get V1; Get V0; V128Or; Set V0
+	Get V0; F32x4Sqrt; Set V0
+	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V1 // Capsule.AlongZ
+	Get V0; Get V1; F32x4Mul; Set V10
+	Get V3; Get V10; F32x4Add; Set V10
+	Get V10; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Div; Set V10 // Capsule.AlongX
+	Get V10; Get V1; F32x4Mul; Set V1
+	Get R0; I32WrapI64; V128Load $200; Get V1; F32x4Sub; Set V1 // Capsule.Spills[7]
+	Get V0; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Mul; Set V0 // Capsule.AlongX
+	Get V1; Get V0; F32x4Sub; Set V0
+	V128Const $0x0, $0x0; Get V10; F32x4Le; Set V1
+	Get V10; Get R0; I32WrapI64; F32Load $76; F32x4Splat; F32x4Le; Set V10 // Capsule.Length
+	Get V1; Get V10; V128And; Set V1
+	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V1
+	Get V0; Get V1; V128Or; Set V0
+	Get V2; Get V0; F32x4Pmin; Set V2
 
 	// Edge 0.
-	Get V11; Get V6; F32x4Sub; Set V0
-	Get V8; Get V9; F32x4Sub; Set V7
-	Get V3; Get V5; F32x4Sub; Set V10
-	Get V6; Get R0; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V14 // Capsule.AxisX
-	Get R0; I32WrapI64; Get V3; V128Store $0, $200 // Capsule.Spills[7]
-	Get V5; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V3 // Capsule.AxisZ
-	Get R0; I32WrapI64; Get V2; V128Store $0, $216 // Capsule.Spills[8]
-	Get V7; Get R0; I32WrapI64; F32Load $72; F32x4Splat; F32x4Mul; Set V2 // Capsule.AlongZ
-	Get R0; I32WrapI64; Get V8; V128Store $0, $232 // Capsule.Spills[9]
-	Get V2; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V8
-	Get V0; Get R0; I32WrapI64; F32Load $72; F32x4Splat; F32x4Mul; Set V2 // Capsule.AlongZ
-	Get R0; I32WrapI64; Get V4; V128Store $0, $248 // Capsule.Spills[10]
-	Get V10; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Mul; Set V4 // Capsule.AlongX
-	Get R0; I32WrapI64; Get V11; V128Store $0, $264 // Capsule.Spills[11]
-	Get V2; Get V4; F32x4Sub; Set V2
+	Get V6; Get V7; F32x4Sub; Set V0
+	Get V9; Get V8; F32x4Sub; Set V1
+	Get V4; Get V5; F32x4Sub; Set V10
+	Get V7; Get R0; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V14 // Capsule.AxisX
+	Get R0; I32WrapI64; Get V4; V128Store $0, $216 // Capsule.Spills[8]
+	Get V5; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V4 // Capsule.AxisZ
+	Get R0; I32WrapI64; Get V9; V128Store $0, $232 // Capsule.Spills[9]
+	Get V1; Get R0; I32WrapI64; F32Load $72; F32x4Splat; F32x4Mul; Set V9 // Capsule.AlongZ
+	Get R0; I32WrapI64; Get V11; V128Store $0, $248 // Capsule.Spills[10]
+	Get V9; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V9
+	Get V0; Get R0; I32WrapI64; F32Load $72; F32x4Splat; F32x4Mul; Set V11 // Capsule.AlongZ
+	Get R0; I32WrapI64; Get V6; V128Store $0, $264 // Capsule.Spills[11]
+	Get V10; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Mul; Set V6 // Capsule.AlongX
+	Get R0; I32WrapI64; Get V3; V128Store $0, $280 // Capsule.Spills[12]
+	Get V11; Get V6; F32x4Sub; Set V6
 	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V11 // Capsule.AlongX
-	Get V7; Get V11; F32x4Mul; Set V11
-	Get V11; V128Const $0x0, $0x0; F32x4Lt; Set V4
-	Get R0; I32WrapI64; Get V12; V128Store $0, $280 // Capsule.Spills[12]
-	Get V8; Get V8; F32x4Mul; Set V12
-	Get R0; I32WrapI64; Get V3; V128Store $0, $296 // Capsule.Spills[13]
-	Get V2; Get V2; F32x4Mul; Set V3
+	Get V1; Get V11; F32x4Mul; Set V11
+	Get V11; V128Const $0x0, $0x0; F32x4Lt; Set V3
+	Get R0; I32WrapI64; Get V4; V128Store $0, $296 // Capsule.Spills[13]
+	Get V9; Get V9; F32x4Mul; Set V4
 	Get R0; I32WrapI64; Get V14; V128Store $0, $312 // Capsule.Spills[14]
-	Get V12; Get V3; F32x4Add; Set V12
-	Get V11; Get V11; F32x4Mul; Set V3
-	Get V12; Get V3; F32x4Add; Set V12
-	Get V12; F32x4Sqrt; Set V12
-	Get R0; I32WrapI64; V128Load $184; Set V3 // Capsule.Spills[6]
-	Get V3; Get V12; F32x4Div; Set V12
-	Get V4; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V4
-	Get V12; Get V4; V128Xor; Set V4
-	Get V8; Get V4; F32x4Mul; Set V8
-	Get V2; Get V4; F32x4Mul; Set V2
-	Get V11; Get V4; F32x4Mul; Set V11
-	Get V2; Get V9; F32x4Sub; Set V2
-	Get V2; Get V7; F32x4Div; Set V2
-	Get V2; Get V0; F32x4Mul; Set V4
-	Get V6; Get V4; F32x4Add; Set V4
-	Get V4; Get V8; F32x4Sub; Set V8
-	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V4 // Capsule.AxisX
-	Get V8; Get V4; F32x4Div; Set V8
-	Get V2; Get V10; F32x4Mul; Set V4
-	Get V5; Get V4; F32x4Add; Set V4
-	Get V8; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Mul; Set V12 // Capsule.AxisZ
-	Get V4; Get V12; F32x4Sub; Set V4
-	Get V4; Get V11; F32x4Sub; Set V11
-	V128Const $0x0, $0x0; Get V2; F32x4Le; Set V4
-	Get V2; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V2
-	Get V4; Get V2; V128And; Set V2
-	V128Const $0x0, $0x0; Get V8; F32x4Le; Set V4
-	Get V8; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V8
-	Get V4; Get V8; V128And; Set V8
-	Get V2; Get V8; V128And; Set V8
-	Get V8; V128Const $0x0, $0x0; F32x4Eq; Set V8
-	Get V11; Get V8; V128Or; Set V8
-	Get V1; Get V8; F32x4Pmin; Set V8
-	Get V0; Get V0; F32x4Mul; Set V2
-	Get V7; Get V7; F32x4Mul; Set V1
-	Get V2; Get V1; F32x4Add; Set V2
-	Get V10; Get V10; F32x4Mul; Set V1
-	Get V2; Get V1; F32x4Add; Set V1
-	Get V1; F32x4Sqrt; Set V1
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V2; F32x4Div; Set V11
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V1; F32x4Div; Set V4
-	Get V10; Get V4; F32x4Mul; Set V12
-	Get V2; Get V4; F32x4Mul; Set V2
-	Get V6; Get V7; F32x4Mul; Set V4
-	Get V9; Get V0; F32x4Mul; Set V3
-	Get V4; Get V3; F32x4Sub; Set V4
-	Get V4; Get V11; F32x4Mul; Set V3
-	Get V3; Get V4; F32x4Mul; Set V4
-	Get V13; Get V4; F32x4Sub; Set V4
-	Get V4; Get V11; F32x4Mul; Set V4
+	Get V6; Get V6; F32x4Mul; Set V14
+	Get R0; I32WrapI64; Get V12; V128Store $0, $328 // Capsule.Spills[15]
+	Get V4; Get V14; F32x4Add; Set V4
+	Get V11; Get V11; F32x4Mul; Set V12
+	Get V4; Get V12; F32x4Add; Set V4
 	Get V4; F32x4Sqrt; Set V4
+	Get R0; I32WrapI64; V128Load $184; Set V12 // Capsule.Spills[6]
+	Get V12; Get V4; F32x4Div; Set V4
+	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V3
+	Get V4; Get V3; V128Xor; Set V3
+	Get V9; Get V3; F32x4Mul; Set V9
+	Get V6; Get V3; F32x4Mul; Set V6
+	Get V11; Get V3; F32x4Mul; Set V11
+	Get V6; Get V8; F32x4Sub; Set V6
+	Get V6; Get V1; F32x4Div; Set V6
 	Get V6; Get V0; F32x4Mul; Set V3
-	Get V9; Get V7; F32x4Mul; Set V14
-	Get R0; I32WrapI64; Get V1; V128Store $0, $328 // Capsule.Spills[15]
-	Get V3; Get V14; F32x4Add; Set V1
-	Get V1; Get V11; F32x4Mul; Set V1
-	Get V4; Get V12; F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Add; Set V1
-	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V1
-	Get V1; Get V10; F32x4Mul; Set V3
+	Get V7; Get V3; F32x4Add; Set V3
+	Get V3; Get V9; F32x4Sub; Set V9
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V3 // Capsule.AxisX
+	Get V9; Get V3; F32x4Div; Set V9
+	Get V6; Get V10; F32x4Mul; Set V3
 	Get V5; Get V3; F32x4Add; Set V3
-	Get V4; Get V2; F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Sub; Set V4
-	V128Const $0x0, $0x0; Get V1; F32x4Le; Set V3
-	Get V1; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V1
-	Get V3; Get V1; V128And; Set V1
-	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V1
-	Get V4; Get V1; V128Or; Set V1
-	Get V8; Get V1; F32x4Pmin; Set V8
-	Get R0; I32WrapI64; V128Load $312; Set V1 // Capsule.Spills[14]
-	Get V1; Get V7; F32x4Mul; Set V4
-	Get V9; Get V0; F32x4Mul; Set V3
-	Get V4; Get V3; F32x4Sub; Set V4
-	Get V4; Get V11; F32x4Mul; Set V3
-	Get V3; Get V4; F32x4Mul; Set V4
-	Get V13; Get V4; F32x4Sub; Set V4
-	Get V4; Get V11; F32x4Mul; Set V4
-	Get V4; F32x4Sqrt; Set V4
-	Get V1; Get V0; F32x4Mul; Set V1
-	Get V9; Get V7; F32x4Mul; Set V0
-	Get V1; Get V0; F32x4Add; Set V1
-	Get V1; Get V11; F32x4Mul; Set V1
-	Get V4; Get V12; F32x4Mul; Set V11
-	Get V1; Get V11; F32x4Add; Set V1
-	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V1
-	Get V1; Get V10; F32x4Mul; Set V11
-	Get R0; I32WrapI64; V128Load $296; Get V11; F32x4Add; Set V11 // Capsule.Spills[13]
-	Get V4; Get V2; F32x4Mul; Set V2
-	Get V11; Get V2; F32x4Sub; Set V2
-	V128Const $0x0, $0x0; Get V1; F32x4Le; Set V11
-	Get V1; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V1
-	Get V11; Get V1; V128And; Set V1
-	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V1
-	Get V2; Get V1; V128Or; Set V2
-	Get V8; Get V2; F32x4Pmin; Set V8
+	Get V9; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Mul; Set V4 // Capsule.AxisZ
+	Get V3; Get V4; F32x4Sub; Set V3
+	Get V3; Get V11; F32x4Sub; Set V11
+	V128Const $0x0, $0x0; Get V6; F32x4Le; Set V3
+	Get V6; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V6
+	Get V3; Get V6; V128And; Set V6
+	V128Const $0x0, $0x0; Get V9; F32x4Le; Set V3
+	Get V9; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V9
+	Get V3; Get V9; V128And; Set V9
+	Get V6; Get V9; V128And; Set V9
+	Get V9; V128Const $0x0, $0x0; F32x4Eq; Set V9
+	Get V11; Get V9; V128Or; Set V9
+	Get V2; Get V9; F32x4Pmin; Set V9
+	Get V0; Get V0; F32x4Mul; Set V2
+	Get V1; Get V1; F32x4Mul; Set V6
+	Get V2; Get V6; F32x4Add; Set V2
+	Get V10; Get V10; F32x4Mul; Set V6
+	Get V2; Get V6; F32x4Add; Set V6
+	Get V6; F32x4Sqrt; Set V6
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V2; F32x4Div; Set V11
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V6; F32x4Div; Set V3
+	Get V10; Get V3; F32x4Mul; Set V4
+	Get V2; Get V3; F32x4Mul; Set V2
+	Get V7; Get V1; F32x4Mul; Set V3
+	Get V8; Get V0; F32x4Mul; Set V12
+	Get V3; Get V12; F32x4Sub; Set V3
+	Get V3; Get V11; F32x4Mul; Set V12
+	Get V12; Get V3; F32x4Mul; Set V3
+	Get V13; Get V3; F32x4Sub; Set V3
+	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V12
+	Get V3; Get R0; I32WrapI64; V128Load $328; F32x4Lt; Set V3 // Capsule.Spills[15]
+	Get V12; Get V3; V128Or; Set V3
+	Get V3; Get V11; F32x4Mul; Set V3
+	Get V3; F32x4Sqrt; Set V3
+	Get V7; Get V0; F32x4Mul; Set V12
+	Get V8; Get V1; F32x4Mul; Set V14
+	Get R0; I32WrapI64; Get V6; V128Store $0, $344 // Capsule.Spills[16]
+	Get V12; Get V14; F32x4Add; Set V6
+	Get V6; Get V11; F32x4Mul; Set V6
+	Get V3; Get V4; F32x4Mul; Set V12
+	Get V6; Get V12; F32x4Add; Set V6
+	Get V6; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V6
+	Get V6; Get V10; F32x4Mul; Set V12
+	Get V5; Get V12; F32x4Add; Set V12
+	Get V3; Get V2; F32x4Mul; Set V3
+	Get V12; Get V3; F32x4Sub; Set V3
+	V128Const $0x0, $0x0; Get V6; F32x4Le; Set V12
+	Get V6; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V6
+	Get V12; Get V6; V128And; Set V6
+	Get V6; V128Const $0x0, $0x0; F32x4Eq; Set V6
+	Get V3; Get V6; V128Or; Set V6
+	Get V9; Get V6; F32x4Pmin; Set V9
+	Get R0; I32WrapI64; V128Load $312; Set V6 // Capsule.Spills[14]
+	Get V6; Get V1; F32x4Mul; Set V3
+	Get V8; Get V0; F32x4Mul; Set V12
+	Get V3; Get V12; F32x4Sub; Set V3
+	Get V3; Get V11; F32x4Mul; Set V12
+	Get V12; Get V3; F32x4Mul; Set V3
+	Get V13; Get V3; F32x4Sub; Set V3
+	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V12
+	Get V3; Get R0; I32WrapI64; V128Load $328; F32x4Lt; Set V3 // Capsule.Spills[15]
+	Get V12; Get V3; V128Or; Set V3
+	Get V3; Get V11; F32x4Mul; Set V3
+	Get V3; F32x4Sqrt; Set V3
+	Get V6; Get V0; F32x4Mul; Set V0
+	Get V8; Get V1; F32x4Mul; Set V6
+	Get V0; Get V6; F32x4Add; Set V0
+	Get V0; Get V11; F32x4Mul; Set V0
+	Get V3; Get V4; F32x4Mul; Set V6
+	Get V0; Get V6; F32x4Add; Set V0
+	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V0
+	Get V0; Get V10; F32x4Mul; Set V6
+	Get R0; I32WrapI64; V128Load $296; Get V6; F32x4Add; Set V6 // Capsule.Spills[13]
+	Get V3; Get V2; F32x4Mul; Set V2
+	Get V6; Get V2; F32x4Sub; Set V2
+	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V6
+	Get V0; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V0
+	Get V6; Get V0; V128And; Set V0
+	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V0
+	Get V2; Get V0; V128Or; Set V2
+	Get V9; Get V2; F32x4Pmin; Set V9
 
 	// Edge 1.
 	Get R0; I32WrapI64; V128Load $280; Set V2 // Capsule.Spills[12]
-	Get R0; I32WrapI64; V128Load $264; Set V1 // Capsule.Spills[11]
-	Get V2; Get V1; F32x4Sub; Set V2
-	Get R0; I32WrapI64; V128Load $248; Set V11 // Capsule.Spills[10]
-	Get R0; I32WrapI64; V128Load $232; Set V4 // Capsule.Spills[9]
-	Get V11; Get V4; F32x4Sub; Set V11
-	Get R0; I32WrapI64; V128Load $216; Set V4 // Capsule.Spills[8]
-	Get R0; I32WrapI64; V128Load $200; Set V12 // Capsule.Spills[7]
-	Get V4; Get V12; F32x4Sub; Set V4
-	Get V1; Get R0; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V1 // Capsule.AxisX
-	Get V12; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V12 // Capsule.AxisZ
-	Get V11; Get R0; I32WrapI64; F32Load $72; F32x4Splat; F32x4Mul; Set V0 // Capsule.AlongZ
-	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V0
-	Get V2; Get R0; I32WrapI64; F32Load $72; F32x4Splat; F32x4Mul; Set V7 // Capsule.AlongZ
-	Get V4; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Mul; Set V3 // Capsule.AlongX
-	Get V7; Get V3; F32x4Sub; Set V7
-	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V3 // Capsule.AlongX
-	Get V11; Get V3; F32x4Mul; Set V3
-	Get V3; V128Const $0x0, $0x0; F32x4Lt; Set V10
-	Get V0; Get V0; F32x4Mul; Set V14
+	Get R0; I32WrapI64; V128Load $264; Set V0 // Capsule.Spills[11]
+	Get V2; Get V0; F32x4Sub; Set V2
+	Get R0; I32WrapI64; V128Load $248; Set V6 // Capsule.Spills[10]
+	Get R0; I32WrapI64; V128Load $232; Set V11 // Capsule.Spills[9]
+	Get V6; Get V11; F32x4Sub; Set V6
+	Get R0; I32WrapI64; V128Load $200; Set V11 // Capsule.Spills[7]
+	Get R0; I32WrapI64; V128Load $216; Set V3 // Capsule.Spills[8]
+	Get V11; Get V3; F32x4Sub; Set V11
+	Get V0; Get R0; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V0 // Capsule.AxisX
+	Get V3; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V3 // Capsule.AxisZ
+	Get V6; Get R0; I32WrapI64; F32Load $72; F32x4Splat; F32x4Mul; Set V1 // Capsule.AlongZ
+	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V1
+	Get V2; Get R0; I32WrapI64; F32Load $72; F32x4Splat; F32x4Mul; Set V10 // Capsule.AlongZ
+	Get V11; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Mul; Set V4 // Capsule.AlongX
+	Get V10; Get V4; F32x4Sub; Set V10
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V4 // Capsule.AlongX
+	Get V6; Get V4; F32x4Mul; Set V4
+	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V12
+	Get V1; Get V1; F32x4Mul; Set V14
 	Get R0; I32WrapI64; Get V5; V128Store $0, $296 // Capsule.Spills[13]
-	Get V7; Get V7; F32x4Mul; Set V5
-	Get R0; I32WrapI64; Get V9; V128Store $0, $312 // Capsule.Spills[14]
+	Get V10; Get V10; F32x4Mul; Set V5
+	Get R0; I32WrapI64; Get V8; V128Store $0, $312 // Capsule.Spills[14]
 	Get V14; Get V5; F32x4Add; Set V5
-	Get V3; Get V3; F32x4Mul; Set V9
-	Get V5; Get V9; F32x4Add; Set V5
+	Get V4; Get V4; F32x4Mul; Set V8
+	Get V5; Get V8; F32x4Add; Set V5
 	Get V5; F32x4Sqrt; Set V5
-	Get R0; I32WrapI64; V128Load $184; Set V9 // Capsule.Spills[6]
-	Get V9; Get V5; F32x4Div; Set V5
-	Get V10; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V9
-	Get V5; Get V9; V128Xor; Set V5
-	Get V0; Get V5; F32x4Mul; Set V0
-	Get V7; Get V5; F32x4Mul; Set V7
-	Get V3; Get V5; F32x4Mul; Set V5
-	Get R0; I32WrapI64; V128Load $232; Set V3 // Capsule.Spills[9]
-	Get V7; Get V3; F32x4Sub; Set V7
-	Get V7; Get V11; F32x4Div; Set V7
-	Get V7; Get V2; F32x4Mul; Set V9
-	Get R0; I32WrapI64; V128Load $264; Get V9; F32x4Add; Set V9 // Capsule.Spills[11]
-	Get V9; Get V0; F32x4Sub; Set V0
-	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V9 // Capsule.AxisX
-	Get V0; Get V9; F32x4Div; Set V0
-	Get V7; Get V4; F32x4Mul; Set V9
-	Get R0; I32WrapI64; V128Load $200; Get V9; F32x4Add; Set V9 // Capsule.Spills[7]
-	Get V0; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Mul; Set V10 // Capsule.AxisZ
-	Get V9; Get V10; F32x4Sub; Set V9
-	Get V9; Get V5; F32x4Sub; Set V5
-	V128Const $0x0, $0x0; Get V7; F32x4Le; Set V9
-	Get V7; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V7
-	Get V9; Get V7; V128And; Set V7
-	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V9
-	Get V0; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V0
-	Get V9; Get V0; V128And; Set V0
-	Get V7; Get V0; V128And; Set V0
-	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V0
-	Get V5; Get V0; V128Or; Set V0
-	Get V8; Get V0; F32x4Pmin; Set V8
-	Get V2; Get V2; F32x4Mul; Set V0
+	Get R0; I32WrapI64; V128Load $184; Set V8 // Capsule.Spills[6]
+	Get V8; Get V5; F32x4Div; Set V5
+	Get V12; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V8
+	Get V5; Get V8; V128Xor; Set V5
+	Get V1; Get V5; F32x4Mul; Set V1
+	Get V10; Get V5; F32x4Mul; Set V10
+	Get V4; Get V5; F32x4Mul; Set V5
+	Get R0; I32WrapI64; V128Load $232; Set V4 // Capsule.Spills[9]
+	Get V10; Get V4; F32x4Sub; Set V10
+	Get V10; Get V6; F32x4Div; Set V10
+	Get V10; Get V2; F32x4Mul; Set V8
+	Get R0; I32WrapI64; V128Load $264; Get V8; F32x4Add; Set V8 // Capsule.Spills[11]
+	Get V8; Get V1; F32x4Sub; Set V1
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V8 // Capsule.AxisX
+	Get V1; Get V8; F32x4Div; Set V1
+	Get V10; Get V11; F32x4Mul; Set V8
+	Get R0; I32WrapI64; V128Load $216; Get V8; F32x4Add; Set V8 // Capsule.Spills[8]
+	Get V1; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Mul; Set V12 // Capsule.AxisZ
+	Get V8; Get V12; F32x4Sub; Set V8
+	Get V8; Get V5; F32x4Sub; Set V5
+	V128Const $0x0, $0x0; Get V10; F32x4Le; Set V8
+	Get V10; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V10
+	Get V8; Get V10; V128And; Set V10
+	V128Const $0x0, $0x0; Get V1; F32x4Le; Set V8
+	Get V1; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V1
+	Get V8; Get V1; V128And; Set V1
+	Get V10; Get V1; V128And; Set V1
+	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V1
+	Get V5; Get V1; V128Or; Set V1
+	Get V9; Get V1; F32x4Pmin; Set V9
+	Get V2; Get V2; F32x4Mul; Set V1
+	Get V6; Get V6; F32x4Mul; Set V5
+	Get V1; Get V5; F32x4Add; Set V1
 	Get V11; Get V11; F32x4Mul; Set V5
-	Get V0; Get V5; F32x4Add; Set V0
-	Get V4; Get V4; F32x4Mul; Set V5
-	Get V0; Get V5; F32x4Add; Set V5
+	Get V1; Get V5; F32x4Add; Set V5
 	Get V5; F32x4Sqrt; Set V5
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V0; F32x4Div; Set V7
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V5; F32x4Div; Set V9
-	Get V4; Get V9; F32x4Mul; Set V10
-	Get V0; Get V9; F32x4Mul; Set V0
-	Get R0; I32WrapI64; V128Load $264; Set V9 // Capsule.Spills[11]
-	Get V9; Get V11; F32x4Mul; Set V9
-	Get V3; Get V2; F32x4Mul; Set V3
-	Get V9; Get V3; F32x4Sub; Set V3
-	Get V3; Get V7; F32x4Mul; Set V9
-	Get V9; Get V3; F32x4Mul; Set V3
-	Get V13; Get V3; F32x4Sub; Set V3
-	Get V3; Get V7; F32x4Mul; Set V3
-	Get V3; F32x4Sqrt; Set V3
-	Get R0; I32WrapI64; V128Load $264; Get V2; F32x4Mul; Set V9 // Capsule.Spills[11]
-	Get R0; I32WrapI64; V128Load $232; Get V11; F32x4Mul; Set V14 // Capsule.Spills[9]
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V1; F32x4Div; Set V10
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V5; F32x4Div; Set V8
+	Get V11; Get V8; F32x4Mul; Set V12
+	Get V1; Get V8; F32x4Mul; Set V1
+	Get R0; I32WrapI64; V128Load $264; Set V8 // Capsule.Spills[11]
+	Get V8; Get V6; F32x4Mul; Set V8
+	Get V4; Get V2; F32x4Mul; Set V4
+	Get V8; Get V4; F32x4Sub; Set V4
+	Get V4; Get V10; F32x4Mul; Set V8
+	Get V8; Get V4; F32x4Mul; Set V4
+	Get V13; Get V4; F32x4Sub; Set V4
+	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V8
+	Get V4; Get R0; I32WrapI64; V128Load $328; F32x4Lt; Set V4 // Capsule.Spills[15]
+	Get V8; Get V4; V128Or; Set V4
+	Get V4; Get V10; F32x4Mul; Set V4
+	Get V4; F32x4Sqrt; Set V4
+	Get R0; I32WrapI64; V128Load $264; Get V2; F32x4Mul; Set V8 // Capsule.Spills[11]
+	Get R0; I32WrapI64; V128Load $232; Get V6; F32x4Mul; Set V14 // Capsule.Spills[9]
 	Get R0; I32WrapI64; Get V5; V128Store $0, $264 // Capsule.Spills[11]
-	Get V9; Get V14; F32x4Add; Set V5
-	Get V5; Get V7; F32x4Mul; Set V5
-	Get V3; Get V10; F32x4Mul; Set V9
-	Get V5; Get V9; F32x4Add; Set V5
+	Get V8; Get V14; F32x4Add; Set V5
+	Get V5; Get V10; F32x4Mul; Set V5
+	Get V4; Get V12; F32x4Mul; Set V8
+	Get V5; Get V8; F32x4Add; Set V5
 	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V5
-	Get V5; Get V4; F32x4Mul; Set V9
-	Get R0; I32WrapI64; V128Load $200; Get V9; F32x4Add; Set V9 // Capsule.Spills[7]
-	Get V3; Get V0; F32x4Mul; Set V3
-	Get V9; Get V3; F32x4Sub; Set V3
-	V128Const $0x0, $0x0; Get V5; F32x4Le; Set V9
+	Get V5; Get V11; F32x4Mul; Set V8
+	Get R0; I32WrapI64; V128Load $216; Get V8; F32x4Add; Set V8 // Capsule.Spills[8]
+	Get V4; Get V1; F32x4Mul; Set V4
+	Get V8; Get V4; F32x4Sub; Set V4
+	V128Const $0x0, $0x0; Get V5; F32x4Le; Set V8
 	Get V5; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V5
-	Get V9; Get V5; V128And; Set V5
+	Get V8; Get V5; V128And; Set V5
 	Get V5; V128Const $0x0, $0x0; F32x4Eq; Set V5
-	Get V3; Get V5; V128Or; Set V5
-	Get V8; Get V5; F32x4Pmin; Set V8
-	Get V1; Get V11; F32x4Mul; Set V5
-	Get R0; I32WrapI64; V128Load $232; Set V3 // Capsule.Spills[9]
-	Get V3; Get V2; F32x4Mul; Set V9
-	Get V5; Get V9; F32x4Sub; Set V5
-	Get V5; Get V7; F32x4Mul; Set V9
-	Get V9; Get V5; F32x4Mul; Set V5
+	Get V4; Get V5; V128Or; Set V5
+	Get V9; Get V5; F32x4Pmin; Set V9
+	Get V0; Get V6; F32x4Mul; Set V5
+	Get R0; I32WrapI64; V128Load $232; Set V4 // Capsule.Spills[9]
+	Get V4; Get V2; F32x4Mul; Set V8
+	Get V5; Get V8; F32x4Sub; Set V5
+	Get V5; Get V10; F32x4Mul; Set V8
+	Get V8; Get V5; F32x4Mul; Set V5
 	Get V13; Get V5; F32x4Sub; Set V5
-	Get V5; Get V7; F32x4Mul; Set V5
+	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V8
+	Get V5; Get R0; I32WrapI64; V128Load $328; F32x4Lt; Set V5 // Capsule.Spills[15]
+	Get V8; Get V5; V128Or; Set V5
+	Get V5; Get V10; F32x4Mul; Set V5
 	Get V5; F32x4Sqrt; Set V5
-	Get V1; Get V2; F32x4Mul; Set V2
-	Get V3; Get V11; F32x4Mul; Set V1
-	Get V2; Get V1; F32x4Add; Set V2
-	Get V2; Get V7; F32x4Mul; Set V2
-	Get V5; Get V10; F32x4Mul; Set V1
-	Get V2; Get V1; F32x4Add; Set V2
+	Get V0; Get V2; F32x4Mul; Set V2
+	Get V4; Get V6; F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Add; Set V2
+	Get V2; Get V10; F32x4Mul; Set V2
+	Get V5; Get V12; F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Add; Set V2
 	Get V2; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V2
-	Get V2; Get V4; F32x4Mul; Set V1
-	Get V12; Get V1; F32x4Add; Set V1
-	Get V5; Get V0; F32x4Mul; Set V11
-	Get V1; Get V11; F32x4Sub; Set V1
-	V128Const $0x0, $0x0; Get V2; F32x4Le; Set V11
+	Get V2; Get V11; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Add; Set V0
+	Get V5; Get V1; F32x4Mul; Set V6
+	Get V0; Get V6; F32x4Sub; Set V0
+	V128Const $0x0, $0x0; Get V2; F32x4Le; Set V6
 	Get V2; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V2
-	Get V11; Get V2; V128And; Set V2
+	Get V6; Get V2; V128And; Set V2
 	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V2
-	Get V1; Get V2; V128Or; Set V2
-	Get V8; Get V2; F32x4Pmin; Set V8
+	Get V0; Get V2; V128Or; Set V2
+	Get V9; Get V2; F32x4Pmin; Set V9
 
 	// Edge 2.
 	Get R0; I32WrapI64; V128Load $280; Set V2 // Capsule.Spills[12]
-	Get V6; Get V2; F32x4Sub; Set V6
-	Get R0; I32WrapI64; V128Load $248; Set V1 // Capsule.Spills[10]
-	Get R0; I32WrapI64; V128Load $312; Get V1; F32x4Sub; Set V11 // Capsule.Spills[14]
-	Get R0; I32WrapI64; V128Load $216; Set V4 // Capsule.Spills[8]
-	Get R0; I32WrapI64; V128Load $296; Get V4; F32x4Sub; Set V12 // Capsule.Spills[13]
-	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V0 // Capsule.AxisX
-	Get V2; Get V0; F32x4Sub; Set V2
-	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V0 // Capsule.AxisZ
-	Get V4; Get V0; F32x4Sub; Set V4
-	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V0 // Capsule.AlongZ
-	Get V11; Get V0; F32x4Mul; Set V5
-	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V5
-	Get V6; Get V0; F32x4Mul; Set V0
-	Get V12; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Mul; Set V7 // Capsule.AlongX
-	Get V0; Get V7; F32x4Sub; Set V0
-	Get V11; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Mul; Set V7 // Capsule.AlongX
-	Get V7; V128Const $0x0, $0x0; F32x4Lt; Set V3
-	Get V5; Get V5; F32x4Mul; Set V9
-	Get V0; Get V0; F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Add; Set V9
-	Get V7; Get V7; F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Add; Set V9
-	Get V9; F32x4Sqrt; Set V9
-	Get R0; I32WrapI64; V128Load $184; Get V9; F32x4Div; Set V9 // Capsule.Spills[6]
-	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V3
-	Get V9; Get V3; V128Xor; Set V3
-	Get V5; Get V3; F32x4Mul; Set V5
-	Get V0; Get V3; F32x4Mul; Set V0
-	Get V7; Get V3; F32x4Mul; Set V7
-	Get V0; Get V1; F32x4Sub; Set V0
-	Get V0; Get V11; F32x4Div; Set V0
-	Get V0; Get V6; F32x4Mul; Set V3
-	Get R0; I32WrapI64; V128Load $280; Set V9 // Capsule.Spills[12]
-	Get V9; Get V3; F32x4Add; Set V3
-	Get V3; Get V5; F32x4Sub; Set V5
-	Get V5; Get R0; I32WrapI64; F32Load $60; F32x4Splat; F32x4Div; Set V5 // Capsule.AxisX
-	Get V0; Get V12; F32x4Mul; Set V3
-	Get R0; I32WrapI64; V128Load $216; Set V10 // Capsule.Spills[8]
-	Get V10; Get V3; F32x4Add; Set V3
-	Get V5; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Mul; Set V10 // Capsule.AxisZ
-	Get V3; Get V10; F32x4Sub; Set V3
-	Get V3; Get V7; F32x4Sub; Set V7
-	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V3
-	Get V0; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V0
-	Get V3; Get V0; V128And; Set V0
-	V128Const $0x0, $0x0; Get V5; F32x4Le; Set V3
-	Get V5; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V5
-	Get V3; Get V5; V128And; Set V5
-	Get V0; Get V5; V128And; Set V0
-	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V0
-	Get V7; Get V0; V128Or; Set V0
-	Get V8; Get V0; F32x4Pmin; Set V8
-	Get V6; Get V6; F32x4Mul; Set V0
-	Get V11; Get V11; F32x4Mul; Set V5
-	Get V0; Get V5; F32x4Add; Set V0
-	Get V12; Get V12; F32x4Mul; Set V5
-	Get V0; Get V5; F32x4Add; Set V5
-	Get V5; F32x4Sqrt; Set V5
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V0; F32x4Div; Set V7
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V5; F32x4Div; Set V3
-	Get V12; Get V3; F32x4Mul; Set V10
-	Get V0; Get V3; F32x4Mul; Set V0
-	Get V9; Get V11; F32x4Mul; Set V3
-	Get V1; Get V6; F32x4Mul; Set V1
-	Get V3; Get V1; F32x4Sub; Set V1
-	Get V1; Get V7; F32x4Mul; Set V3
-	Get V3; Get V1; F32x4Mul; Set V1
-	Get V13; Get V1; F32x4Sub; Set V1
-	Get V1; Get V7; F32x4Mul; Set V1
-	Get V1; F32x4Sqrt; Set V1
-	Get V9; Get V6; F32x4Mul; Set V3
-	Get R0; I32WrapI64; V128Load $248; Set V9 // Capsule.Spills[10]
-	Get V9; Get V11; F32x4Mul; Set V9
-	Get V3; Get V9; F32x4Add; Set V3
-	Get V3; Get V7; F32x4Mul; Set V3
-	Get V1; Get V10; F32x4Mul; Set V9
-	Get V3; Get V9; F32x4Add; Set V3
-	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V3
-	Get V3; Get V12; F32x4Mul; Set V9
-	Get R0; I32WrapI64; V128Load $216; Get V9; F32x4Add; Set V9 // Capsule.Spills[8]
-	Get V1; Get V0; F32x4Mul; Set V1
-	Get V9; Get V1; F32x4Sub; Set V1
-	V128Const $0x0, $0x0; Get V3; F32x4Le; Set V9
-	Get V3; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V3
-	Get V9; Get V3; V128And; Set V3
-	Get V3; V128Const $0x0, $0x0; F32x4Eq; Set V3
-	Get V1; Get V3; V128Or; Set V1
-	Get V8; Get V1; F32x4Pmin; Set V8
-	Get V2; Get V11; F32x4Mul; Set V1
-	Get R0; I32WrapI64; V128Load $248; Set V3 // Capsule.Spills[10]
-	Get V3; Get V6; F32x4Mul; Set V9
-	Get V1; Get V9; F32x4Sub; Set V1
-	Get V1; Get V7; F32x4Mul; Set V9
-	Get V9; Get V1; F32x4Mul; Set V1
-	Get V13; Get V1; F32x4Sub; Set V1
-	Get V1; Get V7; F32x4Mul; Set V1
-	Get V1; F32x4Sqrt; Set V1
-	Get V2; Get V6; F32x4Mul; Set V6
-	Get V3; Get V11; F32x4Mul; Set V2
-	Get V6; Get V2; F32x4Add; Set V6
-	Get V6; Get V7; F32x4Mul; Set V6
-	Get V1; Get V10; F32x4Mul; Set V2
-	Get V6; Get V2; F32x4Add; Set V6
-	Get V6; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V6
-	Get V6; Get V12; F32x4Mul; Set V2
-	Get V4; Get V2; F32x4Add; Set V2
-	Get V1; Get V0; F32x4Mul; Set V1
+	Get V7; Get V2; F32x4Sub; Set V7
+	Get R0; I32WrapI64; V128Load $248; Set V0 // Capsule.Spills[10]
+	Get R0; I32WrapI64; V128Load $312; Get V0; F32x4Sub; Set V6 // Capsule.Spills[14]
+	Get R0; I32WrapI64; V128Load $200; Set V11 // Capsule.Spills[7]
+	Get R0; I32WrapI64; V128Load $296; Get V11; F32x4Sub; Set V3 // Capsule.Spills[13]
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V1 // Capsule.AxisX
 	Get V2; Get V1; F32x4Sub; Set V2
-	V128Const $0x0, $0x0; Get V6; F32x4Le; Set V1
-	Get V6; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V6
-	Get V1; Get V6; V128And; Set V6
-	Get V6; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	Get V2; Get V6; V128Or; Set V6
-	Get V8; Get V6; F32x4Pmin; Set V6
-	Get R0; I32WrapI64; V128Load $168; Set V8 // Capsule.Spills[5]
-	Get V6; Get V8; F32x4Pmax; Set V6
+	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V1 // Capsule.AxisZ
+	Get V11; Get V1; F32x4Sub; Set V11
+	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V1 // Capsule.AlongZ
+	Get V6; Get V1; F32x4Mul; Set V5
+	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V5
+	Get V7; Get V1; F32x4Mul; Set V1
+	Get V3; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Mul; Set V10 // Capsule.AlongX
+	Get V1; Get V10; F32x4Sub; Set V1
+	Get V6; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Mul; Set V10 // Capsule.AlongX
+	Get V10; V128Const $0x0, $0x0; F32x4Lt; Set V4
+	Get V5; Get V5; F32x4Mul; Set V8
+	Get V1; Get V1; F32x4Mul; Set V12
+	Get V8; Get V12; F32x4Add; Set V8
+	Get V10; Get V10; F32x4Mul; Set V12
+	Get V8; Get V12; F32x4Add; Set V8
+	Get V8; F32x4Sqrt; Set V8
+	Get R0; I32WrapI64; V128Load $184; Get V8; F32x4Div; Set V8 // Capsule.Spills[6]
+	Get V4; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V4
+	Get V8; Get V4; V128Xor; Set V4
+	Get V5; Get V4; F32x4Mul; Set V5
+	Get V1; Get V4; F32x4Mul; Set V1
+	Get V10; Get V4; F32x4Mul; Set V10
+	Get V1; Get V0; F32x4Sub; Set V1
+	Get V1; Get V6; F32x4Div; Set V1
+	Get V1; Get V7; F32x4Mul; Set V4
+	Get R0; I32WrapI64; V128Load $280; Set V8 // Capsule.Spills[12]
+	Get V8; Get V4; F32x4Add; Set V4
+	Get V4; Get V5; F32x4Sub; Set V5
+	Get V5; Get R0; I32WrapI64; F32Load $60; F32x4Splat; F32x4Div; Set V5 // Capsule.AxisX
+	Get V1; Get V3; F32x4Mul; Set V4
+	Get R0; I32WrapI64; V128Load $200; Set V12 // Capsule.Spills[7]
+	Get V12; Get V4; F32x4Add; Set V4
+	Get V5; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Mul; Set V12 // Capsule.AxisZ
+	Get V4; Get V12; F32x4Sub; Set V4
+	Get V4; Get V10; F32x4Sub; Set V10
+	V128Const $0x0, $0x0; Get V1; F32x4Le; Set V4
+	Get V1; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V1
+	Get V4; Get V1; V128And; Set V1
+	V128Const $0x0, $0x0; Get V5; F32x4Le; Set V4
+	Get V5; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V5
+	Get V4; Get V5; V128And; Set V5
+	Get V1; Get V5; V128And; Set V1
+	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V1
+	Get V10; Get V1; V128Or; Set V1
+	Get V9; Get V1; F32x4Pmin; Set V9
+	Get V7; Get V7; F32x4Mul; Set V1
+	Get V6; Get V6; F32x4Mul; Set V5
+	Get V1; Get V5; F32x4Add; Set V1
+	Get V3; Get V3; F32x4Mul; Set V5
+	Get V1; Get V5; F32x4Add; Set V5
+	Get V5; F32x4Sqrt; Set V5
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V1; F32x4Div; Set V10
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V5; F32x4Div; Set V4
+	Get V3; Get V4; F32x4Mul; Set V12
+	Get V1; Get V4; F32x4Mul; Set V1
+	Get V8; Get V6; F32x4Mul; Set V4
+	Get V0; Get V7; F32x4Mul; Set V0
+	Get V4; Get V0; F32x4Sub; Set V0
+	Get V0; Get V10; F32x4Mul; Set V4
+	Get V4; Get V0; F32x4Mul; Set V0
+	Get V13; Get V0; F32x4Sub; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V4
+	Get V0; Get R0; I32WrapI64; V128Load $328; F32x4Lt; Set V0 // Capsule.Spills[15]
+	Get V4; Get V0; V128Or; Set V0
+	Get V0; Get V10; F32x4Mul; Set V0
+	Get V0; F32x4Sqrt; Set V0
+	Get V8; Get V7; F32x4Mul; Set V4
+	Get R0; I32WrapI64; V128Load $248; Set V8 // Capsule.Spills[10]
+	Get V8; Get V6; F32x4Mul; Set V8
+	Get V4; Get V8; F32x4Add; Set V4
+	Get V4; Get V10; F32x4Mul; Set V4
+	Get V0; Get V12; F32x4Mul; Set V8
+	Get V4; Get V8; F32x4Add; Set V4
+	Get V4; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V4
+	Get V4; Get V3; F32x4Mul; Set V8
+	Get R0; I32WrapI64; V128Load $200; Get V8; F32x4Add; Set V8 // Capsule.Spills[7]
+	Get V0; Get V1; F32x4Mul; Set V0
+	Get V8; Get V0; F32x4Sub; Set V0
+	V128Const $0x0, $0x0; Get V4; F32x4Le; Set V8
+	Get V4; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V4
+	Get V8; Get V4; V128And; Set V4
+	Get V4; V128Const $0x0, $0x0; F32x4Eq; Set V4
+	Get V0; Get V4; V128Or; Set V0
+	Get V9; Get V0; F32x4Pmin; Set V9
+	Get V2; Get V6; F32x4Mul; Set V0
+	Get R0; I32WrapI64; V128Load $248; Set V4 // Capsule.Spills[10]
+	Get V4; Get V7; F32x4Mul; Set V8
+	Get V0; Get V8; F32x4Sub; Set V0
+	Get V0; Get V10; F32x4Mul; Set V8
+	Get V8; Get V0; F32x4Mul; Set V0
+	Get V13; Get V0; F32x4Sub; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V13
+	Get V0; Get R0; I32WrapI64; V128Load $328; F32x4Lt; Set V0 // Capsule.Spills[15]
+	Get V13; Get V0; V128Or; Set V0
+	Get V0; Get V10; F32x4Mul; Set V0
+	Get V0; F32x4Sqrt; Set V0
+	Get V2; Get V7; F32x4Mul; Set V7
+	Get V4; Get V6; F32x4Mul; Set V2
+	Get V7; Get V2; F32x4Add; Set V7
+	Get V7; Get V10; F32x4Mul; Set V7
+	Get V0; Get V12; F32x4Mul; Set V2
+	Get V7; Get V2; F32x4Add; Set V7
+	Get V7; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V7
+	Get V7; Get V3; F32x4Mul; Set V2
+	Get V11; Get V2; F32x4Add; Set V2
+	Get V0; Get V1; F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Sub; Set V2
+	V128Const $0x0, $0x0; Get V7; F32x4Le; Set V0
+	Get V7; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V7
+	Get V0; Get V7; V128And; Set V7
+	Get V7; V128Const $0x0, $0x0; F32x4Eq; Set V7
+	Get V2; Get V7; V128Or; Set V7
+	Get V9; Get V7; F32x4Pmin; Set V7
+	Get R0; I32WrapI64; V128Load $168; Set V9 // Capsule.Spills[5]
+	Get V7; Get V9; F32x4Pmax; Set V7
 
 	// The capsule may land inside all edges.
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V8; F32x4Mul; Set V2 // Capsule.Z[0]
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Get V8; F32x4Mul; Set V1 // Capsule.Z[1]
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V8; F32x4Mul; Set V11 // Capsule.Z[2]
-	Get R0; I32WrapI64; V128Load $136; V128Const $0x0, $0x0; F32x4Lt; Set V4 // Capsule.Spills[3]
-	Get V4; Get R0; I32WrapI64; F32Load $12; F32x4Splat; V128And; Set V12 // Capsule.Axis[0]
-	Get V2; Get V12; F32x4Add; Set V2
-	Get V4; Get R0; I32WrapI64; F32Load $16; F32x4Splat; V128And; Set V12 // Capsule.Axis[1]
-	Get V1; Get V12; F32x4Add; Set V1
-	Get V4; Get R0; I32WrapI64; F32Load $20; F32x4Splat; V128And; Set V4 // Capsule.Axis[2]
-	Get V11; Get V4; F32x4Add; Set V11
-	Get R0; I32WrapI64; V128Load $152; V128Const $0x3500000035000000, $0x3500000035000000; F32x4Mul; Set V4 // Capsule.Spills[4]
-	Get V4; Get R0; I32WrapI64; V128Load $120; F32x4Mul; Set V4 // Capsule.Spills[2]
-	V128Const $0xff800000ff800000, $0xff800000ff800000; Get V8; F32x4Lt; Set V8
-	Get V4; Get R0; I32WrapI64; V128Load $328; F32x4Mul; Set V12 // Capsule.Spills[15]
-	Get R2; I32WrapI64; V128Load $96; Set V0 // Leaf.X1
-	Get R2; I32WrapI64; V128Load $64; Set V7 // Leaf.X0
-	Get V0; Get V7; F32x4Sub; Set V0
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V9; F32x4Mul; Set V2 // Capsule.Z[0]
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Get V9; F32x4Mul; Set V0 // Capsule.Z[1]
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V9; F32x4Mul; Set V6 // Capsule.Z[2]
+	Get R0; I32WrapI64; V128Load $136; V128Const $0x0, $0x0; F32x4Lt; Set V11 // Capsule.Spills[3]
+	Get V11; Get R0; I32WrapI64; F32Load $12; F32x4Splat; V128And; Set V3 // Capsule.Axis[0]
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V11; Get R0; I32WrapI64; F32Load $16; F32x4Splat; V128And; Set V3 // Capsule.Axis[1]
+	Get V0; Get V3; F32x4Add; Set V0
+	Get V11; Get R0; I32WrapI64; F32Load $20; F32x4Splat; V128And; Set V11 // Capsule.Axis[2]
+	Get V6; Get V11; F32x4Add; Set V6
+	Get R0; I32WrapI64; V128Load $152; V128Const $0x3500000035000000, $0x3500000035000000; F32x4Mul; Set V11 // Capsule.Spills[4]
+	Get V11; Get R0; I32WrapI64; V128Load $120; F32x4Mul; Set V11 // Capsule.Spills[2]
+	V128Const $0xff800000ff800000, $0xff800000ff800000; Get V9; F32x4Lt; Set V9
+	Get V11; Get R0; I32WrapI64; V128Load $344; F32x4Mul; Set V3 // Capsule.Spills[16]
+	Get R2; I32WrapI64; V128Load $96; Set V1 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $64; Set V10 // Leaf.X0
+	Get V1; Get V10; F32x4Sub; Set V1
 	Get R2; I32WrapI64; V128Load $192; Set V13 // Leaf.Y1
-	Get R2; I32WrapI64; V128Load $160; Set V3 // Leaf.Y0
-	Get V13; Get V3; F32x4Sub; Set V13
-	Get R2; I32WrapI64; V128Load $288; Get R2; I32WrapI64; V128Load $256; F32x4Sub; Set V9 // Leaf.Z1, Leaf.Z0
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V7; F32x4Sub; Set V7 // Capsule.A[0]
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V3; F32x4Sub; Set V3 // Capsule.A[1]
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R2; I32WrapI64; V128Load $256; F32x4Sub; Set V10 // Capsule.A[2], Leaf.Z0
-	Get V7; Get V2; F32x4Add; Set V7
-	Get V3; Get V1; F32x4Add; Set V3
-	Get V10; Get V11; F32x4Add; Set V10
-	Get V13; Get V10; F32x4Mul; Set V14
-	Get R0; I32WrapI64; Get V6; V128Store $0, $120 // Capsule.Spills[2]
-	Get V9; Get V3; F32x4Mul; Set V6
+	Get R2; I32WrapI64; V128Load $160; Set V4 // Leaf.Y0
+	Get V13; Get V4; F32x4Sub; Set V13
+	Get R2; I32WrapI64; V128Load $288; Get R2; I32WrapI64; V128Load $256; F32x4Sub; Set V8 // Leaf.Z1, Leaf.Z0
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V10; F32x4Sub; Set V10 // Capsule.A[0]
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V4; F32x4Sub; Set V4 // Capsule.A[1]
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R2; I32WrapI64; V128Load $256; F32x4Sub; Set V12 // Capsule.A[2], Leaf.Z0
+	Get V10; Get V2; F32x4Add; Set V10
+	Get V4; Get V0; F32x4Add; Set V4
+	Get V12; Get V6; F32x4Add; Set V12
+	Get V13; Get V12; F32x4Mul; Set V14
+	Get R0; I32WrapI64; Get V7; V128Store $0, $120 // Capsule.Spills[2]
+	Get V8; Get V4; F32x4Mul; Set V7
 	Get R0; I32WrapI64; Get V5; V128Store $0, $136 // Capsule.Spills[3]
-	Get V14; Get V6; F32x4Sub; Set V6
+	Get V14; Get V7; F32x4Sub; Set V7
 	Get R2; I32WrapI64; V128Load $352; Set V5 // Leaf.NormalX
-	Get V5; Get V6; F32x4Mul; Set V6
-	Get V9; Get V7; F32x4Mul; Set V5
-	Get V0; Get V10; F32x4Mul; Set V9
-	Get V5; Get V9; F32x4Sub; Set V5
-	Get R2; I32WrapI64; V128Load $384; Set V9 // Leaf.NormalY
-	Get V9; Get V5; F32x4Mul; Set V5
-	Get V6; Get V5; F32x4Add; Set V6
-	Get V0; Get V3; F32x4Mul; Set V0
-	Get V13; Get V7; F32x4Mul; Set V5
-	Get V0; Get V5; F32x4Sub; Set V0
+	Get V5; Get V7; F32x4Mul; Set V7
+	Get V8; Get V10; F32x4Mul; Set V5
+	Get V1; Get V12; F32x4Mul; Set V8
+	Get V5; Get V8; F32x4Sub; Set V5
+	Get R2; I32WrapI64; V128Load $384; Set V8 // Leaf.NormalY
+	Get V8; Get V5; F32x4Mul; Set V5
+	Get V7; Get V5; F32x4Add; Set V7
+	Get V1; Get V4; F32x4Mul; Set V1
+	Get V13; Get V10; F32x4Mul; Set V5
+	Get V1; Get V5; F32x4Sub; Set V1
 	Get R2; I32WrapI64; V128Load $416; Set V5 // Leaf.NormalZ
-	Get V5; Get V0; F32x4Mul; Set V0
-	Get V6; Get V0; F32x4Add; Set V6
-	Get V12; Get V6; F32x4Lt; Set V6
-	Get V8; Get V6; V128And; Set V6
-	Get V4; Get R0; I32WrapI64; V128Load $264; F32x4Mul; Set V8 // Capsule.Spills[11]
-	Get R2; I32WrapI64; V128Load $128; Set V12 // Leaf.X2
-	Get R2; I32WrapI64; V128Load $96; Set V0 // Leaf.X1
-	Get V12; Get V0; F32x4Sub; Set V12
-	Get R2; I32WrapI64; V128Load $224; Set V5 // Leaf.Y2
-	Get R2; I32WrapI64; V128Load $192; Set V7 // Leaf.Y1
-	Get V5; Get V7; F32x4Sub; Set V5
-	Get R2; I32WrapI64; V128Load $320; Get R2; I32WrapI64; V128Load $288; F32x4Sub; Set V13 // Leaf.Z2, Leaf.Z1
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V0; F32x4Sub; Set V0 // Capsule.A[0]
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V7; F32x4Sub; Set V7 // Capsule.A[1]
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R2; I32WrapI64; V128Load $288; F32x4Sub; Set V3 // Capsule.A[2], Leaf.Z1
-	Get V0; Get V2; F32x4Add; Set V0
+	Get V5; Get V1; F32x4Mul; Set V1
 	Get V7; Get V1; F32x4Add; Set V7
-	Get V3; Get V11; F32x4Add; Set V3
-	Get V5; Get V3; F32x4Mul; Set V9
-	Get V13; Get V7; F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Sub; Set V9
-	Get R2; I32WrapI64; V128Load $352; Set V10 // Leaf.NormalX
-	Get V10; Get V9; F32x4Mul; Set V9
-	Get V13; Get V0; F32x4Mul; Set V13
-	Get V12; Get V3; F32x4Mul; Set V3
-	Get V13; Get V3; F32x4Sub; Set V13
-	Get R2; I32WrapI64; V128Load $384; Set V3 // Leaf.NormalY
-	Get V3; Get V13; F32x4Mul; Set V13
-	Get V9; Get V13; F32x4Add; Set V13
-	Get V12; Get V7; F32x4Mul; Set V12
-	Get V5; Get V0; F32x4Mul; Set V0
-	Get V12; Get V0; F32x4Sub; Set V12
-	Get R2; I32WrapI64; V128Load $416; Set V0 // Leaf.NormalZ
-	Get V0; Get V12; F32x4Mul; Set V12
-	Get V13; Get V12; F32x4Add; Set V12
-	Get V8; Get V12; F32x4Lt; Set V8
-	Get V6; Get V8; V128And; Set V6
-	Get V4; Get R0; I32WrapI64; V128Load $136; F32x4Mul; Set V8 // Capsule.Spills[3]
-	Get R2; I32WrapI64; V128Load $128; Set V4 // Leaf.X2
-	Get R2; I32WrapI64; V128Load $64; Get V4; F32x4Sub; Set V12 // Leaf.X0
+	Get V3; Get V7; F32x4Lt; Set V7
+	Get V9; Get V7; V128And; Set V7
+	Get V11; Get R0; I32WrapI64; V128Load $264; F32x4Mul; Set V9 // Capsule.Spills[11]
+	Get R2; I32WrapI64; V128Load $128; Set V3 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $96; Set V1 // Leaf.X1
+	Get V3; Get V1; F32x4Sub; Set V3
 	Get R2; I32WrapI64; V128Load $224; Set V5 // Leaf.Y2
-	Get R2; I32WrapI64; V128Load $160; Get V5; F32x4Sub; Set V7 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $192; Set V10 // Leaf.Y1
+	Get V5; Get V10; F32x4Sub; Set V5
+	Get R2; I32WrapI64; V128Load $320; Get R2; I32WrapI64; V128Load $288; F32x4Sub; Set V13 // Leaf.Z2, Leaf.Z1
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V1; F32x4Sub; Set V1 // Capsule.A[0]
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V10; F32x4Sub; Set V10 // Capsule.A[1]
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R2; I32WrapI64; V128Load $288; F32x4Sub; Set V4 // Capsule.A[2], Leaf.Z1
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V10; Get V0; F32x4Add; Set V10
+	Get V4; Get V6; F32x4Add; Set V4
+	Get V5; Get V4; F32x4Mul; Set V8
+	Get V13; Get V10; F32x4Mul; Set V12
+	Get V8; Get V12; F32x4Sub; Set V8
+	Get R2; I32WrapI64; V128Load $352; Set V12 // Leaf.NormalX
+	Get V12; Get V8; F32x4Mul; Set V8
+	Get V13; Get V1; F32x4Mul; Set V13
+	Get V3; Get V4; F32x4Mul; Set V4
+	Get V13; Get V4; F32x4Sub; Set V13
+	Get R2; I32WrapI64; V128Load $384; Set V4 // Leaf.NormalY
+	Get V4; Get V13; F32x4Mul; Set V13
+	Get V8; Get V13; F32x4Add; Set V13
+	Get V3; Get V10; F32x4Mul; Set V3
+	Get V5; Get V1; F32x4Mul; Set V1
+	Get V3; Get V1; F32x4Sub; Set V3
+	Get R2; I32WrapI64; V128Load $416; Set V1 // Leaf.NormalZ
+	Get V1; Get V3; F32x4Mul; Set V3
+	Get V13; Get V3; F32x4Add; Set V3
+	Get V9; Get V3; F32x4Lt; Set V9
+	Get V7; Get V9; V128And; Set V7
+	Get V11; Get R0; I32WrapI64; V128Load $136; F32x4Mul; Set V9 // Capsule.Spills[3]
+	Get R2; I32WrapI64; V128Load $128; Set V11 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $64; Get V11; F32x4Sub; Set V3 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $224; Set V5 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $160; Get V5; F32x4Sub; Set V10 // Leaf.Y0
 	Get R2; I32WrapI64; V128Load $320; Set V13 // Leaf.Z2
-	Get R2; I32WrapI64; V128Load $256; Get V13; F32x4Sub; Set V9 // Leaf.Z0
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V4; F32x4Sub; Set V4 // Capsule.A[0]
+	Get R2; I32WrapI64; V128Load $256; Get V13; F32x4Sub; Set V8 // Leaf.Z0
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V11; F32x4Sub; Set V11 // Capsule.A[0]
 	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V5; F32x4Sub; Set V5 // Capsule.A[1]
 	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get V13; F32x4Sub; Set V13 // Capsule.A[2]
-	Get V4; Get V2; F32x4Add; Set V2
-	Get V5; Get V1; F32x4Add; Set V1
-	Get V13; Get V11; F32x4Add; Set V11
-	Get V7; Get V11; F32x4Mul; Set V4
-	Get V9; Get V1; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Sub; Set V4
-	Get V10; Get V4; F32x4Mul; Set V4
-	Get V9; Get V2; F32x4Mul; Set V5
-	Get V12; Get V11; F32x4Mul; Set V11
-	Get V5; Get V11; F32x4Sub; Set V11
-	Get V3; Get V11; F32x4Mul; Set V11
-	Get V4; Get V11; F32x4Add; Set V11
-	Get V12; Get V1; F32x4Mul; Set V1
-	Get V7; Get V2; F32x4Mul; Set V2
-	Get V1; Get V2; F32x4Sub; Set V2
-	Get V0; Get V2; F32x4Mul; Set V2
 	Get V11; Get V2; F32x4Add; Set V2
-	Get V8; Get V2; F32x4Lt; Set V8
-	Get V6; Get V8; V128And; Set V6
-	Get R0; I32WrapI64; V128Load $168; Get R0; I32WrapI64; V128Load $120; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Capsule.Spills[5], Capsule.Spills[2]
-	Get V6; Get R0; I32WrapI64; F32Load $84; F32x4Splat; F32x4Div; Set V6 // Capsule.Travel
-	Get R0; I32WrapI64; V128Load $104; Get V6; F32x4Pmax; Set V6 // Capsule.Spills[1]
-	V128Const $0x0, $0x0; Get V6; F32x4Lt; Set V8
-	Get V6; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6
-	Get V6; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get R0; I32WrapI64; V128Load $88; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Capsule.Spills[0]
-	Get R1; Get R3; I64Add; I32WrapI64; Get V6; V128Store $0, $132 // Walker.Dist[i]
+	Get V5; Get V0; F32x4Add; Set V0
+	Get V13; Get V6; F32x4Add; Set V6
+	Get V10; Get V6; F32x4Mul; Set V11
+	Get V8; Get V0; F32x4Mul; Set V5
+	Get V11; Get V5; F32x4Sub; Set V11
+	Get V12; Get V11; F32x4Mul; Set V11
+	Get V8; Get V2; F32x4Mul; Set V5
+	Get V3; Get V6; F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Sub; Set V6
+	Get V4; Get V6; F32x4Mul; Set V6
+	Get V11; Get V6; F32x4Add; Set V6
+	Get V3; Get V0; F32x4Mul; Set V0
+	Get V10; Get V2; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Sub; Set V2
+	Get V1; Get V2; F32x4Mul; Set V2
+	Get V6; Get V2; F32x4Add; Set V2
+	Get V9; Get V2; F32x4Lt; Set V9
+	Get V7; Get V9; V128And; Set V7
+	Get R0; I32WrapI64; V128Load $168; Get R0; I32WrapI64; V128Load $120; Get V7; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Capsule.Spills[5], Capsule.Spills[2]
+	Get V7; Get R0; I32WrapI64; F32Load $84; F32x4Splat; F32x4Div; Set V7 // Capsule.Travel
+	Get R0; I32WrapI64; V128Load $104; Get V7; F32x4Pmax; Set V7 // Capsule.Spills[1]
+	V128Const $0x0, $0x0; Get V7; F32x4Lt; Set V9
+	Get V7; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V9; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7
+	Get V7; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get R0; I32WrapI64; V128Load $88; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Capsule.Spills[0]
+	Get R1; Get R3; I64Add; I32WrapI64; Get V7; V128Store $0, $132 // Walker.Dist[i]
 	Br to_vectorDone4
 	End                                  // to_vectorMissed3
 	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
@@ -8473,45 +8582,45 @@ to_vectorMissed3:
 	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V6 // Walker.Best
-	Get R1; I32WrapI64; V128Load $132; Get V6; F32x4Le; Set V8 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $148; Get V6; F32x4Le; Set V6 // Walker.Dist
-	Get V8; Get R4; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V8 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V7 // Walker.Best
+	Get R1; I32WrapI64; V128Load $132; Get V7; F32x4Le; Set V9 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $148; Get V7; F32x4Le; Set V7 // Walker.Dist
+	Get V9; Get R4; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V9 // Leaf.Cats, Walker.Mask
 	Get R4; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
-	Get V8; Get V2; V128Andnot; Set V8
-	Get V6; Get R4; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Leaf.Cats, Walker.Mask
+	Get V9; Get V2; V128Andnot; Set V9
+	Get V7; Get R4; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V7 // Leaf.Cats, Walker.Mask
 	Get R4; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
-	Get V6; Get V2; V128Andnot; Set V6
-	Get V8; Get V6; I16x8NarrowI32x4S; Set V2
+	Get V7; Get V2; V128Andnot; Set V7
+	Get V9; Get V7; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
+	V128Const $0x0, $0x0; Set V0
+	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
 	Get R3; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0xbf800000bf800000, $0xbf800000bf800000; Set V2
-	Get R1; I32WrapI64; V128Load $132; Get V2; F32x4Eq; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $132; Get V2; F32x4Eq; Set V0 // Walker.Dist
 	Get R1; I32WrapI64; V128Load $148; Get V2; F32x4Eq; Set V2 // Walker.Dist
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
+	V128Const $0x0, $0x0; Set V0
+	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R2; Get R3; I64And; I64Const $0; I64Ne; BrIf to_doubt5
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R1; I32WrapI64; V128Load $132; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $148; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Walker.Dist
-	Get V6; Get V8; F32x4Pmin; Set V2
+	Get R1; I32WrapI64; V128Load $132; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V9; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V9 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $148; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V7; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Walker.Dist
+	Get V7; Get V9; F32x4Pmin; Set V2
 	Get V2; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V2; F32x4Pmin; Set V2
 	Get V2; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V2; F32x4Pmin; Set V2
-	Get V2; F32x4ExtractLane $0, $0; F32x4Splat; Set V1
-	Get V8; Get V1; F32x4Eq; Set V8
-	Get V6; Get V1; F32x4Eq; Set V6
-	Get V8; Get V6; I16x8NarrowI32x4S; Set V6
-	Get SP; Get V6; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V8
-	Get V6; Get V8; I8x16NarrowI16x8S; Set V6
-	Get V6; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V2; F32x4ExtractLane $0, $0; F32x4Splat; Set V0
+	Get V9; Get V0; F32x4Eq; Set V9
+	Get V7; Get V0; F32x4Eq; Set V7
+	Get V9; Get V7; I16x8NarrowI32x4S; Set V7
+	Get SP; Get V7; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V9
+	Get V7; Get V9; I8x16NarrowI16x8S; Set V7
+	Get V7; I8x16Bitmask; I64ExtendI32U; Set R3
 	Get R3; I64Ctz; Set R3
 	Get R4; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // Leaf.Faces[i]
 	Get R1; I32WrapI64; I64Load32U $48; Set R2 // Walker.Best
@@ -8537,37 +8646,37 @@ cull7:
 	// Drop the entries of the stack that lie beyond the best face.
 	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R3
 	Get R4; Get R5; I64Sub; Set R2
-	Get R2; I32WrapI64; I32x4Splat; Set V6
-	Get V6; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V8
+	Get R2; I32WrapI64; I32x4Splat; Set V7
+	Get V7; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V9
 	Get R3; I32WrapI64; V128Load $516; Get R1; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
-	Get V8; Get V2; V128Andnot; Set V8
-	Get V6; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V6
+	Get V9; Get V2; V128Andnot; Set V9
+	Get V7; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V7
 	Get R3; I32WrapI64; V128Load $532; Get R1; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
-	Get V6; Get V2; V128Andnot; Set V6
-	Get V8; Get V6; I16x8NarrowI32x4S; Set V6
-	Get SP; Get V6; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V8
-	Get V6; Get V8; I8x16NarrowI16x8S; Set V6
-	Get V6; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get V7; Get V2; V128Andnot; Set V7
+	Get V9; Get V7; I16x8NarrowI32x4S; Set V7
+	Get SP; Get V7; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V9
+	Get V7; Get V9; I8x16NarrowI16x8S; Set V7
+	Get V7; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; V128Load $0; Set V6 // pack[i]
-	Get R6; I32WrapI64; V128Load $16; Set V8 // pack[i]
+	Get R6; I32WrapI64; V128Load $0; Set V7 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V9 // pack[i]
 	Get R3; I32WrapI64; V128Load $532; Set V2 // Walker.Keys[i]
-	Get R3; I32WrapI64; V128Load $516; Get V6; I8x16Swizzle; Get V2; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V6 // Walker.Keys[i]
-	Get V2; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V8
+	Get R3; I32WrapI64; V128Load $516; Get V7; I8x16Swizzle; Get V2; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V7 // Walker.Keys[i]
+	Get V2; Get V9; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V9
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V6; V128Store $0, $516 // Walker.Keys[i]
-	Get R3; I32WrapI64; Get V8; V128Store $0, $532 // Walker.Keys[i]
+	Get R3; I32WrapI64; Get V7; V128Store $0, $516 // Walker.Keys[i]
+	Get R3; I32WrapI64; Get V9; V128Store $0, $532 // Walker.Keys[i]
 	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R3
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; V128Load $0; Set V6 // pack[i]
-	Get R6; I32WrapI64; V128Load $16; Set V8 // pack[i]
+	Get R6; I32WrapI64; V128Load $0; Set V7 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V9 // pack[i]
 	Get R3; I32WrapI64; V128Load $180; Set V2 // Walker.Refs[i]
-	Get R3; I32WrapI64; V128Load $164; Get V6; I8x16Swizzle; Get V2; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V6 // Walker.Refs[i]
-	Get V2; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V8
+	Get R3; I32WrapI64; V128Load $164; Get V7; I8x16Swizzle; Get V2; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V7 // Walker.Refs[i]
+	Get V2; Get V9; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V9
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V6; V128Store $0, $164 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V8; V128Store $0, $180 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V7; V128Store $0, $164 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V9; V128Store $0, $180 // Walker.Refs[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R7; Get R3; I64Add; Set R7
 	Get R5; I64Const $8; I64Add; Set R5
@@ -10788,102 +10897,102 @@ to_leaf:
 	Get R2; Get R5; I64Const $3; I64Shl; I64Add; Set R5
 	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
 	Get R3; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V3 // Block.NearX
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V1 // Walker.InvNear[0]
-	Get V3; Get V1; F64x2Mul; Set V3
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V2 // Walker.InvNear[0]
+	Get V3; Get V2; F64x2Mul; Set V3
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V5 // Walker.Start
 	Get V5; Get V3; F64x2Pmax; Set V3
 	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V4 // Walker.To[0]
-	Get R4; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V2 // Block.FarX
+	Get R4; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V1 // Block.FarX
 	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V6 // Walker.InvFar[0]
-	Get V2; Get V6; F64x2Mul; Set V2
+	Get V1; Get V6; F64x2Mul; Set V1
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V7 // Walker.Best
-	Get V7; Get V2; F64x2Pmin; Set V2
+	Get V7; Get V1; F64x2Pmin; Set V1
 	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V11 // Walker.From[1]
 	Get R1; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V13 // Block.NearY
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V12 // Walker.InvNear[1]
-	Get V13; Get V12; F64x2Mul; Set V13
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V9 // Walker.InvNear[1]
+	Get V13; Get V9; F64x2Mul; Set V13
 	Get V3; Get V13; F64x2Pmax; Set V3
 	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V13 // Walker.To[1]
 	Get R5; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V8 // Block.FarY
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V9 // Walker.InvFar[1]
-	Get V8; Get V9; F64x2Mul; Set V8
-	Get V2; Get V8; F64x2Pmin; Set V2
-	Get V3; Get V2; F64x2Le; Set V2
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V10 // Walker.InvFar[1]
+	Get V8; Get V10; F64x2Mul; Set V8
+	Get V1; Get V8; F64x2Pmin; Set V1
+	Get V3; Get V1; F64x2Le; Set V1
 	Get R3; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V8 // Block.NearX
-	Get V8; Get V1; F64x2Mul; Set V8
+	Get V8; Get V2; F64x2Mul; Set V8
 	Get V5; Get V8; F64x2Pmax; Set V8
-	Get R4; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V10 // Block.FarX
-	Get V10; Get V6; F64x2Mul; Set V10
-	Get V7; Get V10; F64x2Pmin; Set V10
+	Get R4; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V12 // Block.FarX
+	Get V12; Get V6; F64x2Mul; Set V12
+	Get V7; Get V12; F64x2Pmin; Set V12
 	Get R1; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V11 // Block.NearY
-	Get V11; Get V12; F64x2Mul; Set V11
+	Get V11; Get V9; F64x2Mul; Set V11
 	Get V8; Get V11; F64x2Pmax; Set V11
 	Get R5; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V8 // Block.FarY
-	Get V8; Get V9; F64x2Mul; Set V8
-	Get V10; Get V8; F64x2Pmin; Set V8
+	Get V8; Get V10; F64x2Mul; Set V8
+	Get V12; Get V8; F64x2Pmin; Set V8
 	Get V11; Get V8; F64x2Le; Set V8
-	Get R3; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V10 // Block.NearX
-	Get V10; Get V1; F64x2Mul; Set V10
-	Get V5; Get V10; F64x2Pmax; Set V10
+	Get R3; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V12 // Block.NearX
+	Get V12; Get V2; F64x2Mul; Set V12
+	Get V5; Get V12; F64x2Pmax; Set V12
 	Get R4; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V4 // Block.FarX
 	Get V4; Get V6; F64x2Mul; Set V4
 	Get V7; Get V4; F64x2Pmin; Set V4
 	Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V7 // Block.NearY, Walker.From[1]
-	Get V7; Get V12; F64x2Mul; Set V7
-	Get V10; Get V7; F64x2Pmax; Set V7
-	Get R5; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V10 // Block.FarY
-	Get V10; Get V9; F64x2Mul; Set V10
-	Get V4; Get V10; F64x2Pmin; Set V4
+	Get V7; Get V9; F64x2Mul; Set V7
+	Get V12; Get V7; F64x2Pmax; Set V7
+	Get R5; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V12 // Block.FarY
+	Get V12; Get V10; F64x2Mul; Set V12
+	Get V4; Get V12; F64x2Pmin; Set V4
 	Get V7; Get V4; F64x2Le; Set V4
 	Get R3; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.NearX
-	Get V0; Get V1; F64x2Mul; Set V0
+	Get V0; Get V2; F64x2Mul; Set V0
 	Get V5; Get V0; F64x2Pmax; Set V0
-	Get R4; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V1 // Block.FarX, Walker.To[0]
-	Get V1; Get V6; F64x2Mul; Set V1
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V1; F64x2Pmin; Set V1 // Walker.Best
+	Get R4; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V2 // Block.FarX, Walker.To[0]
+	Get V2; Get V6; F64x2Mul; Set V2
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V2; F64x2Pmin; Set V2 // Walker.Best
 	Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V5 // Block.NearY, Walker.From[1]
-	Get V5; Get V12; F64x2Mul; Set V5
+	Get V5; Get V9; F64x2Mul; Set V5
 	Get V0; Get V5; F64x2Pmax; Set V0
 	Get R5; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V5 // Block.FarY
-	Get V5; Get V9; F64x2Mul; Set V5
-	Get V1; Get V5; F64x2Pmin; Set V1
-	Get V0; Get V1; F64x2Le; Set V1
-	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V5; Get V10; F64x2Mul; Set V5
+	Get V2; Get V5; F64x2Pmin; Set V2
+	Get V0; Get V2; F64x2Le; Set V2
+	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
+	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V11; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V5; Get R2; I32WrapI64; V128Load $288; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats, Walker.Mask
-	Get V1; Get R2; I32WrapI64; V128Load $304; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V2; Get R2; I32WrapI64; V128Load $304; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
 	V128Const $0x0, $0x0; Set V4
-	Get V5; Get V4; I32x4Eq; Set V2
-	Get V1; Get V4; I32x4Eq; Set V4
-	Get V2; V128Const $0x100000000, $0x300000002; V128Or; Set V2
+	Get V5; Get V4; I32x4Eq; Set V1
+	Get V2; Get V4; I32x4Eq; Set V4
+	Get V1; V128Const $0x100000000, $0x300000002; V128Or; Set V1
 	Get V4; V128Const $0x500000004, $0x700000006; V128Or; Set V4
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V6
 	Get V3; Get V6; V128And; Set V7
 	Get V0; Get V6; V128And; Set V6
-	Get V7; Get V2; V128Or; Set V2
+	Get V7; Get V1; V128Or; Set V1
 	Get V6; Get V4; V128Or; Set V4
-	Get V2; Get V4; I32x4MinU; Set V6
+	Get V1; Get V4; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V6
 	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
 	Get R1; I64Const $7; I64And; Set R3
-	Get V2; Get V6; I32x4Eq; Set V2
+	Get V1; Get V6; I32x4Eq; Set V1
 	Get V4; Get V6; I32x4Eq; Set V4
-	Get V5; Get V2; V128Andnot; Set V5
-	Get V1; Get V4; V128Andnot; Set V1
-	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
+	Get V5; Get V1; V128Andnot; Set V5
+	Get V2; Get V4; V128Andnot; Set V2
+	Get V5; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
-	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R4
+	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R4
 	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R5; I32WrapI64; V128Load $0; Set V2 // pack[i]
 	Get R5; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get V3; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V3; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R5
 	Get R5; I32WrapI64; Get V3; V128Store $0, $592 // Walker.Keys[i]
@@ -10893,9 +11002,9 @@ to_leaf:
 	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R10
 	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R10; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R2; I32WrapI64; V128Load $272; Set V1 // Block.Refs
-	Get R2; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R2; I32WrapI64; V128Load $272; Set V2 // Block.Refs
+	Get R2; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
 	Get R2; I32WrapI64; Get V3; V128Store $0, $256 // Walker.Refs[i]
@@ -10926,159 +11035,170 @@ to_vectorMissed3:
 	// The box of each face must pass, and no face counts as nearer than its box.
 	Get R4; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
 	Get R4; I32WrapI64; V128Load $128; Set V3 // Leaf.X1
-	Get V3; Get V0; F64x2Pmin; Set V1
+	Get V3; Get V0; F64x2Pmin; Set V2
 	Get V3; Get V0; F64x2Pmax; Set V5
 	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V4 // Walker.InvNear[0]
-	Get V5; Get V1; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
-	Get V1; Get V5; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
-	Get V2; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V5 // Walker.From[0]
+	Get V5; Get V2; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
+	Get V2; Get V5; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
+	Get V1; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V5 // Walker.From[0]
 	Get V5; Get V4; F64x2Mul; Set V5
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Get V5; F64x2Pmax; Set V5 // Walker.Start
-	Get V1; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V1 // Walker.To[0]
-	Get V1; Get R0; I32WrapI64; F64Load $112; F64x2Splat; F64x2Mul; Set V1 // Walker.InvFar[0]
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V1; F64x2Pmin; Set V1 // Walker.Best
+	Get V2; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V2 // Walker.To[0]
+	Get V2; Get R0; I32WrapI64; F64Load $112; F64x2Splat; F64x2Mul; Set V2 // Walker.InvFar[0]
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V2; F64x2Pmin; Set V2 // Walker.Best
 	Get R4; I32WrapI64; V128Load $192; Set V4 // Leaf.Y0
-	Get R4; I32WrapI64; V128Load $256; Set V2 // Leaf.Y1
-	Get V2; Get V4; F64x2Pmin; Set V6
-	Get V2; Get V4; F64x2Pmax; Set V2
+	Get R4; I32WrapI64; V128Load $256; Set V1 // Leaf.Y1
+	Get V1; Get V4; F64x2Pmin; Set V6
+	Get V1; Get V4; F64x2Pmax; Set V1
 	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V7 // Walker.InvNear[1]
-	Get V2; Get V6; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V11
-	Get V6; Get V2; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
+	Get V1; Get V6; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V11
+	Get V6; Get V1; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
 	Get V11; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V6 // Walker.From[1]
 	Get V6; Get V7; F64x2Mul; Set V6
 	Get V5; Get V6; F64x2Pmax; Set V5
-	Get V2; Get R0; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V2 // Walker.To[1]
-	Get V2; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V2 // Walker.InvFar[1]
-	Get V1; Get V2; F64x2Pmin; Set V1
-	Get V5; Get V1; F64x2Le; Set V1
-	Get V1; I32x4Bitmask; I64ExtendI32U; Set R5
+	Get V1; Get R0; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V1 // Walker.To[1]
+	Get V1; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V1 // Walker.InvFar[1]
+	Get V2; Get V1; F64x2Pmin; Set V2
+	Get V5; Get V2; F64x2Le; Set V2
+	Get V2; I32x4Bitmask; I64ExtendI32U; Set R5
 	Get R5; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
-	Get R4; I32WrapI64; V128Load $320; Set V2 // Leaf.NormalX
-	Get V2; Get V2; F64x2Mul; Set V6
+	Get R4; I32WrapI64; V128Load $320; Set V1 // Leaf.NormalX
+	Get V1; Get V1; F64x2Mul; Set V6
 	Get R4; I32WrapI64; V128Load $384; Set V7 // Leaf.NormalY
 	Get V7; Get V7; F64x2Mul; Set V11
 	Get V6; Get V11; F64x2Add; Set V6
 	Get V6; F64x2Sqrt; Set V6
 	Get R7; I32WrapI64; F64Load $64; F64x2Splat; Set V11 // Capsule.Z[0]
-	Get V2; Get V11; F64x2Mul; Set V13
-	Get R7; I32WrapI64; F64Load $72; F64x2Splat; Set V12 // Capsule.Z[1]
-	Get V7; Get V12; F64x2Mul; Set V8
+	Get V1; Get V11; F64x2Mul; Set V13
+	Get R7; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Capsule.Z[1]
+	Get V7; Get V9; F64x2Mul; Set V8
 	Get V13; Get V8; F64x2Add; Set V13
 	Get R7; I32WrapI64; F64Load $0; F64x2Splat; Set V8 // Capsule.A[0]
-	Get V8; Get V0; F64x2Sub; Set V9
-	Get R7; I32WrapI64; F64Load $8; F64x2Splat; Get V4; F64x2Sub; Set V10 // Capsule.A[1]
-	Get V2; Get V9; F64x2Mul; Set V2
-	Get V7; Get V10; F64x2Mul; Set V7
-	Get V2; Get V7; F64x2Add; Set V2
+	Get V8; Get V0; F64x2Sub; Set V10
+	Get R7; I32WrapI64; F64Load $8; F64x2Splat; Get V4; F64x2Sub; Set V12 // Capsule.A[1]
+	Get V1; Get V10; F64x2Mul; Set V1
+	Get V7; Get V12; F64x2Mul; Set V7
+	Get V1; Get V7; F64x2Add; Set V1
 	Get V13; V128Const $0x0, $0x0; F64x2Eq; Set V7
-	V128Const $0x0, $0x0; Get V13; F64x2Lt; Set V9
-	Get V2; V128Const $0x0, $0x0; F64x2Lt; Set V10
-	Get V7; Get V10; V128And; Set V10
-	Get V9; Get V10; V128Or; Set V9
-	Get V9; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V9
-	Get V2; Get V9; V128Xor; Set V2
-	Get R7; I32WrapI64; F64Load $120; F64x2Splat; Set V9 // Capsule.Radius
-	Get V9; Get V6; F64x2Mul; Set V9
-	Get V9; V128Const $0x3feffffffffffff0, $0x3feffffffffffff0; F64x2Mul; Set V10
-	Get V2; Get V9; F64x2Sub; Set V9
+	V128Const $0x0, $0x0; Get V13; F64x2Lt; Set V10
+	Get V1; V128Const $0x0, $0x0; F64x2Lt; Set V12
+	Get V7; Get V12; V128And; Set V12
+	Get V10; Get V12; V128Or; Set V10
+	Get V10; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V10
+	Get V1; Get V10; V128Xor; Set V1
+	Get R7; I32WrapI64; F64Load $120; F64x2Splat; Set V10 // Capsule.Radius
+	Get V10; Get V6; F64x2Mul; Set V10
+	Get V10; V128Const $0x3feffffffffffff0, $0x3feffffffffffff0; F64x2Mul; Set V12
+	Get V1; Get V10; F64x2Sub; Set V10
 	Get V13; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V13
-	Get V9; Get V13; F64x2Div; Set V13
-	Get V10; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V9
-	Get V2; Get V9; F64x2Lt; Set V9
+	Get V10; Get V13; F64x2Div; Set V13
+	Get V12; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V10
+	Get V1; Get V10; F64x2Lt; Set V10
 	V128Const $0x0, $0x0; Get V6; F64x2Lt; Set V6
-	Get V10; Get V2; F64x2Le; Set V2
+	Get V12; Get V1; F64x2Le; Set V1
 	Get V7; Get V6; V128And; Set V6
-	Get V6; Get V2; V128And; Set V2
+	Get V6; Get V1; V128And; Set V1
 	Get R7; I32WrapI64; F64Load $128; F64x2Splat; Set V6 // Capsule.Travel
-	Get V6; Get V13; F64x2Lt; Set V7
-	Get V9; Get V2; V128Or; Set V2
-	Get V2; Get V7; V128Or; Set V2
-	Get V1; Get V2; V128Andnot; Set V1
-	Get V1; I32x4Bitmask; I64ExtendI32U; Set R5
+	Get V6; Get V13; F64x2Lt; Set V6
+	Get V10; Get V1; V128Or; Set V1
+	Get V1; Get V6; V128Or; Set V1
+	Get V2; Get V1; V128Andnot; Set V2
+	Get V2; I32x4Bitmask; I64ExtendI32U; Set R5
 	Get R5; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	Get V0; Get V8; F64x2Sub; Set V0
-	Get R7; I32WrapI64; F64Load $8; F64x2Splat; Set V2 // Capsule.A[1]
-	Get V4; Get V2; F64x2Sub; Set V4
-	Get V0; Get V11; F64x2Mul; Set V7
-	Get V4; Get V12; F64x2Mul; Set V9
-	Get V7; Get V9; F64x2Add; Set V7
-	Get V7; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V9
-	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
+	Get R7; I32WrapI64; F64Load $8; F64x2Splat; Set V1 // Capsule.A[1]
+	Get V4; Get V1; F64x2Sub; Set V4
+	Get V0; Get V11; F64x2Mul; Set V6
+	Get V4; Get V9; F64x2Mul; Set V7
+	Get V6; Get V7; F64x2Add; Set V6
+	Get V6; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V7
+	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
 	Get R7; I32WrapI64; F64Load $32; F64x2Splat; Set V10 // Capsule.X[0]
 	Get V0; Get V10; F64x2Mul; Set V0
 	Get V4; Get R7; I32WrapI64; F64Load $40; F64x2Splat; F64x2Mul; Set V4 // Capsule.X[1]
 	Get V0; Get V4; F64x2Add; Set V0
 	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V4
-	Get V9; Get V4; F64x2Pmax; Set V4
+	Get V7; Get V4; F64x2Pmax; Set V4
 	Get V3; Get V8; F64x2Sub; Set V3
-	Get R4; I32WrapI64; V128Load $256; Get V2; F64x2Sub; Set V2 // Leaf.Y1
-	Get V3; Get V11; F64x2Mul; Set V11
-	Get V2; Get V12; F64x2Mul; Set V12
-	Get V11; Get V12; F64x2Add; Set V11
-	Get V11; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V12
-	Get V4; Get V12; F64x2Pmax; Set V4
+	Get R4; I32WrapI64; V128Load $256; Get V1; F64x2Sub; Set V1 // Leaf.Y1
+	Get V3; Get V11; F64x2Mul; Set V7
+	Get V1; Get V9; F64x2Mul; Set V11
+	Get V7; Get V11; F64x2Add; Set V7
+	Get V7; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V11
+	Get V4; Get V11; F64x2Pmax; Set V4
 	Get V3; Get V10; F64x2Mul; Set V3
-	Get V2; Get R7; I32WrapI64; F64Load $40; F64x2Splat; F64x2Mul; Set V2 // Capsule.X[1]
-	Get V3; Get V2; F64x2Add; Set V3
-	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V2
-	Get V4; Get V2; F64x2Pmax; Set V4
+	Get V1; Get R7; I32WrapI64; F64Load $40; F64x2Splat; F64x2Mul; Set V1 // Capsule.X[1]
+	Get V3; Get V1; F64x2Add; Set V3
+	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V1
+	Get V4; Get V1; F64x2Pmax; Set V4
 	Get V4; Get R7; I32WrapI64; F64Load $112; F64x2Splat; F64x2Add; Set V4 // Capsule.Length
-	Get V4; V128Const $0x3cf0000000000000, $0x3cf0000000000000; F64x2Mul; Set V4
-	Get R7; I32WrapI64; F64Load $120; F64x2Splat; Get V4; F64x2Pmax; Set V4 // Capsule.Radius
-	Get V4; Get V4; F64x2Mul; Set V4
+	Get V4; V128Const $0x3cf0000000000000, $0x3cf0000000000000; F64x2Mul; Set V1
+	Get R7; I32WrapI64; F64Load $120; F64x2Splat; Get V1; F64x2Pmax; Set V1 // Capsule.Radius
+	Get V1; Get V1; F64x2Mul; Set V11
+	Get V4; V128Const $0xbcf0000000000000, $0xbcf0000000000000; F64x2Mul; Set V4
+	Get V1; Get V4; F64x2Mul; Set V4
 
 	// Corner 0.
-	Get V0; Get V0; F64x2Mul; Set V2
-	Get V4; Get V2; F64x2Sub; Set V2
-	Get V2; F64x2Sqrt; Set V2
-	Get V7; Get V2; F64x2Sub; Set V2
-	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; F64x2Pmin; Set V2
+	Get V0; Get V0; F64x2Mul; Set V1
+	Get V11; Get V1; F64x2Sub; Set V1
+	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V9
+	Get V1; Get V4; F64x2Lt; Set V1
+	Get V9; Get V1; V128Or; Set V1
+	Get V1; F64x2Sqrt; Set V1
+	Get V6; Get V1; F64x2Sub; Set V1
+	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; F64x2Pmin; Set V1
 
 	// Corner 1.
-	Get V3; Get V3; F64x2Mul; Set V12
-	Get V4; Get V12; F64x2Sub; Set V12
-	Get V12; F64x2Sqrt; Set V12
-	Get V11; Get V12; F64x2Sub; Set V12
-	Get V2; Get V12; F64x2Pmin; Set V2
+	Get V3; Get V3; F64x2Mul; Set V9
+	Get V11; Get V9; F64x2Sub; Set V9
+	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V8
+	Get V9; Get V4; F64x2Lt; Set V9
+	Get V8; Get V9; V128Or; Set V9
+	Get V9; F64x2Sqrt; Set V9
+	Get V7; Get V9; F64x2Sub; Set V9
+	Get V1; Get V9; F64x2Pmin; Set V1
 
 	// Edge 0.
 	Get V3; Get V0; F64x2Sub; Set V3
-	Get V11; Get V7; F64x2Sub; Set V11
-	Get V3; Get V3; F64x2Mul; Set V12
-	Get V11; Get V11; F64x2Mul; Set V8
-	Get V12; Get V8; F64x2Add; Set V8
+	Get V7; Get V6; F64x2Sub; Set V7
+	Get V3; Get V3; F64x2Mul; Set V9
+	Get V7; Get V7; F64x2Mul; Set V8
+	Get V9; Get V8; F64x2Add; Set V8
 	Get V8; F64x2Sqrt; Set V8
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V12; F64x2Div; Set V9
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V9; F64x2Div; Set V10
 	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V8; F64x2Div; Set V8
-	Get V11; Get V8; F64x2Mul; Set V10
-	Get V12; Get V8; F64x2Mul; Set V12
-	Get V4; Get V9; F64x2Mul; Set V4
+	Get V7; Get V8; F64x2Mul; Set V12
+	Get V9; Get V8; F64x2Mul; Set V9
+	V128Const $0x0, $0x0; Get V11; F64x2Pmax; Set V8
+	Get V11; Get V4; F64x2Lt; Set V4
+	Get V8; Get V4; V128Or; Set V4
+	Get V4; Get V10; F64x2Mul; Set V4
 	Get V4; F64x2Sqrt; Set V4
 	Get V0; Get V3; F64x2Mul; Set V0
-	Get V0; Get V9; F64x2Mul; Set V0
-	Get V4; Get V10; F64x2Mul; Set V3
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V4; Get V12; F64x2Mul; Set V3
 	Get V0; Get V3; F64x2Add; Set V0
 	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V0
-	Get V0; Get V11; F64x2Mul; Set V3
-	Get V7; Get V3; F64x2Add; Set V3
-	Get V4; Get V12; F64x2Mul; Set V4
+	Get V0; Get V7; F64x2Mul; Set V3
+	Get V6; Get V3; F64x2Add; Set V3
+	Get V4; Get V9; F64x2Mul; Set V4
 	Get V3; Get V4; F64x2Sub; Set V3
 	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V4
 	Get V0; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V0
 	Get V4; Get V0; V128And; Set V0
 	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V0
 	Get V3; Get V0; V128Or; Set V0
-	Get V2; Get V0; F64x2Pmin; Set V0
+	Get V1; Get V0; F64x2Pmin; Set V0
 	Get V0; Get V13; F64x2Pmax; Set V0
-	Get V0; Get V6; F64x2Div; Set V0
+	Get V0; Get R7; I32WrapI64; F64Load $128; F64x2Splat; F64x2Div; Set V0 // Capsule.Travel
 	Get V5; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Lt; Set V3
 	Get V0; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
+	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
 	Br to_vectorDone4
 	End                                  // to_vectorMissed3
@@ -11091,56 +11211,56 @@ to_vectorMissed3:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
 	Get R0; I32WrapI64; V128Load $176; Get V0; F64x2Le; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V2 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V5 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V0 // Walker.Dist
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V3; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
-	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V3; Get V1; V128Andnot; Set V3
+	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V3; Get V2; V128Andnot; Set V3
 	Get V0; Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V0; Get V1; V128Andnot; Set V0
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
+	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V0; Get V2; V128Andnot; Set V0
+	Get V3; Get V0; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
-	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Const $0; I64Eq; BrIf to_miss1
-	V128Const $0xbff0000000000000, $0xbff0000000000000; Set V1
-	Get R0; I32WrapI64; V128Load $176; Get V1; F64x2Eq; Set V5 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $192; Get V1; F64x2Eq; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $208; Get V1; F64x2Eq; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; Get V1; F64x2Eq; Set V1 // Walker.Dist
+	V128Const $0xbff0000000000000, $0xbff0000000000000; Set V2
+	Get R0; I32WrapI64; V128Load $176; Get V2; F64x2Eq; Set V5 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $192; Get V2; F64x2Eq; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $208; Get V2; F64x2Eq; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; Get V2; F64x2Eq; Set V2 // Walker.Dist
 	Get V5; Get V4; I16x8NarrowI32x4S; Set V5
-	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
-	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
+	Get V5; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
-	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R4
+	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R4
 	Get R4; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get V3; I64x2ExtendLowI32x4S; Set V1
+	Get V3; I64x2ExtendLowI32x4S; Set V2
 	Get V3; I64x2ExtendHighI32x4S; Set V3
 	Get V0; I64x2ExtendLowI32x4S; Set V5
 	Get V0; I64x2ExtendHighI32x4S; Set V0
-	Get R0; I32WrapI64; V128Load $176; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $176; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $192; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get V5; Get V1; F64x2Pmin; Set V4
-	Get V0; Get V3; F64x2Pmin; Set V2
-	Get V2; Get V4; F64x2Pmin; Set V4
+	Get V5; Get V2; F64x2Pmin; Set V4
+	Get V0; Get V3; F64x2Pmin; Set V1
+	Get V1; Get V4; F64x2Pmin; Set V4
 	Get V4; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V4; F64x2Pmin; Set V4
-	Get V4; F64x2ExtractLane $0, $0; F64x2Splat; Set V2
-	Get V1; Get V2; F64x2Eq; Set V1
-	Get V3; Get V2; F64x2Eq; Set V3
-	Get V5; Get V2; F64x2Eq; Set V5
-	Get V0; Get V2; F64x2Eq; Set V0
-	Get V1; Get V3; I16x8NarrowI32x4S; Set V3
+	Get V4; F64x2ExtractLane $0, $0; F64x2Splat; Set V1
+	Get V2; Get V1; F64x2Eq; Set V2
+	Get V3; Get V1; F64x2Eq; Set V3
+	Get V5; Get V1; F64x2Eq; Set V5
+	Get V0; Get V1; F64x2Eq; Set V0
+	Get V2; Get V3; I16x8NarrowI32x4S; Set V3
 	Get V5; Get V0; I16x8NarrowI32x4S; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -11174,11 +11294,11 @@ cull7:
 	Get R2; Get R3; I64Sub; Set R4
 	Get R4; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V3
-	Get R1; I32WrapI64; V128Load $592; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
-	Get V3; Get V1; V128Andnot; Set V3
+	Get R1; I32WrapI64; V128Load $592; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
+	Get V3; Get V2; V128Andnot; Set V3
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R1; I32WrapI64; V128Load $608; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
-	Get V0; Get V1; V128Andnot; Set V0
+	Get R1; I32WrapI64; V128Load $608; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
+	Get V0; Get V2; V128Andnot; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
@@ -11187,9 +11307,9 @@ cull7:
 	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R5
 	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R5; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $608; Set V1 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $592; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
-	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R1; I32WrapI64; V128Load $608; Set V2 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $592; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
+	Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $592 // Walker.Keys[i]
 	Get R1; I32WrapI64; Get V3; V128Store $0, $608 // Walker.Keys[i]
@@ -11197,9 +11317,9 @@ cull7:
 	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R5
 	Get R5; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R5; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $256; Set V1 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $240; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
-	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R1; I32WrapI64; V128Load $256; Set V2 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $240; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
+	Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
 	Get R1; I32WrapI64; Get V3; V128Store $0, $256 // Walker.Refs[i]
@@ -11235,8 +11355,8 @@ to_doubt5:
 	Block
 	I64Load w+0(FP); Set R0
 	I64Load slab+8(FP); Set R9
-	I64Load c+16(FP); Set R5
-	Get R0; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
+	I64Load c+16(FP); Set R3
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
 	Get R0; I32WrapI64; I64Load32U $4; Set R7 // Walker.Top
 	I64Const $512; Set R8
 	I64Const $0; Set R2
@@ -11257,26 +11377,26 @@ to_leaf:
 	// Open the next node or leaf.
 	Get R8; I64Const $0; I64Eq; BrIf to_done
 	Get R8; I64Const $1; I64Sub; Set R8
-	Get R4; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R9; Get R4; I64Const $3; I64Shl; I64Add; Set R2
+	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
+	Get R9; Get R5; I64Const $3; I64Shl; I64Add; Set R2
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R4 // Walker.Near[0]
-	Get R2; Get R4; I64Const $3; I64Shl; I64Add; Set R4
+	Get R0; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
+	Get R2; Get R5; I64Const $3; I64Shl; I64Add; Set R5
 	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
 	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R0; I32WrapI64; I64Load8U $36; Set R3 // Walker.Far[0]
-	Get R2; Get R3; I64Const $3; I64Shl; I64Add; Set R3
+	Get R0; I32WrapI64; I64Load8U $36; Set R4 // Walker.Far[0]
+	Get R2; Get R4; I64Const $3; I64Shl; I64Add; Set R4
 	Get R0; I32WrapI64; I64Load8U $37; Set R6 // Walker.Far[1]
 	Get R2; Get R6; I64Const $3; I64Shl; I64Add; Set R6
 	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
-	Get R4; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V5 // Block.NearX
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V1 // Walker.InvNear[0]
-	Get V5; Get V1; F64x2Mul; Set V5
+	Get R5; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V5 // Block.NearX
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V2 // Walker.InvNear[0]
+	Get V5; Get V2; F64x2Mul; Set V5
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V4 // Walker.Start
 	Get V4; Get V5; F64x2Pmax; Set V5
-	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V2 // Walker.To[0]
-	Get R3; I32WrapI64; V128Load $0; Get V2; F64x2Sub; Set V8 // Block.FarX
+	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V3 // Walker.To[0]
+	Get R4; I32WrapI64; V128Load $0; Get V3; F64x2Sub; Set V8 // Block.FarX
 	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V6 // Walker.InvFar[0]
 	Get V8; Get V6; F64x2Mul; Set V8
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V11 // Walker.Best
@@ -11287,112 +11407,112 @@ to_leaf:
 	Get V10; Get V13; F64x2Mul; Set V10
 	Get V5; Get V10; F64x2Pmax; Set V5
 	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V10 // Walker.To[1]
-	Get R6; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V3 // Block.FarY
+	Get R6; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V1 // Block.FarY
 	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V7 // Walker.InvFar[1]
-	Get V3; Get V7; F64x2Mul; Set V3
-	Get V8; Get V3; F64x2Pmin; Set V8
+	Get V1; Get V7; F64x2Mul; Set V1
+	Get V8; Get V1; F64x2Pmin; Set V8
 	Get V5; Get V8; F64x2Le; Set V8
-	Get R4; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V3 // Block.NearX
-	Get V3; Get V1; F64x2Mul; Set V3
-	Get V4; Get V3; F64x2Pmax; Set V3
-	Get R3; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V9 // Block.FarX
+	Get R5; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V1 // Block.NearX
+	Get V1; Get V2; F64x2Mul; Set V1
+	Get V4; Get V1; F64x2Pmax; Set V1
+	Get R4; I32WrapI64; V128Load $16; Get V3; F64x2Sub; Set V9 // Block.FarX
 	Get V9; Get V6; F64x2Mul; Set V9
 	Get V11; Get V9; F64x2Pmin; Set V9
 	Get R1; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V12 // Block.NearY
 	Get V12; Get V13; F64x2Mul; Set V12
-	Get V3; Get V12; F64x2Pmax; Set V12
-	Get R6; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V3 // Block.FarY
-	Get V3; Get V7; F64x2Mul; Set V3
-	Get V9; Get V3; F64x2Pmin; Set V3
-	Get V12; Get V3; F64x2Le; Set V3
-	Get R4; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V9 // Block.NearX
-	Get V9; Get V1; F64x2Mul; Set V9
+	Get V1; Get V12; F64x2Pmax; Set V12
+	Get R6; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V1 // Block.FarY
+	Get V1; Get V7; F64x2Mul; Set V1
+	Get V9; Get V1; F64x2Pmin; Set V1
+	Get V12; Get V1; F64x2Le; Set V1
+	Get R5; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V9 // Block.NearX
+	Get V9; Get V2; F64x2Mul; Set V9
 	Get V4; Get V9; F64x2Pmax; Set V9
-	Get R3; I32WrapI64; V128Load $32; Get V2; F64x2Sub; Set V2 // Block.FarX
-	Get V2; Get V6; F64x2Mul; Set V2
-	Get V11; Get V2; F64x2Pmin; Set V2
+	Get R4; I32WrapI64; V128Load $32; Get V3; F64x2Sub; Set V3 // Block.FarX
+	Get V3; Get V6; F64x2Mul; Set V3
+	Get V11; Get V3; F64x2Pmin; Set V3
 	Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V11 // Block.NearY, Walker.From[1]
 	Get V11; Get V13; F64x2Mul; Set V11
 	Get V9; Get V11; F64x2Pmax; Set V11
 	Get R6; I32WrapI64; V128Load $32; Get V10; F64x2Sub; Set V9 // Block.FarY
 	Get V9; Get V7; F64x2Mul; Set V9
-	Get V2; Get V9; F64x2Pmin; Set V2
-	Get V11; Get V2; F64x2Le; Set V2
-	Get R4; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.NearX
-	Get V0; Get V1; F64x2Mul; Set V0
+	Get V3; Get V9; F64x2Pmin; Set V3
+	Get V11; Get V3; F64x2Le; Set V3
+	Get R5; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.NearX
+	Get V0; Get V2; F64x2Mul; Set V0
 	Get V4; Get V0; F64x2Pmax; Set V0
-	Get R3; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V1 // Block.FarX, Walker.To[0]
-	Get V1; Get V6; F64x2Mul; Set V1
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V1; F64x2Pmin; Set V1 // Walker.Best
+	Get R4; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V2 // Block.FarX, Walker.To[0]
+	Get V2; Get V6; F64x2Mul; Set V2
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V2; F64x2Pmin; Set V2 // Walker.Best
 	Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V4 // Block.NearY, Walker.From[1]
 	Get V4; Get V13; F64x2Mul; Set V4
 	Get V0; Get V4; F64x2Pmax; Set V0
 	Get R6; I32WrapI64; V128Load $48; Get V10; F64x2Sub; Set V4 // Block.FarY
 	Get V4; Get V7; F64x2Mul; Set V4
-	Get V1; Get V4; F64x2Pmin; Set V1
-	Get V0; Get V1; F64x2Le; Set V1
-	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V2; Get V4; F64x2Pmin; Set V2
+	Get V0; Get V2; F64x2Le; Set V2
+	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V12; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
 	Get V11; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V4; Get R2; I32WrapI64; V128Load $288; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats, Walker.Mask
-	Get V1; Get R2; I32WrapI64; V128Load $304; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V2; Get R2; I32WrapI64; V128Load $304; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
-	V128Const $0x0, $0x0; Set V2
-	Get V4; Get V2; I32x4Eq; Set V8
-	Get V1; Get V2; I32x4Eq; Set V2
+	V128Const $0x0, $0x0; Set V3
+	Get V4; Get V3; I32x4Eq; Set V8
+	Get V2; Get V3; I32x4Eq; Set V3
 	Get V8; V128Const $0x100000000, $0x300000002; V128Or; Set V8
-	Get V2; V128Const $0x500000004, $0x700000006; V128Or; Set V2
+	Get V3; V128Const $0x500000004, $0x700000006; V128Or; Set V3
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V6
 	Get V5; Get V6; V128And; Set V11
 	Get V0; Get V6; V128And; Set V6
 	Get V11; Get V8; V128Or; Set V8
-	Get V6; Get V2; V128Or; Set V2
-	Get V8; Get V2; I32x4MinU; Set V6
+	Get V6; Get V3; V128Or; Set V3
+	Get V8; Get V3; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V6
 	Get V6; Get V6; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V6
 	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
-	Get R1; I64Const $7; I64And; Set R4
+	Get R1; I64Const $7; I64And; Set R5
 	Get V8; Get V6; I32x4Eq; Set V8
-	Get V2; Get V6; I32x4Eq; Set V2
+	Get V3; Get V6; I32x4Eq; Set V3
 	Get V4; Get V8; V128Andnot; Set V4
-	Get V1; Get V2; V128Andnot; Set V1
-	Get V4; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
+	Get V2; Get V3; V128Andnot; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
-	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R4
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V2 // pack[i]
 	Get R6; I32WrapI64; V128Load $16; Set V4 // pack[i]
-	Get V5; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
+	Get V5; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
 	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; Get V5; V128Store $0, $592 // Walker.Keys[i]
 	Get R6; I32WrapI64; Get V0; V128Store $0, $608 // Walker.Keys[i]
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R6 // Walker.Refs[i]
-	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R4 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R10
+	Get R2; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R10
 	Get R10; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R10; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get R2; I32WrapI64; V128Load $272; Set V1 // Block.Refs
-	Get R2; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R2; I32WrapI64; V128Load $272; Set V2 // Block.Refs
+	Get R2; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
+	Get V2; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
 	Get R2; I32WrapI64; Get V5; V128Store $0, $256 // Walker.Refs[i]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
-	Get R6; Get R4; Get R1; I64Const $2147483647; I64GeU; Select; Set R4
+	Get R6; Get R5; Get R1; I64Const $2147483647; I64GeU; Select; Set R5
 	Get R7; I64Const $1; I64Sub; Set R2
 	Get R2; Get R7; Get R1; I64Const $2147483647; I64GeU; Select; Set R7
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
-	Get R4; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R9; Get R4; I64Const $3; I64Shl; I64Add; Set R2
+	Get R5; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
+	Get R9; Get R5; I64Const $3; I64Shl; I64Add; Set R2
 	Get R2; I64Const $8; I64Sub; Set R2
 	I64Const $0; Set R1
 
@@ -11404,243 +11524,270 @@ to_vectorDone4:
 
 to_vectorMissed3:
 	Block
-	Get R2; Get R1; I64Add; Set R3
+	Get R2; Get R1; I64Add; Set R4
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R3; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R3; I32WrapI64; V128Load $128; Set V5 // Leaf.X1
-	Get V5; Get V0; F64x2Pmin; Set V1
+	Get R4; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R4; I32WrapI64; V128Load $128; Set V5 // Leaf.X1
+	Get V5; Get V0; F64x2Pmin; Set V2
 	Get V5; Get V0; F64x2Pmax; Set V5
 	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V4 // Walker.InvNear[0]
-	Get V5; Get V1; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
-	Get V1; Get V5; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5
-	Get V2; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V1 // Walker.From[0]
-	Get V1; Get V4; F64x2Mul; Set V1
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Get V1; F64x2Pmax; Set V1 // Walker.Start
+	Get V5; Get V2; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
+	Get V2; Get V5; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5
+	Get V3; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V2 // Walker.From[0]
+	Get V2; Get V4; F64x2Mul; Set V2
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Get V2; F64x2Pmax; Set V2 // Walker.Start
 	Get V5; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V5 // Walker.To[0]
 	Get V5; Get R0; I32WrapI64; F64Load $112; F64x2Splat; F64x2Mul; Set V5 // Walker.InvFar[0]
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V5; F64x2Pmin; Set V5 // Walker.Best
-	Get R3; I32WrapI64; V128Load $192; Set V4 // Leaf.Y0
-	Get R3; I32WrapI64; V128Load $256; Set V2 // Leaf.Y1
-	Get V2; Get V4; F64x2Pmin; Set V8
-	Get V2; Get V4; F64x2Pmax; Set V2
+	Get R4; I32WrapI64; V128Load $192; Set V4 // Leaf.Y0
+	Get R4; I32WrapI64; V128Load $256; Set V3 // Leaf.Y1
+	Get V3; Get V4; F64x2Pmin; Set V8
+	Get V3; Get V4; F64x2Pmax; Set V3
 	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V6 // Walker.InvNear[1]
-	Get V2; Get V8; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V11
-	Get V8; Get V2; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
+	Get V3; Get V8; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V11
+	Get V8; Get V3; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
 	Get V11; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V8 // Walker.From[1]
 	Get V8; Get V6; F64x2Mul; Set V8
-	Get V1; Get V8; F64x2Pmax; Set V1
-	Get V2; Get R0; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V2 // Walker.To[1]
-	Get V2; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V2 // Walker.InvFar[1]
-	Get V5; Get V2; F64x2Pmin; Set V5
-	Get V1; Get V5; F64x2Le; Set V5
+	Get V2; Get V8; F64x2Pmax; Set V2
+	Get V3; Get R0; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V3 // Walker.To[1]
+	Get V3; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V3 // Walker.InvFar[1]
+	Get V5; Get V3; F64x2Pmin; Set V5
+	Get V2; Get V5; F64x2Le; Set V5
 	Get V5; I32x4Bitmask; I64ExtendI32U; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
-	Get R3; I32WrapI64; V128Load $320; Set V2 // Leaf.NormalX
-	Get V2; Get V2; F64x2Mul; Set V8
-	Get R3; I32WrapI64; V128Load $384; Set V6 // Leaf.NormalY
+	Get R4; I32WrapI64; V128Load $320; Set V3 // Leaf.NormalX
+	Get V3; Get V3; F64x2Mul; Set V8
+	Get R4; I32WrapI64; V128Load $384; Set V6 // Leaf.NormalY
 	Get V6; Get V6; F64x2Mul; Set V11
 	Get V8; Get V11; F64x2Add; Set V8
 	Get V8; F64x2Sqrt; Set V8
-	Get R5; I32WrapI64; F64Load $64; F64x2Splat; Set V11 // Capsule.Z[0]
-	Get V2; Get V11; F64x2Mul; Set V12
-	Get R5; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Capsule.Z[1]
+	Get R3; I32WrapI64; F64Load $64; F64x2Splat; Set V11 // Capsule.Z[0]
+	Get V3; Get V11; F64x2Mul; Set V12
+	Get R3; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Capsule.Z[1]
 	Get V6; Get V10; F64x2Mul; Set V13
 	Get V12; Get V13; F64x2Add; Set V12
-	Get R5; I32WrapI64; F64Load $0; F64x2Splat; Set V13 // Capsule.A[0]
-	Get V13; Get V0; F64x2Sub; Set V3
-	Get R5; I32WrapI64; F64Load $8; F64x2Splat; Get V4; F64x2Sub; Set V7 // Capsule.A[1]
-	Get V2; Get V3; F64x2Mul; Set V3
+	Get R3; I32WrapI64; F64Load $0; F64x2Splat; Set V13 // Capsule.A[0]
+	Get V13; Get V0; F64x2Sub; Set V1
+	Get R3; I32WrapI64; F64Load $8; F64x2Splat; Get V4; F64x2Sub; Set V7 // Capsule.A[1]
+	Get V3; Get V1; F64x2Mul; Set V1
 	Get V6; Get V7; F64x2Mul; Set V7
-	Get V3; Get V7; F64x2Add; Set V3
-	Get V2; Get R5; I32WrapI64; F64Load $16; F64x2Splat; F64x2Mul; Set V2 // Capsule.Axis[0]
-	Get V6; Get R5; I32WrapI64; F64Load $24; F64x2Splat; F64x2Mul; Set V6 // Capsule.Axis[1]
-	Get V2; Get V6; F64x2Add; Set V2
+	Get V1; Get V7; F64x2Add; Set V1
+	Get V3; Get R3; I32WrapI64; F64Load $16; F64x2Splat; F64x2Mul; Set V3 // Capsule.Axis[0]
+	Get V6; Get R3; I32WrapI64; F64Load $24; F64x2Splat; F64x2Mul; Set V6 // Capsule.Axis[1]
+	Get V3; Get V6; F64x2Add; Set V3
 	Get V12; V128Const $0x0, $0x0; F64x2Eq; Set V6
 	V128Const $0x0, $0x0; Get V12; F64x2Lt; Set V7
-	Get V3; V128Const $0x0, $0x0; F64x2Lt; Set V9
+	Get V1; V128Const $0x0, $0x0; F64x2Lt; Set V9
 	Get V6; Get V9; V128And; Set V9
 	Get V7; Get V9; V128Or; Set V7
 	Get V7; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V9
-	Get V3; Get V9; V128Xor; Set V3
+	Get V1; Get V9; V128Xor; Set V1
 	Get V7; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V7
-	Get V2; Get V7; V128Xor; Set V2
-	V128Const $0x0, $0x0; Get V2; F64x2Pmin; Set V7
-	Get V3; Get V7; F64x2Add; Set V7
-	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
-	Get V3; Get V2; F64x2Add; Set V2
-	Get R5; I32WrapI64; F64Load $120; F64x2Splat; Set V3 // Capsule.Radius
-	Get V3; Get V8; F64x2Mul; Set V3
-	Get V3; V128Const $0x3feffffffffffff0, $0x3feffffffffffff0; F64x2Mul; Set V9
-	Get V7; Get V3; F64x2Sub; Set V3
+	Get V3; Get V7; V128Xor; Set V3
+	V128Const $0x0, $0x0; Get V3; F64x2Pmin; Set V7
+	Get V1; Get V7; F64x2Add; Set V7
+	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
+	Get V1; Get V3; F64x2Add; Set V3
+	Get R3; I32WrapI64; F64Load $120; F64x2Splat; Set V1 // Capsule.Radius
+	Get V1; Get V8; F64x2Mul; Set V1
+	Get V1; V128Const $0x3feffffffffffff0, $0x3feffffffffffff0; F64x2Mul; Set V9
+	Get V7; Get V1; F64x2Sub; Set V1
 	Get V12; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V12
-	Get V3; Get V12; F64x2Div; Set V12
-	Get V9; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V3
-	Get V2; Get V3; F64x2Lt; Set V2
+	Get V1; Get V12; F64x2Div; Set V12
+	Get V9; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V1
+	Get V3; Get V1; F64x2Lt; Set V3
 	V128Const $0x0, $0x0; Get V8; F64x2Lt; Set V8
-	Get V9; Get V7; F64x2Le; Set V3
+	Get V9; Get V7; F64x2Le; Set V1
 	Get V6; Get V8; V128And; Set V8
-	Get V8; Get V3; V128And; Set V8
-	Get R5; I32WrapI64; F64Load $128; F64x2Splat; Set V6 // Capsule.Travel
+	Get V8; Get V1; V128And; Set V8
+	Get R3; I32WrapI64; F64Load $128; F64x2Splat; Set V6 // Capsule.Travel
 	Get V6; Get V12; F64x2Lt; Set V6
-	Get V2; Get V8; V128Or; Set V2
-	Get V2; Get V6; V128Or; Set V2
-	Get V5; Get V2; V128Andnot; Set V5
+	Get V3; Get V8; V128Or; Set V3
+	Get V3; Get V6; V128Or; Set V3
+	Get V5; Get V3; V128Andnot; Set V5
 	Get V5; I32x4Bitmask; I64ExtendI32U; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	Get V0; Get V13; F64x2Sub; Set V0
-	Get R5; I32WrapI64; F64Load $8; F64x2Splat; Set V2 // Capsule.A[1]
-	Get V4; Get V2; F64x2Sub; Set V4
+	Get R3; I32WrapI64; F64Load $8; F64x2Splat; Set V3 // Capsule.A[1]
+	Get V4; Get V3; F64x2Sub; Set V4
 	Get V0; Get V11; F64x2Mul; Set V8
 	Get V4; Get V10; F64x2Mul; Set V6
 	Get V8; Get V6; F64x2Add; Set V8
 	Get V8; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V6
 	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
-	Get R5; I32WrapI64; F64Load $32; F64x2Splat; Set V3 // Capsule.X[0]
-	Get V0; Get V3; F64x2Mul; Set V0
-	Get R5; I32WrapI64; F64Load $40; F64x2Splat; Set V7 // Capsule.X[1]
+	Get R3; I32WrapI64; F64Load $32; F64x2Splat; Set V1 // Capsule.X[0]
+	Get V0; Get V1; F64x2Mul; Set V0
+	Get R3; I32WrapI64; F64Load $40; F64x2Splat; Set V7 // Capsule.X[1]
 	Get V4; Get V7; F64x2Mul; Set V4
 	Get V0; Get V4; F64x2Add; Set V0
 	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V4
 	Get V6; Get V4; F64x2Pmax; Set V4
-	Get R3; I32WrapI64; V128Load $128; Get V13; F64x2Sub; Set V6 // Leaf.X1
-	Get R3; I32WrapI64; V128Load $256; Get V2; F64x2Sub; Set V2 // Leaf.Y1
+	Get R4; I32WrapI64; V128Load $128; Get V13; F64x2Sub; Set V6 // Leaf.X1
+	Get R4; I32WrapI64; V128Load $256; Get V3; F64x2Sub; Set V3 // Leaf.Y1
 	Get V6; Get V11; F64x2Mul; Set V11
-	Get V2; Get V10; F64x2Mul; Set V10
+	Get V3; Get V10; F64x2Mul; Set V10
 	Get V11; Get V10; F64x2Add; Set V11
 	Get V11; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V10
 	Get V4; Get V10; F64x2Pmax; Set V4
-	Get V6; Get V3; F64x2Mul; Set V6
-	Get V2; Get V7; F64x2Mul; Set V2
-	Get V6; Get V2; F64x2Add; Set V2
-	Get V2; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V6
+	Get V6; Get V1; F64x2Mul; Set V6
+	Get V3; Get V7; F64x2Mul; Set V3
+	Get V6; Get V3; F64x2Add; Set V3
+	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V6
 	Get V4; Get V6; F64x2Pmax; Set V4
-	Get R5; I32WrapI64; F64Load $112; F64x2Splat; Set V6 // Capsule.Length
+	Get R3; I32WrapI64; F64Load $112; F64x2Splat; Set V6 // Capsule.Length
 	Get V4; Get V6; F64x2Add; Set V4
-	Get V4; V128Const $0x3cf0000000000000, $0x3cf0000000000000; F64x2Mul; Set V4
-	Get R5; I32WrapI64; F64Load $120; F64x2Splat; Get V4; F64x2Pmax; Set V4 // Capsule.Radius
-	Get V4; Get V4; F64x2Mul; Set V4
+	Get V4; V128Const $0x3cf0000000000000, $0x3cf0000000000000; F64x2Mul; Set V10
+	Get R3; I32WrapI64; F64Load $120; F64x2Splat; Get V10; F64x2Pmax; Set V10 // Capsule.Radius
+	Get V10; Get V10; F64x2Mul; Set V13
+	Get V4; V128Const $0xbcf0000000000000, $0xbcf0000000000000; F64x2Mul; Set V4
+	Get V10; Get V4; F64x2Mul; Set V4
 
 	// Corner 0.
 	Get V0; Get V0; F64x2Mul; Set V10
-	Get V4; Get V10; F64x2Sub; Set V10
+	Get V13; Get V10; F64x2Sub; Set V10
+	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V1
+	Get V10; Get V4; F64x2Lt; Set V10
+	Get V1; Get V10; V128Or; Set V10
 	Get V10; F64x2Sqrt; Set V10
 	Get V8; Get V10; F64x2Sub; Set V10
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V10; F64x2Pmin; Set V10
-	Get R5; I32WrapI64; F64Load $80; F64x2Splat; Set V13 // Capsule.AxisX
-	Get V0; Get V13; F64x2Sub; Set V3
-	Get R5; I32WrapI64; F64Load $88; F64x2Splat; Set V7 // Capsule.AxisZ
-	Get V8; Get V7; F64x2Sub; Set V7
-	Get V3; Get V3; F64x2Mul; Set V3
-	Get V4; Get V3; F64x2Sub; Set V3
-	Get V3; F64x2Sqrt; Set V3
-	Get V7; Get V3; F64x2Sub; Set V3
-	Get V10; Get V3; F64x2Pmin; Set V10
-	Get V4; F64x2Sqrt; Set V3
-	Get R5; I32WrapI64; F64Load $104; F64x2Splat; Set V7 // Capsule.AlongZ
-	Get V3; Get V7; F64x2Mul; Set V9
+	Get R3; I32WrapI64; F64Load $80; F64x2Splat; Set V1 // Capsule.AxisX
+	Get V0; Get V1; F64x2Sub; Set V1
+	Get V8; Get R3; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V7 // Capsule.AxisZ
+	Get V1; Get V1; F64x2Mul; Set V1
+	Get V13; Get V1; F64x2Sub; Set V1
+	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V9
+	Get V1; Get V4; F64x2Lt; Set V1
+	Get V9; Get V1; V128Or; Set V1
+	Get V1; F64x2Sqrt; Set V1
+	Get V7; Get V1; F64x2Sub; Set V1
+	Get V10; Get V1; F64x2Pmin; Set V10
+	V128Const $0x0, $0x0; Get V13; F64x2Pmax; Set V1
+	Get V13; Get V4; F64x2Lt; Set V7
+	Get V1; Get V7; V128Or; Set V1
+	Get V1; F64x2Sqrt; Set V1
+	Get R3; I32WrapI64; F64Load $104; F64x2Splat; Set V7 // Capsule.AlongZ
+	Get V1; Get V7; F64x2Mul; Set V9
 	Get V0; Get V9; F64x2Add; Set V9
-	Get V9; Get R5; I32WrapI64; F64Load $96; F64x2Splat; F64x2Div; Set V9 // Capsule.AlongX
+	Get V9; Get R3; I32WrapI64; F64Load $96; F64x2Splat; F64x2Div; Set V9 // Capsule.AlongX
 	Get V9; Get V7; F64x2Mul; Set V7
 	Get V8; Get V7; F64x2Sub; Set V7
-	Get V3; Get R5; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V3 // Capsule.AlongX
-	Get V7; Get V3; F64x2Sub; Set V3
+	Get V1; Get R3; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V1 // Capsule.AlongX
+	Get V7; Get V1; F64x2Sub; Set V1
 	V128Const $0x0, $0x0; Get V9; F64x2Le; Set V7
 	Get V9; Get V6; F64x2Le; Set V9
 	Get V7; Get V9; V128And; Set V7
 	Get V7; V128Const $0x0, $0x0; F64x2Eq; Set V7
-	Get V3; Get V7; V128Or; Set V3
-	Get V10; Get V3; F64x2Pmin; Set V10
+	Get V1; Get V7; V128Or; Set V1
+	Get V10; Get V1; F64x2Pmin; Set V10
 
 	// Corner 1.
-	Get V2; Get V2; F64x2Mul; Set V3
-	Get V4; Get V3; F64x2Sub; Set V3
-	Get V3; F64x2Sqrt; Set V3
-	Get V11; Get V3; F64x2Sub; Set V3
-	Get V10; Get V3; F64x2Pmin; Set V10
-	Get V2; Get V13; F64x2Sub; Set V3
-	Get R5; I32WrapI64; F64Load $88; F64x2Splat; Set V7 // Capsule.AxisZ
+	Get V3; Get V3; F64x2Mul; Set V1
+	Get V13; Get V1; F64x2Sub; Set V1
+	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V7
+	Get V1; Get V4; F64x2Lt; Set V1
+	Get V7; Get V1; V128Or; Set V1
+	Get V1; F64x2Sqrt; Set V1
+	Get V11; Get V1; F64x2Sub; Set V1
+	Get V10; Get V1; F64x2Pmin; Set V10
+	Get R3; I32WrapI64; F64Load $80; F64x2Splat; Set V1 // Capsule.AxisX
+	Get V3; Get V1; F64x2Sub; Set V1
+	Get R3; I32WrapI64; F64Load $88; F64x2Splat; Set V7 // Capsule.AxisZ
 	Get V11; Get V7; F64x2Sub; Set V7
-	Get V3; Get V3; F64x2Mul; Set V3
-	Get V4; Get V3; F64x2Sub; Set V3
-	Get V3; F64x2Sqrt; Set V3
-	Get V7; Get V3; F64x2Sub; Set V3
-	Get V10; Get V3; F64x2Pmin; Set V10
-	Get V4; F64x2Sqrt; Set V3
-	Get R5; I32WrapI64; F64Load $104; F64x2Splat; Set V7 // Capsule.AlongZ
-	Get V3; Get V7; F64x2Mul; Set V9
-	Get V2; Get V9; F64x2Add; Set V9
-	Get V9; Get R5; I32WrapI64; F64Load $96; F64x2Splat; F64x2Div; Set V9 // Capsule.AlongX
+	Get V1; Get V1; F64x2Mul; Set V1
+	Get V13; Get V1; F64x2Sub; Set V1
+	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V9
+	Get V1; Get V4; F64x2Lt; Set V1
+	Get V9; Get V1; V128Or; Set V1
+	Get V1; F64x2Sqrt; Set V1
+	Get V7; Get V1; F64x2Sub; Set V1
+	Get V10; Get V1; F64x2Pmin; Set V10
+	V128Const $0x0, $0x0; Get V13; F64x2Pmax; Set V1
+	Get V13; Get V4; F64x2Lt; Set V7
+	Get V1; Get V7; V128Or; Set V1
+	Get V1; F64x2Sqrt; Set V1
+	Get R3; I32WrapI64; F64Load $104; F64x2Splat; Set V7 // Capsule.AlongZ
+	Get V1; Get V7; F64x2Mul; Set V9
+	Get V3; Get V9; F64x2Add; Set V9
+	Get V9; Get R3; I32WrapI64; F64Load $96; F64x2Splat; F64x2Div; Set V9 // Capsule.AlongX
 	Get V9; Get V7; F64x2Mul; Set V7
 	Get V11; Get V7; F64x2Sub; Set V7
-	Get V3; Get R5; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V3 // Capsule.AlongX
-	Get V7; Get V3; F64x2Sub; Set V3
+	Get V1; Get R3; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V1 // Capsule.AlongX
+	Get V7; Get V1; F64x2Sub; Set V1
 	V128Const $0x0, $0x0; Get V9; F64x2Le; Set V7
 	Get V9; Get V6; F64x2Le; Set V6
 	Get V7; Get V6; V128And; Set V6
 	Get V6; V128Const $0x0, $0x0; F64x2Eq; Set V6
-	Get V3; Get V6; V128Or; Set V6
+	Get V1; Get V6; V128Or; Set V6
 	Get V10; Get V6; F64x2Pmin; Set V6
 
 	// Edge 0.
-	Get V2; Get V0; F64x2Sub; Set V2
+	Get V3; Get V0; F64x2Sub; Set V3
 	Get V11; Get V8; F64x2Sub; Set V11
-	Get V0; Get V13; F64x2Sub; Set V10
-	Get V8; Get R5; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V13 // Capsule.AxisZ
-	Get V2; Get V2; F64x2Mul; Set V3
-	Get V11; Get V11; F64x2Mul; Set V7
-	Get V3; Get V7; F64x2Add; Set V7
-	Get V7; F64x2Sqrt; Set V7
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V3; F64x2Div; Set V9
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V7; F64x2Div; Set V7
-	Get V11; Get V7; F64x2Mul; Set V14
-	Get R5; I32WrapI64; Get V5; V128Store $0, $136 // Capsule.Spills[0]
-	Get V3; Get V7; F64x2Mul; Set V5
-	Get V4; Get V9; F64x2Mul; Set V3
-	Get V3; F64x2Sqrt; Set V3
-	Get V0; Get V2; F64x2Mul; Set V0
-	Get V0; Get V9; F64x2Mul; Set V0
-	Get V3; Get V14; F64x2Mul; Set V7
-	Get R5; I32WrapI64; Get V1; V128Store $0, $152 // Capsule.Spills[1]
-	Get V0; Get V7; F64x2Add; Set V0
+	Get V0; Get R3; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V10 // Capsule.AxisX
+	Get V8; Get R3; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V1 // Capsule.AxisZ
+	Get V3; Get V3; F64x2Mul; Set V7
+	Get V11; Get V11; F64x2Mul; Set V9
+	Get V7; Get V9; F64x2Add; Set V9
+	Get V9; F64x2Sqrt; Set V9
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V7; F64x2Div; Set V14
+	Get R3; I32WrapI64; Get V5; V128Store $0, $136 // Capsule.Spills[0]
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V9; F64x2Div; Set V5
+	Get V11; Get V5; F64x2Mul; Set V9
+	Get R3; I32WrapI64; Get V2; V128Store $0, $152 // Capsule.Spills[1]
+	Get V7; Get V5; F64x2Mul; Set V5
+	V128Const $0x0, $0x0; Get V13; F64x2Pmax; Set V2
+	Get V13; Get V4; F64x2Lt; Set V7
+	Get R3; I32WrapI64; Get V12; V128Store $0, $168 // Capsule.Spills[2]
+	Get V2; Get V7; V128Or; Set V2
+	Get V2; Get V14; F64x2Mul; Set V2
+	Get V2; F64x2Sqrt; Set V2
+	Get V0; Get V3; F64x2Mul; Set V0
+	Get V0; Get V14; F64x2Mul; Set V0
+	Get V2; Get V9; F64x2Mul; Set V12
+	Get V0; Get V12; F64x2Add; Set V0
 	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V0
-	Get V0; Get V11; F64x2Mul; Set V1
-	Get V8; Get V1; F64x2Add; Set V1
-	Get V3; Get V5; F64x2Mul; Set V8
-	Get V1; Get V8; F64x2Sub; Set V1
+	Get V0; Get V11; F64x2Mul; Set V12
+	Get V8; Get V12; F64x2Add; Set V8
+	Get V2; Get V5; F64x2Mul; Set V2
+	Get V8; Get V2; F64x2Sub; Set V2
 	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V8
 	Get V0; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V0
 	Get V8; Get V0; V128And; Set V0
 	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V0
-	Get V1; Get V0; V128Or; Set V0
+	Get V2; Get V0; V128Or; Set V0
 	Get V6; Get V0; F64x2Pmin; Set V0
-	Get V4; Get V9; F64x2Mul; Set V1
-	Get V1; F64x2Sqrt; Set V1
-	Get V10; Get V2; F64x2Mul; Set V4
-	Get V4; Get V9; F64x2Mul; Set V4
-	Get V1; Get V14; F64x2Mul; Set V2
-	Get V4; Get V2; F64x2Add; Set V4
+	V128Const $0x0, $0x0; Get V13; F64x2Pmax; Set V2
+	Get V13; Get V4; F64x2Lt; Set V4
+	Get V2; Get V4; V128Or; Set V2
+	Get V2; Get V14; F64x2Mul; Set V2
+	Get V2; F64x2Sqrt; Set V2
+	Get V10; Get V3; F64x2Mul; Set V4
+	Get V4; Get V14; F64x2Mul; Set V4
+	Get V2; Get V9; F64x2Mul; Set V3
+	Get V4; Get V3; F64x2Add; Set V4
 	Get V4; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V4
-	Get V4; Get V11; F64x2Mul; Set V2
-	Get V13; Get V2; F64x2Add; Set V2
-	Get V1; Get V5; F64x2Mul; Set V5
-	Get V2; Get V5; F64x2Sub; Set V5
-	V128Const $0x0, $0x0; Get V4; F64x2Le; Set V1
+	Get V4; Get V11; F64x2Mul; Set V3
+	Get V1; Get V3; F64x2Add; Set V3
+	Get V2; Get V5; F64x2Mul; Set V5
+	Get V3; Get V5; F64x2Sub; Set V5
+	V128Const $0x0, $0x0; Get V4; F64x2Le; Set V2
 	Get V4; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V4
-	Get V1; Get V4; V128And; Set V1
-	Get V1; V128Const $0x0, $0x0; F64x2Eq; Set V1
-	Get V5; Get V1; V128Or; Set V5
+	Get V2; Get V4; V128And; Set V2
+	Get V2; V128Const $0x0, $0x0; F64x2Eq; Set V2
+	Get V5; Get V2; V128Or; Set V5
 	Get V0; Get V5; F64x2Pmin; Set V0
-	Get V0; Get V12; F64x2Pmax; Set V0
-	Get V0; Get R5; I32WrapI64; F64Load $128; F64x2Splat; F64x2Div; Set V0 // Capsule.Travel
-	Get R5; I32WrapI64; V128Load $152; Get V0; F64x2Pmax; Set V0 // Capsule.Spills[1]
+	Get V0; Get R3; I32WrapI64; V128Load $168; F64x2Pmax; Set V0 // Capsule.Spills[2]
+	Get V0; Get R3; I32WrapI64; F64Load $128; F64x2Splat; F64x2Div; Set V0 // Capsule.Travel
+	Get R3; I32WrapI64; V128Load $152; Get V0; F64x2Pmax; Set V0 // Capsule.Spills[1]
 	V128Const $0x0, $0x0; Get V0; F64x2Lt; Set V5
 	Get V0; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get R5; I32WrapI64; V128Load $136; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Capsule.Spills[0]
+	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get R3; I32WrapI64; V128Load $136; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Capsule.Spills[0]
 	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
 	Br to_vectorDone4
 	End                                  // to_vectorMissed3
@@ -11653,56 +11800,56 @@ to_vectorMissed3:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
 	Get R0; I32WrapI64; V128Load $176; Get V0; F64x2Le; Set V5 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V2 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V4 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V0 // Walker.Dist
-	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
+	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V5; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Leaf.Cats, Walker.Mask
-	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V5; Get V1; V128Andnot; Set V5
+	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V5; Get V2; V128Andnot; Set V5
 	Get V0; Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V0; Get V1; V128Andnot; Set V0
-	Get V5; Get V0; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
+	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V0; Get V2; V128Andnot; Set V0
+	Get V5; Get V0; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
-	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Const $0; I64Eq; BrIf to_miss1
-	V128Const $0xbff0000000000000, $0xbff0000000000000; Set V1
-	Get R0; I32WrapI64; V128Load $176; Get V1; F64x2Eq; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $192; Get V1; F64x2Eq; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $208; Get V1; F64x2Eq; Set V8 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; Get V1; F64x2Eq; Set V1 // Walker.Dist
-	Get V4; Get V2; I16x8NarrowI32x4S; Set V4
-	Get V8; Get V1; I16x8NarrowI32x4S; Set V1
-	Get V4; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0xbff0000000000000, $0xbff0000000000000; Set V2
+	Get R0; I32WrapI64; V128Load $176; Get V2; F64x2Eq; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $192; Get V2; F64x2Eq; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $208; Get V2; F64x2Eq; Set V8 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; Get V2; F64x2Eq; Set V2 // Walker.Dist
+	Get V4; Get V3; I16x8NarrowI32x4S; Set V4
+	Get V8; Get V2; I16x8NarrowI32x4S; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
-	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R4
+	Get R4; Get R1; I64And; I64Const $0; I64Ne; BrIf to_doubt5
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get V5; I64x2ExtendLowI32x4S; Set V1
+	Get V5; I64x2ExtendLowI32x4S; Set V2
 	Get V5; I64x2ExtendHighI32x4S; Set V5
 	Get V0; I64x2ExtendLowI32x4S; Set V4
 	Get V0; I64x2ExtendHighI32x4S; Set V0
-	Get R0; I32WrapI64; V128Load $176; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $176; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $192; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get V4; Get V1; F64x2Pmin; Set V2
+	Get V4; Get V2; F64x2Pmin; Set V3
 	Get V0; Get V5; F64x2Pmin; Set V8
-	Get V8; Get V2; F64x2Pmin; Set V2
-	Get V2; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V2; F64x2Pmin; Set V2
-	Get V2; F64x2ExtractLane $0, $0; F64x2Splat; Set V8
-	Get V1; Get V8; F64x2Eq; Set V1
+	Get V8; Get V3; F64x2Pmin; Set V3
+	Get V3; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V3; F64x2Pmin; Set V3
+	Get V3; F64x2ExtractLane $0, $0; F64x2Splat; Set V8
+	Get V2; Get V8; F64x2Eq; Set V2
 	Get V5; Get V8; F64x2Eq; Set V5
 	Get V4; Get V8; F64x2Eq; Set V4
 	Get V0; Get V8; F64x2Eq; Set V0
-	Get V1; Get V5; I16x8NarrowI32x4S; Set V5
+	Get V2; Get V5; I16x8NarrowI32x4S; Set V5
 	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
 	Get V5; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -11711,18 +11858,18 @@ to_vectorMissed3:
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Ctz; Set R1
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load $56; Set R3 // Walker.Best
-	Get R0; I32WrapI64; Get V2; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
+	Get R0; I32WrapI64; I64Load $56; Set R4 // Walker.Best
+	Get R0; I32WrapI64; Get V3; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
 	Get R0; I32WrapI64; I64Load $56; Set R6 // Walker.Best
-	Get R6; Get R3; I64Ne; BrIf to_nearer6
-	Get R0; I32WrapI64; I64Load32U $16; Set R3 // Walker.Face
-	Get R2; Get R3; I64GeU; BrIf to_miss1
+	Get R6; Get R4; I64Ne; BrIf to_nearer6
+	Get R0; I32WrapI64; I64Load32U $16; Set R4 // Walker.Face
+	Get R2; Get R4; I64GeU; BrIf to_miss1
 	End                                  // to_nearer6
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $16 // Walker.Face
-	Get R4; I64Const $-8; I64And; Set R4
-	Get R1; Get R4; I64Or; Set R1
+	Get R5; I64Const $-8; I64And; Set R5
+	Get R1; Get R5; I64Or; Set R1
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R4
+	I64Const $1; Set R5
 
 	// A loop's cursor.
 	Get R7; Set R2
@@ -11732,58 +11879,58 @@ cull7:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
-	Get R2; Get R4; I64Sub; Set R3
-	Get R3; I32WrapI64; I32x4Splat; Set V0
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R2; Get R5; I64Sub; Set R4
+	Get R4; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V5
-	Get R1; I32WrapI64; V128Load $592; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
-	Get V5; Get V1; V128Andnot; Set V5
+	Get R1; I32WrapI64; V128Load $592; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
+	Get V5; Get V2; V128Andnot; Set V5
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R1; I32WrapI64; V128Load $608; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
-	Get V0; Get V1; V128Andnot; Set V0
+	Get R1; I32WrapI64; V128Load $608; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
+	Get V0; Get V2; V128Andnot; Set V0
 	Get V5; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R6
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R6; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get R1; I32WrapI64; V128Load $608; Set V1 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $592; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
-	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R1; I32WrapI64; V128Load $608; Set V2 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $592; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
+	Get V2; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $592 // Walker.Keys[i]
 	Get R1; I32WrapI64; Get V5; V128Store $0, $608 // Walker.Keys[i]
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R6
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	I64Const $·packTable(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R6; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get R1; I32WrapI64; V128Load $256; Set V1 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $240; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
-	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R1; I32WrapI64; V128Load $256; Set V2 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $240; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
+	Get V2; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
 	Get R1; I32WrapI64; Get V5; V128Store $0, $256 // Walker.Refs[i]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R7; Get R1; I64Add; Set R7
-	Get R4; I64Const $8; I64Add; Set R4
-	Get R4; Get R2; I64LtU; BrIf cull7
+	Get R5; I64Const $8; I64Add; Set R5
+	Get R5; Get R2; I64LtU; BrIf cull7
 	End                                  // cull7
 	End                                  // to_miss1
 	Get R7; I64Const $1; I64Sub; Set R7
-	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R4 // Walker.Refs[i]
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R5 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_doubt5
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $24 // Walker.Leaf
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Get R7; I64Const $1; I64Sub; Set R7
-	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R4 // Walker.Refs[i]
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R5 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
 	Get R0; I32WrapI64; Get R7; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
@@ -15001,14 +15148,14 @@ to_done:
 
 to_doubt5:
 	Block
-	I64Load w+0(FP); Set R0
+	I64Load w+0(FP); Set R1
 	I64Load slab+8(FP); Set R11
-	I64Load c+16(FP); Set R1
-	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R7 // Walker.Top
+	I64Load c+16(FP); Set R0
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R7 // Walker.Top
 	I64Const $512; Set R10
 	I64Const $0; Set R4
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R4; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -15029,149 +15176,149 @@ to_leaf:
 	Get R11; Get R5; I64Const $3; I64Shl; I64Add; Set R4
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
+	Get R1; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
 	Get R4; Get R5; I64Const $3; I64Shl; I64Add; Set R5
-	Get R0; I32WrapI64; I64Load8U $33; Set R3 // Walker.Near[1]
+	Get R1; I32WrapI64; I64Load8U $33; Set R3 // Walker.Near[1]
 	Get R4; Get R3; I64Const $3; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $34; Set R2 // Walker.Near[2]
+	Get R1; I32WrapI64; I64Load8U $34; Set R2 // Walker.Near[2]
 	Get R4; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load8U $36; Set R6 // Walker.Far[0]
+	Get R1; I32WrapI64; I64Load8U $36; Set R6 // Walker.Far[0]
 	Get R4; Get R6; I64Const $3; I64Shl; I64Add; Set R6
-	Get R0; I32WrapI64; I64Load8U $37; Set R8 // Walker.Far[1]
+	Get R1; I32WrapI64; I64Load8U $37; Set R8 // Walker.Far[1]
 	Get R4; Get R8; I64Const $3; I64Shl; I64Add; Set R8
-	Get R0; I32WrapI64; I64Load8U $38; Set R9 // Walker.Far[2]
+	Get R1; I32WrapI64; I64Load8U $38; Set R9 // Walker.Far[2]
 	Get R4; Get R9; I64Const $3; I64Shl; I64Add; Set R9
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V1 // Walker.From[0]
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V1 // Walker.From[0]
 	Get R5; I32WrapI64; V128Load $0; Get V1; F64x2Sub; Set V6 // Block.NearX
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V0 // Walker.InvNear[0]
+	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V0 // Walker.InvNear[0]
 	Get V6; Get V0; F64x2Mul; Set V6
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Start
-	Get V2; Get V6; F64x2Pmax; Set V6
-	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V3 // Walker.To[0]
-	Get R6; I32WrapI64; V128Load $0; Get V3; F64x2Sub; Set V4 // Block.FarX
-	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V7 // Walker.InvFar[0]
-	Get V4; Get V7; F64x2Mul; Set V4
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V5 // Walker.Best
-	Get V5; Get V4; F64x2Pmin; Set V4
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Walker.From[1]
-	Get R3; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V11 // Block.NearY
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V12 // Walker.InvNear[1]
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V3 // Walker.Start
+	Get V3; Get V6; F64x2Pmax; Set V6
+	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V4 // Walker.To[0]
+	Get R6; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V2 // Block.FarX
+	Get R1; I32WrapI64; F64Load $136; F64x2Splat; Set V8 // Walker.InvFar[0]
+	Get V2; Get V8; F64x2Mul; Set V2
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V10 // Walker.Best
+	Get V10; Get V2; F64x2Pmin; Set V2
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V5 // Walker.From[1]
+	Get R3; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V11 // Block.NearY
+	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V12 // Walker.InvNear[1]
 	Get V11; Get V12; F64x2Mul; Set V11
 	Get V6; Get V11; F64x2Pmax; Set V6
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V11 // Walker.To[1]
-	Get R8; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V10 // Block.FarY
-	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V13 // Walker.InvFar[1]
-	Get V10; Get V13; F64x2Mul; Set V10
-	Get V4; Get V10; F64x2Pmin; Set V4
-	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V10 // Walker.From[2]
-	Get R2; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V8 // Block.NearZ
-	Get V8; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V8 // Walker.InvNear[2]
-	Get V6; Get V8; F64x2Pmax; Set V6
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V8 // Walker.To[2]
-	Get R9; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V8 // Block.FarZ
-	Get V8; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V8 // Walker.InvFar[2]
-	Get V4; Get V8; F64x2Pmin; Set V4
-	Get V6; Get V4; F64x2Le; Set V4
-	Get R5; I32WrapI64; V128Load $16; Get V1; F64x2Sub; Set V8 // Block.NearX
-	Get V8; Get V0; F64x2Mul; Set V8
-	Get V2; Get V8; F64x2Pmax; Set V8
-	Get R6; I32WrapI64; V128Load $16; Get V3; F64x2Sub; Set V3 // Block.FarX
-	Get V3; Get V7; F64x2Mul; Set V3
-	Get V5; Get V3; F64x2Pmin; Set V3
-	Get R3; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V9 // Block.NearY
-	Get V9; Get V12; F64x2Mul; Set V9
-	Get V8; Get V9; F64x2Pmax; Set V9
-	Get R8; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V8 // Block.FarY
-	Get V8; Get V13; F64x2Mul; Set V8
-	Get V3; Get V8; F64x2Pmin; Set V3
-	Get R2; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V8 // Block.NearZ
-	Get V8; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V8 // Walker.InvNear[2]
-	Get V9; Get V8; F64x2Pmax; Set V9
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V8 // Walker.To[2]
-	Get R9; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V8 // Block.FarZ
-	Get V8; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V8 // Walker.InvFar[2]
-	Get V3; Get V8; F64x2Pmin; Set V3
-	Get V9; Get V3; F64x2Le; Set V3
-	Get R5; I32WrapI64; V128Load $32; Get V1; F64x2Sub; Set V8 // Block.NearX
-	Get V8; Get V0; F64x2Mul; Set V8
-	Get V2; Get V8; F64x2Pmax; Set V2
-	Get R6; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V8 // Block.FarX, Walker.To[0]
-	Get V8; Get V7; F64x2Mul; Set V8
-	Get V5; Get V8; F64x2Pmin; Set V5
-	Get R3; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V8 // Block.NearY, Walker.From[1]
-	Get V8; Get V12; F64x2Mul; Set V8
-	Get V2; Get V8; F64x2Pmax; Set V2
-	Get R8; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V8 // Block.FarY
-	Get V8; Get V13; F64x2Mul; Set V8
-	Get V5; Get V8; F64x2Pmin; Set V5
-	Get R2; I32WrapI64; V128Load $32; Get V10; F64x2Sub; Set V8 // Block.NearZ
-	Get V8; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V8 // Walker.InvNear[2]
-	Get V2; Get V8; F64x2Pmax; Set V2
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V8 // Walker.To[2]
-	Get R9; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V8 // Block.FarZ
-	Get V8; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V8 // Walker.InvFar[2]
-	Get V5; Get V8; F64x2Pmin; Set V5
-	Get V2; Get V5; F64x2Le; Set V5
+	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V11 // Walker.To[1]
+	Get R8; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V9 // Block.FarY
+	Get R1; I32WrapI64; F64Load $144; F64x2Splat; Set V13 // Walker.InvFar[1]
+	Get V9; Get V13; F64x2Mul; Set V9
+	Get V2; Get V9; F64x2Pmin; Set V2
+	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V9 // Walker.From[2]
+	Get R2; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V7 // Block.NearZ
+	Get V7; Get R1; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V7 // Walker.InvNear[2]
+	Get V6; Get V7; F64x2Pmax; Set V6
+	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V7 // Walker.To[2]
+	Get R9; I32WrapI64; V128Load $0; Get V7; F64x2Sub; Set V7 // Block.FarZ
+	Get V7; Get R1; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V7 // Walker.InvFar[2]
+	Get V2; Get V7; F64x2Pmin; Set V2
+	Get V6; Get V2; F64x2Le; Set V2
+	Get R5; I32WrapI64; V128Load $16; Get V1; F64x2Sub; Set V7 // Block.NearX
+	Get V7; Get V0; F64x2Mul; Set V7
+	Get V3; Get V7; F64x2Pmax; Set V7
+	Get R6; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V4 // Block.FarX
+	Get V4; Get V8; F64x2Mul; Set V4
+	Get V10; Get V4; F64x2Pmin; Set V4
+	Get R3; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V5 // Block.NearY
+	Get V5; Get V12; F64x2Mul; Set V5
+	Get V7; Get V5; F64x2Pmax; Set V5
+	Get R8; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V7 // Block.FarY
+	Get V7; Get V13; F64x2Mul; Set V7
+	Get V4; Get V7; F64x2Pmin; Set V4
+	Get R2; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V7 // Block.NearZ
+	Get V7; Get R1; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V7 // Walker.InvNear[2]
+	Get V5; Get V7; F64x2Pmax; Set V5
+	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V7 // Walker.To[2]
+	Get R9; I32WrapI64; V128Load $16; Get V7; F64x2Sub; Set V7 // Block.FarZ
+	Get V7; Get R1; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V7 // Walker.InvFar[2]
+	Get V4; Get V7; F64x2Pmin; Set V4
+	Get V5; Get V4; F64x2Le; Set V4
+	Get R5; I32WrapI64; V128Load $32; Get V1; F64x2Sub; Set V7 // Block.NearX
+	Get V7; Get V0; F64x2Mul; Set V7
+	Get V3; Get V7; F64x2Pmax; Set V3
+	Get R6; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V7 // Block.FarX, Walker.To[0]
+	Get V7; Get V8; F64x2Mul; Set V7
+	Get V10; Get V7; F64x2Pmin; Set V10
+	Get R3; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V7 // Block.NearY, Walker.From[1]
+	Get V7; Get V12; F64x2Mul; Set V7
+	Get V3; Get V7; F64x2Pmax; Set V3
+	Get R8; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V7 // Block.FarY
+	Get V7; Get V13; F64x2Mul; Set V7
+	Get V10; Get V7; F64x2Pmin; Set V10
+	Get R2; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V7 // Block.NearZ
+	Get V7; Get R1; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V7 // Walker.InvNear[2]
+	Get V3; Get V7; F64x2Pmax; Set V3
+	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V7 // Walker.To[2]
+	Get R9; I32WrapI64; V128Load $32; Get V7; F64x2Sub; Set V7 // Block.FarZ
+	Get V7; Get R1; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V7 // Walker.InvFar[2]
+	Get V10; Get V7; F64x2Pmin; Set V10
+	Get V3; Get V10; F64x2Le; Set V10
 	Get R5; I32WrapI64; V128Load $48; Get V1; F64x2Sub; Set V1 // Block.NearX
 	Get V1; Get V0; F64x2Mul; Set V1
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Get V1; F64x2Pmax; Set V1 // Walker.Start
-	Get R6; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V0 // Block.FarX, Walker.To[0]
-	Get V0; Get V7; F64x2Mul; Set V0
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Best
-	Get R3; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V7 // Block.NearY, Walker.From[1]
-	Get V7; Get V12; F64x2Mul; Set V7
-	Get V1; Get V7; F64x2Pmax; Set V1
-	Get R8; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V7 // Block.FarY
-	Get V7; Get V13; F64x2Mul; Set V7
-	Get V0; Get V7; F64x2Pmin; Set V0
-	Get R2; I32WrapI64; V128Load $48; Get V10; F64x2Sub; Set V7 // Block.NearZ
-	Get V7; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V7 // Walker.InvNear[2]
-	Get V1; Get V7; F64x2Pmax; Set V1
-	Get R9; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Sub; Set V7 // Block.FarZ, Walker.To[2]
-	Get V7; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V7 // Walker.InvFar[2]
-	Get V0; Get V7; F64x2Pmin; Set V0
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Get V1; F64x2Pmax; Set V1 // Walker.Start
+	Get R6; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V0 // Block.FarX, Walker.To[0]
+	Get V0; Get V8; F64x2Mul; Set V0
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Best
+	Get R3; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V8 // Block.NearY, Walker.From[1]
+	Get V8; Get V12; F64x2Mul; Set V8
+	Get V1; Get V8; F64x2Pmax; Set V1
+	Get R8; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V8 // Block.FarY
+	Get V8; Get V13; F64x2Mul; Set V8
+	Get V0; Get V8; F64x2Pmin; Set V0
+	Get R2; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V8 // Block.NearZ
+	Get V8; Get R1; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V8 // Walker.InvNear[2]
+	Get V1; Get V8; F64x2Pmax; Set V1
+	Get R9; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F64Load $104; F64x2Splat; F64x2Sub; Set V8 // Block.FarZ, Walker.To[2]
+	Get V8; Get R1; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V8 // Walker.InvFar[2]
+	Get V0; Get V8; F64x2Pmin; Set V0
 	Get V1; Get V0; F64x2Le; Set V0
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V9; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
-	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V3; Get R4; I32WrapI64; V128Load $416; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Walker.Mask
-	Get V0; Get R4; I32WrapI64; V128Load $432; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V10; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V4; Get R4; I32WrapI64; V128Load $416; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
+	Get V0; Get R4; I32WrapI64; V128Load $432; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
-	V128Const $0x0, $0x0; Set V3
-	Get V2; Get V3; I32x4Eq; Set V4
-	Get V0; Get V3; I32x4Eq; Set V3
-	Get V4; V128Const $0x100000000, $0x300000002; V128Or; Set V4
-	Get V3; V128Const $0x500000004, $0x700000006; V128Or; Set V3
-	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V7
-	Get V6; Get V7; V128And; Set V5
-	Get V1; Get V7; V128And; Set V7
-	Get V5; Get V4; V128Or; Set V4
-	Get V7; Get V3; V128Or; Set V3
-	Get V4; Get V3; I32x4MinU; Set V7
-	Get V7; Get V7; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V7
-	Get V7; Get V7; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V7
-	Get V7; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
+	V128Const $0x0, $0x0; Set V4
+	Get V3; Get V4; I32x4Eq; Set V2
+	Get V0; Get V4; I32x4Eq; Set V4
+	Get V2; V128Const $0x100000000, $0x300000002; V128Or; Set V2
+	Get V4; V128Const $0x500000004, $0x700000006; V128Or; Set V4
+	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V8
+	Get V6; Get V8; V128And; Set V10
+	Get V1; Get V8; V128And; Set V8
+	Get V10; Get V2; V128Or; Set V2
+	Get V8; Get V4; V128Or; Set V4
+	Get V2; Get V4; I32x4MinU; Set V8
+	Get V8; Get V8; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V8
+	Get V8; Get V8; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V8
+	Get V8; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
 	Get R3; I64Const $7; I64And; Set R5
-	Get V4; Get V7; I32x4Eq; Set V4
-	Get V3; Get V7; I32x4Eq; Set V3
-	Get V2; Get V4; V128Andnot; Set V2
-	Get V0; Get V3; V128Andnot; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V2; Get V8; I32x4Eq; Set V2
+	Get V4; Get V8; I32x4Eq; Set V4
+	Get V3; Get V2; V128Andnot; Set V3
+	Get V0; Get V4; V128Andnot; Set V0
+	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V3
+	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R6; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V6; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V6
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R6
+	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; Get V6; V128Store $0, $640 // Walker.Keys[i]
 	Get R6; I32WrapI64; Get V1; V128Store $0, $656 // Walker.Keys[i]
-	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R6 // Walker.Refs[i]
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R6 // Walker.Refs[i]
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V1 // pack[i]
@@ -15179,7 +15326,7 @@ to_leaf:
 	Get R4; I32WrapI64; V128Load $400; Set V0 // Block.Refs
 	Get R4; I32WrapI64; V128Load $384; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
 	Get V0; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
-	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R4
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R4
 	Get R4; I32WrapI64; Get V1; V128Store $0, $288 // Walker.Refs[i]
 	Get R4; I32WrapI64; Get V6; V128Store $0, $304 // Walker.Refs[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R4
@@ -15210,542 +15357,565 @@ to_vectorMissed3:
 	Get R2; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
 	Get R2; I32WrapI64; V128Load $128; Set V6 // Leaf.X1
 	Get V6; Get V1; F64x2Pmin; Set V0
-	Get R2; I32WrapI64; V128Load $192; Set V2 // Leaf.X2
-	Get V2; Get V0; F64x2Pmin; Set V0
+	Get R2; I32WrapI64; V128Load $192; Set V3 // Leaf.X2
+	Get V3; Get V0; F64x2Pmin; Set V0
 	Get V6; Get V1; F64x2Pmax; Set V6
-	Get V2; Get V6; F64x2Pmax; Set V6
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V2 // Walker.InvNear[0]
-	Get V6; Get V0; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
-	Get V0; Get V6; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6
-	Get V3; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V0 // Walker.From[0]
-	Get V0; Get V2; F64x2Mul; Set V0
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Get V0; F64x2Pmax; Set V0 // Walker.Start
-	Get V6; Get R0; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V6 // Walker.To[0]
-	Get V6; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V6 // Walker.InvFar[0]
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V6; F64x2Pmin; Set V6 // Walker.Best
-	Get R2; I32WrapI64; V128Load $256; Set V2 // Leaf.Y0
-	Get R2; I32WrapI64; V128Load $320; Set V3 // Leaf.Y1
-	Get V3; Get V2; F64x2Pmin; Set V4
-	Get R2; I32WrapI64; V128Load $384; Set V7 // Leaf.Y2
-	Get V7; Get V4; F64x2Pmin; Set V4
-	Get V3; Get V2; F64x2Pmax; Set V3
-	Get V7; Get V3; F64x2Pmax; Set V3
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V7 // Walker.InvNear[1]
-	Get V3; Get V4; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5
-	Get V4; Get V3; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
-	Get V5; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V4 // Walker.From[1]
-	Get V4; Get V7; F64x2Mul; Set V4
-	Get V0; Get V4; F64x2Pmax; Set V0
-	Get V3; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Sub; Set V3 // Walker.To[1]
-	Get V3; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V3 // Walker.InvFar[1]
-	Get V6; Get V3; F64x2Pmin; Set V6
-	Get R2; I32WrapI64; V128Load $448; Set V3 // Leaf.Z0
-	Get R2; I32WrapI64; V128Load $512; Set V4 // Leaf.Z1
-	Get V4; Get V3; F64x2Pmin; Set V7
-	Get R2; I32WrapI64; V128Load $576; Set V5 // Leaf.Z2
-	Get V5; Get V7; F64x2Pmin; Set V7
+	Get V3; Get V6; F64x2Pmax; Set V6
+	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V3 // Walker.InvNear[0]
+	Get V6; Get V0; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4
+	Get V0; Get V6; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6
+	Get V4; Get R1; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V0 // Walker.From[0]
+	Get V0; Get V3; F64x2Mul; Set V0
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Get V0; F64x2Pmax; Set V0 // Walker.Start
+	Get V6; Get R1; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V6 // Walker.To[0]
+	Get V6; Get R1; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V6 // Walker.InvFar[0]
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Get V6; F64x2Pmin; Set V6 // Walker.Best
+	Get R2; I32WrapI64; V128Load $256; Set V3 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $320; Set V4 // Leaf.Y1
+	Get V4; Get V3; F64x2Pmin; Set V2
+	Get R2; I32WrapI64; V128Load $384; Set V8 // Leaf.Y2
+	Get V8; Get V2; F64x2Pmin; Set V2
 	Get V4; Get V3; F64x2Pmax; Set V4
-	Get V5; Get V4; F64x2Pmax; Set V4
-	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V5 // Walker.InvNear[2]
-	Get V4; Get V7; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9
-	Get V7; Get V4; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4
-	Get V9; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V7 // Walker.From[2]
-	Get V7; Get V5; F64x2Mul; Set V7
-	Get V0; Get V7; F64x2Pmax; Set V0
-	Get V4; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Sub; Set V4 // Walker.To[2]
-	Get V4; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V4 // Walker.InvFar[2]
+	Get V8; Get V4; F64x2Pmax; Set V4
+	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V8 // Walker.InvNear[1]
+	Get V4; Get V2; Get V8; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10
+	Get V2; Get V4; Get V8; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4
+	Get V10; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V2 // Walker.From[1]
+	Get V2; Get V8; F64x2Mul; Set V2
+	Get V0; Get V2; F64x2Pmax; Set V0
+	Get V4; Get R1; I32WrapI64; F64Load $96; F64x2Splat; F64x2Sub; Set V4 // Walker.To[1]
+	Get V4; Get R1; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V4 // Walker.InvFar[1]
 	Get V6; Get V4; F64x2Pmin; Set V6
+	Get R2; I32WrapI64; V128Load $448; Set V4 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $512; Set V2 // Leaf.Z1
+	Get V2; Get V4; F64x2Pmin; Set V8
+	Get R2; I32WrapI64; V128Load $576; Set V10 // Leaf.Z2
+	Get V10; Get V8; F64x2Pmin; Set V8
+	Get V2; Get V4; F64x2Pmax; Set V2
+	Get V10; Get V2; F64x2Pmax; Set V2
+	Get R1; I32WrapI64; F64Load $128; F64x2Splat; Set V10 // Walker.InvNear[2]
+	Get V2; Get V8; Get V10; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5
+	Get V8; Get V2; Get V10; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
+	Get V5; Get R1; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V8 // Walker.From[2]
+	Get V8; Get V10; F64x2Mul; Set V8
+	Get V0; Get V8; F64x2Pmax; Set V0
+	Get V2; Get R1; I32WrapI64; F64Load $104; F64x2Splat; F64x2Sub; Set V2 // Walker.To[2]
+	Get V2; Get R1; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V2 // Walker.InvFar[2]
+	Get V6; Get V2; F64x2Pmin; Set V6
 	Get V0; Get V6; F64x2Le; Set V6
 	Get V6; I32x4Bitmask; I64ExtendI32U; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
-	Get R2; I32WrapI64; V128Load $640; Set V4 // Leaf.NormalX
-	Get V4; Get V4; F64x2Mul; Set V7
-	Get R2; I32WrapI64; V128Load $704; Set V5 // Leaf.NormalY
-	Get V5; Get V5; F64x2Mul; Set V9
-	Get V7; Get V9; F64x2Add; Set V7
-	Get R2; I32WrapI64; V128Load $768; Set V9 // Leaf.NormalZ
-	Get V9; Get V9; F64x2Mul; Set V11
-	Get V7; Get V11; F64x2Add; Set V7
-	Get V7; F64x2Sqrt; Set V7
-	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V11 // Capsule.Z[0]
-	Get V4; Get V11; F64x2Mul; Set V11
-	Get V5; Get R1; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V12 // Capsule.Z[1]
+	Get R2; I32WrapI64; V128Load $640; Set V2 // Leaf.NormalX
+	Get V2; Get V2; F64x2Mul; Set V8
+	Get R2; I32WrapI64; V128Load $704; Set V10 // Leaf.NormalY
+	Get V10; Get V10; F64x2Mul; Set V5
+	Get V8; Get V5; F64x2Add; Set V8
+	Get R2; I32WrapI64; V128Load $768; Set V5 // Leaf.NormalZ
+	Get V5; Get V5; F64x2Mul; Set V11
+	Get V8; Get V11; F64x2Add; Set V8
+	Get V8; F64x2Sqrt; Set V8
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V11 // Capsule.Z[0]
+	Get V2; Get V11; F64x2Mul; Set V11
+	Get V10; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V12 // Capsule.Z[1]
 	Get V11; Get V12; F64x2Add; Set V11
-	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V12 // Capsule.Z[2]
-	Get V9; Get V12; F64x2Mul; Set V12
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V12 // Capsule.Z[2]
+	Get V5; Get V12; F64x2Mul; Set V12
 	Get V11; Get V12; F64x2Add; Set V11
-	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V12 // Capsule.A[0]
-	Get V12; Get V1; F64x2Sub; Set V10
-	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Get V2; F64x2Sub; Set V13 // Capsule.A[1]
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Get V3; F64x2Sub; Set V8 // Capsule.A[2]
-	Get V4; Get V10; F64x2Mul; Set V4
-	Get V5; Get V13; F64x2Mul; Set V5
-	Get V4; Get V5; F64x2Add; Set V4
-	Get V9; Get V8; F64x2Mul; Set V5
-	Get V4; Get V5; F64x2Add; Set V4
-	Get V11; V128Const $0x0, $0x0; F64x2Eq; Set V5
-	V128Const $0x0, $0x0; Get V11; F64x2Lt; Set V9
-	Get V4; V128Const $0x0, $0x0; F64x2Lt; Set V10
-	Get V5; Get V10; V128And; Set V10
-	Get V9; Get V10; V128Or; Set V9
-	Get V9; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V9
-	Get V4; Get V9; V128Xor; Set V4
-	Get R1; I32WrapI64; F64Load $160; F64x2Splat; Set V9 // Capsule.Radius
-	Get V9; Get V7; F64x2Mul; Set V9
-	Get V9; V128Const $0x3feffffffffffff0, $0x3feffffffffffff0; F64x2Mul; Set V10
-	Get V4; Get V9; F64x2Sub; Set V9
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V12 // Capsule.A[0]
+	Get V12; Get V1; F64x2Sub; Set V9
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V3; F64x2Sub; Set V13 // Capsule.A[1]
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get V4; F64x2Sub; Set V7 // Capsule.A[2]
+	Get V2; Get V9; F64x2Mul; Set V2
+	Get V10; Get V13; F64x2Mul; Set V10
+	Get V2; Get V10; F64x2Add; Set V2
+	Get V5; Get V7; F64x2Mul; Set V10
+	Get V2; Get V10; F64x2Add; Set V2
+	Get V11; V128Const $0x0, $0x0; F64x2Eq; Set V10
+	V128Const $0x0, $0x0; Get V11; F64x2Lt; Set V5
+	Get V2; V128Const $0x0, $0x0; F64x2Lt; Set V9
+	Get V10; Get V9; V128And; Set V9
+	Get V5; Get V9; V128Or; Set V5
+	Get V5; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V5
+	Get V2; Get V5; V128Xor; Set V2
+	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Set V5 // Capsule.Radius
+	Get V5; Get V8; F64x2Mul; Set V5
+	Get V5; V128Const $0x3feffffffffffff0, $0x3feffffffffffff0; F64x2Mul; Set V9
+	Get V2; Get V5; F64x2Sub; Set V5
 	Get V11; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V11
-	Get V9; Get V11; F64x2Div; Set V9
-	Get V10; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V11
-	Get V4; Get V11; F64x2Lt; Set V11
-	V128Const $0x0, $0x0; Get V7; F64x2Lt; Set V13
-	Get V10; Get V4; F64x2Le; Set V4
-	Get V5; Get V13; V128And; Set V5
-	Get V5; Get V4; V128And; Set V4
-	Get R1; I32WrapI64; F64Load $168; F64x2Splat; Set V5 // Capsule.Travel
-	Get V5; Get V9; F64x2Lt; Set V5
-	Get V11; Get V4; V128Or; Set V4
-	Get V4; Get V5; V128Or; Set V4
-	Get V6; Get V4; V128Andnot; Set V6
+	Get V5; Get V11; F64x2Div; Set V5
+	Get V9; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V11
+	Get V2; Get V11; F64x2Lt; Set V11
+	V128Const $0x0, $0x0; Get V8; F64x2Lt; Set V13
+	Get V9; Get V2; F64x2Le; Set V2
+	Get V10; Get V13; V128And; Set V10
+	Get V10; Get V2; V128And; Set V2
+	Get R0; I32WrapI64; F64Load $168; F64x2Splat; Set V10 // Capsule.Travel
+	Get V10; Get V5; F64x2Lt; Set V10
+	Get V11; Get V2; V128Or; Set V2
+	Get V2; Get V10; V128Or; Set V2
+	Get V6; Get V2; V128Andnot; Set V6
 	Get V6; I32x4Bitmask; I64ExtendI32U; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	Get V1; Get V12; F64x2Sub; Set V1
-	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Set V4 // Capsule.A[1]
-	Get V2; Get V4; F64x2Sub; Set V2
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V5 // Capsule.A[2]
-	Get V3; Get V5; F64x2Sub; Set V3
-	Get V1; Get R1; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V11 // Capsule.Z[0]
-	Get V2; Get R1; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V10 // Capsule.Z[1]
-	Get V11; Get V10; F64x2Add; Set V11
-	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V10 // Capsule.Z[2]
-	Get V3; Get V10; F64x2Mul; Set V10
-	Get V11; Get V10; F64x2Add; Set V11
-	Get V11; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V10
-	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V10
-	Get V1; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Mul; Set V13 // Capsule.Y[0]
-	Get V2; Get R1; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V8 // Capsule.Y[1]
-	Get V13; Get V8; F64x2Add; Set V13
-	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V8 // Capsule.Y[2]
-	Get V3; Get V8; F64x2Mul; Set V8
-	Get V13; Get V8; F64x2Add; Set V13
-	Get V13; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V8
-	Get V10; Get V8; F64x2Pmax; Set V10
-	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V8 // Capsule.X[0]
-	Get V1; Get V8; F64x2Mul; Set V1
-	Get V2; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Mul; Set V2 // Capsule.X[1]
-	Get V1; Get V2; F64x2Add; Set V1
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V2 // Capsule.X[2]
-	Get V3; Get V2; F64x2Mul; Set V2
-	Get V1; Get V2; F64x2Add; Set V1
-	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V2
-	Get V10; Get V2; F64x2Pmax; Set V2
-	Get R2; I32WrapI64; V128Load $128; Set V3 // Leaf.X1
-	Get V3; Get V12; F64x2Sub; Set V3
-	Get R2; I32WrapI64; V128Load $320; Get V4; F64x2Sub; Set V4 // Leaf.Y1
-	Get R2; I32WrapI64; V128Load $512; Get V5; F64x2Sub; Set V5 // Leaf.Z1
-	Get V3; Get R1; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V12 // Capsule.Z[0]
-	Get V4; Get R1; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V10 // Capsule.Z[1]
-	Get V12; Get V10; F64x2Add; Set V12
-	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V10 // Capsule.Z[2]
-	Get V5; Get V10; F64x2Mul; Set V10
-	Get V12; Get V10; F64x2Add; Set V12
-	Get V12; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V10
-	Get V2; Get V10; F64x2Pmax; Set V2
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Capsule.Y[0]
-	Get V3; Get V10; F64x2Mul; Set V10
-	Get V4; Get R1; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V8 // Capsule.Y[1]
-	Get V10; Get V8; F64x2Add; Set V10
-	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V8 // Capsule.Y[2]
-	Get V5; Get V8; F64x2Mul; Set V8
-	Get V10; Get V8; F64x2Add; Set V10
-	Get V10; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V8
-	Get V2; Get V8; F64x2Pmax; Set V2
-	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V8 // Capsule.X[0]
-	Get V3; Get V8; F64x2Mul; Set V3
-	Get V4; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Mul; Set V4 // Capsule.X[1]
-	Get V3; Get V4; F64x2Add; Set V3
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V4 // Capsule.X[2]
-	Get V5; Get V4; F64x2Mul; Set V4
-	Get V3; Get V4; F64x2Add; Set V3
-	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V4
-	Get V2; Get V4; F64x2Pmax; Set V2
-	Get R2; I32WrapI64; V128Load $192; Set V4 // Leaf.X2
-	Get V4; Get R1; I32WrapI64; F64Load $0; F64x2Splat; F64x2Sub; Set V4 // Capsule.A[0]
-	Get R2; I32WrapI64; V128Load $384; Get R1; I32WrapI64; F64Load $8; F64x2Splat; F64x2Sub; Set V5 // Leaf.Y2, Capsule.A[1]
-	Get R2; I32WrapI64; V128Load $576; Get R1; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V8 // Leaf.Z2, Capsule.A[2]
-	Get V4; Get R1; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V14 // Capsule.Z[0]
-	Get R1; I32WrapI64; Get V6; V128Store $0, $176 // Capsule.Spills[0]
-	Get V5; Get R1; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V6 // Capsule.Z[1]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $192 // Capsule.Spills[1]
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Set V2 // Capsule.A[1]
+	Get V3; Get V2; F64x2Sub; Set V3
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Set V10 // Capsule.A[2]
+	Get V4; Get V10; F64x2Sub; Set V4
+	Get V1; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V11 // Capsule.Z[0]
+	Get V3; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V9 // Capsule.Z[1]
+	Get V11; Get V9; F64x2Add; Set V11
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V9 // Capsule.Z[2]
+	Get V4; Get V9; F64x2Mul; Set V9
+	Get V11; Get V9; F64x2Add; Set V11
+	Get V11; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V9
+	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
+	Get V1; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Mul; Set V13 // Capsule.Y[0]
+	Get V3; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V7 // Capsule.Y[1]
+	Get V13; Get V7; F64x2Add; Set V13
+	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V7 // Capsule.Y[2]
+	Get V4; Get V7; F64x2Mul; Set V7
+	Get V13; Get V7; F64x2Add; Set V13
+	Get V13; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V7
+	Get V9; Get V7; F64x2Pmax; Set V9
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V7 // Capsule.X[0]
+	Get V1; Get V7; F64x2Mul; Set V1
+	Get V3; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Mul; Set V3 // Capsule.X[1]
+	Get V1; Get V3; F64x2Add; Set V1
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V3 // Capsule.X[2]
+	Get V4; Get V3; F64x2Mul; Set V3
+	Get V1; Get V3; F64x2Add; Set V1
+	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V3
+	Get V9; Get V3; F64x2Pmax; Set V3
+	Get R2; I32WrapI64; V128Load $128; Set V4 // Leaf.X1
+	Get V4; Get V12; F64x2Sub; Set V4
+	Get R2; I32WrapI64; V128Load $320; Get V2; F64x2Sub; Set V2 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $512; Get V10; F64x2Sub; Set V10 // Leaf.Z1
+	Get V4; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V12 // Capsule.Z[0]
+	Get V2; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V9 // Capsule.Z[1]
+	Get V12; Get V9; F64x2Add; Set V12
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V9 // Capsule.Z[2]
+	Get V10; Get V9; F64x2Mul; Set V9
+	Get V12; Get V9; F64x2Add; Set V12
+	Get V12; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V9
+	Get V3; Get V9; F64x2Pmax; Set V3
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Capsule.Y[0]
+	Get V4; Get V9; F64x2Mul; Set V9
+	Get V2; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V7 // Capsule.Y[1]
+	Get V9; Get V7; F64x2Add; Set V9
+	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V7 // Capsule.Y[2]
+	Get V10; Get V7; F64x2Mul; Set V7
+	Get V9; Get V7; F64x2Add; Set V9
+	Get V9; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V7
+	Get V3; Get V7; F64x2Pmax; Set V3
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V7 // Capsule.X[0]
+	Get V4; Get V7; F64x2Mul; Set V4
+	Get V2; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Mul; Set V2 // Capsule.X[1]
+	Get V4; Get V2; F64x2Add; Set V4
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V2 // Capsule.X[2]
+	Get V10; Get V2; F64x2Mul; Set V2
+	Get V4; Get V2; F64x2Add; Set V4
+	Get V4; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V2
+	Get V3; Get V2; F64x2Pmax; Set V3
+	Get R2; I32WrapI64; V128Load $192; Set V2 // Leaf.X2
+	Get V2; Get R0; I32WrapI64; F64Load $0; F64x2Splat; F64x2Sub; Set V2 // Capsule.A[0]
+	Get R2; I32WrapI64; V128Load $384; Get R0; I32WrapI64; F64Load $8; F64x2Splat; F64x2Sub; Set V10 // Leaf.Y2, Capsule.A[1]
+	Get R2; I32WrapI64; V128Load $576; Get R0; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V7 // Leaf.Z2, Capsule.A[2]
+	Get V2; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V14 // Capsule.Z[0]
+	Get R0; I32WrapI64; Get V6; V128Store $0, $176 // Capsule.Spills[0]
+	Get V10; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V6 // Capsule.Z[1]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $192 // Capsule.Spills[1]
 	Get V14; Get V6; F64x2Add; Set V6
-	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V0 // Capsule.Z[2]
-	Get V8; Get V0; F64x2Mul; Set V0
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V0 // Capsule.Z[2]
+	Get V7; Get V0; F64x2Mul; Set V0
 	Get V6; Get V0; F64x2Add; Set V6
 	Get V6; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
-	Get V2; Get V0; F64x2Pmax; Set V0
-	Get V4; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Mul; Set V2 // Capsule.Y[0]
-	Get V5; Get R1; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V14 // Capsule.Y[1]
-	Get R1; I32WrapI64; Get V7; V128Store $0, $208 // Capsule.Spills[2]
-	Get V2; Get V14; F64x2Add; Set V2
-	Get V8; Get R1; I32WrapI64; F64Load $88; F64x2Splat; F64x2Mul; Set V7 // Capsule.Y[2]
-	Get V2; Get V7; F64x2Add; Set V2
-	Get V2; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V7
-	Get V0; Get V7; F64x2Pmax; Set V0
-	Get V4; Get R1; I32WrapI64; F64Load $48; F64x2Splat; F64x2Mul; Set V4 // Capsule.X[0]
-	Get V5; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Mul; Set V7 // Capsule.X[1]
-	Get V4; Get V7; F64x2Add; Set V4
-	Get V8; Get R1; I32WrapI64; F64Load $64; F64x2Splat; F64x2Mul; Set V7 // Capsule.X[2]
-	Get V4; Get V7; F64x2Add; Set V4
-	Get V4; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V7
-	Get V0; Get V7; F64x2Pmax; Set V0
-	Get V0; Get R1; I32WrapI64; F64Load $152; F64x2Splat; F64x2Add; Set V0 // Capsule.Length
-	Get V0; V128Const $0x3cf0000000000000, $0x3cf0000000000000; F64x2Mul; Set V7
-	Get R1; I32WrapI64; F64Load $160; F64x2Splat; Get V7; F64x2Pmax; Set V7 // Capsule.Radius
-	Get V7; Get V7; F64x2Mul; Set V7
+	Get V3; Get V0; F64x2Pmax; Set V0
+	Get V2; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Mul; Set V3 // Capsule.Y[0]
+	Get V10; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V14 // Capsule.Y[1]
+	Get R0; I32WrapI64; Get V8; V128Store $0, $208 // Capsule.Spills[2]
+	Get V3; Get V14; F64x2Add; Set V3
+	Get V7; Get R0; I32WrapI64; F64Load $88; F64x2Splat; F64x2Mul; Set V8 // Capsule.Y[2]
+	Get V3; Get V8; F64x2Add; Set V3
+	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V8
+	Get V0; Get V8; F64x2Pmax; Set V0
+	Get V2; Get R0; I32WrapI64; F64Load $48; F64x2Splat; F64x2Mul; Set V2 // Capsule.X[0]
+	Get V10; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Mul; Set V8 // Capsule.X[1]
+	Get V2; Get V8; F64x2Add; Set V2
+	Get V7; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Mul; Set V8 // Capsule.X[2]
+	Get V2; Get V8; F64x2Add; Set V2
+	Get V2; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V8
+	Get V0; Get V8; F64x2Pmax; Set V0
+	Get V0; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Add; Set V0 // Capsule.Length
+	Get V0; V128Const $0x3cf0000000000000, $0x3cf0000000000000; F64x2Mul; Set V8
+	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Get V8; F64x2Pmax; Set V8 // Capsule.Radius
+	Get V8; Get V8; F64x2Mul; Set V10
+	Get V0; V128Const $0xbcf0000000000000, $0xbcf0000000000000; F64x2Mul; Set V7
+	Get V8; Get V7; F64x2Mul; Set V8
 
 	// Corner 0.
-	Get V1; Get V1; F64x2Mul; Set V5
-	Get V13; Get V13; F64x2Mul; Set V8
-	Get V5; Get V8; F64x2Add; Set V5
-	Get V7; Get V5; F64x2Sub; Set V5
-	Get V5; F64x2Sqrt; Set V5
-	Get V11; Get V5; F64x2Sub; Set V5
-	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V5; F64x2Pmin; Set V5
+	Get V1; Get V1; F64x2Mul; Set V7
+	Get V13; Get V13; F64x2Mul; Set V14
+	Get R0; I32WrapI64; Get V0; V128Store $0, $224 // Capsule.Spills[3]
+	Get V7; Get V14; F64x2Add; Set V0
+	Get V10; Get V0; F64x2Sub; Set V0
+	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V7
+	Get V0; Get V8; F64x2Lt; Set V0
+	Get V7; Get V0; V128Or; Set V0
+	Get V0; F64x2Sqrt; Set V0
+	Get V11; Get V0; F64x2Sub; Set V0
+	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; F64x2Pmin; Set V0
 
 	// Corner 1.
-	Get V3; Get V3; F64x2Mul; Set V8
-	Get V10; Get V10; F64x2Mul; Set V14
-	Get R1; I32WrapI64; Get V0; V128Store $0, $224 // Capsule.Spills[3]
-	Get V8; Get V14; F64x2Add; Set V0
-	Get V7; Get V0; F64x2Sub; Set V0
-	Get V0; F64x2Sqrt; Set V0
-	Get V12; Get V0; F64x2Sub; Set V0
-	Get V5; Get V0; F64x2Pmin; Set V0
+	Get V4; Get V4; F64x2Mul; Set V7
+	Get V9; Get V9; F64x2Mul; Set V14
+	Get R0; I32WrapI64; Get V5; V128Store $0, $240 // Capsule.Spills[4]
+	Get V7; Get V14; F64x2Add; Set V5
+	Get V10; Get V5; F64x2Sub; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V7
+	Get V5; Get V8; F64x2Lt; Set V5
+	Get V7; Get V5; V128Or; Set V5
+	Get V5; F64x2Sqrt; Set V5
+	Get V12; Get V5; F64x2Sub; Set V5
+	Get V0; Get V5; F64x2Pmin; Set V0
 
 	// Corner 2.
-	Get V4; Get V4; F64x2Mul; Set V5
-	Get V2; Get V2; F64x2Mul; Set V8
-	Get V5; Get V8; F64x2Add; Set V5
-	Get V7; Get V5; F64x2Sub; Set V5
+	Get V2; Get V2; F64x2Mul; Set V5
+	Get V3; Get V3; F64x2Mul; Set V7
+	Get V5; Get V7; F64x2Add; Set V5
+	Get V10; Get V5; F64x2Sub; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V7
+	Get V5; Get V8; F64x2Lt; Set V5
+	Get V7; Get V5; V128Or; Set V5
 	Get V5; F64x2Sqrt; Set V5
 	Get V6; Get V5; F64x2Sub; Set V5
 	Get V0; Get V5; F64x2Pmin; Set V0
 
 	// Edge 0.
-	Get V3; Get V1; F64x2Sub; Set V5
-	Get V10; Get V13; F64x2Sub; Set V8
+	Get V4; Get V1; F64x2Sub; Set V5
+	Get V9; Get V13; F64x2Sub; Set V7
 	Get V12; Get V11; F64x2Sub; Set V14
-	Get R1; I32WrapI64; Get V9; V128Store $0, $240 // Capsule.Spills[4]
-	Get V5; Get V5; F64x2Mul; Set V9
-	Get R1; I32WrapI64; Get V12; V128Store $0, $256 // Capsule.Spills[5]
-	Get V8; Get V8; F64x2Mul; Set V12
-	Get R1; I32WrapI64; Get V6; V128Store $0, $272 // Capsule.Spills[6]
-	Get V9; Get V12; F64x2Add; Set V6
-	Get V14; Get V14; F64x2Mul; Set V9
-	Get V6; Get V9; F64x2Add; Set V9
-	Get V9; F64x2Sqrt; Set V9
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V6; F64x2Div; Set V12
-	Get R1; I32WrapI64; Get V10; V128Store $0, $288 // Capsule.Spills[7]
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V9; F64x2Div; Set V10
-	Get R1; I32WrapI64; Get V9; V128Store $0, $304 // Capsule.Spills[8]
-	Get V14; Get V10; F64x2Mul; Set V9
-	Get R1; I32WrapI64; Get V2; V128Store $0, $320 // Capsule.Spills[9]
-	Get V6; Get V10; F64x2Mul; Set V6
-	Get V1; Get V8; F64x2Mul; Set V2
-	Get V13; Get V5; F64x2Mul; Set V10
-	Get R1; I32WrapI64; Get V3; V128Store $0, $336 // Capsule.Spills[10]
-	Get V2; Get V10; F64x2Sub; Set V2
-	Get V2; Get V12; F64x2Mul; Set V3
-	Get V3; Get V2; F64x2Mul; Set V2
-	Get V7; Get V2; F64x2Sub; Set V2
-	Get V2; Get V12; F64x2Mul; Set V2
-	Get V2; F64x2Sqrt; Set V2
-	Get V1; Get V5; F64x2Mul; Set V3
-	Get V13; Get V8; F64x2Mul; Set V5
-	Get V3; Get V5; F64x2Add; Set V3
-	Get V3; Get V12; F64x2Mul; Set V3
-	Get V2; Get V9; F64x2Mul; Set V5
-	Get V3; Get V5; F64x2Add; Set V3
-	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V3
-	Get V3; Get V14; F64x2Mul; Set V5
-	Get V11; Get V5; F64x2Add; Set V5
-	Get V2; Get V6; F64x2Mul; Set V6
-	Get V5; Get V6; F64x2Sub; Set V6
-	V128Const $0x0, $0x0; Get V3; F64x2Le; Set V2
-	Get V3; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V3
-	Get V2; Get V3; V128And; Set V2
-	Get V2; V128Const $0x0, $0x0; F64x2Eq; Set V2
-	Get V6; Get V2; V128Or; Set V6
+	Get R0; I32WrapI64; Get V12; V128Store $0, $256 // Capsule.Spills[5]
+	Get V5; Get V5; F64x2Mul; Set V12
+	Get R0; I32WrapI64; Get V6; V128Store $0, $272 // Capsule.Spills[6]
+	Get V7; Get V7; F64x2Mul; Set V6
+	Get R0; I32WrapI64; Get V9; V128Store $0, $288 // Capsule.Spills[7]
+	Get V12; Get V6; F64x2Add; Set V6
+	Get V14; Get V14; F64x2Mul; Set V12
+	Get V6; Get V12; F64x2Add; Set V12
+	Get V12; F64x2Sqrt; Set V12
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V6; F64x2Div; Set V9
+	Get R0; I32WrapI64; Get V3; V128Store $0, $304 // Capsule.Spills[8]
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V12; F64x2Div; Set V3
+	Get R0; I32WrapI64; Get V12; V128Store $0, $320 // Capsule.Spills[9]
+	Get V14; Get V3; F64x2Mul; Set V12
+	Get R0; I32WrapI64; Get V4; V128Store $0, $336 // Capsule.Spills[10]
+	Get V6; Get V3; F64x2Mul; Set V6
+	Get V1; Get V7; F64x2Mul; Set V3
+	Get V13; Get V5; F64x2Mul; Set V4
+	Get R0; I32WrapI64; Get V2; V128Store $0, $352 // Capsule.Spills[11]
+	Get V3; Get V4; F64x2Sub; Set V3
+	Get V3; Get V9; F64x2Mul; Set V4
+	Get V4; Get V3; F64x2Mul; Set V3
+	Get V10; Get V3; F64x2Sub; Set V3
+	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V4
+	Get V3; Get V8; F64x2Lt; Set V3
+	Get V4; Get V3; V128Or; Set V3
+	Get V3; Get V9; F64x2Mul; Set V3
+	Get V3; F64x2Sqrt; Set V3
+	Get V1; Get V5; F64x2Mul; Set V4
+	Get V13; Get V7; F64x2Mul; Set V2
+	Get V4; Get V2; F64x2Add; Set V4
+	Get V4; Get V9; F64x2Mul; Set V4
+	Get V3; Get V12; F64x2Mul; Set V2
+	Get V4; Get V2; F64x2Add; Set V4
+	Get V4; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V4
+	Get V4; Get V14; F64x2Mul; Set V2
+	Get V11; Get V2; F64x2Add; Set V2
+	Get V3; Get V6; F64x2Mul; Set V6
+	Get V2; Get V6; F64x2Sub; Set V6
+	V128Const $0x0, $0x0; Get V4; F64x2Le; Set V3
+	Get V4; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V4
+	Get V3; Get V4; V128And; Set V3
+	Get V3; V128Const $0x0, $0x0; F64x2Eq; Set V3
+	Get V6; Get V3; V128Or; Set V6
 	Get V0; Get V6; F64x2Pmin; Set V6
 
 	// Edge 1.
-	Get R1; I32WrapI64; V128Load $336; Set V0 // Capsule.Spills[10]
-	Get V4; Get V0; F64x2Sub; Set V0
-	Get R1; I32WrapI64; V128Load $320; Set V2 // Capsule.Spills[9]
-	Get R1; I32WrapI64; V128Load $288; Set V3 // Capsule.Spills[7]
-	Get V2; Get V3; F64x2Sub; Set V2
-	Get R1; I32WrapI64; V128Load $272; Set V3 // Capsule.Spills[6]
-	Get R1; I32WrapI64; V128Load $256; Set V5 // Capsule.Spills[5]
-	Get V3; Get V5; F64x2Sub; Set V3
-	Get V0; Get V0; F64x2Mul; Set V5
-	Get V2; Get V2; F64x2Mul; Set V9
-	Get V5; Get V9; F64x2Add; Set V5
-	Get V3; Get V3; F64x2Mul; Set V9
-	Get V5; Get V9; F64x2Add; Set V9
-	Get V9; F64x2Sqrt; Set V9
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V5; F64x2Div; Set V12
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V9; F64x2Div; Set V10
-	Get V3; Get V10; F64x2Mul; Set V8
-	Get V5; Get V10; F64x2Mul; Set V5
-	Get R1; I32WrapI64; V128Load $336; Set V10 // Capsule.Spills[10]
-	Get V10; Get V2; F64x2Mul; Set V10
-	Get R1; I32WrapI64; V128Load $288; Get V0; F64x2Mul; Set V14 // Capsule.Spills[7]
-	Get R1; I32WrapI64; Get V9; V128Store $0, $352 // Capsule.Spills[11]
-	Get V10; Get V14; F64x2Sub; Set V9
-	Get V9; Get V12; F64x2Mul; Set V10
-	Get V10; Get V9; F64x2Mul; Set V9
-	Get V7; Get V9; F64x2Sub; Set V9
-	Get V9; Get V12; F64x2Mul; Set V9
-	Get V9; F64x2Sqrt; Set V9
-	Get R1; I32WrapI64; V128Load $336; Get V0; F64x2Mul; Set V0 // Capsule.Spills[10]
-	Get R1; I32WrapI64; V128Load $288; Get V2; F64x2Mul; Set V2 // Capsule.Spills[7]
-	Get V0; Get V2; F64x2Add; Set V0
+	Get R0; I32WrapI64; V128Load $352; Set V0 // Capsule.Spills[11]
+	Get R0; I32WrapI64; V128Load $336; Set V3 // Capsule.Spills[10]
+	Get V0; Get V3; F64x2Sub; Set V0
+	Get R0; I32WrapI64; V128Load $304; Set V3 // Capsule.Spills[8]
+	Get R0; I32WrapI64; V128Load $288; Set V4 // Capsule.Spills[7]
+	Get V3; Get V4; F64x2Sub; Set V3
+	Get R0; I32WrapI64; V128Load $272; Set V4 // Capsule.Spills[6]
+	Get R0; I32WrapI64; V128Load $256; Set V2 // Capsule.Spills[5]
+	Get V4; Get V2; F64x2Sub; Set V4
+	Get V0; Get V0; F64x2Mul; Set V2
+	Get V3; Get V3; F64x2Mul; Set V5
+	Get V2; Get V5; F64x2Add; Set V2
+	Get V4; Get V4; F64x2Mul; Set V5
+	Get V2; Get V5; F64x2Add; Set V5
+	Get V5; F64x2Sqrt; Set V5
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V2; F64x2Div; Set V12
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V5; F64x2Div; Set V9
+	Get V4; Get V9; F64x2Mul; Set V7
+	Get V2; Get V9; F64x2Mul; Set V2
+	Get R0; I32WrapI64; V128Load $336; Set V9 // Capsule.Spills[10]
+	Get V9; Get V3; F64x2Mul; Set V9
+	Get R0; I32WrapI64; V128Load $288; Get V0; F64x2Mul; Set V14 // Capsule.Spills[7]
+	Get R0; I32WrapI64; Get V5; V128Store $0, $368 // Capsule.Spills[12]
+	Get V9; Get V14; F64x2Sub; Set V5
+	Get V5; Get V12; F64x2Mul; Set V9
+	Get V9; Get V5; F64x2Mul; Set V5
+	Get V10; Get V5; F64x2Sub; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V9
+	Get V5; Get V8; F64x2Lt; Set V5
+	Get V9; Get V5; V128Or; Set V5
+	Get V5; Get V12; F64x2Mul; Set V5
+	Get V5; F64x2Sqrt; Set V5
+	Get R0; I32WrapI64; V128Load $336; Get V0; F64x2Mul; Set V0 // Capsule.Spills[10]
+	Get R0; I32WrapI64; V128Load $288; Get V3; F64x2Mul; Set V3 // Capsule.Spills[7]
+	Get V0; Get V3; F64x2Add; Set V0
 	Get V0; Get V12; F64x2Mul; Set V0
-	Get V9; Get V8; F64x2Mul; Set V2
-	Get V0; Get V2; F64x2Add; Set V0
+	Get V5; Get V7; F64x2Mul; Set V3
+	Get V0; Get V3; F64x2Add; Set V0
 	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V0
-	Get V0; Get V3; F64x2Mul; Set V2
-	Get R1; I32WrapI64; V128Load $256; Get V2; F64x2Add; Set V2 // Capsule.Spills[5]
-	Get V9; Get V5; F64x2Mul; Set V3
-	Get V2; Get V3; F64x2Sub; Set V2
-	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V3
+	Get V0; Get V4; F64x2Mul; Set V3
+	Get R0; I32WrapI64; V128Load $256; Get V3; F64x2Add; Set V3 // Capsule.Spills[5]
+	Get V5; Get V2; F64x2Mul; Set V4
+	Get V3; Get V4; F64x2Sub; Set V3
+	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V4
 	Get V0; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V0
-	Get V3; Get V0; V128And; Set V0
+	Get V4; Get V0; V128And; Set V0
 	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V0
-	Get V2; Get V0; V128Or; Set V0
+	Get V3; Get V0; V128Or; Set V0
 	Get V6; Get V0; F64x2Pmin; Set V6
 
 	// Edge 2.
-	Get V1; Get V4; F64x2Sub; Set V1
-	Get R1; I32WrapI64; V128Load $320; Set V0 // Capsule.Spills[9]
-	Get V13; Get V0; F64x2Sub; Set V2
-	Get R1; I32WrapI64; V128Load $272; Set V3 // Capsule.Spills[6]
-	Get V11; Get V3; F64x2Sub; Set V5
-	Get V1; Get V1; F64x2Mul; Set V9
+	Get R0; I32WrapI64; V128Load $352; Set V0 // Capsule.Spills[11]
+	Get V1; Get V0; F64x2Sub; Set V1
+	Get R0; I32WrapI64; V128Load $304; Set V3 // Capsule.Spills[8]
+	Get V13; Get V3; F64x2Sub; Set V4
+	Get R0; I32WrapI64; V128Load $272; Set V2 // Capsule.Spills[6]
+	Get V11; Get V2; F64x2Sub; Set V2
+	Get V1; Get V1; F64x2Mul; Set V5
+	Get V4; Get V4; F64x2Mul; Set V11
+	Get V5; Get V11; F64x2Add; Set V5
 	Get V2; Get V2; F64x2Mul; Set V11
-	Get V9; Get V11; F64x2Add; Set V9
-	Get V5; Get V5; F64x2Mul; Set V11
-	Get V9; Get V11; F64x2Add; Set V11
+	Get V5; Get V11; F64x2Add; Set V11
 	Get V11; F64x2Sqrt; Set V11
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V9; F64x2Div; Set V12
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V11; F64x2Div; Set V10
-	Get V5; Get V10; F64x2Mul; Set V13
-	Get V9; Get V10; F64x2Mul; Set V9
-	Get V4; Get V2; F64x2Mul; Set V10
-	Get V0; Get V1; F64x2Mul; Set V8
-	Get V10; Get V8; F64x2Sub; Set V10
-	Get V10; Get V12; F64x2Mul; Set V8
-	Get V8; Get V10; F64x2Mul; Set V10
-	Get V7; Get V10; F64x2Sub; Set V7
-	Get V7; Get V12; F64x2Mul; Set V7
-	Get V7; F64x2Sqrt; Set V7
-	Get V4; Get V1; F64x2Mul; Set V1
-	Get V0; Get V2; F64x2Mul; Set V0
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V5; F64x2Div; Set V12
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V11; F64x2Div; Set V9
+	Get V2; Get V9; F64x2Mul; Set V13
+	Get V5; Get V9; F64x2Mul; Set V5
+	Get V0; Get V4; F64x2Mul; Set V9
+	Get V3; Get V1; F64x2Mul; Set V7
+	Get V9; Get V7; F64x2Sub; Set V9
+	Get V9; Get V12; F64x2Mul; Set V7
+	Get V7; Get V9; F64x2Mul; Set V9
+	Get V10; Get V9; F64x2Sub; Set V10
+	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V9
+	Get V10; Get V8; F64x2Lt; Set V8
+	Get V9; Get V8; V128Or; Set V8
+	Get V8; Get V12; F64x2Mul; Set V8
+	Get V8; F64x2Sqrt; Set V8
+	Get V0; Get V1; F64x2Mul; Set V1
+	Get V3; Get V4; F64x2Mul; Set V0
 	Get V1; Get V0; F64x2Add; Set V1
 	Get V1; Get V12; F64x2Mul; Set V1
-	Get V7; Get V13; F64x2Mul; Set V0
+	Get V8; Get V13; F64x2Mul; Set V0
 	Get V1; Get V0; F64x2Add; Set V1
 	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V1
-	Get V1; Get V5; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Add; Set V0
-	Get V7; Get V9; F64x2Mul; Set V2
-	Get V0; Get V2; F64x2Sub; Set V0
-	V128Const $0x0, $0x0; Get V1; F64x2Le; Set V2
+	Get V1; Get V2; F64x2Mul; Set V0
+	Get R0; I32WrapI64; V128Load $272; Get V0; F64x2Add; Set V0 // Capsule.Spills[6]
+	Get V8; Get V5; F64x2Mul; Set V3
+	Get V0; Get V3; F64x2Sub; Set V0
+	V128Const $0x0, $0x0; Get V1; F64x2Le; Set V3
 	Get V1; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V1
-	Get V2; Get V1; V128And; Set V1
+	Get V3; Get V1; V128And; Set V1
 	Get V1; V128Const $0x0, $0x0; F64x2Eq; Set V1
 	Get V0; Get V1; V128Or; Set V1
 	Get V6; Get V1; F64x2Pmin; Set V1
-	Get R1; I32WrapI64; V128Load $240; Set V6 // Capsule.Spills[4]
+	Get R0; I32WrapI64; V128Load $240; Set V6 // Capsule.Spills[4]
 	Get V1; Get V6; F64x2Pmax; Set V1
 
 	// The capsule may land inside all edges.
-	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Get V6; F64x2Mul; Set V0 // Capsule.Z[0]
-	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Get V6; F64x2Mul; Set V2 // Capsule.Z[1]
-	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Get V6; F64x2Mul; Set V3 // Capsule.Z[2]
-	Get R1; I32WrapI64; V128Load $224; V128Const $0x3cd0000000000000, $0x3cd0000000000000; F64x2Mul; Set V4 // Capsule.Spills[3]
-	Get V4; Get R1; I32WrapI64; V128Load $208; F64x2Mul; Set V4 // Capsule.Spills[2]
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Get V6; F64x2Mul; Set V0 // Capsule.Z[0]
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Get V6; F64x2Mul; Set V3 // Capsule.Z[1]
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Get V6; F64x2Mul; Set V4 // Capsule.Z[2]
+	Get R0; I32WrapI64; V128Load $224; V128Const $0x3cd0000000000000, $0x3cd0000000000000; F64x2Mul; Set V2 // Capsule.Spills[3]
+	Get V2; Get R0; I32WrapI64; V128Load $208; F64x2Mul; Set V2 // Capsule.Spills[2]
 	V128Const $0xfff0000000000000, $0xfff0000000000000; Get V6; F64x2Lt; Set V6
-	Get V4; Get R1; I32WrapI64; V128Load $304; F64x2Mul; Set V7 // Capsule.Spills[8]
-	Get R2; I32WrapI64; V128Load $128; Set V5 // Leaf.X1
-	Get R2; I32WrapI64; V128Load $64; Set V9 // Leaf.X0
-	Get V5; Get V9; F64x2Sub; Set V5
+	Get V2; Get R0; I32WrapI64; V128Load $320; F64x2Mul; Set V8 // Capsule.Spills[9]
+	Get R2; I32WrapI64; V128Load $128; Set V10 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $64; Set V5 // Leaf.X0
+	Get V10; Get V5; F64x2Sub; Set V10
 	Get R2; I32WrapI64; V128Load $320; Set V12 // Leaf.Y1
-	Get R2; I32WrapI64; V128Load $256; Set V10 // Leaf.Y0
-	Get V12; Get V10; F64x2Sub; Set V12
+	Get R2; I32WrapI64; V128Load $256; Set V9 // Leaf.Y0
+	Get V12; Get V9; F64x2Sub; Set V12
 	Get R2; I32WrapI64; V128Load $512; Get R2; I32WrapI64; V128Load $448; F64x2Sub; Set V13 // Leaf.Z1, Leaf.Z0
-	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Get V9; F64x2Sub; Set V9 // Capsule.A[0]
-	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Get V10; F64x2Sub; Set V10 // Capsule.A[1]
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Get R2; I32WrapI64; V128Load $448; F64x2Sub; Set V8 // Capsule.A[2], Leaf.Z0
-	Get V9; Get V0; F64x2Add; Set V9
-	Get V10; Get V2; F64x2Add; Set V10
-	Get V8; Get V3; F64x2Add; Set V8
-	Get V12; Get V8; F64x2Mul; Set V14
-	Get R1; I32WrapI64; Get V1; V128Store $0, $208 // Capsule.Spills[2]
-	Get V13; Get V10; F64x2Mul; Set V1
-	Get R1; I32WrapI64; Get V11; V128Store $0, $224 // Capsule.Spills[3]
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get V5; F64x2Sub; Set V5 // Capsule.A[0]
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V9; F64x2Sub; Set V9 // Capsule.A[1]
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get R2; I32WrapI64; V128Load $448; F64x2Sub; Set V7 // Capsule.A[2], Leaf.Z0
+	Get V5; Get V0; F64x2Add; Set V5
+	Get V9; Get V3; F64x2Add; Set V9
+	Get V7; Get V4; F64x2Add; Set V7
+	Get V12; Get V7; F64x2Mul; Set V14
+	Get R0; I32WrapI64; Get V1; V128Store $0, $208 // Capsule.Spills[2]
+	Get V13; Get V9; F64x2Mul; Set V1
+	Get R0; I32WrapI64; Get V11; V128Store $0, $224 // Capsule.Spills[3]
 	Get V14; Get V1; F64x2Sub; Set V1
 	Get R2; I32WrapI64; V128Load $640; Set V11 // Leaf.NormalX
 	Get V11; Get V1; F64x2Mul; Set V1
-	Get V13; Get V9; F64x2Mul; Set V11
-	Get V5; Get V8; F64x2Mul; Set V13
+	Get V13; Get V5; F64x2Mul; Set V11
+	Get V10; Get V7; F64x2Mul; Set V13
 	Get V11; Get V13; F64x2Sub; Set V11
 	Get R2; I32WrapI64; V128Load $704; Set V13 // Leaf.NormalY
 	Get V13; Get V11; F64x2Mul; Set V11
 	Get V1; Get V11; F64x2Add; Set V1
-	Get V5; Get V10; F64x2Mul; Set V5
-	Get V12; Get V9; F64x2Mul; Set V9
-	Get V5; Get V9; F64x2Sub; Set V5
-	Get R2; I32WrapI64; V128Load $768; Set V9 // Leaf.NormalZ
-	Get V9; Get V5; F64x2Mul; Set V5
-	Get V1; Get V5; F64x2Add; Set V1
-	Get V7; Get V1; F64x2Lt; Set V1
-	Get V6; Get V1; V128And; Set V1
-	Get V4; Get R1; I32WrapI64; V128Load $352; F64x2Mul; Set V6 // Capsule.Spills[11]
-	Get R2; I32WrapI64; V128Load $192; Set V7 // Leaf.X2
-	Get R2; I32WrapI64; V128Load $128; Set V5 // Leaf.X1
-	Get V7; Get V5; F64x2Sub; Set V7
-	Get R2; I32WrapI64; V128Load $384; Set V9 // Leaf.Y2
-	Get R2; I32WrapI64; V128Load $320; Set V11 // Leaf.Y1
-	Get V9; Get V11; F64x2Sub; Set V9
-	Get R2; I32WrapI64; V128Load $576; Get R2; I32WrapI64; V128Load $512; F64x2Sub; Set V12 // Leaf.Z2, Leaf.Z1
-	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Get V5; F64x2Sub; Set V5 // Capsule.A[0]
-	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Get V11; F64x2Sub; Set V11 // Capsule.A[1]
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Get R2; I32WrapI64; V128Load $512; F64x2Sub; Set V10 // Capsule.A[2], Leaf.Z1
-	Get V5; Get V0; F64x2Add; Set V5
-	Get V11; Get V2; F64x2Add; Set V11
-	Get V10; Get V3; F64x2Add; Set V10
-	Get V9; Get V10; F64x2Mul; Set V13
-	Get V12; Get V11; F64x2Mul; Set V8
-	Get V13; Get V8; F64x2Sub; Set V13
-	Get R2; I32WrapI64; V128Load $640; Set V8 // Leaf.NormalX
-	Get V8; Get V13; F64x2Mul; Set V13
-	Get V12; Get V5; F64x2Mul; Set V12
-	Get V7; Get V10; F64x2Mul; Set V10
-	Get V12; Get V10; F64x2Sub; Set V12
-	Get R2; I32WrapI64; V128Load $704; Set V10 // Leaf.NormalY
-	Get V10; Get V12; F64x2Mul; Set V12
-	Get V13; Get V12; F64x2Add; Set V12
-	Get V7; Get V11; F64x2Mul; Set V7
-	Get V9; Get V5; F64x2Mul; Set V5
-	Get V7; Get V5; F64x2Sub; Set V7
+	Get V10; Get V9; F64x2Mul; Set V10
+	Get V12; Get V5; F64x2Mul; Set V5
+	Get V10; Get V5; F64x2Sub; Set V10
 	Get R2; I32WrapI64; V128Load $768; Set V5 // Leaf.NormalZ
-	Get V5; Get V7; F64x2Mul; Set V7
-	Get V12; Get V7; F64x2Add; Set V7
-	Get V6; Get V7; F64x2Lt; Set V6
+	Get V5; Get V10; F64x2Mul; Set V10
+	Get V1; Get V10; F64x2Add; Set V1
+	Get V8; Get V1; F64x2Lt; Set V1
+	Get V6; Get V1; V128And; Set V1
+	Get V2; Get R0; I32WrapI64; V128Load $368; F64x2Mul; Set V6 // Capsule.Spills[12]
+	Get R2; I32WrapI64; V128Load $192; Set V8 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $128; Set V10 // Leaf.X1
+	Get V8; Get V10; F64x2Sub; Set V8
+	Get R2; I32WrapI64; V128Load $384; Set V5 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $320; Set V11 // Leaf.Y1
+	Get V5; Get V11; F64x2Sub; Set V5
+	Get R2; I32WrapI64; V128Load $576; Get R2; I32WrapI64; V128Load $512; F64x2Sub; Set V12 // Leaf.Z2, Leaf.Z1
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get V10; F64x2Sub; Set V10 // Capsule.A[0]
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V11; F64x2Sub; Set V11 // Capsule.A[1]
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get R2; I32WrapI64; V128Load $512; F64x2Sub; Set V9 // Capsule.A[2], Leaf.Z1
+	Get V10; Get V0; F64x2Add; Set V10
+	Get V11; Get V3; F64x2Add; Set V11
+	Get V9; Get V4; F64x2Add; Set V9
+	Get V5; Get V9; F64x2Mul; Set V13
+	Get V12; Get V11; F64x2Mul; Set V7
+	Get V13; Get V7; F64x2Sub; Set V13
+	Get R2; I32WrapI64; V128Load $640; Set V7 // Leaf.NormalX
+	Get V7; Get V13; F64x2Mul; Set V13
+	Get V12; Get V10; F64x2Mul; Set V12
+	Get V8; Get V9; F64x2Mul; Set V9
+	Get V12; Get V9; F64x2Sub; Set V12
+	Get R2; I32WrapI64; V128Load $704; Set V9 // Leaf.NormalY
+	Get V9; Get V12; F64x2Mul; Set V12
+	Get V13; Get V12; F64x2Add; Set V12
+	Get V8; Get V11; F64x2Mul; Set V8
+	Get V5; Get V10; F64x2Mul; Set V10
+	Get V8; Get V10; F64x2Sub; Set V8
+	Get R2; I32WrapI64; V128Load $768; Set V10 // Leaf.NormalZ
+	Get V10; Get V8; F64x2Mul; Set V8
+	Get V12; Get V8; F64x2Add; Set V8
+	Get V6; Get V8; F64x2Lt; Set V6
 	Get V1; Get V6; V128And; Set V1
-	Get V4; Get R1; I32WrapI64; V128Load $224; F64x2Mul; Set V6 // Capsule.Spills[3]
-	Get R2; I32WrapI64; V128Load $192; Set V4 // Leaf.X2
-	Get R2; I32WrapI64; V128Load $64; Get V4; F64x2Sub; Set V7 // Leaf.X0
-	Get R2; I32WrapI64; V128Load $384; Set V9 // Leaf.Y2
-	Get R2; I32WrapI64; V128Load $256; Get V9; F64x2Sub; Set V11 // Leaf.Y0
+	Get V2; Get R0; I32WrapI64; V128Load $224; F64x2Mul; Set V6 // Capsule.Spills[3]
+	Get R2; I32WrapI64; V128Load $192; Set V2 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $64; Get V2; F64x2Sub; Set V8 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $384; Set V5 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $256; Get V5; F64x2Sub; Set V11 // Leaf.Y0
 	Get R2; I32WrapI64; V128Load $576; Set V12 // Leaf.Z2
 	Get R2; I32WrapI64; V128Load $448; Get V12; F64x2Sub; Set V13 // Leaf.Z0
-	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Get V4; F64x2Sub; Set V4 // Capsule.A[0]
-	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Get V9; F64x2Sub; Set V9 // Capsule.A[1]
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Get V12; F64x2Sub; Set V12 // Capsule.A[2]
-	Get V4; Get V0; F64x2Add; Set V0
-	Get V9; Get V2; F64x2Add; Set V2
-	Get V12; Get V3; F64x2Add; Set V3
-	Get V11; Get V3; F64x2Mul; Set V4
-	Get V13; Get V2; F64x2Mul; Set V9
-	Get V4; Get V9; F64x2Sub; Set V4
-	Get V8; Get V4; F64x2Mul; Set V4
-	Get V13; Get V0; F64x2Mul; Set V9
-	Get V7; Get V3; F64x2Mul; Set V3
-	Get V9; Get V3; F64x2Sub; Set V3
-	Get V10; Get V3; F64x2Mul; Set V3
-	Get V4; Get V3; F64x2Add; Set V3
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get V2; F64x2Sub; Set V2 // Capsule.A[0]
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V5; F64x2Sub; Set V5 // Capsule.A[1]
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get V12; F64x2Sub; Set V12 // Capsule.A[2]
+	Get V2; Get V0; F64x2Add; Set V0
+	Get V5; Get V3; F64x2Add; Set V3
+	Get V12; Get V4; F64x2Add; Set V4
+	Get V11; Get V4; F64x2Mul; Set V2
+	Get V13; Get V3; F64x2Mul; Set V5
+	Get V2; Get V5; F64x2Sub; Set V2
 	Get V7; Get V2; F64x2Mul; Set V2
+	Get V13; Get V0; F64x2Mul; Set V5
+	Get V8; Get V4; F64x2Mul; Set V4
+	Get V5; Get V4; F64x2Sub; Set V4
+	Get V9; Get V4; F64x2Mul; Set V4
+	Get V2; Get V4; F64x2Add; Set V4
+	Get V8; Get V3; F64x2Mul; Set V3
 	Get V11; Get V0; F64x2Mul; Set V0
-	Get V2; Get V0; F64x2Sub; Set V0
-	Get V5; Get V0; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Add; Set V0
+	Get V3; Get V0; F64x2Sub; Set V0
+	Get V10; Get V0; F64x2Mul; Set V0
+	Get V4; Get V0; F64x2Add; Set V0
 	Get V6; Get V0; F64x2Lt; Set V6
 	Get V1; Get V6; V128And; Set V1
-	Get R1; I32WrapI64; V128Load $240; Get R1; I32WrapI64; V128Load $208; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Capsule.Spills[4], Capsule.Spills[2]
-	Get V1; Get R1; I32WrapI64; F64Load $168; F64x2Splat; F64x2Div; Set V1 // Capsule.Travel
-	Get R1; I32WrapI64; V128Load $192; Get V1; F64x2Pmax; Set V1 // Capsule.Spills[1]
+	Get R0; I32WrapI64; V128Load $240; Get R0; I32WrapI64; V128Load $208; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Capsule.Spills[4], Capsule.Spills[2]
+	Get V1; Get R0; I32WrapI64; F64Load $168; F64x2Splat; F64x2Div; Set V1 // Capsule.Travel
+	Get R0; I32WrapI64; V128Load $192; Get V1; F64x2Pmax; Set V1 // Capsule.Spills[1]
 	V128Const $0x0, $0x0; Get V1; F64x2Lt; Set V6
 	Get V1; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
-	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get R1; I32WrapI64; V128Load $176; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Capsule.Spills[0]
-	Get R0; Get R3; I64Add; I32WrapI64; Get V1; V128Store $0, $224 // Walker.Dist[i]
+	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get R0; I32WrapI64; V128Load $176; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Capsule.Spills[0]
+	Get R1; Get R3; I64Add; I32WrapI64; Get V1; V128Store $0, $224 // Walker.Dist[i]
 	Br to_vectorDone4
 	End                                  // to_vectorMissed3
-	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
+	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
 	End                                  // to_vectorDone4
 	Get R3; I64Const $16; I64Add; Set R3
 	Get R3; I64Const $64; I64LtU; BrIf vector2
 	End                                  // vector2
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V1 // Walker.Best
-	Get R0; I32WrapI64; V128Load $224; Get V1; F64x2Le; Set V6 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; Get V1; F64x2Le; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; Get V1; F64x2Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $272; Get V1; F64x2Le; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V1 // Walker.Best
+	Get R1; I32WrapI64; V128Load $224; Get V1; F64x2Le; Set V6 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get V1; F64x2Le; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; Get V1; F64x2Le; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $272; Get V1; F64x2Le; Set V1 // Walker.Dist
 	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
-	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V6; Get R4; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Leaf.Cats, Walker.Mask
-	Get R4; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V6; Get R4; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Leaf.Cats, Walker.Mask
+	Get R4; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V6; Get V0; V128Andnot; Set V6
-	Get V1; Get R4; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R4; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V1; Get R4; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R4; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V6; Get V1; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V3
+	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
 	Get R3; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0xbff0000000000000, $0xbff0000000000000; Set V0
-	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Eq; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; Get V0; F64x2Eq; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; Get V0; F64x2Eq; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $272; Get V0; F64x2Eq; Set V0 // Walker.Dist
-	Get V2; Get V3; I16x8NarrowI32x4S; Set V2
-	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
+	Get R1; I32WrapI64; V128Load $224; Get V0; F64x2Eq; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get V0; F64x2Eq; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; Get V0; F64x2Eq; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $272; Get V0; F64x2Eq; Set V0 // Walker.Dist
+	Get V3; Get V4; I16x8NarrowI32x4S; Set V3
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V3
+	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R2; Get R3; I64And; I64Const $0; I64Ne; BrIf to_doubt5
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	Get V6; I64x2ExtendLowI32x4S; Set V0
 	Get V6; I64x2ExtendHighI32x4S; Set V6
-	Get V1; I64x2ExtendLowI32x4S; Set V2
+	Get V1; I64x2ExtendLowI32x4S; Set V3
 	Get V1; I64x2ExtendHighI32x4S; Set V1
-	Get R0; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $272; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get V2; Get V0; F64x2Pmin; Set V3
-	Get V1; Get V6; F64x2Pmin; Set V4
-	Get V4; Get V3; F64x2Pmin; Set V3
-	Get V3; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V3; F64x2Pmin; Set V3
-	Get V3; F64x2ExtractLane $0, $0; F64x2Splat; Set V4
-	Get V0; Get V4; F64x2Eq; Set V0
-	Get V6; Get V4; F64x2Eq; Set V6
-	Get V2; Get V4; F64x2Eq; Set V2
-	Get V1; Get V4; F64x2Eq; Set V1
+	Get R1; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $272; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get V3; Get V0; F64x2Pmin; Set V4
+	Get V1; Get V6; F64x2Pmin; Set V2
+	Get V2; Get V4; F64x2Pmin; Set V4
+	Get V4; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V4; F64x2Pmin; Set V4
+	Get V4; F64x2ExtractLane $0, $0; F64x2Splat; Set V2
+	Get V0; Get V2; F64x2Eq; Set V0
+	Get V6; Get V2; F64x2Eq; Set V6
+	Get V3; Get V2; F64x2Eq; Set V3
+	Get V1; Get V2; F64x2Eq; Set V1
 	Get V0; Get V6; I16x8NarrowI32x4S; Set V6
-	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
+	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
 	Get V6; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V6
@@ -15753,17 +15923,17 @@ to_vectorMissed3:
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
 	Get R3; I64Ctz; Set R3
 	Get R4; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load $56; Set R2 // Walker.Best
-	Get R0; I32WrapI64; Get V3; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
-	Get R0; I32WrapI64; I64Load $56; Set R6 // Walker.Best
+	Get R1; I32WrapI64; I64Load $56; Set R2 // Walker.Best
+	Get R1; I32WrapI64; Get V4; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
+	Get R1; I32WrapI64; I64Load $56; Set R6 // Walker.Best
 	Get R6; Get R2; I64Ne; BrIf to_nearer6
-	Get R0; I32WrapI64; I64Load32U $16; Set R2 // Walker.Face
+	Get R1; I32WrapI64; I64Load32U $16; Set R2 // Walker.Face
 	Get R4; Get R2; I64GeU; BrIf to_miss1
 	End                                  // to_nearer6
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $16 // Walker.Face
+	Get R1; I32WrapI64; Get R4; I64Store32 $0, $16 // Walker.Face
 	Get R5; I64Const $-8; I64And; Set R5
 	Get R3; Get R5; I64Or; Set R3
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $20 // Walker.Addr
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $20 // Walker.Addr
 	I64Const $1; Set R5
 
 	// A loop's cursor.
@@ -15774,14 +15944,14 @@ cull7:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R3
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R3
 	Get R4; Get R5; I64Sub; Set R2
 	Get R2; I32WrapI64; I32x4Splat; Set V1
 	Get V1; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V6
-	Get R3; I32WrapI64; V128Load $640; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $640; Get R1; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
 	Get V6; Get V0; V128Andnot; Set V6
 	Get V1; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V1
-	Get R3; I32WrapI64; V128Load $656; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $656; Get R1; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V6; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
@@ -15794,17 +15964,17 @@ cull7:
 	Get R3; I32WrapI64; V128Load $656; Set V0 // Walker.Keys[i]
 	Get R3; I32WrapI64; V128Load $640; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Walker.Keys[i]
 	Get V0; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
-	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R3
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; Get V1; V128Store $0, $640 // Walker.Keys[i]
 	Get R3; I32WrapI64; Get V6; V128Store $0, $656 // Walker.Keys[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R3
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R3
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R6; I32WrapI64; V128Load $16; Set V6 // pack[i]
 	Get R3; I32WrapI64; V128Load $304; Set V0 // Walker.Refs[i]
 	Get R3; I32WrapI64; V128Load $288; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Walker.Refs[i]
 	Get V0; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
-	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R3
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; Get V1; V128Store $0, $288 // Walker.Refs[i]
 	Get R3; I32WrapI64; Get V6; V128Store $0, $304 // Walker.Refs[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
@@ -15814,19 +15984,19 @@ cull7:
 	End                                  // cull7
 	End                                  // to_miss1
 	Get R7; I64Const $1; I64Sub; Set R7
-	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R5 // Walker.Refs[i]
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R5 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_doubt5
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Get R7; I64Const $1; I64Sub; Set R7
-	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R5 // Walker.Refs[i]
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R5 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R7; I64Store32 $0, $4 // Walker.Top
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R7; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -15878,146 +16048,146 @@ to_leaf:
 	Get R1; I32WrapI64; I64Load8U $38; Set R9 // Walker.Far[2]
 	Get R4; Get R9; I64Const $3; I64Shl; I64Add; Set R9
 	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V7 // Walker.From[0]
-	Get R5; I32WrapI64; V128Load $0; Get V7; F64x2Sub; Set V10 // Block.NearX
+	Get R5; I32WrapI64; V128Load $0; Get V7; F64x2Sub; Set V9 // Block.NearX
 	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V2 // Walker.InvNear[0]
-	Get V10; Get V2; F64x2Mul; Set V10
-	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Walker.Start
-	Get V1; Get V10; F64x2Pmax; Set V10
-	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V9 // Walker.To[0]
-	Get R6; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.FarX
-	Get R1; I32WrapI64; F64Load $136; F64x2Splat; Set V12 // Walker.InvFar[0]
-	Get V3; Get V12; F64x2Mul; Set V3
-	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
-	Get V0; Get V3; F64x2Pmin; Set V3
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V6 // Walker.From[1]
-	Get R3; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V8 // Block.NearY
+	Get V9; Get V2; F64x2Mul; Set V9
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Walker.Start
+	Get V0; Get V9; F64x2Pmax; Set V9
+	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V4 // Walker.To[0]
+	Get R6; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V12 // Block.FarX
+	Get R1; I32WrapI64; F64Load $136; F64x2Splat; Set V3 // Walker.InvFar[0]
+	Get V12; Get V3; F64x2Mul; Set V12
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V1 // Walker.Best
+	Get V1; Get V12; F64x2Pmin; Set V12
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V5 // Walker.From[1]
+	Get R3; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V11 // Block.NearY
 	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V13 // Walker.InvNear[1]
-	Get V8; Get V13; F64x2Mul; Set V8
-	Get V10; Get V8; F64x2Pmax; Set V10
-	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V8 // Walker.To[1]
-	Get R8; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V4 // Block.FarY
-	Get R1; I32WrapI64; F64Load $144; F64x2Splat; Set V11 // Walker.InvFar[1]
-	Get V4; Get V11; F64x2Mul; Set V4
-	Get V3; Get V4; F64x2Pmin; Set V3
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V4 // Walker.From[2]
-	Get R2; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V5 // Block.NearZ
-	Get V5; Get R1; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V5 // Walker.InvNear[2]
-	Get V10; Get V5; F64x2Pmax; Set V10
-	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V5 // Walker.To[2]
-	Get R9; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V5 // Block.FarZ
-	Get V5; Get R1; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V5 // Walker.InvFar[2]
-	Get V3; Get V5; F64x2Pmin; Set V3
-	Get V10; Get V3; F64x2Le; Set V3
-	Get R5; I32WrapI64; V128Load $16; Get V7; F64x2Sub; Set V5 // Block.NearX
-	Get V5; Get V2; F64x2Mul; Set V5
-	Get V1; Get V5; F64x2Pmax; Set V5
-	Get R6; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V9 // Block.FarX
-	Get V9; Get V12; F64x2Mul; Set V9
-	Get V0; Get V9; F64x2Pmin; Set V9
-	Get R3; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V6 // Block.NearY
-	Get V6; Get V13; F64x2Mul; Set V6
-	Get V5; Get V6; F64x2Pmax; Set V6
-	Get R8; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V5 // Block.FarY
-	Get V5; Get V11; F64x2Mul; Set V5
-	Get V9; Get V5; F64x2Pmin; Set V9
-	Get R2; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V5 // Block.NearZ
-	Get V5; Get R1; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V5 // Walker.InvNear[2]
-	Get V6; Get V5; F64x2Pmax; Set V6
-	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V5 // Walker.To[2]
-	Get R9; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V5 // Block.FarZ
-	Get V5; Get R1; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V5 // Walker.InvFar[2]
-	Get V9; Get V5; F64x2Pmin; Set V9
-	Get V6; Get V9; F64x2Le; Set V9
-	Get R5; I32WrapI64; V128Load $32; Get V7; F64x2Sub; Set V5 // Block.NearX
-	Get V5; Get V2; F64x2Mul; Set V5
-	Get V1; Get V5; F64x2Pmax; Set V1
-	Get R6; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V5 // Block.FarX, Walker.To[0]
-	Get V5; Get V12; F64x2Mul; Set V5
-	Get V0; Get V5; F64x2Pmin; Set V0
-	Get R3; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V5 // Block.NearY, Walker.From[1]
+	Get V11; Get V13; F64x2Mul; Set V11
+	Get V9; Get V11; F64x2Pmax; Set V9
+	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V11 // Walker.To[1]
+	Get R8; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V6 // Block.FarY
+	Get R1; I32WrapI64; F64Load $144; F64x2Splat; Set V10 // Walker.InvFar[1]
+	Get V6; Get V10; F64x2Mul; Set V6
+	Get V12; Get V6; F64x2Pmin; Set V12
+	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V6 // Walker.From[2]
+	Get R2; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V8 // Block.NearZ
+	Get V8; Get R1; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V8 // Walker.InvNear[2]
+	Get V9; Get V8; F64x2Pmax; Set V9
+	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V8 // Walker.To[2]
+	Get R9; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V8 // Block.FarZ
+	Get V8; Get R1; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V8 // Walker.InvFar[2]
+	Get V12; Get V8; F64x2Pmin; Set V12
+	Get V9; Get V12; F64x2Le; Set V12
+	Get R5; I32WrapI64; V128Load $16; Get V7; F64x2Sub; Set V8 // Block.NearX
+	Get V8; Get V2; F64x2Mul; Set V8
+	Get V0; Get V8; F64x2Pmax; Set V8
+	Get R6; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V4 // Block.FarX
+	Get V4; Get V3; F64x2Mul; Set V4
+	Get V1; Get V4; F64x2Pmin; Set V4
+	Get R3; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V5 // Block.NearY
 	Get V5; Get V13; F64x2Mul; Set V5
-	Get V1; Get V5; F64x2Pmax; Set V1
-	Get R8; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V5 // Block.FarY
-	Get V5; Get V11; F64x2Mul; Set V5
-	Get V0; Get V5; F64x2Pmin; Set V0
-	Get R2; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V5 // Block.NearZ
-	Get V5; Get R1; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V5 // Walker.InvNear[2]
-	Get V1; Get V5; F64x2Pmax; Set V1
-	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V5 // Walker.To[2]
-	Get R9; I32WrapI64; V128Load $32; Get V5; F64x2Sub; Set V5 // Block.FarZ
-	Get V5; Get R1; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V5 // Walker.InvFar[2]
-	Get V0; Get V5; F64x2Pmin; Set V0
-	Get V1; Get V0; F64x2Le; Set V0
+	Get V8; Get V5; F64x2Pmax; Set V5
+	Get R8; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V8 // Block.FarY
+	Get V8; Get V10; F64x2Mul; Set V8
+	Get V4; Get V8; F64x2Pmin; Set V4
+	Get R2; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V8 // Block.NearZ
+	Get V8; Get R1; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V8 // Walker.InvNear[2]
+	Get V5; Get V8; F64x2Pmax; Set V5
+	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V8 // Walker.To[2]
+	Get R9; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V8 // Block.FarZ
+	Get V8; Get R1; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V8 // Walker.InvFar[2]
+	Get V4; Get V8; F64x2Pmin; Set V4
+	Get V5; Get V4; F64x2Le; Set V4
+	Get R5; I32WrapI64; V128Load $32; Get V7; F64x2Sub; Set V8 // Block.NearX
+	Get V8; Get V2; F64x2Mul; Set V8
+	Get V0; Get V8; F64x2Pmax; Set V0
+	Get R6; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V8 // Block.FarX, Walker.To[0]
+	Get V8; Get V3; F64x2Mul; Set V8
+	Get V1; Get V8; F64x2Pmin; Set V1
+	Get R3; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V8 // Block.NearY, Walker.From[1]
+	Get V8; Get V13; F64x2Mul; Set V8
+	Get V0; Get V8; F64x2Pmax; Set V0
+	Get R8; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V8 // Block.FarY
+	Get V8; Get V10; F64x2Mul; Set V8
+	Get V1; Get V8; F64x2Pmin; Set V1
+	Get R2; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V8 // Block.NearZ
+	Get V8; Get R1; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V8 // Walker.InvNear[2]
+	Get V0; Get V8; F64x2Pmax; Set V0
+	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V8 // Walker.To[2]
+	Get R9; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V8 // Block.FarZ
+	Get V8; Get R1; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V8 // Walker.InvFar[2]
+	Get V1; Get V8; F64x2Pmin; Set V1
+	Get V0; Get V1; F64x2Le; Set V1
 	Get R5; I32WrapI64; V128Load $48; Get V7; F64x2Sub; Set V7 // Block.NearX
 	Get V7; Get V2; F64x2Mul; Set V7
 	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Get V7; F64x2Pmax; Set V7 // Walker.Start
 	Get R6; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V2 // Block.FarX, Walker.To[0]
-	Get V2; Get V12; F64x2Mul; Set V2
+	Get V2; Get V3; F64x2Mul; Set V2
 	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Get V2; F64x2Pmin; Set V2 // Walker.Best
-	Get R3; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V12 // Block.NearY, Walker.From[1]
-	Get V12; Get V13; F64x2Mul; Set V12
-	Get V7; Get V12; F64x2Pmax; Set V7
-	Get R8; I32WrapI64; V128Load $48; Get V8; F64x2Sub; Set V12 // Block.FarY
-	Get V12; Get V11; F64x2Mul; Set V12
-	Get V2; Get V12; F64x2Pmin; Set V2
-	Get R2; I32WrapI64; V128Load $48; Get V4; F64x2Sub; Set V12 // Block.NearZ
-	Get V12; Get R1; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V12 // Walker.InvNear[2]
-	Get V7; Get V12; F64x2Pmax; Set V7
-	Get R9; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F64Load $104; F64x2Splat; F64x2Sub; Set V12 // Block.FarZ, Walker.To[2]
-	Get V12; Get R1; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V12 // Walker.InvFar[2]
-	Get V2; Get V12; F64x2Pmin; Set V2
+	Get R3; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V3 // Block.NearY, Walker.From[1]
+	Get V3; Get V13; F64x2Mul; Set V3
+	Get V7; Get V3; F64x2Pmax; Set V7
+	Get R8; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V3 // Block.FarY
+	Get V3; Get V10; F64x2Mul; Set V3
+	Get V2; Get V3; F64x2Pmin; Set V2
+	Get R2; I32WrapI64; V128Load $48; Get V6; F64x2Sub; Set V3 // Block.NearZ
+	Get V3; Get R1; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V3 // Walker.InvNear[2]
+	Get V7; Get V3; F64x2Pmax; Set V7
+	Get R9; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F64Load $104; F64x2Splat; F64x2Sub; Set V3 // Block.FarZ, Walker.To[2]
+	Get V3; Get R1; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V3 // Walker.InvFar[2]
+	Get V2; Get V3; F64x2Pmin; Set V2
 	Get V7; Get V2; F64x2Le; Set V2
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V9; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V9
-	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V10; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V10
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V7
-	Get V9; Get R4; I32WrapI64; V128Load $416; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V12; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V9
+	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V7
+	Get V4; Get R4; I32WrapI64; V128Load $416; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
 	Get V2; Get R4; I32WrapI64; V128Load $432; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Walker.Mask
 
 	// Take the nearest child that passes.
-	V128Const $0x0, $0x0; Set V9
-	Get V1; Get V9; I32x4Eq; Set V3
-	Get V2; Get V9; I32x4Eq; Set V9
-	Get V3; V128Const $0x100000000, $0x300000002; V128Or; Set V3
-	Get V9; V128Const $0x500000004, $0x700000006; V128Or; Set V9
-	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V12
-	Get V10; Get V12; V128And; Set V0
-	Get V7; Get V12; V128And; Set V12
-	Get V0; Get V3; V128Or; Set V3
-	Get V12; Get V9; V128Or; Set V9
-	Get V3; Get V9; I32x4MinU; Set V12
-	Get V12; Get V12; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V12
-	Get V12; Get V12; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V12
-	Get V12; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
+	V128Const $0x0, $0x0; Set V4
+	Get V0; Get V4; I32x4Eq; Set V12
+	Get V2; Get V4; I32x4Eq; Set V4
+	Get V12; V128Const $0x100000000, $0x300000002; V128Or; Set V12
+	Get V4; V128Const $0x500000004, $0x700000006; V128Or; Set V4
+	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V3
+	Get V9; Get V3; V128And; Set V1
+	Get V7; Get V3; V128And; Set V3
+	Get V1; Get V12; V128Or; Set V12
+	Get V3; Get V4; V128Or; Set V4
+	Get V12; Get V4; I32x4MinU; Set V3
+	Get V3; Get V3; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V3
+	Get V3; Get V3; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V3
+	Get V3; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
 	Get R3; I64Const $7; I64And; Set R5
-	Get V3; Get V12; I32x4Eq; Set V3
-	Get V9; Get V12; I32x4Eq; Set V9
-	Get V1; Get V3; V128Andnot; Set V1
-	Get V2; Get V9; V128Andnot; Set V2
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
+	Get V12; Get V3; I32x4Eq; Set V12
+	Get V4; Get V3; I32x4Eq; Set V4
+	Get V0; Get V12; V128Andnot; Set V0
+	Get V2; Get V4; V128Andnot; Set V2
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
+	V128Const $0x0, $0x0; Set V0
+	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R6; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get V10; Get V2; I8x16Swizzle; Get V7; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V10
-	Get V7; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V7
+	Get R6; I32WrapI64; V128Load $16; Set V0 // pack[i]
+	Get V9; Get V2; I8x16Swizzle; Get V7; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V9
+	Get V7; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V7
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; Get V10; V128Store $0, $640 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V9; V128Store $0, $640 // Walker.Keys[i]
 	Get R6; I32WrapI64; Get V7; V128Store $0, $656 // Walker.Keys[i]
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R6 // Walker.Refs[i]
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V7 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V10 // pack[i]
+	Get R8; I32WrapI64; V128Load $16; Set V9 // pack[i]
 	Get R4; I32WrapI64; V128Load $400; Set V2 // Block.Refs
 	Get R4; I32WrapI64; V128Load $384; Get V7; I8x16Swizzle; Get V2; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V7 // Block.Refs
-	Get V2; Get V10; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V10
+	Get V2; Get V9; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V9
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R4
 	Get R4; I32WrapI64; Get V7; V128Store $0, $288 // Walker.Refs[i]
-	Get R4; I32WrapI64; Get V10; V128Store $0, $304 // Walker.Refs[i]
+	Get R4; I32WrapI64; Get V9; V128Store $0, $304 // Walker.Refs[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R4
 	Get R7; Get R4; I64Add; Set R7
 	Get R6; Get R5; Get R3; I64Const $2147483647; I64GeU; Select; Set R5
@@ -16044,810 +16214,858 @@ to_vectorMissed3:
 
 	// The box of each face must pass, and no face counts as nearer than its box.
 	Get R2; I32WrapI64; V128Load $64; Set V7 // Leaf.X0
-	Get R2; I32WrapI64; V128Load $128; Set V10 // Leaf.X1
-	Get V10; Get V7; F64x2Pmin; Set V2
-	Get R2; I32WrapI64; V128Load $192; Set V1 // Leaf.X2
-	Get V1; Get V2; F64x2Pmin; Set V2
-	Get V10; Get V7; F64x2Pmax; Set V10
-	Get V1; Get V10; F64x2Pmax; Set V10
-	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V1 // Walker.InvNear[0]
-	Get V10; Get V2; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9
-	Get V2; Get V10; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10
-	Get V9; Get R1; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V2 // Walker.From[0]
-	Get V2; Get V1; F64x2Mul; Set V2
+	Get R2; I32WrapI64; V128Load $128; Set V9 // Leaf.X1
+	Get V9; Get V7; F64x2Pmin; Set V2
+	Get R2; I32WrapI64; V128Load $192; Set V0 // Leaf.X2
+	Get V0; Get V2; F64x2Pmin; Set V2
+	Get V9; Get V7; F64x2Pmax; Set V9
+	Get V0; Get V9; F64x2Pmax; Set V9
+	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V0 // Walker.InvNear[0]
+	Get V9; Get V2; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4
+	Get V2; Get V9; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9
+	Get V4; Get R1; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V2 // Walker.From[0]
+	Get V2; Get V0; F64x2Mul; Set V2
 	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Get V2; F64x2Pmax; Set V2 // Walker.Start
-	Get V10; Get R1; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V10 // Walker.To[0]
-	Get V10; Get R1; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V10 // Walker.InvFar[0]
-	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Get V10; F64x2Pmin; Set V10 // Walker.Best
-	Get R2; I32WrapI64; V128Load $256; Set V1 // Leaf.Y0
-	Get R2; I32WrapI64; V128Load $320; Set V9 // Leaf.Y1
-	Get V9; Get V1; F64x2Pmin; Set V3
-	Get R2; I32WrapI64; V128Load $384; Set V12 // Leaf.Y2
-	Get V12; Get V3; F64x2Pmin; Set V3
-	Get V9; Get V1; F64x2Pmax; Set V9
-	Get V12; Get V9; F64x2Pmax; Set V9
-	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V12 // Walker.InvNear[1]
-	Get V9; Get V3; Get V12; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get V3; Get V9; Get V12; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9
-	Get V0; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V3 // Walker.From[1]
-	Get V3; Get V12; F64x2Mul; Set V3
-	Get V2; Get V3; F64x2Pmax; Set V2
-	Get V9; Get R1; I32WrapI64; F64Load $96; F64x2Splat; F64x2Sub; Set V9 // Walker.To[1]
-	Get V9; Get R1; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V9 // Walker.InvFar[1]
-	Get V10; Get V9; F64x2Pmin; Set V10
-	Get R2; I32WrapI64; V128Load $448; Set V9 // Leaf.Z0
-	Get R2; I32WrapI64; V128Load $512; Set V3 // Leaf.Z1
-	Get V3; Get V9; F64x2Pmin; Set V12
-	Get R2; I32WrapI64; V128Load $576; Set V0 // Leaf.Z2
-	Get V0; Get V12; F64x2Pmin; Set V12
-	Get V3; Get V9; F64x2Pmax; Set V3
-	Get V0; Get V3; F64x2Pmax; Set V3
-	Get R1; I32WrapI64; F64Load $128; F64x2Splat; Set V0 // Walker.InvNear[2]
-	Get V3; Get V12; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6
-	Get V12; Get V3; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
-	Get V6; Get R1; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V12 // Walker.From[2]
-	Get V12; Get V0; F64x2Mul; Set V12
+	Get V9; Get R1; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V9 // Walker.To[0]
+	Get V9; Get R1; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V9 // Walker.InvFar[0]
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Get V9; F64x2Pmin; Set V9 // Walker.Best
+	Get R2; I32WrapI64; V128Load $256; Set V0 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $320; Set V4 // Leaf.Y1
+	Get V4; Get V0; F64x2Pmin; Set V12
+	Get R2; I32WrapI64; V128Load $384; Set V3 // Leaf.Y2
+	Get V3; Get V12; F64x2Pmin; Set V12
+	Get V4; Get V0; F64x2Pmax; Set V4
+	Get V3; Get V4; F64x2Pmax; Set V4
+	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V3 // Walker.InvNear[1]
+	Get V4; Get V12; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
+	Get V12; Get V4; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4
+	Get V1; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V12 // Walker.From[1]
+	Get V12; Get V3; F64x2Mul; Set V12
 	Get V2; Get V12; F64x2Pmax; Set V2
-	Get V3; Get R1; I32WrapI64; F64Load $104; F64x2Splat; F64x2Sub; Set V3 // Walker.To[2]
-	Get V3; Get R1; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V3 // Walker.InvFar[2]
-	Get V10; Get V3; F64x2Pmin; Set V10
-	Get V2; Get V10; F64x2Le; Set V10
-	Get V10; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get V4; Get R1; I32WrapI64; F64Load $96; F64x2Splat; F64x2Sub; Set V4 // Walker.To[1]
+	Get V4; Get R1; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V4 // Walker.InvFar[1]
+	Get V9; Get V4; F64x2Pmin; Set V9
+	Get R2; I32WrapI64; V128Load $448; Set V4 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $512; Set V12 // Leaf.Z1
+	Get V12; Get V4; F64x2Pmin; Set V3
+	Get R2; I32WrapI64; V128Load $576; Set V1 // Leaf.Z2
+	Get V1; Get V3; F64x2Pmin; Set V3
+	Get V12; Get V4; F64x2Pmax; Set V12
+	Get V1; Get V12; F64x2Pmax; Set V12
+	Get R1; I32WrapI64; F64Load $128; F64x2Splat; Set V1 // Walker.InvNear[2]
+	Get V12; Get V3; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5
+	Get V3; Get V12; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V12
+	Get V5; Get R1; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V3 // Walker.From[2]
+	Get V3; Get V1; F64x2Mul; Set V3
+	Get V2; Get V3; F64x2Pmax; Set V2
+	Get V12; Get R1; I32WrapI64; F64Load $104; F64x2Splat; F64x2Sub; Set V12 // Walker.To[2]
+	Get V12; Get R1; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V12 // Walker.InvFar[2]
+	Get V9; Get V12; F64x2Pmin; Set V9
+	Get V2; Get V9; F64x2Le; Set V9
+	Get V9; I32x4Bitmask; I64ExtendI32U; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
-	Get R2; I32WrapI64; V128Load $640; Set V3 // Leaf.NormalX
-	Get V3; Get V3; F64x2Mul; Set V12
-	Get R2; I32WrapI64; V128Load $704; Set V0 // Leaf.NormalY
-	Get V0; Get V0; F64x2Mul; Set V6
-	Get V12; Get V6; F64x2Add; Set V12
-	Get R2; I32WrapI64; V128Load $768; Set V6 // Leaf.NormalZ
-	Get V6; Get V6; F64x2Mul; Set V8
-	Get V12; Get V8; F64x2Add; Set V12
-	Get V12; F64x2Sqrt; Set V12
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V8 // Capsule.Z[0]
-	Get V3; Get V8; F64x2Mul; Set V8
-	Get V0; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V13 // Capsule.Z[1]
-	Get V8; Get V13; F64x2Add; Set V8
+	Get R2; I32WrapI64; V128Load $640; Set V12 // Leaf.NormalX
+	Get V12; Get V12; F64x2Mul; Set V3
+	Get R2; I32WrapI64; V128Load $704; Set V1 // Leaf.NormalY
+	Get V1; Get V1; F64x2Mul; Set V5
+	Get V3; Get V5; F64x2Add; Set V3
+	Get R2; I32WrapI64; V128Load $768; Set V5 // Leaf.NormalZ
+	Get V5; Get V5; F64x2Mul; Set V11
+	Get V3; Get V11; F64x2Add; Set V3
+	Get V3; F64x2Sqrt; Set V3
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V11 // Capsule.Z[0]
+	Get V12; Get V11; F64x2Mul; Set V11
+	Get V1; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V13 // Capsule.Z[1]
+	Get V11; Get V13; F64x2Add; Set V11
 	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V13 // Capsule.Z[2]
-	Get V6; Get V13; F64x2Mul; Set V13
-	Get V8; Get V13; F64x2Add; Set V8
+	Get V5; Get V13; F64x2Mul; Set V13
+	Get V11; Get V13; F64x2Add; Set V11
 	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V13 // Capsule.A[0]
-	Get V13; Get V7; F64x2Sub; Set V4
-	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V1; F64x2Sub; Set V11 // Capsule.A[1]
-	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get V9; F64x2Sub; Set V5 // Capsule.A[2]
-	Get V3; Get V4; F64x2Mul; Set V4
-	Get V0; Get V11; F64x2Mul; Set V11
-	Get V4; Get V11; F64x2Add; Set V4
-	Get V6; Get V5; F64x2Mul; Set V11
-	Get V4; Get V11; F64x2Add; Set V4
-	Get R0; I32WrapI64; F64Load $24; F64x2Splat; Set V11 // Capsule.Axis[0]
-	Get V3; Get V11; F64x2Mul; Set V3
-	Get V0; Get R0; I32WrapI64; F64Load $32; F64x2Splat; F64x2Mul; Set V0 // Capsule.Axis[1]
-	Get V3; Get V0; F64x2Add; Set V3
-	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Set V0 // Capsule.Axis[2]
-	Get V6; Get V0; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Add; Set V3
-	Get V8; V128Const $0x0, $0x0; F64x2Eq; Set V0
-	V128Const $0x0, $0x0; Get V8; F64x2Lt; Set V6
-	Get V4; V128Const $0x0, $0x0; F64x2Lt; Set V11
-	Get V0; Get V11; V128And; Set V11
-	Get V6; Get V11; V128Or; Set V6
-	Get V6; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V11
-	Get V4; Get V11; V128Xor; Set V4
-	Get V6; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V6
-	Get V3; Get V6; V128Xor; Set V3
-	V128Const $0x0, $0x0; Get V3; F64x2Pmin; Set V6
-	Get V4; Get V6; F64x2Add; Set V6
-	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V11
-	Get V4; Get V11; F64x2Add; Set V4
-	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Set V11 // Capsule.Radius
-	Get V11; Get V12; F64x2Mul; Set V11
-	Get V11; V128Const $0x3feffffffffffff0, $0x3feffffffffffff0; F64x2Mul; Set V5
-	Get V6; Get V11; F64x2Sub; Set V11
-	Get V8; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V8
-	Get V11; Get V8; F64x2Div; Set V8
-	Get V5; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V11
-	Get V4; Get V11; F64x2Lt; Set V4
-	V128Const $0x0, $0x0; Get V12; F64x2Lt; Set V11
-	Get V5; Get V6; F64x2Le; Set V6
-	Get V0; Get V11; V128And; Set V0
-	Get V0; Get V6; V128And; Set V0
-	Get R0; I32WrapI64; F64Load $168; F64x2Splat; Set V6 // Capsule.Travel
-	Get V6; Get V8; F64x2Lt; Set V6
-	Get V4; Get V0; V128Or; Set V0
-	Get V0; Get V6; V128Or; Set V0
-	Get V10; Get V0; V128Andnot; Set V10
-	Get V10; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get V13; Get V7; F64x2Sub; Set V6
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V0; F64x2Sub; Set V10 // Capsule.A[1]
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get V4; F64x2Sub; Set V8 // Capsule.A[2]
+	Get V12; Get V6; F64x2Mul; Set V6
+	Get V1; Get V10; F64x2Mul; Set V10
+	Get V6; Get V10; F64x2Add; Set V6
+	Get V5; Get V8; F64x2Mul; Set V10
+	Get V6; Get V10; F64x2Add; Set V6
+	Get R0; I32WrapI64; F64Load $24; F64x2Splat; Set V10 // Capsule.Axis[0]
+	Get V12; Get V10; F64x2Mul; Set V12
+	Get V1; Get R0; I32WrapI64; F64Load $32; F64x2Splat; F64x2Mul; Set V1 // Capsule.Axis[1]
+	Get V12; Get V1; F64x2Add; Set V12
+	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Set V1 // Capsule.Axis[2]
+	Get V5; Get V1; F64x2Mul; Set V1
+	Get V12; Get V1; F64x2Add; Set V12
+	Get V11; V128Const $0x0, $0x0; F64x2Eq; Set V1
+	V128Const $0x0, $0x0; Get V11; F64x2Lt; Set V5
+	Get V6; V128Const $0x0, $0x0; F64x2Lt; Set V10
+	Get V1; Get V10; V128And; Set V10
+	Get V5; Get V10; V128Or; Set V5
+	Get V5; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V10
+	Get V6; Get V10; V128Xor; Set V6
+	Get V5; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V5
+	Get V12; Get V5; V128Xor; Set V12
+	V128Const $0x0, $0x0; Get V12; F64x2Pmin; Set V5
+	Get V6; Get V5; F64x2Add; Set V5
+	V128Const $0x0, $0x0; Get V12; F64x2Pmax; Set V10
+	Get V6; Get V10; F64x2Add; Set V6
+	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Set V10 // Capsule.Radius
+	Get V10; Get V3; F64x2Mul; Set V10
+	Get V10; V128Const $0x3feffffffffffff0, $0x3feffffffffffff0; F64x2Mul; Set V8
+	Get V5; Get V10; F64x2Sub; Set V10
+	Get V11; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V11
+	Get V10; Get V11; F64x2Div; Set V11
+	Get V8; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V10
+	Get V6; Get V10; F64x2Lt; Set V6
+	V128Const $0x0, $0x0; Get V3; F64x2Lt; Set V10
+	Get V8; Get V5; F64x2Le; Set V5
+	Get V1; Get V10; V128And; Set V1
+	Get V1; Get V5; V128And; Set V1
+	Get R0; I32WrapI64; F64Load $168; F64x2Splat; Set V5 // Capsule.Travel
+	Get V5; Get V11; F64x2Lt; Set V5
+	Get V6; Get V1; V128Or; Set V1
+	Get V1; Get V5; V128Or; Set V1
+	Get V9; Get V1; V128Andnot; Set V9
+	Get V9; I32x4Bitmask; I64ExtendI32U; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed3
 
 	// Turn the corners into the capsule's frame.
 	Get V7; Get V13; F64x2Sub; Set V7
-	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Set V0 // Capsule.A[1]
-	Get V1; Get V0; F64x2Sub; Set V1
-	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Set V6 // Capsule.A[2]
-	Get V9; Get V6; F64x2Sub; Set V9
-	Get V7; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V6 // Capsule.Z[0]
-	Get V1; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V4 // Capsule.Z[1]
-	Get V6; Get V4; F64x2Add; Set V6
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V4 // Capsule.Z[2]
-	Get V9; Get V4; F64x2Mul; Set V4
-	Get V6; Get V4; F64x2Add; Set V6
-	Get V6; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V4
-	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
-	Get V7; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Mul; Set V11 // Capsule.Y[0]
-	Get V1; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V5 // Capsule.Y[1]
-	Get V11; Get V5; F64x2Add; Set V11
-	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V5 // Capsule.Y[2]
-	Get V9; Get V5; F64x2Mul; Set V5
-	Get V11; Get V5; F64x2Add; Set V11
-	Get V11; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V5
-	Get V4; Get V5; F64x2Pmax; Set V4
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V5 // Capsule.X[0]
-	Get V7; Get V5; F64x2Mul; Set V7
-	Get V1; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Mul; Set V1 // Capsule.X[1]
-	Get V7; Get V1; F64x2Add; Set V7
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V1 // Capsule.X[2]
-	Get V9; Get V1; F64x2Mul; Set V1
-	Get V7; Get V1; F64x2Add; Set V7
-	Get V7; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V1
-	Get V4; Get V1; F64x2Pmax; Set V1
-	Get R2; I32WrapI64; V128Load $128; Set V9 // Leaf.X1
-	Get V9; Get V13; F64x2Sub; Set V9
-	Get R2; I32WrapI64; V128Load $320; Get V0; F64x2Sub; Set V0 // Leaf.Y1
-	Get R2; I32WrapI64; V128Load $512; Get R0; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V13 // Leaf.Z1, Capsule.A[2]
-	Get V9; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V4 // Capsule.Z[0]
-	Get V0; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V5 // Capsule.Z[1]
-	Get V4; Get V5; F64x2Add; Set V4
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V5 // Capsule.Z[2]
-	Get V13; Get V5; F64x2Mul; Set V5
-	Get V4; Get V5; F64x2Add; Set V4
-	Get V4; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V5
-	Get V1; Get V5; F64x2Pmax; Set V1
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V5 // Capsule.Y[0]
-	Get V9; Get V5; F64x2Mul; Set V5
-	Get V0; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V14 // Capsule.Y[1]
-	Get R0; I32WrapI64; Get V10; V128Store $0, $176 // Capsule.Spills[0]
-	Get V5; Get V14; F64x2Add; Set V10
-	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V5 // Capsule.Y[2]
-	Get V13; Get V5; F64x2Mul; Set V5
-	Get V10; Get V5; F64x2Add; Set V10
-	Get V10; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V5
-	Get V1; Get V5; F64x2Pmax; Set V1
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V5 // Capsule.X[0]
-	Get V9; Get V5; F64x2Mul; Set V9
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Set V1 // Capsule.A[1]
+	Get V0; Get V1; F64x2Sub; Set V0
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Set V5 // Capsule.A[2]
+	Get V4; Get V5; F64x2Sub; Set V4
+	Get V7; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V5 // Capsule.Z[0]
+	Get V0; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V6 // Capsule.Z[1]
+	Get V5; Get V6; F64x2Add; Set V5
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V6 // Capsule.Z[2]
+	Get V4; Get V6; F64x2Mul; Set V6
+	Get V5; Get V6; F64x2Add; Set V5
+	Get V5; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V6
+	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
+	Get V7; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Mul; Set V10 // Capsule.Y[0]
+	Get V0; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V8 // Capsule.Y[1]
+	Get V10; Get V8; F64x2Add; Set V10
+	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V8 // Capsule.Y[2]
+	Get V4; Get V8; F64x2Mul; Set V8
+	Get V10; Get V8; F64x2Add; Set V10
+	Get V10; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V8
+	Get V6; Get V8; F64x2Pmax; Set V6
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V8 // Capsule.X[0]
+	Get V7; Get V8; F64x2Mul; Set V7
 	Get V0; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Mul; Set V0 // Capsule.X[1]
-	Get V9; Get V0; F64x2Add; Set V9
+	Get V7; Get V0; F64x2Add; Set V7
 	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Capsule.X[2]
-	Get V13; Get V0; F64x2Mul; Set V0
-	Get V9; Get V0; F64x2Add; Set V9
-	Get V9; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
-	Get V1; Get V0; F64x2Pmax; Set V1
-	Get R2; I32WrapI64; V128Load $192; Set V0 // Leaf.X2
-	Get V0; Get R0; I32WrapI64; F64Load $0; F64x2Splat; F64x2Sub; Set V0 // Capsule.A[0]
+	Get V4; Get V0; F64x2Mul; Set V0
+	Get V7; Get V0; F64x2Add; Set V7
+	Get V7; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
+	Get V6; Get V0; F64x2Pmax; Set V0
+	Get R2; I32WrapI64; V128Load $128; Set V4 // Leaf.X1
+	Get V4; Get V13; F64x2Sub; Set V4
+	Get R2; I32WrapI64; V128Load $320; Get V1; F64x2Sub; Set V1 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $512; Get R0; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V13 // Leaf.Z1, Capsule.A[2]
+	Get V4; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V6 // Capsule.Z[0]
+	Get V1; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V8 // Capsule.Z[1]
+	Get V6; Get V8; F64x2Add; Set V6
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V8 // Capsule.Z[2]
+	Get V13; Get V8; F64x2Mul; Set V8
+	Get V6; Get V8; F64x2Add; Set V6
+	Get V6; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V8
+	Get V0; Get V8; F64x2Pmax; Set V0
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Capsule.Y[0]
+	Get V4; Get V8; F64x2Mul; Set V8
+	Get V1; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V14 // Capsule.Y[1]
+	Get R0; I32WrapI64; Get V9; V128Store $0, $176 // Capsule.Spills[0]
+	Get V8; Get V14; F64x2Add; Set V9
+	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V8 // Capsule.Y[2]
+	Get V13; Get V8; F64x2Mul; Set V8
+	Get V9; Get V8; F64x2Add; Set V9
+	Get V9; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V8
+	Get V0; Get V8; F64x2Pmax; Set V0
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V8 // Capsule.X[0]
+	Get V4; Get V8; F64x2Mul; Set V4
+	Get V1; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Mul; Set V1 // Capsule.X[1]
+	Get V4; Get V1; F64x2Add; Set V4
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V1 // Capsule.X[2]
+	Get V13; Get V1; F64x2Mul; Set V1
+	Get V4; Get V1; F64x2Add; Set V4
+	Get V4; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V1
+	Get V0; Get V1; F64x2Pmax; Set V0
+	Get R2; I32WrapI64; V128Load $192; Set V1 // Leaf.X2
+	Get V1; Get R0; I32WrapI64; F64Load $0; F64x2Splat; F64x2Sub; Set V1 // Capsule.A[0]
 	Get R2; I32WrapI64; V128Load $384; Get R0; I32WrapI64; F64Load $8; F64x2Splat; F64x2Sub; Set V13 // Leaf.Y2, Capsule.A[1]
-	Get R2; I32WrapI64; V128Load $576; Get R0; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V5 // Leaf.Z2, Capsule.A[2]
-	Get V0; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V14 // Capsule.Z[0]
+	Get R2; I32WrapI64; V128Load $576; Get R0; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V8 // Leaf.Z2, Capsule.A[2]
+	Get V1; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V14 // Capsule.Z[0]
 	Get R0; I32WrapI64; Get V2; V128Store $0, $192 // Capsule.Spills[1]
 	Get V13; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V2 // Capsule.Z[1]
-	Get R0; I32WrapI64; Get V12; V128Store $0, $208 // Capsule.Spills[2]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $208 // Capsule.Spills[2]
 	Get V14; Get V2; F64x2Add; Set V2
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V12 // Capsule.Z[2]
-	Get V5; Get V12; F64x2Mul; Set V12
-	Get V2; Get V12; F64x2Add; Set V2
-	Get V2; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V12
-	Get V1; Get V12; F64x2Pmax; Set V1
-	Get V0; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Mul; Set V12 // Capsule.Y[0]
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V3 // Capsule.Z[2]
+	Get V8; Get V3; F64x2Mul; Set V3
+	Get V2; Get V3; F64x2Add; Set V2
+	Get V2; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V3
+	Get V0; Get V3; F64x2Pmax; Set V0
+	Get V1; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Mul; Set V3 // Capsule.Y[0]
 	Get V13; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V14 // Capsule.Y[1]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $224 // Capsule.Spills[3]
-	Get V12; Get V14; F64x2Add; Set V3
-	Get V5; Get R0; I32WrapI64; F64Load $88; F64x2Splat; F64x2Mul; Set V12 // Capsule.Y[2]
-	Get V3; Get V12; F64x2Add; Set V3
-	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V12
-	Get V1; Get V12; F64x2Pmax; Set V1
-	Get V0; Get R0; I32WrapI64; F64Load $48; F64x2Splat; F64x2Mul; Set V12 // Capsule.X[0]
-	Get V13; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Mul; Set V0 // Capsule.X[1]
-	Get V12; Get V0; F64x2Add; Set V12
-	Get V5; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Mul; Set V0 // Capsule.X[2]
-	Get V12; Get V0; F64x2Add; Set V12
-	Get V12; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
-	Get V1; Get V0; F64x2Pmax; Set V1
-	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V0 // Capsule.Length
-	Get V1; Get V0; F64x2Add; Set V1
-	Get V1; V128Const $0x3cf0000000000000, $0x3cf0000000000000; F64x2Mul; Set V0
-	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Get V0; F64x2Pmax; Set V0 // Capsule.Radius
-	Get V0; Get V0; F64x2Mul; Set V13
+	Get R0; I32WrapI64; Get V12; V128Store $0, $224 // Capsule.Spills[3]
+	Get V3; Get V14; F64x2Add; Set V12
+	Get V8; Get R0; I32WrapI64; F64Load $88; F64x2Splat; F64x2Mul; Set V3 // Capsule.Y[2]
+	Get V12; Get V3; F64x2Add; Set V12
+	Get V12; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V3
+	Get V0; Get V3; F64x2Pmax; Set V0
+	Get V1; Get R0; I32WrapI64; F64Load $48; F64x2Splat; F64x2Mul; Set V3 // Capsule.X[0]
+	Get V13; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Mul; Set V1 // Capsule.X[1]
+	Get V3; Get V1; F64x2Add; Set V3
+	Get V8; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Mul; Set V1 // Capsule.X[2]
+	Get V3; Get V1; F64x2Add; Set V3
+	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V1
+	Get V0; Get V1; F64x2Pmax; Set V0
+	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V1 // Capsule.Length
+	Get V0; Get V1; F64x2Add; Set V0
+	Get V0; V128Const $0x3cf0000000000000, $0x3cf0000000000000; F64x2Mul; Set V1
+	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Get V1; F64x2Pmax; Set V1 // Capsule.Radius
+	Get V1; Get V1; F64x2Mul; Set V13
+	Get V0; V128Const $0xbcf0000000000000, $0xbcf0000000000000; F64x2Mul; Set V8
+	Get V1; Get V8; F64x2Mul; Set V8
 
 	// Corner 0.
-	Get V7; Get V7; F64x2Mul; Set V5
-	Get V11; Get V11; F64x2Mul; Set V14
-	Get R0; I32WrapI64; Get V1; V128Store $0, $240 // Capsule.Spills[4]
-	Get V5; Get V14; F64x2Add; Set V1
-	Get V13; Get V1; F64x2Sub; Set V1
-	Get V1; F64x2Sqrt; Set V1
-	Get V6; Get V1; F64x2Sub; Set V1
-	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; F64x2Pmin; Set V1
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V5 // Capsule.AxisX
-	Get V7; Get V5; F64x2Sub; Set V5
-	Get V6; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Sub; Set V14 // Capsule.AxisZ
-	Get R0; I32WrapI64; Get V8; V128Store $0, $256 // Capsule.Spills[5]
-	Get V5; Get V5; F64x2Mul; Set V8
-	Get V11; Get V11; F64x2Mul; Set V5
-	Get R0; I32WrapI64; Get V0; V128Store $0, $272 // Capsule.Spills[6]
-	Get V8; Get V5; F64x2Add; Set V0
+	Get V7; Get V7; F64x2Mul; Set V14
+	Get R0; I32WrapI64; Get V0; V128Store $0, $240 // Capsule.Spills[4]
+	Get V10; Get V10; F64x2Mul; Set V0
+	Get R0; I32WrapI64; Get V11; V128Store $0, $256 // Capsule.Spills[5]
+	Get V14; Get V0; F64x2Add; Set V0
 	Get V13; Get V0; F64x2Sub; Set V0
+	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V11
+	Get V0; Get V8; F64x2Lt; Set V0
+	Get V11; Get V0; V128Or; Set V0
 	Get V0; F64x2Sqrt; Set V0
-	Get V14; Get V0; F64x2Sub; Set V0
-	Get V1; Get V0; F64x2Pmin; Set V1
-	Get V11; Get V11; F64x2Mul; Set V0
-	Get V13; Get V0; F64x2Sub; Set V0
-	Get V0; F64x2Sqrt; Set V0
-	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V8 // Capsule.AlongZ
-	Get V0; Get V8; F64x2Mul; Set V5
-	Get V7; Get V5; F64x2Add; Set V5
-	Get V5; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Div; Set V5 // Capsule.AlongX
-	Get V5; Get V8; F64x2Mul; Set V8
-	Get V6; Get V8; F64x2Sub; Set V8
-	Get V0; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V0 // Capsule.AlongX
-	Get V8; Get V0; F64x2Sub; Set V0
-	V128Const $0x0, $0x0; Get V5; F64x2Le; Set V8
-	Get V5; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Le; Set V5 // Capsule.Length
-	Get V8; Get V5; V128And; Set V8
-	Get V8; V128Const $0x0, $0x0; F64x2Eq; Set V8
-	Get V0; Get V8; V128Or; Set V0
-	Get V1; Get V0; F64x2Pmin; Set V1
-
-	// Corner 1.
-	Get V9; Get V9; F64x2Mul; Set V0
-	Get V10; Get V10; F64x2Mul; Set V8
-	Get V0; Get V8; F64x2Add; Set V0
-	Get V13; Get V0; F64x2Sub; Set V0
-	Get V0; F64x2Sqrt; Set V0
-	Get V4; Get V0; F64x2Sub; Set V0
-	Get V1; Get V0; F64x2Pmin; Set V1
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V0 // Capsule.AxisX
-	Get V9; Get V0; F64x2Sub; Set V0
-	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V8 // Capsule.AxisZ
-	Get V4; Get V8; F64x2Sub; Set V8
-	Get V0; Get V0; F64x2Mul; Set V0
-	Get V10; Get V10; F64x2Mul; Set V5
-	Get V0; Get V5; F64x2Add; Set V0
-	Get V13; Get V0; F64x2Sub; Set V0
-	Get V0; F64x2Sqrt; Set V0
-	Get V8; Get V0; F64x2Sub; Set V0
-	Get V1; Get V0; F64x2Pmin; Set V1
+	Get V5; Get V0; F64x2Sub; Set V0
+	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; F64x2Pmin; Set V0
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V11 // Capsule.AxisX
+	Get V7; Get V11; F64x2Sub; Set V11
+	Get V5; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Sub; Set V14 // Capsule.AxisZ
+	Get R0; I32WrapI64; Get V1; V128Store $0, $272 // Capsule.Spills[6]
+	Get V11; Get V11; F64x2Mul; Set V1
+	Get V10; Get V10; F64x2Mul; Set V11
+	Get R0; I32WrapI64; Get V2; V128Store $0, $288 // Capsule.Spills[7]
+	Get V1; Get V11; F64x2Add; Set V2
+	Get V13; Get V2; F64x2Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V1
+	Get V2; Get V8; F64x2Lt; Set V2
+	Get V1; Get V2; V128Or; Set V2
+	Get V2; F64x2Sqrt; Set V2
+	Get V14; Get V2; F64x2Sub; Set V2
+	Get V0; Get V2; F64x2Pmin; Set V2
 	Get V10; Get V10; F64x2Mul; Set V0
 	Get V13; Get V0; F64x2Sub; Set V0
+	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V1
+	Get V0; Get V8; F64x2Lt; Set V0
+	Get V1; Get V0; V128Or; Set V0
 	Get V0; F64x2Sqrt; Set V0
-	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V8 // Capsule.AlongZ
-	Get V0; Get V8; F64x2Mul; Set V5
-	Get V9; Get V5; F64x2Add; Set V5
-	Get V5; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Div; Set V5 // Capsule.AlongX
-	Get V5; Get V8; F64x2Mul; Set V8
-	Get V4; Get V8; F64x2Sub; Set V8
+	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V1 // Capsule.AlongZ
+	Get V0; Get V1; F64x2Mul; Set V11
+	Get V7; Get V11; F64x2Add; Set V11
+	Get V11; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Div; Set V11 // Capsule.AlongX
+	Get V11; Get V1; F64x2Mul; Set V1
+	Get V5; Get V1; F64x2Sub; Set V1
 	Get V0; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V0 // Capsule.AlongX
-	Get V8; Get V0; F64x2Sub; Set V0
-	V128Const $0x0, $0x0; Get V5; F64x2Le; Set V8
-	Get V5; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Le; Set V5 // Capsule.Length
-	Get V8; Get V5; V128And; Set V8
-	Get V8; V128Const $0x0, $0x0; F64x2Eq; Set V8
-	Get V0; Get V8; V128Or; Set V0
-	Get V1; Get V0; F64x2Pmin; Set V1
+	Get V1; Get V0; F64x2Sub; Set V0
+	V128Const $0x0, $0x0; Get V11; F64x2Le; Set V1
+	Get V11; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Le; Set V11 // Capsule.Length
+	Get V1; Get V11; V128And; Set V1
+	Get V1; V128Const $0x0, $0x0; F64x2Eq; Set V1
+	Get V0; Get V1; V128Or; Set V0
+	Get V2; Get V0; F64x2Pmin; Set V2
+
+	// Corner 1.
+	Get V4; Get V4; F64x2Mul; Set V0
+	Get V9; Get V9; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Add; Set V0
+	Get V13; Get V0; F64x2Sub; Set V0
+	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V1
+	Get V0; Get V8; F64x2Lt; Set V0
+	Get V1; Get V0; V128Or; Set V0
+	Get V0; F64x2Sqrt; Set V0
+	Get V6; Get V0; F64x2Sub; Set V0
+	Get V2; Get V0; F64x2Pmin; Set V2
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V0 // Capsule.AxisX
+	Get V4; Get V0; F64x2Sub; Set V0
+	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V1 // Capsule.AxisZ
+	Get V6; Get V1; F64x2Sub; Set V1
+	Get V0; Get V0; F64x2Mul; Set V0
+	Get V9; Get V9; F64x2Mul; Set V11
+	Get V0; Get V11; F64x2Add; Set V0
+	Get V13; Get V0; F64x2Sub; Set V0
+	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V11
+	Get V0; Get V8; F64x2Lt; Set V0
+	Get V11; Get V0; V128Or; Set V0
+	Get V0; F64x2Sqrt; Set V0
+	Get V1; Get V0; F64x2Sub; Set V0
+	Get V2; Get V0; F64x2Pmin; Set V2
+	Get V9; Get V9; F64x2Mul; Set V0
+	Get V13; Get V0; F64x2Sub; Set V0
+	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V1
+	Get V0; Get V8; F64x2Lt; Set V0
+	Get V1; Get V0; V128Or; Set V0
+	Get V0; F64x2Sqrt; Set V0
+	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V1 // Capsule.AlongZ
+	Get V0; Get V1; F64x2Mul; Set V11
+	Get V4; Get V11; F64x2Add; Set V11
+	Get V11; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Div; Set V11 // Capsule.AlongX
+	Get V11; Get V1; F64x2Mul; Set V1
+	Get V6; Get V1; F64x2Sub; Set V1
+	Get V0; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V0 // Capsule.AlongX
+	Get V1; Get V0; F64x2Sub; Set V0
+	V128Const $0x0, $0x0; Get V11; F64x2Le; Set V1
+	Get V11; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Le; Set V11 // Capsule.Length
+	Get V1; Get V11; V128And; Set V1
+	Get V1; V128Const $0x0, $0x0; F64x2Eq; Set V1
+	Get V0; Get V1; V128Or; Set V0
+	Get V2; Get V0; F64x2Pmin; Set V2
 
 	// Corner 2.
-	Get V12; Get V12; F64x2Mul; Set V0
-	Get V3; Get V3; F64x2Mul; Set V8
-	Get V0; Get V8; F64x2Add; Set V0
-	Get V13; Get V0; F64x2Sub; Set V0
-	Get V0; F64x2Sqrt; Set V0
-	Get V2; Get V0; F64x2Sub; Set V0
-	Get V1; Get V0; F64x2Pmin; Set V1
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V0 // Capsule.AxisX
-	Get V12; Get V0; F64x2Sub; Set V0
-	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V8 // Capsule.AxisZ
-	Get V2; Get V8; F64x2Sub; Set V8
-	Get V0; Get V0; F64x2Mul; Set V0
-	Get V3; Get V3; F64x2Mul; Set V5
-	Get V0; Get V5; F64x2Add; Set V0
-	Get V13; Get V0; F64x2Sub; Set V0
-	Get V0; F64x2Sqrt; Set V0
-	Get V8; Get V0; F64x2Sub; Set V0
-	Get V1; Get V0; F64x2Pmin; Set V1
 	Get V3; Get V3; F64x2Mul; Set V0
+	Get V12; Get V12; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Add; Set V0
 	Get V13; Get V0; F64x2Sub; Set V0
+	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V1
+	Get V0; Get V8; F64x2Lt; Set V0
+	Get V1; Get V0; V128Or; Set V0
 	Get V0; F64x2Sqrt; Set V0
-	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V8 // Capsule.AlongZ
-	Get V0; Get V8; F64x2Mul; Set V5
-	Get V12; Get V5; F64x2Add; Set V5
-	Get V5; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Div; Set V5 // Capsule.AlongX
-	Get V5; Get V8; F64x2Mul; Set V8
-	Get V2; Get V8; F64x2Sub; Set V8
+	Get R0; I32WrapI64; V128Load $288; Set V1 // Capsule.Spills[7]
+	Get V1; Get V0; F64x2Sub; Set V0
+	Get V2; Get V0; F64x2Pmin; Set V2
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V0 // Capsule.AxisX
+	Get V3; Get V0; F64x2Sub; Set V0
+	Get V1; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Sub; Set V1 // Capsule.AxisZ
+	Get V0; Get V0; F64x2Mul; Set V0
+	Get V12; Get V12; F64x2Mul; Set V11
+	Get V0; Get V11; F64x2Add; Set V0
+	Get V13; Get V0; F64x2Sub; Set V0
+	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V11
+	Get V0; Get V8; F64x2Lt; Set V0
+	Get V11; Get V0; V128Or; Set V0
+	Get V0; F64x2Sqrt; Set V0
+	Get V1; Get V0; F64x2Sub; Set V0
+	Get V2; Get V0; F64x2Pmin; Set V2
+	Get V12; Get V12; F64x2Mul; Set V0
+	Get V13; Get V0; F64x2Sub; Set V0
+	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V1
+	Get V0; Get V8; F64x2Lt; Set V0
+	Get V1; Get V0; V128Or; Set V0
+	Get V0; F64x2Sqrt; Set V0
+	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V1 // Capsule.AlongZ
+	Get V0; Get V1; F64x2Mul; Set V11
+	Get V3; Get V11; F64x2Add; Set V11
+	Get V11; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Div; Set V11 // Capsule.AlongX
+	Get V11; Get V1; F64x2Mul; Set V1
+	Get R0; I32WrapI64; V128Load $288; Get V1; F64x2Sub; Set V1 // Capsule.Spills[7]
 	Get V0; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V0 // Capsule.AlongX
-	Get V8; Get V0; F64x2Sub; Set V0
-	V128Const $0x0, $0x0; Get V5; F64x2Le; Set V8
-	Get V5; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Le; Set V5 // Capsule.Length
-	Get V8; Get V5; V128And; Set V8
-	Get V8; V128Const $0x0, $0x0; F64x2Eq; Set V8
-	Get V0; Get V8; V128Or; Set V0
-	Get V1; Get V0; F64x2Pmin; Set V1
+	Get V1; Get V0; F64x2Sub; Set V0
+	V128Const $0x0, $0x0; Get V11; F64x2Le; Set V1
+	Get V11; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Le; Set V11 // Capsule.Length
+	Get V1; Get V11; V128And; Set V1
+	Get V1; V128Const $0x0, $0x0; F64x2Eq; Set V1
+	Get V0; Get V1; V128Or; Set V0
+	Get V2; Get V0; F64x2Pmin; Set V2
 
 	// Edge 0.
-	Get V9; Get V7; F64x2Sub; Set V0
-	Get V10; Get V11; F64x2Sub; Set V8
-	Get V4; Get V6; F64x2Sub; Set V5
+	Get V4; Get V7; F64x2Sub; Set V0
+	Get V9; Get V10; F64x2Sub; Set V1
+	Get V6; Get V5; F64x2Sub; Set V11
 	Get V7; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Sub; Set V14 // Capsule.AxisX
-	Get R0; I32WrapI64; Get V4; V128Store $0, $288 // Capsule.Spills[7]
-	Get V6; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Sub; Set V4 // Capsule.AxisZ
-	Get R0; I32WrapI64; Get V2; V128Store $0, $304 // Capsule.Spills[8]
-	Get V8; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V2 // Capsule.AlongZ
-	Get R0; I32WrapI64; Get V10; V128Store $0, $320 // Capsule.Spills[9]
-	Get V2; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V10
-	Get V0; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V2 // Capsule.AlongZ
-	Get R0; I32WrapI64; Get V3; V128Store $0, $336 // Capsule.Spills[10]
-	Get V5; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V3 // Capsule.AlongX
-	Get R0; I32WrapI64; Get V9; V128Store $0, $352 // Capsule.Spills[11]
-	Get V2; Get V3; F64x2Sub; Set V2
-	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V9 // Capsule.AlongX
-	Get V8; Get V9; F64x2Mul; Set V9
-	Get V9; V128Const $0x0, $0x0; F64x2Lt; Set V3
-	Get R0; I32WrapI64; Get V12; V128Store $0, $368 // Capsule.Spills[12]
-	Get V10; Get V10; F64x2Mul; Set V12
-	Get R0; I32WrapI64; Get V4; V128Store $0, $384 // Capsule.Spills[13]
-	Get V2; Get V2; F64x2Mul; Set V4
+	Get R0; I32WrapI64; Get V6; V128Store $0, $304 // Capsule.Spills[8]
+	Get V5; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Sub; Set V6 // Capsule.AxisZ
+	Get R0; I32WrapI64; Get V9; V128Store $0, $320 // Capsule.Spills[9]
+	Get V1; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V9 // Capsule.AlongZ
+	Get R0; I32WrapI64; Get V12; V128Store $0, $336 // Capsule.Spills[10]
+	Get V9; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V9
+	Get V0; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V12 // Capsule.AlongZ
+	Get R0; I32WrapI64; Get V4; V128Store $0, $352 // Capsule.Spills[11]
+	Get V11; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V4 // Capsule.AlongX
+	Get R0; I32WrapI64; Get V3; V128Store $0, $368 // Capsule.Spills[12]
+	Get V12; Get V4; F64x2Sub; Set V4
+	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V12 // Capsule.AlongX
+	Get V1; Get V12; F64x2Mul; Set V12
+	Get V12; V128Const $0x0, $0x0; F64x2Lt; Set V3
+	Get R0; I32WrapI64; Get V6; V128Store $0, $384 // Capsule.Spills[13]
+	Get V9; Get V9; F64x2Mul; Set V6
 	Get R0; I32WrapI64; Get V14; V128Store $0, $400 // Capsule.Spills[14]
-	Get V12; Get V4; F64x2Add; Set V12
-	Get V9; Get V9; F64x2Mul; Set V4
-	Get V12; Get V4; F64x2Add; Set V12
-	Get V12; F64x2Sqrt; Set V12
-	Get R0; I32WrapI64; V128Load $272; Set V4 // Capsule.Spills[6]
-	Get V4; Get V12; F64x2Div; Set V12
+	Get V4; Get V4; F64x2Mul; Set V14
+	Get R0; I32WrapI64; Get V8; V128Store $0, $416 // Capsule.Spills[15]
+	Get V6; Get V14; F64x2Add; Set V6
+	Get V12; Get V12; F64x2Mul; Set V8
+	Get V6; Get V8; F64x2Add; Set V6
+	Get V6; F64x2Sqrt; Set V6
+	Get R0; I32WrapI64; V128Load $272; Set V8 // Capsule.Spills[6]
+	Get V8; Get V6; F64x2Div; Set V6
 	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V3
-	Get V12; Get V3; V128Xor; Set V3
-	Get V10; Get V3; F64x2Mul; Set V10
-	Get V2; Get V3; F64x2Mul; Set V2
+	Get V6; Get V3; V128Xor; Set V3
 	Get V9; Get V3; F64x2Mul; Set V9
-	Get V2; Get V11; F64x2Sub; Set V2
-	Get V2; Get V8; F64x2Div; Set V2
-	Get V2; Get V0; F64x2Mul; Set V3
+	Get V4; Get V3; F64x2Mul; Set V4
+	Get V12; Get V3; F64x2Mul; Set V12
+	Get V4; Get V10; F64x2Sub; Set V4
+	Get V4; Get V1; F64x2Div; Set V4
+	Get V4; Get V0; F64x2Mul; Set V3
 	Get V7; Get V3; F64x2Add; Set V3
-	Get V3; Get V10; F64x2Sub; Set V10
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V3 // Capsule.AxisX
-	Get V10; Get V3; F64x2Div; Set V10
-	Get V2; Get V5; F64x2Mul; Set V3
-	Get V6; Get V3; F64x2Add; Set V3
-	Get V10; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V12 // Capsule.AxisZ
-	Get V3; Get V12; F64x2Sub; Set V3
 	Get V3; Get V9; F64x2Sub; Set V9
-	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V3
-	Get V2; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V2
-	Get V3; Get V2; V128And; Set V2
-	V128Const $0x0, $0x0; Get V10; F64x2Le; Set V3
-	Get V10; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V10
-	Get V3; Get V10; V128And; Set V10
-	Get V2; Get V10; V128And; Set V10
-	Get V10; V128Const $0x0, $0x0; F64x2Eq; Set V10
-	Get V9; Get V10; V128Or; Set V10
-	Get V1; Get V10; F64x2Pmin; Set V10
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V3 // Capsule.AxisX
+	Get V9; Get V3; F64x2Div; Set V9
+	Get V4; Get V11; F64x2Mul; Set V3
+	Get V5; Get V3; F64x2Add; Set V3
+	Get V9; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V6 // Capsule.AxisZ
+	Get V3; Get V6; F64x2Sub; Set V3
+	Get V3; Get V12; F64x2Sub; Set V12
+	V128Const $0x0, $0x0; Get V4; F64x2Le; Set V3
+	Get V4; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V4
+	Get V3; Get V4; V128And; Set V4
+	V128Const $0x0, $0x0; Get V9; F64x2Le; Set V3
+	Get V9; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V9
+	Get V3; Get V9; V128And; Set V9
+	Get V4; Get V9; V128And; Set V9
+	Get V9; V128Const $0x0, $0x0; F64x2Eq; Set V9
+	Get V12; Get V9; V128Or; Set V9
+	Get V2; Get V9; F64x2Pmin; Set V9
 	Get V0; Get V0; F64x2Mul; Set V2
-	Get V8; Get V8; F64x2Mul; Set V1
-	Get V2; Get V1; F64x2Add; Set V2
-	Get V5; Get V5; F64x2Mul; Set V1
-	Get V2; Get V1; F64x2Add; Set V1
-	Get V1; F64x2Sqrt; Set V1
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V2; F64x2Div; Set V9
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V1; F64x2Div; Set V3
-	Get V5; Get V3; F64x2Mul; Set V12
+	Get V1; Get V1; F64x2Mul; Set V4
+	Get V2; Get V4; F64x2Add; Set V2
+	Get V11; Get V11; F64x2Mul; Set V4
+	Get V2; Get V4; F64x2Add; Set V4
+	Get V4; F64x2Sqrt; Set V4
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V2; F64x2Div; Set V12
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V4; F64x2Div; Set V3
+	Get V11; Get V3; F64x2Mul; Set V6
 	Get V2; Get V3; F64x2Mul; Set V2
-	Get V7; Get V8; F64x2Mul; Set V3
-	Get V11; Get V0; F64x2Mul; Set V4
-	Get V3; Get V4; F64x2Sub; Set V3
-	Get V3; Get V9; F64x2Mul; Set V4
-	Get V4; Get V3; F64x2Mul; Set V3
+	Get V7; Get V1; F64x2Mul; Set V3
+	Get V10; Get V0; F64x2Mul; Set V8
+	Get V3; Get V8; F64x2Sub; Set V3
+	Get V3; Get V12; F64x2Mul; Set V8
+	Get V8; Get V3; F64x2Mul; Set V3
 	Get V13; Get V3; F64x2Sub; Set V3
-	Get V3; Get V9; F64x2Mul; Set V3
+	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V8
+	Get V3; Get R0; I32WrapI64; V128Load $416; F64x2Lt; Set V3 // Capsule.Spills[15]
+	Get V8; Get V3; V128Or; Set V3
+	Get V3; Get V12; F64x2Mul; Set V3
 	Get V3; F64x2Sqrt; Set V3
-	Get V7; Get V0; F64x2Mul; Set V4
-	Get V11; Get V8; F64x2Mul; Set V14
-	Get R0; I32WrapI64; Get V1; V128Store $0, $416 // Capsule.Spills[15]
-	Get V4; Get V14; F64x2Add; Set V1
-	Get V1; Get V9; F64x2Mul; Set V1
-	Get V3; Get V12; F64x2Mul; Set V4
-	Get V1; Get V4; F64x2Add; Set V1
-	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V1
-	Get V1; Get V5; F64x2Mul; Set V4
-	Get V6; Get V4; F64x2Add; Set V4
+	Get V7; Get V0; F64x2Mul; Set V8
+	Get V10; Get V1; F64x2Mul; Set V14
+	Get R0; I32WrapI64; Get V4; V128Store $0, $432 // Capsule.Spills[16]
+	Get V8; Get V14; F64x2Add; Set V4
+	Get V4; Get V12; F64x2Mul; Set V4
+	Get V3; Get V6; F64x2Mul; Set V8
+	Get V4; Get V8; F64x2Add; Set V4
+	Get V4; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V4
+	Get V4; Get V11; F64x2Mul; Set V8
+	Get V5; Get V8; F64x2Add; Set V8
 	Get V3; Get V2; F64x2Mul; Set V3
-	Get V4; Get V3; F64x2Sub; Set V3
-	V128Const $0x0, $0x0; Get V1; F64x2Le; Set V4
-	Get V1; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V1
-	Get V4; Get V1; V128And; Set V1
-	Get V1; V128Const $0x0, $0x0; F64x2Eq; Set V1
-	Get V3; Get V1; V128Or; Set V1
-	Get V10; Get V1; F64x2Pmin; Set V10
-	Get R0; I32WrapI64; V128Load $400; Set V1 // Capsule.Spills[14]
-	Get V1; Get V8; F64x2Mul; Set V3
-	Get V11; Get V0; F64x2Mul; Set V4
-	Get V3; Get V4; F64x2Sub; Set V3
-	Get V3; Get V9; F64x2Mul; Set V4
-	Get V4; Get V3; F64x2Mul; Set V3
+	Get V8; Get V3; F64x2Sub; Set V3
+	V128Const $0x0, $0x0; Get V4; F64x2Le; Set V8
+	Get V4; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V4
+	Get V8; Get V4; V128And; Set V4
+	Get V4; V128Const $0x0, $0x0; F64x2Eq; Set V4
+	Get V3; Get V4; V128Or; Set V4
+	Get V9; Get V4; F64x2Pmin; Set V9
+	Get R0; I32WrapI64; V128Load $400; Set V4 // Capsule.Spills[14]
+	Get V4; Get V1; F64x2Mul; Set V3
+	Get V10; Get V0; F64x2Mul; Set V8
+	Get V3; Get V8; F64x2Sub; Set V3
+	Get V3; Get V12; F64x2Mul; Set V8
+	Get V8; Get V3; F64x2Mul; Set V3
 	Get V13; Get V3; F64x2Sub; Set V3
-	Get V3; Get V9; F64x2Mul; Set V3
+	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V8
+	Get V3; Get R0; I32WrapI64; V128Load $416; F64x2Lt; Set V3 // Capsule.Spills[15]
+	Get V8; Get V3; V128Or; Set V3
+	Get V3; Get V12; F64x2Mul; Set V3
 	Get V3; F64x2Sqrt; Set V3
-	Get V1; Get V0; F64x2Mul; Set V1
-	Get V11; Get V8; F64x2Mul; Set V0
-	Get V1; Get V0; F64x2Add; Set V1
-	Get V1; Get V9; F64x2Mul; Set V1
-	Get V3; Get V12; F64x2Mul; Set V9
-	Get V1; Get V9; F64x2Add; Set V1
-	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V1
-	Get V1; Get V5; F64x2Mul; Set V9
-	Get R0; I32WrapI64; V128Load $384; Get V9; F64x2Add; Set V9 // Capsule.Spills[13]
+	Get V4; Get V0; F64x2Mul; Set V0
+	Get V10; Get V1; F64x2Mul; Set V4
+	Get V0; Get V4; F64x2Add; Set V0
+	Get V0; Get V12; F64x2Mul; Set V0
+	Get V3; Get V6; F64x2Mul; Set V4
+	Get V0; Get V4; F64x2Add; Set V0
+	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V0
+	Get V0; Get V11; F64x2Mul; Set V4
+	Get R0; I32WrapI64; V128Load $384; Get V4; F64x2Add; Set V4 // Capsule.Spills[13]
 	Get V3; Get V2; F64x2Mul; Set V2
-	Get V9; Get V2; F64x2Sub; Set V2
-	V128Const $0x0, $0x0; Get V1; F64x2Le; Set V9
-	Get V1; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V1
-	Get V9; Get V1; V128And; Set V1
-	Get V1; V128Const $0x0, $0x0; F64x2Eq; Set V1
-	Get V2; Get V1; V128Or; Set V2
-	Get V10; Get V2; F64x2Pmin; Set V10
+	Get V4; Get V2; F64x2Sub; Set V2
+	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V4
+	Get V0; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V0
+	Get V4; Get V0; V128And; Set V0
+	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V0
+	Get V2; Get V0; V128Or; Set V2
+	Get V9; Get V2; F64x2Pmin; Set V9
 
 	// Edge 1.
 	Get R0; I32WrapI64; V128Load $368; Set V2 // Capsule.Spills[12]
-	Get R0; I32WrapI64; V128Load $352; Set V1 // Capsule.Spills[11]
-	Get V2; Get V1; F64x2Sub; Set V2
-	Get R0; I32WrapI64; V128Load $336; Set V9 // Capsule.Spills[10]
-	Get R0; I32WrapI64; V128Load $320; Set V3 // Capsule.Spills[9]
-	Get V9; Get V3; F64x2Sub; Set V9
-	Get R0; I32WrapI64; V128Load $304; Set V3 // Capsule.Spills[8]
+	Get R0; I32WrapI64; V128Load $352; Set V0 // Capsule.Spills[11]
+	Get V2; Get V0; F64x2Sub; Set V2
+	Get R0; I32WrapI64; V128Load $336; Set V4 // Capsule.Spills[10]
+	Get R0; I32WrapI64; V128Load $320; Set V12 // Capsule.Spills[9]
+	Get V4; Get V12; F64x2Sub; Set V4
 	Get R0; I32WrapI64; V128Load $288; Set V12 // Capsule.Spills[7]
-	Get V3; Get V12; F64x2Sub; Set V3
-	Get V1; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Sub; Set V1 // Capsule.AxisX
-	Get V12; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Sub; Set V12 // Capsule.AxisZ
-	Get V9; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V0 // Capsule.AlongZ
-	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V0
-	Get V2; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V8 // Capsule.AlongZ
-	Get V3; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V4 // Capsule.AlongX
-	Get V8; Get V4; F64x2Sub; Set V8
-	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V4 // Capsule.AlongX
-	Get V9; Get V4; F64x2Mul; Set V4
-	Get V4; V128Const $0x0, $0x0; F64x2Lt; Set V5
-	Get V0; Get V0; F64x2Mul; Set V14
-	Get R0; I32WrapI64; Get V6; V128Store $0, $384 // Capsule.Spills[13]
-	Get V8; Get V8; F64x2Mul; Set V6
-	Get R0; I32WrapI64; Get V11; V128Store $0, $400 // Capsule.Spills[14]
-	Get V14; Get V6; F64x2Add; Set V6
-	Get V4; Get V4; F64x2Mul; Set V11
-	Get V6; Get V11; F64x2Add; Set V6
-	Get V6; F64x2Sqrt; Set V6
-	Get R0; I32WrapI64; V128Load $272; Set V11 // Capsule.Spills[6]
-	Get V11; Get V6; F64x2Div; Set V6
-	Get V5; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V11
-	Get V6; Get V11; V128Xor; Set V6
-	Get V0; Get V6; F64x2Mul; Set V0
-	Get V8; Get V6; F64x2Mul; Set V8
+	Get R0; I32WrapI64; V128Load $304; Set V3 // Capsule.Spills[8]
+	Get V12; Get V3; F64x2Sub; Set V12
+	Get V0; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Sub; Set V0 // Capsule.AxisX
+	Get V3; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Sub; Set V3 // Capsule.AxisZ
+	Get V4; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V1 // Capsule.AlongZ
+	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V1
+	Get V2; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V11 // Capsule.AlongZ
+	Get V12; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V6 // Capsule.AlongX
+	Get V11; Get V6; F64x2Sub; Set V11
+	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V6 // Capsule.AlongX
 	Get V4; Get V6; F64x2Mul; Set V6
-	Get R0; I32WrapI64; V128Load $320; Set V4 // Capsule.Spills[9]
-	Get V8; Get V4; F64x2Sub; Set V8
-	Get V8; Get V9; F64x2Div; Set V8
-	Get V8; Get V2; F64x2Mul; Set V11
-	Get R0; I32WrapI64; V128Load $352; Get V11; F64x2Add; Set V11 // Capsule.Spills[11]
-	Get V11; Get V0; F64x2Sub; Set V0
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V11 // Capsule.AxisX
-	Get V0; Get V11; F64x2Div; Set V0
-	Get V8; Get V3; F64x2Mul; Set V11
-	Get R0; I32WrapI64; V128Load $288; Get V11; F64x2Add; Set V11 // Capsule.Spills[7]
-	Get V0; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V5 // Capsule.AxisZ
-	Get V11; Get V5; F64x2Sub; Set V11
-	Get V11; Get V6; F64x2Sub; Set V6
-	V128Const $0x0, $0x0; Get V8; F64x2Le; Set V11
-	Get V8; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V8
-	Get V11; Get V8; V128And; Set V8
-	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V11
-	Get V0; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V0
-	Get V11; Get V0; V128And; Set V0
-	Get V8; Get V0; V128And; Set V0
-	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V0
-	Get V6; Get V0; V128Or; Set V0
-	Get V10; Get V0; F64x2Pmin; Set V10
-	Get V2; Get V2; F64x2Mul; Set V0
-	Get V9; Get V9; F64x2Mul; Set V6
-	Get V0; Get V6; F64x2Add; Set V0
-	Get V3; Get V3; F64x2Mul; Set V6
-	Get V0; Get V6; F64x2Add; Set V6
-	Get V6; F64x2Sqrt; Set V6
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V0; F64x2Div; Set V8
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V6; F64x2Div; Set V11
-	Get V3; Get V11; F64x2Mul; Set V5
-	Get V0; Get V11; F64x2Mul; Set V0
-	Get R0; I32WrapI64; V128Load $352; Set V11 // Capsule.Spills[11]
-	Get V11; Get V9; F64x2Mul; Set V11
-	Get V4; Get V2; F64x2Mul; Set V4
-	Get V11; Get V4; F64x2Sub; Set V4
-	Get V4; Get V8; F64x2Mul; Set V11
-	Get V11; Get V4; F64x2Mul; Set V4
-	Get V13; Get V4; F64x2Sub; Set V4
-	Get V4; Get V8; F64x2Mul; Set V4
-	Get V4; F64x2Sqrt; Set V4
-	Get R0; I32WrapI64; V128Load $352; Get V2; F64x2Mul; Set V11 // Capsule.Spills[11]
-	Get R0; I32WrapI64; V128Load $320; Get V9; F64x2Mul; Set V14 // Capsule.Spills[9]
-	Get R0; I32WrapI64; Get V6; V128Store $0, $352 // Capsule.Spills[11]
-	Get V11; Get V14; F64x2Add; Set V6
-	Get V6; Get V8; F64x2Mul; Set V6
-	Get V4; Get V5; F64x2Mul; Set V11
-	Get V6; Get V11; F64x2Add; Set V6
-	Get V6; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V6
-	Get V6; Get V3; F64x2Mul; Set V11
-	Get R0; I32WrapI64; V128Load $288; Get V11; F64x2Add; Set V11 // Capsule.Spills[7]
-	Get V4; Get V0; F64x2Mul; Set V4
-	Get V11; Get V4; F64x2Sub; Set V4
-	V128Const $0x0, $0x0; Get V6; F64x2Le; Set V11
-	Get V6; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V6
-	Get V11; Get V6; V128And; Set V6
-	Get V6; V128Const $0x0, $0x0; F64x2Eq; Set V6
-	Get V4; Get V6; V128Or; Set V6
-	Get V10; Get V6; F64x2Pmin; Set V10
-	Get V1; Get V9; F64x2Mul; Set V6
-	Get R0; I32WrapI64; V128Load $320; Set V4 // Capsule.Spills[9]
-	Get V4; Get V2; F64x2Mul; Set V11
-	Get V6; Get V11; F64x2Sub; Set V6
-	Get V6; Get V8; F64x2Mul; Set V11
-	Get V11; Get V6; F64x2Mul; Set V6
+	Get V6; V128Const $0x0, $0x0; F64x2Lt; Set V8
+	Get V1; Get V1; F64x2Mul; Set V14
+	Get R0; I32WrapI64; Get V5; V128Store $0, $384 // Capsule.Spills[13]
+	Get V11; Get V11; F64x2Mul; Set V5
+	Get R0; I32WrapI64; Get V10; V128Store $0, $400 // Capsule.Spills[14]
+	Get V14; Get V5; F64x2Add; Set V5
+	Get V6; Get V6; F64x2Mul; Set V10
+	Get V5; Get V10; F64x2Add; Set V5
+	Get V5; F64x2Sqrt; Set V5
+	Get R0; I32WrapI64; V128Load $272; Set V10 // Capsule.Spills[6]
+	Get V10; Get V5; F64x2Div; Set V5
+	Get V8; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V10
+	Get V5; Get V10; V128Xor; Set V5
+	Get V1; Get V5; F64x2Mul; Set V1
+	Get V11; Get V5; F64x2Mul; Set V11
+	Get V6; Get V5; F64x2Mul; Set V5
+	Get R0; I32WrapI64; V128Load $320; Set V6 // Capsule.Spills[9]
+	Get V11; Get V6; F64x2Sub; Set V11
+	Get V11; Get V4; F64x2Div; Set V11
+	Get V11; Get V2; F64x2Mul; Set V10
+	Get R0; I32WrapI64; V128Load $352; Get V10; F64x2Add; Set V10 // Capsule.Spills[11]
+	Get V10; Get V1; F64x2Sub; Set V1
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V10 // Capsule.AxisX
+	Get V1; Get V10; F64x2Div; Set V1
+	Get V11; Get V12; F64x2Mul; Set V10
+	Get R0; I32WrapI64; V128Load $304; Get V10; F64x2Add; Set V10 // Capsule.Spills[8]
+	Get V1; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V8 // Capsule.AxisZ
+	Get V10; Get V8; F64x2Sub; Set V10
+	Get V10; Get V5; F64x2Sub; Set V5
+	V128Const $0x0, $0x0; Get V11; F64x2Le; Set V10
+	Get V11; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V11
+	Get V10; Get V11; V128And; Set V11
+	V128Const $0x0, $0x0; Get V1; F64x2Le; Set V10
+	Get V1; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V1
+	Get V10; Get V1; V128And; Set V1
+	Get V11; Get V1; V128And; Set V1
+	Get V1; V128Const $0x0, $0x0; F64x2Eq; Set V1
+	Get V5; Get V1; V128Or; Set V1
+	Get V9; Get V1; F64x2Pmin; Set V9
+	Get V2; Get V2; F64x2Mul; Set V1
+	Get V4; Get V4; F64x2Mul; Set V5
+	Get V1; Get V5; F64x2Add; Set V1
+	Get V12; Get V12; F64x2Mul; Set V5
+	Get V1; Get V5; F64x2Add; Set V5
+	Get V5; F64x2Sqrt; Set V5
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V1; F64x2Div; Set V11
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V5; F64x2Div; Set V10
+	Get V12; Get V10; F64x2Mul; Set V8
+	Get V1; Get V10; F64x2Mul; Set V1
+	Get R0; I32WrapI64; V128Load $352; Set V10 // Capsule.Spills[11]
+	Get V10; Get V4; F64x2Mul; Set V10
+	Get V6; Get V2; F64x2Mul; Set V6
+	Get V10; Get V6; F64x2Sub; Set V6
+	Get V6; Get V11; F64x2Mul; Set V10
+	Get V10; Get V6; F64x2Mul; Set V6
 	Get V13; Get V6; F64x2Sub; Set V6
-	Get V6; Get V8; F64x2Mul; Set V6
+	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V10
+	Get V6; Get R0; I32WrapI64; V128Load $416; F64x2Lt; Set V6 // Capsule.Spills[15]
+	Get V10; Get V6; V128Or; Set V6
+	Get V6; Get V11; F64x2Mul; Set V6
 	Get V6; F64x2Sqrt; Set V6
-	Get V1; Get V2; F64x2Mul; Set V2
-	Get V4; Get V9; F64x2Mul; Set V1
-	Get V2; Get V1; F64x2Add; Set V2
-	Get V2; Get V8; F64x2Mul; Set V2
-	Get V6; Get V5; F64x2Mul; Set V1
-	Get V2; Get V1; F64x2Add; Set V2
+	Get R0; I32WrapI64; V128Load $352; Get V2; F64x2Mul; Set V10 // Capsule.Spills[11]
+	Get R0; I32WrapI64; V128Load $320; Get V4; F64x2Mul; Set V14 // Capsule.Spills[9]
+	Get R0; I32WrapI64; Get V5; V128Store $0, $352 // Capsule.Spills[11]
+	Get V10; Get V14; F64x2Add; Set V5
+	Get V5; Get V11; F64x2Mul; Set V5
+	Get V6; Get V8; F64x2Mul; Set V10
+	Get V5; Get V10; F64x2Add; Set V5
+	Get V5; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V5
+	Get V5; Get V12; F64x2Mul; Set V10
+	Get R0; I32WrapI64; V128Load $304; Get V10; F64x2Add; Set V10 // Capsule.Spills[8]
+	Get V6; Get V1; F64x2Mul; Set V6
+	Get V10; Get V6; F64x2Sub; Set V6
+	V128Const $0x0, $0x0; Get V5; F64x2Le; Set V10
+	Get V5; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V5
+	Get V10; Get V5; V128And; Set V5
+	Get V5; V128Const $0x0, $0x0; F64x2Eq; Set V5
+	Get V6; Get V5; V128Or; Set V5
+	Get V9; Get V5; F64x2Pmin; Set V9
+	Get V0; Get V4; F64x2Mul; Set V5
+	Get R0; I32WrapI64; V128Load $320; Set V6 // Capsule.Spills[9]
+	Get V6; Get V2; F64x2Mul; Set V10
+	Get V5; Get V10; F64x2Sub; Set V5
+	Get V5; Get V11; F64x2Mul; Set V10
+	Get V10; Get V5; F64x2Mul; Set V5
+	Get V13; Get V5; F64x2Sub; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V10
+	Get V5; Get R0; I32WrapI64; V128Load $416; F64x2Lt; Set V5 // Capsule.Spills[15]
+	Get V10; Get V5; V128Or; Set V5
+	Get V5; Get V11; F64x2Mul; Set V5
+	Get V5; F64x2Sqrt; Set V5
+	Get V0; Get V2; F64x2Mul; Set V2
+	Get V6; Get V4; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Add; Set V2
+	Get V2; Get V11; F64x2Mul; Set V2
+	Get V5; Get V8; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Add; Set V2
 	Get V2; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V2
-	Get V2; Get V3; F64x2Mul; Set V1
-	Get V12; Get V1; F64x2Add; Set V1
-	Get V6; Get V0; F64x2Mul; Set V9
-	Get V1; Get V9; F64x2Sub; Set V1
-	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V9
+	Get V2; Get V12; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Add; Set V0
+	Get V5; Get V1; F64x2Mul; Set V4
+	Get V0; Get V4; F64x2Sub; Set V0
+	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V4
 	Get V2; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V2
-	Get V9; Get V2; V128And; Set V2
+	Get V4; Get V2; V128And; Set V2
 	Get V2; V128Const $0x0, $0x0; F64x2Eq; Set V2
-	Get V1; Get V2; V128Or; Set V2
-	Get V10; Get V2; F64x2Pmin; Set V10
+	Get V0; Get V2; V128Or; Set V2
+	Get V9; Get V2; F64x2Pmin; Set V9
 
 	// Edge 2.
 	Get R0; I32WrapI64; V128Load $368; Set V2 // Capsule.Spills[12]
 	Get V7; Get V2; F64x2Sub; Set V7
-	Get R0; I32WrapI64; V128Load $336; Set V1 // Capsule.Spills[10]
-	Get R0; I32WrapI64; V128Load $400; Get V1; F64x2Sub; Set V9 // Capsule.Spills[14]
-	Get R0; I32WrapI64; V128Load $304; Set V3 // Capsule.Spills[8]
-	Get R0; I32WrapI64; V128Load $384; Get V3; F64x2Sub; Set V12 // Capsule.Spills[13]
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V0 // Capsule.AxisX
-	Get V2; Get V0; F64x2Sub; Set V2
-	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V0 // Capsule.AxisZ
-	Get V3; Get V0; F64x2Sub; Set V3
-	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V0 // Capsule.AlongZ
-	Get V9; Get V0; F64x2Mul; Set V6
-	Get V6; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V6
-	Get V7; Get V0; F64x2Mul; Set V0
-	Get V12; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V8 // Capsule.AlongX
-	Get V0; Get V8; F64x2Sub; Set V0
-	Get V9; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V8 // Capsule.AlongX
-	Get V8; V128Const $0x0, $0x0; F64x2Lt; Set V4
-	Get V6; Get V6; F64x2Mul; Set V11
-	Get V0; Get V0; F64x2Mul; Set V5
-	Get V11; Get V5; F64x2Add; Set V11
-	Get V8; Get V8; F64x2Mul; Set V5
-	Get V11; Get V5; F64x2Add; Set V11
-	Get V11; F64x2Sqrt; Set V11
-	Get R0; I32WrapI64; V128Load $272; Get V11; F64x2Div; Set V11 // Capsule.Spills[6]
-	Get V4; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V4
-	Get V11; Get V4; V128Xor; Set V4
-	Get V6; Get V4; F64x2Mul; Set V6
-	Get V0; Get V4; F64x2Mul; Set V0
-	Get V8; Get V4; F64x2Mul; Set V8
-	Get V0; Get V1; F64x2Sub; Set V0
-	Get V0; Get V9; F64x2Div; Set V0
-	Get V0; Get V7; F64x2Mul; Set V4
-	Get R0; I32WrapI64; V128Load $368; Set V11 // Capsule.Spills[12]
-	Get V11; Get V4; F64x2Add; Set V4
-	Get V4; Get V6; F64x2Sub; Set V6
-	Get V6; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Div; Set V6 // Capsule.AxisX
-	Get V0; Get V12; F64x2Mul; Set V4
-	Get R0; I32WrapI64; V128Load $304; Set V5 // Capsule.Spills[8]
-	Get V5; Get V4; F64x2Add; Set V4
-	Get V6; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V5 // Capsule.AxisZ
-	Get V4; Get V5; F64x2Sub; Set V4
-	Get V4; Get V8; F64x2Sub; Set V8
-	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V4
-	Get V0; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V0
-	Get V4; Get V0; V128And; Set V0
-	V128Const $0x0, $0x0; Get V6; F64x2Le; Set V4
-	Get V6; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V6
-	Get V4; Get V6; V128And; Set V6
-	Get V0; Get V6; V128And; Set V0
-	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V0
-	Get V8; Get V0; V128Or; Set V0
-	Get V10; Get V0; F64x2Pmin; Set V10
-	Get V7; Get V7; F64x2Mul; Set V0
-	Get V9; Get V9; F64x2Mul; Set V6
-	Get V0; Get V6; F64x2Add; Set V0
-	Get V12; Get V12; F64x2Mul; Set V6
-	Get V0; Get V6; F64x2Add; Set V6
-	Get V6; F64x2Sqrt; Set V6
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V0; F64x2Div; Set V8
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V6; F64x2Div; Set V4
-	Get V12; Get V4; F64x2Mul; Set V5
-	Get V0; Get V4; F64x2Mul; Set V0
-	Get V11; Get V9; F64x2Mul; Set V4
-	Get V1; Get V7; F64x2Mul; Set V1
-	Get V4; Get V1; F64x2Sub; Set V1
-	Get V1; Get V8; F64x2Mul; Set V4
-	Get V4; Get V1; F64x2Mul; Set V1
-	Get V13; Get V1; F64x2Sub; Set V1
-	Get V1; Get V8; F64x2Mul; Set V1
-	Get V1; F64x2Sqrt; Set V1
-	Get V11; Get V7; F64x2Mul; Set V4
-	Get R0; I32WrapI64; V128Load $336; Set V11 // Capsule.Spills[10]
-	Get V11; Get V9; F64x2Mul; Set V11
-	Get V4; Get V11; F64x2Add; Set V4
-	Get V4; Get V8; F64x2Mul; Set V4
-	Get V1; Get V5; F64x2Mul; Set V11
-	Get V4; Get V11; F64x2Add; Set V4
-	Get V4; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V4
-	Get V4; Get V12; F64x2Mul; Set V11
-	Get R0; I32WrapI64; V128Load $304; Get V11; F64x2Add; Set V11 // Capsule.Spills[8]
-	Get V1; Get V0; F64x2Mul; Set V1
-	Get V11; Get V1; F64x2Sub; Set V1
-	V128Const $0x0, $0x0; Get V4; F64x2Le; Set V11
-	Get V4; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V4
-	Get V11; Get V4; V128And; Set V4
-	Get V4; V128Const $0x0, $0x0; F64x2Eq; Set V4
-	Get V1; Get V4; V128Or; Set V1
-	Get V10; Get V1; F64x2Pmin; Set V10
-	Get V2; Get V9; F64x2Mul; Set V1
-	Get R0; I32WrapI64; V128Load $336; Set V4 // Capsule.Spills[10]
-	Get V4; Get V7; F64x2Mul; Set V11
+	Get R0; I32WrapI64; V128Load $336; Set V0 // Capsule.Spills[10]
+	Get R0; I32WrapI64; V128Load $400; Get V0; F64x2Sub; Set V4 // Capsule.Spills[14]
+	Get R0; I32WrapI64; V128Load $288; Set V12 // Capsule.Spills[7]
+	Get R0; I32WrapI64; V128Load $384; Get V12; F64x2Sub; Set V3 // Capsule.Spills[13]
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V1 // Capsule.AxisX
+	Get V2; Get V1; F64x2Sub; Set V2
+	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V1 // Capsule.AxisZ
+	Get V12; Get V1; F64x2Sub; Set V12
+	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V1 // Capsule.AlongZ
+	Get V4; Get V1; F64x2Mul; Set V5
+	Get V5; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V5
+	Get V7; Get V1; F64x2Mul; Set V1
+	Get V3; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V11 // Capsule.AlongX
 	Get V1; Get V11; F64x2Sub; Set V1
-	Get V1; Get V8; F64x2Mul; Set V11
-	Get V11; Get V1; F64x2Mul; Set V1
-	Get V13; Get V1; F64x2Sub; Set V1
-	Get V1; Get V8; F64x2Mul; Set V1
-	Get V1; F64x2Sqrt; Set V1
+	Get V4; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V11 // Capsule.AlongX
+	Get V11; V128Const $0x0, $0x0; F64x2Lt; Set V6
+	Get V5; Get V5; F64x2Mul; Set V10
+	Get V1; Get V1; F64x2Mul; Set V8
+	Get V10; Get V8; F64x2Add; Set V10
+	Get V11; Get V11; F64x2Mul; Set V8
+	Get V10; Get V8; F64x2Add; Set V10
+	Get V10; F64x2Sqrt; Set V10
+	Get R0; I32WrapI64; V128Load $272; Get V10; F64x2Div; Set V10 // Capsule.Spills[6]
+	Get V6; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V6
+	Get V10; Get V6; V128Xor; Set V6
+	Get V5; Get V6; F64x2Mul; Set V5
+	Get V1; Get V6; F64x2Mul; Set V1
+	Get V11; Get V6; F64x2Mul; Set V11
+	Get V1; Get V0; F64x2Sub; Set V1
+	Get V1; Get V4; F64x2Div; Set V1
+	Get V1; Get V7; F64x2Mul; Set V6
+	Get R0; I32WrapI64; V128Load $368; Set V10 // Capsule.Spills[12]
+	Get V10; Get V6; F64x2Add; Set V6
+	Get V6; Get V5; F64x2Sub; Set V5
+	Get V5; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Div; Set V5 // Capsule.AxisX
+	Get V1; Get V3; F64x2Mul; Set V6
+	Get R0; I32WrapI64; V128Load $288; Set V8 // Capsule.Spills[7]
+	Get V8; Get V6; F64x2Add; Set V6
+	Get V5; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V8 // Capsule.AxisZ
+	Get V6; Get V8; F64x2Sub; Set V6
+	Get V6; Get V11; F64x2Sub; Set V11
+	V128Const $0x0, $0x0; Get V1; F64x2Le; Set V6
+	Get V1; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V1
+	Get V6; Get V1; V128And; Set V1
+	V128Const $0x0, $0x0; Get V5; F64x2Le; Set V6
+	Get V5; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V5
+	Get V6; Get V5; V128And; Set V5
+	Get V1; Get V5; V128And; Set V1
+	Get V1; V128Const $0x0, $0x0; F64x2Eq; Set V1
+	Get V11; Get V1; V128Or; Set V1
+	Get V9; Get V1; F64x2Pmin; Set V9
+	Get V7; Get V7; F64x2Mul; Set V1
+	Get V4; Get V4; F64x2Mul; Set V5
+	Get V1; Get V5; F64x2Add; Set V1
+	Get V3; Get V3; F64x2Mul; Set V5
+	Get V1; Get V5; F64x2Add; Set V5
+	Get V5; F64x2Sqrt; Set V5
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V1; F64x2Div; Set V11
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V5; F64x2Div; Set V6
+	Get V3; Get V6; F64x2Mul; Set V8
+	Get V1; Get V6; F64x2Mul; Set V1
+	Get V10; Get V4; F64x2Mul; Set V6
+	Get V0; Get V7; F64x2Mul; Set V0
+	Get V6; Get V0; F64x2Sub; Set V0
+	Get V0; Get V11; F64x2Mul; Set V6
+	Get V6; Get V0; F64x2Mul; Set V0
+	Get V13; Get V0; F64x2Sub; Set V0
+	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V6
+	Get V0; Get R0; I32WrapI64; V128Load $416; F64x2Lt; Set V0 // Capsule.Spills[15]
+	Get V6; Get V0; V128Or; Set V0
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V0; F64x2Sqrt; Set V0
+	Get V10; Get V7; F64x2Mul; Set V6
+	Get R0; I32WrapI64; V128Load $336; Set V10 // Capsule.Spills[10]
+	Get V10; Get V4; F64x2Mul; Set V10
+	Get V6; Get V10; F64x2Add; Set V6
+	Get V6; Get V11; F64x2Mul; Set V6
+	Get V0; Get V8; F64x2Mul; Set V10
+	Get V6; Get V10; F64x2Add; Set V6
+	Get V6; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V6
+	Get V6; Get V3; F64x2Mul; Set V10
+	Get R0; I32WrapI64; V128Load $288; Get V10; F64x2Add; Set V10 // Capsule.Spills[7]
+	Get V0; Get V1; F64x2Mul; Set V0
+	Get V10; Get V0; F64x2Sub; Set V0
+	V128Const $0x0, $0x0; Get V6; F64x2Le; Set V10
+	Get V6; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V6
+	Get V10; Get V6; V128And; Set V6
+	Get V6; V128Const $0x0, $0x0; F64x2Eq; Set V6
+	Get V0; Get V6; V128Or; Set V0
+	Get V9; Get V0; F64x2Pmin; Set V9
+	Get V2; Get V4; F64x2Mul; Set V0
+	Get R0; I32WrapI64; V128Load $336; Set V6 // Capsule.Spills[10]
+	Get V6; Get V7; F64x2Mul; Set V10
+	Get V0; Get V10; F64x2Sub; Set V0
+	Get V0; Get V11; F64x2Mul; Set V10
+	Get V10; Get V0; F64x2Mul; Set V0
+	Get V13; Get V0; F64x2Sub; Set V0
+	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V13
+	Get V0; Get R0; I32WrapI64; V128Load $416; F64x2Lt; Set V0 // Capsule.Spills[15]
+	Get V13; Get V0; V128Or; Set V0
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V0; F64x2Sqrt; Set V0
 	Get V2; Get V7; F64x2Mul; Set V7
-	Get V4; Get V9; F64x2Mul; Set V2
+	Get V6; Get V4; F64x2Mul; Set V2
 	Get V7; Get V2; F64x2Add; Set V7
-	Get V7; Get V8; F64x2Mul; Set V7
-	Get V1; Get V5; F64x2Mul; Set V2
+	Get V7; Get V11; F64x2Mul; Set V7
+	Get V0; Get V8; F64x2Mul; Set V2
 	Get V7; Get V2; F64x2Add; Set V7
 	Get V7; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V7
-	Get V7; Get V12; F64x2Mul; Set V2
-	Get V3; Get V2; F64x2Add; Set V2
-	Get V1; Get V0; F64x2Mul; Set V1
-	Get V2; Get V1; F64x2Sub; Set V2
-	V128Const $0x0, $0x0; Get V7; F64x2Le; Set V1
+	Get V7; Get V3; F64x2Mul; Set V2
+	Get V12; Get V2; F64x2Add; Set V2
+	Get V0; Get V1; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Sub; Set V2
+	V128Const $0x0, $0x0; Get V7; F64x2Le; Set V0
 	Get V7; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V7
-	Get V1; Get V7; V128And; Set V7
+	Get V0; Get V7; V128And; Set V7
 	Get V7; V128Const $0x0, $0x0; F64x2Eq; Set V7
 	Get V2; Get V7; V128Or; Set V7
-	Get V10; Get V7; F64x2Pmin; Set V7
-	Get R0; I32WrapI64; V128Load $256; Set V10 // Capsule.Spills[5]
-	Get V7; Get V10; F64x2Pmax; Set V7
+	Get V9; Get V7; F64x2Pmin; Set V7
+	Get R0; I32WrapI64; V128Load $256; Set V9 // Capsule.Spills[5]
+	Get V7; Get V9; F64x2Pmax; Set V7
 
 	// The capsule may land inside all edges.
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Get V10; F64x2Mul; Set V2 // Capsule.Z[0]
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Get V10; F64x2Mul; Set V1 // Capsule.Z[1]
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Get V10; F64x2Mul; Set V9 // Capsule.Z[2]
-	Get R0; I32WrapI64; V128Load $224; V128Const $0x0, $0x0; F64x2Lt; Set V3 // Capsule.Spills[3]
-	Get V3; Get R0; I32WrapI64; F64Load $24; F64x2Splat; V128And; Set V12 // Capsule.Axis[0]
-	Get V2; Get V12; F64x2Add; Set V2
-	Get V3; Get R0; I32WrapI64; F64Load $32; F64x2Splat; V128And; Set V12 // Capsule.Axis[1]
-	Get V1; Get V12; F64x2Add; Set V1
-	Get V3; Get R0; I32WrapI64; F64Load $40; F64x2Splat; V128And; Set V3 // Capsule.Axis[2]
-	Get V9; Get V3; F64x2Add; Set V9
-	Get R0; I32WrapI64; V128Load $240; V128Const $0x3cd0000000000000, $0x3cd0000000000000; F64x2Mul; Set V3 // Capsule.Spills[4]
-	Get V3; Get R0; I32WrapI64; V128Load $208; F64x2Mul; Set V3 // Capsule.Spills[2]
-	V128Const $0xfff0000000000000, $0xfff0000000000000; Get V10; F64x2Lt; Set V10
-	Get V3; Get R0; I32WrapI64; V128Load $416; F64x2Mul; Set V12 // Capsule.Spills[15]
-	Get R2; I32WrapI64; V128Load $128; Set V0 // Leaf.X1
-	Get R2; I32WrapI64; V128Load $64; Set V8 // Leaf.X0
-	Get V0; Get V8; F64x2Sub; Set V0
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Get V9; F64x2Mul; Set V2 // Capsule.Z[0]
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Get V9; F64x2Mul; Set V0 // Capsule.Z[1]
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Get V9; F64x2Mul; Set V4 // Capsule.Z[2]
+	Get R0; I32WrapI64; V128Load $224; V128Const $0x0, $0x0; F64x2Lt; Set V12 // Capsule.Spills[3]
+	Get V12; Get R0; I32WrapI64; F64Load $24; F64x2Splat; V128And; Set V3 // Capsule.Axis[0]
+	Get V2; Get V3; F64x2Add; Set V2
+	Get V12; Get R0; I32WrapI64; F64Load $32; F64x2Splat; V128And; Set V3 // Capsule.Axis[1]
+	Get V0; Get V3; F64x2Add; Set V0
+	Get V12; Get R0; I32WrapI64; F64Load $40; F64x2Splat; V128And; Set V12 // Capsule.Axis[2]
+	Get V4; Get V12; F64x2Add; Set V4
+	Get R0; I32WrapI64; V128Load $240; V128Const $0x3cd0000000000000, $0x3cd0000000000000; F64x2Mul; Set V12 // Capsule.Spills[4]
+	Get V12; Get R0; I32WrapI64; V128Load $208; F64x2Mul; Set V12 // Capsule.Spills[2]
+	V128Const $0xfff0000000000000, $0xfff0000000000000; Get V9; F64x2Lt; Set V9
+	Get V12; Get R0; I32WrapI64; V128Load $432; F64x2Mul; Set V3 // Capsule.Spills[16]
+	Get R2; I32WrapI64; V128Load $128; Set V1 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $64; Set V11 // Leaf.X0
+	Get V1; Get V11; F64x2Sub; Set V1
 	Get R2; I32WrapI64; V128Load $320; Set V13 // Leaf.Y1
-	Get R2; I32WrapI64; V128Load $256; Set V4 // Leaf.Y0
-	Get V13; Get V4; F64x2Sub; Set V13
-	Get R2; I32WrapI64; V128Load $512; Get R2; I32WrapI64; V128Load $448; F64x2Sub; Set V11 // Leaf.Z1, Leaf.Z0
-	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get V8; F64x2Sub; Set V8 // Capsule.A[0]
-	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V4; F64x2Sub; Set V4 // Capsule.A[1]
-	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get R2; I32WrapI64; V128Load $448; F64x2Sub; Set V5 // Capsule.A[2], Leaf.Z0
-	Get V8; Get V2; F64x2Add; Set V8
-	Get V4; Get V1; F64x2Add; Set V4
-	Get V5; Get V9; F64x2Add; Set V5
-	Get V13; Get V5; F64x2Mul; Set V14
-	Get R0; I32WrapI64; Get V7; V128Store $0, $208 // Capsule.Spills[2]
-	Get V11; Get V4; F64x2Mul; Set V7
-	Get R0; I32WrapI64; Get V6; V128Store $0, $224 // Capsule.Spills[3]
-	Get V14; Get V7; F64x2Sub; Set V7
-	Get R2; I32WrapI64; V128Load $640; Set V6 // Leaf.NormalX
-	Get V6; Get V7; F64x2Mul; Set V7
-	Get V11; Get V8; F64x2Mul; Set V6
-	Get V0; Get V5; F64x2Mul; Set V11
-	Get V6; Get V11; F64x2Sub; Set V6
-	Get R2; I32WrapI64; V128Load $704; Set V11 // Leaf.NormalY
-	Get V11; Get V6; F64x2Mul; Set V6
-	Get V7; Get V6; F64x2Add; Set V7
-	Get V0; Get V4; F64x2Mul; Set V0
-	Get V13; Get V8; F64x2Mul; Set V6
-	Get V0; Get V6; F64x2Sub; Set V0
-	Get R2; I32WrapI64; V128Load $768; Set V6 // Leaf.NormalZ
-	Get V6; Get V0; F64x2Mul; Set V0
-	Get V7; Get V0; F64x2Add; Set V7
-	Get V12; Get V7; F64x2Lt; Set V7
-	Get V10; Get V7; V128And; Set V7
-	Get V3; Get R0; I32WrapI64; V128Load $352; F64x2Mul; Set V10 // Capsule.Spills[11]
-	Get R2; I32WrapI64; V128Load $192; Set V12 // Leaf.X2
-	Get R2; I32WrapI64; V128Load $128; Set V0 // Leaf.X1
-	Get V12; Get V0; F64x2Sub; Set V12
-	Get R2; I32WrapI64; V128Load $384; Set V6 // Leaf.Y2
-	Get R2; I32WrapI64; V128Load $320; Set V8 // Leaf.Y1
-	Get V6; Get V8; F64x2Sub; Set V6
-	Get R2; I32WrapI64; V128Load $576; Get R2; I32WrapI64; V128Load $512; F64x2Sub; Set V13 // Leaf.Z2, Leaf.Z1
-	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get V0; F64x2Sub; Set V0 // Capsule.A[0]
-	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V8; F64x2Sub; Set V8 // Capsule.A[1]
-	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get R2; I32WrapI64; V128Load $512; F64x2Sub; Set V4 // Capsule.A[2], Leaf.Z1
-	Get V0; Get V2; F64x2Add; Set V0
-	Get V8; Get V1; F64x2Add; Set V8
-	Get V4; Get V9; F64x2Add; Set V4
-	Get V6; Get V4; F64x2Mul; Set V11
-	Get V13; Get V8; F64x2Mul; Set V5
-	Get V11; Get V5; F64x2Sub; Set V11
-	Get R2; I32WrapI64; V128Load $640; Set V5 // Leaf.NormalX
-	Get V5; Get V11; F64x2Mul; Set V11
-	Get V13; Get V0; F64x2Mul; Set V13
-	Get V12; Get V4; F64x2Mul; Set V4
-	Get V13; Get V4; F64x2Sub; Set V13
-	Get R2; I32WrapI64; V128Load $704; Set V4 // Leaf.NormalY
-	Get V4; Get V13; F64x2Mul; Set V13
-	Get V11; Get V13; F64x2Add; Set V13
-	Get V12; Get V8; F64x2Mul; Set V12
-	Get V6; Get V0; F64x2Mul; Set V0
-	Get V12; Get V0; F64x2Sub; Set V12
-	Get R2; I32WrapI64; V128Load $768; Set V0 // Leaf.NormalZ
-	Get V0; Get V12; F64x2Mul; Set V12
-	Get V13; Get V12; F64x2Add; Set V12
-	Get V10; Get V12; F64x2Lt; Set V10
-	Get V7; Get V10; V128And; Set V7
-	Get V3; Get R0; I32WrapI64; V128Load $224; F64x2Mul; Set V10 // Capsule.Spills[3]
-	Get R2; I32WrapI64; V128Load $192; Set V3 // Leaf.X2
-	Get R2; I32WrapI64; V128Load $64; Get V3; F64x2Sub; Set V12 // Leaf.X0
-	Get R2; I32WrapI64; V128Load $384; Set V6 // Leaf.Y2
-	Get R2; I32WrapI64; V128Load $256; Get V6; F64x2Sub; Set V8 // Leaf.Y0
-	Get R2; I32WrapI64; V128Load $576; Set V13 // Leaf.Z2
-	Get R2; I32WrapI64; V128Load $448; Get V13; F64x2Sub; Set V11 // Leaf.Z0
-	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get V3; F64x2Sub; Set V3 // Capsule.A[0]
+	Get R2; I32WrapI64; V128Load $256; Set V6 // Leaf.Y0
+	Get V13; Get V6; F64x2Sub; Set V13
+	Get R2; I32WrapI64; V128Load $512; Get R2; I32WrapI64; V128Load $448; F64x2Sub; Set V10 // Leaf.Z1, Leaf.Z0
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get V11; F64x2Sub; Set V11 // Capsule.A[0]
 	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V6; F64x2Sub; Set V6 // Capsule.A[1]
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get R2; I32WrapI64; V128Load $448; F64x2Sub; Set V8 // Capsule.A[2], Leaf.Z0
+	Get V11; Get V2; F64x2Add; Set V11
+	Get V6; Get V0; F64x2Add; Set V6
+	Get V8; Get V4; F64x2Add; Set V8
+	Get V13; Get V8; F64x2Mul; Set V14
+	Get R0; I32WrapI64; Get V7; V128Store $0, $208 // Capsule.Spills[2]
+	Get V10; Get V6; F64x2Mul; Set V7
+	Get R0; I32WrapI64; Get V5; V128Store $0, $224 // Capsule.Spills[3]
+	Get V14; Get V7; F64x2Sub; Set V7
+	Get R2; I32WrapI64; V128Load $640; Set V5 // Leaf.NormalX
+	Get V5; Get V7; F64x2Mul; Set V7
+	Get V10; Get V11; F64x2Mul; Set V5
+	Get V1; Get V8; F64x2Mul; Set V10
+	Get V5; Get V10; F64x2Sub; Set V5
+	Get R2; I32WrapI64; V128Load $704; Set V10 // Leaf.NormalY
+	Get V10; Get V5; F64x2Mul; Set V5
+	Get V7; Get V5; F64x2Add; Set V7
+	Get V1; Get V6; F64x2Mul; Set V1
+	Get V13; Get V11; F64x2Mul; Set V5
+	Get V1; Get V5; F64x2Sub; Set V1
+	Get R2; I32WrapI64; V128Load $768; Set V5 // Leaf.NormalZ
+	Get V5; Get V1; F64x2Mul; Set V1
+	Get V7; Get V1; F64x2Add; Set V7
+	Get V3; Get V7; F64x2Lt; Set V7
+	Get V9; Get V7; V128And; Set V7
+	Get V12; Get R0; I32WrapI64; V128Load $352; F64x2Mul; Set V9 // Capsule.Spills[11]
+	Get R2; I32WrapI64; V128Load $192; Set V3 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $128; Set V1 // Leaf.X1
+	Get V3; Get V1; F64x2Sub; Set V3
+	Get R2; I32WrapI64; V128Load $384; Set V5 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $320; Set V11 // Leaf.Y1
+	Get V5; Get V11; F64x2Sub; Set V5
+	Get R2; I32WrapI64; V128Load $576; Get R2; I32WrapI64; V128Load $512; F64x2Sub; Set V13 // Leaf.Z2, Leaf.Z1
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get V1; F64x2Sub; Set V1 // Capsule.A[0]
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V11; F64x2Sub; Set V11 // Capsule.A[1]
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get R2; I32WrapI64; V128Load $512; F64x2Sub; Set V6 // Capsule.A[2], Leaf.Z1
+	Get V1; Get V2; F64x2Add; Set V1
+	Get V11; Get V0; F64x2Add; Set V11
+	Get V6; Get V4; F64x2Add; Set V6
+	Get V5; Get V6; F64x2Mul; Set V10
+	Get V13; Get V11; F64x2Mul; Set V8
+	Get V10; Get V8; F64x2Sub; Set V10
+	Get R2; I32WrapI64; V128Load $640; Set V8 // Leaf.NormalX
+	Get V8; Get V10; F64x2Mul; Set V10
+	Get V13; Get V1; F64x2Mul; Set V13
+	Get V3; Get V6; F64x2Mul; Set V6
+	Get V13; Get V6; F64x2Sub; Set V13
+	Get R2; I32WrapI64; V128Load $704; Set V6 // Leaf.NormalY
+	Get V6; Get V13; F64x2Mul; Set V13
+	Get V10; Get V13; F64x2Add; Set V13
+	Get V3; Get V11; F64x2Mul; Set V3
+	Get V5; Get V1; F64x2Mul; Set V1
+	Get V3; Get V1; F64x2Sub; Set V3
+	Get R2; I32WrapI64; V128Load $768; Set V1 // Leaf.NormalZ
+	Get V1; Get V3; F64x2Mul; Set V3
+	Get V13; Get V3; F64x2Add; Set V3
+	Get V9; Get V3; F64x2Lt; Set V9
+	Get V7; Get V9; V128And; Set V7
+	Get V12; Get R0; I32WrapI64; V128Load $224; F64x2Mul; Set V9 // Capsule.Spills[3]
+	Get R2; I32WrapI64; V128Load $192; Set V12 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $64; Get V12; F64x2Sub; Set V3 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $384; Set V5 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $256; Get V5; F64x2Sub; Set V11 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $576; Set V13 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $448; Get V13; F64x2Sub; Set V10 // Leaf.Z0
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get V12; F64x2Sub; Set V12 // Capsule.A[0]
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V5; F64x2Sub; Set V5 // Capsule.A[1]
 	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get V13; F64x2Sub; Set V13 // Capsule.A[2]
-	Get V3; Get V2; F64x2Add; Set V2
-	Get V6; Get V1; F64x2Add; Set V1
-	Get V13; Get V9; F64x2Add; Set V9
-	Get V8; Get V9; F64x2Mul; Set V3
-	Get V11; Get V1; F64x2Mul; Set V6
-	Get V3; Get V6; F64x2Sub; Set V3
-	Get V5; Get V3; F64x2Mul; Set V3
-	Get V11; Get V2; F64x2Mul; Set V6
-	Get V12; Get V9; F64x2Mul; Set V9
-	Get V6; Get V9; F64x2Sub; Set V9
-	Get V4; Get V9; F64x2Mul; Set V9
-	Get V3; Get V9; F64x2Add; Set V9
-	Get V12; Get V1; F64x2Mul; Set V1
-	Get V8; Get V2; F64x2Mul; Set V2
-	Get V1; Get V2; F64x2Sub; Set V2
-	Get V0; Get V2; F64x2Mul; Set V2
-	Get V9; Get V2; F64x2Add; Set V2
-	Get V10; Get V2; F64x2Lt; Set V10
-	Get V7; Get V10; V128And; Set V7
+	Get V12; Get V2; F64x2Add; Set V2
+	Get V5; Get V0; F64x2Add; Set V0
+	Get V13; Get V4; F64x2Add; Set V4
+	Get V11; Get V4; F64x2Mul; Set V12
+	Get V10; Get V0; F64x2Mul; Set V5
+	Get V12; Get V5; F64x2Sub; Set V12
+	Get V8; Get V12; F64x2Mul; Set V12
+	Get V10; Get V2; F64x2Mul; Set V5
+	Get V3; Get V4; F64x2Mul; Set V4
+	Get V5; Get V4; F64x2Sub; Set V4
+	Get V6; Get V4; F64x2Mul; Set V4
+	Get V12; Get V4; F64x2Add; Set V4
+	Get V3; Get V0; F64x2Mul; Set V0
+	Get V11; Get V2; F64x2Mul; Set V2
+	Get V0; Get V2; F64x2Sub; Set V2
+	Get V1; Get V2; F64x2Mul; Set V2
+	Get V4; Get V2; F64x2Add; Set V2
+	Get V9; Get V2; F64x2Lt; Set V9
+	Get V7; Get V9; V128And; Set V7
 	Get R0; I32WrapI64; V128Load $256; Get R0; I32WrapI64; V128Load $208; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Capsule.Spills[5], Capsule.Spills[2]
 	Get V7; Get R0; I32WrapI64; F64Load $168; F64x2Splat; F64x2Div; Set V7 // Capsule.Travel
 	Get R0; I32WrapI64; V128Load $192; Get V7; F64x2Pmax; Set V7 // Capsule.Spills[1]
-	V128Const $0x0, $0x0; Get V7; F64x2Lt; Set V10
-	Get V7; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V10; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7
+	V128Const $0x0, $0x0; Get V7; F64x2Lt; Set V9
+	Get V7; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V9; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7
 	Get V7; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get R0; I32WrapI64; V128Load $176; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Capsule.Spills[0]
 	Get R1; Get R3; I64Add; I32WrapI64; Get V7; V128Store $0, $224 // Walker.Dist[i]
 	Br to_vectorDone4
@@ -16860,67 +17078,67 @@ to_vectorMissed3:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V7 // Walker.Best
-	Get R1; I32WrapI64; V128Load $224; Get V7; F64x2Le; Set V10 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $224; Get V7; F64x2Le; Set V9 // Walker.Dist
 	Get R1; I32WrapI64; V128Load $240; Get V7; F64x2Le; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; Get V7; F64x2Le; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; Get V7; F64x2Le; Set V0 // Walker.Dist
 	Get R1; I32WrapI64; V128Load $272; Get V7; F64x2Le; Set V7 // Walker.Dist
-	Get V10; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V10
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V7
-	Get V10; Get R4; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V10 // Leaf.Cats, Walker.Mask
+	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V9
+	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V7
+	Get V9; Get R4; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V9 // Leaf.Cats, Walker.Mask
 	Get R4; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
-	Get V10; Get V2; V128Andnot; Set V10
+	Get V9; Get V2; V128Andnot; Set V9
 	Get V7; Get R4; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V7 // Leaf.Cats, Walker.Mask
 	Get R4; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V7; Get V2; V128Andnot; Set V7
-	Get V10; Get V7; I16x8NarrowI32x4S; Set V2
+	Get V9; Get V7; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
+	V128Const $0x0, $0x0; Set V0
+	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
 	Get R3; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0xbff0000000000000, $0xbff0000000000000; Set V2
-	Get R1; I32WrapI64; V128Load $224; Get V2; F64x2Eq; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $240; Get V2; F64x2Eq; Set V9 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; Get V2; F64x2Eq; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $224; Get V2; F64x2Eq; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get V2; F64x2Eq; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; Get V2; F64x2Eq; Set V12 // Walker.Dist
 	Get R1; I32WrapI64; V128Load $272; Get V2; F64x2Eq; Set V2 // Walker.Dist
-	Get V1; Get V9; I16x8NarrowI32x4S; Set V1
-	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
+	Get V0; Get V4; I16x8NarrowI32x4S; Set V0
+	Get V12; Get V2; I16x8NarrowI32x4S; Set V2
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
+	V128Const $0x0, $0x0; Set V0
+	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R2; Get R3; I64And; I64Const $0; I64Ne; BrIf to_doubt5
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get V10; I64x2ExtendLowI32x4S; Set V2
-	Get V10; I64x2ExtendHighI32x4S; Set V10
-	Get V7; I64x2ExtendLowI32x4S; Set V1
+	Get V9; I64x2ExtendLowI32x4S; Set V2
+	Get V9; I64x2ExtendHighI32x4S; Set V9
+	Get V7; I64x2ExtendLowI32x4S; Set V0
 	Get V7; I64x2ExtendHighI32x4S; Set V7
 	Get R1; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V10; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V9; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
 	Get R1; I32WrapI64; V128Load $272; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Walker.Dist
-	Get V1; Get V2; F64x2Pmin; Set V9
-	Get V7; Get V10; F64x2Pmin; Set V3
-	Get V3; Get V9; F64x2Pmin; Set V9
-	Get V9; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V9; F64x2Pmin; Set V9
-	Get V9; F64x2ExtractLane $0, $0; F64x2Splat; Set V3
-	Get V2; Get V3; F64x2Eq; Set V2
-	Get V10; Get V3; F64x2Eq; Set V10
-	Get V1; Get V3; F64x2Eq; Set V1
-	Get V7; Get V3; F64x2Eq; Set V7
-	Get V2; Get V10; I16x8NarrowI32x4S; Set V10
-	Get V1; Get V7; I16x8NarrowI32x4S; Set V7
-	Get V10; Get V7; I16x8NarrowI32x4S; Set V7
+	Get V0; Get V2; F64x2Pmin; Set V4
+	Get V7; Get V9; F64x2Pmin; Set V12
+	Get V12; Get V4; F64x2Pmin; Set V4
+	Get V4; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V4; F64x2Pmin; Set V4
+	Get V4; F64x2ExtractLane $0, $0; F64x2Splat; Set V12
+	Get V2; Get V12; F64x2Eq; Set V2
+	Get V9; Get V12; F64x2Eq; Set V9
+	Get V0; Get V12; F64x2Eq; Set V0
+	Get V7; Get V12; F64x2Eq; Set V7
+	Get V2; Get V9; I16x8NarrowI32x4S; Set V9
+	Get V0; Get V7; I16x8NarrowI32x4S; Set V7
+	Get V9; Get V7; I16x8NarrowI32x4S; Set V7
 	Get SP; Get V7; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V10
-	Get V7; Get V10; I8x16NarrowI16x8S; Set V7
+	V128Const $0x0, $0x0; Set V9
+	Get V7; Get V9; I8x16NarrowI16x8S; Set V7
 	Get V7; I8x16Bitmask; I64ExtendI32U; Set R3
 	Get R3; I64Ctz; Set R3
 	Get R4; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // Leaf.Faces[i]
 	Get R1; I32WrapI64; I64Load $56; Set R2 // Walker.Best
-	Get R1; I32WrapI64; Get V9; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
+	Get R1; I32WrapI64; Get V4; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
 	Get R1; I32WrapI64; I64Load $56; Set R6 // Walker.Best
 	Get R6; Get R2; I64Ne; BrIf to_nearer6
 	Get R1; I32WrapI64; I64Load32U $16; Set R2 // Walker.Face
@@ -16943,36 +17161,36 @@ cull7:
 	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R3
 	Get R4; Get R5; I64Sub; Set R2
 	Get R2; I32WrapI64; I32x4Splat; Set V7
-	Get V7; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V10
+	Get V7; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V9
 	Get R3; I32WrapI64; V128Load $640; Get R1; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
-	Get V10; Get V2; V128Andnot; Set V10
+	Get V9; Get V2; V128Andnot; Set V9
 	Get V7; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V7
 	Get R3; I32WrapI64; V128Load $656; Get R1; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
 	Get V7; Get V2; V128Andnot; Set V7
-	Get V10; Get V7; I16x8NarrowI32x4S; Set V7
+	Get V9; Get V7; I16x8NarrowI32x4S; Set V7
 	Get SP; Get V7; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V10
-	Get V7; Get V10; I8x16NarrowI16x8S; Set V7
+	V128Const $0x0, $0x0; Set V9
+	Get V7; Get V9; I8x16NarrowI16x8S; Set V7
 	Get V7; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V7 // pack[i]
-	Get R6; I32WrapI64; V128Load $16; Set V10 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V9 // pack[i]
 	Get R3; I32WrapI64; V128Load $656; Set V2 // Walker.Keys[i]
 	Get R3; I32WrapI64; V128Load $640; Get V7; I8x16Swizzle; Get V2; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V7 // Walker.Keys[i]
-	Get V2; Get V10; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V10
+	Get V2; Get V9; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V9
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; Get V7; V128Store $0, $640 // Walker.Keys[i]
-	Get R3; I32WrapI64; Get V10; V128Store $0, $656 // Walker.Keys[i]
+	Get R3; I32WrapI64; Get V9; V128Store $0, $656 // Walker.Keys[i]
 	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R3
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V7 // pack[i]
-	Get R6; I32WrapI64; V128Load $16; Set V10 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V9 // pack[i]
 	Get R3; I32WrapI64; V128Load $304; Set V2 // Walker.Refs[i]
 	Get R3; I32WrapI64; V128Load $288; Get V7; I8x16Swizzle; Get V2; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V7 // Walker.Refs[i]
-	Get V2; Get V10; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V10
+	Get V2; Get V9; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V9
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; Get V7; V128Store $0, $288 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V10; V128Store $0, $304 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V9; V128Store $0, $304 // Walker.Refs[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R7; Get R3; I64Add; Set R7
 	Get R5; I64Const $8; I64Add; Set R5

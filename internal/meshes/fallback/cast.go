@@ -1,6 +1,8 @@
 package fallback
 
 import (
+	"math"
+
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/meshes/abi"
 	"github.com/broadside/broadside/internal/meshes/geom"
@@ -42,6 +44,7 @@ func cast[T broadside.Float, V broadside.Vec[T]](c *abi.Capsule[T, V], f *face[T
 	reach := inFrame(c, f, &corners)
 	b := ball[T]{radius: query.Max(T(reach*(abi.FrameNoise*epsilon)), c.Radius), first: query.Inf[T]()}
 	b.square = T(b.radius * b.radius)
+	b.graze = b.radius * T(reach*(-abi.FrameNoise*epsilon))
 	back := geom.Vec[T]{X: c.AxisX, Z: c.AxisZ}
 	for i := range len(c.A) {
 		b.corner(corners[i])
@@ -78,10 +81,20 @@ func cast[T broadside.Float, V broadside.Vec[T]](c *abi.Capsule[T, V], f *face[T
 
 // ball moves along Z through the origin. Its methods lower first to where it touches a part of a prism.
 // A part that it misses gives a NaN.
-type ball[T broadside.Float] struct{ radius, square, first T }
+type ball[T broadside.Float] struct{ radius, square, graze, first T }
+
+// room returns the squared radius less a squared distance. A miss by no more than rounding counts as a tangent.
+// Otherwise a shallow move that lands at the rim of a flat side could miss both that side and its edge.
+func (b *ball[T]) room(distSq T) T {
+	room := b.square - distSq
+	if room < b.graze {
+		return T(math.NaN())
+	}
+	return query.Max(room, 0)
+}
 
 func (b *ball[T]) corner(p geom.Vec[T]) {
-	b.first = query.Min(p.Z-geom.Sqrt(b.square-(T(p.X*p.X)+T(p.Y*p.Y))), b.first)
+	b.first = query.Min(p.Z-geom.Sqrt(b.room(T(p.X*p.X)+T(p.Y*p.Y))), b.first)
 }
 
 // edge tests the edge from p to p+e, and returns its length.
@@ -91,7 +104,7 @@ func (b *ball[T]) edge(p, e geom.Vec[T]) (length T) {
 	per, perLength := 1/flat, 1/length
 	nearest := T((T(p.X*e.X) + T(p.Y*e.Y)) * per)
 	off := T(p.X*e.Y) - T(p.Y*e.X)
-	slide := geom.Sqrt((b.square - T(off*per*off)) * per)
+	slide := geom.Sqrt(b.room(T(off*per*off)) * per)
 	along := -(nearest + T(slide*(e.Z*perLength)))
 	if along >= 0 && along <= 1 {
 		b.first = query.Min(p.Z+T(along*e.Z)-T(slide*(flat*perLength)), b.first)
@@ -101,7 +114,7 @@ func (b *ball[T]) edge(p, e geom.Vec[T]) (length T) {
 
 // axisEdge tests the edge that runs from p backward along the capsule's axis, whose direction is (x, 0, z).
 func (b *ball[T]) axisEdge(p geom.Vec[T], x, z, length T) {
-	room := geom.Sqrt(b.square - T(p.Y*p.Y))
+	room := geom.Sqrt(b.room(T(p.Y*p.Y)))
 	along := (p.X + T(room*z)) / x
 	if along >= 0 && along <= length {
 		b.first = query.Min(p.Z-T(along*z)-T(room*x), b.first)
