@@ -46,9 +46,7 @@ func (b Box[T, V]) Transformed(x Transform[T, V]) (to Box[T, V]) {
 	var t turnedBox
 	turn(&t, &b, &x)
 	for k := range len(b.Min) {
-		var axis [3]float64
-		axis[k] = 1
-		lo, hi := t.extent(&axis)
+		lo, hi := t.bounds(k)
 		to.Min[k], to.Max[k] = T(lo), T(hi)
 	}
 	return to
@@ -119,6 +117,24 @@ func shrunk(v [3]float64) [3]float64 {
 	return v
 }
 
+// bounds is extent along an axis. For a valid box whose result is finite, it is quicker and has no branch on a sign.
+func (t *turnedBox) bounds(axis int) (lo, hi float64) {
+	lo, hi = t.origin[axis], t.origin[axis]
+	loSize, hiSize, valid := math.Abs(lo), math.Abs(hi), true
+	for k := range 3 {
+		a, b := float64(t.columns[k][axis]*t.min[k]), float64(t.columns[k][axis]*t.max[k])
+		a, b = min(a, b), max(a, b)
+		lo, hi, loSize, hiSize = lo+a, hi+b, loSize+math.Abs(a), hiSize+math.Abs(b)
+		valid = valid && t.min[k] <= t.max[k]
+	}
+	if !valid || !query.Finite(loSize+hiSize) {
+		var normal [3]float64
+		normal[axis] = 1
+		return t.extent(&normal)
+	}
+	return -t.above(-lo, loSize), t.above(hi, hiSize)
+}
+
 // extent returns bounds on normal·p for all p of the box, which hold even if p and the product are rounded.
 // The bounds are NaN if the box is not valid or the transform is not finite.
 func (t *turnedBox) extent(normal *[3]float64) (lo, hi float64) {
@@ -153,9 +169,14 @@ func (t *turnedBox) extent(normal *[3]float64) (lo, hi float64) {
 
 // above returns a number of the box's width that is above a sum, however its terms of the given size are rounded.
 func (t *turnedBox) above(sum, size float64) float64 {
-	// Sixteen roundings cover extent, Apply and a plane's test. The least normal number covers underflow.
+	// Sixteen roundings cover this one, and those of extent, Apply and a plane's test.
+	// The least normal number covers underflow.
 	if !t.wide {
-		return float64(roundUp(query.Min(sum+(float64(size*0x1p-20)+0x1p-126), math.Inf(1))))
+		sum += float64(size*0x1p-20) + 0x1p-126
+		if math.Abs(sum) < math.MaxFloat32 {
+			return float64(float32(sum))
+		}
+		return float64(roundUp(query.Min(sum, math.Inf(1))))
 	}
 	return query.Min(sum+(float64(size*0x1p-49)+0x1p-1022), math.Inf(1)) // a NaN, from overflow, sets no bound
 }
