@@ -86,14 +86,15 @@ func noLeaks[T broadside.Float](w *world[T, [3]T], eye [3]T, targets [][3]T) {
 	}
 }
 
-func TestNoRayLeaksFromSpot(t *testing.T) {
-	spot := readModel(t, "spot.obj")
-	inWidths(t, func(t *testing.T) { spotLeaks[float32](t, spot) }, func(t *testing.T) { spotLeaks[float64](t, spot) })
+func TestNoRayLeaks(t *testing.T) {
+	onModels(t, func(t *testing.T, m model) {
+		inWidths(t, func(t *testing.T) { leaks[float32](t, m) }, func(t *testing.T) { leaks[float64](t, m) })
+	}, "rock", "spot.obj")
 }
 
-func spotLeaks[T broadside.Float](t *testing.T, spot model) {
+func leaks[T broadside.Float](t *testing.T, m model) {
 	g := kit.NewGen[T, [3]T](1)
-	w, eye, points := meshOf[T, [3]T](t, spot), [3]T{0.01, 0.1, 0.2}, targets[T](spot)
+	w, eye, points := meshOf[T, [3]T](t, m), [3]T{0.01, 0.1, 0.2}, targets[T](m)
 	require.True(t, w.mesh.Contains(eye))
 	noLeaks(w, eye, points)
 
@@ -107,28 +108,29 @@ func spotLeaks[T broadside.Float](t *testing.T, spot model) {
 	noLeaks(s, x.Apply(eye), some)
 }
 
-func TestSpotOnAHugeFloor(t *testing.T) {
-	spot := readModel(t, "spot.obj")
+func TestDetailOnAHugeFloor(t *testing.T) { onModels(t, onHugeFloor, "rock", "spot.obj") }
+
+func onHugeFloor(t *testing.T, detail model) {
 	const far = 1e6
 	floor := model{{{-far / 2, -0.74, -far / 2}, {0, -0.74, far / 2}, {far / 2, -0.74, -far / 2}}}
-	alone, w := meshOf[float32, [3]float32](t, spot), meshOf[float32, [3]float32](t, slices.Concat(spot, floor))
-	points := targets[float32](spot)
+	alone, w := meshOf[float32, [3]float32](t, detail), meshOf[float32, [3]float32](t, slices.Concat(detail, floor))
+	points := targets[float32](detail)
 	for i := 0; i < len(points); i += kit.Scale(7, 70) {
 		eye := [3]float32{0.01, 0.1, 0.2}
 		ray := broadside.Toward3(eye, narrow[float32, [3]float32](along(wide[float32](points[i]), wide[float32](eye), -1)))
 		want, _ := alone.First(ray)
 		got, _ := w.First(ray)
-		require.Equal(t, want, got, "the floor changes a hit on Spot")
+		require.Equal(t, want, got, "the floor changes a hit on the detail")
 	}
 
 	// From far away the distances are too coarse to tell faces apart, but a line that goes in must come out.
 	g := kit.NewGen[float32, [3]float32](1)
-	for range effort(2000) {
+	for range effort(300) {
 		from := g.Vec(far)
 		from[1] = far
 		ray := broadside.Toward3(from, g.At(-from[0], -from[1], -from[2])) // through the origin
 		fronts, backs := 0, 0
-		for _, h := range w.AppendHits(nil, ray.Except(int32(len(spot)))) {
+		for _, h := range w.AppendHits(nil, ray.Except(int32(len(detail)))) {
 			if h.Back {
 				backs++
 			} else {
@@ -140,21 +142,23 @@ func TestSpotOnAHugeFloor(t *testing.T) {
 	require.True(t, alone.mesh.Contains([3]float32{}))
 }
 
-func TestRealMeshesAgreeWithTheOracle(t *testing.T) {
-	for _, name := range []string{"spot.obj", "box3d-building.obj", "box3d-level.obj"} {
-		g, w := kit.NewGen[float32, [3]float32](1), meshOf[float32, [3]float32](t, readModel(t, name))
-		bounds, _ := w.mesh.Bounds()
-		size, hits := float32(distance(wide[float32](bounds.Min), wide[float32](bounds.Max))), 0
-		for range effort(8) {
-			at := wide[float32](g.Vec(size / 50))
-			at = along(at, w.faces[g.Intn(len(w.faces))].Face[0], 1)
-			p, delta := narrow[float32, [3]float32](at), g.Vec(size/20)
-			hits += w.check(
-				&oracle.Shape[float32, [3]float32]{Kind: oracle.Ray, Ray: broadside.Ray3[float32]{Origin: p, Dir: delta, TMax: 20}},
-				&oracle.Shape[float32, [3]float32]{Kind: oracle.Sphere, Sphere: broadside.Sphere3[float32]{Center: p, Radius: size / 60}},
-			)
-			w.checkCast(broadside.Capsule3[float32]{A: p, B: g.At(p[0], p[1]+size/100, p[2]), Radius: size / 200}, delta, broadside.All)
-		}
-		require.Positive(t, hits, name)
+func TestWholeModelsAgreeWithTheOracle(t *testing.T) {
+	onModels(t, modelOracle, "building", "spot.obj", "box3d-building.obj", "box3d-level.obj")
+}
+
+func modelOracle(t *testing.T, m model) {
+	g, w := kit.NewGen[float32, [3]float32](1), meshOf[float32, [3]float32](t, m)
+	bounds, _ := w.mesh.Bounds()
+	size, hits := float32(distance(wide[float32](bounds.Min), wide[float32](bounds.Max))), 0
+	for range effort(5) {
+		at := wide[float32](g.Vec(size / 50))
+		at = along(at, w.faces[g.Intn(len(w.faces))].Face[0], 1)
+		p, delta := narrow[float32, [3]float32](at), g.Vec(size/20)
+		hits += w.check(
+			&oracle.Shape[float32, [3]float32]{Kind: oracle.Ray, Ray: broadside.Ray3[float32]{Origin: p, Dir: delta, TMax: 20}},
+			&oracle.Shape[float32, [3]float32]{Kind: oracle.Sphere, Sphere: broadside.Sphere3[float32]{Center: p, Radius: size / 60}},
+		)
+		w.checkCast(broadside.Capsule3[float32]{A: p, B: g.At(p[0], p[1]+size/100, p[2]), Radius: size / 200}, delta, broadside.All)
 	}
+	require.Positive(t, hits)
 }

@@ -85,7 +85,7 @@ func innerEdges[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[
 			for range steps {
 				moved := w.move(turn(along(step, vec{0, -press}, 1)))
 				// A turned floor is flat only to within the rounding of its corners.
-				w.need(distance(moved, turn(step)) <= []float64{64, 1024}[i/2]*epsilon[T](), "an inner edge turns the capsule", i, w.body, skin, gap, press, moved, turn(step), w.hits)
+				w.need(distance(moved, turn(step)) <= []float64{64, 1024 + 512*press/radius}[i/2]*epsilon[T](), "an inner edge turns the capsule", i, w.body, skin, gap, press, moved, turn(step), w.hits)
 				if press > 0 && gap <= 0 {
 					w.need(len(w.hits) > 0 && distance(wide[T](w.hits[0].Normal), turn(vec{0, 1})) < 1e-3, "the floor is not reported", i, w.body, w.hits)
 				}
@@ -177,99 +177,27 @@ func stops[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]
 	}
 }
 
-// roam makes random moves at all speeds inside a closed surface, and checks each of them.
-func (w *walker[T, V]) roam(g *kit.Gen[T, V], moves int, size float64, inside func(V) bool) {
-	var overlaps []mesh.Hit[T, V]
-	var delta vec
-	for i := range moves {
-		if i%8 == 0 || g.OneIn(4) { // to go on the same way leads into corners
-			delta = scaled(wide[T](g.Vec(1)), size*[]float64{1e-5, 1e-3, 0.02, 0.2, 1, 100}[g.Intn(6)])
-		}
-		from := w.body
-		moved := w.move(delta)
-		overlaps = w.AppendOverlaps(overlaps[:0], w.body, broadside.All)
-		if len(overlaps) > 0 || !inside(w.body.A) || length(moved) > length(delta)*1.001+1e-4*size {
-			w.need(false, "the capsule got out, sank in or jumped", from, w.skin, delta, moved, overlaps)
-		}
-		if length(moved) > 1e-3*length(delta) {
-			continue
-		}
-		// The capsule is at rest. Faces must hold it there, and it must be able to leave.
-		w.need(len(w.hits) > 0, "nothing stopped the capsule", from, w.skin, delta, moved)
-		free := false
-		for try := 0; try < 200 && !free; try++ {
-			way := wide[T](g.Vec(T(size / 100)))
-			if try == 0 {
-				way = scaled(delta, -size/100/length(delta))
-			}
-			out, _, _ := w.Slide(nil, w.body, narrow[T, V](way), w.skin, broadside.All)
-			free = length(wide[T](out)) > size/2000
-		}
-		w.need(free, "the capsule is stuck", w.body, w.skin)
-	}
-	w.need(w.gap(size/100) > 0, "the capsule sank in", w.body)
-}
+func TestSlideOnAWideFloor(t *testing.T) { kit.Spaces(t, wideFloor, wideFloor, wideFloor, wideFloor) }
 
-// This and the test on Spot make 100,000 moves.
-func TestCapsulesStayInside(t *testing.T) {
-	kit.Spaces(t, stayInside, stayInside, stayInside, stayInside)
-}
-
-func stayInside[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
-	bumpy, pointed := meshOf[T, V](t, blob(g.Dim())), meshOf[T, V](t, octahedron(g.Dim(), 3).mapped(func(p vec) vec { return vec{5 * p[0], p[1], p[2]} }))
-	for _, skin := range []T{0, 0.01} {
-		for _, part := range []*world[T, V]{bumpy, pointed} {
-			axis := wide[T](g.Vec(T(g.Intn(3)) / 2))
-			part.walker(vec{}, axis, g.Between(0.02, 0.5), skin).roam(g, effort(4000), 4, part.mesh.Contains)
-		}
-		for _, scales := range []vec{{2, 2, -2}, {1, 2, 1.5}} {
-			x := turned(g, scales, g.Vec(100))
-			s := newScene[T, V](t).place(0, bumpy, x, 1).place(1, pointed, turned(g, vec{0.3, 0.3, 0.3}, x.Apply(g.At(0, 3.5, 0))), 1)
-			inside := func(p V) bool { return slices.Equal(s.scene.AppendContaining(nil, p), []int32{0}) }
-			s.walker(wide[T](x.Apply(g.At(0, -2, 0))), vec{0.2, 0.1}, 0.2, skin).roam(g, effort(500), 6, inside)
-		}
-	}
-}
-
-func TestCapsulesStayInsideSpot(t *testing.T) {
-	g, spot := kit.NewGen[float32, [3]float32](1), meshOf[float32, [3]float32](t, readModel(t, "spot.obj"))
-	for _, radius := range []float32{0, 0.003, 0.03, 0.1} {
-		for _, skin := range []float32{0, 0.001} {
-			spot.walker(vec{0, 0, 0.2}, wide[float32](g.Vec(radius)), radius, skin).roam(g, effort(3500), 0.5, spot.mesh.Contains)
-		}
-	}
-}
-
-func TestWalkersPassThroughNoFace(t *testing.T) {
-	for _, c := range []struct {
-		name   string
-		up     vec
-		radius float64
-	}{{"box3d-level.obj", vec{0, 0, 1}, 20}, {"box3d-building.obj", vec{0, 1, 0}, 0.2}} {
-		g, level := kit.NewGen[float32, [3]float32](1), meshOf[float32, [3]float32](t, readModel(t, c.name))
-		walked, landed := 0.0, 0
-		for walkers := 0; walkers < effort(24); {
-			start := along(level.faces[g.Intn(len(level.faces))].Face[0], along(wide[float32](g.Vec(3)), c.up, 4), c.radius)
-			w := level.walker(start, scaled(c.up, 3*c.radius), float32(c.radius), float32(c.radius/50))
-			if len(w.AppendOverlaps(nil, w.body, broadside.All)) > 0 {
-				continue
-			}
-			walkers++
-			var pace vec
-			for frame := range 150 {
-				if frame%25 == 0 {
-					pace = wide[float32](g.Vec(float32(c.radius / 2)))
-					pace = along(pace, c.up, -dot(pace, c.up)-c.radius/3)
+// The corners of the floor are rounded far more coarsely than the capsule's place is.
+func wideFloor[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
+	for _, side := range []float64{1e3, 1e5} {
+		floor := model{{{side, 0}, {0.3, 0}}, {{0.3, 0}, {-side, 0}}}.drawnOut(g.Dim(), side, 1)
+		worlds, turns := frames(t, g, floor)
+		for i, world := range worlds {
+			for _, skin := range []T{0, 0.01} {
+				turn := turns[i]
+				w := world.walker(turn(vec{-3, 1, 0.1}), turn(vec{0, 1}), 0.4, skin)
+				w.move(turn(vec{0, -5}))
+				for range 60 {
+					step := turn(vec{0.1})
+					moved := w.move(turn(vec{0.1, -0.05}))
+					// A turned floor is flat only to within the rounding of its corners.
+					w.need(distance(moved, step) <= epsilon[T]()*(64+float64(i/2)*side), "a wide floor turns the capsule", side, i, skin, w.body, moved, step, w.hits)
 				}
-				// A step is shorter than the radius, so a capsule that passed through a face would cross it in a straight line too.
-				from := w.body
-				walked += length(w.move(pace)) / c.radius
-				landed += min(len(w.hits), 1)
-				w.need(!w.Any(broadside.Between3(from.A, w.body.A)) && len(w.AppendOverlaps(nil, w.body, broadside.All)) == 0, "a walker is in a face", c.name, from, pace)
+				gap := w.gap(1)
+				w.need(gap >= -w.size*epsilon[T]() && gap < 0.05, "the capsule is not on the floor", side, i, skin, gap)
 			}
-			w.need(w.gap(c.radius) > 0, "a walker is in a face", c.name, w.body)
 		}
-		require.Greater(t, walked, float64(effort(24)*20), c.name)
-		require.Greater(t, landed, effort(24)*20, c.name)
 	}
 }

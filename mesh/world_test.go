@@ -151,13 +151,30 @@ func dataPath(tb testing.TB, name string) string {
 	return filepath.Join(dir, name)
 }
 
-func readModel(tb testing.TB, name string) (m model) {
-	s, err := scene.ReadFile(dataPath(tb, name))
-	require.NoError(tb, err)
-	for _, t := range s.Mesh() {
+func modelOf(triangles scene.Mesh) (m model) {
+	for _, t := range triangles {
 		m = append(m, faces.Face{wide[float32](t[0]), wide[float32](t[1]), wide[float32](t[2])})
 	}
 	return m
+}
+
+// onModels runs a test on each named model: an OBJ file of BROADSIDE_TESTDATA, or a generated one.
+// The rock is closed, and stands in for Spot.
+func onModels(t *testing.T, test func(t *testing.T, m model), names ...string) {
+	for _, name := range names {
+		t.Run(name, func(t *testing.T) {
+			switch name {
+			case "rock":
+				test(t, modelOf(scene.Rock(10)).scaled(0.6))
+			case "building":
+				test(t, modelOf(scene.Building()))
+			default:
+				s, err := scene.ReadFile(dataPath(t, name))
+				require.NoError(t, err)
+				test(t, modelOf(s.Mesh()))
+			}
+		})
+	}
 }
 
 // newMesh is New2 or New3, as V demands.

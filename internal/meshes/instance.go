@@ -16,14 +16,16 @@ import (
 // the transform is nearly flat, and a sphere or a capsule if the transform keeps shapes. All other
 // queries take the faces into the world instead.
 type instance[T broadside.Float, V broadside.Vec[T]] struct {
-	mesh *Mesh[T, V]
-	id   int32
+	mesh     *Mesh[T, V]
+	id       int32
+	category uint32
 	placement[T, V]
 }
 
 // placement is a transform, and what a search needs to know of it.
 type placement[T broadside.Float, V broadside.Vec[T]] struct {
 	mirrored bool
+	shifts   bool    // it only moves
 	steady   bool    // the inverse adds little rounding
 	square   float64 // the square of the scale if the transform is steady and keeps shapes, or else 0
 	inverse  [3]vec  // rows, if steady
@@ -32,16 +34,17 @@ type placement[T broadside.Float, V broadside.Vec[T]] struct {
 
 // set reports whether a finite transform has an inverse.
 func (p *placement[T, V]) set(at *broadside.Transform[T, V]) bool {
-	x, y, z := geom.Of[T](&at.X).Wide(), geom.Of[T](&at.Y).Wide(), geom.Of[T](&at.Z).Wide()
+	p.at, p.square = *at, 0
+	x, y, z, _ := columns(at)
 	xx, yy, zz := x.Dot(x), y.Dot(y), z.Dot(z)
 	if len(at.X) == 2 {
 		z, zz = vec{Z: 1}, 1
 	}
+	p.shifts = x == vec{X: 1} && y == vec{Y: 1} && z == vec{Z: 1}
 	yz := y.Cross(z)
 	det := x.Dot(yz)
-	p.at, p.square = *at, 0
 	// The volume of the columns is at least a sixteenth of what it would be if they were at right angles.
-	p.steady = 256*det*det >= xx*yy*zz && min(xx, yy, zz) >= 0x1p-40 && max(xx, yy, zz) <= 0x1p40
+	p.steady = 256*det*det >= xx*yy*zz && xx >= 0x1p-40 && yy >= 0x1p-40 && zz >= 0x1p-40 && xx+yy+zz <= 0x1p40
 	if !p.steady {
 		sign := exact.Sign(&exact.Arrow{To: tamed(x)}, &exact.Arrow{To: tamed(y)}, &exact.Arrow{To: tamed(z)})
 		p.mirrored = sign < 0
@@ -67,6 +70,33 @@ func tamed(v vec) vec {
 	return vec{X: math.Ldexp(v.X, -power), Y: math.Ldexp(v.Y, -power), Z: math.Ldexp(v.Z, -power)}
 }
 
+// columns returns a transform in float64. In 2D, z is zero.
+func columns[T broadside.Float, V broadside.Vec[T]](at *broadside.Transform[T, V]) (x, y, z, origin vec) {
+	if len(at.Z) == 3 {
+		z = geom.Of[T](&at.Z).Wide()
+	}
+	return geom.Of[T](&at.X).Wide(), geom.Of[T](&at.Y).Wide(), z, geom.Of[T](&at.Origin).Wide()
+}
+
+// enclose sets to around a finite box under a transform, and reports whether that is finite. Unlike Box.Transformed
+// it gives both sides of an axis the same margin, which must also cover the rounding of a query in the box's space.
+func enclose[T broadside.Float, V broadside.Vec[T]](to, b *broadside.Box[T, V], at *broadside.Transform[T, V]) bool {
+	abs := func(v vec) vec { return vec{X: math.Abs(v.X), Y: math.Abs(v.Y), Z: math.Abs(v.Z)} }
+	x, y, z, origin := columns(at)
+	lo, hi := geom.Of[T](&b.Min).Wide().Scale(0.5), geom.Of[T](&b.Max).Wide().Scale(0.5)
+	center, half := hi.Add(lo), hi.Sub(lo)
+	share := float64(8 * abi.Epsilon[T]())
+	half = half.Add(half.Add(abs(center)).Scale(share))
+	half = abs(x).Scale(half.X).Add(abs(y).Scale(half.Y)).Add(abs(z).Scale(half.Z))
+	tiny := float64(abi.Tiny[T]())
+	half = half.Add(abs(origin).Scale(share)).Add(vec{X: tiny, Y: tiny, Z: tiny})
+	center = x.Scale(center.X).Add(y.Scale(center.Y)).Add(z.Scale(center.Z)).Add(origin)
+	geom.Put[T](&to.Min, center.Sub(half))
+	geom.Put[T](&to.Max, center.Add(half))
+	reach, largest := abs(center).Add(half), float64(query.Largest[T]())
+	return reach.X <= largest && reach.Y <= largest && reach.Z <= largest
+}
+
 // localWay takes a direction into the mesh's space.
 func (p *placement[T, V]) localWay(to *V, way vec) {
 	geom.Put[T](to, vec{X: p.inverse[0].Dot(way), Y: p.inverse[1].Dot(way), Z: p.inverse[2].Dot(way)})
@@ -87,24 +117,50 @@ func (p *placement[T, V]) worldDistSq(local T) T { return T(float64(local) * p.s
 
 // worldHit takes a hit from the mesh's space into the world, all but its DistSq.
 func (p *placement[T, V]) worldHit(h *Hit[T, V]) {
-	h.Point = p.at.Apply(h.Point)
+	x, y, z, origin := columns(&p.at)
+	point := geom.Of[T](&h.Point).Wide()
+	geom.Put[T](&h.Point, x.Scale(point.X).Add(y.Scale(point.Y)).Add(z.Scale(point.Z)).Add(origin))
+	if p.shifts {
+		return
+	}
 	geom.Put[T](&h.Normal, p.worldNormal(geom.Of[T](&h.Normal).Wide()))
 	if h.Depth != 0 {
 		h.Depth = T(float64(h.Depth) * math.Sqrt(p.square))
 	}
 }
 
-// localRay fills a zero query with a ray in the mesh's space. It is false if that way does not serve.
-func (p *placement[T, V]) localRay(to, q *query.Params[T, V]) bool {
+// localRay fills a query with a ray in the mesh's space, with a new reach. It is false if that way does not serve.
+func (p *placement[T, V]) localRay(to, q *query.Params[T, V], reach T) bool {
+	if p.shifts {
+		*to = *q
+		for k := range len(q.A) {
+			to.A[k] = q.A[k] - p.at.Origin[k]
+			to.B[k] = to.A[k]
+		}
+		to.Skip, to.Range[1] = -1, reach
+		return query.FiniteVec[T](&to.A)
+	}
 	if !p.steady {
 		return false
 	}
-	ray := query.Ray[T, V]{TMin: q.Start(), TMax: q.Reach()}
+	ray := query.Ray[T, V]{TMin: q.Start(), TMax: reach}
 	p.localPoint(&ray.Origin, &q.A)
 	p.localWay(&ray.Dir, geom.Of[T](&q.Dir).Wide())
+	to.Kind = query.Invalid
 	to.SetRay(&ray)
 	to.Mask = q.Mask
 	return to.Kind == query.Slab
+}
+
+// localCapsule takes a capsule into the mesh's space. It is false if that way does not serve.
+func (p *placement[T, V]) localCapsule(to, c *broadside.Capsule[T, V]) bool {
+	if p.square == 0 {
+		return false
+	}
+	p.localPoint(&to.A, &c.A)
+	p.localPoint(&to.B, &c.B)
+	to.Radius = T(float64(c.Radius) / math.Sqrt(p.square))
+	return validCapsule(to)
 }
 
 // localize fills a zero probe with one in the mesh's space. It is false if that way does not serve.
@@ -112,16 +168,20 @@ func (p *placement[T, V]) localize(to, from *probe[T, V]) bool {
 	q := &from.Params
 	switch {
 	case from.isRay():
-		return p.localRay(&to.Params, q)
+		return p.localRay(&to.Params, q, q.Reach())
 	case p.square == 0:
 		return false
 	case from.isCapsule:
 		to.isCapsule, to.Mask, to.Range = true, q.Mask, q.Range
-		p.localPoint(&to.capsule.A, &from.capsule.A)
-		p.localPoint(&to.capsule.B, &from.capsule.B)
 		p.localWay(&to.Dir, geom.Of[T](&q.Dir).Wide())
-		to.capsule.Radius = T(float64(from.capsule.Radius) / math.Sqrt(p.square))
-		return validCapsule(&to.capsule) && query.FiniteVec[T](&to.Dir)
+		c := &to.capsule
+		if !p.localCapsule(c, &from.capsule) {
+			return false
+		}
+		if q.Kind == query.Slab { // a capsule that is thinner than its rounding could end beyond a face
+			c.Radius = max(c.Radius, 2*abi.Epsilon[T]()*max(geom.Of[T](&c.A).Reach(), geom.Of[T](&c.B).Reach()))
+		}
+		return query.FiniteVec[T](&to.Dir)
 	case q.Kind == query.Sphere:
 		var ball query.Ball[T, V]
 		p.localPoint(&ball.Center, &q.A)

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/query"
 	"github.com/broadside/broadside/trees"
 )
 
@@ -16,11 +15,31 @@ type Scene[T broadside.Float, V broadside.Vec[T]] struct {
 	instances []instance[T, V] // a free one has no mesh
 	free      []int32
 	positions map[int32]int32 // by id
+	widest    widest[T, V]
 
 	// The lists of MoveAll.
 	moved  []int32
 	places []placement[T, V]
 	boxes  []broadside.Box[T, V]
+}
+
+// widest is the instance whose bounds had the longest sides when it was placed. It only steers searches,
+// so it is not looked for anew when it goes.
+type widest[T broadside.Float, V broadside.Vec[T]] struct {
+	position int32
+	span     T // the sum of those sides, or 0 if there is no such instance
+	box      broadside.Box[T, V]
+}
+
+// consider takes note of an instance that was placed.
+func (w *widest[T, V]) consider(position int32, box *broadside.Box[T, V]) {
+	var span T
+	for k := range len(box.Min) {
+		span += box.Max[k] - box.Min[k]
+	}
+	if span > w.span || position == w.position {
+		*w = widest[T, V]{position, span, *box}
+	}
 }
 
 // Len returns the number of instances.
@@ -36,7 +55,7 @@ func (s *Scene[T, V]) Place(id int32, m *Mesh[T, V], at *broadside.Transform[T, 
 	case category == 0:
 		return refusal(id, "its category is 0")
 	}
-	in := instance[T, V]{mesh: m, id: id}
+	in := instance[T, V]{mesh: m, id: id, category: category}
 	var box broadside.Box[T, V]
 	if err := in.plan(&in.placement, &box, at); err != nil {
 		return err
@@ -44,6 +63,7 @@ func (s *Scene[T, V]) Place(id int32, m *Mesh[T, V], at *broadside.Transform[T, 
 	if position, ok := s.positions[id]; ok {
 		_, err := s.tree.Update(position, box)
 		s.instances[position] = in
+		s.widest.consider(position, &box)
 		return errors.Join(err, s.tree.SetCategory(position, category))
 	}
 
@@ -63,6 +83,7 @@ func (s *Scene[T, V]) Place(id int32, m *Mesh[T, V], at *broadside.Transform[T, 
 		s.positions = map[int32]int32{}
 	}
 	s.positions[id] = position
+	s.widest.consider(position, &box)
 	return nil
 }
 
@@ -72,9 +93,8 @@ func refusal(id int32, cause string) error {
 
 // plan checks a new transform, and sets p and box to what the instance would then have.
 func (in *instance[T, V]) plan(p *placement[T, V], box *broadside.Box[T, V], at *broadside.Transform[T, V]) error {
-	*box = in.mesh.bounds.Transformed(*at)
 	switch {
-	case !query.FiniteVec[T](&box.Min) || !query.FiniteVec[T](&box.Max):
+	case !enclose(box, &in.mesh.bounds, at):
 		return refusal(in.id, "its transform is not finite, or takes the mesh to infinity")
 	case !p.set(at):
 		return refusal(in.id, "its transform has no inverse")
@@ -106,6 +126,9 @@ func (s *Scene[T, V]) MoveAll(ids []int32, at []broadside.Transform[T, V]) error
 	}
 	for i, position := range s.moved {
 		s.instances[position].placement = s.places[i]
+		if position == s.widest.position {
+			s.widest.box = s.boxes[i]
+		}
 	}
 	return nil
 }
@@ -119,6 +142,9 @@ func (s *Scene[T, V]) Remove(id int32) bool {
 	if ok {
 		s.tree.Remove(position)
 		delete(s.positions, id)
+		if position == s.widest.position {
+			s.widest.span = 0
+		}
 		s.instances[position], s.free = instance[T, V]{id: -1}, append(s.free, position)
 	}
 	return ok

@@ -25,12 +25,14 @@ func (p *probe[T, V]) set(q *query.Params[T, V]) {
 
 // setCapsule reports whether a capsule and its move, which may be nil, are valid.
 func (p *probe[T, V]) setCapsule(c *broadside.Capsule[T, V], delta *V, mask uint32) bool {
-	bounds := c.Bounds()
+	var bounds query.Corners[T, V]
 	for k := range len(c.A) {
-		bounds.Min[k], bounds.Max[k] = max(bounds.Min[k], -query.Largest[T]()), min(bounds.Max[k], query.Largest[T]())
+		low, high := min(c.A[k], c.B[k]), max(c.A[k], c.B[k])
+		pad := c.Radius + T((max(high, -low)+c.Radius)*(2*abi.Epsilon[T]()))
+		bounds.Min[k], bounds.Max[k] = query.Max(low-pad, -query.Largest[T]()), query.Min(high+pad, query.Largest[T]())
 	}
 	if delta == nil {
-		p.SetBox((*query.Corners[T, V])(&bounds))
+		p.SetBox(&bounds)
 	} else {
 		p.SetSweep(&bounds.Min, &bounds.Max, delta)
 	}
@@ -64,15 +66,15 @@ type leader[T broadside.Float, V broadside.Vec[T]] struct {
 	localSq T               // and then its DistSq there
 }
 
-// offer takes a hit if it is the first so far, and then lowers the Reach of q.
-func (l *leader[T, V]) offer(hit *Hit[T, V], q *query.Params[T, V]) bool {
+// offer takes a hit if it is the first so far, and then lowers reach.
+func (l *leader[T, V]) offer(hit *Hit[T, V], reach *T) bool {
 	dist := hit.Entry + hit.DistSq
 	if best := l.hit.Entry + l.hit.DistSq; l.found && (dist > best || dist == best && CompareHits(*hit, l.hit) > 0) {
 		return false
 	}
 	l.hit, l.found, l.local = *hit, true, nil
 	// The margin keeps ties in reach, whatever the rounding of another instance's bounds and space.
-	q.Range[1] = query.Min(T(dist*(1+64*abi.Epsilon[T]()))+abi.Tiny[T](), q.Reach())
+	*reach = query.Min(T(dist*(1+64*abi.Epsilon[T]()))+abi.Tiny[T](), *reach)
 	return true
 }
 
@@ -85,7 +87,7 @@ func (l *leader[T, V]) search(in *instance[T, V], p *probe[T, V]) {
 	} else if local.first(in.mesh, &hit) {
 		localSq := hit.DistSq
 		hit.ID, hit.DistSq = in.id, in.worldDistSq(localSq)
-		if l.offer(&hit, &p.Params) {
+		if l.offer(&hit, &p.Range[1]) {
 			l.local, l.localSq = in, localSq
 		}
 	}
@@ -96,7 +98,7 @@ func (l *leader[T, V]) searchWorld(in *instance[T, V], p *probe[T, V]) {
 	in.patches(&p.Params, func(patch Mesh[T, V]) bool {
 		if p.first(&patch, &hit) {
 			hit.ID = in.id
-			l.offer(&hit, &p.Params)
+			l.offer(&hit, &p.Range[1])
 		}
 		return true
 	})

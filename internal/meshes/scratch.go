@@ -13,8 +13,12 @@ type scratch[T broadside.Float, V broadside.Vec[T]] struct {
 	loan   *reuse.Loan[scratch[T, V]]
 	leaf   Leaf
 	hits   []Hit[T, V]
-	planes [2][]plane[T, V]
 	window *window[T, V]
+
+	// Those of a slide.
+	stances          [2]stance
+	positions, faces []int32
+	near             []nearFace
 }
 
 // scratches has a list for each space.
@@ -33,10 +37,10 @@ func scratchList[T broadside.Float, V broadside.Vec[T]]() *reuse.FreeList[scratc
 func borrow[T broadside.Float, V broadside.Vec[T]]() *scratch[T, V] {
 	loan := scratchList[T, V]().Get()
 	s := &loan.Value
-	s.loan, s.hits = loan, s.hits[:0]
+	s.loan, s.hits, s.near = loan, s.hits[:0], s.near[:0]
 	return s
 }
 
 func (s *scratch[T, V]) giveBack() {
-	scratchList[T, V]().Put(s.loan, len(s.hits)*int(unsafe.Sizeof(s.hits[0])))
+	scratchList[T, V]().Put(s.loan, len(s.hits)*int(unsafe.Sizeof(s.hits[0]))+len(s.near)*int(unsafe.Sizeof(s.near[0])))
 }

@@ -4,91 +4,205 @@ import (
 	"math"
 	"slices"
 
-	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/meshes/abi"
 	"github.com/broadside/broadside/internal/meshes/geom"
+	"github.com/broadside/broadside/internal/query"
 )
 
-// plane is where a capsule touches a face. All of the face lies behind the plane, so a move that does
-// not enter the plane draws no nearer to the face.
-type plane[T broadside.Float, V broadside.Vec[T]] struct {
-	hit    Hit[T, V]
-	normal vec
-	gap    float64 // from the capsule's axis
-	flat   bool    // it is the face's own plane, and not one that touches an edge or a corner
-	stops  bool    // it turned the latest move
+// area is where a slide has gathered faces, and what it allows for rounding there.
+type area struct {
+	// The faces are all that the shell can touch while its offset is in this ball.
+	center vec
+	reach  float64
+
+	epsilon  float64
+	rounding float64 // how far off a position may be
+	skin     float64 // the caller's, or more if rounding needs it
+	shell    float64 // the radius of the shell
 }
 
-// planeOf returns the plane of a hit whose Point is at a gap from the axis.
-func planeOf[T broadside.Float, V broadside.Vec[T]](l *level[T, V], hit *Hit[T, V], gap, rounding float64) plane[T, V] {
-	p := plane[T, V]{hit: *hit, gap: gap}
-	p.normal, _ = geom.Unit(geom.Of[T](&hit.Normal).Wide())
-	// Just beyond an edge the normal tilts long before the gap shows it. The face's plane is then as near.
-	normal := l.faceNormal(hit)
-	if tilt := normal.Sub(p.normal); tilt.Dot(tilt) <= min(2*rounding/math.Abs(gap), 0x1p-6) {
+// covers reports whether the faces that were gathered serve an offset.
+func (a *area) covers(offset vec) bool {
+	off := offset.Sub(a.center)
+	return off.Reach() <= a.reach && off.Dot(off) <= a.reach*a.reach
+}
+
+// stance is a place on the way of a slide.
+type stance struct {
+	area
+	moved  vec
+	gap    float64 // from the axis to the nearest face, or +Inf if the shell touches none
+	planes []plane // of the faces that the shell touches
+	others []plane // of the near faces that are not wholly behind another plane
+}
+
+// plane parts a capsule's axis from a face. All of the face lies behind the plane, so a move that does
+// not enter the plane draws no nearer to the face.
+type plane struct {
+	contact
+	id, face int32
+	tilted   vec  // the normal before flatten
+	flat     bool // it is the face's own plane, and not one that touches an edge or a corner
+	stops    bool // it turned the latest move
+}
+
+func (p *plane) set(f *nearFace, c contact) {
+	p.contact, p.id, p.face, p.tilted, p.flat, p.stops = c, f.id, f.face, c.normal, false, false
+}
+
+// flatten takes the face's own plane if that is as near. Just beyond an edge, the normal tilts long before the gap shows it.
+func (p *plane) flatten(f *nearFace, rounding float64) {
+	normal := f.front()
+	if p.back {
+		normal = normal.Neg()
+	}
+	if tilt := normal.Sub(p.normal); tilt.Dot(tilt) <= min(2*rounding/math.Abs(p.gap), 0x1p-6) {
 		p.normal, p.flat = normal, true
 	}
+}
+
+// added appends a plane to a list, and returns it.
+func added(list *[]plane, f *nearFace, c contact) *plane {
+	*list = slices.Grow(*list, 1)[:len(*list)+1]
+	p := &(*list)[len(*list)-1]
+	p.set(f, c)
 	return p
 }
 
-// setPlanes makes planes of the overlaps of the stance's capsule. It leaves out those that another hides,
+// setPlanes finds the planes for the axis from a to b. It leaves out those that another hides,
 // such as the inner edges of a floor, whose normals tilt.
-func (at *stance[T, V]) setPlanes(l *level[T, V], overlaps []Hit[T, V]) {
-	at.planes, at.gap = at.planes[:0], math.Inf(1)
-	for _, flat := range [2]bool{true, false} {
-		for i := range overlaps {
-			hit := &overlaps[i]
-			if at.hides(hit) {
-				continue
-			}
-			p := planeOf(l, hit, float64(at.capsule.Radius)-float64(hit.Depth), at.rounding)
-			if p.flat == flat {
-				at.planes = append(at.planes, p)
-			}
-			at.gap = min(at.gap, p.gap)
+func (at *stance) setPlanes(near []nearFace, a, b vec) {
+	at.planes, at.others, at.gap = at.planes[:0], at.others[:0], math.Inf(1)
+	touching := at.shell + float64(2*at.rounding)
+	// The faces that the capsule stands over come first, since they hide most of the rest.
+	for i := range near {
+		f := &near[i]
+		if c, ok := f.contactOver(a, b, touching); ok && !at.hides(c.point) {
+			added(&at.planes, f, c).flat = true
+			at.gap = min(at.gap, c.gap)
 		}
+	}
+	for i := range near {
+		if f := &near[i]; !hidesAll(at.planes, &f.corner, at.rounding) && !hidesAll(at.others, &f.corner, at.rounding) {
+			if p := added(&at.others, f, f.segmentContact(a, b)); p.gap <= touching {
+				p.flatten(f, at.rounding)
+			}
+		}
+	}
+	for range at.others {
+		var first *plane
+		for i := range at.others {
+			if p := &at.others[i]; p.gap <= touching && (first == nil || p.before(first)) && !at.hides(p.point) {
+				first = p
+			}
+		}
+		if first == nil {
+			break
+		}
+		at.planes, at.gap = append(at.planes, *first), min(at.gap, first.gap)
 	}
 }
 
-// hides reports whether the point of a hit lies on or behind one of the planes.
-func (at *stance[T, V]) hides(hit *Hit[T, V]) bool {
-	point := geom.Of[T](&hit.Point).Wide()
+// before orders planes by how much they hide: the flat ones first, and then the nearest.
+func (p *plane) before(q *plane) bool { return p.flat && !q.flat || p.flat == q.flat && p.gap < q.gap }
+
+// contactOver returns the contact with a segment whose nearer end is over the face, and within reach of it.
+func (f *facet) contactOver(a, b vec, reach float64) (c contact, ok bool) {
+	height, other := f.height(a), f.height(b)
+	if math.Abs(other) < math.Abs(height) {
+		a, height, other = b, other, height
+	}
+	square := f.normal.Dot(f.normal)
+	if height*other <= 0 || float64(height*height) > reach*reach*square {
+		return c, false
+	}
+	for i := range f.edges {
+		m, e := a.Sub(f.corner[i]), f.edge(i)
+		if f.isSegment() && (m.Dot(e) < 0 || m.Dot(e) > e.Dot(e)) || !f.isSegment() && f.normal.Dot(e.Cross(m)) < 0 {
+			return c, false
+		}
+	}
+	per := math.Copysign(1/math.Sqrt(square), height)
+	c = contact{normal: f.normal.Scale(per), gap: float64(height * per), back: height < 0}
+	c.point = a.Sub(c.normal.Scale(c.gap))
+	return c, true
+}
+
+// hides reports whether a point lies on or behind one of the planes.
+func (at *stance) hides(point vec) bool {
 	for i := range at.planes {
-		if p := &at.planes[i]; p.normal.Dot(point.Sub(geom.Of[T](&p.hit.Point).Wide())) <= at.rounding {
+		if p := &at.planes[i]; p.normal.Dot(point.Sub(p.point)) <= at.rounding {
 			return true
 		}
 	}
 	return false
 }
 
+// hidesAll reports whether all corners of a face lie behind one of some planes, or at most a margin before it.
+func hidesAll(planes []plane, corners *[3]vec, margin float64) bool {
+	for i := range planes {
+		p := &planes[i]
+		behind := func(corner *vec) int { return query.Bit(p.normal.Dot(corner.Sub(p.point)) <= margin) }
+		if behind(&corners[0])&behind(&corners[1])&behind(&corners[2]) != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// isClear reports whether the planes prove that a move takes the shell into no near face.
+func (at *stance) isClear(way vec) bool {
+	for _, list := range [2][]plane{at.planes, at.others} {
+		for i := range list {
+			p := &list[i]
+			if approach := -p.normal.Dot(way); min(at.shell-p.gap, 0)+approach > at.rounding {
+				return false
+			}
+		}
+	}
+	return at.gap > at.skin/4
+}
+
+// backOff returns when the shell touched a plane, which a move along way had reached at t. A plane that the move
+// nearly runs along may be the floor that it began in, so the capsule may stay as near to that as it began.
+func (at *stance) backOff(p *plane, way vec, t, began float64) float64 {
+	approach, gap := -p.normal.Dot(way), at.shell
+	if approach <= 0 {
+		return t
+	}
+	if approach < way.Reach()*0x1p-10 {
+		gap = min(gap, began)
+	}
+	return max(t-(gap-p.gap)/approach, 0)
+}
+
 // lean adds the plane that stopped a move along way, unless those that the shell touches will stop it too.
-func (at *stance[T, V]) lean(stop *plane[T, V], way vec) {
-	if at.hides(&stop.hit) {
+func (at *stance) lean(stop *plane, way vec) {
+	if at.hides(stop.point) {
 		for i := range at.planes {
-			if p := &at.planes[i]; p.normal.Dot(way) < p.slack(way) {
+			if at.planes[i].normal.Dot(way) < at.slack(way) {
 				return
 			}
 		}
 	}
 	if stop.normal.Dot(way) >= 0 {
-		stop.normal, _ = geom.Unit(geom.Of[T](&stop.hit.Normal).Wide())
+		stop.normal = stop.tilted
 	}
 	at.planes = append(at.planes, *stop)
 }
 
-// slack returns the least normal·way that counts as along the plane.
-func (*plane[T, V]) slack(way vec) float64 {
-	return -float64(way.Reach() * (4*float64(abi.Epsilon[T]()) + 0x1p-48))
+// slack returns the least normal·way that counts as along a plane.
+func (at *stance) slack(way vec) float64 {
+	return -float64(way.Reach() * (float64(4*at.epsilon) + 0x1p-48))
 }
 
 // steer returns the move nearest to want that enters no plane, and marks the planes that turn it.
-func (at *stance[T, V]) steer(want vec) vec {
+func (at *stance) steer(want vec) vec {
 	planes := at.planes
-	var turning [3]*plane[T, V]
+	var turning [3]*plane
 	way := want
 	// Rounding can make the walls of a corridor close in a little. A capsule with skin to spare goes on.
-	enters := func(p *plane[T, V]) bool {
-		limit := p.slack(way)
+	enters := func(p *plane) bool {
+		limit := at.slack(way)
 		if p.gap > at.shell-float64(at.skin/2) {
 			limit = min(limit, -min(float64(way.Reach()*0x1p-12), at.rounding))
 		}
@@ -101,14 +215,14 @@ func (at *stance[T, V]) steer(want vec) vec {
 		if a.normal.Dot(way) >= 0 || turning[0] != nil && !enters(a) {
 			continue
 		}
-		way, turning = want.Sub(a.normal.Scale(a.normal.Dot(want))), [3]*plane[T, V]{a}
+		way, turning = want.Sub(a.normal.Scale(a.normal.Dot(want))), [3]*plane{a}
 		for j := range planes[:i] {
 			b := &planes[j]
 			if !enters(b) {
 				continue
 			}
 			crease, _ := geom.Unit(a.normal.Cross(b.normal))
-			way, turning = crease.Scale(crease.Dot(want)), [3]*plane[T, V]{a, b}
+			way, turning = crease.Scale(crease.Dot(want)), [3]*plane{a, b}
 			for k := range planes[:j] {
 				if enters(&planes[k]) {
 					way, turning[2] = vec{}, &planes[k]
@@ -121,7 +235,7 @@ func (at *stance[T, V]) steer(want vec) vec {
 			p.stops = true
 		}
 	}
-	if turning[0] != nil && way.Reach() <= want.Reach()*(8*float64(abi.Epsilon[T]())) {
+	if turning[0] != nil && way.Reach() <= want.Reach()*(8*at.epsilon) {
 		return vec{}
 	}
 	return way.Add(at.lift(way))
@@ -129,7 +243,7 @@ func (at *stance[T, V]) steer(want vec) vec {
 
 // lift returns a step away from the planes that a move runs along. It makes up for the rounding of the
 // move and of the caller's sum, which over many moves would sink the capsule.
-func (at *stance[T, V]) lift(way vec) (step vec) {
+func (at *stance) lift(way vec) (step vec) {
 	if way == (vec{}) {
 		return step
 	}
@@ -143,24 +257,10 @@ func (at *stance[T, V]) lift(way vec) (step vec) {
 		if n := p.normal; math.Abs(n.X)+math.Abs(n.Y)+math.Abs(n.Z) == n.Reach() {
 			continue // a move along a plane that is square to an axis keeps that coordinate exactly
 		}
-		by = max(by, -p.slack(way))
+		by = max(by, -at.slack(way))
 		if p.gap < at.shell-float64(at.skin/2) {
 			by = max(by, float64(2*at.rounding))
 		}
 	}
 	return step.Scale(by)
-}
-
-// appendStops appends the hits of the planes that turned the latest move, unless they are in dst[from:].
-func (at *stance[T, V]) appendStops(dst []Hit[T, V], from int, entry T) []Hit[T, V] {
-	for i := range at.planes {
-		p := &at.planes[i]
-		if p.stops && !slices.ContainsFunc(dst[from:], func(h Hit[T, V]) bool { return h.ID == p.hit.ID && h.Face == p.hit.Face }) {
-			hit := p.hit
-			hit.Entry, hit.Depth = entry, 0
-			geom.Put[T](&hit.Normal, p.normal)
-			dst = append(dst, hit)
-		}
-	}
-	return dst
 }
