@@ -31,7 +31,7 @@ func TestAnExportReplacesOnlyAnEarlierOne(t *testing.T) {
 		folder, own := t.TempDir(), []byte("<title>Mine</title>")
 		path := filepath.Join(folder, name)
 		require.NoError(t, os.WriteFile(path, own, 0o600))
-		assert.ErrorContains(t, export(io.Discard, folder), path+" is not from an earlier export")
+		require.ErrorContains(t, export(io.Discard, folder), path+" is not from an earlier export")
 		kept, err := os.ReadFile(path)
 		require.NoError(t, err)
 		assert.Equal(t, own, kept)

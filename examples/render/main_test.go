@@ -163,7 +163,7 @@ func TestBadInputSaysWhyAndWritesNothing(t *testing.T) {
 		"-turn is NaN":               {turn: math.NaN()},
 	} {
 		o.size = small
-		assert.ErrorContains(t, run(o, io.Discard, io.Discard), want)
+		require.ErrorContains(t, run(o, io.Discard, io.Discard), want)
 	}
 	written, err := os.ReadDir(".")
 	require.NoError(t, err)

@@ -7,7 +7,7 @@ import (
 )
 
 // Outlines returns the polygons of the second scene. The first is the room, and the others stand in it.
-func Outlines() [][]vec {
+func Outlines() [][][2]float32 {
 	return [][]vec{
 		{{10, 10}, {850, 10}, {950, 110}, {950, 590}, {560, 590}, {500, 500}, {440, 590}, {10, 590}},
 		// A house with a door, a funnel that ends in a crease, and a slanted wall.
