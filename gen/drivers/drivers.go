@@ -37,6 +37,8 @@ var Drivers = []Driver{
 	encodeDriver,
 	bisectDriver,
 	fillDriver,
+	extentDriver,
+	binDriver,
 	chopDriver,
 	collectDriver,
 	pairUpDriver,

@@ -22,6 +22,8 @@ type Space struct {
 	measure, sift, rank, divide, encode, bisect structType
 	axisPlane, item                             structType
 	chop, pairUp                                structType
+	extent, bin, bins                           structType
+	binOffset                                   float64
 	mesh                                        meshTypes
 }
 
@@ -54,6 +56,10 @@ func spaceOf[T broadside.Float, V broadside.Vec[T]]() Space {
 		bisect:    structOf[abi.Bisect[T, V]](),
 		chop:      structOf[abi.Chop[T, V]](),
 		pairUp:    structOf[abi.PairUp[T, V]](),
+		extent:    structOf[abi.Extent[T, V]](),
+		bin:       structOf[abi.Bin[T, V]](),
+		bins:      structOf[abi.Bins[T]](),
+		binOffset: float64(abi.BinOffset[T]()),
 		mesh:      meshTypesOf[T, V](),
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/query"
 )
 
@@ -41,7 +42,7 @@ func NewHierarchy[T query.Float, V query.Vec[T]](items []broadside.Item[T, V], p
 	h := &Hierarchy[T, V]{items: items, order: make([]uint32, len(s.shapes)), nodes: make([]node, 0, len(s.shapes)/3+1)}
 	h.grow(s, 0, len(s.shapes), 0)
 	for i := range s.shapes {
-		h.order[i] = s.shapes[i].pick
+		h.order[i] = pickOf(&s.shapes[i])
 	}
 	return h
 }
@@ -55,9 +56,9 @@ func (h *Hierarchy[T, V]) grow(s *splitter[T, V], from, n, depth int) (box hull[
 	h.nodes = append(h.nodes, node{from: int32(from), n: int32(n)})
 	shapes := s.shapes[from : from+n]
 	if n <= lanes {
-		box = shapes[0].hull
-		for i := range shapes {
-			box.extend(&shapes[i].hull)
+		box = hull[T, V](shapes[0])
+		for i := 1; i < n; i++ {
+			box.extend(&shapes[i])
 		}
 		area := box.area(s.pad)
 		for i := range cost {
@@ -69,7 +70,7 @@ func (h *Hierarchy[T, V]) grow(s *splitter[T, V], from, n, depth int) (box hull[
 	box, firstCost := h.grow(s, from, first, depth+1)
 	second := NodeID(len(h.nodes))
 	secondBox, secondCost := h.grow(s, from+first, n-first, depth+1)
-	box.extend(&secondBox)
+	box.extend((*abi.Shape[T])(&secondBox))
 	parent := &h.nodes[id]
 	parent.axis = uint8(axis)
 	parent.second = second

@@ -4,32 +4,39 @@ import (
 	"math"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/query"
 )
 
 // hull is a finite box. Its maxima are negated, since Go's min is quicker than its max.
-type hull[T query.Float, V query.Vec[T]] struct{ low, negatedHigh V }
+type hull[T query.Float, V query.Vec[T]] abi.Shape[T]
 
-// shape is an item's box. An endless or huge box is clamped, so that its area is finite.
-type shape[T query.Float, V query.Vec[T]] struct {
-	hull[T, V]
-	pick uint32
+// A shape is an item's box. An endless or huge box is clamped, so that its area is finite. The spare
+// coordinate of its low corner has the item's position, in the low bits of a plain number.
+func setPick[T query.Float](s *abi.Shape[T], pick uint32) {
+	s.Low[3] = query.FromBits[T](query.Bits(T(2)) | uint64(pick))
 }
 
-func emptyHull[T query.Float, V query.Vec[T]]() (h hull[T, V]) {
-	for k := range len(h.low) {
-		h.low[k] = query.Inf[T]()
-	}
-	h.negatedHigh = h.low
-	return h
+func pickOf[T query.Float](s *abi.Shape[T]) uint32 {
+	return uint32(query.Bits(s.Low[3]) ^ query.Bits(T(2)))
 }
 
-func (h *hull[T, V]) extend(o *hull[T, V]) {
-	h.low[0], h.negatedHigh[0] = min(h.low[0], o.low[0]), min(h.negatedHigh[0], o.negatedHigh[0])
-	h.low[1], h.negatedHigh[1] = min(h.low[1], o.low[1]), min(h.negatedHigh[1], o.negatedHigh[1])
-	if z := len(h.low) - 1; z == 2 {
-		h.low[z], h.negatedHigh[z] = min(h.low[z], o.low[z]), min(h.negatedHigh[z], o.negatedHigh[z])
+func emptyHull[T query.Float, V query.Vec[T]]() hull[T, V] {
+	inf := query.Inf[T]()
+	return hull[T, V]{Low: [4]T{inf, inf, inf, inf}, NegatedHigh: [4]T{inf, inf, inf, inf}}
+}
+
+func (h *hull[T, V]) extend(o *abi.Shape[T]) {
+	h.Low[0], h.NegatedHigh[0] = min(h.Low[0], o.Low[0]), min(h.NegatedHigh[0], o.NegatedHigh[0])
+	h.Low[1], h.NegatedHigh[1] = min(h.Low[1], o.Low[1]), min(h.NegatedHigh[1], o.NegatedHigh[1])
+	if dims[T, V]() == 3 {
+		h.Low[2], h.NegatedHigh[2] = min(h.Low[2], o.Low[2]), min(h.NegatedHigh[2], o.NegatedHigh[2])
 	}
+}
+
+func dims[T query.Float, V query.Vec[T]]() int {
+	var v V
+	return len(v)
 }
 
 // area says how often a query meets a box:
@@ -39,13 +46,14 @@ func (h *hull[T, V]) extend(o *hull[T, V]) {
 //
 // Each side is padded, which stands for the size of a query and tells flat boxes apart.
 func (h *hull[T, V]) area(pad float64) float64 {
-	last := len(h.low) - 1
-	x := pad - float64(h.low[0]+h.negatedHigh[0])
-	y := pad - float64(h.low[1]+h.negatedHigh[1])
-	if last == 1 {
+	side := func(k int) float64 { return pad - float64(h.Low[k]+h.NegatedHigh[k]) }
+	return areaOf(dims[T, V](), side(0), side(1), side(2))
+}
+
+func areaOf(dims int, x, y, z float64) float64 {
+	if dims == 2 {
 		return float64(x * y)
 	}
-	z := pad - float64(h.low[last]+h.negatedHigh[last])
 	return float64(x*y) + float64((x+y)*z)
 }
 
@@ -64,33 +72,33 @@ func newSplitter[T query.Float, V query.Vec[T]](items []broadside.Item[T, V], pi
 	if picks == nil {
 		n = len(items)
 	}
-	s := &splitter[T, V]{shapes: make([]shape[T, V], n)}
+	s := &splitter[T, V]{shapes: make([]abi.Shape[T], n), empty: abi.Shape[T](emptyHull[T, V]())}
 	far := farthest[T]()
 	finite := emptyHull[T, V]()
 	endless := false
 	for i := range s.shapes {
 		to := &s.shapes[i]
-		to.pick = pick(picks, i)
-		box := &items[to.pick].Box
+		setPick(to, pick(picks, i))
+		box := &items[pick(picks, i)].Box
 		for k := range len(box.Min) {
-			to.low[k], to.negatedHigh[k] = box.Min[k], -box.Max[k]
+			to.Low[k], to.NegatedHigh[k] = box.Min[k], -box.Max[k]
 			for _, face := range [2]T{box.Min[k], box.Max[k]} {
 				switch {
 				case face <= -far || face >= far:
 					endless = true
-				case face < finite.low[k] || -face < finite.negatedHigh[k]:
-					finite.low[k] = min(finite.low[k], face)
-					finite.negatedHigh[k] = min(finite.negatedHigh[k], -face)
+				case face < finite.Low[k] || -face < finite.NegatedHigh[k]:
+					finite.Low[k] = min(finite.Low[k], face)
+					finite.NegatedHigh[k] = min(finite.NegatedHigh[k], -face)
 				}
 			}
 		}
 	}
 	var span T
-	for k := range len(finite.low) {
-		if !query.Finite(finite.low[k]) {
-			finite.low[k], finite.negatedHigh[k] = 0, 0
+	for k := range dims[T, V]() {
+		if !query.Finite(finite.Low[k]) {
+			finite.Low[k], finite.NegatedHigh[k] = 0, 0
 		}
-		span = max(span, -finite.low[k]-finite.negatedHigh[k])
+		span = max(span, -finite.Low[k]-finite.NegatedHigh[k])
 	}
 	if endless {
 		s.confine(&finite, span)
@@ -113,11 +121,11 @@ func padFor[T query.Float, V query.Vec[T]](span T, n int) float64 {
 // confine brings every face to within a margin of a hull.
 func (s *splitter[T, V]) confine(to *hull[T, V], margin T) {
 	for i := range s.shapes {
-		h := &s.shapes[i].hull
-		for k := range len(h.low) {
-			low, high := to.low[k]-margin, margin-to.negatedHigh[k]
-			h.low[k] = min(max(h.low[k], low), high)
-			h.negatedHigh[k] = min(max(h.negatedHigh[k], -high), -low)
+		h := &s.shapes[i]
+		for k := range dims[T, V]() {
+			low, high := to.Low[k]-margin, margin-to.NegatedHigh[k]
+			h.Low[k] = min(max(h.Low[k], low), high)
+			h.NegatedHigh[k] = min(max(h.NegatedHigh[k], -high), -low)
 		}
 	}
 }

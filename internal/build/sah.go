@@ -6,162 +6,154 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/broadside/broadside/internal/abi"
+	"github.com/broadside/broadside/internal/dispatch"
 	"github.com/broadside/broadside/internal/query"
 )
 
 // splitter cuts runs of shapes by the binned surface area heuristic.
 type splitter[T query.Float, V query.Vec[T]] struct {
-	shapes []shape[T, V]
+	shapes []abi.Shape[T]
 	pad    float64 // for the areas of blocks
-	bins   [maxBins]bin[T, V]
-}
+	empty  abi.Shape[T]
 
-type bin[T query.Float, V query.Vec[T]] struct {
-	hull[T, V]
-	count int
-}
+	// Each of these is for the centres, and then for the sides.
+	ranges   abi.Ranges[T]
+	binnings [2]abi.Bin[T, V]
 
-// binning sorts shapes into bins by their centres or their sides on one axis.
-type binning[T query.Float] struct {
-	k            int
-	sign         T // 1 for centres, -1 for sides
-	least, scale T
-}
-
-// position is the bin of a shape with these faces, before it is rounded down.
-func (b *binning[T]) position(low, negatedHigh T) T {
-	return T((T(b.sign*low) - negatedHigh - b.least) * b.scale)
+	bins            abi.Bins[T]
+	firsts, seconds [abi.MaxBins]float64 // the costs of the parts, by the bin at the cut
 }
 
 // choice is the best cut so far. The bins before first make the first part.
-type choice[T query.Float] struct {
-	binning[T]
-	first int
-	cost  float64
+type choice struct {
+	measure, axis int // the measure is 0 for centres, and 1 for sides
+	first         int
+	cost          float64
 }
 
 // split puts the first part of a run before the second. It returns the axis, as Measure counts them,
 // and the size of that part.
-func (s *splitter[T, V]) split(shapes []shape[T, V], depth int) (axis, first int) {
+func (s *splitter[T, V]) split(shapes []abi.Shape[T], depth int) (axis, first int) {
+	s.findRanges(shapes)
 	if halvings := bits.Len(uint(len(s.shapes) / len(shapes))); depth >= halvings+maxExtraDepth {
-		return sortAcross(shapes), evenCut(len(shapes))
+		return s.sortAcross(shapes), evenCut(len(shapes))
 	}
 	best := s.choose(shapes)
 	if best.first == 0 { // the shapes are all alike
 		return 0, evenCut(len(shapes))
 	}
-	k, limit := best.k, T(best.first)
+	b, limit := &s.binnings[best.measure], T(best.first)+abi.BinOffset[T]()
 	for i := range shapes {
-		below := best.position(shapes[i].low[k], shapes[i].negatedHigh[k]) < limit
+		below := b.Place(&shapes[i], best.axis) < limit
 		shapes[i], shapes[first] = shapes[first], shapes[i]
 		first += query.Bit(below)
 	}
-	if best.sign < 0 {
-		k += len(shapes[0].low)
-	}
-	return k, first
+	return best.measure*dims[T, V]() + best.axis, first
 }
 
 // evenCut returns about half of n, in whole leaves.
 func evenCut(n int) int { return (n/2 + lanes - 1) / lanes * lanes }
 
+func (s *splitter[T, V]) findRanges(shapes []abi.Shape[T]) {
+	for k := range dims[T, V]() {
+		center, side := shapes[0].Low[k]-shapes[0].NegatedHigh[k], -shapes[0].Low[k]-shapes[0].NegatedHigh[k]
+		s.ranges[0].Least[k], s.ranges[0].Most[k], s.ranges[1].Least[k], s.ranges[1].Most[k] = center, center, side, side
+	}
+	for from := 0; from < len(shapes); from += piece {
+		dispatch.Extent(&abi.Extent[T, V]{Count: min(len(shapes)-from, piece)}, shapes[from:], &s.ranges)
+	}
+}
+
+// width returns the range of a measure on an axis.
+func (s *splitter[T, V]) width(measure, axis int) T {
+	return s.ranges[measure].Most[axis] - s.ranges[measure].Least[axis] + 0
+}
+
 // sortAcross sorts shapes by their centres on the axis where those differ most, which it returns.
-func sortAcross[T query.Float, V query.Vec[T]](shapes []shape[T, V]) (axis int) {
-	var widest T
-	for k := range len(shapes[0].low) {
-		if centers, _ := ranges(shapes, k); centers[1]-centers[0] > widest {
+func (s *splitter[T, V]) sortAcross(shapes []abi.Shape[T]) (axis int) {
+	for k := range dims[T, V]() {
+		if s.width(0, k) > s.width(0, axis) {
 			axis = k
-			widest = centers[1] - centers[0]
 		}
 	}
-	slices.SortFunc(shapes, func(a, b shape[T, V]) int {
-		return cmp.Or(cmp.Compare(a.low[axis]-a.negatedHigh[axis], b.low[axis]-b.negatedHigh[axis]), cmp.Compare(a.pick, b.pick))
+	slices.SortFunc(shapes, func(a, b abi.Shape[T]) int {
+		return cmp.Or(cmp.Compare(a.Low[axis]-a.NegatedHigh[axis], b.Low[axis]-b.NegatedHigh[axis]), cmp.Compare(pickOf(&a), pickOf(&b)))
 	})
 	return axis
 }
 
 // choose finds the best cut. It takes no sample, which would miss the few huge shapes that matter most.
-func (s *splitter[T, V]) choose(shapes []shape[T, V]) choice[T] {
-	dims := len(shapes[0].low)
-	var centers, sides [3][2]T
+func (s *splitter[T, V]) choose(shapes []abi.Shape[T]) choice {
 	var span T
-	for k := range dims {
-		centers[k], sides[k] = ranges(shapes, k)
-		span = max(span, (centers[k][1]-centers[k][0])/2)
+	for k := range dims[T, V]() {
+		span = max(span, s.width(0, k)/2)
 	}
 	pad := padFor[T, V](span, len(shapes)) // of this run alone, so that an outlier elsewhere does not blur it
 
-	best := choice[T]{cost: math.Inf(1)}
-	bins := s.bins[:min(4+len(shapes)/8, maxBins)]
-	try := func(k int, sign, least, most T) {
-		b := binning[T]{k: k, sign: sign, least: least, scale: (T(len(bins)) - 0.01) / (most - least)}
-		if query.Finite(b.scale) {
-			fillBins(bins, &b, shapes)
-			sweep(&best, bins, &b, pad)
+	best := choice{cost: math.Inf(1)}
+	bins := min(4+len(shapes)/8, abi.MaxBins)
+	for measure := range s.binnings {
+		b, worthwhile := &s.binnings[measure], false
+		b.Sign = T(1 - 2*measure)
+		for k := range dims[T, V]() {
+			b.Least[k], b.Scale[k] = s.ranges[measure].Least[k], 0
+			if width := s.width(measure, k); measure == 0 || width > longSide*s.width(0, k) {
+				if scale := (T(bins) - 0.01) / width; query.Finite(scale) {
+					b.Scale[k], worthwhile = scale, true
+				}
+			}
 		}
-	}
-	for k := range dims {
-		try(k, 1, centers[k][0], centers[k][1])
-		if sides[k][1]-sides[k][0] > longSide*(centers[k][1]-centers[k][0]) {
-			try(k, -1, sides[k][0], sides[k][1])
+		if !worthwhile {
+			continue
+		}
+		s.fillBins(b, shapes, bins)
+		for k := range dims[T, V]() {
+			if b.Scale[k] != 0 {
+				s.sweep(&best, measure, k, bins, pad)
+			}
 		}
 	}
 	return best
 }
 
-// ranges returns the least and the greatest of twice the centres on an axis, and of the sides.
-func ranges[T query.Float, V query.Vec[T]](shapes []shape[T, V], k int) (centers, sides [2]T) {
-	inf := query.Inf[T]()
-	leastCenter, negatedCenter, leastSide, negatedSide := inf, inf, inf, inf
-	for i := range shapes {
-		low, negatedHigh := shapes[i].low[k], shapes[i].negatedHigh[k]
-		leastCenter = min(leastCenter, low-negatedHigh)
-		negatedCenter = min(negatedCenter, negatedHigh-low)
-		leastSide = min(leastSide, -low-negatedHigh)
-		negatedSide = min(negatedSide, low+negatedHigh)
-	}
-	return [2]T{leastCenter, -negatedCenter}, [2]T{leastSide, -negatedSide}
-}
-
-func fillBins[T query.Float, V query.Vec[T]](bins []bin[T, V], b *binning[T], shapes []shape[T, V]) {
-	empty := bin[T, V]{hull: emptyHull[T, V]()}
+func (s *splitter[T, V]) fillBins(b *abi.Bin[T, V], shapes []abi.Shape[T], bins int) {
 	for i := range bins {
-		bins[i] = empty
+		s.bins.Hulls[0][i], s.bins.Hulls[1][i], s.bins.Hulls[2][i] = s.empty, s.empty, s.empty
+		s.bins.Counts[0][i], s.bins.Counts[1][i], s.bins.Counts[2][i] = 0, 0, 0
 	}
-	k := b.k
-	for i := range shapes {
-		next := &shapes[i].hull
-		into := &bins[int(b.position(next.low[k], next.negatedHigh[k]))]
-		into.extend(next)
-		into.count++
+	for from := 0; from < len(shapes); from += piece {
+		b.Count = min(len(shapes)-from, piece)
+		dispatch.Bin(b, shapes[from:], &s.bins)
 	}
 }
 
 // sweep tries the cut after each bin. A part costs its area for each leaf that it needs:
 //
 //	cost = area(first) * ceil(first's count / 8) + area(second) * ceil(second's count / 8)
-func sweep[T query.Float, V query.Vec[T]](best *choice[T], bins []bin[T, V], b *binning[T], pad float64) {
-	costOf := func(part *bin[T, V]) float64 {
-		return float64(part.area(pad) * float64((part.count+lanes-1)/lanes))
-	}
-	var seconds [maxBins]float64
-	part := bin[T, V]{hull: emptyHull[T, V]()}
-	for i := len(bins) - 1; i > 0; i-- {
-		if bins[i].count > 0 {
-			part.extend(&bins[i].hull)
-			part.count += bins[i].count
-			seconds[i] = costOf(&part)
+func (s *splitter[T, V]) sweep(best *choice, measure, axis, bins int, pad float64) {
+	hulls, counts := &s.bins.Hulls[axis], &s.bins.Counts[axis]
+	// costs finds the cost of the bins from one end up to each. It keeps the union in registers.
+	costs := func(to *[abi.MaxBins]float64, i, step int) {
+		inf := query.Inf[T]()
+		x0, y0, z0, x1, y1, z1, count := inf, inf, inf, inf, inf, inf, uint32(0)
+		for range bins - 1 {
+			i &= abi.MaxBins - 1
+			h := &hulls[i]
+			x0, y0, x1, y1 = min(x0, h.Low[0]), min(y0, h.Low[1]), min(x1, h.NegatedHigh[0]), min(y1, h.NegatedHigh[1])
+			if dims[T, V]() == 3 {
+				z0, z1 = min(z0, h.Low[2]), min(z1, h.NegatedHigh[2])
+			}
+			count += counts[i]
+			to[i] = float64(areaOf(dims[T, V](), pad-float64(x0+x1), pad-float64(y0+y1), pad-float64(z0+z1)) * float64((count+lanes-1)/lanes))
+			i += step
 		}
 	}
-	part = bins[0]
-	for i := 1; i < len(bins); i++ {
-		if bins[i].count == 0 {
-			continue
+	costs(&s.firsts, 0, 1)
+	costs(&s.seconds, bins-1, -1)
+	for i := 1; i < bins; i++ {
+		if cost := s.firsts[i-1] + s.seconds[i]; cost < best.cost {
+			*best = choice{measure, axis, i, cost}
 		}
-		if cost := costOf(&part) + seconds[i]; cost < best.cost {
-			*best = choice[T]{*b, i, cost}
-		}
-		part.extend(&bins[i].hull)
-		part.count += bins[i].count
 	}
 }

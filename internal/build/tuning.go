@@ -6,7 +6,7 @@ package build
 const (
 	// grain is the fewest points that are worth starting a goroutine for.
 	grain = 8192
-	// piece is the most points in one call of a kernel. The collector must wait for such a call to end.
+	// piece is the most points or shapes in one call of a kernel. The collector must wait for such a call to end.
 	piece = 4096
 )
 
@@ -27,8 +27,6 @@ const (
 
 // The surface area heuristic.
 const (
-	// maxBins is the most bins on an axis. More of them find better cuts, and take longer to compare.
-	maxBins = 32
 	// Boxes are also binned by their length on an axis, if the lengths differ by longSide times the range of the centres.
 	longSide = 0.5
 	// A run that lies maxExtraDepth deeper than halving would have put it is cut at the median. That

@@ -232,6 +232,24 @@ func Fill[T broadside.Float, V broadside.Vec[T]](s *abi.Fill, items []broadside.
 	}
 }
 
+// Extent runs [fallback.Extent] or its twin in assembly.
+func Extent[T broadside.Float, V broadside.Vec[T]](s *abi.Extent[T, V], shapes []abi.Shape[T], r *abi.Ranges[T]) {
+	if simd.Load() {
+		asm.Extent(s, shapes, r)
+	} else {
+		fallback.Extent(s, shapes, r)
+	}
+}
+
+// Bin runs [fallback.Bin] or its twin in assembly.
+func Bin[T broadside.Float, V broadside.Vec[T]](s *abi.Bin[T, V], shapes []abi.Shape[T], bins *abi.Bins[T]) {
+	if simd.Load() {
+		asm.Bin(s, shapes, bins)
+	} else {
+		fallback.Bin(s, shapes, bins)
+	}
+}
+
 // Chop runs [fallback.Chop] or its twin in assembly.
 func Chop[T broadside.Float, V broadside.Vec[T]](s *abi.Chop[T, V], boxes []broadside.Box[T, V], pieces []uint32) {
 	if simd.Load() {

@@ -135,6 +135,16 @@ func Fill[T broadside.Float, V broadside.Vec[T]](s *abi.Fill, items []broadside.
 	fallback.Fill(s, items, blocks)
 }
 
+// Extent runs [fallback.Extent].
+func Extent[T broadside.Float, V broadside.Vec[T]](s *abi.Extent[T, V], shapes []abi.Shape[T], r *abi.Ranges[T]) {
+	fallback.Extent(s, shapes, r)
+}
+
+// Bin runs [fallback.Bin].
+func Bin[T broadside.Float, V broadside.Vec[T]](s *abi.Bin[T, V], shapes []abi.Shape[T], bins *abi.Bins[T]) {
+	fallback.Bin(s, shapes, bins)
+}
+
 // Chop runs [fallback.Chop].
 func Chop[T broadside.Float, V broadside.Vec[T]](s *abi.Chop[T, V], boxes []broadside.Box[T, V], pieces []uint32) {
 	fallback.Chop(s, boxes, pieces)
