@@ -20,6 +20,15 @@ func tallyOf(sum *work.Tally, hit bool, distance float32) {
 }
 
 func firstRays[V broadside.Vec[float32]](s mesh.Searcher[float32, V], rays []broadside.Ray[float32, V]) work.Pass {
+	if m, ok := s.(*mesh.Mesh[float32, V]); ok { // through an interface, each query and hit is copied once more
+		return func(int) (sum work.Tally, _ error) {
+			for i := range rays {
+				h, ok := m.First(broadside.OnRay(rays[i]))
+				tallyOf(&sum, ok, h.Entry)
+			}
+			return sum, nil
+		}
+	}
 	return func(int) (sum work.Tally, _ error) {
 		for i := range rays {
 			h, ok := s.First(broadside.OnRay(rays[i]))
@@ -30,6 +39,14 @@ func firstRays[V broadside.Vec[float32]](s mesh.Searcher[float32, V], rays []bro
 }
 
 func anyRays[V broadside.Vec[float32]](s mesh.Searcher[float32, V], rays []broadside.Ray[float32, V]) work.Pass {
+	if m, ok := s.(*mesh.Mesh[float32, V]); ok { // through an interface, each query and hit is copied once more
+		return func(int) (sum work.Tally, _ error) {
+			for i := range rays {
+				sum.Hits += query.Bit(m.Any(broadside.OnRay(rays[i])))
+			}
+			return sum, nil
+		}
+	}
 	return func(int) (sum work.Tally, _ error) {
 		for i := range rays {
 			sum.Hits += query.Bit(s.Any(broadside.OnRay(rays[i])))
@@ -38,7 +55,7 @@ func anyRays[V broadside.Vec[float32]](s mesh.Searcher[float32, V], rays []broad
 	}
 }
 
-func firstPoints[V broadside.Vec[float32]](s mesh.Searcher[float32, V], spheres []broadside.Sphere[float32, V]) work.Pass {
+func firstPoints[V broadside.Vec[float32]](s *mesh.Mesh[float32, V], spheres []broadside.Sphere[float32, V]) work.Pass {
 	return func(int) (sum work.Tally, _ error) {
 		for i := range spheres {
 			h, ok := s.First(broadside.InSphere(spheres[i]))
@@ -107,7 +124,7 @@ func anyCalls[V broadside.Vec[float32]](s mesh.Searcher[float32, V], rays []broa
 	return []meshCall{{"Any", single, anyRays(s, rays)}, {"AnyBatch", batched, inBatches(rays, onRays[V], askAny(s))}}
 }
 
-func pointCalls[V broadside.Vec[float32]](s mesh.Searcher[float32, V], spheres []broadside.Sphere[float32, V], single, batched float64) []meshCall {
+func pointCalls[V broadside.Vec[float32]](s *mesh.Mesh[float32, V], spheres []broadside.Sphere[float32, V], single, batched float64) []meshCall {
 	return []meshCall{{"First", single, firstPoints(s, spheres)}, {"FirstBatch", batched, inBatches(spheres, inSpheres[V], askFirst(s))}}
 }
 

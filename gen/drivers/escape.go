@@ -27,7 +27,7 @@ var escapeDriver = Driver{
 type escaper struct {
 	*emitter
 	state            fields
-	numbers, deltas      vm.Reg
+	numbers, deltas  vm.Reg
 	at, n            vm.Reg
 	end, stored      vm.Operand
 	axes             vm.Row // a mask of those lanes
@@ -40,7 +40,7 @@ func escape(k *emitter) {
 	e := escaper{
 		emitter: k,
 		state:   state,
-		numbers:     k.load(8, state("Numbers")),
+		numbers: k.load(8, state("Numbers")),
 		deltas:  k.load(8, state("Deltas")),
 		at:      k.load(8, state("At")),
 		n:       k.value(vm.Imm(0)),

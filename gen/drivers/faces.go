@@ -18,7 +18,7 @@ type faceTest struct {
 	miss   string // where to go if no face of the vector can match
 }
 
-// measure writes the distance of each face of a leaf to the walker, and returns them. It may jump to miss instead.
+// measure returns the distance of each face of a leaf. It may jump to miss instead.
 // Where a row is several vectors it loops over them, since a test is long.
 func (s seeker) measure(leaf vm.Reg, miss string) vm.Row {
 	test := func(rows vm.Mem, miss string) vm.Vec {
@@ -31,9 +31,7 @@ func (s seeker) measure(leaf vm.Reg, miss string) vm.Row {
 		return t.emit(room, dist)[0]
 	}
 	if lanes*s.FloatSize == s.VecSize() {
-		dist := test(leaf.At(0), miss)
-		s.StoreVec(s.state("Dist"), dist)
-		return vm.Row{dist}
+		return vm.Row{test(leaf.At(0), miss)}
 	}
 	loop, none, measured := s.fresh("vector"), s.fresh("vectorMissed"), s.fresh("vectorDone")
 	offset := s.value(vm.Imm(0))
@@ -79,7 +77,7 @@ type sides func(side, axis int) *term
 func (s seeker) span(f *formula, side sides, entry, exit *term) (*term, *term) {
 	for axis := range s.Dims {
 		from, to := f.splatAt(s.state("From"), axis), f.splatAt(s.state("To"), axis)
-		if s.search() <= abi.EachRay {
+		if s.search().IsRay() {
 			to = from
 		}
 		entry = f.max(f.mul(f.sub(side(0, axis), from), f.splatAt(s.state("InvNear"), axis)), entry)
@@ -88,12 +86,20 @@ func (s seeker) span(f *formula, side sides, entry, exit *term) (*term, *term) {
 	return entry, exit
 }
 
-// passBox marks the boxes that pass the search's test, and returns their distances.
-func (s seeker) passBox(f *formula, side sides) (pass, dist *term) {
-	best := f.splat(s.state("Best"))
+// boxRange returns where the least and the greatest distance of a box that passes lie.
+func (s seeker) boxRange() (floor, limit vm.Mem) {
+	if s.search().IsRay() {
+		return s.state("Floor"), s.state("Limit")
+	}
+	return s.state("Start"), s.state("Best")
+}
+
+// measureBox returns the distances of some boxes, and the most at which each passes. Neither is NaN.
+func (s seeker) measureBox(f *formula, side sides) (dist, limit *term) {
+	floor, farthest := s.boxRange()
+	best := f.splat(farthest)
 	if s.search().Moves() {
-		entry, exit := s.span(f, side, f.splat(s.state("Start")), best)
-		return f.atMost(entry, exit), entry
+		return s.span(f, side, f.splat(floor), best)
 	}
 	for axis := range s.Dims {
 		from, to := f.splatAt(s.state("From"), axis), f.splatAt(s.state("To"), axis)
@@ -103,7 +109,7 @@ func (s seeker) passBox(f *formula, side sides) (pass, dist *term) {
 		gap := f.max(f.sub(side(0, axis), to), f.sub(from, side(1, axis)), nil)
 		dist = f.add(dist, f.mul(gap, gap))
 	}
-	return f.atMost(dist, best), dist
+	return dist, best
 }
 
 // ownBox returns the sides of the faces' own boxes.
@@ -126,10 +132,11 @@ func (t *faceTest) ownBox() sides {
 	}
 }
 
-// passOwnBox leaves unless the box of some face passes, and is otherwise passBox for those boxes.
+// passOwnBox leaves unless the box of some face passes, and otherwise marks those and returns their distances.
 func (t *faceTest) passOwnBox() (pass, dist *term) {
 	t.comment("The box of each face must pass, and no face counts as nearer than its box.")
-	pass, dist = t.seeker.passBox(t.formula, t.ownBox())
+	dist, limit := t.seeker.measureBox(t.formula, t.ownBox())
+	pass = t.atMost(dist, limit)
 	t.leaveUnless(pass, t.miss)
 	return pass, dist
 }

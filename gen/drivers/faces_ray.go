@@ -1,31 +1,31 @@
 package drivers
 
-import (
-	"fmt"
-
-	"github.com/broadside/broadside/gen/vm"
-	"github.com/broadside/broadside/internal/meshes/abi"
-)
+import "github.com/broadside/broadside/internal/meshes/abi"
 
 func (t *faceTest) ray() *term {
-	through := t.throughTriangle
+	normal, dir := t.normal(), t.splatVec(t.walker("Dir"))
+	m := t.minus(t.corner(0), t.splatVec(t.walker("From")))
+	approach := t.dot(normal, dir)
+	var inside, outside *term
 	if t.k.Dims == 2 {
-		through = t.throughSegment
+		outside, inside = t.signs(t.segmentSides(dir))
+	} else {
+		inside, outside = t.signs(t.triangleSides(m, dir, approach))
 	}
-	inside, outside := through()
-	open := t.equal(outside, nil) // a mask that is set reads as a NaN
-	t.leaveUnless(open, t.miss)
+	t.leaveIfAll(outside, t.miss)
 
-	t.comment("The ray meets the plane, but no sooner and no later than the face's box.")
-	normal := t.normal()
-	height := t.dot(normal, t.minus(t.corner(0), t.splatVec(t.walker("From"))))
-	at := t.div(height, t.add(t.dot(normal, t.splatVec(t.walker("Dir"))), t.number(0)))
-	entry, exit := t.seeker.span(t.formula, t.ownBox(), t.number(-inf), t.infinity())
-	start := t.splat(t.walker("Start"))
-	open = t.and(open, t.atMost(t.max(entry, start), t.min(exit, t.splat(t.walker("Best")))))
-	at = t.add(t.min(t.max(at, entry), exit), t.number(0))
-	at = t.choose(t.less(at, start), t.infinity(), at)
-	return t.choose(open, t.choose(inside, at, t.number(abi.Doubt)), t.infinity())
+	t.comment("Where the ray meets the plane, and how far rounding could have moved that.")
+	terms := t.each(func(axis int) *term { return t.mul(normal[axis], m[axis]) })
+	height := t.sum(func(axis int) *term { return terms[axis] })
+	steps := t.div(height, approach)
+	per, start := t.splat(t.walker("Per")), t.splat(t.walker("Start"))
+	at := t.add(t.mul(steps, per), t.number(0))
+	bulk := t.add(t.add(t.magnitude(terms), t.number(t.k.mesh.tiny)), t.mul(t.abs(steps), t.splat(t.walker("Spread"))))
+	noise := t.k.mesh.planeNoise
+	sharp := t.less(t.mul(bulk, t.number(2*noise/t.k.mesh.rayMargin)), t.abs(height))
+	early := t.less(t.mul(t.mul(bulk, t.number(noise)), per), t.mul(t.sub(start, at), t.abs(approach)))
+	missed := t.or(outside, t.and(inside, t.less(at, start), t.or(sharp, early)))
+	return t.choose(missed, t.infinity(), t.choose(t.and(inside, sharp), at, t.number(abi.Doubt)))
 }
 
 // signs marks where the numbers from least to most surely have one sign, and where they surely have both.
@@ -35,47 +35,24 @@ func (t *faceTest) signs(least, most, noise *term) (same, mixed *term) {
 	return t.or(t.less(noise, least), t.less(most, below)), t.and(t.less(least, below), t.less(noise, most))
 }
 
-func (t *faceTest) throughTriangle() (inside, outside *term) {
-	k := t.k
-	var rows [3]vm.Mem
-	for axis := range rows {
-		rows[axis] = k.Base(t.rows.Elem(k.load(1, t.walker("Axes").Nth(axis, 1)), k.FloatSize))
-	}
-	t.comment("Shear the corners so that the ray runs along the last axis.")
-	var x, y [3]*term
-	var width, depth *term
-	grow := func(most, by *term) *term {
-		if most == nil {
-			return t.abs(by)
-		}
-		return t.max(most, t.abs(by))
-	}
-	for i := range 3 {
-		coordinate := func(axis int) *term {
-			return t.sub(t.row(rows[axis], i, fmt.Sprintf("Axes[%d][%d]", axis, i)), t.splatAt(t.walker("Eye"), axis))
-		}
-		z := coordinate(2)
-		x[i] = t.sub(coordinate(0), t.mul(z, t.splatAt(t.walker("Shear"), 0)))
-		y[i] = t.sub(coordinate(1), t.mul(z, t.splatAt(t.walker("Shear"), 1)))
-		depth = grow(depth, z)
-		width = grow(grow(width, x[i]), y[i])
-	}
+func (t *faceTest) triangleSides(m, dir triple, approach *term) (least, most, noise *term) {
 	t.comment("The ray is inside if it is on the same side of all edges, by more than their rounding.")
-	a, b, c := t.minor(x[2], y[1], y[2], x[1]), t.minor(x[0], y[2], y[0], x[2]), t.minor(x[1], y[0], y[1], x[0])
-	size := t.add(width, depth)
-	noise := t.mul(t.mul(size, t.number(4)), t.add(width, t.mul(size, t.epsilons(abi.ShearNoise))))
-	return t.signs(t.min(a, b, c), t.max(a, b, c), t.mul(noise, t.epsilons(abi.ShearNoise/4)))
+	turn := t.cross(dir, m)
+	a := t.dot(turn, t.minus(t.corner(1), t.corner(0)))
+	b := t.dot(turn, t.minus(t.corner(0), t.corner(2)))
+	c := t.sub(t.sub(t.mul(approach, t.row(t.rows, abi.ScaleRow, "Scale")), a), b)
+	size, spread := t.row(t.rows, abi.SizeRow, "Size"), t.splat(t.walker("Spread"))
+	bound := t.mul(t.mul(t.add(t.magnitude(m), size), t.add(spread, spread)), size)
+	return t.min(a, b, c), t.max(a, b, c), t.mul(bound, t.epsilons(abi.SideNoise3/2))
 }
 
-func (t *faceTest) throughSegment() (inside, outside *term) {
+func (t *faceTest) segmentSides(dir triple) (least, most, noise *term) {
 	t.comment("The ray is inside if the corners are on its two sides, by more than their rounding.")
-	dir := t.splatVec(t.walker("Dir"))
 	var side, size [2]*term
 	for i := range side {
 		m := t.minus(t.corner(i), t.splatVec(t.walker("From")))
 		left, right := t.mul(m[0], dir[1]), t.mul(m[1], dir[0])
 		side[i], size[i] = t.sub(left, right), t.add(t.abs(left), t.abs(right))
 	}
-	outside, inside = t.signs(t.min(side[0], side[1]), t.max(side[0], side[1]), t.mul(t.add(size[0], size[1]), t.epsilons(abi.SideNoise)))
-	return inside, outside
+	return t.min(side[0], side[1]), t.max(side[0], side[1]), t.mul(t.add(size[0], size[1]), t.epsilons(abi.SideNoise2))
 }

@@ -83,6 +83,21 @@ func (f *formula) comment(text string) {
 	f.step(func([]vm.Vec) vm.Vec { f.k.Comment(text); return 0 }).effect = true
 }
 
+// leaveIfAll jumps to a label if every lane of a mask is set. With no label it does nothing.
+func (f *formula) leaveIfAll(mask *term, label string) {
+	if label == "" {
+		return
+	}
+	f.step(func(v []vm.Vec) vm.Vec {
+		if f.k.VecSize() < lanes*f.k.FloatSize { // a Bitmask takes no fewer than eight lanes
+			f.k.JumpIf(f.k.AnyLane(f.k.Vector(vm.WEq, v[0], f.k.word(0))), vm.Eq, vm.Imm(0), label)
+			return 0
+		}
+		f.k.JumpIf(f.k.bits(v), vm.Eq, vm.Imm(1<<lanes-1), label)
+		return 0
+	}, mask).effect = true
+}
+
 // leaveUnless jumps to a label if no lane of a mask is set.
 func (f *formula) leaveUnless(mask *term, label string) {
 	f.step(func(v []vm.Vec) vm.Vec {
@@ -129,7 +144,8 @@ func (f *formula) abs(a *term) *term {
 	if a == nil {
 		return nil
 	}
-	return f.clear(a, f.signBit())
+	allButSign := ^uint64(0) >> (65 - 8*f.k.FloatSize)
+	return f.and(a, &term{vec: f.k.Fill(f.k.FloatSize, allButSign), constant: true})
 }
 
 func (f *formula) div(a, b *term) *term { return f.op(vm.FDiv, a, b) }
@@ -215,4 +231,13 @@ func (f *formula) volume(a, b, c triple) *term {
 		y, z := (axis+1)%3, (axis+2)%3
 		return f.mul(a[axis], f.minor(b[y], c[z], b[z], c[y]))
 	})
+}
+
+func (f *formula) cross(a, b triple) triple {
+	return triple{f.minor(a[1], b[2], a[2], b[1]), f.minor(a[2], b[0], a[0], b[2]), f.minor(a[0], b[1], a[1], b[0])}
+}
+
+// magnitude returns the sum of the magnitudes of the coordinates.
+func (f *formula) magnitude(a triple) *term {
+	return f.sum(func(axis int) *term { return f.abs(a[axis]) })
 }

@@ -29,6 +29,7 @@ func (k *emitter) search() abi.Search { return abi.Search(slices.Index(searchNam
 type meshTypes struct {
 	walker, capsule, leaf structType
 	epsilon, tiny         float64
+	planeNoise, rayMargin float64
 }
 
 func meshTypesOf[T broadside.Float, V broadside.Vec[T]]() meshTypes {
@@ -38,6 +39,9 @@ func meshTypesOf[T broadside.Float, V broadside.Vec[T]]() meshTypes {
 		leaf:    structOf[abi.Leaf[T, V]](),
 		epsilon: float64(abi.Epsilon[T]()),
 		tiny:    float64(abi.Tiny[T]()),
+
+		planeNoise: float64(abi.PlaneNoise[T]()),
+		rayMargin:  float64(abi.RayMargin[T]()),
 	}
 }
 
@@ -53,18 +57,19 @@ var seekDriver = Driver{
 
 func seek(k *emitter) {
 	s := loadSeeker(k, k.arg("w"), k.arg("slab"))
-	fuel := k.value(vm.Imm(abi.Fuel))
-	k.Store(wordSize, s.state("Lanes"), k.value(vm.Imm(0)))
+	spent := k.value(vm.Imm(0))
+	k.Store(wordSize, s.state("Lanes"), spent)
 
 	k.phase("next", "Open the next node or leaf.")
-	k.JumpIf(fuel, vm.Eq, vm.Imm(0), "done")
-	k.update(vm.Sub, fuel, vm.Imm(1))
+	k.JumpIf(spent, vm.Ge, vm.Imm(abi.Fuel), "done")
 	k.JumpIf(s.next, vm.AnyOf, vm.Imm(abi.IsLeaf), "leaf")
+	k.update(vm.Add, spent, vm.Imm(1))
 	s.openNode()
 	k.Jump("next")
 
 	k.phase("leaf", "Test the faces of a leaf.")
 	k.JumpIf(s.next, vm.AnyOf, vm.Imm(abi.IsDone), "done")
+	k.update(vm.Add, spent, vm.Imm(k.search().LeafCost()))
 	s.openLeaf("stop")
 	s.pop()
 	k.Jump("next")
@@ -107,8 +112,9 @@ func (s seeker) opened(flags abi.Ref) vm.Reg {
 	return at
 }
 
-// passBoxes applies the search's test to the eight boxes of a node. It returns a mask of words, and their keys.
-func (s seeker) passBoxes(node vm.Reg) (pass, keys vm.Row) {
+// passBoxes applies the search's test to the eight boxes of a node. It returns a mask of words of those that
+// fail, and their keys.
+func (s seeker) passBoxes(node vm.Reg) (fail, keys vm.Row) {
 	f := s.newFormula()
 	side := func(side, axis int) vm.Mem { return s.faceAt(node.At(0), side, axis) }
 	if s.search().Moves() {
@@ -123,63 +129,57 @@ func (s seeker) passBoxes(node vm.Reg) (pass, keys vm.Row) {
 	}
 	var masks, dists []*term
 	for offset := 0; offset < lanes*s.FloatSize; offset += s.VecSize() {
-		mask, dist := s.passBox(f, func(i, axis int) *term { return f.load(side(i, axis).Plus(offset)) })
-		masks, dists = append(masks, mask), append(dists, dist)
+		dist, limit := s.measureBox(f, func(i, axis int) *term { return f.load(side(i, axis).Plus(offset)) })
+		masks, dists = append(masks, f.less(limit, dist)), append(dists, dist)
 	}
 	if !s.search().First() {
 		dists = nil
 	}
 	results := vm.Row(f.emit(spillRoom{}, append(masks, dists...)...))
-	pass = s.narrow(results[:len(masks)])
+	fail = s.narrow(results[:len(masks)])
 	if dists != nil {
 		keys = s.narrow(results[len(masks):])
 	}
-	mask := s.Splat(wordSize, s.state("Mask"))
-	cats := s.cats(node)
-	return s.words(func(p int) vm.Vec { return s.Sharing(pass[p], cats[p], mask) }), keys
+	return fail, keys
 }
 
 // openNode goes on to one child that passes, or else to the top of the stack, and pushes the other children.
 // It has no branch, and the next ref does not wait for a store.
 func (s seeker) openNode() {
 	node := s.opened(0)
-	pass, keys := s.passBoxes(node)
-	var lane, rest, found vm.Reg
-	none := vm.Imm(0) // what found is if no child passes
+	masked := s.isZero(s.against(vm.BitAnd, s.cats(node), s.Splat(wordSize, s.state("Mask"))))
+	fail, keys := s.passBoxes(node)
+	var lane, rest, none vm.Reg // none is 1 if no child passes
+	var pack func(vm.Row) vm.Row
 	if keys == nil {
 		s.Comment("Take the first child that passes.")
-		found = s.bits(pass)
-		lane = s.Lowest(found)
-		s.update(vm.And, lane, laneBits)
-		rest = s.calc(vm.And, found, s.calc(vm.Sub, found, vm.Imm(1)))
+		found := s.calc(vm.Clear, s.value(vm.Imm(1<<lanes-1)), s.bits(s.both(vm.BitOr, fail, masked)))
+		lane = s.calc(vm.And, s.Lowest(found), laneBits)
+		less := s.calc(vm.Sub, found, vm.Imm(1))
+		rest, none = s.calc(vm.And, found, less), s.calc(vm.Shr, less, vm.Imm(63))
+		pack = s.Partition(rest)
 	} else {
 		s.Comment("Take the nearest child that passes.")
-		sorted := s.sortKeys(keys, s.labels(s.isZero(pass)))
-		var least vm.Vec
-		least, found = s.LeastWord(sorted)
-		lane = s.calc(vm.And, found, laneBits)
-		rest = s.bits(s.both(vm.BitClear, pass, s.against(vm.WEq, sorted, least)))
-		none = 1 << 31
-		s.storeRow(s.state("Keys").Elem(s.top, wordSize), s.Pack(rest, keys))
+		sorted := s.both(vm.BitOr, s.sortKeys(keys, s.labels(masked)), fail)
+		least, found := s.LeastWord(sorted)
+		lane, none = s.calc(vm.And, found, laneBits), s.calc(vm.Shr, found, vm.Imm(31))
+		rest = s.bits(s.against(vm.WGt, sorted, least)) // as a signed word, that of a child that fails is -1
+		pack = s.Partition(rest)
+		s.storeRow(s.state("Keys").Elem(s.top, wordSize), pack(keys))
 	}
 	below := s.load(wordSize, s.state("Refs").Elem(s.top, wordSize).Plus(-wordSize))
 	s.LoadInto(s.next, wordSize, s.refAt(node, lane))
-	s.storeRow(s.state("Refs").Elem(s.top, wordSize), s.Pack(rest, s.refs(node)))
+	s.storeRow(s.state("Refs").Elem(s.top, wordSize), pack(s.refs(node)))
+	s.SetIf(s.next, below, none, vm.Ne, vm.Imm(0))
+	s.update(vm.Sub, s.top, none)
 	s.update(vm.Add, s.top, s.CountLanes(rest))
-	empty := vm.Eq
-	if none != 0 {
-		empty = vm.Ge
-		none--
-	}
-	s.SetIf(s.next, below, found, empty, none)
-	s.SetIf(s.top, s.calc(vm.Sub, s.top, vm.Imm(1)), found, empty, none)
 }
 
-// openLeaf tests the faces of the next leaf. It keeps the nearest, or jumps to a label to leave them to Go.
-func (s seeker) openLeaf(stop string) {
-	miss := s.fresh("miss")
+// passFaces tests the faces of the next leaf, and returns the lanes that match or are in doubt. For a First search it
+// also returns their distances, with +Inf in the other lanes. If there are none it may jump to miss instead.
+func (s seeker) passFaces(miss string) (bits vm.Reg, dist vm.Row) {
 	leaf := s.opened(abi.IsLeaf)
-	dist := s.measure(leaf, miss)
+	dist = s.measure(leaf, miss)
 
 	s.Comment("Keep the faces that are near enough, pass the mask, and are not skipped.")
 	head := s.mesh.leaf.at(leaf)
@@ -189,14 +189,24 @@ func (s seeker) openLeaf(stop string) {
 	kept := s.words(func(p int) vm.Vec {
 		return s.Vector(vm.BitClear, s.Sharing(near[p], cats[p], mask), s.Vector(vm.WEq, faces[p], skip))
 	})
-	bits := s.bits(kept)
+	bits = s.bits(kept)
+	if s.search().First() {
+		wide, all := s.Widen(kept), dist
+		dist = s.floats(func(p int) vm.Vec { return s.BySign(wide[p], s.number(inf), all[p]) })
+	}
+	s.storeRow(s.state("Dist"), dist)
+	return bits, dist
+}
+
+// openLeaf tests the faces of the next leaf. It keeps the nearest, or jumps to a label to leave them to Go.
+func (s seeker) openLeaf(stop string) {
+	miss, found := s.fresh("miss"), s.fresh("found")
+	bits, dist := s.passFaces(miss)
 	s.JumpIf(bits, vm.Eq, vm.Imm(0), miss)
 	if s.search().First() {
-		doubt := s.fresh("doubt")
-		s.JumpIf(s.bits(s.against(vm.FEq, dist, s.number(abi.Doubt))), vm.AnyOf, bits, doubt)
-		s.keepNearest(head, dist, kept, miss)
+		s.keepNearest(s.next, dist, found)
 		s.Jump(miss)
-		s.Label(doubt)
+		s.Label(found)
 	}
 	s.Store(wordSize, s.state("Lanes"), bits)
 	s.Store(wordSize, s.state("Leaf"), s.next)
@@ -204,23 +214,27 @@ func (s seeker) openLeaf(stop string) {
 	s.Label(miss)
 }
 
-// keepNearest makes the nearest of some faces the best, unless it ties with a lower one.
-func (s seeker) keepNearest(head fields, dist, kept vm.Row, done string) {
+// keepNearest makes the nearest face of a leaf the best, unless it ties with a lower one. If one is in doubt
+// it jumps to a label instead.
+func (s seeker) keepNearest(leaf vm.Reg, dist vm.Row, doubt string) {
+	s.JumpIf(s.bits(s.against(vm.FLt, dist, s.number(0))), vm.Ne, vm.Imm(0), doubt)
 	s.Comment("The faces of a leaf rise, so the first lane wins a tie.")
-	wide := s.Widen(kept)
-	dist = s.floats(func(p int) vm.Vec { return s.BySign(wide[p], s.number(inf), dist[p]) })
+	before := s.Force(s.Splat(s.FloatSize, s.state("Best")))
 	least := s.Fold(vm.FMin, dist)
-	lane := s.Lowest(s.bits(s.against(vm.FEq, dist, s.SplatFirst(least))))
-	face := s.load(wordSize, head("Faces").Elem(lane, wordSize))
-	before := s.load(s.FloatSize, s.state("Best"))
 	s.StoreFirst(s.state("Best"), least)
-	nearer := s.fresh("nearer")
-	s.JumpIf(s.load(s.FloatSize, s.state("Best")), vm.Ne, before, nearer)
-	s.JumpIf(face, vm.Ge, s.load(wordSize, s.state("Face")), done)
-	s.Label(nearer)
+	if s.search().IsRay() {
+		s.StoreFirst(s.state("Limit"), s.Vector(vm.FMul, least, s.number(1+s.mesh.rayMargin)))
+	}
+	addr := s.calc(vm.And, leaf, ^laneBits)
+	faces := s.mesh.leaf.at(s.Indexed(s.slab, addr, abi.WordSize))("Faces")
+	lane := s.Lowest(s.bits(s.against(vm.FEq, dist, s.SplatFirst(least))))
+	face, rival := s.load(wordSize, faces.Elem(lane, wordSize)), s.load(wordSize, s.state("Face"))
+	s.update(vm.Or, addr, lane)
+	s.SetIf(rival, face, s.bits(s.against(vm.FLt, dist, before)), vm.Ne, vm.Imm(0))
+	s.SetIf(addr, s.load(wordSize, s.state("Addr")), rival, vm.Lt, face)
+	s.SetIf(face, rival, rival, vm.Lt, face)
 	s.Store(wordSize, s.state("Face"), face)
-	s.update(vm.Or, lane, s.calc(vm.And, s.next, ^laneBits))
-	s.Store(wordSize, s.state("Addr"), lane)
+	s.Store(wordSize, s.state("Addr"), addr)
 	s.cull()
 }
 
@@ -232,13 +246,15 @@ func (s seeker) cull() {
 	s.phase(loop, "Drop the entries of the stack that lie beyond the best face.")
 	keys := s.loadRow(wordSize, s.state("Keys").Elem(from, wordSize))
 	left := s.SplatWord(s.calc(vm.Sub, end, from))
-	limit := s.Splat(wordSize, s.state("Best").Plus(s.FloatSize-wordSize))
+	_, farthest := s.boxRange()
+	limit := s.Splat(wordSize, farthest.Plus(s.FloatSize-wordSize))
 	iota := s.Iota()
 	bits := s.bits(s.words(func(p int) vm.Vec {
 		return s.Vector(vm.BitClear, s.Vector(vm.WGt, left, iota[p]), s.Vector(vm.WGt, keys[p], limit))
 	}))
-	s.storeRow(s.state("Keys").Elem(s.top, wordSize), s.Pack(bits, keys))
-	s.storeRow(s.state("Refs").Elem(s.top, wordSize), s.Pack(bits, s.loadRow(wordSize, s.state("Refs").Elem(from, wordSize))))
+	pack := s.Partition(bits)
+	s.storeRow(s.state("Keys").Elem(s.top, wordSize), pack(keys))
+	s.storeRow(s.state("Refs").Elem(s.top, wordSize), pack(s.loadRow(wordSize, s.state("Refs").Elem(from, wordSize))))
 	s.update(vm.Add, s.top, s.CountLanes(bits))
 	s.update(vm.Add, from, vm.Imm(lanes))
 	s.JumpIf(from, vm.Lt, end, loop)

@@ -19,27 +19,23 @@ var seekBatchDriver = Driver{
 // a query, and the steps of different walkers overlap.
 func seekBatch(k *emitter) {
 	b := batcher{k, structOf[abi.Batch]().at(k.arg("b"))}
-	k.Store(wordSize, b.state("Fuel"), k.value(vm.Imm(abi.BatchFuel)))
+	k.Store(wordSize, b.state("Spent"), k.value(vm.Imm(0)))
 
 	k.phase("round", "Open a node for each walker that is at one.")
-	b.pass("AtNode", "Nodes", func(s seeker) { s.openNode() })
+	b.pass("AtNode", "Nodes", 1, func(s seeker) vm.Reg {
+		s.openNode()
+		return s.next
+	})
 	k.Comment("Leaves wait until they are the most.")
 	k.JumpIf(k.load(wordSize, b.state("Leaves")), vm.Lt, k.load(wordSize, b.state("Nodes")), "fuel")
-	b.pass("AtLeaf", "Leaves", func(s seeker) {
-		k.Label("leaf")
-		s.openLeaf("stop")
-		k.Label("stop")
-		s.pop()
-	})
+	b.pass("AtLeaf", "Leaves", k.search().LeafCost(), b.leafStep)
+	if k.search() == abi.FirstRay {
+		b.pass("AtHit", "Hits", 1, b.hitStep)
+	}
 
 	k.phase("fuel", "Go on while there are walkers and fuel.")
-	left := k.calc(vm.Add, k.load(wordSize, b.state("Nodes")), k.load(wordSize, b.state("Leaves")))
-	k.JumpIf(left, vm.Eq, vm.Imm(0), "done")
-	fuel := k.load(wordSize, b.state("Fuel"))
-	k.JumpIf(fuel, vm.Le, left, "done")
-	k.update(vm.Sub, fuel, left)
-	k.Store(wordSize, b.state("Fuel"), fuel)
-	k.Jump("round")
+	k.JumpIf(k.calc(vm.Or, k.load(wordSize, b.state("Nodes")), k.load(wordSize, b.state("Leaves"))), vm.Eq, vm.Imm(0), "done")
+	k.JumpIf(k.load(wordSize, b.state("Spent")), vm.Lt, vm.Imm(abi.BatchFuel), "round")
 	k.Label("done")
 }
 
@@ -48,50 +44,84 @@ type batcher struct {
 	state fields
 }
 
-func (b batcher) walker(member vm.Reg) vm.Reg {
-	return b.Indexed(b.arg("walkers"), member, b.mesh.walker.size())
+// leafStep opens a leaf. It returns the walker's next ref, or abi.Done if that has stopped, or abi.IsHit.
+func (b batcher) leafStep(s seeker) vm.Reg {
+	var stopped vm.Reg
+	if b.search().IsRay() {
+		// Whether a ray hits cannot be predicted, and the test is short. So this has no branch.
+		stopped, _ = s.passFaces("")
+		b.Store(wordSize, s.state("Lanes"), stopped)
+		b.Store(wordSize, s.state("Leaf"), s.next)
+	} else {
+		s.openLeaf("stop")
+		b.Label("stop")
+		stopped = b.load(wordSize, s.state("Lanes"))
+	}
+	s.pop()
+	instead := abi.Done
+	if b.search() == abi.FirstRay {
+		instead = abi.IsHit
+	}
+	return b.Choose(b.value(vm.Imm(instead)), s.next, stopped, vm.Ne, vm.Imm(0))
 }
 
-func (b batcher) slab(member vm.Reg) vm.Reg {
-	return b.load(8, b.arg("slabs").Elem(member, 8).Named("slabs[i]"))
+// hitStep takes on a ray that has stopped at a leaf, unless a face is in doubt.
+func (b batcher) hitStep(s seeker) vm.Reg {
+	outcome := b.value(vm.Imm(abi.Done))
+	b.Comment("Put the next ref back on the stack, since it may lie beyond the hit.")
+	b.update(vm.Add, s.top, vm.Imm(1))
+	s.keepNearest(b.load(wordSize, s.state("Leaf")), b.loadRow(b.FloatSize, s.state("Dist")), "doubt")
+	b.Store(wordSize, s.state("Lanes"), b.value(vm.Imm(0)))
+	b.LoadInto(outcome, wordSize, s.state("Refs").Elem(s.top, wordSize).Plus(-wordSize))
+	b.Label("doubt")
+	s.pop()
+	return outcome
 }
 
-// pass takes one step for each walker of a list, and then lists each by what it opens next.
-func (b batcher) pass(list, length string, step func(s seeker)) {
-	steps, routes, done := b.fresh("step"), b.fresh("route"), b.fresh("passed")
+// pass takes one step, of some cost, for each walker of a list. It then lists each by the ref that the step returned.
+func (b batcher) pass(list, length string, cost int, step func(s seeker) vm.Reg) {
+	steps, done := b.fresh("step"), b.fresh("passed")
 	b.JumpIf(b.load(wordSize, b.state(length)), vm.Eq, vm.Imm(0), done)
 	i := b.value(vm.Imm(0))
 	b.Label(steps)
-	member := b.load(1, b.state(list).Elem(i, 1))
-	s := loadSeeker(b.emitter, b.walker(member), b.slab(member))
-	step(s)
+	member := b.load(wordSize, b.state(list).Elem(i, wordSize))
+	slab := b.load(8, b.arg("slabs").Elem(member, 8).Named("slabs[i]"))
+	s := loadSeeker(b.emitter, b.Indexed(b.arg("walkers"), member, b.mesh.walker.size()), slab)
+	b.Store(wordSize, b.state("Nexts").Elem(i, wordSize), step(s))
 	s.save()
 	b.update(vm.Add, i, vm.Imm(1))
 	b.JumpIf(i, vm.Lt, b.load(wordSize, b.state(length)), steps)
 
-	count := b.load(wordSize, b.state(length))
-	b.Set(i, vm.Imm(0))
+	b.Store(wordSize, b.state("Spent"), b.Indexed(b.load(wordSize, b.state("Spent")), i, cost))
+	b.route(list, length, i)
+	b.Label(done)
+}
+
+// route empties a list of so many walkers, and adds each to the list for its next ref, if there is one.
+func (b batcher) route(list, length string, count vm.Reg) {
+	loop := b.fresh("route")
+	b.storeRow(b.state("Nexts").Elem(count, wordSize), b.words(func(int) vm.Vec { return b.word(uint32(abi.Done)) }))
+	i := b.value(vm.Imm(0))
 	b.Store(wordSize, b.state(length), i)
 	nodes, leaves := b.load(wordSize, b.state("Nodes")), b.load(wordSize, b.state("Leaves"))
-	b.phase(routes, "Write the walker after both lists, and let the right one grow. Ask for what it opens next.")
-	member = b.load(1, b.state(list).Elem(i, 1))
-	walker := b.mesh.walker.at(b.walker(member))
-	next := b.load(wordSize, walker("Next"))
-	if list == "AtLeaf" {
-		b.SetIf(next, b.value(vm.Imm(abi.Done)), b.load(wordSize, walker("Lanes")), vm.Ne, vm.Imm(0))
+	b.phase(loop, "List eight walkers by what they open next.")
+	listed := b.loadRow(wordSize, b.state(list).Elem(i, wordSize))
+	members := b.words(func(p int) vm.Vec { return b.Force(listed[p]) })
+	flags := b.against(vm.BitAnd, b.loadRow(wordSize, b.state("Nexts").Elem(i, wordSize)), b.word(uint32(abi.Done)))
+	add := func(to string, end vm.Reg, flag abi.Ref) {
+		bits := b.bits(b.against(vm.WEq, flags, b.word(uint32(flag))))
+		b.storeRow(b.state(to).Elem(end, wordSize), b.Pack(bits, members))
+		b.update(vm.Add, end, b.CountLanes(bits))
 	}
-	b.Store(1, b.state("AtNode").Elem(nodes, 1), member)
-	b.Store(1, b.state("AtLeaf").Elem(leaves, 1), member)
-	flags := b.calc(vm.And, next, vm.Imm(abi.Done))
-	b.IncIf(nodes, flags, vm.Eq)
-	b.IncIf(leaves, b.calc(vm.Sub, flags, vm.Imm(abi.IsLeaf)), vm.Eq)
-	at := b.Indexed(b.slab(member), next, abi.WordSize)
-	for line := 0; line < abi.LeafSize(b.Dims, b.FloatSize); line += cacheLine {
-		b.Prefetch(at.At(line).Named("Leaf"))
+	add("AtNode", nodes, 0)
+	add("AtLeaf", leaves, abi.IsLeaf)
+	if list == "AtLeaf" && b.search() == abi.FirstRay {
+		hits := b.load(wordSize, b.state("Hits"))
+		add("AtHit", hits, abi.IsHit)
+		b.Store(wordSize, b.state("Hits"), hits)
 	}
-	b.update(vm.Add, i, vm.Imm(1))
-	b.JumpIf(i, vm.Lt, count, routes)
+	b.update(vm.Add, i, vm.Imm(lanes))
+	b.JumpIf(i, vm.Lt, count, loop)
 	b.Store(wordSize, b.state("Nodes"), nodes)
 	b.Store(wordSize, b.state("Leaves"), leaves)
-	b.Label(done)
 }

@@ -37,6 +37,7 @@ type function struct {
 	regs      []regalloc.Virtual // by vm.Reg
 	vecs      []vector           // by vm.Vec
 	held      int
+	fills     []uint64 // in the order of first use
 	constants map[string]vm.Reg
 	prologue  []*instruction // loads of constants, which are kept for the whole kernel
 	code      []*instruction

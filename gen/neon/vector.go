@@ -2,6 +2,7 @@ package neon
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/broadside/broadside/gen/regalloc"
@@ -102,9 +103,19 @@ func (m *Machine) literal(low, high uint64) vm.Reg {
 	return m.constant(name, func() vm.Reg { return m.inReg(m.LoadVec(table.Named("a constant"))) })
 }
 
+// maxFills is the most constants of Fill that stay in registers. Later ones are loaded at each use.
+const maxFills = 12
+
 // Fill implements vm.Vectors.
 func (m *Machine) Fill(size int, bits uint64) vm.Vec {
-	return m.vec(m.literal(vm.Repeat(size, bits), vm.Repeat(size, bits)))
+	word := vm.Repeat(size, bits)
+	if !slices.Contains(m.fills, word) {
+		m.fills = append(m.fills, word)
+	}
+	if slices.Index(m.fills, word) >= maxFills {
+		return m.LoadVec(m.table(fmt.Sprintf("const%x_%[1]x", word), word, word).Named("a constant"))
+	}
+	return m.vec(m.literal(word, word))
 }
 
 // Iota implements vm.Vectors.

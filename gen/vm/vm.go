@@ -228,8 +228,8 @@ type Vectors interface {
 	AnyLane(mask Vec) Reg
 	// Pack moves the words that an eight-bit mask selects to the front. Each word after them is the first word, or 0.
 	Pack(bits Reg, words Row) Row
-	// Partition returns a function that puts a row of words, which must not be loaded yet, in the
-	// order that Partitioned gives for an eight-bit mask.
+	// Partition returns a function that puts a row of words in the order
+	// that Partitioned gives for an eight-bit mask.
 	Partition(bits Reg) func(words Row) Row
 	// Zip takes lanes of four or eight bytes in turn from a and from b. Within each sixteen bytes, it takes
 	// those of half 0, the lower, or of half 1.

@@ -25,7 +25,7 @@ func CheckBatch[T broadside.Float, V broadside.Vec[T]](results int, qs []broadsi
 
 // FirstOfEach is First for valid queries: query i on mesh i, or all on one mesh. A miss has Face -1.
 func FirstOfEach[T broadside.Float, V broadside.Vec[T]](hits []Hit[T, V], ms []*Mesh[T, V], qs []query.Params[T, V]) {
-	if len(qs) >= fewestMembers {
+	if len(qs) >= abi.FewestMembers {
 		runBatch(hits, nil, ms, qs)
 		return
 	}
@@ -38,7 +38,7 @@ func FirstOfEach[T broadside.Float, V broadside.Vec[T]](hits []Hit[T, V], ms []*
 
 // AnyOfEach is Any for valid queries: query i on mesh i, or all on one mesh.
 func AnyOfEach[T broadside.Float, V broadside.Vec[T]](found []bool, ms []*Mesh[T, V], qs []query.Params[T, V]) {
-	if len(qs) >= fewestMembers {
+	if len(qs) >= abi.FewestMembers {
 		runBatch(nil, found, ms, qs)
 		return
 	}
@@ -47,50 +47,82 @@ func AnyOfEach[T broadside.Float, V broadside.Vec[T]](found []bool, ms []*Mesh[T
 	}
 }
 
-// fewestMembers is the queries that repay the clearing of a batch's walkers.
-const fewestMembers = 8
-
 func meshOf[T broadside.Float, V broadside.Vec[T]](ms []*Mesh[T, V], i int) *Mesh[T, V] {
 	return ms[min(i, len(ms)-1)]
+}
+
+// crew is the memory of a batch. It is too large for the stack, where each call would clear it.
+type crew[T broadside.Float, V broadside.Vec[T]] struct {
+	walkers  [abi.Members]abi.Walker[T, V]
+	slabs    [abi.Members]*abi.Word
+	searches [abi.Members]abi.Search
+	batches  [abi.EachPoint + 1]abi.Batch
 }
 
 // runBatch fills in hits, or if that is nil, found. Queries of the same search take turns in the kernel,
 // which takes each to its end or to its first stop. The rest of a walk runs alone.
 func runBatch[T broadside.Float, V broadside.Vec[T]](hits []Hit[T, V], found []bool, ms []*Mesh[T, V], qs []query.Params[T, V]) {
-	var walkers [abi.Members]abi.Walker[T, V]
-	var slabs [abi.Members]*abi.Word
-	var searches [abi.Members]abi.Search
+	loan := borrow[T, V]()
+	if loan.crew == nil {
+		loan.crew = new(crew[T, V])
+	}
+	c := loan.crew
 	for from := 0; from < len(qs); from += abi.Members {
-		group := qs[from:min(from+abi.Members, len(qs))]
-		var batches [abi.EachPoint + 1]abi.Batch
-		for member := range group {
-			m, w, q := meshOf(ms, from+member), &walkers[member], &group[member]
-			if q.Kind == query.Planes {
-				continue
-			}
-			search := m.start(w, q, hits != nil)
-			slabs[member], searches[member] = m.slab, search
-			if search <= abi.EachPoint {
-				batches[search].Add(uint8(member), w.Next)
-			}
+		group, meshes := qs[from:min(from+abi.Members, len(qs))], ms[min(from, len(ms)-1):]
+		c.run(meshes, group, hits != nil)
+		if hits != nil {
+			c.finishFirst(hits[from:], meshes, group)
+		} else {
+			c.finishAny(found[from:], meshes, group)
 		}
-		for search := range batches {
-			for b := &batches[search]; b.Nodes+b.Leaves > 0; {
-				dispatch.SeekBatch(abi.Search(search), b, walkers[:], slabs[:])
-			}
+	}
+	clear(c.slabs[:min(len(qs), abi.Members)]) // the crew must not keep a mesh alive
+	loan.giveBack()
+}
+
+func (c *crew[T, V]) run(ms []*Mesh[T, V], qs []query.Params[T, V], first bool) {
+	for i := range qs {
+		m, w := meshOf(ms, i), &c.walkers[i]
+		if qs[i].Kind == query.Planes {
+			continue
 		}
-		for member := range group {
-			i := from + member
-			m, w, q := meshOf(ms, i), &walkers[member], &group[member]
-			switch frustum := q.Kind == query.Planes; {
-			case hits == nil && frustum:
-				found[i] = m.Any(q)
-			case hits == nil:
-				found[i] = m.finishAny(searches[member], w, q)
-			case frustum && m.First(q, &hits[i]):
-			case frustum || !m.finishFirst(searches[member], w, q, &hits[i]):
-				hits[i] = Hit[T, V]{Face: -1}
-			}
+		search := m.start(w, &qs[i], first)
+		c.slabs[i], c.searches[i] = m.slab, search
+		if search <= abi.EachPoint {
+			c.batches[search].Add(uint32(i), w.Next)
+		}
+	}
+	for search := range c.batches {
+		for b := &c.batches[search]; b.Nodes+b.Leaves > 0; {
+			dispatch.SeekBatch(abi.Search(search), b, c.walkers[:], c.slabs[:])
+		}
+	}
+}
+
+func (c *crew[T, V]) finishFirst(hits []Hit[T, V], ms []*Mesh[T, V], qs []query.Params[T, V]) {
+	for i := range qs {
+		m, w, q, hit := meshOf(ms, i), &c.walkers[i], &qs[i], &hits[i]
+		*hit = Hit[T, V]{Face: -1}
+		switch {
+		case q.Kind == query.Planes:
+			m.First(q, hit)
+		case c.searches[i] != abi.FirstRay || !w.Ended():
+			m.finishFirst(c.searches[i], w, q, hit)
+		case w.Face != abi.NoFace:
+			describeRay(hit, w, q, m.leaf(w.Addr.Leaf()), w.Addr.Lane(), w.Best)
+		}
+	}
+}
+
+func (c *crew[T, V]) finishAny(found []bool, ms []*Mesh[T, V], qs []query.Params[T, V]) {
+	for i := range qs {
+		switch w, q := &c.walkers[i], &qs[i]; {
+		case q.Kind == query.Planes:
+			found[i] = meshOf(ms, i).Any(q)
+		case w.Settled():
+			found[i] = w.Lanes != 0
+		default:
+			found[i] = meshOf(ms, i).finishAny(c.searches[i], w, q)
 		}
 	}
 }

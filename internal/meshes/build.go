@@ -13,7 +13,7 @@ import (
 	"github.com/broadside/broadside/internal/query"
 )
 
-// MaxFaces is the most faces of a mesh. With it every Ref fits in 32 bits, however empty the leaves are.
+// MaxFaces is the most faces of a mesh. With it every Ref fits in 32 bits, unless nearly all leaves have one face.
 const MaxFaces = 1 << 25
 
 // CheckCounts refuses the lengths of a mesh's input, before any of it is read.
@@ -47,7 +47,11 @@ func New[T broadside.Float, V broadside.Vec[T]](vertices []V, indices []int, cat
 	}
 	b.tree = build.NewHierarchy(b.items, nil)
 	root := part{node: build.Root, faces: b.tree.Order(build.Root)}
-	m.slab = &make([]abi.Word, b.words(root, abi.MaxWaiting))[0]
+	words := b.words(root, abi.MaxWaiting)
+	if words > min(math.MaxUint32, math.MaxInt/abi.WordSize) {
+		return nil, fmt.Errorf("%w: a mesh of these %d faces would take %d bytes", broadside.ErrLimit, len(b.items), words*abi.WordSize)
+	}
+	m.slab = &make([]abi.Word, words)[0]
 	m.addrs = make([]abi.Addr, len(b.items))
 	m.root, _ = b.emit(m, root, abi.MaxWaiting, &m.bounds)
 	return m, nil
@@ -124,16 +128,35 @@ func (*builder[T, V]) leafWords() int {
 }
 
 // words returns the size of the slab that a part needs.
-func (b *builder[T, V]) words(p part, room int) int {
+func (b *builder[T, V]) words(p part, room int) int64 {
 	if len(p.faces) <= abi.Lanes {
-		return b.leafWords()
+		return int64(b.leafWords())
 	}
-	words := block.Size[T, V]() / abi.WordSize
+	words := int64(block.Size[T, V]() / abi.WordSize)
 	children := b.divide(new([abi.Lanes]part), p, room)
 	for _, child := range children {
 		words += b.words(child, room-len(children)+1)
 	}
 	return words
+}
+
+// child is a lane of a node in the making.
+type child[T broadside.Float, V broadside.Vec[T]] struct {
+	box        broadside.Box[T, V]
+	ref        abi.Ref
+	categories uint32
+	// promise is the box's surface for each face. A search for any hit opens the first lane that passes,
+	// and ends sooner where the faces are large. So the lanes fall by this.
+	promise float64
+}
+
+// surface returns half of a box's surface, or of its perimeter in 2D. It is never NaN.
+func surface[T broadside.Float, V broadside.Vec[T]](box *broadside.Box[T, V]) float64 {
+	sides := geom.Of[T](&box.Max).Wide().Sub(geom.Of[T](&box.Min).Wide())
+	if len(box.Min) == 2 {
+		return sides.X + sides.Y
+	}
+	return query.Max(sides.Dot(vec{X: sides.Y, Y: sides.Z, Z: sides.X}), 0)
 }
 
 // emit writes a part to the slab, and finds its box and the union of its categories.
@@ -146,15 +169,21 @@ func (b *builder[T, V]) emit(m *Mesh[T, V], p part, room int, box *broadside.Box
 	node := abi.NodeAt[T, V](m.slab, ref)
 	node.Clear()
 	children := b.divide(new([abi.Lanes]part), p, room)
-	for lane, child := range children {
-		var childBox broadside.Box[T, V]
-		childRef, childCategories := b.emit(m, child, room-len(children)+1, &childBox)
-		node.SetBox(lane, &childBox)
-		node.Refs[lane], node.Cats[lane] = uint32(childRef), childCategories
-		if lane == 0 {
-			*box = childBox
+	var kids [abi.Lanes]child[T, V]
+	for i, p := range children {
+		kid := &kids[i]
+		kid.ref, kid.categories = b.emit(m, p, room-len(children)+1, &kid.box)
+		kid.promise = surface(&kid.box) / float64(len(p.faces))
+	}
+	*box = kids[0].box
+	for i := range children {
+		lane := 0 // its rank
+		for j := range children {
+			lane += query.Bit(kids[j].promise > kids[i].promise) | query.Bit(kids[j].promise == kids[i].promise)&query.Bit(j < i)
 		}
-		extend(box, &childBox)
+		node.SetBox(lane, &kids[i].box)
+		node.Refs[lane], node.Cats[lane] = uint32(kids[i].ref), kids[i].categories
+		extend(box, &kids[i].box)
 	}
 	return ref, node.Categories()
 }
@@ -187,54 +216,4 @@ func extend[T broadside.Float, V broadside.Vec[T]](box, by *broadside.Box[T, V])
 	for k := range len(box.Min) {
 		box.Min[k], box.Max[k] = min(box.Min[k], by.Min[k]), -min(-box.Max[k], -by.Max[k])
 	}
-}
-
-// setFace writes a face to a lane of a leaf.
-func setFace[T broadside.Float, V broadside.Vec[T]](leaf *abi.Leaf[T, V], lane int, f *Face[T, V]) {
-	dims := len(f.Corners[0])
-	leaf.Faces[lane], leaf.Cats[lane] = uint32(f.ID), f.Category
-	normal := normalOf(f).Array()
-	for k := range dims {
-		for corner := range dims {
-			leaf.Row(k*dims + corner)[lane] = f.Corners[corner][k]
-		}
-		leaf.Row(dims*dims + k)[lane] = T(normal[k])
-	}
-}
-
-// fillSpares fills the lanes of a leaf from the nth on.
-func fillSpares[T broadside.Float, V broadside.Vec[T]](leaf *abi.Leaf[T, V], n int) {
-	var v V
-	for lane := n; lane < abi.Lanes; lane++ {
-		leaf.Faces[lane], leaf.Cats[lane] = leaf.Faces[0], 0
-		for r := range len(v) * (len(v) + 1) {
-			leaf.Row(r)[lane] = leaf.Row(r)[0]
-		}
-	}
-}
-
-// normalOf returns the normal of a face's front, as a leaf keeps it. Its direction is good even for a sliver.
-func normalOf[T broadside.Float, V broadside.Vec[T]](f *Face[T, V]) vec {
-	a := geom.Of[T](&f.Corners[0]).Wide()
-	e := geom.Of[T](&f.Corners[1]).Wide().Sub(a)
-	normal := vec{X: e.Y, Y: -e.X}
-	if len(f.Corners[0]) == 3 {
-		g := geom.Of[T](&f.Corners[2]).Wide().Sub(a)
-		normal = e.Cross(g)
-		if query.Wide[T]() {
-			normal = vec{X: minor(e.Y, g.Z, e.Z, g.Y), Y: minor(e.Z, g.X, e.X, g.Z), Z: minor(e.X, g.Y, e.Y, g.X)}
-		}
-	}
-	const exponentBits = 0x7ff << 52
-	power := math.Float64frombits(math.Float64bits(normal.Reach()) & exponentBits)
-	if power == 0 || !query.Finite(power) {
-		return vec{}
-	}
-	return normal.Scale(1 / power)
-}
-
-// minor returns a*b - c*d with no loss by cancellation, by Kahan's method.
-func minor(a, b, c, d float64) float64 {
-	product := float64(c * d)
-	return math.FMA(a, b, -product) + math.FMA(-c, d, product)
 }

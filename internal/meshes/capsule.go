@@ -1,6 +1,7 @@
 package meshes
 
 import (
+	"math"
 	"slices"
 
 	"github.com/broadside/broadside"
@@ -130,13 +131,16 @@ func (m *Mesh[T, V]) startCast(w *abi.Walker[T, V], shape *abi.Capsule[T, V], c 
 
 // aimCapsule sets the slab test up for a box around a capsule.
 func aimCapsule[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], c *broadside.Capsule[T, V], delta *V) {
-	var lo, hi V
-	for k := range len(lo) {
-		low, high := min(c.A[k], c.B[k]), max(c.A[k], c.B[k])
-		pad := c.Radius + T((max(high, -low)+c.Radius)*(2*abi.Epsilon[T]()))
-		lo[k], hi[k] = max(low-pad, -query.Largest[T]()), min(high+pad, query.Largest[T]())
+	slack := abi.SlabSlack * abi.Epsilon[T]()
+	for k := range len(c.A) {
+		low, high := min(c.A[k], c.B[k]), -min(-c.A[k], -c.B[k])
+		pad := c.Radius + T((c.Radius-min(low, -high))*(2*abi.Epsilon[T]()))
+		// The leading side meets the near side of a box. Which that is cannot be predicted, so there is no branch on it.
+		sides := [2]T{min(high+pad, query.Largest[T]()), -min(pad-low, query.Largest[T]())}
+		back := math.Float64bits(float64((*delta)[k])) >> 63
+		w.From[k], w.To[k] = sides[back], sides[back^1]
+		w.Near[k], w.Far[k] = query.RowStep*uint8(k+int(back)*len(c.A)), query.RowStep*uint8(k+int(back^1)*len(c.A))
+		inverse := 1 / (*delta)[k]
+		w.InvNear[k], w.InvFar[k] = inverse*(1-slack), inverse*(1+slack)
 	}
-	var q query.Params[T, V]
-	q.SetSweep(&lo, &hi, delta)
-	aim(w, &q)
 }

@@ -173,7 +173,7 @@ type outcome struct {
 }
 
 func outcomeOf[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V]) outcome {
-	o := outcome{next: w.Next, leaf: w.Leaf, face: w.Face, lanes: w.Lanes, addr: w.Addr, best: query.Bits(w.Best)}
+	o := outcome{next: w.Next, leaf: w.Leaf * abi.Ref(query.Bit(w.Lanes != 0)), face: w.Face, lanes: w.Lanes, addr: w.Addr, best: query.Bits(w.Best)}
 	for lane, dist := range w.Dist {
 		o.dist[lane] = query.Bits(dist) * uint64(w.Lanes>>lane&1)
 	}
@@ -208,7 +208,7 @@ func compareKernels[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.
 	search, n := abi.Search(g.Intn(int(abi.EachPoint)+1)), 1+g.Intn(abi.Members)
 	for member := 0; member < n; {
 		if w.mesh.start(&walkers[member], w.query(), search.First()) == search {
-			batch.Add(uint8(member), walkers[member].Next)
+			batch.Add(uint32(member), walkers[member].Next)
 			member++
 		}
 	}

@@ -56,7 +56,7 @@ type Face[T broadside.Float, V broadside.Vec[T]] struct {
 }
 
 // Leaf is room for the faces of a Patch, in any space.
-type Leaf [(2*4 + 12*8) * abi.Lanes / abi.WordSize]abi.Word
+type Leaf [(2*4 + (abi.SizeRow+1)*8) * abi.Lanes / abi.WordSize]abi.Word
 
 // Patch returns a mesh of one to eight faces, which lives in a leaf. It serves every query but Contains
 // and Weights, and has no Len or Bounds. Patch sorts the faces.

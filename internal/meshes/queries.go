@@ -6,6 +6,8 @@ import (
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/meshes/abi"
+	"github.com/broadside/broadside/internal/meshes/dispatch"
+	"github.com/broadside/broadside/internal/meshes/fallback"
 	"github.com/broadside/broadside/internal/meshes/geom"
 	"github.com/broadside/broadside/internal/query"
 )
@@ -25,27 +27,30 @@ func (m *Mesh[T, V]) First(q *query.Params[T, V], hit *Hit[T, V]) bool {
 		return lowest != abi.NoFace
 	}
 	var w abi.Walker[T, V]
-	return m.finishFirst(m.start(&w, q, true), &w, q, hit)
+	search := m.start(&w, q, true)
+	dispatch.Seek(search, &w, m.slab, nil)
+	return m.finishFirst(search, &w, q, hit)
 }
 
 // finishFirst takes a walker to its end, and describes the face that it found.
 func (m *Mesh[T, V]) finishFirst(search abi.Search, w *abi.Walker[T, V], q *query.Params[T, V], hit *Hit[T, V]) bool {
-	for m.advance(search, w, nil) {
-		leaf := m.leaf(w.Leaf)
-		for w.Lanes != 0 {
-			lane := takeLane(w)
-			if search == abi.EachBox && leaf.Faces[lane] > w.Face {
-				continue
-			}
-			if dist, ok := settle(w, q, leaf, lane); ok {
-				offer(w, leaf, lane, dist)
-			}
+	for !w.Ended() && m.advance(search, w, nil) {
+		leaf, lane := m.leaf(w.Leaf), takeLane(w)
+		if search == abi.EachBox && leaf.Faces[lane] > w.Face {
+			continue
+		}
+		if dist, ok := settle(w, q, leaf, lane); ok {
+			offer(w, leaf, lane, dist)
 		}
 	}
-	if w.Face == abi.NoFace {
+	switch {
+	case w.Face == abi.NoFace:
 		return false
+	case search.IsRay():
+		describeRay(hit, w, q, m.leaf(w.Addr.Leaf()), w.Addr.Lane(), w.Best)
+	default:
+		describe(hit, q, m.leaf(w.Addr.Leaf()), w.Addr.Lane(), w.Best)
 	}
-	describe(hit, q, m.leaf(w.Addr.Leaf()), w.Addr.Lane(), w.Best)
 	return true
 }
 
@@ -65,7 +70,12 @@ func (m *Mesh[T, V]) Any(q *query.Params[T, V]) bool {
 		return false
 	}
 	var w abi.Walker[T, V]
-	return m.finishAny(m.start(&w, q, false), &w, q)
+	search := m.start(&w, q, false)
+	dispatch.Seek(search, &w, m.slab, nil)
+	if w.Settled() {
+		return w.Lanes != 0
+	}
+	return m.finishAny(search, &w, q)
 }
 
 // finishAny takes a walker on until a face matches.
@@ -94,8 +104,14 @@ func (m *Mesh[T, V]) AppendHits(dst []Hit[T, V], q *query.Params[T, V]) []Hit[T,
 		search := m.start(&w, q, false)
 		for m.advance(search, &w, nil) {
 			leaf, lane := m.leaf(w.Leaf), takeLane(&w)
-			if dist, ok := settle(&w, q, leaf, lane); ok {
-				dst = append(dst, Hit[T, V]{})
+			dist, ok := settle(&w, q, leaf, lane)
+			if !ok {
+				continue
+			}
+			dst = append(dst, Hit[T, V]{})
+			if search.IsRay() {
+				describeRay(&dst[len(dst)-1], &w, q, leaf, lane, dist)
+			} else {
 				describe(&dst[len(dst)-1], q, leaf, lane, dist)
 			}
 		}
@@ -127,27 +143,28 @@ func settle[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], q *query
 	var f facet
 	load(&f, leaf, lane)
 	a, b, dir := geom.Of[T](&q.A).Wide(), geom.Of[T](&q.B).Wide(), geom.Of[T](&q.Dir).Wide()
-	var t float64
+	if q.Kind == query.Box {
+		return 0, f.touchesBox(a, b)
+	}
+	entry, exit := fallback.Span(w, leaf, lane)
+	var t T
 	var ok bool
 	switch {
-	case q.Kind == query.Box:
-		return 0, f.touchesBox(a, b)
 	case q.IsSweep():
-		t, _, ok = f.sweep(a, b, dir)
-	default:
-		t, ok = f.meetsRay(a, dir)
+		// No face counts as nearer than its own box, or as farther.
+		wide, _, touches := f.sweep(a, b, dir)
+		t, ok = query.Min(query.Max(T(wide), entry), exit), touches
+	case query.Max(entry, w.Floor) <= query.Min(exit, w.Limit): // which is far quicker to rule a face out
+		wide, meets := f.meetsRay(a, dir)
+		t, ok = T(wide), meets
 	}
-	if !ok {
-		return 0, false
-	}
-	return confine(w, leaf, lane, T(t))
+	return t + 0, ok && w.Start <= t && t <= w.Best
 }
 
-// describe fills in the hit of a face that matches.
+// describe fills in the hit of a face that matches a query that is no ray.
 func describe[T broadside.Float, V broadside.Vec[T]](hit *Hit[T, V], q *query.Params[T, V], leaf *abi.Leaf[T, V], lane int, dist T) {
 	*hit = Hit[T, V]{Face: int32(leaf.Faces[lane])}
 	switch {
-	case q.Kind == query.Box:
 	case q.Kind == query.Sphere:
 		var f facet
 		load(&f, leaf, lane)
@@ -159,7 +176,5 @@ func describe[T broadside.Float, V broadside.Vec[T]](hit *Hit[T, V], q *query.Pa
 		_, normal, _ := f.sweep(geom.Of[T](&q.A).Wide(), geom.Of[T](&q.B).Wide(), geom.Of[T](&q.Dir).Wide())
 		hit.Entry = dist
 		geom.Put[T](&hit.Normal, normal)
-	default:
-		describeRay(hit, q, leaf, lane, dist)
 	}
 }

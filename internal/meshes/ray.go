@@ -1,12 +1,9 @@
 package meshes
 
 import (
-	"math"
-
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/meshes/abi"
 	"github.com/broadside/broadside/internal/meshes/exact"
-	"github.com/broadside/broadside/internal/meshes/fallback"
 	"github.com/broadside/broadside/internal/meshes/geom"
 	"github.com/broadside/broadside/internal/query"
 )
@@ -48,25 +45,19 @@ func (f *facet) meetsRay(origin, dir vec) (t float64, ok bool) {
 	return exact.Det(&to[0], &first, &second).Over(exact.Det(&way, &first, &second)), true
 }
 
-// confine brings a t within the span of the face's box, as the kernels do, and reports whether it matches.
-func confine[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], leaf *abi.Leaf[T, V], lane int, t T) (T, bool) {
-	entry, exit := fallback.Span(w, leaf, lane)
-	t = query.Min(query.Max(t, entry), exit) + 0
-	return t, w.Start <= t && t <= w.Best
-}
-
 // describeRay fills in the hit of a ray. It moves the point onto the face's plane, from which t's rounding takes it.
-func describeRay[T broadside.Float, V broadside.Vec[T]](hit *Hit[T, V], q *query.Params[T, V], leaf *abi.Leaf[T, V], lane int, t T) {
-	normal, dir := leaf.Normal(lane).Wide(), geom.Of[T](&q.Dir).Wide()
-	if normal == (vec{}) { // the face is thinner than the rounding of its edges
-		normal, _ = geom.Unit(dir.Neg())
+func describeRay[T broadside.Float, V broadside.Vec[T]](hit *Hit[T, V], w *abi.Walker[T, V], q *query.Params[T, V], leaf *abi.Leaf[T, V], lane int, t T) {
+	normal, way := leaf.Normal(lane), geom.Of[T](&w.Dir)
+	square := normal.Dot(normal)
+	if square == 0 { // the face is so small that its normal underflowed
+		normal, square = way.Neg(), way.Dot(way)
 	}
-	approach := normal.Dot(dir) + 0
-	normal = normal.Over(math.Copysign(math.Sqrt(normal.Dot(normal)), -approach))
-	corner := leaf.Corner(0, lane).Wide()
-	point := geom.Of[T](&q.A).Wide().Add(dir.Scale(float64(t)))
-	point = point.Sub(normal.Scale(normal.Dot(point.Sub(corner))))
-	hit.Entry, hit.Back = t, approach >= 0
+	back := normal.Dot(way) >= 0
+	normal = normal.Over(geom.Sqrt(square) * [2]T{1, -1}[query.Bit(back)])
+	point := geom.Of[T](&q.A).Add(geom.Of[T](&q.Dir).Scale(t))
+	point = point.Sub(normal.Scale(normal.Dot(point.Sub(leaf.Corner(0, lane)))))
+	hit.ID, hit.Face = 0, int32(leaf.Faces[lane&7])
+	hit.Entry, hit.DistSq, hit.Depth, hit.Back = t, 0, 0, back
 	geom.Put[T](&hit.Point, point)
 	geom.Put[T](&hit.Normal, normal)
 }

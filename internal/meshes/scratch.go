@@ -19,6 +19,7 @@ type scratch[T broadside.Float, V broadside.Vec[T]] struct {
 	stances          [2]stance
 	positions, faces []int32
 	near             []nearFace
+	crew             *crew[T, V]
 }
 
 // scratches has a list for each space.

@@ -37,66 +37,48 @@ func (m *Mesh[T, V]) advance(search abi.Search, w *abi.Walker[T, V], c *abi.Caps
 func (m *Mesh[T, V]) start(w *abi.Walker[T, V], q *query.Params[T, V], first bool) abi.Search {
 	m.begin(w, q.Mask, q.Skip)
 	each := abi.Search(query.Bit(!first))
-	w.Start, w.Best = q.Start(), query.Min(q.Reach(), query.Largest[T]())
+	w.Start, w.Best, w.From = q.Start(), min(q.Reach(), query.Largest[T]()), q.A
 	switch q.Kind {
 	case query.Box:
-		w.From, w.To = q.A, q.B
+		w.To = q.B
 		return abi.EachBox
 	case query.Sphere:
-		w.From, w.To = q.A, q.A
+		w.To = q.A
 		return abi.FirstPoint + each
 	}
-	aim(w, q)
+
+	z, slack := len(q.A)-1, abi.SlabSlack*abi.Epsilon[T]()
+	w.To, w.Near, w.Far = q.B, q.Near, q.Far
+	w.InvFar[0], w.InvFar[1], w.InvFar[z] = q.Inv[0]*(1+2*slack), q.Inv[1]*(1+2*slack), q.Inv[z]*(1+2*slack)
 	if q.IsSweep() {
+		w.InvNear[0], w.InvNear[1], w.InvNear[z] = q.Inv[0]*(1-slack), q.Inv[1]*(1-slack), q.Inv[z]*(1-slack)
 		return abi.FirstSweep
 	}
-	shear(w, q)
+
+	w.InvNear = q.Inv
+	w.Floor, w.Limit = q.Start()*(1-abi.RayMargin[T]()), q.Reach()*(1+abi.RayMargin[T]())
+	w.Dir, w.Per, w.Spread = q.Dir, 1, geom.Of[T](&q.Dir).Magnitude()
+	if w.Spread < 0x1p-20 || w.Spread > 0x1p20 {
+		rescale(w)
+	}
 	return abi.FirstRay + each
 }
 
-// aim sets the slab test up.
-func aim[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], q *query.Params[T, V]) {
-	slack := abi.SlabSlack * abi.Epsilon[T]()
-	for k := range len(q.A) {
-		w.From[k], w.To[k], w.Dir[k] = q.A[k], q.B[k], q.Dir[k]
-		w.InvNear[k], w.InvFar[k] = q.Inv[k]*(1-slack), q.Inv[k]*(1+slack)
-		w.Near[k], w.Far[k] = q.Near[k], q.Far[k]
-	}
-}
-
-// axisOrders puts the longest axis last. Bit 0 says that Y is longer than X, and bit 1 that Z is longer than both.
-var axisOrders = [4][3]uint8{{1, 2, 0}, {2, 0, 1}, {0, 1, 2}, {0, 1, 2}}
-
-// shear sets the test of faces up for a ray. A ray with no direction sees every face edge-on.
-func shear[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], q *query.Params[T, V]) {
-	last := len(q.Dir) - 1
-	x, y, z := magnitude(q.Dir[0]), magnitude(q.Dir[1]), magnitude(q.Dir[last])
-	if x|y|z == 0 {
+// rescale gives a ray whose direction is very long or short one that products can bear.
+func rescale[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V]) {
+	if w.Spread == 0 { // it sees every face edge-on
 		w.Next = abi.Done
 	}
-	if last == 1 {
-		return
-	}
-	// The longest axis cannot be predicted, so there is no branch on it.
-	axes := &axisOrders[query.Bit(y > x)|query.Bit(z > max(x, y))<<1]
-	for k := range len(q.Dir) {
-		w.Axes[k], w.Eye[k] = axes[k]*3*query.RowStep, q.A[axes[k]]
-	}
-	w.Shear[0], w.Shear[1] = q.Dir[axes[0]]/q.Dir[axes[2]], q.Dir[axes[1]]/q.Dir[axes[2]]
-}
-
-// magnitude returns a number that sorts as |x| does.
-func magnitude[T broadside.Float](x T) uint64 {
-	if query.Wide[T]() {
-		return query.Bits(x) &^ (1 << 63)
-	}
-	return query.Bits(x) &^ (1 << 31)
+	w.Per = geom.Shrinker(w.Spread)
+	w.Spread *= w.Per
+	geom.Put[T](&w.Dir, geom.Of[T](&w.Dir).Scale(w.Per))
 }
 
 // offer makes a face the walker's best, if it is nearer, or as near and lower.
 func offer[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], leaf *abi.Leaf[T, V], lane int, dist T) {
 	if face := leaf.Faces[lane]; dist < w.Best || dist == w.Best && face < w.Face {
 		w.Best, w.Face, w.Addr = dist, face, w.Leaf.Addr(lane)
+		w.Limit = dist * (1 + abi.RayMargin[T]())
 	}
 }
 

@@ -1,6 +1,8 @@
 package abi
 
 import (
+	"math/bits"
+
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/query"
 )
@@ -29,16 +31,17 @@ func (s Search) First() bool {
 	return s != EachRay && s != EachPoint && s != EachBox && s != EachOverlap
 }
 
+// IsRay reports whether s is one of the two searches of a ray.
+func (s Search) IsRay() bool { return s <= EachRay }
+
 // Moves reports whether s tests boxes by the slab test. Otherwise it measures their distance.
-func (s Search) Moves() bool { return s <= EachRay || s == FirstSweep || s >= FirstBall }
+func (s Search) Moves() bool { return s.IsRay() || s == FirstSweep || s >= FirstBall }
 
 const (
 	// Depth is the size of a walk's stack. A build makes no tree that needs over MaxWaiting entries.
 	Depth = 88
 	// MaxWaiting leaves room for Done at the bottom, and for a whole row to be stored at the top.
 	MaxWaiting = Depth - 1 - Lanes
-	// Fuel is the most nodes and leaves that a call opens, since assembly cannot be preempted.
-	Fuel = 512
 	// NoFace is the Face of a walk that has found none.
 	NoFace = ^uint32(0)
 	// Doubt is the distance of a face that the kernel leaves to Go.
@@ -57,29 +60,42 @@ type Walker[T broadside.Float, V broadside.Vec[T]] struct {
 	Addr Addr
 
 	// A call that stops at a leaf sets Lanes to those that match or are in doubt, and Dist to their distances.
+	// Otherwise Lanes is 0, and Leaf and Dist mean nothing.
 	Leaf  Ref
 	Lanes uint32
 
-	// Near and Far are as in query.Params. Axes is the order of a ray's axes, with its longest last,
-	// as the distance of their rows in a leaf, in units of query.RowStep floats.
-	Near, Far, Axes [4]uint8
+	// Near and Far are as in query.Params.
+	Near, Far [3]uint8
 
 	// Distances from Start to Best match.
 	Start, Best T
 	// The slab test measures near faces from From and far faces from To. The other test measures
 	// the distance to the box between them.
 	From, To V
-	// These are the inverse of Dir, made a little smaller and larger, so that rounding loses no box.
+	// These are the inverse of the direction, made a little smaller and larger, so that rounding loses no box.
 	InvNear, InvFar V
-	Dir             V
-	// Eye is a ray's origin in the order of Axes. Shear is the slope of its first two axes against the last.
-	Eye   V
-	Shear [2]T
+
+	// Only a ray has these. Boxes from Floor to Limit pass: those are Start and Best, widened by RayMargin.
+	Floor, Limit T
+	// Dir is the direction times Per, a power of two, so that products do not overflow. Spread is the sum of
+	// its magnitudes.
+	Dir         V
+	Per, Spread T
 
 	Dist [Lanes]T
 	// The stack. A key is the top word of the distance of a box. Only a First search has keys.
 	Refs [Depth]Ref
 	Keys [Depth]uint32
+}
+
+// Ended reports whether the walk has nothing left to open, and has left nothing to Go.
+func (w *Walker[T, V]) Ended() bool { return w.Lanes|uint32(w.Next^Done) == 0 }
+
+// Settled reports whether the walk has ended, or has stopped at a sure match. Which of those it is cannot
+// be predicted, so there is no branch on it.
+func (w *Walker[T, V]) Settled() bool {
+	sure := w.Dist[bits.TrailingZeros32(w.Lanes)%Lanes] >= 0
+	return query.Bit(w.Lanes != 0)&query.Bit(sure)|query.Bit(w.Ended()) != 0
 }
 
 // Capsule is the shape of a search for overlaps or of a cast. Its frame is three rows of unit length.
@@ -100,33 +116,3 @@ type Capsule[T broadside.Float, V broadside.Vec[T]] struct {
 
 // SpillSize is the bytes in Capsule.Spills.
 const SpillSize = 24 * 32
-
-// The bounds on rounding that the face tests use, in units of Epsilon.
-const (
-	// SlabSlack covers the four roundings of a distance in the slab test.
-	SlabSlack = 4
-	// ShearNoise bounds the error of a sheared corner, and SideNoise that of a corner's side in 2D.
-	ShearNoise, SideNoise = 16, 4
-	// FrameNoise bounds the error of a corner in a capsule's frame. No radius counts as less.
-	FrameNoise = 16
-	// EdgeNoise is how far inside a face a cast must land to skip the tests of its edges.
-	EdgeNoise = 4
-	// RestNoise is how much of its radius a capsule may have sunk into a plane, and still rest on it.
-	RestNoise = 8
-)
-
-// Epsilon returns the gap between 1 and the next T.
-func Epsilon[T broadside.Float]() T {
-	if query.Wide[T]() {
-		return 0x1p-52
-	}
-	return 0x1p-23
-}
-
-// Tiny returns more than a few products can lose to underflow.
-func Tiny[T broadside.Float]() T {
-	if query.Wide[T]() {
-		return query.FromBits[T]((1023 - 1000) << 52)
-	}
-	return 0x1p-120
-}

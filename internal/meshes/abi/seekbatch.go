@@ -1,22 +1,25 @@
 package abi
 
-const (
-	// Members is the most queries that take turns.
-	Members = 32
-	// BatchFuel is Fuel for a batch. A call ends with the round that uses it up.
-	BatchFuel = 4096
-)
-
 // Batch lists the walkers that are under way, by what each opens next. One that is done, or has
 // stopped at a leaf, is in neither list.
 type Batch struct {
-	Nodes, Leaves  uint32
-	Fuel           uint32             // what a kernel has left
-	AtNode, AtLeaf [Members + 1]uint8 // a kernel writes one past the end
+	Nodes, Leaves uint32
+	Spent         uint32 // the fuel that a kernel has used
+
+	// A kernel writes a row past the end of a list.
+	AtNode, AtLeaf [Members + Lanes]uint32
+
+	// Only a kernel uses these. It lists the rays that have just met a face, and for each entry of the list in hand, what comes next.
+	Hits  uint32
+	AtHit [Members + Lanes]uint32
+	Nexts [Members + Lanes]Ref
 }
 
+// IsHit stands for the next ref of a ray that has just met a face.
+const IsHit = IsDone
+
 // Add lists a walker.
-func (b *Batch) Add(member uint8, next Ref) {
+func (b *Batch) Add(member uint32, next Ref) {
 	switch {
 	case next&IsLeaf == 0:
 		b.AtNode[b.Nodes] = member

@@ -54,9 +54,9 @@ func LeafAt[T broadside.Float, V broadside.Vec[T]](slab *Word, r Ref) *Leaf[T, V
 }
 
 // Leaf is the head of up to eight faces, in rising order. Rows of eight floats follow it: for each axis
-// a row for each corner, and then the normals, a row for each axis.
+// a row for each corner, and then the normals, a row for each axis. Triangles have two more rows.
 //
-// A normal is scaled by a power of two, so that its largest coordinate is from 1 to 2. A face with no
+// A normal is divided by a power of two, so that its largest coordinate is from 1 to 2. A face with no
 // area has the normal 0. A spare lane repeats the first face, with category 0.
 type Leaf[T broadside.Float, V broadside.Vec[T]] struct {
 	Faces [Lanes]uint32
@@ -65,8 +65,17 @@ type Leaf[T broadside.Float, V broadside.Vec[T]] struct {
 
 const leafHead = 2 * 4 * Lanes
 
+// The last rows of a leaf of triangles.
+const (
+	ScaleRow = 12 // what the cross product of the edges from the first corner was divided by
+	SizeRow  = 13 // the greatest magnitude of a coordinate of those edges
+)
+
+// Rows returns how many a leaf has.
+func Rows(dims int) int { return (dims+1)*dims + 2*(dims-2) }
+
 // LeafSize returns the bytes in a leaf with its rows.
-func LeafSize(dims, floatSize int) int { return leafHead + (dims+1)*dims*Lanes*floatSize }
+func LeafSize(dims, floatSize int) int { return leafHead + Rows(dims)*Lanes*floatSize }
 
 // Row returns a row by its number: axis*dims + corner, or for a normal dims*dims + axis.
 func (l *Leaf[T, V]) Row(r int) *[Lanes]T {

@@ -4,6 +4,1032 @@
 
 #include "textflag.h"
 
+DATA ·partition4Table+0(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+8(SB)/8, $0x1312111017161514
+DATA ·partition4Table+16(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+24(SB)/8, $0x0302010007060504
+DATA ·partition4Table+32(SB)/8, $0x1f1e1d1c03020100
+DATA ·partition4Table+40(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+48(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+56(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+64(SB)/8, $0x1f1e1d1c07060504
+DATA ·partition4Table+72(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+80(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+88(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+96(SB)/8, $0x0706050403020100
+DATA ·partition4Table+104(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+112(SB)/8, $0x1312111017161514
+DATA ·partition4Table+120(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+128(SB)/8, $0x1f1e1d1c0b0a0908
+DATA ·partition4Table+136(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+144(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+152(SB)/8, $0x0302010007060504
+DATA ·partition4Table+160(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+168(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+176(SB)/8, $0x1312111017161514
+DATA ·partition4Table+184(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+192(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+200(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+208(SB)/8, $0x1312111017161514
+DATA ·partition4Table+216(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+224(SB)/8, $0x0706050403020100
+DATA ·partition4Table+232(SB)/8, $0x1f1e1d1c0b0a0908
+DATA ·partition4Table+240(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+248(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+256(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition4Table+264(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+272(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+280(SB)/8, $0x0302010007060504
+DATA ·partition4Table+288(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+296(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+304(SB)/8, $0x1312111017161514
+DATA ·partition4Table+312(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+320(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+328(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+336(SB)/8, $0x1312111017161514
+DATA ·partition4Table+344(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+352(SB)/8, $0x0706050403020100
+DATA ·partition4Table+360(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition4Table+368(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+376(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+384(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+392(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+400(SB)/8, $0x1312111017161514
+DATA ·partition4Table+408(SB)/8, $0x0302010007060504
+DATA ·partition4Table+416(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+424(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition4Table+432(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+440(SB)/8, $0x0706050413121110
+DATA ·partition4Table+448(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+456(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition4Table+464(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+472(SB)/8, $0x0302010013121110
+DATA ·partition4Table+480(SB)/8, $0x0706050403020100
+DATA ·partition4Table+488(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+496(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+504(SB)/8, $0x1312111017161514
+DATA ·partition4Table+512(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+520(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+528(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+536(SB)/8, $0x0302010007060504
+DATA ·partition4Table+544(SB)/8, $0x1312111003020100
+DATA ·partition4Table+552(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+560(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+568(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+576(SB)/8, $0x1312111007060504
+DATA ·partition4Table+584(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+592(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+600(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+608(SB)/8, $0x0706050403020100
+DATA ·partition4Table+616(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+624(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+632(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+640(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+648(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+656(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+664(SB)/8, $0x0302010007060504
+DATA ·partition4Table+672(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+680(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+688(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+696(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+704(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+712(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+720(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+728(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+736(SB)/8, $0x0706050403020100
+DATA ·partition4Table+744(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+752(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+760(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+768(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+776(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+784(SB)/8, $0x0b0a090817161514
+DATA ·partition4Table+792(SB)/8, $0x0302010007060504
+DATA ·partition4Table+800(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+808(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+816(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+824(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+832(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+840(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+848(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+856(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+864(SB)/8, $0x0706050403020100
+DATA ·partition4Table+872(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+880(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+888(SB)/8, $0x0b0a090817161514
+DATA ·partition4Table+896(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+904(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+912(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+920(SB)/8, $0x0302010007060504
+DATA ·partition4Table+928(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+936(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+944(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+952(SB)/8, $0x0706050417161514
+DATA ·partition4Table+960(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+968(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+976(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+984(SB)/8, $0x0302010017161514
+DATA ·partition4Table+992(SB)/8, $0x0706050403020100
+DATA ·partition4Table+1000(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+1008(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+1016(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+1024(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1032(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+1040(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+1048(SB)/8, $0x0302010007060504
+DATA ·partition4Table+1056(SB)/8, $0x1716151403020100
+DATA ·partition4Table+1064(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1072(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+1080(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+1088(SB)/8, $0x1716151407060504
+DATA ·partition4Table+1096(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1104(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+1112(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+1120(SB)/8, $0x0706050403020100
+DATA ·partition4Table+1128(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1136(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+1144(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+1152(SB)/8, $0x171615140b0a0908
+DATA ·partition4Table+1160(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1168(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+1176(SB)/8, $0x0302010007060504
+DATA ·partition4Table+1184(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+1192(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1200(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+1208(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+1216(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+1224(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1232(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+1240(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+1248(SB)/8, $0x0706050403020100
+DATA ·partition4Table+1256(SB)/8, $0x171615140b0a0908
+DATA ·partition4Table+1264(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1272(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+1280(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+1288(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1296(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+1304(SB)/8, $0x0302010007060504
+DATA ·partition4Table+1312(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+1320(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1328(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+1336(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+1344(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+1352(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1360(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+1368(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+1376(SB)/8, $0x0706050403020100
+DATA ·partition4Table+1384(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+1392(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1400(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+1408(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+1416(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1424(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+1432(SB)/8, $0x0302010007060504
+DATA ·partition4Table+1440(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+1448(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+1456(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1464(SB)/8, $0x0706050413121110
+DATA ·partition4Table+1472(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+1480(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+1488(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1496(SB)/8, $0x0302010013121110
+DATA ·partition4Table+1504(SB)/8, $0x0706050403020100
+DATA ·partition4Table+1512(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+1520(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1528(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+1536(SB)/8, $0x1716151413121110
+DATA ·partition4Table+1544(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1552(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+1560(SB)/8, $0x0302010007060504
+DATA ·partition4Table+1568(SB)/8, $0x1312111003020100
+DATA ·partition4Table+1576(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1584(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition4Table+1592(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+1600(SB)/8, $0x1312111007060504
+DATA ·partition4Table+1608(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1616(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition4Table+1624(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+1632(SB)/8, $0x0706050403020100
+DATA ·partition4Table+1640(SB)/8, $0x1716151413121110
+DATA ·partition4Table+1648(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1656(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+1664(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+1672(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1680(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition4Table+1688(SB)/8, $0x0302010007060504
+DATA ·partition4Table+1696(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+1704(SB)/8, $0x1716151413121110
+DATA ·partition4Table+1712(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1720(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+1728(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+1736(SB)/8, $0x1716151413121110
+DATA ·partition4Table+1744(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1752(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+1760(SB)/8, $0x0706050403020100
+DATA ·partition4Table+1768(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+1776(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1784(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition4Table+1792(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+1800(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1808(SB)/8, $0x0b0a09081b1a1918
+DATA ·partition4Table+1816(SB)/8, $0x0302010007060504
+DATA ·partition4Table+1824(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+1832(SB)/8, $0x1716151413121110
+DATA ·partition4Table+1840(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1848(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+1856(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+1864(SB)/8, $0x1716151413121110
+DATA ·partition4Table+1872(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1880(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+1888(SB)/8, $0x0706050403020100
+DATA ·partition4Table+1896(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+1904(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1912(SB)/8, $0x0b0a09081b1a1918
+DATA ·partition4Table+1920(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+1928(SB)/8, $0x1716151413121110
+DATA ·partition4Table+1936(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+1944(SB)/8, $0x0302010007060504
+DATA ·partition4Table+1952(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+1960(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+1968(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+1976(SB)/8, $0x070605041b1a1918
+DATA ·partition4Table+1984(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+1992(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+2000(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+2008(SB)/8, $0x030201001b1a1918
+DATA ·partition4Table+2016(SB)/8, $0x0706050403020100
+DATA ·partition4Table+2024(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+2032(SB)/8, $0x1716151413121110
+DATA ·partition4Table+2040(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+2048(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2056(SB)/8, $0x1312111017161514
+DATA ·partition4Table+2064(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+2072(SB)/8, $0x0302010007060504
+DATA ·partition4Table+2080(SB)/8, $0x1b1a191803020100
+DATA ·partition4Table+2088(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2096(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+2104(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+2112(SB)/8, $0x1b1a191807060504
+DATA ·partition4Table+2120(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2128(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+2136(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+2144(SB)/8, $0x0706050403020100
+DATA ·partition4Table+2152(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2160(SB)/8, $0x1312111017161514
+DATA ·partition4Table+2168(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+2176(SB)/8, $0x1b1a19180b0a0908
+DATA ·partition4Table+2184(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2192(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+2200(SB)/8, $0x0302010007060504
+DATA ·partition4Table+2208(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+2216(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2224(SB)/8, $0x1312111017161514
+DATA ·partition4Table+2232(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+2240(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+2248(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2256(SB)/8, $0x1312111017161514
+DATA ·partition4Table+2264(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+2272(SB)/8, $0x0706050403020100
+DATA ·partition4Table+2280(SB)/8, $0x1b1a19180b0a0908
+DATA ·partition4Table+2288(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2296(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+2304(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition4Table+2312(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2320(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+2328(SB)/8, $0x0302010007060504
+DATA ·partition4Table+2336(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+2344(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2352(SB)/8, $0x1312111017161514
+DATA ·partition4Table+2360(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+2368(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+2376(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2384(SB)/8, $0x1312111017161514
+DATA ·partition4Table+2392(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+2400(SB)/8, $0x0706050403020100
+DATA ·partition4Table+2408(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition4Table+2416(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2424(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+2432(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+2440(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2448(SB)/8, $0x1312111017161514
+DATA ·partition4Table+2456(SB)/8, $0x0302010007060504
+DATA ·partition4Table+2464(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+2472(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition4Table+2480(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2488(SB)/8, $0x0706050413121110
+DATA ·partition4Table+2496(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+2504(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition4Table+2512(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2520(SB)/8, $0x0302010013121110
+DATA ·partition4Table+2528(SB)/8, $0x0706050403020100
+DATA ·partition4Table+2536(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+2544(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2552(SB)/8, $0x1312111017161514
+DATA ·partition4Table+2560(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+2568(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2576(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+2584(SB)/8, $0x0302010007060504
+DATA ·partition4Table+2592(SB)/8, $0x1312111003020100
+DATA ·partition4Table+2600(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2608(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+2616(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+2624(SB)/8, $0x1312111007060504
+DATA ·partition4Table+2632(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2640(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+2648(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+2656(SB)/8, $0x0706050403020100
+DATA ·partition4Table+2664(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+2672(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2680(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+2688(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+2696(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2704(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+2712(SB)/8, $0x0302010007060504
+DATA ·partition4Table+2720(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+2728(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+2736(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2744(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+2752(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+2760(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+2768(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2776(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+2784(SB)/8, $0x0706050403020100
+DATA ·partition4Table+2792(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+2800(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2808(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+2816(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+2824(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2832(SB)/8, $0x0b0a090817161514
+DATA ·partition4Table+2840(SB)/8, $0x0302010007060504
+DATA ·partition4Table+2848(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+2856(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+2864(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2872(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+2880(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+2888(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+2896(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2904(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+2912(SB)/8, $0x0706050403020100
+DATA ·partition4Table+2920(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+2928(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+2936(SB)/8, $0x0b0a090817161514
+DATA ·partition4Table+2944(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+2952(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+2960(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+2968(SB)/8, $0x0302010007060504
+DATA ·partition4Table+2976(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+2984(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+2992(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3000(SB)/8, $0x0706050417161514
+DATA ·partition4Table+3008(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+3016(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+3024(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3032(SB)/8, $0x0302010017161514
+DATA ·partition4Table+3040(SB)/8, $0x0706050403020100
+DATA ·partition4Table+3048(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+3056(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+3064(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+3072(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3080(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+3088(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+3096(SB)/8, $0x0302010007060504
+DATA ·partition4Table+3104(SB)/8, $0x1716151403020100
+DATA ·partition4Table+3112(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3120(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+3128(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+3136(SB)/8, $0x1716151407060504
+DATA ·partition4Table+3144(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3152(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+3160(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+3168(SB)/8, $0x0706050403020100
+DATA ·partition4Table+3176(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3184(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+3192(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+3200(SB)/8, $0x171615140b0a0908
+DATA ·partition4Table+3208(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3216(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+3224(SB)/8, $0x0302010007060504
+DATA ·partition4Table+3232(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+3240(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3248(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+3256(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+3264(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+3272(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3280(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+3288(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+3296(SB)/8, $0x0706050403020100
+DATA ·partition4Table+3304(SB)/8, $0x171615140b0a0908
+DATA ·partition4Table+3312(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3320(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+3328(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+3336(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3344(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+3352(SB)/8, $0x0302010007060504
+DATA ·partition4Table+3360(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+3368(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3376(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+3384(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+3392(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+3400(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3408(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+3416(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+3424(SB)/8, $0x0706050403020100
+DATA ·partition4Table+3432(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+3440(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3448(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+3456(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+3464(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3472(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+3480(SB)/8, $0x0302010007060504
+DATA ·partition4Table+3488(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+3496(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+3504(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3512(SB)/8, $0x0706050413121110
+DATA ·partition4Table+3520(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+3528(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+3536(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3544(SB)/8, $0x0302010013121110
+DATA ·partition4Table+3552(SB)/8, $0x0706050403020100
+DATA ·partition4Table+3560(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+3568(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3576(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+3584(SB)/8, $0x1716151413121110
+DATA ·partition4Table+3592(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3600(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+3608(SB)/8, $0x0302010007060504
+DATA ·partition4Table+3616(SB)/8, $0x1312111003020100
+DATA ·partition4Table+3624(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3632(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition4Table+3640(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+3648(SB)/8, $0x1312111007060504
+DATA ·partition4Table+3656(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3664(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition4Table+3672(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+3680(SB)/8, $0x0706050403020100
+DATA ·partition4Table+3688(SB)/8, $0x1716151413121110
+DATA ·partition4Table+3696(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3704(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+3712(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+3720(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3728(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition4Table+3736(SB)/8, $0x0302010007060504
+DATA ·partition4Table+3744(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+3752(SB)/8, $0x1716151413121110
+DATA ·partition4Table+3760(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3768(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+3776(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+3784(SB)/8, $0x1716151413121110
+DATA ·partition4Table+3792(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3800(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+3808(SB)/8, $0x0706050403020100
+DATA ·partition4Table+3816(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+3824(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3832(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition4Table+3840(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+3848(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3856(SB)/8, $0x0b0a09081f1e1d1c
+DATA ·partition4Table+3864(SB)/8, $0x0302010007060504
+DATA ·partition4Table+3872(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+3880(SB)/8, $0x1716151413121110
+DATA ·partition4Table+3888(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3896(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+3904(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+3912(SB)/8, $0x1716151413121110
+DATA ·partition4Table+3920(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3928(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+3936(SB)/8, $0x0706050403020100
+DATA ·partition4Table+3944(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+3952(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+3960(SB)/8, $0x0b0a09081f1e1d1c
+DATA ·partition4Table+3968(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+3976(SB)/8, $0x1716151413121110
+DATA ·partition4Table+3984(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+3992(SB)/8, $0x0302010007060504
+DATA ·partition4Table+4000(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+4008(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+4016(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+4024(SB)/8, $0x070605041f1e1d1c
+DATA ·partition4Table+4032(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+4040(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+4048(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+4056(SB)/8, $0x030201001f1e1d1c
+DATA ·partition4Table+4064(SB)/8, $0x0706050403020100
+DATA ·partition4Table+4072(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+4080(SB)/8, $0x1716151413121110
+DATA ·partition4Table+4088(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+4096(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4104(SB)/8, $0x1312111017161514
+DATA ·partition4Table+4112(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+4120(SB)/8, $0x0302010007060504
+DATA ·partition4Table+4128(SB)/8, $0x1f1e1d1c03020100
+DATA ·partition4Table+4136(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4144(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+4152(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+4160(SB)/8, $0x1f1e1d1c07060504
+DATA ·partition4Table+4168(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4176(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+4184(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+4192(SB)/8, $0x0706050403020100
+DATA ·partition4Table+4200(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4208(SB)/8, $0x1312111017161514
+DATA ·partition4Table+4216(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+4224(SB)/8, $0x1f1e1d1c0b0a0908
+DATA ·partition4Table+4232(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4240(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+4248(SB)/8, $0x0302010007060504
+DATA ·partition4Table+4256(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+4264(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4272(SB)/8, $0x1312111017161514
+DATA ·partition4Table+4280(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+4288(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+4296(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4304(SB)/8, $0x1312111017161514
+DATA ·partition4Table+4312(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+4320(SB)/8, $0x0706050403020100
+DATA ·partition4Table+4328(SB)/8, $0x1f1e1d1c0b0a0908
+DATA ·partition4Table+4336(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4344(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+4352(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition4Table+4360(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4368(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+4376(SB)/8, $0x0302010007060504
+DATA ·partition4Table+4384(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+4392(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4400(SB)/8, $0x1312111017161514
+DATA ·partition4Table+4408(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+4416(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+4424(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4432(SB)/8, $0x1312111017161514
+DATA ·partition4Table+4440(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+4448(SB)/8, $0x0706050403020100
+DATA ·partition4Table+4456(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition4Table+4464(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4472(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+4480(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+4488(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4496(SB)/8, $0x1312111017161514
+DATA ·partition4Table+4504(SB)/8, $0x0302010007060504
+DATA ·partition4Table+4512(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+4520(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition4Table+4528(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4536(SB)/8, $0x0706050413121110
+DATA ·partition4Table+4544(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+4552(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition4Table+4560(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4568(SB)/8, $0x0302010013121110
+DATA ·partition4Table+4576(SB)/8, $0x0706050403020100
+DATA ·partition4Table+4584(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+4592(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4600(SB)/8, $0x1312111017161514
+DATA ·partition4Table+4608(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+4616(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4624(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+4632(SB)/8, $0x0302010007060504
+DATA ·partition4Table+4640(SB)/8, $0x1312111003020100
+DATA ·partition4Table+4648(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4656(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+4664(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+4672(SB)/8, $0x1312111007060504
+DATA ·partition4Table+4680(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4688(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+4696(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+4704(SB)/8, $0x0706050403020100
+DATA ·partition4Table+4712(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+4720(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4728(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+4736(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+4744(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4752(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+4760(SB)/8, $0x0302010007060504
+DATA ·partition4Table+4768(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+4776(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+4784(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4792(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+4800(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+4808(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+4816(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4824(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+4832(SB)/8, $0x0706050403020100
+DATA ·partition4Table+4840(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+4848(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4856(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+4864(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+4872(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4880(SB)/8, $0x0b0a090817161514
+DATA ·partition4Table+4888(SB)/8, $0x0302010007060504
+DATA ·partition4Table+4896(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+4904(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+4912(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4920(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+4928(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+4936(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+4944(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+4952(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+4960(SB)/8, $0x0706050403020100
+DATA ·partition4Table+4968(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+4976(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+4984(SB)/8, $0x0b0a090817161514
+DATA ·partition4Table+4992(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+5000(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+5008(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+5016(SB)/8, $0x0302010007060504
+DATA ·partition4Table+5024(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+5032(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+5040(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5048(SB)/8, $0x0706050417161514
+DATA ·partition4Table+5056(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+5064(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+5072(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5080(SB)/8, $0x0302010017161514
+DATA ·partition4Table+5088(SB)/8, $0x0706050403020100
+DATA ·partition4Table+5096(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+5104(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition4Table+5112(SB)/8, $0x171615141b1a1918
+DATA ·partition4Table+5120(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5128(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+5136(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+5144(SB)/8, $0x0302010007060504
+DATA ·partition4Table+5152(SB)/8, $0x1716151403020100
+DATA ·partition4Table+5160(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5168(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+5176(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+5184(SB)/8, $0x1716151407060504
+DATA ·partition4Table+5192(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5200(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+5208(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+5216(SB)/8, $0x0706050403020100
+DATA ·partition4Table+5224(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5232(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+5240(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+5248(SB)/8, $0x171615140b0a0908
+DATA ·partition4Table+5256(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5264(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+5272(SB)/8, $0x0302010007060504
+DATA ·partition4Table+5280(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+5288(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5296(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+5304(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+5312(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+5320(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5328(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+5336(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+5344(SB)/8, $0x0706050403020100
+DATA ·partition4Table+5352(SB)/8, $0x171615140b0a0908
+DATA ·partition4Table+5360(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5368(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+5376(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+5384(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5392(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+5400(SB)/8, $0x0302010007060504
+DATA ·partition4Table+5408(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+5416(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5424(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+5432(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+5440(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+5448(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5456(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+5464(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+5472(SB)/8, $0x0706050403020100
+DATA ·partition4Table+5480(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+5488(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5496(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+5504(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+5512(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5520(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+5528(SB)/8, $0x0302010007060504
+DATA ·partition4Table+5536(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+5544(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+5552(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5560(SB)/8, $0x0706050413121110
+DATA ·partition4Table+5568(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+5576(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+5584(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5592(SB)/8, $0x0302010013121110
+DATA ·partition4Table+5600(SB)/8, $0x0706050403020100
+DATA ·partition4Table+5608(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+5616(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5624(SB)/8, $0x131211101b1a1918
+DATA ·partition4Table+5632(SB)/8, $0x1716151413121110
+DATA ·partition4Table+5640(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5648(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+5656(SB)/8, $0x0302010007060504
+DATA ·partition4Table+5664(SB)/8, $0x1312111003020100
+DATA ·partition4Table+5672(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5680(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition4Table+5688(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+5696(SB)/8, $0x1312111007060504
+DATA ·partition4Table+5704(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5712(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition4Table+5720(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+5728(SB)/8, $0x0706050403020100
+DATA ·partition4Table+5736(SB)/8, $0x1716151413121110
+DATA ·partition4Table+5744(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5752(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+5760(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+5768(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5776(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition4Table+5784(SB)/8, $0x0302010007060504
+DATA ·partition4Table+5792(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+5800(SB)/8, $0x1716151413121110
+DATA ·partition4Table+5808(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5816(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+5824(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+5832(SB)/8, $0x1716151413121110
+DATA ·partition4Table+5840(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5848(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+5856(SB)/8, $0x0706050403020100
+DATA ·partition4Table+5864(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+5872(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5880(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition4Table+5888(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+5896(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+5904(SB)/8, $0x0b0a09081b1a1918
+DATA ·partition4Table+5912(SB)/8, $0x0302010007060504
+DATA ·partition4Table+5920(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+5928(SB)/8, $0x1716151413121110
+DATA ·partition4Table+5936(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5944(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+5952(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+5960(SB)/8, $0x1716151413121110
+DATA ·partition4Table+5968(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+5976(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+5984(SB)/8, $0x0706050403020100
+DATA ·partition4Table+5992(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+6000(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+6008(SB)/8, $0x0b0a09081b1a1918
+DATA ·partition4Table+6016(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+6024(SB)/8, $0x1716151413121110
+DATA ·partition4Table+6032(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+6040(SB)/8, $0x0302010007060504
+DATA ·partition4Table+6048(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+6056(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+6064(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+6072(SB)/8, $0x070605041b1a1918
+DATA ·partition4Table+6080(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+6088(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+6096(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition4Table+6104(SB)/8, $0x030201001b1a1918
+DATA ·partition4Table+6112(SB)/8, $0x0706050403020100
+DATA ·partition4Table+6120(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+6128(SB)/8, $0x1716151413121110
+DATA ·partition4Table+6136(SB)/8, $0x1b1a19181f1e1d1c
+DATA ·partition4Table+6144(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6152(SB)/8, $0x1312111017161514
+DATA ·partition4Table+6160(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+6168(SB)/8, $0x0302010007060504
+DATA ·partition4Table+6176(SB)/8, $0x1b1a191803020100
+DATA ·partition4Table+6184(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6192(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+6200(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+6208(SB)/8, $0x1b1a191807060504
+DATA ·partition4Table+6216(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6224(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+6232(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+6240(SB)/8, $0x0706050403020100
+DATA ·partition4Table+6248(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6256(SB)/8, $0x1312111017161514
+DATA ·partition4Table+6264(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+6272(SB)/8, $0x1b1a19180b0a0908
+DATA ·partition4Table+6280(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6288(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+6296(SB)/8, $0x0302010007060504
+DATA ·partition4Table+6304(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+6312(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6320(SB)/8, $0x1312111017161514
+DATA ·partition4Table+6328(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+6336(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+6344(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6352(SB)/8, $0x1312111017161514
+DATA ·partition4Table+6360(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+6368(SB)/8, $0x0706050403020100
+DATA ·partition4Table+6376(SB)/8, $0x1b1a19180b0a0908
+DATA ·partition4Table+6384(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6392(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+6400(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition4Table+6408(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6416(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+6424(SB)/8, $0x0302010007060504
+DATA ·partition4Table+6432(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+6440(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6448(SB)/8, $0x1312111017161514
+DATA ·partition4Table+6456(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+6464(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+6472(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6480(SB)/8, $0x1312111017161514
+DATA ·partition4Table+6488(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+6496(SB)/8, $0x0706050403020100
+DATA ·partition4Table+6504(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition4Table+6512(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6520(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+6528(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+6536(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6544(SB)/8, $0x1312111017161514
+DATA ·partition4Table+6552(SB)/8, $0x0302010007060504
+DATA ·partition4Table+6560(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+6568(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition4Table+6576(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6584(SB)/8, $0x0706050413121110
+DATA ·partition4Table+6592(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+6600(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition4Table+6608(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6616(SB)/8, $0x0302010013121110
+DATA ·partition4Table+6624(SB)/8, $0x0706050403020100
+DATA ·partition4Table+6632(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+6640(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6648(SB)/8, $0x1312111017161514
+DATA ·partition4Table+6656(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+6664(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6672(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+6680(SB)/8, $0x0302010007060504
+DATA ·partition4Table+6688(SB)/8, $0x1312111003020100
+DATA ·partition4Table+6696(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6704(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+6712(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+6720(SB)/8, $0x1312111007060504
+DATA ·partition4Table+6728(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6736(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+6744(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+6752(SB)/8, $0x0706050403020100
+DATA ·partition4Table+6760(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+6768(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6776(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+6784(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+6792(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6800(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+6808(SB)/8, $0x0302010007060504
+DATA ·partition4Table+6816(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+6824(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+6832(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6840(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+6848(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+6856(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+6864(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6872(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+6880(SB)/8, $0x0706050403020100
+DATA ·partition4Table+6888(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+6896(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6904(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition4Table+6912(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+6920(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+6928(SB)/8, $0x0b0a090817161514
+DATA ·partition4Table+6936(SB)/8, $0x0302010007060504
+DATA ·partition4Table+6944(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+6952(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+6960(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+6968(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+6976(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+6984(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+6992(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+7000(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+7008(SB)/8, $0x0706050403020100
+DATA ·partition4Table+7016(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+7024(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7032(SB)/8, $0x0b0a090817161514
+DATA ·partition4Table+7040(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+7048(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+7056(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+7064(SB)/8, $0x0302010007060504
+DATA ·partition4Table+7072(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+7080(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+7088(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7096(SB)/8, $0x0706050417161514
+DATA ·partition4Table+7104(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+7112(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+7120(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7128(SB)/8, $0x0302010017161514
+DATA ·partition4Table+7136(SB)/8, $0x0706050403020100
+DATA ·partition4Table+7144(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+7152(SB)/8, $0x1b1a191813121110
+DATA ·partition4Table+7160(SB)/8, $0x171615141f1e1d1c
+DATA ·partition4Table+7168(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7176(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+7184(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+7192(SB)/8, $0x0302010007060504
+DATA ·partition4Table+7200(SB)/8, $0x1716151403020100
+DATA ·partition4Table+7208(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7216(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+7224(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+7232(SB)/8, $0x1716151407060504
+DATA ·partition4Table+7240(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7248(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+7256(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+7264(SB)/8, $0x0706050403020100
+DATA ·partition4Table+7272(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7280(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+7288(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+7296(SB)/8, $0x171615140b0a0908
+DATA ·partition4Table+7304(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7312(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+7320(SB)/8, $0x0302010007060504
+DATA ·partition4Table+7328(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+7336(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7344(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+7352(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+7360(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+7368(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7376(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+7384(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+7392(SB)/8, $0x0706050403020100
+DATA ·partition4Table+7400(SB)/8, $0x171615140b0a0908
+DATA ·partition4Table+7408(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7416(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition4Table+7424(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+7432(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7440(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+7448(SB)/8, $0x0302010007060504
+DATA ·partition4Table+7456(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+7464(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7472(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+7480(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+7488(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+7496(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7504(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+7512(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+7520(SB)/8, $0x0706050403020100
+DATA ·partition4Table+7528(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+7536(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7544(SB)/8, $0x0b0a090813121110
+DATA ·partition4Table+7552(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+7560(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7568(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+7576(SB)/8, $0x0302010007060504
+DATA ·partition4Table+7584(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+7592(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+7600(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7608(SB)/8, $0x0706050413121110
+DATA ·partition4Table+7616(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+7624(SB)/8, $0x171615140f0e0d0c
+DATA ·partition4Table+7632(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7640(SB)/8, $0x0302010013121110
+DATA ·partition4Table+7648(SB)/8, $0x0706050403020100
+DATA ·partition4Table+7656(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+7664(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7672(SB)/8, $0x131211101f1e1d1c
+DATA ·partition4Table+7680(SB)/8, $0x1716151413121110
+DATA ·partition4Table+7688(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7696(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+7704(SB)/8, $0x0302010007060504
+DATA ·partition4Table+7712(SB)/8, $0x1312111003020100
+DATA ·partition4Table+7720(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7728(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition4Table+7736(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+7744(SB)/8, $0x1312111007060504
+DATA ·partition4Table+7752(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7760(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition4Table+7768(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+7776(SB)/8, $0x0706050403020100
+DATA ·partition4Table+7784(SB)/8, $0x1716151413121110
+DATA ·partition4Table+7792(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7800(SB)/8, $0x0b0a09080f0e0d0c
+DATA ·partition4Table+7808(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+7816(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7824(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition4Table+7832(SB)/8, $0x0302010007060504
+DATA ·partition4Table+7840(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+7848(SB)/8, $0x1716151413121110
+DATA ·partition4Table+7856(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7864(SB)/8, $0x070605040f0e0d0c
+DATA ·partition4Table+7872(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+7880(SB)/8, $0x1716151413121110
+DATA ·partition4Table+7888(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7896(SB)/8, $0x030201000f0e0d0c
+DATA ·partition4Table+7904(SB)/8, $0x0706050403020100
+DATA ·partition4Table+7912(SB)/8, $0x131211100b0a0908
+DATA ·partition4Table+7920(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7928(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition4Table+7936(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+7944(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+7952(SB)/8, $0x0b0a09081f1e1d1c
+DATA ·partition4Table+7960(SB)/8, $0x0302010007060504
+DATA ·partition4Table+7968(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition4Table+7976(SB)/8, $0x1716151413121110
+DATA ·partition4Table+7984(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+7992(SB)/8, $0x070605040b0a0908
+DATA ·partition4Table+8000(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition4Table+8008(SB)/8, $0x1716151413121110
+DATA ·partition4Table+8016(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+8024(SB)/8, $0x030201000b0a0908
+DATA ·partition4Table+8032(SB)/8, $0x0706050403020100
+DATA ·partition4Table+8040(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+8048(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+8056(SB)/8, $0x0b0a09081f1e1d1c
+DATA ·partition4Table+8064(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+8072(SB)/8, $0x1716151413121110
+DATA ·partition4Table+8080(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition4Table+8088(SB)/8, $0x0302010007060504
+DATA ·partition4Table+8096(SB)/8, $0x0b0a090803020100
+DATA ·partition4Table+8104(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+8112(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+8120(SB)/8, $0x070605041f1e1d1c
+DATA ·partition4Table+8128(SB)/8, $0x0b0a090807060504
+DATA ·partition4Table+8136(SB)/8, $0x131211100f0e0d0c
+DATA ·partition4Table+8144(SB)/8, $0x1b1a191817161514
+DATA ·partition4Table+8152(SB)/8, $0x030201001f1e1d1c
+DATA ·partition4Table+8160(SB)/8, $0x0706050403020100
+DATA ·partition4Table+8168(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition4Table+8176(SB)/8, $0x1716151413121110
+DATA ·partition4Table+8184(SB)/8, $0x1f1e1d1c1b1a1918
+GLOBL ·partition4Table(SB), RODATA|NOPTR|DUPOK, $8192
+
 DATA ·packTable+0(SB)/8, $0x0302010003020100
 DATA ·packTable+8(SB)/8, $0x0302010003020100
 DATA ·packTable+16(SB)/8, $0x0302010003020100
@@ -1030,15 +2056,1041 @@ DATA ·packTable+8176(SB)/8, $0x1716151413121110
 DATA ·packTable+8184(SB)/8, $0x1f1e1d1c1b1a1918
 GLOBL ·packTable(SB), RODATA|NOPTR|DUPOK, $8192
 
+DATA ·partition8Table+0(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+8(SB)/8, $0x1716151413121110
+DATA ·partition8Table+16(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+24(SB)/8, $0x0706050403020100
+DATA ·partition8Table+32(SB)/8, $0x1b1a191803020100
+DATA ·partition8Table+40(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+48(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+56(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+64(SB)/8, $0x1b1a191807060504
+DATA ·partition8Table+72(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+80(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+88(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+96(SB)/8, $0x0706050403020100
+DATA ·partition8Table+104(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+112(SB)/8, $0x1716151413121110
+DATA ·partition8Table+120(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+128(SB)/8, $0x1b1a19180b0a0908
+DATA ·partition8Table+136(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+144(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+152(SB)/8, $0x0706050403020100
+DATA ·partition8Table+160(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+168(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+176(SB)/8, $0x1716151413121110
+DATA ·partition8Table+184(SB)/8, $0x030201000b0a0908
+DATA ·partition8Table+192(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+200(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+208(SB)/8, $0x1716151413121110
+DATA ·partition8Table+216(SB)/8, $0x070605040b0a0908
+DATA ·partition8Table+224(SB)/8, $0x0706050403020100
+DATA ·partition8Table+232(SB)/8, $0x1b1a19180b0a0908
+DATA ·partition8Table+240(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+248(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+256(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition8Table+264(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+272(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition8Table+280(SB)/8, $0x0706050403020100
+DATA ·partition8Table+288(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition8Table+296(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+304(SB)/8, $0x1716151413121110
+DATA ·partition8Table+312(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+320(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition8Table+328(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+336(SB)/8, $0x1716151413121110
+DATA ·partition8Table+344(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+352(SB)/8, $0x0706050403020100
+DATA ·partition8Table+360(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition8Table+368(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+376(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition8Table+384(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+392(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+400(SB)/8, $0x1716151413121110
+DATA ·partition8Table+408(SB)/8, $0x0706050403020100
+DATA ·partition8Table+416(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+424(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition8Table+432(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+440(SB)/8, $0x0302010017161514
+DATA ·partition8Table+448(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+456(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition8Table+464(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+472(SB)/8, $0x0706050417161514
+DATA ·partition8Table+480(SB)/8, $0x0706050403020100
+DATA ·partition8Table+488(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+496(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+504(SB)/8, $0x1716151413121110
+DATA ·partition8Table+512(SB)/8, $0x1b1a191813121110
+DATA ·partition8Table+520(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+528(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+536(SB)/8, $0x0706050403020100
+DATA ·partition8Table+544(SB)/8, $0x1312111003020100
+DATA ·partition8Table+552(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+560(SB)/8, $0x0b0a090813121110
+DATA ·partition8Table+568(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+576(SB)/8, $0x1312111007060504
+DATA ·partition8Table+584(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+592(SB)/8, $0x0b0a090813121110
+DATA ·partition8Table+600(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+608(SB)/8, $0x0706050403020100
+DATA ·partition8Table+616(SB)/8, $0x1b1a191813121110
+DATA ·partition8Table+624(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+632(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+640(SB)/8, $0x131211100b0a0908
+DATA ·partition8Table+648(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+656(SB)/8, $0x0b0a090813121110
+DATA ·partition8Table+664(SB)/8, $0x0706050403020100
+DATA ·partition8Table+672(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+680(SB)/8, $0x1b1a191813121110
+DATA ·partition8Table+688(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+696(SB)/8, $0x030201000b0a0908
+DATA ·partition8Table+704(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+712(SB)/8, $0x1b1a191813121110
+DATA ·partition8Table+720(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+728(SB)/8, $0x070605040b0a0908
+DATA ·partition8Table+736(SB)/8, $0x0706050403020100
+DATA ·partition8Table+744(SB)/8, $0x131211100b0a0908
+DATA ·partition8Table+752(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+760(SB)/8, $0x0b0a090813121110
+DATA ·partition8Table+768(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+776(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+784(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition8Table+792(SB)/8, $0x0706050403020100
+DATA ·partition8Table+800(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition8Table+808(SB)/8, $0x1b1a191813121110
+DATA ·partition8Table+816(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+824(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+832(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition8Table+840(SB)/8, $0x1b1a191813121110
+DATA ·partition8Table+848(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+856(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+864(SB)/8, $0x0706050403020100
+DATA ·partition8Table+872(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+880(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+888(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition8Table+896(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+904(SB)/8, $0x1b1a191813121110
+DATA ·partition8Table+912(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+920(SB)/8, $0x0706050403020100
+DATA ·partition8Table+928(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+936(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+944(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+952(SB)/8, $0x0302010013121110
+DATA ·partition8Table+960(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+968(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+976(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+984(SB)/8, $0x0706050413121110
+DATA ·partition8Table+992(SB)/8, $0x0706050403020100
+DATA ·partition8Table+1000(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+1008(SB)/8, $0x1b1a191813121110
+DATA ·partition8Table+1016(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+1024(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+1032(SB)/8, $0x171615141f1e1d1c
+DATA ·partition8Table+1040(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+1048(SB)/8, $0x0706050403020100
+DATA ·partition8Table+1056(SB)/8, $0x1716151403020100
+DATA ·partition8Table+1064(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+1072(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+1080(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+1088(SB)/8, $0x1716151407060504
+DATA ·partition8Table+1096(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+1104(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+1112(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+1120(SB)/8, $0x0706050403020100
+DATA ·partition8Table+1128(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+1136(SB)/8, $0x171615141f1e1d1c
+DATA ·partition8Table+1144(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+1152(SB)/8, $0x171615140b0a0908
+DATA ·partition8Table+1160(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+1168(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+1176(SB)/8, $0x0706050403020100
+DATA ·partition8Table+1184(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+1192(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+1200(SB)/8, $0x171615141f1e1d1c
+DATA ·partition8Table+1208(SB)/8, $0x030201000b0a0908
+DATA ·partition8Table+1216(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+1224(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+1232(SB)/8, $0x171615141f1e1d1c
+DATA ·partition8Table+1240(SB)/8, $0x070605040b0a0908
+DATA ·partition8Table+1248(SB)/8, $0x0706050403020100
+DATA ·partition8Table+1256(SB)/8, $0x171615140b0a0908
+DATA ·partition8Table+1264(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+1272(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+1280(SB)/8, $0x171615140f0e0d0c
+DATA ·partition8Table+1288(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+1296(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition8Table+1304(SB)/8, $0x0706050403020100
+DATA ·partition8Table+1312(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition8Table+1320(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+1328(SB)/8, $0x171615141f1e1d1c
+DATA ·partition8Table+1336(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+1344(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition8Table+1352(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+1360(SB)/8, $0x171615141f1e1d1c
+DATA ·partition8Table+1368(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+1376(SB)/8, $0x0706050403020100
+DATA ·partition8Table+1384(SB)/8, $0x171615140f0e0d0c
+DATA ·partition8Table+1392(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+1400(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition8Table+1408(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+1416(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+1424(SB)/8, $0x171615141f1e1d1c
+DATA ·partition8Table+1432(SB)/8, $0x0706050403020100
+DATA ·partition8Table+1440(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+1448(SB)/8, $0x171615140f0e0d0c
+DATA ·partition8Table+1456(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+1464(SB)/8, $0x0302010017161514
+DATA ·partition8Table+1472(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+1480(SB)/8, $0x171615140f0e0d0c
+DATA ·partition8Table+1488(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+1496(SB)/8, $0x0706050417161514
+DATA ·partition8Table+1504(SB)/8, $0x0706050403020100
+DATA ·partition8Table+1512(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+1520(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+1528(SB)/8, $0x171615141f1e1d1c
+DATA ·partition8Table+1536(SB)/8, $0x1716151413121110
+DATA ·partition8Table+1544(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+1552(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+1560(SB)/8, $0x0706050403020100
+DATA ·partition8Table+1568(SB)/8, $0x1312111003020100
+DATA ·partition8Table+1576(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+1584(SB)/8, $0x0b0a09081f1e1d1c
+DATA ·partition8Table+1592(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+1600(SB)/8, $0x1312111007060504
+DATA ·partition8Table+1608(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+1616(SB)/8, $0x0b0a09081f1e1d1c
+DATA ·partition8Table+1624(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+1632(SB)/8, $0x0706050403020100
+DATA ·partition8Table+1640(SB)/8, $0x1716151413121110
+DATA ·partition8Table+1648(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+1656(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+1664(SB)/8, $0x131211100b0a0908
+DATA ·partition8Table+1672(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+1680(SB)/8, $0x0b0a09081f1e1d1c
+DATA ·partition8Table+1688(SB)/8, $0x0706050403020100
+DATA ·partition8Table+1696(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+1704(SB)/8, $0x1716151413121110
+DATA ·partition8Table+1712(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+1720(SB)/8, $0x030201000b0a0908
+DATA ·partition8Table+1728(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+1736(SB)/8, $0x1716151413121110
+DATA ·partition8Table+1744(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+1752(SB)/8, $0x070605040b0a0908
+DATA ·partition8Table+1760(SB)/8, $0x0706050403020100
+DATA ·partition8Table+1768(SB)/8, $0x131211100b0a0908
+DATA ·partition8Table+1776(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+1784(SB)/8, $0x0b0a09081f1e1d1c
+DATA ·partition8Table+1792(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+1800(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+1808(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition8Table+1816(SB)/8, $0x0706050403020100
+DATA ·partition8Table+1824(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition8Table+1832(SB)/8, $0x1716151413121110
+DATA ·partition8Table+1840(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+1848(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+1856(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition8Table+1864(SB)/8, $0x1716151413121110
+DATA ·partition8Table+1872(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+1880(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+1888(SB)/8, $0x0706050403020100
+DATA ·partition8Table+1896(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+1904(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+1912(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition8Table+1920(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+1928(SB)/8, $0x1716151413121110
+DATA ·partition8Table+1936(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+1944(SB)/8, $0x0706050403020100
+DATA ·partition8Table+1952(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+1960(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+1968(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+1976(SB)/8, $0x030201001f1e1d1c
+DATA ·partition8Table+1984(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+1992(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+2000(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+2008(SB)/8, $0x070605041f1e1d1c
+DATA ·partition8Table+2016(SB)/8, $0x0706050403020100
+DATA ·partition8Table+2024(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+2032(SB)/8, $0x1716151413121110
+DATA ·partition8Table+2040(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+2048(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+2056(SB)/8, $0x1716151413121110
+DATA ·partition8Table+2064(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+2072(SB)/8, $0x0706050403020100
+DATA ·partition8Table+2080(SB)/8, $0x1b1a191803020100
+DATA ·partition8Table+2088(SB)/8, $0x131211101b1a1918
+DATA ·partition8Table+2096(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+2104(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+2112(SB)/8, $0x1b1a191807060504
+DATA ·partition8Table+2120(SB)/8, $0x131211101b1a1918
+DATA ·partition8Table+2128(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+2136(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+2144(SB)/8, $0x0706050403020100
+DATA ·partition8Table+2152(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+2160(SB)/8, $0x1716151413121110
+DATA ·partition8Table+2168(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+2176(SB)/8, $0x1b1a19180b0a0908
+DATA ·partition8Table+2184(SB)/8, $0x131211101b1a1918
+DATA ·partition8Table+2192(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+2200(SB)/8, $0x0706050403020100
+DATA ·partition8Table+2208(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+2216(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+2224(SB)/8, $0x1716151413121110
+DATA ·partition8Table+2232(SB)/8, $0x030201000b0a0908
+DATA ·partition8Table+2240(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+2248(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+2256(SB)/8, $0x1716151413121110
+DATA ·partition8Table+2264(SB)/8, $0x070605040b0a0908
+DATA ·partition8Table+2272(SB)/8, $0x0706050403020100
+DATA ·partition8Table+2280(SB)/8, $0x1b1a19180b0a0908
+DATA ·partition8Table+2288(SB)/8, $0x131211101b1a1918
+DATA ·partition8Table+2296(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+2304(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition8Table+2312(SB)/8, $0x131211101b1a1918
+DATA ·partition8Table+2320(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition8Table+2328(SB)/8, $0x0706050403020100
+DATA ·partition8Table+2336(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition8Table+2344(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+2352(SB)/8, $0x1716151413121110
+DATA ·partition8Table+2360(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+2368(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition8Table+2376(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+2384(SB)/8, $0x1716151413121110
+DATA ·partition8Table+2392(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+2400(SB)/8, $0x0706050403020100
+DATA ·partition8Table+2408(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition8Table+2416(SB)/8, $0x131211101b1a1918
+DATA ·partition8Table+2424(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition8Table+2432(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+2440(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+2448(SB)/8, $0x1716151413121110
+DATA ·partition8Table+2456(SB)/8, $0x0706050403020100
+DATA ·partition8Table+2464(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+2472(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition8Table+2480(SB)/8, $0x131211101b1a1918
+DATA ·partition8Table+2488(SB)/8, $0x0302010017161514
+DATA ·partition8Table+2496(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+2504(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition8Table+2512(SB)/8, $0x131211101b1a1918
+DATA ·partition8Table+2520(SB)/8, $0x0706050417161514
+DATA ·partition8Table+2528(SB)/8, $0x0706050403020100
+DATA ·partition8Table+2536(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+2544(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+2552(SB)/8, $0x1716151413121110
+DATA ·partition8Table+2560(SB)/8, $0x1b1a191813121110
+DATA ·partition8Table+2568(SB)/8, $0x131211101b1a1918
+DATA ·partition8Table+2576(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+2584(SB)/8, $0x0706050403020100
+DATA ·partition8Table+2592(SB)/8, $0x1312111003020100
+DATA ·partition8Table+2600(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+2608(SB)/8, $0x0b0a090813121110
+DATA ·partition8Table+2616(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+2624(SB)/8, $0x1312111007060504
+DATA ·partition8Table+2632(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+2640(SB)/8, $0x0b0a090813121110
+DATA ·partition8Table+2648(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+2656(SB)/8, $0x0706050403020100
+DATA ·partition8Table+2664(SB)/8, $0x1b1a191813121110
+DATA ·partition8Table+2672(SB)/8, $0x131211101b1a1918
+DATA ·partition8Table+2680(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+2688(SB)/8, $0x131211100b0a0908
+DATA ·partition8Table+2696(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+2704(SB)/8, $0x0b0a090813121110
+DATA ·partition8Table+2712(SB)/8, $0x0706050403020100
+DATA ·partition8Table+2720(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+2728(SB)/8, $0x1b1a191813121110
+DATA ·partition8Table+2736(SB)/8, $0x131211101b1a1918
+DATA ·partition8Table+2744(SB)/8, $0x030201000b0a0908
+DATA ·partition8Table+2752(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+2760(SB)/8, $0x1b1a191813121110
+DATA ·partition8Table+2768(SB)/8, $0x131211101b1a1918
+DATA ·partition8Table+2776(SB)/8, $0x070605040b0a0908
+DATA ·partition8Table+2784(SB)/8, $0x0706050403020100
+DATA ·partition8Table+2792(SB)/8, $0x131211100b0a0908
+DATA ·partition8Table+2800(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+2808(SB)/8, $0x0b0a090813121110
+DATA ·partition8Table+2816(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+2824(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+2832(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition8Table+2840(SB)/8, $0x0706050403020100
+DATA ·partition8Table+2848(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition8Table+2856(SB)/8, $0x1b1a191813121110
+DATA ·partition8Table+2864(SB)/8, $0x131211101b1a1918
+DATA ·partition8Table+2872(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+2880(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition8Table+2888(SB)/8, $0x1b1a191813121110
+DATA ·partition8Table+2896(SB)/8, $0x131211101b1a1918
+DATA ·partition8Table+2904(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+2912(SB)/8, $0x0706050403020100
+DATA ·partition8Table+2920(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+2928(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+2936(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition8Table+2944(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+2952(SB)/8, $0x1b1a191813121110
+DATA ·partition8Table+2960(SB)/8, $0x131211101b1a1918
+DATA ·partition8Table+2968(SB)/8, $0x0706050403020100
+DATA ·partition8Table+2976(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+2984(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+2992(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+3000(SB)/8, $0x0302010013121110
+DATA ·partition8Table+3008(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+3016(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+3024(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+3032(SB)/8, $0x0706050413121110
+DATA ·partition8Table+3040(SB)/8, $0x0706050403020100
+DATA ·partition8Table+3048(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+3056(SB)/8, $0x1b1a191813121110
+DATA ·partition8Table+3064(SB)/8, $0x131211101b1a1918
+DATA ·partition8Table+3072(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+3080(SB)/8, $0x171615141b1a1918
+DATA ·partition8Table+3088(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+3096(SB)/8, $0x0706050403020100
+DATA ·partition8Table+3104(SB)/8, $0x1716151403020100
+DATA ·partition8Table+3112(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+3120(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+3128(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+3136(SB)/8, $0x1716151407060504
+DATA ·partition8Table+3144(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+3152(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+3160(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+3168(SB)/8, $0x0706050403020100
+DATA ·partition8Table+3176(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+3184(SB)/8, $0x171615141b1a1918
+DATA ·partition8Table+3192(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+3200(SB)/8, $0x171615140b0a0908
+DATA ·partition8Table+3208(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+3216(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+3224(SB)/8, $0x0706050403020100
+DATA ·partition8Table+3232(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+3240(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+3248(SB)/8, $0x171615141b1a1918
+DATA ·partition8Table+3256(SB)/8, $0x030201000b0a0908
+DATA ·partition8Table+3264(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+3272(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+3280(SB)/8, $0x171615141b1a1918
+DATA ·partition8Table+3288(SB)/8, $0x070605040b0a0908
+DATA ·partition8Table+3296(SB)/8, $0x0706050403020100
+DATA ·partition8Table+3304(SB)/8, $0x171615140b0a0908
+DATA ·partition8Table+3312(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+3320(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+3328(SB)/8, $0x171615140f0e0d0c
+DATA ·partition8Table+3336(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+3344(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition8Table+3352(SB)/8, $0x0706050403020100
+DATA ·partition8Table+3360(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition8Table+3368(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+3376(SB)/8, $0x171615141b1a1918
+DATA ·partition8Table+3384(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+3392(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition8Table+3400(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+3408(SB)/8, $0x171615141b1a1918
+DATA ·partition8Table+3416(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+3424(SB)/8, $0x0706050403020100
+DATA ·partition8Table+3432(SB)/8, $0x171615140f0e0d0c
+DATA ·partition8Table+3440(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+3448(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition8Table+3456(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+3464(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+3472(SB)/8, $0x171615141b1a1918
+DATA ·partition8Table+3480(SB)/8, $0x0706050403020100
+DATA ·partition8Table+3488(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+3496(SB)/8, $0x171615140f0e0d0c
+DATA ·partition8Table+3504(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+3512(SB)/8, $0x0302010017161514
+DATA ·partition8Table+3520(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+3528(SB)/8, $0x171615140f0e0d0c
+DATA ·partition8Table+3536(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+3544(SB)/8, $0x0706050417161514
+DATA ·partition8Table+3552(SB)/8, $0x0706050403020100
+DATA ·partition8Table+3560(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+3568(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+3576(SB)/8, $0x171615141b1a1918
+DATA ·partition8Table+3584(SB)/8, $0x1716151413121110
+DATA ·partition8Table+3592(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+3600(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+3608(SB)/8, $0x0706050403020100
+DATA ·partition8Table+3616(SB)/8, $0x1312111003020100
+DATA ·partition8Table+3624(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+3632(SB)/8, $0x0b0a09081b1a1918
+DATA ·partition8Table+3640(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+3648(SB)/8, $0x1312111007060504
+DATA ·partition8Table+3656(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+3664(SB)/8, $0x0b0a09081b1a1918
+DATA ·partition8Table+3672(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+3680(SB)/8, $0x0706050403020100
+DATA ·partition8Table+3688(SB)/8, $0x1716151413121110
+DATA ·partition8Table+3696(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+3704(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+3712(SB)/8, $0x131211100b0a0908
+DATA ·partition8Table+3720(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+3728(SB)/8, $0x0b0a09081b1a1918
+DATA ·partition8Table+3736(SB)/8, $0x0706050403020100
+DATA ·partition8Table+3744(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+3752(SB)/8, $0x1716151413121110
+DATA ·partition8Table+3760(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+3768(SB)/8, $0x030201000b0a0908
+DATA ·partition8Table+3776(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+3784(SB)/8, $0x1716151413121110
+DATA ·partition8Table+3792(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+3800(SB)/8, $0x070605040b0a0908
+DATA ·partition8Table+3808(SB)/8, $0x0706050403020100
+DATA ·partition8Table+3816(SB)/8, $0x131211100b0a0908
+DATA ·partition8Table+3824(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+3832(SB)/8, $0x0b0a09081b1a1918
+DATA ·partition8Table+3840(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+3848(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+3856(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition8Table+3864(SB)/8, $0x0706050403020100
+DATA ·partition8Table+3872(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition8Table+3880(SB)/8, $0x1716151413121110
+DATA ·partition8Table+3888(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+3896(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+3904(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition8Table+3912(SB)/8, $0x1716151413121110
+DATA ·partition8Table+3920(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+3928(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+3936(SB)/8, $0x0706050403020100
+DATA ·partition8Table+3944(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+3952(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+3960(SB)/8, $0x0f0e0d0c1b1a1918
+DATA ·partition8Table+3968(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+3976(SB)/8, $0x1716151413121110
+DATA ·partition8Table+3984(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+3992(SB)/8, $0x0706050403020100
+DATA ·partition8Table+4000(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+4008(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+4016(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+4024(SB)/8, $0x030201001b1a1918
+DATA ·partition8Table+4032(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+4040(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+4048(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+4056(SB)/8, $0x070605041b1a1918
+DATA ·partition8Table+4064(SB)/8, $0x0706050403020100
+DATA ·partition8Table+4072(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+4080(SB)/8, $0x1716151413121110
+DATA ·partition8Table+4088(SB)/8, $0x1b1a19181b1a1918
+DATA ·partition8Table+4096(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+4104(SB)/8, $0x1716151413121110
+DATA ·partition8Table+4112(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+4120(SB)/8, $0x0706050403020100
+DATA ·partition8Table+4128(SB)/8, $0x1f1e1d1c03020100
+DATA ·partition8Table+4136(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+4144(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+4152(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+4160(SB)/8, $0x1f1e1d1c07060504
+DATA ·partition8Table+4168(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+4176(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+4184(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+4192(SB)/8, $0x0706050403020100
+DATA ·partition8Table+4200(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+4208(SB)/8, $0x1716151413121110
+DATA ·partition8Table+4216(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+4224(SB)/8, $0x1f1e1d1c0b0a0908
+DATA ·partition8Table+4232(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+4240(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+4248(SB)/8, $0x0706050403020100
+DATA ·partition8Table+4256(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+4264(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+4272(SB)/8, $0x1716151413121110
+DATA ·partition8Table+4280(SB)/8, $0x030201000b0a0908
+DATA ·partition8Table+4288(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+4296(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+4304(SB)/8, $0x1716151413121110
+DATA ·partition8Table+4312(SB)/8, $0x070605040b0a0908
+DATA ·partition8Table+4320(SB)/8, $0x0706050403020100
+DATA ·partition8Table+4328(SB)/8, $0x1f1e1d1c0b0a0908
+DATA ·partition8Table+4336(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+4344(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+4352(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition8Table+4360(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+4368(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition8Table+4376(SB)/8, $0x0706050403020100
+DATA ·partition8Table+4384(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition8Table+4392(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+4400(SB)/8, $0x1716151413121110
+DATA ·partition8Table+4408(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+4416(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition8Table+4424(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+4432(SB)/8, $0x1716151413121110
+DATA ·partition8Table+4440(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+4448(SB)/8, $0x0706050403020100
+DATA ·partition8Table+4456(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition8Table+4464(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+4472(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition8Table+4480(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+4488(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+4496(SB)/8, $0x1716151413121110
+DATA ·partition8Table+4504(SB)/8, $0x0706050403020100
+DATA ·partition8Table+4512(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+4520(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition8Table+4528(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+4536(SB)/8, $0x0302010017161514
+DATA ·partition8Table+4544(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+4552(SB)/8, $0x1f1e1d1c0f0e0d0c
+DATA ·partition8Table+4560(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+4568(SB)/8, $0x0706050417161514
+DATA ·partition8Table+4576(SB)/8, $0x0706050403020100
+DATA ·partition8Table+4584(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+4592(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+4600(SB)/8, $0x1716151413121110
+DATA ·partition8Table+4608(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition8Table+4616(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+4624(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+4632(SB)/8, $0x0706050403020100
+DATA ·partition8Table+4640(SB)/8, $0x1312111003020100
+DATA ·partition8Table+4648(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+4656(SB)/8, $0x0b0a090813121110
+DATA ·partition8Table+4664(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+4672(SB)/8, $0x1312111007060504
+DATA ·partition8Table+4680(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+4688(SB)/8, $0x0b0a090813121110
+DATA ·partition8Table+4696(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+4704(SB)/8, $0x0706050403020100
+DATA ·partition8Table+4712(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition8Table+4720(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+4728(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+4736(SB)/8, $0x131211100b0a0908
+DATA ·partition8Table+4744(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+4752(SB)/8, $0x0b0a090813121110
+DATA ·partition8Table+4760(SB)/8, $0x0706050403020100
+DATA ·partition8Table+4768(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+4776(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition8Table+4784(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+4792(SB)/8, $0x030201000b0a0908
+DATA ·partition8Table+4800(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+4808(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition8Table+4816(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+4824(SB)/8, $0x070605040b0a0908
+DATA ·partition8Table+4832(SB)/8, $0x0706050403020100
+DATA ·partition8Table+4840(SB)/8, $0x131211100b0a0908
+DATA ·partition8Table+4848(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+4856(SB)/8, $0x0b0a090813121110
+DATA ·partition8Table+4864(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+4872(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+4880(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition8Table+4888(SB)/8, $0x0706050403020100
+DATA ·partition8Table+4896(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition8Table+4904(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition8Table+4912(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+4920(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+4928(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition8Table+4936(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition8Table+4944(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+4952(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+4960(SB)/8, $0x0706050403020100
+DATA ·partition8Table+4968(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+4976(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+4984(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition8Table+4992(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+5000(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition8Table+5008(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+5016(SB)/8, $0x0706050403020100
+DATA ·partition8Table+5024(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+5032(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+5040(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+5048(SB)/8, $0x0302010013121110
+DATA ·partition8Table+5056(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+5064(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+5072(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+5080(SB)/8, $0x0706050413121110
+DATA ·partition8Table+5088(SB)/8, $0x0706050403020100
+DATA ·partition8Table+5096(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+5104(SB)/8, $0x1f1e1d1c13121110
+DATA ·partition8Table+5112(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+5120(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition8Table+5128(SB)/8, $0x171615141f1e1d1c
+DATA ·partition8Table+5136(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+5144(SB)/8, $0x0706050403020100
+DATA ·partition8Table+5152(SB)/8, $0x1716151403020100
+DATA ·partition8Table+5160(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+5168(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+5176(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+5184(SB)/8, $0x1716151407060504
+DATA ·partition8Table+5192(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+5200(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+5208(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+5216(SB)/8, $0x0706050403020100
+DATA ·partition8Table+5224(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition8Table+5232(SB)/8, $0x171615141f1e1d1c
+DATA ·partition8Table+5240(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+5248(SB)/8, $0x171615140b0a0908
+DATA ·partition8Table+5256(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+5264(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+5272(SB)/8, $0x0706050403020100
+DATA ·partition8Table+5280(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+5288(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition8Table+5296(SB)/8, $0x171615141f1e1d1c
+DATA ·partition8Table+5304(SB)/8, $0x030201000b0a0908
+DATA ·partition8Table+5312(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+5320(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition8Table+5328(SB)/8, $0x171615141f1e1d1c
+DATA ·partition8Table+5336(SB)/8, $0x070605040b0a0908
+DATA ·partition8Table+5344(SB)/8, $0x0706050403020100
+DATA ·partition8Table+5352(SB)/8, $0x171615140b0a0908
+DATA ·partition8Table+5360(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+5368(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+5376(SB)/8, $0x171615140f0e0d0c
+DATA ·partition8Table+5384(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+5392(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition8Table+5400(SB)/8, $0x0706050403020100
+DATA ·partition8Table+5408(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition8Table+5416(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition8Table+5424(SB)/8, $0x171615141f1e1d1c
+DATA ·partition8Table+5432(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+5440(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition8Table+5448(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition8Table+5456(SB)/8, $0x171615141f1e1d1c
+DATA ·partition8Table+5464(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+5472(SB)/8, $0x0706050403020100
+DATA ·partition8Table+5480(SB)/8, $0x171615140f0e0d0c
+DATA ·partition8Table+5488(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+5496(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition8Table+5504(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+5512(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition8Table+5520(SB)/8, $0x171615141f1e1d1c
+DATA ·partition8Table+5528(SB)/8, $0x0706050403020100
+DATA ·partition8Table+5536(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+5544(SB)/8, $0x171615140f0e0d0c
+DATA ·partition8Table+5552(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+5560(SB)/8, $0x0302010017161514
+DATA ·partition8Table+5568(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+5576(SB)/8, $0x171615140f0e0d0c
+DATA ·partition8Table+5584(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+5592(SB)/8, $0x0706050417161514
+DATA ·partition8Table+5600(SB)/8, $0x0706050403020100
+DATA ·partition8Table+5608(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+5616(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition8Table+5624(SB)/8, $0x171615141f1e1d1c
+DATA ·partition8Table+5632(SB)/8, $0x1716151413121110
+DATA ·partition8Table+5640(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+5648(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+5656(SB)/8, $0x0706050403020100
+DATA ·partition8Table+5664(SB)/8, $0x1312111003020100
+DATA ·partition8Table+5672(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition8Table+5680(SB)/8, $0x0b0a09081f1e1d1c
+DATA ·partition8Table+5688(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+5696(SB)/8, $0x1312111007060504
+DATA ·partition8Table+5704(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition8Table+5712(SB)/8, $0x0b0a09081f1e1d1c
+DATA ·partition8Table+5720(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+5728(SB)/8, $0x0706050403020100
+DATA ·partition8Table+5736(SB)/8, $0x1716151413121110
+DATA ·partition8Table+5744(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+5752(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+5760(SB)/8, $0x131211100b0a0908
+DATA ·partition8Table+5768(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition8Table+5776(SB)/8, $0x0b0a09081f1e1d1c
+DATA ·partition8Table+5784(SB)/8, $0x0706050403020100
+DATA ·partition8Table+5792(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+5800(SB)/8, $0x1716151413121110
+DATA ·partition8Table+5808(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+5816(SB)/8, $0x030201000b0a0908
+DATA ·partition8Table+5824(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+5832(SB)/8, $0x1716151413121110
+DATA ·partition8Table+5840(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+5848(SB)/8, $0x070605040b0a0908
+DATA ·partition8Table+5856(SB)/8, $0x0706050403020100
+DATA ·partition8Table+5864(SB)/8, $0x131211100b0a0908
+DATA ·partition8Table+5872(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition8Table+5880(SB)/8, $0x0b0a09081f1e1d1c
+DATA ·partition8Table+5888(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+5896(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition8Table+5904(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition8Table+5912(SB)/8, $0x0706050403020100
+DATA ·partition8Table+5920(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition8Table+5928(SB)/8, $0x1716151413121110
+DATA ·partition8Table+5936(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+5944(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+5952(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition8Table+5960(SB)/8, $0x1716151413121110
+DATA ·partition8Table+5968(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+5976(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+5984(SB)/8, $0x0706050403020100
+DATA ·partition8Table+5992(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+6000(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition8Table+6008(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition8Table+6016(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+6024(SB)/8, $0x1716151413121110
+DATA ·partition8Table+6032(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+6040(SB)/8, $0x0706050403020100
+DATA ·partition8Table+6048(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+6056(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+6064(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition8Table+6072(SB)/8, $0x030201001f1e1d1c
+DATA ·partition8Table+6080(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+6088(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+6096(SB)/8, $0x1f1e1d1c17161514
+DATA ·partition8Table+6104(SB)/8, $0x070605041f1e1d1c
+DATA ·partition8Table+6112(SB)/8, $0x0706050403020100
+DATA ·partition8Table+6120(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+6128(SB)/8, $0x1716151413121110
+DATA ·partition8Table+6136(SB)/8, $0x1f1e1d1c1f1e1d1c
+DATA ·partition8Table+6144(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+6152(SB)/8, $0x1716151413121110
+DATA ·partition8Table+6160(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+6168(SB)/8, $0x0706050403020100
+DATA ·partition8Table+6176(SB)/8, $0x1b1a191803020100
+DATA ·partition8Table+6184(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+6192(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+6200(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+6208(SB)/8, $0x1b1a191807060504
+DATA ·partition8Table+6216(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+6224(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+6232(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+6240(SB)/8, $0x0706050403020100
+DATA ·partition8Table+6248(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+6256(SB)/8, $0x1716151413121110
+DATA ·partition8Table+6264(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+6272(SB)/8, $0x1b1a19180b0a0908
+DATA ·partition8Table+6280(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+6288(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+6296(SB)/8, $0x0706050403020100
+DATA ·partition8Table+6304(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+6312(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+6320(SB)/8, $0x1716151413121110
+DATA ·partition8Table+6328(SB)/8, $0x030201000b0a0908
+DATA ·partition8Table+6336(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+6344(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+6352(SB)/8, $0x1716151413121110
+DATA ·partition8Table+6360(SB)/8, $0x070605040b0a0908
+DATA ·partition8Table+6368(SB)/8, $0x0706050403020100
+DATA ·partition8Table+6376(SB)/8, $0x1b1a19180b0a0908
+DATA ·partition8Table+6384(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+6392(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+6400(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition8Table+6408(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+6416(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition8Table+6424(SB)/8, $0x0706050403020100
+DATA ·partition8Table+6432(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition8Table+6440(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+6448(SB)/8, $0x1716151413121110
+DATA ·partition8Table+6456(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+6464(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition8Table+6472(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+6480(SB)/8, $0x1716151413121110
+DATA ·partition8Table+6488(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+6496(SB)/8, $0x0706050403020100
+DATA ·partition8Table+6504(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition8Table+6512(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+6520(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition8Table+6528(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+6536(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+6544(SB)/8, $0x1716151413121110
+DATA ·partition8Table+6552(SB)/8, $0x0706050403020100
+DATA ·partition8Table+6560(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+6568(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition8Table+6576(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+6584(SB)/8, $0x0302010017161514
+DATA ·partition8Table+6592(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+6600(SB)/8, $0x1b1a19180f0e0d0c
+DATA ·partition8Table+6608(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+6616(SB)/8, $0x0706050417161514
+DATA ·partition8Table+6624(SB)/8, $0x0706050403020100
+DATA ·partition8Table+6632(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+6640(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+6648(SB)/8, $0x1716151413121110
+DATA ·partition8Table+6656(SB)/8, $0x1b1a191813121110
+DATA ·partition8Table+6664(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+6672(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+6680(SB)/8, $0x0706050403020100
+DATA ·partition8Table+6688(SB)/8, $0x1312111003020100
+DATA ·partition8Table+6696(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+6704(SB)/8, $0x0b0a090813121110
+DATA ·partition8Table+6712(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+6720(SB)/8, $0x1312111007060504
+DATA ·partition8Table+6728(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+6736(SB)/8, $0x0b0a090813121110
+DATA ·partition8Table+6744(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+6752(SB)/8, $0x0706050403020100
+DATA ·partition8Table+6760(SB)/8, $0x1b1a191813121110
+DATA ·partition8Table+6768(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+6776(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+6784(SB)/8, $0x131211100b0a0908
+DATA ·partition8Table+6792(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+6800(SB)/8, $0x0b0a090813121110
+DATA ·partition8Table+6808(SB)/8, $0x0706050403020100
+DATA ·partition8Table+6816(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+6824(SB)/8, $0x1b1a191813121110
+DATA ·partition8Table+6832(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+6840(SB)/8, $0x030201000b0a0908
+DATA ·partition8Table+6848(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+6856(SB)/8, $0x1b1a191813121110
+DATA ·partition8Table+6864(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+6872(SB)/8, $0x070605040b0a0908
+DATA ·partition8Table+6880(SB)/8, $0x0706050403020100
+DATA ·partition8Table+6888(SB)/8, $0x131211100b0a0908
+DATA ·partition8Table+6896(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+6904(SB)/8, $0x0b0a090813121110
+DATA ·partition8Table+6912(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+6920(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+6928(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition8Table+6936(SB)/8, $0x0706050403020100
+DATA ·partition8Table+6944(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition8Table+6952(SB)/8, $0x1b1a191813121110
+DATA ·partition8Table+6960(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+6968(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+6976(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition8Table+6984(SB)/8, $0x1b1a191813121110
+DATA ·partition8Table+6992(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+7000(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+7008(SB)/8, $0x0706050403020100
+DATA ·partition8Table+7016(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+7024(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+7032(SB)/8, $0x0f0e0d0c13121110
+DATA ·partition8Table+7040(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+7048(SB)/8, $0x1b1a191813121110
+DATA ·partition8Table+7056(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+7064(SB)/8, $0x0706050403020100
+DATA ·partition8Table+7072(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+7080(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+7088(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+7096(SB)/8, $0x0302010013121110
+DATA ·partition8Table+7104(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+7112(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+7120(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+7128(SB)/8, $0x0706050413121110
+DATA ·partition8Table+7136(SB)/8, $0x0706050403020100
+DATA ·partition8Table+7144(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+7152(SB)/8, $0x1b1a191813121110
+DATA ·partition8Table+7160(SB)/8, $0x131211101f1e1d1c
+DATA ·partition8Table+7168(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+7176(SB)/8, $0x171615141f1e1d1c
+DATA ·partition8Table+7184(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+7192(SB)/8, $0x0706050403020100
+DATA ·partition8Table+7200(SB)/8, $0x1716151403020100
+DATA ·partition8Table+7208(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+7216(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+7224(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+7232(SB)/8, $0x1716151407060504
+DATA ·partition8Table+7240(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+7248(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+7256(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+7264(SB)/8, $0x0706050403020100
+DATA ·partition8Table+7272(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+7280(SB)/8, $0x171615141f1e1d1c
+DATA ·partition8Table+7288(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+7296(SB)/8, $0x171615140b0a0908
+DATA ·partition8Table+7304(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+7312(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+7320(SB)/8, $0x0706050403020100
+DATA ·partition8Table+7328(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+7336(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+7344(SB)/8, $0x171615141f1e1d1c
+DATA ·partition8Table+7352(SB)/8, $0x030201000b0a0908
+DATA ·partition8Table+7360(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+7368(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+7376(SB)/8, $0x171615141f1e1d1c
+DATA ·partition8Table+7384(SB)/8, $0x070605040b0a0908
+DATA ·partition8Table+7392(SB)/8, $0x0706050403020100
+DATA ·partition8Table+7400(SB)/8, $0x171615140b0a0908
+DATA ·partition8Table+7408(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+7416(SB)/8, $0x0b0a090817161514
+DATA ·partition8Table+7424(SB)/8, $0x171615140f0e0d0c
+DATA ·partition8Table+7432(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+7440(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition8Table+7448(SB)/8, $0x0706050403020100
+DATA ·partition8Table+7456(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition8Table+7464(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+7472(SB)/8, $0x171615141f1e1d1c
+DATA ·partition8Table+7480(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+7488(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition8Table+7496(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+7504(SB)/8, $0x171615141f1e1d1c
+DATA ·partition8Table+7512(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+7520(SB)/8, $0x0706050403020100
+DATA ·partition8Table+7528(SB)/8, $0x171615140f0e0d0c
+DATA ·partition8Table+7536(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+7544(SB)/8, $0x0f0e0d0c17161514
+DATA ·partition8Table+7552(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+7560(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+7568(SB)/8, $0x171615141f1e1d1c
+DATA ·partition8Table+7576(SB)/8, $0x0706050403020100
+DATA ·partition8Table+7584(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+7592(SB)/8, $0x171615140f0e0d0c
+DATA ·partition8Table+7600(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+7608(SB)/8, $0x0302010017161514
+DATA ·partition8Table+7616(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+7624(SB)/8, $0x171615140f0e0d0c
+DATA ·partition8Table+7632(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+7640(SB)/8, $0x0706050417161514
+DATA ·partition8Table+7648(SB)/8, $0x0706050403020100
+DATA ·partition8Table+7656(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+7664(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+7672(SB)/8, $0x171615141f1e1d1c
+DATA ·partition8Table+7680(SB)/8, $0x1716151413121110
+DATA ·partition8Table+7688(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+7696(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+7704(SB)/8, $0x0706050403020100
+DATA ·partition8Table+7712(SB)/8, $0x1312111003020100
+DATA ·partition8Table+7720(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+7728(SB)/8, $0x0b0a09081f1e1d1c
+DATA ·partition8Table+7736(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+7744(SB)/8, $0x1312111007060504
+DATA ·partition8Table+7752(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+7760(SB)/8, $0x0b0a09081f1e1d1c
+DATA ·partition8Table+7768(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+7776(SB)/8, $0x0706050403020100
+DATA ·partition8Table+7784(SB)/8, $0x1716151413121110
+DATA ·partition8Table+7792(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+7800(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+7808(SB)/8, $0x131211100b0a0908
+DATA ·partition8Table+7816(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+7824(SB)/8, $0x0b0a09081f1e1d1c
+DATA ·partition8Table+7832(SB)/8, $0x0706050403020100
+DATA ·partition8Table+7840(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+7848(SB)/8, $0x1716151413121110
+DATA ·partition8Table+7856(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+7864(SB)/8, $0x030201000b0a0908
+DATA ·partition8Table+7872(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+7880(SB)/8, $0x1716151413121110
+DATA ·partition8Table+7888(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+7896(SB)/8, $0x070605040b0a0908
+DATA ·partition8Table+7904(SB)/8, $0x0706050403020100
+DATA ·partition8Table+7912(SB)/8, $0x131211100b0a0908
+DATA ·partition8Table+7920(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+7928(SB)/8, $0x0b0a09081f1e1d1c
+DATA ·partition8Table+7936(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+7944(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+7952(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition8Table+7960(SB)/8, $0x0706050403020100
+DATA ·partition8Table+7968(SB)/8, $0x0f0e0d0c03020100
+DATA ·partition8Table+7976(SB)/8, $0x1716151413121110
+DATA ·partition8Table+7984(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+7992(SB)/8, $0x030201000f0e0d0c
+DATA ·partition8Table+8000(SB)/8, $0x0f0e0d0c07060504
+DATA ·partition8Table+8008(SB)/8, $0x1716151413121110
+DATA ·partition8Table+8016(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+8024(SB)/8, $0x070605040f0e0d0c
+DATA ·partition8Table+8032(SB)/8, $0x0706050403020100
+DATA ·partition8Table+8040(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+8048(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+8056(SB)/8, $0x0f0e0d0c1f1e1d1c
+DATA ·partition8Table+8064(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+8072(SB)/8, $0x1716151413121110
+DATA ·partition8Table+8080(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·partition8Table+8088(SB)/8, $0x0706050403020100
+DATA ·partition8Table+8096(SB)/8, $0x0b0a090803020100
+DATA ·partition8Table+8104(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+8112(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+8120(SB)/8, $0x030201001f1e1d1c
+DATA ·partition8Table+8128(SB)/8, $0x0b0a090807060504
+DATA ·partition8Table+8136(SB)/8, $0x131211100f0e0d0c
+DATA ·partition8Table+8144(SB)/8, $0x1b1a191817161514
+DATA ·partition8Table+8152(SB)/8, $0x070605041f1e1d1c
+DATA ·partition8Table+8160(SB)/8, $0x0706050403020100
+DATA ·partition8Table+8168(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·partition8Table+8176(SB)/8, $0x1716151413121110
+DATA ·partition8Table+8184(SB)/8, $0x1f1e1d1c1b1a1918
+GLOBL ·partition8Table(SB), RODATA|NOPTR|DUPOK, $8192
+
 // seekBatchFirstRay2F32SIMD128 takes many walkers through their meshes in turns.
 TEXT ·seekBatchFirstRay2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R5
+	I64Load b+0(FP); Set R4
 	I64Load walkers+8(FP); Set R9
 	I64Load slabs+16(FP); Set R10
-	I64Const $4096; Set R4
-	Get R5; I32WrapI64; Get R4; I64Store32 $0, $8 // Batch.Fuel
+	I64Const $0; Set R6
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $8 // Batch.Spent
 
 round:
 	Loop
@@ -1046,447 +3098,625 @@ round:
 to_fuel:
 	Block
 
-to_passed6:
+to_passed11:
 	Block
 
-to_passed3:
+to_passed5:
+	Block
+
+to_passed2:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R5; I32WrapI64; I64Load32U $0; Set R4 // Batch.Nodes
-	Get R4; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R4
+	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R6; I64Const $0; I64Eq; BrIf to_passed2
+	I64Const $0; Set R6
 
 step1:
 	Loop
-	Get R5; Get R4; I64Add; I32WrapI64; I64Load8U $12; Set R1 // Batch.AtNode[i]
-	Get R9; Get R1; I64Const $844; I64Mul; I64Add; Set R0
-	Get R10; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R0; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
+	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
+	Get R3; I32WrapI64; V128Load $160; Get V1; V128And; Set V0 // Block.Cats
+	Get R3; I32WrapI64; V128Load $176; Get V1; V128And; Set V1 // Block.Cats
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I32x4Eq; Set V0
+	Get V1; Get V2; I32x4Eq; Set V1
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R6 // Walker.Near[0]
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R6
-	Get R0; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load8U $36; Set R7 // Walker.Far[0]
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R7
-	Get R0; I32WrapI64; I64Load8U $37; Set R8 // Walker.Far[1]
-	Get R1; Get R8; I64Const $2; I64Shl; I64Add; Set R8
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
-	Get R6; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V2 // Block.NearX
-	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V1 // Walker.InvNear[0]
-	Get V2; Get V1; F32x4Mul; Set V2
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Start
-	Get V3; Get V2; F32x4Pmax; Set V2
-	Get R7; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V4 // Block.FarX
-	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V5 // Walker.InvFar[0]
-	Get V4; Get V5; F32x4Mul; Set V4
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V6 // Walker.Best
-	Get V6; Get V4; F32x4Pmin; Set V4
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V8 // Walker.From[1]
-	Get R2; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V9 // Block.NearY
-	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V7 // Walker.InvNear[1]
-	Get V9; Get V7; F32x4Mul; Set V9
-	Get V2; Get V9; F32x4Pmax; Set V2
-	Get R8; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V9 // Block.FarY
-	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V12 // Walker.InvFar[1]
-	Get V9; Get V12; F32x4Mul; Set V9
-	Get V4; Get V9; F32x4Pmin; Set V4
-	Get V2; Get V4; F32x4Le; Set V4
-	Get R6; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V9 // Block.NearX
-	Get V9; Get V1; F32x4Mul; Set V1
-	Get V3; Get V1; F32x4Pmax; Set V1
-	Get R7; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.FarX
-	Get V0; Get V5; F32x4Mul; Set V0
-	Get V6; Get V0; F32x4Pmin; Set V0
-	Get R2; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V3 // Block.NearY
-	Get V3; Get V7; F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Pmax; Set V1
-	Get R8; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V3 // Block.FarY
-	Get V3; Get V12; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Pmin; Set V0
-	Get V1; Get V0; F32x4Le; Set V0
-	Get V4; Get R1; I32WrapI64; V128Load $160; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
-	Get V0; Get R1; I32WrapI64; V128Load $176; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get R0; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
+	Get R3; Get R5; I64Const $2; I64Shl; I64Add; Set R5
+	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
+	Get R3; Get R1; I64Const $2; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; I64Load8U $35; Set R7 // Walker.Far[0]
+	Get R3; Get R7; I64Const $2; I64Shl; I64Add; Set R7
+	Get R0; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[1]
+	Get R3; Get R8; I64Const $2; I64Shl; I64Add; Set R8
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Walker.From[0]
+	Get R5; I32WrapI64; V128Load $0; Get V2; F32x4Sub; Set V4 // Block.NearX
+	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V3 // Walker.InvNear[0]
+	Get V4; Get V3; F32x4Mul; Set V4
+	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V5 // Walker.Floor
+	Get V5; Get V4; F32x4Pmax; Set V4
+	Get R7; I32WrapI64; V128Load $0; Get V2; F32x4Sub; Set V6 // Block.FarX
+	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V8 // Walker.InvFar[0]
+	Get V6; Get V8; F32x4Mul; Set V6
+	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V9 // Walker.Limit
+	Get V9; Get V6; F32x4Pmin; Set V6
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V10 // Walker.From[1]
+	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V7 // Block.NearY
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V11 // Walker.InvNear[1]
+	Get V7; Get V11; F32x4Mul; Set V7
+	Get V4; Get V7; F32x4Pmax; Set V4
+	Get R8; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V7 // Block.FarY
+	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V12 // Walker.InvFar[1]
+	Get V7; Get V12; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Pmin; Set V6
+	Get V6; Get V4; F32x4Lt; Set V6
+	Get R5; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V7 // Block.NearX
+	Get V7; Get V3; F32x4Mul; Set V3
+	Get V5; Get V3; F32x4Pmax; Set V3
+	Get R7; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V2 // Block.FarX
+	Get V2; Get V8; F32x4Mul; Set V2
+	Get V9; Get V2; F32x4Pmin; Set V2
+	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V5 // Block.NearY
+	Get V5; Get V11; F32x4Mul; Set V5
+	Get V3; Get V5; F32x4Pmax; Set V3
+	Get R8; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V5 // Block.FarY
+	Get V5; Get V12; F32x4Mul; Set V5
+	Get V2; Get V5; F32x4Pmin; Set V2
+	Get V2; Get V3; F32x4Lt; Set V2
 
 	// Take the nearest child that passes.
-	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I32x4Eq; Set V5
-	Get V0; Get V4; I32x4Eq; Set V4
-	Get V5; V128Const $0x100000000, $0x300000002; V128Or; Set V5
-	Get V4; V128Const $0x500000004, $0x700000006; V128Or; Set V4
-	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V6
-	Get V2; Get V6; V128And; Set V8
-	Get V1; Get V6; V128And; Set V6
-	Get V8; Get V5; V128Or; Set V5
-	Get V6; Get V4; V128Or; Set V4
-	Get V5; Get V4; I32x4MinU; Set V6
-	Get V6; Get V6; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V6
-	Get V6; Get V6; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V6
-	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R2; I64Const $7; I64And; Set R6
-	Get V5; Get V6; I32x4Eq; Set V5
-	Get V4; Get V6; I32x4Eq; Set V4
-	Get V3; Get V5; V128Andnot; Set V3
-	Get V0; Get V4; V128Andnot; Set V0
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; Get V0; V128Store $0, $492 // Walker.Keys[i]
-	Get R8; I32WrapI64; Get V2; V128Store $0, $508 // Walker.Keys[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R8 // Walker.Refs[i]
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R6 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R11
-	Get R11; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R11; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $144; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R3; Get R1; I64Add; Set R3
-	Get R8; Get R6; Get R2; I64Const $2147483647; I64GeU; Select; Set R6
-	Get R3; I64Const $1; I64Sub; Set R1
-	Get R1; Get R3; Get R2; I64Const $2147483647; I64GeU; Select; Set R3
-	Get R0; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R4; Get R1; I64LtU; BrIf step1
+	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V0
+	Get V1; V128Const $0x500000004, $0x700000006; V128Or; Set V1
+	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V5
+	Get V4; Get V5; V128And; Set V8
+	Get V3; Get V5; V128And; Set V5
+	Get V8; Get V0; V128Or; Set V0
+	Get V5; Get V1; V128Or; Set V1
+	Get V0; Get V6; V128Or; Set V0
+	Get V1; Get V2; V128Or; Set V1
+	Get V0; Get V1; I32x4MinU; Set V2
+	Get V2; Get V2; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V2
+	Get V2; Get V2; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V2
+	Get V2; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R1; I64Const $7; I64And; Set R5
+	Get R1; I64Const $31; I64ShrU; Set R1
+	Get V0; Get V2; I32x4GtS; Set V0
+	Get V1; Get V2; I32x4GtS; Set V1
+	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V0
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R7
+	I64Const $·partition4Table(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V1 // partition4[i]
+	Get R8; I32WrapI64; V128Load $16; Set V0 // partition4[i]
+	Get V4; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V4; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; Get V2; V128Store $0, $488 // Walker.Keys[i]
+	Get R8; I32WrapI64; Get V4; V128Store $0, $504 // Walker.Keys[i]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R8 // Walker.Refs[i]
+	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
+	Get R3; I32WrapI64; V128Load $128; Set V2 // Block.Refs
+	Get R3; I32WrapI64; V128Load $144; Set V4 // Block.Refs
+	Get V2; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V2; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V1; V128Store $0, $136 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V0; V128Store $0, $152 // Walker.Refs[i]
+	Get R8; Get R5; Get R1; I64Const $0; I64Ne; Select; Set R5
+	Get R2; Get R1; I64Sub; Set R2
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R2; Get R3; I64Add; Set R2
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R6; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	I64Const $0; Set R4
-	Get R5; I32WrapI64; Get R4; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route2:
+route3:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R5; Get R4; I64Add; I32WrapI64; I64Load8U $12; Set R3 // Batch.AtNode[i]
-	Get R9; Get R3; I64Const $844; I64Mul; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R5; Get R0; I64Add; I32WrapI64; Get R3; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R5; Get R6; I64Add; I32WrapI64; Get R3; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R2; I64Const $3; I64And; Set R3
-	Get R0; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R6; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; Get R1; I64LtU; BrIf route2
-	End                                  // route2
-	Get R5; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed3
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $12; Set V1 // Batch.AtNode[i]
+	Get R2; I32WrapI64; V128Load $28; Set V0 // Batch.AtNode[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V2
+	Get R2; I32WrapI64; V128Load $880; Get V2; V128And; Set V4 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V2; V128And; Set V2 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V3
+	Get V4; Get V3; I32x4Eq; Set V5
+	Get V2; Get V3; I32x4Eq; Set V3
+	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V1; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V3; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	V128Const $0x100000001, $0x100000001; Set V3
+	Get V4; Get V3; I32x4Eq; Set V4
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf route3
+	End                                  // route3
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed2
 
 	// Leaves wait until they are the most.
-	Get R5; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
-	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R4; Get R1; I64LtU; BrIf to_fuel
-	Get R5; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
-	Get R4; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R4
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R6; Get R0; I64LtU; BrIf to_fuel
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R6; I64Const $0; I64Eq; BrIf to_passed5
+	I64Const $0; Set R6
 
 step4:
 	Loop
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
+	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
+	Get R3; I64Const $8; I64Sub; Set R3
+	I64Const $0; Set R1
 
-to_stop:
-	Block
-
-to_miss7:
-	Block
-
-to_doubt11:
-	Block
-
-to_nearer12:
-	Block
-	Get R5; Get R4; I64Add; I32WrapI64; I64Load8U $45; Set R1 // Batch.AtLeaf[i]
-	Get R9; Get R1; I64Const $844; I64Mul; I64Add; Set R0
-	Get R10; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R0; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I64Const $8; I64Sub; Set R1
-	I64Const $0; Set R2
-
-vector8:
+vector6:
 	Loop
 
-to_vectorDone10:
+to_vectorDone8:
 	Block
 
-to_vectorMissed9:
+to_vectorMissed7:
 	Block
-	Get R1; Get R2; I64Add; Set R7
+	Get R3; Get R1; I64Add; Set R7
+	Get R7; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
+	Get V1; Get V0; F32x4Sub; Set V2
+	Get R7; I32WrapI64; V128Load $128; Set V4 // Leaf.Y0
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V3 // Walker.From[1]
+	Get V4; Get V3; F32x4Sub; Set V5
+	Get R7; I32WrapI64; V128Load $192; Set V6 // Leaf.NormalX
+	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V8 // Walker.Dir[0]
+	Get V6; Get V8; F32x4Mul; Set V9
+	Get R7; I32WrapI64; V128Load $224; Set V10 // Leaf.NormalY
+	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V7 // Walker.Dir[1]
+	Get V10; Get V7; F32x4Mul; Set V11
+	Get V9; Get V11; F32x4Add; Set V9
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
-	Get R7; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Walker.From[0]
-	Get V0; Get V2; F32x4Sub; Set V1
-	Get R7; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V4 // Walker.From[1]
-	Get V3; Get V4; F32x4Sub; Set V5
-	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V6 // Walker.Dir[1]
-	Get V1; Get V6; F32x4Mul; Set V1
-	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V8 // Walker.Dir[0]
-	Get V5; Get V8; F32x4Mul; Set V5
-	Get V1; Get V5; F32x4Sub; Set V9
-	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V1
-	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V5
-	Get V1; Get V5; F32x4Add; Set V1
-	Get R7; I32WrapI64; V128Load $96; Set V5 // Leaf.X1
-	Get V5; Get V2; F32x4Sub; Set V7
-	Get R7; I32WrapI64; V128Load $160; Set V12 // Leaf.Y1
-	Get V12; Get V4; F32x4Sub; Set V10
-	Get V7; Get V6; F32x4Mul; Set V7
-	Get V10; Get V8; F32x4Mul; Set V10
-	Get V7; Get V10; F32x4Sub; Set V11
-	Get V7; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V7
-	Get V10; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V10
-	Get V7; Get V10; F32x4Add; Set V7
-	Get V11; Get V9; F32x4Pmin; Set V10
-	Get V11; Get V9; F32x4Pmax; Set V9
-	Get V1; Get V7; F32x4Add; Set V1
+	Get V1; Get V0; F32x4Sub; Set V1
+	Get V4; Get V3; F32x4Sub; Set V4
+	Get V1; Get V7; F32x4Mul; Set V1
+	Get V4; Get V8; F32x4Mul; Set V4
+	Get V1; Get V4; F32x4Sub; Set V11
+	Get V1; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V1
+	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V4
+	Get V1; Get V4; F32x4Add; Set V1
+	Get R7; I32WrapI64; V128Load $96; Get V0; F32x4Sub; Set V0 // Leaf.X1
+	Get R7; I32WrapI64; V128Load $160; Get V3; F32x4Sub; Set V4 // Leaf.Y1
+	Get V0; Get V7; F32x4Mul; Set V0
+	Get V4; Get V8; F32x4Mul; Set V4
+	Get V0; Get V4; F32x4Sub; Set V3
+	Get V0; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
+	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V4
+	Get V0; Get V4; F32x4Add; Set V0
+	Get V3; Get V11; F32x4Pmin; Set V4
+	Get V3; Get V11; F32x4Pmax; Set V3
+	Get V1; Get V0; F32x4Add; Set V1
 	Get V1; V128Const $0x3500000035000000, $0x3500000035000000; F32x4Mul; Set V1
 	Get V1; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V1
-	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V7
-	Get V1; Get V10; F32x4Lt; Set V11
-	Get V9; Get V7; F32x4Lt; Set V13
-	Get V11; Get V13; V128Or; Set V11
-	Get V10; Get V7; F32x4Lt; Set V7
-	Get V1; Get V9; F32x4Lt; Set V1
-	Get V7; Get V1; V128And; Set V1
-	Get V11; V128Const $0x0, $0x0; F32x4Eq; Set V9
-	Get V9; I32x4Bitmask; I64ExtendI32U; Set R8
-	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
+	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V0
+	Get V1; Get V4; F32x4Lt; Set V8
+	Get V3; Get V0; F32x4Lt; Set V7
+	Get V8; Get V7; V128Or; Set V8
+	Get V4; Get V0; F32x4Lt; Set V0
+	Get V1; Get V3; F32x4Lt; Set V1
+	Get V0; Get V1; V128And; Set V1
+	Get V8; V128Const $0x0, $0x0; I32x4Eq; Set V0
+	Get V0; I32x4Bitmask; I64ExtendI32U; Set R7
+	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed7
 
-	// The ray meets the plane, but no sooner and no later than the face's box.
-	Get V0; Get V2; F32x4Sub; Set V7
-	Get V3; Get V4; F32x4Sub; Set V10
-	Get R7; I32WrapI64; V128Load $192; Set V11 // Leaf.NormalX
-	Get V11; Get V7; F32x4Mul; Set V7
-	Get R7; I32WrapI64; V128Load $224; Set V13 // Leaf.NormalY
-	Get V13; Get V10; F32x4Mul; Set V10
-	Get V7; Get V10; F32x4Add; Set V7
-	Get V11; Get V8; F32x4Mul; Set V8
-	Get V13; Get V6; F32x4Mul; Set V6
-	Get V8; Get V6; F32x4Add; Set V6
+	// Where the ray meets the plane, and how far rounding could have moved that.
+	Get V6; Get V2; F32x4Mul; Set V0
+	Get V10; Get V5; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Add; Set V4
+	Get V4; Get V9; F32x4Div; Set V3
+	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V5 // Walker.Per
+	Get V3; Get V5; F32x4Mul; Set V6
 	Get V6; V128Const $0x0, $0x0; F32x4Add; Set V6
-	Get V7; Get V6; F32x4Div; Set V6
-	Get V5; Get V0; F32x4Pmin; Set V8
-	Get V5; Get V0; F32x4Pmax; Set V0
-	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V5 // Walker.InvNear[0]
-	Get V0; Get V8; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7
-	Get V8; Get V0; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get V7; Get V2; F32x4Sub; Set V8
-	Get V8; Get V5; F32x4Mul; Set V5
-	V128Const $0xff800000ff800000, $0xff800000ff800000; Get V5; F32x4Pmax; Set V5
-	Get V0; Get V2; F32x4Sub; Set V0
-	Get V0; Get R0; I32WrapI64; F32Load $76; F32x4Splat; F32x4Mul; Set V0 // Walker.InvFar[0]
-	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; F32x4Pmin; Set V0
-	Get V12; Get V3; F32x4Pmin; Set V2
-	Get V12; Get V3; F32x4Pmax; Set V3
-	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V8 // Walker.InvNear[1]
-	Get V3; Get V2; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7
-	Get V2; Get V3; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
-	Get V7; Get V4; F32x4Sub; Set V3
-	Get V3; Get V8; F32x4Mul; Set V3
-	Get V5; Get V3; F32x4Pmax; Set V3
-	Get V2; Get V4; F32x4Sub; Set V2
-	Get V2; Get R0; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V2 // Walker.InvFar[1]
-	Get V0; Get V2; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Start
-	Get V2; Get V3; F32x4Pmax; Set V4
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V0; F32x4Pmin; Set V5 // Walker.Best
-	Get V4; Get V5; F32x4Le; Set V4
-	Get V9; Get V4; V128And; Set V4
-	Get V3; Get V6; F32x4Pmax; Set V3
-	Get V0; Get V3; F32x4Pmin; Set V0
-	Get V0; V128Const $0x0, $0x0; F32x4Add; Set V0
-	Get V0; Get V2; F32x4Lt; Set V2
-	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get V0; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get R0; Get R2; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
-	Br to_vectorDone10
-	End                                  // to_vectorMissed9
-	Get R0; Get R2; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
-	End                                  // to_vectorDone10
-	Get R2; I64Const $16; I64Add; Set R2
-	Get R2; I64Const $32; I64LtU; BrIf vector8
-	End                                  // vector8
+	Get V0; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
+	Get V2; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V2
+	Get V0; Get V2; F32x4Add; Set V0
+	Get V0; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V0
+	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V2
+	Get V2; Get R0; I32WrapI64; F32Load $100; F32x4Splat; F32x4Mul; Set V2 // Walker.Spread
+	Get V0; Get V2; F32x4Add; Set V0
+	Get V0; V128Const $0x3b4000003b400000, $0x3b4000003b400000; F32x4Mul; Set V2
+	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V4
+	Get V2; Get V4; F32x4Lt; Set V2
+	Get V0; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V0
+	Get V0; Get V5; F32x4Mul; Set V0
+	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V4 // Walker.Start
+	Get V4; Get V6; F32x4Sub; Set V3
+	Get V9; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V5
+	Get V3; Get V5; F32x4Mul; Set V3
+	Get V0; Get V3; F32x4Lt; Set V0
+	Get V6; Get V4; F32x4Lt; Set V4
+	Get V2; Get V0; V128Or; Set V0
+	Get V1; Get V4; V128And; Set V4
+	Get V4; Get V0; V128And; Set V0
+	Get V8; Get V0; V128Or; Set V0
+	Get V1; Get V2; V128And; Set V1
+	Get V6; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
+	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
+	Get R0; Get R1; I64Add; I32WrapI64; Get V1; V128Store $0, $104 // Walker.Dist[i]
+	Br to_vectorDone8
+	End                                  // to_vectorMissed7
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
+	End                                  // to_vectorDone8
+	Get R1; I64Const $16; I64Add; Set R1
+	Get R1; I64Const $32; I64LtU; BrIf vector6
+	End                                  // vector6
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V2; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V0; Get V1; V128Andnot; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Best
+	Get R0; I32WrapI64; V128Load $104; Get V1; F32x4Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $120; Get V1; F32x4Le; Set V1 // Walker.Dist
+	Get V0; Get R3; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R3; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V0; Get V2; V128Andnot; Set V0
+	Get V1; Get R3; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R3; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V1; Get V2; V128Andnot; Set V1
+	Get V0; Get V1; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R0; I32WrapI64; V128Load $104; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $120; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; Get V0; V128Store $0, $104 // Walker.Dist
+	Get R0; I32WrapI64; Get V1; V128Store $0, $120 // Walker.Dist
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R5 // Walker.Refs[i]
+	I64Const $2; Set R1
+	Get R1; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R3
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R6; Get R0; I64LtU; BrIf step4
+	End                                  // step4
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+
+route9:
+	Loop
+
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $300; Set V1 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; V128Load $316; Set V0 // Batch.AtLeaf[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V2
+	Get R2; I32WrapI64; V128Load $880; Get V2; V128And; Set V4 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V2; V128And; Set V2 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Const $0; I64Eq; BrIf to_miss7
-	V128Const $0xbf800000bf800000, $0xbf800000bf800000; Set V1
-	Get R0; I32WrapI64; V128Load $108; Get V1; F32x4Eq; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $124; Get V1; F32x4Eq; Set V1 // Walker.Dist
-	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get V4; Get V3; I32x4Eq; Set V5
+	Get V2; Get V3; I32x4Eq; Set V3
+	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V1; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V3; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	V128Const $0x100000001, $0x100000001; Set V3
+	Get V4; Get V3; I32x4Eq; Set V5
+	Get V2; Get V3; I32x4Eq; Set V3
+	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V1; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V3; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R4; I32WrapI64; I64Load32U $588; Set R2 // Batch.Hits
+	V128Const $0x200000002, $0x200000002; Set V3
+	Get V4; Get V3; I32x4Eq; Set V4
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R7
+	Get R7; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R7; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R4; Get R2; I64Const $2; I64Shl; I64Add; Set R7
+	Get R7; I32WrapI64; Get V1; V128Store $0, $592 // Batch.AtHit[i]
+	Get R7; I32WrapI64; Get V0; V128Store $0, $608 // Batch.AtHit[i]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R2; Get R1; I64Add; Set R2
+	Get R4; I32WrapI64; Get R2; I64Store32 $0, $588 // Batch.Hits
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf route9
+	End                                  // route9
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed5
+	Get R4; I32WrapI64; I64Load32U $588; Set R6 // Batch.Hits
+	Get R6; I64Const $0; I64Eq; BrIf to_passed11
+	I64Const $0; Set R6
+
+step10:
+	Loop
+
+to_doubt:
+	Block
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $592; Set R0 // Batch.AtHit[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
+	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	I64Const $3; Set R1
+
+	// Put the next ref back on the stack, since it may lie beyond the hit.
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R0; I32WrapI64; I64Load32U $24; Set R5 // Walker.Leaf
+	V128Const $0x0, $0x0; Set V1
+	Get R0; I32WrapI64; V128Load $104; Get V1; F32x4Lt; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $120; Get V1; F32x4Lt; Set V1 // Walker.Dist
+	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	V128Const $0x0, $0x0; Set V0
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R7
-	Get R7; Get R2; I64And; I64Const $0; I64Ne; BrIf to_doubt11
+	Get R7; I64Const $0; I64Ne; BrIf to_doubt
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R0; I32WrapI64; V128Load $108; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $124; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get V0; Get V2; F32x4Pmin; Set V1
-	Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
-	Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
-	Get V1; F32x4ExtractLane $0, $0; F32x4Splat; Set V3
-	Get V2; Get V3; F32x4Eq; Set V2
-	Get V0; Get V3; F32x4Eq; Set V0
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Best
+	Get R0; I32WrapI64; V128Load $120; Get R0; I32WrapI64; V128Load $104; F32x4Pmin; Set V0 // Walker.Dist, Walker.Dist
+	Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V0; F32x4Pmin; Set V0
+	Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V0; F32x4Pmin; Set V0
+	Get R0; I32WrapI64; Get V0; F32x4ExtractLane $0, $0; F32Store $0, $44 // Walker.Best
+	Get V0; V128Const $0x3f8010003f801000, $0x3f8010003f801000; F32x4Mul; Set V2
+	Get R0; I32WrapI64; Get V2; F32x4ExtractLane $0, $0; F32Store $0, $84 // Walker.Limit
+	Get R5; I64Const $-8; I64And; Set R5
+	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
+	Get V0; F32x4ExtractLane $0, $0; F32x4Splat; Set V0
+	Get R0; I32WrapI64; V128Load $104; Get V0; F32x4Eq; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $120; Get V0; F32x4Eq; Set V0 // Walker.Dist
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Ctz; Set R2
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load32U $48; Set R7 // Walker.Best
-	Get R0; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
-	Get R0; I32WrapI64; I64Load32U $48; Set R8 // Walker.Best
-	Get R8; Get R7; I64Ne; BrIf to_nearer12
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Ctz; Set R1
+	Get R3; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Leaf.Faces[i]
 	Get R0; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
-	Get R1; Get R7; I64GeU; BrIf to_miss7
-	End                                  // to_nearer12
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $16 // Walker.Face
-	Get R6; I64Const $-8; I64And; Set R1
-	Get R2; Get R1; I64Or; Set R2
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R1
-
-	// A loop's cursor.
-	Get R3; Set R6
+	Get R5; Get R1; I64Or; Set R5
+	Get R0; I32WrapI64; V128Load $104; Get V1; F32x4Lt; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $120; Get V1; F32x4Lt; Set V1 // Walker.Dist
+	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V0
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R3; Get R7; Get R1; I64Const $0; I64Ne; Select; Set R7
+	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Walker.Addr
+	Get R1; Get R5; Get R7; Get R3; I64LtU; Select; Set R5
+	Get R7; Get R3; Get R7; Get R3; I64LtU; Select; Set R3
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $16 // Walker.Face
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $20 // Walker.Addr
 	I64Const $1; Set R3
 
-cull13:
+	// A loop's cursor.
+	Get R2; Set R5
+	I64Const $1; Set R2
+
+cull12:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R2
-	Get R6; Get R1; I64Sub; Set R7
-	Get R7; I32WrapI64; I32x4Splat; Set V0
-	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R2; I32WrapI64; V128Load $492; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
-	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R2; I32WrapI64; V128Load $508; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
-	Get V0; Get V1; V128Andnot; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R2; I32WrapI64; V128Load $508; Set V1 // Walker.Keys[i]
-	Get R2; I32WrapI64; V128Load $492; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $492 // Walker.Keys[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $508 // Walker.Keys[i]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R2
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R2; I32WrapI64; V128Load $156; Set V1 // Walker.Refs[i]
-	Get R2; I32WrapI64; V128Load $140; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R1; I64Const $8; I64Add; Set R1
-	Get R1; Get R6; I64LtU; BrIf cull13
-	End                                  // cull13
-	Br to_miss7
-	End                                  // to_doubt11
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
-	Br to_stop
-	End                                  // to_miss7
-	End                                  // to_stop
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R6 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R5; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R4; Get R1; I64LtU; BrIf step4
-	End                                  // step4
-	Get R5; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	I64Const $0; Set R4
-	Get R5; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R5; Get R3; I64Sub; Set R7
+	Get R7; I32WrapI64; I32x4Splat; Set V1
+	Get V1; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V0
+	Get R1; I32WrapI64; V128Load $488; Get R0; I32WrapI64; F32Load $84; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Limit
+	Get V0; Get V2; V128Andnot; Set V0
+	Get V1; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V1
+	Get R1; I32WrapI64; V128Load $504; Get R0; I32WrapI64; F32Load $84; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Limit
+	Get V1; Get V2; V128Andnot; Set V1
+	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V0
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R7
+	I64Const $·partition4Table(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V1 // partition4[i]
+	Get R8; I32WrapI64; V128Load $16; Set V0 // partition4[i]
+	Get R1; I32WrapI64; V128Load $488; Set V2 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $504; Set V4 // Walker.Keys[i]
+	Get V2; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V2; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V3; V128Store $0, $488 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $504 // Walker.Keys[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $136; Set V2 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $152; Set V4 // Walker.Refs[i]
+	Get V2; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V2; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $136 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $152 // Walker.Refs[i]
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R2; Get R1; I64Add; Set R2
+	Get R3; I64Const $8; I64Add; Set R3
+	Get R3; Get R5; I64LtU; BrIf cull12
+	End                                  // cull12
+	I64Const $0; Set R3
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R1 // Walker.Refs[i]
+	End                                  // to_doubt
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R5 // Walker.Refs[i]
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load32U $588; Set R0 // Batch.Hits
+	Get R6; Get R0; I64LtU; BrIf step10
+	End                                  // step10
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $588 // Batch.Hits
+	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route5:
+route13:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R5; Get R4; I64Add; I32WrapI64; I64Load8U $45; Set R3 // Batch.AtLeaf[i]
-	Get R9; Get R3; I64Const $844; I64Mul; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	I64Const $3; Set R8
-	Get R2; I32WrapI64; I64Load32U $28; Set R2 // Walker.Lanes
-	Get R8; Get R7; Get R2; I64Const $0; I64Ne; Select; Set R7
-	Get R5; Get R0; I64Add; I32WrapI64; Get R3; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R5; Get R6; I64Add; I32WrapI64; Get R3; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R3
-	Get R0; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R6; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; Get R1; I64LtU; BrIf route5
-	End                                  // route5
-	Get R5; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed6
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $592; Set V1 // Batch.AtHit[i]
+	Get R2; I32WrapI64; V128Load $608; Set V0 // Batch.AtHit[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V2
+	Get R2; I32WrapI64; V128Load $880; Get V2; V128And; Set V4 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V2; V128And; Set V2 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V3
+	Get V4; Get V3; I32x4Eq; Set V5
+	Get V2; Get V3; I32x4Eq; Set V3
+	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V1; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V3; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	V128Const $0x100000001, $0x100000001; Set V3
+	Get V4; Get V3; I32x4Eq; Set V4
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf route13
+	End                                  // route13
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed11
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R5; I32WrapI64; I64Load32U $0; Set R4 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R4; Get R1; I64Add; Set R4
-	Get R4; I64Const $0; I64Eq; BrIf to_done
-	Get R5; I32WrapI64; I64Load32U $8; Set R1 // Batch.Fuel
-	Get R1; Get R4; I64LeU; BrIf to_done
-	Get R1; Get R4; I64Sub; Set R1
-	Get R5; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
-	Br round
+	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R6; Get R0; I64Or; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load32U $8; Set R6 // Batch.Spent
+	Get R6; I64Const $4096; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -1496,11 +3726,11 @@ route5:
 TEXT ·seekBatchEachRay2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R3
+	I64Load b+0(FP); Set R4
 	I64Load walkers+8(FP); Set R9
 	I64Load slabs+16(FP); Set R10
-	I64Const $4096; Set R2
-	Get R3; I32WrapI64; Get R2; I64Store32 $0, $8 // Batch.Fuel
+	I64Const $0; Set R6
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $8 // Batch.Spent
 
 round:
 	Loop
@@ -1508,331 +3738,399 @@ round:
 to_fuel:
 	Block
 
-to_passed6:
+to_passed5:
 	Block
 
-to_passed3:
+to_passed2:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
-	Get R2; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R2
+	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R6; I64Const $0; I64Eq; BrIf to_passed2
+	I64Const $0; Set R6
 
 step1:
 	Loop
-	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $12; Set R1 // Batch.AtNode[i]
-	Get R9; Get R1; I64Const $844; I64Mul; I64Add; Set R0
-	Get R10; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
+	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R0
 	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
+	Get R3; I32WrapI64; V128Load $160; Get V1; V128And; Set V0 // Block.Cats
+	Get R3; I32WrapI64; V128Load $176; Get V1; V128And; Set V1 // Block.Cats
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I32x4Eq; Set V0
+	Get V1; Get V2; I32x4Eq; Set V1
 
 	// The slab test, on the faces that the move meets first and last.
 	Get R0; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R5
-	Get R0; I32WrapI64; I64Load8U $33; Set R6 // Walker.Near[1]
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R6
-	Get R0; I32WrapI64; I64Load8U $36; Set R7 // Walker.Far[0]
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R7
-	Get R0; I32WrapI64; I64Load8U $37; Set R8 // Walker.Far[1]
-	Get R1; Get R8; I64Const $2; I64Shl; I64Add; Set R8
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
-	Get R5; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V1 // Block.NearX
-	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V2 // Walker.InvNear[0]
-	Get V1; Get V2; F32x4Mul; Set V1
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Start
-	Get V3; Get V1; F32x4Pmax; Set V1
-	Get R7; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V6 // Block.FarX
-	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V5 // Walker.InvFar[0]
-	Get V6; Get V5; F32x4Mul; Set V6
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V9 // Walker.Best
-	Get V9; Get V6; F32x4Pmin; Set V6
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.From[1]
-	Get R6; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V8 // Block.NearY
-	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V4 // Walker.InvNear[1]
-	Get V8; Get V4; F32x4Mul; Set V8
-	Get V1; Get V8; F32x4Pmax; Set V1
-	Get R8; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V8 // Block.FarY
-	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V12 // Walker.InvFar[1]
-	Get V8; Get V12; F32x4Mul; Set V8
-	Get V6; Get V8; F32x4Pmin; Set V6
-	Get V1; Get V6; F32x4Le; Set V1
-	Get R5; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V6 // Block.NearX
-	Get V6; Get V2; F32x4Mul; Set V2
-	Get V3; Get V2; F32x4Pmax; Set V2
-	Get R7; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.FarX
-	Get V0; Get V5; F32x4Mul; Set V0
-	Get V9; Get V0; F32x4Pmin; Set V0
-	Get R6; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V3 // Block.NearY
+	Get R3; Get R5; I64Const $2; I64Shl; I64Add; Set R5
+	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
+	Get R3; Get R1; I64Const $2; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; I64Load8U $35; Set R7 // Walker.Far[0]
+	Get R3; Get R7; I64Const $2; I64Shl; I64Add; Set R7
+	Get R0; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[1]
+	Get R3; Get R8; I64Const $2; I64Shl; I64Add; Set R8
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Walker.From[0]
+	Get R5; I32WrapI64; V128Load $0; Get V2; F32x4Sub; Set V3 // Block.NearX
+	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V4 // Walker.InvNear[0]
 	Get V3; Get V4; F32x4Mul; Set V3
-	Get V2; Get V3; F32x4Pmax; Set V2
-	Get R8; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V3 // Block.FarY
-	Get V3; Get V12; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Pmin; Set V0
-	Get V2; Get V0; F32x4Le; Set V0
-	Get V1; Get R1; I32WrapI64; V128Load $160; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
-	Get V0; Get R1; I32WrapI64; V128Load $176; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V5 // Walker.Floor
+	Get V5; Get V3; F32x4Pmax; Set V3
+	Get R7; I32WrapI64; V128Load $0; Get V2; F32x4Sub; Set V6 // Block.FarX
+	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V8 // Walker.InvFar[0]
+	Get V6; Get V8; F32x4Mul; Set V6
+	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V9 // Walker.Limit
+	Get V9; Get V6; F32x4Pmin; Set V6
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V10 // Walker.From[1]
+	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V7 // Block.NearY
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V11 // Walker.InvNear[1]
+	Get V7; Get V11; F32x4Mul; Set V7
+	Get V3; Get V7; F32x4Pmax; Set V3
+	Get R8; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V7 // Block.FarY
+	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V12 // Walker.InvFar[1]
+	Get V7; Get V12; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Pmin; Set V6
+	Get V6; Get V3; F32x4Lt; Set V3
+	Get R5; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V6 // Block.NearX
+	Get V6; Get V4; F32x4Mul; Set V4
+	Get V5; Get V4; F32x4Pmax; Set V4
+	Get R7; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V2 // Block.FarX
+	Get V2; Get V8; F32x4Mul; Set V2
+	Get V9; Get V2; F32x4Pmin; Set V2
+	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V5 // Block.NearY
+	Get V5; Get V11; F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Pmax; Set V4
+	Get R8; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V5 // Block.FarY
+	Get V5; Get V12; F32x4Mul; Set V5
+	Get V2; Get V5; F32x4Pmin; Set V2
+	Get V2; Get V4; F32x4Lt; Set V2
 
 	// Take the first child that passes.
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
-	Get R6; I64Ctz; Set R5
+	I64Const $255; Set R5
+	Get V3; Get V0; V128Or; Set V0
+	Get V2; Get V1; V128Or; Set V1
+	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V0
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R5; Get R1; I64Const $-1; I64Xor; I64And; Set R1
+	Get R1; I64Ctz; Set R5
 	Get R5; I64Const $7; I64And; Set R5
-	Get R6; I64Const $1; I64Sub; Set R7
-	Get R6; Get R7; I64And; Set R7
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R8 // Walker.Refs[i]
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R11
-	Get R11; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R11; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $144; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $156 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R4; Get R1; I64Add; Set R4
-	Get R8; Get R5; Get R6; I64Const $0; I64Eq; Select; Set R5
-	Get R4; I64Const $1; I64Sub; Set R1
-	Get R1; Get R4; Get R6; I64Const $0; I64Eq; Select; Set R4
+	Get R1; I64Const $1; I64Sub; Set R7
+	Get R1; Get R7; I64And; Set R1
+	Get R7; I64Const $63; I64ShrU; Set R7
+	I64Const $·partition4Table(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V1 // partition4[i]
+	Get R8; I32WrapI64; V128Load $16; Set V0 // partition4[i]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R8 // Walker.Refs[i]
+	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
+	Get R3; I32WrapI64; V128Load $128; Set V2 // Block.Refs
+	Get R3; I32WrapI64; V128Load $144; Set V3 // Block.Refs
+	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V1; V128Store $0, $136 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V0; V128Store $0, $152 // Walker.Refs[i]
+	Get R8; Get R5; Get R7; I64Const $0; I64Ne; Select; Set R5
+	Get R2; Get R7; I64Sub; Set R2
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R2; Get R3; I64Add; Set R2
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $880 // Batch.Nexts[i]
 	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R2; Get R1; I64LtU; BrIf step1
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R6; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	I64Const $0; Set R2
-	Get R3; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
-	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R3; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route2:
+route3:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $12; Set R4 // Batch.AtNode[i]
-	Get R9; Get R4; I64Const $844; I64Mul; I64Add; Set R6
-	Get R6; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	Get R3; Get R0; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R3; Get R5; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R6; I64Const $3; I64And; Set R4
-	Get R0; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R5; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R2; Get R1; I64LtU; BrIf route2
-	End                                  // route2
-	Get R3; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R3; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed3
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $12; Set V1 // Batch.AtNode[i]
+	Get R2; I32WrapI64; V128Load $28; Set V0 // Batch.AtNode[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V2
+	Get R2; I32WrapI64; V128Load $880; Get V2; V128And; Set V3 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V2; V128And; Set V2 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V4
+	Get V3; Get V4; I32x4Eq; Set V5
+	Get V2; Get V4; I32x4Eq; Set V4
+	Get V5; Get V4; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V4 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V1; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V4; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	V128Const $0x100000001, $0x100000001; Set V4
+	Get V3; Get V4; I32x4Eq; Set V3
+	Get V2; Get V4; I32x4Eq; Set V2
+	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf route3
+	End                                  // route3
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed2
 
 	// Leaves wait until they are the most.
-	Get R3; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
-	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R2; Get R1; I64LtU; BrIf to_fuel
-	Get R3; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
-	Get R2; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R2
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R6; Get R0; I64LtU; BrIf to_fuel
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R6; I64Const $0; I64Eq; BrIf to_passed5
+	I64Const $0; Set R6
 
 step4:
 	Loop
-
-to_stop:
-	Block
-
-to_miss7:
-	Block
-	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $45; Set R1 // Batch.AtLeaf[i]
-	Get R9; Get R1; I64Const $844; I64Mul; I64Add; Set R0
-	Get R10; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
+	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R0
 	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I64Const $8; I64Sub; Set R1
-	I64Const $0; Set R6
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
+	Get R3; I64Const $8; I64Sub; Set R3
+	I64Const $0; Set R1
 
-vector8:
+vector6:
 	Loop
 
-to_vectorDone10:
+to_vectorDone8:
 	Block
 
-to_vectorMissed9:
+to_vectorMissed7:
 	Block
-	Get R1; Get R6; I64Add; Set R7
+	Get R3; Get R1; I64Add; Set R7
+	Get R7; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
+	Get V1; Get V0; F32x4Sub; Set V2
+	Get R7; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V4 // Walker.From[1]
+	Get V3; Get V4; F32x4Sub; Set V5
+	Get R7; I32WrapI64; V128Load $192; Set V6 // Leaf.NormalX
+	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V8 // Walker.Dir[0]
+	Get V6; Get V8; F32x4Mul; Set V9
+	Get R7; I32WrapI64; V128Load $224; Set V10 // Leaf.NormalY
+	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V7 // Walker.Dir[1]
+	Get V10; Get V7; F32x4Mul; Set V11
+	Get V9; Get V11; F32x4Add; Set V9
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
-	Get R7; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Walker.From[0]
-	Get V0; Get V1; F32x4Sub; Set V2
-	Get R7; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Walker.From[1]
-	Get V3; Get V6; F32x4Sub; Set V5
-	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V9 // Walker.Dir[1]
-	Get V2; Get V9; F32x4Mul; Set V2
-	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V7 // Walker.Dir[0]
-	Get V5; Get V7; F32x4Mul; Set V5
-	Get V2; Get V5; F32x4Sub; Set V8
-	Get V2; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V2
-	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V5
-	Get V2; Get V5; F32x4Add; Set V2
-	Get R7; I32WrapI64; V128Load $96; Set V5 // Leaf.X1
-	Get V5; Get V1; F32x4Sub; Set V4
-	Get R7; I32WrapI64; V128Load $160; Set V12 // Leaf.Y1
-	Get V12; Get V6; F32x4Sub; Set V10
-	Get V4; Get V9; F32x4Mul; Set V4
-	Get V10; Get V7; F32x4Mul; Set V10
-	Get V4; Get V10; F32x4Sub; Set V11
-	Get V4; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V4
-	Get V10; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V10
-	Get V4; Get V10; F32x4Add; Set V4
-	Get V11; Get V8; F32x4Pmin; Set V10
-	Get V11; Get V8; F32x4Pmax; Set V8
-	Get V2; Get V4; F32x4Add; Set V2
-	Get V2; V128Const $0x3500000035000000, $0x3500000035000000; F32x4Mul; Set V2
-	Get V2; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V2
-	Get V2; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V4
-	Get V2; Get V10; F32x4Lt; Set V11
-	Get V8; Get V4; F32x4Lt; Set V13
-	Get V11; Get V13; V128Or; Set V11
-	Get V10; Get V4; F32x4Lt; Set V4
-	Get V2; Get V8; F32x4Lt; Set V2
-	Get V4; Get V2; V128And; Set V2
-	Get V11; V128Const $0x0, $0x0; F32x4Eq; Set V8
-	Get V8; I32x4Bitmask; I64ExtendI32U; Set R8
-	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
+	Get V1; Get V0; F32x4Sub; Set V1
+	Get V3; Get V4; F32x4Sub; Set V3
+	Get V1; Get V7; F32x4Mul; Set V1
+	Get V3; Get V8; F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Sub; Set V11
+	Get V1; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V1
+	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V3
+	Get V1; Get V3; F32x4Add; Set V1
+	Get R7; I32WrapI64; V128Load $96; Get V0; F32x4Sub; Set V0 // Leaf.X1
+	Get R7; I32WrapI64; V128Load $160; Get V4; F32x4Sub; Set V3 // Leaf.Y1
+	Get V0; Get V7; F32x4Mul; Set V0
+	Get V3; Get V8; F32x4Mul; Set V3
+	Get V0; Get V3; F32x4Sub; Set V4
+	Get V0; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
+	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V3
+	Get V0; Get V3; F32x4Add; Set V0
+	Get V4; Get V11; F32x4Pmin; Set V3
+	Get V4; Get V11; F32x4Pmax; Set V4
+	Get V1; Get V0; F32x4Add; Set V1
+	Get V1; V128Const $0x3500000035000000, $0x3500000035000000; F32x4Mul; Set V1
+	Get V1; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V1
+	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V0
+	Get V1; Get V3; F32x4Lt; Set V8
+	Get V4; Get V0; F32x4Lt; Set V7
+	Get V8; Get V7; V128Or; Set V8
+	Get V3; Get V0; F32x4Lt; Set V0
+	Get V1; Get V4; F32x4Lt; Set V1
+	Get V0; Get V1; V128And; Set V1
+	Get V8; V128Const $0x0, $0x0; I32x4Eq; Set V0
+	Get V0; I32x4Bitmask; I64ExtendI32U; Set R7
+	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed7
 
-	// The ray meets the plane, but no sooner and no later than the face's box.
-	Get V0; Get V1; F32x4Sub; Set V4
-	Get V3; Get V6; F32x4Sub; Set V10
-	Get R7; I32WrapI64; V128Load $192; Set V11 // Leaf.NormalX
-	Get V11; Get V4; F32x4Mul; Set V4
-	Get R7; I32WrapI64; V128Load $224; Set V13 // Leaf.NormalY
-	Get V13; Get V10; F32x4Mul; Set V10
-	Get V4; Get V10; F32x4Add; Set V4
-	Get V11; Get V7; F32x4Mul; Set V7
-	Get V13; Get V9; F32x4Mul; Set V9
-	Get V7; Get V9; F32x4Add; Set V9
-	Get V9; V128Const $0x0, $0x0; F32x4Add; Set V9
-	Get V4; Get V9; F32x4Div; Set V9
-	Get V5; Get V0; F32x4Pmin; Set V7
-	Get V5; Get V0; F32x4Pmax; Set V0
-	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V5 // Walker.InvNear[0]
-	Get V0; Get V7; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4
-	Get V7; Get V0; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get V4; Get V1; F32x4Sub; Set V7
-	Get V7; Get V5; F32x4Mul; Set V5
-	V128Const $0xff800000ff800000, $0xff800000ff800000; Get V5; F32x4Pmax; Set V5
-	Get V0; Get V1; F32x4Sub; Set V0
-	Get V0; Get R0; I32WrapI64; F32Load $76; F32x4Splat; F32x4Mul; Set V0 // Walker.InvFar[0]
-	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; F32x4Pmin; Set V0
-	Get V12; Get V3; F32x4Pmin; Set V1
-	Get V12; Get V3; F32x4Pmax; Set V3
-	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V7 // Walker.InvNear[1]
-	Get V3; Get V1; Get V7; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4
-	Get V1; Get V3; Get V7; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get V4; Get V6; F32x4Sub; Set V3
-	Get V3; Get V7; F32x4Mul; Set V3
-	Get V5; Get V3; F32x4Pmax; Set V3
-	Get V1; Get V6; F32x4Sub; Set V1
-	Get V1; Get R0; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V1 // Walker.InvFar[1]
-	Get V0; Get V1; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Start
-	Get V1; Get V3; F32x4Pmax; Set V6
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V0; F32x4Pmin; Set V5 // Walker.Best
-	Get V6; Get V5; F32x4Le; Set V6
-	Get V8; Get V6; V128And; Set V6
-	Get V3; Get V9; F32x4Pmax; Set V3
-	Get V0; Get V3; F32x4Pmin; Set V0
-	Get V0; V128Const $0x0, $0x0; F32x4Add; Set V0
-	Get V0; Get V1; F32x4Lt; Set V1
-	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get V0; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get R0; Get R6; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
-	Br to_vectorDone10
-	End                                  // to_vectorMissed9
-	Get R0; Get R6; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
-	End                                  // to_vectorDone10
-	Get R6; I64Const $16; I64Add; Set R6
-	Get R6; I64Const $32; I64LtU; BrIf vector8
-	End                                  // vector8
+	// Where the ray meets the plane, and how far rounding could have moved that.
+	Get V6; Get V2; F32x4Mul; Set V0
+	Get V10; Get V5; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Add; Set V3
+	Get V3; Get V9; F32x4Div; Set V4
+	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V5 // Walker.Per
+	Get V4; Get V5; F32x4Mul; Set V6
+	Get V6; V128Const $0x0, $0x0; F32x4Add; Set V6
+	Get V0; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
+	Get V2; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V2
+	Get V0; Get V2; F32x4Add; Set V0
+	Get V0; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V0
+	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V2
+	Get V2; Get R0; I32WrapI64; F32Load $100; F32x4Splat; F32x4Mul; Set V2 // Walker.Spread
+	Get V0; Get V2; F32x4Add; Set V0
+	Get V0; V128Const $0x3b4000003b400000, $0x3b4000003b400000; F32x4Mul; Set V2
+	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V3
+	Get V2; Get V3; F32x4Lt; Set V2
+	Get V0; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V0
+	Get V0; Get V5; F32x4Mul; Set V0
+	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V3 // Walker.Start
+	Get V3; Get V6; F32x4Sub; Set V4
+	Get V9; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V5
+	Get V4; Get V5; F32x4Mul; Set V4
+	Get V0; Get V4; F32x4Lt; Set V0
+	Get V6; Get V3; F32x4Lt; Set V3
+	Get V2; Get V0; V128Or; Set V0
+	Get V1; Get V3; V128And; Set V3
+	Get V3; Get V0; V128And; Set V0
+	Get V8; Get V0; V128Or; Set V0
+	Get V1; Get V2; V128And; Set V1
+	Get V6; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
+	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
+	Get R0; Get R1; I64Add; I32WrapI64; Get V1; V128Store $0, $104 // Walker.Dist[i]
+	Br to_vectorDone8
+	End                                  // to_vectorMissed7
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
+	End                                  // to_vectorDone8
+	Get R1; I64Const $16; I64Add; Set R1
+	Get R1; I64Const $32; I64LtU; BrIf vector6
+	End                                  // vector6
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
-	Get V1; Get V2; V128Andnot; Set V1
-	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Best
+	Get R0; I32WrapI64; V128Load $104; Get V1; F32x4Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $120; Get V1; F32x4Le; Set V1 // Walker.Dist
+	Get V0; Get R3; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R3; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V0; Get V2; V128Andnot; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_miss7
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	Get V1; Get R3; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R3; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V1; Get V2; V128Andnot; Set V1
+	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V0
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $104; V128Store $0, $104 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $120; V128Store $0, $120 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
-	Br to_stop
-	End                                  // to_miss7
-	End                                  // to_stop
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R5 // Walker.Refs[i]
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R5 // Walker.Refs[i]
+	I64Const $3; Set R1
+	Get R1; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R3
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $880 // Batch.Nexts[i]
 	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R2; Get R1; I64LtU; BrIf step4
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R6; Get R0; I64LtU; BrIf step4
 	End                                  // step4
-	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	I64Const $0; Set R2
-	Get R3; I32WrapI64; Get R2; I64Store32 $0, $4 // Batch.Leaves
-	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R3; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route5:
+route9:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
-	Get R9; Get R4; I64Const $844; I64Mul; I64Add; Set R6
-	Get R6; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	I64Const $3; Set R8
-	Get R6; I32WrapI64; I64Load32U $28; Set R6 // Walker.Lanes
-	Get R8; Get R7; Get R6; I64Const $0; I64Ne; Select; Set R7
-	Get R3; Get R0; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R3; Get R5; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R4
-	Get R0; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R5; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R2; Get R1; I64LtU; BrIf route5
-	End                                  // route5
-	Get R3; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R3; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed6
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $300; Set V1 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; V128Load $316; Set V0 // Batch.AtLeaf[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V2
+	Get R2; I32WrapI64; V128Load $880; Get V2; V128And; Set V3 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V2; V128And; Set V2 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V4
+	Get V3; Get V4; I32x4Eq; Set V5
+	Get V2; Get V4; I32x4Eq; Set V4
+	Get V5; Get V4; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V4 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V1; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V4; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	V128Const $0x100000001, $0x100000001; Set V4
+	Get V3; Get V4; I32x4Eq; Set V3
+	Get V2; Get V4; I32x4Eq; Set V2
+	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf route9
+	End                                  // route9
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed5
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
-	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R2; Get R1; I64Add; Set R2
-	Get R2; I64Const $0; I64Eq; BrIf to_done
-	Get R3; I32WrapI64; I64Load32U $8; Set R1 // Batch.Fuel
-	Get R1; Get R2; I64LeU; BrIf to_done
-	Get R1; Get R2; I64Sub; Set R1
-	Get R3; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
-	Br round
+	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R6; Get R0; I64Or; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load32U $8; Set R6 // Batch.Spent
+	Get R6; I64Const $4096; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -1842,11 +4140,11 @@ route5:
 TEXT ·seekBatchFirstPoint2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R5
+	I64Load b+0(FP); Set R4
 	I64Load walkers+8(FP); Set R9
 	I64Load slabs+16(FP); Set R10
-	I64Const $4096; Set R4
-	Get R5; I32WrapI64; Get R4; I64Store32 $0, $8 // Batch.Fuel
+	I64Const $0; Set R6
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $8 // Batch.Spent
 
 round:
 	Loop
@@ -1854,143 +4152,182 @@ round:
 to_fuel:
 	Block
 
-to_passed6:
+to_passed5:
 	Block
 
-to_passed3:
+to_passed2:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R5; I32WrapI64; I64Load32U $0; Set R4 // Batch.Nodes
-	Get R4; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R4
+	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R6; I64Const $0; I64Eq; BrIf to_passed2
+	I64Const $0; Set R6
 
 step1:
 	Loop
-	Get R5; Get R4; I64Add; I32WrapI64; I64Load8U $12; Set R0 // Batch.AtNode[i]
-	Get R9; Get R0; I64Const $844; I64Mul; I64Add; Set R1
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
-	Get R0; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V2 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $64; F32x4Sub; Set V1 // Block.MaxX
-	Get V1; Get V2; F32x4Pmax; Set V2
-	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
-	Get V2; Get V2; F32x4Mul; Set V2
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V1 // Walker.From[1]
-	Get R0; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V3 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V6 // Block.MaxY
-	Get V6; Get V3; F32x4Pmax; Set V3
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R2 // slabs[i]
+	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R2; Get R5; I64Const $3; I64Shl; I64Add; Set R2
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
+	Get R2; I32WrapI64; V128Load $160; Get V1; V128And; Set V2 // Block.Cats
+	Get R2; I32WrapI64; V128Load $176; Get V1; V128And; Set V1 // Block.Cats
+	V128Const $0x0, $0x0; Set V0
+	Get V2; Get V0; I32x4Eq; Set V2
+	Get V1; Get V0; I32x4Eq; Set V1
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
+	Get R2; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V3 // Block.MinX
+	Get V0; Get R2; I32WrapI64; V128Load $64; F32x4Sub; Set V4 // Block.MaxX
+	Get V4; Get V3; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
-	Get V2; Get V3; F32x4Add; Set V2
-	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V3 // Walker.Best
-	Get V2; Get V3; F32x4Le; Set V6
-	Get R0; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V5 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $80; F32x4Sub; Set V0 // Block.MaxX
-	Get V0; Get V5; F32x4Pmax; Set V0
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V4 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $32; Get V4; F32x4Sub; Set V5 // Block.MinY
+	Get V4; Get R2; I32WrapI64; V128Load $96; F32x4Sub; Set V6 // Block.MaxY
+	Get V6; Get V5; F32x4Pmax; Set V5
+	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
+	Get V5; Get V5; F32x4Mul; Set V5
+	Get V3; Get V5; F32x4Add; Set V3
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V5 // Walker.Best
+	Get V5; Get V3; F32x4Lt; Set V6
+	Get R2; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V7 // Block.MinX
+	Get V0; Get R2; I32WrapI64; V128Load $80; F32x4Sub; Set V0 // Block.MaxX
+	Get V0; Get V7; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
-	Get R0; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V5 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V1 // Block.MaxY
-	Get V1; Get V5; F32x4Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
-	Get V1; Get V1; F32x4Mul; Set V1
-	Get V0; Get V1; F32x4Add; Set V0
-	Get V0; Get V3; F32x4Le; Set V1
-	Get V6; Get R0; I32WrapI64; V128Load $160; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
-	Get V1; Get R0; I32WrapI64; V128Load $176; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $48; Get V4; F32x4Sub; Set V7 // Block.MinY
+	Get V4; Get R2; I32WrapI64; V128Load $112; F32x4Sub; Set V4 // Block.MaxY
+	Get V4; Get V7; F32x4Pmax; Set V4
+	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
+	Get V4; Get V4; F32x4Mul; Set V4
+	Get V0; Get V4; F32x4Add; Set V0
+	Get V5; Get V0; F32x4Lt; Set V4
 
 	// Take the nearest child that passes.
-	V128Const $0x0, $0x0; Set V6
-	Get V3; Get V6; I32x4Eq; Set V5
-	Get V1; Get V6; I32x4Eq; Set V6
-	Get V5; V128Const $0x100000000, $0x300000002; V128Or; Set V5
-	Get V6; V128Const $0x500000004, $0x700000006; V128Or; Set V6
-	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V4
-	Get V2; Get V4; V128And; Set V8
-	Get V0; Get V4; V128And; Set V4
-	Get V8; Get V5; V128Or; Set V5
-	Get V4; Get V6; V128Or; Set V6
-	Get V5; Get V6; I32x4MinU; Set V4
+	Get V2; V128Const $0x100000000, $0x300000002; V128Or; Set V2
+	Get V1; V128Const $0x500000004, $0x700000006; V128Or; Set V1
+	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V5
+	Get V3; Get V5; V128And; Set V7
+	Get V0; Get V5; V128And; Set V5
+	Get V7; Get V2; V128Or; Set V2
+	Get V5; Get V1; V128Or; Set V1
+	Get V2; Get V6; V128Or; Set V2
+	Get V1; Get V4; V128Or; Set V1
+	Get V2; Get V1; I32x4MinU; Set V4
 	Get V4; Get V4; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V4
 	Get V4; Get V4; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V4
-	Get V4; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R2; I64Const $7; I64And; Set R6
-	Get V5; Get V4; I32x4Eq; Set V5
-	Get V6; Get V4; I32x4Eq; Set V6
-	Get V3; Get V5; V128Andnot; Set V3
-	Get V1; Get V6; V128Andnot; Set V1
-	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get V4; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R1; I64Const $7; I64And; Set R5
+	Get R1; I64Const $31; I64ShrU; Set R1
+	Get V2; Get V4; I32x4GtS; Set V2
+	Get V1; Get V4; I32x4GtS; Set V1
+	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	V128Const $0x0, $0x0; Set V2
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R7
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; Get V2; V128Store $0, $492 // Walker.Keys[i]
-	Get R8; I32WrapI64; Get V0; V128Store $0, $508 // Walker.Keys[i]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R8 // Walker.Refs[i]
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R6 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R11
-	Get R11; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R11; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $144; Set V1 // Block.Refs
-	Get R0; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R3; Get R0; I64Add; Set R3
-	Get R8; Get R6; Get R2; I64Const $2147483647; I64GeU; Select; Set R6
-	Get R3; I64Const $1; I64Sub; Set R0
-	Get R0; Get R3; Get R2; I64Const $2147483647; I64GeU; Select; Set R3
-	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R4; Get R0; I64LtU; BrIf step1
+	I64Const $·partition4Table(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V1 // partition4[i]
+	Get R8; I32WrapI64; V128Load $16; Set V2 // partition4[i]
+	Get V3; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V3; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; Get V4; V128Store $0, $488 // Walker.Keys[i]
+	Get R8; I32WrapI64; Get V0; V128Store $0, $504 // Walker.Keys[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R8 // Walker.Refs[i]
+	Get R2; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
+	Get R2; I32WrapI64; V128Load $128; Set V0 // Block.Refs
+	Get R2; I32WrapI64; V128Load $144; Set V3 // Block.Refs
+	Get V0; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $136 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $152 // Walker.Refs[i]
+	Get R8; Get R5; Get R1; I64Const $0; I64Ne; Select; Set R5
+	Get R3; Get R1; I64Sub; Set R3
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R6; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	I64Const $0; Set R4
-	Get R5; I32WrapI64; Get R4; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route2:
+route3:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R5; Get R4; I64Add; I32WrapI64; I64Load8U $12; Set R3 // Batch.AtNode[i]
-	Get R9; Get R3; I64Const $844; I64Mul; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R5; Get R1; I64Add; I32WrapI64; Get R3; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R5; Get R6; I64Add; I32WrapI64; Get R3; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R2; I64Const $3; I64And; Set R3
-	Get R1; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R6; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; Get R0; I64LtU; BrIf route2
-	End                                  // route2
-	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed3
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $12; Set V1 // Batch.AtNode[i]
+	Get R3; I32WrapI64; V128Load $28; Set V2 // Batch.AtNode[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	V128Const $0x300000003, $0x300000003; Set V0
+	Get R3; I32WrapI64; V128Load $880; Get V0; V128And; Set V3 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V4
+	Get V3; Get V4; I32x4Eq; Set V5
+	Get V0; Get V4; I32x4Eq; Set V4
+	Get V5; Get V4; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V4 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V1; Get V4; I8x16Swizzle; Get V2; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V2; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V4; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R2; Get R3; I64Add; Set R2
+	V128Const $0x100000001, $0x100000001; Set V4
+	Get V3; Get V4; I32x4Eq; Set V3
+	Get V0; Get V4; I32x4Eq; Set V0
+	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V1; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R5; Get R3; I64Add; Set R5
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf route3
+	End                                  // route3
+	Get R4; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed2
 
 	// Leaves wait until they are the most.
-	Get R5; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R4; Get R0; I64LtU; BrIf to_fuel
-	Get R5; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
-	Get R4; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R4
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R6; Get R0; I64LtU; BrIf to_fuel
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R6; I64Const $0; I64Eq; BrIf to_passed5
+	I64Const $0; Set R6
 
 step4:
 	Loop
@@ -1998,22 +4335,19 @@ step4:
 to_stop:
 	Block
 
-to_miss7:
+to_miss6:
 	Block
 
-to_doubt11:
+to_found7:
 	Block
-
-to_nearer12:
-	Block
-	Get R5; Get R4; I64Add; I32WrapI64; I64Load8U $45; Set R0 // Batch.AtLeaf[i]
-	Get R9; Get R0; I64Const $844; I64Mul; I64Add; Set R1
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I64Const $8; I64Sub; Set R0
-	I64Const $0; Set R2
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R2 // slabs[i]
+	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R2; Get R5; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I64Const $8; I64Sub; Set R1
+	I64Const $0; Set R7
 
 vector8:
 	Loop
@@ -2023,241 +4357,287 @@ to_vectorDone10:
 
 to_vectorMissed9:
 	Block
-	Get R0; Get R2; I64Add; Set R7
+	Get R1; Get R7; I64Add; Set R8
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R7; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R7; I32WrapI64; V128Load $96; Set V2 // Leaf.X1
-	Get V2; Get V0; F32x4Pmin; Set V1
-	Get V2; Get V0; F32x4Pmax; Set V3
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V6 // Walker.From[0]
-	Get V1; Get V6; F32x4Sub; Set V1
-	Get V6; Get V3; F32x4Sub; Set V3
-	Get V3; Get V1; F32x4Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
-	Get V1; Get V1; F32x4Mul; Set V1
-	Get R7; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
-	Get R7; I32WrapI64; V128Load $160; Set V5 // Leaf.Y1
-	Get V5; Get V3; F32x4Pmin; Set V4
-	Get V5; Get V3; F32x4Pmax; Set V8
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[1]
-	Get V4; Get V10; F32x4Sub; Set V4
-	Get V10; Get V8; F32x4Sub; Set V8
-	Get V8; Get V4; F32x4Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
-	Get V4; Get V4; F32x4Mul; Set V4
-	Get V1; Get V4; F32x4Add; Set V1
-	Get V1; Get R1; I32WrapI64; F32Load $48; F32x4Splat; F32x4Le; Set V4 // Walker.Best
-	Get V4; I32x4Bitmask; I64ExtendI32U; Set R8
-	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
+	Get R8; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get R8; I32WrapI64; V128Load $96; Set V2 // Leaf.X1
+	Get V2; Get V1; F32x4Pmin; Set V0
+	Get V2; Get V1; F32x4Pmax; Set V3
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V4 // Walker.From[0]
+	Get V0; Get V4; F32x4Sub; Set V0
+	Get V4; Get V3; F32x4Sub; Set V3
+	Get V3; Get V0; F32x4Pmax; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
+	Get V0; Get V0; F32x4Mul; Set V0
+	Get R8; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
+	Get R8; I32WrapI64; V128Load $160; Set V5 // Leaf.Y1
+	Get V5; Get V3; F32x4Pmin; Set V6
+	Get V5; Get V3; F32x4Pmax; Set V7
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V10 // Walker.From[1]
+	Get V6; Get V10; F32x4Sub; Set V6
+	Get V10; Get V7; F32x4Sub; Set V7
+	Get V7; Get V6; F32x4Pmax; Set V6
+	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
+	Get V6; Get V6; F32x4Mul; Set V6
+	Get V0; Get V6; F32x4Add; Set V0
+	Get V0; Get R0; I32WrapI64; F32Load $44; F32x4Splat; F32x4Le; Set V6 // Walker.Best
+	Get V6; I32x4Bitmask; I64ExtendI32U; Set R11
+	Get R11; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
-	Get V6; Get V0; F32x4Sub; Set V4
-	Get V10; Get V3; F32x4Sub; Set V8
-	Get V2; Get V0; F32x4Sub; Set V2
+	Get V4; Get V1; F32x4Sub; Set V6
+	Get V10; Get V3; F32x4Sub; Set V7
+	Get V2; Get V1; F32x4Sub; Set V2
 	Get V5; Get V3; F32x4Sub; Set V5
-	Get V4; Get V2; F32x4Mul; Set V9
-	Get V8; Get V5; F32x4Mul; Set V7
-	Get V9; Get V7; F32x4Add; Set V9
-	Get V2; Get V2; F32x4Mul; Set V7
+	Get V6; Get V2; F32x4Mul; Set V9
+	Get V7; Get V5; F32x4Mul; Set V8
+	Get V9; Get V8; F32x4Add; Set V9
+	Get V2; Get V2; F32x4Mul; Set V8
 	Get V5; Get V5; F32x4Mul; Set V11
-	Get V7; Get V11; F32x4Add; Set V7
-	Get V9; Get V7; F32x4Div; Set V9
-	V128Const $0x0, $0x0; Get V9; F32x4Pmax; Set V7
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V7; F32x4Pmin; Set V7
-	Get V2; Get V7; F32x4Mul; Set V2
-	Get V4; Get V2; F32x4Sub; Set V2
+	Get V8; Get V11; F32x4Add; Set V8
+	Get V9; Get V8; F32x4Div; Set V9
+	V128Const $0x0, $0x0; Get V9; F32x4Pmax; Set V8
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V8; F32x4Pmin; Set V8
+	Get V2; Get V8; F32x4Mul; Set V2
+	Get V6; Get V2; F32x4Sub; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
-	Get V5; Get V7; F32x4Mul; Set V5
-	Get V8; Get V5; F32x4Sub; Set V5
+	Get V5; Get V8; F32x4Mul; Set V5
+	Get V7; Get V5; F32x4Sub; Set V5
 	Get V5; Get V5; F32x4Mul; Set V5
 	Get V2; Get V5; F32x4Add; Set V2
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; F32x4Pmin; Set V2
 	V128Const $0x0, $0x0; Get V9; F32x4Lt; Set V5
-	Get V9; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Lt; Set V4
-	Get V4; Get V5; V128And; Set V5
+	Get V9; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Lt; Set V6
+	Get V6; Get V5; V128And; Set V5
 
 	// Over the face, the plane is nearer than the edges.
-	Get V6; Get V0; F32x4Sub; Set V0
+	Get V4; Get V1; F32x4Sub; Set V1
 	Get V10; Get V3; F32x4Sub; Set V3
-	Get R7; I32WrapI64; V128Load $192; Set V6 // Leaf.NormalX
-	Get V6; Get V0; F32x4Mul; Set V0
-	Get R7; I32WrapI64; V128Load $224; Set V4 // Leaf.NormalY
-	Get V4; Get V3; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Add; Set V0
-	Get V6; Get V6; F32x4Mul; Set V3
-	Get V4; Get V4; F32x4Mul; Set V6
-	Get V3; Get V6; F32x4Add; Set V3
-	Get V0; Get V3; F32x4Div; Set V3
-	Get V0; Get V3; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Pmin; Set V0
-	Get V0; Get V2; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get V1; Get V0; F32x4Pmax; Set V0
-	Get R1; Get R2; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
+	Get R8; I32WrapI64; V128Load $192; Set V4 // Leaf.NormalX
+	Get V4; Get V1; F32x4Mul; Set V1
+	Get R8; I32WrapI64; V128Load $224; Set V6 // Leaf.NormalY
+	Get V6; Get V3; F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Add; Set V1
+	Get V4; Get V4; F32x4Mul; Set V3
+	Get V6; Get V6; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V1; Get V3; F32x4Div; Set V3
+	Get V1; Get V3; F32x4Mul; Set V1
+	Get V2; Get V1; F32x4Pmin; Set V1
+	Get V1; Get V2; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
+	Get V0; Get V1; F32x4Pmax; Set V1
+	Get R0; Get R7; I64Add; I32WrapI64; Get V1; V128Store $0, $104 // Walker.Dist[i]
 	Br to_vectorDone10
 	End                                  // to_vectorMissed9
-	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
+	Get R0; Get R7; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
 	End                                  // to_vectorDone10
-	Get R2; I64Const $16; I64Add; Set R2
-	Get R2; I64Const $32; I64LtU; BrIf vector8
+	Get R7; I64Const $16; I64Add; Set R7
+	Get R7; I64Const $32; I64LtU; BrIf vector8
 	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
-	Get R1; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V2; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V0; Get V1; V128Andnot; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Best
+	Get R0; I32WrapI64; V128Load $104; Get V1; F32x4Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $120; Get V1; F32x4Le; Set V1 // Walker.Dist
+	Get V2; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V2; Get V0; V128Andnot; Set V2
+	Get V1; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V1; Get V0; V128Andnot; Set V1
+	Get V2; Get V1; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Const $0; I64Eq; BrIf to_miss7
-	V128Const $0xbf800000bf800000, $0xbf800000bf800000; Set V1
-	Get R1; I32WrapI64; V128Load $108; Get V1; F32x4Eq; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $124; Get V1; F32x4Eq; Set V1 // Walker.Dist
-	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
+	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R0; I32WrapI64; V128Load $104; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $120; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; Get V2; V128Store $0, $104 // Walker.Dist
+	Get R0; I32WrapI64; Get V1; V128Store $0, $120 // Walker.Dist
+	Get R1; I64Const $0; I64Eq; BrIf to_miss6
+	V128Const $0x0, $0x0; Set V0
+	Get V2; Get V0; F32x4Lt; Set V3
+	Get V1; Get V0; F32x4Lt; Set V0
+	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R7
-	Get R7; Get R2; I64And; I64Const $0; I64Ne; BrIf to_doubt11
+	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
+	Get R7; I64Const $0; I64Ne; BrIf to_found7
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R1; I32WrapI64; V128Load $108; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $124; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get V0; Get V2; F32x4Pmin; Set V1
-	Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
-	Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
-	Get V1; F32x4ExtractLane $0, $0; F32x4Splat; Set V3
-	Get V2; Get V3; F32x4Eq; Set V2
-	Get V0; Get V3; F32x4Eq; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V0 // Walker.Best
+	Get V1; Get V2; F32x4Pmin; Set V3
+	Get V3; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V3; F32x4Pmin; Set V3
+	Get V3; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V3; F32x4Pmin; Set V3
+	Get R0; I32WrapI64; Get V3; F32x4ExtractLane $0, $0; F32Store $0, $44 // Walker.Best
+	Get R5; I64Const $-8; I64And; Set R5
+	Get R2; Get R5; I64Const $3; I64Shl; I64Add; Set R2
+	Get V3; F32x4ExtractLane $0, $0; F32x4Splat; Set V3
+	Get V2; Get V3; F32x4Eq; Set V4
+	Get V1; Get V3; F32x4Eq; Set V3
+	Get V4; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V3; Get V4; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Ctz; Set R1
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
+	Get R5; Get R1; I64Or; Set R5
+	Get V2; Get V0; F32x4Lt; Set V2
+	Get V1; Get V0; F32x4Lt; Set V1
+	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Ctz; Set R2
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
-	Get R1; I32WrapI64; I64Load32U $48; Set R7 // Walker.Best
-	Get R1; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
-	Get R1; I32WrapI64; I64Load32U $48; Set R8 // Walker.Best
-	Get R8; Get R7; I64Ne; BrIf to_nearer12
-	Get R1; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
-	Get R0; Get R7; I64GeU; BrIf to_miss7
-	End                                  // to_nearer12
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $16 // Walker.Face
-	Get R6; I64Const $-8; I64And; Set R0
-	Get R2; Get R0; I64Or; Set R2
-	Get R1; I32WrapI64; Get R2; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R0
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R2; Get R7; Get R1; I64Const $0; I64Ne; Select; Set R7
+	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Walker.Addr
+	Get R1; Get R5; Get R7; Get R2; I64LtU; Select; Set R5
+	Get R7; Get R2; Get R7; Get R2; I64LtU; Select; Set R2
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $16 // Walker.Face
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $20 // Walker.Addr
+	I64Const $1; Set R2
 
 	// A loop's cursor.
-	Get R3; Set R6
+	Get R3; Set R5
 	I64Const $1; Set R3
 
-cull13:
+cull11:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R6; Get R0; I64Sub; Set R7
-	Get R7; I32WrapI64; I32x4Splat; Set V0
-	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R2; I32WrapI64; V128Load $492; Get R1; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
-	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R2; I32WrapI64; V128Load $508; Get R1; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
-	Get V0; Get V1; V128Andnot; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R5; Get R2; I64Sub; Set R7
+	Get R7; I32WrapI64; I32x4Splat; Set V1
+	Get V1; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
+	Get R1; I32WrapI64; V128Load $488; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
+	Get V2; Get V0; V128Andnot; Set V2
+	Get V1; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V1
+	Get R1; I32WrapI64; V128Load $504; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
+	Get V1; Get V0; V128Andnot; Set V1
+	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R2; I32WrapI64; V128Load $508; Set V1 // Walker.Keys[i]
-	Get R2; I32WrapI64; V128Load $492; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $492 // Walker.Keys[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $508 // Walker.Keys[i]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R2; I32WrapI64; V128Load $156; Set V1 // Walker.Refs[i]
-	Get R2; I32WrapI64; V128Load $140; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf cull13
-	End                                  // cull13
-	Br to_miss7
-	End                                  // to_doubt11
-	Get R1; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
-	Get R1; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
+	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R7
+	I64Const $·partition4Table(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V1 // partition4[i]
+	Get R8; I32WrapI64; V128Load $16; Set V2 // partition4[i]
+	Get R1; I32WrapI64; V128Load $488; Set V0 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $504; Set V3 // Walker.Keys[i]
+	Get V0; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V0; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V4; V128Store $0, $488 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $504 // Walker.Keys[i]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $136; Set V0 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $152; Set V3 // Walker.Refs[i]
+	Get V0; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $136 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $152 // Walker.Refs[i]
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R3; Get R1; I64Add; Set R3
+	Get R2; I64Const $8; I64Add; Set R2
+	Get R2; Get R5; I64LtU; BrIf cull11
+	End                                  // cull11
+	Br to_miss6
+	End                                  // to_found7
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
-	End                                  // to_miss7
+	End                                  // to_miss6
 	End                                  // to_stop
+	Get R0; I32WrapI64; I64Load32U $28; Set R2 // Walker.Lanes
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R6 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R4; Get R0; I64LtU; BrIf step4
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R5 // Walker.Refs[i]
+	I64Const $3; Set R1
+	Get R1; Get R5; Get R2; I64Const $0; I64Ne; Select; Set R2
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R6; Get R0; I64LtU; BrIf step4
 	End                                  // step4
-	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	I64Const $0; Set R4
-	Get R5; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
-	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route5:
+route12:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R5; Get R4; I64Add; I32WrapI64; I64Load8U $45; Set R3 // Batch.AtLeaf[i]
-	Get R9; Get R3; I64Const $844; I64Mul; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	I64Const $3; Set R8
-	Get R2; I32WrapI64; I64Load32U $28; Set R2 // Walker.Lanes
-	Get R8; Get R7; Get R2; I64Const $0; I64Ne; Select; Set R7
-	Get R5; Get R1; I64Add; I32WrapI64; Get R3; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R5; Get R6; I64Add; I32WrapI64; Get R3; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R3
-	Get R1; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R6; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; Get R0; I64LtU; BrIf route5
-	End                                  // route5
-	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed6
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $300; Set V1 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; V128Load $316; Set V2 // Batch.AtLeaf[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	V128Const $0x300000003, $0x300000003; Set V0
+	Get R3; I32WrapI64; V128Load $880; Get V0; V128And; Set V3 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V4
+	Get V3; Get V4; I32x4Eq; Set V5
+	Get V0; Get V4; I32x4Eq; Set V4
+	Get V5; Get V4; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V4 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V1; Get V4; I8x16Swizzle; Get V2; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V2; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V4; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R2; Get R3; I64Add; Set R2
+	V128Const $0x100000001, $0x100000001; Set V4
+	Get V3; Get V4; I32x4Eq; Set V3
+	Get V0; Get V4; I32x4Eq; Set V0
+	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V1; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R5; Get R3; I64Add; Set R5
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf route12
+	End                                  // route12
+	Get R4; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed5
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R5; I32WrapI64; I64Load32U $0; Set R4 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R4; Get R0; I64Add; Set R4
-	Get R4; I64Const $0; I64Eq; BrIf to_done
-	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Fuel
-	Get R0; Get R4; I64LeU; BrIf to_done
-	Get R0; Get R4; I64Sub; Set R0
-	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
-	Br round
+	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R6; Get R0; I64Or; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load32U $8; Set R6 // Batch.Spent
+	Get R6; I64Const $4096; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -2267,11 +4647,11 @@ route5:
 TEXT ·seekBatchEachPoint2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R3
+	I64Load b+0(FP); Set R4
 	I64Load walkers+8(FP); Set R9
 	I64Load slabs+16(FP); Set R10
-	I64Const $4096; Set R2
-	Get R3; I32WrapI64; Get R2; I64Store32 $0, $8 // Batch.Fuel
+	I64Const $0; Set R5
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $8 // Batch.Spent
 
 round:
 	Loop
@@ -2279,120 +4659,169 @@ round:
 to_fuel:
 	Block
 
-to_passed6:
+to_passed5:
 	Block
 
-to_passed3:
+to_passed2:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
-	Get R2; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R2
+	Get R4; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
+	Get R5; I64Const $0; I64Eq; BrIf to_passed2
+	I64Const $0; Set R5
 
 step1:
 	Loop
-	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $12; Set R0 // Batch.AtNode[i]
-	Get R9; Get R0; I64Const $844; I64Mul; I64Add; Set R1
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
-	Get R0; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V1 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $64; F32x4Sub; Set V2 // Block.MaxX
-	Get V2; Get V1; F32x4Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
-	Get V1; Get V1; F32x4Mul; Set V1
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V2 // Walker.From[1]
-	Get R0; I32WrapI64; V128Load $32; Get V2; F32x4Sub; Set V3 // Block.MinY
-	Get V2; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V6 // Block.MaxY
-	Get V6; Get V3; F32x4Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
-	Get V3; Get V3; F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Add; Set V1
-	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V3 // Walker.Best
-	Get V1; Get V3; F32x4Le; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V6 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $80; F32x4Sub; Set V0 // Block.MaxX
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
+	Get R1; I32WrapI64; V128Load $160; Get V1; V128And; Set V3 // Block.Cats
+	Get R1; I32WrapI64; V128Load $176; Get V1; V128And; Set V1 // Block.Cats
+	V128Const $0x0, $0x0; Set V0
+	Get V3; Get V0; I32x4Eq; Set V3
+	Get V1; Get V0; I32x4Eq; Set V1
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
+	Get R1; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V4 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $64; F32x4Sub; Set V2 // Block.MaxX
+	Get V2; Get V4; F32x4Pmax; Set V4
+	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
+	Get V4; Get V4; F32x4Mul; Set V4
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Walker.From[1]
+	Get R1; I32WrapI64; V128Load $32; Get V2; F32x4Sub; Set V5 // Block.MinY
+	Get V2; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V6 // Block.MaxY
+	Get V6; Get V5; F32x4Pmax; Set V5
+	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
+	Get V5; Get V5; F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V5 // Walker.Best
+	Get V5; Get V4; F32x4Lt; Set V4
+	Get R1; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V6 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $80; F32x4Sub; Set V0 // Block.MaxX
 	Get V0; Get V6; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
-	Get R0; I32WrapI64; V128Load $48; Get V2; F32x4Sub; Set V6 // Block.MinY
-	Get V2; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V2 // Block.MaxY
+	Get R1; I32WrapI64; V128Load $48; Get V2; F32x4Sub; Set V6 // Block.MinY
+	Get V2; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V2 // Block.MaxY
 	Get V2; Get V6; F32x4Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Add; Set V0
-	Get V0; Get V3; F32x4Le; Set V0
-	Get V1; Get R0; I32WrapI64; V128Load $160; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
-	Get V0; Get R0; I32WrapI64; V128Load $176; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V5; Get V0; F32x4Lt; Set V0
 
 	// Take the first child that passes.
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
-	Get R6; I64Ctz; Set R5
-	Get R5; I64Const $7; I64And; Set R5
-	Get R6; I64Const $1; I64Sub; Set R7
-	Get R6; Get R7; I64And; Set R7
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R8 // Walker.Refs[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R11
-	Get R11; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R11; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $144; Set V2 // Block.Refs
-	Get R0; I32WrapI64; V128Load $128; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V1; V128Store $0, $156 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R4; Get R0; I64Add; Set R4
-	Get R8; Get R5; Get R6; I64Const $0; I64Eq; Select; Set R5
-	Get R4; I64Const $1; I64Sub; Set R0
-	Get R0; Get R4; Get R6; I64Const $0; I64Eq; Select; Set R4
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R2; Get R0; I64LtU; BrIf step1
+	I64Const $255; Set R6
+	Get V4; Get V3; V128Or; Set V3
+	Get V0; Get V1; V128Or; Set V1
+	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R6; Get R3; I64Const $-1; I64Xor; I64And; Set R3
+	Get R3; I64Ctz; Set R6
+	Get R6; I64Const $7; I64And; Set R6
+	Get R3; I64Const $1; I64Sub; Set R7
+	Get R3; Get R7; I64And; Set R3
+	Get R7; I64Const $63; I64ShrU; Set R7
+	I64Const $·partition4Table(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V1 // partition4[i]
+	Get R8; I32WrapI64; V128Load $16; Set V3 // partition4[i]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R8 // Walker.Refs[i]
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R6 // Block.Refs[i]
+	Get R1; I32WrapI64; V128Load $128; Set V0 // Block.Refs
+	Get R1; I32WrapI64; V128Load $144; Set V4 // Block.Refs
+	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $136 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $152 // Walker.Refs[i]
+	Get R8; Get R6; Get R7; I64Const $0; I64Ne; Select; Set R6
+	Get R2; Get R7; I64Sub; Set R2
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R2; Get R1; I64Add; Set R2
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R6; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R5; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	I64Const $0; Set R2
-	Get R3; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
-	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R3; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R5; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
-route2:
+route3:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $12; Set R4 // Batch.AtNode[i]
-	Get R9; Get R4; I64Const $844; I64Mul; I64Add; Set R6
-	Get R6; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	Get R3; Get R1; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R3; Get R5; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R6; I64Const $3; I64And; Set R4
-	Get R1; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R5; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R2; Get R0; I64LtU; BrIf route2
-	End                                  // route2
-	Get R3; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R3; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed3
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $12; Set V1 // Batch.AtNode[i]
+	Get R2; I32WrapI64; V128Load $28; Set V3 // Batch.AtNode[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V0
+	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V2
+	Get V4; Get V2; I32x4Eq; Set V5
+	Get V0; Get V2; I32x4Eq; Set V2
+	Get V5; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R3; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V3; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V2; V128Store $0, $12 // Batch.AtNode[i]
+	Get R3; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R1; Get R2; I64Add; Set R1
+	V128Const $0x100000001, $0x100000001; Set V2
+	Get V4; Get V2; I32x4Eq; Set V4
+	Get V0; Get V2; I32x4Eq; Set V0
+	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R3; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; Get V3; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R6; Get R2; I64Add; Set R6
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R5; I64LtU; BrIf route3
+	End                                  // route3
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed2
 
 	// Leaves wait until they are the most.
-	Get R3; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
-	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R2; Get R0; I64LtU; BrIf to_fuel
-	Get R3; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
-	Get R2; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R2
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R5; Get R0; I64LtU; BrIf to_fuel
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R5; I64Const $0; I64Eq; BrIf to_passed5
+	I64Const $0; Set R5
 
 step4:
 	Loop
@@ -2400,16 +4829,16 @@ step4:
 to_stop:
 	Block
 
-to_miss7:
+to_miss6:
 	Block
-	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $45; Set R0 // Batch.AtLeaf[i]
-	Get R9; Get R0; I64Const $844; I64Mul; I64Add; Set R1
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I64Const $8; I64Sub; Set R0
-	I64Const $0; Set R6
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I64Const $8; I64Sub; Set R1
+	I64Const $0; Set R3
 
 vector8:
 	Loop
@@ -2419,154 +4848,193 @@ to_vectorDone10:
 
 to_vectorMissed9:
 	Block
-	Get R0; Get R6; I64Add; Set R7
+	Get R1; Get R3; I64Add; Set R7
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R7; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R7; I32WrapI64; V128Load $96; Set V1 // Leaf.X1
-	Get V1; Get V0; F32x4Pmin; Set V2
-	Get V1; Get V0; F32x4Pmax; Set V3
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V6 // Walker.From[0]
-	Get V2; Get V6; F32x4Sub; Set V2
-	Get V6; Get V3; F32x4Sub; Set V3
-	Get V3; Get V2; F32x4Pmax; Set V2
-	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
-	Get V2; Get V2; F32x4Mul; Set V2
-	Get R7; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
+	Get R7; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get R7; I32WrapI64; V128Load $96; Set V3 // Leaf.X1
+	Get V3; Get V1; F32x4Pmin; Set V0
+	Get V3; Get V1; F32x4Pmax; Set V4
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Walker.From[0]
+	Get V0; Get V2; F32x4Sub; Set V0
+	Get V2; Get V4; F32x4Sub; Set V4
+	Get V4; Get V0; F32x4Pmax; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
+	Get V0; Get V0; F32x4Mul; Set V0
+	Get R7; I32WrapI64; V128Load $128; Set V4 // Leaf.Y0
 	Get R7; I32WrapI64; V128Load $160; Set V5 // Leaf.Y1
-	Get V5; Get V3; F32x4Pmin; Set V4
-	Get V5; Get V3; F32x4Pmax; Set V9
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[1]
-	Get V4; Get V10; F32x4Sub; Set V4
+	Get V5; Get V4; F32x4Pmin; Set V6
+	Get V5; Get V4; F32x4Pmax; Set V9
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V10 // Walker.From[1]
+	Get V6; Get V10; F32x4Sub; Set V6
 	Get V10; Get V9; F32x4Sub; Set V9
-	Get V9; Get V4; F32x4Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
-	Get V4; Get V4; F32x4Mul; Set V4
-	Get V2; Get V4; F32x4Add; Set V2
-	Get V2; Get R1; I32WrapI64; F32Load $48; F32x4Splat; F32x4Le; Set V4 // Walker.Best
-	Get V4; I32x4Bitmask; I64ExtendI32U; Set R8
+	Get V9; Get V6; F32x4Pmax; Set V6
+	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
+	Get V6; Get V6; F32x4Mul; Set V6
+	Get V0; Get V6; F32x4Add; Set V0
+	Get V0; Get R0; I32WrapI64; F32Load $44; F32x4Splat; F32x4Le; Set V6 // Walker.Best
+	Get V6; I32x4Bitmask; I64ExtendI32U; Set R8
 	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
-	Get V6; Get V0; F32x4Sub; Set V4
-	Get V10; Get V3; F32x4Sub; Set V9
-	Get V1; Get V0; F32x4Sub; Set V1
-	Get V5; Get V3; F32x4Sub; Set V5
-	Get V4; Get V1; F32x4Mul; Set V8
+	Get V2; Get V1; F32x4Sub; Set V6
+	Get V10; Get V4; F32x4Sub; Set V9
+	Get V3; Get V1; F32x4Sub; Set V3
+	Get V5; Get V4; F32x4Sub; Set V5
+	Get V6; Get V3; F32x4Mul; Set V8
 	Get V9; Get V5; F32x4Mul; Set V7
 	Get V8; Get V7; F32x4Add; Set V8
-	Get V1; Get V1; F32x4Mul; Set V7
+	Get V3; Get V3; F32x4Mul; Set V7
 	Get V5; Get V5; F32x4Mul; Set V11
 	Get V7; Get V11; F32x4Add; Set V7
 	Get V8; Get V7; F32x4Div; Set V8
 	V128Const $0x0, $0x0; Get V8; F32x4Pmax; Set V7
 	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V7; F32x4Pmin; Set V7
-	Get V1; Get V7; F32x4Mul; Set V1
-	Get V4; Get V1; F32x4Sub; Set V1
-	Get V1; Get V1; F32x4Mul; Set V1
+	Get V3; Get V7; F32x4Mul; Set V3
+	Get V6; Get V3; F32x4Sub; Set V3
+	Get V3; Get V3; F32x4Mul; Set V3
 	Get V5; Get V7; F32x4Mul; Set V5
 	Get V9; Get V5; F32x4Sub; Set V5
 	Get V5; Get V5; F32x4Mul; Set V5
-	Get V1; Get V5; F32x4Add; Set V1
-	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; F32x4Pmin; Set V1
+	Get V3; Get V5; F32x4Add; Set V3
+	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V3; F32x4Pmin; Set V3
 	V128Const $0x0, $0x0; Get V8; F32x4Lt; Set V5
-	Get V8; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Lt; Set V4
-	Get V4; Get V5; V128And; Set V5
+	Get V8; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Lt; Set V6
+	Get V6; Get V5; V128And; Set V5
 
 	// Over the face, the plane is nearer than the edges.
-	Get V6; Get V0; F32x4Sub; Set V0
-	Get V10; Get V3; F32x4Sub; Set V3
-	Get R7; I32WrapI64; V128Load $192; Set V6 // Leaf.NormalX
-	Get V6; Get V0; F32x4Mul; Set V0
-	Get R7; I32WrapI64; V128Load $224; Set V4 // Leaf.NormalY
-	Get V4; Get V3; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Add; Set V0
-	Get V6; Get V6; F32x4Mul; Set V3
-	Get V4; Get V4; F32x4Mul; Set V6
-	Get V3; Get V6; F32x4Add; Set V3
-	Get V0; Get V3; F32x4Div; Set V3
-	Get V0; Get V3; F32x4Mul; Set V0
-	Get V1; Get V0; F32x4Pmin; Set V0
-	Get V0; Get V1; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get V2; Get V0; F32x4Pmax; Set V0
-	Get R1; Get R6; I64Add; I32WrapI64; Get V0; V128Store $0, $108 // Walker.Dist[i]
+	Get V2; Get V1; F32x4Sub; Set V1
+	Get V10; Get V4; F32x4Sub; Set V4
+	Get R7; I32WrapI64; V128Load $192; Set V2 // Leaf.NormalX
+	Get V2; Get V1; F32x4Mul; Set V1
+	Get R7; I32WrapI64; V128Load $224; Set V6 // Leaf.NormalY
+	Get V6; Get V4; F32x4Mul; Set V4
+	Get V1; Get V4; F32x4Add; Set V1
+	Get V2; Get V2; F32x4Mul; Set V4
+	Get V6; Get V6; F32x4Mul; Set V2
+	Get V4; Get V2; F32x4Add; Set V4
+	Get V1; Get V4; F32x4Div; Set V4
+	Get V1; Get V4; F32x4Mul; Set V1
+	Get V3; Get V1; F32x4Pmin; Set V1
+	Get V1; Get V3; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
+	Get V0; Get V1; F32x4Pmax; Set V1
+	Get R0; Get R3; I64Add; I32WrapI64; Get V1; V128Store $0, $104 // Walker.Dist[i]
 	Br to_vectorDone10
 	End                                  // to_vectorMissed9
-	Get R1; Get R6; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $108 // Walker.Dist[i]
+	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
 	End                                  // to_vectorDone10
-	Get R6; I64Const $16; I64Add; Set R6
-	Get R6; I64Const $32; I64LtU; BrIf vector8
+	Get R3; I64Const $16; I64Add; Set R3
+	Get R3; I64Const $32; I64LtU; BrIf vector8
 	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
-	Get R1; I32WrapI64; V128Load $108; Get V0; F32x4Le; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V1; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
-	Get V1; Get V2; V128Andnot; Set V1
-	Get V0; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
-	Get V0; Get V2; V128Andnot; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_miss7
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Best
+	Get R0; I32WrapI64; V128Load $104; Get V1; F32x4Le; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $120; Get V1; F32x4Le; Set V1 // Walker.Dist
+	Get V3; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V3; Get V0; V128Andnot; Set V3
+	Get V1; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V1; Get V0; V128Andnot; Set V1
+	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $104; V128Store $0, $104 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $120; V128Store $0, $120 // Walker.Dist, Walker.Dist
+	Get R1; I64Const $0; I64Eq; BrIf to_miss6
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
-	End                                  // to_miss7
+	End                                  // to_miss6
 	End                                  // to_stop
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $140; Set R5 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R3; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R2; Get R0; I64LtU; BrIf step4
+	Get R0; I32WrapI64; I64Load32U $28; Set R1 // Walker.Lanes
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R6 // Walker.Refs[i]
+	I64Const $3; Set R3
+	Get R3; Get R6; Get R1; I64Const $0; I64Ne; Select; Set R1
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R5; Get R0; I64LtU; BrIf step4
 	End                                  // step4
-	Get R3; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	I64Const $0; Set R2
-	Get R3; I32WrapI64; Get R2; I64Store32 $0, $4 // Batch.Leaves
-	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R3; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
-route5:
+route11:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
-	Get R9; Get R4; I64Const $844; I64Mul; I64Add; Set R6
-	Get R6; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	I64Const $3; Set R8
-	Get R6; I32WrapI64; I64Load32U $28; Set R6 // Walker.Lanes
-	Get R8; Get R7; Get R6; I64Const $0; I64Ne; Select; Set R7
-	Get R3; Get R1; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R3; Get R5; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R4
-	Get R1; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R5; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R2; Get R0; I64LtU; BrIf route5
-	End                                  // route5
-	Get R3; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R3; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed6
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $300; Set V1 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; V128Load $316; Set V3 // Batch.AtLeaf[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V0
+	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V2
+	Get V4; Get V2; I32x4Eq; Set V5
+	Get V0; Get V2; I32x4Eq; Set V2
+	Get V5; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R3; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V3; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V2; V128Store $0, $12 // Batch.AtNode[i]
+	Get R3; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R1; Get R2; I64Add; Set R1
+	V128Const $0x100000001, $0x100000001; Set V2
+	Get V4; Get V2; I32x4Eq; Set V4
+	Get V0; Get V2; I32x4Eq; Set V0
+	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R3; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; Get V3; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R6; Get R2; I64Add; Set R6
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R5; I64LtU; BrIf route11
+	End                                  // route11
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed5
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
-	Get R3; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R2; Get R0; I64Add; Set R2
-	Get R2; I64Const $0; I64Eq; BrIf to_done
-	Get R3; I32WrapI64; I64Load32U $8; Set R0 // Batch.Fuel
-	Get R0; Get R2; I64LeU; BrIf to_done
-	Get R0; Get R2; I64Sub; Set R0
-	Get R3; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
-	Br round
+	Get R4; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R5; Get R0; I64Or; Set R5
+	Get R5; I64Const $0; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load32U $8; Set R5 // Batch.Spent
+	Get R5; I64Const $4096; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -2576,11 +5044,11 @@ route5:
 TEXT ·seekBatchFirstRay3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R6
+	I64Load b+0(FP); Set R4
 	I64Load walkers+8(FP); Set R11
 	I64Load slabs+16(FP); Set R12
-	I64Const $4096; Set R5
-	Get R6; I32WrapI64; Get R5; I64Store32 $0, $8 // Batch.Fuel
+	I64Const $0; Set R7
+	Get R4; I32WrapI64; Get R7; I64Store32 $0, $8 // Batch.Spent
 
 round:
 	Loop
@@ -2588,542 +5056,676 @@ round:
 to_fuel:
 	Block
 
-to_passed6:
+to_passed11:
 	Block
 
-to_passed3:
+to_passed5:
+	Block
+
+to_passed2:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R6; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
-	Get R5; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R5
+	Get R4; I32WrapI64; I64Load32U $0; Set R7 // Batch.Nodes
+	Get R7; I64Const $0; I64Eq; BrIf to_passed2
+	I64Const $0; Set R7
 
 step1:
 	Loop
-	Get R6; Get R5; I64Add; I32WrapI64; I64Load8U $12; Set R1 // Batch.AtNode[i]
-	Get R11; Get R1; I64Const $868; I64Mul; I64Add; Set R0
-	Get R12; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R0; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
+	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
+	Get R11; Get R0; I64Const $860; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
+	Get R3; I32WrapI64; V128Load $224; Get V2; V128And; Set V1 // Block.Cats
+	Get R3; I32WrapI64; V128Load $240; Get V2; V128And; Set V2 // Block.Cats
+	V128Const $0x0, $0x0; Set V0
+	Get V1; Get V0; I32x4Eq; Set V1
+	Get V2; Get V0; I32x4Eq; Set V2
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R7 // Walker.Near[0]
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R7
-	Get R0; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load8U $34; Set R3 // Walker.Near[2]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[0]
-	Get R1; Get R8; I64Const $2; I64Shl; I64Add; Set R8
-	Get R0; I32WrapI64; I64Load8U $37; Set R9 // Walker.Far[1]
-	Get R1; Get R9; I64Const $2; I64Shl; I64Add; Set R9
-	Get R0; I32WrapI64; I64Load8U $38; Set R10 // Walker.Far[2]
-	Get R1; Get R10; I64Const $2; I64Shl; I64Add; Set R10
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
-	Get R7; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V2 // Block.NearX
-	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V1 // Walker.InvNear[0]
-	Get V2; Get V1; F32x4Mul; Set V2
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Start
-	Get V3; Get V2; F32x4Pmax; Set V2
-	Get R8; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V4 // Block.FarX
-	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V6 // Walker.InvFar[0]
-	Get V4; Get V6; F32x4Mul; Set V4
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V7 // Walker.Best
-	Get V7; Get V4; F32x4Pmin; Set V4
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V5 // Walker.From[1]
-	Get R2; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V10 // Block.NearY
-	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V11 // Walker.InvNear[1]
-	Get V10; Get V11; F32x4Mul; Set V10
-	Get V2; Get V10; F32x4Pmax; Set V2
-	Get R9; I32WrapI64; V128Load $0; Get V5; F32x4Sub; Set V10 // Block.FarY
-	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V9 // Walker.InvFar[1]
-	Get V10; Get V9; F32x4Mul; Set V10
-	Get V4; Get V10; F32x4Pmin; Set V4
-	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V10 // Walker.From[2]
-	Get R3; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V8 // Block.NearZ
-	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V12 // Walker.InvNear[2]
-	Get V8; Get V12; F32x4Mul; Set V8
-	Get V2; Get V8; F32x4Pmax; Set V2
-	Get R10; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V8 // Block.FarZ
-	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V13 // Walker.InvFar[2]
-	Get V8; Get V13; F32x4Mul; Set V8
-	Get V4; Get V8; F32x4Pmin; Set V4
-	Get V2; Get V4; F32x4Le; Set V4
-	Get R7; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V8 // Block.NearX
-	Get V8; Get V1; F32x4Mul; Set V1
-	Get V3; Get V1; F32x4Pmax; Set V1
+	Get R0; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
+	Get R3; Get R5; I64Const $2; I64Shl; I64Add; Set R5
+	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
+	Get R3; Get R1; I64Const $2; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; I64Load8U $34; Set R6 // Walker.Near[2]
+	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R6
+	Get R0; I32WrapI64; I64Load8U $35; Set R8 // Walker.Far[0]
+	Get R3; Get R8; I64Const $2; I64Shl; I64Add; Set R8
+	Get R0; I32WrapI64; I64Load8U $36; Set R9 // Walker.Far[1]
+	Get R3; Get R9; I64Const $2; I64Shl; I64Add; Set R9
+	Get R0; I32WrapI64; I64Load8U $37; Set R10 // Walker.Far[2]
+	Get R3; Get R10; I64Const $2; I64Shl; I64Add; Set R10
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
+	Get R5; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V4 // Block.NearX
+	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V3 // Walker.InvNear[0]
+	Get V4; Get V3; F32x4Mul; Set V4
+	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V5 // Walker.Floor
+	Get V5; Get V4; F32x4Pmax; Set V4
+	Get R8; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V9 // Block.FarX
+	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V7 // Walker.InvFar[0]
+	Get V9; Get V7; F32x4Mul; Set V9
+	Get R0; I32WrapI64; F32Load $100; F32x4Splat; Set V13 // Walker.Limit
+	Get V13; Get V9; F32x4Pmin; Set V9
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Walker.From[1]
+	Get R1; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V6 // Block.NearY
+	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V10 // Walker.InvNear[1]
+	Get V6; Get V10; F32x4Mul; Set V6
+	Get V4; Get V6; F32x4Pmax; Set V4
+	Get R9; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V6 // Block.FarY
+	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V11 // Walker.InvFar[1]
+	Get V6; Get V11; F32x4Mul; Set V6
+	Get V9; Get V6; F32x4Pmin; Set V9
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Walker.From[2]
+	Get R6; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V12 // Block.NearZ
+	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V14 // Walker.InvNear[2]
+	Get V12; Get V14; F32x4Mul; Set V12
+	Get V4; Get V12; F32x4Pmax; Set V4
+	Get R10; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V12 // Block.FarZ
+	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V15 // Walker.InvFar[2]
+	Get V12; Get V15; F32x4Mul; Set V12
+	Get V9; Get V12; F32x4Pmin; Set V9
+	Get V9; Get V4; F32x4Lt; Set V9
+	Get R5; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V12 // Block.NearX
+	Get V12; Get V3; F32x4Mul; Set V3
+	Get V5; Get V3; F32x4Pmax; Set V3
 	Get R8; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.FarX
-	Get V0; Get V6; F32x4Mul; Set V0
-	Get V7; Get V0; F32x4Pmin; Set V0
-	Get R2; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V3 // Block.NearY
-	Get V3; Get V11; F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Pmax; Set V1
-	Get R9; I32WrapI64; V128Load $16; Get V5; F32x4Sub; Set V3 // Block.FarY
-	Get V3; Get V9; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Pmin; Set V0
-	Get R3; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V3 // Block.NearZ
-	Get V3; Get V12; F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Pmax; Set V1
-	Get R10; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V3 // Block.FarZ
-	Get V3; Get V13; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Pmin; Set V0
-	Get V1; Get V0; F32x4Le; Set V0
-	Get V4; Get R1; I32WrapI64; V128Load $224; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
-	Get V0; Get R1; I32WrapI64; V128Load $240; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V0; Get V7; F32x4Mul; Set V0
+	Get V13; Get V0; F32x4Pmin; Set V0
+	Get R1; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V5 // Block.NearY
+	Get V5; Get V10; F32x4Mul; Set V5
+	Get V3; Get V5; F32x4Pmax; Set V3
+	Get R9; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V5 // Block.FarY
+	Get V5; Get V11; F32x4Mul; Set V5
+	Get V0; Get V5; F32x4Pmin; Set V0
+	Get R6; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V5 // Block.NearZ
+	Get V5; Get V14; F32x4Mul; Set V5
+	Get V3; Get V5; F32x4Pmax; Set V3
+	Get R10; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V5 // Block.FarZ
+	Get V5; Get V15; F32x4Mul; Set V5
+	Get V0; Get V5; F32x4Pmin; Set V0
+	Get V0; Get V3; F32x4Lt; Set V0
 
 	// Take the nearest child that passes.
-	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I32x4Eq; Set V6
-	Get V0; Get V4; I32x4Eq; Set V4
-	Get V6; V128Const $0x100000000, $0x300000002; V128Or; Set V6
-	Get V4; V128Const $0x500000004, $0x700000006; V128Or; Set V4
-	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V7
-	Get V2; Get V7; V128And; Set V5
-	Get V1; Get V7; V128And; Set V7
-	Get V5; Get V6; V128Or; Set V6
-	Get V7; Get V4; V128Or; Set V4
-	Get V6; Get V4; I32x4MinU; Set V7
-	Get V7; Get V7; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V7
-	Get V7; Get V7; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V7
-	Get V7; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R2; I64Const $7; I64And; Set R7
-	Get V6; Get V7; I32x4Eq; Set V6
-	Get V4; Get V7; I32x4Eq; Set V4
-	Get V3; Get V6; V128Andnot; Set V3
-	Get V0; Get V4; V128Andnot; Set V0
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; Get V0; V128Store $0, $516 // Walker.Keys[i]
-	Get R8; I32WrapI64; Get V2; V128Store $0, $532 // Walker.Keys[i]
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R8 // Walker.Refs[i]
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R7 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R9
-	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R9; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $208; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $180 // Walker.Refs[i]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R4; Get R1; I64Add; Set R4
-	Get R8; Get R7; Get R2; I64Const $2147483647; I64GeU; Select; Set R7
-	Get R4; I64Const $1; I64Sub; Set R1
-	Get R1; Get R4; Get R2; I64Const $2147483647; I64GeU; Select; Set R4
-	Get R0; I32WrapI64; Get R7; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
-	Get R5; I64Const $1; I64Add; Set R5
-	Get R6; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R5; Get R1; I64LtU; BrIf step1
+	Get V1; V128Const $0x100000000, $0x300000002; V128Or; Set V1
+	Get V2; V128Const $0x500000004, $0x700000006; V128Or; Set V2
+	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V5
+	Get V4; Get V5; V128And; Set V7
+	Get V3; Get V5; V128And; Set V5
+	Get V7; Get V1; V128Or; Set V1
+	Get V5; Get V2; V128Or; Set V2
+	Get V1; Get V9; V128Or; Set V1
+	Get V2; Get V0; V128Or; Set V2
+	Get V1; Get V2; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R1; I64Const $7; I64And; Set R5
+	Get R1; I64Const $31; I64ShrU; Set R1
+	Get V1; Get V0; I32x4GtS; Set V1
+	Get V2; Get V0; I32x4GtS; Set V2
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V1
+	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R6
+	I64Const $·partition4Table(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V2 // partition4[i]
+	Get R8; I32WrapI64; V128Load $16; Set V1 // partition4[i]
+	Get V4; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V4; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; Get V0; V128Store $0, $508 // Walker.Keys[i]
+	Get R8; I32WrapI64; Get V4; V128Store $0, $524 // Walker.Keys[i]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R8 // Walker.Refs[i]
+	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R5 // Block.Refs[i]
+	Get R3; I32WrapI64; V128Load $192; Set V0 // Block.Refs
+	Get R3; I32WrapI64; V128Load $208; Set V4 // Block.Refs
+	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V1; V128Store $0, $172 // Walker.Refs[i]
+	Get R8; Get R5; Get R1; I64Const $0; I64Ne; Select; Set R5
+	Get R2; Get R1; I64Sub; Set R2
+	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R2; Get R3; I64Add; Set R2
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R7; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R6; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	I64Const $0; Set R5
-	Get R6; I32WrapI64; Get R5; I64Store32 $0, $0 // Batch.Nodes
-	Get R6; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R6; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R7; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route2:
+route3:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R6; Get R5; I64Add; I32WrapI64; I64Load8U $12; Set R4 // Batch.AtNode[i]
-	Get R11; Get R4; I64Const $868; I64Mul; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R6; Get R0; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R6; Get R7; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R2; I64Const $3; I64And; Set R4
-	Get R0; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R7; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R7
-	Get R5; I64Const $1; I64Add; Set R5
-	Get R5; Get R1; I64LtU; BrIf route2
-	End                                  // route2
-	Get R6; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R6; I32WrapI64; Get R7; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed3
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $12; Set V2 // Batch.AtNode[i]
+	Get R2; I32WrapI64; V128Load $28; Set V1 // Batch.AtNode[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V0
+	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V3
+	Get V4; Get V3; I32x4Eq; Set V5
+	Get V0; Get V3; I32x4Eq; Set V3
+	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V3; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	V128Const $0x100000001, $0x100000001; Set V3
+	Get V4; Get V3; I32x4Eq; Set V4
+	Get V0; Get V3; I32x4Eq; Set V0
+	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R7; I64LtU; BrIf route3
+	End                                  // route3
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed2
 
 	// Leaves wait until they are the most.
-	Get R6; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
-	Get R6; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R5; Get R1; I64LtU; BrIf to_fuel
-	Get R6; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
-	Get R5; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R5
+	Get R4; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R7; Get R0; I64LtU; BrIf to_fuel
+	Get R4; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
+	Get R7; I64Const $0; I64Eq; BrIf to_passed5
+	I64Const $0; Set R7
 
 step4:
 	Loop
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
+	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
+	Get R11; Get R0; I64Const $860; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
+	Get R3; I64Const $8; I64Sub; Set R3
+	I64Const $0; Set R1
 
-to_stop:
-	Block
-
-to_miss7:
-	Block
-
-to_doubt11:
-	Block
-
-to_nearer12:
-	Block
-	Get R6; Get R5; I64Add; I32WrapI64; I64Load8U $45; Set R1 // Batch.AtLeaf[i]
-	Get R11; Get R1; I64Const $868; I64Mul; I64Add; Set R0
-	Get R12; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R0; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I64Const $8; I64Sub; Set R1
-	I64Const $0; Set R2
-
-vector8:
+vector6:
 	Loop
 
-to_vectorDone10:
+to_vectorDone8:
 	Block
 
-to_vectorMissed9:
+to_vectorMissed7:
 	Block
-	Get R1; Get R2; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $40; Set R8 // Walker.Axes[0]
-	Get R3; Get R8; I64Const $2; I64Shl; I64Add; Set R8
-	Get R0; I32WrapI64; I64Load8U $41; Set R9 // Walker.Axes[1]
-	Get R3; Get R9; I64Const $2; I64Shl; I64Add; Set R9
-	Get R0; I32WrapI64; I64Load8U $42; Set R10 // Walker.Axes[2]
-	Get R3; Get R10; I64Const $2; I64Shl; I64Add; Set R10
-
-	// Shear the corners so that the ray runs along the last axis.
-	Get R0; I32WrapI64; F32Load $120; F32x4Splat; Set V0 // Walker.Eye[2]
-	Get R10; I32WrapI64; V128Load $64; Get V0; F32x4Sub; Set V2 // Leaf.Axes[2][0]
-	Get R0; I32WrapI64; F32Load $112; F32x4Splat; Set V1 // Walker.Eye[0]
-	Get R8; I32WrapI64; V128Load $64; Get V1; F32x4Sub; Set V3 // Leaf.Axes[0][0]
-	Get R0; I32WrapI64; F32Load $124; F32x4Splat; Set V4 // Walker.Shear[0]
-	Get V2; Get V4; F32x4Mul; Set V6
-	Get V3; Get V6; F32x4Sub; Set V3
-	Get R0; I32WrapI64; F32Load $116; F32x4Splat; Set V6 // Walker.Eye[1]
-	Get R9; I32WrapI64; V128Load $64; Get V6; F32x4Sub; Set V7 // Leaf.Axes[1][0]
-	Get R0; I32WrapI64; F32Load $128; F32x4Splat; Set V5 // Walker.Shear[1]
-	Get V2; Get V5; F32x4Mul; Set V10
-	Get V7; Get V10; F32x4Sub; Set V7
-	Get V2; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V2
-	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V10
-	Get V7; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V11
-	Get V11; Get V10; F32x4Pmax; Set V10
-	Get R10; I32WrapI64; V128Load $96; Get V0; F32x4Sub; Set V11 // Leaf.Axes[2][1]
-	Get R8; I32WrapI64; V128Load $96; Get V1; F32x4Sub; Set V9 // Leaf.Axes[0][1]
-	Get V11; Get V4; F32x4Mul; Set V8
-	Get V9; Get V8; F32x4Sub; Set V9
-	Get R9; I32WrapI64; V128Load $96; Get V6; F32x4Sub; Set V8 // Leaf.Axes[1][1]
-	Get V11; Get V5; F32x4Mul; Set V12
-	Get V8; Get V12; F32x4Sub; Set V8
-	Get V11; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V11
-	Get V11; Get V2; F32x4Pmax; Set V2
-	Get V9; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V11
-	Get V11; Get V10; F32x4Pmax; Set V10
-	Get V8; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V11
-	Get V11; Get V10; F32x4Pmax; Set V10
-	Get R10; I32WrapI64; V128Load $128; Get V0; F32x4Sub; Set V0 // Leaf.Axes[2][2]
-	Get R8; I32WrapI64; V128Load $128; Get V1; F32x4Sub; Set V1 // Leaf.Axes[0][2]
-	Get V0; Get V4; F32x4Mul; Set V4
-	Get V1; Get V4; F32x4Sub; Set V1
-	Get R9; I32WrapI64; V128Load $128; Get V6; F32x4Sub; Set V4 // Leaf.Axes[1][2]
-	Get V0; Get V5; F32x4Mul; Set V6
-	Get V4; Get V6; F32x4Sub; Set V4
-	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V0
-	Get V0; Get V2; F32x4Pmax; Set V0
-	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V2
-	Get V2; Get V10; F32x4Pmax; Set V2
-	Get V4; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V6
-	Get V6; Get V2; F32x4Pmax; Set V2
+	Get R3; Get R1; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
+	Get V2; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Sub; Set V1 // Walker.From[0]
+	Get R6; I32WrapI64; V128Load $160; Set V0 // Leaf.Y0
+	Get V0; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Sub; Set V4 // Walker.From[1]
+	Get R6; I32WrapI64; V128Load $256; Set V3 // Leaf.Z0
+	Get V3; Get R0; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V5 // Walker.From[2]
+	Get R6; I32WrapI64; V128Load $352; Set V9 // Leaf.NormalX
+	Get R0; I32WrapI64; F32Load $104; F32x4Splat; Set V7 // Walker.Dir[0]
+	Get V9; Get V7; F32x4Mul; Set V13
+	Get R6; I32WrapI64; V128Load $384; Set V8 // Leaf.NormalY
+	Get R0; I32WrapI64; F32Load $108; F32x4Splat; Set V6 // Walker.Dir[1]
+	Get V8; Get V6; F32x4Mul; Set V8
+	Get V13; Get V8; F32x4Add; Set V13
+	Get R6; I32WrapI64; V128Load $416; Set V8 // Leaf.NormalZ
+	Get R0; I32WrapI64; F32Load $112; F32x4Splat; Set V10 // Walker.Dir[2]
+	Get V8; Get V10; F32x4Mul; Set V8
+	Get V13; Get V8; F32x4Add; Set V13
 
 	// The ray is inside if it is on the same side of all edges, by more than their rounding.
-	Get V1; Get V8; F32x4Mul; Set V6
-	Get V4; Get V9; F32x4Mul; Set V5
-	Get V6; Get V5; F32x4Sub; Set V6
-	Get V3; Get V4; F32x4Mul; Set V4
-	Get V7; Get V1; F32x4Mul; Set V1
-	Get V4; Get V1; F32x4Sub; Set V1
-	Get V9; Get V7; F32x4Mul; Set V4
-	Get V8; Get V3; F32x4Mul; Set V3
-	Get V4; Get V3; F32x4Sub; Set V3
-	Get V2; Get V0; F32x4Add; Set V0
-	Get V0; V128Const $0x4080000040800000, $0x4080000040800000; F32x4Mul; Set V4
-	Get V0; V128Const $0x3600000036000000, $0x3600000036000000; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Add; Set V0
-	Get V4; Get V0; F32x4Mul; Set V0
-	Get V1; Get V6; F32x4Pmin; Set V2
-	Get V3; Get V2; F32x4Pmin; Set V2
-	Get V1; Get V6; F32x4Pmax; Set V1
-	Get V3; Get V1; F32x4Pmax; Set V1
-	Get V0; V128Const $0x3500000035000000, $0x3500000035000000; F32x4Mul; Set V0
+	Get V6; Get V5; F32x4Mul; Set V8
+	Get V10; Get V4; F32x4Mul; Set V11
+	Get V8; Get V11; F32x4Sub; Set V8
+	Get V10; Get V1; F32x4Mul; Set V10
+	Get V7; Get V5; F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Sub; Set V10
+	Get V7; Get V4; F32x4Mul; Set V7
+	Get V6; Get V1; F32x4Mul; Set V6
+	Get V7; Get V6; F32x4Sub; Set V7
+	Get R6; I32WrapI64; V128Load $96; Get V2; F32x4Sub; Set V6 // Leaf.X1
+	Get R6; I32WrapI64; V128Load $192; Get V0; F32x4Sub; Set V11 // Leaf.Y1
+	Get R6; I32WrapI64; V128Load $288; Get V3; F32x4Sub; Set V12 // Leaf.Z1
+	Get V8; Get V6; F32x4Mul; Set V6
+	Get V10; Get V11; F32x4Mul; Set V11
+	Get V6; Get V11; F32x4Add; Set V6
+	Get V7; Get V12; F32x4Mul; Set V11
+	Get V6; Get V11; F32x4Add; Set V6
+	Get V2; Get R6; I32WrapI64; V128Load $128; F32x4Sub; Set V2 // Leaf.X2
+	Get V0; Get R6; I32WrapI64; V128Load $224; F32x4Sub; Set V0 // Leaf.Y2
+	Get V3; Get R6; I32WrapI64; V128Load $320; F32x4Sub; Set V3 // Leaf.Z2
+	Get V8; Get V2; F32x4Mul; Set V2
+	Get V10; Get V0; F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Add; Set V2
+	Get V7; Get V3; F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Add; Set V2
+	Get V13; Get R6; I32WrapI64; V128Load $448; F32x4Mul; Set V0 // Leaf.Scale
+	Get V0; Get V6; F32x4Sub; Set V0
+	Get V0; Get V2; F32x4Sub; Set V0
+	Get V1; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V3
+	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V7
+	Get V3; Get V7; F32x4Add; Set V3
+	Get V5; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V7
+	Get V3; Get V7; F32x4Add; Set V3
+	Get R6; I32WrapI64; V128Load $480; Set V7 // Leaf.Size
+	Get V3; Get V7; F32x4Add; Set V3
+	Get R0; I32WrapI64; F32Load $120; F32x4Splat; Set V8 // Walker.Spread
+	Get V8; Get V8; F32x4Add; Set V10
+	Get V3; Get V10; F32x4Mul; Set V3
+	Get V3; Get V7; F32x4Mul; Set V3
+	Get V2; Get V6; F32x4Pmin; Set V7
+	Get V0; Get V7; F32x4Pmin; Set V7
+	Get V2; Get V6; F32x4Pmax; Set V2
+	Get V0; Get V2; F32x4Pmax; Set V2
+	Get V3; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V0
 	Get V0; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V0
 	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V3
-	Get V0; Get V2; F32x4Lt; Set V4
-	Get V1; Get V3; F32x4Lt; Set V6
-	Get V4; Get V6; V128Or; Set V4
-	Get V2; Get V3; F32x4Lt; Set V2
-	Get V0; Get V1; F32x4Lt; Set V0
-	Get V2; Get V0; V128And; Set V0
-	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V0
+	Get V0; Get V7; F32x4Lt; Set V6
+	Get V2; Get V3; F32x4Lt; Set V10
+	Get V6; Get V10; V128Or; Set V6
+	Get V7; Get V3; F32x4Lt; Set V3
+	Get V0; Get V2; F32x4Lt; Set V2
+	Get V3; Get V2; V128And; Set V2
+	Get V2; V128Const $0x0, $0x0; I32x4Eq; Set V0
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R8
-	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed7
 
-	// The ray meets the plane, but no sooner and no later than the face's box.
-	Get R3; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Walker.From[0]
-	Get V2; Get V1; F32x4Sub; Set V3
-	Get R3; I32WrapI64; V128Load $160; Set V6 // Leaf.Y0
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.From[1]
-	Get V6; Get V7; F32x4Sub; Set V5
-	Get R3; I32WrapI64; V128Load $256; Set V10 // Leaf.Z0
-	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V11 // Walker.From[2]
-	Get V10; Get V11; F32x4Sub; Set V9
-	Get R3; I32WrapI64; V128Load $352; Set V8 // Leaf.NormalX
-	Get V8; Get V3; F32x4Mul; Set V3
-	Get R3; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
-	Get V12; Get V5; F32x4Mul; Set V5
-	Get V3; Get V5; F32x4Add; Set V3
-	Get R3; I32WrapI64; V128Load $416; Set V5 // Leaf.NormalZ
-	Get V5; Get V9; F32x4Mul; Set V9
-	Get V3; Get V9; F32x4Add; Set V3
-	Get V8; Get R0; I32WrapI64; F32Load $100; F32x4Splat; F32x4Mul; Set V9 // Walker.Dir[0]
-	Get V12; Get R0; I32WrapI64; F32Load $104; F32x4Splat; F32x4Mul; Set V8 // Walker.Dir[1]
-	Get V9; Get V8; F32x4Add; Set V9
-	Get V5; Get R0; I32WrapI64; F32Load $108; F32x4Splat; F32x4Mul; Set V5 // Walker.Dir[2]
-	Get V9; Get V5; F32x4Add; Set V5
-	Get V5; V128Const $0x0, $0x0; F32x4Add; Set V5
-	Get V3; Get V5; F32x4Div; Set V3
-	Get R3; I32WrapI64; V128Load $96; Set V5 // Leaf.X1
-	Get V5; Get V2; F32x4Pmin; Set V9
-	Get R3; I32WrapI64; V128Load $128; Set V8 // Leaf.X2
-	Get V8; Get V9; F32x4Pmin; Set V9
-	Get V5; Get V2; F32x4Pmax; Set V2
-	Get V8; Get V2; F32x4Pmax; Set V2
-	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V5 // Walker.InvNear[0]
-	Get V2; Get V9; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8
-	Get V9; Get V2; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
-	Get V8; Get V1; F32x4Sub; Set V9
-	Get V9; Get V5; F32x4Mul; Set V5
-	V128Const $0xff800000ff800000, $0xff800000ff800000; Get V5; F32x4Pmax; Set V5
-	Get V2; Get V1; F32x4Sub; Set V2
-	Get V2; Get R0; I32WrapI64; F32Load $88; F32x4Splat; F32x4Mul; Set V2 // Walker.InvFar[0]
-	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; F32x4Pmin; Set V2
-	Get R3; I32WrapI64; V128Load $192; Set V1 // Leaf.Y1
-	Get V1; Get V6; F32x4Pmin; Set V9
-	Get R3; I32WrapI64; V128Load $224; Set V8 // Leaf.Y2
-	Get V8; Get V9; F32x4Pmin; Set V9
-	Get V1; Get V6; F32x4Pmax; Set V1
-	Get V8; Get V1; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V6 // Walker.InvNear[1]
-	Get V1; Get V9; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8
-	Get V9; Get V1; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get V8; Get V7; F32x4Sub; Set V9
-	Get V9; Get V6; F32x4Mul; Set V6
-	Get V5; Get V6; F32x4Pmax; Set V6
-	Get V1; Get V7; F32x4Sub; Set V1
-	Get V1; Get R0; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V1 // Walker.InvFar[1]
-	Get V2; Get V1; F32x4Pmin; Set V2
-	Get R3; I32WrapI64; V128Load $288; Set V1 // Leaf.Z1
-	Get V1; Get V10; F32x4Pmin; Set V7
-	Get R3; I32WrapI64; V128Load $320; Set V5 // Leaf.Z2
-	Get V5; Get V7; F32x4Pmin; Set V7
-	Get V1; Get V10; F32x4Pmax; Set V1
-	Get V5; Get V1; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V5 // Walker.InvNear[2]
-	Get V1; Get V7; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V10
-	Get V7; Get V1; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get V10; Get V11; F32x4Sub; Set V7
-	Get V7; Get V5; F32x4Mul; Set V7
-	Get V6; Get V7; F32x4Pmax; Set V6
-	Get V1; Get V11; F32x4Sub; Set V1
-	Get V1; Get R0; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V1 // Walker.InvFar[2]
-	Get V2; Get V1; F32x4Pmin; Set V2
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Start
-	Get V1; Get V6; F32x4Pmax; Set V7
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V2; F32x4Pmin; Set V5 // Walker.Best
-	Get V7; Get V5; F32x4Le; Set V7
-	Get V0; Get V7; V128And; Set V0
-	Get V6; Get V3; F32x4Pmax; Set V3
-	Get V2; Get V3; F32x4Pmin; Set V2
-	Get V2; V128Const $0x0, $0x0; F32x4Add; Set V2
-	Get V2; Get V1; F32x4Lt; Set V1
-	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
-	Get V2; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
-	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get R0; Get R2; I64Add; I32WrapI64; Get V0; V128Store $0, $132 // Walker.Dist[i]
-	Br to_vectorDone10
-	End                                  // to_vectorMissed9
-	Get R0; Get R2; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
-	End                                  // to_vectorDone10
-	Get R2; I64Const $16; I64Add; Set R2
-	Get R2; I64Const $32; I64LtU; BrIf vector8
-	End                                  // vector8
+	// Where the ray meets the plane, and how far rounding could have moved that.
+	Get V9; Get V1; F32x4Mul; Set V1
+	Get R6; I32WrapI64; V128Load $384; Get V4; F32x4Mul; Set V0 // Leaf.NormalY
+	Get R6; I32WrapI64; V128Load $416; Get V5; F32x4Mul; Set V4 // Leaf.NormalZ
+	Get V1; Get V0; F32x4Add; Set V3
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V3; Get V13; F32x4Div; Set V5
+	Get R0; I32WrapI64; F32Load $116; F32x4Splat; Set V9 // Walker.Per
+	Get V5; Get V9; F32x4Mul; Set V7
+	Get V7; V128Const $0x0, $0x0; F32x4Add; Set V7
+	Get V1; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V1
+	Get V0; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
+	Get V1; Get V0; F32x4Add; Set V1
+	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
+	Get V1; Get V0; F32x4Add; Set V1
+	Get V1; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V1
+	Get V5; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
+	Get V0; Get V8; F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Add; Set V1
+	Get V1; V128Const $0x3b4000003b400000, $0x3b4000003b400000; F32x4Mul; Set V0
+	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V4
+	Get V0; Get V4; F32x4Lt; Set V0
+	Get V1; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V1
+	Get V1; Get V9; F32x4Mul; Set V1
+	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V4 // Walker.Start
+	Get V4; Get V7; F32x4Sub; Set V3
+	Get V13; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V5
+	Get V3; Get V5; F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Lt; Set V1
+	Get V7; Get V4; F32x4Lt; Set V4
+	Get V0; Get V1; V128Or; Set V1
+	Get V6; Get V4; V128And; Set V4
+	Get V4; Get V1; V128And; Set V1
+	Get V2; Get V1; V128Or; Set V2
+	Get V6; Get V0; V128And; Set V1
+	Get V7; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
+	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
+	Get R0; Get R1; I64Add; I32WrapI64; Get V2; V128Store $0, $124 // Walker.Dist[i]
+	Br to_vectorDone8
+	End                                  // to_vectorMissed7
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
+	End                                  // to_vectorDone8
+	Get R1; I64Const $16; I64Add; Set R1
+	Get R1; I64Const $32; I64LtU; BrIf vector6
+	End                                  // vector6
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $132; Get V0; F32x4Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $148; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V2; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V0; Get V1; V128Andnot; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Best
+	Get R0; I32WrapI64; V128Load $124; Get V2; F32x4Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $140; Get V2; F32x4Le; Set V2 // Walker.Dist
+	Get V1; Get R3; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R3; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V1; Get V0; V128Andnot; Set V1
+	Get V2; Get R3; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R3; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V2; Get V0; V128Andnot; Set V2
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R0; I32WrapI64; V128Load $124; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $140; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; Get V1; V128Store $0, $124 // Walker.Dist
+	Get R0; I32WrapI64; Get V2; V128Store $0, $140 // Walker.Dist
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R5 // Walker.Refs[i]
+	I64Const $2; Set R1
+	Get R1; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R3
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R7; Get R0; I64LtU; BrIf step4
+	End                                  // step4
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+
+route9:
+	Loop
+
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $300; Set V2 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; V128Load $316; Set V1 // Batch.AtLeaf[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V0
+	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Const $0; I64Eq; BrIf to_miss7
-	V128Const $0xbf800000bf800000, $0xbf800000bf800000; Set V1
-	Get R0; I32WrapI64; V128Load $132; Get V1; F32x4Eq; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $148; Get V1; F32x4Eq; Set V1 // Walker.Dist
-	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; Get R2; I64And; I64Const $0; I64Ne; BrIf to_doubt11
+	Get V4; Get V3; I32x4Eq; Set V5
+	Get V0; Get V3; I32x4Eq; Set V3
+	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V3; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	V128Const $0x100000001, $0x100000001; Set V3
+	Get V4; Get V3; I32x4Eq; Set V5
+	Get V0; Get V3; I32x4Eq; Set V3
+	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V3; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R4; I32WrapI64; I64Load32U $588; Set R2 // Batch.Hits
+	V128Const $0x200000002, $0x200000002; Set V3
+	Get V4; Get V3; I32x4Eq; Set V4
+	Get V0; Get V3; I32x4Eq; Set V0
+	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R4; Get R2; I64Const $2; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; Get V2; V128Store $0, $592 // Batch.AtHit[i]
+	Get R6; I32WrapI64; Get V1; V128Store $0, $608 // Batch.AtHit[i]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R2; Get R1; I64Add; Set R2
+	Get R4; I32WrapI64; Get R2; I64Store32 $0, $588 // Batch.Hits
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R7; I64LtU; BrIf route9
+	End                                  // route9
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed5
+	Get R4; I32WrapI64; I64Load32U $588; Set R7 // Batch.Hits
+	Get R7; I64Const $0; I64Eq; BrIf to_passed11
+	I64Const $0; Set R7
+
+step10:
+	Loop
+
+to_doubt:
+	Block
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $592; Set R0 // Batch.AtHit[i]
+	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
+	Get R11; Get R0; I64Const $860; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	I64Const $3; Set R1
+
+	// Put the next ref back on the stack, since it may lie beyond the hit.
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R0; I32WrapI64; I64Load32U $24; Set R5 // Walker.Leaf
+	V128Const $0x0, $0x0; Set V2
+	Get R0; I32WrapI64; V128Load $124; Get V2; F32x4Lt; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $140; Get V2; F32x4Lt; Set V2 // Walker.Dist
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V1
+	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Const $0; I64Ne; BrIf to_doubt
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R0; I32WrapI64; V128Load $132; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $148; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get V0; Get V2; F32x4Pmin; Set V1
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Best
+	Get R0; I32WrapI64; V128Load $140; Get R0; I32WrapI64; V128Load $124; F32x4Pmin; Set V1 // Walker.Dist, Walker.Dist
 	Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
 	Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
-	Get V1; F32x4ExtractLane $0, $0; F32x4Splat; Set V3
-	Get V2; Get V3; F32x4Eq; Set V2
-	Get V0; Get V3; F32x4Eq; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Ctz; Set R2
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load32U $48; Set R3 // Walker.Best
-	Get R0; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
-	Get R0; I32WrapI64; I64Load32U $48; Set R8 // Walker.Best
-	Get R8; Get R3; I64Ne; BrIf to_nearer12
-	Get R0; I32WrapI64; I64Load32U $16; Set R3 // Walker.Face
-	Get R1; Get R3; I64GeU; BrIf to_miss7
-	End                                  // to_nearer12
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $16 // Walker.Face
-	Get R7; I64Const $-8; I64And; Set R1
-	Get R2; Get R1; I64Or; Set R2
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R1
+	Get R0; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $44 // Walker.Best
+	Get V1; V128Const $0x3f8010003f801000, $0x3f8010003f801000; F32x4Mul; Set V0
+	Get R0; I32WrapI64; Get V0; F32x4ExtractLane $0, $0; F32Store $0, $100 // Walker.Limit
+	Get R5; I64Const $-8; I64And; Set R5
+	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
+	Get V1; F32x4ExtractLane $0, $0; F32x4Splat; Set V1
+	Get R0; I32WrapI64; V128Load $124; Get V1; F32x4Eq; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $140; Get V1; F32x4Eq; Set V1 // Walker.Dist
+	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V0
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Ctz; Set R1
+	Get R3; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load32U $16; Set R6 // Walker.Face
+	Get R5; Get R1; I64Or; Set R5
+	Get R0; I32WrapI64; V128Load $124; Get V2; F32x4Lt; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $140; Get V2; F32x4Lt; Set V2 // Walker.Dist
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V1
+	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R3; Get R6; Get R1; I64Const $0; I64Ne; Select; Set R6
+	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Walker.Addr
+	Get R1; Get R5; Get R6; Get R3; I64LtU; Select; Set R5
+	Get R6; Get R3; Get R6; Get R3; I64LtU; Select; Set R3
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $16 // Walker.Face
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $20 // Walker.Addr
+	I64Const $1; Set R3
 
 	// A loop's cursor.
-	Get R4; Set R7
-	I64Const $1; Set R4
+	Get R2; Set R5
+	I64Const $1; Set R2
 
-cull13:
+cull12:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R2
-	Get R7; Get R1; I64Sub; Set R3
-	Get R3; I32WrapI64; I32x4Splat; Set V0
-	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R2; I32WrapI64; V128Load $516; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
-	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R2; I32WrapI64; V128Load $532; Get R0; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
-	Get V0; Get V1; V128Andnot; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R2; I32WrapI64; V128Load $532; Set V1 // Walker.Keys[i]
-	Get R2; I32WrapI64; V128Load $516; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $516 // Walker.Keys[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $532 // Walker.Keys[i]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R2
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R2; I32WrapI64; V128Load $180; Set V1 // Walker.Refs[i]
-	Get R2; I32WrapI64; V128Load $164; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $180 // Walker.Refs[i]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R4; Get R2; I64Add; Set R4
-	Get R1; I64Const $8; I64Add; Set R1
-	Get R1; Get R7; I64LtU; BrIf cull13
-	End                                  // cull13
-	Br to_miss7
-	End                                  // to_doubt11
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R7; I64Store32 $0, $24 // Walker.Leaf
-	Br to_stop
-	End                                  // to_miss7
-	End                                  // to_stop
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R7 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get R7; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
-	Get R5; I64Const $1; I64Add; Set R5
-	Get R6; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R5; Get R1; I64LtU; BrIf step4
-	End                                  // step4
-	Get R6; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	I64Const $0; Set R5
-	Get R6; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	Get R6; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R6; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R5; Get R3; I64Sub; Set R6
+	Get R6; I32WrapI64; I32x4Splat; Set V2
+	Get V2; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V1
+	Get R1; I32WrapI64; V128Load $508; Get R0; I32WrapI64; F32Load $100; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
+	Get V1; Get V0; V128Andnot; Set V1
+	Get V2; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V2
+	Get R1; I32WrapI64; V128Load $524; Get R0; I32WrapI64; F32Load $100; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
+	Get V2; Get V0; V128Andnot; Set V2
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V1
+	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R6
+	I64Const $·partition4Table(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V2 // partition4[i]
+	Get R8; I32WrapI64; V128Load $16; Set V1 // partition4[i]
+	Get R1; I32WrapI64; V128Load $508; Set V0 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $524; Set V4 // Walker.Keys[i]
+	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V3; V128Store $0, $508 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $524 // Walker.Keys[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $156; Set V0 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $172; Set V4 // Walker.Refs[i]
+	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $172 // Walker.Refs[i]
+	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R2; Get R1; I64Add; Set R2
+	Get R3; I64Const $8; I64Add; Set R3
+	Get R3; Get R5; I64LtU; BrIf cull12
+	End                                  // cull12
+	I64Const $0; Set R3
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R1 // Walker.Refs[i]
+	End                                  // to_doubt
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R5 // Walker.Refs[i]
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R4; I32WrapI64; I64Load32U $588; Set R0 // Batch.Hits
+	Get R7; Get R0; I64LtU; BrIf step10
+	End                                  // step10
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R7; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $588 // Batch.Hits
+	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route5:
+route13:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R6; Get R5; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
-	Get R11; Get R4; I64Const $868; I64Mul; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
-	I64Const $3; Set R8
-	Get R2; I32WrapI64; I64Load32U $28; Set R2 // Walker.Lanes
-	Get R8; Get R3; Get R2; I64Const $0; I64Ne; Select; Set R3
-	Get R6; Get R0; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R6; Get R7; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R3; I64Const $3; I64And; Set R4
-	Get R0; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R7; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R7
-	Get R5; I64Const $1; I64Add; Set R5
-	Get R5; Get R1; I64LtU; BrIf route5
-	End                                  // route5
-	Get R6; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R6; I32WrapI64; Get R7; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed6
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $592; Set V2 // Batch.AtHit[i]
+	Get R2; I32WrapI64; V128Load $608; Set V1 // Batch.AtHit[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V0
+	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V3
+	Get V4; Get V3; I32x4Eq; Set V5
+	Get V0; Get V3; I32x4Eq; Set V3
+	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V3; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	V128Const $0x100000001, $0x100000001; Set V3
+	Get V4; Get V3; I32x4Eq; Set V4
+	Get V0; Get V3; I32x4Eq; Set V0
+	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R7; I64LtU; BrIf route13
+	End                                  // route13
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed11
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R6; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
-	Get R6; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R5; Get R1; I64Add; Set R5
-	Get R5; I64Const $0; I64Eq; BrIf to_done
-	Get R6; I32WrapI64; I64Load32U $8; Set R1 // Batch.Fuel
-	Get R1; Get R5; I64LeU; BrIf to_done
-	Get R1; Get R5; I64Sub; Set R1
-	Get R6; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
-	Br round
+	Get R4; I32WrapI64; I64Load32U $0; Set R7 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R7; Get R0; I64Or; Set R7
+	Get R7; I64Const $0; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load32U $8; Set R7 // Batch.Spent
+	Get R7; I64Const $4096; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -3133,11 +5735,11 @@ route5:
 TEXT ·seekBatchEachRay3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R3
+	I64Load b+0(FP); Set R4
 	I64Load walkers+8(FP); Set R11
 	I64Load slabs+16(FP); Set R12
-	I64Const $4096; Set R2
-	Get R3; I32WrapI64; Get R2; I64Store32 $0, $8 // Batch.Fuel
+	I64Const $0; Set R6
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $8 // Batch.Spent
 
 round:
 	Loop
@@ -3145,426 +5747,450 @@ round:
 to_fuel:
 	Block
 
-to_passed6:
+to_passed5:
 	Block
 
-to_passed3:
+to_passed2:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
-	Get R2; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R2
+	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R6; I64Const $0; I64Eq; BrIf to_passed2
+	I64Const $0; Set R6
 
 step1:
 	Loop
-	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $12; Set R1 // Batch.AtNode[i]
-	Get R11; Get R1; I64Const $868; I64Mul; I64Add; Set R0
-	Get R12; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
+	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
+	Get R11; Get R0; I64Const $860; I64Mul; I64Add; Set R0
 	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
+	Get R3; I32WrapI64; V128Load $224; Get V2; V128And; Set V3 // Block.Cats
+	Get R3; I32WrapI64; V128Load $240; Get V2; V128And; Set V2 // Block.Cats
+	V128Const $0x0, $0x0; Set V0
+	Get V3; Get V0; I32x4Eq; Set V3
+	Get V2; Get V0; I32x4Eq; Set V2
 
 	// The slab test, on the faces that the move meets first and last.
 	Get R0; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R5
-	Get R0; I32WrapI64; I64Load8U $33; Set R7 // Walker.Near[1]
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R7
-	Get R0; I32WrapI64; I64Load8U $34; Set R6 // Walker.Near[2]
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R6
-	Get R0; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[0]
-	Get R1; Get R8; I64Const $2; I64Shl; I64Add; Set R8
-	Get R0; I32WrapI64; I64Load8U $37; Set R9 // Walker.Far[1]
-	Get R1; Get R9; I64Const $2; I64Shl; I64Add; Set R9
-	Get R0; I32WrapI64; I64Load8U $38; Set R10 // Walker.Far[2]
-	Get R1; Get R10; I64Const $2; I64Shl; I64Add; Set R10
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
-	Get R5; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V1 // Block.NearX
-	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V2 // Walker.InvNear[0]
-	Get V1; Get V2; F32x4Mul; Set V1
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Start
-	Get V3; Get V1; F32x4Pmax; Set V1
-	Get R8; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V6 // Block.FarX
-	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V5 // Walker.InvFar[0]
-	Get V6; Get V5; F32x4Mul; Set V6
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V10 // Walker.Best
-	Get V10; Get V6; F32x4Pmin; Set V6
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V4 // Walker.From[1]
-	Get R7; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V9 // Block.NearY
-	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V11 // Walker.InvNear[1]
-	Get V9; Get V11; F32x4Mul; Set V9
-	Get V1; Get V9; F32x4Pmax; Set V1
-	Get R9; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V9 // Block.FarY
-	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V7 // Walker.InvFar[1]
+	Get R3; Get R5; I64Const $2; I64Shl; I64Add; Set R5
+	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
+	Get R3; Get R1; I64Const $2; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; I64Load8U $34; Set R7 // Walker.Near[2]
+	Get R3; Get R7; I64Const $2; I64Shl; I64Add; Set R7
+	Get R0; I32WrapI64; I64Load8U $35; Set R8 // Walker.Far[0]
+	Get R3; Get R8; I64Const $2; I64Shl; I64Add; Set R8
+	Get R0; I32WrapI64; I64Load8U $36; Set R9 // Walker.Far[1]
+	Get R3; Get R9; I64Const $2; I64Shl; I64Add; Set R9
+	Get R0; I32WrapI64; I64Load8U $37; Set R10 // Walker.Far[2]
+	Get R3; Get R10; I64Const $2; I64Shl; I64Add; Set R10
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
+	Get R5; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V4 // Block.NearX
+	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V1 // Walker.InvNear[0]
+	Get V4; Get V1; F32x4Mul; Set V4
+	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V5 // Walker.Floor
+	Get V5; Get V4; F32x4Pmax; Set V4
+	Get R8; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V9 // Block.FarX
+	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V7 // Walker.InvFar[0]
 	Get V9; Get V7; F32x4Mul; Set V9
-	Get V6; Get V9; F32x4Pmin; Set V6
-	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V9 // Walker.From[2]
-	Get R6; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V8 // Block.NearZ
-	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V12 // Walker.InvNear[2]
-	Get V8; Get V12; F32x4Mul; Set V8
-	Get V1; Get V8; F32x4Pmax; Set V1
-	Get R10; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V8 // Block.FarZ
-	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V13 // Walker.InvFar[2]
-	Get V8; Get V13; F32x4Mul; Set V8
-	Get V6; Get V8; F32x4Pmin; Set V6
-	Get V1; Get V6; F32x4Le; Set V1
-	Get R5; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V6 // Block.NearX
-	Get V6; Get V2; F32x4Mul; Set V2
-	Get V3; Get V2; F32x4Pmax; Set V2
+	Get R0; I32WrapI64; F32Load $100; F32x4Splat; Set V12 // Walker.Limit
+	Get V12; Get V9; F32x4Pmin; Set V9
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Walker.From[1]
+	Get R1; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V6 // Block.NearY
+	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V10 // Walker.InvNear[1]
+	Get V6; Get V10; F32x4Mul; Set V6
+	Get V4; Get V6; F32x4Pmax; Set V4
+	Get R9; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V6 // Block.FarY
+	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V11 // Walker.InvFar[1]
+	Get V6; Get V11; F32x4Mul; Set V6
+	Get V9; Get V6; F32x4Pmin; Set V9
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Walker.From[2]
+	Get R7; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V13 // Block.NearZ
+	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V14 // Walker.InvNear[2]
+	Get V13; Get V14; F32x4Mul; Set V13
+	Get V4; Get V13; F32x4Pmax; Set V4
+	Get R10; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V13 // Block.FarZ
+	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V15 // Walker.InvFar[2]
+	Get V13; Get V15; F32x4Mul; Set V13
+	Get V9; Get V13; F32x4Pmin; Set V9
+	Get V9; Get V4; F32x4Lt; Set V4
+	Get R5; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V9 // Block.NearX
+	Get V9; Get V1; F32x4Mul; Set V1
+	Get V5; Get V1; F32x4Pmax; Set V1
 	Get R8; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.FarX
-	Get V0; Get V5; F32x4Mul; Set V0
-	Get V10; Get V0; F32x4Pmin; Set V0
-	Get R7; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V3 // Block.NearY
-	Get V3; Get V11; F32x4Mul; Set V3
-	Get V2; Get V3; F32x4Pmax; Set V2
-	Get R9; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V3 // Block.FarY
-	Get V3; Get V7; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Pmin; Set V0
-	Get R6; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V3 // Block.NearZ
-	Get V3; Get V12; F32x4Mul; Set V3
-	Get V2; Get V3; F32x4Pmax; Set V2
-	Get R10; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V3 // Block.FarZ
-	Get V3; Get V13; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Pmin; Set V0
-	Get V2; Get V0; F32x4Le; Set V0
-	Get V1; Get R1; I32WrapI64; V128Load $224; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
-	Get V0; Get R1; I32WrapI64; V128Load $240; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V0; Get V7; F32x4Mul; Set V0
+	Get V12; Get V0; F32x4Pmin; Set V0
+	Get R1; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V5 // Block.NearY
+	Get V5; Get V10; F32x4Mul; Set V5
+	Get V1; Get V5; F32x4Pmax; Set V1
+	Get R9; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V5 // Block.FarY
+	Get V5; Get V11; F32x4Mul; Set V5
+	Get V0; Get V5; F32x4Pmin; Set V0
+	Get R7; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V5 // Block.NearZ
+	Get V5; Get V14; F32x4Mul; Set V5
+	Get V1; Get V5; F32x4Pmax; Set V1
+	Get R10; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V5 // Block.FarZ
+	Get V5; Get V15; F32x4Mul; Set V5
+	Get V0; Get V5; F32x4Pmin; Set V0
+	Get V0; Get V1; F32x4Lt; Set V0
 
 	// Take the first child that passes.
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
-	Get R7; I64Ctz; Set R5
+	I64Const $255; Set R5
+	Get V4; Get V3; V128Or; Set V3
+	Get V0; Get V2; V128Or; Set V2
+	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R5; Get R1; I64Const $-1; I64Xor; I64And; Set R1
+	Get R1; I64Ctz; Set R5
 	Get R5; I64Const $7; I64And; Set R5
-	Get R7; I64Const $1; I64Sub; Set R6
-	Get R7; Get R6; I64And; Set R6
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R8 // Walker.Refs[i]
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R5 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R9
-	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R9; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $208; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $180 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R4; Get R1; I64Add; Set R4
-	Get R8; Get R5; Get R7; I64Const $0; I64Eq; Select; Set R5
-	Get R4; I64Const $1; I64Sub; Set R1
-	Get R1; Get R4; Get R7; I64Const $0; I64Eq; Select; Set R4
+	Get R1; I64Const $1; I64Sub; Set R7
+	Get R1; Get R7; I64And; Set R1
+	Get R7; I64Const $63; I64ShrU; Set R7
+	I64Const $·partition4Table(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V2 // partition4[i]
+	Get R8; I32WrapI64; V128Load $16; Set V3 // partition4[i]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R8 // Walker.Refs[i]
+	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R5 // Block.Refs[i]
+	Get R3; I32WrapI64; V128Load $192; Set V0 // Block.Refs
+	Get R3; I32WrapI64; V128Load $208; Set V4 // Block.Refs
+	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V0; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V3; V128Store $0, $172 // Walker.Refs[i]
+	Get R8; Get R5; Get R7; I64Const $0; I64Ne; Select; Set R5
+	Get R2; Get R7; I64Sub; Set R2
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R2; Get R3; I64Add; Set R2
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $880 // Batch.Nexts[i]
 	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R2; Get R1; I64LtU; BrIf step1
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R6; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	I64Const $0; Set R2
-	Get R3; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
-	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R3; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route2:
+route3:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $12; Set R4 // Batch.AtNode[i]
-	Get R11; Get R4; I64Const $868; I64Mul; I64Add; Set R7
-	Get R7; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R3; Get R0; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R3; Get R5; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R4
-	Get R0; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R5; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R2; Get R1; I64LtU; BrIf route2
-	End                                  // route2
-	Get R3; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R3; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed3
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $12; Set V2 // Batch.AtNode[i]
+	Get R2; I32WrapI64; V128Load $28; Set V3 // Batch.AtNode[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V0
+	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V1
+	Get V4; Get V1; I32x4Eq; Set V5
+	Get V0; Get V1; I32x4Eq; Set V1
+	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V3; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	V128Const $0x100000001, $0x100000001; Set V1
+	Get V4; Get V1; I32x4Eq; Set V4
+	Get V0; Get V1; I32x4Eq; Set V0
+	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf route3
+	End                                  // route3
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed2
 
 	// Leaves wait until they are the most.
-	Get R3; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
-	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R2; Get R1; I64LtU; BrIf to_fuel
-	Get R3; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
-	Get R2; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R2
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R6; Get R0; I64LtU; BrIf to_fuel
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R6; I64Const $0; I64Eq; BrIf to_passed5
+	I64Const $0; Set R6
 
 step4:
 	Loop
-
-to_stop:
-	Block
-
-to_miss7:
-	Block
-	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $45; Set R1 // Batch.AtLeaf[i]
-	Get R11; Get R1; I64Const $868; I64Mul; I64Add; Set R0
-	Get R12; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
+	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
+	Get R11; Get R0; I64Const $860; I64Mul; I64Add; Set R0
 	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I64Const $8; I64Sub; Set R1
-	I64Const $0; Set R7
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
+	Get R3; I64Const $8; I64Sub; Set R3
+	I64Const $0; Set R1
 
-vector8:
+vector6:
 	Loop
 
-to_vectorDone10:
+to_vectorDone8:
 	Block
 
-to_vectorMissed9:
+to_vectorMissed7:
 	Block
-	Get R1; Get R7; I64Add; Set R6
-	Get R0; I32WrapI64; I64Load8U $40; Set R8 // Walker.Axes[0]
-	Get R6; Get R8; I64Const $2; I64Shl; I64Add; Set R8
-	Get R0; I32WrapI64; I64Load8U $41; Set R9 // Walker.Axes[1]
-	Get R6; Get R9; I64Const $2; I64Shl; I64Add; Set R9
-	Get R0; I32WrapI64; I64Load8U $42; Set R10 // Walker.Axes[2]
-	Get R6; Get R10; I64Const $2; I64Shl; I64Add; Set R10
-
-	// Shear the corners so that the ray runs along the last axis.
-	Get R0; I32WrapI64; F32Load $120; F32x4Splat; Set V0 // Walker.Eye[2]
-	Get R10; I32WrapI64; V128Load $64; Get V0; F32x4Sub; Set V1 // Leaf.Axes[2][0]
-	Get R0; I32WrapI64; F32Load $112; F32x4Splat; Set V2 // Walker.Eye[0]
-	Get R8; I32WrapI64; V128Load $64; Get V2; F32x4Sub; Set V3 // Leaf.Axes[0][0]
-	Get R0; I32WrapI64; F32Load $124; F32x4Splat; Set V6 // Walker.Shear[0]
-	Get V1; Get V6; F32x4Mul; Set V5
-	Get V3; Get V5; F32x4Sub; Set V3
-	Get R0; I32WrapI64; F32Load $116; F32x4Splat; Set V5 // Walker.Eye[1]
-	Get R9; I32WrapI64; V128Load $64; Get V5; F32x4Sub; Set V10 // Leaf.Axes[1][0]
-	Get R0; I32WrapI64; F32Load $128; F32x4Splat; Set V4 // Walker.Shear[1]
-	Get V1; Get V4; F32x4Mul; Set V9
-	Get V10; Get V9; F32x4Sub; Set V10
-	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V1
-	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V9
-	Get V10; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V11
-	Get V11; Get V9; F32x4Pmax; Set V9
-	Get R10; I32WrapI64; V128Load $96; Get V0; F32x4Sub; Set V11 // Leaf.Axes[2][1]
-	Get R8; I32WrapI64; V128Load $96; Get V2; F32x4Sub; Set V7 // Leaf.Axes[0][1]
-	Get V11; Get V6; F32x4Mul; Set V8
-	Get V7; Get V8; F32x4Sub; Set V7
-	Get R9; I32WrapI64; V128Load $96; Get V5; F32x4Sub; Set V8 // Leaf.Axes[1][1]
-	Get V11; Get V4; F32x4Mul; Set V12
-	Get V8; Get V12; F32x4Sub; Set V8
-	Get V11; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V11
-	Get V11; Get V1; F32x4Pmax; Set V1
-	Get V7; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V11
-	Get V11; Get V9; F32x4Pmax; Set V9
-	Get V8; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V11
-	Get V11; Get V9; F32x4Pmax; Set V9
-	Get R10; I32WrapI64; V128Load $128; Get V0; F32x4Sub; Set V0 // Leaf.Axes[2][2]
-	Get R8; I32WrapI64; V128Load $128; Get V2; F32x4Sub; Set V2 // Leaf.Axes[0][2]
-	Get V0; Get V6; F32x4Mul; Set V6
-	Get V2; Get V6; F32x4Sub; Set V2
-	Get R9; I32WrapI64; V128Load $128; Get V5; F32x4Sub; Set V6 // Leaf.Axes[1][2]
-	Get V0; Get V4; F32x4Mul; Set V5
-	Get V6; Get V5; F32x4Sub; Set V6
-	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V0
-	Get V0; Get V1; F32x4Pmax; Set V0
-	Get V2; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V1
-	Get V1; Get V9; F32x4Pmax; Set V1
-	Get V6; V128Const $0x8000000080000000, $0x8000000080000000; V128Andnot; Set V5
-	Get V5; Get V1; F32x4Pmax; Set V1
+	Get R3; Get R1; I64Add; Set R7
+	Get R7; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
+	Get V2; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Sub; Set V3 // Walker.From[0]
+	Get R7; I32WrapI64; V128Load $160; Set V0 // Leaf.Y0
+	Get V0; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Sub; Set V4 // Walker.From[1]
+	Get R7; I32WrapI64; V128Load $256; Set V1 // Leaf.Z0
+	Get V1; Get R0; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V5 // Walker.From[2]
+	Get R7; I32WrapI64; V128Load $352; Set V9 // Leaf.NormalX
+	Get R0; I32WrapI64; F32Load $104; F32x4Splat; Set V7 // Walker.Dir[0]
+	Get V9; Get V7; F32x4Mul; Set V12
+	Get R7; I32WrapI64; V128Load $384; Set V8 // Leaf.NormalY
+	Get R0; I32WrapI64; F32Load $108; F32x4Splat; Set V6 // Walker.Dir[1]
+	Get V8; Get V6; F32x4Mul; Set V8
+	Get V12; Get V8; F32x4Add; Set V12
+	Get R7; I32WrapI64; V128Load $416; Set V8 // Leaf.NormalZ
+	Get R0; I32WrapI64; F32Load $112; F32x4Splat; Set V10 // Walker.Dir[2]
+	Get V8; Get V10; F32x4Mul; Set V8
+	Get V12; Get V8; F32x4Add; Set V12
 
 	// The ray is inside if it is on the same side of all edges, by more than their rounding.
-	Get V2; Get V8; F32x4Mul; Set V5
-	Get V6; Get V7; F32x4Mul; Set V4
-	Get V5; Get V4; F32x4Sub; Set V5
-	Get V3; Get V6; F32x4Mul; Set V6
-	Get V10; Get V2; F32x4Mul; Set V2
-	Get V6; Get V2; F32x4Sub; Set V2
-	Get V7; Get V10; F32x4Mul; Set V6
-	Get V8; Get V3; F32x4Mul; Set V3
-	Get V6; Get V3; F32x4Sub; Set V3
-	Get V1; Get V0; F32x4Add; Set V0
-	Get V0; V128Const $0x4080000040800000, $0x4080000040800000; F32x4Mul; Set V6
-	Get V0; V128Const $0x3600000036000000, $0x3600000036000000; F32x4Mul; Set V0
-	Get V1; Get V0; F32x4Add; Set V0
-	Get V6; Get V0; F32x4Mul; Set V0
-	Get V2; Get V5; F32x4Pmin; Set V1
-	Get V3; Get V1; F32x4Pmin; Set V1
-	Get V2; Get V5; F32x4Pmax; Set V2
-	Get V3; Get V2; F32x4Pmax; Set V2
-	Get V0; V128Const $0x3500000035000000, $0x3500000035000000; F32x4Mul; Set V0
+	Get V6; Get V5; F32x4Mul; Set V8
+	Get V10; Get V4; F32x4Mul; Set V11
+	Get V8; Get V11; F32x4Sub; Set V8
+	Get V10; Get V3; F32x4Mul; Set V10
+	Get V7; Get V5; F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Sub; Set V10
+	Get V7; Get V4; F32x4Mul; Set V7
+	Get V6; Get V3; F32x4Mul; Set V6
+	Get V7; Get V6; F32x4Sub; Set V7
+	Get R7; I32WrapI64; V128Load $96; Get V2; F32x4Sub; Set V6 // Leaf.X1
+	Get R7; I32WrapI64; V128Load $192; Get V0; F32x4Sub; Set V11 // Leaf.Y1
+	Get R7; I32WrapI64; V128Load $288; Get V1; F32x4Sub; Set V13 // Leaf.Z1
+	Get V8; Get V6; F32x4Mul; Set V6
+	Get V10; Get V11; F32x4Mul; Set V11
+	Get V6; Get V11; F32x4Add; Set V6
+	Get V7; Get V13; F32x4Mul; Set V11
+	Get V6; Get V11; F32x4Add; Set V6
+	Get V2; Get R7; I32WrapI64; V128Load $128; F32x4Sub; Set V2 // Leaf.X2
+	Get V0; Get R7; I32WrapI64; V128Load $224; F32x4Sub; Set V0 // Leaf.Y2
+	Get V1; Get R7; I32WrapI64; V128Load $320; F32x4Sub; Set V1 // Leaf.Z2
+	Get V8; Get V2; F32x4Mul; Set V2
+	Get V10; Get V0; F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Add; Set V2
+	Get V7; Get V1; F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Add; Set V2
+	Get V12; Get R7; I32WrapI64; V128Load $448; F32x4Mul; Set V0 // Leaf.Scale
+	Get V0; Get V6; F32x4Sub; Set V0
+	Get V0; Get V2; F32x4Sub; Set V0
+	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V1
+	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V7
+	Get V1; Get V7; F32x4Add; Set V1
+	Get V5; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V7
+	Get V1; Get V7; F32x4Add; Set V1
+	Get R7; I32WrapI64; V128Load $480; Set V7 // Leaf.Size
+	Get V1; Get V7; F32x4Add; Set V1
+	Get R0; I32WrapI64; F32Load $120; F32x4Splat; Set V8 // Walker.Spread
+	Get V8; Get V8; F32x4Add; Set V10
+	Get V1; Get V10; F32x4Mul; Set V1
+	Get V1; Get V7; F32x4Mul; Set V1
+	Get V2; Get V6; F32x4Pmin; Set V7
+	Get V0; Get V7; F32x4Pmin; Set V7
+	Get V2; Get V6; F32x4Pmax; Set V2
+	Get V0; Get V2; F32x4Pmax; Set V2
+	Get V1; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V0
 	Get V0; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V0
-	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V3
-	Get V0; Get V1; F32x4Lt; Set V6
-	Get V2; Get V3; F32x4Lt; Set V5
-	Get V6; Get V5; V128Or; Set V6
-	Get V1; Get V3; F32x4Lt; Set V1
-	Get V0; Get V2; F32x4Lt; Set V0
-	Get V1; Get V0; V128And; Set V0
-	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V0
+	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V1
+	Get V0; Get V7; F32x4Lt; Set V6
+	Get V2; Get V1; F32x4Lt; Set V10
+	Get V6; Get V10; V128Or; Set V6
+	Get V7; Get V1; F32x4Lt; Set V1
+	Get V0; Get V2; F32x4Lt; Set V2
+	Get V1; Get V2; V128And; Set V2
+	Get V2; V128Const $0x0, $0x0; I32x4Eq; Set V0
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R8
-	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed7
 
-	// The ray meets the plane, but no sooner and no later than the face's box.
-	Get R6; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Walker.From[0]
-	Get V1; Get V2; F32x4Sub; Set V3
-	Get R6; I32WrapI64; V128Load $160; Set V5 // Leaf.Y0
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[1]
-	Get V5; Get V10; F32x4Sub; Set V4
-	Get R6; I32WrapI64; V128Load $256; Set V9 // Leaf.Z0
-	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V11 // Walker.From[2]
-	Get V9; Get V11; F32x4Sub; Set V7
-	Get R6; I32WrapI64; V128Load $352; Set V8 // Leaf.NormalX
-	Get V8; Get V3; F32x4Mul; Set V3
-	Get R6; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
-	Get V12; Get V4; F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Add; Set V3
-	Get R6; I32WrapI64; V128Load $416; Set V4 // Leaf.NormalZ
-	Get V4; Get V7; F32x4Mul; Set V7
-	Get V3; Get V7; F32x4Add; Set V3
-	Get V8; Get R0; I32WrapI64; F32Load $100; F32x4Splat; F32x4Mul; Set V7 // Walker.Dir[0]
-	Get V12; Get R0; I32WrapI64; F32Load $104; F32x4Splat; F32x4Mul; Set V8 // Walker.Dir[1]
-	Get V7; Get V8; F32x4Add; Set V7
-	Get V4; Get R0; I32WrapI64; F32Load $108; F32x4Splat; F32x4Mul; Set V4 // Walker.Dir[2]
-	Get V7; Get V4; F32x4Add; Set V4
-	Get V4; V128Const $0x0, $0x0; F32x4Add; Set V4
-	Get V3; Get V4; F32x4Div; Set V3
-	Get R6; I32WrapI64; V128Load $96; Set V4 // Leaf.X1
-	Get V4; Get V1; F32x4Pmin; Set V7
-	Get R6; I32WrapI64; V128Load $128; Set V8 // Leaf.X2
-	Get V8; Get V7; F32x4Pmin; Set V7
-	Get V4; Get V1; F32x4Pmax; Set V1
-	Get V8; Get V1; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V4 // Walker.InvNear[0]
-	Get V1; Get V7; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8
-	Get V7; Get V1; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get V8; Get V2; F32x4Sub; Set V7
-	Get V7; Get V4; F32x4Mul; Set V4
-	V128Const $0xff800000ff800000, $0xff800000ff800000; Get V4; F32x4Pmax; Set V4
-	Get V1; Get V2; F32x4Sub; Set V1
-	Get V1; Get R0; I32WrapI64; F32Load $88; F32x4Splat; F32x4Mul; Set V1 // Walker.InvFar[0]
-	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; F32x4Pmin; Set V1
-	Get R6; I32WrapI64; V128Load $192; Set V2 // Leaf.Y1
-	Get V2; Get V5; F32x4Pmin; Set V7
-	Get R6; I32WrapI64; V128Load $224; Set V8 // Leaf.Y2
-	Get V8; Get V7; F32x4Pmin; Set V7
-	Get V2; Get V5; F32x4Pmax; Set V2
-	Get V8; Get V2; F32x4Pmax; Set V2
-	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V5 // Walker.InvNear[1]
-	Get V2; Get V7; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8
-	Get V7; Get V2; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
-	Get V8; Get V10; F32x4Sub; Set V7
-	Get V7; Get V5; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Pmax; Set V5
-	Get V2; Get V10; F32x4Sub; Set V2
-	Get V2; Get R0; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V2 // Walker.InvFar[1]
-	Get V1; Get V2; F32x4Pmin; Set V1
-	Get R6; I32WrapI64; V128Load $288; Set V2 // Leaf.Z1
-	Get V2; Get V9; F32x4Pmin; Set V10
-	Get R6; I32WrapI64; V128Load $320; Set V4 // Leaf.Z2
-	Get V4; Get V10; F32x4Pmin; Set V10
-	Get V2; Get V9; F32x4Pmax; Set V2
-	Get V4; Get V2; F32x4Pmax; Set V2
-	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V4 // Walker.InvNear[2]
-	Get V2; Get V10; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V9
-	Get V10; Get V2; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
-	Get V9; Get V11; F32x4Sub; Set V10
-	Get V10; Get V4; F32x4Mul; Set V10
-	Get V5; Get V10; F32x4Pmax; Set V5
-	Get V2; Get V11; F32x4Sub; Set V2
-	Get V2; Get R0; I32WrapI64; F32Load $96; F32x4Splat; F32x4Mul; Set V2 // Walker.InvFar[2]
-	Get V1; Get V2; F32x4Pmin; Set V1
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Start
-	Get V2; Get V5; F32x4Pmax; Set V10
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V1; F32x4Pmin; Set V4 // Walker.Best
-	Get V10; Get V4; F32x4Le; Set V10
-	Get V0; Get V10; V128And; Set V0
-	Get V5; Get V3; F32x4Pmax; Set V3
-	Get V1; Get V3; F32x4Pmin; Set V1
-	Get V1; V128Const $0x0, $0x0; F32x4Add; Set V1
-	Get V1; Get V2; F32x4Lt; Set V2
-	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get V1; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get V1; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get R0; Get R7; I64Add; I32WrapI64; Get V0; V128Store $0, $132 // Walker.Dist[i]
-	Br to_vectorDone10
-	End                                  // to_vectorMissed9
-	Get R0; Get R7; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
-	End                                  // to_vectorDone10
-	Get R7; I64Const $16; I64Add; Set R7
-	Get R7; I64Const $32; I64LtU; BrIf vector8
-	End                                  // vector8
+	// Where the ray meets the plane, and how far rounding could have moved that.
+	Get V9; Get V3; F32x4Mul; Set V3
+	Get R7; I32WrapI64; V128Load $384; Get V4; F32x4Mul; Set V0 // Leaf.NormalY
+	Get R7; I32WrapI64; V128Load $416; Get V5; F32x4Mul; Set V4 // Leaf.NormalZ
+	Get V3; Get V0; F32x4Add; Set V1
+	Get V1; Get V4; F32x4Add; Set V1
+	Get V1; Get V12; F32x4Div; Set V5
+	Get R0; I32WrapI64; F32Load $116; F32x4Splat; Set V9 // Walker.Per
+	Get V5; Get V9; F32x4Mul; Set V7
+	Get V7; V128Const $0x0, $0x0; F32x4Add; Set V7
+	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V3
+	Get V0; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
+	Get V3; Get V0; F32x4Add; Set V3
+	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
+	Get V3; Get V0; F32x4Add; Set V3
+	Get V3; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V3
+	Get V5; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
+	Get V0; Get V8; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Add; Set V3
+	Get V3; V128Const $0x3b4000003b400000, $0x3b4000003b400000; F32x4Mul; Set V0
+	Get V1; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V4
+	Get V0; Get V4; F32x4Lt; Set V0
+	Get V3; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V3
+	Get V3; Get V9; F32x4Mul; Set V3
+	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V4 // Walker.Start
+	Get V4; Get V7; F32x4Sub; Set V1
+	Get V12; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V5
+	Get V1; Get V5; F32x4Mul; Set V1
+	Get V3; Get V1; F32x4Lt; Set V3
+	Get V7; Get V4; F32x4Lt; Set V4
+	Get V0; Get V3; V128Or; Set V3
+	Get V6; Get V4; V128And; Set V4
+	Get V4; Get V3; V128And; Set V3
+	Get V2; Get V3; V128Or; Set V2
+	Get V6; Get V0; V128And; Set V3
+	Get V7; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3
+	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V3; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
+	Get R0; Get R1; I64Add; I32WrapI64; Get V2; V128Store $0, $124 // Walker.Dist[i]
+	Br to_vectorDone8
+	End                                  // to_vectorMissed7
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
+	End                                  // to_vectorDone8
+	Get R1; I64Const $16; I64Add; Set R1
+	Get R1; I64Const $32; I64LtU; BrIf vector6
+	End                                  // vector6
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $132; Get V0; F32x4Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $148; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
-	Get V1; Get V2; V128Andnot; Set V1
-	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
-	Get V0; Get V2; V128Andnot; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_miss7
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Best
+	Get R0; I32WrapI64; V128Load $124; Get V2; F32x4Le; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $140; Get V2; F32x4Le; Set V2 // Walker.Dist
+	Get V3; Get R3; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
+	Get R3; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V3; Get V0; V128Andnot; Set V3
+	Get V2; Get R3; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R3; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V2; Get V0; V128Andnot; Set V2
+	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $124; V128Store $0, $124 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $140; V128Store $0, $140 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
-	Br to_stop
-	End                                  // to_miss7
-	End                                  // to_stop
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R5 // Walker.Refs[i]
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R5 // Walker.Refs[i]
+	I64Const $3; Set R1
+	Get R1; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R3
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $880 // Batch.Nexts[i]
 	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R2; Get R1; I64LtU; BrIf step4
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R6; Get R0; I64LtU; BrIf step4
 	End                                  // step4
-	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	I64Const $0; Set R2
-	Get R3; I32WrapI64; Get R2; I64Store32 $0, $4 // Batch.Leaves
-	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R3; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route5:
+route9:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
-	Get R11; Get R4; I64Const $868; I64Mul; I64Add; Set R7
-	Get R7; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	I64Const $3; Set R8
-	Get R7; I32WrapI64; I64Load32U $28; Set R7 // Walker.Lanes
-	Get R8; Get R6; Get R7; I64Const $0; I64Ne; Select; Set R6
-	Get R3; Get R0; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R3; Get R5; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R6; I64Const $3; I64And; Set R4
-	Get R0; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R5; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R2; Get R1; I64LtU; BrIf route5
-	End                                  // route5
-	Get R3; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R3; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed6
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $300; Set V2 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; V128Load $316; Set V3 // Batch.AtLeaf[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V0
+	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V1
+	Get V4; Get V1; I32x4Eq; Set V5
+	Get V0; Get V1; I32x4Eq; Set V1
+	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V3; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	V128Const $0x100000001, $0x100000001; Set V1
+	Get V4; Get V1; I32x4Eq; Set V4
+	Get V0; Get V1; I32x4Eq; Set V0
+	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf route9
+	End                                  // route9
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed5
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
-	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R2; Get R1; I64Add; Set R2
-	Get R2; I64Const $0; I64Eq; BrIf to_done
-	Get R3; I32WrapI64; I64Load32U $8; Set R1 // Batch.Fuel
-	Get R1; Get R2; I64LeU; BrIf to_done
-	Get R1; Get R2; I64Sub; Set R1
-	Get R3; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
-	Br round
+	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R6; Get R0; I64Or; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load32U $8; Set R6 // Batch.Spent
+	Get R6; I64Const $4096; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -3574,11 +6200,11 @@ route5:
 TEXT ·seekBatchFirstPoint3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R6
+	I64Load b+0(FP); Set R5
 	I64Load walkers+8(FP); Set R9
 	I64Load slabs+16(FP); Set R10
-	I64Const $4096; Set R5
-	Get R6; I32WrapI64; Get R5; I64Store32 $0, $8 // Batch.Fuel
+	I64Const $0; Set R7
+	Get R5; I32WrapI64; Get R7; I64Store32 $0, $8 // Batch.Spent
 
 round:
 	Loop
@@ -3586,156 +6212,195 @@ round:
 to_fuel:
 	Block
 
-to_passed6:
+to_passed5:
 	Block
 
-to_passed3:
+to_passed2:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R6; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
-	Get R5; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R5
+	Get R5; I32WrapI64; I64Load32U $0; Set R7 // Batch.Nodes
+	Get R7; I64Const $0; I64Eq; BrIf to_passed2
+	I64Const $0; Set R7
 
 step1:
 	Loop
-	Get R6; Get R5; I64Add; I32WrapI64; I64Load8U $12; Set R0 // Batch.AtNode[i]
-	Get R9; Get R0; I64Const $868; I64Mul; I64Add; Set R1
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R1; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[0]
-	Get R0; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V3 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V1 // Block.MaxX
-	Get V1; Get V3; F32x4Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
-	Get V3; Get V3; F32x4Mul; Set V3
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V1 // Walker.From[1]
-	Get R0; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V4 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $128; F32x4Sub; Set V6 // Block.MaxY
-	Get V6; Get V4; F32x4Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
-	Get V4; Get V4; F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Add; Set V3
-	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V4 // Walker.From[2]
-	Get R0; I32WrapI64; V128Load $64; Get V4; F32x4Sub; Set V6 // Block.MinZ
-	Get V4; Get R0; I32WrapI64; V128Load $160; F32x4Sub; Set V8 // Block.MaxZ
+	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R2 // slabs[i]
+	Get R9; Get R0; I64Const $860; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R2; Get R6; I64Const $3; I64Shl; I64Add; Set R2
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
+	Get R2; I32WrapI64; V128Load $224; Get V2; V128And; Set V4 // Block.Cats
+	Get R2; I32WrapI64; V128Load $240; Get V2; V128And; Set V2 // Block.Cats
+	V128Const $0x0, $0x0; Set V3
+	Get V4; Get V3; I32x4Eq; Set V4
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V3 // Walker.From[0]
+	Get R2; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V1 // Block.MinX
+	Get V3; Get R2; I32WrapI64; V128Load $96; F32x4Sub; Set V0 // Block.MaxX
+	Get V0; Get V1; F32x4Pmax; Set V1
+	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
+	Get V1; Get V1; F32x4Mul; Set V1
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $32; Get V0; F32x4Sub; Set V7 // Block.MinY
+	Get V0; Get R2; I32WrapI64; V128Load $128; F32x4Sub; Set V6 // Block.MaxY
+	Get V6; Get V7; F32x4Pmax; Set V7
+	V128Const $0x0, $0x0; Get V7; F32x4Pmax; Set V7
+	Get V7; Get V7; F32x4Mul; Set V7
+	Get V1; Get V7; F32x4Add; Set V1
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.From[2]
+	Get R2; I32WrapI64; V128Load $64; Get V7; F32x4Sub; Set V6 // Block.MinZ
+	Get V7; Get R2; I32WrapI64; V128Load $160; F32x4Sub; Set V8 // Block.MaxZ
 	Get V8; Get V6; F32x4Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
 	Get V6; Get V6; F32x4Mul; Set V6
-	Get V3; Get V6; F32x4Add; Set V3
-	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V6 // Walker.Best
-	Get V3; Get V6; F32x4Le; Set V8
-	Get R0; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V5 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V0 // Block.MaxX
-	Get V0; Get V5; F32x4Pmax; Set V0
+	Get V1; Get V6; F32x4Add; Set V1
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V6 // Walker.Best
+	Get V6; Get V1; F32x4Lt; Set V8
+	Get R2; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V13 // Block.MinX
+	Get V3; Get R2; I32WrapI64; V128Load $112; F32x4Sub; Set V3 // Block.MaxX
+	Get V3; Get V13; F32x4Pmax; Set V3
+	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
+	Get V3; Get V3; F32x4Mul; Set V3
+	Get R2; I32WrapI64; V128Load $48; Get V0; F32x4Sub; Set V13 // Block.MinY
+	Get V0; Get R2; I32WrapI64; V128Load $144; F32x4Sub; Set V0 // Block.MaxY
+	Get V0; Get V13; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
-	Get R0; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V5 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $144; F32x4Sub; Set V1 // Block.MaxY
-	Get V1; Get V5; F32x4Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
-	Get V1; Get V1; F32x4Mul; Set V1
-	Get V0; Get V1; F32x4Add; Set V0
-	Get R0; I32WrapI64; V128Load $80; Get V4; F32x4Sub; Set V1 // Block.MinZ
-	Get V4; Get R0; I32WrapI64; V128Load $176; F32x4Sub; Set V4 // Block.MaxZ
-	Get V4; Get V1; F32x4Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
-	Get V1; Get V1; F32x4Mul; Set V1
-	Get V0; Get V1; F32x4Add; Set V0
-	Get V0; Get V6; F32x4Le; Set V1
-	Get V8; Get R0; I32WrapI64; V128Load $224; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Block.Cats, Walker.Mask
-	Get V1; Get R0; I32WrapI64; V128Load $240; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V3; Get V0; F32x4Add; Set V3
+	Get R2; I32WrapI64; V128Load $80; Get V7; F32x4Sub; Set V0 // Block.MinZ
+	Get V7; Get R2; I32WrapI64; V128Load $176; F32x4Sub; Set V7 // Block.MaxZ
+	Get V7; Get V0; F32x4Pmax; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
+	Get V0; Get V0; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Add; Set V3
+	Get V6; Get V3; F32x4Lt; Set V0
 
 	// Take the nearest child that passes.
-	V128Const $0x0, $0x0; Set V6
-	Get V4; Get V6; I32x4Eq; Set V8
-	Get V1; Get V6; I32x4Eq; Set V6
-	Get V8; V128Const $0x100000000, $0x300000002; V128Or; Set V8
-	Get V6; V128Const $0x500000004, $0x700000006; V128Or; Set V6
-	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V5
-	Get V3; Get V5; V128And; Set V7
-	Get V0; Get V5; V128And; Set V5
-	Get V7; Get V8; V128Or; Set V8
-	Get V5; Get V6; V128Or; Set V6
-	Get V8; Get V6; I32x4MinU; Set V5
-	Get V5; Get V5; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V5
-	Get V5; Get V5; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V5
-	Get V5; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
-	Get R3; I64Const $7; I64And; Set R7
-	Get V8; Get V5; I32x4Eq; Set V8
-	Get V6; Get V5; I32x4Eq; Set V6
-	Get V4; Get V8; V128Andnot; Set V4
-	Get V1; Get V6; V128Andnot; Set V1
-	Get V4; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
+	Get V4; V128Const $0x100000000, $0x300000002; V128Or; Set V4
+	Get V2; V128Const $0x500000004, $0x700000006; V128Or; Set V2
+	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V7
+	Get V1; Get V7; V128And; Set V6
+	Get V3; Get V7; V128And; Set V7
+	Get V6; Get V4; V128Or; Set V4
+	Get V7; Get V2; V128Or; Set V2
+	Get V4; Get V8; V128Or; Set V4
+	Get V2; Get V0; V128Or; Set V2
+	Get V4; Get V2; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R1; I64Const $7; I64And; Set R6
+	Get R1; I64Const $31; I64ShrU; Set R1
+	Get V4; Get V0; I32x4GtS; Set V4
+	Get V2; Get V0; I32x4GtS; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
-	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V4 // pack[i]
-	Get V3; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; Get V3; V128Store $0, $516 // Walker.Keys[i]
-	Get R8; I32WrapI64; Get V0; V128Store $0, $532 // Walker.Keys[i]
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R8 // Walker.Refs[i]
-	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R7 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R11
-	Get R11; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R11; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R0; I32WrapI64; V128Load $208; Set V1 // Block.Refs
-	Get R0; I32WrapI64; V128Load $192; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $180 // Walker.Refs[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R4; Get R0; I64Add; Set R4
-	Get R8; Get R7; Get R3; I64Const $2147483647; I64GeU; Select; Set R7
-	Get R4; I64Const $1; I64Sub; Set R0
-	Get R0; Get R4; Get R3; I64Const $2147483647; I64GeU; Select; Set R4
-	Get R1; I32WrapI64; Get R7; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
-	Get R5; I64Const $1; I64Add; Set R5
-	Get R6; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R5; Get R0; I64LtU; BrIf step1
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R8
+	I64Const $·partition4Table(SB); Get R8; I64Const $5; I64Shl; I64Add; Set R4
+	Get R4; I32WrapI64; V128Load $0; Set V2 // partition4[i]
+	Get R4; I32WrapI64; V128Load $16; Set V4 // partition4[i]
+	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V1; Get V4; I8x16Swizzle; Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R4
+	Get R4; I32WrapI64; Get V0; V128Store $0, $508 // Walker.Keys[i]
+	Get R4; I32WrapI64; Get V3; V128Store $0, $524 // Walker.Keys[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R4 // Walker.Refs[i]
+	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R6 // Block.Refs[i]
+	Get R2; I32WrapI64; V128Load $192; Set V3 // Block.Refs
+	Get R2; I32WrapI64; V128Load $208; Set V1 // Block.Refs
+	Get V3; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V3; Get V4; I8x16Swizzle; Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V4; V128Store $0, $172 // Walker.Refs[i]
+	Get R4; Get R6; Get R1; I64Const $0; I64Ne; Select; Set R6
+	Get R3; Get R1; I64Sub; Set R3
+	Get R8; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R6; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R7; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R6; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	I64Const $0; Set R5
-	Get R6; I32WrapI64; Get R5; I64Store32 $0, $0 // Batch.Nodes
-	Get R6; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R6; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R7; I64Add; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R5; Get R7; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
-route2:
+route3:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R6; Get R5; I64Add; I32WrapI64; I64Load8U $12; Set R4 // Batch.AtNode[i]
-	Get R9; Get R4; I64Const $868; I64Mul; I64Add; Set R3
-	Get R3; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
-	Get R6; Get R1; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R6; Get R7; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R3; I64Const $3; I64And; Set R4
-	Get R1; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R7; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R7
-	Get R5; I64Const $1; I64Add; Set R5
-	Get R5; Get R0; I64LtU; BrIf route2
-	End                                  // route2
-	Get R6; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R6; I32WrapI64; Get R7; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed3
+	// List eight walkers by what they open next.
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $12; Set V2 // Batch.AtNode[i]
+	Get R3; I32WrapI64; V128Load $28; Set V4 // Batch.AtNode[i]
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	V128Const $0x300000003, $0x300000003; Set V3
+	Get R3; I32WrapI64; V128Load $880; Get V3; V128And; Set V1 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $896; Get V3; V128And; Set V3 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V0
+	Get V1; Get V0; I32x4Eq; Set V7
+	Get V3; Get V0; I32x4Eq; Set V0
+	Get V7; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V7
+	Get V0; Get V7; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V7 // pack[i]
+	Get V2; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V4; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V7
+	Get R5; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V7; V128Store $0, $28 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R2; Get R3; I64Add; Set R2
+	V128Const $0x100000001, $0x100000001; Set V0
+	Get V1; Get V0; I32x4Eq; Set V1
+	Get V3; Get V0; I32x4Eq; Set V3
+	Get V1; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V1
+	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get V2; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V4; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R6; Get R3; I64Add; Set R6
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R7; I64LtU; BrIf route3
+	End                                  // route3
+	Get R5; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
+	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed2
 
 	// Leaves wait until they are the most.
-	Get R6; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
-	Get R6; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R5; Get R0; I64LtU; BrIf to_fuel
-	Get R6; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
-	Get R5; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R5
+	Get R5; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R7; Get R0; I64LtU; BrIf to_fuel
+	Get R5; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
+	Get R7; I64Const $0; I64Eq; BrIf to_passed5
+	I64Const $0; Set R7
 
 step4:
 	Loop
@@ -3743,22 +6408,19 @@ step4:
 to_stop:
 	Block
 
-to_miss7:
+to_miss6:
 	Block
 
-to_doubt11:
+to_found7:
 	Block
-
-to_nearer12:
-	Block
-	Get R6; Get R5; I64Add; I32WrapI64; I64Load8U $45; Set R0 // Batch.AtLeaf[i]
-	Get R9; Get R0; I64Const $868; I64Mul; I64Add; Set R1
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R1; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I64Const $8; I64Sub; Set R0
-	I64Const $0; Set R3
+	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R2 // slabs[i]
+	Get R9; Get R0; I64Const $860; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R2; Get R6; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I64Const $8; I64Sub; Set R1
+	I64Const $0; Set R8
 
 vector8:
 	Loop
@@ -3768,416 +6430,462 @@ to_vectorDone10:
 
 to_vectorMissed9:
 	Block
-	Get R0; Get R3; I64Add; Set R2
+	Get R1; Get R8; I64Add; Set R4
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R2; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R2; I32WrapI64; V128Load $96; Set V3 // Leaf.X1
-	Get V3; Get V0; F32x4Pmin; Set V1
-	Get R2; I32WrapI64; V128Load $128; Set V4 // Leaf.X2
-	Get V4; Get V1; F32x4Pmin; Set V1
-	Get V3; Get V0; F32x4Pmax; Set V6
-	Get V4; Get V6; F32x4Pmax; Set V4
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V6 // Walker.From[0]
-	Get V1; Get V6; F32x4Sub; Set V1
-	Get V6; Get V4; F32x4Sub; Set V4
-	Get V4; Get V1; F32x4Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
-	Get V1; Get V1; F32x4Mul; Set V1
-	Get R2; I32WrapI64; V128Load $160; Set V4 // Leaf.Y0
-	Get R2; I32WrapI64; V128Load $192; Set V8 // Leaf.Y1
-	Get V8; Get V4; F32x4Pmin; Set V5
-	Get R2; I32WrapI64; V128Load $224; Set V7 // Leaf.Y2
-	Get V7; Get V5; F32x4Pmin; Set V5
-	Get V8; Get V4; F32x4Pmax; Set V13
-	Get V7; Get V13; F32x4Pmax; Set V7
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V13 // Walker.From[1]
-	Get V5; Get V13; F32x4Sub; Set V5
-	Get V13; Get V7; F32x4Sub; Set V7
-	Get V7; Get V5; F32x4Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
-	Get V5; Get V5; F32x4Mul; Set V5
-	Get V1; Get V5; F32x4Add; Set V1
-	Get R2; I32WrapI64; V128Load $256; Set V5 // Leaf.Z0
-	Get R2; I32WrapI64; V128Load $288; Set V7 // Leaf.Z1
-	Get V7; Get V5; F32x4Pmin; Set V10
-	Get R2; I32WrapI64; V128Load $320; Set V11 // Leaf.Z2
+	Get R4; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
+	Get R4; I32WrapI64; V128Load $96; Set V4 // Leaf.X1
+	Get V4; Get V2; F32x4Pmin; Set V3
+	Get R4; I32WrapI64; V128Load $128; Set V1 // Leaf.X2
+	Get V1; Get V3; F32x4Pmin; Set V3
+	Get V4; Get V2; F32x4Pmax; Set V0
+	Get V1; Get V0; F32x4Pmax; Set V1
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
+	Get V3; Get V0; F32x4Sub; Set V3
+	Get V0; Get V1; F32x4Sub; Set V1
+	Get V1; Get V3; F32x4Pmax; Set V3
+	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
+	Get V3; Get V3; F32x4Mul; Set V3
+	Get R4; I32WrapI64; V128Load $160; Set V1 // Leaf.Y0
+	Get R4; I32WrapI64; V128Load $192; Set V7 // Leaf.Y1
+	Get V7; Get V1; F32x4Pmin; Set V6
+	Get R4; I32WrapI64; V128Load $224; Set V8 // Leaf.Y2
+	Get V8; Get V6; F32x4Pmin; Set V6
+	Get V7; Get V1; F32x4Pmax; Set V13
+	Get V8; Get V13; F32x4Pmax; Set V8
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V13 // Walker.From[1]
+	Get V6; Get V13; F32x4Sub; Set V6
+	Get V13; Get V8; F32x4Sub; Set V8
+	Get V8; Get V6; F32x4Pmax; Set V6
+	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
+	Get V6; Get V6; F32x4Mul; Set V6
+	Get V3; Get V6; F32x4Add; Set V3
+	Get R4; I32WrapI64; V128Load $256; Set V6 // Leaf.Z0
+	Get R4; I32WrapI64; V128Load $288; Set V8 // Leaf.Z1
+	Get V8; Get V6; F32x4Pmin; Set V10
+	Get R4; I32WrapI64; V128Load $320; Set V11 // Leaf.Z2
 	Get V11; Get V10; F32x4Pmin; Set V10
-	Get V7; Get V5; F32x4Pmax; Set V9
+	Get V8; Get V6; F32x4Pmax; Set V9
 	Get V11; Get V9; F32x4Pmax; Set V11
-	Get V10; Get R1; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V10 // Walker.From[2]
-	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Get V11; F32x4Sub; Set V11 // Walker.From[2]
+	Get V10; Get R0; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V10 // Walker.From[2]
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V11; F32x4Sub; Set V11 // Walker.From[2]
 	Get V11; Get V10; F32x4Pmax; Set V10
 	V128Const $0x0, $0x0; Get V10; F32x4Pmax; Set V10
 	Get V10; Get V10; F32x4Mul; Set V10
-	Get V1; Get V10; F32x4Add; Set V1
-	Get V1; Get R1; I32WrapI64; F32Load $48; F32x4Splat; F32x4Le; Set V10 // Walker.Best
-	Get V10; I32x4Bitmask; I64ExtendI32U; Set R8
-	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
+	Get V3; Get V10; F32x4Add; Set V3
+	Get V3; Get R0; I32WrapI64; F32Load $44; F32x4Splat; F32x4Le; Set V10 // Walker.Best
+	Get V10; I32x4Bitmask; I64ExtendI32U; Set R11
+	Get R11; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
-	Get V6; Get V0; F32x4Sub; Set V10
-	Get V13; Get V4; F32x4Sub; Set V11
-	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Get V5; F32x4Sub; Set V9 // Walker.From[2]
-	Get V3; Get V0; F32x4Sub; Set V0
-	Get V8; Get V4; F32x4Sub; Set V4
-	Get V7; Get V5; F32x4Sub; Set V8
-	Get V4; Get V9; F32x4Mul; Set V5
-	Get V8; Get V11; F32x4Mul; Set V7
-	Get V5; Get V7; F32x4Sub; Set V5
-	Get R2; I32WrapI64; V128Load $352; Set V7 // Leaf.NormalX
-	Get V7; Get V5; F32x4Mul; Set V5
-	Get V8; Get V10; F32x4Mul; Set V7
-	Get V0; Get V9; F32x4Mul; Set V2
-	Get V7; Get V2; F32x4Sub; Set V7
-	Get R2; I32WrapI64; V128Load $384; Set V2 // Leaf.NormalY
-	Get V2; Get V7; F32x4Mul; Set V7
-	Get V5; Get V7; F32x4Add; Set V5
-	Get V0; Get V11; F32x4Mul; Set V7
-	Get V4; Get V10; F32x4Mul; Set V2
-	Get V7; Get V2; F32x4Sub; Set V7
-	Get R2; I32WrapI64; V128Load $416; Set V2 // Leaf.NormalZ
-	Get V2; Get V7; F32x4Mul; Set V7
-	Get V5; Get V7; F32x4Add; Set V5
-	V128Const $0x0, $0x0; Get V5; F32x4Lt; Set V5
-	Get V10; Get V0; F32x4Mul; Set V7
-	Get V11; Get V4; F32x4Mul; Set V2
-	Get V7; Get V2; F32x4Add; Set V7
-	Get V9; Get V8; F32x4Mul; Set V2
-	Get V7; Get V2; F32x4Add; Set V7
-	Get V0; Get V0; F32x4Mul; Set V2
-	Get V4; Get V4; F32x4Mul; Set V12
-	Get V2; Get V12; F32x4Add; Set V2
-	Get V8; Get V8; F32x4Mul; Set V12
-	Get V2; Get V12; F32x4Add; Set V2
-	Get V7; Get V2; F32x4Div; Set V7
-	V128Const $0x0, $0x0; Get V7; F32x4Pmax; Set V2
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V2; F32x4Pmin; Set V2
-	Get V0; Get V2; F32x4Mul; Set V0
-	Get V10; Get V0; F32x4Sub; Set V0
-	Get V0; Get V0; F32x4Mul; Set V0
-	Get V4; Get V2; F32x4Mul; Set V4
-	Get V11; Get V4; F32x4Sub; Set V4
-	Get V4; Get V4; F32x4Mul; Set V4
-	Get V0; Get V4; F32x4Add; Set V0
-	Get V8; Get V2; F32x4Mul; Set V4
-	Get V9; Get V4; F32x4Sub; Set V4
-	Get V4; Get V4; F32x4Mul; Set V4
-	Get V0; Get V4; F32x4Add; Set V0
-	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; F32x4Pmin; Set V0
-	V128Const $0x0, $0x0; Get V7; F32x4Lt; Set V4
-	Get V7; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Lt; Set V8
+	Get V0; Get V2; F32x4Sub; Set V10
+	Get V13; Get V1; F32x4Sub; Set V11
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V6; F32x4Sub; Set V9 // Walker.From[2]
+	Get V4; Get V2; F32x4Sub; Set V2
+	Get V7; Get V1; F32x4Sub; Set V1
+	Get V8; Get V6; F32x4Sub; Set V7
+	Get V1; Get V9; F32x4Mul; Set V6
+	Get V7; Get V11; F32x4Mul; Set V8
+	Get V6; Get V8; F32x4Sub; Set V6
+	Get R4; I32WrapI64; V128Load $352; Set V8 // Leaf.NormalX
+	Get V8; Get V6; F32x4Mul; Set V6
+	Get V7; Get V10; F32x4Mul; Set V8
+	Get V2; Get V9; F32x4Mul; Set V5
+	Get V8; Get V5; F32x4Sub; Set V8
+	Get R4; I32WrapI64; V128Load $384; Set V5 // Leaf.NormalY
+	Get V5; Get V8; F32x4Mul; Set V8
+	Get V6; Get V8; F32x4Add; Set V6
+	Get V2; Get V11; F32x4Mul; Set V8
+	Get V1; Get V10; F32x4Mul; Set V5
+	Get V8; Get V5; F32x4Sub; Set V8
+	Get R4; I32WrapI64; V128Load $416; Set V5 // Leaf.NormalZ
+	Get V5; Get V8; F32x4Mul; Set V8
+	Get V6; Get V8; F32x4Add; Set V6
+	V128Const $0x0, $0x0; Get V6; F32x4Lt; Set V6
+	Get V10; Get V2; F32x4Mul; Set V8
+	Get V11; Get V1; F32x4Mul; Set V5
+	Get V8; Get V5; F32x4Add; Set V8
+	Get V9; Get V7; F32x4Mul; Set V5
+	Get V8; Get V5; F32x4Add; Set V8
+	Get V2; Get V2; F32x4Mul; Set V5
+	Get V1; Get V1; F32x4Mul; Set V12
+	Get V5; Get V12; F32x4Add; Set V5
+	Get V7; Get V7; F32x4Mul; Set V12
+	Get V5; Get V12; F32x4Add; Set V5
+	Get V8; Get V5; F32x4Div; Set V8
+	V128Const $0x0, $0x0; Get V8; F32x4Pmax; Set V5
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V5; F32x4Pmin; Set V5
+	Get V2; Get V5; F32x4Mul; Set V2
+	Get V10; Get V2; F32x4Sub; Set V2
+	Get V2; Get V2; F32x4Mul; Set V2
+	Get V1; Get V5; F32x4Mul; Set V1
+	Get V11; Get V1; F32x4Sub; Set V1
+	Get V1; Get V1; F32x4Mul; Set V1
+	Get V2; Get V1; F32x4Add; Set V2
+	Get V7; Get V5; F32x4Mul; Set V1
+	Get V9; Get V1; F32x4Sub; Set V1
+	Get V1; Get V1; F32x4Mul; Set V1
+	Get V2; Get V1; F32x4Add; Set V2
+	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; F32x4Pmin; Set V2
+	V128Const $0x0, $0x0; Get V8; F32x4Lt; Set V1
+	Get V8; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Lt; Set V7
 
 	// The distance to edge 1, and whether the point is inside it.
-	Get V6; Get V3; F32x4Sub; Set V6
-	Get R2; I32WrapI64; V128Load $192; Set V7 // Leaf.Y1
-	Get V13; Get V7; F32x4Sub; Set V13
-	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V10 // Walker.From[2]
-	Get R2; I32WrapI64; V128Load $288; Set V11 // Leaf.Z1
+	Get V0; Get V4; F32x4Sub; Set V0
+	Get R4; I32WrapI64; V128Load $192; Set V8 // Leaf.Y1
+	Get V13; Get V8; F32x4Sub; Set V13
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[2]
+	Get R4; I32WrapI64; V128Load $288; Set V11 // Leaf.Z1
 	Get V10; Get V11; F32x4Sub; Set V10
-	Get R2; I32WrapI64; V128Load $128; Get V3; F32x4Sub; Set V3 // Leaf.X2
-	Get R2; I32WrapI64; V128Load $224; Get V7; F32x4Sub; Set V7 // Leaf.Y2
-	Get R2; I32WrapI64; V128Load $320; Get V11; F32x4Sub; Set V11 // Leaf.Z2
-	Get V7; Get V10; F32x4Mul; Set V9
-	Get V11; Get V13; F32x4Mul; Set V2
-	Get V9; Get V2; F32x4Sub; Set V9
-	Get R2; I32WrapI64; V128Load $352; Set V2 // Leaf.NormalX
-	Get V2; Get V9; F32x4Mul; Set V9
-	Get V11; Get V6; F32x4Mul; Set V2
-	Get V3; Get V10; F32x4Mul; Set V12
-	Get V2; Get V12; F32x4Sub; Set V2
-	Get R2; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
-	Get V12; Get V2; F32x4Mul; Set V2
-	Get V9; Get V2; F32x4Add; Set V9
-	Get V3; Get V13; F32x4Mul; Set V2
-	Get V7; Get V6; F32x4Mul; Set V12
-	Get V2; Get V12; F32x4Sub; Set V2
-	Get R2; I32WrapI64; V128Load $416; Set V12 // Leaf.NormalZ
-	Get V12; Get V2; F32x4Mul; Set V2
-	Get V9; Get V2; F32x4Add; Set V9
+	Get R4; I32WrapI64; V128Load $128; Get V4; F32x4Sub; Set V4 // Leaf.X2
+	Get R4; I32WrapI64; V128Load $224; Get V8; F32x4Sub; Set V8 // Leaf.Y2
+	Get R4; I32WrapI64; V128Load $320; Get V11; F32x4Sub; Set V11 // Leaf.Z2
+	Get V8; Get V10; F32x4Mul; Set V9
+	Get V11; Get V13; F32x4Mul; Set V5
+	Get V9; Get V5; F32x4Sub; Set V9
+	Get R4; I32WrapI64; V128Load $352; Set V5 // Leaf.NormalX
+	Get V5; Get V9; F32x4Mul; Set V9
+	Get V11; Get V0; F32x4Mul; Set V5
+	Get V4; Get V10; F32x4Mul; Set V12
+	Get V5; Get V12; F32x4Sub; Set V5
+	Get R4; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
+	Get V12; Get V5; F32x4Mul; Set V5
+	Get V9; Get V5; F32x4Add; Set V9
+	Get V4; Get V13; F32x4Mul; Set V5
+	Get V8; Get V0; F32x4Mul; Set V12
+	Get V5; Get V12; F32x4Sub; Set V5
+	Get R4; I32WrapI64; V128Load $416; Set V12 // Leaf.NormalZ
+	Get V12; Get V5; F32x4Mul; Set V5
+	Get V9; Get V5; F32x4Add; Set V9
 	V128Const $0x0, $0x0; Get V9; F32x4Lt; Set V9
-	Get V5; Get V9; V128And; Set V5
-	Get V6; Get V3; F32x4Mul; Set V9
-	Get V13; Get V7; F32x4Mul; Set V2
-	Get V9; Get V2; F32x4Add; Set V9
-	Get V10; Get V11; F32x4Mul; Set V2
-	Get V9; Get V2; F32x4Add; Set V9
-	Get V3; Get V3; F32x4Mul; Set V2
-	Get V7; Get V7; F32x4Mul; Set V12
-	Get V2; Get V12; F32x4Add; Set V2
+	Get V6; Get V9; V128And; Set V6
+	Get V0; Get V4; F32x4Mul; Set V9
+	Get V13; Get V8; F32x4Mul; Set V5
+	Get V9; Get V5; F32x4Add; Set V9
+	Get V10; Get V11; F32x4Mul; Set V5
+	Get V9; Get V5; F32x4Add; Set V9
+	Get V4; Get V4; F32x4Mul; Set V5
+	Get V8; Get V8; F32x4Mul; Set V12
+	Get V5; Get V12; F32x4Add; Set V5
 	Get V11; Get V11; F32x4Mul; Set V12
-	Get V2; Get V12; F32x4Add; Set V2
-	Get V9; Get V2; F32x4Div; Set V9
-	V128Const $0x0, $0x0; Get V9; F32x4Pmax; Set V2
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V2; F32x4Pmin; Set V2
-	Get V3; Get V2; F32x4Mul; Set V3
-	Get V6; Get V3; F32x4Sub; Set V3
-	Get V3; Get V3; F32x4Mul; Set V3
-	Get V7; Get V2; F32x4Mul; Set V6
-	Get V13; Get V6; F32x4Sub; Set V6
-	Get V6; Get V6; F32x4Mul; Set V6
-	Get V3; Get V6; F32x4Add; Set V3
-	Get V11; Get V2; F32x4Mul; Set V6
-	Get V10; Get V6; F32x4Sub; Set V6
-	Get V6; Get V6; F32x4Mul; Set V6
-	Get V3; Get V6; F32x4Add; Set V3
-	Get V0; Get V3; F32x4Pmin; Set V0
-	V128Const $0x0, $0x0; Get V9; F32x4Lt; Set V3
-	Get V8; Get V3; V128Or; Set V3
-	Get V5; Get V3; V128And; Set V3
-	Get V9; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Lt; Set V6
+	Get V5; Get V12; F32x4Add; Set V5
+	Get V9; Get V5; F32x4Div; Set V9
+	V128Const $0x0, $0x0; Get V9; F32x4Pmax; Set V5
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V5; F32x4Pmin; Set V5
+	Get V4; Get V5; F32x4Mul; Set V4
+	Get V0; Get V4; F32x4Sub; Set V4
+	Get V4; Get V4; F32x4Mul; Set V4
+	Get V8; Get V5; F32x4Mul; Set V0
+	Get V13; Get V0; F32x4Sub; Set V0
+	Get V0; Get V0; F32x4Mul; Set V0
+	Get V4; Get V0; F32x4Add; Set V4
+	Get V11; Get V5; F32x4Mul; Set V0
+	Get V10; Get V0; F32x4Sub; Set V0
+	Get V0; Get V0; F32x4Mul; Set V0
+	Get V4; Get V0; F32x4Add; Set V4
+	Get V2; Get V4; F32x4Pmin; Set V2
+	V128Const $0x0, $0x0; Get V9; F32x4Lt; Set V4
+	Get V7; Get V4; V128Or; Set V4
+	Get V6; Get V4; V128And; Set V4
+	Get V9; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Lt; Set V0
 
 	// The distance to edge 2, and whether the point is inside it.
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Walker.From[0]
-	Get R2; I32WrapI64; V128Load $128; Set V5 // Leaf.X2
-	Get V8; Get V5; F32x4Sub; Set V8
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.From[1]
-	Get R2; I32WrapI64; V128Load $224; Set V13 // Leaf.Y2
-	Get V7; Get V13; F32x4Sub; Set V7
-	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V10 // Walker.From[2]
-	Get R2; I32WrapI64; V128Load $320; Set V11 // Leaf.Z2
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V7 // Walker.From[0]
+	Get R4; I32WrapI64; V128Load $128; Set V6 // Leaf.X2
+	Get V7; Get V6; F32x4Sub; Set V7
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Walker.From[1]
+	Get R4; I32WrapI64; V128Load $224; Set V13 // Leaf.Y2
+	Get V8; Get V13; F32x4Sub; Set V8
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[2]
+	Get R4; I32WrapI64; V128Load $320; Set V11 // Leaf.Z2
 	Get V10; Get V11; F32x4Sub; Set V10
-	Get R2; I32WrapI64; V128Load $64; Get V5; F32x4Sub; Set V5 // Leaf.X0
-	Get R2; I32WrapI64; V128Load $160; Get V13; F32x4Sub; Set V13 // Leaf.Y0
-	Get R2; I32WrapI64; V128Load $256; Get V11; F32x4Sub; Set V11 // Leaf.Z0
+	Get R4; I32WrapI64; V128Load $64; Get V6; F32x4Sub; Set V6 // Leaf.X0
+	Get R4; I32WrapI64; V128Load $160; Get V13; F32x4Sub; Set V13 // Leaf.Y0
+	Get R4; I32WrapI64; V128Load $256; Get V11; F32x4Sub; Set V11 // Leaf.Z0
 	Get V13; Get V10; F32x4Mul; Set V9
-	Get V11; Get V7; F32x4Mul; Set V2
-	Get V9; Get V2; F32x4Sub; Set V9
-	Get R2; I32WrapI64; V128Load $352; Set V2 // Leaf.NormalX
-	Get V2; Get V9; F32x4Mul; Set V9
-	Get V11; Get V8; F32x4Mul; Set V2
-	Get V5; Get V10; F32x4Mul; Set V12
-	Get V2; Get V12; F32x4Sub; Set V2
-	Get R2; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
-	Get V12; Get V2; F32x4Mul; Set V2
-	Get V9; Get V2; F32x4Add; Set V9
-	Get V5; Get V7; F32x4Mul; Set V2
-	Get V13; Get V8; F32x4Mul; Set V12
-	Get V2; Get V12; F32x4Sub; Set V2
-	Get R2; I32WrapI64; V128Load $416; Set V12 // Leaf.NormalZ
-	Get V12; Get V2; F32x4Mul; Set V2
-	Get V9; Get V2; F32x4Add; Set V9
+	Get V11; Get V8; F32x4Mul; Set V5
+	Get V9; Get V5; F32x4Sub; Set V9
+	Get R4; I32WrapI64; V128Load $352; Set V5 // Leaf.NormalX
+	Get V5; Get V9; F32x4Mul; Set V9
+	Get V11; Get V7; F32x4Mul; Set V5
+	Get V6; Get V10; F32x4Mul; Set V12
+	Get V5; Get V12; F32x4Sub; Set V5
+	Get R4; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
+	Get V12; Get V5; F32x4Mul; Set V5
+	Get V9; Get V5; F32x4Add; Set V9
+	Get V6; Get V8; F32x4Mul; Set V5
+	Get V13; Get V7; F32x4Mul; Set V12
+	Get V5; Get V12; F32x4Sub; Set V5
+	Get R4; I32WrapI64; V128Load $416; Set V12 // Leaf.NormalZ
+	Get V12; Get V5; F32x4Mul; Set V5
+	Get V9; Get V5; F32x4Add; Set V9
 	V128Const $0x0, $0x0; Get V9; F32x4Lt; Set V9
-	Get V3; Get V9; V128And; Set V3
-	Get V8; Get V5; F32x4Mul; Set V9
-	Get V7; Get V13; F32x4Mul; Set V2
-	Get V9; Get V2; F32x4Add; Set V9
-	Get V10; Get V11; F32x4Mul; Set V2
-	Get V9; Get V2; F32x4Add; Set V9
-	Get V5; Get V5; F32x4Mul; Set V2
+	Get V4; Get V9; V128And; Set V4
+	Get V7; Get V6; F32x4Mul; Set V9
+	Get V8; Get V13; F32x4Mul; Set V5
+	Get V9; Get V5; F32x4Add; Set V9
+	Get V10; Get V11; F32x4Mul; Set V5
+	Get V9; Get V5; F32x4Add; Set V9
+	Get V6; Get V6; F32x4Mul; Set V5
 	Get V13; Get V13; F32x4Mul; Set V12
-	Get V2; Get V12; F32x4Add; Set V2
+	Get V5; Get V12; F32x4Add; Set V5
 	Get V11; Get V11; F32x4Mul; Set V12
-	Get V2; Get V12; F32x4Add; Set V2
-	Get V9; Get V2; F32x4Div; Set V9
-	V128Const $0x0, $0x0; Get V9; F32x4Pmax; Set V2
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V2; F32x4Pmin; Set V2
-	Get V5; Get V2; F32x4Mul; Set V5
-	Get V8; Get V5; F32x4Sub; Set V8
-	Get V8; Get V8; F32x4Mul; Set V8
-	Get V13; Get V2; F32x4Mul; Set V5
-	Get V7; Get V5; F32x4Sub; Set V5
-	Get V5; Get V5; F32x4Mul; Set V5
-	Get V8; Get V5; F32x4Add; Set V8
-	Get V11; Get V2; F32x4Mul; Set V5
-	Get V10; Get V5; F32x4Sub; Set V5
-	Get V5; Get V5; F32x4Mul; Set V5
-	Get V8; Get V5; F32x4Add; Set V8
-	Get V0; Get V8; F32x4Pmin; Set V0
-	V128Const $0x0, $0x0; Get V9; F32x4Lt; Set V8
-	Get V6; Get V8; V128Or; Set V6
-	Get V3; Get V6; V128And; Set V3
-	Get V9; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Lt; Set V6
-	Get V6; Get V4; V128Or; Set V4
-	Get V3; Get V4; V128And; Set V3
+	Get V5; Get V12; F32x4Add; Set V5
+	Get V9; Get V5; F32x4Div; Set V9
+	V128Const $0x0, $0x0; Get V9; F32x4Pmax; Set V5
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V5; F32x4Pmin; Set V5
+	Get V6; Get V5; F32x4Mul; Set V6
+	Get V7; Get V6; F32x4Sub; Set V7
+	Get V7; Get V7; F32x4Mul; Set V7
+	Get V13; Get V5; F32x4Mul; Set V6
+	Get V8; Get V6; F32x4Sub; Set V6
+	Get V6; Get V6; F32x4Mul; Set V6
+	Get V7; Get V6; F32x4Add; Set V7
+	Get V11; Get V5; F32x4Mul; Set V6
+	Get V10; Get V6; F32x4Sub; Set V6
+	Get V6; Get V6; F32x4Mul; Set V6
+	Get V7; Get V6; F32x4Add; Set V7
+	Get V2; Get V7; F32x4Pmin; Set V2
+	V128Const $0x0, $0x0; Get V9; F32x4Lt; Set V7
+	Get V0; Get V7; V128Or; Set V0
+	Get V4; Get V0; V128And; Set V4
+	Get V9; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Lt; Set V0
+	Get V0; Get V1; V128Or; Set V1
+	Get V4; Get V1; V128And; Set V4
 
 	// Over the face, the plane is nearer than the edges.
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Get R2; I32WrapI64; V128Load $64; F32x4Sub; Set V4 // Walker.From[0], Leaf.X0
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Get R2; I32WrapI64; V128Load $160; F32x4Sub; Set V6 // Walker.From[1], Leaf.Y0
-	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Get R2; I32WrapI64; V128Load $256; F32x4Sub; Set V8 // Walker.From[2], Leaf.Z0
-	Get R2; I32WrapI64; V128Load $352; Set V5 // Leaf.NormalX
-	Get V5; Get V4; F32x4Mul; Set V4
-	Get R2; I32WrapI64; V128Load $384; Set V7 // Leaf.NormalY
-	Get V7; Get V6; F32x4Mul; Set V6
-	Get V4; Get V6; F32x4Add; Set V4
-	Get R2; I32WrapI64; V128Load $416; Set V6 // Leaf.NormalZ
-	Get V6; Get V8; F32x4Mul; Set V8
-	Get V4; Get V8; F32x4Add; Set V4
-	Get V5; Get V5; F32x4Mul; Set V8
-	Get V7; Get V7; F32x4Mul; Set V5
-	Get V8; Get V5; F32x4Add; Set V8
-	Get V6; Get V6; F32x4Mul; Set V6
-	Get V8; Get V6; F32x4Add; Set V6
-	Get V4; Get V6; F32x4Div; Set V6
-	Get V4; Get V6; F32x4Mul; Set V4
-	Get V0; Get V4; F32x4Pmin; Set V4
-	Get V4; Get V0; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get V1; Get V0; F32x4Pmax; Set V0
-	Get R1; Get R3; I64Add; I32WrapI64; Get V0; V128Store $0, $132 // Walker.Dist[i]
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get R4; I32WrapI64; V128Load $64; F32x4Sub; Set V1 // Walker.From[0], Leaf.X0
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Get R4; I32WrapI64; V128Load $160; F32x4Sub; Set V0 // Walker.From[1], Leaf.Y0
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get R4; I32WrapI64; V128Load $256; F32x4Sub; Set V7 // Walker.From[2], Leaf.Z0
+	Get R4; I32WrapI64; V128Load $352; Set V6 // Leaf.NormalX
+	Get V6; Get V1; F32x4Mul; Set V1
+	Get R4; I32WrapI64; V128Load $384; Set V8 // Leaf.NormalY
+	Get V8; Get V0; F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Add; Set V1
+	Get R4; I32WrapI64; V128Load $416; Set V0 // Leaf.NormalZ
+	Get V0; Get V7; F32x4Mul; Set V7
+	Get V1; Get V7; F32x4Add; Set V1
+	Get V6; Get V6; F32x4Mul; Set V7
+	Get V8; Get V8; F32x4Mul; Set V6
+	Get V7; Get V6; F32x4Add; Set V7
+	Get V0; Get V0; F32x4Mul; Set V0
+	Get V7; Get V0; F32x4Add; Set V0
+	Get V1; Get V0; F32x4Div; Set V0
+	Get V1; Get V0; F32x4Mul; Set V1
+	Get V2; Get V1; F32x4Pmin; Set V1
+	Get V1; Get V2; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
+	Get V3; Get V2; F32x4Pmax; Set V2
+	Get R0; Get R8; I64Add; I32WrapI64; Get V2; V128Store $0, $124 // Walker.Dist[i]
 	Br to_vectorDone10
 	End                                  // to_vectorMissed9
-	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
+	Get R0; Get R8; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
 	End                                  // to_vectorDone10
-	Get R3; I64Const $16; I64Add; Set R3
-	Get R3; I64Const $32; I64LtU; BrIf vector8
+	Get R8; I64Const $16; I64Add; Set R8
+	Get R8; I64Const $32; I64LtU; BrIf vector8
 	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.Best
-	Get R1; I32WrapI64; V128Load $132; Get V0; F32x4Le; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $148; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V3; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
-	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V3; Get V1; V128Andnot; Set V3
-	Get V0; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V0; Get V1; V128Andnot; Set V0
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V4
-	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Const $0; I64Eq; BrIf to_miss7
-	V128Const $0xbf800000bf800000, $0xbf800000bf800000; Set V1
-	Get R1; I32WrapI64; V128Load $132; Get V1; F32x4Eq; Set V4 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $148; Get V1; F32x4Eq; Set V1 // Walker.Dist
-	Get V4; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V4
-	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R2; Get R3; I64And; I64Const $0; I64Ne; BrIf to_doubt11
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Best
+	Get R0; I32WrapI64; V128Load $124; Get V2; F32x4Le; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $140; Get V2; F32x4Le; Set V2 // Walker.Dist
+	Get V4; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
+	Get V4; Get V3; V128Andnot; Set V4
+	Get V2; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
+	Get V2; Get V3; V128Andnot; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V1
+	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R0; I32WrapI64; V128Load $124; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $140; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; Get V4; V128Store $0, $124 // Walker.Dist
+	Get R0; I32WrapI64; Get V2; V128Store $0, $140 // Walker.Dist
+	Get R1; I64Const $0; I64Eq; BrIf to_miss6
+	V128Const $0x0, $0x0; Set V3
+	Get V4; Get V3; F32x4Lt; Set V1
+	Get V2; Get V3; F32x4Lt; Set V3
+	Get V1; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V1
+	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R8
+	Get R8; I64Const $0; I64Ne; BrIf to_found7
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R1; I32WrapI64; V128Load $132; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $148; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get V0; Get V3; F32x4Pmin; Set V1
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Best
+	Get V2; Get V4; F32x4Pmin; Set V1
 	Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
 	Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
-	Get V1; F32x4ExtractLane $0, $0; F32x4Splat; Set V4
-	Get V3; Get V4; F32x4Eq; Set V3
-	Get V0; Get V4; F32x4Eq; Set V0
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Ctz; Set R3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
-	Get R1; I32WrapI64; I64Load32U $48; Set R2 // Walker.Best
-	Get R1; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $48 // Walker.Best
-	Get R1; I32WrapI64; I64Load32U $48; Set R8 // Walker.Best
-	Get R8; Get R2; I64Ne; BrIf to_nearer12
-	Get R1; I32WrapI64; I64Load32U $16; Set R2 // Walker.Face
-	Get R0; Get R2; I64GeU; BrIf to_miss7
-	End                                  // to_nearer12
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $16 // Walker.Face
-	Get R7; I64Const $-8; I64And; Set R0
-	Get R3; Get R0; I64Or; Set R3
-	Get R1; I32WrapI64; Get R3; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R0
+	Get R0; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $44 // Walker.Best
+	Get R6; I64Const $-8; I64And; Set R6
+	Get R2; Get R6; I64Const $3; I64Shl; I64Add; Set R2
+	Get V1; F32x4ExtractLane $0, $0; F32x4Splat; Set V1
+	Get V4; Get V1; F32x4Eq; Set V0
+	Get V2; Get V1; F32x4Eq; Set V1
+	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V0
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Ctz; Set R1
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load32U $16; Set R8 // Walker.Face
+	Get R6; Get R1; I64Or; Set R6
+	Get V4; Get V3; F32x4Lt; Set V4
+	Get V2; Get V3; F32x4Lt; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R2; Get R8; Get R1; I64Const $0; I64Ne; Select; Set R8
+	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Walker.Addr
+	Get R1; Get R6; Get R8; Get R2; I64LtU; Select; Set R6
+	Get R8; Get R2; Get R8; Get R2; I64LtU; Select; Set R2
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $16 // Walker.Face
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $20 // Walker.Addr
+	I64Const $1; Set R2
 
 	// A loop's cursor.
-	Get R4; Set R7
-	I64Const $1; Set R4
+	Get R3; Set R6
+	I64Const $1; Set R3
 
-cull13:
+cull11:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	Get R7; Get R0; I64Sub; Set R2
-	Get R2; I32WrapI64; I32x4Splat; Set V0
-	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V3
-	Get R3; I32WrapI64; V128Load $516; Get R1; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
-	Get V3; Get V1; V128Andnot; Set V3
-	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R3; I32WrapI64; V128Load $532; Get R1; I32WrapI64; F32Load $48; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
-	Get V0; Get V1; V128Andnot; Set V0
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R3; I32WrapI64; V128Load $532; Set V1 // Walker.Keys[i]
-	Get R3; I32WrapI64; V128Load $516; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
-	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $516 // Walker.Keys[i]
-	Get R3; I32WrapI64; Get V3; V128Store $0, $532 // Walker.Keys[i]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R3; I32WrapI64; V128Load $180; Set V1 // Walker.Refs[i]
-	Get R3; I32WrapI64; V128Load $164; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
-	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V3; V128Store $0, $180 // Walker.Refs[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R4; Get R3; I64Add; Set R4
-	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R7; I64LtU; BrIf cull13
-	End                                  // cull13
-	Br to_miss7
-	End                                  // to_doubt11
-	Get R1; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
-	Get R1; I32WrapI64; Get R7; I64Store32 $0, $24 // Walker.Leaf
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R6; Get R2; I64Sub; Set R8
+	Get R8; I32WrapI64; I32x4Splat; Set V2
+	Get V2; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V4
+	Get R1; I32WrapI64; V128Load $508; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
+	Get V4; Get V3; V128Andnot; Set V4
+	Get V2; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V2
+	Get R1; I32WrapI64; V128Load $524; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
+	Get V2; Get V3; V128Andnot; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R8
+	I64Const $·partition4Table(SB); Get R8; I64Const $5; I64Shl; I64Add; Set R4
+	Get R4; I32WrapI64; V128Load $0; Set V2 // partition4[i]
+	Get R4; I32WrapI64; V128Load $16; Set V4 // partition4[i]
+	Get R1; I32WrapI64; V128Load $508; Set V3 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $524; Set V1 // Walker.Keys[i]
+	Get V3; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V3; Get V4; I8x16Swizzle; Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $508 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $524 // Walker.Keys[i]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $156; Set V3 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $172; Set V1 // Walker.Refs[i]
+	Get V3; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V3; Get V4; I8x16Swizzle; Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V4; V128Store $0, $172 // Walker.Refs[i]
+	Get R8; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R3; Get R1; I64Add; Set R3
+	Get R2; I64Const $8; I64Add; Set R2
+	Get R2; Get R6; I64LtU; BrIf cull11
+	End                                  // cull11
+	Br to_miss6
+	End                                  // to_found7
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
-	End                                  // to_miss7
+	End                                  // to_miss6
 	End                                  // to_stop
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R7 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get R7; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
-	Get R5; I64Const $1; I64Add; Set R5
-	Get R6; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R5; Get R0; I64LtU; BrIf step4
+	Get R0; I32WrapI64; I64Load32U $28; Set R2 // Walker.Lanes
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R6 // Walker.Refs[i]
+	I64Const $3; Set R1
+	Get R1; Get R6; Get R2; I64Const $0; I64Ne; Select; Set R2
+	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R7; Get R0; I64LtU; BrIf step4
 	End                                  // step4
-	Get R6; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	I64Const $0; Set R5
-	Get R6; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	Get R6; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R6; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R5; Get R7; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
-route5:
+route12:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R6; Get R5; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
-	Get R9; Get R4; I64Const $868; I64Mul; I64Add; Set R3
-	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	I64Const $3; Set R8
-	Get R3; I32WrapI64; I64Load32U $28; Set R3 // Walker.Lanes
-	Get R8; Get R2; Get R3; I64Const $0; I64Ne; Select; Set R2
-	Get R6; Get R1; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R6; Get R7; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R2; I64Const $3; I64And; Set R4
-	Get R1; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R7; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R7
-	Get R5; I64Const $1; I64Add; Set R5
-	Get R5; Get R0; I64LtU; BrIf route5
-	End                                  // route5
-	Get R6; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R6; I32WrapI64; Get R7; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed6
+	// List eight walkers by what they open next.
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $300; Set V2 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; V128Load $316; Set V4 // Batch.AtLeaf[i]
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	V128Const $0x300000003, $0x300000003; Set V3
+	Get R3; I32WrapI64; V128Load $880; Get V3; V128And; Set V1 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $896; Get V3; V128And; Set V3 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V0
+	Get V1; Get V0; I32x4Eq; Set V7
+	Get V3; Get V0; I32x4Eq; Set V0
+	Get V7; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V7
+	Get V0; Get V7; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V7 // pack[i]
+	Get V2; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V4; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V7
+	Get R5; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V0; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V7; V128Store $0, $28 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R2; Get R3; I64Add; Set R2
+	V128Const $0x100000001, $0x100000001; Set V0
+	Get V1; Get V0; I32x4Eq; Set V1
+	Get V3; Get V0; I32x4Eq; Set V3
+	Get V1; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V1
+	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get V2; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V4; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R6; Get R3; I64Add; Set R6
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R7; I64LtU; BrIf route12
+	End                                  // route12
+	Get R5; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
+	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed5
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R6; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
-	Get R6; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R5; Get R0; I64Add; Set R5
-	Get R5; I64Const $0; I64Eq; BrIf to_done
-	Get R6; I32WrapI64; I64Load32U $8; Set R0 // Batch.Fuel
-	Get R0; Get R5; I64LeU; BrIf to_done
-	Get R0; Get R5; I64Sub; Set R0
-	Get R6; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
-	Br round
+	Get R5; I32WrapI64; I64Load32U $0; Set R7 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R7; Get R0; I64Or; Set R7
+	Get R7; I64Const $0; I64Eq; BrIf to_done
+	Get R5; I32WrapI64; I64Load32U $8; Set R7 // Batch.Spent
+	Get R7; I64Const $4096; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -4187,11 +6895,11 @@ route5:
 TEXT ·seekBatchEachPoint3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R4
+	I64Load b+0(FP); Set R5
 	I64Load walkers+8(FP); Set R9
 	I64Load slabs+16(FP); Set R10
-	I64Const $4096; Set R3
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $8 // Batch.Fuel
+	I64Const $0; Set R6
+	Get R5; I32WrapI64; Get R6; I64Store32 $0, $8 // Batch.Spent
 
 round:
 	Loop
@@ -4199,133 +6907,182 @@ round:
 to_fuel:
 	Block
 
-to_passed6:
+to_passed5:
 	Block
 
-to_passed3:
+to_passed2:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
-	Get R3; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R3
+	Get R5; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R6; I64Const $0; I64Eq; BrIf to_passed2
+	I64Const $0; Set R6
 
 step1:
 	Loop
-	Get R4; Get R3; I64Add; I32WrapI64; I64Load8U $12; Set R0 // Batch.AtNode[i]
-	Get R9; Get R0; I64Const $868; I64Mul; I64Add; Set R1
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
-	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Walker.From[0]
-	Get R0; I32WrapI64; V128Load $0; Get V1; F32x4Sub; Set V2 // Block.MinX
-	Get V1; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V8 // Block.MaxX
-	Get V8; Get V2; F32x4Pmax; Set V2
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R9; Get R0; I64Const $860; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V5 // Walker.Mask
+	Get R1; I32WrapI64; V128Load $224; Get V5; V128And; Set V6 // Block.Cats
+	Get R1; I32WrapI64; V128Load $240; Get V5; V128And; Set V5 // Block.Cats
+	V128Const $0x0, $0x0; Set V3
+	Get V6; Get V3; I32x4Eq; Set V6
+	Get V5; Get V3; I32x4Eq; Set V5
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V3 // Walker.From[0]
+	Get R1; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V2 // Block.MinX
+	Get V3; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V0 // Block.MaxX
+	Get V0; Get V2; F32x4Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V8 // Walker.From[1]
-	Get R0; I32WrapI64; V128Load $32; Get V8; F32x4Sub; Set V3 // Block.MinY
-	Get V8; Get R0; I32WrapI64; V128Load $128; F32x4Sub; Set V5 // Block.MaxY
-	Get V5; Get V3; F32x4Pmax; Set V3
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[1]
+	Get R1; I32WrapI64; V128Load $32; Get V0; F32x4Sub; Set V7 // Block.MinY
+	Get V0; Get R1; I32WrapI64; V128Load $128; F32x4Sub; Set V4 // Block.MaxY
+	Get V4; Get V7; F32x4Pmax; Set V7
+	V128Const $0x0, $0x0; Get V7; F32x4Pmax; Set V7
+	Get V7; Get V7; F32x4Mul; Set V7
+	Get V2; Get V7; F32x4Add; Set V2
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.From[2]
+	Get R1; I32WrapI64; V128Load $64; Get V7; F32x4Sub; Set V4 // Block.MinZ
+	Get V7; Get R1; I32WrapI64; V128Load $160; F32x4Sub; Set V8 // Block.MaxZ
+	Get V8; Get V4; F32x4Pmax; Set V4
+	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
+	Get V4; Get V4; F32x4Mul; Set V4
+	Get V2; Get V4; F32x4Add; Set V2
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V4 // Walker.Best
+	Get V4; Get V2; F32x4Lt; Set V2
+	Get R1; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V8 // Block.MinX
+	Get V3; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V3 // Block.MaxX
+	Get V3; Get V8; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
-	Get V2; Get V3; F32x4Add; Set V2
-	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V3 // Walker.From[2]
-	Get R0; I32WrapI64; V128Load $64; Get V3; F32x4Sub; Set V5 // Block.MinZ
-	Get V3; Get R0; I32WrapI64; V128Load $160; F32x4Sub; Set V9 // Block.MaxZ
-	Get V9; Get V5; F32x4Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
-	Get V5; Get V5; F32x4Mul; Set V5
-	Get V2; Get V5; F32x4Add; Set V2
-	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V5 // Walker.Best
-	Get V2; Get V5; F32x4Le; Set V2
-	Get R0; I32WrapI64; V128Load $16; Get V1; F32x4Sub; Set V9 // Block.MinX
-	Get V1; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V1 // Block.MaxX
-	Get V1; Get V9; F32x4Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
-	Get V1; Get V1; F32x4Mul; Set V1
-	Get R0; I32WrapI64; V128Load $48; Get V8; F32x4Sub; Set V9 // Block.MinY
-	Get V8; Get R0; I32WrapI64; V128Load $144; F32x4Sub; Set V8 // Block.MaxY
-	Get V8; Get V9; F32x4Pmax; Set V8
-	V128Const $0x0, $0x0; Get V8; F32x4Pmax; Set V8
-	Get V8; Get V8; F32x4Mul; Set V8
-	Get V1; Get V8; F32x4Add; Set V1
-	Get R0; I32WrapI64; V128Load $80; Get V3; F32x4Sub; Set V8 // Block.MinZ
-	Get V3; Get R0; I32WrapI64; V128Load $176; F32x4Sub; Set V3 // Block.MaxZ
-	Get V3; Get V8; F32x4Pmax; Set V8
-	V128Const $0x0, $0x0; Get V8; F32x4Pmax; Set V8
-	Get V8; Get V8; F32x4Mul; Set V8
-	Get V1; Get V8; F32x4Add; Set V1
-	Get V1; Get V5; F32x4Le; Set V1
-	Get V2; Get R0; I32WrapI64; V128Load $224; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Walker.Mask
-	Get V1; Get R0; I32WrapI64; V128Load $240; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $48; Get V0; F32x4Sub; Set V8 // Block.MinY
+	Get V0; Get R1; I32WrapI64; V128Load $144; F32x4Sub; Set V0 // Block.MaxY
+	Get V0; Get V8; F32x4Pmax; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
+	Get V0; Get V0; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Add; Set V3
+	Get R1; I32WrapI64; V128Load $80; Get V7; F32x4Sub; Set V0 // Block.MinZ
+	Get V7; Get R1; I32WrapI64; V128Load $176; F32x4Sub; Set V7 // Block.MaxZ
+	Get V7; Get V0; F32x4Pmax; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
+	Get V0; Get V0; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Add; Set V3
+	Get V4; Get V3; F32x4Lt; Set V3
 
 	// Take the first child that passes.
-	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R7
-	Get R7; I64Ctz; Set R6
-	Get R6; I64Const $7; I64And; Set R6
-	Get R7; I64Const $1; I64Sub; Set R2
-	Get R7; Get R2; I64And; Set R2
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $160; Set R8 // Walker.Refs[i]
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R6 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R11
-	Get R11; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R11; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $208; Set V8 // Block.Refs
-	Get R0; I32WrapI64; V128Load $192; Get V1; I8x16Swizzle; Get V8; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
-	Get V8; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V1; V128Store $0, $164 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $180 // Walker.Refs[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R5; Get R0; I64Add; Set R5
-	Get R8; Get R6; Get R7; I64Const $0; I64Eq; Select; Set R6
-	Get R5; I64Const $1; I64Sub; Set R0
-	Get R0; Get R5; Get R7; I64Const $0; I64Eq; Select; Set R5
-	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R3; Get R0; I64LtU; BrIf step1
+	I64Const $255; Set R7
+	Get V2; Get V6; V128Or; Set V6
+	Get V3; Get V5; V128Or; Set V5
+	Get V6; Get V5; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V6
+	Get V5; Get V6; I8x16NarrowI16x8S; Set V5
+	Get V5; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R7; Get R3; I64Const $-1; I64Xor; I64And; Set R3
+	Get R3; I64Ctz; Set R7
+	Get R7; I64Const $7; I64And; Set R7
+	Get R3; I64Const $1; I64Sub; Set R4
+	Get R3; Get R4; I64And; Set R3
+	Get R4; I64Const $63; I64ShrU; Set R4
+	I64Const $·partition4Table(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V5 // partition4[i]
+	Get R8; I32WrapI64; V128Load $16; Set V6 // partition4[i]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R8 // Walker.Refs[i]
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R7 // Block.Refs[i]
+	Get R1; I32WrapI64; V128Load $192; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $208; Set V2 // Block.Refs
+	Get V3; Get V5; I8x16Swizzle; Get V2; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
+	Get V3; Get V6; I8x16Swizzle; Get V2; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V6
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V5; V128Store $0, $156 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V6; V128Store $0, $172 // Walker.Refs[i]
+	Get R8; Get R7; Get R4; I64Const $0; I64Ne; Select; Set R7
+	Get R2; Get R4; I64Sub; Set R2
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R2; Get R1; I64Add; Set R2
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R7; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R7; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R6; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	I64Const $0; Set R3
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Add; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
 
-route2:
+route3:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R4; Get R3; I64Add; I32WrapI64; I64Load8U $12; Set R5 // Batch.AtNode[i]
-	Get R9; Get R5; I64Const $868; I64Mul; I64Add; Set R7
-	Get R7; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R4; Get R1; I64Add; I32WrapI64; Get R5; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R4; Get R6; I64Add; I32WrapI64; Get R5; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R5
-	Get R1; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R6; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R3; Get R0; I64LtU; BrIf route2
-	End                                  // route2
-	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed3
+	// List eight walkers by what they open next.
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $12; Set V5 // Batch.AtNode[i]
+	Get R2; I32WrapI64; V128Load $28; Set V6 // Batch.AtNode[i]
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V3
+	Get R2; I32WrapI64; V128Load $880; Get V3; V128And; Set V2 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V3; V128And; Set V3 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V0
+	Get V2; Get V0; I32x4Eq; Set V7
+	Get V3; Get V0; I32x4Eq; Set V0
+	Get V7; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V7
+	Get V0; Get V7; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R3; I32WrapI64; V128Load $16; Set V7 // pack[i]
+	Get V5; Get V0; I8x16Swizzle; Get V6; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V6; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V7
+	Get R5; Get R1; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V0; V128Store $0, $12 // Batch.AtNode[i]
+	Get R3; I32WrapI64; Get V7; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R1; Get R2; I64Add; Set R1
+	V128Const $0x100000001, $0x100000001; Set V0
+	Get V2; Get V0; I32x4Eq; Set V2
+	Get V3; Get V0; I32x4Eq; Set V3
+	Get V2; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V2
+	Get V3; Get V2; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R3; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get V5; Get V3; I8x16Swizzle; Get V6; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
+	Get V6; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
+	Get R5; Get R7; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V5; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; Get V6; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R7; Get R2; I64Add; Set R7
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf route3
+	End                                  // route3
+	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R5; I32WrapI64; Get R7; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed2
 
 	// Leaves wait until they are the most.
-	Get R4; I32WrapI64; I64Load32U $4; Set R3 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R3; Get R0; I64LtU; BrIf to_fuel
-	Get R4; I32WrapI64; I64Load32U $4; Set R3 // Batch.Leaves
-	Get R3; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R3
+	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R6; Get R0; I64LtU; BrIf to_fuel
+	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R6; I64Const $0; I64Eq; BrIf to_passed5
+	I64Const $0; Set R6
 
 step4:
 	Loop
@@ -4333,16 +7090,16 @@ step4:
 to_stop:
 	Block
 
-to_miss7:
+to_miss6:
 	Block
-	Get R4; Get R3; I64Add; I32WrapI64; I64Load8U $45; Set R0 // Batch.AtLeaf[i]
-	Get R9; Get R0; I64Const $868; I64Mul; I64Add; Set R1
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
-	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I64Const $8; I64Sub; Set R0
-	I64Const $0; Set R7
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R9; Get R0; I64Const $860; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I64Const $8; I64Sub; Set R1
+	I64Const $0; Set R3
 
 vector8:
 	Loop
@@ -4352,329 +7109,368 @@ to_vectorDone10:
 
 to_vectorMissed9:
 	Block
-	Get R0; Get R7; I64Add; Set R2
+	Get R1; Get R3; I64Add; Set R4
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R2; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
-	Get R2; I32WrapI64; V128Load $96; Set V2 // Leaf.X1
-	Get V2; Get V1; F32x4Pmin; Set V8
-	Get R2; I32WrapI64; V128Load $128; Set V3 // Leaf.X2
-	Get V3; Get V8; F32x4Pmin; Set V8
-	Get V2; Get V1; F32x4Pmax; Set V5
-	Get V3; Get V5; F32x4Pmax; Set V3
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V5 // Walker.From[0]
-	Get V8; Get V5; F32x4Sub; Set V8
-	Get V5; Get V3; F32x4Sub; Set V3
-	Get V3; Get V8; F32x4Pmax; Set V8
-	V128Const $0x0, $0x0; Get V8; F32x4Pmax; Set V8
-	Get V8; Get V8; F32x4Mul; Set V8
-	Get R2; I32WrapI64; V128Load $160; Set V3 // Leaf.Y0
-	Get R2; I32WrapI64; V128Load $192; Set V9 // Leaf.Y1
-	Get V9; Get V3; F32x4Pmin; Set V4
-	Get R2; I32WrapI64; V128Load $224; Set V6 // Leaf.Y2
-	Get V6; Get V4; F32x4Pmin; Set V4
-	Get V9; Get V3; F32x4Pmax; Set V13
-	Get V6; Get V13; F32x4Pmax; Set V6
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V13 // Walker.From[1]
+	Get R4; I32WrapI64; V128Load $64; Set V5 // Leaf.X0
+	Get R4; I32WrapI64; V128Load $96; Set V6 // Leaf.X1
+	Get V6; Get V5; F32x4Pmin; Set V3
+	Get R4; I32WrapI64; V128Load $128; Set V2 // Leaf.X2
+	Get V2; Get V3; F32x4Pmin; Set V3
+	Get V6; Get V5; F32x4Pmax; Set V0
+	Get V2; Get V0; F32x4Pmax; Set V2
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
+	Get V3; Get V0; F32x4Sub; Set V3
+	Get V0; Get V2; F32x4Sub; Set V2
+	Get V2; Get V3; F32x4Pmax; Set V3
+	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
+	Get V3; Get V3; F32x4Mul; Set V3
+	Get R4; I32WrapI64; V128Load $160; Set V2 // Leaf.Y0
+	Get R4; I32WrapI64; V128Load $192; Set V7 // Leaf.Y1
+	Get V7; Get V2; F32x4Pmin; Set V4
+	Get R4; I32WrapI64; V128Load $224; Set V8 // Leaf.Y2
+	Get V8; Get V4; F32x4Pmin; Set V4
+	Get V7; Get V2; F32x4Pmax; Set V13
+	Get V8; Get V13; F32x4Pmax; Set V8
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V13 // Walker.From[1]
 	Get V4; Get V13; F32x4Sub; Set V4
-	Get V13; Get V6; F32x4Sub; Set V6
-	Get V6; Get V4; F32x4Pmax; Set V4
+	Get V13; Get V8; F32x4Sub; Set V8
+	Get V8; Get V4; F32x4Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
 	Get V4; Get V4; F32x4Mul; Set V4
-	Get V8; Get V4; F32x4Add; Set V8
-	Get R2; I32WrapI64; V128Load $256; Set V4 // Leaf.Z0
-	Get R2; I32WrapI64; V128Load $288; Set V6 // Leaf.Z1
-	Get V6; Get V4; F32x4Pmin; Set V10
-	Get R2; I32WrapI64; V128Load $320; Set V11 // Leaf.Z2
+	Get V3; Get V4; F32x4Add; Set V3
+	Get R4; I32WrapI64; V128Load $256; Set V4 // Leaf.Z0
+	Get R4; I32WrapI64; V128Load $288; Set V8 // Leaf.Z1
+	Get V8; Get V4; F32x4Pmin; Set V10
+	Get R4; I32WrapI64; V128Load $320; Set V11 // Leaf.Z2
 	Get V11; Get V10; F32x4Pmin; Set V10
-	Get V6; Get V4; F32x4Pmax; Set V7
-	Get V11; Get V7; F32x4Pmax; Set V11
-	Get V10; Get R1; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V10 // Walker.From[2]
-	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Get V11; F32x4Sub; Set V11 // Walker.From[2]
+	Get V8; Get V4; F32x4Pmax; Set V9
+	Get V11; Get V9; F32x4Pmax; Set V11
+	Get V10; Get R0; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V10 // Walker.From[2]
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V11; F32x4Sub; Set V11 // Walker.From[2]
 	Get V11; Get V10; F32x4Pmax; Set V10
 	V128Const $0x0, $0x0; Get V10; F32x4Pmax; Set V10
 	Get V10; Get V10; F32x4Mul; Set V10
-	Get V8; Get V10; F32x4Add; Set V8
-	Get V8; Get R1; I32WrapI64; F32Load $48; F32x4Splat; F32x4Le; Set V10 // Walker.Best
+	Get V3; Get V10; F32x4Add; Set V3
+	Get V3; Get R0; I32WrapI64; F32Load $44; F32x4Splat; F32x4Le; Set V10 // Walker.Best
 	Get V10; I32x4Bitmask; I64ExtendI32U; Set R8
 	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
-	Get V5; Get V1; F32x4Sub; Set V10
-	Get V13; Get V3; F32x4Sub; Set V11
-	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Get V4; F32x4Sub; Set V7 // Walker.From[2]
-	Get V2; Get V1; F32x4Sub; Set V1
-	Get V9; Get V3; F32x4Sub; Set V3
-	Get V6; Get V4; F32x4Sub; Set V9
-	Get V3; Get V7; F32x4Mul; Set V4
-	Get V9; Get V11; F32x4Mul; Set V6
-	Get V4; Get V6; F32x4Sub; Set V4
-	Get R2; I32WrapI64; V128Load $352; Set V6 // Leaf.NormalX
-	Get V6; Get V4; F32x4Mul; Set V4
-	Get V9; Get V10; F32x4Mul; Set V6
-	Get V1; Get V7; F32x4Mul; Set V0
-	Get V6; Get V0; F32x4Sub; Set V6
-	Get R2; I32WrapI64; V128Load $384; Set V0 // Leaf.NormalY
-	Get V0; Get V6; F32x4Mul; Set V6
-	Get V4; Get V6; F32x4Add; Set V4
-	Get V1; Get V11; F32x4Mul; Set V6
-	Get V3; Get V10; F32x4Mul; Set V0
-	Get V6; Get V0; F32x4Sub; Set V6
-	Get R2; I32WrapI64; V128Load $416; Set V0 // Leaf.NormalZ
-	Get V0; Get V6; F32x4Mul; Set V6
-	Get V4; Get V6; F32x4Add; Set V4
+	Get V0; Get V5; F32x4Sub; Set V10
+	Get V13; Get V2; F32x4Sub; Set V11
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V4; F32x4Sub; Set V9 // Walker.From[2]
+	Get V6; Get V5; F32x4Sub; Set V5
+	Get V7; Get V2; F32x4Sub; Set V2
+	Get V8; Get V4; F32x4Sub; Set V7
+	Get V2; Get V9; F32x4Mul; Set V4
+	Get V7; Get V11; F32x4Mul; Set V8
+	Get V4; Get V8; F32x4Sub; Set V4
+	Get R4; I32WrapI64; V128Load $352; Set V8 // Leaf.NormalX
+	Get V8; Get V4; F32x4Mul; Set V4
+	Get V7; Get V10; F32x4Mul; Set V8
+	Get V5; Get V9; F32x4Mul; Set V1
+	Get V8; Get V1; F32x4Sub; Set V8
+	Get R4; I32WrapI64; V128Load $384; Set V1 // Leaf.NormalY
+	Get V1; Get V8; F32x4Mul; Set V8
+	Get V4; Get V8; F32x4Add; Set V4
+	Get V5; Get V11; F32x4Mul; Set V8
+	Get V2; Get V10; F32x4Mul; Set V1
+	Get V8; Get V1; F32x4Sub; Set V8
+	Get R4; I32WrapI64; V128Load $416; Set V1 // Leaf.NormalZ
+	Get V1; Get V8; F32x4Mul; Set V8
+	Get V4; Get V8; F32x4Add; Set V4
 	V128Const $0x0, $0x0; Get V4; F32x4Lt; Set V4
-	Get V10; Get V1; F32x4Mul; Set V6
-	Get V11; Get V3; F32x4Mul; Set V0
-	Get V6; Get V0; F32x4Add; Set V6
-	Get V7; Get V9; F32x4Mul; Set V0
-	Get V6; Get V0; F32x4Add; Set V6
-	Get V1; Get V1; F32x4Mul; Set V0
-	Get V3; Get V3; F32x4Mul; Set V12
-	Get V0; Get V12; F32x4Add; Set V0
-	Get V9; Get V9; F32x4Mul; Set V12
-	Get V0; Get V12; F32x4Add; Set V0
-	Get V6; Get V0; F32x4Div; Set V6
-	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V0
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V0; F32x4Pmin; Set V0
-	Get V1; Get V0; F32x4Mul; Set V1
-	Get V10; Get V1; F32x4Sub; Set V1
-	Get V1; Get V1; F32x4Mul; Set V1
-	Get V3; Get V0; F32x4Mul; Set V3
-	Get V11; Get V3; F32x4Sub; Set V3
-	Get V3; Get V3; F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Add; Set V1
-	Get V9; Get V0; F32x4Mul; Set V3
-	Get V7; Get V3; F32x4Sub; Set V3
-	Get V3; Get V3; F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Add; Set V1
-	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; F32x4Pmin; Set V1
-	V128Const $0x0, $0x0; Get V6; F32x4Lt; Set V3
-	Get V6; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Lt; Set V9
-
-	// The distance to edge 1, and whether the point is inside it.
-	Get V5; Get V2; F32x4Sub; Set V5
-	Get R2; I32WrapI64; V128Load $192; Set V6 // Leaf.Y1
-	Get V13; Get V6; F32x4Sub; Set V13
-	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V10 // Walker.From[2]
-	Get R2; I32WrapI64; V128Load $288; Set V11 // Leaf.Z1
-	Get V10; Get V11; F32x4Sub; Set V10
-	Get R2; I32WrapI64; V128Load $128; Get V2; F32x4Sub; Set V2 // Leaf.X2
-	Get R2; I32WrapI64; V128Load $224; Get V6; F32x4Sub; Set V6 // Leaf.Y2
-	Get R2; I32WrapI64; V128Load $320; Get V11; F32x4Sub; Set V11 // Leaf.Z2
-	Get V6; Get V10; F32x4Mul; Set V7
-	Get V11; Get V13; F32x4Mul; Set V0
-	Get V7; Get V0; F32x4Sub; Set V7
-	Get R2; I32WrapI64; V128Load $352; Set V0 // Leaf.NormalX
-	Get V0; Get V7; F32x4Mul; Set V7
-	Get V11; Get V5; F32x4Mul; Set V0
-	Get V2; Get V10; F32x4Mul; Set V12
-	Get V0; Get V12; F32x4Sub; Set V0
-	Get R2; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
-	Get V12; Get V0; F32x4Mul; Set V0
-	Get V7; Get V0; F32x4Add; Set V7
-	Get V2; Get V13; F32x4Mul; Set V0
-	Get V6; Get V5; F32x4Mul; Set V12
-	Get V0; Get V12; F32x4Sub; Set V0
-	Get R2; I32WrapI64; V128Load $416; Set V12 // Leaf.NormalZ
-	Get V12; Get V0; F32x4Mul; Set V0
-	Get V7; Get V0; F32x4Add; Set V7
-	V128Const $0x0, $0x0; Get V7; F32x4Lt; Set V7
-	Get V4; Get V7; V128And; Set V4
-	Get V5; Get V2; F32x4Mul; Set V7
-	Get V13; Get V6; F32x4Mul; Set V0
-	Get V7; Get V0; F32x4Add; Set V7
-	Get V10; Get V11; F32x4Mul; Set V0
-	Get V7; Get V0; F32x4Add; Set V7
-	Get V2; Get V2; F32x4Mul; Set V0
-	Get V6; Get V6; F32x4Mul; Set V12
-	Get V0; Get V12; F32x4Add; Set V0
-	Get V11; Get V11; F32x4Mul; Set V12
-	Get V0; Get V12; F32x4Add; Set V0
-	Get V7; Get V0; F32x4Div; Set V7
-	V128Const $0x0, $0x0; Get V7; F32x4Pmax; Set V0
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V0; F32x4Pmin; Set V0
-	Get V2; Get V0; F32x4Mul; Set V2
-	Get V5; Get V2; F32x4Sub; Set V2
-	Get V2; Get V2; F32x4Mul; Set V2
-	Get V6; Get V0; F32x4Mul; Set V5
-	Get V13; Get V5; F32x4Sub; Set V5
-	Get V5; Get V5; F32x4Mul; Set V5
-	Get V2; Get V5; F32x4Add; Set V2
-	Get V11; Get V0; F32x4Mul; Set V5
+	Get V10; Get V5; F32x4Mul; Set V8
+	Get V11; Get V2; F32x4Mul; Set V1
+	Get V8; Get V1; F32x4Add; Set V8
+	Get V9; Get V7; F32x4Mul; Set V1
+	Get V8; Get V1; F32x4Add; Set V8
+	Get V5; Get V5; F32x4Mul; Set V1
+	Get V2; Get V2; F32x4Mul; Set V12
+	Get V1; Get V12; F32x4Add; Set V1
+	Get V7; Get V7; F32x4Mul; Set V12
+	Get V1; Get V12; F32x4Add; Set V1
+	Get V8; Get V1; F32x4Div; Set V8
+	V128Const $0x0, $0x0; Get V8; F32x4Pmax; Set V1
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V1; F32x4Pmin; Set V1
+	Get V5; Get V1; F32x4Mul; Set V5
 	Get V10; Get V5; F32x4Sub; Set V5
 	Get V5; Get V5; F32x4Mul; Set V5
-	Get V2; Get V5; F32x4Add; Set V2
-	Get V1; Get V2; F32x4Pmin; Set V1
-	V128Const $0x0, $0x0; Get V7; F32x4Lt; Set V2
-	Get V9; Get V2; V128Or; Set V2
-	Get V4; Get V2; V128And; Set V2
-	Get V7; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Lt; Set V5
+	Get V2; Get V1; F32x4Mul; Set V2
+	Get V11; Get V2; F32x4Sub; Set V2
+	Get V2; Get V2; F32x4Mul; Set V2
+	Get V5; Get V2; F32x4Add; Set V5
+	Get V7; Get V1; F32x4Mul; Set V2
+	Get V9; Get V2; F32x4Sub; Set V2
+	Get V2; Get V2; F32x4Mul; Set V2
+	Get V5; Get V2; F32x4Add; Set V5
+	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V5; F32x4Pmin; Set V5
+	V128Const $0x0, $0x0; Get V8; F32x4Lt; Set V2
+	Get V8; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Lt; Set V7
+
+	// The distance to edge 1, and whether the point is inside it.
+	Get V0; Get V6; F32x4Sub; Set V0
+	Get R4; I32WrapI64; V128Load $192; Set V8 // Leaf.Y1
+	Get V13; Get V8; F32x4Sub; Set V13
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[2]
+	Get R4; I32WrapI64; V128Load $288; Set V11 // Leaf.Z1
+	Get V10; Get V11; F32x4Sub; Set V10
+	Get R4; I32WrapI64; V128Load $128; Get V6; F32x4Sub; Set V6 // Leaf.X2
+	Get R4; I32WrapI64; V128Load $224; Get V8; F32x4Sub; Set V8 // Leaf.Y2
+	Get R4; I32WrapI64; V128Load $320; Get V11; F32x4Sub; Set V11 // Leaf.Z2
+	Get V8; Get V10; F32x4Mul; Set V9
+	Get V11; Get V13; F32x4Mul; Set V1
+	Get V9; Get V1; F32x4Sub; Set V9
+	Get R4; I32WrapI64; V128Load $352; Set V1 // Leaf.NormalX
+	Get V1; Get V9; F32x4Mul; Set V9
+	Get V11; Get V0; F32x4Mul; Set V1
+	Get V6; Get V10; F32x4Mul; Set V12
+	Get V1; Get V12; F32x4Sub; Set V1
+	Get R4; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
+	Get V12; Get V1; F32x4Mul; Set V1
+	Get V9; Get V1; F32x4Add; Set V9
+	Get V6; Get V13; F32x4Mul; Set V1
+	Get V8; Get V0; F32x4Mul; Set V12
+	Get V1; Get V12; F32x4Sub; Set V1
+	Get R4; I32WrapI64; V128Load $416; Set V12 // Leaf.NormalZ
+	Get V12; Get V1; F32x4Mul; Set V1
+	Get V9; Get V1; F32x4Add; Set V9
+	V128Const $0x0, $0x0; Get V9; F32x4Lt; Set V9
+	Get V4; Get V9; V128And; Set V4
+	Get V0; Get V6; F32x4Mul; Set V9
+	Get V13; Get V8; F32x4Mul; Set V1
+	Get V9; Get V1; F32x4Add; Set V9
+	Get V10; Get V11; F32x4Mul; Set V1
+	Get V9; Get V1; F32x4Add; Set V9
+	Get V6; Get V6; F32x4Mul; Set V1
+	Get V8; Get V8; F32x4Mul; Set V12
+	Get V1; Get V12; F32x4Add; Set V1
+	Get V11; Get V11; F32x4Mul; Set V12
+	Get V1; Get V12; F32x4Add; Set V1
+	Get V9; Get V1; F32x4Div; Set V9
+	V128Const $0x0, $0x0; Get V9; F32x4Pmax; Set V1
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V1; F32x4Pmin; Set V1
+	Get V6; Get V1; F32x4Mul; Set V6
+	Get V0; Get V6; F32x4Sub; Set V6
+	Get V6; Get V6; F32x4Mul; Set V6
+	Get V8; Get V1; F32x4Mul; Set V0
+	Get V13; Get V0; F32x4Sub; Set V0
+	Get V0; Get V0; F32x4Mul; Set V0
+	Get V6; Get V0; F32x4Add; Set V6
+	Get V11; Get V1; F32x4Mul; Set V0
+	Get V10; Get V0; F32x4Sub; Set V0
+	Get V0; Get V0; F32x4Mul; Set V0
+	Get V6; Get V0; F32x4Add; Set V6
+	Get V5; Get V6; F32x4Pmin; Set V5
+	V128Const $0x0, $0x0; Get V9; F32x4Lt; Set V6
+	Get V7; Get V6; V128Or; Set V6
+	Get V4; Get V6; V128And; Set V6
+	Get V9; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Lt; Set V0
 
 	// The distance to edge 2, and whether the point is inside it.
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V9 // Walker.From[0]
-	Get R2; I32WrapI64; V128Load $128; Set V4 // Leaf.X2
-	Get V9; Get V4; F32x4Sub; Set V9
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Walker.From[1]
-	Get R2; I32WrapI64; V128Load $224; Set V13 // Leaf.Y2
-	Get V6; Get V13; F32x4Sub; Set V6
-	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V10 // Walker.From[2]
-	Get R2; I32WrapI64; V128Load $320; Set V11 // Leaf.Z2
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V7 // Walker.From[0]
+	Get R4; I32WrapI64; V128Load $128; Set V4 // Leaf.X2
+	Get V7; Get V4; F32x4Sub; Set V7
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Walker.From[1]
+	Get R4; I32WrapI64; V128Load $224; Set V13 // Leaf.Y2
+	Get V8; Get V13; F32x4Sub; Set V8
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[2]
+	Get R4; I32WrapI64; V128Load $320; Set V11 // Leaf.Z2
 	Get V10; Get V11; F32x4Sub; Set V10
-	Get R2; I32WrapI64; V128Load $64; Get V4; F32x4Sub; Set V4 // Leaf.X0
-	Get R2; I32WrapI64; V128Load $160; Get V13; F32x4Sub; Set V13 // Leaf.Y0
-	Get R2; I32WrapI64; V128Load $256; Get V11; F32x4Sub; Set V11 // Leaf.Z0
-	Get V13; Get V10; F32x4Mul; Set V7
-	Get V11; Get V6; F32x4Mul; Set V0
-	Get V7; Get V0; F32x4Sub; Set V7
-	Get R2; I32WrapI64; V128Load $352; Set V0 // Leaf.NormalX
-	Get V0; Get V7; F32x4Mul; Set V7
-	Get V11; Get V9; F32x4Mul; Set V0
+	Get R4; I32WrapI64; V128Load $64; Get V4; F32x4Sub; Set V4 // Leaf.X0
+	Get R4; I32WrapI64; V128Load $160; Get V13; F32x4Sub; Set V13 // Leaf.Y0
+	Get R4; I32WrapI64; V128Load $256; Get V11; F32x4Sub; Set V11 // Leaf.Z0
+	Get V13; Get V10; F32x4Mul; Set V9
+	Get V11; Get V8; F32x4Mul; Set V1
+	Get V9; Get V1; F32x4Sub; Set V9
+	Get R4; I32WrapI64; V128Load $352; Set V1 // Leaf.NormalX
+	Get V1; Get V9; F32x4Mul; Set V9
+	Get V11; Get V7; F32x4Mul; Set V1
 	Get V4; Get V10; F32x4Mul; Set V12
-	Get V0; Get V12; F32x4Sub; Set V0
-	Get R2; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
-	Get V12; Get V0; F32x4Mul; Set V0
-	Get V7; Get V0; F32x4Add; Set V7
-	Get V4; Get V6; F32x4Mul; Set V0
-	Get V13; Get V9; F32x4Mul; Set V12
-	Get V0; Get V12; F32x4Sub; Set V0
-	Get R2; I32WrapI64; V128Load $416; Set V12 // Leaf.NormalZ
-	Get V12; Get V0; F32x4Mul; Set V0
-	Get V7; Get V0; F32x4Add; Set V7
-	V128Const $0x0, $0x0; Get V7; F32x4Lt; Set V7
-	Get V2; Get V7; V128And; Set V2
-	Get V9; Get V4; F32x4Mul; Set V7
-	Get V6; Get V13; F32x4Mul; Set V0
-	Get V7; Get V0; F32x4Add; Set V7
-	Get V10; Get V11; F32x4Mul; Set V0
-	Get V7; Get V0; F32x4Add; Set V7
-	Get V4; Get V4; F32x4Mul; Set V0
+	Get V1; Get V12; F32x4Sub; Set V1
+	Get R4; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
+	Get V12; Get V1; F32x4Mul; Set V1
+	Get V9; Get V1; F32x4Add; Set V9
+	Get V4; Get V8; F32x4Mul; Set V1
+	Get V13; Get V7; F32x4Mul; Set V12
+	Get V1; Get V12; F32x4Sub; Set V1
+	Get R4; I32WrapI64; V128Load $416; Set V12 // Leaf.NormalZ
+	Get V12; Get V1; F32x4Mul; Set V1
+	Get V9; Get V1; F32x4Add; Set V9
+	V128Const $0x0, $0x0; Get V9; F32x4Lt; Set V9
+	Get V6; Get V9; V128And; Set V6
+	Get V7; Get V4; F32x4Mul; Set V9
+	Get V8; Get V13; F32x4Mul; Set V1
+	Get V9; Get V1; F32x4Add; Set V9
+	Get V10; Get V11; F32x4Mul; Set V1
+	Get V9; Get V1; F32x4Add; Set V9
+	Get V4; Get V4; F32x4Mul; Set V1
 	Get V13; Get V13; F32x4Mul; Set V12
-	Get V0; Get V12; F32x4Add; Set V0
+	Get V1; Get V12; F32x4Add; Set V1
 	Get V11; Get V11; F32x4Mul; Set V12
-	Get V0; Get V12; F32x4Add; Set V0
-	Get V7; Get V0; F32x4Div; Set V7
-	V128Const $0x0, $0x0; Get V7; F32x4Pmax; Set V0
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V0; F32x4Pmin; Set V0
-	Get V4; Get V0; F32x4Mul; Set V4
-	Get V9; Get V4; F32x4Sub; Set V9
-	Get V9; Get V9; F32x4Mul; Set V9
-	Get V13; Get V0; F32x4Mul; Set V4
-	Get V6; Get V4; F32x4Sub; Set V4
+	Get V1; Get V12; F32x4Add; Set V1
+	Get V9; Get V1; F32x4Div; Set V9
+	V128Const $0x0, $0x0; Get V9; F32x4Pmax; Set V1
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V1; F32x4Pmin; Set V1
+	Get V4; Get V1; F32x4Mul; Set V4
+	Get V7; Get V4; F32x4Sub; Set V7
+	Get V7; Get V7; F32x4Mul; Set V7
+	Get V13; Get V1; F32x4Mul; Set V4
+	Get V8; Get V4; F32x4Sub; Set V4
 	Get V4; Get V4; F32x4Mul; Set V4
-	Get V9; Get V4; F32x4Add; Set V9
-	Get V11; Get V0; F32x4Mul; Set V4
+	Get V7; Get V4; F32x4Add; Set V7
+	Get V11; Get V1; F32x4Mul; Set V4
 	Get V10; Get V4; F32x4Sub; Set V4
 	Get V4; Get V4; F32x4Mul; Set V4
-	Get V9; Get V4; F32x4Add; Set V9
-	Get V1; Get V9; F32x4Pmin; Set V1
-	V128Const $0x0, $0x0; Get V7; F32x4Lt; Set V9
-	Get V5; Get V9; V128Or; Set V5
-	Get V2; Get V5; V128And; Set V2
-	Get V7; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Lt; Set V5
-	Get V5; Get V3; V128Or; Set V3
-	Get V2; Get V3; V128And; Set V2
+	Get V7; Get V4; F32x4Add; Set V7
+	Get V5; Get V7; F32x4Pmin; Set V5
+	V128Const $0x0, $0x0; Get V9; F32x4Lt; Set V7
+	Get V0; Get V7; V128Or; Set V0
+	Get V6; Get V0; V128And; Set V6
+	Get V9; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Lt; Set V0
+	Get V0; Get V2; V128Or; Set V2
+	Get V6; Get V2; V128And; Set V6
 
 	// Over the face, the plane is nearer than the edges.
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Get R2; I32WrapI64; V128Load $64; F32x4Sub; Set V3 // Walker.From[0], Leaf.X0
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Get R2; I32WrapI64; V128Load $160; F32x4Sub; Set V5 // Walker.From[1], Leaf.Y0
-	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Get R2; I32WrapI64; V128Load $256; F32x4Sub; Set V9 // Walker.From[2], Leaf.Z0
-	Get R2; I32WrapI64; V128Load $352; Set V4 // Leaf.NormalX
-	Get V4; Get V3; F32x4Mul; Set V3
-	Get R2; I32WrapI64; V128Load $384; Set V6 // Leaf.NormalY
-	Get V6; Get V5; F32x4Mul; Set V5
-	Get V3; Get V5; F32x4Add; Set V3
-	Get R2; I32WrapI64; V128Load $416; Set V5 // Leaf.NormalZ
-	Get V5; Get V9; F32x4Mul; Set V9
-	Get V3; Get V9; F32x4Add; Set V3
-	Get V4; Get V4; F32x4Mul; Set V9
-	Get V6; Get V6; F32x4Mul; Set V4
-	Get V9; Get V4; F32x4Add; Set V9
-	Get V5; Get V5; F32x4Mul; Set V5
-	Get V9; Get V5; F32x4Add; Set V5
-	Get V3; Get V5; F32x4Div; Set V5
-	Get V3; Get V5; F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Pmin; Set V3
-	Get V3; Get V1; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get V8; Get V1; F32x4Pmax; Set V1
-	Get R1; Get R7; I64Add; I32WrapI64; Get V1; V128Store $0, $132 // Walker.Dist[i]
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get R4; I32WrapI64; V128Load $64; F32x4Sub; Set V2 // Walker.From[0], Leaf.X0
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Get R4; I32WrapI64; V128Load $160; F32x4Sub; Set V0 // Walker.From[1], Leaf.Y0
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get R4; I32WrapI64; V128Load $256; F32x4Sub; Set V7 // Walker.From[2], Leaf.Z0
+	Get R4; I32WrapI64; V128Load $352; Set V4 // Leaf.NormalX
+	Get V4; Get V2; F32x4Mul; Set V2
+	Get R4; I32WrapI64; V128Load $384; Set V8 // Leaf.NormalY
+	Get V8; Get V0; F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Add; Set V2
+	Get R4; I32WrapI64; V128Load $416; Set V0 // Leaf.NormalZ
+	Get V0; Get V7; F32x4Mul; Set V7
+	Get V2; Get V7; F32x4Add; Set V2
+	Get V4; Get V4; F32x4Mul; Set V7
+	Get V8; Get V8; F32x4Mul; Set V4
+	Get V7; Get V4; F32x4Add; Set V7
+	Get V0; Get V0; F32x4Mul; Set V0
+	Get V7; Get V0; F32x4Add; Set V0
+	Get V2; Get V0; F32x4Div; Set V0
+	Get V2; Get V0; F32x4Mul; Set V2
+	Get V5; Get V2; F32x4Pmin; Set V2
+	Get V2; Get V5; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5
+	Get V3; Get V5; F32x4Pmax; Set V5
+	Get R0; Get R3; I64Add; I32WrapI64; Get V5; V128Store $0, $124 // Walker.Dist[i]
 	Br to_vectorDone10
 	End                                  // to_vectorMissed9
-	Get R1; Get R7; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $132 // Walker.Dist[i]
+	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
 	End                                  // to_vectorDone10
-	Get R7; I64Const $16; I64Add; Set R7
-	Get R7; I64Const $32; I64LtU; BrIf vector8
+	Get R3; I64Const $16; I64Add; Set R3
+	Get R3; I64Const $32; I64LtU; BrIf vector8
 	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V1 // Walker.Best
-	Get R1; I32WrapI64; V128Load $132; Get V1; F32x4Le; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $148; Get V1; F32x4Le; Set V1 // Walker.Dist
-	Get V2; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V8 // Leaf.Faces, Walker.Skip
-	Get V2; Get V8; V128Andnot; Set V2
-	Get V1; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V8 // Leaf.Faces, Walker.Skip
-	Get V1; Get V8; V128Andnot; Set V1
-	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_miss7
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R1; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V5 // Walker.Best
+	Get R0; I32WrapI64; V128Load $124; Get V5; F32x4Le; Set V6 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $140; Get V5; F32x4Le; Set V5 // Walker.Dist
+	Get V6; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
+	Get V6; Get V3; V128Andnot; Set V6
+	Get V5; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
+	Get V5; Get V3; V128Andnot; Set V5
+	Get V6; Get V5; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V6
+	Get V5; Get V6; I8x16NarrowI16x8S; Set V5
+	Get V5; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $124; V128Store $0, $124 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $140; V128Store $0, $140 // Walker.Dist, Walker.Dist
+	Get R1; I64Const $0; I64Eq; BrIf to_miss6
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R7; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
-	End                                  // to_miss7
+	End                                  // to_miss6
 	End                                  // to_stop
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $164; Set R6 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R3; Get R0; I64LtU; BrIf step4
+	Get R0; I32WrapI64; I64Load32U $28; Set R1 // Walker.Lanes
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R7 // Walker.Refs[i]
+	I64Const $3; Set R3
+	Get R3; Get R7; Get R1; I64Const $0; I64Ne; Select; Set R1
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R7; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R6; Get R0; I64LtU; BrIf step4
 	End                                  // step4
-	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	I64Const $0; Set R3
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $4 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
 
-route5:
+route11:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R4; Get R3; I64Add; I32WrapI64; I64Load8U $45; Set R5 // Batch.AtLeaf[i]
-	Get R9; Get R5; I64Const $868; I64Mul; I64Add; Set R7
-	Get R7; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	I64Const $3; Set R8
-	Get R7; I32WrapI64; I64Load32U $28; Set R7 // Walker.Lanes
-	Get R8; Get R2; Get R7; I64Const $0; I64Ne; Select; Set R2
-	Get R4; Get R1; I64Add; I32WrapI64; Get R5; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R4; Get R6; I64Add; I32WrapI64; Get R5; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R2; I64Const $3; I64And; Set R5
-	Get R1; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R6; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R3; Get R0; I64LtU; BrIf route5
-	End                                  // route5
-	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed6
+	// List eight walkers by what they open next.
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $300; Set V5 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; V128Load $316; Set V6 // Batch.AtLeaf[i]
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V3
+	Get R2; I32WrapI64; V128Load $880; Get V3; V128And; Set V2 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V3; V128And; Set V3 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V0
+	Get V2; Get V0; I32x4Eq; Set V7
+	Get V3; Get V0; I32x4Eq; Set V0
+	Get V7; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V7
+	Get V0; Get V7; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R3; I32WrapI64; V128Load $16; Set V7 // pack[i]
+	Get V5; Get V0; I8x16Swizzle; Get V6; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V6; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V7
+	Get R5; Get R1; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V0; V128Store $0, $12 // Batch.AtNode[i]
+	Get R3; I32WrapI64; Get V7; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R1; Get R2; I64Add; Set R1
+	V128Const $0x100000001, $0x100000001; Set V0
+	Get V2; Get V0; I32x4Eq; Set V2
+	Get V3; Get V0; I32x4Eq; Set V3
+	Get V2; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V2
+	Get V3; Get V2; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R3; I32WrapI64; V128Load $16; Set V2 // pack[i]
+	Get V5; Get V3; I8x16Swizzle; Get V6; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
+	Get V6; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
+	Get R5; Get R7; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V5; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; Get V6; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R7; Get R2; I64Add; Set R7
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf route11
+	End                                  // route11
+	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R5; I32WrapI64; Get R7; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed5
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R3; Get R0; I64Add; Set R3
-	Get R3; I64Const $0; I64Eq; BrIf to_done
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Fuel
-	Get R0; Get R3; I64LeU; BrIf to_done
-	Get R0; Get R3; I64Sub; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
-	Br round
+	Get R5; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R6; Get R0; I64Or; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_done
+	Get R5; I32WrapI64; I64Load32U $8; Set R6 // Batch.Spent
+	Get R6; I64Const $4096; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -4684,11 +7480,11 @@ route5:
 TEXT ·seekBatchFirstRay2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R7
+	I64Load b+0(FP); Set R4
 	I64Load walkers+8(FP); Set R9
 	I64Load slabs+16(FP); Set R10
-	I64Const $4096; Set R4
-	Get R7; I32WrapI64; Get R4; I64Store32 $0, $8 // Batch.Fuel
+	I64Const $0; Set R6
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $8 // Batch.Spent
 
 round:
 	Loop
@@ -4696,496 +7492,680 @@ round:
 to_fuel:
 	Block
 
-to_passed6:
+to_passed11:
 	Block
 
-to_passed3:
+to_passed5:
+	Block
+
+to_passed2:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R7; I32WrapI64; I64Load32U $0; Set R4 // Batch.Nodes
-	Get R4; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R4
+	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R6; I64Const $0; I64Eq; BrIf to_passed2
+	I64Const $0; Set R6
 
 step1:
 	Loop
-	Get R7; Get R4; I64Add; I32WrapI64; I64Load8U $12; Set R1 // Batch.AtNode[i]
-	Get R9; Get R1; I64Const $944; I64Mul; I64Add; Set R0
-	Get R10; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
+	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R0
 	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
+	Get R3; I32WrapI64; V128Load $288; Get V2; V128And; Set V0 // Block.Cats
+	Get R3; I32WrapI64; V128Load $304; Get V2; V128And; Set V2 // Block.Cats
+	V128Const $0x0, $0x0; Set V1
+	Get V0; Get V1; I32x4Eq; Set V0
+	Get V2; Get V1; I32x4Eq; Set V2
 
 	// The slab test, on the faces that the move meets first and last.
 	Get R0; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
-	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R5
-	Get R0; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
-	Get R1; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load8U $36; Set R6 // Walker.Far[0]
-	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R6
-	Get R0; I32WrapI64; I64Load8U $37; Set R8 // Walker.Far[1]
-	Get R1; Get R8; I64Const $3; I64Shl; I64Add; Set R8
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
-	Get R5; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V2 // Block.NearX
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V1 // Walker.InvNear[0]
-	Get V2; Get V1; F64x2Mul; Set V2
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V3 // Walker.Start
-	Get V3; Get V2; F64x2Pmax; Set V2
-	Get R6; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V4 // Block.FarX
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V5 // Walker.InvFar[0]
-	Get V4; Get V5; F64x2Mul; Set V4
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V6 // Walker.Best
-	Get V6; Get V4; F64x2Pmin; Set V4
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Walker.From[1]
-	Get R2; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V10 // Block.NearY
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V7 // Walker.InvNear[1]
-	Get V10; Get V7; F64x2Mul; Set V10
-	Get V2; Get V10; F64x2Pmax; Set V2
-	Get R8; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V10 // Block.FarY
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V13 // Walker.InvFar[1]
-	Get V10; Get V13; F64x2Mul; Set V10
-	Get V4; Get V10; F64x2Pmin; Set V4
-	Get V2; Get V4; F64x2Le; Set V4
-	Get R5; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V10 // Block.NearX
-	Get V10; Get V1; F64x2Mul; Set V10
-	Get V3; Get V10; F64x2Pmax; Set V10
-	Get R6; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V11 // Block.FarX
-	Get V11; Get V5; F64x2Mul; Set V11
-	Get V6; Get V11; F64x2Pmin; Set V11
-	Get R2; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V8 // Block.NearY
-	Get V8; Get V7; F64x2Mul; Set V8
-	Get V10; Get V8; F64x2Pmax; Set V10
-	Get R8; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V8 // Block.FarY
+	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R5
+	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
+	Get R3; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; I64Load8U $35; Set R7 // Walker.Far[0]
+	Get R3; Get R7; I64Const $3; I64Shl; I64Add; Set R7
+	Get R0; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[1]
+	Get R3; Get R8; I64Const $3; I64Shl; I64Add; Set R8
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V1 // Walker.From[0]
+	Get R5; I32WrapI64; V128Load $0; Get V1; F64x2Sub; Set V4 // Block.NearX
+	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V3 // Walker.InvNear[0]
+	Get V4; Get V3; F64x2Mul; Set V4
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V5 // Walker.Floor
+	Get V5; Get V4; F64x2Pmax; Set V4
+	Get R7; I32WrapI64; V128Load $0; Get V1; F64x2Sub; Set V6 // Block.FarX
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V9 // Walker.InvFar[0]
+	Get V6; Get V9; F64x2Mul; Set V6
+	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V10 // Walker.Limit
+	Get V10; Get V6; F64x2Pmin; Set V6
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V12 // Walker.From[1]
+	Get R1; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V7 // Block.NearY
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V13 // Walker.InvNear[1]
+	Get V7; Get V13; F64x2Mul; Set V7
+	Get V4; Get V7; F64x2Pmax; Set V4
+	Get R8; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V7 // Block.FarY
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V15 // Walker.InvFar[1]
+	Get V7; Get V15; F64x2Mul; Set V7
+	Get V6; Get V7; F64x2Pmin; Set V6
+	Get V6; Get V4; F64x2Lt; Set V6
+	Get R5; I32WrapI64; V128Load $16; Get V1; F64x2Sub; Set V7 // Block.NearX
+	Get V7; Get V3; F64x2Mul; Set V7
+	Get V5; Get V7; F64x2Pmax; Set V7
+	Get R7; I32WrapI64; V128Load $16; Get V1; F64x2Sub; Set V14 // Block.FarX
+	Get V14; Get V9; F64x2Mul; Set V14
+	Get V10; Get V14; F64x2Pmin; Set V14
+	Get R1; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V8 // Block.NearY
 	Get V8; Get V13; F64x2Mul; Set V8
-	Get V11; Get V8; F64x2Pmin; Set V11
-	Get V10; Get V11; F64x2Le; Set V11
-	Get R5; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V8 // Block.NearX
-	Get V8; Get V1; F64x2Mul; Set V8
-	Get V3; Get V8; F64x2Pmax; Set V8
-	Get R6; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V12 // Block.FarX
-	Get V12; Get V5; F64x2Mul; Set V12
-	Get V6; Get V12; F64x2Pmin; Set V6
-	Get R2; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V12 // Block.NearY
-	Get V12; Get V7; F64x2Mul; Set V12
-	Get V8; Get V12; F64x2Pmax; Set V8
-	Get R8; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V12 // Block.FarY
-	Get V12; Get V13; F64x2Mul; Set V12
-	Get V6; Get V12; F64x2Pmin; Set V6
-	Get V8; Get V6; F64x2Le; Set V6
-	Get R5; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V12 // Block.NearX
-	Get V12; Get V1; F64x2Mul; Set V1
-	Get V3; Get V1; F64x2Pmax; Set V1
-	Get R6; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
-	Get V0; Get V5; F64x2Mul; Set V0
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Best
-	Get R2; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V3 // Block.NearY
-	Get V3; Get V7; F64x2Mul; Set V3
-	Get V1; Get V3; F64x2Pmax; Set V1
-	Get R8; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V3 // Block.FarY
-	Get V3; Get V13; F64x2Mul; Set V3
-	Get V0; Get V3; F64x2Pmin; Set V0
-	Get V1; Get V0; F64x2Le; Set V0
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V11; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V10; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V3; Get R1; I32WrapI64; V128Load $288; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
-	Get V0; Get R1; I32WrapI64; V128Load $304; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V7; Get V8; F64x2Pmax; Set V7
+	Get R8; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V8 // Block.FarY
+	Get V8; Get V15; F64x2Mul; Set V8
+	Get V14; Get V8; F64x2Pmin; Set V14
+	Get V14; Get V7; F64x2Lt; Set V14
+	Get R5; I32WrapI64; V128Load $32; Get V1; F64x2Sub; Set V8 // Block.NearX
+	Get V8; Get V3; F64x2Mul; Set V8
+	Get V5; Get V8; F64x2Pmax; Set V8
+	Get R7; I32WrapI64; V128Load $32; Get V1; F64x2Sub; Set V11 // Block.FarX
+	Get V11; Get V9; F64x2Mul; Set V11
+	Get V10; Get V11; F64x2Pmin; Set V10
+	Get R1; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V11 // Block.NearY
+	Get V11; Get V13; F64x2Mul; Set V11
+	Get V8; Get V11; F64x2Pmax; Set V8
+	Get R8; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V11 // Block.FarY
+	Get V11; Get V15; F64x2Mul; Set V11
+	Get V10; Get V11; F64x2Pmin; Set V10
+	Get V10; Get V8; F64x2Lt; Set V10
+	Get R5; I32WrapI64; V128Load $48; Get V1; F64x2Sub; Set V11 // Block.NearX
+	Get V11; Get V3; F64x2Mul; Set V3
+	Get V5; Get V3; F64x2Pmax; Set V3
+	Get R7; I32WrapI64; V128Load $48; Get V1; F64x2Sub; Set V1 // Block.FarX
+	Get V1; Get V9; F64x2Mul; Set V1
+	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Get V1; F64x2Pmin; Set V1 // Walker.Limit
+	Get R1; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V5 // Block.NearY
+	Get V5; Get V13; F64x2Mul; Set V5
+	Get V3; Get V5; F64x2Pmax; Set V3
+	Get R8; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V5 // Block.FarY
+	Get V5; Get V15; F64x2Mul; Set V5
+	Get V1; Get V5; F64x2Pmin; Set V1
+	Get V1; Get V3; F64x2Lt; Set V1
+	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V14; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
+	Get V10; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 
 	// Take the nearest child that passes.
-	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I32x4Eq; Set V5
-	Get V0; Get V4; I32x4Eq; Set V4
-	Get V5; V128Const $0x100000000, $0x300000002; V128Or; Set V5
-	Get V4; V128Const $0x500000004, $0x700000006; V128Or; Set V4
+	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V0
+	Get V2; V128Const $0x500000004, $0x700000006; V128Or; Set V2
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V6
-	Get V2; Get V6; V128And; Set V9
-	Get V1; Get V6; V128And; Set V6
-	Get V9; Get V5; V128Or; Set V5
-	Get V6; Get V4; V128Or; Set V4
-	Get V5; Get V4; I32x4MinU; Set V6
-	Get V6; Get V6; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V6
-	Get V6; Get V6; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V6
-	Get V6; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R2; I64Const $7; I64And; Set R5
-	Get V5; Get V6; I32x4Eq; Set V5
-	Get V4; Get V6; I32x4Eq; Set V4
-	Get V3; Get V5; V128Andnot; Set V3
-	Get V0; Get V4; V128Andnot; Set V0
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; Get V0; V128Store $0, $592 // Walker.Keys[i]
-	Get R8; I32WrapI64; Get V2; V128Store $0, $608 // Walker.Keys[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R8 // Walker.Refs[i]
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R11
-	Get R11; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R11; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $272; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R3; Get R1; I64Add; Set R3
-	Get R8; Get R5; Get R2; I64Const $2147483647; I64GeU; Select; Set R5
-	Get R3; I64Const $1; I64Sub; Set R1
-	Get R1; Get R3; Get R2; I64Const $2147483647; I64GeU; Select; Set R3
+	Get V4; Get V6; V128And; Set V9
+	Get V3; Get V6; V128And; Set V6
+	Get V9; Get V0; V128Or; Set V0
+	Get V6; Get V2; V128Or; Set V2
+	Get V0; Get V5; V128Or; Set V0
+	Get V2; Get V1; V128Or; Set V2
+	Get V0; Get V2; I32x4MinU; Set V1
+	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
+	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R1; I64Const $7; I64And; Set R5
+	Get R1; I64Const $31; I64ShrU; Set R1
+	Get V0; Get V1; I32x4GtS; Set V0
+	Get V2; Get V1; I32x4GtS; Set V2
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V0
+	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R7
+	I64Const $·partition8Table(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V2 // partition8[i]
+	Get R8; I32WrapI64; V128Load $16; Set V0 // partition8[i]
+	Get V4; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V4; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; Get V1; V128Store $0, $584 // Walker.Keys[i]
+	Get R8; I32WrapI64; Get V4; V128Store $0, $600 // Walker.Keys[i]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R8 // Walker.Refs[i]
+	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
+	Get R3; I32WrapI64; V128Load $256; Set V1 // Block.Refs
+	Get R3; I32WrapI64; V128Load $272; Set V4 // Block.Refs
+	Get V1; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V2; V128Store $0, $232 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V0; V128Store $0, $248 // Walker.Refs[i]
+	Get R8; Get R5; Get R1; I64Const $0; I64Ne; Select; Set R5
+	Get R2; Get R1; I64Sub; Set R2
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R2; Get R3; I64Add; Set R2
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $880 // Batch.Nexts[i]
 	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R7; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R4; Get R1; I64LtU; BrIf step1
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R6; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R7; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	I64Const $0; Set R4
-	Get R7; I32WrapI64; Get R4; I64Store32 $0, $0 // Batch.Nodes
-	Get R7; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R7; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route2:
+route3:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R7; Get R4; I64Add; I32WrapI64; I64Load8U $12; Set R3 // Batch.AtNode[i]
-	Get R9; Get R3; I64Const $944; I64Mul; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R7; Get R0; I64Add; I32WrapI64; Get R3; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R7; Get R5; I64Add; I32WrapI64; Get R3; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R2; I64Const $3; I64And; Set R3
-	Get R0; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R5; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; Get R1; I64LtU; BrIf route2
-	End                                  // route2
-	Get R7; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R7; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed3
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $12; Set V2 // Batch.AtNode[i]
+	Get R2; I32WrapI64; V128Load $28; Set V0 // Batch.AtNode[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V1
+	Get R2; I32WrapI64; V128Load $880; Get V1; V128And; Set V4 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V1; V128And; Set V1 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V3
+	Get V4; Get V3; I32x4Eq; Set V5
+	Get V1; Get V3; I32x4Eq; Set V3
+	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V2; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V3; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	V128Const $0x100000001, $0x100000001; Set V3
+	Get V4; Get V3; I32x4Eq; Set V4
+	Get V1; Get V3; I32x4Eq; Set V1
+	Get V4; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf route3
+	End                                  // route3
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed2
 
 	// Leaves wait until they are the most.
-	Get R7; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
-	Get R7; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R4; Get R1; I64LtU; BrIf to_fuel
-	Get R7; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
-	Get R4; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R4
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R6; Get R0; I64LtU; BrIf to_fuel
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R6; I64Const $0; I64Eq; BrIf to_passed5
+	I64Const $0; Set R6
 
 step4:
 	Loop
-
-to_stop:
-	Block
-
-to_miss7:
-	Block
-
-to_doubt11:
-	Block
-
-to_nearer12:
-	Block
-	Get R7; Get R4; I64Add; I32WrapI64; I64Load8U $45; Set R1 // Batch.AtLeaf[i]
-	Get R9; Get R1; I64Const $944; I64Mul; I64Add; Set R0
-	Get R10; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
+	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R0
 	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I64Const $8; I64Sub; Set R1
-	I64Const $0; Set R2
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
+	Get R3; I64Const $8; I64Sub; Set R3
+	I64Const $0; Set R1
 
-vector8:
+vector6:
 	Loop
 
-to_vectorDone10:
+to_vectorDone8:
 	Block
 
-to_vectorMissed9:
+to_vectorMissed7:
 	Block
-	Get R1; Get R2; I64Add; Set R6
+	Get R3; Get R1; I64Add; Set R7
+	Get R7; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
+	Get V2; Get V0; F64x2Sub; Set V1
+	Get R7; I32WrapI64; V128Load $192; Set V4 // Leaf.Y0
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V3 // Walker.From[1]
+	Get V4; Get V3; F64x2Sub; Set V5
+	Get R7; I32WrapI64; V128Load $320; Set V6 // Leaf.NormalX
+	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V9 // Walker.Dir[0]
+	Get V6; Get V9; F64x2Mul; Set V10
+	Get R7; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
+	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V7 // Walker.Dir[1]
+	Get V12; Get V7; F64x2Mul; Set V13
+	Get V10; Get V13; F64x2Add; Set V10
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
-	Get R6; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V2 // Walker.From[0]
-	Get V0; Get V2; F64x2Sub; Set V1
-	Get R6; I32WrapI64; V128Load $192; Set V3 // Leaf.Y0
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V4 // Walker.From[1]
-	Get V3; Get V4; F64x2Sub; Set V5
-	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V6 // Walker.Dir[1]
-	Get V1; Get V6; F64x2Mul; Set V1
-	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V9 // Walker.Dir[0]
-	Get V5; Get V9; F64x2Mul; Set V5
-	Get V1; Get V5; F64x2Sub; Set V10
-	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V1
-	Get V5; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V5
-	Get V1; Get V5; F64x2Add; Set V1
-	Get R6; I32WrapI64; V128Load $128; Set V5 // Leaf.X1
-	Get V5; Get V2; F64x2Sub; Set V7
-	Get R6; I32WrapI64; V128Load $256; Set V13 // Leaf.Y1
-	Get V13; Get V4; F64x2Sub; Set V11
-	Get V7; Get V6; F64x2Mul; Set V7
-	Get V11; Get V9; F64x2Mul; Set V11
-	Get V7; Get V11; F64x2Sub; Set V8
-	Get V7; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V7
-	Get V11; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V11
-	Get V7; Get V11; F64x2Add; Set V7
-	Get V8; Get V10; F64x2Pmin; Set V11
-	Get V8; Get V10; F64x2Pmax; Set V10
-	Get V1; Get V7; F64x2Add; Set V1
-	Get V1; V128Const $0x3cd0000000000000, $0x3cd0000000000000; F64x2Mul; Set V1
-	Get V1; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V1
-	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V7
-	Get V1; Get V11; F64x2Lt; Set V8
-	Get V10; Get V7; F64x2Lt; Set V12
-	Get V8; Get V12; V128Or; Set V8
-	Get V11; Get V7; F64x2Lt; Set V7
-	Get V1; Get V10; F64x2Lt; Set V1
-	Get V7; Get V1; V128And; Set V1
-	Get V8; V128Const $0x0, $0x0; F64x2Eq; Set V10
-	Get V10; I32x4Bitmask; I64ExtendI32U; Set R8
-	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
+	Get V2; Get V0; F64x2Sub; Set V2
+	Get V4; Get V3; F64x2Sub; Set V4
+	Get V2; Get V7; F64x2Mul; Set V2
+	Get V4; Get V9; F64x2Mul; Set V4
+	Get V2; Get V4; F64x2Sub; Set V13
+	Get V2; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V2
+	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V4
+	Get V2; Get V4; F64x2Add; Set V2
+	Get R7; I32WrapI64; V128Load $128; Get V0; F64x2Sub; Set V0 // Leaf.X1
+	Get R7; I32WrapI64; V128Load $256; Get V3; F64x2Sub; Set V4 // Leaf.Y1
+	Get V0; Get V7; F64x2Mul; Set V0
+	Get V4; Get V9; F64x2Mul; Set V4
+	Get V0; Get V4; F64x2Sub; Set V3
+	Get V0; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
+	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V4
+	Get V0; Get V4; F64x2Add; Set V0
+	Get V3; Get V13; F64x2Pmin; Set V4
+	Get V3; Get V13; F64x2Pmax; Set V3
+	Get V2; Get V0; F64x2Add; Set V2
+	Get V2; V128Const $0x3cd0000000000000, $0x3cd0000000000000; F64x2Mul; Set V2
+	Get V2; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V2
+	Get V2; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V0
+	Get V2; Get V4; F64x2Lt; Set V9
+	Get V3; Get V0; F64x2Lt; Set V7
+	Get V9; Get V7; V128Or; Set V9
+	Get V4; Get V0; F64x2Lt; Set V0
+	Get V2; Get V3; F64x2Lt; Set V2
+	Get V0; Get V2; V128And; Set V2
+	Get V9; V128Const $0x0, $0x0; I32x4Eq; Set V0
+	Get V0; I32x4Bitmask; I64ExtendI32U; Set R7
+	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed7
 
-	// The ray meets the plane, but no sooner and no later than the face's box.
-	Get V0; Get V2; F64x2Sub; Set V7
-	Get V3; Get V4; F64x2Sub; Set V11
-	Get R6; I32WrapI64; V128Load $320; Set V8 // Leaf.NormalX
-	Get V8; Get V7; F64x2Mul; Set V7
-	Get R6; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
-	Get V12; Get V11; F64x2Mul; Set V11
-	Get V7; Get V11; F64x2Add; Set V7
-	Get V8; Get V9; F64x2Mul; Set V9
-	Get V12; Get V6; F64x2Mul; Set V6
-	Get V9; Get V6; F64x2Add; Set V6
+	// Where the ray meets the plane, and how far rounding could have moved that.
+	Get V6; Get V1; F64x2Mul; Set V0
+	Get V12; Get V5; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Add; Set V4
+	Get V4; Get V10; F64x2Div; Set V3
+	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V5 // Walker.Per
+	Get V3; Get V5; F64x2Mul; Set V6
 	Get V6; V128Const $0x0, $0x0; F64x2Add; Set V6
-	Get V7; Get V6; F64x2Div; Set V6
-	Get V5; Get V0; F64x2Pmin; Set V9
-	Get V5; Get V0; F64x2Pmax; Set V0
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V5 // Walker.InvNear[0]
-	Get V0; Get V9; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7
-	Get V9; Get V0; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get V7; Get V2; F64x2Sub; Set V9
-	Get V9; Get V5; F64x2Mul; Set V5
-	V128Const $0xfff0000000000000, $0xfff0000000000000; Get V5; F64x2Pmax; Set V5
-	Get V0; Get V2; F64x2Sub; Set V0
-	Get V0; Get R0; I32WrapI64; F64Load $112; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[0]
-	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; F64x2Pmin; Set V0
-	Get V13; Get V3; F64x2Pmin; Set V2
-	Get V13; Get V3; F64x2Pmax; Set V3
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V9 // Walker.InvNear[1]
-	Get V3; Get V2; Get V9; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7
-	Get V2; Get V3; Get V9; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
-	Get V7; Get V4; F64x2Sub; Set V3
-	Get V3; Get V9; F64x2Mul; Set V3
-	Get V5; Get V3; F64x2Pmax; Set V3
-	Get V2; Get V4; F64x2Sub; Set V2
-	Get V2; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V2 // Walker.InvFar[1]
-	Get V0; Get V2; F64x2Pmin; Set V0
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Start
-	Get V2; Get V3; F64x2Pmax; Set V4
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V0; F64x2Pmin; Set V5 // Walker.Best
-	Get V4; Get V5; F64x2Le; Set V4
-	Get V10; Get V4; V128And; Set V4
-	Get V3; Get V6; F64x2Pmax; Set V3
-	Get V0; Get V3; F64x2Pmin; Set V0
-	Get V0; V128Const $0x0, $0x0; F64x2Add; Set V0
-	Get V0; Get V2; F64x2Lt; Set V2
-	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get V0; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R0; Get R2; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
-	Br to_vectorDone10
-	End                                  // to_vectorMissed9
-	Get R0; Get R2; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
-	End                                  // to_vectorDone10
-	Get R2; I64Const $16; I64Add; Set R2
-	Get R2; I64Const $64; I64LtU; BrIf vector8
-	End                                  // vector8
+	Get V0; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
+	Get V1; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
+	Get V0; Get V1; F64x2Add; Set V0
+	Get V0; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V0
+	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
+	Get V1; Get R0; I32WrapI64; F64Load $160; F64x2Splat; F64x2Mul; Set V1 // Walker.Spread
+	Get V0; Get V1; F64x2Add; Set V0
+	Get V0; V128Const $0x3ee0000000000000, $0x3ee0000000000000; F64x2Mul; Set V1
+	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V4
+	Get V1; Get V4; F64x2Lt; Set V1
+	Get V0; V128Const $0x3d90000000000000, $0x3d90000000000000; F64x2Mul; Set V0
+	Get V0; Get V5; F64x2Mul; Set V0
+	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Set V4 // Walker.Start
+	Get V4; Get V6; F64x2Sub; Set V3
+	Get V10; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V5
+	Get V3; Get V5; F64x2Mul; Set V3
+	Get V0; Get V3; F64x2Lt; Set V0
+	Get V6; Get V4; F64x2Lt; Set V4
+	Get V1; Get V0; V128Or; Set V0
+	Get V2; Get V4; V128And; Set V4
+	Get V4; Get V0; V128And; Set V0
+	Get V9; Get V0; V128Or; Set V0
+	Get V2; Get V1; V128And; Set V2
+	Get V6; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
+	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
+	Get R0; Get R1; I64Add; I32WrapI64; Get V2; V128Store $0, $168 // Walker.Dist[i]
+	Br to_vectorDone8
+	End                                  // to_vectorMissed7
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
+	End                                  // to_vectorDone8
+	Get R1; I64Const $16; I64Add; Set R1
+	Get R1; I64Const $64; I64LtU; BrIf vector6
+	End                                  // vector6
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $176; Get V0; F64x2Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V0 // Walker.Dist
-	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V2; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
+	Get R0; I32WrapI64; V128Load $168; Get V2; F64x2Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $184; Get V2; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $200; Get V2; F64x2Le; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $216; Get V2; F64x2Le; Set V2 // Walker.Dist
+	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get V0; Get R3; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R3; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V1
+	Get V2; Get R3; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R3; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V2; Get V1; V128Andnot; Set V2
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V0; I64x2ExtendLowI32x4S; Set V1
+	Get V0; I64x2ExtendHighI32x4S; Set V0
+	Get V2; I64x2ExtendLowI32x4S; Set V4
+	Get V2; I64x2ExtendHighI32x4S; Set V2
+	Get R0; I32WrapI64; V128Load $168; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $184; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $200; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $216; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; Get V1; V128Store $0, $168 // Walker.Dist
+	Get R0; I32WrapI64; Get V0; V128Store $0, $184 // Walker.Dist
+	Get R0; I32WrapI64; Get V4; V128Store $0, $200 // Walker.Dist
+	Get R0; I32WrapI64; Get V2; V128Store $0, $216 // Walker.Dist
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R5 // Walker.Refs[i]
+	I64Const $2; Set R1
+	Get R1; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R3
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R6; Get R0; I64LtU; BrIf step4
+	End                                  // step4
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+
+route9:
+	Loop
+
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $300; Set V2 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; V128Load $316; Set V0 // Batch.AtLeaf[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V1
+	Get R2; I32WrapI64; V128Load $880; Get V1; V128And; Set V4 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V1; V128And; Set V1 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Const $0; I64Eq; BrIf to_miss7
-	V128Const $0xbff0000000000000, $0xbff0000000000000; Set V1
-	Get R0; I32WrapI64; V128Load $176; Get V1; F64x2Eq; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $192; Get V1; F64x2Eq; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $208; Get V1; F64x2Eq; Set V5 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; Get V1; F64x2Eq; Set V1 // Walker.Dist
-	Get V3; Get V4; I16x8NarrowI32x4S; Set V3
-	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
-	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get V4; Get V3; I32x4Eq; Set V5
+	Get V1; Get V3; I32x4Eq; Set V3
+	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V2; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V3; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	V128Const $0x100000001, $0x100000001; Set V3
+	Get V4; Get V3; I32x4Eq; Set V5
+	Get V1; Get V3; I32x4Eq; Set V3
+	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V2; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V3; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R4; I32WrapI64; I64Load32U $588; Set R2 // Batch.Hits
+	V128Const $0x200000002, $0x200000002; Set V3
+	Get V4; Get V3; I32x4Eq; Set V4
+	Get V1; Get V3; I32x4Eq; Set V1
+	Get V4; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R6
-	Get R6; Get R2; I64And; I64Const $0; I64Ne; BrIf to_doubt11
+	V128Const $0x0, $0x0; Set V4
+	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R7
+	Get R7; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R7; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R4; Get R2; I64Const $2; I64Shl; I64Add; Set R7
+	Get R7; I32WrapI64; Get V2; V128Store $0, $592 // Batch.AtHit[i]
+	Get R7; I32WrapI64; Get V0; V128Store $0, $608 // Batch.AtHit[i]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R2; Get R1; I64Add; Set R2
+	Get R4; I32WrapI64; Get R2; I64Store32 $0, $588 // Batch.Hits
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf route9
+	End                                  // route9
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed5
+	Get R4; I32WrapI64; I64Load32U $588; Set R6 // Batch.Hits
+	Get R6; I64Const $0; I64Eq; BrIf to_passed11
+	I64Const $0; Set R6
+
+step10:
+	Loop
+
+to_doubt:
+	Block
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $592; Set R0 // Batch.AtHit[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
+	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	I64Const $3; Set R1
+
+	// Put the next ref back on the stack, since it may lie beyond the hit.
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R0; I32WrapI64; I64Load32U $24; Set R5 // Walker.Leaf
+	V128Const $0x0, $0x0; Set V2
+	Get R0; I32WrapI64; V128Load $168; Get V2; F64x2Lt; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $184; Get V2; F64x2Lt; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $200; Get V2; F64x2Lt; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $216; Get V2; F64x2Lt; Set V2 // Walker.Dist
+	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V0
+	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R7
+	Get R7; I64Const $0; I64Ne; BrIf to_doubt
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get V2; I64x2ExtendLowI32x4S; Set V1
-	Get V2; I64x2ExtendHighI32x4S; Set V2
-	Get V0; I64x2ExtendLowI32x4S; Set V3
-	Get V0; I64x2ExtendHighI32x4S; Set V0
-	Get R0; I32WrapI64; V128Load $176; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $192; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get V3; Get V1; F64x2Pmin; Set V4
-	Get V0; Get V2; F64x2Pmin; Set V5
-	Get V5; Get V4; F64x2Pmin; Set V4
-	Get V4; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V4; F64x2Pmin; Set V4
-	Get V4; F64x2ExtractLane $0, $0; F64x2Splat; Set V5
-	Get V1; Get V5; F64x2Eq; Set V1
-	Get V2; Get V5; F64x2Eq; Set V2
-	Get V3; Get V5; F64x2Eq; Set V3
-	Get V0; Get V5; F64x2Eq; Set V0
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
+	Get R0; I32WrapI64; V128Load $200; Get R0; I32WrapI64; V128Load $168; F64x2Pmin; Set V0 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; V128Load $216; Get R0; I32WrapI64; V128Load $184; F64x2Pmin; Set V1 // Walker.Dist, Walker.Dist
+	Get V1; Get V0; F64x2Pmin; Set V0
+	Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V0; F64x2Pmin; Set V0
+	Get R0; I32WrapI64; Get V0; F64x2ExtractLane $0, $0; F64Store $0, $48 // Walker.Best
+	Get V0; V128Const $0x3ff0000100000000, $0x3ff0000100000000; F64x2Mul; Set V1
+	Get R0; I32WrapI64; Get V1; F64x2ExtractLane $0, $0; F64Store $0, $128 // Walker.Limit
+	Get R5; I64Const $-8; I64And; Set R5
+	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
+	Get V0; F64x2ExtractLane $0, $0; F64x2Splat; Set V0
+	Get R0; I32WrapI64; V128Load $168; Get V0; F64x2Eq; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $184; Get V0; F64x2Eq; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $200; Get V0; F64x2Eq; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $216; Get V0; F64x2Eq; Set V0 // Walker.Dist
+	Get V1; Get V4; I16x8NarrowI32x4S; Set V1
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Ctz; Set R2
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load $56; Set R6 // Walker.Best
-	Get R0; I32WrapI64; Get V4; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
-	Get R0; I32WrapI64; I64Load $56; Set R8 // Walker.Best
-	Get R8; Get R6; I64Ne; BrIf to_nearer12
-	Get R0; I32WrapI64; I64Load32U $16; Set R6 // Walker.Face
-	Get R1; Get R6; I64GeU; BrIf to_miss7
-	End                                  // to_nearer12
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $16 // Walker.Face
-	Get R5; I64Const $-8; I64And; Set R1
-	Get R2; Get R1; I64Or; Set R2
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R1
-
-	// A loop's cursor.
-	Get R3; Set R5
+	V128Const $0x0, $0x0; Set V1
+	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Ctz; Set R1
+	Get R3; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
+	Get R5; Get R1; I64Or; Set R5
+	Get R0; I32WrapI64; V128Load $168; Get V2; F64x2Lt; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $184; Get V2; F64x2Lt; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $200; Get V2; F64x2Lt; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $216; Get V2; F64x2Lt; Set V2 // Walker.Dist
+	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V0
+	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R3; Get R7; Get R1; I64Const $0; I64Ne; Select; Set R7
+	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Walker.Addr
+	Get R1; Get R5; Get R7; Get R3; I64LtU; Select; Set R5
+	Get R7; Get R3; Get R7; Get R3; I64LtU; Select; Set R3
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $16 // Walker.Face
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $20 // Walker.Addr
 	I64Const $1; Set R3
 
-cull13:
+	// A loop's cursor.
+	Get R2; Set R5
+	I64Const $1; Set R2
+
+cull12:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R2
-	Get R5; Get R1; I64Sub; Set R6
-	Get R6; I32WrapI64; I32x4Splat; Set V0
-	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R2; I32WrapI64; V128Load $592; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
-	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R2; I32WrapI64; V128Load $608; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R5; Get R3; I64Sub; Set R7
+	Get R7; I32WrapI64; I32x4Splat; Set V2
+	Get V2; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V0
+	Get R1; I32WrapI64; V128Load $584; Get R0; I32WrapI64; F32Load $132; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Limit
 	Get V0; Get V1; V128Andnot; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R2; I32WrapI64; V128Load $608; Set V1 // Walker.Keys[i]
-	Get R2; I32WrapI64; V128Load $592; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $592 // Walker.Keys[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $608 // Walker.Keys[i]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R2
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R2; I32WrapI64; V128Load $256; Set V1 // Walker.Refs[i]
-	Get R2; I32WrapI64; V128Load $240; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R1; I64Const $8; I64Add; Set R1
-	Get R1; Get R5; I64LtU; BrIf cull13
-	End                                  // cull13
-	Br to_miss7
-	End                                  // to_doubt11
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
-	Br to_stop
-	End                                  // to_miss7
-	End                                  // to_stop
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R5 // Walker.Refs[i]
+	Get V2; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V2
+	Get R1; I32WrapI64; V128Load $600; Get R0; I32WrapI64; F32Load $132; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Limit
+	Get V2; Get V1; V128Andnot; Set V2
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V0
+	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R7
+	I64Const $·partition8Table(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V2 // partition8[i]
+	Get R8; I32WrapI64; V128Load $16; Set V0 // partition8[i]
+	Get R1; I32WrapI64; V128Load $584; Set V1 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $600; Set V4 // Walker.Keys[i]
+	Get V1; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V1; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V3; V128Store $0, $584 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $600 // Walker.Keys[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $232; Set V1 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $248; Set V4 // Walker.Refs[i]
+	Get V1; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $232 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $248 // Walker.Refs[i]
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R2; Get R1; I64Add; Set R2
+	Get R3; I64Const $8; I64Add; Set R3
+	Get R3; Get R5; I64LtU; BrIf cull12
+	End                                  // cull12
+	I64Const $0; Set R3
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R1 // Walker.Refs[i]
+	End                                  // to_doubt
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R5 // Walker.Refs[i]
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $880 // Batch.Nexts[i]
 	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R7; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R4; Get R1; I64LtU; BrIf step4
-	End                                  // step4
-	Get R7; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	I64Const $0; Set R4
-	Get R7; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
-	Get R7; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R7; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load32U $588; Set R0 // Batch.Hits
+	Get R6; Get R0; I64LtU; BrIf step10
+	End                                  // step10
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $588 // Batch.Hits
+	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route5:
+route13:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R7; Get R4; I64Add; I32WrapI64; I64Load8U $45; Set R3 // Batch.AtLeaf[i]
-	Get R9; Get R3; I64Const $944; I64Mul; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	I64Const $3; Set R8
-	Get R2; I32WrapI64; I64Load32U $28; Set R2 // Walker.Lanes
-	Get R8; Get R6; Get R2; I64Const $0; I64Ne; Select; Set R6
-	Get R7; Get R0; I64Add; I32WrapI64; Get R3; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R7; Get R5; I64Add; I32WrapI64; Get R3; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R6; I64Const $3; I64And; Set R3
-	Get R0; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R5; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; Get R1; I64LtU; BrIf route5
-	End                                  // route5
-	Get R7; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R7; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed6
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $592; Set V2 // Batch.AtHit[i]
+	Get R2; I32WrapI64; V128Load $608; Set V0 // Batch.AtHit[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V1
+	Get R2; I32WrapI64; V128Load $880; Get V1; V128And; Set V4 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V1; V128And; Set V1 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V3
+	Get V4; Get V3; I32x4Eq; Set V5
+	Get V1; Get V3; I32x4Eq; Set V3
+	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V2; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V3; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	V128Const $0x100000001, $0x100000001; Set V3
+	Get V4; Get V3; I32x4Eq; Set V4
+	Get V1; Get V3; I32x4Eq; Set V1
+	Get V4; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf route13
+	End                                  // route13
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed11
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R7; I32WrapI64; I64Load32U $0; Set R4 // Batch.Nodes
-	Get R7; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R4; Get R1; I64Add; Set R4
-	Get R4; I64Const $0; I64Eq; BrIf to_done
-	Get R7; I32WrapI64; I64Load32U $8; Set R1 // Batch.Fuel
-	Get R1; Get R4; I64LeU; BrIf to_done
-	Get R1; Get R4; I64Sub; Set R1
-	Get R7; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
-	Br round
+	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R6; Get R0; I64Or; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load32U $8; Set R6 // Batch.Spent
+	Get R6; I64Const $4096; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -5195,11 +8175,11 @@ route5:
 TEXT ·seekBatchEachRay2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R3
+	I64Load b+0(FP); Set R4
 	I64Load walkers+8(FP); Set R9
 	I64Load slabs+16(FP); Set R10
-	I64Const $4096; Set R2
-	Get R3; I32WrapI64; Get R2; I64Store32 $0, $8 // Batch.Fuel
+	I64Const $0; Set R6
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $8 // Batch.Spent
 
 round:
 	Loop
@@ -5207,363 +8187,433 @@ round:
 to_fuel:
 	Block
 
-to_passed6:
+to_passed5:
 	Block
 
-to_passed3:
+to_passed2:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
-	Get R2; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R2
+	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R6; I64Const $0; I64Eq; BrIf to_passed2
+	I64Const $0; Set R6
 
 step1:
 	Loop
-	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $12; Set R1 // Batch.AtNode[i]
-	Get R9; Get R1; I64Const $944; I64Mul; I64Add; Set R0
-	Get R10; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R0; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
-	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R1
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
+	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
+	Get R3; I32WrapI64; V128Load $288; Get V2; V128And; Set V0 // Block.Cats
+	Get R3; I32WrapI64; V128Load $304; Get V2; V128And; Set V2 // Block.Cats
+	V128Const $0x0, $0x0; Set V1
+	Get V0; Get V1; I32x4Eq; Set V0
+	Get V2; Get V1; I32x4Eq; Set V2
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R4 // Walker.Near[0]
-	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R4
-	Get R0; I32WrapI64; I64Load8U $33; Set R6 // Walker.Near[1]
-	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R6
-	Get R0; I32WrapI64; I64Load8U $36; Set R7 // Walker.Far[0]
-	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R7
-	Get R0; I32WrapI64; I64Load8U $37; Set R8 // Walker.Far[1]
-	Get R1; Get R8; I64Const $3; I64Shl; I64Add; Set R8
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
-	Get R4; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V1 // Block.NearX
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V2 // Walker.InvNear[0]
-	Get V1; Get V2; F64x2Mul; Set V1
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V4 // Walker.Start
-	Get V4; Get V1; F64x2Pmax; Set V1
-	Get R7; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V6 // Block.FarX
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V8 // Walker.InvFar[0]
-	Get V6; Get V8; F64x2Mul; Set V6
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V11 // Walker.Best
+	Get R0; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
+	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R5
+	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
+	Get R3; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; I64Load8U $35; Set R7 // Walker.Far[0]
+	Get R3; Get R7; I64Const $3; I64Shl; I64Add; Set R7
+	Get R0; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[1]
+	Get R3; Get R8; I64Const $3; I64Shl; I64Add; Set R8
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V1 // Walker.From[0]
+	Get R5; I32WrapI64; V128Load $0; Get V1; F64x2Sub; Set V3 // Block.NearX
+	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V4 // Walker.InvNear[0]
+	Get V3; Get V4; F64x2Mul; Set V3
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V5 // Walker.Floor
+	Get V5; Get V3; F64x2Pmax; Set V3
+	Get R7; I32WrapI64; V128Load $0; Get V1; F64x2Sub; Set V7 // Block.FarX
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V9 // Walker.InvFar[0]
+	Get V7; Get V9; F64x2Mul; Set V7
+	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V11 // Walker.Limit
+	Get V11; Get V7; F64x2Pmin; Set V7
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V10 // Walker.From[1]
+	Get R1; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V6 // Block.NearY
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V12 // Walker.InvNear[1]
+	Get V6; Get V12; F64x2Mul; Set V6
+	Get V3; Get V6; F64x2Pmax; Set V3
+	Get R8; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V6 // Block.FarY
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V14 // Walker.InvFar[1]
+	Get V6; Get V14; F64x2Mul; Set V6
+	Get V7; Get V6; F64x2Pmin; Set V7
+	Get V7; Get V3; F64x2Lt; Set V3
+	Get R5; I32WrapI64; V128Load $16; Get V1; F64x2Sub; Set V7 // Block.NearX
+	Get V7; Get V4; F64x2Mul; Set V7
+	Get V5; Get V7; F64x2Pmax; Set V7
+	Get R7; I32WrapI64; V128Load $16; Get V1; F64x2Sub; Set V6 // Block.FarX
+	Get V6; Get V9; F64x2Mul; Set V6
 	Get V11; Get V6; F64x2Pmin; Set V6
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Walker.From[1]
-	Get R6; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.NearY
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V7 // Walker.InvNear[1]
-	Get V3; Get V7; F64x2Mul; Set V3
-	Get V1; Get V3; F64x2Pmax; Set V1
-	Get R8; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.FarY
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V12 // Walker.InvFar[1]
-	Get V3; Get V12; F64x2Mul; Set V3
-	Get V6; Get V3; F64x2Pmin; Set V6
-	Get V1; Get V6; F64x2Le; Set V1
-	Get R4; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V6 // Block.NearX
-	Get V6; Get V2; F64x2Mul; Set V6
-	Get V4; Get V6; F64x2Pmax; Set V6
-	Get R7; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V3 // Block.FarX
-	Get V3; Get V8; F64x2Mul; Set V3
-	Get V11; Get V3; F64x2Pmin; Set V3
-	Get R6; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V5 // Block.NearY
-	Get V5; Get V7; F64x2Mul; Set V5
-	Get V6; Get V5; F64x2Pmax; Set V6
-	Get R8; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V5 // Block.FarY
+	Get R1; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V8 // Block.NearY
+	Get V8; Get V12; F64x2Mul; Set V8
+	Get V7; Get V8; F64x2Pmax; Set V7
+	Get R8; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V8 // Block.FarY
+	Get V8; Get V14; F64x2Mul; Set V8
+	Get V6; Get V8; F64x2Pmin; Set V6
+	Get V6; Get V7; F64x2Lt; Set V7
+	Get R5; I32WrapI64; V128Load $32; Get V1; F64x2Sub; Set V6 // Block.NearX
+	Get V6; Get V4; F64x2Mul; Set V6
+	Get V5; Get V6; F64x2Pmax; Set V6
+	Get R7; I32WrapI64; V128Load $32; Get V1; F64x2Sub; Set V8 // Block.FarX
+	Get V8; Get V9; F64x2Mul; Set V8
+	Get V11; Get V8; F64x2Pmin; Set V8
+	Get R1; I32WrapI64; V128Load $32; Get V10; F64x2Sub; Set V13 // Block.NearY
+	Get V13; Get V12; F64x2Mul; Set V13
+	Get V6; Get V13; F64x2Pmax; Set V6
+	Get R8; I32WrapI64; V128Load $32; Get V10; F64x2Sub; Set V13 // Block.FarY
+	Get V13; Get V14; F64x2Mul; Set V13
+	Get V8; Get V13; F64x2Pmin; Set V8
+	Get V8; Get V6; F64x2Lt; Set V6
+	Get R5; I32WrapI64; V128Load $48; Get V1; F64x2Sub; Set V8 // Block.NearX
+	Get V8; Get V4; F64x2Mul; Set V4
+	Get V5; Get V4; F64x2Pmax; Set V4
+	Get R7; I32WrapI64; V128Load $48; Get V1; F64x2Sub; Set V1 // Block.FarX
+	Get V1; Get V9; F64x2Mul; Set V1
+	Get V11; Get V1; F64x2Pmin; Set V1
+	Get R1; I32WrapI64; V128Load $48; Get V10; F64x2Sub; Set V5 // Block.NearY
 	Get V5; Get V12; F64x2Mul; Set V5
-	Get V3; Get V5; F64x2Pmin; Set V3
-	Get V6; Get V3; F64x2Le; Set V6
-	Get R4; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V3 // Block.NearX
-	Get V3; Get V2; F64x2Mul; Set V3
-	Get V4; Get V3; F64x2Pmax; Set V3
-	Get R7; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V5 // Block.FarX
-	Get V5; Get V8; F64x2Mul; Set V5
-	Get V11; Get V5; F64x2Pmin; Set V5
-	Get R6; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V10 // Block.NearY
-	Get V10; Get V7; F64x2Mul; Set V10
-	Get V3; Get V10; F64x2Pmax; Set V3
-	Get R8; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V10 // Block.FarY
-	Get V10; Get V12; F64x2Mul; Set V10
-	Get V5; Get V10; F64x2Pmin; Set V5
-	Get V3; Get V5; F64x2Le; Set V3
-	Get R4; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V5 // Block.NearX
-	Get V5; Get V2; F64x2Mul; Set V2
-	Get V4; Get V2; F64x2Pmax; Set V2
-	Get R7; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
-	Get V0; Get V8; F64x2Mul; Set V0
-	Get V11; Get V0; F64x2Pmin; Set V0
-	Get R6; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V4 // Block.NearY
-	Get V4; Get V7; F64x2Mul; Set V4
-	Get V2; Get V4; F64x2Pmax; Set V2
-	Get R8; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V4 // Block.FarY
-	Get V4; Get V12; F64x2Mul; Set V4
-	Get V0; Get V4; F64x2Pmin; Set V0
-	Get V2; Get V0; F64x2Le; Set V0
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get R1; I32WrapI64; V128Load $288; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
-	Get V0; Get R1; I32WrapI64; V128Load $304; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V4; Get V5; F64x2Pmax; Set V4
+	Get R8; I32WrapI64; V128Load $48; Get V10; F64x2Sub; Set V5 // Block.FarY
+	Get V5; Get V14; F64x2Mul; Set V5
+	Get V1; Get V5; F64x2Pmin; Set V1
+	Get V1; Get V4; F64x2Lt; Set V1
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 
 	// Take the first child that passes.
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
-	Get R6; I64Ctz; Set R4
-	Get R4; I64Const $7; I64And; Set R4
-	Get R6; I64Const $1; I64Sub; Set R7
-	Get R6; Get R7; I64And; Set R7
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R8 // Walker.Refs[i]
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R4 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R11
-	Get R11; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R11; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $272; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $256 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R5; Get R1; I64Add; Set R5
-	Get R8; Get R4; Get R6; I64Const $0; I64Eq; Select; Set R4
-	Get R5; I64Const $1; I64Sub; Set R1
-	Get R1; Get R5; Get R6; I64Const $0; I64Eq; Select; Set R5
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R2; Get R1; I64LtU; BrIf step1
+	I64Const $255; Set R5
+	Get V3; Get V0; V128Or; Set V0
+	Get V1; Get V2; V128Or; Set V2
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V0
+	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R5; Get R1; I64Const $-1; I64Xor; I64And; Set R1
+	Get R1; I64Ctz; Set R5
+	Get R5; I64Const $7; I64And; Set R5
+	Get R1; I64Const $1; I64Sub; Set R7
+	Get R1; Get R7; I64And; Set R1
+	Get R7; I64Const $63; I64ShrU; Set R7
+	I64Const $·partition8Table(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V2 // partition8[i]
+	Get R8; I32WrapI64; V128Load $16; Set V0 // partition8[i]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R8 // Walker.Refs[i]
+	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
+	Get R3; I32WrapI64; V128Load $256; Set V1 // Block.Refs
+	Get R3; I32WrapI64; V128Load $272; Set V3 // Block.Refs
+	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V2; V128Store $0, $232 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V0; V128Store $0, $248 // Walker.Refs[i]
+	Get R8; Get R5; Get R7; I64Const $0; I64Ne; Select; Set R5
+	Get R2; Get R7; I64Sub; Set R2
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R2; Get R3; I64Add; Set R2
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R6; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	I64Const $0; Set R2
-	Get R3; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
-	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R3; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route2:
+route3:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $12; Set R5 // Batch.AtNode[i]
-	Get R9; Get R5; I64Const $944; I64Mul; I64Add; Set R6
-	Get R6; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	Get R3; Get R0; I64Add; I32WrapI64; Get R5; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R3; Get R4; I64Add; I32WrapI64; Get R5; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R6; I64Const $3; I64And; Set R5
-	Get R0; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R4; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R4
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R2; Get R1; I64LtU; BrIf route2
-	End                                  // route2
-	Get R3; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R3; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed3
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $12; Set V2 // Batch.AtNode[i]
+	Get R2; I32WrapI64; V128Load $28; Set V0 // Batch.AtNode[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V1
+	Get R2; I32WrapI64; V128Load $880; Get V1; V128And; Set V3 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V1; V128And; Set V1 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V4
+	Get V3; Get V4; I32x4Eq; Set V5
+	Get V1; Get V4; I32x4Eq; Set V4
+	Get V5; Get V4; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V4 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V2; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V4; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	V128Const $0x100000001, $0x100000001; Set V4
+	Get V3; Get V4; I32x4Eq; Set V3
+	Get V1; Get V4; I32x4Eq; Set V1
+	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf route3
+	End                                  // route3
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed2
 
 	// Leaves wait until they are the most.
-	Get R3; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
-	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R2; Get R1; I64LtU; BrIf to_fuel
-	Get R3; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
-	Get R2; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R2
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R6; Get R0; I64LtU; BrIf to_fuel
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R6; I64Const $0; I64Eq; BrIf to_passed5
+	I64Const $0; Set R6
 
 step4:
 	Loop
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
+	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
+	Get R3; I64Const $8; I64Sub; Set R3
+	I64Const $0; Set R1
 
-to_stop:
-	Block
-
-to_miss7:
-	Block
-	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $45; Set R1 // Batch.AtLeaf[i]
-	Get R9; Get R1; I64Const $944; I64Mul; I64Add; Set R0
-	Get R10; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R0; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
-	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I64Const $8; I64Sub; Set R1
-	I64Const $0; Set R6
-
-vector8:
+vector6:
 	Loop
 
-to_vectorDone10:
+to_vectorDone8:
 	Block
 
-to_vectorMissed9:
+to_vectorMissed7:
 	Block
-	Get R1; Get R6; I64Add; Set R7
+	Get R3; Get R1; I64Add; Set R7
+	Get R7; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
+	Get V2; Get V0; F64x2Sub; Set V1
+	Get R7; I32WrapI64; V128Load $192; Set V3 // Leaf.Y0
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V4 // Walker.From[1]
+	Get V3; Get V4; F64x2Sub; Set V5
+	Get R7; I32WrapI64; V128Load $320; Set V7 // Leaf.NormalX
+	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V9 // Walker.Dir[0]
+	Get V7; Get V9; F64x2Mul; Set V11
+	Get R7; I32WrapI64; V128Load $384; Set V10 // Leaf.NormalY
+	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V6 // Walker.Dir[1]
+	Get V10; Get V6; F64x2Mul; Set V12
+	Get V11; Get V12; F64x2Add; Set V11
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
-	Get R7; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V1 // Walker.From[0]
-	Get V0; Get V1; F64x2Sub; Set V2
-	Get R7; I32WrapI64; V128Load $192; Set V4 // Leaf.Y0
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V6 // Walker.From[1]
-	Get V4; Get V6; F64x2Sub; Set V8
-	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V11 // Walker.Dir[1]
-	Get V2; Get V11; F64x2Mul; Set V2
-	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V9 // Walker.Dir[0]
-	Get V8; Get V9; F64x2Mul; Set V8
-	Get V2; Get V8; F64x2Sub; Set V3
-	Get V2; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V2
-	Get V8; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V8
-	Get V2; Get V8; F64x2Add; Set V2
-	Get R7; I32WrapI64; V128Load $128; Set V8 // Leaf.X1
-	Get V8; Get V1; F64x2Sub; Set V7
-	Get R7; I32WrapI64; V128Load $256; Set V12 // Leaf.Y1
-	Get V12; Get V6; F64x2Sub; Set V5
-	Get V7; Get V11; F64x2Mul; Set V7
-	Get V5; Get V9; F64x2Mul; Set V5
-	Get V7; Get V5; F64x2Sub; Set V10
-	Get V7; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V7
-	Get V5; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V5
-	Get V7; Get V5; F64x2Add; Set V7
-	Get V10; Get V3; F64x2Pmin; Set V5
-	Get V10; Get V3; F64x2Pmax; Set V3
-	Get V2; Get V7; F64x2Add; Set V2
+	Get V2; Get V0; F64x2Sub; Set V2
+	Get V3; Get V4; F64x2Sub; Set V3
+	Get V2; Get V6; F64x2Mul; Set V2
+	Get V3; Get V9; F64x2Mul; Set V3
+	Get V2; Get V3; F64x2Sub; Set V12
+	Get V2; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V2
+	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V3
+	Get V2; Get V3; F64x2Add; Set V2
+	Get R7; I32WrapI64; V128Load $128; Get V0; F64x2Sub; Set V0 // Leaf.X1
+	Get R7; I32WrapI64; V128Load $256; Get V4; F64x2Sub; Set V3 // Leaf.Y1
+	Get V0; Get V6; F64x2Mul; Set V0
+	Get V3; Get V9; F64x2Mul; Set V3
+	Get V0; Get V3; F64x2Sub; Set V4
+	Get V0; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
+	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V3
+	Get V0; Get V3; F64x2Add; Set V0
+	Get V4; Get V12; F64x2Pmin; Set V3
+	Get V4; Get V12; F64x2Pmax; Set V4
+	Get V2; Get V0; F64x2Add; Set V2
 	Get V2; V128Const $0x3cd0000000000000, $0x3cd0000000000000; F64x2Mul; Set V2
 	Get V2; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V2
-	Get V2; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V7
-	Get V2; Get V5; F64x2Lt; Set V10
-	Get V3; Get V7; F64x2Lt; Set V13
-	Get V10; Get V13; V128Or; Set V10
-	Get V5; Get V7; F64x2Lt; Set V7
-	Get V2; Get V3; F64x2Lt; Set V2
-	Get V7; Get V2; V128And; Set V2
-	Get V10; V128Const $0x0, $0x0; F64x2Eq; Set V3
-	Get V3; I32x4Bitmask; I64ExtendI32U; Set R8
-	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
+	Get V2; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V0
+	Get V2; Get V3; F64x2Lt; Set V9
+	Get V4; Get V0; F64x2Lt; Set V6
+	Get V9; Get V6; V128Or; Set V9
+	Get V3; Get V0; F64x2Lt; Set V0
+	Get V2; Get V4; F64x2Lt; Set V2
+	Get V0; Get V2; V128And; Set V2
+	Get V9; V128Const $0x0, $0x0; I32x4Eq; Set V0
+	Get V0; I32x4Bitmask; I64ExtendI32U; Set R7
+	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed7
 
-	// The ray meets the plane, but no sooner and no later than the face's box.
-	Get V0; Get V1; F64x2Sub; Set V7
-	Get V4; Get V6; F64x2Sub; Set V5
-	Get R7; I32WrapI64; V128Load $320; Set V10 // Leaf.NormalX
-	Get V10; Get V7; F64x2Mul; Set V7
-	Get R7; I32WrapI64; V128Load $384; Set V13 // Leaf.NormalY
-	Get V13; Get V5; F64x2Mul; Set V5
-	Get V7; Get V5; F64x2Add; Set V7
-	Get V10; Get V9; F64x2Mul; Set V9
-	Get V13; Get V11; F64x2Mul; Set V11
-	Get V9; Get V11; F64x2Add; Set V11
-	Get V11; V128Const $0x0, $0x0; F64x2Add; Set V11
-	Get V7; Get V11; F64x2Div; Set V11
-	Get V8; Get V0; F64x2Pmin; Set V9
-	Get V8; Get V0; F64x2Pmax; Set V0
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V8 // Walker.InvNear[0]
-	Get V0; Get V9; Get V8; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7
-	Get V9; Get V0; Get V8; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get V7; Get V1; F64x2Sub; Set V9
-	Get V9; Get V8; F64x2Mul; Set V8
-	V128Const $0xfff0000000000000, $0xfff0000000000000; Get V8; F64x2Pmax; Set V8
-	Get V0; Get V1; F64x2Sub; Set V0
-	Get V0; Get R0; I32WrapI64; F64Load $112; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[0]
-	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; F64x2Pmin; Set V0
-	Get V12; Get V4; F64x2Pmin; Set V1
-	Get V12; Get V4; F64x2Pmax; Set V4
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V9 // Walker.InvNear[1]
-	Get V4; Get V1; Get V9; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7
-	Get V1; Get V4; Get V9; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
-	Get V7; Get V6; F64x2Sub; Set V4
-	Get V4; Get V9; F64x2Mul; Set V4
-	Get V8; Get V4; F64x2Pmax; Set V4
-	Get V1; Get V6; F64x2Sub; Set V1
-	Get V1; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V1 // Walker.InvFar[1]
-	Get V0; Get V1; F64x2Pmin; Set V0
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Walker.Start
-	Get V1; Get V4; F64x2Pmax; Set V6
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V0; F64x2Pmin; Set V8 // Walker.Best
-	Get V6; Get V8; F64x2Le; Set V6
-	Get V3; Get V6; V128And; Set V6
-	Get V4; Get V11; F64x2Pmax; Set V4
-	Get V0; Get V4; F64x2Pmin; Set V0
-	Get V0; V128Const $0x0, $0x0; F64x2Add; Set V0
-	Get V0; Get V1; F64x2Lt; Set V1
-	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get V0; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R0; Get R6; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
-	Br to_vectorDone10
-	End                                  // to_vectorMissed9
-	Get R0; Get R6; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
-	End                                  // to_vectorDone10
-	Get R6; I64Const $16; I64Add; Set R6
-	Get R6; I64Const $64; I64LtU; BrIf vector8
-	End                                  // vector8
+	// Where the ray meets the plane, and how far rounding could have moved that.
+	Get V7; Get V1; F64x2Mul; Set V0
+	Get V10; Get V5; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Add; Set V3
+	Get V3; Get V11; F64x2Div; Set V4
+	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V5 // Walker.Per
+	Get V4; Get V5; F64x2Mul; Set V7
+	Get V7; V128Const $0x0, $0x0; F64x2Add; Set V7
+	Get V0; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
+	Get V1; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
+	Get V0; Get V1; F64x2Add; Set V0
+	Get V0; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V0
+	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
+	Get V1; Get R0; I32WrapI64; F64Load $160; F64x2Splat; F64x2Mul; Set V1 // Walker.Spread
+	Get V0; Get V1; F64x2Add; Set V0
+	Get V0; V128Const $0x3ee0000000000000, $0x3ee0000000000000; F64x2Mul; Set V1
+	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V3
+	Get V1; Get V3; F64x2Lt; Set V1
+	Get V0; V128Const $0x3d90000000000000, $0x3d90000000000000; F64x2Mul; Set V0
+	Get V0; Get V5; F64x2Mul; Set V0
+	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Set V3 // Walker.Start
+	Get V3; Get V7; F64x2Sub; Set V4
+	Get V11; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V5
+	Get V4; Get V5; F64x2Mul; Set V4
+	Get V0; Get V4; F64x2Lt; Set V0
+	Get V7; Get V3; F64x2Lt; Set V3
+	Get V1; Get V0; V128Or; Set V0
+	Get V2; Get V3; V128And; Set V3
+	Get V3; Get V0; V128And; Set V0
+	Get V9; Get V0; V128Or; Set V0
+	Get V2; Get V1; V128And; Set V2
+	Get V7; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
+	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
+	Get R0; Get R1; I64Add; I32WrapI64; Get V2; V128Store $0, $168 // Walker.Dist[i]
+	Br to_vectorDone8
+	End                                  // to_vectorMissed7
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
+	End                                  // to_vectorDone8
+	Get R1; I64Const $16; I64Add; Set R1
+	Get R1; I64Const $64; I64LtU; BrIf vector6
+	End                                  // vector6
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $176; Get V0; F64x2Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V0 // Walker.Dist
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
-	Get V1; Get V2; V128Andnot; Set V1
-	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
-	Get V0; Get V2; V128Andnot; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_miss7
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $24 // Walker.Leaf
-	Br to_stop
-	End                                  // to_miss7
-	End                                  // to_stop
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R4 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R2; Get R1; I64LtU; BrIf step4
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
+	Get R0; I32WrapI64; V128Load $168; Get V2; F64x2Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $184; Get V2; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $200; Get V2; F64x2Le; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $216; Get V2; F64x2Le; Set V2 // Walker.Dist
+	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get V0; Get R3; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R3; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get V1; V128Andnot; Set V0
+	Get V2; Get R3; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R3; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V2; Get V1; V128Andnot; Set V2
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V0
+	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $168; V128Store $0, $168 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $184; V128Store $0, $184 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $200; V128Store $0, $200 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $216; V128Store $0, $216 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R5 // Walker.Refs[i]
+	I64Const $3; Set R1
+	Get R1; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R3
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R6; Get R0; I64LtU; BrIf step4
 	End                                  // step4
-	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	I64Const $0; Set R2
-	Get R3; I32WrapI64; Get R2; I64Store32 $0, $4 // Batch.Leaves
-	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R3; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route5:
+route9:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $45; Set R5 // Batch.AtLeaf[i]
-	Get R9; Get R5; I64Const $944; I64Mul; I64Add; Set R6
-	Get R6; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	I64Const $3; Set R8
-	Get R6; I32WrapI64; I64Load32U $28; Set R6 // Walker.Lanes
-	Get R8; Get R7; Get R6; I64Const $0; I64Ne; Select; Set R7
-	Get R3; Get R0; I64Add; I32WrapI64; Get R5; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R3; Get R4; I64Add; I32WrapI64; Get R5; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R5
-	Get R0; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R4; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R4
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R2; Get R1; I64LtU; BrIf route5
-	End                                  // route5
-	Get R3; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R3; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed6
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $300; Set V2 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; V128Load $316; Set V0 // Batch.AtLeaf[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V1
+	Get R2; I32WrapI64; V128Load $880; Get V1; V128And; Set V3 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V1; V128And; Set V1 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V4
+	Get V3; Get V4; I32x4Eq; Set V5
+	Get V1; Get V4; I32x4Eq; Set V4
+	Get V5; Get V4; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V4 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V2; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V4; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	V128Const $0x100000001, $0x100000001; Set V4
+	Get V3; Get V4; I32x4Eq; Set V3
+	Get V1; Get V4; I32x4Eq; Set V1
+	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf route9
+	End                                  // route9
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed5
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
-	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R2; Get R1; I64Add; Set R2
-	Get R2; I64Const $0; I64Eq; BrIf to_done
-	Get R3; I32WrapI64; I64Load32U $8; Set R1 // Batch.Fuel
-	Get R1; Get R2; I64LeU; BrIf to_done
-	Get R1; Get R2; I64Sub; Set R1
-	Get R3; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
-	Br round
+	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R6; Get R0; I64Or; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load32U $8; Set R6 // Batch.Spent
+	Get R6; I64Const $4096; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -5573,11 +8623,11 @@ route5:
 TEXT ·seekBatchFirstPoint2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R5
+	I64Load b+0(FP); Set R4
 	I64Load walkers+8(FP); Set R9
 	I64Load slabs+16(FP); Set R10
-	I64Const $4096; Set R4
-	Get R5; I32WrapI64; Get R4; I64Store32 $0, $8 // Batch.Fuel
+	I64Const $0; Set R6
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $8 // Batch.Spent
 
 round:
 	Loop
@@ -5585,171 +8635,210 @@ round:
 to_fuel:
 	Block
 
-to_passed6:
+to_passed5:
 	Block
 
-to_passed3:
+to_passed2:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R5; I32WrapI64; I64Load32U $0; Set R4 // Batch.Nodes
-	Get R4; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R4
+	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R6; I64Const $0; I64Eq; BrIf to_passed2
+	I64Const $0; Set R6
 
 step1:
 	Loop
-	Get R5; Get R4; I64Add; I32WrapI64; I64Load8U $12; Set R0 // Batch.AtNode[i]
-	Get R9; Get R0; I64Const $944; I64Mul; I64Add; Set R1
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
-	Get R0; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V2 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $128; F64x2Sub; Set V1 // Block.MaxX
-	Get V1; Get V2; F64x2Pmax; Set V2
-	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
-	Get V2; Get V2; F64x2Mul; Set V2
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V1 // Walker.From[1]
-	Get R0; I32WrapI64; V128Load $64; Get V1; F64x2Sub; Set V3 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $192; F64x2Sub; Set V6 // Block.MaxY
-	Get V6; Get V3; F64x2Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
-	Get V3; Get V3; F64x2Mul; Set V3
-	Get V2; Get V3; F64x2Add; Set V2
-	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V3 // Walker.Best
-	Get V2; Get V3; F64x2Le; Set V6
-	Get R0; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V4 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $144; F64x2Sub; Set V5 // Block.MaxX
-	Get V5; Get V4; F64x2Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
-	Get V4; Get V4; F64x2Mul; Set V4
-	Get R0; I32WrapI64; V128Load $80; Get V1; F64x2Sub; Set V5 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $208; F64x2Sub; Set V7 // Block.MaxY
-	Get V7; Get V5; F64x2Pmax; Set V5
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R2 // slabs[i]
+	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R2; Get R5; I64Const $3; I64Shl; I64Add; Set R2
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
+	Get R2; I32WrapI64; V128Load $288; Get V1; V128And; Set V3 // Block.Cats
+	Get R2; I32WrapI64; V128Load $304; Get V1; V128And; Set V1 // Block.Cats
+	V128Const $0x0, $0x0; Set V0
+	Get V3; Get V0; I32x4Eq; Set V3
+	Get V1; Get V0; I32x4Eq; Set V1
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
+	Get R2; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V5 // Block.MinX
+	Get V0; Get R2; I32WrapI64; V128Load $128; F64x2Sub; Set V2 // Block.MaxX
+	Get V2; Get V5; F64x2Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	Get V5; Get V5; F64x2Mul; Set V5
-	Get V4; Get V5; F64x2Add; Set V4
-	Get V4; Get V3; F64x2Le; Set V5
-	Get R0; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V7 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $160; F64x2Sub; Set V8 // Block.MaxX
-	Get V8; Get V7; F64x2Pmax; Set V7
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V2 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $64; Get V2; F64x2Sub; Set V4 // Block.MinY
+	Get V2; Get R2; I32WrapI64; V128Load $192; F64x2Sub; Set V6 // Block.MaxY
+	Get V6; Get V4; F64x2Pmax; Set V4
+	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
+	Get V4; Get V4; F64x2Mul; Set V4
+	Get V5; Get V4; F64x2Add; Set V5
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V4 // Walker.Best
+	Get V4; Get V5; F64x2Lt; Set V6
+	Get R2; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V7 // Block.MinX
+	Get V0; Get R2; I32WrapI64; V128Load $144; F64x2Sub; Set V10 // Block.MaxX
+	Get V10; Get V7; F64x2Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
 	Get V7; Get V7; F64x2Mul; Set V7
-	Get R0; I32WrapI64; V128Load $96; Get V1; F64x2Sub; Set V8 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V9 // Block.MaxY
-	Get V9; Get V8; F64x2Pmax; Set V8
+	Get R2; I32WrapI64; V128Load $80; Get V2; F64x2Sub; Set V10 // Block.MinY
+	Get V2; Get R2; I32WrapI64; V128Load $208; F64x2Sub; Set V9 // Block.MaxY
+	Get V9; Get V10; F64x2Pmax; Set V10
+	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V10
+	Get V10; Get V10; F64x2Mul; Set V10
+	Get V7; Get V10; F64x2Add; Set V7
+	Get V4; Get V7; F64x2Lt; Set V10
+	Get R2; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V9 // Block.MinX
+	Get V0; Get R2; I32WrapI64; V128Load $160; F64x2Sub; Set V8 // Block.MaxX
+	Get V8; Get V9; F64x2Pmax; Set V9
+	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
+	Get V9; Get V9; F64x2Mul; Set V9
+	Get R2; I32WrapI64; V128Load $96; Get V2; F64x2Sub; Set V8 // Block.MinY
+	Get V2; Get R2; I32WrapI64; V128Load $224; F64x2Sub; Set V11 // Block.MaxY
+	Get V11; Get V8; F64x2Pmax; Set V8
 	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V8
 	Get V8; Get V8; F64x2Mul; Set V8
-	Get V7; Get V8; F64x2Add; Set V7
-	Get V7; Get V3; F64x2Le; Set V8
-	Get R0; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V9 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $176; F64x2Sub; Set V0 // Block.MaxX
-	Get V0; Get V9; F64x2Pmax; Set V0
+	Get V9; Get V8; F64x2Add; Set V9
+	Get V4; Get V9; F64x2Lt; Set V8
+	Get R2; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V11 // Block.MinX
+	Get V0; Get R2; I32WrapI64; V128Load $176; F64x2Sub; Set V0 // Block.MaxX
+	Get V0; Get V11; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
-	Get R0; I32WrapI64; V128Load $112; Get V1; F64x2Sub; Set V9 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $240; F64x2Sub; Set V1 // Block.MaxY
-	Get V1; Get V9; F64x2Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
-	Get V1; Get V1; F64x2Mul; Set V1
-	Get V0; Get V1; F64x2Add; Set V0
-	Get V0; Get V3; F64x2Le; Set V1
-	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V3; Get R0; I32WrapI64; V128Load $288; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Block.Cats, Walker.Mask
-	Get V1; Get R0; I32WrapI64; V128Load $304; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $112; Get V2; F64x2Sub; Set V11 // Block.MinY
+	Get V2; Get R2; I32WrapI64; V128Load $240; F64x2Sub; Set V2 // Block.MaxY
+	Get V2; Get V11; F64x2Pmax; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
+	Get V2; Get V2; F64x2Mul; Set V2
+	Get V0; Get V2; F64x2Add; Set V0
+	Get V4; Get V0; F64x2Lt; Set V2
+	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V10; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
+	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 
 	// Take the nearest child that passes.
-	V128Const $0x0, $0x0; Set V6
-	Get V3; Get V6; I32x4Eq; Set V4
-	Get V1; Get V6; I32x4Eq; Set V6
-	Get V4; V128Const $0x100000000, $0x300000002; V128Or; Set V4
-	Get V6; V128Const $0x500000004, $0x700000006; V128Or; Set V6
-	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V5
-	Get V2; Get V5; V128And; Set V7
-	Get V0; Get V5; V128And; Set V5
-	Get V7; Get V4; V128Or; Set V4
-	Get V5; Get V6; V128Or; Set V6
-	Get V4; Get V6; I32x4MinU; Set V5
-	Get V5; Get V5; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V5
-	Get V5; Get V5; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V5
-	Get V5; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R2; I64Const $7; I64And; Set R6
-	Get V4; Get V5; I32x4Eq; Set V4
-	Get V6; Get V5; I32x4Eq; Set V6
-	Get V3; Get V4; V128Andnot; Set V3
-	Get V1; Get V6; V128Andnot; Set V1
+	Get V3; V128Const $0x100000000, $0x300000002; V128Or; Set V3
+	Get V1; V128Const $0x500000004, $0x700000006; V128Or; Set V1
+	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V6
+	Get V5; Get V6; V128And; Set V7
+	Get V0; Get V6; V128And; Set V6
+	Get V7; Get V3; V128Or; Set V3
+	Get V6; Get V1; V128Or; Set V1
+	Get V3; Get V4; V128Or; Set V3
+	Get V1; Get V2; V128Or; Set V1
+	Get V3; Get V1; I32x4MinU; Set V2
+	Get V2; Get V2; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V2
+	Get V2; Get V2; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V2
+	Get V2; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R1; I64Const $7; I64And; Set R5
+	Get R1; I64Const $31; I64ShrU; Set R1
+	Get V3; Get V2; I32x4GtS; Set V3
+	Get V1; Get V2; I32x4GtS; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R7
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; Get V2; V128Store $0, $592 // Walker.Keys[i]
-	Get R8; I32WrapI64; Get V0; V128Store $0, $608 // Walker.Keys[i]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R8 // Walker.Refs[i]
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R6 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R11
-	Get R11; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R11; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R0; I32WrapI64; V128Load $272; Set V1 // Block.Refs
-	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R3; Get R0; I64Add; Set R3
-	Get R8; Get R6; Get R2; I64Const $2147483647; I64GeU; Select; Set R6
-	Get R3; I64Const $1; I64Sub; Set R0
-	Get R0; Get R3; Get R2; I64Const $2147483647; I64GeU; Select; Set R3
-	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R4; Get R0; I64LtU; BrIf step1
+	I64Const $·partition8Table(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V1 // partition8[i]
+	Get R8; I32WrapI64; V128Load $16; Set V3 // partition8[i]
+	Get V5; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V5; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; Get V2; V128Store $0, $584 // Walker.Keys[i]
+	Get R8; I32WrapI64; Get V0; V128Store $0, $600 // Walker.Keys[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R8 // Walker.Refs[i]
+	Get R2; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
+	Get R2; I32WrapI64; V128Load $256; Set V0 // Block.Refs
+	Get R2; I32WrapI64; V128Load $272; Set V5 // Block.Refs
+	Get V0; Get V1; I8x16Swizzle; Get V5; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V3; I8x16Swizzle; Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $232 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $248 // Walker.Refs[i]
+	Get R8; Get R5; Get R1; I64Const $0; I64Ne; Select; Set R5
+	Get R3; Get R1; I64Sub; Set R3
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R6; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	I64Const $0; Set R4
-	Get R5; I32WrapI64; Get R4; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route2:
+route3:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R5; Get R4; I64Add; I32WrapI64; I64Load8U $12; Set R3 // Batch.AtNode[i]
-	Get R9; Get R3; I64Const $944; I64Mul; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R5; Get R1; I64Add; I32WrapI64; Get R3; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R5; Get R6; I64Add; I32WrapI64; Get R3; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R2; I64Const $3; I64And; Set R3
-	Get R1; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R6; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; Get R0; I64LtU; BrIf route2
-	End                                  // route2
-	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed3
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $12; Set V1 // Batch.AtNode[i]
+	Get R3; I32WrapI64; V128Load $28; Set V3 // Batch.AtNode[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	V128Const $0x300000003, $0x300000003; Set V0
+	Get R3; I32WrapI64; V128Load $880; Get V0; V128And; Set V5 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V2
+	Get V5; Get V2; I32x4Eq; Set V4
+	Get V0; Get V2; I32x4Eq; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
+	Get R4; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V4; V128Store $0, $28 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R2; Get R3; I64Add; Set R2
+	V128Const $0x100000001, $0x100000001; Set V2
+	Get V5; Get V2; I32x4Eq; Set V5
+	Get V0; Get V2; I32x4Eq; Set V0
+	Get V5; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V3; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R5; Get R3; I64Add; Set R5
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf route3
+	End                                  // route3
+	Get R4; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed2
 
 	// Leaves wait until they are the most.
-	Get R5; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R4; Get R0; I64LtU; BrIf to_fuel
-	Get R5; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
-	Get R4; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R4
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R6; Get R0; I64LtU; BrIf to_fuel
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R6; I64Const $0; I64Eq; BrIf to_passed5
+	I64Const $0; Set R6
 
 step4:
 	Loop
@@ -5757,22 +8846,19 @@ step4:
 to_stop:
 	Block
 
-to_miss7:
+to_miss6:
 	Block
 
-to_doubt11:
+to_found7:
 	Block
-
-to_nearer12:
-	Block
-	Get R5; Get R4; I64Add; I32WrapI64; I64Load8U $45; Set R0 // Batch.AtLeaf[i]
-	Get R9; Get R0; I64Const $944; I64Mul; I64Add; Set R1
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I64Const $8; I64Sub; Set R0
-	I64Const $0; Set R2
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R2 // slabs[i]
+	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R2; Get R5; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I64Const $8; I64Sub; Set R1
+	I64Const $0; Set R7
 
 vector8:
 	Loop
@@ -5782,260 +8868,312 @@ to_vectorDone10:
 
 to_vectorMissed9:
 	Block
-	Get R0; Get R2; I64Add; Set R7
+	Get R1; Get R7; I64Add; Set R8
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R7; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R7; I32WrapI64; V128Load $128; Set V2 // Leaf.X1
-	Get V2; Get V0; F64x2Pmin; Set V1
-	Get V2; Get V0; F64x2Pmax; Set V3
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V6 // Walker.From[0]
-	Get V1; Get V6; F64x2Sub; Set V1
-	Get V6; Get V3; F64x2Sub; Set V3
-	Get V3; Get V1; F64x2Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
-	Get V1; Get V1; F64x2Mul; Set V1
-	Get R7; I32WrapI64; V128Load $192; Set V3 // Leaf.Y0
-	Get R7; I32WrapI64; V128Load $256; Set V4 // Leaf.Y1
-	Get V4; Get V3; F64x2Pmin; Set V5
-	Get V4; Get V3; F64x2Pmax; Set V7
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Walker.From[1]
-	Get V5; Get V8; F64x2Sub; Set V5
-	Get V8; Get V7; F64x2Sub; Set V7
-	Get V7; Get V5; F64x2Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
-	Get V5; Get V5; F64x2Mul; Set V5
-	Get V1; Get V5; F64x2Add; Set V1
-	Get V1; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Le; Set V5 // Walker.Best
-	Get V5; I32x4Bitmask; I64ExtendI32U; Set R8
-	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
+	Get R8; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get R8; I32WrapI64; V128Load $128; Set V3 // Leaf.X1
+	Get V3; Get V1; F64x2Pmin; Set V0
+	Get V3; Get V1; F64x2Pmax; Set V5
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V2 // Walker.From[0]
+	Get V0; Get V2; F64x2Sub; Set V0
+	Get V2; Get V5; F64x2Sub; Set V5
+	Get V5; Get V0; F64x2Pmax; Set V0
+	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
+	Get V0; Get V0; F64x2Mul; Set V0
+	Get R8; I32WrapI64; V128Load $192; Set V5 // Leaf.Y0
+	Get R8; I32WrapI64; V128Load $256; Set V4 // Leaf.Y1
+	Get V4; Get V5; F64x2Pmin; Set V6
+	Get V4; Get V5; F64x2Pmax; Set V7
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V10 // Walker.From[1]
+	Get V6; Get V10; F64x2Sub; Set V6
+	Get V10; Get V7; F64x2Sub; Set V7
+	Get V7; Get V6; F64x2Pmax; Set V6
+	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
+	Get V6; Get V6; F64x2Mul; Set V6
+	Get V0; Get V6; F64x2Add; Set V0
+	Get V0; Get R0; I32WrapI64; F64Load $48; F64x2Splat; F64x2Le; Set V6 // Walker.Best
+	Get V6; I32x4Bitmask; I64ExtendI32U; Set R11
+	Get R11; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
-	Get V6; Get V0; F64x2Sub; Set V5
-	Get V8; Get V3; F64x2Sub; Set V7
-	Get V2; Get V0; F64x2Sub; Set V2
-	Get V4; Get V3; F64x2Sub; Set V4
-	Get V5; Get V2; F64x2Mul; Set V9
-	Get V7; Get V4; F64x2Mul; Set V10
-	Get V9; Get V10; F64x2Add; Set V9
-	Get V2; Get V2; F64x2Mul; Set V10
+	Get V2; Get V1; F64x2Sub; Set V6
+	Get V10; Get V5; F64x2Sub; Set V7
+	Get V3; Get V1; F64x2Sub; Set V3
+	Get V4; Get V5; F64x2Sub; Set V4
+	Get V6; Get V3; F64x2Mul; Set V9
+	Get V7; Get V4; F64x2Mul; Set V8
+	Get V9; Get V8; F64x2Add; Set V9
+	Get V3; Get V3; F64x2Mul; Set V8
 	Get V4; Get V4; F64x2Mul; Set V11
-	Get V10; Get V11; F64x2Add; Set V10
-	Get V9; Get V10; F64x2Div; Set V9
-	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V10
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V10; F64x2Pmin; Set V10
-	Get V2; Get V10; F64x2Mul; Set V2
-	Get V5; Get V2; F64x2Sub; Set V2
-	Get V2; Get V2; F64x2Mul; Set V2
-	Get V4; Get V10; F64x2Mul; Set V4
+	Get V8; Get V11; F64x2Add; Set V8
+	Get V9; Get V8; F64x2Div; Set V9
+	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V8
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V8; F64x2Pmin; Set V8
+	Get V3; Get V8; F64x2Mul; Set V3
+	Get V6; Get V3; F64x2Sub; Set V3
+	Get V3; Get V3; F64x2Mul; Set V3
+	Get V4; Get V8; F64x2Mul; Set V4
 	Get V7; Get V4; F64x2Sub; Set V4
 	Get V4; Get V4; F64x2Mul; Set V4
-	Get V2; Get V4; F64x2Add; Set V2
-	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; F64x2Pmin; Set V2
+	Get V3; Get V4; F64x2Add; Set V3
+	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; F64x2Pmin; Set V3
 	V128Const $0x0, $0x0; Get V9; F64x2Lt; Set V4
-	Get V9; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Lt; Set V5
-	Get V5; Get V4; V128And; Set V4
+	Get V9; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Lt; Set V6
+	Get V6; Get V4; V128And; Set V4
 
 	// Over the face, the plane is nearer than the edges.
-	Get V6; Get V0; F64x2Sub; Set V0
-	Get V8; Get V3; F64x2Sub; Set V3
-	Get R7; I32WrapI64; V128Load $320; Set V6 // Leaf.NormalX
-	Get V6; Get V0; F64x2Mul; Set V0
-	Get R7; I32WrapI64; V128Load $384; Set V5 // Leaf.NormalY
-	Get V5; Get V3; F64x2Mul; Set V3
-	Get V0; Get V3; F64x2Add; Set V0
-	Get V6; Get V6; F64x2Mul; Set V3
-	Get V5; Get V5; F64x2Mul; Set V6
-	Get V3; Get V6; F64x2Add; Set V3
-	Get V0; Get V3; F64x2Div; Set V3
-	Get V0; Get V3; F64x2Mul; Set V0
-	Get V2; Get V0; F64x2Pmin; Set V0
-	Get V0; Get V2; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get V1; Get V0; F64x2Pmax; Set V0
-	Get R1; Get R2; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
+	Get V2; Get V1; F64x2Sub; Set V1
+	Get V10; Get V5; F64x2Sub; Set V5
+	Get R8; I32WrapI64; V128Load $320; Set V2 // Leaf.NormalX
+	Get V2; Get V1; F64x2Mul; Set V1
+	Get R8; I32WrapI64; V128Load $384; Set V6 // Leaf.NormalY
+	Get V6; Get V5; F64x2Mul; Set V5
+	Get V1; Get V5; F64x2Add; Set V1
+	Get V2; Get V2; F64x2Mul; Set V5
+	Get V6; Get V6; F64x2Mul; Set V2
+	Get V5; Get V2; F64x2Add; Set V5
+	Get V1; Get V5; F64x2Div; Set V5
+	Get V1; Get V5; F64x2Mul; Set V1
+	Get V3; Get V1; F64x2Pmin; Set V1
+	Get V1; Get V3; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
+	Get V0; Get V1; F64x2Pmax; Set V1
+	Get R0; Get R7; I64Add; I32WrapI64; Get V1; V128Store $0, $168 // Walker.Dist[i]
 	Br to_vectorDone10
 	End                                  // to_vectorMissed9
-	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
+	Get R0; Get R7; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
 	End                                  // to_vectorDone10
-	Get R2; I64Const $16; I64Add; Set R2
-	Get R2; I64Const $64; I64LtU; BrIf vector8
+	Get R7; I64Const $16; I64Add; Set R7
+	Get R7; I64Const $64; I64LtU; BrIf vector8
 	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
-	Get R1; I32WrapI64; V128Load $176; Get V0; F64x2Le; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V0 // Walker.Dist
-	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V2; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V0; Get V1; V128Andnot; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V1
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Walker.Best
+	Get R0; I32WrapI64; V128Load $168; Get V1; F64x2Le; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $184; Get V1; F64x2Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $200; Get V1; F64x2Le; Set V5 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $216; Get V1; F64x2Le; Set V1 // Walker.Dist
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V3; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V3; Get V0; V128Andnot; Set V3
+	Get V1; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V1; Get V0; V128Andnot; Set V1
+	Get V3; Get V1; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get V3; I64x2ExtendLowI32x4S; Set V0
+	Get V3; I64x2ExtendHighI32x4S; Set V3
+	Get V1; I64x2ExtendLowI32x4S; Set V5
+	Get V1; I64x2ExtendHighI32x4S; Set V1
+	Get R0; I32WrapI64; V128Load $168; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $184; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $200; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $216; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; Get V0; V128Store $0, $168 // Walker.Dist
+	Get R0; I32WrapI64; Get V3; V128Store $0, $184 // Walker.Dist
+	Get R0; I32WrapI64; Get V5; V128Store $0, $200 // Walker.Dist
+	Get R0; I32WrapI64; Get V1; V128Store $0, $216 // Walker.Dist
+	Get R1; I64Const $0; I64Eq; BrIf to_miss6
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; F64x2Lt; Set V4
+	Get V3; Get V2; F64x2Lt; Set V6
+	Get V5; Get V2; F64x2Lt; Set V7
+	Get V1; Get V2; F64x2Lt; Set V2
+	Get V4; Get V6; I16x8NarrowI32x4S; Set V4
+	Get V7; Get V2; I16x8NarrowI32x4S; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R7
+	Get R7; I64Const $0; I64Ne; BrIf to_found7
+
+	// The faces of a leaf rise, so the first lane wins a tie.
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
+	Get V5; Get V0; F64x2Pmin; Set V4
+	Get V1; Get V3; F64x2Pmin; Set V6
+	Get V6; Get V4; F64x2Pmin; Set V4
+	Get V4; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V4; F64x2Pmin; Set V4
+	Get R0; I32WrapI64; Get V4; F64x2ExtractLane $0, $0; F64Store $0, $48 // Walker.Best
+	Get R5; I64Const $-8; I64And; Set R5
+	Get R2; Get R5; I64Const $3; I64Shl; I64Add; Set R2
+	Get V4; F64x2ExtractLane $0, $0; F64x2Splat; Set V4
+	Get V0; Get V4; F64x2Eq; Set V6
+	Get V3; Get V4; F64x2Eq; Set V7
+	Get V5; Get V4; F64x2Eq; Set V10
+	Get V1; Get V4; F64x2Eq; Set V4
+	Get V6; Get V7; I16x8NarrowI32x4S; Set V6
+	Get V10; Get V4; I16x8NarrowI32x4S; Set V4
+	Get V6; Get V4; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V6
+	Get V4; Get V6; I8x16NarrowI16x8S; Set V4
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Ctz; Set R1
+	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
+	Get R5; Get R1; I64Or; Set R5
+	Get V0; Get V2; F64x2Lt; Set V0
+	Get V3; Get V2; F64x2Lt; Set V3
+	Get V5; Get V2; F64x2Lt; Set V5
+	Get V1; Get V2; F64x2Lt; Set V1
+	Get V0; Get V3; I16x8NarrowI32x4S; Set V3
+	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
+	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Const $0; I64Eq; BrIf to_miss7
-	V128Const $0xbff0000000000000, $0xbff0000000000000; Set V1
-	Get R1; I32WrapI64; V128Load $176; Get V1; F64x2Eq; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $192; Get V1; F64x2Eq; Set V6 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $208; Get V1; F64x2Eq; Set V4 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $224; Get V1; F64x2Eq; Set V1 // Walker.Dist
-	Get V3; Get V6; I16x8NarrowI32x4S; Set V3
-	Get V4; Get V1; I16x8NarrowI32x4S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R2; Get R7; Get R1; I64Const $0; I64Ne; Select; Set R7
+	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Walker.Addr
+	Get R1; Get R5; Get R7; Get R2; I64LtU; Select; Set R5
+	Get R7; Get R2; Get R7; Get R2; I64LtU; Select; Set R2
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $16 // Walker.Face
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $20 // Walker.Addr
+	I64Const $1; Set R2
+
+	// A loop's cursor.
+	Get R3; Set R5
+	I64Const $1; Set R3
+
+cull11:
+	Loop
+
+	// Drop the entries of the stack that lie beyond the best face.
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R5; Get R2; I64Sub; Set R7
+	Get R7; I32WrapI64; I32x4Splat; Set V1
+	Get V1; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V3
+	Get R1; I32WrapI64; V128Load $584; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
+	Get V3; Get V0; V128Andnot; Set V3
+	Get V1; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V1
+	Get R1; I32WrapI64; V128Load $600; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
+	Get V1; Get V0; V128Andnot; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R7
-	Get R7; Get R2; I64And; I64Const $0; I64Ne; BrIf to_doubt11
-
-	// The faces of a leaf rise, so the first lane wins a tie.
-	Get V2; I64x2ExtendLowI32x4S; Set V1
-	Get V2; I64x2ExtendHighI32x4S; Set V2
-	Get V0; I64x2ExtendLowI32x4S; Set V3
-	Get V0; I64x2ExtendHighI32x4S; Set V0
-	Get R1; I32WrapI64; V128Load $176; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $192; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get V3; Get V1; F64x2Pmin; Set V6
-	Get V0; Get V2; F64x2Pmin; Set V4
-	Get V4; Get V6; F64x2Pmin; Set V6
-	Get V6; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V6; F64x2Pmin; Set V6
-	Get V6; F64x2ExtractLane $0, $0; F64x2Splat; Set V4
-	Get V1; Get V4; F64x2Eq; Set V1
-	Get V2; Get V4; F64x2Eq; Set V2
-	Get V3; Get V4; F64x2Eq; Set V3
-	Get V0; Get V4; F64x2Eq; Set V0
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Ctz; Set R2
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
-	Get R1; I32WrapI64; I64Load $56; Set R7 // Walker.Best
-	Get R1; I32WrapI64; Get V6; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
-	Get R1; I32WrapI64; I64Load $56; Set R8 // Walker.Best
-	Get R8; Get R7; I64Ne; BrIf to_nearer12
-	Get R1; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
-	Get R0; Get R7; I64GeU; BrIf to_miss7
-	End                                  // to_nearer12
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $16 // Walker.Face
-	Get R6; I64Const $-8; I64And; Set R0
-	Get R2; Get R0; I64Or; Set R2
-	Get R1; I32WrapI64; Get R2; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R0
-
-	// A loop's cursor.
-	Get R3; Set R6
-	I64Const $1; Set R3
-
-cull13:
-	Loop
-
-	// Drop the entries of the stack that lie beyond the best face.
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R6; Get R0; I64Sub; Set R7
-	Get R7; I32WrapI64; I32x4Splat; Set V0
-	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R2; I32WrapI64; V128Load $592; Get R1; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
-	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R2; I32WrapI64; V128Load $608; Get R1; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
-	Get V0; Get V1; V128Andnot; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R2; I32WrapI64; V128Load $608; Set V1 // Walker.Keys[i]
-	Get R2; I32WrapI64; V128Load $592; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $592 // Walker.Keys[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $608 // Walker.Keys[i]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R2; I32WrapI64; V128Load $256; Set V1 // Walker.Refs[i]
-	Get R2; I32WrapI64; V128Load $240; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf cull13
-	End                                  // cull13
-	Br to_miss7
-	End                                  // to_doubt11
-	Get R1; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
-	Get R1; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
+	I64Const $·partition8Table(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V1 // partition8[i]
+	Get R8; I32WrapI64; V128Load $16; Set V3 // partition8[i]
+	Get R1; I32WrapI64; V128Load $584; Set V0 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $600; Set V5 // Walker.Keys[i]
+	Get V0; Get V1; I8x16Swizzle; Get V5; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V0; Get V3; I8x16Swizzle; Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $584 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $600 // Walker.Keys[i]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $232; Set V0 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $248; Set V5 // Walker.Refs[i]
+	Get V0; Get V1; I8x16Swizzle; Get V5; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V3; I8x16Swizzle; Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $232 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $248 // Walker.Refs[i]
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R3; Get R1; I64Add; Set R3
+	Get R2; I64Const $8; I64Add; Set R2
+	Get R2; Get R5; I64LtU; BrIf cull11
+	End                                  // cull11
+	Br to_miss6
+	End                                  // to_found7
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
-	End                                  // to_miss7
+	End                                  // to_miss6
 	End                                  // to_stop
+	Get R0; I32WrapI64; I64Load32U $28; Set R2 // Walker.Lanes
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R6 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R4; Get R0; I64LtU; BrIf step4
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R5 // Walker.Refs[i]
+	I64Const $3; Set R1
+	Get R1; Get R5; Get R2; I64Const $0; I64Ne; Select; Set R2
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R6; Get R0; I64LtU; BrIf step4
 	End                                  // step4
-	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	I64Const $0; Set R4
-	Get R5; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
-	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route5:
+route12:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R5; Get R4; I64Add; I32WrapI64; I64Load8U $45; Set R3 // Batch.AtLeaf[i]
-	Get R9; Get R3; I64Const $944; I64Mul; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	I64Const $3; Set R8
-	Get R2; I32WrapI64; I64Load32U $28; Set R2 // Walker.Lanes
-	Get R8; Get R7; Get R2; I64Const $0; I64Ne; Select; Set R7
-	Get R5; Get R1; I64Add; I32WrapI64; Get R3; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R5; Get R6; I64Add; I32WrapI64; Get R3; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R3
-	Get R1; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
-	Get R3; I64Const $1; I64Sub; Set R3
-	Get R6; Get R3; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
-	Get R4; I64Const $1; I64Add; Set R4
-	Get R4; Get R0; I64LtU; BrIf route5
-	End                                  // route5
-	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed6
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $300; Set V1 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; V128Load $316; Set V3 // Batch.AtLeaf[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	V128Const $0x300000003, $0x300000003; Set V0
+	Get R3; I32WrapI64; V128Load $880; Get V0; V128And; Set V5 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V2
+	Get V5; Get V2; I32x4Eq; Set V4
+	Get V0; Get V2; I32x4Eq; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
+	Get R4; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V4; V128Store $0, $28 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R2; Get R3; I64Add; Set R2
+	V128Const $0x100000001, $0x100000001; Set V2
+	Get V5; Get V2; I32x4Eq; Set V5
+	Get V0; Get V2; I32x4Eq; Set V0
+	Get V5; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V3; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R5; Get R3; I64Add; Set R5
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf route12
+	End                                  // route12
+	Get R4; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed5
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R5; I32WrapI64; I64Load32U $0; Set R4 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R4; Get R0; I64Add; Set R4
-	Get R4; I64Const $0; I64Eq; BrIf to_done
-	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Fuel
-	Get R0; Get R4; I64LeU; BrIf to_done
-	Get R0; Get R4; I64Sub; Set R0
-	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
-	Br round
+	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R6; Get R0; I64Or; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load32U $8; Set R6 // Batch.Spent
+	Get R6; I64Const $4096; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -6045,11 +9183,11 @@ route5:
 TEXT ·seekBatchEachPoint2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R3
+	I64Load b+0(FP); Set R4
 	I64Load walkers+8(FP); Set R9
 	I64Load slabs+16(FP); Set R10
-	I64Const $4096; Set R2
-	Get R3; I32WrapI64; Get R2; I64Store32 $0, $8 // Batch.Fuel
+	I64Const $0; Set R5
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $8 // Batch.Spent
 
 round:
 	Loop
@@ -6057,146 +9195,195 @@ round:
 to_fuel:
 	Block
 
-to_passed6:
+to_passed5:
 	Block
 
-to_passed3:
+to_passed2:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
-	Get R2; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R2
+	Get R4; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
+	Get R5; I64Const $0; I64Eq; BrIf to_passed2
+	I64Const $0; Set R5
 
 step1:
 	Loop
-	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $12; Set R0 // Batch.AtNode[i]
-	Get R9; Get R0; I64Const $944; I64Mul; I64Add; Set R1
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
-	Get R0; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V1 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $128; F64x2Sub; Set V3 // Block.MaxX
-	Get V3; Get V1; F64x2Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
-	Get V1; Get V1; F64x2Mul; Set V1
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V3 // Walker.From[1]
-	Get R0; I32WrapI64; V128Load $64; Get V3; F64x2Sub; Set V5 // Block.MinY
-	Get V3; Get R0; I32WrapI64; V128Load $192; F64x2Sub; Set V6 // Block.MaxY
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
+	Get R1; I32WrapI64; V128Load $288; Get V1; V128And; Set V3 // Block.Cats
+	Get R1; I32WrapI64; V128Load $304; Get V1; V128And; Set V1 // Block.Cats
+	V128Const $0x0, $0x0; Set V0
+	Get V3; Get V0; I32x4Eq; Set V3
+	Get V1; Get V0; I32x4Eq; Set V1
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
+	Get R1; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V4 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $128; F64x2Sub; Set V2 // Block.MaxX
+	Get V2; Get V4; F64x2Pmax; Set V4
+	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
+	Get V4; Get V4; F64x2Mul; Set V4
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V2 // Walker.From[1]
+	Get R1; I32WrapI64; V128Load $64; Get V2; F64x2Sub; Set V5 // Block.MinY
+	Get V2; Get R1; I32WrapI64; V128Load $192; F64x2Sub; Set V6 // Block.MaxY
 	Get V6; Get V5; F64x2Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	Get V5; Get V5; F64x2Mul; Set V5
-	Get V1; Get V5; F64x2Add; Set V1
-	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V5 // Walker.Best
-	Get V1; Get V5; F64x2Le; Set V1
-	Get R0; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V6 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $144; F64x2Sub; Set V2 // Block.MaxX
-	Get V2; Get V6; F64x2Pmax; Set V6
+	Get V4; Get V5; F64x2Add; Set V4
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V5 // Walker.Best
+	Get V5; Get V4; F64x2Lt; Set V4
+	Get R1; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V6 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $144; F64x2Sub; Set V7 // Block.MaxX
+	Get V7; Get V6; F64x2Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
 	Get V6; Get V6; F64x2Mul; Set V6
-	Get R0; I32WrapI64; V128Load $80; Get V3; F64x2Sub; Set V2 // Block.MinY
-	Get V3; Get R0; I32WrapI64; V128Load $208; F64x2Sub; Set V4 // Block.MaxY
-	Get V4; Get V2; F64x2Pmax; Set V2
-	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
-	Get V2; Get V2; F64x2Mul; Set V2
-	Get V6; Get V2; F64x2Add; Set V6
-	Get V6; Get V5; F64x2Le; Set V6
-	Get R0; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V2 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $160; F64x2Sub; Set V4 // Block.MaxX
-	Get V4; Get V2; F64x2Pmax; Set V2
-	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
-	Get V2; Get V2; F64x2Mul; Set V2
-	Get R0; I32WrapI64; V128Load $96; Get V3; F64x2Sub; Set V4 // Block.MinY
-	Get V3; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V8 // Block.MaxY
-	Get V8; Get V4; F64x2Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
-	Get V4; Get V4; F64x2Mul; Set V4
-	Get V2; Get V4; F64x2Add; Set V2
-	Get V2; Get V5; F64x2Le; Set V2
-	Get R0; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V4 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $176; F64x2Sub; Set V0 // Block.MaxX
-	Get V0; Get V4; F64x2Pmax; Set V0
+	Get R1; I32WrapI64; V128Load $80; Get V2; F64x2Sub; Set V7 // Block.MinY
+	Get V2; Get R1; I32WrapI64; V128Load $208; F64x2Sub; Set V8 // Block.MaxY
+	Get V8; Get V7; F64x2Pmax; Set V7
+	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
+	Get V7; Get V7; F64x2Mul; Set V7
+	Get V6; Get V7; F64x2Add; Set V6
+	Get V5; Get V6; F64x2Lt; Set V6
+	Get R1; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V7 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $160; F64x2Sub; Set V8 // Block.MaxX
+	Get V8; Get V7; F64x2Pmax; Set V7
+	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
+	Get V7; Get V7; F64x2Mul; Set V7
+	Get R1; I32WrapI64; V128Load $96; Get V2; F64x2Sub; Set V8 // Block.MinY
+	Get V2; Get R1; I32WrapI64; V128Load $224; F64x2Sub; Set V10 // Block.MaxY
+	Get V10; Get V8; F64x2Pmax; Set V8
+	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V8
+	Get V8; Get V8; F64x2Mul; Set V8
+	Get V7; Get V8; F64x2Add; Set V7
+	Get V5; Get V7; F64x2Lt; Set V7
+	Get R1; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V8 // Block.MinX
+	Get V0; Get R1; I32WrapI64; V128Load $176; F64x2Sub; Set V0 // Block.MaxX
+	Get V0; Get V8; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
-	Get R0; I32WrapI64; V128Load $112; Get V3; F64x2Sub; Set V4 // Block.MinY
-	Get V3; Get R0; I32WrapI64; V128Load $240; F64x2Sub; Set V3 // Block.MaxY
-	Get V3; Get V4; F64x2Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
-	Get V3; Get V3; F64x2Mul; Set V3
-	Get V0; Get V3; F64x2Add; Set V0
-	Get V0; Get V5; F64x2Le; Set V0
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get R0; I32WrapI64; V128Load $288; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
-	Get V0; Get R0; I32WrapI64; V128Load $304; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $112; Get V2; F64x2Sub; Set V8 // Block.MinY
+	Get V2; Get R1; I32WrapI64; V128Load $240; F64x2Sub; Set V2 // Block.MaxY
+	Get V2; Get V8; F64x2Pmax; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
+	Get V2; Get V2; F64x2Mul; Set V2
+	Get V0; Get V2; F64x2Add; Set V0
+	Get V5; Get V0; F64x2Lt; Set V0
+	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 
 	// Take the first child that passes.
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R6
-	Get R6; I64Ctz; Set R5
-	Get R5; I64Const $7; I64And; Set R5
-	Get R6; I64Const $1; I64Sub; Set R7
-	Get R6; Get R7; I64And; Set R7
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $236; Set R8 // Walker.Refs[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R11
-	Get R11; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R11; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R0; I32WrapI64; V128Load $272; Set V3 // Block.Refs
-	Get R0; I32WrapI64; V128Load $256; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V1; V128Store $0, $256 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R4; Get R0; I64Add; Set R4
-	Get R8; Get R5; Get R6; I64Const $0; I64Eq; Select; Set R5
-	Get R4; I64Const $1; I64Sub; Set R0
-	Get R0; Get R4; Get R6; I64Const $0; I64Eq; Select; Set R4
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R2; Get R0; I64LtU; BrIf step1
+	I64Const $255; Set R6
+	Get V4; Get V3; V128Or; Set V3
+	Get V0; Get V1; V128Or; Set V1
+	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R6; Get R3; I64Const $-1; I64Xor; I64And; Set R3
+	Get R3; I64Ctz; Set R6
+	Get R6; I64Const $7; I64And; Set R6
+	Get R3; I64Const $1; I64Sub; Set R7
+	Get R3; Get R7; I64And; Set R3
+	Get R7; I64Const $63; I64ShrU; Set R7
+	I64Const $·partition8Table(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V1 // partition8[i]
+	Get R8; I32WrapI64; V128Load $16; Set V3 // partition8[i]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R8 // Walker.Refs[i]
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R6 // Block.Refs[i]
+	Get R1; I32WrapI64; V128Load $256; Set V0 // Block.Refs
+	Get R1; I32WrapI64; V128Load $272; Set V4 // Block.Refs
+	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $232 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $248 // Walker.Refs[i]
+	Get R8; Get R6; Get R7; I64Const $0; I64Ne; Select; Set R6
+	Get R2; Get R7; I64Sub; Set R2
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R2; Get R1; I64Add; Set R2
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R6; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R5; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	I64Const $0; Set R2
-	Get R3; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
-	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R3; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R5; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
-route2:
+route3:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $12; Set R4 // Batch.AtNode[i]
-	Get R9; Get R4; I64Const $944; I64Mul; I64Add; Set R6
-	Get R6; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	Get R3; Get R1; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R3; Get R5; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R6; I64Const $3; I64And; Set R4
-	Get R1; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R5; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R2; Get R0; I64LtU; BrIf route2
-	End                                  // route2
-	Get R3; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R3; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed3
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $12; Set V1 // Batch.AtNode[i]
+	Get R2; I32WrapI64; V128Load $28; Set V3 // Batch.AtNode[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V0
+	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V2
+	Get V4; Get V2; I32x4Eq; Set V5
+	Get V0; Get V2; I32x4Eq; Set V2
+	Get V5; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R3; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V3; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V2; V128Store $0, $12 // Batch.AtNode[i]
+	Get R3; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R1; Get R2; I64Add; Set R1
+	V128Const $0x100000001, $0x100000001; Set V2
+	Get V4; Get V2; I32x4Eq; Set V4
+	Get V0; Get V2; I32x4Eq; Set V0
+	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R3; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; Get V3; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R6; Get R2; I64Add; Set R6
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R5; I64LtU; BrIf route3
+	End                                  // route3
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed2
 
 	// Leaves wait until they are the most.
-	Get R3; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
-	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R2; Get R0; I64LtU; BrIf to_fuel
-	Get R3; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
-	Get R2; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R2
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R5; Get R0; I64LtU; BrIf to_fuel
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R5; I64Const $0; I64Eq; BrIf to_passed5
+	I64Const $0; Set R5
 
 step4:
 	Loop
@@ -6204,16 +9391,16 @@ step4:
 to_stop:
 	Block
 
-to_miss7:
+to_miss6:
 	Block
-	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $45; Set R0 // Batch.AtLeaf[i]
-	Get R9; Get R0; I64Const $944; I64Mul; I64Add; Set R1
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I64Const $8; I64Sub; Set R0
-	I64Const $0; Set R6
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I64Const $8; I64Sub; Set R1
+	I64Const $0; Set R3
 
 vector8:
 	Loop
@@ -6223,158 +9410,199 @@ to_vectorDone10:
 
 to_vectorMissed9:
 	Block
-	Get R0; Get R6; I64Add; Set R7
+	Get R1; Get R3; I64Add; Set R7
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R7; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R7; I32WrapI64; V128Load $128; Set V1 // Leaf.X1
-	Get V1; Get V0; F64x2Pmin; Set V3
-	Get V1; Get V0; F64x2Pmax; Set V5
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V6 // Walker.From[0]
-	Get V3; Get V6; F64x2Sub; Set V3
-	Get V6; Get V5; F64x2Sub; Set V5
-	Get V5; Get V3; F64x2Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
-	Get V3; Get V3; F64x2Mul; Set V3
-	Get R7; I32WrapI64; V128Load $192; Set V5 // Leaf.Y0
-	Get R7; I32WrapI64; V128Load $256; Set V2 // Leaf.Y1
-	Get V2; Get V5; F64x2Pmin; Set V4
-	Get V2; Get V5; F64x2Pmax; Set V8
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Walker.From[1]
-	Get V4; Get V10; F64x2Sub; Set V4
-	Get V10; Get V8; F64x2Sub; Set V8
-	Get V8; Get V4; F64x2Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
-	Get V4; Get V4; F64x2Mul; Set V4
-	Get V3; Get V4; F64x2Add; Set V3
-	Get V3; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Le; Set V4 // Walker.Best
-	Get V4; I32x4Bitmask; I64ExtendI32U; Set R8
+	Get R7; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get R7; I32WrapI64; V128Load $128; Set V3 // Leaf.X1
+	Get V3; Get V1; F64x2Pmin; Set V0
+	Get V3; Get V1; F64x2Pmax; Set V4
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V2 // Walker.From[0]
+	Get V0; Get V2; F64x2Sub; Set V0
+	Get V2; Get V4; F64x2Sub; Set V4
+	Get V4; Get V0; F64x2Pmax; Set V0
+	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
+	Get V0; Get V0; F64x2Mul; Set V0
+	Get R7; I32WrapI64; V128Load $192; Set V4 // Leaf.Y0
+	Get R7; I32WrapI64; V128Load $256; Set V5 // Leaf.Y1
+	Get V5; Get V4; F64x2Pmin; Set V6
+	Get V5; Get V4; F64x2Pmax; Set V7
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V8 // Walker.From[1]
+	Get V6; Get V8; F64x2Sub; Set V6
+	Get V8; Get V7; F64x2Sub; Set V7
+	Get V7; Get V6; F64x2Pmax; Set V6
+	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
+	Get V6; Get V6; F64x2Mul; Set V6
+	Get V0; Get V6; F64x2Add; Set V0
+	Get V0; Get R0; I32WrapI64; F64Load $48; F64x2Splat; F64x2Le; Set V6 // Walker.Best
+	Get V6; I32x4Bitmask; I64ExtendI32U; Set R8
 	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
-	Get V6; Get V0; F64x2Sub; Set V4
-	Get V10; Get V5; F64x2Sub; Set V8
-	Get V1; Get V0; F64x2Sub; Set V1
-	Get V2; Get V5; F64x2Sub; Set V2
-	Get V4; Get V1; F64x2Mul; Set V9
-	Get V8; Get V2; F64x2Mul; Set V7
-	Get V9; Get V7; F64x2Add; Set V9
-	Get V1; Get V1; F64x2Mul; Set V7
-	Get V2; Get V2; F64x2Mul; Set V11
-	Get V7; Get V11; F64x2Add; Set V7
-	Get V9; Get V7; F64x2Div; Set V9
-	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V7
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V7; F64x2Pmin; Set V7
-	Get V1; Get V7; F64x2Mul; Set V1
-	Get V4; Get V1; F64x2Sub; Set V1
-	Get V1; Get V1; F64x2Mul; Set V1
-	Get V2; Get V7; F64x2Mul; Set V2
-	Get V8; Get V2; F64x2Sub; Set V2
-	Get V2; Get V2; F64x2Mul; Set V2
-	Get V1; Get V2; F64x2Add; Set V1
-	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; F64x2Pmin; Set V1
-	V128Const $0x0, $0x0; Get V9; F64x2Lt; Set V2
-	Get V9; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Lt; Set V4
-	Get V4; Get V2; V128And; Set V2
+	Get V2; Get V1; F64x2Sub; Set V6
+	Get V8; Get V4; F64x2Sub; Set V7
+	Get V3; Get V1; F64x2Sub; Set V3
+	Get V5; Get V4; F64x2Sub; Set V5
+	Get V6; Get V3; F64x2Mul; Set V10
+	Get V7; Get V5; F64x2Mul; Set V9
+	Get V10; Get V9; F64x2Add; Set V10
+	Get V3; Get V3; F64x2Mul; Set V9
+	Get V5; Get V5; F64x2Mul; Set V11
+	Get V9; Get V11; F64x2Add; Set V9
+	Get V10; Get V9; F64x2Div; Set V10
+	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V9
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V9; F64x2Pmin; Set V9
+	Get V3; Get V9; F64x2Mul; Set V3
+	Get V6; Get V3; F64x2Sub; Set V3
+	Get V3; Get V3; F64x2Mul; Set V3
+	Get V5; Get V9; F64x2Mul; Set V5
+	Get V7; Get V5; F64x2Sub; Set V5
+	Get V5; Get V5; F64x2Mul; Set V5
+	Get V3; Get V5; F64x2Add; Set V3
+	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; F64x2Pmin; Set V3
+	V128Const $0x0, $0x0; Get V10; F64x2Lt; Set V5
+	Get V10; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Lt; Set V6
+	Get V6; Get V5; V128And; Set V5
 
 	// Over the face, the plane is nearer than the edges.
-	Get V6; Get V0; F64x2Sub; Set V0
-	Get V10; Get V5; F64x2Sub; Set V5
-	Get R7; I32WrapI64; V128Load $320; Set V6 // Leaf.NormalX
-	Get V6; Get V0; F64x2Mul; Set V0
-	Get R7; I32WrapI64; V128Load $384; Set V4 // Leaf.NormalY
-	Get V4; Get V5; F64x2Mul; Set V5
-	Get V0; Get V5; F64x2Add; Set V0
-	Get V6; Get V6; F64x2Mul; Set V5
-	Get V4; Get V4; F64x2Mul; Set V6
-	Get V5; Get V6; F64x2Add; Set V5
-	Get V0; Get V5; F64x2Div; Set V5
-	Get V0; Get V5; F64x2Mul; Set V0
-	Get V1; Get V0; F64x2Pmin; Set V0
-	Get V0; Get V1; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get V3; Get V0; F64x2Pmax; Set V0
-	Get R1; Get R6; I64Add; I32WrapI64; Get V0; V128Store $0, $176 // Walker.Dist[i]
+	Get V2; Get V1; F64x2Sub; Set V1
+	Get V8; Get V4; F64x2Sub; Set V4
+	Get R7; I32WrapI64; V128Load $320; Set V2 // Leaf.NormalX
+	Get V2; Get V1; F64x2Mul; Set V1
+	Get R7; I32WrapI64; V128Load $384; Set V6 // Leaf.NormalY
+	Get V6; Get V4; F64x2Mul; Set V4
+	Get V1; Get V4; F64x2Add; Set V1
+	Get V2; Get V2; F64x2Mul; Set V4
+	Get V6; Get V6; F64x2Mul; Set V2
+	Get V4; Get V2; F64x2Add; Set V4
+	Get V1; Get V4; F64x2Div; Set V4
+	Get V1; Get V4; F64x2Mul; Set V1
+	Get V3; Get V1; F64x2Pmin; Set V1
+	Get V1; Get V3; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
+	Get V0; Get V1; F64x2Pmax; Set V1
+	Get R0; Get R3; I64Add; I32WrapI64; Get V1; V128Store $0, $168 // Walker.Dist[i]
 	Br to_vectorDone10
 	End                                  // to_vectorMissed9
-	Get R1; Get R6; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $176 // Walker.Dist[i]
+	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
 	End                                  // to_vectorDone10
-	Get R6; I64Const $16; I64Add; Set R6
-	Get R6; I64Const $64; I64LtU; BrIf vector8
+	Get R3; I64Const $16; I64Add; Set R3
+	Get R3; I64Const $64; I64LtU; BrIf vector8
 	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
-	Get R1; I32WrapI64; V128Load $176; Get V0; F64x2Le; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V5 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V0 // Walker.Dist
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
-	Get V1; Get V3; V128Andnot; Set V1
-	Get V0; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
-	Get V0; Get V3; V128Andnot; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_miss7
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Walker.Best
+	Get R0; I32WrapI64; V128Load $168; Get V1; F64x2Le; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $184; Get V1; F64x2Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $200; Get V1; F64x2Le; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $216; Get V1; F64x2Le; Set V1 // Walker.Dist
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V3; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V3; Get V0; V128Andnot; Set V3
+	Get V1; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V1; Get V0; V128Andnot; Set V1
+	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $168; V128Store $0, $168 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $184; V128Store $0, $184 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $200; V128Store $0, $200 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $216; V128Store $0, $216 // Walker.Dist, Walker.Dist
+	Get R1; I64Const $0; I64Eq; BrIf to_miss6
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
-	End                                  // to_miss7
+	End                                  // to_miss6
 	End                                  // to_stop
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $240; Set R5 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R3; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R2; Get R0; I64LtU; BrIf step4
+	Get R0; I32WrapI64; I64Load32U $28; Set R1 // Walker.Lanes
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R6 // Walker.Refs[i]
+	I64Const $3; Set R3
+	Get R3; Get R6; Get R1; I64Const $0; I64Ne; Select; Set R1
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R5; I64Const $1; I64Add; Set R5
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R5; Get R0; I64LtU; BrIf step4
 	End                                  // step4
-	Get R3; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	I64Const $0; Set R2
-	Get R3; I32WrapI64; Get R2; I64Store32 $0, $4 // Batch.Leaves
-	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R3; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
-route5:
+route11:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
-	Get R9; Get R4; I64Const $944; I64Mul; I64Add; Set R6
-	Get R6; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	I64Const $3; Set R8
-	Get R6; I32WrapI64; I64Load32U $28; Set R6 // Walker.Lanes
-	Get R8; Get R7; Get R6; I64Const $0; I64Ne; Select; Set R7
-	Get R3; Get R1; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R3; Get R5; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R4
-	Get R1; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R5; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R5
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R2; Get R0; I64LtU; BrIf route5
-	End                                  // route5
-	Get R3; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R3; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed6
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $300; Set V1 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; V128Load $316; Set V3 // Batch.AtLeaf[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V0
+	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V2
+	Get V4; Get V2; I32x4Eq; Set V5
+	Get V0; Get V2; I32x4Eq; Set V2
+	Get V5; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R3; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V3; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V2; V128Store $0, $12 // Batch.AtNode[i]
+	Get R3; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R1; Get R2; I64Add; Set R1
+	V128Const $0x100000001, $0x100000001; Set V2
+	Get V4; Get V2; I32x4Eq; Set V4
+	Get V0; Get V2; I32x4Eq; Set V0
+	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R3; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; Get V3; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R6; Get R2; I64Add; Set R6
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R5; I64LtU; BrIf route11
+	End                                  // route11
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed5
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
-	Get R3; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R2; Get R0; I64Add; Set R2
-	Get R2; I64Const $0; I64Eq; BrIf to_done
-	Get R3; I32WrapI64; I64Load32U $8; Set R0 // Batch.Fuel
-	Get R0; Get R2; I64LeU; BrIf to_done
-	Get R0; Get R2; I64Sub; Set R0
-	Get R3; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
-	Br round
+	Get R4; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R5; Get R0; I64Or; Set R5
+	Get R5; I64Const $0; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load32U $8; Set R5 // Batch.Spent
+	Get R5; I64Const $4096; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -6384,11 +9612,11 @@ route5:
 TEXT ·seekBatchFirstRay3F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R8
+	I64Load b+0(FP); Set R4
 	I64Load walkers+8(FP); Set R11
 	I64Load slabs+16(FP); Set R12
-	I64Const $4096; Set R5
-	Get R8; I32WrapI64; Get R5; I64Store32 $0, $8 // Batch.Fuel
+	I64Const $0; Set R7
+	Get R4; I32WrapI64; Get R7; I64Store32 $0, $8 // Batch.Spent
 
 round:
 	Loop
@@ -6396,603 +9624,743 @@ round:
 to_fuel:
 	Block
 
-to_passed6:
+to_passed11:
 	Block
 
-to_passed3:
+to_passed5:
+	Block
+
+to_passed2:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R8; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
-	Get R5; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R5
+	Get R4; I32WrapI64; I64Load32U $0; Set R7 // Batch.Nodes
+	Get R7; I64Const $0; I64Eq; BrIf to_passed2
+	I64Const $0; Set R7
 
 step1:
 	Loop
-	Get R8; Get R5; I64Add; I32WrapI64; I64Load8U $12; Set R1 // Batch.AtNode[i]
-	Get R11; Get R1; I64Const $992; I64Mul; I64Add; Set R0
-	Get R12; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R0; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
+	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
+	Get R11; Get R0; I64Const $976; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
+	Get R3; I32WrapI64; V128Load $416; Get V2; V128And; Set V1 // Block.Cats
+	Get R3; I32WrapI64; V128Load $432; Get V2; V128And; Set V2 // Block.Cats
+	V128Const $0x0, $0x0; Set V0
+	Get V1; Get V0; I32x4Eq; Set V1
+	Get V2; Get V0; I32x4Eq; Set V2
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R6 // Walker.Near[0]
-	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R6
-	Get R0; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
-	Get R1; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load8U $34; Set R3 // Walker.Near[2]
-	Get R1; Get R3; I64Const $3; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $36; Set R7 // Walker.Far[0]
-	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R7
-	Get R0; I32WrapI64; I64Load8U $37; Set R9 // Walker.Far[1]
-	Get R1; Get R9; I64Const $3; I64Shl; I64Add; Set R9
-	Get R0; I32WrapI64; I64Load8U $38; Set R10 // Walker.Far[2]
-	Get R1; Get R10; I64Const $3; I64Shl; I64Add; Set R10
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
-	Get R6; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V2 // Block.NearX
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V1 // Walker.InvNear[0]
-	Get V2; Get V1; F64x2Mul; Set V2
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V5 // Walker.Start
-	Get V5; Get V2; F64x2Pmax; Set V2
-	Get R7; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V7 // Block.FarX
-	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V4 // Walker.InvFar[0]
-	Get V7; Get V4; F64x2Mul; Set V7
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V8 // Walker.Best
-	Get V8; Get V7; F64x2Pmin; Set V7
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V6 // Walker.From[1]
-	Get R2; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V9 // Block.NearY
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V11 // Walker.InvNear[1]
-	Get V9; Get V11; F64x2Mul; Set V9
-	Get V2; Get V9; F64x2Pmax; Set V2
-	Get R9; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V9 // Block.FarY
-	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V10 // Walker.InvFar[1]
-	Get V9; Get V10; F64x2Mul; Set V9
-	Get V7; Get V9; F64x2Pmin; Set V7
-	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V9 // Walker.From[2]
-	Get R3; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.NearZ
-	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V12 // Walker.InvNear[2]
-	Get V3; Get V12; F64x2Mul; Set V3
-	Get V2; Get V3; F64x2Pmax; Set V2
-	Get R10; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.FarZ
-	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V13 // Walker.InvFar[2]
-	Get V3; Get V13; F64x2Mul; Set V3
-	Get V7; Get V3; F64x2Pmin; Set V7
-	Get V2; Get V7; F64x2Le; Set V7
-	Get R6; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V3 // Block.NearX
-	Get V3; Get V1; F64x2Mul; Set V3
-	Get V5; Get V3; F64x2Pmax; Set V5
-	Get R7; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V3 // Block.FarX
-	Get V3; Get V4; F64x2Mul; Set V3
-	Get V8; Get V3; F64x2Pmin; Set V8
-	Get R2; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V3 // Block.NearY
-	Get V3; Get V11; F64x2Mul; Set V3
-	Get V5; Get V3; F64x2Pmax; Set V5
-	Get R9; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V3 // Block.FarY
-	Get V3; Get V10; F64x2Mul; Set V3
-	Get V8; Get V3; F64x2Pmin; Set V8
-	Get R3; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V3 // Block.NearZ
-	Get V3; Get V12; F64x2Mul; Set V3
-	Get V5; Get V3; F64x2Pmax; Set V5
-	Get R10; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V3 // Block.FarZ
-	Get V3; Get V13; F64x2Mul; Set V3
-	Get V8; Get V3; F64x2Pmin; Set V8
-	Get V5; Get V8; F64x2Le; Set V8
-	Get R6; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V3 // Block.NearX
-	Get V3; Get V1; F64x2Mul; Set V1
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Get V1; F64x2Pmax; Set V1 // Walker.Start
-	Get R7; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V3 // Block.FarX
-	Get V3; Get V4; F64x2Mul; Set V4
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V4; F64x2Pmin; Set V4 // Walker.Best
-	Get R2; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V3 // Block.NearY
-	Get V3; Get V11; F64x2Mul; Set V3
-	Get V1; Get V3; F64x2Pmax; Set V1
-	Get R9; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V3 // Block.FarY
-	Get V3; Get V10; F64x2Mul; Set V3
-	Get V4; Get V3; F64x2Pmin; Set V4
-	Get R3; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V3 // Block.NearZ
-	Get V3; Get V12; F64x2Mul; Set V3
-	Get V1; Get V3; F64x2Pmax; Set V1
-	Get R10; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V3 // Block.FarZ
-	Get V3; Get V13; F64x2Mul; Set V3
-	Get V4; Get V3; F64x2Pmin; Set V4
-	Get V1; Get V4; F64x2Le; Set V4
-	Get R6; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V3 // Block.NearX
-	Get V3; Get R0; I32WrapI64; F64Load $112; F64x2Splat; F64x2Mul; Set V3 // Walker.InvNear[0]
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Get V3; F64x2Pmax; Set V3 // Walker.Start
-	Get R7; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
-	Get V0; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[0]
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Best
-	Get R2; I32WrapI64; V128Load $48; Get V6; F64x2Sub; Set V13 // Block.NearY
-	Get V13; Get V11; F64x2Mul; Set V11
-	Get V3; Get V11; F64x2Pmax; Set V11
-	Get R9; I32WrapI64; V128Load $48; Get V6; F64x2Sub; Set V6 // Block.FarY
-	Get V6; Get V10; F64x2Mul; Set V6
-	Get V0; Get V6; F64x2Pmin; Set V0
-	Get R3; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V6 // Block.NearZ
-	Get V6; Get V12; F64x2Mul; Set V6
-	Get V11; Get V6; F64x2Pmax; Set V6
-	Get R10; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V9 // Block.FarZ
-	Get V9; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V9 // Walker.InvFar[2]
+	Get R0; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
+	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R5
+	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
+	Get R3; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; I64Load8U $34; Set R6 // Walker.Near[2]
+	Get R3; Get R6; I64Const $3; I64Shl; I64Add; Set R6
+	Get R0; I32WrapI64; I64Load8U $35; Set R8 // Walker.Far[0]
+	Get R3; Get R8; I64Const $3; I64Shl; I64Add; Set R8
+	Get R0; I32WrapI64; I64Load8U $36; Set R9 // Walker.Far[1]
+	Get R3; Get R9; I64Const $3; I64Shl; I64Add; Set R9
+	Get R0; I32WrapI64; I64Load8U $37; Set R10 // Walker.Far[2]
+	Get R3; Get R10; I64Const $3; I64Shl; I64Add; Set R10
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
+	Get R5; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V4 // Block.NearX
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V3 // Walker.InvNear[0]
+	Get V4; Get V3; F64x2Mul; Set V4
+	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V6 // Walker.Floor
+	Get V6; Get V4; F64x2Pmax; Set V4
+	Get R8; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V11 // Block.FarX
+	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V7 // Walker.InvFar[0]
+	Get V11; Get V7; F64x2Mul; Set V11
+	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Set V12 // Walker.Limit
+	Get V12; Get V11; F64x2Pmin; Set V11
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Walker.From[1]
+	Get R1; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V8 // Block.NearY
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V10 // Walker.InvNear[1]
+	Get V8; Get V10; F64x2Mul; Set V8
+	Get V4; Get V8; F64x2Pmax; Set V4
+	Get R9; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V8 // Block.FarY
+	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V13 // Walker.InvFar[1]
+	Get V8; Get V13; F64x2Mul; Set V8
+	Get V11; Get V8; F64x2Pmin; Set V11
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Walker.From[2]
+	Get R6; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V5 // Block.NearZ
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V15 // Walker.InvNear[2]
+	Get V5; Get V15; F64x2Mul; Set V5
+	Get V4; Get V5; F64x2Pmax; Set V4
+	Get R10; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V5 // Block.FarZ
+	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V14 // Walker.InvFar[2]
+	Get V5; Get V14; F64x2Mul; Set V5
+	Get V11; Get V5; F64x2Pmin; Set V11
+	Get V11; Get V4; F64x2Lt; Set V11
+	Get R5; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V5 // Block.NearX
+	Get V5; Get V3; F64x2Mul; Set V5
+	Get V6; Get V5; F64x2Pmax; Set V6
+	Get R8; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V5 // Block.FarX
+	Get V5; Get V7; F64x2Mul; Set V5
+	Get V12; Get V5; F64x2Pmin; Set V12
+	Get R1; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V5 // Block.NearY
+	Get V5; Get V10; F64x2Mul; Set V5
+	Get V6; Get V5; F64x2Pmax; Set V6
+	Get R9; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V5 // Block.FarY
+	Get V5; Get V13; F64x2Mul; Set V5
+	Get V12; Get V5; F64x2Pmin; Set V12
+	Get R6; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V5 // Block.NearZ
+	Get V5; Get V15; F64x2Mul; Set V5
+	Get V6; Get V5; F64x2Pmax; Set V6
+	Get R10; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V5 // Block.FarZ
+	Get V5; Get V14; F64x2Mul; Set V5
+	Get V12; Get V5; F64x2Pmin; Set V12
+	Get V12; Get V6; F64x2Lt; Set V12
+	Get R5; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V5 // Block.NearX
+	Get V5; Get V3; F64x2Mul; Set V3
+	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Get V3; F64x2Pmax; Set V3 // Walker.Floor
+	Get R8; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V5 // Block.FarX
+	Get V5; Get V7; F64x2Mul; Set V7
+	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Get V7; F64x2Pmin; Set V7 // Walker.Limit
+	Get R1; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V5 // Block.NearY
+	Get V5; Get V10; F64x2Mul; Set V5
+	Get V3; Get V5; F64x2Pmax; Set V3
+	Get R9; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V5 // Block.FarY
+	Get V5; Get V13; F64x2Mul; Set V5
+	Get V7; Get V5; F64x2Pmin; Set V7
+	Get R6; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V5 // Block.NearZ
+	Get V5; Get V15; F64x2Mul; Set V5
+	Get V3; Get V5; F64x2Pmax; Set V3
+	Get R10; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V5 // Block.FarZ
+	Get V5; Get V14; F64x2Mul; Set V5
+	Get V7; Get V5; F64x2Pmin; Set V7
+	Get V7; Get V3; F64x2Lt; Set V7
+	Get R5; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V5 // Block.NearX
+	Get V5; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V5 // Walker.InvNear[0]
+	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Get V5; F64x2Pmax; Set V5 // Walker.Floor
+	Get R8; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
+	Get V0; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[0]
+	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Limit
+	Get R1; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V14 // Block.NearY
+	Get V14; Get V10; F64x2Mul; Set V10
+	Get V5; Get V10; F64x2Pmax; Set V10
+	Get R9; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V9 // Block.FarY
+	Get V9; Get V13; F64x2Mul; Set V9
 	Get V0; Get V9; F64x2Pmin; Set V0
-	Get V6; Get V0; F64x2Le; Set V0
-	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V7
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V7; Get R1; I32WrapI64; V128Load $416; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats, Walker.Mask
-	Get V0; Get R1; I32WrapI64; V128Load $432; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get R6; I32WrapI64; V128Load $48; Get V8; F64x2Sub; Set V9 // Block.NearZ
+	Get V9; Get V15; F64x2Mul; Set V9
+	Get V10; Get V9; F64x2Pmax; Set V9
+	Get R10; I32WrapI64; V128Load $48; Get V8; F64x2Sub; Set V8 // Block.FarZ
+	Get V8; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V8 // Walker.InvFar[2]
+	Get V0; Get V8; F64x2Pmin; Set V0
+	Get V0; Get V9; F64x2Lt; Set V0
+	Get V11; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V12; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V11
+	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V9; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 
 	// Take the nearest child that passes.
-	V128Const $0x0, $0x0; Set V7
-	Get V5; Get V7; I32x4Eq; Set V4
-	Get V0; Get V7; I32x4Eq; Set V7
-	Get V4; V128Const $0x100000000, $0x300000002; V128Or; Set V4
-	Get V7; V128Const $0x500000004, $0x700000006; V128Or; Set V7
-	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V8
-	Get V2; Get V8; V128And; Set V6
-	Get V1; Get V8; V128And; Set V8
-	Get V6; Get V4; V128Or; Set V4
-	Get V8; Get V7; V128Or; Set V7
-	Get V4; Get V7; I32x4MinU; Set V8
-	Get V8; Get V8; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V8
-	Get V8; Get V8; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V8
-	Get V8; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
-	Get R2; I64Const $7; I64And; Set R6
-	Get V4; Get V8; I32x4Eq; Set V4
-	Get V7; Get V8; I32x4Eq; Set V7
-	Get V5; Get V4; V128Andnot; Set V5
-	Get V0; Get V7; V128Andnot; Set V0
-	Get V5; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V5
-	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R7
-	Get R7; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R7; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R7
-	Get R7; I32WrapI64; Get V0; V128Store $0, $640 // Walker.Keys[i]
-	Get R7; I32WrapI64; Get V2; V128Store $0, $656 // Walker.Keys[i]
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R7 // Walker.Refs[i]
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R6 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R9
-	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R9; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $400; Set V1 // Block.Refs
-	Get R1; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $304 // Walker.Refs[i]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R4; Get R1; I64Add; Set R4
-	Get R7; Get R6; Get R2; I64Const $2147483647; I64GeU; Select; Set R6
-	Get R4; I64Const $1; I64Sub; Set R1
-	Get R1; Get R4; Get R2; I64Const $2147483647; I64GeU; Select; Set R4
-	Get R0; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
-	Get R5; I64Const $1; I64Add; Set R5
-	Get R8; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R5; Get R1; I64LtU; BrIf step1
+	Get V1; V128Const $0x100000000, $0x300000002; V128Or; Set V1
+	Get V2; V128Const $0x500000004, $0x700000006; V128Or; Set V2
+	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V6
+	Get V4; Get V6; V128And; Set V7
+	Get V3; Get V6; V128And; Set V6
+	Get V7; Get V1; V128Or; Set V1
+	Get V6; Get V2; V128Or; Set V2
+	Get V1; Get V11; V128Or; Set V1
+	Get V2; Get V0; V128Or; Set V2
+	Get V1; Get V2; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get R1; I64Const $7; I64And; Set R5
+	Get R1; I64Const $31; I64ShrU; Set R1
+	Get V1; Get V0; I32x4GtS; Set V1
+	Get V2; Get V0; I32x4GtS; Set V2
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V1
+	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R6
+	I64Const $·partition8Table(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V2 // partition8[i]
+	Get R8; I32WrapI64; V128Load $16; Set V1 // partition8[i]
+	Get V4; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V4; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; Get V0; V128Store $0, $624 // Walker.Keys[i]
+	Get R8; I32WrapI64; Get V4; V128Store $0, $640 // Walker.Keys[i]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R8 // Walker.Refs[i]
+	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
+	Get R3; I32WrapI64; V128Load $384; Set V0 // Block.Refs
+	Get R3; I32WrapI64; V128Load $400; Set V4 // Block.Refs
+	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V2; V128Store $0, $272 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V1; V128Store $0, $288 // Walker.Refs[i]
+	Get R8; Get R5; Get R1; I64Const $0; I64Ne; Select; Set R5
+	Get R2; Get R1; I64Sub; Set R2
+	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R2; Get R3; I64Add; Set R2
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R7; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R8; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	I64Const $0; Set R5
-	Get R8; I32WrapI64; Get R5; I64Store32 $0, $0 // Batch.Nodes
-	Get R8; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R8; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R7; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route2:
+route3:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R8; Get R5; I64Add; I32WrapI64; I64Load8U $12; Set R4 // Batch.AtNode[i]
-	Get R11; Get R4; I64Const $992; I64Mul; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R8; Get R0; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R8; Get R6; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R2; I64Const $3; I64And; Set R4
-	Get R0; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R6; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
-	Get R5; I64Const $1; I64Add; Set R5
-	Get R5; Get R1; I64LtU; BrIf route2
-	End                                  // route2
-	Get R8; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R8; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed3
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $12; Set V2 // Batch.AtNode[i]
+	Get R2; I32WrapI64; V128Load $28; Set V1 // Batch.AtNode[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V0
+	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V3
+	Get V4; Get V3; I32x4Eq; Set V6
+	Get V0; Get V3; I32x4Eq; Set V3
+	Get V6; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V6
+	Get V3; Get V6; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V1; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V3; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V6; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	V128Const $0x100000001, $0x100000001; Set V3
+	Get V4; Get V3; I32x4Eq; Set V4
+	Get V0; Get V3; I32x4Eq; Set V0
+	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R7; I64LtU; BrIf route3
+	End                                  // route3
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed2
 
 	// Leaves wait until they are the most.
-	Get R8; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
-	Get R8; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R5; Get R1; I64LtU; BrIf to_fuel
-	Get R8; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
-	Get R5; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R5
+	Get R4; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R7; Get R0; I64LtU; BrIf to_fuel
+	Get R4; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
+	Get R7; I64Const $0; I64Eq; BrIf to_passed5
+	I64Const $0; Set R7
 
 step4:
 	Loop
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
+	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
+	Get R11; Get R0; I64Const $976; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
+	Get R3; I64Const $8; I64Sub; Set R3
+	I64Const $0; Set R1
 
-to_stop:
-	Block
-
-to_miss7:
-	Block
-
-to_doubt11:
-	Block
-
-to_nearer12:
-	Block
-	Get R8; Get R5; I64Add; I32WrapI64; I64Load8U $45; Set R1 // Batch.AtLeaf[i]
-	Get R11; Get R1; I64Const $992; I64Mul; I64Add; Set R0
-	Get R12; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R0; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I64Const $8; I64Sub; Set R1
-	I64Const $0; Set R2
-
-vector8:
+vector6:
 	Loop
 
-to_vectorDone10:
+to_vectorDone8:
 	Block
 
-to_vectorMissed9:
+to_vectorMissed7:
 	Block
-	Get R1; Get R2; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $40; Set R7 // Walker.Axes[0]
-	Get R3; Get R7; I64Const $3; I64Shl; I64Add; Set R7
-	Get R0; I32WrapI64; I64Load8U $41; Set R9 // Walker.Axes[1]
-	Get R3; Get R9; I64Const $3; I64Shl; I64Add; Set R9
-	Get R0; I32WrapI64; I64Load8U $42; Set R10 // Walker.Axes[2]
-	Get R3; Get R10; I64Const $3; I64Shl; I64Add; Set R10
-
-	// Shear the corners so that the ray runs along the last axis.
-	Get R0; I32WrapI64; F64Load $200; F64x2Splat; Set V0 // Walker.Eye[2]
-	Get R10; I32WrapI64; V128Load $64; Get V0; F64x2Sub; Set V2 // Leaf.Axes[2][0]
-	Get R0; I32WrapI64; F64Load $184; F64x2Splat; Set V1 // Walker.Eye[0]
-	Get R7; I32WrapI64; V128Load $64; Get V1; F64x2Sub; Set V5 // Leaf.Axes[0][0]
-	Get R0; I32WrapI64; F64Load $208; F64x2Splat; Set V7 // Walker.Shear[0]
-	Get V2; Get V7; F64x2Mul; Set V4
-	Get V5; Get V4; F64x2Sub; Set V5
-	Get R0; I32WrapI64; F64Load $192; F64x2Splat; Set V4 // Walker.Eye[1]
-	Get R9; I32WrapI64; V128Load $64; Get V4; F64x2Sub; Set V8 // Leaf.Axes[1][0]
-	Get R0; I32WrapI64; F64Load $216; F64x2Splat; Set V6 // Walker.Shear[1]
-	Get V2; Get V6; F64x2Mul; Set V9
-	Get V8; Get V9; F64x2Sub; Set V8
-	Get V2; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V2
-	Get V5; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V9
-	Get V8; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V11
-	Get V11; Get V9; F64x2Pmax; Set V9
-	Get R10; I32WrapI64; V128Load $128; Get V0; F64x2Sub; Set V11 // Leaf.Axes[2][1]
-	Get R7; I32WrapI64; V128Load $128; Get V1; F64x2Sub; Set V10 // Leaf.Axes[0][1]
-	Get V11; Get V7; F64x2Mul; Set V3
-	Get V10; Get V3; F64x2Sub; Set V10
-	Get R9; I32WrapI64; V128Load $128; Get V4; F64x2Sub; Set V3 // Leaf.Axes[1][1]
-	Get V11; Get V6; F64x2Mul; Set V12
-	Get V3; Get V12; F64x2Sub; Set V3
-	Get V11; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V11
-	Get V11; Get V2; F64x2Pmax; Set V2
-	Get V10; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V11
-	Get V11; Get V9; F64x2Pmax; Set V9
-	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V11
-	Get V11; Get V9; F64x2Pmax; Set V9
-	Get R10; I32WrapI64; V128Load $192; Get V0; F64x2Sub; Set V0 // Leaf.Axes[2][2]
-	Get R7; I32WrapI64; V128Load $192; Get V1; F64x2Sub; Set V1 // Leaf.Axes[0][2]
-	Get V0; Get V7; F64x2Mul; Set V7
-	Get V1; Get V7; F64x2Sub; Set V1
-	Get R9; I32WrapI64; V128Load $192; Get V4; F64x2Sub; Set V7 // Leaf.Axes[1][2]
-	Get V0; Get V6; F64x2Mul; Set V4
-	Get V7; Get V4; F64x2Sub; Set V7
-	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
-	Get V0; Get V2; F64x2Pmax; Set V0
-	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V2
-	Get V2; Get V9; F64x2Pmax; Set V2
-	Get V7; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V4
-	Get V4; Get V2; F64x2Pmax; Set V2
+	Get R3; Get R1; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
+	Get V2; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Sub; Set V1 // Walker.From[0]
+	Get R6; I32WrapI64; V128Load $256; Set V0 // Leaf.Y0
+	Get V0; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V4 // Walker.From[1]
+	Get R6; I32WrapI64; V128Load $448; Set V3 // Leaf.Z0
+	Get V3; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V6 // Walker.From[2]
+	Get R6; I32WrapI64; V128Load $640; Set V11 // Leaf.NormalX
+	Get R0; I32WrapI64; F64Load $168; F64x2Splat; Set V7 // Walker.Dir[0]
+	Get V11; Get V7; F64x2Mul; Set V12
+	Get R6; I32WrapI64; V128Load $704; Set V9 // Leaf.NormalY
+	Get R0; I32WrapI64; F64Load $176; F64x2Splat; Set V8 // Walker.Dir[1]
+	Get V9; Get V8; F64x2Mul; Set V9
+	Get V12; Get V9; F64x2Add; Set V12
+	Get R6; I32WrapI64; V128Load $768; Set V9 // Leaf.NormalZ
+	Get R0; I32WrapI64; F64Load $184; F64x2Splat; Set V10 // Walker.Dir[2]
+	Get V9; Get V10; F64x2Mul; Set V9
+	Get V12; Get V9; F64x2Add; Set V12
 
 	// The ray is inside if it is on the same side of all edges, by more than their rounding.
-	Get V1; Get V3; F64x2Mul; Set V4
-	Get V7; Get V10; F64x2Mul; Set V6
-	Get V4; Get V6; F64x2Sub; Set V4
-	Get V5; Get V7; F64x2Mul; Set V7
-	Get V8; Get V1; F64x2Mul; Set V1
-	Get V7; Get V1; F64x2Sub; Set V1
-	Get V10; Get V8; F64x2Mul; Set V7
-	Get V3; Get V5; F64x2Mul; Set V5
-	Get V7; Get V5; F64x2Sub; Set V5
-	Get V2; Get V0; F64x2Add; Set V0
-	Get V0; V128Const $0x4010000000000000, $0x4010000000000000; F64x2Mul; Set V7
-	Get V0; V128Const $0x3cf0000000000000, $0x3cf0000000000000; F64x2Mul; Set V0
-	Get V2; Get V0; F64x2Add; Set V0
-	Get V7; Get V0; F64x2Mul; Set V0
-	Get V1; Get V4; F64x2Pmin; Set V2
-	Get V5; Get V2; F64x2Pmin; Set V2
-	Get V1; Get V4; F64x2Pmax; Set V1
-	Get V5; Get V1; F64x2Pmax; Set V1
-	Get V0; V128Const $0x3cd0000000000000, $0x3cd0000000000000; F64x2Mul; Set V0
+	Get V8; Get V6; F64x2Mul; Set V9
+	Get V10; Get V4; F64x2Mul; Set V13
+	Get V9; Get V13; F64x2Sub; Set V9
+	Get V10; Get V1; F64x2Mul; Set V10
+	Get V7; Get V6; F64x2Mul; Set V13
+	Get V10; Get V13; F64x2Sub; Set V10
+	Get V7; Get V4; F64x2Mul; Set V7
+	Get V8; Get V1; F64x2Mul; Set V8
+	Get V7; Get V8; F64x2Sub; Set V7
+	Get R6; I32WrapI64; V128Load $128; Get V2; F64x2Sub; Set V8 // Leaf.X1
+	Get R6; I32WrapI64; V128Load $320; Get V0; F64x2Sub; Set V13 // Leaf.Y1
+	Get R6; I32WrapI64; V128Load $512; Get V3; F64x2Sub; Set V5 // Leaf.Z1
+	Get V9; Get V8; F64x2Mul; Set V8
+	Get V10; Get V13; F64x2Mul; Set V13
+	Get V8; Get V13; F64x2Add; Set V8
+	Get V7; Get V5; F64x2Mul; Set V13
+	Get V8; Get V13; F64x2Add; Set V8
+	Get V2; Get R6; I32WrapI64; V128Load $192; F64x2Sub; Set V2 // Leaf.X2
+	Get V0; Get R6; I32WrapI64; V128Load $384; F64x2Sub; Set V0 // Leaf.Y2
+	Get V3; Get R6; I32WrapI64; V128Load $576; F64x2Sub; Set V3 // Leaf.Z2
+	Get V9; Get V2; F64x2Mul; Set V2
+	Get V10; Get V0; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Add; Set V2
+	Get V7; Get V3; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Add; Set V2
+	Get V12; Get R6; I32WrapI64; V128Load $832; F64x2Mul; Set V0 // Leaf.Scale
+	Get V0; Get V8; F64x2Sub; Set V0
+	Get V0; Get V2; F64x2Sub; Set V0
+	Get V1; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V3
+	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V7
+	Get V3; Get V7; F64x2Add; Set V3
+	Get V6; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V7
+	Get V3; Get V7; F64x2Add; Set V3
+	Get R6; I32WrapI64; V128Load $896; Set V7 // Leaf.Size
+	Get V3; Get V7; F64x2Add; Set V3
+	Get R0; I32WrapI64; F64Load $200; F64x2Splat; Set V9 // Walker.Spread
+	Get V9; Get V9; F64x2Add; Set V10
+	Get V3; Get V10; F64x2Mul; Set V3
+	Get V3; Get V7; F64x2Mul; Set V3
+	Get V2; Get V8; F64x2Pmin; Set V7
+	Get V0; Get V7; F64x2Pmin; Set V7
+	Get V2; Get V8; F64x2Pmax; Set V2
+	Get V0; Get V2; F64x2Pmax; Set V2
+	Get V3; V128Const $0x3cd8000000000000, $0x3cd8000000000000; F64x2Mul; Set V0
 	Get V0; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V0
-	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V5
-	Get V0; Get V2; F64x2Lt; Set V7
-	Get V1; Get V5; F64x2Lt; Set V4
-	Get V7; Get V4; V128Or; Set V7
-	Get V2; Get V5; F64x2Lt; Set V2
-	Get V0; Get V1; F64x2Lt; Set V0
-	Get V2; Get V0; V128And; Set V0
-	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V0
-	Get V0; I32x4Bitmask; I64ExtendI32U; Set R7
-	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed9
+	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V3
+	Get V0; Get V7; F64x2Lt; Set V8
+	Get V2; Get V3; F64x2Lt; Set V10
+	Get V8; Get V10; V128Or; Set V8
+	Get V7; Get V3; F64x2Lt; Set V3
+	Get V0; Get V2; F64x2Lt; Set V2
+	Get V3; Get V2; V128And; Set V2
+	Get V2; V128Const $0x0, $0x0; I32x4Eq; Set V0
+	Get V0; I32x4Bitmask; I64ExtendI32U; Set R8
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed7
 
-	// The ray meets the plane, but no sooner and no later than the face's box.
-	Get R3; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V1 // Walker.From[0]
-	Get V2; Get V1; F64x2Sub; Set V5
-	Get R3; I32WrapI64; V128Load $256; Set V4 // Leaf.Y0
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Walker.From[1]
-	Get V4; Get V8; F64x2Sub; Set V6
-	Get R3; I32WrapI64; V128Load $448; Set V9 // Leaf.Z0
-	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V11 // Walker.From[2]
-	Get V9; Get V11; F64x2Sub; Set V10
-	Get R3; I32WrapI64; V128Load $640; Set V3 // Leaf.NormalX
-	Get V3; Get V5; F64x2Mul; Set V5
-	Get R3; I32WrapI64; V128Load $704; Set V12 // Leaf.NormalY
-	Get V12; Get V6; F64x2Mul; Set V6
-	Get V5; Get V6; F64x2Add; Set V5
-	Get R3; I32WrapI64; V128Load $768; Set V6 // Leaf.NormalZ
-	Get V6; Get V10; F64x2Mul; Set V10
-	Get V5; Get V10; F64x2Add; Set V5
-	Get V3; Get R0; I32WrapI64; F64Load $160; F64x2Splat; F64x2Mul; Set V10 // Walker.Dir[0]
-	Get V12; Get R0; I32WrapI64; F64Load $168; F64x2Splat; F64x2Mul; Set V3 // Walker.Dir[1]
-	Get V10; Get V3; F64x2Add; Set V10
-	Get V6; Get R0; I32WrapI64; F64Load $176; F64x2Splat; F64x2Mul; Set V6 // Walker.Dir[2]
-	Get V10; Get V6; F64x2Add; Set V6
-	Get V6; V128Const $0x0, $0x0; F64x2Add; Set V6
-	Get V5; Get V6; F64x2Div; Set V5
-	Get R3; I32WrapI64; V128Load $128; Set V6 // Leaf.X1
-	Get V6; Get V2; F64x2Pmin; Set V10
-	Get R3; I32WrapI64; V128Load $192; Set V3 // Leaf.X2
-	Get V3; Get V10; F64x2Pmin; Set V10
-	Get V6; Get V2; F64x2Pmax; Set V2
-	Get V3; Get V2; F64x2Pmax; Set V2
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V6 // Walker.InvNear[0]
-	Get V2; Get V10; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
-	Get V10; Get V2; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
-	Get V3; Get V1; F64x2Sub; Set V10
-	Get V10; Get V6; F64x2Mul; Set V6
-	V128Const $0xfff0000000000000, $0xfff0000000000000; Get V6; F64x2Pmax; Set V6
-	Get V2; Get V1; F64x2Sub; Set V2
-	Get V2; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V2 // Walker.InvFar[0]
-	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; F64x2Pmin; Set V2
-	Get R3; I32WrapI64; V128Load $320; Set V1 // Leaf.Y1
-	Get V1; Get V4; F64x2Pmin; Set V10
-	Get R3; I32WrapI64; V128Load $384; Set V3 // Leaf.Y2
-	Get V3; Get V10; F64x2Pmin; Set V10
-	Get V1; Get V4; F64x2Pmax; Set V1
-	Get V3; Get V1; F64x2Pmax; Set V1
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V4 // Walker.InvNear[1]
-	Get V1; Get V10; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
-	Get V10; Get V1; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
-	Get V3; Get V8; F64x2Sub; Set V10
-	Get V10; Get V4; F64x2Mul; Set V4
-	Get V6; Get V4; F64x2Pmax; Set V4
-	Get V1; Get V8; F64x2Sub; Set V1
-	Get V1; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V1 // Walker.InvFar[1]
-	Get V2; Get V1; F64x2Pmin; Set V2
-	Get R3; I32WrapI64; V128Load $512; Set V1 // Leaf.Z1
-	Get V1; Get V9; F64x2Pmin; Set V8
-	Get R3; I32WrapI64; V128Load $576; Set V6 // Leaf.Z2
-	Get V6; Get V8; F64x2Pmin; Set V8
-	Get V1; Get V9; F64x2Pmax; Set V1
-	Get V6; Get V1; F64x2Pmax; Set V1
-	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V6 // Walker.InvNear[2]
-	Get V1; Get V8; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9
-	Get V8; Get V1; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
-	Get V9; Get V11; F64x2Sub; Set V8
-	Get V8; Get V6; F64x2Mul; Set V8
-	Get V4; Get V8; F64x2Pmax; Set V4
-	Get V1; Get V11; F64x2Sub; Set V1
-	Get V1; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V1 // Walker.InvFar[2]
-	Get V2; Get V1; F64x2Pmin; Set V2
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Walker.Start
-	Get V1; Get V4; F64x2Pmax; Set V8
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V2; F64x2Pmin; Set V6 // Walker.Best
-	Get V8; Get V6; F64x2Le; Set V8
-	Get V0; Get V8; V128And; Set V0
-	Get V4; Get V5; F64x2Pmax; Set V5
-	Get V2; Get V5; F64x2Pmin; Set V2
-	Get V2; V128Const $0x0, $0x0; F64x2Add; Set V2
-	Get V2; Get V1; F64x2Lt; Set V1
-	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
-	Get V2; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
-	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R0; Get R2; I64Add; I32WrapI64; Get V0; V128Store $0, $224 // Walker.Dist[i]
-	Br to_vectorDone10
-	End                                  // to_vectorMissed9
-	Get R0; Get R2; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
-	End                                  // to_vectorDone10
-	Get R2; I64Const $16; I64Add; Set R2
-	Get R2; I64Const $64; I64LtU; BrIf vector8
-	End                                  // vector8
+	// Where the ray meets the plane, and how far rounding could have moved that.
+	Get V11; Get V1; F64x2Mul; Set V1
+	Get R6; I32WrapI64; V128Load $704; Get V4; F64x2Mul; Set V0 // Leaf.NormalY
+	Get R6; I32WrapI64; V128Load $768; Get V6; F64x2Mul; Set V4 // Leaf.NormalZ
+	Get V1; Get V0; F64x2Add; Set V3
+	Get V3; Get V4; F64x2Add; Set V3
+	Get V3; Get V12; F64x2Div; Set V6
+	Get R0; I32WrapI64; F64Load $192; F64x2Splat; Set V11 // Walker.Per
+	Get V6; Get V11; F64x2Mul; Set V7
+	Get V7; V128Const $0x0, $0x0; F64x2Add; Set V7
+	Get V1; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
+	Get V0; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
+	Get V1; Get V0; F64x2Add; Set V1
+	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
+	Get V1; Get V0; F64x2Add; Set V1
+	Get V1; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V1
+	Get V6; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
+	Get V0; Get V9; F64x2Mul; Set V0
+	Get V1; Get V0; F64x2Add; Set V1
+	Get V1; V128Const $0x3ee0000000000000, $0x3ee0000000000000; F64x2Mul; Set V0
+	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V4
+	Get V0; Get V4; F64x2Lt; Set V0
+	Get V1; V128Const $0x3d90000000000000, $0x3d90000000000000; F64x2Mul; Set V1
+	Get V1; Get V11; F64x2Mul; Set V1
+	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Set V4 // Walker.Start
+	Get V4; Get V7; F64x2Sub; Set V3
+	Get V12; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V6
+	Get V3; Get V6; F64x2Mul; Set V3
+	Get V1; Get V3; F64x2Lt; Set V1
+	Get V7; Get V4; F64x2Lt; Set V4
+	Get V0; Get V1; V128Or; Set V1
+	Get V8; Get V4; V128And; Set V4
+	Get V4; Get V1; V128And; Set V1
+	Get V2; Get V1; V128Or; Set V2
+	Get V8; Get V0; V128And; Set V1
+	Get V7; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
+	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
+	Get R0; Get R1; I64Add; I32WrapI64; Get V2; V128Store $0, $208 // Walker.Dist[i]
+	Br to_vectorDone8
+	End                                  // to_vectorMissed7
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
+	End                                  // to_vectorDone8
+	Get R1; I64Const $16; I64Add; Set R1
+	Get R1; I64Const $64; I64LtU; BrIf vector6
+	End                                  // vector6
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; Get V0; F64x2Le; Set V5 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $272; Get V0; F64x2Le; Set V0 // Walker.Dist
-	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V2; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V0; Get V1; V128Andnot; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V5
-	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Const $0; I64Eq; BrIf to_miss7
-	V128Const $0xbff0000000000000, $0xbff0000000000000; Set V1
-	Get R0; I32WrapI64; V128Load $224; Get V1; F64x2Eq; Set V5 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; Get V1; F64x2Eq; Set V7 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; Get V1; F64x2Eq; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $272; Get V1; F64x2Eq; Set V1 // Walker.Dist
-	Get V5; Get V7; I16x8NarrowI32x4S; Set V5
-	Get V4; Get V1; I16x8NarrowI32x4S; Set V1
-	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V5
-	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; Get R2; I64And; I64Const $0; I64Ne; BrIf to_doubt11
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
+	Get R0; I32WrapI64; V128Load $208; Get V2; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; Get V2; F64x2Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V2; F64x2Le; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; Get V2; F64x2Le; Set V2 // Walker.Dist
+	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get R3; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R3; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V1; Get V0; V128Andnot; Set V1
+	Get V2; Get R3; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R3; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V2; Get V0; V128Andnot; Set V2
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V1; I64x2ExtendLowI32x4S; Set V0
+	Get V1; I64x2ExtendHighI32x4S; Set V1
+	Get V2; I64x2ExtendLowI32x4S; Set V4
+	Get V2; I64x2ExtendHighI32x4S; Set V2
+	Get R0; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; Get V0; V128Store $0, $208 // Walker.Dist
+	Get R0; I32WrapI64; Get V1; V128Store $0, $224 // Walker.Dist
+	Get R0; I32WrapI64; Get V4; V128Store $0, $240 // Walker.Dist
+	Get R0; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Dist
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
+	I64Const $2; Set R1
+	Get R1; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R3
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R7; Get R0; I64LtU; BrIf step4
+	End                                  // step4
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+
+route9:
+	Loop
+
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $300; Set V2 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; V128Load $316; Set V1 // Batch.AtLeaf[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V0
+	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V3
+	Get V4; Get V3; I32x4Eq; Set V6
+	Get V0; Get V3; I32x4Eq; Set V3
+	Get V6; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V6
+	Get V3; Get V6; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V1; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V3; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V6; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	V128Const $0x100000001, $0x100000001; Set V3
+	Get V4; Get V3; I32x4Eq; Set V6
+	Get V0; Get V3; I32x4Eq; Set V3
+	Get V6; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V6
+	Get V3; Get V6; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V1; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V3; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V6; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R4; I32WrapI64; I64Load32U $588; Set R2 // Batch.Hits
+	V128Const $0x200000002, $0x200000002; Set V3
+	Get V4; Get V3; I32x4Eq; Set V4
+	Get V0; Get V3; I32x4Eq; Set V0
+	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R4; Get R2; I64Const $2; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; Get V2; V128Store $0, $592 // Batch.AtHit[i]
+	Get R6; I32WrapI64; Get V1; V128Store $0, $608 // Batch.AtHit[i]
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R2; Get R1; I64Add; Set R2
+	Get R4; I32WrapI64; Get R2; I64Store32 $0, $588 // Batch.Hits
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R7; I64LtU; BrIf route9
+	End                                  // route9
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed5
+	Get R4; I32WrapI64; I64Load32U $588; Set R7 // Batch.Hits
+	Get R7; I64Const $0; I64Eq; BrIf to_passed11
+	I64Const $0; Set R7
+
+step10:
+	Loop
+
+to_doubt:
+	Block
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $592; Set R0 // Batch.AtHit[i]
+	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
+	Get R11; Get R0; I64Const $976; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	I64Const $3; Set R1
+
+	// Put the next ref back on the stack, since it may lie beyond the hit.
+	Get R2; I64Const $1; I64Add; Set R2
+	Get R0; I32WrapI64; I64Load32U $24; Set R5 // Walker.Leaf
+	V128Const $0x0, $0x0; Set V2
+	Get R0; I32WrapI64; V128Load $208; Get V2; F64x2Lt; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; Get V2; F64x2Lt; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V2; F64x2Lt; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; Get V2; F64x2Lt; Set V2 // Walker.Dist
+	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V1
+	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Const $0; I64Ne; BrIf to_doubt
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get V2; I64x2ExtendLowI32x4S; Set V1
-	Get V2; I64x2ExtendHighI32x4S; Set V2
-	Get V0; I64x2ExtendLowI32x4S; Set V5
-	Get V0; I64x2ExtendHighI32x4S; Set V0
-	Get R0; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $272; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get V5; Get V1; F64x2Pmin; Set V7
-	Get V0; Get V2; F64x2Pmin; Set V4
-	Get V4; Get V7; F64x2Pmin; Set V7
-	Get V7; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V7; F64x2Pmin; Set V7
-	Get V7; F64x2ExtractLane $0, $0; F64x2Splat; Set V4
-	Get V1; Get V4; F64x2Eq; Set V1
-	Get V2; Get V4; F64x2Eq; Set V2
-	Get V5; Get V4; F64x2Eq; Set V5
-	Get V0; Get V4; F64x2Eq; Set V0
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
+	Get R0; I32WrapI64; V128Load $240; Get R0; I32WrapI64; V128Load $208; F64x2Pmin; Set V1 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; Get R0; I32WrapI64; V128Load $224; F64x2Pmin; Set V0 // Walker.Dist, Walker.Dist
+	Get V0; Get V1; F64x2Pmin; Set V1
+	Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V1; F64x2Pmin; Set V1
+	Get R0; I32WrapI64; Get V1; F64x2ExtractLane $0, $0; F64Store $0, $48 // Walker.Best
+	Get V1; V128Const $0x3ff0000100000000, $0x3ff0000100000000; F64x2Mul; Set V0
+	Get R0; I32WrapI64; Get V0; F64x2ExtractLane $0, $0; F64Store $0, $160 // Walker.Limit
+	Get R5; I64Const $-8; I64And; Set R5
+	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
+	Get V1; F64x2ExtractLane $0, $0; F64x2Splat; Set V1
+	Get R0; I32WrapI64; V128Load $208; Get V1; F64x2Eq; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; Get V1; F64x2Eq; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V1; F64x2Eq; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; Get V1; F64x2Eq; Set V1 // Walker.Dist
+	Get V0; Get V4; I16x8NarrowI32x4S; Set V0
+	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V0
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R1; I64Ctz; Set R1
+	Get R3; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load32U $16; Set R6 // Walker.Face
+	Get R5; Get R1; I64Or; Set R5
+	Get R0; I32WrapI64; V128Load $208; Get V2; F64x2Lt; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; Get V2; F64x2Lt; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V2; F64x2Lt; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; Get V2; F64x2Lt; Set V2 // Walker.Dist
+	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
-	Get V5; Get V0; I16x8NarrowI32x4S; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R2; I64Ctz; Set R2
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load $56; Set R3 // Walker.Best
-	Get R0; I32WrapI64; Get V7; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
-	Get R0; I32WrapI64; I64Load $56; Set R7 // Walker.Best
-	Get R7; Get R3; I64Ne; BrIf to_nearer12
-	Get R0; I32WrapI64; I64Load32U $16; Set R3 // Walker.Face
-	Get R1; Get R3; I64GeU; BrIf to_miss7
-	End                                  // to_nearer12
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $16 // Walker.Face
-	Get R6; I64Const $-8; I64And; Set R1
-	Get R2; Get R1; I64Or; Set R2
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R1
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V1
+	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R3; Get R6; Get R1; I64Const $0; I64Ne; Select; Set R6
+	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Walker.Addr
+	Get R1; Get R5; Get R6; Get R3; I64LtU; Select; Set R5
+	Get R6; Get R3; Get R6; Get R3; I64LtU; Select; Set R3
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $16 // Walker.Face
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $20 // Walker.Addr
+	I64Const $1; Set R3
 
 	// A loop's cursor.
-	Get R4; Set R6
-	I64Const $1; Set R4
+	Get R2; Set R5
+	I64Const $1; Set R2
 
-cull13:
+cull12:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R2
-	Get R6; Get R1; I64Sub; Set R3
-	Get R3; I32WrapI64; I32x4Splat; Set V0
-	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R2; I32WrapI64; V128Load $640; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
-	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R2; I32WrapI64; V128Load $656; Get R0; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
-	Get V0; Get V1; V128Andnot; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R7
-	Get R7; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R7; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R2; I32WrapI64; V128Load $656; Set V1 // Walker.Keys[i]
-	Get R2; I32WrapI64; V128Load $640; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $640 // Walker.Keys[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $656 // Walker.Keys[i]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R2
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R7
-	Get R7; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R7; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get R2; I32WrapI64; V128Load $304; Set V1 // Walker.Refs[i]
-	Get R2; I32WrapI64; V128Load $288; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
-	Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Walker.Refs[i]
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R4; Get R2; I64Add; Set R4
-	Get R1; I64Const $8; I64Add; Set R1
-	Get R1; Get R6; I64LtU; BrIf cull13
-	End                                  // cull13
-	Br to_miss7
-	End                                  // to_doubt11
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
-	Br to_stop
-	End                                  // to_miss7
-	End                                  // to_stop
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R6 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
-	Get R5; I64Const $1; I64Add; Set R5
-	Get R8; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R5; Get R1; I64LtU; BrIf step4
-	End                                  // step4
-	Get R8; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	I64Const $0; Set R5
-	Get R8; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	Get R8; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R8; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R5; Get R3; I64Sub; Set R6
+	Get R6; I32WrapI64; I32x4Splat; Set V2
+	Get V2; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V1
+	Get R1; I32WrapI64; V128Load $624; Get R0; I32WrapI64; F32Load $164; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
+	Get V1; Get V0; V128Andnot; Set V1
+	Get V2; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V2
+	Get R1; I32WrapI64; V128Load $640; Get R0; I32WrapI64; F32Load $164; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
+	Get V2; Get V0; V128Andnot; Set V2
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V1
+	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R6
+	I64Const $·partition8Table(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V2 // partition8[i]
+	Get R8; I32WrapI64; V128Load $16; Set V1 // partition8[i]
+	Get R1; I32WrapI64; V128Load $624; Set V0 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $640; Set V4 // Walker.Keys[i]
+	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V3; V128Store $0, $624 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $640 // Walker.Keys[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $272; Set V0 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $288; Set V4 // Walker.Refs[i]
+	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $272 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $288 // Walker.Refs[i]
+	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R2; Get R1; I64Add; Set R2
+	Get R3; I64Const $8; I64Add; Set R3
+	Get R3; Get R5; I64LtU; BrIf cull12
+	End                                  // cull12
+	I64Const $0; Set R3
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R1 // Walker.Refs[i]
+	End                                  // to_doubt
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R4; I32WrapI64; I64Load32U $588; Set R0 // Batch.Hits
+	Get R7; Get R0; I64LtU; BrIf step10
+	End                                  // step10
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R7; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $588 // Batch.Hits
+	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route5:
+route13:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R8; Get R5; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
-	Get R11; Get R4; I64Const $992; I64Mul; I64Add; Set R2
-	Get R2; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
-	I64Const $3; Set R7
-	Get R2; I32WrapI64; I64Load32U $28; Set R2 // Walker.Lanes
-	Get R7; Get R3; Get R2; I64Const $0; I64Ne; Select; Set R3
-	Get R8; Get R0; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R8; Get R6; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R3; I64Const $3; I64And; Set R4
-	Get R0; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R6; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
-	Get R5; I64Const $1; I64Add; Set R5
-	Get R5; Get R1; I64LtU; BrIf route5
-	End                                  // route5
-	Get R8; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R8; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed6
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $592; Set V2 // Batch.AtHit[i]
+	Get R2; I32WrapI64; V128Load $608; Set V1 // Batch.AtHit[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V0
+	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V3
+	Get V4; Get V3; I32x4Eq; Set V6
+	Get V0; Get V3; I32x4Eq; Set V3
+	Get V6; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V6
+	Get V3; Get V6; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V1; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V3; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V6; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	V128Const $0x100000001, $0x100000001; Set V3
+	Get V4; Get V3; I32x4Eq; Set V4
+	Get V0; Get V3; I32x4Eq; Set V0
+	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R7; I64LtU; BrIf route13
+	End                                  // route13
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed11
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R8; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
-	Get R8; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R5; Get R1; I64Add; Set R5
-	Get R5; I64Const $0; I64Eq; BrIf to_done
-	Get R8; I32WrapI64; I64Load32U $8; Set R1 // Batch.Fuel
-	Get R1; Get R5; I64LeU; BrIf to_done
-	Get R1; Get R5; I64Sub; Set R1
-	Get R8; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
-	Br round
+	Get R4; I32WrapI64; I64Load32U $0; Set R7 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R7; Get R0; I64Or; Set R7
+	Get R7; I64Const $0; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load32U $8; Set R7 // Batch.Spent
+	Get R7; I64Const $4096; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -7002,11 +10370,11 @@ route5:
 TEXT ·seekBatchEachRay3F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R3
+	I64Load b+0(FP); Set R4
 	I64Load walkers+8(FP); Set R11
 	I64Load slabs+16(FP); Set R12
-	I64Const $4096; Set R2
-	Get R3; I32WrapI64; Get R2; I64Store32 $0, $8 // Batch.Fuel
+	I64Const $0; Set R6
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $8 // Batch.Spent
 
 round:
 	Loop
@@ -7014,470 +10382,496 @@ round:
 to_fuel:
 	Block
 
-to_passed6:
+to_passed5:
 	Block
 
-to_passed3:
+to_passed2:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
-	Get R2; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R2
+	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R6; I64Const $0; I64Eq; BrIf to_passed2
+	I64Const $0; Set R6
 
 step1:
 	Loop
-	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $12; Set R1 // Batch.AtNode[i]
-	Get R11; Get R1; I64Const $992; I64Mul; I64Add; Set R0
-	Get R12; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R0; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
-	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R1
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
+	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
+	Get R11; Get R0; I64Const $976; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
+	Get R3; I32WrapI64; V128Load $416; Get V2; V128And; Set V3 // Block.Cats
+	Get R3; I32WrapI64; V128Load $432; Get V2; V128And; Set V2 // Block.Cats
+	V128Const $0x0, $0x0; Set V0
+	Get V3; Get V0; I32x4Eq; Set V3
+	Get V2; Get V0; I32x4Eq; Set V2
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R4 // Walker.Near[0]
-	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R4
-	Get R0; I32WrapI64; I64Load8U $33; Set R7 // Walker.Near[1]
-	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R7
-	Get R0; I32WrapI64; I64Load8U $34; Set R6 // Walker.Near[2]
-	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R6
-	Get R0; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[0]
-	Get R1; Get R8; I64Const $3; I64Shl; I64Add; Set R8
-	Get R0; I32WrapI64; I64Load8U $37; Set R9 // Walker.Far[1]
-	Get R1; Get R9; I64Const $3; I64Shl; I64Add; Set R9
-	Get R0; I32WrapI64; I64Load8U $38; Set R10 // Walker.Far[2]
-	Get R1; Get R10; I64Const $3; I64Shl; I64Add; Set R10
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
-	Get R4; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V1 // Block.NearX
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V2 // Walker.InvNear[0]
-	Get V1; Get V2; F64x2Mul; Set V1
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V4 // Walker.Start
-	Get V4; Get V1; F64x2Pmax; Set V1
-	Get R8; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V7 // Block.FarX
-	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V6 // Walker.InvFar[0]
-	Get V7; Get V6; F64x2Mul; Set V7
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V8 // Walker.Best
-	Get V8; Get V7; F64x2Pmin; Set V7
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V5 // Walker.From[1]
-	Get R7; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V9 // Block.NearY
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V11 // Walker.InvNear[1]
-	Get V9; Get V11; F64x2Mul; Set V9
-	Get V1; Get V9; F64x2Pmax; Set V1
-	Get R9; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V9 // Block.FarY
-	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V10 // Walker.InvFar[1]
-	Get V9; Get V10; F64x2Mul; Set V9
-	Get V7; Get V9; F64x2Pmin; Set V7
-	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V9 // Walker.From[2]
-	Get R6; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.NearZ
-	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V12 // Walker.InvNear[2]
-	Get V3; Get V12; F64x2Mul; Set V3
-	Get V1; Get V3; F64x2Pmax; Set V1
-	Get R10; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V3 // Block.FarZ
-	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V13 // Walker.InvFar[2]
-	Get V3; Get V13; F64x2Mul; Set V3
-	Get V7; Get V3; F64x2Pmin; Set V7
-	Get V1; Get V7; F64x2Le; Set V1
-	Get R4; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V7 // Block.NearX
-	Get V7; Get V2; F64x2Mul; Set V7
-	Get V4; Get V7; F64x2Pmax; Set V7
-	Get R8; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V3 // Block.FarX
-	Get V3; Get V6; F64x2Mul; Set V3
-	Get V8; Get V3; F64x2Pmin; Set V8
-	Get R7; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V3 // Block.NearY
-	Get V3; Get V11; F64x2Mul; Set V3
-	Get V7; Get V3; F64x2Pmax; Set V7
-	Get R9; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V3 // Block.FarY
-	Get V3; Get V10; F64x2Mul; Set V3
-	Get V8; Get V3; F64x2Pmin; Set V8
-	Get R6; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V3 // Block.NearZ
-	Get V3; Get V12; F64x2Mul; Set V3
-	Get V7; Get V3; F64x2Pmax; Set V7
-	Get R10; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V3 // Block.FarZ
-	Get V3; Get V13; F64x2Mul; Set V3
-	Get V8; Get V3; F64x2Pmin; Set V8
-	Get V7; Get V8; F64x2Le; Set V7
-	Get R4; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V8 // Block.NearX
-	Get V8; Get V2; F64x2Mul; Set V8
-	Get V4; Get V8; F64x2Pmax; Set V8
-	Get R8; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V3 // Block.FarX
-	Get V3; Get V6; F64x2Mul; Set V6
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V6; F64x2Pmin; Set V6 // Walker.Best
-	Get R7; I32WrapI64; V128Load $32; Get V5; F64x2Sub; Set V3 // Block.NearY
-	Get V3; Get V11; F64x2Mul; Set V3
-	Get V8; Get V3; F64x2Pmax; Set V8
-	Get R9; I32WrapI64; V128Load $32; Get V5; F64x2Sub; Set V3 // Block.FarY
-	Get V3; Get V10; F64x2Mul; Set V3
-	Get V6; Get V3; F64x2Pmin; Set V6
-	Get R6; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V3 // Block.NearZ
-	Get V3; Get V12; F64x2Mul; Set V3
-	Get V8; Get V3; F64x2Pmax; Set V8
-	Get R10; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V3 // Block.FarZ
-	Get V3; Get V13; F64x2Mul; Set V3
-	Get V6; Get V3; F64x2Pmin; Set V6
-	Get V8; Get V6; F64x2Le; Set V6
-	Get R4; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V8 // Block.NearX
-	Get V8; Get V2; F64x2Mul; Set V2
-	Get V4; Get V2; F64x2Pmax; Set V2
+	Get R0; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
+	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R5
+	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
+	Get R3; Get R1; I64Const $3; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; I64Load8U $34; Set R7 // Walker.Near[2]
+	Get R3; Get R7; I64Const $3; I64Shl; I64Add; Set R7
+	Get R0; I32WrapI64; I64Load8U $35; Set R8 // Walker.Far[0]
+	Get R3; Get R8; I64Const $3; I64Shl; I64Add; Set R8
+	Get R0; I32WrapI64; I64Load8U $36; Set R9 // Walker.Far[1]
+	Get R3; Get R9; I64Const $3; I64Shl; I64Add; Set R9
+	Get R0; I32WrapI64; I64Load8U $37; Set R10 // Walker.Far[2]
+	Get R3; Get R10; I64Const $3; I64Shl; I64Add; Set R10
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
+	Get R5; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V4 // Block.NearX
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V1 // Walker.InvNear[0]
+	Get V4; Get V1; F64x2Mul; Set V4
+	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V6 // Walker.Floor
+	Get V6; Get V4; F64x2Pmax; Set V4
+	Get R8; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V10 // Block.FarX
+	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V7 // Walker.InvFar[0]
+	Get V10; Get V7; F64x2Mul; Set V10
+	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Set V9 // Walker.Limit
+	Get V9; Get V10; F64x2Pmin; Set V10
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V11 // Walker.From[1]
+	Get R1; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V8 // Block.NearY
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V12 // Walker.InvNear[1]
+	Get V8; Get V12; F64x2Mul; Set V8
+	Get V4; Get V8; F64x2Pmax; Set V4
+	Get R9; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V8 // Block.FarY
+	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V13 // Walker.InvFar[1]
+	Get V8; Get V13; F64x2Mul; Set V8
+	Get V10; Get V8; F64x2Pmin; Set V10
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Walker.From[2]
+	Get R7; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V5 // Block.NearZ
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V14 // Walker.InvNear[2]
+	Get V5; Get V14; F64x2Mul; Set V5
+	Get V4; Get V5; F64x2Pmax; Set V4
+	Get R10; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V5 // Block.FarZ
+	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V15 // Walker.InvFar[2]
+	Get V5; Get V15; F64x2Mul; Set V5
+	Get V10; Get V5; F64x2Pmin; Set V10
+	Get V10; Get V4; F64x2Lt; Set V4
+	Get R5; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V10 // Block.NearX
+	Get V10; Get V1; F64x2Mul; Set V10
+	Get V6; Get V10; F64x2Pmax; Set V10
+	Get R8; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V5 // Block.FarX
+	Get V5; Get V7; F64x2Mul; Set V5
+	Get V9; Get V5; F64x2Pmin; Set V9
+	Get R1; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V5 // Block.NearY
+	Get V5; Get V12; F64x2Mul; Set V5
+	Get V10; Get V5; F64x2Pmax; Set V10
+	Get R9; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V5 // Block.FarY
+	Get V5; Get V13; F64x2Mul; Set V5
+	Get V9; Get V5; F64x2Pmin; Set V9
+	Get R7; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V5 // Block.NearZ
+	Get V5; Get V14; F64x2Mul; Set V5
+	Get V10; Get V5; F64x2Pmax; Set V10
+	Get R10; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V5 // Block.FarZ
+	Get V5; Get V15; F64x2Mul; Set V5
+	Get V9; Get V5; F64x2Pmin; Set V9
+	Get V9; Get V10; F64x2Lt; Set V10
+	Get R5; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V9 // Block.NearX
+	Get V9; Get V1; F64x2Mul; Set V9
+	Get V6; Get V9; F64x2Pmax; Set V9
+	Get R8; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V5 // Block.FarX
+	Get V5; Get V7; F64x2Mul; Set V7
+	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Get V7; F64x2Pmin; Set V7 // Walker.Limit
+	Get R1; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V5 // Block.NearY
+	Get V5; Get V12; F64x2Mul; Set V5
+	Get V9; Get V5; F64x2Pmax; Set V9
+	Get R9; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V5 // Block.FarY
+	Get V5; Get V13; F64x2Mul; Set V5
+	Get V7; Get V5; F64x2Pmin; Set V7
+	Get R7; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V5 // Block.NearZ
+	Get V5; Get V14; F64x2Mul; Set V5
+	Get V9; Get V5; F64x2Pmax; Set V9
+	Get R10; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V5 // Block.FarZ
+	Get V5; Get V15; F64x2Mul; Set V5
+	Get V7; Get V5; F64x2Pmin; Set V7
+	Get V7; Get V9; F64x2Lt; Set V7
+	Get R5; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V9 // Block.NearX
+	Get V9; Get V1; F64x2Mul; Set V1
+	Get V6; Get V1; F64x2Pmax; Set V1
 	Get R8; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
-	Get V0; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[0]
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Best
-	Get R7; I32WrapI64; V128Load $48; Get V5; F64x2Sub; Set V4 // Block.NearY
-	Get V4; Get V11; F64x2Mul; Set V4
-	Get V2; Get V4; F64x2Pmax; Set V2
-	Get R9; I32WrapI64; V128Load $48; Get V5; F64x2Sub; Set V4 // Block.FarY
-	Get V4; Get V10; F64x2Mul; Set V4
-	Get V0; Get V4; F64x2Pmin; Set V0
-	Get R6; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V4 // Block.NearZ
-	Get V4; Get V12; F64x2Mul; Set V4
-	Get V2; Get V4; F64x2Pmax; Set V2
-	Get R10; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V4 // Block.FarZ
-	Get V4; Get V13; F64x2Mul; Set V4
-	Get V0; Get V4; F64x2Pmin; Set V0
-	Get V2; Get V0; F64x2Le; Set V0
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get R1; I32WrapI64; V128Load $416; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
-	Get V0; Get R1; I32WrapI64; V128Load $432; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Block.Cats, Walker.Mask
+	Get V0; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[0]
+	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Limit
+	Get R1; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V6 // Block.NearY
+	Get V6; Get V12; F64x2Mul; Set V6
+	Get V1; Get V6; F64x2Pmax; Set V1
+	Get R9; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V6 // Block.FarY
+	Get V6; Get V13; F64x2Mul; Set V6
+	Get V0; Get V6; F64x2Pmin; Set V0
+	Get R7; I32WrapI64; V128Load $48; Get V8; F64x2Sub; Set V6 // Block.NearZ
+	Get V6; Get V14; F64x2Mul; Set V6
+	Get V1; Get V6; F64x2Pmax; Set V1
+	Get R10; I32WrapI64; V128Load $48; Get V8; F64x2Sub; Set V6 // Block.FarZ
+	Get V6; Get V15; F64x2Mul; Set V6
+	Get V0; Get V6; F64x2Pmin; Set V0
+	Get V0; Get V1; F64x2Lt; Set V0
+	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V10; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 
 	// Take the first child that passes.
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
-	Get R7; I64Ctz; Set R4
-	Get R4; I64Const $7; I64And; Set R4
-	Get R7; I64Const $1; I64Sub; Set R6
-	Get R7; Get R6; I64And; Set R6
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R8 // Walker.Refs[i]
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R4 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R9
-	Get R9; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R9; I32WrapI64; V128Load $16; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $400; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $304 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R5; Get R1; I64Add; Set R5
-	Get R8; Get R4; Get R7; I64Const $0; I64Eq; Select; Set R4
-	Get R5; I64Const $1; I64Sub; Set R1
-	Get R1; Get R5; Get R7; I64Const $0; I64Eq; Select; Set R5
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R2; Get R1; I64LtU; BrIf step1
+	I64Const $255; Set R5
+	Get V4; Get V3; V128Or; Set V3
+	Get V0; Get V2; V128Or; Set V2
+	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R5; Get R1; I64Const $-1; I64Xor; I64And; Set R1
+	Get R1; I64Ctz; Set R5
+	Get R5; I64Const $7; I64And; Set R5
+	Get R1; I64Const $1; I64Sub; Set R7
+	Get R1; Get R7; I64And; Set R1
+	Get R7; I64Const $63; I64ShrU; Set R7
+	I64Const $·partition8Table(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V2 // partition8[i]
+	Get R8; I32WrapI64; V128Load $16; Set V3 // partition8[i]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R8 // Walker.Refs[i]
+	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
+	Get R3; I32WrapI64; V128Load $384; Set V0 // Block.Refs
+	Get R3; I32WrapI64; V128Load $400; Set V4 // Block.Refs
+	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V0; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V2; V128Store $0, $272 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V3; V128Store $0, $288 // Walker.Refs[i]
+	Get R8; Get R5; Get R7; I64Const $0; I64Ne; Select; Set R5
+	Get R2; Get R7; I64Sub; Set R2
+	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R2; Get R3; I64Add; Set R2
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R6; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	I64Const $0; Set R2
-	Get R3; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
-	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R3; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route2:
+route3:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $12; Set R5 // Batch.AtNode[i]
-	Get R11; Get R5; I64Const $992; I64Mul; I64Add; Set R7
-	Get R7; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R3; Get R0; I64Add; I32WrapI64; Get R5; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R3; Get R4; I64Add; I32WrapI64; Get R5; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R5
-	Get R0; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R4; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R4
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R2; Get R1; I64LtU; BrIf route2
-	End                                  // route2
-	Get R3; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R3; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed3
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $12; Set V2 // Batch.AtNode[i]
+	Get R2; I32WrapI64; V128Load $28; Set V3 // Batch.AtNode[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V0
+	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V1
+	Get V4; Get V1; I32x4Eq; Set V6
+	Get V0; Get V1; I32x4Eq; Set V1
+	Get V6; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V6
+	Get V1; Get V6; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V3; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V6; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	V128Const $0x100000001, $0x100000001; Set V1
+	Get V4; Get V1; I32x4Eq; Set V4
+	Get V0; Get V1; I32x4Eq; Set V0
+	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf route3
+	End                                  // route3
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed2
 
 	// Leaves wait until they are the most.
-	Get R3; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
-	Get R3; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R2; Get R1; I64LtU; BrIf to_fuel
-	Get R3; I32WrapI64; I64Load32U $4; Set R2 // Batch.Leaves
-	Get R2; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R2
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R6; Get R0; I64LtU; BrIf to_fuel
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R6; I64Const $0; I64Eq; BrIf to_passed5
+	I64Const $0; Set R6
 
 step4:
 	Loop
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
+	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
+	Get R11; Get R0; I64Const $976; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
+	Get R3; I64Const $8; I64Sub; Set R3
+	I64Const $0; Set R1
 
-to_stop:
-	Block
-
-to_miss7:
-	Block
-	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $45; Set R1 // Batch.AtLeaf[i]
-	Get R11; Get R1; I64Const $992; I64Mul; I64Add; Set R0
-	Get R12; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R0; I32WrapI64; I64Load32U $0; Set R4 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
-	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I64Const $8; I64Sub; Set R1
-	I64Const $0; Set R7
-
-vector8:
+vector6:
 	Loop
 
-to_vectorDone10:
+to_vectorDone8:
 	Block
 
-to_vectorMissed9:
+to_vectorMissed7:
 	Block
-	Get R1; Get R7; I64Add; Set R6
-	Get R0; I32WrapI64; I64Load8U $40; Set R8 // Walker.Axes[0]
-	Get R6; Get R8; I64Const $3; I64Shl; I64Add; Set R8
-	Get R0; I32WrapI64; I64Load8U $41; Set R9 // Walker.Axes[1]
-	Get R6; Get R9; I64Const $3; I64Shl; I64Add; Set R9
-	Get R0; I32WrapI64; I64Load8U $42; Set R10 // Walker.Axes[2]
-	Get R6; Get R10; I64Const $3; I64Shl; I64Add; Set R10
-
-	// Shear the corners so that the ray runs along the last axis.
-	Get R0; I32WrapI64; F64Load $200; F64x2Splat; Set V0 // Walker.Eye[2]
-	Get R10; I32WrapI64; V128Load $64; Get V0; F64x2Sub; Set V1 // Leaf.Axes[2][0]
-	Get R0; I32WrapI64; F64Load $184; F64x2Splat; Set V2 // Walker.Eye[0]
-	Get R8; I32WrapI64; V128Load $64; Get V2; F64x2Sub; Set V4 // Leaf.Axes[0][0]
-	Get R0; I32WrapI64; F64Load $208; F64x2Splat; Set V7 // Walker.Shear[0]
-	Get V1; Get V7; F64x2Mul; Set V6
-	Get V4; Get V6; F64x2Sub; Set V4
-	Get R0; I32WrapI64; F64Load $192; F64x2Splat; Set V6 // Walker.Eye[1]
-	Get R9; I32WrapI64; V128Load $64; Get V6; F64x2Sub; Set V8 // Leaf.Axes[1][0]
-	Get R0; I32WrapI64; F64Load $216; F64x2Splat; Set V5 // Walker.Shear[1]
-	Get V1; Get V5; F64x2Mul; Set V9
-	Get V8; Get V9; F64x2Sub; Set V8
-	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V1
-	Get V4; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V9
-	Get V8; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V11
-	Get V11; Get V9; F64x2Pmax; Set V9
-	Get R10; I32WrapI64; V128Load $128; Get V0; F64x2Sub; Set V11 // Leaf.Axes[2][1]
-	Get R8; I32WrapI64; V128Load $128; Get V2; F64x2Sub; Set V10 // Leaf.Axes[0][1]
-	Get V11; Get V7; F64x2Mul; Set V3
-	Get V10; Get V3; F64x2Sub; Set V10
-	Get R9; I32WrapI64; V128Load $128; Get V6; F64x2Sub; Set V3 // Leaf.Axes[1][1]
-	Get V11; Get V5; F64x2Mul; Set V12
-	Get V3; Get V12; F64x2Sub; Set V3
-	Get V11; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V11
-	Get V11; Get V1; F64x2Pmax; Set V1
-	Get V10; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V11
-	Get V11; Get V9; F64x2Pmax; Set V9
-	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V11
-	Get V11; Get V9; F64x2Pmax; Set V9
-	Get R10; I32WrapI64; V128Load $192; Get V0; F64x2Sub; Set V0 // Leaf.Axes[2][2]
-	Get R8; I32WrapI64; V128Load $192; Get V2; F64x2Sub; Set V2 // Leaf.Axes[0][2]
-	Get V0; Get V7; F64x2Mul; Set V7
-	Get V2; Get V7; F64x2Sub; Set V2
-	Get R9; I32WrapI64; V128Load $192; Get V6; F64x2Sub; Set V7 // Leaf.Axes[1][2]
-	Get V0; Get V5; F64x2Mul; Set V6
-	Get V7; Get V6; F64x2Sub; Set V7
-	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V0
-	Get V0; Get V1; F64x2Pmax; Set V0
-	Get V2; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V1
-	Get V1; Get V9; F64x2Pmax; Set V1
-	Get V7; V128Const $0x8000000000000000, $0x8000000000000000; V128Andnot; Set V6
-	Get V6; Get V1; F64x2Pmax; Set V1
+	Get R3; Get R1; I64Add; Set R7
+	Get R7; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
+	Get V2; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Sub; Set V3 // Walker.From[0]
+	Get R7; I32WrapI64; V128Load $256; Set V0 // Leaf.Y0
+	Get V0; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V4 // Walker.From[1]
+	Get R7; I32WrapI64; V128Load $448; Set V1 // Leaf.Z0
+	Get V1; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V6 // Walker.From[2]
+	Get R7; I32WrapI64; V128Load $640; Set V10 // Leaf.NormalX
+	Get R0; I32WrapI64; F64Load $168; F64x2Splat; Set V7 // Walker.Dir[0]
+	Get V10; Get V7; F64x2Mul; Set V9
+	Get R7; I32WrapI64; V128Load $704; Set V11 // Leaf.NormalY
+	Get R0; I32WrapI64; F64Load $176; F64x2Splat; Set V8 // Walker.Dir[1]
+	Get V11; Get V8; F64x2Mul; Set V11
+	Get V9; Get V11; F64x2Add; Set V9
+	Get R7; I32WrapI64; V128Load $768; Set V11 // Leaf.NormalZ
+	Get R0; I32WrapI64; F64Load $184; F64x2Splat; Set V12 // Walker.Dir[2]
+	Get V11; Get V12; F64x2Mul; Set V11
+	Get V9; Get V11; F64x2Add; Set V9
 
 	// The ray is inside if it is on the same side of all edges, by more than their rounding.
-	Get V2; Get V3; F64x2Mul; Set V6
-	Get V7; Get V10; F64x2Mul; Set V5
-	Get V6; Get V5; F64x2Sub; Set V6
-	Get V4; Get V7; F64x2Mul; Set V7
-	Get V8; Get V2; F64x2Mul; Set V2
-	Get V7; Get V2; F64x2Sub; Set V2
-	Get V10; Get V8; F64x2Mul; Set V7
-	Get V3; Get V4; F64x2Mul; Set V4
-	Get V7; Get V4; F64x2Sub; Set V4
-	Get V1; Get V0; F64x2Add; Set V0
-	Get V0; V128Const $0x4010000000000000, $0x4010000000000000; F64x2Mul; Set V7
-	Get V0; V128Const $0x3cf0000000000000, $0x3cf0000000000000; F64x2Mul; Set V0
-	Get V1; Get V0; F64x2Add; Set V0
-	Get V7; Get V0; F64x2Mul; Set V0
-	Get V2; Get V6; F64x2Pmin; Set V1
-	Get V4; Get V1; F64x2Pmin; Set V1
-	Get V2; Get V6; F64x2Pmax; Set V2
-	Get V4; Get V2; F64x2Pmax; Set V2
-	Get V0; V128Const $0x3cd0000000000000, $0x3cd0000000000000; F64x2Mul; Set V0
+	Get V8; Get V6; F64x2Mul; Set V11
+	Get V12; Get V4; F64x2Mul; Set V13
+	Get V11; Get V13; F64x2Sub; Set V11
+	Get V12; Get V3; F64x2Mul; Set V12
+	Get V7; Get V6; F64x2Mul; Set V13
+	Get V12; Get V13; F64x2Sub; Set V12
+	Get V7; Get V4; F64x2Mul; Set V7
+	Get V8; Get V3; F64x2Mul; Set V8
+	Get V7; Get V8; F64x2Sub; Set V7
+	Get R7; I32WrapI64; V128Load $128; Get V2; F64x2Sub; Set V8 // Leaf.X1
+	Get R7; I32WrapI64; V128Load $320; Get V0; F64x2Sub; Set V13 // Leaf.Y1
+	Get R7; I32WrapI64; V128Load $512; Get V1; F64x2Sub; Set V5 // Leaf.Z1
+	Get V11; Get V8; F64x2Mul; Set V8
+	Get V12; Get V13; F64x2Mul; Set V13
+	Get V8; Get V13; F64x2Add; Set V8
+	Get V7; Get V5; F64x2Mul; Set V13
+	Get V8; Get V13; F64x2Add; Set V8
+	Get V2; Get R7; I32WrapI64; V128Load $192; F64x2Sub; Set V2 // Leaf.X2
+	Get V0; Get R7; I32WrapI64; V128Load $384; F64x2Sub; Set V0 // Leaf.Y2
+	Get V1; Get R7; I32WrapI64; V128Load $576; F64x2Sub; Set V1 // Leaf.Z2
+	Get V11; Get V2; F64x2Mul; Set V2
+	Get V12; Get V0; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Add; Set V2
+	Get V7; Get V1; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Add; Set V2
+	Get V9; Get R7; I32WrapI64; V128Load $832; F64x2Mul; Set V0 // Leaf.Scale
+	Get V0; Get V8; F64x2Sub; Set V0
+	Get V0; Get V2; F64x2Sub; Set V0
+	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
+	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V7
+	Get V1; Get V7; F64x2Add; Set V1
+	Get V6; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V7
+	Get V1; Get V7; F64x2Add; Set V1
+	Get R7; I32WrapI64; V128Load $896; Set V7 // Leaf.Size
+	Get V1; Get V7; F64x2Add; Set V1
+	Get R0; I32WrapI64; F64Load $200; F64x2Splat; Set V11 // Walker.Spread
+	Get V11; Get V11; F64x2Add; Set V12
+	Get V1; Get V12; F64x2Mul; Set V1
+	Get V1; Get V7; F64x2Mul; Set V1
+	Get V2; Get V8; F64x2Pmin; Set V7
+	Get V0; Get V7; F64x2Pmin; Set V7
+	Get V2; Get V8; F64x2Pmax; Set V2
+	Get V0; Get V2; F64x2Pmax; Set V2
+	Get V1; V128Const $0x3cd8000000000000, $0x3cd8000000000000; F64x2Mul; Set V0
 	Get V0; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V0
-	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V4
-	Get V0; Get V1; F64x2Lt; Set V7
-	Get V2; Get V4; F64x2Lt; Set V6
-	Get V7; Get V6; V128Or; Set V7
-	Get V1; Get V4; F64x2Lt; Set V1
-	Get V0; Get V2; F64x2Lt; Set V0
-	Get V1; Get V0; V128And; Set V0
-	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V0
+	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V1
+	Get V0; Get V7; F64x2Lt; Set V8
+	Get V2; Get V1; F64x2Lt; Set V12
+	Get V8; Get V12; V128Or; Set V8
+	Get V7; Get V1; F64x2Lt; Set V1
+	Get V0; Get V2; F64x2Lt; Set V2
+	Get V1; Get V2; V128And; Set V2
+	Get V2; V128Const $0x0, $0x0; I32x4Eq; Set V0
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R8
-	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed7
 
-	// The ray meets the plane, but no sooner and no later than the face's box.
-	Get R6; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V2 // Walker.From[0]
-	Get V1; Get V2; F64x2Sub; Set V4
-	Get R6; I32WrapI64; V128Load $256; Set V6 // Leaf.Y0
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Walker.From[1]
-	Get V6; Get V8; F64x2Sub; Set V5
-	Get R6; I32WrapI64; V128Load $448; Set V9 // Leaf.Z0
-	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V11 // Walker.From[2]
-	Get V9; Get V11; F64x2Sub; Set V10
-	Get R6; I32WrapI64; V128Load $640; Set V3 // Leaf.NormalX
-	Get V3; Get V4; F64x2Mul; Set V4
-	Get R6; I32WrapI64; V128Load $704; Set V12 // Leaf.NormalY
-	Get V12; Get V5; F64x2Mul; Set V5
-	Get V4; Get V5; F64x2Add; Set V4
-	Get R6; I32WrapI64; V128Load $768; Set V5 // Leaf.NormalZ
-	Get V5; Get V10; F64x2Mul; Set V10
-	Get V4; Get V10; F64x2Add; Set V4
-	Get V3; Get R0; I32WrapI64; F64Load $160; F64x2Splat; F64x2Mul; Set V10 // Walker.Dir[0]
-	Get V12; Get R0; I32WrapI64; F64Load $168; F64x2Splat; F64x2Mul; Set V3 // Walker.Dir[1]
-	Get V10; Get V3; F64x2Add; Set V10
-	Get V5; Get R0; I32WrapI64; F64Load $176; F64x2Splat; F64x2Mul; Set V5 // Walker.Dir[2]
-	Get V10; Get V5; F64x2Add; Set V5
-	Get V5; V128Const $0x0, $0x0; F64x2Add; Set V5
-	Get V4; Get V5; F64x2Div; Set V4
-	Get R6; I32WrapI64; V128Load $128; Set V5 // Leaf.X1
-	Get V5; Get V1; F64x2Pmin; Set V10
-	Get R6; I32WrapI64; V128Load $192; Set V3 // Leaf.X2
-	Get V3; Get V10; F64x2Pmin; Set V10
-	Get V5; Get V1; F64x2Pmax; Set V1
-	Get V3; Get V1; F64x2Pmax; Set V1
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V5 // Walker.InvNear[0]
-	Get V1; Get V10; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
-	Get V10; Get V1; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
-	Get V3; Get V2; F64x2Sub; Set V10
-	Get V10; Get V5; F64x2Mul; Set V5
-	V128Const $0xfff0000000000000, $0xfff0000000000000; Get V5; F64x2Pmax; Set V5
-	Get V1; Get V2; F64x2Sub; Set V1
-	Get V1; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V1 // Walker.InvFar[0]
-	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; F64x2Pmin; Set V1
-	Get R6; I32WrapI64; V128Load $320; Set V2 // Leaf.Y1
-	Get V2; Get V6; F64x2Pmin; Set V10
-	Get R6; I32WrapI64; V128Load $384; Set V3 // Leaf.Y2
-	Get V3; Get V10; F64x2Pmin; Set V10
-	Get V2; Get V6; F64x2Pmax; Set V2
-	Get V3; Get V2; F64x2Pmax; Set V2
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V6 // Walker.InvNear[1]
-	Get V2; Get V10; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
-	Get V10; Get V2; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
-	Get V3; Get V8; F64x2Sub; Set V10
-	Get V10; Get V6; F64x2Mul; Set V6
-	Get V5; Get V6; F64x2Pmax; Set V6
-	Get V2; Get V8; F64x2Sub; Set V2
-	Get V2; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V2 // Walker.InvFar[1]
-	Get V1; Get V2; F64x2Pmin; Set V1
-	Get R6; I32WrapI64; V128Load $512; Set V2 // Leaf.Z1
-	Get V2; Get V9; F64x2Pmin; Set V8
-	Get R6; I32WrapI64; V128Load $576; Set V5 // Leaf.Z2
-	Get V5; Get V8; F64x2Pmin; Set V8
-	Get V2; Get V9; F64x2Pmax; Set V2
-	Get V5; Get V2; F64x2Pmax; Set V2
-	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V5 // Walker.InvNear[2]
-	Get V2; Get V8; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9
-	Get V8; Get V2; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
-	Get V9; Get V11; F64x2Sub; Set V8
-	Get V8; Get V5; F64x2Mul; Set V8
-	Get V6; Get V8; F64x2Pmax; Set V6
-	Get V2; Get V11; F64x2Sub; Set V2
-	Get V2; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Mul; Set V2 // Walker.InvFar[2]
-	Get V1; Get V2; F64x2Pmin; Set V1
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Start
-	Get V2; Get V6; F64x2Pmax; Set V8
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V1; F64x2Pmin; Set V5 // Walker.Best
-	Get V8; Get V5; F64x2Le; Set V8
-	Get V0; Get V8; V128And; Set V0
-	Get V6; Get V4; F64x2Pmax; Set V4
-	Get V1; Get V4; F64x2Pmin; Set V1
-	Get V1; V128Const $0x0, $0x0; F64x2Add; Set V1
-	Get V1; Get V2; F64x2Lt; Set V2
-	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
-	Get V1; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
-	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R0; Get R7; I64Add; I32WrapI64; Get V0; V128Store $0, $224 // Walker.Dist[i]
-	Br to_vectorDone10
-	End                                  // to_vectorMissed9
-	Get R0; Get R7; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
-	End                                  // to_vectorDone10
-	Get R7; I64Const $16; I64Add; Set R7
-	Get R7; I64Const $64; I64LtU; BrIf vector8
-	End                                  // vector8
+	// Where the ray meets the plane, and how far rounding could have moved that.
+	Get V10; Get V3; F64x2Mul; Set V3
+	Get R7; I32WrapI64; V128Load $704; Get V4; F64x2Mul; Set V0 // Leaf.NormalY
+	Get R7; I32WrapI64; V128Load $768; Get V6; F64x2Mul; Set V4 // Leaf.NormalZ
+	Get V3; Get V0; F64x2Add; Set V1
+	Get V1; Get V4; F64x2Add; Set V1
+	Get V1; Get V9; F64x2Div; Set V6
+	Get R0; I32WrapI64; F64Load $192; F64x2Splat; Set V10 // Walker.Per
+	Get V6; Get V10; F64x2Mul; Set V7
+	Get V7; V128Const $0x0, $0x0; F64x2Add; Set V7
+	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V3
+	Get V0; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
+	Get V3; Get V0; F64x2Add; Set V3
+	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
+	Get V3; Get V0; F64x2Add; Set V3
+	Get V3; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V3
+	Get V6; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
+	Get V0; Get V11; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Add; Set V3
+	Get V3; V128Const $0x3ee0000000000000, $0x3ee0000000000000; F64x2Mul; Set V0
+	Get V1; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V4
+	Get V0; Get V4; F64x2Lt; Set V0
+	Get V3; V128Const $0x3d90000000000000, $0x3d90000000000000; F64x2Mul; Set V3
+	Get V3; Get V10; F64x2Mul; Set V3
+	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Set V4 // Walker.Start
+	Get V4; Get V7; F64x2Sub; Set V1
+	Get V9; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V6
+	Get V1; Get V6; F64x2Mul; Set V1
+	Get V3; Get V1; F64x2Lt; Set V3
+	Get V7; Get V4; F64x2Lt; Set V4
+	Get V0; Get V3; V128Or; Set V3
+	Get V8; Get V4; V128And; Set V4
+	Get V4; Get V3; V128And; Set V3
+	Get V2; Get V3; V128Or; Set V2
+	Get V8; Get V0; V128And; Set V3
+	Get V7; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
+	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
+	Get R0; Get R1; I64Add; I32WrapI64; Get V2; V128Store $0, $208 // Walker.Dist[i]
+	Br to_vectorDone8
+	End                                  // to_vectorMissed7
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
+	End                                  // to_vectorDone8
+	Get R1; I64Const $16; I64Add; Set R1
+	Get R1; I64Const $64; I64LtU; BrIf vector6
+	End                                  // vector6
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; Get V0; F64x2Le; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $272; Get V0; F64x2Le; Set V0 // Walker.Dist
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
-	Get V1; Get V2; V128Andnot; Set V1
-	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
-	Get V0; Get V2; V128Andnot; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Eq; BrIf to_miss7
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $24 // Walker.Leaf
-	Br to_stop
-	End                                  // to_miss7
-	End                                  // to_stop
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R4 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get R4; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R2; Get R1; I64LtU; BrIf step4
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
+	Get R0; I32WrapI64; V128Load $208; Get V2; F64x2Le; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; Get V2; F64x2Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V2; F64x2Le; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; Get V2; F64x2Le; Set V2 // Walker.Dist
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get V3; Get R3; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
+	Get R3; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V3; Get V0; V128Andnot; Set V3
+	Get V2; Get R3; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R3; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V2; Get V0; V128Andnot; Set V2
+	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $208; V128Store $0, $208 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $224; V128Store $0, $224 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $240; V128Store $0, $240 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $256; V128Store $0, $256 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
+	I64Const $3; Set R1
+	Get R1; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R3
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R6; Get R0; I64LtU; BrIf step4
 	End                                  // step4
-	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	I64Const $0; Set R2
-	Get R3; I32WrapI64; Get R2; I64Store32 $0, $4 // Batch.Leaves
-	Get R3; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R3; I32WrapI64; I64Load32U $4; Set R4 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route5:
+route9:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R3; Get R2; I64Add; I32WrapI64; I64Load8U $45; Set R5 // Batch.AtLeaf[i]
-	Get R11; Get R5; I64Const $992; I64Mul; I64Add; Set R7
-	Get R7; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	I64Const $3; Set R8
-	Get R7; I32WrapI64; I64Load32U $28; Set R7 // Walker.Lanes
-	Get R8; Get R6; Get R7; I64Const $0; I64Ne; Select; Set R6
-	Get R3; Get R0; I64Add; I32WrapI64; Get R5; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R3; Get R4; I64Add; I32WrapI64; Get R5; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R6; I64Const $3; I64And; Set R5
-	Get R0; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R0
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R4; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R4
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R2; Get R1; I64LtU; BrIf route5
-	End                                  // route5
-	Get R3; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R3; I32WrapI64; Get R4; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed6
+	// List eight walkers by what they open next.
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $300; Set V2 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; V128Load $316; Set V3 // Batch.AtLeaf[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V0
+	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V1
+	Get V4; Get V1; I32x4Eq; Set V6
+	Get V0; Get V1; I32x4Eq; Set V1
+	Get V6; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V6
+	Get V1; Get V6; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V3; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $12 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V6; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	V128Const $0x100000001, $0x100000001; Set V1
+	Get V4; Get V1; I32x4Eq; Set V4
+	Get V0; Get V1; I32x4Eq; Set V0
+	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Add; Set R5
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf route9
+	End                                  // route9
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed5
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
-	Get R3; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
-	Get R2; Get R1; I64Add; Set R2
-	Get R2; I64Const $0; I64Eq; BrIf to_done
-	Get R3; I32WrapI64; I64Load32U $8; Set R1 // Batch.Fuel
-	Get R1; Get R2; I64LeU; BrIf to_done
-	Get R1; Get R2; I64Sub; Set R1
-	Get R3; I32WrapI64; Get R1; I64Store32 $0, $8 // Batch.Fuel
-	Br round
+	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R6; Get R0; I64Or; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load32U $8; Set R6 // Batch.Spent
+	Get R6; I64Const $4096; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -7487,11 +10881,11 @@ route5:
 TEXT ·seekBatchFirstPoint3F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R6
+	I64Load b+0(FP); Set R5
 	I64Load walkers+8(FP); Set R9
 	I64Load slabs+16(FP); Set R10
-	I64Const $4096; Set R5
-	Get R6; I32WrapI64; Get R5; I64Store32 $0, $8 // Batch.Fuel
+	I64Const $0; Set R7
+	Get R5; I32WrapI64; Get R7; I64Store32 $0, $8 // Batch.Spent
 
 round:
 	Loop
@@ -7499,196 +10893,235 @@ round:
 to_fuel:
 	Block
 
-to_passed6:
+to_passed5:
 	Block
 
-to_passed3:
+to_passed2:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R6; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
-	Get R5; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R5
+	Get R5; I32WrapI64; I64Load32U $0; Set R7 // Batch.Nodes
+	Get R7; I64Const $0; I64Eq; BrIf to_passed2
+	I64Const $0; Set R7
 
 step1:
 	Loop
-	Get R6; Get R5; I64Add; I32WrapI64; I64Load8U $12; Set R0 // Batch.AtNode[i]
-	Get R9; Get R0; I64Const $992; I64Mul; I64Add; Set R1
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R1; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[0]
-	Get R0; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V3 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $192; F64x2Sub; Set V1 // Block.MaxX
-	Get V1; Get V3; F64x2Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
-	Get V3; Get V3; F64x2Mul; Set V3
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V1 // Walker.From[1]
-	Get R0; I32WrapI64; V128Load $64; Get V1; F64x2Sub; Set V2 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $256; F64x2Sub; Set V6 // Block.MaxY
-	Get V6; Get V2; F64x2Pmax; Set V2
-	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
-	Get V2; Get V2; F64x2Mul; Set V2
-	Get V3; Get V2; F64x2Add; Set V3
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V2 // Walker.From[2]
-	Get R0; I32WrapI64; V128Load $128; Get V2; F64x2Sub; Set V6 // Block.MinZ
-	Get V2; Get R0; I32WrapI64; V128Load $320; F64x2Sub; Set V8 // Block.MaxZ
-	Get V8; Get V6; F64x2Pmax; Set V6
-	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
-	Get V6; Get V6; F64x2Mul; Set V6
-	Get V3; Get V6; F64x2Add; Set V3
-	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V6 // Walker.Best
-	Get V3; Get V6; F64x2Le; Set V8
-	Get R0; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V4 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $208; F64x2Sub; Set V7 // Block.MaxX
-	Get V7; Get V4; F64x2Pmax; Set V4
+	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R9; Get R0; I64Const $976; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
+	Get R1; I32WrapI64; V128Load $416; Get V1; V128And; Set V3 // Block.Cats
+	Get R1; I32WrapI64; V128Load $432; Get V1; V128And; Set V1 // Block.Cats
+	V128Const $0x0, $0x0; Set V2
+	Get V3; Get V2; I32x4Eq; Set V3
+	Get V1; Get V2; I32x4Eq; Set V1
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V2 // Walker.From[0]
+	Get R1; I32WrapI64; V128Load $0; Get V2; F64x2Sub; Set V4 // Block.MinX
+	Get V2; Get R1; I32WrapI64; V128Load $192; F64x2Sub; Set V0 // Block.MaxX
+	Get V0; Get V4; F64x2Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
 	Get V4; Get V4; F64x2Mul; Set V4
-	Get R0; I32WrapI64; V128Load $80; Get V1; F64x2Sub; Set V7 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $272; F64x2Sub; Set V11 // Block.MaxY
-	Get V11; Get V7; F64x2Pmax; Set V7
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[1]
+	Get R1; I32WrapI64; V128Load $64; Get V0; F64x2Sub; Set V5 // Block.MinY
+	Get V0; Get R1; I32WrapI64; V128Load $256; F64x2Sub; Set V7 // Block.MaxY
+	Get V7; Get V5; F64x2Pmax; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
+	Get V5; Get V5; F64x2Mul; Set V5
+	Get V4; Get V5; F64x2Add; Set V4
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V5 // Walker.From[2]
+	Get R1; I32WrapI64; V128Load $128; Get V5; F64x2Sub; Set V7 // Block.MinZ
+	Get V5; Get R1; I32WrapI64; V128Load $320; F64x2Sub; Set V9 // Block.MaxZ
+	Get V9; Get V7; F64x2Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
 	Get V7; Get V7; F64x2Mul; Set V7
 	Get V4; Get V7; F64x2Add; Set V4
-	Get R0; I32WrapI64; V128Load $144; Get V2; F64x2Sub; Set V7 // Block.MinZ
-	Get V2; Get R0; I32WrapI64; V128Load $336; F64x2Sub; Set V11 // Block.MaxZ
-	Get V11; Get V7; F64x2Pmax; Set V7
-	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
-	Get V7; Get V7; F64x2Mul; Set V7
-	Get V4; Get V7; F64x2Add; Set V4
-	Get V4; Get V6; F64x2Le; Set V7
-	Get R0; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V11 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V9 // Block.MaxX
-	Get V9; Get V11; F64x2Pmax; Set V11
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V7 // Walker.Best
+	Get V7; Get V4; F64x2Lt; Set V9
+	Get R1; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V12 // Block.MinX
+	Get V2; Get R1; I32WrapI64; V128Load $208; F64x2Sub; Set V10 // Block.MaxX
+	Get V10; Get V12; F64x2Pmax; Set V12
+	V128Const $0x0, $0x0; Get V12; F64x2Pmax; Set V12
+	Get V12; Get V12; F64x2Mul; Set V12
+	Get R1; I32WrapI64; V128Load $80; Get V0; F64x2Sub; Set V10 // Block.MinY
+	Get V0; Get R1; I32WrapI64; V128Load $272; F64x2Sub; Set V11 // Block.MaxY
+	Get V11; Get V10; F64x2Pmax; Set V10
+	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V10
+	Get V10; Get V10; F64x2Mul; Set V10
+	Get V12; Get V10; F64x2Add; Set V12
+	Get R1; I32WrapI64; V128Load $144; Get V5; F64x2Sub; Set V10 // Block.MinZ
+	Get V5; Get R1; I32WrapI64; V128Load $336; F64x2Sub; Set V11 // Block.MaxZ
+	Get V11; Get V10; F64x2Pmax; Set V10
+	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V10
+	Get V10; Get V10; F64x2Mul; Set V10
+	Get V12; Get V10; F64x2Add; Set V12
+	Get V7; Get V12; F64x2Lt; Set V10
+	Get R1; I32WrapI64; V128Load $32; Get V2; F64x2Sub; Set V11 // Block.MinX
+	Get V2; Get R1; I32WrapI64; V128Load $224; F64x2Sub; Set V8 // Block.MaxX
+	Get V8; Get V11; F64x2Pmax; Set V11
 	V128Const $0x0, $0x0; Get V11; F64x2Pmax; Set V11
 	Get V11; Get V11; F64x2Mul; Set V11
-	Get R0; I32WrapI64; V128Load $96; Get V1; F64x2Sub; Set V9 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $288; F64x2Sub; Set V12 // Block.MaxY
-	Get V12; Get V9; F64x2Pmax; Set V9
-	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
-	Get V9; Get V9; F64x2Mul; Set V9
-	Get V11; Get V9; F64x2Add; Set V11
-	Get R0; I32WrapI64; V128Load $160; Get V2; F64x2Sub; Set V9 // Block.MinZ
-	Get V2; Get R0; I32WrapI64; V128Load $352; F64x2Sub; Set V12 // Block.MaxZ
-	Get V12; Get V9; F64x2Pmax; Set V9
-	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
-	Get V9; Get V9; F64x2Mul; Set V9
-	Get V11; Get V9; F64x2Add; Set V11
-	Get V11; Get V6; F64x2Le; Set V9
-	Get R0; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V12 // Block.MinX
-	Get V0; Get R0; I32WrapI64; V128Load $240; F64x2Sub; Set V0 // Block.MaxX
-	Get V0; Get V12; F64x2Pmax; Set V0
+	Get R1; I32WrapI64; V128Load $96; Get V0; F64x2Sub; Set V8 // Block.MinY
+	Get V0; Get R1; I32WrapI64; V128Load $288; F64x2Sub; Set V6 // Block.MaxY
+	Get V6; Get V8; F64x2Pmax; Set V8
+	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V8
+	Get V8; Get V8; F64x2Mul; Set V8
+	Get V11; Get V8; F64x2Add; Set V11
+	Get R1; I32WrapI64; V128Load $160; Get V5; F64x2Sub; Set V8 // Block.MinZ
+	Get V5; Get R1; I32WrapI64; V128Load $352; F64x2Sub; Set V6 // Block.MaxZ
+	Get V6; Get V8; F64x2Pmax; Set V8
+	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V8
+	Get V8; Get V8; F64x2Mul; Set V8
+	Get V11; Get V8; F64x2Add; Set V11
+	Get V7; Get V11; F64x2Lt; Set V8
+	Get R1; I32WrapI64; V128Load $48; Get V2; F64x2Sub; Set V6 // Block.MinX
+	Get V2; Get R1; I32WrapI64; V128Load $240; F64x2Sub; Set V2 // Block.MaxX
+	Get V2; Get V6; F64x2Pmax; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
+	Get V2; Get V2; F64x2Mul; Set V2
+	Get R1; I32WrapI64; V128Load $112; Get V0; F64x2Sub; Set V6 // Block.MinY
+	Get V0; Get R1; I32WrapI64; V128Load $304; F64x2Sub; Set V0 // Block.MaxY
+	Get V0; Get V6; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
-	Get R0; I32WrapI64; V128Load $112; Get V1; F64x2Sub; Set V12 // Block.MinY
-	Get V1; Get R0; I32WrapI64; V128Load $304; F64x2Sub; Set V1 // Block.MaxY
-	Get V1; Get V12; F64x2Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
-	Get V1; Get V1; F64x2Mul; Set V1
-	Get V0; Get V1; F64x2Add; Set V0
-	Get R0; I32WrapI64; V128Load $176; Get V2; F64x2Sub; Set V1 // Block.MinZ
-	Get V2; Get R0; I32WrapI64; V128Load $368; F64x2Sub; Set V2 // Block.MaxZ
-	Get V2; Get V1; F64x2Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
-	Get V1; Get V1; F64x2Mul; Set V1
-	Get V0; Get V1; F64x2Add; Set V0
-	Get V0; Get V6; F64x2Le; Set V1
-	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V11; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V2; Get R0; I32WrapI64; V128Load $416; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Block.Cats, Walker.Mask
-	Get V1; Get R0; I32WrapI64; V128Load $432; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get V2; Get V0; F64x2Add; Set V2
+	Get R1; I32WrapI64; V128Load $176; Get V5; F64x2Sub; Set V0 // Block.MinZ
+	Get V5; Get R1; I32WrapI64; V128Load $368; F64x2Sub; Set V5 // Block.MaxZ
+	Get V5; Get V0; F64x2Pmax; Set V0
+	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
+	Get V0; Get V0; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Add; Set V2
+	Get V7; Get V2; F64x2Lt; Set V0
+	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V10; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
+	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V12; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V11; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 
 	// Take the nearest child that passes.
-	V128Const $0x0, $0x0; Set V6
-	Get V2; Get V6; I32x4Eq; Set V8
-	Get V1; Get V6; I32x4Eq; Set V6
-	Get V8; V128Const $0x100000000, $0x300000002; V128Or; Set V8
-	Get V6; V128Const $0x500000004, $0x700000006; V128Or; Set V6
-	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V4
-	Get V3; Get V4; V128And; Set V7
-	Get V0; Get V4; V128And; Set V4
-	Get V7; Get V8; V128Or; Set V8
-	Get V4; Get V6; V128Or; Set V6
-	Get V8; Get V6; I32x4MinU; Set V4
-	Get V4; Get V4; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V4
-	Get V4; Get V4; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V4
-	Get V4; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
-	Get R3; I64Const $7; I64And; Set R7
-	Get V8; Get V4; I32x4Eq; Set V8
-	Get V6; Get V4; I32x4Eq; Set V6
-	Get V2; Get V8; V128Andnot; Set V2
-	Get V1; Get V6; V128Andnot; Set V1
-	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
+	Get V3; V128Const $0x100000000, $0x300000002; V128Or; Set V3
+	Get V1; V128Const $0x500000004, $0x700000006; V128Or; Set V1
+	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V7
+	Get V4; Get V7; V128And; Set V9
+	Get V2; Get V7; V128And; Set V7
+	Get V9; Get V3; V128Or; Set V3
+	Get V7; Get V1; V128Or; Set V1
+	Get V3; Get V5; V128Or; Set V3
+	Get V1; Get V0; V128Or; Set V1
+	Get V3; Get V1; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get R2; I64Const $7; I64And; Set R6
+	Get R2; I64Const $31; I64ShrU; Set R2
+	Get V3; Get V0; I32x4GtS; Set V3
+	Get V1; Get V0; I32x4GtS; Set V1
+	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V2 // pack[i]
-	Get V3; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; Get V3; V128Store $0, $640 // Walker.Keys[i]
-	Get R8; I32WrapI64; Get V0; V128Store $0, $656 // Walker.Keys[i]
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R8 // Walker.Refs[i]
-	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R7 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R11
-	Get R11; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R11; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R0; I32WrapI64; V128Load $400; Set V1 // Block.Refs
-	Get R0; I32WrapI64; V128Load $384; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Block.Refs
-	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $304 // Walker.Refs[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R4; Get R0; I64Add; Set R4
-	Get R8; Get R7; Get R3; I64Const $2147483647; I64GeU; Select; Set R7
-	Get R4; I64Const $1; I64Sub; Set R0
-	Get R0; Get R4; Get R3; I64Const $2147483647; I64GeU; Select; Set R4
-	Get R1; I32WrapI64; Get R7; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
-	Get R5; I64Const $1; I64Add; Set R5
-	Get R6; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R5; Get R0; I64LtU; BrIf step1
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R8
+	I64Const $·partition8Table(SB); Get R8; I64Const $5; I64Shl; I64Add; Set R4
+	Get R4; I32WrapI64; V128Load $0; Set V1 // partition8[i]
+	Get R4; I32WrapI64; V128Load $16; Set V3 // partition8[i]
+	Get V4; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V4; Get V3; I8x16Swizzle; Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R4
+	Get R4; I32WrapI64; Get V0; V128Store $0, $624 // Walker.Keys[i]
+	Get R4; I32WrapI64; Get V2; V128Store $0, $640 // Walker.Keys[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R4 // Walker.Refs[i]
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R6 // Block.Refs[i]
+	Get R1; I32WrapI64; V128Load $384; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $400; Set V4 // Block.Refs
+	Get V2; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V2; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V1; V128Store $0, $272 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $288 // Walker.Refs[i]
+	Get R4; Get R6; Get R2; I64Const $0; I64Ne; Select; Set R6
+	Get R3; Get R2; I64Sub; Set R3
+	Get R8; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R3; Get R1; I64Add; Set R3
+	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R6; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R7; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R6; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	I64Const $0; Set R5
-	Get R6; I32WrapI64; Get R5; I64Store32 $0, $0 // Batch.Nodes
-	Get R6; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R6; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R7; I64Add; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R5; Get R7; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
-route2:
+route3:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R6; Get R5; I64Add; I32WrapI64; I64Load8U $12; Set R4 // Batch.AtNode[i]
-	Get R9; Get R4; I64Const $992; I64Mul; I64Add; Set R3
-	Get R3; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
-	Get R6; Get R1; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R6; Get R7; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R3; I64Const $3; I64And; Set R4
-	Get R1; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R7; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R7
-	Get R5; I64Const $1; I64Add; Set R5
-	Get R5; Get R0; I64LtU; BrIf route2
-	End                                  // route2
-	Get R6; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R6; I32WrapI64; Get R7; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed3
+	// List eight walkers by what they open next.
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $12; Set V1 // Batch.AtNode[i]
+	Get R3; I32WrapI64; V128Load $28; Set V3 // Batch.AtNode[i]
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	V128Const $0x300000003, $0x300000003; Set V2
+	Get R3; I32WrapI64; V128Load $880; Get V2; V128And; Set V4 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $896; Get V2; V128And; Set V2 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V0
+	Get V4; Get V0; I32x4Eq; Set V5
+	Get V2; Get V0; I32x4Eq; Set V0
+	Get V5; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V3; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R5; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $12 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R1; Get R3; I64Add; Set R1
+	V128Const $0x100000001, $0x100000001; Set V0
+	Get V4; Get V0; I32x4Eq; Set V4
+	Get V2; Get V0; I32x4Eq; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R6; Get R3; I64Add; Set R6
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R7; I64LtU; BrIf route3
+	End                                  // route3
+	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed2
 
 	// Leaves wait until they are the most.
-	Get R6; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
-	Get R6; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R5; Get R0; I64LtU; BrIf to_fuel
-	Get R6; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
-	Get R5; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R5
+	Get R5; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R7; Get R0; I64LtU; BrIf to_fuel
+	Get R5; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
+	Get R7; I64Const $0; I64Eq; BrIf to_passed5
+	I64Const $0; Set R7
 
 step4:
 	Loop
@@ -7696,22 +11129,19 @@ step4:
 to_stop:
 	Block
 
-to_miss7:
+to_miss6:
 	Block
 
-to_doubt11:
+to_found7:
 	Block
-
-to_nearer12:
-	Block
-	Get R6; Get R5; I64Add; I32WrapI64; I64Load8U $45; Set R0 // Batch.AtLeaf[i]
-	Get R9; Get R0; I64Const $992; I64Mul; I64Add; Set R1
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R1; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R4 // Walker.Top
-	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I64Const $8; I64Sub; Set R0
-	I64Const $0; Set R3
+	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R9; Get R0; I64Const $976; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R2
+	Get R2; I64Const $8; I64Sub; Set R2
+	I64Const $0; Set R8
 
 vector8:
 	Loop
@@ -7721,435 +11151,487 @@ to_vectorDone10:
 
 to_vectorMissed9:
 	Block
-	Get R0; Get R3; I64Add; Set R2
+	Get R2; Get R8; I64Add; Set R4
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R2; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R2; I32WrapI64; V128Load $128; Set V3 // Leaf.X1
-	Get V3; Get V0; F64x2Pmin; Set V1
-	Get R2; I32WrapI64; V128Load $192; Set V2 // Leaf.X2
-	Get V2; Get V1; F64x2Pmin; Set V1
-	Get V3; Get V0; F64x2Pmax; Set V6
-	Get V2; Get V6; F64x2Pmax; Set V2
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V6 // Walker.From[0]
-	Get V1; Get V6; F64x2Sub; Set V1
-	Get V6; Get V2; F64x2Sub; Set V2
-	Get V2; Get V1; F64x2Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
-	Get V1; Get V1; F64x2Mul; Set V1
-	Get R2; I32WrapI64; V128Load $256; Set V2 // Leaf.Y0
-	Get R2; I32WrapI64; V128Load $320; Set V8 // Leaf.Y1
-	Get V8; Get V2; F64x2Pmin; Set V4
-	Get R2; I32WrapI64; V128Load $384; Set V7 // Leaf.Y2
-	Get V7; Get V4; F64x2Pmin; Set V4
-	Get V8; Get V2; F64x2Pmax; Set V11
-	Get V7; Get V11; F64x2Pmax; Set V7
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V11 // Walker.From[1]
-	Get V4; Get V11; F64x2Sub; Set V4
-	Get V11; Get V7; F64x2Sub; Set V7
-	Get V7; Get V4; F64x2Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
-	Get V4; Get V4; F64x2Mul; Set V4
-	Get V1; Get V4; F64x2Add; Set V1
-	Get R2; I32WrapI64; V128Load $448; Set V4 // Leaf.Z0
-	Get R2; I32WrapI64; V128Load $512; Set V7 // Leaf.Z1
-	Get V7; Get V4; F64x2Pmin; Set V9
-	Get R2; I32WrapI64; V128Load $576; Set V12 // Leaf.Z2
-	Get V12; Get V9; F64x2Pmin; Set V9
-	Get V7; Get V4; F64x2Pmax; Set V10
-	Get V12; Get V10; F64x2Pmax; Set V12
-	Get V9; Get R1; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V9 // Walker.From[2]
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Get V12; F64x2Sub; Set V12 // Walker.From[2]
-	Get V12; Get V9; F64x2Pmax; Set V9
-	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
-	Get V9; Get V9; F64x2Mul; Set V9
-	Get V1; Get V9; F64x2Add; Set V1
-	Get V1; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Le; Set V9 // Walker.Best
-	Get V9; I32x4Bitmask; I64ExtendI32U; Set R8
-	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
+	Get R4; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get R4; I32WrapI64; V128Load $128; Set V3 // Leaf.X1
+	Get V3; Get V1; F64x2Pmin; Set V2
+	Get R4; I32WrapI64; V128Load $192; Set V4 // Leaf.X2
+	Get V4; Get V2; F64x2Pmin; Set V2
+	Get V3; Get V1; F64x2Pmax; Set V0
+	Get V4; Get V0; F64x2Pmax; Set V4
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
+	Get V2; Get V0; F64x2Sub; Set V2
+	Get V0; Get V4; F64x2Sub; Set V4
+	Get V4; Get V2; F64x2Pmax; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
+	Get V2; Get V2; F64x2Mul; Set V2
+	Get R4; I32WrapI64; V128Load $256; Set V4 // Leaf.Y0
+	Get R4; I32WrapI64; V128Load $320; Set V5 // Leaf.Y1
+	Get V5; Get V4; F64x2Pmin; Set V7
+	Get R4; I32WrapI64; V128Load $384; Set V9 // Leaf.Y2
+	Get V9; Get V7; F64x2Pmin; Set V7
+	Get V5; Get V4; F64x2Pmax; Set V12
+	Get V9; Get V12; F64x2Pmax; Set V9
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V12 // Walker.From[1]
+	Get V7; Get V12; F64x2Sub; Set V7
+	Get V12; Get V9; F64x2Sub; Set V9
+	Get V9; Get V7; F64x2Pmax; Set V7
+	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
+	Get V7; Get V7; F64x2Mul; Set V7
+	Get V2; Get V7; F64x2Add; Set V2
+	Get R4; I32WrapI64; V128Load $448; Set V7 // Leaf.Z0
+	Get R4; I32WrapI64; V128Load $512; Set V9 // Leaf.Z1
+	Get V9; Get V7; F64x2Pmin; Set V10
+	Get R4; I32WrapI64; V128Load $576; Set V11 // Leaf.Z2
+	Get V11; Get V10; F64x2Pmin; Set V10
+	Get V9; Get V7; F64x2Pmax; Set V8
+	Get V11; Get V8; F64x2Pmax; Set V11
+	Get V10; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V10 // Walker.From[2]
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Get V11; F64x2Sub; Set V11 // Walker.From[2]
+	Get V11; Get V10; F64x2Pmax; Set V10
+	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V10
+	Get V10; Get V10; F64x2Mul; Set V10
+	Get V2; Get V10; F64x2Add; Set V2
+	Get V2; Get R0; I32WrapI64; F64Load $48; F64x2Splat; F64x2Le; Set V10 // Walker.Best
+	Get V10; I32x4Bitmask; I64ExtendI32U; Set R11
+	Get R11; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
-	Get V6; Get V0; F64x2Sub; Set V9
-	Get V11; Get V2; F64x2Sub; Set V12
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Get V4; F64x2Sub; Set V10 // Walker.From[2]
-	Get V3; Get V0; F64x2Sub; Set V0
-	Get V8; Get V2; F64x2Sub; Set V2
-	Get V7; Get V4; F64x2Sub; Set V8
-	Get V2; Get V10; F64x2Mul; Set V4
-	Get V8; Get V12; F64x2Mul; Set V7
-	Get V4; Get V7; F64x2Sub; Set V4
-	Get R2; I32WrapI64; V128Load $640; Set V7 // Leaf.NormalX
-	Get V7; Get V4; F64x2Mul; Set V4
-	Get V8; Get V9; F64x2Mul; Set V7
-	Get V0; Get V10; F64x2Mul; Set V5
-	Get V7; Get V5; F64x2Sub; Set V7
-	Get R2; I32WrapI64; V128Load $704; Set V5 // Leaf.NormalY
-	Get V5; Get V7; F64x2Mul; Set V7
-	Get V4; Get V7; F64x2Add; Set V4
-	Get V0; Get V12; F64x2Mul; Set V7
-	Get V2; Get V9; F64x2Mul; Set V5
-	Get V7; Get V5; F64x2Sub; Set V7
-	Get R2; I32WrapI64; V128Load $768; Set V5 // Leaf.NormalZ
-	Get V5; Get V7; F64x2Mul; Set V7
-	Get V4; Get V7; F64x2Add; Set V4
-	V128Const $0x0, $0x0; Get V4; F64x2Lt; Set V4
-	Get V9; Get V0; F64x2Mul; Set V7
-	Get V12; Get V2; F64x2Mul; Set V5
-	Get V7; Get V5; F64x2Add; Set V7
-	Get V10; Get V8; F64x2Mul; Set V5
-	Get V7; Get V5; F64x2Add; Set V7
-	Get V0; Get V0; F64x2Mul; Set V5
-	Get V2; Get V2; F64x2Mul; Set V13
-	Get V5; Get V13; F64x2Add; Set V5
-	Get V8; Get V8; F64x2Mul; Set V13
-	Get V5; Get V13; F64x2Add; Set V5
-	Get V7; Get V5; F64x2Div; Set V7
-	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V5
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V5; F64x2Pmin; Set V5
-	Get V0; Get V5; F64x2Mul; Set V0
-	Get V9; Get V0; F64x2Sub; Set V0
-	Get V0; Get V0; F64x2Mul; Set V0
-	Get V2; Get V5; F64x2Mul; Set V2
-	Get V12; Get V2; F64x2Sub; Set V2
-	Get V2; Get V2; F64x2Mul; Set V2
-	Get V0; Get V2; F64x2Add; Set V0
-	Get V8; Get V5; F64x2Mul; Set V2
-	Get V10; Get V2; F64x2Sub; Set V2
-	Get V2; Get V2; F64x2Mul; Set V2
-	Get V0; Get V2; F64x2Add; Set V0
-	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; F64x2Pmin; Set V0
-	V128Const $0x0, $0x0; Get V7; F64x2Lt; Set V2
-	Get V7; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Lt; Set V8
+	Get V0; Get V1; F64x2Sub; Set V10
+	Get V12; Get V4; F64x2Sub; Set V11
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Get V7; F64x2Sub; Set V8 // Walker.From[2]
+	Get V3; Get V1; F64x2Sub; Set V1
+	Get V5; Get V4; F64x2Sub; Set V4
+	Get V9; Get V7; F64x2Sub; Set V5
+	Get V4; Get V8; F64x2Mul; Set V7
+	Get V5; Get V11; F64x2Mul; Set V9
+	Get V7; Get V9; F64x2Sub; Set V7
+	Get R4; I32WrapI64; V128Load $640; Set V9 // Leaf.NormalX
+	Get V9; Get V7; F64x2Mul; Set V7
+	Get V5; Get V10; F64x2Mul; Set V9
+	Get V1; Get V8; F64x2Mul; Set V6
+	Get V9; Get V6; F64x2Sub; Set V9
+	Get R4; I32WrapI64; V128Load $704; Set V6 // Leaf.NormalY
+	Get V6; Get V9; F64x2Mul; Set V9
+	Get V7; Get V9; F64x2Add; Set V7
+	Get V1; Get V11; F64x2Mul; Set V9
+	Get V4; Get V10; F64x2Mul; Set V6
+	Get V9; Get V6; F64x2Sub; Set V9
+	Get R4; I32WrapI64; V128Load $768; Set V6 // Leaf.NormalZ
+	Get V6; Get V9; F64x2Mul; Set V9
+	Get V7; Get V9; F64x2Add; Set V7
+	V128Const $0x0, $0x0; Get V7; F64x2Lt; Set V7
+	Get V10; Get V1; F64x2Mul; Set V9
+	Get V11; Get V4; F64x2Mul; Set V6
+	Get V9; Get V6; F64x2Add; Set V9
+	Get V8; Get V5; F64x2Mul; Set V6
+	Get V9; Get V6; F64x2Add; Set V9
+	Get V1; Get V1; F64x2Mul; Set V6
+	Get V4; Get V4; F64x2Mul; Set V13
+	Get V6; Get V13; F64x2Add; Set V6
+	Get V5; Get V5; F64x2Mul; Set V13
+	Get V6; Get V13; F64x2Add; Set V6
+	Get V9; Get V6; F64x2Div; Set V9
+	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V6
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V6; F64x2Pmin; Set V6
+	Get V1; Get V6; F64x2Mul; Set V1
+	Get V10; Get V1; F64x2Sub; Set V1
+	Get V1; Get V1; F64x2Mul; Set V1
+	Get V4; Get V6; F64x2Mul; Set V4
+	Get V11; Get V4; F64x2Sub; Set V4
+	Get V4; Get V4; F64x2Mul; Set V4
+	Get V1; Get V4; F64x2Add; Set V1
+	Get V5; Get V6; F64x2Mul; Set V4
+	Get V8; Get V4; F64x2Sub; Set V4
+	Get V4; Get V4; F64x2Mul; Set V4
+	Get V1; Get V4; F64x2Add; Set V1
+	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; F64x2Pmin; Set V1
+	V128Const $0x0, $0x0; Get V9; F64x2Lt; Set V4
+	Get V9; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Lt; Set V5
 
 	// The distance to edge 1, and whether the point is inside it.
-	Get V6; Get V3; F64x2Sub; Set V6
-	Get R2; I32WrapI64; V128Load $320; Set V7 // Leaf.Y1
-	Get V11; Get V7; F64x2Sub; Set V11
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V9 // Walker.From[2]
-	Get R2; I32WrapI64; V128Load $512; Set V12 // Leaf.Z1
-	Get V9; Get V12; F64x2Sub; Set V9
-	Get R2; I32WrapI64; V128Load $192; Get V3; F64x2Sub; Set V3 // Leaf.X2
-	Get R2; I32WrapI64; V128Load $384; Get V7; F64x2Sub; Set V7 // Leaf.Y2
-	Get R2; I32WrapI64; V128Load $576; Get V12; F64x2Sub; Set V12 // Leaf.Z2
-	Get V7; Get V9; F64x2Mul; Set V10
-	Get V12; Get V11; F64x2Mul; Set V5
-	Get V10; Get V5; F64x2Sub; Set V10
-	Get R2; I32WrapI64; V128Load $640; Set V5 // Leaf.NormalX
-	Get V5; Get V10; F64x2Mul; Set V10
-	Get V12; Get V6; F64x2Mul; Set V5
-	Get V3; Get V9; F64x2Mul; Set V13
-	Get V5; Get V13; F64x2Sub; Set V5
-	Get R2; I32WrapI64; V128Load $704; Set V13 // Leaf.NormalY
-	Get V13; Get V5; F64x2Mul; Set V5
-	Get V10; Get V5; F64x2Add; Set V10
-	Get V3; Get V11; F64x2Mul; Set V5
-	Get V7; Get V6; F64x2Mul; Set V13
-	Get V5; Get V13; F64x2Sub; Set V5
-	Get R2; I32WrapI64; V128Load $768; Set V13 // Leaf.NormalZ
-	Get V13; Get V5; F64x2Mul; Set V5
-	Get V10; Get V5; F64x2Add; Set V10
-	V128Const $0x0, $0x0; Get V10; F64x2Lt; Set V10
-	Get V4; Get V10; V128And; Set V4
-	Get V6; Get V3; F64x2Mul; Set V10
-	Get V11; Get V7; F64x2Mul; Set V5
-	Get V10; Get V5; F64x2Add; Set V10
-	Get V9; Get V12; F64x2Mul; Set V5
-	Get V10; Get V5; F64x2Add; Set V10
-	Get V3; Get V3; F64x2Mul; Set V5
-	Get V7; Get V7; F64x2Mul; Set V13
-	Get V5; Get V13; F64x2Add; Set V5
-	Get V12; Get V12; F64x2Mul; Set V13
-	Get V5; Get V13; F64x2Add; Set V5
-	Get V10; Get V5; F64x2Div; Set V10
-	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V5
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V5; F64x2Pmin; Set V5
-	Get V3; Get V5; F64x2Mul; Set V3
-	Get V6; Get V3; F64x2Sub; Set V3
+	Get V0; Get V3; F64x2Sub; Set V0
+	Get R4; I32WrapI64; V128Load $320; Set V9 // Leaf.Y1
+	Get V12; Get V9; F64x2Sub; Set V12
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Walker.From[2]
+	Get R4; I32WrapI64; V128Load $512; Set V11 // Leaf.Z1
+	Get V10; Get V11; F64x2Sub; Set V10
+	Get R4; I32WrapI64; V128Load $192; Get V3; F64x2Sub; Set V3 // Leaf.X2
+	Get R4; I32WrapI64; V128Load $384; Get V9; F64x2Sub; Set V9 // Leaf.Y2
+	Get R4; I32WrapI64; V128Load $576; Get V11; F64x2Sub; Set V11 // Leaf.Z2
+	Get V9; Get V10; F64x2Mul; Set V8
+	Get V11; Get V12; F64x2Mul; Set V6
+	Get V8; Get V6; F64x2Sub; Set V8
+	Get R4; I32WrapI64; V128Load $640; Set V6 // Leaf.NormalX
+	Get V6; Get V8; F64x2Mul; Set V8
+	Get V11; Get V0; F64x2Mul; Set V6
+	Get V3; Get V10; F64x2Mul; Set V13
+	Get V6; Get V13; F64x2Sub; Set V6
+	Get R4; I32WrapI64; V128Load $704; Set V13 // Leaf.NormalY
+	Get V13; Get V6; F64x2Mul; Set V6
+	Get V8; Get V6; F64x2Add; Set V8
+	Get V3; Get V12; F64x2Mul; Set V6
+	Get V9; Get V0; F64x2Mul; Set V13
+	Get V6; Get V13; F64x2Sub; Set V6
+	Get R4; I32WrapI64; V128Load $768; Set V13 // Leaf.NormalZ
+	Get V13; Get V6; F64x2Mul; Set V6
+	Get V8; Get V6; F64x2Add; Set V8
+	V128Const $0x0, $0x0; Get V8; F64x2Lt; Set V8
+	Get V7; Get V8; V128And; Set V7
+	Get V0; Get V3; F64x2Mul; Set V8
+	Get V12; Get V9; F64x2Mul; Set V6
+	Get V8; Get V6; F64x2Add; Set V8
+	Get V10; Get V11; F64x2Mul; Set V6
+	Get V8; Get V6; F64x2Add; Set V8
+	Get V3; Get V3; F64x2Mul; Set V6
+	Get V9; Get V9; F64x2Mul; Set V13
+	Get V6; Get V13; F64x2Add; Set V6
+	Get V11; Get V11; F64x2Mul; Set V13
+	Get V6; Get V13; F64x2Add; Set V6
+	Get V8; Get V6; F64x2Div; Set V8
+	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V6
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V6; F64x2Pmin; Set V6
+	Get V3; Get V6; F64x2Mul; Set V3
+	Get V0; Get V3; F64x2Sub; Set V3
 	Get V3; Get V3; F64x2Mul; Set V3
-	Get V7; Get V5; F64x2Mul; Set V6
-	Get V11; Get V6; F64x2Sub; Set V6
-	Get V6; Get V6; F64x2Mul; Set V6
-	Get V3; Get V6; F64x2Add; Set V3
-	Get V12; Get V5; F64x2Mul; Set V6
-	Get V9; Get V6; F64x2Sub; Set V6
-	Get V6; Get V6; F64x2Mul; Set V6
-	Get V3; Get V6; F64x2Add; Set V3
-	Get V0; Get V3; F64x2Pmin; Set V0
-	V128Const $0x0, $0x0; Get V10; F64x2Lt; Set V3
-	Get V8; Get V3; V128Or; Set V3
-	Get V4; Get V3; V128And; Set V3
-	Get V10; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Lt; Set V6
+	Get V9; Get V6; F64x2Mul; Set V0
+	Get V12; Get V0; F64x2Sub; Set V0
+	Get V0; Get V0; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Add; Set V3
+	Get V11; Get V6; F64x2Mul; Set V0
+	Get V10; Get V0; F64x2Sub; Set V0
+	Get V0; Get V0; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Add; Set V3
+	Get V1; Get V3; F64x2Pmin; Set V1
+	V128Const $0x0, $0x0; Get V8; F64x2Lt; Set V3
+	Get V5; Get V3; V128Or; Set V3
+	Get V7; Get V3; V128And; Set V3
+	Get V8; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Lt; Set V0
 
 	// The distance to edge 2, and whether the point is inside it.
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V8 // Walker.From[0]
-	Get R2; I32WrapI64; V128Load $192; Set V4 // Leaf.X2
-	Get V8; Get V4; F64x2Sub; Set V8
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V7 // Walker.From[1]
-	Get R2; I32WrapI64; V128Load $384; Set V11 // Leaf.Y2
-	Get V7; Get V11; F64x2Sub; Set V7
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V9 // Walker.From[2]
-	Get R2; I32WrapI64; V128Load $576; Set V12 // Leaf.Z2
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V5 // Walker.From[0]
+	Get R4; I32WrapI64; V128Load $192; Set V7 // Leaf.X2
+	Get V5; Get V7; F64x2Sub; Set V5
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Walker.From[1]
+	Get R4; I32WrapI64; V128Load $384; Set V12 // Leaf.Y2
 	Get V9; Get V12; F64x2Sub; Set V9
-	Get R2; I32WrapI64; V128Load $64; Get V4; F64x2Sub; Set V4 // Leaf.X0
-	Get R2; I32WrapI64; V128Load $256; Get V11; F64x2Sub; Set V11 // Leaf.Y0
-	Get R2; I32WrapI64; V128Load $448; Get V12; F64x2Sub; Set V12 // Leaf.Z0
-	Get V11; Get V9; F64x2Mul; Set V10
-	Get V12; Get V7; F64x2Mul; Set V5
-	Get V10; Get V5; F64x2Sub; Set V10
-	Get R2; I32WrapI64; V128Load $640; Set V5 // Leaf.NormalX
-	Get V5; Get V10; F64x2Mul; Set V10
-	Get V12; Get V8; F64x2Mul; Set V5
-	Get V4; Get V9; F64x2Mul; Set V13
-	Get V5; Get V13; F64x2Sub; Set V5
-	Get R2; I32WrapI64; V128Load $704; Set V13 // Leaf.NormalY
-	Get V13; Get V5; F64x2Mul; Set V5
-	Get V10; Get V5; F64x2Add; Set V10
-	Get V4; Get V7; F64x2Mul; Set V5
-	Get V11; Get V8; F64x2Mul; Set V13
-	Get V5; Get V13; F64x2Sub; Set V5
-	Get R2; I32WrapI64; V128Load $768; Set V13 // Leaf.NormalZ
-	Get V13; Get V5; F64x2Mul; Set V5
-	Get V10; Get V5; F64x2Add; Set V10
-	V128Const $0x0, $0x0; Get V10; F64x2Lt; Set V10
-	Get V3; Get V10; V128And; Set V3
-	Get V8; Get V4; F64x2Mul; Set V10
-	Get V7; Get V11; F64x2Mul; Set V5
-	Get V10; Get V5; F64x2Add; Set V10
-	Get V9; Get V12; F64x2Mul; Set V5
-	Get V10; Get V5; F64x2Add; Set V10
-	Get V4; Get V4; F64x2Mul; Set V5
-	Get V11; Get V11; F64x2Mul; Set V13
-	Get V5; Get V13; F64x2Add; Set V5
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Walker.From[2]
+	Get R4; I32WrapI64; V128Load $576; Set V11 // Leaf.Z2
+	Get V10; Get V11; F64x2Sub; Set V10
+	Get R4; I32WrapI64; V128Load $64; Get V7; F64x2Sub; Set V7 // Leaf.X0
+	Get R4; I32WrapI64; V128Load $256; Get V12; F64x2Sub; Set V12 // Leaf.Y0
+	Get R4; I32WrapI64; V128Load $448; Get V11; F64x2Sub; Set V11 // Leaf.Z0
+	Get V12; Get V10; F64x2Mul; Set V8
+	Get V11; Get V9; F64x2Mul; Set V6
+	Get V8; Get V6; F64x2Sub; Set V8
+	Get R4; I32WrapI64; V128Load $640; Set V6 // Leaf.NormalX
+	Get V6; Get V8; F64x2Mul; Set V8
+	Get V11; Get V5; F64x2Mul; Set V6
+	Get V7; Get V10; F64x2Mul; Set V13
+	Get V6; Get V13; F64x2Sub; Set V6
+	Get R4; I32WrapI64; V128Load $704; Set V13 // Leaf.NormalY
+	Get V13; Get V6; F64x2Mul; Set V6
+	Get V8; Get V6; F64x2Add; Set V8
+	Get V7; Get V9; F64x2Mul; Set V6
+	Get V12; Get V5; F64x2Mul; Set V13
+	Get V6; Get V13; F64x2Sub; Set V6
+	Get R4; I32WrapI64; V128Load $768; Set V13 // Leaf.NormalZ
+	Get V13; Get V6; F64x2Mul; Set V6
+	Get V8; Get V6; F64x2Add; Set V8
+	V128Const $0x0, $0x0; Get V8; F64x2Lt; Set V8
+	Get V3; Get V8; V128And; Set V3
+	Get V5; Get V7; F64x2Mul; Set V8
+	Get V9; Get V12; F64x2Mul; Set V6
+	Get V8; Get V6; F64x2Add; Set V8
+	Get V10; Get V11; F64x2Mul; Set V6
+	Get V8; Get V6; F64x2Add; Set V8
+	Get V7; Get V7; F64x2Mul; Set V6
 	Get V12; Get V12; F64x2Mul; Set V13
-	Get V5; Get V13; F64x2Add; Set V5
-	Get V10; Get V5; F64x2Div; Set V10
-	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V5
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V5; F64x2Pmin; Set V5
-	Get V4; Get V5; F64x2Mul; Set V4
-	Get V8; Get V4; F64x2Sub; Set V8
-	Get V8; Get V8; F64x2Mul; Set V8
-	Get V11; Get V5; F64x2Mul; Set V4
-	Get V7; Get V4; F64x2Sub; Set V4
-	Get V4; Get V4; F64x2Mul; Set V4
-	Get V8; Get V4; F64x2Add; Set V8
-	Get V12; Get V5; F64x2Mul; Set V4
-	Get V9; Get V4; F64x2Sub; Set V4
-	Get V4; Get V4; F64x2Mul; Set V4
-	Get V8; Get V4; F64x2Add; Set V8
-	Get V0; Get V8; F64x2Pmin; Set V0
-	V128Const $0x0, $0x0; Get V10; F64x2Lt; Set V8
-	Get V6; Get V8; V128Or; Set V6
-	Get V3; Get V6; V128And; Set V3
-	Get V10; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Lt; Set V6
-	Get V6; Get V2; V128Or; Set V2
-	Get V3; Get V2; V128And; Set V3
+	Get V6; Get V13; F64x2Add; Set V6
+	Get V11; Get V11; F64x2Mul; Set V13
+	Get V6; Get V13; F64x2Add; Set V6
+	Get V8; Get V6; F64x2Div; Set V8
+	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V6
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V6; F64x2Pmin; Set V6
+	Get V7; Get V6; F64x2Mul; Set V7
+	Get V5; Get V7; F64x2Sub; Set V5
+	Get V5; Get V5; F64x2Mul; Set V5
+	Get V12; Get V6; F64x2Mul; Set V7
+	Get V9; Get V7; F64x2Sub; Set V7
+	Get V7; Get V7; F64x2Mul; Set V7
+	Get V5; Get V7; F64x2Add; Set V5
+	Get V11; Get V6; F64x2Mul; Set V7
+	Get V10; Get V7; F64x2Sub; Set V7
+	Get V7; Get V7; F64x2Mul; Set V7
+	Get V5; Get V7; F64x2Add; Set V5
+	Get V1; Get V5; F64x2Pmin; Set V1
+	V128Const $0x0, $0x0; Get V8; F64x2Lt; Set V5
+	Get V0; Get V5; V128Or; Set V0
+	Get V3; Get V0; V128And; Set V3
+	Get V8; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Lt; Set V0
+	Get V0; Get V4; V128Or; Set V4
+	Get V3; Get V4; V128And; Set V3
 
 	// Over the face, the plane is nearer than the edges.
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Get R2; I32WrapI64; V128Load $64; F64x2Sub; Set V2 // Walker.From[0], Leaf.X0
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Get R2; I32WrapI64; V128Load $256; F64x2Sub; Set V6 // Walker.From[1], Leaf.Y0
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Get R2; I32WrapI64; V128Load $448; F64x2Sub; Set V8 // Walker.From[2], Leaf.Z0
-	Get R2; I32WrapI64; V128Load $640; Set V4 // Leaf.NormalX
-	Get V4; Get V2; F64x2Mul; Set V2
-	Get R2; I32WrapI64; V128Load $704; Set V7 // Leaf.NormalY
-	Get V7; Get V6; F64x2Mul; Set V6
-	Get V2; Get V6; F64x2Add; Set V2
-	Get R2; I32WrapI64; V128Load $768; Set V6 // Leaf.NormalZ
-	Get V6; Get V8; F64x2Mul; Set V8
-	Get V2; Get V8; F64x2Add; Set V2
-	Get V4; Get V4; F64x2Mul; Set V8
-	Get V7; Get V7; F64x2Mul; Set V4
-	Get V8; Get V4; F64x2Add; Set V8
-	Get V6; Get V6; F64x2Mul; Set V6
-	Get V8; Get V6; F64x2Add; Set V6
-	Get V2; Get V6; F64x2Div; Set V6
-	Get V2; Get V6; F64x2Mul; Set V2
-	Get V0; Get V2; F64x2Pmin; Set V2
-	Get V2; Get V0; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get V1; Get V0; F64x2Pmax; Set V0
-	Get R1; Get R3; I64Add; I32WrapI64; Get V0; V128Store $0, $224 // Walker.Dist[i]
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get R4; I32WrapI64; V128Load $64; F64x2Sub; Set V4 // Walker.From[0], Leaf.X0
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Get R4; I32WrapI64; V128Load $256; F64x2Sub; Set V0 // Walker.From[1], Leaf.Y0
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Get R4; I32WrapI64; V128Load $448; F64x2Sub; Set V5 // Walker.From[2], Leaf.Z0
+	Get R4; I32WrapI64; V128Load $640; Set V7 // Leaf.NormalX
+	Get V7; Get V4; F64x2Mul; Set V4
+	Get R4; I32WrapI64; V128Load $704; Set V9 // Leaf.NormalY
+	Get V9; Get V0; F64x2Mul; Set V0
+	Get V4; Get V0; F64x2Add; Set V4
+	Get R4; I32WrapI64; V128Load $768; Set V0 // Leaf.NormalZ
+	Get V0; Get V5; F64x2Mul; Set V5
+	Get V4; Get V5; F64x2Add; Set V4
+	Get V7; Get V7; F64x2Mul; Set V5
+	Get V9; Get V9; F64x2Mul; Set V7
+	Get V5; Get V7; F64x2Add; Set V5
+	Get V0; Get V0; F64x2Mul; Set V0
+	Get V5; Get V0; F64x2Add; Set V0
+	Get V4; Get V0; F64x2Div; Set V0
+	Get V4; Get V0; F64x2Mul; Set V4
+	Get V1; Get V4; F64x2Pmin; Set V4
+	Get V4; Get V1; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
+	Get V2; Get V1; F64x2Pmax; Set V1
+	Get R0; Get R8; I64Add; I32WrapI64; Get V1; V128Store $0, $208 // Walker.Dist[i]
 	Br to_vectorDone10
 	End                                  // to_vectorMissed9
-	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
+	Get R0; Get R8; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
 	End                                  // to_vectorDone10
-	Get R3; I64Const $16; I64Add; Set R3
-	Get R3; I64Const $64; I64LtU; BrIf vector8
+	Get R8; I64Const $16; I64Add; Set R8
+	Get R8; I64Const $64; I64LtU; BrIf vector8
 	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.Best
-	Get R1; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; Get V0; F64x2Le; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $272; Get V0; F64x2Le; Set V0 // Walker.Dist
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V3; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
-	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V3; Get V1; V128Andnot; Set V3
-	Get V0; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V0; Get V1; V128Andnot; Set V0
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Const $0; I64Eq; BrIf to_miss7
-	V128Const $0xbff0000000000000, $0xbff0000000000000; Set V1
-	Get R1; I32WrapI64; V128Load $224; Get V1; F64x2Eq; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $240; Get V1; F64x2Eq; Set V6 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; Get V1; F64x2Eq; Set V8 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $272; Get V1; F64x2Eq; Set V1 // Walker.Dist
-	Get V2; Get V6; I16x8NarrowI32x4S; Set V2
-	Get V8; Get V1; I16x8NarrowI32x4S; Set V1
-	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R2; Get R3; I64And; I64Const $0; I64Ne; BrIf to_doubt11
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Walker.Best
+	Get R0; I32WrapI64; V128Load $208; Get V1; F64x2Le; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; Get V1; F64x2Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V1; F64x2Le; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; Get V1; F64x2Le; Set V1 // Walker.Dist
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V3; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V3; Get V2; V128Andnot; Set V3
+	Get V1; Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V1; Get V2; V128Andnot; Set V1
+	Get V3; Get V1; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get V3; I64x2ExtendLowI32x4S; Set V2
+	Get V3; I64x2ExtendHighI32x4S; Set V3
+	Get V1; I64x2ExtendLowI32x4S; Set V4
+	Get V1; I64x2ExtendHighI32x4S; Set V1
+	Get R0; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; Get V2; V128Store $0, $208 // Walker.Dist
+	Get R0; I32WrapI64; Get V3; V128Store $0, $224 // Walker.Dist
+	Get R0; I32WrapI64; Get V4; V128Store $0, $240 // Walker.Dist
+	Get R0; I32WrapI64; Get V1; V128Store $0, $256 // Walker.Dist
+	Get R2; I64Const $0; I64Eq; BrIf to_miss6
+	V128Const $0x0, $0x0; Set V0
+	Get V2; Get V0; F64x2Lt; Set V5
+	Get V3; Get V0; F64x2Lt; Set V7
+	Get V4; Get V0; F64x2Lt; Set V9
+	Get V1; Get V0; F64x2Lt; Set V0
+	Get V5; Get V7; I16x8NarrowI32x4S; Set V5
+	Get V9; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V5; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R8
+	Get R8; I64Const $0; I64Ne; BrIf to_found7
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get V3; I64x2ExtendLowI32x4S; Set V1
-	Get V3; I64x2ExtendHighI32x4S; Set V3
-	Get V0; I64x2ExtendLowI32x4S; Set V2
-	Get V0; I64x2ExtendHighI32x4S; Set V0
-	Get R1; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $272; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get V2; Get V1; F64x2Pmin; Set V6
-	Get V0; Get V3; F64x2Pmin; Set V8
-	Get V8; Get V6; F64x2Pmin; Set V6
-	Get V6; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V6; F64x2Pmin; Set V6
-	Get V6; F64x2ExtractLane $0, $0; F64x2Splat; Set V8
-	Get V1; Get V8; F64x2Eq; Set V1
-	Get V3; Get V8; F64x2Eq; Set V3
-	Get V2; Get V8; F64x2Eq; Set V2
-	Get V0; Get V8; F64x2Eq; Set V0
-	Get V1; Get V3; I16x8NarrowI32x4S; Set V3
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Walker.Best
+	Get V4; Get V2; F64x2Pmin; Set V5
+	Get V1; Get V3; F64x2Pmin; Set V7
+	Get V7; Get V5; F64x2Pmin; Set V5
+	Get V5; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V5; F64x2Pmin; Set V5
+	Get R0; I32WrapI64; Get V5; F64x2ExtractLane $0, $0; F64Store $0, $48 // Walker.Best
+	Get R6; I64Const $-8; I64And; Set R6
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
+	Get V5; F64x2ExtractLane $0, $0; F64x2Splat; Set V5
+	Get V2; Get V5; F64x2Eq; Set V7
+	Get V3; Get V5; F64x2Eq; Set V9
+	Get V4; Get V5; F64x2Eq; Set V12
+	Get V1; Get V5; F64x2Eq; Set V5
+	Get V7; Get V9; I16x8NarrowI32x4S; Set V7
+	Get V12; Get V5; I16x8NarrowI32x4S; Set V5
+	Get V7; Get V5; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V7
+	Get V5; Get V7; I8x16NarrowI16x8S; Set V5
+	Get V5; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Ctz; Set R2
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load32U $16; Set R8 // Walker.Face
+	Get R6; Get R2; I64Or; Set R6
+	Get V2; Get V0; F64x2Lt; Set V2
+	Get V3; Get V0; F64x2Lt; Set V3
+	Get V4; Get V0; F64x2Lt; Set V4
+	Get V1; Get V0; F64x2Lt; Set V1
+	Get V2; Get V3; I16x8NarrowI32x4S; Set V3
+	Get V4; Get V1; I16x8NarrowI32x4S; Set V1
+	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Ctz; Set R3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
-	Get R1; I32WrapI64; I64Load $56; Set R2 // Walker.Best
-	Get R1; I32WrapI64; Get V6; F64x2ExtractLane $0, $0; F64Store $0, $56 // Walker.Best
-	Get R1; I32WrapI64; I64Load $56; Set R8 // Walker.Best
-	Get R8; Get R2; I64Ne; BrIf to_nearer12
-	Get R1; I32WrapI64; I64Load32U $16; Set R2 // Walker.Face
-	Get R0; Get R2; I64GeU; BrIf to_miss7
-	End                                  // to_nearer12
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $16 // Walker.Face
-	Get R7; I64Const $-8; I64And; Set R0
-	Get R3; Get R0; I64Or; Set R3
-	Get R1; I32WrapI64; Get R3; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R0
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R1; Get R8; Get R2; I64Const $0; I64Ne; Select; Set R8
+	Get R0; I32WrapI64; I64Load32U $20; Set R2 // Walker.Addr
+	Get R2; Get R6; Get R8; Get R1; I64LtU; Select; Set R6
+	Get R8; Get R1; Get R8; Get R1; I64LtU; Select; Set R1
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $16 // Walker.Face
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $20 // Walker.Addr
+	I64Const $1; Set R1
 
 	// A loop's cursor.
-	Get R4; Set R7
-	I64Const $1; Set R4
+	Get R3; Set R6
+	I64Const $1; Set R3
 
-cull13:
+cull11:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	Get R7; Get R0; I64Sub; Set R2
-	Get R2; I32WrapI64; I32x4Splat; Set V0
-	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V3
-	Get R3; I32WrapI64; V128Load $640; Get R1; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
-	Get V3; Get V1; V128Andnot; Set V3
-	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R3; I32WrapI64; V128Load $656; Get R1; I32WrapI64; F32Load $60; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
-	Get V0; Get V1; V128Andnot; Set V0
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R6; Get R1; I64Sub; Set R8
+	Get R8; I32WrapI64; I32x4Splat; Set V1
+	Get V1; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V3
+	Get R2; I32WrapI64; V128Load $624; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
+	Get V3; Get V2; V128Andnot; Set V3
+	Get V1; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V1
+	Get R2; I32WrapI64; V128Load $640; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
+	Get V1; Get V2; V128Andnot; Set V1
+	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R3; I32WrapI64; V128Load $656; Set V1 // Walker.Keys[i]
-	Get R3; I32WrapI64; V128Load $640; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Keys[i]
-	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $640 // Walker.Keys[i]
-	Get R3; I32WrapI64; Get V3; V128Store $0, $656 // Walker.Keys[i]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R8; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get R3; I32WrapI64; V128Load $304; Set V1 // Walker.Refs[i]
-	Get R3; I32WrapI64; V128Load $288; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0 // Walker.Refs[i]
-	Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V3; V128Store $0, $304 // Walker.Refs[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R4; Get R3; I64Add; Set R4
-	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R7; I64LtU; BrIf cull13
-	End                                  // cull13
-	Br to_miss7
-	End                                  // to_doubt11
-	Get R1; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
-	Get R1; I32WrapI64; Get R7; I64Store32 $0, $24 // Walker.Leaf
+	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R8
+	I64Const $·partition8Table(SB); Get R8; I64Const $5; I64Shl; I64Add; Set R4
+	Get R4; I32WrapI64; V128Load $0; Set V1 // partition8[i]
+	Get R4; I32WrapI64; V128Load $16; Set V3 // partition8[i]
+	Get R2; I32WrapI64; V128Load $624; Set V2 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $640; Set V4 // Walker.Keys[i]
+	Get V2; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V2; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $624 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $640 // Walker.Keys[i]
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $272; Set V2 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $288; Set V4 // Walker.Refs[i]
+	Get V2; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V2; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $272 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $288 // Walker.Refs[i]
+	Get R8; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	Get R1; I64Const $8; I64Add; Set R1
+	Get R1; Get R6; I64LtU; BrIf cull11
+	End                                  // cull11
+	Br to_miss6
+	End                                  // to_found7
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
-	End                                  // to_miss7
+	End                                  // to_miss6
 	End                                  // to_stop
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R7 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get R7; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R4; I64Store32 $0, $4 // Walker.Top
-	Get R5; I64Const $1; I64Add; Set R5
-	Get R6; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R5; Get R0; I64LtU; BrIf step4
+	Get R0; I32WrapI64; I64Load32U $28; Set R1 // Walker.Lanes
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R6 // Walker.Refs[i]
+	I64Const $3; Set R2
+	Get R2; Get R6; Get R1; I64Const $0; I64Ne; Select; Set R1
+	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R7; I64Const $1; I64Add; Set R7
+	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R7; Get R0; I64LtU; BrIf step4
 	End                                  // step4
-	Get R6; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	I64Const $0; Set R5
-	Get R6; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	Get R6; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R6; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R5; Get R7; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
-route5:
+route12:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R6; Get R5; I64Add; I32WrapI64; I64Load8U $45; Set R4 // Batch.AtLeaf[i]
-	Get R9; Get R4; I64Const $992; I64Mul; I64Add; Set R3
-	Get R3; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	I64Const $3; Set R8
-	Get R3; I32WrapI64; I64Load32U $28; Set R3 // Walker.Lanes
-	Get R8; Get R2; Get R3; I64Const $0; I64Ne; Select; Set R2
-	Get R6; Get R1; I64Add; I32WrapI64; Get R4; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R6; Get R7; I64Add; I32WrapI64; Get R4; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R2; I64Const $3; I64And; Set R4
-	Get R1; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
-	Get R4; I64Const $1; I64Sub; Set R4
-	Get R7; Get R4; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R7
-	Get R5; I64Const $1; I64Add; Set R5
-	Get R5; Get R0; I64LtU; BrIf route5
-	End                                  // route5
-	Get R6; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R6; I32WrapI64; Get R7; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed6
+	// List eight walkers by what they open next.
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $300; Set V1 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; V128Load $316; Set V3 // Batch.AtLeaf[i]
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	V128Const $0x300000003, $0x300000003; Set V2
+	Get R3; I32WrapI64; V128Load $880; Get V2; V128And; Set V4 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $896; Get V2; V128And; Set V2 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V0
+	Get V4; Get V0; I32x4Eq; Set V5
+	Get V2; Get V0; I32x4Eq; Set V0
+	Get V5; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V5
+	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V3; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R5; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $12 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R1; Get R3; I64Add; Set R1
+	V128Const $0x100000001, $0x100000001; Set V0
+	Get V4; Get V0; I32x4Eq; Set V4
+	Get V2; Get V0; I32x4Eq; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V4
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R6; Get R3; I64Add; Set R6
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R7; I64LtU; BrIf route12
+	End                                  // route12
+	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed5
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R6; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
-	Get R6; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R5; Get R0; I64Add; Set R5
-	Get R5; I64Const $0; I64Eq; BrIf to_done
-	Get R6; I32WrapI64; I64Load32U $8; Set R0 // Batch.Fuel
-	Get R0; Get R5; I64LeU; BrIf to_done
-	Get R0; Get R5; I64Sub; Set R0
-	Get R6; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
-	Br round
+	Get R5; I32WrapI64; I64Load32U $0; Set R7 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R7; Get R0; I64Or; Set R7
+	Get R7; I64Const $0; I64Eq; BrIf to_done
+	Get R5; I32WrapI64; I64Load32U $8; Set R7 // Batch.Spent
+	Get R7; I64Const $4096; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -8159,11 +11641,11 @@ route5:
 TEXT ·seekBatchEachPoint3F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
-	I64Load b+0(FP); Set R4
+	I64Load b+0(FP); Set R5
 	I64Load walkers+8(FP); Set R9
 	I64Load slabs+16(FP); Set R10
-	I64Const $4096; Set R3
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $8 // Batch.Fuel
+	I64Const $0; Set R6
+	Get R5; I32WrapI64; Get R6; I64Store32 $0, $8 // Batch.Spent
 
 round:
 	Loop
@@ -8171,171 +11653,220 @@ round:
 to_fuel:
 	Block
 
-to_passed6:
+to_passed5:
 	Block
 
-to_passed3:
+to_passed2:
 	Block
 
 	// Open a node for each walker that is at one.
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
-	Get R3; I64Const $0; I64Eq; BrIf to_passed3
-	I64Const $0; Set R3
+	Get R5; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R6; I64Const $0; I64Eq; BrIf to_passed2
+	I64Const $0; Set R6
 
 step1:
 	Loop
-	Get R4; Get R3; I64Add; I32WrapI64; I64Load8U $12; Set R0 // Batch.AtNode[i]
-	Get R9; Get R0; I64Const $992; I64Mul; I64Add; Set R1
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
-	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V1 // Walker.From[0]
-	Get R0; I32WrapI64; V128Load $0; Get V1; F64x2Sub; Set V5 // Block.MinX
-	Get V1; Get R0; I32WrapI64; V128Load $192; F64x2Sub; Set V7 // Block.MaxX
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R9; Get R0; I64Const $976; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V4 // Walker.Mask
+	Get R1; I32WrapI64; V128Load $416; Get V4; V128And; Set V8 // Block.Cats
+	Get R1; I32WrapI64; V128Load $432; Get V4; V128And; Set V4 // Block.Cats
+	V128Const $0x0, $0x0; Set V2
+	Get V8; Get V2; I32x4Eq; Set V8
+	Get V4; Get V2; I32x4Eq; Set V4
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V2 // Walker.From[0]
+	Get R1; I32WrapI64; V128Load $0; Get V2; F64x2Sub; Set V1 // Block.MinX
+	Get V2; Get R1; I32WrapI64; V128Load $192; F64x2Sub; Set V0 // Block.MaxX
+	Get V0; Get V1; F64x2Pmax; Set V1
+	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
+	Get V1; Get V1; F64x2Mul; Set V1
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[1]
+	Get R1; I32WrapI64; V128Load $64; Get V0; F64x2Sub; Set V6 // Block.MinY
+	Get V0; Get R1; I32WrapI64; V128Load $256; F64x2Sub; Set V5 // Block.MaxY
+	Get V5; Get V6; F64x2Pmax; Set V6
+	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
+	Get V6; Get V6; F64x2Mul; Set V6
+	Get V1; Get V6; F64x2Add; Set V1
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V6 // Walker.From[2]
+	Get R1; I32WrapI64; V128Load $128; Get V6; F64x2Sub; Set V5 // Block.MinZ
+	Get V6; Get R1; I32WrapI64; V128Load $320; F64x2Sub; Set V7 // Block.MaxZ
 	Get V7; Get V5; F64x2Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	Get V5; Get V5; F64x2Mul; Set V5
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V7 // Walker.From[1]
-	Get R0; I32WrapI64; V128Load $64; Get V7; F64x2Sub; Set V4 // Block.MinY
-	Get V7; Get R0; I32WrapI64; V128Load $256; F64x2Sub; Set V6 // Block.MaxY
-	Get V6; Get V4; F64x2Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
-	Get V4; Get V4; F64x2Mul; Set V4
-	Get V5; Get V4; F64x2Add; Set V5
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V4 // Walker.From[2]
-	Get R0; I32WrapI64; V128Load $128; Get V4; F64x2Sub; Set V6 // Block.MinZ
-	Get V4; Get R0; I32WrapI64; V128Load $320; F64x2Sub; Set V8 // Block.MaxZ
-	Get V8; Get V6; F64x2Pmax; Set V6
-	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
-	Get V6; Get V6; F64x2Mul; Set V6
-	Get V5; Get V6; F64x2Add; Set V5
-	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V6 // Walker.Best
-	Get V5; Get V6; F64x2Le; Set V5
-	Get R0; I32WrapI64; V128Load $16; Get V1; F64x2Sub; Set V8 // Block.MinX
-	Get V1; Get R0; I32WrapI64; V128Load $208; F64x2Sub; Set V0 // Block.MaxX
-	Get V0; Get V8; F64x2Pmax; Set V8
-	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V8
-	Get V8; Get V8; F64x2Mul; Set V8
-	Get R0; I32WrapI64; V128Load $80; Get V7; F64x2Sub; Set V0 // Block.MinY
-	Get V7; Get R0; I32WrapI64; V128Load $272; F64x2Sub; Set V3 // Block.MaxY
-	Get V3; Get V0; F64x2Pmax; Set V0
-	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
-	Get V0; Get V0; F64x2Mul; Set V0
-	Get V8; Get V0; F64x2Add; Set V8
-	Get R0; I32WrapI64; V128Load $144; Get V4; F64x2Sub; Set V0 // Block.MinZ
-	Get V4; Get R0; I32WrapI64; V128Load $336; F64x2Sub; Set V3 // Block.MaxZ
-	Get V3; Get V0; F64x2Pmax; Set V0
-	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
-	Get V0; Get V0; F64x2Mul; Set V0
-	Get V8; Get V0; F64x2Add; Set V8
-	Get V8; Get V6; F64x2Le; Set V8
-	Get R0; I32WrapI64; V128Load $32; Get V1; F64x2Sub; Set V0 // Block.MinX
-	Get V1; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V3 // Block.MaxX
-	Get V3; Get V0; F64x2Pmax; Set V0
-	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
-	Get V0; Get V0; F64x2Mul; Set V0
-	Get R0; I32WrapI64; V128Load $96; Get V7; F64x2Sub; Set V3 // Block.MinY
-	Get V7; Get R0; I32WrapI64; V128Load $288; F64x2Sub; Set V13 // Block.MaxY
-	Get V13; Get V3; F64x2Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
-	Get V3; Get V3; F64x2Mul; Set V3
-	Get V0; Get V3; F64x2Add; Set V0
-	Get R0; I32WrapI64; V128Load $160; Get V4; F64x2Sub; Set V3 // Block.MinZ
-	Get V4; Get R0; I32WrapI64; V128Load $352; F64x2Sub; Set V13 // Block.MaxZ
-	Get V13; Get V3; F64x2Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
-	Get V3; Get V3; F64x2Mul; Set V3
-	Get V0; Get V3; F64x2Add; Set V0
-	Get V0; Get V6; F64x2Le; Set V0
-	Get R0; I32WrapI64; V128Load $48; Get V1; F64x2Sub; Set V3 // Block.MinX
-	Get V1; Get R0; I32WrapI64; V128Load $240; F64x2Sub; Set V1 // Block.MaxX
-	Get V1; Get V3; F64x2Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
-	Get V1; Get V1; F64x2Mul; Set V1
-	Get R0; I32WrapI64; V128Load $112; Get V7; F64x2Sub; Set V3 // Block.MinY
-	Get V7; Get R0; I32WrapI64; V128Load $304; F64x2Sub; Set V7 // Block.MaxY
-	Get V7; Get V3; F64x2Pmax; Set V7
+	Get V1; Get V5; F64x2Add; Set V1
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V5 // Walker.Best
+	Get V5; Get V1; F64x2Lt; Set V1
+	Get R1; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V7 // Block.MinX
+	Get V2; Get R1; I32WrapI64; V128Load $208; F64x2Sub; Set V10 // Block.MaxX
+	Get V10; Get V7; F64x2Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
 	Get V7; Get V7; F64x2Mul; Set V7
-	Get V1; Get V7; F64x2Add; Set V1
-	Get R0; I32WrapI64; V128Load $176; Get V4; F64x2Sub; Set V7 // Block.MinZ
-	Get V4; Get R0; I32WrapI64; V128Load $368; F64x2Sub; Set V4 // Block.MaxZ
-	Get V4; Get V7; F64x2Pmax; Set V7
-	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
-	Get V7; Get V7; F64x2Mul; Set V7
-	Get V1; Get V7; F64x2Add; Set V1
-	Get V1; Get V6; F64x2Le; Set V1
-	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
-	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V5; Get R0; I32WrapI64; V128Load $416; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Block.Cats, Walker.Mask
-	Get V1; Get R0; I32WrapI64; V128Load $432; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Block.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $80; Get V0; F64x2Sub; Set V10 // Block.MinY
+	Get V0; Get R1; I32WrapI64; V128Load $272; F64x2Sub; Set V9 // Block.MaxY
+	Get V9; Get V10; F64x2Pmax; Set V10
+	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V10
+	Get V10; Get V10; F64x2Mul; Set V10
+	Get V7; Get V10; F64x2Add; Set V7
+	Get R1; I32WrapI64; V128Load $144; Get V6; F64x2Sub; Set V10 // Block.MinZ
+	Get V6; Get R1; I32WrapI64; V128Load $336; F64x2Sub; Set V9 // Block.MaxZ
+	Get V9; Get V10; F64x2Pmax; Set V10
+	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V10
+	Get V10; Get V10; F64x2Mul; Set V10
+	Get V7; Get V10; F64x2Add; Set V7
+	Get V5; Get V7; F64x2Lt; Set V7
+	Get R1; I32WrapI64; V128Load $32; Get V2; F64x2Sub; Set V10 // Block.MinX
+	Get V2; Get R1; I32WrapI64; V128Load $224; F64x2Sub; Set V9 // Block.MaxX
+	Get V9; Get V10; F64x2Pmax; Set V10
+	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V10
+	Get V10; Get V10; F64x2Mul; Set V10
+	Get R1; I32WrapI64; V128Load $96; Get V0; F64x2Sub; Set V9 // Block.MinY
+	Get V0; Get R1; I32WrapI64; V128Load $288; F64x2Sub; Set V12 // Block.MaxY
+	Get V12; Get V9; F64x2Pmax; Set V9
+	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
+	Get V9; Get V9; F64x2Mul; Set V9
+	Get V10; Get V9; F64x2Add; Set V10
+	Get R1; I32WrapI64; V128Load $160; Get V6; F64x2Sub; Set V9 // Block.MinZ
+	Get V6; Get R1; I32WrapI64; V128Load $352; F64x2Sub; Set V12 // Block.MaxZ
+	Get V12; Get V9; F64x2Pmax; Set V9
+	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
+	Get V9; Get V9; F64x2Mul; Set V9
+	Get V10; Get V9; F64x2Add; Set V10
+	Get V5; Get V10; F64x2Lt; Set V10
+	Get R1; I32WrapI64; V128Load $48; Get V2; F64x2Sub; Set V9 // Block.MinX
+	Get V2; Get R1; I32WrapI64; V128Load $240; F64x2Sub; Set V2 // Block.MaxX
+	Get V2; Get V9; F64x2Pmax; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
+	Get V2; Get V2; F64x2Mul; Set V2
+	Get R1; I32WrapI64; V128Load $112; Get V0; F64x2Sub; Set V9 // Block.MinY
+	Get V0; Get R1; I32WrapI64; V128Load $304; F64x2Sub; Set V0 // Block.MaxY
+	Get V0; Get V9; F64x2Pmax; Set V0
+	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
+	Get V0; Get V0; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Add; Set V2
+	Get R1; I32WrapI64; V128Load $176; Get V6; F64x2Sub; Set V0 // Block.MinZ
+	Get V6; Get R1; I32WrapI64; V128Load $368; F64x2Sub; Set V6 // Block.MaxZ
+	Get V6; Get V0; F64x2Pmax; Set V0
+	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
+	Get V0; Get V0; F64x2Mul; Set V0
+	Get V2; Get V0; F64x2Add; Set V2
+	Get V5; Get V2; F64x2Lt; Set V2
+	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V10; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 
 	// Take the first child that passes.
-	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V5
-	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R7
-	Get R7; I64Ctz; Set R6
-	Get R6; I64Const $7; I64And; Set R6
-	Get R7; I64Const $1; I64Sub; Set R2
-	Get R7; Get R2; I64And; Set R2
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $284; Set R8 // Walker.Refs[i]
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R6 // Block.Refs[i]
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R11
-	Get R11; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R11; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get R0; I32WrapI64; V128Load $400; Set V7 // Block.Refs
-	Get R0; I32WrapI64; V128Load $384; Get V1; I8x16Swizzle; Get V7; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1 // Block.Refs
-	Get V7; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V1; V128Store $0, $288 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V5; V128Store $0, $304 // Walker.Refs[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R5; Get R0; I64Add; Set R5
-	Get R8; Get R6; Get R7; I64Const $0; I64Eq; Select; Set R6
-	Get R5; I64Const $1; I64Sub; Set R0
-	Get R0; Get R5; Get R7; I64Const $0; I64Eq; Select; Set R5
-	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R3; Get R0; I64LtU; BrIf step1
+	I64Const $255; Set R7
+	Get V1; Get V8; V128Or; Set V8
+	Get V2; Get V4; V128Or; Set V4
+	Get V8; Get V4; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V8
+	Get V4; Get V8; I8x16NarrowI16x8S; Set V4
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R7; Get R3; I64Const $-1; I64Xor; I64And; Set R3
+	Get R3; I64Ctz; Set R7
+	Get R7; I64Const $7; I64And; Set R7
+	Get R3; I64Const $1; I64Sub; Set R4
+	Get R3; Get R4; I64And; Set R3
+	Get R4; I64Const $63; I64ShrU; Set R4
+	I64Const $·partition8Table(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; V128Load $0; Set V4 // partition8[i]
+	Get R8; I32WrapI64; V128Load $16; Set V8 // partition8[i]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R8 // Walker.Refs[i]
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R7 // Block.Refs[i]
+	Get R1; I32WrapI64; V128Load $384; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $400; Set V1 // Block.Refs
+	Get V2; Get V4; I8x16Swizzle; Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V2; Get V8; I8x16Swizzle; Get V1; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V8
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V4; V128Store $0, $272 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V8; V128Store $0, $288 // Walker.Refs[i]
+	Get R8; Get R7; Get R4; I64Const $0; I64Ne; Select; Set R7
+	Get R2; Get R4; I64Sub; Set R2
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R2; Get R1; I64Add; Set R2
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R7; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R7; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R6; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	I64Const $0; Set R3
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Add; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
 
-route2:
+route3:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R4; Get R3; I64Add; I32WrapI64; I64Load8U $12; Set R5 // Batch.AtNode[i]
-	Get R9; Get R5; I64Const $992; I64Mul; I64Add; Set R7
-	Get R7; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R4; Get R1; I64Add; I32WrapI64; Get R5; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R4; Get R6; I64Add; I32WrapI64; Get R5; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R7; I64Const $3; I64And; Set R5
-	Get R1; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R6; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R3; Get R0; I64LtU; BrIf route2
-	End                                  // route2
-	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed3
+	// List eight walkers by what they open next.
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $12; Set V4 // Batch.AtNode[i]
+	Get R2; I32WrapI64; V128Load $28; Set V8 // Batch.AtNode[i]
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V2
+	Get R2; I32WrapI64; V128Load $880; Get V2; V128And; Set V1 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V2; V128And; Set V2 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V0
+	Get V1; Get V0; I32x4Eq; Set V6
+	Get V2; Get V0; I32x4Eq; Set V0
+	Get V6; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V6
+	Get V0; Get V6; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R3; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get V4; Get V0; I8x16Swizzle; Get V8; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V8; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
+	Get R5; Get R1; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V0; V128Store $0, $12 // Batch.AtNode[i]
+	Get R3; I32WrapI64; Get V6; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R1; Get R2; I64Add; Set R1
+	V128Const $0x100000001, $0x100000001; Set V0
+	Get V1; Get V0; I32x4Eq; Set V1
+	Get V2; Get V0; I32x4Eq; Set V2
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V1
+	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R3; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get V4; Get V2; I8x16Swizzle; Get V8; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V8; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V8
+	Get R5; Get R7; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V4; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; Get V8; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R7; Get R2; I64Add; Set R7
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf route3
+	End                                  // route3
+	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R5; I32WrapI64; Get R7; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed2
 
 	// Leaves wait until they are the most.
-	Get R4; I32WrapI64; I64Load32U $4; Set R3 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R3; Get R0; I64LtU; BrIf to_fuel
-	Get R4; I32WrapI64; I64Load32U $4; Set R3 // Batch.Leaves
-	Get R3; I64Const $0; I64Eq; BrIf to_passed6
-	I64Const $0; Set R3
+	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
+	Get R6; Get R0; I64LtU; BrIf to_fuel
+	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R6; I64Const $0; I64Eq; BrIf to_passed5
+	I64Const $0; Set R6
 
 step4:
 	Loop
@@ -8343,16 +11874,16 @@ step4:
 to_stop:
 	Block
 
-to_miss7:
+to_miss6:
 	Block
-	Get R4; Get R3; I64Add; I32WrapI64; I64Load8U $45; Set R0 // Batch.AtLeaf[i]
-	Get R9; Get R0; I64Const $992; I64Mul; I64Add; Set R1
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
-	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I64Const $8; I64Sub; Set R0
-	I64Const $0; Set R7
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R9; Get R0; I64Const $976; I64Mul; I64Add; Set R0
+	Get R0; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I64Const $8; I64Sub; Set R1
+	I64Const $0; Set R3
 
 vector8:
 	Loop
@@ -8362,333 +11893,374 @@ to_vectorDone10:
 
 to_vectorMissed9:
 	Block
-	Get R0; Get R7; I64Add; Set R2
+	Get R1; Get R3; I64Add; Set R4
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R2; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
-	Get R2; I32WrapI64; V128Load $128; Set V5 // Leaf.X1
-	Get V5; Get V1; F64x2Pmin; Set V7
-	Get R2; I32WrapI64; V128Load $192; Set V4 // Leaf.X2
-	Get V4; Get V7; F64x2Pmin; Set V7
-	Get V5; Get V1; F64x2Pmax; Set V6
-	Get V4; Get V6; F64x2Pmax; Set V4
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V6 // Walker.From[0]
-	Get V7; Get V6; F64x2Sub; Set V7
-	Get V6; Get V4; F64x2Sub; Set V4
-	Get V4; Get V7; F64x2Pmax; Set V7
-	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
-	Get V7; Get V7; F64x2Mul; Set V7
-	Get R2; I32WrapI64; V128Load $256; Set V4 // Leaf.Y0
-	Get R2; I32WrapI64; V128Load $320; Set V8 // Leaf.Y1
-	Get V8; Get V4; F64x2Pmin; Set V0
-	Get R2; I32WrapI64; V128Load $384; Set V3 // Leaf.Y2
-	Get V3; Get V0; F64x2Pmin; Set V0
-	Get V8; Get V4; F64x2Pmax; Set V13
-	Get V3; Get V13; F64x2Pmax; Set V3
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V13 // Walker.From[1]
-	Get V0; Get V13; F64x2Sub; Set V0
-	Get V13; Get V3; F64x2Sub; Set V3
-	Get V3; Get V0; F64x2Pmax; Set V0
-	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
-	Get V0; Get V0; F64x2Mul; Set V0
-	Get V7; Get V0; F64x2Add; Set V7
-	Get R2; I32WrapI64; V128Load $448; Set V0 // Leaf.Z0
-	Get R2; I32WrapI64; V128Load $512; Set V3 // Leaf.Z1
-	Get V3; Get V0; F64x2Pmin; Set V10
-	Get R2; I32WrapI64; V128Load $576; Set V11 // Leaf.Z2
-	Get V11; Get V10; F64x2Pmin; Set V10
-	Get V3; Get V0; F64x2Pmax; Set V9
-	Get V11; Get V9; F64x2Pmax; Set V11
-	Get V10; Get R1; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V10 // Walker.From[2]
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Get V11; F64x2Sub; Set V11 // Walker.From[2]
-	Get V11; Get V10; F64x2Pmax; Set V10
-	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V10
-	Get V10; Get V10; F64x2Mul; Set V10
-	Get V7; Get V10; F64x2Add; Set V7
-	Get V7; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Le; Set V10 // Walker.Best
-	Get V10; I32x4Bitmask; I64ExtendI32U; Set R8
+	Get R4; I32WrapI64; V128Load $64; Set V4 // Leaf.X0
+	Get R4; I32WrapI64; V128Load $128; Set V8 // Leaf.X1
+	Get V8; Get V4; F64x2Pmin; Set V2
+	Get R4; I32WrapI64; V128Load $192; Set V1 // Leaf.X2
+	Get V1; Get V2; F64x2Pmin; Set V2
+	Get V8; Get V4; F64x2Pmax; Set V0
+	Get V1; Get V0; F64x2Pmax; Set V1
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
+	Get V2; Get V0; F64x2Sub; Set V2
+	Get V0; Get V1; F64x2Sub; Set V1
+	Get V1; Get V2; F64x2Pmax; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
+	Get V2; Get V2; F64x2Mul; Set V2
+	Get R4; I32WrapI64; V128Load $256; Set V1 // Leaf.Y0
+	Get R4; I32WrapI64; V128Load $320; Set V6 // Leaf.Y1
+	Get V6; Get V1; F64x2Pmin; Set V5
+	Get R4; I32WrapI64; V128Load $384; Set V7 // Leaf.Y2
+	Get V7; Get V5; F64x2Pmin; Set V5
+	Get V6; Get V1; F64x2Pmax; Set V10
+	Get V7; Get V10; F64x2Pmax; Set V7
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V10 // Walker.From[1]
+	Get V5; Get V10; F64x2Sub; Set V5
+	Get V10; Get V7; F64x2Sub; Set V7
+	Get V7; Get V5; F64x2Pmax; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
+	Get V5; Get V5; F64x2Mul; Set V5
+	Get V2; Get V5; F64x2Add; Set V2
+	Get R4; I32WrapI64; V128Load $448; Set V5 // Leaf.Z0
+	Get R4; I32WrapI64; V128Load $512; Set V7 // Leaf.Z1
+	Get V7; Get V5; F64x2Pmin; Set V9
+	Get R4; I32WrapI64; V128Load $576; Set V12 // Leaf.Z2
+	Get V12; Get V9; F64x2Pmin; Set V9
+	Get V7; Get V5; F64x2Pmax; Set V11
+	Get V12; Get V11; F64x2Pmax; Set V12
+	Get V9; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V9 // Walker.From[2]
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Get V12; F64x2Sub; Set V12 // Walker.From[2]
+	Get V12; Get V9; F64x2Pmax; Set V9
+	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
+	Get V9; Get V9; F64x2Mul; Set V9
+	Get V2; Get V9; F64x2Add; Set V2
+	Get V2; Get R0; I32WrapI64; F64Load $48; F64x2Splat; F64x2Le; Set V9 // Walker.Best
+	Get V9; I32x4Bitmask; I64ExtendI32U; Set R8
 	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// The distance to edge 0, and whether the point is inside it.
-	Get V6; Get V1; F64x2Sub; Set V10
-	Get V13; Get V4; F64x2Sub; Set V11
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Get V0; F64x2Sub; Set V9 // Walker.From[2]
-	Get V5; Get V1; F64x2Sub; Set V1
+	Get V0; Get V4; F64x2Sub; Set V9
+	Get V10; Get V1; F64x2Sub; Set V12
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Get V5; F64x2Sub; Set V11 // Walker.From[2]
 	Get V8; Get V4; F64x2Sub; Set V4
-	Get V3; Get V0; F64x2Sub; Set V8
-	Get V4; Get V9; F64x2Mul; Set V0
-	Get V8; Get V11; F64x2Mul; Set V3
-	Get V0; Get V3; F64x2Sub; Set V0
-	Get R2; I32WrapI64; V128Load $640; Set V3 // Leaf.NormalX
-	Get V3; Get V0; F64x2Mul; Set V0
-	Get V8; Get V10; F64x2Mul; Set V3
-	Get V1; Get V9; F64x2Mul; Set V2
-	Get V3; Get V2; F64x2Sub; Set V3
-	Get R2; I32WrapI64; V128Load $704; Set V2 // Leaf.NormalY
-	Get V2; Get V3; F64x2Mul; Set V3
-	Get V0; Get V3; F64x2Add; Set V0
-	Get V1; Get V11; F64x2Mul; Set V3
-	Get V4; Get V10; F64x2Mul; Set V2
-	Get V3; Get V2; F64x2Sub; Set V3
-	Get R2; I32WrapI64; V128Load $768; Set V2 // Leaf.NormalZ
-	Get V2; Get V3; F64x2Mul; Set V3
-	Get V0; Get V3; F64x2Add; Set V0
-	V128Const $0x0, $0x0; Get V0; F64x2Lt; Set V0
-	Get V10; Get V1; F64x2Mul; Set V3
-	Get V11; Get V4; F64x2Mul; Set V2
-	Get V3; Get V2; F64x2Add; Set V3
-	Get V9; Get V8; F64x2Mul; Set V2
-	Get V3; Get V2; F64x2Add; Set V3
-	Get V1; Get V1; F64x2Mul; Set V2
-	Get V4; Get V4; F64x2Mul; Set V12
-	Get V2; Get V12; F64x2Add; Set V2
-	Get V8; Get V8; F64x2Mul; Set V12
-	Get V2; Get V12; F64x2Add; Set V2
-	Get V3; Get V2; F64x2Div; Set V3
-	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V2
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V2; F64x2Pmin; Set V2
-	Get V1; Get V2; F64x2Mul; Set V1
-	Get V10; Get V1; F64x2Sub; Set V1
-	Get V1; Get V1; F64x2Mul; Set V1
-	Get V4; Get V2; F64x2Mul; Set V4
-	Get V11; Get V4; F64x2Sub; Set V4
-	Get V4; Get V4; F64x2Mul; Set V4
-	Get V1; Get V4; F64x2Add; Set V1
-	Get V8; Get V2; F64x2Mul; Set V4
+	Get V6; Get V1; F64x2Sub; Set V1
+	Get V7; Get V5; F64x2Sub; Set V6
+	Get V1; Get V11; F64x2Mul; Set V5
+	Get V6; Get V12; F64x2Mul; Set V7
+	Get V5; Get V7; F64x2Sub; Set V5
+	Get R4; I32WrapI64; V128Load $640; Set V7 // Leaf.NormalX
+	Get V7; Get V5; F64x2Mul; Set V5
+	Get V6; Get V9; F64x2Mul; Set V7
+	Get V4; Get V11; F64x2Mul; Set V3
+	Get V7; Get V3; F64x2Sub; Set V7
+	Get R4; I32WrapI64; V128Load $704; Set V3 // Leaf.NormalY
+	Get V3; Get V7; F64x2Mul; Set V7
+	Get V5; Get V7; F64x2Add; Set V5
+	Get V4; Get V12; F64x2Mul; Set V7
+	Get V1; Get V9; F64x2Mul; Set V3
+	Get V7; Get V3; F64x2Sub; Set V7
+	Get R4; I32WrapI64; V128Load $768; Set V3 // Leaf.NormalZ
+	Get V3; Get V7; F64x2Mul; Set V7
+	Get V5; Get V7; F64x2Add; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Lt; Set V5
+	Get V9; Get V4; F64x2Mul; Set V7
+	Get V12; Get V1; F64x2Mul; Set V3
+	Get V7; Get V3; F64x2Add; Set V7
+	Get V11; Get V6; F64x2Mul; Set V3
+	Get V7; Get V3; F64x2Add; Set V7
+	Get V4; Get V4; F64x2Mul; Set V3
+	Get V1; Get V1; F64x2Mul; Set V13
+	Get V3; Get V13; F64x2Add; Set V3
+	Get V6; Get V6; F64x2Mul; Set V13
+	Get V3; Get V13; F64x2Add; Set V3
+	Get V7; Get V3; F64x2Div; Set V7
+	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V3
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V3; F64x2Pmin; Set V3
+	Get V4; Get V3; F64x2Mul; Set V4
 	Get V9; Get V4; F64x2Sub; Set V4
 	Get V4; Get V4; F64x2Mul; Set V4
-	Get V1; Get V4; F64x2Add; Set V1
-	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; F64x2Pmin; Set V1
-	V128Const $0x0, $0x0; Get V3; F64x2Lt; Set V4
-	Get V3; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Lt; Set V8
+	Get V1; Get V3; F64x2Mul; Set V1
+	Get V12; Get V1; F64x2Sub; Set V1
+	Get V1; Get V1; F64x2Mul; Set V1
+	Get V4; Get V1; F64x2Add; Set V4
+	Get V6; Get V3; F64x2Mul; Set V1
+	Get V11; Get V1; F64x2Sub; Set V1
+	Get V1; Get V1; F64x2Mul; Set V1
+	Get V4; Get V1; F64x2Add; Set V4
+	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; F64x2Pmin; Set V4
+	V128Const $0x0, $0x0; Get V7; F64x2Lt; Set V1
+	Get V7; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Lt; Set V6
 
 	// The distance to edge 1, and whether the point is inside it.
-	Get V6; Get V5; F64x2Sub; Set V6
-	Get R2; I32WrapI64; V128Load $320; Set V3 // Leaf.Y1
-	Get V13; Get V3; F64x2Sub; Set V13
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V10 // Walker.From[2]
-	Get R2; I32WrapI64; V128Load $512; Set V11 // Leaf.Z1
-	Get V10; Get V11; F64x2Sub; Set V10
-	Get R2; I32WrapI64; V128Load $192; Get V5; F64x2Sub; Set V5 // Leaf.X2
-	Get R2; I32WrapI64; V128Load $384; Get V3; F64x2Sub; Set V3 // Leaf.Y2
-	Get R2; I32WrapI64; V128Load $576; Get V11; F64x2Sub; Set V11 // Leaf.Z2
-	Get V3; Get V10; F64x2Mul; Set V9
-	Get V11; Get V13; F64x2Mul; Set V2
-	Get V9; Get V2; F64x2Sub; Set V9
-	Get R2; I32WrapI64; V128Load $640; Set V2 // Leaf.NormalX
-	Get V2; Get V9; F64x2Mul; Set V9
-	Get V11; Get V6; F64x2Mul; Set V2
-	Get V5; Get V10; F64x2Mul; Set V12
-	Get V2; Get V12; F64x2Sub; Set V2
-	Get R2; I32WrapI64; V128Load $704; Set V12 // Leaf.NormalY
-	Get V12; Get V2; F64x2Mul; Set V2
-	Get V9; Get V2; F64x2Add; Set V9
-	Get V5; Get V13; F64x2Mul; Set V2
-	Get V3; Get V6; F64x2Mul; Set V12
-	Get V2; Get V12; F64x2Sub; Set V2
-	Get R2; I32WrapI64; V128Load $768; Set V12 // Leaf.NormalZ
-	Get V12; Get V2; F64x2Mul; Set V2
-	Get V9; Get V2; F64x2Add; Set V9
-	V128Const $0x0, $0x0; Get V9; F64x2Lt; Set V9
-	Get V0; Get V9; V128And; Set V0
-	Get V6; Get V5; F64x2Mul; Set V9
-	Get V13; Get V3; F64x2Mul; Set V2
-	Get V9; Get V2; F64x2Add; Set V9
-	Get V10; Get V11; F64x2Mul; Set V2
-	Get V9; Get V2; F64x2Add; Set V9
-	Get V5; Get V5; F64x2Mul; Set V2
-	Get V3; Get V3; F64x2Mul; Set V12
-	Get V2; Get V12; F64x2Add; Set V2
-	Get V11; Get V11; F64x2Mul; Set V12
-	Get V2; Get V12; F64x2Add; Set V2
-	Get V9; Get V2; F64x2Div; Set V9
-	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V2
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V2; F64x2Pmin; Set V2
-	Get V5; Get V2; F64x2Mul; Set V5
-	Get V6; Get V5; F64x2Sub; Set V5
-	Get V5; Get V5; F64x2Mul; Set V5
-	Get V3; Get V2; F64x2Mul; Set V6
-	Get V13; Get V6; F64x2Sub; Set V6
-	Get V6; Get V6; F64x2Mul; Set V6
-	Get V5; Get V6; F64x2Add; Set V5
-	Get V11; Get V2; F64x2Mul; Set V6
-	Get V10; Get V6; F64x2Sub; Set V6
-	Get V6; Get V6; F64x2Mul; Set V6
-	Get V5; Get V6; F64x2Add; Set V5
-	Get V1; Get V5; F64x2Pmin; Set V1
-	V128Const $0x0, $0x0; Get V9; F64x2Lt; Set V5
-	Get V8; Get V5; V128Or; Set V5
-	Get V0; Get V5; V128And; Set V5
-	Get V9; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Lt; Set V6
-
-	// The distance to edge 2, and whether the point is inside it.
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V8 // Walker.From[0]
-	Get R2; I32WrapI64; V128Load $192; Set V0 // Leaf.X2
-	Get V8; Get V0; F64x2Sub; Set V8
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V3 // Walker.From[1]
-	Get R2; I32WrapI64; V128Load $384; Set V13 // Leaf.Y2
+	Get V0; Get V8; F64x2Sub; Set V0
+	Get R4; I32WrapI64; V128Load $320; Set V7 // Leaf.Y1
+	Get V10; Get V7; F64x2Sub; Set V10
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Walker.From[2]
+	Get R4; I32WrapI64; V128Load $512; Set V12 // Leaf.Z1
+	Get V9; Get V12; F64x2Sub; Set V9
+	Get R4; I32WrapI64; V128Load $192; Get V8; F64x2Sub; Set V8 // Leaf.X2
+	Get R4; I32WrapI64; V128Load $384; Get V7; F64x2Sub; Set V7 // Leaf.Y2
+	Get R4; I32WrapI64; V128Load $576; Get V12; F64x2Sub; Set V12 // Leaf.Z2
+	Get V7; Get V9; F64x2Mul; Set V11
+	Get V12; Get V10; F64x2Mul; Set V3
+	Get V11; Get V3; F64x2Sub; Set V11
+	Get R4; I32WrapI64; V128Load $640; Set V3 // Leaf.NormalX
+	Get V3; Get V11; F64x2Mul; Set V11
+	Get V12; Get V0; F64x2Mul; Set V3
+	Get V8; Get V9; F64x2Mul; Set V13
 	Get V3; Get V13; F64x2Sub; Set V3
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V10 // Walker.From[2]
-	Get R2; I32WrapI64; V128Load $576; Set V11 // Leaf.Z2
-	Get V10; Get V11; F64x2Sub; Set V10
-	Get R2; I32WrapI64; V128Load $64; Get V0; F64x2Sub; Set V0 // Leaf.X0
-	Get R2; I32WrapI64; V128Load $256; Get V13; F64x2Sub; Set V13 // Leaf.Y0
-	Get R2; I32WrapI64; V128Load $448; Get V11; F64x2Sub; Set V11 // Leaf.Z0
-	Get V13; Get V10; F64x2Mul; Set V9
-	Get V11; Get V3; F64x2Mul; Set V2
-	Get V9; Get V2; F64x2Sub; Set V9
-	Get R2; I32WrapI64; V128Load $640; Set V2 // Leaf.NormalX
-	Get V2; Get V9; F64x2Mul; Set V9
-	Get V11; Get V8; F64x2Mul; Set V2
-	Get V0; Get V10; F64x2Mul; Set V12
-	Get V2; Get V12; F64x2Sub; Set V2
-	Get R2; I32WrapI64; V128Load $704; Set V12 // Leaf.NormalY
-	Get V12; Get V2; F64x2Mul; Set V2
-	Get V9; Get V2; F64x2Add; Set V9
-	Get V0; Get V3; F64x2Mul; Set V2
-	Get V13; Get V8; F64x2Mul; Set V12
-	Get V2; Get V12; F64x2Sub; Set V2
-	Get R2; I32WrapI64; V128Load $768; Set V12 // Leaf.NormalZ
-	Get V12; Get V2; F64x2Mul; Set V2
-	Get V9; Get V2; F64x2Add; Set V9
-	V128Const $0x0, $0x0; Get V9; F64x2Lt; Set V9
-	Get V5; Get V9; V128And; Set V5
-	Get V8; Get V0; F64x2Mul; Set V9
-	Get V3; Get V13; F64x2Mul; Set V2
-	Get V9; Get V2; F64x2Add; Set V9
-	Get V10; Get V11; F64x2Mul; Set V2
-	Get V9; Get V2; F64x2Add; Set V9
-	Get V0; Get V0; F64x2Mul; Set V2
-	Get V13; Get V13; F64x2Mul; Set V12
-	Get V2; Get V12; F64x2Add; Set V2
-	Get V11; Get V11; F64x2Mul; Set V12
-	Get V2; Get V12; F64x2Add; Set V2
-	Get V9; Get V2; F64x2Div; Set V9
-	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V2
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V2; F64x2Pmin; Set V2
-	Get V0; Get V2; F64x2Mul; Set V0
-	Get V8; Get V0; F64x2Sub; Set V8
+	Get R4; I32WrapI64; V128Load $704; Set V13 // Leaf.NormalY
+	Get V13; Get V3; F64x2Mul; Set V3
+	Get V11; Get V3; F64x2Add; Set V11
+	Get V8; Get V10; F64x2Mul; Set V3
+	Get V7; Get V0; F64x2Mul; Set V13
+	Get V3; Get V13; F64x2Sub; Set V3
+	Get R4; I32WrapI64; V128Load $768; Set V13 // Leaf.NormalZ
+	Get V13; Get V3; F64x2Mul; Set V3
+	Get V11; Get V3; F64x2Add; Set V11
+	V128Const $0x0, $0x0; Get V11; F64x2Lt; Set V11
+	Get V5; Get V11; V128And; Set V5
+	Get V0; Get V8; F64x2Mul; Set V11
+	Get V10; Get V7; F64x2Mul; Set V3
+	Get V11; Get V3; F64x2Add; Set V11
+	Get V9; Get V12; F64x2Mul; Set V3
+	Get V11; Get V3; F64x2Add; Set V11
+	Get V8; Get V8; F64x2Mul; Set V3
+	Get V7; Get V7; F64x2Mul; Set V13
+	Get V3; Get V13; F64x2Add; Set V3
+	Get V12; Get V12; F64x2Mul; Set V13
+	Get V3; Get V13; F64x2Add; Set V3
+	Get V11; Get V3; F64x2Div; Set V11
+	V128Const $0x0, $0x0; Get V11; F64x2Pmax; Set V3
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V3; F64x2Pmin; Set V3
+	Get V8; Get V3; F64x2Mul; Set V8
+	Get V0; Get V8; F64x2Sub; Set V8
 	Get V8; Get V8; F64x2Mul; Set V8
-	Get V13; Get V2; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Sub; Set V0
-	Get V0; Get V0; F64x2Mul; Set V0
-	Get V8; Get V0; F64x2Add; Set V8
-	Get V11; Get V2; F64x2Mul; Set V0
+	Get V7; Get V3; F64x2Mul; Set V0
 	Get V10; Get V0; F64x2Sub; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V8; Get V0; F64x2Add; Set V8
-	Get V1; Get V8; F64x2Pmin; Set V1
-	V128Const $0x0, $0x0; Get V9; F64x2Lt; Set V8
-	Get V6; Get V8; V128Or; Set V6
-	Get V5; Get V6; V128And; Set V5
-	Get V9; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Lt; Set V6
-	Get V6; Get V4; V128Or; Set V4
-	Get V5; Get V4; V128And; Set V5
+	Get V12; Get V3; F64x2Mul; Set V0
+	Get V9; Get V0; F64x2Sub; Set V0
+	Get V0; Get V0; F64x2Mul; Set V0
+	Get V8; Get V0; F64x2Add; Set V8
+	Get V4; Get V8; F64x2Pmin; Set V4
+	V128Const $0x0, $0x0; Get V11; F64x2Lt; Set V8
+	Get V6; Get V8; V128Or; Set V8
+	Get V5; Get V8; V128And; Set V8
+	Get V11; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Lt; Set V0
+
+	// The distance to edge 2, and whether the point is inside it.
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V6 // Walker.From[0]
+	Get R4; I32WrapI64; V128Load $192; Set V5 // Leaf.X2
+	Get V6; Get V5; F64x2Sub; Set V6
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V7 // Walker.From[1]
+	Get R4; I32WrapI64; V128Load $384; Set V10 // Leaf.Y2
+	Get V7; Get V10; F64x2Sub; Set V7
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Walker.From[2]
+	Get R4; I32WrapI64; V128Load $576; Set V12 // Leaf.Z2
+	Get V9; Get V12; F64x2Sub; Set V9
+	Get R4; I32WrapI64; V128Load $64; Get V5; F64x2Sub; Set V5 // Leaf.X0
+	Get R4; I32WrapI64; V128Load $256; Get V10; F64x2Sub; Set V10 // Leaf.Y0
+	Get R4; I32WrapI64; V128Load $448; Get V12; F64x2Sub; Set V12 // Leaf.Z0
+	Get V10; Get V9; F64x2Mul; Set V11
+	Get V12; Get V7; F64x2Mul; Set V3
+	Get V11; Get V3; F64x2Sub; Set V11
+	Get R4; I32WrapI64; V128Load $640; Set V3 // Leaf.NormalX
+	Get V3; Get V11; F64x2Mul; Set V11
+	Get V12; Get V6; F64x2Mul; Set V3
+	Get V5; Get V9; F64x2Mul; Set V13
+	Get V3; Get V13; F64x2Sub; Set V3
+	Get R4; I32WrapI64; V128Load $704; Set V13 // Leaf.NormalY
+	Get V13; Get V3; F64x2Mul; Set V3
+	Get V11; Get V3; F64x2Add; Set V11
+	Get V5; Get V7; F64x2Mul; Set V3
+	Get V10; Get V6; F64x2Mul; Set V13
+	Get V3; Get V13; F64x2Sub; Set V3
+	Get R4; I32WrapI64; V128Load $768; Set V13 // Leaf.NormalZ
+	Get V13; Get V3; F64x2Mul; Set V3
+	Get V11; Get V3; F64x2Add; Set V11
+	V128Const $0x0, $0x0; Get V11; F64x2Lt; Set V11
+	Get V8; Get V11; V128And; Set V8
+	Get V6; Get V5; F64x2Mul; Set V11
+	Get V7; Get V10; F64x2Mul; Set V3
+	Get V11; Get V3; F64x2Add; Set V11
+	Get V9; Get V12; F64x2Mul; Set V3
+	Get V11; Get V3; F64x2Add; Set V11
+	Get V5; Get V5; F64x2Mul; Set V3
+	Get V10; Get V10; F64x2Mul; Set V13
+	Get V3; Get V13; F64x2Add; Set V3
+	Get V12; Get V12; F64x2Mul; Set V13
+	Get V3; Get V13; F64x2Add; Set V3
+	Get V11; Get V3; F64x2Div; Set V11
+	V128Const $0x0, $0x0; Get V11; F64x2Pmax; Set V3
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V3; F64x2Pmin; Set V3
+	Get V5; Get V3; F64x2Mul; Set V5
+	Get V6; Get V5; F64x2Sub; Set V6
+	Get V6; Get V6; F64x2Mul; Set V6
+	Get V10; Get V3; F64x2Mul; Set V5
+	Get V7; Get V5; F64x2Sub; Set V5
+	Get V5; Get V5; F64x2Mul; Set V5
+	Get V6; Get V5; F64x2Add; Set V6
+	Get V12; Get V3; F64x2Mul; Set V5
+	Get V9; Get V5; F64x2Sub; Set V5
+	Get V5; Get V5; F64x2Mul; Set V5
+	Get V6; Get V5; F64x2Add; Set V6
+	Get V4; Get V6; F64x2Pmin; Set V4
+	V128Const $0x0, $0x0; Get V11; F64x2Lt; Set V6
+	Get V0; Get V6; V128Or; Set V0
+	Get V8; Get V0; V128And; Set V8
+	Get V11; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Lt; Set V0
+	Get V0; Get V1; V128Or; Set V1
+	Get V8; Get V1; V128And; Set V8
 
 	// Over the face, the plane is nearer than the edges.
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Get R2; I32WrapI64; V128Load $64; F64x2Sub; Set V4 // Walker.From[0], Leaf.X0
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Get R2; I32WrapI64; V128Load $256; F64x2Sub; Set V6 // Walker.From[1], Leaf.Y0
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Get R2; I32WrapI64; V128Load $448; F64x2Sub; Set V8 // Walker.From[2], Leaf.Z0
-	Get R2; I32WrapI64; V128Load $640; Set V0 // Leaf.NormalX
-	Get V0; Get V4; F64x2Mul; Set V4
-	Get R2; I32WrapI64; V128Load $704; Set V3 // Leaf.NormalY
-	Get V3; Get V6; F64x2Mul; Set V6
-	Get V4; Get V6; F64x2Add; Set V4
-	Get R2; I32WrapI64; V128Load $768; Set V6 // Leaf.NormalZ
-	Get V6; Get V8; F64x2Mul; Set V8
-	Get V4; Get V8; F64x2Add; Set V4
-	Get V0; Get V0; F64x2Mul; Set V8
-	Get V3; Get V3; F64x2Mul; Set V0
-	Get V8; Get V0; F64x2Add; Set V8
-	Get V6; Get V6; F64x2Mul; Set V6
-	Get V8; Get V6; F64x2Add; Set V6
-	Get V4; Get V6; F64x2Div; Set V6
-	Get V4; Get V6; F64x2Mul; Set V4
-	Get V1; Get V4; F64x2Pmin; Set V4
-	Get V4; Get V1; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
-	Get V7; Get V1; F64x2Pmax; Set V1
-	Get R1; Get R7; I64Add; I32WrapI64; Get V1; V128Store $0, $224 // Walker.Dist[i]
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get R4; I32WrapI64; V128Load $64; F64x2Sub; Set V1 // Walker.From[0], Leaf.X0
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Get R4; I32WrapI64; V128Load $256; F64x2Sub; Set V0 // Walker.From[1], Leaf.Y0
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Get R4; I32WrapI64; V128Load $448; F64x2Sub; Set V6 // Walker.From[2], Leaf.Z0
+	Get R4; I32WrapI64; V128Load $640; Set V5 // Leaf.NormalX
+	Get V5; Get V1; F64x2Mul; Set V1
+	Get R4; I32WrapI64; V128Load $704; Set V7 // Leaf.NormalY
+	Get V7; Get V0; F64x2Mul; Set V0
+	Get V1; Get V0; F64x2Add; Set V1
+	Get R4; I32WrapI64; V128Load $768; Set V0 // Leaf.NormalZ
+	Get V0; Get V6; F64x2Mul; Set V6
+	Get V1; Get V6; F64x2Add; Set V1
+	Get V5; Get V5; F64x2Mul; Set V6
+	Get V7; Get V7; F64x2Mul; Set V5
+	Get V6; Get V5; F64x2Add; Set V6
+	Get V0; Get V0; F64x2Mul; Set V0
+	Get V6; Get V0; F64x2Add; Set V0
+	Get V1; Get V0; F64x2Div; Set V0
+	Get V1; Get V0; F64x2Mul; Set V1
+	Get V4; Get V1; F64x2Pmin; Set V1
+	Get V1; Get V4; Get V8; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4
+	Get V2; Get V4; F64x2Pmax; Set V4
+	Get R0; Get R3; I64Add; I32WrapI64; Get V4; V128Store $0, $208 // Walker.Dist[i]
 	Br to_vectorDone10
 	End                                  // to_vectorMissed9
-	Get R1; Get R7; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $224 // Walker.Dist[i]
+	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
 	End                                  // to_vectorDone10
-	Get R7; I64Const $16; I64Add; Set R7
-	Get R7; I64Const $64; I64LtU; BrIf vector8
+	Get R3; I64Const $16; I64Add; Set R3
+	Get R3; I64Const $64; I64LtU; BrIf vector8
 	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V1 // Walker.Best
-	Get R1; I32WrapI64; V128Load $224; Get V1; F64x2Le; Set V5 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $240; Get V1; F64x2Le; Set V7 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; Get V1; F64x2Le; Set V4 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $272; Get V1; F64x2Le; Set V1 // Walker.Dist
-	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V5; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Leaf.Cats, Walker.Mask
-	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V7 // Leaf.Faces, Walker.Skip
-	Get V5; Get V7; V128Andnot; Set V5
-	Get V1; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V7 // Leaf.Faces, Walker.Skip
-	Get V1; Get V7; V128Andnot; Set V1
-	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V5
-	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R0; I64Const $0; I64Eq; BrIf to_miss7
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R1; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V4 // Walker.Best
+	Get R0; I32WrapI64; V128Load $208; Get V4; F64x2Le; Set V8 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; Get V4; F64x2Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V4; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; Get V4; F64x2Le; Set V4 // Walker.Dist
+	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V8
+	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V8; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V8 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V8; Get V2; V128Andnot; Set V8
+	Get V4; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V4; Get V2; V128Andnot; Set V4
+	Get V8; Get V4; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V8
+	Get V4; Get V8; I8x16NarrowI16x8S; Set V4
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $208; V128Store $0, $208 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $224; V128Store $0, $224 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $240; V128Store $0, $240 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $256; V128Store $0, $256 // Walker.Dist, Walker.Dist
+	Get R1; I64Const $0; I64Eq; BrIf to_miss6
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R7; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
-	End                                  // to_miss7
+	End                                  // to_miss6
 	End                                  // to_stop
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $288; Set R6 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R3; Get R0; I64LtU; BrIf step4
+	Get R0; I32WrapI64; I64Load32U $28; Set R1 // Walker.Lanes
+	Get R2; I64Const $1; I64Sub; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R7 // Walker.Refs[i]
+	I64Const $3; Set R3
+	Get R3; Get R7; Get R1; I64Const $0; I64Ne; Select; Set R1
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R7; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R6; Get R0; I64LtU; BrIf step4
 	End                                  // step4
-	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	I64Const $0; Set R3
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $4 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
+	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
 
-route5:
+route11:
 	Loop
 
-	// Write the walker after both lists, and let the right one grow. Ask for what it opens next.
-	Get R4; Get R3; I64Add; I32WrapI64; I64Load8U $45; Set R5 // Batch.AtLeaf[i]
-	Get R9; Get R5; I64Const $992; I64Mul; I64Add; Set R7
-	Get R7; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	I64Const $3; Set R8
-	Get R7; I32WrapI64; I64Load32U $28; Set R7 // Walker.Lanes
-	Get R8; Get R2; Get R7; I64Const $0; I64Ne; Select; Set R2
-	Get R4; Get R1; I64Add; I32WrapI64; Get R5; I64Store8 $0, $12 // Batch.AtNode[i]
-	Get R4; Get R6; I64Add; I32WrapI64; Get R5; I64Store8 $0, $45 // Batch.AtLeaf[i]
-	Get R2; I64Const $3; I64And; Set R5
-	Get R1; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R1
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R6; Get R5; I64Const $0; I64Eq; I64ExtendI32U; I64Add; Set R6
-	Get R3; I64Const $1; I64Add; Set R3
-	Get R3; Get R0; I64LtU; BrIf route5
-	End                                  // route5
-	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed6
+	// List eight walkers by what they open next.
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $300; Set V4 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; V128Load $316; Set V8 // Batch.AtLeaf[i]
+	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	V128Const $0x300000003, $0x300000003; Set V2
+	Get R2; I32WrapI64; V128Load $880; Get V2; V128And; Set V1 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $896; Get V2; V128And; Set V2 // Batch.Nexts[i]
+	V128Const $0x0, $0x0; Set V0
+	Get V1; Get V0; I32x4Eq; Set V6
+	Get V2; Get V0; I32x4Eq; Set V0
+	Get V6; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V6
+	Get V0; Get V6; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R3; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get V4; Get V0; I8x16Swizzle; Get V8; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V8; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
+	Get R5; Get R1; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V0; V128Store $0, $12 // Batch.AtNode[i]
+	Get R3; I32WrapI64; Get V6; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R1; Get R2; I64Add; Set R1
+	V128Const $0x100000001, $0x100000001; Set V0
+	Get V1; Get V0; I32x4Eq; Set V1
+	Get V2; Get V0; I32x4Eq; Set V2
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V1
+	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R3; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	Get V4; Get V2; I8x16Swizzle; Get V8; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V8; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V8
+	Get R5; Get R7; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; Get V4; V128Store $0, $300 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; Get V8; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R7; Get R2; I64Add; Set R7
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf route11
+	End                                  // route11
+	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R5; I32WrapI64; Get R7; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed5
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R3; Get R0; I64Add; Set R3
-	Get R3; I64Const $0; I64Eq; BrIf to_done
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Fuel
-	Get R0; Get R3; I64LeU; BrIf to_done
-	Get R0; Get R3; I64Sub; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Fuel
-	Br round
+	Get R5; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
+	Get R6; Get R0; I64Or; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_done
+	Get R5; I32WrapI64; I64Load32U $8; Set R6 // Batch.Spent
+	Get R6; I64Const $4096; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET

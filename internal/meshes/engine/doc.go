@@ -10,7 +10,8 @@ import (
 	_ "math"      // see above
 	_ "math/bits" // likewise
 
-	_ "github.com/broadside/broadside/internal/block" // and these
+	_ "github.com/broadside/broadside/internal/abi" // and these
+	_ "github.com/broadside/broadside/internal/block"
 	_ "github.com/broadside/broadside/internal/build"
 	_ "github.com/broadside/broadside/internal/dispatch"
 	_ "github.com/broadside/broadside/internal/meshes/abi"

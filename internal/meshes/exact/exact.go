@@ -22,9 +22,44 @@ func Sign2(ax, ay, bx, by, px, py float64) int {
 	if (bx == ax || py == ay) && (by == ay || px == ax) {
 		return 0
 	}
-	a := vec{X: ax, Y: ay}
-	return Det(&Arrow{a, vec{X: bx, Y: by}}, &Arrow{a, vec{X: px, Y: py}}, &Arrow{To: vec{Z: 1}}).Sign()
+	return det2(ax, ay, bx, by, px, py).Sign()
 }
+
+func det2(ax, ay, bx, by, px, py float64) Number {
+	a := vec{X: ax, Y: ay}
+	return Det(&Arrow{a, vec{X: bx, Y: by}}, &Arrow{a, vec{X: px, Y: py}}, &Arrow{To: vec{Z: 1}})
+}
+
+// Normal returns (b-a)×(c-a). Unless it underflows or overflows, each coordinate is good to 2^-42 of itself.
+func Normal(a, b, c vec) vec {
+	e, g := b.Sub(a), c.Sub(a)
+	left := vec{X: float64(e.Y * g.Z), Y: float64(e.Z * g.X), Z: float64(e.X * g.Y)}
+	normal := left.Sub(vec{X: float64(e.Z * g.Y), Y: float64(e.X * g.Z), Z: float64(e.Y * g.X)})
+	const mostCancelled = 0x1p8
+	if math.Abs(normal.X)*mostCancelled < math.Abs(left.X) {
+		normal.X = minor(a.Y, a.Z, b.Y, b.Z, c.Y, c.Z)
+	}
+	if math.Abs(normal.Y)*mostCancelled < math.Abs(left.Y) {
+		normal.Y = minor(a.Z, a.X, b.Z, b.X, c.Z, c.X)
+	}
+	if math.Abs(normal.Z)*mostCancelled < math.Abs(left.Z) {
+		normal.Z = minor(a.X, a.Y, b.X, b.Y, c.X, c.Y)
+	}
+	return normal
+}
+
+// minor returns (bx-ax)*(py-ay) - (by-ay)*(px-ax), with no loss by cancellation.
+func minor(ax, ay, bx, by, px, py float64) float64 {
+	if !subtracts(bx, ax) || !subtracts(by, ay) || !subtracts(px, ax) || !subtracts(py, ay) {
+		return det2(ax, ay, bx, by, px, py).Over(Number{fraction: 1})
+	}
+	// Kahan's method
+	right := float64((by - ay) * (px - ax))
+	return math.FMA(bx-ax, py-ay, -right) + math.FMA(ay-by, px-ax, right)
+}
+
+// subtracts reports whether a-b is exact. To take the larger term away again is, so one of these shows any rounding.
+func subtracts(a, b float64) bool { return a-b+b == a && a-(a-b) == b }
 
 // Sign returns the sign of a·(b×c). It is quick unless that is nearly zero.
 func Sign(a, b, c *Arrow) int {
@@ -84,9 +119,8 @@ func (a *Arrow) parts() (parts [3][2]float64) {
 	from, to := a.From.Array(), a.To.Array()
 	for k := range parts {
 		parts[k] = [2]float64{to[k], -from[k]}
-		// Taking the larger term away again is exact, so one of these shows a rounded difference.
-		if d := to[k] - from[k]; d+from[k] == to[k] && to[k]-d == from[k] {
-			parts[k] = [2]float64{d, 0}
+		if subtracts(to[k], from[k]) {
+			parts[k] = [2]float64{to[k] - from[k], 0}
 		}
 	}
 	return parts

@@ -9,7 +9,7 @@ import (
 )
 
 // enterBoxes returns the lanes of a node that pass the slab test, and their entries.
-func enterBoxes[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], node *block.Block[T, V], entries *[abi.Lanes]T) (passed uint8) {
+func enterBoxes[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], node *block.Block[T, V], floor, limit T, entries *[abi.Lanes]T) (passed uint8) {
 	z := len(w.From) - 1
 	row := func(steps uint8) *[abi.Lanes]T { return node.Row(int(steps / query.RowStep)) }
 	nearX, nearY, nearZ := row(w.Near[0]), row(w.Near[1]), row(w.Near[z])
@@ -18,10 +18,10 @@ func enterBoxes[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], node
 		x0, y0, z0 := (nearX[lane]-w.From[0])*w.InvNear[0], (nearY[lane]-w.From[1])*w.InvNear[1], (nearZ[lane]-w.From[z])*w.InvNear[z]
 		x1, y1, z1 := (farX[lane]-w.To[0])*w.InvFar[0], (farY[lane]-w.To[1])*w.InvFar[1], (farZ[lane]-w.To[z])*w.InvFar[z]
 		// The built-in min has no branch. Unlike query.Min it keeps a NaN, which must set no limit.
-		entry, exit := 0-min(-x0, -y0, -z0, -w.Start), min(x1, y1, z1, w.Best)
+		entry, exit := 0-min(-x0, -y0, -z0, -floor), min(x1, y1, z1, limit)
 		if entry != entry || exit != exit {
-			entry = query.Max(z0, query.Max(y0, query.Max(x0, w.Start)))
-			exit = query.Min(z1, query.Min(y1, query.Min(x1, w.Best)))
+			entry = query.Max(z0, query.Max(y0, query.Max(x0, floor)))
+			exit = query.Min(z1, query.Min(y1, query.Min(x1, limit)))
 		}
 		entries[lane] = entry
 		passed |= uint8(query.Bit(entry <= exit)&query.Bit(node.Cats[lane]&w.Mask != 0)) << lane

@@ -15,12 +15,14 @@ import (
 // Seek walks on until it is done, stops at a leaf, or has used its fuel. Only a search with a capsule reads c.
 func Seek[T broadside.Float, V broadside.Vec[T]](search abi.Search, w *abi.Walker[T, V], slab *abi.Word, c *abi.Capsule[T, V]) {
 	w.Lanes = 0
-	for fuel := abi.Fuel; fuel > 0 && w.Next != abi.Done && w.Lanes == 0; fuel-- {
+	for fuel := abi.Fuel; fuel > 0 && w.Next != abi.Done && w.Lanes == 0; {
 		if w.Next&abi.IsLeaf == 0 {
 			openNode(search, w, abi.NodeAt[T, V](slab, w.Next))
+			fuel--
 		} else {
 			openLeaf(search, w, abi.LeafAt[T, V](slab, w.Next), c)
 			pop(w)
+			fuel -= search.LeafCost()
 		}
 	}
 }
@@ -42,9 +44,12 @@ func key[T broadside.Float](dist T) uint32 {
 func openNode[T broadside.Float, V broadside.Vec[T]](search abi.Search, w *abi.Walker[T, V], node *block.Block[T, V]) {
 	var dist [abi.Lanes]T
 	var passed uint8
-	if search.Moves() {
-		passed = enterBoxes(w, node, &dist)
-	} else {
+	switch {
+	case search.IsRay():
+		passed = enterBoxes(w, node, w.Floor, w.Limit, &dist)
+	case search.Moves():
+		passed = enterBoxes(w, node, w.Start, w.Best, &dist)
+	default:
 		passed = nearBoxes(w, node, &dist)
 	}
 	if passed == 0 {
@@ -91,16 +96,21 @@ func openLeaf[T broadside.Float, V broadside.Vec[T]](search abi.Search, w *abi.W
 		w.Leaf, w.Lanes = w.Next, lanes
 	case w.Dist[nearest] < w.Best || leaf.Faces[nearest] < w.Face:
 		w.Best, w.Face, w.Addr = w.Dist[nearest], leaf.Faces[nearest], w.Next.Addr(nearest)
-		cull(w)
+		if search.IsRay() {
+			w.Limit = w.Best * (1 + abi.RayMargin[T]())
+			cull(w, w.Limit)
+		} else {
+			cull(w, w.Best)
+		}
 	}
 }
 
 // measure returns the distance of a face, abi.Doubt, or +Inf for a miss.
 //
-// A distance is never less than that of the face's own box, by the arithmetic of the nodes. Rounding keeps
+// But for a ray, which has abi.RayMargin, a distance is never less than that of the face's own box, by the arithmetic of the nodes. Rounding keeps
 // order, so no node above the face is farther. That is why the tree never changes an answer.
 func measure[T broadside.Float, V broadside.Vec[T]](search abi.Search, w *abi.Walker[T, V], leaf *abi.Leaf[T, V], lane int, c *abi.Capsule[T, V]) T {
-	if search <= abi.EachRay {
+	if search.IsRay() {
 		return ray(w, leaf, lane)
 	}
 	var f face[T]
@@ -131,9 +141,9 @@ func measure[T broadside.Float, V broadside.Vec[T]](search abi.Search, w *abi.Wa
 	return abi.Doubt
 }
 
-// cull drops the entries of the stack that lie beyond the best face.
-func cull[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V]) {
-	limit, kept := key(w.Best), uint32(1)
+// cull drops the entries of the stack that lie beyond a distance.
+func cull[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], dist T) {
+	limit, kept := key(dist), uint32(1)
 	for i := uint32(1); i < w.Top; i++ {
 		w.Refs[kept], w.Keys[kept] = w.Refs[i], w.Keys[i]
 		kept += uint32(query.Bit(w.Keys[i] <= limit))

@@ -10,7 +10,7 @@ import (
 func SeekBatch[T broadside.Float, V broadside.Vec[T]](search abi.Search, b *abi.Batch, walkers []abi.Walker[T, V], slabs []*abi.Word) {
 	listed := *b
 	b.Nodes, b.Leaves = 0, 0
-	for _, members := range [2][]uint8{listed.AtNode[:listed.Nodes], listed.AtLeaf[:listed.Leaves]} {
+	for _, members := range [2][]uint32{listed.AtNode[:listed.Nodes], listed.AtLeaf[:listed.Leaves]} {
 		for _, member := range members {
 			w := &walkers[member]
 			Seek(search, w, slabs[member], nil)

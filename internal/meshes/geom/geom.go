@@ -3,6 +3,7 @@ package geom
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/broadside/broadside/internal/query"
 )
@@ -71,8 +72,25 @@ func Unit(a Vec[float64]) (Vec[float64], float64) {
 	return a.Over(length), float64(length * reach)
 }
 
+// Magnitude returns the sum of the magnitudes of the coordinates.
+func (a Vec[T]) Magnitude() T { return Abs(a.X) + Abs(a.Y) + Abs(a.Z) }
+
 // Abs returns the magnitude of x.
-func Abs[T query.Float](x T) T { return T(math.Abs(float64(x))) }
+func Abs[T query.Float](x T) T {
+	if unsafe.Sizeof(x) == 8 {
+		return T(math.Abs(float64(x)))
+	}
+	return T(math.Float32frombits(math.Float32bits(float32(x)) &^ (1 << 31)))
+}
+
+// Shrinker returns the power of two that brings x, which is not negative, to between 2 and 4.
+// A denormal x ends up smaller.
+func Shrinker[T query.Float](x T) T {
+	if unsafe.Sizeof(x) == 8 {
+		return T(math.Float64frombits((0x7ff - max(math.Float64bits(float64(x))>>52, 1)) << 52))
+	}
+	return T(math.Float32frombits((0xff - max(math.Float32bits(float32(x))>>23, 1)) << 23))
+}
 
 // Sqrt returns the square root of x, correctly rounded.
 func Sqrt[T query.Float](x T) T { return T(math.Sqrt(float64(x))) }

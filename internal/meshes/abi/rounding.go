@@ -1,0 +1,54 @@
+package abi
+
+import (
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/query"
+)
+
+// The bounds on rounding that the face tests use, in units of Epsilon.
+const (
+	// SlabSlack covers the four roundings of a distance in the slab test.
+	SlabSlack = 4
+	// SideNoise bounds the error in the side of an edge on which a ray passes: ten roundings in 3D, and two in 2D.
+	SideNoise3, SideNoise2 = 12, 4
+	// FrameNoise bounds the error of a corner in a capsule's frame. No radius counts as less.
+	FrameNoise = 16
+	// EdgeNoise is how far inside a face a cast must land to skip the tests of its edges.
+	EdgeNoise = 4
+	// RestNoise is how much of its radius a capsule may have sunk into a plane, and still rest on it.
+	RestNoise = 8
+)
+
+// Epsilon returns the gap between 1 and the next T.
+func Epsilon[T broadside.Float]() T {
+	if query.Wide[T]() {
+		return 0x1p-52
+	}
+	return 0x1p-23
+}
+
+// Tiny returns more than a few products can lose to underflow.
+func Tiny[T broadside.Float]() T {
+	if query.Wide[T]() {
+		return query.FromBits[T]((1023 - 1000) << 52)
+	}
+	return 0x1p-120
+}
+
+// PlaneNoise bounds the error of a dot product with a face's normal, over the sum of its terms' magnitudes.
+// In float64 most of it is the normal's own, which is good to 2^-42.
+func PlaneNoise[T broadside.Float]() T {
+	if query.Wide[T]() {
+		return 0x1p-38
+	}
+	return 6 * 0x1p-23
+}
+
+// RayMargin is twice the greatest relative error of a ray's t. A kernel leaves a face to Go if it cannot be
+// that sure. A walk opens the boxes within this margin of its range, so the tree never changes an answer.
+func RayMargin[T broadside.Float]() T {
+	if query.Wide[T]() {
+		return 0x1p-20
+	}
+	return 0x1p-11
+}
