@@ -9,7 +9,7 @@ import (
 // Fill writes items to leaves.
 func Fill[T broadside.Float, V broadside.Vec[T]](s *abi.Fill, items []broadside.Item[T, V], blocks []block.Block[T, V]) {
 	if len(s.Ahead) > 0 {
-		s.Touched = touch(items, s.Order)
+		s.Prefetched = touch(items, s.Order)
 	}
 	addrs := s.Addrs
 	for i, link := range s.Leaves {

@@ -17,17 +17,17 @@ type Map[K comparable, T broadside.Float, V broadside.Vec[T]] struct {
 	noJSON
 	index Index[T, V]
 	ids   map[K]int32
-	slots *mapSlots[K] // shared like the two above, so that a copy by assignment stays in step
+	table *keyTable[K] // shared like the two above, so that a copy by assignment stays in step
 	bulk  *mapBulk[T, V]
 }
 
-// mapSlots finds a key by its id.
-type mapSlots[K comparable] struct {
-	byID []mapSlot[K]
+// keyTable finds a key by its id.
+type keyTable[K comparable] struct {
+	byID []keyEntry[K]
 	free []int32
 }
 
-type mapSlot[K comparable] struct {
+type keyEntry[K comparable] struct {
 	key  K
 	used bool
 }
@@ -40,7 +40,7 @@ func NewMap[K comparable, T broadside.Float, V broadside.Vec[T]](index Index[T, 
 	case index.Len() > 0:
 		return nil, fmt.Errorf("%w: a Map needs an empty index", broadside.ErrInvalid)
 	}
-	return &Map[K, T, V]{index: index, ids: map[K]int32{}, slots: new(mapSlots[K]), bulk: new(mapBulk[T, V])}, nil
+	return &Map[K, T, V]{index: index, ids: map[K]int32{}, table: new(keyTable[K]), bulk: new(mapBulk[T, V])}, nil
 }
 
 func (m *Map[K, T, V]) mustHaveIndex() {
@@ -95,30 +95,30 @@ func (m *Map[K, T, V]) add(key K, b broadside.Box[T, V], category uint32) (int32
 
 // nextID returns the id that the next new key gets.
 func (m *Map[K, T, V]) nextID() int32 {
-	if free := m.slots.free; len(free) > 0 {
+	if free := m.table.free; len(free) > 0 {
 		return free[len(free)-1]
 	}
-	return int32(len(m.slots.byID))
+	return int32(len(m.table.byID))
 }
 
 // claim gives a new key the next id.
 func (m *Map[K, T, V]) claim(key K) int32 {
-	id, slots := m.nextID(), m.slots
-	if len(slots.free) > 0 {
-		slots.free = slots.free[:len(slots.free)-1]
+	id, table := m.nextID(), m.table
+	if len(table.free) > 0 {
+		table.free = table.free[:len(table.free)-1]
 	} else {
-		slots.byID = append(slots.byID, mapSlot[K]{})
+		table.byID = append(table.byID, keyEntry[K]{})
 	}
-	slots.byID[id] = mapSlot[K]{key, true}
+	table.byID[id] = keyEntry[K]{key, true}
 	m.ids[key] = id
 	return id
 }
 
 // release takes an id from its key, and makes it the next.
 func (m *Map[K, T, V]) release(id int32) {
-	delete(m.ids, m.slots.byID[id].key)
-	m.slots.byID[id] = mapSlot[K]{}
-	m.slots.free = append(m.slots.free, id)
+	delete(m.ids, m.table.byID[id].key)
+	m.table.byID[id] = keyEntry[K]{}
+	m.table.free = append(m.table.free, id)
 }
 
 // Move gives a key a new box, as [Index.Update] does.
@@ -149,18 +149,18 @@ func (m *Map[K, T, V]) Clear() {
 	m.mustHaveIndex()
 	m.index.Clear()
 	clear(m.ids)
-	clear(m.slots.byID) // so that keys can be collected
-	m.slots.byID = m.slots.byID[:0]
-	m.slots.free = m.slots.free[:0]
+	clear(m.table.byID) // so that keys can be collected
+	m.table.byID = m.table.byID[:0]
+	m.table.free = m.table.free[:0]
 }
 
 // All yields each key with its item, in order of id. The loop may edit the Map: a key that it deletes
 // is not yielded after that, and one that it adds may be.
 func (m *Map[K, T, V]) All() iter.Seq2[K, broadside.Item[T, V]] {
 	return func(yield func(K, broadside.Item[T, V]) bool) {
-		for id := 0; m.slots != nil && id < len(m.slots.byID); id++ {
+		for id := 0; m.table != nil && id < len(m.table.byID); id++ {
 			item, ok := m.index.Get(int32(id))
-			if slot := m.slots.byID[id]; ok && slot.used && !yield(slot.key, item) {
+			if entry := m.table.byID[id]; ok && entry.used && !yield(entry.key, item) {
 				return
 			}
 		}
@@ -174,7 +174,7 @@ func (m *Map[K, T, V]) Clone() *Map[K, T, V] {
 	return &Map[K, T, V]{
 		index: m.index.assign(nil),
 		ids:   maps.Clone(m.ids),
-		slots: &mapSlots[K]{byID: slices.Clone(m.slots.byID), free: slices.Clone(m.slots.free)},
+		table: &keyTable[K]{byID: slices.Clone(m.table.byID), free: slices.Clone(m.table.free)},
 		bulk:  new(mapBulk[T, V]),
 	}
 }
@@ -187,11 +187,11 @@ func (m *Map[K, T, V]) ID(key K) (int32, bool) {
 
 // Key returns the key of an id.
 func (m *Map[K, T, V]) Key(id int32) (key K, ok bool) {
-	if m.slots == nil || id < 0 || int(id) >= len(m.slots.byID) {
+	if m.table == nil || id < 0 || int(id) >= len(m.table.byID) {
 		return key, false
 	}
-	slot := m.slots.byID[id]
-	return slot.key, slot.used
+	entry := m.table.byID[id]
+	return entry.key, entry.used
 }
 
 // Len returns the number of keys.

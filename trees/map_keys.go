@@ -17,14 +17,14 @@ type MapKeys[K comparable] struct {
 // Keys returns a copy of the keys, for [OpenMap].
 func (m *Map[K, T, V]) Keys() MapKeys[K] {
 	m.mustHaveIndex()
-	keys := MapKeys[K]{ByID: make([]K, len(m.slots.byID)), Free: slices.Clone(m.slots.free)}
-	for id, slot := range m.slots.byID {
-		keys.ByID[id] = slot.key
+	keys := MapKeys[K]{ByID: make([]K, len(m.table.byID)), Free: slices.Clone(m.table.free)}
+	for id, entry := range m.table.byID {
+		keys.ByID[id] = entry.key
 	}
 	if !zeroHasNilElement(reflect.TypeFor[K]()) {
 		return keys
 	}
-	used := slices.IndexFunc(m.slots.byID, func(slot mapSlot[K]) bool { return slot.used })
+	used := slices.IndexFunc(m.table.byID, func(entry keyEntry[K]) bool { return entry.used })
 	if used < 0 {
 		return MapKeys[K]{Free: keys.Free}
 	}
@@ -61,22 +61,22 @@ func OpenMap[K comparable, T broadside.Float, V broadside.Vec[T]](index Index[T,
 	if n := len(keys.ByID) - len(keys.Free); n != index.Len() {
 		return nil, fmt.Errorf("%w: %d keys and %d items", broadside.ErrInvalid, n, index.Len())
 	}
-	slots := &mapSlots[K]{byID: make([]mapSlot[K], len(keys.ByID)), free: slices.Clone(keys.Free)}
+	table := &keyTable[K]{byID: make([]keyEntry[K], len(keys.ByID)), free: slices.Clone(keys.Free)}
 	for id, key := range keys.ByID {
-		slots.byID[id] = mapSlot[K]{key, true}
+		table.byID[id] = keyEntry[K]{key, true}
 	}
 	for _, id := range keys.Free {
-		if id < 0 || int(id) >= len(slots.byID) || !slots.byID[id].used {
+		if id < 0 || int(id) >= len(table.byID) || !table.byID[id].used {
 			return nil, fmt.Errorf("%w: the free id %d is out of range, or given twice", broadside.ErrInvalid, id)
 		}
-		slots.byID[id] = mapSlot[K]{}
+		table.byID[id] = keyEntry[K]{}
 	}
-	m := &Map[K, T, V]{index: index, ids: make(map[K]int32, index.Len()), slots: slots, bulk: new(mapBulk[T, V])}
-	for id, slot := range slots.byID {
-		if !slot.used {
+	m := &Map[K, T, V]{index: index, ids: make(map[K]int32, index.Len()), table: table, bulk: new(mapBulk[T, V])}
+	for id, entry := range table.byID {
+		if !entry.used {
 			continue
 		}
-		if err := m.adopt(slot.key, int32(id)); err != nil {
+		if err := m.adopt(entry.key, int32(id)); err != nil {
 			return nil, err
 		}
 	}

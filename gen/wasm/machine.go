@@ -27,7 +27,7 @@ type function struct {
 	regs   []regalloc.Virtual // by vm.Reg
 	vecs   []expr             // by vm.Vec: a register, or a constant or load that is repeated at each use
 	held   int
-	pinned bool     // pin has written to the first slot of the stack frame
+	pinned bool     // pin has written to the first word of the stack frame
 	blocks []*block // in the order of the source; the last is being written
 	labels map[string]*block
 }

@@ -10,7 +10,7 @@ const LastRun = 2 * block.Lanes
 
 // Bisect halves the first Size codes of each of the first Cells lanes, and then the halves, until
 // every run of eight is a sorted leaf. A lane starts as Encode writes it, with at least one point,
-// and NoCode up to Size. Afterwards its points come first, and only their positions are defined.
+// and NoCode up to Size. Afterwards the lane's points come first, and only their positions are defined.
 //
 // To halve a run, it finds the axis on which the points span the most levels, the topmost if several
 // do. It rotates the axes of each code until that one is on top, and the lesser codes go first.

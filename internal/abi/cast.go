@@ -13,14 +13,14 @@ import "github.com/broadside/broadside/internal/block"
 //	 3 bits  the lane
 //
 // So the keys of a block's lanes are greater than its own, and no key need be removed: those up to
-// Key are spent. Within a level, items come in no useful order. The kernel leaves Skip to the caller.
+// Key have been used. Within a level, items come in no useful order. The kernel leaves Skip to the caller.
 type Cast struct {
 	Keys   [CastKeys]uint32       // from N on, each is 0 or repeats an earlier one
 	Opened [CastBlocks]block.Addr // the first address of each block that has been opened, from 1 to Last
 	N      int
 	Last   int
 
-	Key  uint64 // whose turn it is; from 1<<32 up if none is left
+	Key  uint64 // the key to take next; from 1<<32 up if none is left
 	Cut  uint64 // the greatest key worth taking
 	Next uint32 // the ref of Key's block, or the address of its item
 

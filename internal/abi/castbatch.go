@@ -5,9 +5,9 @@ import "github.com/broadside/broadside/internal/query"
 // CastWindow is the most members of a CastBatch. With more, their state crowds the blocks out of the first cache.
 const CastWindow = 32
 
-// CastBatch is a Cast for each of several members. They open a block each in turn, so none waits for its own.
-// When all have come to an item or to their cuts, or when the one whose turn it is has no room, the kernel
-// takes an item for each member in AtItem.
+// CastBatch is a Cast for each of several members. They open one block each in turn, so the CPU works on
+// the others while a member's block loads. The turns end when every member has reached an item or its cut, or
+// when one has no room left. The kernel then takes an item for each member in AtItem.
 type CastBatch struct {
 	Casts [CastWindow]Cast
 

@@ -7,8 +7,8 @@ import "github.com/broadside/broadside"
 // A point goes to the front if it lies under Cut. If there are Ties, it also does if it lies at Cut
 // and under Tiebreak, or if it is one of the first Quota that lie at both.
 //
-// The gap must be a whole number of rows, and no shorter than Count. What is left of it afterwards
-// holds anything. Quota, Front and Back are brought up to date, so a cell can be divided in pieces.
+// The gap must be a whole number of rows, and no shorter than Count. Afterwards the rest of the gap
+// holds undefined values. Quota, Front and Back are brought up to date, so a cell can be divided in pieces.
 type Divide[T broadside.Float, V broadside.Vec[T]] struct {
 	Stride, Count int
 	Front, Back   int // the gap

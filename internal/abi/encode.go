@@ -26,7 +26,7 @@ type Encode[T broadside.Float, V broadside.Vec[T]] struct {
 	Origin        V
 	Scale         T
 
-	Row [block.Lanes]uint32 // the kernel's own
+	Row [block.Lanes]uint32 // scratch for the kernel
 }
 
 // Rounder returns the number whose sum with a coordinate has the whole part in the lowest byte of

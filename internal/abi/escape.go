@@ -10,7 +10,7 @@ const (
 	EscapeSlack = 3
 )
 
-// Escape lists the positions at which a stored box does not serve a new one. It does if on every axis
+// Escape lists the positions at which a stored box does not serve a new one. A box serves if on every axis
 //
 //	the new box is valid, and its delta finite
 //	stored.Min <= new.Min, and new.Max <= stored.Max

@@ -7,12 +7,12 @@ import "github.com/broadside/broadside/internal/block"
 type Fill struct {
 	Leaves []Link
 	Order  []uint32 // the position of each item
-	// Ahead is empty, or as long as Order and has the positions of items that are soon due. Items lie
-	// anywhere, so asking for those early keeps many loads in flight.
+	// Ahead is empty, or as long as Order and has the positions of the items that come next. Items lie
+	// anywhere in memory, so the kernel prefetches those.
 	Ahead []uint32
 
-	Addrs    []block.Addr // takes the address of each id that it is long enough for
-	LeastIDs []uint32     // takes the least id of each leaf, by the leaf's index
+	Addrs    []block.Addr // receives the address of each item, by id, for the ids within its length
+	LeastIDs []uint32     // receives the least id of each leaf, by the leaf's index
 
-	Touched uint32 // the kernel's own
+	Prefetched uint32 // scratch for the kernel
 }

@@ -9,5 +9,5 @@ type Gather struct {
 	// one, or 0 if the lane keeps its box.
 	Sources [][block.Lanes]uint32
 
-	Positions [block.Lanes]uint32 // the kernel's own
+	Positions [block.Lanes]uint32 // scratch for the kernel
 }

@@ -16,7 +16,7 @@ type Nearest struct {
 	Depth int          // a kernel may leave out an entry that has no lane worth opening
 
 	// Best[1:Found+1] is sorted. Best[0] is zero, Best[K] starts at an infinite distance, and
-	// Best[K+1] takes what falls off.
+	// Best[K+1] receives the item that an insertion pushes out.
 	Best     []Candidate
 	Found, K int
 

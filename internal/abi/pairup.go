@@ -27,6 +27,6 @@ type PairUp[T broadside.Float, V broadside.Vec[T]] struct {
 	Ahead   int      // how much of that row's windows is done
 
 	N      int                  // pairs in Out, from this call
-	Tables [MaxTables + 1]Table // the kernel's own
+	Tables [MaxTables + 1]Table // scratch for the kernel
 	Out    [MaxTables * block.Lanes * block.Lanes]broadside.Pair
 }

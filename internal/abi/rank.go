@@ -6,7 +6,7 @@ import "github.com/broadside/broadside"
 const MaxRanked = 32
 
 // Rank finds the value that would be at Position if the values were sorted, with padding last.
-// That must not be padding. A zero comes out as +0.
+// The value at Position must not be padding. A zero comes out as +0.
 type Rank[T broadside.Float, V broadside.Vec[T]] struct {
 	Count    int
 	Position int

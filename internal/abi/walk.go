@@ -32,7 +32,7 @@ type Neighbor[T broadside.Float] struct {
 	Dist T     // Entry or DistSq, else 0
 }
 
-// Outputs views the words of Walk.Out as the outputs that they spell.
+// Outputs views the words of Walk.Out as a slice of outputs.
 func Outputs[E any](words []uint32) []E {
 	var e E
 	return unsafe.Slice((*E)(unsafe.Pointer(unsafe.SliceData(words))), len(words)/int(unsafe.Sizeof(e)/4))

@@ -12,7 +12,7 @@ const (
 	Group = 32
 	// MaxCode leaves the top bit free, so that the difference of two codes fits in sixteen bits.
 	MaxCode = 1<<15 - 1
-	// LeastSketched is the fewest boxes that repay working out the codes of a query.
+	// LeastSketched is the fewest boxes for which a scan saves more time than computing the query's codes takes.
 	LeastSketched = 4 * Group
 )
 
@@ -61,7 +61,7 @@ func (d *Data[T]) GrowSketch(dims int) {
 	if room < LeastSketched || d.Sketch != nil && d.Sketch.room == room {
 		return
 	}
-	// A new one, since a copy of d may go on with the old columns.
+	// The sketch is replaced, since a copy of d may go on with the old columns.
 	s := &Sketch[T]{Codes: make([]uint16, codes), rows: 2 * dims, room: room, coded: len(d.Rows[0])}
 	if old := d.Sketch; old != nil {
 		s.Origin, s.Scale = old.Origin, old.Scale

@@ -9,20 +9,20 @@ import (
 	"github.com/broadside/broadside/internal/saved"
 )
 
-// Each kind is read into a new index, which the receiver takes over only if all went well.
+// Each type is read into a new index, which the receiver takes over only if all went well.
 
-// stateSize is room for the options of any kind, and the state that does not grow with its items.
+// stateSize is room for the options of any type, and the state that does not grow with its items.
 const stateSize = 256
 
 var errNoWorld = fmt.Errorf("%w: a zero Grid or Loose has no world to save; make one with NewGrid, NewQuadtree or NewOctree", broadside.ErrInvalid)
 
 // beginSave starts a file that has some more bytes than its items and blocks.
-func (x *index[T, V]) beginSave(b []byte, kind saved.Kind, more int) saved.Writer {
+func (x *index[T, V]) beginSave(b []byte, typ saved.Type, more int) saved.Writer {
 	x.searcher.guard.read()
-	return saved.Begin(b, kind, saved.SpaceOf[T, V](), x.forest.SavedSize()+stateSize+more)
+	return saved.Begin(b, typ, saved.SpaceOf[T, V](), x.forest.SavedSize()+stateSize+more)
 }
 
-// readItems reads the list of items that every kind has.
+// readItems reads the list of items that every type has.
 func readItems[T broadside.Float, V broadside.Vec[T]](file *saved.File) saved.Items {
 	items := file.Contents.Items(saved.SpaceOf[T, V]())
 	file.Contents.Accept(checkRoom(0, items.Len()))
@@ -49,8 +49,8 @@ func (t *BVH[T, V]) MarshalBinary() ([]byte, error) { return t.AppendBinary(nil)
 // AppendBinary appends the bytes of MarshalBinary. It allocates only if b lacks the room.
 func (t *BVH[T, V]) AppendBinary(b []byte) ([]byte, error) { return t.save(b, saved.BVH), nil }
 
-func (t *BVH[T, V]) save(b []byte, kind saved.Kind) []byte {
-	w := t.index.beginSave(b, kind, len(t.index.fat.entries)*t.index.fat.savedEntrySize())
+func (t *BVH[T, V]) save(b []byte, typ saved.Type) []byte {
+	w := t.index.beginSave(b, typ, len(t.index.fat.entries)*t.index.fat.savedEntrySize())
 	t.saveContents(&w)
 	w.EndContents()
 	t.saveArrangement(&w)
@@ -87,8 +87,8 @@ func (t *BVH[T, V]) takeOver(opened *BVH[T, V]) {
 	t.tree = opened.tree
 }
 
-func readBVH[T broadside.Float, V broadside.Vec[T]](data []byte, kind saved.Kind, workers int) (*BVH[T, V], error) {
-	file, err := saved.Open(data, kind, saved.SpaceOf[T, V]())
+func readBVH[T broadside.Float, V broadside.Vec[T]](data []byte, typ saved.Type, workers int) (*BVH[T, V], error) {
+	file, err := saved.Open(data, typ, saved.SpaceOf[T, V]())
 	if err != nil {
 		return nil, err
 	}

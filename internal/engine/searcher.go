@@ -20,7 +20,7 @@ type searcher[T broadside.Float, V broadside.Vec[T]] struct {
 	guard   *guard
 	workers int
 	// confine, unless nil, says why a valid box is refused all the same. It is here for CheckBoxes,
-	// since a searcher is all that the kinds of index have in common.
+	// since a searcher is all that the types of index have in common.
 	confine func(broadside.Box[T, V]) error
 }
 

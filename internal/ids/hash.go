@@ -58,8 +58,8 @@ func (t *hashTable[E]) set(id int32, value E) (added bool) {
 	return true
 }
 
-// mustGrow reports whether a page is too full for another id. While ids only come and go, a page's
-// share of them wanders. It gets more leeway then, so that steady churn does not allocate.
+// mustGrow reports whether a page is too full for another id. While the number of ids stays the same and
+// only which ones changes, a page's count varies by chance. A page may get fuller then, so that this does not allocate.
 func (t *hashTable[E]) mustGrow(p *page[E]) bool {
 	size := len(p.entries)
 	if t.n < t.peak {
@@ -68,8 +68,8 @@ func (t *hashTable[E]) mustGrow(p *page[E]) bool {
 	return p.n >= size-size/4
 }
 
-// resalt hashes all ids anew. A thousand that are chosen to collide could make the directory millions
-// long. The salt is random, so that nobody can choose them again. It changes no answer.
+// resalt hashes all ids anew. A thousand ids that were chosen to collide could give the directory millions
+// of entries. The salt is random, so that nobody can choose them again. It changes no answer.
 func (t *hashTable[E]) resalt() {
 	old := *t
 	*t = hashTable[E]{}
@@ -134,7 +134,7 @@ func (t *hashTable[E]) deepen() {
 	t.work += len(t.directory)
 }
 
-// addPage returns one more page, which holds anything.
+// addPage returns one more page, whose entries are undefined.
 func (t *hashTable[E]) addPage() *page[E] {
 	n := len(t.pages)
 	if n < cap(t.pages) {

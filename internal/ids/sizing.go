@@ -137,7 +137,7 @@ func (t *Table[E]) grow(id int32) bool {
 	}
 	// It grows by half or more, since each growth looks at every id.
 	limit := max(int(id)+1, t.limit+t.limit/2+stride)
-	// Hashed ids count too, since those that come in no order fill the low range only in time.
+	// Hashed ids count too: when ids come in random order, most low ones are hashed at first.
 	low := t.n - t.hashed.n + t.hashed.countNear(limit)
 	if limit > justified(low) || t.getHashed(id) != 0 {
 		return false

@@ -80,7 +80,7 @@ func (p *Params[T, V]) Start() T { return p.Range[0] }
 // Reach returns the greatest distance that matches.
 func (p *Params[T, V]) Reach() T { return p.Range[1] }
 
-// IsSweep tells the slab of a sweep from that of a ray. Like a frustum, a sweep keeps the fault that it could have had.
+// IsSweep tells the slab of a sweep from that of a ray. SetSweep leaves Fault at BadSweep even if the sweep is valid.
 func (p *Params[T, V]) IsSweep() bool { return p.Fault == BadSweep }
 
 // PlaneSlice returns the frustum's planes.

@@ -20,25 +20,25 @@ const (
 // FreeList lends buffers to goroutines. Unlike a sync.Pool it keeps them through garbage collections,
 // and drops the large ones once the calls have long been far smaller. Make one with NewFreeList.
 //
-// Each goroutine tends to use a slot of its own, so that cores share no memory that they write.
+// Each goroutine tends to use a shelf of its own, so that cores share no memory that they write.
 type FreeList[E any] struct {
-	slots []slot[E]
-	// hints has, for each hash of a stack address, the slot that last served there.
+	shelves []shelf[E]
+	// hints has, for each hash of a stack address, the shelf that last served there.
 	hints [1 << hintBits]atomic.Uint32
-	peak  atomic.Int64 // the meter's, or 0 while that is Small
+	peak  atomic.Int64 // the meter's peak, or 0 while that is at most Small
 	_     [cacheLine]byte
 
 	mutex sync.Mutex
 	meter Meter
 }
 
-type slot[E any] struct {
+type shelf[E any] struct {
 	loan atomic.Pointer[Loan[E]]
 	_    [cacheLine]byte
 }
 
-// Loan is a value that one goroutine has the use of. One that never comes back, as after a panic,
-// costs only a new one.
+// Loan is a value that one goroutine is using. If it is never returned, as after a panic, the list
+// just makes another.
 type Loan[E any] struct {
 	Value E
 	hint  *atomic.Uint32
@@ -49,10 +49,10 @@ type Loan[E any] struct {
 // NewFreeList returns an empty list.
 func NewFreeList[E any]() *FreeList[E] {
 	cores := max(runtime.NumCPU(), runtime.GOMAXPROCS(0))
-	return &FreeList[E]{slots: make([]slot[E], cores+nesting)}
+	return &FreeList[E]{shelves: make([]shelf[E], cores+nesting)}
 }
 
-// stackHash tells goroutines apart, mostly, by where their stacks are. Go has no cheaper name for one.
+// stackHash hashes the address of the caller's stack. That mostly tells goroutines apart, and Go offers no id for them.
 func stackHash() uint32 {
 	const leastStack = 2048
 	var local byte
@@ -62,7 +62,7 @@ func stackHash() uint32 {
 // Get returns a loan whose value is zero, or as its last borrower left it.
 func (l *FreeList[E]) Get() *Loan[E] {
 	hint := &l.hints[stackHash()]
-	loan := l.slots[hint.Load()].loan.Swap(nil)
+	loan := l.shelves[hint.Load()].loan.Swap(nil)
 	if loan == nil {
 		loan = l.search(hint)
 	}
@@ -70,15 +70,15 @@ func (l *FreeList[E]) Get() *Loan[E] {
 	return loan
 }
 
-// search takes a loan from any slot, and makes one only if all are out.
+// search takes a loan from any shelf, and makes one only if all are out.
 func (l *FreeList[E]) search(hint *atomic.Uint32) *Loan[E] {
 	first := int(hint.Load())
-	for step := range l.slots {
-		i := (first + step) % len(l.slots)
-		if l.slots[i].loan.Load() == nil {
+	for step := range l.shelves {
+		i := (first + step) % len(l.shelves)
+		if l.shelves[i].loan.Load() == nil {
 			continue
 		}
-		if loan := l.slots[i].loan.Swap(nil); loan != nil {
+		if loan := l.shelves[i].loan.Swap(nil); loan != nil {
 			hint.Store(uint32(i))
 			return loan
 		}
@@ -86,7 +86,7 @@ func (l *FreeList[E]) search(hint *atomic.Uint32) *Loan[E] {
 	return new(Loan[E])
 }
 
-// Put takes back a loan, of whose growing buffers the borrower needed so many bytes.
+// Put takes back a loan. The count is how many bytes of its buffers the borrower needed.
 func (l *FreeList[E]) Put(loan *Loan[E], bytes int) {
 	loan.peak = max(loan.peak, bytes/unit)
 	if loan.peak > Small || l.peak.Load() != 0 {
@@ -95,23 +95,23 @@ func (l *FreeList[E]) Put(loan *Loan[E], bytes int) {
 			return
 		}
 	}
-	if !l.slots[loan.hint.Load()].loan.CompareAndSwap(nil, loan) {
+	if !l.shelves[loan.hint.Load()].loan.CompareAndSwap(nil, loan) {
 		l.shelve(loan)
 	}
 }
 
-// shelve puts a loan in any empty slot, or drops it if there is none.
+// shelve puts a loan on any empty shelf, or drops it if there is none.
 func (l *FreeList[E]) shelve(loan *Loan[E]) {
 	hint := loan.hint
-	for i := range l.slots {
-		if s := &l.slots[i]; s.loan.Load() == nil && s.loan.CompareAndSwap(nil, loan) {
+	for i := range l.shelves {
+		if s := &l.shelves[i]; s.loan.Load() == nil && s.loan.CompareAndSwap(nil, loan) {
 			hint.Store(uint32(i))
 			return
 		}
 	}
 }
 
-// Note counts a call that needed so many bytes. Put does so, and a call too small to borrow may.
+// Note counts a call that needed so many bytes. Put calls it. A call that is too small to borrow may do so too.
 //
 // The list has one meter for all its loans, since small calls may never borrow the large ones.
 func (l *FreeList[E]) Note(bytes int) {
@@ -135,10 +135,10 @@ func (l *FreeList[E]) oversized(loan *Loan[E]) bool {
 	return loan.peak > max(Small, int(l.peak.Load()))
 }
 
-// sweep drops the oversized loans. Put drops those that are out now.
+// sweep drops the oversized loans. Those that are lent out are dropped when they come back.
 func (l *FreeList[E]) sweep() {
-	for i := range l.slots {
-		if loan := l.slots[i].loan.Swap(nil); loan != nil && !l.oversized(loan) {
+	for i := range l.shelves {
+		if loan := l.shelves[i].loan.Swap(nil); loan != nil && !l.oversized(loan) {
 			l.shelve(loan)
 		}
 	}

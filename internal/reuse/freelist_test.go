@@ -13,8 +13,8 @@ const huge = 100 * Small * unit
 
 // kept returns the values that a list holds.
 func kept(l *FreeList[int]) (values []int) {
-	for i := range l.slots {
-		if loan := l.slots[i].loan.Load(); loan != nil {
+	for i := range l.shelves {
+		if loan := l.shelves[i].loan.Load(); loan != nil {
 			values = append(values, loan.Value)
 		}
 	}
@@ -48,13 +48,13 @@ func TestFreeListOutlastsCollectionsAndGoroutines(t *testing.T) {
 
 func TestFreeListIsBounded(t *testing.T) {
 	l := NewFreeList[int]()
-	nest(l, make([]int, 3*len(l.slots))...)
-	require.Len(t, kept(l), len(l.slots))
+	nest(l, make([]int, 3*len(l.shelves))...)
+	require.Len(t, kept(l), len(l.shelves))
 }
 
-func TestLostLoansCostNoSlots(t *testing.T) {
+func TestLostLoansCostNoShelves(t *testing.T) {
 	l := NewFreeList[int]()
-	for range 2 * len(l.slots) {
+	for range 2 * len(l.shelves) {
 		nest(l, 1)
 		l.Get()
 	}
@@ -99,7 +99,7 @@ func TestALoanHasOneBorrower(t *testing.T) {
 	l := NewFreeList[atomic.Int32]()
 	var shared atomic.Bool
 	var group sync.WaitGroup
-	for range 2 * len(l.slots) {
+	for range 2 * len(l.shelves) {
 		group.Add(1)
 		go func() {
 			defer group.Done()

@@ -13,7 +13,7 @@ const (
 	patience = 128
 )
 
-// Resize returns s with n elements that hold anything. A small buffer grows by more than it must,
+// Resize returns s with n elements, whose values are undefined. A small buffer grows by more than it must,
 // so that a slightly larger call does not allocate again.
 func Resize[E any](s []E, n int) []E {
 	if n <= cap(s) {

@@ -31,12 +31,12 @@ const magic = "\x89BRDSIDE"
 
 // The offsets of the header's fields. Those up to the format's are the same in every format.
 const (
-	atChecksum    = 8 // of all from the format on. It leaves out the length, to tell damage there from a cut.
+	atChecksum    = 8 // covers the bytes from the format on. The length is left out, so that a damaged length can be told from a short file.
 	atLength      = 12
 	atFormat      = 20
 	atArrangement = 22
 	atContents    = 24 // their length
-	atKind        = 32
+	atType        = 32
 	atDims        = 33
 	atWidth       = 34
 	headerSize    = 35
@@ -44,23 +44,23 @@ const (
 
 var order = binary.LittleEndian
 
-// Kind is a type that can be saved.
-type Kind uint8
+// Type is a type that can be saved.
+type Type uint8
 
-// The kinds.
+// The types.
 const (
-	BVH Kind = iota + 1
+	BVH Type = iota + 1
 	Loose
 	Grid
 	RTree
 	Broadphase
 )
 
-func (k Kind) String() string {
-	if k < BVH || k > Broadphase {
-		return fmt.Sprint("kind ", uint8(k))
+func (typ Type) String() string {
+	if typ < BVH || typ > Broadphase {
+		return fmt.Sprint("type ", uint8(typ))
 	}
-	return [...]string{BVH: "BVH", Loose: "Loose", Grid: "Grid", RTree: "RTree", Broadphase: "Broadphase"}[k]
+	return [...]string{BVH: "BVH", Loose: "Loose", Grid: "Grid", RTree: "RTree", Broadphase: "Broadphase"}[typ]
 }
 
 // Space is a number of dimensions, and the bytes in a coordinate.
@@ -91,7 +91,7 @@ type File struct {
 }
 
 // Open checks all of a file but its two parts.
-func Open(data []byte, kind Kind, space Space) (File, error) {
+func Open(data []byte, typ Type, space Space) (File, error) {
 	if err := checkWhole(data); err != nil {
 		return File{}, err
 	}
@@ -101,8 +101,8 @@ func Open(data []byte, kind Kind, space Space) (File, error) {
 	if len(data) < headerSize || order.Uint16(data[atFormat:]) == 0 {
 		return File{}, malformed("the header is not that of any format")
 	}
-	if found := Kind(data[atKind]); found != kind {
-		return File{}, refusal("hold another kind of index: a %v, and not a %v", found, kind)
+	if found := Type(data[atType]); found != typ {
+		return File{}, refusal("hold another kind of index: a %v, and not a %v", found, typ)
 	}
 	if found := (Space{Dims: int(data[atDims]), Width: int(data[atWidth])}); found != space {
 		return File{}, refusal("are of another space: %v, and not %v", found, space)

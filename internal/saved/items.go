@@ -28,7 +28,7 @@ func (w *Writer) Items(n int) {
 	w.Extend(n * w.space.ItemSize())
 }
 
-// Items reads a list of items, of which it checks none.
+// Items reads a list of items. It does not check them.
 func (r *Reader) Items(space Space) Items {
 	size := space.ItemSize()
 	return Items{data: r.Bytes(r.Count(size) * size), size: size}

@@ -56,7 +56,7 @@ func (r *Reader) Bytes(n int) []byte {
 	return taken
 }
 
-// Byte reads one.
+// Byte reads one byte.
 func (r *Reader) Byte() uint8 {
 	if len(r.rest) == 0 {
 		r.Fail(overrun)

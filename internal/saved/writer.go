@@ -19,13 +19,13 @@ type Writer struct {
 }
 
 // Begin starts a file after dst, whose two parts will take up to about size bytes.
-func Begin(dst []byte, kind Kind, space Space, size int) Writer {
+func Begin(dst []byte, typ Type, space Space, size int) Writer {
 	w := Writer{data: dst, start: len(dst), size: headerSize + size, space: space}
 	header := w.Extend(headerSize)
 	copy(header, magic)
 	order.PutUint16(header[atFormat:], Format)
 	order.PutUint16(header[atArrangement:], Arrangement)
-	header[atKind] = byte(kind)
+	header[atType] = byte(typ)
 	header[atDims] = byte(space.Dims)
 	header[atWidth] = byte(space.Width)
 	return w
@@ -37,7 +37,7 @@ func (w *Writer) EndContents() {
 	order.PutUint64(file[atContents:], uint64(len(file)-headerSize))
 }
 
-// Finish returns the slice with the whole file. It pads that until its File.Room covers some blocks.
+// Finish returns the slice with the whole file. It pads the file until its File.Room is at least the given blocks.
 func (w *Writer) Finish(blocks int) []byte {
 	if short := w.start + blocks*w.space.ItemSize() - len(w.data); short > 0 {
 		clear(w.Extend(short))
@@ -46,7 +46,7 @@ func (w *Writer) Finish(blocks int) []byte {
 	return w.data
 }
 
-// Extend appends n bytes that hold anything, for the caller to fill before the next write.
+// Extend appends n bytes with undefined values, for the caller to fill before the next write.
 func (w *Writer) Extend(n int) []byte {
 	from := len(w.data)
 	if n > cap(w.data)-from {
@@ -58,7 +58,7 @@ func (w *Writer) Extend(n int) []byte {
 	return w.data[from:]
 }
 
-// Byte appends one.
+// Byte appends one byte.
 func (w *Writer) Byte(b uint8) { w.data = append(w.data, b) }
 
 // Bool appends 0 or 1.

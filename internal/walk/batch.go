@@ -11,14 +11,6 @@ import (
 	"github.com/broadside/broadside/internal/query"
 )
 
-const (
-	// window is how many members are in flight at once: enough to hide the wait for memory, and
-	// few enough for their blocks to stay in the cache.
-	window = 64
-	// batchGrain is the fewest members worth a goroutine.
-	batchGrain = 1024
-)
-
 // batch is a walk for many queries, all valid.
 type batch[T broadside.Float, V broadside.Vec[T]] struct {
 	tree    *block.Tree[T, V]
@@ -42,7 +34,7 @@ func (b *batch[T, V]) run(firstWindow, endWindow int, sink func(out []uint32)) {
 func (b *batch[T, V]) runWindow(s *scratch, from int, sink func(n int)) {
 	members := b.qs[from:min(from+window, len(b.qs))]
 	b.retired = 0
-	// Most windows are of one kind, so the others are looked for only while seeding the first.
+	// Most windows have only one shape. So seed notes any other shapes as it goes, in place of a pass before it.
 	kinds := uint(1) << members[0].Kind
 	for done := uint(0); done != kinds; {
 		kind := query.Kind(bits.TrailingZeros(kinds &^ done))
@@ -58,7 +50,7 @@ func (b *batch[T, V]) runWindow(s *scratch, from int, sink func(n int)) {
 func (b *batch[T, V]) seed(q *abi.Queue, members []query.Params[T, V], from int, kind query.Kind) (others uint) {
 	starts := [maxShared]uint32{uint32(b.tree.Root)}
 	n := 1
-	if kind == query.Sphere && len(members) >= minSquad {
+	if kind == query.Sphere && len(members) >= minTogether {
 		n = descendTogether(&starts, b.tree, members)
 	}
 	entries := (*[2 * abi.Partner]uint32)(q.Entries)

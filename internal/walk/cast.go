@@ -10,7 +10,7 @@ import (
 	"github.com/broadside/broadside/internal/query"
 )
 
-// firstOnPath is FirstExact for rays and sweeps. If too much waits at once for a Cast, a heap takes over.
+// firstOnPath is FirstExact for rays and sweeps. If the Cast kernel runs out of room, a heap takes over.
 func firstOnPath[T broadside.Float, V broadside.Vec[T]](
 	t *block.Tree[T, V], q *query.Params[T, V], exact func(broadside.Hit[T, V], T) (T, bool),
 ) abi.Candidate {
@@ -33,7 +33,7 @@ func firstOnPath[T broadside.Float, V broadside.Vec[T]](
 			level = takeLevel(level, &c, t, q, end)
 		}
 		if c.Key <= end {
-			var many [abi.CastKeys]abi.Candidate // no block opens within a level, so its items all have keys
+			var many [abi.CastKeys]abi.Candidate // enough, since every item of a level has a key before the level starts
 			level = takeLevel(many[:copy(many[:], level)], &c, t, q, end)
 		}
 		for _, item := range level {
@@ -79,7 +79,7 @@ func beginCast(c *abi.Cast, root block.Ref) {
 func foundBy[T broadside.Float, V broadside.Vec[T]](c *abi.Cast, t *block.Tree[T, V]) abi.Candidate {
 	dist := c.Dist
 	if !query.Wide[T]() {
-		dist = uint64(uint32(c.Dist)) // reads only what the kernel stored, which store forwarding needs
+		dist = uint64(uint32(c.Dist)) // the kernel stored four bytes, and a wider load would stall
 	}
 	return abi.Candidate{Dist: dist, Tag: abi.ItemTag(t.Blocks[c.Found.Index()].Refs[c.Found.Lane()], c.Found)}
 }
@@ -102,7 +102,7 @@ func levelStart[T broadside.Float](key uint64) uint64 {
 }
 
 // makeRoom keeps only the keys of a full Cast that are still to come, and their blocks. It reports
-// whether that leaves enough room to be worth going on.
+// whether enough room is now free for the cast to go on.
 func makeRoom(c *abi.Cast) bool {
 	const positionBits = (abi.CastBlocks - 1) * block.Lanes
 	n := 0
@@ -125,6 +125,3 @@ func makeRoom(c *abi.Cast) bool {
 	c.Key &^= abi.CastTieBreak
 	return n <= abi.CastKeys-block.Lanes-leastCastRoom && last < abi.CastBlocks-leastCastRoom
 }
-
-// leastCastRoom is the fewest keys and blocks that makeRoom must leave free.
-const leastCastRoom = 4

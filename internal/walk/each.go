@@ -32,9 +32,9 @@ func readHit[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], t *b
 
 // visitHits calls f for some outputs, at least one, and reports whether f wants more.
 //
-// To pass a hit copies it sixteen bytes at a time, and store forwarding fails if its fields were only
-// just stored. So each hit is read one call ahead. An array would not do: Go copies an element twice
-// to pass it, and in 3D the second copy stalls in the same way.
+// Go passes a hit by copying it sixteen bytes at a time, which stalls the CPU if the fields were only just
+// written. So two variables take turns, and each hit is filled in one call before it is passed. An array
+// of two hits would stall too, since Go copies an element twice to pass it.
 func visitHits[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], kind query.Kind, found []abi.Neighbor[T], f func(broadside.Hit[T, V]) bool) bool {
 	var even, odd broadside.Hit[T, V]
 	readHit(&even, t, kind, found[0])
@@ -51,7 +51,7 @@ func visitHits[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], kind 
 	return len(found)%2 == 0 || f(even)
 }
 
-// visitMember is visitHits for a member of a batch. To wrap f for visitHits would copy each hit again.
+// visitMember is visitHits for a member of a batch. Wrapping f in a closure would copy each hit once more.
 func visitMember[T broadside.Float, V broadside.Vec[T]](
 	t *block.Tree[T, V], kind query.Kind, found []abi.Neighbor[T], member int, f func(int, broadside.Hit[T, V]) bool,
 ) bool {

@@ -12,14 +12,14 @@ import (
 // noItem is the tag of a best candidate until there is one. It loses every tie.
 const noItem = math.MaxUint64
 
-// unbeaten returns what a candidate must sort before to be the first hit of q.
+// unbeaten returns the best candidate at the start of a search: no item, at the limit of q.
 func unbeaten[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V]) abi.Candidate {
 	return abi.Candidate{Dist: query.Bits(q.Reach()), Tag: noItem}
 }
 
-// better returns whichever is first: best, or c with the answer of its exact test. It has no branch,
-// since that answer cannot be predicted. The bits of a NaN sort after all distances, so it never wins.
-// Nor does a distance before start.
+// better returns the nearer of best and c, where c has the distance that its exact test gave. A distance
+// before start never wins. Nor does a NaN, whose bits sort after all distances. The function has no branch,
+// since the result of an exact test cannot be predicted.
 func better[T broadside.Float](best, c abi.Candidate, dist, start T, ok bool) abi.Candidate {
 	raised := -uint64(query.Bit(dist <= query.FromBits[T](c.Dist)))
 	c.Dist = choose(raised, c.Dist, query.Bits(dist))
@@ -30,7 +30,7 @@ func better[T broadside.Float](best, c abi.Candidate, dist, start T, ok bool) ab
 // choose returns a if mask is all ones, and b if it is zero.
 func choose(mask, a, b uint64) uint64 { return b ^ (a^b)&mask }
 
-// FirstExact is First by the distances that exact gives. It offers it the candidates in order.
+// FirstExact is First by the distances that exact gives. It calls exact with the candidates in order.
 func FirstExact[T broadside.Float, V broadside.Vec[T]](
 	first *broadside.Hit[T, V], t *block.Tree[T, V], q *query.Params[T, V], exact func(broadside.Hit[T, V], T) (T, bool),
 ) bool {
@@ -50,7 +50,7 @@ func FirstExact[T broadside.Float, V broadside.Vec[T]](
 	return true
 }
 
-// firstBeyond improves on best with the items whose distances have at least the bits of floor.
+// firstBeyond goes on with a search that has tried the items nearer than floor, which is the bits of a distance.
 func firstBeyond[T broadside.Float, V broadside.Vec[T]](
 	t *block.Tree[T, V], q *query.Params[T, V], floor uint64, best abi.Candidate, exact func(broadside.Hit[T, V], T) (T, bool),
 ) abi.Candidate {

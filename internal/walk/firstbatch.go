@@ -108,8 +108,8 @@ func (w *castWindow[T, V]) run(s *abi.CastBatch, exact memberTest[T, V]) {
 	}
 }
 
-// offer tries the items that the kernel has taken, and enlists the members that might still do better.
-// Each step is a loop of its own, so that neither the copy of a hit nor a call waits for the one before.
+// offer runs the exact test on the items that the kernel has found, and queues the members that might still find
+// a nearer one. Each stage has a loop of its own, so that the CPU can overlap the work for different members.
 func (w *castWindow[T, V]) offer(s *abi.CastBatch, exact memberTest[T, V]) {
 	members := s.AtItem[:s.N]
 	n := 0
@@ -146,7 +146,7 @@ func (w *castWindow[T, V]) offer(s *abi.CastBatch, exact memberTest[T, V]) {
 	}
 }
 
-// finish searches for a member by itself. It has been offered the items whose distances are below the bits of floor.
+// finish searches for a member by itself. The items nearer than floor, as bits, have been tried.
 func (w *castWindow[T, V]) finish(i int, floor uint64, exact memberTest[T, V]) {
 	if exact != nil {
 		w.best[i] = firstBeyond(w.tree, &w.qs[i], floor, w.best[i], func(h broadside.Hit[T, V], best T) (T, bool) {

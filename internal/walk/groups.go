@@ -68,7 +68,7 @@ func runGrouped[E any, T broadside.Float, V broadside.Vec[T]](
 	s.release()
 }
 
-// extend takes n outputs that lie past the end of a list into it, and returns room for the kernel's next.
+// extend lengthens a list over the n outputs that the kernel wrote past its end. It returns room for the next ones.
 func extend[E any](list *[]E, n int) []uint32 {
 	end := len(*list) + n
 	*list = slices.Grow((*list)[:end], sizes.want+block.Lanes)

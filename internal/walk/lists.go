@@ -8,13 +8,6 @@ import (
 	"github.com/broadside/broadside/internal/reuse"
 )
 
-const (
-	// tasksEach cuts work finer than the workers, so that one who is done early takes more.
-	tasksEach = 16
-	// copyGrain is the fewest results whose copying is worth a goroutine.
-	copyGrain = 1 << 16
-)
-
 // lists lends the tasks of a parallel walk their outputs.
 type lists[E broadside.Pair | broadside.Match] struct{ free *reuse.FreeList[[][]E] }
 
@@ -23,7 +16,7 @@ var (
 	matchLists = lists[broadside.Match]{reuse.NewFreeList[[][]broadside.Match]()}
 )
 
-// skip notes a walk that is too small for workers, so that lists from a burst go in time.
+// skip counts a walk that needs no lists. After enough of those, the large lists of an earlier walk are freed.
 func (l *lists[E]) skip() { l.free.Note(0) }
 
 // join runs tasks, and appends their outputs in the order of the tasks, whichever finishes first.

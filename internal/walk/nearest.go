@@ -10,15 +10,6 @@ import (
 	"github.com/broadside/broadside/internal/query"
 )
 
-const (
-	// maxSorted is the largest k for which keeping a sorted list beats sorting a pool.
-	maxSorted = 32
-	// maxTies is how many ties, beyond one for each neighbour, a search takes before it goes best first.
-	maxTies = 12
-	// mostPooled is how many times k a pool may grow to, before it is cut back and gets finer bins.
-	mostPooled = 4
-)
-
 // nearest returns the k nearest items in order. best must be zero, and have k+2 places: the kernel
 // keeps one on each side of its list.
 func nearest[T broadside.Float, V broadside.Vec[T]](best []abi.Candidate, t *block.Tree[T, V], q *query.Params[T, V]) []abi.Candidate {
@@ -88,7 +79,7 @@ func manyNearest[T broadside.Float, V broadside.Vec[T]](large *scratch, t *block
 	bound := query.Bits(query.Inf[T]())
 	large.ranker.reset()
 	for !s.Done {
-		// The first k that come give too loose a bound to be worth bins, so the first tally waits for more.
+		// The first k candidates give only a loose bound, so the histogram is not made until there are more.
 		// A query may have far fewer matches, so the pool grows only as it fills.
 		s.Pool = min(max(k+k/2, s.Found+k/4), 2*s.Found+sizes.heap)
 		s.K = s.Pool + block.Lanes
@@ -135,7 +126,7 @@ func AppendNearest[T broadside.Float, V broadside.Vec[T]](dst []broadside.Hit[T,
 	var best []abi.Candidate
 	var large *scratch
 	switch k = min(k, t.Len); {
-	case k <= block.Lanes: // less to zero
+	case k <= block.Lanes: // a smaller array takes less time to zero
 		best = nearest(new([block.Lanes + 2]abi.Candidate)[:k+2], t, q)
 	case k <= maxSorted:
 		best = nearest(new([maxSorted + 2]abi.Candidate)[:k+2], t, q)

@@ -8,9 +8,6 @@ import (
 	"github.com/broadside/broadside/internal/par"
 )
 
-// pairGrain is the fewest items worth a goroutine.
-const pairGrain = 8192
-
 // AppendPairs appends each overlapping pair of t once, lower id first.
 func AppendPairs[T broadside.Float, V broadside.Vec[T]](dst []broadside.Pair, t *block.Tree[T, V], workers int) []broadside.Pair {
 	if t == nil || t.Len == 0 {
@@ -53,8 +50,8 @@ func (c crossing[T, V]) appendAll(dst []broadside.Pair, workers int) []broadside
 		pairLists.skip()
 		return c.finish(dst, s)
 	}
-	// Descend until the frontier is wide. Its pieces, done in any order and joined in their own,
-	// give just what one walk would.
+	// Descend until the frontier is wide enough to share. Workers may finish its pieces in any order. Joined in
+	// the order of the frontier, their results are just those of a single walk.
 	k := s.cross
 	for k.Head < k.Tail && k.Tail < k.Limit {
 		dst = append(dst, c.step(k)...)

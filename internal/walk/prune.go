@@ -11,9 +11,6 @@ import (
 	"github.com/broadside/broadside/internal/query"
 )
 
-// pruneGrain is the fewest moved bodies, or visits, that are worth a goroutine.
-const pruneGrain = 4096
-
 var spreadTables = abi.NewSpread()
 
 // Terms says which pairs of a broad phase's tree a search is for.

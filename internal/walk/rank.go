@@ -9,13 +9,6 @@ import (
 	"github.com/broadside/broadside/internal/query"
 )
 
-const (
-	// binsEach is the number of bins for each candidate that they are drawn from.
-	binsEach = 3
-	// crowdedBin is the most candidates in a bin that are left to an insertion sort.
-	crowdedBin = 24
-)
-
 // ranker is a histogram of a growing pool of candidates. It bounds the distance of the k nearest, and sorts
 // them as a bucket sort does: the distances of neighbours are spread about evenly, so few share a bin.
 type ranker struct {
@@ -28,7 +21,7 @@ type ranker struct {
 	scale       float64 // bins to a unit of distance; 0 if there is one bin
 }
 
-// place is a candidate's bin, and how many came into that before it.
+// place is a candidate's bin, and how many candidates were in that bin before it.
 type place struct{ bin, nth uint32 }
 
 // candidates returns room for n, and keeps what was there.
@@ -89,7 +82,7 @@ func tally[T broadside.Float](r *ranker, pool []abi.Candidate, k int) (bound uin
 	return min(r.most, query.Bits(T(float64(query.FromBits[T](r.least))+(float64(last+1)+roundingSlack)/r.scale)))
 }
 
-// countIn finds the places of some candidates. One that is just past the last bin goes in that, where it sorts last.
+// countIn finds the places of some candidates. A candidate just past the last bin goes in the last bin.
 func countIn[T broadside.Float](r *ranker, pool []abi.Candidate, places []place) {
 	counts, scale := r.counts, r.scale
 	least, origin := r.least, float64(query.FromBits[T](r.least))

@@ -12,22 +12,14 @@ import (
 	"github.com/broadside/broadside/internal/reuse"
 )
 
-const (
-	smallLimit  = 48 // a queue that lives on the stack
-	smallWant   = 24
-	largeWant   = 1024
-	smallFrames = 8
-	heapStart   = 256
-	maxSteps    = 256
-
-	maxOutputWords = 4 // those of an abi.Neighbor[float64]
-)
+// maxOutputWords is the words of the largest output, an abi.Neighbor[float64].
+const maxOutputWords = 4
 
 // sizes bounds each call of a kernel. Tests shrink it, so that every way to resume runs.
 var sizes = struct{ limit, want, frames, heap, steps int }{abi.MaxLimit, largeWant, smallFrames, heapStart, maxSteps}
 
 // limitFor returns a queue limit under which a call takes some tens of microseconds at most.
-// Planes make a block dearer: the limit halves for the first, and again for every eight.
+// Each plane of a frustum makes a block take longer. So a frustum halves the limit, and every eight planes do so again.
 func limitFor(planes uint8) int { return max(2, sizes.limit>>(planes/8+min(planes, 1))) }
 
 // scratch is the memory of a walk that outgrows the stack.
@@ -45,7 +37,7 @@ type scratch struct {
 	needed  int // the bytes of stack or heap that this walk has used
 }
 
-// A walk that a panic ends does not return its scratch, which costs only a new one.
+// If a callback panics, the walk may not return its scratch. The next walk then allocates another.
 var scratches = reuse.NewFreeList[scratch]()
 
 func borrow() *scratch {
@@ -136,5 +128,5 @@ func plainlyReady[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q 
 	return t != nil && t.Len > 0 && q.Kind.Settled()
 }
 
-// as views a kernel's output as the results that it spells.
+// as views the words that a kernel wrote as a slice of results.
 func as[E int32 | broadside.Match](words []uint32) []E { return abi.Outputs[E](words) }

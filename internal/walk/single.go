@@ -14,8 +14,8 @@ type room struct {
 	out     [smallWant + block.Lanes]uint32
 }
 
-// cursor steers a walk for one query. It is apart from the kernel's state, since escape analysis
-// would otherwise move the room to the heap, where large is.
+// cursor steers a walk for one query. It is kept apart from the kernel's state. The field large points
+// to the heap, and in one struct with it, escape analysis would move the room there too.
 type cursor struct {
 	large *scratch
 	// effort is how much to do in a call. It doubles with each result, so that stopping early costs
@@ -119,7 +119,7 @@ func Any[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.Pa
 	for more := true; more; more = !found && c.more(&w, q.PlaneCount) {
 		dispatch.Walk(&w, t.Blocks, q)
 		found = w.N > 0 || count[0] > 0
-		w.Mode = abi.Count | abi.Whole // if the queue filled, a whole subtree may settle it sooner than a leaf
+		w.Mode = abi.Count | abi.Whole // once the queue fills, a subtree that matches whole may answer sooner than a leaf
 	}
 	c.large.release()
 	return found

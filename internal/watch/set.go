@@ -12,9 +12,9 @@ import (
 )
 
 // Set is the state of a trees.Watch. A step is Begin, a search that fills what Begin returns, and End.
-// Until End, nothing that counts has changed.
+// A step that fails before End changes no later event.
 type Set struct {
-	before, now sight
+	before, now view
 	forgotten   []int32
 	filter      []uint64 // a bit for the hash of each forgotten id
 
@@ -24,27 +24,27 @@ type Set struct {
 	meter         reuse.Meter
 }
 
-// sight is what the watchers see in one step.
-type sight struct {
+// view is what the watchers see in one step.
+type view struct {
 	watchers []int32
-	order    []seat // sorted
+	order    []entry // sorted
 	ids      walk.Groups[int32]
 }
 
-// seat is a watcher's id in the high half, and its position in the batch.
-type seat uint64
+// entry has a watcher's id in its high half, and the watcher's position in the batch in its low half.
+type entry uint64
 
-// noSeat sorts after every seat.
-const noSeat = ^seat(0)
+// noEntry sorts after every entry.
+const noEntry = ^entry(0)
 
-func (s seat) watcher() uint32 { return uint32(s >> 32) }
-func (s seat) member() int     { return int(uint32(s)) }
+func (s entry) watcher() uint32 { return uint32(s >> 32) }
+func (s entry) member() int     { return int(uint32(s)) }
 
-func (s *sight) seatAt(i int) seat {
+func (s *view) entryAt(i int) entry {
 	if i < len(s.order) {
 		return s.order[i]
 	}
-	return noSeat
+	return noEntry
 }
 
 // Begin checks the watchers of a step, and returns where the ids that each one sees must go.
@@ -60,7 +60,7 @@ func (s *Set) Begin(watchers []int32) (*walk.Groups[int32], error) {
 		if id < 0 {
 			return nil, fmt.Errorf("watcher %d: %w: an id must not be negative", id, broadside.ErrInvalid)
 		}
-		now.order = append(now.order, seat(id)<<32|seat(member))
+		now.order = append(now.order, entry(id)<<32|entry(member))
 	}
 	slices.Sort(now.order)
 	for i := 1; i < len(now.order); i++ {
@@ -78,7 +78,7 @@ func (s *Set) End() (entered, left []broadside.Match) {
 	s.left = s.left[:0]
 	needed := len(s.now.order)
 	for i, j := 0, 0; i < len(s.before.order) || j < len(s.now.order); {
-		was, is := s.before.seatAt(i), s.now.seatAt(j)
+		was, is := s.before.entryAt(i), s.now.entryAt(j)
 		watcher := min(was.watcher(), is.watcher())
 		var before, now []int32
 		if was.watcher() == watcher {
@@ -140,7 +140,7 @@ func (s *Set) CopyFrom(src *Set) {
 }
 
 // copyFrom puts all ids in the first list.
-func (s *sight) copyFrom(src *sight) {
+func (s *view) copyFrom(src *view) {
 	s.watchers = append(s.watchers[:0], src.watchers...)
 	s.order = append(s.order[:0], src.order...)
 	if len(s.ids.Lists) == 0 {

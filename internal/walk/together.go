@@ -10,14 +10,9 @@ import (
 	"github.com/broadside/broadside/internal/query"
 )
 
-const (
-	minSquad  = 8  // the fewest members that are worth a shared descent
-	maxShared = 16 // the most blocks that a member may have to start from
-)
-
-// descendTogether opens once the blocks that the spheres among members share, by walking with a box
-// around them all for as long as that stays narrow. It replaces starts, which holds the root, with
-// the blocks that each member goes on from, and returns their number.
+// descendTogether walks the top of the tree once for all spheres among the members, with a box around them
+// all. It stops when that walk gets wide. It then replaces the root in starts with the blocks that each
+// member must go on from, and returns their number.
 func descendTogether[T broadside.Float, V broadside.Vec[T]](starts *[maxShared]uint32, t *block.Tree[T, V], members []query.Params[T, V]) int {
 	var all query.Params[T, V]
 	enclose(&all, members)
