@@ -39,6 +39,12 @@ func (t *Table) filter(number int32) Filter {
 
 // giveFilter gives a filter to a body that has none.
 func (t *Table) giveFilter(number int32, f Filter) {
+	t.storeFilter(number, f)
+	t.kinds.add(f, 1, t.numbers.Len())
+}
+
+// storeFilter is giveFilter for a caller that counts the filter itself.
+func (t *Table) storeFilter(number int32, f Filter) {
 	t.rules[number] = rule{category: f.Category, ignore: f.Ignore, group: f.Group}
 	if f.Static {
 		t.states[number] |= static
@@ -46,7 +52,6 @@ func (t *Table) giveFilter(number int32, f Filter) {
 	} else {
 		t.dynamic++
 	}
-	t.kinds.add(f, t.numbers.Len())
 }
 
 // takeFilter undoes giveFilter.

@@ -54,18 +54,18 @@ func (k *kinds) of(body Filter) int {
 	return kind
 }
 
-// add counts a body, which is one of so many in all.
-func (k *kinds) add(f Filter, bodies int) {
+// add counts n more bodies with a filter. With those, there are so many bodies in all.
+func (k *kinds) add(f Filter, n, bodies int) {
 	if k.version == 0 && (f.Ignore != 0 || f.Group != 0) {
 		k.version = 1
 	}
-	k.raise(f.withoutGroup(), bodies)
+	k.raise(f.withoutGroup(), n, bodies)
 	if f.Group != 0 {
-		k.raise(f, bodies)
+		k.raise(f, n, bodies)
 	}
 }
 
-// remove undoes add. A kind stays until another filter needs its bit.
+// remove undoes the add of one body. A kind stays until another filter needs its bit.
 func (k *kinds) remove(f Filter) {
 	k.lower(f.withoutGroup())
 	if f.Group != 0 {
@@ -73,11 +73,12 @@ func (k *kinds) remove(f Filter) {
 	}
 }
 
-func (k *kinds) raise(f Filter, bodies int) {
+func (k *kinds) raise(f Filter, n, bodies int) {
 	key := f.hash()
-	count := k.counts.Get(key) + 1
+	count := k.counts.Get(key) + int32(n)
 	k.counts.Set(key, count)
-	if count%kindBodies == 0 && !slices.Contains(k.filters[:k.n], f) {
+	passedMultiple := int(count%kindBodies) < n
+	if passedMultiple && !slices.Contains(k.filters[:k.n], f) {
 		k.offer(f, bodies)
 	}
 }

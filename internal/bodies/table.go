@@ -84,22 +84,25 @@ func (t *Table) Expect(added []int32) {
 	if t.numbers.Len() == 0 {
 		t.numbers.ResetFor(added)
 	}
+	t.moved = slices.Grow(t.moved, len(added))
 	if n := t.numbers.Len() + len(added); n >= cap(t.states) {
-		t.grow(n + n/spareShare)
+		t.Reserve(n + n/spareShare)
 	}
 }
 
-// Add notes a body that is not present, and returns its number.
-func (t *Table) Add(id int32, f Filter) int32 {
-	n := t.Number(id)
-	if n == 0 {
-		n = t.enroll(id)
+// Add notes some bodies that are not present, and that all have one filter.
+func (t *Table) Add(list []int32, f Filter) {
+	for _, id := range list {
+		n := t.Number(id)
+		if n == 0 {
+			n = t.enroll(id)
+		}
+		invariant.Assert(t.states[n]&gone != 0, "an added body is not present")
+		t.states[n] &^= gone
+		t.MarkMoved(id, n)
+		t.storeFilter(n, f)
 	}
-	invariant.Assert(t.states[n]&gone != 0, "an added body is not present")
-	t.states[n] &^= gone
-	t.MarkMoved(id, n)
-	t.giveFilter(n, f)
-	return n
+	t.kinds.add(f, len(list), t.numbers.Len())
 }
 
 // enroll gives a new id its number, for a body that is gone and has long been idle.

@@ -64,7 +64,7 @@ func TestEventsDoNotDependOnTheOrderOfPairs(t *testing.T) {
 		var all []int32
 		for i := range c.bodies {
 			all = append(all, int32(i*c.stride))
-			s.Bodies.Add(all[i], bodies.Filter{Category: 1})
+			s.Bodies.Add(all[i:i+1], bodies.Filter{Category: 1})
 		}
 		s.Compare(nil, All)
 		s.Commit()

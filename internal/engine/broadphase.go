@@ -68,13 +68,9 @@ func (p *Broadphase[T, V]) Add(id int32, b Body[T, V]) error {
 	if err := p.index.insert(id, &b.Box, b.Category, p.layers.layerFor(b.Static)); err != nil {
 		return err
 	}
-	p.added(id, &b)
+	p.bodies.Add([]int32{id}, b.filter())
+	p.follower.set(p.bodies.Number(id), &b.Box)
 	return nil
-}
-
-func (p *Broadphase[T, V]) added(id int32, b *Body[T, V]) {
-	number := p.bodies.Add(id, b.filter())
-	p.follower.set(number, &b.Box)
 }
 
 // moved notes that the tree has a new box for a body.
@@ -101,8 +97,15 @@ func (p *Broadphase[T, V]) AddAll(ids []int32, bodies []Body[T, V]) error {
 		return err
 	}
 	p.bodies.Expect(ids)
+	start := 0 // of a run of bodies with one filter
+	for i := range bodies {
+		if f := bodies[i].filter(); i == len(bodies)-1 || bodies[i+1].filter() != f {
+			p.bodies.Add(ids[start:i+1], f)
+			start = i + 1
+		}
+	}
 	for i, id := range ids {
-		p.added(id, &bodies[i])
+		p.follower.set(p.bodies.Number(id), &bodies[i].Box)
 	}
 	return nil
 }

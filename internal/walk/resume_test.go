@@ -74,9 +74,10 @@ func ask(t *tree, shapes []*oracle.Shape[float32, vec]) []answers {
 // uneven returns an octree whose leaves lie at many depths, so that some have to wait for others.
 func uneven(g *kit.Gen[float32, vec], items []item) *tree {
 	f := forest.New[float32, vec](0)
-	cells := layout.NewLoose(f, g.Cube(-400, 400), 20, 2, 3, 0)
+	l := layout.New(f)
+	layout.NewLoose(l, g.Cube(-400, 400), 20, 2, 3, 0)
 	for _, it := range items {
-		cells.Insert(it.ID, &it.Box, it.Category, layout.Dynamic)
+		l.Insert(it.ID, &it.Box, it.Category, layout.Dynamic)
 	}
 	return &f.Tree
 }

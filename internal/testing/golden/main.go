@@ -16,7 +16,7 @@ import (
 
 // golden must be the same on every platform. A change to how trees are built may change the order
 // of results, and with it this value.
-const golden digest = 0xe6ec78819d97b9a1
+const golden digest = 0x8cbce865efca4d6a
 
 func main() {
 	rewrite := flag.Bool("rewrite", false, "only write the saved files anew, which is wrong once their format is released")
