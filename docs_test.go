@@ -20,7 +20,7 @@ const module = "github.com/broadside/broadside"
 
 // snippetImports are the packages that a snippet may use without saying so.
 var snippetImports = []string{
-	module, module + "/trees", module + "/kernels", module + "/soa", "errors", "fmt", "log", "math", "slices", "sync",
+	module, module + "/trees", module + "/mesh", module + "/kernels", module + "/soa", "errors", "fmt", "log", "math", "slices", "sync",
 }
 
 // asFile completes a snippet of top-level declarations.
@@ -46,7 +46,7 @@ func TestSnippetsCompile(t *testing.T) {
 	temp, files, packages := t.TempDir(), map[string]string{}, []string{}
 	for _, page := range append(pages, "README.md") {
 		if filepath.Base(page) == "recipes.md" {
-			continue // it quotes the examples of package trees, whose tests check that
+			continue // it quotes the examples of trees and mesh, which a test of trees checks
 		}
 		text, err := os.ReadFile(page)
 		require.NoError(t, err)

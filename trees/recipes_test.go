@@ -23,7 +23,7 @@ func TestRecipesQuoteTheExamples(t *testing.T) {
 		require.NoError(t, err)
 		return regexp.MustCompile(`(?m)^\t+|\r`).ReplaceAllString(string(text), "")
 	}
-	paths, err := filepath.Glob("example_*_test.go")
+	paths, err := filepath.Glob("../*/example_*_test.go")
 	require.NoError(t, err)
 	var examples []string
 	for _, path := range paths {
@@ -34,41 +34,6 @@ func TestRecipesQuoteTheExamples(t *testing.T) {
 	for _, quote := range quotes {
 		assert.True(t, slices.ContainsFunc(examples, func(text string) bool { return strings.Contains(text, quote[1]) }), "no example has\n%s", quote[1])
 	}
-}
-
-func TestSightLinesOverHills(t *testing.T) {
-	const side = 20
-	height := func(x, z float64) float64 { return 3 * math.Sin(x*0.7) * math.Cos(z*0.5) }
-	corner := func(x, z int) point { return point{float64(x), height(float64(x), float64(z)), float64(z)} }
-	var triangles [][3]point
-	for x := range side {
-		for z := range side {
-			triangles = append(triangles, [3]point{corner(x, z), corner(x+1, z), corner(x, z+1)}, [3]point{corner(x+1, z+1), corner(x, z+1), corner(x+1, z)})
-		}
-	}
-	hills := newRigidMesh(triangles...)
-	random := rand.New(rand.NewPCG(1, 2))
-	standing := func() point {
-		x, z := random.Float64()*side, random.Float64()*side
-		return point{x, height(x, z) + 1.5, z}
-	}
-	onlyBoxesBlock, blocked := 0, 0
-	for range 500 {
-		eye, target := standing(), standing()
-		hidden := slices.ContainsFunc(triangles, func(corners [3]point) bool {
-			at, ok := rayTriangle(eye, target.sub(eye), corners)
-			return ok && at < 1
-		})
-		require.Equal(t, !hidden, canSee([]*rigidMesh{hills}, eye, target), "from %v to %v", eye, target)
-		if hidden {
-			blocked++
-		} else if hills.tree.Any(broadside.Between3(eye, target)) {
-			onlyBoxesBlock++
-		}
-		_, drop := groundBelow([]*rigidMesh{hills}, eye, 10)
-		require.InDelta(t, 1.5, drop, 0.4, "below %v", eye)
-	}
-	require.Greater(t, min(blocked, onlyBoxesBlock), 30, "the lines prove too little")
 }
 
 func TestWrappedFlockSeesEachNeighbourOnce(t *testing.T) {

@@ -114,7 +114,7 @@ func (b *ball[T]) edge(p, e geom.Vec[T]) (length T) {
 
 // axisEdge tests the edge that runs from p backward along the capsule's axis, whose direction is (x, 0, z).
 func (b *ball[T]) axisEdge(p geom.Vec[T], x, z, length T) {
-	room := geom.Sqrt(b.room(T(p.Y*p.Y)))
+	room := geom.Sqrt(b.room(T(p.Y * p.Y)))
 	along := (p.X + T(room*z)) / x
 	if along >= 0 && along <= length {
 		b.first = query.Min(p.Z-T(along*z)-T(room*x), b.first)
