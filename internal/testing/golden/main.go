@@ -1,4 +1,4 @@
-// Command golden runs a long simulation on every index, in every dimension and width, and on each
+// Command golden runs a long simulation on every index and on meshes, in every dimension and width, and on each
 // back end. It fails unless the hash of all that it sees is the one below, and unless it can
 // open the saved files in testdata.
 //
@@ -16,7 +16,7 @@ import (
 
 // golden must be the same on every platform. A change to how trees are built may change the order
 // of results, and with it this value.
-const golden digest = 0x8cbce865efca4d6a
+const golden digest = 0xc54db5594b2e42cd
 
 func main() {
 	rewrite := flag.Bool("rewrite", false, "only write the saved files anew, which is wrong once their format is released")
@@ -43,6 +43,10 @@ func run(backend kernels.Backend, reload bool) (hash digest) {
 	simulate[float32, [3]float32](&hash, reload)
 	simulate[float64, [2]float64](&hash, reload)
 	simulate[float64, [3]float64](&hash, reload)
+	simulateMeshes[float32, [2]float32](&hash)
+	simulateMeshes[float32, [3]float32](&hash)
+	simulateMeshes[float64, [2]float64](&hash)
+	simulateMeshes[float64, [3]float64](&hash)
 	helpers[float32](&hash)
 	helpers[float64](&hash)
 	return hash
