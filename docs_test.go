@@ -1,6 +1,7 @@
 package broadside_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	_ "github.com/broadside/broadside/trees" // so that it is in the build cache before the snippets need it
@@ -69,4 +71,35 @@ func TestSnippetsCompile(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(temp, "overlay.json"), overlay, 0o600))
 	out, err := exec.Command("go", append([]string{"build", "-o", os.DevNull, "-overlay", filepath.Join(temp, "overlay.json")}, packages...)...).CombinedOutput()
 	require.NoError(t, err, "%s", out)
+}
+
+// anchorsOf returns the names by which GitHub links to the headings of a page.
+func anchorsOf(text []byte) (anchors []string) {
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllSubmatch(text, -1) {
+		words := regexp.MustCompile(`\]\(.*?\)|[^\w -]`).ReplaceAllString(string(heading[1]), "")
+		anchors = append(anchors, strings.ToLower(strings.ReplaceAll(words, " ", "-")))
+	}
+	return anchors
+}
+
+func TestLinksLeadSomewhere(t *testing.T) {
+	pages, err := filepath.Glob("docs/*.md")
+	require.NoError(t, err)
+	code := regexp.MustCompile("(?s)```.*?```|`[^`]*`")
+	localLink := regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`)
+	for _, page := range append(pages, "README.md", "CHANGELOG.md") {
+		text, err := os.ReadFile(page)
+		require.NoError(t, err)
+		for _, link := range localLink.FindAllStringSubmatch(code.ReplaceAllString(string(text), ""), -1) {
+			target, anchor := filepath.Join(filepath.Dir(page), cmp.Or(link[1], filepath.Base(page))), link[2]
+			if anchor == "" {
+				_, err := os.Stat(target)
+				require.NoError(t, err, "a link in %s", page)
+				continue
+			}
+			linked, err := os.ReadFile(target)
+			require.NoError(t, err, "a link in %s", page)
+			assert.Contains(t, anchorsOf(linked), anchor, "%s links to %s", page, target)
+		}
+	}
 }
