@@ -15,23 +15,13 @@ func validCapsule[T broadside.Float, V broadside.Vec[T]](c *broadside.Capsule[T,
 	return query.FiniteVec[T](&c.A) && query.FiniteVec[T](&c.B) && c.Radius >= 0 && query.Finite(c.Radius)
 }
 
-// startOverlaps sets a walker up for a valid capsule that stands still, and returns the search.
-func (m *Mesh[T, V]) startOverlaps(w *abi.Walker[T, V], shape *abi.Capsule[T, V], c *broadside.Capsule[T, V], mask uint32) abi.Search {
+// startOverlaps sets a walker up for a valid capsule that stands still.
+func (m *Mesh[T, V]) startOverlaps(w *abi.Walker[T, V], c *broadside.Capsule[T, V], mask uint32) {
 	m.begin(w, mask, -1)
-	for k := range len(c.A) {
-		w.From[k], w.To[k] = min(c.A[k], c.B[k]), max(c.A[k], c.B[k])
-	}
+	z := len(c.A) - 1
+	w.From[0], w.From[1], w.From[z] = min(c.A[0], c.B[0]), min(c.A[1], c.B[1]), min(c.A[z], c.B[z])
+	w.To[0], w.To[1], w.To[z] = -min(-c.A[0], -c.B[0]), -min(-c.A[1], -c.B[1]), -min(-c.A[z], -c.B[z])
 	w.Best = query.Min(c.Radius*c.Radius*(1+8*abi.Epsilon[T]()), query.Largest[T]())
-
-	axis := geom.Of[T](&c.B).Wide().Sub(geom.Of[T](&c.A).Wide())
-	way, length := geom.Unit(axis)
-	if length == 0 {
-		way = vec{Y: 1}
-	}
-	frame(shape, way, vec{})
-	geom.Put[T](&shape.Axis, axis)
-	shape.A, shape.Length, shape.Radius = c.A, T(length), c.Radius
-	return abi.EachOverlap
 }
 
 // AppendOverlaps appends the faces that a capsule touches, deepest first.
@@ -40,21 +30,46 @@ func (m *Mesh[T, V]) AppendOverlaps(dst []Hit[T, V], c *broadside.Capsule[T, V],
 		return dst
 	}
 	var w abi.Walker[T, V]
+	if m.startOverlaps(&w, c, mask); !m.approach(abi.EachBox, &w) {
+		return dst
+	}
 	var shape abi.Capsule[T, V]
-	search := m.startOverlaps(&w, &shape, c, mask)
+	overlapShape(&shape, c)
 	a, b := geom.Of[T](&c.A).Wide(), geom.Of[T](&c.B).Wide()
 	before := len(dst)
-	for m.advance(search, &w, &shape) {
-		leaf, lane := m.leaf(w.Leaf), takeLane(&w)
-		var f facet
-		load(&f, leaf, lane)
-		if touch := f.segmentContact(a, b); touch.gap <= float64(c.Radius) {
-			dst = append(dst, Hit[T, V]{Face: int32(leaf.Faces[lane]), Depth: T(float64(c.Radius) - touch.gap)})
-			setContact(&dst[len(dst)-1], touch)
+	var f facet
+	for m.advance(abi.EachOverlap, &w, &shape) {
+		leaf := m.leaf(w.Leaf)
+		for w.Lanes != 0 {
+			lane := takeLane(&w)
+			load(&f, leaf, lane)
+			if touch := f.segmentContact(a, b); touch.gap <= float64(c.Radius) {
+				dst = append(dst, Hit[T, V]{})
+				hit := &dst[len(dst)-1]
+				hit.Face, hit.Depth = int32(leaf.Faces[lane]), T(float64(c.Radius)-touch.gap)
+				setContact(hit, &touch)
+			}
 		}
 	}
-	slices.SortFunc(dst[before:], CompareOverlaps)
+	sortOverlaps(dst[before:])
 	return dst
+}
+
+// sortOverlaps sorts the overlaps of one mesh, which are mostly a few.
+func sortOverlaps[T broadside.Float, V broadside.Vec[T]](hits []Hit[T, V]) {
+	if len(hits) > abi.Lanes {
+		slices.SortFunc(hits, CompareOverlaps)
+		return
+	}
+	for i := 1; i < len(hits); i++ {
+		for j := i; j > 0; j-- {
+			a, b := &hits[j-1], &hits[j]
+			if a.Depth > b.Depth || a.Depth == b.Depth && a.Face < b.Face {
+				break
+			}
+			*a, *b = *b, *a
+		}
+	}
 }
 
 // Cast finds the first face that stops a capsule as it moves by t*delta, for t from 0 to a limit of
@@ -64,8 +79,11 @@ func (m *Mesh[T, V]) Cast(c *broadside.Capsule[T, V], delta *V, mask uint32, lim
 		return false
 	}
 	var w abi.Walker[T, V]
+	if m.startCast(&w, c, delta, mask, limit); !m.approach(abi.FirstSweep, &w) {
+		return false
+	}
 	var shape abi.Capsule[T, V]
-	search := m.startCast(&w, &shape, c, delta, mask, limit)
+	search := castShape(&shape, c, delta)
 	a, b, move := geom.Of[T](&c.A).Wide(), geom.Of[T](&c.B).Wide(), geom.Of[T](delta).Wide()
 	travel := float64(shape.Travel)
 
@@ -99,47 +117,29 @@ func (m *Mesh[T, V]) Cast(c *broadside.Capsule[T, V], delta *V, mask uint32, lim
 		a, b = a.Add(move), b.Add(move)
 	}
 	touch := f.segmentContact(a, b)
-	setContact(hit, touch)
+	setContact(hit, &touch)
 	if w.Best == 0 {
 		hit.Depth = T(max(float64(c.Radius)-touch.gap, 0))
 	}
 	return true
 }
 
-// startCast sets a walker up for a valid capsule and move, and returns the search.
-func (m *Mesh[T, V]) startCast(w *abi.Walker[T, V], shape *abi.Capsule[T, V], c *broadside.Capsule[T, V], delta *V, mask uint32, limit T) abi.Search {
+// startCast sets a walker up for a valid capsule and move. Its slab test is that of a box around the capsule.
+func (m *Mesh[T, V]) startCast(w *abi.Walker[T, V], c *broadside.Capsule[T, V], delta *V, mask uint32, limit T) {
 	m.begin(w, mask, -1)
-	aimCapsule(w, c, delta)
-	w.Best = limit
-	way, travel := geom.Unit(geom.Of[T](delta).Wide())
-	if travel == 0 { // it goes no deeper
+	if geom.Of[T](delta) == (geom.Vec[T]{}) { // it goes no deeper
 		w.Next = abi.Done
 	}
-	axis := geom.Of[T](&c.B).Wide().Sub(geom.Of[T](&c.A).Wide())
-	x := frame(shape, way, axis)
-	shape.A, shape.Radius, shape.Travel = c.A, c.Radius, T(travel)
-	along, length := geom.Unit(axis)
-	if length == 0 {
-		return abi.FirstBall
-	}
-	geom.Put[T](&shape.Axis, axis)
-	shape.AxisX, shape.AxisZ = T(max(axis.Dot(x), 0)), T(axis.Dot(way))
-	shape.AlongX, shape.AlongZ = T(max(along.Dot(x), 0)), T(along.Dot(way))
-	shape.Length = T(length)
-	return abi.FirstCapsule
-}
-
-// aimCapsule sets the slab test up for a box around a capsule.
-func aimCapsule[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], c *broadside.Capsule[T, V], delta *V) {
-	slack := abi.SlabSlack * abi.Epsilon[T]()
+	w.Best = limit
+	dims, slack := uint8(len(c.A)), abi.SlabSlack*abi.Epsilon[T]()
 	for k := range len(c.A) {
-		low, high := min(c.A[k], c.B[k]), -min(-c.A[k], -c.B[k])
-		pad := c.Radius + T((c.Radius-min(low, -high))*(2*abi.Epsilon[T]()))
-		// The leading side meets the near side of a box. Which that is cannot be predicted, so there is no branch on it.
-		sides := [2]T{min(high+pad, query.Largest[T]()), -min(pad-low, query.Largest[T]())}
-		back := math.Float64bits(float64((*delta)[k])) >> 63
-		w.From[k], w.To[k] = sides[back], sides[back^1]
-		w.Near[k], w.Far[k] = query.RowStep*uint8(k+int(back)*len(c.A)), query.RowStep*uint8(k+int(back^1)*len(c.A))
+		// Which way the capsule moves cannot be predicted, so there is no branch on it. Mirrored by the sign, it moves forward.
+		back := uint8(math.Float64bits(float64((*delta)[k])) >> 63)
+		sign := T(1 - 2*int(back))
+		a, b := T(sign*c.A[k]), T(sign*c.B[k])
+		pad := c.Radius + T((geom.Abs(a)+geom.Abs(b)+c.Radius)*(2*abi.Epsilon[T]()))
+		w.From[k], w.To[k] = sign*query.Min(pad-min(-a, -b), query.Largest[T]()), sign*query.Max(min(a, b)-pad, -query.Largest[T]())
+		w.Near[k], w.Far[k] = query.RowStep*(uint8(k)+back*dims), query.RowStep*(uint8(k)+(back^1)*dims)
 		inverse := 1 / (*delta)[k]
 		w.InvNear[k], w.InvFar[k] = inverse*(1-slack), inverse*(1+slack)
 	}

@@ -2,9 +2,11 @@ package meshes
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/meshes/geom"
+	"github.com/broadside/broadside/internal/query"
 )
 
 // contact is where a face is nearest to a point or a segment.
@@ -15,62 +17,68 @@ type contact struct {
 	back   bool
 }
 
-func setContact[T broadside.Float, V broadside.Vec[T]](hit *Hit[T, V], c contact) {
+func setContact[T broadside.Float, V broadside.Vec[T]](hit *Hit[T, V], c *contact) {
 	geom.Put[T](&hit.Point, c.point)
 	geom.Put[T](&hit.Normal, c.normal)
 	hit.Back = c.back
 }
 
 // pointContact returns the contact with a point. One that is on the face gets the front's normal.
-func (f *facet) pointContact(p vec) contact {
+func (f *facet) pointContact(p vec) (c contact) {
 	off, over := f.offset(p)
-	if over {
-		c := contact{point: p.Sub(off), normal: f.front()}
-		height := c.normal.Dot(off)
-		c.gap = math.Abs(height)
-		if height < 0 {
-			c.normal, c.back = c.normal.Neg(), true
-		}
-		return c
+	if !over {
+		return f.contactAt(p, off)
 	}
-	return f.contactAt(p, off)
+	length, height := math.Sqrt(f.normal.Dot(f.normal)), f.height(p)
+	c.point, c.gap, c.back = p.Sub(off), math.Abs(height)/length, height < 0
+	c.normal = f.normal.Over(math.Copysign(length, height+0))
+	return c
 }
 
 // contactAt returns the contact with a point, given the way to it from the face.
-func (f *facet) contactAt(p, off vec) contact {
-	c := contact{point: p.Sub(off)}
+func (f *facet) contactAt(p, off vec) (c contact) {
+	c.point, c.back = p.Sub(off), f.normal.Dot(off) < 0
 	if c.normal, c.gap = geom.Unit(off); c.gap == 0 {
 		c.normal = f.front()
 	}
-	c.back = f.normal.Dot(c.normal) < 0
 	return c
 }
 
 // offset returns the way to p from the nearest point of the face, and whether that is along the normal.
 func (f *facet) offset(p vec) (off vec, over bool) {
-	square := f.normal.Dot(f.normal)
-	least := math.Inf(1)
-	over = square > 0
-	for i := range f.edges {
-		m, e := p.Sub(f.corner[i]), f.edge(i)
-		if square > 0 && !f.isSegment() && f.normal.Dot(e.Cross(m)) >= 0 {
-			continue // an edge that p is inside of is not the nearest
-		}
-		along := m.Dot(e) / e.Dot(e)
-		over = f.isSegment() && along >= 0 && along <= 1
-		if along >= 1 {
-			m = p.Sub(f.corner[next[i]])
-		} else if along > 0 {
-			m = m.Sub(e.Scale(along))
-		}
-		if distSq := m.Dot(m); distSq < least {
-			off, least = m, distSq
-		}
+	n, a, b, c := f.normal, f.corner[0], f.corner[1], f.corner[2]
+	m, square := p.Sub(a), n.Dot(n)
+	var outside int // a bit for each edge that p lies outside of
+	switch {
+	case square == 0:
+		return f.offsetFromEdge(f.longestEdge(), p), false
+	case f.isSegment():
+		outside = query.Bit(m.Dot(b.Sub(a)) < 0) | query.Bit(p.Sub(b).Dot(a.Sub(b)) < 0)
+	default:
+		outside = query.Bit(n.Dot(b.Sub(a).Cross(m)) < 0) | query.Bit(n.Dot(c.Sub(b).Cross(p.Sub(b))) < 0)<<1 |
+			query.Bit(n.Dot(a.Sub(c).Cross(p.Sub(c))) < 0)<<2
 	}
-	if over {
-		off = f.normal.Scale(f.height(p) / square)
+	if outside == 0 {
+		return n.Scale(n.Dot(m) / square), true
 	}
-	return off, over
+	// If p is beyond an end of that edge, the nearest point is on the other edge at that end.
+	edge := bits.TrailingZeros(uint(outside))
+	if !f.isSegment() {
+		e := f.edge(edge)
+		before, after := p.Sub(f.corner[edge]).Dot(e) < 0, p.Sub(f.corner[next[edge]]).Dot(e) > 0
+		edge = (edge + 2*query.Bit(before) + query.Bit(after)) % 3
+	}
+	return f.offsetFromEdge(edge, p), false
+}
+
+// offsetFromEdge returns the way to p from the nearest point of an edge. Whether that is an end cannot be
+// predicted, so there is no branch on it.
+func (f *facet) offsetFromEdge(edge int, p vec) vec {
+	ends := [2]*vec{&f.corner[edge], &f.corner[next[edge]]}
+	e := ends[1].Sub(*ends[0])
+	along := p.Sub(*ends[0]).Dot(e) / e.Dot(e)
+	steps := [2]float64{0, along}
+	return p.Sub(*ends[query.Bit(along >= 1)]).Sub(e.Scale(steps[query.Bit(along > 0)&query.Bit(along < 1)]))
 }
 
 // segmentContact returns the contact with the segment from a to b.

@@ -20,11 +20,19 @@ var next = [3]int{1, 2, 0}
 
 func load[T broadside.Float, V broadside.Vec[T]](f *facet, leaf *abi.Leaf[T, V], lane int) {
 	var v V
-	f.corner[0] = leaf.Corner(0, lane).Wide()
-	f.corner[1] = leaf.Corner(1, lane).Wide()
-	f.corner[2] = leaf.Corner(len(v)-1, lane).Wide()
-	f.normal = leaf.Normal(lane).Wide()
-	f.edges = 2*len(v) - 3
+	i := lane & (abi.Lanes - 1)
+	a, b, c, n := &f.corner[0], &f.corner[1], &f.corner[2], &f.normal
+	if len(v) == 2 {
+		a.X, b.X, c.X = float64(leaf.Row(0)[i]), float64(leaf.Row(1)[i]), float64(leaf.Row(1)[i])
+		a.Y, b.Y, c.Y = float64(leaf.Row(2)[i]), float64(leaf.Row(3)[i]), float64(leaf.Row(3)[i])
+		a.Z, b.Z, c.Z = 0, 0, 0
+		n.X, n.Y, n.Z, f.edges = float64(leaf.Row(4)[i]), float64(leaf.Row(5)[i]), 0, 1
+		return
+	}
+	a.X, b.X, c.X = float64(leaf.Row(0)[i]), float64(leaf.Row(1)[i]), float64(leaf.Row(2)[i])
+	a.Y, b.Y, c.Y = float64(leaf.Row(3)[i]), float64(leaf.Row(4)[i]), float64(leaf.Row(5)[i])
+	a.Z, b.Z, c.Z = float64(leaf.Row(6)[i]), float64(leaf.Row(7)[i]), float64(leaf.Row(8)[i])
+	n.X, n.Y, n.Z, f.edges = float64(leaf.Row(9)[i]), float64(leaf.Row(10)[i]), float64(leaf.Row(11)[i]), 3
 }
 
 func (f *facet) isSegment() bool { return f.edges == 1 }

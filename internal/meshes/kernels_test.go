@@ -155,9 +155,14 @@ func (w *world[T, V]) guard(tb testing.TB) {
 func (w *world[T, V]) setUp(walker *abi.Walker[T, V], shape *abi.Capsule[T, V]) abi.Search {
 	switch delta := w.point(8); {
 	case w.OneIn(5):
-		return w.mesh.startOverlaps(walker, shape, w.capsule(), w.mask())
+		c := w.capsule()
+		w.mesh.startOverlaps(walker, c, w.mask())
+		overlapShape(shape, c)
+		return abi.EachOverlap
 	case w.OneIn(2):
-		return w.mesh.startCast(walker, shape, w.capsule(), &delta, w.mask(), 1)
+		c := w.capsule()
+		w.mesh.startCast(walker, c, &delta, w.mask(), 1)
+		return castShape(shape, c, &delta)
 	}
 	return w.mesh.start(walker, w.query(), !w.OneIn(3))
 }

@@ -14,12 +14,7 @@ func setFace[T broadside.Float, V broadside.Vec[T]](leaf *abi.Leaf[T, V], lane i
 	lane &= abi.Lanes - 1
 	leaf.Faces[lane], leaf.Cats[lane] = uint32(f.ID), f.Category
 	a, b, c := geom.Of[T](&f.Corners[0]), geom.Of[T](&f.Corners[1]), geom.Of[T](&f.Corners[2])
-	normal := normalOf(f)
-	const exponentBits = 0x7ff << 52
-	scale := math.Float64frombits(max(math.Float64bits(normal.X)&exponentBits, math.Float64bits(normal.Y)&exponentBits, math.Float64bits(normal.Z)&exponentBits))
-	if normal = normal.Scale(1 / scale); scale == 0 || scale > math.MaxFloat64 {
-		normal = vec{}
-	}
+	normal, scale := normalOf(f)
 	if len(f.Corners[0]) == 2 {
 		leaf.Row(0)[lane], leaf.Row(1)[lane], leaf.Row(2)[lane], leaf.Row(3)[lane] = a.X, b.X, a.Y, b.Y
 		leaf.Row(4)[lane], leaf.Row(5)[lane] = T(normal.X), T(normal.Y)
@@ -45,12 +40,18 @@ func fillSpares[T broadside.Float, V broadside.Vec[T]](leaf *abi.Leaf[T, V], n i
 	}
 }
 
-// normalOf returns the normal of a face's front: for a triangle, the cross product of the edges from its first corner.
+// normalOf returns the normal of a face's front as a leaf keeps it, and the power of two that it was divided by.
 // Each coordinate is good to 2^-42 of itself, even in a sliver.
-func normalOf[T broadside.Float, V broadside.Vec[T]](f *Face[T, V]) vec {
+func normalOf[T broadside.Float, V broadside.Vec[T]](f *Face[T, V]) (normal vec, scale float64) {
 	a, b := geom.Of[T](&f.Corners[0]).Wide(), geom.Of[T](&f.Corners[1]).Wide()
-	if len(f.Corners[0]) == 2 {
-		return vec{X: b.Y - a.Y, Y: a.X - b.X}
+	normal = vec{X: b.Y - a.Y, Y: a.X - b.X}
+	if len(f.Corners[0]) == 3 {
+		normal = exact.Normal(a, b, geom.Of[T](&f.Corners[2]).Wide())
 	}
-	return exact.Normal(a, b, geom.Of[T](&f.Corners[2]).Wide())
+	const exponent = 0x7ff << 52
+	scale = math.Float64frombits(max(math.Float64bits(normal.X)&exponent, math.Float64bits(normal.Y)&exponent, math.Float64bits(normal.Z)&exponent))
+	if scale == 0 || scale > math.MaxFloat64 {
+		return vec{}, scale
+	}
+	return normal.Scale(1 / scale), scale
 }

@@ -169,7 +169,8 @@ func describe[T broadside.Float, V broadside.Vec[T]](hit *Hit[T, V], q *query.Pa
 		var f facet
 		load(&f, leaf, lane)
 		hit.DistSq = dist
-		setContact(hit, f.pointContact(geom.Of[T](&q.A).Wide()))
+		touch := f.pointContact(geom.Of[T](&q.A).Wide())
+		setContact(hit, &touch)
 	case q.IsSweep():
 		var f facet
 		load(&f, leaf, lane)

@@ -234,7 +234,7 @@ func appendStops[T broadside.Float, V broadside.Vec[T]](dst []Hit[T, V], from in
 		p := &planes[i]
 		if p.stops && !slices.ContainsFunc(dst[from:], func(h Hit[T, V]) bool { return h.ID == p.id && h.Face == p.face }) {
 			dst = append(dst, Hit[T, V]{ID: p.id, Face: p.face, Entry: entry})
-			setContact(&dst[len(dst)-1], p.contact)
+			setContact(&dst[len(dst)-1], &p.contact)
 		}
 	}
 	return dst

@@ -83,8 +83,9 @@ func (s *scratch[T, V]) moreNear() []nearFace {
 func (m *Mesh[T, V]) appendNear(dst []int32, c *broadside.Capsule[T, V], mask uint32) []int32 {
 	var w abi.Walker[T, V]
 	var shape abi.Capsule[T, V]
-	search := m.startOverlaps(&w, &shape, c, mask)
-	for m.advance(search, &w, &shape) {
+	m.startOverlaps(&w, c, mask)
+	overlapShape(&shape, c)
+	for m.advance(abi.EachOverlap, &w, &shape) {
 		dst = append(dst, int32(m.leaf(w.Leaf).Faces[takeLane(&w)]))
 	}
 	return dst
@@ -147,7 +148,7 @@ func (f *nearFace) setNormal(wide bool) {
 	case f.isSegment():
 		f.normal, _ = geom.Unit(vec{X: e.Y, Y: -e.X})
 	case wide:
-		f.normal = normalOf(&Face[float64, [3]float64]{Corners: [3][3]float64{f.corner[0].Array(), f.corner[1].Array(), f.corner[2].Array()}})
+		f.normal, _ = normalOf(&Face[float64, [3]float64]{Corners: [3][3]float64{f.corner[0].Array(), f.corner[1].Array(), f.corner[2].Array()}})
 	default:
 		f.normal = e.Cross(f.corner[2].Sub(f.corner[0]))
 	}

@@ -1,8 +1,6 @@
 package meshes
 
 import (
-	"math"
-
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/meshes/abi"
 	"github.com/broadside/broadside/internal/meshes/dispatch"
@@ -29,6 +27,17 @@ func (m *Mesh[T, V]) advance(search abi.Search, w *abi.Walker[T, V], c *abi.Caps
 		}
 		dispatch.Seek(search, w, m.slab, c)
 	}
+	return true
+}
+
+// approach takes a new walker to the first leaf in which the box of a face passes, and reports whether there is one.
+// It leaves that leaf to be opened again. Most capsules come near no face, and are spared the rest of their set-up.
+func (m *Mesh[T, V]) approach(search abi.Search, w *abi.Walker[T, V]) bool {
+	if !m.advance(search, w, nil) {
+		return false
+	}
+	w.Next, w.Lanes = w.Leaf, 0
+	w.Top++
 	return true
 }
 
@@ -80,38 +89,4 @@ func offer[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], leaf *abi
 		w.Best, w.Face, w.Addr = dist, face, w.Leaf.Addr(lane)
 		w.Limit = dist * (1 + abi.RayMargin[T]())
 	}
-}
-
-// frame sets a capsule's frame up, with Z along a direction of unit length. X is the part of another
-// direction that is square to Z, if there is one.
-func frame[T broadside.Float, V broadside.Vec[T]](c *abi.Capsule[T, V], z, toward vec) (x vec) {
-	if len(c.A) == 2 {
-		x = vec{X: z.Y, Y: -z.X}
-		if x.Dot(toward) < 0 {
-			x = x.Neg()
-		}
-	} else {
-		y, length := geom.Unit(z.Cross(toward))
-		if length <= float64(toward.Reach()*0x1p-50) {
-			y = squareTo(z)
-		}
-		// Rounding leaves y askew if the two directions are nearly the same.
-		x, _ = geom.Unit(y.Cross(z))
-		geom.Put[T](&c.Y, z.Cross(x))
-	}
-	geom.Put[T](&c.X, x)
-	geom.Put[T](&c.Z, z)
-	return x
-}
-
-// squareTo returns a direction of unit length that is at a right angle to v.
-func squareTo(v vec) vec {
-	square := vec{X: -v.Y, Y: v.X}
-	if math.Abs(v.Z) >= math.Abs(v.X) && v.Z != 0 {
-		square = vec{Y: v.Z, Z: -v.Y}
-	}
-	if square, length := geom.Unit(square); length > 0 {
-		return square
-	}
-	return vec{Y: 1}
 }

@@ -115,4 +115,4 @@ type Capsule[T broadside.Float, V broadside.Vec[T]] struct {
 }
 
 // SpillSize is the bytes in Capsule.Spills.
-const SpillSize = 24 * 32
+const SpillSize = 18 * 32

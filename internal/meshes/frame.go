@@ -1,0 +1,70 @@
+package meshes
+
+import (
+	"math"
+
+	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/meshes/abi"
+	"github.com/broadside/broadside/internal/meshes/geom"
+)
+
+// overlapShape sets up the shape of a valid capsule that stands still.
+func overlapShape[T broadside.Float, V broadside.Vec[T]](shape *abi.Capsule[T, V], c *broadside.Capsule[T, V]) {
+	axis := geom.Of[T](&c.B).Wide().Sub(geom.Of[T](&c.A).Wide())
+	x, y, z, length := vec{X: 1}, vec{Z: -1}, vec{Y: 1}, 0.0
+	if axis != (vec{}) {
+		z, length = geom.Unit(axis)
+		x, y = basis(z, len(c.A))
+	}
+	geom.Put[T](&shape.X, x)
+	geom.Put[T](&shape.Y, y)
+	geom.Put[T](&shape.Z, z)
+	geom.Put[T](&shape.Axis, axis)
+	shape.A, shape.Length, shape.Radius = c.A, T(length), c.Radius
+}
+
+// castShape sets up the shape of a valid capsule and a move that is not zero, and returns the search.
+func castShape[T broadside.Float, V broadside.Vec[T]](shape *abi.Capsule[T, V], c *broadside.Capsule[T, V], delta *V) abi.Search {
+	z, travel := geom.Unit(geom.Of[T](delta).Wide())
+	x, y := basis(z, len(c.A))
+	search := abi.FirstBall
+	if axis := geom.Of[T](&c.B).Wide().Sub(geom.Of[T](&c.A).Wide()); axis != (vec{}) {
+		// Turn the frame about Z until the axis has no Y.
+		turn, across := geom.Unit(vec{X: axis.Dot(x), Y: axis.Dot(y)})
+		if across > 0 {
+			x, y = x.Scale(turn.X).Add(y.Scale(turn.Y)), y.Scale(turn.X).Sub(x.Scale(turn.Y))
+		}
+		along, length := geom.Unit(vec{X: across, Z: axis.Dot(z)})
+		geom.Put[T](&shape.Axis, axis)
+		shape.AxisX, shape.AxisZ, shape.AlongX, shape.AlongZ = T(across), T(axis.Dot(z)), T(along.X), T(along.Z)
+		shape.Length, search = T(length), abi.FirstCapsule
+	}
+	geom.Put[T](&shape.X, x)
+	geom.Put[T](&shape.Y, y)
+	geom.Put[T](&shape.Z, z)
+	shape.A, shape.Radius, shape.Travel = c.A, c.Radius, T(travel)
+	return search
+}
+
+// basis completes a direction of unit length to a frame, as Duff and others (2017) do. In 2D, y is zero.
+func basis(z vec, dims int) (x, y vec) {
+	if dims == 2 {
+		return vec{X: z.Y, Y: -z.X}, vec{}
+	}
+	sign := math.Copysign(1, z.Z)
+	a := -1 / (sign + z.Z)
+	b := float64(z.X * z.Y * a)
+	return vec{X: 1 + float64(sign*z.X*z.X*a), Y: float64(sign * b), Z: float64(-sign * z.X)}, vec{X: b, Y: sign + float64(z.Y*z.Y*a), Z: -z.Y}
+}
+
+// squareTo returns a direction of unit length that is at a right angle to v.
+func squareTo(v vec) vec {
+	square := vec{X: -v.Y, Y: v.X}
+	if math.Abs(v.Z) >= math.Abs(v.X) && v.Z != 0 {
+		square = vec{Y: v.Z, Z: -v.Y}
+	}
+	if square, length := geom.Unit(square); length > 0 {
+		return square
+	}
+	return vec{Y: 1}
+}
