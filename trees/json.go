@@ -25,7 +25,7 @@ type binaryCodec interface {
 
 // base64Index is all that an index holds, so a pointer to it is a P.
 type base64Index[P binaryCodec] struct {
-	engine unsafe.Pointer //nolint:unused // the entry points read it as an engine.Handle
+	engine unsafe.Pointer // the entry points read it as an engine.Handle
 }
 
 // MarshalText returns the bytes of MarshalBinary in base64.

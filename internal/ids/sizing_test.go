@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside/internal/ids"
+	"github.com/broadside/broadside/internal/testing/kit"
 )
 
 const (
@@ -68,6 +69,7 @@ func worstEdit(table *ids.Table[uint32], sequence func(int) int32, from, to, mos
 }
 
 func TestReservedEditsAreBounded(t *testing.T) {
+	kit.Long(t)
 	const most = many + many/4
 	starts := map[string]func(table *ids.Table[uint32], all []int32){
 		"empty": func(table *ids.Table[uint32], _ []int32) { table.Reserve(most) },
@@ -131,6 +133,7 @@ func TestReservationIsTight(t *testing.T) {
 }
 
 func TestWarmTableDoesNotAllocate(t *testing.T) {
+	kit.Long(t)
 	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // a collection can make the runtime allocate
 	for name, sequence := range sequences {
 		const n = many / 4
@@ -153,6 +156,7 @@ func TestWarmTableDoesNotAllocate(t *testing.T) {
 
 // Every way to size a table, in any order, leaves it a map.
 func TestSizingKeepsTheIDs(t *testing.T) {
+	kit.Long(t)
 	r, want := rand.New(rand.NewPCG(7, 8)), map[int32]uint32{}
 	table, other := new(ids.Table[uint32]), new(ids.Table[uint32])
 	for range 400 {

@@ -9,9 +9,11 @@ import (
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/query"
+	"github.com/broadside/broadside/internal/testing/kit"
 )
 
 func TestCellsPlaceAgainWhatLeft(t *testing.T) {
+	kit.Long(t)
 	inBothDimensions(t, inAllCells(cellsBounce[vec2]), inAllCells(cellsBounce[vec3]))
 }
 
@@ -95,6 +97,7 @@ func TestFastParticlesAreSortedAnew(t *testing.T) {
 }
 
 func TestCellEditsAreBounded(t *testing.T) {
+	kit.Long(t)
 	inBothDimensions(t, inAllCells(cellEdits[vec2]), inAllCells(cellEdits[vec3]))
 }
 
@@ -128,6 +131,7 @@ func cellEdits[V broadside.Vec[float32]](t *testing.T, create cellMaker[V]) {
 }
 
 func TestCellsSurviveAnyMoves(t *testing.T) {
+	kit.Long(t)
 	inBothDimensions(t, inAllCells(cellsAnyMoves[vec2]), inAllCells(cellsAnyMoves[vec3]))
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/forest"
+	"github.com/broadside/broadside/internal/testing/kit"
 )
 
 // workOf returns what some edits of a forest took.
@@ -20,6 +21,7 @@ func workOf[V broadside.Vec[float32]](f *forest.Forest[float32, V], edit func())
 func cost(w forest.Work) float64 { return float64(w.Built + 8*w.Inserted) }
 
 func TestSmallBatchesCostAsSingleInserts(t *testing.T) {
+	kit.Long(t)
 	const batch, batches = 20, 50
 	for _, stride := range []int32{1, 2} {
 		items := numbered(newCrowd[vec2](many+batch*batches, 0).boxes)
@@ -46,6 +48,7 @@ func TestSmallBatchesCostAsSingleInserts(t *testing.T) {
 }
 
 func TestCapacityHoldsWhileKeptFull(t *testing.T) {
+	kit.Long(t)
 	const n = many / 2
 	c := newCrowd[vec2](n, 0)
 	for name, place := range map[string]func(i int) broadside.Box2[float32]{
@@ -100,6 +103,7 @@ func (c *crowd[V]) jump(oneIn int) []broadside.Box[float32, V] {
 }
 
 func TestCapacityHoldsUnderBulkJumps(t *testing.T) {
+	kit.Long(t)
 	c := newCrowd[vec2](many/2, 0)
 	tree := emptyTree[vec2](many / 2)
 	slab := cap(tree.f.Blocks)
@@ -110,6 +114,7 @@ func TestCapacityHoldsUnderBulkJumps(t *testing.T) {
 }
 
 func TestNearlyFullRoomCostsNoUpkeep(t *testing.T) {
+	kit.Long(t)
 	const n = many * 124 / 100
 	costWith := func(capacity int) float64 {
 		c := newCrowd[vec2](n, 0)

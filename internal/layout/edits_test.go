@@ -11,6 +11,7 @@ import (
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/forest"
+	"github.com/broadside/broadside/internal/testing/kit"
 )
 
 // requireBoundedEdits runs some single edits, and checks that none does the work of more than about two chunks.
@@ -39,6 +40,7 @@ func (p *partitions[T, V]) depth(id regionID) int {
 }
 
 func TestInsertsInAnyOrder(t *testing.T) {
+	kit.Long(t)
 	type box = broadside.Box[float32, vec2]
 	const n = 4 * many
 	c := newCrowd[vec2](n, 0)
@@ -68,6 +70,7 @@ func TestInsertsInAnyOrder(t *testing.T) {
 }
 
 func TestALoadLeavesRoom(t *testing.T) {
+	kit.Long(t)
 	inBothDimensions(t, loadLeavesRoom[vec2], loadLeavesRoom[vec3])
 }
 
@@ -87,6 +90,7 @@ func loadLeavesRoom[V broadside.Vec[float32]](t *testing.T) {
 }
 
 func TestRemovalsMergeChunks(t *testing.T) {
+	kit.Long(t)
 	c := newCrowd[vec2](2*many, 0)
 	for name, order := range map[string]func(a, b broadside.Box[float32, vec2]) int{
 		"at random":     func(_, _ broadside.Box[float32, vec2]) int { return 0 },
@@ -124,6 +128,7 @@ func TestShrinkLeavesUneditedChunksAlone(t *testing.T) {
 
 // The classes are first chosen when all boxes are large, or all points.
 func TestClassesFollowTheItems(t *testing.T) {
+	kit.Long(t)
 	for _, size := range []float32{0, 100} {
 		c := newCrowd[vec2](3*many, 0)
 		for i := range c.boxes {

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/testing/kit"
 )
 
 // many is enough items for about ten chunks.
@@ -102,6 +103,7 @@ func TestFewMoversCostLittle(t *testing.T) {
 }
 
 func TestSingleMovesAreMendedToo(t *testing.T) {
+	kit.Long(t)
 	c := newCrowd[vec2](many/2, 0.25)
 	tree := loadedTree(c.boxes)
 	for range 40 {

@@ -11,6 +11,7 @@ import (
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/query"
+	"github.com/broadside/broadside/internal/testing/kit"
 )
 
 // wires returns boxes 300 long in a square of 1,000, which lie along x and y in turn, and points among them.
@@ -27,6 +28,7 @@ func wires(n int) (boxes, probes []broadside.Box2[float32]) {
 }
 
 func TestOptimizePartsLongBoxesByDirection(t *testing.T) {
+	kit.Long(t)
 	boxes, probes := wires(40_000)
 	var apart [2][]broadside.Box2[float32]
 	for i, b := range boxes {

@@ -10,10 +10,12 @@ import (
 )
 
 func TestGolden(t *testing.T) {
+	kit.Long(t)
 	kit.OnBackends(t, func(b kernels.Backend) { assert.Equal(t, golden, run(b, true), "on %v", b) })
 }
 
 func TestReloadingChangesNothing(t *testing.T) {
+	kit.Long(t)
 	assert.Equal(t, golden, run(kernels.Active(), false))
 }
 

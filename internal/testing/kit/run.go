@@ -91,6 +91,15 @@ func Scale(full, short int) int {
 	return full
 }
 
+// Long skips a test under -short. It is for one that is slow, and that the race detector and the emulators
+// could tell nothing new about, such as one that counts work.
+func Long(tb testing.TB) {
+	tb.Helper()
+	if testing.Short() {
+		tb.Skip("it takes too long for -short")
+	}
+}
+
 // NoAllocs runs f four times to warm up, and fails if four more runs allocate even once. It skips
 // the rest of the test under the race detector, which allocates, and under -short, which also serves
 // builds without inlining.
