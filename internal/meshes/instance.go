@@ -143,13 +143,17 @@ func (p *placement[T, V]) localRay(to, q *query.Params[T, V], reach T) bool {
 	if !p.steady {
 		return false
 	}
-	ray := query.Ray[T, V]{TMin: q.Start(), TMax: reach}
-	p.localPoint(&ray.Origin, &q.A)
-	p.localWay(&ray.Dir, geom.Of[T](&q.Dir).Wide())
-	to.Kind = query.Invalid
-	to.SetRay(&ray)
-	to.Mask = q.Mask
-	return to.Kind == query.Slab
+	from, way := geom.Of[T](&q.A).Wide().Sub(geom.Of[T](&p.at.Origin).Wide()), geom.Of[T](&q.Dir).Wide()
+	var zero T // or NaN, if a number is not finite
+	for k := range len(q.A) {
+		row := &p.inverse[k]
+		origin, dir := T(row.Dot(from)), T(row.Dot(way))
+		to.A[k], to.B[k] = origin, origin
+		to.Aim(k, dir)
+		zero += T(origin*0) + T(dir*0)
+	}
+	to.Kind, to.Fault, to.Mask, to.Skip, to.Range[0], to.Range[1] = query.Slab, query.Unset, q.Mask, -1, q.Start(), reach
+	return zero == 0
 }
 
 // localCapsule takes a capsule into the mesh's space. It is false if that way does not serve.
@@ -163,7 +167,7 @@ func (p *placement[T, V]) localCapsule(to, c *broadside.Capsule[T, V]) bool {
 	return validCapsule(to)
 }
 
-// localize fills a zero probe with one in the mesh's space. It is false if that way does not serve.
+// localize fills a probe with one in the mesh's space. It is false if that way does not serve.
 func (p *placement[T, V]) localize(to, from *probe[T, V]) bool {
 	q := &from.Params
 	switch {
@@ -184,6 +188,7 @@ func (p *placement[T, V]) localize(to, from *probe[T, V]) bool {
 		return query.FiniteVec[T](&to.Dir)
 	case q.Kind == query.Sphere:
 		var ball query.Ball[T, V]
+		to.Kind = query.Invalid
 		p.localPoint(&ball.Center, &q.A)
 		to.SetSphere(&ball)
 		to.Mask, to.Range[1] = q.Mask, T(float64(q.Reach())/p.square)

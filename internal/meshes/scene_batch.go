@@ -1,6 +1,8 @@
 package meshes
 
 import (
+	"math"
+
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/query"
 	"github.com/broadside/broadside/internal/unwrap"
@@ -21,9 +23,14 @@ type window[T broadside.Float, V broadside.Vec[T]] struct {
 	rays    [windowSize]broadside.Query[T, V] // for the scene's tree
 	near    trees.Neighbors[T]
 
+	owners [windowSize]uint8 // the members that go on
+	leads  []lead
+	limits [windowSize]uint32 // by member: its leads must have a lower level
+	picks  [windowSize]uint64 // by member: the level of its nearest lead, and then its position in leads
+
 	// The tries of a round.
 	tries     int
-	owners    [windowSize]uint8
+	triers    [windowSize]uint8
 	instances [windowSize]*instance[T, V]
 	meshes    [windowSize]*Mesh[T, V]
 	locals    [windowSize]query.Params[T, V]
@@ -34,11 +41,28 @@ type window[T broadside.Float, V broadside.Vec[T]] struct {
 // member is a ray of a window.
 type member[T broadside.Float, V broadside.Vec[T]] struct {
 	leader[T, V]
-	query   int                 // its position in the batch
-	reach   T                   // it falls with each hit
-	tried   int32               // the position of the instance that it tried before the others, or -1
-	untried []trees.Neighbor[T] // the instances whose bounds it meets
-	alone   bool                // it must start again by itself
+	query int   // its position in the batch
+	reach T     // it falls with each hit
+	tried int32 // the position of the instance that it tried before the others, or -1
+	alone bool  // it must start again by itself
+}
+
+// lead is an instance whose bounds a ray meets.
+type lead struct {
+	level    uint32 // of the distance to the bounds
+	position int32
+	owner    uint8
+}
+
+// spent is the level of a lead that has been tried.
+const spent = math.MaxUint32
+
+// levelOf returns a number that never falls as a distance rises.
+func levelOf[T broadside.Float](dist T) uint32 {
+	if query.Wide[T]() {
+		return uint32(query.Bits(dist) >> 32)
+	}
+	return uint32(query.Bits(dist))
 }
 
 // Batch sets hits[i] to the First of qs[i], or if hits is nil, found[i] to its Any. The queries are valid.
@@ -64,6 +88,7 @@ func (s *Scene[T, V]) Batch(hits []Hit[T, V], found []bool, qs []query.Params[T,
 			}
 			m := &w.members[n]
 			m.query, m.reach, m.tried, m.found, m.alone = i, qs[i].Reach(), -1, false, false
+			w.limits[n] = spent
 			n++
 		}
 		w.tryWidest(s, n, qs, hits != nil)
@@ -109,33 +134,58 @@ func (w *window[T, V]) tryWidest(s *Scene[T, V], n int, qs []query.Params[T, V],
 func (w *window[T, V]) tryRest(s *Scene[T, V], n int, qs []query.Params[T, V], first bool) {
 	live := 0
 	for j := range w.members[:n] {
-		if m := &w.members[j]; first || !m.found {
-			ray := unwrap.Query(&w.rays[live])
-			*ray = qs[m.query]
-			ray.Skip, ray.Range[1] = -1, m.reach
-			w.owners[live] = uint8(j)
-			live++
-		}
+		w.owners[live] = uint8(j)
+		live += query.Bit(w.limits[j] != 0)
+	}
+	for i, j := range w.owners[:live] {
+		m, ray := &w.members[j], unwrap.Query(&w.rays[i])
+		*ray = qs[m.query]
+		ray.Skip, ray.Range[1] = -1, m.reach
 	}
 	_ = s.tree.FindNeighbors(&w.near, w.rays[:live], 0) // the rays are valid
+	w.leads = w.leads[:0]
 	for i, j := range w.owners[:live] {
-		w.members[j].untried = w.near.Of(i)
+		for _, near := range w.near.Of(i) {
+			w.leads = append(w.leads, lead{level: levelOf(near.Dist), position: near.ID, owner: j})
+		}
 	}
-	for round := 0; live > 0; round++ {
+	for round := 0; ; round++ {
+		live = w.pick(live)
+		if live == 0 {
+			return
+		}
 		for _, j := range w.owners[:live] {
-			m := &w.members[j]
-			if m.found && !first {
-				continue
-			}
-			if q := &qs[m.query]; len(m.untried) > 0 {
-				if in := m.next(s, q.Skip); in != nil && (round == mostRounds || !w.add(j, in, q)) {
-					m.alone = true
-				}
+			m, taken := &w.members[j], &w.leads[uint32(w.picks[j])]
+			taken.level = spent
+			in, q := &s.instances[taken.position], &qs[m.query]
+			if taken.position != m.tried && in.id != q.Skip && (round >= mostRounds || !w.add(j, in, q)) {
+				m.alone, w.limits[j] = true, 0
 			}
 		}
-		live = w.tries
 		w.run(first)
 	}
+}
+
+// pick drops the leads that are spent or out of reach, and picks the nearest of each ray. It keeps in owners
+// those of n rays that have one, and returns their number. None of that can be predicted, so it has no branch.
+func (w *window[T, V]) pick(n int) (live int) {
+	const none = math.MaxUint64
+	for _, j := range w.owners[:n] {
+		w.picks[j] = none
+	}
+	leads, kept := w.leads, 0
+	for _, l := range leads {
+		keep := query.Bit(l.level < w.limits[l.owner])
+		leads[kept] = l
+		w.picks[l.owner] = min(w.picks[l.owner], uint64(l.level)<<32|uint64(kept)|uint64(keep-1))
+		kept += keep
+	}
+	w.leads = leads[:kept]
+	for _, j := range w.owners[:n] {
+		w.owners[live] = j
+		live += query.Bit(w.picks[j] != none)
+	}
+	return live
 }
 
 // add lists a try. It is false if the instance must be searched in the world's space.
@@ -143,7 +193,7 @@ func (w *window[T, V]) add(owner uint8, in *instance[T, V], q *query.Params[T, V
 	if !in.localRay(&w.locals[w.tries], q, w.members[owner].reach) {
 		return false
 	}
-	w.owners[w.tries], w.instances[w.tries], w.meshes[w.tries] = owner, in, in.mesh
+	w.triers[w.tries], w.instances[w.tries], w.meshes[w.tries] = owner, in, in.mesh
 	w.tries++
 	return true
 }
@@ -154,40 +204,18 @@ func (w *window[T, V]) run(first bool) {
 	w.tries = 0
 	if !first {
 		AnyOfEach(w.found[:n], w.meshes[:n], w.locals[:n])
-		for k, j := range w.owners[:n] {
+		for k, j := range w.triers[:n] {
 			w.members[j].found = w.found[k]
+			w.limits[j] &= uint32(query.Bit(w.found[k]) - 1)
 		}
 		return
 	}
 	FirstOfEach(w.hits[:n], w.meshes[:n], w.locals[:n])
-	for k, j := range w.owners[:n] {
+	for k, j := range w.triers[:n] {
 		if m, hit := &w.members[j], &w.hits[k]; hit.Face >= 0 {
 			if hit.ID = w.instances[k].id; m.offer(hit, &m.reach) {
-				m.local = w.instances[k]
+				m.local, w.limits[j] = w.instances[k], levelOf(m.reach)+1
 			}
 		}
 	}
-}
-
-// next takes the nearest untried instance within reach, or returns nil.
-func (m *member[T, V]) next(s *Scene[T, V], except int32) *instance[T, V] {
-	for len(m.untried) > 0 {
-		// The nearest cannot be predicted, so this compares bits, which needs no branch.
-		nearest, least := 0, query.Bits(m.untried[0].Dist)
-		for i := range m.untried {
-			if dist := query.Bits(m.untried[i].Dist); dist < least {
-				nearest, least = i, dist
-			}
-		}
-		taken := m.untried[nearest]
-		if taken.Dist > m.reach {
-			break
-		}
-		m.untried[nearest] = m.untried[0]
-		m.untried = m.untried[1:]
-		if in := &s.instances[taken.ID]; in.id != except && taken.ID != m.tried {
-			return in
-		}
-	}
-	return nil
 }

@@ -78,16 +78,28 @@ func (l *leader[T, V]) offer(hit *Hit[T, V], reach *T) bool {
 	return true
 }
 
+// visit is a query in the space of one instance after another. It is kept between them, since clearing it takes time.
+type visit[T broadside.Float, V broadside.Vec[T]] struct {
+	probe[T, V]
+	walker abi.Walker[T, V]
+	hit    Hit[T, V]
+}
+
+func (v *visit[T, V]) first(m *Mesh[T, V]) bool {
+	if v.isCapsule {
+		return m.Cast(&v.capsule, &v.Dir, v.Mask, v.Reach(), &v.hit)
+	}
+	return m.finishFirst(m.start(&v.walker, &v.Params, true), &v.walker, &v.Params, &v.hit)
+}
+
 // search looks in an instance for a hit that is before the leader.
-func (l *leader[T, V]) search(in *instance[T, V], p *probe[T, V]) {
-	var local probe[T, V]
-	var hit Hit[T, V]
-	if !in.localize(&local, p) {
+func (l *leader[T, V]) search(in *instance[T, V], p *probe[T, V], v *visit[T, V]) {
+	if !in.localize(&v.probe, p) {
 		l.searchWorld(in, p)
-	} else if local.first(in.mesh, &hit) {
+	} else if hit := &v.hit; v.first(in.mesh) {
 		localSq := hit.DistSq
 		hit.ID, hit.DistSq = in.id, in.worldDistSq(localSq)
-		if l.offer(&hit, &p.Range[1]) {
+		if l.offer(hit, &p.Range[1]) {
 			l.local, l.localSq = in, localSq
 		}
 	}
@@ -139,9 +151,10 @@ func (s *Scene[T, V]) first(p *probe[T, V], hit *Hit[T, V]) bool {
 		})
 		return l.finish(hit)
 	}
+	var v visit[T, V]
 	s.tree.First(*p.query(), func(h broadside.Hit[T, V], _ T) (T, bool) {
 		if in := &s.instances[h.ID]; in.id != p.except {
-			l.search(in, p)
+			l.search(in, p, &v)
 		}
 		return p.Reach(), l.found
 	})
@@ -170,17 +183,17 @@ func (s *Scene[T, V]) each(p *probe[T, V], f func(*instance[T, V]) bool) {
 func (s *Scene[T, V]) Any(q *query.Params[T, V]) (found bool) {
 	var p probe[T, V]
 	p.set(q)
+	var v visit[T, V]
 	s.each(&p, func(in *instance[T, V]) bool {
-		found = in.any(&p)
+		found = in.any(&p, &v)
 		return !found
 	})
 	return found
 }
 
-func (in *instance[T, V]) any(p *probe[T, V]) (found bool) {
-	var local probe[T, V]
-	if in.localize(&local, p) {
-		return in.mesh.Any(&local.Params)
+func (in *instance[T, V]) any(p *probe[T, V], v *visit[T, V]) (found bool) {
+	if in.localize(&v.probe, p) {
+		return in.mesh.finishAny(in.mesh.start(&v.walker, &v.Params, false), &v.walker, &v.Params)
 	}
 	in.patches(&p.Params, func(patch Mesh[T, V]) bool {
 		found = patch.Any(&p.Params)

@@ -117,13 +117,19 @@ func (in *instance[T, V]) loadNear(f *nearFace, face int32) {
 	addr := in.mesh.addrs[face]
 	load(&f.facet, in.mesh.leaf(addr.Leaf()), addr.Lane())
 	f.id, f.face = in.id, face
-	if in.square == 0 {
+	switch {
+	case in.shifts:
+		origin := geom.Of[T](&in.at.Origin).Wide()
+		for i := range f.corner {
+			f.corner[i] = f.corner[i].Add(origin)
+		}
+	case in.square == 0:
 		var rounded Face[T, V]
 		in.worldFace(&rounded, addr)
 		for i := range f.corner {
 			f.corner[i] = geom.Of[T](&rounded.Corners[i]).Wide()
 		}
-	} else {
+	default:
 		x, y, z, origin := columns(&in.at)
 		for i := range f.corner {
 			p := &f.corner[i]

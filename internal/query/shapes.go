@@ -60,10 +60,10 @@ func (p *Params[T, V]) SetRay(r *Ray[T, V]) {
 	z := len(r.Dir) - 1
 	p.Range[0], p.Range[1] = r.TMin+0, r.TMax+0 // -0 becomes +0
 	p.A, p.B = r.Origin, r.Origin
-	p.aim(0, r.Dir[0])
-	p.aim(1, r.Dir[1])
+	p.Aim(0, r.Dir[0])
+	p.Aim(1, r.Dir[1])
 	if z == 2 {
-		p.aim(z, r.Dir[z])
+		p.Aim(z, r.Dir[z])
 	}
 	switch {
 	case !FiniteVec[T](&r.Origin) || !FiniteVec[T](&r.Dir):
@@ -93,7 +93,7 @@ func (p *Params[T, V]) SetSweep(lo, hi, delta *V) {
 	p.Skip = -1
 	p.Range[1] = 1
 	for k := range len(*lo) {
-		p.aim(k, (*delta)[k])
+		p.Aim(k, (*delta)[k])
 		// The leading face meets the near face of a box, and the trailing one leaves the far face.
 		p.A[k], p.B[k] = (*hi)[k], (*lo)[k]
 		if p.Near[k] > p.Far[k] {
@@ -102,8 +102,8 @@ func (p *Params[T, V]) SetSweep(lo, hi, delta *V) {
 	}
 }
 
-// aim sets the direction on an axis. Its sign cannot be predicted, so there is no branch on it.
-func (p *Params[T, V]) aim(k int, dir T) {
+// Aim sets the direction on an axis. Its sign cannot be predicted, so there is no branch on it.
+func (p *Params[T, V]) Aim(k int, dir T) {
 	// The maxima lie len(A) rows after the minima. A negative direction meets them first.
 	back := uint8(int64(math.Float64bits(float64(dir)))>>63) & uint8(RowStep*len(p.A))
 	p.Dir[k] = dir
