@@ -54,6 +54,7 @@ func New[T broadside.Float, V broadside.Vec[T]](vertices []V, indices []int, cat
 	m.slab = &make([]abi.Word, words)[0]
 	m.addrs = make([]abi.Addr, len(b.items))
 	m.root, _ = b.emit(m, root, abi.MaxWaiting, &m.bounds)
+	m.setRadius(vertices, indices)
 	return m, nil
 }
 

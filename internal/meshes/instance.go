@@ -32,7 +32,7 @@ type placement[T broadside.Float, V broadside.Vec[T]] struct {
 	at       broadside.Transform[T, V]
 }
 
-// set reports whether a finite transform has an inverse.
+// set reports whether a transform has an inverse.
 func (p *placement[T, V]) set(at *broadside.Transform[T, V]) bool {
 	p.at, p.square = *at, 0
 	x, y, z, _ := columns(at)
@@ -46,6 +46,9 @@ func (p *placement[T, V]) set(at *broadside.Transform[T, V]) bool {
 	// The volume of the columns is at least a sixteenth of what it would be if they were at right angles.
 	p.steady = 256*det*det >= xx*yy*zz && xx >= 0x1p-40 && yy >= 0x1p-40 && zz >= 0x1p-40 && xx+yy+zz <= 0x1p40
 	if !p.steady {
+		if !query.FiniteVec[T](&at.X) || !query.FiniteVec[T](&at.Y) || !query.Finite(z.Reach()) {
+			return false
+		}
 		sign := exact.Sign(&exact.Arrow{To: tamed(x)}, &exact.Arrow{To: tamed(y)}, &exact.Arrow{To: tamed(z)})
 		p.mirrored = sign < 0
 		return sign != 0
@@ -78,23 +81,43 @@ func columns[T broadside.Float, V broadside.Vec[T]](at *broadside.Transform[T, V
 	return geom.Of[T](&at.X).Wide(), geom.Of[T](&at.Y).Wide(), z, geom.Of[T](&at.Origin).Wide()
 }
 
-// enclose sets to around a finite box under a transform, and reports whether that is finite. Unlike Box.Transformed
-// it gives both sides of an axis the same margin, which must also cover the rounding of a query in the box's space.
-func enclose[T broadside.Float, V broadside.Vec[T]](to, b *broadside.Box[T, V], at *broadside.Transform[T, V]) bool {
+// enclose sets to around a mesh in this place, and reports whether that is finite. Its margin also covers the
+// rounding of a query in the mesh's space.
+func (p *placement[T, V]) enclose(to *broadside.Box[T, V], m *Mesh[T, V]) bool {
 	abs := func(v vec) vec { return vec{X: math.Abs(v.X), Y: math.Abs(v.Y), Z: math.Abs(v.Z)} }
-	x, y, z, origin := columns(at)
-	lo, hi := geom.Of[T](&b.Min).Wide().Scale(0.5), geom.Of[T](&b.Max).Wide().Scale(0.5)
-	center, half := hi.Add(lo), hi.Sub(lo)
-	share := float64(8 * abi.Epsilon[T]())
-	half = half.Add(half.Add(abs(center)).Scale(share))
-	half = abs(x).Scale(half.X).Add(abs(y).Scale(half.Y)).Add(abs(z).Scale(half.Z))
+	x, y, z, origin := columns(&p.at)
+	spread := func(v vec) vec { return abs(x).Scale(v.X).Add(abs(y).Scale(v.Y)).Add(abs(z).Scale(v.Z)) }
+	center, half := m.middle()
+	margin := spread(half.Add(abs(center))).Add(abs(origin)).Scale(float64(8 * abi.Epsilon[T]()))
+	half = spread(half)
+	if p.square > 0 { // the corners of a turned box stick out further than a round mesh does
+		radius := float64(m.radius * math.Sqrt(p.square) * (1 + float64(64*abi.Epsilon[T]())))
+		half = vec{X: min(half.X, radius), Y: min(half.Y, radius), Z: min(half.Z, radius)}
+	}
 	tiny := float64(abi.Tiny[T]())
-	half = half.Add(abs(origin).Scale(share)).Add(vec{X: tiny, Y: tiny, Z: tiny})
+	half = half.Add(margin).Add(vec{X: tiny, Y: tiny, Z: tiny})
 	center = x.Scale(center.X).Add(y.Scale(center.Y)).Add(z.Scale(center.Z)).Add(origin)
 	geom.Put[T](&to.Min, center.Sub(half))
 	geom.Put[T](&to.Max, center.Add(half))
 	reach, largest := abs(center).Add(half), float64(query.Largest[T]())
 	return reach.X <= largest && reach.Y <= largest && reach.Z <= largest
+}
+
+// middle returns the centre of the mesh's bounds, and half of their sides.
+func (m *Mesh[T, V]) middle() (center, half vec) {
+	lo, hi := geom.Of[T](&m.bounds.Min).Wide().Scale(0.5), geom.Of[T](&m.bounds.Max).Wide().Scale(0.5)
+	return hi.Add(lo), hi.Sub(lo)
+}
+
+// setRadius finds how far the vertices lie from the middle.
+func (m *Mesh[T, V]) setRadius(vertices []V, indices []int) {
+	center, _ := m.middle()
+	square := 0x1p-1000 // for what underflows
+	for _, i := range indices {
+		off := geom.Of[T](&vertices[i]).Wide().Sub(center)
+		square = query.Max(off.Dot(off), square)
+	}
+	m.radius = math.Sqrt(square)
 }
 
 // localWay takes a direction into the mesh's space.

@@ -1,8 +1,6 @@
 package meshes
 
 import (
-	"math"
-
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/query"
 	"github.com/broadside/broadside/internal/unwrap"
@@ -11,7 +9,7 @@ import (
 
 const (
 	// windowSize is the most queries of a batch that go through a Scene together.
-	windowSize = 256
+	windowSize = 1 << memberBits
 	// mostRounds is the most instances that a ray tries in a window. One that needs more starts again by itself.
 	mostRounds = 16
 )
@@ -24,9 +22,9 @@ type window[T broadside.Float, V broadside.Vec[T]] struct {
 	near    trees.Neighbors[T]
 
 	owners [windowSize]uint8 // the members that go on
-	leads  []lead
-	limits [windowSize]uint32 // by member: its leads must have a lower level
-	picks  [windowSize]uint64 // by member: the level of its nearest lead, and then its position in leads
+	leads  []lead            // in the order of owners
+	// By member: the least lead that it has not tried, the least that is out of its reach, and the one to try now.
+	floors, limits, picks [windowSize]lead
 
 	// The tries of a round.
 	tries     int
@@ -47,23 +45,27 @@ type member[T broadside.Float, V broadside.Vec[T]] struct {
 	alone bool  // it must start again by itself
 }
 
-// lead is an instance whose bounds a ray meets.
-type lead struct {
-	level    uint32 // of the distance to the bounds
-	position int32
-	owner    uint8
-}
+// lead is an instance whose bounds a ray meets. From the top down, its bits are the distance to those bounds,
+// the member and the instance's position. So a member's leads sort by distance.
+type lead uint64
 
-// spent is the level of a lead that has been tried.
-const spent = math.MaxUint32
+const (
+	positionBits = 27 // as many as the items of a tree need
+	memberBits   = 8
+	noLead       = ^lead(0)
+)
 
-// levelOf returns a number that never falls as a distance rises.
-func levelOf[T broadside.Float](dist T) uint32 {
-	if query.Wide[T]() {
-		return uint32(query.Bits(dist) >> 32)
+// leadAt returns the least lead at about a distance.
+func leadAt[T broadside.Float](dist T) lead {
+	bits := query.Bits(dist) << 1 // without the sign
+	if !query.Wide[T]() {
+		bits <<= 32
 	}
-	return uint32(query.Bits(dist))
+	return lead(bits) &^ (1<<(positionBits+memberBits) - 1)
 }
+
+func (l lead) member() uint8   { return uint8(l >> positionBits) }
+func (l lead) position() int32 { return int32(l & (1<<positionBits - 1)) }
 
 // Batch sets hits[i] to the First of qs[i], or if hits is nil, found[i] to its Any. The queries are valid.
 func (s *Scene[T, V]) Batch(hits []Hit[T, V], found []bool, qs []query.Params[T, V]) {
@@ -88,7 +90,7 @@ func (s *Scene[T, V]) Batch(hits []Hit[T, V], found []bool, qs []query.Params[T,
 			}
 			m := &w.members[n]
 			m.query, m.reach, m.tried, m.found, m.alone = i, qs[i].Reach(), -1, false, false
-			w.limits[n] = spent
+			w.floors[n], w.limits[n] = 0, noLead
 			n++
 		}
 		w.tryWidest(s, n, qs, hits != nil)
@@ -146,7 +148,7 @@ func (w *window[T, V]) tryRest(s *Scene[T, V], n int, qs []query.Params[T, V], f
 	w.leads = w.leads[:0]
 	for i, j := range w.owners[:live] {
 		for _, near := range w.near.Of(i) {
-			w.leads = append(w.leads, lead{level: levelOf(near.Dist), position: near.ID, owner: j})
+			w.leads = append(w.leads, leadAt(near.Dist)|lead(j)<<positionBits|lead(near.ID))
 		}
 	}
 	for round := 0; ; round++ {
@@ -155,10 +157,10 @@ func (w *window[T, V]) tryRest(s *Scene[T, V], n int, qs []query.Params[T, V], f
 			return
 		}
 		for _, j := range w.owners[:live] {
-			m, taken := &w.members[j], &w.leads[uint32(w.picks[j])]
-			taken.level = spent
-			in, q := &s.instances[taken.position], &qs[m.query]
-			if taken.position != m.tried && in.id != q.Skip && (round >= mostRounds || !w.add(j, in, q)) {
+			m, position := &w.members[j], w.picks[j].position()
+			w.floors[j] = w.picks[j] + 1
+			in, q := &s.instances[position], &qs[m.query]
+			if position != m.tried && in.id != q.Skip && (round >= mostRounds || !w.add(j, in, q)) {
 				m.alone, w.limits[j] = true, 0
 			}
 		}
@@ -166,24 +168,26 @@ func (w *window[T, V]) tryRest(s *Scene[T, V], n int, qs []query.Params[T, V], f
 	}
 }
 
-// pick drops the leads that are spent or out of reach, and picks the nearest of each ray. It keeps in owners
+// pick drops the leads that are tried or out of reach, and picks the nearest of each ray. It keeps in owners
 // those of n rays that have one, and returns their number. None of that can be predicted, so it has no branch.
 func (w *window[T, V]) pick(n int) (live int) {
-	const none = math.MaxUint64
 	for _, j := range w.owners[:n] {
-		w.picks[j] = none
+		w.picks[j] = noLead
 	}
 	leads, kept := w.leads, 0
+	least, last := noLead, uint8(0)
 	for _, l := range leads {
-		keep := query.Bit(l.level < w.limits[l.owner])
+		j := l.member()
+		keep := query.Bit(l >= w.floors[j]) & query.Bit(l < w.limits[j])
 		leads[kept] = l
-		w.picks[l.owner] = min(w.picks[l.owner], uint64(l.level)<<32|uint64(kept)|uint64(keep-1))
 		kept += keep
+		least = min(least|-lead(query.Bit(j != last)), l|lead(keep-1))
+		w.picks[j], last = least, j
 	}
 	w.leads = leads[:kept]
 	for _, j := range w.owners[:n] {
 		w.owners[live] = j
-		live += query.Bit(w.picks[j] != none)
+		live += query.Bit(w.picks[j] != noLead)
 	}
 	return live
 }
@@ -206,7 +210,7 @@ func (w *window[T, V]) run(first bool) {
 		AnyOfEach(w.found[:n], w.meshes[:n], w.locals[:n])
 		for k, j := range w.triers[:n] {
 			w.members[j].found = w.found[k]
-			w.limits[j] &= uint32(query.Bit(w.found[k]) - 1)
+			w.limits[j] &= lead(query.Bit(w.found[k]) - 1)
 		}
 		return
 	}
@@ -214,7 +218,7 @@ func (w *window[T, V]) run(first bool) {
 	for k, j := range w.triers[:n] {
 		if m, hit := &w.members[j], &w.hits[k]; hit.Face >= 0 {
 			if hit.ID = w.instances[k].id; m.offer(hit, &m.reach) {
-				m.local, w.limits[j] = w.instances[k], levelOf(m.reach)+1
+				m.local, w.limits[j] = w.instances[k], leadAt(m.reach)+1<<(positionBits+memberBits)
 			}
 		}
 	}
