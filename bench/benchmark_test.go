@@ -2,28 +2,39 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/bench/internal/measure"
+	"github.com/broadside/broadside/bench/internal/work"
+	"github.com/broadside/broadside/internal/scene"
 )
 
-// BenchmarkOperations is the matrix on 100,000 uniform boxes in float32, as in Operations/box/2D/BVH.
+// BenchmarkOperations is the matrix on 100,000 uniform boxes and the building, in float32, as in Operations/box/2D/BVH.
 // An op is a unit of the operation: a query, an item or a frame.
 func BenchmarkOperations(b *testing.B) {
-	benchmarkOperations[vec2](b, "2D")
-	benchmarkOperations[vec3](b, "3D")
+	benchmarkOperations(b, "2D", operations[float32, vec2](), uniformFixture[vec2])
+	benchmarkOperations(b, "3D", operations[float32, vec3](), uniformFixture[vec3])
+	benchmarkOperations(b, "3D", meshOperations[float32](), func() (*level[float32], error) { return newLevel[float32](scene.Building()) })
 }
 
-func benchmarkOperations[V broadside.Vec[float32]](b *testing.B, dims string) {
-	fixture := uniformFixture[float32, V](100_000)
-	for _, op := range operations[float32, V]() {
+func uniformFixture[V broadside.Vec[float32]]() (*work.Fixture[float32, V], error) {
+	return work.NewFixture(scene.Uniform[float32, V](100_000, queryCount)), nil
+}
+
+func benchmarkOperations[F any](b *testing.B, dims string, ops []operation[F], newFixture func() (F, error)) {
+	fixture := sync.OnceValues(newFixture)
+	for _, op := range ops {
 		for _, s := range op.on {
 			b.Run(fmt.Sprintf("%s/%s/%s", op.name, dims, s), func(b *testing.B) {
-				trial, err := op.setup(fixture(), s)
+				f, err := fixture()
+				require.NoError(b, err)
+				trial, err := op.setup(f, s)
 				require.NoError(b, err)
 				var sum measure.Sample
 				for b.Loop() {
@@ -39,25 +50,20 @@ func benchmarkOperations[V broadside.Vec[float32]](b *testing.B, dims string) {
 }
 
 // BenchmarkScenarios is the rows of -frames, as in Scenarios/bounce/100k/2D/Broadphase.
-// Each run is played once, so noise stays in its worst frame.
+// An op is a frame or a call. Each run is played once, so noise stays in its worst frame.
 func BenchmarkScenarios(b *testing.B) {
 	o, err := parsed("-frames", "-rounds", "1")
 	require.NoError(b, err)
 	traces, err := traceScenarios(o.traces)
 	require.NoError(b, err)
 	for _, s := range append(traces, scenarios...) {
-		for _, empty := range s.rows(o) {
-			b.Run(strings.Join(empty.labels(), "/"), func(b *testing.B) {
-				var r row
+		for _, r := range slices.Concat(s.groups(o)...) {
+			b.Run(strings.Join(r.labels(), "/"), func(b *testing.B) {
 				for b.Loop() {
-					r = *empty
-					require.NoError(b, r.fill())
+					require.NoError(b, (&played{options: o}).play([]*row{r}))
 				}
-				b.ReportMetric(0, "ns/op") // leaves it out, as it has the setup in it
-				for _, f := range r.figures() {
-					name := strings.NewReplacer(" / ", "/", " ", "-").Replace(strings.ToLower(f.Name))
-					b.ReportMetric(f.Value, name+"-"+string(f.Unit))
-				}
+				b.ReportMetric(r.laps.Whole().Mean, "ns/op")
+				b.ReportMetric(r.laps.Whole().Worst, "worst-ns/op")
 			})
 		}
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding"
 	"errors"
 	"runtime"
 	"slices"
@@ -12,11 +13,13 @@ import (
 	"github.com/broadside/broadside/trees"
 )
 
-func edits[T broadside.Float, V broadside.Vec[T]]() []operation[T, V] {
-	phase := []work.Structure{work.Broadphase}
-	return []operation[T, V]{
+func edits[T broadside.Float, V broadside.Vec[T]]() []operation[*work.Fixture[T, V]] {
+	return []operation[*work.Fixture[T, V]]{
 		{"load", "item", "Load into a new index", indexes, doing[T, V](work.Load)},
 		{"load-pairs", "item", "the same, and then AppendPairs", indexes, loadAndPairs[T, V]},
+		{"optimize", "item", "Optimize", onlyBVH, editing(optimize[T, V])},
+		{"save", "item", "MarshalBinary", indexes, editing(save[T, V])},
+		{"open", "item", "UnmarshalBinary into a new index", indexes, open[T, V]},
 		{"insert", "item", "Insert, one by one, into a new index", indexes, doing[T, V](work.Insert)},
 		{"churn", "item", "Remove an item, and Insert it far away", indexes, editing(churn[T, V])},
 		{"move", "item", "Update by up to a twentieth of a box", indexes, editing(move[T, V])},
@@ -27,9 +30,10 @@ func edits[T broadside.Float, V broadside.Vec[T]]() []operation[T, V] {
 		{"frame", "frame", "all items move: UpdateAll and AppendPairs; the best early frame, so without upkeep: see -frames", indexes, editing(frame[T, V](1))},
 		{"frame-10%", "frame", "the same when 10% move", indexes, editing(frame[T, V](10))},
 		{"frame-1%", "frame", "the same when 1% move", indexes, editing(frame[T, V](100))},
-		{"step", "frame", "all bodies move: MoveAll and Step; again the best early frame", phase, step[T, V](1, 1)},
-		{"step-10%", "frame", "the same when 10% move", phase, step[T, V](10, 1)},
-		{"step-1%", "frame", "the same when 1% move", phase, step[T, V](100, 1)},
+		{"step", "frame", "all bodies move: MoveAll and a step; again the best early frame", onlyPhase, step[T, V](1, 1)},
+		{"step-workers", "frame", "the same with two Workers", onlyPhase, step[T, V](1, 2)},
+		{"step-10%", "frame", "one worker, and 10% move", onlyPhase, step[T, V](10, 1)},
+		{"step-1%", "frame", "the same when 1% move", onlyPhase, step[T, V](100, 1)},
 	}
 }
 
@@ -56,6 +60,35 @@ func editing[T broadside.Float, V broadside.Vec[T]](e edit[T, V]) setup[T, V] {
 		}
 		return e(f, index)
 	}
+}
+
+func optimize[T broadside.Float, V broadside.Vec[T]](f *work.Fixture[T, V], index trees.Index[T, V]) (measure.Trial, error) {
+	return measure.Timed(len(f.Items), func() error {
+		index.Optimize()
+		return nil
+	}), nil
+}
+
+func save[T broadside.Float, V broadside.Vec[T]](f *work.Fixture[T, V], index trees.Index[T, V]) (measure.Trial, error) {
+	return measure.Timed(len(f.Items), func() error {
+		_, err := index.(encoding.BinaryMarshaler).MarshalBinary()
+		return err
+	}), nil
+}
+
+func open[T broadside.Float, V broadside.Vec[T]](f *work.Fixture[T, V], s work.Structure) (measure.Trial, error) {
+	index, err := f.Shared(s)
+	if err != nil {
+		return nil, err
+	}
+	data, err := index.(encoding.BinaryMarshaler).MarshalBinary()
+	return measure.Timed(len(f.Items), func() error {
+		empty, err := work.NewIndex(work.Config{Structure: s}, f.World)
+		if err != nil {
+			return err
+		}
+		return empty.(encoding.BinaryUnmarshaler).UnmarshalBinary(data)
+	}), err
 }
 
 // some returns the motion of at most limit boxes, which bounds a pass in a large scene.

@@ -3,7 +3,6 @@ package main
 import (
 	"flag"
 	"io"
-	"os"
 	"strings"
 	"testing"
 
@@ -12,15 +11,6 @@ import (
 
 	"github.com/broadside/broadside/bench/internal/measure"
 )
-
-// TestMain lets the test program stand in for a build of bench.
-func TestMain(m *testing.M) {
-	if os.Args[len(os.Args)-1] == "-in-turn" {
-		main()
-		return
-	}
-	os.Exit(m.Run())
-}
 
 func parsed(args ...string) (*options, error) {
 	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
@@ -50,10 +40,7 @@ func TestBadCommandLines(t *testing.T) {
 		"-filter nonsense":           "nothing matches",
 		"-frames -filter nonsense":   "nothing matches",
 		"3d":                         "unexpected argument",
-		"-targets -full":             "goes only with -filter",
-		"-targets -against other":    "goes only with -filter",
-		"-frames -benchstat":         "does not go with",
-		"-benchstat -against other":  "does not go with",
+		"-frames -full":              "does not go with",
 		"-items 1000":                "need -frames",
 		"-frames -items 7":           "at least 200",
 		"-frames -steps 0":           "at least 1",
@@ -71,7 +58,7 @@ func TestBadCommandLines(t *testing.T) {
 }
 
 func TestSlicesSuitTheSystemsClock(t *testing.T) {
-	for _, mode := range []string{"-full", "-benchstat", "-targets", "-frames", "-in-turn"} {
+	for _, mode := range []string{"-full", "-benchstat", "-frames"} {
 		o, err := parsed(mode)
 		require.NoError(t, err)
 		assert.GreaterOrEqual(t, o.plan.Slice, measure.ShortestSlice, mode)

@@ -3,9 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/broadside/broadside"
@@ -47,8 +45,11 @@ func planMatrix(o *options) (*matrix, []measure.Job) {
 	var jobs []measure.Job
 	for _, s := range o.Files.Or(generated, o.Full) {
 		jobs = slices.Concat(jobs,
-			matrixJobs[float32, [2]float32](m, s), matrixJobs[float64, [2]float64](m, s),
-			matrixJobs[float32, [3]float32](m, s), matrixJobs[float64, [3]float64](m, s))
+			boxJobs[float32, [2]float32](m, s), boxJobs[float64, [2]float64](m, s),
+			boxJobs[float32, [3]float32](m, s), boxJobs[float64, [3]float64](m, s))
+	}
+	for _, s := range o.Files.Or([]work.Source{{Name: "building"}}, o.Full) {
+		jobs = slices.Concat(jobs, meshJobs[float32](m, s), meshJobs[float64](m, s))
 	}
 	return m, jobs
 }
@@ -66,14 +67,29 @@ func (m *matrix) takes(c *cell, size int) bool {
 	return m.Filter.Takes(c.labels()...)
 }
 
-// matrixJobs returns a job for each operation, in which its structures and back ends alternate.
-func matrixJobs[T broadside.Float, V broadside.Vec[T]](m *matrix, source work.Source) (jobs []measure.Job) {
+func boxJobs[T broadside.Float, V broadside.Vec[T]](m *matrix, source work.Source) []measure.Job {
 	if !work.Has[T, V](source) {
 		return nil
 	}
 	dims, width := work.Labels[T, V]()
-	fixture := sync.OnceValue(func() *work.Fixture[T, V] { return work.NewFixture(work.Make[T, V](source, queryCount)) })
-	for _, op := range operations[T, V]() {
+	return jobsOf(m, operations[T, V](), source, dims, width, func() (*work.Fixture[T, V], error) {
+		return work.NewFixture(work.Make[T, V](source, queryCount)), nil
+	})
+}
+
+func meshJobs[T broadside.Float](m *matrix, source work.Source) []measure.Job {
+	triangles := source.Mesh()
+	if len(triangles) == 0 {
+		return nil
+	}
+	dims, width := work.Labels[T, [3]T]()
+	return jobsOf(m, meshOperations[T](), source, dims, width, func() (*level[T], error) { return newLevel[T](triangles) })
+}
+
+// jobsOf returns a job for each operation, in which its structures and back ends alternate. They share one fixture.
+func jobsOf[F any](m *matrix, ops []operation[F], source work.Source, dims, width string, newFixture func() (F, error)) (jobs []measure.Job) {
+	fixture := sync.OnceValues(newFixture)
+	for _, op := range ops {
 		var cells []cell
 		for _, s := range op.on {
 			for _, backend := range kernels.Available() {
@@ -83,11 +99,16 @@ func matrixJobs[T broadside.Float, V broadside.Vec[T]](m *matrix, source work.So
 				}
 			}
 		}
-		if len(cells) > 0 {
-			jobs = append(jobs, measure.Job{Labels: []string{op.name, source.Name, dims, width}, Run: func() error {
-				return m.fill(cells, func(s work.Structure) (measure.Trial, error) { return op.setup(fixture(), s) })
-			}})
+		if len(cells) == 0 {
+			continue
 		}
+		jobs = append(jobs, measure.Job{Labels: []string{op.name, source.Name, dims, width}, Run: func() error {
+			f, err := fixture()
+			if err != nil {
+				return err
+			}
+			return m.fill(cells, func(s work.Structure) (measure.Trial, error) { return op.setup(f, s) })
+		}})
 	}
 	return jobs
 }
@@ -115,23 +136,7 @@ func (m *matrix) fill(cells []cell, setup func(work.Structure) (measure.Trial, e
 	return err
 }
 
-func (m *matrix) figures() (figures []figure) {
-	for _, c := range m.cells {
-		f := figure{Row: strings.Join(c.labels(), " "), Name: "Per " + c.unit, Value: c.samples.Best(), Unit: nanoseconds}
-		for _, s := range c.samples {
-			f.Rounds = append(f.Rounds, s.PerUnit())
-		}
-		figures = append(figures, f)
-	}
-	return figures
-}
-
-func (m *matrix) write(w io.Writer) {
-	if m.benchstat {
-		m.writeBenchstat(w)
-		return
-	}
-	measure.WriteMachine(w)
+func (m *matrix) writeTables(w io.Writer) {
 	fmt.Fprintf(w, "\nDefault back end: %v. Each time is the best of up to %d rounds, with default options.\n", m.active, m.plan.Rounds)
 	byBackend := measure.NewTable("Operation", "Per", "Scene", "Structure")
 	byIndex := measure.NewTable("Operation", "Per", "Scene", "Space")
@@ -154,11 +159,11 @@ func (m *matrix) write(w io.Writer) {
 }
 
 func (m *matrix) writeBenchstat(w io.Writer) {
-	fmt.Fprintf(w, "goos: %s\ngoarch: %s\ncpu: %s\n", runtime.GOOS, runtime.GOARCH, measure.CPU())
 	for _, c := range m.cells {
+		name := measure.Name("Matrix", "op", c.operation, "scene", c.scene, "dims", c.dims, "width", c.width,
+			"structure", string(c.structure), "backend", c.backend.String())
 		for _, s := range c.samples {
-			fmt.Fprintf(w, "BenchmarkMatrix/op=%s/scene=%s/dims=%s/width=%s/structure=%s/backend=%v %d %s ns/op\n",
-				c.operation, c.scene, c.dims, c.width, c.structure, c.backend, s.Units, measure.Number(s.PerUnit()))
+			measure.WriteTime(w, name, s.Units, s.PerUnit())
 		}
 	}
 }

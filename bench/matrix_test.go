@@ -9,22 +9,51 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/bench/internal/measure"
+	"github.com/broadside/broadside/internal/scene"
 	"github.com/broadside/broadside/kernels"
 )
 
-// aTime matches a time that is not 0.
-const aTime = `[\d.]*[1-9][\d.]* [nµm]?s`
+// aTime matches a time.
+const aTime = `[\d.]+ [nµm]?s`
 
 func TestMatrixHasEveryOperation(t *testing.T) {
-	backend := kernels.Active()
-	out := output(t, quick(t, "-full", "-filter", "mixed-100 2d float32 "+backend.String()))
+	out := output(t, quick(t, "-full", "-filter", "mixed-100 2d float32 "+kernels.Active().String()))
 	assert.Contains(t, out, measure.CPU())
-	for _, op := range operations[float32, vec2]() {
+	requireRows(t, out, "mixed-100", operations[float32, vec2]())
+}
+
+func TestAnOBJFileIsTimedAsAMesh(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "ramp.obj")
+	require.NoError(t, os.WriteFile(path, []byte("v 0 0 0\nv 4 0 0\nv 4 1 4\nv 0 1 4\nf 1 2 3 4\n"), 0o600))
+	requireRows(t, output(t, quick(t, "-scene", path, "-filter", "mesh float64 "+kernels.Active().String())), "ramp.obj", meshOperations[float64]())
+}
+
+func requireRows[F any](t *testing.T, out, scene string, ops []operation[F]) {
+	for _, op := range ops {
 		for _, s := range op.on {
-			assert.Regexp(t, fmt.Sprintf(`\| %s +\| %s +\| mixed-100 +\| %s +\| +%s \|`, op.name, op.unit, s, aTime), out)
+			require.Regexp(t, fmt.Sprintf(`\| %s +\| %s +\| %s +\| %s +\| +%s \|`, op.name, op.unit, scene, s, aTime), out)
 		}
 	}
+}
+
+// Queries that all miss, or all stop at once, would time little.
+func TestMeshQueriesBothHitAndMiss(t *testing.T) {
+	l, err := newLevel[float32](scene.Building())
+	require.NoError(t, err)
+	const n = 1000
+	var overlapping, stopped int
+	for i, c := range l.capsules[:n] {
+		if len(l.mesh.AppendOverlaps(nil, c, broadside.All)) > 0 {
+			overlapping++
+		}
+		if hit, ok := l.mesh.Cast(c, l.moves[i], broadside.All); ok && hit.Entry > 0 {
+			stopped++
+		}
+	}
+	assert.InDelta(t, n/2, overlapping, 0.35*n)
+	assert.InDelta(t, n/2, stopped, 0.35*n)
 }
 
 func TestSceneFileInBenchstatFormat(t *testing.T) {

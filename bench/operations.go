@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"slices"
 
 	"github.com/broadside/broadside"
@@ -11,7 +12,10 @@ import (
 	"github.com/broadside/broadside/trees"
 )
 
-var indexes = []work.Structure{work.BVH, work.Loose, work.Grid, work.RTree}
+var (
+	indexes  = []work.Structure{work.BVH, work.Loose, work.Grid, work.RTree}
+	onlyNone = []work.Structure{work.None}
+)
 
 // queryCount is enough queries that the branch predictor cannot learn them.
 const queryCount = 10_000
@@ -19,20 +23,15 @@ const queryCount = 10_000
 // setup makes the trial of one operation on one structure.
 type setup[T broadside.Float, V broadside.Vec[T]] func(*work.Fixture[T, V], work.Structure) (measure.Trial, error)
 
-// operation is a row of the matrix.
-type operation[T broadside.Float, V broadside.Vec[T]] struct {
+// operation is a row of the matrix. It works on a fixture of type F.
+type operation[F any] struct {
 	name, unit, about string
 	on                []work.Structure
-	setup             setup[T, V]
+	setup             func(F, work.Structure) (measure.Trial, error)
 }
 
-func operations[T broadside.Float, V broadside.Vec[T]]() []operation[T, V] {
+func operations[T broadside.Float, V broadside.Vec[T]]() []operation[*work.Fixture[T, V]] {
 	return slices.Concat(scans[T, V](), searches[T, V](), edits[T, V]())
-}
-
-func operationNamed[T broadside.Float, V broadside.Vec[T]](name string) operation[T, V] {
-	all := operations[T, V]()
-	return all[slices.IndexFunc(all, func(op operation[T, V]) bool { return op.name == name })]
 }
 
 // doing is the setup of a verb, which bench/peers times in the same way.
@@ -47,14 +46,14 @@ func doing[T broadside.Float, V broadside.Vec[T]](v work.Verb) setup[T, V] {
 	}
 }
 
-func scans[T broadside.Float, V broadside.Vec[T]]() []operation[T, V] {
+func scans[T broadside.Float, V broadside.Vec[T]]() []operation[*work.Fixture[T, V]] {
 	box, sphere, ray := listOf(boxAt[T, V]), listOf(sphereAt[T, V]), listOf(rayAt[T, V])
 	count := func(columns *soa.Boxes[T, V], q broadside.Query[T, V]) { kernels.Count(columns, q) }
 	ids := reusing(kernels.AppendIDs[T, V])
 	bits := reusing(kernels.AppendBits[T, V])
 	distances := reusing(kernels.AppendDistances[T, V])
 	on := []work.Structure{work.Flat}
-	return []operation[T, V]{
+	return []operation[*work.Fixture[T, V]]{
 		{"scan-box", "box", "kernels.AppendIDs on the scene's first 768 boxes", on, scanning(box, ids)},
 		{"scan-wrapped", "box", "the same on columns of the caller's own", on, scanningOf(wrapped[T, V], box, ids)},
 		{"scan-sphere", "box", "scan-box for a sphere", on, scanning(sphere, ids)},
@@ -118,11 +117,12 @@ func (s search[T, V]) setup(f *work.Fixture[T, V], of work.Structure) (measure.T
 	return s(f, &work.Asker[T, V]{Of: index}), nil
 }
 
-func searches[T broadside.Float, V broadside.Vec[T]]() []operation[T, V] {
-	return []operation[T, V]{
+func searches[T broadside.Float, V broadside.Vec[T]]() []operation[*work.Fixture[T, V]] {
+	return []operation[*work.Fixture[T, V]]{
 		{"box", "query", "AppendIDs in a box; about 8 hits in the uniform scene", indexes, doing[T, V](work.Box)},
 		{"box-batch", "query", "the same through AppendBatch", indexes, doing[T, V](work.Batch)},
 		{"sphere", "query", "AppendIDs in a sphere", indexes, doing[T, V](work.Sphere)},
+		{"sphere-each", "query", "the same by Each, which reads each hit", indexes, search[T, V](eachHit[T, V]).setup},
 		{"squads", "query", "AppendBatch of 64 spheres that lie close together", indexes, search[T, V](squads[T, V]).setup},
 		{"ray", "query", "First on a ray as long as the world", indexes, doing[T, V](work.Ray)},
 		{"sweep", "query", "AppendIDs on a short sweep", indexes, listing(listOf(sweepAt[T, V])).setup},
@@ -133,6 +133,7 @@ func searches[T broadside.Float, V broadside.Vec[T]]() []operation[T, V] {
 		{"ray-exact", "query", "First on such a ray, with a test that rejects every other box", indexes, search[T, V](exactRays[T, V]).setup},
 		{"count", "query", "Count over most of the world", indexes, search[T, V](countMost[T, V]).setup},
 		{"pairs", "item", "AppendPairs", indexes, doing[T, V](work.Pairs)},
+		{"lone-pairs", "box", "trees.AppendPairs on moving boxes", onlyNone, lonePairs[T, V]},
 	}
 }
 
@@ -142,12 +143,6 @@ func timed[R any](units int, pass func() R) measure.Trial {
 		pass()
 		return nil
 	})
-}
-
-// boxQueries is the operation "box" on the caller's own index.
-func boxQueries[T broadside.Float, V broadside.Vec[T]](f *work.Fixture[T, V], of trees.Searcher[T, V]) measure.Trial {
-	a := &work.Asker[T, V]{Of: of}
-	return timed(len(f.QueryBoxes), func() work.Tally { return a.Boxes(f.QueryBoxes) })
 }
 
 func squads[T broadside.Float, V broadside.Vec[T]](f *work.Fixture[T, V], a *work.Asker[T, V]) measure.Trial {
@@ -172,6 +167,41 @@ func listing[T broadside.Float, V broadside.Vec[T]](list queryList[T, V]) search
 			return hits
 		})
 	}
+}
+
+func eachHit[T broadside.Float, V broadside.Vec[T]](f *work.Fixture[T, V], a *work.Asker[T, V]) measure.Trial {
+	var sum T
+	add := func(h broadside.Hit[T, V]) bool {
+		sum += h.DistSq
+		return true
+	}
+	return repeated(len(f.Spheres), func(i int) { a.Of.Each(broadside.InSphere(f.Spheres[i]), add) })
+}
+
+func manyNearest[T broadside.Float, V broadside.Vec[T]](k int) search[T, V] {
+	return func(f *work.Fixture[T, V], a *work.Asker[T, V]) measure.Trial {
+		var hits []broadside.Hit[T, V]
+		return repeated(len(f.Points)/8+1, func(i int) { hits = a.Of.AppendNearest(hits[:0], near[T](f.Points[i]), k) })
+	}
+}
+
+func near[T broadside.Float, V broadside.Vec[T]](p V) broadside.Query[T, V] {
+	return broadside.InSphere(broadside.Sphere[T, V]{Center: p, Radius: T(math.Inf(1))})
+}
+
+func exactRays[T broadside.Float, V broadside.Vec[T]](f *work.Fixture[T, V], a *work.Asker[T, V]) measure.Trial {
+	even := func(h broadside.Hit[T, V], _ T) (T, bool) { return h.Entry, h.ID%2 == 0 }
+	return repeated(len(f.Rays), func(i int) { a.Of.First(broadside.OnRay(f.Rays[i]), even) })
+}
+
+// lonePairs moves the boxes between passes, so that the branch predictor cannot learn a small scene.
+func lonePairs[T broadside.Float, V broadside.Vec[T]](f *work.Fixture[T, V], _ work.Structure) (measure.Trial, error) {
+	m := work.NewMotion(f.Workload, 1).Hasten(0.25)
+	var pairs []broadside.Pair
+	return measure.Timed(len(m.Boxes), func() (err error) {
+		pairs, err = trees.AppendPairs(pairs[:0], m.Boxes)
+		return err
+	}).After(m.Bounce), nil
 }
 
 func countMost[T broadside.Float, V broadside.Vec[T]](f *work.Fixture[T, V], a *work.Asker[T, V]) measure.Trial {

@@ -1,5 +1,3 @@
-//go:build !baseline
-
 package main
 
 import (

@@ -1,7 +1,6 @@
 package main_test
 
 import (
-	"math"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -10,7 +9,6 @@ import (
 	"github.com/broadside/broadside/internal/scene"
 	"github.com/broadside/broadside/kernels"
 	"github.com/broadside/broadside/soa"
-	"github.com/broadside/broadside/trees"
 )
 
 // scalarQueries is enough queries that the branch predictor cannot learn them.
@@ -108,30 +106,4 @@ func loopOverRay[V broadside.Vec[float32]](ids []int32, boxes []broadside.Box[fl
 		}
 	}
 	return ids
-}
-
-// BenchmarkScalarTree is the queries of a BVH of 100,000 uniform boxes on the scalar back end, as in ScalarTree/2D/ray.
-func BenchmarkScalarTree(b *testing.B) {
-	useScalar(b)
-	b.Run("2D", scalarTree[[2]float32])
-	b.Run("3D", scalarTree[[3]float32])
-}
-
-func scalarTree[V broadside.Vec[float32]](b *testing.B) {
-	w := scene.Uniform[float32, V](100_000, scalarQueries)
-	var tree trees.BVH[float32, V]
-	require.NoError(b, tree.Load(scene.Items(w.Boxes)))
-	var (
-		ids   []int32
-		hits  []broadside.Hit[float32, V]
-		pairs []broadside.Pair
-	)
-	inTurn(b, "box", func(i int) { ids = tree.AppendIDs(ids[:0], broadside.InBox(w.QueryBoxes[i])) })
-	inTurn(b, "sphere", func(i int) { ids = tree.AppendIDs(ids[:0], broadside.InSphere(w.Spheres[i])) })
-	inTurn(b, "ray", func(i int) { tree.First(broadside.OnRay(w.Rays[i]), nil) })
-	inTurn(b, "nearest", func(i int) {
-		everywhere := broadside.Sphere[float32, V]{Center: w.Points[i], Radius: float32(math.Inf(1))}
-		hits = tree.AppendNearest(hits[:0], broadside.InSphere(everywhere), 8)
-	})
-	inTurn(b, "pairs", func(int) { pairs = tree.AppendPairs(pairs[:0]) })
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/broadside/broadside/bench/internal/measure"
 	"github.com/broadside/broadside/bench/internal/work"
@@ -22,16 +21,13 @@ type scenario struct {
 	name, about string
 	sizes       []int
 	on          []work.Structure
-	in2D, in3D  func(*row) error // nil leaves that dimension out
+	in2D, in3D  func(*row) measure.Run // nil leaves that dimension out
 }
 
-// scenarios is what -frames plays. To add one, write a function that fills a row, and list it here.
-//
-// scripts/compare builds this package against older commits, with the tag "baseline". So a file that
-// calls API which they lack begins with "//go:build !baseline", and appends its scenarios in an init.
-var scenarios = slices.Concat(frameScenarios, editScenarios, memoryScenarios, stepScenarios, hitScenarios, orderScenarios)
+// scenarios is what -frames plays. To add one, write a function that returns a row's run, and list it here.
+var scenarios = slices.Concat(frameScenarios, editScenarios, stepScenarios, gameScenarios)
 
-// row is one case of a scenario, and what was found.
+// row is one case of a scenario, and its times.
 type row struct {
 	*options
 	scenario  *scenario
@@ -39,10 +35,8 @@ type row struct {
 	dims      string
 	structure work.Structure
 
-	laps   measure.Laps // of its frames or calls, if it has any
-	cut    bool         // a run was cut short
-	extras []figure     // other figures that have no limit
-	checks []check
+	laps measure.Laps // of its frames or calls
+	cut  bool         // its run was cut short
 }
 
 func (r *row) labels() []string {
@@ -51,28 +45,15 @@ func (r *row) labels() []string {
 
 func (r *row) config() work.Config { return work.Config{Structure: r.structure} }
 
-func (r *row) check(name string, q quotient, l limit) {
-	r.checks = append(r.checks, check{name: name, quotient: q, limit: l, cut: r.cut})
-}
-
-// lacks records a check that needs a method which the library does not have.
-func (r *row) lacks(name, method string, l limit) {
-	r.checks = append(r.checks, check{name: name, limit: l, lacks: method})
-}
-
-func (r *row) note(name string, value float64, u unit) {
-	r.extras = append(r.extras, figure{Name: name, Value: value, Unit: u})
-}
-
-func (r *row) fill() error {
+func (r *row) run() measure.Run {
 	if r.dims == "2D" {
 		return r.scenario.in2D(r)
 	}
 	return r.scenario.in3D(r)
 }
 
-// rows returns the scenario's rows that the filter takes, yet to be filled.
-func (s *scenario) rows(o *options) (rows []*row) {
+// groups returns the rows that the filter takes. Those of a group differ only in their structure.
+func (s *scenario) groups(o *options) (groups [][]*row) {
 	var spaces []string
 	if s.in2D != nil {
 		spaces = append(spaces, "2D")
@@ -82,15 +63,19 @@ func (s *scenario) rows(o *options) (rows []*row) {
 	}
 	for _, size := range s.sizes {
 		for _, dims := range spaces {
+			var group []*row
 			for _, structure := range s.on {
 				r := &row{options: o, scenario: s, size: size, dims: dims, structure: structure}
 				if o.Filter.Takes(r.labels()...) {
-					rows = append(rows, r)
+					group = append(group, r)
 				}
+			}
+			if len(group) > 0 {
+				groups = append(groups, group)
 			}
 		}
 	}
-	return rows
+	return groups
 }
 
 // played is the report of -frames.
@@ -113,98 +98,80 @@ func planScenarios(o *options) (*played, []measure.Job, error) {
 	p := &played{options: o}
 	var jobs []measure.Job
 	for _, s := range slices.Concat(generated, traces) {
-		for _, r := range s.rows(o) {
-			jobs = append(jobs, measure.Job{Labels: r.labels(), Run: func() error { return p.add(r) }})
+		for _, group := range s.groups(o) {
+			jobs = append(jobs, measure.Job{Labels: group[0].labels()[:3], Run: func() error { return p.play(group) }})
 		}
 	}
 	return p, jobs, nil
 }
 
-func (p *played) add(r *row) error {
-	if err := r.fill(); err != nil {
-		return err
+// play plays some rows in turns, and adds them to the report.
+func (p *played) play(rows []*row) error {
+	var runs []measure.Run
+	for _, r := range rows {
+		runs = append(runs, r.run())
 	}
-	p.rows = append(p.rows, r)
-	return nil
-}
-
-// times returns the row's figures that have no limit.
-func (r *row) times() (figures []figure) {
-	add := func(name string, ns float64) {
-		figures = append(figures, figure{Name: name, Value: ns, Unit: nanoseconds})
+	results, err := p.plan.Replay(runs...)
+	for i, laps := range results {
+		rows[i].laps, rows[i].cut = laps, len(laps) < runs[i].Steps
+		p.rows = append(p.rows, rows[i])
 	}
-	if len(r.laps) > 0 {
-		whole := r.laps.Whole()
-		add("Mean", whole.Mean)
-		add("Median", whole.Median)
-		add("99%", whole.P99)
-		add("Worst", whole.Worst)
-		if edits := r.laps.Edits(); edits.Worst > 0 {
-			add("Mean edits", edits.Mean)
-			add("Worst edits", edits.Worst)
-		}
-	}
-	return append(figures, r.extras...)
-}
-
-func (r *row) figures() []figure {
-	figures := r.times()
-	for _, c := range r.checks {
-		if c.lacks == "" {
-			figures = append(figures, figure{Name: c.name, Value: c.quotient.value(), Unit: ratio})
-		}
-	}
-	for i := range figures {
-		figures[i].Row = strings.Join(r.labels(), " ")
-		figures[i].Cut = r.cut
-	}
-	return figures
-}
-
-func (p *played) figures() (figures []figure) {
-	for _, r := range p.rows {
-		figures = append(figures, r.figures()...)
-	}
-	return figures
+	return err
 }
 
 const scenarioMethod = `
 In float32, on %v, with default options unless a scenario names others. The time of each frame or call
-is its least in %d identical runs. A frame is its edits, and then a Broadphase's Step. An index ends it
+is its least in %d identical runs. A frame is its edits, and then a Broadphase's step. An index ends it
 with AppendPairs or, if under a sixteenth of the items changed, with a box query for each of those.
-The check "even" is the worst frame, over 2.5 medians plus a BVH's Load of 4,000 items.
 `
 
-func (p *played) write(w io.Writer) {
-	labels := []string{"Scenario", "Items", "Space", "Structure"}
+func (p *played) writeTables(w io.Writer) {
 	legend := measure.NewTable("Scenario", "What happens")
-	times := measure.NewTable(labels...).Columns("Steps", "Mean", "Median", "99%", "Worst", "Worst at")
-	var checkRows [][]string
-	var checks []check
+	times := measure.NewTable("Scenario", "Items", "Space", "Structure")
 	for _, r := range p.rows {
 		legend.Set([]string{r.scenario.name, r.scenario.about}, "", "")
-		for _, f := range r.times() {
-			times.Set(r.labels(), f.Name, f.String())
+		steps, whole := fmt.Sprint(len(r.laps)), r.laps.Whole()
+		if r.cut {
+			steps = "cut at " + steps
 		}
-		if len(r.laps) > 0 {
-			times.Set(r.labels(), "Steps", r.steps())
-			times.Set(r.labels(), "Worst at", fmt.Sprint(r.laps.Whole().WorstAt))
-		}
-		for _, c := range r.checks {
-			checkRows = append(checkRows, append(r.labels(), c.name))
-			checks = append(checks, c)
+		times.Set(r.labels(), "Steps", steps)
+		times.Set(r.labels(), "Mean", measure.Time(whole.Mean))
+		times.Set(r.labels(), "Median", measure.Time(whole.Median))
+		times.Set(r.labels(), "99%", measure.Time(whole.P99))
+		times.Set(r.labels(), "Worst", measure.Time(whole.Worst))
+		times.Set(r.labels(), "Worst at", fmt.Sprint(whole.WorstAt))
+		if edits := r.laps.Edits(); edits.Worst > 0 {
+			times.Set(r.labels(), "Mean edits", measure.Time(edits.Mean))
+			times.Set(r.labels(), "Worst edits", measure.Time(edits.Worst))
 		}
 	}
-	measure.WriteMachine(w)
 	fmt.Fprintf(w, scenarioMethod, kernels.Active(), p.plan.Rounds)
 	legend.Write(w, "Scenarios")
 	times.Write(w, "Times")
-	writeChecks(w, measure.NewTable(slices.Concat(labels, []string{"Check"})...), checkRows, checks)
 }
 
-func (r *row) steps() string {
-	if r.cut {
-		return fmt.Sprint("cut at ", len(r.laps))
+func (p *played) writeBenchstat(w io.Writer) {
+	for _, r := range p.rows {
+		name := measure.Name("Frames", "scenario", r.scenario.name, "items", work.Count(r.size), "dims", r.dims, "structure", string(r.structure))
+		measure.WriteLaps(w, name, len(r.laps), r.laps.Whole())
 	}
-	return fmt.Sprint(len(r.laps))
+}
+
+// timeFrame times a frame, and its edits.
+func timeFrame(edit, find func() error) (lap measure.Lap, err error) {
+	start := measure.Now()
+	if err := edit(); err != nil {
+		return lap, err
+	}
+	lap.Edits = measure.Now() - start
+	err = find()
+	lap.Whole = measure.Now() - start
+	return lap, err
+}
+
+// timeCall times a step that has no parts.
+func timeCall(call func() error) (measure.Lap, error) {
+	start := measure.Now()
+	err := call()
+	return measure.Lap{Whole: measure.Now() - start}, err
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -19,25 +20,45 @@ import (
 	"github.com/broadside/broadside/trees"
 )
 
-func TestEveryScenarioMeasures(t *testing.T) {
-	const steps = 6
-	results, jobs, err := planScenarios(quick(t, "-frames", "-items", "1000", "-steps", fmt.Sprint(steps), "-filter", "broadphase|bvh|rtree"))
+func TestEveryScenarioPlaysToItsEnd(t *testing.T) {
+	const items, steps = 1000, 6
+	results, jobs, err := planScenarios(quick(t, "-frames", "-items", fmt.Sprint(items), "-steps", fmt.Sprint(steps), "-filter", "broadphase|bvh|none"))
 	require.NoError(t, err)
 	require.NoError(t, measure.RunAll(jobs, io.Discard))
-	require.Len(t, results.rows, len(jobs))
-	for _, r := range results.rows {
-		assert.NotEmpty(t, len(r.checks)+len(r.extras), r.labels())
-		if len(r.laps) > 0 {
-			assert.GreaterOrEqual(t, len(r.laps), steps, r.labels())
-			assert.Positive(t, r.laps.Whole().Mean, r.labels())
-		}
-		for _, c := range r.checks {
-			if c.lacks == "" {
-				assert.Positive(t, c.quotient.under, r.labels())
-				assert.True(t, c.quotient.over > 0 || c.quotient.perCount, "%v: only an allocation may be 0", r.labels())
-			}
-		}
+	want := map[string]int{
+		"few": longer * steps, "tiles": longer * steps, "arrive": 1 + steps, "crowd": steps/3 + steps,
+		"inserts": items, "updates": items, "removes": items,
 	}
+	seen := map[string]bool{}
+	for _, r := range results.rows {
+		seen[r.scenario.name] = true
+		assert.Len(t, r.laps, cmp.Or(want[r.scenario.name], steps), r.labels())
+	}
+	assert.Len(t, seen, len(scenarios))
+}
+
+func TestPlainGridFindsTheSameNeighbors(t *testing.T) {
+	t.Run("2D", testPlainGrid[vec2])
+	t.Run("3D", testPlainGrid[vec3])
+}
+
+func testPlainGrid[V broadside.Vec[float32]](t *testing.T) {
+	const n = 2000
+	f, err := newFlock[V](n, neighborsSeen)
+	require.NoError(t, err)
+	require.NoError(t, f.findNeighbors())
+	var points []V
+	for _, b := range f.Boxes {
+		points = append(points, b.Min)
+	}
+	grid := newPlainGrid(f.world, f.radius, n)
+	grid.find(points)
+	start := 0
+	for i, end := range grid.ends {
+		require.ElementsMatch(t, f.found.Of(i), grid.found[start:end], "point %d", i)
+		start = end
+	}
+	assert.InEpsilon(t, neighborsSeen*n, len(grid.found), 0.2)
 }
 
 func TestScenarioReport(t *testing.T) {
@@ -47,23 +68,9 @@ func TestScenarioReport(t *testing.T) {
 
 	out = output(t, quick(t, "-frames", "-limit", "1ns", "-filter", "bounce 1k 3d grid"))
 	assert.Contains(t, out, "cut at 1 ")
-	assert.Contains(t, out, "## 0 met, 0 missed, 1 undecided")
-}
 
-func TestEvenness(t *testing.T) {
-	assert.Equal(t, 1.0, evenness(measure.Spread{Median: 100, Worst: 300}, 50).value())
-}
-
-func TestHeapGrowth(t *testing.T) {
-	const size = 1 << 22
-	type holder struct{ buffers [][]byte }
-	grow := func(h *holder) error {
-		h.buffers = append(h.buffers, make([]byte, size))
-		return nil
-	}
-	q, err := heapGrowth(func() (*holder, error) { return &holder{[][]byte{make([]byte, size)}}, nil }, grow)
-	require.NoError(t, err)
-	assert.InEpsilon(t, 2, q.value(), 0.05)
+	out = output(t, quick(t, "-frames", "-benchstat", "-steps", "4", "-filter", "bounce 1k 3d grid"))
+	assert.Regexp(t, `\nBenchmarkFrames/scenario=bounce/items=1k/dims=3D/structure=Grid 4 [\d.]+ ns/op [\d.]+ worst-ns/op\n$`, out)
 }
 
 func everyScript[V broadside.Vec[float32]](n int) map[string]script[V] {
@@ -179,8 +186,22 @@ func TestTracesEndWithTheKnownContacts(t *testing.T) {
 func contactsAfter[V broadside.Vec[float32]](t *testing.T, trace *scene.Trace) int {
 	t.Helper()
 	script, steps := replaying[V](trace)
-	p := &playback[V]{config: work.Config{Structure: work.Broadphase}, script: script}
-	_, err := play(&row{options: new(options)}, steps, p)
+	s := script()
+	p, err := work.NewPlayer(work.Config{Structure: work.Broadphase}, s)
 	require.NoError(t, err)
-	return len(slices.Collect(p.player.Searcher().(*trees.Broadphase[float32, V]).Contacts()))
+	for range steps {
+		_, _, err := work.Play(p, s.Next())
+		require.NoError(t, err)
+	}
+	return len(slices.Collect(p.Searcher().(*trees.Broadphase[float32, V]).Contacts()))
+}
+
+// contents returns all that a structure holds, by rising id.
+func contents[V broadside.Vec[float32]](of trees.Searcher[float32, V]) (items []broadside.Item[float32, V]) {
+	everywhere := broadside.Box[float32, V]{}.Expand(float32(math.Inf(1)))
+	for hit := range of.Hits(broadside.InBox(everywhere)) {
+		items = append(items, hit.Item)
+	}
+	slices.SortFunc(items, func(a, b broadside.Item[float32, V]) int { return int(a.ID - b.ID) })
+	return items
 }

@@ -164,6 +164,28 @@ func TestRTreeEditsCopyOnlyAPath(t *testing.T) {
 	require.NoError(t, tree.Validate())
 }
 
+func TestABulkMoveAllocatesAlikeInATransaction(t *testing.T) {
+	items := lattice(kit.Scale(5000, 1000), 2)
+	var ids []int32
+	var boxes []broadside.Box2[float32]
+	for _, item := range items {
+		ids, boxes = append(ids, item.ID), append(boxes, item.Box.Expand(0.1))
+	}
+	update := func(index trees.Index[float32, [2]float32]) error { return index.UpdateAll(ids, boxes) }
+	allocated := func(frame func(*trees.RTree2[float32]) error) int64 {
+		tree := must(trees.NewRTree2[float32](trees.RTreeOptions{}))
+		require.NoError(t, tree.Load(items))
+		return kit.AllocatedBytes(func() {
+			for range 30 {
+				require.NoError(t, frame(tree))
+			}
+		})
+	}
+	outside := allocated(func(tree *trees.RTree2[float32]) error { return update(tree) })
+	inside := allocated(func(tree *trees.RTree2[float32]) error { return tree.Transact(update) })
+	require.Less(t, inside, outside*13/10)
+}
+
 // requirePublished checks that a tree has the published items, and no other of those that a transaction has.
 func requirePublished[T broadside.Float, V broadside.Vec[T]](t *testing.T, tree *trees.RTree[T, V], published, pending []broadside.Item[T, V]) {
 	want := map[int32]broadside.Item[T, V]{}

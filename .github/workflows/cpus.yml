@@ -1,6 +1,6 @@
 # Runs the tests on real x86-64 and Arm CPUs, with the oldest Go that go.mod allows and the newest, and
-# the benchmark matrix with the newest. The tables are in the run's summary and artifacts.
-# To add a CPU, add its runner to both lists below.
+# the benchmark matrix with the newest. Each run's artifacts have the files to put in bench/results.
+# To add a CPU, add its runner to both lists below, with a name if the system does not tell it.
 name: CPUs
 
 on:
@@ -28,7 +28,7 @@ jobs:
         go: ["1.24", stable]
         include:
           - { runner: ubuntu-24.04, backend: avx2 }
-          - { runner: ubuntu-24.04-arm, backend: neon }
+          - { runner: ubuntu-24.04-arm, backend: neon, cpu: GitHub Arm runner }
           - { runner: macos-15, backend: neon }
           - { runner: windows-2025, backend: avx2 }
     defaults:
@@ -49,12 +49,18 @@ jobs:
           BROADSIDE_EXPECT_BACKEND: scalar
       - name: Benchmark matrix
         if: matrix.go == 'stable'
-        run: go run ./bench | tee matrix.md "$GITHUB_STEP_SUMMARY"
+        run: |
+          rm bench/results/*.txt
+          go run ./bench/record ${CPU:+-cpu "$CPU"}
+          go run ./bench/render
+          sed -n '/<!-- table matrix -->/,/<!-- end -->/p' docs/performance.md >>"$GITHUB_STEP_SUMMARY"
+        env:
+          CPU: ${{ matrix.cpu }}
       - uses: actions/upload-artifact@v7
         if: matrix.go == 'stable'
         with:
-          name: matrix-${{ matrix.runner }}
-          path: matrix.md
+          name: results-${{ matrix.runner }}
+          path: bench/results/*.txt
 
   wasm:
     name: WebAssembly (simd128, Go stable)
@@ -77,4 +83,13 @@ jobs:
       - name: Build for WASI
         run: GOOS=wasip1 go build ./examples/collide
       - name: Benchmark matrix
-        run: go run -exec "$PWD/scripts/node-wasm" ./bench | tee "$GITHUB_STEP_SUMMARY"
+        run: |
+          unset GOOS GOARCH
+          rm bench/results/*.txt
+          go run ./bench/record -wasm
+          go run ./bench/render
+          sed -n '/<!-- table matrix -->/,/<!-- end -->/p' docs/performance.md >>"$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-artifact@v7
+        with:
+          name: results-wasm
+          path: bench/results/*.txt

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"math"
@@ -31,7 +32,6 @@ type contest struct {
 // meshCall is one way for Broadside to do an operation, and a row of the table.
 type meshCall struct {
 	name string
-	must float64 // its lead; 0 if none is set
 	pass work.Pass
 }
 
@@ -46,12 +46,13 @@ type meshRun struct {
 	*options
 	jobs         []measure.Job
 	times, leaks *measure.Table
+	lines        bytes.Buffer // the times again, for benchstat
 }
 
 // runMeshes is run for -meshes.
 func runMeshes(o *options, out, progress io.Writer) error {
 	r := &meshRun{options: o, times: measure.NewTable("Mesh", "Faces", "Operation", "Call"), leaks: measure.NewTable("Mesh", "Rays")}
-	r.times.Columns("Broadside", "Peer", "Its time", "Lead", "Hits", "Must", "Verdict")
+	r.times.Columns("Broadside", "Peer", "Its time", "Lead", "Hits")
 	for _, s := range solids(o) {
 		defer s.embree.stop()
 		addJobs(r, s.name, len(s.triangles), s, solidOperations)
@@ -68,6 +69,11 @@ func runMeshes(o *options, out, progress io.Writer) error {
 		return o.Filter.ErrNothing()
 	}
 	err = measure.RunAll(r.jobs, progress)
+	if o.Benchstat {
+		measure.WriteBenchstatMachine(out)
+		fmt.Fprint(out, &r.lines)
+		return err
+	}
 	measure.WriteMachine(out)
 	fmt.Fprintf(out, meshMethod, kernels.Active())
 	r.times.Write(out, "Meshes")
@@ -127,10 +133,9 @@ func (r *meshRun) measure(c contest, name, faces, operation string) error {
 		r.times.Set(row, "Its time", measure.Time(theirs))
 		r.times.Set(row, "Lead", measure.Number(theirs/ours)+"x")
 		r.times.Set(row, "Hits", fmt.Sprint(want.Hits))
-		if call.must > 0 {
-			r.times.Set(row, "Must", fmt.Sprint(call.must, "x"))
-			r.times.Set(row, "Verdict", map[bool]string{false: "MISSED", true: "must met"}[theirs/ours >= call.must])
-		}
+		label := measure.Name("Meshes", "mesh", name, "op", operation, "call", call.name, "against", c.peer)
+		measure.WriteTime(&r.lines, label+"/by=Broadside", c.units, ours)
+		measure.WriteTime(&r.lines, label+"/by=peer", c.units, theirs)
 	}
 	return nil
 }

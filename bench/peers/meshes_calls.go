@@ -115,17 +115,17 @@ func askAny[V broadside.Vec[float32]](s mesh.Searcher[float32, V]) func(*work.Ta
 	}
 }
 
-// closestCalls, anyCalls and pointCalls return a loop and a batch, with the leads that each must have.
-func closestCalls[V broadside.Vec[float32]](s mesh.Searcher[float32, V], rays []broadside.Ray[float32, V], single, batched float64) []meshCall {
-	return []meshCall{{"First", single, firstRays(s, rays)}, {"FirstBatch", batched, inBatches(rays, onRays[V], askFirst(s))}}
+// closestCalls, anyCalls and pointCalls return a loop and a batch.
+func closestCalls[V broadside.Vec[float32]](s mesh.Searcher[float32, V], rays []broadside.Ray[float32, V]) []meshCall {
+	return []meshCall{{"First", firstRays(s, rays)}, {"FirstBatch", inBatches(rays, onRays[V], askFirst(s))}}
 }
 
-func anyCalls[V broadside.Vec[float32]](s mesh.Searcher[float32, V], rays []broadside.Ray[float32, V], single, batched float64) []meshCall {
-	return []meshCall{{"Any", single, anyRays(s, rays)}, {"AnyBatch", batched, inBatches(rays, onRays[V], askAny(s))}}
+func anyCalls[V broadside.Vec[float32]](s mesh.Searcher[float32, V], rays []broadside.Ray[float32, V]) []meshCall {
+	return []meshCall{{"Any", anyRays(s, rays)}, {"AnyBatch", inBatches(rays, onRays[V], askAny(s))}}
 }
 
-func pointCalls[V broadside.Vec[float32]](s *mesh.Mesh[float32, V], spheres []broadside.Sphere[float32, V], single, batched float64) []meshCall {
-	return []meshCall{{"First", single, firstPoints(s, spheres)}, {"FirstBatch", batched, inBatches(spheres, inSpheres[V], askFirst(s))}}
+func pointCalls[V broadside.Vec[float32]](s *mesh.Mesh[float32, V], spheres []broadside.Sphere[float32, V]) []meshCall {
+	return []meshCall{{"First", firstPoints(s, spheres)}, {"FirstBatch", inBatches(spheres, inSpheres[V], askFirst(s))}}
 }
 
 // endlessSpheres returns a sphere of infinite radius around the origin of each ray.

@@ -75,7 +75,7 @@ func (s *solid) casts(length float32) (contest, error) {
 		}
 		return sum, nil
 	}
-	return contest{len(moves), "BVH", timed(theirs), []meshCall{{"Cast", 3, ours}}}, err
+	return contest{len(moves), "BVH", timed(theirs), []meshCall{{"Cast", ours}}}, err
 }
 
 // overlaps is the contest of AppendOverlaps. Each capsule has made its move as far as it can, and has then grown
@@ -117,5 +117,5 @@ func (s *solid) overlaps(length float32) (contest, error) {
 		}
 		return sum, nil
 	}
-	return contest{len(capsules), "BVH", timed(theirs), []meshCall{{"AppendOverlaps", 3, ours}}}, err
+	return contest{len(capsules), "BVH", timed(theirs), []meshCall{{"AppendOverlaps", ours}}}, err
 }

@@ -115,7 +115,7 @@ func (a *atlas) closest() (contest, error) {
 		}
 		return sum, nil
 	}
-	return contest{len(a.rays), "BVH", timed(theirs), closestCalls(a.mesh, a.rays, 1.5, 2.5)}, nil
+	return contest{len(a.rays), "BVH", timed(theirs), closestCalls(a.mesh, a.rays)}, nil
 }
 
 func (a *atlas) closestPoint() (contest, error) {
@@ -130,7 +130,7 @@ func (a *atlas) closestPoint() (contest, error) {
 		}
 		return sum, nil
 	}
-	return contest{len(spheres), "BVH", timed(theirs), pointCalls(a.mesh, spheres, 1.5, 2.5)}, nil
+	return contest{len(spheres), "BVH", timed(theirs), pointCalls(a.mesh, spheres)}, nil
 }
 
 // contains asks each country in turn about a random point in its bounds, in float64.
@@ -167,5 +167,5 @@ func (a *atlas) contains() (contest, error) {
 		}
 		return sum, nil
 	}
-	return contest{len(points), "orb", timed(theirs), []meshCall{{"Contains", 0, ours}}}, nil
+	return contest{len(points), "orb", timed(theirs), []meshCall{{"Contains", ours}}}, nil
 }

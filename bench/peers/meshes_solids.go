@@ -119,14 +119,14 @@ func (s *solid) rays(scale, tMax float32) []ray3 {
 func (s *solid) closest(scale float32) (contest, error) {
 	rays := s.rays(scale, endless)
 	c, err := s.withEmbree("closest", nil, rays)
-	c.ours = closestCalls(s.mesh, rays, 0.75, 1.2)
+	c.ours = closestCalls(s.mesh, rays)
 	return c, err
 }
 
 func (s *solid) blocked() (contest, error) {
 	rays := s.rays(1, 1)
 	c, err := s.withEmbree("any", nil, rays)
-	c.ours = anyCalls(s.mesh, rays, 0.7, 1.2)
+	c.ours = anyCalls(s.mesh, rays)
 	return c, err
 }
 
@@ -134,14 +134,14 @@ func (s *solid) closestPoint() (contest, error) {
 	rays := s.rays(1, 1)
 	rays = rays[:len(rays)/4] // each takes long
 	c, err := s.withEmbree("point", nil, rays)
-	c.ours = pointCalls(s.mesh, endlessSpheres(rays), 3, 3)
+	c.ours = pointCalls(s.mesh, endlessSpheres(rays))
 	return c, err
 }
 
 func (s *solid) build() (contest, error) {
 	c, err := s.withEmbree("build", nil, nil)
 	c.units = len(s.triangles)
-	c.ours = []meshCall{{"New3", 0.5, func(int) (work.Tally, error) {
+	c.ours = []meshCall{{"New3", func(int) (work.Tally, error) {
 		m, err := mesh.New3(s.vertices, s.indices, nil)
 		if err != nil {
 			return work.Tally{}, err
@@ -152,7 +152,7 @@ func (s *solid) build() (contest, error) {
 }
 
 // instances is a contest on 300 turned and scaled copies of the mesh, which lie about 10 by 3 by 10.
-func (s *solid) instances(verb work.Verb, tMax float32, calls func(mesh.Searcher[float32, [3]float32], []ray3, float64, float64) []meshCall) (contest, error) {
+func (s *solid) instances(verb work.Verb, tMax float32, calls func(mesh.Searcher[float32, [3]float32], []ray3) []meshCall) (contest, error) {
 	if err := s.load(); err != nil {
 		return contest{}, err
 	}
@@ -173,7 +173,7 @@ func (s *solid) instances(verb work.Verb, tMax float32, calls func(mesh.Searcher
 	}
 	rays := scene.Mesh{{{}, {}, {10 * size, 3 * size, 10 * size}}}.Rays(min(s.queries, mostMeshQueries), 1, tMax)
 	c, err := s.withEmbree(verb, places, rays)
-	c.ours = calls(&world, rays, 0.6, 1)
+	c.ours = calls(&world, rays)
 	return c, err
 }
 

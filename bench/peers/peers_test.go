@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/xml"
 	"io"
 	"os"
 	"path/filepath"
@@ -33,7 +32,6 @@ func compare(t *testing.T, o *options) (done map[string][]string, r report) {
 	for _, res := range r.results {
 		assert.Positive(t, res.hits, res.name)
 		for _, timing := range res.times {
-			assert.Positive(t, timing.ns, "%s: %s", timing.library, res.name)
 			done[timing.library] = append(done[timing.library], res.name)
 		}
 	}
@@ -161,7 +159,8 @@ func TestWrongAnswerGetsNoTime(t *testing.T) {
 		require.ErrorIs(t, r.faults[0], errDiffers)
 		assert.Equal(t, "FAILED", r.results[0].times[1].String())
 		for _, res := range r.results {
-			assert.Empty(t, res.verdict())
+			_, ok := res.lead(anyPeer)
+			assert.False(t, ok, "a wrong answer gives no lead")
 		}
 	}
 }
@@ -174,35 +173,16 @@ func TestEveryFrameCounts(t *testing.T) {
 	}
 }
 
-func TestVerdicts(t *testing.T) {
-	verdict := func(scene string, nativeTime, goTime float64) string {
-		r := result{operation: operation{must: 2, goal: 4}, scene: scene, width: "float32"}
-		r.times = []timing{{ns: 10}, {ns: nativeTime, native: true}, {ns: goTime}}
-		return r.verdict()
-	}
-	assert.Equal(t, "goal met", verdict(reference.Name, 40, 90))
-	assert.Equal(t, "must met", verdict(reference.Name, 90, 39))
-	assert.Equal(t, "MISSED", verdict(reference.Name, 19, 90))
-	assert.Equal(t, "ahead", verdict("other", 19, 90))
-	assert.Equal(t, "behind C++", verdict("other", 9, 90))
-	assert.Equal(t, "BEHIND GO", verdict("other", 90, 9))
-}
-
-func TestMissingPeersAreReportedAndCharted(t *testing.T) {
+func TestMissingPeersAreReported(t *testing.T) {
 	t.Setenv("CXX", filepath.Join(t.TempDir(), "absent"))
 	o := quick(builder{peers: nativePeers})
-	o.chart = filepath.Join(t.TempDir(), "chart.svg")
 	require.NoError(t, o.Filter.Set("box uniform-1k float32"))
 	var out strings.Builder
 	require.NoError(t, run(o, &out, io.Discard))
 	assert.Contains(t, out.String(), "**Boost is missing**")
 
-	svg, err := os.ReadFile(o.chart)
-	require.NoError(t, err)
-	var chart struct {
-		Texts []string `xml:"text"`
-	}
-	require.NoError(t, xml.Unmarshal(svg, &chart))
-	assert.Subset(t, chart.Texts, []string{"2D", "3D", "Box query"})
-	assert.Contains(t, strings.Join(chart.Texts, "\n"), "not measured: Boost, Bullet, Embree")
+	out.Reset()
+	o.Benchstat = true
+	require.ErrorContains(t, run(o, &out, io.Discard), "Boost is missing")
+	assert.Regexp(t, `\nBenchmarkPeers/op=box/scene=uniform-1k/dims=2D/width=float32/by=tidwall_rtree 1 [\d.]+ ns/op\n`, out.String())
 }

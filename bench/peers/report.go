@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -39,8 +40,6 @@ type result struct {
 
 func (r *result) heading() string { return r.scene + ", " + r.dims + ", " + r.width }
 
-func (r *result) isReference() bool { return r.scene == reference.Name && r.width == "float32" }
-
 // fastest returns the best of the peers that pass a test.
 func (r *result) fastest(among func(timing) bool) (best timing, ok bool) {
 	for _, t := range r.times[1:] {
@@ -52,36 +51,13 @@ func (r *result) fastest(among func(timing) bool) (best timing, ok bool) {
 	return best, ok
 }
 
-func anyPeer(timing) bool      { return true }
-func goOnly(t timing) bool     { return !t.native }
-func nativeOnly(t timing) bool { return t.native }
+func anyPeer(timing) bool  { return true }
+func goOnly(t timing) bool { return !t.native }
 
 // lead returns how many times as fast Broadside is as the best of some peers.
 func (r *result) lead(among func(timing) bool) (float64, bool) {
 	best, ok := r.fastest(among)
 	return best.ns / r.times[0].ns, ok
-}
-
-// verdict holds the reference scene to Must and Goal, and every scene to leading the Go peers.
-func (r *result) verdict() string {
-	lead, ok := r.lead(anyPeer)
-	goLead, hasGo := r.lead(goOnly)
-	switch {
-	case !ok:
-		return ""
-	case hasGo && goLead < 1:
-		return "BEHIND GO"
-	case !r.isReference() || r.must == 0:
-		if lead < 1 {
-			return "behind C++"
-		}
-		return "ahead"
-	case lead < r.must:
-		return "MISSED"
-	case r.goal > 0 && lead >= r.goal:
-		return "goal met"
-	}
-	return "must met"
 }
 
 type report struct {
@@ -122,9 +98,8 @@ func (r *report) groups() (groups [][]result) {
 const explanation = `
 Broadside is a BVH with default options, on %v. All run on one thread, in alternating rounds of
 which the best counts, and every pass's answers are compared with Broadside's. "Lead" is how many
-times as fast Broadside is as the fastest peer; "Go lead" counts Go peers only. Must and Goal are
-leads set for %s in float32. A time with * is from a first part of the work, as
-all of it would take over four times as long as Broadside does.
+times as fast Broadside is as the fastest peer; "Go lead" counts Go peers only. A time with * is from
+a first part of the work, as all of it would take over four times as long as Broadside does.
 
 "frame" is the mean of %d frames in which every box keeps its course, and bounces off the world's
 walls. Each frame's time is its least in %d identical runs. Here * marks a run that was cut short.
@@ -132,12 +107,12 @@ walls. Each frame's time is its least in %d identical runs. Here * marks a run t
 
 func (r *report) write(w io.Writer, steps int) {
 	measure.WriteMachine(w)
-	fmt.Fprintf(w, explanation, kernels.Active(), reference.Name, steps, frameRounds)
+	fmt.Fprintf(w, explanation, kernels.Active(), steps, frameRounds)
 	for _, peer := range slices.Sorted(maps.Keys(r.missing)) {
 		fmt.Fprintf(w, "\n**%s is missing**, so leads may be overstated: `%v`\n", peer, r.missing[peer])
 	}
 	for _, group := range r.groups() {
-		table := measure.NewTable("Operation").Columns("Verdict", "Lead", "Must", "Goal", "Go lead", "Hits")
+		table := measure.NewTable("Operation").Columns("Lead", "Go lead", "Hits")
 		for _, res := range group {
 			res.fill(table)
 		}
@@ -150,19 +125,30 @@ func (r *report) write(w io.Writer, steps int) {
 
 func (r *result) fill(table *measure.Table) {
 	row := []string{r.name}
-	table.Set(row, "Verdict", r.verdict())
 	for column, among := range map[string]func(timing) bool{"Lead": anyPeer, "Go lead": goOnly} {
 		if lead, ok := r.lead(among); ok {
 			table.Set(row, column, measure.Number(lead)+"x")
-		}
-	}
-	for column, lead := range map[string]float64{"Must": r.must, "Goal": r.goal} {
-		if lead > 0 {
-			table.Set(row, column, fmt.Sprint(lead, "x"))
 		}
 	}
 	table.Set(row, "Hits", fmt.Sprint(r.hits))
 	for _, t := range r.times {
 		table.Set(row, t.library, t.String())
 	}
+}
+
+// writeBenchstat writes the best time of each library. It returns an error if a peer is missing, which its lines cannot say.
+func (r *report) writeBenchstat(w io.Writer) (err error) {
+	measure.WriteBenchstatMachine(w)
+	for _, res := range r.results {
+		for _, t := range res.times {
+			if t.fault == nil {
+				name := measure.Name("Peers", "op", res.name, "scene", res.scene, "dims", res.dims, "width", res.width, "by", t.library)
+				measure.WriteTime(w, name, 1, t.ns)
+			}
+		}
+	}
+	for _, peer := range slices.Sorted(maps.Keys(r.missing)) {
+		err = errors.Join(err, fmt.Errorf("%s is missing: %w", peer, r.missing[peer]))
+	}
+	return err
 }

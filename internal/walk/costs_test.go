@@ -122,3 +122,38 @@ func TestNearestHasNoCliff(t *testing.T) {
 		require.Less(t, opened(t, &f.Tree, func(cut *tree) { walk.AppendNearest(nil, cut, near, k) }), 40+k, "k = %d", k)
 	}
 }
+
+func TestStoppingAtTheFirstHitOpensFewBlocks(t *testing.T) {
+	const n = 8000
+	w := scene.Uniform[float32, vec](n, 0)
+	f := loaded(scene.Items(w.Boxes))
+	all := paramsOf(broadside.InBox(w.World))
+	require.Equal(t, n, walk.Count(&f.Tree, all))
+	const leaves = n / block.Lanes
+	require.Less(t, opened(t, &f.Tree, func(cut *tree) { walk.Any(cut, all) }), leaves/10)
+	require.Less(t, opened(t, &f.Tree, func(cut *tree) { walk.Each(cut, all, func(hit) bool { return false }) }), leaves/10)
+}
+
+func TestCountTakesWholeSubtreesUnopened(t *testing.T) {
+	const n = 8000
+	w := scene.Uniform[float32, vec](n, 0)
+	f := loaded(scene.Items(w.Boxes))
+	all := paramsOf(broadside.InBox(w.World))
+	// Without their items the leaves match nothing, so only sizes can add up to the count.
+	hollow := f.Tree
+	hollow.Blocks = slices.Clone(f.Blocks)
+	var empty func(r block.Ref)
+	empty = func(r block.Ref) {
+		if r.IsLeaf() {
+			hollow.Block(r).Clear()
+			return
+		}
+		for _, child := range hollow.Block(r).Refs {
+			if child != 0 {
+				empty(block.Ref(child))
+			}
+		}
+	}
+	empty(hollow.Root)
+	kit.Backends(t, func(t *testing.T) { require.Greater(t, walk.Count(&hollow, all), n*9/10) })
+}

@@ -1,7 +1,6 @@
 package measure
 
 import (
-	"bytes"
 	"errors"
 	"strings"
 	"testing"
@@ -47,27 +46,6 @@ func TestFailedTrialGivesNoTimes(t *testing.T) {
 	results, err := Plan{Rounds: 1}.Alternate(Timed(1, func() error { return failure }))
 	require.ErrorIs(t, err, failure)
 	assert.Nil(t, results)
-}
-
-func TestHeapBytesCountsOnlyWhatIsKept(t *testing.T) {
-	kept, err := HeapBytes(func() ([]byte, error) {
-		return bytes.Clone(bytes.Repeat([]byte{1}, 1<<23)[:1<<22]), nil
-	})
-	require.NoError(t, err)
-	assert.InEpsilon(t, 1<<22, kept, 0.05)
-}
-
-// garbage is global, so that the compiler cannot leave its allocation out.
-var garbage []byte
-
-func TestAllocatedCountsGarbageToo(t *testing.T) {
-	allocated, err := Allocated(func() error {
-		garbage = make([]byte, 1<<22)
-		return nil
-	})
-	require.NoError(t, err)
-	assert.InEpsilon(t, len(garbage), allocated, 0.05)
-	garbage = nil
 }
 
 func TestTable(t *testing.T) {

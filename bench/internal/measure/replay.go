@@ -30,7 +30,6 @@ type Laps []Lap
 func (p Plan) Replay(runs ...Run) ([]Laps, error) {
 	results := make([]Laps, len(runs))
 	for round := range max(p.Rounds, 1) {
-		p.beginRound()
 		for i, run := range runs {
 			if round > 0 {
 				// Go exactly as far as the first round did.

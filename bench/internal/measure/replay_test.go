@@ -21,10 +21,9 @@ func TestReplayDropsNoiseAndKeepsSlowSteps(t *testing.T) {
 			}, nil
 		}}
 	}
-	plan := Plan{Rounds: 2, BeforeRound: func() { order += "|" }}
-	results, err := plan.Replay(scripted("a", 70, 50, 1, 1, 51, 90), scripted("b", 3, 3, 3, 4, 4, 2))
+	results, err := Plan{Rounds: 2}.Replay(scripted("a", 70, 50, 1, 1, 51, 90), scripted("b", 3, 3, 3, 4, 4, 2))
 	require.NoError(t, err)
-	assert.Equal(t, "|ab|ab", order)
+	assert.Equal(t, "abab", order)
 	assert.Equal(t, []Laps{{{2, 1}, {100, 50}, {2, 1}}, {{6, 3}, {6, 3}, {4, 2}}}, results)
 }
 

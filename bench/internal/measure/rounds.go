@@ -45,14 +45,6 @@ type Plan struct {
 	Span   time.Duration // rounds go on for at least this long, since a burst of noise can outlast a few
 	Slice  time.Duration // a trial repeats for this long in each round
 	Limit  time.Duration // a trial that has used this much sits out the remaining rounds
-
-	BeforeRound func() // may be nil
-}
-
-func (p Plan) beginRound() {
-	if p.BeforeRound != nil {
-		p.BeforeRound()
-	}
 }
 
 // Samples holds one sample for each round of a trial.
@@ -75,7 +67,6 @@ func (p Plan) Alternate(trials ...Trial) ([]Samples, error) {
 	used := make([]time.Duration, len(trials))
 	end := Now() + p.Span
 	for round := 0; round <= p.Rounds || Now() < end; round++ {
-		p.beginRound()
 		slice := p.Slice
 		if round == 0 {
 			slice = 0

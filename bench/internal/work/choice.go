@@ -10,20 +10,23 @@ import (
 
 // Choice is the flags with which every benchmark chooses its work.
 type Choice struct {
-	Full   bool
-	Filter measure.Filter
-	Files  Files
-	Steps  int           // frames in a run
-	Limit  time.Duration // of a run
+	Full      bool
+	Benchstat bool
+	Filter    measure.Filter
+	Files     Files
+	Steps     int           // frames in a run
+	Limit     time.Duration // of a run
 }
 
 // Parse adds the flags to a command's own, and reads the arguments.
 func (c *Choice) Parse(flags *flag.FlagSet, args []string, fullUsage string) error {
 	flags.BoolVar(&c.Full, "full", false, fullUsage)
+	flags.BoolVar(&c.Benchstat, "benchstat", false, "write benchstat's format in place of tables")
 	flags.Var(&c.Filter, "filter", measure.FilterUsage)
 	flags.Var(&c.Files, "scene", FilesUsage)
 	flags.IntVar(&c.Steps, "steps", 300, "the `number` of frames in a run")
-	flags.DurationVar(&c.Limit, "limit", 15*time.Second, "cut a slow run of frames short after this `time`; 0 never does")
+	flags.DurationVar(&c.Limit, "limit", 15*time.Second, "after this `time`, cut short a run of frames, or with -benchstat the rounds of\n"+
+		"a cell of the matrix; 0 never does")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}

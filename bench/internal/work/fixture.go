@@ -25,11 +25,6 @@ func (f *Fixture[T, V]) Loaded(s Structure) (trees.Index[T, V], error) {
 	return f.filled(s, trees.Index[T, V].Load, len(f.Items))
 }
 
-// Inserted is Loaded, filled one item at a time.
-func (f *Fixture[T, V]) Inserted(s Structure) (trees.Index[T, V], error) {
-	return f.filled(s, InsertEach, len(f.Items))
-}
-
 type filler[T broadside.Float, V broadside.Vec[T]] func(trees.Index[T, V], []broadside.Item[T, V]) error
 
 func (f *Fixture[T, V]) filled(s Structure, fill filler[T, V], items int) (trees.Index[T, V], error) {

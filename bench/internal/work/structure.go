@@ -10,9 +10,11 @@ import (
 // Structure is what holds the boxes.
 type Structure string
 
-// All but Flat, which is columns for the flat kernels, are types of package trees.
+// Those with capitals are types of the library.
 const (
-	Flat       Structure = "flat"
+	None       Structure = "none" // a plain slice
+	Flat       Structure = "flat" // columns for the flat kernels
+	Mesh       Structure = "Mesh"
 	BVH        Structure = "BVH"
 	Loose      Structure = "Loose"
 	Grid       Structure = "Grid"

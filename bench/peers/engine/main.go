@@ -5,6 +5,7 @@
 package main
 
 import (
+	"bytes"
 	"flag"
 	"fmt"
 	"io"
@@ -23,17 +24,18 @@ func main() {
 	log.SetFlags(0)
 	size := flag.Int("size", 3, "the size of the worlds; their bodies grow with its square")
 	rounds := flag.Int("rounds", 5, "how often each world is played; each step counts with its least time")
+	benchstat := flag.Bool("benchstat", false, "write benchstat's format in place of tables")
 	flag.Parse()
 	worlds := flag.Args()
 	if len(worlds) == 0 {
 		worlds = timedWorlds
 	}
-	if err := run(os.Stdout, worlds, *size, measure.Plan{Rounds: *rounds}); err != nil {
+	if err := run(os.Stdout, worlds, *size, measure.Plan{Rounds: *rounds}, *benchstat); err != nil {
 		log.Fatal("engine: ", err)
 	}
 }
 
-func run(out io.Writer, worlds []string, size int, plan measure.Plan) error {
+func run(out io.Writer, worlds []string, size int, plan measure.Plan, benchstat bool) error {
 	temp, err := os.MkdirTemp("", "box2d")
 	if err != nil {
 		return err
@@ -47,6 +49,7 @@ func run(out io.Writer, worlds []string, size int, plan measure.Plan) error {
 		}
 	}
 	whole, broad := measure.NewTable("World", "Fixtures"), measure.NewTable("World", "Fixtures")
+	var lines bytes.Buffer
 	for _, world := range worlds {
 		t := trial{world: world, size: size}
 		var runs []measure.Run
@@ -61,7 +64,15 @@ func run(out io.Writer, worlds []string, size int, plan measure.Plan) error {
 		for i, laps := range results {
 			whole.Set(row, variants[i].name, meanAndWorst(laps.Whole()))
 			broad.Set(row, variants[i].name, meanAndWorst(laps.Edits()))
+			name := measure.Name("Engine", "world", world, "by", variants[i].name)
+			measure.WriteLaps(&lines, name+"/part=step", len(laps), laps.Whole())
+			measure.WriteLaps(&lines, name+"/part=broad", len(laps), laps.Edits())
 		}
+	}
+	if benchstat {
+		measure.WriteBenchstatMachine(out)
+		_, err := lines.WriteTo(out)
+		return err
 	}
 	measure.WriteMachine(out)
 	whole.Write(out, "The whole step: mean / worst")
