@@ -11,25 +11,6 @@ import (
 // The grid steers only the time and the order of the pairs. So that the order is the same on every CPU,
 // a product that feeds a sum is converted first, which forbids a fused multiply-add.
 
-const (
-	// Up to fewBoxes share one cell, since testing each against all is quicker than fitting a grid.
-	fewBoxes = 56
-	// cellLength is the length of a cell along its strip, in typical boxes.
-	cellLength = 0.5
-	// cellsEach is the most cells for each box.
-	cellsEach = 4
-	// mostSamples is the most boxes that a grid is fitted to.
-	mostSamples = 128
-	// An outlier lies over this many mean deviations from the mean. So up to an eighth of a sample can be outliers.
-	outlying = 4
-	// trims is how often outliers are dropped. The farthest ones hide those that are nearer.
-	trims = 3
-)
-
-// stripWidth is the width of a strip in typical boxes, by the number of dimensions. Narrower strips make
-// more pieces, and wider ones longer windows.
-var stripWidth = [...]float64{2: 7, 3: 4.5}
-
 // axis is one axis of a grid. What lies outside of its extent goes in the first or last level.
 type axis struct {
 	start, extent float64

@@ -16,17 +16,7 @@ import (
 	"github.com/broadside/broadside/internal/reuse"
 )
 
-const (
-	lanes = block.Lanes
-	// batch is the most boxes or pieces in one call of a kernel, which cannot be preempted.
-	batch = 1024
-	// batchPieces is the most pieces that one batch of boxes may be cut into.
-	batchPieces = 64 * batch
-	// piecesEach is the most pieces that a box may be cut into, on average.
-	piecesEach = 3
-	// testsEach is the most tests for a box, on average. More take longer than building a tree and crossing it.
-	testsEach = 96
-)
+const lanes = block.Lanes
 
 // Finder holds memory to reuse, for any space. The zero value is ready.
 type Finder struct {
