@@ -61,7 +61,7 @@ func parse(flags *flag.FlagSet, args []string) (*options, error) {
 
 	o.plan = measure.Plan{Rounds: 3, Slice: 5 * time.Millisecond, Limit: 300 * time.Millisecond}
 	if o.Benchstat && !o.frames {
-		o.plan = measure.Plan{Rounds: 6, Slice: 10 * time.Millisecond, Limit: cmp.Or(o.Limit, math.MaxInt64)}
+		o.plan = measure.Plan{Rounds: 6, Least: 2, Slice: 10 * time.Millisecond, Limit: cmp.Or(o.Limit, math.MaxInt64)}
 	}
 	o.plan.Rounds = cmp.Or(*rounds, o.plan.Rounds)
 	o.plan.Slice = max(o.plan.Slice, measure.ShortestSlice)

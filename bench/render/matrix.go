@@ -123,12 +123,12 @@ func machinesTable(r *results) string {
 		}
 	}
 	for _, f := range r.matrices {
-		note(f, "the matrix on "+plain(f.config["backend"]))
+		note(f, plain(f.config["backend"]))
 	}
 	for _, path := range slices.Sorted(maps.Keys(r.studies)) {
-		note(r.studies[path], "studies on "+plain(r.studies[path].config["backend"]))
+		note(r.studies[path], plain(r.studies[path].config["backend"]))
 	}
-	t := newTable(4, "CPU", "Architecture", "Go", "Ran")
+	t := newTable(4, "CPU", "Architecture", "Go", "Back ends")
 	for _, machine := range machines {
 		t.row(machine, strings.Join(holds[machine], ", "))
 	}

@@ -66,7 +66,7 @@ func leadTable(f *file, titles []string, rows []entry, more func(op, dims string
 
 func peersTable(r *results) string {
 	f := r.study("peers")
-	titles := []string{"", "2D", "Fastest peer", "Lead", "3D", "Fastest peer", "Lead"}
+	titles := []string{"Operation", "2D", "Fastest peer", "Lead", "3D", "Fastest peer", "Lead"}
 	return leadTable(f, titles, peerRows, func(op, dims string) []string {
 		peer := f.fastest(isAny, op, dims)
 		return []string{peer.label + " " + measure.Time(peer.ns), ratio(f.lead(op, dims))}
@@ -160,7 +160,7 @@ func meshLeads(f *file, labels string) (first benchmark, leads []float64) {
 }
 
 func meshesTable(r *results) string {
-	t := newTable(2, "", "Peer", "Time", "Lead")
+	t := newTable(2, "Operation", "Peer", "Time", "Lead")
 	for _, row := range meshRows {
 		first, leads := meshLeads(r.study("meshes"), row.labels)
 		t.row(row.title, first.label("against"), first.time(), span(leads))

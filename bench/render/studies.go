@@ -8,7 +8,7 @@ import (
 
 func gamesTable(r *results) string {
 	f := r.study("games")
-	t := newTable(2, "", "Beside", "Time", "Lead")
+	t := newTable(2, "Work", "Beside", "Time", "Lead")
 	// add makes a row that has a figure for each of some spaces.
 	add := func(title, peer, labels, ours, theirs string, in ...string) {
 		var times, leads []string

@@ -29,6 +29,10 @@ func TestTrialsAlternateAndDropTheWarmUp(t *testing.T) {
 	results, err = Plan{Rounds: 2, Limit: -1}.Alternate(scripted("c", 8))
 	require.NoError(t, err)
 	assert.Equal(t, []Samples{{{8, 2}}}, results, "a trial over its limit keeps its only sample")
+
+	results, err = Plan{Rounds: 5, Least: 2, Limit: -1}.Alternate(scripted("d", 900, 8, 6))
+	require.NoError(t, err)
+	assert.Equal(t, []Samples{{{8, 2}, {6, 2}}}, results)
 }
 
 func TestRoundsFillTheirSpan(t *testing.T) {

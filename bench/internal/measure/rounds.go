@@ -45,6 +45,7 @@ type Plan struct {
 	Span   time.Duration // rounds go on for at least this long, since a burst of noise can outlast a few
 	Slice  time.Duration // a trial repeats for this long in each round
 	Limit  time.Duration // a trial that has used this much sits out the remaining rounds
+	Least  int           // but takes part in this many, so that one stall cannot leave it without a fair sample
 }
 
 // Samples holds one sample for each round of a trial.
@@ -72,7 +73,7 @@ func (p Plan) Alternate(trials ...Trial) ([]Samples, error) {
 			slice = 0
 		}
 		for i, trial := range trials {
-			if round > 0 && used[i] > p.Limit && Now() >= end {
+			if round > p.Least && used[i] > p.Limit && Now() >= end {
 				continue
 			}
 			start := Now()
