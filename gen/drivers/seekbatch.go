@@ -85,16 +85,36 @@ func (b batcher) pass(list, length string, cost int, step func(s seeker) vm.Reg)
 	i := b.value(vm.Imm(0))
 	b.Label(steps)
 	member := b.load(wordSize, b.state(list).Elem(i, wordSize))
-	slab := b.load(8, b.arg("slabs").Elem(member, 8).Named("slabs[i]"))
-	s := loadSeeker(b.emitter, b.Indexed(b.arg("walkers"), member, b.mesh.walker.size()), slab)
+	s := loadSeeker(b.emitter, b.Indexed(b.arg("walkers"), member, b.mesh.walker.size()), b.slab(member))
 	b.Store(wordSize, b.state("Nexts").Elem(i, wordSize), step(s))
 	s.save()
 	b.update(vm.Add, i, vm.Imm(1))
 	b.JumpIf(i, vm.Lt, b.load(wordSize, b.state(length)), steps)
 
 	b.Store(wordSize, b.state("Spent"), b.Indexed(b.load(wordSize, b.state("Spent")), i, cost))
+	b.prefetch(list, i)
 	b.route(list, length, i)
 	b.Label(done)
+}
+
+// prefetch asks for what each of so many walkers opens next, if the batch wants that. It may be a leaf, which is the larger.
+func (b batcher) prefetch(list string, count vm.Reg) {
+	loop, done := b.fresh("fetch"), b.fresh("fetched")
+	b.JumpIf(b.load(wordSize, b.state("Prefetch")), vm.Eq, vm.Imm(0), done)
+	i := b.value(vm.Imm(0))
+	b.Label(loop)
+	next := b.calc(vm.And, b.load(wordSize, b.state("Nexts").Elem(i, wordSize)), ^laneBits)
+	at := b.Indexed(b.slab(b.load(wordSize, b.state(list).Elem(i, wordSize))), next, abi.WordSize)
+	for line := 0; line < abi.LeafSize(b.Dims, b.FloatSize); line += cacheLine {
+		b.Prefetch(at.At(line).Named("Leaf"))
+	}
+	b.update(vm.Add, i, vm.Imm(1))
+	b.JumpIf(i, vm.Lt, count, loop)
+	b.Label(done)
+}
+
+func (b batcher) slab(member vm.Reg) vm.Reg {
+	return b.load(8, b.arg("slabs").Elem(member, 8).Named("slabs[i]"))
 }
 
 // route empties a list of so many walkers, and adds each to the list for its next ref, if there is one.

@@ -16,7 +16,7 @@ func CheckBatch[T broadside.Float, V broadside.Vec[T]](results int, qs []broadsi
 		return fmt.Errorf("%w: %d results for %d queries", broadside.ErrInvalid, results, len(qs))
 	}
 	for i := range qs {
-		if !unwrap.Query(&qs[i]).Valid() {
+		if q := unwrap.Query(&qs[i]); !q.Kind.Settled() && !q.Valid() { // Valid is too long to inline
 			return fmt.Errorf("query %d: %w", i, qs[i].Err())
 		}
 	}
@@ -94,6 +94,7 @@ func (c *crew[T, V]) run(ms []*Mesh[T, V], qs []query.Params[T, V], first bool) 
 	}
 	for search := range c.batches {
 		for b := &c.batches[search]; b.Nodes+b.Leaves > 0; {
+			b.Prefetch = uint32(query.Bit(ms[0].Len() >= abi.PrefetchFaces))
 			dispatch.SeekBatch(abi.Search(search), b, c.walkers[:], c.slabs[:])
 		}
 	}

@@ -37,6 +37,11 @@ func IndexError(face int, index int64, vertices int) error {
 
 // New returns the mesh of some faces, whose counts and indices have been checked.
 func New[T broadside.Float, V broadside.Vec[T]](vertices []V, indices []int, categories []uint32) (*Mesh[T, V], error) {
+	return newWithRoom[T](vertices, indices, categories, abi.MaxWaiting)
+}
+
+// newWithRoom is New for walks that may leave so many entries on their stacks.
+func newWithRoom[T broadside.Float, V broadside.Vec[T]](vertices []V, indices []int, categories []uint32, room int) (*Mesh[T, V], error) {
 	b := builder[T, V]{vertices: vertices, indices: indices}
 	if err := b.measure(categories); err != nil {
 		return nil, err
@@ -47,13 +52,13 @@ func New[T broadside.Float, V broadside.Vec[T]](vertices []V, indices []int, cat
 	}
 	b.tree = build.NewHierarchy(b.items, nil)
 	root := part{node: build.Root, faces: b.tree.Order(build.Root)}
-	words := b.words(root, abi.MaxWaiting)
+	words := b.words(root, room)
 	if words > min(math.MaxUint32, math.MaxInt/abi.WordSize) {
 		return nil, fmt.Errorf("%w: a mesh of these %d faces would take %d bytes", broadside.ErrLimit, len(b.items), words*abi.WordSize)
 	}
 	m.slab = &make([]abi.Word, words)[0]
 	m.addrs = make([]abi.Addr, len(b.items))
-	m.root, _ = b.emit(m, root, abi.MaxWaiting, &m.bounds)
+	m.root, _ = b.emit(m, root, room, &m.bounds)
 	m.setRadius(vertices, indices)
 	return m, nil
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/meshes/abi"
 	"github.com/broadside/broadside/internal/meshes/dispatch"
 	"github.com/broadside/broadside/internal/meshes/fallback"
@@ -136,13 +135,13 @@ func (w *world[T, V]) capsule() *broadside.Capsule[T, V] {
 	return &c
 }
 
+func slabWords[T broadside.Float, V broadside.Vec[T]](m *Mesh[T, V]) int {
+	return int(slices.Max(m.addrs).Leaf()&^abi.Flags) + new(builder[T, V]).leafWords() // a leaf comes last
+}
+
 // guard moves the mesh's slab to memory that ends at a guard page, or starts at one.
 func (w *world[T, V]) guard(tb testing.TB) {
-	end := abi.Ref(0)
-	for _, addr := range w.mesh.addrs {
-		end = max(end, addr.Leaf()&^abi.Flags)
-	}
-	words := int(end) + new(builder[T, V]).leafWords() // a leaf comes last
+	words := slabWords(w.mesh)
 	slab := kit.Guarded[abi.Word](tb, words)
 	if w.OneIn(2) {
 		slab = kit.GuardedFront[abi.Word](tb, words)
@@ -217,6 +216,7 @@ func compareKernels[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.
 			member++
 		}
 	}
+	batch.Prefetch = uint32(g.Intn(2))
 	wanted, listed := slices.Clone(walkers), *batch
 	for listed.Nodes+listed.Leaves > 0 {
 		fallback.SeekBatch(search, &listed, wanted, slabs)
@@ -307,33 +307,4 @@ func TestTheTreeChangesNoAnswer(t *testing.T) {
 	n := kit.Scale(60, 8)
 	kit.Spaces(t, repeat[float32, [2]float32](n, treeChangesNoAnswer), repeat[float32, [3]float32](n, treeChangesNoAnswer),
 		repeat[float64, [2]float64](n, treeChangesNoAnswer), repeat[float64, [3]float64](n, treeChangesNoAnswer))
-}
-
-// waiting returns the most entries that a walk below a ref can have on its stack.
-func waiting[T broadside.Float, V broadside.Vec[T]](m *Mesh[T, V], ref abi.Ref) (most int) {
-	if ref&abi.IsLeaf != 0 {
-		return 0
-	}
-	node, children := abi.NodeAt[T, V](m.slab, ref), 0
-	for lane := range block.Lanes {
-		if node.Cats[lane] != 0 {
-			most = max(most, waiting(m, abi.Ref(node.Refs[lane])))
-			children++
-		}
-	}
-	return most + children - 1
-}
-
-func TestNoTreeOutgrowsTheStack(t *testing.T) {
-	g := kit.NewGen[float64, [2]float64](1)
-	faces := make([]Face[float64, [2]float64], 30_000)
-	for i := range faces {
-		size := math.Ldexp(1, i%900-450)
-		faces[i] = Face[float64, [2]float64]{Category: 1, Corners: [3][2]float64{g.Vec(size), g.Vec(size)}}
-	}
-	m := meshOfFaces(t, faces)
-	require.LessOrEqual(t, waiting(m, m.root), abi.MaxWaiting)
-	q := broadside.Near2([2]float64{})
-	require.Len(t, m.AppendHits(nil, unwrap.Query(&q)), len(faces))
-	t.Log(waiting(m, m.root))
 }

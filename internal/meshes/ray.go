@@ -47,16 +47,24 @@ func (f *facet) meetsRay(origin, dir vec) (t float64, ok bool) {
 
 // describeRay fills in the hit of a ray. It moves the point onto the face's plane, from which t's rounding takes it.
 func describeRay[T broadside.Float, V broadside.Vec[T]](hit *Hit[T, V], w *abi.Walker[T, V], q *query.Params[T, V], leaf *abi.Leaf[T, V], lane int, t T) {
-	normal, way := leaf.Normal(lane), geom.Of[T](&w.Dir)
+	// Leaf.Normal and Leaf.Corner are too long to inline.
+	dims := len(q.A)
+	lane &= abi.Lanes - 1
+	normal := geom.Vec[T]{X: leaf.Row(dims * dims)[lane], Y: leaf.Row(dims*dims + 1)[lane]}
+	corner := geom.Vec[T]{X: leaf.Row(0)[lane], Y: leaf.Row(dims)[lane]}
+	if dims == 3 {
+		normal.Z, corner.Z = leaf.Row(11)[lane], leaf.Row(6)[lane]
+	}
+	way := geom.Of[T](&w.Dir)
 	square := normal.Dot(normal)
 	if square == 0 { // the face is so small that its normal underflowed
 		normal, square = way.Neg(), way.Dot(way)
 	}
 	back := normal.Dot(way) >= 0
-	normal = normal.Over(geom.Sqrt(square) * [2]T{1, -1}[query.Bit(back)])
+	normal = normal.Scale([2]T{1, -1}[query.Bit(back)]).Over(geom.Sqrt(square))
 	point := geom.Of[T](&q.A).Add(geom.Of[T](&q.Dir).Scale(t))
-	point = point.Sub(normal.Scale(normal.Dot(point.Sub(leaf.Corner(0, lane)))))
-	hit.ID, hit.Face = 0, int32(leaf.Faces[lane&7])
+	point = point.Sub(normal.Scale(normal.Dot(point.Sub(corner))))
+	hit.ID, hit.Face = 0, int32(leaf.Faces[lane])
 	hit.Entry, hit.DistSq, hit.Depth, hit.Back = t, 0, 0, back
 	geom.Put[T](&hit.Point, point)
 	geom.Put[T](&hit.Normal, normal)

@@ -43,10 +43,14 @@ func (m *Mesh[T, V]) approach(search abi.Search, w *abi.Walker[T, V]) bool {
 
 // start sets a walker up for a valid query that is no frustum. It returns the search for the nearest
 // face, or else for each face.
+//
+// This is a tenth of a ray's time. Arrays get a statement each, since Go copies them twice in a joint assignment.
 func (m *Mesh[T, V]) start(w *abi.Walker[T, V], q *query.Params[T, V], first bool) abi.Search {
 	m.begin(w, q.Mask, q.Skip)
 	each := abi.Search(query.Bit(!first))
-	w.Start, w.Best, w.From = q.Start(), min(q.Reach(), query.Largest[T]()), q.A
+	floor, reach := q.Range[0], min(q.Range[1], query.Largest[T]())
+	w.Start, w.Best = floor, reach
+	w.From = q.A
 	switch q.Kind {
 	case query.Box:
 		w.To = q.B
@@ -57,7 +61,9 @@ func (m *Mesh[T, V]) start(w *abi.Walker[T, V], q *query.Params[T, V], first boo
 	}
 
 	z, slack := len(q.A)-1, abi.SlabSlack*abi.Epsilon[T]()
-	w.To, w.Near, w.Far = q.B, q.Near, q.Far
+	w.To = q.B
+	w.Near = q.Near
+	w.Far = q.Far
 	w.InvFar[0], w.InvFar[1], w.InvFar[z] = q.Inv[0]*(1+2*slack), q.Inv[1]*(1+2*slack), q.Inv[z]*(1+2*slack)
 	if q.IsSweep() {
 		w.InvNear[0], w.InvNear[1], w.InvNear[z] = q.Inv[0]*(1-slack), q.Inv[1]*(1-slack), q.Inv[z]*(1-slack)
@@ -65,9 +71,13 @@ func (m *Mesh[T, V]) start(w *abi.Walker[T, V], q *query.Params[T, V], first boo
 	}
 
 	w.InvNear = q.Inv
-	w.Floor, w.Limit = q.Start()*(1-abi.RayMargin[T]()), q.Reach()*(1+abi.RayMargin[T]())
-	w.Dir, w.Per, w.Spread = q.Dir, 1, geom.Of[T](&q.Dir).Magnitude()
-	if w.Spread < 0x1p-20 || w.Spread > 0x1p20 {
+	w.Dir = q.Dir
+	w.Floor, w.Limit = floor*(1-abi.RayMargin[T]()), reach*(1+abi.RayMargin[T]())
+	spread := geom.Abs(q.Dir[0]) + geom.Abs(q.Dir[1])
+	if z == 2 {
+		spread += geom.Abs(q.Dir[z])
+	}
+	if w.Per, w.Spread = 1, spread; spread < 0x1p-20 || spread > 0x1p20 {
 		rescale(w)
 	}
 	return abi.FirstRay + each

@@ -4,6 +4,7 @@ package abi
 // stopped at a leaf, is in neither list.
 type Batch struct {
 	Nodes, Leaves uint32
+	Prefetch      uint32 // not 0 if the meshes are too large for the caches
 	Spent         uint32 // the fuel that a kernel has used
 
 	// A kernel writes a row past the end of a list.

@@ -1,17 +1,27 @@
 package abi
 
-// This file has every number of meshes that changes a speed and no answer.
+// The constants that trade one cost against another. None changes an answer. The gains were measured with
+// random rays in float32 on an AMD Zen 3, by "go run -C bench/peers . -meshes" with the constant changed.
+// Those of the build are in internal/build.
 
+// Batches.
 const (
-	// Members is the most queries of a batch that take turns.
+	// Members is the most queries that take turns. More of them make longer passes, with fewer loops that end
+	// where the CPU did not expect it, but take more of the first cache. 64 is about 5% quicker than 32.
 	Members = 64
-	// FewestMembers is the queries that repay the clearing of a batch's walkers.
+	// FewestMembers is the fewest queries that take turns. Fewer hardly overlap, and so run one by one.
 	FewestMembers = 8
+	// PrefetchFaces is the size of a mesh from which a batch prefetches. On a million triangles that makes it
+	// 1.4 times as fast. On 100,000 it gains nothing, and on 20,000 or fewer it loses 5% to 10%.
+	PrefetchFaces = 100_000
+)
 
-	// Fuel is what a kernel may spend in a call, since assembly cannot be preempted. A node costs 1.
+// Assembly cannot be preempted, so a kernel returns once it has spent its fuel, after some tens of microseconds.
+// A node costs 1, and takes 10 to 15 ns. With less fuel, a long walk makes more calls.
+const (
 	Fuel = 1024
-	// BatchFuel is Fuel for a batch, whose steps overlap. A call ends with the round that uses it up.
-	BatchFuel = 4096
+	// BatchFuel is for a batch, whose steps overlap. A call ends with the round that uses it up.
+	BatchFuel = 2048
 )
 
 // LeafCost returns the fuel that a leaf costs: about how many nodes take as long.

@@ -952,7 +952,7 @@ TEXT ·seekBatchFirstRay2F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ walkers+8(FP), CX
 	MOVQ slabs+16(FP), DX
 	MOVQ $+0, BX
-	MOVL BX, 8(AX)                       // Batch.Spent
+	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -962,46 +962,46 @@ round:
 	MOVQ $+0, BX
 
 step1:
-	MOVL 12(AX)(BX*4), SI                // Batch.AtNode[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+840, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
+	IMUL3Q $+840, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
-	VBROADCASTSS 8(SI), Y0               // Walker.Mask
+	ADDQ SI, R10
+	VBROADCASTSS 8(DI), Y0               // Walker.Mask
 	VPAND 160(R10), Y0, Y0               // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
 
 	// The slab test, on the faces that the move meets first and last.
-	MOVBLZX 32(SI), DI                   // Walker.Near[0]
-	MOVBLZX 33(SI), R8                   // Walker.Near[1]
-	MOVBLZX 35(SI), R11                  // Walker.Far[0]
-	MOVBLZX 36(SI), R12                  // Walker.Far[1]
-	VBROADCASTSS 48(SI), Y1              // Walker.From[0]
-	VMOVUPS (R10)(DI*4), Y2              // Block.NearX
+	MOVBLZX 32(DI), SI                   // Walker.Near[0]
+	MOVBLZX 33(DI), R8                   // Walker.Near[1]
+	MOVBLZX 35(DI), R11                  // Walker.Far[0]
+	MOVBLZX 36(DI), R12                  // Walker.Far[1]
+	VBROADCASTSS 48(DI), Y1              // Walker.From[0]
+	VMOVUPS (R10)(SI*4), Y2              // Block.NearX
 	VSUBPS Y1, Y2, Y2
-	VBROADCASTSS 64(SI), Y3              // Walker.InvNear[0]
+	VBROADCASTSS 64(DI), Y3              // Walker.InvNear[0]
 	VMULPS Y3, Y2, Y2
-	VBROADCASTSS 80(SI), Y3              // Walker.Floor
+	VBROADCASTSS 80(DI), Y3              // Walker.Floor
 	VMAXPS Y3, Y2, Y2
 	VMOVUPS (R10)(R11*4), Y3             // Block.FarX
 	VSUBPS Y1, Y3, Y1
-	VBROADCASTSS 72(SI), Y3              // Walker.InvFar[0]
+	VBROADCASTSS 72(DI), Y3              // Walker.InvFar[0]
 	VMULPS Y3, Y1, Y1
-	VBROADCASTSS 84(SI), Y3              // Walker.Limit
+	VBROADCASTSS 84(DI), Y3              // Walker.Limit
 	VMINPS Y3, Y1, Y1
-	VBROADCASTSS 52(SI), Y3              // Walker.From[1]
+	VBROADCASTSS 52(DI), Y3              // Walker.From[1]
 	VMOVUPS (R10)(R8*4), Y4              // Block.NearY
 	VSUBPS Y3, Y4, Y4
-	VBROADCASTSS 68(SI), Y5              // Walker.InvNear[1]
+	VBROADCASTSS 68(DI), Y5              // Walker.InvNear[1]
 	VMULPS Y5, Y4, Y4
 	VMAXPS Y2, Y4, Y2
 	VMOVUPS (R10)(R12*4), Y4             // Block.FarY
 	VSUBPS Y3, Y4, Y3
-	VBROADCASTSS 76(SI), Y4              // Walker.InvFar[1]
+	VBROADCASTSS 76(DI), Y4              // Walker.InvFar[1]
 	VMULPS Y4, Y3, Y3
 	VMINPS Y1, Y3, Y1
 	VCMPPS $0x11, Y2, Y1, Y1
@@ -1017,57 +1017,78 @@ step1:
 	VPMINUD Y1, Y3, Y3
 	VPSHUFD $0xb1, Y3, Y1
 	VPMINUD Y1, Y3, Y3
-	VMOVD X3, DI
-	MOVQ DI, R8
+	VMOVD X3, SI
+	MOVQ SI, R8
 	ANDQ $+7, R8
-	SHRQ $0x1f, DI
+	SHRQ $0x1f, SI
 	VPCMPGTD Y3, Y0, Y0
 	VMOVMSKPS Y0, R11
 	LEAQ partition4<>+0(SB), R12
 	VPBROADCASTD (R12)(R11*8), Y0        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y2, Y0, Y1
-	VMOVUPS Y1, 488(SI)(R9*4)            // Walker.Keys[i]
-	MOVL 132(SI)(R9*4), R12              // Walker.Refs[i]
+	VMOVUPS Y1, 488(DI)(R9*4)            // Walker.Keys[i]
+	MOVL 132(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 128(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 128(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 136(SI)(R9*4)            // Walker.Refs[i]
-	CMPQ DI, $+0
+	VMOVUPS Y0, 136(DI)(R9*4)            // Walker.Refs[i]
+	CMPQ SI, $+0
 	CMOVQNE R12, R8
-	SUBQ DI, R9
-	POPCNTL R11, DI
-	ADDQ DI, R9
-	MOVL R8, 880(AX)(BX*4)               // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	SUBQ SI, R9
+	POPCNTL R11, SI
+	ADDQ SI, R9
+	MOVL R8, 884(AX)(BX*4)               // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL (AX), SI                        // Batch.Nodes
 	CMPQ BX, SI
 	JCS step1
-	MOVL 8(AX), SI                       // Batch.Spent
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x00, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched4
+	MOVQ $+0, SI
+
+fetch3:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 16(AX)(SI*4), R8                // Batch.AtNode[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch3
+
+fetched4:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, (AX)                        // Batch.Nodes
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
-	VMOVUPS 12(AX)(SI*4), Y0             // Batch.AtNode[i]
+	VMOVUPS 16(AX)(SI*4), Y0             // Batch.AtNode[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -1076,12 +1097,12 @@ route3:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route3
+	JCS route5
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
@@ -1093,31 +1114,31 @@ passed2:
 	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
-	JEQ passed5
+	JEQ passed7
 	MOVQ $+0, BX
 
-step4:
-	MOVL 300(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+840, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+step6:
+	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
+	IMUL3Q $+840, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
+	ADDQ SI, R10
 	SUBQ $+8, R10
 	VMOVUPS 64(R10), Y0                  // Leaf.X0
-	VBROADCASTSS 48(SI), Y1              // Walker.From[0]
+	VBROADCASTSS 48(DI), Y1              // Walker.From[0]
 	VSUBPS Y1, Y0, Y2
 	VMOVUPS 128(R10), Y3                 // Leaf.Y0
-	VBROADCASTSS 52(SI), Y4              // Walker.From[1]
+	VBROADCASTSS 52(DI), Y4              // Walker.From[1]
 	VSUBPS Y4, Y3, Y5
 	VMOVUPS 192(R10), Y6                 // Leaf.NormalX
-	VBROADCASTSS 88(SI), Y7              // Walker.Dir[0]
+	VBROADCASTSS 88(DI), Y7              // Walker.Dir[0]
 	VMULPS Y7, Y6, Y8
 	VMOVUPS 224(R10), Y9                 // Leaf.NormalY
-	VBROADCASTSS 92(SI), Y10             // Walker.Dir[1]
+	VBROADCASTSS 92(DI), Y10             // Walker.Dir[1]
 	VMULPS Y10, Y9, Y11
 	VADDPS Y11, Y8, Y8
 
@@ -1158,7 +1179,7 @@ step4:
 	VMULPS Y5, Y9, Y2
 	VADDPS Y2, Y1, Y3
 	VDIVPS Y8, Y3, Y4
-	VBROADCASTSS 96(SI), Y5              // Walker.Per
+	VBROADCASTSS 96(DI), Y5              // Walker.Per
 	VMULPS Y5, Y4, Y6
 	VADDPS fill0<>+0(SB), Y6, Y6
 	VPAND fill7fffffff7fffffff<>+0(SB), Y1, Y1
@@ -1166,7 +1187,7 @@ step4:
 	VADDPS Y2, Y1, Y1
 	VADDPS fill380000003800000<>+0(SB), Y1, Y1
 	VPAND fill7fffffff7fffffff<>+0(SB), Y4, Y2
-	VBROADCASTSS 100(SI), Y4             // Walker.Spread
+	VBROADCASTSS 100(DI), Y4             // Walker.Spread
 	VMULPS Y4, Y2, Y2
 	VADDPS Y2, Y1, Y1
 	VMULPS fill3b4000003b400000<>+0(SB), Y1, Y2
@@ -1174,7 +1195,7 @@ step4:
 	VCMPPS $0x11, Y3, Y2, Y2
 	VMULPS fill3540000035400000<>+0(SB), Y1, Y1
 	VMULPS Y5, Y1, Y1
-	VBROADCASTSS 40(SI), Y3              // Walker.Start
+	VBROADCASTSS 40(DI), Y3              // Walker.Start
 	VSUBPS Y6, Y3, Y4
 	VPAND fill7fffffff7fffffff<>+0(SB), Y8, Y5
 	VMULPS Y5, Y4, Y4
@@ -1190,58 +1211,79 @@ step4:
 	VBLENDVPS Y1, fill7f8000007f800000<>+0(SB), Y0, Y0
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	VBROADCASTSS 44(SI), Y1              // Walker.Best
+	VBROADCASTSS 44(DI), Y1              // Walker.Best
 	VCMPPS $0x12, Y1, Y0, Y1
-	VBROADCASTSS 8(SI), Y2               // Walker.Mask
+	VBROADCASTSS 8(DI), Y2               // Walker.Mask
 	VPAND 32(R10), Y2, Y2                // Leaf.Cats
 	VPCMPEQD fill0<>+0(SB), Y2, Y2
 	VPANDN Y1, Y2, Y1
-	VBROADCASTSS 12(SI), Y2              // Walker.Skip
+	VBROADCASTSS 12(DI), Y2              // Walker.Skip
 	VPCMPEQD (R10), Y2, Y2               // Leaf.Faces
 	VPANDN Y1, Y2, Y1
-	VMOVMSKPS Y1, DI
+	VMOVMSKPS Y1, SI
 	VMOVUPS fill7f8000007f800000<>+0(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS Y0, 104(SI)                  // Walker.Dist
-	MOVL DI, 28(SI)                      // Walker.Lanes
-	MOVL R8, 24(SI)                      // Walker.Leaf
+	VMOVUPS Y0, 104(DI)                  // Walker.Dist
+	MOVL SI, 28(DI)                      // Walker.Lanes
+	MOVL R8, 24(DI)                      // Walker.Leaf
 	SUBQ $+1, R9
-	MOVL 136(SI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 136(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+2, R10
 	MOVQ R8, R11
-	CMPQ DI, $+0
+	CMPQ SI, $+0
 	CMOVQNE R10, R11
-	MOVL R11, 880(AX)(BX*4)              // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	MOVL R11, 884(AX)(BX*4)              // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL 4(AX), SI                       // Batch.Leaves
 	CMPQ BX, SI
-	JCS step4
-	MOVL 8(AX), SI                       // Batch.Spent
+	JCS step6
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x02, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched9
+	MOVQ $+0, SI
+
+fetch8:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 304(AX)(SI*4), R8               // Batch.AtLeaf[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch8
+
+fetched9:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, 4(AX)                       // Batch.Leaves
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route6:
+route10:
 	// List eight walkers by what they open next.
-	VMOVUPS 300(AX)(SI*4), Y0            // Batch.AtLeaf[i]
+	VMOVUPS 304(AX)(SI*4), Y0            // Batch.AtLeaf[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y2
@@ -1250,152 +1292,173 @@ route6:
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y2, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
-	MOVL 588(AX), R9                     // Batch.Hits
+	MOVL 592(AX), R9                     // Batch.Hits
 	VPCMPEQD fill200000002<>+0(SB), Y1, Y1
 	VMOVMSKPS Y1, R10
 	LEAQ pack<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 592(AX)(R9*4)            // Batch.AtHit[i]
+	VMOVUPS Y1, 596(AX)(R9*4)            // Batch.AtHit[i]
 	POPCNTL R10, R10
 	ADDQ R10, R9
-	MOVL R9, 588(AX)                     // Batch.Hits
+	MOVL R9, 592(AX)                     // Batch.Hits
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route6
+	JCS route10
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
-passed5:
-	MOVL 588(AX), BX                     // Batch.Hits
+passed7:
+	MOVL 592(AX), BX                     // Batch.Hits
 	CMPQ BX, $+0
-	JEQ passed8
+	JEQ passed12
 	MOVQ $+0, BX
 
-step7:
-	MOVL 592(AX)(BX*4), SI               // Batch.AtHit[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+840, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+step11:
+	MOVL 596(AX)(BX*4), SI               // Batch.AtHit[i]
+	IMUL3Q $+840, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ $+3, R10
 
 	// Put the next ref back on the stack, since it may lie beyond the hit.
 	ADDQ $+1, R9
-	MOVL 24(SI), R8                      // Walker.Leaf
+	MOVL 24(DI), R8                      // Walker.Leaf
 	VMOVUPS fill0<>+0(SB), Y0
-	VCMPPS $0x1e, 104(SI), Y0, Y0        // Walker.Dist
+	VCMPPS $0x1e, 104(DI), Y0, Y0        // Walker.Dist
 	VMOVMSKPS Y0, R11
 	CMPQ R11, $+0
 	JNE doubt
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	VBROADCASTSS 44(SI), Y0              // Walker.Best
-	VMOVUPS 104(SI), Y1                  // Walker.Dist
+	VBROADCASTSS 44(DI), Y0              // Walker.Best
+	VMOVUPS 104(DI), Y1                  // Walker.Dist
 	VEXTRACTF128 $0x01, Y1, X2
 	VMINPS X2, X1, X1
 	VPSHUFD $0x4e, X1, X2
 	VMINPS X2, X1, X1
 	VPSHUFD $0xb1, X1, X2
 	VMINPS X2, X1, X1
-	VMOVSS X1, 44(SI)                    // Walker.Best
+	VMOVSS X1, 44(DI)                    // Walker.Best
 	VMULPS fill3f8010003f801000<>+0(SB), Y1, Y2
-	VMOVSS X2, 84(SI)                    // Walker.Limit
+	VMOVSS X2, 84(DI)                    // Walker.Limit
 	ANDQ $-8, R8
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
+	ADDQ SI, R10
 	VBROADCASTSS X1, Y1
-	VCMPPS $0x00, 104(SI), Y1, Y1        // Walker.Dist
-	VMOVMSKPS Y1, DI
-	TZCNTQ DI, DI
-	MOVL (R10)(DI*4), R10                // Leaf.Faces[i]
-	MOVL 16(SI), R11                     // Walker.Face
-	ORQ DI, R8
-	VCMPPS $0x1e, 104(SI), Y0, Y0        // Walker.Dist
-	VMOVMSKPS Y0, DI
-	CMPQ DI, $+0
+	VCMPPS $0x00, 104(DI), Y1, Y1        // Walker.Dist
+	VMOVMSKPS Y1, SI
+	TZCNTQ SI, SI
+	MOVL (R10)(SI*4), R10                // Leaf.Faces[i]
+	MOVL 16(DI), R11                     // Walker.Face
+	ORQ SI, R8
+	VCMPPS $0x1e, 104(DI), Y0, Y0        // Walker.Dist
+	VMOVMSKPS Y0, SI
+	CMPQ SI, $+0
 	CMOVQNE R10, R11
-	MOVL 20(SI), DI                      // Walker.Addr
+	MOVL 20(DI), SI                      // Walker.Addr
 	CMPQ R11, R10
-	CMOVQCS DI, R8
+	CMOVQCS SI, R8
 	CMPQ R11, R10
 	CMOVQCS R11, R10
-	MOVL R10, 16(SI)                     // Walker.Face
-	MOVL R8, 20(SI)                      // Walker.Addr
-	MOVQ $+1, DI
+	MOVL R10, 16(DI)                     // Walker.Face
+	MOVL R8, 20(DI)                      // Walker.Addr
+	MOVQ $+1, SI
 
 	// A loop's cursor.
 	MOVQ R9, R8
 	MOVQ $+1, R9
 
-cull9:
+cull13:
 	// Drop the entries of the stack that lie beyond the best face.
 	MOVQ R8, R10
-	SUBQ DI, R10
+	SUBQ SI, R10
 	VMOVD R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 488(SI)(DI*4), Y1            // Walker.Keys[i]
-	VBROADCASTSS 84(SI), Y2              // Walker.Limit
+	VMOVUPS 488(DI)(SI*4), Y1            // Walker.Keys[i]
+	VBROADCASTSS 84(DI), Y2              // Walker.Limit
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
 	LEAQ partition4<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 488(SI)(DI*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 488(SI)(R9*4)            // Walker.Keys[i]
-	VPERMD 136(SI)(DI*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 136(SI)(R9*4)            // Walker.Refs[i]
+	VPERMD 488(DI)(SI*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 488(DI)(R9*4)            // Walker.Keys[i]
+	VPERMD 136(DI)(SI*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 136(DI)(R9*4)            // Walker.Refs[i]
 	POPCNTL R10, R10
 	ADDQ R10, R9
-	ADDQ $+8, DI
-	CMPQ DI, R8
-	JCS cull9
-	MOVQ $+0, DI
-	MOVL DI, 28(SI)                      // Walker.Lanes
-	MOVL 132(SI)(R9*4), R10              // Walker.Refs[i]
+	ADDQ $+8, SI
+	CMPQ SI, R8
+	JCS cull13
+	MOVQ $+0, SI
+	MOVL SI, 28(DI)                      // Walker.Lanes
+	MOVL 132(DI)(R9*4), R10              // Walker.Refs[i]
 
 doubt:
 	SUBQ $+1, R9
-	MOVL 136(SI)(R9*4), R8               // Walker.Refs[i]
-	MOVL R10, 880(AX)(BX*4)              // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	MOVL 136(DI)(R9*4), R8               // Walker.Refs[i]
+	MOVL R10, 884(AX)(BX*4)              // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
-	MOVL 588(AX), SI                     // Batch.Hits
+	MOVL 592(AX), SI                     // Batch.Hits
 	CMPQ BX, SI
-	JCS step7
-	MOVL 8(AX), SI                       // Batch.Spent
+	JCS step11
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x00, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
-	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched15
 	MOVQ $+0, SI
-	MOVL SI, 588(AX)                     // Batch.Hits
+
+fetch14:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 596(AX)(SI*4), R8               // Batch.AtHit[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch14
+
+fetched15:
+	VMOVUPS fill300000003<>+0(SB), Y0
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
+	MOVQ $+0, SI
+	MOVL SI, 592(AX)                     // Batch.Hits
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route10:
+route16:
 	// List eight walkers by what they open next.
-	VMOVUPS 592(AX)(SI*4), Y0            // Batch.AtHit[i]
+	VMOVUPS 596(AX)(SI*4), Y0            // Batch.AtHit[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -1404,16 +1467,16 @@ route10:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route10
+	JCS route16
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
-passed8:
+passed12:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
@@ -1421,8 +1484,8 @@ fuel:
 	ORQ SI, BX
 	CMPQ BX, $+0
 	JEQ done
-	MOVL 8(AX), BX                       // Batch.Spent
-	CMPQ BX, $+4096
+	MOVL 12(AX), BX                      // Batch.Spent
+	CMPQ BX, $+2048
 	JCS round
 
 done:
@@ -1435,7 +1498,7 @@ TEXT ·seekBatchEachRay2F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ walkers+8(FP), CX
 	MOVQ slabs+16(FP), DX
 	MOVQ $+0, BX
-	MOVL BX, 8(AX)                       // Batch.Spent
+	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -1445,104 +1508,125 @@ round:
 	MOVQ $+0, BX
 
 step1:
-	MOVL 12(AX)(BX*4), SI                // Batch.AtNode[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+840, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
+	IMUL3Q $+840, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
-	VBROADCASTSS 8(SI), Y0               // Walker.Mask
+	ADDQ SI, R10
+	VBROADCASTSS 8(DI), Y0               // Walker.Mask
 	VPAND 160(R10), Y0, Y0               // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
 
 	// The slab test, on the faces that the move meets first and last.
-	MOVBLZX 32(SI), DI                   // Walker.Near[0]
-	MOVBLZX 33(SI), R8                   // Walker.Near[1]
-	MOVBLZX 35(SI), R11                  // Walker.Far[0]
-	MOVBLZX 36(SI), R12                  // Walker.Far[1]
-	VBROADCASTSS 48(SI), Y1              // Walker.From[0]
-	VMOVUPS (R10)(DI*4), Y2              // Block.NearX
+	MOVBLZX 32(DI), SI                   // Walker.Near[0]
+	MOVBLZX 33(DI), R8                   // Walker.Near[1]
+	MOVBLZX 35(DI), R11                  // Walker.Far[0]
+	MOVBLZX 36(DI), R12                  // Walker.Far[1]
+	VBROADCASTSS 48(DI), Y1              // Walker.From[0]
+	VMOVUPS (R10)(SI*4), Y2              // Block.NearX
 	VSUBPS Y1, Y2, Y2
-	VBROADCASTSS 64(SI), Y3              // Walker.InvNear[0]
+	VBROADCASTSS 64(DI), Y3              // Walker.InvNear[0]
 	VMULPS Y3, Y2, Y2
-	VBROADCASTSS 80(SI), Y3              // Walker.Floor
+	VBROADCASTSS 80(DI), Y3              // Walker.Floor
 	VMAXPS Y3, Y2, Y2
 	VMOVUPS (R10)(R11*4), Y3             // Block.FarX
 	VSUBPS Y1, Y3, Y1
-	VBROADCASTSS 72(SI), Y3              // Walker.InvFar[0]
+	VBROADCASTSS 72(DI), Y3              // Walker.InvFar[0]
 	VMULPS Y3, Y1, Y1
-	VBROADCASTSS 84(SI), Y3              // Walker.Limit
+	VBROADCASTSS 84(DI), Y3              // Walker.Limit
 	VMINPS Y3, Y1, Y1
-	VBROADCASTSS 52(SI), Y3              // Walker.From[1]
+	VBROADCASTSS 52(DI), Y3              // Walker.From[1]
 	VMOVUPS (R10)(R8*4), Y4              // Block.NearY
 	VSUBPS Y3, Y4, Y4
-	VBROADCASTSS 68(SI), Y5              // Walker.InvNear[1]
+	VBROADCASTSS 68(DI), Y5              // Walker.InvNear[1]
 	VMULPS Y5, Y4, Y4
 	VMAXPS Y2, Y4, Y2
 	VMOVUPS (R10)(R12*4), Y4             // Block.FarY
 	VSUBPS Y3, Y4, Y3
-	VBROADCASTSS 76(SI), Y4              // Walker.InvFar[1]
+	VBROADCASTSS 76(DI), Y4              // Walker.InvFar[1]
 	VMULPS Y4, Y3, Y3
 	VMINPS Y1, Y3, Y1
 	VCMPPS $0x11, Y2, Y1, Y1
 
 	// Take the first child that passes.
-	MOVQ $+255, DI
+	MOVQ $+255, SI
 	VPOR Y0, Y1, Y0
 	VMOVMSKPS Y0, R8
-	ANDNQ DI, R8, DI
-	TZCNTQ DI, R8
+	ANDNQ SI, R8, SI
+	TZCNTQ SI, R8
 	ANDQ $+7, R8
-	MOVQ DI, R11
+	MOVQ SI, R11
 	SUBQ $+1, R11
-	ANDQ R11, DI
+	ANDQ R11, SI
 	SHRQ $0x3f, R11
 	LEAQ partition4<>+0(SB), R12
-	VPBROADCASTD (R12)(DI*8), Y0         // partition4[i]
+	VPBROADCASTD (R12)(SI*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 132(SI)(R9*4), R12              // Walker.Refs[i]
+	MOVL 132(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 128(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 128(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 136(SI)(R9*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 136(DI)(R9*4)            // Walker.Refs[i]
 	CMPQ R11, $+0
 	CMOVQNE R12, R8
 	SUBQ R11, R9
-	POPCNTL DI, DI
-	ADDQ DI, R9
-	MOVL R8, 880(AX)(BX*4)               // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	POPCNTL SI, SI
+	ADDQ SI, R9
+	MOVL R8, 884(AX)(BX*4)               // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL (AX), SI                        // Batch.Nodes
 	CMPQ BX, SI
 	JCS step1
-	MOVL 8(AX), SI                       // Batch.Spent
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x00, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched4
+	MOVQ $+0, SI
+
+fetch3:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 16(AX)(SI*4), R8                // Batch.AtNode[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch3
+
+fetched4:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, (AX)                        // Batch.Nodes
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
-	VMOVUPS 12(AX)(SI*4), Y0             // Batch.AtNode[i]
+	VMOVUPS 16(AX)(SI*4), Y0             // Batch.AtNode[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -1551,12 +1635,12 @@ route3:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route3
+	JCS route5
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
@@ -1568,31 +1652,31 @@ passed2:
 	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
-	JEQ passed5
+	JEQ passed7
 	MOVQ $+0, BX
 
-step4:
-	MOVL 300(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+840, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+step6:
+	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
+	IMUL3Q $+840, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
+	ADDQ SI, R10
 	SUBQ $+8, R10
 	VMOVUPS 64(R10), Y0                  // Leaf.X0
-	VBROADCASTSS 48(SI), Y1              // Walker.From[0]
+	VBROADCASTSS 48(DI), Y1              // Walker.From[0]
 	VSUBPS Y1, Y0, Y2
 	VMOVUPS 128(R10), Y3                 // Leaf.Y0
-	VBROADCASTSS 52(SI), Y4              // Walker.From[1]
+	VBROADCASTSS 52(DI), Y4              // Walker.From[1]
 	VSUBPS Y4, Y3, Y5
 	VMOVUPS 192(R10), Y6                 // Leaf.NormalX
-	VBROADCASTSS 88(SI), Y7              // Walker.Dir[0]
+	VBROADCASTSS 88(DI), Y7              // Walker.Dir[0]
 	VMULPS Y7, Y6, Y8
 	VMOVUPS 224(R10), Y9                 // Leaf.NormalY
-	VBROADCASTSS 92(SI), Y10             // Walker.Dir[1]
+	VBROADCASTSS 92(DI), Y10             // Walker.Dir[1]
 	VMULPS Y10, Y9, Y11
 	VADDPS Y11, Y8, Y8
 
@@ -1633,7 +1717,7 @@ step4:
 	VMULPS Y5, Y9, Y2
 	VADDPS Y2, Y1, Y3
 	VDIVPS Y8, Y3, Y4
-	VBROADCASTSS 96(SI), Y5              // Walker.Per
+	VBROADCASTSS 96(DI), Y5              // Walker.Per
 	VMULPS Y5, Y4, Y6
 	VADDPS fill0<>+0(SB), Y6, Y6
 	VPAND fill7fffffff7fffffff<>+0(SB), Y1, Y1
@@ -1641,7 +1725,7 @@ step4:
 	VADDPS Y2, Y1, Y1
 	VADDPS fill380000003800000<>+0(SB), Y1, Y1
 	VPAND fill7fffffff7fffffff<>+0(SB), Y4, Y2
-	VBROADCASTSS 100(SI), Y4             // Walker.Spread
+	VBROADCASTSS 100(DI), Y4             // Walker.Spread
 	VMULPS Y4, Y2, Y2
 	VADDPS Y2, Y1, Y1
 	VMULPS fill3b4000003b400000<>+0(SB), Y1, Y2
@@ -1649,7 +1733,7 @@ step4:
 	VCMPPS $0x11, Y3, Y2, Y2
 	VMULPS fill3540000035400000<>+0(SB), Y1, Y1
 	VMULPS Y5, Y1, Y1
-	VBROADCASTSS 40(SI), Y3              // Walker.Start
+	VBROADCASTSS 40(DI), Y3              // Walker.Start
 	VSUBPS Y6, Y3, Y4
 	VPAND fill7fffffff7fffffff<>+0(SB), Y8, Y5
 	VMULPS Y5, Y4, Y4
@@ -1665,56 +1749,77 @@ step4:
 	VBLENDVPS Y1, fill7f8000007f800000<>+0(SB), Y0, Y0
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	VBROADCASTSS 44(SI), Y1              // Walker.Best
+	VBROADCASTSS 44(DI), Y1              // Walker.Best
 	VCMPPS $0x12, Y1, Y0, Y1
-	VBROADCASTSS 8(SI), Y2               // Walker.Mask
+	VBROADCASTSS 8(DI), Y2               // Walker.Mask
 	VPAND 32(R10), Y2, Y2                // Leaf.Cats
 	VPCMPEQD fill0<>+0(SB), Y2, Y2
 	VPANDN Y1, Y2, Y1
-	VBROADCASTSS 12(SI), Y2              // Walker.Skip
+	VBROADCASTSS 12(DI), Y2              // Walker.Skip
 	VPCMPEQD (R10), Y2, Y2               // Leaf.Faces
 	VPANDN Y1, Y2, Y1
-	VMOVMSKPS Y1, DI
-	VMOVUPS Y0, 104(SI)                  // Walker.Dist
-	MOVL DI, 28(SI)                      // Walker.Lanes
-	MOVL R8, 24(SI)                      // Walker.Leaf
+	VMOVMSKPS Y1, SI
+	VMOVUPS Y0, 104(DI)                  // Walker.Dist
+	MOVL SI, 28(DI)                      // Walker.Lanes
+	MOVL R8, 24(DI)                      // Walker.Leaf
 	SUBQ $+1, R9
-	MOVL 136(SI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 136(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+3, R10
 	MOVQ R8, R11
-	CMPQ DI, $+0
+	CMPQ SI, $+0
 	CMOVQNE R10, R11
-	MOVL R11, 880(AX)(BX*4)              // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	MOVL R11, 884(AX)(BX*4)              // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL 4(AX), SI                       // Batch.Leaves
 	CMPQ BX, SI
-	JCS step4
-	MOVL 8(AX), SI                       // Batch.Spent
+	JCS step6
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x02, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched9
+	MOVQ $+0, SI
+
+fetch8:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 304(AX)(SI*4), R8               // Batch.AtLeaf[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch8
+
+fetched9:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, 4(AX)                       // Batch.Leaves
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route6:
+route10:
 	// List eight walkers by what they open next.
-	VMOVUPS 300(AX)(SI*4), Y0            // Batch.AtLeaf[i]
+	VMOVUPS 304(AX)(SI*4), Y0            // Batch.AtLeaf[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -1723,16 +1828,16 @@ route6:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route6
+	JCS route10
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
-passed5:
+passed7:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
@@ -1740,8 +1845,8 @@ fuel:
 	ORQ SI, BX
 	CMPQ BX, $+0
 	JEQ done
-	MOVL 8(AX), BX                       // Batch.Spent
-	CMPQ BX, $+4096
+	MOVL 12(AX), BX                      // Batch.Spent
+	CMPQ BX, $+2048
 	JCS round
 
 done:
@@ -1754,7 +1859,7 @@ TEXT ·seekBatchFirstPoint2F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ walkers+8(FP), CX
 	MOVQ slabs+16(FP), DX
 	MOVQ $+0, BX
-	MOVL BX, 8(AX)                       // Batch.Spent
+	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -1764,26 +1869,26 @@ round:
 	MOVQ $+0, BX
 
 step1:
-	MOVL 12(AX)(BX*4), SI                // Batch.AtNode[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+840, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
+	IMUL3Q $+840, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
-	VBROADCASTSS 8(SI), Y0               // Walker.Mask
+	ADDQ SI, R10
+	VBROADCASTSS 8(DI), Y0               // Walker.Mask
 	VPAND 160(R10), Y0, Y0               // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
-	VBROADCASTSS 48(SI), Y1              // Walker.From[0]
+	VBROADCASTSS 48(DI), Y1              // Walker.From[0]
 	VMOVUPS (R10), Y2                    // Block.MinX
 	VSUBPS Y1, Y2, Y2
 	VSUBPS 64(R10), Y1, Y1               // Block.MaxX
 	VMAXPS Y1, Y2, Y1
 	VMAXPS fill0<>+0(SB), Y1, Y1
 	VMULPS Y1, Y1, Y1
-	VBROADCASTSS 52(SI), Y2              // Walker.From[1]
+	VBROADCASTSS 52(DI), Y2              // Walker.From[1]
 	VMOVUPS 32(R10), Y3                  // Block.MinY
 	VSUBPS Y2, Y3, Y3
 	VSUBPS 96(R10), Y2, Y2               // Block.MaxY
@@ -1791,7 +1896,7 @@ step1:
 	VMAXPS fill0<>+0(SB), Y2, Y2
 	VMULPS Y2, Y2, Y2
 	VADDPS Y2, Y1, Y1
-	VBROADCASTSS 44(SI), Y2              // Walker.Best
+	VBROADCASTSS 44(DI), Y2              // Walker.Best
 	VCMPPS $0x11, Y1, Y2, Y2
 
 	// Take the nearest child that passes.
@@ -1805,57 +1910,78 @@ step1:
 	VPMINUD Y2, Y3, Y3
 	VPSHUFD $0xb1, Y3, Y2
 	VPMINUD Y2, Y3, Y3
-	VMOVD X3, DI
-	MOVQ DI, R8
+	VMOVD X3, SI
+	MOVQ SI, R8
 	ANDQ $+7, R8
-	SHRQ $0x1f, DI
+	SHRQ $0x1f, SI
 	VPCMPGTD Y3, Y0, Y0
 	VMOVMSKPS Y0, R11
 	LEAQ partition4<>+0(SB), R12
 	VPBROADCASTD (R12)(R11*8), Y0        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 488(SI)(R9*4)            // Walker.Keys[i]
-	MOVL 132(SI)(R9*4), R12              // Walker.Refs[i]
+	VMOVUPS Y1, 488(DI)(R9*4)            // Walker.Keys[i]
+	MOVL 132(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 128(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 128(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 136(SI)(R9*4)            // Walker.Refs[i]
-	CMPQ DI, $+0
+	VMOVUPS Y0, 136(DI)(R9*4)            // Walker.Refs[i]
+	CMPQ SI, $+0
 	CMOVQNE R12, R8
-	SUBQ DI, R9
-	POPCNTL R11, DI
-	ADDQ DI, R9
-	MOVL R8, 880(AX)(BX*4)               // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	SUBQ SI, R9
+	POPCNTL R11, SI
+	ADDQ SI, R9
+	MOVL R8, 884(AX)(BX*4)               // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL (AX), SI                        // Batch.Nodes
 	CMPQ BX, SI
 	JCS step1
-	MOVL 8(AX), SI                       // Batch.Spent
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x00, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched4
+	MOVQ $+0, SI
+
+fetch3:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 16(AX)(SI*4), R8                // Batch.AtNode[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch3
+
+fetched4:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, (AX)                        // Batch.Nodes
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
-	VMOVUPS 12(AX)(SI*4), Y0             // Batch.AtNode[i]
+	VMOVUPS 16(AX)(SI*4), Y0             // Batch.AtNode[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -1864,12 +1990,12 @@ route3:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route3
+	JCS route5
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
@@ -1881,19 +2007,19 @@ passed2:
 	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
-	JEQ passed5
+	JEQ passed7
 	MOVQ $+0, BX
 
-step4:
-	MOVL 300(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+840, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+step6:
+	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
+	IMUL3Q $+840, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
+	ADDQ SI, R10
 	SUBQ $+8, R10
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -1901,7 +2027,7 @@ step4:
 	VMOVUPS 96(R10), Y1                  // Leaf.X1
 	VMINPS Y1, Y0, Y2
 	VMAXPS Y1, Y0, Y3
-	VBROADCASTSS 48(SI), Y4              // Walker.From[0]
+	VBROADCASTSS 48(DI), Y4              // Walker.From[0]
 	VSUBPS Y4, Y2, Y2
 	VSUBPS Y3, Y4, Y3
 	VMAXPS Y3, Y2, Y2
@@ -1911,18 +2037,18 @@ step4:
 	VMOVUPS 160(R10), Y5                 // Leaf.Y1
 	VMINPS Y5, Y3, Y6
 	VMAXPS Y5, Y3, Y7
-	VBROADCASTSS 52(SI), Y8              // Walker.From[1]
+	VBROADCASTSS 52(DI), Y8              // Walker.From[1]
 	VSUBPS Y8, Y6, Y6
 	VSUBPS Y7, Y8, Y7
 	VMAXPS Y7, Y6, Y6
 	VMAXPS fill0<>+0(SB), Y6, Y6
 	VMULPS Y6, Y6, Y6
 	VADDPS Y6, Y2, Y2
-	VBROADCASTSS 44(SI), Y6              // Walker.Best
+	VBROADCASTSS 44(DI), Y6              // Walker.Best
 	VCMPPS $0x12, Y6, Y2, Y6
 	VMOVMSKPS Y6, R11
 	CMPQ R11, $+0
-	JEQ miss6
+	JEQ miss8
 
 	// The distance to edge 0, and whether the point is inside it.
 	VSUBPS Y0, Y4, Y6
@@ -1968,134 +2094,155 @@ step4:
 	VMAXPS Y2, Y0, Y0
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	VBROADCASTSS 44(SI), Y1              // Walker.Best
+	VBROADCASTSS 44(DI), Y1              // Walker.Best
 	VCMPPS $0x12, Y1, Y0, Y1
-	VBROADCASTSS 8(SI), Y2               // Walker.Mask
+	VBROADCASTSS 8(DI), Y2               // Walker.Mask
 	VPAND 32(R10), Y2, Y2                // Leaf.Cats
 	VPCMPEQD fill0<>+0(SB), Y2, Y2
 	VPANDN Y1, Y2, Y1
-	VBROADCASTSS 12(SI), Y2              // Walker.Skip
+	VBROADCASTSS 12(DI), Y2              // Walker.Skip
 	VPCMPEQD (R10), Y2, Y2               // Leaf.Faces
 	VPANDN Y1, Y2, Y1
 	VMOVMSKPS Y1, R10
 	VMOVUPS fill7f8000007f800000<>+0(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS Y0, 104(SI)                  // Walker.Dist
+	VMOVUPS Y0, 104(DI)                  // Walker.Dist
 	CMPQ R10, $+0
-	JEQ miss6
+	JEQ miss8
 	VCMPPS $0x11, fill0<>+0(SB), Y0, Y1
 	VMOVMSKPS Y1, R11
 	CMPQ R11, $+0
-	JNE found7
+	JNE found9
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	VBROADCASTSS 44(SI), Y1              // Walker.Best
+	VBROADCASTSS 44(DI), Y1              // Walker.Best
 	VEXTRACTF128 $0x01, Y0, X2
 	VMINPS X2, X0, X3
 	VPSHUFD $0x4e, X3, X2
 	VMINPS X2, X3, X3
 	VPSHUFD $0xb1, X3, X2
 	VMINPS X2, X3, X3
-	VMOVSS X3, 44(SI)                    // Walker.Best
+	VMOVSS X3, 44(DI)                    // Walker.Best
 	ANDQ $-8, R8
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
+	ADDQ SI, R10
 	VBROADCASTSS X3, Y2
 	VCMPPS $0x00, Y2, Y0, Y2
-	VMOVMSKPS Y2, DI
-	TZCNTQ DI, DI
-	MOVL (R10)(DI*4), R10                // Leaf.Faces[i]
-	MOVL 16(SI), R11                     // Walker.Face
-	ORQ DI, R8
+	VMOVMSKPS Y2, SI
+	TZCNTQ SI, SI
+	MOVL (R10)(SI*4), R10                // Leaf.Faces[i]
+	MOVL 16(DI), R11                     // Walker.Face
+	ORQ SI, R8
 	VCMPPS $0x11, Y1, Y0, Y0
-	VMOVMSKPS Y0, DI
-	CMPQ DI, $+0
+	VMOVMSKPS Y0, SI
+	CMPQ SI, $+0
 	CMOVQNE R10, R11
-	MOVL 20(SI), DI                      // Walker.Addr
+	MOVL 20(DI), SI                      // Walker.Addr
 	CMPQ R11, R10
-	CMOVQCS DI, R8
+	CMOVQCS SI, R8
 	CMPQ R11, R10
 	CMOVQCS R11, R10
-	MOVL R10, 16(SI)                     // Walker.Face
-	MOVL R8, 20(SI)                      // Walker.Addr
-	MOVQ $+1, DI
+	MOVL R10, 16(DI)                     // Walker.Face
+	MOVL R8, 20(DI)                      // Walker.Addr
+	MOVQ $+1, SI
 
 	// A loop's cursor.
 	MOVQ R9, R8
 	MOVQ $+1, R9
 
-cull8:
+cull10:
 	// Drop the entries of the stack that lie beyond the best face.
 	MOVQ R8, R10
-	SUBQ DI, R10
+	SUBQ SI, R10
 	VMOVD R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 488(SI)(DI*4), Y1            // Walker.Keys[i]
-	VBROADCASTSS 44(SI), Y2              // Walker.Best
+	VMOVUPS 488(DI)(SI*4), Y1            // Walker.Keys[i]
+	VBROADCASTSS 44(DI), Y2              // Walker.Best
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
 	LEAQ partition4<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 488(SI)(DI*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 488(SI)(R9*4)            // Walker.Keys[i]
-	VPERMD 136(SI)(DI*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 136(SI)(R9*4)            // Walker.Refs[i]
+	VPERMD 488(DI)(SI*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 488(DI)(R9*4)            // Walker.Keys[i]
+	VPERMD 136(DI)(SI*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 136(DI)(R9*4)            // Walker.Refs[i]
 	POPCNTL R10, R10
 	ADDQ R10, R9
-	ADDQ $+8, DI
-	CMPQ DI, R8
-	JCS cull8
-	JMP miss6
+	ADDQ $+8, SI
+	CMPQ SI, R8
+	JCS cull10
+	JMP miss8
 
-found7:
-	MOVL R10, 28(SI)                     // Walker.Lanes
-	MOVL R8, 24(SI)                      // Walker.Leaf
+found9:
+	MOVL R10, 28(DI)                     // Walker.Lanes
+	MOVL R8, 24(DI)                      // Walker.Leaf
 	JMP stop
 
-miss6:
+miss8:
 stop:
-	MOVL 28(SI), DI                      // Walker.Lanes
+	MOVL 28(DI), SI                      // Walker.Lanes
 	SUBQ $+1, R9
-	MOVL 136(SI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 136(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+3, R10
 	MOVQ R8, R11
-	CMPQ DI, $+0
+	CMPQ SI, $+0
 	CMOVQNE R10, R11
-	MOVL R11, 880(AX)(BX*4)              // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	MOVL R11, 884(AX)(BX*4)              // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL 4(AX), SI                       // Batch.Leaves
 	CMPQ BX, SI
-	JCS step4
-	MOVL 8(AX), SI                       // Batch.Spent
+	JCS step6
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x02, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched12
+	MOVQ $+0, SI
+
+fetch11:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 304(AX)(SI*4), R8               // Batch.AtLeaf[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch11
+
+fetched12:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, 4(AX)                       // Batch.Leaves
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route9:
+route13:
 	// List eight walkers by what they open next.
-	VMOVUPS 300(AX)(SI*4), Y0            // Batch.AtLeaf[i]
+	VMOVUPS 304(AX)(SI*4), Y0            // Batch.AtLeaf[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -2104,16 +2251,16 @@ route9:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route9
+	JCS route13
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
-passed5:
+passed7:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
@@ -2121,8 +2268,8 @@ fuel:
 	ORQ SI, BX
 	CMPQ BX, $+0
 	JEQ done
-	MOVL 8(AX), BX                       // Batch.Spent
-	CMPQ BX, $+4096
+	MOVL 12(AX), BX                      // Batch.Spent
+	CMPQ BX, $+2048
 	JCS round
 
 done:
@@ -2135,7 +2282,7 @@ TEXT ·seekBatchEachPoint2F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ walkers+8(FP), CX
 	MOVQ slabs+16(FP), DX
 	MOVQ $+0, BX
-	MOVL BX, 8(AX)                       // Batch.Spent
+	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -2145,26 +2292,26 @@ round:
 	MOVQ $+0, BX
 
 step1:
-	MOVL 12(AX)(BX*4), SI                // Batch.AtNode[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+840, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
+	IMUL3Q $+840, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
-	VBROADCASTSS 8(SI), Y0               // Walker.Mask
+	ADDQ SI, R10
+	VBROADCASTSS 8(DI), Y0               // Walker.Mask
 	VPAND 160(R10), Y0, Y0               // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
-	VBROADCASTSS 48(SI), Y1              // Walker.From[0]
+	VBROADCASTSS 48(DI), Y1              // Walker.From[0]
 	VMOVUPS (R10), Y2                    // Block.MinX
 	VSUBPS Y1, Y2, Y2
 	VSUBPS 64(R10), Y1, Y1               // Block.MaxX
 	VMAXPS Y1, Y2, Y1
 	VMAXPS fill0<>+0(SB), Y1, Y1
 	VMULPS Y1, Y1, Y1
-	VBROADCASTSS 52(SI), Y2              // Walker.From[1]
+	VBROADCASTSS 52(DI), Y2              // Walker.From[1]
 	VMOVUPS 32(R10), Y3                  // Block.MinY
 	VSUBPS Y2, Y3, Y3
 	VSUBPS 96(R10), Y2, Y2               // Block.MaxY
@@ -2172,63 +2319,84 @@ step1:
 	VMAXPS fill0<>+0(SB), Y2, Y2
 	VMULPS Y2, Y2, Y2
 	VADDPS Y2, Y1, Y1
-	VBROADCASTSS 44(SI), Y2              // Walker.Best
+	VBROADCASTSS 44(DI), Y2              // Walker.Best
 	VCMPPS $0x11, Y1, Y2, Y1
 
 	// Take the first child that passes.
-	MOVQ $+255, DI
+	MOVQ $+255, SI
 	VPOR Y0, Y1, Y0
 	VMOVMSKPS Y0, R8
-	ANDNQ DI, R8, DI
-	TZCNTQ DI, R8
+	ANDNQ SI, R8, SI
+	TZCNTQ SI, R8
 	ANDQ $+7, R8
-	MOVQ DI, R11
+	MOVQ SI, R11
 	SUBQ $+1, R11
-	ANDQ R11, DI
+	ANDQ R11, SI
 	SHRQ $0x3f, R11
 	LEAQ partition4<>+0(SB), R12
-	VPBROADCASTD (R12)(DI*8), Y0         // partition4[i]
+	VPBROADCASTD (R12)(SI*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 132(SI)(R9*4), R12              // Walker.Refs[i]
+	MOVL 132(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 128(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 128(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 136(SI)(R9*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 136(DI)(R9*4)            // Walker.Refs[i]
 	CMPQ R11, $+0
 	CMOVQNE R12, R8
 	SUBQ R11, R9
-	POPCNTL DI, DI
-	ADDQ DI, R9
-	MOVL R8, 880(AX)(BX*4)               // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	POPCNTL SI, SI
+	ADDQ SI, R9
+	MOVL R8, 884(AX)(BX*4)               // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL (AX), SI                        // Batch.Nodes
 	CMPQ BX, SI
 	JCS step1
-	MOVL 8(AX), SI                       // Batch.Spent
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x00, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched4
+	MOVQ $+0, SI
+
+fetch3:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 16(AX)(SI*4), R8                // Batch.AtNode[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch3
+
+fetched4:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, (AX)                        // Batch.Nodes
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
-	VMOVUPS 12(AX)(SI*4), Y0             // Batch.AtNode[i]
+	VMOVUPS 16(AX)(SI*4), Y0             // Batch.AtNode[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -2237,12 +2405,12 @@ route3:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route3
+	JCS route5
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
@@ -2254,19 +2422,19 @@ passed2:
 	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
-	JEQ passed5
+	JEQ passed7
 	MOVQ $+0, BX
 
-step4:
-	MOVL 300(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+840, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+step6:
+	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
+	IMUL3Q $+840, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
+	ADDQ SI, R10
 	SUBQ $+8, R10
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -2274,7 +2442,7 @@ step4:
 	VMOVUPS 96(R10), Y1                  // Leaf.X1
 	VMINPS Y1, Y0, Y2
 	VMAXPS Y1, Y0, Y3
-	VBROADCASTSS 48(SI), Y4              // Walker.From[0]
+	VBROADCASTSS 48(DI), Y4              // Walker.From[0]
 	VSUBPS Y4, Y2, Y2
 	VSUBPS Y3, Y4, Y3
 	VMAXPS Y3, Y2, Y2
@@ -2284,18 +2452,18 @@ step4:
 	VMOVUPS 160(R10), Y5                 // Leaf.Y1
 	VMINPS Y5, Y3, Y6
 	VMAXPS Y5, Y3, Y7
-	VBROADCASTSS 52(SI), Y8              // Walker.From[1]
+	VBROADCASTSS 52(DI), Y8              // Walker.From[1]
 	VSUBPS Y8, Y6, Y6
 	VSUBPS Y7, Y8, Y7
 	VMAXPS Y7, Y6, Y6
 	VMAXPS fill0<>+0(SB), Y6, Y6
 	VMULPS Y6, Y6, Y6
 	VADDPS Y6, Y2, Y2
-	VBROADCASTSS 44(SI), Y6              // Walker.Best
+	VBROADCASTSS 44(DI), Y6              // Walker.Best
 	VCMPPS $0x12, Y6, Y2, Y6
-	VMOVMSKPS Y6, DI
-	CMPQ DI, $+0
-	JEQ miss6
+	VMOVMSKPS Y6, SI
+	CMPQ SI, $+0
+	JEQ miss8
 
 	// The distance to edge 0, and whether the point is inside it.
 	VSUBPS Y0, Y4, Y6
@@ -2341,63 +2509,84 @@ step4:
 	VMAXPS Y2, Y0, Y0
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	VBROADCASTSS 44(SI), Y1              // Walker.Best
+	VBROADCASTSS 44(DI), Y1              // Walker.Best
 	VCMPPS $0x12, Y1, Y0, Y1
-	VBROADCASTSS 8(SI), Y2               // Walker.Mask
+	VBROADCASTSS 8(DI), Y2               // Walker.Mask
 	VPAND 32(R10), Y2, Y2                // Leaf.Cats
 	VPCMPEQD fill0<>+0(SB), Y2, Y2
 	VPANDN Y1, Y2, Y1
-	VBROADCASTSS 12(SI), Y2              // Walker.Skip
+	VBROADCASTSS 12(DI), Y2              // Walker.Skip
 	VPCMPEQD (R10), Y2, Y2               // Leaf.Faces
 	VPANDN Y1, Y2, Y1
-	VMOVMSKPS Y1, DI
-	VMOVUPS Y0, 104(SI)                  // Walker.Dist
-	CMPQ DI, $+0
-	JEQ miss6
-	MOVL DI, 28(SI)                      // Walker.Lanes
-	MOVL R8, 24(SI)                      // Walker.Leaf
+	VMOVMSKPS Y1, SI
+	VMOVUPS Y0, 104(DI)                  // Walker.Dist
+	CMPQ SI, $+0
+	JEQ miss8
+	MOVL SI, 28(DI)                      // Walker.Lanes
+	MOVL R8, 24(DI)                      // Walker.Leaf
 	JMP stop
 
-miss6:
+miss8:
 stop:
-	MOVL 28(SI), DI                      // Walker.Lanes
+	MOVL 28(DI), SI                      // Walker.Lanes
 	SUBQ $+1, R9
-	MOVL 136(SI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 136(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+3, R10
 	MOVQ R8, R11
-	CMPQ DI, $+0
+	CMPQ SI, $+0
 	CMOVQNE R10, R11
-	MOVL R11, 880(AX)(BX*4)              // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	MOVL R11, 884(AX)(BX*4)              // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL 4(AX), SI                       // Batch.Leaves
 	CMPQ BX, SI
-	JCS step4
-	MOVL 8(AX), SI                       // Batch.Spent
+	JCS step6
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x02, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched11
+	MOVQ $+0, SI
+
+fetch10:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 304(AX)(SI*4), R8               // Batch.AtLeaf[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch10
+
+fetched11:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, 4(AX)                       // Batch.Leaves
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route8:
+route12:
 	// List eight walkers by what they open next.
-	VMOVUPS 300(AX)(SI*4), Y0            // Batch.AtLeaf[i]
+	VMOVUPS 304(AX)(SI*4), Y0            // Batch.AtLeaf[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -2406,16 +2595,16 @@ route8:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route8
+	JCS route12
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
-passed5:
+passed7:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
@@ -2423,8 +2612,8 @@ fuel:
 	ORQ SI, BX
 	CMPQ BX, $+0
 	JEQ done
-	MOVL 8(AX), BX                       // Batch.Spent
-	CMPQ BX, $+4096
+	MOVL 12(AX), BX                      // Batch.Spent
+	CMPQ BX, $+2048
 	JCS round
 
 done:
@@ -2437,7 +2626,7 @@ TEXT ·seekBatchFirstRay3F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ walkers+8(FP), CX
 	MOVQ slabs+16(FP), DX
 	MOVQ $+0, BX
-	MOVL BX, 8(AX)                       // Batch.Spent
+	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -2447,59 +2636,59 @@ round:
 	MOVQ $+0, BX
 
 step1:
-	MOVL 12(AX)(BX*4), SI                // Batch.AtNode[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+860, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
+	IMUL3Q $+860, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
-	VBROADCASTSS 8(SI), Y0               // Walker.Mask
+	ADDQ SI, R10
+	VBROADCASTSS 8(DI), Y0               // Walker.Mask
 	VPAND 224(R10), Y0, Y0               // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
 
 	// The slab test, on the faces that the move meets first and last.
-	MOVBLZX 32(SI), DI                   // Walker.Near[0]
-	MOVBLZX 33(SI), R8                   // Walker.Near[1]
-	MOVBLZX 34(SI), R11                  // Walker.Near[2]
-	MOVBLZX 35(SI), R12                  // Walker.Far[0]
-	MOVBLZX 36(SI), R13                  // Walker.Far[1]
-	MOVBLZX 37(SI), R14                  // Walker.Far[2]
-	VBROADCASTSS 48(SI), Y1              // Walker.From[0]
-	VMOVUPS (R10)(DI*4), Y2              // Block.NearX
+	MOVBLZX 32(DI), SI                   // Walker.Near[0]
+	MOVBLZX 33(DI), R8                   // Walker.Near[1]
+	MOVBLZX 34(DI), R11                  // Walker.Near[2]
+	MOVBLZX 35(DI), R12                  // Walker.Far[0]
+	MOVBLZX 36(DI), R13                  // Walker.Far[1]
+	MOVBLZX 37(DI), R14                  // Walker.Far[2]
+	VBROADCASTSS 48(DI), Y1              // Walker.From[0]
+	VMOVUPS (R10)(SI*4), Y2              // Block.NearX
 	VSUBPS Y1, Y2, Y2
-	VBROADCASTSS 72(SI), Y3              // Walker.InvNear[0]
+	VBROADCASTSS 72(DI), Y3              // Walker.InvNear[0]
 	VMULPS Y3, Y2, Y2
-	VBROADCASTSS 96(SI), Y3              // Walker.Floor
+	VBROADCASTSS 96(DI), Y3              // Walker.Floor
 	VMAXPS Y3, Y2, Y2
 	VMOVUPS (R10)(R12*4), Y3             // Block.FarX
 	VSUBPS Y1, Y3, Y1
-	VBROADCASTSS 84(SI), Y3              // Walker.InvFar[0]
+	VBROADCASTSS 84(DI), Y3              // Walker.InvFar[0]
 	VMULPS Y3, Y1, Y1
-	VBROADCASTSS 100(SI), Y3             // Walker.Limit
+	VBROADCASTSS 100(DI), Y3             // Walker.Limit
 	VMINPS Y3, Y1, Y1
-	VBROADCASTSS 52(SI), Y3              // Walker.From[1]
+	VBROADCASTSS 52(DI), Y3              // Walker.From[1]
 	VMOVUPS (R10)(R8*4), Y4              // Block.NearY
 	VSUBPS Y3, Y4, Y4
-	VBROADCASTSS 76(SI), Y5              // Walker.InvNear[1]
+	VBROADCASTSS 76(DI), Y5              // Walker.InvNear[1]
 	VMULPS Y5, Y4, Y4
 	VMAXPS Y2, Y4, Y2
 	VMOVUPS (R10)(R13*4), Y4             // Block.FarY
 	VSUBPS Y3, Y4, Y3
-	VBROADCASTSS 88(SI), Y4              // Walker.InvFar[1]
+	VBROADCASTSS 88(DI), Y4              // Walker.InvFar[1]
 	VMULPS Y4, Y3, Y3
 	VMINPS Y1, Y3, Y1
-	VBROADCASTSS 56(SI), Y3              // Walker.From[2]
+	VBROADCASTSS 56(DI), Y3              // Walker.From[2]
 	VMOVUPS (R10)(R11*4), Y4             // Block.NearZ
 	VSUBPS Y3, Y4, Y4
-	VBROADCASTSS 80(SI), Y5              // Walker.InvNear[2]
+	VBROADCASTSS 80(DI), Y5              // Walker.InvNear[2]
 	VMULPS Y5, Y4, Y4
 	VMAXPS Y2, Y4, Y2
 	VMOVUPS (R10)(R14*4), Y4             // Block.FarZ
 	VSUBPS Y3, Y4, Y3
-	VBROADCASTSS 92(SI), Y4              // Walker.InvFar[2]
+	VBROADCASTSS 92(DI), Y4              // Walker.InvFar[2]
 	VMULPS Y4, Y3, Y3
 	VMINPS Y1, Y3, Y1
 	VCMPPS $0x11, Y2, Y1, Y1
@@ -2515,57 +2704,82 @@ step1:
 	VPMINUD Y1, Y3, Y3
 	VPSHUFD $0xb1, Y3, Y1
 	VPMINUD Y1, Y3, Y3
-	VMOVD X3, DI
-	MOVQ DI, R8
+	VMOVD X3, SI
+	MOVQ SI, R8
 	ANDQ $+7, R8
-	SHRQ $0x1f, DI
+	SHRQ $0x1f, SI
 	VPCMPGTD Y3, Y0, Y0
 	VMOVMSKPS Y0, R11
 	LEAQ partition4<>+0(SB), R12
 	VPBROADCASTD (R12)(R11*8), Y0        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y2, Y0, Y1
-	VMOVUPS Y1, 508(SI)(R9*4)            // Walker.Keys[i]
-	MOVL 152(SI)(R9*4), R12              // Walker.Refs[i]
+	VMOVUPS Y1, 508(DI)(R9*4)            // Walker.Keys[i]
+	MOVL 152(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 192(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 192(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 156(SI)(R9*4)            // Walker.Refs[i]
-	CMPQ DI, $+0
+	VMOVUPS Y0, 156(DI)(R9*4)            // Walker.Refs[i]
+	CMPQ SI, $+0
 	CMOVQNE R12, R8
-	SUBQ DI, R9
-	POPCNTL R11, DI
-	ADDQ DI, R9
-	MOVL R8, 880(AX)(BX*4)               // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	SUBQ SI, R9
+	POPCNTL R11, SI
+	ADDQ SI, R9
+	MOVL R8, 884(AX)(BX*4)               // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL (AX), SI                        // Batch.Nodes
 	CMPQ BX, SI
 	JCS step1
-	MOVL 8(AX), SI                       // Batch.Spent
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x00, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched4
+	MOVQ $+0, SI
+
+fetch3:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 16(AX)(SI*4), R8                // Batch.AtNode[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	PREFETCHT0 448(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch3
+
+fetched4:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, (AX)                        // Batch.Nodes
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
-	VMOVUPS 12(AX)(SI*4), Y0             // Batch.AtNode[i]
+	VMOVUPS 16(AX)(SI*4), Y0             // Batch.AtNode[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -2574,12 +2788,12 @@ route3:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route3
+	JCS route5
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
@@ -2591,38 +2805,38 @@ passed2:
 	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
-	JEQ passed5
+	JEQ passed7
 	MOVQ $+0, BX
 
-step4:
-	MOVL 300(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+860, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+step6:
+	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
+	IMUL3Q $+860, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
+	ADDQ SI, R10
 	SUBQ $+8, R10
 	VMOVUPS 64(R10), Y0                  // Leaf.X0
-	VBROADCASTSS 48(SI), Y1              // Walker.From[0]
+	VBROADCASTSS 48(DI), Y1              // Walker.From[0]
 	VSUBPS Y1, Y0, Y1
 	VMOVUPS 160(R10), Y2                 // Leaf.Y0
-	VBROADCASTSS 52(SI), Y3              // Walker.From[1]
+	VBROADCASTSS 52(DI), Y3              // Walker.From[1]
 	VSUBPS Y3, Y2, Y3
 	VMOVUPS 256(R10), Y4                 // Leaf.Z0
-	VBROADCASTSS 56(SI), Y5              // Walker.From[2]
+	VBROADCASTSS 56(DI), Y5              // Walker.From[2]
 	VSUBPS Y5, Y4, Y5
 	VMOVUPS 352(R10), Y6                 // Leaf.NormalX
-	VBROADCASTSS 104(SI), Y7             // Walker.Dir[0]
+	VBROADCASTSS 104(DI), Y7             // Walker.Dir[0]
 	VMULPS Y7, Y6, Y8
 	VMOVUPS 384(R10), Y9                 // Leaf.NormalY
-	VBROADCASTSS 108(SI), Y10            // Walker.Dir[1]
+	VBROADCASTSS 108(DI), Y10            // Walker.Dir[1]
 	VMULPS Y10, Y9, Y9
 	VADDPS Y9, Y8, Y8
 	VMOVUPS 416(R10), Y9                 // Leaf.NormalZ
-	VBROADCASTSS 112(SI), Y11            // Walker.Dir[2]
+	VBROADCASTSS 112(DI), Y11            // Walker.Dir[2]
 	VMULPS Y11, Y9, Y9
 	VADDPS Y9, Y8, Y8
 
@@ -2665,7 +2879,7 @@ step4:
 	VADDPS Y7, Y4, Y4
 	VMOVUPS 480(R10), Y7                 // Leaf.Size
 	VADDPS Y7, Y4, Y4
-	VBROADCASTSS 120(SI), Y9             // Walker.Spread
+	VBROADCASTSS 120(DI), Y9             // Walker.Spread
 	VADDPS Y9, Y9, Y11
 	VMULPS Y11, Y4, Y4
 	VMULPS Y7, Y4, Y4
@@ -2690,7 +2904,7 @@ step4:
 	VADDPS Y2, Y1, Y4
 	VADDPS Y3, Y4, Y4
 	VDIVPS Y8, Y4, Y5
-	VBROADCASTSS 116(SI), Y6             // Walker.Per
+	VBROADCASTSS 116(DI), Y6             // Walker.Per
 	VMULPS Y6, Y5, Y7
 	VADDPS fill0<>+0(SB), Y7, Y7
 	VPAND fill7fffffff7fffffff<>+0(SB), Y1, Y1
@@ -2707,7 +2921,7 @@ step4:
 	VCMPPS $0x11, Y3, Y2, Y2
 	VMULPS fill3540000035400000<>+0(SB), Y1, Y1
 	VMULPS Y6, Y1, Y1
-	VBROADCASTSS 40(SI), Y3              // Walker.Start
+	VBROADCASTSS 40(DI), Y3              // Walker.Start
 	VSUBPS Y7, Y3, Y4
 	VPAND fill7fffffff7fffffff<>+0(SB), Y8, Y5
 	VMULPS Y5, Y4, Y4
@@ -2723,58 +2937,83 @@ step4:
 	VBLENDVPS Y0, fill7f8000007f800000<>+0(SB), Y1, Y0
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	VBROADCASTSS 44(SI), Y1              // Walker.Best
+	VBROADCASTSS 44(DI), Y1              // Walker.Best
 	VCMPPS $0x12, Y1, Y0, Y1
-	VBROADCASTSS 8(SI), Y2               // Walker.Mask
+	VBROADCASTSS 8(DI), Y2               // Walker.Mask
 	VPAND 32(R10), Y2, Y2                // Leaf.Cats
 	VPCMPEQD fill0<>+0(SB), Y2, Y2
 	VPANDN Y1, Y2, Y1
-	VBROADCASTSS 12(SI), Y2              // Walker.Skip
+	VBROADCASTSS 12(DI), Y2              // Walker.Skip
 	VPCMPEQD (R10), Y2, Y2               // Leaf.Faces
 	VPANDN Y1, Y2, Y1
-	VMOVMSKPS Y1, DI
+	VMOVMSKPS Y1, SI
 	VMOVUPS fill7f8000007f800000<>+0(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS Y0, 124(SI)                  // Walker.Dist
-	MOVL DI, 28(SI)                      // Walker.Lanes
-	MOVL R8, 24(SI)                      // Walker.Leaf
+	VMOVUPS Y0, 124(DI)                  // Walker.Dist
+	MOVL SI, 28(DI)                      // Walker.Lanes
+	MOVL R8, 24(DI)                      // Walker.Leaf
 	SUBQ $+1, R9
-	MOVL 156(SI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 156(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+2, R10
 	MOVQ R8, R11
-	CMPQ DI, $+0
+	CMPQ SI, $+0
 	CMOVQNE R10, R11
-	MOVL R11, 880(AX)(BX*4)              // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	MOVL R11, 884(AX)(BX*4)              // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL 4(AX), SI                       // Batch.Leaves
 	CMPQ BX, SI
-	JCS step4
-	MOVL 8(AX), SI                       // Batch.Spent
+	JCS step6
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x02, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched9
+	MOVQ $+0, SI
+
+fetch8:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 304(AX)(SI*4), R8               // Batch.AtLeaf[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	PREFETCHT0 448(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch8
+
+fetched9:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, 4(AX)                       // Batch.Leaves
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route6:
+route10:
 	// List eight walkers by what they open next.
-	VMOVUPS 300(AX)(SI*4), Y0            // Batch.AtLeaf[i]
+	VMOVUPS 304(AX)(SI*4), Y0            // Batch.AtLeaf[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y2
@@ -2783,152 +3022,177 @@ route6:
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y2, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
-	MOVL 588(AX), R9                     // Batch.Hits
+	MOVL 592(AX), R9                     // Batch.Hits
 	VPCMPEQD fill200000002<>+0(SB), Y1, Y1
 	VMOVMSKPS Y1, R10
 	LEAQ pack<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 592(AX)(R9*4)            // Batch.AtHit[i]
+	VMOVUPS Y1, 596(AX)(R9*4)            // Batch.AtHit[i]
 	POPCNTL R10, R10
 	ADDQ R10, R9
-	MOVL R9, 588(AX)                     // Batch.Hits
+	MOVL R9, 592(AX)                     // Batch.Hits
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route6
+	JCS route10
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
-passed5:
-	MOVL 588(AX), BX                     // Batch.Hits
+passed7:
+	MOVL 592(AX), BX                     // Batch.Hits
 	CMPQ BX, $+0
-	JEQ passed8
+	JEQ passed12
 	MOVQ $+0, BX
 
-step7:
-	MOVL 592(AX)(BX*4), SI               // Batch.AtHit[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+860, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+step11:
+	MOVL 596(AX)(BX*4), SI               // Batch.AtHit[i]
+	IMUL3Q $+860, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ $+3, R10
 
 	// Put the next ref back on the stack, since it may lie beyond the hit.
 	ADDQ $+1, R9
-	MOVL 24(SI), R8                      // Walker.Leaf
+	MOVL 24(DI), R8                      // Walker.Leaf
 	VMOVUPS fill0<>+0(SB), Y0
-	VCMPPS $0x1e, 124(SI), Y0, Y0        // Walker.Dist
+	VCMPPS $0x1e, 124(DI), Y0, Y0        // Walker.Dist
 	VMOVMSKPS Y0, R11
 	CMPQ R11, $+0
 	JNE doubt
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	VBROADCASTSS 44(SI), Y0              // Walker.Best
-	VMOVUPS 124(SI), Y1                  // Walker.Dist
+	VBROADCASTSS 44(DI), Y0              // Walker.Best
+	VMOVUPS 124(DI), Y1                  // Walker.Dist
 	VEXTRACTF128 $0x01, Y1, X2
 	VMINPS X2, X1, X1
 	VPSHUFD $0x4e, X1, X2
 	VMINPS X2, X1, X1
 	VPSHUFD $0xb1, X1, X2
 	VMINPS X2, X1, X1
-	VMOVSS X1, 44(SI)                    // Walker.Best
+	VMOVSS X1, 44(DI)                    // Walker.Best
 	VMULPS fill3f8010003f801000<>+0(SB), Y1, Y2
-	VMOVSS X2, 100(SI)                   // Walker.Limit
+	VMOVSS X2, 100(DI)                   // Walker.Limit
 	ANDQ $-8, R8
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
+	ADDQ SI, R10
 	VBROADCASTSS X1, Y1
-	VCMPPS $0x00, 124(SI), Y1, Y1        // Walker.Dist
-	VMOVMSKPS Y1, DI
-	TZCNTQ DI, DI
-	MOVL (R10)(DI*4), R10                // Leaf.Faces[i]
-	MOVL 16(SI), R11                     // Walker.Face
-	ORQ DI, R8
-	VCMPPS $0x1e, 124(SI), Y0, Y0        // Walker.Dist
-	VMOVMSKPS Y0, DI
-	CMPQ DI, $+0
+	VCMPPS $0x00, 124(DI), Y1, Y1        // Walker.Dist
+	VMOVMSKPS Y1, SI
+	TZCNTQ SI, SI
+	MOVL (R10)(SI*4), R10                // Leaf.Faces[i]
+	MOVL 16(DI), R11                     // Walker.Face
+	ORQ SI, R8
+	VCMPPS $0x1e, 124(DI), Y0, Y0        // Walker.Dist
+	VMOVMSKPS Y0, SI
+	CMPQ SI, $+0
 	CMOVQNE R10, R11
-	MOVL 20(SI), DI                      // Walker.Addr
+	MOVL 20(DI), SI                      // Walker.Addr
 	CMPQ R11, R10
-	CMOVQCS DI, R8
+	CMOVQCS SI, R8
 	CMPQ R11, R10
 	CMOVQCS R11, R10
-	MOVL R10, 16(SI)                     // Walker.Face
-	MOVL R8, 20(SI)                      // Walker.Addr
-	MOVQ $+1, DI
+	MOVL R10, 16(DI)                     // Walker.Face
+	MOVL R8, 20(DI)                      // Walker.Addr
+	MOVQ $+1, SI
 
 	// A loop's cursor.
 	MOVQ R9, R8
 	MOVQ $+1, R9
 
-cull9:
+cull13:
 	// Drop the entries of the stack that lie beyond the best face.
 	MOVQ R8, R10
-	SUBQ DI, R10
+	SUBQ SI, R10
 	VMOVD R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 508(SI)(DI*4), Y1            // Walker.Keys[i]
-	VBROADCASTSS 100(SI), Y2             // Walker.Limit
+	VMOVUPS 508(DI)(SI*4), Y1            // Walker.Keys[i]
+	VBROADCASTSS 100(DI), Y2             // Walker.Limit
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
 	LEAQ partition4<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 508(SI)(DI*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 508(SI)(R9*4)            // Walker.Keys[i]
-	VPERMD 156(SI)(DI*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 156(SI)(R9*4)            // Walker.Refs[i]
+	VPERMD 508(DI)(SI*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 508(DI)(R9*4)            // Walker.Keys[i]
+	VPERMD 156(DI)(SI*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 156(DI)(R9*4)            // Walker.Refs[i]
 	POPCNTL R10, R10
 	ADDQ R10, R9
-	ADDQ $+8, DI
-	CMPQ DI, R8
-	JCS cull9
-	MOVQ $+0, DI
-	MOVL DI, 28(SI)                      // Walker.Lanes
-	MOVL 152(SI)(R9*4), R10              // Walker.Refs[i]
+	ADDQ $+8, SI
+	CMPQ SI, R8
+	JCS cull13
+	MOVQ $+0, SI
+	MOVL SI, 28(DI)                      // Walker.Lanes
+	MOVL 152(DI)(R9*4), R10              // Walker.Refs[i]
 
 doubt:
 	SUBQ $+1, R9
-	MOVL 156(SI)(R9*4), R8               // Walker.Refs[i]
-	MOVL R10, 880(AX)(BX*4)              // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	MOVL 156(DI)(R9*4), R8               // Walker.Refs[i]
+	MOVL R10, 884(AX)(BX*4)              // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
-	MOVL 588(AX), SI                     // Batch.Hits
+	MOVL 592(AX), SI                     // Batch.Hits
 	CMPQ BX, SI
-	JCS step7
-	MOVL 8(AX), SI                       // Batch.Spent
+	JCS step11
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x00, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
-	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched15
 	MOVQ $+0, SI
-	MOVL SI, 588(AX)                     // Batch.Hits
+
+fetch14:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 596(AX)(SI*4), R8               // Batch.AtHit[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	PREFETCHT0 448(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch14
+
+fetched15:
+	VMOVUPS fill300000003<>+0(SB), Y0
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
+	MOVQ $+0, SI
+	MOVL SI, 592(AX)                     // Batch.Hits
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route10:
+route16:
 	// List eight walkers by what they open next.
-	VMOVUPS 592(AX)(SI*4), Y0            // Batch.AtHit[i]
+	VMOVUPS 596(AX)(SI*4), Y0            // Batch.AtHit[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -2937,16 +3201,16 @@ route10:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route10
+	JCS route16
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
-passed8:
+passed12:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
@@ -2954,8 +3218,8 @@ fuel:
 	ORQ SI, BX
 	CMPQ BX, $+0
 	JEQ done
-	MOVL 8(AX), BX                       // Batch.Spent
-	CMPQ BX, $+4096
+	MOVL 12(AX), BX                      // Batch.Spent
+	CMPQ BX, $+2048
 	JCS round
 
 done:
@@ -2968,7 +3232,7 @@ TEXT ·seekBatchEachRay3F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ walkers+8(FP), CX
 	MOVQ slabs+16(FP), DX
 	MOVQ $+0, BX
-	MOVL BX, 8(AX)                       // Batch.Spent
+	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -2978,117 +3242,142 @@ round:
 	MOVQ $+0, BX
 
 step1:
-	MOVL 12(AX)(BX*4), SI                // Batch.AtNode[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+860, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
+	IMUL3Q $+860, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
-	VBROADCASTSS 8(SI), Y0               // Walker.Mask
+	ADDQ SI, R10
+	VBROADCASTSS 8(DI), Y0               // Walker.Mask
 	VPAND 224(R10), Y0, Y0               // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
 
 	// The slab test, on the faces that the move meets first and last.
-	MOVBLZX 32(SI), DI                   // Walker.Near[0]
-	MOVBLZX 33(SI), R8                   // Walker.Near[1]
-	MOVBLZX 34(SI), R11                  // Walker.Near[2]
-	MOVBLZX 35(SI), R12                  // Walker.Far[0]
-	MOVBLZX 36(SI), R13                  // Walker.Far[1]
-	MOVBLZX 37(SI), R14                  // Walker.Far[2]
-	VBROADCASTSS 48(SI), Y1              // Walker.From[0]
-	VMOVUPS (R10)(DI*4), Y2              // Block.NearX
+	MOVBLZX 32(DI), SI                   // Walker.Near[0]
+	MOVBLZX 33(DI), R8                   // Walker.Near[1]
+	MOVBLZX 34(DI), R11                  // Walker.Near[2]
+	MOVBLZX 35(DI), R12                  // Walker.Far[0]
+	MOVBLZX 36(DI), R13                  // Walker.Far[1]
+	MOVBLZX 37(DI), R14                  // Walker.Far[2]
+	VBROADCASTSS 48(DI), Y1              // Walker.From[0]
+	VMOVUPS (R10)(SI*4), Y2              // Block.NearX
 	VSUBPS Y1, Y2, Y2
-	VBROADCASTSS 72(SI), Y3              // Walker.InvNear[0]
+	VBROADCASTSS 72(DI), Y3              // Walker.InvNear[0]
 	VMULPS Y3, Y2, Y2
-	VBROADCASTSS 96(SI), Y3              // Walker.Floor
+	VBROADCASTSS 96(DI), Y3              // Walker.Floor
 	VMAXPS Y3, Y2, Y2
 	VMOVUPS (R10)(R12*4), Y3             // Block.FarX
 	VSUBPS Y1, Y3, Y1
-	VBROADCASTSS 84(SI), Y3              // Walker.InvFar[0]
+	VBROADCASTSS 84(DI), Y3              // Walker.InvFar[0]
 	VMULPS Y3, Y1, Y1
-	VBROADCASTSS 100(SI), Y3             // Walker.Limit
+	VBROADCASTSS 100(DI), Y3             // Walker.Limit
 	VMINPS Y3, Y1, Y1
-	VBROADCASTSS 52(SI), Y3              // Walker.From[1]
+	VBROADCASTSS 52(DI), Y3              // Walker.From[1]
 	VMOVUPS (R10)(R8*4), Y4              // Block.NearY
 	VSUBPS Y3, Y4, Y4
-	VBROADCASTSS 76(SI), Y5              // Walker.InvNear[1]
+	VBROADCASTSS 76(DI), Y5              // Walker.InvNear[1]
 	VMULPS Y5, Y4, Y4
 	VMAXPS Y2, Y4, Y2
 	VMOVUPS (R10)(R13*4), Y4             // Block.FarY
 	VSUBPS Y3, Y4, Y3
-	VBROADCASTSS 88(SI), Y4              // Walker.InvFar[1]
+	VBROADCASTSS 88(DI), Y4              // Walker.InvFar[1]
 	VMULPS Y4, Y3, Y3
 	VMINPS Y1, Y3, Y1
-	VBROADCASTSS 56(SI), Y3              // Walker.From[2]
+	VBROADCASTSS 56(DI), Y3              // Walker.From[2]
 	VMOVUPS (R10)(R11*4), Y4             // Block.NearZ
 	VSUBPS Y3, Y4, Y4
-	VBROADCASTSS 80(SI), Y5              // Walker.InvNear[2]
+	VBROADCASTSS 80(DI), Y5              // Walker.InvNear[2]
 	VMULPS Y5, Y4, Y4
 	VMAXPS Y2, Y4, Y2
 	VMOVUPS (R10)(R14*4), Y4             // Block.FarZ
 	VSUBPS Y3, Y4, Y3
-	VBROADCASTSS 92(SI), Y4              // Walker.InvFar[2]
+	VBROADCASTSS 92(DI), Y4              // Walker.InvFar[2]
 	VMULPS Y4, Y3, Y3
 	VMINPS Y1, Y3, Y1
 	VCMPPS $0x11, Y2, Y1, Y1
 
 	// Take the first child that passes.
-	MOVQ $+255, DI
+	MOVQ $+255, SI
 	VPOR Y0, Y1, Y0
 	VMOVMSKPS Y0, R8
-	ANDNQ DI, R8, DI
-	TZCNTQ DI, R8
+	ANDNQ SI, R8, SI
+	TZCNTQ SI, R8
 	ANDQ $+7, R8
-	MOVQ DI, R11
+	MOVQ SI, R11
 	SUBQ $+1, R11
-	ANDQ R11, DI
+	ANDQ R11, SI
 	SHRQ $0x3f, R11
 	LEAQ partition4<>+0(SB), R12
-	VPBROADCASTD (R12)(DI*8), Y0         // partition4[i]
+	VPBROADCASTD (R12)(SI*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 152(SI)(R9*4), R12              // Walker.Refs[i]
+	MOVL 152(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 192(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 192(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 156(SI)(R9*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 156(DI)(R9*4)            // Walker.Refs[i]
 	CMPQ R11, $+0
 	CMOVQNE R12, R8
 	SUBQ R11, R9
-	POPCNTL DI, DI
-	ADDQ DI, R9
-	MOVL R8, 880(AX)(BX*4)               // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	POPCNTL SI, SI
+	ADDQ SI, R9
+	MOVL R8, 884(AX)(BX*4)               // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL (AX), SI                        // Batch.Nodes
 	CMPQ BX, SI
 	JCS step1
-	MOVL 8(AX), SI                       // Batch.Spent
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x00, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched4
+	MOVQ $+0, SI
+
+fetch3:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 16(AX)(SI*4), R8                // Batch.AtNode[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	PREFETCHT0 448(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch3
+
+fetched4:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, (AX)                        // Batch.Nodes
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
-	VMOVUPS 12(AX)(SI*4), Y0             // Batch.AtNode[i]
+	VMOVUPS 16(AX)(SI*4), Y0             // Batch.AtNode[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -3097,12 +3386,12 @@ route3:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route3
+	JCS route5
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
@@ -3114,38 +3403,38 @@ passed2:
 	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
-	JEQ passed5
+	JEQ passed7
 	MOVQ $+0, BX
 
-step4:
-	MOVL 300(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+860, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+step6:
+	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
+	IMUL3Q $+860, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
+	ADDQ SI, R10
 	SUBQ $+8, R10
 	VMOVUPS 64(R10), Y0                  // Leaf.X0
-	VBROADCASTSS 48(SI), Y1              // Walker.From[0]
+	VBROADCASTSS 48(DI), Y1              // Walker.From[0]
 	VSUBPS Y1, Y0, Y1
 	VMOVUPS 160(R10), Y2                 // Leaf.Y0
-	VBROADCASTSS 52(SI), Y3              // Walker.From[1]
+	VBROADCASTSS 52(DI), Y3              // Walker.From[1]
 	VSUBPS Y3, Y2, Y3
 	VMOVUPS 256(R10), Y4                 // Leaf.Z0
-	VBROADCASTSS 56(SI), Y5              // Walker.From[2]
+	VBROADCASTSS 56(DI), Y5              // Walker.From[2]
 	VSUBPS Y5, Y4, Y5
 	VMOVUPS 352(R10), Y6                 // Leaf.NormalX
-	VBROADCASTSS 104(SI), Y7             // Walker.Dir[0]
+	VBROADCASTSS 104(DI), Y7             // Walker.Dir[0]
 	VMULPS Y7, Y6, Y8
 	VMOVUPS 384(R10), Y9                 // Leaf.NormalY
-	VBROADCASTSS 108(SI), Y10            // Walker.Dir[1]
+	VBROADCASTSS 108(DI), Y10            // Walker.Dir[1]
 	VMULPS Y10, Y9, Y9
 	VADDPS Y9, Y8, Y8
 	VMOVUPS 416(R10), Y9                 // Leaf.NormalZ
-	VBROADCASTSS 112(SI), Y11            // Walker.Dir[2]
+	VBROADCASTSS 112(DI), Y11            // Walker.Dir[2]
 	VMULPS Y11, Y9, Y9
 	VADDPS Y9, Y8, Y8
 
@@ -3188,7 +3477,7 @@ step4:
 	VADDPS Y7, Y4, Y4
 	VMOVUPS 480(R10), Y7                 // Leaf.Size
 	VADDPS Y7, Y4, Y4
-	VBROADCASTSS 120(SI), Y9             // Walker.Spread
+	VBROADCASTSS 120(DI), Y9             // Walker.Spread
 	VADDPS Y9, Y9, Y11
 	VMULPS Y11, Y4, Y4
 	VMULPS Y7, Y4, Y4
@@ -3213,7 +3502,7 @@ step4:
 	VADDPS Y2, Y1, Y4
 	VADDPS Y3, Y4, Y4
 	VDIVPS Y8, Y4, Y5
-	VBROADCASTSS 116(SI), Y6             // Walker.Per
+	VBROADCASTSS 116(DI), Y6             // Walker.Per
 	VMULPS Y6, Y5, Y7
 	VADDPS fill0<>+0(SB), Y7, Y7
 	VPAND fill7fffffff7fffffff<>+0(SB), Y1, Y1
@@ -3230,7 +3519,7 @@ step4:
 	VCMPPS $0x11, Y3, Y2, Y2
 	VMULPS fill3540000035400000<>+0(SB), Y1, Y1
 	VMULPS Y6, Y1, Y1
-	VBROADCASTSS 40(SI), Y3              // Walker.Start
+	VBROADCASTSS 40(DI), Y3              // Walker.Start
 	VSUBPS Y7, Y3, Y4
 	VPAND fill7fffffff7fffffff<>+0(SB), Y8, Y5
 	VMULPS Y5, Y4, Y4
@@ -3246,56 +3535,81 @@ step4:
 	VBLENDVPS Y0, fill7f8000007f800000<>+0(SB), Y1, Y0
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	VBROADCASTSS 44(SI), Y1              // Walker.Best
+	VBROADCASTSS 44(DI), Y1              // Walker.Best
 	VCMPPS $0x12, Y1, Y0, Y1
-	VBROADCASTSS 8(SI), Y2               // Walker.Mask
+	VBROADCASTSS 8(DI), Y2               // Walker.Mask
 	VPAND 32(R10), Y2, Y2                // Leaf.Cats
 	VPCMPEQD fill0<>+0(SB), Y2, Y2
 	VPANDN Y1, Y2, Y1
-	VBROADCASTSS 12(SI), Y2              // Walker.Skip
+	VBROADCASTSS 12(DI), Y2              // Walker.Skip
 	VPCMPEQD (R10), Y2, Y2               // Leaf.Faces
 	VPANDN Y1, Y2, Y1
-	VMOVMSKPS Y1, DI
-	VMOVUPS Y0, 124(SI)                  // Walker.Dist
-	MOVL DI, 28(SI)                      // Walker.Lanes
-	MOVL R8, 24(SI)                      // Walker.Leaf
+	VMOVMSKPS Y1, SI
+	VMOVUPS Y0, 124(DI)                  // Walker.Dist
+	MOVL SI, 28(DI)                      // Walker.Lanes
+	MOVL R8, 24(DI)                      // Walker.Leaf
 	SUBQ $+1, R9
-	MOVL 156(SI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 156(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+3, R10
 	MOVQ R8, R11
-	CMPQ DI, $+0
+	CMPQ SI, $+0
 	CMOVQNE R10, R11
-	MOVL R11, 880(AX)(BX*4)              // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	MOVL R11, 884(AX)(BX*4)              // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL 4(AX), SI                       // Batch.Leaves
 	CMPQ BX, SI
-	JCS step4
-	MOVL 8(AX), SI                       // Batch.Spent
+	JCS step6
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x02, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched9
+	MOVQ $+0, SI
+
+fetch8:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 304(AX)(SI*4), R8               // Batch.AtLeaf[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	PREFETCHT0 448(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch8
+
+fetched9:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, 4(AX)                       // Batch.Leaves
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route6:
+route10:
 	// List eight walkers by what they open next.
-	VMOVUPS 300(AX)(SI*4), Y0            // Batch.AtLeaf[i]
+	VMOVUPS 304(AX)(SI*4), Y0            // Batch.AtLeaf[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -3304,16 +3618,16 @@ route6:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route6
+	JCS route10
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
-passed5:
+passed7:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
@@ -3321,8 +3635,8 @@ fuel:
 	ORQ SI, BX
 	CMPQ BX, $+0
 	JEQ done
-	MOVL 8(AX), BX                       // Batch.Spent
-	CMPQ BX, $+4096
+	MOVL 12(AX), BX                      // Batch.Spent
+	CMPQ BX, $+2048
 	JCS round
 
 done:
@@ -3335,7 +3649,7 @@ TEXT ·seekBatchFirstPoint3F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ walkers+8(FP), CX
 	MOVQ slabs+16(FP), DX
 	MOVQ $+0, BX
-	MOVL BX, 8(AX)                       // Batch.Spent
+	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -3345,26 +3659,26 @@ round:
 	MOVQ $+0, BX
 
 step1:
-	MOVL 12(AX)(BX*4), SI                // Batch.AtNode[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+860, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
+	IMUL3Q $+860, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
-	VBROADCASTSS 8(SI), Y0               // Walker.Mask
+	ADDQ SI, R10
+	VBROADCASTSS 8(DI), Y0               // Walker.Mask
 	VPAND 224(R10), Y0, Y0               // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
-	VBROADCASTSS 48(SI), Y1              // Walker.From[0]
+	VBROADCASTSS 48(DI), Y1              // Walker.From[0]
 	VMOVUPS (R10), Y2                    // Block.MinX
 	VSUBPS Y1, Y2, Y2
 	VSUBPS 96(R10), Y1, Y1               // Block.MaxX
 	VMAXPS Y1, Y2, Y1
 	VMAXPS fill0<>+0(SB), Y1, Y1
 	VMULPS Y1, Y1, Y1
-	VBROADCASTSS 52(SI), Y2              // Walker.From[1]
+	VBROADCASTSS 52(DI), Y2              // Walker.From[1]
 	VMOVUPS 32(R10), Y3                  // Block.MinY
 	VSUBPS Y2, Y3, Y3
 	VSUBPS 128(R10), Y2, Y2              // Block.MaxY
@@ -3372,7 +3686,7 @@ step1:
 	VMAXPS fill0<>+0(SB), Y2, Y2
 	VMULPS Y2, Y2, Y2
 	VADDPS Y2, Y1, Y1
-	VBROADCASTSS 56(SI), Y2              // Walker.From[2]
+	VBROADCASTSS 56(DI), Y2              // Walker.From[2]
 	VMOVUPS 64(R10), Y3                  // Block.MinZ
 	VSUBPS Y2, Y3, Y3
 	VSUBPS 160(R10), Y2, Y2              // Block.MaxZ
@@ -3380,7 +3694,7 @@ step1:
 	VMAXPS fill0<>+0(SB), Y2, Y2
 	VMULPS Y2, Y2, Y2
 	VADDPS Y2, Y1, Y1
-	VBROADCASTSS 44(SI), Y2              // Walker.Best
+	VBROADCASTSS 44(DI), Y2              // Walker.Best
 	VCMPPS $0x11, Y1, Y2, Y2
 
 	// Take the nearest child that passes.
@@ -3394,57 +3708,82 @@ step1:
 	VPMINUD Y2, Y3, Y3
 	VPSHUFD $0xb1, Y3, Y2
 	VPMINUD Y2, Y3, Y3
-	VMOVD X3, DI
-	MOVQ DI, R8
+	VMOVD X3, SI
+	MOVQ SI, R8
 	ANDQ $+7, R8
-	SHRQ $0x1f, DI
+	SHRQ $0x1f, SI
 	VPCMPGTD Y3, Y0, Y0
 	VMOVMSKPS Y0, R11
 	LEAQ partition4<>+0(SB), R12
 	VPBROADCASTD (R12)(R11*8), Y0        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 508(SI)(R9*4)            // Walker.Keys[i]
-	MOVL 152(SI)(R9*4), R12              // Walker.Refs[i]
+	VMOVUPS Y1, 508(DI)(R9*4)            // Walker.Keys[i]
+	MOVL 152(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 192(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 192(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 156(SI)(R9*4)            // Walker.Refs[i]
-	CMPQ DI, $+0
+	VMOVUPS Y0, 156(DI)(R9*4)            // Walker.Refs[i]
+	CMPQ SI, $+0
 	CMOVQNE R12, R8
-	SUBQ DI, R9
-	POPCNTL R11, DI
-	ADDQ DI, R9
-	MOVL R8, 880(AX)(BX*4)               // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	SUBQ SI, R9
+	POPCNTL R11, SI
+	ADDQ SI, R9
+	MOVL R8, 884(AX)(BX*4)               // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL (AX), SI                        // Batch.Nodes
 	CMPQ BX, SI
 	JCS step1
-	MOVL 8(AX), SI                       // Batch.Spent
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x00, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched4
+	MOVQ $+0, SI
+
+fetch3:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 16(AX)(SI*4), R8                // Batch.AtNode[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	PREFETCHT0 448(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch3
+
+fetched4:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, (AX)                        // Batch.Nodes
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
-	VMOVUPS 12(AX)(SI*4), Y0             // Batch.AtNode[i]
+	VMOVUPS 16(AX)(SI*4), Y0             // Batch.AtNode[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -3453,12 +3792,12 @@ route3:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route3
+	JCS route5
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
@@ -3470,19 +3809,19 @@ passed2:
 	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
-	JEQ passed5
+	JEQ passed7
 	MOVQ $+0, BX
 
-step4:
-	MOVL 300(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+860, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+step6:
+	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
+	IMUL3Q $+860, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
+	ADDQ SI, R10
 	SUBQ $+8, R10
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -3493,7 +3832,7 @@ step4:
 	VMINPS Y3, Y2, Y2
 	VMAXPS Y1, Y0, Y4
 	VMAXPS Y3, Y4, Y3
-	VBROADCASTSS 48(SI), Y4              // Walker.From[0]
+	VBROADCASTSS 48(DI), Y4              // Walker.From[0]
 	VSUBPS Y4, Y2, Y2
 	VSUBPS Y3, Y4, Y3
 	VMAXPS Y3, Y2, Y2
@@ -3506,7 +3845,7 @@ step4:
 	VMINPS Y7, Y6, Y6
 	VMAXPS Y5, Y3, Y8
 	VMAXPS Y7, Y8, Y7
-	VBROADCASTSS 52(SI), Y8              // Walker.From[1]
+	VBROADCASTSS 52(DI), Y8              // Walker.From[1]
 	VSUBPS Y8, Y6, Y6
 	VSUBPS Y7, Y8, Y7
 	VMAXPS Y7, Y6, Y6
@@ -3520,24 +3859,24 @@ step4:
 	VMINPS Y10, Y9, Y9
 	VMAXPS Y7, Y6, Y11
 	VMAXPS Y10, Y11, Y10
-	VBROADCASTSS 56(SI), Y11             // Walker.From[2]
+	VBROADCASTSS 56(DI), Y11             // Walker.From[2]
 	VSUBPS Y11, Y9, Y9
-	VBROADCASTSS 56(SI), Y11             // Walker.From[2]
+	VBROADCASTSS 56(DI), Y11             // Walker.From[2]
 	VSUBPS Y10, Y11, Y10
 	VMAXPS Y10, Y9, Y9
 	VMAXPS fill0<>+0(SB), Y9, Y9
 	VMULPS Y9, Y9, Y9
 	VADDPS Y9, Y2, Y2
-	VBROADCASTSS 44(SI), Y9              // Walker.Best
+	VBROADCASTSS 44(DI), Y9              // Walker.Best
 	VCMPPS $0x12, Y9, Y2, Y9
 	VMOVMSKPS Y9, R11
 	CMPQ R11, $+0
-	JEQ miss6
+	JEQ miss8
 
 	// The distance to edge 0, and whether the point is inside it.
 	VSUBPS Y0, Y4, Y9
 	VSUBPS Y3, Y8, Y10
-	VBROADCASTSS 56(SI), Y11             // Walker.From[2]
+	VBROADCASTSS 56(DI), Y11             // Walker.From[2]
 	VSUBPS Y6, Y11, Y11
 	VSUBPS Y0, Y1, Y0
 	VSUBPS Y3, Y5, Y3
@@ -3592,7 +3931,7 @@ step4:
 	VSUBPS Y1, Y4, Y4
 	VMOVUPS 192(R10), Y7                 // Leaf.Y1
 	VSUBPS Y7, Y8, Y8
-	VBROADCASTSS 56(SI), Y9              // Walker.From[2]
+	VBROADCASTSS 56(DI), Y9              // Walker.From[2]
 	VMOVUPS 288(R10), Y10                // Leaf.Z1
 	VSUBPS Y10, Y9, Y9
 	VMOVUPS 128(R10), Y11                // Leaf.X2
@@ -3651,13 +3990,13 @@ step4:
 	VCMPPS $0x11, fill3f8000003f800000<>+0(SB), Y11, Y4
 
 	// The distance to edge 2, and whether the point is inside it.
-	VBROADCASTSS 48(SI), Y5              // Walker.From[0]
+	VBROADCASTSS 48(DI), Y5              // Walker.From[0]
 	VMOVUPS 128(R10), Y6                 // Leaf.X2
 	VSUBPS Y6, Y5, Y5
-	VBROADCASTSS 52(SI), Y7              // Walker.From[1]
+	VBROADCASTSS 52(DI), Y7              // Walker.From[1]
 	VMOVUPS 224(R10), Y8                 // Leaf.Y2
 	VSUBPS Y8, Y7, Y7
-	VBROADCASTSS 56(SI), Y9              // Walker.From[2]
+	VBROADCASTSS 56(DI), Y9              // Walker.From[2]
 	VMOVUPS 320(R10), Y10                // Leaf.Z2
 	VSUBPS Y10, Y9, Y9
 	VMOVUPS 64(R10), Y11                 // Leaf.X0
@@ -3718,11 +4057,11 @@ step4:
 	VPAND Y3, Y1, Y1
 
 	// Over the face, the plane is nearer than the edges.
-	VBROADCASTSS 48(SI), Y3              // Walker.From[0]
+	VBROADCASTSS 48(DI), Y3              // Walker.From[0]
 	VSUBPS 64(R10), Y3, Y3               // Leaf.X0
-	VBROADCASTSS 52(SI), Y4              // Walker.From[1]
+	VBROADCASTSS 52(DI), Y4              // Walker.From[1]
 	VSUBPS 160(R10), Y4, Y4              // Leaf.Y0
-	VBROADCASTSS 56(SI), Y5              // Walker.From[2]
+	VBROADCASTSS 56(DI), Y5              // Walker.From[2]
 	VSUBPS 256(R10), Y5, Y5              // Leaf.Z0
 	VMOVUPS 352(R10), Y6                 // Leaf.NormalX
 	VMULPS Y3, Y6, Y3
@@ -3744,134 +4083,159 @@ step4:
 	VMAXPS Y2, Y0, Y0
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	VBROADCASTSS 44(SI), Y1              // Walker.Best
+	VBROADCASTSS 44(DI), Y1              // Walker.Best
 	VCMPPS $0x12, Y1, Y0, Y1
-	VBROADCASTSS 8(SI), Y2               // Walker.Mask
+	VBROADCASTSS 8(DI), Y2               // Walker.Mask
 	VPAND 32(R10), Y2, Y2                // Leaf.Cats
 	VPCMPEQD fill0<>+0(SB), Y2, Y2
 	VPANDN Y1, Y2, Y1
-	VBROADCASTSS 12(SI), Y2              // Walker.Skip
+	VBROADCASTSS 12(DI), Y2              // Walker.Skip
 	VPCMPEQD (R10), Y2, Y2               // Leaf.Faces
 	VPANDN Y1, Y2, Y1
 	VMOVMSKPS Y1, R10
 	VMOVUPS fill7f8000007f800000<>+0(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS Y0, 124(SI)                  // Walker.Dist
+	VMOVUPS Y0, 124(DI)                  // Walker.Dist
 	CMPQ R10, $+0
-	JEQ miss6
+	JEQ miss8
 	VCMPPS $0x11, fill0<>+0(SB), Y0, Y1
 	VMOVMSKPS Y1, R11
 	CMPQ R11, $+0
-	JNE found7
+	JNE found9
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	VBROADCASTSS 44(SI), Y1              // Walker.Best
+	VBROADCASTSS 44(DI), Y1              // Walker.Best
 	VEXTRACTF128 $0x01, Y0, X2
 	VMINPS X2, X0, X3
 	VPSHUFD $0x4e, X3, X2
 	VMINPS X2, X3, X3
 	VPSHUFD $0xb1, X3, X2
 	VMINPS X2, X3, X3
-	VMOVSS X3, 44(SI)                    // Walker.Best
+	VMOVSS X3, 44(DI)                    // Walker.Best
 	ANDQ $-8, R8
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
+	ADDQ SI, R10
 	VBROADCASTSS X3, Y2
 	VCMPPS $0x00, Y2, Y0, Y2
-	VMOVMSKPS Y2, DI
-	TZCNTQ DI, DI
-	MOVL (R10)(DI*4), R10                // Leaf.Faces[i]
-	MOVL 16(SI), R11                     // Walker.Face
-	ORQ DI, R8
+	VMOVMSKPS Y2, SI
+	TZCNTQ SI, SI
+	MOVL (R10)(SI*4), R10                // Leaf.Faces[i]
+	MOVL 16(DI), R11                     // Walker.Face
+	ORQ SI, R8
 	VCMPPS $0x11, Y1, Y0, Y0
-	VMOVMSKPS Y0, DI
-	CMPQ DI, $+0
+	VMOVMSKPS Y0, SI
+	CMPQ SI, $+0
 	CMOVQNE R10, R11
-	MOVL 20(SI), DI                      // Walker.Addr
+	MOVL 20(DI), SI                      // Walker.Addr
 	CMPQ R11, R10
-	CMOVQCS DI, R8
+	CMOVQCS SI, R8
 	CMPQ R11, R10
 	CMOVQCS R11, R10
-	MOVL R10, 16(SI)                     // Walker.Face
-	MOVL R8, 20(SI)                      // Walker.Addr
-	MOVQ $+1, DI
+	MOVL R10, 16(DI)                     // Walker.Face
+	MOVL R8, 20(DI)                      // Walker.Addr
+	MOVQ $+1, SI
 
 	// A loop's cursor.
 	MOVQ R9, R8
 	MOVQ $+1, R9
 
-cull8:
+cull10:
 	// Drop the entries of the stack that lie beyond the best face.
 	MOVQ R8, R10
-	SUBQ DI, R10
+	SUBQ SI, R10
 	VMOVD R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 508(SI)(DI*4), Y1            // Walker.Keys[i]
-	VBROADCASTSS 44(SI), Y2              // Walker.Best
+	VMOVUPS 508(DI)(SI*4), Y1            // Walker.Keys[i]
+	VBROADCASTSS 44(DI), Y2              // Walker.Best
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
 	LEAQ partition4<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 508(SI)(DI*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 508(SI)(R9*4)            // Walker.Keys[i]
-	VPERMD 156(SI)(DI*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 156(SI)(R9*4)            // Walker.Refs[i]
+	VPERMD 508(DI)(SI*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 508(DI)(R9*4)            // Walker.Keys[i]
+	VPERMD 156(DI)(SI*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 156(DI)(R9*4)            // Walker.Refs[i]
 	POPCNTL R10, R10
 	ADDQ R10, R9
-	ADDQ $+8, DI
-	CMPQ DI, R8
-	JCS cull8
-	JMP miss6
+	ADDQ $+8, SI
+	CMPQ SI, R8
+	JCS cull10
+	JMP miss8
 
-found7:
-	MOVL R10, 28(SI)                     // Walker.Lanes
-	MOVL R8, 24(SI)                      // Walker.Leaf
+found9:
+	MOVL R10, 28(DI)                     // Walker.Lanes
+	MOVL R8, 24(DI)                      // Walker.Leaf
 	JMP stop
 
-miss6:
+miss8:
 stop:
-	MOVL 28(SI), DI                      // Walker.Lanes
+	MOVL 28(DI), SI                      // Walker.Lanes
 	SUBQ $+1, R9
-	MOVL 156(SI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 156(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+3, R10
 	MOVQ R8, R11
-	CMPQ DI, $+0
+	CMPQ SI, $+0
 	CMOVQNE R10, R11
-	MOVL R11, 880(AX)(BX*4)              // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	MOVL R11, 884(AX)(BX*4)              // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL 4(AX), SI                       // Batch.Leaves
 	CMPQ BX, SI
-	JCS step4
-	MOVL 8(AX), SI                       // Batch.Spent
+	JCS step6
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x02, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched12
+	MOVQ $+0, SI
+
+fetch11:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 304(AX)(SI*4), R8               // Batch.AtLeaf[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	PREFETCHT0 448(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch11
+
+fetched12:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, 4(AX)                       // Batch.Leaves
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route9:
+route13:
 	// List eight walkers by what they open next.
-	VMOVUPS 300(AX)(SI*4), Y0            // Batch.AtLeaf[i]
+	VMOVUPS 304(AX)(SI*4), Y0            // Batch.AtLeaf[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -3880,16 +4244,16 @@ route9:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route9
+	JCS route13
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
-passed5:
+passed7:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
@@ -3897,8 +4261,8 @@ fuel:
 	ORQ SI, BX
 	CMPQ BX, $+0
 	JEQ done
-	MOVL 8(AX), BX                       // Batch.Spent
-	CMPQ BX, $+4096
+	MOVL 12(AX), BX                      // Batch.Spent
+	CMPQ BX, $+2048
 	JCS round
 
 done:
@@ -3911,7 +4275,7 @@ TEXT ·seekBatchEachPoint3F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ walkers+8(FP), CX
 	MOVQ slabs+16(FP), DX
 	MOVQ $+0, BX
-	MOVL BX, 8(AX)                       // Batch.Spent
+	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -3921,26 +4285,26 @@ round:
 	MOVQ $+0, BX
 
 step1:
-	MOVL 12(AX)(BX*4), SI                // Batch.AtNode[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+860, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
+	IMUL3Q $+860, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
-	VBROADCASTSS 8(SI), Y0               // Walker.Mask
+	ADDQ SI, R10
+	VBROADCASTSS 8(DI), Y0               // Walker.Mask
 	VPAND 224(R10), Y0, Y0               // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
-	VBROADCASTSS 48(SI), Y1              // Walker.From[0]
+	VBROADCASTSS 48(DI), Y1              // Walker.From[0]
 	VMOVUPS (R10), Y2                    // Block.MinX
 	VSUBPS Y1, Y2, Y2
 	VSUBPS 96(R10), Y1, Y1               // Block.MaxX
 	VMAXPS Y1, Y2, Y1
 	VMAXPS fill0<>+0(SB), Y1, Y1
 	VMULPS Y1, Y1, Y1
-	VBROADCASTSS 52(SI), Y2              // Walker.From[1]
+	VBROADCASTSS 52(DI), Y2              // Walker.From[1]
 	VMOVUPS 32(R10), Y3                  // Block.MinY
 	VSUBPS Y2, Y3, Y3
 	VSUBPS 128(R10), Y2, Y2              // Block.MaxY
@@ -3948,7 +4312,7 @@ step1:
 	VMAXPS fill0<>+0(SB), Y2, Y2
 	VMULPS Y2, Y2, Y2
 	VADDPS Y2, Y1, Y1
-	VBROADCASTSS 56(SI), Y2              // Walker.From[2]
+	VBROADCASTSS 56(DI), Y2              // Walker.From[2]
 	VMOVUPS 64(R10), Y3                  // Block.MinZ
 	VSUBPS Y2, Y3, Y3
 	VSUBPS 160(R10), Y2, Y2              // Block.MaxZ
@@ -3956,63 +4320,88 @@ step1:
 	VMAXPS fill0<>+0(SB), Y2, Y2
 	VMULPS Y2, Y2, Y2
 	VADDPS Y2, Y1, Y1
-	VBROADCASTSS 44(SI), Y2              // Walker.Best
+	VBROADCASTSS 44(DI), Y2              // Walker.Best
 	VCMPPS $0x11, Y1, Y2, Y1
 
 	// Take the first child that passes.
-	MOVQ $+255, DI
+	MOVQ $+255, SI
 	VPOR Y0, Y1, Y0
 	VMOVMSKPS Y0, R8
-	ANDNQ DI, R8, DI
-	TZCNTQ DI, R8
+	ANDNQ SI, R8, SI
+	TZCNTQ SI, R8
 	ANDQ $+7, R8
-	MOVQ DI, R11
+	MOVQ SI, R11
 	SUBQ $+1, R11
-	ANDQ R11, DI
+	ANDQ R11, SI
 	SHRQ $0x3f, R11
 	LEAQ partition4<>+0(SB), R12
-	VPBROADCASTD (R12)(DI*8), Y0         // partition4[i]
+	VPBROADCASTD (R12)(SI*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 152(SI)(R9*4), R12              // Walker.Refs[i]
+	MOVL 152(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 192(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 192(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 156(SI)(R9*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 156(DI)(R9*4)            // Walker.Refs[i]
 	CMPQ R11, $+0
 	CMOVQNE R12, R8
 	SUBQ R11, R9
-	POPCNTL DI, DI
-	ADDQ DI, R9
-	MOVL R8, 880(AX)(BX*4)               // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	POPCNTL SI, SI
+	ADDQ SI, R9
+	MOVL R8, 884(AX)(BX*4)               // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL (AX), SI                        // Batch.Nodes
 	CMPQ BX, SI
 	JCS step1
-	MOVL 8(AX), SI                       // Batch.Spent
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x00, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched4
+	MOVQ $+0, SI
+
+fetch3:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 16(AX)(SI*4), R8                // Batch.AtNode[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	PREFETCHT0 448(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch3
+
+fetched4:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, (AX)                        // Batch.Nodes
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
-	VMOVUPS 12(AX)(SI*4), Y0             // Batch.AtNode[i]
+	VMOVUPS 16(AX)(SI*4), Y0             // Batch.AtNode[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -4021,12 +4410,12 @@ route3:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route3
+	JCS route5
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
@@ -4038,19 +4427,19 @@ passed2:
 	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
-	JEQ passed5
+	JEQ passed7
 	MOVQ $+0, BX
 
-step4:
-	MOVL 300(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+860, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+step6:
+	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
+	IMUL3Q $+860, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
+	ADDQ SI, R10
 	SUBQ $+8, R10
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -4061,7 +4450,7 @@ step4:
 	VMINPS Y3, Y2, Y2
 	VMAXPS Y1, Y0, Y4
 	VMAXPS Y3, Y4, Y3
-	VBROADCASTSS 48(SI), Y4              // Walker.From[0]
+	VBROADCASTSS 48(DI), Y4              // Walker.From[0]
 	VSUBPS Y4, Y2, Y2
 	VSUBPS Y3, Y4, Y3
 	VMAXPS Y3, Y2, Y2
@@ -4074,7 +4463,7 @@ step4:
 	VMINPS Y7, Y6, Y6
 	VMAXPS Y5, Y3, Y8
 	VMAXPS Y7, Y8, Y7
-	VBROADCASTSS 52(SI), Y8              // Walker.From[1]
+	VBROADCASTSS 52(DI), Y8              // Walker.From[1]
 	VSUBPS Y8, Y6, Y6
 	VSUBPS Y7, Y8, Y7
 	VMAXPS Y7, Y6, Y6
@@ -4088,24 +4477,24 @@ step4:
 	VMINPS Y10, Y9, Y9
 	VMAXPS Y7, Y6, Y11
 	VMAXPS Y10, Y11, Y10
-	VBROADCASTSS 56(SI), Y11             // Walker.From[2]
+	VBROADCASTSS 56(DI), Y11             // Walker.From[2]
 	VSUBPS Y11, Y9, Y9
-	VBROADCASTSS 56(SI), Y11             // Walker.From[2]
+	VBROADCASTSS 56(DI), Y11             // Walker.From[2]
 	VSUBPS Y10, Y11, Y10
 	VMAXPS Y10, Y9, Y9
 	VMAXPS fill0<>+0(SB), Y9, Y9
 	VMULPS Y9, Y9, Y9
 	VADDPS Y9, Y2, Y2
-	VBROADCASTSS 44(SI), Y9              // Walker.Best
+	VBROADCASTSS 44(DI), Y9              // Walker.Best
 	VCMPPS $0x12, Y9, Y2, Y9
-	VMOVMSKPS Y9, DI
-	CMPQ DI, $+0
-	JEQ miss6
+	VMOVMSKPS Y9, SI
+	CMPQ SI, $+0
+	JEQ miss8
 
 	// The distance to edge 0, and whether the point is inside it.
 	VSUBPS Y0, Y4, Y9
 	VSUBPS Y3, Y8, Y10
-	VBROADCASTSS 56(SI), Y11             // Walker.From[2]
+	VBROADCASTSS 56(DI), Y11             // Walker.From[2]
 	VSUBPS Y6, Y11, Y11
 	VSUBPS Y0, Y1, Y0
 	VSUBPS Y3, Y5, Y3
@@ -4160,7 +4549,7 @@ step4:
 	VSUBPS Y1, Y4, Y4
 	VMOVUPS 192(R10), Y7                 // Leaf.Y1
 	VSUBPS Y7, Y8, Y8
-	VBROADCASTSS 56(SI), Y9              // Walker.From[2]
+	VBROADCASTSS 56(DI), Y9              // Walker.From[2]
 	VMOVUPS 288(R10), Y10                // Leaf.Z1
 	VSUBPS Y10, Y9, Y9
 	VMOVUPS 128(R10), Y11                // Leaf.X2
@@ -4219,13 +4608,13 @@ step4:
 	VCMPPS $0x11, fill3f8000003f800000<>+0(SB), Y11, Y4
 
 	// The distance to edge 2, and whether the point is inside it.
-	VBROADCASTSS 48(SI), Y5              // Walker.From[0]
+	VBROADCASTSS 48(DI), Y5              // Walker.From[0]
 	VMOVUPS 128(R10), Y6                 // Leaf.X2
 	VSUBPS Y6, Y5, Y5
-	VBROADCASTSS 52(SI), Y7              // Walker.From[1]
+	VBROADCASTSS 52(DI), Y7              // Walker.From[1]
 	VMOVUPS 224(R10), Y8                 // Leaf.Y2
 	VSUBPS Y8, Y7, Y7
-	VBROADCASTSS 56(SI), Y9              // Walker.From[2]
+	VBROADCASTSS 56(DI), Y9              // Walker.From[2]
 	VMOVUPS 320(R10), Y10                // Leaf.Z2
 	VSUBPS Y10, Y9, Y9
 	VMOVUPS 64(R10), Y11                 // Leaf.X0
@@ -4286,11 +4675,11 @@ step4:
 	VPAND Y3, Y1, Y1
 
 	// Over the face, the plane is nearer than the edges.
-	VBROADCASTSS 48(SI), Y3              // Walker.From[0]
+	VBROADCASTSS 48(DI), Y3              // Walker.From[0]
 	VSUBPS 64(R10), Y3, Y3               // Leaf.X0
-	VBROADCASTSS 52(SI), Y4              // Walker.From[1]
+	VBROADCASTSS 52(DI), Y4              // Walker.From[1]
 	VSUBPS 160(R10), Y4, Y4              // Leaf.Y0
-	VBROADCASTSS 56(SI), Y5              // Walker.From[2]
+	VBROADCASTSS 56(DI), Y5              // Walker.From[2]
 	VSUBPS 256(R10), Y5, Y5              // Leaf.Z0
 	VMOVUPS 352(R10), Y6                 // Leaf.NormalX
 	VMULPS Y3, Y6, Y3
@@ -4312,63 +4701,88 @@ step4:
 	VMAXPS Y2, Y0, Y0
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	VBROADCASTSS 44(SI), Y1              // Walker.Best
+	VBROADCASTSS 44(DI), Y1              // Walker.Best
 	VCMPPS $0x12, Y1, Y0, Y1
-	VBROADCASTSS 8(SI), Y2               // Walker.Mask
+	VBROADCASTSS 8(DI), Y2               // Walker.Mask
 	VPAND 32(R10), Y2, Y2                // Leaf.Cats
 	VPCMPEQD fill0<>+0(SB), Y2, Y2
 	VPANDN Y1, Y2, Y1
-	VBROADCASTSS 12(SI), Y2              // Walker.Skip
+	VBROADCASTSS 12(DI), Y2              // Walker.Skip
 	VPCMPEQD (R10), Y2, Y2               // Leaf.Faces
 	VPANDN Y1, Y2, Y1
-	VMOVMSKPS Y1, DI
-	VMOVUPS Y0, 124(SI)                  // Walker.Dist
-	CMPQ DI, $+0
-	JEQ miss6
-	MOVL DI, 28(SI)                      // Walker.Lanes
-	MOVL R8, 24(SI)                      // Walker.Leaf
+	VMOVMSKPS Y1, SI
+	VMOVUPS Y0, 124(DI)                  // Walker.Dist
+	CMPQ SI, $+0
+	JEQ miss8
+	MOVL SI, 28(DI)                      // Walker.Lanes
+	MOVL R8, 24(DI)                      // Walker.Leaf
 	JMP stop
 
-miss6:
+miss8:
 stop:
-	MOVL 28(SI), DI                      // Walker.Lanes
+	MOVL 28(DI), SI                      // Walker.Lanes
 	SUBQ $+1, R9
-	MOVL 156(SI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 156(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+3, R10
 	MOVQ R8, R11
-	CMPQ DI, $+0
+	CMPQ SI, $+0
 	CMOVQNE R10, R11
-	MOVL R11, 880(AX)(BX*4)              // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	MOVL R11, 884(AX)(BX*4)              // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL 4(AX), SI                       // Batch.Leaves
 	CMPQ BX, SI
-	JCS step4
-	MOVL 8(AX), SI                       // Batch.Spent
+	JCS step6
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x02, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched11
+	MOVQ $+0, SI
+
+fetch10:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 304(AX)(SI*4), R8               // Batch.AtLeaf[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	PREFETCHT0 448(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch10
+
+fetched11:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, 4(AX)                       // Batch.Leaves
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route8:
+route12:
 	// List eight walkers by what they open next.
-	VMOVUPS 300(AX)(SI*4), Y0            // Batch.AtLeaf[i]
+	VMOVUPS 304(AX)(SI*4), Y0            // Batch.AtLeaf[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -4377,16 +4791,16 @@ route8:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route8
+	JCS route12
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
-passed5:
+passed7:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
@@ -4394,8 +4808,8 @@ fuel:
 	ORQ SI, BX
 	CMPQ BX, $+0
 	JEQ done
-	MOVL 8(AX), BX                       // Batch.Spent
-	CMPQ BX, $+4096
+	MOVL 12(AX), BX                      // Batch.Spent
+	CMPQ BX, $+2048
 	JCS round
 
 done:
@@ -4408,7 +4822,7 @@ TEXT ·seekBatchFirstRay2F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ walkers+8(FP), CX
 	MOVQ slabs+16(FP), DX
 	MOVQ $+0, BX
-	MOVL BX, 8(AX)                       // Batch.Spent
+	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -4418,50 +4832,50 @@ round:
 	MOVQ $+0, BX
 
 step1:
-	MOVL 12(AX)(BX*4), SI                // Batch.AtNode[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+936, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
+	IMUL3Q $+936, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
-	VBROADCASTSS 8(SI), Y0               // Walker.Mask
+	ADDQ SI, R10
+	VBROADCASTSS 8(DI), Y0               // Walker.Mask
 	VPAND 288(R10), Y0, Y0               // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
 
 	// The slab test, on the faces that the move meets first and last.
-	MOVBLZX 32(SI), DI                   // Walker.Near[0]
-	MOVBLZX 33(SI), R8                   // Walker.Near[1]
-	MOVBLZX 35(SI), R11                  // Walker.Far[0]
-	MOVBLZX 36(SI), R12                  // Walker.Far[1]
-	VBROADCASTSD 56(SI), Y1              // Walker.From[0]
-	VMOVUPS (R10)(DI*8), Y2              // Block.NearX
+	MOVBLZX 32(DI), SI                   // Walker.Near[0]
+	MOVBLZX 33(DI), R8                   // Walker.Near[1]
+	MOVBLZX 35(DI), R11                  // Walker.Far[0]
+	MOVBLZX 36(DI), R12                  // Walker.Far[1]
+	VBROADCASTSD 56(DI), Y1              // Walker.From[0]
+	VMOVUPS (R10)(SI*8), Y2              // Block.NearX
 	VSUBPD Y1, Y2, Y2
-	VBROADCASTSD 88(SI), Y3              // Walker.InvNear[0]
+	VBROADCASTSD 88(DI), Y3              // Walker.InvNear[0]
 	VMULPD Y3, Y2, Y2
-	VBROADCASTSD 120(SI), Y4             // Walker.Floor
+	VBROADCASTSD 120(DI), Y4             // Walker.Floor
 	VMAXPD Y4, Y2, Y2
 	VMOVUPS (R10)(R11*8), Y5             // Block.FarX
 	VSUBPD Y1, Y5, Y5
-	VBROADCASTSD 104(SI), Y6             // Walker.InvFar[0]
+	VBROADCASTSD 104(DI), Y6             // Walker.InvFar[0]
 	VMULPD Y6, Y5, Y5
-	VBROADCASTSD 128(SI), Y7             // Walker.Limit
+	VBROADCASTSD 128(DI), Y7             // Walker.Limit
 	VMINPD Y7, Y5, Y5
-	VBROADCASTSD 64(SI), Y8              // Walker.From[1]
+	VBROADCASTSD 64(DI), Y8              // Walker.From[1]
 	VMOVUPS (R10)(R8*8), Y9              // Block.NearY
 	VSUBPD Y8, Y9, Y9
-	VBROADCASTSD 96(SI), Y10             // Walker.InvNear[1]
+	VBROADCASTSD 96(DI), Y10             // Walker.InvNear[1]
 	VMULPD Y10, Y9, Y9
 	VMAXPD Y2, Y9, Y2
 	VMOVUPS (R10)(R12*8), Y9             // Block.FarY
 	VSUBPD Y8, Y9, Y9
-	VBROADCASTSD 112(SI), Y11            // Walker.InvFar[1]
+	VBROADCASTSD 112(DI), Y11            // Walker.InvFar[1]
 	VMULPD Y11, Y9, Y9
 	VMINPD Y5, Y9, Y5
 	VCMPPD $0x11, Y2, Y5, Y5
-	VMOVUPS 32(R10)(DI*8), Y9            // Block.NearX
+	VMOVUPS 32(R10)(SI*8), Y9            // Block.NearX
 	VSUBPD Y1, Y9, Y9
 	VMULPD Y3, Y9, Y3
 	VMAXPD Y4, Y3, Y3
@@ -4494,57 +4908,81 @@ step1:
 	VPMINUD Y1, Y3, Y3
 	VPSHUFD $0xb1, Y3, Y1
 	VPMINUD Y1, Y3, Y3
-	VMOVD X3, DI
-	MOVQ DI, R8
+	VMOVD X3, SI
+	MOVQ SI, R8
 	ANDQ $+7, R8
-	SHRQ $0x1f, DI
+	SHRQ $0x1f, SI
 	VPCMPGTD Y3, Y0, Y0
 	VMOVMSKPS Y0, R11
 	LEAQ partition8<>+0(SB), R12
 	VPBROADCASTD (R12)(R11*8), Y0        // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y2, Y0, Y1
-	VMOVUPS Y1, 584(SI)(R9*4)            // Walker.Keys[i]
-	MOVL 228(SI)(R9*4), R12              // Walker.Refs[i]
+	VMOVUPS Y1, 584(DI)(R9*4)            // Walker.Keys[i]
+	MOVL 228(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 256(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 256(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 232(SI)(R9*4)            // Walker.Refs[i]
-	CMPQ DI, $+0
+	VMOVUPS Y0, 232(DI)(R9*4)            // Walker.Refs[i]
+	CMPQ SI, $+0
 	CMOVQNE R12, R8
-	SUBQ DI, R9
-	POPCNTL R11, DI
-	ADDQ DI, R9
-	MOVL R8, 880(AX)(BX*4)               // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	SUBQ SI, R9
+	POPCNTL R11, SI
+	ADDQ SI, R9
+	MOVL R8, 884(AX)(BX*4)               // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL (AX), SI                        // Batch.Nodes
 	CMPQ BX, SI
 	JCS step1
-	MOVL 8(AX), SI                       // Batch.Spent
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x00, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched4
+	MOVQ $+0, SI
+
+fetch3:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 16(AX)(SI*4), R8                // Batch.AtNode[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch3
+
+fetched4:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, (AX)                        // Batch.Nodes
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
-	VMOVUPS 12(AX)(SI*4), Y0             // Batch.AtNode[i]
+	VMOVUPS 16(AX)(SI*4), Y0             // Batch.AtNode[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -4553,12 +4991,12 @@ route3:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route3
+	JCS route5
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
@@ -4570,37 +5008,37 @@ passed2:
 	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
-	JEQ passed5
+	JEQ passed7
 	MOVQ $+0, BX
 
-step4:
-	MOVL 300(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+936, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+step6:
+	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
+	IMUL3Q $+936, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
+	ADDQ SI, R10
 	SUBQ $+8, R10
-	MOVQ $+0, DI
+	MOVQ $+0, SI
 
-vector6:
-	MOVQ DI, R11
+vector8:
+	MOVQ SI, R11
 	SHLQ $0x00, R11
 	ADDQ R10, R11
 	VMOVUPS 64(R11), Y0                  // Leaf.X0
-	VBROADCASTSD 56(SI), Y1              // Walker.From[0]
+	VBROADCASTSD 56(DI), Y1              // Walker.From[0]
 	VSUBPD Y1, Y0, Y2
 	VMOVUPS 192(R11), Y3                 // Leaf.Y0
-	VBROADCASTSD 64(SI), Y4              // Walker.From[1]
+	VBROADCASTSD 64(DI), Y4              // Walker.From[1]
 	VSUBPD Y4, Y3, Y5
 	VMOVUPS 320(R11), Y6                 // Leaf.NormalX
-	VBROADCASTSD 136(SI), Y7             // Walker.Dir[0]
+	VBROADCASTSD 136(DI), Y7             // Walker.Dir[0]
 	VMULPD Y7, Y6, Y8
 	VMOVUPS 384(R11), Y9                 // Leaf.NormalY
-	VBROADCASTSD 144(SI), Y10            // Walker.Dir[1]
+	VBROADCASTSD 144(DI), Y10            // Walker.Dir[1]
 	VMULPD Y10, Y9, Y11
 	VADDPD Y11, Y8, Y8
 
@@ -4638,14 +5076,14 @@ vector6:
 	VPCMPEQD fill0<>+0(SB), Y7, Y1
 	VMOVMSKPS Y1, R11
 	CMPQ R11, $+0
-	JEQ vectorMissed7
+	JEQ vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
 	VMULPD Y2, Y6, Y1
 	VMULPD Y5, Y9, Y2
 	VADDPD Y2, Y1, Y3
 	VDIVPD Y8, Y3, Y4
-	VBROADCASTSD 152(SI), Y5             // Walker.Per
+	VBROADCASTSD 152(DI), Y5             // Walker.Per
 	VMULPD Y5, Y4, Y6
 	VADDPD fill0<>+0(SB), Y6, Y6
 	VPAND fill7fffffffffffffff<>+0(SB), Y1, Y1
@@ -4653,7 +5091,7 @@ vector6:
 	VADDPD Y2, Y1, Y1
 	VADDPD fill170000000000000<>+0(SB), Y1, Y1
 	VPAND fill7fffffffffffffff<>+0(SB), Y4, Y2
-	VBROADCASTSD 160(SI), Y4             // Walker.Spread
+	VBROADCASTSD 160(DI), Y4             // Walker.Spread
 	VMULPD Y4, Y2, Y2
 	VADDPD Y2, Y1, Y1
 	VMULPD fill3ee0000000000000<>+0(SB), Y1, Y2
@@ -4661,7 +5099,7 @@ vector6:
 	VCMPPD $0x11, Y3, Y2, Y2
 	VMULPD fill3d90000000000000<>+0(SB), Y1, Y1
 	VMULPD Y5, Y1, Y1
-	VBROADCASTSD 40(SI), Y3              // Walker.Start
+	VBROADCASTSD 40(DI), Y3              // Walker.Start
 	VSUBPD Y6, Y3, Y4
 	VPAND fill7fffffffffffffff<>+0(SB), Y8, Y5
 	VMULPD Y5, Y4, Y4
@@ -4675,80 +5113,104 @@ vector6:
 	VMOVUPS fillbff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y0, Y6, Y2, Y0
 	VBLENDVPD Y1, fill7ff0000000000000<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 168(SI)(DI*1)            // Walker.Dist[i]
-	JMP vectorDone8
+	VMOVUPS Y0, 168(DI)(SI*1)            // Walker.Dist[i]
+	JMP vectorDone10
 
-vectorMissed7:
+vectorMissed9:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 168(SI)(DI*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 168(DI)(SI*1)            // Walker.Dist[i]
 
-vectorDone8:
-	ADDQ $+32, DI
-	CMPQ DI, $+64
-	JCS vector6
+vectorDone10:
+	ADDQ $+32, SI
+	CMPQ SI, $+64
+	JCS vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	VBROADCASTSD 48(SI), Y0              // Walker.Best
-	VCMPPD $0x1d, 168(SI), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 200(SI), Y0, Y0        // Walker.Dist
+	VBROADCASTSD 48(DI), Y0              // Walker.Best
+	VCMPPD $0x1d, 168(DI), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 200(DI), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
-	VBROADCASTSS 8(SI), Y1               // Walker.Mask
+	VBROADCASTSS 8(DI), Y1               // Walker.Mask
 	VPAND 32(R10), Y1, Y1                // Leaf.Cats
 	VPCMPEQD fill0<>+0(SB), Y1, Y1
 	VPANDN Y0, Y1, Y0
-	VBROADCASTSS 12(SI), Y1              // Walker.Skip
+	VBROADCASTSS 12(DI), Y1              // Walker.Skip
 	VPCMPEQD (R10), Y1, Y1               // Leaf.Faces
 	VPANDN Y0, Y1, Y0
-	VMOVMSKPS Y0, DI
+	VMOVMSKPS Y0, SI
 	VEXTRACTI128 $0x01, Y0, X1
 	VPMOVSXDQ X0, Y0
 	VPMOVSXDQ X1, Y1
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y0, 168(SI), Y2, Y0        // Walker.Dist
+	VBLENDVPD Y0, 168(DI), Y2, Y0        // Walker.Dist
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, 200(SI), Y2, Y1        // Walker.Dist
-	VMOVUPS Y0, 168(SI)                  // Walker.Dist
-	VMOVUPS Y1, 200(SI)                  // Walker.Dist
-	MOVL DI, 28(SI)                      // Walker.Lanes
-	MOVL R8, 24(SI)                      // Walker.Leaf
+	VBLENDVPD Y1, 200(DI), Y2, Y1        // Walker.Dist
+	VMOVUPS Y0, 168(DI)                  // Walker.Dist
+	VMOVUPS Y1, 200(DI)                  // Walker.Dist
+	MOVL SI, 28(DI)                      // Walker.Lanes
+	MOVL R8, 24(DI)                      // Walker.Leaf
 	SUBQ $+1, R9
-	MOVL 232(SI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 232(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+2, R10
 	MOVQ R8, R11
-	CMPQ DI, $+0
+	CMPQ SI, $+0
 	CMOVQNE R10, R11
-	MOVL R11, 880(AX)(BX*4)              // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	MOVL R11, 884(AX)(BX*4)              // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL 4(AX), SI                       // Batch.Leaves
 	CMPQ BX, SI
-	JCS step4
-	MOVL 8(AX), SI                       // Batch.Spent
+	JCS step6
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x02, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched12
+	MOVQ $+0, SI
+
+fetch11:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 304(AX)(SI*4), R8               // Batch.AtLeaf[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch11
+
+fetched12:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, 4(AX)                       // Batch.Leaves
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route9:
+route13:
 	// List eight walkers by what they open next.
-	VMOVUPS 300(AX)(SI*4), Y0            // Batch.AtLeaf[i]
+	VMOVUPS 304(AX)(SI*4), Y0            // Batch.AtLeaf[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y2
@@ -4757,47 +5219,47 @@ route9:
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y2, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
-	MOVL 588(AX), R9                     // Batch.Hits
+	MOVL 592(AX), R9                     // Batch.Hits
 	VPCMPEQD fill200000002<>+0(SB), Y1, Y1
 	VMOVMSKPS Y1, R10
 	LEAQ pack<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 592(AX)(R9*4)            // Batch.AtHit[i]
+	VMOVUPS Y1, 596(AX)(R9*4)            // Batch.AtHit[i]
 	POPCNTL R10, R10
 	ADDQ R10, R9
-	MOVL R9, 588(AX)                     // Batch.Hits
+	MOVL R9, 592(AX)                     // Batch.Hits
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route9
+	JCS route13
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
-passed5:
-	MOVL 588(AX), BX                     // Batch.Hits
+passed7:
+	MOVL 592(AX), BX                     // Batch.Hits
 	CMPQ BX, $+0
-	JEQ passed11
+	JEQ passed15
 	MOVQ $+0, BX
 
-step10:
-	MOVL 592(AX)(BX*4), SI               // Batch.AtHit[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+936, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+step14:
+	MOVL 596(AX)(BX*4), SI               // Batch.AtHit[i]
+	IMUL3Q $+936, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ $+3, R10
 
 	// Put the next ref back on the stack, since it may lie beyond the hit.
 	ADDQ $+1, R9
-	MOVL 24(SI), R8                      // Walker.Leaf
+	MOVL 24(DI), R8                      // Walker.Leaf
 	VMOVUPS fill0<>+0(SB), Y0
-	VCMPPD $0x1e, 168(SI), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1e, 200(SI), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1e, 168(DI), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1e, 200(DI), Y0, Y0        // Walker.Dist
 	VMOVMSKPD Y1, R11
 	VMOVMSKPD Y0, R12
 	SHLQ $0x04, R12
@@ -4806,114 +5268,138 @@ step10:
 	JNE doubt
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	VBROADCASTSD 48(SI), Y0              // Walker.Best
-	VMOVUPS 168(SI), Y1                  // Walker.Dist
-	VMINPD 200(SI), Y1, Y1               // Walker.Dist
+	VBROADCASTSD 48(DI), Y0              // Walker.Best
+	VMOVUPS 168(DI), Y1                  // Walker.Dist
+	VMINPD 200(DI), Y1, Y1               // Walker.Dist
 	VEXTRACTF128 $0x01, Y1, X2
 	VMINPD X2, X1, X1
 	VPSHUFD $0x4e, X1, X2
 	VMINPD X2, X1, X1
-	VMOVSD X1, 48(SI)                    // Walker.Best
+	VMOVSD X1, 48(DI)                    // Walker.Best
 	VMULPD fill3ff0000100000000<>+0(SB), Y1, Y2
-	VMOVSD X2, 128(SI)                   // Walker.Limit
+	VMOVSD X2, 128(DI)                   // Walker.Limit
 	ANDQ $-8, R8
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
+	ADDQ SI, R10
 	VBROADCASTSD X1, Y1
-	VCMPPD $0x00, 168(SI), Y1, Y2        // Walker.Dist
-	VCMPPD $0x00, 200(SI), Y1, Y1        // Walker.Dist
-	VMOVMSKPD Y2, DI
+	VCMPPD $0x00, 168(DI), Y1, Y2        // Walker.Dist
+	VCMPPD $0x00, 200(DI), Y1, Y1        // Walker.Dist
+	VMOVMSKPD Y2, SI
 	VMOVMSKPD Y1, R11
 	SHLQ $0x04, R11
-	ORQ R11, DI
-	TZCNTQ DI, DI
-	MOVL (R10)(DI*4), R10                // Leaf.Faces[i]
-	MOVL 16(SI), R11                     // Walker.Face
-	ORQ DI, R8
-	VCMPPD $0x1e, 168(SI), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1e, 200(SI), Y0, Y0        // Walker.Dist
-	VMOVMSKPD Y1, DI
+	ORQ R11, SI
+	TZCNTQ SI, SI
+	MOVL (R10)(SI*4), R10                // Leaf.Faces[i]
+	MOVL 16(DI), R11                     // Walker.Face
+	ORQ SI, R8
+	VCMPPD $0x1e, 168(DI), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1e, 200(DI), Y0, Y0        // Walker.Dist
+	VMOVMSKPD Y1, SI
 	VMOVMSKPD Y0, R12
 	SHLQ $0x04, R12
-	ORQ R12, DI
-	CMPQ DI, $+0
+	ORQ R12, SI
+	CMPQ SI, $+0
 	CMOVQNE R10, R11
-	MOVL 20(SI), DI                      // Walker.Addr
+	MOVL 20(DI), SI                      // Walker.Addr
 	CMPQ R11, R10
-	CMOVQCS DI, R8
+	CMOVQCS SI, R8
 	CMPQ R11, R10
 	CMOVQCS R11, R10
-	MOVL R10, 16(SI)                     // Walker.Face
-	MOVL R8, 20(SI)                      // Walker.Addr
-	MOVQ $+1, DI
+	MOVL R10, 16(DI)                     // Walker.Face
+	MOVL R8, 20(DI)                      // Walker.Addr
+	MOVQ $+1, SI
 
 	// A loop's cursor.
 	MOVQ R9, R8
 	MOVQ $+1, R9
 
-cull12:
+cull16:
 	// Drop the entries of the stack that lie beyond the best face.
 	MOVQ R8, R10
-	SUBQ DI, R10
+	SUBQ SI, R10
 	VMOVD R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 584(SI)(DI*4), Y1            // Walker.Keys[i]
-	VBROADCASTSS 132(SI), Y2             // Walker.Limit
+	VMOVUPS 584(DI)(SI*4), Y1            // Walker.Keys[i]
+	VBROADCASTSS 132(DI), Y2             // Walker.Limit
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
 	LEAQ partition8<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 584(SI)(DI*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 584(SI)(R9*4)            // Walker.Keys[i]
-	VPERMD 232(SI)(DI*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 232(SI)(R9*4)            // Walker.Refs[i]
+	VPERMD 584(DI)(SI*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 584(DI)(R9*4)            // Walker.Keys[i]
+	VPERMD 232(DI)(SI*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 232(DI)(R9*4)            // Walker.Refs[i]
 	POPCNTL R10, R10
 	ADDQ R10, R9
-	ADDQ $+8, DI
-	CMPQ DI, R8
-	JCS cull12
-	MOVQ $+0, DI
-	MOVL DI, 28(SI)                      // Walker.Lanes
-	MOVL 228(SI)(R9*4), R10              // Walker.Refs[i]
+	ADDQ $+8, SI
+	CMPQ SI, R8
+	JCS cull16
+	MOVQ $+0, SI
+	MOVL SI, 28(DI)                      // Walker.Lanes
+	MOVL 228(DI)(R9*4), R10              // Walker.Refs[i]
 
 doubt:
 	SUBQ $+1, R9
-	MOVL 232(SI)(R9*4), R8               // Walker.Refs[i]
-	MOVL R10, 880(AX)(BX*4)              // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	MOVL 232(DI)(R9*4), R8               // Walker.Refs[i]
+	MOVL R10, 884(AX)(BX*4)              // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
-	MOVL 588(AX), SI                     // Batch.Hits
+	MOVL 592(AX), SI                     // Batch.Hits
 	CMPQ BX, SI
-	JCS step10
-	MOVL 8(AX), SI                       // Batch.Spent
+	JCS step14
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x00, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
-	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched18
 	MOVQ $+0, SI
-	MOVL SI, 588(AX)                     // Batch.Hits
+
+fetch17:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 596(AX)(SI*4), R8               // Batch.AtHit[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch17
+
+fetched18:
+	VMOVUPS fill300000003<>+0(SB), Y0
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
+	MOVQ $+0, SI
+	MOVL SI, 592(AX)                     // Batch.Hits
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route13:
+route19:
 	// List eight walkers by what they open next.
-	VMOVUPS 592(AX)(SI*4), Y0            // Batch.AtHit[i]
+	VMOVUPS 596(AX)(SI*4), Y0            // Batch.AtHit[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -4922,16 +5408,16 @@ route13:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route13
+	JCS route19
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
-passed11:
+passed15:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
@@ -4939,8 +5425,8 @@ fuel:
 	ORQ SI, BX
 	CMPQ BX, $+0
 	JEQ done
-	MOVL 8(AX), BX                       // Batch.Spent
-	CMPQ BX, $+4096
+	MOVL 12(AX), BX                      // Batch.Spent
+	CMPQ BX, $+2048
 	JCS round
 
 done:
@@ -4953,7 +5439,7 @@ TEXT ·seekBatchEachRay2F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ walkers+8(FP), CX
 	MOVQ slabs+16(FP), DX
 	MOVQ $+0, BX
-	MOVL BX, 8(AX)                       // Batch.Spent
+	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -4963,50 +5449,50 @@ round:
 	MOVQ $+0, BX
 
 step1:
-	MOVL 12(AX)(BX*4), SI                // Batch.AtNode[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+936, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
+	IMUL3Q $+936, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
-	VBROADCASTSS 8(SI), Y0               // Walker.Mask
+	ADDQ SI, R10
+	VBROADCASTSS 8(DI), Y0               // Walker.Mask
 	VPAND 288(R10), Y0, Y0               // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
 
 	// The slab test, on the faces that the move meets first and last.
-	MOVBLZX 32(SI), DI                   // Walker.Near[0]
-	MOVBLZX 33(SI), R8                   // Walker.Near[1]
-	MOVBLZX 35(SI), R11                  // Walker.Far[0]
-	MOVBLZX 36(SI), R12                  // Walker.Far[1]
-	VBROADCASTSD 56(SI), Y1              // Walker.From[0]
-	VMOVUPS (R10)(DI*8), Y2              // Block.NearX
+	MOVBLZX 32(DI), SI                   // Walker.Near[0]
+	MOVBLZX 33(DI), R8                   // Walker.Near[1]
+	MOVBLZX 35(DI), R11                  // Walker.Far[0]
+	MOVBLZX 36(DI), R12                  // Walker.Far[1]
+	VBROADCASTSD 56(DI), Y1              // Walker.From[0]
+	VMOVUPS (R10)(SI*8), Y2              // Block.NearX
 	VSUBPD Y1, Y2, Y2
-	VBROADCASTSD 88(SI), Y3              // Walker.InvNear[0]
+	VBROADCASTSD 88(DI), Y3              // Walker.InvNear[0]
 	VMULPD Y3, Y2, Y2
-	VBROADCASTSD 120(SI), Y4             // Walker.Floor
+	VBROADCASTSD 120(DI), Y4             // Walker.Floor
 	VMAXPD Y4, Y2, Y2
 	VMOVUPS (R10)(R11*8), Y5             // Block.FarX
 	VSUBPD Y1, Y5, Y5
-	VBROADCASTSD 104(SI), Y6             // Walker.InvFar[0]
+	VBROADCASTSD 104(DI), Y6             // Walker.InvFar[0]
 	VMULPD Y6, Y5, Y5
-	VBROADCASTSD 128(SI), Y7             // Walker.Limit
+	VBROADCASTSD 128(DI), Y7             // Walker.Limit
 	VMINPD Y7, Y5, Y5
-	VBROADCASTSD 64(SI), Y8              // Walker.From[1]
+	VBROADCASTSD 64(DI), Y8              // Walker.From[1]
 	VMOVUPS (R10)(R8*8), Y9              // Block.NearY
 	VSUBPD Y8, Y9, Y9
-	VBROADCASTSD 96(SI), Y10             // Walker.InvNear[1]
+	VBROADCASTSD 96(DI), Y10             // Walker.InvNear[1]
 	VMULPD Y10, Y9, Y9
 	VMAXPD Y2, Y9, Y2
 	VMOVUPS (R10)(R12*8), Y9             // Block.FarY
 	VSUBPD Y8, Y9, Y9
-	VBROADCASTSD 112(SI), Y11            // Walker.InvFar[1]
+	VBROADCASTSD 112(DI), Y11            // Walker.InvFar[1]
 	VMULPD Y11, Y9, Y9
 	VMINPD Y5, Y9, Y5
 	VCMPPD $0x11, Y2, Y5, Y2
-	VMOVUPS 32(R10)(DI*8), Y5            // Block.NearX
+	VMOVUPS 32(R10)(SI*8), Y5            // Block.NearX
 	VSUBPD Y1, Y5, Y5
 	VMULPD Y3, Y5, Y3
 	VMAXPD Y4, Y3, Y3
@@ -5027,59 +5513,83 @@ step1:
 	VPERMPD $0xd8, Y1, Y1
 
 	// Take the first child that passes.
-	MOVQ $+255, DI
+	MOVQ $+255, SI
 	VPOR Y0, Y1, Y0
 	VMOVMSKPS Y0, R8
-	ANDNQ DI, R8, DI
-	TZCNTQ DI, R8
+	ANDNQ SI, R8, SI
+	TZCNTQ SI, R8
 	ANDQ $+7, R8
-	MOVQ DI, R11
+	MOVQ SI, R11
 	SUBQ $+1, R11
-	ANDQ R11, DI
+	ANDQ R11, SI
 	SHRQ $0x3f, R11
 	LEAQ partition8<>+0(SB), R12
-	VPBROADCASTD (R12)(DI*8), Y0         // partition8[i]
+	VPBROADCASTD (R12)(SI*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 228(SI)(R9*4), R12              // Walker.Refs[i]
+	MOVL 228(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 256(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 256(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 232(SI)(R9*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 232(DI)(R9*4)            // Walker.Refs[i]
 	CMPQ R11, $+0
 	CMOVQNE R12, R8
 	SUBQ R11, R9
-	POPCNTL DI, DI
-	ADDQ DI, R9
-	MOVL R8, 880(AX)(BX*4)               // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	POPCNTL SI, SI
+	ADDQ SI, R9
+	MOVL R8, 884(AX)(BX*4)               // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL (AX), SI                        // Batch.Nodes
 	CMPQ BX, SI
 	JCS step1
-	MOVL 8(AX), SI                       // Batch.Spent
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x00, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched4
+	MOVQ $+0, SI
+
+fetch3:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 16(AX)(SI*4), R8                // Batch.AtNode[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch3
+
+fetched4:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, (AX)                        // Batch.Nodes
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
-	VMOVUPS 12(AX)(SI*4), Y0             // Batch.AtNode[i]
+	VMOVUPS 16(AX)(SI*4), Y0             // Batch.AtNode[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -5088,12 +5598,12 @@ route3:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route3
+	JCS route5
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
@@ -5105,37 +5615,37 @@ passed2:
 	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
-	JEQ passed5
+	JEQ passed7
 	MOVQ $+0, BX
 
-step4:
-	MOVL 300(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+936, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+step6:
+	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
+	IMUL3Q $+936, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
+	ADDQ SI, R10
 	SUBQ $+8, R10
-	MOVQ $+0, DI
+	MOVQ $+0, SI
 
-vector6:
-	MOVQ DI, R11
+vector8:
+	MOVQ SI, R11
 	SHLQ $0x00, R11
 	ADDQ R10, R11
 	VMOVUPS 64(R11), Y0                  // Leaf.X0
-	VBROADCASTSD 56(SI), Y1              // Walker.From[0]
+	VBROADCASTSD 56(DI), Y1              // Walker.From[0]
 	VSUBPD Y1, Y0, Y2
 	VMOVUPS 192(R11), Y3                 // Leaf.Y0
-	VBROADCASTSD 64(SI), Y4              // Walker.From[1]
+	VBROADCASTSD 64(DI), Y4              // Walker.From[1]
 	VSUBPD Y4, Y3, Y5
 	VMOVUPS 320(R11), Y6                 // Leaf.NormalX
-	VBROADCASTSD 136(SI), Y7             // Walker.Dir[0]
+	VBROADCASTSD 136(DI), Y7             // Walker.Dir[0]
 	VMULPD Y7, Y6, Y8
 	VMOVUPS 384(R11), Y9                 // Leaf.NormalY
-	VBROADCASTSD 144(SI), Y10            // Walker.Dir[1]
+	VBROADCASTSD 144(DI), Y10            // Walker.Dir[1]
 	VMULPD Y10, Y9, Y11
 	VADDPD Y11, Y8, Y8
 
@@ -5173,14 +5683,14 @@ vector6:
 	VPCMPEQD fill0<>+0(SB), Y7, Y1
 	VMOVMSKPS Y1, R11
 	CMPQ R11, $+0
-	JEQ vectorMissed7
+	JEQ vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
 	VMULPD Y2, Y6, Y1
 	VMULPD Y5, Y9, Y2
 	VADDPD Y2, Y1, Y3
 	VDIVPD Y8, Y3, Y4
-	VBROADCASTSD 152(SI), Y5             // Walker.Per
+	VBROADCASTSD 152(DI), Y5             // Walker.Per
 	VMULPD Y5, Y4, Y6
 	VADDPD fill0<>+0(SB), Y6, Y6
 	VPAND fill7fffffffffffffff<>+0(SB), Y1, Y1
@@ -5188,7 +5698,7 @@ vector6:
 	VADDPD Y2, Y1, Y1
 	VADDPD fill170000000000000<>+0(SB), Y1, Y1
 	VPAND fill7fffffffffffffff<>+0(SB), Y4, Y2
-	VBROADCASTSD 160(SI), Y4             // Walker.Spread
+	VBROADCASTSD 160(DI), Y4             // Walker.Spread
 	VMULPD Y4, Y2, Y2
 	VADDPD Y2, Y1, Y1
 	VMULPD fill3ee0000000000000<>+0(SB), Y1, Y2
@@ -5196,7 +5706,7 @@ vector6:
 	VCMPPD $0x11, Y3, Y2, Y2
 	VMULPD fill3d90000000000000<>+0(SB), Y1, Y1
 	VMULPD Y5, Y1, Y1
-	VBROADCASTSD 40(SI), Y3              // Walker.Start
+	VBROADCASTSD 40(DI), Y3              // Walker.Start
 	VSUBPD Y6, Y3, Y4
 	VPAND fill7fffffffffffffff<>+0(SB), Y8, Y5
 	VMULPD Y5, Y4, Y4
@@ -5210,75 +5720,99 @@ vector6:
 	VMOVUPS fillbff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y0, Y6, Y2, Y0
 	VBLENDVPD Y1, fill7ff0000000000000<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 168(SI)(DI*1)            // Walker.Dist[i]
-	JMP vectorDone8
+	VMOVUPS Y0, 168(DI)(SI*1)            // Walker.Dist[i]
+	JMP vectorDone10
 
-vectorMissed7:
+vectorMissed9:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 168(SI)(DI*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 168(DI)(SI*1)            // Walker.Dist[i]
 
-vectorDone8:
-	ADDQ $+32, DI
-	CMPQ DI, $+64
-	JCS vector6
+vectorDone10:
+	ADDQ $+32, SI
+	CMPQ SI, $+64
+	JCS vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	VBROADCASTSD 48(SI), Y0              // Walker.Best
-	VCMPPD $0x1d, 168(SI), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 200(SI), Y0, Y0        // Walker.Dist
+	VBROADCASTSD 48(DI), Y0              // Walker.Best
+	VCMPPD $0x1d, 168(DI), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 200(DI), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
-	VBROADCASTSS 8(SI), Y1               // Walker.Mask
+	VBROADCASTSS 8(DI), Y1               // Walker.Mask
 	VPAND 32(R10), Y1, Y1                // Leaf.Cats
 	VPCMPEQD fill0<>+0(SB), Y1, Y1
 	VPANDN Y0, Y1, Y0
-	VBROADCASTSS 12(SI), Y1              // Walker.Skip
+	VBROADCASTSS 12(DI), Y1              // Walker.Skip
 	VPCMPEQD (R10), Y1, Y1               // Leaf.Faces
 	VPANDN Y0, Y1, Y0
-	VMOVMSKPS Y0, DI
-	VMOVUPS 168(SI), Y0                  // Walker.Dist
-	VMOVUPS Y0, 168(SI)                  // Walker.Dist
-	VMOVUPS 200(SI), Y0                  // Walker.Dist
-	VMOVUPS Y0, 200(SI)                  // Walker.Dist
-	MOVL DI, 28(SI)                      // Walker.Lanes
-	MOVL R8, 24(SI)                      // Walker.Leaf
+	VMOVMSKPS Y0, SI
+	VMOVUPS 168(DI), Y0                  // Walker.Dist
+	VMOVUPS Y0, 168(DI)                  // Walker.Dist
+	VMOVUPS 200(DI), Y0                  // Walker.Dist
+	VMOVUPS Y0, 200(DI)                  // Walker.Dist
+	MOVL SI, 28(DI)                      // Walker.Lanes
+	MOVL R8, 24(DI)                      // Walker.Leaf
 	SUBQ $+1, R9
-	MOVL 232(SI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 232(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+3, R10
 	MOVQ R8, R11
-	CMPQ DI, $+0
+	CMPQ SI, $+0
 	CMOVQNE R10, R11
-	MOVL R11, 880(AX)(BX*4)              // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	MOVL R11, 884(AX)(BX*4)              // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL 4(AX), SI                       // Batch.Leaves
 	CMPQ BX, SI
-	JCS step4
-	MOVL 8(AX), SI                       // Batch.Spent
+	JCS step6
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x02, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched12
+	MOVQ $+0, SI
+
+fetch11:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 304(AX)(SI*4), R8               // Batch.AtLeaf[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch11
+
+fetched12:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, 4(AX)                       // Batch.Leaves
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route9:
+route13:
 	// List eight walkers by what they open next.
-	VMOVUPS 300(AX)(SI*4), Y0            // Batch.AtLeaf[i]
+	VMOVUPS 304(AX)(SI*4), Y0            // Batch.AtLeaf[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -5287,16 +5821,16 @@ route9:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route9
+	JCS route13
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
-passed5:
+passed7:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
@@ -5304,8 +5838,8 @@ fuel:
 	ORQ SI, BX
 	CMPQ BX, $+0
 	JEQ done
-	MOVL 8(AX), BX                       // Batch.Spent
-	CMPQ BX, $+4096
+	MOVL 12(AX), BX                      // Batch.Spent
+	CMPQ BX, $+2048
 	JCS round
 
 done:
@@ -5318,7 +5852,7 @@ TEXT ·seekBatchFirstPoint2F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ walkers+8(FP), CX
 	MOVQ slabs+16(FP), DX
 	MOVQ $+0, BX
-	MOVL BX, 8(AX)                       // Batch.Spent
+	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -5328,26 +5862,26 @@ round:
 	MOVQ $+0, BX
 
 step1:
-	MOVL 12(AX)(BX*4), SI                // Batch.AtNode[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+936, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
+	IMUL3Q $+936, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
-	VBROADCASTSS 8(SI), Y0               // Walker.Mask
+	ADDQ SI, R10
+	VBROADCASTSS 8(DI), Y0               // Walker.Mask
 	VPAND 288(R10), Y0, Y0               // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
-	VBROADCASTSD 56(SI), Y1              // Walker.From[0]
+	VBROADCASTSD 56(DI), Y1              // Walker.From[0]
 	VMOVUPS (R10), Y2                    // Block.MinX
 	VSUBPD Y1, Y2, Y2
 	VSUBPD 128(R10), Y1, Y3              // Block.MaxX
 	VMAXPD Y3, Y2, Y2
 	VMAXPD fill0<>+0(SB), Y2, Y2
 	VMULPD Y2, Y2, Y2
-	VBROADCASTSD 64(SI), Y3              // Walker.From[1]
+	VBROADCASTSD 64(DI), Y3              // Walker.From[1]
 	VMOVUPS 64(R10), Y4                  // Block.MinY
 	VSUBPD Y3, Y4, Y4
 	VSUBPD 192(R10), Y3, Y5              // Block.MaxY
@@ -5355,7 +5889,7 @@ step1:
 	VMAXPD fill0<>+0(SB), Y4, Y4
 	VMULPD Y4, Y4, Y4
 	VADDPD Y4, Y2, Y2
-	VBROADCASTSD 48(SI), Y4              // Walker.Best
+	VBROADCASTSD 48(DI), Y4              // Walker.Best
 	VCMPPD $0x11, Y2, Y4, Y5
 	VMOVUPS 32(R10), Y6                  // Block.MinX
 	VSUBPD Y1, Y6, Y6
@@ -5387,57 +5921,81 @@ step1:
 	VPMINUD Y2, Y3, Y3
 	VPSHUFD $0xb1, Y3, Y2
 	VPMINUD Y2, Y3, Y3
-	VMOVD X3, DI
-	MOVQ DI, R8
+	VMOVD X3, SI
+	MOVQ SI, R8
 	ANDQ $+7, R8
-	SHRQ $0x1f, DI
+	SHRQ $0x1f, SI
 	VPCMPGTD Y3, Y0, Y0
 	VMOVMSKPS Y0, R11
 	LEAQ partition8<>+0(SB), R12
 	VPBROADCASTD (R12)(R11*8), Y0        // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 584(SI)(R9*4)            // Walker.Keys[i]
-	MOVL 228(SI)(R9*4), R12              // Walker.Refs[i]
+	VMOVUPS Y1, 584(DI)(R9*4)            // Walker.Keys[i]
+	MOVL 228(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 256(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 256(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 232(SI)(R9*4)            // Walker.Refs[i]
-	CMPQ DI, $+0
+	VMOVUPS Y0, 232(DI)(R9*4)            // Walker.Refs[i]
+	CMPQ SI, $+0
 	CMOVQNE R12, R8
-	SUBQ DI, R9
-	POPCNTL R11, DI
-	ADDQ DI, R9
-	MOVL R8, 880(AX)(BX*4)               // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	SUBQ SI, R9
+	POPCNTL R11, SI
+	ADDQ SI, R9
+	MOVL R8, 884(AX)(BX*4)               // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL (AX), SI                        // Batch.Nodes
 	CMPQ BX, SI
 	JCS step1
-	MOVL 8(AX), SI                       // Batch.Spent
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x00, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched4
+	MOVQ $+0, SI
+
+fetch3:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 16(AX)(SI*4), R8                // Batch.AtNode[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch3
+
+fetched4:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, (AX)                        // Batch.Nodes
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
-	VMOVUPS 12(AX)(SI*4), Y0             // Batch.AtNode[i]
+	VMOVUPS 16(AX)(SI*4), Y0             // Batch.AtNode[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -5446,12 +6004,12 @@ route3:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route3
+	JCS route5
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
@@ -5463,23 +6021,23 @@ passed2:
 	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
-	JEQ passed5
+	JEQ passed7
 	MOVQ $+0, BX
 
-step4:
-	MOVL 300(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+936, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+step6:
+	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
+	IMUL3Q $+936, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
+	ADDQ SI, R10
 	SUBQ $+8, R10
 	MOVQ $+0, R11
 
-vector8:
+vector10:
 	MOVQ R11, R12
 	SHLQ $0x00, R12
 	ADDQ R10, R12
@@ -5489,7 +6047,7 @@ vector8:
 	VMOVUPS 128(R12), Y1                 // Leaf.X1
 	VMINPD Y1, Y0, Y2
 	VMAXPD Y1, Y0, Y3
-	VBROADCASTSD 56(SI), Y4              // Walker.From[0]
+	VBROADCASTSD 56(DI), Y4              // Walker.From[0]
 	VSUBPD Y4, Y2, Y2
 	VSUBPD Y3, Y4, Y3
 	VMAXPD Y3, Y2, Y2
@@ -5499,18 +6057,18 @@ vector8:
 	VMOVUPS 256(R12), Y5                 // Leaf.Y1
 	VMINPD Y5, Y3, Y6
 	VMAXPD Y5, Y3, Y7
-	VBROADCASTSD 64(SI), Y8              // Walker.From[1]
+	VBROADCASTSD 64(DI), Y8              // Walker.From[1]
 	VSUBPD Y8, Y6, Y6
 	VSUBPD Y7, Y8, Y7
 	VMAXPD Y7, Y6, Y6
 	VMAXPD fill0<>+0(SB), Y6, Y6
 	VMULPD Y6, Y6, Y6
 	VADDPD Y6, Y2, Y2
-	VBROADCASTSD 48(SI), Y6              // Walker.Best
+	VBROADCASTSD 48(DI), Y6              // Walker.Best
 	VCMPPD $0x12, Y6, Y2, Y6
 	VMOVMSKPS Y6, R13
 	CMPQ R13, $+0
-	JEQ vectorMissed9
+	JEQ vectorMissed11
 
 	// The distance to edge 0, and whether the point is inside it.
 	VSUBPD Y0, Y4, Y6
@@ -5554,29 +6112,29 @@ vector8:
 	VMINPD Y1, Y0, Y0
 	VBLENDVPD Y5, Y0, Y1, Y0
 	VMAXPD Y2, Y0, Y0
-	VMOVUPS Y0, 168(SI)(R11*1)           // Walker.Dist[i]
-	JMP vectorDone10
+	VMOVUPS Y0, 168(DI)(R11*1)           // Walker.Dist[i]
+	JMP vectorDone12
 
-vectorMissed9:
+vectorMissed11:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 168(SI)(R11*1)           // Walker.Dist[i]
+	VMOVUPS Y0, 168(DI)(R11*1)           // Walker.Dist[i]
 
-vectorDone10:
+vectorDone12:
 	ADDQ $+32, R11
 	CMPQ R11, $+64
-	JCS vector8
+	JCS vector10
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	VBROADCASTSD 48(SI), Y0              // Walker.Best
-	VCMPPD $0x1d, 168(SI), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 200(SI), Y0, Y0        // Walker.Dist
+	VBROADCASTSD 48(DI), Y0              // Walker.Best
+	VCMPPD $0x1d, 168(DI), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 200(DI), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
-	VBROADCASTSS 8(SI), Y1               // Walker.Mask
+	VBROADCASTSS 8(DI), Y1               // Walker.Mask
 	VPAND 32(R10), Y1, Y1                // Leaf.Cats
 	VPCMPEQD fill0<>+0(SB), Y1, Y1
 	VPANDN Y0, Y1, Y0
-	VBROADCASTSS 12(SI), Y1              // Walker.Skip
+	VBROADCASTSS 12(DI), Y1              // Walker.Skip
 	VPCMPEQD (R10), Y1, Y1               // Leaf.Faces
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
@@ -5584,13 +6142,13 @@ vectorDone10:
 	VPMOVSXDQ X0, Y0
 	VPMOVSXDQ X1, Y1
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y0, 168(SI), Y2, Y0        // Walker.Dist
+	VBLENDVPD Y0, 168(DI), Y2, Y0        // Walker.Dist
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, 200(SI), Y2, Y1        // Walker.Dist
-	VMOVUPS Y0, 168(SI)                  // Walker.Dist
-	VMOVUPS Y1, 200(SI)                  // Walker.Dist
+	VBLENDVPD Y1, 200(DI), Y2, Y1        // Walker.Dist
+	VMOVUPS Y0, 168(DI)                  // Walker.Dist
+	VMOVUPS Y1, 200(DI)                  // Walker.Dist
 	CMPQ R10, $+0
-	JEQ miss6
+	JEQ miss8
 	VMOVUPS fill0<>+0(SB), Y2
 	VCMPPD $0x11, Y2, Y0, Y3
 	VCMPPD $0x11, Y2, Y1, Y2
@@ -5599,123 +6157,147 @@ vectorDone10:
 	SHLQ $0x04, R12
 	ORQ R12, R11
 	CMPQ R11, $+0
-	JNE found7
+	JNE found9
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	VBROADCASTSD 48(SI), Y2              // Walker.Best
+	VBROADCASTSD 48(DI), Y2              // Walker.Best
 	VMINPD Y1, Y0, Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VMINPD X4, X3, X3
 	VPSHUFD $0x4e, X3, X4
 	VMINPD X4, X3, X3
-	VMOVSD X3, 48(SI)                    // Walker.Best
+	VMOVSD X3, 48(DI)                    // Walker.Best
 	ANDQ $-8, R8
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
+	ADDQ SI, R10
 	VBROADCASTSD X3, Y3
 	VCMPPD $0x00, Y3, Y0, Y4
 	VCMPPD $0x00, Y3, Y1, Y3
-	VMOVMSKPD Y4, DI
+	VMOVMSKPD Y4, SI
 	VMOVMSKPD Y3, R11
 	SHLQ $0x04, R11
-	ORQ R11, DI
-	TZCNTQ DI, DI
-	MOVL (R10)(DI*4), R10                // Leaf.Faces[i]
-	MOVL 16(SI), R11                     // Walker.Face
-	ORQ DI, R8
+	ORQ R11, SI
+	TZCNTQ SI, SI
+	MOVL (R10)(SI*4), R10                // Leaf.Faces[i]
+	MOVL 16(DI), R11                     // Walker.Face
+	ORQ SI, R8
 	VCMPPD $0x11, Y2, Y0, Y0
 	VCMPPD $0x11, Y2, Y1, Y1
-	VMOVMSKPD Y0, DI
+	VMOVMSKPD Y0, SI
 	VMOVMSKPD Y1, R12
 	SHLQ $0x04, R12
-	ORQ R12, DI
-	CMPQ DI, $+0
+	ORQ R12, SI
+	CMPQ SI, $+0
 	CMOVQNE R10, R11
-	MOVL 20(SI), DI                      // Walker.Addr
+	MOVL 20(DI), SI                      // Walker.Addr
 	CMPQ R11, R10
-	CMOVQCS DI, R8
+	CMOVQCS SI, R8
 	CMPQ R11, R10
 	CMOVQCS R11, R10
-	MOVL R10, 16(SI)                     // Walker.Face
-	MOVL R8, 20(SI)                      // Walker.Addr
-	MOVQ $+1, DI
+	MOVL R10, 16(DI)                     // Walker.Face
+	MOVL R8, 20(DI)                      // Walker.Addr
+	MOVQ $+1, SI
 
 	// A loop's cursor.
 	MOVQ R9, R8
 	MOVQ $+1, R9
 
-cull11:
+cull13:
 	// Drop the entries of the stack that lie beyond the best face.
 	MOVQ R8, R10
-	SUBQ DI, R10
+	SUBQ SI, R10
 	VMOVD R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 584(SI)(DI*4), Y1            // Walker.Keys[i]
-	VBROADCASTSS 52(SI), Y2              // Walker.Best
+	VMOVUPS 584(DI)(SI*4), Y1            // Walker.Keys[i]
+	VBROADCASTSS 52(DI), Y2              // Walker.Best
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
 	LEAQ partition8<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 584(SI)(DI*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 584(SI)(R9*4)            // Walker.Keys[i]
-	VPERMD 232(SI)(DI*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 232(SI)(R9*4)            // Walker.Refs[i]
+	VPERMD 584(DI)(SI*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 584(DI)(R9*4)            // Walker.Keys[i]
+	VPERMD 232(DI)(SI*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 232(DI)(R9*4)            // Walker.Refs[i]
 	POPCNTL R10, R10
 	ADDQ R10, R9
-	ADDQ $+8, DI
-	CMPQ DI, R8
-	JCS cull11
-	JMP miss6
+	ADDQ $+8, SI
+	CMPQ SI, R8
+	JCS cull13
+	JMP miss8
 
-found7:
-	MOVL R10, 28(SI)                     // Walker.Lanes
-	MOVL R8, 24(SI)                      // Walker.Leaf
+found9:
+	MOVL R10, 28(DI)                     // Walker.Lanes
+	MOVL R8, 24(DI)                      // Walker.Leaf
 	JMP stop
 
-miss6:
+miss8:
 stop:
-	MOVL 28(SI), DI                      // Walker.Lanes
+	MOVL 28(DI), SI                      // Walker.Lanes
 	SUBQ $+1, R9
-	MOVL 232(SI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 232(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+3, R10
 	MOVQ R8, R11
-	CMPQ DI, $+0
+	CMPQ SI, $+0
 	CMOVQNE R10, R11
-	MOVL R11, 880(AX)(BX*4)              // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	MOVL R11, 884(AX)(BX*4)              // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL 4(AX), SI                       // Batch.Leaves
 	CMPQ BX, SI
-	JCS step4
-	MOVL 8(AX), SI                       // Batch.Spent
+	JCS step6
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x02, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched15
+	MOVQ $+0, SI
+
+fetch14:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 304(AX)(SI*4), R8               // Batch.AtLeaf[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch14
+
+fetched15:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, 4(AX)                       // Batch.Leaves
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route12:
+route16:
 	// List eight walkers by what they open next.
-	VMOVUPS 300(AX)(SI*4), Y0            // Batch.AtLeaf[i]
+	VMOVUPS 304(AX)(SI*4), Y0            // Batch.AtLeaf[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -5724,16 +6306,16 @@ route12:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route12
+	JCS route16
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
-passed5:
+passed7:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
@@ -5741,8 +6323,8 @@ fuel:
 	ORQ SI, BX
 	CMPQ BX, $+0
 	JEQ done
-	MOVL 8(AX), BX                       // Batch.Spent
-	CMPQ BX, $+4096
+	MOVL 12(AX), BX                      // Batch.Spent
+	CMPQ BX, $+2048
 	JCS round
 
 done:
@@ -5755,7 +6337,7 @@ TEXT ·seekBatchEachPoint2F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ walkers+8(FP), CX
 	MOVQ slabs+16(FP), DX
 	MOVQ $+0, BX
-	MOVL BX, 8(AX)                       // Batch.Spent
+	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -5765,26 +6347,26 @@ round:
 	MOVQ $+0, BX
 
 step1:
-	MOVL 12(AX)(BX*4), SI                // Batch.AtNode[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+936, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
+	IMUL3Q $+936, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
-	VBROADCASTSS 8(SI), Y0               // Walker.Mask
+	ADDQ SI, R10
+	VBROADCASTSS 8(DI), Y0               // Walker.Mask
 	VPAND 288(R10), Y0, Y0               // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
-	VBROADCASTSD 56(SI), Y1              // Walker.From[0]
+	VBROADCASTSD 56(DI), Y1              // Walker.From[0]
 	VMOVUPS (R10), Y2                    // Block.MinX
 	VSUBPD Y1, Y2, Y2
 	VSUBPD 128(R10), Y1, Y3              // Block.MaxX
 	VMAXPD Y3, Y2, Y2
 	VMAXPD fill0<>+0(SB), Y2, Y2
 	VMULPD Y2, Y2, Y2
-	VBROADCASTSD 64(SI), Y3              // Walker.From[1]
+	VBROADCASTSD 64(DI), Y3              // Walker.From[1]
 	VMOVUPS 64(R10), Y4                  // Block.MinY
 	VSUBPD Y3, Y4, Y4
 	VSUBPD 192(R10), Y3, Y5              // Block.MaxY
@@ -5792,7 +6374,7 @@ step1:
 	VMAXPD fill0<>+0(SB), Y4, Y4
 	VMULPD Y4, Y4, Y4
 	VADDPD Y4, Y2, Y2
-	VBROADCASTSD 48(SI), Y4              // Walker.Best
+	VBROADCASTSD 48(DI), Y4              // Walker.Best
 	VCMPPD $0x11, Y2, Y4, Y2
 	VMOVUPS 32(R10), Y5                  // Block.MinX
 	VSUBPD Y1, Y5, Y5
@@ -5812,59 +6394,83 @@ step1:
 	VPERMPD $0xd8, Y1, Y1
 
 	// Take the first child that passes.
-	MOVQ $+255, DI
+	MOVQ $+255, SI
 	VPOR Y0, Y1, Y0
 	VMOVMSKPS Y0, R8
-	ANDNQ DI, R8, DI
-	TZCNTQ DI, R8
+	ANDNQ SI, R8, SI
+	TZCNTQ SI, R8
 	ANDQ $+7, R8
-	MOVQ DI, R11
+	MOVQ SI, R11
 	SUBQ $+1, R11
-	ANDQ R11, DI
+	ANDQ R11, SI
 	SHRQ $0x3f, R11
 	LEAQ partition8<>+0(SB), R12
-	VPBROADCASTD (R12)(DI*8), Y0         // partition8[i]
+	VPBROADCASTD (R12)(SI*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 228(SI)(R9*4), R12              // Walker.Refs[i]
+	MOVL 228(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 256(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 256(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 232(SI)(R9*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 232(DI)(R9*4)            // Walker.Refs[i]
 	CMPQ R11, $+0
 	CMOVQNE R12, R8
 	SUBQ R11, R9
-	POPCNTL DI, DI
-	ADDQ DI, R9
-	MOVL R8, 880(AX)(BX*4)               // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	POPCNTL SI, SI
+	ADDQ SI, R9
+	MOVL R8, 884(AX)(BX*4)               // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL (AX), SI                        // Batch.Nodes
 	CMPQ BX, SI
 	JCS step1
-	MOVL 8(AX), SI                       // Batch.Spent
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x00, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched4
+	MOVQ $+0, SI
+
+fetch3:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 16(AX)(SI*4), R8                // Batch.AtNode[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch3
+
+fetched4:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, (AX)                        // Batch.Nodes
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
-	VMOVUPS 12(AX)(SI*4), Y0             // Batch.AtNode[i]
+	VMOVUPS 16(AX)(SI*4), Y0             // Batch.AtNode[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -5873,12 +6479,12 @@ route3:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route3
+	JCS route5
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
@@ -5890,24 +6496,24 @@ passed2:
 	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
-	JEQ passed5
+	JEQ passed7
 	MOVQ $+0, BX
 
-step4:
-	MOVL 300(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+936, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+step6:
+	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
+	IMUL3Q $+936, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
+	ADDQ SI, R10
 	SUBQ $+8, R10
-	MOVQ $+0, DI
+	MOVQ $+0, SI
 
-vector8:
-	MOVQ DI, R11
+vector10:
+	MOVQ SI, R11
 	SHLQ $0x00, R11
 	ADDQ R10, R11
 
@@ -5916,7 +6522,7 @@ vector8:
 	VMOVUPS 128(R11), Y1                 // Leaf.X1
 	VMINPD Y1, Y0, Y2
 	VMAXPD Y1, Y0, Y3
-	VBROADCASTSD 56(SI), Y4              // Walker.From[0]
+	VBROADCASTSD 56(DI), Y4              // Walker.From[0]
 	VSUBPD Y4, Y2, Y2
 	VSUBPD Y3, Y4, Y3
 	VMAXPD Y3, Y2, Y2
@@ -5926,18 +6532,18 @@ vector8:
 	VMOVUPS 256(R11), Y5                 // Leaf.Y1
 	VMINPD Y5, Y3, Y6
 	VMAXPD Y5, Y3, Y7
-	VBROADCASTSD 64(SI), Y8              // Walker.From[1]
+	VBROADCASTSD 64(DI), Y8              // Walker.From[1]
 	VSUBPD Y8, Y6, Y6
 	VSUBPD Y7, Y8, Y7
 	VMAXPD Y7, Y6, Y6
 	VMAXPD fill0<>+0(SB), Y6, Y6
 	VMULPD Y6, Y6, Y6
 	VADDPD Y6, Y2, Y2
-	VBROADCASTSD 48(SI), Y6              // Walker.Best
+	VBROADCASTSD 48(DI), Y6              // Walker.Best
 	VCMPPD $0x12, Y6, Y2, Y6
 	VMOVMSKPS Y6, R12
 	CMPQ R12, $+0
-	JEQ vectorMissed9
+	JEQ vectorMissed11
 
 	// The distance to edge 0, and whether the point is inside it.
 	VSUBPD Y0, Y4, Y6
@@ -5981,82 +6587,106 @@ vector8:
 	VMINPD Y1, Y0, Y0
 	VBLENDVPD Y5, Y0, Y1, Y0
 	VMAXPD Y2, Y0, Y0
-	VMOVUPS Y0, 168(SI)(DI*1)            // Walker.Dist[i]
-	JMP vectorDone10
+	VMOVUPS Y0, 168(DI)(SI*1)            // Walker.Dist[i]
+	JMP vectorDone12
 
-vectorMissed9:
+vectorMissed11:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 168(SI)(DI*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 168(DI)(SI*1)            // Walker.Dist[i]
 
-vectorDone10:
-	ADDQ $+32, DI
-	CMPQ DI, $+64
-	JCS vector8
+vectorDone12:
+	ADDQ $+32, SI
+	CMPQ SI, $+64
+	JCS vector10
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	VBROADCASTSD 48(SI), Y0              // Walker.Best
-	VCMPPD $0x1d, 168(SI), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 200(SI), Y0, Y0        // Walker.Dist
+	VBROADCASTSD 48(DI), Y0              // Walker.Best
+	VCMPPD $0x1d, 168(DI), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 200(DI), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
-	VBROADCASTSS 8(SI), Y1               // Walker.Mask
+	VBROADCASTSS 8(DI), Y1               // Walker.Mask
 	VPAND 32(R10), Y1, Y1                // Leaf.Cats
 	VPCMPEQD fill0<>+0(SB), Y1, Y1
 	VPANDN Y0, Y1, Y0
-	VBROADCASTSS 12(SI), Y1              // Walker.Skip
+	VBROADCASTSS 12(DI), Y1              // Walker.Skip
 	VPCMPEQD (R10), Y1, Y1               // Leaf.Faces
 	VPANDN Y0, Y1, Y0
-	VMOVMSKPS Y0, DI
-	VMOVUPS 168(SI), Y0                  // Walker.Dist
-	VMOVUPS Y0, 168(SI)                  // Walker.Dist
-	VMOVUPS 200(SI), Y0                  // Walker.Dist
-	VMOVUPS Y0, 200(SI)                  // Walker.Dist
-	CMPQ DI, $+0
-	JEQ miss6
-	MOVL DI, 28(SI)                      // Walker.Lanes
-	MOVL R8, 24(SI)                      // Walker.Leaf
+	VMOVMSKPS Y0, SI
+	VMOVUPS 168(DI), Y0                  // Walker.Dist
+	VMOVUPS Y0, 168(DI)                  // Walker.Dist
+	VMOVUPS 200(DI), Y0                  // Walker.Dist
+	VMOVUPS Y0, 200(DI)                  // Walker.Dist
+	CMPQ SI, $+0
+	JEQ miss8
+	MOVL SI, 28(DI)                      // Walker.Lanes
+	MOVL R8, 24(DI)                      // Walker.Leaf
 	JMP stop
 
-miss6:
+miss8:
 stop:
-	MOVL 28(SI), DI                      // Walker.Lanes
+	MOVL 28(DI), SI                      // Walker.Lanes
 	SUBQ $+1, R9
-	MOVL 232(SI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 232(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+3, R10
 	MOVQ R8, R11
-	CMPQ DI, $+0
+	CMPQ SI, $+0
 	CMOVQNE R10, R11
-	MOVL R11, 880(AX)(BX*4)              // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	MOVL R11, 884(AX)(BX*4)              // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL 4(AX), SI                       // Batch.Leaves
 	CMPQ BX, SI
-	JCS step4
-	MOVL 8(AX), SI                       // Batch.Spent
+	JCS step6
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x02, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched14
+	MOVQ $+0, SI
+
+fetch13:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 304(AX)(SI*4), R8               // Batch.AtLeaf[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch13
+
+fetched14:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, 4(AX)                       // Batch.Leaves
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route11:
+route15:
 	// List eight walkers by what they open next.
-	VMOVUPS 300(AX)(SI*4), Y0            // Batch.AtLeaf[i]
+	VMOVUPS 304(AX)(SI*4), Y0            // Batch.AtLeaf[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -6065,16 +6695,16 @@ route11:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route11
+	JCS route15
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
-passed5:
+passed7:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
@@ -6082,8 +6712,8 @@ fuel:
 	ORQ SI, BX
 	CMPQ BX, $+0
 	JEQ done
-	MOVL 8(AX), BX                       // Batch.Spent
-	CMPQ BX, $+4096
+	MOVL 12(AX), BX                      // Batch.Spent
+	CMPQ BX, $+2048
 	JCS round
 
 done:
@@ -6096,7 +6726,7 @@ TEXT ·seekBatchFirstRay3F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ walkers+8(FP), CX
 	MOVQ slabs+16(FP), DX
 	MOVQ $+0, BX
-	MOVL BX, 8(AX)                       // Batch.Spent
+	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -6106,63 +6736,63 @@ round:
 	MOVQ $+0, BX
 
 step1:
-	MOVL 12(AX)(BX*4), SI                // Batch.AtNode[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+976, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
+	IMUL3Q $+976, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
-	VBROADCASTSS 8(SI), Y0               // Walker.Mask
+	ADDQ SI, R10
+	VBROADCASTSS 8(DI), Y0               // Walker.Mask
 	VPAND 416(R10), Y0, Y0               // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
 
 	// The slab test, on the faces that the move meets first and last.
-	MOVBLZX 32(SI), DI                   // Walker.Near[0]
-	MOVBLZX 33(SI), R8                   // Walker.Near[1]
-	MOVBLZX 34(SI), R11                  // Walker.Near[2]
-	MOVBLZX 35(SI), R12                  // Walker.Far[0]
-	MOVBLZX 36(SI), R13                  // Walker.Far[1]
-	MOVBLZX 37(SI), R14                  // Walker.Far[2]
-	VBROADCASTSD 56(SI), Y1              // Walker.From[0]
-	VMOVUPS (R10)(DI*8), Y2              // Block.NearX
+	MOVBLZX 32(DI), SI                   // Walker.Near[0]
+	MOVBLZX 33(DI), R8                   // Walker.Near[1]
+	MOVBLZX 34(DI), R11                  // Walker.Near[2]
+	MOVBLZX 35(DI), R12                  // Walker.Far[0]
+	MOVBLZX 36(DI), R13                  // Walker.Far[1]
+	MOVBLZX 37(DI), R14                  // Walker.Far[2]
+	VBROADCASTSD 56(DI), Y1              // Walker.From[0]
+	VMOVUPS (R10)(SI*8), Y2              // Block.NearX
 	VSUBPD Y1, Y2, Y2
-	VBROADCASTSD 104(SI), Y3             // Walker.InvNear[0]
+	VBROADCASTSD 104(DI), Y3             // Walker.InvNear[0]
 	VMULPD Y3, Y2, Y2
-	VBROADCASTSD 152(SI), Y4             // Walker.Floor
+	VBROADCASTSD 152(DI), Y4             // Walker.Floor
 	VMAXPD Y4, Y2, Y2
 	VMOVUPS (R10)(R12*8), Y5             // Block.FarX
 	VSUBPD Y1, Y5, Y5
-	VBROADCASTSD 128(SI), Y6             // Walker.InvFar[0]
+	VBROADCASTSD 128(DI), Y6             // Walker.InvFar[0]
 	VMULPD Y6, Y5, Y5
-	VBROADCASTSD 160(SI), Y7             // Walker.Limit
+	VBROADCASTSD 160(DI), Y7             // Walker.Limit
 	VMINPD Y7, Y5, Y5
-	VBROADCASTSD 64(SI), Y8              // Walker.From[1]
+	VBROADCASTSD 64(DI), Y8              // Walker.From[1]
 	VMOVUPS (R10)(R8*8), Y9              // Block.NearY
 	VSUBPD Y8, Y9, Y9
-	VBROADCASTSD 112(SI), Y10            // Walker.InvNear[1]
+	VBROADCASTSD 112(DI), Y10            // Walker.InvNear[1]
 	VMULPD Y10, Y9, Y9
 	VMAXPD Y2, Y9, Y2
 	VMOVUPS (R10)(R13*8), Y9             // Block.FarY
 	VSUBPD Y8, Y9, Y9
-	VBROADCASTSD 136(SI), Y11            // Walker.InvFar[1]
+	VBROADCASTSD 136(DI), Y11            // Walker.InvFar[1]
 	VMULPD Y11, Y9, Y9
 	VMINPD Y5, Y9, Y5
-	VBROADCASTSD 72(SI), Y9              // Walker.From[2]
+	VBROADCASTSD 72(DI), Y9              // Walker.From[2]
 	VMOVUPS (R10)(R11*8), Y12            // Block.NearZ
 	VSUBPD Y9, Y12, Y12
-	VBROADCASTSD 120(SI), Y13            // Walker.InvNear[2]
+	VBROADCASTSD 120(DI), Y13            // Walker.InvNear[2]
 	VMULPD Y13, Y12, Y12
 	VMAXPD Y2, Y12, Y2
 	VMOVUPS (R10)(R14*8), Y12            // Block.FarZ
 	VSUBPD Y9, Y12, Y12
-	VBROADCASTSD 144(SI), Y14            // Walker.InvFar[2]
+	VBROADCASTSD 144(DI), Y14            // Walker.InvFar[2]
 	VMULPD Y14, Y12, Y12
 	VMINPD Y5, Y12, Y5
 	VCMPPD $0x11, Y2, Y5, Y5
-	VMOVUPS 32(R10)(DI*8), Y12           // Block.NearX
+	VMOVUPS 32(R10)(SI*8), Y12           // Block.NearX
 	VSUBPD Y1, Y12, Y12
 	VMULPD Y3, Y12, Y3
 	VMAXPD Y4, Y3, Y3
@@ -6203,57 +6833,89 @@ step1:
 	VPMINUD Y1, Y3, Y3
 	VPSHUFD $0xb1, Y3, Y1
 	VPMINUD Y1, Y3, Y3
-	VMOVD X3, DI
-	MOVQ DI, R8
+	VMOVD X3, SI
+	MOVQ SI, R8
 	ANDQ $+7, R8
-	SHRQ $0x1f, DI
+	SHRQ $0x1f, SI
 	VPCMPGTD Y3, Y0, Y0
 	VMOVMSKPS Y0, R11
 	LEAQ partition8<>+0(SB), R12
 	VPBROADCASTD (R12)(R11*8), Y0        // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y2, Y0, Y1
-	VMOVUPS Y1, 624(SI)(R9*4)            // Walker.Keys[i]
-	MOVL 268(SI)(R9*4), R12              // Walker.Refs[i]
+	VMOVUPS Y1, 624(DI)(R9*4)            // Walker.Keys[i]
+	MOVL 268(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 384(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 384(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 272(SI)(R9*4)            // Walker.Refs[i]
-	CMPQ DI, $+0
+	VMOVUPS Y0, 272(DI)(R9*4)            // Walker.Refs[i]
+	CMPQ SI, $+0
 	CMOVQNE R12, R8
-	SUBQ DI, R9
-	POPCNTL R11, DI
-	ADDQ DI, R9
-	MOVL R8, 880(AX)(BX*4)               // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	SUBQ SI, R9
+	POPCNTL R11, SI
+	ADDQ SI, R9
+	MOVL R8, 884(AX)(BX*4)               // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL (AX), SI                        // Batch.Nodes
 	CMPQ BX, SI
 	JCS step1
-	MOVL 8(AX), SI                       // Batch.Spent
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x00, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched4
+	MOVQ $+0, SI
+
+fetch3:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 16(AX)(SI*4), R8                // Batch.AtNode[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	PREFETCHT0 448(DI)                   // Leaf
+	PREFETCHT0 512(DI)                   // Leaf
+	PREFETCHT0 576(DI)                   // Leaf
+	PREFETCHT0 640(DI)                   // Leaf
+	PREFETCHT0 704(DI)                   // Leaf
+	PREFETCHT0 768(DI)                   // Leaf
+	PREFETCHT0 832(DI)                   // Leaf
+	PREFETCHT0 896(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch3
+
+fetched4:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, (AX)                        // Batch.Nodes
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
-	VMOVUPS 12(AX)(SI*4), Y0             // Batch.AtNode[i]
+	VMOVUPS 16(AX)(SI*4), Y0             // Batch.AtNode[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -6262,12 +6924,12 @@ route3:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route3
+	JCS route5
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
@@ -6279,44 +6941,44 @@ passed2:
 	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
-	JEQ passed5
+	JEQ passed7
 	MOVQ $+0, BX
 
-step4:
-	MOVL 300(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+976, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+step6:
+	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
+	IMUL3Q $+976, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
+	ADDQ SI, R10
 	SUBQ $+8, R10
-	MOVQ $+0, DI
+	MOVQ $+0, SI
 
-vector6:
-	MOVQ DI, R11
+vector8:
+	MOVQ SI, R11
 	SHLQ $0x00, R11
 	ADDQ R10, R11
 	VMOVUPS 64(R11), Y0                  // Leaf.X0
-	VBROADCASTSD 56(SI), Y1              // Walker.From[0]
+	VBROADCASTSD 56(DI), Y1              // Walker.From[0]
 	VSUBPD Y1, Y0, Y1
 	VMOVUPS 256(R11), Y2                 // Leaf.Y0
-	VBROADCASTSD 64(SI), Y3              // Walker.From[1]
+	VBROADCASTSD 64(DI), Y3              // Walker.From[1]
 	VSUBPD Y3, Y2, Y3
 	VMOVUPS 448(R11), Y4                 // Leaf.Z0
-	VBROADCASTSD 72(SI), Y5              // Walker.From[2]
+	VBROADCASTSD 72(DI), Y5              // Walker.From[2]
 	VSUBPD Y5, Y4, Y5
 	VMOVUPS 640(R11), Y6                 // Leaf.NormalX
-	VBROADCASTSD 168(SI), Y7             // Walker.Dir[0]
+	VBROADCASTSD 168(DI), Y7             // Walker.Dir[0]
 	VMULPD Y7, Y6, Y8
 	VMOVUPS 704(R11), Y9                 // Leaf.NormalY
-	VBROADCASTSD 176(SI), Y10            // Walker.Dir[1]
+	VBROADCASTSD 176(DI), Y10            // Walker.Dir[1]
 	VMULPD Y10, Y9, Y9
 	VADDPD Y9, Y8, Y8
 	VMOVUPS 768(R11), Y9                 // Leaf.NormalZ
-	VBROADCASTSD 184(SI), Y11            // Walker.Dir[2]
+	VBROADCASTSD 184(DI), Y11            // Walker.Dir[2]
 	VMULPD Y11, Y9, Y9
 	VADDPD Y9, Y8, Y8
 
@@ -6359,7 +7021,7 @@ vector6:
 	VADDPD Y7, Y4, Y4
 	VMOVUPS 896(R11), Y7                 // Leaf.Size
 	VADDPD Y7, Y4, Y4
-	VBROADCASTSD 200(SI), Y9             // Walker.Spread
+	VBROADCASTSD 200(DI), Y9             // Walker.Spread
 	VADDPD Y9, Y9, Y11
 	VMULPD Y11, Y4, Y4
 	VMULPD Y7, Y4, Y4
@@ -6379,7 +7041,7 @@ vector6:
 	VPCMPEQD fill0<>+0(SB), Y0, Y2
 	VMOVMSKPS Y2, R12
 	CMPQ R12, $+0
-	JEQ vectorMissed7
+	JEQ vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
 	VMULPD Y1, Y6, Y1
@@ -6388,7 +7050,7 @@ vector6:
 	VADDPD Y2, Y1, Y4
 	VADDPD Y3, Y4, Y4
 	VDIVPD Y8, Y4, Y5
-	VBROADCASTSD 192(SI), Y6             // Walker.Per
+	VBROADCASTSD 192(DI), Y6             // Walker.Per
 	VMULPD Y6, Y5, Y7
 	VADDPD fill0<>+0(SB), Y7, Y7
 	VPAND fill7fffffffffffffff<>+0(SB), Y1, Y1
@@ -6405,7 +7067,7 @@ vector6:
 	VCMPPD $0x11, Y3, Y2, Y2
 	VMULPD fill3d90000000000000<>+0(SB), Y1, Y1
 	VMULPD Y6, Y1, Y1
-	VBROADCASTSD 40(SI), Y3              // Walker.Start
+	VBROADCASTSD 40(DI), Y3              // Walker.Start
 	VSUBPD Y7, Y3, Y4
 	VPAND fill7fffffffffffffff<>+0(SB), Y8, Y5
 	VMULPD Y5, Y4, Y4
@@ -6419,80 +7081,112 @@ vector6:
 	VMOVUPS fillbff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y1, Y7, Y2, Y1
 	VBLENDVPD Y0, fill7ff0000000000000<>+0(SB), Y1, Y0
-	VMOVUPS Y0, 208(SI)(DI*1)            // Walker.Dist[i]
-	JMP vectorDone8
+	VMOVUPS Y0, 208(DI)(SI*1)            // Walker.Dist[i]
+	JMP vectorDone10
 
-vectorMissed7:
+vectorMissed9:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 208(SI)(DI*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 208(DI)(SI*1)            // Walker.Dist[i]
 
-vectorDone8:
-	ADDQ $+32, DI
-	CMPQ DI, $+64
-	JCS vector6
+vectorDone10:
+	ADDQ $+32, SI
+	CMPQ SI, $+64
+	JCS vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	VBROADCASTSD 48(SI), Y0              // Walker.Best
-	VCMPPD $0x1d, 208(SI), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 240(SI), Y0, Y0        // Walker.Dist
+	VBROADCASTSD 48(DI), Y0              // Walker.Best
+	VCMPPD $0x1d, 208(DI), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 240(DI), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
-	VBROADCASTSS 8(SI), Y1               // Walker.Mask
+	VBROADCASTSS 8(DI), Y1               // Walker.Mask
 	VPAND 32(R10), Y1, Y1                // Leaf.Cats
 	VPCMPEQD fill0<>+0(SB), Y1, Y1
 	VPANDN Y0, Y1, Y0
-	VBROADCASTSS 12(SI), Y1              // Walker.Skip
+	VBROADCASTSS 12(DI), Y1              // Walker.Skip
 	VPCMPEQD (R10), Y1, Y1               // Leaf.Faces
 	VPANDN Y0, Y1, Y0
-	VMOVMSKPS Y0, DI
+	VMOVMSKPS Y0, SI
 	VEXTRACTI128 $0x01, Y0, X1
 	VPMOVSXDQ X0, Y0
 	VPMOVSXDQ X1, Y1
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y0, 208(SI), Y2, Y0        // Walker.Dist
+	VBLENDVPD Y0, 208(DI), Y2, Y0        // Walker.Dist
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, 240(SI), Y2, Y1        // Walker.Dist
-	VMOVUPS Y0, 208(SI)                  // Walker.Dist
-	VMOVUPS Y1, 240(SI)                  // Walker.Dist
-	MOVL DI, 28(SI)                      // Walker.Lanes
-	MOVL R8, 24(SI)                      // Walker.Leaf
+	VBLENDVPD Y1, 240(DI), Y2, Y1        // Walker.Dist
+	VMOVUPS Y0, 208(DI)                  // Walker.Dist
+	VMOVUPS Y1, 240(DI)                  // Walker.Dist
+	MOVL SI, 28(DI)                      // Walker.Lanes
+	MOVL R8, 24(DI)                      // Walker.Leaf
 	SUBQ $+1, R9
-	MOVL 272(SI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 272(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+2, R10
 	MOVQ R8, R11
-	CMPQ DI, $+0
+	CMPQ SI, $+0
 	CMOVQNE R10, R11
-	MOVL R11, 880(AX)(BX*4)              // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	MOVL R11, 884(AX)(BX*4)              // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL 4(AX), SI                       // Batch.Leaves
 	CMPQ BX, SI
-	JCS step4
-	MOVL 8(AX), SI                       // Batch.Spent
+	JCS step6
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x02, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched12
+	MOVQ $+0, SI
+
+fetch11:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 304(AX)(SI*4), R8               // Batch.AtLeaf[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	PREFETCHT0 448(DI)                   // Leaf
+	PREFETCHT0 512(DI)                   // Leaf
+	PREFETCHT0 576(DI)                   // Leaf
+	PREFETCHT0 640(DI)                   // Leaf
+	PREFETCHT0 704(DI)                   // Leaf
+	PREFETCHT0 768(DI)                   // Leaf
+	PREFETCHT0 832(DI)                   // Leaf
+	PREFETCHT0 896(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch11
+
+fetched12:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, 4(AX)                       // Batch.Leaves
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route9:
+route13:
 	// List eight walkers by what they open next.
-	VMOVUPS 300(AX)(SI*4), Y0            // Batch.AtLeaf[i]
+	VMOVUPS 304(AX)(SI*4), Y0            // Batch.AtLeaf[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y2
@@ -6501,47 +7195,47 @@ route9:
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y2, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
-	MOVL 588(AX), R9                     // Batch.Hits
+	MOVL 592(AX), R9                     // Batch.Hits
 	VPCMPEQD fill200000002<>+0(SB), Y1, Y1
 	VMOVMSKPS Y1, R10
 	LEAQ pack<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y1        // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 592(AX)(R9*4)            // Batch.AtHit[i]
+	VMOVUPS Y1, 596(AX)(R9*4)            // Batch.AtHit[i]
 	POPCNTL R10, R10
 	ADDQ R10, R9
-	MOVL R9, 588(AX)                     // Batch.Hits
+	MOVL R9, 592(AX)                     // Batch.Hits
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route9
+	JCS route13
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
-passed5:
-	MOVL 588(AX), BX                     // Batch.Hits
+passed7:
+	MOVL 592(AX), BX                     // Batch.Hits
 	CMPQ BX, $+0
-	JEQ passed11
+	JEQ passed15
 	MOVQ $+0, BX
 
-step10:
-	MOVL 592(AX)(BX*4), SI               // Batch.AtHit[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+976, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+step14:
+	MOVL 596(AX)(BX*4), SI               // Batch.AtHit[i]
+	IMUL3Q $+976, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ $+3, R10
 
 	// Put the next ref back on the stack, since it may lie beyond the hit.
 	ADDQ $+1, R9
-	MOVL 24(SI), R8                      // Walker.Leaf
+	MOVL 24(DI), R8                      // Walker.Leaf
 	VMOVUPS fill0<>+0(SB), Y0
-	VCMPPD $0x1e, 208(SI), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1e, 240(SI), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1e, 208(DI), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1e, 240(DI), Y0, Y0        // Walker.Dist
 	VMOVMSKPD Y1, R11
 	VMOVMSKPD Y0, R12
 	SHLQ $0x04, R12
@@ -6550,114 +7244,146 @@ step10:
 	JNE doubt
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	VBROADCASTSD 48(SI), Y0              // Walker.Best
-	VMOVUPS 208(SI), Y1                  // Walker.Dist
-	VMINPD 240(SI), Y1, Y1               // Walker.Dist
+	VBROADCASTSD 48(DI), Y0              // Walker.Best
+	VMOVUPS 208(DI), Y1                  // Walker.Dist
+	VMINPD 240(DI), Y1, Y1               // Walker.Dist
 	VEXTRACTF128 $0x01, Y1, X2
 	VMINPD X2, X1, X1
 	VPSHUFD $0x4e, X1, X2
 	VMINPD X2, X1, X1
-	VMOVSD X1, 48(SI)                    // Walker.Best
+	VMOVSD X1, 48(DI)                    // Walker.Best
 	VMULPD fill3ff0000100000000<>+0(SB), Y1, Y2
-	VMOVSD X2, 160(SI)                   // Walker.Limit
+	VMOVSD X2, 160(DI)                   // Walker.Limit
 	ANDQ $-8, R8
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
+	ADDQ SI, R10
 	VBROADCASTSD X1, Y1
-	VCMPPD $0x00, 208(SI), Y1, Y2        // Walker.Dist
-	VCMPPD $0x00, 240(SI), Y1, Y1        // Walker.Dist
-	VMOVMSKPD Y2, DI
+	VCMPPD $0x00, 208(DI), Y1, Y2        // Walker.Dist
+	VCMPPD $0x00, 240(DI), Y1, Y1        // Walker.Dist
+	VMOVMSKPD Y2, SI
 	VMOVMSKPD Y1, R11
 	SHLQ $0x04, R11
-	ORQ R11, DI
-	TZCNTQ DI, DI
-	MOVL (R10)(DI*4), R10                // Leaf.Faces[i]
-	MOVL 16(SI), R11                     // Walker.Face
-	ORQ DI, R8
-	VCMPPD $0x1e, 208(SI), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1e, 240(SI), Y0, Y0        // Walker.Dist
-	VMOVMSKPD Y1, DI
+	ORQ R11, SI
+	TZCNTQ SI, SI
+	MOVL (R10)(SI*4), R10                // Leaf.Faces[i]
+	MOVL 16(DI), R11                     // Walker.Face
+	ORQ SI, R8
+	VCMPPD $0x1e, 208(DI), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1e, 240(DI), Y0, Y0        // Walker.Dist
+	VMOVMSKPD Y1, SI
 	VMOVMSKPD Y0, R12
 	SHLQ $0x04, R12
-	ORQ R12, DI
-	CMPQ DI, $+0
+	ORQ R12, SI
+	CMPQ SI, $+0
 	CMOVQNE R10, R11
-	MOVL 20(SI), DI                      // Walker.Addr
+	MOVL 20(DI), SI                      // Walker.Addr
 	CMPQ R11, R10
-	CMOVQCS DI, R8
+	CMOVQCS SI, R8
 	CMPQ R11, R10
 	CMOVQCS R11, R10
-	MOVL R10, 16(SI)                     // Walker.Face
-	MOVL R8, 20(SI)                      // Walker.Addr
-	MOVQ $+1, DI
+	MOVL R10, 16(DI)                     // Walker.Face
+	MOVL R8, 20(DI)                      // Walker.Addr
+	MOVQ $+1, SI
 
 	// A loop's cursor.
 	MOVQ R9, R8
 	MOVQ $+1, R9
 
-cull12:
+cull16:
 	// Drop the entries of the stack that lie beyond the best face.
 	MOVQ R8, R10
-	SUBQ DI, R10
+	SUBQ SI, R10
 	VMOVD R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 624(SI)(DI*4), Y1            // Walker.Keys[i]
-	VBROADCASTSS 164(SI), Y2             // Walker.Limit
+	VMOVUPS 624(DI)(SI*4), Y1            // Walker.Keys[i]
+	VBROADCASTSS 164(DI), Y2             // Walker.Limit
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
 	LEAQ partition8<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 624(SI)(DI*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 624(SI)(R9*4)            // Walker.Keys[i]
-	VPERMD 272(SI)(DI*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 272(SI)(R9*4)            // Walker.Refs[i]
+	VPERMD 624(DI)(SI*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 624(DI)(R9*4)            // Walker.Keys[i]
+	VPERMD 272(DI)(SI*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 272(DI)(R9*4)            // Walker.Refs[i]
 	POPCNTL R10, R10
 	ADDQ R10, R9
-	ADDQ $+8, DI
-	CMPQ DI, R8
-	JCS cull12
-	MOVQ $+0, DI
-	MOVL DI, 28(SI)                      // Walker.Lanes
-	MOVL 268(SI)(R9*4), R10              // Walker.Refs[i]
+	ADDQ $+8, SI
+	CMPQ SI, R8
+	JCS cull16
+	MOVQ $+0, SI
+	MOVL SI, 28(DI)                      // Walker.Lanes
+	MOVL 268(DI)(R9*4), R10              // Walker.Refs[i]
 
 doubt:
 	SUBQ $+1, R9
-	MOVL 272(SI)(R9*4), R8               // Walker.Refs[i]
-	MOVL R10, 880(AX)(BX*4)              // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	MOVL 272(DI)(R9*4), R8               // Walker.Refs[i]
+	MOVL R10, 884(AX)(BX*4)              // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
-	MOVL 588(AX), SI                     // Batch.Hits
+	MOVL 592(AX), SI                     // Batch.Hits
 	CMPQ BX, SI
-	JCS step10
-	MOVL 8(AX), SI                       // Batch.Spent
+	JCS step14
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x00, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
-	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched18
 	MOVQ $+0, SI
-	MOVL SI, 588(AX)                     // Batch.Hits
+
+fetch17:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 596(AX)(SI*4), R8               // Batch.AtHit[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	PREFETCHT0 448(DI)                   // Leaf
+	PREFETCHT0 512(DI)                   // Leaf
+	PREFETCHT0 576(DI)                   // Leaf
+	PREFETCHT0 640(DI)                   // Leaf
+	PREFETCHT0 704(DI)                   // Leaf
+	PREFETCHT0 768(DI)                   // Leaf
+	PREFETCHT0 832(DI)                   // Leaf
+	PREFETCHT0 896(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch17
+
+fetched18:
+	VMOVUPS fill300000003<>+0(SB), Y0
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
+	MOVQ $+0, SI
+	MOVL SI, 592(AX)                     // Batch.Hits
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route13:
+route19:
 	// List eight walkers by what they open next.
-	VMOVUPS 592(AX)(SI*4), Y0            // Batch.AtHit[i]
+	VMOVUPS 596(AX)(SI*4), Y0            // Batch.AtHit[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -6666,16 +7392,16 @@ route13:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route13
+	JCS route19
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
-passed11:
+passed15:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
@@ -6683,8 +7409,8 @@ fuel:
 	ORQ SI, BX
 	CMPQ BX, $+0
 	JEQ done
-	MOVL 8(AX), BX                       // Batch.Spent
-	CMPQ BX, $+4096
+	MOVL 12(AX), BX                      // Batch.Spent
+	CMPQ BX, $+2048
 	JCS round
 
 done:
@@ -6697,7 +7423,7 @@ TEXT ·seekBatchEachRay3F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ walkers+8(FP), CX
 	MOVQ slabs+16(FP), DX
 	MOVQ $+0, BX
-	MOVL BX, 8(AX)                       // Batch.Spent
+	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -6707,63 +7433,63 @@ round:
 	MOVQ $+0, BX
 
 step1:
-	MOVL 12(AX)(BX*4), SI                // Batch.AtNode[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+976, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
+	IMUL3Q $+976, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
-	VBROADCASTSS 8(SI), Y0               // Walker.Mask
+	ADDQ SI, R10
+	VBROADCASTSS 8(DI), Y0               // Walker.Mask
 	VPAND 416(R10), Y0, Y0               // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
 
 	// The slab test, on the faces that the move meets first and last.
-	MOVBLZX 32(SI), DI                   // Walker.Near[0]
-	MOVBLZX 33(SI), R8                   // Walker.Near[1]
-	MOVBLZX 34(SI), R11                  // Walker.Near[2]
-	MOVBLZX 35(SI), R12                  // Walker.Far[0]
-	MOVBLZX 36(SI), R13                  // Walker.Far[1]
-	MOVBLZX 37(SI), R14                  // Walker.Far[2]
-	VBROADCASTSD 56(SI), Y1              // Walker.From[0]
-	VMOVUPS (R10)(DI*8), Y2              // Block.NearX
+	MOVBLZX 32(DI), SI                   // Walker.Near[0]
+	MOVBLZX 33(DI), R8                   // Walker.Near[1]
+	MOVBLZX 34(DI), R11                  // Walker.Near[2]
+	MOVBLZX 35(DI), R12                  // Walker.Far[0]
+	MOVBLZX 36(DI), R13                  // Walker.Far[1]
+	MOVBLZX 37(DI), R14                  // Walker.Far[2]
+	VBROADCASTSD 56(DI), Y1              // Walker.From[0]
+	VMOVUPS (R10)(SI*8), Y2              // Block.NearX
 	VSUBPD Y1, Y2, Y2
-	VBROADCASTSD 104(SI), Y3             // Walker.InvNear[0]
+	VBROADCASTSD 104(DI), Y3             // Walker.InvNear[0]
 	VMULPD Y3, Y2, Y2
-	VBROADCASTSD 152(SI), Y4             // Walker.Floor
+	VBROADCASTSD 152(DI), Y4             // Walker.Floor
 	VMAXPD Y4, Y2, Y2
 	VMOVUPS (R10)(R12*8), Y5             // Block.FarX
 	VSUBPD Y1, Y5, Y5
-	VBROADCASTSD 128(SI), Y6             // Walker.InvFar[0]
+	VBROADCASTSD 128(DI), Y6             // Walker.InvFar[0]
 	VMULPD Y6, Y5, Y5
-	VBROADCASTSD 160(SI), Y7             // Walker.Limit
+	VBROADCASTSD 160(DI), Y7             // Walker.Limit
 	VMINPD Y7, Y5, Y5
-	VBROADCASTSD 64(SI), Y8              // Walker.From[1]
+	VBROADCASTSD 64(DI), Y8              // Walker.From[1]
 	VMOVUPS (R10)(R8*8), Y9              // Block.NearY
 	VSUBPD Y8, Y9, Y9
-	VBROADCASTSD 112(SI), Y10            // Walker.InvNear[1]
+	VBROADCASTSD 112(DI), Y10            // Walker.InvNear[1]
 	VMULPD Y10, Y9, Y9
 	VMAXPD Y2, Y9, Y2
 	VMOVUPS (R10)(R13*8), Y9             // Block.FarY
 	VSUBPD Y8, Y9, Y9
-	VBROADCASTSD 136(SI), Y11            // Walker.InvFar[1]
+	VBROADCASTSD 136(DI), Y11            // Walker.InvFar[1]
 	VMULPD Y11, Y9, Y9
 	VMINPD Y5, Y9, Y5
-	VBROADCASTSD 72(SI), Y9              // Walker.From[2]
+	VBROADCASTSD 72(DI), Y9              // Walker.From[2]
 	VMOVUPS (R10)(R11*8), Y12            // Block.NearZ
 	VSUBPD Y9, Y12, Y12
-	VBROADCASTSD 120(SI), Y13            // Walker.InvNear[2]
+	VBROADCASTSD 120(DI), Y13            // Walker.InvNear[2]
 	VMULPD Y13, Y12, Y12
 	VMAXPD Y2, Y12, Y2
 	VMOVUPS (R10)(R14*8), Y12            // Block.FarZ
 	VSUBPD Y9, Y12, Y12
-	VBROADCASTSD 144(SI), Y14            // Walker.InvFar[2]
+	VBROADCASTSD 144(DI), Y14            // Walker.InvFar[2]
 	VMULPD Y14, Y12, Y12
 	VMINPD Y5, Y12, Y5
 	VCMPPD $0x11, Y2, Y5, Y2
-	VMOVUPS 32(R10)(DI*8), Y5            // Block.NearX
+	VMOVUPS 32(R10)(SI*8), Y5            // Block.NearX
 	VSUBPD Y1, Y5, Y5
 	VMULPD Y3, Y5, Y3
 	VMAXPD Y4, Y3, Y3
@@ -6792,59 +7518,91 @@ step1:
 	VPERMPD $0xd8, Y1, Y1
 
 	// Take the first child that passes.
-	MOVQ $+255, DI
+	MOVQ $+255, SI
 	VPOR Y0, Y1, Y0
 	VMOVMSKPS Y0, R8
-	ANDNQ DI, R8, DI
-	TZCNTQ DI, R8
+	ANDNQ SI, R8, SI
+	TZCNTQ SI, R8
 	ANDQ $+7, R8
-	MOVQ DI, R11
+	MOVQ SI, R11
 	SUBQ $+1, R11
-	ANDQ R11, DI
+	ANDQ R11, SI
 	SHRQ $0x3f, R11
 	LEAQ partition8<>+0(SB), R12
-	VPBROADCASTD (R12)(DI*8), Y0         // partition8[i]
+	VPBROADCASTD (R12)(SI*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 268(SI)(R9*4), R12              // Walker.Refs[i]
+	MOVL 268(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 384(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 384(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 272(SI)(R9*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 272(DI)(R9*4)            // Walker.Refs[i]
 	CMPQ R11, $+0
 	CMOVQNE R12, R8
 	SUBQ R11, R9
-	POPCNTL DI, DI
-	ADDQ DI, R9
-	MOVL R8, 880(AX)(BX*4)               // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	POPCNTL SI, SI
+	ADDQ SI, R9
+	MOVL R8, 884(AX)(BX*4)               // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL (AX), SI                        // Batch.Nodes
 	CMPQ BX, SI
 	JCS step1
-	MOVL 8(AX), SI                       // Batch.Spent
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x00, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched4
+	MOVQ $+0, SI
+
+fetch3:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 16(AX)(SI*4), R8                // Batch.AtNode[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	PREFETCHT0 448(DI)                   // Leaf
+	PREFETCHT0 512(DI)                   // Leaf
+	PREFETCHT0 576(DI)                   // Leaf
+	PREFETCHT0 640(DI)                   // Leaf
+	PREFETCHT0 704(DI)                   // Leaf
+	PREFETCHT0 768(DI)                   // Leaf
+	PREFETCHT0 832(DI)                   // Leaf
+	PREFETCHT0 896(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch3
+
+fetched4:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, (AX)                        // Batch.Nodes
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
-	VMOVUPS 12(AX)(SI*4), Y0             // Batch.AtNode[i]
+	VMOVUPS 16(AX)(SI*4), Y0             // Batch.AtNode[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -6853,12 +7611,12 @@ route3:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route3
+	JCS route5
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
@@ -6870,44 +7628,44 @@ passed2:
 	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
-	JEQ passed5
+	JEQ passed7
 	MOVQ $+0, BX
 
-step4:
-	MOVL 300(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+976, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+step6:
+	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
+	IMUL3Q $+976, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
+	ADDQ SI, R10
 	SUBQ $+8, R10
-	MOVQ $+0, DI
+	MOVQ $+0, SI
 
-vector6:
-	MOVQ DI, R11
+vector8:
+	MOVQ SI, R11
 	SHLQ $0x00, R11
 	ADDQ R10, R11
 	VMOVUPS 64(R11), Y0                  // Leaf.X0
-	VBROADCASTSD 56(SI), Y1              // Walker.From[0]
+	VBROADCASTSD 56(DI), Y1              // Walker.From[0]
 	VSUBPD Y1, Y0, Y1
 	VMOVUPS 256(R11), Y2                 // Leaf.Y0
-	VBROADCASTSD 64(SI), Y3              // Walker.From[1]
+	VBROADCASTSD 64(DI), Y3              // Walker.From[1]
 	VSUBPD Y3, Y2, Y3
 	VMOVUPS 448(R11), Y4                 // Leaf.Z0
-	VBROADCASTSD 72(SI), Y5              // Walker.From[2]
+	VBROADCASTSD 72(DI), Y5              // Walker.From[2]
 	VSUBPD Y5, Y4, Y5
 	VMOVUPS 640(R11), Y6                 // Leaf.NormalX
-	VBROADCASTSD 168(SI), Y7             // Walker.Dir[0]
+	VBROADCASTSD 168(DI), Y7             // Walker.Dir[0]
 	VMULPD Y7, Y6, Y8
 	VMOVUPS 704(R11), Y9                 // Leaf.NormalY
-	VBROADCASTSD 176(SI), Y10            // Walker.Dir[1]
+	VBROADCASTSD 176(DI), Y10            // Walker.Dir[1]
 	VMULPD Y10, Y9, Y9
 	VADDPD Y9, Y8, Y8
 	VMOVUPS 768(R11), Y9                 // Leaf.NormalZ
-	VBROADCASTSD 184(SI), Y11            // Walker.Dir[2]
+	VBROADCASTSD 184(DI), Y11            // Walker.Dir[2]
 	VMULPD Y11, Y9, Y9
 	VADDPD Y9, Y8, Y8
 
@@ -6950,7 +7708,7 @@ vector6:
 	VADDPD Y7, Y4, Y4
 	VMOVUPS 896(R11), Y7                 // Leaf.Size
 	VADDPD Y7, Y4, Y4
-	VBROADCASTSD 200(SI), Y9             // Walker.Spread
+	VBROADCASTSD 200(DI), Y9             // Walker.Spread
 	VADDPD Y9, Y9, Y11
 	VMULPD Y11, Y4, Y4
 	VMULPD Y7, Y4, Y4
@@ -6970,7 +7728,7 @@ vector6:
 	VPCMPEQD fill0<>+0(SB), Y0, Y2
 	VMOVMSKPS Y2, R12
 	CMPQ R12, $+0
-	JEQ vectorMissed7
+	JEQ vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
 	VMULPD Y1, Y6, Y1
@@ -6979,7 +7737,7 @@ vector6:
 	VADDPD Y2, Y1, Y4
 	VADDPD Y3, Y4, Y4
 	VDIVPD Y8, Y4, Y5
-	VBROADCASTSD 192(SI), Y6             // Walker.Per
+	VBROADCASTSD 192(DI), Y6             // Walker.Per
 	VMULPD Y6, Y5, Y7
 	VADDPD fill0<>+0(SB), Y7, Y7
 	VPAND fill7fffffffffffffff<>+0(SB), Y1, Y1
@@ -6996,7 +7754,7 @@ vector6:
 	VCMPPD $0x11, Y3, Y2, Y2
 	VMULPD fill3d90000000000000<>+0(SB), Y1, Y1
 	VMULPD Y6, Y1, Y1
-	VBROADCASTSD 40(SI), Y3              // Walker.Start
+	VBROADCASTSD 40(DI), Y3              // Walker.Start
 	VSUBPD Y7, Y3, Y4
 	VPAND fill7fffffffffffffff<>+0(SB), Y8, Y5
 	VMULPD Y5, Y4, Y4
@@ -7010,75 +7768,107 @@ vector6:
 	VMOVUPS fillbff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y1, Y7, Y2, Y1
 	VBLENDVPD Y0, fill7ff0000000000000<>+0(SB), Y1, Y0
-	VMOVUPS Y0, 208(SI)(DI*1)            // Walker.Dist[i]
-	JMP vectorDone8
+	VMOVUPS Y0, 208(DI)(SI*1)            // Walker.Dist[i]
+	JMP vectorDone10
 
-vectorMissed7:
+vectorMissed9:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 208(SI)(DI*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 208(DI)(SI*1)            // Walker.Dist[i]
 
-vectorDone8:
-	ADDQ $+32, DI
-	CMPQ DI, $+64
-	JCS vector6
+vectorDone10:
+	ADDQ $+32, SI
+	CMPQ SI, $+64
+	JCS vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	VBROADCASTSD 48(SI), Y0              // Walker.Best
-	VCMPPD $0x1d, 208(SI), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 240(SI), Y0, Y0        // Walker.Dist
+	VBROADCASTSD 48(DI), Y0              // Walker.Best
+	VCMPPD $0x1d, 208(DI), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 240(DI), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
-	VBROADCASTSS 8(SI), Y1               // Walker.Mask
+	VBROADCASTSS 8(DI), Y1               // Walker.Mask
 	VPAND 32(R10), Y1, Y1                // Leaf.Cats
 	VPCMPEQD fill0<>+0(SB), Y1, Y1
 	VPANDN Y0, Y1, Y0
-	VBROADCASTSS 12(SI), Y1              // Walker.Skip
+	VBROADCASTSS 12(DI), Y1              // Walker.Skip
 	VPCMPEQD (R10), Y1, Y1               // Leaf.Faces
 	VPANDN Y0, Y1, Y0
-	VMOVMSKPS Y0, DI
-	VMOVUPS 208(SI), Y0                  // Walker.Dist
-	VMOVUPS Y0, 208(SI)                  // Walker.Dist
-	VMOVUPS 240(SI), Y0                  // Walker.Dist
-	VMOVUPS Y0, 240(SI)                  // Walker.Dist
-	MOVL DI, 28(SI)                      // Walker.Lanes
-	MOVL R8, 24(SI)                      // Walker.Leaf
+	VMOVMSKPS Y0, SI
+	VMOVUPS 208(DI), Y0                  // Walker.Dist
+	VMOVUPS Y0, 208(DI)                  // Walker.Dist
+	VMOVUPS 240(DI), Y0                  // Walker.Dist
+	VMOVUPS Y0, 240(DI)                  // Walker.Dist
+	MOVL SI, 28(DI)                      // Walker.Lanes
+	MOVL R8, 24(DI)                      // Walker.Leaf
 	SUBQ $+1, R9
-	MOVL 272(SI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 272(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+3, R10
 	MOVQ R8, R11
-	CMPQ DI, $+0
+	CMPQ SI, $+0
 	CMOVQNE R10, R11
-	MOVL R11, 880(AX)(BX*4)              // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	MOVL R11, 884(AX)(BX*4)              // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL 4(AX), SI                       // Batch.Leaves
 	CMPQ BX, SI
-	JCS step4
-	MOVL 8(AX), SI                       // Batch.Spent
+	JCS step6
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x02, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched12
+	MOVQ $+0, SI
+
+fetch11:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 304(AX)(SI*4), R8               // Batch.AtLeaf[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	PREFETCHT0 448(DI)                   // Leaf
+	PREFETCHT0 512(DI)                   // Leaf
+	PREFETCHT0 576(DI)                   // Leaf
+	PREFETCHT0 640(DI)                   // Leaf
+	PREFETCHT0 704(DI)                   // Leaf
+	PREFETCHT0 768(DI)                   // Leaf
+	PREFETCHT0 832(DI)                   // Leaf
+	PREFETCHT0 896(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch11
+
+fetched12:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, 4(AX)                       // Batch.Leaves
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route9:
+route13:
 	// List eight walkers by what they open next.
-	VMOVUPS 300(AX)(SI*4), Y0            // Batch.AtLeaf[i]
+	VMOVUPS 304(AX)(SI*4), Y0            // Batch.AtLeaf[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -7087,16 +7877,16 @@ route9:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route9
+	JCS route13
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
-passed5:
+passed7:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
@@ -7104,8 +7894,8 @@ fuel:
 	ORQ SI, BX
 	CMPQ BX, $+0
 	JEQ done
-	MOVL 8(AX), BX                       // Batch.Spent
-	CMPQ BX, $+4096
+	MOVL 12(AX), BX                      // Batch.Spent
+	CMPQ BX, $+2048
 	JCS round
 
 done:
@@ -7118,7 +7908,7 @@ TEXT ·seekBatchFirstPoint3F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ walkers+8(FP), CX
 	MOVQ slabs+16(FP), DX
 	MOVQ $+0, BX
-	MOVL BX, 8(AX)                       // Batch.Spent
+	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -7128,26 +7918,26 @@ round:
 	MOVQ $+0, BX
 
 step1:
-	MOVL 12(AX)(BX*4), SI                // Batch.AtNode[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+976, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
+	IMUL3Q $+976, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
-	VBROADCASTSS 8(SI), Y0               // Walker.Mask
+	ADDQ SI, R10
+	VBROADCASTSS 8(DI), Y0               // Walker.Mask
 	VPAND 416(R10), Y0, Y0               // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
-	VBROADCASTSD 56(SI), Y1              // Walker.From[0]
+	VBROADCASTSD 56(DI), Y1              // Walker.From[0]
 	VMOVUPS (R10), Y2                    // Block.MinX
 	VSUBPD Y1, Y2, Y2
 	VSUBPD 192(R10), Y1, Y3              // Block.MaxX
 	VMAXPD Y3, Y2, Y2
 	VMAXPD fill0<>+0(SB), Y2, Y2
 	VMULPD Y2, Y2, Y2
-	VBROADCASTSD 64(SI), Y3              // Walker.From[1]
+	VBROADCASTSD 64(DI), Y3              // Walker.From[1]
 	VMOVUPS 64(R10), Y4                  // Block.MinY
 	VSUBPD Y3, Y4, Y4
 	VSUBPD 256(R10), Y3, Y5              // Block.MaxY
@@ -7155,7 +7945,7 @@ step1:
 	VMAXPD fill0<>+0(SB), Y4, Y4
 	VMULPD Y4, Y4, Y4
 	VADDPD Y4, Y2, Y2
-	VBROADCASTSD 72(SI), Y4              // Walker.From[2]
+	VBROADCASTSD 72(DI), Y4              // Walker.From[2]
 	VMOVUPS 128(R10), Y5                 // Block.MinZ
 	VSUBPD Y4, Y5, Y5
 	VSUBPD 320(R10), Y4, Y6              // Block.MaxZ
@@ -7163,7 +7953,7 @@ step1:
 	VMAXPD fill0<>+0(SB), Y5, Y5
 	VMULPD Y5, Y5, Y5
 	VADDPD Y5, Y2, Y2
-	VBROADCASTSD 48(SI), Y5              // Walker.Best
+	VBROADCASTSD 48(DI), Y5              // Walker.Best
 	VCMPPD $0x11, Y2, Y5, Y6
 	VMOVUPS 32(R10), Y7                  // Block.MinX
 	VSUBPD Y1, Y7, Y7
@@ -7202,57 +7992,89 @@ step1:
 	VPMINUD Y2, Y3, Y3
 	VPSHUFD $0xb1, Y3, Y2
 	VPMINUD Y2, Y3, Y3
-	VMOVD X3, DI
-	MOVQ DI, R8
+	VMOVD X3, SI
+	MOVQ SI, R8
 	ANDQ $+7, R8
-	SHRQ $0x1f, DI
+	SHRQ $0x1f, SI
 	VPCMPGTD Y3, Y0, Y0
 	VMOVMSKPS Y0, R11
 	LEAQ partition8<>+0(SB), R12
 	VPBROADCASTD (R12)(R11*8), Y0        // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 624(SI)(R9*4)            // Walker.Keys[i]
-	MOVL 268(SI)(R9*4), R12              // Walker.Refs[i]
+	VMOVUPS Y1, 624(DI)(R9*4)            // Walker.Keys[i]
+	MOVL 268(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 384(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 384(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 272(SI)(R9*4)            // Walker.Refs[i]
-	CMPQ DI, $+0
+	VMOVUPS Y0, 272(DI)(R9*4)            // Walker.Refs[i]
+	CMPQ SI, $+0
 	CMOVQNE R12, R8
-	SUBQ DI, R9
-	POPCNTL R11, DI
-	ADDQ DI, R9
-	MOVL R8, 880(AX)(BX*4)               // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	SUBQ SI, R9
+	POPCNTL R11, SI
+	ADDQ SI, R9
+	MOVL R8, 884(AX)(BX*4)               // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL (AX), SI                        // Batch.Nodes
 	CMPQ BX, SI
 	JCS step1
-	MOVL 8(AX), SI                       // Batch.Spent
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x00, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched4
+	MOVQ $+0, SI
+
+fetch3:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 16(AX)(SI*4), R8                // Batch.AtNode[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	PREFETCHT0 448(DI)                   // Leaf
+	PREFETCHT0 512(DI)                   // Leaf
+	PREFETCHT0 576(DI)                   // Leaf
+	PREFETCHT0 640(DI)                   // Leaf
+	PREFETCHT0 704(DI)                   // Leaf
+	PREFETCHT0 768(DI)                   // Leaf
+	PREFETCHT0 832(DI)                   // Leaf
+	PREFETCHT0 896(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch3
+
+fetched4:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, (AX)                        // Batch.Nodes
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
-	VMOVUPS 12(AX)(SI*4), Y0             // Batch.AtNode[i]
+	VMOVUPS 16(AX)(SI*4), Y0             // Batch.AtNode[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -7261,12 +8083,12 @@ route3:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route3
+	JCS route5
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
@@ -7278,23 +8100,23 @@ passed2:
 	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
-	JEQ passed5
+	JEQ passed7
 	MOVQ $+0, BX
 
-step4:
-	MOVL 300(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+976, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+step6:
+	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
+	IMUL3Q $+976, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
+	ADDQ SI, R10
 	SUBQ $+8, R10
 	MOVQ $+0, R11
 
-vector8:
+vector10:
 	MOVQ R11, R12
 	SHLQ $0x00, R12
 	ADDQ R10, R12
@@ -7307,7 +8129,7 @@ vector8:
 	VMINPD Y3, Y2, Y2
 	VMAXPD Y1, Y0, Y4
 	VMAXPD Y3, Y4, Y3
-	VBROADCASTSD 56(SI), Y4              // Walker.From[0]
+	VBROADCASTSD 56(DI), Y4              // Walker.From[0]
 	VSUBPD Y4, Y2, Y2
 	VSUBPD Y3, Y4, Y3
 	VMAXPD Y3, Y2, Y2
@@ -7320,7 +8142,7 @@ vector8:
 	VMINPD Y7, Y6, Y6
 	VMAXPD Y5, Y3, Y8
 	VMAXPD Y7, Y8, Y7
-	VBROADCASTSD 64(SI), Y8              // Walker.From[1]
+	VBROADCASTSD 64(DI), Y8              // Walker.From[1]
 	VSUBPD Y8, Y6, Y6
 	VSUBPD Y7, Y8, Y7
 	VMAXPD Y7, Y6, Y6
@@ -7334,24 +8156,24 @@ vector8:
 	VMINPD Y10, Y9, Y9
 	VMAXPD Y7, Y6, Y11
 	VMAXPD Y10, Y11, Y10
-	VBROADCASTSD 72(SI), Y11             // Walker.From[2]
+	VBROADCASTSD 72(DI), Y11             // Walker.From[2]
 	VSUBPD Y11, Y9, Y9
-	VBROADCASTSD 72(SI), Y11             // Walker.From[2]
+	VBROADCASTSD 72(DI), Y11             // Walker.From[2]
 	VSUBPD Y10, Y11, Y10
 	VMAXPD Y10, Y9, Y9
 	VMAXPD fill0<>+0(SB), Y9, Y9
 	VMULPD Y9, Y9, Y9
 	VADDPD Y9, Y2, Y2
-	VBROADCASTSD 48(SI), Y9              // Walker.Best
+	VBROADCASTSD 48(DI), Y9              // Walker.Best
 	VCMPPD $0x12, Y9, Y2, Y9
 	VMOVMSKPS Y9, R13
 	CMPQ R13, $+0
-	JEQ vectorMissed9
+	JEQ vectorMissed11
 
 	// The distance to edge 0, and whether the point is inside it.
 	VSUBPD Y0, Y4, Y9
 	VSUBPD Y3, Y8, Y10
-	VBROADCASTSD 72(SI), Y11             // Walker.From[2]
+	VBROADCASTSD 72(DI), Y11             // Walker.From[2]
 	VSUBPD Y6, Y11, Y11
 	VSUBPD Y0, Y1, Y0
 	VSUBPD Y3, Y5, Y3
@@ -7406,7 +8228,7 @@ vector8:
 	VSUBPD Y1, Y4, Y4
 	VMOVUPS 320(R12), Y7                 // Leaf.Y1
 	VSUBPD Y7, Y8, Y8
-	VBROADCASTSD 72(SI), Y9              // Walker.From[2]
+	VBROADCASTSD 72(DI), Y9              // Walker.From[2]
 	VMOVUPS 512(R12), Y10                // Leaf.Z1
 	VSUBPD Y10, Y9, Y9
 	VMOVUPS 192(R12), Y11                // Leaf.X2
@@ -7465,13 +8287,13 @@ vector8:
 	VCMPPD $0x11, fill3ff0000000000000<>+0(SB), Y11, Y4
 
 	// The distance to edge 2, and whether the point is inside it.
-	VBROADCASTSD 56(SI), Y5              // Walker.From[0]
+	VBROADCASTSD 56(DI), Y5              // Walker.From[0]
 	VMOVUPS 192(R12), Y6                 // Leaf.X2
 	VSUBPD Y6, Y5, Y5
-	VBROADCASTSD 64(SI), Y7              // Walker.From[1]
+	VBROADCASTSD 64(DI), Y7              // Walker.From[1]
 	VMOVUPS 384(R12), Y8                 // Leaf.Y2
 	VSUBPD Y8, Y7, Y7
-	VBROADCASTSD 72(SI), Y9              // Walker.From[2]
+	VBROADCASTSD 72(DI), Y9              // Walker.From[2]
 	VMOVUPS 576(R12), Y10                // Leaf.Z2
 	VSUBPD Y10, Y9, Y9
 	VMOVUPS 64(R12), Y11                 // Leaf.X0
@@ -7532,11 +8354,11 @@ vector8:
 	VPAND Y3, Y1, Y1
 
 	// Over the face, the plane is nearer than the edges.
-	VBROADCASTSD 56(SI), Y3              // Walker.From[0]
+	VBROADCASTSD 56(DI), Y3              // Walker.From[0]
 	VSUBPD 64(R12), Y3, Y3               // Leaf.X0
-	VBROADCASTSD 64(SI), Y4              // Walker.From[1]
+	VBROADCASTSD 64(DI), Y4              // Walker.From[1]
 	VSUBPD 256(R12), Y4, Y4              // Leaf.Y0
-	VBROADCASTSD 72(SI), Y5              // Walker.From[2]
+	VBROADCASTSD 72(DI), Y5              // Walker.From[2]
 	VSUBPD 448(R12), Y5, Y5              // Leaf.Z0
 	VMOVUPS 640(R12), Y6                 // Leaf.NormalX
 	VMULPD Y3, Y6, Y3
@@ -7556,29 +8378,29 @@ vector8:
 	VMINPD Y0, Y3, Y3
 	VBLENDVPD Y1, Y3, Y0, Y0
 	VMAXPD Y2, Y0, Y0
-	VMOVUPS Y0, 208(SI)(R11*1)           // Walker.Dist[i]
-	JMP vectorDone10
+	VMOVUPS Y0, 208(DI)(R11*1)           // Walker.Dist[i]
+	JMP vectorDone12
 
-vectorMissed9:
+vectorMissed11:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 208(SI)(R11*1)           // Walker.Dist[i]
+	VMOVUPS Y0, 208(DI)(R11*1)           // Walker.Dist[i]
 
-vectorDone10:
+vectorDone12:
 	ADDQ $+32, R11
 	CMPQ R11, $+64
-	JCS vector8
+	JCS vector10
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	VBROADCASTSD 48(SI), Y0              // Walker.Best
-	VCMPPD $0x1d, 208(SI), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 240(SI), Y0, Y0        // Walker.Dist
+	VBROADCASTSD 48(DI), Y0              // Walker.Best
+	VCMPPD $0x1d, 208(DI), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 240(DI), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
-	VBROADCASTSS 8(SI), Y1               // Walker.Mask
+	VBROADCASTSS 8(DI), Y1               // Walker.Mask
 	VPAND 32(R10), Y1, Y1                // Leaf.Cats
 	VPCMPEQD fill0<>+0(SB), Y1, Y1
 	VPANDN Y0, Y1, Y0
-	VBROADCASTSS 12(SI), Y1              // Walker.Skip
+	VBROADCASTSS 12(DI), Y1              // Walker.Skip
 	VPCMPEQD (R10), Y1, Y1               // Leaf.Faces
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
@@ -7586,13 +8408,13 @@ vectorDone10:
 	VPMOVSXDQ X0, Y0
 	VPMOVSXDQ X1, Y1
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y0, 208(SI), Y2, Y0        // Walker.Dist
+	VBLENDVPD Y0, 208(DI), Y2, Y0        // Walker.Dist
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, 240(SI), Y2, Y1        // Walker.Dist
-	VMOVUPS Y0, 208(SI)                  // Walker.Dist
-	VMOVUPS Y1, 240(SI)                  // Walker.Dist
+	VBLENDVPD Y1, 240(DI), Y2, Y1        // Walker.Dist
+	VMOVUPS Y0, 208(DI)                  // Walker.Dist
+	VMOVUPS Y1, 240(DI)                  // Walker.Dist
 	CMPQ R10, $+0
-	JEQ miss6
+	JEQ miss8
 	VMOVUPS fill0<>+0(SB), Y2
 	VCMPPD $0x11, Y2, Y0, Y3
 	VCMPPD $0x11, Y2, Y1, Y2
@@ -7601,123 +8423,155 @@ vectorDone10:
 	SHLQ $0x04, R12
 	ORQ R12, R11
 	CMPQ R11, $+0
-	JNE found7
+	JNE found9
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	VBROADCASTSD 48(SI), Y2              // Walker.Best
+	VBROADCASTSD 48(DI), Y2              // Walker.Best
 	VMINPD Y1, Y0, Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VMINPD X4, X3, X3
 	VPSHUFD $0x4e, X3, X4
 	VMINPD X4, X3, X3
-	VMOVSD X3, 48(SI)                    // Walker.Best
+	VMOVSD X3, 48(DI)                    // Walker.Best
 	ANDQ $-8, R8
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
+	ADDQ SI, R10
 	VBROADCASTSD X3, Y3
 	VCMPPD $0x00, Y3, Y0, Y4
 	VCMPPD $0x00, Y3, Y1, Y3
-	VMOVMSKPD Y4, DI
+	VMOVMSKPD Y4, SI
 	VMOVMSKPD Y3, R11
 	SHLQ $0x04, R11
-	ORQ R11, DI
-	TZCNTQ DI, DI
-	MOVL (R10)(DI*4), R10                // Leaf.Faces[i]
-	MOVL 16(SI), R11                     // Walker.Face
-	ORQ DI, R8
+	ORQ R11, SI
+	TZCNTQ SI, SI
+	MOVL (R10)(SI*4), R10                // Leaf.Faces[i]
+	MOVL 16(DI), R11                     // Walker.Face
+	ORQ SI, R8
 	VCMPPD $0x11, Y2, Y0, Y0
 	VCMPPD $0x11, Y2, Y1, Y1
-	VMOVMSKPD Y0, DI
+	VMOVMSKPD Y0, SI
 	VMOVMSKPD Y1, R12
 	SHLQ $0x04, R12
-	ORQ R12, DI
-	CMPQ DI, $+0
+	ORQ R12, SI
+	CMPQ SI, $+0
 	CMOVQNE R10, R11
-	MOVL 20(SI), DI                      // Walker.Addr
+	MOVL 20(DI), SI                      // Walker.Addr
 	CMPQ R11, R10
-	CMOVQCS DI, R8
+	CMOVQCS SI, R8
 	CMPQ R11, R10
 	CMOVQCS R11, R10
-	MOVL R10, 16(SI)                     // Walker.Face
-	MOVL R8, 20(SI)                      // Walker.Addr
-	MOVQ $+1, DI
+	MOVL R10, 16(DI)                     // Walker.Face
+	MOVL R8, 20(DI)                      // Walker.Addr
+	MOVQ $+1, SI
 
 	// A loop's cursor.
 	MOVQ R9, R8
 	MOVQ $+1, R9
 
-cull11:
+cull13:
 	// Drop the entries of the stack that lie beyond the best face.
 	MOVQ R8, R10
-	SUBQ DI, R10
+	SUBQ SI, R10
 	VMOVD R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 624(SI)(DI*4), Y1            // Walker.Keys[i]
-	VBROADCASTSS 52(SI), Y2              // Walker.Best
+	VMOVUPS 624(DI)(SI*4), Y1            // Walker.Keys[i]
+	VBROADCASTSS 52(DI), Y2              // Walker.Best
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R10
 	LEAQ partition8<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 624(SI)(DI*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 624(SI)(R9*4)            // Walker.Keys[i]
-	VPERMD 272(SI)(DI*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 272(SI)(R9*4)            // Walker.Refs[i]
+	VPERMD 624(DI)(SI*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 624(DI)(R9*4)            // Walker.Keys[i]
+	VPERMD 272(DI)(SI*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 272(DI)(R9*4)            // Walker.Refs[i]
 	POPCNTL R10, R10
 	ADDQ R10, R9
-	ADDQ $+8, DI
-	CMPQ DI, R8
-	JCS cull11
-	JMP miss6
+	ADDQ $+8, SI
+	CMPQ SI, R8
+	JCS cull13
+	JMP miss8
 
-found7:
-	MOVL R10, 28(SI)                     // Walker.Lanes
-	MOVL R8, 24(SI)                      // Walker.Leaf
+found9:
+	MOVL R10, 28(DI)                     // Walker.Lanes
+	MOVL R8, 24(DI)                      // Walker.Leaf
 	JMP stop
 
-miss6:
+miss8:
 stop:
-	MOVL 28(SI), DI                      // Walker.Lanes
+	MOVL 28(DI), SI                      // Walker.Lanes
 	SUBQ $+1, R9
-	MOVL 272(SI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 272(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+3, R10
 	MOVQ R8, R11
-	CMPQ DI, $+0
+	CMPQ SI, $+0
 	CMOVQNE R10, R11
-	MOVL R11, 880(AX)(BX*4)              // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	MOVL R11, 884(AX)(BX*4)              // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL 4(AX), SI                       // Batch.Leaves
 	CMPQ BX, SI
-	JCS step4
-	MOVL 8(AX), SI                       // Batch.Spent
+	JCS step6
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x02, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched15
+	MOVQ $+0, SI
+
+fetch14:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 304(AX)(SI*4), R8               // Batch.AtLeaf[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	PREFETCHT0 448(DI)                   // Leaf
+	PREFETCHT0 512(DI)                   // Leaf
+	PREFETCHT0 576(DI)                   // Leaf
+	PREFETCHT0 640(DI)                   // Leaf
+	PREFETCHT0 704(DI)                   // Leaf
+	PREFETCHT0 768(DI)                   // Leaf
+	PREFETCHT0 832(DI)                   // Leaf
+	PREFETCHT0 896(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch14
+
+fetched15:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, 4(AX)                       // Batch.Leaves
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route12:
+route16:
 	// List eight walkers by what they open next.
-	VMOVUPS 300(AX)(SI*4), Y0            // Batch.AtLeaf[i]
+	VMOVUPS 304(AX)(SI*4), Y0            // Batch.AtLeaf[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -7726,16 +8580,16 @@ route12:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route12
+	JCS route16
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
-passed5:
+passed7:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
@@ -7743,8 +8597,8 @@ fuel:
 	ORQ SI, BX
 	CMPQ BX, $+0
 	JEQ done
-	MOVL 8(AX), BX                       // Batch.Spent
-	CMPQ BX, $+4096
+	MOVL 12(AX), BX                      // Batch.Spent
+	CMPQ BX, $+2048
 	JCS round
 
 done:
@@ -7757,7 +8611,7 @@ TEXT ·seekBatchEachPoint3F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ walkers+8(FP), CX
 	MOVQ slabs+16(FP), DX
 	MOVQ $+0, BX
-	MOVL BX, 8(AX)                       // Batch.Spent
+	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -7767,26 +8621,26 @@ round:
 	MOVQ $+0, BX
 
 step1:
-	MOVL 12(AX)(BX*4), SI                // Batch.AtNode[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+976, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
+	IMUL3Q $+976, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
-	VBROADCASTSS 8(SI), Y0               // Walker.Mask
+	ADDQ SI, R10
+	VBROADCASTSS 8(DI), Y0               // Walker.Mask
 	VPAND 416(R10), Y0, Y0               // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
-	VBROADCASTSD 56(SI), Y1              // Walker.From[0]
+	VBROADCASTSD 56(DI), Y1              // Walker.From[0]
 	VMOVUPS (R10), Y2                    // Block.MinX
 	VSUBPD Y1, Y2, Y2
 	VSUBPD 192(R10), Y1, Y3              // Block.MaxX
 	VMAXPD Y3, Y2, Y2
 	VMAXPD fill0<>+0(SB), Y2, Y2
 	VMULPD Y2, Y2, Y2
-	VBROADCASTSD 64(SI), Y3              // Walker.From[1]
+	VBROADCASTSD 64(DI), Y3              // Walker.From[1]
 	VMOVUPS 64(R10), Y4                  // Block.MinY
 	VSUBPD Y3, Y4, Y4
 	VSUBPD 256(R10), Y3, Y5              // Block.MaxY
@@ -7794,7 +8648,7 @@ step1:
 	VMAXPD fill0<>+0(SB), Y4, Y4
 	VMULPD Y4, Y4, Y4
 	VADDPD Y4, Y2, Y2
-	VBROADCASTSD 72(SI), Y4              // Walker.From[2]
+	VBROADCASTSD 72(DI), Y4              // Walker.From[2]
 	VMOVUPS 128(R10), Y5                 // Block.MinZ
 	VSUBPD Y4, Y5, Y5
 	VSUBPD 320(R10), Y4, Y6              // Block.MaxZ
@@ -7802,7 +8656,7 @@ step1:
 	VMAXPD fill0<>+0(SB), Y5, Y5
 	VMULPD Y5, Y5, Y5
 	VADDPD Y5, Y2, Y2
-	VBROADCASTSD 48(SI), Y5              // Walker.Best
+	VBROADCASTSD 48(DI), Y5              // Walker.Best
 	VCMPPD $0x11, Y2, Y5, Y2
 	VMOVUPS 32(R10), Y6                  // Block.MinX
 	VSUBPD Y1, Y6, Y6
@@ -7829,59 +8683,91 @@ step1:
 	VPERMPD $0xd8, Y1, Y1
 
 	// Take the first child that passes.
-	MOVQ $+255, DI
+	MOVQ $+255, SI
 	VPOR Y0, Y1, Y0
 	VMOVMSKPS Y0, R8
-	ANDNQ DI, R8, DI
-	TZCNTQ DI, R8
+	ANDNQ SI, R8, SI
+	TZCNTQ SI, R8
 	ANDQ $+7, R8
-	MOVQ DI, R11
+	MOVQ SI, R11
 	SUBQ $+1, R11
-	ANDQ R11, DI
+	ANDQ R11, SI
 	SHRQ $0x3f, R11
 	LEAQ partition8<>+0(SB), R12
-	VPBROADCASTD (R12)(DI*8), Y0         // partition8[i]
+	VPBROADCASTD (R12)(SI*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 268(SI)(R9*4), R12              // Walker.Refs[i]
+	MOVL 268(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 384(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 384(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 272(SI)(R9*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 272(DI)(R9*4)            // Walker.Refs[i]
 	CMPQ R11, $+0
 	CMOVQNE R12, R8
 	SUBQ R11, R9
-	POPCNTL DI, DI
-	ADDQ DI, R9
-	MOVL R8, 880(AX)(BX*4)               // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	POPCNTL SI, SI
+	ADDQ SI, R9
+	MOVL R8, 884(AX)(BX*4)               // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL (AX), SI                        // Batch.Nodes
 	CMPQ BX, SI
 	JCS step1
-	MOVL 8(AX), SI                       // Batch.Spent
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x00, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched4
+	MOVQ $+0, SI
+
+fetch3:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 16(AX)(SI*4), R8                // Batch.AtNode[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	PREFETCHT0 448(DI)                   // Leaf
+	PREFETCHT0 512(DI)                   // Leaf
+	PREFETCHT0 576(DI)                   // Leaf
+	PREFETCHT0 640(DI)                   // Leaf
+	PREFETCHT0 704(DI)                   // Leaf
+	PREFETCHT0 768(DI)                   // Leaf
+	PREFETCHT0 832(DI)                   // Leaf
+	PREFETCHT0 896(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch3
+
+fetched4:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, (AX)                        // Batch.Nodes
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
-	VMOVUPS 12(AX)(SI*4), Y0             // Batch.AtNode[i]
+	VMOVUPS 16(AX)(SI*4), Y0             // Batch.AtNode[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -7890,12 +8776,12 @@ route3:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route3
+	JCS route5
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
@@ -7907,24 +8793,24 @@ passed2:
 	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
-	JEQ passed5
+	JEQ passed7
 	MOVQ $+0, BX
 
-step4:
-	MOVL 300(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	MOVQ (DX)(SI*8), DI                  // slabs[i]
-	IMUL3Q $+976, SI, SI
-	ADDQ CX, SI
-	MOVL (SI), R8                        // Walker.Next
-	MOVL 4(SI), R9                       // Walker.Top
+step6:
+	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
+	IMUL3Q $+976, SI, DI
+	ADDQ CX, DI
+	MOVQ (DX)(SI*8), SI                  // slabs[i]
+	MOVL (DI), R8                        // Walker.Next
+	MOVL 4(DI), R9                       // Walker.Top
 	MOVQ R8, R10
 	SHLQ $0x03, R10
-	ADDQ DI, R10
+	ADDQ SI, R10
 	SUBQ $+8, R10
-	MOVQ $+0, DI
+	MOVQ $+0, SI
 
-vector8:
-	MOVQ DI, R11
+vector10:
+	MOVQ SI, R11
 	SHLQ $0x00, R11
 	ADDQ R10, R11
 
@@ -7936,7 +8822,7 @@ vector8:
 	VMINPD Y3, Y2, Y2
 	VMAXPD Y1, Y0, Y4
 	VMAXPD Y3, Y4, Y3
-	VBROADCASTSD 56(SI), Y4              // Walker.From[0]
+	VBROADCASTSD 56(DI), Y4              // Walker.From[0]
 	VSUBPD Y4, Y2, Y2
 	VSUBPD Y3, Y4, Y3
 	VMAXPD Y3, Y2, Y2
@@ -7949,7 +8835,7 @@ vector8:
 	VMINPD Y7, Y6, Y6
 	VMAXPD Y5, Y3, Y8
 	VMAXPD Y7, Y8, Y7
-	VBROADCASTSD 64(SI), Y8              // Walker.From[1]
+	VBROADCASTSD 64(DI), Y8              // Walker.From[1]
 	VSUBPD Y8, Y6, Y6
 	VSUBPD Y7, Y8, Y7
 	VMAXPD Y7, Y6, Y6
@@ -7963,24 +8849,24 @@ vector8:
 	VMINPD Y10, Y9, Y9
 	VMAXPD Y7, Y6, Y11
 	VMAXPD Y10, Y11, Y10
-	VBROADCASTSD 72(SI), Y11             // Walker.From[2]
+	VBROADCASTSD 72(DI), Y11             // Walker.From[2]
 	VSUBPD Y11, Y9, Y9
-	VBROADCASTSD 72(SI), Y11             // Walker.From[2]
+	VBROADCASTSD 72(DI), Y11             // Walker.From[2]
 	VSUBPD Y10, Y11, Y10
 	VMAXPD Y10, Y9, Y9
 	VMAXPD fill0<>+0(SB), Y9, Y9
 	VMULPD Y9, Y9, Y9
 	VADDPD Y9, Y2, Y2
-	VBROADCASTSD 48(SI), Y9              // Walker.Best
+	VBROADCASTSD 48(DI), Y9              // Walker.Best
 	VCMPPD $0x12, Y9, Y2, Y9
 	VMOVMSKPS Y9, R12
 	CMPQ R12, $+0
-	JEQ vectorMissed9
+	JEQ vectorMissed11
 
 	// The distance to edge 0, and whether the point is inside it.
 	VSUBPD Y0, Y4, Y9
 	VSUBPD Y3, Y8, Y10
-	VBROADCASTSD 72(SI), Y11             // Walker.From[2]
+	VBROADCASTSD 72(DI), Y11             // Walker.From[2]
 	VSUBPD Y6, Y11, Y11
 	VSUBPD Y0, Y1, Y0
 	VSUBPD Y3, Y5, Y3
@@ -8035,7 +8921,7 @@ vector8:
 	VSUBPD Y1, Y4, Y4
 	VMOVUPS 320(R11), Y7                 // Leaf.Y1
 	VSUBPD Y7, Y8, Y8
-	VBROADCASTSD 72(SI), Y9              // Walker.From[2]
+	VBROADCASTSD 72(DI), Y9              // Walker.From[2]
 	VMOVUPS 512(R11), Y10                // Leaf.Z1
 	VSUBPD Y10, Y9, Y9
 	VMOVUPS 192(R11), Y11                // Leaf.X2
@@ -8094,13 +8980,13 @@ vector8:
 	VCMPPD $0x11, fill3ff0000000000000<>+0(SB), Y11, Y4
 
 	// The distance to edge 2, and whether the point is inside it.
-	VBROADCASTSD 56(SI), Y5              // Walker.From[0]
+	VBROADCASTSD 56(DI), Y5              // Walker.From[0]
 	VMOVUPS 192(R11), Y6                 // Leaf.X2
 	VSUBPD Y6, Y5, Y5
-	VBROADCASTSD 64(SI), Y7              // Walker.From[1]
+	VBROADCASTSD 64(DI), Y7              // Walker.From[1]
 	VMOVUPS 384(R11), Y8                 // Leaf.Y2
 	VSUBPD Y8, Y7, Y7
-	VBROADCASTSD 72(SI), Y9              // Walker.From[2]
+	VBROADCASTSD 72(DI), Y9              // Walker.From[2]
 	VMOVUPS 576(R11), Y10                // Leaf.Z2
 	VSUBPD Y10, Y9, Y9
 	VMOVUPS 64(R11), Y11                 // Leaf.X0
@@ -8161,11 +9047,11 @@ vector8:
 	VPAND Y3, Y1, Y1
 
 	// Over the face, the plane is nearer than the edges.
-	VBROADCASTSD 56(SI), Y3              // Walker.From[0]
+	VBROADCASTSD 56(DI), Y3              // Walker.From[0]
 	VSUBPD 64(R11), Y3, Y3               // Leaf.X0
-	VBROADCASTSD 64(SI), Y4              // Walker.From[1]
+	VBROADCASTSD 64(DI), Y4              // Walker.From[1]
 	VSUBPD 256(R11), Y4, Y4              // Leaf.Y0
-	VBROADCASTSD 72(SI), Y5              // Walker.From[2]
+	VBROADCASTSD 72(DI), Y5              // Walker.From[2]
 	VSUBPD 448(R11), Y5, Y5              // Leaf.Z0
 	VMOVUPS 640(R11), Y6                 // Leaf.NormalX
 	VMULPD Y3, Y6, Y3
@@ -8185,82 +9071,114 @@ vector8:
 	VMINPD Y0, Y3, Y3
 	VBLENDVPD Y1, Y3, Y0, Y0
 	VMAXPD Y2, Y0, Y0
-	VMOVUPS Y0, 208(SI)(DI*1)            // Walker.Dist[i]
-	JMP vectorDone10
+	VMOVUPS Y0, 208(DI)(SI*1)            // Walker.Dist[i]
+	JMP vectorDone12
 
-vectorMissed9:
+vectorMissed11:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 208(SI)(DI*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 208(DI)(SI*1)            // Walker.Dist[i]
 
-vectorDone10:
-	ADDQ $+32, DI
-	CMPQ DI, $+64
-	JCS vector8
+vectorDone12:
+	ADDQ $+32, SI
+	CMPQ SI, $+64
+	JCS vector10
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	VBROADCASTSD 48(SI), Y0              // Walker.Best
-	VCMPPD $0x1d, 208(SI), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 240(SI), Y0, Y0        // Walker.Dist
+	VBROADCASTSD 48(DI), Y0              // Walker.Best
+	VCMPPD $0x1d, 208(DI), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 240(DI), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
-	VBROADCASTSS 8(SI), Y1               // Walker.Mask
+	VBROADCASTSS 8(DI), Y1               // Walker.Mask
 	VPAND 32(R10), Y1, Y1                // Leaf.Cats
 	VPCMPEQD fill0<>+0(SB), Y1, Y1
 	VPANDN Y0, Y1, Y0
-	VBROADCASTSS 12(SI), Y1              // Walker.Skip
+	VBROADCASTSS 12(DI), Y1              // Walker.Skip
 	VPCMPEQD (R10), Y1, Y1               // Leaf.Faces
 	VPANDN Y0, Y1, Y0
-	VMOVMSKPS Y0, DI
-	VMOVUPS 208(SI), Y0                  // Walker.Dist
-	VMOVUPS Y0, 208(SI)                  // Walker.Dist
-	VMOVUPS 240(SI), Y0                  // Walker.Dist
-	VMOVUPS Y0, 240(SI)                  // Walker.Dist
-	CMPQ DI, $+0
-	JEQ miss6
-	MOVL DI, 28(SI)                      // Walker.Lanes
-	MOVL R8, 24(SI)                      // Walker.Leaf
+	VMOVMSKPS Y0, SI
+	VMOVUPS 208(DI), Y0                  // Walker.Dist
+	VMOVUPS Y0, 208(DI)                  // Walker.Dist
+	VMOVUPS 240(DI), Y0                  // Walker.Dist
+	VMOVUPS Y0, 240(DI)                  // Walker.Dist
+	CMPQ SI, $+0
+	JEQ miss8
+	MOVL SI, 28(DI)                      // Walker.Lanes
+	MOVL R8, 24(DI)                      // Walker.Leaf
 	JMP stop
 
-miss6:
+miss8:
 stop:
-	MOVL 28(SI), DI                      // Walker.Lanes
+	MOVL 28(DI), SI                      // Walker.Lanes
 	SUBQ $+1, R9
-	MOVL 272(SI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 272(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+3, R10
 	MOVQ R8, R11
-	CMPQ DI, $+0
+	CMPQ SI, $+0
 	CMOVQNE R10, R11
-	MOVL R11, 880(AX)(BX*4)              // Batch.Nexts[i]
-	MOVL R8, (SI)                        // Walker.Next
-	MOVL R9, 4(SI)                       // Walker.Top
+	MOVL R11, 884(AX)(BX*4)              // Batch.Nexts[i]
+	MOVL R8, (DI)                        // Walker.Next
+	MOVL R9, 4(DI)                       // Walker.Top
 	ADDQ $+1, BX
 	MOVL 4(AX), SI                       // Batch.Leaves
 	CMPQ BX, SI
-	JCS step4
-	MOVL 8(AX), SI                       // Batch.Spent
+	JCS step6
+	MOVL 12(AX), SI                      // Batch.Spent
 	MOVQ BX, DI
 	SHLQ $0x02, DI
 	ADDQ SI, DI
-	MOVL DI, 8(AX)                       // Batch.Spent
+	MOVL DI, 12(AX)                      // Batch.Spent
+	MOVL 8(AX), SI                       // Batch.Prefetch
+	CMPQ SI, $+0
+	JEQ fetched14
+	MOVQ $+0, SI
+
+fetch13:
+	MOVL 884(AX)(SI*4), DI               // Batch.Nexts[i]
+	ANDQ $-8, DI
+	MOVL 304(AX)(SI*4), R8               // Batch.AtLeaf[i]
+	MOVQ (DX)(R8*8), R8                  // slabs[i]
+	SHLQ $0x03, DI
+	ADDQ R8, DI
+	PREFETCHT0 (DI)                      // Leaf
+	PREFETCHT0 64(DI)                    // Leaf
+	PREFETCHT0 128(DI)                   // Leaf
+	PREFETCHT0 192(DI)                   // Leaf
+	PREFETCHT0 256(DI)                   // Leaf
+	PREFETCHT0 320(DI)                   // Leaf
+	PREFETCHT0 384(DI)                   // Leaf
+	PREFETCHT0 448(DI)                   // Leaf
+	PREFETCHT0 512(DI)                   // Leaf
+	PREFETCHT0 576(DI)                   // Leaf
+	PREFETCHT0 640(DI)                   // Leaf
+	PREFETCHT0 704(DI)                   // Leaf
+	PREFETCHT0 768(DI)                   // Leaf
+	PREFETCHT0 832(DI)                   // Leaf
+	PREFETCHT0 896(DI)                   // Leaf
+	ADDQ $+1, SI
+	CMPQ SI, BX
+	JCS fetch13
+
+fetched14:
 	VMOVUPS fill300000003<>+0(SB), Y0
-	VMOVUPS Y0, 880(AX)(BX*4)            // Batch.Nexts[i]
+	VMOVUPS Y0, 884(AX)(BX*4)            // Batch.Nexts[i]
 	MOVQ $+0, SI
 	MOVL SI, 4(AX)                       // Batch.Leaves
 	MOVL (AX), DI                        // Batch.Nodes
 	MOVL 4(AX), R8                       // Batch.Leaves
 
-route11:
+route15:
 	// List eight walkers by what they open next.
-	VMOVUPS 300(AX)(SI*4), Y0            // Batch.AtLeaf[i]
+	VMOVUPS 304(AX)(SI*4), Y0            // Batch.AtLeaf[i]
 	VMOVUPS fill300000003<>+0(SB), Y1
-	VPAND 880(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
+	VPAND 884(AX)(SI*4), Y1, Y1          // Batch.Nexts[i]
 	VPCMPEQD fill0<>+0(SB), Y1, Y2
 	VMOVMSKPS Y2, R9
 	LEAQ pack<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y2         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y2, Y2
 	VPERMD Y0, Y2, Y2
-	VMOVUPS Y2, 12(AX)(DI*4)             // Batch.AtNode[i]
+	VMOVUPS Y2, 16(AX)(DI*4)             // Batch.AtNode[i]
 	POPCNTL R9, R9
 	ADDQ R9, DI
 	VPCMPEQD fill100000001<>+0(SB), Y1, Y1
@@ -8269,16 +9187,16 @@ route11:
 	VPBROADCASTD (R10)(R9*8), Y1         // pack[i]
 	VPSRLVD nibbles<>+0(SB), Y1, Y1
 	VPERMD Y0, Y1, Y1
-	VMOVUPS Y1, 300(AX)(R8*4)            // Batch.AtLeaf[i]
+	VMOVUPS Y1, 304(AX)(R8*4)            // Batch.AtLeaf[i]
 	POPCNTL R9, R9
 	ADDQ R9, R8
 	ADDQ $+8, SI
 	CMPQ SI, BX
-	JCS route11
+	JCS route15
 	MOVL DI, (AX)                        // Batch.Nodes
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
-passed5:
+passed7:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
@@ -8286,8 +9204,8 @@ fuel:
 	ORQ SI, BX
 	CMPQ BX, $+0
 	JEQ done
-	MOVL 8(AX), BX                       // Batch.Spent
-	CMPQ BX, $+4096
+	MOVL 12(AX), BX                      // Batch.Spent
+	CMPQ BX, $+2048
 	JCS round
 
 done:

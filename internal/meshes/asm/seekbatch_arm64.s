@@ -3274,7 +3274,7 @@ TEXT ·seekBatchFirstRay2F32NEON(SB), NOSPLIT, $0-24
 	MOVD walkers+8(FP), R1
 	MOVD slabs+16(FP), R2
 	MOVD $0, R3
-	MOVW R3, 8(R0)                       // Batch.Spent
+	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -3284,62 +3284,62 @@ round:
 
 step1:
 	ADD R3<<2, R0, R10
-	MOVWU 12(R10), R10                   // Batch.AtNode[i]
-	MOVD (R2)(R10<<3), R11               // slabs[i]
-	MADD R4, R1, R10, R10
-	MOVWU 0(R10), R12                    // Walker.Next
-	MOVWU 4(R10), R13                    // Walker.Top
-	ADD R12<<3, R11, R11
-	ADD $8, R10, R12                     // &Walker.Mask
+	MOVWU 16(R10), R10                   // Batch.AtNode[i]
+	MADD R4, R1, R10, R11
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	MOVWU 0(R11), R12                    // Walker.Next
+	MOVWU 4(R11), R13                    // Walker.Top
+	ADD R12<<3, R10, R10
+	ADD $8, R11, R12                     // &Walker.Mask
 	VLD1R (R12), [V0.S4]                 // Walker.Mask
-	FMOVQ 160(R11), F1                   // Block.Cats
+	FMOVQ 160(R10), F1                   // Block.Cats
 	WORD $0x4e201c21                     // and v1.16b, v1.16b, v0.16b
-	FMOVQ 176(R11), F3                   // Block.Cats
+	FMOVQ 176(R10), F3                   // Block.Cats
 	WORD $0x4e201c60                     // and v0.16b, v3.16b, v0.16b
 	WORD $0x6ea28c23                     // cmeq v3.4s, v1.4s, v2.4s
 	WORD $0x6ea28c04                     // cmeq v4.4s, v0.4s, v2.4s
 
 	// The slab test, on the faces that the move meets first and last.
-	MOVBU 32(R10), R12                   // Walker.Near[0]
-	ADD R12<<2, R11, R12
-	MOVBU 33(R10), R14                   // Walker.Near[1]
-	ADD R14<<2, R11, R14
-	MOVBU 35(R10), R15                   // Walker.Far[0]
-	ADD R15<<2, R11, R15
-	MOVBU 36(R10), R19                   // Walker.Far[1]
-	ADD R19<<2, R11, R19
-	ADD $48, R10, R20                    // &Walker.From[0]
+	MOVBU 32(R11), R12                   // Walker.Near[0]
+	ADD R12<<2, R10, R12
+	MOVBU 33(R11), R14                   // Walker.Near[1]
+	ADD R14<<2, R10, R14
+	MOVBU 35(R11), R15                   // Walker.Far[0]
+	ADD R15<<2, R10, R15
+	MOVBU 36(R11), R19                   // Walker.Far[1]
+	ADD R19<<2, R10, R19
+	ADD $48, R11, R20                    // &Walker.From[0]
 	VLD1R (R20), [V9.S4]                 // Walker.From[0]
 	FMOVQ 0(R12), F0                     // Block.NearX
 	WORD $0x4ea9d400                     // fsub v0.4s, v0.4s, v9.4s
-	ADD $64, R10, R20                    // &Walker.InvNear[0]
+	ADD $64, R11, R20                    // &Walker.InvNear[0]
 	VLD1R (R20), [V8.S4]                 // Walker.InvNear[0]
 	WORD $0x6e28dc00                     // fmul v0.4s, v0.4s, v8.4s
-	ADD $80, R10, R20                    // &Walker.Floor
+	ADD $80, R11, R20                    // &Walker.Floor
 	VLD1R (R20), [V25.S4]                // Walker.Floor
 	WORD $0x6eb9e406                     // fcmgt v6.4s, v0.4s, v25.4s
 	WORD $0x6e791c06                     // bsl v6.16b, v0.16b, v25.16b
 	FMOVQ 0(R15), F0                     // Block.FarX
 	WORD $0x4ea9d400                     // fsub v0.4s, v0.4s, v9.4s
-	ADD $72, R10, R20                    // &Walker.InvFar[0]
+	ADD $72, R11, R20                    // &Walker.InvFar[0]
 	VLD1R (R20), [V26.S4]                // Walker.InvFar[0]
 	WORD $0x6e3adc00                     // fmul v0.4s, v0.4s, v26.4s
-	ADD $84, R10, R20                    // &Walker.Limit
+	ADD $84, R11, R20                    // &Walker.Limit
 	VLD1R (R20), [V1.S4]                 // Walker.Limit
 	WORD $0x6ea0e427                     // fcmgt v7.4s, v1.4s, v0.4s
 	WORD $0x6e611c07                     // bsl v7.16b, v0.16b, v1.16b
-	ADD $52, R10, R20                    // &Walker.From[1]
+	ADD $52, R11, R20                    // &Walker.From[1]
 	VLD1R (R20), [V5.S4]                 // Walker.From[1]
 	FMOVQ 0(R14), F0                     // Block.NearY
 	WORD $0x4ea5d400                     // fsub v0.4s, v0.4s, v5.4s
-	ADD $68, R10, R20                    // &Walker.InvNear[1]
+	ADD $68, R11, R20                    // &Walker.InvNear[1]
 	VLD1R (R20), [V10.S4]                // Walker.InvNear[1]
 	WORD $0x6e2adc1b                     // fmul v27.4s, v0.4s, v10.4s
 	WORD $0x6ea6e760                     // fcmgt v0.4s, v27.4s, v6.4s
 	WORD $0x6e661f60                     // bsl v0.16b, v27.16b, v6.16b
 	FMOVQ 0(R19), F6                     // Block.FarY
 	WORD $0x4ea5d4db                     // fsub v27.4s, v6.4s, v5.4s
-	ADD $76, R10, R20                    // &Walker.InvFar[1]
+	ADD $76, R11, R20                    // &Walker.InvFar[1]
 	VLD1R (R20), [V6.S4]                 // Walker.InvFar[1]
 	WORD $0x6e26df7b                     // fmul v27.4s, v27.4s, v6.4s
 	WORD $0x6ebbe4fc                     // fcmgt v28.4s, v7.4s, v27.4s
@@ -3392,52 +3392,73 @@ step1:
 	FLDPQ 0(R19), (F3, F4)               // partition4[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R13<<2, R10, R19
+	ADD R13<<2, R11, R19
 	FMOVQ F5, 488(R19)                   // Walker.Keys[i]
 	FMOVQ F0, 504(R19)                   // Walker.Keys[i]
-	ADD R13<<2, R10, R19
+	ADD R13<<2, R11, R19
 	MOVWU 132(R19), R19                  // Walker.Refs[i]
-	ADD R12<<2, R11, R12
+	ADD R12<<2, R10, R12
 	MOVWU 128(R12), R12                  // Block.Refs[i]
-	FLDPQ 128(R11), (F0, F1)             // Block.Refs
+	FLDPQ 128(R10), (F0, F1)             // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R13<<2, R10, R11
-	FMOVQ F3, 136(R11)                   // Walker.Refs[i]
-	FMOVQ F0, 152(R11)                   // Walker.Refs[i]
+	ADD R13<<2, R11, R10
+	FMOVQ F3, 136(R10)                   // Walker.Refs[i]
+	FMOVQ F0, 152(R10)                   // Walker.Refs[i]
 	CMP $0, R14
 	CSEL NE, R19, R12, R12
 	SUB R14, R13, R13
-	MOVBU (R6)(R15), R11                 // ones[i]
-	ADD R11, R13, R13
-	ADD R3<<2, R0, R11
-	MOVW R12, 880(R11)                   // Batch.Nexts[i]
-	MOVW R12, 0(R10)                     // Walker.Next
-	MOVW R13, 4(R10)                     // Walker.Top
+	MOVBU (R6)(R15), R10                 // ones[i]
+	ADD R10, R13, R13
+	ADD R3<<2, R0, R10
+	MOVW R12, 884(R10)                   // Batch.Nexts[i]
+	MOVW R12, 0(R11)                     // Walker.Next
+	MOVW R13, 4(R11)                     // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 0(R0), R10                     // Batch.Nodes
 	CMP R10, R3
 	BLO step1
-	MOVWU 8(R0), R10                     // Batch.Spent
+	MOVWU 12(R0), R10                    // Batch.Spent
 	ADD R3<<0, R10, R10
-	MOVW R10, 8(R0)                      // Batch.Spent
+	MOVW R10, 12(R0)                     // Batch.Spent
+	MOVWU 8(R0), R10                     // Batch.Prefetch
+	CBZ R10, fetched4
+	MOVD $0, R10
+
+fetch3:
+	ADD R10<<2, R0, R11
+	MOVWU 884(R11), R11                  // Batch.Nexts[i]
+	AND $-8, R11, R11
+	ADD R10<<2, R0, R12
+	MOVWU 16(R12), R12                   // Batch.AtNode[i]
+	MOVD (R2)(R12<<3), R12               // slabs[i]
+	ADD R11<<3, R12, R11
+	PRFM 0(R11), PLDL1KEEP               // Leaf
+	PRFM 64(R11), PLDL1KEEP              // Leaf
+	PRFM 128(R11), PLDL1KEEP             // Leaf
+	PRFM 192(R11), PLDL1KEEP             // Leaf
+	ADD $1, R10, R10
+	CMP R3, R10
+	BLO fetch3
+
+fetched4:
 	ADD R3<<2, R0, R10
-	FMOVQ F15, 880(R10)                  // Batch.Nexts[i]
-	FMOVQ F15, 896(R10)                  // Batch.Nexts[i]
+	FMOVQ F15, 884(R10)                  // Batch.Nexts[i]
+	FMOVQ F15, 900(R10)                  // Batch.Nexts[i]
 	MOVD $0, R10
 	MOVW R10, 0(R0)                      // Batch.Nodes
 	MOVWU 0(R0), R11                     // Batch.Nodes
 	MOVWU 4(R0), R12                     // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
 	ADD R10<<2, R0, R13
-	FMOVQ 12(R13), F0                    // Batch.AtNode[i]
-	FMOVQ 28(R13), F1                    // Batch.AtNode[i]
+	FMOVQ 16(R13), F0                    // Batch.AtNode[i]
+	FMOVQ 32(R13), F1                    // Batch.AtNode[i]
 	ADD R10<<2, R0, R13
-	FMOVQ 880(R13), F3                   // Batch.Nexts[i]
+	FMOVQ 884(R13), F3                   // Batch.Nexts[i]
 	WORD $0x4e2f1c63                     // and v3.16b, v3.16b, v15.16b
-	FMOVQ 896(R13), F4                   // Batch.Nexts[i]
+	FMOVQ 900(R13), F4                   // Batch.Nexts[i]
 	WORD $0x4e2f1c84                     // and v4.16b, v4.16b, v15.16b
 	WORD $0x6ea28c65                     // cmeq v5.4s, v3.4s, v2.4s
 	WORD $0x6ea28c86                     // cmeq v6.4s, v4.4s, v2.4s
@@ -3450,8 +3471,8 @@ route3:
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R11<<2, R0, R14
-	FMOVQ F5, 12(R14)                    // Batch.AtNode[i]
-	FMOVQ F6, 28(R14)                    // Batch.AtNode[i]
+	FMOVQ F5, 16(R14)                    // Batch.AtNode[i]
+	FMOVQ F6, 32(R14)                    // Batch.AtNode[i]
 	MOVBU (R6)(R13), R13                 // ones[i]
 	ADD R13, R11, R11
 	WORD $0x6eb08c63                     // cmeq v3.4s, v3.4s, v16.4s
@@ -3465,13 +3486,13 @@ route3:
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R12<<2, R0, R14
-	FMOVQ F3, 300(R14)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R14)                   // Batch.AtLeaf[i]
+	FMOVQ F3, 304(R14)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R14)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R13), R13                 // ones[i]
 	ADD R13, R12, R12
 	ADD $8, R10, R10
 	CMP R3, R10
-	BLO route3
+	BLO route5
 	MOVW R11, 0(R0)                      // Batch.Nodes
 	MOVW R12, 4(R0)                      // Batch.Leaves
 
@@ -3482,36 +3503,36 @@ passed2:
 	CMP R10, R3
 	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
-	CBZ R3, passed5
+	CBZ R3, passed7
 	MOVD $0, R3
 
-step4:
+step6:
 	ADD R3<<2, R0, R10
-	MOVWU 300(R10), R10                  // Batch.AtLeaf[i]
-	MOVD (R2)(R10<<3), R11               // slabs[i]
-	MADD R4, R1, R10, R10
-	MOVWU 0(R10), R12                    // Walker.Next
-	MOVWU 4(R10), R13                    // Walker.Top
-	ADD R12<<3, R11, R11
-	SUB $8, R11, R11
+	MOVWU 304(R10), R10                  // Batch.AtLeaf[i]
+	MADD R4, R1, R10, R11
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	MOVWU 0(R11), R12                    // Walker.Next
+	MOVWU 4(R11), R13                    // Walker.Top
+	ADD R12<<3, R10, R10
+	SUB $8, R10, R10
 	MOVD $0, R14
 
-vector6:
-	ADD R14<<0, R11, R15
+vector8:
+	ADD R14<<0, R10, R15
 	FMOVQ 64(R15), F0                    // Leaf.X0
-	ADD $48, R10, R19                    // &Walker.From[0]
+	ADD $48, R11, R19                    // &Walker.From[0]
 	VLD1R (R19), [V1.S4]                 // Walker.From[0]
 	WORD $0x4ea1d403                     // fsub v3.4s, v0.4s, v1.4s
 	FMOVQ 128(R15), F4                   // Leaf.Y0
-	ADD $52, R10, R19                    // &Walker.From[1]
+	ADD $52, R11, R19                    // &Walker.From[1]
 	VLD1R (R19), [V5.S4]                 // Walker.From[1]
 	WORD $0x4ea5d486                     // fsub v6.4s, v4.4s, v5.4s
 	FMOVQ 192(R15), F7                   // Leaf.NormalX
-	ADD $88, R10, R19                    // &Walker.Dir[0]
+	ADD $88, R11, R19                    // &Walker.Dir[0]
 	VLD1R (R19), [V8.S4]                 // Walker.Dir[0]
 	WORD $0x6e28dce9                     // fmul v9.4s, v7.4s, v8.4s
 	FMOVQ 224(R15), F10                  // Leaf.NormalY
-	ADD $92, R10, R19                    // &Walker.Dir[1]
+	ADD $92, R11, R19                    // &Walker.Dir[1]
 	VLD1R (R19), [V25.S4]                // Walker.Dir[1]
 	WORD $0x6e39dd5a                     // fmul v26.4s, v10.4s, v25.4s
 	WORD $0x4e3ad529                     // fadd v9.4s, v9.4s, v26.4s
@@ -3552,14 +3573,14 @@ vector6:
 	WORD $0x6ea28ca1                     // cmeq v1.4s, v5.4s, v2.4s
 	WORD $0x4e411821                     // uzp1 v1.8h, v1.8h, v1.8h
 	WORD $0x9e66002f                     // fmov x15, d1
-	CBZ R15, vectorMissed7
+	CBZ R15, vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
 	WORD $0x6e23dce1                     // fmul v1.4s, v7.4s, v3.4s
 	WORD $0x6e26dd43                     // fmul v3.4s, v10.4s, v6.4s
 	WORD $0x4e23d424                     // fadd v4.4s, v1.4s, v3.4s
 	WORD $0x6e29fc86                     // fdiv v6.4s, v4.4s, v9.4s
-	ADD $96, R10, R15                    // &Walker.Per
+	ADD $96, R11, R15                    // &Walker.Per
 	VLD1R (R15), [V7.S4]                 // Walker.Per
 	WORD $0x6e27dcc8                     // fmul v8.4s, v6.4s, v7.4s
 	WORD $0x4e22d508                     // fadd v8.4s, v8.4s, v2.4s
@@ -3568,7 +3589,7 @@ vector6:
 	WORD $0x4e23d421                     // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4e33d421                     // fadd v1.4s, v1.4s, v19.4s
 	WORD $0x4e311cc3                     // and v3.16b, v6.16b, v17.16b
-	ADD $100, R10, R15                   // &Walker.Spread
+	ADD $100, R11, R15                   // &Walker.Spread
 	VLD1R (R15), [V6.S4]                 // Walker.Spread
 	WORD $0x6e26dc63                     // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x4e23d421                     // fadd v1.4s, v1.4s, v3.4s
@@ -3577,7 +3598,7 @@ vector6:
 	WORD $0x6ea3e483                     // fcmgt v3.4s, v4.4s, v3.4s
 	WORD $0x6e36dc21                     // fmul v1.4s, v1.4s, v22.4s
 	WORD $0x6e27dc21                     // fmul v1.4s, v1.4s, v7.4s
-	ADD $40, R10, R15                    // &Walker.Start
+	ADD $40, R11, R15                    // &Walker.Start
 	VLD1R (R15), [V4.S4]                 // Walker.Start
 	WORD $0x4ea8d486                     // fsub v6.4s, v4.4s, v8.4s
 	WORD $0x4e311d27                     // and v7.16b, v9.16b, v17.16b
@@ -3593,94 +3614,115 @@ vector6:
 	WORD $0x6e781d00                     // bsl v0.16b, v8.16b, v24.16b
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
 	WORD $0x6e601ee1                     // bsl v1.16b, v23.16b, v0.16b
-	ADD R14<<0, R10, R15
+	ADD R14<<0, R11, R15
 	FMOVQ F1, 104(R15)                   // Walker.Dist[i]
-	B vectorDone8
+	B vectorDone10
 
-vectorMissed7:
-	ADD R14<<0, R10, R15
+vectorMissed9:
+	ADD R14<<0, R11, R15
 	FMOVQ F23, 104(R15)                  // Walker.Dist[i]
 
-vectorDone8:
+vectorDone10:
 	ADD $16, R14, R14
 	CMP $32, R14
-	BLO vector6
+	BLO vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	ADD $44, R10, R14                    // &Walker.Best
+	ADD $44, R11, R14                    // &Walker.Best
 	VLD1R (R14), [V0.S4]                 // Walker.Best
-	FMOVQ 104(R10), F1                   // Walker.Dist
+	FMOVQ 104(R11), F1                   // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 120(R10), F3                   // Walker.Dist
+	FMOVQ 120(R11), F3                   // Walker.Dist
 	WORD $0x6e23e400                     // fcmge v0.4s, v0.4s, v3.4s
-	FMOVQ 32(R11), F3                    // Leaf.Cats
-	ADD $8, R10, R14                     // &Walker.Mask
+	FMOVQ 32(R10), F3                    // Leaf.Cats
+	ADD $8, R11, R14                     // &Walker.Mask
 	VLD1R (R14), [V4.S4]                 // Walker.Mask
 	WORD $0x4ea48c63                     // cmtst v3.4s, v3.4s, v4.4s
 	WORD $0x4e231c21                     // and v1.16b, v1.16b, v3.16b
-	FMOVQ 0(R11), F3                     // Leaf.Faces
-	ADD $12, R10, R14                    // &Walker.Skip
+	FMOVQ 0(R10), F3                     // Leaf.Faces
+	ADD $12, R11, R14                    // &Walker.Skip
 	VLD1R (R14), [V4.S4]                 // Walker.Skip
 	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
-	FMOVQ 48(R11), F3                    // Leaf.Cats
-	ADD $8, R10, R14                     // &Walker.Mask
+	FMOVQ 48(R10), F3                    // Leaf.Cats
+	ADD $8, R11, R14                     // &Walker.Mask
 	VLD1R (R14), [V4.S4]                 // Walker.Mask
 	WORD $0x4ea48c63                     // cmtst v3.4s, v3.4s, v4.4s
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 16(R11), F3                    // Leaf.Faces
-	ADD $12, R10, R11                    // &Walker.Skip
-	VLD1R (R11), [V4.S4]                 // Walker.Skip
+	FMOVQ 16(R10), F3                    // Leaf.Faces
+	ADD $12, R11, R10                    // &Walker.Skip
+	VLD1R (R10), [V4.S4]                 // Walker.Skip
 	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
 	WORD $0x4e401823                     // uzp1 v3.8h, v1.8h, v0.8h
 	WORD $0x4e2e1c63                     // and v3.16b, v3.16b, v14.16b
 	WORD $0x4e71b863                     // addv h3, v3.8h
-	WORD $0x1e26006b                     // fmov w11, s3
+	WORD $0x1e26006a                     // fmov w10, s3
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
-	FMOVQ 104(R10), F3                   // Walker.Dist
+	FMOVQ 104(R11), F3                   // Walker.Dist
 	WORD $0x6e771c61                     // bsl v1.16b, v3.16b, v23.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	FMOVQ 120(R10), F3                   // Walker.Dist
+	FMOVQ 120(R11), F3                   // Walker.Dist
 	WORD $0x6e771c60                     // bsl v0.16b, v3.16b, v23.16b
-	FMOVQ F1, 104(R10)                   // Walker.Dist
-	FMOVQ F0, 120(R10)                   // Walker.Dist
-	MOVW R11, 28(R10)                    // Walker.Lanes
-	MOVW R12, 24(R10)                    // Walker.Leaf
+	FMOVQ F1, 104(R11)                   // Walker.Dist
+	FMOVQ F0, 120(R11)                   // Walker.Dist
+	MOVW R10, 28(R11)                    // Walker.Lanes
+	MOVW R12, 24(R11)                    // Walker.Leaf
 	SUB $1, R13, R13
-	ADD R13<<2, R10, R12
+	ADD R13<<2, R11, R12
 	MOVWU 136(R12), R12                  // Walker.Refs[i]
 	MOVD $2, R14
-	CMP $0, R11
-	CSEL NE, R14, R12, R11
+	CMP $0, R10
+	CSEL NE, R14, R12, R10
 	ADD R3<<2, R0, R14
-	MOVW R11, 880(R14)                   // Batch.Nexts[i]
-	MOVW R12, 0(R10)                     // Walker.Next
-	MOVW R13, 4(R10)                     // Walker.Top
+	MOVW R10, 884(R14)                   // Batch.Nexts[i]
+	MOVW R12, 0(R11)                     // Walker.Next
+	MOVW R13, 4(R11)                     // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 4(R0), R10                     // Batch.Leaves
 	CMP R10, R3
-	BLO step4
-	MOVWU 8(R0), R10                     // Batch.Spent
+	BLO step6
+	MOVWU 12(R0), R10                    // Batch.Spent
 	ADD R3<<2, R10, R10
-	MOVW R10, 8(R0)                      // Batch.Spent
+	MOVW R10, 12(R0)                     // Batch.Spent
+	MOVWU 8(R0), R10                     // Batch.Prefetch
+	CBZ R10, fetched12
+	MOVD $0, R10
+
+fetch11:
+	ADD R10<<2, R0, R11
+	MOVWU 884(R11), R11                  // Batch.Nexts[i]
+	AND $-8, R11, R11
+	ADD R10<<2, R0, R12
+	MOVWU 304(R12), R12                  // Batch.AtLeaf[i]
+	MOVD (R2)(R12<<3), R12               // slabs[i]
+	ADD R11<<3, R12, R11
+	PRFM 0(R11), PLDL1KEEP               // Leaf
+	PRFM 64(R11), PLDL1KEEP              // Leaf
+	PRFM 128(R11), PLDL1KEEP             // Leaf
+	PRFM 192(R11), PLDL1KEEP             // Leaf
+	ADD $1, R10, R10
+	CMP R3, R10
+	BLO fetch11
+
+fetched12:
 	ADD R3<<2, R0, R10
-	FMOVQ F15, 880(R10)                  // Batch.Nexts[i]
-	FMOVQ F15, 896(R10)                  // Batch.Nexts[i]
+	FMOVQ F15, 884(R10)                  // Batch.Nexts[i]
+	FMOVQ F15, 900(R10)                  // Batch.Nexts[i]
 	MOVD $0, R10
 	MOVW R10, 4(R0)                      // Batch.Leaves
 	MOVWU 0(R0), R11                     // Batch.Nodes
 	MOVWU 4(R0), R12                     // Batch.Leaves
 
-route9:
+route13:
 	// List eight walkers by what they open next.
 	ADD R10<<2, R0, R13
-	FMOVQ 300(R13), F0                   // Batch.AtLeaf[i]
-	FMOVQ 316(R13), F1                   // Batch.AtLeaf[i]
+	FMOVQ 304(R13), F0                   // Batch.AtLeaf[i]
+	FMOVQ 320(R13), F1                   // Batch.AtLeaf[i]
 	ADD R10<<2, R0, R13
-	FMOVQ 880(R13), F3                   // Batch.Nexts[i]
+	FMOVQ 884(R13), F3                   // Batch.Nexts[i]
 	WORD $0x4e2f1c63                     // and v3.16b, v3.16b, v15.16b
-	FMOVQ 896(R13), F4                   // Batch.Nexts[i]
+	FMOVQ 900(R13), F4                   // Batch.Nexts[i]
 	WORD $0x4e2f1c84                     // and v4.16b, v4.16b, v15.16b
 	WORD $0x6ea28c65                     // cmeq v5.4s, v3.4s, v2.4s
 	WORD $0x6ea28c86                     // cmeq v6.4s, v4.4s, v2.4s
@@ -3693,8 +3735,8 @@ route9:
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R11<<2, R0, R14
-	FMOVQ F5, 12(R14)                    // Batch.AtNode[i]
-	FMOVQ F6, 28(R14)                    // Batch.AtNode[i]
+	FMOVQ F5, 16(R14)                    // Batch.AtNode[i]
+	FMOVQ F6, 32(R14)                    // Batch.AtNode[i]
 	MOVBU (R6)(R13), R13                 // ones[i]
 	ADD R13, R11, R11
 	WORD $0x6eb08c65                     // cmeq v5.4s, v3.4s, v16.4s
@@ -3708,11 +3750,11 @@ route9:
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R12<<2, R0, R14
-	FMOVQ F5, 300(R14)                   // Batch.AtLeaf[i]
-	FMOVQ F6, 316(R14)                   // Batch.AtLeaf[i]
+	FMOVQ F5, 304(R14)                   // Batch.AtLeaf[i]
+	FMOVQ F6, 320(R14)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R13), R13                 // ones[i]
 	ADD R13, R12, R12
-	MOVWU 588(R0), R13                   // Batch.Hits
+	MOVWU 592(R0), R13                   // Batch.Hits
 	FMOVQ 0(R8), F5                      // a constant
 	WORD $0x6ea58c63                     // cmeq v3.4s, v3.4s, v5.4s
 	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
@@ -3725,37 +3767,37 @@ route9:
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R13<<2, R0, R15
-	FMOVQ F3, 592(R15)                   // Batch.AtHit[i]
-	FMOVQ F0, 608(R15)                   // Batch.AtHit[i]
+	FMOVQ F3, 596(R15)                   // Batch.AtHit[i]
+	FMOVQ F0, 612(R15)                   // Batch.AtHit[i]
 	MOVBU (R6)(R14), R14                 // ones[i]
 	ADD R14, R13, R13
-	MOVW R13, 588(R0)                    // Batch.Hits
+	MOVW R13, 592(R0)                    // Batch.Hits
 	ADD $8, R10, R10
 	CMP R3, R10
-	BLO route9
+	BLO route13
 	MOVW R11, 0(R0)                      // Batch.Nodes
 	MOVW R12, 4(R0)                      // Batch.Leaves
 
-passed5:
-	MOVWU 588(R0), R3                    // Batch.Hits
-	CBZ R3, passed11
+passed7:
+	MOVWU 592(R0), R3                    // Batch.Hits
+	CBZ R3, passed15
 	MOVD $0, R3
 
-step10:
+step14:
 	ADD R3<<2, R0, R10
-	MOVWU 592(R10), R10                  // Batch.AtHit[i]
-	MOVD (R2)(R10<<3), R11               // slabs[i]
-	MADD R4, R1, R10, R10
-	MOVWU 0(R10), R12                    // Walker.Next
-	MOVWU 4(R10), R13                    // Walker.Top
+	MOVWU 596(R10), R10                  // Batch.AtHit[i]
+	MADD R4, R1, R10, R11
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	MOVWU 0(R11), R12                    // Walker.Next
+	MOVWU 4(R11), R13                    // Walker.Top
 	MOVD $3, R14
 
 	// Put the next ref back on the stack, since it may lie beyond the hit.
 	ADD $1, R13, R13
-	MOVWU 24(R10), R12                   // Walker.Leaf
-	FMOVQ 104(R10), F0                   // Walker.Dist
+	MOVWU 24(R11), R12                   // Walker.Leaf
+	FMOVQ 104(R11), F0                   // Walker.Dist
 	WORD $0x6ea0e440                     // fcmgt v0.4s, v2.4s, v0.4s
-	FMOVQ 120(R10), F1                   // Walker.Dist
+	FMOVQ 120(R11), F1                   // Walker.Dist
 	WORD $0x6ea1e441                     // fcmgt v1.4s, v2.4s, v1.4s
 	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
 	WORD $0x4e2e1c00                     // and v0.16b, v0.16b, v14.16b
@@ -3764,22 +3806,22 @@ step10:
 	CBNZ R15, doubt
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	ADD $44, R10, R14                    // &Walker.Best
+	ADD $44, R11, R14                    // &Walker.Best
 	VLD1R (R14), [V0.S4]                 // Walker.Best
-	FMOVQ 104(R10), F1                   // Walker.Dist
-	FMOVQ 120(R10), F3                   // Walker.Dist
+	FMOVQ 104(R11), F1                   // Walker.Dist
+	FMOVQ 120(R11), F3                   // Walker.Dist
 	WORD $0x4ea3f421                     // fmin v1.4s, v1.4s, v3.4s
 	WORD $0x6eb0f821                     // fminv s1, v1.4s
-	FMOVS F1, 44(R10)                    // Walker.Best
+	FMOVS F1, 44(R11)                    // Walker.Best
 	FMOVQ 0(R9), F3                      // a constant
 	WORD $0x6e23dc23                     // fmul v3.4s, v1.4s, v3.4s
-	FMOVS F3, 84(R10)                    // Walker.Limit
+	FMOVS F3, 84(R11)                    // Walker.Limit
 	AND $-8, R12, R12
-	ADD R12<<3, R11, R11
+	ADD R12<<3, R10, R10
 	WORD $0x4e040421                     // dup v1.4s, v1.s[0]
-	FMOVQ 104(R10), F3                   // Walker.Dist
+	FMOVQ 104(R11), F3                   // Walker.Dist
 	WORD $0x4e21e463                     // fcmeq v3.4s, v3.4s, v1.4s
-	FMOVQ 120(R10), F4                   // Walker.Dist
+	FMOVQ 120(R11), F4                   // Walker.Dist
 	WORD $0x4e21e481                     // fcmeq v1.4s, v4.4s, v1.4s
 	WORD $0x4e411861                     // uzp1 v1.8h, v3.8h, v1.8h
 	WORD $0x4e2e1c21                     // and v1.16b, v1.16b, v14.16b
@@ -3787,46 +3829,46 @@ step10:
 	WORD $0x1e26002e                     // fmov w14, s1
 	RBIT R14, R14
 	CLZ R14, R14
-	MOVWU (R11)(R14<<2), R11             // Leaf.Faces[i]
-	MOVWU 16(R10), R15                   // Walker.Face
+	MOVWU (R10)(R14<<2), R10             // Leaf.Faces[i]
+	MOVWU 16(R11), R15                   // Walker.Face
 	ORR R14, R12, R12
-	FMOVQ 104(R10), F1                   // Walker.Dist
+	FMOVQ 104(R11), F1                   // Walker.Dist
 	WORD $0x6ea1e401                     // fcmgt v1.4s, v0.4s, v1.4s
-	FMOVQ 120(R10), F3                   // Walker.Dist
+	FMOVQ 120(R11), F3                   // Walker.Dist
 	WORD $0x6ea3e400                     // fcmgt v0.4s, v0.4s, v3.4s
 	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
 	WORD $0x4e2e1c00                     // and v0.16b, v0.16b, v14.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000e                     // fmov w14, s0
 	CMP $0, R14
-	CSEL NE, R11, R15, R15
-	MOVWU 20(R10), R14                   // Walker.Addr
-	CMP R11, R15
+	CSEL NE, R10, R15, R15
+	MOVWU 20(R11), R14                   // Walker.Addr
+	CMP R10, R15
 	CSEL LO, R14, R12, R12
-	CMP R11, R15
-	CSEL LO, R15, R11, R11
-	MOVW R11, 16(R10)                    // Walker.Face
-	MOVW R12, 20(R10)                    // Walker.Addr
-	MOVD $1, R11
+	CMP R10, R15
+	CSEL LO, R15, R10, R10
+	MOVW R10, 16(R11)                    // Walker.Face
+	MOVW R12, 20(R11)                    // Walker.Addr
+	MOVD $1, R10
 
 	// A loop's cursor.
 	MOVD R13, R12
 	MOVD $1, R13
 
-cull12:
+cull16:
 	// Drop the entries of the stack that lie beyond the best face.
-	ADD R11<<2, R10, R14
-	SUB R11, R12, R15
+	ADD R10<<2, R11, R14
+	SUB R10, R12, R15
 	WORD $0x4e040de0                     // dup v0.4s, w15
 	WORD $0x4eab3401                     // cmgt v1.4s, v0.4s, v11.4s
 	FMOVQ 488(R14), F3                   // Walker.Keys[i]
-	ADD $84, R10, R15                    // &Walker.Limit
+	ADD $84, R11, R15                    // &Walker.Limit
 	VLD1R (R15), [V4.S4]                 // Walker.Limit
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4eac3400                     // cmgt v0.4s, v0.4s, v12.4s
 	FMOVQ 504(R14), F3                   // Walker.Keys[i]
-	ADD $84, R10, R15                    // &Walker.Limit
+	ADD $84, R11, R15                    // &Walker.Limit
 	VLD1R (R15), [V4.S4]                 // Walker.Limit
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
@@ -3839,58 +3881,79 @@ cull12:
 	FLDPQ 488(R14), (F0, F1)             // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R13<<2, R10, R14
+	ADD R13<<2, R11, R14
 	FMOVQ F5, 488(R14)                   // Walker.Keys[i]
 	FMOVQ F0, 504(R14)                   // Walker.Keys[i]
-	ADD R11<<2, R10, R14
+	ADD R10<<2, R11, R14
 	FLDPQ 136(R14), (F0, F1)             // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R13<<2, R10, R14
+	ADD R13<<2, R11, R14
 	FMOVQ F3, 136(R14)                   // Walker.Refs[i]
 	FMOVQ F0, 152(R14)                   // Walker.Refs[i]
 	MOVBU (R6)(R15), R14                 // ones[i]
 	ADD R14, R13, R13
-	ADD $8, R11, R11
-	CMP R12, R11
-	BLO cull12
-	MOVD $0, R11
-	MOVW R11, 28(R10)                    // Walker.Lanes
-	ADD R13<<2, R10, R11
-	MOVWU 132(R11), R14                  // Walker.Refs[i]
+	ADD $8, R10, R10
+	CMP R12, R10
+	BLO cull16
+	MOVD $0, R10
+	MOVW R10, 28(R11)                    // Walker.Lanes
+	ADD R13<<2, R11, R10
+	MOVWU 132(R10), R14                  // Walker.Refs[i]
 
 doubt:
 	SUB $1, R13, R13
-	ADD R13<<2, R10, R11
-	MOVWU 136(R11), R12                  // Walker.Refs[i]
-	ADD R3<<2, R0, R11
-	MOVW R14, 880(R11)                   // Batch.Nexts[i]
-	MOVW R12, 0(R10)                     // Walker.Next
-	MOVW R13, 4(R10)                     // Walker.Top
-	ADD $1, R3, R3
-	MOVWU 588(R0), R10                   // Batch.Hits
-	CMP R10, R3
-	BLO step10
-	MOVWU 8(R0), R10                     // Batch.Spent
-	ADD R3<<0, R10, R10
-	MOVW R10, 8(R0)                      // Batch.Spent
+	ADD R13<<2, R11, R10
+	MOVWU 136(R10), R12                  // Walker.Refs[i]
 	ADD R3<<2, R0, R10
-	FMOVQ F15, 880(R10)                  // Batch.Nexts[i]
-	FMOVQ F15, 896(R10)                  // Batch.Nexts[i]
+	MOVW R14, 884(R10)                   // Batch.Nexts[i]
+	MOVW R12, 0(R11)                     // Walker.Next
+	MOVW R13, 4(R11)                     // Walker.Top
+	ADD $1, R3, R3
+	MOVWU 592(R0), R10                   // Batch.Hits
+	CMP R10, R3
+	BLO step14
+	MOVWU 12(R0), R10                    // Batch.Spent
+	ADD R3<<0, R10, R10
+	MOVW R10, 12(R0)                     // Batch.Spent
+	MOVWU 8(R0), R10                     // Batch.Prefetch
+	CBZ R10, fetched18
 	MOVD $0, R10
-	MOVW R10, 588(R0)                    // Batch.Hits
+
+fetch17:
+	ADD R10<<2, R0, R11
+	MOVWU 884(R11), R11                  // Batch.Nexts[i]
+	AND $-8, R11, R11
+	ADD R10<<2, R0, R12
+	MOVWU 596(R12), R12                  // Batch.AtHit[i]
+	MOVD (R2)(R12<<3), R12               // slabs[i]
+	ADD R11<<3, R12, R11
+	PRFM 0(R11), PLDL1KEEP               // Leaf
+	PRFM 64(R11), PLDL1KEEP              // Leaf
+	PRFM 128(R11), PLDL1KEEP             // Leaf
+	PRFM 192(R11), PLDL1KEEP             // Leaf
+	ADD $1, R10, R10
+	CMP R3, R10
+	BLO fetch17
+
+fetched18:
+	ADD R3<<2, R0, R10
+	FMOVQ F15, 884(R10)                  // Batch.Nexts[i]
+	FMOVQ F15, 900(R10)                  // Batch.Nexts[i]
+	MOVD $0, R10
+	MOVW R10, 592(R0)                    // Batch.Hits
 	MOVWU 0(R0), R11                     // Batch.Nodes
 	MOVWU 4(R0), R12                     // Batch.Leaves
 
-route13:
+route19:
 	// List eight walkers by what they open next.
 	ADD R10<<2, R0, R13
-	FMOVQ 592(R13), F0                   // Batch.AtHit[i]
-	FMOVQ 608(R13), F1                   // Batch.AtHit[i]
+	FMOVQ 596(R13), F0                   // Batch.AtHit[i]
+	FMOVQ 612(R13), F1                   // Batch.AtHit[i]
 	ADD R10<<2, R0, R13
-	FMOVQ 880(R13), F3                   // Batch.Nexts[i]
+	FMOVQ 884(R13), F3                   // Batch.Nexts[i]
 	WORD $0x4e2f1c63                     // and v3.16b, v3.16b, v15.16b
-	FMOVQ 896(R13), F4                   // Batch.Nexts[i]
+	FMOVQ 900(R13), F4                   // Batch.Nexts[i]
 	WORD $0x4e2f1c84                     // and v4.16b, v4.16b, v15.16b
 	WORD $0x6ea28c65                     // cmeq v5.4s, v3.4s, v2.4s
 	WORD $0x6ea28c86                     // cmeq v6.4s, v4.4s, v2.4s
@@ -3903,8 +3966,8 @@ route13:
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R11<<2, R0, R14
-	FMOVQ F5, 12(R14)                    // Batch.AtNode[i]
-	FMOVQ F6, 28(R14)                    // Batch.AtNode[i]
+	FMOVQ F5, 16(R14)                    // Batch.AtNode[i]
+	FMOVQ F6, 32(R14)                    // Batch.AtNode[i]
 	MOVBU (R6)(R13), R13                 // ones[i]
 	ADD R13, R11, R11
 	WORD $0x6eb08c63                     // cmeq v3.4s, v3.4s, v16.4s
@@ -3918,25 +3981,25 @@ route13:
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R12<<2, R0, R14
-	FMOVQ F3, 300(R14)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R14)                   // Batch.AtLeaf[i]
+	FMOVQ F3, 304(R14)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R14)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R13), R13                 // ones[i]
 	ADD R13, R12, R12
 	ADD $8, R10, R10
 	CMP R3, R10
-	BLO route13
+	BLO route19
 	MOVW R11, 0(R0)                      // Batch.Nodes
 	MOVW R12, 4(R0)                      // Batch.Leaves
 
-passed11:
+passed15:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 	ORR R10, R3, R3
 	CBZ R3, done
-	MOVWU 8(R0), R3                      // Batch.Spent
-	CMP $4096, R3
+	MOVWU 12(R0), R3                     // Batch.Spent
+	CMP $2048, R3
 	BLO round
 
 done:
@@ -3976,7 +4039,7 @@ TEXT ·seekBatchEachRay2F32NEON(SB), NOSPLIT, $0-24
 	MOVD walkers+8(FP), R1
 	MOVD slabs+16(FP), R2
 	MOVD $0, R3
-	MOVW R3, 8(R0)                       // Batch.Spent
+	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -3986,62 +4049,62 @@ round:
 
 step1:
 	ADD R3<<2, R0, R8
-	MOVWU 12(R8), R8                     // Batch.AtNode[i]
-	MOVD (R2)(R8<<3), R9                 // slabs[i]
-	MADD R4, R1, R8, R8
-	MOVWU 0(R8), R10                     // Walker.Next
-	MOVWU 4(R8), R11                     // Walker.Top
-	ADD R10<<3, R9, R9
-	ADD $8, R8, R10                      // &Walker.Mask
+	MOVWU 16(R8), R8                     // Batch.AtNode[i]
+	MADD R4, R1, R8, R9
+	MOVD (R2)(R8<<3), R8                 // slabs[i]
+	MOVWU 0(R9), R10                     // Walker.Next
+	MOVWU 4(R9), R11                     // Walker.Top
+	ADD R10<<3, R8, R8
+	ADD $8, R9, R10                      // &Walker.Mask
 	VLD1R (R10), [V0.S4]                 // Walker.Mask
-	FMOVQ 160(R9), F1                    // Block.Cats
+	FMOVQ 160(R8), F1                    // Block.Cats
 	WORD $0x4e201c21                     // and v1.16b, v1.16b, v0.16b
-	FMOVQ 176(R9), F4                    // Block.Cats
+	FMOVQ 176(R8), F4                    // Block.Cats
 	WORD $0x4e201c80                     // and v0.16b, v4.16b, v0.16b
 	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
 	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
 
 	// The slab test, on the faces that the move meets first and last.
-	MOVBU 32(R8), R10                    // Walker.Near[0]
-	ADD R10<<2, R9, R10
-	MOVBU 33(R8), R12                    // Walker.Near[1]
-	ADD R12<<2, R9, R12
-	MOVBU 35(R8), R13                    // Walker.Far[0]
-	ADD R13<<2, R9, R13
-	MOVBU 36(R8), R14                    // Walker.Far[1]
-	ADD R14<<2, R9, R14
-	ADD $48, R8, R15                     // &Walker.From[0]
+	MOVBU 32(R9), R10                    // Walker.Near[0]
+	ADD R10<<2, R8, R10
+	MOVBU 33(R9), R12                    // Walker.Near[1]
+	ADD R12<<2, R8, R12
+	MOVBU 35(R9), R13                    // Walker.Far[0]
+	ADD R13<<2, R8, R13
+	MOVBU 36(R9), R14                    // Walker.Far[1]
+	ADD R14<<2, R8, R14
+	ADD $48, R9, R15                     // &Walker.From[0]
 	VLD1R (R15), [V4.S4]                 // Walker.From[0]
 	FMOVQ 0(R10), F5                     // Block.NearX
 	WORD $0x4ea4d4a5                     // fsub v5.4s, v5.4s, v4.4s
-	ADD $64, R8, R15                     // &Walker.InvNear[0]
+	ADD $64, R9, R15                     // &Walker.InvNear[0]
 	VLD1R (R15), [V16.S4]                // Walker.InvNear[0]
 	WORD $0x6e30dca5                     // fmul v5.4s, v5.4s, v16.4s
-	ADD $80, R8, R15                     // &Walker.Floor
+	ADD $80, R9, R15                     // &Walker.Floor
 	VLD1R (R15), [V17.S4]                // Walker.Floor
 	WORD $0x6eb1e4b2                     // fcmgt v18.4s, v5.4s, v17.4s
 	WORD $0x6e711cb2                     // bsl v18.16b, v5.16b, v17.16b
 	FMOVQ 0(R13), F5                     // Block.FarX
 	WORD $0x4ea4d4a5                     // fsub v5.4s, v5.4s, v4.4s
-	ADD $72, R8, R15                     // &Walker.InvFar[0]
+	ADD $72, R9, R15                     // &Walker.InvFar[0]
 	VLD1R (R15), [V19.S4]                // Walker.InvFar[0]
 	WORD $0x6e33dca5                     // fmul v5.4s, v5.4s, v19.4s
-	ADD $84, R8, R15                     // &Walker.Limit
+	ADD $84, R9, R15                     // &Walker.Limit
 	VLD1R (R15), [V20.S4]                // Walker.Limit
 	WORD $0x6ea5e695                     // fcmgt v21.4s, v20.4s, v5.4s
 	WORD $0x6e741cb5                     // bsl v21.16b, v5.16b, v20.16b
-	ADD $52, R8, R15                     // &Walker.From[1]
+	ADD $52, R9, R15                     // &Walker.From[1]
 	VLD1R (R15), [V5.S4]                 // Walker.From[1]
 	FMOVQ 0(R12), F22                    // Block.NearY
 	WORD $0x4ea5d6d6                     // fsub v22.4s, v22.4s, v5.4s
-	ADD $68, R8, R15                     // &Walker.InvNear[1]
+	ADD $68, R9, R15                     // &Walker.InvNear[1]
 	VLD1R (R15), [V23.S4]                // Walker.InvNear[1]
 	WORD $0x6e37ded6                     // fmul v22.4s, v22.4s, v23.4s
 	WORD $0x6eb2e6d8                     // fcmgt v24.4s, v22.4s, v18.4s
 	WORD $0x6e721ed8                     // bsl v24.16b, v22.16b, v18.16b
 	FMOVQ 0(R14), F18                    // Block.FarY
 	WORD $0x4ea5d652                     // fsub v18.4s, v18.4s, v5.4s
-	ADD $76, R8, R15                     // &Walker.InvFar[1]
+	ADD $76, R9, R15                     // &Walker.InvFar[1]
 	VLD1R (R15), [V22.S4]                // Walker.InvFar[1]
 	WORD $0x6e36de52                     // fmul v18.4s, v18.4s, v22.4s
 	WORD $0x6eb2e6b9                     // fcmgt v25.4s, v21.4s, v18.4s
@@ -4086,49 +4149,70 @@ step1:
 	LSR $63, R13, R13
 	ADD R12<<5, R5, R14
 	FLDPQ 0(R14), (F4, F5)               // partition4[i]
-	ADD R11<<2, R8, R14
+	ADD R11<<2, R9, R14
 	MOVWU 132(R14), R14                  // Walker.Refs[i]
-	ADD R10<<2, R9, R10
+	ADD R10<<2, R8, R10
 	MOVWU 128(R10), R10                  // Block.Refs[i]
-	FLDPQ 128(R9), (F0, F1)              // Block.Refs
+	FLDPQ 128(R8), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R11<<2, R8, R9
-	FMOVQ F4, 136(R9)                    // Walker.Refs[i]
-	FMOVQ F0, 152(R9)                    // Walker.Refs[i]
+	ADD R11<<2, R9, R8
+	FMOVQ F4, 136(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 152(R8)                    // Walker.Refs[i]
 	CMP $0, R13
 	CSEL NE, R14, R10, R10
 	SUB R13, R11, R11
-	MOVBU (R6)(R12), R9                  // ones[i]
-	ADD R9, R11, R11
-	ADD R3<<2, R0, R9
-	MOVW R10, 880(R9)                    // Batch.Nexts[i]
-	MOVW R10, 0(R8)                      // Walker.Next
-	MOVW R11, 4(R8)                      // Walker.Top
+	MOVBU (R6)(R12), R8                  // ones[i]
+	ADD R8, R11, R11
+	ADD R3<<2, R0, R8
+	MOVW R10, 884(R8)                    // Batch.Nexts[i]
+	MOVW R10, 0(R9)                      // Walker.Next
+	MOVW R11, 4(R9)                      // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 0(R0), R8                      // Batch.Nodes
 	CMP R8, R3
 	BLO step1
-	MOVWU 8(R0), R8                      // Batch.Spent
+	MOVWU 12(R0), R8                     // Batch.Spent
 	ADD R3<<0, R8, R8
-	MOVW R8, 8(R0)                       // Batch.Spent
+	MOVW R8, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R8                      // Batch.Prefetch
+	CBZ R8, fetched4
+	MOVD $0, R8
+
+fetch3:
+	ADD R8<<2, R0, R9
+	MOVWU 884(R9), R9                    // Batch.Nexts[i]
+	AND $-8, R9, R9
+	ADD R8<<2, R0, R10
+	MOVWU 16(R10), R10                   // Batch.AtNode[i]
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	ADD R9<<3, R10, R9
+	PRFM 0(R9), PLDL1KEEP                // Leaf
+	PRFM 64(R9), PLDL1KEEP               // Leaf
+	PRFM 128(R9), PLDL1KEEP              // Leaf
+	PRFM 192(R9), PLDL1KEEP              // Leaf
+	ADD $1, R8, R8
+	CMP R3, R8
+	BLO fetch3
+
+fetched4:
 	ADD R3<<2, R0, R8
-	FMOVQ F6, 880(R8)                    // Batch.Nexts[i]
-	FMOVQ F6, 896(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 884(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 900(R8)                    // Batch.Nexts[i]
 	MOVD $0, R8
 	MOVW R8, 0(R0)                       // Batch.Nodes
 	MOVWU 0(R0), R9                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
 	ADD R8<<2, R0, R11
-	FMOVQ 12(R11), F0                    // Batch.AtNode[i]
-	FMOVQ 28(R11), F1                    // Batch.AtNode[i]
+	FMOVQ 16(R11), F0                    // Batch.AtNode[i]
+	FMOVQ 32(R11), F1                    // Batch.AtNode[i]
 	ADD R8<<2, R0, R11
-	FMOVQ 880(R11), F4                   // Batch.Nexts[i]
+	FMOVQ 884(R11), F4                   // Batch.Nexts[i]
 	WORD $0x4e261c84                     // and v4.16b, v4.16b, v6.16b
-	FMOVQ 896(R11), F5                   // Batch.Nexts[i]
+	FMOVQ 900(R11), F5                   // Batch.Nexts[i]
 	WORD $0x4e261ca5                     // and v5.16b, v5.16b, v6.16b
 	WORD $0x6ea28c90                     // cmeq v16.4s, v4.4s, v2.4s
 	WORD $0x6ea28cb1                     // cmeq v17.4s, v5.4s, v2.4s
@@ -4141,8 +4225,8 @@ route3:
 	WORD $0x4e102010                     // tbl v16.16b, {v0.16b, v1.16b}, v16.16b
 	WORD $0x4e112011                     // tbl v17.16b, {v0.16b, v1.16b}, v17.16b
 	ADD R9<<2, R0, R12
-	FMOVQ F16, 12(R12)                   // Batch.AtNode[i]
-	FMOVQ F17, 28(R12)                   // Batch.AtNode[i]
+	FMOVQ F16, 16(R12)                   // Batch.AtNode[i]
+	FMOVQ F17, 32(R12)                   // Batch.AtNode[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R9, R9
 	WORD $0x6ea78c84                     // cmeq v4.4s, v4.4s, v7.4s
@@ -4156,13 +4240,13 @@ route3:
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R10<<2, R0, R12
-	FMOVQ F4, 300(R12)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F4, 304(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R12)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R10, R10
 	ADD $8, R8, R8
 	CMP R3, R8
-	BLO route3
+	BLO route5
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
@@ -4173,36 +4257,36 @@ passed2:
 	CMP R8, R3
 	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
-	CBZ R3, passed5
+	CBZ R3, passed7
 	MOVD $0, R3
 
-step4:
+step6:
 	ADD R3<<2, R0, R8
-	MOVWU 300(R8), R8                    // Batch.AtLeaf[i]
-	MOVD (R2)(R8<<3), R9                 // slabs[i]
-	MADD R4, R1, R8, R8
-	MOVWU 0(R8), R10                     // Walker.Next
-	MOVWU 4(R8), R11                     // Walker.Top
-	ADD R10<<3, R9, R9
-	SUB $8, R9, R9
+	MOVWU 304(R8), R8                    // Batch.AtLeaf[i]
+	MADD R4, R1, R8, R9
+	MOVD (R2)(R8<<3), R8                 // slabs[i]
+	MOVWU 0(R9), R10                     // Walker.Next
+	MOVWU 4(R9), R11                     // Walker.Top
+	ADD R10<<3, R8, R8
+	SUB $8, R8, R8
 	MOVD $0, R12
 
-vector6:
-	ADD R12<<0, R9, R13
+vector8:
+	ADD R12<<0, R8, R13
 	FMOVQ 64(R13), F0                    // Leaf.X0
-	ADD $48, R8, R14                     // &Walker.From[0]
+	ADD $48, R9, R14                     // &Walker.From[0]
 	VLD1R (R14), [V1.S4]                 // Walker.From[0]
 	WORD $0x4ea1d404                     // fsub v4.4s, v0.4s, v1.4s
 	FMOVQ 128(R13), F5                   // Leaf.Y0
-	ADD $52, R8, R14                     // &Walker.From[1]
+	ADD $52, R9, R14                     // &Walker.From[1]
 	VLD1R (R14), [V16.S4]                // Walker.From[1]
 	WORD $0x4eb0d4b1                     // fsub v17.4s, v5.4s, v16.4s
 	FMOVQ 192(R13), F18                  // Leaf.NormalX
-	ADD $88, R8, R14                     // &Walker.Dir[0]
+	ADD $88, R9, R14                     // &Walker.Dir[0]
 	VLD1R (R14), [V19.S4]                // Walker.Dir[0]
 	WORD $0x6e33de54                     // fmul v20.4s, v18.4s, v19.4s
 	FMOVQ 224(R13), F21                  // Leaf.NormalY
-	ADD $92, R8, R14                     // &Walker.Dir[1]
+	ADD $92, R9, R14                     // &Walker.Dir[1]
 	VLD1R (R14), [V22.S4]                // Walker.Dir[1]
 	WORD $0x6e36deb7                     // fmul v23.4s, v21.4s, v22.4s
 	WORD $0x4e37d694                     // fadd v20.4s, v20.4s, v23.4s
@@ -4243,14 +4327,14 @@ vector6:
 	WORD $0x6ea28e01                     // cmeq v1.4s, v16.4s, v2.4s
 	WORD $0x4e411821                     // uzp1 v1.8h, v1.8h, v1.8h
 	WORD $0x9e66002d                     // fmov x13, d1
-	CBZ R13, vectorMissed7
+	CBZ R13, vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
 	WORD $0x6e24de41                     // fmul v1.4s, v18.4s, v4.4s
 	WORD $0x6e31dea4                     // fmul v4.4s, v21.4s, v17.4s
 	WORD $0x4e24d425                     // fadd v5.4s, v1.4s, v4.4s
 	WORD $0x6e34fcb1                     // fdiv v17.4s, v5.4s, v20.4s
-	ADD $96, R8, R13                     // &Walker.Per
+	ADD $96, R9, R13                     // &Walker.Per
 	VLD1R (R13), [V18.S4]                // Walker.Per
 	WORD $0x6e32de33                     // fmul v19.4s, v17.4s, v18.4s
 	WORD $0x4e22d673                     // fadd v19.4s, v19.4s, v2.4s
@@ -4259,7 +4343,7 @@ vector6:
 	WORD $0x4e24d421                     // fadd v1.4s, v1.4s, v4.4s
 	WORD $0x4e2ad421                     // fadd v1.4s, v1.4s, v10.4s
 	WORD $0x4e281e24                     // and v4.16b, v17.16b, v8.16b
-	ADD $100, R8, R13                    // &Walker.Spread
+	ADD $100, R9, R13                    // &Walker.Spread
 	VLD1R (R13), [V17.S4]                // Walker.Spread
 	WORD $0x6e31dc84                     // fmul v4.4s, v4.4s, v17.4s
 	WORD $0x4e24d421                     // fadd v1.4s, v1.4s, v4.4s
@@ -4268,7 +4352,7 @@ vector6:
 	WORD $0x6ea4e4a4                     // fcmgt v4.4s, v5.4s, v4.4s
 	WORD $0x6e2ddc21                     // fmul v1.4s, v1.4s, v13.4s
 	WORD $0x6e32dc21                     // fmul v1.4s, v1.4s, v18.4s
-	ADD $40, R8, R13                     // &Walker.Start
+	ADD $40, R9, R13                     // &Walker.Start
 	VLD1R (R13), [V5.S4]                 // Walker.Start
 	WORD $0x4eb3d4b1                     // fsub v17.4s, v5.4s, v19.4s
 	WORD $0x4e281e92                     // and v18.16b, v20.16b, v8.16b
@@ -4284,90 +4368,111 @@ vector6:
 	WORD $0x6e6f1e60                     // bsl v0.16b, v19.16b, v15.16b
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
 	WORD $0x6e601dc1                     // bsl v1.16b, v14.16b, v0.16b
-	ADD R12<<0, R8, R13
+	ADD R12<<0, R9, R13
 	FMOVQ F1, 104(R13)                   // Walker.Dist[i]
-	B vectorDone8
+	B vectorDone10
 
-vectorMissed7:
-	ADD R12<<0, R8, R13
+vectorMissed9:
+	ADD R12<<0, R9, R13
 	FMOVQ F14, 104(R13)                  // Walker.Dist[i]
 
-vectorDone8:
+vectorDone10:
 	ADD $16, R12, R12
 	CMP $32, R12
-	BLO vector6
+	BLO vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	ADD $44, R8, R12                     // &Walker.Best
+	ADD $44, R9, R12                     // &Walker.Best
 	VLD1R (R12), [V0.S4]                 // Walker.Best
-	FMOVQ 104(R8), F1                    // Walker.Dist
+	FMOVQ 104(R9), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 120(R8), F4                    // Walker.Dist
+	FMOVQ 120(R9), F4                    // Walker.Dist
 	WORD $0x6e24e400                     // fcmge v0.4s, v0.4s, v4.4s
-	FMOVQ 32(R9), F4                     // Leaf.Cats
-	ADD $8, R8, R12                      // &Walker.Mask
+	FMOVQ 32(R8), F4                     // Leaf.Cats
+	ADD $8, R9, R12                      // &Walker.Mask
 	VLD1R (R12), [V5.S4]                 // Walker.Mask
 	WORD $0x4ea58c84                     // cmtst v4.4s, v4.4s, v5.4s
 	WORD $0x4e241c21                     // and v1.16b, v1.16b, v4.16b
-	FMOVQ 0(R9), F4                      // Leaf.Faces
-	ADD $12, R8, R12                     // &Walker.Skip
+	FMOVQ 0(R8), F4                      // Leaf.Faces
+	ADD $12, R9, R12                     // &Walker.Skip
 	VLD1R (R12), [V5.S4]                 // Walker.Skip
 	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
 	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
-	FMOVQ 48(R9), F4                     // Leaf.Cats
-	ADD $8, R8, R12                      // &Walker.Mask
+	FMOVQ 48(R8), F4                     // Leaf.Cats
+	ADD $8, R9, R12                      // &Walker.Mask
 	VLD1R (R12), [V5.S4]                 // Walker.Mask
 	WORD $0x4ea58c84                     // cmtst v4.4s, v4.4s, v5.4s
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
-	FMOVQ 16(R9), F4                     // Leaf.Faces
-	ADD $12, R8, R9                      // &Walker.Skip
-	VLD1R (R9), [V5.S4]                  // Walker.Skip
+	FMOVQ 16(R8), F4                     // Leaf.Faces
+	ADD $12, R9, R8                      // &Walker.Skip
+	VLD1R (R8), [V5.S4]                  // Walker.Skip
 	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
 	WORD $0x4e641c00                     // bic v0.16b, v0.16b, v4.16b
 	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e260009                     // fmov w9, s0
-	FMOVQ 104(R8), F0                    // Walker.Dist
-	FMOVQ F0, 104(R8)                    // Walker.Dist
-	FMOVQ 120(R8), F0                    // Walker.Dist
-	FMOVQ F0, 120(R8)                    // Walker.Dist
-	MOVW R9, 28(R8)                      // Walker.Lanes
-	MOVW R10, 24(R8)                     // Walker.Leaf
+	WORD $0x1e260008                     // fmov w8, s0
+	FMOVQ 104(R9), F0                    // Walker.Dist
+	FMOVQ F0, 104(R9)                    // Walker.Dist
+	FMOVQ 120(R9), F0                    // Walker.Dist
+	FMOVQ F0, 120(R9)                    // Walker.Dist
+	MOVW R8, 28(R9)                      // Walker.Lanes
+	MOVW R10, 24(R9)                     // Walker.Leaf
 	SUB $1, R11, R11
-	ADD R11<<2, R8, R10
+	ADD R11<<2, R9, R10
 	MOVWU 136(R10), R10                  // Walker.Refs[i]
 	MOVD $3, R12
-	CMP $0, R9
-	CSEL NE, R12, R10, R9
+	CMP $0, R8
+	CSEL NE, R12, R10, R8
 	ADD R3<<2, R0, R12
-	MOVW R9, 880(R12)                    // Batch.Nexts[i]
-	MOVW R10, 0(R8)                      // Walker.Next
-	MOVW R11, 4(R8)                      // Walker.Top
+	MOVW R8, 884(R12)                    // Batch.Nexts[i]
+	MOVW R10, 0(R9)                      // Walker.Next
+	MOVW R11, 4(R9)                      // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 4(R0), R8                      // Batch.Leaves
 	CMP R8, R3
-	BLO step4
-	MOVWU 8(R0), R8                      // Batch.Spent
+	BLO step6
+	MOVWU 12(R0), R8                     // Batch.Spent
 	ADD R3<<2, R8, R8
-	MOVW R8, 8(R0)                       // Batch.Spent
+	MOVW R8, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R8                      // Batch.Prefetch
+	CBZ R8, fetched12
+	MOVD $0, R8
+
+fetch11:
+	ADD R8<<2, R0, R9
+	MOVWU 884(R9), R9                    // Batch.Nexts[i]
+	AND $-8, R9, R9
+	ADD R8<<2, R0, R10
+	MOVWU 304(R10), R10                  // Batch.AtLeaf[i]
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	ADD R9<<3, R10, R9
+	PRFM 0(R9), PLDL1KEEP                // Leaf
+	PRFM 64(R9), PLDL1KEEP               // Leaf
+	PRFM 128(R9), PLDL1KEEP              // Leaf
+	PRFM 192(R9), PLDL1KEEP              // Leaf
+	ADD $1, R8, R8
+	CMP R3, R8
+	BLO fetch11
+
+fetched12:
 	ADD R3<<2, R0, R8
-	FMOVQ F6, 880(R8)                    // Batch.Nexts[i]
-	FMOVQ F6, 896(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 884(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 900(R8)                    // Batch.Nexts[i]
 	MOVD $0, R8
 	MOVW R8, 4(R0)                       // Batch.Leaves
 	MOVWU 0(R0), R9                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 
-route9:
+route13:
 	// List eight walkers by what they open next.
 	ADD R8<<2, R0, R11
-	FMOVQ 300(R11), F0                   // Batch.AtLeaf[i]
-	FMOVQ 316(R11), F1                   // Batch.AtLeaf[i]
+	FMOVQ 304(R11), F0                   // Batch.AtLeaf[i]
+	FMOVQ 320(R11), F1                   // Batch.AtLeaf[i]
 	ADD R8<<2, R0, R11
-	FMOVQ 880(R11), F4                   // Batch.Nexts[i]
+	FMOVQ 884(R11), F4                   // Batch.Nexts[i]
 	WORD $0x4e261c84                     // and v4.16b, v4.16b, v6.16b
-	FMOVQ 896(R11), F5                   // Batch.Nexts[i]
+	FMOVQ 900(R11), F5                   // Batch.Nexts[i]
 	WORD $0x4e261ca5                     // and v5.16b, v5.16b, v6.16b
 	WORD $0x6ea28c90                     // cmeq v16.4s, v4.4s, v2.4s
 	WORD $0x6ea28cb1                     // cmeq v17.4s, v5.4s, v2.4s
@@ -4380,8 +4485,8 @@ route9:
 	WORD $0x4e102010                     // tbl v16.16b, {v0.16b, v1.16b}, v16.16b
 	WORD $0x4e112011                     // tbl v17.16b, {v0.16b, v1.16b}, v17.16b
 	ADD R9<<2, R0, R12
-	FMOVQ F16, 12(R12)                   // Batch.AtNode[i]
-	FMOVQ F17, 28(R12)                   // Batch.AtNode[i]
+	FMOVQ F16, 16(R12)                   // Batch.AtNode[i]
+	FMOVQ F17, 32(R12)                   // Batch.AtNode[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R9, R9
 	WORD $0x6ea78c84                     // cmeq v4.4s, v4.4s, v7.4s
@@ -4395,25 +4500,25 @@ route9:
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R10<<2, R0, R12
-	FMOVQ F4, 300(R12)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F4, 304(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R12)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R10, R10
 	ADD $8, R8, R8
 	CMP R3, R8
-	BLO route9
+	BLO route13
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
-passed5:
+passed7:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R8                      // Batch.Leaves
 	ORR R8, R3, R3
 	CBZ R3, done
-	MOVWU 8(R0), R3                      // Batch.Spent
-	CMP $4096, R3
+	MOVWU 12(R0), R3                     // Batch.Spent
+	CMP $2048, R3
 	BLO round
 
 done:
@@ -4447,7 +4552,7 @@ TEXT ·seekBatchFirstPoint2F32NEON(SB), NOSPLIT, $0-24
 	MOVD walkers+8(FP), R1
 	MOVD slabs+16(FP), R2
 	MOVD $0, R3
-	MOVW R3, 8(R0)                       // Batch.Spent
+	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -4457,36 +4562,36 @@ round:
 
 step1:
 	ADD R3<<2, R0, R8
-	MOVWU 12(R8), R8                     // Batch.AtNode[i]
-	MOVD (R2)(R8<<3), R9                 // slabs[i]
-	MADD R4, R1, R8, R8
-	MOVWU 0(R8), R10                     // Walker.Next
-	MOVWU 4(R8), R11                     // Walker.Top
-	ADD R10<<3, R9, R9
-	ADD $8, R8, R10                      // &Walker.Mask
+	MOVWU 16(R8), R8                     // Batch.AtNode[i]
+	MADD R4, R1, R8, R9
+	MOVD (R2)(R8<<3), R8                 // slabs[i]
+	MOVWU 0(R9), R10                     // Walker.Next
+	MOVWU 4(R9), R11                     // Walker.Top
+	ADD R10<<3, R8, R8
+	ADD $8, R9, R10                      // &Walker.Mask
 	VLD1R (R10), [V0.S4]                 // Walker.Mask
-	FMOVQ 160(R9), F1                    // Block.Cats
+	FMOVQ 160(R8), F1                    // Block.Cats
 	WORD $0x4e201c21                     // and v1.16b, v1.16b, v0.16b
-	FMOVQ 176(R9), F3                    // Block.Cats
+	FMOVQ 176(R8), F3                    // Block.Cats
 	WORD $0x4e201c60                     // and v0.16b, v3.16b, v0.16b
 	WORD $0x6ea28c23                     // cmeq v3.4s, v1.4s, v2.4s
 	WORD $0x6ea28c04                     // cmeq v4.4s, v0.4s, v2.4s
-	ADD $48, R8, R10                     // &Walker.From[0]
+	ADD $48, R9, R10                     // &Walker.From[0]
 	VLD1R (R10), [V1.S4]                 // Walker.From[0]
-	FMOVQ 0(R9), F0                      // Block.MinX
+	FMOVQ 0(R8), F0                      // Block.MinX
 	WORD $0x4ea1d400                     // fsub v0.4s, v0.4s, v1.4s
-	FMOVQ 64(R9), F5                     // Block.MaxX
+	FMOVQ 64(R8), F5                     // Block.MaxX
 	WORD $0x4ea5d425                     // fsub v5.4s, v1.4s, v5.4s
 	WORD $0x6ea5e406                     // fcmgt v6.4s, v0.4s, v5.4s
 	WORD $0x6e651c06                     // bsl v6.16b, v0.16b, v5.16b
 	WORD $0x6ea2e4c0                     // fcmgt v0.4s, v6.4s, v2.4s
 	WORD $0x6e621cc0                     // bsl v0.16b, v6.16b, v2.16b
 	WORD $0x6e20dc00                     // fmul v0.4s, v0.4s, v0.4s
-	ADD $52, R8, R10                     // &Walker.From[1]
+	ADD $52, R9, R10                     // &Walker.From[1]
 	VLD1R (R10), [V15.S4]                // Walker.From[1]
-	FMOVQ 32(R9), F5                     // Block.MinY
+	FMOVQ 32(R8), F5                     // Block.MinY
 	WORD $0x4eafd4a5                     // fsub v5.4s, v5.4s, v15.4s
-	FMOVQ 96(R9), F6                     // Block.MaxY
+	FMOVQ 96(R8), F6                     // Block.MaxY
 	WORD $0x4ea6d5e6                     // fsub v6.4s, v15.4s, v6.4s
 	WORD $0x6ea6e4b0                     // fcmgt v16.4s, v5.4s, v6.4s
 	WORD $0x6e661cb0                     // bsl v16.16b, v5.16b, v6.16b
@@ -4494,21 +4599,21 @@ step1:
 	WORD $0x6e621e05                     // bsl v5.16b, v16.16b, v2.16b
 	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x4e25d400                     // fadd v0.4s, v0.4s, v5.4s
-	ADD $44, R8, R10                     // &Walker.Best
+	ADD $44, R9, R10                     // &Walker.Best
 	VLD1R (R10), [V5.S4]                 // Walker.Best
 	WORD $0x6ea5e406                     // fcmgt v6.4s, v0.4s, v5.4s
-	FMOVQ 16(R9), F16                    // Block.MinX
+	FMOVQ 16(R8), F16                    // Block.MinX
 	WORD $0x4ea1d610                     // fsub v16.4s, v16.4s, v1.4s
-	FMOVQ 80(R9), F17                    // Block.MaxX
+	FMOVQ 80(R8), F17                    // Block.MaxX
 	WORD $0x4eb1d421                     // fsub v1.4s, v1.4s, v17.4s
 	WORD $0x6ea1e611                     // fcmgt v17.4s, v16.4s, v1.4s
 	WORD $0x6e611e11                     // bsl v17.16b, v16.16b, v1.16b
 	WORD $0x6ea2e621                     // fcmgt v1.4s, v17.4s, v2.4s
 	WORD $0x6e621e21                     // bsl v1.16b, v17.16b, v2.16b
 	WORD $0x6e21dc21                     // fmul v1.4s, v1.4s, v1.4s
-	FMOVQ 48(R9), F16                    // Block.MinY
+	FMOVQ 48(R8), F16                    // Block.MinY
 	WORD $0x4eafd610                     // fsub v16.4s, v16.4s, v15.4s
-	FMOVQ 112(R9), F17                   // Block.MaxY
+	FMOVQ 112(R8), F17                   // Block.MaxY
 	WORD $0x4eb1d5ef                     // fsub v15.4s, v15.4s, v17.4s
 	WORD $0x6eafe611                     // fcmgt v17.4s, v16.4s, v15.4s
 	WORD $0x6e6f1e11                     // bsl v17.16b, v16.16b, v15.16b
@@ -4543,52 +4648,73 @@ step1:
 	FLDPQ 0(R14), (F3, F4)               // partition4[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R11<<2, R8, R14
+	ADD R11<<2, R9, R14
 	FMOVQ F5, 488(R14)                   // Walker.Keys[i]
 	FMOVQ F0, 504(R14)                   // Walker.Keys[i]
-	ADD R11<<2, R8, R14
+	ADD R11<<2, R9, R14
 	MOVWU 132(R14), R14                  // Walker.Refs[i]
-	ADD R10<<2, R9, R10
+	ADD R10<<2, R8, R10
 	MOVWU 128(R10), R10                  // Block.Refs[i]
-	FLDPQ 128(R9), (F0, F1)              // Block.Refs
+	FLDPQ 128(R8), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R11<<2, R8, R9
-	FMOVQ F3, 136(R9)                    // Walker.Refs[i]
-	FMOVQ F0, 152(R9)                    // Walker.Refs[i]
+	ADD R11<<2, R9, R8
+	FMOVQ F3, 136(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 152(R8)                    // Walker.Refs[i]
 	CMP $0, R12
 	CSEL NE, R14, R10, R10
 	SUB R12, R11, R11
-	MOVBU (R6)(R13), R9                  // ones[i]
-	ADD R9, R11, R11
-	ADD R3<<2, R0, R9
-	MOVW R10, 880(R9)                    // Batch.Nexts[i]
-	MOVW R10, 0(R8)                      // Walker.Next
-	MOVW R11, 4(R8)                      // Walker.Top
+	MOVBU (R6)(R13), R8                  // ones[i]
+	ADD R8, R11, R11
+	ADD R3<<2, R0, R8
+	MOVW R10, 884(R8)                    // Batch.Nexts[i]
+	MOVW R10, 0(R9)                      // Walker.Next
+	MOVW R11, 4(R9)                      // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 0(R0), R8                      // Batch.Nodes
 	CMP R8, R3
 	BLO step1
-	MOVWU 8(R0), R8                      // Batch.Spent
+	MOVWU 12(R0), R8                     // Batch.Spent
 	ADD R3<<0, R8, R8
-	MOVW R8, 8(R0)                       // Batch.Spent
+	MOVW R8, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R8                      // Batch.Prefetch
+	CBZ R8, fetched4
+	MOVD $0, R8
+
+fetch3:
+	ADD R8<<2, R0, R9
+	MOVWU 884(R9), R9                    // Batch.Nexts[i]
+	AND $-8, R9, R9
+	ADD R8<<2, R0, R10
+	MOVWU 16(R10), R10                   // Batch.AtNode[i]
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	ADD R9<<3, R10, R9
+	PRFM 0(R9), PLDL1KEEP                // Leaf
+	PRFM 64(R9), PLDL1KEEP               // Leaf
+	PRFM 128(R9), PLDL1KEEP              // Leaf
+	PRFM 192(R9), PLDL1KEEP              // Leaf
+	ADD $1, R8, R8
+	CMP R3, R8
+	BLO fetch3
+
+fetched4:
 	ADD R3<<2, R0, R8
-	FMOVQ F11, 880(R8)                   // Batch.Nexts[i]
-	FMOVQ F11, 896(R8)                   // Batch.Nexts[i]
+	FMOVQ F11, 884(R8)                   // Batch.Nexts[i]
+	FMOVQ F11, 900(R8)                   // Batch.Nexts[i]
 	MOVD $0, R8
 	MOVW R8, 0(R0)                       // Batch.Nodes
 	MOVWU 0(R0), R9                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
 	ADD R8<<2, R0, R11
-	FMOVQ 12(R11), F0                    // Batch.AtNode[i]
-	FMOVQ 28(R11), F1                    // Batch.AtNode[i]
+	FMOVQ 16(R11), F0                    // Batch.AtNode[i]
+	FMOVQ 32(R11), F1                    // Batch.AtNode[i]
 	ADD R8<<2, R0, R11
-	FMOVQ 880(R11), F3                   // Batch.Nexts[i]
+	FMOVQ 884(R11), F3                   // Batch.Nexts[i]
 	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
-	FMOVQ 896(R11), F4                   // Batch.Nexts[i]
+	FMOVQ 900(R11), F4                   // Batch.Nexts[i]
 	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
 	WORD $0x6ea28c65                     // cmeq v5.4s, v3.4s, v2.4s
 	WORD $0x6ea28c86                     // cmeq v6.4s, v4.4s, v2.4s
@@ -4601,8 +4727,8 @@ route3:
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R9<<2, R0, R12
-	FMOVQ F5, 12(R12)                    // Batch.AtNode[i]
-	FMOVQ F6, 28(R12)                    // Batch.AtNode[i]
+	FMOVQ F5, 16(R12)                    // Batch.AtNode[i]
+	FMOVQ F6, 32(R12)                    // Batch.AtNode[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R9, R9
 	WORD $0x6eac8c63                     // cmeq v3.4s, v3.4s, v12.4s
@@ -4616,13 +4742,13 @@ route3:
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R10<<2, R0, R12
-	FMOVQ F3, 300(R12)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F3, 304(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R12)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R10, R10
 	ADD $8, R8, R8
 	CMP R3, R8
-	BLO route3
+	BLO route5
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
@@ -4633,21 +4759,21 @@ passed2:
 	CMP R8, R3
 	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
-	CBZ R3, passed5
+	CBZ R3, passed7
 	MOVD $0, R3
 
-step4:
+step6:
 	ADD R3<<2, R0, R8
-	MOVWU 300(R8), R8                    // Batch.AtLeaf[i]
-	MOVD (R2)(R8<<3), R9                 // slabs[i]
-	MADD R4, R1, R8, R8
-	MOVWU 0(R8), R10                     // Walker.Next
-	MOVWU 4(R8), R11                     // Walker.Top
-	ADD R10<<3, R9, R12
+	MOVWU 304(R8), R8                    // Batch.AtLeaf[i]
+	MADD R4, R1, R8, R9
+	MOVD (R2)(R8<<3), R8                 // slabs[i]
+	MOVWU 0(R9), R10                     // Walker.Next
+	MOVWU 4(R9), R11                     // Walker.Top
+	ADD R10<<3, R8, R12
 	SUB $8, R12, R12
 	MOVD $0, R13
 
-vector8:
+vector10:
 	ADD R13<<0, R12, R14
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -4657,7 +4783,7 @@ vector8:
 	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
 	WORD $0x6ea1e404                     // fcmgt v4.4s, v0.4s, v1.4s
 	WORD $0x6e611c04                     // bsl v4.16b, v0.16b, v1.16b
-	ADD $48, R8, R15                     // &Walker.From[0]
+	ADD $48, R9, R15                     // &Walker.From[0]
 	VLD1R (R15), [V5.S4]                 // Walker.From[0]
 	WORD $0x4ea5d463                     // fsub v3.4s, v3.4s, v5.4s
 	WORD $0x4ea4d4a4                     // fsub v4.4s, v5.4s, v4.4s
@@ -4672,7 +4798,7 @@ vector8:
 	WORD $0x6e661c8f                     // bsl v15.16b, v4.16b, v6.16b
 	WORD $0x6ea6e490                     // fcmgt v16.4s, v4.4s, v6.4s
 	WORD $0x6e661c90                     // bsl v16.16b, v4.16b, v6.16b
-	ADD $52, R8, R15                     // &Walker.From[1]
+	ADD $52, R9, R15                     // &Walker.From[1]
 	VLD1R (R15), [V17.S4]                // Walker.From[1]
 	WORD $0x4eb1d5ef                     // fsub v15.4s, v15.4s, v17.4s
 	WORD $0x4eb0d630                     // fsub v16.4s, v17.4s, v16.4s
@@ -4682,12 +4808,12 @@ vector8:
 	WORD $0x6e621e4f                     // bsl v15.16b, v18.16b, v2.16b
 	WORD $0x6e2fddef                     // fmul v15.4s, v15.4s, v15.4s
 	WORD $0x4e2fd463                     // fadd v3.4s, v3.4s, v15.4s
-	ADD $44, R8, R15                     // &Walker.Best
+	ADD $44, R9, R15                     // &Walker.Best
 	VLD1R (R15), [V15.S4]                // Walker.Best
 	WORD $0x6e23e5ef                     // fcmge v15.4s, v15.4s, v3.4s
 	WORD $0x4e4f19ef                     // uzp1 v15.8h, v15.8h, v15.8h
 	WORD $0x9e6601ef                     // fmov x15, d15
-	CBZ R15, vectorMissed9
+	CBZ R15, vectorMissed11
 
 	// The distance to edge 0, and whether the point is inside it.
 	WORD $0x4ea0d4af                     // fsub v15.4s, v5.4s, v0.4s
@@ -4737,43 +4863,43 @@ vector8:
 	WORD $0x6e661c80                     // bsl v0.16b, v4.16b, v6.16b
 	WORD $0x6ea3e401                     // fcmgt v1.4s, v0.4s, v3.4s
 	WORD $0x6e631c01                     // bsl v1.16b, v0.16b, v3.16b
-	ADD R13<<0, R8, R14
+	ADD R13<<0, R9, R14
 	FMOVQ F1, 104(R14)                   // Walker.Dist[i]
-	B vectorDone10
+	B vectorDone12
 
-vectorMissed9:
-	ADD R13<<0, R8, R14
+vectorMissed11:
+	ADD R13<<0, R9, R14
 	FMOVQ F13, 104(R14)                  // Walker.Dist[i]
 
-vectorDone10:
+vectorDone12:
 	ADD $16, R13, R13
 	CMP $32, R13
-	BLO vector8
+	BLO vector10
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	ADD $44, R8, R13                     // &Walker.Best
+	ADD $44, R9, R13                     // &Walker.Best
 	VLD1R (R13), [V0.S4]                 // Walker.Best
-	FMOVQ 104(R8), F1                    // Walker.Dist
+	FMOVQ 104(R9), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 120(R8), F3                    // Walker.Dist
+	FMOVQ 120(R9), F3                    // Walker.Dist
 	WORD $0x6e23e400                     // fcmge v0.4s, v0.4s, v3.4s
 	FMOVQ 32(R12), F3                    // Leaf.Cats
-	ADD $8, R8, R13                      // &Walker.Mask
+	ADD $8, R9, R13                      // &Walker.Mask
 	VLD1R (R13), [V4.S4]                 // Walker.Mask
 	WORD $0x4ea48c63                     // cmtst v3.4s, v3.4s, v4.4s
 	WORD $0x4e231c21                     // and v1.16b, v1.16b, v3.16b
 	FMOVQ 0(R12), F3                     // Leaf.Faces
-	ADD $12, R8, R13                     // &Walker.Skip
+	ADD $12, R9, R13                     // &Walker.Skip
 	VLD1R (R13), [V4.S4]                 // Walker.Skip
 	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	FMOVQ 48(R12), F3                    // Leaf.Cats
-	ADD $8, R8, R13                      // &Walker.Mask
+	ADD $8, R9, R13                      // &Walker.Mask
 	VLD1R (R13), [V4.S4]                 // Walker.Mask
 	WORD $0x4ea48c63                     // cmtst v3.4s, v3.4s, v4.4s
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	FMOVQ 16(R12), F3                    // Leaf.Faces
-	ADD $12, R8, R12                     // &Walker.Skip
+	ADD $12, R9, R12                     // &Walker.Skip
 	VLD1R (R12), [V4.S4]                 // Walker.Skip
 	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
@@ -4782,30 +4908,30 @@ vectorDone10:
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e26006c                     // fmov w12, s3
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
-	FMOVQ 104(R8), F3                    // Walker.Dist
+	FMOVQ 104(R9), F3                    // Walker.Dist
 	WORD $0x6e6d1c61                     // bsl v1.16b, v3.16b, v13.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	FMOVQ 120(R8), F3                    // Walker.Dist
+	FMOVQ 120(R9), F3                    // Walker.Dist
 	WORD $0x6e6d1c60                     // bsl v0.16b, v3.16b, v13.16b
-	FMOVQ F1, 104(R8)                    // Walker.Dist
-	FMOVQ F0, 120(R8)                    // Walker.Dist
-	CBZ R12, miss6
+	FMOVQ F1, 104(R9)                    // Walker.Dist
+	FMOVQ F0, 120(R9)                    // Walker.Dist
+	CBZ R12, miss8
 	WORD $0x6ea1e443                     // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x6ea0e444                     // fcmgt v4.4s, v2.4s, v0.4s
 	WORD $0x4e441863                     // uzp1 v3.8h, v3.8h, v4.8h
 	WORD $0x4e2a1c63                     // and v3.16b, v3.16b, v10.16b
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e26006d                     // fmov w13, s3
-	CBNZ R13, found7
+	CBNZ R13, found9
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	ADD $44, R8, R12                     // &Walker.Best
+	ADD $44, R9, R12                     // &Walker.Best
 	VLD1R (R12), [V3.S4]                 // Walker.Best
 	WORD $0x4ea0f424                     // fmin v4.4s, v1.4s, v0.4s
 	WORD $0x6eb0f884                     // fminv s4, v4.4s
-	FMOVS F4, 44(R8)                     // Walker.Best
+	FMOVS F4, 44(R9)                     // Walker.Best
 	AND $-8, R10, R10
-	ADD R10<<3, R9, R9
+	ADD R10<<3, R8, R8
 	WORD $0x4e040484                     // dup v4.4s, v4.s[0]
 	WORD $0x4e24e425                     // fcmeq v5.4s, v1.4s, v4.4s
 	WORD $0x4e24e404                     // fcmeq v4.4s, v0.4s, v4.4s
@@ -4815,8 +4941,8 @@ vectorDone10:
 	WORD $0x1e26008c                     // fmov w12, s4
 	RBIT R12, R12
 	CLZ R12, R12
-	MOVWU (R9)(R12<<2), R9               // Leaf.Faces[i]
-	MOVWU 16(R8), R13                    // Walker.Face
+	MOVWU (R8)(R12<<2), R8               // Leaf.Faces[i]
+	MOVWU 16(R9), R13                    // Walker.Face
 	ORR R12, R10, R10
 	WORD $0x6ea1e461                     // fcmgt v1.4s, v3.4s, v1.4s
 	WORD $0x6ea0e460                     // fcmgt v0.4s, v3.4s, v0.4s
@@ -4825,34 +4951,34 @@ vectorDone10:
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
 	CMP $0, R12
-	CSEL NE, R9, R13, R13
-	MOVWU 20(R8), R12                    // Walker.Addr
-	CMP R9, R13
+	CSEL NE, R8, R13, R13
+	MOVWU 20(R9), R12                    // Walker.Addr
+	CMP R8, R13
 	CSEL LO, R12, R10, R10
-	CMP R9, R13
-	CSEL LO, R13, R9, R9
-	MOVW R9, 16(R8)                      // Walker.Face
-	MOVW R10, 20(R8)                     // Walker.Addr
-	MOVD $1, R9
+	CMP R8, R13
+	CSEL LO, R13, R8, R8
+	MOVW R8, 16(R9)                      // Walker.Face
+	MOVW R10, 20(R9)                     // Walker.Addr
+	MOVD $1, R8
 
 	// A loop's cursor.
 	MOVD R11, R10
 	MOVD $1, R11
 
-cull11:
+cull13:
 	// Drop the entries of the stack that lie beyond the best face.
-	ADD R9<<2, R8, R12
-	SUB R9, R10, R13
+	ADD R8<<2, R9, R12
+	SUB R8, R10, R13
 	WORD $0x4e040da0                     // dup v0.4s, w13
 	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
 	FMOVQ 488(R12), F3                   // Walker.Keys[i]
-	ADD $44, R8, R13                     // &Walker.Best
+	ADD $44, R9, R13                     // &Walker.Best
 	VLD1R (R13), [V4.S4]                 // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
 	FMOVQ 504(R12), F3                   // Walker.Keys[i]
-	ADD $44, R8, R13                     // &Walker.Best
+	ADD $44, R9, R13                     // &Walker.Best
 	VLD1R (R13), [V4.S4]                 // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
@@ -4865,65 +4991,86 @@ cull11:
 	FLDPQ 488(R12), (F0, F1)             // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R11<<2, R8, R12
+	ADD R11<<2, R9, R12
 	FMOVQ F5, 488(R12)                   // Walker.Keys[i]
 	FMOVQ F0, 504(R12)                   // Walker.Keys[i]
-	ADD R9<<2, R8, R12
+	ADD R8<<2, R9, R12
 	FLDPQ 136(R12), (F0, F1)             // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R11<<2, R8, R12
+	ADD R11<<2, R9, R12
 	FMOVQ F3, 136(R12)                   // Walker.Refs[i]
 	FMOVQ F0, 152(R12)                   // Walker.Refs[i]
 	MOVBU (R6)(R13), R12                 // ones[i]
 	ADD R12, R11, R11
-	ADD $8, R9, R9
-	CMP R10, R9
-	BLO cull11
-	B miss6
+	ADD $8, R8, R8
+	CMP R10, R8
+	BLO cull13
+	B miss8
 
-found7:
-	MOVW R12, 28(R8)                     // Walker.Lanes
-	MOVW R10, 24(R8)                     // Walker.Leaf
+found9:
+	MOVW R12, 28(R9)                     // Walker.Lanes
+	MOVW R10, 24(R9)                     // Walker.Leaf
 	B stop
 
-miss6:
+miss8:
 stop:
-	MOVWU 28(R8), R9                     // Walker.Lanes
+	MOVWU 28(R9), R8                     // Walker.Lanes
 	SUB $1, R11, R11
-	ADD R11<<2, R8, R10
+	ADD R11<<2, R9, R10
 	MOVWU 136(R10), R10                  // Walker.Refs[i]
 	MOVD $3, R12
-	CMP $0, R9
-	CSEL NE, R12, R10, R9
+	CMP $0, R8
+	CSEL NE, R12, R10, R8
 	ADD R3<<2, R0, R12
-	MOVW R9, 880(R12)                    // Batch.Nexts[i]
-	MOVW R10, 0(R8)                      // Walker.Next
-	MOVW R11, 4(R8)                      // Walker.Top
+	MOVW R8, 884(R12)                    // Batch.Nexts[i]
+	MOVW R10, 0(R9)                      // Walker.Next
+	MOVW R11, 4(R9)                      // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 4(R0), R8                      // Batch.Leaves
 	CMP R8, R3
-	BLO step4
-	MOVWU 8(R0), R8                      // Batch.Spent
+	BLO step6
+	MOVWU 12(R0), R8                     // Batch.Spent
 	ADD R3<<2, R8, R8
-	MOVW R8, 8(R0)                       // Batch.Spent
+	MOVW R8, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R8                      // Batch.Prefetch
+	CBZ R8, fetched15
+	MOVD $0, R8
+
+fetch14:
+	ADD R8<<2, R0, R9
+	MOVWU 884(R9), R9                    // Batch.Nexts[i]
+	AND $-8, R9, R9
+	ADD R8<<2, R0, R10
+	MOVWU 304(R10), R10                  // Batch.AtLeaf[i]
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	ADD R9<<3, R10, R9
+	PRFM 0(R9), PLDL1KEEP                // Leaf
+	PRFM 64(R9), PLDL1KEEP               // Leaf
+	PRFM 128(R9), PLDL1KEEP              // Leaf
+	PRFM 192(R9), PLDL1KEEP              // Leaf
+	ADD $1, R8, R8
+	CMP R3, R8
+	BLO fetch14
+
+fetched15:
 	ADD R3<<2, R0, R8
-	FMOVQ F11, 880(R8)                   // Batch.Nexts[i]
-	FMOVQ F11, 896(R8)                   // Batch.Nexts[i]
+	FMOVQ F11, 884(R8)                   // Batch.Nexts[i]
+	FMOVQ F11, 900(R8)                   // Batch.Nexts[i]
 	MOVD $0, R8
 	MOVW R8, 4(R0)                       // Batch.Leaves
 	MOVWU 0(R0), R9                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 
-route12:
+route16:
 	// List eight walkers by what they open next.
 	ADD R8<<2, R0, R11
-	FMOVQ 300(R11), F0                   // Batch.AtLeaf[i]
-	FMOVQ 316(R11), F1                   // Batch.AtLeaf[i]
+	FMOVQ 304(R11), F0                   // Batch.AtLeaf[i]
+	FMOVQ 320(R11), F1                   // Batch.AtLeaf[i]
 	ADD R8<<2, R0, R11
-	FMOVQ 880(R11), F3                   // Batch.Nexts[i]
+	FMOVQ 884(R11), F3                   // Batch.Nexts[i]
 	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
-	FMOVQ 896(R11), F4                   // Batch.Nexts[i]
+	FMOVQ 900(R11), F4                   // Batch.Nexts[i]
 	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
 	WORD $0x6ea28c65                     // cmeq v5.4s, v3.4s, v2.4s
 	WORD $0x6ea28c86                     // cmeq v6.4s, v4.4s, v2.4s
@@ -4936,8 +5083,8 @@ route12:
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R9<<2, R0, R12
-	FMOVQ F5, 12(R12)                    // Batch.AtNode[i]
-	FMOVQ F6, 28(R12)                    // Batch.AtNode[i]
+	FMOVQ F5, 16(R12)                    // Batch.AtNode[i]
+	FMOVQ F6, 32(R12)                    // Batch.AtNode[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R9, R9
 	WORD $0x6eac8c63                     // cmeq v3.4s, v3.4s, v12.4s
@@ -4951,25 +5098,25 @@ route12:
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R10<<2, R0, R12
-	FMOVQ F3, 300(R12)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F3, 304(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R12)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R10, R10
 	ADD $8, R8, R8
 	CMP R3, R8
-	BLO route12
+	BLO route16
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
-passed5:
+passed7:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R8                      // Batch.Leaves
 	ORR R8, R3, R3
 	CBZ R3, done
-	MOVWU 8(R0), R3                      // Batch.Spent
-	CMP $4096, R3
+	MOVWU 12(R0), R3                     // Batch.Spent
+	CMP $2048, R3
 	BLO round
 
 done:
@@ -4997,7 +5144,7 @@ TEXT ·seekBatchEachPoint2F32NEON(SB), NOSPLIT, $0-24
 	MOVD walkers+8(FP), R1
 	MOVD slabs+16(FP), R2
 	MOVD $0, R3
-	MOVW R3, 8(R0)                       // Batch.Spent
+	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -5007,36 +5154,36 @@ round:
 
 step1:
 	ADD R3<<2, R0, R8
-	MOVWU 12(R8), R8                     // Batch.AtNode[i]
-	MOVD (R2)(R8<<3), R9                 // slabs[i]
-	MADD R4, R1, R8, R8
-	MOVWU 0(R8), R10                     // Walker.Next
-	MOVWU 4(R8), R11                     // Walker.Top
-	ADD R10<<3, R9, R9
-	ADD $8, R8, R10                      // &Walker.Mask
+	MOVWU 16(R8), R8                     // Batch.AtNode[i]
+	MADD R4, R1, R8, R9
+	MOVD (R2)(R8<<3), R8                 // slabs[i]
+	MOVWU 0(R9), R10                     // Walker.Next
+	MOVWU 4(R9), R11                     // Walker.Top
+	ADD R10<<3, R8, R8
+	ADD $8, R9, R10                      // &Walker.Mask
 	VLD1R (R10), [V0.S4]                 // Walker.Mask
-	FMOVQ 160(R9), F1                    // Block.Cats
+	FMOVQ 160(R8), F1                    // Block.Cats
 	WORD $0x4e201c21                     // and v1.16b, v1.16b, v0.16b
-	FMOVQ 176(R9), F4                    // Block.Cats
+	FMOVQ 176(R8), F4                    // Block.Cats
 	WORD $0x4e201c80                     // and v0.16b, v4.16b, v0.16b
 	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
 	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
-	ADD $48, R8, R10                     // &Walker.From[0]
+	ADD $48, R9, R10                     // &Walker.From[0]
 	VLD1R (R10), [V4.S4]                 // Walker.From[0]
-	FMOVQ 0(R9), F5                      // Block.MinX
+	FMOVQ 0(R8), F5                      // Block.MinX
 	WORD $0x4ea4d4a5                     // fsub v5.4s, v5.4s, v4.4s
-	FMOVQ 64(R9), F10                    // Block.MaxX
+	FMOVQ 64(R8), F10                    // Block.MaxX
 	WORD $0x4eaad48a                     // fsub v10.4s, v4.4s, v10.4s
 	WORD $0x6eaae4ab                     // fcmgt v11.4s, v5.4s, v10.4s
 	WORD $0x6e6a1cab                     // bsl v11.16b, v5.16b, v10.16b
 	WORD $0x6ea2e565                     // fcmgt v5.4s, v11.4s, v2.4s
 	WORD $0x6e621d65                     // bsl v5.16b, v11.16b, v2.16b
 	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
-	ADD $52, R8, R10                     // &Walker.From[1]
+	ADD $52, R9, R10                     // &Walker.From[1]
 	VLD1R (R10), [V10.S4]                // Walker.From[1]
-	FMOVQ 32(R9), F11                    // Block.MinY
+	FMOVQ 32(R8), F11                    // Block.MinY
 	WORD $0x4eaad56b                     // fsub v11.4s, v11.4s, v10.4s
-	FMOVQ 96(R9), F12                    // Block.MaxY
+	FMOVQ 96(R8), F12                    // Block.MaxY
 	WORD $0x4eacd54c                     // fsub v12.4s, v10.4s, v12.4s
 	WORD $0x6eace56d                     // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d                     // bsl v13.16b, v11.16b, v12.16b
@@ -5044,21 +5191,21 @@ step1:
 	WORD $0x6e621dab                     // bsl v11.16b, v13.16b, v2.16b
 	WORD $0x6e2bdd6b                     // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x4e2bd4a5                     // fadd v5.4s, v5.4s, v11.4s
-	ADD $44, R8, R10                     // &Walker.Best
+	ADD $44, R9, R10                     // &Walker.Best
 	VLD1R (R10), [V11.S4]                // Walker.Best
 	WORD $0x6eabe4a5                     // fcmgt v5.4s, v5.4s, v11.4s
-	FMOVQ 16(R9), F12                    // Block.MinX
+	FMOVQ 16(R8), F12                    // Block.MinX
 	WORD $0x4ea4d58c                     // fsub v12.4s, v12.4s, v4.4s
-	FMOVQ 80(R9), F13                    // Block.MaxX
+	FMOVQ 80(R8), F13                    // Block.MaxX
 	WORD $0x4eadd484                     // fsub v4.4s, v4.4s, v13.4s
 	WORD $0x6ea4e58d                     // fcmgt v13.4s, v12.4s, v4.4s
 	WORD $0x6e641d8d                     // bsl v13.16b, v12.16b, v4.16b
 	WORD $0x6ea2e5a4                     // fcmgt v4.4s, v13.4s, v2.4s
 	WORD $0x6e621da4                     // bsl v4.16b, v13.16b, v2.16b
 	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
-	FMOVQ 48(R9), F12                    // Block.MinY
+	FMOVQ 48(R8), F12                    // Block.MinY
 	WORD $0x4eaad58c                     // fsub v12.4s, v12.4s, v10.4s
-	FMOVQ 112(R9), F13                   // Block.MaxY
+	FMOVQ 112(R8), F13                   // Block.MaxY
 	WORD $0x4eadd54a                     // fsub v10.4s, v10.4s, v13.4s
 	WORD $0x6eaae58d                     // fcmgt v13.4s, v12.4s, v10.4s
 	WORD $0x6e6a1d8d                     // bsl v13.16b, v12.16b, v10.16b
@@ -5085,49 +5232,70 @@ step1:
 	LSR $63, R13, R13
 	ADD R12<<5, R5, R14
 	FLDPQ 0(R14), (F4, F5)               // partition4[i]
-	ADD R11<<2, R8, R14
+	ADD R11<<2, R9, R14
 	MOVWU 132(R14), R14                  // Walker.Refs[i]
-	ADD R10<<2, R9, R10
+	ADD R10<<2, R8, R10
 	MOVWU 128(R10), R10                  // Block.Refs[i]
-	FLDPQ 128(R9), (F0, F1)              // Block.Refs
+	FLDPQ 128(R8), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R11<<2, R8, R9
-	FMOVQ F4, 136(R9)                    // Walker.Refs[i]
-	FMOVQ F0, 152(R9)                    // Walker.Refs[i]
+	ADD R11<<2, R9, R8
+	FMOVQ F4, 136(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 152(R8)                    // Walker.Refs[i]
 	CMP $0, R13
 	CSEL NE, R14, R10, R10
 	SUB R13, R11, R11
-	MOVBU (R6)(R12), R9                  // ones[i]
-	ADD R9, R11, R11
-	ADD R3<<2, R0, R9
-	MOVW R10, 880(R9)                    // Batch.Nexts[i]
-	MOVW R10, 0(R8)                      // Walker.Next
-	MOVW R11, 4(R8)                      // Walker.Top
+	MOVBU (R6)(R12), R8                  // ones[i]
+	ADD R8, R11, R11
+	ADD R3<<2, R0, R8
+	MOVW R10, 884(R8)                    // Batch.Nexts[i]
+	MOVW R10, 0(R9)                      // Walker.Next
+	MOVW R11, 4(R9)                      // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 0(R0), R8                      // Batch.Nodes
 	CMP R8, R3
 	BLO step1
-	MOVWU 8(R0), R8                      // Batch.Spent
+	MOVWU 12(R0), R8                     // Batch.Spent
 	ADD R3<<0, R8, R8
-	MOVW R8, 8(R0)                       // Batch.Spent
+	MOVW R8, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R8                      // Batch.Prefetch
+	CBZ R8, fetched4
+	MOVD $0, R8
+
+fetch3:
+	ADD R8<<2, R0, R9
+	MOVWU 884(R9), R9                    // Batch.Nexts[i]
+	AND $-8, R9, R9
+	ADD R8<<2, R0, R10
+	MOVWU 16(R10), R10                   // Batch.AtNode[i]
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	ADD R9<<3, R10, R9
+	PRFM 0(R9), PLDL1KEEP                // Leaf
+	PRFM 64(R9), PLDL1KEEP               // Leaf
+	PRFM 128(R9), PLDL1KEEP              // Leaf
+	PRFM 192(R9), PLDL1KEEP              // Leaf
+	ADD $1, R8, R8
+	CMP R3, R8
+	BLO fetch3
+
+fetched4:
 	ADD R3<<2, R0, R8
-	FMOVQ F6, 880(R8)                    // Batch.Nexts[i]
-	FMOVQ F6, 896(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 884(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 900(R8)                    // Batch.Nexts[i]
 	MOVD $0, R8
 	MOVW R8, 0(R0)                       // Batch.Nodes
 	MOVWU 0(R0), R9                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
 	ADD R8<<2, R0, R11
-	FMOVQ 12(R11), F0                    // Batch.AtNode[i]
-	FMOVQ 28(R11), F1                    // Batch.AtNode[i]
+	FMOVQ 16(R11), F0                    // Batch.AtNode[i]
+	FMOVQ 32(R11), F1                    // Batch.AtNode[i]
 	ADD R8<<2, R0, R11
-	FMOVQ 880(R11), F4                   // Batch.Nexts[i]
+	FMOVQ 884(R11), F4                   // Batch.Nexts[i]
 	WORD $0x4e261c84                     // and v4.16b, v4.16b, v6.16b
-	FMOVQ 896(R11), F5                   // Batch.Nexts[i]
+	FMOVQ 900(R11), F5                   // Batch.Nexts[i]
 	WORD $0x4e261ca5                     // and v5.16b, v5.16b, v6.16b
 	WORD $0x6ea28c8a                     // cmeq v10.4s, v4.4s, v2.4s
 	WORD $0x6ea28cab                     // cmeq v11.4s, v5.4s, v2.4s
@@ -5140,8 +5308,8 @@ route3:
 	WORD $0x4e0a200a                     // tbl v10.16b, {v0.16b, v1.16b}, v10.16b
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
 	ADD R9<<2, R0, R12
-	FMOVQ F10, 12(R12)                   // Batch.AtNode[i]
-	FMOVQ F11, 28(R12)                   // Batch.AtNode[i]
+	FMOVQ F10, 16(R12)                   // Batch.AtNode[i]
+	FMOVQ F11, 32(R12)                   // Batch.AtNode[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R9, R9
 	WORD $0x6ea78c84                     // cmeq v4.4s, v4.4s, v7.4s
@@ -5155,13 +5323,13 @@ route3:
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R10<<2, R0, R12
-	FMOVQ F4, 300(R12)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F4, 304(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R12)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R10, R10
 	ADD $8, R8, R8
 	CMP R3, R8
-	BLO route3
+	BLO route5
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
@@ -5172,22 +5340,22 @@ passed2:
 	CMP R8, R3
 	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
-	CBZ R3, passed5
+	CBZ R3, passed7
 	MOVD $0, R3
 
-step4:
+step6:
 	ADD R3<<2, R0, R8
-	MOVWU 300(R8), R8                    // Batch.AtLeaf[i]
-	MOVD (R2)(R8<<3), R9                 // slabs[i]
-	MADD R4, R1, R8, R8
-	MOVWU 0(R8), R10                     // Walker.Next
-	MOVWU 4(R8), R11                     // Walker.Top
-	ADD R10<<3, R9, R9
-	SUB $8, R9, R9
+	MOVWU 304(R8), R8                    // Batch.AtLeaf[i]
+	MADD R4, R1, R8, R9
+	MOVD (R2)(R8<<3), R8                 // slabs[i]
+	MOVWU 0(R9), R10                     // Walker.Next
+	MOVWU 4(R9), R11                     // Walker.Top
+	ADD R10<<3, R8, R8
+	SUB $8, R8, R8
 	MOVD $0, R12
 
-vector8:
-	ADD R12<<0, R9, R13
+vector10:
+	ADD R12<<0, R8, R13
 
 	// The box of each face must pass, and no face counts as nearer than its box.
 	FMOVQ 64(R13), F0                    // Leaf.X0
@@ -5196,7 +5364,7 @@ vector8:
 	WORD $0x6e611c04                     // bsl v4.16b, v0.16b, v1.16b
 	WORD $0x6ea1e405                     // fcmgt v5.4s, v0.4s, v1.4s
 	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
-	ADD $48, R8, R14                     // &Walker.From[0]
+	ADD $48, R9, R14                     // &Walker.From[0]
 	VLD1R (R14), [V10.S4]                // Walker.From[0]
 	WORD $0x4eaad484                     // fsub v4.4s, v4.4s, v10.4s
 	WORD $0x4ea5d545                     // fsub v5.4s, v10.4s, v5.4s
@@ -5211,7 +5379,7 @@ vector8:
 	WORD $0x6e6b1cac                     // bsl v12.16b, v5.16b, v11.16b
 	WORD $0x6eabe4ad                     // fcmgt v13.4s, v5.4s, v11.4s
 	WORD $0x6e6b1cad                     // bsl v13.16b, v5.16b, v11.16b
-	ADD $52, R8, R14                     // &Walker.From[1]
+	ADD $52, R9, R14                     // &Walker.From[1]
 	VLD1R (R14), [V14.S4]                // Walker.From[1]
 	WORD $0x4eaed58c                     // fsub v12.4s, v12.4s, v14.4s
 	WORD $0x4eadd5cd                     // fsub v13.4s, v14.4s, v13.4s
@@ -5221,12 +5389,12 @@ vector8:
 	WORD $0x6e621dec                     // bsl v12.16b, v15.16b, v2.16b
 	WORD $0x6e2cdd8c                     // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x4e2cd484                     // fadd v4.4s, v4.4s, v12.4s
-	ADD $44, R8, R14                     // &Walker.Best
+	ADD $44, R9, R14                     // &Walker.Best
 	VLD1R (R14), [V12.S4]                // Walker.Best
 	WORD $0x6e24e58c                     // fcmge v12.4s, v12.4s, v4.4s
 	WORD $0x4e4c198c                     // uzp1 v12.8h, v12.8h, v12.8h
 	WORD $0x9e66018e                     // fmov x14, d12
-	CBZ R14, vectorMissed9
+	CBZ R14, vectorMissed11
 
 	// The distance to edge 0, and whether the point is inside it.
 	WORD $0x4ea0d54c                     // fsub v12.4s, v10.4s, v0.4s
@@ -5276,96 +5444,117 @@ vector8:
 	WORD $0x6e6b1ca0                     // bsl v0.16b, v5.16b, v11.16b
 	WORD $0x6ea4e401                     // fcmgt v1.4s, v0.4s, v4.4s
 	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
-	ADD R12<<0, R8, R13
+	ADD R12<<0, R9, R13
 	FMOVQ F1, 104(R13)                   // Walker.Dist[i]
-	B vectorDone10
+	B vectorDone12
 
-vectorMissed9:
-	ADD R12<<0, R8, R13
+vectorMissed11:
+	ADD R12<<0, R9, R13
 	FMOVQ F8, 104(R13)                   // Walker.Dist[i]
 
-vectorDone10:
+vectorDone12:
 	ADD $16, R12, R12
 	CMP $32, R12
-	BLO vector8
+	BLO vector10
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	ADD $44, R8, R12                     // &Walker.Best
+	ADD $44, R9, R12                     // &Walker.Best
 	VLD1R (R12), [V0.S4]                 // Walker.Best
-	FMOVQ 104(R8), F1                    // Walker.Dist
+	FMOVQ 104(R9), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 120(R8), F4                    // Walker.Dist
+	FMOVQ 120(R9), F4                    // Walker.Dist
 	WORD $0x6e24e400                     // fcmge v0.4s, v0.4s, v4.4s
-	FMOVQ 32(R9), F4                     // Leaf.Cats
-	ADD $8, R8, R12                      // &Walker.Mask
+	FMOVQ 32(R8), F4                     // Leaf.Cats
+	ADD $8, R9, R12                      // &Walker.Mask
 	VLD1R (R12), [V5.S4]                 // Walker.Mask
 	WORD $0x4ea58c84                     // cmtst v4.4s, v4.4s, v5.4s
 	WORD $0x4e241c21                     // and v1.16b, v1.16b, v4.16b
-	FMOVQ 0(R9), F4                      // Leaf.Faces
-	ADD $12, R8, R12                     // &Walker.Skip
+	FMOVQ 0(R8), F4                      // Leaf.Faces
+	ADD $12, R9, R12                     // &Walker.Skip
 	VLD1R (R12), [V5.S4]                 // Walker.Skip
 	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
 	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
-	FMOVQ 48(R9), F4                     // Leaf.Cats
-	ADD $8, R8, R12                      // &Walker.Mask
+	FMOVQ 48(R8), F4                     // Leaf.Cats
+	ADD $8, R9, R12                      // &Walker.Mask
 	VLD1R (R12), [V5.S4]                 // Walker.Mask
 	WORD $0x4ea58c84                     // cmtst v4.4s, v4.4s, v5.4s
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
-	FMOVQ 16(R9), F4                     // Leaf.Faces
-	ADD $12, R8, R9                      // &Walker.Skip
-	VLD1R (R9), [V5.S4]                  // Walker.Skip
+	FMOVQ 16(R8), F4                     // Leaf.Faces
+	ADD $12, R9, R8                      // &Walker.Skip
+	VLD1R (R8), [V5.S4]                  // Walker.Skip
 	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
 	WORD $0x4e641c00                     // bic v0.16b, v0.16b, v4.16b
 	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e260009                     // fmov w9, s0
-	FMOVQ 104(R8), F0                    // Walker.Dist
-	FMOVQ F0, 104(R8)                    // Walker.Dist
-	FMOVQ 120(R8), F0                    // Walker.Dist
-	FMOVQ F0, 120(R8)                    // Walker.Dist
-	CBZ R9, miss6
-	MOVW R9, 28(R8)                      // Walker.Lanes
-	MOVW R10, 24(R8)                     // Walker.Leaf
+	WORD $0x1e260008                     // fmov w8, s0
+	FMOVQ 104(R9), F0                    // Walker.Dist
+	FMOVQ F0, 104(R9)                    // Walker.Dist
+	FMOVQ 120(R9), F0                    // Walker.Dist
+	FMOVQ F0, 120(R9)                    // Walker.Dist
+	CBZ R8, miss8
+	MOVW R8, 28(R9)                      // Walker.Lanes
+	MOVW R10, 24(R9)                     // Walker.Leaf
 	B stop
 
-miss6:
+miss8:
 stop:
-	MOVWU 28(R8), R9                     // Walker.Lanes
+	MOVWU 28(R9), R8                     // Walker.Lanes
 	SUB $1, R11, R11
-	ADD R11<<2, R8, R10
+	ADD R11<<2, R9, R10
 	MOVWU 136(R10), R10                  // Walker.Refs[i]
 	MOVD $3, R12
-	CMP $0, R9
-	CSEL NE, R12, R10, R9
+	CMP $0, R8
+	CSEL NE, R12, R10, R8
 	ADD R3<<2, R0, R12
-	MOVW R9, 880(R12)                    // Batch.Nexts[i]
-	MOVW R10, 0(R8)                      // Walker.Next
-	MOVW R11, 4(R8)                      // Walker.Top
+	MOVW R8, 884(R12)                    // Batch.Nexts[i]
+	MOVW R10, 0(R9)                      // Walker.Next
+	MOVW R11, 4(R9)                      // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 4(R0), R8                      // Batch.Leaves
 	CMP R8, R3
-	BLO step4
-	MOVWU 8(R0), R8                      // Batch.Spent
+	BLO step6
+	MOVWU 12(R0), R8                     // Batch.Spent
 	ADD R3<<2, R8, R8
-	MOVW R8, 8(R0)                       // Batch.Spent
+	MOVW R8, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R8                      // Batch.Prefetch
+	CBZ R8, fetched14
+	MOVD $0, R8
+
+fetch13:
+	ADD R8<<2, R0, R9
+	MOVWU 884(R9), R9                    // Batch.Nexts[i]
+	AND $-8, R9, R9
+	ADD R8<<2, R0, R10
+	MOVWU 304(R10), R10                  // Batch.AtLeaf[i]
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	ADD R9<<3, R10, R9
+	PRFM 0(R9), PLDL1KEEP                // Leaf
+	PRFM 64(R9), PLDL1KEEP               // Leaf
+	PRFM 128(R9), PLDL1KEEP              // Leaf
+	PRFM 192(R9), PLDL1KEEP              // Leaf
+	ADD $1, R8, R8
+	CMP R3, R8
+	BLO fetch13
+
+fetched14:
 	ADD R3<<2, R0, R8
-	FMOVQ F6, 880(R8)                    // Batch.Nexts[i]
-	FMOVQ F6, 896(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 884(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 900(R8)                    // Batch.Nexts[i]
 	MOVD $0, R8
 	MOVW R8, 4(R0)                       // Batch.Leaves
 	MOVWU 0(R0), R9                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 
-route11:
+route15:
 	// List eight walkers by what they open next.
 	ADD R8<<2, R0, R11
-	FMOVQ 300(R11), F0                   // Batch.AtLeaf[i]
-	FMOVQ 316(R11), F1                   // Batch.AtLeaf[i]
+	FMOVQ 304(R11), F0                   // Batch.AtLeaf[i]
+	FMOVQ 320(R11), F1                   // Batch.AtLeaf[i]
 	ADD R8<<2, R0, R11
-	FMOVQ 880(R11), F4                   // Batch.Nexts[i]
+	FMOVQ 884(R11), F4                   // Batch.Nexts[i]
 	WORD $0x4e261c84                     // and v4.16b, v4.16b, v6.16b
-	FMOVQ 896(R11), F5                   // Batch.Nexts[i]
+	FMOVQ 900(R11), F5                   // Batch.Nexts[i]
 	WORD $0x4e261ca5                     // and v5.16b, v5.16b, v6.16b
 	WORD $0x6ea28c8a                     // cmeq v10.4s, v4.4s, v2.4s
 	WORD $0x6ea28cab                     // cmeq v11.4s, v5.4s, v2.4s
@@ -5378,8 +5567,8 @@ route11:
 	WORD $0x4e0a200a                     // tbl v10.16b, {v0.16b, v1.16b}, v10.16b
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
 	ADD R9<<2, R0, R12
-	FMOVQ F10, 12(R12)                   // Batch.AtNode[i]
-	FMOVQ F11, 28(R12)                   // Batch.AtNode[i]
+	FMOVQ F10, 16(R12)                   // Batch.AtNode[i]
+	FMOVQ F11, 32(R12)                   // Batch.AtNode[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R9, R9
 	WORD $0x6ea78c84                     // cmeq v4.4s, v4.4s, v7.4s
@@ -5393,25 +5582,25 @@ route11:
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R10<<2, R0, R12
-	FMOVQ F4, 300(R12)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F4, 304(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R12)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R10, R10
 	ADD $8, R8, R8
 	CMP R3, R8
-	BLO route11
+	BLO route15
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
-passed5:
+passed7:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R8                      // Batch.Leaves
 	ORR R8, R3, R3
 	CBZ R3, done
-	MOVWU 8(R0), R3                      // Batch.Spent
-	CMP $4096, R3
+	MOVWU 12(R0), R3                     // Batch.Spent
+	CMP $2048, R3
 	BLO round
 
 done:
@@ -5458,7 +5647,7 @@ TEXT ·seekBatchFirstRay3F32NEON(SB), NOSPLIT, $0-24
 	MOVD walkers+8(FP), R1
 	MOVD slabs+16(FP), R2
 	MOVD $0, R3
-	MOVW R3, 8(R0)                       // Batch.Spent
+	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -5468,82 +5657,82 @@ round:
 
 step1:
 	ADD R3<<2, R0, R9
-	MOVWU 12(R9), R9                     // Batch.AtNode[i]
-	MOVD (R2)(R9<<3), R10                // slabs[i]
-	MADD R4, R1, R9, R9
-	MOVWU 0(R9), R11                     // Walker.Next
-	MOVWU 4(R9), R12                     // Walker.Top
-	ADD R11<<3, R10, R10
-	ADD $8, R9, R11                      // &Walker.Mask
+	MOVWU 16(R9), R9                     // Batch.AtNode[i]
+	MADD R4, R1, R9, R10
+	MOVD (R2)(R9<<3), R9                 // slabs[i]
+	MOVWU 0(R10), R11                    // Walker.Next
+	MOVWU 4(R10), R12                    // Walker.Top
+	ADD R11<<3, R9, R9
+	ADD $8, R10, R11                     // &Walker.Mask
 	VLD1R (R11), [V0.S4]                 // Walker.Mask
-	FMOVQ 224(R10), F1                   // Block.Cats
+	FMOVQ 224(R9), F1                    // Block.Cats
 	WORD $0x4e201c21                     // and v1.16b, v1.16b, v0.16b
-	FMOVQ 240(R10), F3                   // Block.Cats
+	FMOVQ 240(R9), F3                    // Block.Cats
 	WORD $0x4e201c60                     // and v0.16b, v3.16b, v0.16b
 	WORD $0x6ea28c23                     // cmeq v3.4s, v1.4s, v2.4s
 	WORD $0x6ea28c04                     // cmeq v4.4s, v0.4s, v2.4s
 
 	// The slab test, on the faces that the move meets first and last.
-	MOVBU 32(R9), R11                    // Walker.Near[0]
-	ADD R11<<2, R10, R11
-	MOVBU 33(R9), R13                    // Walker.Near[1]
-	ADD R13<<2, R10, R13
-	MOVBU 34(R9), R14                    // Walker.Near[2]
-	ADD R14<<2, R10, R14
-	MOVBU 35(R9), R15                    // Walker.Far[0]
-	ADD R15<<2, R10, R15
-	MOVBU 36(R9), R19                    // Walker.Far[1]
-	ADD R19<<2, R10, R19
-	MOVBU 37(R9), R20                    // Walker.Far[2]
-	ADD R20<<2, R10, R20
-	ADD $48, R9, R21                     // &Walker.From[0]
+	MOVBU 32(R10), R11                   // Walker.Near[0]
+	ADD R11<<2, R9, R11
+	MOVBU 33(R10), R13                   // Walker.Near[1]
+	ADD R13<<2, R9, R13
+	MOVBU 34(R10), R14                   // Walker.Near[2]
+	ADD R14<<2, R9, R14
+	MOVBU 35(R10), R15                   // Walker.Far[0]
+	ADD R15<<2, R9, R15
+	MOVBU 36(R10), R19                   // Walker.Far[1]
+	ADD R19<<2, R9, R19
+	MOVBU 37(R10), R20                   // Walker.Far[2]
+	ADD R20<<2, R9, R20
+	ADD $48, R10, R21                    // &Walker.From[0]
 	VLD1R (R21), [V10.S4]                // Walker.From[0]
 	FMOVQ 0(R11), F0                     // Block.NearX
 	WORD $0x4eaad400                     // fsub v0.4s, v0.4s, v10.4s
-	ADD $72, R9, R21                     // &Walker.InvNear[0]
+	ADD $72, R10, R21                    // &Walker.InvNear[0]
 	VLD1R (R21), [V26.S4]                // Walker.InvNear[0]
 	WORD $0x6e3adc00                     // fmul v0.4s, v0.4s, v26.4s
-	ADD $96, R9, R21                     // &Walker.Floor
+	ADD $96, R10, R21                    // &Walker.Floor
 	VLD1R (R21), [V28.S4]                // Walker.Floor
 	WORD $0x6ebce401                     // fcmgt v1.4s, v0.4s, v28.4s
 	WORD $0x6e7c1c01                     // bsl v1.16b, v0.16b, v28.16b
 	FMOVQ 0(R15), F0                     // Block.FarX
 	WORD $0x4eaad400                     // fsub v0.4s, v0.4s, v10.4s
-	ADD $84, R9, R21                     // &Walker.InvFar[0]
+	ADD $84, R10, R21                    // &Walker.InvFar[0]
 	VLD1R (R21), [V29.S4]                // Walker.InvFar[0]
 	WORD $0x6e3ddc05                     // fmul v5.4s, v0.4s, v29.4s
-	ADD $100, R9, R21                    // &Walker.Limit
+	ADD $100, R10, R21                   // &Walker.Limit
 	VLD1R (R21), [V8.S4]                 // Walker.Limit
 	WORD $0x6ea5e500                     // fcmgt v0.4s, v8.4s, v5.4s
 	WORD $0x6e681ca0                     // bsl v0.16b, v5.16b, v8.16b
-	ADD $52, R9, R21                     // &Walker.From[1]
+	ADD $52, R10, R21                    // &Walker.From[1]
 	VLD1R (R21), [V9.S4]                 // Walker.From[1]
 	FMOVQ 0(R13), F5                     // Block.NearY
 	WORD $0x4ea9d4a5                     // fsub v5.4s, v5.4s, v9.4s
-	ADD $76, R9, R21                     // &Walker.InvNear[1]
+	ADD $76, R10, R21                    // &Walker.InvNear[1]
 	VLD1R (R21), [V27.S4]                // Walker.InvNear[1]
 	WORD $0x6e3bdca5                     // fmul v5.4s, v5.4s, v27.4s
 	WORD $0x6ea1e4a6                     // fcmgt v6.4s, v5.4s, v1.4s
 	WORD $0x6e611ca6                     // bsl v6.16b, v5.16b, v1.16b
 	FMOVQ 0(R19), F1                     // Block.FarY
 	WORD $0x4ea9d421                     // fsub v1.4s, v1.4s, v9.4s
-	ADD $88, R9, R21                     // &Walker.InvFar[1]
+	ADD $88, R10, R21                    // &Walker.InvFar[1]
 	VLD1R (R21), [V25.S4]                // Walker.InvFar[1]
 	WORD $0x6e39dc21                     // fmul v1.4s, v1.4s, v25.4s
 	WORD $0x6ea1e407                     // fcmgt v7.4s, v0.4s, v1.4s
 	WORD $0x6e601c27                     // bsl v7.16b, v1.16b, v0.16b
-	ADD $56, R9, R21                     // &Walker.From[2]
+	ADD $56, R10, R21                    // &Walker.From[2]
 	VLD1R (R21), [V5.S4]                 // Walker.From[2]
 	FMOVQ 0(R14), F0                     // Block.NearZ
 	WORD $0x4ea5d400                     // fsub v0.4s, v0.4s, v5.4s
-	ADD $80, R9, R21                     // &Walker.InvNear[2]
+	ADD $80, R10, R21                    // &Walker.InvNear[2]
 	VLD1R (R21), [V1.S4]                 // Walker.InvNear[2]
 	WORD $0x6e21dc1e                     // fmul v30.4s, v0.4s, v1.4s
 	WORD $0x6ea6e7c0                     // fcmgt v0.4s, v30.4s, v6.4s
 	WORD $0x6e661fc0                     // bsl v0.16b, v30.16b, v6.16b
 	FMOVQ 0(R20), F6                     // Block.FarZ
 	WORD $0x4ea5d4de                     // fsub v30.4s, v6.4s, v5.4s
-	ADD $92, R9, R21                     // &Walker.InvFar[2]
+	ADD $92, R10, R21                    // &Walker.InvFar[2]
 	VLD1R (R21), [V6.S4]                 // Walker.InvFar[2]
 	WORD $0x6e26dfde                     // fmul v30.4s, v30.4s, v6.4s
 	WORD $0x6ebee4ff                     // fcmgt v31.4s, v7.4s, v30.4s
@@ -5606,52 +5795,77 @@ step1:
 	FLDPQ 0(R15), (F3, F4)               // partition4[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R12<<2, R9, R15
+	ADD R12<<2, R10, R15
 	FMOVQ F5, 508(R15)                   // Walker.Keys[i]
 	FMOVQ F0, 524(R15)                   // Walker.Keys[i]
-	ADD R12<<2, R9, R15
+	ADD R12<<2, R10, R15
 	MOVWU 152(R15), R15                  // Walker.Refs[i]
-	ADD R11<<2, R10, R11
+	ADD R11<<2, R9, R11
 	MOVWU 192(R11), R11                  // Block.Refs[i]
-	FLDPQ 192(R10), (F0, F1)             // Block.Refs
+	FLDPQ 192(R9), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R12<<2, R9, R10
-	FMOVQ F3, 156(R10)                   // Walker.Refs[i]
-	FMOVQ F0, 172(R10)                   // Walker.Refs[i]
+	ADD R12<<2, R10, R9
+	FMOVQ F3, 156(R9)                    // Walker.Refs[i]
+	FMOVQ F0, 172(R9)                    // Walker.Refs[i]
 	CMP $0, R13
 	CSEL NE, R15, R11, R11
 	SUB R13, R12, R12
-	MOVBU (R6)(R14), R10                 // ones[i]
-	ADD R10, R12, R12
-	ADD R3<<2, R0, R10
-	MOVW R11, 880(R10)                   // Batch.Nexts[i]
-	MOVW R11, 0(R9)                      // Walker.Next
-	MOVW R12, 4(R9)                      // Walker.Top
+	MOVBU (R6)(R14), R9                  // ones[i]
+	ADD R9, R12, R12
+	ADD R3<<2, R0, R9
+	MOVW R11, 884(R9)                    // Batch.Nexts[i]
+	MOVW R11, 0(R10)                     // Walker.Next
+	MOVW R12, 4(R10)                     // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 0(R0), R9                      // Batch.Nodes
 	CMP R9, R3
 	BLO step1
-	MOVWU 8(R0), R9                      // Batch.Spent
+	MOVWU 12(R0), R9                     // Batch.Spent
 	ADD R3<<0, R9, R9
-	MOVW R9, 8(R0)                       // Batch.Spent
+	MOVW R9, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R9                      // Batch.Prefetch
+	CBZ R9, fetched4
+	MOVD $0, R9
+
+fetch3:
+	ADD R9<<2, R0, R10
+	MOVWU 884(R10), R10                  // Batch.Nexts[i]
+	AND $-8, R10, R10
+	ADD R9<<2, R0, R11
+	MOVWU 16(R11), R11                   // Batch.AtNode[i]
+	MOVD (R2)(R11<<3), R11               // slabs[i]
+	ADD R10<<3, R11, R10
+	PRFM 0(R10), PLDL1KEEP               // Leaf
+	PRFM 64(R10), PLDL1KEEP              // Leaf
+	PRFM 128(R10), PLDL1KEEP             // Leaf
+	PRFM 192(R10), PLDL1KEEP             // Leaf
+	PRFM 256(R10), PLDL1KEEP             // Leaf
+	PRFM 320(R10), PLDL1KEEP             // Leaf
+	PRFM 384(R10), PLDL1KEEP             // Leaf
+	PRFM 448(R10), PLDL1KEEP             // Leaf
+	ADD $1, R9, R9
+	CMP R3, R9
+	BLO fetch3
+
+fetched4:
 	ADD R3<<2, R0, R9
-	FMOVQ F15, 880(R9)                   // Batch.Nexts[i]
-	FMOVQ F15, 896(R9)                   // Batch.Nexts[i]
+	FMOVQ F15, 884(R9)                   // Batch.Nexts[i]
+	FMOVQ F15, 900(R9)                   // Batch.Nexts[i]
 	MOVD $0, R9
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVWU 0(R0), R10                     // Batch.Nodes
 	MOVWU 4(R0), R11                     // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
 	ADD R9<<2, R0, R12
-	FMOVQ 12(R12), F0                    // Batch.AtNode[i]
-	FMOVQ 28(R12), F1                    // Batch.AtNode[i]
+	FMOVQ 16(R12), F0                    // Batch.AtNode[i]
+	FMOVQ 32(R12), F1                    // Batch.AtNode[i]
 	ADD R9<<2, R0, R12
-	FMOVQ 880(R12), F3                   // Batch.Nexts[i]
+	FMOVQ 884(R12), F3                   // Batch.Nexts[i]
 	WORD $0x4e2f1c63                     // and v3.16b, v3.16b, v15.16b
-	FMOVQ 896(R12), F4                   // Batch.Nexts[i]
+	FMOVQ 900(R12), F4                   // Batch.Nexts[i]
 	WORD $0x4e2f1c84                     // and v4.16b, v4.16b, v15.16b
 	WORD $0x6ea28c65                     // cmeq v5.4s, v3.4s, v2.4s
 	WORD $0x6ea28c86                     // cmeq v6.4s, v4.4s, v2.4s
@@ -5664,8 +5878,8 @@ route3:
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R10<<2, R0, R13
-	FMOVQ F5, 12(R13)                    // Batch.AtNode[i]
-	FMOVQ F6, 28(R13)                    // Batch.AtNode[i]
+	FMOVQ F5, 16(R13)                    // Batch.AtNode[i]
+	FMOVQ F6, 32(R13)                    // Batch.AtNode[i]
 	MOVBU (R6)(R12), R12                 // ones[i]
 	ADD R12, R10, R10
 	WORD $0x6eb08c63                     // cmeq v3.4s, v3.4s, v16.4s
@@ -5679,13 +5893,13 @@ route3:
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R11<<2, R0, R13
-	FMOVQ F3, 300(R13)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R13)                   // Batch.AtLeaf[i]
+	FMOVQ F3, 304(R13)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R13)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R12), R12                 // ones[i]
 	ADD R12, R11, R11
 	ADD $8, R9, R9
 	CMP R3, R9
-	BLO route3
+	BLO route5
 	MOVW R10, 0(R0)                      // Batch.Nodes
 	MOVW R11, 4(R0)                      // Batch.Leaves
 
@@ -5696,45 +5910,45 @@ passed2:
 	CMP R9, R3
 	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
-	CBZ R3, passed5
+	CBZ R3, passed7
 	MOVD $0, R3
 
-step4:
+step6:
 	ADD R3<<2, R0, R9
-	MOVWU 300(R9), R9                    // Batch.AtLeaf[i]
-	MOVD (R2)(R9<<3), R10                // slabs[i]
-	MADD R4, R1, R9, R9
-	MOVWU 0(R9), R11                     // Walker.Next
-	MOVWU 4(R9), R12                     // Walker.Top
-	ADD R11<<3, R10, R10
-	SUB $8, R10, R10
+	MOVWU 304(R9), R9                    // Batch.AtLeaf[i]
+	MADD R4, R1, R9, R10
+	MOVD (R2)(R9<<3), R9                 // slabs[i]
+	MOVWU 0(R10), R11                    // Walker.Next
+	MOVWU 4(R10), R12                    // Walker.Top
+	ADD R11<<3, R9, R9
+	SUB $8, R9, R9
 	MOVD $0, R13
 
-vector6:
-	ADD R13<<0, R10, R14
+vector8:
+	ADD R13<<0, R9, R14
 	FMOVQ 64(R14), F0                    // Leaf.X0
-	ADD $48, R9, R15                     // &Walker.From[0]
+	ADD $48, R10, R15                    // &Walker.From[0]
 	VLD1R (R15), [V1.S4]                 // Walker.From[0]
 	WORD $0x4ea1d401                     // fsub v1.4s, v0.4s, v1.4s
 	FMOVQ 160(R14), F3                   // Leaf.Y0
-	ADD $52, R9, R15                     // &Walker.From[1]
+	ADD $52, R10, R15                    // &Walker.From[1]
 	VLD1R (R15), [V4.S4]                 // Walker.From[1]
 	WORD $0x4ea4d464                     // fsub v4.4s, v3.4s, v4.4s
 	FMOVQ 256(R14), F5                   // Leaf.Z0
-	ADD $56, R9, R15                     // &Walker.From[2]
+	ADD $56, R10, R15                    // &Walker.From[2]
 	VLD1R (R15), [V6.S4]                 // Walker.From[2]
 	WORD $0x4ea6d4a6                     // fsub v6.4s, v5.4s, v6.4s
 	FMOVQ 352(R14), F7                   // Leaf.NormalX
-	ADD $104, R9, R15                    // &Walker.Dir[0]
+	ADD $104, R10, R15                   // &Walker.Dir[0]
 	VLD1R (R15), [V8.S4]                 // Walker.Dir[0]
 	WORD $0x6e28dce9                     // fmul v9.4s, v7.4s, v8.4s
 	FMOVQ 384(R14), F10                  // Leaf.NormalY
-	ADD $108, R9, R15                    // &Walker.Dir[1]
+	ADD $108, R10, R15                   // &Walker.Dir[1]
 	VLD1R (R15), [V25.S4]                // Walker.Dir[1]
 	WORD $0x6e39dd4a                     // fmul v10.4s, v10.4s, v25.4s
 	WORD $0x4e2ad529                     // fadd v9.4s, v9.4s, v10.4s
 	FMOVQ 416(R14), F10                  // Leaf.NormalZ
-	ADD $112, R9, R15                    // &Walker.Dir[2]
+	ADD $112, R10, R15                   // &Walker.Dir[2]
 	VLD1R (R15), [V26.S4]                // Walker.Dir[2]
 	WORD $0x6e3add4a                     // fmul v10.4s, v10.4s, v26.4s
 	WORD $0x4e2ad529                     // fadd v9.4s, v9.4s, v10.4s
@@ -5782,7 +5996,7 @@ vector6:
 	WORD $0x4e28d4a5                     // fadd v5.4s, v5.4s, v8.4s
 	FMOVQ 480(R14), F8                   // Leaf.Size
 	WORD $0x4e28d4a5                     // fadd v5.4s, v5.4s, v8.4s
-	ADD $120, R9, R15                    // &Walker.Spread
+	ADD $120, R10, R15                   // &Walker.Spread
 	VLD1R (R15), [V10.S4]                // Walker.Spread
 	WORD $0x4e2ad55a                     // fadd v26.4s, v10.4s, v10.4s
 	WORD $0x6e3adca5                     // fmul v5.4s, v5.4s, v26.4s
@@ -5807,7 +6021,7 @@ vector6:
 	WORD $0x6ea28c03                     // cmeq v3.4s, v0.4s, v2.4s
 	WORD $0x4e431863                     // uzp1 v3.8h, v3.8h, v3.8h
 	WORD $0x9e66006f                     // fmov x15, d3
-	CBZ R15, vectorMissed7
+	CBZ R15, vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
 	WORD $0x6e21dce1                     // fmul v1.4s, v7.4s, v1.4s
@@ -5818,7 +6032,7 @@ vector6:
 	WORD $0x4e23d425                     // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4e24d4a5                     // fadd v5.4s, v5.4s, v4.4s
 	WORD $0x6e29fca6                     // fdiv v6.4s, v5.4s, v9.4s
-	ADD $116, R9, R14                    // &Walker.Per
+	ADD $116, R10, R14                   // &Walker.Per
 	VLD1R (R14), [V7.S4]                 // Walker.Per
 	WORD $0x6e27dcd9                     // fmul v25.4s, v6.4s, v7.4s
 	WORD $0x4e22d739                     // fadd v25.4s, v25.4s, v2.4s
@@ -5836,7 +6050,7 @@ vector6:
 	WORD $0x6ea3e483                     // fcmgt v3.4s, v4.4s, v3.4s
 	WORD $0x6e32dc21                     // fmul v1.4s, v1.4s, v18.4s
 	WORD $0x6e27dc21                     // fmul v1.4s, v1.4s, v7.4s
-	ADD $40, R9, R14                     // &Walker.Start
+	ADD $40, R10, R14                    // &Walker.Start
 	VLD1R (R14), [V4.S4]                 // Walker.Start
 	WORD $0x4eb9d485                     // fsub v5.4s, v4.4s, v25.4s
 	WORD $0x4e311d26                     // and v6.16b, v9.16b, v17.16b
@@ -5852,94 +6066,119 @@ vector6:
 	WORD $0x6e771f21                     // bsl v1.16b, v25.16b, v23.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
 	WORD $0x6e611ec0                     // bsl v0.16b, v22.16b, v1.16b
-	ADD R13<<0, R9, R14
+	ADD R13<<0, R10, R14
 	FMOVQ F0, 124(R14)                   // Walker.Dist[i]
-	B vectorDone8
+	B vectorDone10
 
-vectorMissed7:
-	ADD R13<<0, R9, R14
+vectorMissed9:
+	ADD R13<<0, R10, R14
 	FMOVQ F22, 124(R14)                  // Walker.Dist[i]
 
-vectorDone8:
+vectorDone10:
 	ADD $16, R13, R13
 	CMP $32, R13
-	BLO vector6
+	BLO vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	ADD $44, R9, R13                     // &Walker.Best
+	ADD $44, R10, R13                    // &Walker.Best
 	VLD1R (R13), [V0.S4]                 // Walker.Best
-	FMOVQ 124(R9), F1                    // Walker.Dist
+	FMOVQ 124(R10), F1                   // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 140(R9), F3                    // Walker.Dist
+	FMOVQ 140(R10), F3                   // Walker.Dist
 	WORD $0x6e23e400                     // fcmge v0.4s, v0.4s, v3.4s
-	FMOVQ 32(R10), F3                    // Leaf.Cats
-	ADD $8, R9, R13                      // &Walker.Mask
+	FMOVQ 32(R9), F3                     // Leaf.Cats
+	ADD $8, R10, R13                     // &Walker.Mask
 	VLD1R (R13), [V4.S4]                 // Walker.Mask
 	WORD $0x4ea48c63                     // cmtst v3.4s, v3.4s, v4.4s
 	WORD $0x4e231c21                     // and v1.16b, v1.16b, v3.16b
-	FMOVQ 0(R10), F3                     // Leaf.Faces
-	ADD $12, R9, R13                     // &Walker.Skip
+	FMOVQ 0(R9), F3                      // Leaf.Faces
+	ADD $12, R10, R13                    // &Walker.Skip
 	VLD1R (R13), [V4.S4]                 // Walker.Skip
 	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
-	FMOVQ 48(R10), F3                    // Leaf.Cats
-	ADD $8, R9, R13                      // &Walker.Mask
+	FMOVQ 48(R9), F3                     // Leaf.Cats
+	ADD $8, R10, R13                     // &Walker.Mask
 	VLD1R (R13), [V4.S4]                 // Walker.Mask
 	WORD $0x4ea48c63                     // cmtst v3.4s, v3.4s, v4.4s
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 16(R10), F3                    // Leaf.Faces
-	ADD $12, R9, R10                     // &Walker.Skip
-	VLD1R (R10), [V4.S4]                 // Walker.Skip
+	FMOVQ 16(R9), F3                     // Leaf.Faces
+	ADD $12, R10, R9                     // &Walker.Skip
+	VLD1R (R9), [V4.S4]                  // Walker.Skip
 	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
 	WORD $0x4e401823                     // uzp1 v3.8h, v1.8h, v0.8h
 	WORD $0x4e2e1c63                     // and v3.16b, v3.16b, v14.16b
 	WORD $0x4e71b863                     // addv h3, v3.8h
-	WORD $0x1e26006a                     // fmov w10, s3
+	WORD $0x1e260069                     // fmov w9, s3
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
-	FMOVQ 124(R9), F3                    // Walker.Dist
+	FMOVQ 124(R10), F3                   // Walker.Dist
 	WORD $0x6e761c61                     // bsl v1.16b, v3.16b, v22.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	FMOVQ 140(R9), F3                    // Walker.Dist
+	FMOVQ 140(R10), F3                   // Walker.Dist
 	WORD $0x6e761c60                     // bsl v0.16b, v3.16b, v22.16b
-	FMOVQ F1, 124(R9)                    // Walker.Dist
-	FMOVQ F0, 140(R9)                    // Walker.Dist
-	MOVW R10, 28(R9)                     // Walker.Lanes
-	MOVW R11, 24(R9)                     // Walker.Leaf
+	FMOVQ F1, 124(R10)                   // Walker.Dist
+	FMOVQ F0, 140(R10)                   // Walker.Dist
+	MOVW R9, 28(R10)                     // Walker.Lanes
+	MOVW R11, 24(R10)                    // Walker.Leaf
 	SUB $1, R12, R12
-	ADD R12<<2, R9, R11
+	ADD R12<<2, R10, R11
 	MOVWU 156(R11), R11                  // Walker.Refs[i]
 	MOVD $2, R13
-	CMP $0, R10
-	CSEL NE, R13, R11, R10
+	CMP $0, R9
+	CSEL NE, R13, R11, R9
 	ADD R3<<2, R0, R13
-	MOVW R10, 880(R13)                   // Batch.Nexts[i]
-	MOVW R11, 0(R9)                      // Walker.Next
-	MOVW R12, 4(R9)                      // Walker.Top
+	MOVW R9, 884(R13)                    // Batch.Nexts[i]
+	MOVW R11, 0(R10)                     // Walker.Next
+	MOVW R12, 4(R10)                     // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 4(R0), R9                      // Batch.Leaves
 	CMP R9, R3
-	BLO step4
-	MOVWU 8(R0), R9                      // Batch.Spent
+	BLO step6
+	MOVWU 12(R0), R9                     // Batch.Spent
 	ADD R3<<2, R9, R9
-	MOVW R9, 8(R0)                       // Batch.Spent
+	MOVW R9, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R9                      // Batch.Prefetch
+	CBZ R9, fetched12
+	MOVD $0, R9
+
+fetch11:
+	ADD R9<<2, R0, R10
+	MOVWU 884(R10), R10                  // Batch.Nexts[i]
+	AND $-8, R10, R10
+	ADD R9<<2, R0, R11
+	MOVWU 304(R11), R11                  // Batch.AtLeaf[i]
+	MOVD (R2)(R11<<3), R11               // slabs[i]
+	ADD R10<<3, R11, R10
+	PRFM 0(R10), PLDL1KEEP               // Leaf
+	PRFM 64(R10), PLDL1KEEP              // Leaf
+	PRFM 128(R10), PLDL1KEEP             // Leaf
+	PRFM 192(R10), PLDL1KEEP             // Leaf
+	PRFM 256(R10), PLDL1KEEP             // Leaf
+	PRFM 320(R10), PLDL1KEEP             // Leaf
+	PRFM 384(R10), PLDL1KEEP             // Leaf
+	PRFM 448(R10), PLDL1KEEP             // Leaf
+	ADD $1, R9, R9
+	CMP R3, R9
+	BLO fetch11
+
+fetched12:
 	ADD R3<<2, R0, R9
-	FMOVQ F15, 880(R9)                   // Batch.Nexts[i]
-	FMOVQ F15, 896(R9)                   // Batch.Nexts[i]
+	FMOVQ F15, 884(R9)                   // Batch.Nexts[i]
+	FMOVQ F15, 900(R9)                   // Batch.Nexts[i]
 	MOVD $0, R9
 	MOVW R9, 4(R0)                       // Batch.Leaves
 	MOVWU 0(R0), R10                     // Batch.Nodes
 	MOVWU 4(R0), R11                     // Batch.Leaves
 
-route9:
+route13:
 	// List eight walkers by what they open next.
 	ADD R9<<2, R0, R12
-	FMOVQ 300(R12), F0                   // Batch.AtLeaf[i]
-	FMOVQ 316(R12), F1                   // Batch.AtLeaf[i]
+	FMOVQ 304(R12), F0                   // Batch.AtLeaf[i]
+	FMOVQ 320(R12), F1                   // Batch.AtLeaf[i]
 	ADD R9<<2, R0, R12
-	FMOVQ 880(R12), F3                   // Batch.Nexts[i]
+	FMOVQ 884(R12), F3                   // Batch.Nexts[i]
 	WORD $0x4e2f1c63                     // and v3.16b, v3.16b, v15.16b
-	FMOVQ 896(R12), F4                   // Batch.Nexts[i]
+	FMOVQ 900(R12), F4                   // Batch.Nexts[i]
 	WORD $0x4e2f1c84                     // and v4.16b, v4.16b, v15.16b
 	WORD $0x6ea28c65                     // cmeq v5.4s, v3.4s, v2.4s
 	WORD $0x6ea28c86                     // cmeq v6.4s, v4.4s, v2.4s
@@ -5952,8 +6191,8 @@ route9:
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R10<<2, R0, R13
-	FMOVQ F5, 12(R13)                    // Batch.AtNode[i]
-	FMOVQ F6, 28(R13)                    // Batch.AtNode[i]
+	FMOVQ F5, 16(R13)                    // Batch.AtNode[i]
+	FMOVQ F6, 32(R13)                    // Batch.AtNode[i]
 	MOVBU (R6)(R12), R12                 // ones[i]
 	ADD R12, R10, R10
 	WORD $0x6eb08c65                     // cmeq v5.4s, v3.4s, v16.4s
@@ -5967,11 +6206,11 @@ route9:
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R11<<2, R0, R13
-	FMOVQ F5, 300(R13)                   // Batch.AtLeaf[i]
-	FMOVQ F6, 316(R13)                   // Batch.AtLeaf[i]
+	FMOVQ F5, 304(R13)                   // Batch.AtLeaf[i]
+	FMOVQ F6, 320(R13)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R12), R12                 // ones[i]
 	ADD R12, R11, R11
-	MOVWU 588(R0), R12                   // Batch.Hits
+	MOVWU 592(R0), R12                   // Batch.Hits
 	WORD $0x6eb88c63                     // cmeq v3.4s, v3.4s, v24.4s
 	WORD $0x6eb88c84                     // cmeq v4.4s, v4.4s, v24.4s
 	WORD $0x4e441863                     // uzp1 v3.8h, v3.8h, v4.8h
@@ -5983,37 +6222,37 @@ route9:
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R12<<2, R0, R14
-	FMOVQ F3, 592(R14)                   // Batch.AtHit[i]
-	FMOVQ F0, 608(R14)                   // Batch.AtHit[i]
+	FMOVQ F3, 596(R14)                   // Batch.AtHit[i]
+	FMOVQ F0, 612(R14)                   // Batch.AtHit[i]
 	MOVBU (R6)(R13), R13                 // ones[i]
 	ADD R13, R12, R12
-	MOVW R12, 588(R0)                    // Batch.Hits
+	MOVW R12, 592(R0)                    // Batch.Hits
 	ADD $8, R9, R9
 	CMP R3, R9
-	BLO route9
+	BLO route13
 	MOVW R10, 0(R0)                      // Batch.Nodes
 	MOVW R11, 4(R0)                      // Batch.Leaves
 
-passed5:
-	MOVWU 588(R0), R3                    // Batch.Hits
-	CBZ R3, passed11
+passed7:
+	MOVWU 592(R0), R3                    // Batch.Hits
+	CBZ R3, passed15
 	MOVD $0, R3
 
-step10:
+step14:
 	ADD R3<<2, R0, R9
-	MOVWU 592(R9), R9                    // Batch.AtHit[i]
-	MOVD (R2)(R9<<3), R10                // slabs[i]
-	MADD R4, R1, R9, R9
-	MOVWU 0(R9), R11                     // Walker.Next
-	MOVWU 4(R9), R12                     // Walker.Top
+	MOVWU 596(R9), R9                    // Batch.AtHit[i]
+	MADD R4, R1, R9, R10
+	MOVD (R2)(R9<<3), R9                 // slabs[i]
+	MOVWU 0(R10), R11                    // Walker.Next
+	MOVWU 4(R10), R12                    // Walker.Top
 	MOVD $3, R13
 
 	// Put the next ref back on the stack, since it may lie beyond the hit.
 	ADD $1, R12, R12
-	MOVWU 24(R9), R11                    // Walker.Leaf
-	FMOVQ 124(R9), F0                    // Walker.Dist
+	MOVWU 24(R10), R11                   // Walker.Leaf
+	FMOVQ 124(R10), F0                   // Walker.Dist
 	WORD $0x6ea0e440                     // fcmgt v0.4s, v2.4s, v0.4s
-	FMOVQ 140(R9), F1                    // Walker.Dist
+	FMOVQ 140(R10), F1                   // Walker.Dist
 	WORD $0x6ea1e441                     // fcmgt v1.4s, v2.4s, v1.4s
 	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
 	WORD $0x4e2e1c00                     // and v0.16b, v0.16b, v14.16b
@@ -6022,22 +6261,22 @@ step10:
 	CBNZ R14, doubt
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	ADD $44, R9, R13                     // &Walker.Best
+	ADD $44, R10, R13                    // &Walker.Best
 	VLD1R (R13), [V0.S4]                 // Walker.Best
-	FMOVQ 124(R9), F1                    // Walker.Dist
-	FMOVQ 140(R9), F3                    // Walker.Dist
+	FMOVQ 124(R10), F1                   // Walker.Dist
+	FMOVQ 140(R10), F3                   // Walker.Dist
 	WORD $0x4ea3f421                     // fmin v1.4s, v1.4s, v3.4s
 	WORD $0x6eb0f821                     // fminv s1, v1.4s
-	FMOVS F1, 44(R9)                     // Walker.Best
+	FMOVS F1, 44(R10)                    // Walker.Best
 	FMOVQ 0(R8), F3                      // a constant
 	WORD $0x6e23dc23                     // fmul v3.4s, v1.4s, v3.4s
-	FMOVS F3, 100(R9)                    // Walker.Limit
+	FMOVS F3, 100(R10)                   // Walker.Limit
 	AND $-8, R11, R11
-	ADD R11<<3, R10, R10
+	ADD R11<<3, R9, R9
 	WORD $0x4e040421                     // dup v1.4s, v1.s[0]
-	FMOVQ 124(R9), F3                    // Walker.Dist
+	FMOVQ 124(R10), F3                   // Walker.Dist
 	WORD $0x4e21e463                     // fcmeq v3.4s, v3.4s, v1.4s
-	FMOVQ 140(R9), F4                    // Walker.Dist
+	FMOVQ 140(R10), F4                   // Walker.Dist
 	WORD $0x4e21e481                     // fcmeq v1.4s, v4.4s, v1.4s
 	WORD $0x4e411861                     // uzp1 v1.8h, v3.8h, v1.8h
 	WORD $0x4e2e1c21                     // and v1.16b, v1.16b, v14.16b
@@ -6045,46 +6284,46 @@ step10:
 	WORD $0x1e26002d                     // fmov w13, s1
 	RBIT R13, R13
 	CLZ R13, R13
-	MOVWU (R10)(R13<<2), R10             // Leaf.Faces[i]
-	MOVWU 16(R9), R14                    // Walker.Face
+	MOVWU (R9)(R13<<2), R9               // Leaf.Faces[i]
+	MOVWU 16(R10), R14                   // Walker.Face
 	ORR R13, R11, R11
-	FMOVQ 124(R9), F1                    // Walker.Dist
+	FMOVQ 124(R10), F1                   // Walker.Dist
 	WORD $0x6ea1e401                     // fcmgt v1.4s, v0.4s, v1.4s
-	FMOVQ 140(R9), F3                    // Walker.Dist
+	FMOVQ 140(R10), F3                   // Walker.Dist
 	WORD $0x6ea3e400                     // fcmgt v0.4s, v0.4s, v3.4s
 	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
 	WORD $0x4e2e1c00                     // and v0.16b, v0.16b, v14.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000d                     // fmov w13, s0
 	CMP $0, R13
-	CSEL NE, R10, R14, R14
-	MOVWU 20(R9), R13                    // Walker.Addr
-	CMP R10, R14
+	CSEL NE, R9, R14, R14
+	MOVWU 20(R10), R13                   // Walker.Addr
+	CMP R9, R14
 	CSEL LO, R13, R11, R11
-	CMP R10, R14
-	CSEL LO, R14, R10, R10
-	MOVW R10, 16(R9)                     // Walker.Face
-	MOVW R11, 20(R9)                     // Walker.Addr
-	MOVD $1, R10
+	CMP R9, R14
+	CSEL LO, R14, R9, R9
+	MOVW R9, 16(R10)                     // Walker.Face
+	MOVW R11, 20(R10)                    // Walker.Addr
+	MOVD $1, R9
 
 	// A loop's cursor.
 	MOVD R12, R11
 	MOVD $1, R12
 
-cull12:
+cull16:
 	// Drop the entries of the stack that lie beyond the best face.
-	ADD R10<<2, R9, R13
-	SUB R10, R11, R14
+	ADD R9<<2, R10, R13
+	SUB R9, R11, R14
 	WORD $0x4e040dc0                     // dup v0.4s, w14
 	WORD $0x4eab3401                     // cmgt v1.4s, v0.4s, v11.4s
 	FMOVQ 508(R13), F3                   // Walker.Keys[i]
-	ADD $100, R9, R14                    // &Walker.Limit
+	ADD $100, R10, R14                   // &Walker.Limit
 	VLD1R (R14), [V4.S4]                 // Walker.Limit
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4eac3400                     // cmgt v0.4s, v0.4s, v12.4s
 	FMOVQ 524(R13), F3                   // Walker.Keys[i]
-	ADD $100, R9, R14                    // &Walker.Limit
+	ADD $100, R10, R14                   // &Walker.Limit
 	VLD1R (R14), [V4.S4]                 // Walker.Limit
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
@@ -6097,58 +6336,83 @@ cull12:
 	FLDPQ 508(R13), (F0, F1)             // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R12<<2, R9, R13
+	ADD R12<<2, R10, R13
 	FMOVQ F5, 508(R13)                   // Walker.Keys[i]
 	FMOVQ F0, 524(R13)                   // Walker.Keys[i]
-	ADD R10<<2, R9, R13
+	ADD R9<<2, R10, R13
 	FLDPQ 156(R13), (F0, F1)             // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R12<<2, R9, R13
+	ADD R12<<2, R10, R13
 	FMOVQ F3, 156(R13)                   // Walker.Refs[i]
 	FMOVQ F0, 172(R13)                   // Walker.Refs[i]
 	MOVBU (R6)(R14), R13                 // ones[i]
 	ADD R13, R12, R12
-	ADD $8, R10, R10
-	CMP R11, R10
-	BLO cull12
-	MOVD $0, R10
-	MOVW R10, 28(R9)                     // Walker.Lanes
-	ADD R12<<2, R9, R10
-	MOVWU 152(R10), R13                  // Walker.Refs[i]
+	ADD $8, R9, R9
+	CMP R11, R9
+	BLO cull16
+	MOVD $0, R9
+	MOVW R9, 28(R10)                     // Walker.Lanes
+	ADD R12<<2, R10, R9
+	MOVWU 152(R9), R13                   // Walker.Refs[i]
 
 doubt:
 	SUB $1, R12, R12
-	ADD R12<<2, R9, R10
-	MOVWU 156(R10), R11                  // Walker.Refs[i]
-	ADD R3<<2, R0, R10
-	MOVW R13, 880(R10)                   // Batch.Nexts[i]
-	MOVW R11, 0(R9)                      // Walker.Next
-	MOVW R12, 4(R9)                      // Walker.Top
-	ADD $1, R3, R3
-	MOVWU 588(R0), R9                    // Batch.Hits
-	CMP R9, R3
-	BLO step10
-	MOVWU 8(R0), R9                      // Batch.Spent
-	ADD R3<<0, R9, R9
-	MOVW R9, 8(R0)                       // Batch.Spent
+	ADD R12<<2, R10, R9
+	MOVWU 156(R9), R11                   // Walker.Refs[i]
 	ADD R3<<2, R0, R9
-	FMOVQ F15, 880(R9)                   // Batch.Nexts[i]
-	FMOVQ F15, 896(R9)                   // Batch.Nexts[i]
+	MOVW R13, 884(R9)                    // Batch.Nexts[i]
+	MOVW R11, 0(R10)                     // Walker.Next
+	MOVW R12, 4(R10)                     // Walker.Top
+	ADD $1, R3, R3
+	MOVWU 592(R0), R9                    // Batch.Hits
+	CMP R9, R3
+	BLO step14
+	MOVWU 12(R0), R9                     // Batch.Spent
+	ADD R3<<0, R9, R9
+	MOVW R9, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R9                      // Batch.Prefetch
+	CBZ R9, fetched18
 	MOVD $0, R9
-	MOVW R9, 588(R0)                     // Batch.Hits
+
+fetch17:
+	ADD R9<<2, R0, R10
+	MOVWU 884(R10), R10                  // Batch.Nexts[i]
+	AND $-8, R10, R10
+	ADD R9<<2, R0, R11
+	MOVWU 596(R11), R11                  // Batch.AtHit[i]
+	MOVD (R2)(R11<<3), R11               // slabs[i]
+	ADD R10<<3, R11, R10
+	PRFM 0(R10), PLDL1KEEP               // Leaf
+	PRFM 64(R10), PLDL1KEEP              // Leaf
+	PRFM 128(R10), PLDL1KEEP             // Leaf
+	PRFM 192(R10), PLDL1KEEP             // Leaf
+	PRFM 256(R10), PLDL1KEEP             // Leaf
+	PRFM 320(R10), PLDL1KEEP             // Leaf
+	PRFM 384(R10), PLDL1KEEP             // Leaf
+	PRFM 448(R10), PLDL1KEEP             // Leaf
+	ADD $1, R9, R9
+	CMP R3, R9
+	BLO fetch17
+
+fetched18:
+	ADD R3<<2, R0, R9
+	FMOVQ F15, 884(R9)                   // Batch.Nexts[i]
+	FMOVQ F15, 900(R9)                   // Batch.Nexts[i]
+	MOVD $0, R9
+	MOVW R9, 592(R0)                     // Batch.Hits
 	MOVWU 0(R0), R10                     // Batch.Nodes
 	MOVWU 4(R0), R11                     // Batch.Leaves
 
-route13:
+route19:
 	// List eight walkers by what they open next.
 	ADD R9<<2, R0, R12
-	FMOVQ 592(R12), F0                   // Batch.AtHit[i]
-	FMOVQ 608(R12), F1                   // Batch.AtHit[i]
+	FMOVQ 596(R12), F0                   // Batch.AtHit[i]
+	FMOVQ 612(R12), F1                   // Batch.AtHit[i]
 	ADD R9<<2, R0, R12
-	FMOVQ 880(R12), F3                   // Batch.Nexts[i]
+	FMOVQ 884(R12), F3                   // Batch.Nexts[i]
 	WORD $0x4e2f1c63                     // and v3.16b, v3.16b, v15.16b
-	FMOVQ 896(R12), F4                   // Batch.Nexts[i]
+	FMOVQ 900(R12), F4                   // Batch.Nexts[i]
 	WORD $0x4e2f1c84                     // and v4.16b, v4.16b, v15.16b
 	WORD $0x6ea28c65                     // cmeq v5.4s, v3.4s, v2.4s
 	WORD $0x6ea28c86                     // cmeq v6.4s, v4.4s, v2.4s
@@ -6161,8 +6425,8 @@ route13:
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R10<<2, R0, R13
-	FMOVQ F5, 12(R13)                    // Batch.AtNode[i]
-	FMOVQ F6, 28(R13)                    // Batch.AtNode[i]
+	FMOVQ F5, 16(R13)                    // Batch.AtNode[i]
+	FMOVQ F6, 32(R13)                    // Batch.AtNode[i]
 	MOVBU (R6)(R12), R12                 // ones[i]
 	ADD R12, R10, R10
 	WORD $0x6eb08c63                     // cmeq v3.4s, v3.4s, v16.4s
@@ -6176,25 +6440,25 @@ route13:
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R11<<2, R0, R13
-	FMOVQ F3, 300(R13)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R13)                   // Batch.AtLeaf[i]
+	FMOVQ F3, 304(R13)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R13)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R12), R12                 // ones[i]
 	ADD R12, R11, R11
 	ADD $8, R9, R9
 	CMP R3, R9
-	BLO route13
+	BLO route19
 	MOVW R10, 0(R0)                      // Batch.Nodes
 	MOVW R11, 4(R0)                      // Batch.Leaves
 
-passed11:
+passed15:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R9                      // Batch.Leaves
 	ORR R9, R3, R3
 	CBZ R3, done
-	MOVWU 8(R0), R3                      // Batch.Spent
-	CMP $4096, R3
+	MOVWU 12(R0), R3                     // Batch.Spent
+	CMP $2048, R3
 	BLO round
 
 done:
@@ -6232,7 +6496,7 @@ TEXT ·seekBatchEachRay3F32NEON(SB), NOSPLIT, $0-24
 	MOVD walkers+8(FP), R1
 	MOVD slabs+16(FP), R2
 	MOVD $0, R3
-	MOVW R3, 8(R0)                       // Batch.Spent
+	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -6242,82 +6506,82 @@ round:
 
 step1:
 	ADD R3<<2, R0, R8
-	MOVWU 12(R8), R8                     // Batch.AtNode[i]
-	MOVD (R2)(R8<<3), R9                 // slabs[i]
-	MADD R4, R1, R8, R8
-	MOVWU 0(R8), R10                     // Walker.Next
-	MOVWU 4(R8), R11                     // Walker.Top
-	ADD R10<<3, R9, R9
-	ADD $8, R8, R10                      // &Walker.Mask
+	MOVWU 16(R8), R8                     // Batch.AtNode[i]
+	MADD R4, R1, R8, R9
+	MOVD (R2)(R8<<3), R8                 // slabs[i]
+	MOVWU 0(R9), R10                     // Walker.Next
+	MOVWU 4(R9), R11                     // Walker.Top
+	ADD R10<<3, R8, R8
+	ADD $8, R9, R10                      // &Walker.Mask
 	VLD1R (R10), [V0.S4]                 // Walker.Mask
-	FMOVQ 224(R9), F1                    // Block.Cats
+	FMOVQ 224(R8), F1                    // Block.Cats
 	WORD $0x4e201c21                     // and v1.16b, v1.16b, v0.16b
-	FMOVQ 240(R9), F4                    // Block.Cats
+	FMOVQ 240(R8), F4                    // Block.Cats
 	WORD $0x4e201c80                     // and v0.16b, v4.16b, v0.16b
 	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
 	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
 
 	// The slab test, on the faces that the move meets first and last.
-	MOVBU 32(R8), R10                    // Walker.Near[0]
-	ADD R10<<2, R9, R10
-	MOVBU 33(R8), R12                    // Walker.Near[1]
-	ADD R12<<2, R9, R12
-	MOVBU 34(R8), R13                    // Walker.Near[2]
-	ADD R13<<2, R9, R13
-	MOVBU 35(R8), R14                    // Walker.Far[0]
-	ADD R14<<2, R9, R14
-	MOVBU 36(R8), R15                    // Walker.Far[1]
-	ADD R15<<2, R9, R15
-	MOVBU 37(R8), R19                    // Walker.Far[2]
-	ADD R19<<2, R9, R19
-	ADD $48, R8, R20                     // &Walker.From[0]
+	MOVBU 32(R9), R10                    // Walker.Near[0]
+	ADD R10<<2, R8, R10
+	MOVBU 33(R9), R12                    // Walker.Near[1]
+	ADD R12<<2, R8, R12
+	MOVBU 34(R9), R13                    // Walker.Near[2]
+	ADD R13<<2, R8, R13
+	MOVBU 35(R9), R14                    // Walker.Far[0]
+	ADD R14<<2, R8, R14
+	MOVBU 36(R9), R15                    // Walker.Far[1]
+	ADD R15<<2, R8, R15
+	MOVBU 37(R9), R19                    // Walker.Far[2]
+	ADD R19<<2, R8, R19
+	ADD $48, R9, R20                     // &Walker.From[0]
 	VLD1R (R20), [V4.S4]                 // Walker.From[0]
 	FMOVQ 0(R10), F5                     // Block.NearX
 	WORD $0x4ea4d4a5                     // fsub v5.4s, v5.4s, v4.4s
-	ADD $72, R8, R20                     // &Walker.InvNear[0]
+	ADD $72, R9, R20                     // &Walker.InvNear[0]
 	VLD1R (R20), [V15.S4]                // Walker.InvNear[0]
 	WORD $0x6e2fdca5                     // fmul v5.4s, v5.4s, v15.4s
-	ADD $96, R8, R20                     // &Walker.Floor
+	ADD $96, R9, R20                     // &Walker.Floor
 	VLD1R (R20), [V16.S4]                // Walker.Floor
 	WORD $0x6eb0e4b1                     // fcmgt v17.4s, v5.4s, v16.4s
 	WORD $0x6e701cb1                     // bsl v17.16b, v5.16b, v16.16b
 	FMOVQ 0(R14), F5                     // Block.FarX
 	WORD $0x4ea4d4a5                     // fsub v5.4s, v5.4s, v4.4s
-	ADD $84, R8, R20                     // &Walker.InvFar[0]
+	ADD $84, R9, R20                     // &Walker.InvFar[0]
 	VLD1R (R20), [V18.S4]                // Walker.InvFar[0]
 	WORD $0x6e32dca5                     // fmul v5.4s, v5.4s, v18.4s
-	ADD $100, R8, R20                    // &Walker.Limit
+	ADD $100, R9, R20                    // &Walker.Limit
 	VLD1R (R20), [V19.S4]                // Walker.Limit
 	WORD $0x6ea5e674                     // fcmgt v20.4s, v19.4s, v5.4s
 	WORD $0x6e731cb4                     // bsl v20.16b, v5.16b, v19.16b
-	ADD $52, R8, R20                     // &Walker.From[1]
+	ADD $52, R9, R20                     // &Walker.From[1]
 	VLD1R (R20), [V5.S4]                 // Walker.From[1]
 	FMOVQ 0(R12), F21                    // Block.NearY
 	WORD $0x4ea5d6b5                     // fsub v21.4s, v21.4s, v5.4s
-	ADD $76, R8, R20                     // &Walker.InvNear[1]
+	ADD $76, R9, R20                     // &Walker.InvNear[1]
 	VLD1R (R20), [V22.S4]                // Walker.InvNear[1]
 	WORD $0x6e36deb5                     // fmul v21.4s, v21.4s, v22.4s
 	WORD $0x6eb1e6b7                     // fcmgt v23.4s, v21.4s, v17.4s
 	WORD $0x6e711eb7                     // bsl v23.16b, v21.16b, v17.16b
 	FMOVQ 0(R15), F17                    // Block.FarY
 	WORD $0x4ea5d631                     // fsub v17.4s, v17.4s, v5.4s
-	ADD $88, R8, R20                     // &Walker.InvFar[1]
+	ADD $88, R9, R20                     // &Walker.InvFar[1]
 	VLD1R (R20), [V21.S4]                // Walker.InvFar[1]
 	WORD $0x6e35de31                     // fmul v17.4s, v17.4s, v21.4s
 	WORD $0x6eb1e698                     // fcmgt v24.4s, v20.4s, v17.4s
 	WORD $0x6e741e38                     // bsl v24.16b, v17.16b, v20.16b
-	ADD $56, R8, R20                     // &Walker.From[2]
+	ADD $56, R9, R20                     // &Walker.From[2]
 	VLD1R (R20), [V17.S4]                // Walker.From[2]
 	FMOVQ 0(R13), F20                    // Block.NearZ
 	WORD $0x4eb1d694                     // fsub v20.4s, v20.4s, v17.4s
-	ADD $80, R8, R20                     // &Walker.InvNear[2]
+	ADD $80, R9, R20                     // &Walker.InvNear[2]
 	VLD1R (R20), [V25.S4]                // Walker.InvNear[2]
 	WORD $0x6e39de94                     // fmul v20.4s, v20.4s, v25.4s
 	WORD $0x6eb7e69a                     // fcmgt v26.4s, v20.4s, v23.4s
 	WORD $0x6e771e9a                     // bsl v26.16b, v20.16b, v23.16b
 	FMOVQ 0(R19), F20                    // Block.FarZ
 	WORD $0x4eb1d694                     // fsub v20.4s, v20.4s, v17.4s
-	ADD $92, R8, R20                     // &Walker.InvFar[2]
+	ADD $92, R9, R20                     // &Walker.InvFar[2]
 	VLD1R (R20), [V23.S4]                // Walker.InvFar[2]
 	WORD $0x6e37de94                     // fmul v20.4s, v20.4s, v23.4s
 	WORD $0x6eb4e71b                     // fcmgt v27.4s, v24.4s, v20.4s
@@ -6372,49 +6636,74 @@ step1:
 	LSR $63, R13, R13
 	ADD R12<<5, R5, R14
 	FLDPQ 0(R14), (F4, F5)               // partition4[i]
-	ADD R11<<2, R8, R14
+	ADD R11<<2, R9, R14
 	MOVWU 152(R14), R14                  // Walker.Refs[i]
-	ADD R10<<2, R9, R10
+	ADD R10<<2, R8, R10
 	MOVWU 192(R10), R10                  // Block.Refs[i]
-	FLDPQ 192(R9), (F0, F1)              // Block.Refs
+	FLDPQ 192(R8), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R11<<2, R8, R9
-	FMOVQ F4, 156(R9)                    // Walker.Refs[i]
-	FMOVQ F0, 172(R9)                    // Walker.Refs[i]
+	ADD R11<<2, R9, R8
+	FMOVQ F4, 156(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 172(R8)                    // Walker.Refs[i]
 	CMP $0, R13
 	CSEL NE, R14, R10, R10
 	SUB R13, R11, R11
-	MOVBU (R6)(R12), R9                  // ones[i]
-	ADD R9, R11, R11
-	ADD R3<<2, R0, R9
-	MOVW R10, 880(R9)                    // Batch.Nexts[i]
-	MOVW R10, 0(R8)                      // Walker.Next
-	MOVW R11, 4(R8)                      // Walker.Top
+	MOVBU (R6)(R12), R8                  // ones[i]
+	ADD R8, R11, R11
+	ADD R3<<2, R0, R8
+	MOVW R10, 884(R8)                    // Batch.Nexts[i]
+	MOVW R10, 0(R9)                      // Walker.Next
+	MOVW R11, 4(R9)                      // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 0(R0), R8                      // Batch.Nodes
 	CMP R8, R3
 	BLO step1
-	MOVWU 8(R0), R8                      // Batch.Spent
+	MOVWU 12(R0), R8                     // Batch.Spent
 	ADD R3<<0, R8, R8
-	MOVW R8, 8(R0)                       // Batch.Spent
+	MOVW R8, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R8                      // Batch.Prefetch
+	CBZ R8, fetched4
+	MOVD $0, R8
+
+fetch3:
+	ADD R8<<2, R0, R9
+	MOVWU 884(R9), R9                    // Batch.Nexts[i]
+	AND $-8, R9, R9
+	ADD R8<<2, R0, R10
+	MOVWU 16(R10), R10                   // Batch.AtNode[i]
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	ADD R9<<3, R10, R9
+	PRFM 0(R9), PLDL1KEEP                // Leaf
+	PRFM 64(R9), PLDL1KEEP               // Leaf
+	PRFM 128(R9), PLDL1KEEP              // Leaf
+	PRFM 192(R9), PLDL1KEEP              // Leaf
+	PRFM 256(R9), PLDL1KEEP              // Leaf
+	PRFM 320(R9), PLDL1KEEP              // Leaf
+	PRFM 384(R9), PLDL1KEEP              // Leaf
+	PRFM 448(R9), PLDL1KEEP              // Leaf
+	ADD $1, R8, R8
+	CMP R3, R8
+	BLO fetch3
+
+fetched4:
 	ADD R3<<2, R0, R8
-	FMOVQ F6, 880(R8)                    // Batch.Nexts[i]
-	FMOVQ F6, 896(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 884(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 900(R8)                    // Batch.Nexts[i]
 	MOVD $0, R8
 	MOVW R8, 0(R0)                       // Batch.Nodes
 	MOVWU 0(R0), R9                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
 	ADD R8<<2, R0, R11
-	FMOVQ 12(R11), F0                    // Batch.AtNode[i]
-	FMOVQ 28(R11), F1                    // Batch.AtNode[i]
+	FMOVQ 16(R11), F0                    // Batch.AtNode[i]
+	FMOVQ 32(R11), F1                    // Batch.AtNode[i]
 	ADD R8<<2, R0, R11
-	FMOVQ 880(R11), F4                   // Batch.Nexts[i]
+	FMOVQ 884(R11), F4                   // Batch.Nexts[i]
 	WORD $0x4e261c84                     // and v4.16b, v4.16b, v6.16b
-	FMOVQ 896(R11), F5                   // Batch.Nexts[i]
+	FMOVQ 900(R11), F5                   // Batch.Nexts[i]
 	WORD $0x4e261ca5                     // and v5.16b, v5.16b, v6.16b
 	WORD $0x6ea28c8f                     // cmeq v15.4s, v4.4s, v2.4s
 	WORD $0x6ea28cb0                     // cmeq v16.4s, v5.4s, v2.4s
@@ -6427,8 +6716,8 @@ route3:
 	WORD $0x4e0f200f                     // tbl v15.16b, {v0.16b, v1.16b}, v15.16b
 	WORD $0x4e102010                     // tbl v16.16b, {v0.16b, v1.16b}, v16.16b
 	ADD R9<<2, R0, R12
-	FMOVQ F15, 12(R12)                   // Batch.AtNode[i]
-	FMOVQ F16, 28(R12)                   // Batch.AtNode[i]
+	FMOVQ F15, 16(R12)                   // Batch.AtNode[i]
+	FMOVQ F16, 32(R12)                   // Batch.AtNode[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R9, R9
 	WORD $0x6ea78c84                     // cmeq v4.4s, v4.4s, v7.4s
@@ -6442,13 +6731,13 @@ route3:
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R10<<2, R0, R12
-	FMOVQ F4, 300(R12)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F4, 304(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R12)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R10, R10
 	ADD $8, R8, R8
 	CMP R3, R8
-	BLO route3
+	BLO route5
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
@@ -6459,45 +6748,45 @@ passed2:
 	CMP R8, R3
 	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
-	CBZ R3, passed5
+	CBZ R3, passed7
 	MOVD $0, R3
 
-step4:
+step6:
 	ADD R3<<2, R0, R8
-	MOVWU 300(R8), R8                    // Batch.AtLeaf[i]
-	MOVD (R2)(R8<<3), R9                 // slabs[i]
-	MADD R4, R1, R8, R8
-	MOVWU 0(R8), R10                     // Walker.Next
-	MOVWU 4(R8), R11                     // Walker.Top
-	ADD R10<<3, R9, R9
-	SUB $8, R9, R9
+	MOVWU 304(R8), R8                    // Batch.AtLeaf[i]
+	MADD R4, R1, R8, R9
+	MOVD (R2)(R8<<3), R8                 // slabs[i]
+	MOVWU 0(R9), R10                     // Walker.Next
+	MOVWU 4(R9), R11                     // Walker.Top
+	ADD R10<<3, R8, R8
+	SUB $8, R8, R8
 	MOVD $0, R12
 
-vector6:
-	ADD R12<<0, R9, R13
+vector8:
+	ADD R12<<0, R8, R13
 	FMOVQ 64(R13), F0                    // Leaf.X0
-	ADD $48, R8, R14                     // &Walker.From[0]
+	ADD $48, R9, R14                     // &Walker.From[0]
 	VLD1R (R14), [V1.S4]                 // Walker.From[0]
 	WORD $0x4ea1d401                     // fsub v1.4s, v0.4s, v1.4s
 	FMOVQ 160(R13), F4                   // Leaf.Y0
-	ADD $52, R8, R14                     // &Walker.From[1]
+	ADD $52, R9, R14                     // &Walker.From[1]
 	VLD1R (R14), [V5.S4]                 // Walker.From[1]
 	WORD $0x4ea5d485                     // fsub v5.4s, v4.4s, v5.4s
 	FMOVQ 256(R13), F15                  // Leaf.Z0
-	ADD $56, R8, R14                     // &Walker.From[2]
+	ADD $56, R9, R14                     // &Walker.From[2]
 	VLD1R (R14), [V16.S4]                // Walker.From[2]
 	WORD $0x4eb0d5f0                     // fsub v16.4s, v15.4s, v16.4s
 	FMOVQ 352(R13), F17                  // Leaf.NormalX
-	ADD $104, R8, R14                    // &Walker.Dir[0]
+	ADD $104, R9, R14                    // &Walker.Dir[0]
 	VLD1R (R14), [V18.S4]                // Walker.Dir[0]
 	WORD $0x6e32de33                     // fmul v19.4s, v17.4s, v18.4s
 	FMOVQ 384(R13), F20                  // Leaf.NormalY
-	ADD $108, R8, R14                    // &Walker.Dir[1]
+	ADD $108, R9, R14                    // &Walker.Dir[1]
 	VLD1R (R14), [V21.S4]                // Walker.Dir[1]
 	WORD $0x6e35de94                     // fmul v20.4s, v20.4s, v21.4s
 	WORD $0x4e34d673                     // fadd v19.4s, v19.4s, v20.4s
 	FMOVQ 416(R13), F20                  // Leaf.NormalZ
-	ADD $112, R8, R14                    // &Walker.Dir[2]
+	ADD $112, R9, R14                    // &Walker.Dir[2]
 	VLD1R (R14), [V22.S4]                // Walker.Dir[2]
 	WORD $0x6e36de94                     // fmul v20.4s, v20.4s, v22.4s
 	WORD $0x4e34d673                     // fadd v19.4s, v19.4s, v20.4s
@@ -6545,7 +6834,7 @@ vector6:
 	WORD $0x4e32d5ef                     // fadd v15.4s, v15.4s, v18.4s
 	FMOVQ 480(R13), F18                  // Leaf.Size
 	WORD $0x4e32d5ef                     // fadd v15.4s, v15.4s, v18.4s
-	ADD $120, R8, R14                    // &Walker.Spread
+	ADD $120, R9, R14                    // &Walker.Spread
 	VLD1R (R14), [V20.S4]                // Walker.Spread
 	WORD $0x4e34d696                     // fadd v22.4s, v20.4s, v20.4s
 	WORD $0x6e36ddef                     // fmul v15.4s, v15.4s, v22.4s
@@ -6570,7 +6859,7 @@ vector6:
 	WORD $0x6ea28c04                     // cmeq v4.4s, v0.4s, v2.4s
 	WORD $0x4e441884                     // uzp1 v4.8h, v4.8h, v4.8h
 	WORD $0x9e66008e                     // fmov x14, d4
-	CBZ R14, vectorMissed7
+	CBZ R14, vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
 	WORD $0x6e21de21                     // fmul v1.4s, v17.4s, v1.4s
@@ -6581,7 +6870,7 @@ vector6:
 	WORD $0x4e24d42f                     // fadd v15.4s, v1.4s, v4.4s
 	WORD $0x4e25d5ef                     // fadd v15.4s, v15.4s, v5.4s
 	WORD $0x6e33fdf0                     // fdiv v16.4s, v15.4s, v19.4s
-	ADD $116, R8, R13                    // &Walker.Per
+	ADD $116, R9, R13                    // &Walker.Per
 	VLD1R (R13), [V17.S4]                // Walker.Per
 	WORD $0x6e31de15                     // fmul v21.4s, v16.4s, v17.4s
 	WORD $0x4e22d6b5                     // fadd v21.4s, v21.4s, v2.4s
@@ -6599,7 +6888,7 @@ vector6:
 	WORD $0x6ea4e4a4                     // fcmgt v4.4s, v5.4s, v4.4s
 	WORD $0x6e29dc21                     // fmul v1.4s, v1.4s, v9.4s
 	WORD $0x6e31dc21                     // fmul v1.4s, v1.4s, v17.4s
-	ADD $40, R8, R13                     // &Walker.Start
+	ADD $40, R9, R13                     // &Walker.Start
 	VLD1R (R13), [V5.S4]                 // Walker.Start
 	WORD $0x4eb5d4af                     // fsub v15.4s, v5.4s, v21.4s
 	WORD $0x4e281e70                     // and v16.16b, v19.16b, v8.16b
@@ -6615,90 +6904,115 @@ vector6:
 	WORD $0x6e6e1ea1                     // bsl v1.16b, v21.16b, v14.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
 	WORD $0x6e611da0                     // bsl v0.16b, v13.16b, v1.16b
-	ADD R12<<0, R8, R13
+	ADD R12<<0, R9, R13
 	FMOVQ F0, 124(R13)                   // Walker.Dist[i]
-	B vectorDone8
+	B vectorDone10
 
-vectorMissed7:
-	ADD R12<<0, R8, R13
+vectorMissed9:
+	ADD R12<<0, R9, R13
 	FMOVQ F13, 124(R13)                  // Walker.Dist[i]
 
-vectorDone8:
+vectorDone10:
 	ADD $16, R12, R12
 	CMP $32, R12
-	BLO vector6
+	BLO vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	ADD $44, R8, R12                     // &Walker.Best
+	ADD $44, R9, R12                     // &Walker.Best
 	VLD1R (R12), [V0.S4]                 // Walker.Best
-	FMOVQ 124(R8), F1                    // Walker.Dist
+	FMOVQ 124(R9), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 140(R8), F4                    // Walker.Dist
+	FMOVQ 140(R9), F4                    // Walker.Dist
 	WORD $0x6e24e400                     // fcmge v0.4s, v0.4s, v4.4s
-	FMOVQ 32(R9), F4                     // Leaf.Cats
-	ADD $8, R8, R12                      // &Walker.Mask
+	FMOVQ 32(R8), F4                     // Leaf.Cats
+	ADD $8, R9, R12                      // &Walker.Mask
 	VLD1R (R12), [V5.S4]                 // Walker.Mask
 	WORD $0x4ea58c84                     // cmtst v4.4s, v4.4s, v5.4s
 	WORD $0x4e241c21                     // and v1.16b, v1.16b, v4.16b
-	FMOVQ 0(R9), F4                      // Leaf.Faces
-	ADD $12, R8, R12                     // &Walker.Skip
+	FMOVQ 0(R8), F4                      // Leaf.Faces
+	ADD $12, R9, R12                     // &Walker.Skip
 	VLD1R (R12), [V5.S4]                 // Walker.Skip
 	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
 	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
-	FMOVQ 48(R9), F4                     // Leaf.Cats
-	ADD $8, R8, R12                      // &Walker.Mask
+	FMOVQ 48(R8), F4                     // Leaf.Cats
+	ADD $8, R9, R12                      // &Walker.Mask
 	VLD1R (R12), [V5.S4]                 // Walker.Mask
 	WORD $0x4ea58c84                     // cmtst v4.4s, v4.4s, v5.4s
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
-	FMOVQ 16(R9), F4                     // Leaf.Faces
-	ADD $12, R8, R9                      // &Walker.Skip
-	VLD1R (R9), [V5.S4]                  // Walker.Skip
+	FMOVQ 16(R8), F4                     // Leaf.Faces
+	ADD $12, R9, R8                      // &Walker.Skip
+	VLD1R (R8), [V5.S4]                  // Walker.Skip
 	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
 	WORD $0x4e641c00                     // bic v0.16b, v0.16b, v4.16b
 	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e260009                     // fmov w9, s0
-	FMOVQ 124(R8), F0                    // Walker.Dist
-	FMOVQ F0, 124(R8)                    // Walker.Dist
-	FMOVQ 140(R8), F0                    // Walker.Dist
-	FMOVQ F0, 140(R8)                    // Walker.Dist
-	MOVW R9, 28(R8)                      // Walker.Lanes
-	MOVW R10, 24(R8)                     // Walker.Leaf
+	WORD $0x1e260008                     // fmov w8, s0
+	FMOVQ 124(R9), F0                    // Walker.Dist
+	FMOVQ F0, 124(R9)                    // Walker.Dist
+	FMOVQ 140(R9), F0                    // Walker.Dist
+	FMOVQ F0, 140(R9)                    // Walker.Dist
+	MOVW R8, 28(R9)                      // Walker.Lanes
+	MOVW R10, 24(R9)                     // Walker.Leaf
 	SUB $1, R11, R11
-	ADD R11<<2, R8, R10
+	ADD R11<<2, R9, R10
 	MOVWU 156(R10), R10                  // Walker.Refs[i]
 	MOVD $3, R12
-	CMP $0, R9
-	CSEL NE, R12, R10, R9
+	CMP $0, R8
+	CSEL NE, R12, R10, R8
 	ADD R3<<2, R0, R12
-	MOVW R9, 880(R12)                    // Batch.Nexts[i]
-	MOVW R10, 0(R8)                      // Walker.Next
-	MOVW R11, 4(R8)                      // Walker.Top
+	MOVW R8, 884(R12)                    // Batch.Nexts[i]
+	MOVW R10, 0(R9)                      // Walker.Next
+	MOVW R11, 4(R9)                      // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 4(R0), R8                      // Batch.Leaves
 	CMP R8, R3
-	BLO step4
-	MOVWU 8(R0), R8                      // Batch.Spent
+	BLO step6
+	MOVWU 12(R0), R8                     // Batch.Spent
 	ADD R3<<2, R8, R8
-	MOVW R8, 8(R0)                       // Batch.Spent
+	MOVW R8, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R8                      // Batch.Prefetch
+	CBZ R8, fetched12
+	MOVD $0, R8
+
+fetch11:
+	ADD R8<<2, R0, R9
+	MOVWU 884(R9), R9                    // Batch.Nexts[i]
+	AND $-8, R9, R9
+	ADD R8<<2, R0, R10
+	MOVWU 304(R10), R10                  // Batch.AtLeaf[i]
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	ADD R9<<3, R10, R9
+	PRFM 0(R9), PLDL1KEEP                // Leaf
+	PRFM 64(R9), PLDL1KEEP               // Leaf
+	PRFM 128(R9), PLDL1KEEP              // Leaf
+	PRFM 192(R9), PLDL1KEEP              // Leaf
+	PRFM 256(R9), PLDL1KEEP              // Leaf
+	PRFM 320(R9), PLDL1KEEP              // Leaf
+	PRFM 384(R9), PLDL1KEEP              // Leaf
+	PRFM 448(R9), PLDL1KEEP              // Leaf
+	ADD $1, R8, R8
+	CMP R3, R8
+	BLO fetch11
+
+fetched12:
 	ADD R3<<2, R0, R8
-	FMOVQ F6, 880(R8)                    // Batch.Nexts[i]
-	FMOVQ F6, 896(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 884(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 900(R8)                    // Batch.Nexts[i]
 	MOVD $0, R8
 	MOVW R8, 4(R0)                       // Batch.Leaves
 	MOVWU 0(R0), R9                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 
-route9:
+route13:
 	// List eight walkers by what they open next.
 	ADD R8<<2, R0, R11
-	FMOVQ 300(R11), F0                   // Batch.AtLeaf[i]
-	FMOVQ 316(R11), F1                   // Batch.AtLeaf[i]
+	FMOVQ 304(R11), F0                   // Batch.AtLeaf[i]
+	FMOVQ 320(R11), F1                   // Batch.AtLeaf[i]
 	ADD R8<<2, R0, R11
-	FMOVQ 880(R11), F4                   // Batch.Nexts[i]
+	FMOVQ 884(R11), F4                   // Batch.Nexts[i]
 	WORD $0x4e261c84                     // and v4.16b, v4.16b, v6.16b
-	FMOVQ 896(R11), F5                   // Batch.Nexts[i]
+	FMOVQ 900(R11), F5                   // Batch.Nexts[i]
 	WORD $0x4e261ca5                     // and v5.16b, v5.16b, v6.16b
 	WORD $0x6ea28c8f                     // cmeq v15.4s, v4.4s, v2.4s
 	WORD $0x6ea28cb0                     // cmeq v16.4s, v5.4s, v2.4s
@@ -6711,8 +7025,8 @@ route9:
 	WORD $0x4e0f200f                     // tbl v15.16b, {v0.16b, v1.16b}, v15.16b
 	WORD $0x4e102010                     // tbl v16.16b, {v0.16b, v1.16b}, v16.16b
 	ADD R9<<2, R0, R12
-	FMOVQ F15, 12(R12)                   // Batch.AtNode[i]
-	FMOVQ F16, 28(R12)                   // Batch.AtNode[i]
+	FMOVQ F15, 16(R12)                   // Batch.AtNode[i]
+	FMOVQ F16, 32(R12)                   // Batch.AtNode[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R9, R9
 	WORD $0x6ea78c84                     // cmeq v4.4s, v4.4s, v7.4s
@@ -6726,25 +7040,25 @@ route9:
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R10<<2, R0, R12
-	FMOVQ F4, 300(R12)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F4, 304(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R12)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R10, R10
 	ADD $8, R8, R8
 	CMP R3, R8
-	BLO route9
+	BLO route13
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
-passed5:
+passed7:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R8                      // Batch.Leaves
 	ORR R8, R3, R3
 	CBZ R3, done
-	MOVWU 8(R0), R3                      // Batch.Spent
-	CMP $4096, R3
+	MOVWU 12(R0), R3                     // Batch.Spent
+	CMP $2048, R3
 	BLO round
 
 done:
@@ -6778,7 +7092,7 @@ TEXT ·seekBatchFirstPoint3F32NEON(SB), NOSPLIT, $0-24
 	MOVD walkers+8(FP), R1
 	MOVD slabs+16(FP), R2
 	MOVD $0, R3
-	MOVW R3, 8(R0)                       // Batch.Spent
+	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -6788,36 +7102,36 @@ round:
 
 step1:
 	ADD R3<<2, R0, R8
-	MOVWU 12(R8), R8                     // Batch.AtNode[i]
-	MOVD (R2)(R8<<3), R9                 // slabs[i]
-	MADD R4, R1, R8, R8
-	MOVWU 0(R8), R10                     // Walker.Next
-	MOVWU 4(R8), R11                     // Walker.Top
-	ADD R10<<3, R9, R9
-	ADD $8, R8, R10                      // &Walker.Mask
+	MOVWU 16(R8), R8                     // Batch.AtNode[i]
+	MADD R4, R1, R8, R9
+	MOVD (R2)(R8<<3), R8                 // slabs[i]
+	MOVWU 0(R9), R10                     // Walker.Next
+	MOVWU 4(R9), R11                     // Walker.Top
+	ADD R10<<3, R8, R8
+	ADD $8, R9, R10                      // &Walker.Mask
 	VLD1R (R10), [V0.S4]                 // Walker.Mask
-	FMOVQ 224(R9), F1                    // Block.Cats
+	FMOVQ 224(R8), F1                    // Block.Cats
 	WORD $0x4e201c21                     // and v1.16b, v1.16b, v0.16b
-	FMOVQ 240(R9), F3                    // Block.Cats
+	FMOVQ 240(R8), F3                    // Block.Cats
 	WORD $0x4e201c60                     // and v0.16b, v3.16b, v0.16b
 	WORD $0x6ea28c23                     // cmeq v3.4s, v1.4s, v2.4s
 	WORD $0x6ea28c04                     // cmeq v4.4s, v0.4s, v2.4s
-	ADD $48, R8, R10                     // &Walker.From[0]
+	ADD $48, R9, R10                     // &Walker.From[0]
 	VLD1R (R10), [V1.S4]                 // Walker.From[0]
-	FMOVQ 0(R9), F0                      // Block.MinX
+	FMOVQ 0(R8), F0                      // Block.MinX
 	WORD $0x4ea1d400                     // fsub v0.4s, v0.4s, v1.4s
-	FMOVQ 96(R9), F5                     // Block.MaxX
+	FMOVQ 96(R8), F5                     // Block.MaxX
 	WORD $0x4ea5d425                     // fsub v5.4s, v1.4s, v5.4s
 	WORD $0x6ea5e406                     // fcmgt v6.4s, v0.4s, v5.4s
 	WORD $0x6e651c06                     // bsl v6.16b, v0.16b, v5.16b
 	WORD $0x6ea2e4c0                     // fcmgt v0.4s, v6.4s, v2.4s
 	WORD $0x6e621cc0                     // bsl v0.16b, v6.16b, v2.16b
 	WORD $0x6e20dc00                     // fmul v0.4s, v0.4s, v0.4s
-	ADD $52, R8, R10                     // &Walker.From[1]
+	ADD $52, R9, R10                     // &Walker.From[1]
 	VLD1R (R10), [V15.S4]                // Walker.From[1]
-	FMOVQ 32(R9), F5                     // Block.MinY
+	FMOVQ 32(R8), F5                     // Block.MinY
 	WORD $0x4eafd4a5                     // fsub v5.4s, v5.4s, v15.4s
-	FMOVQ 128(R9), F6                    // Block.MaxY
+	FMOVQ 128(R8), F6                    // Block.MaxY
 	WORD $0x4ea6d5e6                     // fsub v6.4s, v15.4s, v6.4s
 	WORD $0x6ea6e4b0                     // fcmgt v16.4s, v5.4s, v6.4s
 	WORD $0x6e661cb0                     // bsl v16.16b, v5.16b, v6.16b
@@ -6825,11 +7139,11 @@ step1:
 	WORD $0x6e621e05                     // bsl v5.16b, v16.16b, v2.16b
 	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x4e25d400                     // fadd v0.4s, v0.4s, v5.4s
-	ADD $56, R8, R10                     // &Walker.From[2]
+	ADD $56, R9, R10                     // &Walker.From[2]
 	VLD1R (R10), [V16.S4]                // Walker.From[2]
-	FMOVQ 64(R9), F5                     // Block.MinZ
+	FMOVQ 64(R8), F5                     // Block.MinZ
 	WORD $0x4eb0d4a5                     // fsub v5.4s, v5.4s, v16.4s
-	FMOVQ 160(R9), F6                    // Block.MaxZ
+	FMOVQ 160(R8), F6                    // Block.MaxZ
 	WORD $0x4ea6d606                     // fsub v6.4s, v16.4s, v6.4s
 	WORD $0x6ea6e4b1                     // fcmgt v17.4s, v5.4s, v6.4s
 	WORD $0x6e661cb1                     // bsl v17.16b, v5.16b, v6.16b
@@ -6837,21 +7151,21 @@ step1:
 	WORD $0x6e621e25                     // bsl v5.16b, v17.16b, v2.16b
 	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x4e25d400                     // fadd v0.4s, v0.4s, v5.4s
-	ADD $44, R8, R10                     // &Walker.Best
+	ADD $44, R9, R10                     // &Walker.Best
 	VLD1R (R10), [V5.S4]                 // Walker.Best
 	WORD $0x6ea5e406                     // fcmgt v6.4s, v0.4s, v5.4s
-	FMOVQ 16(R9), F17                    // Block.MinX
+	FMOVQ 16(R8), F17                    // Block.MinX
 	WORD $0x4ea1d631                     // fsub v17.4s, v17.4s, v1.4s
-	FMOVQ 112(R9), F18                   // Block.MaxX
+	FMOVQ 112(R8), F18                   // Block.MaxX
 	WORD $0x4eb2d421                     // fsub v1.4s, v1.4s, v18.4s
 	WORD $0x6ea1e632                     // fcmgt v18.4s, v17.4s, v1.4s
 	WORD $0x6e611e32                     // bsl v18.16b, v17.16b, v1.16b
 	WORD $0x6ea2e641                     // fcmgt v1.4s, v18.4s, v2.4s
 	WORD $0x6e621e41                     // bsl v1.16b, v18.16b, v2.16b
 	WORD $0x6e21dc21                     // fmul v1.4s, v1.4s, v1.4s
-	FMOVQ 48(R9), F17                    // Block.MinY
+	FMOVQ 48(R8), F17                    // Block.MinY
 	WORD $0x4eafd631                     // fsub v17.4s, v17.4s, v15.4s
-	FMOVQ 144(R9), F18                   // Block.MaxY
+	FMOVQ 144(R8), F18                   // Block.MaxY
 	WORD $0x4eb2d5ef                     // fsub v15.4s, v15.4s, v18.4s
 	WORD $0x6eafe632                     // fcmgt v18.4s, v17.4s, v15.4s
 	WORD $0x6e6f1e32                     // bsl v18.16b, v17.16b, v15.16b
@@ -6859,9 +7173,9 @@ step1:
 	WORD $0x6e621e4f                     // bsl v15.16b, v18.16b, v2.16b
 	WORD $0x6e2fddef                     // fmul v15.4s, v15.4s, v15.4s
 	WORD $0x4e2fd421                     // fadd v1.4s, v1.4s, v15.4s
-	FMOVQ 80(R9), F15                    // Block.MinZ
+	FMOVQ 80(R8), F15                    // Block.MinZ
 	WORD $0x4eb0d5ef                     // fsub v15.4s, v15.4s, v16.4s
-	FMOVQ 176(R9), F17                   // Block.MaxZ
+	FMOVQ 176(R8), F17                   // Block.MaxZ
 	WORD $0x4eb1d610                     // fsub v16.4s, v16.4s, v17.4s
 	WORD $0x6eb0e5f1                     // fcmgt v17.4s, v15.4s, v16.4s
 	WORD $0x6e701df1                     // bsl v17.16b, v15.16b, v16.16b
@@ -6896,52 +7210,77 @@ step1:
 	FLDPQ 0(R14), (F3, F4)               // partition4[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R11<<2, R8, R14
+	ADD R11<<2, R9, R14
 	FMOVQ F5, 508(R14)                   // Walker.Keys[i]
 	FMOVQ F0, 524(R14)                   // Walker.Keys[i]
-	ADD R11<<2, R8, R14
+	ADD R11<<2, R9, R14
 	MOVWU 152(R14), R14                  // Walker.Refs[i]
-	ADD R10<<2, R9, R10
+	ADD R10<<2, R8, R10
 	MOVWU 192(R10), R10                  // Block.Refs[i]
-	FLDPQ 192(R9), (F0, F1)              // Block.Refs
+	FLDPQ 192(R8), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R11<<2, R8, R9
-	FMOVQ F3, 156(R9)                    // Walker.Refs[i]
-	FMOVQ F0, 172(R9)                    // Walker.Refs[i]
+	ADD R11<<2, R9, R8
+	FMOVQ F3, 156(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 172(R8)                    // Walker.Refs[i]
 	CMP $0, R12
 	CSEL NE, R14, R10, R10
 	SUB R12, R11, R11
-	MOVBU (R6)(R13), R9                  // ones[i]
-	ADD R9, R11, R11
-	ADD R3<<2, R0, R9
-	MOVW R10, 880(R9)                    // Batch.Nexts[i]
-	MOVW R10, 0(R8)                      // Walker.Next
-	MOVW R11, 4(R8)                      // Walker.Top
+	MOVBU (R6)(R13), R8                  // ones[i]
+	ADD R8, R11, R11
+	ADD R3<<2, R0, R8
+	MOVW R10, 884(R8)                    // Batch.Nexts[i]
+	MOVW R10, 0(R9)                      // Walker.Next
+	MOVW R11, 4(R9)                      // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 0(R0), R8                      // Batch.Nodes
 	CMP R8, R3
 	BLO step1
-	MOVWU 8(R0), R8                      // Batch.Spent
+	MOVWU 12(R0), R8                     // Batch.Spent
 	ADD R3<<0, R8, R8
-	MOVW R8, 8(R0)                       // Batch.Spent
+	MOVW R8, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R8                      // Batch.Prefetch
+	CBZ R8, fetched4
+	MOVD $0, R8
+
+fetch3:
+	ADD R8<<2, R0, R9
+	MOVWU 884(R9), R9                    // Batch.Nexts[i]
+	AND $-8, R9, R9
+	ADD R8<<2, R0, R10
+	MOVWU 16(R10), R10                   // Batch.AtNode[i]
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	ADD R9<<3, R10, R9
+	PRFM 0(R9), PLDL1KEEP                // Leaf
+	PRFM 64(R9), PLDL1KEEP               // Leaf
+	PRFM 128(R9), PLDL1KEEP              // Leaf
+	PRFM 192(R9), PLDL1KEEP              // Leaf
+	PRFM 256(R9), PLDL1KEEP              // Leaf
+	PRFM 320(R9), PLDL1KEEP              // Leaf
+	PRFM 384(R9), PLDL1KEEP              // Leaf
+	PRFM 448(R9), PLDL1KEEP              // Leaf
+	ADD $1, R8, R8
+	CMP R3, R8
+	BLO fetch3
+
+fetched4:
 	ADD R3<<2, R0, R8
-	FMOVQ F11, 880(R8)                   // Batch.Nexts[i]
-	FMOVQ F11, 896(R8)                   // Batch.Nexts[i]
+	FMOVQ F11, 884(R8)                   // Batch.Nexts[i]
+	FMOVQ F11, 900(R8)                   // Batch.Nexts[i]
 	MOVD $0, R8
 	MOVW R8, 0(R0)                       // Batch.Nodes
 	MOVWU 0(R0), R9                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
 	ADD R8<<2, R0, R11
-	FMOVQ 12(R11), F0                    // Batch.AtNode[i]
-	FMOVQ 28(R11), F1                    // Batch.AtNode[i]
+	FMOVQ 16(R11), F0                    // Batch.AtNode[i]
+	FMOVQ 32(R11), F1                    // Batch.AtNode[i]
 	ADD R8<<2, R0, R11
-	FMOVQ 880(R11), F3                   // Batch.Nexts[i]
+	FMOVQ 884(R11), F3                   // Batch.Nexts[i]
 	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
-	FMOVQ 896(R11), F4                   // Batch.Nexts[i]
+	FMOVQ 900(R11), F4                   // Batch.Nexts[i]
 	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
 	WORD $0x6ea28c65                     // cmeq v5.4s, v3.4s, v2.4s
 	WORD $0x6ea28c86                     // cmeq v6.4s, v4.4s, v2.4s
@@ -6954,8 +7293,8 @@ route3:
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R9<<2, R0, R12
-	FMOVQ F5, 12(R12)                    // Batch.AtNode[i]
-	FMOVQ F6, 28(R12)                    // Batch.AtNode[i]
+	FMOVQ F5, 16(R12)                    // Batch.AtNode[i]
+	FMOVQ F6, 32(R12)                    // Batch.AtNode[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R9, R9
 	WORD $0x6eac8c63                     // cmeq v3.4s, v3.4s, v12.4s
@@ -6969,13 +7308,13 @@ route3:
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R10<<2, R0, R12
-	FMOVQ F3, 300(R12)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F3, 304(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R12)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R10, R10
 	ADD $8, R8, R8
 	CMP R3, R8
-	BLO route3
+	BLO route5
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
@@ -6986,21 +7325,21 @@ passed2:
 	CMP R8, R3
 	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
-	CBZ R3, passed5
+	CBZ R3, passed7
 	MOVD $0, R3
 
-step4:
+step6:
 	ADD R3<<2, R0, R8
-	MOVWU 300(R8), R8                    // Batch.AtLeaf[i]
-	MOVD (R2)(R8<<3), R9                 // slabs[i]
-	MADD R4, R1, R8, R8
-	MOVWU 0(R8), R10                     // Walker.Next
-	MOVWU 4(R8), R11                     // Walker.Top
-	ADD R10<<3, R9, R12
+	MOVWU 304(R8), R8                    // Batch.AtLeaf[i]
+	MADD R4, R1, R8, R9
+	MOVD (R2)(R8<<3), R8                 // slabs[i]
+	MOVWU 0(R9), R10                     // Walker.Next
+	MOVWU 4(R9), R11                     // Walker.Top
+	ADD R10<<3, R8, R12
 	SUB $8, R12, R12
 	MOVD $0, R13
 
-vector8:
+vector10:
 	ADD R13<<0, R12, R14
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -7015,7 +7354,7 @@ vector8:
 	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
 	WORD $0x6ea4e466                     // fcmgt v6.4s, v3.4s, v4.4s
 	WORD $0x6e641c66                     // bsl v6.16b, v3.16b, v4.16b
-	ADD $48, R8, R15                     // &Walker.From[0]
+	ADD $48, R9, R15                     // &Walker.From[0]
 	VLD1R (R15), [V3.S4]                 // Walker.From[0]
 	WORD $0x4ea3d4a4                     // fsub v4.4s, v5.4s, v3.4s
 	WORD $0x4ea6d465                     // fsub v5.4s, v3.4s, v6.4s
@@ -7035,7 +7374,7 @@ vector8:
 	WORD $0x6e661caf                     // bsl v15.16b, v5.16b, v6.16b
 	WORD $0x6eb0e5f2                     // fcmgt v18.4s, v15.4s, v16.4s
 	WORD $0x6e701df2                     // bsl v18.16b, v15.16b, v16.16b
-	ADD $52, R8, R15                     // &Walker.From[1]
+	ADD $52, R9, R15                     // &Walker.From[1]
 	VLD1R (R15), [V15.S4]                // Walker.From[1]
 	WORD $0x4eafd630                     // fsub v16.4s, v17.4s, v15.4s
 	WORD $0x4eb2d5f1                     // fsub v17.4s, v15.4s, v18.4s
@@ -7056,10 +7395,10 @@ vector8:
 	WORD $0x6e711e12                     // bsl v18.16b, v16.16b, v17.16b
 	WORD $0x6eb3e655                     // fcmgt v21.4s, v18.4s, v19.4s
 	WORD $0x6e731e55                     // bsl v21.16b, v18.16b, v19.16b
-	ADD $56, R8, R15                     // &Walker.From[2]
+	ADD $56, R9, R15                     // &Walker.From[2]
 	VLD1R (R15), [V18.S4]                // Walker.From[2]
 	WORD $0x4eb2d692                     // fsub v18.4s, v20.4s, v18.4s
-	ADD $56, R8, R15                     // &Walker.From[2]
+	ADD $56, R9, R15                     // &Walker.From[2]
 	VLD1R (R15), [V19.S4]                // Walker.From[2]
 	WORD $0x4eb5d673                     // fsub v19.4s, v19.4s, v21.4s
 	WORD $0x6eb3e654                     // fcmgt v20.4s, v18.4s, v19.4s
@@ -7068,17 +7407,17 @@ vector8:
 	WORD $0x6e621e92                     // bsl v18.16b, v20.16b, v2.16b
 	WORD $0x6e32de52                     // fmul v18.4s, v18.4s, v18.4s
 	WORD $0x4e32d484                     // fadd v4.4s, v4.4s, v18.4s
-	ADD $44, R8, R15                     // &Walker.Best
+	ADD $44, R9, R15                     // &Walker.Best
 	VLD1R (R15), [V18.S4]                // Walker.Best
 	WORD $0x6e24e652                     // fcmge v18.4s, v18.4s, v4.4s
 	WORD $0x4e521a52                     // uzp1 v18.8h, v18.8h, v18.8h
 	WORD $0x9e66024f                     // fmov x15, d18
-	CBZ R15, vectorMissed9
+	CBZ R15, vectorMissed11
 
 	// The distance to edge 0, and whether the point is inside it.
 	WORD $0x4ea0d472                     // fsub v18.4s, v3.4s, v0.4s
 	WORD $0x4ea5d5f3                     // fsub v19.4s, v15.4s, v5.4s
-	ADD $56, R8, R15                     // &Walker.From[2]
+	ADD $56, R9, R15                     // &Walker.From[2]
 	VLD1R (R15), [V20.S4]                // Walker.From[2]
 	WORD $0x4eb0d694                     // fsub v20.4s, v20.4s, v16.4s
 	WORD $0x4ea0d420                     // fsub v0.4s, v1.4s, v0.4s
@@ -7137,7 +7476,7 @@ vector8:
 	WORD $0x4ea1d463                     // fsub v3.4s, v3.4s, v1.4s
 	FMOVQ 192(R14), F17                  // Leaf.Y1
 	WORD $0x4eb1d5ef                     // fsub v15.4s, v15.4s, v17.4s
-	ADD $56, R8, R15                     // &Walker.From[2]
+	ADD $56, R9, R15                     // &Walker.From[2]
 	VLD1R (R15), [V18.S4]                // Walker.From[2]
 	FMOVQ 288(R14), F19                  // Leaf.Z1
 	WORD $0x4eb3d652                     // fsub v18.4s, v18.4s, v19.4s
@@ -7200,15 +7539,15 @@ vector8:
 	WORD $0x6eb4e5c5                     // fcmgt v5.4s, v14.4s, v20.4s
 
 	// The distance to edge 2, and whether the point is inside it.
-	ADD $48, R8, R15                     // &Walker.From[0]
+	ADD $48, R9, R15                     // &Walker.From[0]
 	VLD1R (R15), [V6.S4]                 // Walker.From[0]
 	FMOVQ 128(R14), F15                  // Leaf.X2
 	WORD $0x4eafd4c6                     // fsub v6.4s, v6.4s, v15.4s
-	ADD $52, R8, R15                     // &Walker.From[1]
+	ADD $52, R9, R15                     // &Walker.From[1]
 	VLD1R (R15), [V16.S4]                // Walker.From[1]
 	FMOVQ 224(R14), F17                  // Leaf.Y2
 	WORD $0x4eb1d610                     // fsub v16.4s, v16.4s, v17.4s
-	ADD $56, R8, R15                     // &Walker.From[2]
+	ADD $56, R9, R15                     // &Walker.From[2]
 	VLD1R (R15), [V18.S4]                // Walker.From[2]
 	FMOVQ 320(R14), F19                  // Leaf.Z2
 	WORD $0x4eb3d652                     // fsub v18.4s, v18.4s, v19.4s
@@ -7273,15 +7612,15 @@ vector8:
 	WORD $0x4e201c20                     // and v0.16b, v1.16b, v0.16b
 
 	// Over the face, the plane is nearer than the edges.
-	ADD $48, R8, R15                     // &Walker.From[0]
+	ADD $48, R9, R15                     // &Walker.From[0]
 	VLD1R (R15), [V1.S4]                 // Walker.From[0]
 	FMOVQ 64(R14), F3                    // Leaf.X0
 	WORD $0x4ea3d421                     // fsub v1.4s, v1.4s, v3.4s
-	ADD $52, R8, R15                     // &Walker.From[1]
+	ADD $52, R9, R15                     // &Walker.From[1]
 	VLD1R (R15), [V3.S4]                 // Walker.From[1]
 	FMOVQ 160(R14), F5                   // Leaf.Y0
 	WORD $0x4ea5d463                     // fsub v3.4s, v3.4s, v5.4s
-	ADD $56, R8, R15                     // &Walker.From[2]
+	ADD $56, R9, R15                     // &Walker.From[2]
 	VLD1R (R15), [V5.S4]                 // Walker.From[2]
 	FMOVQ 256(R14), F6                   // Leaf.Z0
 	WORD $0x4ea6d4a5                     // fsub v5.4s, v5.4s, v6.4s
@@ -7306,43 +7645,43 @@ vector8:
 	WORD $0x6e6f1c60                     // bsl v0.16b, v3.16b, v15.16b
 	WORD $0x6ea4e401                     // fcmgt v1.4s, v0.4s, v4.4s
 	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
-	ADD R13<<0, R8, R14
+	ADD R13<<0, R9, R14
 	FMOVQ F1, 124(R14)                   // Walker.Dist[i]
-	B vectorDone10
+	B vectorDone12
 
-vectorMissed9:
-	ADD R13<<0, R8, R14
+vectorMissed11:
+	ADD R13<<0, R9, R14
 	FMOVQ F13, 124(R14)                  // Walker.Dist[i]
 
-vectorDone10:
+vectorDone12:
 	ADD $16, R13, R13
 	CMP $32, R13
-	BLO vector8
+	BLO vector10
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	ADD $44, R8, R13                     // &Walker.Best
+	ADD $44, R9, R13                     // &Walker.Best
 	VLD1R (R13), [V0.S4]                 // Walker.Best
-	FMOVQ 124(R8), F1                    // Walker.Dist
+	FMOVQ 124(R9), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 140(R8), F3                    // Walker.Dist
+	FMOVQ 140(R9), F3                    // Walker.Dist
 	WORD $0x6e23e400                     // fcmge v0.4s, v0.4s, v3.4s
 	FMOVQ 32(R12), F3                    // Leaf.Cats
-	ADD $8, R8, R13                      // &Walker.Mask
+	ADD $8, R9, R13                      // &Walker.Mask
 	VLD1R (R13), [V4.S4]                 // Walker.Mask
 	WORD $0x4ea48c63                     // cmtst v3.4s, v3.4s, v4.4s
 	WORD $0x4e231c21                     // and v1.16b, v1.16b, v3.16b
 	FMOVQ 0(R12), F3                     // Leaf.Faces
-	ADD $12, R8, R13                     // &Walker.Skip
+	ADD $12, R9, R13                     // &Walker.Skip
 	VLD1R (R13), [V4.S4]                 // Walker.Skip
 	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	FMOVQ 48(R12), F3                    // Leaf.Cats
-	ADD $8, R8, R13                      // &Walker.Mask
+	ADD $8, R9, R13                      // &Walker.Mask
 	VLD1R (R13), [V4.S4]                 // Walker.Mask
 	WORD $0x4ea48c63                     // cmtst v3.4s, v3.4s, v4.4s
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	FMOVQ 16(R12), F3                    // Leaf.Faces
-	ADD $12, R8, R12                     // &Walker.Skip
+	ADD $12, R9, R12                     // &Walker.Skip
 	VLD1R (R12), [V4.S4]                 // Walker.Skip
 	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
@@ -7351,30 +7690,30 @@ vectorDone10:
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e26006c                     // fmov w12, s3
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
-	FMOVQ 124(R8), F3                    // Walker.Dist
+	FMOVQ 124(R9), F3                    // Walker.Dist
 	WORD $0x6e6d1c61                     // bsl v1.16b, v3.16b, v13.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	FMOVQ 140(R8), F3                    // Walker.Dist
+	FMOVQ 140(R9), F3                    // Walker.Dist
 	WORD $0x6e6d1c60                     // bsl v0.16b, v3.16b, v13.16b
-	FMOVQ F1, 124(R8)                    // Walker.Dist
-	FMOVQ F0, 140(R8)                    // Walker.Dist
-	CBZ R12, miss6
+	FMOVQ F1, 124(R9)                    // Walker.Dist
+	FMOVQ F0, 140(R9)                    // Walker.Dist
+	CBZ R12, miss8
 	WORD $0x6ea1e443                     // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x6ea0e444                     // fcmgt v4.4s, v2.4s, v0.4s
 	WORD $0x4e441863                     // uzp1 v3.8h, v3.8h, v4.8h
 	WORD $0x4e2a1c63                     // and v3.16b, v3.16b, v10.16b
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e26006d                     // fmov w13, s3
-	CBNZ R13, found7
+	CBNZ R13, found9
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	ADD $44, R8, R12                     // &Walker.Best
+	ADD $44, R9, R12                     // &Walker.Best
 	VLD1R (R12), [V3.S4]                 // Walker.Best
 	WORD $0x4ea0f424                     // fmin v4.4s, v1.4s, v0.4s
 	WORD $0x6eb0f884                     // fminv s4, v4.4s
-	FMOVS F4, 44(R8)                     // Walker.Best
+	FMOVS F4, 44(R9)                     // Walker.Best
 	AND $-8, R10, R10
-	ADD R10<<3, R9, R9
+	ADD R10<<3, R8, R8
 	WORD $0x4e040484                     // dup v4.4s, v4.s[0]
 	WORD $0x4e24e425                     // fcmeq v5.4s, v1.4s, v4.4s
 	WORD $0x4e24e404                     // fcmeq v4.4s, v0.4s, v4.4s
@@ -7384,8 +7723,8 @@ vectorDone10:
 	WORD $0x1e26008c                     // fmov w12, s4
 	RBIT R12, R12
 	CLZ R12, R12
-	MOVWU (R9)(R12<<2), R9               // Leaf.Faces[i]
-	MOVWU 16(R8), R13                    // Walker.Face
+	MOVWU (R8)(R12<<2), R8               // Leaf.Faces[i]
+	MOVWU 16(R9), R13                    // Walker.Face
 	ORR R12, R10, R10
 	WORD $0x6ea1e461                     // fcmgt v1.4s, v3.4s, v1.4s
 	WORD $0x6ea0e460                     // fcmgt v0.4s, v3.4s, v0.4s
@@ -7394,34 +7733,34 @@ vectorDone10:
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
 	CMP $0, R12
-	CSEL NE, R9, R13, R13
-	MOVWU 20(R8), R12                    // Walker.Addr
-	CMP R9, R13
+	CSEL NE, R8, R13, R13
+	MOVWU 20(R9), R12                    // Walker.Addr
+	CMP R8, R13
 	CSEL LO, R12, R10, R10
-	CMP R9, R13
-	CSEL LO, R13, R9, R9
-	MOVW R9, 16(R8)                      // Walker.Face
-	MOVW R10, 20(R8)                     // Walker.Addr
-	MOVD $1, R9
+	CMP R8, R13
+	CSEL LO, R13, R8, R8
+	MOVW R8, 16(R9)                      // Walker.Face
+	MOVW R10, 20(R9)                     // Walker.Addr
+	MOVD $1, R8
 
 	// A loop's cursor.
 	MOVD R11, R10
 	MOVD $1, R11
 
-cull11:
+cull13:
 	// Drop the entries of the stack that lie beyond the best face.
-	ADD R9<<2, R8, R12
-	SUB R9, R10, R13
+	ADD R8<<2, R9, R12
+	SUB R8, R10, R13
 	WORD $0x4e040da0                     // dup v0.4s, w13
 	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
 	FMOVQ 508(R12), F3                   // Walker.Keys[i]
-	ADD $44, R8, R13                     // &Walker.Best
+	ADD $44, R9, R13                     // &Walker.Best
 	VLD1R (R13), [V4.S4]                 // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
 	FMOVQ 524(R12), F3                   // Walker.Keys[i]
-	ADD $44, R8, R13                     // &Walker.Best
+	ADD $44, R9, R13                     // &Walker.Best
 	VLD1R (R13), [V4.S4]                 // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
@@ -7434,65 +7773,90 @@ cull11:
 	FLDPQ 508(R12), (F0, F1)             // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R11<<2, R8, R12
+	ADD R11<<2, R9, R12
 	FMOVQ F5, 508(R12)                   // Walker.Keys[i]
 	FMOVQ F0, 524(R12)                   // Walker.Keys[i]
-	ADD R9<<2, R8, R12
+	ADD R8<<2, R9, R12
 	FLDPQ 156(R12), (F0, F1)             // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R11<<2, R8, R12
+	ADD R11<<2, R9, R12
 	FMOVQ F3, 156(R12)                   // Walker.Refs[i]
 	FMOVQ F0, 172(R12)                   // Walker.Refs[i]
 	MOVBU (R6)(R13), R12                 // ones[i]
 	ADD R12, R11, R11
-	ADD $8, R9, R9
-	CMP R10, R9
-	BLO cull11
-	B miss6
+	ADD $8, R8, R8
+	CMP R10, R8
+	BLO cull13
+	B miss8
 
-found7:
-	MOVW R12, 28(R8)                     // Walker.Lanes
-	MOVW R10, 24(R8)                     // Walker.Leaf
+found9:
+	MOVW R12, 28(R9)                     // Walker.Lanes
+	MOVW R10, 24(R9)                     // Walker.Leaf
 	B stop
 
-miss6:
+miss8:
 stop:
-	MOVWU 28(R8), R9                     // Walker.Lanes
+	MOVWU 28(R9), R8                     // Walker.Lanes
 	SUB $1, R11, R11
-	ADD R11<<2, R8, R10
+	ADD R11<<2, R9, R10
 	MOVWU 156(R10), R10                  // Walker.Refs[i]
 	MOVD $3, R12
-	CMP $0, R9
-	CSEL NE, R12, R10, R9
+	CMP $0, R8
+	CSEL NE, R12, R10, R8
 	ADD R3<<2, R0, R12
-	MOVW R9, 880(R12)                    // Batch.Nexts[i]
-	MOVW R10, 0(R8)                      // Walker.Next
-	MOVW R11, 4(R8)                      // Walker.Top
+	MOVW R8, 884(R12)                    // Batch.Nexts[i]
+	MOVW R10, 0(R9)                      // Walker.Next
+	MOVW R11, 4(R9)                      // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 4(R0), R8                      // Batch.Leaves
 	CMP R8, R3
-	BLO step4
-	MOVWU 8(R0), R8                      // Batch.Spent
+	BLO step6
+	MOVWU 12(R0), R8                     // Batch.Spent
 	ADD R3<<2, R8, R8
-	MOVW R8, 8(R0)                       // Batch.Spent
+	MOVW R8, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R8                      // Batch.Prefetch
+	CBZ R8, fetched15
+	MOVD $0, R8
+
+fetch14:
+	ADD R8<<2, R0, R9
+	MOVWU 884(R9), R9                    // Batch.Nexts[i]
+	AND $-8, R9, R9
+	ADD R8<<2, R0, R10
+	MOVWU 304(R10), R10                  // Batch.AtLeaf[i]
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	ADD R9<<3, R10, R9
+	PRFM 0(R9), PLDL1KEEP                // Leaf
+	PRFM 64(R9), PLDL1KEEP               // Leaf
+	PRFM 128(R9), PLDL1KEEP              // Leaf
+	PRFM 192(R9), PLDL1KEEP              // Leaf
+	PRFM 256(R9), PLDL1KEEP              // Leaf
+	PRFM 320(R9), PLDL1KEEP              // Leaf
+	PRFM 384(R9), PLDL1KEEP              // Leaf
+	PRFM 448(R9), PLDL1KEEP              // Leaf
+	ADD $1, R8, R8
+	CMP R3, R8
+	BLO fetch14
+
+fetched15:
 	ADD R3<<2, R0, R8
-	FMOVQ F11, 880(R8)                   // Batch.Nexts[i]
-	FMOVQ F11, 896(R8)                   // Batch.Nexts[i]
+	FMOVQ F11, 884(R8)                   // Batch.Nexts[i]
+	FMOVQ F11, 900(R8)                   // Batch.Nexts[i]
 	MOVD $0, R8
 	MOVW R8, 4(R0)                       // Batch.Leaves
 	MOVWU 0(R0), R9                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 
-route12:
+route16:
 	// List eight walkers by what they open next.
 	ADD R8<<2, R0, R11
-	FMOVQ 300(R11), F0                   // Batch.AtLeaf[i]
-	FMOVQ 316(R11), F1                   // Batch.AtLeaf[i]
+	FMOVQ 304(R11), F0                   // Batch.AtLeaf[i]
+	FMOVQ 320(R11), F1                   // Batch.AtLeaf[i]
 	ADD R8<<2, R0, R11
-	FMOVQ 880(R11), F3                   // Batch.Nexts[i]
+	FMOVQ 884(R11), F3                   // Batch.Nexts[i]
 	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
-	FMOVQ 896(R11), F4                   // Batch.Nexts[i]
+	FMOVQ 900(R11), F4                   // Batch.Nexts[i]
 	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
 	WORD $0x6ea28c65                     // cmeq v5.4s, v3.4s, v2.4s
 	WORD $0x6ea28c86                     // cmeq v6.4s, v4.4s, v2.4s
@@ -7505,8 +7869,8 @@ route12:
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R9<<2, R0, R12
-	FMOVQ F5, 12(R12)                    // Batch.AtNode[i]
-	FMOVQ F6, 28(R12)                    // Batch.AtNode[i]
+	FMOVQ F5, 16(R12)                    // Batch.AtNode[i]
+	FMOVQ F6, 32(R12)                    // Batch.AtNode[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R9, R9
 	WORD $0x6eac8c63                     // cmeq v3.4s, v3.4s, v12.4s
@@ -7520,25 +7884,25 @@ route12:
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R10<<2, R0, R12
-	FMOVQ F3, 300(R12)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F3, 304(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R12)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R10, R10
 	ADD $8, R8, R8
 	CMP R3, R8
-	BLO route12
+	BLO route16
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
-passed5:
+passed7:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R8                      // Batch.Leaves
 	ORR R8, R3, R3
 	CBZ R3, done
-	MOVWU 8(R0), R3                      // Batch.Spent
-	CMP $4096, R3
+	MOVWU 12(R0), R3                     // Batch.Spent
+	CMP $2048, R3
 	BLO round
 
 done:
@@ -7566,7 +7930,7 @@ TEXT ·seekBatchEachPoint3F32NEON(SB), NOSPLIT, $0-24
 	MOVD walkers+8(FP), R1
 	MOVD slabs+16(FP), R2
 	MOVD $0, R3
-	MOVW R3, 8(R0)                       // Batch.Spent
+	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -7576,36 +7940,36 @@ round:
 
 step1:
 	ADD R3<<2, R0, R8
-	MOVWU 12(R8), R8                     // Batch.AtNode[i]
-	MOVD (R2)(R8<<3), R9                 // slabs[i]
-	MADD R4, R1, R8, R8
-	MOVWU 0(R8), R10                     // Walker.Next
-	MOVWU 4(R8), R11                     // Walker.Top
-	ADD R10<<3, R9, R9
-	ADD $8, R8, R10                      // &Walker.Mask
+	MOVWU 16(R8), R8                     // Batch.AtNode[i]
+	MADD R4, R1, R8, R9
+	MOVD (R2)(R8<<3), R8                 // slabs[i]
+	MOVWU 0(R9), R10                     // Walker.Next
+	MOVWU 4(R9), R11                     // Walker.Top
+	ADD R10<<3, R8, R8
+	ADD $8, R9, R10                      // &Walker.Mask
 	VLD1R (R10), [V0.S4]                 // Walker.Mask
-	FMOVQ 224(R9), F1                    // Block.Cats
+	FMOVQ 224(R8), F1                    // Block.Cats
 	WORD $0x4e201c21                     // and v1.16b, v1.16b, v0.16b
-	FMOVQ 240(R9), F4                    // Block.Cats
+	FMOVQ 240(R8), F4                    // Block.Cats
 	WORD $0x4e201c80                     // and v0.16b, v4.16b, v0.16b
 	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
 	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
-	ADD $48, R8, R10                     // &Walker.From[0]
+	ADD $48, R9, R10                     // &Walker.From[0]
 	VLD1R (R10), [V4.S4]                 // Walker.From[0]
-	FMOVQ 0(R9), F5                      // Block.MinX
+	FMOVQ 0(R8), F5                      // Block.MinX
 	WORD $0x4ea4d4a5                     // fsub v5.4s, v5.4s, v4.4s
-	FMOVQ 96(R9), F10                    // Block.MaxX
+	FMOVQ 96(R8), F10                    // Block.MaxX
 	WORD $0x4eaad48a                     // fsub v10.4s, v4.4s, v10.4s
 	WORD $0x6eaae4ab                     // fcmgt v11.4s, v5.4s, v10.4s
 	WORD $0x6e6a1cab                     // bsl v11.16b, v5.16b, v10.16b
 	WORD $0x6ea2e565                     // fcmgt v5.4s, v11.4s, v2.4s
 	WORD $0x6e621d65                     // bsl v5.16b, v11.16b, v2.16b
 	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
-	ADD $52, R8, R10                     // &Walker.From[1]
+	ADD $52, R9, R10                     // &Walker.From[1]
 	VLD1R (R10), [V10.S4]                // Walker.From[1]
-	FMOVQ 32(R9), F11                    // Block.MinY
+	FMOVQ 32(R8), F11                    // Block.MinY
 	WORD $0x4eaad56b                     // fsub v11.4s, v11.4s, v10.4s
-	FMOVQ 128(R9), F12                   // Block.MaxY
+	FMOVQ 128(R8), F12                   // Block.MaxY
 	WORD $0x4eacd54c                     // fsub v12.4s, v10.4s, v12.4s
 	WORD $0x6eace56d                     // fcmgt v13.4s, v11.4s, v12.4s
 	WORD $0x6e6c1d6d                     // bsl v13.16b, v11.16b, v12.16b
@@ -7613,11 +7977,11 @@ step1:
 	WORD $0x6e621dab                     // bsl v11.16b, v13.16b, v2.16b
 	WORD $0x6e2bdd6b                     // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x4e2bd4a5                     // fadd v5.4s, v5.4s, v11.4s
-	ADD $56, R8, R10                     // &Walker.From[2]
+	ADD $56, R9, R10                     // &Walker.From[2]
 	VLD1R (R10), [V11.S4]                // Walker.From[2]
-	FMOVQ 64(R9), F12                    // Block.MinZ
+	FMOVQ 64(R8), F12                    // Block.MinZ
 	WORD $0x4eabd58c                     // fsub v12.4s, v12.4s, v11.4s
-	FMOVQ 160(R9), F13                   // Block.MaxZ
+	FMOVQ 160(R8), F13                   // Block.MaxZ
 	WORD $0x4eadd56d                     // fsub v13.4s, v11.4s, v13.4s
 	WORD $0x6eade58e                     // fcmgt v14.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8e                     // bsl v14.16b, v12.16b, v13.16b
@@ -7625,21 +7989,21 @@ step1:
 	WORD $0x6e621dcc                     // bsl v12.16b, v14.16b, v2.16b
 	WORD $0x6e2cdd8c                     // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x4e2cd4a5                     // fadd v5.4s, v5.4s, v12.4s
-	ADD $44, R8, R10                     // &Walker.Best
+	ADD $44, R9, R10                     // &Walker.Best
 	VLD1R (R10), [V12.S4]                // Walker.Best
 	WORD $0x6eace4a5                     // fcmgt v5.4s, v5.4s, v12.4s
-	FMOVQ 16(R9), F13                    // Block.MinX
+	FMOVQ 16(R8), F13                    // Block.MinX
 	WORD $0x4ea4d5ad                     // fsub v13.4s, v13.4s, v4.4s
-	FMOVQ 112(R9), F14                   // Block.MaxX
+	FMOVQ 112(R8), F14                   // Block.MaxX
 	WORD $0x4eaed484                     // fsub v4.4s, v4.4s, v14.4s
 	WORD $0x6ea4e5ae                     // fcmgt v14.4s, v13.4s, v4.4s
 	WORD $0x6e641dae                     // bsl v14.16b, v13.16b, v4.16b
 	WORD $0x6ea2e5c4                     // fcmgt v4.4s, v14.4s, v2.4s
 	WORD $0x6e621dc4                     // bsl v4.16b, v14.16b, v2.16b
 	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
-	FMOVQ 48(R9), F13                    // Block.MinY
+	FMOVQ 48(R8), F13                    // Block.MinY
 	WORD $0x4eaad5ad                     // fsub v13.4s, v13.4s, v10.4s
-	FMOVQ 144(R9), F14                   // Block.MaxY
+	FMOVQ 144(R8), F14                   // Block.MaxY
 	WORD $0x4eaed54a                     // fsub v10.4s, v10.4s, v14.4s
 	WORD $0x6eaae5ae                     // fcmgt v14.4s, v13.4s, v10.4s
 	WORD $0x6e6a1dae                     // bsl v14.16b, v13.16b, v10.16b
@@ -7647,9 +8011,9 @@ step1:
 	WORD $0x6e621dca                     // bsl v10.16b, v14.16b, v2.16b
 	WORD $0x6e2add4a                     // fmul v10.4s, v10.4s, v10.4s
 	WORD $0x4e2ad484                     // fadd v4.4s, v4.4s, v10.4s
-	FMOVQ 80(R9), F10                    // Block.MinZ
+	FMOVQ 80(R8), F10                    // Block.MinZ
 	WORD $0x4eabd54a                     // fsub v10.4s, v10.4s, v11.4s
-	FMOVQ 176(R9), F13                   // Block.MaxZ
+	FMOVQ 176(R8), F13                   // Block.MaxZ
 	WORD $0x4eadd56b                     // fsub v11.4s, v11.4s, v13.4s
 	WORD $0x6eabe54d                     // fcmgt v13.4s, v10.4s, v11.4s
 	WORD $0x6e6b1d4d                     // bsl v13.16b, v10.16b, v11.16b
@@ -7676,49 +8040,74 @@ step1:
 	LSR $63, R13, R13
 	ADD R12<<5, R5, R14
 	FLDPQ 0(R14), (F4, F5)               // partition4[i]
-	ADD R11<<2, R8, R14
+	ADD R11<<2, R9, R14
 	MOVWU 152(R14), R14                  // Walker.Refs[i]
-	ADD R10<<2, R9, R10
+	ADD R10<<2, R8, R10
 	MOVWU 192(R10), R10                  // Block.Refs[i]
-	FLDPQ 192(R9), (F0, F1)              // Block.Refs
+	FLDPQ 192(R8), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R11<<2, R8, R9
-	FMOVQ F4, 156(R9)                    // Walker.Refs[i]
-	FMOVQ F0, 172(R9)                    // Walker.Refs[i]
+	ADD R11<<2, R9, R8
+	FMOVQ F4, 156(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 172(R8)                    // Walker.Refs[i]
 	CMP $0, R13
 	CSEL NE, R14, R10, R10
 	SUB R13, R11, R11
-	MOVBU (R6)(R12), R9                  // ones[i]
-	ADD R9, R11, R11
-	ADD R3<<2, R0, R9
-	MOVW R10, 880(R9)                    // Batch.Nexts[i]
-	MOVW R10, 0(R8)                      // Walker.Next
-	MOVW R11, 4(R8)                      // Walker.Top
+	MOVBU (R6)(R12), R8                  // ones[i]
+	ADD R8, R11, R11
+	ADD R3<<2, R0, R8
+	MOVW R10, 884(R8)                    // Batch.Nexts[i]
+	MOVW R10, 0(R9)                      // Walker.Next
+	MOVW R11, 4(R9)                      // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 0(R0), R8                      // Batch.Nodes
 	CMP R8, R3
 	BLO step1
-	MOVWU 8(R0), R8                      // Batch.Spent
+	MOVWU 12(R0), R8                     // Batch.Spent
 	ADD R3<<0, R8, R8
-	MOVW R8, 8(R0)                       // Batch.Spent
+	MOVW R8, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R8                      // Batch.Prefetch
+	CBZ R8, fetched4
+	MOVD $0, R8
+
+fetch3:
+	ADD R8<<2, R0, R9
+	MOVWU 884(R9), R9                    // Batch.Nexts[i]
+	AND $-8, R9, R9
+	ADD R8<<2, R0, R10
+	MOVWU 16(R10), R10                   // Batch.AtNode[i]
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	ADD R9<<3, R10, R9
+	PRFM 0(R9), PLDL1KEEP                // Leaf
+	PRFM 64(R9), PLDL1KEEP               // Leaf
+	PRFM 128(R9), PLDL1KEEP              // Leaf
+	PRFM 192(R9), PLDL1KEEP              // Leaf
+	PRFM 256(R9), PLDL1KEEP              // Leaf
+	PRFM 320(R9), PLDL1KEEP              // Leaf
+	PRFM 384(R9), PLDL1KEEP              // Leaf
+	PRFM 448(R9), PLDL1KEEP              // Leaf
+	ADD $1, R8, R8
+	CMP R3, R8
+	BLO fetch3
+
+fetched4:
 	ADD R3<<2, R0, R8
-	FMOVQ F6, 880(R8)                    // Batch.Nexts[i]
-	FMOVQ F6, 896(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 884(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 900(R8)                    // Batch.Nexts[i]
 	MOVD $0, R8
 	MOVW R8, 0(R0)                       // Batch.Nodes
 	MOVWU 0(R0), R9                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
 	ADD R8<<2, R0, R11
-	FMOVQ 12(R11), F0                    // Batch.AtNode[i]
-	FMOVQ 28(R11), F1                    // Batch.AtNode[i]
+	FMOVQ 16(R11), F0                    // Batch.AtNode[i]
+	FMOVQ 32(R11), F1                    // Batch.AtNode[i]
 	ADD R8<<2, R0, R11
-	FMOVQ 880(R11), F4                   // Batch.Nexts[i]
+	FMOVQ 884(R11), F4                   // Batch.Nexts[i]
 	WORD $0x4e261c84                     // and v4.16b, v4.16b, v6.16b
-	FMOVQ 896(R11), F5                   // Batch.Nexts[i]
+	FMOVQ 900(R11), F5                   // Batch.Nexts[i]
 	WORD $0x4e261ca5                     // and v5.16b, v5.16b, v6.16b
 	WORD $0x6ea28c8a                     // cmeq v10.4s, v4.4s, v2.4s
 	WORD $0x6ea28cab                     // cmeq v11.4s, v5.4s, v2.4s
@@ -7731,8 +8120,8 @@ route3:
 	WORD $0x4e0a200a                     // tbl v10.16b, {v0.16b, v1.16b}, v10.16b
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
 	ADD R9<<2, R0, R12
-	FMOVQ F10, 12(R12)                   // Batch.AtNode[i]
-	FMOVQ F11, 28(R12)                   // Batch.AtNode[i]
+	FMOVQ F10, 16(R12)                   // Batch.AtNode[i]
+	FMOVQ F11, 32(R12)                   // Batch.AtNode[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R9, R9
 	WORD $0x6ea78c84                     // cmeq v4.4s, v4.4s, v7.4s
@@ -7746,13 +8135,13 @@ route3:
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R10<<2, R0, R12
-	FMOVQ F4, 300(R12)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F4, 304(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R12)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R10, R10
 	ADD $8, R8, R8
 	CMP R3, R8
-	BLO route3
+	BLO route5
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
@@ -7763,22 +8152,22 @@ passed2:
 	CMP R8, R3
 	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
-	CBZ R3, passed5
+	CBZ R3, passed7
 	MOVD $0, R3
 
-step4:
+step6:
 	ADD R3<<2, R0, R8
-	MOVWU 300(R8), R8                    // Batch.AtLeaf[i]
-	MOVD (R2)(R8<<3), R9                 // slabs[i]
-	MADD R4, R1, R8, R8
-	MOVWU 0(R8), R10                     // Walker.Next
-	MOVWU 4(R8), R11                     // Walker.Top
-	ADD R10<<3, R9, R9
-	SUB $8, R9, R9
+	MOVWU 304(R8), R8                    // Batch.AtLeaf[i]
+	MADD R4, R1, R8, R9
+	MOVD (R2)(R8<<3), R8                 // slabs[i]
+	MOVWU 0(R9), R10                     // Walker.Next
+	MOVWU 4(R9), R11                     // Walker.Top
+	ADD R10<<3, R8, R8
+	SUB $8, R8, R8
 	MOVD $0, R12
 
-vector8:
-	ADD R12<<0, R9, R13
+vector10:
+	ADD R12<<0, R8, R13
 
 	// The box of each face must pass, and no face counts as nearer than its box.
 	FMOVQ 64(R13), F0                    // Leaf.X0
@@ -7792,7 +8181,7 @@ vector8:
 	WORD $0x6e611c04                     // bsl v4.16b, v0.16b, v1.16b
 	WORD $0x6ea5e48b                     // fcmgt v11.4s, v4.4s, v5.4s
 	WORD $0x6e651c8b                     // bsl v11.16b, v4.16b, v5.16b
-	ADD $48, R8, R14                     // &Walker.From[0]
+	ADD $48, R9, R14                     // &Walker.From[0]
 	VLD1R (R14), [V4.S4]                 // Walker.From[0]
 	WORD $0x4ea4d545                     // fsub v5.4s, v10.4s, v4.4s
 	WORD $0x4eabd48a                     // fsub v10.4s, v4.4s, v11.4s
@@ -7812,7 +8201,7 @@ vector8:
 	WORD $0x6e6b1d4c                     // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6eade58f                     // fcmgt v15.4s, v12.4s, v13.4s
 	WORD $0x6e6d1d8f                     // bsl v15.16b, v12.16b, v13.16b
-	ADD $52, R8, R14                     // &Walker.From[1]
+	ADD $52, R9, R14                     // &Walker.From[1]
 	VLD1R (R14), [V12.S4]                // Walker.From[1]
 	WORD $0x4eacd5cd                     // fsub v13.4s, v14.4s, v12.4s
 	WORD $0x4eafd58e                     // fsub v14.4s, v12.4s, v15.4s
@@ -7833,10 +8222,10 @@ vector8:
 	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
 	WORD $0x6eb0e5f2                     // fcmgt v18.4s, v15.4s, v16.4s
 	WORD $0x6e701df2                     // bsl v18.16b, v15.16b, v16.16b
-	ADD $56, R8, R14                     // &Walker.From[2]
+	ADD $56, R9, R14                     // &Walker.From[2]
 	VLD1R (R14), [V15.S4]                // Walker.From[2]
 	WORD $0x4eafd62f                     // fsub v15.4s, v17.4s, v15.4s
-	ADD $56, R8, R14                     // &Walker.From[2]
+	ADD $56, R9, R14                     // &Walker.From[2]
 	VLD1R (R14), [V16.S4]                // Walker.From[2]
 	WORD $0x4eb2d610                     // fsub v16.4s, v16.4s, v18.4s
 	WORD $0x6eb0e5f1                     // fcmgt v17.4s, v15.4s, v16.4s
@@ -7845,17 +8234,17 @@ vector8:
 	WORD $0x6e621e2f                     // bsl v15.16b, v17.16b, v2.16b
 	WORD $0x6e2fddef                     // fmul v15.4s, v15.4s, v15.4s
 	WORD $0x4e2fd4a5                     // fadd v5.4s, v5.4s, v15.4s
-	ADD $44, R8, R14                     // &Walker.Best
+	ADD $44, R9, R14                     // &Walker.Best
 	VLD1R (R14), [V15.S4]                // Walker.Best
 	WORD $0x6e25e5ef                     // fcmge v15.4s, v15.4s, v5.4s
 	WORD $0x4e4f19ef                     // uzp1 v15.8h, v15.8h, v15.8h
 	WORD $0x9e6601ee                     // fmov x14, d15
-	CBZ R14, vectorMissed9
+	CBZ R14, vectorMissed11
 
 	// The distance to edge 0, and whether the point is inside it.
 	WORD $0x4ea0d48f                     // fsub v15.4s, v4.4s, v0.4s
 	WORD $0x4eaad590                     // fsub v16.4s, v12.4s, v10.4s
-	ADD $56, R8, R14                     // &Walker.From[2]
+	ADD $56, R9, R14                     // &Walker.From[2]
 	VLD1R (R14), [V17.S4]                // Walker.From[2]
 	WORD $0x4eadd631                     // fsub v17.4s, v17.4s, v13.4s
 	WORD $0x4ea0d420                     // fsub v0.4s, v1.4s, v0.4s
@@ -7914,7 +8303,7 @@ vector8:
 	WORD $0x4ea1d484                     // fsub v4.4s, v4.4s, v1.4s
 	FMOVQ 192(R13), F14                  // Leaf.Y1
 	WORD $0x4eaed58c                     // fsub v12.4s, v12.4s, v14.4s
-	ADD $56, R8, R14                     // &Walker.From[2]
+	ADD $56, R9, R14                     // &Walker.From[2]
 	VLD1R (R14), [V15.S4]                // Walker.From[2]
 	FMOVQ 288(R13), F16                  // Leaf.Z1
 	WORD $0x4eb0d5ef                     // fsub v15.4s, v15.4s, v16.4s
@@ -7977,15 +8366,15 @@ vector8:
 	WORD $0x6eb1e52a                     // fcmgt v10.4s, v9.4s, v17.4s
 
 	// The distance to edge 2, and whether the point is inside it.
-	ADD $48, R8, R14                     // &Walker.From[0]
+	ADD $48, R9, R14                     // &Walker.From[0]
 	VLD1R (R14), [V11.S4]                // Walker.From[0]
 	FMOVQ 128(R13), F12                  // Leaf.X2
 	WORD $0x4eacd56b                     // fsub v11.4s, v11.4s, v12.4s
-	ADD $52, R8, R14                     // &Walker.From[1]
+	ADD $52, R9, R14                     // &Walker.From[1]
 	VLD1R (R14), [V13.S4]                // Walker.From[1]
 	FMOVQ 224(R13), F14                  // Leaf.Y2
 	WORD $0x4eaed5ad                     // fsub v13.4s, v13.4s, v14.4s
-	ADD $56, R8, R14                     // &Walker.From[2]
+	ADD $56, R9, R14                     // &Walker.From[2]
 	VLD1R (R14), [V15.S4]                // Walker.From[2]
 	FMOVQ 320(R13), F16                  // Leaf.Z2
 	WORD $0x4eb0d5ef                     // fsub v15.4s, v15.4s, v16.4s
@@ -8050,15 +8439,15 @@ vector8:
 	WORD $0x4e201c20                     // and v0.16b, v1.16b, v0.16b
 
 	// Over the face, the plane is nearer than the edges.
-	ADD $48, R8, R14                     // &Walker.From[0]
+	ADD $48, R9, R14                     // &Walker.From[0]
 	VLD1R (R14), [V1.S4]                 // Walker.From[0]
 	FMOVQ 64(R13), F4                    // Leaf.X0
 	WORD $0x4ea4d421                     // fsub v1.4s, v1.4s, v4.4s
-	ADD $52, R8, R14                     // &Walker.From[1]
+	ADD $52, R9, R14                     // &Walker.From[1]
 	VLD1R (R14), [V4.S4]                 // Walker.From[1]
 	FMOVQ 160(R13), F10                  // Leaf.Y0
 	WORD $0x4eaad484                     // fsub v4.4s, v4.4s, v10.4s
-	ADD $56, R8, R14                     // &Walker.From[2]
+	ADD $56, R9, R14                     // &Walker.From[2]
 	VLD1R (R14), [V10.S4]                // Walker.From[2]
 	FMOVQ 256(R13), F11                  // Leaf.Z0
 	WORD $0x4eabd54a                     // fsub v10.4s, v10.4s, v11.4s
@@ -8083,96 +8472,121 @@ vector8:
 	WORD $0x6e6c1c80                     // bsl v0.16b, v4.16b, v12.16b
 	WORD $0x6ea5e401                     // fcmgt v1.4s, v0.4s, v5.4s
 	WORD $0x6e651c01                     // bsl v1.16b, v0.16b, v5.16b
-	ADD R12<<0, R8, R13
+	ADD R12<<0, R9, R13
 	FMOVQ F1, 124(R13)                   // Walker.Dist[i]
-	B vectorDone10
+	B vectorDone12
 
-vectorMissed9:
-	ADD R12<<0, R8, R13
+vectorMissed11:
+	ADD R12<<0, R9, R13
 	FMOVQ F8, 124(R13)                   // Walker.Dist[i]
 
-vectorDone10:
+vectorDone12:
 	ADD $16, R12, R12
 	CMP $32, R12
-	BLO vector8
+	BLO vector10
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	ADD $44, R8, R12                     // &Walker.Best
+	ADD $44, R9, R12                     // &Walker.Best
 	VLD1R (R12), [V0.S4]                 // Walker.Best
-	FMOVQ 124(R8), F1                    // Walker.Dist
+	FMOVQ 124(R9), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 140(R8), F4                    // Walker.Dist
+	FMOVQ 140(R9), F4                    // Walker.Dist
 	WORD $0x6e24e400                     // fcmge v0.4s, v0.4s, v4.4s
-	FMOVQ 32(R9), F4                     // Leaf.Cats
-	ADD $8, R8, R12                      // &Walker.Mask
+	FMOVQ 32(R8), F4                     // Leaf.Cats
+	ADD $8, R9, R12                      // &Walker.Mask
 	VLD1R (R12), [V5.S4]                 // Walker.Mask
 	WORD $0x4ea58c84                     // cmtst v4.4s, v4.4s, v5.4s
 	WORD $0x4e241c21                     // and v1.16b, v1.16b, v4.16b
-	FMOVQ 0(R9), F4                      // Leaf.Faces
-	ADD $12, R8, R12                     // &Walker.Skip
+	FMOVQ 0(R8), F4                      // Leaf.Faces
+	ADD $12, R9, R12                     // &Walker.Skip
 	VLD1R (R12), [V5.S4]                 // Walker.Skip
 	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
 	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
-	FMOVQ 48(R9), F4                     // Leaf.Cats
-	ADD $8, R8, R12                      // &Walker.Mask
+	FMOVQ 48(R8), F4                     // Leaf.Cats
+	ADD $8, R9, R12                      // &Walker.Mask
 	VLD1R (R12), [V5.S4]                 // Walker.Mask
 	WORD $0x4ea58c84                     // cmtst v4.4s, v4.4s, v5.4s
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
-	FMOVQ 16(R9), F4                     // Leaf.Faces
-	ADD $12, R8, R9                      // &Walker.Skip
-	VLD1R (R9), [V5.S4]                  // Walker.Skip
+	FMOVQ 16(R8), F4                     // Leaf.Faces
+	ADD $12, R9, R8                      // &Walker.Skip
+	VLD1R (R8), [V5.S4]                  // Walker.Skip
 	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
 	WORD $0x4e641c00                     // bic v0.16b, v0.16b, v4.16b
 	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e260009                     // fmov w9, s0
-	FMOVQ 124(R8), F0                    // Walker.Dist
-	FMOVQ F0, 124(R8)                    // Walker.Dist
-	FMOVQ 140(R8), F0                    // Walker.Dist
-	FMOVQ F0, 140(R8)                    // Walker.Dist
-	CBZ R9, miss6
-	MOVW R9, 28(R8)                      // Walker.Lanes
-	MOVW R10, 24(R8)                     // Walker.Leaf
+	WORD $0x1e260008                     // fmov w8, s0
+	FMOVQ 124(R9), F0                    // Walker.Dist
+	FMOVQ F0, 124(R9)                    // Walker.Dist
+	FMOVQ 140(R9), F0                    // Walker.Dist
+	FMOVQ F0, 140(R9)                    // Walker.Dist
+	CBZ R8, miss8
+	MOVW R8, 28(R9)                      // Walker.Lanes
+	MOVW R10, 24(R9)                     // Walker.Leaf
 	B stop
 
-miss6:
+miss8:
 stop:
-	MOVWU 28(R8), R9                     // Walker.Lanes
+	MOVWU 28(R9), R8                     // Walker.Lanes
 	SUB $1, R11, R11
-	ADD R11<<2, R8, R10
+	ADD R11<<2, R9, R10
 	MOVWU 156(R10), R10                  // Walker.Refs[i]
 	MOVD $3, R12
-	CMP $0, R9
-	CSEL NE, R12, R10, R9
+	CMP $0, R8
+	CSEL NE, R12, R10, R8
 	ADD R3<<2, R0, R12
-	MOVW R9, 880(R12)                    // Batch.Nexts[i]
-	MOVW R10, 0(R8)                      // Walker.Next
-	MOVW R11, 4(R8)                      // Walker.Top
+	MOVW R8, 884(R12)                    // Batch.Nexts[i]
+	MOVW R10, 0(R9)                      // Walker.Next
+	MOVW R11, 4(R9)                      // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 4(R0), R8                      // Batch.Leaves
 	CMP R8, R3
-	BLO step4
-	MOVWU 8(R0), R8                      // Batch.Spent
+	BLO step6
+	MOVWU 12(R0), R8                     // Batch.Spent
 	ADD R3<<2, R8, R8
-	MOVW R8, 8(R0)                       // Batch.Spent
+	MOVW R8, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R8                      // Batch.Prefetch
+	CBZ R8, fetched14
+	MOVD $0, R8
+
+fetch13:
+	ADD R8<<2, R0, R9
+	MOVWU 884(R9), R9                    // Batch.Nexts[i]
+	AND $-8, R9, R9
+	ADD R8<<2, R0, R10
+	MOVWU 304(R10), R10                  // Batch.AtLeaf[i]
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	ADD R9<<3, R10, R9
+	PRFM 0(R9), PLDL1KEEP                // Leaf
+	PRFM 64(R9), PLDL1KEEP               // Leaf
+	PRFM 128(R9), PLDL1KEEP              // Leaf
+	PRFM 192(R9), PLDL1KEEP              // Leaf
+	PRFM 256(R9), PLDL1KEEP              // Leaf
+	PRFM 320(R9), PLDL1KEEP              // Leaf
+	PRFM 384(R9), PLDL1KEEP              // Leaf
+	PRFM 448(R9), PLDL1KEEP              // Leaf
+	ADD $1, R8, R8
+	CMP R3, R8
+	BLO fetch13
+
+fetched14:
 	ADD R3<<2, R0, R8
-	FMOVQ F6, 880(R8)                    // Batch.Nexts[i]
-	FMOVQ F6, 896(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 884(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 900(R8)                    // Batch.Nexts[i]
 	MOVD $0, R8
 	MOVW R8, 4(R0)                       // Batch.Leaves
 	MOVWU 0(R0), R9                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 
-route11:
+route15:
 	// List eight walkers by what they open next.
 	ADD R8<<2, R0, R11
-	FMOVQ 300(R11), F0                   // Batch.AtLeaf[i]
-	FMOVQ 316(R11), F1                   // Batch.AtLeaf[i]
+	FMOVQ 304(R11), F0                   // Batch.AtLeaf[i]
+	FMOVQ 320(R11), F1                   // Batch.AtLeaf[i]
 	ADD R8<<2, R0, R11
-	FMOVQ 880(R11), F4                   // Batch.Nexts[i]
+	FMOVQ 884(R11), F4                   // Batch.Nexts[i]
 	WORD $0x4e261c84                     // and v4.16b, v4.16b, v6.16b
-	FMOVQ 896(R11), F5                   // Batch.Nexts[i]
+	FMOVQ 900(R11), F5                   // Batch.Nexts[i]
 	WORD $0x4e261ca5                     // and v5.16b, v5.16b, v6.16b
 	WORD $0x6ea28c8a                     // cmeq v10.4s, v4.4s, v2.4s
 	WORD $0x6ea28cab                     // cmeq v11.4s, v5.4s, v2.4s
@@ -8185,8 +8599,8 @@ route11:
 	WORD $0x4e0a200a                     // tbl v10.16b, {v0.16b, v1.16b}, v10.16b
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
 	ADD R9<<2, R0, R12
-	FMOVQ F10, 12(R12)                   // Batch.AtNode[i]
-	FMOVQ F11, 28(R12)                   // Batch.AtNode[i]
+	FMOVQ F10, 16(R12)                   // Batch.AtNode[i]
+	FMOVQ F11, 32(R12)                   // Batch.AtNode[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R9, R9
 	WORD $0x6ea78c84                     // cmeq v4.4s, v4.4s, v7.4s
@@ -8200,25 +8614,25 @@ route11:
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R10<<2, R0, R12
-	FMOVQ F4, 300(R12)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F4, 304(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R12)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R10, R10
 	ADD $8, R8, R8
 	CMP R3, R8
-	BLO route11
+	BLO route15
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
-passed5:
+passed7:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R8                      // Batch.Leaves
 	ORR R8, R3, R3
 	CBZ R3, done
-	MOVWU 8(R0), R3                      // Batch.Spent
-	CMP $4096, R3
+	MOVWU 12(R0), R3                     // Batch.Spent
+	CMP $2048, R3
 	BLO round
 
 done:
@@ -8266,7 +8680,7 @@ TEXT ·seekBatchFirstRay2F64NEON(SB), NOSPLIT, $0-24
 	MOVD walkers+8(FP), R1
 	MOVD slabs+16(FP), R2
 	MOVD $0, R3
-	MOVW R3, 8(R0)                       // Batch.Spent
+	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -8276,62 +8690,62 @@ round:
 
 step1:
 	ADD R3<<2, R0, R10
-	MOVWU 12(R10), R10                   // Batch.AtNode[i]
-	MOVD (R2)(R10<<3), R11               // slabs[i]
-	MADD R4, R1, R10, R10
-	MOVWU 0(R10), R12                    // Walker.Next
-	MOVWU 4(R10), R13                    // Walker.Top
-	ADD R12<<3, R11, R11
-	ADD $8, R10, R12                     // &Walker.Mask
+	MOVWU 16(R10), R10                   // Batch.AtNode[i]
+	MADD R4, R1, R10, R11
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	MOVWU 0(R11), R12                    // Walker.Next
+	MOVWU 4(R11), R13                    // Walker.Top
+	ADD R12<<3, R10, R10
+	ADD $8, R11, R12                     // &Walker.Mask
 	VLD1R (R12), [V0.S4]                 // Walker.Mask
-	FMOVQ 288(R11), F1                   // Block.Cats
+	FMOVQ 288(R10), F1                   // Block.Cats
 	WORD $0x4e201c21                     // and v1.16b, v1.16b, v0.16b
-	FMOVQ 304(R11), F3                   // Block.Cats
+	FMOVQ 304(R10), F3                   // Block.Cats
 	WORD $0x4e201c60                     // and v0.16b, v3.16b, v0.16b
 	WORD $0x6ea28c23                     // cmeq v3.4s, v1.4s, v2.4s
 	WORD $0x6ea28c04                     // cmeq v4.4s, v0.4s, v2.4s
 
 	// The slab test, on the faces that the move meets first and last.
-	MOVBU 32(R10), R12                   // Walker.Near[0]
-	ADD R12<<3, R11, R12
-	MOVBU 33(R10), R14                   // Walker.Near[1]
-	ADD R14<<3, R11, R14
-	MOVBU 35(R10), R15                   // Walker.Far[0]
-	ADD R15<<3, R11, R15
-	MOVBU 36(R10), R19                   // Walker.Far[1]
-	ADD R19<<3, R11, R19
-	ADD $56, R10, R20                    // &Walker.From[0]
+	MOVBU 32(R11), R12                   // Walker.Near[0]
+	ADD R12<<3, R10, R12
+	MOVBU 33(R11), R14                   // Walker.Near[1]
+	ADD R14<<3, R10, R14
+	MOVBU 35(R11), R15                   // Walker.Far[0]
+	ADD R15<<3, R10, R15
+	MOVBU 36(R11), R19                   // Walker.Far[1]
+	ADD R19<<3, R10, R19
+	ADD $56, R11, R20                    // &Walker.From[0]
 	VLD1R (R20), [V27.D2]                // Walker.From[0]
 	FMOVQ 0(R12), F0                     // Block.NearX
 	WORD $0x4efbd400                     // fsub v0.2d, v0.2d, v27.2d
-	ADD $88, R10, R20                    // &Walker.InvNear[0]
+	ADD $88, R11, R20                    // &Walker.InvNear[0]
 	VLD1R (R20), [V26.D2]                // Walker.InvNear[0]
 	WORD $0x6e7adc00                     // fmul v0.2d, v0.2d, v26.2d
-	ADD $120, R10, R20                   // &Walker.Floor
+	ADD $120, R11, R20                   // &Walker.Floor
 	VLD1R (R20), [V28.D2]                // Walker.Floor
 	WORD $0x6efce406                     // fcmgt v6.2d, v0.2d, v28.2d
 	WORD $0x6e7c1c06                     // bsl v6.16b, v0.16b, v28.16b
 	FMOVQ 0(R15), F0                     // Block.FarX
 	WORD $0x4efbd400                     // fsub v0.2d, v0.2d, v27.2d
-	ADD $104, R10, R20                   // &Walker.InvFar[0]
+	ADD $104, R11, R20                   // &Walker.InvFar[0]
 	VLD1R (R20), [V29.D2]                // Walker.InvFar[0]
 	WORD $0x6e7ddc00                     // fmul v0.2d, v0.2d, v29.2d
-	ADD $128, R10, R20                   // &Walker.Limit
+	ADD $128, R11, R20                   // &Walker.Limit
 	VLD1R (R20), [V1.D2]                 // Walker.Limit
 	WORD $0x6ee0e425                     // fcmgt v5.2d, v1.2d, v0.2d
 	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
-	ADD $64, R10, R20                    // &Walker.From[1]
+	ADD $64, R11, R20                    // &Walker.From[1]
 	VLD1R (R20), [V23.D2]                // Walker.From[1]
 	FMOVQ 0(R14), F0                     // Block.NearY
 	WORD $0x4ef7d400                     // fsub v0.2d, v0.2d, v23.2d
-	ADD $96, R10, R20                    // &Walker.InvNear[1]
+	ADD $96, R11, R20                    // &Walker.InvNear[1]
 	VLD1R (R20), [V21.D2]                // Walker.InvNear[1]
 	WORD $0x6e75dc16                     // fmul v22.2d, v0.2d, v21.2d
 	WORD $0x6ee6e6c0                     // fcmgt v0.2d, v22.2d, v6.2d
 	WORD $0x6e661ec0                     // bsl v0.16b, v22.16b, v6.16b
 	FMOVQ 0(R19), F6                     // Block.FarY
 	WORD $0x4ef7d4c6                     // fsub v6.2d, v6.2d, v23.2d
-	ADD $112, R10, R20                   // &Walker.InvFar[1]
+	ADD $112, R11, R20                   // &Walker.InvFar[1]
 	VLD1R (R20), [V25.D2]                // Walker.InvFar[1]
 	WORD $0x6e79dcc6                     // fmul v6.2d, v6.2d, v25.2d
 	WORD $0x6ee6e4b6                     // fcmgt v22.2d, v5.2d, v6.2d
@@ -8387,7 +8801,7 @@ step1:
 	FMOVQ 48(R15), F28                   // Block.FarX
 	WORD $0x4efbd79b                     // fsub v27.2d, v28.2d, v27.2d
 	WORD $0x6e7ddf7c                     // fmul v28.2d, v27.2d, v29.2d
-	ADD $128, R10, R12                   // &Walker.Limit
+	ADD $128, R11, R12                   // &Walker.Limit
 	VLD1R (R12), [V29.D2]                // Walker.Limit
 	WORD $0x6efce7bb                     // fcmgt v27.2d, v29.2d, v28.2d
 	WORD $0x6e7d1f9b                     // bsl v27.16b, v28.16b, v29.16b
@@ -8432,52 +8846,76 @@ step1:
 	FLDPQ 0(R19), (F3, F4)               // partition8[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R13<<2, R10, R19
+	ADD R13<<2, R11, R19
 	FMOVQ F5, 584(R19)                   // Walker.Keys[i]
 	FMOVQ F0, 600(R19)                   // Walker.Keys[i]
-	ADD R13<<2, R10, R19
+	ADD R13<<2, R11, R19
 	MOVWU 228(R19), R19                  // Walker.Refs[i]
-	ADD R12<<2, R11, R12
+	ADD R12<<2, R10, R12
 	MOVWU 256(R12), R12                  // Block.Refs[i]
-	FLDPQ 256(R11), (F0, F1)             // Block.Refs
+	FLDPQ 256(R10), (F0, F1)             // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R13<<2, R10, R11
-	FMOVQ F3, 232(R11)                   // Walker.Refs[i]
-	FMOVQ F0, 248(R11)                   // Walker.Refs[i]
+	ADD R13<<2, R11, R10
+	FMOVQ F3, 232(R10)                   // Walker.Refs[i]
+	FMOVQ F0, 248(R10)                   // Walker.Refs[i]
 	CMP $0, R14
 	CSEL NE, R19, R12, R12
 	SUB R14, R13, R13
-	MOVBU (R6)(R15), R11                 // ones[i]
-	ADD R11, R13, R13
-	ADD R3<<2, R0, R11
-	MOVW R12, 880(R11)                   // Batch.Nexts[i]
-	MOVW R12, 0(R10)                     // Walker.Next
-	MOVW R13, 4(R10)                     // Walker.Top
+	MOVBU (R6)(R15), R10                 // ones[i]
+	ADD R10, R13, R13
+	ADD R3<<2, R0, R10
+	MOVW R12, 884(R10)                   // Batch.Nexts[i]
+	MOVW R12, 0(R11)                     // Walker.Next
+	MOVW R13, 4(R11)                     // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 0(R0), R10                     // Batch.Nodes
 	CMP R10, R3
 	BLO step1
-	MOVWU 8(R0), R10                     // Batch.Spent
+	MOVWU 12(R0), R10                    // Batch.Spent
 	ADD R3<<0, R10, R10
-	MOVW R10, 8(R0)                      // Batch.Spent
+	MOVW R10, 12(R0)                     // Batch.Spent
+	MOVWU 8(R0), R10                     // Batch.Prefetch
+	CBZ R10, fetched4
+	MOVD $0, R10
+
+fetch3:
+	ADD R10<<2, R0, R11
+	MOVWU 884(R11), R11                  // Batch.Nexts[i]
+	AND $-8, R11, R11
+	ADD R10<<2, R0, R12
+	MOVWU 16(R12), R12                   // Batch.AtNode[i]
+	MOVD (R2)(R12<<3), R12               // slabs[i]
+	ADD R11<<3, R12, R11
+	PRFM 0(R11), PLDL1KEEP               // Leaf
+	PRFM 64(R11), PLDL1KEEP              // Leaf
+	PRFM 128(R11), PLDL1KEEP             // Leaf
+	PRFM 192(R11), PLDL1KEEP             // Leaf
+	PRFM 256(R11), PLDL1KEEP             // Leaf
+	PRFM 320(R11), PLDL1KEEP             // Leaf
+	PRFM 384(R11), PLDL1KEEP             // Leaf
+	ADD $1, R10, R10
+	CMP R3, R10
+	BLO fetch3
+
+fetched4:
 	ADD R3<<2, R0, R10
-	FMOVQ F11, 880(R10)                  // Batch.Nexts[i]
-	FMOVQ F11, 896(R10)                  // Batch.Nexts[i]
+	FMOVQ F11, 884(R10)                  // Batch.Nexts[i]
+	FMOVQ F11, 900(R10)                  // Batch.Nexts[i]
 	MOVD $0, R10
 	MOVW R10, 0(R0)                      // Batch.Nodes
 	MOVWU 0(R0), R11                     // Batch.Nodes
 	MOVWU 4(R0), R12                     // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
 	ADD R10<<2, R0, R13
-	FMOVQ 12(R13), F0                    // Batch.AtNode[i]
-	FMOVQ 28(R13), F1                    // Batch.AtNode[i]
+	FMOVQ 16(R13), F0                    // Batch.AtNode[i]
+	FMOVQ 32(R13), F1                    // Batch.AtNode[i]
 	ADD R10<<2, R0, R13
-	FMOVQ 880(R13), F3                   // Batch.Nexts[i]
+	FMOVQ 884(R13), F3                   // Batch.Nexts[i]
 	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
-	FMOVQ 896(R13), F4                   // Batch.Nexts[i]
+	FMOVQ 900(R13), F4                   // Batch.Nexts[i]
 	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
 	WORD $0x6ea28c65                     // cmeq v5.4s, v3.4s, v2.4s
 	WORD $0x6ea28c86                     // cmeq v6.4s, v4.4s, v2.4s
@@ -8490,8 +8928,8 @@ route3:
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R11<<2, R0, R14
-	FMOVQ F5, 12(R14)                    // Batch.AtNode[i]
-	FMOVQ F6, 28(R14)                    // Batch.AtNode[i]
+	FMOVQ F5, 16(R14)                    // Batch.AtNode[i]
+	FMOVQ F6, 32(R14)                    // Batch.AtNode[i]
 	MOVBU (R6)(R13), R13                 // ones[i]
 	ADD R13, R11, R11
 	WORD $0x6eac8c63                     // cmeq v3.4s, v3.4s, v12.4s
@@ -8505,13 +8943,13 @@ route3:
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R12<<2, R0, R14
-	FMOVQ F3, 300(R14)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R14)                   // Batch.AtLeaf[i]
+	FMOVQ F3, 304(R14)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R14)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R13), R13                 // ones[i]
 	ADD R13, R12, R12
 	ADD $8, R10, R10
 	CMP R3, R10
-	BLO route3
+	BLO route5
 	MOVW R11, 0(R0)                      // Batch.Nodes
 	MOVW R12, 4(R0)                      // Batch.Leaves
 
@@ -8522,36 +8960,36 @@ passed2:
 	CMP R10, R3
 	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
-	CBZ R3, passed5
+	CBZ R3, passed7
 	MOVD $0, R3
 
-step4:
+step6:
 	ADD R3<<2, R0, R10
-	MOVWU 300(R10), R10                  // Batch.AtLeaf[i]
-	MOVD (R2)(R10<<3), R11               // slabs[i]
-	MADD R4, R1, R10, R10
-	MOVWU 0(R10), R12                    // Walker.Next
-	MOVWU 4(R10), R13                    // Walker.Top
-	ADD R12<<3, R11, R11
-	SUB $8, R11, R11
+	MOVWU 304(R10), R10                  // Batch.AtLeaf[i]
+	MADD R4, R1, R10, R11
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	MOVWU 0(R11), R12                    // Walker.Next
+	MOVWU 4(R11), R13                    // Walker.Top
+	ADD R12<<3, R10, R10
+	SUB $8, R10, R10
 	MOVD $0, R14
 
-vector6:
-	ADD R14<<0, R11, R15
+vector8:
+	ADD R14<<0, R10, R15
 	FMOVQ 64(R15), F0                    // Leaf.X0
-	ADD $56, R10, R19                    // &Walker.From[0]
+	ADD $56, R11, R19                    // &Walker.From[0]
 	VLD1R (R19), [V1.D2]                 // Walker.From[0]
 	WORD $0x4ee1d403                     // fsub v3.2d, v0.2d, v1.2d
 	FMOVQ 192(R15), F4                   // Leaf.Y0
-	ADD $64, R10, R19                    // &Walker.From[1]
+	ADD $64, R11, R19                    // &Walker.From[1]
 	VLD1R (R19), [V5.D2]                 // Walker.From[1]
 	WORD $0x4ee5d486                     // fsub v6.2d, v4.2d, v5.2d
 	FMOVQ 320(R15), F21                  // Leaf.NormalX
-	ADD $136, R10, R19                   // &Walker.Dir[0]
+	ADD $136, R11, R19                   // &Walker.Dir[0]
 	VLD1R (R19), [V22.D2]                // Walker.Dir[0]
 	WORD $0x6e76deb7                     // fmul v23.2d, v21.2d, v22.2d
 	FMOVQ 384(R15), F24                  // Leaf.NormalY
-	ADD $144, R10, R19                   // &Walker.Dir[1]
+	ADD $144, R11, R19                   // &Walker.Dir[1]
 	VLD1R (R19), [V25.D2]                // Walker.Dir[1]
 	WORD $0x6e79df1a                     // fmul v26.2d, v24.2d, v25.2d
 	WORD $0x4e7ad6f7                     // fadd v23.2d, v23.2d, v26.2d
@@ -8592,14 +9030,14 @@ vector6:
 	WORD $0x6ea28ca1                     // cmeq v1.4s, v5.4s, v2.4s
 	WORD $0x4e411821                     // uzp1 v1.8h, v1.8h, v1.8h
 	WORD $0x9e66002f                     // fmov x15, d1
-	CBZ R15, vectorMissed7
+	CBZ R15, vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
 	WORD $0x6e63dea1                     // fmul v1.2d, v21.2d, v3.2d
 	WORD $0x6e66df03                     // fmul v3.2d, v24.2d, v6.2d
 	WORD $0x4e63d424                     // fadd v4.2d, v1.2d, v3.2d
 	WORD $0x6e77fc86                     // fdiv v6.2d, v4.2d, v23.2d
-	ADD $152, R10, R15                   // &Walker.Per
+	ADD $152, R11, R15                   // &Walker.Per
 	VLD1R (R15), [V21.D2]                // Walker.Per
 	WORD $0x6e75dcd6                     // fmul v22.2d, v6.2d, v21.2d
 	WORD $0x4e62d6d6                     // fadd v22.2d, v22.2d, v2.2d
@@ -8608,7 +9046,7 @@ vector6:
 	WORD $0x4e63d421                     // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x4e6fd421                     // fadd v1.2d, v1.2d, v15.2d
 	WORD $0x4e2d1cc3                     // and v3.16b, v6.16b, v13.16b
-	ADD $160, R10, R15                   // &Walker.Spread
+	ADD $160, R11, R15                   // &Walker.Spread
 	VLD1R (R15), [V6.D2]                 // Walker.Spread
 	WORD $0x6e66dc63                     // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x4e63d421                     // fadd v1.2d, v1.2d, v3.2d
@@ -8617,7 +9055,7 @@ vector6:
 	WORD $0x6ee3e483                     // fcmgt v3.2d, v4.2d, v3.2d
 	WORD $0x6e72dc21                     // fmul v1.2d, v1.2d, v18.2d
 	WORD $0x6e75dc21                     // fmul v1.2d, v1.2d, v21.2d
-	ADD $40, R10, R15                    // &Walker.Start
+	ADD $40, R11, R15                    // &Walker.Start
 	VLD1R (R15), [V4.D2]                 // Walker.Start
 	WORD $0x4ef6d486                     // fsub v6.2d, v4.2d, v22.2d
 	WORD $0x4e2d1ef5                     // and v21.16b, v23.16b, v13.16b
@@ -8633,112 +9071,136 @@ vector6:
 	WORD $0x6e741ec0                     // bsl v0.16b, v22.16b, v20.16b
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
 	WORD $0x6e601e61                     // bsl v1.16b, v19.16b, v0.16b
-	ADD R14<<0, R10, R15
+	ADD R14<<0, R11, R15
 	FMOVQ F1, 168(R15)                   // Walker.Dist[i]
-	B vectorDone8
+	B vectorDone10
 
-vectorMissed7:
-	ADD R14<<0, R10, R15
+vectorMissed9:
+	ADD R14<<0, R11, R15
 	FMOVQ F19, 168(R15)                  // Walker.Dist[i]
 
-vectorDone8:
+vectorDone10:
 	ADD $16, R14, R14
 	CMP $64, R14
-	BLO vector6
+	BLO vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	ADD $48, R10, R14                    // &Walker.Best
+	ADD $48, R11, R14                    // &Walker.Best
 	VLD1R (R14), [V0.D2]                 // Walker.Best
-	FMOVQ 168(R10), F1                   // Walker.Dist
+	FMOVQ 168(R11), F1                   // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 184(R10), F3                   // Walker.Dist
+	FMOVQ 184(R11), F3                   // Walker.Dist
 	WORD $0x6e63e403                     // fcmge v3.2d, v0.2d, v3.2d
-	FMOVQ 200(R10), F4                   // Walker.Dist
+	FMOVQ 200(R11), F4                   // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 216(R10), F5                   // Walker.Dist
+	FMOVQ 216(R11), F5                   // Walker.Dist
 	WORD $0x6e65e400                     // fcmge v0.2d, v0.2d, v5.2d
 	WORD $0x4e835821                     // uzp2 v1.4s, v1.4s, v3.4s
 	WORD $0x4e805880                     // uzp2 v0.4s, v4.4s, v0.4s
-	FMOVQ 32(R11), F3                    // Leaf.Cats
-	ADD $8, R10, R14                     // &Walker.Mask
+	FMOVQ 32(R10), F3                    // Leaf.Cats
+	ADD $8, R11, R14                     // &Walker.Mask
 	VLD1R (R14), [V4.S4]                 // Walker.Mask
 	WORD $0x4ea48c63                     // cmtst v3.4s, v3.4s, v4.4s
 	WORD $0x4e231c21                     // and v1.16b, v1.16b, v3.16b
-	FMOVQ 0(R11), F3                     // Leaf.Faces
-	ADD $12, R10, R14                    // &Walker.Skip
+	FMOVQ 0(R10), F3                     // Leaf.Faces
+	ADD $12, R11, R14                    // &Walker.Skip
 	VLD1R (R14), [V4.S4]                 // Walker.Skip
 	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
-	FMOVQ 48(R11), F3                    // Leaf.Cats
-	ADD $8, R10, R14                     // &Walker.Mask
+	FMOVQ 48(R10), F3                    // Leaf.Cats
+	ADD $8, R11, R14                     // &Walker.Mask
 	VLD1R (R14), [V4.S4]                 // Walker.Mask
 	WORD $0x4ea48c63                     // cmtst v3.4s, v3.4s, v4.4s
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 16(R11), F3                    // Leaf.Faces
-	ADD $12, R10, R11                    // &Walker.Skip
-	VLD1R (R11), [V4.S4]                 // Walker.Skip
+	FMOVQ 16(R10), F3                    // Leaf.Faces
+	ADD $12, R11, R10                    // &Walker.Skip
+	VLD1R (R10), [V4.S4]                 // Walker.Skip
 	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
 	WORD $0x4e401823                     // uzp1 v3.8h, v1.8h, v0.8h
 	WORD $0x4e2a1c63                     // and v3.16b, v3.16b, v10.16b
 	WORD $0x4e71b863                     // addv h3, v3.8h
-	WORD $0x1e26006b                     // fmov w11, s3
+	WORD $0x1e26006a                     // fmov w10, s3
 	WORD $0x4e813823                     // zip1 v3.4s, v1.4s, v1.4s
 	WORD $0x4e817821                     // zip2 v1.4s, v1.4s, v1.4s
 	WORD $0x4e803804                     // zip1 v4.4s, v0.4s, v0.4s
 	WORD $0x4e807800                     // zip2 v0.4s, v0.4s, v0.4s
 	WORD $0x4ee0a863                     // cmlt v3.2d, v3.2d, #0
-	FMOVQ 168(R10), F5                   // Walker.Dist
+	FMOVQ 168(R11), F5                   // Walker.Dist
 	WORD $0x6e731ca3                     // bsl v3.16b, v5.16b, v19.16b
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
-	FMOVQ 184(R10), F5                   // Walker.Dist
+	FMOVQ 184(R11), F5                   // Walker.Dist
 	WORD $0x6e731ca1                     // bsl v1.16b, v5.16b, v19.16b
 	WORD $0x4ee0a884                     // cmlt v4.2d, v4.2d, #0
-	FMOVQ 200(R10), F5                   // Walker.Dist
+	FMOVQ 200(R11), F5                   // Walker.Dist
 	WORD $0x6e731ca4                     // bsl v4.16b, v5.16b, v19.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	FMOVQ 216(R10), F5                   // Walker.Dist
+	FMOVQ 216(R11), F5                   // Walker.Dist
 	WORD $0x6e731ca0                     // bsl v0.16b, v5.16b, v19.16b
-	FMOVQ F3, 168(R10)                   // Walker.Dist
-	FMOVQ F1, 184(R10)                   // Walker.Dist
-	FMOVQ F4, 200(R10)                   // Walker.Dist
-	FMOVQ F0, 216(R10)                   // Walker.Dist
-	MOVW R11, 28(R10)                    // Walker.Lanes
-	MOVW R12, 24(R10)                    // Walker.Leaf
+	FMOVQ F3, 168(R11)                   // Walker.Dist
+	FMOVQ F1, 184(R11)                   // Walker.Dist
+	FMOVQ F4, 200(R11)                   // Walker.Dist
+	FMOVQ F0, 216(R11)                   // Walker.Dist
+	MOVW R10, 28(R11)                    // Walker.Lanes
+	MOVW R12, 24(R11)                    // Walker.Leaf
 	SUB $1, R13, R13
-	ADD R13<<2, R10, R12
+	ADD R13<<2, R11, R12
 	MOVWU 232(R12), R12                  // Walker.Refs[i]
 	MOVD $2, R14
-	CMP $0, R11
-	CSEL NE, R14, R12, R11
+	CMP $0, R10
+	CSEL NE, R14, R12, R10
 	ADD R3<<2, R0, R14
-	MOVW R11, 880(R14)                   // Batch.Nexts[i]
-	MOVW R12, 0(R10)                     // Walker.Next
-	MOVW R13, 4(R10)                     // Walker.Top
+	MOVW R10, 884(R14)                   // Batch.Nexts[i]
+	MOVW R12, 0(R11)                     // Walker.Next
+	MOVW R13, 4(R11)                     // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 4(R0), R10                     // Batch.Leaves
 	CMP R10, R3
-	BLO step4
-	MOVWU 8(R0), R10                     // Batch.Spent
+	BLO step6
+	MOVWU 12(R0), R10                    // Batch.Spent
 	ADD R3<<2, R10, R10
-	MOVW R10, 8(R0)                      // Batch.Spent
+	MOVW R10, 12(R0)                     // Batch.Spent
+	MOVWU 8(R0), R10                     // Batch.Prefetch
+	CBZ R10, fetched12
+	MOVD $0, R10
+
+fetch11:
+	ADD R10<<2, R0, R11
+	MOVWU 884(R11), R11                  // Batch.Nexts[i]
+	AND $-8, R11, R11
+	ADD R10<<2, R0, R12
+	MOVWU 304(R12), R12                  // Batch.AtLeaf[i]
+	MOVD (R2)(R12<<3), R12               // slabs[i]
+	ADD R11<<3, R12, R11
+	PRFM 0(R11), PLDL1KEEP               // Leaf
+	PRFM 64(R11), PLDL1KEEP              // Leaf
+	PRFM 128(R11), PLDL1KEEP             // Leaf
+	PRFM 192(R11), PLDL1KEEP             // Leaf
+	PRFM 256(R11), PLDL1KEEP             // Leaf
+	PRFM 320(R11), PLDL1KEEP             // Leaf
+	PRFM 384(R11), PLDL1KEEP             // Leaf
+	ADD $1, R10, R10
+	CMP R3, R10
+	BLO fetch11
+
+fetched12:
 	ADD R3<<2, R0, R10
-	FMOVQ F11, 880(R10)                  // Batch.Nexts[i]
-	FMOVQ F11, 896(R10)                  // Batch.Nexts[i]
+	FMOVQ F11, 884(R10)                  // Batch.Nexts[i]
+	FMOVQ F11, 900(R10)                  // Batch.Nexts[i]
 	MOVD $0, R10
 	MOVW R10, 4(R0)                      // Batch.Leaves
 	MOVWU 0(R0), R11                     // Batch.Nodes
 	MOVWU 4(R0), R12                     // Batch.Leaves
 
-route9:
+route13:
 	// List eight walkers by what they open next.
 	ADD R10<<2, R0, R13
-	FMOVQ 300(R13), F0                   // Batch.AtLeaf[i]
-	FMOVQ 316(R13), F1                   // Batch.AtLeaf[i]
+	FMOVQ 304(R13), F0                   // Batch.AtLeaf[i]
+	FMOVQ 320(R13), F1                   // Batch.AtLeaf[i]
 	ADD R10<<2, R0, R13
-	FMOVQ 880(R13), F3                   // Batch.Nexts[i]
+	FMOVQ 884(R13), F3                   // Batch.Nexts[i]
 	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
-	FMOVQ 896(R13), F4                   // Batch.Nexts[i]
+	FMOVQ 900(R13), F4                   // Batch.Nexts[i]
 	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
 	WORD $0x6ea28c65                     // cmeq v5.4s, v3.4s, v2.4s
 	WORD $0x6ea28c86                     // cmeq v6.4s, v4.4s, v2.4s
@@ -8751,8 +9213,8 @@ route9:
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R11<<2, R0, R14
-	FMOVQ F5, 12(R14)                    // Batch.AtNode[i]
-	FMOVQ F6, 28(R14)                    // Batch.AtNode[i]
+	FMOVQ F5, 16(R14)                    // Batch.AtNode[i]
+	FMOVQ F6, 32(R14)                    // Batch.AtNode[i]
 	MOVBU (R6)(R13), R13                 // ones[i]
 	ADD R13, R11, R11
 	WORD $0x6eac8c65                     // cmeq v5.4s, v3.4s, v12.4s
@@ -8766,11 +9228,11 @@ route9:
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R12<<2, R0, R14
-	FMOVQ F5, 300(R14)                   // Batch.AtLeaf[i]
-	FMOVQ F6, 316(R14)                   // Batch.AtLeaf[i]
+	FMOVQ F5, 304(R14)                   // Batch.AtLeaf[i]
+	FMOVQ F6, 320(R14)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R13), R13                 // ones[i]
 	ADD R13, R12, R12
-	MOVWU 588(R0), R13                   // Batch.Hits
+	MOVWU 592(R0), R13                   // Batch.Hits
 	FMOVQ 0(R8), F5                      // a constant
 	WORD $0x6ea58c63                     // cmeq v3.4s, v3.4s, v5.4s
 	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
@@ -8783,41 +9245,41 @@ route9:
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R13<<2, R0, R15
-	FMOVQ F3, 592(R15)                   // Batch.AtHit[i]
-	FMOVQ F0, 608(R15)                   // Batch.AtHit[i]
+	FMOVQ F3, 596(R15)                   // Batch.AtHit[i]
+	FMOVQ F0, 612(R15)                   // Batch.AtHit[i]
 	MOVBU (R6)(R14), R14                 // ones[i]
 	ADD R14, R13, R13
-	MOVW R13, 588(R0)                    // Batch.Hits
+	MOVW R13, 592(R0)                    // Batch.Hits
 	ADD $8, R10, R10
 	CMP R3, R10
-	BLO route9
+	BLO route13
 	MOVW R11, 0(R0)                      // Batch.Nodes
 	MOVW R12, 4(R0)                      // Batch.Leaves
 
-passed5:
-	MOVWU 588(R0), R3                    // Batch.Hits
-	CBZ R3, passed11
+passed7:
+	MOVWU 592(R0), R3                    // Batch.Hits
+	CBZ R3, passed15
 	MOVD $0, R3
 
-step10:
+step14:
 	ADD R3<<2, R0, R10
-	MOVWU 592(R10), R10                  // Batch.AtHit[i]
-	MOVD (R2)(R10<<3), R11               // slabs[i]
-	MADD R4, R1, R10, R10
-	MOVWU 0(R10), R12                    // Walker.Next
-	MOVWU 4(R10), R13                    // Walker.Top
+	MOVWU 596(R10), R10                  // Batch.AtHit[i]
+	MADD R4, R1, R10, R11
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	MOVWU 0(R11), R12                    // Walker.Next
+	MOVWU 4(R11), R13                    // Walker.Top
 	MOVD $3, R14
 
 	// Put the next ref back on the stack, since it may lie beyond the hit.
 	ADD $1, R13, R13
-	MOVWU 24(R10), R12                   // Walker.Leaf
-	FMOVQ 168(R10), F0                   // Walker.Dist
+	MOVWU 24(R11), R12                   // Walker.Leaf
+	FMOVQ 168(R11), F0                   // Walker.Dist
 	WORD $0x6ee0e440                     // fcmgt v0.2d, v2.2d, v0.2d
-	FMOVQ 184(R10), F1                   // Walker.Dist
+	FMOVQ 184(R11), F1                   // Walker.Dist
 	WORD $0x6ee1e441                     // fcmgt v1.2d, v2.2d, v1.2d
-	FMOVQ 200(R10), F3                   // Walker.Dist
+	FMOVQ 200(R11), F3                   // Walker.Dist
 	WORD $0x6ee3e443                     // fcmgt v3.2d, v2.2d, v3.2d
-	FMOVQ 216(R10), F4                   // Walker.Dist
+	FMOVQ 216(R11), F4                   // Walker.Dist
 	WORD $0x6ee4e444                     // fcmgt v4.2d, v2.2d, v4.2d
 	WORD $0x4e811800                     // uzp1 v0.4s, v0.4s, v1.4s
 	WORD $0x4e841861                     // uzp1 v1.4s, v3.4s, v4.4s
@@ -8828,30 +9290,30 @@ step10:
 	CBNZ R15, doubt
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	ADD $48, R10, R14                    // &Walker.Best
+	ADD $48, R11, R14                    // &Walker.Best
 	VLD1R (R14), [V0.D2]                 // Walker.Best
-	FMOVQ 168(R10), F1                   // Walker.Dist
-	FMOVQ 184(R10), F3                   // Walker.Dist
+	FMOVQ 168(R11), F1                   // Walker.Dist
+	FMOVQ 184(R11), F3                   // Walker.Dist
 	WORD $0x4ee3f421                     // fmin v1.2d, v1.2d, v3.2d
-	FMOVQ 200(R10), F3                   // Walker.Dist
+	FMOVQ 200(R11), F3                   // Walker.Dist
 	WORD $0x4ee3f421                     // fmin v1.2d, v1.2d, v3.2d
-	FMOVQ 216(R10), F3                   // Walker.Dist
+	FMOVQ 216(R11), F3                   // Walker.Dist
 	WORD $0x4ee3f421                     // fmin v1.2d, v1.2d, v3.2d
 	WORD $0x7ef0f821                     // fminp d1, v1.2d
-	FMOVD F1, 48(R10)                    // Walker.Best
+	FMOVD F1, 48(R11)                    // Walker.Best
 	FMOVQ 0(R9), F3                      // a constant
 	WORD $0x6e63dc23                     // fmul v3.2d, v1.2d, v3.2d
-	FMOVD F3, 128(R10)                   // Walker.Limit
+	FMOVD F3, 128(R11)                   // Walker.Limit
 	AND $-8, R12, R12
-	ADD R12<<3, R11, R11
+	ADD R12<<3, R10, R10
 	WORD $0x4e080421                     // dup v1.2d, v1.d[0]
-	FMOVQ 168(R10), F3                   // Walker.Dist
+	FMOVQ 168(R11), F3                   // Walker.Dist
 	WORD $0x4e61e463                     // fcmeq v3.2d, v3.2d, v1.2d
-	FMOVQ 184(R10), F4                   // Walker.Dist
+	FMOVQ 184(R11), F4                   // Walker.Dist
 	WORD $0x4e61e484                     // fcmeq v4.2d, v4.2d, v1.2d
-	FMOVQ 200(R10), F5                   // Walker.Dist
+	FMOVQ 200(R11), F5                   // Walker.Dist
 	WORD $0x4e61e4a5                     // fcmeq v5.2d, v5.2d, v1.2d
-	FMOVQ 216(R10), F6                   // Walker.Dist
+	FMOVQ 216(R11), F6                   // Walker.Dist
 	WORD $0x4e61e4c1                     // fcmeq v1.2d, v6.2d, v1.2d
 	WORD $0x4e841863                     // uzp1 v3.4s, v3.4s, v4.4s
 	WORD $0x4e8118a1                     // uzp1 v1.4s, v5.4s, v1.4s
@@ -8861,16 +9323,16 @@ step10:
 	WORD $0x1e26002e                     // fmov w14, s1
 	RBIT R14, R14
 	CLZ R14, R14
-	MOVWU (R11)(R14<<2), R11             // Leaf.Faces[i]
-	MOVWU 16(R10), R15                   // Walker.Face
+	MOVWU (R10)(R14<<2), R10             // Leaf.Faces[i]
+	MOVWU 16(R11), R15                   // Walker.Face
 	ORR R14, R12, R12
-	FMOVQ 168(R10), F1                   // Walker.Dist
+	FMOVQ 168(R11), F1                   // Walker.Dist
 	WORD $0x6ee1e401                     // fcmgt v1.2d, v0.2d, v1.2d
-	FMOVQ 184(R10), F3                   // Walker.Dist
+	FMOVQ 184(R11), F3                   // Walker.Dist
 	WORD $0x6ee3e403                     // fcmgt v3.2d, v0.2d, v3.2d
-	FMOVQ 200(R10), F4                   // Walker.Dist
+	FMOVQ 200(R11), F4                   // Walker.Dist
 	WORD $0x6ee4e404                     // fcmgt v4.2d, v0.2d, v4.2d
-	FMOVQ 216(R10), F5                   // Walker.Dist
+	FMOVQ 216(R11), F5                   // Walker.Dist
 	WORD $0x6ee5e400                     // fcmgt v0.2d, v0.2d, v5.2d
 	WORD $0x4e831821                     // uzp1 v1.4s, v1.4s, v3.4s
 	WORD $0x4e801880                     // uzp1 v0.4s, v4.4s, v0.4s
@@ -8879,34 +9341,34 @@ step10:
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000e                     // fmov w14, s0
 	CMP $0, R14
-	CSEL NE, R11, R15, R15
-	MOVWU 20(R10), R14                   // Walker.Addr
-	CMP R11, R15
+	CSEL NE, R10, R15, R15
+	MOVWU 20(R11), R14                   // Walker.Addr
+	CMP R10, R15
 	CSEL LO, R14, R12, R12
-	CMP R11, R15
-	CSEL LO, R15, R11, R11
-	MOVW R11, 16(R10)                    // Walker.Face
-	MOVW R12, 20(R10)                    // Walker.Addr
-	MOVD $1, R11
+	CMP R10, R15
+	CSEL LO, R15, R10, R10
+	MOVW R10, 16(R11)                    // Walker.Face
+	MOVW R12, 20(R11)                    // Walker.Addr
+	MOVD $1, R10
 
 	// A loop's cursor.
 	MOVD R13, R12
 	MOVD $1, R13
 
-cull12:
+cull16:
 	// Drop the entries of the stack that lie beyond the best face.
-	ADD R11<<2, R10, R14
-	SUB R11, R12, R15
+	ADD R10<<2, R11, R14
+	SUB R10, R12, R15
 	WORD $0x4e040de0                     // dup v0.4s, w15
 	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
 	FMOVQ 584(R14), F3                   // Walker.Keys[i]
-	ADD $132, R10, R15                   // &Walker.Limit
+	ADD $132, R11, R15                   // &Walker.Limit
 	VLD1R (R15), [V4.S4]                 // Walker.Limit
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
 	FMOVQ 600(R14), F3                   // Walker.Keys[i]
-	ADD $132, R10, R15                   // &Walker.Limit
+	ADD $132, R11, R15                   // &Walker.Limit
 	VLD1R (R15), [V4.S4]                 // Walker.Limit
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
@@ -8919,58 +9381,82 @@ cull12:
 	FLDPQ 584(R14), (F0, F1)             // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R13<<2, R10, R14
+	ADD R13<<2, R11, R14
 	FMOVQ F5, 584(R14)                   // Walker.Keys[i]
 	FMOVQ F0, 600(R14)                   // Walker.Keys[i]
-	ADD R11<<2, R10, R14
+	ADD R10<<2, R11, R14
 	FLDPQ 232(R14), (F0, F1)             // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R13<<2, R10, R14
+	ADD R13<<2, R11, R14
 	FMOVQ F3, 232(R14)                   // Walker.Refs[i]
 	FMOVQ F0, 248(R14)                   // Walker.Refs[i]
 	MOVBU (R6)(R15), R14                 // ones[i]
 	ADD R14, R13, R13
-	ADD $8, R11, R11
-	CMP R12, R11
-	BLO cull12
-	MOVD $0, R11
-	MOVW R11, 28(R10)                    // Walker.Lanes
-	ADD R13<<2, R10, R11
-	MOVWU 228(R11), R14                  // Walker.Refs[i]
+	ADD $8, R10, R10
+	CMP R12, R10
+	BLO cull16
+	MOVD $0, R10
+	MOVW R10, 28(R11)                    // Walker.Lanes
+	ADD R13<<2, R11, R10
+	MOVWU 228(R10), R14                  // Walker.Refs[i]
 
 doubt:
 	SUB $1, R13, R13
-	ADD R13<<2, R10, R11
-	MOVWU 232(R11), R12                  // Walker.Refs[i]
-	ADD R3<<2, R0, R11
-	MOVW R14, 880(R11)                   // Batch.Nexts[i]
-	MOVW R12, 0(R10)                     // Walker.Next
-	MOVW R13, 4(R10)                     // Walker.Top
-	ADD $1, R3, R3
-	MOVWU 588(R0), R10                   // Batch.Hits
-	CMP R10, R3
-	BLO step10
-	MOVWU 8(R0), R10                     // Batch.Spent
-	ADD R3<<0, R10, R10
-	MOVW R10, 8(R0)                      // Batch.Spent
+	ADD R13<<2, R11, R10
+	MOVWU 232(R10), R12                  // Walker.Refs[i]
 	ADD R3<<2, R0, R10
-	FMOVQ F11, 880(R10)                  // Batch.Nexts[i]
-	FMOVQ F11, 896(R10)                  // Batch.Nexts[i]
+	MOVW R14, 884(R10)                   // Batch.Nexts[i]
+	MOVW R12, 0(R11)                     // Walker.Next
+	MOVW R13, 4(R11)                     // Walker.Top
+	ADD $1, R3, R3
+	MOVWU 592(R0), R10                   // Batch.Hits
+	CMP R10, R3
+	BLO step14
+	MOVWU 12(R0), R10                    // Batch.Spent
+	ADD R3<<0, R10, R10
+	MOVW R10, 12(R0)                     // Batch.Spent
+	MOVWU 8(R0), R10                     // Batch.Prefetch
+	CBZ R10, fetched18
 	MOVD $0, R10
-	MOVW R10, 588(R0)                    // Batch.Hits
+
+fetch17:
+	ADD R10<<2, R0, R11
+	MOVWU 884(R11), R11                  // Batch.Nexts[i]
+	AND $-8, R11, R11
+	ADD R10<<2, R0, R12
+	MOVWU 596(R12), R12                  // Batch.AtHit[i]
+	MOVD (R2)(R12<<3), R12               // slabs[i]
+	ADD R11<<3, R12, R11
+	PRFM 0(R11), PLDL1KEEP               // Leaf
+	PRFM 64(R11), PLDL1KEEP              // Leaf
+	PRFM 128(R11), PLDL1KEEP             // Leaf
+	PRFM 192(R11), PLDL1KEEP             // Leaf
+	PRFM 256(R11), PLDL1KEEP             // Leaf
+	PRFM 320(R11), PLDL1KEEP             // Leaf
+	PRFM 384(R11), PLDL1KEEP             // Leaf
+	ADD $1, R10, R10
+	CMP R3, R10
+	BLO fetch17
+
+fetched18:
+	ADD R3<<2, R0, R10
+	FMOVQ F11, 884(R10)                  // Batch.Nexts[i]
+	FMOVQ F11, 900(R10)                  // Batch.Nexts[i]
+	MOVD $0, R10
+	MOVW R10, 592(R0)                    // Batch.Hits
 	MOVWU 0(R0), R11                     // Batch.Nodes
 	MOVWU 4(R0), R12                     // Batch.Leaves
 
-route13:
+route19:
 	// List eight walkers by what they open next.
 	ADD R10<<2, R0, R13
-	FMOVQ 592(R13), F0                   // Batch.AtHit[i]
-	FMOVQ 608(R13), F1                   // Batch.AtHit[i]
+	FMOVQ 596(R13), F0                   // Batch.AtHit[i]
+	FMOVQ 612(R13), F1                   // Batch.AtHit[i]
 	ADD R10<<2, R0, R13
-	FMOVQ 880(R13), F3                   // Batch.Nexts[i]
+	FMOVQ 884(R13), F3                   // Batch.Nexts[i]
 	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
-	FMOVQ 896(R13), F4                   // Batch.Nexts[i]
+	FMOVQ 900(R13), F4                   // Batch.Nexts[i]
 	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
 	WORD $0x6ea28c65                     // cmeq v5.4s, v3.4s, v2.4s
 	WORD $0x6ea28c86                     // cmeq v6.4s, v4.4s, v2.4s
@@ -8983,8 +9469,8 @@ route13:
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R11<<2, R0, R14
-	FMOVQ F5, 12(R14)                    // Batch.AtNode[i]
-	FMOVQ F6, 28(R14)                    // Batch.AtNode[i]
+	FMOVQ F5, 16(R14)                    // Batch.AtNode[i]
+	FMOVQ F6, 32(R14)                    // Batch.AtNode[i]
 	MOVBU (R6)(R13), R13                 // ones[i]
 	ADD R13, R11, R11
 	WORD $0x6eac8c63                     // cmeq v3.4s, v3.4s, v12.4s
@@ -8998,25 +9484,25 @@ route13:
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R12<<2, R0, R14
-	FMOVQ F3, 300(R14)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R14)                   // Batch.AtLeaf[i]
+	FMOVQ F3, 304(R14)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R14)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R13), R13                 // ones[i]
 	ADD R13, R12, R12
 	ADD $8, R10, R10
 	CMP R3, R10
-	BLO route13
+	BLO route19
 	MOVW R11, 0(R0)                      // Batch.Nodes
 	MOVW R12, 4(R0)                      // Batch.Leaves
 
-passed11:
+passed15:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 	ORR R10, R3, R3
 	CBZ R3, done
-	MOVWU 8(R0), R3                      // Batch.Spent
-	CMP $4096, R3
+	MOVWU 12(R0), R3                     // Batch.Spent
+	CMP $2048, R3
 	BLO round
 
 done:
@@ -9056,7 +9542,7 @@ TEXT ·seekBatchEachRay2F64NEON(SB), NOSPLIT, $0-24
 	MOVD walkers+8(FP), R1
 	MOVD slabs+16(FP), R2
 	MOVD $0, R3
-	MOVW R3, 8(R0)                       // Batch.Spent
+	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -9066,62 +9552,62 @@ round:
 
 step1:
 	ADD R3<<2, R0, R8
-	MOVWU 12(R8), R8                     // Batch.AtNode[i]
-	MOVD (R2)(R8<<3), R9                 // slabs[i]
-	MADD R4, R1, R8, R8
-	MOVWU 0(R8), R10                     // Walker.Next
-	MOVWU 4(R8), R11                     // Walker.Top
-	ADD R10<<3, R9, R9
-	ADD $8, R8, R10                      // &Walker.Mask
+	MOVWU 16(R8), R8                     // Batch.AtNode[i]
+	MADD R4, R1, R8, R9
+	MOVD (R2)(R8<<3), R8                 // slabs[i]
+	MOVWU 0(R9), R10                     // Walker.Next
+	MOVWU 4(R9), R11                     // Walker.Top
+	ADD R10<<3, R8, R8
+	ADD $8, R9, R10                      // &Walker.Mask
 	VLD1R (R10), [V0.S4]                 // Walker.Mask
-	FMOVQ 288(R9), F1                    // Block.Cats
+	FMOVQ 288(R8), F1                    // Block.Cats
 	WORD $0x4e201c21                     // and v1.16b, v1.16b, v0.16b
-	FMOVQ 304(R9), F4                    // Block.Cats
+	FMOVQ 304(R8), F4                    // Block.Cats
 	WORD $0x4e201c80                     // and v0.16b, v4.16b, v0.16b
 	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
 	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
 
 	// The slab test, on the faces that the move meets first and last.
-	MOVBU 32(R8), R10                    // Walker.Near[0]
-	ADD R10<<3, R9, R10
-	MOVBU 33(R8), R12                    // Walker.Near[1]
-	ADD R12<<3, R9, R12
-	MOVBU 35(R8), R13                    // Walker.Far[0]
-	ADD R13<<3, R9, R13
-	MOVBU 36(R8), R14                    // Walker.Far[1]
-	ADD R14<<3, R9, R14
-	ADD $56, R8, R15                     // &Walker.From[0]
+	MOVBU 32(R9), R10                    // Walker.Near[0]
+	ADD R10<<3, R8, R10
+	MOVBU 33(R9), R12                    // Walker.Near[1]
+	ADD R12<<3, R8, R12
+	MOVBU 35(R9), R13                    // Walker.Far[0]
+	ADD R13<<3, R8, R13
+	MOVBU 36(R9), R14                    // Walker.Far[1]
+	ADD R14<<3, R8, R14
+	ADD $56, R9, R15                     // &Walker.From[0]
 	VLD1R (R15), [V4.D2]                 // Walker.From[0]
 	FMOVQ 0(R10), F5                     // Block.NearX
 	WORD $0x4ee4d4a5                     // fsub v5.2d, v5.2d, v4.2d
-	ADD $88, R8, R15                     // &Walker.InvNear[0]
+	ADD $88, R9, R15                     // &Walker.InvNear[0]
 	VLD1R (R15), [V16.D2]                // Walker.InvNear[0]
 	WORD $0x6e70dca5                     // fmul v5.2d, v5.2d, v16.2d
-	ADD $120, R8, R15                    // &Walker.Floor
+	ADD $120, R9, R15                    // &Walker.Floor
 	VLD1R (R15), [V17.D2]                // Walker.Floor
 	WORD $0x6ef1e4b2                     // fcmgt v18.2d, v5.2d, v17.2d
 	WORD $0x6e711cb2                     // bsl v18.16b, v5.16b, v17.16b
 	FMOVQ 0(R13), F5                     // Block.FarX
 	WORD $0x4ee4d4a5                     // fsub v5.2d, v5.2d, v4.2d
-	ADD $104, R8, R15                    // &Walker.InvFar[0]
+	ADD $104, R9, R15                    // &Walker.InvFar[0]
 	VLD1R (R15), [V19.D2]                // Walker.InvFar[0]
 	WORD $0x6e73dca5                     // fmul v5.2d, v5.2d, v19.2d
-	ADD $128, R8, R15                    // &Walker.Limit
+	ADD $128, R9, R15                    // &Walker.Limit
 	VLD1R (R15), [V20.D2]                // Walker.Limit
 	WORD $0x6ee5e695                     // fcmgt v21.2d, v20.2d, v5.2d
 	WORD $0x6e741cb5                     // bsl v21.16b, v5.16b, v20.16b
-	ADD $64, R8, R15                     // &Walker.From[1]
+	ADD $64, R9, R15                     // &Walker.From[1]
 	VLD1R (R15), [V5.D2]                 // Walker.From[1]
 	FMOVQ 0(R12), F22                    // Block.NearY
 	WORD $0x4ee5d6d6                     // fsub v22.2d, v22.2d, v5.2d
-	ADD $96, R8, R15                     // &Walker.InvNear[1]
+	ADD $96, R9, R15                     // &Walker.InvNear[1]
 	VLD1R (R15), [V23.D2]                // Walker.InvNear[1]
 	WORD $0x6e77ded6                     // fmul v22.2d, v22.2d, v23.2d
 	WORD $0x6ef2e6d8                     // fcmgt v24.2d, v22.2d, v18.2d
 	WORD $0x6e721ed8                     // bsl v24.16b, v22.16b, v18.16b
 	FMOVQ 0(R14), F18                    // Block.FarY
 	WORD $0x4ee5d652                     // fsub v18.2d, v18.2d, v5.2d
-	ADD $112, R8, R15                    // &Walker.InvFar[1]
+	ADD $112, R9, R15                    // &Walker.InvFar[1]
 	VLD1R (R15), [V22.D2]                // Walker.InvFar[1]
 	WORD $0x6e76de52                     // fmul v18.2d, v18.2d, v22.2d
 	WORD $0x6ef2e6b9                     // fcmgt v25.2d, v21.2d, v18.2d
@@ -9210,49 +9696,73 @@ step1:
 	LSR $63, R13, R13
 	ADD R12<<5, R5, R14
 	FLDPQ 0(R14), (F4, F5)               // partition8[i]
-	ADD R11<<2, R8, R14
+	ADD R11<<2, R9, R14
 	MOVWU 228(R14), R14                  // Walker.Refs[i]
-	ADD R10<<2, R9, R10
+	ADD R10<<2, R8, R10
 	MOVWU 256(R10), R10                  // Block.Refs[i]
-	FLDPQ 256(R9), (F0, F1)              // Block.Refs
+	FLDPQ 256(R8), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R11<<2, R8, R9
-	FMOVQ F4, 232(R9)                    // Walker.Refs[i]
-	FMOVQ F0, 248(R9)                    // Walker.Refs[i]
+	ADD R11<<2, R9, R8
+	FMOVQ F4, 232(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 248(R8)                    // Walker.Refs[i]
 	CMP $0, R13
 	CSEL NE, R14, R10, R10
 	SUB R13, R11, R11
-	MOVBU (R6)(R12), R9                  // ones[i]
-	ADD R9, R11, R11
-	ADD R3<<2, R0, R9
-	MOVW R10, 880(R9)                    // Batch.Nexts[i]
-	MOVW R10, 0(R8)                      // Walker.Next
-	MOVW R11, 4(R8)                      // Walker.Top
+	MOVBU (R6)(R12), R8                  // ones[i]
+	ADD R8, R11, R11
+	ADD R3<<2, R0, R8
+	MOVW R10, 884(R8)                    // Batch.Nexts[i]
+	MOVW R10, 0(R9)                      // Walker.Next
+	MOVW R11, 4(R9)                      // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 0(R0), R8                      // Batch.Nodes
 	CMP R8, R3
 	BLO step1
-	MOVWU 8(R0), R8                      // Batch.Spent
+	MOVWU 12(R0), R8                     // Batch.Spent
 	ADD R3<<0, R8, R8
-	MOVW R8, 8(R0)                       // Batch.Spent
+	MOVW R8, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R8                      // Batch.Prefetch
+	CBZ R8, fetched4
+	MOVD $0, R8
+
+fetch3:
+	ADD R8<<2, R0, R9
+	MOVWU 884(R9), R9                    // Batch.Nexts[i]
+	AND $-8, R9, R9
+	ADD R8<<2, R0, R10
+	MOVWU 16(R10), R10                   // Batch.AtNode[i]
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	ADD R9<<3, R10, R9
+	PRFM 0(R9), PLDL1KEEP                // Leaf
+	PRFM 64(R9), PLDL1KEEP               // Leaf
+	PRFM 128(R9), PLDL1KEEP              // Leaf
+	PRFM 192(R9), PLDL1KEEP              // Leaf
+	PRFM 256(R9), PLDL1KEEP              // Leaf
+	PRFM 320(R9), PLDL1KEEP              // Leaf
+	PRFM 384(R9), PLDL1KEEP              // Leaf
+	ADD $1, R8, R8
+	CMP R3, R8
+	BLO fetch3
+
+fetched4:
 	ADD R3<<2, R0, R8
-	FMOVQ F6, 880(R8)                    // Batch.Nexts[i]
-	FMOVQ F6, 896(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 884(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 900(R8)                    // Batch.Nexts[i]
 	MOVD $0, R8
 	MOVW R8, 0(R0)                       // Batch.Nodes
 	MOVWU 0(R0), R9                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
 	ADD R8<<2, R0, R11
-	FMOVQ 12(R11), F0                    // Batch.AtNode[i]
-	FMOVQ 28(R11), F1                    // Batch.AtNode[i]
+	FMOVQ 16(R11), F0                    // Batch.AtNode[i]
+	FMOVQ 32(R11), F1                    // Batch.AtNode[i]
 	ADD R8<<2, R0, R11
-	FMOVQ 880(R11), F4                   // Batch.Nexts[i]
+	FMOVQ 884(R11), F4                   // Batch.Nexts[i]
 	WORD $0x4e261c84                     // and v4.16b, v4.16b, v6.16b
-	FMOVQ 896(R11), F5                   // Batch.Nexts[i]
+	FMOVQ 900(R11), F5                   // Batch.Nexts[i]
 	WORD $0x4e261ca5                     // and v5.16b, v5.16b, v6.16b
 	WORD $0x6ea28c90                     // cmeq v16.4s, v4.4s, v2.4s
 	WORD $0x6ea28cb1                     // cmeq v17.4s, v5.4s, v2.4s
@@ -9265,8 +9775,8 @@ route3:
 	WORD $0x4e102010                     // tbl v16.16b, {v0.16b, v1.16b}, v16.16b
 	WORD $0x4e112011                     // tbl v17.16b, {v0.16b, v1.16b}, v17.16b
 	ADD R9<<2, R0, R12
-	FMOVQ F16, 12(R12)                   // Batch.AtNode[i]
-	FMOVQ F17, 28(R12)                   // Batch.AtNode[i]
+	FMOVQ F16, 16(R12)                   // Batch.AtNode[i]
+	FMOVQ F17, 32(R12)                   // Batch.AtNode[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R9, R9
 	WORD $0x6ea78c84                     // cmeq v4.4s, v4.4s, v7.4s
@@ -9280,13 +9790,13 @@ route3:
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R10<<2, R0, R12
-	FMOVQ F4, 300(R12)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F4, 304(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R12)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R10, R10
 	ADD $8, R8, R8
 	CMP R3, R8
-	BLO route3
+	BLO route5
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
@@ -9297,36 +9807,36 @@ passed2:
 	CMP R8, R3
 	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
-	CBZ R3, passed5
+	CBZ R3, passed7
 	MOVD $0, R3
 
-step4:
+step6:
 	ADD R3<<2, R0, R8
-	MOVWU 300(R8), R8                    // Batch.AtLeaf[i]
-	MOVD (R2)(R8<<3), R9                 // slabs[i]
-	MADD R4, R1, R8, R8
-	MOVWU 0(R8), R10                     // Walker.Next
-	MOVWU 4(R8), R11                     // Walker.Top
-	ADD R10<<3, R9, R9
-	SUB $8, R9, R9
+	MOVWU 304(R8), R8                    // Batch.AtLeaf[i]
+	MADD R4, R1, R8, R9
+	MOVD (R2)(R8<<3), R8                 // slabs[i]
+	MOVWU 0(R9), R10                     // Walker.Next
+	MOVWU 4(R9), R11                     // Walker.Top
+	ADD R10<<3, R8, R8
+	SUB $8, R8, R8
 	MOVD $0, R12
 
-vector6:
-	ADD R12<<0, R9, R13
+vector8:
+	ADD R12<<0, R8, R13
 	FMOVQ 64(R13), F0                    // Leaf.X0
-	ADD $56, R8, R14                     // &Walker.From[0]
+	ADD $56, R9, R14                     // &Walker.From[0]
 	VLD1R (R14), [V1.D2]                 // Walker.From[0]
 	WORD $0x4ee1d404                     // fsub v4.2d, v0.2d, v1.2d
 	FMOVQ 192(R13), F5                   // Leaf.Y0
-	ADD $64, R8, R14                     // &Walker.From[1]
+	ADD $64, R9, R14                     // &Walker.From[1]
 	VLD1R (R14), [V16.D2]                // Walker.From[1]
 	WORD $0x4ef0d4b1                     // fsub v17.2d, v5.2d, v16.2d
 	FMOVQ 320(R13), F18                  // Leaf.NormalX
-	ADD $136, R8, R14                    // &Walker.Dir[0]
+	ADD $136, R9, R14                    // &Walker.Dir[0]
 	VLD1R (R14), [V19.D2]                // Walker.Dir[0]
 	WORD $0x6e73de54                     // fmul v20.2d, v18.2d, v19.2d
 	FMOVQ 384(R13), F21                  // Leaf.NormalY
-	ADD $144, R8, R14                    // &Walker.Dir[1]
+	ADD $144, R9, R14                    // &Walker.Dir[1]
 	VLD1R (R14), [V22.D2]                // Walker.Dir[1]
 	WORD $0x6e76deb7                     // fmul v23.2d, v21.2d, v22.2d
 	WORD $0x4e77d694                     // fadd v20.2d, v20.2d, v23.2d
@@ -9367,14 +9877,14 @@ vector6:
 	WORD $0x6ea28e01                     // cmeq v1.4s, v16.4s, v2.4s
 	WORD $0x4e411821                     // uzp1 v1.8h, v1.8h, v1.8h
 	WORD $0x9e66002d                     // fmov x13, d1
-	CBZ R13, vectorMissed7
+	CBZ R13, vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
 	WORD $0x6e64de41                     // fmul v1.2d, v18.2d, v4.2d
 	WORD $0x6e71dea4                     // fmul v4.2d, v21.2d, v17.2d
 	WORD $0x4e64d425                     // fadd v5.2d, v1.2d, v4.2d
 	WORD $0x6e74fcb1                     // fdiv v17.2d, v5.2d, v20.2d
-	ADD $152, R8, R13                    // &Walker.Per
+	ADD $152, R9, R13                    // &Walker.Per
 	VLD1R (R13), [V18.D2]                // Walker.Per
 	WORD $0x6e72de33                     // fmul v19.2d, v17.2d, v18.2d
 	WORD $0x4e62d673                     // fadd v19.2d, v19.2d, v2.2d
@@ -9383,7 +9893,7 @@ vector6:
 	WORD $0x4e64d421                     // fadd v1.2d, v1.2d, v4.2d
 	WORD $0x4e6ad421                     // fadd v1.2d, v1.2d, v10.2d
 	WORD $0x4e281e24                     // and v4.16b, v17.16b, v8.16b
-	ADD $160, R8, R13                    // &Walker.Spread
+	ADD $160, R9, R13                    // &Walker.Spread
 	VLD1R (R13), [V17.D2]                // Walker.Spread
 	WORD $0x6e71dc84                     // fmul v4.2d, v4.2d, v17.2d
 	WORD $0x4e64d421                     // fadd v1.2d, v1.2d, v4.2d
@@ -9392,7 +9902,7 @@ vector6:
 	WORD $0x6ee4e4a4                     // fcmgt v4.2d, v5.2d, v4.2d
 	WORD $0x6e6ddc21                     // fmul v1.2d, v1.2d, v13.2d
 	WORD $0x6e72dc21                     // fmul v1.2d, v1.2d, v18.2d
-	ADD $40, R8, R13                     // &Walker.Start
+	ADD $40, R9, R13                     // &Walker.Start
 	VLD1R (R13), [V5.D2]                 // Walker.Start
 	WORD $0x4ef3d4b1                     // fsub v17.2d, v5.2d, v19.2d
 	WORD $0x4e281e92                     // and v18.16b, v20.16b, v8.16b
@@ -9408,100 +9918,124 @@ vector6:
 	WORD $0x6e6f1e60                     // bsl v0.16b, v19.16b, v15.16b
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
 	WORD $0x6e601dc1                     // bsl v1.16b, v14.16b, v0.16b
-	ADD R12<<0, R8, R13
+	ADD R12<<0, R9, R13
 	FMOVQ F1, 168(R13)                   // Walker.Dist[i]
-	B vectorDone8
+	B vectorDone10
 
-vectorMissed7:
-	ADD R12<<0, R8, R13
+vectorMissed9:
+	ADD R12<<0, R9, R13
 	FMOVQ F14, 168(R13)                  // Walker.Dist[i]
 
-vectorDone8:
+vectorDone10:
 	ADD $16, R12, R12
 	CMP $64, R12
-	BLO vector6
+	BLO vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	ADD $48, R8, R12                     // &Walker.Best
+	ADD $48, R9, R12                     // &Walker.Best
 	VLD1R (R12), [V0.D2]                 // Walker.Best
-	FMOVQ 168(R8), F1                    // Walker.Dist
+	FMOVQ 168(R9), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 184(R8), F4                    // Walker.Dist
+	FMOVQ 184(R9), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 200(R8), F5                    // Walker.Dist
+	FMOVQ 200(R9), F5                    // Walker.Dist
 	WORD $0x6e65e405                     // fcmge v5.2d, v0.2d, v5.2d
-	FMOVQ 216(R8), F16                   // Walker.Dist
+	FMOVQ 216(R9), F16                   // Walker.Dist
 	WORD $0x6e70e400                     // fcmge v0.2d, v0.2d, v16.2d
 	WORD $0x4e845821                     // uzp2 v1.4s, v1.4s, v4.4s
 	WORD $0x4e8058a0                     // uzp2 v0.4s, v5.4s, v0.4s
-	FMOVQ 32(R9), F4                     // Leaf.Cats
-	ADD $8, R8, R12                      // &Walker.Mask
+	FMOVQ 32(R8), F4                     // Leaf.Cats
+	ADD $8, R9, R12                      // &Walker.Mask
 	VLD1R (R12), [V5.S4]                 // Walker.Mask
 	WORD $0x4ea58c84                     // cmtst v4.4s, v4.4s, v5.4s
 	WORD $0x4e241c21                     // and v1.16b, v1.16b, v4.16b
-	FMOVQ 0(R9), F4                      // Leaf.Faces
-	ADD $12, R8, R12                     // &Walker.Skip
+	FMOVQ 0(R8), F4                      // Leaf.Faces
+	ADD $12, R9, R12                     // &Walker.Skip
 	VLD1R (R12), [V5.S4]                 // Walker.Skip
 	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
 	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
-	FMOVQ 48(R9), F4                     // Leaf.Cats
-	ADD $8, R8, R12                      // &Walker.Mask
+	FMOVQ 48(R8), F4                     // Leaf.Cats
+	ADD $8, R9, R12                      // &Walker.Mask
 	VLD1R (R12), [V5.S4]                 // Walker.Mask
 	WORD $0x4ea58c84                     // cmtst v4.4s, v4.4s, v5.4s
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
-	FMOVQ 16(R9), F4                     // Leaf.Faces
-	ADD $12, R8, R9                      // &Walker.Skip
-	VLD1R (R9), [V5.S4]                  // Walker.Skip
+	FMOVQ 16(R8), F4                     // Leaf.Faces
+	ADD $12, R9, R8                      // &Walker.Skip
+	VLD1R (R8), [V5.S4]                  // Walker.Skip
 	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
 	WORD $0x4e641c00                     // bic v0.16b, v0.16b, v4.16b
 	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e260009                     // fmov w9, s0
-	FMOVQ 168(R8), F0                    // Walker.Dist
-	FMOVQ F0, 168(R8)                    // Walker.Dist
-	FMOVQ 184(R8), F0                    // Walker.Dist
-	FMOVQ F0, 184(R8)                    // Walker.Dist
-	FMOVQ 200(R8), F0                    // Walker.Dist
-	FMOVQ F0, 200(R8)                    // Walker.Dist
-	FMOVQ 216(R8), F0                    // Walker.Dist
-	FMOVQ F0, 216(R8)                    // Walker.Dist
-	MOVW R9, 28(R8)                      // Walker.Lanes
-	MOVW R10, 24(R8)                     // Walker.Leaf
+	WORD $0x1e260008                     // fmov w8, s0
+	FMOVQ 168(R9), F0                    // Walker.Dist
+	FMOVQ F0, 168(R9)                    // Walker.Dist
+	FMOVQ 184(R9), F0                    // Walker.Dist
+	FMOVQ F0, 184(R9)                    // Walker.Dist
+	FMOVQ 200(R9), F0                    // Walker.Dist
+	FMOVQ F0, 200(R9)                    // Walker.Dist
+	FMOVQ 216(R9), F0                    // Walker.Dist
+	FMOVQ F0, 216(R9)                    // Walker.Dist
+	MOVW R8, 28(R9)                      // Walker.Lanes
+	MOVW R10, 24(R9)                     // Walker.Leaf
 	SUB $1, R11, R11
-	ADD R11<<2, R8, R10
+	ADD R11<<2, R9, R10
 	MOVWU 232(R10), R10                  // Walker.Refs[i]
 	MOVD $3, R12
-	CMP $0, R9
-	CSEL NE, R12, R10, R9
+	CMP $0, R8
+	CSEL NE, R12, R10, R8
 	ADD R3<<2, R0, R12
-	MOVW R9, 880(R12)                    // Batch.Nexts[i]
-	MOVW R10, 0(R8)                      // Walker.Next
-	MOVW R11, 4(R8)                      // Walker.Top
+	MOVW R8, 884(R12)                    // Batch.Nexts[i]
+	MOVW R10, 0(R9)                      // Walker.Next
+	MOVW R11, 4(R9)                      // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 4(R0), R8                      // Batch.Leaves
 	CMP R8, R3
-	BLO step4
-	MOVWU 8(R0), R8                      // Batch.Spent
+	BLO step6
+	MOVWU 12(R0), R8                     // Batch.Spent
 	ADD R3<<2, R8, R8
-	MOVW R8, 8(R0)                       // Batch.Spent
+	MOVW R8, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R8                      // Batch.Prefetch
+	CBZ R8, fetched12
+	MOVD $0, R8
+
+fetch11:
+	ADD R8<<2, R0, R9
+	MOVWU 884(R9), R9                    // Batch.Nexts[i]
+	AND $-8, R9, R9
+	ADD R8<<2, R0, R10
+	MOVWU 304(R10), R10                  // Batch.AtLeaf[i]
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	ADD R9<<3, R10, R9
+	PRFM 0(R9), PLDL1KEEP                // Leaf
+	PRFM 64(R9), PLDL1KEEP               // Leaf
+	PRFM 128(R9), PLDL1KEEP              // Leaf
+	PRFM 192(R9), PLDL1KEEP              // Leaf
+	PRFM 256(R9), PLDL1KEEP              // Leaf
+	PRFM 320(R9), PLDL1KEEP              // Leaf
+	PRFM 384(R9), PLDL1KEEP              // Leaf
+	ADD $1, R8, R8
+	CMP R3, R8
+	BLO fetch11
+
+fetched12:
 	ADD R3<<2, R0, R8
-	FMOVQ F6, 880(R8)                    // Batch.Nexts[i]
-	FMOVQ F6, 896(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 884(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 900(R8)                    // Batch.Nexts[i]
 	MOVD $0, R8
 	MOVW R8, 4(R0)                       // Batch.Leaves
 	MOVWU 0(R0), R9                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 
-route9:
+route13:
 	// List eight walkers by what they open next.
 	ADD R8<<2, R0, R11
-	FMOVQ 300(R11), F0                   // Batch.AtLeaf[i]
-	FMOVQ 316(R11), F1                   // Batch.AtLeaf[i]
+	FMOVQ 304(R11), F0                   // Batch.AtLeaf[i]
+	FMOVQ 320(R11), F1                   // Batch.AtLeaf[i]
 	ADD R8<<2, R0, R11
-	FMOVQ 880(R11), F4                   // Batch.Nexts[i]
+	FMOVQ 884(R11), F4                   // Batch.Nexts[i]
 	WORD $0x4e261c84                     // and v4.16b, v4.16b, v6.16b
-	FMOVQ 896(R11), F5                   // Batch.Nexts[i]
+	FMOVQ 900(R11), F5                   // Batch.Nexts[i]
 	WORD $0x4e261ca5                     // and v5.16b, v5.16b, v6.16b
 	WORD $0x6ea28c90                     // cmeq v16.4s, v4.4s, v2.4s
 	WORD $0x6ea28cb1                     // cmeq v17.4s, v5.4s, v2.4s
@@ -9514,8 +10048,8 @@ route9:
 	WORD $0x4e102010                     // tbl v16.16b, {v0.16b, v1.16b}, v16.16b
 	WORD $0x4e112011                     // tbl v17.16b, {v0.16b, v1.16b}, v17.16b
 	ADD R9<<2, R0, R12
-	FMOVQ F16, 12(R12)                   // Batch.AtNode[i]
-	FMOVQ F17, 28(R12)                   // Batch.AtNode[i]
+	FMOVQ F16, 16(R12)                   // Batch.AtNode[i]
+	FMOVQ F17, 32(R12)                   // Batch.AtNode[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R9, R9
 	WORD $0x6ea78c84                     // cmeq v4.4s, v4.4s, v7.4s
@@ -9529,25 +10063,25 @@ route9:
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R10<<2, R0, R12
-	FMOVQ F4, 300(R12)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F4, 304(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R12)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R10, R10
 	ADD $8, R8, R8
 	CMP R3, R8
-	BLO route9
+	BLO route13
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
-passed5:
+passed7:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R8                      // Batch.Leaves
 	ORR R8, R3, R3
 	CBZ R3, done
-	MOVWU 8(R0), R3                      // Batch.Spent
-	CMP $4096, R3
+	MOVWU 12(R0), R3                     // Batch.Spent
+	CMP $2048, R3
 	BLO round
 
 done:
@@ -9581,7 +10115,7 @@ TEXT ·seekBatchFirstPoint2F64NEON(SB), NOSPLIT, $0-24
 	MOVD walkers+8(FP), R1
 	MOVD slabs+16(FP), R2
 	MOVD $0, R3
-	MOVW R3, 8(R0)                       // Batch.Spent
+	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -9591,36 +10125,36 @@ round:
 
 step1:
 	ADD R3<<2, R0, R8
-	MOVWU 12(R8), R8                     // Batch.AtNode[i]
-	MOVD (R2)(R8<<3), R9                 // slabs[i]
-	MADD R4, R1, R8, R8
-	MOVWU 0(R8), R10                     // Walker.Next
-	MOVWU 4(R8), R11                     // Walker.Top
-	ADD R10<<3, R9, R9
-	ADD $8, R8, R10                      // &Walker.Mask
+	MOVWU 16(R8), R8                     // Batch.AtNode[i]
+	MADD R4, R1, R8, R9
+	MOVD (R2)(R8<<3), R8                 // slabs[i]
+	MOVWU 0(R9), R10                     // Walker.Next
+	MOVWU 4(R9), R11                     // Walker.Top
+	ADD R10<<3, R8, R8
+	ADD $8, R9, R10                      // &Walker.Mask
 	VLD1R (R10), [V0.S4]                 // Walker.Mask
-	FMOVQ 288(R9), F1                    // Block.Cats
+	FMOVQ 288(R8), F1                    // Block.Cats
 	WORD $0x4e201c21                     // and v1.16b, v1.16b, v0.16b
-	FMOVQ 304(R9), F3                    // Block.Cats
+	FMOVQ 304(R8), F3                    // Block.Cats
 	WORD $0x4e201c60                     // and v0.16b, v3.16b, v0.16b
 	WORD $0x6ea28c23                     // cmeq v3.4s, v1.4s, v2.4s
 	WORD $0x6ea28c04                     // cmeq v4.4s, v0.4s, v2.4s
-	ADD $56, R8, R10                     // &Walker.From[0]
+	ADD $56, R9, R10                     // &Walker.From[0]
 	VLD1R (R10), [V15.D2]                // Walker.From[0]
-	FMOVQ 0(R9), F0                      // Block.MinX
+	FMOVQ 0(R8), F0                      // Block.MinX
 	WORD $0x4eefd400                     // fsub v0.2d, v0.2d, v15.2d
-	FMOVQ 128(R9), F1                    // Block.MaxX
+	FMOVQ 128(R8), F1                    // Block.MaxX
 	WORD $0x4ee1d5e1                     // fsub v1.2d, v15.2d, v1.2d
 	WORD $0x6ee1e405                     // fcmgt v5.2d, v0.2d, v1.2d
 	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
 	WORD $0x6ee2e4a0                     // fcmgt v0.2d, v5.2d, v2.2d
 	WORD $0x6e621ca0                     // bsl v0.16b, v5.16b, v2.16b
 	WORD $0x6e60dc00                     // fmul v0.2d, v0.2d, v0.2d
-	ADD $64, R8, R10                     // &Walker.From[1]
+	ADD $64, R9, R10                     // &Walker.From[1]
 	VLD1R (R10), [V19.D2]                // Walker.From[1]
-	FMOVQ 64(R9), F1                     // Block.MinY
+	FMOVQ 64(R8), F1                     // Block.MinY
 	WORD $0x4ef3d421                     // fsub v1.2d, v1.2d, v19.2d
-	FMOVQ 192(R9), F5                    // Block.MaxY
+	FMOVQ 192(R8), F5                    // Block.MaxY
 	WORD $0x4ee5d665                     // fsub v5.2d, v19.2d, v5.2d
 	WORD $0x6ee5e426                     // fcmgt v6.2d, v1.2d, v5.2d
 	WORD $0x6e651c26                     // bsl v6.16b, v1.16b, v5.16b
@@ -9628,21 +10162,21 @@ step1:
 	WORD $0x6e621cc1                     // bsl v1.16b, v6.16b, v2.16b
 	WORD $0x6e61dc21                     // fmul v1.2d, v1.2d, v1.2d
 	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
-	ADD $48, R8, R10                     // &Walker.Best
+	ADD $48, R9, R10                     // &Walker.Best
 	VLD1R (R10), [V17.D2]                // Walker.Best
 	WORD $0x6ef1e405                     // fcmgt v5.2d, v0.2d, v17.2d
-	FMOVQ 16(R9), F1                     // Block.MinX
+	FMOVQ 16(R8), F1                     // Block.MinX
 	WORD $0x4eefd421                     // fsub v1.2d, v1.2d, v15.2d
-	FMOVQ 144(R9), F6                    // Block.MaxX
+	FMOVQ 144(R8), F6                    // Block.MaxX
 	WORD $0x4ee6d5e6                     // fsub v6.2d, v15.2d, v6.2d
 	WORD $0x6ee6e430                     // fcmgt v16.2d, v1.2d, v6.2d
 	WORD $0x6e661c30                     // bsl v16.16b, v1.16b, v6.16b
 	WORD $0x6ee2e601                     // fcmgt v1.2d, v16.2d, v2.2d
 	WORD $0x6e621e01                     // bsl v1.16b, v16.16b, v2.16b
 	WORD $0x6e61dc21                     // fmul v1.2d, v1.2d, v1.2d
-	FMOVQ 80(R9), F6                     // Block.MinY
+	FMOVQ 80(R8), F6                     // Block.MinY
 	WORD $0x4ef3d4c6                     // fsub v6.2d, v6.2d, v19.2d
-	FMOVQ 208(R9), F16                   // Block.MaxY
+	FMOVQ 208(R8), F16                   // Block.MaxY
 	WORD $0x4ef0d670                     // fsub v16.2d, v19.2d, v16.2d
 	WORD $0x6ef0e4d2                     // fcmgt v18.2d, v6.2d, v16.2d
 	WORD $0x6e701cd2                     // bsl v18.16b, v6.16b, v16.16b
@@ -9651,18 +10185,18 @@ step1:
 	WORD $0x6e66dcc6                     // fmul v6.2d, v6.2d, v6.2d
 	WORD $0x4e66d430                     // fadd v16.2d, v1.2d, v6.2d
 	WORD $0x6ef1e612                     // fcmgt v18.2d, v16.2d, v17.2d
-	FMOVQ 32(R9), F1                     // Block.MinX
+	FMOVQ 32(R8), F1                     // Block.MinX
 	WORD $0x4eefd421                     // fsub v1.2d, v1.2d, v15.2d
-	FMOVQ 160(R9), F6                    // Block.MaxX
+	FMOVQ 160(R8), F6                    // Block.MaxX
 	WORD $0x4ee6d5e6                     // fsub v6.2d, v15.2d, v6.2d
 	WORD $0x6ee6e434                     // fcmgt v20.2d, v1.2d, v6.2d
 	WORD $0x6e661c34                     // bsl v20.16b, v1.16b, v6.16b
 	WORD $0x6ee2e681                     // fcmgt v1.2d, v20.2d, v2.2d
 	WORD $0x6e621e81                     // bsl v1.16b, v20.16b, v2.16b
 	WORD $0x6e61dc21                     // fmul v1.2d, v1.2d, v1.2d
-	FMOVQ 96(R9), F6                     // Block.MinY
+	FMOVQ 96(R8), F6                     // Block.MinY
 	WORD $0x4ef3d4c6                     // fsub v6.2d, v6.2d, v19.2d
-	FMOVQ 224(R9), F20                   // Block.MaxY
+	FMOVQ 224(R8), F20                   // Block.MaxY
 	WORD $0x4ef4d674                     // fsub v20.2d, v19.2d, v20.2d
 	WORD $0x6ef4e4d5                     // fcmgt v21.2d, v6.2d, v20.2d
 	WORD $0x6e741cd5                     // bsl v21.16b, v6.16b, v20.16b
@@ -9671,18 +10205,18 @@ step1:
 	WORD $0x6e66dcc6                     // fmul v6.2d, v6.2d, v6.2d
 	WORD $0x4e66d421                     // fadd v1.2d, v1.2d, v6.2d
 	WORD $0x6ef1e426                     // fcmgt v6.2d, v1.2d, v17.2d
-	FMOVQ 48(R9), F20                    // Block.MinX
+	FMOVQ 48(R8), F20                    // Block.MinX
 	WORD $0x4eefd694                     // fsub v20.2d, v20.2d, v15.2d
-	FMOVQ 176(R9), F21                   // Block.MaxX
+	FMOVQ 176(R8), F21                   // Block.MaxX
 	WORD $0x4ef5d5ef                     // fsub v15.2d, v15.2d, v21.2d
 	WORD $0x6eefe695                     // fcmgt v21.2d, v20.2d, v15.2d
 	WORD $0x6e6f1e95                     // bsl v21.16b, v20.16b, v15.16b
 	WORD $0x6ee2e6af                     // fcmgt v15.2d, v21.2d, v2.2d
 	WORD $0x6e621eaf                     // bsl v15.16b, v21.16b, v2.16b
 	WORD $0x6e6fddef                     // fmul v15.2d, v15.2d, v15.2d
-	FMOVQ 112(R9), F20                   // Block.MinY
+	FMOVQ 112(R8), F20                   // Block.MinY
 	WORD $0x4ef3d694                     // fsub v20.2d, v20.2d, v19.2d
-	FMOVQ 240(R9), F21                   // Block.MaxY
+	FMOVQ 240(R8), F21                   // Block.MaxY
 	WORD $0x4ef5d673                     // fsub v19.2d, v19.2d, v21.2d
 	WORD $0x6ef3e695                     // fcmgt v21.2d, v20.2d, v19.2d
 	WORD $0x6e731e95                     // bsl v21.16b, v20.16b, v19.16b
@@ -9721,52 +10255,76 @@ step1:
 	FLDPQ 0(R14), (F3, F4)               // partition8[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R11<<2, R8, R14
+	ADD R11<<2, R9, R14
 	FMOVQ F5, 584(R14)                   // Walker.Keys[i]
 	FMOVQ F0, 600(R14)                   // Walker.Keys[i]
-	ADD R11<<2, R8, R14
+	ADD R11<<2, R9, R14
 	MOVWU 228(R14), R14                  // Walker.Refs[i]
-	ADD R10<<2, R9, R10
+	ADD R10<<2, R8, R10
 	MOVWU 256(R10), R10                  // Block.Refs[i]
-	FLDPQ 256(R9), (F0, F1)              // Block.Refs
+	FLDPQ 256(R8), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R11<<2, R8, R9
-	FMOVQ F3, 232(R9)                    // Walker.Refs[i]
-	FMOVQ F0, 248(R9)                    // Walker.Refs[i]
+	ADD R11<<2, R9, R8
+	FMOVQ F3, 232(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 248(R8)                    // Walker.Refs[i]
 	CMP $0, R12
 	CSEL NE, R14, R10, R10
 	SUB R12, R11, R11
-	MOVBU (R6)(R13), R9                  // ones[i]
-	ADD R9, R11, R11
-	ADD R3<<2, R0, R9
-	MOVW R10, 880(R9)                    // Batch.Nexts[i]
-	MOVW R10, 0(R8)                      // Walker.Next
-	MOVW R11, 4(R8)                      // Walker.Top
+	MOVBU (R6)(R13), R8                  // ones[i]
+	ADD R8, R11, R11
+	ADD R3<<2, R0, R8
+	MOVW R10, 884(R8)                    // Batch.Nexts[i]
+	MOVW R10, 0(R9)                      // Walker.Next
+	MOVW R11, 4(R9)                      // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 0(R0), R8                      // Batch.Nodes
 	CMP R8, R3
 	BLO step1
-	MOVWU 8(R0), R8                      // Batch.Spent
+	MOVWU 12(R0), R8                     // Batch.Spent
 	ADD R3<<0, R8, R8
-	MOVW R8, 8(R0)                       // Batch.Spent
+	MOVW R8, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R8                      // Batch.Prefetch
+	CBZ R8, fetched4
+	MOVD $0, R8
+
+fetch3:
+	ADD R8<<2, R0, R9
+	MOVWU 884(R9), R9                    // Batch.Nexts[i]
+	AND $-8, R9, R9
+	ADD R8<<2, R0, R10
+	MOVWU 16(R10), R10                   // Batch.AtNode[i]
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	ADD R9<<3, R10, R9
+	PRFM 0(R9), PLDL1KEEP                // Leaf
+	PRFM 64(R9), PLDL1KEEP               // Leaf
+	PRFM 128(R9), PLDL1KEEP              // Leaf
+	PRFM 192(R9), PLDL1KEEP              // Leaf
+	PRFM 256(R9), PLDL1KEEP              // Leaf
+	PRFM 320(R9), PLDL1KEEP              // Leaf
+	PRFM 384(R9), PLDL1KEEP              // Leaf
+	ADD $1, R8, R8
+	CMP R3, R8
+	BLO fetch3
+
+fetched4:
 	ADD R3<<2, R0, R8
-	FMOVQ F11, 880(R8)                   // Batch.Nexts[i]
-	FMOVQ F11, 896(R8)                   // Batch.Nexts[i]
+	FMOVQ F11, 884(R8)                   // Batch.Nexts[i]
+	FMOVQ F11, 900(R8)                   // Batch.Nexts[i]
 	MOVD $0, R8
 	MOVW R8, 0(R0)                       // Batch.Nodes
 	MOVWU 0(R0), R9                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
 	ADD R8<<2, R0, R11
-	FMOVQ 12(R11), F0                    // Batch.AtNode[i]
-	FMOVQ 28(R11), F1                    // Batch.AtNode[i]
+	FMOVQ 16(R11), F0                    // Batch.AtNode[i]
+	FMOVQ 32(R11), F1                    // Batch.AtNode[i]
 	ADD R8<<2, R0, R11
-	FMOVQ 880(R11), F3                   // Batch.Nexts[i]
+	FMOVQ 884(R11), F3                   // Batch.Nexts[i]
 	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
-	FMOVQ 896(R11), F4                   // Batch.Nexts[i]
+	FMOVQ 900(R11), F4                   // Batch.Nexts[i]
 	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
 	WORD $0x6ea28c65                     // cmeq v5.4s, v3.4s, v2.4s
 	WORD $0x6ea28c86                     // cmeq v6.4s, v4.4s, v2.4s
@@ -9779,8 +10337,8 @@ route3:
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R9<<2, R0, R12
-	FMOVQ F5, 12(R12)                    // Batch.AtNode[i]
-	FMOVQ F6, 28(R12)                    // Batch.AtNode[i]
+	FMOVQ F5, 16(R12)                    // Batch.AtNode[i]
+	FMOVQ F6, 32(R12)                    // Batch.AtNode[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R9, R9
 	WORD $0x6eac8c63                     // cmeq v3.4s, v3.4s, v12.4s
@@ -9794,13 +10352,13 @@ route3:
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R10<<2, R0, R12
-	FMOVQ F3, 300(R12)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F3, 304(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R12)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R10, R10
 	ADD $8, R8, R8
 	CMP R3, R8
-	BLO route3
+	BLO route5
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
@@ -9811,21 +10369,21 @@ passed2:
 	CMP R8, R3
 	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
-	CBZ R3, passed5
+	CBZ R3, passed7
 	MOVD $0, R3
 
-step4:
+step6:
 	ADD R3<<2, R0, R8
-	MOVWU 300(R8), R8                    // Batch.AtLeaf[i]
-	MOVD (R2)(R8<<3), R9                 // slabs[i]
-	MADD R4, R1, R8, R8
-	MOVWU 0(R8), R10                     // Walker.Next
-	MOVWU 4(R8), R11                     // Walker.Top
-	ADD R10<<3, R9, R12
+	MOVWU 304(R8), R8                    // Batch.AtLeaf[i]
+	MADD R4, R1, R8, R9
+	MOVD (R2)(R8<<3), R8                 // slabs[i]
+	MOVWU 0(R9), R10                     // Walker.Next
+	MOVWU 4(R9), R11                     // Walker.Top
+	ADD R10<<3, R8, R12
 	SUB $8, R12, R12
 	MOVD $0, R13
 
-vector8:
+vector10:
 	ADD R13<<0, R12, R14
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -9835,7 +10393,7 @@ vector8:
 	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
 	WORD $0x6ee1e404                     // fcmgt v4.2d, v0.2d, v1.2d
 	WORD $0x6e611c04                     // bsl v4.16b, v0.16b, v1.16b
-	ADD $56, R8, R15                     // &Walker.From[0]
+	ADD $56, R9, R15                     // &Walker.From[0]
 	VLD1R (R15), [V5.D2]                 // Walker.From[0]
 	WORD $0x4ee5d463                     // fsub v3.2d, v3.2d, v5.2d
 	WORD $0x4ee4d4a4                     // fsub v4.2d, v5.2d, v4.2d
@@ -9850,7 +10408,7 @@ vector8:
 	WORD $0x6e661c8f                     // bsl v15.16b, v4.16b, v6.16b
 	WORD $0x6ee6e490                     // fcmgt v16.2d, v4.2d, v6.2d
 	WORD $0x6e661c90                     // bsl v16.16b, v4.16b, v6.16b
-	ADD $64, R8, R15                     // &Walker.From[1]
+	ADD $64, R9, R15                     // &Walker.From[1]
 	VLD1R (R15), [V17.D2]                // Walker.From[1]
 	WORD $0x4ef1d5ef                     // fsub v15.2d, v15.2d, v17.2d
 	WORD $0x4ef0d630                     // fsub v16.2d, v17.2d, v16.2d
@@ -9860,12 +10418,12 @@ vector8:
 	WORD $0x6e621e4f                     // bsl v15.16b, v18.16b, v2.16b
 	WORD $0x6e6fddef                     // fmul v15.2d, v15.2d, v15.2d
 	WORD $0x4e6fd463                     // fadd v3.2d, v3.2d, v15.2d
-	ADD $48, R8, R15                     // &Walker.Best
+	ADD $48, R9, R15                     // &Walker.Best
 	VLD1R (R15), [V15.D2]                // Walker.Best
 	WORD $0x6e63e5ef                     // fcmge v15.2d, v15.2d, v3.2d
 	WORD $0x4e4f19ef                     // uzp1 v15.8h, v15.8h, v15.8h
 	WORD $0x9e6601ef                     // fmov x15, d15
-	CBZ R15, vectorMissed9
+	CBZ R15, vectorMissed11
 
 	// The distance to edge 0, and whether the point is inside it.
 	WORD $0x4ee0d4af                     // fsub v15.2d, v5.2d, v0.2d
@@ -9915,49 +10473,49 @@ vector8:
 	WORD $0x6e661c80                     // bsl v0.16b, v4.16b, v6.16b
 	WORD $0x6ee3e401                     // fcmgt v1.2d, v0.2d, v3.2d
 	WORD $0x6e631c01                     // bsl v1.16b, v0.16b, v3.16b
-	ADD R13<<0, R8, R14
+	ADD R13<<0, R9, R14
 	FMOVQ F1, 168(R14)                   // Walker.Dist[i]
-	B vectorDone10
+	B vectorDone12
 
-vectorMissed9:
-	ADD R13<<0, R8, R14
+vectorMissed11:
+	ADD R13<<0, R9, R14
 	FMOVQ F13, 168(R14)                  // Walker.Dist[i]
 
-vectorDone10:
+vectorDone12:
 	ADD $16, R13, R13
 	CMP $64, R13
-	BLO vector8
+	BLO vector10
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	ADD $48, R8, R13                     // &Walker.Best
+	ADD $48, R9, R13                     // &Walker.Best
 	VLD1R (R13), [V0.D2]                 // Walker.Best
-	FMOVQ 168(R8), F1                    // Walker.Dist
+	FMOVQ 168(R9), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 184(R8), F3                    // Walker.Dist
+	FMOVQ 184(R9), F3                    // Walker.Dist
 	WORD $0x6e63e403                     // fcmge v3.2d, v0.2d, v3.2d
-	FMOVQ 200(R8), F4                    // Walker.Dist
+	FMOVQ 200(R9), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 216(R8), F5                    // Walker.Dist
+	FMOVQ 216(R9), F5                    // Walker.Dist
 	WORD $0x6e65e400                     // fcmge v0.2d, v0.2d, v5.2d
 	WORD $0x4e835821                     // uzp2 v1.4s, v1.4s, v3.4s
 	WORD $0x4e805880                     // uzp2 v0.4s, v4.4s, v0.4s
 	FMOVQ 32(R12), F3                    // Leaf.Cats
-	ADD $8, R8, R13                      // &Walker.Mask
+	ADD $8, R9, R13                      // &Walker.Mask
 	VLD1R (R13), [V4.S4]                 // Walker.Mask
 	WORD $0x4ea48c63                     // cmtst v3.4s, v3.4s, v4.4s
 	WORD $0x4e231c21                     // and v1.16b, v1.16b, v3.16b
 	FMOVQ 0(R12), F3                     // Leaf.Faces
-	ADD $12, R8, R13                     // &Walker.Skip
+	ADD $12, R9, R13                     // &Walker.Skip
 	VLD1R (R13), [V4.S4]                 // Walker.Skip
 	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	FMOVQ 48(R12), F3                    // Leaf.Cats
-	ADD $8, R8, R13                      // &Walker.Mask
+	ADD $8, R9, R13                      // &Walker.Mask
 	VLD1R (R13), [V4.S4]                 // Walker.Mask
 	WORD $0x4ea48c63                     // cmtst v3.4s, v3.4s, v4.4s
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	FMOVQ 16(R12), F3                    // Leaf.Faces
-	ADD $12, R8, R12                     // &Walker.Skip
+	ADD $12, R9, R12                     // &Walker.Skip
 	VLD1R (R12), [V4.S4]                 // Walker.Skip
 	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
@@ -9970,22 +10528,22 @@ vectorDone10:
 	WORD $0x4e803804                     // zip1 v4.4s, v0.4s, v0.4s
 	WORD $0x4e807800                     // zip2 v0.4s, v0.4s, v0.4s
 	WORD $0x4ee0a863                     // cmlt v3.2d, v3.2d, #0
-	FMOVQ 168(R8), F5                    // Walker.Dist
+	FMOVQ 168(R9), F5                    // Walker.Dist
 	WORD $0x6e6d1ca3                     // bsl v3.16b, v5.16b, v13.16b
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
-	FMOVQ 184(R8), F5                    // Walker.Dist
+	FMOVQ 184(R9), F5                    // Walker.Dist
 	WORD $0x6e6d1ca1                     // bsl v1.16b, v5.16b, v13.16b
 	WORD $0x4ee0a884                     // cmlt v4.2d, v4.2d, #0
-	FMOVQ 200(R8), F5                    // Walker.Dist
+	FMOVQ 200(R9), F5                    // Walker.Dist
 	WORD $0x6e6d1ca4                     // bsl v4.16b, v5.16b, v13.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	FMOVQ 216(R8), F5                    // Walker.Dist
+	FMOVQ 216(R9), F5                    // Walker.Dist
 	WORD $0x6e6d1ca0                     // bsl v0.16b, v5.16b, v13.16b
-	FMOVQ F3, 168(R8)                    // Walker.Dist
-	FMOVQ F1, 184(R8)                    // Walker.Dist
-	FMOVQ F4, 200(R8)                    // Walker.Dist
-	FMOVQ F0, 216(R8)                    // Walker.Dist
-	CBZ R12, miss6
+	FMOVQ F3, 168(R9)                    // Walker.Dist
+	FMOVQ F1, 184(R9)                    // Walker.Dist
+	FMOVQ F4, 200(R9)                    // Walker.Dist
+	FMOVQ F0, 216(R9)                    // Walker.Dist
+	CBZ R12, miss8
 	WORD $0x6ee3e445                     // fcmgt v5.2d, v2.2d, v3.2d
 	WORD $0x6ee1e446                     // fcmgt v6.2d, v2.2d, v1.2d
 	WORD $0x6ee4e44f                     // fcmgt v15.2d, v2.2d, v4.2d
@@ -9996,18 +10554,18 @@ vectorDone10:
 	WORD $0x4e2a1ca5                     // and v5.16b, v5.16b, v10.16b
 	WORD $0x4e71b8a5                     // addv h5, v5.8h
 	WORD $0x1e2600ad                     // fmov w13, s5
-	CBNZ R13, found7
+	CBNZ R13, found9
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	ADD $48, R8, R12                     // &Walker.Best
+	ADD $48, R9, R12                     // &Walker.Best
 	VLD1R (R12), [V5.D2]                 // Walker.Best
 	WORD $0x4ee1f466                     // fmin v6.2d, v3.2d, v1.2d
 	WORD $0x4ee4f4c6                     // fmin v6.2d, v6.2d, v4.2d
 	WORD $0x4ee0f4c6                     // fmin v6.2d, v6.2d, v0.2d
 	WORD $0x7ef0f8c6                     // fminp d6, v6.2d
-	FMOVD F6, 48(R8)                     // Walker.Best
+	FMOVD F6, 48(R9)                     // Walker.Best
 	AND $-8, R10, R10
-	ADD R10<<3, R9, R9
+	ADD R10<<3, R8, R8
 	WORD $0x4e0804c6                     // dup v6.2d, v6.d[0]
 	WORD $0x4e66e46f                     // fcmeq v15.2d, v3.2d, v6.2d
 	WORD $0x4e66e430                     // fcmeq v16.2d, v1.2d, v6.2d
@@ -10021,8 +10579,8 @@ vectorDone10:
 	WORD $0x1e2600cc                     // fmov w12, s6
 	RBIT R12, R12
 	CLZ R12, R12
-	MOVWU (R9)(R12<<2), R9               // Leaf.Faces[i]
-	MOVWU 16(R8), R13                    // Walker.Face
+	MOVWU (R8)(R12<<2), R8               // Leaf.Faces[i]
+	MOVWU 16(R9), R13                    // Walker.Face
 	ORR R12, R10, R10
 	WORD $0x6ee3e4a3                     // fcmgt v3.2d, v5.2d, v3.2d
 	WORD $0x6ee1e4a1                     // fcmgt v1.2d, v5.2d, v1.2d
@@ -10035,34 +10593,34 @@ vectorDone10:
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
 	CMP $0, R12
-	CSEL NE, R9, R13, R13
-	MOVWU 20(R8), R12                    // Walker.Addr
-	CMP R9, R13
+	CSEL NE, R8, R13, R13
+	MOVWU 20(R9), R12                    // Walker.Addr
+	CMP R8, R13
 	CSEL LO, R12, R10, R10
-	CMP R9, R13
-	CSEL LO, R13, R9, R9
-	MOVW R9, 16(R8)                      // Walker.Face
-	MOVW R10, 20(R8)                     // Walker.Addr
-	MOVD $1, R9
+	CMP R8, R13
+	CSEL LO, R13, R8, R8
+	MOVW R8, 16(R9)                      // Walker.Face
+	MOVW R10, 20(R9)                     // Walker.Addr
+	MOVD $1, R8
 
 	// A loop's cursor.
 	MOVD R11, R10
 	MOVD $1, R11
 
-cull11:
+cull13:
 	// Drop the entries of the stack that lie beyond the best face.
-	ADD R9<<2, R8, R12
-	SUB R9, R10, R13
+	ADD R8<<2, R9, R12
+	SUB R8, R10, R13
 	WORD $0x4e040da0                     // dup v0.4s, w13
 	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
 	FMOVQ 584(R12), F3                   // Walker.Keys[i]
-	ADD $52, R8, R13                     // &Walker.Best
+	ADD $52, R9, R13                     // &Walker.Best
 	VLD1R (R13), [V4.S4]                 // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
 	FMOVQ 600(R12), F3                   // Walker.Keys[i]
-	ADD $52, R8, R13                     // &Walker.Best
+	ADD $52, R9, R13                     // &Walker.Best
 	VLD1R (R13), [V4.S4]                 // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
@@ -10075,65 +10633,89 @@ cull11:
 	FLDPQ 584(R12), (F0, F1)             // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R11<<2, R8, R12
+	ADD R11<<2, R9, R12
 	FMOVQ F5, 584(R12)                   // Walker.Keys[i]
 	FMOVQ F0, 600(R12)                   // Walker.Keys[i]
-	ADD R9<<2, R8, R12
+	ADD R8<<2, R9, R12
 	FLDPQ 232(R12), (F0, F1)             // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R11<<2, R8, R12
+	ADD R11<<2, R9, R12
 	FMOVQ F3, 232(R12)                   // Walker.Refs[i]
 	FMOVQ F0, 248(R12)                   // Walker.Refs[i]
 	MOVBU (R6)(R13), R12                 // ones[i]
 	ADD R12, R11, R11
-	ADD $8, R9, R9
-	CMP R10, R9
-	BLO cull11
-	B miss6
+	ADD $8, R8, R8
+	CMP R10, R8
+	BLO cull13
+	B miss8
 
-found7:
-	MOVW R12, 28(R8)                     // Walker.Lanes
-	MOVW R10, 24(R8)                     // Walker.Leaf
+found9:
+	MOVW R12, 28(R9)                     // Walker.Lanes
+	MOVW R10, 24(R9)                     // Walker.Leaf
 	B stop
 
-miss6:
+miss8:
 stop:
-	MOVWU 28(R8), R9                     // Walker.Lanes
+	MOVWU 28(R9), R8                     // Walker.Lanes
 	SUB $1, R11, R11
-	ADD R11<<2, R8, R10
+	ADD R11<<2, R9, R10
 	MOVWU 232(R10), R10                  // Walker.Refs[i]
 	MOVD $3, R12
-	CMP $0, R9
-	CSEL NE, R12, R10, R9
+	CMP $0, R8
+	CSEL NE, R12, R10, R8
 	ADD R3<<2, R0, R12
-	MOVW R9, 880(R12)                    // Batch.Nexts[i]
-	MOVW R10, 0(R8)                      // Walker.Next
-	MOVW R11, 4(R8)                      // Walker.Top
+	MOVW R8, 884(R12)                    // Batch.Nexts[i]
+	MOVW R10, 0(R9)                      // Walker.Next
+	MOVW R11, 4(R9)                      // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 4(R0), R8                      // Batch.Leaves
 	CMP R8, R3
-	BLO step4
-	MOVWU 8(R0), R8                      // Batch.Spent
+	BLO step6
+	MOVWU 12(R0), R8                     // Batch.Spent
 	ADD R3<<2, R8, R8
-	MOVW R8, 8(R0)                       // Batch.Spent
+	MOVW R8, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R8                      // Batch.Prefetch
+	CBZ R8, fetched15
+	MOVD $0, R8
+
+fetch14:
+	ADD R8<<2, R0, R9
+	MOVWU 884(R9), R9                    // Batch.Nexts[i]
+	AND $-8, R9, R9
+	ADD R8<<2, R0, R10
+	MOVWU 304(R10), R10                  // Batch.AtLeaf[i]
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	ADD R9<<3, R10, R9
+	PRFM 0(R9), PLDL1KEEP                // Leaf
+	PRFM 64(R9), PLDL1KEEP               // Leaf
+	PRFM 128(R9), PLDL1KEEP              // Leaf
+	PRFM 192(R9), PLDL1KEEP              // Leaf
+	PRFM 256(R9), PLDL1KEEP              // Leaf
+	PRFM 320(R9), PLDL1KEEP              // Leaf
+	PRFM 384(R9), PLDL1KEEP              // Leaf
+	ADD $1, R8, R8
+	CMP R3, R8
+	BLO fetch14
+
+fetched15:
 	ADD R3<<2, R0, R8
-	FMOVQ F11, 880(R8)                   // Batch.Nexts[i]
-	FMOVQ F11, 896(R8)                   // Batch.Nexts[i]
+	FMOVQ F11, 884(R8)                   // Batch.Nexts[i]
+	FMOVQ F11, 900(R8)                   // Batch.Nexts[i]
 	MOVD $0, R8
 	MOVW R8, 4(R0)                       // Batch.Leaves
 	MOVWU 0(R0), R9                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 
-route12:
+route16:
 	// List eight walkers by what they open next.
 	ADD R8<<2, R0, R11
-	FMOVQ 300(R11), F0                   // Batch.AtLeaf[i]
-	FMOVQ 316(R11), F1                   // Batch.AtLeaf[i]
+	FMOVQ 304(R11), F0                   // Batch.AtLeaf[i]
+	FMOVQ 320(R11), F1                   // Batch.AtLeaf[i]
 	ADD R8<<2, R0, R11
-	FMOVQ 880(R11), F3                   // Batch.Nexts[i]
+	FMOVQ 884(R11), F3                   // Batch.Nexts[i]
 	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
-	FMOVQ 896(R11), F4                   // Batch.Nexts[i]
+	FMOVQ 900(R11), F4                   // Batch.Nexts[i]
 	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
 	WORD $0x6ea28c65                     // cmeq v5.4s, v3.4s, v2.4s
 	WORD $0x6ea28c86                     // cmeq v6.4s, v4.4s, v2.4s
@@ -10146,8 +10728,8 @@ route12:
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R9<<2, R0, R12
-	FMOVQ F5, 12(R12)                    // Batch.AtNode[i]
-	FMOVQ F6, 28(R12)                    // Batch.AtNode[i]
+	FMOVQ F5, 16(R12)                    // Batch.AtNode[i]
+	FMOVQ F6, 32(R12)                    // Batch.AtNode[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R9, R9
 	WORD $0x6eac8c63                     // cmeq v3.4s, v3.4s, v12.4s
@@ -10161,25 +10743,25 @@ route12:
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R10<<2, R0, R12
-	FMOVQ F3, 300(R12)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F3, 304(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R12)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R10, R10
 	ADD $8, R8, R8
 	CMP R3, R8
-	BLO route12
+	BLO route16
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
-passed5:
+passed7:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R8                      // Batch.Leaves
 	ORR R8, R3, R3
 	CBZ R3, done
-	MOVWU 8(R0), R3                      // Batch.Spent
-	CMP $4096, R3
+	MOVWU 12(R0), R3                     // Batch.Spent
+	CMP $2048, R3
 	BLO round
 
 done:
@@ -10207,7 +10789,7 @@ TEXT ·seekBatchEachPoint2F64NEON(SB), NOSPLIT, $0-24
 	MOVD walkers+8(FP), R1
 	MOVD slabs+16(FP), R2
 	MOVD $0, R3
-	MOVW R3, 8(R0)                       // Batch.Spent
+	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -10217,36 +10799,36 @@ round:
 
 step1:
 	ADD R3<<2, R0, R8
-	MOVWU 12(R8), R8                     // Batch.AtNode[i]
-	MOVD (R2)(R8<<3), R9                 // slabs[i]
-	MADD R4, R1, R8, R8
-	MOVWU 0(R8), R10                     // Walker.Next
-	MOVWU 4(R8), R11                     // Walker.Top
-	ADD R10<<3, R9, R9
-	ADD $8, R8, R10                      // &Walker.Mask
+	MOVWU 16(R8), R8                     // Batch.AtNode[i]
+	MADD R4, R1, R8, R9
+	MOVD (R2)(R8<<3), R8                 // slabs[i]
+	MOVWU 0(R9), R10                     // Walker.Next
+	MOVWU 4(R9), R11                     // Walker.Top
+	ADD R10<<3, R8, R8
+	ADD $8, R9, R10                      // &Walker.Mask
 	VLD1R (R10), [V0.S4]                 // Walker.Mask
-	FMOVQ 288(R9), F1                    // Block.Cats
+	FMOVQ 288(R8), F1                    // Block.Cats
 	WORD $0x4e201c21                     // and v1.16b, v1.16b, v0.16b
-	FMOVQ 304(R9), F4                    // Block.Cats
+	FMOVQ 304(R8), F4                    // Block.Cats
 	WORD $0x4e201c80                     // and v0.16b, v4.16b, v0.16b
 	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
 	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
-	ADD $56, R8, R10                     // &Walker.From[0]
+	ADD $56, R9, R10                     // &Walker.From[0]
 	VLD1R (R10), [V4.D2]                 // Walker.From[0]
-	FMOVQ 0(R9), F5                      // Block.MinX
+	FMOVQ 0(R8), F5                      // Block.MinX
 	WORD $0x4ee4d4a5                     // fsub v5.2d, v5.2d, v4.2d
-	FMOVQ 128(R9), F10                   // Block.MaxX
+	FMOVQ 128(R8), F10                   // Block.MaxX
 	WORD $0x4eead48a                     // fsub v10.2d, v4.2d, v10.2d
 	WORD $0x6eeae4ab                     // fcmgt v11.2d, v5.2d, v10.2d
 	WORD $0x6e6a1cab                     // bsl v11.16b, v5.16b, v10.16b
 	WORD $0x6ee2e565                     // fcmgt v5.2d, v11.2d, v2.2d
 	WORD $0x6e621d65                     // bsl v5.16b, v11.16b, v2.16b
 	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
-	ADD $64, R8, R10                     // &Walker.From[1]
+	ADD $64, R9, R10                     // &Walker.From[1]
 	VLD1R (R10), [V10.D2]                // Walker.From[1]
-	FMOVQ 64(R9), F11                    // Block.MinY
+	FMOVQ 64(R8), F11                    // Block.MinY
 	WORD $0x4eead56b                     // fsub v11.2d, v11.2d, v10.2d
-	FMOVQ 192(R9), F12                   // Block.MaxY
+	FMOVQ 192(R8), F12                   // Block.MaxY
 	WORD $0x4eecd54c                     // fsub v12.2d, v10.2d, v12.2d
 	WORD $0x6eece56d                     // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d                     // bsl v13.16b, v11.16b, v12.16b
@@ -10254,21 +10836,21 @@ step1:
 	WORD $0x6e621dab                     // bsl v11.16b, v13.16b, v2.16b
 	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd4a5                     // fadd v5.2d, v5.2d, v11.2d
-	ADD $48, R8, R10                     // &Walker.Best
+	ADD $48, R9, R10                     // &Walker.Best
 	VLD1R (R10), [V11.D2]                // Walker.Best
 	WORD $0x6eebe4a5                     // fcmgt v5.2d, v5.2d, v11.2d
-	FMOVQ 16(R9), F12                    // Block.MinX
+	FMOVQ 16(R8), F12                    // Block.MinX
 	WORD $0x4ee4d58c                     // fsub v12.2d, v12.2d, v4.2d
-	FMOVQ 144(R9), F13                   // Block.MaxX
+	FMOVQ 144(R8), F13                   // Block.MaxX
 	WORD $0x4eedd48d                     // fsub v13.2d, v4.2d, v13.2d
 	WORD $0x6eede58e                     // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e                     // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ee2e5cc                     // fcmgt v12.2d, v14.2d, v2.2d
 	WORD $0x6e621dcc                     // bsl v12.16b, v14.16b, v2.16b
 	WORD $0x6e6cdd8c                     // fmul v12.2d, v12.2d, v12.2d
-	FMOVQ 80(R9), F13                    // Block.MinY
+	FMOVQ 80(R8), F13                    // Block.MinY
 	WORD $0x4eead5ad                     // fsub v13.2d, v13.2d, v10.2d
-	FMOVQ 208(R9), F14                   // Block.MaxY
+	FMOVQ 208(R8), F14                   // Block.MaxY
 	WORD $0x4eeed54e                     // fsub v14.2d, v10.2d, v14.2d
 	WORD $0x6eeee5af                     // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
@@ -10277,18 +10859,18 @@ step1:
 	WORD $0x6e6dddad                     // fmul v13.2d, v13.2d, v13.2d
 	WORD $0x4e6dd58c                     // fadd v12.2d, v12.2d, v13.2d
 	WORD $0x6eebe58c                     // fcmgt v12.2d, v12.2d, v11.2d
-	FMOVQ 32(R9), F13                    // Block.MinX
+	FMOVQ 32(R8), F13                    // Block.MinX
 	WORD $0x4ee4d5ad                     // fsub v13.2d, v13.2d, v4.2d
-	FMOVQ 160(R9), F14                   // Block.MaxX
+	FMOVQ 160(R8), F14                   // Block.MaxX
 	WORD $0x4eeed48e                     // fsub v14.2d, v4.2d, v14.2d
 	WORD $0x6eeee5af                     // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
 	WORD $0x6ee2e5ed                     // fcmgt v13.2d, v15.2d, v2.2d
 	WORD $0x6e621ded                     // bsl v13.16b, v15.16b, v2.16b
 	WORD $0x6e6dddad                     // fmul v13.2d, v13.2d, v13.2d
-	FMOVQ 96(R9), F14                    // Block.MinY
+	FMOVQ 96(R8), F14                    // Block.MinY
 	WORD $0x4eead5ce                     // fsub v14.2d, v14.2d, v10.2d
-	FMOVQ 224(R9), F15                   // Block.MaxY
+	FMOVQ 224(R8), F15                   // Block.MaxY
 	WORD $0x4eefd54f                     // fsub v15.2d, v10.2d, v15.2d
 	WORD $0x6eefe5d0                     // fcmgt v16.2d, v14.2d, v15.2d
 	WORD $0x6e6f1dd0                     // bsl v16.16b, v14.16b, v15.16b
@@ -10297,18 +10879,18 @@ step1:
 	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
 	WORD $0x4e6ed5ad                     // fadd v13.2d, v13.2d, v14.2d
 	WORD $0x6eebe5ad                     // fcmgt v13.2d, v13.2d, v11.2d
-	FMOVQ 48(R9), F14                    // Block.MinX
+	FMOVQ 48(R8), F14                    // Block.MinX
 	WORD $0x4ee4d5ce                     // fsub v14.2d, v14.2d, v4.2d
-	FMOVQ 176(R9), F15                   // Block.MaxX
+	FMOVQ 176(R8), F15                   // Block.MaxX
 	WORD $0x4eefd484                     // fsub v4.2d, v4.2d, v15.2d
 	WORD $0x6ee4e5cf                     // fcmgt v15.2d, v14.2d, v4.2d
 	WORD $0x6e641dcf                     // bsl v15.16b, v14.16b, v4.16b
 	WORD $0x6ee2e5e4                     // fcmgt v4.2d, v15.2d, v2.2d
 	WORD $0x6e621de4                     // bsl v4.16b, v15.16b, v2.16b
 	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
-	FMOVQ 112(R9), F14                   // Block.MinY
+	FMOVQ 112(R8), F14                   // Block.MinY
 	WORD $0x4eead5ce                     // fsub v14.2d, v14.2d, v10.2d
-	FMOVQ 240(R9), F15                   // Block.MaxY
+	FMOVQ 240(R8), F15                   // Block.MaxY
 	WORD $0x4eefd54a                     // fsub v10.2d, v10.2d, v15.2d
 	WORD $0x6eeae5cf                     // fcmgt v15.2d, v14.2d, v10.2d
 	WORD $0x6e6a1dcf                     // bsl v15.16b, v14.16b, v10.16b
@@ -10337,49 +10919,73 @@ step1:
 	LSR $63, R13, R13
 	ADD R12<<5, R5, R14
 	FLDPQ 0(R14), (F4, F5)               // partition8[i]
-	ADD R11<<2, R8, R14
+	ADD R11<<2, R9, R14
 	MOVWU 228(R14), R14                  // Walker.Refs[i]
-	ADD R10<<2, R9, R10
+	ADD R10<<2, R8, R10
 	MOVWU 256(R10), R10                  // Block.Refs[i]
-	FLDPQ 256(R9), (F0, F1)              // Block.Refs
+	FLDPQ 256(R8), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R11<<2, R8, R9
-	FMOVQ F4, 232(R9)                    // Walker.Refs[i]
-	FMOVQ F0, 248(R9)                    // Walker.Refs[i]
+	ADD R11<<2, R9, R8
+	FMOVQ F4, 232(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 248(R8)                    // Walker.Refs[i]
 	CMP $0, R13
 	CSEL NE, R14, R10, R10
 	SUB R13, R11, R11
-	MOVBU (R6)(R12), R9                  // ones[i]
-	ADD R9, R11, R11
-	ADD R3<<2, R0, R9
-	MOVW R10, 880(R9)                    // Batch.Nexts[i]
-	MOVW R10, 0(R8)                      // Walker.Next
-	MOVW R11, 4(R8)                      // Walker.Top
+	MOVBU (R6)(R12), R8                  // ones[i]
+	ADD R8, R11, R11
+	ADD R3<<2, R0, R8
+	MOVW R10, 884(R8)                    // Batch.Nexts[i]
+	MOVW R10, 0(R9)                      // Walker.Next
+	MOVW R11, 4(R9)                      // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 0(R0), R8                      // Batch.Nodes
 	CMP R8, R3
 	BLO step1
-	MOVWU 8(R0), R8                      // Batch.Spent
+	MOVWU 12(R0), R8                     // Batch.Spent
 	ADD R3<<0, R8, R8
-	MOVW R8, 8(R0)                       // Batch.Spent
+	MOVW R8, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R8                      // Batch.Prefetch
+	CBZ R8, fetched4
+	MOVD $0, R8
+
+fetch3:
+	ADD R8<<2, R0, R9
+	MOVWU 884(R9), R9                    // Batch.Nexts[i]
+	AND $-8, R9, R9
+	ADD R8<<2, R0, R10
+	MOVWU 16(R10), R10                   // Batch.AtNode[i]
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	ADD R9<<3, R10, R9
+	PRFM 0(R9), PLDL1KEEP                // Leaf
+	PRFM 64(R9), PLDL1KEEP               // Leaf
+	PRFM 128(R9), PLDL1KEEP              // Leaf
+	PRFM 192(R9), PLDL1KEEP              // Leaf
+	PRFM 256(R9), PLDL1KEEP              // Leaf
+	PRFM 320(R9), PLDL1KEEP              // Leaf
+	PRFM 384(R9), PLDL1KEEP              // Leaf
+	ADD $1, R8, R8
+	CMP R3, R8
+	BLO fetch3
+
+fetched4:
 	ADD R3<<2, R0, R8
-	FMOVQ F6, 880(R8)                    // Batch.Nexts[i]
-	FMOVQ F6, 896(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 884(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 900(R8)                    // Batch.Nexts[i]
 	MOVD $0, R8
 	MOVW R8, 0(R0)                       // Batch.Nodes
 	MOVWU 0(R0), R9                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
 	ADD R8<<2, R0, R11
-	FMOVQ 12(R11), F0                    // Batch.AtNode[i]
-	FMOVQ 28(R11), F1                    // Batch.AtNode[i]
+	FMOVQ 16(R11), F0                    // Batch.AtNode[i]
+	FMOVQ 32(R11), F1                    // Batch.AtNode[i]
 	ADD R8<<2, R0, R11
-	FMOVQ 880(R11), F4                   // Batch.Nexts[i]
+	FMOVQ 884(R11), F4                   // Batch.Nexts[i]
 	WORD $0x4e261c84                     // and v4.16b, v4.16b, v6.16b
-	FMOVQ 896(R11), F5                   // Batch.Nexts[i]
+	FMOVQ 900(R11), F5                   // Batch.Nexts[i]
 	WORD $0x4e261ca5                     // and v5.16b, v5.16b, v6.16b
 	WORD $0x6ea28c8a                     // cmeq v10.4s, v4.4s, v2.4s
 	WORD $0x6ea28cab                     // cmeq v11.4s, v5.4s, v2.4s
@@ -10392,8 +10998,8 @@ route3:
 	WORD $0x4e0a200a                     // tbl v10.16b, {v0.16b, v1.16b}, v10.16b
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
 	ADD R9<<2, R0, R12
-	FMOVQ F10, 12(R12)                   // Batch.AtNode[i]
-	FMOVQ F11, 28(R12)                   // Batch.AtNode[i]
+	FMOVQ F10, 16(R12)                   // Batch.AtNode[i]
+	FMOVQ F11, 32(R12)                   // Batch.AtNode[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R9, R9
 	WORD $0x6ea78c84                     // cmeq v4.4s, v4.4s, v7.4s
@@ -10407,13 +11013,13 @@ route3:
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R10<<2, R0, R12
-	FMOVQ F4, 300(R12)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F4, 304(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R12)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R10, R10
 	ADD $8, R8, R8
 	CMP R3, R8
-	BLO route3
+	BLO route5
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
@@ -10424,22 +11030,22 @@ passed2:
 	CMP R8, R3
 	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
-	CBZ R3, passed5
+	CBZ R3, passed7
 	MOVD $0, R3
 
-step4:
+step6:
 	ADD R3<<2, R0, R8
-	MOVWU 300(R8), R8                    // Batch.AtLeaf[i]
-	MOVD (R2)(R8<<3), R9                 // slabs[i]
-	MADD R4, R1, R8, R8
-	MOVWU 0(R8), R10                     // Walker.Next
-	MOVWU 4(R8), R11                     // Walker.Top
-	ADD R10<<3, R9, R9
-	SUB $8, R9, R9
+	MOVWU 304(R8), R8                    // Batch.AtLeaf[i]
+	MADD R4, R1, R8, R9
+	MOVD (R2)(R8<<3), R8                 // slabs[i]
+	MOVWU 0(R9), R10                     // Walker.Next
+	MOVWU 4(R9), R11                     // Walker.Top
+	ADD R10<<3, R8, R8
+	SUB $8, R8, R8
 	MOVD $0, R12
 
-vector8:
-	ADD R12<<0, R9, R13
+vector10:
+	ADD R12<<0, R8, R13
 
 	// The box of each face must pass, and no face counts as nearer than its box.
 	FMOVQ 64(R13), F0                    // Leaf.X0
@@ -10448,7 +11054,7 @@ vector8:
 	WORD $0x6e611c04                     // bsl v4.16b, v0.16b, v1.16b
 	WORD $0x6ee1e405                     // fcmgt v5.2d, v0.2d, v1.2d
 	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
-	ADD $56, R8, R14                     // &Walker.From[0]
+	ADD $56, R9, R14                     // &Walker.From[0]
 	VLD1R (R14), [V10.D2]                // Walker.From[0]
 	WORD $0x4eead484                     // fsub v4.2d, v4.2d, v10.2d
 	WORD $0x4ee5d545                     // fsub v5.2d, v10.2d, v5.2d
@@ -10463,7 +11069,7 @@ vector8:
 	WORD $0x6e6b1cac                     // bsl v12.16b, v5.16b, v11.16b
 	WORD $0x6eebe4ad                     // fcmgt v13.2d, v5.2d, v11.2d
 	WORD $0x6e6b1cad                     // bsl v13.16b, v5.16b, v11.16b
-	ADD $64, R8, R14                     // &Walker.From[1]
+	ADD $64, R9, R14                     // &Walker.From[1]
 	VLD1R (R14), [V14.D2]                // Walker.From[1]
 	WORD $0x4eeed58c                     // fsub v12.2d, v12.2d, v14.2d
 	WORD $0x4eedd5cd                     // fsub v13.2d, v14.2d, v13.2d
@@ -10473,12 +11079,12 @@ vector8:
 	WORD $0x6e621dec                     // bsl v12.16b, v15.16b, v2.16b
 	WORD $0x6e6cdd8c                     // fmul v12.2d, v12.2d, v12.2d
 	WORD $0x4e6cd484                     // fadd v4.2d, v4.2d, v12.2d
-	ADD $48, R8, R14                     // &Walker.Best
+	ADD $48, R9, R14                     // &Walker.Best
 	VLD1R (R14), [V12.D2]                // Walker.Best
 	WORD $0x6e64e58c                     // fcmge v12.2d, v12.2d, v4.2d
 	WORD $0x4e4c198c                     // uzp1 v12.8h, v12.8h, v12.8h
 	WORD $0x9e66018e                     // fmov x14, d12
-	CBZ R14, vectorMissed9
+	CBZ R14, vectorMissed11
 
 	// The distance to edge 0, and whether the point is inside it.
 	WORD $0x4ee0d54c                     // fsub v12.2d, v10.2d, v0.2d
@@ -10528,106 +11134,130 @@ vector8:
 	WORD $0x6e6b1ca0                     // bsl v0.16b, v5.16b, v11.16b
 	WORD $0x6ee4e401                     // fcmgt v1.2d, v0.2d, v4.2d
 	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
-	ADD R12<<0, R8, R13
+	ADD R12<<0, R9, R13
 	FMOVQ F1, 168(R13)                   // Walker.Dist[i]
-	B vectorDone10
+	B vectorDone12
 
-vectorMissed9:
-	ADD R12<<0, R8, R13
+vectorMissed11:
+	ADD R12<<0, R9, R13
 	FMOVQ F8, 168(R13)                   // Walker.Dist[i]
 
-vectorDone10:
+vectorDone12:
 	ADD $16, R12, R12
 	CMP $64, R12
-	BLO vector8
+	BLO vector10
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	ADD $48, R8, R12                     // &Walker.Best
+	ADD $48, R9, R12                     // &Walker.Best
 	VLD1R (R12), [V0.D2]                 // Walker.Best
-	FMOVQ 168(R8), F1                    // Walker.Dist
+	FMOVQ 168(R9), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 184(R8), F4                    // Walker.Dist
+	FMOVQ 184(R9), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 200(R8), F5                    // Walker.Dist
+	FMOVQ 200(R9), F5                    // Walker.Dist
 	WORD $0x6e65e405                     // fcmge v5.2d, v0.2d, v5.2d
-	FMOVQ 216(R8), F10                   // Walker.Dist
+	FMOVQ 216(R9), F10                   // Walker.Dist
 	WORD $0x6e6ae400                     // fcmge v0.2d, v0.2d, v10.2d
 	WORD $0x4e845821                     // uzp2 v1.4s, v1.4s, v4.4s
 	WORD $0x4e8058a0                     // uzp2 v0.4s, v5.4s, v0.4s
-	FMOVQ 32(R9), F4                     // Leaf.Cats
-	ADD $8, R8, R12                      // &Walker.Mask
+	FMOVQ 32(R8), F4                     // Leaf.Cats
+	ADD $8, R9, R12                      // &Walker.Mask
 	VLD1R (R12), [V5.S4]                 // Walker.Mask
 	WORD $0x4ea58c84                     // cmtst v4.4s, v4.4s, v5.4s
 	WORD $0x4e241c21                     // and v1.16b, v1.16b, v4.16b
-	FMOVQ 0(R9), F4                      // Leaf.Faces
-	ADD $12, R8, R12                     // &Walker.Skip
+	FMOVQ 0(R8), F4                      // Leaf.Faces
+	ADD $12, R9, R12                     // &Walker.Skip
 	VLD1R (R12), [V5.S4]                 // Walker.Skip
 	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
 	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
-	FMOVQ 48(R9), F4                     // Leaf.Cats
-	ADD $8, R8, R12                      // &Walker.Mask
+	FMOVQ 48(R8), F4                     // Leaf.Cats
+	ADD $8, R9, R12                      // &Walker.Mask
 	VLD1R (R12), [V5.S4]                 // Walker.Mask
 	WORD $0x4ea58c84                     // cmtst v4.4s, v4.4s, v5.4s
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
-	FMOVQ 16(R9), F4                     // Leaf.Faces
-	ADD $12, R8, R9                      // &Walker.Skip
-	VLD1R (R9), [V5.S4]                  // Walker.Skip
+	FMOVQ 16(R8), F4                     // Leaf.Faces
+	ADD $12, R9, R8                      // &Walker.Skip
+	VLD1R (R8), [V5.S4]                  // Walker.Skip
 	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
 	WORD $0x4e641c00                     // bic v0.16b, v0.16b, v4.16b
 	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e260009                     // fmov w9, s0
-	FMOVQ 168(R8), F0                    // Walker.Dist
-	FMOVQ F0, 168(R8)                    // Walker.Dist
-	FMOVQ 184(R8), F0                    // Walker.Dist
-	FMOVQ F0, 184(R8)                    // Walker.Dist
-	FMOVQ 200(R8), F0                    // Walker.Dist
-	FMOVQ F0, 200(R8)                    // Walker.Dist
-	FMOVQ 216(R8), F0                    // Walker.Dist
-	FMOVQ F0, 216(R8)                    // Walker.Dist
-	CBZ R9, miss6
-	MOVW R9, 28(R8)                      // Walker.Lanes
-	MOVW R10, 24(R8)                     // Walker.Leaf
+	WORD $0x1e260008                     // fmov w8, s0
+	FMOVQ 168(R9), F0                    // Walker.Dist
+	FMOVQ F0, 168(R9)                    // Walker.Dist
+	FMOVQ 184(R9), F0                    // Walker.Dist
+	FMOVQ F0, 184(R9)                    // Walker.Dist
+	FMOVQ 200(R9), F0                    // Walker.Dist
+	FMOVQ F0, 200(R9)                    // Walker.Dist
+	FMOVQ 216(R9), F0                    // Walker.Dist
+	FMOVQ F0, 216(R9)                    // Walker.Dist
+	CBZ R8, miss8
+	MOVW R8, 28(R9)                      // Walker.Lanes
+	MOVW R10, 24(R9)                     // Walker.Leaf
 	B stop
 
-miss6:
+miss8:
 stop:
-	MOVWU 28(R8), R9                     // Walker.Lanes
+	MOVWU 28(R9), R8                     // Walker.Lanes
 	SUB $1, R11, R11
-	ADD R11<<2, R8, R10
+	ADD R11<<2, R9, R10
 	MOVWU 232(R10), R10                  // Walker.Refs[i]
 	MOVD $3, R12
-	CMP $0, R9
-	CSEL NE, R12, R10, R9
+	CMP $0, R8
+	CSEL NE, R12, R10, R8
 	ADD R3<<2, R0, R12
-	MOVW R9, 880(R12)                    // Batch.Nexts[i]
-	MOVW R10, 0(R8)                      // Walker.Next
-	MOVW R11, 4(R8)                      // Walker.Top
+	MOVW R8, 884(R12)                    // Batch.Nexts[i]
+	MOVW R10, 0(R9)                      // Walker.Next
+	MOVW R11, 4(R9)                      // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 4(R0), R8                      // Batch.Leaves
 	CMP R8, R3
-	BLO step4
-	MOVWU 8(R0), R8                      // Batch.Spent
+	BLO step6
+	MOVWU 12(R0), R8                     // Batch.Spent
 	ADD R3<<2, R8, R8
-	MOVW R8, 8(R0)                       // Batch.Spent
+	MOVW R8, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R8                      // Batch.Prefetch
+	CBZ R8, fetched14
+	MOVD $0, R8
+
+fetch13:
+	ADD R8<<2, R0, R9
+	MOVWU 884(R9), R9                    // Batch.Nexts[i]
+	AND $-8, R9, R9
+	ADD R8<<2, R0, R10
+	MOVWU 304(R10), R10                  // Batch.AtLeaf[i]
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	ADD R9<<3, R10, R9
+	PRFM 0(R9), PLDL1KEEP                // Leaf
+	PRFM 64(R9), PLDL1KEEP               // Leaf
+	PRFM 128(R9), PLDL1KEEP              // Leaf
+	PRFM 192(R9), PLDL1KEEP              // Leaf
+	PRFM 256(R9), PLDL1KEEP              // Leaf
+	PRFM 320(R9), PLDL1KEEP              // Leaf
+	PRFM 384(R9), PLDL1KEEP              // Leaf
+	ADD $1, R8, R8
+	CMP R3, R8
+	BLO fetch13
+
+fetched14:
 	ADD R3<<2, R0, R8
-	FMOVQ F6, 880(R8)                    // Batch.Nexts[i]
-	FMOVQ F6, 896(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 884(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 900(R8)                    // Batch.Nexts[i]
 	MOVD $0, R8
 	MOVW R8, 4(R0)                       // Batch.Leaves
 	MOVWU 0(R0), R9                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 
-route11:
+route15:
 	// List eight walkers by what they open next.
 	ADD R8<<2, R0, R11
-	FMOVQ 300(R11), F0                   // Batch.AtLeaf[i]
-	FMOVQ 316(R11), F1                   // Batch.AtLeaf[i]
+	FMOVQ 304(R11), F0                   // Batch.AtLeaf[i]
+	FMOVQ 320(R11), F1                   // Batch.AtLeaf[i]
 	ADD R8<<2, R0, R11
-	FMOVQ 880(R11), F4                   // Batch.Nexts[i]
+	FMOVQ 884(R11), F4                   // Batch.Nexts[i]
 	WORD $0x4e261c84                     // and v4.16b, v4.16b, v6.16b
-	FMOVQ 896(R11), F5                   // Batch.Nexts[i]
+	FMOVQ 900(R11), F5                   // Batch.Nexts[i]
 	WORD $0x4e261ca5                     // and v5.16b, v5.16b, v6.16b
 	WORD $0x6ea28c8a                     // cmeq v10.4s, v4.4s, v2.4s
 	WORD $0x6ea28cab                     // cmeq v11.4s, v5.4s, v2.4s
@@ -10640,8 +11270,8 @@ route11:
 	WORD $0x4e0a200a                     // tbl v10.16b, {v0.16b, v1.16b}, v10.16b
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
 	ADD R9<<2, R0, R12
-	FMOVQ F10, 12(R12)                   // Batch.AtNode[i]
-	FMOVQ F11, 28(R12)                   // Batch.AtNode[i]
+	FMOVQ F10, 16(R12)                   // Batch.AtNode[i]
+	FMOVQ F11, 32(R12)                   // Batch.AtNode[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R9, R9
 	WORD $0x6ea78c84                     // cmeq v4.4s, v4.4s, v7.4s
@@ -10655,25 +11285,25 @@ route11:
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R10<<2, R0, R12
-	FMOVQ F4, 300(R12)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F4, 304(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R12)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R10, R10
 	ADD $8, R8, R8
 	CMP R3, R8
-	BLO route11
+	BLO route15
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
-passed5:
+passed7:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R8                      // Batch.Leaves
 	ORR R8, R3, R3
 	CBZ R3, done
-	MOVWU 8(R0), R3                      // Batch.Spent
-	CMP $4096, R3
+	MOVWU 12(R0), R3                     // Batch.Spent
+	CMP $2048, R3
 	BLO round
 
 done:
@@ -10721,7 +11351,7 @@ TEXT ·seekBatchFirstRay3F64NEON(SB), NOSPLIT, $0-24
 	MOVD walkers+8(FP), R1
 	MOVD slabs+16(FP), R2
 	MOVD $0, R3
-	MOVW R3, 8(R0)                       // Batch.Spent
+	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -10731,82 +11361,82 @@ round:
 
 step1:
 	ADD R3<<2, R0, R10
-	MOVWU 12(R10), R10                   // Batch.AtNode[i]
-	MOVD (R2)(R10<<3), R11               // slabs[i]
-	MADD R4, R1, R10, R10
-	MOVWU 0(R10), R12                    // Walker.Next
-	MOVWU 4(R10), R13                    // Walker.Top
-	ADD R12<<3, R11, R11
-	ADD $8, R10, R12                     // &Walker.Mask
+	MOVWU 16(R10), R10                   // Batch.AtNode[i]
+	MADD R4, R1, R10, R11
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	MOVWU 0(R11), R12                    // Walker.Next
+	MOVWU 4(R11), R13                    // Walker.Top
+	ADD R12<<3, R10, R10
+	ADD $8, R11, R12                     // &Walker.Mask
 	VLD1R (R12), [V0.S4]                 // Walker.Mask
-	FMOVQ 416(R11), F1                   // Block.Cats
+	FMOVQ 416(R10), F1                   // Block.Cats
 	WORD $0x4e201c21                     // and v1.16b, v1.16b, v0.16b
-	FMOVQ 432(R11), F3                   // Block.Cats
+	FMOVQ 432(R10), F3                   // Block.Cats
 	WORD $0x4e201c60                     // and v0.16b, v3.16b, v0.16b
 	WORD $0x6ea28c23                     // cmeq v3.4s, v1.4s, v2.4s
 	WORD $0x6ea28c04                     // cmeq v4.4s, v0.4s, v2.4s
 
 	// The slab test, on the faces that the move meets first and last.
-	MOVBU 32(R10), R12                   // Walker.Near[0]
-	ADD R12<<3, R11, R12
-	MOVBU 33(R10), R14                   // Walker.Near[1]
-	ADD R14<<3, R11, R14
-	MOVBU 34(R10), R15                   // Walker.Near[2]
-	ADD R15<<3, R11, R15
-	MOVBU 35(R10), R19                   // Walker.Far[0]
-	ADD R19<<3, R11, R19
-	MOVBU 36(R10), R20                   // Walker.Far[1]
-	ADD R20<<3, R11, R20
-	MOVBU 37(R10), R21                   // Walker.Far[2]
-	ADD R21<<3, R11, R21
-	ADD $56, R10, R22                    // &Walker.From[0]
+	MOVBU 32(R11), R12                   // Walker.Near[0]
+	ADD R12<<3, R10, R12
+	MOVBU 33(R11), R14                   // Walker.Near[1]
+	ADD R14<<3, R10, R14
+	MOVBU 34(R11), R15                   // Walker.Near[2]
+	ADD R15<<3, R10, R15
+	MOVBU 35(R11), R19                   // Walker.Far[0]
+	ADD R19<<3, R10, R19
+	MOVBU 36(R11), R20                   // Walker.Far[1]
+	ADD R20<<3, R10, R20
+	MOVBU 37(R11), R21                   // Walker.Far[2]
+	ADD R21<<3, R10, R21
+	ADD $56, R11, R22                    // &Walker.From[0]
 	VLD1R (R22), [V27.D2]                // Walker.From[0]
 	FMOVQ 0(R12), F0                     // Block.NearX
 	WORD $0x4efbd400                     // fsub v0.2d, v0.2d, v27.2d
-	ADD $104, R10, R22                   // &Walker.InvNear[0]
+	ADD $104, R11, R22                   // &Walker.InvNear[0]
 	VLD1R (R22), [V29.D2]                // Walker.InvNear[0]
 	WORD $0x6e7ddc00                     // fmul v0.2d, v0.2d, v29.2d
-	ADD $152, R10, R22                   // &Walker.Floor
+	ADD $152, R11, R22                   // &Walker.Floor
 	VLD1R (R22), [V22.D2]                // Walker.Floor
 	WORD $0x6ef6e405                     // fcmgt v5.2d, v0.2d, v22.2d
 	WORD $0x6e761c05                     // bsl v5.16b, v0.16b, v22.16b
 	FMOVQ 0(R19), F0                     // Block.FarX
 	WORD $0x4efbd400                     // fsub v0.2d, v0.2d, v27.2d
-	ADD $128, R10, R22                   // &Walker.InvFar[0]
+	ADD $128, R11, R22                   // &Walker.InvFar[0]
 	VLD1R (R22), [V1.D2]                 // Walker.InvFar[0]
 	WORD $0x6e61dc06                     // fmul v6.2d, v0.2d, v1.2d
-	ADD $160, R10, R22                   // &Walker.Limit
+	ADD $160, R11, R22                   // &Walker.Limit
 	VLD1R (R22), [V24.D2]                // Walker.Limit
 	WORD $0x6ee6e700                     // fcmgt v0.2d, v24.2d, v6.2d
 	WORD $0x6e781cc0                     // bsl v0.16b, v6.16b, v24.16b
-	ADD $64, R10, R22                    // &Walker.From[1]
+	ADD $64, R11, R22                    // &Walker.From[1]
 	VLD1R (R22), [V26.D2]                // Walker.From[1]
 	FMOVQ 0(R14), F6                     // Block.NearY
 	WORD $0x4efad4c6                     // fsub v6.2d, v6.2d, v26.2d
-	ADD $112, R10, R22                   // &Walker.InvNear[1]
+	ADD $112, R11, R22                   // &Walker.InvNear[1]
 	VLD1R (R22), [V25.D2]                // Walker.InvNear[1]
 	WORD $0x6e79dcd5                     // fmul v21.2d, v6.2d, v25.2d
 	WORD $0x6ee5e6a6                     // fcmgt v6.2d, v21.2d, v5.2d
 	WORD $0x6e651ea6                     // bsl v6.16b, v21.16b, v5.16b
 	FMOVQ 0(R20), F5                     // Block.FarY
 	WORD $0x4efad4a5                     // fsub v5.2d, v5.2d, v26.2d
-	ADD $136, R10, R22                   // &Walker.InvFar[1]
+	ADD $136, R11, R22                   // &Walker.InvFar[1]
 	VLD1R (R22), [V28.D2]                // Walker.InvFar[1]
 	WORD $0x6e7cdcb5                     // fmul v21.2d, v5.2d, v28.2d
 	WORD $0x6ef5e405                     // fcmgt v5.2d, v0.2d, v21.2d
 	WORD $0x6e601ea5                     // bsl v5.16b, v21.16b, v0.16b
-	ADD $72, R10, R22                    // &Walker.From[2]
+	ADD $72, R11, R22                    // &Walker.From[2]
 	VLD1R (R22), [V23.D2]                // Walker.From[2]
 	FMOVQ 0(R15), F0                     // Block.NearZ
 	WORD $0x4ef7d400                     // fsub v0.2d, v0.2d, v23.2d
-	ADD $120, R10, R22                   // &Walker.InvNear[2]
+	ADD $120, R11, R22                   // &Walker.InvNear[2]
 	VLD1R (R22), [V21.D2]                // Walker.InvNear[2]
 	WORD $0x6e75dc1e                     // fmul v30.2d, v0.2d, v21.2d
 	WORD $0x6ee6e7c0                     // fcmgt v0.2d, v30.2d, v6.2d
 	WORD $0x6e661fc0                     // bsl v0.16b, v30.16b, v6.16b
 	FMOVQ 0(R21), F6                     // Block.FarZ
 	WORD $0x4ef7d4de                     // fsub v30.2d, v6.2d, v23.2d
-	ADD $144, R10, R22                   // &Walker.InvFar[2]
+	ADD $144, R11, R22                   // &Walker.InvFar[2]
 	VLD1R (R22), [V6.D2]                 // Walker.InvFar[2]
 	WORD $0x6e66dfde                     // fmul v30.2d, v30.2d, v6.2d
 	WORD $0x6efee4bf                     // fcmgt v31.2d, v5.2d, v30.2d
@@ -10846,14 +11476,14 @@ step1:
 	FMOVQ 32(R12), F30                   // Block.NearX
 	WORD $0x4efbd7de                     // fsub v30.2d, v30.2d, v27.2d
 	WORD $0x6e7ddfdd                     // fmul v29.2d, v30.2d, v29.2d
-	ADD $152, R10, R22                   // &Walker.Floor
+	ADD $152, R11, R22                   // &Walker.Floor
 	VLD1R (R22), [V31.D2]                // Walker.Floor
 	WORD $0x6effe7be                     // fcmgt v30.2d, v29.2d, v31.2d
 	WORD $0x6e7f1fbe                     // bsl v30.16b, v29.16b, v31.16b
 	FMOVQ 32(R19), F29                   // Block.FarX
 	WORD $0x4efbd7bd                     // fsub v29.2d, v29.2d, v27.2d
 	WORD $0x6e61dfbd                     // fmul v29.2d, v29.2d, v1.2d
-	ADD $160, R10, R22                   // &Walker.Limit
+	ADD $160, R11, R22                   // &Walker.Limit
 	VLD1R (R22), [V31.D2]                // Walker.Limit
 	WORD $0x6efde7e1                     // fcmgt v1.2d, v31.2d, v29.2d
 	WORD $0x6e7f1fa1                     // bsl v1.16b, v29.16b, v31.16b
@@ -10880,19 +11510,19 @@ step1:
 	WORD $0x6efde426                     // fcmgt v6.2d, v1.2d, v29.2d
 	FMOVQ 48(R12), F29                   // Block.NearX
 	WORD $0x4efbd7bd                     // fsub v29.2d, v29.2d, v27.2d
-	ADD $104, R10, R12                   // &Walker.InvNear[0]
+	ADD $104, R11, R12                   // &Walker.InvNear[0]
 	VLD1R (R12), [V30.D2]                // Walker.InvNear[0]
 	WORD $0x6e7edfbe                     // fmul v30.2d, v29.2d, v30.2d
-	ADD $152, R10, R12                   // &Walker.Floor
+	ADD $152, R11, R12                   // &Walker.Floor
 	VLD1R (R12), [V31.D2]                // Walker.Floor
 	WORD $0x6effe7dd                     // fcmgt v29.2d, v30.2d, v31.2d
 	WORD $0x6e7f1fdd                     // bsl v29.16b, v30.16b, v31.16b
 	FMOVQ 48(R19), F30                   // Block.FarX
 	WORD $0x4efbd7db                     // fsub v27.2d, v30.2d, v27.2d
-	ADD $128, R10, R12                   // &Walker.InvFar[0]
+	ADD $128, R11, R12                   // &Walker.InvFar[0]
 	VLD1R (R12), [V30.D2]                // Walker.InvFar[0]
 	WORD $0x6e7edf7e                     // fmul v30.2d, v27.2d, v30.2d
-	ADD $160, R10, R12                   // &Walker.Limit
+	ADD $160, R11, R12                   // &Walker.Limit
 	VLD1R (R12), [V31.D2]                // Walker.Limit
 	WORD $0x6efee7fb                     // fcmgt v27.2d, v31.2d, v30.2d
 	WORD $0x6e7f1fdb                     // bsl v27.16b, v30.16b, v31.16b
@@ -10913,7 +11543,7 @@ step1:
 	WORD $0x6e791f75                     // bsl v21.16b, v27.16b, v25.16b
 	FMOVQ 48(R21), F25                   // Block.FarZ
 	WORD $0x4ef7d737                     // fsub v23.2d, v25.2d, v23.2d
-	ADD $144, R10, R12                   // &Walker.InvFar[2]
+	ADD $144, R11, R12                   // &Walker.InvFar[2]
 	VLD1R (R12), [V25.D2]                // Walker.InvFar[2]
 	WORD $0x6e79def7                     // fmul v23.2d, v23.2d, v25.2d
 	WORD $0x6ef7e759                     // fcmgt v25.2d, v26.2d, v23.2d
@@ -10949,52 +11579,84 @@ step1:
 	FLDPQ 0(R19), (F3, F4)               // partition8[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R13<<2, R10, R19
+	ADD R13<<2, R11, R19
 	FMOVQ F5, 624(R19)                   // Walker.Keys[i]
 	FMOVQ F0, 640(R19)                   // Walker.Keys[i]
-	ADD R13<<2, R10, R19
+	ADD R13<<2, R11, R19
 	MOVWU 268(R19), R19                  // Walker.Refs[i]
-	ADD R12<<2, R11, R12
+	ADD R12<<2, R10, R12
 	MOVWU 384(R12), R12                  // Block.Refs[i]
-	FLDPQ 384(R11), (F0, F1)             // Block.Refs
+	FLDPQ 384(R10), (F0, F1)             // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R13<<2, R10, R11
-	FMOVQ F3, 272(R11)                   // Walker.Refs[i]
-	FMOVQ F0, 288(R11)                   // Walker.Refs[i]
+	ADD R13<<2, R11, R10
+	FMOVQ F3, 272(R10)                   // Walker.Refs[i]
+	FMOVQ F0, 288(R10)                   // Walker.Refs[i]
 	CMP $0, R14
 	CSEL NE, R19, R12, R12
 	SUB R14, R13, R13
-	MOVBU (R6)(R15), R11                 // ones[i]
-	ADD R11, R13, R13
-	ADD R3<<2, R0, R11
-	MOVW R12, 880(R11)                   // Batch.Nexts[i]
-	MOVW R12, 0(R10)                     // Walker.Next
-	MOVW R13, 4(R10)                     // Walker.Top
+	MOVBU (R6)(R15), R10                 // ones[i]
+	ADD R10, R13, R13
+	ADD R3<<2, R0, R10
+	MOVW R12, 884(R10)                   // Batch.Nexts[i]
+	MOVW R12, 0(R11)                     // Walker.Next
+	MOVW R13, 4(R11)                     // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 0(R0), R10                     // Batch.Nodes
 	CMP R10, R3
 	BLO step1
-	MOVWU 8(R0), R10                     // Batch.Spent
+	MOVWU 12(R0), R10                    // Batch.Spent
 	ADD R3<<0, R10, R10
-	MOVW R10, 8(R0)                      // Batch.Spent
+	MOVW R10, 12(R0)                     // Batch.Spent
+	MOVWU 8(R0), R10                     // Batch.Prefetch
+	CBZ R10, fetched4
+	MOVD $0, R10
+
+fetch3:
+	ADD R10<<2, R0, R11
+	MOVWU 884(R11), R11                  // Batch.Nexts[i]
+	AND $-8, R11, R11
+	ADD R10<<2, R0, R12
+	MOVWU 16(R12), R12                   // Batch.AtNode[i]
+	MOVD (R2)(R12<<3), R12               // slabs[i]
+	ADD R11<<3, R12, R11
+	PRFM 0(R11), PLDL1KEEP               // Leaf
+	PRFM 64(R11), PLDL1KEEP              // Leaf
+	PRFM 128(R11), PLDL1KEEP             // Leaf
+	PRFM 192(R11), PLDL1KEEP             // Leaf
+	PRFM 256(R11), PLDL1KEEP             // Leaf
+	PRFM 320(R11), PLDL1KEEP             // Leaf
+	PRFM 384(R11), PLDL1KEEP             // Leaf
+	PRFM 448(R11), PLDL1KEEP             // Leaf
+	PRFM 512(R11), PLDL1KEEP             // Leaf
+	PRFM 576(R11), PLDL1KEEP             // Leaf
+	PRFM 640(R11), PLDL1KEEP             // Leaf
+	PRFM 704(R11), PLDL1KEEP             // Leaf
+	PRFM 768(R11), PLDL1KEEP             // Leaf
+	PRFM 832(R11), PLDL1KEEP             // Leaf
+	PRFM 896(R11), PLDL1KEEP             // Leaf
+	ADD $1, R10, R10
+	CMP R3, R10
+	BLO fetch3
+
+fetched4:
 	ADD R3<<2, R0, R10
-	FMOVQ F11, 880(R10)                  // Batch.Nexts[i]
-	FMOVQ F11, 896(R10)                  // Batch.Nexts[i]
+	FMOVQ F11, 884(R10)                  // Batch.Nexts[i]
+	FMOVQ F11, 900(R10)                  // Batch.Nexts[i]
 	MOVD $0, R10
 	MOVW R10, 0(R0)                      // Batch.Nodes
 	MOVWU 0(R0), R11                     // Batch.Nodes
 	MOVWU 4(R0), R12                     // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
 	ADD R10<<2, R0, R13
-	FMOVQ 12(R13), F0                    // Batch.AtNode[i]
-	FMOVQ 28(R13), F1                    // Batch.AtNode[i]
+	FMOVQ 16(R13), F0                    // Batch.AtNode[i]
+	FMOVQ 32(R13), F1                    // Batch.AtNode[i]
 	ADD R10<<2, R0, R13
-	FMOVQ 880(R13), F3                   // Batch.Nexts[i]
+	FMOVQ 884(R13), F3                   // Batch.Nexts[i]
 	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
-	FMOVQ 896(R13), F4                   // Batch.Nexts[i]
+	FMOVQ 900(R13), F4                   // Batch.Nexts[i]
 	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
 	WORD $0x6ea28c65                     // cmeq v5.4s, v3.4s, v2.4s
 	WORD $0x6ea28c86                     // cmeq v6.4s, v4.4s, v2.4s
@@ -11007,8 +11669,8 @@ route3:
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R11<<2, R0, R14
-	FMOVQ F5, 12(R14)                    // Batch.AtNode[i]
-	FMOVQ F6, 28(R14)                    // Batch.AtNode[i]
+	FMOVQ F5, 16(R14)                    // Batch.AtNode[i]
+	FMOVQ F6, 32(R14)                    // Batch.AtNode[i]
 	MOVBU (R6)(R13), R13                 // ones[i]
 	ADD R13, R11, R11
 	WORD $0x6eac8c63                     // cmeq v3.4s, v3.4s, v12.4s
@@ -11022,13 +11684,13 @@ route3:
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R12<<2, R0, R14
-	FMOVQ F3, 300(R14)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R14)                   // Batch.AtLeaf[i]
+	FMOVQ F3, 304(R14)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R14)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R13), R13                 // ones[i]
 	ADD R13, R12, R12
 	ADD $8, R10, R10
 	CMP R3, R10
-	BLO route3
+	BLO route5
 	MOVW R11, 0(R0)                      // Batch.Nodes
 	MOVW R12, 4(R0)                      // Batch.Leaves
 
@@ -11039,45 +11701,45 @@ passed2:
 	CMP R10, R3
 	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
-	CBZ R3, passed5
+	CBZ R3, passed7
 	MOVD $0, R3
 
-step4:
+step6:
 	ADD R3<<2, R0, R10
-	MOVWU 300(R10), R10                  // Batch.AtLeaf[i]
-	MOVD (R2)(R10<<3), R11               // slabs[i]
-	MADD R4, R1, R10, R10
-	MOVWU 0(R10), R12                    // Walker.Next
-	MOVWU 4(R10), R13                    // Walker.Top
-	ADD R12<<3, R11, R11
-	SUB $8, R11, R11
+	MOVWU 304(R10), R10                  // Batch.AtLeaf[i]
+	MADD R4, R1, R10, R11
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	MOVWU 0(R11), R12                    // Walker.Next
+	MOVWU 4(R11), R13                    // Walker.Top
+	ADD R12<<3, R10, R10
+	SUB $8, R10, R10
 	MOVD $0, R14
 
-vector6:
-	ADD R14<<0, R11, R15
+vector8:
+	ADD R14<<0, R10, R15
 	FMOVQ 64(R15), F0                    // Leaf.X0
-	ADD $56, R10, R19                    // &Walker.From[0]
+	ADD $56, R11, R19                    // &Walker.From[0]
 	VLD1R (R19), [V1.D2]                 // Walker.From[0]
 	WORD $0x4ee1d401                     // fsub v1.2d, v0.2d, v1.2d
 	FMOVQ 256(R15), F3                   // Leaf.Y0
-	ADD $64, R10, R19                    // &Walker.From[1]
+	ADD $64, R11, R19                    // &Walker.From[1]
 	VLD1R (R19), [V4.D2]                 // Walker.From[1]
 	WORD $0x4ee4d464                     // fsub v4.2d, v3.2d, v4.2d
 	FMOVQ 448(R15), F5                   // Leaf.Z0
-	ADD $72, R10, R19                    // &Walker.From[2]
+	ADD $72, R11, R19                    // &Walker.From[2]
 	VLD1R (R19), [V6.D2]                 // Walker.From[2]
 	WORD $0x4ee6d4a6                     // fsub v6.2d, v5.2d, v6.2d
 	FMOVQ 640(R15), F21                  // Leaf.NormalX
-	ADD $168, R10, R19                   // &Walker.Dir[0]
+	ADD $168, R11, R19                   // &Walker.Dir[0]
 	VLD1R (R19), [V22.D2]                // Walker.Dir[0]
 	WORD $0x6e76deb7                     // fmul v23.2d, v21.2d, v22.2d
 	FMOVQ 704(R15), F24                  // Leaf.NormalY
-	ADD $176, R10, R19                   // &Walker.Dir[1]
+	ADD $176, R11, R19                   // &Walker.Dir[1]
 	VLD1R (R19), [V25.D2]                // Walker.Dir[1]
 	WORD $0x6e79df18                     // fmul v24.2d, v24.2d, v25.2d
 	WORD $0x4e78d6f7                     // fadd v23.2d, v23.2d, v24.2d
 	FMOVQ 768(R15), F24                  // Leaf.NormalZ
-	ADD $184, R10, R19                   // &Walker.Dir[2]
+	ADD $184, R11, R19                   // &Walker.Dir[2]
 	VLD1R (R19), [V26.D2]                // Walker.Dir[2]
 	WORD $0x6e7adf18                     // fmul v24.2d, v24.2d, v26.2d
 	WORD $0x4e78d6f7                     // fadd v23.2d, v23.2d, v24.2d
@@ -11125,7 +11787,7 @@ vector6:
 	WORD $0x4e76d4a5                     // fadd v5.2d, v5.2d, v22.2d
 	FMOVQ 896(R15), F22                  // Leaf.Size
 	WORD $0x4e76d4a5                     // fadd v5.2d, v5.2d, v22.2d
-	ADD $200, R10, R19                   // &Walker.Spread
+	ADD $200, R11, R19                   // &Walker.Spread
 	VLD1R (R19), [V24.D2]                // Walker.Spread
 	WORD $0x4e78d71a                     // fadd v26.2d, v24.2d, v24.2d
 	WORD $0x6e7adca5                     // fmul v5.2d, v5.2d, v26.2d
@@ -11150,7 +11812,7 @@ vector6:
 	WORD $0x6ea28c03                     // cmeq v3.4s, v0.4s, v2.4s
 	WORD $0x4e431863                     // uzp1 v3.8h, v3.8h, v3.8h
 	WORD $0x9e660073                     // fmov x19, d3
-	CBZ R19, vectorMissed7
+	CBZ R19, vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
 	WORD $0x6e61dea1                     // fmul v1.2d, v21.2d, v1.2d
@@ -11161,7 +11823,7 @@ vector6:
 	WORD $0x4e63d425                     // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4e64d4a5                     // fadd v5.2d, v5.2d, v4.2d
 	WORD $0x6e77fca6                     // fdiv v6.2d, v5.2d, v23.2d
-	ADD $192, R10, R15                   // &Walker.Per
+	ADD $192, R11, R15                   // &Walker.Per
 	VLD1R (R15), [V21.D2]                // Walker.Per
 	WORD $0x6e75dcd9                     // fmul v25.2d, v6.2d, v21.2d
 	WORD $0x4e62d739                     // fadd v25.2d, v25.2d, v2.2d
@@ -11179,7 +11841,7 @@ vector6:
 	WORD $0x6ee3e483                     // fcmgt v3.2d, v4.2d, v3.2d
 	WORD $0x6e72dc21                     // fmul v1.2d, v1.2d, v18.2d
 	WORD $0x6e75dc21                     // fmul v1.2d, v1.2d, v21.2d
-	ADD $40, R10, R15                    // &Walker.Start
+	ADD $40, R11, R15                    // &Walker.Start
 	VLD1R (R15), [V4.D2]                 // Walker.Start
 	WORD $0x4ef9d485                     // fsub v5.2d, v4.2d, v25.2d
 	WORD $0x4e2d1ee6                     // and v6.16b, v23.16b, v13.16b
@@ -11195,112 +11857,144 @@ vector6:
 	WORD $0x6e741f21                     // bsl v1.16b, v25.16b, v20.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
 	WORD $0x6e611e60                     // bsl v0.16b, v19.16b, v1.16b
-	ADD R14<<0, R10, R15
+	ADD R14<<0, R11, R15
 	FMOVQ F0, 208(R15)                   // Walker.Dist[i]
-	B vectorDone8
+	B vectorDone10
 
-vectorMissed7:
-	ADD R14<<0, R10, R15
+vectorMissed9:
+	ADD R14<<0, R11, R15
 	FMOVQ F19, 208(R15)                  // Walker.Dist[i]
 
-vectorDone8:
+vectorDone10:
 	ADD $16, R14, R14
 	CMP $64, R14
-	BLO vector6
+	BLO vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	ADD $48, R10, R14                    // &Walker.Best
+	ADD $48, R11, R14                    // &Walker.Best
 	VLD1R (R14), [V0.D2]                 // Walker.Best
-	FMOVQ 208(R10), F1                   // Walker.Dist
+	FMOVQ 208(R11), F1                   // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 224(R10), F3                   // Walker.Dist
+	FMOVQ 224(R11), F3                   // Walker.Dist
 	WORD $0x6e63e403                     // fcmge v3.2d, v0.2d, v3.2d
-	FMOVQ 240(R10), F4                   // Walker.Dist
+	FMOVQ 240(R11), F4                   // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 256(R10), F5                   // Walker.Dist
+	FMOVQ 256(R11), F5                   // Walker.Dist
 	WORD $0x6e65e400                     // fcmge v0.2d, v0.2d, v5.2d
 	WORD $0x4e835821                     // uzp2 v1.4s, v1.4s, v3.4s
 	WORD $0x4e805880                     // uzp2 v0.4s, v4.4s, v0.4s
-	FMOVQ 32(R11), F3                    // Leaf.Cats
-	ADD $8, R10, R14                     // &Walker.Mask
+	FMOVQ 32(R10), F3                    // Leaf.Cats
+	ADD $8, R11, R14                     // &Walker.Mask
 	VLD1R (R14), [V4.S4]                 // Walker.Mask
 	WORD $0x4ea48c63                     // cmtst v3.4s, v3.4s, v4.4s
 	WORD $0x4e231c21                     // and v1.16b, v1.16b, v3.16b
-	FMOVQ 0(R11), F3                     // Leaf.Faces
-	ADD $12, R10, R14                    // &Walker.Skip
+	FMOVQ 0(R10), F3                     // Leaf.Faces
+	ADD $12, R11, R14                    // &Walker.Skip
 	VLD1R (R14), [V4.S4]                 // Walker.Skip
 	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
-	FMOVQ 48(R11), F3                    // Leaf.Cats
-	ADD $8, R10, R14                     // &Walker.Mask
+	FMOVQ 48(R10), F3                    // Leaf.Cats
+	ADD $8, R11, R14                     // &Walker.Mask
 	VLD1R (R14), [V4.S4]                 // Walker.Mask
 	WORD $0x4ea48c63                     // cmtst v3.4s, v3.4s, v4.4s
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 16(R11), F3                    // Leaf.Faces
-	ADD $12, R10, R11                    // &Walker.Skip
-	VLD1R (R11), [V4.S4]                 // Walker.Skip
+	FMOVQ 16(R10), F3                    // Leaf.Faces
+	ADD $12, R11, R10                    // &Walker.Skip
+	VLD1R (R10), [V4.S4]                 // Walker.Skip
 	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
 	WORD $0x4e401823                     // uzp1 v3.8h, v1.8h, v0.8h
 	WORD $0x4e2a1c63                     // and v3.16b, v3.16b, v10.16b
 	WORD $0x4e71b863                     // addv h3, v3.8h
-	WORD $0x1e26006b                     // fmov w11, s3
+	WORD $0x1e26006a                     // fmov w10, s3
 	WORD $0x4e813823                     // zip1 v3.4s, v1.4s, v1.4s
 	WORD $0x4e817821                     // zip2 v1.4s, v1.4s, v1.4s
 	WORD $0x4e803804                     // zip1 v4.4s, v0.4s, v0.4s
 	WORD $0x4e807800                     // zip2 v0.4s, v0.4s, v0.4s
 	WORD $0x4ee0a863                     // cmlt v3.2d, v3.2d, #0
-	FMOVQ 208(R10), F5                   // Walker.Dist
+	FMOVQ 208(R11), F5                   // Walker.Dist
 	WORD $0x6e731ca3                     // bsl v3.16b, v5.16b, v19.16b
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
-	FMOVQ 224(R10), F5                   // Walker.Dist
+	FMOVQ 224(R11), F5                   // Walker.Dist
 	WORD $0x6e731ca1                     // bsl v1.16b, v5.16b, v19.16b
 	WORD $0x4ee0a884                     // cmlt v4.2d, v4.2d, #0
-	FMOVQ 240(R10), F5                   // Walker.Dist
+	FMOVQ 240(R11), F5                   // Walker.Dist
 	WORD $0x6e731ca4                     // bsl v4.16b, v5.16b, v19.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	FMOVQ 256(R10), F5                   // Walker.Dist
+	FMOVQ 256(R11), F5                   // Walker.Dist
 	WORD $0x6e731ca0                     // bsl v0.16b, v5.16b, v19.16b
-	FMOVQ F3, 208(R10)                   // Walker.Dist
-	FMOVQ F1, 224(R10)                   // Walker.Dist
-	FMOVQ F4, 240(R10)                   // Walker.Dist
-	FMOVQ F0, 256(R10)                   // Walker.Dist
-	MOVW R11, 28(R10)                    // Walker.Lanes
-	MOVW R12, 24(R10)                    // Walker.Leaf
+	FMOVQ F3, 208(R11)                   // Walker.Dist
+	FMOVQ F1, 224(R11)                   // Walker.Dist
+	FMOVQ F4, 240(R11)                   // Walker.Dist
+	FMOVQ F0, 256(R11)                   // Walker.Dist
+	MOVW R10, 28(R11)                    // Walker.Lanes
+	MOVW R12, 24(R11)                    // Walker.Leaf
 	SUB $1, R13, R13
-	ADD R13<<2, R10, R12
+	ADD R13<<2, R11, R12
 	MOVWU 272(R12), R12                  // Walker.Refs[i]
 	MOVD $2, R14
-	CMP $0, R11
-	CSEL NE, R14, R12, R11
+	CMP $0, R10
+	CSEL NE, R14, R12, R10
 	ADD R3<<2, R0, R14
-	MOVW R11, 880(R14)                   // Batch.Nexts[i]
-	MOVW R12, 0(R10)                     // Walker.Next
-	MOVW R13, 4(R10)                     // Walker.Top
+	MOVW R10, 884(R14)                   // Batch.Nexts[i]
+	MOVW R12, 0(R11)                     // Walker.Next
+	MOVW R13, 4(R11)                     // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 4(R0), R10                     // Batch.Leaves
 	CMP R10, R3
-	BLO step4
-	MOVWU 8(R0), R10                     // Batch.Spent
+	BLO step6
+	MOVWU 12(R0), R10                    // Batch.Spent
 	ADD R3<<2, R10, R10
-	MOVW R10, 8(R0)                      // Batch.Spent
+	MOVW R10, 12(R0)                     // Batch.Spent
+	MOVWU 8(R0), R10                     // Batch.Prefetch
+	CBZ R10, fetched12
+	MOVD $0, R10
+
+fetch11:
+	ADD R10<<2, R0, R11
+	MOVWU 884(R11), R11                  // Batch.Nexts[i]
+	AND $-8, R11, R11
+	ADD R10<<2, R0, R12
+	MOVWU 304(R12), R12                  // Batch.AtLeaf[i]
+	MOVD (R2)(R12<<3), R12               // slabs[i]
+	ADD R11<<3, R12, R11
+	PRFM 0(R11), PLDL1KEEP               // Leaf
+	PRFM 64(R11), PLDL1KEEP              // Leaf
+	PRFM 128(R11), PLDL1KEEP             // Leaf
+	PRFM 192(R11), PLDL1KEEP             // Leaf
+	PRFM 256(R11), PLDL1KEEP             // Leaf
+	PRFM 320(R11), PLDL1KEEP             // Leaf
+	PRFM 384(R11), PLDL1KEEP             // Leaf
+	PRFM 448(R11), PLDL1KEEP             // Leaf
+	PRFM 512(R11), PLDL1KEEP             // Leaf
+	PRFM 576(R11), PLDL1KEEP             // Leaf
+	PRFM 640(R11), PLDL1KEEP             // Leaf
+	PRFM 704(R11), PLDL1KEEP             // Leaf
+	PRFM 768(R11), PLDL1KEEP             // Leaf
+	PRFM 832(R11), PLDL1KEEP             // Leaf
+	PRFM 896(R11), PLDL1KEEP             // Leaf
+	ADD $1, R10, R10
+	CMP R3, R10
+	BLO fetch11
+
+fetched12:
 	ADD R3<<2, R0, R10
-	FMOVQ F11, 880(R10)                  // Batch.Nexts[i]
-	FMOVQ F11, 896(R10)                  // Batch.Nexts[i]
+	FMOVQ F11, 884(R10)                  // Batch.Nexts[i]
+	FMOVQ F11, 900(R10)                  // Batch.Nexts[i]
 	MOVD $0, R10
 	MOVW R10, 4(R0)                      // Batch.Leaves
 	MOVWU 0(R0), R11                     // Batch.Nodes
 	MOVWU 4(R0), R12                     // Batch.Leaves
 
-route9:
+route13:
 	// List eight walkers by what they open next.
 	ADD R10<<2, R0, R13
-	FMOVQ 300(R13), F0                   // Batch.AtLeaf[i]
-	FMOVQ 316(R13), F1                   // Batch.AtLeaf[i]
+	FMOVQ 304(R13), F0                   // Batch.AtLeaf[i]
+	FMOVQ 320(R13), F1                   // Batch.AtLeaf[i]
 	ADD R10<<2, R0, R13
-	FMOVQ 880(R13), F3                   // Batch.Nexts[i]
+	FMOVQ 884(R13), F3                   // Batch.Nexts[i]
 	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
-	FMOVQ 896(R13), F4                   // Batch.Nexts[i]
+	FMOVQ 900(R13), F4                   // Batch.Nexts[i]
 	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
 	WORD $0x6ea28c65                     // cmeq v5.4s, v3.4s, v2.4s
 	WORD $0x6ea28c86                     // cmeq v6.4s, v4.4s, v2.4s
@@ -11313,8 +12007,8 @@ route9:
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R11<<2, R0, R14
-	FMOVQ F5, 12(R14)                    // Batch.AtNode[i]
-	FMOVQ F6, 28(R14)                    // Batch.AtNode[i]
+	FMOVQ F5, 16(R14)                    // Batch.AtNode[i]
+	FMOVQ F6, 32(R14)                    // Batch.AtNode[i]
 	MOVBU (R6)(R13), R13                 // ones[i]
 	ADD R13, R11, R11
 	WORD $0x6eac8c65                     // cmeq v5.4s, v3.4s, v12.4s
@@ -11328,11 +12022,11 @@ route9:
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R12<<2, R0, R14
-	FMOVQ F5, 300(R14)                   // Batch.AtLeaf[i]
-	FMOVQ F6, 316(R14)                   // Batch.AtLeaf[i]
+	FMOVQ F5, 304(R14)                   // Batch.AtLeaf[i]
+	FMOVQ F6, 320(R14)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R13), R13                 // ones[i]
 	ADD R13, R12, R12
-	MOVWU 588(R0), R13                   // Batch.Hits
+	MOVWU 592(R0), R13                   // Batch.Hits
 	FMOVQ 0(R8), F5                      // a constant
 	WORD $0x6ea58c63                     // cmeq v3.4s, v3.4s, v5.4s
 	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
@@ -11345,41 +12039,41 @@ route9:
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R13<<2, R0, R15
-	FMOVQ F3, 592(R15)                   // Batch.AtHit[i]
-	FMOVQ F0, 608(R15)                   // Batch.AtHit[i]
+	FMOVQ F3, 596(R15)                   // Batch.AtHit[i]
+	FMOVQ F0, 612(R15)                   // Batch.AtHit[i]
 	MOVBU (R6)(R14), R14                 // ones[i]
 	ADD R14, R13, R13
-	MOVW R13, 588(R0)                    // Batch.Hits
+	MOVW R13, 592(R0)                    // Batch.Hits
 	ADD $8, R10, R10
 	CMP R3, R10
-	BLO route9
+	BLO route13
 	MOVW R11, 0(R0)                      // Batch.Nodes
 	MOVW R12, 4(R0)                      // Batch.Leaves
 
-passed5:
-	MOVWU 588(R0), R3                    // Batch.Hits
-	CBZ R3, passed11
+passed7:
+	MOVWU 592(R0), R3                    // Batch.Hits
+	CBZ R3, passed15
 	MOVD $0, R3
 
-step10:
+step14:
 	ADD R3<<2, R0, R10
-	MOVWU 592(R10), R10                  // Batch.AtHit[i]
-	MOVD (R2)(R10<<3), R11               // slabs[i]
-	MADD R4, R1, R10, R10
-	MOVWU 0(R10), R12                    // Walker.Next
-	MOVWU 4(R10), R13                    // Walker.Top
+	MOVWU 596(R10), R10                  // Batch.AtHit[i]
+	MADD R4, R1, R10, R11
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	MOVWU 0(R11), R12                    // Walker.Next
+	MOVWU 4(R11), R13                    // Walker.Top
 	MOVD $3, R14
 
 	// Put the next ref back on the stack, since it may lie beyond the hit.
 	ADD $1, R13, R13
-	MOVWU 24(R10), R12                   // Walker.Leaf
-	FMOVQ 208(R10), F0                   // Walker.Dist
+	MOVWU 24(R11), R12                   // Walker.Leaf
+	FMOVQ 208(R11), F0                   // Walker.Dist
 	WORD $0x6ee0e440                     // fcmgt v0.2d, v2.2d, v0.2d
-	FMOVQ 224(R10), F1                   // Walker.Dist
+	FMOVQ 224(R11), F1                   // Walker.Dist
 	WORD $0x6ee1e441                     // fcmgt v1.2d, v2.2d, v1.2d
-	FMOVQ 240(R10), F3                   // Walker.Dist
+	FMOVQ 240(R11), F3                   // Walker.Dist
 	WORD $0x6ee3e443                     // fcmgt v3.2d, v2.2d, v3.2d
-	FMOVQ 256(R10), F4                   // Walker.Dist
+	FMOVQ 256(R11), F4                   // Walker.Dist
 	WORD $0x6ee4e444                     // fcmgt v4.2d, v2.2d, v4.2d
 	WORD $0x4e811800                     // uzp1 v0.4s, v0.4s, v1.4s
 	WORD $0x4e841861                     // uzp1 v1.4s, v3.4s, v4.4s
@@ -11390,30 +12084,30 @@ step10:
 	CBNZ R15, doubt
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	ADD $48, R10, R14                    // &Walker.Best
+	ADD $48, R11, R14                    // &Walker.Best
 	VLD1R (R14), [V0.D2]                 // Walker.Best
-	FMOVQ 208(R10), F1                   // Walker.Dist
-	FMOVQ 224(R10), F3                   // Walker.Dist
+	FMOVQ 208(R11), F1                   // Walker.Dist
+	FMOVQ 224(R11), F3                   // Walker.Dist
 	WORD $0x4ee3f421                     // fmin v1.2d, v1.2d, v3.2d
-	FMOVQ 240(R10), F3                   // Walker.Dist
+	FMOVQ 240(R11), F3                   // Walker.Dist
 	WORD $0x4ee3f421                     // fmin v1.2d, v1.2d, v3.2d
-	FMOVQ 256(R10), F3                   // Walker.Dist
+	FMOVQ 256(R11), F3                   // Walker.Dist
 	WORD $0x4ee3f421                     // fmin v1.2d, v1.2d, v3.2d
 	WORD $0x7ef0f821                     // fminp d1, v1.2d
-	FMOVD F1, 48(R10)                    // Walker.Best
+	FMOVD F1, 48(R11)                    // Walker.Best
 	FMOVQ 0(R9), F3                      // a constant
 	WORD $0x6e63dc23                     // fmul v3.2d, v1.2d, v3.2d
-	FMOVD F3, 160(R10)                   // Walker.Limit
+	FMOVD F3, 160(R11)                   // Walker.Limit
 	AND $-8, R12, R12
-	ADD R12<<3, R11, R11
+	ADD R12<<3, R10, R10
 	WORD $0x4e080421                     // dup v1.2d, v1.d[0]
-	FMOVQ 208(R10), F3                   // Walker.Dist
+	FMOVQ 208(R11), F3                   // Walker.Dist
 	WORD $0x4e61e463                     // fcmeq v3.2d, v3.2d, v1.2d
-	FMOVQ 224(R10), F4                   // Walker.Dist
+	FMOVQ 224(R11), F4                   // Walker.Dist
 	WORD $0x4e61e484                     // fcmeq v4.2d, v4.2d, v1.2d
-	FMOVQ 240(R10), F5                   // Walker.Dist
+	FMOVQ 240(R11), F5                   // Walker.Dist
 	WORD $0x4e61e4a5                     // fcmeq v5.2d, v5.2d, v1.2d
-	FMOVQ 256(R10), F6                   // Walker.Dist
+	FMOVQ 256(R11), F6                   // Walker.Dist
 	WORD $0x4e61e4c1                     // fcmeq v1.2d, v6.2d, v1.2d
 	WORD $0x4e841863                     // uzp1 v3.4s, v3.4s, v4.4s
 	WORD $0x4e8118a1                     // uzp1 v1.4s, v5.4s, v1.4s
@@ -11423,16 +12117,16 @@ step10:
 	WORD $0x1e26002e                     // fmov w14, s1
 	RBIT R14, R14
 	CLZ R14, R14
-	MOVWU (R11)(R14<<2), R11             // Leaf.Faces[i]
-	MOVWU 16(R10), R15                   // Walker.Face
+	MOVWU (R10)(R14<<2), R10             // Leaf.Faces[i]
+	MOVWU 16(R11), R15                   // Walker.Face
 	ORR R14, R12, R12
-	FMOVQ 208(R10), F1                   // Walker.Dist
+	FMOVQ 208(R11), F1                   // Walker.Dist
 	WORD $0x6ee1e401                     // fcmgt v1.2d, v0.2d, v1.2d
-	FMOVQ 224(R10), F3                   // Walker.Dist
+	FMOVQ 224(R11), F3                   // Walker.Dist
 	WORD $0x6ee3e403                     // fcmgt v3.2d, v0.2d, v3.2d
-	FMOVQ 240(R10), F4                   // Walker.Dist
+	FMOVQ 240(R11), F4                   // Walker.Dist
 	WORD $0x6ee4e404                     // fcmgt v4.2d, v0.2d, v4.2d
-	FMOVQ 256(R10), F5                   // Walker.Dist
+	FMOVQ 256(R11), F5                   // Walker.Dist
 	WORD $0x6ee5e400                     // fcmgt v0.2d, v0.2d, v5.2d
 	WORD $0x4e831821                     // uzp1 v1.4s, v1.4s, v3.4s
 	WORD $0x4e801880                     // uzp1 v0.4s, v4.4s, v0.4s
@@ -11441,34 +12135,34 @@ step10:
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000e                     // fmov w14, s0
 	CMP $0, R14
-	CSEL NE, R11, R15, R15
-	MOVWU 20(R10), R14                   // Walker.Addr
-	CMP R11, R15
+	CSEL NE, R10, R15, R15
+	MOVWU 20(R11), R14                   // Walker.Addr
+	CMP R10, R15
 	CSEL LO, R14, R12, R12
-	CMP R11, R15
-	CSEL LO, R15, R11, R11
-	MOVW R11, 16(R10)                    // Walker.Face
-	MOVW R12, 20(R10)                    // Walker.Addr
-	MOVD $1, R11
+	CMP R10, R15
+	CSEL LO, R15, R10, R10
+	MOVW R10, 16(R11)                    // Walker.Face
+	MOVW R12, 20(R11)                    // Walker.Addr
+	MOVD $1, R10
 
 	// A loop's cursor.
 	MOVD R13, R12
 	MOVD $1, R13
 
-cull12:
+cull16:
 	// Drop the entries of the stack that lie beyond the best face.
-	ADD R11<<2, R10, R14
-	SUB R11, R12, R15
+	ADD R10<<2, R11, R14
+	SUB R10, R12, R15
 	WORD $0x4e040de0                     // dup v0.4s, w15
 	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
 	FMOVQ 624(R14), F3                   // Walker.Keys[i]
-	ADD $164, R10, R15                   // &Walker.Limit
+	ADD $164, R11, R15                   // &Walker.Limit
 	VLD1R (R15), [V4.S4]                 // Walker.Limit
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
 	FMOVQ 640(R14), F3                   // Walker.Keys[i]
-	ADD $164, R10, R15                   // &Walker.Limit
+	ADD $164, R11, R15                   // &Walker.Limit
 	VLD1R (R15), [V4.S4]                 // Walker.Limit
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
@@ -11481,58 +12175,90 @@ cull12:
 	FLDPQ 624(R14), (F0, F1)             // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R13<<2, R10, R14
+	ADD R13<<2, R11, R14
 	FMOVQ F5, 624(R14)                   // Walker.Keys[i]
 	FMOVQ F0, 640(R14)                   // Walker.Keys[i]
-	ADD R11<<2, R10, R14
+	ADD R10<<2, R11, R14
 	FLDPQ 272(R14), (F0, F1)             // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R13<<2, R10, R14
+	ADD R13<<2, R11, R14
 	FMOVQ F3, 272(R14)                   // Walker.Refs[i]
 	FMOVQ F0, 288(R14)                   // Walker.Refs[i]
 	MOVBU (R6)(R15), R14                 // ones[i]
 	ADD R14, R13, R13
-	ADD $8, R11, R11
-	CMP R12, R11
-	BLO cull12
-	MOVD $0, R11
-	MOVW R11, 28(R10)                    // Walker.Lanes
-	ADD R13<<2, R10, R11
-	MOVWU 268(R11), R14                  // Walker.Refs[i]
+	ADD $8, R10, R10
+	CMP R12, R10
+	BLO cull16
+	MOVD $0, R10
+	MOVW R10, 28(R11)                    // Walker.Lanes
+	ADD R13<<2, R11, R10
+	MOVWU 268(R10), R14                  // Walker.Refs[i]
 
 doubt:
 	SUB $1, R13, R13
-	ADD R13<<2, R10, R11
-	MOVWU 272(R11), R12                  // Walker.Refs[i]
-	ADD R3<<2, R0, R11
-	MOVW R14, 880(R11)                   // Batch.Nexts[i]
-	MOVW R12, 0(R10)                     // Walker.Next
-	MOVW R13, 4(R10)                     // Walker.Top
-	ADD $1, R3, R3
-	MOVWU 588(R0), R10                   // Batch.Hits
-	CMP R10, R3
-	BLO step10
-	MOVWU 8(R0), R10                     // Batch.Spent
-	ADD R3<<0, R10, R10
-	MOVW R10, 8(R0)                      // Batch.Spent
+	ADD R13<<2, R11, R10
+	MOVWU 272(R10), R12                  // Walker.Refs[i]
 	ADD R3<<2, R0, R10
-	FMOVQ F11, 880(R10)                  // Batch.Nexts[i]
-	FMOVQ F11, 896(R10)                  // Batch.Nexts[i]
+	MOVW R14, 884(R10)                   // Batch.Nexts[i]
+	MOVW R12, 0(R11)                     // Walker.Next
+	MOVW R13, 4(R11)                     // Walker.Top
+	ADD $1, R3, R3
+	MOVWU 592(R0), R10                   // Batch.Hits
+	CMP R10, R3
+	BLO step14
+	MOVWU 12(R0), R10                    // Batch.Spent
+	ADD R3<<0, R10, R10
+	MOVW R10, 12(R0)                     // Batch.Spent
+	MOVWU 8(R0), R10                     // Batch.Prefetch
+	CBZ R10, fetched18
 	MOVD $0, R10
-	MOVW R10, 588(R0)                    // Batch.Hits
+
+fetch17:
+	ADD R10<<2, R0, R11
+	MOVWU 884(R11), R11                  // Batch.Nexts[i]
+	AND $-8, R11, R11
+	ADD R10<<2, R0, R12
+	MOVWU 596(R12), R12                  // Batch.AtHit[i]
+	MOVD (R2)(R12<<3), R12               // slabs[i]
+	ADD R11<<3, R12, R11
+	PRFM 0(R11), PLDL1KEEP               // Leaf
+	PRFM 64(R11), PLDL1KEEP              // Leaf
+	PRFM 128(R11), PLDL1KEEP             // Leaf
+	PRFM 192(R11), PLDL1KEEP             // Leaf
+	PRFM 256(R11), PLDL1KEEP             // Leaf
+	PRFM 320(R11), PLDL1KEEP             // Leaf
+	PRFM 384(R11), PLDL1KEEP             // Leaf
+	PRFM 448(R11), PLDL1KEEP             // Leaf
+	PRFM 512(R11), PLDL1KEEP             // Leaf
+	PRFM 576(R11), PLDL1KEEP             // Leaf
+	PRFM 640(R11), PLDL1KEEP             // Leaf
+	PRFM 704(R11), PLDL1KEEP             // Leaf
+	PRFM 768(R11), PLDL1KEEP             // Leaf
+	PRFM 832(R11), PLDL1KEEP             // Leaf
+	PRFM 896(R11), PLDL1KEEP             // Leaf
+	ADD $1, R10, R10
+	CMP R3, R10
+	BLO fetch17
+
+fetched18:
+	ADD R3<<2, R0, R10
+	FMOVQ F11, 884(R10)                  // Batch.Nexts[i]
+	FMOVQ F11, 900(R10)                  // Batch.Nexts[i]
+	MOVD $0, R10
+	MOVW R10, 592(R0)                    // Batch.Hits
 	MOVWU 0(R0), R11                     // Batch.Nodes
 	MOVWU 4(R0), R12                     // Batch.Leaves
 
-route13:
+route19:
 	// List eight walkers by what they open next.
 	ADD R10<<2, R0, R13
-	FMOVQ 592(R13), F0                   // Batch.AtHit[i]
-	FMOVQ 608(R13), F1                   // Batch.AtHit[i]
+	FMOVQ 596(R13), F0                   // Batch.AtHit[i]
+	FMOVQ 612(R13), F1                   // Batch.AtHit[i]
 	ADD R10<<2, R0, R13
-	FMOVQ 880(R13), F3                   // Batch.Nexts[i]
+	FMOVQ 884(R13), F3                   // Batch.Nexts[i]
 	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
-	FMOVQ 896(R13), F4                   // Batch.Nexts[i]
+	FMOVQ 900(R13), F4                   // Batch.Nexts[i]
 	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
 	WORD $0x6ea28c65                     // cmeq v5.4s, v3.4s, v2.4s
 	WORD $0x6ea28c86                     // cmeq v6.4s, v4.4s, v2.4s
@@ -11545,8 +12271,8 @@ route13:
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R11<<2, R0, R14
-	FMOVQ F5, 12(R14)                    // Batch.AtNode[i]
-	FMOVQ F6, 28(R14)                    // Batch.AtNode[i]
+	FMOVQ F5, 16(R14)                    // Batch.AtNode[i]
+	FMOVQ F6, 32(R14)                    // Batch.AtNode[i]
 	MOVBU (R6)(R13), R13                 // ones[i]
 	ADD R13, R11, R11
 	WORD $0x6eac8c63                     // cmeq v3.4s, v3.4s, v12.4s
@@ -11560,25 +12286,25 @@ route13:
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R12<<2, R0, R14
-	FMOVQ F3, 300(R14)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R14)                   // Batch.AtLeaf[i]
+	FMOVQ F3, 304(R14)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R14)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R13), R13                 // ones[i]
 	ADD R13, R12, R12
 	ADD $8, R10, R10
 	CMP R3, R10
-	BLO route13
+	BLO route19
 	MOVW R11, 0(R0)                      // Batch.Nodes
 	MOVW R12, 4(R0)                      // Batch.Leaves
 
-passed11:
+passed15:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 	ORR R10, R3, R3
 	CBZ R3, done
-	MOVWU 8(R0), R3                      // Batch.Spent
-	CMP $4096, R3
+	MOVWU 12(R0), R3                     // Batch.Spent
+	CMP $2048, R3
 	BLO round
 
 done:
@@ -11618,7 +12344,7 @@ TEXT ·seekBatchEachRay3F64NEON(SB), NOSPLIT, $0-24
 	MOVD walkers+8(FP), R1
 	MOVD slabs+16(FP), R2
 	MOVD $0, R3
-	MOVW R3, 8(R0)                       // Batch.Spent
+	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -11628,82 +12354,82 @@ round:
 
 step1:
 	ADD R3<<2, R0, R8
-	MOVWU 12(R8), R8                     // Batch.AtNode[i]
-	MOVD (R2)(R8<<3), R9                 // slabs[i]
-	MADD R4, R1, R8, R8
-	MOVWU 0(R8), R10                     // Walker.Next
-	MOVWU 4(R8), R11                     // Walker.Top
-	ADD R10<<3, R9, R9
-	ADD $8, R8, R10                      // &Walker.Mask
+	MOVWU 16(R8), R8                     // Batch.AtNode[i]
+	MADD R4, R1, R8, R9
+	MOVD (R2)(R8<<3), R8                 // slabs[i]
+	MOVWU 0(R9), R10                     // Walker.Next
+	MOVWU 4(R9), R11                     // Walker.Top
+	ADD R10<<3, R8, R8
+	ADD $8, R9, R10                      // &Walker.Mask
 	VLD1R (R10), [V0.S4]                 // Walker.Mask
-	FMOVQ 416(R9), F1                    // Block.Cats
+	FMOVQ 416(R8), F1                    // Block.Cats
 	WORD $0x4e201c21                     // and v1.16b, v1.16b, v0.16b
-	FMOVQ 432(R9), F4                    // Block.Cats
+	FMOVQ 432(R8), F4                    // Block.Cats
 	WORD $0x4e201c80                     // and v0.16b, v4.16b, v0.16b
 	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
 	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
 
 	// The slab test, on the faces that the move meets first and last.
-	MOVBU 32(R8), R10                    // Walker.Near[0]
-	ADD R10<<3, R9, R10
-	MOVBU 33(R8), R12                    // Walker.Near[1]
-	ADD R12<<3, R9, R12
-	MOVBU 34(R8), R13                    // Walker.Near[2]
-	ADD R13<<3, R9, R13
-	MOVBU 35(R8), R14                    // Walker.Far[0]
-	ADD R14<<3, R9, R14
-	MOVBU 36(R8), R15                    // Walker.Far[1]
-	ADD R15<<3, R9, R15
-	MOVBU 37(R8), R19                    // Walker.Far[2]
-	ADD R19<<3, R9, R19
-	ADD $56, R8, R20                     // &Walker.From[0]
+	MOVBU 32(R9), R10                    // Walker.Near[0]
+	ADD R10<<3, R8, R10
+	MOVBU 33(R9), R12                    // Walker.Near[1]
+	ADD R12<<3, R8, R12
+	MOVBU 34(R9), R13                    // Walker.Near[2]
+	ADD R13<<3, R8, R13
+	MOVBU 35(R9), R14                    // Walker.Far[0]
+	ADD R14<<3, R8, R14
+	MOVBU 36(R9), R15                    // Walker.Far[1]
+	ADD R15<<3, R8, R15
+	MOVBU 37(R9), R19                    // Walker.Far[2]
+	ADD R19<<3, R8, R19
+	ADD $56, R9, R20                     // &Walker.From[0]
 	VLD1R (R20), [V4.D2]                 // Walker.From[0]
 	FMOVQ 0(R10), F5                     // Block.NearX
 	WORD $0x4ee4d4a5                     // fsub v5.2d, v5.2d, v4.2d
-	ADD $104, R8, R20                    // &Walker.InvNear[0]
+	ADD $104, R9, R20                    // &Walker.InvNear[0]
 	VLD1R (R20), [V16.D2]                // Walker.InvNear[0]
 	WORD $0x6e70dca5                     // fmul v5.2d, v5.2d, v16.2d
-	ADD $152, R8, R20                    // &Walker.Floor
+	ADD $152, R9, R20                    // &Walker.Floor
 	VLD1R (R20), [V17.D2]                // Walker.Floor
 	WORD $0x6ef1e4b2                     // fcmgt v18.2d, v5.2d, v17.2d
 	WORD $0x6e711cb2                     // bsl v18.16b, v5.16b, v17.16b
 	FMOVQ 0(R14), F5                     // Block.FarX
 	WORD $0x4ee4d4a5                     // fsub v5.2d, v5.2d, v4.2d
-	ADD $128, R8, R20                    // &Walker.InvFar[0]
+	ADD $128, R9, R20                    // &Walker.InvFar[0]
 	VLD1R (R20), [V19.D2]                // Walker.InvFar[0]
 	WORD $0x6e73dca5                     // fmul v5.2d, v5.2d, v19.2d
-	ADD $160, R8, R20                    // &Walker.Limit
+	ADD $160, R9, R20                    // &Walker.Limit
 	VLD1R (R20), [V20.D2]                // Walker.Limit
 	WORD $0x6ee5e695                     // fcmgt v21.2d, v20.2d, v5.2d
 	WORD $0x6e741cb5                     // bsl v21.16b, v5.16b, v20.16b
-	ADD $64, R8, R20                     // &Walker.From[1]
+	ADD $64, R9, R20                     // &Walker.From[1]
 	VLD1R (R20), [V5.D2]                 // Walker.From[1]
 	FMOVQ 0(R12), F22                    // Block.NearY
 	WORD $0x4ee5d6d6                     // fsub v22.2d, v22.2d, v5.2d
-	ADD $112, R8, R20                    // &Walker.InvNear[1]
+	ADD $112, R9, R20                    // &Walker.InvNear[1]
 	VLD1R (R20), [V23.D2]                // Walker.InvNear[1]
 	WORD $0x6e77ded6                     // fmul v22.2d, v22.2d, v23.2d
 	WORD $0x6ef2e6d8                     // fcmgt v24.2d, v22.2d, v18.2d
 	WORD $0x6e721ed8                     // bsl v24.16b, v22.16b, v18.16b
 	FMOVQ 0(R15), F18                    // Block.FarY
 	WORD $0x4ee5d652                     // fsub v18.2d, v18.2d, v5.2d
-	ADD $136, R8, R20                    // &Walker.InvFar[1]
+	ADD $136, R9, R20                    // &Walker.InvFar[1]
 	VLD1R (R20), [V22.D2]                // Walker.InvFar[1]
 	WORD $0x6e76de52                     // fmul v18.2d, v18.2d, v22.2d
 	WORD $0x6ef2e6b9                     // fcmgt v25.2d, v21.2d, v18.2d
 	WORD $0x6e751e59                     // bsl v25.16b, v18.16b, v21.16b
-	ADD $72, R8, R20                     // &Walker.From[2]
+	ADD $72, R9, R20                     // &Walker.From[2]
 	VLD1R (R20), [V18.D2]                // Walker.From[2]
 	FMOVQ 0(R13), F21                    // Block.NearZ
 	WORD $0x4ef2d6b5                     // fsub v21.2d, v21.2d, v18.2d
-	ADD $120, R8, R20                    // &Walker.InvNear[2]
+	ADD $120, R9, R20                    // &Walker.InvNear[2]
 	VLD1R (R20), [V26.D2]                // Walker.InvNear[2]
 	WORD $0x6e7adeb5                     // fmul v21.2d, v21.2d, v26.2d
 	WORD $0x6ef8e6bb                     // fcmgt v27.2d, v21.2d, v24.2d
 	WORD $0x6e781ebb                     // bsl v27.16b, v21.16b, v24.16b
 	FMOVQ 0(R19), F21                    // Block.FarZ
 	WORD $0x4ef2d6b5                     // fsub v21.2d, v21.2d, v18.2d
-	ADD $144, R8, R20                    // &Walker.InvFar[2]
+	ADD $144, R9, R20                    // &Walker.InvFar[2]
 	VLD1R (R20), [V24.D2]                // Walker.InvFar[2]
 	WORD $0x6e78deb5                     // fmul v21.2d, v21.2d, v24.2d
 	WORD $0x6ef5e73c                     // fcmgt v28.2d, v25.2d, v21.2d
@@ -11748,7 +12474,7 @@ step1:
 	FMOVQ 32(R14), F25                   // Block.FarX
 	WORD $0x4ee4d739                     // fsub v25.2d, v25.2d, v4.2d
 	WORD $0x6e73df33                     // fmul v19.2d, v25.2d, v19.2d
-	ADD $160, R8, R20                    // &Walker.Limit
+	ADD $160, R9, R20                    // &Walker.Limit
 	VLD1R (R20), [V25.D2]                // Walker.Limit
 	WORD $0x6ef3e73c                     // fcmgt v28.2d, v25.2d, v19.2d
 	WORD $0x6e791e7c                     // bsl v28.16b, v19.16b, v25.16b
@@ -11780,10 +12506,10 @@ step1:
 	WORD $0x6e711e19                     // bsl v25.16b, v16.16b, v17.16b
 	FMOVQ 48(R14), F16                   // Block.FarX
 	WORD $0x4ee4d604                     // fsub v4.2d, v16.2d, v4.2d
-	ADD $128, R8, R10                    // &Walker.InvFar[0]
+	ADD $128, R9, R10                    // &Walker.InvFar[0]
 	VLD1R (R10), [V16.D2]                // Walker.InvFar[0]
 	WORD $0x6e70dc84                     // fmul v4.2d, v4.2d, v16.2d
-	ADD $160, R8, R10                    // &Walker.Limit
+	ADD $160, R9, R10                    // &Walker.Limit
 	VLD1R (R10), [V16.D2]                // Walker.Limit
 	WORD $0x6ee4e611                     // fcmgt v17.2d, v16.2d, v4.2d
 	WORD $0x6e701c91                     // bsl v17.16b, v4.16b, v16.16b
@@ -11828,49 +12554,81 @@ step1:
 	LSR $63, R13, R13
 	ADD R12<<5, R5, R14
 	FLDPQ 0(R14), (F4, F5)               // partition8[i]
-	ADD R11<<2, R8, R14
+	ADD R11<<2, R9, R14
 	MOVWU 268(R14), R14                  // Walker.Refs[i]
-	ADD R10<<2, R9, R10
+	ADD R10<<2, R8, R10
 	MOVWU 384(R10), R10                  // Block.Refs[i]
-	FLDPQ 384(R9), (F0, F1)              // Block.Refs
+	FLDPQ 384(R8), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R11<<2, R8, R9
-	FMOVQ F4, 272(R9)                    // Walker.Refs[i]
-	FMOVQ F0, 288(R9)                    // Walker.Refs[i]
+	ADD R11<<2, R9, R8
+	FMOVQ F4, 272(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 288(R8)                    // Walker.Refs[i]
 	CMP $0, R13
 	CSEL NE, R14, R10, R10
 	SUB R13, R11, R11
-	MOVBU (R6)(R12), R9                  // ones[i]
-	ADD R9, R11, R11
-	ADD R3<<2, R0, R9
-	MOVW R10, 880(R9)                    // Batch.Nexts[i]
-	MOVW R10, 0(R8)                      // Walker.Next
-	MOVW R11, 4(R8)                      // Walker.Top
+	MOVBU (R6)(R12), R8                  // ones[i]
+	ADD R8, R11, R11
+	ADD R3<<2, R0, R8
+	MOVW R10, 884(R8)                    // Batch.Nexts[i]
+	MOVW R10, 0(R9)                      // Walker.Next
+	MOVW R11, 4(R9)                      // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 0(R0), R8                      // Batch.Nodes
 	CMP R8, R3
 	BLO step1
-	MOVWU 8(R0), R8                      // Batch.Spent
+	MOVWU 12(R0), R8                     // Batch.Spent
 	ADD R3<<0, R8, R8
-	MOVW R8, 8(R0)                       // Batch.Spent
+	MOVW R8, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R8                      // Batch.Prefetch
+	CBZ R8, fetched4
+	MOVD $0, R8
+
+fetch3:
+	ADD R8<<2, R0, R9
+	MOVWU 884(R9), R9                    // Batch.Nexts[i]
+	AND $-8, R9, R9
+	ADD R8<<2, R0, R10
+	MOVWU 16(R10), R10                   // Batch.AtNode[i]
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	ADD R9<<3, R10, R9
+	PRFM 0(R9), PLDL1KEEP                // Leaf
+	PRFM 64(R9), PLDL1KEEP               // Leaf
+	PRFM 128(R9), PLDL1KEEP              // Leaf
+	PRFM 192(R9), PLDL1KEEP              // Leaf
+	PRFM 256(R9), PLDL1KEEP              // Leaf
+	PRFM 320(R9), PLDL1KEEP              // Leaf
+	PRFM 384(R9), PLDL1KEEP              // Leaf
+	PRFM 448(R9), PLDL1KEEP              // Leaf
+	PRFM 512(R9), PLDL1KEEP              // Leaf
+	PRFM 576(R9), PLDL1KEEP              // Leaf
+	PRFM 640(R9), PLDL1KEEP              // Leaf
+	PRFM 704(R9), PLDL1KEEP              // Leaf
+	PRFM 768(R9), PLDL1KEEP              // Leaf
+	PRFM 832(R9), PLDL1KEEP              // Leaf
+	PRFM 896(R9), PLDL1KEEP              // Leaf
+	ADD $1, R8, R8
+	CMP R3, R8
+	BLO fetch3
+
+fetched4:
 	ADD R3<<2, R0, R8
-	FMOVQ F6, 880(R8)                    // Batch.Nexts[i]
-	FMOVQ F6, 896(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 884(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 900(R8)                    // Batch.Nexts[i]
 	MOVD $0, R8
 	MOVW R8, 0(R0)                       // Batch.Nodes
 	MOVWU 0(R0), R9                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
 	ADD R8<<2, R0, R11
-	FMOVQ 12(R11), F0                    // Batch.AtNode[i]
-	FMOVQ 28(R11), F1                    // Batch.AtNode[i]
+	FMOVQ 16(R11), F0                    // Batch.AtNode[i]
+	FMOVQ 32(R11), F1                    // Batch.AtNode[i]
 	ADD R8<<2, R0, R11
-	FMOVQ 880(R11), F4                   // Batch.Nexts[i]
+	FMOVQ 884(R11), F4                   // Batch.Nexts[i]
 	WORD $0x4e261c84                     // and v4.16b, v4.16b, v6.16b
-	FMOVQ 896(R11), F5                   // Batch.Nexts[i]
+	FMOVQ 900(R11), F5                   // Batch.Nexts[i]
 	WORD $0x4e261ca5                     // and v5.16b, v5.16b, v6.16b
 	WORD $0x6ea28c90                     // cmeq v16.4s, v4.4s, v2.4s
 	WORD $0x6ea28cb1                     // cmeq v17.4s, v5.4s, v2.4s
@@ -11883,8 +12641,8 @@ route3:
 	WORD $0x4e102010                     // tbl v16.16b, {v0.16b, v1.16b}, v16.16b
 	WORD $0x4e112011                     // tbl v17.16b, {v0.16b, v1.16b}, v17.16b
 	ADD R9<<2, R0, R12
-	FMOVQ F16, 12(R12)                   // Batch.AtNode[i]
-	FMOVQ F17, 28(R12)                   // Batch.AtNode[i]
+	FMOVQ F16, 16(R12)                   // Batch.AtNode[i]
+	FMOVQ F17, 32(R12)                   // Batch.AtNode[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R9, R9
 	WORD $0x6ea78c84                     // cmeq v4.4s, v4.4s, v7.4s
@@ -11898,13 +12656,13 @@ route3:
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R10<<2, R0, R12
-	FMOVQ F4, 300(R12)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F4, 304(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R12)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R10, R10
 	ADD $8, R8, R8
 	CMP R3, R8
-	BLO route3
+	BLO route5
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
@@ -11915,45 +12673,45 @@ passed2:
 	CMP R8, R3
 	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
-	CBZ R3, passed5
+	CBZ R3, passed7
 	MOVD $0, R3
 
-step4:
+step6:
 	ADD R3<<2, R0, R8
-	MOVWU 300(R8), R8                    // Batch.AtLeaf[i]
-	MOVD (R2)(R8<<3), R9                 // slabs[i]
-	MADD R4, R1, R8, R8
-	MOVWU 0(R8), R10                     // Walker.Next
-	MOVWU 4(R8), R11                     // Walker.Top
-	ADD R10<<3, R9, R9
-	SUB $8, R9, R9
+	MOVWU 304(R8), R8                    // Batch.AtLeaf[i]
+	MADD R4, R1, R8, R9
+	MOVD (R2)(R8<<3), R8                 // slabs[i]
+	MOVWU 0(R9), R10                     // Walker.Next
+	MOVWU 4(R9), R11                     // Walker.Top
+	ADD R10<<3, R8, R8
+	SUB $8, R8, R8
 	MOVD $0, R12
 
-vector6:
-	ADD R12<<0, R9, R13
+vector8:
+	ADD R12<<0, R8, R13
 	FMOVQ 64(R13), F0                    // Leaf.X0
-	ADD $56, R8, R14                     // &Walker.From[0]
+	ADD $56, R9, R14                     // &Walker.From[0]
 	VLD1R (R14), [V1.D2]                 // Walker.From[0]
 	WORD $0x4ee1d401                     // fsub v1.2d, v0.2d, v1.2d
 	FMOVQ 256(R13), F4                   // Leaf.Y0
-	ADD $64, R8, R14                     // &Walker.From[1]
+	ADD $64, R9, R14                     // &Walker.From[1]
 	VLD1R (R14), [V5.D2]                 // Walker.From[1]
 	WORD $0x4ee5d485                     // fsub v5.2d, v4.2d, v5.2d
 	FMOVQ 448(R13), F16                  // Leaf.Z0
-	ADD $72, R8, R14                     // &Walker.From[2]
+	ADD $72, R9, R14                     // &Walker.From[2]
 	VLD1R (R14), [V17.D2]                // Walker.From[2]
 	WORD $0x4ef1d611                     // fsub v17.2d, v16.2d, v17.2d
 	FMOVQ 640(R13), F18                  // Leaf.NormalX
-	ADD $168, R8, R14                    // &Walker.Dir[0]
+	ADD $168, R9, R14                    // &Walker.Dir[0]
 	VLD1R (R14), [V19.D2]                // Walker.Dir[0]
 	WORD $0x6e73de54                     // fmul v20.2d, v18.2d, v19.2d
 	FMOVQ 704(R13), F21                  // Leaf.NormalY
-	ADD $176, R8, R14                    // &Walker.Dir[1]
+	ADD $176, R9, R14                    // &Walker.Dir[1]
 	VLD1R (R14), [V22.D2]                // Walker.Dir[1]
 	WORD $0x6e76deb5                     // fmul v21.2d, v21.2d, v22.2d
 	WORD $0x4e75d694                     // fadd v20.2d, v20.2d, v21.2d
 	FMOVQ 768(R13), F21                  // Leaf.NormalZ
-	ADD $184, R8, R14                    // &Walker.Dir[2]
+	ADD $184, R9, R14                    // &Walker.Dir[2]
 	VLD1R (R14), [V23.D2]                // Walker.Dir[2]
 	WORD $0x6e77deb5                     // fmul v21.2d, v21.2d, v23.2d
 	WORD $0x4e75d694                     // fadd v20.2d, v20.2d, v21.2d
@@ -12001,7 +12759,7 @@ vector6:
 	WORD $0x4e73d610                     // fadd v16.2d, v16.2d, v19.2d
 	FMOVQ 896(R13), F19                  // Leaf.Size
 	WORD $0x4e73d610                     // fadd v16.2d, v16.2d, v19.2d
-	ADD $200, R8, R14                    // &Walker.Spread
+	ADD $200, R9, R14                    // &Walker.Spread
 	VLD1R (R14), [V21.D2]                // Walker.Spread
 	WORD $0x4e75d6b7                     // fadd v23.2d, v21.2d, v21.2d
 	WORD $0x6e77de10                     // fmul v16.2d, v16.2d, v23.2d
@@ -12026,7 +12784,7 @@ vector6:
 	WORD $0x6ea28c04                     // cmeq v4.4s, v0.4s, v2.4s
 	WORD $0x4e441884                     // uzp1 v4.8h, v4.8h, v4.8h
 	WORD $0x9e66008e                     // fmov x14, d4
-	CBZ R14, vectorMissed7
+	CBZ R14, vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
 	WORD $0x6e61de41                     // fmul v1.2d, v18.2d, v1.2d
@@ -12037,7 +12795,7 @@ vector6:
 	WORD $0x4e64d430                     // fadd v16.2d, v1.2d, v4.2d
 	WORD $0x4e65d610                     // fadd v16.2d, v16.2d, v5.2d
 	WORD $0x6e74fe11                     // fdiv v17.2d, v16.2d, v20.2d
-	ADD $192, R8, R13                    // &Walker.Per
+	ADD $192, R9, R13                    // &Walker.Per
 	VLD1R (R13), [V18.D2]                // Walker.Per
 	WORD $0x6e72de36                     // fmul v22.2d, v17.2d, v18.2d
 	WORD $0x4e62d6d6                     // fadd v22.2d, v22.2d, v2.2d
@@ -12055,7 +12813,7 @@ vector6:
 	WORD $0x6ee4e4a4                     // fcmgt v4.2d, v5.2d, v4.2d
 	WORD $0x6e6ddc21                     // fmul v1.2d, v1.2d, v13.2d
 	WORD $0x6e72dc21                     // fmul v1.2d, v1.2d, v18.2d
-	ADD $40, R8, R13                     // &Walker.Start
+	ADD $40, R9, R13                     // &Walker.Start
 	VLD1R (R13), [V5.D2]                 // Walker.Start
 	WORD $0x4ef6d4b0                     // fsub v16.2d, v5.2d, v22.2d
 	WORD $0x4e281e91                     // and v17.16b, v20.16b, v8.16b
@@ -12071,100 +12829,132 @@ vector6:
 	WORD $0x6e6f1ec1                     // bsl v1.16b, v22.16b, v15.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
 	WORD $0x6e611dc0                     // bsl v0.16b, v14.16b, v1.16b
-	ADD R12<<0, R8, R13
+	ADD R12<<0, R9, R13
 	FMOVQ F0, 208(R13)                   // Walker.Dist[i]
-	B vectorDone8
+	B vectorDone10
 
-vectorMissed7:
-	ADD R12<<0, R8, R13
+vectorMissed9:
+	ADD R12<<0, R9, R13
 	FMOVQ F14, 208(R13)                  // Walker.Dist[i]
 
-vectorDone8:
+vectorDone10:
 	ADD $16, R12, R12
 	CMP $64, R12
-	BLO vector6
+	BLO vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	ADD $48, R8, R12                     // &Walker.Best
+	ADD $48, R9, R12                     // &Walker.Best
 	VLD1R (R12), [V0.D2]                 // Walker.Best
-	FMOVQ 208(R8), F1                    // Walker.Dist
+	FMOVQ 208(R9), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 224(R8), F4                    // Walker.Dist
+	FMOVQ 224(R9), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 240(R8), F5                    // Walker.Dist
+	FMOVQ 240(R9), F5                    // Walker.Dist
 	WORD $0x6e65e405                     // fcmge v5.2d, v0.2d, v5.2d
-	FMOVQ 256(R8), F16                   // Walker.Dist
+	FMOVQ 256(R9), F16                   // Walker.Dist
 	WORD $0x6e70e400                     // fcmge v0.2d, v0.2d, v16.2d
 	WORD $0x4e845821                     // uzp2 v1.4s, v1.4s, v4.4s
 	WORD $0x4e8058a0                     // uzp2 v0.4s, v5.4s, v0.4s
-	FMOVQ 32(R9), F4                     // Leaf.Cats
-	ADD $8, R8, R12                      // &Walker.Mask
+	FMOVQ 32(R8), F4                     // Leaf.Cats
+	ADD $8, R9, R12                      // &Walker.Mask
 	VLD1R (R12), [V5.S4]                 // Walker.Mask
 	WORD $0x4ea58c84                     // cmtst v4.4s, v4.4s, v5.4s
 	WORD $0x4e241c21                     // and v1.16b, v1.16b, v4.16b
-	FMOVQ 0(R9), F4                      // Leaf.Faces
-	ADD $12, R8, R12                     // &Walker.Skip
+	FMOVQ 0(R8), F4                      // Leaf.Faces
+	ADD $12, R9, R12                     // &Walker.Skip
 	VLD1R (R12), [V5.S4]                 // Walker.Skip
 	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
 	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
-	FMOVQ 48(R9), F4                     // Leaf.Cats
-	ADD $8, R8, R12                      // &Walker.Mask
+	FMOVQ 48(R8), F4                     // Leaf.Cats
+	ADD $8, R9, R12                      // &Walker.Mask
 	VLD1R (R12), [V5.S4]                 // Walker.Mask
 	WORD $0x4ea58c84                     // cmtst v4.4s, v4.4s, v5.4s
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
-	FMOVQ 16(R9), F4                     // Leaf.Faces
-	ADD $12, R8, R9                      // &Walker.Skip
-	VLD1R (R9), [V5.S4]                  // Walker.Skip
+	FMOVQ 16(R8), F4                     // Leaf.Faces
+	ADD $12, R9, R8                      // &Walker.Skip
+	VLD1R (R8), [V5.S4]                  // Walker.Skip
 	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
 	WORD $0x4e641c00                     // bic v0.16b, v0.16b, v4.16b
 	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e260009                     // fmov w9, s0
-	FMOVQ 208(R8), F0                    // Walker.Dist
-	FMOVQ F0, 208(R8)                    // Walker.Dist
-	FMOVQ 224(R8), F0                    // Walker.Dist
-	FMOVQ F0, 224(R8)                    // Walker.Dist
-	FMOVQ 240(R8), F0                    // Walker.Dist
-	FMOVQ F0, 240(R8)                    // Walker.Dist
-	FMOVQ 256(R8), F0                    // Walker.Dist
-	FMOVQ F0, 256(R8)                    // Walker.Dist
-	MOVW R9, 28(R8)                      // Walker.Lanes
-	MOVW R10, 24(R8)                     // Walker.Leaf
+	WORD $0x1e260008                     // fmov w8, s0
+	FMOVQ 208(R9), F0                    // Walker.Dist
+	FMOVQ F0, 208(R9)                    // Walker.Dist
+	FMOVQ 224(R9), F0                    // Walker.Dist
+	FMOVQ F0, 224(R9)                    // Walker.Dist
+	FMOVQ 240(R9), F0                    // Walker.Dist
+	FMOVQ F0, 240(R9)                    // Walker.Dist
+	FMOVQ 256(R9), F0                    // Walker.Dist
+	FMOVQ F0, 256(R9)                    // Walker.Dist
+	MOVW R8, 28(R9)                      // Walker.Lanes
+	MOVW R10, 24(R9)                     // Walker.Leaf
 	SUB $1, R11, R11
-	ADD R11<<2, R8, R10
+	ADD R11<<2, R9, R10
 	MOVWU 272(R10), R10                  // Walker.Refs[i]
 	MOVD $3, R12
-	CMP $0, R9
-	CSEL NE, R12, R10, R9
+	CMP $0, R8
+	CSEL NE, R12, R10, R8
 	ADD R3<<2, R0, R12
-	MOVW R9, 880(R12)                    // Batch.Nexts[i]
-	MOVW R10, 0(R8)                      // Walker.Next
-	MOVW R11, 4(R8)                      // Walker.Top
+	MOVW R8, 884(R12)                    // Batch.Nexts[i]
+	MOVW R10, 0(R9)                      // Walker.Next
+	MOVW R11, 4(R9)                      // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 4(R0), R8                      // Batch.Leaves
 	CMP R8, R3
-	BLO step4
-	MOVWU 8(R0), R8                      // Batch.Spent
+	BLO step6
+	MOVWU 12(R0), R8                     // Batch.Spent
 	ADD R3<<2, R8, R8
-	MOVW R8, 8(R0)                       // Batch.Spent
+	MOVW R8, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R8                      // Batch.Prefetch
+	CBZ R8, fetched12
+	MOVD $0, R8
+
+fetch11:
+	ADD R8<<2, R0, R9
+	MOVWU 884(R9), R9                    // Batch.Nexts[i]
+	AND $-8, R9, R9
+	ADD R8<<2, R0, R10
+	MOVWU 304(R10), R10                  // Batch.AtLeaf[i]
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	ADD R9<<3, R10, R9
+	PRFM 0(R9), PLDL1KEEP                // Leaf
+	PRFM 64(R9), PLDL1KEEP               // Leaf
+	PRFM 128(R9), PLDL1KEEP              // Leaf
+	PRFM 192(R9), PLDL1KEEP              // Leaf
+	PRFM 256(R9), PLDL1KEEP              // Leaf
+	PRFM 320(R9), PLDL1KEEP              // Leaf
+	PRFM 384(R9), PLDL1KEEP              // Leaf
+	PRFM 448(R9), PLDL1KEEP              // Leaf
+	PRFM 512(R9), PLDL1KEEP              // Leaf
+	PRFM 576(R9), PLDL1KEEP              // Leaf
+	PRFM 640(R9), PLDL1KEEP              // Leaf
+	PRFM 704(R9), PLDL1KEEP              // Leaf
+	PRFM 768(R9), PLDL1KEEP              // Leaf
+	PRFM 832(R9), PLDL1KEEP              // Leaf
+	PRFM 896(R9), PLDL1KEEP              // Leaf
+	ADD $1, R8, R8
+	CMP R3, R8
+	BLO fetch11
+
+fetched12:
 	ADD R3<<2, R0, R8
-	FMOVQ F6, 880(R8)                    // Batch.Nexts[i]
-	FMOVQ F6, 896(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 884(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 900(R8)                    // Batch.Nexts[i]
 	MOVD $0, R8
 	MOVW R8, 4(R0)                       // Batch.Leaves
 	MOVWU 0(R0), R9                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 
-route9:
+route13:
 	// List eight walkers by what they open next.
 	ADD R8<<2, R0, R11
-	FMOVQ 300(R11), F0                   // Batch.AtLeaf[i]
-	FMOVQ 316(R11), F1                   // Batch.AtLeaf[i]
+	FMOVQ 304(R11), F0                   // Batch.AtLeaf[i]
+	FMOVQ 320(R11), F1                   // Batch.AtLeaf[i]
 	ADD R8<<2, R0, R11
-	FMOVQ 880(R11), F4                   // Batch.Nexts[i]
+	FMOVQ 884(R11), F4                   // Batch.Nexts[i]
 	WORD $0x4e261c84                     // and v4.16b, v4.16b, v6.16b
-	FMOVQ 896(R11), F5                   // Batch.Nexts[i]
+	FMOVQ 900(R11), F5                   // Batch.Nexts[i]
 	WORD $0x4e261ca5                     // and v5.16b, v5.16b, v6.16b
 	WORD $0x6ea28c90                     // cmeq v16.4s, v4.4s, v2.4s
 	WORD $0x6ea28cb1                     // cmeq v17.4s, v5.4s, v2.4s
@@ -12177,8 +12967,8 @@ route9:
 	WORD $0x4e102010                     // tbl v16.16b, {v0.16b, v1.16b}, v16.16b
 	WORD $0x4e112011                     // tbl v17.16b, {v0.16b, v1.16b}, v17.16b
 	ADD R9<<2, R0, R12
-	FMOVQ F16, 12(R12)                   // Batch.AtNode[i]
-	FMOVQ F17, 28(R12)                   // Batch.AtNode[i]
+	FMOVQ F16, 16(R12)                   // Batch.AtNode[i]
+	FMOVQ F17, 32(R12)                   // Batch.AtNode[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R9, R9
 	WORD $0x6ea78c84                     // cmeq v4.4s, v4.4s, v7.4s
@@ -12192,25 +12982,25 @@ route9:
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R10<<2, R0, R12
-	FMOVQ F4, 300(R12)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F4, 304(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R12)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R10, R10
 	ADD $8, R8, R8
 	CMP R3, R8
-	BLO route9
+	BLO route13
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
-passed5:
+passed7:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R8                      // Batch.Leaves
 	ORR R8, R3, R3
 	CBZ R3, done
-	MOVWU 8(R0), R3                      // Batch.Spent
-	CMP $4096, R3
+	MOVWU 12(R0), R3                     // Batch.Spent
+	CMP $2048, R3
 	BLO round
 
 done:
@@ -12244,7 +13034,7 @@ TEXT ·seekBatchFirstPoint3F64NEON(SB), NOSPLIT, $0-24
 	MOVD walkers+8(FP), R1
 	MOVD slabs+16(FP), R2
 	MOVD $0, R3
-	MOVW R3, 8(R0)                       // Batch.Spent
+	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -12254,36 +13044,36 @@ round:
 
 step1:
 	ADD R3<<2, R0, R8
-	MOVWU 12(R8), R8                     // Batch.AtNode[i]
-	MOVD (R2)(R8<<3), R9                 // slabs[i]
-	MADD R4, R1, R8, R8
-	MOVWU 0(R8), R10                     // Walker.Next
-	MOVWU 4(R8), R11                     // Walker.Top
-	ADD R10<<3, R9, R9
-	ADD $8, R8, R10                      // &Walker.Mask
+	MOVWU 16(R8), R8                     // Batch.AtNode[i]
+	MADD R4, R1, R8, R9
+	MOVD (R2)(R8<<3), R8                 // slabs[i]
+	MOVWU 0(R9), R10                     // Walker.Next
+	MOVWU 4(R9), R11                     // Walker.Top
+	ADD R10<<3, R8, R8
+	ADD $8, R9, R10                      // &Walker.Mask
 	VLD1R (R10), [V0.S4]                 // Walker.Mask
-	FMOVQ 416(R9), F1                    // Block.Cats
+	FMOVQ 416(R8), F1                    // Block.Cats
 	WORD $0x4e201c21                     // and v1.16b, v1.16b, v0.16b
-	FMOVQ 432(R9), F3                    // Block.Cats
+	FMOVQ 432(R8), F3                    // Block.Cats
 	WORD $0x4e201c60                     // and v0.16b, v3.16b, v0.16b
 	WORD $0x6ea28c23                     // cmeq v3.4s, v1.4s, v2.4s
 	WORD $0x6ea28c04                     // cmeq v4.4s, v0.4s, v2.4s
-	ADD $56, R8, R10                     // &Walker.From[0]
+	ADD $56, R9, R10                     // &Walker.From[0]
 	VLD1R (R10), [V15.D2]                // Walker.From[0]
-	FMOVQ 0(R9), F0                      // Block.MinX
+	FMOVQ 0(R8), F0                      // Block.MinX
 	WORD $0x4eefd400                     // fsub v0.2d, v0.2d, v15.2d
-	FMOVQ 192(R9), F1                    // Block.MaxX
+	FMOVQ 192(R8), F1                    // Block.MaxX
 	WORD $0x4ee1d5e1                     // fsub v1.2d, v15.2d, v1.2d
 	WORD $0x6ee1e405                     // fcmgt v5.2d, v0.2d, v1.2d
 	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
 	WORD $0x6ee2e4a0                     // fcmgt v0.2d, v5.2d, v2.2d
 	WORD $0x6e621ca0                     // bsl v0.16b, v5.16b, v2.16b
 	WORD $0x6e60dc00                     // fmul v0.2d, v0.2d, v0.2d
-	ADD $64, R8, R10                     // &Walker.From[1]
+	ADD $64, R9, R10                     // &Walker.From[1]
 	VLD1R (R10), [V19.D2]                // Walker.From[1]
-	FMOVQ 64(R9), F1                     // Block.MinY
+	FMOVQ 64(R8), F1                     // Block.MinY
 	WORD $0x4ef3d421                     // fsub v1.2d, v1.2d, v19.2d
-	FMOVQ 256(R9), F5                    // Block.MaxY
+	FMOVQ 256(R8), F5                    // Block.MaxY
 	WORD $0x4ee5d665                     // fsub v5.2d, v19.2d, v5.2d
 	WORD $0x6ee5e426                     // fcmgt v6.2d, v1.2d, v5.2d
 	WORD $0x6e651c26                     // bsl v6.16b, v1.16b, v5.16b
@@ -12291,11 +13081,11 @@ step1:
 	WORD $0x6e621cc1                     // bsl v1.16b, v6.16b, v2.16b
 	WORD $0x6e61dc21                     // fmul v1.2d, v1.2d, v1.2d
 	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
-	ADD $72, R8, R10                     // &Walker.From[2]
+	ADD $72, R9, R10                     // &Walker.From[2]
 	VLD1R (R10), [V20.D2]                // Walker.From[2]
-	FMOVQ 128(R9), F1                    // Block.MinZ
+	FMOVQ 128(R8), F1                    // Block.MinZ
 	WORD $0x4ef4d421                     // fsub v1.2d, v1.2d, v20.2d
-	FMOVQ 320(R9), F5                    // Block.MaxZ
+	FMOVQ 320(R8), F5                    // Block.MaxZ
 	WORD $0x4ee5d685                     // fsub v5.2d, v20.2d, v5.2d
 	WORD $0x6ee5e426                     // fcmgt v6.2d, v1.2d, v5.2d
 	WORD $0x6e651c26                     // bsl v6.16b, v1.16b, v5.16b
@@ -12303,21 +13093,21 @@ step1:
 	WORD $0x6e621cc1                     // bsl v1.16b, v6.16b, v2.16b
 	WORD $0x6e61dc21                     // fmul v1.2d, v1.2d, v1.2d
 	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
-	ADD $48, R8, R10                     // &Walker.Best
+	ADD $48, R9, R10                     // &Walker.Best
 	VLD1R (R10), [V17.D2]                // Walker.Best
 	WORD $0x6ef1e405                     // fcmgt v5.2d, v0.2d, v17.2d
-	FMOVQ 16(R9), F1                     // Block.MinX
+	FMOVQ 16(R8), F1                     // Block.MinX
 	WORD $0x4eefd421                     // fsub v1.2d, v1.2d, v15.2d
-	FMOVQ 208(R9), F6                    // Block.MaxX
+	FMOVQ 208(R8), F6                    // Block.MaxX
 	WORD $0x4ee6d5e6                     // fsub v6.2d, v15.2d, v6.2d
 	WORD $0x6ee6e430                     // fcmgt v16.2d, v1.2d, v6.2d
 	WORD $0x6e661c30                     // bsl v16.16b, v1.16b, v6.16b
 	WORD $0x6ee2e601                     // fcmgt v1.2d, v16.2d, v2.2d
 	WORD $0x6e621e01                     // bsl v1.16b, v16.16b, v2.16b
 	WORD $0x6e61dc21                     // fmul v1.2d, v1.2d, v1.2d
-	FMOVQ 80(R9), F6                     // Block.MinY
+	FMOVQ 80(R8), F6                     // Block.MinY
 	WORD $0x4ef3d4c6                     // fsub v6.2d, v6.2d, v19.2d
-	FMOVQ 272(R9), F16                   // Block.MaxY
+	FMOVQ 272(R8), F16                   // Block.MaxY
 	WORD $0x4ef0d670                     // fsub v16.2d, v19.2d, v16.2d
 	WORD $0x6ef0e4d2                     // fcmgt v18.2d, v6.2d, v16.2d
 	WORD $0x6e701cd2                     // bsl v18.16b, v6.16b, v16.16b
@@ -12325,9 +13115,9 @@ step1:
 	WORD $0x6e621e46                     // bsl v6.16b, v18.16b, v2.16b
 	WORD $0x6e66dcc6                     // fmul v6.2d, v6.2d, v6.2d
 	WORD $0x4e66d421                     // fadd v1.2d, v1.2d, v6.2d
-	FMOVQ 144(R9), F6                    // Block.MinZ
+	FMOVQ 144(R8), F6                    // Block.MinZ
 	WORD $0x4ef4d4c6                     // fsub v6.2d, v6.2d, v20.2d
-	FMOVQ 336(R9), F16                   // Block.MaxZ
+	FMOVQ 336(R8), F16                   // Block.MaxZ
 	WORD $0x4ef0d690                     // fsub v16.2d, v20.2d, v16.2d
 	WORD $0x6ef0e4d2                     // fcmgt v18.2d, v6.2d, v16.2d
 	WORD $0x6e701cd2                     // bsl v18.16b, v6.16b, v16.16b
@@ -12336,18 +13126,18 @@ step1:
 	WORD $0x6e66dcc6                     // fmul v6.2d, v6.2d, v6.2d
 	WORD $0x4e66d430                     // fadd v16.2d, v1.2d, v6.2d
 	WORD $0x6ef1e612                     // fcmgt v18.2d, v16.2d, v17.2d
-	FMOVQ 32(R9), F1                     // Block.MinX
+	FMOVQ 32(R8), F1                     // Block.MinX
 	WORD $0x4eefd421                     // fsub v1.2d, v1.2d, v15.2d
-	FMOVQ 224(R9), F6                    // Block.MaxX
+	FMOVQ 224(R8), F6                    // Block.MaxX
 	WORD $0x4ee6d5e6                     // fsub v6.2d, v15.2d, v6.2d
 	WORD $0x6ee6e435                     // fcmgt v21.2d, v1.2d, v6.2d
 	WORD $0x6e661c35                     // bsl v21.16b, v1.16b, v6.16b
 	WORD $0x6ee2e6a1                     // fcmgt v1.2d, v21.2d, v2.2d
 	WORD $0x6e621ea1                     // bsl v1.16b, v21.16b, v2.16b
 	WORD $0x6e61dc21                     // fmul v1.2d, v1.2d, v1.2d
-	FMOVQ 96(R9), F6                     // Block.MinY
+	FMOVQ 96(R8), F6                     // Block.MinY
 	WORD $0x4ef3d4c6                     // fsub v6.2d, v6.2d, v19.2d
-	FMOVQ 288(R9), F21                   // Block.MaxY
+	FMOVQ 288(R8), F21                   // Block.MaxY
 	WORD $0x4ef5d675                     // fsub v21.2d, v19.2d, v21.2d
 	WORD $0x6ef5e4d6                     // fcmgt v22.2d, v6.2d, v21.2d
 	WORD $0x6e751cd6                     // bsl v22.16b, v6.16b, v21.16b
@@ -12355,9 +13145,9 @@ step1:
 	WORD $0x6e621ec6                     // bsl v6.16b, v22.16b, v2.16b
 	WORD $0x6e66dcc6                     // fmul v6.2d, v6.2d, v6.2d
 	WORD $0x4e66d421                     // fadd v1.2d, v1.2d, v6.2d
-	FMOVQ 160(R9), F6                    // Block.MinZ
+	FMOVQ 160(R8), F6                    // Block.MinZ
 	WORD $0x4ef4d4c6                     // fsub v6.2d, v6.2d, v20.2d
-	FMOVQ 352(R9), F21                   // Block.MaxZ
+	FMOVQ 352(R8), F21                   // Block.MaxZ
 	WORD $0x4ef5d695                     // fsub v21.2d, v20.2d, v21.2d
 	WORD $0x6ef5e4d6                     // fcmgt v22.2d, v6.2d, v21.2d
 	WORD $0x6e751cd6                     // bsl v22.16b, v6.16b, v21.16b
@@ -12366,18 +13156,18 @@ step1:
 	WORD $0x6e66dcc6                     // fmul v6.2d, v6.2d, v6.2d
 	WORD $0x4e66d421                     // fadd v1.2d, v1.2d, v6.2d
 	WORD $0x6ef1e426                     // fcmgt v6.2d, v1.2d, v17.2d
-	FMOVQ 48(R9), F21                    // Block.MinX
+	FMOVQ 48(R8), F21                    // Block.MinX
 	WORD $0x4eefd6b5                     // fsub v21.2d, v21.2d, v15.2d
-	FMOVQ 240(R9), F22                   // Block.MaxX
+	FMOVQ 240(R8), F22                   // Block.MaxX
 	WORD $0x4ef6d5ef                     // fsub v15.2d, v15.2d, v22.2d
 	WORD $0x6eefe6b6                     // fcmgt v22.2d, v21.2d, v15.2d
 	WORD $0x6e6f1eb6                     // bsl v22.16b, v21.16b, v15.16b
 	WORD $0x6ee2e6cf                     // fcmgt v15.2d, v22.2d, v2.2d
 	WORD $0x6e621ecf                     // bsl v15.16b, v22.16b, v2.16b
 	WORD $0x6e6fddef                     // fmul v15.2d, v15.2d, v15.2d
-	FMOVQ 112(R9), F21                   // Block.MinY
+	FMOVQ 112(R8), F21                   // Block.MinY
 	WORD $0x4ef3d6b5                     // fsub v21.2d, v21.2d, v19.2d
-	FMOVQ 304(R9), F22                   // Block.MaxY
+	FMOVQ 304(R8), F22                   // Block.MaxY
 	WORD $0x4ef6d673                     // fsub v19.2d, v19.2d, v22.2d
 	WORD $0x6ef3e6b6                     // fcmgt v22.2d, v21.2d, v19.2d
 	WORD $0x6e731eb6                     // bsl v22.16b, v21.16b, v19.16b
@@ -12385,9 +13175,9 @@ step1:
 	WORD $0x6e621ed3                     // bsl v19.16b, v22.16b, v2.16b
 	WORD $0x6e73de73                     // fmul v19.2d, v19.2d, v19.2d
 	WORD $0x4e73d5ef                     // fadd v15.2d, v15.2d, v19.2d
-	FMOVQ 176(R9), F19                   // Block.MinZ
+	FMOVQ 176(R8), F19                   // Block.MinZ
 	WORD $0x4ef4d673                     // fsub v19.2d, v19.2d, v20.2d
-	FMOVQ 368(R9), F21                   // Block.MaxZ
+	FMOVQ 368(R8), F21                   // Block.MaxZ
 	WORD $0x4ef5d694                     // fsub v20.2d, v20.2d, v21.2d
 	WORD $0x6ef4e675                     // fcmgt v21.2d, v19.2d, v20.2d
 	WORD $0x6e741e75                     // bsl v21.16b, v19.16b, v20.16b
@@ -12426,52 +13216,84 @@ step1:
 	FLDPQ 0(R14), (F3, F4)               // partition8[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R11<<2, R8, R14
+	ADD R11<<2, R9, R14
 	FMOVQ F5, 624(R14)                   // Walker.Keys[i]
 	FMOVQ F0, 640(R14)                   // Walker.Keys[i]
-	ADD R11<<2, R8, R14
+	ADD R11<<2, R9, R14
 	MOVWU 268(R14), R14                  // Walker.Refs[i]
-	ADD R10<<2, R9, R10
+	ADD R10<<2, R8, R10
 	MOVWU 384(R10), R10                  // Block.Refs[i]
-	FLDPQ 384(R9), (F0, F1)              // Block.Refs
+	FLDPQ 384(R8), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R11<<2, R8, R9
-	FMOVQ F3, 272(R9)                    // Walker.Refs[i]
-	FMOVQ F0, 288(R9)                    // Walker.Refs[i]
+	ADD R11<<2, R9, R8
+	FMOVQ F3, 272(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 288(R8)                    // Walker.Refs[i]
 	CMP $0, R12
 	CSEL NE, R14, R10, R10
 	SUB R12, R11, R11
-	MOVBU (R6)(R13), R9                  // ones[i]
-	ADD R9, R11, R11
-	ADD R3<<2, R0, R9
-	MOVW R10, 880(R9)                    // Batch.Nexts[i]
-	MOVW R10, 0(R8)                      // Walker.Next
-	MOVW R11, 4(R8)                      // Walker.Top
+	MOVBU (R6)(R13), R8                  // ones[i]
+	ADD R8, R11, R11
+	ADD R3<<2, R0, R8
+	MOVW R10, 884(R8)                    // Batch.Nexts[i]
+	MOVW R10, 0(R9)                      // Walker.Next
+	MOVW R11, 4(R9)                      // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 0(R0), R8                      // Batch.Nodes
 	CMP R8, R3
 	BLO step1
-	MOVWU 8(R0), R8                      // Batch.Spent
+	MOVWU 12(R0), R8                     // Batch.Spent
 	ADD R3<<0, R8, R8
-	MOVW R8, 8(R0)                       // Batch.Spent
+	MOVW R8, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R8                      // Batch.Prefetch
+	CBZ R8, fetched4
+	MOVD $0, R8
+
+fetch3:
+	ADD R8<<2, R0, R9
+	MOVWU 884(R9), R9                    // Batch.Nexts[i]
+	AND $-8, R9, R9
+	ADD R8<<2, R0, R10
+	MOVWU 16(R10), R10                   // Batch.AtNode[i]
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	ADD R9<<3, R10, R9
+	PRFM 0(R9), PLDL1KEEP                // Leaf
+	PRFM 64(R9), PLDL1KEEP               // Leaf
+	PRFM 128(R9), PLDL1KEEP              // Leaf
+	PRFM 192(R9), PLDL1KEEP              // Leaf
+	PRFM 256(R9), PLDL1KEEP              // Leaf
+	PRFM 320(R9), PLDL1KEEP              // Leaf
+	PRFM 384(R9), PLDL1KEEP              // Leaf
+	PRFM 448(R9), PLDL1KEEP              // Leaf
+	PRFM 512(R9), PLDL1KEEP              // Leaf
+	PRFM 576(R9), PLDL1KEEP              // Leaf
+	PRFM 640(R9), PLDL1KEEP              // Leaf
+	PRFM 704(R9), PLDL1KEEP              // Leaf
+	PRFM 768(R9), PLDL1KEEP              // Leaf
+	PRFM 832(R9), PLDL1KEEP              // Leaf
+	PRFM 896(R9), PLDL1KEEP              // Leaf
+	ADD $1, R8, R8
+	CMP R3, R8
+	BLO fetch3
+
+fetched4:
 	ADD R3<<2, R0, R8
-	FMOVQ F11, 880(R8)                   // Batch.Nexts[i]
-	FMOVQ F11, 896(R8)                   // Batch.Nexts[i]
+	FMOVQ F11, 884(R8)                   // Batch.Nexts[i]
+	FMOVQ F11, 900(R8)                   // Batch.Nexts[i]
 	MOVD $0, R8
 	MOVW R8, 0(R0)                       // Batch.Nodes
 	MOVWU 0(R0), R9                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
 	ADD R8<<2, R0, R11
-	FMOVQ 12(R11), F0                    // Batch.AtNode[i]
-	FMOVQ 28(R11), F1                    // Batch.AtNode[i]
+	FMOVQ 16(R11), F0                    // Batch.AtNode[i]
+	FMOVQ 32(R11), F1                    // Batch.AtNode[i]
 	ADD R8<<2, R0, R11
-	FMOVQ 880(R11), F3                   // Batch.Nexts[i]
+	FMOVQ 884(R11), F3                   // Batch.Nexts[i]
 	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
-	FMOVQ 896(R11), F4                   // Batch.Nexts[i]
+	FMOVQ 900(R11), F4                   // Batch.Nexts[i]
 	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
 	WORD $0x6ea28c65                     // cmeq v5.4s, v3.4s, v2.4s
 	WORD $0x6ea28c86                     // cmeq v6.4s, v4.4s, v2.4s
@@ -12484,8 +13306,8 @@ route3:
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R9<<2, R0, R12
-	FMOVQ F5, 12(R12)                    // Batch.AtNode[i]
-	FMOVQ F6, 28(R12)                    // Batch.AtNode[i]
+	FMOVQ F5, 16(R12)                    // Batch.AtNode[i]
+	FMOVQ F6, 32(R12)                    // Batch.AtNode[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R9, R9
 	WORD $0x6eac8c63                     // cmeq v3.4s, v3.4s, v12.4s
@@ -12499,13 +13321,13 @@ route3:
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R10<<2, R0, R12
-	FMOVQ F3, 300(R12)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F3, 304(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R12)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R10, R10
 	ADD $8, R8, R8
 	CMP R3, R8
-	BLO route3
+	BLO route5
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
@@ -12516,21 +13338,21 @@ passed2:
 	CMP R8, R3
 	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
-	CBZ R3, passed5
+	CBZ R3, passed7
 	MOVD $0, R3
 
-step4:
+step6:
 	ADD R3<<2, R0, R8
-	MOVWU 300(R8), R8                    // Batch.AtLeaf[i]
-	MOVD (R2)(R8<<3), R9                 // slabs[i]
-	MADD R4, R1, R8, R8
-	MOVWU 0(R8), R10                     // Walker.Next
-	MOVWU 4(R8), R11                     // Walker.Top
-	ADD R10<<3, R9, R12
+	MOVWU 304(R8), R8                    // Batch.AtLeaf[i]
+	MADD R4, R1, R8, R9
+	MOVD (R2)(R8<<3), R8                 // slabs[i]
+	MOVWU 0(R9), R10                     // Walker.Next
+	MOVWU 4(R9), R11                     // Walker.Top
+	ADD R10<<3, R8, R12
 	SUB $8, R12, R12
 	MOVD $0, R13
 
-vector8:
+vector10:
 	ADD R13<<0, R12, R14
 
 	// The box of each face must pass, and no face counts as nearer than its box.
@@ -12545,7 +13367,7 @@ vector8:
 	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
 	WORD $0x6ee4e466                     // fcmgt v6.2d, v3.2d, v4.2d
 	WORD $0x6e641c66                     // bsl v6.16b, v3.16b, v4.16b
-	ADD $56, R8, R15                     // &Walker.From[0]
+	ADD $56, R9, R15                     // &Walker.From[0]
 	VLD1R (R15), [V3.D2]                 // Walker.From[0]
 	WORD $0x4ee3d4a4                     // fsub v4.2d, v5.2d, v3.2d
 	WORD $0x4ee6d465                     // fsub v5.2d, v3.2d, v6.2d
@@ -12565,7 +13387,7 @@ vector8:
 	WORD $0x6e661caf                     // bsl v15.16b, v5.16b, v6.16b
 	WORD $0x6ef0e5f2                     // fcmgt v18.2d, v15.2d, v16.2d
 	WORD $0x6e701df2                     // bsl v18.16b, v15.16b, v16.16b
-	ADD $64, R8, R15                     // &Walker.From[1]
+	ADD $64, R9, R15                     // &Walker.From[1]
 	VLD1R (R15), [V15.D2]                // Walker.From[1]
 	WORD $0x4eefd630                     // fsub v16.2d, v17.2d, v15.2d
 	WORD $0x4ef2d5f1                     // fsub v17.2d, v15.2d, v18.2d
@@ -12586,10 +13408,10 @@ vector8:
 	WORD $0x6e711e12                     // bsl v18.16b, v16.16b, v17.16b
 	WORD $0x6ef3e655                     // fcmgt v21.2d, v18.2d, v19.2d
 	WORD $0x6e731e55                     // bsl v21.16b, v18.16b, v19.16b
-	ADD $72, R8, R15                     // &Walker.From[2]
+	ADD $72, R9, R15                     // &Walker.From[2]
 	VLD1R (R15), [V18.D2]                // Walker.From[2]
 	WORD $0x4ef2d692                     // fsub v18.2d, v20.2d, v18.2d
-	ADD $72, R8, R15                     // &Walker.From[2]
+	ADD $72, R9, R15                     // &Walker.From[2]
 	VLD1R (R15), [V19.D2]                // Walker.From[2]
 	WORD $0x4ef5d673                     // fsub v19.2d, v19.2d, v21.2d
 	WORD $0x6ef3e654                     // fcmgt v20.2d, v18.2d, v19.2d
@@ -12598,17 +13420,17 @@ vector8:
 	WORD $0x6e621e92                     // bsl v18.16b, v20.16b, v2.16b
 	WORD $0x6e72de52                     // fmul v18.2d, v18.2d, v18.2d
 	WORD $0x4e72d484                     // fadd v4.2d, v4.2d, v18.2d
-	ADD $48, R8, R15                     // &Walker.Best
+	ADD $48, R9, R15                     // &Walker.Best
 	VLD1R (R15), [V18.D2]                // Walker.Best
 	WORD $0x6e64e652                     // fcmge v18.2d, v18.2d, v4.2d
 	WORD $0x4e521a52                     // uzp1 v18.8h, v18.8h, v18.8h
 	WORD $0x9e66024f                     // fmov x15, d18
-	CBZ R15, vectorMissed9
+	CBZ R15, vectorMissed11
 
 	// The distance to edge 0, and whether the point is inside it.
 	WORD $0x4ee0d472                     // fsub v18.2d, v3.2d, v0.2d
 	WORD $0x4ee5d5f3                     // fsub v19.2d, v15.2d, v5.2d
-	ADD $72, R8, R15                     // &Walker.From[2]
+	ADD $72, R9, R15                     // &Walker.From[2]
 	VLD1R (R15), [V20.D2]                // Walker.From[2]
 	WORD $0x4ef0d694                     // fsub v20.2d, v20.2d, v16.2d
 	WORD $0x4ee0d420                     // fsub v0.2d, v1.2d, v0.2d
@@ -12667,7 +13489,7 @@ vector8:
 	WORD $0x4ee1d463                     // fsub v3.2d, v3.2d, v1.2d
 	FMOVQ 320(R14), F17                  // Leaf.Y1
 	WORD $0x4ef1d5ef                     // fsub v15.2d, v15.2d, v17.2d
-	ADD $72, R8, R15                     // &Walker.From[2]
+	ADD $72, R9, R15                     // &Walker.From[2]
 	VLD1R (R15), [V18.D2]                // Walker.From[2]
 	FMOVQ 512(R14), F19                  // Leaf.Z1
 	WORD $0x4ef3d652                     // fsub v18.2d, v18.2d, v19.2d
@@ -12730,15 +13552,15 @@ vector8:
 	WORD $0x6ef4e5c5                     // fcmgt v5.2d, v14.2d, v20.2d
 
 	// The distance to edge 2, and whether the point is inside it.
-	ADD $56, R8, R15                     // &Walker.From[0]
+	ADD $56, R9, R15                     // &Walker.From[0]
 	VLD1R (R15), [V6.D2]                 // Walker.From[0]
 	FMOVQ 192(R14), F15                  // Leaf.X2
 	WORD $0x4eefd4c6                     // fsub v6.2d, v6.2d, v15.2d
-	ADD $64, R8, R15                     // &Walker.From[1]
+	ADD $64, R9, R15                     // &Walker.From[1]
 	VLD1R (R15), [V16.D2]                // Walker.From[1]
 	FMOVQ 384(R14), F17                  // Leaf.Y2
 	WORD $0x4ef1d610                     // fsub v16.2d, v16.2d, v17.2d
-	ADD $72, R8, R15                     // &Walker.From[2]
+	ADD $72, R9, R15                     // &Walker.From[2]
 	VLD1R (R15), [V18.D2]                // Walker.From[2]
 	FMOVQ 576(R14), F19                  // Leaf.Z2
 	WORD $0x4ef3d652                     // fsub v18.2d, v18.2d, v19.2d
@@ -12803,15 +13625,15 @@ vector8:
 	WORD $0x4e201c20                     // and v0.16b, v1.16b, v0.16b
 
 	// Over the face, the plane is nearer than the edges.
-	ADD $56, R8, R15                     // &Walker.From[0]
+	ADD $56, R9, R15                     // &Walker.From[0]
 	VLD1R (R15), [V1.D2]                 // Walker.From[0]
 	FMOVQ 64(R14), F3                    // Leaf.X0
 	WORD $0x4ee3d421                     // fsub v1.2d, v1.2d, v3.2d
-	ADD $64, R8, R15                     // &Walker.From[1]
+	ADD $64, R9, R15                     // &Walker.From[1]
 	VLD1R (R15), [V3.D2]                 // Walker.From[1]
 	FMOVQ 256(R14), F5                   // Leaf.Y0
 	WORD $0x4ee5d463                     // fsub v3.2d, v3.2d, v5.2d
-	ADD $72, R8, R15                     // &Walker.From[2]
+	ADD $72, R9, R15                     // &Walker.From[2]
 	VLD1R (R15), [V5.D2]                 // Walker.From[2]
 	FMOVQ 448(R14), F6                   // Leaf.Z0
 	WORD $0x4ee6d4a5                     // fsub v5.2d, v5.2d, v6.2d
@@ -12836,49 +13658,49 @@ vector8:
 	WORD $0x6e6f1c60                     // bsl v0.16b, v3.16b, v15.16b
 	WORD $0x6ee4e401                     // fcmgt v1.2d, v0.2d, v4.2d
 	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
-	ADD R13<<0, R8, R14
+	ADD R13<<0, R9, R14
 	FMOVQ F1, 208(R14)                   // Walker.Dist[i]
-	B vectorDone10
+	B vectorDone12
 
-vectorMissed9:
-	ADD R13<<0, R8, R14
+vectorMissed11:
+	ADD R13<<0, R9, R14
 	FMOVQ F13, 208(R14)                  // Walker.Dist[i]
 
-vectorDone10:
+vectorDone12:
 	ADD $16, R13, R13
 	CMP $64, R13
-	BLO vector8
+	BLO vector10
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	ADD $48, R8, R13                     // &Walker.Best
+	ADD $48, R9, R13                     // &Walker.Best
 	VLD1R (R13), [V0.D2]                 // Walker.Best
-	FMOVQ 208(R8), F1                    // Walker.Dist
+	FMOVQ 208(R9), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 224(R8), F3                    // Walker.Dist
+	FMOVQ 224(R9), F3                    // Walker.Dist
 	WORD $0x6e63e403                     // fcmge v3.2d, v0.2d, v3.2d
-	FMOVQ 240(R8), F4                    // Walker.Dist
+	FMOVQ 240(R9), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 256(R8), F5                    // Walker.Dist
+	FMOVQ 256(R9), F5                    // Walker.Dist
 	WORD $0x6e65e400                     // fcmge v0.2d, v0.2d, v5.2d
 	WORD $0x4e835821                     // uzp2 v1.4s, v1.4s, v3.4s
 	WORD $0x4e805880                     // uzp2 v0.4s, v4.4s, v0.4s
 	FMOVQ 32(R12), F3                    // Leaf.Cats
-	ADD $8, R8, R13                      // &Walker.Mask
+	ADD $8, R9, R13                      // &Walker.Mask
 	VLD1R (R13), [V4.S4]                 // Walker.Mask
 	WORD $0x4ea48c63                     // cmtst v3.4s, v3.4s, v4.4s
 	WORD $0x4e231c21                     // and v1.16b, v1.16b, v3.16b
 	FMOVQ 0(R12), F3                     // Leaf.Faces
-	ADD $12, R8, R13                     // &Walker.Skip
+	ADD $12, R9, R13                     // &Walker.Skip
 	VLD1R (R13), [V4.S4]                 // Walker.Skip
 	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	FMOVQ 48(R12), F3                    // Leaf.Cats
-	ADD $8, R8, R13                      // &Walker.Mask
+	ADD $8, R9, R13                      // &Walker.Mask
 	VLD1R (R13), [V4.S4]                 // Walker.Mask
 	WORD $0x4ea48c63                     // cmtst v3.4s, v3.4s, v4.4s
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	FMOVQ 16(R12), F3                    // Leaf.Faces
-	ADD $12, R8, R12                     // &Walker.Skip
+	ADD $12, R9, R12                     // &Walker.Skip
 	VLD1R (R12), [V4.S4]                 // Walker.Skip
 	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
@@ -12891,22 +13713,22 @@ vectorDone10:
 	WORD $0x4e803804                     // zip1 v4.4s, v0.4s, v0.4s
 	WORD $0x4e807800                     // zip2 v0.4s, v0.4s, v0.4s
 	WORD $0x4ee0a863                     // cmlt v3.2d, v3.2d, #0
-	FMOVQ 208(R8), F5                    // Walker.Dist
+	FMOVQ 208(R9), F5                    // Walker.Dist
 	WORD $0x6e6d1ca3                     // bsl v3.16b, v5.16b, v13.16b
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
-	FMOVQ 224(R8), F5                    // Walker.Dist
+	FMOVQ 224(R9), F5                    // Walker.Dist
 	WORD $0x6e6d1ca1                     // bsl v1.16b, v5.16b, v13.16b
 	WORD $0x4ee0a884                     // cmlt v4.2d, v4.2d, #0
-	FMOVQ 240(R8), F5                    // Walker.Dist
+	FMOVQ 240(R9), F5                    // Walker.Dist
 	WORD $0x6e6d1ca4                     // bsl v4.16b, v5.16b, v13.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	FMOVQ 256(R8), F5                    // Walker.Dist
+	FMOVQ 256(R9), F5                    // Walker.Dist
 	WORD $0x6e6d1ca0                     // bsl v0.16b, v5.16b, v13.16b
-	FMOVQ F3, 208(R8)                    // Walker.Dist
-	FMOVQ F1, 224(R8)                    // Walker.Dist
-	FMOVQ F4, 240(R8)                    // Walker.Dist
-	FMOVQ F0, 256(R8)                    // Walker.Dist
-	CBZ R12, miss6
+	FMOVQ F3, 208(R9)                    // Walker.Dist
+	FMOVQ F1, 224(R9)                    // Walker.Dist
+	FMOVQ F4, 240(R9)                    // Walker.Dist
+	FMOVQ F0, 256(R9)                    // Walker.Dist
+	CBZ R12, miss8
 	WORD $0x6ee3e445                     // fcmgt v5.2d, v2.2d, v3.2d
 	WORD $0x6ee1e446                     // fcmgt v6.2d, v2.2d, v1.2d
 	WORD $0x6ee4e44f                     // fcmgt v15.2d, v2.2d, v4.2d
@@ -12917,18 +13739,18 @@ vectorDone10:
 	WORD $0x4e2a1ca5                     // and v5.16b, v5.16b, v10.16b
 	WORD $0x4e71b8a5                     // addv h5, v5.8h
 	WORD $0x1e2600ad                     // fmov w13, s5
-	CBNZ R13, found7
+	CBNZ R13, found9
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	ADD $48, R8, R12                     // &Walker.Best
+	ADD $48, R9, R12                     // &Walker.Best
 	VLD1R (R12), [V5.D2]                 // Walker.Best
 	WORD $0x4ee1f466                     // fmin v6.2d, v3.2d, v1.2d
 	WORD $0x4ee4f4c6                     // fmin v6.2d, v6.2d, v4.2d
 	WORD $0x4ee0f4c6                     // fmin v6.2d, v6.2d, v0.2d
 	WORD $0x7ef0f8c6                     // fminp d6, v6.2d
-	FMOVD F6, 48(R8)                     // Walker.Best
+	FMOVD F6, 48(R9)                     // Walker.Best
 	AND $-8, R10, R10
-	ADD R10<<3, R9, R9
+	ADD R10<<3, R8, R8
 	WORD $0x4e0804c6                     // dup v6.2d, v6.d[0]
 	WORD $0x4e66e46f                     // fcmeq v15.2d, v3.2d, v6.2d
 	WORD $0x4e66e430                     // fcmeq v16.2d, v1.2d, v6.2d
@@ -12942,8 +13764,8 @@ vectorDone10:
 	WORD $0x1e2600cc                     // fmov w12, s6
 	RBIT R12, R12
 	CLZ R12, R12
-	MOVWU (R9)(R12<<2), R9               // Leaf.Faces[i]
-	MOVWU 16(R8), R13                    // Walker.Face
+	MOVWU (R8)(R12<<2), R8               // Leaf.Faces[i]
+	MOVWU 16(R9), R13                    // Walker.Face
 	ORR R12, R10, R10
 	WORD $0x6ee3e4a3                     // fcmgt v3.2d, v5.2d, v3.2d
 	WORD $0x6ee1e4a1                     // fcmgt v1.2d, v5.2d, v1.2d
@@ -12956,34 +13778,34 @@ vectorDone10:
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000c                     // fmov w12, s0
 	CMP $0, R12
-	CSEL NE, R9, R13, R13
-	MOVWU 20(R8), R12                    // Walker.Addr
-	CMP R9, R13
+	CSEL NE, R8, R13, R13
+	MOVWU 20(R9), R12                    // Walker.Addr
+	CMP R8, R13
 	CSEL LO, R12, R10, R10
-	CMP R9, R13
-	CSEL LO, R13, R9, R9
-	MOVW R9, 16(R8)                      // Walker.Face
-	MOVW R10, 20(R8)                     // Walker.Addr
-	MOVD $1, R9
+	CMP R8, R13
+	CSEL LO, R13, R8, R8
+	MOVW R8, 16(R9)                      // Walker.Face
+	MOVW R10, 20(R9)                     // Walker.Addr
+	MOVD $1, R8
 
 	// A loop's cursor.
 	MOVD R11, R10
 	MOVD $1, R11
 
-cull11:
+cull13:
 	// Drop the entries of the stack that lie beyond the best face.
-	ADD R9<<2, R8, R12
-	SUB R9, R10, R13
+	ADD R8<<2, R9, R12
+	SUB R8, R10, R13
 	WORD $0x4e040da0                     // dup v0.4s, w13
 	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
 	FMOVQ 624(R12), F3                   // Walker.Keys[i]
-	ADD $52, R8, R13                     // &Walker.Best
+	ADD $52, R9, R13                     // &Walker.Best
 	VLD1R (R13), [V4.S4]                 // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
 	FMOVQ 640(R12), F3                   // Walker.Keys[i]
-	ADD $52, R8, R13                     // &Walker.Best
+	ADD $52, R9, R13                     // &Walker.Best
 	VLD1R (R13), [V4.S4]                 // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
@@ -12996,65 +13818,97 @@ cull11:
 	FLDPQ 624(R12), (F0, F1)             // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R11<<2, R8, R12
+	ADD R11<<2, R9, R12
 	FMOVQ F5, 624(R12)                   // Walker.Keys[i]
 	FMOVQ F0, 640(R12)                   // Walker.Keys[i]
-	ADD R9<<2, R8, R12
+	ADD R8<<2, R9, R12
 	FLDPQ 272(R12), (F0, F1)             // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R11<<2, R8, R12
+	ADD R11<<2, R9, R12
 	FMOVQ F3, 272(R12)                   // Walker.Refs[i]
 	FMOVQ F0, 288(R12)                   // Walker.Refs[i]
 	MOVBU (R6)(R13), R12                 // ones[i]
 	ADD R12, R11, R11
-	ADD $8, R9, R9
-	CMP R10, R9
-	BLO cull11
-	B miss6
+	ADD $8, R8, R8
+	CMP R10, R8
+	BLO cull13
+	B miss8
 
-found7:
-	MOVW R12, 28(R8)                     // Walker.Lanes
-	MOVW R10, 24(R8)                     // Walker.Leaf
+found9:
+	MOVW R12, 28(R9)                     // Walker.Lanes
+	MOVW R10, 24(R9)                     // Walker.Leaf
 	B stop
 
-miss6:
+miss8:
 stop:
-	MOVWU 28(R8), R9                     // Walker.Lanes
+	MOVWU 28(R9), R8                     // Walker.Lanes
 	SUB $1, R11, R11
-	ADD R11<<2, R8, R10
+	ADD R11<<2, R9, R10
 	MOVWU 272(R10), R10                  // Walker.Refs[i]
 	MOVD $3, R12
-	CMP $0, R9
-	CSEL NE, R12, R10, R9
+	CMP $0, R8
+	CSEL NE, R12, R10, R8
 	ADD R3<<2, R0, R12
-	MOVW R9, 880(R12)                    // Batch.Nexts[i]
-	MOVW R10, 0(R8)                      // Walker.Next
-	MOVW R11, 4(R8)                      // Walker.Top
+	MOVW R8, 884(R12)                    // Batch.Nexts[i]
+	MOVW R10, 0(R9)                      // Walker.Next
+	MOVW R11, 4(R9)                      // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 4(R0), R8                      // Batch.Leaves
 	CMP R8, R3
-	BLO step4
-	MOVWU 8(R0), R8                      // Batch.Spent
+	BLO step6
+	MOVWU 12(R0), R8                     // Batch.Spent
 	ADD R3<<2, R8, R8
-	MOVW R8, 8(R0)                       // Batch.Spent
+	MOVW R8, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R8                      // Batch.Prefetch
+	CBZ R8, fetched15
+	MOVD $0, R8
+
+fetch14:
+	ADD R8<<2, R0, R9
+	MOVWU 884(R9), R9                    // Batch.Nexts[i]
+	AND $-8, R9, R9
+	ADD R8<<2, R0, R10
+	MOVWU 304(R10), R10                  // Batch.AtLeaf[i]
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	ADD R9<<3, R10, R9
+	PRFM 0(R9), PLDL1KEEP                // Leaf
+	PRFM 64(R9), PLDL1KEEP               // Leaf
+	PRFM 128(R9), PLDL1KEEP              // Leaf
+	PRFM 192(R9), PLDL1KEEP              // Leaf
+	PRFM 256(R9), PLDL1KEEP              // Leaf
+	PRFM 320(R9), PLDL1KEEP              // Leaf
+	PRFM 384(R9), PLDL1KEEP              // Leaf
+	PRFM 448(R9), PLDL1KEEP              // Leaf
+	PRFM 512(R9), PLDL1KEEP              // Leaf
+	PRFM 576(R9), PLDL1KEEP              // Leaf
+	PRFM 640(R9), PLDL1KEEP              // Leaf
+	PRFM 704(R9), PLDL1KEEP              // Leaf
+	PRFM 768(R9), PLDL1KEEP              // Leaf
+	PRFM 832(R9), PLDL1KEEP              // Leaf
+	PRFM 896(R9), PLDL1KEEP              // Leaf
+	ADD $1, R8, R8
+	CMP R3, R8
+	BLO fetch14
+
+fetched15:
 	ADD R3<<2, R0, R8
-	FMOVQ F11, 880(R8)                   // Batch.Nexts[i]
-	FMOVQ F11, 896(R8)                   // Batch.Nexts[i]
+	FMOVQ F11, 884(R8)                   // Batch.Nexts[i]
+	FMOVQ F11, 900(R8)                   // Batch.Nexts[i]
 	MOVD $0, R8
 	MOVW R8, 4(R0)                       // Batch.Leaves
 	MOVWU 0(R0), R9                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 
-route12:
+route16:
 	// List eight walkers by what they open next.
 	ADD R8<<2, R0, R11
-	FMOVQ 300(R11), F0                   // Batch.AtLeaf[i]
-	FMOVQ 316(R11), F1                   // Batch.AtLeaf[i]
+	FMOVQ 304(R11), F0                   // Batch.AtLeaf[i]
+	FMOVQ 320(R11), F1                   // Batch.AtLeaf[i]
 	ADD R8<<2, R0, R11
-	FMOVQ 880(R11), F3                   // Batch.Nexts[i]
+	FMOVQ 884(R11), F3                   // Batch.Nexts[i]
 	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
-	FMOVQ 896(R11), F4                   // Batch.Nexts[i]
+	FMOVQ 900(R11), F4                   // Batch.Nexts[i]
 	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
 	WORD $0x6ea28c65                     // cmeq v5.4s, v3.4s, v2.4s
 	WORD $0x6ea28c86                     // cmeq v6.4s, v4.4s, v2.4s
@@ -13067,8 +13921,8 @@ route12:
 	WORD $0x4e052005                     // tbl v5.16b, {v0.16b, v1.16b}, v5.16b
 	WORD $0x4e062006                     // tbl v6.16b, {v0.16b, v1.16b}, v6.16b
 	ADD R9<<2, R0, R12
-	FMOVQ F5, 12(R12)                    // Batch.AtNode[i]
-	FMOVQ F6, 28(R12)                    // Batch.AtNode[i]
+	FMOVQ F5, 16(R12)                    // Batch.AtNode[i]
+	FMOVQ F6, 32(R12)                    // Batch.AtNode[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R9, R9
 	WORD $0x6eac8c63                     // cmeq v3.4s, v3.4s, v12.4s
@@ -13082,25 +13936,25 @@ route12:
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R10<<2, R0, R12
-	FMOVQ F3, 300(R12)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F3, 304(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R12)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R10, R10
 	ADD $8, R8, R8
 	CMP R3, R8
-	BLO route12
+	BLO route16
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
-passed5:
+passed7:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R8                      // Batch.Leaves
 	ORR R8, R3, R3
 	CBZ R3, done
-	MOVWU 8(R0), R3                      // Batch.Spent
-	CMP $4096, R3
+	MOVWU 12(R0), R3                     // Batch.Spent
+	CMP $2048, R3
 	BLO round
 
 done:
@@ -13128,7 +13982,7 @@ TEXT ·seekBatchEachPoint3F64NEON(SB), NOSPLIT, $0-24
 	MOVD walkers+8(FP), R1
 	MOVD slabs+16(FP), R2
 	MOVD $0, R3
-	MOVW R3, 8(R0)                       // Batch.Spent
+	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
 	// Open a node for each walker that is at one.
@@ -13138,36 +13992,36 @@ round:
 
 step1:
 	ADD R3<<2, R0, R8
-	MOVWU 12(R8), R8                     // Batch.AtNode[i]
-	MOVD (R2)(R8<<3), R9                 // slabs[i]
-	MADD R4, R1, R8, R8
-	MOVWU 0(R8), R10                     // Walker.Next
-	MOVWU 4(R8), R11                     // Walker.Top
-	ADD R10<<3, R9, R9
-	ADD $8, R8, R10                      // &Walker.Mask
+	MOVWU 16(R8), R8                     // Batch.AtNode[i]
+	MADD R4, R1, R8, R9
+	MOVD (R2)(R8<<3), R8                 // slabs[i]
+	MOVWU 0(R9), R10                     // Walker.Next
+	MOVWU 4(R9), R11                     // Walker.Top
+	ADD R10<<3, R8, R8
+	ADD $8, R9, R10                      // &Walker.Mask
 	VLD1R (R10), [V0.S4]                 // Walker.Mask
-	FMOVQ 416(R9), F1                    // Block.Cats
+	FMOVQ 416(R8), F1                    // Block.Cats
 	WORD $0x4e201c21                     // and v1.16b, v1.16b, v0.16b
-	FMOVQ 432(R9), F4                    // Block.Cats
+	FMOVQ 432(R8), F4                    // Block.Cats
 	WORD $0x4e201c80                     // and v0.16b, v4.16b, v0.16b
 	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
 	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
-	ADD $56, R8, R10                     // &Walker.From[0]
+	ADD $56, R9, R10                     // &Walker.From[0]
 	VLD1R (R10), [V4.D2]                 // Walker.From[0]
-	FMOVQ 0(R9), F5                      // Block.MinX
+	FMOVQ 0(R8), F5                      // Block.MinX
 	WORD $0x4ee4d4a5                     // fsub v5.2d, v5.2d, v4.2d
-	FMOVQ 192(R9), F10                   // Block.MaxX
+	FMOVQ 192(R8), F10                   // Block.MaxX
 	WORD $0x4eead48a                     // fsub v10.2d, v4.2d, v10.2d
 	WORD $0x6eeae4ab                     // fcmgt v11.2d, v5.2d, v10.2d
 	WORD $0x6e6a1cab                     // bsl v11.16b, v5.16b, v10.16b
 	WORD $0x6ee2e565                     // fcmgt v5.2d, v11.2d, v2.2d
 	WORD $0x6e621d65                     // bsl v5.16b, v11.16b, v2.16b
 	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
-	ADD $64, R8, R10                     // &Walker.From[1]
+	ADD $64, R9, R10                     // &Walker.From[1]
 	VLD1R (R10), [V10.D2]                // Walker.From[1]
-	FMOVQ 64(R9), F11                    // Block.MinY
+	FMOVQ 64(R8), F11                    // Block.MinY
 	WORD $0x4eead56b                     // fsub v11.2d, v11.2d, v10.2d
-	FMOVQ 256(R9), F12                   // Block.MaxY
+	FMOVQ 256(R8), F12                   // Block.MaxY
 	WORD $0x4eecd54c                     // fsub v12.2d, v10.2d, v12.2d
 	WORD $0x6eece56d                     // fcmgt v13.2d, v11.2d, v12.2d
 	WORD $0x6e6c1d6d                     // bsl v13.16b, v11.16b, v12.16b
@@ -13175,11 +14029,11 @@ step1:
 	WORD $0x6e621dab                     // bsl v11.16b, v13.16b, v2.16b
 	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6bd4a5                     // fadd v5.2d, v5.2d, v11.2d
-	ADD $72, R8, R10                     // &Walker.From[2]
+	ADD $72, R9, R10                     // &Walker.From[2]
 	VLD1R (R10), [V11.D2]                // Walker.From[2]
-	FMOVQ 128(R9), F12                   // Block.MinZ
+	FMOVQ 128(R8), F12                   // Block.MinZ
 	WORD $0x4eebd58c                     // fsub v12.2d, v12.2d, v11.2d
-	FMOVQ 320(R9), F13                   // Block.MaxZ
+	FMOVQ 320(R8), F13                   // Block.MaxZ
 	WORD $0x4eedd56d                     // fsub v13.2d, v11.2d, v13.2d
 	WORD $0x6eede58e                     // fcmgt v14.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8e                     // bsl v14.16b, v12.16b, v13.16b
@@ -13187,21 +14041,21 @@ step1:
 	WORD $0x6e621dcc                     // bsl v12.16b, v14.16b, v2.16b
 	WORD $0x6e6cdd8c                     // fmul v12.2d, v12.2d, v12.2d
 	WORD $0x4e6cd4a5                     // fadd v5.2d, v5.2d, v12.2d
-	ADD $48, R8, R10                     // &Walker.Best
+	ADD $48, R9, R10                     // &Walker.Best
 	VLD1R (R10), [V12.D2]                // Walker.Best
 	WORD $0x6eece4a5                     // fcmgt v5.2d, v5.2d, v12.2d
-	FMOVQ 16(R9), F13                    // Block.MinX
+	FMOVQ 16(R8), F13                    // Block.MinX
 	WORD $0x4ee4d5ad                     // fsub v13.2d, v13.2d, v4.2d
-	FMOVQ 208(R9), F14                   // Block.MaxX
+	FMOVQ 208(R8), F14                   // Block.MaxX
 	WORD $0x4eeed48e                     // fsub v14.2d, v4.2d, v14.2d
 	WORD $0x6eeee5af                     // fcmgt v15.2d, v13.2d, v14.2d
 	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
 	WORD $0x6ee2e5ed                     // fcmgt v13.2d, v15.2d, v2.2d
 	WORD $0x6e621ded                     // bsl v13.16b, v15.16b, v2.16b
 	WORD $0x6e6dddad                     // fmul v13.2d, v13.2d, v13.2d
-	FMOVQ 80(R9), F14                    // Block.MinY
+	FMOVQ 80(R8), F14                    // Block.MinY
 	WORD $0x4eead5ce                     // fsub v14.2d, v14.2d, v10.2d
-	FMOVQ 272(R9), F15                   // Block.MaxY
+	FMOVQ 272(R8), F15                   // Block.MaxY
 	WORD $0x4eefd54f                     // fsub v15.2d, v10.2d, v15.2d
 	WORD $0x6eefe5d0                     // fcmgt v16.2d, v14.2d, v15.2d
 	WORD $0x6e6f1dd0                     // bsl v16.16b, v14.16b, v15.16b
@@ -13209,9 +14063,9 @@ step1:
 	WORD $0x6e621e0e                     // bsl v14.16b, v16.16b, v2.16b
 	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
 	WORD $0x4e6ed5ad                     // fadd v13.2d, v13.2d, v14.2d
-	FMOVQ 144(R9), F14                   // Block.MinZ
+	FMOVQ 144(R8), F14                   // Block.MinZ
 	WORD $0x4eebd5ce                     // fsub v14.2d, v14.2d, v11.2d
-	FMOVQ 336(R9), F15                   // Block.MaxZ
+	FMOVQ 336(R8), F15                   // Block.MaxZ
 	WORD $0x4eefd56f                     // fsub v15.2d, v11.2d, v15.2d
 	WORD $0x6eefe5d0                     // fcmgt v16.2d, v14.2d, v15.2d
 	WORD $0x6e6f1dd0                     // bsl v16.16b, v14.16b, v15.16b
@@ -13220,18 +14074,18 @@ step1:
 	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
 	WORD $0x4e6ed5ad                     // fadd v13.2d, v13.2d, v14.2d
 	WORD $0x6eece5ad                     // fcmgt v13.2d, v13.2d, v12.2d
-	FMOVQ 32(R9), F14                    // Block.MinX
+	FMOVQ 32(R8), F14                    // Block.MinX
 	WORD $0x4ee4d5ce                     // fsub v14.2d, v14.2d, v4.2d
-	FMOVQ 224(R9), F15                   // Block.MaxX
+	FMOVQ 224(R8), F15                   // Block.MaxX
 	WORD $0x4eefd48f                     // fsub v15.2d, v4.2d, v15.2d
 	WORD $0x6eefe5d0                     // fcmgt v16.2d, v14.2d, v15.2d
 	WORD $0x6e6f1dd0                     // bsl v16.16b, v14.16b, v15.16b
 	WORD $0x6ee2e60e                     // fcmgt v14.2d, v16.2d, v2.2d
 	WORD $0x6e621e0e                     // bsl v14.16b, v16.16b, v2.16b
 	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
-	FMOVQ 96(R9), F15                    // Block.MinY
+	FMOVQ 96(R8), F15                    // Block.MinY
 	WORD $0x4eead5ef                     // fsub v15.2d, v15.2d, v10.2d
-	FMOVQ 288(R9), F16                   // Block.MaxY
+	FMOVQ 288(R8), F16                   // Block.MaxY
 	WORD $0x4ef0d550                     // fsub v16.2d, v10.2d, v16.2d
 	WORD $0x6ef0e5f1                     // fcmgt v17.2d, v15.2d, v16.2d
 	WORD $0x6e701df1                     // bsl v17.16b, v15.16b, v16.16b
@@ -13239,9 +14093,9 @@ step1:
 	WORD $0x6e621e2f                     // bsl v15.16b, v17.16b, v2.16b
 	WORD $0x6e6fddef                     // fmul v15.2d, v15.2d, v15.2d
 	WORD $0x4e6fd5ce                     // fadd v14.2d, v14.2d, v15.2d
-	FMOVQ 160(R9), F15                   // Block.MinZ
+	FMOVQ 160(R8), F15                   // Block.MinZ
 	WORD $0x4eebd5ef                     // fsub v15.2d, v15.2d, v11.2d
-	FMOVQ 352(R9), F16                   // Block.MaxZ
+	FMOVQ 352(R8), F16                   // Block.MaxZ
 	WORD $0x4ef0d570                     // fsub v16.2d, v11.2d, v16.2d
 	WORD $0x6ef0e5f1                     // fcmgt v17.2d, v15.2d, v16.2d
 	WORD $0x6e701df1                     // bsl v17.16b, v15.16b, v16.16b
@@ -13250,18 +14104,18 @@ step1:
 	WORD $0x6e6fddef                     // fmul v15.2d, v15.2d, v15.2d
 	WORD $0x4e6fd5ce                     // fadd v14.2d, v14.2d, v15.2d
 	WORD $0x6eece5ce                     // fcmgt v14.2d, v14.2d, v12.2d
-	FMOVQ 48(R9), F15                    // Block.MinX
+	FMOVQ 48(R8), F15                    // Block.MinX
 	WORD $0x4ee4d5ef                     // fsub v15.2d, v15.2d, v4.2d
-	FMOVQ 240(R9), F16                   // Block.MaxX
+	FMOVQ 240(R8), F16                   // Block.MaxX
 	WORD $0x4ef0d484                     // fsub v4.2d, v4.2d, v16.2d
 	WORD $0x6ee4e5f0                     // fcmgt v16.2d, v15.2d, v4.2d
 	WORD $0x6e641df0                     // bsl v16.16b, v15.16b, v4.16b
 	WORD $0x6ee2e604                     // fcmgt v4.2d, v16.2d, v2.2d
 	WORD $0x6e621e04                     // bsl v4.16b, v16.16b, v2.16b
 	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
-	FMOVQ 112(R9), F15                   // Block.MinY
+	FMOVQ 112(R8), F15                   // Block.MinY
 	WORD $0x4eead5ef                     // fsub v15.2d, v15.2d, v10.2d
-	FMOVQ 304(R9), F16                   // Block.MaxY
+	FMOVQ 304(R8), F16                   // Block.MaxY
 	WORD $0x4ef0d54a                     // fsub v10.2d, v10.2d, v16.2d
 	WORD $0x6eeae5f0                     // fcmgt v16.2d, v15.2d, v10.2d
 	WORD $0x6e6a1df0                     // bsl v16.16b, v15.16b, v10.16b
@@ -13269,9 +14123,9 @@ step1:
 	WORD $0x6e621e0a                     // bsl v10.16b, v16.16b, v2.16b
 	WORD $0x6e6add4a                     // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x4e6ad484                     // fadd v4.2d, v4.2d, v10.2d
-	FMOVQ 176(R9), F10                   // Block.MinZ
+	FMOVQ 176(R8), F10                   // Block.MinZ
 	WORD $0x4eebd54a                     // fsub v10.2d, v10.2d, v11.2d
-	FMOVQ 368(R9), F15                   // Block.MaxZ
+	FMOVQ 368(R8), F15                   // Block.MaxZ
 	WORD $0x4eefd56b                     // fsub v11.2d, v11.2d, v15.2d
 	WORD $0x6eebe54f                     // fcmgt v15.2d, v10.2d, v11.2d
 	WORD $0x6e6b1d4f                     // bsl v15.16b, v10.16b, v11.16b
@@ -13300,49 +14154,81 @@ step1:
 	LSR $63, R13, R13
 	ADD R12<<5, R5, R14
 	FLDPQ 0(R14), (F4, F5)               // partition8[i]
-	ADD R11<<2, R8, R14
+	ADD R11<<2, R9, R14
 	MOVWU 268(R14), R14                  // Walker.Refs[i]
-	ADD R10<<2, R9, R10
+	ADD R10<<2, R8, R10
 	MOVWU 384(R10), R10                  // Block.Refs[i]
-	FLDPQ 384(R9), (F0, F1)              // Block.Refs
+	FLDPQ 384(R8), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
-	ADD R11<<2, R8, R9
-	FMOVQ F4, 272(R9)                    // Walker.Refs[i]
-	FMOVQ F0, 288(R9)                    // Walker.Refs[i]
+	ADD R11<<2, R9, R8
+	FMOVQ F4, 272(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 288(R8)                    // Walker.Refs[i]
 	CMP $0, R13
 	CSEL NE, R14, R10, R10
 	SUB R13, R11, R11
-	MOVBU (R6)(R12), R9                  // ones[i]
-	ADD R9, R11, R11
-	ADD R3<<2, R0, R9
-	MOVW R10, 880(R9)                    // Batch.Nexts[i]
-	MOVW R10, 0(R8)                      // Walker.Next
-	MOVW R11, 4(R8)                      // Walker.Top
+	MOVBU (R6)(R12), R8                  // ones[i]
+	ADD R8, R11, R11
+	ADD R3<<2, R0, R8
+	MOVW R10, 884(R8)                    // Batch.Nexts[i]
+	MOVW R10, 0(R9)                      // Walker.Next
+	MOVW R11, 4(R9)                      // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 0(R0), R8                      // Batch.Nodes
 	CMP R8, R3
 	BLO step1
-	MOVWU 8(R0), R8                      // Batch.Spent
+	MOVWU 12(R0), R8                     // Batch.Spent
 	ADD R3<<0, R8, R8
-	MOVW R8, 8(R0)                       // Batch.Spent
+	MOVW R8, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R8                      // Batch.Prefetch
+	CBZ R8, fetched4
+	MOVD $0, R8
+
+fetch3:
+	ADD R8<<2, R0, R9
+	MOVWU 884(R9), R9                    // Batch.Nexts[i]
+	AND $-8, R9, R9
+	ADD R8<<2, R0, R10
+	MOVWU 16(R10), R10                   // Batch.AtNode[i]
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	ADD R9<<3, R10, R9
+	PRFM 0(R9), PLDL1KEEP                // Leaf
+	PRFM 64(R9), PLDL1KEEP               // Leaf
+	PRFM 128(R9), PLDL1KEEP              // Leaf
+	PRFM 192(R9), PLDL1KEEP              // Leaf
+	PRFM 256(R9), PLDL1KEEP              // Leaf
+	PRFM 320(R9), PLDL1KEEP              // Leaf
+	PRFM 384(R9), PLDL1KEEP              // Leaf
+	PRFM 448(R9), PLDL1KEEP              // Leaf
+	PRFM 512(R9), PLDL1KEEP              // Leaf
+	PRFM 576(R9), PLDL1KEEP              // Leaf
+	PRFM 640(R9), PLDL1KEEP              // Leaf
+	PRFM 704(R9), PLDL1KEEP              // Leaf
+	PRFM 768(R9), PLDL1KEEP              // Leaf
+	PRFM 832(R9), PLDL1KEEP              // Leaf
+	PRFM 896(R9), PLDL1KEEP              // Leaf
+	ADD $1, R8, R8
+	CMP R3, R8
+	BLO fetch3
+
+fetched4:
 	ADD R3<<2, R0, R8
-	FMOVQ F6, 880(R8)                    // Batch.Nexts[i]
-	FMOVQ F6, 896(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 884(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 900(R8)                    // Batch.Nexts[i]
 	MOVD $0, R8
 	MOVW R8, 0(R0)                       // Batch.Nodes
 	MOVWU 0(R0), R9                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 
-route3:
+route5:
 	// List eight walkers by what they open next.
 	ADD R8<<2, R0, R11
-	FMOVQ 12(R11), F0                    // Batch.AtNode[i]
-	FMOVQ 28(R11), F1                    // Batch.AtNode[i]
+	FMOVQ 16(R11), F0                    // Batch.AtNode[i]
+	FMOVQ 32(R11), F1                    // Batch.AtNode[i]
 	ADD R8<<2, R0, R11
-	FMOVQ 880(R11), F4                   // Batch.Nexts[i]
+	FMOVQ 884(R11), F4                   // Batch.Nexts[i]
 	WORD $0x4e261c84                     // and v4.16b, v4.16b, v6.16b
-	FMOVQ 896(R11), F5                   // Batch.Nexts[i]
+	FMOVQ 900(R11), F5                   // Batch.Nexts[i]
 	WORD $0x4e261ca5                     // and v5.16b, v5.16b, v6.16b
 	WORD $0x6ea28c8a                     // cmeq v10.4s, v4.4s, v2.4s
 	WORD $0x6ea28cab                     // cmeq v11.4s, v5.4s, v2.4s
@@ -13355,8 +14241,8 @@ route3:
 	WORD $0x4e0a200a                     // tbl v10.16b, {v0.16b, v1.16b}, v10.16b
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
 	ADD R9<<2, R0, R12
-	FMOVQ F10, 12(R12)                   // Batch.AtNode[i]
-	FMOVQ F11, 28(R12)                   // Batch.AtNode[i]
+	FMOVQ F10, 16(R12)                   // Batch.AtNode[i]
+	FMOVQ F11, 32(R12)                   // Batch.AtNode[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R9, R9
 	WORD $0x6ea78c84                     // cmeq v4.4s, v4.4s, v7.4s
@@ -13370,13 +14256,13 @@ route3:
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R10<<2, R0, R12
-	FMOVQ F4, 300(R12)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F4, 304(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R12)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R10, R10
 	ADD $8, R8, R8
 	CMP R3, R8
-	BLO route3
+	BLO route5
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
@@ -13387,22 +14273,22 @@ passed2:
 	CMP R8, R3
 	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
-	CBZ R3, passed5
+	CBZ R3, passed7
 	MOVD $0, R3
 
-step4:
+step6:
 	ADD R3<<2, R0, R8
-	MOVWU 300(R8), R8                    // Batch.AtLeaf[i]
-	MOVD (R2)(R8<<3), R9                 // slabs[i]
-	MADD R4, R1, R8, R8
-	MOVWU 0(R8), R10                     // Walker.Next
-	MOVWU 4(R8), R11                     // Walker.Top
-	ADD R10<<3, R9, R9
-	SUB $8, R9, R9
+	MOVWU 304(R8), R8                    // Batch.AtLeaf[i]
+	MADD R4, R1, R8, R9
+	MOVD (R2)(R8<<3), R8                 // slabs[i]
+	MOVWU 0(R9), R10                     // Walker.Next
+	MOVWU 4(R9), R11                     // Walker.Top
+	ADD R10<<3, R8, R8
+	SUB $8, R8, R8
 	MOVD $0, R12
 
-vector8:
-	ADD R12<<0, R9, R13
+vector10:
+	ADD R12<<0, R8, R13
 
 	// The box of each face must pass, and no face counts as nearer than its box.
 	FMOVQ 64(R13), F0                    // Leaf.X0
@@ -13416,7 +14302,7 @@ vector8:
 	WORD $0x6e611c04                     // bsl v4.16b, v0.16b, v1.16b
 	WORD $0x6ee5e48b                     // fcmgt v11.2d, v4.2d, v5.2d
 	WORD $0x6e651c8b                     // bsl v11.16b, v4.16b, v5.16b
-	ADD $56, R8, R14                     // &Walker.From[0]
+	ADD $56, R9, R14                     // &Walker.From[0]
 	VLD1R (R14), [V4.D2]                 // Walker.From[0]
 	WORD $0x4ee4d545                     // fsub v5.2d, v10.2d, v4.2d
 	WORD $0x4eebd48a                     // fsub v10.2d, v4.2d, v11.2d
@@ -13436,7 +14322,7 @@ vector8:
 	WORD $0x6e6b1d4c                     // bsl v12.16b, v10.16b, v11.16b
 	WORD $0x6eede58f                     // fcmgt v15.2d, v12.2d, v13.2d
 	WORD $0x6e6d1d8f                     // bsl v15.16b, v12.16b, v13.16b
-	ADD $64, R8, R14                     // &Walker.From[1]
+	ADD $64, R9, R14                     // &Walker.From[1]
 	VLD1R (R14), [V12.D2]                // Walker.From[1]
 	WORD $0x4eecd5cd                     // fsub v13.2d, v14.2d, v12.2d
 	WORD $0x4eefd58e                     // fsub v14.2d, v12.2d, v15.2d
@@ -13457,10 +14343,10 @@ vector8:
 	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
 	WORD $0x6ef0e5f2                     // fcmgt v18.2d, v15.2d, v16.2d
 	WORD $0x6e701df2                     // bsl v18.16b, v15.16b, v16.16b
-	ADD $72, R8, R14                     // &Walker.From[2]
+	ADD $72, R9, R14                     // &Walker.From[2]
 	VLD1R (R14), [V15.D2]                // Walker.From[2]
 	WORD $0x4eefd62f                     // fsub v15.2d, v17.2d, v15.2d
-	ADD $72, R8, R14                     // &Walker.From[2]
+	ADD $72, R9, R14                     // &Walker.From[2]
 	VLD1R (R14), [V16.D2]                // Walker.From[2]
 	WORD $0x4ef2d610                     // fsub v16.2d, v16.2d, v18.2d
 	WORD $0x6ef0e5f1                     // fcmgt v17.2d, v15.2d, v16.2d
@@ -13469,17 +14355,17 @@ vector8:
 	WORD $0x6e621e2f                     // bsl v15.16b, v17.16b, v2.16b
 	WORD $0x6e6fddef                     // fmul v15.2d, v15.2d, v15.2d
 	WORD $0x4e6fd4a5                     // fadd v5.2d, v5.2d, v15.2d
-	ADD $48, R8, R14                     // &Walker.Best
+	ADD $48, R9, R14                     // &Walker.Best
 	VLD1R (R14), [V15.D2]                // Walker.Best
 	WORD $0x6e65e5ef                     // fcmge v15.2d, v15.2d, v5.2d
 	WORD $0x4e4f19ef                     // uzp1 v15.8h, v15.8h, v15.8h
 	WORD $0x9e6601ee                     // fmov x14, d15
-	CBZ R14, vectorMissed9
+	CBZ R14, vectorMissed11
 
 	// The distance to edge 0, and whether the point is inside it.
 	WORD $0x4ee0d48f                     // fsub v15.2d, v4.2d, v0.2d
 	WORD $0x4eead590                     // fsub v16.2d, v12.2d, v10.2d
-	ADD $72, R8, R14                     // &Walker.From[2]
+	ADD $72, R9, R14                     // &Walker.From[2]
 	VLD1R (R14), [V17.D2]                // Walker.From[2]
 	WORD $0x4eedd631                     // fsub v17.2d, v17.2d, v13.2d
 	WORD $0x4ee0d420                     // fsub v0.2d, v1.2d, v0.2d
@@ -13538,7 +14424,7 @@ vector8:
 	WORD $0x4ee1d484                     // fsub v4.2d, v4.2d, v1.2d
 	FMOVQ 320(R13), F14                  // Leaf.Y1
 	WORD $0x4eeed58c                     // fsub v12.2d, v12.2d, v14.2d
-	ADD $72, R8, R14                     // &Walker.From[2]
+	ADD $72, R9, R14                     // &Walker.From[2]
 	VLD1R (R14), [V15.D2]                // Walker.From[2]
 	FMOVQ 512(R13), F16                  // Leaf.Z1
 	WORD $0x4ef0d5ef                     // fsub v15.2d, v15.2d, v16.2d
@@ -13601,15 +14487,15 @@ vector8:
 	WORD $0x6ef1e52a                     // fcmgt v10.2d, v9.2d, v17.2d
 
 	// The distance to edge 2, and whether the point is inside it.
-	ADD $56, R8, R14                     // &Walker.From[0]
+	ADD $56, R9, R14                     // &Walker.From[0]
 	VLD1R (R14), [V11.D2]                // Walker.From[0]
 	FMOVQ 192(R13), F12                  // Leaf.X2
 	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	ADD $64, R8, R14                     // &Walker.From[1]
+	ADD $64, R9, R14                     // &Walker.From[1]
 	VLD1R (R14), [V13.D2]                // Walker.From[1]
 	FMOVQ 384(R13), F14                  // Leaf.Y2
 	WORD $0x4eeed5ad                     // fsub v13.2d, v13.2d, v14.2d
-	ADD $72, R8, R14                     // &Walker.From[2]
+	ADD $72, R9, R14                     // &Walker.From[2]
 	VLD1R (R14), [V15.D2]                // Walker.From[2]
 	FMOVQ 576(R13), F16                  // Leaf.Z2
 	WORD $0x4ef0d5ef                     // fsub v15.2d, v15.2d, v16.2d
@@ -13674,15 +14560,15 @@ vector8:
 	WORD $0x4e201c20                     // and v0.16b, v1.16b, v0.16b
 
 	// Over the face, the plane is nearer than the edges.
-	ADD $56, R8, R14                     // &Walker.From[0]
+	ADD $56, R9, R14                     // &Walker.From[0]
 	VLD1R (R14), [V1.D2]                 // Walker.From[0]
 	FMOVQ 64(R13), F4                    // Leaf.X0
 	WORD $0x4ee4d421                     // fsub v1.2d, v1.2d, v4.2d
-	ADD $64, R8, R14                     // &Walker.From[1]
+	ADD $64, R9, R14                     // &Walker.From[1]
 	VLD1R (R14), [V4.D2]                 // Walker.From[1]
 	FMOVQ 256(R13), F10                  // Leaf.Y0
 	WORD $0x4eead484                     // fsub v4.2d, v4.2d, v10.2d
-	ADD $72, R8, R14                     // &Walker.From[2]
+	ADD $72, R9, R14                     // &Walker.From[2]
 	VLD1R (R14), [V10.D2]                // Walker.From[2]
 	FMOVQ 448(R13), F11                  // Leaf.Z0
 	WORD $0x4eebd54a                     // fsub v10.2d, v10.2d, v11.2d
@@ -13707,106 +14593,138 @@ vector8:
 	WORD $0x6e6c1c80                     // bsl v0.16b, v4.16b, v12.16b
 	WORD $0x6ee5e401                     // fcmgt v1.2d, v0.2d, v5.2d
 	WORD $0x6e651c01                     // bsl v1.16b, v0.16b, v5.16b
-	ADD R12<<0, R8, R13
+	ADD R12<<0, R9, R13
 	FMOVQ F1, 208(R13)                   // Walker.Dist[i]
-	B vectorDone10
+	B vectorDone12
 
-vectorMissed9:
-	ADD R12<<0, R8, R13
+vectorMissed11:
+	ADD R12<<0, R9, R13
 	FMOVQ F8, 208(R13)                   // Walker.Dist[i]
 
-vectorDone10:
+vectorDone12:
 	ADD $16, R12, R12
 	CMP $64, R12
-	BLO vector8
+	BLO vector10
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	ADD $48, R8, R12                     // &Walker.Best
+	ADD $48, R9, R12                     // &Walker.Best
 	VLD1R (R12), [V0.D2]                 // Walker.Best
-	FMOVQ 208(R8), F1                    // Walker.Dist
+	FMOVQ 208(R9), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 224(R8), F4                    // Walker.Dist
+	FMOVQ 224(R9), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 240(R8), F5                    // Walker.Dist
+	FMOVQ 240(R9), F5                    // Walker.Dist
 	WORD $0x6e65e405                     // fcmge v5.2d, v0.2d, v5.2d
-	FMOVQ 256(R8), F10                   // Walker.Dist
+	FMOVQ 256(R9), F10                   // Walker.Dist
 	WORD $0x6e6ae400                     // fcmge v0.2d, v0.2d, v10.2d
 	WORD $0x4e845821                     // uzp2 v1.4s, v1.4s, v4.4s
 	WORD $0x4e8058a0                     // uzp2 v0.4s, v5.4s, v0.4s
-	FMOVQ 32(R9), F4                     // Leaf.Cats
-	ADD $8, R8, R12                      // &Walker.Mask
+	FMOVQ 32(R8), F4                     // Leaf.Cats
+	ADD $8, R9, R12                      // &Walker.Mask
 	VLD1R (R12), [V5.S4]                 // Walker.Mask
 	WORD $0x4ea58c84                     // cmtst v4.4s, v4.4s, v5.4s
 	WORD $0x4e241c21                     // and v1.16b, v1.16b, v4.16b
-	FMOVQ 0(R9), F4                      // Leaf.Faces
-	ADD $12, R8, R12                     // &Walker.Skip
+	FMOVQ 0(R8), F4                      // Leaf.Faces
+	ADD $12, R9, R12                     // &Walker.Skip
 	VLD1R (R12), [V5.S4]                 // Walker.Skip
 	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
 	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
-	FMOVQ 48(R9), F4                     // Leaf.Cats
-	ADD $8, R8, R12                      // &Walker.Mask
+	FMOVQ 48(R8), F4                     // Leaf.Cats
+	ADD $8, R9, R12                      // &Walker.Mask
 	VLD1R (R12), [V5.S4]                 // Walker.Mask
 	WORD $0x4ea58c84                     // cmtst v4.4s, v4.4s, v5.4s
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
-	FMOVQ 16(R9), F4                     // Leaf.Faces
-	ADD $12, R8, R9                      // &Walker.Skip
-	VLD1R (R9), [V5.S4]                  // Walker.Skip
+	FMOVQ 16(R8), F4                     // Leaf.Faces
+	ADD $12, R9, R8                      // &Walker.Skip
+	VLD1R (R8), [V5.S4]                  // Walker.Skip
 	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
 	WORD $0x4e641c00                     // bic v0.16b, v0.16b, v4.16b
 	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e260009                     // fmov w9, s0
-	FMOVQ 208(R8), F0                    // Walker.Dist
-	FMOVQ F0, 208(R8)                    // Walker.Dist
-	FMOVQ 224(R8), F0                    // Walker.Dist
-	FMOVQ F0, 224(R8)                    // Walker.Dist
-	FMOVQ 240(R8), F0                    // Walker.Dist
-	FMOVQ F0, 240(R8)                    // Walker.Dist
-	FMOVQ 256(R8), F0                    // Walker.Dist
-	FMOVQ F0, 256(R8)                    // Walker.Dist
-	CBZ R9, miss6
-	MOVW R9, 28(R8)                      // Walker.Lanes
-	MOVW R10, 24(R8)                     // Walker.Leaf
+	WORD $0x1e260008                     // fmov w8, s0
+	FMOVQ 208(R9), F0                    // Walker.Dist
+	FMOVQ F0, 208(R9)                    // Walker.Dist
+	FMOVQ 224(R9), F0                    // Walker.Dist
+	FMOVQ F0, 224(R9)                    // Walker.Dist
+	FMOVQ 240(R9), F0                    // Walker.Dist
+	FMOVQ F0, 240(R9)                    // Walker.Dist
+	FMOVQ 256(R9), F0                    // Walker.Dist
+	FMOVQ F0, 256(R9)                    // Walker.Dist
+	CBZ R8, miss8
+	MOVW R8, 28(R9)                      // Walker.Lanes
+	MOVW R10, 24(R9)                     // Walker.Leaf
 	B stop
 
-miss6:
+miss8:
 stop:
-	MOVWU 28(R8), R9                     // Walker.Lanes
+	MOVWU 28(R9), R8                     // Walker.Lanes
 	SUB $1, R11, R11
-	ADD R11<<2, R8, R10
+	ADD R11<<2, R9, R10
 	MOVWU 272(R10), R10                  // Walker.Refs[i]
 	MOVD $3, R12
-	CMP $0, R9
-	CSEL NE, R12, R10, R9
+	CMP $0, R8
+	CSEL NE, R12, R10, R8
 	ADD R3<<2, R0, R12
-	MOVW R9, 880(R12)                    // Batch.Nexts[i]
-	MOVW R10, 0(R8)                      // Walker.Next
-	MOVW R11, 4(R8)                      // Walker.Top
+	MOVW R8, 884(R12)                    // Batch.Nexts[i]
+	MOVW R10, 0(R9)                      // Walker.Next
+	MOVW R11, 4(R9)                      // Walker.Top
 	ADD $1, R3, R3
 	MOVWU 4(R0), R8                      // Batch.Leaves
 	CMP R8, R3
-	BLO step4
-	MOVWU 8(R0), R8                      // Batch.Spent
+	BLO step6
+	MOVWU 12(R0), R8                     // Batch.Spent
 	ADD R3<<2, R8, R8
-	MOVW R8, 8(R0)                       // Batch.Spent
+	MOVW R8, 12(R0)                      // Batch.Spent
+	MOVWU 8(R0), R8                      // Batch.Prefetch
+	CBZ R8, fetched14
+	MOVD $0, R8
+
+fetch13:
+	ADD R8<<2, R0, R9
+	MOVWU 884(R9), R9                    // Batch.Nexts[i]
+	AND $-8, R9, R9
+	ADD R8<<2, R0, R10
+	MOVWU 304(R10), R10                  // Batch.AtLeaf[i]
+	MOVD (R2)(R10<<3), R10               // slabs[i]
+	ADD R9<<3, R10, R9
+	PRFM 0(R9), PLDL1KEEP                // Leaf
+	PRFM 64(R9), PLDL1KEEP               // Leaf
+	PRFM 128(R9), PLDL1KEEP              // Leaf
+	PRFM 192(R9), PLDL1KEEP              // Leaf
+	PRFM 256(R9), PLDL1KEEP              // Leaf
+	PRFM 320(R9), PLDL1KEEP              // Leaf
+	PRFM 384(R9), PLDL1KEEP              // Leaf
+	PRFM 448(R9), PLDL1KEEP              // Leaf
+	PRFM 512(R9), PLDL1KEEP              // Leaf
+	PRFM 576(R9), PLDL1KEEP              // Leaf
+	PRFM 640(R9), PLDL1KEEP              // Leaf
+	PRFM 704(R9), PLDL1KEEP              // Leaf
+	PRFM 768(R9), PLDL1KEEP              // Leaf
+	PRFM 832(R9), PLDL1KEEP              // Leaf
+	PRFM 896(R9), PLDL1KEEP              // Leaf
+	ADD $1, R8, R8
+	CMP R3, R8
+	BLO fetch13
+
+fetched14:
 	ADD R3<<2, R0, R8
-	FMOVQ F6, 880(R8)                    // Batch.Nexts[i]
-	FMOVQ F6, 896(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 884(R8)                    // Batch.Nexts[i]
+	FMOVQ F6, 900(R8)                    // Batch.Nexts[i]
 	MOVD $0, R8
 	MOVW R8, 4(R0)                       // Batch.Leaves
 	MOVWU 0(R0), R9                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
 
-route11:
+route15:
 	// List eight walkers by what they open next.
 	ADD R8<<2, R0, R11
-	FMOVQ 300(R11), F0                   // Batch.AtLeaf[i]
-	FMOVQ 316(R11), F1                   // Batch.AtLeaf[i]
+	FMOVQ 304(R11), F0                   // Batch.AtLeaf[i]
+	FMOVQ 320(R11), F1                   // Batch.AtLeaf[i]
 	ADD R8<<2, R0, R11
-	FMOVQ 880(R11), F4                   // Batch.Nexts[i]
+	FMOVQ 884(R11), F4                   // Batch.Nexts[i]
 	WORD $0x4e261c84                     // and v4.16b, v4.16b, v6.16b
-	FMOVQ 896(R11), F5                   // Batch.Nexts[i]
+	FMOVQ 900(R11), F5                   // Batch.Nexts[i]
 	WORD $0x4e261ca5                     // and v5.16b, v5.16b, v6.16b
 	WORD $0x6ea28c8a                     // cmeq v10.4s, v4.4s, v2.4s
 	WORD $0x6ea28cab                     // cmeq v11.4s, v5.4s, v2.4s
@@ -13819,8 +14737,8 @@ route11:
 	WORD $0x4e0a200a                     // tbl v10.16b, {v0.16b, v1.16b}, v10.16b
 	WORD $0x4e0b200b                     // tbl v11.16b, {v0.16b, v1.16b}, v11.16b
 	ADD R9<<2, R0, R12
-	FMOVQ F10, 12(R12)                   // Batch.AtNode[i]
-	FMOVQ F11, 28(R12)                   // Batch.AtNode[i]
+	FMOVQ F10, 16(R12)                   // Batch.AtNode[i]
+	FMOVQ F11, 32(R12)                   // Batch.AtNode[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R9, R9
 	WORD $0x6ea78c84                     // cmeq v4.4s, v4.4s, v7.4s
@@ -13834,25 +14752,25 @@ route11:
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R10<<2, R0, R12
-	FMOVQ F4, 300(R12)                   // Batch.AtLeaf[i]
-	FMOVQ F0, 316(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F4, 304(R12)                   // Batch.AtLeaf[i]
+	FMOVQ F0, 320(R12)                   // Batch.AtLeaf[i]
 	MOVBU (R6)(R11), R11                 // ones[i]
 	ADD R11, R10, R10
 	ADD $8, R8, R8
 	CMP R3, R8
-	BLO route11
+	BLO route15
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
-passed5:
+passed7:
 fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R8                      // Batch.Leaves
 	ORR R8, R3, R3
 	CBZ R3, done
-	MOVWU 8(R0), R3                      // Batch.Spent
-	CMP $4096, R3
+	MOVWU 12(R0), R3                     // Batch.Spent
+	CMP $2048, R3
 	BLO round
 
 done:

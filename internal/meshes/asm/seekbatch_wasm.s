@@ -3090,7 +3090,7 @@ to_done:
 	I64Load walkers+8(FP); Set R9
 	I64Load slabs+16(FP); Set R10
 	I64Const $0; Set R6
-	Get R4; I32WrapI64; Get R6; I64Store32 $0, $8 // Batch.Spent
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $12 // Batch.Spent
 
 round:
 	Loop
@@ -3098,13 +3098,22 @@ round:
 to_fuel:
 	Block
 
-to_passed11:
+to_passed15:
 	Block
 
-to_passed5:
+to_fetched18:
+	Block
+
+to_passed7:
+	Block
+
+to_fetched12:
 	Block
 
 to_passed2:
+	Block
+
+to_fetched4:
 	Block
 
 	// Open a node for each walker that is at one.
@@ -3114,46 +3123,46 @@ to_passed2:
 
 step1:
 	Loop
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
-	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
-	Get R3; I32WrapI64; V128Load $160; Get V1; V128And; Set V0 // Block.Cats
-	Get R3; I32WrapI64; V128Load $176; Get V1; V128And; Set V1 // Block.Cats
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
+	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
+	Get R0; I32WrapI64; V128Load $160; Get V1; V128And; Set V0 // Block.Cats
+	Get R0; I32WrapI64; V128Load $176; Get V1; V128And; Set V1 // Block.Cats
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I32x4Eq; Set V0
 	Get V1; Get V2; I32x4Eq; Set V1
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
-	Get R3; Get R5; I64Const $2; I64Shl; I64Add; Set R5
-	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
-	Get R3; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R0; I32WrapI64; I64Load8U $35; Set R7 // Walker.Far[0]
-	Get R3; Get R7; I64Const $2; I64Shl; I64Add; Set R7
-	Get R0; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[1]
-	Get R3; Get R8; I64Const $2; I64Shl; I64Add; Set R8
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Walker.From[0]
+	Get R1; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R5
+	Get R1; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R2
+	Get R1; I32WrapI64; I64Load8U $35; Set R7 // Walker.Far[0]
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R7
+	Get R1; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[1]
+	Get R0; Get R8; I64Const $2; I64Shl; I64Add; Set R8
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Walker.From[0]
 	Get R5; I32WrapI64; V128Load $0; Get V2; F32x4Sub; Set V4 // Block.NearX
-	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V3 // Walker.InvNear[0]
+	Get R1; I32WrapI64; F32Load $64; F32x4Splat; Set V3 // Walker.InvNear[0]
 	Get V4; Get V3; F32x4Mul; Set V4
-	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V5 // Walker.Floor
+	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V5 // Walker.Floor
 	Get V5; Get V4; F32x4Pmax; Set V4
 	Get R7; I32WrapI64; V128Load $0; Get V2; F32x4Sub; Set V6 // Block.FarX
-	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V8 // Walker.InvFar[0]
+	Get R1; I32WrapI64; F32Load $72; F32x4Splat; Set V8 // Walker.InvFar[0]
 	Get V6; Get V8; F32x4Mul; Set V6
-	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V9 // Walker.Limit
+	Get R1; I32WrapI64; F32Load $84; F32x4Splat; Set V9 // Walker.Limit
 	Get V9; Get V6; F32x4Pmin; Set V6
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V10 // Walker.From[1]
-	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V7 // Block.NearY
-	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V11 // Walker.InvNear[1]
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V10 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V7 // Block.NearY
+	Get R1; I32WrapI64; F32Load $68; F32x4Splat; Set V11 // Walker.InvNear[1]
 	Get V7; Get V11; F32x4Mul; Set V7
 	Get V4; Get V7; F32x4Pmax; Set V4
 	Get R8; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V7 // Block.FarY
-	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V12 // Walker.InvFar[1]
+	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V12 // Walker.InvFar[1]
 	Get V7; Get V12; F32x4Mul; Set V7
 	Get V6; Get V7; F32x4Pmin; Set V6
 	Get V6; Get V4; F32x4Lt; Set V6
@@ -3163,7 +3172,7 @@ step1:
 	Get R7; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V2 // Block.FarX
 	Get V2; Get V8; F32x4Mul; Set V2
 	Get V9; Get V2; F32x4Pmin; Set V2
-	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V5 // Block.NearY
+	Get R2; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V5 // Block.NearY
 	Get V5; Get V11; F32x4Mul; Set V5
 	Get V3; Get V5; F32x4Pmax; Set V3
 	Get R8; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V5 // Block.FarY
@@ -3184,9 +3193,9 @@ step1:
 	Get V0; Get V1; I32x4MinU; Set V2
 	Get V2; Get V2; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V2
 	Get V2; Get V2; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V2
-	Get V2; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
-	Get R1; I64Const $7; I64And; Set R5
-	Get R1; I64Const $31; I64ShrU; Set R1
+	Get V2; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get R2; I64Const $7; I64And; Set R5
+	Get R2; I64Const $31; I64ShrU; Set R2
 	Get V0; Get V2; I32x4GtS; Set V0
 	Get V1; Get V2; I32x4GtS; Set V1
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
@@ -3199,51 +3208,61 @@ step1:
 	Get R8; I32WrapI64; V128Load $16; Set V0 // partition4[i]
 	Get V4; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V4; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R8
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; Get V2; V128Store $0, $488 // Walker.Keys[i]
 	Get R8; I32WrapI64; Get V4; V128Store $0, $504 // Walker.Keys[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R8 // Walker.Refs[i]
-	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
-	Get R3; I32WrapI64; V128Load $128; Set V2 // Block.Refs
-	Get R3; I32WrapI64; V128Load $144; Set V4 // Block.Refs
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R8 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
+	Get R0; I32WrapI64; V128Load $128; Set V2 // Block.Refs
+	Get R0; I32WrapI64; V128Load $144; Set V4 // Block.Refs
 	Get V2; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V2; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V1; V128Store $0, $136 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V0; V128Store $0, $152 // Walker.Refs[i]
-	Get R8; Get R5; Get R1; I64Const $0; I64Ne; Select; Set R5
-	Get R2; Get R1; I64Sub; Set R2
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R2; Get R3; I64Add; Set R2
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V1; V128Store $0, $136 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $152 // Walker.Refs[i]
+	Get R8; Get R5; Get R2; I64Const $0; I64Ne; Select; Set R5
+	Get R3; Get R2; I64Sub; Set R3
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
 	Get R6; I64Const $1; I64Add; Set R6
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R6; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
 	Get R0; Get R6; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched4
+	I64Const $0; Set R0
+
+fetch3:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf fetch3
+	End                                  // fetch3
+	End                                  // to_fetched4
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route3:
+route5:
 	Loop
 
 	// List eight walkers by what they open next.
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $12; Set V1 // Batch.AtNode[i]
-	Get R2; I32WrapI64; V128Load $28; Set V0 // Batch.AtNode[i]
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $16; Set V1 // Batch.AtNode[i]
+	Get R3; I32WrapI64; V128Load $32; Set V0 // Batch.AtNode[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V2
-	Get R2; I32WrapI64; V128Load $880; Get V2; V128And; Set V4 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V2; V128And; Set V2 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V2; V128And; Set V4 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V2; V128And; Set V2 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V3
 	Get V4; Get V3; I32x4Eq; Set V5
 	Get V2; Get V3; I32x4Eq; Set V3
@@ -3251,17 +3270,17 @@ route3:
 	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V1; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V3
 	Get V4; Get V3; I32x4Eq; Set V4
 	Get V2; Get V3; I32x4Eq; Set V2
@@ -3269,21 +3288,21 @@ route3:
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $316 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R5; Get R2; I64Add; Set R5
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $320 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R5; Get R3; I64Add; Set R5
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route3
-	End                                  // route3
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R0; Get R6; I64LtU; BrIf route5
+	End                                  // route5
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
 
@@ -3292,40 +3311,40 @@ route3:
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R6; Get R0; I64LtU; BrIf to_fuel
 	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
-	Get R6; I64Const $0; I64Eq; BrIf to_passed5
+	Get R6; I64Const $0; I64Eq; BrIf to_passed7
 	I64Const $0; Set R6
 
-step4:
+step6:
 	Loop
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
-	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
-	Get R3; I64Const $8; I64Sub; Set R3
-	I64Const $0; Set R1
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
+	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
+	I64Const $0; Set R2
 
-vector6:
+vector8:
 	Loop
 
-to_vectorDone8:
+to_vectorDone10:
 	Block
 
-to_vectorMissed7:
+to_vectorMissed9:
 	Block
-	Get R3; Get R1; I64Add; Set R7
+	Get R0; Get R2; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
 	Get V1; Get V0; F32x4Sub; Set V2
 	Get R7; I32WrapI64; V128Load $128; Set V4 // Leaf.Y0
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V3 // Walker.From[1]
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V3 // Walker.From[1]
 	Get V4; Get V3; F32x4Sub; Set V5
 	Get R7; I32WrapI64; V128Load $192; Set V6 // Leaf.NormalX
-	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V8 // Walker.Dir[0]
+	Get R1; I32WrapI64; F32Load $88; F32x4Splat; Set V8 // Walker.Dir[0]
 	Get V6; Get V8; F32x4Mul; Set V9
 	Get R7; I32WrapI64; V128Load $224; Set V10 // Leaf.NormalY
-	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V7 // Walker.Dir[1]
+	Get R1; I32WrapI64; F32Load $92; F32x4Splat; Set V7 // Walker.Dir[1]
 	Get V10; Get V7; F32x4Mul; Set V11
 	Get V9; Get V11; F32x4Add; Set V9
 
@@ -3360,14 +3379,14 @@ to_vectorMissed7:
 	Get V0; Get V1; V128And; Set V1
 	Get V8; V128Const $0x0, $0x0; I32x4Eq; Set V0
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R7
-	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed7
+	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
 	Get V6; Get V2; F32x4Mul; Set V0
 	Get V10; Get V5; F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Add; Set V4
 	Get V4; Get V9; F32x4Div; Set V3
-	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V5 // Walker.Per
+	Get R1; I32WrapI64; F32Load $96; F32x4Splat; Set V5 // Walker.Per
 	Get V3; Get V5; F32x4Mul; Set V6
 	Get V6; V128Const $0x0, $0x0; F32x4Add; Set V6
 	Get V0; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
@@ -3375,14 +3394,14 @@ to_vectorMissed7:
 	Get V0; Get V2; F32x4Add; Set V0
 	Get V0; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V0
 	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V2
-	Get V2; Get R0; I32WrapI64; F32Load $100; F32x4Splat; F32x4Mul; Set V2 // Walker.Spread
+	Get V2; Get R1; I32WrapI64; F32Load $100; F32x4Splat; F32x4Mul; Set V2 // Walker.Spread
 	Get V0; Get V2; F32x4Add; Set V0
 	Get V0; V128Const $0x3b4000003b400000, $0x3b4000003b400000; F32x4Mul; Set V2
 	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V4
 	Get V2; Get V4; F32x4Lt; Set V2
 	Get V0; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V0
 	Get V0; Get V5; F32x4Mul; Set V0
-	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V4 // Walker.Start
+	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Set V4 // Walker.Start
 	Get V4; Get V6; F32x4Sub; Set V3
 	Get V9; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V5
 	Get V3; Get V5; F32x4Mul; Set V3
@@ -3395,69 +3414,79 @@ to_vectorMissed7:
 	Get V1; Get V2; V128And; Set V1
 	Get V6; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get R0; Get R1; I64Add; I32WrapI64; Get V1; V128Store $0, $104 // Walker.Dist[i]
-	Br to_vectorDone8
-	End                                  // to_vectorMissed7
-	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
-	End                                  // to_vectorDone8
-	Get R1; I64Const $16; I64Add; Set R1
-	Get R1; I64Const $32; I64LtU; BrIf vector6
-	End                                  // vector6
+	Get R1; Get R2; I64Add; I32WrapI64; Get V1; V128Store $0, $104 // Walker.Dist[i]
+	Br to_vectorDone10
+	End                                  // to_vectorMissed9
+	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
+	End                                  // to_vectorDone10
+	Get R2; I64Const $16; I64Add; Set R2
+	Get R2; I64Const $32; I64LtU; BrIf vector8
+	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Best
-	Get R0; I32WrapI64; V128Load $104; Get V1; F32x4Le; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $120; Get V1; F32x4Le; Set V1 // Walker.Dist
-	Get V0; Get R3; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R3; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Best
+	Get R1; I32WrapI64; V128Load $104; Get V1; F32x4Le; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $120; Get V1; F32x4Le; Set V1 // Walker.Dist
+	Get V0; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V0; Get V2; V128Andnot; Set V0
-	Get V1; Get R3; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R3; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V1; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V1; Get V2; V128Andnot; Set V1
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R0; I32WrapI64; V128Load $104; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $120; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; Get V0; V128Store $0, $104 // Walker.Dist
-	Get R0; I32WrapI64; Get V1; V128Store $0, $120 // Walker.Dist
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
-	Get R2; I64Const $1; I64Sub; Set R2
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R5 // Walker.Refs[i]
-	I64Const $2; Set R1
-	Get R1; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R3
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R1; I32WrapI64; V128Load $104; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $120; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; Get V0; V128Store $0, $104 // Walker.Dist
+	Get R1; I32WrapI64; Get V1; V128Store $0, $120 // Walker.Dist
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R5 // Walker.Refs[i]
+	I64Const $2; Set R2
+	Get R2; Get R5; Get R0; I64Const $0; I64Ne; Select; Set R0
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
 	Get R6; I64Const $1; I64Add; Set R6
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R6; Get R0; I64LtU; BrIf step4
-	End                                  // step4
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R6; Get R0; I64LtU; BrIf step6
+	End                                  // step6
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched12
+	I64Const $0; Set R0
+
+fetch11:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf fetch11
+	End                                  // fetch11
+	End                                  // to_fetched12
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route9:
+route13:
 	Loop
 
 	// List eight walkers by what they open next.
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $300; Set V1 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; V128Load $316; Set V0 // Batch.AtLeaf[i]
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $304; Set V1 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; V128Load $320; Set V0 // Batch.AtLeaf[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V2
-	Get R2; I32WrapI64; V128Load $880; Get V2; V128And; Set V4 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V2; V128And; Set V2 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V2; V128And; Set V4 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V2; V128And; Set V2 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V3
 	Get V4; Get V3; I32x4Eq; Set V5
 	Get V2; Get V3; I32x4Eq; Set V3
@@ -3465,17 +3494,17 @@ route9:
 	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V1; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V3
 	Get V4; Get V3; I32x4Eq; Set V5
 	Get V2; Get V3; I32x4Eq; Set V3
@@ -3483,18 +3512,18 @@ route9:
 	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V1; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $316 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R5; Get R2; I64Add; Set R5
-	Get R4; I32WrapI64; I64Load32U $588; Set R2 // Batch.Hits
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V3; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $320 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R5; Get R3; I64Add; Set R5
+	Get R4; I32WrapI64; I64Load32U $592; Set R3 // Batch.Hits
 	V128Const $0x200000002, $0x200000002; Set V3
 	Get V4; Get V3; I32x4Eq; Set V4
 	Get V2; Get V3; I32x4Eq; Set V2
@@ -3502,46 +3531,46 @@ route9:
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R7
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V2 // pack[i]
 	Get R7; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R4; Get R2; I64Const $2; I64Shl; I64Add; Set R7
-	Get R7; I32WrapI64; Get V1; V128Store $0, $592 // Batch.AtHit[i]
-	Get R7; I32WrapI64; Get V0; V128Store $0, $608 // Batch.AtHit[i]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R4; I32WrapI64; Get R2; I64Store32 $0, $588 // Batch.Hits
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R7
+	Get R7; I32WrapI64; Get V1; V128Store $0, $596 // Batch.AtHit[i]
+	Get R7; I32WrapI64; Get V0; V128Store $0, $612 // Batch.AtHit[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $592 // Batch.Hits
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route9
-	End                                  // route9
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R0; Get R6; I64LtU; BrIf route13
+	End                                  // route13
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed5
-	Get R4; I32WrapI64; I64Load32U $588; Set R6 // Batch.Hits
-	Get R6; I64Const $0; I64Eq; BrIf to_passed11
+	End                                  // to_passed7
+	Get R4; I32WrapI64; I64Load32U $592; Set R6 // Batch.Hits
+	Get R6; I64Const $0; I64Eq; BrIf to_passed15
 	I64Const $0; Set R6
 
-step10:
+step14:
 	Loop
 
 to_doubt:
 	Block
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $592; Set R0 // Batch.AtHit[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
-	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	I64Const $3; Set R1
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $596; Set R0 // Batch.AtHit[i]
+	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	I64Const $3; Set R2
 
 	// Put the next ref back on the stack, since it may lie beyond the hit.
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load32U $24; Set R5 // Walker.Leaf
+	Get R3; I64Const $1; I64Add; Set R3
+	Get R1; I32WrapI64; I64Load32U $24; Set R5 // Walker.Leaf
 	V128Const $0x0, $0x0; Set V1
-	Get R0; I32WrapI64; V128Load $104; Get V1; F32x4Lt; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $120; Get V1; F32x4Lt; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $104; Get V1; F32x4Lt; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $120; Get V1; F32x4Lt; Set V1 // Walker.Dist
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
@@ -3550,58 +3579,58 @@ to_doubt:
 	Get R7; I64Const $0; I64Ne; BrIf to_doubt
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Best
-	Get R0; I32WrapI64; V128Load $120; Get R0; I32WrapI64; V128Load $104; F32x4Pmin; Set V0 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Best
+	Get R1; I32WrapI64; V128Load $120; Get R1; I32WrapI64; V128Load $104; F32x4Pmin; Set V0 // Walker.Dist, Walker.Dist
 	Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V0; F32x4Pmin; Set V0
 	Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V0; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; Get V0; F32x4ExtractLane $0, $0; F32Store $0, $44 // Walker.Best
+	Get R1; I32WrapI64; Get V0; F32x4ExtractLane $0, $0; F32Store $0, $44 // Walker.Best
 	Get V0; V128Const $0x3f8010003f801000, $0x3f8010003f801000; F32x4Mul; Set V2
-	Get R0; I32WrapI64; Get V2; F32x4ExtractLane $0, $0; F32Store $0, $84 // Walker.Limit
+	Get R1; I32WrapI64; Get V2; F32x4ExtractLane $0, $0; F32Store $0, $84 // Walker.Limit
 	Get R5; I64Const $-8; I64And; Set R5
-	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
 	Get V0; F32x4ExtractLane $0, $0; F32x4Splat; Set V0
-	Get R0; I32WrapI64; V128Load $104; Get V0; F32x4Eq; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $120; Get V0; F32x4Eq; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $104; Get V0; F32x4Eq; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $120; Get V0; F32x4Eq; Set V0 // Walker.Dist
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Ctz; Set R1
-	Get R3; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
-	Get R5; Get R1; I64Or; Set R5
-	Get R0; I32WrapI64; V128Load $104; Get V1; F32x4Lt; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $120; Get V1; F32x4Lt; Set V1 // Walker.Dist
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Ctz; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
+	Get R1; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
+	Get R5; Get R2; I64Or; Set R5
+	Get R1; I32WrapI64; V128Load $104; Get V1; F32x4Lt; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $120; Get V1; F32x4Lt; Set V1 // Walker.Dist
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R3; Get R7; Get R1; I64Const $0; I64Ne; Select; Set R7
-	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Walker.Addr
-	Get R1; Get R5; Get R7; Get R3; I64LtU; Select; Set R5
-	Get R7; Get R3; Get R7; Get R3; I64LtU; Select; Set R3
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $16 // Walker.Face
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R3
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R0; Get R7; Get R2; I64Const $0; I64Ne; Select; Set R7
+	Get R1; I32WrapI64; I64Load32U $20; Set R2 // Walker.Addr
+	Get R2; Get R5; Get R7; Get R0; I64LtU; Select; Set R5
+	Get R7; Get R0; Get R7; Get R0; I64LtU; Select; Set R0
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $16 // Walker.Face
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $20 // Walker.Addr
+	I64Const $1; Set R0
 
 	// A loop's cursor.
-	Get R2; Set R5
-	I64Const $1; Set R2
+	Get R3; Set R5
+	I64Const $1; Set R3
 
-cull12:
+cull16:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R5; Get R3; I64Sub; Set R7
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R5; Get R0; I64Sub; Set R7
 	Get R7; I32WrapI64; I32x4Splat; Set V1
 	Get V1; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V0
-	Get R1; I32WrapI64; V128Load $488; Get R0; I32WrapI64; F32Load $84; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Limit
+	Get R2; I32WrapI64; V128Load $488; Get R1; I32WrapI64; F32Load $84; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Limit
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V1
-	Get R1; I32WrapI64; V128Load $504; Get R0; I32WrapI64; F32Load $84; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Limit
+	Get R2; I32WrapI64; V128Load $504; Get R1; I32WrapI64; F32Load $84; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Limit
 	Get V1; Get V2; V128Andnot; Set V1
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
@@ -3611,61 +3640,71 @@ cull12:
 	I64Const $·partition4Table(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V1 // partition4[i]
 	Get R8; I32WrapI64; V128Load $16; Set V0 // partition4[i]
-	Get R1; I32WrapI64; V128Load $488; Set V2 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $504; Set V4 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $488; Set V2 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $504; Set V4 // Walker.Keys[i]
 	Get V2; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V2; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $488 // Walker.Keys[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $504 // Walker.Keys[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $136; Set V2 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $152; Set V4 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V3; V128Store $0, $488 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $504 // Walker.Keys[i]
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $136; Set V2 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $152; Set V4 // Walker.Refs[i]
 	Get V2; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V2; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $136 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $152 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R3; I64Const $8; I64Add; Set R3
-	Get R3; Get R5; I64LtU; BrIf cull12
-	End                                  // cull12
-	I64Const $0; Set R3
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R1 // Walker.Refs[i]
-	End                                  // to_doubt
-	Get R2; I64Const $1; I64Sub; Set R2
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R5 // Walker.Refs[i]
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
-	Get R6; I64Const $1; I64Add; Set R6
-	Get R4; I32WrapI64; I64Load32U $588; Set R0 // Batch.Hits
-	Get R6; Get R0; I64LtU; BrIf step10
-	End                                  // step10
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
-	Get R0; Get R6; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $136 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $152 // Walker.Refs[i]
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R5; I64LtU; BrIf cull16
+	End                                  // cull16
 	I64Const $0; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $588 // Batch.Hits
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R2 // Walker.Refs[i]
+	End                                  // to_doubt
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R5 // Walker.Refs[i]
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load32U $592; Set R0 // Batch.Hits
+	Get R6; Get R0; I64LtU; BrIf step14
+	End                                  // step14
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched18
+	I64Const $0; Set R0
+
+fetch17:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf fetch17
+	End                                  // fetch17
+	End                                  // to_fetched18
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $592 // Batch.Hits
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route13:
+route19:
 	Loop
 
 	// List eight walkers by what they open next.
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $592; Set V1 // Batch.AtHit[i]
-	Get R2; I32WrapI64; V128Load $608; Set V0 // Batch.AtHit[i]
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $596; Set V1 // Batch.AtHit[i]
+	Get R3; I32WrapI64; V128Load $612; Set V0 // Batch.AtHit[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V2
-	Get R2; I32WrapI64; V128Load $880; Get V2; V128And; Set V4 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V2; V128And; Set V2 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V2; V128And; Set V4 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V2; V128And; Set V2 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V3
 	Get V4; Get V3; I32x4Eq; Set V5
 	Get V2; Get V3; I32x4Eq; Set V3
@@ -3673,17 +3712,17 @@ route13:
 	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V1; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V3
 	Get V4; Get V3; I32x4Eq; Set V4
 	Get V2; Get V3; I32x4Eq; Set V2
@@ -3691,23 +3730,23 @@ route13:
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $316 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R5; Get R2; I64Add; Set R5
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $320 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R5; Get R3; I64Add; Set R5
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route13
-	End                                  // route13
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R0; Get R6; I64LtU; BrIf route19
+	End                                  // route19
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed11
+	End                                  // to_passed15
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
@@ -3715,8 +3754,8 @@ route13:
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
 	Get R6; Get R0; I64Or; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_done
-	Get R4; I32WrapI64; I64Load32U $8; Set R6 // Batch.Spent
-	Get R6; I64Const $4096; I64LtU; BrIf round
+	Get R4; I32WrapI64; I64Load32U $12; Set R6 // Batch.Spent
+	Get R6; I64Const $2048; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -3729,8 +3768,8 @@ to_done:
 	I64Load b+0(FP); Set R4
 	I64Load walkers+8(FP); Set R9
 	I64Load slabs+16(FP); Set R10
-	I64Const $0; Set R6
-	Get R4; I32WrapI64; Get R6; I64Store32 $0, $8 // Batch.Spent
+	I64Const $0; Set R5
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $12 // Batch.Spent
 
 round:
 	Loop
@@ -3738,69 +3777,75 @@ round:
 to_fuel:
 	Block
 
-to_passed5:
+to_passed7:
+	Block
+
+to_fetched12:
 	Block
 
 to_passed2:
 	Block
 
+to_fetched4:
+	Block
+
 	// Open a node for each walker that is at one.
-	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
-	Get R6; I64Const $0; I64Eq; BrIf to_passed2
-	I64Const $0; Set R6
+	Get R4; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
+	Get R5; I64Const $0; I64Eq; BrIf to_passed2
+	I64Const $0; Set R5
 
 step1:
 	Loop
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
-	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
-	Get R3; I32WrapI64; V128Load $160; Get V1; V128And; Set V0 // Block.Cats
-	Get R3; I32WrapI64; V128Load $176; Get V1; V128And; Set V1 // Block.Cats
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
+	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
+	Get R0; I32WrapI64; V128Load $160; Get V1; V128And; Set V0 // Block.Cats
+	Get R0; I32WrapI64; V128Load $176; Get V1; V128And; Set V1 // Block.Cats
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I32x4Eq; Set V0
 	Get V1; Get V2; I32x4Eq; Set V1
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
-	Get R3; Get R5; I64Const $2; I64Shl; I64Add; Set R5
-	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
-	Get R3; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R0; I32WrapI64; I64Load8U $35; Set R7 // Walker.Far[0]
-	Get R3; Get R7; I64Const $2; I64Shl; I64Add; Set R7
-	Get R0; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[1]
-	Get R3; Get R8; I64Const $2; I64Shl; I64Add; Set R8
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Walker.From[0]
-	Get R5; I32WrapI64; V128Load $0; Get V2; F32x4Sub; Set V3 // Block.NearX
-	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V4 // Walker.InvNear[0]
+	Get R1; I32WrapI64; I64Load8U $32; Set R6 // Walker.Near[0]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R6
+	Get R1; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R2
+	Get R1; I32WrapI64; I64Load8U $35; Set R7 // Walker.Far[0]
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R7
+	Get R1; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[1]
+	Get R0; Get R8; I64Const $2; I64Shl; I64Add; Set R8
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Walker.From[0]
+	Get R6; I32WrapI64; V128Load $0; Get V2; F32x4Sub; Set V3 // Block.NearX
+	Get R1; I32WrapI64; F32Load $64; F32x4Splat; Set V4 // Walker.InvNear[0]
 	Get V3; Get V4; F32x4Mul; Set V3
-	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V5 // Walker.Floor
+	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V5 // Walker.Floor
 	Get V5; Get V3; F32x4Pmax; Set V3
 	Get R7; I32WrapI64; V128Load $0; Get V2; F32x4Sub; Set V6 // Block.FarX
-	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V8 // Walker.InvFar[0]
+	Get R1; I32WrapI64; F32Load $72; F32x4Splat; Set V8 // Walker.InvFar[0]
 	Get V6; Get V8; F32x4Mul; Set V6
-	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V9 // Walker.Limit
+	Get R1; I32WrapI64; F32Load $84; F32x4Splat; Set V9 // Walker.Limit
 	Get V9; Get V6; F32x4Pmin; Set V6
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V10 // Walker.From[1]
-	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V7 // Block.NearY
-	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V11 // Walker.InvNear[1]
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V10 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V7 // Block.NearY
+	Get R1; I32WrapI64; F32Load $68; F32x4Splat; Set V11 // Walker.InvNear[1]
 	Get V7; Get V11; F32x4Mul; Set V7
 	Get V3; Get V7; F32x4Pmax; Set V3
 	Get R8; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V7 // Block.FarY
-	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V12 // Walker.InvFar[1]
+	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V12 // Walker.InvFar[1]
 	Get V7; Get V12; F32x4Mul; Set V7
 	Get V6; Get V7; F32x4Pmin; Set V6
 	Get V6; Get V3; F32x4Lt; Set V3
-	Get R5; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V6 // Block.NearX
+	Get R6; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V6 // Block.NearX
 	Get V6; Get V4; F32x4Mul; Set V4
 	Get V5; Get V4; F32x4Pmax; Set V4
 	Get R7; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V2 // Block.FarX
 	Get V2; Get V8; F32x4Mul; Set V2
 	Get V9; Get V2; F32x4Pmin; Set V2
-	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V5 // Block.NearY
+	Get R2; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V5 // Block.NearY
 	Get V5; Get V11; F32x4Mul; Set V5
 	Get V4; Get V5; F32x4Pmax; Set V4
 	Get R8; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V5 // Block.FarY
@@ -3809,65 +3854,75 @@ step1:
 	Get V2; Get V4; F32x4Lt; Set V2
 
 	// Take the first child that passes.
-	I64Const $255; Set R5
+	I64Const $255; Set R6
 	Get V3; Get V0; V128Or; Set V0
 	Get V2; Get V1; V128Or; Set V1
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R5; Get R1; I64Const $-1; I64Xor; I64And; Set R1
-	Get R1; I64Ctz; Set R5
-	Get R5; I64Const $7; I64And; Set R5
-	Get R1; I64Const $1; I64Sub; Set R7
-	Get R1; Get R7; I64And; Set R1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R6; Get R2; I64Const $-1; I64Xor; I64And; Set R2
+	Get R2; I64Ctz; Set R6
+	Get R6; I64Const $7; I64And; Set R6
+	Get R2; I64Const $1; I64Sub; Set R7
+	Get R2; Get R7; I64And; Set R2
 	Get R7; I64Const $63; I64ShrU; Set R7
-	I64Const $·partition4Table(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R8
+	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V1 // partition4[i]
 	Get R8; I32WrapI64; V128Load $16; Set V0 // partition4[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R8 // Walker.Refs[i]
-	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
-	Get R3; I32WrapI64; V128Load $128; Set V2 // Block.Refs
-	Get R3; I32WrapI64; V128Load $144; Set V3 // Block.Refs
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R8 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R6 // Block.Refs[i]
+	Get R0; I32WrapI64; V128Load $128; Set V2 // Block.Refs
+	Get R0; I32WrapI64; V128Load $144; Set V3 // Block.Refs
 	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V1; V128Store $0, $136 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V0; V128Store $0, $152 // Walker.Refs[i]
-	Get R8; Get R5; Get R7; I64Const $0; I64Ne; Select; Set R5
-	Get R2; Get R7; I64Sub; Set R2
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R2; Get R3; I64Add; Set R2
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
-	Get R6; I64Const $1; I64Add; Set R6
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V1; V128Store $0, $136 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $152 // Walker.Refs[i]
+	Get R8; Get R6; Get R7; I64Const $0; I64Ne; Select; Set R6
+	Get R3; Get R7; I64Sub; Set R3
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R6; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R5; I64Const $1; I64Add; Set R5
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R6; Get R0; I64LtU; BrIf step1
+	Get R5; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
-	Get R0; Get R6; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
+	Get R0; Get R5; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched4
+	I64Const $0; Set R0
+
+fetch3:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R5; I64LtU; BrIf fetch3
+	End                                  // fetch3
+	End                                  // to_fetched4
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
-route3:
+route5:
 	Loop
 
 	// List eight walkers by what they open next.
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $12; Set V1 // Batch.AtNode[i]
-	Get R2; I32WrapI64; V128Load $28; Set V0 // Batch.AtNode[i]
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $16; Set V1 // Batch.AtNode[i]
+	Get R3; I32WrapI64; V128Load $32; Set V0 // Batch.AtNode[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V2
-	Get R2; I32WrapI64; V128Load $880; Get V2; V128And; Set V3 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V2; V128And; Set V2 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V2; V128And; Set V3 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V2; V128And; Set V2 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V4
 	Get V3; Get V4; I32x4Eq; Set V5
 	Get V2; Get V4; I32x4Eq; Set V4
@@ -3875,17 +3930,17 @@ route3:
 	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
-	Get V4; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V4 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V4 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V1; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V4; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V4; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V4
 	Get V3; Get V4; I32x4Eq; Set V3
 	Get V2; Get V4; I32x4Eq; Set V2
@@ -3893,63 +3948,63 @@ route3:
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $316 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R5; Get R2; I64Add; Set R5
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $320 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R6; Get R3; I64Add; Set R6
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route3
-	End                                  // route3
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	Get R0; Get R5; I64LtU; BrIf route5
+	End                                  // route5
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
 
 	// Leaves wait until they are the most.
-	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R6; Get R0; I64LtU; BrIf to_fuel
-	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
-	Get R6; I64Const $0; I64Eq; BrIf to_passed5
-	I64Const $0; Set R6
+	Get R5; Get R0; I64LtU; BrIf to_fuel
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R5; I64Const $0; I64Eq; BrIf to_passed7
+	I64Const $0; Set R5
 
-step4:
+step6:
 	Loop
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
-	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
-	Get R3; I64Const $8; I64Sub; Set R3
-	I64Const $0; Set R1
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
+	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
+	I64Const $0; Set R2
 
-vector6:
+vector8:
 	Loop
 
-to_vectorDone8:
+to_vectorDone10:
 	Block
 
-to_vectorMissed7:
+to_vectorMissed9:
 	Block
-	Get R3; Get R1; I64Add; Set R7
+	Get R0; Get R2; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
 	Get V1; Get V0; F32x4Sub; Set V2
 	Get R7; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V4 // Walker.From[1]
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V4 // Walker.From[1]
 	Get V3; Get V4; F32x4Sub; Set V5
 	Get R7; I32WrapI64; V128Load $192; Set V6 // Leaf.NormalX
-	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V8 // Walker.Dir[0]
+	Get R1; I32WrapI64; F32Load $88; F32x4Splat; Set V8 // Walker.Dir[0]
 	Get V6; Get V8; F32x4Mul; Set V9
 	Get R7; I32WrapI64; V128Load $224; Set V10 // Leaf.NormalY
-	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V7 // Walker.Dir[1]
+	Get R1; I32WrapI64; F32Load $92; F32x4Splat; Set V7 // Walker.Dir[1]
 	Get V10; Get V7; F32x4Mul; Set V11
 	Get V9; Get V11; F32x4Add; Set V9
 
@@ -3984,14 +4039,14 @@ to_vectorMissed7:
 	Get V0; Get V1; V128And; Set V1
 	Get V8; V128Const $0x0, $0x0; I32x4Eq; Set V0
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R7
-	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed7
+	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
 	Get V6; Get V2; F32x4Mul; Set V0
 	Get V10; Get V5; F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Add; Set V3
 	Get V3; Get V9; F32x4Div; Set V4
-	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V5 // Walker.Per
+	Get R1; I32WrapI64; F32Load $96; F32x4Splat; Set V5 // Walker.Per
 	Get V4; Get V5; F32x4Mul; Set V6
 	Get V6; V128Const $0x0, $0x0; F32x4Add; Set V6
 	Get V0; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
@@ -3999,14 +4054,14 @@ to_vectorMissed7:
 	Get V0; Get V2; F32x4Add; Set V0
 	Get V0; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V0
 	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V2
-	Get V2; Get R0; I32WrapI64; F32Load $100; F32x4Splat; F32x4Mul; Set V2 // Walker.Spread
+	Get V2; Get R1; I32WrapI64; F32Load $100; F32x4Splat; F32x4Mul; Set V2 // Walker.Spread
 	Get V0; Get V2; F32x4Add; Set V0
 	Get V0; V128Const $0x3b4000003b400000, $0x3b4000003b400000; F32x4Mul; Set V2
 	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V3
 	Get V2; Get V3; F32x4Lt; Set V2
 	Get V0; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V0
 	Get V0; Get V5; F32x4Mul; Set V0
-	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V3 // Walker.Start
+	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Set V3 // Walker.Start
 	Get V3; Get V6; F32x4Sub; Set V4
 	Get V9; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V5
 	Get V4; Get V5; F32x4Mul; Set V4
@@ -4019,67 +4074,77 @@ to_vectorMissed7:
 	Get V1; Get V2; V128And; Set V1
 	Get V6; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get R0; Get R1; I64Add; I32WrapI64; Get V1; V128Store $0, $104 // Walker.Dist[i]
-	Br to_vectorDone8
-	End                                  // to_vectorMissed7
-	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
-	End                                  // to_vectorDone8
-	Get R1; I64Const $16; I64Add; Set R1
-	Get R1; I64Const $32; I64LtU; BrIf vector6
-	End                                  // vector6
+	Get R1; Get R2; I64Add; I32WrapI64; Get V1; V128Store $0, $104 // Walker.Dist[i]
+	Br to_vectorDone10
+	End                                  // to_vectorMissed9
+	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
+	End                                  // to_vectorDone10
+	Get R2; I64Const $16; I64Add; Set R2
+	Get R2; I64Const $32; I64LtU; BrIf vector8
+	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Best
-	Get R0; I32WrapI64; V128Load $104; Get V1; F32x4Le; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $120; Get V1; F32x4Le; Set V1 // Walker.Dist
-	Get V0; Get R3; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R3; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Best
+	Get R1; I32WrapI64; V128Load $104; Get V1; F32x4Le; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $120; Get V1; F32x4Le; Set V1 // Walker.Dist
+	Get V0; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V0; Get V2; V128Andnot; Set V0
-	Get V1; Get R3; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R3; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V1; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V1; Get V2; V128Andnot; Set V1
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $104; V128Store $0, $104 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $120; V128Store $0, $120 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
-	Get R2; I64Const $1; I64Sub; Set R2
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R5 // Walker.Refs[i]
-	I64Const $3; Set R1
-	Get R1; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R3
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
-	Get R6; I64Const $1; I64Add; Set R6
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $104; V128Store $0, $104 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $120; V128Store $0, $120 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R6 // Walker.Refs[i]
+	I64Const $3; Set R2
+	Get R2; Get R6; Get R0; I64Const $0; I64Ne; Select; Set R0
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R5; I64Const $1; I64Add; Set R5
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R6; Get R0; I64LtU; BrIf step4
-	End                                  // step4
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R5; Get R0; I64LtU; BrIf step6
+	End                                  // step6
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched12
+	I64Const $0; Set R0
+
+fetch11:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R5; I64LtU; BrIf fetch11
+	End                                  // fetch11
+	End                                  // to_fetched12
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
-route9:
+route13:
 	Loop
 
 	// List eight walkers by what they open next.
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $300; Set V1 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; V128Load $316; Set V0 // Batch.AtLeaf[i]
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $304; Set V1 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; V128Load $320; Set V0 // Batch.AtLeaf[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V2
-	Get R2; I32WrapI64; V128Load $880; Get V2; V128And; Set V3 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V2; V128And; Set V2 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V2; V128And; Set V3 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V2; V128And; Set V2 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V4
 	Get V3; Get V4; I32x4Eq; Set V5
 	Get V2; Get V4; I32x4Eq; Set V4
@@ -4087,17 +4152,17 @@ route9:
 	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
-	Get V4; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V4 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V4 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V1; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V4; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V4; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V4
 	Get V3; Get V4; I32x4Eq; Set V3
 	Get V2; Get V4; I32x4Eq; Set V2
@@ -4105,32 +4170,32 @@ route9:
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V2 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $316 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R5; Get R2; I64Add; Set R5
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $320 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R6; Get R3; I64Add; Set R6
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route9
-	End                                  // route9
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed5
+	Get R0; Get R5; I64LtU; BrIf route13
+	End                                  // route13
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed7
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R6; Get R0; I64Or; Set R6
-	Get R6; I64Const $0; I64Eq; BrIf to_done
-	Get R4; I32WrapI64; I64Load32U $8; Set R6 // Batch.Spent
-	Get R6; I64Const $4096; I64LtU; BrIf round
+	Get R5; Get R0; I64Or; Set R5
+	Get R5; I64Const $0; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load32U $12; Set R5 // Batch.Spent
+	Get R5; I64Const $2048; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -4144,7 +4209,7 @@ to_done:
 	I64Load walkers+8(FP); Set R9
 	I64Load slabs+16(FP); Set R10
 	I64Const $0; Set R6
-	Get R4; I32WrapI64; Get R6; I64Store32 $0, $8 // Batch.Spent
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $12 // Batch.Spent
 
 round:
 	Loop
@@ -4152,10 +4217,16 @@ round:
 to_fuel:
 	Block
 
-to_passed5:
+to_passed7:
+	Block
+
+to_fetched15:
 	Block
 
 to_passed2:
+	Block
+
+to_fetched4:
 	Block
 
 	// Open a node for each walker that is at one.
@@ -4165,40 +4236,40 @@ to_passed2:
 
 step1:
 	Loop
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R2 // slabs[i]
-	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	Get R2; Get R5; I64Const $3; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
-	Get R2; I32WrapI64; V128Load $160; Get V1; V128And; Set V2 // Block.Cats
-	Get R2; I32WrapI64; V128Load $176; Get V1; V128And; Set V1 // Block.Cats
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
+	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R2
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R2; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R2; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
+	Get R2; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
+	Get R0; I32WrapI64; V128Load $160; Get V1; V128And; Set V2 // Block.Cats
+	Get R0; I32WrapI64; V128Load $176; Get V1; V128And; Set V1 // Block.Cats
 	V128Const $0x0, $0x0; Set V0
 	Get V2; Get V0; I32x4Eq; Set V2
 	Get V1; Get V0; I32x4Eq; Set V1
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
-	Get R2; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V3 // Block.MinX
-	Get V0; Get R2; I32WrapI64; V128Load $64; F32x4Sub; Set V4 // Block.MaxX
+	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
+	Get R0; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V3 // Block.MinX
+	Get V0; Get R0; I32WrapI64; V128Load $64; F32x4Sub; Set V4 // Block.MaxX
 	Get V4; Get V3; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V4 // Walker.From[1]
-	Get R2; I32WrapI64; V128Load $32; Get V4; F32x4Sub; Set V5 // Block.MinY
-	Get V4; Get R2; I32WrapI64; V128Load $96; F32x4Sub; Set V6 // Block.MaxY
+	Get R2; I32WrapI64; F32Load $52; F32x4Splat; Set V4 // Walker.From[1]
+	Get R0; I32WrapI64; V128Load $32; Get V4; F32x4Sub; Set V5 // Block.MinY
+	Get V4; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V6 // Block.MaxY
 	Get V6; Get V5; F32x4Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
 	Get V5; Get V5; F32x4Mul; Set V5
 	Get V3; Get V5; F32x4Add; Set V3
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V5 // Walker.Best
+	Get R2; I32WrapI64; F32Load $44; F32x4Splat; Set V5 // Walker.Best
 	Get V5; Get V3; F32x4Lt; Set V6
-	Get R2; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V7 // Block.MinX
-	Get V0; Get R2; I32WrapI64; V128Load $80; F32x4Sub; Set V0 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V7 // Block.MinX
+	Get V0; Get R0; I32WrapI64; V128Load $80; F32x4Sub; Set V0 // Block.MaxX
 	Get V0; Get V7; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
-	Get R2; I32WrapI64; V128Load $48; Get V4; F32x4Sub; Set V7 // Block.MinY
-	Get V4; Get R2; I32WrapI64; V128Load $112; F32x4Sub; Set V4 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $48; Get V4; F32x4Sub; Set V7 // Block.MinY
+	Get V4; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V4 // Block.MaxY
 	Get V4; Get V7; F32x4Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
 	Get V4; Get V4; F32x4Mul; Set V4
@@ -4233,51 +4304,61 @@ step1:
 	Get R8; I32WrapI64; V128Load $16; Set V2 // partition4[i]
 	Get V3; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V3; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R8
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; Get V4; V128Store $0, $488 // Walker.Keys[i]
 	Get R8; I32WrapI64; Get V0; V128Store $0, $504 // Walker.Keys[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R8 // Walker.Refs[i]
-	Get R2; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
-	Get R2; I32WrapI64; V128Load $128; Set V0 // Block.Refs
-	Get R2; I32WrapI64; V128Load $144; Set V3 // Block.Refs
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R8 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
+	Get R0; I32WrapI64; V128Load $128; Set V0 // Block.Refs
+	Get R0; I32WrapI64; V128Load $144; Set V3 // Block.Refs
 	Get V0; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V1; V128Store $0, $136 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $152 // Walker.Refs[i]
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V1; V128Store $0, $136 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $152 // Walker.Refs[i]
 	Get R8; Get R5; Get R1; I64Const $0; I64Ne; Select; Set R5
 	Get R3; Get R1; I64Sub; Set R3
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R2; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R2; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
 	Get R6; I64Const $1; I64Add; Set R6
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R6; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
 	Get R0; Get R6; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched4
+	I64Const $0; Set R0
+
+fetch3:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf fetch3
+	End                                  // fetch3
+	End                                  // to_fetched4
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route3:
+route5:
 	Loop
 
 	// List eight walkers by what they open next.
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $12; Set V1 // Batch.AtNode[i]
-	Get R3; I32WrapI64; V128Load $28; Set V2 // Batch.AtNode[i]
+	Get R3; I32WrapI64; V128Load $16; Set V1 // Batch.AtNode[i]
+	Get R3; I32WrapI64; V128Load $32; Set V2 // Batch.AtNode[i]
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V0
-	Get R3; I32WrapI64; V128Load $880; Get V0; V128And; Set V3 // Batch.Nexts[i]
-	Get R3; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V0; V128And; Set V3 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V4
 	Get V3; Get V4; I32x4Eq; Set V5
 	Get V0; Get V4; I32x4Eq; Set V4
@@ -4292,8 +4373,8 @@ route3:
 	Get V1; Get V4; I8x16Swizzle; Get V2; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V2; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R4; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V4; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V4; V128Store $0, $16 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R2; Get R3; I64Add; Set R2
 	V128Const $0x100000001, $0x100000001; Set V4
@@ -4310,13 +4391,13 @@ route3:
 	Get V1; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R5; Get R3; I64Add; Set R5
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route3
-	End                                  // route3
+	Get R0; Get R6; I64LtU; BrIf route5
+	End                                  // route5
 	Get R4; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
@@ -4326,36 +4407,36 @@ route3:
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R6; Get R0; I64LtU; BrIf to_fuel
 	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
-	Get R6; I64Const $0; I64Eq; BrIf to_passed5
+	Get R6; I64Const $0; I64Eq; BrIf to_passed7
 	I64Const $0; Set R6
 
-step4:
+step6:
 	Loop
 
 to_stop:
 	Block
 
-to_miss6:
+to_miss8:
 	Block
 
-to_found7:
+to_found9:
 	Block
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R2 // slabs[i]
-	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	Get R2; Get R5; I64Const $3; I64Shl; I64Add; Set R1
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
+	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R2
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R2; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R2; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I64Const $8; I64Sub; Set R1
 	I64Const $0; Set R7
 
-vector8:
+vector10:
 	Loop
 
-to_vectorDone10:
+to_vectorDone12:
 	Block
 
-to_vectorMissed9:
+to_vectorMissed11:
 	Block
 	Get R1; Get R7; I64Add; Set R8
 
@@ -4364,7 +4445,7 @@ to_vectorMissed9:
 	Get R8; I32WrapI64; V128Load $96; Set V2 // Leaf.X1
 	Get V2; Get V1; F32x4Pmin; Set V0
 	Get V2; Get V1; F32x4Pmax; Set V3
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V4 // Walker.From[0]
+	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Set V4 // Walker.From[0]
 	Get V0; Get V4; F32x4Sub; Set V0
 	Get V4; Get V3; F32x4Sub; Set V3
 	Get V3; Get V0; F32x4Pmax; Set V0
@@ -4374,16 +4455,16 @@ to_vectorMissed9:
 	Get R8; I32WrapI64; V128Load $160; Set V5 // Leaf.Y1
 	Get V5; Get V3; F32x4Pmin; Set V6
 	Get V5; Get V3; F32x4Pmax; Set V7
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V10 // Walker.From[1]
+	Get R2; I32WrapI64; F32Load $52; F32x4Splat; Set V10 // Walker.From[1]
 	Get V6; Get V10; F32x4Sub; Set V6
 	Get V10; Get V7; F32x4Sub; Set V7
 	Get V7; Get V6; F32x4Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
 	Get V6; Get V6; F32x4Mul; Set V6
 	Get V0; Get V6; F32x4Add; Set V0
-	Get V0; Get R0; I32WrapI64; F32Load $44; F32x4Splat; F32x4Le; Set V6 // Walker.Best
+	Get V0; Get R2; I32WrapI64; F32Load $44; F32x4Splat; F32x4Le; Set V6 // Walker.Best
 	Get V6; I32x4Bitmask; I64ExtendI32U; Set R11
-	Get R11; I64Const $0; I64Eq; BrIf to_vectorMissed9
+	Get R11; I64Const $0; I64Eq; BrIf to_vectorMissed11
 
 	// The distance to edge 0, and whether the point is inside it.
 	Get V4; Get V1; F32x4Sub; Set V6
@@ -4427,35 +4508,35 @@ to_vectorMissed9:
 	Get V2; Get V1; F32x4Pmin; Set V1
 	Get V1; Get V2; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
 	Get V0; Get V1; F32x4Pmax; Set V1
-	Get R0; Get R7; I64Add; I32WrapI64; Get V1; V128Store $0, $104 // Walker.Dist[i]
-	Br to_vectorDone10
-	End                                  // to_vectorMissed9
-	Get R0; Get R7; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
-	End                                  // to_vectorDone10
+	Get R2; Get R7; I64Add; I32WrapI64; Get V1; V128Store $0, $104 // Walker.Dist[i]
+	Br to_vectorDone12
+	End                                  // to_vectorMissed11
+	Get R2; Get R7; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
+	End                                  // to_vectorDone12
 	Get R7; I64Const $16; I64Add; Set R7
-	Get R7; I64Const $32; I64LtU; BrIf vector8
-	End                                  // vector8
+	Get R7; I64Const $32; I64LtU; BrIf vector10
+	End                                  // vector10
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Best
-	Get R0; I32WrapI64; V128Load $104; Get V1; F32x4Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $120; Get V1; F32x4Le; Set V1 // Walker.Dist
-	Get V2; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get R2; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Best
+	Get R2; I32WrapI64; V128Load $104; Get V1; F32x4Le; Set V2 // Walker.Dist
+	Get R2; I32WrapI64; V128Load $120; Get V1; F32x4Le; Set V1 // Walker.Dist
+	Get V2; Get R1; I32WrapI64; V128Load $32; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V2; Get V0; V128Andnot; Set V2
-	Get V1; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V1; Get R1; I32WrapI64; V128Load $48; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R0; I32WrapI64; V128Load $104; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $120; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; Get V2; V128Store $0, $104 // Walker.Dist
-	Get R0; I32WrapI64; Get V1; V128Store $0, $120 // Walker.Dist
-	Get R1; I64Const $0; I64Eq; BrIf to_miss6
+	Get R2; I32WrapI64; V128Load $104; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R2; I32WrapI64; V128Load $120; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R2; I32WrapI64; Get V2; V128Store $0, $104 // Walker.Dist
+	Get R2; I32WrapI64; Get V1; V128Store $0, $120 // Walker.Dist
+	Get R1; I64Const $0; I64Eq; BrIf to_miss8
 	V128Const $0x0, $0x0; Set V0
 	Get V2; Get V0; F32x4Lt; Set V3
 	Get V1; Get V0; F32x4Lt; Set V0
@@ -4464,16 +4545,16 @@ to_vectorMissed9:
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R7
-	Get R7; I64Const $0; I64Ne; BrIf to_found7
+	Get R7; I64Const $0; I64Ne; BrIf to_found9
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V0 // Walker.Best
+	Get R2; I32WrapI64; F32Load $44; F32x4Splat; Set V0 // Walker.Best
 	Get V1; Get V2; F32x4Pmin; Set V3
 	Get V3; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V3; F32x4Pmin; Set V3
 	Get V3; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V3; F32x4Pmin; Set V3
-	Get R0; I32WrapI64; Get V3; F32x4ExtractLane $0, $0; F32Store $0, $44 // Walker.Best
+	Get R2; I32WrapI64; Get V3; F32x4ExtractLane $0, $0; F32Store $0, $44 // Walker.Best
 	Get R5; I64Const $-8; I64And; Set R5
-	Get R2; Get R5; I64Const $3; I64Shl; I64Add; Set R2
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
 	Get V3; F32x4ExtractLane $0, $0; F32x4Splat; Set V3
 	Get V2; Get V3; F32x4Eq; Set V4
 	Get V1; Get V3; F32x4Eq; Set V3
@@ -4483,8 +4564,8 @@ to_vectorMissed9:
 	Get V3; Get V4; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Ctz; Set R1
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
+	Get R2; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
 	Get R5; Get R1; I64Or; Set R5
 	Get V2; Get V0; F32x4Lt; Set V2
 	Get V1; Get V0; F32x4Lt; Set V1
@@ -4493,30 +4574,30 @@ to_vectorMissed9:
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R2; Get R7; Get R1; I64Const $0; I64Ne; Select; Set R7
-	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Walker.Addr
-	Get R1; Get R5; Get R7; Get R2; I64LtU; Select; Set R5
-	Get R7; Get R2; Get R7; Get R2; I64LtU; Select; Set R2
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $16 // Walker.Face
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R2
+	Get R0; Get R7; Get R1; I64Const $0; I64Ne; Select; Set R7
+	Get R2; I32WrapI64; I64Load32U $20; Set R1 // Walker.Addr
+	Get R1; Get R5; Get R7; Get R0; I64LtU; Select; Set R5
+	Get R7; Get R0; Get R7; Get R0; I64LtU; Select; Set R0
+	Get R2; I32WrapI64; Get R0; I64Store32 $0, $16 // Walker.Face
+	Get R2; I32WrapI64; Get R5; I64Store32 $0, $20 // Walker.Addr
+	I64Const $1; Set R0
 
 	// A loop's cursor.
 	Get R3; Set R5
 	I64Const $1; Set R3
 
-cull11:
+cull13:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R5; Get R2; I64Sub; Set R7
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R1
+	Get R5; Get R0; I64Sub; Set R7
 	Get R7; I32WrapI64; I32x4Splat; Set V1
 	Get V1; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R1; I32WrapI64; V128Load $488; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $488; Get R2; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V1; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V1
-	Get R1; I32WrapI64; V128Load $504; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $504; Get R2; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
@@ -4530,63 +4611,73 @@ cull11:
 	Get R1; I32WrapI64; V128Load $504; Set V3 // Walker.Keys[i]
 	Get V0; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V0; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V4; V128Store $0, $488 // Walker.Keys[i]
 	Get R1; I32WrapI64; Get V0; V128Store $0, $504 // Walker.Keys[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $136; Set V0 // Walker.Refs[i]
 	Get R1; I32WrapI64; V128Load $152; Set V3 // Walker.Refs[i]
 	Get V0; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V1; V128Store $0, $136 // Walker.Refs[i]
 	Get R1; I32WrapI64; Get V2; V128Store $0, $152 // Walker.Refs[i]
 	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R3; Get R1; I64Add; Set R3
-	Get R2; I64Const $8; I64Add; Set R2
-	Get R2; Get R5; I64LtU; BrIf cull11
-	End                                  // cull11
-	Br to_miss6
-	End                                  // to_found7
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R5; I64LtU; BrIf cull13
+	End                                  // cull13
+	Br to_miss8
+	End                                  // to_found9
+	Get R2; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	Get R2; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
-	End                                  // to_miss6
+	End                                  // to_miss8
 	End                                  // to_stop
-	Get R0; I32WrapI64; I64Load32U $28; Set R2 // Walker.Lanes
+	Get R2; I32WrapI64; I64Load32U $28; Set R0 // Walker.Lanes
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R5 // Walker.Refs[i]
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R5 // Walker.Refs[i]
 	I64Const $3; Set R1
-	Get R1; Get R5; Get R2; I64Const $0; I64Ne; Select; Set R2
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R1; Get R5; Get R0; I64Const $0; I64Ne; Select; Set R0
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R2; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R2; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
 	Get R6; I64Const $1; I64Add; Set R6
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R6; Get R0; I64LtU; BrIf step4
-	End                                  // step4
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R6; Get R0; I64LtU; BrIf step6
+	End                                  // step6
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched15
+	I64Const $0; Set R0
+
+fetch14:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf fetch14
+	End                                  // fetch14
+	End                                  // to_fetched15
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
 	Get R4; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route12:
+route16:
 	Loop
 
 	// List eight walkers by what they open next.
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $300; Set V1 // Batch.AtLeaf[i]
-	Get R3; I32WrapI64; V128Load $316; Set V2 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; V128Load $304; Set V1 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; V128Load $320; Set V2 // Batch.AtLeaf[i]
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V0
-	Get R3; I32WrapI64; V128Load $880; Get V0; V128And; Set V3 // Batch.Nexts[i]
-	Get R3; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V0; V128And; Set V3 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V4
 	Get V3; Get V4; I32x4Eq; Set V5
 	Get V0; Get V4; I32x4Eq; Set V4
@@ -4601,8 +4692,8 @@ route12:
 	Get V1; Get V4; I8x16Swizzle; Get V2; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V2; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R4; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V4; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V4; V128Store $0, $16 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R2; Get R3; I64Add; Set R2
 	V128Const $0x100000001, $0x100000001; Set V4
@@ -4619,16 +4710,16 @@ route12:
 	Get V1; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R5; Get R3; I64Add; Set R5
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route12
-	End                                  // route12
+	Get R0; Get R6; I64LtU; BrIf route16
+	End                                  // route16
 	Get R4; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed5
+	End                                  // to_passed7
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
@@ -4636,8 +4727,8 @@ route12:
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
 	Get R6; Get R0; I64Or; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_done
-	Get R4; I32WrapI64; I64Load32U $8; Set R6 // Batch.Spent
-	Get R6; I64Const $4096; I64LtU; BrIf round
+	Get R4; I32WrapI64; I64Load32U $12; Set R6 // Batch.Spent
+	Get R6; I64Const $2048; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -4651,7 +4742,7 @@ to_done:
 	I64Load walkers+8(FP); Set R9
 	I64Load slabs+16(FP); Set R10
 	I64Const $0; Set R5
-	Get R4; I32WrapI64; Get R5; I64Store32 $0, $8 // Batch.Spent
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $12 // Batch.Spent
 
 round:
 	Loop
@@ -4659,10 +4750,16 @@ round:
 to_fuel:
 	Block
 
-to_passed5:
+to_passed7:
+	Block
+
+to_fetched14:
 	Block
 
 to_passed2:
+	Block
+
+to_fetched4:
 	Block
 
 	// Open a node for each walker that is at one.
@@ -4672,40 +4769,40 @@ to_passed2:
 
 step1:
 	Loop
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
-	Get R1; I32WrapI64; V128Load $160; Get V1; V128And; Set V3 // Block.Cats
-	Get R1; I32WrapI64; V128Load $176; Get V1; V128And; Set V1 // Block.Cats
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
+	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
+	Get R0; I32WrapI64; V128Load $160; Get V1; V128And; Set V3 // Block.Cats
+	Get R0; I32WrapI64; V128Load $176; Get V1; V128And; Set V1 // Block.Cats
 	V128Const $0x0, $0x0; Set V0
 	Get V3; Get V0; I32x4Eq; Set V3
 	Get V1; Get V0; I32x4Eq; Set V1
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
-	Get R1; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V4 // Block.MinX
-	Get V0; Get R1; I32WrapI64; V128Load $64; F32x4Sub; Set V2 // Block.MaxX
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
+	Get R0; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V4 // Block.MinX
+	Get V0; Get R0; I32WrapI64; V128Load $64; F32x4Sub; Set V2 // Block.MaxX
 	Get V2; Get V4; F32x4Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
 	Get V4; Get V4; F32x4Mul; Set V4
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Walker.From[1]
-	Get R1; I32WrapI64; V128Load $32; Get V2; F32x4Sub; Set V5 // Block.MinY
-	Get V2; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V6 // Block.MaxY
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Walker.From[1]
+	Get R0; I32WrapI64; V128Load $32; Get V2; F32x4Sub; Set V5 // Block.MinY
+	Get V2; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V6 // Block.MaxY
 	Get V6; Get V5; F32x4Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
 	Get V5; Get V5; F32x4Mul; Set V5
 	Get V4; Get V5; F32x4Add; Set V4
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V5 // Walker.Best
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V5 // Walker.Best
 	Get V5; Get V4; F32x4Lt; Set V4
-	Get R1; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V6 // Block.MinX
-	Get V0; Get R1; I32WrapI64; V128Load $80; F32x4Sub; Set V0 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V6 // Block.MinX
+	Get V0; Get R0; I32WrapI64; V128Load $80; F32x4Sub; Set V0 // Block.MaxX
 	Get V0; Get V6; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
-	Get R1; I32WrapI64; V128Load $48; Get V2; F32x4Sub; Set V6 // Block.MinY
-	Get V2; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V2 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $48; Get V2; F32x4Sub; Set V6 // Block.MinY
+	Get V2; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V2 // Block.MaxY
 	Get V2; Get V6; F32x4Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
@@ -4730,48 +4827,58 @@ step1:
 	I64Const $·partition4Table(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V1 // partition4[i]
 	Get R8; I32WrapI64; V128Load $16; Set V3 // partition4[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R8 // Walker.Refs[i]
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R6 // Block.Refs[i]
-	Get R1; I32WrapI64; V128Load $128; Set V0 // Block.Refs
-	Get R1; I32WrapI64; V128Load $144; Set V4 // Block.Refs
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R8 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R6 // Block.Refs[i]
+	Get R0; I32WrapI64; V128Load $128; Set V0 // Block.Refs
+	Get R0; I32WrapI64; V128Load $144; Set V4 // Block.Refs
 	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $136 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $152 // Walker.Refs[i]
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V1; V128Store $0, $136 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $152 // Walker.Refs[i]
 	Get R8; Get R6; Get R7; I64Const $0; I64Ne; Select; Set R6
 	Get R2; Get R7; I64Sub; Set R2
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R6; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R2; Get R0; I64Add; Set R2
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R6; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
 	Get R5; I64Const $1; I64Add; Set R5
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R5; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
 	Get R0; Get R5; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched4
+	I64Const $0; Set R0
+
+fetch3:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R5; I64LtU; BrIf fetch3
+	End                                  // fetch3
+	End                                  // to_fetched4
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
-route3:
+route5:
 	Loop
 
 	// List eight walkers by what they open next.
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $12; Set V1 // Batch.AtNode[i]
-	Get R2; I32WrapI64; V128Load $28; Set V3 // Batch.AtNode[i]
+	Get R2; I32WrapI64; V128Load $16; Set V1 // Batch.AtNode[i]
+	Get R2; I32WrapI64; V128Load $32; Set V3 // Batch.AtNode[i]
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
 	V128Const $0x300000003, $0x300000003; Set V0
-	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $884; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V2
 	Get V4; Get V2; I32x4Eq; Set V5
 	Get V0; Get V2; I32x4Eq; Set V2
@@ -4786,8 +4893,8 @@ route3:
 	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V3; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V2; V128Store $0, $12 // Batch.AtNode[i]
-	Get R3; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R3; I32WrapI64; Get V2; V128Store $0, $16 // Batch.AtNode[i]
+	Get R3; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R1; Get R2; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V2
@@ -4804,13 +4911,13 @@ route3:
 	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R3; I32WrapI64; Get V3; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; Get V1; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; Get V3; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R6; Get R2; I64Add; Set R6
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R5; I64LtU; BrIf route3
-	End                                  // route3
+	Get R0; Get R5; I64LtU; BrIf route5
+	End                                  // route5
 	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
@@ -4820,42 +4927,42 @@ route3:
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R5; Get R0; I64LtU; BrIf to_fuel
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
-	Get R5; I64Const $0; I64Eq; BrIf to_passed5
+	Get R5; I64Const $0; I64Eq; BrIf to_passed7
 	I64Const $0; Set R5
 
-step4:
+step6:
 	Loop
 
 to_stop:
 	Block
 
-to_miss6:
+to_miss8:
 	Block
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I64Const $8; I64Sub; Set R1
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
+	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
 	I64Const $0; Set R3
 
-vector8:
+vector10:
 	Loop
 
-to_vectorDone10:
+to_vectorDone12:
 	Block
 
-to_vectorMissed9:
+to_vectorMissed11:
 	Block
-	Get R1; Get R3; I64Add; Set R7
+	Get R0; Get R3; I64Add; Set R7
 
 	// The box of each face must pass, and no face counts as nearer than its box.
 	Get R7; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
 	Get R7; I32WrapI64; V128Load $96; Set V3 // Leaf.X1
 	Get V3; Get V1; F32x4Pmin; Set V0
 	Get V3; Get V1; F32x4Pmax; Set V4
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Walker.From[0]
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Walker.From[0]
 	Get V0; Get V2; F32x4Sub; Set V0
 	Get V2; Get V4; F32x4Sub; Set V4
 	Get V4; Get V0; F32x4Pmax; Set V0
@@ -4865,16 +4972,16 @@ to_vectorMissed9:
 	Get R7; I32WrapI64; V128Load $160; Set V5 // Leaf.Y1
 	Get V5; Get V4; F32x4Pmin; Set V6
 	Get V5; Get V4; F32x4Pmax; Set V9
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V10 // Walker.From[1]
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V10 // Walker.From[1]
 	Get V6; Get V10; F32x4Sub; Set V6
 	Get V10; Get V9; F32x4Sub; Set V9
 	Get V9; Get V6; F32x4Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
 	Get V6; Get V6; F32x4Mul; Set V6
 	Get V0; Get V6; F32x4Add; Set V0
-	Get V0; Get R0; I32WrapI64; F32Load $44; F32x4Splat; F32x4Le; Set V6 // Walker.Best
+	Get V0; Get R1; I32WrapI64; F32Load $44; F32x4Splat; F32x4Le; Set V6 // Walker.Best
 	Get V6; I32x4Bitmask; I64ExtendI32U; Set R8
-	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed11
 
 	// The distance to edge 0, and whether the point is inside it.
 	Get V2; Get V1; F32x4Sub; Set V6
@@ -4918,72 +5025,82 @@ to_vectorMissed9:
 	Get V3; Get V1; F32x4Pmin; Set V1
 	Get V1; Get V3; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
 	Get V0; Get V1; F32x4Pmax; Set V1
-	Get R0; Get R3; I64Add; I32WrapI64; Get V1; V128Store $0, $104 // Walker.Dist[i]
-	Br to_vectorDone10
-	End                                  // to_vectorMissed9
-	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
-	End                                  // to_vectorDone10
+	Get R1; Get R3; I64Add; I32WrapI64; Get V1; V128Store $0, $104 // Walker.Dist[i]
+	Br to_vectorDone12
+	End                                  // to_vectorMissed11
+	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
+	End                                  // to_vectorDone12
 	Get R3; I64Const $16; I64Add; Set R3
-	Get R3; I64Const $32; I64LtU; BrIf vector8
-	End                                  // vector8
+	Get R3; I64Const $32; I64LtU; BrIf vector10
+	End                                  // vector10
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Best
-	Get R0; I32WrapI64; V128Load $104; Get V1; F32x4Le; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $120; Get V1; F32x4Le; Set V1 // Walker.Dist
-	Get V3; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Best
+	Get R1; I32WrapI64; V128Load $104; Get V1; F32x4Le; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $120; Get V1; F32x4Le; Set V1 // Walker.Dist
+	Get V3; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V3; Get V0; V128Andnot; Set V3
-	Get V1; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V1; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $104; V128Store $0, $104 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $120; V128Store $0, $120 // Walker.Dist, Walker.Dist
-	Get R1; I64Const $0; I64Eq; BrIf to_miss6
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $104; V128Store $0, $104 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $120; V128Store $0, $120 // Walker.Dist, Walker.Dist
+	Get R0; I64Const $0; I64Eq; BrIf to_miss8
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
-	End                                  // to_miss6
+	End                                  // to_miss8
 	End                                  // to_stop
-	Get R0; I32WrapI64; I64Load32U $28; Set R1 // Walker.Lanes
+	Get R1; I32WrapI64; I64Load32U $28; Set R0 // Walker.Lanes
 	Get R2; I64Const $1; I64Sub; Set R2
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R6 // Walker.Refs[i]
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R6 // Walker.Refs[i]
 	I64Const $3; Set R3
-	Get R3; Get R6; Get R1; I64Const $0; I64Ne; Select; Set R1
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R3; Get R6; Get R0; I64Const $0; I64Ne; Select; Set R0
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
 	Get R5; I64Const $1; I64Add; Set R5
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R5; Get R0; I64LtU; BrIf step4
-	End                                  // step4
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R5; Get R0; I64LtU; BrIf step6
+	End                                  // step6
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched14
+	I64Const $0; Set R0
+
+fetch13:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R5; I64LtU; BrIf fetch13
+	End                                  // fetch13
+	End                                  // to_fetched14
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
 	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
-route11:
+route15:
 	Loop
 
 	// List eight walkers by what they open next.
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $300; Set V1 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; V128Load $316; Set V3 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; V128Load $304; Set V1 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; V128Load $320; Set V3 // Batch.AtLeaf[i]
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
 	V128Const $0x300000003, $0x300000003; Set V0
-	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $884; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V2
 	Get V4; Get V2; I32x4Eq; Set V5
 	Get V0; Get V2; I32x4Eq; Set V2
@@ -4998,8 +5115,8 @@ route11:
 	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V3; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V2; V128Store $0, $12 // Batch.AtNode[i]
-	Get R3; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R3; I32WrapI64; Get V2; V128Store $0, $16 // Batch.AtNode[i]
+	Get R3; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R1; Get R2; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V2
@@ -5016,16 +5133,16 @@ route11:
 	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R3; I32WrapI64; Get V3; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; Get V1; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; Get V3; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R6; Get R2; I64Add; Set R6
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R5; I64LtU; BrIf route11
-	End                                  // route11
+	Get R0; Get R5; I64LtU; BrIf route15
+	End                                  // route15
 	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed5
+	End                                  // to_passed7
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
@@ -5033,8 +5150,8 @@ route11:
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
 	Get R5; Get R0; I64Or; Set R5
 	Get R5; I64Const $0; I64Eq; BrIf to_done
-	Get R4; I32WrapI64; I64Load32U $8; Set R5 // Batch.Spent
-	Get R5; I64Const $4096; I64LtU; BrIf round
+	Get R4; I32WrapI64; I64Load32U $12; Set R5 // Batch.Spent
+	Get R5; I64Const $2048; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -5047,8 +5164,8 @@ to_done:
 	I64Load b+0(FP); Set R4
 	I64Load walkers+8(FP); Set R11
 	I64Load slabs+16(FP); Set R12
-	I64Const $0; Set R7
-	Get R4; I32WrapI64; Get R7; I64Store32 $0, $8 // Batch.Spent
+	I64Const $0; Set R6
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $12 // Batch.Spent
 
 round:
 	Loop
@@ -5056,75 +5173,84 @@ round:
 to_fuel:
 	Block
 
-to_passed11:
+to_passed15:
 	Block
 
-to_passed5:
+to_fetched18:
+	Block
+
+to_passed7:
+	Block
+
+to_fetched12:
 	Block
 
 to_passed2:
 	Block
 
+to_fetched4:
+	Block
+
 	// Open a node for each walker that is at one.
-	Get R4; I32WrapI64; I64Load32U $0; Set R7 // Batch.Nodes
-	Get R7; I64Const $0; I64Eq; BrIf to_passed2
-	I64Const $0; Set R7
+	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R6; I64Const $0; I64Eq; BrIf to_passed2
+	I64Const $0; Set R6
 
 step1:
 	Loop
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
-	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
-	Get R11; Get R0; I64Const $860; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
-	Get R3; I32WrapI64; V128Load $224; Get V2; V128And; Set V1 // Block.Cats
-	Get R3; I32WrapI64; V128Load $240; Get V2; V128And; Set V2 // Block.Cats
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
+	Get R11; Get R0; I64Const $860; I64Mul; I64Add; Set R1
+	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
+	Get R0; I32WrapI64; V128Load $224; Get V2; V128And; Set V1 // Block.Cats
+	Get R0; I32WrapI64; V128Load $240; Get V2; V128And; Set V2 // Block.Cats
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V2; Get V0; I32x4Eq; Set V2
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
-	Get R3; Get R5; I64Const $2; I64Shl; I64Add; Set R5
-	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
-	Get R3; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R0; I32WrapI64; I64Load8U $34; Set R6 // Walker.Near[2]
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R6
-	Get R0; I32WrapI64; I64Load8U $35; Set R8 // Walker.Far[0]
-	Get R3; Get R8; I64Const $2; I64Shl; I64Add; Set R8
-	Get R0; I32WrapI64; I64Load8U $36; Set R9 // Walker.Far[1]
-	Get R3; Get R9; I64Const $2; I64Shl; I64Add; Set R9
-	Get R0; I32WrapI64; I64Load8U $37; Set R10 // Walker.Far[2]
-	Get R3; Get R10; I64Const $2; I64Shl; I64Add; Set R10
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
+	Get R1; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R5
+	Get R1; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R2
+	Get R1; I32WrapI64; I64Load8U $34; Set R7 // Walker.Near[2]
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R7
+	Get R1; I32WrapI64; I64Load8U $35; Set R8 // Walker.Far[0]
+	Get R0; Get R8; I64Const $2; I64Shl; I64Add; Set R8
+	Get R1; I32WrapI64; I64Load8U $36; Set R9 // Walker.Far[1]
+	Get R0; Get R9; I64Const $2; I64Shl; I64Add; Set R9
+	Get R1; I32WrapI64; I64Load8U $37; Set R10 // Walker.Far[2]
+	Get R0; Get R10; I64Const $2; I64Shl; I64Add; Set R10
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
 	Get R5; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V4 // Block.NearX
-	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V3 // Walker.InvNear[0]
+	Get R1; I32WrapI64; F32Load $72; F32x4Splat; Set V3 // Walker.InvNear[0]
 	Get V4; Get V3; F32x4Mul; Set V4
-	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V5 // Walker.Floor
+	Get R1; I32WrapI64; F32Load $96; F32x4Splat; Set V5 // Walker.Floor
 	Get V5; Get V4; F32x4Pmax; Set V4
 	Get R8; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V9 // Block.FarX
-	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V7 // Walker.InvFar[0]
+	Get R1; I32WrapI64; F32Load $84; F32x4Splat; Set V7 // Walker.InvFar[0]
 	Get V9; Get V7; F32x4Mul; Set V9
-	Get R0; I32WrapI64; F32Load $100; F32x4Splat; Set V13 // Walker.Limit
+	Get R1; I32WrapI64; F32Load $100; F32x4Splat; Set V13 // Walker.Limit
 	Get V13; Get V9; F32x4Pmin; Set V9
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Walker.From[1]
-	Get R1; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V6 // Block.NearY
-	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V10 // Walker.InvNear[1]
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V6 // Block.NearY
+	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V10 // Walker.InvNear[1]
 	Get V6; Get V10; F32x4Mul; Set V6
 	Get V4; Get V6; F32x4Pmax; Set V4
 	Get R9; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V6 // Block.FarY
-	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V11 // Walker.InvFar[1]
+	Get R1; I32WrapI64; F32Load $88; F32x4Splat; Set V11 // Walker.InvFar[1]
 	Get V6; Get V11; F32x4Mul; Set V6
 	Get V9; Get V6; F32x4Pmin; Set V9
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Walker.From[2]
-	Get R6; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V12 // Block.NearZ
-	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V14 // Walker.InvNear[2]
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Walker.From[2]
+	Get R7; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V12 // Block.NearZ
+	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V14 // Walker.InvNear[2]
 	Get V12; Get V14; F32x4Mul; Set V12
 	Get V4; Get V12; F32x4Pmax; Set V4
 	Get R10; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V12 // Block.FarZ
-	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V15 // Walker.InvFar[2]
+	Get R1; I32WrapI64; F32Load $92; F32x4Splat; Set V15 // Walker.InvFar[2]
 	Get V12; Get V15; F32x4Mul; Set V12
 	Get V9; Get V12; F32x4Pmin; Set V9
 	Get V9; Get V4; F32x4Lt; Set V9
@@ -5134,13 +5260,13 @@ step1:
 	Get R8; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.FarX
 	Get V0; Get V7; F32x4Mul; Set V0
 	Get V13; Get V0; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V5 // Block.NearY
+	Get R2; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V5 // Block.NearY
 	Get V5; Get V10; F32x4Mul; Set V5
 	Get V3; Get V5; F32x4Pmax; Set V3
 	Get R9; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V5 // Block.FarY
 	Get V5; Get V11; F32x4Mul; Set V5
 	Get V0; Get V5; F32x4Pmin; Set V0
-	Get R6; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V5 // Block.NearZ
+	Get R7; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V5 // Block.NearZ
 	Get V5; Get V14; F32x4Mul; Set V5
 	Get V3; Get V5; F32x4Pmax; Set V3
 	Get R10; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V5 // Block.FarZ
@@ -5161,66 +5287,76 @@ step1:
 	Get V1; Get V2; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
-	Get R1; I64Const $7; I64And; Set R5
-	Get R1; I64Const $31; I64ShrU; Set R1
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get R2; I64Const $7; I64And; Set R5
+	Get R2; I64Const $31; I64ShrU; Set R2
 	Get V1; Get V0; I32x4GtS; Set V1
 	Get V2; Get V0; I32x4GtS; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·partition4Table(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R8
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R7
+	I64Const $·partition4Table(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V2 // partition4[i]
 	Get R8; I32WrapI64; V128Load $16; Set V1 // partition4[i]
 	Get V4; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V4; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R8
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; Get V0; V128Store $0, $508 // Walker.Keys[i]
 	Get R8; I32WrapI64; Get V4; V128Store $0, $524 // Walker.Keys[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R8 // Walker.Refs[i]
-	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R5 // Block.Refs[i]
-	Get R3; I32WrapI64; V128Load $192; Set V0 // Block.Refs
-	Get R3; I32WrapI64; V128Load $208; Set V4 // Block.Refs
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R8 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R5 // Block.Refs[i]
+	Get R0; I32WrapI64; V128Load $192; Set V0 // Block.Refs
+	Get R0; I32WrapI64; V128Load $208; Set V4 // Block.Refs
 	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V1; V128Store $0, $172 // Walker.Refs[i]
-	Get R8; Get R5; Get R1; I64Const $0; I64Ne; Select; Set R5
-	Get R2; Get R1; I64Sub; Set R2
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R2; Get R3; I64Add; Set R2
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
-	Get R7; I64Const $1; I64Add; Set R7
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $172 // Walker.Refs[i]
+	Get R8; Get R5; Get R2; I64Const $0; I64Ne; Select; Set R5
+	Get R3; Get R2; I64Sub; Set R3
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R7; Get R0; I64LtU; BrIf step1
+	Get R6; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
-	Get R0; Get R7; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched4
+	I64Const $0; Set R0
+
+fetch3:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf fetch3
+	End                                  // fetch3
+	End                                  // to_fetched4
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route3:
+route5:
 	Loop
 
 	// List eight walkers by what they open next.
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $12; Set V2 // Batch.AtNode[i]
-	Get R2; I32WrapI64; V128Load $28; Set V1 // Batch.AtNode[i]
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $16; Set V2 // Batch.AtNode[i]
+	Get R3; I32WrapI64; V128Load $32; Set V1 // Batch.AtNode[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V0
-	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V3
 	Get V4; Get V3; I32x4Eq; Set V5
 	Get V0; Get V3; I32x4Eq; Set V3
@@ -5228,17 +5364,17 @@ route3:
 	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V3
 	Get V4; Get V3; I32x4Eq; Set V4
 	Get V0; Get V3; I32x4Eq; Set V0
@@ -5246,67 +5382,67 @@ route3:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $316 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R5; Get R2; I64Add; Set R5
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $320 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R5; Get R3; I64Add; Set R5
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R7; I64LtU; BrIf route3
-	End                                  // route3
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R0; Get R6; I64LtU; BrIf route5
+	End                                  // route5
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
 
 	// Leaves wait until they are the most.
-	Get R4; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R7; Get R0; I64LtU; BrIf to_fuel
-	Get R4; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
-	Get R7; I64Const $0; I64Eq; BrIf to_passed5
-	I64Const $0; Set R7
+	Get R6; Get R0; I64LtU; BrIf to_fuel
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R6; I64Const $0; I64Eq; BrIf to_passed7
+	I64Const $0; Set R6
 
-step4:
+step6:
 	Loop
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
-	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
-	Get R11; Get R0; I64Const $860; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
-	Get R3; I64Const $8; I64Sub; Set R3
-	I64Const $0; Set R1
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
+	Get R11; Get R0; I64Const $860; I64Mul; I64Add; Set R1
+	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
+	I64Const $0; Set R2
 
-vector6:
+vector8:
 	Loop
 
-to_vectorDone8:
+to_vectorDone10:
 	Block
 
-to_vectorMissed7:
+to_vectorMissed9:
 	Block
-	Get R3; Get R1; I64Add; Set R6
-	Get R6; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
-	Get V2; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Sub; Set V1 // Walker.From[0]
-	Get R6; I32WrapI64; V128Load $160; Set V0 // Leaf.Y0
-	Get V0; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Sub; Set V4 // Walker.From[1]
-	Get R6; I32WrapI64; V128Load $256; Set V3 // Leaf.Z0
-	Get V3; Get R0; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V5 // Walker.From[2]
-	Get R6; I32WrapI64; V128Load $352; Set V9 // Leaf.NormalX
-	Get R0; I32WrapI64; F32Load $104; F32x4Splat; Set V7 // Walker.Dir[0]
+	Get R0; Get R2; I64Add; Set R7
+	Get R7; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
+	Get V2; Get R1; I32WrapI64; F32Load $48; F32x4Splat; F32x4Sub; Set V1 // Walker.From[0]
+	Get R7; I32WrapI64; V128Load $160; Set V0 // Leaf.Y0
+	Get V0; Get R1; I32WrapI64; F32Load $52; F32x4Splat; F32x4Sub; Set V4 // Walker.From[1]
+	Get R7; I32WrapI64; V128Load $256; Set V3 // Leaf.Z0
+	Get V3; Get R1; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V5 // Walker.From[2]
+	Get R7; I32WrapI64; V128Load $352; Set V9 // Leaf.NormalX
+	Get R1; I32WrapI64; F32Load $104; F32x4Splat; Set V7 // Walker.Dir[0]
 	Get V9; Get V7; F32x4Mul; Set V13
-	Get R6; I32WrapI64; V128Load $384; Set V8 // Leaf.NormalY
-	Get R0; I32WrapI64; F32Load $108; F32x4Splat; Set V6 // Walker.Dir[1]
+	Get R7; I32WrapI64; V128Load $384; Set V8 // Leaf.NormalY
+	Get R1; I32WrapI64; F32Load $108; F32x4Splat; Set V6 // Walker.Dir[1]
 	Get V8; Get V6; F32x4Mul; Set V8
 	Get V13; Get V8; F32x4Add; Set V13
-	Get R6; I32WrapI64; V128Load $416; Set V8 // Leaf.NormalZ
-	Get R0; I32WrapI64; F32Load $112; F32x4Splat; Set V10 // Walker.Dir[2]
+	Get R7; I32WrapI64; V128Load $416; Set V8 // Leaf.NormalZ
+	Get R1; I32WrapI64; F32Load $112; F32x4Splat; Set V10 // Walker.Dir[2]
 	Get V8; Get V10; F32x4Mul; Set V8
 	Get V13; Get V8; F32x4Add; Set V13
 
@@ -5320,23 +5456,23 @@ to_vectorMissed7:
 	Get V7; Get V4; F32x4Mul; Set V7
 	Get V6; Get V1; F32x4Mul; Set V6
 	Get V7; Get V6; F32x4Sub; Set V7
-	Get R6; I32WrapI64; V128Load $96; Get V2; F32x4Sub; Set V6 // Leaf.X1
-	Get R6; I32WrapI64; V128Load $192; Get V0; F32x4Sub; Set V11 // Leaf.Y1
-	Get R6; I32WrapI64; V128Load $288; Get V3; F32x4Sub; Set V12 // Leaf.Z1
+	Get R7; I32WrapI64; V128Load $96; Get V2; F32x4Sub; Set V6 // Leaf.X1
+	Get R7; I32WrapI64; V128Load $192; Get V0; F32x4Sub; Set V11 // Leaf.Y1
+	Get R7; I32WrapI64; V128Load $288; Get V3; F32x4Sub; Set V12 // Leaf.Z1
 	Get V8; Get V6; F32x4Mul; Set V6
 	Get V10; Get V11; F32x4Mul; Set V11
 	Get V6; Get V11; F32x4Add; Set V6
 	Get V7; Get V12; F32x4Mul; Set V11
 	Get V6; Get V11; F32x4Add; Set V6
-	Get V2; Get R6; I32WrapI64; V128Load $128; F32x4Sub; Set V2 // Leaf.X2
-	Get V0; Get R6; I32WrapI64; V128Load $224; F32x4Sub; Set V0 // Leaf.Y2
-	Get V3; Get R6; I32WrapI64; V128Load $320; F32x4Sub; Set V3 // Leaf.Z2
+	Get V2; Get R7; I32WrapI64; V128Load $128; F32x4Sub; Set V2 // Leaf.X2
+	Get V0; Get R7; I32WrapI64; V128Load $224; F32x4Sub; Set V0 // Leaf.Y2
+	Get V3; Get R7; I32WrapI64; V128Load $320; F32x4Sub; Set V3 // Leaf.Z2
 	Get V8; Get V2; F32x4Mul; Set V2
 	Get V10; Get V0; F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Add; Set V2
 	Get V7; Get V3; F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Add; Set V2
-	Get V13; Get R6; I32WrapI64; V128Load $448; F32x4Mul; Set V0 // Leaf.Scale
+	Get V13; Get R7; I32WrapI64; V128Load $448; F32x4Mul; Set V0 // Leaf.Scale
 	Get V0; Get V6; F32x4Sub; Set V0
 	Get V0; Get V2; F32x4Sub; Set V0
 	Get V1; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V3
@@ -5344,9 +5480,9 @@ to_vectorMissed7:
 	Get V3; Get V7; F32x4Add; Set V3
 	Get V5; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V7
 	Get V3; Get V7; F32x4Add; Set V3
-	Get R6; I32WrapI64; V128Load $480; Set V7 // Leaf.Size
+	Get R7; I32WrapI64; V128Load $480; Set V7 // Leaf.Size
 	Get V3; Get V7; F32x4Add; Set V3
-	Get R0; I32WrapI64; F32Load $120; F32x4Splat; Set V8 // Walker.Spread
+	Get R1; I32WrapI64; F32Load $120; F32x4Splat; Set V8 // Walker.Spread
 	Get V8; Get V8; F32x4Add; Set V10
 	Get V3; Get V10; F32x4Mul; Set V3
 	Get V3; Get V7; F32x4Mul; Set V3
@@ -5365,16 +5501,16 @@ to_vectorMissed7:
 	Get V3; Get V2; V128And; Set V2
 	Get V2; V128Const $0x0, $0x0; I32x4Eq; Set V0
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R8
-	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed7
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
 	Get V9; Get V1; F32x4Mul; Set V1
-	Get R6; I32WrapI64; V128Load $384; Get V4; F32x4Mul; Set V0 // Leaf.NormalY
-	Get R6; I32WrapI64; V128Load $416; Get V5; F32x4Mul; Set V4 // Leaf.NormalZ
+	Get R7; I32WrapI64; V128Load $384; Get V4; F32x4Mul; Set V0 // Leaf.NormalY
+	Get R7; I32WrapI64; V128Load $416; Get V5; F32x4Mul; Set V4 // Leaf.NormalZ
 	Get V1; Get V0; F32x4Add; Set V3
 	Get V3; Get V4; F32x4Add; Set V3
 	Get V3; Get V13; F32x4Div; Set V5
-	Get R0; I32WrapI64; F32Load $116; F32x4Splat; Set V9 // Walker.Per
+	Get R1; I32WrapI64; F32Load $116; F32x4Splat; Set V9 // Walker.Per
 	Get V5; Get V9; F32x4Mul; Set V7
 	Get V7; V128Const $0x0, $0x0; F32x4Add; Set V7
 	Get V1; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V1
@@ -5391,7 +5527,7 @@ to_vectorMissed7:
 	Get V0; Get V4; F32x4Lt; Set V0
 	Get V1; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V1
 	Get V1; Get V9; F32x4Mul; Set V1
-	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V4 // Walker.Start
+	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Set V4 // Walker.Start
 	Get V4; Get V7; F32x4Sub; Set V3
 	Get V13; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V5
 	Get V3; Get V5; F32x4Mul; Set V3
@@ -5404,69 +5540,79 @@ to_vectorMissed7:
 	Get V6; Get V0; V128And; Set V1
 	Get V7; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
-	Get R0; Get R1; I64Add; I32WrapI64; Get V2; V128Store $0, $124 // Walker.Dist[i]
-	Br to_vectorDone8
-	End                                  // to_vectorMissed7
-	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
-	End                                  // to_vectorDone8
-	Get R1; I64Const $16; I64Add; Set R1
-	Get R1; I64Const $32; I64LtU; BrIf vector6
-	End                                  // vector6
+	Get R1; Get R2; I64Add; I32WrapI64; Get V2; V128Store $0, $124 // Walker.Dist[i]
+	Br to_vectorDone10
+	End                                  // to_vectorMissed9
+	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
+	End                                  // to_vectorDone10
+	Get R2; I64Const $16; I64Add; Set R2
+	Get R2; I64Const $32; I64LtU; BrIf vector8
+	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Best
-	Get R0; I32WrapI64; V128Load $124; Get V2; F32x4Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $140; Get V2; F32x4Le; Set V2 // Walker.Dist
-	Get V1; Get R3; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R3; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Best
+	Get R1; I32WrapI64; V128Load $124; Get V2; F32x4Le; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $140; Get V2; F32x4Le; Set V2 // Walker.Dist
+	Get V1; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V1; Get V0; V128Andnot; Set V1
-	Get V2; Get R3; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R3; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V2; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R0; I32WrapI64; V128Load $124; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $140; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; Get V1; V128Store $0, $124 // Walker.Dist
-	Get R0; I32WrapI64; Get V2; V128Store $0, $140 // Walker.Dist
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
-	Get R2; I64Const $1; I64Sub; Set R2
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R5 // Walker.Refs[i]
-	I64Const $2; Set R1
-	Get R1; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R3
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
-	Get R7; I64Const $1; I64Add; Set R7
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R1; I32WrapI64; V128Load $124; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $140; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; Get V1; V128Store $0, $124 // Walker.Dist
+	Get R1; I32WrapI64; Get V2; V128Store $0, $140 // Walker.Dist
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R5 // Walker.Refs[i]
+	I64Const $2; Set R2
+	Get R2; Get R5; Get R0; I64Const $0; I64Ne; Select; Set R0
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R7; Get R0; I64LtU; BrIf step4
-	End                                  // step4
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
-	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R6; Get R0; I64LtU; BrIf step6
+	End                                  // step6
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched12
+	I64Const $0; Set R0
+
+fetch11:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf fetch11
+	End                                  // fetch11
+	End                                  // to_fetched12
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route9:
+route13:
 	Loop
 
 	// List eight walkers by what they open next.
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $300; Set V2 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; V128Load $316; Set V1 // Batch.AtLeaf[i]
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $304; Set V2 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; V128Load $320; Set V1 // Batch.AtLeaf[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V0
-	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V3
 	Get V4; Get V3; I32x4Eq; Set V5
 	Get V0; Get V3; I32x4Eq; Set V3
@@ -5474,17 +5620,17 @@ route9:
 	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V3
 	Get V4; Get V3; I32x4Eq; Set V5
 	Get V0; Get V3; I32x4Eq; Set V3
@@ -5492,18 +5638,18 @@ route9:
 	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $316 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R5; Get R2; I64Add; Set R5
-	Get R4; I32WrapI64; I64Load32U $588; Set R2 // Batch.Hits
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V3; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $320 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R5; Get R3; I64Add; Set R5
+	Get R4; I32WrapI64; I64Load32U $592; Set R3 // Batch.Hits
 	V128Const $0x200000002, $0x200000002; Set V3
 	Get V4; Get V3; I32x4Eq; Set V4
 	Get V0; Get V3; I32x4Eq; Set V0
@@ -5511,170 +5657,180 @@ route9:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R6; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R7
+	Get R7; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R7; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R4; Get R2; I64Const $2; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; Get V2; V128Store $0, $592 // Batch.AtHit[i]
-	Get R6; I32WrapI64; Get V1; V128Store $0, $608 // Batch.AtHit[i]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R4; I32WrapI64; Get R2; I64Store32 $0, $588 // Batch.Hits
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R7
+	Get R7; I32WrapI64; Get V2; V128Store $0, $596 // Batch.AtHit[i]
+	Get R7; I32WrapI64; Get V1; V128Store $0, $612 // Batch.AtHit[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $592 // Batch.Hits
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R7; I64LtU; BrIf route9
-	End                                  // route9
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R0; Get R6; I64LtU; BrIf route13
+	End                                  // route13
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed5
-	Get R4; I32WrapI64; I64Load32U $588; Set R7 // Batch.Hits
-	Get R7; I64Const $0; I64Eq; BrIf to_passed11
-	I64Const $0; Set R7
+	End                                  // to_passed7
+	Get R4; I32WrapI64; I64Load32U $592; Set R6 // Batch.Hits
+	Get R6; I64Const $0; I64Eq; BrIf to_passed15
+	I64Const $0; Set R6
 
-step10:
+step14:
 	Loop
 
 to_doubt:
 	Block
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $592; Set R0 // Batch.AtHit[i]
-	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
-	Get R11; Get R0; I64Const $860; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	I64Const $3; Set R1
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $596; Set R0 // Batch.AtHit[i]
+	Get R11; Get R0; I64Const $860; I64Mul; I64Add; Set R1
+	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	I64Const $3; Set R2
 
 	// Put the next ref back on the stack, since it may lie beyond the hit.
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load32U $24; Set R5 // Walker.Leaf
+	Get R3; I64Const $1; I64Add; Set R3
+	Get R1; I32WrapI64; I64Load32U $24; Set R5 // Walker.Leaf
 	V128Const $0x0, $0x0; Set V2
-	Get R0; I32WrapI64; V128Load $124; Get V2; F32x4Lt; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $140; Get V2; F32x4Lt; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $124; Get V2; F32x4Lt; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $140; Get V2; F32x4Lt; Set V2 // Walker.Dist
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R6
-	Get R6; I64Const $0; I64Ne; BrIf to_doubt
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R7
+	Get R7; I64Const $0; I64Ne; BrIf to_doubt
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Best
-	Get R0; I32WrapI64; V128Load $140; Get R0; I32WrapI64; V128Load $124; F32x4Pmin; Set V1 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Best
+	Get R1; I32WrapI64; V128Load $140; Get R1; I32WrapI64; V128Load $124; F32x4Pmin; Set V1 // Walker.Dist, Walker.Dist
 	Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
 	Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
-	Get R0; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $44 // Walker.Best
+	Get R1; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $44 // Walker.Best
 	Get V1; V128Const $0x3f8010003f801000, $0x3f8010003f801000; F32x4Mul; Set V0
-	Get R0; I32WrapI64; Get V0; F32x4ExtractLane $0, $0; F32Store $0, $100 // Walker.Limit
+	Get R1; I32WrapI64; Get V0; F32x4ExtractLane $0, $0; F32Store $0, $100 // Walker.Limit
 	Get R5; I64Const $-8; I64And; Set R5
-	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
 	Get V1; F32x4ExtractLane $0, $0; F32x4Splat; Set V1
-	Get R0; I32WrapI64; V128Load $124; Get V1; F32x4Eq; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $140; Get V1; F32x4Eq; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $124; Get V1; F32x4Eq; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $140; Get V1; F32x4Eq; Set V1 // Walker.Dist
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Ctz; Set R1
-	Get R3; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load32U $16; Set R6 // Walker.Face
-	Get R5; Get R1; I64Or; Set R5
-	Get R0; I32WrapI64; V128Load $124; Get V2; F32x4Lt; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $140; Get V2; F32x4Lt; Set V2 // Walker.Dist
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Ctz; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
+	Get R1; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
+	Get R5; Get R2; I64Or; Set R5
+	Get R1; I32WrapI64; V128Load $124; Get V2; F32x4Lt; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $140; Get V2; F32x4Lt; Set V2 // Walker.Dist
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R3; Get R6; Get R1; I64Const $0; I64Ne; Select; Set R6
-	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Walker.Addr
-	Get R1; Get R5; Get R6; Get R3; I64LtU; Select; Set R5
-	Get R6; Get R3; Get R6; Get R3; I64LtU; Select; Set R3
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $16 // Walker.Face
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R3
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R0; Get R7; Get R2; I64Const $0; I64Ne; Select; Set R7
+	Get R1; I32WrapI64; I64Load32U $20; Set R2 // Walker.Addr
+	Get R2; Get R5; Get R7; Get R0; I64LtU; Select; Set R5
+	Get R7; Get R0; Get R7; Get R0; I64LtU; Select; Set R0
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $16 // Walker.Face
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $20 // Walker.Addr
+	I64Const $1; Set R0
 
 	// A loop's cursor.
-	Get R2; Set R5
-	I64Const $1; Set R2
+	Get R3; Set R5
+	I64Const $1; Set R3
 
-cull12:
+cull16:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R5; Get R3; I64Sub; Set R6
-	Get R6; I32WrapI64; I32x4Splat; Set V2
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R5; Get R0; I64Sub; Set R7
+	Get R7; I32WrapI64; I32x4Splat; Set V2
 	Get V2; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V1
-	Get R1; I32WrapI64; V128Load $508; Get R0; I32WrapI64; F32Load $100; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
+	Get R2; I32WrapI64; V128Load $508; Get R1; I32WrapI64; F32Load $100; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V2; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V2
-	Get R1; I32WrapI64; V128Load $524; Get R0; I32WrapI64; F32Load $100; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
+	Get R2; I32WrapI64; V128Load $524; Get R1; I32WrapI64; F32Load $100; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·partition4Table(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R8
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R7
+	I64Const $·partition4Table(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V2 // partition4[i]
 	Get R8; I32WrapI64; V128Load $16; Set V1 // partition4[i]
-	Get R1; I32WrapI64; V128Load $508; Set V0 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $524; Set V4 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $508; Set V0 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $524; Set V4 // Walker.Keys[i]
 	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $508 // Walker.Keys[i]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $524 // Walker.Keys[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $156; Set V0 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $172; Set V4 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V3; V128Store $0, $508 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $524 // Walker.Keys[i]
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $156; Set V0 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $172; Set V4 // Walker.Refs[i]
 	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $172 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R3; I64Const $8; I64Add; Set R3
-	Get R3; Get R5; I64LtU; BrIf cull12
-	End                                  // cull12
-	I64Const $0; Set R3
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R1 // Walker.Refs[i]
-	End                                  // to_doubt
-	Get R2; I64Const $1; I64Sub; Set R2
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R5 // Walker.Refs[i]
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
-	Get R7; I64Const $1; I64Add; Set R7
-	Get R4; I32WrapI64; I64Load32U $588; Set R0 // Batch.Hits
-	Get R7; Get R0; I64LtU; BrIf step10
-	End                                  // step10
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
-	Get R0; Get R7; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $172 // Walker.Refs[i]
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R5; I64LtU; BrIf cull16
+	End                                  // cull16
 	I64Const $0; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $588 // Batch.Hits
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R2 // Walker.Refs[i]
+	End                                  // to_doubt
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R5 // Walker.Refs[i]
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load32U $592; Set R0 // Batch.Hits
+	Get R6; Get R0; I64LtU; BrIf step14
+	End                                  // step14
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched18
+	I64Const $0; Set R0
+
+fetch17:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf fetch17
+	End                                  // fetch17
+	End                                  // to_fetched18
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $592 // Batch.Hits
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route13:
+route19:
 	Loop
 
 	// List eight walkers by what they open next.
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $592; Set V2 // Batch.AtHit[i]
-	Get R2; I32WrapI64; V128Load $608; Set V1 // Batch.AtHit[i]
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $596; Set V2 // Batch.AtHit[i]
+	Get R3; I32WrapI64; V128Load $612; Set V1 // Batch.AtHit[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V0
-	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V3
 	Get V4; Get V3; I32x4Eq; Set V5
 	Get V0; Get V3; I32x4Eq; Set V3
@@ -5682,17 +5838,17 @@ route13:
 	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V3
 	Get V4; Get V3; I32x4Eq; Set V4
 	Get V0; Get V3; I32x4Eq; Set V0
@@ -5700,32 +5856,32 @@ route13:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $316 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R5; Get R2; I64Add; Set R5
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $320 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R5; Get R3; I64Add; Set R5
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R7; I64LtU; BrIf route13
-	End                                  // route13
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R0; Get R6; I64LtU; BrIf route19
+	End                                  // route19
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed11
+	End                                  // to_passed15
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R4; I32WrapI64; I64Load32U $0; Set R7 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R7; Get R0; I64Or; Set R7
-	Get R7; I64Const $0; I64Eq; BrIf to_done
-	Get R4; I32WrapI64; I64Load32U $8; Set R7 // Batch.Spent
-	Get R7; I64Const $4096; I64LtU; BrIf round
+	Get R6; Get R0; I64Or; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load32U $12; Set R6 // Batch.Spent
+	Get R6; I64Const $2048; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -5738,8 +5894,8 @@ to_done:
 	I64Load b+0(FP); Set R4
 	I64Load walkers+8(FP); Set R11
 	I64Load slabs+16(FP); Set R12
-	I64Const $0; Set R6
-	Get R4; I32WrapI64; Get R6; I64Store32 $0, $8 // Batch.Spent
+	I64Const $0; Set R5
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $12 // Batch.Spent
 
 round:
 	Loop
@@ -5747,82 +5903,88 @@ round:
 to_fuel:
 	Block
 
-to_passed5:
+to_passed7:
+	Block
+
+to_fetched12:
 	Block
 
 to_passed2:
 	Block
 
+to_fetched4:
+	Block
+
 	// Open a node for each walker that is at one.
-	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
-	Get R6; I64Const $0; I64Eq; BrIf to_passed2
-	I64Const $0; Set R6
+	Get R4; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
+	Get R5; I64Const $0; I64Eq; BrIf to_passed2
+	I64Const $0; Set R5
 
 step1:
 	Loop
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
-	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
-	Get R11; Get R0; I64Const $860; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
-	Get R3; I32WrapI64; V128Load $224; Get V2; V128And; Set V3 // Block.Cats
-	Get R3; I32WrapI64; V128Load $240; Get V2; V128And; Set V2 // Block.Cats
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
+	Get R11; Get R0; I64Const $860; I64Mul; I64Add; Set R1
+	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
+	Get R0; I32WrapI64; V128Load $224; Get V2; V128And; Set V3 // Block.Cats
+	Get R0; I32WrapI64; V128Load $240; Get V2; V128And; Set V2 // Block.Cats
 	V128Const $0x0, $0x0; Set V0
 	Get V3; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V2
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
-	Get R3; Get R5; I64Const $2; I64Shl; I64Add; Set R5
-	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
-	Get R3; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R0; I32WrapI64; I64Load8U $34; Set R7 // Walker.Near[2]
-	Get R3; Get R7; I64Const $2; I64Shl; I64Add; Set R7
-	Get R0; I32WrapI64; I64Load8U $35; Set R8 // Walker.Far[0]
-	Get R3; Get R8; I64Const $2; I64Shl; I64Add; Set R8
-	Get R0; I32WrapI64; I64Load8U $36; Set R9 // Walker.Far[1]
-	Get R3; Get R9; I64Const $2; I64Shl; I64Add; Set R9
-	Get R0; I32WrapI64; I64Load8U $37; Set R10 // Walker.Far[2]
-	Get R3; Get R10; I64Const $2; I64Shl; I64Add; Set R10
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
-	Get R5; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V4 // Block.NearX
-	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V1 // Walker.InvNear[0]
+	Get R1; I32WrapI64; I64Load8U $32; Set R6 // Walker.Near[0]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R6
+	Get R1; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R2
+	Get R1; I32WrapI64; I64Load8U $34; Set R7 // Walker.Near[2]
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R7
+	Get R1; I32WrapI64; I64Load8U $35; Set R8 // Walker.Far[0]
+	Get R0; Get R8; I64Const $2; I64Shl; I64Add; Set R8
+	Get R1; I32WrapI64; I64Load8U $36; Set R9 // Walker.Far[1]
+	Get R0; Get R9; I64Const $2; I64Shl; I64Add; Set R9
+	Get R1; I32WrapI64; I64Load8U $37; Set R10 // Walker.Far[2]
+	Get R0; Get R10; I64Const $2; I64Shl; I64Add; Set R10
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
+	Get R6; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V4 // Block.NearX
+	Get R1; I32WrapI64; F32Load $72; F32x4Splat; Set V1 // Walker.InvNear[0]
 	Get V4; Get V1; F32x4Mul; Set V4
-	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V5 // Walker.Floor
+	Get R1; I32WrapI64; F32Load $96; F32x4Splat; Set V5 // Walker.Floor
 	Get V5; Get V4; F32x4Pmax; Set V4
 	Get R8; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V9 // Block.FarX
-	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V7 // Walker.InvFar[0]
+	Get R1; I32WrapI64; F32Load $84; F32x4Splat; Set V7 // Walker.InvFar[0]
 	Get V9; Get V7; F32x4Mul; Set V9
-	Get R0; I32WrapI64; F32Load $100; F32x4Splat; Set V12 // Walker.Limit
+	Get R1; I32WrapI64; F32Load $100; F32x4Splat; Set V12 // Walker.Limit
 	Get V12; Get V9; F32x4Pmin; Set V9
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Walker.From[1]
-	Get R1; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V6 // Block.NearY
-	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V10 // Walker.InvNear[1]
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V6 // Block.NearY
+	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V10 // Walker.InvNear[1]
 	Get V6; Get V10; F32x4Mul; Set V6
 	Get V4; Get V6; F32x4Pmax; Set V4
 	Get R9; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V6 // Block.FarY
-	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V11 // Walker.InvFar[1]
+	Get R1; I32WrapI64; F32Load $88; F32x4Splat; Set V11 // Walker.InvFar[1]
 	Get V6; Get V11; F32x4Mul; Set V6
 	Get V9; Get V6; F32x4Pmin; Set V9
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Walker.From[2]
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Walker.From[2]
 	Get R7; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V13 // Block.NearZ
-	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V14 // Walker.InvNear[2]
+	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V14 // Walker.InvNear[2]
 	Get V13; Get V14; F32x4Mul; Set V13
 	Get V4; Get V13; F32x4Pmax; Set V4
 	Get R10; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V13 // Block.FarZ
-	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V15 // Walker.InvFar[2]
+	Get R1; I32WrapI64; F32Load $92; F32x4Splat; Set V15 // Walker.InvFar[2]
 	Get V13; Get V15; F32x4Mul; Set V13
 	Get V9; Get V13; F32x4Pmin; Set V9
 	Get V9; Get V4; F32x4Lt; Set V4
-	Get R5; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V9 // Block.NearX
+	Get R6; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V9 // Block.NearX
 	Get V9; Get V1; F32x4Mul; Set V1
 	Get V5; Get V1; F32x4Pmax; Set V1
 	Get R8; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.FarX
 	Get V0; Get V7; F32x4Mul; Set V0
 	Get V12; Get V0; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V5 // Block.NearY
+	Get R2; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V5 // Block.NearY
 	Get V5; Get V10; F32x4Mul; Set V5
 	Get V1; Get V5; F32x4Pmax; Set V1
 	Get R9; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V5 // Block.FarY
@@ -5837,65 +5999,75 @@ step1:
 	Get V0; Get V1; F32x4Lt; Set V0
 
 	// Take the first child that passes.
-	I64Const $255; Set R5
+	I64Const $255; Set R6
 	Get V4; Get V3; V128Or; Set V3
 	Get V0; Get V2; V128Or; Set V2
 	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R5; Get R1; I64Const $-1; I64Xor; I64And; Set R1
-	Get R1; I64Ctz; Set R5
-	Get R5; I64Const $7; I64And; Set R5
-	Get R1; I64Const $1; I64Sub; Set R7
-	Get R1; Get R7; I64And; Set R1
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R6; Get R2; I64Const $-1; I64Xor; I64And; Set R2
+	Get R2; I64Ctz; Set R6
+	Get R6; I64Const $7; I64And; Set R6
+	Get R2; I64Const $1; I64Sub; Set R7
+	Get R2; Get R7; I64And; Set R2
 	Get R7; I64Const $63; I64ShrU; Set R7
-	I64Const $·partition4Table(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R8
+	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V2 // partition4[i]
 	Get R8; I32WrapI64; V128Load $16; Set V3 // partition4[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R8 // Walker.Refs[i]
-	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R5 // Block.Refs[i]
-	Get R3; I32WrapI64; V128Load $192; Set V0 // Block.Refs
-	Get R3; I32WrapI64; V128Load $208; Set V4 // Block.Refs
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R8 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R6 // Block.Refs[i]
+	Get R0; I32WrapI64; V128Load $192; Set V0 // Block.Refs
+	Get R0; I32WrapI64; V128Load $208; Set V4 // Block.Refs
 	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V3; V128Store $0, $172 // Walker.Refs[i]
-	Get R8; Get R5; Get R7; I64Const $0; I64Ne; Select; Set R5
-	Get R2; Get R7; I64Sub; Set R2
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R2; Get R3; I64Add; Set R2
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
-	Get R6; I64Const $1; I64Add; Set R6
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $172 // Walker.Refs[i]
+	Get R8; Get R6; Get R7; I64Const $0; I64Ne; Select; Set R6
+	Get R3; Get R7; I64Sub; Set R3
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R6; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R5; I64Const $1; I64Add; Set R5
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R6; Get R0; I64LtU; BrIf step1
+	Get R5; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
-	Get R0; Get R6; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
+	Get R0; Get R5; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched4
+	I64Const $0; Set R0
+
+fetch3:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R5; I64LtU; BrIf fetch3
+	End                                  // fetch3
+	End                                  // to_fetched4
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
-route3:
+route5:
 	Loop
 
 	// List eight walkers by what they open next.
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $12; Set V2 // Batch.AtNode[i]
-	Get R2; I32WrapI64; V128Load $28; Set V3 // Batch.AtNode[i]
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $16; Set V2 // Batch.AtNode[i]
+	Get R3; I32WrapI64; V128Load $32; Set V3 // Batch.AtNode[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V0
-	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V1
 	Get V4; Get V1; I32x4Eq; Set V5
 	Get V0; Get V1; I32x4Eq; Set V1
@@ -5903,17 +6075,17 @@ route3:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V3; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V1
 	Get V4; Get V1; I32x4Eq; Set V4
 	Get V0; Get V1; I32x4Eq; Set V0
@@ -5921,67 +6093,67 @@ route3:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $316 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R5; Get R2; I64Add; Set R5
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $320 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R6; Get R3; I64Add; Set R6
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route3
-	End                                  // route3
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
+	Get R0; Get R5; I64LtU; BrIf route5
+	End                                  // route5
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
 
 	// Leaves wait until they are the most.
-	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R6; Get R0; I64LtU; BrIf to_fuel
-	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
-	Get R6; I64Const $0; I64Eq; BrIf to_passed5
-	I64Const $0; Set R6
+	Get R5; Get R0; I64LtU; BrIf to_fuel
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R5; I64Const $0; I64Eq; BrIf to_passed7
+	I64Const $0; Set R5
 
-step4:
+step6:
 	Loop
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
-	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
-	Get R11; Get R0; I64Const $860; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
-	Get R3; I64Const $8; I64Sub; Set R3
-	I64Const $0; Set R1
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
+	Get R11; Get R0; I64Const $860; I64Mul; I64Add; Set R1
+	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
+	I64Const $0; Set R2
 
-vector6:
+vector8:
 	Loop
 
-to_vectorDone8:
+to_vectorDone10:
 	Block
 
-to_vectorMissed7:
+to_vectorMissed9:
 	Block
-	Get R3; Get R1; I64Add; Set R7
+	Get R0; Get R2; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
-	Get V2; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Sub; Set V3 // Walker.From[0]
+	Get V2; Get R1; I32WrapI64; F32Load $48; F32x4Splat; F32x4Sub; Set V3 // Walker.From[0]
 	Get R7; I32WrapI64; V128Load $160; Set V0 // Leaf.Y0
-	Get V0; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Sub; Set V4 // Walker.From[1]
+	Get V0; Get R1; I32WrapI64; F32Load $52; F32x4Splat; F32x4Sub; Set V4 // Walker.From[1]
 	Get R7; I32WrapI64; V128Load $256; Set V1 // Leaf.Z0
-	Get V1; Get R0; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V5 // Walker.From[2]
+	Get V1; Get R1; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V5 // Walker.From[2]
 	Get R7; I32WrapI64; V128Load $352; Set V9 // Leaf.NormalX
-	Get R0; I32WrapI64; F32Load $104; F32x4Splat; Set V7 // Walker.Dir[0]
+	Get R1; I32WrapI64; F32Load $104; F32x4Splat; Set V7 // Walker.Dir[0]
 	Get V9; Get V7; F32x4Mul; Set V12
 	Get R7; I32WrapI64; V128Load $384; Set V8 // Leaf.NormalY
-	Get R0; I32WrapI64; F32Load $108; F32x4Splat; Set V6 // Walker.Dir[1]
+	Get R1; I32WrapI64; F32Load $108; F32x4Splat; Set V6 // Walker.Dir[1]
 	Get V8; Get V6; F32x4Mul; Set V8
 	Get V12; Get V8; F32x4Add; Set V12
 	Get R7; I32WrapI64; V128Load $416; Set V8 // Leaf.NormalZ
-	Get R0; I32WrapI64; F32Load $112; F32x4Splat; Set V10 // Walker.Dir[2]
+	Get R1; I32WrapI64; F32Load $112; F32x4Splat; Set V10 // Walker.Dir[2]
 	Get V8; Get V10; F32x4Mul; Set V8
 	Get V12; Get V8; F32x4Add; Set V12
 
@@ -6021,7 +6193,7 @@ to_vectorMissed7:
 	Get V1; Get V7; F32x4Add; Set V1
 	Get R7; I32WrapI64; V128Load $480; Set V7 // Leaf.Size
 	Get V1; Get V7; F32x4Add; Set V1
-	Get R0; I32WrapI64; F32Load $120; F32x4Splat; Set V8 // Walker.Spread
+	Get R1; I32WrapI64; F32Load $120; F32x4Splat; Set V8 // Walker.Spread
 	Get V8; Get V8; F32x4Add; Set V10
 	Get V1; Get V10; F32x4Mul; Set V1
 	Get V1; Get V7; F32x4Mul; Set V1
@@ -6040,7 +6212,7 @@ to_vectorMissed7:
 	Get V1; Get V2; V128And; Set V2
 	Get V2; V128Const $0x0, $0x0; I32x4Eq; Set V0
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R8
-	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed7
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
 	Get V9; Get V3; F32x4Mul; Set V3
@@ -6049,7 +6221,7 @@ to_vectorMissed7:
 	Get V3; Get V0; F32x4Add; Set V1
 	Get V1; Get V4; F32x4Add; Set V1
 	Get V1; Get V12; F32x4Div; Set V5
-	Get R0; I32WrapI64; F32Load $116; F32x4Splat; Set V9 // Walker.Per
+	Get R1; I32WrapI64; F32Load $116; F32x4Splat; Set V9 // Walker.Per
 	Get V5; Get V9; F32x4Mul; Set V7
 	Get V7; V128Const $0x0, $0x0; F32x4Add; Set V7
 	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V3
@@ -6066,7 +6238,7 @@ to_vectorMissed7:
 	Get V0; Get V4; F32x4Lt; Set V0
 	Get V3; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V3
 	Get V3; Get V9; F32x4Mul; Set V3
-	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V4 // Walker.Start
+	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Set V4 // Walker.Start
 	Get V4; Get V7; F32x4Sub; Set V1
 	Get V12; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V5
 	Get V1; Get V5; F32x4Mul; Set V1
@@ -6079,67 +6251,77 @@ to_vectorMissed7:
 	Get V6; Get V0; V128And; Set V3
 	Get V7; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V3; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
-	Get R0; Get R1; I64Add; I32WrapI64; Get V2; V128Store $0, $124 // Walker.Dist[i]
-	Br to_vectorDone8
-	End                                  // to_vectorMissed7
-	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
-	End                                  // to_vectorDone8
-	Get R1; I64Const $16; I64Add; Set R1
-	Get R1; I64Const $32; I64LtU; BrIf vector6
-	End                                  // vector6
+	Get R1; Get R2; I64Add; I32WrapI64; Get V2; V128Store $0, $124 // Walker.Dist[i]
+	Br to_vectorDone10
+	End                                  // to_vectorMissed9
+	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
+	End                                  // to_vectorDone10
+	Get R2; I64Const $16; I64Add; Set R2
+	Get R2; I64Const $32; I64LtU; BrIf vector8
+	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Best
-	Get R0; I32WrapI64; V128Load $124; Get V2; F32x4Le; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $140; Get V2; F32x4Le; Set V2 // Walker.Dist
-	Get V3; Get R3; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
-	Get R3; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Best
+	Get R1; I32WrapI64; V128Load $124; Get V2; F32x4Le; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $140; Get V2; F32x4Le; Set V2 // Walker.Dist
+	Get V3; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V3; Get V0; V128Andnot; Set V3
-	Get V2; Get R3; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R3; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V2; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $124; V128Store $0, $124 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $140; V128Store $0, $140 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
-	Get R2; I64Const $1; I64Sub; Set R2
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R5 // Walker.Refs[i]
-	I64Const $3; Set R1
-	Get R1; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R3
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
-	Get R6; I64Const $1; I64Add; Set R6
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $124; V128Store $0, $124 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $140; V128Store $0, $140 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R6 // Walker.Refs[i]
+	I64Const $3; Set R2
+	Get R2; Get R6; Get R0; I64Const $0; I64Ne; Select; Set R0
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R5; I64Const $1; I64Add; Set R5
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R6; Get R0; I64LtU; BrIf step4
-	End                                  // step4
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R5; Get R0; I64LtU; BrIf step6
+	End                                  // step6
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched12
+	I64Const $0; Set R0
+
+fetch11:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R5; I64LtU; BrIf fetch11
+	End                                  // fetch11
+	End                                  // to_fetched12
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
-route9:
+route13:
 	Loop
 
 	// List eight walkers by what they open next.
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $300; Set V2 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; V128Load $316; Set V3 // Batch.AtLeaf[i]
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $304; Set V2 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; V128Load $320; Set V3 // Batch.AtLeaf[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V0
-	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V1
 	Get V4; Get V1; I32x4Eq; Set V5
 	Get V0; Get V1; I32x4Eq; Set V1
@@ -6147,17 +6329,17 @@ route9:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V3; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V1
 	Get V4; Get V1; I32x4Eq; Set V4
 	Get V0; Get V1; I32x4Eq; Set V0
@@ -6165,32 +6347,32 @@ route9:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $316 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R5; Get R2; I64Add; Set R5
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $320 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R6; Get R3; I64Add; Set R6
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route9
-	End                                  // route9
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed5
+	Get R0; Get R5; I64LtU; BrIf route13
+	End                                  // route13
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
+	End                                  // to_passed7
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R6; Get R0; I64Or; Set R6
-	Get R6; I64Const $0; I64Eq; BrIf to_done
-	Get R4; I32WrapI64; I64Load32U $8; Set R6 // Batch.Spent
-	Get R6; I64Const $4096; I64LtU; BrIf round
+	Get R5; Get R0; I64Or; Set R5
+	Get R5; I64Const $0; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load32U $12; Set R5 // Batch.Spent
+	Get R5; I64Const $2048; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -6204,7 +6386,7 @@ to_done:
 	I64Load walkers+8(FP); Set R9
 	I64Load slabs+16(FP); Set R10
 	I64Const $0; Set R7
-	Get R5; I32WrapI64; Get R7; I64Store32 $0, $8 // Batch.Spent
+	Get R5; I32WrapI64; Get R7; I64Store32 $0, $12 // Batch.Spent
 
 round:
 	Loop
@@ -6212,10 +6394,16 @@ round:
 to_fuel:
 	Block
 
-to_passed5:
+to_passed7:
+	Block
+
+to_fetched15:
 	Block
 
 to_passed2:
+	Block
+
+to_fetched4:
 	Block
 
 	// Open a node for each walker that is at one.
@@ -6225,53 +6413,53 @@ to_passed2:
 
 step1:
 	Loop
-	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R2 // slabs[i]
-	Get R9; Get R0; I64Const $860; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	Get R2; Get R6; I64Const $3; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
-	Get R2; I32WrapI64; V128Load $224; Get V2; V128And; Set V4 // Block.Cats
-	Get R2; I32WrapI64; V128Load $240; Get V2; V128And; Set V2 // Block.Cats
+	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
+	Get R9; Get R0; I64Const $860; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
+	Get R0; I32WrapI64; V128Load $224; Get V2; V128And; Set V4 // Block.Cats
+	Get R0; I32WrapI64; V128Load $240; Get V2; V128And; Set V2 // Block.Cats
 	V128Const $0x0, $0x0; Set V3
 	Get V4; Get V3; I32x4Eq; Set V4
 	Get V2; Get V3; I32x4Eq; Set V2
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V3 // Walker.From[0]
-	Get R2; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V1 // Block.MinX
-	Get V3; Get R2; I32WrapI64; V128Load $96; F32x4Sub; Set V0 // Block.MaxX
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V3 // Walker.From[0]
+	Get R0; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V1 // Block.MinX
+	Get V3; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V0 // Block.MaxX
 	Get V0; Get V1; F32x4Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V1; Get V1; F32x4Mul; Set V1
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[1]
-	Get R2; I32WrapI64; V128Load $32; Get V0; F32x4Sub; Set V7 // Block.MinY
-	Get V0; Get R2; I32WrapI64; V128Load $128; F32x4Sub; Set V6 // Block.MaxY
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[1]
+	Get R0; I32WrapI64; V128Load $32; Get V0; F32x4Sub; Set V7 // Block.MinY
+	Get V0; Get R0; I32WrapI64; V128Load $128; F32x4Sub; Set V6 // Block.MaxY
 	Get V6; Get V7; F32x4Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F32x4Pmax; Set V7
 	Get V7; Get V7; F32x4Mul; Set V7
 	Get V1; Get V7; F32x4Add; Set V1
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.From[2]
-	Get R2; I32WrapI64; V128Load $64; Get V7; F32x4Sub; Set V6 // Block.MinZ
-	Get V7; Get R2; I32WrapI64; V128Load $160; F32x4Sub; Set V8 // Block.MaxZ
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.From[2]
+	Get R0; I32WrapI64; V128Load $64; Get V7; F32x4Sub; Set V6 // Block.MinZ
+	Get V7; Get R0; I32WrapI64; V128Load $160; F32x4Sub; Set V8 // Block.MaxZ
 	Get V8; Get V6; F32x4Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
 	Get V6; Get V6; F32x4Mul; Set V6
 	Get V1; Get V6; F32x4Add; Set V1
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V6 // Walker.Best
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V6 // Walker.Best
 	Get V6; Get V1; F32x4Lt; Set V8
-	Get R2; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V13 // Block.MinX
-	Get V3; Get R2; I32WrapI64; V128Load $112; F32x4Sub; Set V3 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V13 // Block.MinX
+	Get V3; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V3 // Block.MaxX
 	Get V3; Get V13; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
-	Get R2; I32WrapI64; V128Load $48; Get V0; F32x4Sub; Set V13 // Block.MinY
-	Get V0; Get R2; I32WrapI64; V128Load $144; F32x4Sub; Set V0 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $48; Get V0; F32x4Sub; Set V13 // Block.MinY
+	Get V0; Get R0; I32WrapI64; V128Load $144; F32x4Sub; Set V0 // Block.MaxY
 	Get V0; Get V13; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
 	Get V3; Get V0; F32x4Add; Set V3
-	Get R2; I32WrapI64; V128Load $80; Get V7; F32x4Sub; Set V0 // Block.MinZ
-	Get V7; Get R2; I32WrapI64; V128Load $176; F32x4Sub; Set V7 // Block.MaxZ
+	Get R0; I32WrapI64; V128Load $80; Get V7; F32x4Sub; Set V0 // Block.MinZ
+	Get V7; Get R0; I32WrapI64; V128Load $176; F32x4Sub; Set V7 // Block.MaxZ
 	Get V7; Get V0; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
@@ -6291,9 +6479,9 @@ step1:
 	Get V4; Get V2; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
-	Get R1; I64Const $7; I64And; Set R6
-	Get R1; I64Const $31; I64ShrU; Set R1
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get R2; I64Const $7; I64And; Set R6
+	Get R2; I64Const $31; I64ShrU; Set R2
 	Get V4; Get V0; I32x4GtS; Set V4
 	Get V2; Get V0; I32x4GtS; Set V2
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
@@ -6306,51 +6494,61 @@ step1:
 	Get R4; I32WrapI64; V128Load $16; Set V4 // partition4[i]
 	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V4; I8x16Swizzle; Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R4
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R4
 	Get R4; I32WrapI64; Get V0; V128Store $0, $508 // Walker.Keys[i]
 	Get R4; I32WrapI64; Get V3; V128Store $0, $524 // Walker.Keys[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R4 // Walker.Refs[i]
-	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R6 // Block.Refs[i]
-	Get R2; I32WrapI64; V128Load $192; Set V3 // Block.Refs
-	Get R2; I32WrapI64; V128Load $208; Set V1 // Block.Refs
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R4 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R6 // Block.Refs[i]
+	Get R0; I32WrapI64; V128Load $192; Set V3 // Block.Refs
+	Get R0; I32WrapI64; V128Load $208; Set V1 // Block.Refs
 	Get V3; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V3; Get V4; I8x16Swizzle; Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V4; V128Store $0, $172 // Walker.Refs[i]
-	Get R4; Get R6; Get R1; I64Const $0; I64Ne; Select; Set R6
-	Get R3; Get R1; I64Sub; Set R3
-	Get R8; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R6; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V4; V128Store $0, $172 // Walker.Refs[i]
+	Get R4; Get R6; Get R2; I64Const $0; I64Ne; Select; Set R6
+	Get R3; Get R2; I64Sub; Set R3
+	Get R8; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
+	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R6; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
 	Get R7; I64Const $1; I64Add; Set R7
 	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R7; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R5; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
 	Get R0; Get R7; I64Add; Set R0
-	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched4
+	I64Const $0; Set R0
+
+fetch3:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R7; I64LtU; BrIf fetch3
+	End                                  // fetch3
+	End                                  // to_fetched4
 	Get R5; Get R7; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R5; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R5; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
-route3:
+route5:
 	Loop
 
 	// List eight walkers by what they open next.
 	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $12; Set V2 // Batch.AtNode[i]
-	Get R3; I32WrapI64; V128Load $28; Set V4 // Batch.AtNode[i]
+	Get R3; I32WrapI64; V128Load $16; Set V2 // Batch.AtNode[i]
+	Get R3; I32WrapI64; V128Load $32; Set V4 // Batch.AtNode[i]
 	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V3
-	Get R3; I32WrapI64; V128Load $880; Get V3; V128And; Set V1 // Batch.Nexts[i]
-	Get R3; I32WrapI64; V128Load $896; Get V3; V128And; Set V3 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V3; V128And; Set V1 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V3; V128And; Set V3 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I32x4Eq; Set V7
 	Get V3; Get V0; I32x4Eq; Set V0
@@ -6359,16 +6557,16 @@ route3:
 	V128Const $0x0, $0x0; Set V7
 	Get V0; Get V7; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V7 // pack[i]
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V7 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V4; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V7
-	Get R5; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V7; V128Store $0, $28 // Batch.AtNode[i]
+	Get R5; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V7; V128Store $0, $32 // Batch.AtNode[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R2; Get R3; I64Add; Set R2
+	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V0
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V3; Get V0; I32x4Eq; Set V3
@@ -6377,20 +6575,20 @@ route3:
 	V128Const $0x0, $0x0; Set V1
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get V2; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
-	Get R5; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V4; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V4; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R6; Get R3; I64Add; Set R6
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R7; I64LtU; BrIf route3
-	End                                  // route3
-	Get R5; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
+	Get R0; Get R7; I64LtU; BrIf route5
+	End                                  // route5
+	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
 
@@ -6399,38 +6597,38 @@ route3:
 	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R7; Get R0; I64LtU; BrIf to_fuel
 	Get R5; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
-	Get R7; I64Const $0; I64Eq; BrIf to_passed5
+	Get R7; I64Const $0; I64Eq; BrIf to_passed7
 	I64Const $0; Set R7
 
-step4:
+step6:
 	Loop
 
 to_stop:
 	Block
 
-to_miss6:
+to_miss8:
 	Block
 
-to_found7:
+to_found9:
 	Block
-	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R2 // slabs[i]
-	Get R9; Get R0; I64Const $860; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	Get R2; Get R6; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I64Const $8; I64Sub; Set R1
+	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
+	Get R9; Get R0; I64Const $860; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R2
+	Get R2; I64Const $8; I64Sub; Set R2
 	I64Const $0; Set R8
 
-vector8:
+vector10:
 	Loop
 
-to_vectorDone10:
+to_vectorDone12:
 	Block
 
-to_vectorMissed9:
+to_vectorMissed11:
 	Block
-	Get R1; Get R8; I64Add; Set R4
+	Get R2; Get R8; I64Add; Set R4
 
 	// The box of each face must pass, and no face counts as nearer than its box.
 	Get R4; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
@@ -6440,7 +6638,7 @@ to_vectorMissed9:
 	Get V1; Get V3; F32x4Pmin; Set V3
 	Get V4; Get V2; F32x4Pmax; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
 	Get V3; Get V0; F32x4Sub; Set V3
 	Get V0; Get V1; F32x4Sub; Set V1
 	Get V1; Get V3; F32x4Pmax; Set V3
@@ -6453,7 +6651,7 @@ to_vectorMissed9:
 	Get V8; Get V6; F32x4Pmin; Set V6
 	Get V7; Get V1; F32x4Pmax; Set V13
 	Get V8; Get V13; F32x4Pmax; Set V8
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V13 // Walker.From[1]
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V13 // Walker.From[1]
 	Get V6; Get V13; F32x4Sub; Set V6
 	Get V13; Get V8; F32x4Sub; Set V8
 	Get V8; Get V6; F32x4Pmax; Set V6
@@ -6467,20 +6665,20 @@ to_vectorMissed9:
 	Get V11; Get V10; F32x4Pmin; Set V10
 	Get V8; Get V6; F32x4Pmax; Set V9
 	Get V11; Get V9; F32x4Pmax; Set V11
-	Get V10; Get R0; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V10 // Walker.From[2]
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V11; F32x4Sub; Set V11 // Walker.From[2]
+	Get V10; Get R1; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V10 // Walker.From[2]
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Get V11; F32x4Sub; Set V11 // Walker.From[2]
 	Get V11; Get V10; F32x4Pmax; Set V10
 	V128Const $0x0, $0x0; Get V10; F32x4Pmax; Set V10
 	Get V10; Get V10; F32x4Mul; Set V10
 	Get V3; Get V10; F32x4Add; Set V3
-	Get V3; Get R0; I32WrapI64; F32Load $44; F32x4Splat; F32x4Le; Set V10 // Walker.Best
+	Get V3; Get R1; I32WrapI64; F32Load $44; F32x4Splat; F32x4Le; Set V10 // Walker.Best
 	Get V10; I32x4Bitmask; I64ExtendI32U; Set R11
-	Get R11; I64Const $0; I64Eq; BrIf to_vectorMissed9
+	Get R11; I64Const $0; I64Eq; BrIf to_vectorMissed11
 
 	// The distance to edge 0, and whether the point is inside it.
 	Get V0; Get V2; F32x4Sub; Set V10
 	Get V13; Get V1; F32x4Sub; Set V11
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V6; F32x4Sub; Set V9 // Walker.From[2]
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Get V6; F32x4Sub; Set V9 // Walker.From[2]
 	Get V4; Get V2; F32x4Sub; Set V2
 	Get V7; Get V1; F32x4Sub; Set V1
 	Get V8; Get V6; F32x4Sub; Set V7
@@ -6534,7 +6732,7 @@ to_vectorMissed9:
 	Get V0; Get V4; F32x4Sub; Set V0
 	Get R4; I32WrapI64; V128Load $192; Set V8 // Leaf.Y1
 	Get V13; Get V8; F32x4Sub; Set V13
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[2]
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[2]
 	Get R4; I32WrapI64; V128Load $288; Set V11 // Leaf.Z1
 	Get V10; Get V11; F32x4Sub; Set V10
 	Get R4; I32WrapI64; V128Load $128; Get V4; F32x4Sub; Set V4 // Leaf.X2
@@ -6590,13 +6788,13 @@ to_vectorMissed9:
 	Get V9; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Lt; Set V0
 
 	// The distance to edge 2, and whether the point is inside it.
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V7 // Walker.From[0]
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V7 // Walker.From[0]
 	Get R4; I32WrapI64; V128Load $128; Set V6 // Leaf.X2
 	Get V7; Get V6; F32x4Sub; Set V7
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Walker.From[1]
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Walker.From[1]
 	Get R4; I32WrapI64; V128Load $224; Set V13 // Leaf.Y2
 	Get V8; Get V13; F32x4Sub; Set V8
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[2]
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[2]
 	Get R4; I32WrapI64; V128Load $320; Set V11 // Leaf.Z2
 	Get V10; Get V11; F32x4Sub; Set V10
 	Get R4; I32WrapI64; V128Load $64; Get V6; F32x4Sub; Set V6 // Leaf.X0
@@ -6654,9 +6852,9 @@ to_vectorMissed9:
 	Get V4; Get V1; V128And; Set V4
 
 	// Over the face, the plane is nearer than the edges.
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get R4; I32WrapI64; V128Load $64; F32x4Sub; Set V1 // Walker.From[0], Leaf.X0
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Get R4; I32WrapI64; V128Load $160; F32x4Sub; Set V0 // Walker.From[1], Leaf.Y0
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get R4; I32WrapI64; V128Load $256; F32x4Sub; Set V7 // Walker.From[2], Leaf.Z0
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Get R4; I32WrapI64; V128Load $64; F32x4Sub; Set V1 // Walker.From[0], Leaf.X0
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Get R4; I32WrapI64; V128Load $160; F32x4Sub; Set V0 // Walker.From[1], Leaf.Y0
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Get R4; I32WrapI64; V128Load $256; F32x4Sub; Set V7 // Walker.From[2], Leaf.Z0
 	Get R4; I32WrapI64; V128Load $352; Set V6 // Leaf.NormalX
 	Get V6; Get V1; F32x4Mul; Set V1
 	Get R4; I32WrapI64; V128Load $384; Set V8 // Leaf.NormalY
@@ -6675,35 +6873,35 @@ to_vectorMissed9:
 	Get V2; Get V1; F32x4Pmin; Set V1
 	Get V1; Get V2; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
 	Get V3; Get V2; F32x4Pmax; Set V2
-	Get R0; Get R8; I64Add; I32WrapI64; Get V2; V128Store $0, $124 // Walker.Dist[i]
-	Br to_vectorDone10
-	End                                  // to_vectorMissed9
-	Get R0; Get R8; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
-	End                                  // to_vectorDone10
+	Get R1; Get R8; I64Add; I32WrapI64; Get V2; V128Store $0, $124 // Walker.Dist[i]
+	Br to_vectorDone12
+	End                                  // to_vectorMissed11
+	Get R1; Get R8; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
+	End                                  // to_vectorDone12
 	Get R8; I64Const $16; I64Add; Set R8
-	Get R8; I64Const $32; I64LtU; BrIf vector8
-	End                                  // vector8
+	Get R8; I64Const $32; I64LtU; BrIf vector10
+	End                                  // vector10
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Best
-	Get R0; I32WrapI64; V128Load $124; Get V2; F32x4Le; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $140; Get V2; F32x4Le; Set V2 // Walker.Dist
-	Get V4; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Best
+	Get R1; I32WrapI64; V128Load $124; Get V2; F32x4Le; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $140; Get V2; F32x4Le; Set V2 // Walker.Dist
+	Get V4; Get R2; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
 	Get V4; Get V3; V128Andnot; Set V4
-	Get V2; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
+	Get V2; Get R2; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
 	Get V2; Get V3; V128Andnot; Set V2
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V3
 	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R0; I32WrapI64; V128Load $124; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $140; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; Get V4; V128Store $0, $124 // Walker.Dist
-	Get R0; I32WrapI64; Get V2; V128Store $0, $140 // Walker.Dist
-	Get R1; I64Const $0; I64Eq; BrIf to_miss6
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R1; I32WrapI64; V128Load $124; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $140; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; Get V4; V128Store $0, $124 // Walker.Dist
+	Get R1; I32WrapI64; Get V2; V128Store $0, $140 // Walker.Dist
+	Get R2; I64Const $0; I64Eq; BrIf to_miss8
 	V128Const $0x0, $0x0; Set V3
 	Get V4; Get V3; F32x4Lt; Set V1
 	Get V2; Get V3; F32x4Lt; Set V3
@@ -6712,16 +6910,16 @@ to_vectorMissed9:
 	V128Const $0x0, $0x0; Set V1
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R8
-	Get R8; I64Const $0; I64Ne; BrIf to_found7
+	Get R8; I64Const $0; I64Ne; BrIf to_found9
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Best
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Best
 	Get V2; Get V4; F32x4Pmin; Set V1
 	Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
 	Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
-	Get R0; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $44 // Walker.Best
+	Get R1; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $44 // Walker.Best
 	Get R6; I64Const $-8; I64And; Set R6
-	Get R2; Get R6; I64Const $3; I64Shl; I64Add; Set R2
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
 	Get V1; F32x4ExtractLane $0, $0; F32x4Splat; Set V1
 	Get V4; Get V1; F32x4Eq; Set V0
 	Get V2; Get V1; F32x4Eq; Set V1
@@ -6729,42 +6927,42 @@ to_vectorMissed9:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Ctz; Set R1
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load32U $16; Set R8 // Walker.Face
-	Get R6; Get R1; I64Or; Set R6
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Ctz; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
+	Get R1; I32WrapI64; I64Load32U $16; Set R8 // Walker.Face
+	Get R6; Get R2; I64Or; Set R6
 	Get V4; Get V3; F32x4Lt; Set V4
 	Get V2; Get V3; F32x4Lt; Set V2
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R2; Get R8; Get R1; I64Const $0; I64Ne; Select; Set R8
-	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Walker.Addr
-	Get R1; Get R6; Get R8; Get R2; I64LtU; Select; Set R6
-	Get R8; Get R2; Get R8; Get R2; I64LtU; Select; Set R2
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $16 // Walker.Face
-	Get R0; I32WrapI64; Get R6; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R0; Get R8; Get R2; I64Const $0; I64Ne; Select; Set R8
+	Get R1; I32WrapI64; I64Load32U $20; Set R2 // Walker.Addr
+	Get R2; Get R6; Get R8; Get R0; I64LtU; Select; Set R6
+	Get R8; Get R0; Get R8; Get R0; I64LtU; Select; Set R0
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $16 // Walker.Face
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $20 // Walker.Addr
+	I64Const $1; Set R0
 
 	// A loop's cursor.
 	Get R3; Set R6
 	I64Const $1; Set R3
 
-cull11:
+cull13:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R6; Get R2; I64Sub; Set R8
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R6; Get R0; I64Sub; Set R8
 	Get R8; I32WrapI64; I32x4Splat; Set V2
 	Get V2; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V4
-	Get R1; I32WrapI64; V128Load $508; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $508; Get R1; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
 	Get V4; Get V3; V128Andnot; Set V4
 	Get V2; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V2
-	Get R1; I32WrapI64; V128Load $524; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $524; Get R1; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
 	Get V2; Get V3; V128Andnot; Set V2
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
@@ -6774,67 +6972,77 @@ cull11:
 	I64Const $·partition4Table(SB); Get R8; I64Const $5; I64Shl; I64Add; Set R4
 	Get R4; I32WrapI64; V128Load $0; Set V2 // partition4[i]
 	Get R4; I32WrapI64; V128Load $16; Set V4 // partition4[i]
-	Get R1; I32WrapI64; V128Load $508; Set V3 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $524; Set V1 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $508; Set V3 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $524; Set V1 // Walker.Keys[i]
 	Get V3; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V3; Get V4; I8x16Swizzle; Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $508 // Walker.Keys[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $524 // Walker.Keys[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $156; Set V3 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $172; Set V1 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $508 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $524 // Walker.Keys[i]
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $156; Set V3 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $172; Set V1 // Walker.Refs[i]
 	Get V3; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V3; Get V4; I8x16Swizzle; Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V4; V128Store $0, $172 // Walker.Refs[i]
-	Get R8; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R3; Get R1; I64Add; Set R3
-	Get R2; I64Const $8; I64Add; Set R2
-	Get R2; Get R6; I64LtU; BrIf cull11
-	End                                  // cull11
-	Br to_miss6
-	End                                  // to_found7
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V4; V128Store $0, $172 // Walker.Refs[i]
+	Get R8; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf cull13
+	End                                  // cull13
+	Br to_miss8
+	End                                  // to_found9
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
-	End                                  // to_miss6
+	End                                  // to_miss8
 	End                                  // to_stop
-	Get R0; I32WrapI64; I64Load32U $28; Set R2 // Walker.Lanes
+	Get R1; I32WrapI64; I64Load32U $28; Set R0 // Walker.Lanes
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R6 // Walker.Refs[i]
-	I64Const $3; Set R1
-	Get R1; Get R6; Get R2; I64Const $0; I64Ne; Select; Set R2
-	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R6 // Walker.Refs[i]
+	I64Const $3; Set R2
+	Get R2; Get R6; Get R0; I64Const $0; I64Ne; Select; Set R0
+	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
 	Get R7; I64Const $1; I64Add; Set R7
 	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R7; Get R0; I64LtU; BrIf step4
-	End                                  // step4
-	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R7; Get R0; I64LtU; BrIf step6
+	End                                  // step6
+	Get R5; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
-	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched15
+	I64Const $0; Set R0
+
+fetch14:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R7; I64LtU; BrIf fetch14
+	End                                  // fetch14
+	End                                  // to_fetched15
 	Get R5; Get R7; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R5; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
-	Get R5; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
+	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
-route12:
+route16:
 	Loop
 
 	// List eight walkers by what they open next.
 	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $300; Set V2 // Batch.AtLeaf[i]
-	Get R3; I32WrapI64; V128Load $316; Set V4 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; V128Load $304; Set V2 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; V128Load $320; Set V4 // Batch.AtLeaf[i]
 	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V3
-	Get R3; I32WrapI64; V128Load $880; Get V3; V128And; Set V1 // Batch.Nexts[i]
-	Get R3; I32WrapI64; V128Load $896; Get V3; V128And; Set V3 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V3; V128And; Set V1 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V3; V128And; Set V3 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I32x4Eq; Set V7
 	Get V3; Get V0; I32x4Eq; Set V0
@@ -6843,16 +7051,16 @@ route12:
 	V128Const $0x0, $0x0; Set V7
 	Get V0; Get V7; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V7 // pack[i]
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V7 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V4; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V7
-	Get R5; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V7; V128Store $0, $28 // Batch.AtNode[i]
+	Get R5; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V0; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V7; V128Store $0, $32 // Batch.AtNode[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R2; Get R3; I64Add; Set R2
+	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V0
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V3; Get V0; I32x4Eq; Set V3
@@ -6861,22 +7069,22 @@ route12:
 	V128Const $0x0, $0x0; Set V1
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
-	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V1 // pack[i]
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V1 // pack[i]
 	Get V2; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
-	Get R5; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V4; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V4; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R6; Get R3; I64Add; Set R6
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R7; I64LtU; BrIf route12
-	End                                  // route12
-	Get R5; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
+	Get R0; Get R7; I64LtU; BrIf route16
+	End                                  // route16
+	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed5
+	End                                  // to_passed7
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
@@ -6884,8 +7092,8 @@ route12:
 	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
 	Get R7; Get R0; I64Or; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_done
-	Get R5; I32WrapI64; I64Load32U $8; Set R7 // Batch.Spent
-	Get R7; I64Const $4096; I64LtU; BrIf round
+	Get R5; I32WrapI64; I64Load32U $12; Set R7 // Batch.Spent
+	Get R7; I64Const $2048; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -6899,7 +7107,7 @@ to_done:
 	I64Load walkers+8(FP); Set R9
 	I64Load slabs+16(FP); Set R10
 	I64Const $0; Set R6
-	Get R5; I32WrapI64; Get R6; I64Store32 $0, $8 // Batch.Spent
+	Get R5; I32WrapI64; Get R6; I64Store32 $0, $12 // Batch.Spent
 
 round:
 	Loop
@@ -6907,10 +7115,16 @@ round:
 to_fuel:
 	Block
 
-to_passed5:
+to_passed7:
+	Block
+
+to_fetched14:
 	Block
 
 to_passed2:
+	Block
+
+to_fetched4:
 	Block
 
 	// Open a node for each walker that is at one.
@@ -6920,53 +7134,53 @@ to_passed2:
 
 step1:
 	Loop
-	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R9; Get R0; I64Const $860; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V5 // Walker.Mask
-	Get R1; I32WrapI64; V128Load $224; Get V5; V128And; Set V6 // Block.Cats
-	Get R1; I32WrapI64; V128Load $240; Get V5; V128And; Set V5 // Block.Cats
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
+	Get R9; Get R0; I64Const $860; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V5 // Walker.Mask
+	Get R0; I32WrapI64; V128Load $224; Get V5; V128And; Set V6 // Block.Cats
+	Get R0; I32WrapI64; V128Load $240; Get V5; V128And; Set V5 // Block.Cats
 	V128Const $0x0, $0x0; Set V3
 	Get V6; Get V3; I32x4Eq; Set V6
 	Get V5; Get V3; I32x4Eq; Set V5
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V3 // Walker.From[0]
-	Get R1; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V2 // Block.MinX
-	Get V3; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V0 // Block.MaxX
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V3 // Walker.From[0]
+	Get R0; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V2 // Block.MinX
+	Get V3; Get R0; I32WrapI64; V128Load $96; F32x4Sub; Set V0 // Block.MaxX
 	Get V0; Get V2; F32x4Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
 	Get V2; Get V2; F32x4Mul; Set V2
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[1]
-	Get R1; I32WrapI64; V128Load $32; Get V0; F32x4Sub; Set V7 // Block.MinY
-	Get V0; Get R1; I32WrapI64; V128Load $128; F32x4Sub; Set V4 // Block.MaxY
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[1]
+	Get R0; I32WrapI64; V128Load $32; Get V0; F32x4Sub; Set V7 // Block.MinY
+	Get V0; Get R0; I32WrapI64; V128Load $128; F32x4Sub; Set V4 // Block.MaxY
 	Get V4; Get V7; F32x4Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F32x4Pmax; Set V7
 	Get V7; Get V7; F32x4Mul; Set V7
 	Get V2; Get V7; F32x4Add; Set V2
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.From[2]
-	Get R1; I32WrapI64; V128Load $64; Get V7; F32x4Sub; Set V4 // Block.MinZ
-	Get V7; Get R1; I32WrapI64; V128Load $160; F32x4Sub; Set V8 // Block.MaxZ
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.From[2]
+	Get R0; I32WrapI64; V128Load $64; Get V7; F32x4Sub; Set V4 // Block.MinZ
+	Get V7; Get R0; I32WrapI64; V128Load $160; F32x4Sub; Set V8 // Block.MaxZ
 	Get V8; Get V4; F32x4Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
 	Get V4; Get V4; F32x4Mul; Set V4
 	Get V2; Get V4; F32x4Add; Set V2
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V4 // Walker.Best
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V4 // Walker.Best
 	Get V4; Get V2; F32x4Lt; Set V2
-	Get R1; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V8 // Block.MinX
-	Get V3; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V3 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V8 // Block.MinX
+	Get V3; Get R0; I32WrapI64; V128Load $112; F32x4Sub; Set V3 // Block.MaxX
 	Get V3; Get V8; F32x4Pmax; Set V3
 	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
 	Get V3; Get V3; F32x4Mul; Set V3
-	Get R1; I32WrapI64; V128Load $48; Get V0; F32x4Sub; Set V8 // Block.MinY
-	Get V0; Get R1; I32WrapI64; V128Load $144; F32x4Sub; Set V0 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $48; Get V0; F32x4Sub; Set V8 // Block.MinY
+	Get V0; Get R0; I32WrapI64; V128Load $144; F32x4Sub; Set V0 // Block.MaxY
 	Get V0; Get V8; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
 	Get V3; Get V0; F32x4Add; Set V3
-	Get R1; I32WrapI64; V128Load $80; Get V7; F32x4Sub; Set V0 // Block.MinZ
-	Get V7; Get R1; I32WrapI64; V128Load $176; F32x4Sub; Set V7 // Block.MaxZ
+	Get R0; I32WrapI64; V128Load $80; Get V7; F32x4Sub; Set V0 // Block.MinZ
+	Get V7; Get R0; I32WrapI64; V128Load $176; F32x4Sub; Set V7 // Block.MaxZ
 	Get V7; Get V0; F32x4Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
 	Get V0; Get V0; F32x4Mul; Set V0
@@ -6991,48 +7205,58 @@ step1:
 	I64Const $·partition4Table(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V5 // partition4[i]
 	Get R8; I32WrapI64; V128Load $16; Set V6 // partition4[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R8 // Walker.Refs[i]
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R7 // Block.Refs[i]
-	Get R1; I32WrapI64; V128Load $192; Set V3 // Block.Refs
-	Get R1; I32WrapI64; V128Load $208; Set V2 // Block.Refs
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R8 // Walker.Refs[i]
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R7 // Block.Refs[i]
+	Get R0; I32WrapI64; V128Load $192; Set V3 // Block.Refs
+	Get R0; I32WrapI64; V128Load $208; Set V2 // Block.Refs
 	Get V3; Get V5; I8x16Swizzle; Get V2; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
 	Get V3; Get V6; I8x16Swizzle; Get V2; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V6
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V5; V128Store $0, $156 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V6; V128Store $0, $172 // Walker.Refs[i]
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V5; V128Store $0, $156 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V6; V128Store $0, $172 // Walker.Refs[i]
 	Get R8; Get R7; Get R4; I64Const $0; I64Ne; Select; Set R7
 	Get R2; Get R4; I64Sub; Set R2
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R7; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R7; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R2; Get R0; I64Add; Set R2
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R7; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R7; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
 	Get R6; I64Const $1; I64Add; Set R6
 	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R6; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R5; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
 	Get R0; Get R6; I64Add; Set R0
-	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched4
+	I64Const $0; Set R0
+
+fetch3:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf fetch3
+	End                                  // fetch3
+	End                                  // to_fetched4
 	Get R5; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R5; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
 	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R5; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
 
-route3:
+route5:
 	Loop
 
 	// List eight walkers by what they open next.
 	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $12; Set V5 // Batch.AtNode[i]
-	Get R2; I32WrapI64; V128Load $28; Set V6 // Batch.AtNode[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // Batch.AtNode[i]
+	Get R2; I32WrapI64; V128Load $32; Set V6 // Batch.AtNode[i]
 	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R2
 	V128Const $0x300000003, $0x300000003; Set V3
-	Get R2; I32WrapI64; V128Load $880; Get V3; V128And; Set V2 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V3; V128And; Set V3 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $884; Get V3; V128And; Set V2 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $900; Get V3; V128And; Set V3 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V0
 	Get V2; Get V0; I32x4Eq; Set V7
 	Get V3; Get V0; I32x4Eq; Set V0
@@ -7047,8 +7271,8 @@ route3:
 	Get V5; Get V0; I8x16Swizzle; Get V6; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V6; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V7
 	Get R5; Get R1; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $12 // Batch.AtNode[i]
-	Get R3; I32WrapI64; Get V7; V128Store $0, $28 // Batch.AtNode[i]
+	Get R3; I32WrapI64; Get V0; V128Store $0, $16 // Batch.AtNode[i]
+	Get R3; I32WrapI64; Get V7; V128Store $0, $32 // Batch.AtNode[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R1; Get R2; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V0
@@ -7065,13 +7289,13 @@ route3:
 	Get V5; Get V3; I8x16Swizzle; Get V6; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
 	Get V6; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
 	Get R5; Get R7; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V5; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R3; I32WrapI64; Get V6; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; Get V5; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; Get V6; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route3
-	End                                  // route3
+	Get R0; Get R6; I64LtU; BrIf route5
+	End                                  // route5
 	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R5; I32WrapI64; Get R7; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
@@ -7081,35 +7305,35 @@ route3:
 	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R6; Get R0; I64LtU; BrIf to_fuel
 	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
-	Get R6; I64Const $0; I64Eq; BrIf to_passed5
+	Get R6; I64Const $0; I64Eq; BrIf to_passed7
 	I64Const $0; Set R6
 
-step4:
+step6:
 	Loop
 
 to_stop:
 	Block
 
-to_miss6:
+to_miss8:
 	Block
-	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R9; Get R0; I64Const $860; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I64Const $8; I64Sub; Set R1
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
+	Get R9; Get R0; I64Const $860; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
 	I64Const $0; Set R3
 
-vector8:
+vector10:
 	Loop
 
-to_vectorDone10:
+to_vectorDone12:
 	Block
 
-to_vectorMissed9:
+to_vectorMissed11:
 	Block
-	Get R1; Get R3; I64Add; Set R4
+	Get R0; Get R3; I64Add; Set R4
 
 	// The box of each face must pass, and no face counts as nearer than its box.
 	Get R4; I32WrapI64; V128Load $64; Set V5 // Leaf.X0
@@ -7119,7 +7343,7 @@ to_vectorMissed9:
 	Get V2; Get V3; F32x4Pmin; Set V3
 	Get V6; Get V5; F32x4Pmax; Set V0
 	Get V2; Get V0; F32x4Pmax; Set V2
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
 	Get V3; Get V0; F32x4Sub; Set V3
 	Get V0; Get V2; F32x4Sub; Set V2
 	Get V2; Get V3; F32x4Pmax; Set V3
@@ -7132,7 +7356,7 @@ to_vectorMissed9:
 	Get V8; Get V4; F32x4Pmin; Set V4
 	Get V7; Get V2; F32x4Pmax; Set V13
 	Get V8; Get V13; F32x4Pmax; Set V8
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V13 // Walker.From[1]
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V13 // Walker.From[1]
 	Get V4; Get V13; F32x4Sub; Set V4
 	Get V13; Get V8; F32x4Sub; Set V8
 	Get V8; Get V4; F32x4Pmax; Set V4
@@ -7146,20 +7370,20 @@ to_vectorMissed9:
 	Get V11; Get V10; F32x4Pmin; Set V10
 	Get V8; Get V4; F32x4Pmax; Set V9
 	Get V11; Get V9; F32x4Pmax; Set V11
-	Get V10; Get R0; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V10 // Walker.From[2]
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V11; F32x4Sub; Set V11 // Walker.From[2]
+	Get V10; Get R1; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V10 // Walker.From[2]
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Get V11; F32x4Sub; Set V11 // Walker.From[2]
 	Get V11; Get V10; F32x4Pmax; Set V10
 	V128Const $0x0, $0x0; Get V10; F32x4Pmax; Set V10
 	Get V10; Get V10; F32x4Mul; Set V10
 	Get V3; Get V10; F32x4Add; Set V3
-	Get V3; Get R0; I32WrapI64; F32Load $44; F32x4Splat; F32x4Le; Set V10 // Walker.Best
+	Get V3; Get R1; I32WrapI64; F32Load $44; F32x4Splat; F32x4Le; Set V10 // Walker.Best
 	Get V10; I32x4Bitmask; I64ExtendI32U; Set R8
-	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed11
 
 	// The distance to edge 0, and whether the point is inside it.
 	Get V0; Get V5; F32x4Sub; Set V10
 	Get V13; Get V2; F32x4Sub; Set V11
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V4; F32x4Sub; Set V9 // Walker.From[2]
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Get V4; F32x4Sub; Set V9 // Walker.From[2]
 	Get V6; Get V5; F32x4Sub; Set V5
 	Get V7; Get V2; F32x4Sub; Set V2
 	Get V8; Get V4; F32x4Sub; Set V7
@@ -7213,7 +7437,7 @@ to_vectorMissed9:
 	Get V0; Get V6; F32x4Sub; Set V0
 	Get R4; I32WrapI64; V128Load $192; Set V8 // Leaf.Y1
 	Get V13; Get V8; F32x4Sub; Set V13
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[2]
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[2]
 	Get R4; I32WrapI64; V128Load $288; Set V11 // Leaf.Z1
 	Get V10; Get V11; F32x4Sub; Set V10
 	Get R4; I32WrapI64; V128Load $128; Get V6; F32x4Sub; Set V6 // Leaf.X2
@@ -7269,13 +7493,13 @@ to_vectorMissed9:
 	Get V9; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Lt; Set V0
 
 	// The distance to edge 2, and whether the point is inside it.
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V7 // Walker.From[0]
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V7 // Walker.From[0]
 	Get R4; I32WrapI64; V128Load $128; Set V4 // Leaf.X2
 	Get V7; Get V4; F32x4Sub; Set V7
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Walker.From[1]
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Walker.From[1]
 	Get R4; I32WrapI64; V128Load $224; Set V13 // Leaf.Y2
 	Get V8; Get V13; F32x4Sub; Set V8
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[2]
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[2]
 	Get R4; I32WrapI64; V128Load $320; Set V11 // Leaf.Z2
 	Get V10; Get V11; F32x4Sub; Set V10
 	Get R4; I32WrapI64; V128Load $64; Get V4; F32x4Sub; Set V4 // Leaf.X0
@@ -7333,9 +7557,9 @@ to_vectorMissed9:
 	Get V6; Get V2; V128And; Set V6
 
 	// Over the face, the plane is nearer than the edges.
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get R4; I32WrapI64; V128Load $64; F32x4Sub; Set V2 // Walker.From[0], Leaf.X0
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Get R4; I32WrapI64; V128Load $160; F32x4Sub; Set V0 // Walker.From[1], Leaf.Y0
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get R4; I32WrapI64; V128Load $256; F32x4Sub; Set V7 // Walker.From[2], Leaf.Z0
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Get R4; I32WrapI64; V128Load $64; F32x4Sub; Set V2 // Walker.From[0], Leaf.X0
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Get R4; I32WrapI64; V128Load $160; F32x4Sub; Set V0 // Walker.From[1], Leaf.Y0
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Get R4; I32WrapI64; V128Load $256; F32x4Sub; Set V7 // Walker.From[2], Leaf.Z0
 	Get R4; I32WrapI64; V128Load $352; Set V4 // Leaf.NormalX
 	Get V4; Get V2; F32x4Mul; Set V2
 	Get R4; I32WrapI64; V128Load $384; Set V8 // Leaf.NormalY
@@ -7354,72 +7578,82 @@ to_vectorMissed9:
 	Get V5; Get V2; F32x4Pmin; Set V2
 	Get V2; Get V5; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5
 	Get V3; Get V5; F32x4Pmax; Set V5
-	Get R0; Get R3; I64Add; I32WrapI64; Get V5; V128Store $0, $124 // Walker.Dist[i]
-	Br to_vectorDone10
-	End                                  // to_vectorMissed9
-	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
-	End                                  // to_vectorDone10
+	Get R1; Get R3; I64Add; I32WrapI64; Get V5; V128Store $0, $124 // Walker.Dist[i]
+	Br to_vectorDone12
+	End                                  // to_vectorMissed11
+	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
+	End                                  // to_vectorDone12
 	Get R3; I64Const $16; I64Add; Set R3
-	Get R3; I64Const $32; I64LtU; BrIf vector8
-	End                                  // vector8
+	Get R3; I64Const $32; I64LtU; BrIf vector10
+	End                                  // vector10
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V5 // Walker.Best
-	Get R0; I32WrapI64; V128Load $124; Get V5; F32x4Le; Set V6 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $140; Get V5; F32x4Le; Set V5 // Walker.Dist
-	Get V6; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V5 // Walker.Best
+	Get R1; I32WrapI64; V128Load $124; Get V5; F32x4Le; Set V6 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $140; Get V5; F32x4Le; Set V5 // Walker.Dist
+	Get V6; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
 	Get V6; Get V3; V128Andnot; Set V6
-	Get V5; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
+	Get V5; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
 	Get V5; Get V3; V128Andnot; Set V5
 	Get V6; Get V5; I16x8NarrowI32x4S; Set V5
 	Get SP; Get V5; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V6
 	Get V5; Get V6; I8x16NarrowI16x8S; Set V5
-	Get V5; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $124; V128Store $0, $124 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $140; V128Store $0, $140 // Walker.Dist, Walker.Dist
-	Get R1; I64Const $0; I64Eq; BrIf to_miss6
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R7; I64Store32 $0, $24 // Walker.Leaf
+	Get V5; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $124; V128Store $0, $124 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $140; V128Store $0, $140 // Walker.Dist, Walker.Dist
+	Get R0; I64Const $0; I64Eq; BrIf to_miss8
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R7; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
-	End                                  // to_miss6
+	End                                  // to_miss8
 	End                                  // to_stop
-	Get R0; I32WrapI64; I64Load32U $28; Set R1 // Walker.Lanes
+	Get R1; I32WrapI64; I64Load32U $28; Set R0 // Walker.Lanes
 	Get R2; I64Const $1; I64Sub; Set R2
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R7 // Walker.Refs[i]
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R7 // Walker.Refs[i]
 	I64Const $3; Set R3
-	Get R3; Get R7; Get R1; I64Const $0; I64Ne; Select; Set R1
-	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R7; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R3; Get R7; Get R0; I64Const $0; I64Ne; Select; Set R0
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R7; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
 	Get R6; I64Const $1; I64Add; Set R6
 	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R6; Get R0; I64LtU; BrIf step4
-	End                                  // step4
-	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R6; Get R0; I64LtU; BrIf step6
+	End                                  // step6
+	Get R5; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched14
+	I64Const $0; Set R0
+
+fetch13:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf fetch13
+	End                                  // fetch13
+	End                                  // to_fetched14
 	Get R5; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R5; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
 	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R5; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
 
-route11:
+route15:
 	Loop
 
 	// List eight walkers by what they open next.
 	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $300; Set V5 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; V128Load $316; Set V6 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; V128Load $304; Set V5 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; V128Load $320; Set V6 // Batch.AtLeaf[i]
 	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R2
 	V128Const $0x300000003, $0x300000003; Set V3
-	Get R2; I32WrapI64; V128Load $880; Get V3; V128And; Set V2 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V3; V128And; Set V3 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $884; Get V3; V128And; Set V2 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $900; Get V3; V128And; Set V3 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V0
 	Get V2; Get V0; I32x4Eq; Set V7
 	Get V3; Get V0; I32x4Eq; Set V0
@@ -7434,8 +7668,8 @@ route11:
 	Get V5; Get V0; I8x16Swizzle; Get V6; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V6; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V7
 	Get R5; Get R1; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $12 // Batch.AtNode[i]
-	Get R3; I32WrapI64; Get V7; V128Store $0, $28 // Batch.AtNode[i]
+	Get R3; I32WrapI64; Get V0; V128Store $0, $16 // Batch.AtNode[i]
+	Get R3; I32WrapI64; Get V7; V128Store $0, $32 // Batch.AtNode[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R1; Get R2; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V0
@@ -7452,16 +7686,16 @@ route11:
 	Get V5; Get V3; I8x16Swizzle; Get V6; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
 	Get V6; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
 	Get R5; Get R7; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V5; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R3; I32WrapI64; Get V6; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; Get V5; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; Get V6; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route11
-	End                                  // route11
+	Get R0; Get R6; I64LtU; BrIf route15
+	End                                  // route15
 	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R5; I32WrapI64; Get R7; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed5
+	End                                  // to_passed7
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
@@ -7469,8 +7703,8 @@ route11:
 	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
 	Get R6; Get R0; I64Or; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_done
-	Get R5; I32WrapI64; I64Load32U $8; Set R6 // Batch.Spent
-	Get R6; I64Const $4096; I64LtU; BrIf round
+	Get R5; I32WrapI64; I64Load32U $12; Set R6 // Batch.Spent
+	Get R6; I64Const $2048; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -7484,7 +7718,7 @@ to_done:
 	I64Load walkers+8(FP); Set R9
 	I64Load slabs+16(FP); Set R10
 	I64Const $0; Set R6
-	Get R4; I32WrapI64; Get R6; I64Store32 $0, $8 // Batch.Spent
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $12 // Batch.Spent
 
 round:
 	Loop
@@ -7492,13 +7726,22 @@ round:
 to_fuel:
 	Block
 
-to_passed11:
+to_passed15:
 	Block
 
-to_passed5:
+to_fetched18:
+	Block
+
+to_passed7:
+	Block
+
+to_fetched12:
 	Block
 
 to_passed2:
+	Block
+
+to_fetched4:
 	Block
 
 	// Open a node for each walker that is at one.
@@ -7508,46 +7751,46 @@ to_passed2:
 
 step1:
 	Loop
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
-	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
-	Get R3; I32WrapI64; V128Load $288; Get V2; V128And; Set V0 // Block.Cats
-	Get R3; I32WrapI64; V128Load $304; Get V2; V128And; Set V2 // Block.Cats
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
+	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
+	Get R0; I32WrapI64; V128Load $288; Get V2; V128And; Set V0 // Block.Cats
+	Get R0; I32WrapI64; V128Load $304; Get V2; V128And; Set V2 // Block.Cats
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I32x4Eq; Set V0
 	Get V2; Get V1; I32x4Eq; Set V2
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
-	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R5
-	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
-	Get R3; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R0; I32WrapI64; I64Load8U $35; Set R7 // Walker.Far[0]
-	Get R3; Get R7; I64Const $3; I64Shl; I64Add; Set R7
-	Get R0; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[1]
-	Get R3; Get R8; I64Const $3; I64Shl; I64Add; Set R8
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V1 // Walker.From[0]
+	Get R1; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R5
+	Get R1; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
+	Get R0; Get R2; I64Const $3; I64Shl; I64Add; Set R2
+	Get R1; I32WrapI64; I64Load8U $35; Set R7 // Walker.Far[0]
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R7
+	Get R1; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[1]
+	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R8
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V1 // Walker.From[0]
 	Get R5; I32WrapI64; V128Load $0; Get V1; F64x2Sub; Set V4 // Block.NearX
-	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V3 // Walker.InvNear[0]
+	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V3 // Walker.InvNear[0]
 	Get V4; Get V3; F64x2Mul; Set V4
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V5 // Walker.Floor
+	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V5 // Walker.Floor
 	Get V5; Get V4; F64x2Pmax; Set V4
 	Get R7; I32WrapI64; V128Load $0; Get V1; F64x2Sub; Set V6 // Block.FarX
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V9 // Walker.InvFar[0]
+	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V9 // Walker.InvFar[0]
 	Get V6; Get V9; F64x2Mul; Set V6
-	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V10 // Walker.Limit
+	Get R1; I32WrapI64; F64Load $128; F64x2Splat; Set V10 // Walker.Limit
 	Get V10; Get V6; F64x2Pmin; Set V6
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V12 // Walker.From[1]
-	Get R1; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V7 // Block.NearY
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V13 // Walker.InvNear[1]
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V12 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V7 // Block.NearY
+	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V13 // Walker.InvNear[1]
 	Get V7; Get V13; F64x2Mul; Set V7
 	Get V4; Get V7; F64x2Pmax; Set V4
 	Get R8; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V7 // Block.FarY
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V15 // Walker.InvFar[1]
+	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V15 // Walker.InvFar[1]
 	Get V7; Get V15; F64x2Mul; Set V7
 	Get V6; Get V7; F64x2Pmin; Set V6
 	Get V6; Get V4; F64x2Lt; Set V6
@@ -7557,7 +7800,7 @@ step1:
 	Get R7; I32WrapI64; V128Load $16; Get V1; F64x2Sub; Set V14 // Block.FarX
 	Get V14; Get V9; F64x2Mul; Set V14
 	Get V10; Get V14; F64x2Pmin; Set V14
-	Get R1; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V8 // Block.NearY
+	Get R2; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V8 // Block.NearY
 	Get V8; Get V13; F64x2Mul; Set V8
 	Get V7; Get V8; F64x2Pmax; Set V7
 	Get R8; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V8 // Block.FarY
@@ -7570,7 +7813,7 @@ step1:
 	Get R7; I32WrapI64; V128Load $32; Get V1; F64x2Sub; Set V11 // Block.FarX
 	Get V11; Get V9; F64x2Mul; Set V11
 	Get V10; Get V11; F64x2Pmin; Set V10
-	Get R1; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V11 // Block.NearY
+	Get R2; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V11 // Block.NearY
 	Get V11; Get V13; F64x2Mul; Set V11
 	Get V8; Get V11; F64x2Pmax; Set V8
 	Get R8; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V11 // Block.FarY
@@ -7582,8 +7825,8 @@ step1:
 	Get V5; Get V3; F64x2Pmax; Set V3
 	Get R7; I32WrapI64; V128Load $48; Get V1; F64x2Sub; Set V1 // Block.FarX
 	Get V1; Get V9; F64x2Mul; Set V1
-	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Get V1; F64x2Pmin; Set V1 // Walker.Limit
-	Get R1; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V5 // Block.NearY
+	Get R1; I32WrapI64; F64Load $128; F64x2Splat; Get V1; F64x2Pmin; Set V1 // Walker.Limit
+	Get R2; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V5 // Block.NearY
 	Get V5; Get V13; F64x2Mul; Set V5
 	Get V3; Get V5; F64x2Pmax; Set V3
 	Get R8; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V5 // Block.FarY
@@ -7608,9 +7851,9 @@ step1:
 	Get V0; Get V2; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
 	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
-	Get R1; I64Const $7; I64And; Set R5
-	Get R1; I64Const $31; I64ShrU; Set R1
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get R2; I64Const $7; I64And; Set R5
+	Get R2; I64Const $31; I64ShrU; Set R2
 	Get V0; Get V1; I32x4GtS; Set V0
 	Get V2; Get V1; I32x4GtS; Set V2
 	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
@@ -7623,51 +7866,61 @@ step1:
 	Get R8; I32WrapI64; V128Load $16; Set V0 // partition8[i]
 	Get V4; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V4; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R8
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; Get V1; V128Store $0, $584 // Walker.Keys[i]
 	Get R8; I32WrapI64; Get V4; V128Store $0, $600 // Walker.Keys[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R8 // Walker.Refs[i]
-	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
-	Get R3; I32WrapI64; V128Load $256; Set V1 // Block.Refs
-	Get R3; I32WrapI64; V128Load $272; Set V4 // Block.Refs
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R8 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
+	Get R0; I32WrapI64; V128Load $256; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $272; Set V4 // Block.Refs
 	Get V1; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V1; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V2; V128Store $0, $232 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V0; V128Store $0, $248 // Walker.Refs[i]
-	Get R8; Get R5; Get R1; I64Const $0; I64Ne; Select; Set R5
-	Get R2; Get R1; I64Sub; Set R2
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R2; Get R3; I64Add; Set R2
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V2; V128Store $0, $232 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $248 // Walker.Refs[i]
+	Get R8; Get R5; Get R2; I64Const $0; I64Ne; Select; Set R5
+	Get R3; Get R2; I64Sub; Set R3
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
 	Get R6; I64Const $1; I64Add; Set R6
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R6; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
 	Get R0; Get R6; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched4
+	I64Const $0; Set R0
+
+fetch3:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf fetch3
+	End                                  // fetch3
+	End                                  // to_fetched4
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route3:
+route5:
 	Loop
 
 	// List eight walkers by what they open next.
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $12; Set V2 // Batch.AtNode[i]
-	Get R2; I32WrapI64; V128Load $28; Set V0 // Batch.AtNode[i]
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $16; Set V2 // Batch.AtNode[i]
+	Get R3; I32WrapI64; V128Load $32; Set V0 // Batch.AtNode[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V1
-	Get R2; I32WrapI64; V128Load $880; Get V1; V128And; Set V4 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V1; V128And; Set V1 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V1; V128And; Set V4 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V1; V128And; Set V1 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V3
 	Get V4; Get V3; I32x4Eq; Set V5
 	Get V1; Get V3; I32x4Eq; Set V3
@@ -7675,17 +7928,17 @@ route3:
 	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V2; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V3
 	Get V4; Get V3; I32x4Eq; Set V4
 	Get V1; Get V3; I32x4Eq; Set V1
@@ -7693,21 +7946,21 @@ route3:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $316 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R5; Get R2; I64Add; Set R5
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $320 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R5; Get R3; I64Add; Set R5
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route3
-	End                                  // route3
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R0; Get R6; I64LtU; BrIf route5
+	End                                  // route5
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
 
@@ -7716,40 +7969,40 @@ route3:
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R6; Get R0; I64LtU; BrIf to_fuel
 	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
-	Get R6; I64Const $0; I64Eq; BrIf to_passed5
+	Get R6; I64Const $0; I64Eq; BrIf to_passed7
 	I64Const $0; Set R6
 
-step4:
+step6:
 	Loop
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
-	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
-	Get R3; I64Const $8; I64Sub; Set R3
-	I64Const $0; Set R1
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
+	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
+	I64Const $0; Set R2
 
-vector6:
+vector8:
 	Loop
 
-to_vectorDone8:
+to_vectorDone10:
 	Block
 
-to_vectorMissed7:
+to_vectorMissed9:
 	Block
-	Get R3; Get R1; I64Add; Set R7
+	Get R0; Get R2; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
 	Get V2; Get V0; F64x2Sub; Set V1
 	Get R7; I32WrapI64; V128Load $192; Set V4 // Leaf.Y0
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V3 // Walker.From[1]
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V3 // Walker.From[1]
 	Get V4; Get V3; F64x2Sub; Set V5
 	Get R7; I32WrapI64; V128Load $320; Set V6 // Leaf.NormalX
-	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V9 // Walker.Dir[0]
+	Get R1; I32WrapI64; F64Load $136; F64x2Splat; Set V9 // Walker.Dir[0]
 	Get V6; Get V9; F64x2Mul; Set V10
 	Get R7; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
-	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V7 // Walker.Dir[1]
+	Get R1; I32WrapI64; F64Load $144; F64x2Splat; Set V7 // Walker.Dir[1]
 	Get V12; Get V7; F64x2Mul; Set V13
 	Get V10; Get V13; F64x2Add; Set V10
 
@@ -7784,14 +8037,14 @@ to_vectorMissed7:
 	Get V0; Get V2; V128And; Set V2
 	Get V9; V128Const $0x0, $0x0; I32x4Eq; Set V0
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R7
-	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed7
+	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
 	Get V6; Get V1; F64x2Mul; Set V0
 	Get V12; Get V5; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Add; Set V4
 	Get V4; Get V10; F64x2Div; Set V3
-	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V5 // Walker.Per
+	Get R1; I32WrapI64; F64Load $152; F64x2Splat; Set V5 // Walker.Per
 	Get V3; Get V5; F64x2Mul; Set V6
 	Get V6; V128Const $0x0, $0x0; F64x2Add; Set V6
 	Get V0; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
@@ -7799,14 +8052,14 @@ to_vectorMissed7:
 	Get V0; Get V1; F64x2Add; Set V0
 	Get V0; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V0
 	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
-	Get V1; Get R0; I32WrapI64; F64Load $160; F64x2Splat; F64x2Mul; Set V1 // Walker.Spread
+	Get V1; Get R1; I32WrapI64; F64Load $160; F64x2Splat; F64x2Mul; Set V1 // Walker.Spread
 	Get V0; Get V1; F64x2Add; Set V0
 	Get V0; V128Const $0x3ee0000000000000, $0x3ee0000000000000; F64x2Mul; Set V1
 	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V4
 	Get V1; Get V4; F64x2Lt; Set V1
 	Get V0; V128Const $0x3d90000000000000, $0x3d90000000000000; F64x2Mul; Set V0
 	Get V0; Get V5; F64x2Mul; Set V0
-	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Set V4 // Walker.Start
+	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V4 // Walker.Start
 	Get V4; Get V6; F64x2Sub; Set V3
 	Get V10; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V5
 	Get V3; Get V5; F64x2Mul; Set V3
@@ -7819,81 +8072,91 @@ to_vectorMissed7:
 	Get V2; Get V1; V128And; Set V2
 	Get V6; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
-	Get R0; Get R1; I64Add; I32WrapI64; Get V2; V128Store $0, $168 // Walker.Dist[i]
-	Br to_vectorDone8
-	End                                  // to_vectorMissed7
-	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
-	End                                  // to_vectorDone8
-	Get R1; I64Const $16; I64Add; Set R1
-	Get R1; I64Const $64; I64LtU; BrIf vector6
-	End                                  // vector6
+	Get R1; Get R2; I64Add; I32WrapI64; Get V2; V128Store $0, $168 // Walker.Dist[i]
+	Br to_vectorDone10
+	End                                  // to_vectorMissed9
+	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
+	End                                  // to_vectorDone10
+	Get R2; I64Const $16; I64Add; Set R2
+	Get R2; I64Const $64; I64LtU; BrIf vector8
+	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
-	Get R0; I32WrapI64; V128Load $168; Get V2; F64x2Le; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $184; Get V2; F64x2Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $200; Get V2; F64x2Le; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $216; Get V2; F64x2Le; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
+	Get R1; I32WrapI64; V128Load $168; Get V2; F64x2Le; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $184; Get V2; F64x2Le; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $200; Get V2; F64x2Le; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $216; Get V2; F64x2Le; Set V2 // Walker.Dist
 	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V0; Get R3; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R3; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
-	Get V2; Get R3; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R3; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V2; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; Get V2; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
 	Get V0; I64x2ExtendLowI32x4S; Set V1
 	Get V0; I64x2ExtendHighI32x4S; Set V0
 	Get V2; I64x2ExtendLowI32x4S; Set V4
 	Get V2; I64x2ExtendHighI32x4S; Set V2
-	Get R0; I32WrapI64; V128Load $168; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $184; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $200; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $216; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; Get V1; V128Store $0, $168 // Walker.Dist
-	Get R0; I32WrapI64; Get V0; V128Store $0, $184 // Walker.Dist
-	Get R0; I32WrapI64; Get V4; V128Store $0, $200 // Walker.Dist
-	Get R0; I32WrapI64; Get V2; V128Store $0, $216 // Walker.Dist
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
-	Get R2; I64Const $1; I64Sub; Set R2
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R5 // Walker.Refs[i]
-	I64Const $2; Set R1
-	Get R1; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R3
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R1; I32WrapI64; V128Load $168; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $184; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $200; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $216; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; Get V1; V128Store $0, $168 // Walker.Dist
+	Get R1; I32WrapI64; Get V0; V128Store $0, $184 // Walker.Dist
+	Get R1; I32WrapI64; Get V4; V128Store $0, $200 // Walker.Dist
+	Get R1; I32WrapI64; Get V2; V128Store $0, $216 // Walker.Dist
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R5 // Walker.Refs[i]
+	I64Const $2; Set R2
+	Get R2; Get R5; Get R0; I64Const $0; I64Ne; Select; Set R0
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
 	Get R6; I64Const $1; I64Add; Set R6
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R6; Get R0; I64LtU; BrIf step4
-	End                                  // step4
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R6; Get R0; I64LtU; BrIf step6
+	End                                  // step6
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched12
+	I64Const $0; Set R0
+
+fetch11:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf fetch11
+	End                                  // fetch11
+	End                                  // to_fetched12
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route9:
+route13:
 	Loop
 
 	// List eight walkers by what they open next.
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $300; Set V2 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; V128Load $316; Set V0 // Batch.AtLeaf[i]
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $304; Set V2 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; V128Load $320; Set V0 // Batch.AtLeaf[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V1
-	Get R2; I32WrapI64; V128Load $880; Get V1; V128And; Set V4 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V1; V128And; Set V1 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V1; V128And; Set V4 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V1; V128And; Set V1 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V3
 	Get V4; Get V3; I32x4Eq; Set V5
 	Get V1; Get V3; I32x4Eq; Set V3
@@ -7901,17 +8164,17 @@ route9:
 	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V2; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V3
 	Get V4; Get V3; I32x4Eq; Set V5
 	Get V1; Get V3; I32x4Eq; Set V3
@@ -7919,18 +8182,18 @@ route9:
 	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V2; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $316 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R5; Get R2; I64Add; Set R5
-	Get R4; I32WrapI64; I64Load32U $588; Set R2 // Batch.Hits
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V3; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $320 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R5; Get R3; I64Add; Set R5
+	Get R4; I32WrapI64; I64Load32U $592; Set R3 // Batch.Hits
 	V128Const $0x200000002, $0x200000002; Set V3
 	Get V4; Get V3; I32x4Eq; Set V4
 	Get V1; Get V3; I32x4Eq; Set V1
@@ -7938,48 +8201,48 @@ route9:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R7
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R7; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R4; Get R2; I64Const $2; I64Shl; I64Add; Set R7
-	Get R7; I32WrapI64; Get V2; V128Store $0, $592 // Batch.AtHit[i]
-	Get R7; I32WrapI64; Get V0; V128Store $0, $608 // Batch.AtHit[i]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R4; I32WrapI64; Get R2; I64Store32 $0, $588 // Batch.Hits
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R7
+	Get R7; I32WrapI64; Get V2; V128Store $0, $596 // Batch.AtHit[i]
+	Get R7; I32WrapI64; Get V0; V128Store $0, $612 // Batch.AtHit[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $592 // Batch.Hits
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route9
-	End                                  // route9
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R0; Get R6; I64LtU; BrIf route13
+	End                                  // route13
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed5
-	Get R4; I32WrapI64; I64Load32U $588; Set R6 // Batch.Hits
-	Get R6; I64Const $0; I64Eq; BrIf to_passed11
+	End                                  // to_passed7
+	Get R4; I32WrapI64; I64Load32U $592; Set R6 // Batch.Hits
+	Get R6; I64Const $0; I64Eq; BrIf to_passed15
 	I64Const $0; Set R6
 
-step10:
+step14:
 	Loop
 
 to_doubt:
 	Block
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $592; Set R0 // Batch.AtHit[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
-	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	I64Const $3; Set R1
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $596; Set R0 // Batch.AtHit[i]
+	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	I64Const $3; Set R2
 
 	// Put the next ref back on the stack, since it may lie beyond the hit.
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load32U $24; Set R5 // Walker.Leaf
+	Get R3; I64Const $1; I64Add; Set R3
+	Get R1; I32WrapI64; I64Load32U $24; Set R5 // Walker.Leaf
 	V128Const $0x0, $0x0; Set V2
-	Get R0; I32WrapI64; V128Load $168; Get V2; F64x2Lt; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $184; Get V2; F64x2Lt; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $200; Get V2; F64x2Lt; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $216; Get V2; F64x2Lt; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $168; Get V2; F64x2Lt; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $184; Get V2; F64x2Lt; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $200; Get V2; F64x2Lt; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $216; Get V2; F64x2Lt; Set V2 // Walker.Dist
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
 	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
@@ -7990,67 +8253,67 @@ to_doubt:
 	Get R7; I64Const $0; I64Ne; BrIf to_doubt
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
-	Get R0; I32WrapI64; V128Load $200; Get R0; I32WrapI64; V128Load $168; F64x2Pmin; Set V0 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; V128Load $216; Get R0; I32WrapI64; V128Load $184; F64x2Pmin; Set V1 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
+	Get R1; I32WrapI64; V128Load $200; Get R1; I32WrapI64; V128Load $168; F64x2Pmin; Set V0 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; V128Load $216; Get R1; I32WrapI64; V128Load $184; F64x2Pmin; Set V1 // Walker.Dist, Walker.Dist
 	Get V1; Get V0; F64x2Pmin; Set V0
 	Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V0; F64x2Pmin; Set V0
-	Get R0; I32WrapI64; Get V0; F64x2ExtractLane $0, $0; F64Store $0, $48 // Walker.Best
+	Get R1; I32WrapI64; Get V0; F64x2ExtractLane $0, $0; F64Store $0, $48 // Walker.Best
 	Get V0; V128Const $0x3ff0000100000000, $0x3ff0000100000000; F64x2Mul; Set V1
-	Get R0; I32WrapI64; Get V1; F64x2ExtractLane $0, $0; F64Store $0, $128 // Walker.Limit
+	Get R1; I32WrapI64; Get V1; F64x2ExtractLane $0, $0; F64Store $0, $128 // Walker.Limit
 	Get R5; I64Const $-8; I64And; Set R5
-	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
 	Get V0; F64x2ExtractLane $0, $0; F64x2Splat; Set V0
-	Get R0; I32WrapI64; V128Load $168; Get V0; F64x2Eq; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $184; Get V0; F64x2Eq; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $200; Get V0; F64x2Eq; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $216; Get V0; F64x2Eq; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $168; Get V0; F64x2Eq; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $184; Get V0; F64x2Eq; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $200; Get V0; F64x2Eq; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $216; Get V0; F64x2Eq; Set V0 // Walker.Dist
 	Get V1; Get V4; I16x8NarrowI32x4S; Set V1
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Ctz; Set R1
-	Get R3; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
-	Get R5; Get R1; I64Or; Set R5
-	Get R0; I32WrapI64; V128Load $168; Get V2; F64x2Lt; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $184; Get V2; F64x2Lt; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $200; Get V2; F64x2Lt; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $216; Get V2; F64x2Lt; Set V2 // Walker.Dist
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Ctz; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
+	Get R1; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
+	Get R5; Get R2; I64Or; Set R5
+	Get R1; I32WrapI64; V128Load $168; Get V2; F64x2Lt; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $184; Get V2; F64x2Lt; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $200; Get V2; F64x2Lt; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $216; Get V2; F64x2Lt; Set V2 // Walker.Dist
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
 	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
 	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R3; Get R7; Get R1; I64Const $0; I64Ne; Select; Set R7
-	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Walker.Addr
-	Get R1; Get R5; Get R7; Get R3; I64LtU; Select; Set R5
-	Get R7; Get R3; Get R7; Get R3; I64LtU; Select; Set R3
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $16 // Walker.Face
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R3
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R0; Get R7; Get R2; I64Const $0; I64Ne; Select; Set R7
+	Get R1; I32WrapI64; I64Load32U $20; Set R2 // Walker.Addr
+	Get R2; Get R5; Get R7; Get R0; I64LtU; Select; Set R5
+	Get R7; Get R0; Get R7; Get R0; I64LtU; Select; Set R0
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $16 // Walker.Face
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $20 // Walker.Addr
+	I64Const $1; Set R0
 
 	// A loop's cursor.
-	Get R2; Set R5
-	I64Const $1; Set R2
+	Get R3; Set R5
+	I64Const $1; Set R3
 
-cull12:
+cull16:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R5; Get R3; I64Sub; Set R7
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R5; Get R0; I64Sub; Set R7
 	Get R7; I32WrapI64; I32x4Splat; Set V2
 	Get V2; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V0
-	Get R1; I32WrapI64; V128Load $584; Get R0; I32WrapI64; F32Load $132; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Limit
+	Get R2; I32WrapI64; V128Load $584; Get R1; I32WrapI64; F32Load $132; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Limit
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V2
-	Get R1; I32WrapI64; V128Load $600; Get R0; I32WrapI64; F32Load $132; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Limit
+	Get R2; I32WrapI64; V128Load $600; Get R1; I32WrapI64; F32Load $132; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Limit
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
@@ -8060,61 +8323,71 @@ cull12:
 	I64Const $·partition8Table(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V2 // partition8[i]
 	Get R8; I32WrapI64; V128Load $16; Set V0 // partition8[i]
-	Get R1; I32WrapI64; V128Load $584; Set V1 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $600; Set V4 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $584; Set V1 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $600; Set V4 // Walker.Keys[i]
 	Get V1; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V1; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $584 // Walker.Keys[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $600 // Walker.Keys[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $232; Set V1 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $248; Set V4 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V3; V128Store $0, $584 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $600 // Walker.Keys[i]
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $232; Set V1 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $248; Set V4 // Walker.Refs[i]
 	Get V1; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V1; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $232 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $248 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R3; I64Const $8; I64Add; Set R3
-	Get R3; Get R5; I64LtU; BrIf cull12
-	End                                  // cull12
-	I64Const $0; Set R3
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R1 // Walker.Refs[i]
-	End                                  // to_doubt
-	Get R2; I64Const $1; I64Sub; Set R2
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R5 // Walker.Refs[i]
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
-	Get R6; I64Const $1; I64Add; Set R6
-	Get R4; I32WrapI64; I64Load32U $588; Set R0 // Batch.Hits
-	Get R6; Get R0; I64LtU; BrIf step10
-	End                                  // step10
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
-	Get R0; Get R6; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $232 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $248 // Walker.Refs[i]
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R5; I64LtU; BrIf cull16
+	End                                  // cull16
 	I64Const $0; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $588 // Batch.Hits
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R2 // Walker.Refs[i]
+	End                                  // to_doubt
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R5 // Walker.Refs[i]
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load32U $592; Set R0 // Batch.Hits
+	Get R6; Get R0; I64LtU; BrIf step14
+	End                                  // step14
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched18
+	I64Const $0; Set R0
+
+fetch17:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf fetch17
+	End                                  // fetch17
+	End                                  // to_fetched18
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $592 // Batch.Hits
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route13:
+route19:
 	Loop
 
 	// List eight walkers by what they open next.
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $592; Set V2 // Batch.AtHit[i]
-	Get R2; I32WrapI64; V128Load $608; Set V0 // Batch.AtHit[i]
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $596; Set V2 // Batch.AtHit[i]
+	Get R3; I32WrapI64; V128Load $612; Set V0 // Batch.AtHit[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V1
-	Get R2; I32WrapI64; V128Load $880; Get V1; V128And; Set V4 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V1; V128And; Set V1 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V1; V128And; Set V4 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V1; V128And; Set V1 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V3
 	Get V4; Get V3; I32x4Eq; Set V5
 	Get V1; Get V3; I32x4Eq; Set V3
@@ -8122,17 +8395,17 @@ route13:
 	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V2; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V3
 	Get V4; Get V3; I32x4Eq; Set V4
 	Get V1; Get V3; I32x4Eq; Set V1
@@ -8140,23 +8413,23 @@ route13:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $316 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R5; Get R2; I64Add; Set R5
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $320 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R5; Get R3; I64Add; Set R5
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route13
-	End                                  // route13
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R0; Get R6; I64LtU; BrIf route19
+	End                                  // route19
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed11
+	End                                  // to_passed15
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
@@ -8164,8 +8437,8 @@ route13:
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
 	Get R6; Get R0; I64Or; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_done
-	Get R4; I32WrapI64; I64Load32U $8; Set R6 // Batch.Spent
-	Get R6; I64Const $4096; I64LtU; BrIf round
+	Get R4; I32WrapI64; I64Load32U $12; Set R6 // Batch.Spent
+	Get R6; I64Const $2048; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -8179,7 +8452,7 @@ to_done:
 	I64Load walkers+8(FP); Set R9
 	I64Load slabs+16(FP); Set R10
 	I64Const $0; Set R6
-	Get R4; I32WrapI64; Get R6; I64Store32 $0, $8 // Batch.Spent
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $12 // Batch.Spent
 
 round:
 	Loop
@@ -8187,10 +8460,16 @@ round:
 to_fuel:
 	Block
 
-to_passed5:
+to_passed7:
+	Block
+
+to_fetched12:
 	Block
 
 to_passed2:
+	Block
+
+to_fetched4:
 	Block
 
 	// Open a node for each walker that is at one.
@@ -8200,46 +8479,46 @@ to_passed2:
 
 step1:
 	Loop
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
-	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
-	Get R3; I32WrapI64; V128Load $288; Get V2; V128And; Set V0 // Block.Cats
-	Get R3; I32WrapI64; V128Load $304; Get V2; V128And; Set V2 // Block.Cats
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
+	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
+	Get R0; I32WrapI64; V128Load $288; Get V2; V128And; Set V0 // Block.Cats
+	Get R0; I32WrapI64; V128Load $304; Get V2; V128And; Set V2 // Block.Cats
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I32x4Eq; Set V0
 	Get V2; Get V1; I32x4Eq; Set V2
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
-	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R5
-	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
-	Get R3; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R0; I32WrapI64; I64Load8U $35; Set R7 // Walker.Far[0]
-	Get R3; Get R7; I64Const $3; I64Shl; I64Add; Set R7
-	Get R0; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[1]
-	Get R3; Get R8; I64Const $3; I64Shl; I64Add; Set R8
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V1 // Walker.From[0]
+	Get R1; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R5
+	Get R1; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
+	Get R0; Get R2; I64Const $3; I64Shl; I64Add; Set R2
+	Get R1; I32WrapI64; I64Load8U $35; Set R7 // Walker.Far[0]
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R7
+	Get R1; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[1]
+	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R8
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V1 // Walker.From[0]
 	Get R5; I32WrapI64; V128Load $0; Get V1; F64x2Sub; Set V3 // Block.NearX
-	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V4 // Walker.InvNear[0]
+	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V4 // Walker.InvNear[0]
 	Get V3; Get V4; F64x2Mul; Set V3
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V5 // Walker.Floor
+	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V5 // Walker.Floor
 	Get V5; Get V3; F64x2Pmax; Set V3
 	Get R7; I32WrapI64; V128Load $0; Get V1; F64x2Sub; Set V7 // Block.FarX
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V9 // Walker.InvFar[0]
+	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V9 // Walker.InvFar[0]
 	Get V7; Get V9; F64x2Mul; Set V7
-	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V11 // Walker.Limit
+	Get R1; I32WrapI64; F64Load $128; F64x2Splat; Set V11 // Walker.Limit
 	Get V11; Get V7; F64x2Pmin; Set V7
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V10 // Walker.From[1]
-	Get R1; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V6 // Block.NearY
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V12 // Walker.InvNear[1]
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V10 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V6 // Block.NearY
+	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V12 // Walker.InvNear[1]
 	Get V6; Get V12; F64x2Mul; Set V6
 	Get V3; Get V6; F64x2Pmax; Set V3
 	Get R8; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V6 // Block.FarY
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V14 // Walker.InvFar[1]
+	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V14 // Walker.InvFar[1]
 	Get V6; Get V14; F64x2Mul; Set V6
 	Get V7; Get V6; F64x2Pmin; Set V7
 	Get V7; Get V3; F64x2Lt; Set V3
@@ -8249,7 +8528,7 @@ step1:
 	Get R7; I32WrapI64; V128Load $16; Get V1; F64x2Sub; Set V6 // Block.FarX
 	Get V6; Get V9; F64x2Mul; Set V6
 	Get V11; Get V6; F64x2Pmin; Set V6
-	Get R1; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V8 // Block.NearY
+	Get R2; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V8 // Block.NearY
 	Get V8; Get V12; F64x2Mul; Set V8
 	Get V7; Get V8; F64x2Pmax; Set V7
 	Get R8; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V8 // Block.FarY
@@ -8262,7 +8541,7 @@ step1:
 	Get R7; I32WrapI64; V128Load $32; Get V1; F64x2Sub; Set V8 // Block.FarX
 	Get V8; Get V9; F64x2Mul; Set V8
 	Get V11; Get V8; F64x2Pmin; Set V8
-	Get R1; I32WrapI64; V128Load $32; Get V10; F64x2Sub; Set V13 // Block.NearY
+	Get R2; I32WrapI64; V128Load $32; Get V10; F64x2Sub; Set V13 // Block.NearY
 	Get V13; Get V12; F64x2Mul; Set V13
 	Get V6; Get V13; F64x2Pmax; Set V6
 	Get R8; I32WrapI64; V128Load $32; Get V10; F64x2Sub; Set V13 // Block.FarY
@@ -8275,7 +8554,7 @@ step1:
 	Get R7; I32WrapI64; V128Load $48; Get V1; F64x2Sub; Set V1 // Block.FarX
 	Get V1; Get V9; F64x2Mul; Set V1
 	Get V11; Get V1; F64x2Pmin; Set V1
-	Get R1; I32WrapI64; V128Load $48; Get V10; F64x2Sub; Set V5 // Block.NearY
+	Get R2; I32WrapI64; V128Load $48; Get V10; F64x2Sub; Set V5 // Block.NearY
 	Get V5; Get V12; F64x2Mul; Set V5
 	Get V4; Get V5; F64x2Pmax; Set V4
 	Get R8; I32WrapI64; V128Load $48; Get V10; F64x2Sub; Set V5 // Block.FarY
@@ -8293,58 +8572,68 @@ step1:
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
 	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R5; Get R1; I64Const $-1; I64Xor; I64And; Set R1
-	Get R1; I64Ctz; Set R5
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Const $-1; I64Xor; I64And; Set R2
+	Get R2; I64Ctz; Set R5
 	Get R5; I64Const $7; I64And; Set R5
-	Get R1; I64Const $1; I64Sub; Set R7
-	Get R1; Get R7; I64And; Set R1
+	Get R2; I64Const $1; I64Sub; Set R7
+	Get R2; Get R7; I64And; Set R2
 	Get R7; I64Const $63; I64ShrU; Set R7
-	I64Const $·partition8Table(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R8
+	I64Const $·partition8Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V2 // partition8[i]
 	Get R8; I32WrapI64; V128Load $16; Set V0 // partition8[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R8 // Walker.Refs[i]
-	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
-	Get R3; I32WrapI64; V128Load $256; Set V1 // Block.Refs
-	Get R3; I32WrapI64; V128Load $272; Set V3 // Block.Refs
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R8 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
+	Get R0; I32WrapI64; V128Load $256; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $272; Set V3 // Block.Refs
 	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V2; V128Store $0, $232 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V0; V128Store $0, $248 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V2; V128Store $0, $232 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $248 // Walker.Refs[i]
 	Get R8; Get R5; Get R7; I64Const $0; I64Ne; Select; Set R5
-	Get R2; Get R7; I64Sub; Set R2
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R2; Get R3; I64Add; Set R2
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R3; Get R7; I64Sub; Set R3
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
 	Get R6; I64Const $1; I64Add; Set R6
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R6; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
 	Get R0; Get R6; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched4
+	I64Const $0; Set R0
+
+fetch3:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf fetch3
+	End                                  // fetch3
+	End                                  // to_fetched4
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route3:
+route5:
 	Loop
 
 	// List eight walkers by what they open next.
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $12; Set V2 // Batch.AtNode[i]
-	Get R2; I32WrapI64; V128Load $28; Set V0 // Batch.AtNode[i]
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $16; Set V2 // Batch.AtNode[i]
+	Get R3; I32WrapI64; V128Load $32; Set V0 // Batch.AtNode[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V1
-	Get R2; I32WrapI64; V128Load $880; Get V1; V128And; Set V3 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V1; V128And; Set V1 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V1; V128And; Set V3 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V1; V128And; Set V1 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V4
 	Get V3; Get V4; I32x4Eq; Set V5
 	Get V1; Get V4; I32x4Eq; Set V4
@@ -8352,17 +8641,17 @@ route3:
 	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
-	Get V4; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V4 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V4 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V2; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V4; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V4; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V4
 	Get V3; Get V4; I32x4Eq; Set V3
 	Get V1; Get V4; I32x4Eq; Set V1
@@ -8370,21 +8659,21 @@ route3:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $316 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R5; Get R2; I64Add; Set R5
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $320 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R5; Get R3; I64Add; Set R5
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route3
-	End                                  // route3
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R0; Get R6; I64LtU; BrIf route5
+	End                                  // route5
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
 
@@ -8393,40 +8682,40 @@ route3:
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R6; Get R0; I64LtU; BrIf to_fuel
 	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
-	Get R6; I64Const $0; I64Eq; BrIf to_passed5
+	Get R6; I64Const $0; I64Eq; BrIf to_passed7
 	I64Const $0; Set R6
 
-step4:
+step6:
 	Loop
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
-	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
-	Get R3; I64Const $8; I64Sub; Set R3
-	I64Const $0; Set R1
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
+	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
+	I64Const $0; Set R2
 
-vector6:
+vector8:
 	Loop
 
-to_vectorDone8:
+to_vectorDone10:
 	Block
 
-to_vectorMissed7:
+to_vectorMissed9:
 	Block
-	Get R3; Get R1; I64Add; Set R7
+	Get R0; Get R2; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
 	Get V2; Get V0; F64x2Sub; Set V1
 	Get R7; I32WrapI64; V128Load $192; Set V3 // Leaf.Y0
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V4 // Walker.From[1]
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V4 // Walker.From[1]
 	Get V3; Get V4; F64x2Sub; Set V5
 	Get R7; I32WrapI64; V128Load $320; Set V7 // Leaf.NormalX
-	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V9 // Walker.Dir[0]
+	Get R1; I32WrapI64; F64Load $136; F64x2Splat; Set V9 // Walker.Dir[0]
 	Get V7; Get V9; F64x2Mul; Set V11
 	Get R7; I32WrapI64; V128Load $384; Set V10 // Leaf.NormalY
-	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V6 // Walker.Dir[1]
+	Get R1; I32WrapI64; F64Load $144; F64x2Splat; Set V6 // Walker.Dir[1]
 	Get V10; Get V6; F64x2Mul; Set V12
 	Get V11; Get V12; F64x2Add; Set V11
 
@@ -8461,14 +8750,14 @@ to_vectorMissed7:
 	Get V0; Get V2; V128And; Set V2
 	Get V9; V128Const $0x0, $0x0; I32x4Eq; Set V0
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R7
-	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed7
+	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
 	Get V7; Get V1; F64x2Mul; Set V0
 	Get V10; Get V5; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Add; Set V3
 	Get V3; Get V11; F64x2Div; Set V4
-	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V5 // Walker.Per
+	Get R1; I32WrapI64; F64Load $152; F64x2Splat; Set V5 // Walker.Per
 	Get V4; Get V5; F64x2Mul; Set V7
 	Get V7; V128Const $0x0, $0x0; F64x2Add; Set V7
 	Get V0; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
@@ -8476,14 +8765,14 @@ to_vectorMissed7:
 	Get V0; Get V1; F64x2Add; Set V0
 	Get V0; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V0
 	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
-	Get V1; Get R0; I32WrapI64; F64Load $160; F64x2Splat; F64x2Mul; Set V1 // Walker.Spread
+	Get V1; Get R1; I32WrapI64; F64Load $160; F64x2Splat; F64x2Mul; Set V1 // Walker.Spread
 	Get V0; Get V1; F64x2Add; Set V0
 	Get V0; V128Const $0x3ee0000000000000, $0x3ee0000000000000; F64x2Mul; Set V1
 	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V3
 	Get V1; Get V3; F64x2Lt; Set V1
 	Get V0; V128Const $0x3d90000000000000, $0x3d90000000000000; F64x2Mul; Set V0
 	Get V0; Get V5; F64x2Mul; Set V0
-	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Set V3 // Walker.Start
+	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V3 // Walker.Start
 	Get V3; Get V7; F64x2Sub; Set V4
 	Get V11; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V5
 	Get V4; Get V5; F64x2Mul; Set V4
@@ -8496,73 +8785,83 @@ to_vectorMissed7:
 	Get V2; Get V1; V128And; Set V2
 	Get V7; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
-	Get R0; Get R1; I64Add; I32WrapI64; Get V2; V128Store $0, $168 // Walker.Dist[i]
-	Br to_vectorDone8
-	End                                  // to_vectorMissed7
-	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
-	End                                  // to_vectorDone8
-	Get R1; I64Const $16; I64Add; Set R1
-	Get R1; I64Const $64; I64LtU; BrIf vector6
-	End                                  // vector6
+	Get R1; Get R2; I64Add; I32WrapI64; Get V2; V128Store $0, $168 // Walker.Dist[i]
+	Br to_vectorDone10
+	End                                  // to_vectorMissed9
+	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
+	End                                  // to_vectorDone10
+	Get R2; I64Const $16; I64Add; Set R2
+	Get R2; I64Const $64; I64LtU; BrIf vector8
+	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
-	Get R0; I32WrapI64; V128Load $168; Get V2; F64x2Le; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $184; Get V2; F64x2Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $200; Get V2; F64x2Le; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $216; Get V2; F64x2Le; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
+	Get R1; I32WrapI64; V128Load $168; Get V2; F64x2Le; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $184; Get V2; F64x2Le; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $200; Get V2; F64x2Le; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $216; Get V2; F64x2Le; Set V2 // Walker.Dist
 	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V0; Get R3; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R3; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V0; Get V1; V128Andnot; Set V0
-	Get V2; Get R3; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R3; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V2; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
 	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $168; V128Store $0, $168 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $184; V128Store $0, $184 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $200; V128Store $0, $200 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $216; V128Store $0, $216 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
-	Get R2; I64Const $1; I64Sub; Set R2
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R5 // Walker.Refs[i]
-	I64Const $3; Set R1
-	Get R1; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R3
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $168; V128Store $0, $168 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $184; V128Store $0, $184 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $200; V128Store $0, $200 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $216; V128Store $0, $216 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R5 // Walker.Refs[i]
+	I64Const $3; Set R2
+	Get R2; Get R5; Get R0; I64Const $0; I64Ne; Select; Set R0
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
 	Get R6; I64Const $1; I64Add; Set R6
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R6; Get R0; I64LtU; BrIf step4
-	End                                  // step4
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R6; Get R0; I64LtU; BrIf step6
+	End                                  // step6
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched12
+	I64Const $0; Set R0
+
+fetch11:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf fetch11
+	End                                  // fetch11
+	End                                  // to_fetched12
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route9:
+route13:
 	Loop
 
 	// List eight walkers by what they open next.
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $300; Set V2 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; V128Load $316; Set V0 // Batch.AtLeaf[i]
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $304; Set V2 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; V128Load $320; Set V0 // Batch.AtLeaf[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V1
-	Get R2; I32WrapI64; V128Load $880; Get V1; V128And; Set V3 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V1; V128And; Set V1 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V1; V128And; Set V3 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V1; V128And; Set V1 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V4
 	Get V3; Get V4; I32x4Eq; Set V5
 	Get V1; Get V4; I32x4Eq; Set V4
@@ -8570,17 +8869,17 @@ route9:
 	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
 	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
-	Get V4; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V4 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V5 // pack[i]
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V4 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V2; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
-	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V4; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V4; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V4
 	Get V3; Get V4; I32x4Eq; Set V3
 	Get V1; Get V4; I32x4Eq; Set V1
@@ -8588,23 +8887,23 @@ route9:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $316 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R5; Get R2; I64Add; Set R5
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $320 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R5; Get R3; I64Add; Set R5
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route9
-	End                                  // route9
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R0; Get R6; I64LtU; BrIf route13
+	End                                  // route13
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed5
+	End                                  // to_passed7
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
@@ -8612,8 +8911,8 @@ route9:
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
 	Get R6; Get R0; I64Or; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_done
-	Get R4; I32WrapI64; I64Load32U $8; Set R6 // Batch.Spent
-	Get R6; I64Const $4096; I64LtU; BrIf round
+	Get R4; I32WrapI64; I64Load32U $12; Set R6 // Batch.Spent
+	Get R6; I64Const $2048; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -8627,7 +8926,7 @@ to_done:
 	I64Load walkers+8(FP); Set R9
 	I64Load slabs+16(FP); Set R10
 	I64Const $0; Set R6
-	Get R4; I32WrapI64; Get R6; I64Store32 $0, $8 // Batch.Spent
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $12 // Batch.Spent
 
 round:
 	Loop
@@ -8635,10 +8934,16 @@ round:
 to_fuel:
 	Block
 
-to_passed5:
+to_passed7:
+	Block
+
+to_fetched15:
 	Block
 
 to_passed2:
+	Block
+
+to_fetched4:
 	Block
 
 	// Open a node for each walker that is at one.
@@ -8648,64 +8953,64 @@ to_passed2:
 
 step1:
 	Loop
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R2 // slabs[i]
-	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	Get R2; Get R5; I64Const $3; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
-	Get R2; I32WrapI64; V128Load $288; Get V1; V128And; Set V3 // Block.Cats
-	Get R2; I32WrapI64; V128Load $304; Get V1; V128And; Set V1 // Block.Cats
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
+	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R2
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R2; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R2; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
+	Get R2; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
+	Get R0; I32WrapI64; V128Load $288; Get V1; V128And; Set V3 // Block.Cats
+	Get R0; I32WrapI64; V128Load $304; Get V1; V128And; Set V1 // Block.Cats
 	V128Const $0x0, $0x0; Set V0
 	Get V3; Get V0; I32x4Eq; Set V3
 	Get V1; Get V0; I32x4Eq; Set V1
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
-	Get R2; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V5 // Block.MinX
-	Get V0; Get R2; I32WrapI64; V128Load $128; F64x2Sub; Set V2 // Block.MaxX
+	Get R2; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
+	Get R0; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V5 // Block.MinX
+	Get V0; Get R0; I32WrapI64; V128Load $128; F64x2Sub; Set V2 // Block.MaxX
 	Get V2; Get V5; F64x2Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	Get V5; Get V5; F64x2Mul; Set V5
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V2 // Walker.From[1]
-	Get R2; I32WrapI64; V128Load $64; Get V2; F64x2Sub; Set V4 // Block.MinY
-	Get V2; Get R2; I32WrapI64; V128Load $192; F64x2Sub; Set V6 // Block.MaxY
+	Get R2; I32WrapI64; F64Load $64; F64x2Splat; Set V2 // Walker.From[1]
+	Get R0; I32WrapI64; V128Load $64; Get V2; F64x2Sub; Set V4 // Block.MinY
+	Get V2; Get R0; I32WrapI64; V128Load $192; F64x2Sub; Set V6 // Block.MaxY
 	Get V6; Get V4; F64x2Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
 	Get V4; Get V4; F64x2Mul; Set V4
 	Get V5; Get V4; F64x2Add; Set V5
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V4 // Walker.Best
+	Get R2; I32WrapI64; F64Load $48; F64x2Splat; Set V4 // Walker.Best
 	Get V4; Get V5; F64x2Lt; Set V6
-	Get R2; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V7 // Block.MinX
-	Get V0; Get R2; I32WrapI64; V128Load $144; F64x2Sub; Set V10 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V7 // Block.MinX
+	Get V0; Get R0; I32WrapI64; V128Load $144; F64x2Sub; Set V10 // Block.MaxX
 	Get V10; Get V7; F64x2Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
 	Get V7; Get V7; F64x2Mul; Set V7
-	Get R2; I32WrapI64; V128Load $80; Get V2; F64x2Sub; Set V10 // Block.MinY
-	Get V2; Get R2; I32WrapI64; V128Load $208; F64x2Sub; Set V9 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $80; Get V2; F64x2Sub; Set V10 // Block.MinY
+	Get V2; Get R0; I32WrapI64; V128Load $208; F64x2Sub; Set V9 // Block.MaxY
 	Get V9; Get V10; F64x2Pmax; Set V10
 	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V10
 	Get V10; Get V10; F64x2Mul; Set V10
 	Get V7; Get V10; F64x2Add; Set V7
 	Get V4; Get V7; F64x2Lt; Set V10
-	Get R2; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V9 // Block.MinX
-	Get V0; Get R2; I32WrapI64; V128Load $160; F64x2Sub; Set V8 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V9 // Block.MinX
+	Get V0; Get R0; I32WrapI64; V128Load $160; F64x2Sub; Set V8 // Block.MaxX
 	Get V8; Get V9; F64x2Pmax; Set V9
 	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
 	Get V9; Get V9; F64x2Mul; Set V9
-	Get R2; I32WrapI64; V128Load $96; Get V2; F64x2Sub; Set V8 // Block.MinY
-	Get V2; Get R2; I32WrapI64; V128Load $224; F64x2Sub; Set V11 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $96; Get V2; F64x2Sub; Set V8 // Block.MinY
+	Get V2; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V11 // Block.MaxY
 	Get V11; Get V8; F64x2Pmax; Set V8
 	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V8
 	Get V8; Get V8; F64x2Mul; Set V8
 	Get V9; Get V8; F64x2Add; Set V9
 	Get V4; Get V9; F64x2Lt; Set V8
-	Get R2; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V11 // Block.MinX
-	Get V0; Get R2; I32WrapI64; V128Load $176; F64x2Sub; Set V0 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V11 // Block.MinX
+	Get V0; Get R0; I32WrapI64; V128Load $176; F64x2Sub; Set V0 // Block.MaxX
 	Get V0; Get V11; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
-	Get R2; I32WrapI64; V128Load $112; Get V2; F64x2Sub; Set V11 // Block.MinY
-	Get V2; Get R2; I32WrapI64; V128Load $240; F64x2Sub; Set V2 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $112; Get V2; F64x2Sub; Set V11 // Block.MinY
+	Get V2; Get R0; I32WrapI64; V128Load $240; F64x2Sub; Set V2 // Block.MaxY
 	Get V2; Get V11; F64x2Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
 	Get V2; Get V2; F64x2Mul; Set V2
@@ -8744,51 +9049,61 @@ step1:
 	Get R8; I32WrapI64; V128Load $16; Set V3 // partition8[i]
 	Get V5; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V5; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R8
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; Get V2; V128Store $0, $584 // Walker.Keys[i]
 	Get R8; I32WrapI64; Get V0; V128Store $0, $600 // Walker.Keys[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R8 // Walker.Refs[i]
-	Get R2; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
-	Get R2; I32WrapI64; V128Load $256; Set V0 // Block.Refs
-	Get R2; I32WrapI64; V128Load $272; Set V5 // Block.Refs
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R8 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
+	Get R0; I32WrapI64; V128Load $256; Set V0 // Block.Refs
+	Get R0; I32WrapI64; V128Load $272; Set V5 // Block.Refs
 	Get V0; Get V1; I8x16Swizzle; Get V5; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V3; I8x16Swizzle; Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V1; V128Store $0, $232 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V3; V128Store $0, $248 // Walker.Refs[i]
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V1; V128Store $0, $232 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $248 // Walker.Refs[i]
 	Get R8; Get R5; Get R1; I64Const $0; I64Ne; Select; Set R5
 	Get R3; Get R1; I64Sub; Set R3
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R2; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R2; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
 	Get R6; I64Const $1; I64Add; Set R6
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R6; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
 	Get R0; Get R6; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched4
+	I64Const $0; Set R0
+
+fetch3:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf fetch3
+	End                                  // fetch3
+	End                                  // to_fetched4
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route3:
+route5:
 	Loop
 
 	// List eight walkers by what they open next.
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $12; Set V1 // Batch.AtNode[i]
-	Get R3; I32WrapI64; V128Load $28; Set V3 // Batch.AtNode[i]
+	Get R3; I32WrapI64; V128Load $16; Set V1 // Batch.AtNode[i]
+	Get R3; I32WrapI64; V128Load $32; Set V3 // Batch.AtNode[i]
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V0
-	Get R3; I32WrapI64; V128Load $880; Get V0; V128And; Set V5 // Batch.Nexts[i]
-	Get R3; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V0; V128And; Set V5 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V2
 	Get V5; Get V2; I32x4Eq; Set V4
 	Get V0; Get V2; I32x4Eq; Set V2
@@ -8803,8 +9118,8 @@ route3:
 	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
 	Get R4; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V4; V128Store $0, $28 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V4; V128Store $0, $32 // Batch.AtNode[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R2; Get R3; I64Add; Set R2
 	V128Const $0x100000001, $0x100000001; Set V2
@@ -8821,13 +9136,13 @@ route3:
 	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V3; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R5; Get R3; I64Add; Set R5
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route3
-	End                                  // route3
+	Get R0; Get R6; I64LtU; BrIf route5
+	End                                  // route5
 	Get R4; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
@@ -8837,36 +9152,36 @@ route3:
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R6; Get R0; I64LtU; BrIf to_fuel
 	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
-	Get R6; I64Const $0; I64Eq; BrIf to_passed5
+	Get R6; I64Const $0; I64Eq; BrIf to_passed7
 	I64Const $0; Set R6
 
-step4:
+step6:
 	Loop
 
 to_stop:
 	Block
 
-to_miss6:
+to_miss8:
 	Block
 
-to_found7:
+to_found9:
 	Block
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R2 // slabs[i]
-	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	Get R2; Get R5; I64Const $3; I64Shl; I64Add; Set R1
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
+	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R2
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R2; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R2; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R1
 	Get R1; I64Const $8; I64Sub; Set R1
 	I64Const $0; Set R7
 
-vector8:
+vector10:
 	Loop
 
-to_vectorDone10:
+to_vectorDone12:
 	Block
 
-to_vectorMissed9:
+to_vectorMissed11:
 	Block
 	Get R1; Get R7; I64Add; Set R8
 
@@ -8875,7 +9190,7 @@ to_vectorMissed9:
 	Get R8; I32WrapI64; V128Load $128; Set V3 // Leaf.X1
 	Get V3; Get V1; F64x2Pmin; Set V0
 	Get V3; Get V1; F64x2Pmax; Set V5
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V2 // Walker.From[0]
+	Get R2; I32WrapI64; F64Load $56; F64x2Splat; Set V2 // Walker.From[0]
 	Get V0; Get V2; F64x2Sub; Set V0
 	Get V2; Get V5; F64x2Sub; Set V5
 	Get V5; Get V0; F64x2Pmax; Set V0
@@ -8885,16 +9200,16 @@ to_vectorMissed9:
 	Get R8; I32WrapI64; V128Load $256; Set V4 // Leaf.Y1
 	Get V4; Get V5; F64x2Pmin; Set V6
 	Get V4; Get V5; F64x2Pmax; Set V7
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V10 // Walker.From[1]
+	Get R2; I32WrapI64; F64Load $64; F64x2Splat; Set V10 // Walker.From[1]
 	Get V6; Get V10; F64x2Sub; Set V6
 	Get V10; Get V7; F64x2Sub; Set V7
 	Get V7; Get V6; F64x2Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
 	Get V6; Get V6; F64x2Mul; Set V6
 	Get V0; Get V6; F64x2Add; Set V0
-	Get V0; Get R0; I32WrapI64; F64Load $48; F64x2Splat; F64x2Le; Set V6 // Walker.Best
+	Get V0; Get R2; I32WrapI64; F64Load $48; F64x2Splat; F64x2Le; Set V6 // Walker.Best
 	Get V6; I32x4Bitmask; I64ExtendI32U; Set R11
-	Get R11; I64Const $0; I64Eq; BrIf to_vectorMissed9
+	Get R11; I64Const $0; I64Eq; BrIf to_vectorMissed11
 
 	// The distance to edge 0, and whether the point is inside it.
 	Get V2; Get V1; F64x2Sub; Set V6
@@ -8938,28 +9253,28 @@ to_vectorMissed9:
 	Get V3; Get V1; F64x2Pmin; Set V1
 	Get V1; Get V3; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
 	Get V0; Get V1; F64x2Pmax; Set V1
-	Get R0; Get R7; I64Add; I32WrapI64; Get V1; V128Store $0, $168 // Walker.Dist[i]
-	Br to_vectorDone10
-	End                                  // to_vectorMissed9
-	Get R0; Get R7; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
-	End                                  // to_vectorDone10
+	Get R2; Get R7; I64Add; I32WrapI64; Get V1; V128Store $0, $168 // Walker.Dist[i]
+	Br to_vectorDone12
+	End                                  // to_vectorMissed11
+	Get R2; Get R7; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
+	End                                  // to_vectorDone12
 	Get R7; I64Const $16; I64Add; Set R7
-	Get R7; I64Const $64; I64LtU; BrIf vector8
-	End                                  // vector8
+	Get R7; I64Const $64; I64LtU; BrIf vector10
+	End                                  // vector10
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Walker.Best
-	Get R0; I32WrapI64; V128Load $168; Get V1; F64x2Le; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $184; Get V1; F64x2Le; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $200; Get V1; F64x2Le; Set V5 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $216; Get V1; F64x2Le; Set V1 // Walker.Dist
+	Get R2; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Walker.Best
+	Get R2; I32WrapI64; V128Load $168; Get V1; F64x2Le; Set V3 // Walker.Dist
+	Get R2; I32WrapI64; V128Load $184; Get V1; F64x2Le; Set V0 // Walker.Dist
+	Get R2; I32WrapI64; V128Load $200; Get V1; F64x2Le; Set V5 // Walker.Dist
+	Get R2; I32WrapI64; V128Load $216; Get V1; F64x2Le; Set V1 // Walker.Dist
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V3; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V3; Get R1; I32WrapI64; V128Load $32; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V3; Get V0; V128Andnot; Set V3
-	Get V1; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V1; Get R1; I32WrapI64; V128Load $48; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -8970,15 +9285,15 @@ to_vectorMissed9:
 	Get V3; I64x2ExtendHighI32x4S; Set V3
 	Get V1; I64x2ExtendLowI32x4S; Set V5
 	Get V1; I64x2ExtendHighI32x4S; Set V1
-	Get R0; I32WrapI64; V128Load $168; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $184; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $200; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $216; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; Get V0; V128Store $0, $168 // Walker.Dist
-	Get R0; I32WrapI64; Get V3; V128Store $0, $184 // Walker.Dist
-	Get R0; I32WrapI64; Get V5; V128Store $0, $200 // Walker.Dist
-	Get R0; I32WrapI64; Get V1; V128Store $0, $216 // Walker.Dist
-	Get R1; I64Const $0; I64Eq; BrIf to_miss6
+	Get R2; I32WrapI64; V128Load $168; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R2; I32WrapI64; V128Load $184; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
+	Get R2; I32WrapI64; V128Load $200; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Walker.Dist
+	Get R2; I32WrapI64; V128Load $216; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R2; I32WrapI64; Get V0; V128Store $0, $168 // Walker.Dist
+	Get R2; I32WrapI64; Get V3; V128Store $0, $184 // Walker.Dist
+	Get R2; I32WrapI64; Get V5; V128Store $0, $200 // Walker.Dist
+	Get R2; I32WrapI64; Get V1; V128Store $0, $216 // Walker.Dist
+	Get R1; I64Const $0; I64Eq; BrIf to_miss8
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; F64x2Lt; Set V4
 	Get V3; Get V2; F64x2Lt; Set V6
@@ -8991,17 +9306,17 @@ to_vectorMissed9:
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R7
-	Get R7; I64Const $0; I64Ne; BrIf to_found7
+	Get R7; I64Const $0; I64Ne; BrIf to_found9
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
+	Get R2; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
 	Get V5; Get V0; F64x2Pmin; Set V4
 	Get V1; Get V3; F64x2Pmin; Set V6
 	Get V6; Get V4; F64x2Pmin; Set V4
 	Get V4; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V4; F64x2Pmin; Set V4
-	Get R0; I32WrapI64; Get V4; F64x2ExtractLane $0, $0; F64Store $0, $48 // Walker.Best
+	Get R2; I32WrapI64; Get V4; F64x2ExtractLane $0, $0; F64Store $0, $48 // Walker.Best
 	Get R5; I64Const $-8; I64And; Set R5
-	Get R2; Get R5; I64Const $3; I64Shl; I64Add; Set R2
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
 	Get V4; F64x2ExtractLane $0, $0; F64x2Splat; Set V4
 	Get V0; Get V4; F64x2Eq; Set V6
 	Get V3; Get V4; F64x2Eq; Set V7
@@ -9015,8 +9330,8 @@ to_vectorMissed9:
 	Get V4; Get V6; I8x16NarrowI16x8S; Set V4
 	Get V4; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Ctz; Set R1
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
+	Get R2; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
 	Get R5; Get R1; I64Or; Set R5
 	Get V0; Get V2; F64x2Lt; Set V0
 	Get V3; Get V2; F64x2Lt; Set V3
@@ -9029,30 +9344,30 @@ to_vectorMissed9:
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R2; Get R7; Get R1; I64Const $0; I64Ne; Select; Set R7
-	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Walker.Addr
-	Get R1; Get R5; Get R7; Get R2; I64LtU; Select; Set R5
-	Get R7; Get R2; Get R7; Get R2; I64LtU; Select; Set R2
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $16 // Walker.Face
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R2
+	Get R0; Get R7; Get R1; I64Const $0; I64Ne; Select; Set R7
+	Get R2; I32WrapI64; I64Load32U $20; Set R1 // Walker.Addr
+	Get R1; Get R5; Get R7; Get R0; I64LtU; Select; Set R5
+	Get R7; Get R0; Get R7; Get R0; I64LtU; Select; Set R0
+	Get R2; I32WrapI64; Get R0; I64Store32 $0, $16 // Walker.Face
+	Get R2; I32WrapI64; Get R5; I64Store32 $0, $20 // Walker.Addr
+	I64Const $1; Set R0
 
 	// A loop's cursor.
 	Get R3; Set R5
 	I64Const $1; Set R3
 
-cull11:
+cull13:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R5; Get R2; I64Sub; Set R7
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R1
+	Get R5; Get R0; I64Sub; Set R7
 	Get R7; I32WrapI64; I32x4Splat; Set V1
 	Get V1; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V3
-	Get R1; I32WrapI64; V128Load $584; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $584; Get R2; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
 	Get V3; Get V0; V128Andnot; Set V3
 	Get V1; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V1
-	Get R1; I32WrapI64; V128Load $600; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $600; Get R2; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
@@ -9066,63 +9381,73 @@ cull11:
 	Get R1; I32WrapI64; V128Load $600; Set V5 // Walker.Keys[i]
 	Get V0; Get V1; I8x16Swizzle; Get V5; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V3; I8x16Swizzle; Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V2; V128Store $0, $584 // Walker.Keys[i]
 	Get R1; I32WrapI64; Get V0; V128Store $0, $600 // Walker.Keys[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
+	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $232; Set V0 // Walker.Refs[i]
 	Get R1; I32WrapI64; V128Load $248; Set V5 // Walker.Refs[i]
 	Get V0; Get V1; I8x16Swizzle; Get V5; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V3; I8x16Swizzle; Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V1; V128Store $0, $232 // Walker.Refs[i]
 	Get R1; I32WrapI64; Get V3; V128Store $0, $248 // Walker.Refs[i]
 	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R3; Get R1; I64Add; Set R3
-	Get R2; I64Const $8; I64Add; Set R2
-	Get R2; Get R5; I64LtU; BrIf cull11
-	End                                  // cull11
-	Br to_miss6
-	End                                  // to_found7
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R5; I64LtU; BrIf cull13
+	End                                  // cull13
+	Br to_miss8
+	End                                  // to_found9
+	Get R2; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	Get R2; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
-	End                                  // to_miss6
+	End                                  // to_miss8
 	End                                  // to_stop
-	Get R0; I32WrapI64; I64Load32U $28; Set R2 // Walker.Lanes
+	Get R2; I32WrapI64; I64Load32U $28; Set R0 // Walker.Lanes
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R5 // Walker.Refs[i]
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R5 // Walker.Refs[i]
 	I64Const $3; Set R1
-	Get R1; Get R5; Get R2; I64Const $0; I64Ne; Select; Set R2
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R1; Get R5; Get R0; I64Const $0; I64Ne; Select; Set R0
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R2; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R2; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
 	Get R6; I64Const $1; I64Add; Set R6
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R6; Get R0; I64LtU; BrIf step4
-	End                                  // step4
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R6; Get R0; I64LtU; BrIf step6
+	End                                  // step6
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched15
+	I64Const $0; Set R0
+
+fetch14:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf fetch14
+	End                                  // fetch14
+	End                                  // to_fetched15
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
 	Get R4; I32WrapI64; I64Load32U $0; Set R2 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route12:
+route16:
 	Loop
 
 	// List eight walkers by what they open next.
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $300; Set V1 // Batch.AtLeaf[i]
-	Get R3; I32WrapI64; V128Load $316; Set V3 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; V128Load $304; Set V1 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; V128Load $320; Set V3 // Batch.AtLeaf[i]
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V0
-	Get R3; I32WrapI64; V128Load $880; Get V0; V128And; Set V5 // Batch.Nexts[i]
-	Get R3; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V0; V128And; Set V5 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V2
 	Get V5; Get V2; I32x4Eq; Set V4
 	Get V0; Get V2; I32x4Eq; Set V2
@@ -9137,8 +9462,8 @@ route12:
 	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V4
 	Get R4; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V4; V128Store $0, $28 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $16 // Batch.AtNode[i]
+	Get R1; I32WrapI64; Get V4; V128Store $0, $32 // Batch.AtNode[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R2; Get R3; I64Add; Set R2
 	V128Const $0x100000001, $0x100000001; Set V2
@@ -9155,16 +9480,16 @@ route12:
 	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V3; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R5; Get R3; I64Add; Set R5
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route12
-	End                                  // route12
+	Get R0; Get R6; I64LtU; BrIf route16
+	End                                  // route16
 	Get R4; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed5
+	End                                  // to_passed7
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
@@ -9172,8 +9497,8 @@ route12:
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
 	Get R6; Get R0; I64Or; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_done
-	Get R4; I32WrapI64; I64Load32U $8; Set R6 // Batch.Spent
-	Get R6; I64Const $4096; I64LtU; BrIf round
+	Get R4; I32WrapI64; I64Load32U $12; Set R6 // Batch.Spent
+	Get R6; I64Const $2048; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -9187,7 +9512,7 @@ to_done:
 	I64Load walkers+8(FP); Set R9
 	I64Load slabs+16(FP); Set R10
 	I64Const $0; Set R5
-	Get R4; I32WrapI64; Get R5; I64Store32 $0, $8 // Batch.Spent
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $12 // Batch.Spent
 
 round:
 	Loop
@@ -9195,10 +9520,16 @@ round:
 to_fuel:
 	Block
 
-to_passed5:
+to_passed7:
+	Block
+
+to_fetched14:
 	Block
 
 to_passed2:
+	Block
+
+to_fetched4:
 	Block
 
 	// Open a node for each walker that is at one.
@@ -9208,64 +9539,64 @@ to_passed2:
 
 step1:
 	Loop
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
-	Get R1; I32WrapI64; V128Load $288; Get V1; V128And; Set V3 // Block.Cats
-	Get R1; I32WrapI64; V128Load $304; Get V1; V128And; Set V1 // Block.Cats
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
+	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
+	Get R0; I32WrapI64; V128Load $288; Get V1; V128And; Set V3 // Block.Cats
+	Get R0; I32WrapI64; V128Load $304; Get V1; V128And; Set V1 // Block.Cats
 	V128Const $0x0, $0x0; Set V0
 	Get V3; Get V0; I32x4Eq; Set V3
 	Get V1; Get V0; I32x4Eq; Set V1
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
-	Get R1; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V4 // Block.MinX
-	Get V0; Get R1; I32WrapI64; V128Load $128; F64x2Sub; Set V2 // Block.MaxX
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
+	Get R0; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V4 // Block.MinX
+	Get V0; Get R0; I32WrapI64; V128Load $128; F64x2Sub; Set V2 // Block.MaxX
 	Get V2; Get V4; F64x2Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
 	Get V4; Get V4; F64x2Mul; Set V4
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V2 // Walker.From[1]
-	Get R1; I32WrapI64; V128Load $64; Get V2; F64x2Sub; Set V5 // Block.MinY
-	Get V2; Get R1; I32WrapI64; V128Load $192; F64x2Sub; Set V6 // Block.MaxY
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V2 // Walker.From[1]
+	Get R0; I32WrapI64; V128Load $64; Get V2; F64x2Sub; Set V5 // Block.MinY
+	Get V2; Get R0; I32WrapI64; V128Load $192; F64x2Sub; Set V6 // Block.MaxY
 	Get V6; Get V5; F64x2Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	Get V5; Get V5; F64x2Mul; Set V5
 	Get V4; Get V5; F64x2Add; Set V4
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V5 // Walker.Best
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V5 // Walker.Best
 	Get V5; Get V4; F64x2Lt; Set V4
-	Get R1; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V6 // Block.MinX
-	Get V0; Get R1; I32WrapI64; V128Load $144; F64x2Sub; Set V7 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V6 // Block.MinX
+	Get V0; Get R0; I32WrapI64; V128Load $144; F64x2Sub; Set V7 // Block.MaxX
 	Get V7; Get V6; F64x2Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
 	Get V6; Get V6; F64x2Mul; Set V6
-	Get R1; I32WrapI64; V128Load $80; Get V2; F64x2Sub; Set V7 // Block.MinY
-	Get V2; Get R1; I32WrapI64; V128Load $208; F64x2Sub; Set V8 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $80; Get V2; F64x2Sub; Set V7 // Block.MinY
+	Get V2; Get R0; I32WrapI64; V128Load $208; F64x2Sub; Set V8 // Block.MaxY
 	Get V8; Get V7; F64x2Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
 	Get V7; Get V7; F64x2Mul; Set V7
 	Get V6; Get V7; F64x2Add; Set V6
 	Get V5; Get V6; F64x2Lt; Set V6
-	Get R1; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V7 // Block.MinX
-	Get V0; Get R1; I32WrapI64; V128Load $160; F64x2Sub; Set V8 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V7 // Block.MinX
+	Get V0; Get R0; I32WrapI64; V128Load $160; F64x2Sub; Set V8 // Block.MaxX
 	Get V8; Get V7; F64x2Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
 	Get V7; Get V7; F64x2Mul; Set V7
-	Get R1; I32WrapI64; V128Load $96; Get V2; F64x2Sub; Set V8 // Block.MinY
-	Get V2; Get R1; I32WrapI64; V128Load $224; F64x2Sub; Set V10 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $96; Get V2; F64x2Sub; Set V8 // Block.MinY
+	Get V2; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V10 // Block.MaxY
 	Get V10; Get V8; F64x2Pmax; Set V8
 	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V8
 	Get V8; Get V8; F64x2Mul; Set V8
 	Get V7; Get V8; F64x2Add; Set V7
 	Get V5; Get V7; F64x2Lt; Set V7
-	Get R1; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V8 // Block.MinX
-	Get V0; Get R1; I32WrapI64; V128Load $176; F64x2Sub; Set V0 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V8 // Block.MinX
+	Get V0; Get R0; I32WrapI64; V128Load $176; F64x2Sub; Set V0 // Block.MaxX
 	Get V0; Get V8; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
-	Get R1; I32WrapI64; V128Load $112; Get V2; F64x2Sub; Set V8 // Block.MinY
-	Get V2; Get R1; I32WrapI64; V128Load $240; F64x2Sub; Set V2 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $112; Get V2; F64x2Sub; Set V8 // Block.MinY
+	Get V2; Get R0; I32WrapI64; V128Load $240; F64x2Sub; Set V2 // Block.MaxY
 	Get V2; Get V8; F64x2Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
 	Get V2; Get V2; F64x2Mul; Set V2
@@ -9292,48 +9623,58 @@ step1:
 	I64Const $·partition8Table(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V1 // partition8[i]
 	Get R8; I32WrapI64; V128Load $16; Set V3 // partition8[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R8 // Walker.Refs[i]
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R6 // Block.Refs[i]
-	Get R1; I32WrapI64; V128Load $256; Set V0 // Block.Refs
-	Get R1; I32WrapI64; V128Load $272; Set V4 // Block.Refs
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R8 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R6 // Block.Refs[i]
+	Get R0; I32WrapI64; V128Load $256; Set V0 // Block.Refs
+	Get R0; I32WrapI64; V128Load $272; Set V4 // Block.Refs
 	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $232 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $248 // Walker.Refs[i]
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V1; V128Store $0, $232 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $248 // Walker.Refs[i]
 	Get R8; Get R6; Get R7; I64Const $0; I64Ne; Select; Set R6
 	Get R2; Get R7; I64Sub; Set R2
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R6; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R2; Get R0; I64Add; Set R2
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R6; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
 	Get R5; I64Const $1; I64Add; Set R5
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R5; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
 	Get R0; Get R5; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched4
+	I64Const $0; Set R0
+
+fetch3:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R5; I64LtU; BrIf fetch3
+	End                                  // fetch3
+	End                                  // to_fetched4
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
-route3:
+route5:
 	Loop
 
 	// List eight walkers by what they open next.
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $12; Set V1 // Batch.AtNode[i]
-	Get R2; I32WrapI64; V128Load $28; Set V3 // Batch.AtNode[i]
+	Get R2; I32WrapI64; V128Load $16; Set V1 // Batch.AtNode[i]
+	Get R2; I32WrapI64; V128Load $32; Set V3 // Batch.AtNode[i]
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
 	V128Const $0x300000003, $0x300000003; Set V0
-	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $884; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V2
 	Get V4; Get V2; I32x4Eq; Set V5
 	Get V0; Get V2; I32x4Eq; Set V2
@@ -9348,8 +9689,8 @@ route3:
 	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V3; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V2; V128Store $0, $12 // Batch.AtNode[i]
-	Get R3; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R3; I32WrapI64; Get V2; V128Store $0, $16 // Batch.AtNode[i]
+	Get R3; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R1; Get R2; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V2
@@ -9366,13 +9707,13 @@ route3:
 	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R3; I32WrapI64; Get V3; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; Get V1; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; Get V3; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R6; Get R2; I64Add; Set R6
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R5; I64LtU; BrIf route3
-	End                                  // route3
+	Get R0; Get R5; I64LtU; BrIf route5
+	End                                  // route5
 	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
@@ -9382,42 +9723,42 @@ route3:
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R5; Get R0; I64LtU; BrIf to_fuel
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
-	Get R5; I64Const $0; I64Eq; BrIf to_passed5
+	Get R5; I64Const $0; I64Eq; BrIf to_passed7
 	I64Const $0; Set R5
 
-step4:
+step6:
 	Loop
 
 to_stop:
 	Block
 
-to_miss6:
+to_miss8:
 	Block
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I64Const $8; I64Sub; Set R1
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
+	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
 	I64Const $0; Set R3
 
-vector8:
+vector10:
 	Loop
 
-to_vectorDone10:
+to_vectorDone12:
 	Block
 
-to_vectorMissed9:
+to_vectorMissed11:
 	Block
-	Get R1; Get R3; I64Add; Set R7
+	Get R0; Get R3; I64Add; Set R7
 
 	// The box of each face must pass, and no face counts as nearer than its box.
 	Get R7; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
 	Get R7; I32WrapI64; V128Load $128; Set V3 // Leaf.X1
 	Get V3; Get V1; F64x2Pmin; Set V0
 	Get V3; Get V1; F64x2Pmax; Set V4
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V2 // Walker.From[0]
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V2 // Walker.From[0]
 	Get V0; Get V2; F64x2Sub; Set V0
 	Get V2; Get V4; F64x2Sub; Set V4
 	Get V4; Get V0; F64x2Pmax; Set V0
@@ -9427,16 +9768,16 @@ to_vectorMissed9:
 	Get R7; I32WrapI64; V128Load $256; Set V5 // Leaf.Y1
 	Get V5; Get V4; F64x2Pmin; Set V6
 	Get V5; Get V4; F64x2Pmax; Set V7
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V8 // Walker.From[1]
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V8 // Walker.From[1]
 	Get V6; Get V8; F64x2Sub; Set V6
 	Get V8; Get V7; F64x2Sub; Set V7
 	Get V7; Get V6; F64x2Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
 	Get V6; Get V6; F64x2Mul; Set V6
 	Get V0; Get V6; F64x2Add; Set V0
-	Get V0; Get R0; I32WrapI64; F64Load $48; F64x2Splat; F64x2Le; Set V6 // Walker.Best
+	Get V0; Get R1; I32WrapI64; F64Load $48; F64x2Splat; F64x2Le; Set V6 // Walker.Best
 	Get V6; I32x4Bitmask; I64ExtendI32U; Set R8
-	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed11
 
 	// The distance to edge 0, and whether the point is inside it.
 	Get V2; Get V1; F64x2Sub; Set V6
@@ -9480,78 +9821,88 @@ to_vectorMissed9:
 	Get V3; Get V1; F64x2Pmin; Set V1
 	Get V1; Get V3; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
 	Get V0; Get V1; F64x2Pmax; Set V1
-	Get R0; Get R3; I64Add; I32WrapI64; Get V1; V128Store $0, $168 // Walker.Dist[i]
-	Br to_vectorDone10
-	End                                  // to_vectorMissed9
-	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
-	End                                  // to_vectorDone10
+	Get R1; Get R3; I64Add; I32WrapI64; Get V1; V128Store $0, $168 // Walker.Dist[i]
+	Br to_vectorDone12
+	End                                  // to_vectorMissed11
+	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
+	End                                  // to_vectorDone12
 	Get R3; I64Const $16; I64Add; Set R3
-	Get R3; I64Const $64; I64LtU; BrIf vector8
-	End                                  // vector8
+	Get R3; I64Const $64; I64LtU; BrIf vector10
+	End                                  // vector10
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Walker.Best
-	Get R0; I32WrapI64; V128Load $168; Get V1; F64x2Le; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $184; Get V1; F64x2Le; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $200; Get V1; F64x2Le; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $216; Get V1; F64x2Le; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Walker.Best
+	Get R1; I32WrapI64; V128Load $168; Get V1; F64x2Le; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $184; Get V1; F64x2Le; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $200; Get V1; F64x2Le; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $216; Get V1; F64x2Le; Set V1 // Walker.Dist
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V3; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V3; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V3; Get V0; V128Andnot; Set V3
-	Get V1; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V1; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $168; V128Store $0, $168 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $184; V128Store $0, $184 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $200; V128Store $0, $200 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $216; V128Store $0, $216 // Walker.Dist, Walker.Dist
-	Get R1; I64Const $0; I64Eq; BrIf to_miss6
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $168; V128Store $0, $168 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $184; V128Store $0, $184 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $200; V128Store $0, $200 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $216; V128Store $0, $216 // Walker.Dist, Walker.Dist
+	Get R0; I64Const $0; I64Eq; BrIf to_miss8
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
-	End                                  // to_miss6
+	End                                  // to_miss8
 	End                                  // to_stop
-	Get R0; I32WrapI64; I64Load32U $28; Set R1 // Walker.Lanes
+	Get R1; I32WrapI64; I64Load32U $28; Set R0 // Walker.Lanes
 	Get R2; I64Const $1; I64Sub; Set R2
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R6 // Walker.Refs[i]
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R6 // Walker.Refs[i]
 	I64Const $3; Set R3
-	Get R3; Get R6; Get R1; I64Const $0; I64Ne; Select; Set R1
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R3; Get R6; Get R0; I64Const $0; I64Ne; Select; Set R0
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
 	Get R5; I64Const $1; I64Add; Set R5
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R5; Get R0; I64LtU; BrIf step4
-	End                                  // step4
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R5; Get R0; I64LtU; BrIf step6
+	End                                  // step6
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched14
+	I64Const $0; Set R0
+
+fetch13:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R5; I64LtU; BrIf fetch13
+	End                                  // fetch13
+	End                                  // to_fetched14
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
 	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
-route11:
+route15:
 	Loop
 
 	// List eight walkers by what they open next.
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $300; Set V1 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; V128Load $316; Set V3 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; V128Load $304; Set V1 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; V128Load $320; Set V3 // Batch.AtLeaf[i]
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
 	V128Const $0x300000003, $0x300000003; Set V0
-	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $884; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V2
 	Get V4; Get V2; I32x4Eq; Set V5
 	Get V0; Get V2; I32x4Eq; Set V2
@@ -9566,8 +9917,8 @@ route11:
 	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V3; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V2; V128Store $0, $12 // Batch.AtNode[i]
-	Get R3; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R3; I32WrapI64; Get V2; V128Store $0, $16 // Batch.AtNode[i]
+	Get R3; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R1; Get R2; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V2
@@ -9584,16 +9935,16 @@ route11:
 	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R3; I32WrapI64; Get V3; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; Get V1; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; Get V3; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R6; Get R2; I64Add; Set R6
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R5; I64LtU; BrIf route11
-	End                                  // route11
+	Get R0; Get R5; I64LtU; BrIf route15
+	End                                  // route15
 	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed5
+	End                                  // to_passed7
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
@@ -9601,8 +9952,8 @@ route11:
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
 	Get R5; Get R0; I64Or; Set R5
 	Get R5; I64Const $0; I64Eq; BrIf to_done
-	Get R4; I32WrapI64; I64Load32U $8; Set R5 // Batch.Spent
-	Get R5; I64Const $4096; I64LtU; BrIf round
+	Get R4; I32WrapI64; I64Load32U $12; Set R5 // Batch.Spent
+	Get R5; I64Const $2048; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -9615,8 +9966,8 @@ to_done:
 	I64Load b+0(FP); Set R4
 	I64Load walkers+8(FP); Set R11
 	I64Load slabs+16(FP); Set R12
-	I64Const $0; Set R7
-	Get R4; I32WrapI64; Get R7; I64Store32 $0, $8 // Batch.Spent
+	I64Const $0; Set R6
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $12 // Batch.Spent
 
 round:
 	Loop
@@ -9624,75 +9975,84 @@ round:
 to_fuel:
 	Block
 
-to_passed11:
+to_passed15:
 	Block
 
-to_passed5:
+to_fetched18:
+	Block
+
+to_passed7:
+	Block
+
+to_fetched12:
 	Block
 
 to_passed2:
 	Block
 
+to_fetched4:
+	Block
+
 	// Open a node for each walker that is at one.
-	Get R4; I32WrapI64; I64Load32U $0; Set R7 // Batch.Nodes
-	Get R7; I64Const $0; I64Eq; BrIf to_passed2
-	I64Const $0; Set R7
+	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R6; I64Const $0; I64Eq; BrIf to_passed2
+	I64Const $0; Set R6
 
 step1:
 	Loop
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
-	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
-	Get R11; Get R0; I64Const $976; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
-	Get R3; I32WrapI64; V128Load $416; Get V2; V128And; Set V1 // Block.Cats
-	Get R3; I32WrapI64; V128Load $432; Get V2; V128And; Set V2 // Block.Cats
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
+	Get R11; Get R0; I64Const $976; I64Mul; I64Add; Set R1
+	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
+	Get R0; I32WrapI64; V128Load $416; Get V2; V128And; Set V1 // Block.Cats
+	Get R0; I32WrapI64; V128Load $432; Get V2; V128And; Set V2 // Block.Cats
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V2; Get V0; I32x4Eq; Set V2
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
-	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R5
-	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
-	Get R3; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R0; I32WrapI64; I64Load8U $34; Set R6 // Walker.Near[2]
-	Get R3; Get R6; I64Const $3; I64Shl; I64Add; Set R6
-	Get R0; I32WrapI64; I64Load8U $35; Set R8 // Walker.Far[0]
-	Get R3; Get R8; I64Const $3; I64Shl; I64Add; Set R8
-	Get R0; I32WrapI64; I64Load8U $36; Set R9 // Walker.Far[1]
-	Get R3; Get R9; I64Const $3; I64Shl; I64Add; Set R9
-	Get R0; I32WrapI64; I64Load8U $37; Set R10 // Walker.Far[2]
-	Get R3; Get R10; I64Const $3; I64Shl; I64Add; Set R10
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
+	Get R1; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R5
+	Get R1; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
+	Get R0; Get R2; I64Const $3; I64Shl; I64Add; Set R2
+	Get R1; I32WrapI64; I64Load8U $34; Set R7 // Walker.Near[2]
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R7
+	Get R1; I32WrapI64; I64Load8U $35; Set R8 // Walker.Far[0]
+	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R8
+	Get R1; I32WrapI64; I64Load8U $36; Set R9 // Walker.Far[1]
+	Get R0; Get R9; I64Const $3; I64Shl; I64Add; Set R9
+	Get R1; I32WrapI64; I64Load8U $37; Set R10 // Walker.Far[2]
+	Get R0; Get R10; I64Const $3; I64Shl; I64Add; Set R10
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
 	Get R5; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V4 // Block.NearX
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V3 // Walker.InvNear[0]
+	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V3 // Walker.InvNear[0]
 	Get V4; Get V3; F64x2Mul; Set V4
-	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V6 // Walker.Floor
+	Get R1; I32WrapI64; F64Load $152; F64x2Splat; Set V6 // Walker.Floor
 	Get V6; Get V4; F64x2Pmax; Set V4
 	Get R8; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V11 // Block.FarX
-	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V7 // Walker.InvFar[0]
+	Get R1; I32WrapI64; F64Load $128; F64x2Splat; Set V7 // Walker.InvFar[0]
 	Get V11; Get V7; F64x2Mul; Set V11
-	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Set V12 // Walker.Limit
+	Get R1; I32WrapI64; F64Load $160; F64x2Splat; Set V12 // Walker.Limit
 	Get V12; Get V11; F64x2Pmin; Set V11
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Walker.From[1]
-	Get R1; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V8 // Block.NearY
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V10 // Walker.InvNear[1]
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V8 // Block.NearY
+	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V10 // Walker.InvNear[1]
 	Get V8; Get V10; F64x2Mul; Set V8
 	Get V4; Get V8; F64x2Pmax; Set V4
 	Get R9; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V8 // Block.FarY
-	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V13 // Walker.InvFar[1]
+	Get R1; I32WrapI64; F64Load $136; F64x2Splat; Set V13 // Walker.InvFar[1]
 	Get V8; Get V13; F64x2Mul; Set V8
 	Get V11; Get V8; F64x2Pmin; Set V11
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Walker.From[2]
-	Get R6; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V5 // Block.NearZ
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V15 // Walker.InvNear[2]
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Walker.From[2]
+	Get R7; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V5 // Block.NearZ
+	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V15 // Walker.InvNear[2]
 	Get V5; Get V15; F64x2Mul; Set V5
 	Get V4; Get V5; F64x2Pmax; Set V4
 	Get R10; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V5 // Block.FarZ
-	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V14 // Walker.InvFar[2]
+	Get R1; I32WrapI64; F64Load $144; F64x2Splat; Set V14 // Walker.InvFar[2]
 	Get V5; Get V14; F64x2Mul; Set V5
 	Get V11; Get V5; F64x2Pmin; Set V11
 	Get V11; Get V4; F64x2Lt; Set V11
@@ -9702,13 +10062,13 @@ step1:
 	Get R8; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V5 // Block.FarX
 	Get V5; Get V7; F64x2Mul; Set V5
 	Get V12; Get V5; F64x2Pmin; Set V12
-	Get R1; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V5 // Block.NearY
+	Get R2; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V5 // Block.NearY
 	Get V5; Get V10; F64x2Mul; Set V5
 	Get V6; Get V5; F64x2Pmax; Set V6
 	Get R9; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V5 // Block.FarY
 	Get V5; Get V13; F64x2Mul; Set V5
 	Get V12; Get V5; F64x2Pmin; Set V12
-	Get R6; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V5 // Block.NearZ
+	Get R7; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V5 // Block.NearZ
 	Get V5; Get V15; F64x2Mul; Set V5
 	Get V6; Get V5; F64x2Pmax; Set V6
 	Get R10; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V5 // Block.FarZ
@@ -9717,17 +10077,17 @@ step1:
 	Get V12; Get V6; F64x2Lt; Set V12
 	Get R5; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V5 // Block.NearX
 	Get V5; Get V3; F64x2Mul; Set V3
-	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Get V3; F64x2Pmax; Set V3 // Walker.Floor
+	Get R1; I32WrapI64; F64Load $152; F64x2Splat; Get V3; F64x2Pmax; Set V3 // Walker.Floor
 	Get R8; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V5 // Block.FarX
 	Get V5; Get V7; F64x2Mul; Set V7
-	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Get V7; F64x2Pmin; Set V7 // Walker.Limit
-	Get R1; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V5 // Block.NearY
+	Get R1; I32WrapI64; F64Load $160; F64x2Splat; Get V7; F64x2Pmin; Set V7 // Walker.Limit
+	Get R2; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V5 // Block.NearY
 	Get V5; Get V10; F64x2Mul; Set V5
 	Get V3; Get V5; F64x2Pmax; Set V3
 	Get R9; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V5 // Block.FarY
 	Get V5; Get V13; F64x2Mul; Set V5
 	Get V7; Get V5; F64x2Pmin; Set V7
-	Get R6; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V5 // Block.NearZ
+	Get R7; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V5 // Block.NearZ
 	Get V5; Get V15; F64x2Mul; Set V5
 	Get V3; Get V5; F64x2Pmax; Set V3
 	Get R10; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V5 // Block.FarZ
@@ -9735,22 +10095,22 @@ step1:
 	Get V7; Get V5; F64x2Pmin; Set V7
 	Get V7; Get V3; F64x2Lt; Set V7
 	Get R5; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V5 // Block.NearX
-	Get V5; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V5 // Walker.InvNear[0]
-	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Get V5; F64x2Pmax; Set V5 // Walker.Floor
+	Get V5; Get R1; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V5 // Walker.InvNear[0]
+	Get R1; I32WrapI64; F64Load $152; F64x2Splat; Get V5; F64x2Pmax; Set V5 // Walker.Floor
 	Get R8; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
-	Get V0; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[0]
-	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Limit
-	Get R1; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V14 // Block.NearY
+	Get V0; Get R1; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[0]
+	Get R1; I32WrapI64; F64Load $160; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Limit
+	Get R2; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V14 // Block.NearY
 	Get V14; Get V10; F64x2Mul; Set V10
 	Get V5; Get V10; F64x2Pmax; Set V10
 	Get R9; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V9 // Block.FarY
 	Get V9; Get V13; F64x2Mul; Set V9
 	Get V0; Get V9; F64x2Pmin; Set V0
-	Get R6; I32WrapI64; V128Load $48; Get V8; F64x2Sub; Set V9 // Block.NearZ
+	Get R7; I32WrapI64; V128Load $48; Get V8; F64x2Sub; Set V9 // Block.NearZ
 	Get V9; Get V15; F64x2Mul; Set V9
 	Get V10; Get V9; F64x2Pmax; Set V9
 	Get R10; I32WrapI64; V128Load $48; Get V8; F64x2Sub; Set V8 // Block.FarZ
-	Get V8; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V8 // Walker.InvFar[2]
+	Get V8; Get R1; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V8 // Walker.InvFar[2]
 	Get V0; Get V8; F64x2Pmin; Set V0
 	Get V0; Get V9; F64x2Lt; Set V0
 	Get V11; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V12; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V11
@@ -9771,66 +10131,76 @@ step1:
 	Get V1; Get V2; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
 	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
-	Get R1; I64Const $7; I64And; Set R5
-	Get R1; I64Const $31; I64ShrU; Set R1
+	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get R2; I64Const $7; I64And; Set R5
+	Get R2; I64Const $31; I64ShrU; Set R2
 	Get V1; Get V0; I32x4GtS; Set V1
 	Get V2; Get V0; I32x4GtS; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·partition8Table(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R8
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R7
+	I64Const $·partition8Table(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V2 // partition8[i]
 	Get R8; I32WrapI64; V128Load $16; Set V1 // partition8[i]
 	Get V4; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V4; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R8
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; Get V0; V128Store $0, $624 // Walker.Keys[i]
 	Get R8; I32WrapI64; Get V4; V128Store $0, $640 // Walker.Keys[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R8 // Walker.Refs[i]
-	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
-	Get R3; I32WrapI64; V128Load $384; Set V0 // Block.Refs
-	Get R3; I32WrapI64; V128Load $400; Set V4 // Block.Refs
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R8 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
+	Get R0; I32WrapI64; V128Load $384; Set V0 // Block.Refs
+	Get R0; I32WrapI64; V128Load $400; Set V4 // Block.Refs
 	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V2; V128Store $0, $272 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V1; V128Store $0, $288 // Walker.Refs[i]
-	Get R8; Get R5; Get R1; I64Const $0; I64Ne; Select; Set R5
-	Get R2; Get R1; I64Sub; Set R2
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R2; Get R3; I64Add; Set R2
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
-	Get R7; I64Const $1; I64Add; Set R7
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V2; V128Store $0, $272 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $288 // Walker.Refs[i]
+	Get R8; Get R5; Get R2; I64Const $0; I64Ne; Select; Set R5
+	Get R3; Get R2; I64Sub; Set R3
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R7; Get R0; I64LtU; BrIf step1
+	Get R6; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
-	Get R0; Get R7; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched4
+	I64Const $0; Set R0
+
+fetch3:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf fetch3
+	End                                  // fetch3
+	End                                  // to_fetched4
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route3:
+route5:
 	Loop
 
 	// List eight walkers by what they open next.
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $12; Set V2 // Batch.AtNode[i]
-	Get R2; I32WrapI64; V128Load $28; Set V1 // Batch.AtNode[i]
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $16; Set V2 // Batch.AtNode[i]
+	Get R3; I32WrapI64; V128Load $32; Set V1 // Batch.AtNode[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V0
-	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V3
 	Get V4; Get V3; I32x4Eq; Set V6
 	Get V0; Get V3; I32x4Eq; Set V3
@@ -9838,17 +10208,17 @@ route3:
 	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V6
 	Get V3; Get V6; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V6 // pack[i]
 	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V1; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
-	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V6; V128Store $0, $28 // Batch.AtNode[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V6; V128Store $0, $32 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V3
 	Get V4; Get V3; I32x4Eq; Set V4
 	Get V0; Get V3; I32x4Eq; Set V0
@@ -9856,67 +10226,67 @@ route3:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $316 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R5; Get R2; I64Add; Set R5
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $320 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R5; Get R3; I64Add; Set R5
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R7; I64LtU; BrIf route3
-	End                                  // route3
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R0; Get R6; I64LtU; BrIf route5
+	End                                  // route5
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
 
 	// Leaves wait until they are the most.
-	Get R4; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R7; Get R0; I64LtU; BrIf to_fuel
-	Get R4; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
-	Get R7; I64Const $0; I64Eq; BrIf to_passed5
-	I64Const $0; Set R7
+	Get R6; Get R0; I64LtU; BrIf to_fuel
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R6; I64Const $0; I64Eq; BrIf to_passed7
+	I64Const $0; Set R6
 
-step4:
+step6:
 	Loop
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
-	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
-	Get R11; Get R0; I64Const $976; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
-	Get R3; I64Const $8; I64Sub; Set R3
-	I64Const $0; Set R1
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
+	Get R11; Get R0; I64Const $976; I64Mul; I64Add; Set R1
+	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
+	I64Const $0; Set R2
 
-vector6:
+vector8:
 	Loop
 
-to_vectorDone8:
+to_vectorDone10:
 	Block
 
-to_vectorMissed7:
+to_vectorMissed9:
 	Block
-	Get R3; Get R1; I64Add; Set R6
-	Get R6; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
-	Get V2; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Sub; Set V1 // Walker.From[0]
-	Get R6; I32WrapI64; V128Load $256; Set V0 // Leaf.Y0
-	Get V0; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V4 // Walker.From[1]
-	Get R6; I32WrapI64; V128Load $448; Set V3 // Leaf.Z0
-	Get V3; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V6 // Walker.From[2]
-	Get R6; I32WrapI64; V128Load $640; Set V11 // Leaf.NormalX
-	Get R0; I32WrapI64; F64Load $168; F64x2Splat; Set V7 // Walker.Dir[0]
+	Get R0; Get R2; I64Add; Set R7
+	Get R7; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
+	Get V2; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Sub; Set V1 // Walker.From[0]
+	Get R7; I32WrapI64; V128Load $256; Set V0 // Leaf.Y0
+	Get V0; Get R1; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V4 // Walker.From[1]
+	Get R7; I32WrapI64; V128Load $448; Set V3 // Leaf.Z0
+	Get V3; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V6 // Walker.From[2]
+	Get R7; I32WrapI64; V128Load $640; Set V11 // Leaf.NormalX
+	Get R1; I32WrapI64; F64Load $168; F64x2Splat; Set V7 // Walker.Dir[0]
 	Get V11; Get V7; F64x2Mul; Set V12
-	Get R6; I32WrapI64; V128Load $704; Set V9 // Leaf.NormalY
-	Get R0; I32WrapI64; F64Load $176; F64x2Splat; Set V8 // Walker.Dir[1]
+	Get R7; I32WrapI64; V128Load $704; Set V9 // Leaf.NormalY
+	Get R1; I32WrapI64; F64Load $176; F64x2Splat; Set V8 // Walker.Dir[1]
 	Get V9; Get V8; F64x2Mul; Set V9
 	Get V12; Get V9; F64x2Add; Set V12
-	Get R6; I32WrapI64; V128Load $768; Set V9 // Leaf.NormalZ
-	Get R0; I32WrapI64; F64Load $184; F64x2Splat; Set V10 // Walker.Dir[2]
+	Get R7; I32WrapI64; V128Load $768; Set V9 // Leaf.NormalZ
+	Get R1; I32WrapI64; F64Load $184; F64x2Splat; Set V10 // Walker.Dir[2]
 	Get V9; Get V10; F64x2Mul; Set V9
 	Get V12; Get V9; F64x2Add; Set V12
 
@@ -9930,23 +10300,23 @@ to_vectorMissed7:
 	Get V7; Get V4; F64x2Mul; Set V7
 	Get V8; Get V1; F64x2Mul; Set V8
 	Get V7; Get V8; F64x2Sub; Set V7
-	Get R6; I32WrapI64; V128Load $128; Get V2; F64x2Sub; Set V8 // Leaf.X1
-	Get R6; I32WrapI64; V128Load $320; Get V0; F64x2Sub; Set V13 // Leaf.Y1
-	Get R6; I32WrapI64; V128Load $512; Get V3; F64x2Sub; Set V5 // Leaf.Z1
+	Get R7; I32WrapI64; V128Load $128; Get V2; F64x2Sub; Set V8 // Leaf.X1
+	Get R7; I32WrapI64; V128Load $320; Get V0; F64x2Sub; Set V13 // Leaf.Y1
+	Get R7; I32WrapI64; V128Load $512; Get V3; F64x2Sub; Set V5 // Leaf.Z1
 	Get V9; Get V8; F64x2Mul; Set V8
 	Get V10; Get V13; F64x2Mul; Set V13
 	Get V8; Get V13; F64x2Add; Set V8
 	Get V7; Get V5; F64x2Mul; Set V13
 	Get V8; Get V13; F64x2Add; Set V8
-	Get V2; Get R6; I32WrapI64; V128Load $192; F64x2Sub; Set V2 // Leaf.X2
-	Get V0; Get R6; I32WrapI64; V128Load $384; F64x2Sub; Set V0 // Leaf.Y2
-	Get V3; Get R6; I32WrapI64; V128Load $576; F64x2Sub; Set V3 // Leaf.Z2
+	Get V2; Get R7; I32WrapI64; V128Load $192; F64x2Sub; Set V2 // Leaf.X2
+	Get V0; Get R7; I32WrapI64; V128Load $384; F64x2Sub; Set V0 // Leaf.Y2
+	Get V3; Get R7; I32WrapI64; V128Load $576; F64x2Sub; Set V3 // Leaf.Z2
 	Get V9; Get V2; F64x2Mul; Set V2
 	Get V10; Get V0; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Add; Set V2
 	Get V7; Get V3; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Add; Set V2
-	Get V12; Get R6; I32WrapI64; V128Load $832; F64x2Mul; Set V0 // Leaf.Scale
+	Get V12; Get R7; I32WrapI64; V128Load $832; F64x2Mul; Set V0 // Leaf.Scale
 	Get V0; Get V8; F64x2Sub; Set V0
 	Get V0; Get V2; F64x2Sub; Set V0
 	Get V1; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V3
@@ -9954,9 +10324,9 @@ to_vectorMissed7:
 	Get V3; Get V7; F64x2Add; Set V3
 	Get V6; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V7
 	Get V3; Get V7; F64x2Add; Set V3
-	Get R6; I32WrapI64; V128Load $896; Set V7 // Leaf.Size
+	Get R7; I32WrapI64; V128Load $896; Set V7 // Leaf.Size
 	Get V3; Get V7; F64x2Add; Set V3
-	Get R0; I32WrapI64; F64Load $200; F64x2Splat; Set V9 // Walker.Spread
+	Get R1; I32WrapI64; F64Load $200; F64x2Splat; Set V9 // Walker.Spread
 	Get V9; Get V9; F64x2Add; Set V10
 	Get V3; Get V10; F64x2Mul; Set V3
 	Get V3; Get V7; F64x2Mul; Set V3
@@ -9975,16 +10345,16 @@ to_vectorMissed7:
 	Get V3; Get V2; V128And; Set V2
 	Get V2; V128Const $0x0, $0x0; I32x4Eq; Set V0
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R8
-	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed7
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
 	Get V11; Get V1; F64x2Mul; Set V1
-	Get R6; I32WrapI64; V128Load $704; Get V4; F64x2Mul; Set V0 // Leaf.NormalY
-	Get R6; I32WrapI64; V128Load $768; Get V6; F64x2Mul; Set V4 // Leaf.NormalZ
+	Get R7; I32WrapI64; V128Load $704; Get V4; F64x2Mul; Set V0 // Leaf.NormalY
+	Get R7; I32WrapI64; V128Load $768; Get V6; F64x2Mul; Set V4 // Leaf.NormalZ
 	Get V1; Get V0; F64x2Add; Set V3
 	Get V3; Get V4; F64x2Add; Set V3
 	Get V3; Get V12; F64x2Div; Set V6
-	Get R0; I32WrapI64; F64Load $192; F64x2Splat; Set V11 // Walker.Per
+	Get R1; I32WrapI64; F64Load $192; F64x2Splat; Set V11 // Walker.Per
 	Get V6; Get V11; F64x2Mul; Set V7
 	Get V7; V128Const $0x0, $0x0; F64x2Add; Set V7
 	Get V1; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
@@ -10001,7 +10371,7 @@ to_vectorMissed7:
 	Get V0; Get V4; F64x2Lt; Set V0
 	Get V1; V128Const $0x3d90000000000000, $0x3d90000000000000; F64x2Mul; Set V1
 	Get V1; Get V11; F64x2Mul; Set V1
-	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Set V4 // Walker.Start
+	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V4 // Walker.Start
 	Get V4; Get V7; F64x2Sub; Set V3
 	Get V12; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V6
 	Get V3; Get V6; F64x2Mul; Set V3
@@ -10014,81 +10384,91 @@ to_vectorMissed7:
 	Get V8; Get V0; V128And; Set V1
 	Get V7; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
-	Get R0; Get R1; I64Add; I32WrapI64; Get V2; V128Store $0, $208 // Walker.Dist[i]
-	Br to_vectorDone8
-	End                                  // to_vectorMissed7
-	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
-	End                                  // to_vectorDone8
-	Get R1; I64Const $16; I64Add; Set R1
-	Get R1; I64Const $64; I64LtU; BrIf vector6
-	End                                  // vector6
+	Get R1; Get R2; I64Add; I32WrapI64; Get V2; V128Store $0, $208 // Walker.Dist[i]
+	Br to_vectorDone10
+	End                                  // to_vectorMissed9
+	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
+	End                                  // to_vectorDone10
+	Get R2; I64Const $16; I64Add; Set R2
+	Get R2; I64Const $64; I64LtU; BrIf vector8
+	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
-	Get R0; I32WrapI64; V128Load $208; Get V2; F64x2Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; Get V2; F64x2Le; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; Get V2; F64x2Le; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; Get V2; F64x2Le; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
+	Get R1; I32WrapI64; V128Load $208; Get V2; F64x2Le; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $224; Get V2; F64x2Le; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get V2; F64x2Le; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; Get V2; F64x2Le; Set V2 // Walker.Dist
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V1; Get R3; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R3; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V1; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V1; Get V0; V128Andnot; Set V1
-	Get V2; Get R3; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R3; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V2; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
 	Get V1; I64x2ExtendLowI32x4S; Set V0
 	Get V1; I64x2ExtendHighI32x4S; Set V1
 	Get V2; I64x2ExtendLowI32x4S; Set V4
 	Get V2; I64x2ExtendHighI32x4S; Set V2
-	Get R0; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; Get V0; V128Store $0, $208 // Walker.Dist
-	Get R0; I32WrapI64; Get V1; V128Store $0, $224 // Walker.Dist
-	Get R0; I32WrapI64; Get V4; V128Store $0, $240 // Walker.Dist
-	Get R0; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Dist
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
-	Get R2; I64Const $1; I64Sub; Set R2
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
-	I64Const $2; Set R1
-	Get R1; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R3
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
-	Get R7; I64Const $1; I64Add; Set R7
+	Get R1; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; Get V0; V128Store $0, $208 // Walker.Dist
+	Get R1; I32WrapI64; Get V1; V128Store $0, $224 // Walker.Dist
+	Get R1; I32WrapI64; Get V4; V128Store $0, $240 // Walker.Dist
+	Get R1; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Dist
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
+	I64Const $2; Set R2
+	Get R2; Get R5; Get R0; I64Const $0; I64Ne; Select; Set R0
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R7; Get R0; I64LtU; BrIf step4
-	End                                  // step4
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
-	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R6; Get R0; I64LtU; BrIf step6
+	End                                  // step6
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched12
+	I64Const $0; Set R0
+
+fetch11:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf fetch11
+	End                                  // fetch11
+	End                                  // to_fetched12
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route9:
+route13:
 	Loop
 
 	// List eight walkers by what they open next.
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $300; Set V2 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; V128Load $316; Set V1 // Batch.AtLeaf[i]
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $304; Set V2 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; V128Load $320; Set V1 // Batch.AtLeaf[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V0
-	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V3
 	Get V4; Get V3; I32x4Eq; Set V6
 	Get V0; Get V3; I32x4Eq; Set V3
@@ -10096,17 +10476,17 @@ route9:
 	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V6
 	Get V3; Get V6; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V6 // pack[i]
 	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V1; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
-	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V6; V128Store $0, $28 // Batch.AtNode[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V6; V128Store $0, $32 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V3
 	Get V4; Get V3; I32x4Eq; Set V6
 	Get V0; Get V3; I32x4Eq; Set V3
@@ -10114,18 +10494,18 @@ route9:
 	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V6
 	Get V3; Get V6; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V6 // pack[i]
 	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V1; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V6; V128Store $0, $316 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R5; Get R2; I64Add; Set R5
-	Get R4; I32WrapI64; I64Load32U $588; Set R2 // Batch.Hits
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V3; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V6; V128Store $0, $320 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R5; Get R3; I64Add; Set R5
+	Get R4; I32WrapI64; I64Load32U $592; Set R3 // Batch.Hits
 	V128Const $0x200000002, $0x200000002; Set V3
 	Get V4; Get V3; I32x4Eq; Set V4
 	Get V0; Get V3; I32x4Eq; Set V0
@@ -10133,183 +10513,193 @@ route9:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	I64Const $·packTable(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R6; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R7
+	Get R7; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R7; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R4; Get R2; I64Const $2; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; Get V2; V128Store $0, $592 // Batch.AtHit[i]
-	Get R6; I32WrapI64; Get V1; V128Store $0, $608 // Batch.AtHit[i]
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R4; I32WrapI64; Get R2; I64Store32 $0, $588 // Batch.Hits
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R7
+	Get R7; I32WrapI64; Get V2; V128Store $0, $596 // Batch.AtHit[i]
+	Get R7; I32WrapI64; Get V1; V128Store $0, $612 // Batch.AtHit[i]
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	Get R4; I32WrapI64; Get R3; I64Store32 $0, $592 // Batch.Hits
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R7; I64LtU; BrIf route9
-	End                                  // route9
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R0; Get R6; I64LtU; BrIf route13
+	End                                  // route13
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed5
-	Get R4; I32WrapI64; I64Load32U $588; Set R7 // Batch.Hits
-	Get R7; I64Const $0; I64Eq; BrIf to_passed11
-	I64Const $0; Set R7
+	End                                  // to_passed7
+	Get R4; I32WrapI64; I64Load32U $592; Set R6 // Batch.Hits
+	Get R6; I64Const $0; I64Eq; BrIf to_passed15
+	I64Const $0; Set R6
 
-step10:
+step14:
 	Loop
 
 to_doubt:
 	Block
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $592; Set R0 // Batch.AtHit[i]
-	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
-	Get R11; Get R0; I64Const $976; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	I64Const $3; Set R1
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $596; Set R0 // Batch.AtHit[i]
+	Get R11; Get R0; I64Const $976; I64Mul; I64Add; Set R1
+	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	I64Const $3; Set R2
 
 	// Put the next ref back on the stack, since it may lie beyond the hit.
-	Get R2; I64Const $1; I64Add; Set R2
-	Get R0; I32WrapI64; I64Load32U $24; Set R5 // Walker.Leaf
+	Get R3; I64Const $1; I64Add; Set R3
+	Get R1; I32WrapI64; I64Load32U $24; Set R5 // Walker.Leaf
 	V128Const $0x0, $0x0; Set V2
-	Get R0; I32WrapI64; V128Load $208; Get V2; F64x2Lt; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; Get V2; F64x2Lt; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; Get V2; F64x2Lt; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; Get V2; F64x2Lt; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $208; Get V2; F64x2Lt; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $224; Get V2; F64x2Lt; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get V2; F64x2Lt; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; Get V2; F64x2Lt; Set V2 // Walker.Dist
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R6
-	Get R6; I64Const $0; I64Ne; BrIf to_doubt
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R7
+	Get R7; I64Const $0; I64Ne; BrIf to_doubt
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
-	Get R0; I32WrapI64; V128Load $240; Get R0; I32WrapI64; V128Load $208; F64x2Pmin; Set V1 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; Get R0; I32WrapI64; V128Load $224; F64x2Pmin; Set V0 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
+	Get R1; I32WrapI64; V128Load $240; Get R1; I32WrapI64; V128Load $208; F64x2Pmin; Set V1 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; Get R1; I32WrapI64; V128Load $224; F64x2Pmin; Set V0 // Walker.Dist, Walker.Dist
 	Get V0; Get V1; F64x2Pmin; Set V1
 	Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V1; F64x2Pmin; Set V1
-	Get R0; I32WrapI64; Get V1; F64x2ExtractLane $0, $0; F64Store $0, $48 // Walker.Best
+	Get R1; I32WrapI64; Get V1; F64x2ExtractLane $0, $0; F64Store $0, $48 // Walker.Best
 	Get V1; V128Const $0x3ff0000100000000, $0x3ff0000100000000; F64x2Mul; Set V0
-	Get R0; I32WrapI64; Get V0; F64x2ExtractLane $0, $0; F64Store $0, $160 // Walker.Limit
+	Get R1; I32WrapI64; Get V0; F64x2ExtractLane $0, $0; F64Store $0, $160 // Walker.Limit
 	Get R5; I64Const $-8; I64And; Set R5
-	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
 	Get V1; F64x2ExtractLane $0, $0; F64x2Splat; Set V1
-	Get R0; I32WrapI64; V128Load $208; Get V1; F64x2Eq; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; Get V1; F64x2Eq; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; Get V1; F64x2Eq; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; Get V1; F64x2Eq; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $208; Get V1; F64x2Eq; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $224; Get V1; F64x2Eq; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get V1; F64x2Eq; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; Get V1; F64x2Eq; Set V1 // Walker.Dist
 	Get V0; Get V4; I16x8NarrowI32x4S; Set V0
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Ctz; Set R1
-	Get R3; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R3 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load32U $16; Set R6 // Walker.Face
-	Get R5; Get R1; I64Or; Set R5
-	Get R0; I32WrapI64; V128Load $208; Get V2; F64x2Lt; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; Get V2; F64x2Lt; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; Get V2; F64x2Lt; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; Get V2; F64x2Lt; Set V2 // Walker.Dist
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I64Ctz; Set R2
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
+	Get R1; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
+	Get R5; Get R2; I64Or; Set R5
+	Get R1; I32WrapI64; V128Load $208; Get V2; F64x2Lt; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $224; Get V2; F64x2Lt; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get V2; F64x2Lt; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; Get V2; F64x2Lt; Set V2 // Walker.Dist
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R3; Get R6; Get R1; I64Const $0; I64Ne; Select; Set R6
-	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Walker.Addr
-	Get R1; Get R5; Get R6; Get R3; I64LtU; Select; Set R5
-	Get R6; Get R3; Get R6; Get R3; I64LtU; Select; Set R3
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $16 // Walker.Face
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R3
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R0; Get R7; Get R2; I64Const $0; I64Ne; Select; Set R7
+	Get R1; I32WrapI64; I64Load32U $20; Set R2 // Walker.Addr
+	Get R2; Get R5; Get R7; Get R0; I64LtU; Select; Set R5
+	Get R7; Get R0; Get R7; Get R0; I64LtU; Select; Set R0
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $16 // Walker.Face
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $20 // Walker.Addr
+	I64Const $1; Set R0
 
 	// A loop's cursor.
-	Get R2; Set R5
-	I64Const $1; Set R2
+	Get R3; Set R5
+	I64Const $1; Set R3
 
-cull12:
+cull16:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R5; Get R3; I64Sub; Set R6
-	Get R6; I32WrapI64; I32x4Splat; Set V2
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R5; Get R0; I64Sub; Set R7
+	Get R7; I32WrapI64; I32x4Splat; Set V2
 	Get V2; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V1
-	Get R1; I32WrapI64; V128Load $624; Get R0; I32WrapI64; F32Load $164; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
+	Get R2; I32WrapI64; V128Load $624; Get R1; I32WrapI64; F32Load $164; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V2; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V2
-	Get R1; I32WrapI64; V128Load $640; Get R0; I32WrapI64; F32Load $164; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
+	Get R2; I32WrapI64; V128Load $640; Get R1; I32WrapI64; F32Load $164; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R6
-	I64Const $·partition8Table(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R8
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R7
+	I64Const $·partition8Table(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V2 // partition8[i]
 	Get R8; I32WrapI64; V128Load $16; Set V1 // partition8[i]
-	Get R1; I32WrapI64; V128Load $624; Set V0 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $640; Set V4 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $624; Set V0 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $640; Set V4 // Walker.Keys[i]
 	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $624 // Walker.Keys[i]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $640 // Walker.Keys[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $272; Set V0 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $288; Set V4 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V3; V128Store $0, $624 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $640 // Walker.Keys[i]
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $272; Set V0 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $288; Set V4 // Walker.Refs[i]
 	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $272 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $288 // Walker.Refs[i]
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R3; I64Const $8; I64Add; Set R3
-	Get R3; Get R5; I64LtU; BrIf cull12
-	End                                  // cull12
-	I64Const $0; Set R3
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R1 // Walker.Refs[i]
-	End                                  // to_doubt
-	Get R2; I64Const $1; I64Sub; Set R2
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
-	Get R7; I64Const $1; I64Add; Set R7
-	Get R4; I32WrapI64; I64Load32U $588; Set R0 // Batch.Hits
-	Get R7; Get R0; I64LtU; BrIf step10
-	End                                  // step10
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
-	Get R0; Get R7; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $272 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $288 // Walker.Refs[i]
+	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R3; Get R2; I64Add; Set R3
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R5; I64LtU; BrIf cull16
+	End                                  // cull16
 	I64Const $0; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $588 // Batch.Hits
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R2 // Walker.Refs[i]
+	End                                  // to_doubt
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R6; I64Const $1; I64Add; Set R6
+	Get R4; I32WrapI64; I64Load32U $592; Set R0 // Batch.Hits
+	Get R6; Get R0; I64LtU; BrIf step14
+	End                                  // step14
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
+	Get R0; Get R6; I64Add; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched18
+	I64Const $0; Set R0
+
+fetch17:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf fetch17
+	End                                  // fetch17
+	End                                  // to_fetched18
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
+	I64Const $0; Set R0
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $592 // Batch.Hits
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route13:
+route19:
 	Loop
 
 	// List eight walkers by what they open next.
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $592; Set V2 // Batch.AtHit[i]
-	Get R2; I32WrapI64; V128Load $608; Set V1 // Batch.AtHit[i]
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $596; Set V2 // Batch.AtHit[i]
+	Get R3; I32WrapI64; V128Load $612; Set V1 // Batch.AtHit[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V0
-	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V3
 	Get V4; Get V3; I32x4Eq; Set V6
 	Get V0; Get V3; I32x4Eq; Set V3
@@ -10317,17 +10707,17 @@ route13:
 	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V6
 	Get V3; Get V6; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V6 // pack[i]
 	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V1; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
-	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V6; V128Store $0, $28 // Batch.AtNode[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V6; V128Store $0, $32 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V3
 	Get V4; Get V3; I32x4Eq; Set V4
 	Get V0; Get V3; I32x4Eq; Set V0
@@ -10335,32 +10725,32 @@ route13:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $316 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R5; Get R2; I64Add; Set R5
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $320 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R5; Get R3; I64Add; Set R5
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R7; I64LtU; BrIf route13
-	End                                  // route13
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R0; Get R6; I64LtU; BrIf route19
+	End                                  // route19
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed11
+	End                                  // to_passed15
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R4; I32WrapI64; I64Load32U $0; Set R7 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R7; Get R0; I64Or; Set R7
-	Get R7; I64Const $0; I64Eq; BrIf to_done
-	Get R4; I32WrapI64; I64Load32U $8; Set R7 // Batch.Spent
-	Get R7; I64Const $4096; I64LtU; BrIf round
+	Get R6; Get R0; I64Or; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load32U $12; Set R6 // Batch.Spent
+	Get R6; I64Const $2048; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -10374,7 +10764,7 @@ to_done:
 	I64Load walkers+8(FP); Set R11
 	I64Load slabs+16(FP); Set R12
 	I64Const $0; Set R6
-	Get R4; I32WrapI64; Get R6; I64Store32 $0, $8 // Batch.Spent
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $12 // Batch.Spent
 
 round:
 	Loop
@@ -10382,10 +10772,16 @@ round:
 to_fuel:
 	Block
 
-to_passed5:
+to_passed7:
+	Block
+
+to_fetched12:
 	Block
 
 to_passed2:
+	Block
+
+to_fetched4:
 	Block
 
 	// Open a node for each walker that is at one.
@@ -10395,59 +10791,59 @@ to_passed2:
 
 step1:
 	Loop
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
-	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
-	Get R11; Get R0; I64Const $976; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
-	Get R3; I32WrapI64; V128Load $416; Get V2; V128And; Set V3 // Block.Cats
-	Get R3; I32WrapI64; V128Load $432; Get V2; V128And; Set V2 // Block.Cats
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
+	Get R11; Get R0; I64Const $976; I64Mul; I64Add; Set R1
+	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
+	Get R0; I32WrapI64; V128Load $416; Get V2; V128And; Set V3 // Block.Cats
+	Get R0; I32WrapI64; V128Load $432; Get V2; V128And; Set V2 // Block.Cats
 	V128Const $0x0, $0x0; Set V0
 	Get V3; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V2
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
-	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R5
-	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
-	Get R3; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R0; I32WrapI64; I64Load8U $34; Set R7 // Walker.Near[2]
-	Get R3; Get R7; I64Const $3; I64Shl; I64Add; Set R7
-	Get R0; I32WrapI64; I64Load8U $35; Set R8 // Walker.Far[0]
-	Get R3; Get R8; I64Const $3; I64Shl; I64Add; Set R8
-	Get R0; I32WrapI64; I64Load8U $36; Set R9 // Walker.Far[1]
-	Get R3; Get R9; I64Const $3; I64Shl; I64Add; Set R9
-	Get R0; I32WrapI64; I64Load8U $37; Set R10 // Walker.Far[2]
-	Get R3; Get R10; I64Const $3; I64Shl; I64Add; Set R10
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
+	Get R1; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R5
+	Get R1; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
+	Get R0; Get R2; I64Const $3; I64Shl; I64Add; Set R2
+	Get R1; I32WrapI64; I64Load8U $34; Set R7 // Walker.Near[2]
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R7
+	Get R1; I32WrapI64; I64Load8U $35; Set R8 // Walker.Far[0]
+	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R8
+	Get R1; I32WrapI64; I64Load8U $36; Set R9 // Walker.Far[1]
+	Get R0; Get R9; I64Const $3; I64Shl; I64Add; Set R9
+	Get R1; I32WrapI64; I64Load8U $37; Set R10 // Walker.Far[2]
+	Get R0; Get R10; I64Const $3; I64Shl; I64Add; Set R10
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
 	Get R5; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V4 // Block.NearX
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V1 // Walker.InvNear[0]
+	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V1 // Walker.InvNear[0]
 	Get V4; Get V1; F64x2Mul; Set V4
-	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V6 // Walker.Floor
+	Get R1; I32WrapI64; F64Load $152; F64x2Splat; Set V6 // Walker.Floor
 	Get V6; Get V4; F64x2Pmax; Set V4
 	Get R8; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V10 // Block.FarX
-	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V7 // Walker.InvFar[0]
+	Get R1; I32WrapI64; F64Load $128; F64x2Splat; Set V7 // Walker.InvFar[0]
 	Get V10; Get V7; F64x2Mul; Set V10
-	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Set V9 // Walker.Limit
+	Get R1; I32WrapI64; F64Load $160; F64x2Splat; Set V9 // Walker.Limit
 	Get V9; Get V10; F64x2Pmin; Set V10
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V11 // Walker.From[1]
-	Get R1; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V8 // Block.NearY
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V12 // Walker.InvNear[1]
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V11 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V8 // Block.NearY
+	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V12 // Walker.InvNear[1]
 	Get V8; Get V12; F64x2Mul; Set V8
 	Get V4; Get V8; F64x2Pmax; Set V4
 	Get R9; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V8 // Block.FarY
-	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V13 // Walker.InvFar[1]
+	Get R1; I32WrapI64; F64Load $136; F64x2Splat; Set V13 // Walker.InvFar[1]
 	Get V8; Get V13; F64x2Mul; Set V8
 	Get V10; Get V8; F64x2Pmin; Set V10
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Walker.From[2]
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Walker.From[2]
 	Get R7; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V5 // Block.NearZ
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V14 // Walker.InvNear[2]
+	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V14 // Walker.InvNear[2]
 	Get V5; Get V14; F64x2Mul; Set V5
 	Get V4; Get V5; F64x2Pmax; Set V4
 	Get R10; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V5 // Block.FarZ
-	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V15 // Walker.InvFar[2]
+	Get R1; I32WrapI64; F64Load $144; F64x2Splat; Set V15 // Walker.InvFar[2]
 	Get V5; Get V15; F64x2Mul; Set V5
 	Get V10; Get V5; F64x2Pmin; Set V10
 	Get V10; Get V4; F64x2Lt; Set V4
@@ -10457,7 +10853,7 @@ step1:
 	Get R8; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V5 // Block.FarX
 	Get V5; Get V7; F64x2Mul; Set V5
 	Get V9; Get V5; F64x2Pmin; Set V9
-	Get R1; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V5 // Block.NearY
+	Get R2; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V5 // Block.NearY
 	Get V5; Get V12; F64x2Mul; Set V5
 	Get V10; Get V5; F64x2Pmax; Set V10
 	Get R9; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V5 // Block.FarY
@@ -10475,8 +10871,8 @@ step1:
 	Get V6; Get V9; F64x2Pmax; Set V9
 	Get R8; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V5 // Block.FarX
 	Get V5; Get V7; F64x2Mul; Set V7
-	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Get V7; F64x2Pmin; Set V7 // Walker.Limit
-	Get R1; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V5 // Block.NearY
+	Get R1; I32WrapI64; F64Load $160; F64x2Splat; Get V7; F64x2Pmin; Set V7 // Walker.Limit
+	Get R2; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V5 // Block.NearY
 	Get V5; Get V12; F64x2Mul; Set V5
 	Get V9; Get V5; F64x2Pmax; Set V9
 	Get R9; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V5 // Block.FarY
@@ -10493,9 +10889,9 @@ step1:
 	Get V9; Get V1; F64x2Mul; Set V1
 	Get V6; Get V1; F64x2Pmax; Set V1
 	Get R8; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
-	Get V0; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[0]
-	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Limit
-	Get R1; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V6 // Block.NearY
+	Get V0; Get R1; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[0]
+	Get R1; I32WrapI64; F64Load $160; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Limit
+	Get R2; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V6 // Block.NearY
 	Get V6; Get V12; F64x2Mul; Set V6
 	Get V1; Get V6; F64x2Pmax; Set V1
 	Get R9; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V6 // Block.FarY
@@ -10519,58 +10915,68 @@ step1:
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R5; Get R1; I64Const $-1; I64Xor; I64And; Set R1
-	Get R1; I64Ctz; Set R5
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R5; Get R2; I64Const $-1; I64Xor; I64And; Set R2
+	Get R2; I64Ctz; Set R5
 	Get R5; I64Const $7; I64And; Set R5
-	Get R1; I64Const $1; I64Sub; Set R7
-	Get R1; Get R7; I64And; Set R1
+	Get R2; I64Const $1; I64Sub; Set R7
+	Get R2; Get R7; I64And; Set R2
 	Get R7; I64Const $63; I64ShrU; Set R7
-	I64Const $·partition8Table(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R8
+	I64Const $·partition8Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V2 // partition8[i]
 	Get R8; I32WrapI64; V128Load $16; Set V3 // partition8[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R8 // Walker.Refs[i]
-	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
-	Get R3; I32WrapI64; V128Load $384; Set V0 // Block.Refs
-	Get R3; I32WrapI64; V128Load $400; Set V4 // Block.Refs
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R8 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
+	Get R0; I32WrapI64; V128Load $384; Set V0 // Block.Refs
+	Get R0; I32WrapI64; V128Load $400; Set V4 // Block.Refs
 	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V2; V128Store $0, $272 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V3; V128Store $0, $288 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V2; V128Store $0, $272 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $288 // Walker.Refs[i]
 	Get R8; Get R5; Get R7; I64Const $0; I64Ne; Select; Set R5
-	Get R2; Get R7; I64Sub; Set R2
-	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R2; Get R3; I64Add; Set R2
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R3; Get R7; I64Sub; Set R3
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
 	Get R6; I64Const $1; I64Add; Set R6
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R6; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
 	Get R0; Get R6; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched4
+	I64Const $0; Set R0
+
+fetch3:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf fetch3
+	End                                  // fetch3
+	End                                  // to_fetched4
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route3:
+route5:
 	Loop
 
 	// List eight walkers by what they open next.
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $12; Set V2 // Batch.AtNode[i]
-	Get R2; I32WrapI64; V128Load $28; Set V3 // Batch.AtNode[i]
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $16; Set V2 // Batch.AtNode[i]
+	Get R3; I32WrapI64; V128Load $32; Set V3 // Batch.AtNode[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V0
-	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V1
 	Get V4; Get V1; I32x4Eq; Set V6
 	Get V0; Get V1; I32x4Eq; Set V1
@@ -10578,17 +10984,17 @@ route3:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V6
 	Get V1; Get V6; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V6 // pack[i]
 	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V3; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
-	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V6; V128Store $0, $28 // Batch.AtNode[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V6; V128Store $0, $32 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V1
 	Get V4; Get V1; I32x4Eq; Set V4
 	Get V0; Get V1; I32x4Eq; Set V0
@@ -10596,21 +11002,21 @@ route3:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $316 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R5; Get R2; I64Add; Set R5
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $320 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R5; Get R3; I64Add; Set R5
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route3
-	End                                  // route3
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R0; Get R6; I64LtU; BrIf route5
+	End                                  // route5
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
 
@@ -10619,44 +11025,44 @@ route3:
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R6; Get R0; I64LtU; BrIf to_fuel
 	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
-	Get R6; I64Const $0; I64Eq; BrIf to_passed5
+	Get R6; I64Const $0; I64Eq; BrIf to_passed7
 	I64Const $0; Set R6
 
-step4:
+step6:
 	Loop
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
-	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R3 // slabs[i]
-	Get R11; Get R0; I64Const $976; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	Get R3; Get R5; I64Const $3; I64Shl; I64Add; Set R3
-	Get R3; I64Const $8; I64Sub; Set R3
-	I64Const $0; Set R1
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
+	Get R11; Get R0; I64Const $976; I64Mul; I64Add; Set R1
+	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
+	I64Const $0; Set R2
 
-vector6:
+vector8:
 	Loop
 
-to_vectorDone8:
+to_vectorDone10:
 	Block
 
-to_vectorMissed7:
+to_vectorMissed9:
 	Block
-	Get R3; Get R1; I64Add; Set R7
+	Get R0; Get R2; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
-	Get V2; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Sub; Set V3 // Walker.From[0]
+	Get V2; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Sub; Set V3 // Walker.From[0]
 	Get R7; I32WrapI64; V128Load $256; Set V0 // Leaf.Y0
-	Get V0; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V4 // Walker.From[1]
+	Get V0; Get R1; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V4 // Walker.From[1]
 	Get R7; I32WrapI64; V128Load $448; Set V1 // Leaf.Z0
-	Get V1; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V6 // Walker.From[2]
+	Get V1; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V6 // Walker.From[2]
 	Get R7; I32WrapI64; V128Load $640; Set V10 // Leaf.NormalX
-	Get R0; I32WrapI64; F64Load $168; F64x2Splat; Set V7 // Walker.Dir[0]
+	Get R1; I32WrapI64; F64Load $168; F64x2Splat; Set V7 // Walker.Dir[0]
 	Get V10; Get V7; F64x2Mul; Set V9
 	Get R7; I32WrapI64; V128Load $704; Set V11 // Leaf.NormalY
-	Get R0; I32WrapI64; F64Load $176; F64x2Splat; Set V8 // Walker.Dir[1]
+	Get R1; I32WrapI64; F64Load $176; F64x2Splat; Set V8 // Walker.Dir[1]
 	Get V11; Get V8; F64x2Mul; Set V11
 	Get V9; Get V11; F64x2Add; Set V9
 	Get R7; I32WrapI64; V128Load $768; Set V11 // Leaf.NormalZ
-	Get R0; I32WrapI64; F64Load $184; F64x2Splat; Set V12 // Walker.Dir[2]
+	Get R1; I32WrapI64; F64Load $184; F64x2Splat; Set V12 // Walker.Dir[2]
 	Get V11; Get V12; F64x2Mul; Set V11
 	Get V9; Get V11; F64x2Add; Set V9
 
@@ -10696,7 +11102,7 @@ to_vectorMissed7:
 	Get V1; Get V7; F64x2Add; Set V1
 	Get R7; I32WrapI64; V128Load $896; Set V7 // Leaf.Size
 	Get V1; Get V7; F64x2Add; Set V1
-	Get R0; I32WrapI64; F64Load $200; F64x2Splat; Set V11 // Walker.Spread
+	Get R1; I32WrapI64; F64Load $200; F64x2Splat; Set V11 // Walker.Spread
 	Get V11; Get V11; F64x2Add; Set V12
 	Get V1; Get V12; F64x2Mul; Set V1
 	Get V1; Get V7; F64x2Mul; Set V1
@@ -10715,7 +11121,7 @@ to_vectorMissed7:
 	Get V1; Get V2; V128And; Set V2
 	Get V2; V128Const $0x0, $0x0; I32x4Eq; Set V0
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R8
-	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed7
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
 	Get V10; Get V3; F64x2Mul; Set V3
@@ -10724,7 +11130,7 @@ to_vectorMissed7:
 	Get V3; Get V0; F64x2Add; Set V1
 	Get V1; Get V4; F64x2Add; Set V1
 	Get V1; Get V9; F64x2Div; Set V6
-	Get R0; I32WrapI64; F64Load $192; F64x2Splat; Set V10 // Walker.Per
+	Get R1; I32WrapI64; F64Load $192; F64x2Splat; Set V10 // Walker.Per
 	Get V6; Get V10; F64x2Mul; Set V7
 	Get V7; V128Const $0x0, $0x0; F64x2Add; Set V7
 	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V3
@@ -10741,7 +11147,7 @@ to_vectorMissed7:
 	Get V0; Get V4; F64x2Lt; Set V0
 	Get V3; V128Const $0x3d90000000000000, $0x3d90000000000000; F64x2Mul; Set V3
 	Get V3; Get V10; F64x2Mul; Set V3
-	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Set V4 // Walker.Start
+	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V4 // Walker.Start
 	Get V4; Get V7; F64x2Sub; Set V1
 	Get V9; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V6
 	Get V1; Get V6; F64x2Mul; Set V1
@@ -10754,73 +11160,83 @@ to_vectorMissed7:
 	Get V8; Get V0; V128And; Set V3
 	Get V7; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
-	Get R0; Get R1; I64Add; I32WrapI64; Get V2; V128Store $0, $208 // Walker.Dist[i]
-	Br to_vectorDone8
-	End                                  // to_vectorMissed7
-	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
-	End                                  // to_vectorDone8
-	Get R1; I64Const $16; I64Add; Set R1
-	Get R1; I64Const $64; I64LtU; BrIf vector6
-	End                                  // vector6
+	Get R1; Get R2; I64Add; I32WrapI64; Get V2; V128Store $0, $208 // Walker.Dist[i]
+	Br to_vectorDone10
+	End                                  // to_vectorMissed9
+	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
+	End                                  // to_vectorDone10
+	Get R2; I64Const $16; I64Add; Set R2
+	Get R2; I64Const $64; I64LtU; BrIf vector8
+	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
-	Get R0; I32WrapI64; V128Load $208; Get V2; F64x2Le; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; Get V2; F64x2Le; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; Get V2; F64x2Le; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; Get V2; F64x2Le; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
+	Get R1; I32WrapI64; V128Load $208; Get V2; F64x2Le; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $224; Get V2; F64x2Le; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get V2; F64x2Le; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; Get V2; F64x2Le; Set V2 // Walker.Dist
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V3; Get R3; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
-	Get R3; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V3; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V3; Get V0; V128Andnot; Set V3
-	Get V2; Get R3; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R3; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V2; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $208; V128Store $0, $208 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $224; V128Store $0, $224 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $240; V128Store $0, $240 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $256; V128Store $0, $256 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
-	Get R2; I64Const $1; I64Sub; Set R2
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
-	I64Const $3; Set R1
-	Get R1; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R3
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R3; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $208; V128Store $0, $208 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $224; V128Store $0, $224 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $240; V128Store $0, $240 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $256; V128Store $0, $256 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get R3; I64Const $1; I64Sub; Set R3
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
+	I64Const $3; Set R2
+	Get R2; Get R5; Get R0; I64Const $0; I64Ne; Select; Set R0
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
 	Get R6; I64Const $1; I64Add; Set R6
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R6; Get R0; I64LtU; BrIf step4
-	End                                  // step4
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R6; Get R0; I64LtU; BrIf step6
+	End                                  // step6
+	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched12
+	I64Const $0; Set R0
+
+fetch11:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf fetch11
+	End                                  // fetch11
+	End                                  // to_fetched12
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R3 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
-route9:
+route13:
 	Loop
 
 	// List eight walkers by what they open next.
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $300; Set V2 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; V128Load $316; Set V3 // Batch.AtLeaf[i]
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R3; I32WrapI64; V128Load $304; Set V2 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; V128Load $320; Set V3 // Batch.AtLeaf[i]
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V0
-	Get R2; I32WrapI64; V128Load $880; Get V0; V128And; Set V4 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V0; V128And; Set V0 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V0; V128And; Set V4 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V1
 	Get V4; Get V1; I32x4Eq; Set V6
 	Get V0; Get V1; I32x4Eq; Set V1
@@ -10828,17 +11244,17 @@ route9:
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V6
 	Get V1; Get V6; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V6 // pack[i]
 	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V3; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
-	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $12 // Batch.AtNode[i]
-	Get R1; I32WrapI64; Get V6; V128Store $0, $28 // Batch.AtNode[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R3; Get R2; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V6; V128Store $0, $32 // Batch.AtNode[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V1
 	Get V4; Get V1; I32x4Eq; Set V4
 	Get V0; Get V1; I32x4Eq; Set V0
@@ -10846,23 +11262,23 @@ route9:
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R1; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
+	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $316 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R5; Get R2; I64Add; Set R5
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $320 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
+	Get R5; Get R3; I64Add; Set R5
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route9
-	End                                  // route9
-	Get R4; I32WrapI64; Get R3; I64Store32 $0, $0 // Batch.Nodes
+	Get R0; Get R6; I64LtU; BrIf route13
+	End                                  // route13
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed5
+	End                                  // to_passed7
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
@@ -10870,8 +11286,8 @@ route9:
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
 	Get R6; Get R0; I64Or; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_done
-	Get R4; I32WrapI64; I64Load32U $8; Set R6 // Batch.Spent
-	Get R6; I64Const $4096; I64LtU; BrIf round
+	Get R4; I32WrapI64; I64Load32U $12; Set R6 // Batch.Spent
+	Get R6; I64Const $2048; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -10885,7 +11301,7 @@ to_done:
 	I64Load walkers+8(FP); Set R9
 	I64Load slabs+16(FP); Set R10
 	I64Const $0; Set R7
-	Get R5; I32WrapI64; Get R7; I64Store32 $0, $8 // Batch.Spent
+	Get R5; I32WrapI64; Get R7; I64Store32 $0, $12 // Batch.Spent
 
 round:
 	Loop
@@ -10893,10 +11309,16 @@ round:
 to_fuel:
 	Block
 
-to_passed5:
+to_passed7:
+	Block
+
+to_fetched15:
 	Block
 
 to_passed2:
+	Block
+
+to_fetched4:
 	Block
 
 	// Open a node for each walker that is at one.
@@ -10906,89 +11328,89 @@ to_passed2:
 
 step1:
 	Loop
-	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R9; Get R0; I64Const $976; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
-	Get R1; I32WrapI64; V128Load $416; Get V1; V128And; Set V3 // Block.Cats
-	Get R1; I32WrapI64; V128Load $432; Get V1; V128And; Set V1 // Block.Cats
+	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
+	Get R9; Get R0; I64Const $976; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
+	Get R0; I32WrapI64; V128Load $416; Get V1; V128And; Set V3 // Block.Cats
+	Get R0; I32WrapI64; V128Load $432; Get V1; V128And; Set V1 // Block.Cats
 	V128Const $0x0, $0x0; Set V2
 	Get V3; Get V2; I32x4Eq; Set V3
 	Get V1; Get V2; I32x4Eq; Set V1
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V2 // Walker.From[0]
-	Get R1; I32WrapI64; V128Load $0; Get V2; F64x2Sub; Set V4 // Block.MinX
-	Get V2; Get R1; I32WrapI64; V128Load $192; F64x2Sub; Set V0 // Block.MaxX
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V2 // Walker.From[0]
+	Get R0; I32WrapI64; V128Load $0; Get V2; F64x2Sub; Set V4 // Block.MinX
+	Get V2; Get R0; I32WrapI64; V128Load $192; F64x2Sub; Set V0 // Block.MaxX
 	Get V0; Get V4; F64x2Pmax; Set V4
 	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
 	Get V4; Get V4; F64x2Mul; Set V4
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[1]
-	Get R1; I32WrapI64; V128Load $64; Get V0; F64x2Sub; Set V5 // Block.MinY
-	Get V0; Get R1; I32WrapI64; V128Load $256; F64x2Sub; Set V7 // Block.MaxY
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[1]
+	Get R0; I32WrapI64; V128Load $64; Get V0; F64x2Sub; Set V5 // Block.MinY
+	Get V0; Get R0; I32WrapI64; V128Load $256; F64x2Sub; Set V7 // Block.MaxY
 	Get V7; Get V5; F64x2Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	Get V5; Get V5; F64x2Mul; Set V5
 	Get V4; Get V5; F64x2Add; Set V4
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V5 // Walker.From[2]
-	Get R1; I32WrapI64; V128Load $128; Get V5; F64x2Sub; Set V7 // Block.MinZ
-	Get V5; Get R1; I32WrapI64; V128Load $320; F64x2Sub; Set V9 // Block.MaxZ
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V5 // Walker.From[2]
+	Get R0; I32WrapI64; V128Load $128; Get V5; F64x2Sub; Set V7 // Block.MinZ
+	Get V5; Get R0; I32WrapI64; V128Load $320; F64x2Sub; Set V9 // Block.MaxZ
 	Get V9; Get V7; F64x2Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
 	Get V7; Get V7; F64x2Mul; Set V7
 	Get V4; Get V7; F64x2Add; Set V4
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V7 // Walker.Best
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V7 // Walker.Best
 	Get V7; Get V4; F64x2Lt; Set V9
-	Get R1; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V12 // Block.MinX
-	Get V2; Get R1; I32WrapI64; V128Load $208; F64x2Sub; Set V10 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V12 // Block.MinX
+	Get V2; Get R0; I32WrapI64; V128Load $208; F64x2Sub; Set V10 // Block.MaxX
 	Get V10; Get V12; F64x2Pmax; Set V12
 	V128Const $0x0, $0x0; Get V12; F64x2Pmax; Set V12
 	Get V12; Get V12; F64x2Mul; Set V12
-	Get R1; I32WrapI64; V128Load $80; Get V0; F64x2Sub; Set V10 // Block.MinY
-	Get V0; Get R1; I32WrapI64; V128Load $272; F64x2Sub; Set V11 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $80; Get V0; F64x2Sub; Set V10 // Block.MinY
+	Get V0; Get R0; I32WrapI64; V128Load $272; F64x2Sub; Set V11 // Block.MaxY
 	Get V11; Get V10; F64x2Pmax; Set V10
 	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V10
 	Get V10; Get V10; F64x2Mul; Set V10
 	Get V12; Get V10; F64x2Add; Set V12
-	Get R1; I32WrapI64; V128Load $144; Get V5; F64x2Sub; Set V10 // Block.MinZ
-	Get V5; Get R1; I32WrapI64; V128Load $336; F64x2Sub; Set V11 // Block.MaxZ
+	Get R0; I32WrapI64; V128Load $144; Get V5; F64x2Sub; Set V10 // Block.MinZ
+	Get V5; Get R0; I32WrapI64; V128Load $336; F64x2Sub; Set V11 // Block.MaxZ
 	Get V11; Get V10; F64x2Pmax; Set V10
 	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V10
 	Get V10; Get V10; F64x2Mul; Set V10
 	Get V12; Get V10; F64x2Add; Set V12
 	Get V7; Get V12; F64x2Lt; Set V10
-	Get R1; I32WrapI64; V128Load $32; Get V2; F64x2Sub; Set V11 // Block.MinX
-	Get V2; Get R1; I32WrapI64; V128Load $224; F64x2Sub; Set V8 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $32; Get V2; F64x2Sub; Set V11 // Block.MinX
+	Get V2; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V8 // Block.MaxX
 	Get V8; Get V11; F64x2Pmax; Set V11
 	V128Const $0x0, $0x0; Get V11; F64x2Pmax; Set V11
 	Get V11; Get V11; F64x2Mul; Set V11
-	Get R1; I32WrapI64; V128Load $96; Get V0; F64x2Sub; Set V8 // Block.MinY
-	Get V0; Get R1; I32WrapI64; V128Load $288; F64x2Sub; Set V6 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $96; Get V0; F64x2Sub; Set V8 // Block.MinY
+	Get V0; Get R0; I32WrapI64; V128Load $288; F64x2Sub; Set V6 // Block.MaxY
 	Get V6; Get V8; F64x2Pmax; Set V8
 	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V8
 	Get V8; Get V8; F64x2Mul; Set V8
 	Get V11; Get V8; F64x2Add; Set V11
-	Get R1; I32WrapI64; V128Load $160; Get V5; F64x2Sub; Set V8 // Block.MinZ
-	Get V5; Get R1; I32WrapI64; V128Load $352; F64x2Sub; Set V6 // Block.MaxZ
+	Get R0; I32WrapI64; V128Load $160; Get V5; F64x2Sub; Set V8 // Block.MinZ
+	Get V5; Get R0; I32WrapI64; V128Load $352; F64x2Sub; Set V6 // Block.MaxZ
 	Get V6; Get V8; F64x2Pmax; Set V8
 	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V8
 	Get V8; Get V8; F64x2Mul; Set V8
 	Get V11; Get V8; F64x2Add; Set V11
 	Get V7; Get V11; F64x2Lt; Set V8
-	Get R1; I32WrapI64; V128Load $48; Get V2; F64x2Sub; Set V6 // Block.MinX
-	Get V2; Get R1; I32WrapI64; V128Load $240; F64x2Sub; Set V2 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $48; Get V2; F64x2Sub; Set V6 // Block.MinX
+	Get V2; Get R0; I32WrapI64; V128Load $240; F64x2Sub; Set V2 // Block.MaxX
 	Get V2; Get V6; F64x2Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
 	Get V2; Get V2; F64x2Mul; Set V2
-	Get R1; I32WrapI64; V128Load $112; Get V0; F64x2Sub; Set V6 // Block.MinY
-	Get V0; Get R1; I32WrapI64; V128Load $304; F64x2Sub; Set V0 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $112; Get V0; F64x2Sub; Set V6 // Block.MinY
+	Get V0; Get R0; I32WrapI64; V128Load $304; F64x2Sub; Set V0 // Block.MaxY
 	Get V0; Get V6; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Add; Set V2
-	Get R1; I32WrapI64; V128Load $176; Get V5; F64x2Sub; Set V0 // Block.MinZ
-	Get V5; Get R1; I32WrapI64; V128Load $368; F64x2Sub; Set V5 // Block.MaxZ
+	Get R0; I32WrapI64; V128Load $176; Get V5; F64x2Sub; Set V0 // Block.MinZ
+	Get V5; Get R0; I32WrapI64; V128Load $368; F64x2Sub; Set V5 // Block.MaxZ
 	Get V5; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
@@ -11027,51 +11449,61 @@ step1:
 	Get R4; I32WrapI64; V128Load $16; Set V3 // partition8[i]
 	Get V4; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V4; Get V3; I8x16Swizzle; Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R4
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R4
 	Get R4; I32WrapI64; Get V0; V128Store $0, $624 // Walker.Keys[i]
 	Get R4; I32WrapI64; Get V2; V128Store $0, $640 // Walker.Keys[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R4 // Walker.Refs[i]
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R6 // Block.Refs[i]
-	Get R1; I32WrapI64; V128Load $384; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $400; Set V4 // Block.Refs
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R4 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R6 // Block.Refs[i]
+	Get R0; I32WrapI64; V128Load $384; Set V2 // Block.Refs
+	Get R0; I32WrapI64; V128Load $400; Set V4 // Block.Refs
 	Get V2; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V2; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $272 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $288 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V1; V128Store $0, $272 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $288 // Walker.Refs[i]
 	Get R4; Get R6; Get R2; I64Const $0; I64Ne; Select; Set R6
 	Get R3; Get R2; I64Sub; Set R3
-	Get R8; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R3; Get R1; I64Add; Set R3
-	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R6; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R8; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R3; Get R0; I64Add; Set R3
+	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R6; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
 	Get R7; I64Const $1; I64Add; Set R7
 	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R7; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R5; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
 	Get R0; Get R7; I64Add; Set R0
-	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched4
+	I64Const $0; Set R0
+
+fetch3:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R7; I64LtU; BrIf fetch3
+	End                                  // fetch3
+	End                                  // to_fetched4
 	Get R5; Get R7; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R5; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
 	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
-route3:
+route5:
 	Loop
 
 	// List eight walkers by what they open next.
 	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $12; Set V1 // Batch.AtNode[i]
-	Get R3; I32WrapI64; V128Load $28; Set V3 // Batch.AtNode[i]
+	Get R3; I32WrapI64; V128Load $16; Set V1 // Batch.AtNode[i]
+	Get R3; I32WrapI64; V128Load $32; Set V3 // Batch.AtNode[i]
 	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V2
-	Get R3; I32WrapI64; V128Load $880; Get V2; V128And; Set V4 // Batch.Nexts[i]
-	Get R3; I32WrapI64; V128Load $896; Get V2; V128And; Set V2 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V2; V128And; Set V4 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V2; V128And; Set V2 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V0
 	Get V4; Get V0; I32x4Eq; Set V5
 	Get V2; Get V0; I32x4Eq; Set V0
@@ -11086,8 +11518,8 @@ route3:
 	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V3; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R5; Get R1; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $12 // Batch.AtNode[i]
-	Get R2; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V0
@@ -11104,13 +11536,13 @@ route3:
 	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R5; Get R6; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; Get V3; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R6; Get R3; I64Add; Set R6
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R7; I64LtU; BrIf route3
-	End                                  // route3
+	Get R0; Get R7; I64LtU; BrIf route5
+	End                                  // route5
 	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
@@ -11120,36 +11552,36 @@ route3:
 	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R7; Get R0; I64LtU; BrIf to_fuel
 	Get R5; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
-	Get R7; I64Const $0; I64Eq; BrIf to_passed5
+	Get R7; I64Const $0; I64Eq; BrIf to_passed7
 	I64Const $0; Set R7
 
-step4:
+step6:
 	Loop
 
 to_stop:
 	Block
 
-to_miss6:
+to_miss8:
 	Block
 
-to_found7:
+to_found9:
 	Block
-	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R9; Get R0; I64Const $976; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R2
+	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
+	Get R9; Get R0; I64Const $976; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R2
 	Get R2; I64Const $8; I64Sub; Set R2
 	I64Const $0; Set R8
 
-vector8:
+vector10:
 	Loop
 
-to_vectorDone10:
+to_vectorDone12:
 	Block
 
-to_vectorMissed9:
+to_vectorMissed11:
 	Block
 	Get R2; Get R8; I64Add; Set R4
 
@@ -11161,7 +11593,7 @@ to_vectorMissed9:
 	Get V4; Get V2; F64x2Pmin; Set V2
 	Get V3; Get V1; F64x2Pmax; Set V0
 	Get V4; Get V0; F64x2Pmax; Set V4
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
 	Get V2; Get V0; F64x2Sub; Set V2
 	Get V0; Get V4; F64x2Sub; Set V4
 	Get V4; Get V2; F64x2Pmax; Set V2
@@ -11174,7 +11606,7 @@ to_vectorMissed9:
 	Get V9; Get V7; F64x2Pmin; Set V7
 	Get V5; Get V4; F64x2Pmax; Set V12
 	Get V9; Get V12; F64x2Pmax; Set V9
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V12 // Walker.From[1]
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V12 // Walker.From[1]
 	Get V7; Get V12; F64x2Sub; Set V7
 	Get V12; Get V9; F64x2Sub; Set V9
 	Get V9; Get V7; F64x2Pmax; Set V7
@@ -11188,20 +11620,20 @@ to_vectorMissed9:
 	Get V11; Get V10; F64x2Pmin; Set V10
 	Get V9; Get V7; F64x2Pmax; Set V8
 	Get V11; Get V8; F64x2Pmax; Set V11
-	Get V10; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V10 // Walker.From[2]
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Get V11; F64x2Sub; Set V11 // Walker.From[2]
+	Get V10; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V10 // Walker.From[2]
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Get V11; F64x2Sub; Set V11 // Walker.From[2]
 	Get V11; Get V10; F64x2Pmax; Set V10
 	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V10
 	Get V10; Get V10; F64x2Mul; Set V10
 	Get V2; Get V10; F64x2Add; Set V2
-	Get V2; Get R0; I32WrapI64; F64Load $48; F64x2Splat; F64x2Le; Set V10 // Walker.Best
+	Get V2; Get R1; I32WrapI64; F64Load $48; F64x2Splat; F64x2Le; Set V10 // Walker.Best
 	Get V10; I32x4Bitmask; I64ExtendI32U; Set R11
-	Get R11; I64Const $0; I64Eq; BrIf to_vectorMissed9
+	Get R11; I64Const $0; I64Eq; BrIf to_vectorMissed11
 
 	// The distance to edge 0, and whether the point is inside it.
 	Get V0; Get V1; F64x2Sub; Set V10
 	Get V12; Get V4; F64x2Sub; Set V11
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Get V7; F64x2Sub; Set V8 // Walker.From[2]
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Get V7; F64x2Sub; Set V8 // Walker.From[2]
 	Get V3; Get V1; F64x2Sub; Set V1
 	Get V5; Get V4; F64x2Sub; Set V4
 	Get V9; Get V7; F64x2Sub; Set V5
@@ -11255,7 +11687,7 @@ to_vectorMissed9:
 	Get V0; Get V3; F64x2Sub; Set V0
 	Get R4; I32WrapI64; V128Load $320; Set V9 // Leaf.Y1
 	Get V12; Get V9; F64x2Sub; Set V12
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Walker.From[2]
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Walker.From[2]
 	Get R4; I32WrapI64; V128Load $512; Set V11 // Leaf.Z1
 	Get V10; Get V11; F64x2Sub; Set V10
 	Get R4; I32WrapI64; V128Load $192; Get V3; F64x2Sub; Set V3 // Leaf.X2
@@ -11311,13 +11743,13 @@ to_vectorMissed9:
 	Get V8; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Lt; Set V0
 
 	// The distance to edge 2, and whether the point is inside it.
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V5 // Walker.From[0]
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V5 // Walker.From[0]
 	Get R4; I32WrapI64; V128Load $192; Set V7 // Leaf.X2
 	Get V5; Get V7; F64x2Sub; Set V5
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Walker.From[1]
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Walker.From[1]
 	Get R4; I32WrapI64; V128Load $384; Set V12 // Leaf.Y2
 	Get V9; Get V12; F64x2Sub; Set V9
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Walker.From[2]
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V10 // Walker.From[2]
 	Get R4; I32WrapI64; V128Load $576; Set V11 // Leaf.Z2
 	Get V10; Get V11; F64x2Sub; Set V10
 	Get R4; I32WrapI64; V128Load $64; Get V7; F64x2Sub; Set V7 // Leaf.X0
@@ -11375,9 +11807,9 @@ to_vectorMissed9:
 	Get V3; Get V4; V128And; Set V3
 
 	// Over the face, the plane is nearer than the edges.
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get R4; I32WrapI64; V128Load $64; F64x2Sub; Set V4 // Walker.From[0], Leaf.X0
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Get R4; I32WrapI64; V128Load $256; F64x2Sub; Set V0 // Walker.From[1], Leaf.Y0
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Get R4; I32WrapI64; V128Load $448; F64x2Sub; Set V5 // Walker.From[2], Leaf.Z0
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Get R4; I32WrapI64; V128Load $64; F64x2Sub; Set V4 // Walker.From[0], Leaf.X0
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Get R4; I32WrapI64; V128Load $256; F64x2Sub; Set V0 // Walker.From[1], Leaf.Y0
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Get R4; I32WrapI64; V128Load $448; F64x2Sub; Set V5 // Walker.From[2], Leaf.Z0
 	Get R4; I32WrapI64; V128Load $640; Set V7 // Leaf.NormalX
 	Get V7; Get V4; F64x2Mul; Set V4
 	Get R4; I32WrapI64; V128Load $704; Set V9 // Leaf.NormalY
@@ -11396,28 +11828,28 @@ to_vectorMissed9:
 	Get V1; Get V4; F64x2Pmin; Set V4
 	Get V4; Get V1; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
 	Get V2; Get V1; F64x2Pmax; Set V1
-	Get R0; Get R8; I64Add; I32WrapI64; Get V1; V128Store $0, $208 // Walker.Dist[i]
-	Br to_vectorDone10
-	End                                  // to_vectorMissed9
-	Get R0; Get R8; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
-	End                                  // to_vectorDone10
+	Get R1; Get R8; I64Add; I32WrapI64; Get V1; V128Store $0, $208 // Walker.Dist[i]
+	Br to_vectorDone12
+	End                                  // to_vectorMissed11
+	Get R1; Get R8; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
+	End                                  // to_vectorDone12
 	Get R8; I64Const $16; I64Add; Set R8
-	Get R8; I64Const $64; I64LtU; BrIf vector8
-	End                                  // vector8
+	Get R8; I64Const $64; I64LtU; BrIf vector10
+	End                                  // vector10
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Walker.Best
-	Get R0; I32WrapI64; V128Load $208; Get V1; F64x2Le; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; Get V1; F64x2Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; Get V1; F64x2Le; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; Get V1; F64x2Le; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Walker.Best
+	Get R1; I32WrapI64; V128Load $208; Get V1; F64x2Le; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $224; Get V1; F64x2Le; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get V1; F64x2Le; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; Get V1; F64x2Le; Set V1 // Walker.Dist
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V3; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
-	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V3; Get R2; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V3; Get V2; V128Andnot; Set V3
-	Get V1; Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V1; Get R2; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V1; Get V2; V128Andnot; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
@@ -11428,15 +11860,15 @@ to_vectorMissed9:
 	Get V3; I64x2ExtendHighI32x4S; Set V3
 	Get V1; I64x2ExtendLowI32x4S; Set V4
 	Get V1; I64x2ExtendHighI32x4S; Set V1
-	Get R0; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; Get V2; V128Store $0, $208 // Walker.Dist
-	Get R0; I32WrapI64; Get V3; V128Store $0, $224 // Walker.Dist
-	Get R0; I32WrapI64; Get V4; V128Store $0, $240 // Walker.Dist
-	Get R0; I32WrapI64; Get V1; V128Store $0, $256 // Walker.Dist
-	Get R2; I64Const $0; I64Eq; BrIf to_miss6
+	Get R1; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; Get V2; V128Store $0, $208 // Walker.Dist
+	Get R1; I32WrapI64; Get V3; V128Store $0, $224 // Walker.Dist
+	Get R1; I32WrapI64; Get V4; V128Store $0, $240 // Walker.Dist
+	Get R1; I32WrapI64; Get V1; V128Store $0, $256 // Walker.Dist
+	Get R2; I64Const $0; I64Eq; BrIf to_miss8
 	V128Const $0x0, $0x0; Set V0
 	Get V2; Get V0; F64x2Lt; Set V5
 	Get V3; Get V0; F64x2Lt; Set V7
@@ -11449,17 +11881,17 @@ to_vectorMissed9:
 	V128Const $0x0, $0x0; Set V5
 	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R8
-	Get R8; I64Const $0; I64Ne; BrIf to_found7
+	Get R8; I64Const $0; I64Ne; BrIf to_found9
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Walker.Best
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Walker.Best
 	Get V4; Get V2; F64x2Pmin; Set V5
 	Get V1; Get V3; F64x2Pmin; Set V7
 	Get V7; Get V5; F64x2Pmin; Set V5
 	Get V5; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V5; F64x2Pmin; Set V5
-	Get R0; I32WrapI64; Get V5; F64x2ExtractLane $0, $0; F64Store $0, $48 // Walker.Best
+	Get R1; I32WrapI64; Get V5; F64x2ExtractLane $0, $0; F64Store $0, $48 // Walker.Best
 	Get R6; I64Const $-8; I64And; Set R6
-	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R1
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
 	Get V5; F64x2ExtractLane $0, $0; F64x2Splat; Set V5
 	Get V2; Get V5; F64x2Eq; Set V7
 	Get V3; Get V5; F64x2Eq; Set V9
@@ -11473,8 +11905,8 @@ to_vectorMissed9:
 	Get V5; Get V7; I8x16NarrowI16x8S; Set V5
 	Get V5; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R2; I64Ctz; Set R2
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load32U $16; Set R8 // Walker.Face
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
+	Get R1; I32WrapI64; I64Load32U $16; Set R8 // Walker.Face
 	Get R6; Get R2; I64Or; Set R6
 	Get V2; Get V0; F64x2Lt; Set V2
 	Get V3; Get V0; F64x2Lt; Set V3
@@ -11487,30 +11919,30 @@ to_vectorMissed9:
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R1; Get R8; Get R2; I64Const $0; I64Ne; Select; Set R8
-	Get R0; I32WrapI64; I64Load32U $20; Set R2 // Walker.Addr
-	Get R2; Get R6; Get R8; Get R1; I64LtU; Select; Set R6
-	Get R8; Get R1; Get R8; Get R1; I64LtU; Select; Set R1
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $16 // Walker.Face
-	Get R0; I32WrapI64; Get R6; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R1
+	Get R0; Get R8; Get R2; I64Const $0; I64Ne; Select; Set R8
+	Get R1; I32WrapI64; I64Load32U $20; Set R2 // Walker.Addr
+	Get R2; Get R6; Get R8; Get R0; I64LtU; Select; Set R6
+	Get R8; Get R0; Get R8; Get R0; I64LtU; Select; Set R0
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $16 // Walker.Face
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $20 // Walker.Addr
+	I64Const $1; Set R0
 
 	// A loop's cursor.
 	Get R3; Set R6
 	I64Const $1; Set R3
 
-cull11:
+cull13:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R2
-	Get R6; Get R1; I64Sub; Set R8
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
+	Get R6; Get R0; I64Sub; Set R8
 	Get R8; I32WrapI64; I32x4Splat; Set V1
 	Get V1; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V3
-	Get R2; I32WrapI64; V128Load $624; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $624; Get R1; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
 	Get V3; Get V2; V128Andnot; Set V3
 	Get V1; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V1
-	Get R2; I32WrapI64; V128Load $640; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $640; Get R1; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
 	Get V1; Get V2; V128Andnot; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
@@ -11524,63 +11956,73 @@ cull11:
 	Get R2; I32WrapI64; V128Load $640; Set V4 // Walker.Keys[i]
 	Get V2; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V0; V128Store $0, $624 // Walker.Keys[i]
 	Get R2; I32WrapI64; Get V2; V128Store $0, $640 // Walker.Keys[i]
-	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $272; Set V2 // Walker.Refs[i]
 	Get R2; I32WrapI64; V128Load $288; Set V4 // Walker.Refs[i]
 	Get V2; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V2; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V1; V128Store $0, $272 // Walker.Refs[i]
 	Get R2; I32WrapI64; Get V3; V128Store $0, $288 // Walker.Refs[i]
 	Get R8; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
-	Get R1; I64Const $8; I64Add; Set R1
-	Get R1; Get R6; I64LtU; BrIf cull11
-	End                                  // cull11
-	Br to_miss6
-	End                                  // to_found7
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
+	Get R0; I64Const $8; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf cull13
+	End                                  // cull13
+	Br to_miss8
+	End                                  // to_found9
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
-	End                                  // to_miss6
+	End                                  // to_miss8
 	End                                  // to_stop
-	Get R0; I32WrapI64; I64Load32U $28; Set R1 // Walker.Lanes
+	Get R1; I32WrapI64; I64Load32U $28; Set R0 // Walker.Lanes
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R6 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R6 // Walker.Refs[i]
 	I64Const $3; Set R2
-	Get R2; Get R6; Get R1; I64Const $0; I64Ne; Select; Set R1
-	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R2; Get R6; Get R0; I64Const $0; I64Ne; Select; Set R0
+	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
 	Get R7; I64Const $1; I64Add; Set R7
 	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R7; Get R0; I64LtU; BrIf step4
-	End                                  // step4
-	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R7; Get R0; I64LtU; BrIf step6
+	End                                  // step6
+	Get R5; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
-	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched15
+	I64Const $0; Set R0
+
+fetch14:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R7; I64LtU; BrIf fetch14
+	End                                  // fetch14
+	End                                  // to_fetched15
 	Get R5; Get R7; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R5; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
 	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 
-route12:
+route16:
 	Loop
 
 	// List eight walkers by what they open next.
 	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $300; Set V1 // Batch.AtLeaf[i]
-	Get R3; I32WrapI64; V128Load $316; Set V3 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; V128Load $304; Set V1 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; V128Load $320; Set V3 // Batch.AtLeaf[i]
 	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V2
-	Get R3; I32WrapI64; V128Load $880; Get V2; V128And; Set V4 // Batch.Nexts[i]
-	Get R3; I32WrapI64; V128Load $896; Get V2; V128And; Set V2 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V2; V128And; Set V4 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V2; V128And; Set V2 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V0
 	Get V4; Get V0; I32x4Eq; Set V5
 	Get V2; Get V0; I32x4Eq; Set V0
@@ -11595,8 +12037,8 @@ route12:
 	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V3; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R5; Get R1; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $12 // Batch.AtNode[i]
-	Get R2; I32WrapI64; Get V5; V128Store $0, $28 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V0
@@ -11613,16 +12055,16 @@ route12:
 	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
 	Get R5; Get R6; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V1; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; Get V3; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R6; Get R3; I64Add; Set R6
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R7; I64LtU; BrIf route12
-	End                                  // route12
+	Get R0; Get R7; I64LtU; BrIf route16
+	End                                  // route16
 	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed5
+	End                                  // to_passed7
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
@@ -11630,8 +12072,8 @@ route12:
 	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
 	Get R7; Get R0; I64Or; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_done
-	Get R5; I32WrapI64; I64Load32U $8; Set R7 // Batch.Spent
-	Get R7; I64Const $4096; I64LtU; BrIf round
+	Get R5; I32WrapI64; I64Load32U $12; Set R7 // Batch.Spent
+	Get R7; I64Const $2048; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -11645,7 +12087,7 @@ to_done:
 	I64Load walkers+8(FP); Set R9
 	I64Load slabs+16(FP); Set R10
 	I64Const $0; Set R6
-	Get R5; I32WrapI64; Get R6; I64Store32 $0, $8 // Batch.Spent
+	Get R5; I32WrapI64; Get R6; I64Store32 $0, $12 // Batch.Spent
 
 round:
 	Loop
@@ -11653,10 +12095,16 @@ round:
 to_fuel:
 	Block
 
-to_passed5:
+to_passed7:
+	Block
+
+to_fetched14:
 	Block
 
 to_passed2:
+	Block
+
+to_fetched4:
 	Block
 
 	// Open a node for each walker that is at one.
@@ -11666,89 +12114,89 @@ to_passed2:
 
 step1:
 	Loop
-	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $12; Set R0 // Batch.AtNode[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R9; Get R0; I64Const $976; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V4 // Walker.Mask
-	Get R1; I32WrapI64; V128Load $416; Get V4; V128And; Set V8 // Block.Cats
-	Get R1; I32WrapI64; V128Load $432; Get V4; V128And; Set V4 // Block.Cats
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
+	Get R9; Get R0; I64Const $976; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V4 // Walker.Mask
+	Get R0; I32WrapI64; V128Load $416; Get V4; V128And; Set V8 // Block.Cats
+	Get R0; I32WrapI64; V128Load $432; Get V4; V128And; Set V4 // Block.Cats
 	V128Const $0x0, $0x0; Set V2
 	Get V8; Get V2; I32x4Eq; Set V8
 	Get V4; Get V2; I32x4Eq; Set V4
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V2 // Walker.From[0]
-	Get R1; I32WrapI64; V128Load $0; Get V2; F64x2Sub; Set V1 // Block.MinX
-	Get V2; Get R1; I32WrapI64; V128Load $192; F64x2Sub; Set V0 // Block.MaxX
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V2 // Walker.From[0]
+	Get R0; I32WrapI64; V128Load $0; Get V2; F64x2Sub; Set V1 // Block.MinX
+	Get V2; Get R0; I32WrapI64; V128Load $192; F64x2Sub; Set V0 // Block.MaxX
 	Get V0; Get V1; F64x2Pmax; Set V1
 	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
 	Get V1; Get V1; F64x2Mul; Set V1
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[1]
-	Get R1; I32WrapI64; V128Load $64; Get V0; F64x2Sub; Set V6 // Block.MinY
-	Get V0; Get R1; I32WrapI64; V128Load $256; F64x2Sub; Set V5 // Block.MaxY
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[1]
+	Get R0; I32WrapI64; V128Load $64; Get V0; F64x2Sub; Set V6 // Block.MinY
+	Get V0; Get R0; I32WrapI64; V128Load $256; F64x2Sub; Set V5 // Block.MaxY
 	Get V5; Get V6; F64x2Pmax; Set V6
 	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
 	Get V6; Get V6; F64x2Mul; Set V6
 	Get V1; Get V6; F64x2Add; Set V1
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V6 // Walker.From[2]
-	Get R1; I32WrapI64; V128Load $128; Get V6; F64x2Sub; Set V5 // Block.MinZ
-	Get V6; Get R1; I32WrapI64; V128Load $320; F64x2Sub; Set V7 // Block.MaxZ
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V6 // Walker.From[2]
+	Get R0; I32WrapI64; V128Load $128; Get V6; F64x2Sub; Set V5 // Block.MinZ
+	Get V6; Get R0; I32WrapI64; V128Load $320; F64x2Sub; Set V7 // Block.MaxZ
 	Get V7; Get V5; F64x2Pmax; Set V5
 	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
 	Get V5; Get V5; F64x2Mul; Set V5
 	Get V1; Get V5; F64x2Add; Set V1
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V5 // Walker.Best
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V5 // Walker.Best
 	Get V5; Get V1; F64x2Lt; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V7 // Block.MinX
-	Get V2; Get R1; I32WrapI64; V128Load $208; F64x2Sub; Set V10 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V7 // Block.MinX
+	Get V2; Get R0; I32WrapI64; V128Load $208; F64x2Sub; Set V10 // Block.MaxX
 	Get V10; Get V7; F64x2Pmax; Set V7
 	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
 	Get V7; Get V7; F64x2Mul; Set V7
-	Get R1; I32WrapI64; V128Load $80; Get V0; F64x2Sub; Set V10 // Block.MinY
-	Get V0; Get R1; I32WrapI64; V128Load $272; F64x2Sub; Set V9 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $80; Get V0; F64x2Sub; Set V10 // Block.MinY
+	Get V0; Get R0; I32WrapI64; V128Load $272; F64x2Sub; Set V9 // Block.MaxY
 	Get V9; Get V10; F64x2Pmax; Set V10
 	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V10
 	Get V10; Get V10; F64x2Mul; Set V10
 	Get V7; Get V10; F64x2Add; Set V7
-	Get R1; I32WrapI64; V128Load $144; Get V6; F64x2Sub; Set V10 // Block.MinZ
-	Get V6; Get R1; I32WrapI64; V128Load $336; F64x2Sub; Set V9 // Block.MaxZ
+	Get R0; I32WrapI64; V128Load $144; Get V6; F64x2Sub; Set V10 // Block.MinZ
+	Get V6; Get R0; I32WrapI64; V128Load $336; F64x2Sub; Set V9 // Block.MaxZ
 	Get V9; Get V10; F64x2Pmax; Set V10
 	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V10
 	Get V10; Get V10; F64x2Mul; Set V10
 	Get V7; Get V10; F64x2Add; Set V7
 	Get V5; Get V7; F64x2Lt; Set V7
-	Get R1; I32WrapI64; V128Load $32; Get V2; F64x2Sub; Set V10 // Block.MinX
-	Get V2; Get R1; I32WrapI64; V128Load $224; F64x2Sub; Set V9 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $32; Get V2; F64x2Sub; Set V10 // Block.MinX
+	Get V2; Get R0; I32WrapI64; V128Load $224; F64x2Sub; Set V9 // Block.MaxX
 	Get V9; Get V10; F64x2Pmax; Set V10
 	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V10
 	Get V10; Get V10; F64x2Mul; Set V10
-	Get R1; I32WrapI64; V128Load $96; Get V0; F64x2Sub; Set V9 // Block.MinY
-	Get V0; Get R1; I32WrapI64; V128Load $288; F64x2Sub; Set V12 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $96; Get V0; F64x2Sub; Set V9 // Block.MinY
+	Get V0; Get R0; I32WrapI64; V128Load $288; F64x2Sub; Set V12 // Block.MaxY
 	Get V12; Get V9; F64x2Pmax; Set V9
 	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
 	Get V9; Get V9; F64x2Mul; Set V9
 	Get V10; Get V9; F64x2Add; Set V10
-	Get R1; I32WrapI64; V128Load $160; Get V6; F64x2Sub; Set V9 // Block.MinZ
-	Get V6; Get R1; I32WrapI64; V128Load $352; F64x2Sub; Set V12 // Block.MaxZ
+	Get R0; I32WrapI64; V128Load $160; Get V6; F64x2Sub; Set V9 // Block.MinZ
+	Get V6; Get R0; I32WrapI64; V128Load $352; F64x2Sub; Set V12 // Block.MaxZ
 	Get V12; Get V9; F64x2Pmax; Set V9
 	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
 	Get V9; Get V9; F64x2Mul; Set V9
 	Get V10; Get V9; F64x2Add; Set V10
 	Get V5; Get V10; F64x2Lt; Set V10
-	Get R1; I32WrapI64; V128Load $48; Get V2; F64x2Sub; Set V9 // Block.MinX
-	Get V2; Get R1; I32WrapI64; V128Load $240; F64x2Sub; Set V2 // Block.MaxX
+	Get R0; I32WrapI64; V128Load $48; Get V2; F64x2Sub; Set V9 // Block.MinX
+	Get V2; Get R0; I32WrapI64; V128Load $240; F64x2Sub; Set V2 // Block.MaxX
 	Get V2; Get V9; F64x2Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
 	Get V2; Get V2; F64x2Mul; Set V2
-	Get R1; I32WrapI64; V128Load $112; Get V0; F64x2Sub; Set V9 // Block.MinY
-	Get V0; Get R1; I32WrapI64; V128Load $304; F64x2Sub; Set V0 // Block.MaxY
+	Get R0; I32WrapI64; V128Load $112; Get V0; F64x2Sub; Set V9 // Block.MinY
+	Get V0; Get R0; I32WrapI64; V128Load $304; F64x2Sub; Set V0 // Block.MaxY
 	Get V0; Get V9; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Add; Set V2
-	Get R1; I32WrapI64; V128Load $176; Get V6; F64x2Sub; Set V0 // Block.MinZ
-	Get V6; Get R1; I32WrapI64; V128Load $368; F64x2Sub; Set V6 // Block.MaxZ
+	Get R0; I32WrapI64; V128Load $176; Get V6; F64x2Sub; Set V0 // Block.MinZ
+	Get V6; Get R0; I32WrapI64; V128Load $368; F64x2Sub; Set V6 // Block.MaxZ
 	Get V6; Get V0; F64x2Pmax; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
 	Get V0; Get V0; F64x2Mul; Set V0
@@ -11775,48 +12223,58 @@ step1:
 	I64Const $·partition8Table(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V4 // partition8[i]
 	Get R8; I32WrapI64; V128Load $16; Set V8 // partition8[i]
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R8 // Walker.Refs[i]
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R7 // Block.Refs[i]
-	Get R1; I32WrapI64; V128Load $384; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $400; Set V1 // Block.Refs
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R8 // Walker.Refs[i]
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R7 // Block.Refs[i]
+	Get R0; I32WrapI64; V128Load $384; Set V2 // Block.Refs
+	Get R0; I32WrapI64; V128Load $400; Set V1 // Block.Refs
 	Get V2; Get V4; I8x16Swizzle; Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V2; Get V8; I8x16Swizzle; Get V1; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V8
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V4; V128Store $0, $272 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V8; V128Store $0, $288 // Walker.Refs[i]
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V4; V128Store $0, $272 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V8; V128Store $0, $288 // Walker.Refs[i]
 	Get R8; Get R7; Get R4; I64Const $0; I64Ne; Select; Set R7
 	Get R2; Get R4; I64Sub; Set R2
-	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R2; Get R1; I64Add; Set R2
-	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R7; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R7; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R2; Get R0; I64Add; Set R2
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R7; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R7; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
 	Get R6; I64Const $1; I64Add; Set R6
 	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R6; Get R0; I64LtU; BrIf step1
 	End                                  // step1
-	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R5; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
 	Get R0; Get R6; I64Add; Set R0
-	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched4
+	I64Const $0; Set R0
+
+fetch3:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf fetch3
+	End                                  // fetch3
+	End                                  // to_fetched4
 	Get R5; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R5; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
 	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R5; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
 
-route3:
+route5:
 	Loop
 
 	// List eight walkers by what they open next.
 	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $12; Set V4 // Batch.AtNode[i]
-	Get R2; I32WrapI64; V128Load $28; Set V8 // Batch.AtNode[i]
+	Get R2; I32WrapI64; V128Load $16; Set V4 // Batch.AtNode[i]
+	Get R2; I32WrapI64; V128Load $32; Set V8 // Batch.AtNode[i]
 	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R2
 	V128Const $0x300000003, $0x300000003; Set V2
-	Get R2; I32WrapI64; V128Load $880; Get V2; V128And; Set V1 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V2; V128And; Set V2 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $884; Get V2; V128And; Set V1 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $900; Get V2; V128And; Set V2 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I32x4Eq; Set V6
 	Get V2; Get V0; I32x4Eq; Set V0
@@ -11831,8 +12289,8 @@ route3:
 	Get V4; Get V0; I8x16Swizzle; Get V8; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V8; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
 	Get R5; Get R1; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $12 // Batch.AtNode[i]
-	Get R3; I32WrapI64; Get V6; V128Store $0, $28 // Batch.AtNode[i]
+	Get R3; I32WrapI64; Get V0; V128Store $0, $16 // Batch.AtNode[i]
+	Get R3; I32WrapI64; Get V6; V128Store $0, $32 // Batch.AtNode[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R1; Get R2; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V0
@@ -11849,13 +12307,13 @@ route3:
 	Get V4; Get V2; I8x16Swizzle; Get V8; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V8; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V8
 	Get R5; Get R7; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V4; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R3; I32WrapI64; Get V8; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; Get V4; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; Get V8; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route3
-	End                                  // route3
+	Get R0; Get R6; I64LtU; BrIf route5
+	End                                  // route5
 	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R5; I32WrapI64; Get R7; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
@@ -11865,35 +12323,35 @@ route3:
 	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R6; Get R0; I64LtU; BrIf to_fuel
 	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
-	Get R6; I64Const $0; I64Eq; BrIf to_passed5
+	Get R6; I64Const $0; I64Eq; BrIf to_passed7
 	I64Const $0; Set R6
 
-step4:
+step6:
 	Loop
 
 to_stop:
 	Block
 
-to_miss6:
+to_miss8:
 	Block
-	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R0 // Batch.AtLeaf[i]
-	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
-	Get R9; Get R0; I64Const $976; I64Mul; I64Add; Set R0
-	Get R0; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
-	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I64Const $8; I64Sub; Set R1
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
+	Get R9; Get R0; I64Const $976; I64Mul; I64Add; Set R1
+	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
+	Get R1; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
+	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
 	I64Const $0; Set R3
 
-vector8:
+vector10:
 	Loop
 
-to_vectorDone10:
+to_vectorDone12:
 	Block
 
-to_vectorMissed9:
+to_vectorMissed11:
 	Block
-	Get R1; Get R3; I64Add; Set R4
+	Get R0; Get R3; I64Add; Set R4
 
 	// The box of each face must pass, and no face counts as nearer than its box.
 	Get R4; I32WrapI64; V128Load $64; Set V4 // Leaf.X0
@@ -11903,7 +12361,7 @@ to_vectorMissed9:
 	Get V1; Get V2; F64x2Pmin; Set V2
 	Get V8; Get V4; F64x2Pmax; Set V0
 	Get V1; Get V0; F64x2Pmax; Set V1
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
 	Get V2; Get V0; F64x2Sub; Set V2
 	Get V0; Get V1; F64x2Sub; Set V1
 	Get V1; Get V2; F64x2Pmax; Set V2
@@ -11916,7 +12374,7 @@ to_vectorMissed9:
 	Get V7; Get V5; F64x2Pmin; Set V5
 	Get V6; Get V1; F64x2Pmax; Set V10
 	Get V7; Get V10; F64x2Pmax; Set V7
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V10 // Walker.From[1]
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V10 // Walker.From[1]
 	Get V5; Get V10; F64x2Sub; Set V5
 	Get V10; Get V7; F64x2Sub; Set V7
 	Get V7; Get V5; F64x2Pmax; Set V5
@@ -11930,20 +12388,20 @@ to_vectorMissed9:
 	Get V12; Get V9; F64x2Pmin; Set V9
 	Get V7; Get V5; F64x2Pmax; Set V11
 	Get V12; Get V11; F64x2Pmax; Set V12
-	Get V9; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V9 // Walker.From[2]
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Get V12; F64x2Sub; Set V12 // Walker.From[2]
+	Get V9; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V9 // Walker.From[2]
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Get V12; F64x2Sub; Set V12 // Walker.From[2]
 	Get V12; Get V9; F64x2Pmax; Set V9
 	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
 	Get V9; Get V9; F64x2Mul; Set V9
 	Get V2; Get V9; F64x2Add; Set V2
-	Get V2; Get R0; I32WrapI64; F64Load $48; F64x2Splat; F64x2Le; Set V9 // Walker.Best
+	Get V2; Get R1; I32WrapI64; F64Load $48; F64x2Splat; F64x2Le; Set V9 // Walker.Best
 	Get V9; I32x4Bitmask; I64ExtendI32U; Set R8
-	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
+	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed11
 
 	// The distance to edge 0, and whether the point is inside it.
 	Get V0; Get V4; F64x2Sub; Set V9
 	Get V10; Get V1; F64x2Sub; Set V12
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Get V5; F64x2Sub; Set V11 // Walker.From[2]
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Get V5; F64x2Sub; Set V11 // Walker.From[2]
 	Get V8; Get V4; F64x2Sub; Set V4
 	Get V6; Get V1; F64x2Sub; Set V1
 	Get V7; Get V5; F64x2Sub; Set V6
@@ -11997,7 +12455,7 @@ to_vectorMissed9:
 	Get V0; Get V8; F64x2Sub; Set V0
 	Get R4; I32WrapI64; V128Load $320; Set V7 // Leaf.Y1
 	Get V10; Get V7; F64x2Sub; Set V10
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Walker.From[2]
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Walker.From[2]
 	Get R4; I32WrapI64; V128Load $512; Set V12 // Leaf.Z1
 	Get V9; Get V12; F64x2Sub; Set V9
 	Get R4; I32WrapI64; V128Load $192; Get V8; F64x2Sub; Set V8 // Leaf.X2
@@ -12053,13 +12511,13 @@ to_vectorMissed9:
 	Get V11; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Lt; Set V0
 
 	// The distance to edge 2, and whether the point is inside it.
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V6 // Walker.From[0]
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V6 // Walker.From[0]
 	Get R4; I32WrapI64; V128Load $192; Set V5 // Leaf.X2
 	Get V6; Get V5; F64x2Sub; Set V6
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V7 // Walker.From[1]
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V7 // Walker.From[1]
 	Get R4; I32WrapI64; V128Load $384; Set V10 // Leaf.Y2
 	Get V7; Get V10; F64x2Sub; Set V7
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Walker.From[2]
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Walker.From[2]
 	Get R4; I32WrapI64; V128Load $576; Set V12 // Leaf.Z2
 	Get V9; Get V12; F64x2Sub; Set V9
 	Get R4; I32WrapI64; V128Load $64; Get V5; F64x2Sub; Set V5 // Leaf.X0
@@ -12117,9 +12575,9 @@ to_vectorMissed9:
 	Get V8; Get V1; V128And; Set V8
 
 	// Over the face, the plane is nearer than the edges.
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get R4; I32WrapI64; V128Load $64; F64x2Sub; Set V1 // Walker.From[0], Leaf.X0
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Get R4; I32WrapI64; V128Load $256; F64x2Sub; Set V0 // Walker.From[1], Leaf.Y0
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Get R4; I32WrapI64; V128Load $448; F64x2Sub; Set V6 // Walker.From[2], Leaf.Z0
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Get R4; I32WrapI64; V128Load $64; F64x2Sub; Set V1 // Walker.From[0], Leaf.X0
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Get R4; I32WrapI64; V128Load $256; F64x2Sub; Set V0 // Walker.From[1], Leaf.Y0
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Get R4; I32WrapI64; V128Load $448; F64x2Sub; Set V6 // Walker.From[2], Leaf.Z0
 	Get R4; I32WrapI64; V128Load $640; Set V5 // Leaf.NormalX
 	Get V5; Get V1; F64x2Mul; Set V1
 	Get R4; I32WrapI64; V128Load $704; Set V7 // Leaf.NormalY
@@ -12138,78 +12596,88 @@ to_vectorMissed9:
 	Get V4; Get V1; F64x2Pmin; Set V1
 	Get V1; Get V4; Get V8; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4
 	Get V2; Get V4; F64x2Pmax; Set V4
-	Get R0; Get R3; I64Add; I32WrapI64; Get V4; V128Store $0, $208 // Walker.Dist[i]
-	Br to_vectorDone10
-	End                                  // to_vectorMissed9
-	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
-	End                                  // to_vectorDone10
+	Get R1; Get R3; I64Add; I32WrapI64; Get V4; V128Store $0, $208 // Walker.Dist[i]
+	Br to_vectorDone12
+	End                                  // to_vectorMissed11
+	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
+	End                                  // to_vectorDone12
 	Get R3; I64Const $16; I64Add; Set R3
-	Get R3; I64Const $64; I64LtU; BrIf vector8
-	End                                  // vector8
+	Get R3; I64Const $64; I64LtU; BrIf vector10
+	End                                  // vector10
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V4 // Walker.Best
-	Get R0; I32WrapI64; V128Load $208; Get V4; F64x2Le; Set V8 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; Get V4; F64x2Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; Get V4; F64x2Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; Get V4; F64x2Le; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V4 // Walker.Best
+	Get R1; I32WrapI64; V128Load $208; Get V4; F64x2Le; Set V8 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $224; Get V4; F64x2Le; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get V4; F64x2Le; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; Get V4; F64x2Le; Set V4 // Walker.Dist
 	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V8
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V8; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V8 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V8; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V8 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V8; Get V2; V128Andnot; Set V8
-	Get V4; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V4; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V4; Get V2; V128Andnot; Set V4
 	Get V8; Get V4; I16x8NarrowI32x4S; Set V4
 	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V8
 	Get V4; Get V8; I8x16NarrowI16x8S; Set V4
-	Get V4; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $208; V128Store $0, $208 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $224; V128Store $0, $224 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $240; V128Store $0, $240 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $256; V128Store $0, $256 // Walker.Dist, Walker.Dist
-	Get R1; I64Const $0; I64Eq; BrIf to_miss6
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R7; I64Store32 $0, $24 // Walker.Leaf
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $208; V128Store $0, $208 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $224; V128Store $0, $224 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $240; V128Store $0, $240 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $256; V128Store $0, $256 // Walker.Dist, Walker.Dist
+	Get R0; I64Const $0; I64Eq; BrIf to_miss8
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R7; I64Store32 $0, $24 // Walker.Leaf
 	Br to_stop
-	End                                  // to_miss6
+	End                                  // to_miss8
 	End                                  // to_stop
-	Get R0; I32WrapI64; I64Load32U $28; Set R1 // Walker.Lanes
+	Get R1; I32WrapI64; I64Load32U $28; Set R0 // Walker.Lanes
 	Get R2; I64Const $1; I64Sub; Set R2
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R7 // Walker.Refs[i]
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R7 // Walker.Refs[i]
 	I64Const $3; Set R3
-	Get R3; Get R7; Get R1; I64Const $0; I64Ne; Select; Set R1
-	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; Get R7; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
+	Get R3; Get R7; Get R0; I64Const $0; I64Ne; Select; Set R0
+	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R7; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $4 // Walker.Top
 	Get R6; I64Const $1; I64Add; Set R6
 	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R6; Get R0; I64LtU; BrIf step4
-	End                                  // step4
-	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Spent
+	Get R6; Get R0; I64LtU; BrIf step6
+	End                                  // step6
+	Get R5; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R5; I32WrapI64; Get R0; I64Store32 $0, $8 // Batch.Spent
+	Get R5; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
+	Get R5; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
+	Get R0; I64Const $0; I64Eq; BrIf to_fetched14
+	I64Const $0; Set R0
+
+fetch13:
+	Loop
+	Get R0; I64Const $1; I64Add; Set R0
+	Get R0; Get R6; I64LtU; BrIf fetch13
+	End                                  // fetch13
+	End                                  // to_fetched14
 	Get R5; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $880 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $896 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R5; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
 	Get R5; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
 	Get R5; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
 
-route11:
+route15:
 	Loop
 
 	// List eight walkers by what they open next.
 	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $300; Set V4 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; V128Load $316; Set V8 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; V128Load $304; Set V4 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; V128Load $320; Set V8 // Batch.AtLeaf[i]
 	Get R5; Get R0; I64Const $2; I64Shl; I64Add; Set R2
 	V128Const $0x300000003, $0x300000003; Set V2
-	Get R2; I32WrapI64; V128Load $880; Get V2; V128And; Set V1 // Batch.Nexts[i]
-	Get R2; I32WrapI64; V128Load $896; Get V2; V128And; Set V2 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $884; Get V2; V128And; Set V1 // Batch.Nexts[i]
+	Get R2; I32WrapI64; V128Load $900; Get V2; V128And; Set V2 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I32x4Eq; Set V6
 	Get V2; Get V0; I32x4Eq; Set V0
@@ -12224,8 +12692,8 @@ route11:
 	Get V4; Get V0; I8x16Swizzle; Get V8; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V8; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
 	Get R5; Get R1; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $12 // Batch.AtNode[i]
-	Get R3; I32WrapI64; Get V6; V128Store $0, $28 // Batch.AtNode[i]
+	Get R3; I32WrapI64; Get V0; V128Store $0, $16 // Batch.AtNode[i]
+	Get R3; I32WrapI64; Get V6; V128Store $0, $32 // Batch.AtNode[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R1; Get R2; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V0
@@ -12242,16 +12710,16 @@ route11:
 	Get V4; Get V2; I8x16Swizzle; Get V8; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V8; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V8
 	Get R5; Get R7; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V4; V128Store $0, $300 // Batch.AtLeaf[i]
-	Get R3; I32WrapI64; Get V8; V128Store $0, $316 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; Get V4; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; Get V8; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R7; Get R2; I64Add; Set R7
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route11
-	End                                  // route11
+	Get R0; Get R6; I64LtU; BrIf route15
+	End                                  // route15
 	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R5; I32WrapI64; Get R7; I64Store32 $0, $4 // Batch.Leaves
-	End                                  // to_passed5
+	End                                  // to_passed7
 	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
@@ -12259,8 +12727,8 @@ route11:
 	Get R5; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
 	Get R6; Get R0; I64Or; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_done
-	Get R5; I32WrapI64; I64Load32U $8; Set R6 // Batch.Spent
-	Get R6; I64Const $4096; I64LtU; BrIf round
+	Get R5; I32WrapI64; I64Load32U $12; Set R6 // Batch.Spent
+	Get R6; I64Const $2048; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET

@@ -48,14 +48,27 @@ func Normal(a, b, c vec) vec {
 	return normal
 }
 
-// minor returns (bx-ax)*(py-ay) - (by-ay)*(px-ax), with no loss by cancellation.
+// minor returns (bx-ax)*(py-ay) - (by-ay)*(px-ax) for products that nearly cancel, with no loss by that.
 func minor(ax, ay, bx, by, px, py float64) float64 {
 	if !subtracts(bx, ax) || !subtracts(by, ay) || !subtracts(px, ax) || !subtracts(py, ay) {
 		return det2(ax, ay, bx, by, px, py).Over(Number{fraction: 1})
 	}
-	// Kahan's method
-	right := float64((by - ay) * (px - ax))
-	return math.FMA(bx-ax, py-ay, -right) + math.FMA(ay-by, px-ax, right)
+	left, leftRest := product(bx-ax, py-ay)
+	right, rightRest := product(by-ay, px-ax)
+	return left - right + leftRest - rightRest // in Kahan's order; the first difference is exact
+}
+
+// product returns a*b rounded, and what that leaves out, by Dekker's method.
+func product(a, b float64) (rounded, rest float64) {
+	halves := func(x float64) (high, low float64) {
+		spread := float64(x * (1<<27 + 1))
+		high = spread - (spread - x)
+		return high, x - high
+	}
+	aHigh, aLow := halves(a)
+	bHigh, bLow := halves(b)
+	rounded = float64(a * b)
+	return rounded, float64(aHigh*bHigh) - rounded + float64(aHigh*bLow) + float64(aLow*bHigh) + float64(aLow*bLow)
 }
 
 // subtracts reports whether a-b is exact. To take the larger term away again is, so one of these shows any rounding.
