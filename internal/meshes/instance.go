@@ -84,24 +84,25 @@ func columns[T broadside.Float, V broadside.Vec[T]](at *broadside.Transform[T, V
 // enclose sets to around a mesh in this place, and reports whether that is finite. Its margin also covers the
 // rounding of a query in the mesh's space.
 func (p *placement[T, V]) enclose(to *broadside.Box[T, V], m *Mesh[T, V]) bool {
-	abs := func(v vec) vec { return vec{X: math.Abs(v.X), Y: math.Abs(v.Y), Z: math.Abs(v.Z)} }
 	x, y, z, origin := columns(&p.at)
-	spread := func(v vec) vec { return abs(x).Scale(v.X).Add(abs(y).Scale(v.Y)).Add(abs(z).Scale(v.Z)) }
 	center, half := m.middle()
-	margin := spread(half.Add(abs(center))).Add(abs(origin)).Scale(float64(8 * abi.Epsilon[T]()))
-	half = spread(half)
+	size, wideX, wideY, wideZ := half.Add(abs(center)), abs(x), abs(y), abs(z)
+	size = wideX.Scale(size.X).Add(wideY.Scale(size.Y)).Add(wideZ.Scale(size.Z)).Add(abs(origin))
+	half = wideX.Scale(half.X).Add(wideY.Scale(half.Y)).Add(wideZ.Scale(half.Z))
 	if p.square > 0 { // the corners of a turned box stick out further than a round mesh does
 		radius := float64(m.radius * math.Sqrt(p.square) * (1 + float64(64*abi.Epsilon[T]())))
 		half = vec{X: min(half.X, radius), Y: min(half.Y, radius), Z: min(half.Z, radius)}
 	}
 	tiny := float64(abi.Tiny[T]())
-	half = half.Add(margin).Add(vec{X: tiny, Y: tiny, Z: tiny})
+	half = half.Add(size.Scale(float64(8 * abi.Epsilon[T]()))).Add(vec{X: tiny, Y: tiny, Z: tiny})
 	center = x.Scale(center.X).Add(y.Scale(center.Y)).Add(z.Scale(center.Z)).Add(origin)
 	geom.Put[T](&to.Min, center.Sub(half))
 	geom.Put[T](&to.Max, center.Add(half))
 	reach, largest := abs(center).Add(half), float64(query.Largest[T]())
 	return reach.X <= largest && reach.Y <= largest && reach.Z <= largest
 }
+
+func abs(v vec) vec { return vec{X: math.Abs(v.X), Y: math.Abs(v.Y), Z: math.Abs(v.Z)} }
 
 // middle returns the centre of the mesh's bounds, and half of their sides.
 func (m *Mesh[T, V]) middle() (center, half vec) {

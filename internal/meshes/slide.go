@@ -214,14 +214,15 @@ func (s *slider[T, V]) cast(here *stance, delta *V, stop *plane) (entry float64,
 		entry = float64(hit.Entry)
 		normal, _ := geom.Unit(geom.Of[T](&hit.Normal).Wide())
 		stop.set(&face, contact{point: geom.Of[T](&hit.Point).Wide(), normal: normal, gap: radius, back: hit.Back})
-		stop.flatten(&face, here.rounding)
+		by := way.Scale(entry)
+		a, b := geom.Of[T](&c.A).Wide().Add(by), geom.Of[T](&c.B).Wide().Add(by)
+		touch := face.segmentContact(a, b)
+		stop.flatten(&face, a, b, touch.gap-here.rounding)
 		if thinner == 0 || 2*thinner >= near {
 			return entry, true
 		}
 		// A cast rounds by the size and distance of a face, so it can touch one that the capsule only runs along.
-		by := way.Scale(entry)
-		gap := face.segmentContact(geom.Of[T](&c.A).Wide().Add(by), geom.Of[T](&c.B).Wide().Add(by)).gap
-		if gap+float64(min(normal.Dot(way), 0)*(1-entry)) < radius {
+		if !here.hides(touch.point) && touch.gap+float64(min(normal.Dot(way), 0)*(1-entry)) < radius {
 			return entry, true
 		}
 		thinner = float64(4 * thinner)

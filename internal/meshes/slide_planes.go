@@ -49,13 +49,15 @@ func (p *plane) set(f *nearFace, c contact) {
 	p.contact, p.id, p.face, p.tilted, p.flat, p.stops = c, f.id, f.face, c.normal, false, false
 }
 
-// flatten takes the face's own plane if that is as near. Just beyond an edge, the normal tilts long before the gap shows it.
-func (p *plane) flatten(f *nearFace, rounding float64) {
+// flatten takes the face's own plane if the axis from a to b is at least so high over it.
+// Just beyond an edge, the normal tilts long before the gap shows it.
+func (p *plane) flatten(f *nearFace, a, b vec, height float64) {
 	normal := f.front()
 	if p.back {
 		normal = normal.Neg()
 	}
-	if tilt := normal.Sub(p.normal); tilt.Dot(tilt) <= min(2*rounding/math.Abs(p.gap), 0x1p-6) {
+	tilt := normal.Sub(p.normal)
+	if tilt.Dot(tilt) <= 0x1p-6 && min(normal.Dot(a.Sub(f.corner[0])), normal.Dot(b.Sub(f.corner[0]))) >= height {
 		p.normal, p.flat = normal, true
 	}
 }
@@ -84,7 +86,7 @@ func (at *stance) setPlanes(near []nearFace, a, b vec) {
 	for i := range near {
 		if f := &near[i]; !hidesAll(at.planes, &f.corner, at.rounding) && !hidesAll(at.others, &f.corner, at.rounding) {
 			if p := added(&at.others, f, f.segmentContact(a, b)); p.gap <= touching {
-				p.flatten(f, at.rounding)
+				p.flatten(f, a, b, p.gap-at.rounding)
 			}
 		}
 	}
