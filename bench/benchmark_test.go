@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -18,23 +17,22 @@ import (
 // BenchmarkOperations is the matrix on 100,000 uniform boxes and the building, in float32, as in Operations/box/2D/BVH.
 // An op is a unit of the operation: a query, an item or a frame.
 func BenchmarkOperations(b *testing.B) {
-	benchmarkOperations(b, "2D", operations[float32, vec2](), uniformFixture[vec2])
-	benchmarkOperations(b, "3D", operations[float32, vec3](), uniformFixture[vec3])
-	benchmarkOperations(b, "3D", meshOperations[float32](), func() (*level[float32], error) { return newLevel[float32](scene.Building()) })
+	benchmarkOperations(b, "2D", operations[float32, vec2](), uniformFixture[vec2]())
+	benchmarkOperations(b, "3D", operations[float32, vec3](), uniformFixture[vec3]())
+	building, err := newLevel[float32](scene.Building())
+	require.NoError(b, err)
+	benchmarkOperations(b, "3D", meshOperations[float32](), building)
 }
 
-func uniformFixture[V broadside.Vec[float32]]() (*work.Fixture[float32, V], error) {
-	return work.NewFixture(scene.Uniform[float32, V](100_000, queryCount)), nil
+func uniformFixture[V broadside.Vec[float32]]() *work.Fixture[float32, V] {
+	return work.NewFixture(scene.Uniform[float32, V](100_000, queryCount))
 }
 
-func benchmarkOperations[F any](b *testing.B, dims string, ops []operation[F], newFixture func() (F, error)) {
-	fixture := sync.OnceValues(newFixture)
+func benchmarkOperations[F any](b *testing.B, dims string, ops []operation[F], fixture F) {
 	for _, op := range ops {
 		for _, s := range op.on {
 			b.Run(fmt.Sprintf("%s/%s/%s", op.name, dims, s), func(b *testing.B) {
-				f, err := fixture()
-				require.NoError(b, err)
-				trial, err := op.setup(f, s)
+				trial, err := op.setup(fixture, s)
 				require.NoError(b, err)
 				var sum measure.Sample
 				for b.Loop() {

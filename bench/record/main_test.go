@@ -35,9 +35,9 @@ func TestANewRunReplacesTheFileOfEachBackend(t *testing.T) {
 func TestMistakesAreFoundBeforeARun(t *testing.T) {
 	t.Setenv(dataVariable, "")
 	folder := t.TempDir()
-	assert.ErrorContains(t, recorder{folder: filepath.Join(folder, "absent"), cpu: "x"}.run(nil), "the repository's root")
-	assert.ErrorContains(t, recorder{folder: folder}.run(nil), "-cpu")
-	assert.ErrorContains(t, recorder{folder: folder, cpu: "x", wasm: true}.run([]string{"peers"}), "only with the matrix")
-	assert.ErrorContains(t, recorder{folder: folder, cpu: "x"}.run([]string{"peers", "pears"}), `no study "pears"`)
-	assert.ErrorContains(t, recorder{folder: folder, cpu: "x"}.run([]string{"peers", "traces"}), dataVariable)
+	require.ErrorContains(t, recorder{folder: filepath.Join(folder, "absent"), cpu: "x"}.run(nil), "the repository's root")
+	require.ErrorContains(t, recorder{folder: folder}.run(nil), "-cpu")
+	require.ErrorContains(t, recorder{folder: folder, cpu: "x", wasm: true}.run([]string{"peers"}), "only with the matrix")
+	require.ErrorContains(t, recorder{folder: folder, cpu: "x"}.run([]string{"peers", "pears"}), `no study "pears"`)
+	require.ErrorContains(t, recorder{folder: folder, cpu: "x"}.run([]string{"peers", "traces"}), dataVariable)
 }
