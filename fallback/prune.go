@@ -1,14 +1,33 @@
 package fallback
 
 import (
+	"math/bits"
+
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/abi"
 	"github.com/broadside/broadside/internal/block"
 )
 
+// Up to fewMoved lanes are each tested against the other block, which is quicker than a whole table.
+const fewMoved = 3
+
 // Prune finds the overlapping pairs that have a moved body, and that the filters allow.
 func Prune[T broadside.Float, V broadside.Vec[T]](s *abi.Prune, blocks []block.Block[T, V], marks []abi.Marks) {
-	cross(&s.Cross, blocks, blocks, func(x, y block.Ref, t table) table {
+	var m tableMaker[T, V]
+	cross(&s.Cross, blocks, blocks, func(x, y block.Ref) table {
+		a, b := &blocks[x.Index()], &blocks[y.Index()]
+		ofA, ofB := uint(marks[x.Index()].Moved), uint(marks[y.Index()].Moved)
+		same := x == y && s.Apart == 0
+		var t table
+		switch {
+		case s.Always != 0 || bits.OnesCount(ofA<<lanes|ofB) > fewMoved:
+			t = m.of(a, b, x, same)
+		case !same:
+			t = rowsOf(a, b, ofA) | columnsOf(a, b, ofB)
+		default:
+			t = rowsOf(a, a, ofA) | columnsOf(a, a, ofA)
+			t &= aboveDiagonal | diagonal*table(bit(!x.IsLeaf()))
+		}
 		return prune(s, blocks, marks, x.Index(), y.Index(), t)
 	})
 }
