@@ -5,7 +5,6 @@ import (
 	"unsafe"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/query"
 )
 
 // The predicates choose between floats by way of their bits, since Go chooses between integers without a branch.
@@ -14,7 +13,12 @@ import (
 
 // greater returns the bits of query.Max(a, b).
 func greater[T broadside.Float](a, b T) uint64 {
-	first, chosen := query.Bits(a), query.Bits(b)
+	var first, chosen uint64
+	if unsafe.Sizeof(a) == 8 {
+		first, chosen = math.Float64bits(float64(a)), math.Float64bits(float64(b))
+	} else {
+		first, chosen = uint64(math.Float32bits(float32(a))), uint64(math.Float32bits(float32(b)))
+	}
 	if a > b {
 		chosen = first
 	}
