@@ -14,16 +14,7 @@ func appendCandidates[T broadside.Float, V broadside.Vec[T]](
 	found []abi.Candidate, q *query.Params[T, V], ref block.Ref, b *block.Block[T, V], bound uint64,
 ) []abi.Candidate {
 	var dist [lanes]T
-	var r boxes[T]
-	view(&r, b)
-	var pass uint
-	if q.Kind == query.Sphere {
-		// An endless sphere would pass every lane, and the branch on the bound below would often be mispredicted.
-		pass = sphere(&q.A, query.FromBits[T](min(query.Bits(q.Reach()), bound)), &r, &dist)
-	} else {
-		pass = evaluate(q, &r, &dist)
-	}
-	for ; pass != 0; pass &= pass - 1 {
+	for pass := passingWithin(q, b, bound, &dist); pass != 0; pass &= pass - 1 {
 		lane := bits.TrailingZeros(pass) % lanes
 		c := abi.Candidate{Dist: query.Bits(dist[lane]), Tag: uint64(b.Refs[lane])}
 		if c.Dist > bound || b.Cats[lane]&q.Mask == 0 || ref.IsLeaf() && int32(c.Tag) == q.Skip {
@@ -35,4 +26,15 @@ func appendCandidates[T broadside.Float, V broadside.Vec[T]](
 		found = append(found, c)
 	}
 	return found
+}
+
+// passingWithin is passing, but may leave out boxes that are farther than bound. An endless sphere would
+// pass every lane, and the caller's branch on each one's distance would often be mispredicted.
+func passingWithin[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *block.Block[T, V], bound uint64, dist *[lanes]T) uint {
+	var r boxes[T]
+	view(&r, b)
+	if q.Kind == query.Sphere {
+		return sphere(&q.A, query.FromBits[T](min(query.Bits(q.Reach()), bound)), &r, dist)
+	}
+	return evaluate(q, &r, dist)
 }

@@ -2,6 +2,7 @@ package fallback
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/abi"
@@ -21,14 +22,8 @@ func Nearest[T broadside.Float, V broadside.Vec[T]](s *abi.Nearest, blocks []blo
 				s.Steps = 1 // this is the last
 			}
 		case s.Next.IsLeaf():
-			for _, c := range appendCandidates(found[:0], q, s.Next, b, s.Best[s.K].Dist) {
-				if c.Dist == s.Best[s.K].Dist {
-					s.Ties--
-				}
-				if s.Ties == 0 {
-					return
-				}
-				insertSorted(s, c)
+			if !sortIn(s, b, q) {
+				return
 			}
 		case s.Depth == len(s.Stack):
 			return
@@ -56,6 +51,27 @@ func enter[T broadside.Float, V broadside.Vec[T]](entry *abi.StackEntry, ref blo
 		pass >>= 1
 	}
 	entry.Least = nearest
+}
+
+// sortIn adds the items of the next leaf to Best. It returns false if it gives up for too many ties.
+func sortIn[T broadside.Float, V broadside.Vec[T]](s *abi.Nearest, leaf *block.Block[T, V], q *query.Params[T, V]) bool {
+	var dist [lanes]T
+	for pass := passingWithin(q, leaf, s.Best[s.K].Dist, &dist); pass != 0; pass &= pass - 1 {
+		lane := bits.TrailingZeros(pass) % lanes
+		id := leaf.Refs[lane]
+		if leaf.Cats[lane]&q.Mask == 0 || int32(id) == q.Skip {
+			continue
+		}
+		c := abi.Candidate{Dist: query.Bits(dist[lane]), Tag: abi.ItemTag(id, s.Next.Addr(lane))}
+		if c.Dist == s.Best[s.K].Dist {
+			s.Ties--
+		}
+		if s.Ties == 0 {
+			return false
+		}
+		insertSorted(s, c)
+	}
+	return true
 }
 
 // insertSorted adds a candidate to Best, as an insertion sort does.
