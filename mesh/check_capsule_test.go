@@ -72,6 +72,9 @@ func (w *world[T, V]) checkCast(c broadside.Capsule[T, V], by V, mask uint32) (m
 		}
 		gap, way := faces.Apart(axisOf(c), f.Hull())
 		rate := dot(way, delta) / (gap * length(delta))
+		if delta == (vec{}) {
+			rate = 0
+		}
 		switch {
 		case gap > radius+rounding:
 			w.need(faces.Gap(axisOf(c).Swept(delta, 0, until), f.Hull()) >= radius-rounding, "the capsule goes into a face", c, by, f, got)

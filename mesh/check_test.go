@@ -50,7 +50,7 @@ func (w *world[T, V]) answers(qs []broadside.Query[T, V]) (all [][]mesh.Hit[T, V
 		first, ok := w.First(q)
 		w.need(ok == (len(hits) > 0) && ok == w.Any(q) && ok == found[i], "verbs differ on whether there is a hit", q, hits, ok, found[i])
 		if ok {
-			w.need(first == hits[0] && first == firsts[i], "verbs differ on the first hit", q, hits[0], first, firsts[i])
+			w.need([2]mesh.Hit[T, V]{first, first} == [2]mesh.Hit[T, V]{hits[0], firsts[i]}, "verbs differ on the first hit", q, hits[0], first, firsts[i])
 		} else {
 			w.need(firsts[i].Face == -1, "a miss has a face", firsts[i])
 		}
@@ -106,6 +106,9 @@ func (w *world[T, V]) judge(s *oracle.Shape[T, V], f faces.Face, h *mesh.Hit[T, 
 		b := s.Box
 		for k := range len(b.Min) { // the oracle has no infinities
 			b.Min[k], b.Max[k] = max(b.Min[k], far.Min[k]), min(b.Max[k], far.Max[k])
+			if b.Min[k] > b.Max[k] {
+				return verdict{}
+			}
 		}
 		v := w.judgeSweep(broadside.Sweep[T, V]{Box: b}, f, nil)
 		if w.scene == nil && v.may {

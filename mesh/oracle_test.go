@@ -140,7 +140,10 @@ func contains[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T,
 		f := m[g.Intn(len(m))]
 		inLine, k := narrow[T, V](f[0]), g.Intn(g.Dim())
 		beside := narrow[T, V](scaled(along(f[0], f[1], 1), 0.5))
-		inLine[k], beside[k] = g.Between(-5, 5), kit.Nudge(beside[k], g.Between(-9, 9))
+		inLine[k] = g.Between(-5, 5)
+		if beside[k] != 0 { // a denormal is out of the promised range
+			beside[k] = kit.Nudge(beside[k], g.Between(-9, 9))
+		}
 		points = append(points, g.Vec(5), narrow[T, V](f[0]), inLine, beside, g.At(T(g.Intn(7)-2), T(g.Intn(5)-2), T(g.Intn(3)-1)))
 	}
 	got := everywhere(t, func() (inside []bool) {
