@@ -94,7 +94,7 @@ func (s *Scene[T, V]) Batch(hits []Hit[T, V], found []bool, qs []query.Params[T,
 			n++
 		}
 		w.tryWidest(s, n, qs, hits != nil)
-		w.tryRest(s, n, qs, hits != nil)
+		loan.mostLeads = max(loan.mostLeads, w.tryRest(s, n, qs, hits != nil))
 		for j := range w.members[:n] {
 			switch m := &w.members[j]; {
 			case m.alone:
@@ -132,8 +132,8 @@ func (w *window[T, V]) tryWidest(s *Scene[T, V], n int, qs []query.Params[T, V],
 	w.run(first)
 }
 
-// tryRest finds the first hit of each of n rays, or else any hit.
-func (w *window[T, V]) tryRest(s *Scene[T, V], n int, qs []query.Params[T, V], first bool) {
+// tryRest finds the first hit of each of n rays, or else any hit. It returns how many leads they had.
+func (w *window[T, V]) tryRest(s *Scene[T, V], n int, qs []query.Params[T, V], first bool) (leads int) {
 	live := 0
 	for j := range w.members[:n] {
 		w.owners[live] = uint8(j)
@@ -151,10 +151,11 @@ func (w *window[T, V]) tryRest(s *Scene[T, V], n int, qs []query.Params[T, V], f
 			w.leads = append(w.leads, leadAt(near.Dist)|lead(j)<<positionBits|lead(near.ID))
 		}
 	}
+	leads = len(w.leads)
 	for round := 0; ; round++ {
 		live = w.pick(live)
 		if live == 0 {
-			return
+			return leads
 		}
 		for _, j := range w.owners[:live] {
 			m, position := &w.members[j], w.picks[j].position()

@@ -15,6 +15,8 @@ type scratch[T broadside.Float, V broadside.Vec[T]] struct {
 	hits   []Hit[T, V]
 	window *window[T, V]
 
+	mostLeads int // that the window has held in this call
+
 	// Those of a slide.
 	stances          [2]stance
 	positions, faces []int32
@@ -38,10 +40,11 @@ func scratchList[T broadside.Float, V broadside.Vec[T]]() *reuse.FreeList[scratc
 func borrow[T broadside.Float, V broadside.Vec[T]]() *scratch[T, V] {
 	loan := scratchList[T, V]().Get()
 	s := &loan.Value
-	s.loan, s.hits, s.near = loan, s.hits[:0], s.near[:0]
+	s.loan, s.hits, s.near, s.mostLeads = loan, s.hits[:0], s.near[:0], 0
 	return s
 }
 
 func (s *scratch[T, V]) giveBack() {
-	scratchList[T, V]().Put(s.loan, len(s.hits)*int(unsafe.Sizeof(s.hits[0]))+len(s.near)*int(unsafe.Sizeof(s.near[0])))
+	bytes := len(s.hits)*int(unsafe.Sizeof(s.hits[0])) + len(s.near)*int(unsafe.Sizeof(s.near[0])) + s.mostLeads*int(unsafe.Sizeof(noLead))
+	scratchList[T, V]().Put(s.loan, bytes)
 }

@@ -1,6 +1,7 @@
 package meshes
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -29,10 +30,11 @@ func (a *area) covers(offset vec) bool {
 // stance is a place on the way of a slide.
 type stance struct {
 	area
-	moved  vec
-	gap    float64 // from the axis to the nearest face, or +Inf if the shell touches none
-	planes []plane // of the faces that the shell touches
-	others []plane // of the near faces that are not wholly behind another plane
+	moved   vec
+	gap     float64 // from the axis to the nearest face, or +Inf if the shell touches none
+	planes  []plane // of the faces that the shell touches
+	others  []plane // of the near faces that are not wholly behind another plane
+	touched []int   // the positions of those others that the shell touches
 }
 
 // plane parts a capsule's axis from a face. All of the face lies behind the plane, so a move that does
@@ -83,29 +85,28 @@ func (at *stance) setPlanes(near []nearFace, a, b vec) {
 			at.gap = min(at.gap, c.gap)
 		}
 	}
+	at.touched = at.touched[:0]
 	for i := range near {
-		if f := &near[i]; !hidesAll(at.planes, &f.corner, at.rounding) && !hidesAll(at.others, &f.corner, at.rounding) {
-			if p := added(&at.others, f, f.segmentContact(a, b)); p.gap <= touching {
-				p.flatten(f, a, b, p.gap-at.rounding)
-			}
+		// In a hollow no face hides another, so a face is held against only the latest of the others.
+		f, latest := &near[i], at.others[max(len(at.others)-8, 0):]
+		if hidesAll(at.planes, &f.corner, at.rounding) || hidesAll(latest, &f.corner, at.rounding) {
+			continue
+		}
+		if p := added(&at.others, f, f.segmentContact(a, b)); p.gap <= touching {
+			p.flatten(f, a, b, p.gap-at.rounding)
+			at.touched = append(at.touched, len(at.others)-1)
 		}
 	}
-	for range at.others {
-		var first *plane
-		for i := range at.others {
-			if p := &at.others[i]; p.gap <= touching && (first == nil || p.before(first)) && !at.hides(p.point) {
-				first = p
-			}
+	slices.SortFunc(at.touched, func(i, j int) int {
+		p, q := &at.others[i], &at.others[j] // flat planes and near ones hide the most
+		return cmp.Or(query.Bit(q.flat)-query.Bit(p.flat), cmp.Compare(p.gap, q.gap), i-j)
+	})
+	for _, i := range at.touched {
+		if p := &at.others[i]; !at.hides(p.point) {
+			at.planes, at.gap = append(at.planes, *p), min(at.gap, p.gap)
 		}
-		if first == nil {
-			break
-		}
-		at.planes, at.gap = append(at.planes, *first), min(at.gap, first.gap)
 	}
 }
-
-// before orders planes by how much they hide: the flat ones first, and then the nearest.
-func (p *plane) before(q *plane) bool { return p.flat && !q.flat || p.flat == q.flat && p.gap < q.gap }
 
 // contactOver returns the contact with a segment whose nearer end is over the face, and within reach of it.
 func (f *facet) contactOver(a, b vec, reach float64) (c contact, ok bool) {
