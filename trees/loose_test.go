@@ -208,3 +208,18 @@ func TestDepthFor(t *testing.T) {
 		assert.Equal(t, c.want, trees.DepthFor(c.world, c.cell), "%+v", c)
 	}
 }
+
+// The root has two items of its own, and one child with one item, which jumps within its cell.
+func TestLoneItemJumpsWithinItsCell(t *testing.T) {
+	g := kit.NewGen[float32, [3]float32](1)
+	tree := must(trees.NewOctree(g.Cube(0, 16), trees.LooseOptions{MaxItems: 2, Looseness: 1}))
+	for id, box := range []broadside.Box3[float32]{g.Cube(7, 9), g.Cube(7, 9), g.Cube(0, 1)} {
+		require.NoError(t, tree.Insert(int32(id), box, broadside.All))
+	}
+	before := cells(tree)
+	assert.False(t, must(tree.Update(2, g.Cube(5, 6))))
+	require.NoError(t, tree.Validate())
+	assert.Equal(t, before, cells(tree))
+	require.NoError(t, tree.Insert(3, g.Cube(14, 15), broadside.All))
+	assert.Equal(t, 4, tree.Count(broadside.InBox(g.Cube(0, 16))))
+}

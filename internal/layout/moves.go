@@ -62,7 +62,8 @@ func (l *Layout[T, V]) moveInPlace(s block.Addr, box *broadside.Box[T, V]) bool 
 		forest.Extend(&bounds, box)
 		after := forest.Perimeter(&bounds)
 		jumped := forest.Growth(after, before) > maxJump || forest.Growth(after, f.Baseline(s.Leaf())) > maxLeafGrowth
-		if jumped {
+		// The only item of a bucket has left no others, and removing it could free the bucket's home.
+		if jumped && f.SizeAt(l.home(f.Anchor(lane))) > 1 {
 			return false
 		}
 		f.Move(s, box)
