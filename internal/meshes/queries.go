@@ -155,7 +155,7 @@ func settle[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], q *query
 		wide, _, touches := f.sweep(a, b, dir)
 		t, ok = query.Min(query.Max(T(wide), entry), exit), touches
 	case query.Max(entry, w.Floor) <= query.Min(exit, w.Limit): // which is far quicker to rule a face out
-		wide, meets := f.meetsRay(a, dir)
+		wide, meets := f.meetsRay(a, dir, float64(abi.Epsilon[T]()/16))
 		t, ok = T(wide), meets
 	}
 	return t + 0, ok && w.Start <= t && t <= w.Best

@@ -23,8 +23,9 @@ func (f *facet) side(p vec) int {
 	return exact.Sign(&exact.Arrow{From: f.corner[0], To: p}, &first, &second)
 }
 
-// meetsRay decides exactly whether the line of a ray meets the face, and not edge-on. It returns the t.
-func (f *facet) meetsRay(origin, dir vec) (t float64, ok bool) {
+// meetsRay decides exactly whether the line of a ray meets the face, and not edge-on. It returns the t,
+// to within twice a relative tolerance.
+func (f *facet) meetsRay(origin, dir vec, tolerance float64) (t float64, ok bool) {
 	way := exact.Arrow{To: dir}
 	to := [3]exact.Arrow{{From: origin, To: f.corner[0]}, {From: origin, To: f.corner[1]}, {From: origin, To: f.corner[2]}}
 	var least, most int
@@ -42,7 +43,7 @@ func (f *facet) meetsRay(origin, dir vec) (t float64, ok bool) {
 		return 0, false
 	}
 	first, second := f.arrows()
-	return exact.Det(&to[0], &first, &second).Over(exact.Det(&way, &first, &second)), true
+	return exact.Ratio(&to[0], &way, &first, &second, tolerance), true
 }
 
 // describeRay fills in the hit of a ray. It moves the point onto the face's plane, from which t's rounding takes it.

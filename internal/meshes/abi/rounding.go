@@ -48,7 +48,7 @@ func PlaneNoise[T broadside.Float]() T {
 // that sure. A walk opens the boxes within this margin of its range, so the tree never changes an answer.
 func RayMargin[T broadside.Float]() T {
 	if query.Wide[T]() {
-		return 0x1p-20
+		return 0x1p-14
 	}
 	return 0x1p-11
 }

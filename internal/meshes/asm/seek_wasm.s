@@ -9978,7 +9978,7 @@ to_vectorMissed4:
 	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V2
 	Get V2; Get R0; I32WrapI64; F64Load $160; F64x2Splat; F64x2Mul; Set V2 // Walker.Spread
 	Get V1; Get V2; F64x2Add; Set V1
-	Get V1; V128Const $0x3ee0000000000000, $0x3ee0000000000000; F64x2Mul; Set V2
+	Get V1; V128Const $0x3e80000000000000, $0x3e80000000000000; F64x2Mul; Set V2
 	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V3
 	Get V2; Get V3; F64x2Lt; Set V2
 	Get V1; V128Const $0x3d90000000000000, $0x3d90000000000000; F64x2Mul; Set V1
@@ -10058,7 +10058,7 @@ to_vectorMissed4:
 	Get V6; Get V5; F64x2Pmin; Set V5
 	Get V5; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V5; F64x2Pmin; Set V5
 	Get R0; I32WrapI64; Get V5; F64x2ExtractLane $0, $0; F64Store $0, $48 // Walker.Best
-	Get V5; V128Const $0x3ff0000100000000, $0x3ff0000100000000; F64x2Mul; Set V6
+	Get V5; V128Const $0x3ff0004000000000, $0x3ff0004000000000; F64x2Mul; Set V6
 	Get R0; I32WrapI64; Get V6; F64x2ExtractLane $0, $0; F64Store $0, $128 // Walker.Limit
 	Get R3; I64Const $-8; I64And; Set R3
 	Get R8; Get R3; I64Const $3; I64Shl; I64Add; Set R2
@@ -10379,7 +10379,7 @@ to_vectorMissed4:
 	Get V5; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V2
 	Get V2; Get R0; I32WrapI64; F64Load $160; F64x2Splat; F64x2Mul; Set V2 // Walker.Spread
 	Get V1; Get V2; F64x2Add; Set V1
-	Get V1; V128Const $0x3ee0000000000000, $0x3ee0000000000000; F64x2Mul; Set V2
+	Get V1; V128Const $0x3e80000000000000, $0x3e80000000000000; F64x2Mul; Set V2
 	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V3
 	Get V2; Get V3; F64x2Lt; Set V2
 	Get V1; V128Const $0x3d90000000000000, $0x3d90000000000000; F64x2Mul; Set V1
@@ -13367,7 +13367,7 @@ to_vectorMissed4:
 	Get V6; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
 	Get V0; Get V9; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Add; Set V2
-	Get V2; V128Const $0x3ee0000000000000, $0x3ee0000000000000; F64x2Mul; Set V0
+	Get V2; V128Const $0x3e80000000000000, $0x3e80000000000000; F64x2Mul; Set V0
 	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V5
 	Get V0; Get V5; F64x2Lt; Set V0
 	Get V2; V128Const $0x3d90000000000000, $0x3d90000000000000; F64x2Mul; Set V2
@@ -13447,7 +13447,7 @@ to_vectorMissed4:
 	Get V10; Get V6; F64x2Pmin; Set V6
 	Get V6; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V6; F64x2Pmin; Set V6
 	Get R0; I32WrapI64; Get V6; F64x2ExtractLane $0, $0; F64Store $0, $48 // Walker.Best
-	Get V6; V128Const $0x3ff0000100000000, $0x3ff0000100000000; F64x2Mul; Set V10
+	Get V6; V128Const $0x3ff0004000000000, $0x3ff0004000000000; F64x2Mul; Set V10
 	Get R0; I32WrapI64; Get V10; F64x2ExtractLane $0, $0; F64Store $0, $160 // Walker.Limit
 	Get R4; I64Const $-8; I64And; Set R4
 	Get R10; Get R4; I64Const $3; I64Shl; I64Add; Set R2
@@ -13831,7 +13831,7 @@ to_vectorMissed4:
 	Get V8; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
 	Get V0; Get V11; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Add; Set V2
-	Get V2; V128Const $0x3ee0000000000000, $0x3ee0000000000000; F64x2Mul; Set V0
+	Get V2; V128Const $0x3e80000000000000, $0x3e80000000000000; F64x2Mul; Set V0
 	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V7
 	Get V0; Get V7; F64x2Lt; Set V0
 	Get V2; V128Const $0x3d90000000000000, $0x3d90000000000000; F64x2Mul; Set V2

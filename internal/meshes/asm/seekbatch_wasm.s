@@ -8054,7 +8054,7 @@ to_vectorMissed9:
 	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
 	Get V1; Get R1; I32WrapI64; F64Load $160; F64x2Splat; F64x2Mul; Set V1 // Walker.Spread
 	Get V0; Get V1; F64x2Add; Set V0
-	Get V0; V128Const $0x3ee0000000000000, $0x3ee0000000000000; F64x2Mul; Set V1
+	Get V0; V128Const $0x3e80000000000000, $0x3e80000000000000; F64x2Mul; Set V1
 	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V4
 	Get V1; Get V4; F64x2Lt; Set V1
 	Get V0; V128Const $0x3d90000000000000, $0x3d90000000000000; F64x2Mul; Set V0
@@ -8259,7 +8259,7 @@ to_doubt:
 	Get V1; Get V0; F64x2Pmin; Set V0
 	Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V0; F64x2Pmin; Set V0
 	Get R1; I32WrapI64; Get V0; F64x2ExtractLane $0, $0; F64Store $0, $48 // Walker.Best
-	Get V0; V128Const $0x3ff0000100000000, $0x3ff0000100000000; F64x2Mul; Set V1
+	Get V0; V128Const $0x3ff0004000000000, $0x3ff0004000000000; F64x2Mul; Set V1
 	Get R1; I32WrapI64; Get V1; F64x2ExtractLane $0, $0; F64Store $0, $128 // Walker.Limit
 	Get R5; I64Const $-8; I64And; Set R5
 	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
@@ -8767,7 +8767,7 @@ to_vectorMissed9:
 	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
 	Get V1; Get R1; I32WrapI64; F64Load $160; F64x2Splat; F64x2Mul; Set V1 // Walker.Spread
 	Get V0; Get V1; F64x2Add; Set V0
-	Get V0; V128Const $0x3ee0000000000000, $0x3ee0000000000000; F64x2Mul; Set V1
+	Get V0; V128Const $0x3e80000000000000, $0x3e80000000000000; F64x2Mul; Set V1
 	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V3
 	Get V1; Get V3; F64x2Lt; Set V1
 	Get V0; V128Const $0x3d90000000000000, $0x3d90000000000000; F64x2Mul; Set V0
@@ -10366,7 +10366,7 @@ to_vectorMissed9:
 	Get V6; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
 	Get V0; Get V9; F64x2Mul; Set V0
 	Get V1; Get V0; F64x2Add; Set V1
-	Get V1; V128Const $0x3ee0000000000000, $0x3ee0000000000000; F64x2Mul; Set V0
+	Get V1; V128Const $0x3e80000000000000, $0x3e80000000000000; F64x2Mul; Set V0
 	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V4
 	Get V0; Get V4; F64x2Lt; Set V0
 	Get V1; V128Const $0x3d90000000000000, $0x3d90000000000000; F64x2Mul; Set V1
@@ -10571,7 +10571,7 @@ to_doubt:
 	Get V0; Get V1; F64x2Pmin; Set V1
 	Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V1; F64x2Pmin; Set V1
 	Get R1; I32WrapI64; Get V1; F64x2ExtractLane $0, $0; F64Store $0, $48 // Walker.Best
-	Get V1; V128Const $0x3ff0000100000000, $0x3ff0000100000000; F64x2Mul; Set V0
+	Get V1; V128Const $0x3ff0004000000000, $0x3ff0004000000000; F64x2Mul; Set V0
 	Get R1; I32WrapI64; Get V0; F64x2ExtractLane $0, $0; F64Store $0, $160 // Walker.Limit
 	Get R5; I64Const $-8; I64And; Set R5
 	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
@@ -11142,7 +11142,7 @@ to_vectorMissed9:
 	Get V6; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
 	Get V0; Get V11; F64x2Mul; Set V0
 	Get V3; Get V0; F64x2Add; Set V3
-	Get V3; V128Const $0x3ee0000000000000, $0x3ee0000000000000; F64x2Mul; Set V0
+	Get V3; V128Const $0x3e80000000000000, $0x3e80000000000000; F64x2Mul; Set V0
 	Get V1; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V4
 	Get V0; Get V4; F64x2Lt; Set V0
 	Get V3; V128Const $0x3d90000000000000, $0x3d90000000000000; F64x2Mul; Set V3

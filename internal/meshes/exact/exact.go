@@ -76,17 +76,33 @@ func subtracts(a, b float64) bool { return a-b+b == a && a-(a-b) == b }
 
 // Sign returns the sign of a·(b×c). It is quick unless that is nearly zero.
 func Sign(a, b, c *Arrow) int {
+	if det, noise := estimate(a, b, c); math.Abs(det) > noise {
+		return sign(det)
+	}
+	return Det(a, b, c).Sign()
+}
+
+// Ratio returns a·(c×d) over b·(c×d), which must not be zero. It is quick if plain arithmetic gets each of
+// the two to within a relative tolerance.
+func Ratio(a, b, c, d *Arrow, tolerance float64) float64 {
+	above, noiseAbove := estimate(a, c, d)
+	below, noiseBelow := estimate(b, c, d)
+	if noiseAbove < math.Abs(above)*tolerance && noiseBelow < math.Abs(below)*tolerance {
+		return above / below
+	}
+	return Det(a, c, d).Over(Det(b, c, d))
+}
+
+// estimate returns a·(b×c) in plain arithmetic, and a bound on its error. After an overflow that is +Inf or NaN.
+func estimate(a, b, c *Arrow) (det, noise float64) {
 	u, v, w := a.To.Sub(a.From), b.To.Sub(b.From), c.To.Sub(c.From)
-	det := u.Dot(v.Cross(w))
+	det = u.Dot(v.Cross(w))
 	u, v, w = magnitudes(u), magnitudes(v), magnitudes(w)
 	const underflow = 0x1p-500 // what a product can lose there, with room to spare
 	bound := float64(u.X*(float64(v.Y*w.Z)+float64(v.Z*w.Y)+underflow)) +
 		float64(u.Y*(float64(v.Z*w.X)+float64(v.X*w.Z)+underflow)) +
 		float64(u.Z*(float64(v.X*w.Y)+float64(v.Y*w.X)+underflow))
-	if math.Abs(det) > float64(bound*0x1p-49)+0x1p-1000 {
-		return sign(det)
-	}
-	return Det(a, b, c).Sign()
+	return det, float64(bound*0x1p-49) + 0x1p-1000
 }
 
 func magnitudes(v vec) vec { return vec{X: math.Abs(v.X), Y: math.Abs(v.Y), Z: math.Abs(v.Z)} }

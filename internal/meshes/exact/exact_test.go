@@ -69,7 +69,8 @@ func TestSignsAndRatiosAreThoseOfRationals(t *testing.T) {
 
 		other := &Arrow{To: nearlyInLine(random, p[0].Reach())[0]}
 		if below := volume(other, b, c); below.Sign() != 0 {
-			requireClose(t, want.Quo(want, below), Det(a, b, c).Over(Det(other, b, c)), 0x1p-50)
+			requireClose(t, want.Quo(want, below), Ratio(a, other, b, c, 0), 0x1p-50)
+			requireClose(t, want, Ratio(a, other, b, c, 0x1p-30), 0x1p-28)
 		}
 	}
 }
