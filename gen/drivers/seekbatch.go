@@ -21,19 +21,17 @@ func seekBatch(k *emitter) {
 	b := batcher{k, structOf[abi.Batch]().at(k.arg("b"))}
 	k.Store(wordSize, b.state("Spent"), k.value(vm.Imm(0)))
 
-	k.phase("round", "Open a node for each walker that is at one.")
+	k.phase("round", "Open a node for each walker that is at one, and then a leaf.")
 	b.pass("AtNode", "Nodes", 1, func(s seeker) vm.Reg {
 		s.openNode()
 		return s.next
 	})
-	k.Comment("Leaves wait until they are the most.")
-	k.JumpIf(k.load(wordSize, b.state("Leaves")), vm.Lt, k.load(wordSize, b.state("Nodes")), "fuel")
 	b.pass("AtLeaf", "Leaves", k.search().LeafCost(), b.leafStep)
 	if k.search() == abi.FirstRay {
 		b.pass("AtHit", "Hits", 1, b.hitStep)
 	}
 
-	k.phase("fuel", "Go on while there are walkers and fuel.")
+	k.Comment("Go on while there are walkers and fuel.")
 	k.JumpIf(k.calc(vm.Or, k.load(wordSize, b.state("Nodes")), k.load(wordSize, b.state("Leaves"))), vm.Eq, vm.Imm(0), "done")
 	k.JumpIf(k.load(wordSize, b.state("Spent")), vm.Lt, vm.Imm(abi.BatchFuel), "round")
 	k.Label("done")

@@ -7,7 +7,7 @@ package abi
 // Batches.
 const (
 	// Members is the most queries that take turns. More of them make longer passes, with fewer loops that end
-	// where the CPU did not expect it, but take more of the first cache. 64 is about 5% quicker than 32.
+	// where the CPU did not expect it, but take more of the first cache. 64 is about 5% quicker than 32, and 128 is no quicker.
 	Members = 64
 	// FewestMembers is the fewest queries that take turns. Fewer hardly overlap, and so run one by one.
 	FewestMembers = 8

@@ -955,7 +955,7 @@ TEXT ·seekBatchFirstRay2F32AVX2(SB), NOSPLIT, $0-24
 	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVL (AX), BX                        // Batch.Nodes
 	CMPQ BX, $+0
 	JEQ passed2
@@ -1107,11 +1107,6 @@ route5:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVL 4(AX), BX                       // Batch.Leaves
-	MOVL (AX), SI                        // Batch.Nodes
-	CMPQ BX, SI
-	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
 	JEQ passed7
@@ -1477,7 +1472,6 @@ route16:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed12:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
 	MOVL 4(AX), SI                       // Batch.Leaves
@@ -1501,7 +1495,7 @@ TEXT ·seekBatchEachRay2F32AVX2(SB), NOSPLIT, $0-24
 	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVL (AX), BX                        // Batch.Nodes
 	CMPQ BX, $+0
 	JEQ passed2
@@ -1645,11 +1639,6 @@ route5:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVL 4(AX), BX                       // Batch.Leaves
-	MOVL (AX), SI                        // Batch.Nodes
-	CMPQ BX, SI
-	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
 	JEQ passed7
@@ -1838,7 +1827,6 @@ route10:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed7:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
 	MOVL 4(AX), SI                       // Batch.Leaves
@@ -1862,7 +1850,7 @@ TEXT ·seekBatchFirstPoint2F32AVX2(SB), NOSPLIT, $0-24
 	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVL (AX), BX                        // Batch.Nodes
 	CMPQ BX, $+0
 	JEQ passed2
@@ -2000,11 +1988,6 @@ route5:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVL 4(AX), BX                       // Batch.Leaves
-	MOVL (AX), SI                        // Batch.Nodes
-	CMPQ BX, SI
-	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
 	JEQ passed7
@@ -2261,7 +2244,6 @@ route13:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed7:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
 	MOVL 4(AX), SI                       // Batch.Leaves
@@ -2285,7 +2267,7 @@ TEXT ·seekBatchEachPoint2F32AVX2(SB), NOSPLIT, $0-24
 	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVL (AX), BX                        // Batch.Nodes
 	CMPQ BX, $+0
 	JEQ passed2
@@ -2415,11 +2397,6 @@ route5:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVL 4(AX), BX                       // Batch.Leaves
-	MOVL (AX), SI                        // Batch.Nodes
-	CMPQ BX, SI
-	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
 	JEQ passed7
@@ -2605,7 +2582,6 @@ route12:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed7:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
 	MOVL 4(AX), SI                       // Batch.Leaves
@@ -2629,7 +2605,7 @@ TEXT ·seekBatchFirstRay3F32AVX2(SB), NOSPLIT, $0-24
 	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVL (AX), BX                        // Batch.Nodes
 	CMPQ BX, $+0
 	JEQ passed2
@@ -2798,11 +2774,6 @@ route5:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVL 4(AX), BX                       // Batch.Leaves
-	MOVL (AX), SI                        // Batch.Nodes
-	CMPQ BX, SI
-	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
 	JEQ passed7
@@ -3211,7 +3182,6 @@ route16:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed12:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
 	MOVL 4(AX), SI                       // Batch.Leaves
@@ -3235,7 +3205,7 @@ TEXT ·seekBatchEachRay3F32AVX2(SB), NOSPLIT, $0-24
 	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVL (AX), BX                        // Batch.Nodes
 	CMPQ BX, $+0
 	JEQ passed2
@@ -3396,11 +3366,6 @@ route5:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVL 4(AX), BX                       // Batch.Leaves
-	MOVL (AX), SI                        // Batch.Nodes
-	CMPQ BX, SI
-	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
 	JEQ passed7
@@ -3628,7 +3593,6 @@ route10:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed7:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
 	MOVL 4(AX), SI                       // Batch.Leaves
@@ -3652,7 +3616,7 @@ TEXT ·seekBatchFirstPoint3F32AVX2(SB), NOSPLIT, $0-24
 	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVL (AX), BX                        // Batch.Nodes
 	CMPQ BX, $+0
 	JEQ passed2
@@ -3802,11 +3766,6 @@ route5:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVL 4(AX), BX                       // Batch.Leaves
-	MOVL (AX), SI                        // Batch.Nodes
-	CMPQ BX, SI
-	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
 	JEQ passed7
@@ -4254,7 +4213,6 @@ route13:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed7:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
 	MOVL 4(AX), SI                       // Batch.Leaves
@@ -4278,7 +4236,7 @@ TEXT ·seekBatchEachPoint3F32AVX2(SB), NOSPLIT, $0-24
 	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVL (AX), BX                        // Batch.Nodes
 	CMPQ BX, $+0
 	JEQ passed2
@@ -4420,11 +4378,6 @@ route5:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVL 4(AX), BX                       // Batch.Leaves
-	MOVL (AX), SI                        // Batch.Nodes
-	CMPQ BX, SI
-	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
 	JEQ passed7
@@ -4801,7 +4754,6 @@ route12:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed7:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
 	MOVL 4(AX), SI                       // Batch.Leaves
@@ -4825,7 +4777,7 @@ TEXT ·seekBatchFirstRay2F64AVX2(SB), NOSPLIT, $0-24
 	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVL (AX), BX                        // Batch.Nodes
 	CMPQ BX, $+0
 	JEQ passed2
@@ -5001,11 +4953,6 @@ route5:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVL 4(AX), BX                       // Batch.Leaves
-	MOVL (AX), SI                        // Batch.Nodes
-	CMPQ BX, SI
-	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
 	JEQ passed7
@@ -5418,7 +5365,6 @@ route19:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed15:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
 	MOVL 4(AX), SI                       // Batch.Leaves
@@ -5442,7 +5388,7 @@ TEXT ·seekBatchEachRay2F64AVX2(SB), NOSPLIT, $0-24
 	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVL (AX), BX                        // Batch.Nodes
 	CMPQ BX, $+0
 	JEQ passed2
@@ -5608,11 +5554,6 @@ route5:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVL 4(AX), BX                       // Batch.Leaves
-	MOVL (AX), SI                        // Batch.Nodes
-	CMPQ BX, SI
-	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
 	JEQ passed7
@@ -5831,7 +5772,6 @@ route13:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed7:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
 	MOVL 4(AX), SI                       // Batch.Leaves
@@ -5855,7 +5795,7 @@ TEXT ·seekBatchFirstPoint2F64AVX2(SB), NOSPLIT, $0-24
 	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVL (AX), BX                        // Batch.Nodes
 	CMPQ BX, $+0
 	JEQ passed2
@@ -6014,11 +5954,6 @@ route5:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVL 4(AX), BX                       // Batch.Leaves
-	MOVL (AX), SI                        // Batch.Nodes
-	CMPQ BX, SI
-	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
 	JEQ passed7
@@ -6316,7 +6251,6 @@ route16:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed7:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
 	MOVL 4(AX), SI                       // Batch.Leaves
@@ -6340,7 +6274,7 @@ TEXT ·seekBatchEachPoint2F64AVX2(SB), NOSPLIT, $0-24
 	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVL (AX), BX                        // Batch.Nodes
 	CMPQ BX, $+0
 	JEQ passed2
@@ -6489,11 +6423,6 @@ route5:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVL 4(AX), BX                       // Batch.Leaves
-	MOVL (AX), SI                        // Batch.Nodes
-	CMPQ BX, SI
-	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
 	JEQ passed7
@@ -6705,7 +6634,6 @@ route15:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed7:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
 	MOVL 4(AX), SI                       // Batch.Leaves
@@ -6729,7 +6657,7 @@ TEXT ·seekBatchFirstRay3F64AVX2(SB), NOSPLIT, $0-24
 	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVL (AX), BX                        // Batch.Nodes
 	CMPQ BX, $+0
 	JEQ passed2
@@ -6934,11 +6862,6 @@ route5:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVL 4(AX), BX                       // Batch.Leaves
-	MOVL (AX), SI                        // Batch.Nodes
-	CMPQ BX, SI
-	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
 	JEQ passed7
@@ -7402,7 +7325,6 @@ route19:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed15:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
 	MOVL 4(AX), SI                       // Batch.Leaves
@@ -7426,7 +7348,7 @@ TEXT ·seekBatchEachRay3F64AVX2(SB), NOSPLIT, $0-24
 	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVL (AX), BX                        // Batch.Nodes
 	CMPQ BX, $+0
 	JEQ passed2
@@ -7621,11 +7543,6 @@ route5:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVL 4(AX), BX                       // Batch.Leaves
-	MOVL (AX), SI                        // Batch.Nodes
-	CMPQ BX, SI
-	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
 	JEQ passed7
@@ -7887,7 +7804,6 @@ route13:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed7:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
 	MOVL 4(AX), SI                       // Batch.Leaves
@@ -7911,7 +7827,7 @@ TEXT ·seekBatchFirstPoint3F64AVX2(SB), NOSPLIT, $0-24
 	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVL (AX), BX                        // Batch.Nodes
 	CMPQ BX, $+0
 	JEQ passed2
@@ -8093,11 +8009,6 @@ route5:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVL 4(AX), BX                       // Batch.Leaves
-	MOVL (AX), SI                        // Batch.Nodes
-	CMPQ BX, SI
-	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
 	JEQ passed7
@@ -8590,7 +8501,6 @@ route16:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed7:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
 	MOVL 4(AX), SI                       // Batch.Leaves
@@ -8614,7 +8524,7 @@ TEXT ·seekBatchEachPoint3F64AVX2(SB), NOSPLIT, $0-24
 	MOVL BX, 12(AX)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVL (AX), BX                        // Batch.Nodes
 	CMPQ BX, $+0
 	JEQ passed2
@@ -8786,11 +8696,6 @@ route5:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVL 4(AX), BX                       // Batch.Leaves
-	MOVL (AX), SI                        // Batch.Nodes
-	CMPQ BX, SI
-	JCS fuel
 	MOVL 4(AX), BX                       // Batch.Leaves
 	CMPQ BX, $+0
 	JEQ passed7
@@ -9197,7 +9102,6 @@ route15:
 	MOVL R8, 4(AX)                       // Batch.Leaves
 
 passed7:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVL (AX), BX                        // Batch.Nodes
 	MOVL 4(AX), SI                       // Batch.Leaves

@@ -3277,7 +3277,7 @@ TEXT ·seekBatchFirstRay2F32NEON(SB), NOSPLIT, $0-24
 	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	CBZ R3, passed2
 	MOVD $0, R3
@@ -3497,11 +3497,6 @@ route5:
 	MOVW R12, 4(R0)                      // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVWU 4(R0), R3                      // Batch.Leaves
-	MOVWU 0(R0), R10                     // Batch.Nodes
-	CMP R10, R3
-	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
 	CBZ R3, passed7
 	MOVD $0, R3
@@ -3992,7 +3987,6 @@ route19:
 	MOVW R12, 4(R0)                      // Batch.Leaves
 
 passed15:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
@@ -4042,7 +4036,7 @@ TEXT ·seekBatchEachRay2F32NEON(SB), NOSPLIT, $0-24
 	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	CBZ R3, passed2
 	MOVD $0, R3
@@ -4251,11 +4245,6 @@ route5:
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVWU 4(R0), R3                      // Batch.Leaves
-	MOVWU 0(R0), R8                      // Batch.Nodes
-	CMP R8, R3
-	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
 	CBZ R3, passed7
 	MOVD $0, R3
@@ -4511,7 +4500,6 @@ route13:
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
 passed7:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R8                      // Batch.Leaves
@@ -4555,7 +4543,7 @@ TEXT ·seekBatchFirstPoint2F32NEON(SB), NOSPLIT, $0-24
 	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	CBZ R3, passed2
 	MOVD $0, R3
@@ -4753,11 +4741,6 @@ route5:
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVWU 4(R0), R3                      // Batch.Leaves
-	MOVWU 0(R0), R8                      // Batch.Nodes
-	CMP R8, R3
-	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
 	CBZ R3, passed7
 	MOVD $0, R3
@@ -5109,7 +5092,6 @@ route16:
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
 passed7:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R8                      // Batch.Leaves
@@ -5147,7 +5129,7 @@ TEXT ·seekBatchEachPoint2F32NEON(SB), NOSPLIT, $0-24
 	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	CBZ R3, passed2
 	MOVD $0, R3
@@ -5334,11 +5316,6 @@ route5:
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVWU 4(R0), R3                      // Batch.Leaves
-	MOVWU 0(R0), R8                      // Batch.Nodes
-	CMP R8, R3
-	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
 	CBZ R3, passed7
 	MOVD $0, R3
@@ -5593,7 +5570,6 @@ route15:
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
 passed7:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R8                      // Batch.Leaves
@@ -5650,7 +5626,7 @@ TEXT ·seekBatchFirstRay3F32NEON(SB), NOSPLIT, $0-24
 	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	CBZ R3, passed2
 	MOVD $0, R3
@@ -5904,11 +5880,6 @@ route5:
 	MOVW R11, 4(R0)                      // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVWU 4(R0), R3                      // Batch.Leaves
-	MOVWU 0(R0), R9                      // Batch.Nodes
-	CMP R9, R3
-	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
 	CBZ R3, passed7
 	MOVD $0, R3
@@ -6451,7 +6422,6 @@ route19:
 	MOVW R11, 4(R0)                      // Batch.Leaves
 
 passed15:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R9                      // Batch.Leaves
@@ -6499,7 +6469,7 @@ TEXT ·seekBatchEachRay3F32NEON(SB), NOSPLIT, $0-24
 	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	CBZ R3, passed2
 	MOVD $0, R3
@@ -6742,11 +6712,6 @@ route5:
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVWU 4(R0), R3                      // Batch.Leaves
-	MOVWU 0(R0), R8                      // Batch.Nodes
-	CMP R8, R3
-	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
 	CBZ R3, passed7
 	MOVD $0, R3
@@ -7051,7 +7016,6 @@ route13:
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
 passed7:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R8                      // Batch.Leaves
@@ -7095,7 +7059,7 @@ TEXT ·seekBatchFirstPoint3F32NEON(SB), NOSPLIT, $0-24
 	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	CBZ R3, passed2
 	MOVD $0, R3
@@ -7319,11 +7283,6 @@ route5:
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVWU 4(R0), R3                      // Batch.Leaves
-	MOVWU 0(R0), R8                      // Batch.Nodes
-	CMP R8, R3
-	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
 	CBZ R3, passed7
 	MOVD $0, R3
@@ -7895,7 +7854,6 @@ route16:
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
 passed7:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R8                      // Batch.Leaves
@@ -7933,7 +7891,7 @@ TEXT ·seekBatchEachPoint3F32NEON(SB), NOSPLIT, $0-24
 	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	CBZ R3, passed2
 	MOVD $0, R3
@@ -8146,11 +8104,6 @@ route5:
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVWU 4(R0), R3                      // Batch.Leaves
-	MOVWU 0(R0), R8                      // Batch.Nodes
-	CMP R8, R3
-	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
 	CBZ R3, passed7
 	MOVD $0, R3
@@ -8625,7 +8578,6 @@ route15:
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
 passed7:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R8                      // Batch.Leaves
@@ -8683,7 +8635,7 @@ TEXT ·seekBatchFirstRay2F64NEON(SB), NOSPLIT, $0-24
 	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	CBZ R3, passed2
 	MOVD $0, R3
@@ -8954,11 +8906,6 @@ route5:
 	MOVW R12, 4(R0)                      // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVWU 4(R0), R3                      // Batch.Leaves
-	MOVWU 0(R0), R10                     // Batch.Nodes
-	CMP R10, R3
-	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
 	CBZ R3, passed7
 	MOVD $0, R3
@@ -9495,7 +9442,6 @@ route19:
 	MOVW R12, 4(R0)                      // Batch.Leaves
 
 passed15:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
@@ -9545,7 +9491,7 @@ TEXT ·seekBatchEachRay2F64NEON(SB), NOSPLIT, $0-24
 	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	CBZ R3, passed2
 	MOVD $0, R3
@@ -9801,11 +9747,6 @@ route5:
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVWU 4(R0), R3                      // Batch.Leaves
-	MOVWU 0(R0), R8                      // Batch.Nodes
-	CMP R8, R3
-	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
 	CBZ R3, passed7
 	MOVD $0, R3
@@ -10074,7 +10015,6 @@ route13:
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
 passed7:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R8                      // Batch.Leaves
@@ -10118,7 +10058,7 @@ TEXT ·seekBatchFirstPoint2F64NEON(SB), NOSPLIT, $0-24
 	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	CBZ R3, passed2
 	MOVD $0, R3
@@ -10363,11 +10303,6 @@ route5:
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVWU 4(R0), R3                      // Batch.Leaves
-	MOVWU 0(R0), R8                      // Batch.Nodes
-	CMP R8, R3
-	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
 	CBZ R3, passed7
 	MOVD $0, R3
@@ -10754,7 +10689,6 @@ route16:
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
 passed7:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R8                      // Batch.Leaves
@@ -10792,7 +10726,7 @@ TEXT ·seekBatchEachPoint2F64NEON(SB), NOSPLIT, $0-24
 	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	CBZ R3, passed2
 	MOVD $0, R3
@@ -11024,11 +10958,6 @@ route5:
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVWU 4(R0), R3                      // Batch.Leaves
-	MOVWU 0(R0), R8                      // Batch.Nodes
-	CMP R8, R3
-	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
 	CBZ R3, passed7
 	MOVD $0, R3
@@ -11296,7 +11225,6 @@ route15:
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
 passed7:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R8                      // Batch.Leaves
@@ -11354,7 +11282,7 @@ TEXT ·seekBatchFirstRay3F64NEON(SB), NOSPLIT, $0-24
 	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	CBZ R3, passed2
 	MOVD $0, R3
@@ -11695,11 +11623,6 @@ route5:
 	MOVW R12, 4(R0)                      // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVWU 4(R0), R3                      // Batch.Leaves
-	MOVWU 0(R0), R10                     // Batch.Nodes
-	CMP R10, R3
-	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
 	CBZ R3, passed7
 	MOVD $0, R3
@@ -12297,7 +12220,6 @@ route19:
 	MOVW R12, 4(R0)                      // Batch.Leaves
 
 passed15:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R10                     // Batch.Leaves
@@ -12347,7 +12269,7 @@ TEXT ·seekBatchEachRay3F64NEON(SB), NOSPLIT, $0-24
 	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	CBZ R3, passed2
 	MOVD $0, R3
@@ -12667,11 +12589,6 @@ route5:
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVWU 4(R0), R3                      // Batch.Leaves
-	MOVWU 0(R0), R8                      // Batch.Nodes
-	CMP R8, R3
-	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
 	CBZ R3, passed7
 	MOVD $0, R3
@@ -12993,7 +12910,6 @@ route13:
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
 passed7:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R8                      // Batch.Leaves
@@ -13037,7 +12953,7 @@ TEXT ·seekBatchFirstPoint3F64NEON(SB), NOSPLIT, $0-24
 	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	CBZ R3, passed2
 	MOVD $0, R3
@@ -13332,11 +13248,6 @@ route5:
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVWU 4(R0), R3                      // Batch.Leaves
-	MOVWU 0(R0), R8                      // Batch.Nodes
-	CMP R8, R3
-	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
 	CBZ R3, passed7
 	MOVD $0, R3
@@ -13947,7 +13858,6 @@ route16:
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
 passed7:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R8                      // Batch.Leaves
@@ -13985,7 +13895,7 @@ TEXT ·seekBatchEachPoint3F64NEON(SB), NOSPLIT, $0-24
 	MOVW R3, 12(R0)                      // Batch.Spent
 
 round:
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	CBZ R3, passed2
 	MOVD $0, R3
@@ -14267,11 +14177,6 @@ route5:
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
 passed2:
-	// Leaves wait until they are the most.
-	MOVWU 4(R0), R3                      // Batch.Leaves
-	MOVWU 0(R0), R8                      // Batch.Nodes
-	CMP R8, R3
-	BLO fuel
 	MOVWU 4(R0), R3                      // Batch.Leaves
 	CBZ R3, passed7
 	MOVD $0, R3
@@ -14763,7 +14668,6 @@ route15:
 	MOVW R10, 4(R0)                      // Batch.Leaves
 
 passed7:
-fuel:
 	// Go on while there are walkers and fuel.
 	MOVWU 0(R0), R3                      // Batch.Nodes
 	MOVWU 4(R0), R8                      // Batch.Leaves

@@ -3095,9 +3095,6 @@ to_done:
 round:
 	Loop
 
-to_fuel:
-	Block
-
 to_passed15:
 	Block
 
@@ -3116,7 +3113,7 @@ to_passed2:
 to_fetched4:
 	Block
 
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
 	Get R6; I64Const $0; I64Eq; BrIf to_passed2
 	I64Const $0; Set R6
@@ -3305,11 +3302,6 @@ route5:
 	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
-
-	// Leaves wait until they are the most.
-	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R6; Get R0; I64LtU; BrIf to_fuel
 	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 	Get R6; I64Const $0; I64Eq; BrIf to_passed7
 	I64Const $0; Set R6
@@ -3747,7 +3739,6 @@ route19:
 	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed15
-	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
 	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
@@ -3768,14 +3759,11 @@ to_done:
 	I64Load b+0(FP); Set R4
 	I64Load walkers+8(FP); Set R9
 	I64Load slabs+16(FP); Set R10
-	I64Const $0; Set R5
-	Get R4; I32WrapI64; Get R5; I64Store32 $0, $12 // Batch.Spent
+	I64Const $0; Set R6
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $12 // Batch.Spent
 
 round:
 	Loop
-
-to_fuel:
-	Block
 
 to_passed7:
 	Block
@@ -3789,19 +3777,19 @@ to_passed2:
 to_fetched4:
 	Block
 
-	// Open a node for each walker that is at one.
-	Get R4; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
-	Get R5; I64Const $0; I64Eq; BrIf to_passed2
-	I64Const $0; Set R5
+	// Open a node for each walker that is at one, and then a leaf.
+	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R6; I64Const $0; I64Eq; BrIf to_passed2
+	I64Const $0; Set R6
 
 step1:
 	Loop
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
 	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R1
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
 	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
 	Get R0; I32WrapI64; V128Load $160; Get V1; V128And; Set V0 // Block.Cats
 	Get R0; I32WrapI64; V128Load $176; Get V1; V128And; Set V1 // Block.Cats
@@ -3810,8 +3798,8 @@ step1:
 	Get V1; Get V2; I32x4Eq; Set V1
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R1; I32WrapI64; I64Load8U $32; Set R6 // Walker.Near[0]
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R6
+	Get R1; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R5
 	Get R1; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
 	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R2
 	Get R1; I32WrapI64; I64Load8U $35; Set R7 // Walker.Far[0]
@@ -3819,7 +3807,7 @@ step1:
 	Get R1; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[1]
 	Get R0; Get R8; I64Const $2; I64Shl; I64Add; Set R8
 	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Walker.From[0]
-	Get R6; I32WrapI64; V128Load $0; Get V2; F32x4Sub; Set V3 // Block.NearX
+	Get R5; I32WrapI64; V128Load $0; Get V2; F32x4Sub; Set V3 // Block.NearX
 	Get R1; I32WrapI64; F32Load $64; F32x4Splat; Set V4 // Walker.InvNear[0]
 	Get V3; Get V4; F32x4Mul; Set V3
 	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V5 // Walker.Floor
@@ -3839,7 +3827,7 @@ step1:
 	Get V7; Get V12; F32x4Mul; Set V7
 	Get V6; Get V7; F32x4Pmin; Set V6
 	Get V6; Get V3; F32x4Lt; Set V3
-	Get R6; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V6 // Block.NearX
+	Get R5; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V6 // Block.NearX
 	Get V6; Get V4; F32x4Mul; Set V4
 	Get V5; Get V4; F32x4Pmax; Set V4
 	Get R7; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V2 // Block.FarX
@@ -3854,7 +3842,7 @@ step1:
 	Get V2; Get V4; F32x4Lt; Set V2
 
 	// Take the first child that passes.
-	I64Const $255; Set R6
+	I64Const $255; Set R5
 	Get V3; Get V0; V128Or; Set V0
 	Get V2; Get V1; V128Or; Set V1
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
@@ -3862,9 +3850,9 @@ step1:
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R6; Get R2; I64Const $-1; I64Xor; I64And; Set R2
-	Get R2; I64Ctz; Set R6
-	Get R6; I64Const $7; I64And; Set R6
+	Get R5; Get R2; I64Const $-1; I64Xor; I64And; Set R2
+	Get R2; I64Ctz; Set R5
+	Get R5; I64Const $7; I64And; Set R5
 	Get R2; I64Const $1; I64Sub; Set R7
 	Get R2; Get R7; I64And; Set R2
 	Get R7; I64Const $63; I64ShrU; Set R7
@@ -3872,7 +3860,7 @@ step1:
 	Get R8; I32WrapI64; V128Load $0; Set V1 // partition4[i]
 	Get R8; I32WrapI64; V128Load $16; Set V0 // partition4[i]
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R8 // Walker.Refs[i]
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R6 // Block.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
 	Get R0; I32WrapI64; V128Load $128; Set V2 // Block.Refs
 	Get R0; I32WrapI64; V128Load $144; Set V3 // Block.Refs
 	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
@@ -3880,19 +3868,19 @@ step1:
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V1; V128Store $0, $136 // Walker.Refs[i]
 	Get R0; I32WrapI64; Get V0; V128Store $0, $152 // Walker.Refs[i]
-	Get R8; Get R6; Get R7; I64Const $0; I64Ne; Select; Set R6
+	Get R8; Get R5; Get R7; I64Const $0; I64Ne; Select; Set R5
 	Get R3; Get R7; I64Sub; Set R3
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R3; Get R0; I64Add; Set R3
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R6; I64Store32 $0, $884 // Batch.Nexts[i]
-	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
 	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
-	Get R5; I64Const $1; I64Add; Set R5
+	Get R6; I64Const $1; I64Add; Set R6
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R5; Get R0; I64LtU; BrIf step1
+	Get R6; Get R0; I64LtU; BrIf step1
 	End                                  // step1
 	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
-	Get R0; Get R5; I64Add; Set R0
+	Get R0; Get R6; I64Add; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
 	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
 	Get R0; I64Const $0; I64Eq; BrIf to_fetched4
@@ -3901,16 +3889,16 @@ step1:
 fetch3:
 	Loop
 	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R5; I64LtU; BrIf fetch3
+	Get R0; Get R6; I64LtU; BrIf fetch3
 	End                                  // fetch3
 	End                                  // to_fetched4
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R0
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
 	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
 route5:
 	Loop
@@ -3954,34 +3942,29 @@ route5:
 	Get R2; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V1; V128Store $0, $304 // Batch.AtLeaf[i]
 	Get R2; I32WrapI64; Get V0; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R6; Get R3; I64Add; Set R6
+	Get R5; Get R3; I64Add; Set R5
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R5; I64LtU; BrIf route5
+	Get R0; Get R6; I64LtU; BrIf route5
 	End                                  // route5
 	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
-
-	// Leaves wait until they are the most.
-	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R5; Get R0; I64LtU; BrIf to_fuel
-	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
-	Get R5; I64Const $0; I64Eq; BrIf to_passed7
-	I64Const $0; Set R5
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R6; I64Const $0; I64Eq; BrIf to_passed7
+	I64Const $0; Set R6
 
 step6:
 	Loop
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
 	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R1
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I64Const $8; I64Sub; Set R0
 	I64Const $0; Set R2
 
@@ -4101,20 +4084,20 @@ to_vectorMissed9:
 	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $104; V128Store $0, $104 // Walker.Dist, Walker.Dist
 	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $120; V128Store $0, $120 // Walker.Dist, Walker.Dist
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R1; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R6 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R5 // Walker.Refs[i]
 	I64Const $3; Set R2
-	Get R2; Get R6; Get R0; I64Const $0; I64Ne; Select; Set R0
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
-	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R2; Get R5; Get R0; I64Const $0; I64Ne; Select; Set R0
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
 	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
-	Get R5; I64Const $1; I64Add; Set R5
+	Get R6; I64Const $1; I64Add; Set R6
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R5; Get R0; I64LtU; BrIf step6
+	Get R6; Get R0; I64LtU; BrIf step6
 	End                                  // step6
 	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
 	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
 	Get R0; I64Const $0; I64Eq; BrIf to_fetched12
@@ -4123,16 +4106,16 @@ to_vectorMissed9:
 fetch11:
 	Loop
 	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R5; I64LtU; BrIf fetch11
+	Get R0; Get R6; I64LtU; BrIf fetch11
 	End                                  // fetch11
 	End                                  // to_fetched12
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R0
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
 	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
 	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
 route13:
 	Loop
@@ -4176,26 +4159,25 @@ route13:
 	Get R2; I32WrapI64; V128Load $16; Set V3 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V1; V128Store $0, $304 // Batch.AtLeaf[i]
 	Get R2; I32WrapI64; Get V0; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R6; Get R3; I64Add; Set R6
+	Get R5; Get R3; I64Add; Set R5
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R5; I64LtU; BrIf route13
+	Get R0; Get R6; I64LtU; BrIf route13
 	End                                  // route13
 	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed7
-	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R4; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R5; Get R0; I64Or; Set R5
-	Get R5; I64Const $0; I64Eq; BrIf to_done
-	Get R4; I32WrapI64; I64Load32U $12; Set R5 // Batch.Spent
-	Get R5; I64Const $2048; I64LtU; BrIf round
+	Get R6; Get R0; I64Or; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load32U $12; Set R6 // Batch.Spent
+	Get R6; I64Const $2048; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -4214,9 +4196,6 @@ to_done:
 round:
 	Loop
 
-to_fuel:
-	Block
-
 to_passed7:
 	Block
 
@@ -4229,7 +4208,7 @@ to_passed2:
 to_fetched4:
 	Block
 
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
 	Get R6; I64Const $0; I64Eq; BrIf to_passed2
 	I64Const $0; Set R6
@@ -4401,11 +4380,6 @@ route5:
 	Get R4; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
-
-	// Leaves wait until they are the most.
-	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R6; Get R0; I64LtU; BrIf to_fuel
 	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 	Get R6; I64Const $0; I64Eq; BrIf to_passed7
 	I64Const $0; Set R6
@@ -4720,7 +4694,6 @@ route16:
 	Get R4; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed7
-	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
 	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
@@ -4747,9 +4720,6 @@ to_done:
 round:
 	Loop
 
-to_fuel:
-	Block
-
 to_passed7:
 	Block
 
@@ -4762,7 +4732,7 @@ to_passed2:
 to_fetched4:
 	Block
 
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	Get R4; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
 	Get R5; I64Const $0; I64Eq; BrIf to_passed2
 	I64Const $0; Set R5
@@ -4921,11 +4891,6 @@ route5:
 	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
-
-	// Leaves wait until they are the most.
-	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R5; Get R0; I64LtU; BrIf to_fuel
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 	Get R5; I64Const $0; I64Eq; BrIf to_passed7
 	I64Const $0; Set R5
@@ -5143,7 +5108,6 @@ route15:
 	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed7
-	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
 	Get R4; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
@@ -5170,9 +5134,6 @@ to_done:
 round:
 	Loop
 
-to_fuel:
-	Block
-
 to_passed15:
 	Block
 
@@ -5191,7 +5152,7 @@ to_passed2:
 to_fetched4:
 	Block
 
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
 	Get R6; I64Const $0; I64Eq; BrIf to_passed2
 	I64Const $0; Set R6
@@ -5399,11 +5360,6 @@ route5:
 	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
-
-	// Leaves wait until they are the most.
-	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R6; Get R0; I64LtU; BrIf to_fuel
 	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 	Get R6; I64Const $0; I64Eq; BrIf to_passed7
 	I64Const $0; Set R6
@@ -5873,7 +5829,6 @@ route19:
 	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed15
-	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
 	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
@@ -5894,14 +5849,11 @@ to_done:
 	I64Load b+0(FP); Set R4
 	I64Load walkers+8(FP); Set R11
 	I64Load slabs+16(FP); Set R12
-	I64Const $0; Set R5
-	Get R4; I32WrapI64; Get R5; I64Store32 $0, $12 // Batch.Spent
+	I64Const $0; Set R6
+	Get R4; I32WrapI64; Get R6; I64Store32 $0, $12 // Batch.Spent
 
 round:
 	Loop
-
-to_fuel:
-	Block
 
 to_passed7:
 	Block
@@ -5915,19 +5867,19 @@ to_passed2:
 to_fetched4:
 	Block
 
-	// Open a node for each walker that is at one.
-	Get R4; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
-	Get R5; I64Const $0; I64Eq; BrIf to_passed2
-	I64Const $0; Set R5
+	// Open a node for each walker that is at one, and then a leaf.
+	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R6; I64Const $0; I64Eq; BrIf to_passed2
+	I64Const $0; Set R6
 
 step1:
 	Loop
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
 	Get R11; Get R0; I64Const $860; I64Mul; I64Add; Set R1
 	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
 	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
 	Get R0; I32WrapI64; V128Load $224; Get V2; V128And; Set V3 // Block.Cats
 	Get R0; I32WrapI64; V128Load $240; Get V2; V128And; Set V2 // Block.Cats
@@ -5936,8 +5888,8 @@ step1:
 	Get V2; Get V0; I32x4Eq; Set V2
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R1; I32WrapI64; I64Load8U $32; Set R6 // Walker.Near[0]
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R6
+	Get R1; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R5
 	Get R1; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
 	Get R0; Get R2; I64Const $2; I64Shl; I64Add; Set R2
 	Get R1; I32WrapI64; I64Load8U $34; Set R7 // Walker.Near[2]
@@ -5949,7 +5901,7 @@ step1:
 	Get R1; I32WrapI64; I64Load8U $37; Set R10 // Walker.Far[2]
 	Get R0; Get R10; I64Const $2; I64Shl; I64Add; Set R10
 	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
-	Get R6; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V4 // Block.NearX
+	Get R5; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V4 // Block.NearX
 	Get R1; I32WrapI64; F32Load $72; F32x4Splat; Set V1 // Walker.InvNear[0]
 	Get V4; Get V1; F32x4Mul; Set V4
 	Get R1; I32WrapI64; F32Load $96; F32x4Splat; Set V5 // Walker.Floor
@@ -5978,7 +5930,7 @@ step1:
 	Get V13; Get V15; F32x4Mul; Set V13
 	Get V9; Get V13; F32x4Pmin; Set V9
 	Get V9; Get V4; F32x4Lt; Set V4
-	Get R6; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V9 // Block.NearX
+	Get R5; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V9 // Block.NearX
 	Get V9; Get V1; F32x4Mul; Set V1
 	Get V5; Get V1; F32x4Pmax; Set V1
 	Get R8; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.FarX
@@ -5999,7 +5951,7 @@ step1:
 	Get V0; Get V1; F32x4Lt; Set V0
 
 	// Take the first child that passes.
-	I64Const $255; Set R6
+	I64Const $255; Set R5
 	Get V4; Get V3; V128Or; Set V3
 	Get V0; Get V2; V128Or; Set V2
 	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
@@ -6007,9 +5959,9 @@ step1:
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R6; Get R2; I64Const $-1; I64Xor; I64And; Set R2
-	Get R2; I64Ctz; Set R6
-	Get R6; I64Const $7; I64And; Set R6
+	Get R5; Get R2; I64Const $-1; I64Xor; I64And; Set R2
+	Get R2; I64Ctz; Set R5
+	Get R5; I64Const $7; I64And; Set R5
 	Get R2; I64Const $1; I64Sub; Set R7
 	Get R2; Get R7; I64And; Set R2
 	Get R7; I64Const $63; I64ShrU; Set R7
@@ -6017,7 +5969,7 @@ step1:
 	Get R8; I32WrapI64; V128Load $0; Set V2 // partition4[i]
 	Get R8; I32WrapI64; V128Load $16; Set V3 // partition4[i]
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R8 // Walker.Refs[i]
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R6 // Block.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R5 // Block.Refs[i]
 	Get R0; I32WrapI64; V128Load $192; Set V0 // Block.Refs
 	Get R0; I32WrapI64; V128Load $208; Set V4 // Block.Refs
 	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
@@ -6025,19 +5977,19 @@ step1:
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
 	Get R0; I32WrapI64; Get V3; V128Store $0, $172 // Walker.Refs[i]
-	Get R8; Get R6; Get R7; I64Const $0; I64Ne; Select; Set R6
+	Get R8; Get R5; Get R7; I64Const $0; I64Ne; Select; Set R5
 	Get R3; Get R7; I64Sub; Set R3
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R3; Get R0; I64Add; Set R3
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R6; I64Store32 $0, $884 // Batch.Nexts[i]
-	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
 	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
-	Get R5; I64Const $1; I64Add; Set R5
+	Get R6; I64Const $1; I64Add; Set R6
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R5; Get R0; I64LtU; BrIf step1
+	Get R6; Get R0; I64LtU; BrIf step1
 	End                                  // step1
 	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
-	Get R0; Get R5; I64Add; Set R0
+	Get R0; Get R6; I64Add; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
 	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
 	Get R0; I64Const $0; I64Eq; BrIf to_fetched4
@@ -6046,16 +5998,16 @@ step1:
 fetch3:
 	Loop
 	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R5; I64LtU; BrIf fetch3
+	Get R0; Get R6; I64LtU; BrIf fetch3
 	End                                  // fetch3
 	End                                  // to_fetched4
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R0
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
 	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
 route5:
 	Loop
@@ -6099,34 +6051,29 @@ route5:
 	Get R2; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Batch.AtLeaf[i]
 	Get R2; I32WrapI64; Get V3; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R6; Get R3; I64Add; Set R6
+	Get R5; Get R3; I64Add; Set R5
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R5; I64LtU; BrIf route5
+	Get R0; Get R6; I64LtU; BrIf route5
 	End                                  // route5
 	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
-
-	// Leaves wait until they are the most.
-	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R5; Get R0; I64LtU; BrIf to_fuel
-	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
-	Get R5; I64Const $0; I64Eq; BrIf to_passed7
-	I64Const $0; Set R5
+	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R6; I64Const $0; I64Eq; BrIf to_passed7
+	I64Const $0; Set R6
 
 step6:
 	Loop
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
 	Get R11; Get R0; I64Const $860; I64Mul; I64Add; Set R1
 	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
 	Get R0; I64Const $8; I64Sub; Set R0
 	I64Const $0; Set R2
 
@@ -6278,20 +6225,20 @@ to_vectorMissed9:
 	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $124; V128Store $0, $124 // Walker.Dist, Walker.Dist
 	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $140; V128Store $0, $140 // Walker.Dist, Walker.Dist
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R1; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R6 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R5 // Walker.Refs[i]
 	I64Const $3; Set R2
-	Get R2; Get R6; Get R0; I64Const $0; I64Ne; Select; Set R0
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
-	Get R1; I32WrapI64; Get R6; I64Store32 $0, $0 // Walker.Next
+	Get R2; Get R5; Get R0; I64Const $0; I64Ne; Select; Set R0
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
 	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
-	Get R5; I64Const $1; I64Add; Set R5
+	Get R6; I64Const $1; I64Add; Set R6
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R5; Get R0; I64LtU; BrIf step6
+	Get R6; Get R0; I64LtU; BrIf step6
 	End                                  // step6
 	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
 	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
 	Get R0; I64Const $0; I64Eq; BrIf to_fetched12
@@ -6300,16 +6247,16 @@ to_vectorMissed9:
 fetch11:
 	Loop
 	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R5; I64LtU; BrIf fetch11
+	Get R0; Get R6; I64LtU; BrIf fetch11
 	End                                  // fetch11
 	End                                  // to_fetched12
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R0
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
 	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
 	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
 route13:
 	Loop
@@ -6353,26 +6300,25 @@ route13:
 	Get R2; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V3
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Batch.AtLeaf[i]
 	Get R2; I32WrapI64; Get V3; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R6; Get R3; I64Add; Set R6
+	Get R5; Get R3; I64Add; Set R5
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R5; I64LtU; BrIf route13
+	Get R0; Get R6; I64LtU; BrIf route13
 	End                                  // route13
 	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
+	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed7
-	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R4; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R5; Get R0; I64Or; Set R5
-	Get R5; I64Const $0; I64Eq; BrIf to_done
-	Get R4; I32WrapI64; I64Load32U $12; Set R5 // Batch.Spent
-	Get R5; I64Const $2048; I64LtU; BrIf round
+	Get R6; Get R0; I64Or; Set R6
+	Get R6; I64Const $0; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load32U $12; Set R6 // Batch.Spent
+	Get R6; I64Const $2048; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -6391,9 +6337,6 @@ to_done:
 round:
 	Loop
 
-to_fuel:
-	Block
-
 to_passed7:
 	Block
 
@@ -6406,7 +6349,7 @@ to_passed2:
 to_fetched4:
 	Block
 
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	Get R5; I32WrapI64; I64Load32U $0; Set R7 // Batch.Nodes
 	Get R7; I64Const $0; I64Eq; BrIf to_passed2
 	I64Const $0; Set R7
@@ -6591,11 +6534,6 @@ route5:
 	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
-
-	// Leaves wait until they are the most.
-	Get R5; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R7; Get R0; I64LtU; BrIf to_fuel
 	Get R5; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
 	Get R7; I64Const $0; I64Eq; BrIf to_passed7
 	I64Const $0; Set R7
@@ -7085,7 +7023,6 @@ route16:
 	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed7
-	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
 	Get R5; I32WrapI64; I64Load32U $0; Set R7 // Batch.Nodes
@@ -7112,9 +7049,6 @@ to_done:
 round:
 	Loop
 
-to_fuel:
-	Block
-
 to_passed7:
 	Block
 
@@ -7127,7 +7061,7 @@ to_passed2:
 to_fetched4:
 	Block
 
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	Get R5; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
 	Get R6; I64Const $0; I64Eq; BrIf to_passed2
 	I64Const $0; Set R6
@@ -7299,11 +7233,6 @@ route5:
 	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R5; I32WrapI64; Get R7; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
-
-	// Leaves wait until they are the most.
-	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R6; Get R0; I64LtU; BrIf to_fuel
 	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 	Get R6; I64Const $0; I64Eq; BrIf to_passed7
 	I64Const $0; Set R6
@@ -7696,7 +7625,6 @@ route15:
 	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R5; I32WrapI64; Get R7; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed7
-	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
 	Get R5; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
@@ -7723,9 +7651,6 @@ to_done:
 round:
 	Loop
 
-to_fuel:
-	Block
-
 to_passed15:
 	Block
 
@@ -7744,7 +7669,7 @@ to_passed2:
 to_fetched4:
 	Block
 
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
 	Get R6; I64Const $0; I64Eq; BrIf to_passed2
 	I64Const $0; Set R6
@@ -7963,11 +7888,6 @@ route5:
 	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
-
-	// Leaves wait until they are the most.
-	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R6; Get R0; I64LtU; BrIf to_fuel
 	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 	Get R6; I64Const $0; I64Eq; BrIf to_passed7
 	I64Const $0; Set R6
@@ -8430,7 +8350,6 @@ route19:
 	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed15
-	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
 	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
@@ -8457,9 +8376,6 @@ to_done:
 round:
 	Loop
 
-to_fuel:
-	Block
-
 to_passed7:
 	Block
 
@@ -8472,7 +8388,7 @@ to_passed2:
 to_fetched4:
 	Block
 
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
 	Get R6; I64Const $0; I64Eq; BrIf to_passed2
 	I64Const $0; Set R6
@@ -8676,11 +8592,6 @@ route5:
 	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
-
-	// Leaves wait until they are the most.
-	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R6; Get R0; I64LtU; BrIf to_fuel
 	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 	Get R6; I64Const $0; I64Eq; BrIf to_passed7
 	I64Const $0; Set R6
@@ -8904,7 +8815,6 @@ route13:
 	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed7
-	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
 	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
@@ -8931,9 +8841,6 @@ to_done:
 round:
 	Loop
 
-to_fuel:
-	Block
-
 to_passed7:
 	Block
 
@@ -8946,7 +8853,7 @@ to_passed2:
 to_fetched4:
 	Block
 
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
 	Get R6; I64Const $0; I64Eq; BrIf to_passed2
 	I64Const $0; Set R6
@@ -9146,11 +9053,6 @@ route5:
 	Get R4; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
-
-	// Leaves wait until they are the most.
-	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R6; Get R0; I64LtU; BrIf to_fuel
 	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 	Get R6; I64Const $0; I64Eq; BrIf to_passed7
 	I64Const $0; Set R6
@@ -9490,7 +9392,6 @@ route16:
 	Get R4; I32WrapI64; Get R2; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed7
-	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
 	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
@@ -9517,9 +9418,6 @@ to_done:
 round:
 	Loop
 
-to_fuel:
-	Block
-
 to_passed7:
 	Block
 
@@ -9532,7 +9430,7 @@ to_passed2:
 to_fetched4:
 	Block
 
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	Get R4; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
 	Get R5; I64Const $0; I64Eq; BrIf to_passed2
 	I64Const $0; Set R5
@@ -9717,11 +9615,6 @@ route5:
 	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
-
-	// Leaves wait until they are the most.
-	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R5; Get R0; I64LtU; BrIf to_fuel
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 	Get R5; I64Const $0; I64Eq; BrIf to_passed7
 	I64Const $0; Set R5
@@ -9945,7 +9838,6 @@ route15:
 	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed7
-	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
 	Get R4; I32WrapI64; I64Load32U $0; Set R5 // Batch.Nodes
@@ -9966,14 +9858,11 @@ to_done:
 	I64Load b+0(FP); Set R4
 	I64Load walkers+8(FP); Set R11
 	I64Load slabs+16(FP); Set R12
-	I64Const $0; Set R6
-	Get R4; I32WrapI64; Get R6; I64Store32 $0, $12 // Batch.Spent
+	I64Const $0; Set R7
+	Get R4; I32WrapI64; Get R7; I64Store32 $0, $12 // Batch.Spent
 
 round:
 	Loop
-
-to_fuel:
-	Block
 
 to_passed15:
 	Block
@@ -9993,14 +9882,14 @@ to_passed2:
 to_fetched4:
 	Block
 
-	// Open a node for each walker that is at one.
-	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
-	Get R6; I64Const $0; I64Eq; BrIf to_passed2
-	I64Const $0; Set R6
+	// Open a node for each walker that is at one, and then a leaf.
+	Get R4; I32WrapI64; I64Load32U $0; Set R7 // Batch.Nodes
+	Get R7; I64Const $0; I64Eq; BrIf to_passed2
+	I64Const $0; Set R7
 
 step1:
 	Loop
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
 	Get R11; Get R0; I64Const $976; I64Mul; I64Add; Set R1
 	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
@@ -10018,8 +9907,8 @@ step1:
 	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R5
 	Get R1; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
 	Get R0; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R1; I32WrapI64; I64Load8U $34; Set R7 // Walker.Near[2]
-	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R7
+	Get R1; I32WrapI64; I64Load8U $34; Set R6 // Walker.Near[2]
+	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R6
 	Get R1; I32WrapI64; I64Load8U $35; Set R8 // Walker.Far[0]
 	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R8
 	Get R1; I32WrapI64; I64Load8U $36; Set R9 // Walker.Far[1]
@@ -10047,7 +9936,7 @@ step1:
 	Get V8; Get V13; F64x2Mul; Set V8
 	Get V11; Get V8; F64x2Pmin; Set V11
 	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Walker.From[2]
-	Get R7; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V5 // Block.NearZ
+	Get R6; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V5 // Block.NearZ
 	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V15 // Walker.InvNear[2]
 	Get V5; Get V15; F64x2Mul; Set V5
 	Get V4; Get V5; F64x2Pmax; Set V4
@@ -10068,7 +9957,7 @@ step1:
 	Get R9; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V5 // Block.FarY
 	Get V5; Get V13; F64x2Mul; Set V5
 	Get V12; Get V5; F64x2Pmin; Set V12
-	Get R7; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V5 // Block.NearZ
+	Get R6; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V5 // Block.NearZ
 	Get V5; Get V15; F64x2Mul; Set V5
 	Get V6; Get V5; F64x2Pmax; Set V6
 	Get R10; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V5 // Block.FarZ
@@ -10087,7 +9976,7 @@ step1:
 	Get R9; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V5 // Block.FarY
 	Get V5; Get V13; F64x2Mul; Set V5
 	Get V7; Get V5; F64x2Pmin; Set V7
-	Get R7; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V5 // Block.NearZ
+	Get R6; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V5 // Block.NearZ
 	Get V5; Get V15; F64x2Mul; Set V5
 	Get V3; Get V5; F64x2Pmax; Set V3
 	Get R10; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V5 // Block.FarZ
@@ -10106,7 +9995,7 @@ step1:
 	Get R9; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V9 // Block.FarY
 	Get V9; Get V13; F64x2Mul; Set V9
 	Get V0; Get V9; F64x2Pmin; Set V0
-	Get R7; I32WrapI64; V128Load $48; Get V8; F64x2Sub; Set V9 // Block.NearZ
+	Get R6; I32WrapI64; V128Load $48; Get V8; F64x2Sub; Set V9 // Block.NearZ
 	Get V9; Get V15; F64x2Mul; Set V9
 	Get V10; Get V9; F64x2Pmax; Set V9
 	Get R10; I32WrapI64; V128Load $48; Get V8; F64x2Sub; Set V8 // Block.FarZ
@@ -10140,8 +10029,8 @@ step1:
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R7
-	I64Const $·partition8Table(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R6
+	I64Const $·partition8Table(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V2 // partition8[i]
 	Get R8; I32WrapI64; V128Load $16; Set V1 // partition8[i]
 	Get V4; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
@@ -10160,17 +10049,17 @@ step1:
 	Get R0; I32WrapI64; Get V1; V128Store $0, $288 // Walker.Refs[i]
 	Get R8; Get R5; Get R2; I64Const $0; I64Ne; Select; Set R5
 	Get R3; Get R2; I64Sub; Set R3
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
 	Get R3; Get R0; I64Add; Set R3
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $884 // Batch.Nexts[i]
 	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
 	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
-	Get R6; I64Const $1; I64Add; Set R6
+	Get R7; I64Const $1; I64Add; Set R7
 	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R6; Get R0; I64LtU; BrIf step1
+	Get R7; Get R0; I64LtU; BrIf step1
 	End                                  // step1
 	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
-	Get R0; Get R6; I64Add; Set R0
+	Get R0; Get R7; I64Add; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
 	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
 	Get R0; I64Const $0; I64Eq; BrIf to_fetched4
@@ -10179,10 +10068,10 @@ step1:
 fetch3:
 	Loop
 	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf fetch3
+	Get R0; Get R7; I64LtU; BrIf fetch3
 	End                                  // fetch3
 	End                                  // to_fetched4
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
 	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
@@ -10238,23 +10127,18 @@ route5:
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R5; Get R3; I64Add; Set R5
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route5
+	Get R0; Get R7; I64LtU; BrIf route5
 	End                                  // route5
 	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
-
-	// Leaves wait until they are the most.
-	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R6; Get R0; I64LtU; BrIf to_fuel
-	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
-	Get R6; I64Const $0; I64Eq; BrIf to_passed7
-	I64Const $0; Set R6
+	Get R4; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
+	Get R7; I64Const $0; I64Eq; BrIf to_passed7
+	I64Const $0; Set R7
 
 step6:
 	Loop
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
 	Get R11; Get R0; I64Const $976; I64Mul; I64Add; Set R1
 	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
@@ -10271,21 +10155,21 @@ to_vectorDone10:
 
 to_vectorMissed9:
 	Block
-	Get R0; Get R2; I64Add; Set R7
-	Get R7; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
+	Get R0; Get R2; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
 	Get V2; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Sub; Set V1 // Walker.From[0]
-	Get R7; I32WrapI64; V128Load $256; Set V0 // Leaf.Y0
+	Get R6; I32WrapI64; V128Load $256; Set V0 // Leaf.Y0
 	Get V0; Get R1; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V4 // Walker.From[1]
-	Get R7; I32WrapI64; V128Load $448; Set V3 // Leaf.Z0
+	Get R6; I32WrapI64; V128Load $448; Set V3 // Leaf.Z0
 	Get V3; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V6 // Walker.From[2]
-	Get R7; I32WrapI64; V128Load $640; Set V11 // Leaf.NormalX
+	Get R6; I32WrapI64; V128Load $640; Set V11 // Leaf.NormalX
 	Get R1; I32WrapI64; F64Load $168; F64x2Splat; Set V7 // Walker.Dir[0]
 	Get V11; Get V7; F64x2Mul; Set V12
-	Get R7; I32WrapI64; V128Load $704; Set V9 // Leaf.NormalY
+	Get R6; I32WrapI64; V128Load $704; Set V9 // Leaf.NormalY
 	Get R1; I32WrapI64; F64Load $176; F64x2Splat; Set V8 // Walker.Dir[1]
 	Get V9; Get V8; F64x2Mul; Set V9
 	Get V12; Get V9; F64x2Add; Set V12
-	Get R7; I32WrapI64; V128Load $768; Set V9 // Leaf.NormalZ
+	Get R6; I32WrapI64; V128Load $768; Set V9 // Leaf.NormalZ
 	Get R1; I32WrapI64; F64Load $184; F64x2Splat; Set V10 // Walker.Dir[2]
 	Get V9; Get V10; F64x2Mul; Set V9
 	Get V12; Get V9; F64x2Add; Set V12
@@ -10300,23 +10184,23 @@ to_vectorMissed9:
 	Get V7; Get V4; F64x2Mul; Set V7
 	Get V8; Get V1; F64x2Mul; Set V8
 	Get V7; Get V8; F64x2Sub; Set V7
-	Get R7; I32WrapI64; V128Load $128; Get V2; F64x2Sub; Set V8 // Leaf.X1
-	Get R7; I32WrapI64; V128Load $320; Get V0; F64x2Sub; Set V13 // Leaf.Y1
-	Get R7; I32WrapI64; V128Load $512; Get V3; F64x2Sub; Set V5 // Leaf.Z1
+	Get R6; I32WrapI64; V128Load $128; Get V2; F64x2Sub; Set V8 // Leaf.X1
+	Get R6; I32WrapI64; V128Load $320; Get V0; F64x2Sub; Set V13 // Leaf.Y1
+	Get R6; I32WrapI64; V128Load $512; Get V3; F64x2Sub; Set V5 // Leaf.Z1
 	Get V9; Get V8; F64x2Mul; Set V8
 	Get V10; Get V13; F64x2Mul; Set V13
 	Get V8; Get V13; F64x2Add; Set V8
 	Get V7; Get V5; F64x2Mul; Set V13
 	Get V8; Get V13; F64x2Add; Set V8
-	Get V2; Get R7; I32WrapI64; V128Load $192; F64x2Sub; Set V2 // Leaf.X2
-	Get V0; Get R7; I32WrapI64; V128Load $384; F64x2Sub; Set V0 // Leaf.Y2
-	Get V3; Get R7; I32WrapI64; V128Load $576; F64x2Sub; Set V3 // Leaf.Z2
+	Get V2; Get R6; I32WrapI64; V128Load $192; F64x2Sub; Set V2 // Leaf.X2
+	Get V0; Get R6; I32WrapI64; V128Load $384; F64x2Sub; Set V0 // Leaf.Y2
+	Get V3; Get R6; I32WrapI64; V128Load $576; F64x2Sub; Set V3 // Leaf.Z2
 	Get V9; Get V2; F64x2Mul; Set V2
 	Get V10; Get V0; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Add; Set V2
 	Get V7; Get V3; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Add; Set V2
-	Get V12; Get R7; I32WrapI64; V128Load $832; F64x2Mul; Set V0 // Leaf.Scale
+	Get V12; Get R6; I32WrapI64; V128Load $832; F64x2Mul; Set V0 // Leaf.Scale
 	Get V0; Get V8; F64x2Sub; Set V0
 	Get V0; Get V2; F64x2Sub; Set V0
 	Get V1; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V3
@@ -10324,7 +10208,7 @@ to_vectorMissed9:
 	Get V3; Get V7; F64x2Add; Set V3
 	Get V6; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V7
 	Get V3; Get V7; F64x2Add; Set V3
-	Get R7; I32WrapI64; V128Load $896; Set V7 // Leaf.Size
+	Get R6; I32WrapI64; V128Load $896; Set V7 // Leaf.Size
 	Get V3; Get V7; F64x2Add; Set V3
 	Get R1; I32WrapI64; F64Load $200; F64x2Splat; Set V9 // Walker.Spread
 	Get V9; Get V9; F64x2Add; Set V10
@@ -10349,8 +10233,8 @@ to_vectorMissed9:
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
 	Get V11; Get V1; F64x2Mul; Set V1
-	Get R7; I32WrapI64; V128Load $704; Get V4; F64x2Mul; Set V0 // Leaf.NormalY
-	Get R7; I32WrapI64; V128Load $768; Get V6; F64x2Mul; Set V4 // Leaf.NormalZ
+	Get R6; I32WrapI64; V128Load $704; Get V4; F64x2Mul; Set V0 // Leaf.NormalY
+	Get R6; I32WrapI64; V128Load $768; Get V6; F64x2Mul; Set V4 // Leaf.NormalZ
 	Get V1; Get V0; F64x2Add; Set V3
 	Get V3; Get V4; F64x2Add; Set V3
 	Get V3; Get V12; F64x2Div; Set V6
@@ -10430,15 +10314,15 @@ to_vectorMissed9:
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
 	I64Const $2; Set R2
 	Get R2; Get R5; Get R0; I64Const $0; I64Ne; Select; Set R0
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
 	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
 	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
-	Get R6; I64Const $1; I64Add; Set R6
+	Get R7; I64Const $1; I64Add; Set R7
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R6; Get R0; I64LtU; BrIf step6
+	Get R7; Get R0; I64LtU; BrIf step6
 	End                                  // step6
 	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
 	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
 	Get R0; I64Const $0; I64Eq; BrIf to_fetched12
@@ -10447,10 +10331,10 @@ to_vectorMissed9:
 fetch11:
 	Loop
 	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf fetch11
+	Get R0; Get R7; I64LtU; BrIf fetch11
 	End                                  // fetch11
 	End                                  // to_fetched12
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
 	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
@@ -10514,33 +10398,33 @@ route13:
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R7
-	Get R7; I32WrapI64; V128Load $0; Set V0 // pack[i]
-	Get R7; I32WrapI64; V128Load $16; Set V4 // pack[i]
+	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; V128Load $0; Set V0 // pack[i]
+	Get R6; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
-	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R7
-	Get R7; I32WrapI64; Get V2; V128Store $0, $596 // Batch.AtHit[i]
-	Get R7; I32WrapI64; Get V1; V128Store $0, $612 // Batch.AtHit[i]
+	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R6
+	Get R6; I32WrapI64; Get V2; V128Store $0, $596 // Batch.AtHit[i]
+	Get R6; I32WrapI64; Get V1; V128Store $0, $612 // Batch.AtHit[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
 	Get R4; I32WrapI64; Get R3; I64Store32 $0, $592 // Batch.Hits
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route13
+	Get R0; Get R7; I64LtU; BrIf route13
 	End                                  // route13
 	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed7
-	Get R4; I32WrapI64; I64Load32U $592; Set R6 // Batch.Hits
-	Get R6; I64Const $0; I64Eq; BrIf to_passed15
-	I64Const $0; Set R6
+	Get R4; I32WrapI64; I64Load32U $592; Set R7 // Batch.Hits
+	Get R7; I64Const $0; I64Eq; BrIf to_passed15
+	I64Const $0; Set R7
 
 step14:
 	Loop
 
 to_doubt:
 	Block
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $596; Set R0 // Batch.AtHit[i]
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $596; Set R0 // Batch.AtHit[i]
 	Get R11; Get R0; I64Const $976; I64Mul; I64Add; Set R1
 	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
@@ -10561,8 +10445,8 @@ to_doubt:
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R7
-	Get R7; I64Const $0; I64Ne; BrIf to_doubt
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R6
+	Get R6; I64Const $0; I64Ne; BrIf to_doubt
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
@@ -10589,7 +10473,7 @@ to_doubt:
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R2; I64Ctz; Set R2
 	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
-	Get R1; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
+	Get R1; I32WrapI64; I64Load32U $16; Set R6 // Walker.Face
 	Get R5; Get R2; I64Or; Set R5
 	Get R1; I32WrapI64; V128Load $208; Get V2; F64x2Lt; Set V1 // Walker.Dist
 	Get R1; I32WrapI64; V128Load $224; Get V2; F64x2Lt; Set V0 // Walker.Dist
@@ -10602,10 +10486,10 @@ to_doubt:
 	V128Const $0x0, $0x0; Set V1
 	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R0; Get R7; Get R2; I64Const $0; I64Ne; Select; Set R7
+	Get R0; Get R6; Get R2; I64Const $0; I64Ne; Select; Set R6
 	Get R1; I32WrapI64; I64Load32U $20; Set R2 // Walker.Addr
-	Get R2; Get R5; Get R7; Get R0; I64LtU; Select; Set R5
-	Get R7; Get R0; Get R7; Get R0; I64LtU; Select; Set R0
+	Get R2; Get R5; Get R6; Get R0; I64LtU; Select; Set R5
+	Get R6; Get R0; Get R6; Get R0; I64LtU; Select; Set R0
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $16 // Walker.Face
 	Get R1; I32WrapI64; Get R5; I64Store32 $0, $20 // Walker.Addr
 	I64Const $1; Set R0
@@ -10619,8 +10503,8 @@ cull16:
 
 	// Drop the entries of the stack that lie beyond the best face.
 	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R5; Get R0; I64Sub; Set R7
-	Get R7; I32WrapI64; I32x4Splat; Set V2
+	Get R5; Get R0; I64Sub; Set R6
+	Get R6; I32WrapI64; I32x4Splat; Set V2
 	Get V2; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V1
 	Get R2; I32WrapI64; V128Load $624; Get R1; I32WrapI64; F32Load $164; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
 	Get V1; Get V0; V128Andnot; Set V1
@@ -10631,8 +10515,8 @@ cull16:
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R7
-	I64Const $·partition8Table(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R6
+	I64Const $·partition8Table(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V2 // partition8[i]
 	Get R8; I32WrapI64; V128Load $16; Set V1 // partition8[i]
 	Get R2; I32WrapI64; V128Load $624; Set V0 // Walker.Keys[i]
@@ -10650,7 +10534,7 @@ cull16:
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V2; V128Store $0, $272 // Walker.Refs[i]
 	Get R2; I32WrapI64; Get V1; V128Store $0, $288 // Walker.Refs[i]
-	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
 	Get R0; I64Const $8; I64Add; Set R0
 	Get R0; Get R5; I64LtU; BrIf cull16
@@ -10661,15 +10545,15 @@ cull16:
 	End                                  // to_doubt
 	Get R3; I64Const $1; I64Sub; Set R3
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $884 // Batch.Nexts[i]
 	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
 	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
-	Get R6; I64Const $1; I64Add; Set R6
+	Get R7; I64Const $1; I64Add; Set R7
 	Get R4; I32WrapI64; I64Load32U $592; Set R0 // Batch.Hits
-	Get R6; Get R0; I64LtU; BrIf step14
+	Get R7; Get R0; I64LtU; BrIf step14
 	End                                  // step14
 	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
-	Get R0; Get R6; I64Add; Set R0
+	Get R0; Get R7; I64Add; Set R0
 	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
 	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
 	Get R0; I64Const $0; I64Eq; BrIf to_fetched18
@@ -10678,10 +10562,10 @@ cull16:
 fetch17:
 	Loop
 	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf fetch17
+	Get R0; Get R7; I64LtU; BrIf fetch17
 	End                                  // fetch17
 	End                                  // to_fetched18
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; Set R0
 	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
 	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
 	I64Const $0; Set R0
@@ -10737,20 +10621,19 @@ route19:
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R5; Get R3; I64Add; Set R5
 	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route19
+	Get R0; Get R7; I64LtU; BrIf route19
 	End                                  // route19
 	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed15
-	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
-	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R7 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R6; Get R0; I64Or; Set R6
-	Get R6; I64Const $0; I64Eq; BrIf to_done
-	Get R4; I32WrapI64; I64Load32U $12; Set R6 // Batch.Spent
-	Get R6; I64Const $2048; I64LtU; BrIf round
+	Get R7; Get R0; I64Or; Set R7
+	Get R7; I64Const $0; I64Eq; BrIf to_done
+	Get R4; I32WrapI64; I64Load32U $12; Set R7 // Batch.Spent
+	Get R7; I64Const $2048; I64LtU; BrIf round
 	End                                  // round
 	End                                  // to_done
 	RET
@@ -10769,9 +10652,6 @@ to_done:
 round:
 	Loop
 
-to_fuel:
-	Block
-
 to_passed7:
 	Block
 
@@ -10784,7 +10664,7 @@ to_passed2:
 to_fetched4:
 	Block
 
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
 	Get R6; I64Const $0; I64Eq; BrIf to_passed2
 	I64Const $0; Set R6
@@ -11019,11 +10899,6 @@ route5:
 	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
-
-	// Leaves wait until they are the most.
-	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R6; Get R0; I64LtU; BrIf to_fuel
 	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 	Get R6; I64Const $0; I64Eq; BrIf to_passed7
 	I64Const $0; Set R6
@@ -11279,7 +11154,6 @@ route13:
 	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed7
-	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
 	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
@@ -11306,9 +11180,6 @@ to_done:
 round:
 	Loop
 
-to_fuel:
-	Block
-
 to_passed7:
 	Block
 
@@ -11321,7 +11192,7 @@ to_passed2:
 to_fetched4:
 	Block
 
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	Get R5; I32WrapI64; I64Load32U $0; Set R7 // Batch.Nodes
 	Get R7; I64Const $0; I64Eq; BrIf to_passed2
 	I64Const $0; Set R7
@@ -11546,11 +11417,6 @@ route5:
 	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
-
-	// Leaves wait until they are the most.
-	Get R5; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R7; Get R0; I64LtU; BrIf to_fuel
 	Get R5; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
 	Get R7; I64Const $0; I64Eq; BrIf to_passed7
 	I64Const $0; Set R7
@@ -12065,7 +11931,6 @@ route16:
 	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R5; I32WrapI64; Get R6; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed7
-	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
 	Get R5; I32WrapI64; I64Load32U $0; Set R7 // Batch.Nodes
@@ -12092,9 +11957,6 @@ to_done:
 round:
 	Loop
 
-to_fuel:
-	Block
-
 to_passed7:
 	Block
 
@@ -12107,7 +11969,7 @@ to_passed2:
 to_fetched4:
 	Block
 
-	// Open a node for each walker that is at one.
+	// Open a node for each walker that is at one, and then a leaf.
 	Get R5; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
 	Get R6; I64Const $0; I64Eq; BrIf to_passed2
 	I64Const $0; Set R6
@@ -12317,11 +12179,6 @@ route5:
 	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R5; I32WrapI64; Get R7; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
-
-	// Leaves wait until they are the most.
-	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
-	Get R5; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R6; Get R0; I64LtU; BrIf to_fuel
 	Get R5; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
 	Get R6; I64Const $0; I64Eq; BrIf to_passed7
 	I64Const $0; Set R6
@@ -12720,7 +12577,6 @@ route15:
 	Get R5; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
 	Get R5; I32WrapI64; Get R7; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed7
-	End                                  // to_fuel
 
 	// Go on while there are walkers and fuel.
 	Get R5; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
