@@ -23,7 +23,7 @@ import (
 // The zero value has no faces.
 type Mesh[T broadside.Float, V broadside.Vec[T]] struct {
 	noJSON
-	handle engine.Handle //nolint:unused // the entry points read it
+	handle engine.Handle // the entry points read it
 }
 
 // noJSON is embedded in the types that encoding/json would otherwise write as {}.

@@ -15,7 +15,7 @@ import (
 type Scene[T broadside.Float, V broadside.Vec[T]] struct {
 	noJSON
 	_      nocopy.Marker
-	handle engine.Handle //nolint:unused // the entry points read it
+	handle engine.Handle // the entry points read it
 }
 
 // Scene2 is [Scene] in 2D.

@@ -248,9 +248,9 @@ func (s seeker) cull() {
 	left := s.SplatWord(s.calc(vm.Sub, end, from))
 	_, farthest := s.boxRange()
 	limit := s.Splat(wordSize, farthest.Plus(s.FloatSize-wordSize))
-	iota := s.Iota()
+	positions := s.Iota()
 	bits := s.bits(s.words(func(p int) vm.Vec {
-		return s.Vector(vm.BitClear, s.Vector(vm.WGt, left, iota[p]), s.Vector(vm.WGt, keys[p], limit))
+		return s.Vector(vm.BitClear, s.Vector(vm.WGt, left, positions[p]), s.Vector(vm.WGt, keys[p], limit))
 	}))
 	pack := s.Partition(bits)
 	s.storeRow(s.state("Keys").Elem(s.top, wordSize), pack(keys))

@@ -94,7 +94,7 @@ func (c *crew[T, V]) run(ms []*Mesh[T, V], qs []query.Params[T, V], first bool) 
 	}
 	for search := range c.batches {
 		for b := &c.batches[search]; b.Nodes+b.Leaves > 0; {
-			b.Prefetch = uint32(query.Bit(ms[0].Len() >= abi.PrefetchFaces))
+			b.Prefetch = uint32(query.Bit(ms[0].Len() >= abi.PrefetchFaces)) // the first mesh stands for all
 			dispatch.SeekBatch(abi.Search(search), b, c.walkers[:], c.slabs[:])
 		}
 	}

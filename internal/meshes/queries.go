@@ -120,21 +120,6 @@ func (m *Mesh[T, V]) AppendHits(dst []Hit[T, V], q *query.Params[T, V]) []Hit[T,
 	return dst
 }
 
-// AppendFaces appends the faces whose boxes touch a box, in no order.
-func (m *Mesh[T, V]) AppendFaces(dst []Face[T, V], box *broadside.Box[T, V], mask uint32) []Face[T, V] {
-	var w abi.Walker[T, V]
-	m.begin(&w, mask, -1)
-	w.From, w.To = box.Min, box.Max
-	for m.advance(abi.EachBox, &w, nil) {
-		leaf, lane := m.leaf(w.Leaf), takeLane(&w)
-		dst = append(dst, Face[T, V]{ID: int32(leaf.Faces[lane]), Category: leaf.Cats[lane]})
-		for corner := range len(box.Min) {
-			geom.Put[T](&dst[len(dst)-1].Corners[corner], leaf.Corner(corner, lane))
-		}
-	}
-	return dst
-}
-
 // settle returns the distance of a face that a walker has stopped at, and whether it matches.
 func settle[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], q *query.Params[T, V], leaf *abi.Leaf[T, V], lane int) (T, bool) {
 	if dist := w.Dist[lane]; dist != abi.Doubt {

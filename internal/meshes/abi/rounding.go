@@ -9,8 +9,10 @@ import (
 const (
 	// SlabSlack covers the four roundings of a distance in the slab test.
 	SlabSlack = 4
-	// SideNoise bounds the error in the side of an edge on which a ray passes: ten roundings in 3D, and two in 2D.
-	SideNoise3, SideNoise2 = 12, 4
+	// SideNoise3 bounds the error in the side of a triangle's edge on which a ray passes, which is at most 10.
+	SideNoise3 = 12
+	// SideNoise2 is the same for the side of a ray on which a segment's corner lies.
+	SideNoise2 = 4
 	// FrameNoise bounds the error of a corner in a capsule's frame. No radius counts as less.
 	FrameNoise = 16
 	// EdgeNoise is how far inside a face a cast must land to skip the tests of its edges.

@@ -72,7 +72,7 @@ type Walker[T broadside.Float, V broadside.Vec[T]] struct {
 	// The slab test measures near faces from From and far faces from To. The other test measures
 	// the distance to the box between them.
 	From, To V
-	// These are the inverse of the direction, made a little smaller and larger, so that rounding loses no box.
+	// These are the inverse of the direction, and a few roundings apart, so that rounding loses no box.
 	InvNear, InvFar V
 
 	// Only a ray has these. Boxes from Floor to Limit pass: those are Start and Best, widened by RayMargin.

@@ -10,7 +10,8 @@ type Batch struct {
 	// A kernel writes a row past the end of a list.
 	AtNode, AtLeaf [Members + Lanes]uint32
 
-	// Only a kernel uses these. It lists the rays that have just met a face, and for each entry of the list in hand, what comes next.
+	// Only a kernel uses these. AtHit lists the rays that have just met a face. Nexts has what comes next for
+	// each entry of the list in hand.
 	Hits  uint32
 	AtHit [Members + Lanes]uint32
 	Nexts [Members + Lanes]Ref

@@ -31,7 +31,7 @@ func det2(ax, ay, bx, by, px, py float64) Number {
 }
 
 // Normal returns (b-a)×(c-a). Unless it underflows or overflows, each coordinate is good to 2^-42 of itself.
-func Normal(a, b, c vec) vec {
+func Normal(a, b, c geom.Vec[float64]) geom.Vec[float64] {
 	e, g := b.Sub(a), c.Sub(a)
 	left := vec{X: float64(e.Y * g.Z), Y: float64(e.Z * g.X), Z: float64(e.X * g.Y)}
 	normal := left.Sub(vec{X: float64(e.Z * g.Y), Y: float64(e.X * g.Z), Z: float64(e.Y * g.X)})

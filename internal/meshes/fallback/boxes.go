@@ -19,7 +19,7 @@ func enterBoxes[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], node
 		x1, y1, z1 := (farX[lane]-w.To[0])*w.InvFar[0], (farY[lane]-w.To[1])*w.InvFar[1], (farZ[lane]-w.To[z])*w.InvFar[z]
 		// The built-in min has no branch. Unlike query.Min it keeps a NaN, which must set no limit.
 		entry, exit := 0-min(-x0, -y0, -z0, -floor), min(x1, y1, z1, limit)
-		if entry != entry || exit != exit {
+		if entry != entry || exit != exit { //nolint:gocritic // a test for NaN
 			entry = query.Max(z0, query.Max(y0, query.Max(x0, floor)))
 			exit = query.Min(z1, query.Min(y1, query.Min(x1, limit)))
 		}
