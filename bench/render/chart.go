@@ -12,7 +12,7 @@ import (
 // The measures of a chart, in pixels.
 const (
 	margin     = 16
-	titleWidth = 200
+	titleWidth = 240
 	panelWidth = 360
 	longestBar = 220
 	barPitch   = 14
