@@ -587,6 +587,7 @@ flagged5:
 	// A loop's cursor.
 round6:
 	// Append the pieces in the next strips.
+	// A loop's cursor.
 	MOVQ R8, R9
 
 row7:
@@ -635,6 +636,8 @@ row7:
 	ADDQ $+32, BX
 	CMPQ BX, R9
 	JCS row7
+
+	// A loop's cursor.
 	MOVQ R9, BX
 	CMPQ BX, R8
 	JCS round6
@@ -975,6 +978,7 @@ flagged5:
 
 round6:
 	// Append the pieces in the next strips.
+	// A loop's cursor.
 	MOVQ R8, R10
 
 row7:
@@ -1023,6 +1027,8 @@ row7:
 	ADDQ $+32, R9
 	CMPQ R9, R10
 	JCS row7
+
+	// A loop's cursor.
 	MOVQ R10, R9
 	CMPQ R9, R8
 	JCS round6
@@ -1030,6 +1036,7 @@ row7:
 	// A loop's cursor.
 round8:
 	// Append the pieces in the next strips.
+	// A loop's cursor.
 	MOVQ R8, R9
 
 row9:
@@ -1078,6 +1085,8 @@ row9:
 	ADDQ $+32, BX
 	CMPQ BX, R9
 	JCS row9
+
+	// A loop's cursor.
 	MOVQ R9, BX
 	CMPQ BX, R8
 	JCS round8
@@ -1505,6 +1514,7 @@ flagged5:
 	// A loop's cursor.
 round6:
 	// Append the pieces in the next strips.
+	// A loop's cursor.
 	MOVQ R8, R9
 
 row7:
@@ -1553,6 +1563,8 @@ row7:
 	ADDQ $+32, BX
 	CMPQ BX, R9
 	JCS row7
+
+	// A loop's cursor.
 	MOVQ R9, BX
 	CMPQ BX, R8
 	JCS round6
@@ -2129,6 +2141,7 @@ flagged5:
 
 round6:
 	// Append the pieces in the next strips.
+	// A loop's cursor.
 	MOVQ R8, R10
 
 row7:
@@ -2177,6 +2190,8 @@ row7:
 	ADDQ $+32, R9
 	CMPQ R9, R10
 	JCS row7
+
+	// A loop's cursor.
 	MOVQ R10, R9
 	CMPQ R9, R8
 	JCS round6
@@ -2184,6 +2199,7 @@ row7:
 	// A loop's cursor.
 round8:
 	// Append the pieces in the next strips.
+	// A loop's cursor.
 	MOVQ R8, R9
 
 row9:
@@ -2232,6 +2248,8 @@ row9:
 	ADDQ $+32, BX
 	CMPQ BX, R9
 	JCS row9
+
+	// A loop's cursor.
 	MOVQ R9, BX
 	CMPQ BX, R8
 	JCS round8

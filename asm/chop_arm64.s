@@ -1647,6 +1647,7 @@ flagged5:
 	// A loop's cursor.
 round6:
 	// Append the pieces in the next strips.
+	// A loop's cursor.
 	MOVD R8, R9
 
 row7:
@@ -1720,6 +1721,8 @@ row7:
 	ADD $32, R3, R3
 	CMP R9, R3
 	BLO row7
+
+	// A loop's cursor.
 	MOVD R9, R3
 	CMP R8, R3
 	BLO round6
@@ -2470,6 +2473,7 @@ flagged5:
 
 round6:
 	// Append the pieces in the next strips.
+	// A loop's cursor.
 	MOVD R9, R10
 
 row7:
@@ -2543,6 +2547,8 @@ row7:
 	ADD $32, R4, R4
 	CMP R10, R4
 	BLO row7
+
+	// A loop's cursor.
 	MOVD R10, R4
 	CMP R9, R4
 	BLO round6
@@ -2550,6 +2556,7 @@ row7:
 	// A loop's cursor.
 round8:
 	// Append the pieces in the next strips.
+	// A loop's cursor.
 	MOVD R9, R4
 
 row9:
@@ -2623,6 +2630,8 @@ row9:
 	ADD $32, R3, R3
 	CMP R4, R3
 	BLO row9
+
+	// A loop's cursor.
 	MOVD R4, R3
 	CMP R9, R3
 	BLO round8
@@ -3564,6 +3573,7 @@ flagged5:
 	// A loop's cursor.
 round6:
 	// Append the pieces in the next strips.
+	// A loop's cursor.
 	MOVD R8, R9
 
 row7:
@@ -3637,6 +3647,8 @@ row7:
 	ADD $32, R3, R3
 	CMP R9, R3
 	BLO row7
+
+	// A loop's cursor.
 	MOVD R9, R3
 	CMP R8, R3
 	BLO round6
@@ -4971,6 +4983,7 @@ flagged5:
 
 round6:
 	// Append the pieces in the next strips.
+	// A loop's cursor.
 	MOVD R9, R10
 
 row7:
@@ -5044,6 +5057,8 @@ row7:
 	ADD $32, R4, R4
 	CMP R10, R4
 	BLO row7
+
+	// A loop's cursor.
 	MOVD R10, R4
 	CMP R9, R4
 	BLO round6
@@ -5051,6 +5066,7 @@ row7:
 	// A loop's cursor.
 round8:
 	// Append the pieces in the next strips.
+	// A loop's cursor.
 	MOVD R9, R4
 
 row9:
@@ -5124,6 +5140,8 @@ row9:
 	ADD $32, R3, R3
 	CMP R4, R3
 	BLO row9
+
+	// A loop's cursor.
 	MOVD R4, R3
 	CMP R9, R3
 	BLO round8

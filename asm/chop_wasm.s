@@ -1372,6 +1372,7 @@ round6:
 	Loop
 
 	// Append the pieces in the next strips.
+	// A loop's cursor.
 	Get R3; Set R6
 
 row7:
@@ -1446,6 +1447,8 @@ row7:
 	Get R5; I64Const $32; I64Add; Set R5
 	Get R5; Get R6; I64LtU; BrIf row7
 	End                                  // row7
+
+	// A loop's cursor.
 	Get R6; Set R5
 	Get R5; Get R3; I64LtU; BrIf round6
 	End                                  // round6
@@ -1920,6 +1923,7 @@ round6:
 	Loop
 
 	// Append the pieces in the next strips.
+	// A loop's cursor.
 	Get R4; Set R2
 
 row7:
@@ -1994,6 +1998,8 @@ row7:
 	Get R6; I64Const $32; I64Add; Set R6
 	Get R6; Get R2; I64LtU; BrIf row7
 	End                                  // row7
+
+	// A loop's cursor.
 	Get R2; Set R6
 	Get R6; Get R4; I64LtU; BrIf round6
 	End                                  // round6
@@ -2003,6 +2009,7 @@ round8:
 	Loop
 
 	// Append the pieces in the next strips.
+	// A loop's cursor.
 	Get R4; Set R6
 
 row9:
@@ -2077,6 +2084,8 @@ row9:
 	Get R7; I64Const $32; I64Add; Set R7
 	Get R7; Get R6; I64LtU; BrIf row9
 	End                                  // row9
+
+	// A loop's cursor.
 	Get R6; Set R7
 	Get R7; Get R4; I64LtU; BrIf round8
 	End                                  // round8
@@ -2653,6 +2662,7 @@ round6:
 	Loop
 
 	// Append the pieces in the next strips.
+	// A loop's cursor.
 	Get R3; Set R6
 
 row7:
@@ -2727,6 +2737,8 @@ row7:
 	Get R5; I64Const $32; I64Add; Set R5
 	Get R5; Get R6; I64LtU; BrIf row7
 	End                                  // row7
+
+	// A loop's cursor.
 	Get R6; Set R5
 	Get R5; Get R3; I64LtU; BrIf round6
 	End                                  // round6
@@ -3513,6 +3525,7 @@ round6:
 	Loop
 
 	// Append the pieces in the next strips.
+	// A loop's cursor.
 	Get R4; Set R2
 
 row7:
@@ -3587,6 +3600,8 @@ row7:
 	Get R6; I64Const $32; I64Add; Set R6
 	Get R6; Get R2; I64LtU; BrIf row7
 	End                                  // row7
+
+	// A loop's cursor.
 	Get R2; Set R6
 	Get R6; Get R4; I64LtU; BrIf round6
 	End                                  // round6
@@ -3596,6 +3611,7 @@ round8:
 	Loop
 
 	// Append the pieces in the next strips.
+	// A loop's cursor.
 	Get R4; Set R6
 
 row9:
@@ -3670,6 +3686,8 @@ row9:
 	Get R7; I64Const $32; I64Add; Set R7
 	Get R7; Get R6; I64LtU; BrIf row9
 	End                                  // row9
+
+	// A loop's cursor.
 	Get R6; Set R7
 	Get R7; Get R4; I64LtU; BrIf round8
 	End                                  // round8

@@ -103,7 +103,7 @@ func (c chopper) extend(at, limit vm.Reg, across int) {
 	one := uint32(1) << (across * abi.StripBits)
 	round := c.fresh("round")
 	c.phase(round, "Append the pieces in the next strips.")
-	stop := c.value(c.end)
+	stop := c.cursor(c.end)
 	c.until(at, vm.Imm(lanes*wordSize), stop, "row", func() {
 		c.JumpIf(c.end, vm.Gt, limit, "done")
 		words := func(column int) vm.Row { return c.loadRow(wordSize, c.column(at, column)) }
@@ -120,6 +120,6 @@ func (c chopper) extend(at, limit vm.Reg, across int) {
 		write(abi.PieceMore, vm.WAdd, c.word(-one))
 		c.update(vm.Add, c.end, c.countBytes(reaching))
 	})
-	c.Set(at, stop)
+	c.restart(at, stop)
 	c.JumpIf(at, vm.Lt, c.end, round)
 }

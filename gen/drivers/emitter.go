@@ -73,6 +73,12 @@ func (k *emitter) cursor(r vm.Reg) vm.Reg {
 	return k.value(r)
 }
 
+// restart sets a cursor for another run of its loop.
+func (k *emitter) restart(cursor, from vm.Reg) {
+	k.Comment("A loop's cursor.")
+	k.Set(cursor, from)
+}
+
 // inRegister is value, unless v is a register already.
 func (k *emitter) inRegister(v vm.Operand) vm.Reg {
 	if r, ok := v.(vm.Reg); ok {

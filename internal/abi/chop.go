@@ -13,8 +13,8 @@ const (
 )
 
 const (
-	// Continues, shifted left by 0 or 1 for an axis across the strips, marks a piece whose box is also in
-	// the strip before. Two pieces with the same mark are no pair, as an earlier strip has paired their boxes.
+	// Continues marks a piece whose box is also in the strip before. It is shifted left by 0 or 1, for an axis
+	// across the strips. Two pieces with the same mark are no pair, as an earlier strip has paired their boxes.
 	Continues = 1 << 28
 	// PositionMask takes the flags out of a piece's name.
 	PositionMask = Continues - 1
