@@ -15,7 +15,7 @@ import (
 	"strings"
 )
 
-var pages = []string{"README.md", "docs/performance.md", "docs/choosing.md"}
+var pages = []string{"README.md", "docs/performance.md", "docs/choosing.md", "docs/upkeep.md"}
 
 // tables has the maker of each table, by its name in the pages.
 var tables = map[string]func(*results) string{
