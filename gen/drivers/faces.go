@@ -14,15 +14,16 @@ var inf = math.Inf(1)
 type faceTest struct {
 	*formula
 	seeker seeker
-	rows   vm.Mem // the vector's place in the first row
-	miss   string // where to go if no face of the vector can match
+	rows   vm.Mem              // the vector's place in the first row
+	inRow  func(vm.Mem) vm.Mem // its place in a row outside the leaf
+	miss   string              // where to go if no face of the vector can match
 }
 
 // measure returns the distance of each face of a leaf. It may jump to miss instead.
 // Where a row is several vectors it loops over them, since a test is long.
 func (s seeker) measure(leaf vm.Reg, miss string) vm.Row {
-	test := func(rows vm.Mem, miss string) vm.Vec {
-		t := &faceTest{formula: s.newFormula(), seeker: s, rows: rows.Plus(s.mesh.leaf.size()), miss: miss}
+	test := func(rows vm.Mem, inRow func(vm.Mem) vm.Mem, miss string) vm.Vec {
+		t := &faceTest{formula: s.newFormula(), seeker: s, rows: rows.Plus(s.mesh.leaf.size()), inRow: inRow, miss: miss}
 		dist := t.distance()
 		var room spillRoom
 		if s.search() >= abi.EachOverlap {
@@ -31,15 +32,16 @@ func (s seeker) measure(leaf vm.Reg, miss string) vm.Row {
 		return t.emit(room, dist)[0]
 	}
 	if lanes*s.FloatSize == s.VecSize() {
-		return vm.Row{test(leaf.At(0), miss)}
+		return vm.Row{test(leaf.At(0), func(row vm.Mem) vm.Mem { return row }, miss)}
 	}
 	loop, none, measured := s.fresh("vector"), s.fresh("vectorMissed"), s.fresh("vectorDone")
 	offset := s.value(vm.Imm(0))
+	inRow := func(row vm.Mem) vm.Mem { return row.Elem(offset, 1) }
 	s.Label(loop)
-	s.StoreVec(s.state("Dist").Elem(offset, 1), test(s.Indexed(leaf, offset, 1).At(0), none))
+	s.StoreVec(inRow(s.state("Dist")), test(s.Indexed(leaf, offset, 1).At(0), inRow, none))
 	s.Jump(measured)
 	s.Label(none)
-	s.StoreVec(s.state("Dist").Elem(offset, 1), s.number(inf))
+	s.StoreVec(inRow(s.state("Dist")), s.number(inf))
 	s.Label(measured)
 	s.update(vm.Add, offset, vm.Imm(s.VecSize()))
 	s.JumpIf(offset, vm.Lt, vm.Imm(lanes*s.FloatSize), loop)
@@ -153,7 +155,7 @@ func (t *faceTest) distance() *term {
 		return t.ray()
 	case abi.FirstPoint, abi.EachPoint:
 		return t.point()
-	case abi.EachOverlap:
+	case abi.EachOverlap, abi.EachBall:
 		return t.overlap()
 	case abi.FirstBall, abi.FirstCapsule:
 		return t.cast()

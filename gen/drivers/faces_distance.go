@@ -2,8 +2,6 @@ package drivers
 
 import (
 	"fmt"
-
-	"github.com/broadside/broadside/internal/meshes/abi"
 )
 
 // toEdge returns the squared distance from m to the edge from 0 to e, and how far along e the point m lies.
@@ -83,35 +81,4 @@ func (t *faceTest) inward(edge int, offset triple) *term {
 // heights returns how far the capsule's first end is over the plane, and how much higher its other end is.
 func (t *faceTest) heights() (height, rise *term) {
 	return t.dot(t.normal(), t.minus(t.splatVec(t.capsule("A")), t.corner(0))), t.dot(t.normal(), t.splatVec(t.capsule("Axis")))
-}
-
-func (t *faceTest) overlap() *term {
-	pass, _ := t.passOwnBox()
-	corners, reach := t.inFrame()
-	limit := t.add(t.splat(t.capsule("Radius")), t.mul(reach, t.epsilons(abi.FrameNoise)))
-	limit = t.mul(limit, limit)
-	rim := t.infinity()
-	for i := range t.edges() {
-		t.comment(fmt.Sprintf("The distance from the axis to edge %d.", i))
-		p := corners[i]
-		e := t.minus(p, corners[after(i)]) // backward, so that p is the way from the axis
-		flat := triple{e[0], e[1]}
-		along := t.clamp(t.div(t.dot(p, flat), t.dot(flat, flat)), t.number(1))
-		z := t.clamp(t.sub(p[2], t.mul(along, e[2])), t.splat(t.capsule("Length")))
-		distSq, _ := t.toEdge(triple{p[0], p[1], t.sub(p[2], z)}, e)
-		rim = t.min(distSq, rim)
-	}
-	near := t.atMost(rim, limit)
-	if t.k.Dims == 3 {
-		t.comment("The point of the axis that is nearest to the plane, if it is over the face.")
-		height, rise := t.heights()
-		along := t.clamp(t.div(t.neg(height), rise), t.number(1))
-		over := t.atMost(t.toPlane(t.add(height, t.mul(along, rise))), limit)
-		offset := t.scale(t.splatVec(t.capsule("Axis")), along)
-		for i := range t.edges() {
-			over = t.and(over, t.less(nil, t.inward(i, offset)))
-		}
-		near = t.or(near, over)
-	}
-	return t.inDoubt(t.and(pass, near))
 }

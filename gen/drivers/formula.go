@@ -210,6 +210,10 @@ func (f *formula) scale(a triple, s *term) triple {
 	return triple{f.mul(a[0], s), f.mul(a[1], s), f.mul(a[2], s)}
 }
 
+func (f *formula) over(a triple, s *term) triple {
+	return f.each(func(axis int) *term { return f.div(a[axis], s) })
+}
+
 // sum adds a term for each axis, in order. It makes each just before it is added, which keeps few of them live.
 func (f *formula) sum(part func(axis int) *term) (sum *term) {
 	for axis := range 3 {

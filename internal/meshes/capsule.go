@@ -30,45 +30,54 @@ func (m *Mesh[T, V]) AppendOverlaps(dst []Hit[T, V], c *broadside.Capsule[T, V],
 		return dst
 	}
 	var w abi.Walker[T, V]
-	if m.startOverlaps(&w, c, mask); !m.approach(abi.EachBox, &w) {
-		return dst
-	}
 	var shape abi.Capsule[T, V]
-	overlapShape(&shape, c)
-	a, b := geom.Of[T](&c.A).Wide(), geom.Of[T](&c.B).Wide()
+	m.startOverlaps(&w, c, mask)
+	search := overlapShape(&shape, c)
 	before := len(dst)
-	var f facet
-	for m.advance(abi.EachOverlap, &w, &shape) {
+	for m.advance(search, &w, &shape) {
 		leaf := m.leaf(w.Leaf)
 		for w.Lanes != 0 {
 			lane := takeLane(&w)
-			load(&f, leaf, lane)
-			if touch := f.segmentContact(a, b); touch.gap <= float64(c.Radius) {
-				dst = append(dst, Hit[T, V]{})
-				hit := &dst[len(dst)-1]
-				hit.Face, hit.Depth = int32(leaf.Faces[lane]), T(float64(c.Radius)-touch.gap)
-				setContact(hit, &touch)
+			if w.Dist[lane] == abi.Doubt {
+				dst = appendDoubtful(dst, c, leaf, lane)
+				continue
 			}
+			dst = append(dst, Hit[T, V]{})
+			hit := &dst[len(dst)-1]
+			hit.Face, hit.Depth, hit.Back = int32(leaf.Faces[lane]), shape.Depth[lane], shape.Facing[lane] < 0
+			geom.Put[T](&hit.Point, geom.Vec[T]{X: shape.Point[0][lane], Y: shape.Point[1][lane], Z: shape.Point[2][lane]})
+			geom.Put[T](&hit.Normal, geom.Vec[T]{X: shape.Normal[0][lane], Y: shape.Normal[1][lane], Z: shape.Normal[2][lane]})
 		}
 	}
-	sortOverlaps(dst[before:])
+	if len(dst) > before+1 {
+		sortOverlaps(dst[before:])
+	}
+	return dst
+}
+
+// appendDoubtful appends the overlap, if there is one, with a face that the kernel has left in doubt.
+func appendDoubtful[T broadside.Float, V broadside.Vec[T]](dst []Hit[T, V], c *broadside.Capsule[T, V], leaf *abi.Leaf[T, V], lane int) []Hit[T, V] {
+	var f facet
+	load(&f, leaf, lane)
+	if touch := f.segmentContact(geom.Of[T](&c.A).Wide(), geom.Of[T](&c.B).Wide()); touch.gap <= float64(c.Radius) {
+		dst = append(dst, Hit[T, V]{Face: int32(leaf.Faces[lane]), Depth: T(float64(c.Radius) - touch.gap)})
+		setContact(&dst[len(dst)-1], &touch)
+	}
 	return dst
 }
 
 // sortOverlaps sorts the overlaps of one mesh, which are mostly a few.
 func sortOverlaps[T broadside.Float, V broadside.Vec[T]](hits []Hit[T, V]) {
-	if len(hits) > abi.Lanes {
+	if len(hits) > 64 {
 		slices.SortFunc(hits, CompareOverlaps)
 		return
 	}
 	for i := 1; i < len(hits); i++ {
-		for j := i; j > 0; j-- {
-			a, b := &hits[j-1], &hits[j]
-			if a.Depth > b.Depth || a.Depth == b.Depth && a.Face < b.Face {
-				break
-			}
-			*a, *b = *b, *a
+		hit, j := hits[i], i
+		for ; j > 0 && (hits[j-1].Depth < hit.Depth || hits[j-1].Depth == hit.Depth && hits[j-1].Face > hit.Face); j-- {
+			hits[j] = hits[j-1]
 		}
+		hits[j] = hit
 	}
 }
 

@@ -8,19 +8,18 @@ import (
 	"github.com/broadside/broadside/internal/meshes/geom"
 )
 
-// overlapShape sets up the shape of a valid capsule that stands still.
-func overlapShape[T broadside.Float, V broadside.Vec[T]](shape *abi.Capsule[T, V], c *broadside.Capsule[T, V]) {
+// overlapShape sets up a zero shape for a valid capsule that stands still, and returns the quickest search.
+func overlapShape[T broadside.Float, V broadside.Vec[T]](shape *abi.Capsule[T, V], c *broadside.Capsule[T, V]) abi.Search {
+	shape.A = c.A
+	shape.Radius = c.Radius
 	axis := geom.Of[T](&c.B).Wide().Sub(geom.Of[T](&c.A).Wide())
-	x, y, z, length := vec{X: 1}, vec{Z: -1}, vec{Y: 1}, 0.0
-	if axis != (vec{}) {
-		z, length = geom.Unit(axis)
-		x, y = basis(z, len(c.A))
+	if axis == (vec{}) {
+		return abi.EachBall
 	}
-	geom.Put[T](&shape.X, x)
-	geom.Put[T](&shape.Y, y)
-	geom.Put[T](&shape.Z, z)
-	geom.Put[T](&shape.Axis, axis)
-	shape.A, shape.Length, shape.Radius = c.A, T(length), c.Radius
+	way, length := geom.Unit(axis)
+	geom.Put[T](&shape.Z, way)
+	shape.Length = T(length)
+	return abi.EachOverlap
 }
 
 // castShape sets up the shape of a valid capsule and a move that is not zero, and returns the search.

@@ -156,8 +156,7 @@ func (w *world[T, V]) setUp(walker *abi.Walker[T, V], shape *abi.Capsule[T, V]) 
 	case w.OneIn(5):
 		c := w.capsule()
 		w.mesh.startOverlaps(walker, c, w.mask())
-		overlapShape(shape, c)
-		return abi.EachOverlap
+		return overlapShape(shape, c)
 	case w.OneIn(2):
 		c := w.capsule()
 		w.mesh.startCast(walker, c, &delta, w.mask(), 1)
@@ -185,6 +184,16 @@ func outcomeOf[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V]) outco
 	return o
 }
 
+// contactsOf returns the contacts that a kernel has handed over, with zeros in the other lanes.
+func contactsOf[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], c *abi.Capsule[T, V]) (contacts [abi.Lanes][8]T) {
+	for i, dist := range w.Dist {
+		if w.Lanes>>i&1 != 0 && dist != abi.Doubt {
+			contacts[i] = [8]T{c.Depth[i], c.Facing[i], c.Point[0][i], c.Point[1][i], c.Point[2][i], c.Normal[0][i], c.Normal[1][i], c.Normal[2][i]}
+		}
+	}
+	return contacts
+}
+
 func requireSame[E comparable](tb testing.TB, want, got E, what ...any) {
 	tb.Helper()
 	if want != got {
@@ -201,9 +210,11 @@ func compareKernels[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.
 		*got, *shape = abi.Walker[T, V]{}, abi.Capsule[T, V]{}
 		search := w.setUp(got, shape)
 		for want := *got; want.Next != abi.Done; {
-			fallback.Seek(search, &want, w.mesh.slab, shape)
+			wantShape := *shape
+			fallback.Seek(search, &want, w.mesh.slab, &wantShape)
 			dispatch.Seek(search, got, w.mesh.slab, shape)
 			requireSame(t, outcomeOf(&want), outcomeOf(got), "search", search)
+			requireSame(t, contactsOf(&want, &wantShape), contactsOf(got, shape), "contacts", search)
 		}
 	}
 

@@ -19,6 +19,17 @@ const (
 	EdgeNoise = 4
 	// RestNoise is how much of its radius a capsule may have sunk into a plane, and still rest on it.
 	RestNoise = 8
+	// CornerNoise is how much nearer a corner must be than the middle of an edge, to be an overlap's contact.
+	CornerNoise = 2
+	// InwardNoise bounds the error in how far inside an edge a point lies.
+	InwardNoise = 8
+)
+
+// A normal at a face's rim is the way to the axis, which rounding turns the more the shorter it is. A kernel leaves
+// the contact to Go unless that way is longer than these shares of the face's reach and of the radius.
+const (
+	RimReach  = 1.0 / 128
+	RimRadius = 1.0 / 4
 )
 
 // Epsilon returns the gap between 1 and the next T.

@@ -21,14 +21,15 @@ const (
 	EachPoint
 	FirstSweep   // leaves every face whose box passes to Go
 	EachBox      // likewise
-	EachOverlap  // leaves every face that may be within a Capsule's radius to Go
+	EachOverlap  // finds the contacts of a Capsule that stands still
+	EachBall     // the same, and quicker, if its ends are the same
 	FirstBall    // a Capsule that moves, whose ends are the same
 	FirstCapsule // a Capsule that moves
 )
 
 // First reports whether s keeps the nearest face.
 func (s Search) First() bool {
-	return s != EachRay && s != EachPoint && s != EachBox && s != EachOverlap
+	return s != EachRay && s != EachPoint && s != EachBox && s != EachOverlap && s != EachBall
 }
 
 // IsRay reports whether s is one of the two searches of a ray.
@@ -98,9 +99,9 @@ func (w *Walker[T, V]) Settled() bool {
 	return query.Bit(w.Lanes != 0)&query.Bit(sure)|query.Bit(w.Ended()) != 0
 }
 
-// Capsule is the shape of a search for overlaps or of a cast. Its frame is three rows of unit length.
-// Z points along the axis for overlaps. For a cast Z points along the move, and the axis has no Y.
-// In 2D, Y is unused.
+// Capsule is the shape of a search for overlaps or of a cast. A cast has a frame of three rows of unit length,
+// in which Z points along the move, and the axis has no Y. In 2D, Y is unused. Overlaps need only A, Length,
+// Radius, and a Z that points along the axis.
 type Capsule[T broadside.Float, V broadside.Vec[T]] struct {
 	A, Axis        V // one end, and the way to the other
 	X, Y, Z        V
@@ -109,6 +110,10 @@ type Capsule[T broadside.Float, V broadside.Vec[T]] struct {
 	Length         T // of Axis
 	Radius         T
 	Travel         T // the length of the move
+
+	// A search for overlaps sets these in each lane that it stops at and that is not in doubt.
+	Depth, Facing [Lanes]T // Facing is negative behind the face
+	Point, Normal [3][Lanes]T
 
 	// Spills is room for the vectors that do not fit in registers.
 	Spills [SpillSize]byte

@@ -346,11 +346,41 @@ DATA fill3f8000003f800000<>+16(SB)/8, $0x3f8000003f800000
 DATA fill3f8000003f800000<>+24(SB)/8, $0x3f8000003f800000
 GLOBL fill3f8000003f800000<>(SB), RODATA|NOPTR, $32
 
+DATA fill3480000034800000<>+0(SB)/8, $0x3480000034800000
+DATA fill3480000034800000<>+8(SB)/8, $0x3480000034800000
+DATA fill3480000034800000<>+16(SB)/8, $0x3480000034800000
+DATA fill3480000034800000<>+24(SB)/8, $0x3480000034800000
+GLOBL fill3480000034800000<>(SB), RODATA|NOPTR, $32
+
 DATA fill3600000036000000<>+0(SB)/8, $0x3600000036000000
 DATA fill3600000036000000<>+8(SB)/8, $0x3600000036000000
 DATA fill3600000036000000<>+16(SB)/8, $0x3600000036000000
 DATA fill3600000036000000<>+24(SB)/8, $0x3600000036000000
 GLOBL fill3600000036000000<>(SB), RODATA|NOPTR, $32
+
+DATA fill3c0000003c000000<>+0(SB)/8, $0x3c0000003c000000
+DATA fill3c0000003c000000<>+8(SB)/8, $0x3c0000003c000000
+DATA fill3c0000003c000000<>+16(SB)/8, $0x3c0000003c000000
+DATA fill3c0000003c000000<>+24(SB)/8, $0x3c0000003c000000
+GLOBL fill3c0000003c000000<>(SB), RODATA|NOPTR, $32
+
+DATA fill3e8000003e800000<>+0(SB)/8, $0x3e8000003e800000
+DATA fill3e8000003e800000<>+8(SB)/8, $0x3e8000003e800000
+DATA fill3e8000003e800000<>+16(SB)/8, $0x3e8000003e800000
+DATA fill3e8000003e800000<>+24(SB)/8, $0x3e8000003e800000
+GLOBL fill3e8000003e800000<>(SB), RODATA|NOPTR, $32
+
+DATA fill4080000040800000<>+0(SB)/8, $0x4080000040800000
+DATA fill4080000040800000<>+8(SB)/8, $0x4080000040800000
+DATA fill4080000040800000<>+16(SB)/8, $0x4080000040800000
+DATA fill4080000040800000<>+24(SB)/8, $0x4080000040800000
+GLOBL fill4080000040800000<>(SB), RODATA|NOPTR, $32
+
+DATA fill3580000035800000<>+0(SB)/8, $0x3580000035800000
+DATA fill3580000035800000<>+8(SB)/8, $0x3580000035800000
+DATA fill3580000035800000<>+16(SB)/8, $0x3580000035800000
+DATA fill3580000035800000<>+24(SB)/8, $0x3580000035800000
+GLOBL fill3580000035800000<>(SB), RODATA|NOPTR, $32
 
 DATA fill3f7ffff03f7ffff0<>+0(SB)/8, $0x3f7ffff03f7ffff0
 DATA fill3f7ffff03f7ffff0<>+8(SB)/8, $0x3f7ffff03f7ffff0
@@ -688,11 +718,41 @@ DATA fill3ff0000000000000<>+16(SB)/8, $0x3ff0000000000000
 DATA fill3ff0000000000000<>+24(SB)/8, $0x3ff0000000000000
 GLOBL fill3ff0000000000000<>(SB), RODATA|NOPTR, $32
 
+DATA fill3cc0000000000000<>+0(SB)/8, $0x3cc0000000000000
+DATA fill3cc0000000000000<>+8(SB)/8, $0x3cc0000000000000
+DATA fill3cc0000000000000<>+16(SB)/8, $0x3cc0000000000000
+DATA fill3cc0000000000000<>+24(SB)/8, $0x3cc0000000000000
+GLOBL fill3cc0000000000000<>(SB), RODATA|NOPTR, $32
+
 DATA fill3cf0000000000000<>+0(SB)/8, $0x3cf0000000000000
 DATA fill3cf0000000000000<>+8(SB)/8, $0x3cf0000000000000
 DATA fill3cf0000000000000<>+16(SB)/8, $0x3cf0000000000000
 DATA fill3cf0000000000000<>+24(SB)/8, $0x3cf0000000000000
 GLOBL fill3cf0000000000000<>(SB), RODATA|NOPTR, $32
+
+DATA fill3f80000000000000<>+0(SB)/8, $0x3f80000000000000
+DATA fill3f80000000000000<>+8(SB)/8, $0x3f80000000000000
+DATA fill3f80000000000000<>+16(SB)/8, $0x3f80000000000000
+DATA fill3f80000000000000<>+24(SB)/8, $0x3f80000000000000
+GLOBL fill3f80000000000000<>(SB), RODATA|NOPTR, $32
+
+DATA fill3fd0000000000000<>+0(SB)/8, $0x3fd0000000000000
+DATA fill3fd0000000000000<>+8(SB)/8, $0x3fd0000000000000
+DATA fill3fd0000000000000<>+16(SB)/8, $0x3fd0000000000000
+DATA fill3fd0000000000000<>+24(SB)/8, $0x3fd0000000000000
+GLOBL fill3fd0000000000000<>(SB), RODATA|NOPTR, $32
+
+DATA fill4010000000000000<>+0(SB)/8, $0x4010000000000000
+DATA fill4010000000000000<>+8(SB)/8, $0x4010000000000000
+DATA fill4010000000000000<>+16(SB)/8, $0x4010000000000000
+DATA fill4010000000000000<>+24(SB)/8, $0x4010000000000000
+GLOBL fill4010000000000000<>(SB), RODATA|NOPTR, $32
+
+DATA fill3ce0000000000000<>+0(SB)/8, $0x3ce0000000000000
+DATA fill3ce0000000000000<>+8(SB)/8, $0x3ce0000000000000
+DATA fill3ce0000000000000<>+16(SB)/8, $0x3ce0000000000000
+DATA fill3ce0000000000000<>+24(SB)/8, $0x3ce0000000000000
+GLOBL fill3ce0000000000000<>(SB), RODATA|NOPTR, $32
 
 DATA fill3feffffffffffff0<>+0(SB)/8, $0x3feffffffffffff0
 DATA fill3feffffffffffff0<>+8(SB)/8, $0x3feffffffffffff0
@@ -2154,79 +2214,499 @@ leaf:
 	VMOVMSKPS Y2, R9
 	CMPQ R9, $+0
 	JEQ miss1
-
-	// Turn the corners into the capsule's frame.
-	VBROADCASTSS (DX), Y5                // Capsule.A[0]
-	VSUBPS Y5, Y0, Y0
-	VBROADCASTSS 4(DX), Y6               // Capsule.A[1]
-	VSUBPS Y6, Y3, Y3
-	VBROADCASTSS 32(DX), Y7              // Capsule.Z[0]
-	VMULPS Y7, Y0, Y8
-	VBROADCASTSS 36(DX), Y9              // Capsule.Z[1]
-	VMULPS Y9, Y3, Y10
-	VADDPS Y10, Y8, Y8
-	VPAND fill7fffffff7fffffff<>+0(SB), Y8, Y10
-	VMAXPS fill0<>+0(SB), Y10, Y10
-	VBROADCASTSS 16(DX), Y11             // Capsule.X[0]
-	VMULPS Y11, Y0, Y0
-	VBROADCASTSS 20(DX), Y12             // Capsule.X[1]
-	VMULPS Y12, Y3, Y3
-	VADDPS Y3, Y0, Y0
-	VPAND fill7fffffff7fffffff<>+0(SB), Y0, Y3
-	VMAXPS Y10, Y3, Y3
-	VSUBPS Y5, Y1, Y1
-	VSUBPS Y6, Y4, Y4
-	VMULPS Y7, Y1, Y5
-	VMULPS Y9, Y4, Y6
+	VMINPS Y1, Y0, Y5
+	VMAXPS Y1, Y0, Y6
+	VBROADCASTSS (DX), Y7                // Capsule.A[0]
+	VSUBPS Y5, Y7, Y5
+	VSUBPS Y7, Y6, Y6
+	VMAXPS Y6, Y5, Y5
+	VMAXPS fill0<>+0(SB), Y5, Y5
+	VMINPS Y4, Y3, Y6
+	VMAXPS Y4, Y3, Y8
+	VBROADCASTSS 4(DX), Y9               // Capsule.A[1]
+	VSUBPS Y6, Y9, Y6
+	VSUBPS Y9, Y8, Y8
+	VMAXPS Y8, Y6, Y6
+	VMAXPS Y5, Y6, Y5
+	VBROADCASTSS 56(DX), Y6              // Capsule.Length
 	VADDPS Y6, Y5, Y5
-	VPAND fill7fffffff7fffffff<>+0(SB), Y5, Y6
-	VMAXPS Y3, Y6, Y3
-	VMULPS Y11, Y1, Y1
-	VMULPS Y12, Y4, Y4
-	VADDPS Y4, Y1, Y1
-	VPAND fill7fffffff7fffffff<>+0(SB), Y1, Y4
-	VMAXPS Y3, Y4, Y3
-	VBROADCASTSS 56(DX), Y4              // Capsule.Length
-	VADDPS Y4, Y3, Y3
-	VMULPS fill3600000036000000<>+0(SB), Y3, Y3
-	VBROADCASTSS 60(DX), Y6              // Capsule.Radius
-	VADDPS Y3, Y6, Y3
-	VMULPS Y3, Y3, Y3
 
-	// The distance from the axis to edge 0.
-	VSUBPS Y1, Y0, Y1
-	VSUBPS Y5, Y8, Y5
-	VMULPS Y1, Y0, Y6
-	VMULPS Y1, Y1, Y7
-	VDIVPS Y7, Y6, Y6
-	VMAXPS fill0<>+0(SB), Y6, Y6
-	VMINPS fill3f8000003f800000<>+0(SB), Y6, Y6
-	VMULPS Y5, Y6, Y6
-	VSUBPS Y6, Y8, Y6
-	VMAXPS fill0<>+0(SB), Y6, Y6
-	VMINPS Y4, Y6, Y4
-	VSUBPS Y4, Y8, Y4
-	VMULPS Y1, Y0, Y6
-	VMULPS Y5, Y4, Y7
-	VADDPS Y7, Y6, Y6
-	VMULPS Y1, Y1, Y7
-	VMULPS Y5, Y5, Y8
-	VADDPS Y8, Y7, Y7
-	VDIVPS Y7, Y6, Y6
-	VMAXPS fill0<>+0(SB), Y6, Y6
-	VMINPS fill3f8000003f800000<>+0(SB), Y6, Y6
-	VMULPS Y6, Y1, Y1
-	VSUBPS Y1, Y0, Y0
-	VMULPS Y0, Y0, Y0
-	VMULPS Y6, Y5, Y1
-	VSUBPS Y1, Y4, Y1
+	// The way from edge 0 to the axis.
+	VSUBPS Y0, Y7, Y0
+	VSUBPS Y3, Y9, Y3
+	VBROADCASTSS 32(DX), Y8              // Capsule.Z[0]
+	VMULPS Y8, Y0, Y10
+	VBROADCASTSS 36(DX), Y11             // Capsule.Z[1]
+	VMULPS Y11, Y3, Y12
+	VADDPS Y12, Y10, Y10
+	VMULPS Y10, Y8, Y12
+	VMULPS Y10, Y11, Y13
+	VSUBPS Y12, Y0, Y12
+	VSUBPS Y13, Y3, Y13
+	VSUBPS Y1, Y7, Y1
+	VSUBPS Y4, Y9, Y4
+	VMULPS Y8, Y1, Y7
+	VMULPS Y11, Y4, Y9
+	VADDPS Y9, Y7, Y7
+	VMULPS Y7, Y8, Y9
+	VMULPS Y7, Y11, Y11
+	VSUBPS Y9, Y1, Y1
+	VSUBPS Y11, Y4, Y4
+	VSUBPS Y1, Y12, Y1
+	VSUBPS Y4, Y13, Y4
+	VMULPS Y1, Y12, Y9
+	VMULPS Y4, Y13, Y11
+	VADDPS Y11, Y9, Y9
 	VMULPS Y1, Y1, Y1
-	VADDPS Y1, Y0, Y0
-	VMINPS fill7f8000007f800000<>+0(SB), Y0, Y0
-	VCMPPS $0x12, Y3, Y0, Y0
-	VPAND Y0, Y2, Y0
-	VMOVUPS fill7f8000007f800000<>+0(SB), Y1
-	VBLENDVPS Y0, fillbf800000bf800000<>+0(SB), Y1, Y0
+	VMULPS Y4, Y4, Y4
+	VADDPS Y4, Y1, Y1
+	VDIVPS Y1, Y9, Y1
+	VMAXPS fill0<>+0(SB), Y1, Y1
+	VMINPS fill3f8000003f800000<>+0(SB), Y1, Y1
+	VSUBPS Y7, Y10, Y4
+	VMULPS Y4, Y1, Y1
+	VSUBPS Y10, Y1, Y1
+	VMAXPS fill0<>+0(SB), Y1, Y1
+	VMINPS Y6, Y1, Y1
+	VMULPS Y1, Y8, Y4
+	VBROADCASTSS 36(DX), Y6              // Capsule.Z[1]
+	VMULPS Y1, Y6, Y7
+	VADDPS Y4, Y0, Y0
+	VADDPS Y7, Y3, Y3
+	VMOVUPS 96(R8), Y4                   // Leaf.X1
+	VMOVUPS 64(R8), Y7                   // Leaf.X0
+	VSUBPS Y7, Y4, Y4
+	VMOVUPS 160(R8), Y9                  // Leaf.Y1
+	VMOVUPS 128(R8), Y10                 // Leaf.Y0
+	VSUBPS Y10, Y9, Y9
+	VMULPS Y4, Y0, Y11
+	VMULPS Y9, Y3, Y12
+	VADDPS Y12, Y11, Y11
+	VMULPS Y4, Y4, Y12
+	VMULPS Y9, Y9, Y13
+	VADDPS Y13, Y12, Y12
+	VDIVPS Y12, Y11, Y11
+	VMAXPS fill0<>+0(SB), Y11, Y11
+	VMINPS fill3f8000003f800000<>+0(SB), Y11, Y11
+	VMULPS Y11, Y4, Y4
+	VMULPS Y11, Y9, Y9
+	VSUBPS Y4, Y0, Y0
+	VSUBPS Y9, Y3, Y3
+	VMULPS Y0, Y0, Y4
+	VMULPS Y3, Y3, Y9
+	VADDPS Y9, Y4, Y4
+	VSQRTPS Y4, Y4
+
+	// The point of the axis that is nearest to the plane, and whether it is over the face.
+	VMOVUPS 192(R8), Y9                  // Leaf.NormalX
+	VMULPS Y9, Y9, Y11
+	VMOVUPS 224(R8), Y12                 // Leaf.NormalY
+	VMULPS Y12, Y12, Y13
+	VADDPS Y13, Y11, Y11
+	VSQRTPS Y11, Y11
+	VDIVPS Y11, Y9, Y9
+	VDIVPS Y11, Y12, Y11
+	VBROADCASTSS (DX), Y12               // Capsule.A[0]
+	VSUBPS Y7, Y12, Y7
+	VBROADCASTSS 4(DX), Y12              // Capsule.A[1]
+	VSUBPS Y10, Y12, Y10
+	VMULPS Y7, Y9, Y7
+	VMULPS Y10, Y11, Y10
+	VADDPS Y10, Y7, Y7
+	VMULPS Y8, Y9, Y10
+	VMULPS Y6, Y11, Y12
+	VADDPS Y12, Y10, Y10
+	VPXOR fill8000000080000000<>+0(SB), Y7, Y12
+	VADDPS fill0<>+0(SB), Y10, Y13
+	VDIVPS Y13, Y12, Y12
+	VMAXPS fill0<>+0(SB), Y12, Y12
+	VBROADCASTSS 56(DX), Y13             // Capsule.Length
+	VMINPS Y13, Y12, Y12
+	VMULPS Y10, Y12, Y10
+	VADDPS Y10, Y7, Y7
+	VMULPS Y12, Y8, Y8
+	VMULPS Y12, Y6, Y6
+	VMOVUPS 96(R8), Y10                  // Leaf.X1
+	VSUBPS 64(R8), Y10, Y10              // Leaf.X0
+	VMOVUPS 160(R8), Y13                 // Leaf.Y1
+	VSUBPS 128(R8), Y13, Y13             // Leaf.Y0
+	VBROADCASTSS (DX), Y14               // Capsule.A[0]
+	VSUBPS 64(R8), Y14, Y14              // Leaf.X0
+	VMOVUPS Y3, 324(DX)                  // Capsule.Spills[0]
+	VBROADCASTSS 4(DX), Y3               // Capsule.A[1]
+	VSUBPS 128(R8), Y3, Y3               // Leaf.Y0
+	VMOVUPS Y11, 356(DX)                 // Capsule.Spills[1]
+	VADDPS Y8, Y14, Y8
+	VADDPS Y6, Y3, Y3
+	VMULPS Y8, Y10, Y6
+	VMULPS Y3, Y13, Y3
+	VADDPS Y3, Y6, Y3
+	VMULPS Y10, Y10, Y6
+	VMULPS Y13, Y13, Y8
+	VADDPS Y8, Y6, Y6
+	VSUBPS Y3, Y6, Y6
+	VMINPS Y6, Y3, Y3
+	VCMPPS $0x1e, fill0<>+0(SB), Y3, Y6
+	VPAND fill7fffffff7fffffff<>+0(SB), Y7, Y8
+	VMULPS fill3600000036000000<>+0(SB), Y5, Y10
+	VBROADCASTSS 60(DX), Y11             // Capsule.Radius
+	VADDPS Y10, Y11, Y11
+	VCMPPS $0x12, Y11, Y4, Y13
+	VCMPPS $0x12, Y11, Y8, Y11
+	VPAND Y11, Y6, Y11
+	VPOR Y11, Y13, Y11
+	VPAND Y11, Y2, Y2
+	VMOVMSKPS Y2, R9
+	CMPQ R9, $+0
+	JEQ miss1
+
+	// The contact, and whether rounding leaves it sure.
+	VBLENDVPS Y6, Y8, Y4, Y8
+	VBROADCASTSS 60(DX), Y11             // Capsule.Radius
+	VSUBPS Y8, Y11, Y13
+	VMOVUPS Y13, 68(DX)                  // Capsule.Depth
+	VMULPS fill3c0000003c000000<>+0(SB), Y5, Y13
+	VMULPS fill3e8000003e800000<>+0(SB), Y11, Y11
+	VMAXPS Y11, Y13, Y11
+	VBLENDVPS Y6, Y10, Y11, Y11
+	VMULPS fill4080000040800000<>+0(SB), Y5, Y5
+	VMULPS Y5, Y5, Y5
+	VMULPS fill3580000035800000<>+0(SB), Y5, Y5
+	VADDPS fill380000003800000<>+0(SB), Y5, Y5
+	VPAND fill7fffffff7fffffff<>+0(SB), Y3, Y3
+	VCMPPS $0x11, Y3, Y5, Y3
+	VCMPPS $0x11, Y8, Y11, Y5
+	VBROADCASTSS 60(DX), Y11             // Capsule.Radius
+	VSUBPS Y10, Y11, Y10
+	VCMPPS $0x11, Y10, Y8, Y10
+	VPAND Y5, Y3, Y3
+	VPAND Y10, Y3, Y3
+	VPANDN fillbf800000bf800000<>+0(SB), Y3, Y3
+	VMOVUPS fill7f8000007f800000<>+0(SB), Y5
+	VBLENDVPS Y2, Y3, Y5, Y2
+	VBLENDVPS Y6, Y12, Y1, Y1
+	VCMPPS $0x11, fill0<>+0(SB), Y7, Y3
+	VPAND fill8000000080000000<>+0(SB), Y3, Y5
+	VPXOR Y5, Y9, Y5
+	VDIVPS Y4, Y0, Y0
+	VBLENDVPS Y6, Y5, Y0, Y0
+	VMOVUPS Y0, 228(DX)                  // Capsule.Normal
+	VMULPS 192(R8), Y0, Y5               // Leaf.NormalX
+	VBROADCASTSS 32(DX), Y7              // Capsule.Z[0]
+	VMULPS Y1, Y7, Y7
+	VBROADCASTSS (DX), Y9                // Capsule.A[0]
+	VADDPS Y7, Y9, Y7
+	VMULPS Y8, Y0, Y0
+	VSUBPS Y0, Y7, Y0
+	VMOVUPS 64(R8), Y7                   // Leaf.X0
+	VMOVUPS 96(R8), Y9                   // Leaf.X1
+	VMINPS Y9, Y7, Y10
+	VMAXPS Y9, Y7, Y7
+	VMAXPS Y10, Y0, Y0
+	VMINPS Y7, Y0, Y0
+	VMOVUPS Y0, 132(DX)                  // Capsule.Point
+	VPAND fill8000000080000000<>+0(SB), Y3, Y0
+	VPXOR 356(DX), Y0, Y0                // Capsule.Spills[1]
+	VMOVUPS 324(DX), Y3                  // Capsule.Spills[0]
+	VDIVPS Y4, Y3, Y3
+	VBLENDVPS Y6, Y0, Y3, Y0
+	VMOVUPS Y0, 260(DX)                  // Capsule.Normal
+	VMULPS 224(R8), Y0, Y3               // Leaf.NormalY
+	VADDPS Y3, Y5, Y3
+	VBROADCASTSS 36(DX), Y4              // Capsule.Z[1]
+	VMULPS Y1, Y4, Y1
+	VBROADCASTSS 4(DX), Y4               // Capsule.A[1]
+	VADDPS Y1, Y4, Y1
+	VMULPS Y8, Y0, Y0
+	VSUBPS Y0, Y1, Y0
+	VMOVUPS 128(R8), Y1                  // Leaf.Y0
+	VMOVUPS 160(R8), Y4                  // Leaf.Y1
+	VMINPS Y4, Y1, Y5
+	VMAXPS Y4, Y1, Y1
+	VMAXPS Y5, Y0, Y0
+	VMINPS Y1, Y0, Y0
+	VMOVUPS Y0, 164(DX)                  // Capsule.Point
+	VMOVUPS Y3, 100(DX)                  // Capsule.Facing
+
+	// Keep the faces that are near enough, pass the mask, and are not skipped.
+	VBROADCASTSS 44(AX), Y0              // Walker.Best
+	VCMPPS $0x12, Y0, Y2, Y0
+	VBROADCASTSS 8(AX), Y1               // Walker.Mask
+	VPAND 32(R8), Y1, Y1                 // Leaf.Cats
+	VPCMPEQD fill0<>+0(SB), Y1, Y1
+	VPANDN Y0, Y1, Y0
+	VBROADCASTSS 12(AX), Y1              // Walker.Skip
+	VPCMPEQD (R8), Y1, Y1                // Leaf.Faces
+	VPANDN Y0, Y1, Y0
+	VMOVMSKPS Y0, R8
+	VMOVUPS Y2, 104(AX)                  // Walker.Dist
+	CMPQ R8, $+0
+	JEQ miss1
+	MOVL R8, 28(AX)                      // Walker.Lanes
+	MOVL BX, 24(AX)                      // Walker.Leaf
+	JMP stop
+
+miss1:
+	SUBQ $+1, SI
+	MOVL 136(AX)(SI*4), BX               // Walker.Refs[i]
+	JMP next
+
+stop:
+	SUBQ $+1, SI
+	MOVL 136(AX)(SI*4), BX               // Walker.Refs[i]
+
+done:
+	// Record where to resume.
+	MOVL BX, (AX)                        // Walker.Next
+	MOVL SI, 4(AX)                       // Walker.Top
+	VZEROUPPER
+	RET
+
+// seekEachBall2F32AVX2 walks a mesh until it is done, stops at a leaf, or has used its fuel.
+TEXT ·seekEachBall2F32AVX2(SB), NOSPLIT, $0-24
+	MOVQ w+0(FP), AX
+	MOVQ slab+8(FP), CX
+	MOVQ c+16(FP), DX
+	MOVL (AX), BX                        // Walker.Next
+	MOVL 4(AX), SI                       // Walker.Top
+	MOVQ $+0, DI
+	MOVL DI, 28(AX)                      // Walker.Lanes
+
+next:
+	// Open the next node or leaf.
+	CMPQ DI, $+1024
+	JCC done
+	TESTQ $+1, BX
+	JNE leaf
+	ADDQ $+1, DI
+	MOVQ BX, R8
+	SHLQ $0x03, R8
+	ADDQ CX, R8
+	VBROADCASTSS 8(AX), Y0               // Walker.Mask
+	VPAND 160(R8), Y0, Y0                // Block.Cats
+	VPCMPEQD fill0<>+0(SB), Y0, Y0
+	VMOVUPS (R8), Y1                     // Block.MinX
+	VBROADCASTSS 56(AX), Y2              // Walker.To[0]
+	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS 48(AX), Y2              // Walker.From[0]
+	VSUBPS 64(R8), Y2, Y2                // Block.MaxX
+	VMAXPS Y2, Y1, Y1
+	VMAXPS fill0<>+0(SB), Y1, Y1
+	VMULPS Y1, Y1, Y1
+	VMOVUPS 32(R8), Y2                   // Block.MinY
+	VBROADCASTSS 60(AX), Y3              // Walker.To[1]
+	VSUBPS Y3, Y2, Y2
+	VBROADCASTSS 52(AX), Y3              // Walker.From[1]
+	VSUBPS 96(R8), Y3, Y3                // Block.MaxY
+	VMAXPS Y3, Y2, Y2
+	VMAXPS fill0<>+0(SB), Y2, Y2
+	VMULPS Y2, Y2, Y2
+	VADDPS Y2, Y1, Y1
+	VBROADCASTSS 44(AX), Y2              // Walker.Best
+	VCMPPS $0x11, Y1, Y2, Y1
+
+	// Take the first child that passes.
+	MOVQ $+255, BX
+	VPOR Y0, Y1, Y0
+	VMOVMSKPS Y0, R9
+	ANDNQ BX, R9, R9
+	TZCNTQ R9, BX
+	ANDQ $+7, BX
+	MOVQ R9, R10
+	SUBQ $+1, R10
+	ANDQ R10, R9
+	SHRQ $0x3f, R10
+	LEAQ partition4<>+0(SB), R11
+	VPBROADCASTD (R11)(R9*8), Y0         // partition4[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	MOVL 132(AX)(SI*4), R11              // Walker.Refs[i]
+	MOVL 128(R8)(BX*4), BX               // Block.Refs[i]
+	VPERMD 128(R8), Y0, Y0               // Block.Refs
+	VMOVUPS Y0, 136(AX)(SI*4)            // Walker.Refs[i]
+	CMPQ R10, $+0
+	CMOVQNE R11, BX
+	SUBQ R10, SI
+	POPCNTL R9, R8
+	ADDQ R8, SI
+	JMP next
+
+leaf:
+	// Test the faces of a leaf.
+	TESTQ $+2, BX
+	JNE done
+	ADDQ $+4, DI
+	MOVQ BX, R8
+	SHLQ $0x03, R8
+	ADDQ CX, R8
+	SUBQ $+8, R8
+
+	// The box of each face must pass, and no face counts as nearer than its box.
+	VMOVUPS 64(R8), Y0                   // Leaf.X0
+	VMOVUPS 96(R8), Y1                   // Leaf.X1
+	VMINPS Y1, Y0, Y2
+	VMAXPS Y1, Y0, Y3
+	VBROADCASTSS 56(AX), Y4              // Walker.To[0]
+	VSUBPS Y4, Y2, Y2
+	VBROADCASTSS 48(AX), Y4              // Walker.From[0]
+	VSUBPS Y3, Y4, Y3
+	VMAXPS Y3, Y2, Y2
+	VMAXPS fill0<>+0(SB), Y2, Y2
+	VMULPS Y2, Y2, Y2
+	VMOVUPS 128(R8), Y3                  // Leaf.Y0
+	VMOVUPS 160(R8), Y4                  // Leaf.Y1
+	VMINPS Y4, Y3, Y5
+	VMAXPS Y4, Y3, Y6
+	VBROADCASTSS 60(AX), Y7              // Walker.To[1]
+	VSUBPS Y7, Y5, Y5
+	VBROADCASTSS 52(AX), Y7              // Walker.From[1]
+	VSUBPS Y6, Y7, Y6
+	VMAXPS Y6, Y5, Y5
+	VMAXPS fill0<>+0(SB), Y5, Y5
+	VMULPS Y5, Y5, Y5
+	VADDPS Y5, Y2, Y2
+	VBROADCASTSS 44(AX), Y5              // Walker.Best
+	VCMPPS $0x12, Y5, Y2, Y2
+	VMOVMSKPS Y2, R9
+	CMPQ R9, $+0
+	JEQ miss1
+	VMINPS Y1, Y0, Y5
+	VMAXPS Y1, Y0, Y6
+	VBROADCASTSS (DX), Y7                // Capsule.A[0]
+	VSUBPS Y5, Y7, Y5
+	VSUBPS Y7, Y6, Y6
+	VMAXPS Y6, Y5, Y5
+	VMAXPS fill0<>+0(SB), Y5, Y5
+	VMINPS Y4, Y3, Y6
+	VMAXPS Y4, Y3, Y8
+	VBROADCASTSS 4(DX), Y9               // Capsule.A[1]
+	VSUBPS Y6, Y9, Y6
+	VSUBPS Y9, Y8, Y8
+	VMAXPS Y8, Y6, Y6
+	VMAXPS Y5, Y6, Y5
+
+	// The way from edge 0 to the axis.
+	VSUBPS Y0, Y7, Y6
+	VSUBPS Y3, Y9, Y8
+	VSUBPS Y0, Y1, Y10
+	VSUBPS Y3, Y4, Y4
+	VMULPS Y10, Y6, Y11
+	VMULPS Y4, Y8, Y12
+	VADDPS Y12, Y11, Y11
+	VMULPS Y10, Y10, Y12
+	VMULPS Y4, Y4, Y13
+	VADDPS Y13, Y12, Y12
+	VDIVPS Y12, Y11, Y11
+	VMAXPS fill0<>+0(SB), Y11, Y11
+	VMINPS fill3f8000003f800000<>+0(SB), Y11, Y11
+	VMULPS Y11, Y10, Y10
+	VMULPS Y11, Y4, Y4
+	VSUBPS Y10, Y6, Y6
+	VSUBPS Y4, Y8, Y4
+	VMULPS Y6, Y6, Y8
+	VMULPS Y4, Y4, Y10
+	VADDPS Y10, Y8, Y8
+	VSQRTPS Y8, Y8
+
+	// The point of the axis that is nearest to the plane, and whether it is over the face.
+	VMOVUPS 192(R8), Y10                 // Leaf.NormalX
+	VMULPS Y10, Y10, Y11
+	VMOVUPS 224(R8), Y12                 // Leaf.NormalY
+	VMULPS Y12, Y12, Y13
+	VADDPS Y13, Y11, Y11
+	VSQRTPS Y11, Y11
+	VDIVPS Y11, Y10, Y10
+	VDIVPS Y11, Y12, Y11
+	VSUBPS Y0, Y7, Y12
+	VSUBPS Y3, Y9, Y13
+	VMULPS Y12, Y10, Y12
+	VMULPS Y13, Y11, Y13
+	VADDPS Y13, Y12, Y12
+	VSUBPS Y0, Y1, Y1
+	VMOVUPS 160(R8), Y13                 // Leaf.Y1
+	VSUBPS Y3, Y13, Y13
+	VSUBPS Y0, Y7, Y0
+	VSUBPS Y3, Y9, Y3
+	VMULPS Y0, Y1, Y0
+	VMULPS Y3, Y13, Y3
+	VADDPS Y3, Y0, Y0
+	VMULPS Y1, Y1, Y1
+	VMULPS Y13, Y13, Y3
+	VADDPS Y3, Y1, Y1
+	VSUBPS Y0, Y1, Y1
+	VMINPS Y1, Y0, Y0
+	VCMPPS $0x1e, fill0<>+0(SB), Y0, Y1
+	VPAND fill7fffffff7fffffff<>+0(SB), Y12, Y3
+	VMULPS fill3600000036000000<>+0(SB), Y5, Y7
+	VBROADCASTSS 60(DX), Y9              // Capsule.Radius
+	VADDPS Y7, Y9, Y9
+	VCMPPS $0x12, Y9, Y8, Y13
+	VCMPPS $0x12, Y9, Y3, Y9
+	VPAND Y9, Y1, Y9
+	VPOR Y9, Y13, Y9
+	VPAND Y9, Y2, Y2
+	VMOVMSKPS Y2, R9
+	CMPQ R9, $+0
+	JEQ miss1
+
+	// The contact, and whether rounding leaves it sure.
+	VBLENDVPS Y1, Y3, Y8, Y3
+	VBROADCASTSS 60(DX), Y9              // Capsule.Radius
+	VSUBPS Y3, Y9, Y13
+	VMOVUPS Y13, 68(DX)                  // Capsule.Depth
+	VMULPS fill3c0000003c000000<>+0(SB), Y5, Y13
+	VMULPS fill3e8000003e800000<>+0(SB), Y9, Y9
+	VMAXPS Y9, Y13, Y9
+	VBLENDVPS Y1, Y7, Y9, Y9
+	VMULPS fill4080000040800000<>+0(SB), Y5, Y5
+	VMULPS Y5, Y5, Y5
+	VMULPS fill3580000035800000<>+0(SB), Y5, Y5
+	VADDPS fill380000003800000<>+0(SB), Y5, Y5
+	VPAND fill7fffffff7fffffff<>+0(SB), Y0, Y0
+	VCMPPS $0x11, Y0, Y5, Y0
+	VCMPPS $0x11, Y3, Y9, Y5
+	VBROADCASTSS 60(DX), Y9              // Capsule.Radius
+	VSUBPS Y7, Y9, Y7
+	VCMPPS $0x11, Y7, Y3, Y7
+	VPAND Y5, Y0, Y0
+	VPAND Y7, Y0, Y0
+	VPANDN fillbf800000bf800000<>+0(SB), Y0, Y0
+	VMOVUPS fill7f8000007f800000<>+0(SB), Y5
+	VBLENDVPS Y2, Y0, Y5, Y0
+	VCMPPS $0x11, fill0<>+0(SB), Y12, Y2
+	VPAND fill8000000080000000<>+0(SB), Y2, Y5
+	VPXOR Y5, Y10, Y5
+	VDIVPS Y8, Y6, Y6
+	VBLENDVPS Y1, Y5, Y6, Y5
+	VMOVUPS Y5, 228(DX)                  // Capsule.Normal
+	VMULPS 192(R8), Y5, Y6               // Leaf.NormalX
+	VMULPS Y3, Y5, Y5
+	VBROADCASTSS (DX), Y7                // Capsule.A[0]
+	VSUBPS Y5, Y7, Y5
+	VMOVUPS 64(R8), Y7                   // Leaf.X0
+	VMOVUPS 96(R8), Y9                   // Leaf.X1
+	VMINPS Y9, Y7, Y10
+	VMAXPS Y9, Y7, Y7
+	VMAXPS Y10, Y5, Y5
+	VMINPS Y7, Y5, Y5
+	VMOVUPS Y5, 132(DX)                  // Capsule.Point
+	VPAND fill8000000080000000<>+0(SB), Y2, Y2
+	VPXOR Y2, Y11, Y2
+	VDIVPS Y8, Y4, Y4
+	VBLENDVPS Y1, Y2, Y4, Y1
+	VMOVUPS Y1, 260(DX)                  // Capsule.Normal
+	VMULPS 224(R8), Y1, Y2               // Leaf.NormalY
+	VADDPS Y2, Y6, Y2
+	VMULPS Y3, Y1, Y1
+	VBROADCASTSS 4(DX), Y3               // Capsule.A[1]
+	VSUBPS Y1, Y3, Y1
+	VMOVUPS 128(R8), Y3                  // Leaf.Y0
+	VMOVUPS 160(R8), Y4                  // Leaf.Y1
+	VMINPS Y4, Y3, Y5
+	VMAXPS Y4, Y3, Y3
+	VMAXPS Y5, Y1, Y1
+	VMINPS Y3, Y1, Y1
+	VMOVUPS Y1, 164(DX)                  // Capsule.Point
+	VMOVUPS Y2, 100(DX)                  // Capsule.Facing
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSS 44(AX), Y1              // Walker.Best
@@ -2990,15 +3470,15 @@ leaf:
 	VSQRTPS Y13, Y13
 	VMOVUPS fill3f8000003f800000<>+0(SB), Y14
 	VDIVPS Y12, Y14, Y14
-	VMOVUPS Y1, 68(DX)                   // Capsule.Spills[0]
+	VMOVUPS Y1, 324(DX)                  // Capsule.Spills[0]
 	VMOVUPS fill3f8000003f800000<>+0(SB), Y1
 	VDIVPS Y13, Y1, Y1
 	VMULPS Y1, Y7, Y13
-	VMOVUPS Y2, 100(DX)                  // Capsule.Spills[1]
+	VMOVUPS Y2, 356(DX)                  // Capsule.Spills[1]
 	VMULPS Y1, Y12, Y1
 	VMAXPS fill0<>+0(SB), Y10, Y2
 	VCMPPS $0x11, Y3, Y10, Y12
-	VMOVUPS Y8, 132(DX)                  // Capsule.Spills[2]
+	VMOVUPS Y8, 388(DX)                  // Capsule.Spills[2]
 	VPOR Y12, Y2, Y2
 	VMULPS Y14, Y2, Y2
 	VSQRTPS Y2, Y2
@@ -3037,15 +3517,15 @@ leaf:
 	VCMPPS $0x00, fill0<>+0(SB), Y2, Y2
 	VPOR Y2, Y1, Y1
 	VMINPS Y0, Y1, Y0
-	VMOVUPS 132(DX), Y1                  // Capsule.Spills[2]
+	VMOVUPS 388(DX), Y1                  // Capsule.Spills[2]
 	VMAXPS Y0, Y1, Y0
 	VBROADCASTSS 64(DX), Y1              // Capsule.Travel
 	VDIVPS Y1, Y0, Y0
-	VMAXPS 100(DX), Y0, Y0               // Capsule.Spills[1]
+	VMAXPS 356(DX), Y0, Y0               // Capsule.Spills[1]
 	VCMPPS $0x1e, fill0<>+0(SB), Y0, Y1
 	VMOVUPS fillbf800000bf800000<>+0(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS 68(DX), Y1                   // Capsule.Spills[0]
+	VMOVUPS 324(DX), Y1                  // Capsule.Spills[0]
 	VMOVUPS fill7f8000007f800000<>+0(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
 
@@ -5132,457 +5612,658 @@ leaf:
 	VMOVUPS 128(R8), Y3                  // Leaf.X2
 	VMINPS Y3, Y2, Y2
 	VMAXPS Y1, Y0, Y4
-	VMAXPS Y3, Y4, Y3
-	VBROADCASTSS 60(AX), Y4              // Walker.To[0]
-	VSUBPS Y4, Y2, Y2
-	VBROADCASTSS 48(AX), Y4              // Walker.From[0]
-	VSUBPS Y3, Y4, Y3
-	VMAXPS Y3, Y2, Y2
+	VMAXPS Y3, Y4, Y4
+	VBROADCASTSS 60(AX), Y5              // Walker.To[0]
+	VSUBPS Y5, Y2, Y2
+	VBROADCASTSS 48(AX), Y5              // Walker.From[0]
+	VSUBPS Y4, Y5, Y4
+	VMAXPS Y4, Y2, Y2
 	VMAXPS fill0<>+0(SB), Y2, Y2
 	VMULPS Y2, Y2, Y2
-	VMOVUPS 160(R8), Y3                  // Leaf.Y0
-	VMOVUPS 192(R8), Y4                  // Leaf.Y1
-	VMINPS Y4, Y3, Y5
-	VMOVUPS 224(R8), Y6                  // Leaf.Y2
-	VMINPS Y6, Y5, Y5
-	VMAXPS Y4, Y3, Y7
-	VMAXPS Y6, Y7, Y6
-	VBROADCASTSS 64(AX), Y7              // Walker.To[1]
-	VSUBPS Y7, Y5, Y5
-	VBROADCASTSS 52(AX), Y7              // Walker.From[1]
-	VSUBPS Y6, Y7, Y6
-	VMAXPS Y6, Y5, Y5
-	VMAXPS fill0<>+0(SB), Y5, Y5
-	VMULPS Y5, Y5, Y5
-	VADDPS Y5, Y2, Y2
-	VMOVUPS 256(R8), Y5                  // Leaf.Z0
-	VMOVUPS 288(R8), Y6                  // Leaf.Z1
-	VMINPS Y6, Y5, Y7
-	VMOVUPS 320(R8), Y8                  // Leaf.Z2
-	VMINPS Y8, Y7, Y7
-	VMAXPS Y6, Y5, Y9
-	VMAXPS Y8, Y9, Y8
-	VBROADCASTSS 68(AX), Y9              // Walker.To[2]
-	VSUBPS Y9, Y7, Y7
-	VBROADCASTSS 56(AX), Y9              // Walker.From[2]
+	VMOVUPS 160(R8), Y4                  // Leaf.Y0
+	VMOVUPS 192(R8), Y5                  // Leaf.Y1
+	VMINPS Y5, Y4, Y6
+	VMOVUPS 224(R8), Y7                  // Leaf.Y2
+	VMINPS Y7, Y6, Y6
+	VMAXPS Y5, Y4, Y8
+	VMAXPS Y7, Y8, Y8
+	VBROADCASTSS 64(AX), Y9              // Walker.To[1]
+	VSUBPS Y9, Y6, Y6
+	VBROADCASTSS 52(AX), Y9              // Walker.From[1]
 	VSUBPS Y8, Y9, Y8
-	VMAXPS Y8, Y7, Y7
-	VMAXPS fill0<>+0(SB), Y7, Y7
-	VMULPS Y7, Y7, Y7
-	VADDPS Y7, Y2, Y2
-	VBROADCASTSS 44(AX), Y7              // Walker.Best
-	VCMPPS $0x12, Y7, Y2, Y2
+	VMAXPS Y8, Y6, Y6
+	VMAXPS fill0<>+0(SB), Y6, Y6
+	VMULPS Y6, Y6, Y6
+	VADDPS Y6, Y2, Y2
+	VMOVUPS 256(R8), Y6                  // Leaf.Z0
+	VMOVUPS 288(R8), Y8                  // Leaf.Z1
+	VMINPS Y8, Y6, Y9
+	VMOVUPS 320(R8), Y10                 // Leaf.Z2
+	VMINPS Y10, Y9, Y9
+	VMAXPS Y8, Y6, Y11
+	VMAXPS Y10, Y11, Y11
+	VBROADCASTSS 68(AX), Y12             // Walker.To[2]
+	VSUBPS Y12, Y9, Y9
+	VBROADCASTSS 56(AX), Y12             // Walker.From[2]
+	VSUBPS Y11, Y12, Y11
+	VMAXPS Y11, Y9, Y9
+	VMAXPS fill0<>+0(SB), Y9, Y9
+	VMULPS Y9, Y9, Y9
+	VADDPS Y9, Y2, Y2
+	VBROADCASTSS 44(AX), Y9              // Walker.Best
+	VCMPPS $0x12, Y9, Y2, Y2
 	VMOVMSKPS Y2, R9
 	CMPQ R9, $+0
 	JEQ miss1
+	VMINPS Y1, Y0, Y9
+	VMINPS Y3, Y9, Y9
+	VMAXPS Y1, Y0, Y11
+	VMAXPS Y3, Y11, Y3
+	VBROADCASTSS (DX), Y11               // Capsule.A[0]
+	VSUBPS Y9, Y11, Y9
+	VSUBPS Y11, Y3, Y3
+	VMAXPS Y3, Y9, Y3
+	VMAXPS fill0<>+0(SB), Y3, Y3
+	VMINPS Y5, Y4, Y9
+	VMINPS Y7, Y9, Y9
+	VMAXPS Y5, Y4, Y12
+	VMAXPS Y7, Y12, Y7
+	VBROADCASTSS 4(DX), Y12              // Capsule.A[1]
+	VSUBPS Y9, Y12, Y9
+	VBROADCASTSS 4(DX), Y12              // Capsule.A[1]
+	VSUBPS Y12, Y7, Y7
+	VMAXPS Y7, Y9, Y7
+	VMAXPS Y3, Y7, Y3
+	VMINPS Y8, Y6, Y7
+	VMINPS Y10, Y7, Y7
+	VMAXPS Y8, Y6, Y9
+	VMAXPS Y10, Y9, Y9
+	VBROADCASTSS 8(DX), Y10              // Capsule.A[2]
+	VSUBPS Y7, Y10, Y7
+	VBROADCASTSS 8(DX), Y10              // Capsule.A[2]
+	VSUBPS Y10, Y9, Y9
+	VMAXPS Y9, Y7, Y7
+	VMAXPS Y3, Y7, Y3
+	VBROADCASTSS 76(DX), Y7              // Capsule.Length
+	VADDPS Y7, Y3, Y3
+	VMULPS fill3480000034800000<>+0(SB), Y3, Y7
+	VBROADCASTSS 80(DX), Y9              // Capsule.Radius
+	VMULPS Y9, Y7, Y7
 
-	// Turn the corners into the capsule's frame.
-	VBROADCASTSS (DX), Y7                // Capsule.A[0]
-	VSUBPS Y7, Y0, Y0
-	VBROADCASTSS 4(DX), Y8               // Capsule.A[1]
-	VSUBPS Y8, Y3, Y3
+	// The way from edge 0 to the axis.
+	VSUBPS Y0, Y11, Y0
+	VBROADCASTSS 4(DX), Y9               // Capsule.A[1]
+	VSUBPS Y4, Y9, Y4
 	VBROADCASTSS 8(DX), Y9               // Capsule.A[2]
-	VSUBPS Y9, Y5, Y5
+	VSUBPS Y6, Y9, Y6
 	VBROADCASTSS 48(DX), Y9              // Capsule.Z[0]
 	VMULPS Y9, Y0, Y9
 	VBROADCASTSS 52(DX), Y10             // Capsule.Z[1]
-	VMULPS Y10, Y3, Y10
+	VMULPS Y10, Y4, Y10
 	VADDPS Y10, Y9, Y9
 	VBROADCASTSS 56(DX), Y10             // Capsule.Z[2]
-	VMULPS Y10, Y5, Y11
-	VADDPS Y11, Y9, Y9
-	VPAND fill7fffffff7fffffff<>+0(SB), Y9, Y11
-	VMAXPS fill0<>+0(SB), Y11, Y11
-	VBROADCASTSS 36(DX), Y12             // Capsule.Y[0]
-	VMULPS Y12, Y0, Y12
-	VBROADCASTSS 40(DX), Y13             // Capsule.Y[1]
-	VMULPS Y13, Y3, Y13
-	VADDPS Y13, Y12, Y12
-	VBROADCASTSS 44(DX), Y13             // Capsule.Y[2]
-	VMULPS Y13, Y5, Y13
-	VADDPS Y13, Y12, Y12
-	VPAND fill7fffffff7fffffff<>+0(SB), Y12, Y13
-	VMAXPS Y11, Y13, Y11
-	VBROADCASTSS 24(DX), Y13             // Capsule.X[0]
-	VMULPS Y13, Y0, Y0
-	VBROADCASTSS 28(DX), Y14             // Capsule.X[1]
-	VMULPS Y14, Y3, Y3
-	VADDPS Y3, Y0, Y0
-	VBROADCASTSS 32(DX), Y3              // Capsule.X[2]
-	VMULPS Y3, Y5, Y5
-	VADDPS Y5, Y0, Y0
-	VPAND fill7fffffff7fffffff<>+0(SB), Y0, Y5
-	VMAXPS Y11, Y5, Y5
-	VSUBPS Y7, Y1, Y1
-	VSUBPS Y8, Y4, Y4
-	VBROADCASTSS 8(DX), Y8               // Capsule.A[2]
-	VSUBPS Y8, Y6, Y6
-	VBROADCASTSS 48(DX), Y8              // Capsule.Z[0]
-	VMULPS Y8, Y1, Y8
-	VBROADCASTSS 52(DX), Y11             // Capsule.Z[1]
-	VMULPS Y11, Y4, Y11
-	VADDPS Y11, Y8, Y8
-	VMULPS Y10, Y6, Y10
-	VADDPS Y10, Y8, Y8
-	VPAND fill7fffffff7fffffff<>+0(SB), Y8, Y10
-	VMAXPS Y5, Y10, Y5
-	VBROADCASTSS 36(DX), Y10             // Capsule.Y[0]
-	VMULPS Y10, Y1, Y10
-	VBROADCASTSS 40(DX), Y11             // Capsule.Y[1]
-	VMULPS Y11, Y4, Y11
-	VADDPS Y11, Y10, Y10
-	VBROADCASTSS 44(DX), Y11             // Capsule.Y[2]
-	VMULPS Y11, Y6, Y11
-	VADDPS Y11, Y10, Y10
-	VPAND fill7fffffff7fffffff<>+0(SB), Y10, Y11
-	VMAXPS Y5, Y11, Y5
-	VMULPS Y13, Y1, Y1
-	VBROADCASTSS 28(DX), Y11             // Capsule.X[1]
-	VMULPS Y11, Y4, Y4
-	VADDPS Y4, Y1, Y1
-	VMULPS Y3, Y6, Y3
-	VADDPS Y3, Y1, Y1
-	VPAND fill7fffffff7fffffff<>+0(SB), Y1, Y3
-	VMAXPS Y5, Y3, Y3
-	VMOVUPS 128(R8), Y4                  // Leaf.X2
-	VSUBPS Y7, Y4, Y4
-	VMOVUPS 224(R8), Y5                  // Leaf.Y2
-	VBROADCASTSS 4(DX), Y6               // Capsule.A[1]
-	VSUBPS Y6, Y5, Y5
-	VMOVUPS 320(R8), Y6                  // Leaf.Z2
-	VBROADCASTSS 8(DX), Y7               // Capsule.A[2]
-	VSUBPS Y7, Y6, Y6
-	VBROADCASTSS 48(DX), Y7              // Capsule.Z[0]
-	VMULPS Y7, Y4, Y7
-	VBROADCASTSS 52(DX), Y11             // Capsule.Z[1]
-	VMULPS Y11, Y5, Y11
-	VADDPS Y11, Y7, Y7
+	VMULPS Y10, Y6, Y12
+	VADDPS Y12, Y9, Y9
+	VBROADCASTSS 48(DX), Y12             // Capsule.Z[0]
+	VMULPS Y9, Y12, Y12
+	VBROADCASTSS 52(DX), Y13             // Capsule.Z[1]
+	VMULPS Y9, Y13, Y13
+	VMULPS Y9, Y10, Y10
+	VSUBPS Y12, Y0, Y12
+	VSUBPS Y13, Y4, Y13
+	VSUBPS Y10, Y6, Y10
+	VSUBPS Y1, Y11, Y1
+	VBROADCASTSS 4(DX), Y11              // Capsule.A[1]
+	VSUBPS Y5, Y11, Y5
+	VBROADCASTSS 8(DX), Y11              // Capsule.A[2]
+	VSUBPS Y8, Y11, Y8
+	VBROADCASTSS 48(DX), Y11             // Capsule.Z[0]
+	VMULPS Y11, Y1, Y11
+	VBROADCASTSS 52(DX), Y14             // Capsule.Z[1]
+	VMULPS Y14, Y5, Y14
+	VMOVUPS Y2, 344(DX)                  // Capsule.Spills[0]
+	VADDPS Y14, Y11, Y2
 	VBROADCASTSS 56(DX), Y11             // Capsule.Z[2]
-	VMULPS Y11, Y6, Y11
-	VADDPS Y11, Y7, Y7
-	VPAND fill7fffffff7fffffff<>+0(SB), Y7, Y11
-	VMAXPS Y3, Y11, Y3
-	VBROADCASTSS 36(DX), Y11             // Capsule.Y[0]
-	VMULPS Y11, Y4, Y11
-	VBROADCASTSS 40(DX), Y13             // Capsule.Y[1]
-	VMULPS Y13, Y5, Y13
-	VADDPS Y13, Y11, Y11
-	VBROADCASTSS 44(DX), Y13             // Capsule.Y[2]
-	VMULPS Y13, Y6, Y13
-	VADDPS Y13, Y11, Y11
-	VPAND fill7fffffff7fffffff<>+0(SB), Y11, Y13
-	VMAXPS Y3, Y13, Y3
-	VBROADCASTSS 24(DX), Y13             // Capsule.X[0]
-	VMULPS Y13, Y4, Y4
-	VBROADCASTSS 28(DX), Y13             // Capsule.X[1]
-	VMULPS Y13, Y5, Y5
-	VADDPS Y5, Y4, Y4
-	VBROADCASTSS 32(DX), Y5              // Capsule.X[2]
-	VMULPS Y5, Y6, Y5
-	VADDPS Y5, Y4, Y4
-	VPAND fill7fffffff7fffffff<>+0(SB), Y4, Y5
-	VMAXPS Y3, Y5, Y3
+	VMULPS Y11, Y8, Y11
+	VADDPS Y11, Y2, Y2
+	VBROADCASTSS 48(DX), Y11             // Capsule.Z[0]
+	VMULPS Y2, Y11, Y11
+	VBROADCASTSS 52(DX), Y14             // Capsule.Z[1]
+	VMULPS Y2, Y14, Y14
+	VMOVUPS Y3, 376(DX)                  // Capsule.Spills[1]
+	VBROADCASTSS 56(DX), Y3              // Capsule.Z[2]
+	VMULPS Y2, Y3, Y3
+	VMOVUPS Y7, 408(DX)                  // Capsule.Spills[2]
+	VSUBPS Y11, Y1, Y7
+	VSUBPS Y14, Y5, Y11
+	VSUBPS Y3, Y8, Y3
+	VSUBPS Y7, Y12, Y14
+	VMOVUPS Y8, 440(DX)                  // Capsule.Spills[3]
+	VSUBPS Y11, Y13, Y8
+	VMOVUPS Y5, 472(DX)                  // Capsule.Spills[4]
+	VSUBPS Y3, Y10, Y5
+	VMOVUPS Y1, 504(DX)                  // Capsule.Spills[5]
+	VMULPS Y14, Y12, Y1
+	VMOVUPS Y12, 536(DX)                 // Capsule.Spills[6]
+	VMULPS Y8, Y13, Y12
+	VMOVUPS Y13, 568(DX)                 // Capsule.Spills[7]
+	VADDPS Y12, Y1, Y1
+	VMULPS Y5, Y10, Y12
+	VADDPS Y12, Y1, Y1
+	VMULPS Y14, Y14, Y12
+	VMULPS Y8, Y8, Y8
+	VADDPS Y8, Y12, Y8
+	VMULPS Y5, Y5, Y5
+	VADDPS Y5, Y8, Y5
+	VDIVPS Y5, Y1, Y1
+	VMAXPS fill0<>+0(SB), Y1, Y1
+	VMINPS fill3f8000003f800000<>+0(SB), Y1, Y1
+	VSUBPS Y2, Y9, Y5
+	VMULPS Y5, Y1, Y1
+	VSUBPS Y9, Y1, Y1
+	VMAXPS fill0<>+0(SB), Y1, Y1
 	VBROADCASTSS 76(DX), Y5              // Capsule.Length
-	VADDPS Y5, Y3, Y3
-	VMULPS fill3600000036000000<>+0(SB), Y3, Y3
-	VBROADCASTSS 80(DX), Y5              // Capsule.Radius
-	VADDPS Y3, Y5, Y3
-	VMULPS Y3, Y3, Y3
+	VMINPS Y5, Y1, Y1
+	VBROADCASTSS 48(DX), Y5              // Capsule.Z[0]
+	VMULPS Y1, Y5, Y5
+	VBROADCASTSS 52(DX), Y8              // Capsule.Z[1]
+	VMULPS Y1, Y8, Y8
+	VBROADCASTSS 56(DX), Y12             // Capsule.Z[2]
+	VMULPS Y1, Y12, Y12
+	VADDPS Y5, Y0, Y0
+	VADDPS Y8, Y4, Y4
+	VADDPS Y12, Y6, Y5
+	VMOVUPS 96(R8), Y6                   // Leaf.X1
+	VMOVUPS 64(R8), Y8                   // Leaf.X0
+	VSUBPS Y8, Y6, Y6
+	VMOVUPS 192(R8), Y8                  // Leaf.Y1
+	VSUBPS 160(R8), Y8, Y8               // Leaf.Y0
+	VMOVUPS 288(R8), Y12                 // Leaf.Z1
+	VSUBPS 256(R8), Y12, Y12             // Leaf.Z0
+	VMULPS Y6, Y0, Y13
+	VMULPS Y8, Y4, Y14
+	VMOVUPS Y9, 600(DX)                  // Capsule.Spills[8]
+	VADDPS Y14, Y13, Y9
+	VMULPS Y12, Y5, Y13
+	VADDPS Y13, Y9, Y9
+	VMULPS Y6, Y6, Y13
+	VMULPS Y8, Y8, Y14
+	VMOVUPS Y10, 632(DX)                 // Capsule.Spills[9]
+	VADDPS Y14, Y13, Y10
+	VMULPS Y12, Y12, Y13
+	VADDPS Y13, Y10, Y10
+	VDIVPS Y10, Y9, Y9
+	VMAXPS fill0<>+0(SB), Y9, Y10
+	VMINPS fill3f8000003f800000<>+0(SB), Y10, Y10
+	VMULPS Y10, Y6, Y6
+	VMULPS Y10, Y8, Y8
+	VMULPS Y10, Y12, Y12
+	VSUBPS Y6, Y0, Y0
+	VSUBPS Y8, Y4, Y4
+	VSUBPS Y12, Y5, Y5
+	VMULPS Y0, Y0, Y6
+	VMULPS Y4, Y4, Y8
+	VADDPS Y8, Y6, Y6
+	VMULPS Y5, Y5, Y8
+	VADDPS Y8, Y6, Y6
+	VCMPPS $0x00, Y10, Y9, Y8
+	VMOVUPS 408(DX), Y9                  // Capsule.Spills[2]
+	VPAND Y9, Y8, Y8
+	VSUBPS Y8, Y6, Y6
 
-	// The distance from the axis to edge 0.
-	VSUBPS Y1, Y0, Y5
-	VSUBPS Y10, Y12, Y6
-	VSUBPS Y8, Y9, Y13
-	VMULPS Y5, Y0, Y14
-	VMOVUPS Y2, 88(DX)                   // Capsule.Spills[0]
-	VMULPS Y6, Y12, Y2
-	VMOVUPS Y3, 120(DX)                  // Capsule.Spills[1]
-	VADDPS Y2, Y14, Y2
-	VMULPS Y5, Y5, Y3
-	VMULPS Y6, Y6, Y14
-	VMOVUPS Y8, 152(DX)                  // Capsule.Spills[2]
-	VADDPS Y14, Y3, Y3
-	VDIVPS Y3, Y2, Y2
-	VMAXPS fill0<>+0(SB), Y2, Y2
-	VMINPS fill3f8000003f800000<>+0(SB), Y2, Y2
-	VMULPS Y13, Y2, Y2
-	VSUBPS Y2, Y9, Y2
+	// The way from edge 1 to the axis.
+	VBROADCASTSS (DX), Y8                // Capsule.A[0]
+	VMOVUPS 128(R8), Y9                  // Leaf.X2
+	VSUBPS Y9, Y8, Y8
+	VBROADCASTSS 4(DX), Y9               // Capsule.A[1]
+	VSUBPS 224(R8), Y9, Y9               // Leaf.Y2
+	VBROADCASTSS 8(DX), Y10              // Capsule.A[2]
+	VSUBPS 320(R8), Y10, Y10             // Leaf.Z2
+	VBROADCASTSS 48(DX), Y12             // Capsule.Z[0]
+	VMULPS Y12, Y8, Y12
+	VBROADCASTSS 52(DX), Y13             // Capsule.Z[1]
+	VMULPS Y13, Y9, Y13
+	VADDPS Y13, Y12, Y12
+	VBROADCASTSS 56(DX), Y13             // Capsule.Z[2]
+	VMULPS Y13, Y10, Y13
+	VADDPS Y13, Y12, Y12
+	VBROADCASTSS 48(DX), Y13             // Capsule.Z[0]
+	VMULPS Y12, Y13, Y13
+	VBROADCASTSS 52(DX), Y14             // Capsule.Z[1]
+	VMULPS Y12, Y14, Y14
+	VMOVUPS Y1, 664(DX)                  // Capsule.Spills[10]
+	VBROADCASTSS 56(DX), Y1              // Capsule.Z[2]
+	VMULPS Y12, Y1, Y1
+	VMOVUPS Y5, 696(DX)                  // Capsule.Spills[11]
+	VSUBPS Y13, Y8, Y5
+	VSUBPS Y14, Y9, Y13
+	VSUBPS Y1, Y10, Y1
+	VSUBPS Y5, Y7, Y14
+	VMOVUPS Y10, 728(DX)                 // Capsule.Spills[12]
+	VSUBPS Y13, Y11, Y10
+	VMOVUPS Y9, 760(DX)                  // Capsule.Spills[13]
+	VSUBPS Y1, Y3, Y9
+	VMOVUPS Y8, 792(DX)                  // Capsule.Spills[14]
+	VMULPS Y14, Y7, Y7
+	VMULPS Y10, Y11, Y8
+	VADDPS Y8, Y7, Y7
+	VMULPS Y9, Y3, Y3
+	VADDPS Y3, Y7, Y3
+	VMULPS Y14, Y14, Y7
+	VMULPS Y10, Y10, Y8
+	VADDPS Y8, Y7, Y7
+	VMULPS Y9, Y9, Y8
+	VADDPS Y8, Y7, Y7
+	VDIVPS Y7, Y3, Y3
+	VMAXPS fill0<>+0(SB), Y3, Y3
+	VMINPS fill3f8000003f800000<>+0(SB), Y3, Y3
+	VSUBPS Y12, Y2, Y7
+	VMULPS Y7, Y3, Y3
+	VSUBPS Y2, Y3, Y2
 	VMAXPS fill0<>+0(SB), Y2, Y2
 	VBROADCASTSS 76(DX), Y3              // Capsule.Length
 	VMINPS Y3, Y2, Y2
-	VSUBPS Y2, Y9, Y2
-	VMULPS Y5, Y0, Y3
-	VMULPS Y6, Y12, Y8
-	VADDPS Y8, Y3, Y3
-	VMULPS Y13, Y2, Y8
-	VADDPS Y8, Y3, Y3
-	VMULPS Y5, Y5, Y8
-	VMULPS Y6, Y6, Y14
-	VMOVUPS Y9, 184(DX)                  // Capsule.Spills[3]
-	VADDPS Y14, Y8, Y8
-	VMULPS Y13, Y13, Y9
-	VADDPS Y9, Y8, Y8
-	VDIVPS Y8, Y3, Y3
-	VMAXPS fill0<>+0(SB), Y3, Y3
-	VMINPS fill3f8000003f800000<>+0(SB), Y3, Y3
-	VMULPS Y3, Y5, Y5
-	VSUBPS Y5, Y0, Y5
-	VMULPS Y5, Y5, Y5
-	VMULPS Y3, Y6, Y6
-	VSUBPS Y6, Y12, Y6
-	VMULPS Y6, Y6, Y6
-	VADDPS Y6, Y5, Y5
-	VMULPS Y3, Y13, Y3
-	VSUBPS Y3, Y2, Y2
-	VMULPS Y2, Y2, Y2
-	VADDPS Y2, Y5, Y2
-	VMINPS fill7f8000007f800000<>+0(SB), Y2, Y2
-
-	// The distance from the axis to edge 1.
-	VSUBPS Y4, Y1, Y3
-	VSUBPS Y11, Y10, Y5
-	VMOVUPS 152(DX), Y6                  // Capsule.Spills[2]
-	VSUBPS Y7, Y6, Y6
-	VMULPS Y3, Y1, Y8
-	VMULPS Y5, Y10, Y9
-	VADDPS Y9, Y8, Y8
+	VBROADCASTSS 48(DX), Y3              // Capsule.Z[0]
+	VMULPS Y2, Y3, Y3
+	VBROADCASTSS 52(DX), Y7              // Capsule.Z[1]
+	VMULPS Y2, Y7, Y7
+	VBROADCASTSS 56(DX), Y8              // Capsule.Z[2]
+	VMULPS Y2, Y8, Y8
+	VADDPS 504(DX), Y3, Y3               // Capsule.Spills[5]
+	VADDPS 472(DX), Y7, Y7               // Capsule.Spills[4]
+	VADDPS 440(DX), Y8, Y8               // Capsule.Spills[3]
+	VMOVUPS 128(R8), Y9                  // Leaf.X2
+	VSUBPS 96(R8), Y9, Y9                // Leaf.X1
+	VMOVUPS 224(R8), Y10                 // Leaf.Y2
+	VSUBPS 192(R8), Y10, Y10             // Leaf.Y1
+	VMOVUPS 320(R8), Y11                 // Leaf.Z2
+	VSUBPS 288(R8), Y11, Y11             // Leaf.Z1
+	VMULPS Y9, Y3, Y14
+	VMOVUPS Y12, 440(DX)                 // Capsule.Spills[3]
+	VMULPS Y10, Y7, Y12
+	VMOVUPS Y1, 472(DX)                  // Capsule.Spills[4]
+	VADDPS Y12, Y14, Y1
+	VMULPS Y11, Y8, Y12
+	VADDPS Y12, Y1, Y1
+	VMULPS Y9, Y9, Y12
+	VMULPS Y10, Y10, Y14
+	VMOVUPS Y13, 504(DX)                 // Capsule.Spills[5]
+	VADDPS Y14, Y12, Y12
+	VMULPS Y11, Y11, Y13
+	VADDPS Y13, Y12, Y12
+	VDIVPS Y12, Y1, Y1
+	VMAXPS fill0<>+0(SB), Y1, Y12
+	VMINPS fill3f8000003f800000<>+0(SB), Y12, Y12
+	VMULPS Y12, Y9, Y9
+	VMULPS Y12, Y10, Y10
+	VMULPS Y12, Y11, Y11
+	VSUBPS Y9, Y3, Y3
+	VSUBPS Y10, Y7, Y7
+	VSUBPS Y11, Y8, Y8
 	VMULPS Y3, Y3, Y9
-	VMULPS Y5, Y5, Y13
-	VADDPS Y13, Y9, Y9
-	VDIVPS Y9, Y8, Y8
-	VMAXPS fill0<>+0(SB), Y8, Y8
-	VMINPS fill3f8000003f800000<>+0(SB), Y8, Y8
-	VMULPS Y6, Y8, Y8
-	VMOVUPS 152(DX), Y9                  // Capsule.Spills[2]
-	VSUBPS Y8, Y9, Y8
-	VMAXPS fill0<>+0(SB), Y8, Y8
-	VBROADCASTSS 76(DX), Y13             // Capsule.Length
-	VMINPS Y13, Y8, Y8
-	VSUBPS Y8, Y9, Y8
-	VMULPS Y3, Y1, Y9
-	VMULPS Y5, Y10, Y13
-	VADDPS Y13, Y9, Y9
-	VMULPS Y6, Y8, Y13
-	VADDPS Y13, Y9, Y9
-	VMULPS Y3, Y3, Y13
-	VMULPS Y5, Y5, Y14
-	VMOVUPS Y7, 152(DX)                  // Capsule.Spills[2]
-	VADDPS Y14, Y13, Y7
-	VMULPS Y6, Y6, Y13
-	VADDPS Y13, Y7, Y7
-	VDIVPS Y7, Y9, Y7
-	VMAXPS fill0<>+0(SB), Y7, Y7
-	VMINPS fill3f8000003f800000<>+0(SB), Y7, Y7
-	VMULPS Y7, Y3, Y3
-	VSUBPS Y3, Y1, Y1
-	VMULPS Y1, Y1, Y1
-	VMULPS Y7, Y5, Y3
-	VSUBPS Y3, Y10, Y3
-	VMULPS Y3, Y3, Y3
-	VADDPS Y3, Y1, Y1
-	VMULPS Y7, Y6, Y3
-	VSUBPS Y3, Y8, Y3
-	VMULPS Y3, Y3, Y3
-	VADDPS Y3, Y1, Y1
-	VMINPS Y2, Y1, Y1
+	VMULPS Y7, Y7, Y10
+	VADDPS Y10, Y9, Y9
+	VMULPS Y8, Y8, Y10
+	VADDPS Y10, Y9, Y9
+	VCMPPS $0x00, Y12, Y1, Y1
+	VMOVUPS 408(DX), Y10                 // Capsule.Spills[2]
+	VPAND Y10, Y1, Y1
+	VSUBPS Y1, Y9, Y1
+	VCMPPS $0x11, Y6, Y1, Y9
+	VMINPS Y6, Y1, Y1
+	VBLENDVPS Y9, Y3, Y0, Y0
+	VBLENDVPS Y9, Y7, Y4, Y3
+	VMOVUPS 696(DX), Y4                  // Capsule.Spills[11]
+	VBLENDVPS Y9, Y8, Y4, Y4
+	VMOVUPS 664(DX), Y6                  // Capsule.Spills[10]
+	VBLENDVPS Y9, Y2, Y6, Y2
 
-	// The distance from the axis to edge 2.
-	VSUBPS Y0, Y4, Y0
-	VSUBPS Y12, Y11, Y2
-	VMOVUPS 152(DX), Y3                  // Capsule.Spills[2]
-	VSUBPS 184(DX), Y3, Y5               // Capsule.Spills[3]
-	VMULPS Y0, Y4, Y6
-	VMULPS Y2, Y11, Y7
+	// The way from edge 2 to the axis.
+	VSUBPS 536(DX), Y5, Y6               // Capsule.Spills[6]
+	VMOVUPS 504(DX), Y7                  // Capsule.Spills[5]
+	VSUBPS 568(DX), Y7, Y8               // Capsule.Spills[7]
+	VMOVUPS 472(DX), Y9                  // Capsule.Spills[4]
+	VSUBPS 632(DX), Y9, Y10              // Capsule.Spills[9]
+	VMULPS Y6, Y5, Y5
+	VMULPS Y8, Y7, Y7
+	VADDPS Y7, Y5, Y5
+	VMULPS Y10, Y9, Y7
+	VADDPS Y7, Y5, Y5
+	VMULPS Y6, Y6, Y6
+	VMULPS Y8, Y8, Y7
 	VADDPS Y7, Y6, Y6
-	VMULPS Y0, Y0, Y7
-	VMULPS Y2, Y2, Y8
-	VADDPS Y8, Y7, Y7
-	VDIVPS Y7, Y6, Y6
-	VMAXPS fill0<>+0(SB), Y6, Y6
-	VMINPS fill3f8000003f800000<>+0(SB), Y6, Y6
-	VMULPS Y5, Y6, Y6
-	VSUBPS Y6, Y3, Y6
-	VMAXPS fill0<>+0(SB), Y6, Y6
-	VBROADCASTSS 76(DX), Y7              // Capsule.Length
-	VMINPS Y7, Y6, Y6
-	VSUBPS Y6, Y3, Y3
-	VMULPS Y0, Y4, Y6
-	VMULPS Y2, Y11, Y7
+	VMULPS Y10, Y10, Y7
 	VADDPS Y7, Y6, Y6
-	VMULPS Y5, Y3, Y7
-	VADDPS Y7, Y6, Y6
-	VMULPS Y0, Y0, Y7
-	VMULPS Y2, Y2, Y8
-	VADDPS Y8, Y7, Y7
-	VMULPS Y5, Y5, Y8
-	VADDPS Y8, Y7, Y7
-	VDIVPS Y7, Y6, Y6
-	VMAXPS fill0<>+0(SB), Y6, Y6
-	VMINPS fill3f8000003f800000<>+0(SB), Y6, Y6
-	VMULPS Y6, Y0, Y0
-	VSUBPS Y0, Y4, Y0
-	VMULPS Y0, Y0, Y0
-	VMULPS Y6, Y2, Y2
-	VSUBPS Y2, Y11, Y2
-	VMULPS Y2, Y2, Y2
-	VADDPS Y2, Y0, Y0
-	VMULPS Y6, Y5, Y2
-	VSUBPS Y2, Y3, Y2
-	VMULPS Y2, Y2, Y2
-	VADDPS Y2, Y0, Y0
-	VMINPS Y1, Y0, Y0
-	VMOVUPS 120(DX), Y1                  // Capsule.Spills[1]
-	VCMPPS $0x12, Y1, Y0, Y0
-
-	// The point of the axis that is nearest to the plane, if it is over the face.
-	VBROADCASTSS (DX), Y2                // Capsule.A[0]
-	VMOVUPS 64(R8), Y3                   // Leaf.X0
-	VSUBPS Y3, Y2, Y4
-	VBROADCASTSS 4(DX), Y5               // Capsule.A[1]
-	VMOVUPS 160(R8), Y6                  // Leaf.Y0
+	VDIVPS Y6, Y5, Y5
+	VMAXPS fill0<>+0(SB), Y5, Y5
+	VMINPS fill3f8000003f800000<>+0(SB), Y5, Y5
+	VMOVUPS 440(DX), Y6                  // Capsule.Spills[3]
+	VSUBPS 600(DX), Y6, Y7               // Capsule.Spills[8]
+	VMULPS Y7, Y5, Y5
 	VSUBPS Y6, Y5, Y5
-	VBROADCASTSS 8(DX), Y7               // Capsule.A[2]
-	VMOVUPS 256(R8), Y8                  // Leaf.Z0
-	VSUBPS Y8, Y7, Y7
-	VMOVUPS 352(R8), Y9                  // Leaf.NormalX
-	VMULPS Y4, Y9, Y4
-	VMOVUPS 384(R8), Y10                 // Leaf.NormalY
-	VMULPS Y5, Y10, Y5
+	VMAXPS fill0<>+0(SB), Y5, Y5
+	VBROADCASTSS 76(DX), Y6              // Capsule.Length
+	VMINPS Y6, Y5, Y5
+	VBROADCASTSS 48(DX), Y6              // Capsule.Z[0]
+	VMULPS Y5, Y6, Y6
+	VBROADCASTSS 52(DX), Y7              // Capsule.Z[1]
+	VMULPS Y5, Y7, Y7
+	VBROADCASTSS 56(DX), Y8              // Capsule.Z[2]
+	VMULPS Y5, Y8, Y8
+	VADDPS 792(DX), Y6, Y6               // Capsule.Spills[14]
+	VADDPS 760(DX), Y7, Y7               // Capsule.Spills[13]
+	VADDPS 728(DX), Y8, Y8               // Capsule.Spills[12]
+	VMOVUPS 64(R8), Y9                   // Leaf.X0
+	VSUBPS 128(R8), Y9, Y9               // Leaf.X2
+	VMOVUPS 160(R8), Y10                 // Leaf.Y0
+	VSUBPS 224(R8), Y10, Y10             // Leaf.Y2
+	VMOVUPS 256(R8), Y11                 // Leaf.Z0
+	VSUBPS 320(R8), Y11, Y11             // Leaf.Z2
+	VMULPS Y9, Y6, Y12
+	VMULPS Y10, Y7, Y13
+	VADDPS Y13, Y12, Y12
+	VMULPS Y11, Y8, Y13
+	VADDPS Y13, Y12, Y12
+	VMULPS Y9, Y9, Y13
+	VMULPS Y10, Y10, Y14
+	VMOVUPS Y2, 440(DX)                  // Capsule.Spills[3]
+	VADDPS Y14, Y13, Y2
+	VMULPS Y11, Y11, Y13
+	VADDPS Y13, Y2, Y2
+	VDIVPS Y2, Y12, Y2
+	VMAXPS fill0<>+0(SB), Y2, Y12
+	VMINPS fill3f8000003f800000<>+0(SB), Y12, Y12
+	VMULPS Y12, Y9, Y9
+	VMULPS Y12, Y10, Y10
+	VMULPS Y12, Y11, Y11
+	VSUBPS Y9, Y6, Y6
+	VSUBPS Y10, Y7, Y7
+	VSUBPS Y11, Y8, Y8
+	VMULPS Y6, Y6, Y9
+	VMULPS Y7, Y7, Y10
+	VADDPS Y10, Y9, Y9
+	VMULPS Y8, Y8, Y10
+	VADDPS Y10, Y9, Y9
+	VCMPPS $0x00, Y12, Y2, Y2
+	VPAND 408(DX), Y2, Y2                // Capsule.Spills[2]
+	VSUBPS Y2, Y9, Y2
+	VCMPPS $0x11, Y1, Y2, Y1
+	VBLENDVPS Y1, Y6, Y0, Y0
+	VBLENDVPS Y1, Y7, Y3, Y2
+	VBLENDVPS Y1, Y8, Y4, Y3
+	VMOVUPS 440(DX), Y4                  // Capsule.Spills[3]
+	VBLENDVPS Y1, Y5, Y4, Y1
+	VMULPS Y0, Y0, Y4
+	VMULPS Y2, Y2, Y5
 	VADDPS Y5, Y4, Y4
-	VMOVUPS 416(R8), Y5                  // Leaf.NormalZ
-	VMULPS Y7, Y5, Y7
-	VADDPS Y7, Y4, Y4
-	VBROADCASTSS 12(DX), Y7              // Capsule.Axis[0]
-	VMULPS Y7, Y9, Y11
-	VBROADCASTSS 16(DX), Y12             // Capsule.Axis[1]
-	VMULPS Y12, Y10, Y12
-	VADDPS Y12, Y11, Y11
-	VBROADCASTSS 20(DX), Y12             // Capsule.Axis[2]
-	VMULPS Y12, Y5, Y13
-	VADDPS Y13, Y11, Y11
-	VPXOR fill8000000080000000<>+0(SB), Y4, Y13
-	VDIVPS Y11, Y13, Y13
-	VMAXPS fill0<>+0(SB), Y13, Y13
-	VMINPS fill3f8000003f800000<>+0(SB), Y13, Y13
-	VMULPS Y11, Y13, Y11
-	VADDPS Y11, Y4, Y4
-	VMULPS Y9, Y9, Y11
-	VMULPS Y10, Y10, Y10
-	VADDPS Y10, Y11, Y10
-	VMULPS Y5, Y5, Y5
-	VADDPS Y5, Y10, Y5
-	VDIVPS Y5, Y4, Y5
-	VMULPS Y5, Y4, Y4
-	VCMPPS $0x12, Y1, Y4, Y1
-	VMULPS Y13, Y7, Y4
-	VBROADCASTSS 16(DX), Y5              // Capsule.Axis[1]
-	VMULPS Y13, Y5, Y5
-	VMULPS Y13, Y12, Y7
-	VMOVUPS 96(R8), Y10                  // Leaf.X1
-	VSUBPS Y3, Y10, Y10
-	VMOVUPS 192(R8), Y11                 // Leaf.Y1
-	VSUBPS Y6, Y11, Y11
-	VMOVUPS 288(R8), Y12                 // Leaf.Z1
-	VSUBPS Y8, Y12, Y12
+	VMULPS Y3, Y3, Y5
+	VADDPS Y5, Y4, Y4
+	VSQRTPS Y4, Y4
+
+	// The point of the axis that is nearest to the plane, and whether it is over the face.
+	VMOVUPS 352(R8), Y5                  // Leaf.NormalX
+	VMULPS Y5, Y5, Y6
+	VMOVUPS 384(R8), Y7                  // Leaf.NormalY
+	VMULPS Y7, Y7, Y8
+	VADDPS Y8, Y6, Y6
+	VMOVUPS 416(R8), Y8                  // Leaf.NormalZ
+	VMULPS Y8, Y8, Y9
+	VADDPS Y9, Y6, Y6
+	VSQRTPS Y6, Y6
+	VDIVPS Y6, Y5, Y5
+	VDIVPS Y6, Y7, Y7
+	VDIVPS Y6, Y8, Y6
+	VBROADCASTSS (DX), Y8                // Capsule.A[0]
+	VMOVUPS 64(R8), Y9                   // Leaf.X0
+	VSUBPS Y9, Y8, Y8
+	VBROADCASTSS 4(DX), Y9               // Capsule.A[1]
+	VSUBPS 160(R8), Y9, Y9               // Leaf.Y0
+	VBROADCASTSS 8(DX), Y10              // Capsule.A[2]
+	VSUBPS 256(R8), Y10, Y10             // Leaf.Z0
+	VMULPS Y8, Y5, Y8
+	VMULPS Y9, Y7, Y9
+	VADDPS Y9, Y8, Y8
+	VMULPS Y10, Y6, Y9
+	VADDPS Y9, Y8, Y8
+	VBROADCASTSS 48(DX), Y9              // Capsule.Z[0]
+	VMULPS Y9, Y5, Y10
+	VBROADCASTSS 52(DX), Y11             // Capsule.Z[1]
+	VMULPS Y11, Y7, Y11
+	VADDPS Y11, Y10, Y10
+	VBROADCASTSS 56(DX), Y11             // Capsule.Z[2]
+	VMULPS Y11, Y6, Y12
+	VADDPS Y12, Y10, Y10
+	VPXOR fill8000000080000000<>+0(SB), Y8, Y12
+	VADDPS fill0<>+0(SB), Y10, Y13
+	VDIVPS Y13, Y12, Y12
+	VMAXPS fill0<>+0(SB), Y12, Y12
+	VBROADCASTSS 76(DX), Y13             // Capsule.Length
+	VMINPS Y13, Y12, Y12
+	VMULPS Y10, Y12, Y10
+	VADDPS Y10, Y8, Y8
+	VMULPS Y12, Y9, Y9
+	VBROADCASTSS 52(DX), Y10             // Capsule.Z[1]
+	VMULPS Y12, Y10, Y10
+	VMULPS Y12, Y11, Y11
+	VMOVUPS 96(R8), Y13                  // Leaf.X1
+	VSUBPS 64(R8), Y13, Y13              // Leaf.X0
+	VMOVUPS 192(R8), Y14                 // Leaf.Y1
+	VSUBPS 160(R8), Y14, Y14             // Leaf.Y0
+	VMOVUPS Y3, 408(DX)                  // Capsule.Spills[2]
+	VMOVUPS 288(R8), Y3                  // Leaf.Z1
+	VSUBPS 256(R8), Y3, Y3               // Leaf.Z0
+	VMOVUPS Y6, 440(DX)                  // Capsule.Spills[3]
+	VBROADCASTSS (DX), Y6                // Capsule.A[0]
+	VSUBPS 64(R8), Y6, Y6                // Leaf.X0
+	VMOVUPS Y2, 472(DX)                  // Capsule.Spills[4]
+	VBROADCASTSS 4(DX), Y2               // Capsule.A[1]
+	VSUBPS 160(R8), Y2, Y2               // Leaf.Y0
+	VMOVUPS Y7, 504(DX)                  // Capsule.Spills[5]
+	VBROADCASTSS 8(DX), Y7               // Capsule.A[2]
+	VSUBPS 256(R8), Y7, Y7               // Leaf.Z0
+	VMOVUPS Y0, 536(DX)                  // Capsule.Spills[6]
+	VADDPS Y9, Y6, Y0
+	VADDPS Y10, Y2, Y2
+	VADDPS Y11, Y7, Y6
+	VMULPS Y6, Y14, Y7
+	VMOVUPS Y5, 568(DX)                  // Capsule.Spills[7]
+	VMULPS Y2, Y3, Y5
+	VMOVUPS Y1, 600(DX)                  // Capsule.Spills[8]
+	VSUBPS Y5, Y7, Y1
+	VMOVUPS 352(R8), Y5                  // Leaf.NormalX
+	VMULPS Y1, Y5, Y1
+	VMULPS Y0, Y3, Y3
+	VMULPS Y6, Y13, Y5
+	VSUBPS Y5, Y3, Y3
+	VMOVUPS 384(R8), Y5                  // Leaf.NormalY
+	VMULPS Y3, Y5, Y3
+	VADDPS Y3, Y1, Y1
+	VMULPS Y2, Y13, Y2
+	VMULPS Y0, Y14, Y0
+	VSUBPS Y0, Y2, Y0
+	VMOVUPS 416(R8), Y2                  // Leaf.NormalZ
+	VMULPS Y0, Y2, Y0
+	VADDPS Y0, Y1, Y0
+	VMOVUPS 128(R8), Y1                  // Leaf.X2
+	VMOVUPS 96(R8), Y2                   // Leaf.X1
+	VSUBPS Y2, Y1, Y1
+	VMOVUPS 224(R8), Y3                  // Leaf.Y2
+	VSUBPS 192(R8), Y3, Y3               // Leaf.Y1
+	VMOVUPS 320(R8), Y5                  // Leaf.Z2
+	VSUBPS 288(R8), Y5, Y5               // Leaf.Z1
+	VBROADCASTSS (DX), Y6                // Capsule.A[0]
+	VSUBPS Y2, Y6, Y2
+	VBROADCASTSS 4(DX), Y6               // Capsule.A[1]
+	VSUBPS 192(R8), Y6, Y6               // Leaf.Y1
+	VBROADCASTSS 8(DX), Y7               // Capsule.A[2]
+	VSUBPS 288(R8), Y7, Y7               // Leaf.Z1
+	VADDPS Y9, Y2, Y2
+	VADDPS Y10, Y6, Y6
+	VADDPS Y11, Y7, Y7
+	VMULPS Y7, Y3, Y13
+	VMULPS Y6, Y5, Y14
+	VMOVUPS Y12, 632(DX)                 // Capsule.Spills[9]
+	VSUBPS Y14, Y13, Y12
+	VMOVUPS 352(R8), Y13                 // Leaf.NormalX
+	VMULPS Y12, Y13, Y12
+	VMULPS Y2, Y5, Y5
+	VMULPS Y7, Y1, Y7
+	VSUBPS Y7, Y5, Y5
+	VMOVUPS 384(R8), Y7                  // Leaf.NormalY
+	VMULPS Y5, Y7, Y5
+	VADDPS Y5, Y12, Y5
+	VMULPS Y6, Y1, Y1
+	VMULPS Y2, Y3, Y2
+	VSUBPS Y2, Y1, Y1
+	VMOVUPS 416(R8), Y2                  // Leaf.NormalZ
+	VMULPS Y1, Y2, Y1
+	VADDPS Y1, Y5, Y1
+	VMOVUPS 64(R8), Y2                   // Leaf.X0
+	VMOVUPS 128(R8), Y3                  // Leaf.X2
 	VSUBPS Y3, Y2, Y2
-	VBROADCASTSS 4(DX), Y3               // Capsule.A[1]
-	VSUBPS Y6, Y3, Y3
-	VBROADCASTSS 8(DX), Y6               // Capsule.A[2]
-	VSUBPS Y8, Y6, Y6
-	VADDPS Y4, Y2, Y2
-	VADDPS Y5, Y3, Y3
-	VADDPS Y7, Y6, Y6
-	VMULPS Y6, Y11, Y8
-	VMULPS Y3, Y12, Y13
-	VSUBPS Y13, Y8, Y8
-	VMULPS Y8, Y9, Y8
-	VMULPS Y2, Y12, Y12
-	VMULPS Y6, Y10, Y6
-	VSUBPS Y6, Y12, Y6
-	VMOVUPS 384(R8), Y12                 // Leaf.NormalY
-	VMULPS Y6, Y12, Y6
-	VADDPS Y6, Y8, Y6
-	VMULPS Y3, Y10, Y3
-	VMULPS Y2, Y11, Y2
-	VSUBPS Y2, Y3, Y2
+	VMOVUPS 160(R8), Y5                  // Leaf.Y0
+	VSUBPS 224(R8), Y5, Y5               // Leaf.Y2
+	VMOVUPS 256(R8), Y6                  // Leaf.Z0
+	VSUBPS 320(R8), Y6, Y6               // Leaf.Z2
+	VBROADCASTSS (DX), Y7                // Capsule.A[0]
+	VSUBPS Y3, Y7, Y3
+	VBROADCASTSS 4(DX), Y7               // Capsule.A[1]
+	VSUBPS 224(R8), Y7, Y7               // Leaf.Y2
+	VBROADCASTSS 8(DX), Y12              // Capsule.A[2]
+	VSUBPS 320(R8), Y12, Y12             // Leaf.Z2
+	VADDPS Y9, Y3, Y3
+	VADDPS Y10, Y7, Y7
+	VADDPS Y11, Y12, Y9
+	VMULPS Y9, Y5, Y10
+	VMULPS Y7, Y6, Y11
+	VSUBPS Y11, Y10, Y10
+	VMULPS Y10, Y13, Y10
+	VMULPS Y3, Y6, Y6
+	VMULPS Y9, Y2, Y9
+	VSUBPS Y9, Y6, Y6
+	VMOVUPS 384(R8), Y9                  // Leaf.NormalY
+	VMULPS Y6, Y9, Y6
+	VADDPS Y6, Y10, Y6
+	VMULPS Y7, Y2, Y2
+	VMULPS Y3, Y5, Y3
+	VSUBPS Y3, Y2, Y2
 	VMOVUPS 416(R8), Y3                  // Leaf.NormalZ
 	VMULPS Y2, Y3, Y2
 	VADDPS Y2, Y6, Y2
-	VCMPPS $0x1e, fill0<>+0(SB), Y2, Y2
-	VPAND Y2, Y1, Y1
-	VMOVUPS 128(R8), Y2                  // Leaf.X2
-	VMOVUPS 96(R8), Y3                   // Leaf.X1
-	VSUBPS Y3, Y2, Y2
-	VMOVUPS 224(R8), Y6                  // Leaf.Y2
-	VMOVUPS 192(R8), Y8                  // Leaf.Y1
-	VSUBPS Y8, Y6, Y6
-	VMOVUPS 320(R8), Y10                 // Leaf.Z2
-	VSUBPS 288(R8), Y10, Y10             // Leaf.Z1
+	VMINPS Y1, Y0, Y0
+	VMINPS Y2, Y0, Y0
+	VCMPPS $0x1e, fill0<>+0(SB), Y0, Y1
+	VPAND fill7fffffff7fffffff<>+0(SB), Y8, Y2
+	VMOVUPS 376(DX), Y5                  // Capsule.Spills[1]
+	VMULPS fill3600000036000000<>+0(SB), Y5, Y6
+	VBROADCASTSS 80(DX), Y7              // Capsule.Radius
+	VADDPS Y6, Y7, Y10
+	VCMPPS $0x12, Y10, Y4, Y11
+	VCMPPS $0x12, Y10, Y2, Y10
+	VPAND Y10, Y1, Y10
+	VPOR Y10, Y11, Y10
+	VPAND 344(DX), Y10, Y10              // Capsule.Spills[0]
+	VMOVMSKPS Y10, R9
+	CMPQ R9, $+0
+	JEQ miss1
+
+	// The contact, and whether rounding leaves it sure.
+	VBLENDVPS Y1, Y2, Y4, Y2
+	VSUBPS Y2, Y7, Y11
+	VMOVUPS Y11, 88(DX)                  // Capsule.Depth
+	VMULPS fill3c0000003c000000<>+0(SB), Y5, Y11
+	VMULPS fill3e8000003e800000<>+0(SB), Y7, Y12
+	VMAXPS Y12, Y11, Y11
+	VBLENDVPS Y1, Y6, Y11, Y11
+	VMULPS fill4080000040800000<>+0(SB), Y5, Y5
+	VMULPS Y5, Y5, Y5
+	VMULPS fill3580000035800000<>+0(SB), Y5, Y5
+	VADDPS fill380000003800000<>+0(SB), Y5, Y5
+	VPAND fill7fffffff7fffffff<>+0(SB), Y0, Y0
+	VCMPPS $0x11, Y0, Y5, Y0
+	VCMPPS $0x11, Y2, Y11, Y5
+	VSUBPS Y6, Y7, Y6
+	VCMPPS $0x11, Y6, Y2, Y6
+	VPAND Y5, Y0, Y0
+	VPAND Y6, Y0, Y0
+	VPANDN fillbf800000bf800000<>+0(SB), Y0, Y0
+	VMOVUPS fill7f8000007f800000<>+0(SB), Y5
+	VBLENDVPS Y10, Y0, Y5, Y0
+	VMOVUPS 600(DX), Y5                  // Capsule.Spills[8]
+	VBLENDVPS Y1, 632(DX), Y5, Y5        // Capsule.Spills[9]
+	VCMPPS $0x11, fill0<>+0(SB), Y8, Y6
+	VPAND fill8000000080000000<>+0(SB), Y6, Y7
+	VPXOR 568(DX), Y7, Y7                // Capsule.Spills[7]
+	VMOVUPS 536(DX), Y8                  // Capsule.Spills[6]
+	VDIVPS Y4, Y8, Y8
+	VBLENDVPS Y1, Y7, Y8, Y7
+	VMOVUPS Y7, 248(DX)                  // Capsule.Normal
+	VMULPS Y7, Y13, Y8
+	VBROADCASTSS 48(DX), Y10             // Capsule.Z[0]
+	VMULPS Y5, Y10, Y10
 	VBROADCASTSS (DX), Y11               // Capsule.A[0]
-	VSUBPS Y3, Y11, Y3
-	VBROADCASTSS 4(DX), Y11              // Capsule.A[1]
-	VSUBPS Y8, Y11, Y8
-	VBROADCASTSS 8(DX), Y11              // Capsule.A[2]
-	VSUBPS 288(R8), Y11, Y11             // Leaf.Z1
-	VADDPS Y4, Y3, Y3
-	VADDPS Y5, Y8, Y8
-	VADDPS Y7, Y11, Y11
-	VMULPS Y11, Y6, Y12
-	VMULPS Y8, Y10, Y13
-	VSUBPS Y13, Y12, Y12
-	VMULPS Y12, Y9, Y12
-	VMULPS Y3, Y10, Y10
-	VMULPS Y11, Y2, Y11
-	VSUBPS Y11, Y10, Y10
-	VMOVUPS 384(R8), Y11                 // Leaf.NormalY
-	VMULPS Y10, Y11, Y10
-	VADDPS Y10, Y12, Y10
-	VMULPS Y8, Y2, Y2
-	VMULPS Y3, Y6, Y3
-	VSUBPS Y3, Y2, Y2
-	VMOVUPS 416(R8), Y3                  // Leaf.NormalZ
-	VMULPS Y2, Y3, Y2
-	VADDPS Y2, Y10, Y2
-	VCMPPS $0x1e, fill0<>+0(SB), Y2, Y2
-	VPAND Y2, Y1, Y1
-	VMOVUPS 128(R8), Y2                  // Leaf.X2
-	VMOVUPS 64(R8), Y6                   // Leaf.X0
-	VSUBPS Y2, Y6, Y6
-	VMOVUPS 224(R8), Y8                  // Leaf.Y2
-	VMOVUPS 160(R8), Y10                 // Leaf.Y0
-	VSUBPS Y8, Y10, Y10
-	VMOVUPS 320(R8), Y12                 // Leaf.Z2
-	VMOVUPS 256(R8), Y13                 // Leaf.Z0
-	VSUBPS Y12, Y13, Y13
-	VBROADCASTSS (DX), Y14               // Capsule.A[0]
-	VSUBPS Y2, Y14, Y2
-	VBROADCASTSS 4(DX), Y14              // Capsule.A[1]
-	VSUBPS Y8, Y14, Y8
-	VBROADCASTSS 8(DX), Y14              // Capsule.A[2]
-	VSUBPS Y12, Y14, Y12
-	VADDPS Y4, Y2, Y2
-	VADDPS Y5, Y8, Y4
-	VADDPS Y7, Y12, Y5
-	VMULPS Y5, Y10, Y7
-	VMULPS Y4, Y13, Y8
-	VSUBPS Y8, Y7, Y7
-	VMULPS Y7, Y9, Y7
-	VMULPS Y2, Y13, Y8
-	VMULPS Y5, Y6, Y5
-	VSUBPS Y5, Y8, Y5
-	VMULPS Y5, Y11, Y5
-	VADDPS Y5, Y7, Y5
-	VMULPS Y4, Y6, Y4
-	VMULPS Y2, Y10, Y2
-	VSUBPS Y2, Y4, Y2
-	VMULPS Y2, Y3, Y2
-	VADDPS Y2, Y5, Y2
-	VCMPPS $0x1e, fill0<>+0(SB), Y2, Y2
-	VPAND Y2, Y1, Y1
-	VPOR Y1, Y0, Y0
-	VPAND 88(DX), Y0, Y0                 // Capsule.Spills[0]
-	VMOVUPS fill7f8000007f800000<>+0(SB), Y1
-	VBLENDVPS Y0, fillbf800000bf800000<>+0(SB), Y1, Y0
+	VADDPS Y10, Y11, Y10
+	VMULPS Y2, Y7, Y7
+	VSUBPS Y7, Y10, Y7
+	VMOVUPS 64(R8), Y10                  // Leaf.X0
+	VMOVUPS 96(R8), Y11                  // Leaf.X1
+	VMINPS Y11, Y10, Y12
+	VMOVUPS 128(R8), Y13                 // Leaf.X2
+	VMINPS Y13, Y12, Y12
+	VMAXPS Y11, Y10, Y10
+	VMAXPS Y13, Y10, Y10
+	VMAXPS Y12, Y7, Y7
+	VMINPS Y10, Y7, Y7
+	VMOVUPS Y7, 152(DX)                  // Capsule.Point
+	VPAND fill8000000080000000<>+0(SB), Y6, Y7
+	VPXOR 504(DX), Y7, Y7                // Capsule.Spills[5]
+	VMOVUPS 472(DX), Y10                 // Capsule.Spills[4]
+	VDIVPS Y4, Y10, Y10
+	VBLENDVPS Y1, Y7, Y10, Y7
+	VMOVUPS Y7, 280(DX)                  // Capsule.Normal
+	VMULPS Y7, Y9, Y9
+	VADDPS Y9, Y8, Y8
+	VBROADCASTSS 52(DX), Y9              // Capsule.Z[1]
+	VMULPS Y5, Y9, Y9
+	VBROADCASTSS 4(DX), Y10              // Capsule.A[1]
+	VADDPS Y9, Y10, Y9
+	VMULPS Y2, Y7, Y7
+	VSUBPS Y7, Y9, Y7
+	VMOVUPS 160(R8), Y9                  // Leaf.Y0
+	VMOVUPS 192(R8), Y10                 // Leaf.Y1
+	VMINPS Y10, Y9, Y11
+	VMOVUPS 224(R8), Y12                 // Leaf.Y2
+	VMINPS Y12, Y11, Y11
+	VMAXPS Y10, Y9, Y9
+	VMAXPS Y12, Y9, Y9
+	VMAXPS Y11, Y7, Y7
+	VMINPS Y9, Y7, Y7
+	VMOVUPS Y7, 184(DX)                  // Capsule.Point
+	VPAND fill8000000080000000<>+0(SB), Y6, Y6
+	VPXOR 440(DX), Y6, Y6                // Capsule.Spills[3]
+	VMOVUPS 408(DX), Y7                  // Capsule.Spills[2]
+	VDIVPS Y4, Y7, Y4
+	VBLENDVPS Y1, Y6, Y4, Y1
+	VMOVUPS Y1, 312(DX)                  // Capsule.Normal
+	VMULPS Y1, Y3, Y3
+	VADDPS Y3, Y8, Y3
+	VBROADCASTSS 56(DX), Y4              // Capsule.Z[2]
+	VMULPS Y5, Y4, Y4
+	VBROADCASTSS 8(DX), Y5               // Capsule.A[2]
+	VADDPS Y4, Y5, Y4
+	VMULPS Y2, Y1, Y1
+	VSUBPS Y1, Y4, Y1
+	VMOVUPS 256(R8), Y2                  // Leaf.Z0
+	VMOVUPS 288(R8), Y4                  // Leaf.Z1
+	VMINPS Y4, Y2, Y5
+	VMOVUPS 320(R8), Y6                  // Leaf.Z2
+	VMINPS Y6, Y5, Y5
+	VMAXPS Y4, Y2, Y2
+	VMAXPS Y6, Y2, Y2
+	VMAXPS Y5, Y1, Y1
+	VMINPS Y2, Y1, Y1
+	VMOVUPS Y1, 216(DX)                  // Capsule.Point
+	VMOVUPS Y3, 120(DX)                  // Capsule.Facing
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSS 44(AX), Y1              // Walker.Best
@@ -5596,6 +6277,568 @@ leaf:
 	VPANDN Y1, Y2, Y1
 	VMOVMSKPS Y1, R8
 	VMOVUPS Y0, 124(AX)                  // Walker.Dist
+	CMPQ R8, $+0
+	JEQ miss1
+	MOVL R8, 28(AX)                      // Walker.Lanes
+	MOVL BX, 24(AX)                      // Walker.Leaf
+	JMP stop
+
+miss1:
+	SUBQ $+1, SI
+	MOVL 156(AX)(SI*4), BX               // Walker.Refs[i]
+	JMP next
+
+stop:
+	SUBQ $+1, SI
+	MOVL 156(AX)(SI*4), BX               // Walker.Refs[i]
+
+done:
+	// Record where to resume.
+	MOVL BX, (AX)                        // Walker.Next
+	MOVL SI, 4(AX)                       // Walker.Top
+	VZEROUPPER
+	RET
+
+// seekEachBall3F32AVX2 walks a mesh until it is done, stops at a leaf, or has used its fuel.
+TEXT ·seekEachBall3F32AVX2(SB), NOSPLIT, $0-24
+	MOVQ w+0(FP), AX
+	MOVQ slab+8(FP), CX
+	MOVQ c+16(FP), DX
+	MOVL (AX), BX                        // Walker.Next
+	MOVL 4(AX), SI                       // Walker.Top
+	MOVQ $+0, DI
+	MOVL DI, 28(AX)                      // Walker.Lanes
+
+next:
+	// Open the next node or leaf.
+	CMPQ DI, $+1024
+	JCC done
+	TESTQ $+1, BX
+	JNE leaf
+	ADDQ $+1, DI
+	MOVQ BX, R8
+	SHLQ $0x03, R8
+	ADDQ CX, R8
+	VBROADCASTSS 8(AX), Y0               // Walker.Mask
+	VPAND 224(R8), Y0, Y0                // Block.Cats
+	VPCMPEQD fill0<>+0(SB), Y0, Y0
+	VMOVUPS (R8), Y1                     // Block.MinX
+	VBROADCASTSS 60(AX), Y2              // Walker.To[0]
+	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS 48(AX), Y2              // Walker.From[0]
+	VSUBPS 96(R8), Y2, Y2                // Block.MaxX
+	VMAXPS Y2, Y1, Y1
+	VMAXPS fill0<>+0(SB), Y1, Y1
+	VMULPS Y1, Y1, Y1
+	VMOVUPS 32(R8), Y2                   // Block.MinY
+	VBROADCASTSS 64(AX), Y3              // Walker.To[1]
+	VSUBPS Y3, Y2, Y2
+	VBROADCASTSS 52(AX), Y3              // Walker.From[1]
+	VSUBPS 128(R8), Y3, Y3               // Block.MaxY
+	VMAXPS Y3, Y2, Y2
+	VMAXPS fill0<>+0(SB), Y2, Y2
+	VMULPS Y2, Y2, Y2
+	VADDPS Y2, Y1, Y1
+	VMOVUPS 64(R8), Y2                   // Block.MinZ
+	VBROADCASTSS 68(AX), Y3              // Walker.To[2]
+	VSUBPS Y3, Y2, Y2
+	VBROADCASTSS 56(AX), Y3              // Walker.From[2]
+	VSUBPS 160(R8), Y3, Y3               // Block.MaxZ
+	VMAXPS Y3, Y2, Y2
+	VMAXPS fill0<>+0(SB), Y2, Y2
+	VMULPS Y2, Y2, Y2
+	VADDPS Y2, Y1, Y1
+	VBROADCASTSS 44(AX), Y2              // Walker.Best
+	VCMPPS $0x11, Y1, Y2, Y1
+
+	// Take the first child that passes.
+	MOVQ $+255, BX
+	VPOR Y0, Y1, Y0
+	VMOVMSKPS Y0, R9
+	ANDNQ BX, R9, R9
+	TZCNTQ R9, BX
+	ANDQ $+7, BX
+	MOVQ R9, R10
+	SUBQ $+1, R10
+	ANDQ R10, R9
+	SHRQ $0x3f, R10
+	LEAQ partition4<>+0(SB), R11
+	VPBROADCASTD (R11)(R9*8), Y0         // partition4[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	MOVL 152(AX)(SI*4), R11              // Walker.Refs[i]
+	MOVL 192(R8)(BX*4), BX               // Block.Refs[i]
+	VPERMD 192(R8), Y0, Y0               // Block.Refs
+	VMOVUPS Y0, 156(AX)(SI*4)            // Walker.Refs[i]
+	CMPQ R10, $+0
+	CMOVQNE R11, BX
+	SUBQ R10, SI
+	POPCNTL R9, R8
+	ADDQ R8, SI
+	JMP next
+
+leaf:
+	// Test the faces of a leaf.
+	TESTQ $+2, BX
+	JNE done
+	ADDQ $+4, DI
+	MOVQ BX, R8
+	SHLQ $0x03, R8
+	ADDQ CX, R8
+	SUBQ $+8, R8
+
+	// The box of each face must pass, and no face counts as nearer than its box.
+	VMOVUPS 64(R8), Y0                   // Leaf.X0
+	VMOVUPS 96(R8), Y1                   // Leaf.X1
+	VMINPS Y1, Y0, Y2
+	VMOVUPS 128(R8), Y3                  // Leaf.X2
+	VMINPS Y3, Y2, Y2
+	VMAXPS Y1, Y0, Y4
+	VMAXPS Y3, Y4, Y4
+	VBROADCASTSS 60(AX), Y5              // Walker.To[0]
+	VSUBPS Y5, Y2, Y2
+	VBROADCASTSS 48(AX), Y5              // Walker.From[0]
+	VSUBPS Y4, Y5, Y4
+	VMAXPS Y4, Y2, Y2
+	VMAXPS fill0<>+0(SB), Y2, Y2
+	VMULPS Y2, Y2, Y2
+	VMOVUPS 160(R8), Y4                  // Leaf.Y0
+	VMOVUPS 192(R8), Y5                  // Leaf.Y1
+	VMINPS Y5, Y4, Y6
+	VMOVUPS 224(R8), Y7                  // Leaf.Y2
+	VMINPS Y7, Y6, Y6
+	VMAXPS Y5, Y4, Y8
+	VMAXPS Y7, Y8, Y8
+	VBROADCASTSS 64(AX), Y9              // Walker.To[1]
+	VSUBPS Y9, Y6, Y6
+	VBROADCASTSS 52(AX), Y9              // Walker.From[1]
+	VSUBPS Y8, Y9, Y8
+	VMAXPS Y8, Y6, Y6
+	VMAXPS fill0<>+0(SB), Y6, Y6
+	VMULPS Y6, Y6, Y6
+	VADDPS Y6, Y2, Y2
+	VMOVUPS 256(R8), Y6                  // Leaf.Z0
+	VMOVUPS 288(R8), Y8                  // Leaf.Z1
+	VMINPS Y8, Y6, Y9
+	VMOVUPS 320(R8), Y10                 // Leaf.Z2
+	VMINPS Y10, Y9, Y9
+	VMAXPS Y8, Y6, Y11
+	VMAXPS Y10, Y11, Y11
+	VBROADCASTSS 68(AX), Y12             // Walker.To[2]
+	VSUBPS Y12, Y9, Y9
+	VBROADCASTSS 56(AX), Y12             // Walker.From[2]
+	VSUBPS Y11, Y12, Y11
+	VMAXPS Y11, Y9, Y9
+	VMAXPS fill0<>+0(SB), Y9, Y9
+	VMULPS Y9, Y9, Y9
+	VADDPS Y9, Y2, Y2
+	VBROADCASTSS 44(AX), Y9              // Walker.Best
+	VCMPPS $0x12, Y9, Y2, Y2
+	VMOVMSKPS Y2, R9
+	CMPQ R9, $+0
+	JEQ miss1
+	VMINPS Y1, Y0, Y9
+	VMINPS Y3, Y9, Y9
+	VMAXPS Y1, Y0, Y11
+	VMAXPS Y3, Y11, Y3
+	VBROADCASTSS (DX), Y11               // Capsule.A[0]
+	VSUBPS Y9, Y11, Y9
+	VSUBPS Y11, Y3, Y3
+	VMAXPS Y3, Y9, Y3
+	VMAXPS fill0<>+0(SB), Y3, Y3
+	VMINPS Y5, Y4, Y9
+	VMINPS Y7, Y9, Y9
+	VMAXPS Y5, Y4, Y12
+	VMAXPS Y7, Y12, Y7
+	VBROADCASTSS 4(DX), Y12              // Capsule.A[1]
+	VSUBPS Y9, Y12, Y9
+	VBROADCASTSS 4(DX), Y12              // Capsule.A[1]
+	VSUBPS Y12, Y7, Y7
+	VMAXPS Y7, Y9, Y7
+	VMAXPS Y3, Y7, Y3
+	VMINPS Y8, Y6, Y7
+	VMINPS Y10, Y7, Y7
+	VMAXPS Y8, Y6, Y9
+	VMAXPS Y10, Y9, Y9
+	VBROADCASTSS 8(DX), Y10              // Capsule.A[2]
+	VSUBPS Y7, Y10, Y7
+	VBROADCASTSS 8(DX), Y10              // Capsule.A[2]
+	VSUBPS Y10, Y9, Y9
+	VMAXPS Y9, Y7, Y7
+	VMAXPS Y3, Y7, Y3
+	VMULPS fill3480000034800000<>+0(SB), Y3, Y7
+	VBROADCASTSS 80(DX), Y9              // Capsule.Radius
+	VMULPS Y9, Y7, Y7
+
+	// The way from edge 0 to the axis.
+	VSUBPS Y0, Y11, Y9
+	VBROADCASTSS 4(DX), Y10              // Capsule.A[1]
+	VSUBPS Y4, Y10, Y10
+	VBROADCASTSS 8(DX), Y12              // Capsule.A[2]
+	VSUBPS Y6, Y12, Y12
+	VSUBPS Y0, Y1, Y0
+	VSUBPS Y4, Y5, Y4
+	VSUBPS Y6, Y8, Y5
+	VMULPS Y0, Y9, Y6
+	VMULPS Y4, Y10, Y8
+	VADDPS Y8, Y6, Y6
+	VMULPS Y5, Y12, Y8
+	VADDPS Y8, Y6, Y6
+	VMULPS Y0, Y0, Y8
+	VMULPS Y4, Y4, Y13
+	VADDPS Y13, Y8, Y8
+	VMULPS Y5, Y5, Y13
+	VADDPS Y13, Y8, Y8
+	VDIVPS Y8, Y6, Y6
+	VMAXPS fill0<>+0(SB), Y6, Y8
+	VMINPS fill3f8000003f800000<>+0(SB), Y8, Y8
+	VMULPS Y8, Y0, Y0
+	VMULPS Y8, Y4, Y4
+	VMULPS Y8, Y5, Y5
+	VSUBPS Y0, Y9, Y0
+	VSUBPS Y4, Y10, Y4
+	VSUBPS Y5, Y12, Y5
+	VMULPS Y0, Y0, Y9
+	VMULPS Y4, Y4, Y10
+	VADDPS Y10, Y9, Y9
+	VMULPS Y5, Y5, Y10
+	VADDPS Y10, Y9, Y9
+	VCMPPS $0x00, Y8, Y6, Y6
+	VPAND Y7, Y6, Y6
+	VSUBPS Y6, Y9, Y6
+
+	// The way from edge 1 to the axis.
+	VSUBPS Y1, Y11, Y8
+	VBROADCASTSS 4(DX), Y9               // Capsule.A[1]
+	VMOVUPS 192(R8), Y10                 // Leaf.Y1
+	VSUBPS Y10, Y9, Y9
+	VBROADCASTSS 8(DX), Y11              // Capsule.A[2]
+	VSUBPS 288(R8), Y11, Y11             // Leaf.Z1
+	VMOVUPS 128(R8), Y12                 // Leaf.X2
+	VSUBPS Y1, Y12, Y1
+	VMOVUPS 224(R8), Y12                 // Leaf.Y2
+	VSUBPS Y10, Y12, Y10
+	VMOVUPS 320(R8), Y12                 // Leaf.Z2
+	VSUBPS 288(R8), Y12, Y12             // Leaf.Z1
+	VMULPS Y1, Y8, Y13
+	VMULPS Y10, Y9, Y14
+	VMOVUPS Y2, 344(DX)                  // Capsule.Spills[0]
+	VADDPS Y14, Y13, Y2
+	VMULPS Y12, Y11, Y13
+	VADDPS Y13, Y2, Y2
+	VMULPS Y1, Y1, Y13
+	VMULPS Y10, Y10, Y14
+	VMOVUPS Y3, 376(DX)                  // Capsule.Spills[1]
+	VADDPS Y14, Y13, Y3
+	VMULPS Y12, Y12, Y13
+	VADDPS Y13, Y3, Y3
+	VDIVPS Y3, Y2, Y2
+	VMAXPS fill0<>+0(SB), Y2, Y3
+	VMINPS fill3f8000003f800000<>+0(SB), Y3, Y3
+	VMULPS Y3, Y1, Y1
+	VMULPS Y3, Y10, Y10
+	VMULPS Y3, Y12, Y12
+	VSUBPS Y1, Y8, Y1
+	VSUBPS Y10, Y9, Y8
+	VSUBPS Y12, Y11, Y9
+	VMULPS Y1, Y1, Y10
+	VMULPS Y8, Y8, Y11
+	VADDPS Y11, Y10, Y10
+	VMULPS Y9, Y9, Y11
+	VADDPS Y11, Y10, Y10
+	VCMPPS $0x00, Y3, Y2, Y2
+	VPAND Y7, Y2, Y2
+	VSUBPS Y2, Y10, Y2
+	VCMPPS $0x11, Y6, Y2, Y3
+	VMINPS Y6, Y2, Y2
+	VBLENDVPS Y3, Y1, Y0, Y0
+	VBLENDVPS Y3, Y8, Y4, Y1
+	VBLENDVPS Y3, Y9, Y5, Y3
+
+	// The way from edge 2 to the axis.
+	VBROADCASTSS (DX), Y4                // Capsule.A[0]
+	VMOVUPS 128(R8), Y5                  // Leaf.X2
+	VSUBPS Y5, Y4, Y4
+	VBROADCASTSS 4(DX), Y6               // Capsule.A[1]
+	VMOVUPS 224(R8), Y8                  // Leaf.Y2
+	VSUBPS Y8, Y6, Y6
+	VBROADCASTSS 8(DX), Y9               // Capsule.A[2]
+	VMOVUPS 320(R8), Y10                 // Leaf.Z2
+	VSUBPS Y10, Y9, Y9
+	VMOVUPS 64(R8), Y11                  // Leaf.X0
+	VSUBPS Y5, Y11, Y5
+	VMOVUPS 160(R8), Y11                 // Leaf.Y0
+	VSUBPS Y8, Y11, Y8
+	VMOVUPS 256(R8), Y11                 // Leaf.Z0
+	VSUBPS Y10, Y11, Y10
+	VMULPS Y5, Y4, Y11
+	VMULPS Y8, Y6, Y12
+	VADDPS Y12, Y11, Y11
+	VMULPS Y10, Y9, Y12
+	VADDPS Y12, Y11, Y11
+	VMULPS Y5, Y5, Y12
+	VMULPS Y8, Y8, Y13
+	VADDPS Y13, Y12, Y12
+	VMULPS Y10, Y10, Y13
+	VADDPS Y13, Y12, Y12
+	VDIVPS Y12, Y11, Y11
+	VMAXPS fill0<>+0(SB), Y11, Y12
+	VMINPS fill3f8000003f800000<>+0(SB), Y12, Y12
+	VMULPS Y12, Y5, Y5
+	VMULPS Y12, Y8, Y8
+	VMULPS Y12, Y10, Y10
+	VSUBPS Y5, Y4, Y4
+	VSUBPS Y8, Y6, Y5
+	VSUBPS Y10, Y9, Y6
+	VMULPS Y4, Y4, Y8
+	VMULPS Y5, Y5, Y9
+	VADDPS Y9, Y8, Y8
+	VMULPS Y6, Y6, Y9
+	VADDPS Y9, Y8, Y8
+	VCMPPS $0x00, Y12, Y11, Y9
+	VPAND Y7, Y9, Y7
+	VSUBPS Y7, Y8, Y7
+	VCMPPS $0x11, Y2, Y7, Y2
+	VBLENDVPS Y2, Y4, Y0, Y0
+	VBLENDVPS Y2, Y5, Y1, Y1
+	VBLENDVPS Y2, Y6, Y3, Y2
+	VMULPS Y0, Y0, Y3
+	VMULPS Y1, Y1, Y4
+	VADDPS Y4, Y3, Y3
+	VMULPS Y2, Y2, Y4
+	VADDPS Y4, Y3, Y3
+	VSQRTPS Y3, Y3
+
+	// The point of the axis that is nearest to the plane, and whether it is over the face.
+	VMOVUPS 352(R8), Y4                  // Leaf.NormalX
+	VMULPS Y4, Y4, Y5
+	VMOVUPS 384(R8), Y6                  // Leaf.NormalY
+	VMULPS Y6, Y6, Y7
+	VADDPS Y7, Y5, Y5
+	VMOVUPS 416(R8), Y7                  // Leaf.NormalZ
+	VMULPS Y7, Y7, Y8
+	VADDPS Y8, Y5, Y5
+	VSQRTPS Y5, Y5
+	VDIVPS Y5, Y4, Y4
+	VDIVPS Y5, Y6, Y6
+	VDIVPS Y5, Y7, Y5
+	VBROADCASTSS (DX), Y7                // Capsule.A[0]
+	VMOVUPS 64(R8), Y8                   // Leaf.X0
+	VSUBPS Y8, Y7, Y9
+	VBROADCASTSS 4(DX), Y10              // Capsule.A[1]
+	VSUBPS 160(R8), Y10, Y11             // Leaf.Y0
+	VBROADCASTSS 8(DX), Y12              // Capsule.A[2]
+	VSUBPS 256(R8), Y12, Y12             // Leaf.Z0
+	VMULPS Y9, Y4, Y9
+	VMULPS Y11, Y6, Y11
+	VADDPS Y11, Y9, Y9
+	VMULPS Y12, Y5, Y11
+	VADDPS Y11, Y9, Y9
+	VMOVUPS 96(R8), Y11                  // Leaf.X1
+	VSUBPS Y8, Y11, Y11
+	VMOVUPS 192(R8), Y12                 // Leaf.Y1
+	VSUBPS 160(R8), Y12, Y12             // Leaf.Y0
+	VMOVUPS 288(R8), Y13                 // Leaf.Z1
+	VSUBPS 256(R8), Y13, Y13             // Leaf.Z0
+	VSUBPS Y8, Y7, Y7
+	VSUBPS 160(R8), Y10, Y8              // Leaf.Y0
+	VBROADCASTSS 8(DX), Y10              // Capsule.A[2]
+	VSUBPS 256(R8), Y10, Y10             // Leaf.Z0
+	VMULPS Y10, Y12, Y14
+	VMOVUPS Y2, 408(DX)                  // Capsule.Spills[2]
+	VMULPS Y8, Y13, Y2
+	VMOVUPS Y5, 440(DX)                  // Capsule.Spills[3]
+	VSUBPS Y2, Y14, Y2
+	VMOVUPS 352(R8), Y5                  // Leaf.NormalX
+	VMULPS Y2, Y5, Y2
+	VMULPS Y7, Y13, Y5
+	VMULPS Y10, Y11, Y10
+	VSUBPS Y10, Y5, Y5
+	VMOVUPS 384(R8), Y10                 // Leaf.NormalY
+	VMULPS Y5, Y10, Y5
+	VADDPS Y5, Y2, Y2
+	VMULPS Y8, Y11, Y5
+	VMULPS Y7, Y12, Y7
+	VSUBPS Y7, Y5, Y5
+	VMOVUPS 416(R8), Y7                  // Leaf.NormalZ
+	VMULPS Y5, Y7, Y5
+	VADDPS Y5, Y2, Y2
+	VMOVUPS 128(R8), Y5                  // Leaf.X2
+	VMOVUPS 96(R8), Y7                   // Leaf.X1
+	VSUBPS Y7, Y5, Y5
+	VMOVUPS 224(R8), Y8                  // Leaf.Y2
+	VSUBPS 192(R8), Y8, Y8               // Leaf.Y1
+	VMOVUPS 320(R8), Y10                 // Leaf.Z2
+	VSUBPS 288(R8), Y10, Y10             // Leaf.Z1
+	VBROADCASTSS (DX), Y11               // Capsule.A[0]
+	VSUBPS Y7, Y11, Y7
+	VBROADCASTSS 4(DX), Y11              // Capsule.A[1]
+	VSUBPS 192(R8), Y11, Y11             // Leaf.Y1
+	VBROADCASTSS 8(DX), Y12              // Capsule.A[2]
+	VSUBPS 288(R8), Y12, Y12             // Leaf.Z1
+	VMULPS Y12, Y8, Y13
+	VMULPS Y11, Y10, Y14
+	VMOVUPS Y1, 472(DX)                  // Capsule.Spills[4]
+	VSUBPS Y14, Y13, Y1
+	VMOVUPS 352(R8), Y13                 // Leaf.NormalX
+	VMULPS Y1, Y13, Y1
+	VMULPS Y7, Y10, Y10
+	VMULPS Y12, Y5, Y12
+	VSUBPS Y12, Y10, Y10
+	VMOVUPS 384(R8), Y12                 // Leaf.NormalY
+	VMULPS Y10, Y12, Y10
+	VADDPS Y10, Y1, Y1
+	VMULPS Y11, Y5, Y5
+	VMULPS Y7, Y8, Y7
+	VSUBPS Y7, Y5, Y5
+	VMOVUPS 416(R8), Y7                  // Leaf.NormalZ
+	VMULPS Y5, Y7, Y5
+	VADDPS Y5, Y1, Y1
+	VMOVUPS 64(R8), Y5                   // Leaf.X0
+	VMOVUPS 128(R8), Y7                  // Leaf.X2
+	VSUBPS Y7, Y5, Y5
+	VMOVUPS 160(R8), Y8                  // Leaf.Y0
+	VSUBPS 224(R8), Y8, Y8               // Leaf.Y2
+	VMOVUPS 256(R8), Y10                 // Leaf.Z0
+	VSUBPS 320(R8), Y10, Y10             // Leaf.Z2
+	VBROADCASTSS (DX), Y11               // Capsule.A[0]
+	VSUBPS Y7, Y11, Y7
+	VBROADCASTSS 4(DX), Y11              // Capsule.A[1]
+	VSUBPS 224(R8), Y11, Y11             // Leaf.Y2
+	VBROADCASTSS 8(DX), Y12              // Capsule.A[2]
+	VSUBPS 320(R8), Y12, Y12             // Leaf.Z2
+	VMULPS Y12, Y8, Y13
+	VMULPS Y11, Y10, Y14
+	VMOVUPS Y6, 504(DX)                  // Capsule.Spills[5]
+	VSUBPS Y14, Y13, Y6
+	VMOVUPS 352(R8), Y13                 // Leaf.NormalX
+	VMULPS Y6, Y13, Y6
+	VMULPS Y7, Y10, Y10
+	VMULPS Y12, Y5, Y12
+	VSUBPS Y12, Y10, Y10
+	VMOVUPS 384(R8), Y12                 // Leaf.NormalY
+	VMULPS Y10, Y12, Y10
+	VADDPS Y10, Y6, Y6
+	VMULPS Y11, Y5, Y5
+	VMULPS Y7, Y8, Y7
+	VSUBPS Y7, Y5, Y5
+	VMOVUPS 416(R8), Y7                  // Leaf.NormalZ
+	VMULPS Y5, Y7, Y5
+	VADDPS Y5, Y6, Y5
+	VMINPS Y1, Y2, Y1
+	VMINPS Y5, Y1, Y1
+	VCMPPS $0x1e, fill0<>+0(SB), Y1, Y2
+	VPAND fill7fffffff7fffffff<>+0(SB), Y9, Y5
+	VMOVUPS 376(DX), Y6                  // Capsule.Spills[1]
+	VMULPS fill3600000036000000<>+0(SB), Y6, Y7
+	VBROADCASTSS 80(DX), Y8              // Capsule.Radius
+	VADDPS Y7, Y8, Y10
+	VCMPPS $0x12, Y10, Y3, Y11
+	VCMPPS $0x12, Y10, Y5, Y10
+	VPAND Y10, Y2, Y10
+	VPOR Y10, Y11, Y10
+	VPAND 344(DX), Y10, Y10              // Capsule.Spills[0]
+	VMOVMSKPS Y10, R9
+	CMPQ R9, $+0
+	JEQ miss1
+
+	// The contact, and whether rounding leaves it sure.
+	VBLENDVPS Y2, Y5, Y3, Y5
+	VSUBPS Y5, Y8, Y11
+	VMOVUPS Y11, 88(DX)                  // Capsule.Depth
+	VMULPS fill3c0000003c000000<>+0(SB), Y6, Y11
+	VMULPS fill3e8000003e800000<>+0(SB), Y8, Y12
+	VMAXPS Y12, Y11, Y11
+	VBLENDVPS Y2, Y7, Y11, Y11
+	VMULPS fill4080000040800000<>+0(SB), Y6, Y6
+	VMULPS Y6, Y6, Y6
+	VMULPS fill3580000035800000<>+0(SB), Y6, Y6
+	VADDPS fill380000003800000<>+0(SB), Y6, Y6
+	VPAND fill7fffffff7fffffff<>+0(SB), Y1, Y1
+	VCMPPS $0x11, Y1, Y6, Y1
+	VCMPPS $0x11, Y5, Y11, Y6
+	VSUBPS Y7, Y8, Y7
+	VCMPPS $0x11, Y7, Y5, Y7
+	VPAND Y6, Y1, Y1
+	VPAND Y7, Y1, Y1
+	VPANDN fillbf800000bf800000<>+0(SB), Y1, Y1
+	VMOVUPS fill7f8000007f800000<>+0(SB), Y6
+	VBLENDVPS Y10, Y1, Y6, Y1
+	VCMPPS $0x11, fill0<>+0(SB), Y9, Y6
+	VPAND fill8000000080000000<>+0(SB), Y6, Y7
+	VPXOR Y7, Y4, Y4
+	VDIVPS Y3, Y0, Y0
+	VBLENDVPS Y2, Y4, Y0, Y0
+	VMOVUPS Y0, 248(DX)                  // Capsule.Normal
+	VMULPS Y0, Y13, Y4
+	VMULPS Y5, Y0, Y0
+	VBROADCASTSS (DX), Y7                // Capsule.A[0]
+	VSUBPS Y0, Y7, Y0
+	VMOVUPS 64(R8), Y7                   // Leaf.X0
+	VMOVUPS 96(R8), Y8                   // Leaf.X1
+	VMINPS Y8, Y7, Y9
+	VMOVUPS 128(R8), Y10                 // Leaf.X2
+	VMINPS Y10, Y9, Y9
+	VMAXPS Y8, Y7, Y7
+	VMAXPS Y10, Y7, Y7
+	VMAXPS Y9, Y0, Y0
+	VMINPS Y7, Y0, Y0
+	VMOVUPS Y0, 152(DX)                  // Capsule.Point
+	VPAND fill8000000080000000<>+0(SB), Y6, Y0
+	VPXOR 504(DX), Y0, Y0                // Capsule.Spills[5]
+	VMOVUPS 472(DX), Y7                  // Capsule.Spills[4]
+	VDIVPS Y3, Y7, Y7
+	VBLENDVPS Y2, Y0, Y7, Y0
+	VMOVUPS Y0, 280(DX)                  // Capsule.Normal
+	VMULPS 384(R8), Y0, Y7               // Leaf.NormalY
+	VADDPS Y7, Y4, Y4
+	VMULPS Y5, Y0, Y0
+	VBROADCASTSS 4(DX), Y7               // Capsule.A[1]
+	VSUBPS Y0, Y7, Y0
+	VMOVUPS 160(R8), Y7                  // Leaf.Y0
+	VMOVUPS 192(R8), Y8                  // Leaf.Y1
+	VMINPS Y8, Y7, Y9
+	VMOVUPS 224(R8), Y10                 // Leaf.Y2
+	VMINPS Y10, Y9, Y9
+	VMAXPS Y8, Y7, Y7
+	VMAXPS Y10, Y7, Y7
+	VMAXPS Y9, Y0, Y0
+	VMINPS Y7, Y0, Y0
+	VMOVUPS Y0, 184(DX)                  // Capsule.Point
+	VPAND fill8000000080000000<>+0(SB), Y6, Y0
+	VPXOR 440(DX), Y0, Y0                // Capsule.Spills[3]
+	VMOVUPS 408(DX), Y6                  // Capsule.Spills[2]
+	VDIVPS Y3, Y6, Y3
+	VBLENDVPS Y2, Y0, Y3, Y0
+	VMOVUPS Y0, 312(DX)                  // Capsule.Normal
+	VMULPS 416(R8), Y0, Y2               // Leaf.NormalZ
+	VADDPS Y2, Y4, Y2
+	VMULPS Y5, Y0, Y0
+	VBROADCASTSS 8(DX), Y3               // Capsule.A[2]
+	VSUBPS Y0, Y3, Y0
+	VMOVUPS 256(R8), Y3                  // Leaf.Z0
+	VMOVUPS 288(R8), Y4                  // Leaf.Z1
+	VMINPS Y4, Y3, Y5
+	VMOVUPS 320(R8), Y6                  // Leaf.Z2
+	VMINPS Y6, Y5, Y5
+	VMAXPS Y4, Y3, Y3
+	VMAXPS Y6, Y3, Y3
+	VMAXPS Y5, Y0, Y0
+	VMINPS Y3, Y0, Y0
+	VMOVUPS Y0, 216(DX)                  // Capsule.Point
+	VMOVUPS Y2, 120(DX)                  // Capsule.Facing
+
+	// Keep the faces that are near enough, pass the mask, and are not skipped.
+	VBROADCASTSS 44(AX), Y0              // Walker.Best
+	VCMPPS $0x12, Y0, Y1, Y0
+	VBROADCASTSS 8(AX), Y2               // Walker.Mask
+	VPAND 32(R8), Y2, Y2                 // Leaf.Cats
+	VPCMPEQD fill0<>+0(SB), Y2, Y2
+	VPANDN Y0, Y2, Y0
+	VBROADCASTSS 12(AX), Y2              // Walker.Skip
+	VPCMPEQD (R8), Y2, Y2                // Leaf.Faces
+	VPANDN Y0, Y2, Y0
+	VMOVMSKPS Y0, R8
+	VMOVUPS Y1, 124(AX)                  // Walker.Dist
 	CMPQ R8, $+0
 	JEQ miss1
 	MOVL R8, 28(AX)                      // Walker.Lanes
@@ -5937,10 +7180,10 @@ leaf:
 	VSUBPS Y14, Y13, Y13
 	VBROADCASTSS 48(DX), Y14             // Capsule.Z[0]
 	VMULPS Y14, Y5, Y14
-	VMOVUPS Y1, 88(DX)                   // Capsule.Spills[0]
+	VMOVUPS Y1, 344(DX)                  // Capsule.Spills[0]
 	VBROADCASTSS 52(DX), Y1              // Capsule.Z[1]
 	VMULPS Y1, Y7, Y1
-	VMOVUPS Y2, 120(DX)                  // Capsule.Spills[1]
+	VMOVUPS Y2, 376(DX)                  // Capsule.Spills[1]
 	VADDPS Y1, Y14, Y1
 	VBROADCASTSS 56(DX), Y2              // Capsule.Z[2]
 	VMULPS Y2, Y13, Y2
@@ -5951,7 +7194,7 @@ leaf:
 	VMULPS Y3, Y5, Y3
 	VBROADCASTSS 40(DX), Y14             // Capsule.Y[1]
 	VMULPS Y14, Y7, Y14
-	VMOVUPS Y6, 152(DX)                  // Capsule.Spills[2]
+	VMOVUPS Y6, 408(DX)                  // Capsule.Spills[2]
 	VADDPS Y14, Y3, Y3
 	VBROADCASTSS 44(DX), Y6              // Capsule.Y[2]
 	VMULPS Y6, Y13, Y6
@@ -5980,7 +7223,7 @@ leaf:
 	// Corner 0.
 	VMULPS Y0, Y0, Y13
 	VMULPS Y12, Y12, Y14
-	VMOVUPS Y2, 184(DX)                  // Capsule.Spills[3]
+	VMOVUPS Y2, 440(DX)                  // Capsule.Spills[3]
 	VADDPS Y14, Y13, Y2
 	VSUBPS Y2, Y7, Y2
 	VMAXPS fill0<>+0(SB), Y2, Y13
@@ -5993,7 +7236,7 @@ leaf:
 	// Corner 1.
 	VMULPS Y4, Y4, Y13
 	VMULPS Y11, Y11, Y14
-	VMOVUPS Y8, 216(DX)                  // Capsule.Spills[4]
+	VMOVUPS Y8, 472(DX)                  // Capsule.Spills[4]
 	VADDPS Y14, Y13, Y8
 	VSUBPS Y8, Y7, Y8
 	VMAXPS fill0<>+0(SB), Y8, Y13
@@ -6019,27 +7262,27 @@ leaf:
 	VSUBPS Y0, Y4, Y8
 	VSUBPS Y12, Y11, Y13
 	VSUBPS Y9, Y10, Y14
-	VMOVUPS Y10, 248(DX)                 // Capsule.Spills[5]
+	VMOVUPS Y10, 504(DX)                 // Capsule.Spills[5]
 	VMULPS Y8, Y8, Y10
-	VMOVUPS Y1, 280(DX)                  // Capsule.Spills[6]
+	VMOVUPS Y1, 536(DX)                  // Capsule.Spills[6]
 	VMULPS Y13, Y13, Y1
-	VMOVUPS Y11, 312(DX)                 // Capsule.Spills[7]
+	VMOVUPS Y11, 568(DX)                 // Capsule.Spills[7]
 	VADDPS Y1, Y10, Y1
 	VMULPS Y14, Y14, Y10
 	VADDPS Y10, Y1, Y10
 	VSQRTPS Y10, Y10
 	VMOVUPS fill3f8000003f800000<>+0(SB), Y11
 	VDIVPS Y1, Y11, Y11
-	VMOVUPS Y3, 344(DX)                  // Capsule.Spills[8]
+	VMOVUPS Y3, 600(DX)                  // Capsule.Spills[8]
 	VMOVUPS fill3f8000003f800000<>+0(SB), Y3
 	VDIVPS Y10, Y3, Y3
-	VMOVUPS Y10, 376(DX)                 // Capsule.Spills[9]
+	VMOVUPS Y10, 632(DX)                 // Capsule.Spills[9]
 	VMULPS Y3, Y14, Y10
-	VMOVUPS Y4, 408(DX)                  // Capsule.Spills[10]
+	VMOVUPS Y4, 664(DX)                  // Capsule.Spills[10]
 	VMULPS Y3, Y1, Y1
 	VMULPS Y13, Y0, Y3
 	VMULPS Y8, Y12, Y4
-	VMOVUPS Y5, 440(DX)                  // Capsule.Spills[11]
+	VMOVUPS Y5, 696(DX)                  // Capsule.Spills[11]
 	VSUBPS Y4, Y3, Y3
 	VMULPS Y11, Y3, Y4
 	VMULPS Y3, Y4, Y3
@@ -6068,14 +7311,14 @@ leaf:
 	VMINPS Y2, Y1, Y1
 
 	// Edge 1.
-	VMOVUPS 440(DX), Y2                  // Capsule.Spills[11]
-	VMOVUPS 408(DX), Y3                  // Capsule.Spills[10]
+	VMOVUPS 696(DX), Y2                  // Capsule.Spills[11]
+	VMOVUPS 664(DX), Y3                  // Capsule.Spills[10]
 	VSUBPS Y3, Y2, Y2
-	VMOVUPS 344(DX), Y3                  // Capsule.Spills[8]
-	VMOVUPS 312(DX), Y4                  // Capsule.Spills[7]
+	VMOVUPS 600(DX), Y3                  // Capsule.Spills[8]
+	VMOVUPS 568(DX), Y4                  // Capsule.Spills[7]
 	VSUBPS Y4, Y3, Y3
-	VMOVUPS 280(DX), Y4                  // Capsule.Spills[6]
-	VMOVUPS 248(DX), Y5                  // Capsule.Spills[5]
+	VMOVUPS 536(DX), Y4                  // Capsule.Spills[6]
+	VMOVUPS 504(DX), Y5                  // Capsule.Spills[5]
 	VSUBPS Y5, Y4, Y4
 	VMULPS Y2, Y2, Y5
 	VMULPS Y3, Y3, Y8
@@ -6089,10 +7332,10 @@ leaf:
 	VDIVPS Y8, Y11, Y11
 	VMULPS Y11, Y4, Y13
 	VMULPS Y11, Y5, Y5
-	VMOVUPS 408(DX), Y11                 // Capsule.Spills[10]
+	VMOVUPS 664(DX), Y11                 // Capsule.Spills[10]
 	VMULPS Y3, Y11, Y11
-	VMULPS 312(DX), Y2, Y14              // Capsule.Spills[7]
-	VMOVUPS Y8, 472(DX)                  // Capsule.Spills[12]
+	VMULPS 568(DX), Y2, Y14              // Capsule.Spills[7]
+	VMOVUPS Y8, 728(DX)                  // Capsule.Spills[12]
 	VSUBPS Y14, Y11, Y8
 	VMULPS Y10, Y8, Y11
 	VMULPS Y8, Y11, Y8
@@ -6102,15 +7345,15 @@ leaf:
 	VPOR Y8, Y11, Y8
 	VMULPS Y10, Y8, Y8
 	VSQRTPS Y8, Y8
-	VMULPS 408(DX), Y2, Y2               // Capsule.Spills[10]
-	VMULPS 312(DX), Y3, Y3               // Capsule.Spills[7]
+	VMULPS 664(DX), Y2, Y2               // Capsule.Spills[10]
+	VMULPS 568(DX), Y3, Y3               // Capsule.Spills[7]
 	VADDPS Y3, Y2, Y2
 	VMULPS Y10, Y2, Y2
 	VMULPS Y13, Y8, Y3
 	VADDPS Y3, Y2, Y2
 	VPXOR fill8000000080000000<>+0(SB), Y2, Y2
 	VMULPS Y4, Y2, Y3
-	VADDPS 248(DX), Y3, Y3               // Capsule.Spills[5]
+	VADDPS 504(DX), Y3, Y3               // Capsule.Spills[5]
 	VMULPS Y5, Y8, Y4
 	VSUBPS Y4, Y3, Y3
 	VCMPPS $0x1d, fill0<>+0(SB), Y2, Y4
@@ -6121,11 +7364,11 @@ leaf:
 	VMINPS Y1, Y2, Y1
 
 	// Edge 2.
-	VMOVUPS 440(DX), Y2                  // Capsule.Spills[11]
+	VMOVUPS 696(DX), Y2                  // Capsule.Spills[11]
 	VSUBPS Y2, Y0, Y0
-	VMOVUPS 344(DX), Y3                  // Capsule.Spills[8]
+	VMOVUPS 600(DX), Y3                  // Capsule.Spills[8]
 	VSUBPS Y3, Y12, Y4
-	VMOVUPS 280(DX), Y5                  // Capsule.Spills[6]
+	VMOVUPS 536(DX), Y5                  // Capsule.Spills[6]
 	VSUBPS Y5, Y9, Y5
 	VMULPS Y0, Y0, Y8
 	VMULPS Y4, Y4, Y9
@@ -6158,7 +7401,7 @@ leaf:
 	VADDPS Y2, Y0, Y0
 	VPXOR fill8000000080000000<>+0(SB), Y0, Y0
 	VMULPS Y5, Y0, Y2
-	VADDPS 280(DX), Y2, Y2               // Capsule.Spills[6]
+	VADDPS 536(DX), Y2, Y2               // Capsule.Spills[6]
 	VMULPS Y8, Y6, Y3
 	VSUBPS Y3, Y2, Y2
 	VCMPPS $0x1d, fill0<>+0(SB), Y0, Y3
@@ -6167,7 +7410,7 @@ leaf:
 	VCMPPS $0x00, fill0<>+0(SB), Y0, Y0
 	VPOR Y0, Y2, Y0
 	VMINPS Y1, Y0, Y0
-	VMOVUPS 216(DX), Y1                  // Capsule.Spills[4]
+	VMOVUPS 472(DX), Y1                  // Capsule.Spills[4]
 	VMAXPS Y0, Y1, Y0
 
 	// The capsule may land inside all edges.
@@ -6178,10 +7421,10 @@ leaf:
 	VBROADCASTSS 56(DX), Y4              // Capsule.Z[2]
 	VMULPS Y1, Y4, Y4
 	VMOVUPS fill3500000035000000<>+0(SB), Y5
-	VMULPS 184(DX), Y5, Y5               // Capsule.Spills[3]
-	VMULPS 152(DX), Y5, Y5               // Capsule.Spills[2]
+	VMULPS 440(DX), Y5, Y5               // Capsule.Spills[3]
+	VMULPS 408(DX), Y5, Y5               // Capsule.Spills[2]
 	VCMPPS $0x1e, fillff800000ff800000<>+0(SB), Y1, Y1
-	VMULPS 376(DX), Y5, Y6               // Capsule.Spills[9]
+	VMULPS 632(DX), Y5, Y6               // Capsule.Spills[9]
 	VMOVUPS 96(R8), Y7                   // Leaf.X1
 	VMOVUPS 64(R8), Y8                   // Leaf.X0
 	VSUBPS Y8, Y7, Y7
@@ -6200,9 +7443,9 @@ leaf:
 	VADDPS Y3, Y11, Y11
 	VADDPS Y4, Y13, Y13
 	VMULPS Y13, Y10, Y14
-	VMOVUPS Y0, 152(DX)                  // Capsule.Spills[2]
+	VMOVUPS Y0, 408(DX)                  // Capsule.Spills[2]
 	VMULPS Y11, Y12, Y0
-	VMOVUPS Y9, 184(DX)                  // Capsule.Spills[3]
+	VMOVUPS Y9, 440(DX)                  // Capsule.Spills[3]
 	VSUBPS Y0, Y14, Y0
 	VMOVUPS 352(R8), Y9                  // Leaf.NormalX
 	VMULPS Y0, Y9, Y0
@@ -6220,7 +7463,7 @@ leaf:
 	VADDPS Y7, Y0, Y0
 	VCMPPS $0x11, Y0, Y6, Y0
 	VPAND Y0, Y1, Y0
-	VMULPS 472(DX), Y5, Y1               // Capsule.Spills[12]
+	VMULPS 728(DX), Y5, Y1               // Capsule.Spills[12]
 	VMOVUPS 128(R8), Y6                  // Leaf.X2
 	VMOVUPS 96(R8), Y7                   // Leaf.X1
 	VSUBPS Y7, Y6, Y6
@@ -6257,7 +7500,7 @@ leaf:
 	VADDPS Y6, Y10, Y6
 	VCMPPS $0x11, Y6, Y1, Y1
 	VPAND Y1, Y0, Y0
-	VMULPS 184(DX), Y5, Y1               // Capsule.Spills[3]
+	VMULPS 440(DX), Y5, Y1               // Capsule.Spills[3]
 	VMOVUPS 128(R8), Y5                  // Leaf.X2
 	VMOVUPS 64(R8), Y6                   // Leaf.X0
 	VSUBPS Y5, Y6, Y6
@@ -6292,15 +7535,15 @@ leaf:
 	VADDPS Y2, Y4, Y2
 	VCMPPS $0x11, Y2, Y1, Y1
 	VPAND Y1, Y0, Y0
-	VMOVUPS 152(DX), Y1                  // Capsule.Spills[2]
-	VBLENDVPS Y0, 216(DX), Y1, Y0        // Capsule.Spills[4]
+	VMOVUPS 408(DX), Y1                  // Capsule.Spills[2]
+	VBLENDVPS Y0, 472(DX), Y1, Y0        // Capsule.Spills[4]
 	VBROADCASTSS 84(DX), Y1              // Capsule.Travel
 	VDIVPS Y1, Y0, Y0
-	VMAXPS 120(DX), Y0, Y0               // Capsule.Spills[1]
+	VMAXPS 376(DX), Y0, Y0               // Capsule.Spills[1]
 	VCMPPS $0x1e, fill0<>+0(SB), Y0, Y1
 	VMOVUPS fillbf800000bf800000<>+0(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS 88(DX), Y1                   // Capsule.Spills[0]
+	VMOVUPS 344(DX), Y1                  // Capsule.Spills[0]
 	VMOVUPS fill7f8000007f800000<>+0(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
 
@@ -6716,7 +7959,7 @@ leaf:
 	VMULPS Y13, Y4, Y13
 	VBROADCASTSS 40(DX), Y14             // Capsule.Y[1]
 	VMULPS Y14, Y7, Y14
-	VMOVUPS Y1, 88(DX)                   // Capsule.Spills[0]
+	VMOVUPS Y1, 344(DX)                  // Capsule.Spills[0]
 	VADDPS Y14, Y13, Y1
 	VBROADCASTSS 44(DX), Y13             // Capsule.Y[2]
 	VMULPS Y13, Y10, Y13
@@ -6744,10 +7987,10 @@ leaf:
 	VSUBPS Y14, Y13, Y13
 	VBROADCASTSS 48(DX), Y14             // Capsule.Z[0]
 	VMULPS Y14, Y7, Y14
-	VMOVUPS Y2, 120(DX)                  // Capsule.Spills[1]
+	VMOVUPS Y2, 376(DX)                  // Capsule.Spills[1]
 	VBROADCASTSS 52(DX), Y2              // Capsule.Z[1]
 	VMULPS Y2, Y10, Y2
-	VMOVUPS Y6, 152(DX)                  // Capsule.Spills[2]
+	VMOVUPS Y6, 408(DX)                  // Capsule.Spills[2]
 	VADDPS Y2, Y14, Y2
 	VBROADCASTSS 56(DX), Y6              // Capsule.Z[2]
 	VMULPS Y6, Y13, Y6
@@ -6758,7 +8001,7 @@ leaf:
 	VMULPS Y6, Y7, Y6
 	VBROADCASTSS 40(DX), Y14             // Capsule.Y[1]
 	VMULPS Y14, Y10, Y14
-	VMOVUPS Y5, 184(DX)                  // Capsule.Spills[3]
+	VMOVUPS Y5, 440(DX)                  // Capsule.Spills[3]
 	VADDPS Y14, Y6, Y5
 	VBROADCASTSS 44(DX), Y6              // Capsule.Y[2]
 	VMULPS Y6, Y13, Y6
@@ -6786,9 +8029,9 @@ leaf:
 
 	// Corner 0.
 	VMULPS Y0, Y0, Y14
-	VMOVUPS Y3, 216(DX)                  // Capsule.Spills[4]
+	VMOVUPS Y3, 472(DX)                  // Capsule.Spills[4]
 	VMULPS Y12, Y12, Y3
-	VMOVUPS Y9, 248(DX)                  // Capsule.Spills[5]
+	VMOVUPS Y9, 504(DX)                  // Capsule.Spills[5]
 	VADDPS Y3, Y14, Y3
 	VSUBPS Y3, Y10, Y3
 	VMAXPS fill0<>+0(SB), Y3, Y9
@@ -6801,10 +8044,10 @@ leaf:
 	VSUBPS Y9, Y0, Y9
 	VBROADCASTSS 64(DX), Y14             // Capsule.AxisZ
 	VSUBPS Y14, Y8, Y14
-	VMOVUPS Y7, 280(DX)                  // Capsule.Spills[6]
+	VMOVUPS Y7, 536(DX)                  // Capsule.Spills[6]
 	VMULPS Y9, Y9, Y7
 	VMULPS Y12, Y12, Y9
-	VMOVUPS Y2, 312(DX)                  // Capsule.Spills[7]
+	VMOVUPS Y2, 568(DX)                  // Capsule.Spills[7]
 	VADDPS Y9, Y7, Y2
 	VSUBPS Y2, Y10, Y2
 	VMAXPS fill0<>+0(SB), Y2, Y7
@@ -6895,7 +8138,7 @@ leaf:
 	VCMPPS $0x11, Y13, Y3, Y3
 	VPOR Y3, Y7, Y3
 	VSQRTPS Y3, Y3
-	VMOVUPS 312(DX), Y7                  // Capsule.Spills[7]
+	VMOVUPS 568(DX), Y7                  // Capsule.Spills[7]
 	VSUBPS Y3, Y7, Y3
 	VMINPS Y2, Y3, Y2
 	VBROADCASTSS 60(DX), Y3              // Capsule.AxisX
@@ -6924,7 +8167,7 @@ leaf:
 	VBROADCASTSS 68(DX), Y14             // Capsule.AlongX
 	VDIVPS Y14, Y9, Y9
 	VMULPS Y7, Y9, Y7
-	VMOVUPS 312(DX), Y14                 // Capsule.Spills[7]
+	VMOVUPS 568(DX), Y14                 // Capsule.Spills[7]
 	VSUBPS Y7, Y14, Y7
 	VBROADCASTSS 68(DX), Y14             // Capsule.AlongX
 	VMULPS Y14, Y3, Y3
@@ -6943,34 +8186,34 @@ leaf:
 	VSUBPS Y8, Y11, Y9
 	VBROADCASTSS 60(DX), Y14             // Capsule.AxisX
 	VSUBPS Y14, Y0, Y14
-	VMOVUPS Y11, 344(DX)                 // Capsule.Spills[8]
+	VMOVUPS Y11, 600(DX)                 // Capsule.Spills[8]
 	VBROADCASTSS 64(DX), Y11             // Capsule.AxisZ
 	VSUBPS Y11, Y8, Y11
-	VMOVUPS Y1, 376(DX)                  // Capsule.Spills[9]
+	VMOVUPS Y1, 632(DX)                  // Capsule.Spills[9]
 	VBROADCASTSS 72(DX), Y1              // Capsule.AlongZ
 	VMULPS Y1, Y7, Y1
-	VMOVUPS Y5, 408(DX)                  // Capsule.Spills[10]
+	VMOVUPS Y5, 664(DX)                  // Capsule.Spills[10]
 	VPXOR fill8000000080000000<>+0(SB), Y1, Y1
 	VBROADCASTSS 72(DX), Y5              // Capsule.AlongZ
 	VMULPS Y5, Y3, Y5
-	VMOVUPS Y4, 440(DX)                  // Capsule.Spills[11]
+	VMOVUPS Y4, 696(DX)                  // Capsule.Spills[11]
 	VBROADCASTSS 68(DX), Y4              // Capsule.AlongX
 	VMULPS Y4, Y9, Y4
-	VMOVUPS Y6, 472(DX)                  // Capsule.Spills[12]
+	VMOVUPS Y6, 728(DX)                  // Capsule.Spills[12]
 	VSUBPS Y4, Y5, Y4
 	VBROADCASTSS 68(DX), Y5              // Capsule.AlongX
 	VMULPS Y5, Y7, Y5
 	VCMPPS $0x11, fill0<>+0(SB), Y5, Y6
-	VMOVUPS Y11, 504(DX)                 // Capsule.Spills[13]
+	VMOVUPS Y11, 760(DX)                 // Capsule.Spills[13]
 	VMULPS Y1, Y1, Y11
-	VMOVUPS Y14, 536(DX)                 // Capsule.Spills[14]
+	VMOVUPS Y14, 792(DX)                 // Capsule.Spills[14]
 	VMULPS Y4, Y4, Y14
-	VMOVUPS Y13, 568(DX)                 // Capsule.Spills[15]
+	VMOVUPS Y13, 824(DX)                 // Capsule.Spills[15]
 	VADDPS Y14, Y11, Y11
 	VMULPS Y5, Y5, Y13
 	VADDPS Y13, Y11, Y11
 	VSQRTPS Y11, Y11
-	VMOVUPS 280(DX), Y13                 // Capsule.Spills[6]
+	VMOVUPS 536(DX), Y13                 // Capsule.Spills[6]
 	VDIVPS Y11, Y13, Y11
 	VPAND fill8000000080000000<>+0(SB), Y6, Y6
 	VPXOR Y6, Y11, Y6
@@ -7019,13 +8262,13 @@ leaf:
 	VMULPS Y6, Y13, Y6
 	VSUBPS Y6, Y10, Y6
 	VMAXPS fill0<>+0(SB), Y6, Y13
-	VCMPPS $0x11, 568(DX), Y6, Y6        // Capsule.Spills[15]
+	VCMPPS $0x11, 824(DX), Y6, Y6        // Capsule.Spills[15]
 	VPOR Y6, Y13, Y6
 	VMULPS Y5, Y6, Y6
 	VSQRTPS Y6, Y6
 	VMULPS Y3, Y0, Y13
 	VMULPS Y7, Y12, Y14
-	VMOVUPS Y4, 600(DX)                  // Capsule.Spills[16]
+	VMOVUPS Y4, 856(DX)                  // Capsule.Spills[16]
 	VADDPS Y14, Y13, Y4
 	VMULPS Y5, Y4, Y4
 	VMULPS Y11, Y6, Y13
@@ -7041,7 +8284,7 @@ leaf:
 	VCMPPS $0x00, fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y6, Y4
 	VMINPS Y1, Y4, Y1
-	VMOVUPS 536(DX), Y4                  // Capsule.Spills[14]
+	VMOVUPS 792(DX), Y4                  // Capsule.Spills[14]
 	VMULPS Y7, Y4, Y6
 	VMULPS Y3, Y12, Y13
 	VSUBPS Y13, Y6, Y6
@@ -7049,7 +8292,7 @@ leaf:
 	VMULPS Y6, Y13, Y6
 	VSUBPS Y6, Y10, Y6
 	VMAXPS fill0<>+0(SB), Y6, Y13
-	VCMPPS $0x11, 568(DX), Y6, Y6        // Capsule.Spills[15]
+	VCMPPS $0x11, 824(DX), Y6, Y6        // Capsule.Spills[15]
 	VPOR Y6, Y13, Y6
 	VMULPS Y5, Y6, Y6
 	VSQRTPS Y6, Y6
@@ -7061,7 +8304,7 @@ leaf:
 	VADDPS Y4, Y3, Y3
 	VPXOR fill8000000080000000<>+0(SB), Y3, Y3
 	VMULPS Y9, Y3, Y4
-	VADDPS 504(DX), Y4, Y4               // Capsule.Spills[13]
+	VADDPS 760(DX), Y4, Y4               // Capsule.Spills[13]
 	VMULPS Y2, Y6, Y2
 	VSUBPS Y2, Y4, Y2
 	VCMPPS $0x1d, fill0<>+0(SB), Y3, Y4
@@ -7072,14 +8315,14 @@ leaf:
 	VMINPS Y1, Y2, Y1
 
 	// Edge 1.
-	VMOVUPS 472(DX), Y2                  // Capsule.Spills[12]
-	VMOVUPS 440(DX), Y3                  // Capsule.Spills[11]
+	VMOVUPS 728(DX), Y2                  // Capsule.Spills[12]
+	VMOVUPS 696(DX), Y3                  // Capsule.Spills[11]
 	VSUBPS Y3, Y2, Y2
-	VMOVUPS 408(DX), Y4                  // Capsule.Spills[10]
-	VMOVUPS 376(DX), Y5                  // Capsule.Spills[9]
+	VMOVUPS 664(DX), Y4                  // Capsule.Spills[10]
+	VMOVUPS 632(DX), Y5                  // Capsule.Spills[9]
 	VSUBPS Y5, Y4, Y4
-	VMOVUPS 312(DX), Y5                  // Capsule.Spills[7]
-	VMOVUPS 344(DX), Y6                  // Capsule.Spills[8]
+	VMOVUPS 568(DX), Y5                  // Capsule.Spills[7]
+	VMOVUPS 600(DX), Y6                  // Capsule.Spills[8]
 	VSUBPS Y6, Y5, Y5
 	VBROADCASTSS 60(DX), Y7              // Capsule.AxisX
 	VSUBPS Y7, Y3, Y3
@@ -7097,30 +8340,30 @@ leaf:
 	VMULPS Y11, Y4, Y11
 	VCMPPS $0x11, fill0<>+0(SB), Y11, Y13
 	VMULPS Y7, Y7, Y14
-	VMOVUPS Y8, 504(DX)                  // Capsule.Spills[13]
+	VMOVUPS Y8, 760(DX)                  // Capsule.Spills[13]
 	VMULPS Y9, Y9, Y8
-	VMOVUPS Y12, 536(DX)                 // Capsule.Spills[14]
+	VMOVUPS Y12, 792(DX)                 // Capsule.Spills[14]
 	VADDPS Y8, Y14, Y8
 	VMULPS Y11, Y11, Y12
 	VADDPS Y12, Y8, Y8
 	VSQRTPS Y8, Y8
-	VMOVUPS 280(DX), Y12                 // Capsule.Spills[6]
+	VMOVUPS 536(DX), Y12                 // Capsule.Spills[6]
 	VDIVPS Y8, Y12, Y8
 	VPAND fill8000000080000000<>+0(SB), Y13, Y12
 	VPXOR Y12, Y8, Y8
 	VMULPS Y8, Y7, Y7
 	VMULPS Y8, Y9, Y9
 	VMULPS Y8, Y11, Y8
-	VMOVUPS 376(DX), Y11                 // Capsule.Spills[9]
+	VMOVUPS 632(DX), Y11                 // Capsule.Spills[9]
 	VSUBPS Y11, Y9, Y9
 	VDIVPS Y4, Y9, Y9
 	VMULPS Y2, Y9, Y12
-	VADDPS 440(DX), Y12, Y12             // Capsule.Spills[11]
+	VADDPS 696(DX), Y12, Y12             // Capsule.Spills[11]
 	VSUBPS Y7, Y12, Y7
 	VBROADCASTSS 60(DX), Y12             // Capsule.AxisX
 	VDIVPS Y12, Y7, Y7
 	VMULPS Y5, Y9, Y12
-	VADDPS 344(DX), Y12, Y12             // Capsule.Spills[8]
+	VADDPS 600(DX), Y12, Y12             // Capsule.Spills[8]
 	VBROADCASTSS 64(DX), Y13             // Capsule.AxisZ
 	VMULPS Y13, Y7, Y13
 	VSUBPS Y13, Y12, Y12
@@ -7147,7 +8390,7 @@ leaf:
 	VDIVPS Y8, Y12, Y12
 	VMULPS Y12, Y5, Y13
 	VMULPS Y12, Y7, Y7
-	VMOVUPS 440(DX), Y12                 // Capsule.Spills[11]
+	VMOVUPS 696(DX), Y12                 // Capsule.Spills[11]
 	VMULPS Y4, Y12, Y12
 	VMULPS Y2, Y11, Y11
 	VSUBPS Y11, Y12, Y11
@@ -7155,20 +8398,20 @@ leaf:
 	VMULPS Y11, Y12, Y11
 	VSUBPS Y11, Y10, Y11
 	VMAXPS fill0<>+0(SB), Y11, Y12
-	VCMPPS $0x11, 568(DX), Y11, Y11      // Capsule.Spills[15]
+	VCMPPS $0x11, 824(DX), Y11, Y11      // Capsule.Spills[15]
 	VPOR Y11, Y12, Y11
 	VMULPS Y9, Y11, Y11
 	VSQRTPS Y11, Y11
-	VMULPS 440(DX), Y2, Y12              // Capsule.Spills[11]
-	VMULPS 376(DX), Y4, Y14              // Capsule.Spills[9]
-	VMOVUPS Y8, 440(DX)                  // Capsule.Spills[11]
+	VMULPS 696(DX), Y2, Y12              // Capsule.Spills[11]
+	VMULPS 632(DX), Y4, Y14              // Capsule.Spills[9]
+	VMOVUPS Y8, 696(DX)                  // Capsule.Spills[11]
 	VADDPS Y14, Y12, Y8
 	VMULPS Y9, Y8, Y8
 	VMULPS Y13, Y11, Y12
 	VADDPS Y12, Y8, Y8
 	VPXOR fill8000000080000000<>+0(SB), Y8, Y8
 	VMULPS Y5, Y8, Y12
-	VADDPS 344(DX), Y12, Y12             // Capsule.Spills[8]
+	VADDPS 600(DX), Y12, Y12             // Capsule.Spills[8]
 	VMULPS Y7, Y11, Y11
 	VSUBPS Y11, Y12, Y11
 	VCMPPS $0x1d, fill0<>+0(SB), Y8, Y12
@@ -7178,14 +8421,14 @@ leaf:
 	VPOR Y8, Y11, Y8
 	VMINPS Y1, Y8, Y1
 	VMULPS Y4, Y3, Y8
-	VMOVUPS 376(DX), Y11                 // Capsule.Spills[9]
+	VMOVUPS 632(DX), Y11                 // Capsule.Spills[9]
 	VMULPS Y2, Y11, Y12
 	VSUBPS Y12, Y8, Y8
 	VMULPS Y9, Y8, Y12
 	VMULPS Y8, Y12, Y8
 	VSUBPS Y8, Y10, Y8
 	VMAXPS fill0<>+0(SB), Y8, Y12
-	VCMPPS $0x11, 568(DX), Y8, Y8        // Capsule.Spills[15]
+	VCMPPS $0x11, 824(DX), Y8, Y8        // Capsule.Spills[15]
 	VPOR Y8, Y12, Y8
 	VMULPS Y9, Y8, Y8
 	VSQRTPS Y8, Y8
@@ -7208,13 +8451,13 @@ leaf:
 	VMINPS Y1, Y2, Y1
 
 	// Edge 2.
-	VMOVUPS 472(DX), Y2                  // Capsule.Spills[12]
+	VMOVUPS 728(DX), Y2                  // Capsule.Spills[12]
 	VSUBPS Y2, Y0, Y0
-	VMOVUPS 408(DX), Y3                  // Capsule.Spills[10]
-	VMOVUPS 536(DX), Y4                  // Capsule.Spills[14]
+	VMOVUPS 664(DX), Y3                  // Capsule.Spills[10]
+	VMOVUPS 792(DX), Y4                  // Capsule.Spills[14]
 	VSUBPS Y3, Y4, Y4
-	VMOVUPS 312(DX), Y5                  // Capsule.Spills[7]
-	VMOVUPS 504(DX), Y6                  // Capsule.Spills[13]
+	VMOVUPS 568(DX), Y5                  // Capsule.Spills[7]
+	VMOVUPS 760(DX), Y6                  // Capsule.Spills[13]
 	VSUBPS Y5, Y6, Y6
 	VBROADCASTSS 60(DX), Y7              // Capsule.AxisX
 	VSUBPS Y7, Y2, Y2
@@ -7236,7 +8479,7 @@ leaf:
 	VMULPS Y9, Y9, Y13
 	VADDPS Y13, Y12, Y12
 	VSQRTPS Y12, Y12
-	VMOVUPS 280(DX), Y13                 // Capsule.Spills[6]
+	VMOVUPS 536(DX), Y13                 // Capsule.Spills[6]
 	VDIVPS Y12, Y13, Y12
 	VPAND fill8000000080000000<>+0(SB), Y11, Y11
 	VPXOR Y11, Y12, Y11
@@ -7246,13 +8489,13 @@ leaf:
 	VSUBPS Y3, Y7, Y7
 	VDIVPS Y4, Y7, Y7
 	VMULPS Y0, Y7, Y11
-	VMOVUPS 472(DX), Y12                 // Capsule.Spills[12]
+	VMOVUPS 728(DX), Y12                 // Capsule.Spills[12]
 	VADDPS Y11, Y12, Y11
 	VSUBPS Y8, Y11, Y8
 	VBROADCASTSS 60(DX), Y11             // Capsule.AxisX
 	VDIVPS Y11, Y8, Y8
 	VMULPS Y6, Y7, Y11
-	VMOVUPS 312(DX), Y13                 // Capsule.Spills[7]
+	VMOVUPS 568(DX), Y13                 // Capsule.Spills[7]
 	VADDPS Y11, Y13, Y11
 	VBROADCASTSS 64(DX), Y13             // Capsule.AxisZ
 	VMULPS Y13, Y8, Y13
@@ -7287,12 +8530,12 @@ leaf:
 	VMULPS Y3, Y11, Y3
 	VSUBPS Y3, Y10, Y3
 	VMAXPS fill0<>+0(SB), Y3, Y11
-	VCMPPS $0x11, 568(DX), Y3, Y3        // Capsule.Spills[15]
+	VCMPPS $0x11, 824(DX), Y3, Y3        // Capsule.Spills[15]
 	VPOR Y3, Y11, Y3
 	VMULPS Y9, Y3, Y3
 	VSQRTPS Y3, Y3
 	VMULPS Y0, Y12, Y11
-	VMOVUPS 408(DX), Y12                 // Capsule.Spills[10]
+	VMOVUPS 664(DX), Y12                 // Capsule.Spills[10]
 	VMULPS Y4, Y12, Y12
 	VADDPS Y12, Y11, Y11
 	VMULPS Y9, Y11, Y11
@@ -7300,7 +8543,7 @@ leaf:
 	VADDPS Y12, Y11, Y11
 	VPXOR fill8000000080000000<>+0(SB), Y11, Y11
 	VMULPS Y6, Y11, Y12
-	VADDPS 312(DX), Y12, Y12             // Capsule.Spills[7]
+	VADDPS 568(DX), Y12, Y12             // Capsule.Spills[7]
 	VMULPS Y7, Y3, Y3
 	VSUBPS Y3, Y12, Y3
 	VCMPPS $0x1d, fill0<>+0(SB), Y11, Y12
@@ -7310,14 +8553,14 @@ leaf:
 	VPOR Y11, Y3, Y3
 	VMINPS Y1, Y3, Y1
 	VMULPS Y4, Y2, Y3
-	VMOVUPS 408(DX), Y11                 // Capsule.Spills[10]
+	VMOVUPS 664(DX), Y11                 // Capsule.Spills[10]
 	VMULPS Y0, Y11, Y12
 	VSUBPS Y12, Y3, Y3
 	VMULPS Y9, Y3, Y12
 	VMULPS Y3, Y12, Y3
 	VSUBPS Y3, Y10, Y3
 	VMAXPS fill0<>+0(SB), Y3, Y10
-	VCMPPS $0x11, 568(DX), Y3, Y3        // Capsule.Spills[15]
+	VCMPPS $0x11, 824(DX), Y3, Y3        // Capsule.Spills[15]
 	VPOR Y3, Y10, Y3
 	VMULPS Y9, Y3, Y3
 	VSQRTPS Y3, Y3
@@ -7338,7 +8581,7 @@ leaf:
 	VCMPPS $0x00, fill0<>+0(SB), Y0, Y0
 	VPOR Y0, Y2, Y0
 	VMINPS Y1, Y0, Y0
-	VMOVUPS 248(DX), Y1                  // Capsule.Spills[5]
+	VMOVUPS 504(DX), Y1                  // Capsule.Spills[5]
 	VMAXPS Y0, Y1, Y0
 
 	// The capsule may land inside all edges.
@@ -7349,7 +8592,7 @@ leaf:
 	VBROADCASTSS 56(DX), Y4              // Capsule.Z[2]
 	VMULPS Y1, Y4, Y4
 	VMOVUPS fill0<>+0(SB), Y5
-	VCMPPS $0x1e, 184(DX), Y5, Y5        // Capsule.Spills[3]
+	VCMPPS $0x1e, 440(DX), Y5, Y5        // Capsule.Spills[3]
 	VBROADCASTSS 12(DX), Y6              // Capsule.Axis[0]
 	VPAND Y6, Y5, Y6
 	VADDPS Y6, Y2, Y2
@@ -7360,10 +8603,10 @@ leaf:
 	VPAND Y6, Y5, Y5
 	VADDPS Y5, Y4, Y4
 	VMOVUPS fill3500000035000000<>+0(SB), Y5
-	VMULPS 216(DX), Y5, Y5               // Capsule.Spills[4]
-	VMULPS 152(DX), Y5, Y5               // Capsule.Spills[2]
+	VMULPS 472(DX), Y5, Y5               // Capsule.Spills[4]
+	VMULPS 408(DX), Y5, Y5               // Capsule.Spills[2]
 	VCMPPS $0x1e, fillff800000ff800000<>+0(SB), Y1, Y1
-	VMULPS 600(DX), Y5, Y6               // Capsule.Spills[16]
+	VMULPS 856(DX), Y5, Y6               // Capsule.Spills[16]
 	VMOVUPS 96(R8), Y7                   // Leaf.X1
 	VMOVUPS 64(R8), Y9                   // Leaf.X0
 	VSUBPS Y9, Y7, Y7
@@ -7382,9 +8625,9 @@ leaf:
 	VADDPS Y3, Y11, Y11
 	VADDPS Y4, Y13, Y13
 	VMULPS Y13, Y10, Y14
-	VMOVUPS Y0, 152(DX)                  // Capsule.Spills[2]
+	VMOVUPS Y0, 408(DX)                  // Capsule.Spills[2]
 	VMULPS Y11, Y12, Y0
-	VMOVUPS Y8, 184(DX)                  // Capsule.Spills[3]
+	VMOVUPS Y8, 440(DX)                  // Capsule.Spills[3]
 	VSUBPS Y0, Y14, Y0
 	VMOVUPS 352(R8), Y8                  // Leaf.NormalX
 	VMULPS Y0, Y8, Y0
@@ -7402,7 +8645,7 @@ leaf:
 	VADDPS Y7, Y0, Y0
 	VCMPPS $0x11, Y0, Y6, Y0
 	VPAND Y0, Y1, Y0
-	VMULPS 440(DX), Y5, Y1               // Capsule.Spills[11]
+	VMULPS 696(DX), Y5, Y1               // Capsule.Spills[11]
 	VMOVUPS 128(R8), Y6                  // Leaf.X2
 	VMOVUPS 96(R8), Y7                   // Leaf.X1
 	VSUBPS Y7, Y6, Y6
@@ -7439,7 +8682,7 @@ leaf:
 	VADDPS Y6, Y10, Y6
 	VCMPPS $0x11, Y6, Y1, Y1
 	VPAND Y1, Y0, Y0
-	VMULPS 184(DX), Y5, Y1               // Capsule.Spills[3]
+	VMULPS 440(DX), Y5, Y1               // Capsule.Spills[3]
 	VMOVUPS 128(R8), Y5                  // Leaf.X2
 	VMOVUPS 64(R8), Y6                   // Leaf.X0
 	VSUBPS Y5, Y6, Y6
@@ -7474,15 +8717,15 @@ leaf:
 	VADDPS Y2, Y4, Y2
 	VCMPPS $0x11, Y2, Y1, Y1
 	VPAND Y1, Y0, Y0
-	VMOVUPS 152(DX), Y1                  // Capsule.Spills[2]
-	VBLENDVPS Y0, 248(DX), Y1, Y0        // Capsule.Spills[5]
+	VMOVUPS 408(DX), Y1                  // Capsule.Spills[2]
+	VBLENDVPS Y0, 504(DX), Y1, Y0        // Capsule.Spills[5]
 	VBROADCASTSS 84(DX), Y1              // Capsule.Travel
 	VDIVPS Y1, Y0, Y0
-	VMAXPS 120(DX), Y0, Y0               // Capsule.Spills[1]
+	VMAXPS 376(DX), Y0, Y0               // Capsule.Spills[1]
 	VCMPPS $0x1e, fill0<>+0(SB), Y0, Y1
 	VMOVUPS fillbf800000bf800000<>+0(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS 88(DX), Y1                   // Capsule.Spills[0]
+	VMOVUPS 344(DX), Y1                  // Capsule.Spills[0]
 	VMOVUPS fill7f8000007f800000<>+0(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
 
@@ -9342,82 +10585,541 @@ vector3:
 	VADDPD Y5, Y2, Y2
 	VBROADCASTSD 48(AX), Y5              // Walker.Best
 	VCMPPD $0x12, Y5, Y2, Y2
-	VMOVMSKPS Y2, R10
-	CMPQ R10, $+0
+	VMOVMSKPS Y2, R11
+	CMPQ R11, $+0
+	JEQ vectorMissed4
+	VMINPD Y1, Y0, Y5
+	VMAXPD Y1, Y0, Y6
+	VBROADCASTSD (DX), Y7                // Capsule.A[0]
+	VSUBPD Y5, Y7, Y5
+	VSUBPD Y7, Y6, Y6
+	VMAXPD Y6, Y5, Y5
+	VMAXPD fill0<>+0(SB), Y5, Y5
+	VMINPD Y4, Y3, Y6
+	VMAXPD Y4, Y3, Y8
+	VBROADCASTSD 8(DX), Y9               // Capsule.A[1]
+	VSUBPD Y6, Y9, Y6
+	VSUBPD Y9, Y8, Y8
+	VMAXPD Y8, Y6, Y6
+	VMAXPD Y5, Y6, Y5
+	VBROADCASTSD 112(DX), Y6             // Capsule.Length
+	VADDPD Y6, Y5, Y5
+
+	// The way from edge 0 to the axis.
+	VSUBPD Y0, Y7, Y0
+	VSUBPD Y3, Y9, Y3
+	VBROADCASTSD 64(DX), Y8              // Capsule.Z[0]
+	VMULPD Y8, Y0, Y10
+	VBROADCASTSD 72(DX), Y11             // Capsule.Z[1]
+	VMULPD Y11, Y3, Y12
+	VADDPD Y12, Y10, Y10
+	VMULPD Y10, Y8, Y12
+	VMULPD Y10, Y11, Y13
+	VSUBPD Y12, Y0, Y12
+	VSUBPD Y13, Y3, Y13
+	VSUBPD Y1, Y7, Y1
+	VSUBPD Y4, Y9, Y4
+	VMULPD Y8, Y1, Y7
+	VMULPD Y11, Y4, Y9
+	VADDPD Y9, Y7, Y7
+	VMULPD Y7, Y8, Y9
+	VMULPD Y7, Y11, Y11
+	VSUBPD Y9, Y1, Y1
+	VSUBPD Y11, Y4, Y4
+	VSUBPD Y1, Y12, Y1
+	VSUBPD Y4, Y13, Y4
+	VMULPD Y1, Y12, Y9
+	VMULPD Y4, Y13, Y11
+	VADDPD Y11, Y9, Y9
+	VMULPD Y1, Y1, Y1
+	VMULPD Y4, Y4, Y4
+	VADDPD Y4, Y1, Y1
+	VDIVPD Y1, Y9, Y1
+	VMAXPD fill0<>+0(SB), Y1, Y1
+	VMINPD fill3ff0000000000000<>+0(SB), Y1, Y1
+	VSUBPD Y7, Y10, Y4
+	VMULPD Y4, Y1, Y1
+	VSUBPD Y10, Y1, Y1
+	VMAXPD fill0<>+0(SB), Y1, Y1
+	VMINPD Y6, Y1, Y1
+	VMULPD Y1, Y8, Y4
+	VBROADCASTSD 72(DX), Y6              // Capsule.Z[1]
+	VMULPD Y1, Y6, Y7
+	VADDPD Y4, Y0, Y0
+	VADDPD Y7, Y3, Y3
+	VMOVUPS 128(R10), Y4                 // Leaf.X1
+	VMOVUPS 64(R10), Y7                  // Leaf.X0
+	VSUBPD Y7, Y4, Y4
+	VMOVUPS 256(R10), Y9                 // Leaf.Y1
+	VMOVUPS 192(R10), Y10                // Leaf.Y0
+	VSUBPD Y10, Y9, Y9
+	VMULPD Y4, Y0, Y11
+	VMULPD Y9, Y3, Y12
+	VADDPD Y12, Y11, Y11
+	VMULPD Y4, Y4, Y12
+	VMULPD Y9, Y9, Y13
+	VADDPD Y13, Y12, Y12
+	VDIVPD Y12, Y11, Y11
+	VMAXPD fill0<>+0(SB), Y11, Y11
+	VMINPD fill3ff0000000000000<>+0(SB), Y11, Y11
+	VMULPD Y11, Y4, Y4
+	VMULPD Y11, Y9, Y9
+	VSUBPD Y4, Y0, Y0
+	VSUBPD Y9, Y3, Y3
+	VMULPD Y0, Y0, Y4
+	VMULPD Y3, Y3, Y9
+	VADDPD Y9, Y4, Y4
+	VSQRTPD Y4, Y4
+
+	// The point of the axis that is nearest to the plane, and whether it is over the face.
+	VMOVUPS 320(R10), Y9                 // Leaf.NormalX
+	VMULPD Y9, Y9, Y11
+	VMOVUPS 384(R10), Y12                // Leaf.NormalY
+	VMULPD Y12, Y12, Y13
+	VADDPD Y13, Y11, Y11
+	VSQRTPD Y11, Y11
+	VDIVPD Y11, Y9, Y9
+	VDIVPD Y11, Y12, Y11
+	VBROADCASTSD (DX), Y12               // Capsule.A[0]
+	VSUBPD Y7, Y12, Y7
+	VBROADCASTSD 8(DX), Y12              // Capsule.A[1]
+	VSUBPD Y10, Y12, Y10
+	VMULPD Y7, Y9, Y7
+	VMULPD Y10, Y11, Y10
+	VADDPD Y10, Y7, Y7
+	VMULPD Y8, Y9, Y10
+	VMULPD Y6, Y11, Y12
+	VADDPD Y12, Y10, Y10
+	VPXOR fill8000000000000000<>+0(SB), Y7, Y12
+	VADDPD fill0<>+0(SB), Y10, Y13
+	VDIVPD Y13, Y12, Y12
+	VMAXPD fill0<>+0(SB), Y12, Y12
+	VBROADCASTSD 112(DX), Y13            // Capsule.Length
+	VMINPD Y13, Y12, Y12
+	VMULPD Y10, Y12, Y10
+	VADDPD Y10, Y7, Y7
+	VMULPD Y12, Y8, Y8
+	VMULPD Y12, Y6, Y6
+	VMOVUPS 128(R10), Y10                // Leaf.X1
+	VSUBPD 64(R10), Y10, Y10             // Leaf.X0
+	VMOVUPS 256(R10), Y13                // Leaf.Y1
+	VSUBPD 192(R10), Y13, Y13            // Leaf.Y0
+	VBROADCASTSD (DX), Y14               // Capsule.A[0]
+	VSUBPD 64(R10), Y14, Y14             // Leaf.X0
+	VMOVUPS Y3, 648(DX)                  // Capsule.Spills[0]
+	VBROADCASTSD 8(DX), Y3               // Capsule.A[1]
+	VSUBPD 192(R10), Y3, Y3              // Leaf.Y0
+	VMOVUPS Y11, 680(DX)                 // Capsule.Spills[1]
+	VADDPD Y8, Y14, Y8
+	VADDPD Y6, Y3, Y3
+	VMULPD Y8, Y10, Y6
+	VMULPD Y3, Y13, Y3
+	VADDPD Y3, Y6, Y3
+	VMULPD Y10, Y10, Y6
+	VMULPD Y13, Y13, Y8
+	VADDPD Y8, Y6, Y6
+	VSUBPD Y3, Y6, Y6
+	VMINPD Y6, Y3, Y3
+	VCMPPD $0x1e, fill0<>+0(SB), Y3, Y6
+	VPAND fill7fffffffffffffff<>+0(SB), Y7, Y8
+	VMULPD fill3cf0000000000000<>+0(SB), Y5, Y10
+	VBROADCASTSD 120(DX), Y11            // Capsule.Radius
+	VADDPD Y10, Y11, Y11
+	VCMPPD $0x12, Y11, Y4, Y13
+	VCMPPD $0x12, Y11, Y8, Y11
+	VPAND Y11, Y6, Y11
+	VPOR Y11, Y13, Y11
+	VPAND Y11, Y2, Y2
+	VMOVMSKPS Y2, R11
+	CMPQ R11, $+0
 	JEQ vectorMissed4
 
-	// Turn the corners into the capsule's frame.
-	VBROADCASTSD (DX), Y5                // Capsule.A[0]
-	VSUBPD Y5, Y0, Y0
-	VBROADCASTSD 8(DX), Y6               // Capsule.A[1]
-	VSUBPD Y6, Y3, Y3
+	// The contact, and whether rounding leaves it sure.
+	VBLENDVPD Y6, Y8, Y4, Y8
+	VBROADCASTSD 120(DX), Y11            // Capsule.Radius
+	VSUBPD Y8, Y11, Y13
+	VMOVUPS Y13, 136(DX)(R9*1)           // Capsule.Depth[i]
+	VMULPD fill3f80000000000000<>+0(SB), Y5, Y13
+	VMULPD fill3fd0000000000000<>+0(SB), Y11, Y11
+	VMAXPD Y11, Y13, Y11
+	VBLENDVPD Y6, Y10, Y11, Y11
+	VMULPD fill4010000000000000<>+0(SB), Y5, Y5
+	VMULPD Y5, Y5, Y5
+	VMULPD fill3ce0000000000000<>+0(SB), Y5, Y5
+	VADDPD fill170000000000000<>+0(SB), Y5, Y5
+	VPAND fill7fffffffffffffff<>+0(SB), Y3, Y3
+	VCMPPD $0x11, Y3, Y5, Y3
+	VCMPPD $0x11, Y8, Y11, Y5
+	VBROADCASTSD 120(DX), Y11            // Capsule.Radius
+	VSUBPD Y10, Y11, Y10
+	VCMPPD $0x11, Y10, Y8, Y10
+	VPAND Y5, Y3, Y3
+	VPAND Y10, Y3, Y3
+	VPANDN fillbff0000000000000<>+0(SB), Y3, Y3
+	VMOVUPS fill7ff0000000000000<>+0(SB), Y5
+	VBLENDVPD Y2, Y3, Y5, Y2
+	VBLENDVPD Y6, Y12, Y1, Y1
+	VCMPPD $0x11, fill0<>+0(SB), Y7, Y3
+	VPAND fill8000000000000000<>+0(SB), Y3, Y5
+	VPXOR Y5, Y9, Y5
+	VDIVPD Y4, Y0, Y0
+	VBLENDVPD Y6, Y5, Y0, Y0
+	VMOVUPS Y0, 456(DX)(R9*1)            // Capsule.Normal[i]
+	VMULPD 320(R10), Y0, Y5              // Leaf.NormalX
 	VBROADCASTSD 64(DX), Y7              // Capsule.Z[0]
-	VMULPD Y7, Y0, Y8
-	VBROADCASTSD 72(DX), Y9              // Capsule.Z[1]
-	VMULPD Y9, Y3, Y10
-	VADDPD Y10, Y8, Y8
-	VPAND fill7fffffffffffffff<>+0(SB), Y8, Y10
-	VMAXPD fill0<>+0(SB), Y10, Y10
-	VBROADCASTSD 32(DX), Y11             // Capsule.X[0]
-	VMULPD Y11, Y0, Y0
-	VBROADCASTSD 40(DX), Y12             // Capsule.X[1]
-	VMULPD Y12, Y3, Y3
-	VADDPD Y3, Y0, Y0
-	VPAND fill7fffffffffffffff<>+0(SB), Y0, Y3
-	VMAXPD Y10, Y3, Y3
-	VSUBPD Y5, Y1, Y1
-	VSUBPD Y6, Y4, Y4
-	VMULPD Y7, Y1, Y5
-	VMULPD Y9, Y4, Y6
-	VADDPD Y6, Y5, Y5
-	VPAND fill7fffffffffffffff<>+0(SB), Y5, Y6
-	VMAXPD Y3, Y6, Y3
-	VMULPD Y11, Y1, Y1
-	VMULPD Y12, Y4, Y4
-	VADDPD Y4, Y1, Y1
-	VPAND fill7fffffffffffffff<>+0(SB), Y1, Y4
-	VMAXPD Y3, Y4, Y3
-	VBROADCASTSD 112(DX), Y4             // Capsule.Length
-	VADDPD Y4, Y3, Y3
-	VMULPD fill3cf0000000000000<>+0(SB), Y3, Y3
-	VBROADCASTSD 120(DX), Y6             // Capsule.Radius
-	VADDPD Y3, Y6, Y3
-	VMULPD Y3, Y3, Y3
+	VMULPD Y1, Y7, Y7
+	VBROADCASTSD (DX), Y9                // Capsule.A[0]
+	VADDPD Y7, Y9, Y7
+	VMULPD Y8, Y0, Y0
+	VSUBPD Y0, Y7, Y0
+	VMOVUPS 64(R10), Y7                  // Leaf.X0
+	VMOVUPS 128(R10), Y9                 // Leaf.X1
+	VMINPD Y9, Y7, Y10
+	VMAXPD Y9, Y7, Y7
+	VMAXPD Y10, Y0, Y0
+	VMINPD Y7, Y0, Y0
+	VMOVUPS Y0, 264(DX)(R9*1)            // Capsule.Point[i]
+	VPAND fill8000000000000000<>+0(SB), Y3, Y0
+	VPXOR 680(DX), Y0, Y0                // Capsule.Spills[1]
+	VMOVUPS 648(DX), Y3                  // Capsule.Spills[0]
+	VDIVPD Y4, Y3, Y3
+	VBLENDVPD Y6, Y0, Y3, Y0
+	VMOVUPS Y0, 520(DX)(R9*1)            // Capsule.Normal[i]
+	VMULPD 384(R10), Y0, Y3              // Leaf.NormalY
+	VADDPD Y3, Y5, Y3
+	VBROADCASTSD 72(DX), Y4              // Capsule.Z[1]
+	VMULPD Y1, Y4, Y1
+	VBROADCASTSD 8(DX), Y4               // Capsule.A[1]
+	VADDPD Y1, Y4, Y1
+	VMULPD Y8, Y0, Y0
+	VSUBPD Y0, Y1, Y0
+	VMOVUPS 192(R10), Y1                 // Leaf.Y0
+	VMOVUPS 256(R10), Y4                 // Leaf.Y1
+	VMINPD Y4, Y1, Y5
+	VMAXPD Y4, Y1, Y1
+	VMAXPD Y5, Y0, Y0
+	VMINPD Y1, Y0, Y0
+	VMOVUPS Y0, 328(DX)(R9*1)            // Capsule.Point[i]
+	VMOVUPS Y3, 200(DX)(R9*1)            // Capsule.Facing[i]
+	VMOVUPS Y2, 168(AX)(R9*1)            // Walker.Dist[i]
+	JMP vectorDone5
 
-	// The distance from the axis to edge 0.
-	VSUBPD Y1, Y0, Y1
-	VSUBPD Y5, Y8, Y5
-	VMULPD Y1, Y0, Y6
-	VMULPD Y1, Y1, Y7
-	VDIVPD Y7, Y6, Y6
-	VMAXPD fill0<>+0(SB), Y6, Y6
-	VMINPD fill3ff0000000000000<>+0(SB), Y6, Y6
-	VMULPD Y5, Y6, Y6
-	VSUBPD Y6, Y8, Y6
-	VMAXPD fill0<>+0(SB), Y6, Y6
-	VMINPD Y4, Y6, Y4
-	VSUBPD Y4, Y8, Y4
-	VMULPD Y1, Y0, Y6
-	VMULPD Y5, Y4, Y7
-	VADDPD Y7, Y6, Y6
-	VMULPD Y1, Y1, Y7
-	VMULPD Y5, Y5, Y8
-	VADDPD Y8, Y7, Y7
-	VDIVPD Y7, Y6, Y6
-	VMAXPD fill0<>+0(SB), Y6, Y6
-	VMINPD fill3ff0000000000000<>+0(SB), Y6, Y6
-	VMULPD Y6, Y1, Y1
-	VSUBPD Y1, Y0, Y0
-	VMULPD Y0, Y0, Y0
-	VMULPD Y6, Y5, Y1
-	VSUBPD Y1, Y4, Y1
+vectorMissed4:
+	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
+	VMOVUPS Y0, 168(AX)(R9*1)            // Walker.Dist[i]
+
+vectorDone5:
+	ADDQ $+32, R9
+	CMPQ R9, $+64
+	JCS vector3
+
+	// Keep the faces that are near enough, pass the mask, and are not skipped.
+	VBROADCASTSD 48(AX), Y0              // Walker.Best
+	VCMPPD $0x1d, 168(AX), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 200(AX), Y0, Y0        // Walker.Dist
+	VSHUFPS $0xdd, Y0, Y1, Y0
+	VPERMPD $0xd8, Y0, Y0
+	VBROADCASTSS 8(AX), Y1               // Walker.Mask
+	VPAND 32(R8), Y1, Y1                 // Leaf.Cats
+	VPCMPEQD fill0<>+0(SB), Y1, Y1
+	VPANDN Y0, Y1, Y0
+	VBROADCASTSS 12(AX), Y1              // Walker.Skip
+	VPCMPEQD (R8), Y1, Y1                // Leaf.Faces
+	VPANDN Y0, Y1, Y0
+	VMOVMSKPS Y0, R8
+	VMOVUPS 168(AX), Y0                  // Walker.Dist
+	VMOVUPS Y0, 168(AX)                  // Walker.Dist
+	VMOVUPS 200(AX), Y0                  // Walker.Dist
+	VMOVUPS Y0, 200(AX)                  // Walker.Dist
+	CMPQ R8, $+0
+	JEQ miss1
+	MOVL R8, 28(AX)                      // Walker.Lanes
+	MOVL BX, 24(AX)                      // Walker.Leaf
+	JMP stop
+
+miss1:
+	SUBQ $+1, SI
+	MOVL 232(AX)(SI*4), BX               // Walker.Refs[i]
+	JMP next
+
+stop:
+	SUBQ $+1, SI
+	MOVL 232(AX)(SI*4), BX               // Walker.Refs[i]
+
+done:
+	// Record where to resume.
+	MOVL BX, (AX)                        // Walker.Next
+	MOVL SI, 4(AX)                       // Walker.Top
+	VZEROUPPER
+	RET
+
+// seekEachBall2F64AVX2 walks a mesh until it is done, stops at a leaf, or has used its fuel.
+TEXT ·seekEachBall2F64AVX2(SB), NOSPLIT, $0-24
+	MOVQ w+0(FP), AX
+	MOVQ slab+8(FP), CX
+	MOVQ c+16(FP), DX
+	MOVL (AX), BX                        // Walker.Next
+	MOVL 4(AX), SI                       // Walker.Top
+	MOVQ $+0, DI
+	MOVL DI, 28(AX)                      // Walker.Lanes
+
+next:
+	// Open the next node or leaf.
+	CMPQ DI, $+1024
+	JCC done
+	TESTQ $+1, BX
+	JNE leaf
+	ADDQ $+1, DI
+	MOVQ BX, R8
+	SHLQ $0x03, R8
+	ADDQ CX, R8
+	VBROADCASTSS 8(AX), Y0               // Walker.Mask
+	VPAND 288(R8), Y0, Y0                // Block.Cats
+	VPCMPEQD fill0<>+0(SB), Y0, Y0
+	VBROADCASTSD 72(AX), Y1              // Walker.To[0]
+	VMOVUPS (R8), Y2                     // Block.MinX
+	VSUBPD Y1, Y2, Y2
+	VBROADCASTSD 56(AX), Y3              // Walker.From[0]
+	VSUBPD 128(R8), Y3, Y4               // Block.MaxX
+	VMAXPD Y4, Y2, Y2
+	VMAXPD fill0<>+0(SB), Y2, Y2
+	VMULPD Y2, Y2, Y2
+	VBROADCASTSD 80(AX), Y4              // Walker.To[1]
+	VMOVUPS 64(R8), Y5                   // Block.MinY
+	VSUBPD Y4, Y5, Y5
+	VBROADCASTSD 64(AX), Y6              // Walker.From[1]
+	VSUBPD 192(R8), Y6, Y7               // Block.MaxY
+	VMAXPD Y7, Y5, Y5
+	VMAXPD fill0<>+0(SB), Y5, Y5
+	VMULPD Y5, Y5, Y5
+	VADDPD Y5, Y2, Y2
+	VBROADCASTSD 48(AX), Y5              // Walker.Best
+	VCMPPD $0x11, Y2, Y5, Y2
+	VMOVUPS 32(R8), Y7                   // Block.MinX
+	VSUBPD Y1, Y7, Y1
+	VSUBPD 160(R8), Y3, Y3               // Block.MaxX
+	VMAXPD Y3, Y1, Y1
+	VMAXPD fill0<>+0(SB), Y1, Y1
 	VMULPD Y1, Y1, Y1
-	VADDPD Y1, Y0, Y0
-	VMINPD fill7ff0000000000000<>+0(SB), Y0, Y0
-	VCMPPD $0x12, Y3, Y0, Y0
-	VPAND Y0, Y2, Y0
-	VMOVUPS fill7ff0000000000000<>+0(SB), Y1
-	VBLENDVPD Y0, fillbff0000000000000<>+0(SB), Y1, Y0
+	VMOVUPS 96(R8), Y3                   // Block.MinY
+	VSUBPD Y4, Y3, Y3
+	VSUBPD 224(R8), Y6, Y4               // Block.MaxY
+	VMAXPD Y4, Y3, Y3
+	VMAXPD fill0<>+0(SB), Y3, Y3
+	VMULPD Y3, Y3, Y3
+	VADDPD Y3, Y1, Y1
+	VCMPPD $0x11, Y1, Y5, Y1
+	VSHUFPS $0xdd, Y1, Y2, Y1
+	VPERMPD $0xd8, Y1, Y1
+
+	// Take the first child that passes.
+	MOVQ $+255, BX
+	VPOR Y0, Y1, Y0
+	VMOVMSKPS Y0, R9
+	ANDNQ BX, R9, R9
+	TZCNTQ R9, BX
+	ANDQ $+7, BX
+	MOVQ R9, R10
+	SUBQ $+1, R10
+	ANDQ R10, R9
+	SHRQ $0x3f, R10
+	LEAQ partition8<>+0(SB), R11
+	VPBROADCASTD (R11)(R9*8), Y0         // partition8[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	MOVL 228(AX)(SI*4), R11              // Walker.Refs[i]
+	MOVL 256(R8)(BX*4), BX               // Block.Refs[i]
+	VPERMD 256(R8), Y0, Y0               // Block.Refs
+	VMOVUPS Y0, 232(AX)(SI*4)            // Walker.Refs[i]
+	CMPQ R10, $+0
+	CMOVQNE R11, BX
+	SUBQ R10, SI
+	POPCNTL R9, R8
+	ADDQ R8, SI
+	JMP next
+
+leaf:
+	// Test the faces of a leaf.
+	TESTQ $+2, BX
+	JNE done
+	ADDQ $+4, DI
+	MOVQ BX, R8
+	SHLQ $0x03, R8
+	ADDQ CX, R8
+	SUBQ $+8, R8
+	MOVQ $+0, R9
+
+vector3:
+	MOVQ R9, R10
+	SHLQ $0x00, R10
+	ADDQ R8, R10
+
+	// The box of each face must pass, and no face counts as nearer than its box.
+	VMOVUPS 64(R10), Y0                  // Leaf.X0
+	VMOVUPS 128(R10), Y1                 // Leaf.X1
+	VMINPD Y1, Y0, Y2
+	VMAXPD Y1, Y0, Y3
+	VBROADCASTSD 72(AX), Y4              // Walker.To[0]
+	VSUBPD Y4, Y2, Y2
+	VBROADCASTSD 56(AX), Y4              // Walker.From[0]
+	VSUBPD Y3, Y4, Y3
+	VMAXPD Y3, Y2, Y2
+	VMAXPD fill0<>+0(SB), Y2, Y2
+	VMULPD Y2, Y2, Y2
+	VMOVUPS 192(R10), Y3                 // Leaf.Y0
+	VMOVUPS 256(R10), Y4                 // Leaf.Y1
+	VMINPD Y4, Y3, Y5
+	VMAXPD Y4, Y3, Y6
+	VBROADCASTSD 80(AX), Y7              // Walker.To[1]
+	VSUBPD Y7, Y5, Y5
+	VBROADCASTSD 64(AX), Y7              // Walker.From[1]
+	VSUBPD Y6, Y7, Y6
+	VMAXPD Y6, Y5, Y5
+	VMAXPD fill0<>+0(SB), Y5, Y5
+	VMULPD Y5, Y5, Y5
+	VADDPD Y5, Y2, Y2
+	VBROADCASTSD 48(AX), Y5              // Walker.Best
+	VCMPPD $0x12, Y5, Y2, Y2
+	VMOVMSKPS Y2, R11
+	CMPQ R11, $+0
+	JEQ vectorMissed4
+	VMINPD Y1, Y0, Y5
+	VMAXPD Y1, Y0, Y6
+	VBROADCASTSD (DX), Y7                // Capsule.A[0]
+	VSUBPD Y5, Y7, Y5
+	VSUBPD Y7, Y6, Y6
+	VMAXPD Y6, Y5, Y5
+	VMAXPD fill0<>+0(SB), Y5, Y5
+	VMINPD Y4, Y3, Y6
+	VMAXPD Y4, Y3, Y8
+	VBROADCASTSD 8(DX), Y9               // Capsule.A[1]
+	VSUBPD Y6, Y9, Y6
+	VSUBPD Y9, Y8, Y8
+	VMAXPD Y8, Y6, Y6
+	VMAXPD Y5, Y6, Y5
+
+	// The way from edge 0 to the axis.
+	VSUBPD Y0, Y7, Y6
+	VSUBPD Y3, Y9, Y8
+	VSUBPD Y0, Y1, Y10
+	VSUBPD Y3, Y4, Y4
+	VMULPD Y10, Y6, Y11
+	VMULPD Y4, Y8, Y12
+	VADDPD Y12, Y11, Y11
+	VMULPD Y10, Y10, Y12
+	VMULPD Y4, Y4, Y13
+	VADDPD Y13, Y12, Y12
+	VDIVPD Y12, Y11, Y11
+	VMAXPD fill0<>+0(SB), Y11, Y11
+	VMINPD fill3ff0000000000000<>+0(SB), Y11, Y11
+	VMULPD Y11, Y10, Y10
+	VMULPD Y11, Y4, Y4
+	VSUBPD Y10, Y6, Y6
+	VSUBPD Y4, Y8, Y4
+	VMULPD Y6, Y6, Y8
+	VMULPD Y4, Y4, Y10
+	VADDPD Y10, Y8, Y8
+	VSQRTPD Y8, Y8
+
+	// The point of the axis that is nearest to the plane, and whether it is over the face.
+	VMOVUPS 320(R10), Y10                // Leaf.NormalX
+	VMULPD Y10, Y10, Y11
+	VMOVUPS 384(R10), Y12                // Leaf.NormalY
+	VMULPD Y12, Y12, Y13
+	VADDPD Y13, Y11, Y11
+	VSQRTPD Y11, Y11
+	VDIVPD Y11, Y10, Y10
+	VDIVPD Y11, Y12, Y11
+	VSUBPD Y0, Y7, Y12
+	VSUBPD Y3, Y9, Y13
+	VMULPD Y12, Y10, Y12
+	VMULPD Y13, Y11, Y13
+	VADDPD Y13, Y12, Y12
+	VSUBPD Y0, Y1, Y1
+	VMOVUPS 256(R10), Y13                // Leaf.Y1
+	VSUBPD Y3, Y13, Y13
+	VSUBPD Y0, Y7, Y0
+	VSUBPD Y3, Y9, Y3
+	VMULPD Y0, Y1, Y0
+	VMULPD Y3, Y13, Y3
+	VADDPD Y3, Y0, Y0
+	VMULPD Y1, Y1, Y1
+	VMULPD Y13, Y13, Y3
+	VADDPD Y3, Y1, Y1
+	VSUBPD Y0, Y1, Y1
+	VMINPD Y1, Y0, Y0
+	VCMPPD $0x1e, fill0<>+0(SB), Y0, Y1
+	VPAND fill7fffffffffffffff<>+0(SB), Y12, Y3
+	VMULPD fill3cf0000000000000<>+0(SB), Y5, Y7
+	VBROADCASTSD 120(DX), Y9             // Capsule.Radius
+	VADDPD Y7, Y9, Y9
+	VCMPPD $0x12, Y9, Y8, Y13
+	VCMPPD $0x12, Y9, Y3, Y9
+	VPAND Y9, Y1, Y9
+	VPOR Y9, Y13, Y9
+	VPAND Y9, Y2, Y2
+	VMOVMSKPS Y2, R11
+	CMPQ R11, $+0
+	JEQ vectorMissed4
+
+	// The contact, and whether rounding leaves it sure.
+	VBLENDVPD Y1, Y3, Y8, Y3
+	VBROADCASTSD 120(DX), Y9             // Capsule.Radius
+	VSUBPD Y3, Y9, Y13
+	VMOVUPS Y13, 136(DX)(R9*1)           // Capsule.Depth[i]
+	VMULPD fill3f80000000000000<>+0(SB), Y5, Y13
+	VMULPD fill3fd0000000000000<>+0(SB), Y9, Y9
+	VMAXPD Y9, Y13, Y9
+	VBLENDVPD Y1, Y7, Y9, Y9
+	VMULPD fill4010000000000000<>+0(SB), Y5, Y5
+	VMULPD Y5, Y5, Y5
+	VMULPD fill3ce0000000000000<>+0(SB), Y5, Y5
+	VADDPD fill170000000000000<>+0(SB), Y5, Y5
+	VPAND fill7fffffffffffffff<>+0(SB), Y0, Y0
+	VCMPPD $0x11, Y0, Y5, Y0
+	VCMPPD $0x11, Y3, Y9, Y5
+	VBROADCASTSD 120(DX), Y9             // Capsule.Radius
+	VSUBPD Y7, Y9, Y7
+	VCMPPD $0x11, Y7, Y3, Y7
+	VPAND Y5, Y0, Y0
+	VPAND Y7, Y0, Y0
+	VPANDN fillbff0000000000000<>+0(SB), Y0, Y0
+	VMOVUPS fill7ff0000000000000<>+0(SB), Y5
+	VBLENDVPD Y2, Y0, Y5, Y0
+	VCMPPD $0x11, fill0<>+0(SB), Y12, Y2
+	VPAND fill8000000000000000<>+0(SB), Y2, Y5
+	VPXOR Y5, Y10, Y5
+	VDIVPD Y8, Y6, Y6
+	VBLENDVPD Y1, Y5, Y6, Y5
+	VMOVUPS Y5, 456(DX)(R9*1)            // Capsule.Normal[i]
+	VMULPD 320(R10), Y5, Y6              // Leaf.NormalX
+	VMULPD Y3, Y5, Y5
+	VBROADCASTSD (DX), Y7                // Capsule.A[0]
+	VSUBPD Y5, Y7, Y5
+	VMOVUPS 64(R10), Y7                  // Leaf.X0
+	VMOVUPS 128(R10), Y9                 // Leaf.X1
+	VMINPD Y9, Y7, Y10
+	VMAXPD Y9, Y7, Y7
+	VMAXPD Y10, Y5, Y5
+	VMINPD Y7, Y5, Y5
+	VMOVUPS Y5, 264(DX)(R9*1)            // Capsule.Point[i]
+	VPAND fill8000000000000000<>+0(SB), Y2, Y2
+	VPXOR Y2, Y11, Y2
+	VDIVPD Y8, Y4, Y4
+	VBLENDVPD Y1, Y2, Y4, Y1
+	VMOVUPS Y1, 520(DX)(R9*1)            // Capsule.Normal[i]
+	VMULPD 384(R10), Y1, Y2              // Leaf.NormalY
+	VADDPD Y2, Y6, Y2
+	VMULPD Y3, Y1, Y1
+	VBROADCASTSD 8(DX), Y3               // Capsule.A[1]
+	VSUBPD Y1, Y3, Y1
+	VMOVUPS 192(R10), Y3                 // Leaf.Y0
+	VMOVUPS 256(R10), Y4                 // Leaf.Y1
+	VMINPD Y4, Y3, Y5
+	VMAXPD Y4, Y3, Y3
+	VMAXPD Y5, Y1, Y1
+	VMINPD Y3, Y1, Y1
+	VMOVUPS Y1, 328(DX)(R9*1)            // Capsule.Point[i]
+	VMOVUPS Y2, 200(DX)(R9*1)            // Capsule.Facing[i]
 	VMOVUPS Y0, 168(AX)(R9*1)            // Walker.Dist[i]
 	JMP vectorDone5
 
@@ -10284,15 +11986,15 @@ vector3:
 	VSQRTPD Y13, Y13
 	VMOVUPS fill3ff0000000000000<>+0(SB), Y14
 	VDIVPD Y12, Y14, Y14
-	VMOVUPS Y1, 136(DX)                  // Capsule.Spills[0]
+	VMOVUPS Y1, 648(DX)                  // Capsule.Spills[0]
 	VMOVUPS fill3ff0000000000000<>+0(SB), Y1
 	VDIVPD Y13, Y1, Y1
 	VMULPD Y1, Y7, Y13
-	VMOVUPS Y2, 168(DX)                  // Capsule.Spills[1]
+	VMOVUPS Y2, 680(DX)                  // Capsule.Spills[1]
 	VMULPD Y1, Y12, Y1
 	VMAXPD fill0<>+0(SB), Y10, Y2
 	VCMPPD $0x11, Y3, Y10, Y12
-	VMOVUPS Y8, 200(DX)                  // Capsule.Spills[2]
+	VMOVUPS Y8, 712(DX)                  // Capsule.Spills[2]
 	VPOR Y12, Y2, Y2
 	VMULPD Y14, Y2, Y2
 	VSQRTPD Y2, Y2
@@ -10331,15 +12033,15 @@ vector3:
 	VCMPPD $0x00, fill0<>+0(SB), Y2, Y2
 	VPOR Y2, Y1, Y1
 	VMINPD Y0, Y1, Y0
-	VMOVUPS 200(DX), Y1                  // Capsule.Spills[2]
+	VMOVUPS 712(DX), Y1                  // Capsule.Spills[2]
 	VMAXPD Y0, Y1, Y0
 	VBROADCASTSD 128(DX), Y1             // Capsule.Travel
 	VDIVPD Y1, Y0, Y0
-	VMAXPD 168(DX), Y0, Y0               // Capsule.Spills[1]
+	VMAXPD 680(DX), Y0, Y0               // Capsule.Spills[1]
 	VCMPPD $0x1e, fill0<>+0(SB), Y0, Y1
 	VMOVUPS fillbff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
-	VMOVUPS 136(DX), Y1                  // Capsule.Spills[0]
+	VMOVUPS 648(DX), Y1                  // Capsule.Spills[0]
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPS Y0, 168(AX)(R9*1)            // Walker.Dist[i]
@@ -12831,458 +14533,1267 @@ vector3:
 	VMOVUPS 192(R10), Y3                 // Leaf.X2
 	VMINPD Y3, Y2, Y2
 	VMAXPD Y1, Y0, Y4
-	VMAXPD Y3, Y4, Y3
-	VBROADCASTSD 80(AX), Y4              // Walker.To[0]
-	VSUBPD Y4, Y2, Y2
-	VBROADCASTSD 56(AX), Y4              // Walker.From[0]
-	VSUBPD Y3, Y4, Y3
-	VMAXPD Y3, Y2, Y2
+	VMAXPD Y3, Y4, Y4
+	VBROADCASTSD 80(AX), Y5              // Walker.To[0]
+	VSUBPD Y5, Y2, Y2
+	VBROADCASTSD 56(AX), Y5              // Walker.From[0]
+	VSUBPD Y4, Y5, Y4
+	VMAXPD Y4, Y2, Y2
 	VMAXPD fill0<>+0(SB), Y2, Y2
 	VMULPD Y2, Y2, Y2
-	VMOVUPS 256(R10), Y3                 // Leaf.Y0
-	VMOVUPS 320(R10), Y4                 // Leaf.Y1
-	VMINPD Y4, Y3, Y5
-	VMOVUPS 384(R10), Y6                 // Leaf.Y2
+	VMOVUPS 256(R10), Y4                 // Leaf.Y0
+	VMOVUPS 320(R10), Y5                 // Leaf.Y1
+	VMINPD Y5, Y4, Y6
+	VMOVUPS 384(R10), Y7                 // Leaf.Y2
+	VMINPD Y7, Y6, Y6
+	VMAXPD Y5, Y4, Y8
+	VMAXPD Y7, Y8, Y8
+	VBROADCASTSD 88(AX), Y9              // Walker.To[1]
+	VSUBPD Y9, Y6, Y6
+	VBROADCASTSD 64(AX), Y9              // Walker.From[1]
+	VSUBPD Y8, Y9, Y8
+	VMAXPD Y8, Y6, Y6
+	VMAXPD fill0<>+0(SB), Y6, Y6
+	VMULPD Y6, Y6, Y6
+	VADDPD Y6, Y2, Y2
+	VMOVUPS 448(R10), Y6                 // Leaf.Z0
+	VMOVUPS 512(R10), Y8                 // Leaf.Z1
+	VMINPD Y8, Y6, Y9
+	VMOVUPS 576(R10), Y10                // Leaf.Z2
+	VMINPD Y10, Y9, Y9
+	VMAXPD Y8, Y6, Y11
+	VMAXPD Y10, Y11, Y11
+	VBROADCASTSD 96(AX), Y12             // Walker.To[2]
+	VSUBPD Y12, Y9, Y9
+	VBROADCASTSD 72(AX), Y12             // Walker.From[2]
+	VSUBPD Y11, Y12, Y11
+	VMAXPD Y11, Y9, Y9
+	VMAXPD fill0<>+0(SB), Y9, Y9
+	VMULPD Y9, Y9, Y9
+	VADDPD Y9, Y2, Y2
+	VBROADCASTSD 48(AX), Y9              // Walker.Best
+	VCMPPD $0x12, Y9, Y2, Y2
+	VMOVMSKPS Y2, R11
+	CMPQ R11, $+0
+	JEQ vectorMissed4
+	VMINPD Y1, Y0, Y9
+	VMINPD Y3, Y9, Y9
+	VMAXPD Y1, Y0, Y11
+	VMAXPD Y3, Y11, Y3
+	VBROADCASTSD (DX), Y11               // Capsule.A[0]
+	VSUBPD Y9, Y11, Y9
+	VSUBPD Y11, Y3, Y3
+	VMAXPD Y3, Y9, Y3
+	VMAXPD fill0<>+0(SB), Y3, Y3
+	VMINPD Y5, Y4, Y9
+	VMINPD Y7, Y9, Y9
+	VMAXPD Y5, Y4, Y12
+	VMAXPD Y7, Y12, Y7
+	VBROADCASTSD 8(DX), Y12              // Capsule.A[1]
+	VSUBPD Y9, Y12, Y9
+	VBROADCASTSD 8(DX), Y12              // Capsule.A[1]
+	VSUBPD Y12, Y7, Y7
+	VMAXPD Y7, Y9, Y7
+	VMAXPD Y3, Y7, Y3
+	VMINPD Y8, Y6, Y7
+	VMINPD Y10, Y7, Y7
+	VMAXPD Y8, Y6, Y9
+	VMAXPD Y10, Y9, Y9
+	VBROADCASTSD 16(DX), Y10             // Capsule.A[2]
+	VSUBPD Y7, Y10, Y7
+	VBROADCASTSD 16(DX), Y10             // Capsule.A[2]
+	VSUBPD Y10, Y9, Y9
+	VMAXPD Y9, Y7, Y7
+	VMAXPD Y3, Y7, Y3
+	VBROADCASTSD 152(DX), Y7             // Capsule.Length
+	VADDPD Y7, Y3, Y3
+	VMULPD fill3cc0000000000000<>+0(SB), Y3, Y7
+	VBROADCASTSD 160(DX), Y9             // Capsule.Radius
+	VMULPD Y9, Y7, Y7
+
+	// The way from edge 0 to the axis.
+	VSUBPD Y0, Y11, Y0
+	VBROADCASTSD 8(DX), Y9               // Capsule.A[1]
+	VSUBPD Y4, Y9, Y4
+	VBROADCASTSD 16(DX), Y9              // Capsule.A[2]
+	VSUBPD Y6, Y9, Y6
+	VBROADCASTSD 96(DX), Y9              // Capsule.Z[0]
+	VMULPD Y9, Y0, Y9
+	VBROADCASTSD 104(DX), Y10            // Capsule.Z[1]
+	VMULPD Y10, Y4, Y10
+	VADDPD Y10, Y9, Y9
+	VBROADCASTSD 112(DX), Y10            // Capsule.Z[2]
+	VMULPD Y10, Y6, Y12
+	VADDPD Y12, Y9, Y9
+	VBROADCASTSD 96(DX), Y12             // Capsule.Z[0]
+	VMULPD Y9, Y12, Y12
+	VBROADCASTSD 104(DX), Y13            // Capsule.Z[1]
+	VMULPD Y9, Y13, Y13
+	VMULPD Y9, Y10, Y10
+	VSUBPD Y12, Y0, Y12
+	VSUBPD Y13, Y4, Y13
+	VSUBPD Y10, Y6, Y10
+	VSUBPD Y1, Y11, Y1
+	VBROADCASTSD 8(DX), Y11              // Capsule.A[1]
+	VSUBPD Y5, Y11, Y5
+	VBROADCASTSD 16(DX), Y11             // Capsule.A[2]
+	VSUBPD Y8, Y11, Y8
+	VBROADCASTSD 96(DX), Y11             // Capsule.Z[0]
+	VMULPD Y11, Y1, Y11
+	VBROADCASTSD 104(DX), Y14            // Capsule.Z[1]
+	VMULPD Y14, Y5, Y14
+	VMOVUPS Y2, 688(DX)                  // Capsule.Spills[0]
+	VADDPD Y14, Y11, Y2
+	VBROADCASTSD 112(DX), Y11            // Capsule.Z[2]
+	VMULPD Y11, Y8, Y11
+	VADDPD Y11, Y2, Y2
+	VBROADCASTSD 96(DX), Y11             // Capsule.Z[0]
+	VMULPD Y2, Y11, Y11
+	VBROADCASTSD 104(DX), Y14            // Capsule.Z[1]
+	VMULPD Y2, Y14, Y14
+	VMOVUPS Y3, 720(DX)                  // Capsule.Spills[1]
+	VBROADCASTSD 112(DX), Y3             // Capsule.Z[2]
+	VMULPD Y2, Y3, Y3
+	VMOVUPS Y7, 752(DX)                  // Capsule.Spills[2]
+	VSUBPD Y11, Y1, Y7
+	VSUBPD Y14, Y5, Y11
+	VSUBPD Y3, Y8, Y3
+	VSUBPD Y7, Y12, Y14
+	VMOVUPS Y8, 784(DX)                  // Capsule.Spills[3]
+	VSUBPD Y11, Y13, Y8
+	VMOVUPS Y5, 816(DX)                  // Capsule.Spills[4]
+	VSUBPD Y3, Y10, Y5
+	VMOVUPS Y1, 848(DX)                  // Capsule.Spills[5]
+	VMULPD Y14, Y12, Y1
+	VMOVUPS Y12, 880(DX)                 // Capsule.Spills[6]
+	VMULPD Y8, Y13, Y12
+	VMOVUPS Y13, 912(DX)                 // Capsule.Spills[7]
+	VADDPD Y12, Y1, Y1
+	VMULPD Y5, Y10, Y12
+	VADDPD Y12, Y1, Y1
+	VMULPD Y14, Y14, Y12
+	VMULPD Y8, Y8, Y8
+	VADDPD Y8, Y12, Y8
+	VMULPD Y5, Y5, Y5
+	VADDPD Y5, Y8, Y5
+	VDIVPD Y5, Y1, Y1
+	VMAXPD fill0<>+0(SB), Y1, Y1
+	VMINPD fill3ff0000000000000<>+0(SB), Y1, Y1
+	VSUBPD Y2, Y9, Y5
+	VMULPD Y5, Y1, Y1
+	VSUBPD Y9, Y1, Y1
+	VMAXPD fill0<>+0(SB), Y1, Y1
+	VBROADCASTSD 152(DX), Y5             // Capsule.Length
+	VMINPD Y5, Y1, Y1
+	VBROADCASTSD 96(DX), Y5              // Capsule.Z[0]
+	VMULPD Y1, Y5, Y5
+	VBROADCASTSD 104(DX), Y8             // Capsule.Z[1]
+	VMULPD Y1, Y8, Y8
+	VBROADCASTSD 112(DX), Y12            // Capsule.Z[2]
+	VMULPD Y1, Y12, Y12
+	VADDPD Y5, Y0, Y0
+	VADDPD Y8, Y4, Y4
+	VADDPD Y12, Y6, Y5
+	VMOVUPS 128(R10), Y6                 // Leaf.X1
+	VMOVUPS 64(R10), Y8                  // Leaf.X0
+	VSUBPD Y8, Y6, Y6
+	VMOVUPS 320(R10), Y8                 // Leaf.Y1
+	VSUBPD 256(R10), Y8, Y8              // Leaf.Y0
+	VMOVUPS 512(R10), Y12                // Leaf.Z1
+	VSUBPD 448(R10), Y12, Y12            // Leaf.Z0
+	VMULPD Y6, Y0, Y13
+	VMULPD Y8, Y4, Y14
+	VMOVUPS Y9, 944(DX)                  // Capsule.Spills[8]
+	VADDPD Y14, Y13, Y9
+	VMULPD Y12, Y5, Y13
+	VADDPD Y13, Y9, Y9
+	VMULPD Y6, Y6, Y13
+	VMULPD Y8, Y8, Y14
+	VMOVUPS Y10, 976(DX)                 // Capsule.Spills[9]
+	VADDPD Y14, Y13, Y10
+	VMULPD Y12, Y12, Y13
+	VADDPD Y13, Y10, Y10
+	VDIVPD Y10, Y9, Y9
+	VMAXPD fill0<>+0(SB), Y9, Y10
+	VMINPD fill3ff0000000000000<>+0(SB), Y10, Y10
+	VMULPD Y10, Y6, Y6
+	VMULPD Y10, Y8, Y8
+	VMULPD Y10, Y12, Y12
+	VSUBPD Y6, Y0, Y0
+	VSUBPD Y8, Y4, Y4
+	VSUBPD Y12, Y5, Y5
+	VMULPD Y0, Y0, Y6
+	VMULPD Y4, Y4, Y8
+	VADDPD Y8, Y6, Y6
+	VMULPD Y5, Y5, Y8
+	VADDPD Y8, Y6, Y6
+	VCMPPD $0x00, Y10, Y9, Y8
+	VMOVUPS 752(DX), Y9                  // Capsule.Spills[2]
+	VPAND Y9, Y8, Y8
+	VSUBPD Y8, Y6, Y6
+
+	// The way from edge 1 to the axis.
+	VBROADCASTSD (DX), Y8                // Capsule.A[0]
+	VMOVUPS 192(R10), Y9                 // Leaf.X2
+	VSUBPD Y9, Y8, Y8
+	VBROADCASTSD 8(DX), Y9               // Capsule.A[1]
+	VSUBPD 384(R10), Y9, Y9              // Leaf.Y2
+	VBROADCASTSD 16(DX), Y10             // Capsule.A[2]
+	VSUBPD 576(R10), Y10, Y10            // Leaf.Z2
+	VBROADCASTSD 96(DX), Y12             // Capsule.Z[0]
+	VMULPD Y12, Y8, Y12
+	VBROADCASTSD 104(DX), Y13            // Capsule.Z[1]
+	VMULPD Y13, Y9, Y13
+	VADDPD Y13, Y12, Y12
+	VBROADCASTSD 112(DX), Y13            // Capsule.Z[2]
+	VMULPD Y13, Y10, Y13
+	VADDPD Y13, Y12, Y12
+	VBROADCASTSD 96(DX), Y13             // Capsule.Z[0]
+	VMULPD Y12, Y13, Y13
+	VBROADCASTSD 104(DX), Y14            // Capsule.Z[1]
+	VMULPD Y12, Y14, Y14
+	VMOVUPS Y1, 1008(DX)                 // Capsule.Spills[10]
+	VBROADCASTSD 112(DX), Y1             // Capsule.Z[2]
+	VMULPD Y12, Y1, Y1
+	VMOVUPS Y5, 1040(DX)                 // Capsule.Spills[11]
+	VSUBPD Y13, Y8, Y5
+	VSUBPD Y14, Y9, Y13
+	VSUBPD Y1, Y10, Y1
+	VSUBPD Y5, Y7, Y14
+	VMOVUPS Y10, 1072(DX)                // Capsule.Spills[12]
+	VSUBPD Y13, Y11, Y10
+	VMOVUPS Y9, 1104(DX)                 // Capsule.Spills[13]
+	VSUBPD Y1, Y3, Y9
+	VMOVUPS Y8, 1136(DX)                 // Capsule.Spills[14]
+	VMULPD Y14, Y7, Y7
+	VMULPD Y10, Y11, Y8
+	VADDPD Y8, Y7, Y7
+	VMULPD Y9, Y3, Y3
+	VADDPD Y3, Y7, Y3
+	VMULPD Y14, Y14, Y7
+	VMULPD Y10, Y10, Y8
+	VADDPD Y8, Y7, Y7
+	VMULPD Y9, Y9, Y8
+	VADDPD Y8, Y7, Y7
+	VDIVPD Y7, Y3, Y3
+	VMAXPD fill0<>+0(SB), Y3, Y3
+	VMINPD fill3ff0000000000000<>+0(SB), Y3, Y3
+	VSUBPD Y12, Y2, Y7
+	VMULPD Y7, Y3, Y3
+	VSUBPD Y2, Y3, Y2
+	VMAXPD fill0<>+0(SB), Y2, Y2
+	VBROADCASTSD 152(DX), Y3             // Capsule.Length
+	VMINPD Y3, Y2, Y2
+	VBROADCASTSD 96(DX), Y3              // Capsule.Z[0]
+	VMULPD Y2, Y3, Y3
+	VBROADCASTSD 104(DX), Y7             // Capsule.Z[1]
+	VMULPD Y2, Y7, Y7
+	VBROADCASTSD 112(DX), Y8             // Capsule.Z[2]
+	VMULPD Y2, Y8, Y8
+	VADDPD 848(DX), Y3, Y3               // Capsule.Spills[5]
+	VADDPD 816(DX), Y7, Y7               // Capsule.Spills[4]
+	VADDPD 784(DX), Y8, Y8               // Capsule.Spills[3]
+	VMOVUPS 192(R10), Y9                 // Leaf.X2
+	VSUBPD 128(R10), Y9, Y9              // Leaf.X1
+	VMOVUPS 384(R10), Y10                // Leaf.Y2
+	VSUBPD 320(R10), Y10, Y10            // Leaf.Y1
+	VMOVUPS 576(R10), Y11                // Leaf.Z2
+	VSUBPD 512(R10), Y11, Y11            // Leaf.Z1
+	VMULPD Y9, Y3, Y14
+	VMOVUPS Y12, 784(DX)                 // Capsule.Spills[3]
+	VMULPD Y10, Y7, Y12
+	VMOVUPS Y1, 816(DX)                  // Capsule.Spills[4]
+	VADDPD Y12, Y14, Y1
+	VMULPD Y11, Y8, Y12
+	VADDPD Y12, Y1, Y1
+	VMULPD Y9, Y9, Y12
+	VMULPD Y10, Y10, Y14
+	VMOVUPS Y13, 848(DX)                 // Capsule.Spills[5]
+	VADDPD Y14, Y12, Y12
+	VMULPD Y11, Y11, Y13
+	VADDPD Y13, Y12, Y12
+	VDIVPD Y12, Y1, Y1
+	VMAXPD fill0<>+0(SB), Y1, Y12
+	VMINPD fill3ff0000000000000<>+0(SB), Y12, Y12
+	VMULPD Y12, Y9, Y9
+	VMULPD Y12, Y10, Y10
+	VMULPD Y12, Y11, Y11
+	VSUBPD Y9, Y3, Y3
+	VSUBPD Y10, Y7, Y7
+	VSUBPD Y11, Y8, Y8
+	VMULPD Y3, Y3, Y9
+	VMULPD Y7, Y7, Y10
+	VADDPD Y10, Y9, Y9
+	VMULPD Y8, Y8, Y10
+	VADDPD Y10, Y9, Y9
+	VCMPPD $0x00, Y12, Y1, Y1
+	VMOVUPS 752(DX), Y10                 // Capsule.Spills[2]
+	VPAND Y10, Y1, Y1
+	VSUBPD Y1, Y9, Y1
+	VCMPPD $0x11, Y6, Y1, Y9
+	VMINPD Y6, Y1, Y1
+	VBLENDVPD Y9, Y3, Y0, Y0
+	VBLENDVPD Y9, Y7, Y4, Y3
+	VMOVUPS 1040(DX), Y4                 // Capsule.Spills[11]
+	VBLENDVPD Y9, Y8, Y4, Y4
+	VMOVUPS 1008(DX), Y6                 // Capsule.Spills[10]
+	VBLENDVPD Y9, Y2, Y6, Y2
+
+	// The way from edge 2 to the axis.
+	VSUBPD 880(DX), Y5, Y6               // Capsule.Spills[6]
+	VMOVUPS 848(DX), Y7                  // Capsule.Spills[5]
+	VSUBPD 912(DX), Y7, Y8               // Capsule.Spills[7]
+	VMOVUPS 816(DX), Y9                  // Capsule.Spills[4]
+	VSUBPD 976(DX), Y9, Y10              // Capsule.Spills[9]
+	VMULPD Y6, Y5, Y5
+	VMULPD Y8, Y7, Y7
+	VADDPD Y7, Y5, Y5
+	VMULPD Y10, Y9, Y7
+	VADDPD Y7, Y5, Y5
+	VMULPD Y6, Y6, Y6
+	VMULPD Y8, Y8, Y7
+	VADDPD Y7, Y6, Y6
+	VMULPD Y10, Y10, Y7
+	VADDPD Y7, Y6, Y6
+	VDIVPD Y6, Y5, Y5
+	VMAXPD fill0<>+0(SB), Y5, Y5
+	VMINPD fill3ff0000000000000<>+0(SB), Y5, Y5
+	VMOVUPS 784(DX), Y6                  // Capsule.Spills[3]
+	VSUBPD 944(DX), Y6, Y7               // Capsule.Spills[8]
+	VMULPD Y7, Y5, Y5
+	VSUBPD Y6, Y5, Y5
+	VMAXPD fill0<>+0(SB), Y5, Y5
+	VBROADCASTSD 152(DX), Y6             // Capsule.Length
 	VMINPD Y6, Y5, Y5
-	VMAXPD Y4, Y3, Y7
-	VMAXPD Y6, Y7, Y6
-	VBROADCASTSD 88(AX), Y7              // Walker.To[1]
+	VBROADCASTSD 96(DX), Y6              // Capsule.Z[0]
+	VMULPD Y5, Y6, Y6
+	VBROADCASTSD 104(DX), Y7             // Capsule.Z[1]
+	VMULPD Y5, Y7, Y7
+	VBROADCASTSD 112(DX), Y8             // Capsule.Z[2]
+	VMULPD Y5, Y8, Y8
+	VADDPD 1136(DX), Y6, Y6              // Capsule.Spills[14]
+	VADDPD 1104(DX), Y7, Y7              // Capsule.Spills[13]
+	VADDPD 1072(DX), Y8, Y8              // Capsule.Spills[12]
+	VMOVUPS 64(R10), Y9                  // Leaf.X0
+	VSUBPD 192(R10), Y9, Y9              // Leaf.X2
+	VMOVUPS 256(R10), Y10                // Leaf.Y0
+	VSUBPD 384(R10), Y10, Y10            // Leaf.Y2
+	VMOVUPS 448(R10), Y11                // Leaf.Z0
+	VSUBPD 576(R10), Y11, Y11            // Leaf.Z2
+	VMULPD Y9, Y6, Y12
+	VMULPD Y10, Y7, Y13
+	VADDPD Y13, Y12, Y12
+	VMULPD Y11, Y8, Y13
+	VADDPD Y13, Y12, Y12
+	VMULPD Y9, Y9, Y13
+	VMULPD Y10, Y10, Y14
+	VMOVUPS Y2, 784(DX)                  // Capsule.Spills[3]
+	VADDPD Y14, Y13, Y2
+	VMULPD Y11, Y11, Y13
+	VADDPD Y13, Y2, Y2
+	VDIVPD Y2, Y12, Y2
+	VMAXPD fill0<>+0(SB), Y2, Y12
+	VMINPD fill3ff0000000000000<>+0(SB), Y12, Y12
+	VMULPD Y12, Y9, Y9
+	VMULPD Y12, Y10, Y10
+	VMULPD Y12, Y11, Y11
+	VSUBPD Y9, Y6, Y6
+	VSUBPD Y10, Y7, Y7
+	VSUBPD Y11, Y8, Y8
+	VMULPD Y6, Y6, Y9
+	VMULPD Y7, Y7, Y10
+	VADDPD Y10, Y9, Y9
+	VMULPD Y8, Y8, Y10
+	VADDPD Y10, Y9, Y9
+	VCMPPD $0x00, Y12, Y2, Y2
+	VPAND 752(DX), Y2, Y2                // Capsule.Spills[2]
+	VSUBPD Y2, Y9, Y2
+	VCMPPD $0x11, Y1, Y2, Y1
+	VBLENDVPD Y1, Y6, Y0, Y0
+	VBLENDVPD Y1, Y7, Y3, Y2
+	VBLENDVPD Y1, Y8, Y4, Y3
+	VMOVUPS 784(DX), Y4                  // Capsule.Spills[3]
+	VBLENDVPD Y1, Y5, Y4, Y1
+	VMULPD Y0, Y0, Y4
+	VMULPD Y2, Y2, Y5
+	VADDPD Y5, Y4, Y4
+	VMULPD Y3, Y3, Y5
+	VADDPD Y5, Y4, Y4
+	VSQRTPD Y4, Y4
+
+	// The point of the axis that is nearest to the plane, and whether it is over the face.
+	VMOVUPS 640(R10), Y5                 // Leaf.NormalX
+	VMULPD Y5, Y5, Y6
+	VMOVUPS 704(R10), Y7                 // Leaf.NormalY
+	VMULPD Y7, Y7, Y8
+	VADDPD Y8, Y6, Y6
+	VMOVUPS 768(R10), Y8                 // Leaf.NormalZ
+	VMULPD Y8, Y8, Y9
+	VADDPD Y9, Y6, Y6
+	VSQRTPD Y6, Y6
+	VDIVPD Y6, Y5, Y5
+	VDIVPD Y6, Y7, Y7
+	VDIVPD Y6, Y8, Y6
+	VBROADCASTSD (DX), Y8                // Capsule.A[0]
+	VMOVUPS 64(R10), Y9                  // Leaf.X0
+	VSUBPD Y9, Y8, Y8
+	VBROADCASTSD 8(DX), Y9               // Capsule.A[1]
+	VSUBPD 256(R10), Y9, Y9              // Leaf.Y0
+	VBROADCASTSD 16(DX), Y10             // Capsule.A[2]
+	VSUBPD 448(R10), Y10, Y10            // Leaf.Z0
+	VMULPD Y8, Y5, Y8
+	VMULPD Y9, Y7, Y9
+	VADDPD Y9, Y8, Y8
+	VMULPD Y10, Y6, Y9
+	VADDPD Y9, Y8, Y8
+	VBROADCASTSD 96(DX), Y9              // Capsule.Z[0]
+	VMULPD Y9, Y5, Y10
+	VBROADCASTSD 104(DX), Y11            // Capsule.Z[1]
+	VMULPD Y11, Y7, Y11
+	VADDPD Y11, Y10, Y10
+	VBROADCASTSD 112(DX), Y11            // Capsule.Z[2]
+	VMULPD Y11, Y6, Y12
+	VADDPD Y12, Y10, Y10
+	VPXOR fill8000000000000000<>+0(SB), Y8, Y12
+	VADDPD fill0<>+0(SB), Y10, Y13
+	VDIVPD Y13, Y12, Y12
+	VMAXPD fill0<>+0(SB), Y12, Y12
+	VBROADCASTSD 152(DX), Y13            // Capsule.Length
+	VMINPD Y13, Y12, Y12
+	VMULPD Y10, Y12, Y10
+	VADDPD Y10, Y8, Y8
+	VMULPD Y12, Y9, Y9
+	VBROADCASTSD 104(DX), Y10            // Capsule.Z[1]
+	VMULPD Y12, Y10, Y10
+	VMULPD Y12, Y11, Y11
+	VMOVUPS 128(R10), Y13                // Leaf.X1
+	VSUBPD 64(R10), Y13, Y13             // Leaf.X0
+	VMOVUPS 320(R10), Y14                // Leaf.Y1
+	VSUBPD 256(R10), Y14, Y14            // Leaf.Y0
+	VMOVUPS Y3, 752(DX)                  // Capsule.Spills[2]
+	VMOVUPS 512(R10), Y3                 // Leaf.Z1
+	VSUBPD 448(R10), Y3, Y3              // Leaf.Z0
+	VMOVUPS Y6, 784(DX)                  // Capsule.Spills[3]
+	VBROADCASTSD (DX), Y6                // Capsule.A[0]
+	VSUBPD 64(R10), Y6, Y6               // Leaf.X0
+	VMOVUPS Y2, 816(DX)                  // Capsule.Spills[4]
+	VBROADCASTSD 8(DX), Y2               // Capsule.A[1]
+	VSUBPD 256(R10), Y2, Y2              // Leaf.Y0
+	VMOVUPS Y7, 848(DX)                  // Capsule.Spills[5]
+	VBROADCASTSD 16(DX), Y7              // Capsule.A[2]
+	VSUBPD 448(R10), Y7, Y7              // Leaf.Z0
+	VMOVUPS Y0, 880(DX)                  // Capsule.Spills[6]
+	VADDPD Y9, Y6, Y0
+	VADDPD Y10, Y2, Y2
+	VADDPD Y11, Y7, Y6
+	VMULPD Y6, Y14, Y7
+	VMOVUPS Y5, 912(DX)                  // Capsule.Spills[7]
+	VMULPD Y2, Y3, Y5
+	VMOVUPS Y1, 944(DX)                  // Capsule.Spills[8]
+	VSUBPD Y5, Y7, Y1
+	VMOVUPS 640(R10), Y5                 // Leaf.NormalX
+	VMULPD Y1, Y5, Y1
+	VMULPD Y0, Y3, Y3
+	VMULPD Y6, Y13, Y5
+	VSUBPD Y5, Y3, Y3
+	VMOVUPS 704(R10), Y5                 // Leaf.NormalY
+	VMULPD Y3, Y5, Y3
+	VADDPD Y3, Y1, Y1
+	VMULPD Y2, Y13, Y2
+	VMULPD Y0, Y14, Y0
+	VSUBPD Y0, Y2, Y0
+	VMOVUPS 768(R10), Y2                 // Leaf.NormalZ
+	VMULPD Y0, Y2, Y0
+	VADDPD Y0, Y1, Y0
+	VMOVUPS 192(R10), Y1                 // Leaf.X2
+	VMOVUPS 128(R10), Y2                 // Leaf.X1
+	VSUBPD Y2, Y1, Y1
+	VMOVUPS 384(R10), Y3                 // Leaf.Y2
+	VSUBPD 320(R10), Y3, Y3              // Leaf.Y1
+	VMOVUPS 576(R10), Y5                 // Leaf.Z2
+	VSUBPD 512(R10), Y5, Y5              // Leaf.Z1
+	VBROADCASTSD (DX), Y6                // Capsule.A[0]
+	VSUBPD Y2, Y6, Y2
+	VBROADCASTSD 8(DX), Y6               // Capsule.A[1]
+	VSUBPD 320(R10), Y6, Y6              // Leaf.Y1
+	VBROADCASTSD 16(DX), Y7              // Capsule.A[2]
+	VSUBPD 512(R10), Y7, Y7              // Leaf.Z1
+	VADDPD Y9, Y2, Y2
+	VADDPD Y10, Y6, Y6
+	VADDPD Y11, Y7, Y7
+	VMULPD Y7, Y3, Y13
+	VMULPD Y6, Y5, Y14
+	VMOVUPS Y12, 976(DX)                 // Capsule.Spills[9]
+	VSUBPD Y14, Y13, Y12
+	VMOVUPS 640(R10), Y13                // Leaf.NormalX
+	VMULPD Y12, Y13, Y12
+	VMULPD Y2, Y5, Y5
+	VMULPD Y7, Y1, Y7
 	VSUBPD Y7, Y5, Y5
-	VBROADCASTSD 64(AX), Y7              // Walker.From[1]
+	VMOVUPS 704(R10), Y7                 // Leaf.NormalY
+	VMULPD Y5, Y7, Y5
+	VADDPD Y5, Y12, Y5
+	VMULPD Y6, Y1, Y1
+	VMULPD Y2, Y3, Y2
+	VSUBPD Y2, Y1, Y1
+	VMOVUPS 768(R10), Y2                 // Leaf.NormalZ
+	VMULPD Y1, Y2, Y1
+	VADDPD Y1, Y5, Y1
+	VMOVUPS 64(R10), Y2                  // Leaf.X0
+	VMOVUPS 192(R10), Y3                 // Leaf.X2
+	VSUBPD Y3, Y2, Y2
+	VMOVUPS 256(R10), Y5                 // Leaf.Y0
+	VSUBPD 384(R10), Y5, Y5              // Leaf.Y2
+	VMOVUPS 448(R10), Y6                 // Leaf.Z0
+	VSUBPD 576(R10), Y6, Y6              // Leaf.Z2
+	VBROADCASTSD (DX), Y7                // Capsule.A[0]
+	VSUBPD Y3, Y7, Y3
+	VBROADCASTSD 8(DX), Y7               // Capsule.A[1]
+	VSUBPD 384(R10), Y7, Y7              // Leaf.Y2
+	VBROADCASTSD 16(DX), Y12             // Capsule.A[2]
+	VSUBPD 576(R10), Y12, Y12            // Leaf.Z2
+	VADDPD Y9, Y3, Y3
+	VADDPD Y10, Y7, Y7
+	VADDPD Y11, Y12, Y9
+	VMULPD Y9, Y5, Y10
+	VMULPD Y7, Y6, Y11
+	VSUBPD Y11, Y10, Y10
+	VMULPD Y10, Y13, Y10
+	VMULPD Y3, Y6, Y6
+	VMULPD Y9, Y2, Y9
+	VSUBPD Y9, Y6, Y6
+	VMOVUPS 704(R10), Y9                 // Leaf.NormalY
+	VMULPD Y6, Y9, Y6
+	VADDPD Y6, Y10, Y6
+	VMULPD Y7, Y2, Y2
+	VMULPD Y3, Y5, Y3
+	VSUBPD Y3, Y2, Y2
+	VMOVUPS 768(R10), Y3                 // Leaf.NormalZ
+	VMULPD Y2, Y3, Y2
+	VADDPD Y2, Y6, Y2
+	VMINPD Y1, Y0, Y0
+	VMINPD Y2, Y0, Y0
+	VCMPPD $0x1e, fill0<>+0(SB), Y0, Y1
+	VPAND fill7fffffffffffffff<>+0(SB), Y8, Y2
+	VMOVUPS 720(DX), Y5                  // Capsule.Spills[1]
+	VMULPD fill3cf0000000000000<>+0(SB), Y5, Y6
+	VBROADCASTSD 160(DX), Y7             // Capsule.Radius
+	VADDPD Y6, Y7, Y10
+	VCMPPD $0x12, Y10, Y4, Y11
+	VCMPPD $0x12, Y10, Y2, Y10
+	VPAND Y10, Y1, Y10
+	VPOR Y10, Y11, Y10
+	VPAND 688(DX), Y10, Y10              // Capsule.Spills[0]
+	VMOVMSKPS Y10, R11
+	CMPQ R11, $+0
+	JEQ vectorMissed4
+
+	// The contact, and whether rounding leaves it sure.
+	VBLENDVPD Y1, Y2, Y4, Y2
+	VSUBPD Y2, Y7, Y11
+	VMOVUPS Y11, 176(DX)(R9*1)           // Capsule.Depth[i]
+	VMULPD fill3f80000000000000<>+0(SB), Y5, Y11
+	VMULPD fill3fd0000000000000<>+0(SB), Y7, Y12
+	VMAXPD Y12, Y11, Y11
+	VBLENDVPD Y1, Y6, Y11, Y11
+	VMULPD fill4010000000000000<>+0(SB), Y5, Y5
+	VMULPD Y5, Y5, Y5
+	VMULPD fill3ce0000000000000<>+0(SB), Y5, Y5
+	VADDPD fill170000000000000<>+0(SB), Y5, Y5
+	VPAND fill7fffffffffffffff<>+0(SB), Y0, Y0
+	VCMPPD $0x11, Y0, Y5, Y0
+	VCMPPD $0x11, Y2, Y11, Y5
 	VSUBPD Y6, Y7, Y6
-	VMAXPD Y6, Y5, Y5
+	VCMPPD $0x11, Y6, Y2, Y6
+	VPAND Y5, Y0, Y0
+	VPAND Y6, Y0, Y0
+	VPANDN fillbff0000000000000<>+0(SB), Y0, Y0
+	VMOVUPS fill7ff0000000000000<>+0(SB), Y5
+	VBLENDVPD Y10, Y0, Y5, Y0
+	VMOVUPS 944(DX), Y5                  // Capsule.Spills[8]
+	VBLENDVPD Y1, 976(DX), Y5, Y5        // Capsule.Spills[9]
+	VCMPPD $0x11, fill0<>+0(SB), Y8, Y6
+	VPAND fill8000000000000000<>+0(SB), Y6, Y7
+	VPXOR 912(DX), Y7, Y7                // Capsule.Spills[7]
+	VMOVUPS 880(DX), Y8                  // Capsule.Spills[6]
+	VDIVPD Y4, Y8, Y8
+	VBLENDVPD Y1, Y7, Y8, Y7
+	VMOVUPS Y7, 496(DX)(R9*1)            // Capsule.Normal[i]
+	VMULPD Y7, Y13, Y8
+	VBROADCASTSD 96(DX), Y10             // Capsule.Z[0]
+	VMULPD Y5, Y10, Y10
+	VBROADCASTSD (DX), Y11               // Capsule.A[0]
+	VADDPD Y10, Y11, Y10
+	VMULPD Y2, Y7, Y7
+	VSUBPD Y7, Y10, Y7
+	VMOVUPS 64(R10), Y10                 // Leaf.X0
+	VMOVUPS 128(R10), Y11                // Leaf.X1
+	VMINPD Y11, Y10, Y12
+	VMOVUPS 192(R10), Y13                // Leaf.X2
+	VMINPD Y13, Y12, Y12
+	VMAXPD Y11, Y10, Y10
+	VMAXPD Y13, Y10, Y10
+	VMAXPD Y12, Y7, Y7
+	VMINPD Y10, Y7, Y7
+	VMOVUPS Y7, 304(DX)(R9*1)            // Capsule.Point[i]
+	VPAND fill8000000000000000<>+0(SB), Y6, Y7
+	VPXOR 848(DX), Y7, Y7                // Capsule.Spills[5]
+	VMOVUPS 816(DX), Y10                 // Capsule.Spills[4]
+	VDIVPD Y4, Y10, Y10
+	VBLENDVPD Y1, Y7, Y10, Y7
+	VMOVUPS Y7, 560(DX)(R9*1)            // Capsule.Normal[i]
+	VMULPD Y7, Y9, Y9
+	VADDPD Y9, Y8, Y8
+	VBROADCASTSD 104(DX), Y9             // Capsule.Z[1]
+	VMULPD Y5, Y9, Y9
+	VBROADCASTSD 8(DX), Y10              // Capsule.A[1]
+	VADDPD Y9, Y10, Y9
+	VMULPD Y2, Y7, Y7
+	VSUBPD Y7, Y9, Y7
+	VMOVUPS 256(R10), Y9                 // Leaf.Y0
+	VMOVUPS 320(R10), Y10                // Leaf.Y1
+	VMINPD Y10, Y9, Y11
+	VMOVUPS 384(R10), Y12                // Leaf.Y2
+	VMINPD Y12, Y11, Y11
+	VMAXPD Y10, Y9, Y9
+	VMAXPD Y12, Y9, Y9
+	VMAXPD Y11, Y7, Y7
+	VMINPD Y9, Y7, Y7
+	VMOVUPS Y7, 368(DX)(R9*1)            // Capsule.Point[i]
+	VPAND fill8000000000000000<>+0(SB), Y6, Y6
+	VPXOR 784(DX), Y6, Y6                // Capsule.Spills[3]
+	VMOVUPS 752(DX), Y7                  // Capsule.Spills[2]
+	VDIVPD Y4, Y7, Y4
+	VBLENDVPD Y1, Y6, Y4, Y1
+	VMOVUPS Y1, 624(DX)(R9*1)            // Capsule.Normal[i]
+	VMULPD Y1, Y3, Y3
+	VADDPD Y3, Y8, Y3
+	VBROADCASTSD 112(DX), Y4             // Capsule.Z[2]
+	VMULPD Y5, Y4, Y4
+	VBROADCASTSD 16(DX), Y5              // Capsule.A[2]
+	VADDPD Y4, Y5, Y4
+	VMULPD Y2, Y1, Y1
+	VSUBPD Y1, Y4, Y1
+	VMOVUPS 448(R10), Y2                 // Leaf.Z0
+	VMOVUPS 512(R10), Y4                 // Leaf.Z1
+	VMINPD Y4, Y2, Y5
+	VMOVUPS 576(R10), Y6                 // Leaf.Z2
+	VMINPD Y6, Y5, Y5
+	VMAXPD Y4, Y2, Y2
+	VMAXPD Y6, Y2, Y2
+	VMAXPD Y5, Y1, Y1
+	VMINPD Y2, Y1, Y1
+	VMOVUPS Y1, 432(DX)(R9*1)            // Capsule.Point[i]
+	VMOVUPS Y3, 240(DX)(R9*1)            // Capsule.Facing[i]
+	VMOVUPS Y0, 208(AX)(R9*1)            // Walker.Dist[i]
+	JMP vectorDone5
+
+vectorMissed4:
+	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
+	VMOVUPS Y0, 208(AX)(R9*1)            // Walker.Dist[i]
+
+vectorDone5:
+	ADDQ $+32, R9
+	CMPQ R9, $+64
+	JCS vector3
+
+	// Keep the faces that are near enough, pass the mask, and are not skipped.
+	VBROADCASTSD 48(AX), Y0              // Walker.Best
+	VCMPPD $0x1d, 208(AX), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 240(AX), Y0, Y0        // Walker.Dist
+	VSHUFPS $0xdd, Y0, Y1, Y0
+	VPERMPD $0xd8, Y0, Y0
+	VBROADCASTSS 8(AX), Y1               // Walker.Mask
+	VPAND 32(R8), Y1, Y1                 // Leaf.Cats
+	VPCMPEQD fill0<>+0(SB), Y1, Y1
+	VPANDN Y0, Y1, Y0
+	VBROADCASTSS 12(AX), Y1              // Walker.Skip
+	VPCMPEQD (R8), Y1, Y1                // Leaf.Faces
+	VPANDN Y0, Y1, Y0
+	VMOVMSKPS Y0, R8
+	VMOVUPS 208(AX), Y0                  // Walker.Dist
+	VMOVUPS Y0, 208(AX)                  // Walker.Dist
+	VMOVUPS 240(AX), Y0                  // Walker.Dist
+	VMOVUPS Y0, 240(AX)                  // Walker.Dist
+	CMPQ R8, $+0
+	JEQ miss1
+	MOVL R8, 28(AX)                      // Walker.Lanes
+	MOVL BX, 24(AX)                      // Walker.Leaf
+	JMP stop
+
+miss1:
+	SUBQ $+1, SI
+	MOVL 272(AX)(SI*4), BX               // Walker.Refs[i]
+	JMP next
+
+stop:
+	SUBQ $+1, SI
+	MOVL 272(AX)(SI*4), BX               // Walker.Refs[i]
+
+done:
+	// Record where to resume.
+	MOVL BX, (AX)                        // Walker.Next
+	MOVL SI, 4(AX)                       // Walker.Top
+	VZEROUPPER
+	RET
+
+// seekEachBall3F64AVX2 walks a mesh until it is done, stops at a leaf, or has used its fuel.
+TEXT ·seekEachBall3F64AVX2(SB), NOSPLIT, $0-24
+	MOVQ w+0(FP), AX
+	MOVQ slab+8(FP), CX
+	MOVQ c+16(FP), DX
+	MOVL (AX), BX                        // Walker.Next
+	MOVL 4(AX), SI                       // Walker.Top
+	MOVQ $+0, DI
+	MOVL DI, 28(AX)                      // Walker.Lanes
+
+next:
+	// Open the next node or leaf.
+	CMPQ DI, $+1024
+	JCC done
+	TESTQ $+1, BX
+	JNE leaf
+	ADDQ $+1, DI
+	MOVQ BX, R8
+	SHLQ $0x03, R8
+	ADDQ CX, R8
+	VBROADCASTSS 8(AX), Y0               // Walker.Mask
+	VPAND 416(R8), Y0, Y0                // Block.Cats
+	VPCMPEQD fill0<>+0(SB), Y0, Y0
+	VBROADCASTSD 80(AX), Y1              // Walker.To[0]
+	VMOVUPS (R8), Y2                     // Block.MinX
+	VSUBPD Y1, Y2, Y2
+	VBROADCASTSD 56(AX), Y3              // Walker.From[0]
+	VSUBPD 192(R8), Y3, Y4               // Block.MaxX
+	VMAXPD Y4, Y2, Y2
+	VMAXPD fill0<>+0(SB), Y2, Y2
+	VMULPD Y2, Y2, Y2
+	VBROADCASTSD 88(AX), Y4              // Walker.To[1]
+	VMOVUPS 64(R8), Y5                   // Block.MinY
+	VSUBPD Y4, Y5, Y5
+	VBROADCASTSD 64(AX), Y6              // Walker.From[1]
+	VSUBPD 256(R8), Y6, Y7               // Block.MaxY
+	VMAXPD Y7, Y5, Y5
 	VMAXPD fill0<>+0(SB), Y5, Y5
 	VMULPD Y5, Y5, Y5
 	VADDPD Y5, Y2, Y2
-	VMOVUPS 448(R10), Y5                 // Leaf.Z0
-	VMOVUPS 512(R10), Y6                 // Leaf.Z1
-	VMINPD Y6, Y5, Y7
-	VMOVUPS 576(R10), Y8                 // Leaf.Z2
-	VMINPD Y8, Y7, Y7
-	VMAXPD Y6, Y5, Y9
-	VMAXPD Y8, Y9, Y8
-	VBROADCASTSD 96(AX), Y9              // Walker.To[2]
-	VSUBPD Y9, Y7, Y7
-	VBROADCASTSD 72(AX), Y9              // Walker.From[2]
-	VSUBPD Y8, Y9, Y8
-	VMAXPD Y8, Y7, Y7
+	VBROADCASTSD 96(AX), Y5              // Walker.To[2]
+	VMOVUPS 128(R8), Y7                  // Block.MinZ
+	VSUBPD Y5, Y7, Y7
+	VBROADCASTSD 72(AX), Y8              // Walker.From[2]
+	VSUBPD 320(R8), Y8, Y9               // Block.MaxZ
+	VMAXPD Y9, Y7, Y7
 	VMAXPD fill0<>+0(SB), Y7, Y7
 	VMULPD Y7, Y7, Y7
 	VADDPD Y7, Y2, Y2
 	VBROADCASTSD 48(AX), Y7              // Walker.Best
-	VCMPPD $0x12, Y7, Y2, Y2
+	VCMPPD $0x11, Y2, Y7, Y2
+	VMOVUPS 32(R8), Y9                   // Block.MinX
+	VSUBPD Y1, Y9, Y1
+	VSUBPD 224(R8), Y3, Y3               // Block.MaxX
+	VMAXPD Y3, Y1, Y1
+	VMAXPD fill0<>+0(SB), Y1, Y1
+	VMULPD Y1, Y1, Y1
+	VMOVUPS 96(R8), Y3                   // Block.MinY
+	VSUBPD Y4, Y3, Y3
+	VSUBPD 288(R8), Y6, Y4               // Block.MaxY
+	VMAXPD Y4, Y3, Y3
+	VMAXPD fill0<>+0(SB), Y3, Y3
+	VMULPD Y3, Y3, Y3
+	VADDPD Y3, Y1, Y1
+	VMOVUPS 160(R8), Y3                  // Block.MinZ
+	VSUBPD Y5, Y3, Y3
+	VSUBPD 352(R8), Y8, Y4               // Block.MaxZ
+	VMAXPD Y4, Y3, Y3
+	VMAXPD fill0<>+0(SB), Y3, Y3
+	VMULPD Y3, Y3, Y3
+	VADDPD Y3, Y1, Y1
+	VCMPPD $0x11, Y1, Y7, Y1
+	VSHUFPS $0xdd, Y1, Y2, Y1
+	VPERMPD $0xd8, Y1, Y1
+
+	// Take the first child that passes.
+	MOVQ $+255, BX
+	VPOR Y0, Y1, Y0
+	VMOVMSKPS Y0, R9
+	ANDNQ BX, R9, R9
+	TZCNTQ R9, BX
+	ANDQ $+7, BX
+	MOVQ R9, R10
+	SUBQ $+1, R10
+	ANDQ R10, R9
+	SHRQ $0x3f, R10
+	LEAQ partition8<>+0(SB), R11
+	VPBROADCASTD (R11)(R9*8), Y0         // partition8[i]
+	VPSRLVD nibbles<>+0(SB), Y0, Y0
+	MOVL 268(AX)(SI*4), R11              // Walker.Refs[i]
+	MOVL 384(R8)(BX*4), BX               // Block.Refs[i]
+	VPERMD 384(R8), Y0, Y0               // Block.Refs
+	VMOVUPS Y0, 272(AX)(SI*4)            // Walker.Refs[i]
+	CMPQ R10, $+0
+	CMOVQNE R11, BX
+	SUBQ R10, SI
+	POPCNTL R9, R8
+	ADDQ R8, SI
+	JMP next
+
+leaf:
+	// Test the faces of a leaf.
+	TESTQ $+2, BX
+	JNE done
+	ADDQ $+4, DI
+	MOVQ BX, R8
+	SHLQ $0x03, R8
+	ADDQ CX, R8
+	SUBQ $+8, R8
+	MOVQ $+0, R9
+
+vector3:
+	MOVQ R9, R10
+	SHLQ $0x00, R10
+	ADDQ R8, R10
+
+	// The box of each face must pass, and no face counts as nearer than its box.
+	VMOVUPS 64(R10), Y0                  // Leaf.X0
+	VMOVUPS 128(R10), Y1                 // Leaf.X1
+	VMINPD Y1, Y0, Y2
+	VMOVUPS 192(R10), Y3                 // Leaf.X2
+	VMINPD Y3, Y2, Y2
+	VMAXPD Y1, Y0, Y4
+	VMAXPD Y3, Y4, Y4
+	VBROADCASTSD 80(AX), Y5              // Walker.To[0]
+	VSUBPD Y5, Y2, Y2
+	VBROADCASTSD 56(AX), Y5              // Walker.From[0]
+	VSUBPD Y4, Y5, Y4
+	VMAXPD Y4, Y2, Y2
+	VMAXPD fill0<>+0(SB), Y2, Y2
+	VMULPD Y2, Y2, Y2
+	VMOVUPS 256(R10), Y4                 // Leaf.Y0
+	VMOVUPS 320(R10), Y5                 // Leaf.Y1
+	VMINPD Y5, Y4, Y6
+	VMOVUPS 384(R10), Y7                 // Leaf.Y2
+	VMINPD Y7, Y6, Y6
+	VMAXPD Y5, Y4, Y8
+	VMAXPD Y7, Y8, Y8
+	VBROADCASTSD 88(AX), Y9              // Walker.To[1]
+	VSUBPD Y9, Y6, Y6
+	VBROADCASTSD 64(AX), Y9              // Walker.From[1]
+	VSUBPD Y8, Y9, Y8
+	VMAXPD Y8, Y6, Y6
+	VMAXPD fill0<>+0(SB), Y6, Y6
+	VMULPD Y6, Y6, Y6
+	VADDPD Y6, Y2, Y2
+	VMOVUPS 448(R10), Y6                 // Leaf.Z0
+	VMOVUPS 512(R10), Y8                 // Leaf.Z1
+	VMINPD Y8, Y6, Y9
+	VMOVUPS 576(R10), Y10                // Leaf.Z2
+	VMINPD Y10, Y9, Y9
+	VMAXPD Y8, Y6, Y11
+	VMAXPD Y10, Y11, Y11
+	VBROADCASTSD 96(AX), Y12             // Walker.To[2]
+	VSUBPD Y12, Y9, Y9
+	VBROADCASTSD 72(AX), Y12             // Walker.From[2]
+	VSUBPD Y11, Y12, Y11
+	VMAXPD Y11, Y9, Y9
+	VMAXPD fill0<>+0(SB), Y9, Y9
+	VMULPD Y9, Y9, Y9
+	VADDPD Y9, Y2, Y2
+	VBROADCASTSD 48(AX), Y9              // Walker.Best
+	VCMPPD $0x12, Y9, Y2, Y2
 	VMOVMSKPS Y2, R11
 	CMPQ R11, $+0
 	JEQ vectorMissed4
-
-	// Turn the corners into the capsule's frame.
-	VBROADCASTSD (DX), Y7                // Capsule.A[0]
-	VSUBPD Y7, Y0, Y0
-	VBROADCASTSD 8(DX), Y8               // Capsule.A[1]
-	VSUBPD Y8, Y3, Y3
-	VBROADCASTSD 16(DX), Y9              // Capsule.A[2]
-	VSUBPD Y9, Y5, Y5
-	VBROADCASTSD 96(DX), Y9              // Capsule.Z[0]
-	VMULPD Y9, Y0, Y9
-	VBROADCASTSD 104(DX), Y10            // Capsule.Z[1]
-	VMULPD Y10, Y3, Y10
-	VADDPD Y10, Y9, Y9
-	VBROADCASTSD 112(DX), Y10            // Capsule.Z[2]
-	VMULPD Y10, Y5, Y11
-	VADDPD Y11, Y9, Y9
-	VPAND fill7fffffffffffffff<>+0(SB), Y9, Y11
-	VMAXPD fill0<>+0(SB), Y11, Y11
-	VBROADCASTSD 72(DX), Y12             // Capsule.Y[0]
-	VMULPD Y12, Y0, Y12
-	VBROADCASTSD 80(DX), Y13             // Capsule.Y[1]
-	VMULPD Y13, Y3, Y13
-	VADDPD Y13, Y12, Y12
-	VBROADCASTSD 88(DX), Y13             // Capsule.Y[2]
-	VMULPD Y13, Y5, Y13
-	VADDPD Y13, Y12, Y12
-	VPAND fill7fffffffffffffff<>+0(SB), Y12, Y13
-	VMAXPD Y11, Y13, Y11
-	VBROADCASTSD 48(DX), Y13             // Capsule.X[0]
-	VMULPD Y13, Y0, Y0
-	VBROADCASTSD 56(DX), Y14             // Capsule.X[1]
-	VMULPD Y14, Y3, Y3
-	VADDPD Y3, Y0, Y0
-	VBROADCASTSD 64(DX), Y3              // Capsule.X[2]
-	VMULPD Y3, Y5, Y5
-	VADDPD Y5, Y0, Y0
-	VPAND fill7fffffffffffffff<>+0(SB), Y0, Y5
-	VMAXPD Y11, Y5, Y5
-	VSUBPD Y7, Y1, Y1
-	VSUBPD Y8, Y4, Y4
-	VBROADCASTSD 16(DX), Y8              // Capsule.A[2]
-	VSUBPD Y8, Y6, Y6
-	VBROADCASTSD 96(DX), Y8              // Capsule.Z[0]
-	VMULPD Y8, Y1, Y8
-	VBROADCASTSD 104(DX), Y11            // Capsule.Z[1]
-	VMULPD Y11, Y4, Y11
-	VADDPD Y11, Y8, Y8
-	VMULPD Y10, Y6, Y10
-	VADDPD Y10, Y8, Y8
-	VPAND fill7fffffffffffffff<>+0(SB), Y8, Y10
-	VMAXPD Y5, Y10, Y5
-	VBROADCASTSD 72(DX), Y10             // Capsule.Y[0]
-	VMULPD Y10, Y1, Y10
-	VBROADCASTSD 80(DX), Y11             // Capsule.Y[1]
-	VMULPD Y11, Y4, Y11
-	VADDPD Y11, Y10, Y10
-	VBROADCASTSD 88(DX), Y11             // Capsule.Y[2]
-	VMULPD Y11, Y6, Y11
-	VADDPD Y11, Y10, Y10
-	VPAND fill7fffffffffffffff<>+0(SB), Y10, Y11
-	VMAXPD Y5, Y11, Y5
-	VMULPD Y13, Y1, Y1
-	VBROADCASTSD 56(DX), Y11             // Capsule.X[1]
-	VMULPD Y11, Y4, Y4
-	VADDPD Y4, Y1, Y1
-	VMULPD Y3, Y6, Y3
-	VADDPD Y3, Y1, Y1
-	VPAND fill7fffffffffffffff<>+0(SB), Y1, Y3
-	VMAXPD Y5, Y3, Y3
-	VMOVUPS 192(R10), Y4                 // Leaf.X2
-	VSUBPD Y7, Y4, Y4
-	VMOVUPS 384(R10), Y5                 // Leaf.Y2
-	VBROADCASTSD 8(DX), Y6               // Capsule.A[1]
-	VSUBPD Y6, Y5, Y5
-	VMOVUPS 576(R10), Y6                 // Leaf.Z2
-	VBROADCASTSD 16(DX), Y7              // Capsule.A[2]
-	VSUBPD Y7, Y6, Y6
-	VBROADCASTSD 96(DX), Y7              // Capsule.Z[0]
-	VMULPD Y7, Y4, Y7
-	VBROADCASTSD 104(DX), Y11            // Capsule.Z[1]
-	VMULPD Y11, Y5, Y11
-	VADDPD Y11, Y7, Y7
-	VBROADCASTSD 112(DX), Y11            // Capsule.Z[2]
-	VMULPD Y11, Y6, Y11
-	VADDPD Y11, Y7, Y7
-	VPAND fill7fffffffffffffff<>+0(SB), Y7, Y11
+	VMINPD Y1, Y0, Y9
+	VMINPD Y3, Y9, Y9
+	VMAXPD Y1, Y0, Y11
 	VMAXPD Y3, Y11, Y3
-	VBROADCASTSD 72(DX), Y11             // Capsule.Y[0]
-	VMULPD Y11, Y4, Y11
-	VBROADCASTSD 80(DX), Y13             // Capsule.Y[1]
-	VMULPD Y13, Y5, Y13
-	VADDPD Y13, Y11, Y11
-	VBROADCASTSD 88(DX), Y13             // Capsule.Y[2]
-	VMULPD Y13, Y6, Y13
-	VADDPD Y13, Y11, Y11
-	VPAND fill7fffffffffffffff<>+0(SB), Y11, Y13
-	VMAXPD Y3, Y13, Y3
-	VBROADCASTSD 48(DX), Y13             // Capsule.X[0]
-	VMULPD Y13, Y4, Y4
-	VBROADCASTSD 56(DX), Y13             // Capsule.X[1]
-	VMULPD Y13, Y5, Y5
-	VADDPD Y5, Y4, Y4
-	VBROADCASTSD 64(DX), Y5              // Capsule.X[2]
-	VMULPD Y5, Y6, Y5
-	VADDPD Y5, Y4, Y4
-	VPAND fill7fffffffffffffff<>+0(SB), Y4, Y5
-	VMAXPD Y3, Y5, Y3
-	VBROADCASTSD 152(DX), Y5             // Capsule.Length
-	VADDPD Y5, Y3, Y3
-	VMULPD fill3cf0000000000000<>+0(SB), Y3, Y3
-	VBROADCASTSD 160(DX), Y5             // Capsule.Radius
-	VADDPD Y3, Y5, Y3
-	VMULPD Y3, Y3, Y3
-
-	// The distance from the axis to edge 0.
-	VSUBPD Y1, Y0, Y5
-	VSUBPD Y10, Y12, Y6
-	VSUBPD Y8, Y9, Y13
-	VMULPD Y5, Y0, Y14
-	VMOVUPS Y2, 176(DX)                  // Capsule.Spills[0]
-	VMULPD Y6, Y12, Y2
-	VMOVUPS Y3, 208(DX)                  // Capsule.Spills[1]
-	VADDPD Y2, Y14, Y2
-	VMULPD Y5, Y5, Y3
-	VMULPD Y6, Y6, Y14
-	VMOVUPS Y8, 240(DX)                  // Capsule.Spills[2]
-	VADDPD Y14, Y3, Y3
-	VDIVPD Y3, Y2, Y2
-	VMAXPD fill0<>+0(SB), Y2, Y2
-	VMINPD fill3ff0000000000000<>+0(SB), Y2, Y2
-	VMULPD Y13, Y2, Y2
-	VSUBPD Y2, Y9, Y2
-	VMAXPD fill0<>+0(SB), Y2, Y2
-	VBROADCASTSD 152(DX), Y3             // Capsule.Length
-	VMINPD Y3, Y2, Y2
-	VSUBPD Y2, Y9, Y2
-	VMULPD Y5, Y0, Y3
-	VMULPD Y6, Y12, Y8
-	VADDPD Y8, Y3, Y3
-	VMULPD Y13, Y2, Y8
-	VADDPD Y8, Y3, Y3
-	VMULPD Y5, Y5, Y8
-	VMULPD Y6, Y6, Y14
-	VMOVUPS Y9, 272(DX)                  // Capsule.Spills[3]
-	VADDPD Y14, Y8, Y8
-	VMULPD Y13, Y13, Y9
-	VADDPD Y9, Y8, Y8
-	VDIVPD Y8, Y3, Y3
+	VBROADCASTSD (DX), Y11               // Capsule.A[0]
+	VSUBPD Y9, Y11, Y9
+	VSUBPD Y11, Y3, Y3
+	VMAXPD Y3, Y9, Y3
 	VMAXPD fill0<>+0(SB), Y3, Y3
-	VMINPD fill3ff0000000000000<>+0(SB), Y3, Y3
-	VMULPD Y3, Y5, Y5
-	VSUBPD Y5, Y0, Y5
-	VMULPD Y5, Y5, Y5
-	VMULPD Y3, Y6, Y6
-	VSUBPD Y6, Y12, Y6
-	VMULPD Y6, Y6, Y6
-	VADDPD Y6, Y5, Y5
-	VMULPD Y3, Y13, Y3
-	VSUBPD Y3, Y2, Y2
-	VMULPD Y2, Y2, Y2
-	VADDPD Y2, Y5, Y2
-	VMINPD fill7ff0000000000000<>+0(SB), Y2, Y2
+	VMINPD Y5, Y4, Y9
+	VMINPD Y7, Y9, Y9
+	VMAXPD Y5, Y4, Y12
+	VMAXPD Y7, Y12, Y7
+	VBROADCASTSD 8(DX), Y12              // Capsule.A[1]
+	VSUBPD Y9, Y12, Y9
+	VBROADCASTSD 8(DX), Y12              // Capsule.A[1]
+	VSUBPD Y12, Y7, Y7
+	VMAXPD Y7, Y9, Y7
+	VMAXPD Y3, Y7, Y3
+	VMINPD Y8, Y6, Y7
+	VMINPD Y10, Y7, Y7
+	VMAXPD Y8, Y6, Y9
+	VMAXPD Y10, Y9, Y9
+	VBROADCASTSD 16(DX), Y10             // Capsule.A[2]
+	VSUBPD Y7, Y10, Y7
+	VBROADCASTSD 16(DX), Y10             // Capsule.A[2]
+	VSUBPD Y10, Y9, Y9
+	VMAXPD Y9, Y7, Y7
+	VMAXPD Y3, Y7, Y3
+	VMULPD fill3cc0000000000000<>+0(SB), Y3, Y7
+	VBROADCASTSD 160(DX), Y9             // Capsule.Radius
+	VMULPD Y9, Y7, Y7
 
-	// The distance from the axis to edge 1.
-	VSUBPD Y4, Y1, Y3
-	VSUBPD Y11, Y10, Y5
-	VMOVUPS 240(DX), Y6                  // Capsule.Spills[2]
-	VSUBPD Y7, Y6, Y6
-	VMULPD Y3, Y1, Y8
-	VMULPD Y5, Y10, Y9
-	VADDPD Y9, Y8, Y8
-	VMULPD Y3, Y3, Y9
+	// The way from edge 0 to the axis.
+	VSUBPD Y0, Y11, Y9
+	VBROADCASTSD 8(DX), Y10              // Capsule.A[1]
+	VSUBPD Y4, Y10, Y10
+	VBROADCASTSD 16(DX), Y12             // Capsule.A[2]
+	VSUBPD Y6, Y12, Y12
+	VSUBPD Y0, Y1, Y0
+	VSUBPD Y4, Y5, Y4
+	VSUBPD Y6, Y8, Y5
+	VMULPD Y0, Y9, Y6
+	VMULPD Y4, Y10, Y8
+	VADDPD Y8, Y6, Y6
+	VMULPD Y5, Y12, Y8
+	VADDPD Y8, Y6, Y6
+	VMULPD Y0, Y0, Y8
+	VMULPD Y4, Y4, Y13
+	VADDPD Y13, Y8, Y8
 	VMULPD Y5, Y5, Y13
-	VADDPD Y13, Y9, Y9
-	VDIVPD Y9, Y8, Y8
-	VMAXPD fill0<>+0(SB), Y8, Y8
+	VADDPD Y13, Y8, Y8
+	VDIVPD Y8, Y6, Y6
+	VMAXPD fill0<>+0(SB), Y6, Y8
 	VMINPD fill3ff0000000000000<>+0(SB), Y8, Y8
-	VMULPD Y6, Y8, Y8
-	VMOVUPS 240(DX), Y9                  // Capsule.Spills[2]
-	VSUBPD Y8, Y9, Y8
-	VMAXPD fill0<>+0(SB), Y8, Y8
-	VBROADCASTSD 152(DX), Y13            // Capsule.Length
-	VMINPD Y13, Y8, Y8
-	VSUBPD Y8, Y9, Y8
-	VMULPD Y3, Y1, Y9
-	VMULPD Y5, Y10, Y13
-	VADDPD Y13, Y9, Y9
-	VMULPD Y6, Y8, Y13
-	VADDPD Y13, Y9, Y9
-	VMULPD Y3, Y3, Y13
-	VMULPD Y5, Y5, Y14
-	VMOVUPS Y7, 240(DX)                  // Capsule.Spills[2]
-	VADDPD Y14, Y13, Y7
-	VMULPD Y6, Y6, Y13
-	VADDPD Y13, Y7, Y7
-	VDIVPD Y7, Y9, Y7
-	VMAXPD fill0<>+0(SB), Y7, Y7
-	VMINPD fill3ff0000000000000<>+0(SB), Y7, Y7
-	VMULPD Y7, Y3, Y3
-	VSUBPD Y3, Y1, Y1
-	VMULPD Y1, Y1, Y1
-	VMULPD Y7, Y5, Y3
-	VSUBPD Y3, Y10, Y3
-	VMULPD Y3, Y3, Y3
-	VADDPD Y3, Y1, Y1
-	VMULPD Y7, Y6, Y3
-	VSUBPD Y3, Y8, Y3
-	VMULPD Y3, Y3, Y3
-	VADDPD Y3, Y1, Y1
-	VMINPD Y2, Y1, Y1
+	VMULPD Y8, Y0, Y0
+	VMULPD Y8, Y4, Y4
+	VMULPD Y8, Y5, Y5
+	VSUBPD Y0, Y9, Y0
+	VSUBPD Y4, Y10, Y4
+	VSUBPD Y5, Y12, Y5
+	VMULPD Y0, Y0, Y9
+	VMULPD Y4, Y4, Y10
+	VADDPD Y10, Y9, Y9
+	VMULPD Y5, Y5, Y10
+	VADDPD Y10, Y9, Y9
+	VCMPPD $0x00, Y8, Y6, Y6
+	VPAND Y7, Y6, Y6
+	VSUBPD Y6, Y9, Y6
 
-	// The distance from the axis to edge 2.
-	VSUBPD Y0, Y4, Y0
-	VSUBPD Y12, Y11, Y2
-	VMOVUPS 240(DX), Y3                  // Capsule.Spills[2]
-	VSUBPD 272(DX), Y3, Y5               // Capsule.Spills[3]
-	VMULPD Y0, Y4, Y6
-	VMULPD Y2, Y11, Y7
-	VADDPD Y7, Y6, Y6
-	VMULPD Y0, Y0, Y7
-	VMULPD Y2, Y2, Y8
-	VADDPD Y8, Y7, Y7
-	VDIVPD Y7, Y6, Y6
-	VMAXPD fill0<>+0(SB), Y6, Y6
-	VMINPD fill3ff0000000000000<>+0(SB), Y6, Y6
-	VMULPD Y5, Y6, Y6
-	VSUBPD Y6, Y3, Y6
-	VMAXPD fill0<>+0(SB), Y6, Y6
-	VBROADCASTSD 152(DX), Y7             // Capsule.Length
-	VMINPD Y7, Y6, Y6
-	VSUBPD Y6, Y3, Y3
-	VMULPD Y0, Y4, Y6
-	VMULPD Y2, Y11, Y7
-	VADDPD Y7, Y6, Y6
-	VMULPD Y5, Y3, Y7
-	VADDPD Y7, Y6, Y6
-	VMULPD Y0, Y0, Y7
-	VMULPD Y2, Y2, Y8
-	VADDPD Y8, Y7, Y7
-	VMULPD Y5, Y5, Y8
-	VADDPD Y8, Y7, Y7
-	VDIVPD Y7, Y6, Y6
-	VMAXPD fill0<>+0(SB), Y6, Y6
-	VMINPD fill3ff0000000000000<>+0(SB), Y6, Y6
-	VMULPD Y6, Y0, Y0
-	VSUBPD Y0, Y4, Y0
-	VMULPD Y0, Y0, Y0
-	VMULPD Y6, Y2, Y2
-	VSUBPD Y2, Y11, Y2
-	VMULPD Y2, Y2, Y2
-	VADDPD Y2, Y0, Y0
-	VMULPD Y6, Y5, Y2
-	VSUBPD Y2, Y3, Y2
-	VMULPD Y2, Y2, Y2
-	VADDPD Y2, Y0, Y0
-	VMINPD Y1, Y0, Y0
-	VMOVUPS 208(DX), Y1                  // Capsule.Spills[1]
-	VCMPPD $0x12, Y1, Y0, Y0
+	// The way from edge 1 to the axis.
+	VSUBPD Y1, Y11, Y8
+	VBROADCASTSD 8(DX), Y9               // Capsule.A[1]
+	VMOVUPS 320(R10), Y10                // Leaf.Y1
+	VSUBPD Y10, Y9, Y9
+	VBROADCASTSD 16(DX), Y11             // Capsule.A[2]
+	VSUBPD 512(R10), Y11, Y11            // Leaf.Z1
+	VMOVUPS 192(R10), Y12                // Leaf.X2
+	VSUBPD Y1, Y12, Y1
+	VMOVUPS 384(R10), Y12                // Leaf.Y2
+	VSUBPD Y10, Y12, Y10
+	VMOVUPS 576(R10), Y12                // Leaf.Z2
+	VSUBPD 512(R10), Y12, Y12            // Leaf.Z1
+	VMULPD Y1, Y8, Y13
+	VMULPD Y10, Y9, Y14
+	VMOVUPS Y2, 688(DX)                  // Capsule.Spills[0]
+	VADDPD Y14, Y13, Y2
+	VMULPD Y12, Y11, Y13
+	VADDPD Y13, Y2, Y2
+	VMULPD Y1, Y1, Y13
+	VMULPD Y10, Y10, Y14
+	VMOVUPS Y3, 720(DX)                  // Capsule.Spills[1]
+	VADDPD Y14, Y13, Y3
+	VMULPD Y12, Y12, Y13
+	VADDPD Y13, Y3, Y3
+	VDIVPD Y3, Y2, Y2
+	VMAXPD fill0<>+0(SB), Y2, Y3
+	VMINPD fill3ff0000000000000<>+0(SB), Y3, Y3
+	VMULPD Y3, Y1, Y1
+	VMULPD Y3, Y10, Y10
+	VMULPD Y3, Y12, Y12
+	VSUBPD Y1, Y8, Y1
+	VSUBPD Y10, Y9, Y8
+	VSUBPD Y12, Y11, Y9
+	VMULPD Y1, Y1, Y10
+	VMULPD Y8, Y8, Y11
+	VADDPD Y11, Y10, Y10
+	VMULPD Y9, Y9, Y11
+	VADDPD Y11, Y10, Y10
+	VCMPPD $0x00, Y3, Y2, Y2
+	VPAND Y7, Y2, Y2
+	VSUBPD Y2, Y10, Y2
+	VCMPPD $0x11, Y6, Y2, Y3
+	VMINPD Y6, Y2, Y2
+	VBLENDVPD Y3, Y1, Y0, Y0
+	VBLENDVPD Y3, Y8, Y4, Y1
+	VBLENDVPD Y3, Y9, Y5, Y3
 
-	// The point of the axis that is nearest to the plane, if it is over the face.
-	VBROADCASTSD (DX), Y2                // Capsule.A[0]
-	VMOVUPS 64(R10), Y3                  // Leaf.X0
-	VSUBPD Y3, Y2, Y4
-	VBROADCASTSD 8(DX), Y5               // Capsule.A[1]
-	VMOVUPS 256(R10), Y6                 // Leaf.Y0
-	VSUBPD Y6, Y5, Y5
-	VBROADCASTSD 16(DX), Y7              // Capsule.A[2]
-	VMOVUPS 448(R10), Y8                 // Leaf.Z0
+	// The way from edge 2 to the axis.
+	VBROADCASTSD (DX), Y4                // Capsule.A[0]
+	VMOVUPS 192(R10), Y5                 // Leaf.X2
+	VSUBPD Y5, Y4, Y4
+	VBROADCASTSD 8(DX), Y6               // Capsule.A[1]
+	VMOVUPS 384(R10), Y8                 // Leaf.Y2
+	VSUBPD Y8, Y6, Y6
+	VBROADCASTSD 16(DX), Y9              // Capsule.A[2]
+	VMOVUPS 576(R10), Y10                // Leaf.Z2
+	VSUBPD Y10, Y9, Y9
+	VMOVUPS 64(R10), Y11                 // Leaf.X0
+	VSUBPD Y5, Y11, Y5
+	VMOVUPS 256(R10), Y11                // Leaf.Y0
+	VSUBPD Y8, Y11, Y8
+	VMOVUPS 448(R10), Y11                // Leaf.Z0
+	VSUBPD Y10, Y11, Y10
+	VMULPD Y5, Y4, Y11
+	VMULPD Y8, Y6, Y12
+	VADDPD Y12, Y11, Y11
+	VMULPD Y10, Y9, Y12
+	VADDPD Y12, Y11, Y11
+	VMULPD Y5, Y5, Y12
+	VMULPD Y8, Y8, Y13
+	VADDPD Y13, Y12, Y12
+	VMULPD Y10, Y10, Y13
+	VADDPD Y13, Y12, Y12
+	VDIVPD Y12, Y11, Y11
+	VMAXPD fill0<>+0(SB), Y11, Y12
+	VMINPD fill3ff0000000000000<>+0(SB), Y12, Y12
+	VMULPD Y12, Y5, Y5
+	VMULPD Y12, Y8, Y8
+	VMULPD Y12, Y10, Y10
+	VSUBPD Y5, Y4, Y4
+	VSUBPD Y8, Y6, Y5
+	VSUBPD Y10, Y9, Y6
+	VMULPD Y4, Y4, Y8
+	VMULPD Y5, Y5, Y9
+	VADDPD Y9, Y8, Y8
+	VMULPD Y6, Y6, Y9
+	VADDPD Y9, Y8, Y8
+	VCMPPD $0x00, Y12, Y11, Y9
+	VPAND Y7, Y9, Y7
+	VSUBPD Y7, Y8, Y7
+	VCMPPD $0x11, Y2, Y7, Y2
+	VBLENDVPD Y2, Y4, Y0, Y0
+	VBLENDVPD Y2, Y5, Y1, Y1
+	VBLENDVPD Y2, Y6, Y3, Y2
+	VMULPD Y0, Y0, Y3
+	VMULPD Y1, Y1, Y4
+	VADDPD Y4, Y3, Y3
+	VMULPD Y2, Y2, Y4
+	VADDPD Y4, Y3, Y3
+	VSQRTPD Y3, Y3
+
+	// The point of the axis that is nearest to the plane, and whether it is over the face.
+	VMOVUPS 640(R10), Y4                 // Leaf.NormalX
+	VMULPD Y4, Y4, Y5
+	VMOVUPS 704(R10), Y6                 // Leaf.NormalY
+	VMULPD Y6, Y6, Y7
+	VADDPD Y7, Y5, Y5
+	VMOVUPS 768(R10), Y7                 // Leaf.NormalZ
+	VMULPD Y7, Y7, Y8
+	VADDPD Y8, Y5, Y5
+	VSQRTPD Y5, Y5
+	VDIVPD Y5, Y4, Y4
+	VDIVPD Y5, Y6, Y6
+	VDIVPD Y5, Y7, Y5
+	VBROADCASTSD (DX), Y7                // Capsule.A[0]
+	VMOVUPS 64(R10), Y8                  // Leaf.X0
+	VSUBPD Y8, Y7, Y9
+	VBROADCASTSD 8(DX), Y10              // Capsule.A[1]
+	VSUBPD 256(R10), Y10, Y11            // Leaf.Y0
+	VBROADCASTSD 16(DX), Y12             // Capsule.A[2]
+	VSUBPD 448(R10), Y12, Y12            // Leaf.Z0
+	VMULPD Y9, Y4, Y9
+	VMULPD Y11, Y6, Y11
+	VADDPD Y11, Y9, Y9
+	VMULPD Y12, Y5, Y11
+	VADDPD Y11, Y9, Y9
+	VMOVUPS 128(R10), Y11                // Leaf.X1
+	VSUBPD Y8, Y11, Y11
+	VMOVUPS 320(R10), Y12                // Leaf.Y1
+	VSUBPD 256(R10), Y12, Y12            // Leaf.Y0
+	VMOVUPS 512(R10), Y13                // Leaf.Z1
+	VSUBPD 448(R10), Y13, Y13            // Leaf.Z0
 	VSUBPD Y8, Y7, Y7
-	VMOVUPS 640(R10), Y9                 // Leaf.NormalX
-	VMULPD Y4, Y9, Y4
+	VSUBPD 256(R10), Y10, Y8             // Leaf.Y0
+	VBROADCASTSD 16(DX), Y10             // Capsule.A[2]
+	VSUBPD 448(R10), Y10, Y10            // Leaf.Z0
+	VMULPD Y10, Y12, Y14
+	VMOVUPS Y2, 752(DX)                  // Capsule.Spills[2]
+	VMULPD Y8, Y13, Y2
+	VMOVUPS Y5, 784(DX)                  // Capsule.Spills[3]
+	VSUBPD Y2, Y14, Y2
+	VMOVUPS 640(R10), Y5                 // Leaf.NormalX
+	VMULPD Y2, Y5, Y2
+	VMULPD Y7, Y13, Y5
+	VMULPD Y10, Y11, Y10
+	VSUBPD Y10, Y5, Y5
 	VMOVUPS 704(R10), Y10                // Leaf.NormalY
 	VMULPD Y5, Y10, Y5
-	VADDPD Y5, Y4, Y4
-	VMOVUPS 768(R10), Y5                 // Leaf.NormalZ
-	VMULPD Y7, Y5, Y7
-	VADDPD Y7, Y4, Y4
-	VBROADCASTSD 24(DX), Y7              // Capsule.Axis[0]
-	VMULPD Y7, Y9, Y11
-	VBROADCASTSD 32(DX), Y12             // Capsule.Axis[1]
-	VMULPD Y12, Y10, Y12
-	VADDPD Y12, Y11, Y11
-	VBROADCASTSD 40(DX), Y12             // Capsule.Axis[2]
-	VMULPD Y12, Y5, Y13
-	VADDPD Y13, Y11, Y11
-	VPXOR fill8000000000000000<>+0(SB), Y4, Y13
-	VDIVPD Y11, Y13, Y13
-	VMAXPD fill0<>+0(SB), Y13, Y13
-	VMINPD fill3ff0000000000000<>+0(SB), Y13, Y13
-	VMULPD Y11, Y13, Y11
-	VADDPD Y11, Y4, Y4
-	VMULPD Y9, Y9, Y11
-	VMULPD Y10, Y10, Y10
-	VADDPD Y10, Y11, Y10
-	VMULPD Y5, Y5, Y5
-	VADDPD Y5, Y10, Y5
-	VDIVPD Y5, Y4, Y5
-	VMULPD Y5, Y4, Y4
-	VCMPPD $0x12, Y1, Y4, Y1
-	VMULPD Y13, Y7, Y4
-	VBROADCASTSD 32(DX), Y5              // Capsule.Axis[1]
-	VMULPD Y13, Y5, Y5
-	VMULPD Y13, Y12, Y7
-	VMOVUPS 128(R10), Y10                // Leaf.X1
-	VSUBPD Y3, Y10, Y10
-	VMOVUPS 320(R10), Y11                // Leaf.Y1
-	VSUBPD Y6, Y11, Y11
-	VMOVUPS 512(R10), Y12                // Leaf.Z1
-	VSUBPD Y8, Y12, Y12
-	VSUBPD Y3, Y2, Y2
-	VBROADCASTSD 8(DX), Y3               // Capsule.A[1]
-	VSUBPD Y6, Y3, Y3
-	VBROADCASTSD 16(DX), Y6              // Capsule.A[2]
-	VSUBPD Y8, Y6, Y6
-	VADDPD Y4, Y2, Y2
-	VADDPD Y5, Y3, Y3
-	VADDPD Y7, Y6, Y6
-	VMULPD Y6, Y11, Y8
-	VMULPD Y3, Y12, Y13
-	VSUBPD Y13, Y8, Y8
-	VMULPD Y8, Y9, Y8
-	VMULPD Y2, Y12, Y12
-	VMULPD Y6, Y10, Y6
-	VSUBPD Y6, Y12, Y6
-	VMOVUPS 704(R10), Y12                // Leaf.NormalY
-	VMULPD Y6, Y12, Y6
-	VADDPD Y6, Y8, Y6
-	VMULPD Y3, Y10, Y3
-	VMULPD Y2, Y11, Y2
-	VSUBPD Y2, Y3, Y2
-	VMOVUPS 768(R10), Y3                 // Leaf.NormalZ
-	VMULPD Y2, Y3, Y2
-	VADDPD Y2, Y6, Y2
-	VCMPPD $0x1e, fill0<>+0(SB), Y2, Y2
-	VPAND Y2, Y1, Y1
-	VMOVUPS 192(R10), Y2                 // Leaf.X2
-	VMOVUPS 128(R10), Y3                 // Leaf.X1
-	VSUBPD Y3, Y2, Y2
-	VMOVUPS 384(R10), Y6                 // Leaf.Y2
-	VMOVUPS 320(R10), Y8                 // Leaf.Y1
-	VSUBPD Y8, Y6, Y6
+	VADDPD Y5, Y2, Y2
+	VMULPD Y8, Y11, Y5
+	VMULPD Y7, Y12, Y7
+	VSUBPD Y7, Y5, Y5
+	VMOVUPS 768(R10), Y7                 // Leaf.NormalZ
+	VMULPD Y5, Y7, Y5
+	VADDPD Y5, Y2, Y2
+	VMOVUPS 192(R10), Y5                 // Leaf.X2
+	VMOVUPS 128(R10), Y7                 // Leaf.X1
+	VSUBPD Y7, Y5, Y5
+	VMOVUPS 384(R10), Y8                 // Leaf.Y2
+	VSUBPD 320(R10), Y8, Y8              // Leaf.Y1
 	VMOVUPS 576(R10), Y10                // Leaf.Z2
 	VSUBPD 512(R10), Y10, Y10            // Leaf.Z1
 	VBROADCASTSD (DX), Y11               // Capsule.A[0]
-	VSUBPD Y3, Y11, Y3
+	VSUBPD Y7, Y11, Y7
 	VBROADCASTSD 8(DX), Y11              // Capsule.A[1]
-	VSUBPD Y8, Y11, Y8
-	VBROADCASTSD 16(DX), Y11             // Capsule.A[2]
-	VSUBPD 512(R10), Y11, Y11            // Leaf.Z1
-	VADDPD Y4, Y3, Y3
-	VADDPD Y5, Y8, Y8
-	VADDPD Y7, Y11, Y11
-	VMULPD Y11, Y6, Y12
-	VMULPD Y8, Y10, Y13
-	VSUBPD Y13, Y12, Y12
-	VMULPD Y12, Y9, Y12
-	VMULPD Y3, Y10, Y10
-	VMULPD Y11, Y2, Y11
-	VSUBPD Y11, Y10, Y10
-	VMOVUPS 704(R10), Y11                // Leaf.NormalY
-	VMULPD Y10, Y11, Y10
-	VADDPD Y10, Y12, Y10
-	VMULPD Y8, Y2, Y2
-	VMULPD Y3, Y6, Y3
-	VSUBPD Y3, Y2, Y2
-	VMOVUPS 768(R10), Y3                 // Leaf.NormalZ
-	VMULPD Y2, Y3, Y2
-	VADDPD Y2, Y10, Y2
-	VCMPPD $0x1e, fill0<>+0(SB), Y2, Y2
-	VPAND Y2, Y1, Y1
-	VMOVUPS 192(R10), Y2                 // Leaf.X2
-	VMOVUPS 64(R10), Y6                  // Leaf.X0
-	VSUBPD Y2, Y6, Y6
-	VMOVUPS 384(R10), Y8                 // Leaf.Y2
-	VMOVUPS 256(R10), Y10                // Leaf.Y0
-	VSUBPD Y8, Y10, Y10
-	VMOVUPS 576(R10), Y12                // Leaf.Z2
-	VMOVUPS 448(R10), Y13                // Leaf.Z0
-	VSUBPD Y12, Y13, Y13
-	VBROADCASTSD (DX), Y14               // Capsule.A[0]
-	VSUBPD Y2, Y14, Y2
-	VBROADCASTSD 8(DX), Y14              // Capsule.A[1]
-	VSUBPD Y8, Y14, Y8
-	VBROADCASTSD 16(DX), Y14             // Capsule.A[2]
-	VSUBPD Y12, Y14, Y12
-	VADDPD Y4, Y2, Y2
-	VADDPD Y5, Y8, Y4
-	VADDPD Y7, Y12, Y5
-	VMULPD Y5, Y10, Y7
-	VMULPD Y4, Y13, Y8
-	VSUBPD Y8, Y7, Y7
-	VMULPD Y7, Y9, Y7
-	VMULPD Y2, Y13, Y8
-	VMULPD Y5, Y6, Y5
-	VSUBPD Y5, Y8, Y5
-	VMULPD Y5, Y11, Y5
-	VADDPD Y5, Y7, Y5
-	VMULPD Y4, Y6, Y4
-	VMULPD Y2, Y10, Y2
-	VSUBPD Y2, Y4, Y2
-	VMULPD Y2, Y3, Y2
-	VADDPD Y2, Y5, Y2
-	VCMPPD $0x1e, fill0<>+0(SB), Y2, Y2
-	VPAND Y2, Y1, Y1
-	VPOR Y1, Y0, Y0
-	VPAND 176(DX), Y0, Y0                // Capsule.Spills[0]
-	VMOVUPS fill7ff0000000000000<>+0(SB), Y1
-	VBLENDVPD Y0, fillbff0000000000000<>+0(SB), Y1, Y0
-	VMOVUPS Y0, 208(AX)(R9*1)            // Walker.Dist[i]
+	VSUBPD 320(R10), Y11, Y11            // Leaf.Y1
+	VBROADCASTSD 16(DX), Y12             // Capsule.A[2]
+	VSUBPD 512(R10), Y12, Y12            // Leaf.Z1
+	VMULPD Y12, Y8, Y13
+	VMULPD Y11, Y10, Y14
+	VMOVUPS Y1, 816(DX)                  // Capsule.Spills[4]
+	VSUBPD Y14, Y13, Y1
+	VMOVUPS 640(R10), Y13                // Leaf.NormalX
+	VMULPD Y1, Y13, Y1
+	VMULPD Y7, Y10, Y10
+	VMULPD Y12, Y5, Y12
+	VSUBPD Y12, Y10, Y10
+	VMOVUPS 704(R10), Y12                // Leaf.NormalY
+	VMULPD Y10, Y12, Y10
+	VADDPD Y10, Y1, Y1
+	VMULPD Y11, Y5, Y5
+	VMULPD Y7, Y8, Y7
+	VSUBPD Y7, Y5, Y5
+	VMOVUPS 768(R10), Y7                 // Leaf.NormalZ
+	VMULPD Y5, Y7, Y5
+	VADDPD Y5, Y1, Y1
+	VMOVUPS 64(R10), Y5                  // Leaf.X0
+	VMOVUPS 192(R10), Y7                 // Leaf.X2
+	VSUBPD Y7, Y5, Y5
+	VMOVUPS 256(R10), Y8                 // Leaf.Y0
+	VSUBPD 384(R10), Y8, Y8              // Leaf.Y2
+	VMOVUPS 448(R10), Y10                // Leaf.Z0
+	VSUBPD 576(R10), Y10, Y10            // Leaf.Z2
+	VBROADCASTSD (DX), Y11               // Capsule.A[0]
+	VSUBPD Y7, Y11, Y7
+	VBROADCASTSD 8(DX), Y11              // Capsule.A[1]
+	VSUBPD 384(R10), Y11, Y11            // Leaf.Y2
+	VBROADCASTSD 16(DX), Y12             // Capsule.A[2]
+	VSUBPD 576(R10), Y12, Y12            // Leaf.Z2
+	VMULPD Y12, Y8, Y13
+	VMULPD Y11, Y10, Y14
+	VMOVUPS Y6, 848(DX)                  // Capsule.Spills[5]
+	VSUBPD Y14, Y13, Y6
+	VMOVUPS 640(R10), Y13                // Leaf.NormalX
+	VMULPD Y6, Y13, Y6
+	VMULPD Y7, Y10, Y10
+	VMULPD Y12, Y5, Y12
+	VSUBPD Y12, Y10, Y10
+	VMOVUPS 704(R10), Y12                // Leaf.NormalY
+	VMULPD Y10, Y12, Y10
+	VADDPD Y10, Y6, Y6
+	VMULPD Y11, Y5, Y5
+	VMULPD Y7, Y8, Y7
+	VSUBPD Y7, Y5, Y5
+	VMOVUPS 768(R10), Y7                 // Leaf.NormalZ
+	VMULPD Y5, Y7, Y5
+	VADDPD Y5, Y6, Y5
+	VMINPD Y1, Y2, Y1
+	VMINPD Y5, Y1, Y1
+	VCMPPD $0x1e, fill0<>+0(SB), Y1, Y2
+	VPAND fill7fffffffffffffff<>+0(SB), Y9, Y5
+	VMOVUPS 720(DX), Y6                  // Capsule.Spills[1]
+	VMULPD fill3cf0000000000000<>+0(SB), Y6, Y7
+	VBROADCASTSD 160(DX), Y8             // Capsule.Radius
+	VADDPD Y7, Y8, Y10
+	VCMPPD $0x12, Y10, Y3, Y11
+	VCMPPD $0x12, Y10, Y5, Y10
+	VPAND Y10, Y2, Y10
+	VPOR Y10, Y11, Y10
+	VPAND 688(DX), Y10, Y10              // Capsule.Spills[0]
+	VMOVMSKPS Y10, R11
+	CMPQ R11, $+0
+	JEQ vectorMissed4
+
+	// The contact, and whether rounding leaves it sure.
+	VBLENDVPD Y2, Y5, Y3, Y5
+	VSUBPD Y5, Y8, Y11
+	VMOVUPS Y11, 176(DX)(R9*1)           // Capsule.Depth[i]
+	VMULPD fill3f80000000000000<>+0(SB), Y6, Y11
+	VMULPD fill3fd0000000000000<>+0(SB), Y8, Y12
+	VMAXPD Y12, Y11, Y11
+	VBLENDVPD Y2, Y7, Y11, Y11
+	VMULPD fill4010000000000000<>+0(SB), Y6, Y6
+	VMULPD Y6, Y6, Y6
+	VMULPD fill3ce0000000000000<>+0(SB), Y6, Y6
+	VADDPD fill170000000000000<>+0(SB), Y6, Y6
+	VPAND fill7fffffffffffffff<>+0(SB), Y1, Y1
+	VCMPPD $0x11, Y1, Y6, Y1
+	VCMPPD $0x11, Y5, Y11, Y6
+	VSUBPD Y7, Y8, Y7
+	VCMPPD $0x11, Y7, Y5, Y7
+	VPAND Y6, Y1, Y1
+	VPAND Y7, Y1, Y1
+	VPANDN fillbff0000000000000<>+0(SB), Y1, Y1
+	VMOVUPS fill7ff0000000000000<>+0(SB), Y6
+	VBLENDVPD Y10, Y1, Y6, Y1
+	VCMPPD $0x11, fill0<>+0(SB), Y9, Y6
+	VPAND fill8000000000000000<>+0(SB), Y6, Y7
+	VPXOR Y7, Y4, Y4
+	VDIVPD Y3, Y0, Y0
+	VBLENDVPD Y2, Y4, Y0, Y0
+	VMOVUPS Y0, 496(DX)(R9*1)            // Capsule.Normal[i]
+	VMULPD Y0, Y13, Y4
+	VMULPD Y5, Y0, Y0
+	VBROADCASTSD (DX), Y7                // Capsule.A[0]
+	VSUBPD Y0, Y7, Y0
+	VMOVUPS 64(R10), Y7                  // Leaf.X0
+	VMOVUPS 128(R10), Y8                 // Leaf.X1
+	VMINPD Y8, Y7, Y9
+	VMOVUPS 192(R10), Y10                // Leaf.X2
+	VMINPD Y10, Y9, Y9
+	VMAXPD Y8, Y7, Y7
+	VMAXPD Y10, Y7, Y7
+	VMAXPD Y9, Y0, Y0
+	VMINPD Y7, Y0, Y0
+	VMOVUPS Y0, 304(DX)(R9*1)            // Capsule.Point[i]
+	VPAND fill8000000000000000<>+0(SB), Y6, Y0
+	VPXOR 848(DX), Y0, Y0                // Capsule.Spills[5]
+	VMOVUPS 816(DX), Y7                  // Capsule.Spills[4]
+	VDIVPD Y3, Y7, Y7
+	VBLENDVPD Y2, Y0, Y7, Y0
+	VMOVUPS Y0, 560(DX)(R9*1)            // Capsule.Normal[i]
+	VMULPD 704(R10), Y0, Y7              // Leaf.NormalY
+	VADDPD Y7, Y4, Y4
+	VMULPD Y5, Y0, Y0
+	VBROADCASTSD 8(DX), Y7               // Capsule.A[1]
+	VSUBPD Y0, Y7, Y0
+	VMOVUPS 256(R10), Y7                 // Leaf.Y0
+	VMOVUPS 320(R10), Y8                 // Leaf.Y1
+	VMINPD Y8, Y7, Y9
+	VMOVUPS 384(R10), Y10                // Leaf.Y2
+	VMINPD Y10, Y9, Y9
+	VMAXPD Y8, Y7, Y7
+	VMAXPD Y10, Y7, Y7
+	VMAXPD Y9, Y0, Y0
+	VMINPD Y7, Y0, Y0
+	VMOVUPS Y0, 368(DX)(R9*1)            // Capsule.Point[i]
+	VPAND fill8000000000000000<>+0(SB), Y6, Y0
+	VPXOR 784(DX), Y0, Y0                // Capsule.Spills[3]
+	VMOVUPS 752(DX), Y6                  // Capsule.Spills[2]
+	VDIVPD Y3, Y6, Y3
+	VBLENDVPD Y2, Y0, Y3, Y0
+	VMOVUPS Y0, 624(DX)(R9*1)            // Capsule.Normal[i]
+	VMULPD 768(R10), Y0, Y2              // Leaf.NormalZ
+	VADDPD Y2, Y4, Y2
+	VMULPD Y5, Y0, Y0
+	VBROADCASTSD 16(DX), Y3              // Capsule.A[2]
+	VSUBPD Y0, Y3, Y0
+	VMOVUPS 448(R10), Y3                 // Leaf.Z0
+	VMOVUPS 512(R10), Y4                 // Leaf.Z1
+	VMINPD Y4, Y3, Y5
+	VMOVUPS 576(R10), Y6                 // Leaf.Z2
+	VMINPD Y6, Y5, Y5
+	VMAXPD Y4, Y3, Y3
+	VMAXPD Y6, Y3, Y3
+	VMAXPD Y5, Y0, Y0
+	VMINPD Y3, Y0, Y0
+	VMOVUPS Y0, 432(DX)(R9*1)            // Capsule.Point[i]
+	VMOVUPS Y2, 240(DX)(R9*1)            // Capsule.Facing[i]
+	VMOVUPS Y1, 208(AX)(R9*1)            // Walker.Dist[i]
 	JMP vectorDone5
 
 vectorMissed4:
@@ -13691,10 +16202,10 @@ vector3:
 	VSUBPD Y14, Y13, Y13
 	VBROADCASTSD 96(DX), Y14             // Capsule.Z[0]
 	VMULPD Y14, Y5, Y14
-	VMOVUPS Y1, 176(DX)                  // Capsule.Spills[0]
+	VMOVUPS Y1, 688(DX)                  // Capsule.Spills[0]
 	VBROADCASTSD 104(DX), Y1             // Capsule.Z[1]
 	VMULPD Y1, Y7, Y1
-	VMOVUPS Y2, 208(DX)                  // Capsule.Spills[1]
+	VMOVUPS Y2, 720(DX)                  // Capsule.Spills[1]
 	VADDPD Y1, Y14, Y1
 	VBROADCASTSD 112(DX), Y2             // Capsule.Z[2]
 	VMULPD Y2, Y13, Y2
@@ -13705,7 +16216,7 @@ vector3:
 	VMULPD Y3, Y5, Y3
 	VBROADCASTSD 80(DX), Y14             // Capsule.Y[1]
 	VMULPD Y14, Y7, Y14
-	VMOVUPS Y6, 240(DX)                  // Capsule.Spills[2]
+	VMOVUPS Y6, 752(DX)                  // Capsule.Spills[2]
 	VADDPD Y14, Y3, Y3
 	VBROADCASTSD 88(DX), Y6              // Capsule.Y[2]
 	VMULPD Y6, Y13, Y6
@@ -13734,7 +16245,7 @@ vector3:
 	// Corner 0.
 	VMULPD Y0, Y0, Y13
 	VMULPD Y12, Y12, Y14
-	VMOVUPS Y2, 272(DX)                  // Capsule.Spills[3]
+	VMOVUPS Y2, 784(DX)                  // Capsule.Spills[3]
 	VADDPD Y14, Y13, Y2
 	VSUBPD Y2, Y7, Y2
 	VMAXPD fill0<>+0(SB), Y2, Y13
@@ -13747,7 +16258,7 @@ vector3:
 	// Corner 1.
 	VMULPD Y4, Y4, Y13
 	VMULPD Y11, Y11, Y14
-	VMOVUPS Y8, 304(DX)                  // Capsule.Spills[4]
+	VMOVUPS Y8, 816(DX)                  // Capsule.Spills[4]
 	VADDPD Y14, Y13, Y8
 	VSUBPD Y8, Y7, Y8
 	VMAXPD fill0<>+0(SB), Y8, Y13
@@ -13773,27 +16284,27 @@ vector3:
 	VSUBPD Y0, Y4, Y8
 	VSUBPD Y12, Y11, Y13
 	VSUBPD Y9, Y10, Y14
-	VMOVUPS Y10, 336(DX)                 // Capsule.Spills[5]
+	VMOVUPS Y10, 848(DX)                 // Capsule.Spills[5]
 	VMULPD Y8, Y8, Y10
-	VMOVUPS Y1, 368(DX)                  // Capsule.Spills[6]
+	VMOVUPS Y1, 880(DX)                  // Capsule.Spills[6]
 	VMULPD Y13, Y13, Y1
-	VMOVUPS Y11, 400(DX)                 // Capsule.Spills[7]
+	VMOVUPS Y11, 912(DX)                 // Capsule.Spills[7]
 	VADDPD Y1, Y10, Y1
 	VMULPD Y14, Y14, Y10
 	VADDPD Y10, Y1, Y10
 	VSQRTPD Y10, Y10
 	VMOVUPS fill3ff0000000000000<>+0(SB), Y11
 	VDIVPD Y1, Y11, Y11
-	VMOVUPS Y3, 432(DX)                  // Capsule.Spills[8]
+	VMOVUPS Y3, 944(DX)                  // Capsule.Spills[8]
 	VMOVUPS fill3ff0000000000000<>+0(SB), Y3
 	VDIVPD Y10, Y3, Y3
-	VMOVUPS Y10, 464(DX)                 // Capsule.Spills[9]
+	VMOVUPS Y10, 976(DX)                 // Capsule.Spills[9]
 	VMULPD Y3, Y14, Y10
-	VMOVUPS Y4, 496(DX)                  // Capsule.Spills[10]
+	VMOVUPS Y4, 1008(DX)                 // Capsule.Spills[10]
 	VMULPD Y3, Y1, Y1
 	VMULPD Y13, Y0, Y3
 	VMULPD Y8, Y12, Y4
-	VMOVUPS Y5, 528(DX)                  // Capsule.Spills[11]
+	VMOVUPS Y5, 1040(DX)                 // Capsule.Spills[11]
 	VSUBPD Y4, Y3, Y3
 	VMULPD Y11, Y3, Y4
 	VMULPD Y3, Y4, Y3
@@ -13822,14 +16333,14 @@ vector3:
 	VMINPD Y2, Y1, Y1
 
 	// Edge 1.
-	VMOVUPS 528(DX), Y2                  // Capsule.Spills[11]
-	VMOVUPS 496(DX), Y3                  // Capsule.Spills[10]
+	VMOVUPS 1040(DX), Y2                 // Capsule.Spills[11]
+	VMOVUPS 1008(DX), Y3                 // Capsule.Spills[10]
 	VSUBPD Y3, Y2, Y2
-	VMOVUPS 432(DX), Y3                  // Capsule.Spills[8]
-	VMOVUPS 400(DX), Y4                  // Capsule.Spills[7]
+	VMOVUPS 944(DX), Y3                  // Capsule.Spills[8]
+	VMOVUPS 912(DX), Y4                  // Capsule.Spills[7]
 	VSUBPD Y4, Y3, Y3
-	VMOVUPS 368(DX), Y4                  // Capsule.Spills[6]
-	VMOVUPS 336(DX), Y5                  // Capsule.Spills[5]
+	VMOVUPS 880(DX), Y4                  // Capsule.Spills[6]
+	VMOVUPS 848(DX), Y5                  // Capsule.Spills[5]
 	VSUBPD Y5, Y4, Y4
 	VMULPD Y2, Y2, Y5
 	VMULPD Y3, Y3, Y8
@@ -13843,10 +16354,10 @@ vector3:
 	VDIVPD Y8, Y11, Y11
 	VMULPD Y11, Y4, Y13
 	VMULPD Y11, Y5, Y5
-	VMOVUPS 496(DX), Y11                 // Capsule.Spills[10]
+	VMOVUPS 1008(DX), Y11                // Capsule.Spills[10]
 	VMULPD Y3, Y11, Y11
-	VMULPD 400(DX), Y2, Y14              // Capsule.Spills[7]
-	VMOVUPS Y8, 560(DX)                  // Capsule.Spills[12]
+	VMULPD 912(DX), Y2, Y14              // Capsule.Spills[7]
+	VMOVUPS Y8, 1072(DX)                 // Capsule.Spills[12]
 	VSUBPD Y14, Y11, Y8
 	VMULPD Y10, Y8, Y11
 	VMULPD Y8, Y11, Y8
@@ -13856,15 +16367,15 @@ vector3:
 	VPOR Y8, Y11, Y8
 	VMULPD Y10, Y8, Y8
 	VSQRTPD Y8, Y8
-	VMULPD 496(DX), Y2, Y2               // Capsule.Spills[10]
-	VMULPD 400(DX), Y3, Y3               // Capsule.Spills[7]
+	VMULPD 1008(DX), Y2, Y2              // Capsule.Spills[10]
+	VMULPD 912(DX), Y3, Y3               // Capsule.Spills[7]
 	VADDPD Y3, Y2, Y2
 	VMULPD Y10, Y2, Y2
 	VMULPD Y13, Y8, Y3
 	VADDPD Y3, Y2, Y2
 	VPXOR fill8000000000000000<>+0(SB), Y2, Y2
 	VMULPD Y4, Y2, Y3
-	VADDPD 336(DX), Y3, Y3               // Capsule.Spills[5]
+	VADDPD 848(DX), Y3, Y3               // Capsule.Spills[5]
 	VMULPD Y5, Y8, Y4
 	VSUBPD Y4, Y3, Y3
 	VCMPPD $0x1d, fill0<>+0(SB), Y2, Y4
@@ -13875,11 +16386,11 @@ vector3:
 	VMINPD Y1, Y2, Y1
 
 	// Edge 2.
-	VMOVUPS 528(DX), Y2                  // Capsule.Spills[11]
+	VMOVUPS 1040(DX), Y2                 // Capsule.Spills[11]
 	VSUBPD Y2, Y0, Y0
-	VMOVUPS 432(DX), Y3                  // Capsule.Spills[8]
+	VMOVUPS 944(DX), Y3                  // Capsule.Spills[8]
 	VSUBPD Y3, Y12, Y4
-	VMOVUPS 368(DX), Y5                  // Capsule.Spills[6]
+	VMOVUPS 880(DX), Y5                  // Capsule.Spills[6]
 	VSUBPD Y5, Y9, Y5
 	VMULPD Y0, Y0, Y8
 	VMULPD Y4, Y4, Y9
@@ -13912,7 +16423,7 @@ vector3:
 	VADDPD Y2, Y0, Y0
 	VPXOR fill8000000000000000<>+0(SB), Y0, Y0
 	VMULPD Y5, Y0, Y2
-	VADDPD 368(DX), Y2, Y2               // Capsule.Spills[6]
+	VADDPD 880(DX), Y2, Y2               // Capsule.Spills[6]
 	VMULPD Y8, Y6, Y3
 	VSUBPD Y3, Y2, Y2
 	VCMPPD $0x1d, fill0<>+0(SB), Y0, Y3
@@ -13921,7 +16432,7 @@ vector3:
 	VCMPPD $0x00, fill0<>+0(SB), Y0, Y0
 	VPOR Y0, Y2, Y0
 	VMINPD Y1, Y0, Y0
-	VMOVUPS 304(DX), Y1                  // Capsule.Spills[4]
+	VMOVUPS 816(DX), Y1                  // Capsule.Spills[4]
 	VMAXPD Y0, Y1, Y0
 
 	// The capsule may land inside all edges.
@@ -13932,10 +16443,10 @@ vector3:
 	VBROADCASTSD 112(DX), Y4             // Capsule.Z[2]
 	VMULPD Y1, Y4, Y4
 	VMOVUPS fill3cd0000000000000<>+0(SB), Y5
-	VMULPD 272(DX), Y5, Y5               // Capsule.Spills[3]
-	VMULPD 240(DX), Y5, Y5               // Capsule.Spills[2]
+	VMULPD 784(DX), Y5, Y5               // Capsule.Spills[3]
+	VMULPD 752(DX), Y5, Y5               // Capsule.Spills[2]
 	VCMPPD $0x1e, fillfff0000000000000<>+0(SB), Y1, Y1
-	VMULPD 464(DX), Y5, Y6               // Capsule.Spills[9]
+	VMULPD 976(DX), Y5, Y6               // Capsule.Spills[9]
 	VMOVUPS 128(R10), Y7                 // Leaf.X1
 	VMOVUPS 64(R10), Y8                  // Leaf.X0
 	VSUBPD Y8, Y7, Y7
@@ -13954,9 +16465,9 @@ vector3:
 	VADDPD Y3, Y11, Y11
 	VADDPD Y4, Y13, Y13
 	VMULPD Y13, Y10, Y14
-	VMOVUPS Y0, 240(DX)                  // Capsule.Spills[2]
+	VMOVUPS Y0, 752(DX)                  // Capsule.Spills[2]
 	VMULPD Y11, Y12, Y0
-	VMOVUPS Y9, 272(DX)                  // Capsule.Spills[3]
+	VMOVUPS Y9, 784(DX)                  // Capsule.Spills[3]
 	VSUBPD Y0, Y14, Y0
 	VMOVUPS 640(R10), Y9                 // Leaf.NormalX
 	VMULPD Y0, Y9, Y0
@@ -13974,7 +16485,7 @@ vector3:
 	VADDPD Y7, Y0, Y0
 	VCMPPD $0x11, Y0, Y6, Y0
 	VPAND Y0, Y1, Y0
-	VMULPD 560(DX), Y5, Y1               // Capsule.Spills[12]
+	VMULPD 1072(DX), Y5, Y1              // Capsule.Spills[12]
 	VMOVUPS 192(R10), Y6                 // Leaf.X2
 	VMOVUPS 128(R10), Y7                 // Leaf.X1
 	VSUBPD Y7, Y6, Y6
@@ -14011,7 +16522,7 @@ vector3:
 	VADDPD Y6, Y10, Y6
 	VCMPPD $0x11, Y6, Y1, Y1
 	VPAND Y1, Y0, Y0
-	VMULPD 272(DX), Y5, Y1               // Capsule.Spills[3]
+	VMULPD 784(DX), Y5, Y1               // Capsule.Spills[3]
 	VMOVUPS 192(R10), Y5                 // Leaf.X2
 	VMOVUPS 64(R10), Y6                  // Leaf.X0
 	VSUBPD Y5, Y6, Y6
@@ -14046,15 +16557,15 @@ vector3:
 	VADDPD Y2, Y4, Y2
 	VCMPPD $0x11, Y2, Y1, Y1
 	VPAND Y1, Y0, Y0
-	VMOVUPS 240(DX), Y1                  // Capsule.Spills[2]
-	VBLENDVPD Y0, 304(DX), Y1, Y0        // Capsule.Spills[4]
+	VMOVUPS 752(DX), Y1                  // Capsule.Spills[2]
+	VBLENDVPD Y0, 816(DX), Y1, Y0        // Capsule.Spills[4]
 	VBROADCASTSD 168(DX), Y1             // Capsule.Travel
 	VDIVPD Y1, Y0, Y0
-	VMAXPD 208(DX), Y0, Y0               // Capsule.Spills[1]
+	VMAXPD 720(DX), Y0, Y0               // Capsule.Spills[1]
 	VCMPPD $0x1e, fill0<>+0(SB), Y0, Y1
 	VMOVUPS fillbff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
-	VMOVUPS 176(DX), Y1                  // Capsule.Spills[0]
+	VMOVUPS 688(DX), Y1                  // Capsule.Spills[0]
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPS Y0, 208(AX)(R9*1)            // Walker.Dist[i]
@@ -14540,7 +17051,7 @@ vector3:
 	VMULPD Y13, Y4, Y13
 	VBROADCASTSD 80(DX), Y14             // Capsule.Y[1]
 	VMULPD Y14, Y7, Y14
-	VMOVUPS Y1, 176(DX)                  // Capsule.Spills[0]
+	VMOVUPS Y1, 688(DX)                  // Capsule.Spills[0]
 	VADDPD Y14, Y13, Y1
 	VBROADCASTSD 88(DX), Y13             // Capsule.Y[2]
 	VMULPD Y13, Y10, Y13
@@ -14568,10 +17079,10 @@ vector3:
 	VSUBPD Y14, Y13, Y13
 	VBROADCASTSD 96(DX), Y14             // Capsule.Z[0]
 	VMULPD Y14, Y7, Y14
-	VMOVUPS Y2, 208(DX)                  // Capsule.Spills[1]
+	VMOVUPS Y2, 720(DX)                  // Capsule.Spills[1]
 	VBROADCASTSD 104(DX), Y2             // Capsule.Z[1]
 	VMULPD Y2, Y10, Y2
-	VMOVUPS Y6, 240(DX)                  // Capsule.Spills[2]
+	VMOVUPS Y6, 752(DX)                  // Capsule.Spills[2]
 	VADDPD Y2, Y14, Y2
 	VBROADCASTSD 112(DX), Y6             // Capsule.Z[2]
 	VMULPD Y6, Y13, Y6
@@ -14582,7 +17093,7 @@ vector3:
 	VMULPD Y6, Y7, Y6
 	VBROADCASTSD 80(DX), Y14             // Capsule.Y[1]
 	VMULPD Y14, Y10, Y14
-	VMOVUPS Y5, 272(DX)                  // Capsule.Spills[3]
+	VMOVUPS Y5, 784(DX)                  // Capsule.Spills[3]
 	VADDPD Y14, Y6, Y5
 	VBROADCASTSD 88(DX), Y6              // Capsule.Y[2]
 	VMULPD Y6, Y13, Y6
@@ -14610,9 +17121,9 @@ vector3:
 
 	// Corner 0.
 	VMULPD Y0, Y0, Y14
-	VMOVUPS Y3, 304(DX)                  // Capsule.Spills[4]
+	VMOVUPS Y3, 816(DX)                  // Capsule.Spills[4]
 	VMULPD Y12, Y12, Y3
-	VMOVUPS Y9, 336(DX)                  // Capsule.Spills[5]
+	VMOVUPS Y9, 848(DX)                  // Capsule.Spills[5]
 	VADDPD Y3, Y14, Y3
 	VSUBPD Y3, Y10, Y3
 	VMAXPD fill0<>+0(SB), Y3, Y9
@@ -14625,10 +17136,10 @@ vector3:
 	VSUBPD Y9, Y0, Y9
 	VBROADCASTSD 128(DX), Y14            // Capsule.AxisZ
 	VSUBPD Y14, Y8, Y14
-	VMOVUPS Y7, 368(DX)                  // Capsule.Spills[6]
+	VMOVUPS Y7, 880(DX)                  // Capsule.Spills[6]
 	VMULPD Y9, Y9, Y7
 	VMULPD Y12, Y12, Y9
-	VMOVUPS Y2, 400(DX)                  // Capsule.Spills[7]
+	VMOVUPS Y2, 912(DX)                  // Capsule.Spills[7]
 	VADDPD Y9, Y7, Y2
 	VSUBPD Y2, Y10, Y2
 	VMAXPD fill0<>+0(SB), Y2, Y7
@@ -14719,7 +17230,7 @@ vector3:
 	VCMPPD $0x11, Y13, Y3, Y3
 	VPOR Y3, Y7, Y3
 	VSQRTPD Y3, Y3
-	VMOVUPS 400(DX), Y7                  // Capsule.Spills[7]
+	VMOVUPS 912(DX), Y7                  // Capsule.Spills[7]
 	VSUBPD Y3, Y7, Y3
 	VMINPD Y2, Y3, Y2
 	VBROADCASTSD 120(DX), Y3             // Capsule.AxisX
@@ -14748,7 +17259,7 @@ vector3:
 	VBROADCASTSD 136(DX), Y14            // Capsule.AlongX
 	VDIVPD Y14, Y9, Y9
 	VMULPD Y7, Y9, Y7
-	VMOVUPS 400(DX), Y14                 // Capsule.Spills[7]
+	VMOVUPS 912(DX), Y14                 // Capsule.Spills[7]
 	VSUBPD Y7, Y14, Y7
 	VBROADCASTSD 136(DX), Y14            // Capsule.AlongX
 	VMULPD Y14, Y3, Y3
@@ -14767,34 +17278,34 @@ vector3:
 	VSUBPD Y8, Y11, Y9
 	VBROADCASTSD 120(DX), Y14            // Capsule.AxisX
 	VSUBPD Y14, Y0, Y14
-	VMOVUPS Y11, 432(DX)                 // Capsule.Spills[8]
+	VMOVUPS Y11, 944(DX)                 // Capsule.Spills[8]
 	VBROADCASTSD 128(DX), Y11            // Capsule.AxisZ
 	VSUBPD Y11, Y8, Y11
-	VMOVUPS Y1, 464(DX)                  // Capsule.Spills[9]
+	VMOVUPS Y1, 976(DX)                  // Capsule.Spills[9]
 	VBROADCASTSD 144(DX), Y1             // Capsule.AlongZ
 	VMULPD Y1, Y7, Y1
-	VMOVUPS Y5, 496(DX)                  // Capsule.Spills[10]
+	VMOVUPS Y5, 1008(DX)                 // Capsule.Spills[10]
 	VPXOR fill8000000000000000<>+0(SB), Y1, Y1
 	VBROADCASTSD 144(DX), Y5             // Capsule.AlongZ
 	VMULPD Y5, Y3, Y5
-	VMOVUPS Y4, 528(DX)                  // Capsule.Spills[11]
+	VMOVUPS Y4, 1040(DX)                 // Capsule.Spills[11]
 	VBROADCASTSD 136(DX), Y4             // Capsule.AlongX
 	VMULPD Y4, Y9, Y4
-	VMOVUPS Y6, 560(DX)                  // Capsule.Spills[12]
+	VMOVUPS Y6, 1072(DX)                 // Capsule.Spills[12]
 	VSUBPD Y4, Y5, Y4
 	VBROADCASTSD 136(DX), Y5             // Capsule.AlongX
 	VMULPD Y5, Y7, Y5
 	VCMPPD $0x11, fill0<>+0(SB), Y5, Y6
-	VMOVUPS Y11, 592(DX)                 // Capsule.Spills[13]
+	VMOVUPS Y11, 1104(DX)                // Capsule.Spills[13]
 	VMULPD Y1, Y1, Y11
-	VMOVUPS Y14, 624(DX)                 // Capsule.Spills[14]
+	VMOVUPS Y14, 1136(DX)                // Capsule.Spills[14]
 	VMULPD Y4, Y4, Y14
-	VMOVUPS Y13, 656(DX)                 // Capsule.Spills[15]
+	VMOVUPS Y13, 1168(DX)                // Capsule.Spills[15]
 	VADDPD Y14, Y11, Y11
 	VMULPD Y5, Y5, Y13
 	VADDPD Y13, Y11, Y11
 	VSQRTPD Y11, Y11
-	VMOVUPS 368(DX), Y13                 // Capsule.Spills[6]
+	VMOVUPS 880(DX), Y13                 // Capsule.Spills[6]
 	VDIVPD Y11, Y13, Y11
 	VPAND fill8000000000000000<>+0(SB), Y6, Y6
 	VPXOR Y6, Y11, Y6
@@ -14843,13 +17354,13 @@ vector3:
 	VMULPD Y6, Y13, Y6
 	VSUBPD Y6, Y10, Y6
 	VMAXPD fill0<>+0(SB), Y6, Y13
-	VCMPPD $0x11, 656(DX), Y6, Y6        // Capsule.Spills[15]
+	VCMPPD $0x11, 1168(DX), Y6, Y6       // Capsule.Spills[15]
 	VPOR Y6, Y13, Y6
 	VMULPD Y5, Y6, Y6
 	VSQRTPD Y6, Y6
 	VMULPD Y3, Y0, Y13
 	VMULPD Y7, Y12, Y14
-	VMOVUPS Y4, 688(DX)                  // Capsule.Spills[16]
+	VMOVUPS Y4, 1200(DX)                 // Capsule.Spills[16]
 	VADDPD Y14, Y13, Y4
 	VMULPD Y5, Y4, Y4
 	VMULPD Y11, Y6, Y13
@@ -14865,7 +17376,7 @@ vector3:
 	VCMPPD $0x00, fill0<>+0(SB), Y4, Y4
 	VPOR Y4, Y6, Y4
 	VMINPD Y1, Y4, Y1
-	VMOVUPS 624(DX), Y4                  // Capsule.Spills[14]
+	VMOVUPS 1136(DX), Y4                 // Capsule.Spills[14]
 	VMULPD Y7, Y4, Y6
 	VMULPD Y3, Y12, Y13
 	VSUBPD Y13, Y6, Y6
@@ -14873,7 +17384,7 @@ vector3:
 	VMULPD Y6, Y13, Y6
 	VSUBPD Y6, Y10, Y6
 	VMAXPD fill0<>+0(SB), Y6, Y13
-	VCMPPD $0x11, 656(DX), Y6, Y6        // Capsule.Spills[15]
+	VCMPPD $0x11, 1168(DX), Y6, Y6       // Capsule.Spills[15]
 	VPOR Y6, Y13, Y6
 	VMULPD Y5, Y6, Y6
 	VSQRTPD Y6, Y6
@@ -14885,7 +17396,7 @@ vector3:
 	VADDPD Y4, Y3, Y3
 	VPXOR fill8000000000000000<>+0(SB), Y3, Y3
 	VMULPD Y9, Y3, Y4
-	VADDPD 592(DX), Y4, Y4               // Capsule.Spills[13]
+	VADDPD 1104(DX), Y4, Y4              // Capsule.Spills[13]
 	VMULPD Y2, Y6, Y2
 	VSUBPD Y2, Y4, Y2
 	VCMPPD $0x1d, fill0<>+0(SB), Y3, Y4
@@ -14896,14 +17407,14 @@ vector3:
 	VMINPD Y1, Y2, Y1
 
 	// Edge 1.
-	VMOVUPS 560(DX), Y2                  // Capsule.Spills[12]
-	VMOVUPS 528(DX), Y3                  // Capsule.Spills[11]
+	VMOVUPS 1072(DX), Y2                 // Capsule.Spills[12]
+	VMOVUPS 1040(DX), Y3                 // Capsule.Spills[11]
 	VSUBPD Y3, Y2, Y2
-	VMOVUPS 496(DX), Y4                  // Capsule.Spills[10]
-	VMOVUPS 464(DX), Y5                  // Capsule.Spills[9]
+	VMOVUPS 1008(DX), Y4                 // Capsule.Spills[10]
+	VMOVUPS 976(DX), Y5                  // Capsule.Spills[9]
 	VSUBPD Y5, Y4, Y4
-	VMOVUPS 400(DX), Y5                  // Capsule.Spills[7]
-	VMOVUPS 432(DX), Y6                  // Capsule.Spills[8]
+	VMOVUPS 912(DX), Y5                  // Capsule.Spills[7]
+	VMOVUPS 944(DX), Y6                  // Capsule.Spills[8]
 	VSUBPD Y6, Y5, Y5
 	VBROADCASTSD 120(DX), Y7             // Capsule.AxisX
 	VSUBPD Y7, Y3, Y3
@@ -14921,30 +17432,30 @@ vector3:
 	VMULPD Y11, Y4, Y11
 	VCMPPD $0x11, fill0<>+0(SB), Y11, Y13
 	VMULPD Y7, Y7, Y14
-	VMOVUPS Y8, 592(DX)                  // Capsule.Spills[13]
+	VMOVUPS Y8, 1104(DX)                 // Capsule.Spills[13]
 	VMULPD Y9, Y9, Y8
-	VMOVUPS Y12, 624(DX)                 // Capsule.Spills[14]
+	VMOVUPS Y12, 1136(DX)                // Capsule.Spills[14]
 	VADDPD Y8, Y14, Y8
 	VMULPD Y11, Y11, Y12
 	VADDPD Y12, Y8, Y8
 	VSQRTPD Y8, Y8
-	VMOVUPS 368(DX), Y12                 // Capsule.Spills[6]
+	VMOVUPS 880(DX), Y12                 // Capsule.Spills[6]
 	VDIVPD Y8, Y12, Y8
 	VPAND fill8000000000000000<>+0(SB), Y13, Y12
 	VPXOR Y12, Y8, Y8
 	VMULPD Y8, Y7, Y7
 	VMULPD Y8, Y9, Y9
 	VMULPD Y8, Y11, Y8
-	VMOVUPS 464(DX), Y11                 // Capsule.Spills[9]
+	VMOVUPS 976(DX), Y11                 // Capsule.Spills[9]
 	VSUBPD Y11, Y9, Y9
 	VDIVPD Y4, Y9, Y9
 	VMULPD Y2, Y9, Y12
-	VADDPD 528(DX), Y12, Y12             // Capsule.Spills[11]
+	VADDPD 1040(DX), Y12, Y12            // Capsule.Spills[11]
 	VSUBPD Y7, Y12, Y7
 	VBROADCASTSD 120(DX), Y12            // Capsule.AxisX
 	VDIVPD Y12, Y7, Y7
 	VMULPD Y5, Y9, Y12
-	VADDPD 432(DX), Y12, Y12             // Capsule.Spills[8]
+	VADDPD 944(DX), Y12, Y12             // Capsule.Spills[8]
 	VBROADCASTSD 128(DX), Y13            // Capsule.AxisZ
 	VMULPD Y13, Y7, Y13
 	VSUBPD Y13, Y12, Y12
@@ -14971,7 +17482,7 @@ vector3:
 	VDIVPD Y8, Y12, Y12
 	VMULPD Y12, Y5, Y13
 	VMULPD Y12, Y7, Y7
-	VMOVUPS 528(DX), Y12                 // Capsule.Spills[11]
+	VMOVUPS 1040(DX), Y12                // Capsule.Spills[11]
 	VMULPD Y4, Y12, Y12
 	VMULPD Y2, Y11, Y11
 	VSUBPD Y11, Y12, Y11
@@ -14979,20 +17490,20 @@ vector3:
 	VMULPD Y11, Y12, Y11
 	VSUBPD Y11, Y10, Y11
 	VMAXPD fill0<>+0(SB), Y11, Y12
-	VCMPPD $0x11, 656(DX), Y11, Y11      // Capsule.Spills[15]
+	VCMPPD $0x11, 1168(DX), Y11, Y11     // Capsule.Spills[15]
 	VPOR Y11, Y12, Y11
 	VMULPD Y9, Y11, Y11
 	VSQRTPD Y11, Y11
-	VMULPD 528(DX), Y2, Y12              // Capsule.Spills[11]
-	VMULPD 464(DX), Y4, Y14              // Capsule.Spills[9]
-	VMOVUPS Y8, 528(DX)                  // Capsule.Spills[11]
+	VMULPD 1040(DX), Y2, Y12             // Capsule.Spills[11]
+	VMULPD 976(DX), Y4, Y14              // Capsule.Spills[9]
+	VMOVUPS Y8, 1040(DX)                 // Capsule.Spills[11]
 	VADDPD Y14, Y12, Y8
 	VMULPD Y9, Y8, Y8
 	VMULPD Y13, Y11, Y12
 	VADDPD Y12, Y8, Y8
 	VPXOR fill8000000000000000<>+0(SB), Y8, Y8
 	VMULPD Y5, Y8, Y12
-	VADDPD 432(DX), Y12, Y12             // Capsule.Spills[8]
+	VADDPD 944(DX), Y12, Y12             // Capsule.Spills[8]
 	VMULPD Y7, Y11, Y11
 	VSUBPD Y11, Y12, Y11
 	VCMPPD $0x1d, fill0<>+0(SB), Y8, Y12
@@ -15002,14 +17513,14 @@ vector3:
 	VPOR Y8, Y11, Y8
 	VMINPD Y1, Y8, Y1
 	VMULPD Y4, Y3, Y8
-	VMOVUPS 464(DX), Y11                 // Capsule.Spills[9]
+	VMOVUPS 976(DX), Y11                 // Capsule.Spills[9]
 	VMULPD Y2, Y11, Y12
 	VSUBPD Y12, Y8, Y8
 	VMULPD Y9, Y8, Y12
 	VMULPD Y8, Y12, Y8
 	VSUBPD Y8, Y10, Y8
 	VMAXPD fill0<>+0(SB), Y8, Y12
-	VCMPPD $0x11, 656(DX), Y8, Y8        // Capsule.Spills[15]
+	VCMPPD $0x11, 1168(DX), Y8, Y8       // Capsule.Spills[15]
 	VPOR Y8, Y12, Y8
 	VMULPD Y9, Y8, Y8
 	VSQRTPD Y8, Y8
@@ -15032,13 +17543,13 @@ vector3:
 	VMINPD Y1, Y2, Y1
 
 	// Edge 2.
-	VMOVUPS 560(DX), Y2                  // Capsule.Spills[12]
+	VMOVUPS 1072(DX), Y2                 // Capsule.Spills[12]
 	VSUBPD Y2, Y0, Y0
-	VMOVUPS 496(DX), Y3                  // Capsule.Spills[10]
-	VMOVUPS 624(DX), Y4                  // Capsule.Spills[14]
+	VMOVUPS 1008(DX), Y3                 // Capsule.Spills[10]
+	VMOVUPS 1136(DX), Y4                 // Capsule.Spills[14]
 	VSUBPD Y3, Y4, Y4
-	VMOVUPS 400(DX), Y5                  // Capsule.Spills[7]
-	VMOVUPS 592(DX), Y6                  // Capsule.Spills[13]
+	VMOVUPS 912(DX), Y5                  // Capsule.Spills[7]
+	VMOVUPS 1104(DX), Y6                 // Capsule.Spills[13]
 	VSUBPD Y5, Y6, Y6
 	VBROADCASTSD 120(DX), Y7             // Capsule.AxisX
 	VSUBPD Y7, Y2, Y2
@@ -15060,7 +17571,7 @@ vector3:
 	VMULPD Y9, Y9, Y13
 	VADDPD Y13, Y12, Y12
 	VSQRTPD Y12, Y12
-	VMOVUPS 368(DX), Y13                 // Capsule.Spills[6]
+	VMOVUPS 880(DX), Y13                 // Capsule.Spills[6]
 	VDIVPD Y12, Y13, Y12
 	VPAND fill8000000000000000<>+0(SB), Y11, Y11
 	VPXOR Y11, Y12, Y11
@@ -15070,13 +17581,13 @@ vector3:
 	VSUBPD Y3, Y7, Y7
 	VDIVPD Y4, Y7, Y7
 	VMULPD Y0, Y7, Y11
-	VMOVUPS 560(DX), Y12                 // Capsule.Spills[12]
+	VMOVUPS 1072(DX), Y12                // Capsule.Spills[12]
 	VADDPD Y11, Y12, Y11
 	VSUBPD Y8, Y11, Y8
 	VBROADCASTSD 120(DX), Y11            // Capsule.AxisX
 	VDIVPD Y11, Y8, Y8
 	VMULPD Y6, Y7, Y11
-	VMOVUPS 400(DX), Y13                 // Capsule.Spills[7]
+	VMOVUPS 912(DX), Y13                 // Capsule.Spills[7]
 	VADDPD Y11, Y13, Y11
 	VBROADCASTSD 128(DX), Y13            // Capsule.AxisZ
 	VMULPD Y13, Y8, Y13
@@ -15111,12 +17622,12 @@ vector3:
 	VMULPD Y3, Y11, Y3
 	VSUBPD Y3, Y10, Y3
 	VMAXPD fill0<>+0(SB), Y3, Y11
-	VCMPPD $0x11, 656(DX), Y3, Y3        // Capsule.Spills[15]
+	VCMPPD $0x11, 1168(DX), Y3, Y3       // Capsule.Spills[15]
 	VPOR Y3, Y11, Y3
 	VMULPD Y9, Y3, Y3
 	VSQRTPD Y3, Y3
 	VMULPD Y0, Y12, Y11
-	VMOVUPS 496(DX), Y12                 // Capsule.Spills[10]
+	VMOVUPS 1008(DX), Y12                // Capsule.Spills[10]
 	VMULPD Y4, Y12, Y12
 	VADDPD Y12, Y11, Y11
 	VMULPD Y9, Y11, Y11
@@ -15124,7 +17635,7 @@ vector3:
 	VADDPD Y12, Y11, Y11
 	VPXOR fill8000000000000000<>+0(SB), Y11, Y11
 	VMULPD Y6, Y11, Y12
-	VADDPD 400(DX), Y12, Y12             // Capsule.Spills[7]
+	VADDPD 912(DX), Y12, Y12             // Capsule.Spills[7]
 	VMULPD Y7, Y3, Y3
 	VSUBPD Y3, Y12, Y3
 	VCMPPD $0x1d, fill0<>+0(SB), Y11, Y12
@@ -15134,14 +17645,14 @@ vector3:
 	VPOR Y11, Y3, Y3
 	VMINPD Y1, Y3, Y1
 	VMULPD Y4, Y2, Y3
-	VMOVUPS 496(DX), Y11                 // Capsule.Spills[10]
+	VMOVUPS 1008(DX), Y11                // Capsule.Spills[10]
 	VMULPD Y0, Y11, Y12
 	VSUBPD Y12, Y3, Y3
 	VMULPD Y9, Y3, Y12
 	VMULPD Y3, Y12, Y3
 	VSUBPD Y3, Y10, Y3
 	VMAXPD fill0<>+0(SB), Y3, Y10
-	VCMPPD $0x11, 656(DX), Y3, Y3        // Capsule.Spills[15]
+	VCMPPD $0x11, 1168(DX), Y3, Y3       // Capsule.Spills[15]
 	VPOR Y3, Y10, Y3
 	VMULPD Y9, Y3, Y3
 	VSQRTPD Y3, Y3
@@ -15162,7 +17673,7 @@ vector3:
 	VCMPPD $0x00, fill0<>+0(SB), Y0, Y0
 	VPOR Y0, Y2, Y0
 	VMINPD Y1, Y0, Y0
-	VMOVUPS 336(DX), Y1                  // Capsule.Spills[5]
+	VMOVUPS 848(DX), Y1                  // Capsule.Spills[5]
 	VMAXPD Y0, Y1, Y0
 
 	// The capsule may land inside all edges.
@@ -15173,7 +17684,7 @@ vector3:
 	VBROADCASTSD 112(DX), Y4             // Capsule.Z[2]
 	VMULPD Y1, Y4, Y4
 	VMOVUPS fill0<>+0(SB), Y5
-	VCMPPD $0x1e, 272(DX), Y5, Y5        // Capsule.Spills[3]
+	VCMPPD $0x1e, 784(DX), Y5, Y5        // Capsule.Spills[3]
 	VBROADCASTSD 24(DX), Y6              // Capsule.Axis[0]
 	VPAND Y6, Y5, Y6
 	VADDPD Y6, Y2, Y2
@@ -15184,10 +17695,10 @@ vector3:
 	VPAND Y6, Y5, Y5
 	VADDPD Y5, Y4, Y4
 	VMOVUPS fill3cd0000000000000<>+0(SB), Y5
-	VMULPD 304(DX), Y5, Y5               // Capsule.Spills[4]
-	VMULPD 240(DX), Y5, Y5               // Capsule.Spills[2]
+	VMULPD 816(DX), Y5, Y5               // Capsule.Spills[4]
+	VMULPD 752(DX), Y5, Y5               // Capsule.Spills[2]
 	VCMPPD $0x1e, fillfff0000000000000<>+0(SB), Y1, Y1
-	VMULPD 688(DX), Y5, Y6               // Capsule.Spills[16]
+	VMULPD 1200(DX), Y5, Y6              // Capsule.Spills[16]
 	VMOVUPS 128(R10), Y7                 // Leaf.X1
 	VMOVUPS 64(R10), Y9                  // Leaf.X0
 	VSUBPD Y9, Y7, Y7
@@ -15206,9 +17717,9 @@ vector3:
 	VADDPD Y3, Y11, Y11
 	VADDPD Y4, Y13, Y13
 	VMULPD Y13, Y10, Y14
-	VMOVUPS Y0, 240(DX)                  // Capsule.Spills[2]
+	VMOVUPS Y0, 752(DX)                  // Capsule.Spills[2]
 	VMULPD Y11, Y12, Y0
-	VMOVUPS Y8, 272(DX)                  // Capsule.Spills[3]
+	VMOVUPS Y8, 784(DX)                  // Capsule.Spills[3]
 	VSUBPD Y0, Y14, Y0
 	VMOVUPS 640(R10), Y8                 // Leaf.NormalX
 	VMULPD Y0, Y8, Y0
@@ -15226,7 +17737,7 @@ vector3:
 	VADDPD Y7, Y0, Y0
 	VCMPPD $0x11, Y0, Y6, Y0
 	VPAND Y0, Y1, Y0
-	VMULPD 528(DX), Y5, Y1               // Capsule.Spills[11]
+	VMULPD 1040(DX), Y5, Y1              // Capsule.Spills[11]
 	VMOVUPS 192(R10), Y6                 // Leaf.X2
 	VMOVUPS 128(R10), Y7                 // Leaf.X1
 	VSUBPD Y7, Y6, Y6
@@ -15263,7 +17774,7 @@ vector3:
 	VADDPD Y6, Y10, Y6
 	VCMPPD $0x11, Y6, Y1, Y1
 	VPAND Y1, Y0, Y0
-	VMULPD 272(DX), Y5, Y1               // Capsule.Spills[3]
+	VMULPD 784(DX), Y5, Y1               // Capsule.Spills[3]
 	VMOVUPS 192(R10), Y5                 // Leaf.X2
 	VMOVUPS 64(R10), Y6                  // Leaf.X0
 	VSUBPD Y5, Y6, Y6
@@ -15298,15 +17809,15 @@ vector3:
 	VADDPD Y2, Y4, Y2
 	VCMPPD $0x11, Y2, Y1, Y1
 	VPAND Y1, Y0, Y0
-	VMOVUPS 240(DX), Y1                  // Capsule.Spills[2]
-	VBLENDVPD Y0, 336(DX), Y1, Y0        // Capsule.Spills[5]
+	VMOVUPS 752(DX), Y1                  // Capsule.Spills[2]
+	VBLENDVPD Y0, 848(DX), Y1, Y0        // Capsule.Spills[5]
 	VBROADCASTSD 168(DX), Y1             // Capsule.Travel
 	VDIVPD Y1, Y0, Y0
-	VMAXPD 208(DX), Y0, Y0               // Capsule.Spills[1]
+	VMAXPD 720(DX), Y0, Y0               // Capsule.Spills[1]
 	VCMPPD $0x1e, fill0<>+0(SB), Y0, Y1
 	VMOVUPS fillbff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
-	VMOVUPS 176(DX), Y1                  // Capsule.Spills[0]
+	VMOVUPS 688(DX), Y1                  // Capsule.Spills[0]
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPS Y0, 208(AX)(R9*1)            // Walker.Dist[i]

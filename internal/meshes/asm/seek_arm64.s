@@ -1124,9 +1124,29 @@ DATA const3f8000003f800000_3f8000003f800000<>+0(SB)/8, $0x3f8000003f800000
 DATA const3f8000003f800000_3f8000003f800000<>+8(SB)/8, $0x3f8000003f800000
 GLOBL const3f8000003f800000_3f8000003f800000<>(SB), RODATA|NOPTR, $16
 
+DATA const3480000034800000_3480000034800000<>+0(SB)/8, $0x3480000034800000
+DATA const3480000034800000_3480000034800000<>+8(SB)/8, $0x3480000034800000
+GLOBL const3480000034800000_3480000034800000<>(SB), RODATA|NOPTR, $16
+
 DATA const3600000036000000_3600000036000000<>+0(SB)/8, $0x3600000036000000
 DATA const3600000036000000_3600000036000000<>+8(SB)/8, $0x3600000036000000
 GLOBL const3600000036000000_3600000036000000<>(SB), RODATA|NOPTR, $16
+
+DATA const3c0000003c000000_3c0000003c000000<>+0(SB)/8, $0x3c0000003c000000
+DATA const3c0000003c000000_3c0000003c000000<>+8(SB)/8, $0x3c0000003c000000
+GLOBL const3c0000003c000000_3c0000003c000000<>(SB), RODATA|NOPTR, $16
+
+DATA const3e8000003e800000_3e8000003e800000<>+0(SB)/8, $0x3e8000003e800000
+DATA const3e8000003e800000_3e8000003e800000<>+8(SB)/8, $0x3e8000003e800000
+GLOBL const3e8000003e800000_3e8000003e800000<>(SB), RODATA|NOPTR, $16
+
+DATA const4080000040800000_4080000040800000<>+0(SB)/8, $0x4080000040800000
+DATA const4080000040800000_4080000040800000<>+8(SB)/8, $0x4080000040800000
+GLOBL const4080000040800000_4080000040800000<>(SB), RODATA|NOPTR, $16
+
+DATA const3580000035800000_3580000035800000<>+0(SB)/8, $0x3580000035800000
+DATA const3580000035800000_3580000035800000<>+8(SB)/8, $0x3580000035800000
+GLOBL const3580000035800000_3580000035800000<>(SB), RODATA|NOPTR, $16
 
 DATA const3f7ffff03f7ffff0_3f7ffff03f7ffff0<>+0(SB)/8, $0x3f7ffff03f7ffff0
 DATA const3f7ffff03f7ffff0_3f7ffff03f7ffff0<>+8(SB)/8, $0x3f7ffff03f7ffff0
@@ -2206,9 +2226,29 @@ DATA const3ff0000000000000_3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
 DATA const3ff0000000000000_3ff0000000000000<>+8(SB)/8, $0x3ff0000000000000
 GLOBL const3ff0000000000000_3ff0000000000000<>(SB), RODATA|NOPTR, $16
 
+DATA const3cc0000000000000_3cc0000000000000<>+0(SB)/8, $0x3cc0000000000000
+DATA const3cc0000000000000_3cc0000000000000<>+8(SB)/8, $0x3cc0000000000000
+GLOBL const3cc0000000000000_3cc0000000000000<>(SB), RODATA|NOPTR, $16
+
 DATA const3cf0000000000000_3cf0000000000000<>+0(SB)/8, $0x3cf0000000000000
 DATA const3cf0000000000000_3cf0000000000000<>+8(SB)/8, $0x3cf0000000000000
 GLOBL const3cf0000000000000_3cf0000000000000<>(SB), RODATA|NOPTR, $16
+
+DATA const3f80000000000000_3f80000000000000<>+0(SB)/8, $0x3f80000000000000
+DATA const3f80000000000000_3f80000000000000<>+8(SB)/8, $0x3f80000000000000
+GLOBL const3f80000000000000_3f80000000000000<>(SB), RODATA|NOPTR, $16
+
+DATA const3fd0000000000000_3fd0000000000000<>+0(SB)/8, $0x3fd0000000000000
+DATA const3fd0000000000000_3fd0000000000000<>+8(SB)/8, $0x3fd0000000000000
+GLOBL const3fd0000000000000_3fd0000000000000<>(SB), RODATA|NOPTR, $16
+
+DATA const4010000000000000_4010000000000000<>+0(SB)/8, $0x4010000000000000
+DATA const4010000000000000_4010000000000000<>+8(SB)/8, $0x4010000000000000
+GLOBL const4010000000000000_4010000000000000<>(SB), RODATA|NOPTR, $16
+
+DATA const3ce0000000000000_3ce0000000000000<>+0(SB)/8, $0x3ce0000000000000
+DATA const3ce0000000000000_3ce0000000000000<>+8(SB)/8, $0x3ce0000000000000
+GLOBL const3ce0000000000000_3ce0000000000000<>(SB), RODATA|NOPTR, $16
 
 DATA const3feffffffffffff0_3feffffffffffff0<>+0(SB)/8, $0x3feffffffffffff0
 DATA const3feffffffffffff0_3feffffffffffff0<>+8(SB)/8, $0x3feffffffffffff0
@@ -4329,16 +4369,29 @@ TEXT ·seekEachOverlap2F32NEON(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F3                      // a constant
 	MOVD $partition4<>(SB), R9
 	MOVD $ones<>(SB), R11
-	MOVD $const7fffffff7fffffff_7fffffff7fffffff<>(SB), R0
-	FMOVQ 0(R0), F6                      // a constant
-	MOVD $const3600000036000000_3600000036000000<>(SB), R0
-	FMOVQ 0(R0), F7                      // a constant
-	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
-	FMOVQ 0(R0), F8                      // a constant
+	MOVD $const3480000034800000_3480000034800000<>(SB), R0
+	FMOVQ 0(R0), F0                      // a constant
 	MOVD $const3f8000003f800000_3f8000003f800000<>(SB), R0
+	FMOVQ 0(R0), F6                      // a constant
+	MOVD $const8000000080000000_8000000080000000<>(SB), R0
+	FMOVQ 0(R0), F7                      // a constant
+	MOVD $const7fffffff7fffffff_7fffffff7fffffff<>(SB), R0
+	FMOVQ 0(R0), F8                      // a constant
+	MOVD $const3600000036000000_3600000036000000<>(SB), R0
 	FMOVQ 0(R0), F9                      // a constant
-	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R0
+	MOVD $const3c0000003c000000_3c0000003c000000<>(SB), R0
 	FMOVQ 0(R0), F10                     // a constant
+	MOVD $const3e8000003e800000_3e8000003e800000<>(SB), R0
+	FMOVQ 0(R0), F11                     // a constant
+	MOVD $const4080000040800000_4080000040800000<>(SB), R0
+	FMOVQ 0(R0), F12                     // a constant
+	MOVD $const3580000035800000_3580000035800000<>(SB), R0
+	FMOVQ 0(R0), F13                     // a constant
+	MOVD $const380000003800000_380000003800000<>(SB), R0
+	FMOVQ 0(R0), F14                     // a constant
+	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R0
+	FMOVQ 0(R0), F15                     // a constant
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R12
 	MOVD w+0(FP), R0
 	MOVD slab+8(FP), R1
 	MOVD c+16(FP), R2
@@ -4367,51 +4420,51 @@ next:
 	FMOVQ 0(R6), F5                      // Block.MinX
 	WORD $0x4ea4d4a5                     // fsub v5.4s, v5.4s, v4.4s
 	ADD $48, R0, R3                      // &Walker.From[0]
-	VLD1R (R3), [V11.S4]                 // Walker.From[0]
-	FMOVQ 64(R6), F12                    // Block.MaxX
-	WORD $0x4eacd56c                     // fsub v12.4s, v11.4s, v12.4s
-	WORD $0x6eace4ad                     // fcmgt v13.4s, v5.4s, v12.4s
-	WORD $0x6e6c1cad                     // bsl v13.16b, v5.16b, v12.16b
-	WORD $0x6ea2e5a5                     // fcmgt v5.4s, v13.4s, v2.4s
-	WORD $0x6e621da5                     // bsl v5.16b, v13.16b, v2.16b
+	VLD1R (R3), [V16.S4]                 // Walker.From[0]
+	FMOVQ 64(R6), F17                    // Block.MaxX
+	WORD $0x4eb1d611                     // fsub v17.4s, v16.4s, v17.4s
+	WORD $0x6eb1e4b2                     // fcmgt v18.4s, v5.4s, v17.4s
+	WORD $0x6e711cb2                     // bsl v18.16b, v5.16b, v17.16b
+	WORD $0x6ea2e645                     // fcmgt v5.4s, v18.4s, v2.4s
+	WORD $0x6e621e45                     // bsl v5.16b, v18.16b, v2.16b
 	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
 	ADD $60, R0, R3                      // &Walker.To[1]
-	VLD1R (R3), [V12.S4]                 // Walker.To[1]
-	FMOVQ 32(R6), F13                    // Block.MinY
-	WORD $0x4eacd5ad                     // fsub v13.4s, v13.4s, v12.4s
+	VLD1R (R3), [V17.S4]                 // Walker.To[1]
+	FMOVQ 32(R6), F18                    // Block.MinY
+	WORD $0x4eb1d652                     // fsub v18.4s, v18.4s, v17.4s
 	ADD $52, R0, R3                      // &Walker.From[1]
-	VLD1R (R3), [V14.S4]                 // Walker.From[1]
-	FMOVQ 96(R6), F15                    // Block.MaxY
-	WORD $0x4eafd5cf                     // fsub v15.4s, v14.4s, v15.4s
-	WORD $0x6eafe5b0                     // fcmgt v16.4s, v13.4s, v15.4s
-	WORD $0x6e6f1db0                     // bsl v16.16b, v13.16b, v15.16b
-	WORD $0x6ea2e60d                     // fcmgt v13.4s, v16.4s, v2.4s
-	WORD $0x6e621e0d                     // bsl v13.16b, v16.16b, v2.16b
-	WORD $0x6e2dddad                     // fmul v13.4s, v13.4s, v13.4s
-	WORD $0x4e2dd4a5                     // fadd v5.4s, v5.4s, v13.4s
+	VLD1R (R3), [V19.S4]                 // Walker.From[1]
+	FMOVQ 96(R6), F20                    // Block.MaxY
+	WORD $0x4eb4d674                     // fsub v20.4s, v19.4s, v20.4s
+	WORD $0x6eb4e655                     // fcmgt v21.4s, v18.4s, v20.4s
+	WORD $0x6e741e55                     // bsl v21.16b, v18.16b, v20.16b
+	WORD $0x6ea2e6b2                     // fcmgt v18.4s, v21.4s, v2.4s
+	WORD $0x6e621eb2                     // bsl v18.16b, v21.16b, v2.16b
+	WORD $0x6e32de52                     // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x4e32d4a5                     // fadd v5.4s, v5.4s, v18.4s
 	ADD $44, R0, R3                      // &Walker.Best
-	VLD1R (R3), [V13.S4]                 // Walker.Best
-	WORD $0x6eade4a5                     // fcmgt v5.4s, v5.4s, v13.4s
-	FMOVQ 16(R6), F15                    // Block.MinX
-	WORD $0x4ea4d5e4                     // fsub v4.4s, v15.4s, v4.4s
-	FMOVQ 80(R6), F15                    // Block.MaxX
-	WORD $0x4eafd56b                     // fsub v11.4s, v11.4s, v15.4s
-	WORD $0x6eabe48f                     // fcmgt v15.4s, v4.4s, v11.4s
-	WORD $0x6e6b1c8f                     // bsl v15.16b, v4.16b, v11.16b
-	WORD $0x6ea2e5e4                     // fcmgt v4.4s, v15.4s, v2.4s
-	WORD $0x6e621de4                     // bsl v4.16b, v15.16b, v2.16b
+	VLD1R (R3), [V18.S4]                 // Walker.Best
+	WORD $0x6eb2e4a5                     // fcmgt v5.4s, v5.4s, v18.4s
+	FMOVQ 16(R6), F20                    // Block.MinX
+	WORD $0x4ea4d684                     // fsub v4.4s, v20.4s, v4.4s
+	FMOVQ 80(R6), F20                    // Block.MaxX
+	WORD $0x4eb4d610                     // fsub v16.4s, v16.4s, v20.4s
+	WORD $0x6eb0e494                     // fcmgt v20.4s, v4.4s, v16.4s
+	WORD $0x6e701c94                     // bsl v20.16b, v4.16b, v16.16b
+	WORD $0x6ea2e684                     // fcmgt v4.4s, v20.4s, v2.4s
+	WORD $0x6e621e84                     // bsl v4.16b, v20.16b, v2.16b
 	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
-	FMOVQ 48(R6), F11                    // Block.MinY
-	WORD $0x4eacd56b                     // fsub v11.4s, v11.4s, v12.4s
-	FMOVQ 112(R6), F12                   // Block.MaxY
-	WORD $0x4eacd5cc                     // fsub v12.4s, v14.4s, v12.4s
-	WORD $0x6eace56e                     // fcmgt v14.4s, v11.4s, v12.4s
-	WORD $0x6e6c1d6e                     // bsl v14.16b, v11.16b, v12.16b
-	WORD $0x6ea2e5cb                     // fcmgt v11.4s, v14.4s, v2.4s
-	WORD $0x6e621dcb                     // bsl v11.16b, v14.16b, v2.16b
-	WORD $0x6e2bdd6b                     // fmul v11.4s, v11.4s, v11.4s
-	WORD $0x4e2bd484                     // fadd v4.4s, v4.4s, v11.4s
-	WORD $0x6eade484                     // fcmgt v4.4s, v4.4s, v13.4s
+	FMOVQ 48(R6), F16                    // Block.MinY
+	WORD $0x4eb1d610                     // fsub v16.4s, v16.4s, v17.4s
+	FMOVQ 112(R6), F17                   // Block.MaxY
+	WORD $0x4eb1d671                     // fsub v17.4s, v19.4s, v17.4s
+	WORD $0x6eb1e613                     // fcmgt v19.4s, v16.4s, v17.4s
+	WORD $0x6e711e13                     // bsl v19.16b, v16.16b, v17.16b
+	WORD $0x6ea2e670                     // fcmgt v16.4s, v19.4s, v2.4s
+	WORD $0x6e621e70                     // bsl v16.16b, v19.16b, v2.16b
+	WORD $0x6e30de10                     // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x4e30d484                     // fadd v4.4s, v4.4s, v16.4s
+	WORD $0x6eb2e484                     // fcmgt v4.4s, v4.4s, v18.4s
 
 	// Take the first child that passes.
 	MOVD $255, R3
@@ -4466,138 +4519,759 @@ vector3:
 	WORD $0x6ea1e405                     // fcmgt v5.4s, v0.4s, v1.4s
 	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
 	ADD $56, R0, R10                     // &Walker.To[0]
-	VLD1R (R10), [V11.S4]                // Walker.To[0]
-	WORD $0x4eabd484                     // fsub v4.4s, v4.4s, v11.4s
+	VLD1R (R10), [V16.S4]                // Walker.To[0]
+	WORD $0x4eb0d484                     // fsub v4.4s, v4.4s, v16.4s
 	ADD $48, R0, R10                     // &Walker.From[0]
-	VLD1R (R10), [V11.S4]                // Walker.From[0]
-	WORD $0x4ea5d565                     // fsub v5.4s, v11.4s, v5.4s
-	WORD $0x6ea5e48b                     // fcmgt v11.4s, v4.4s, v5.4s
-	WORD $0x6e651c8b                     // bsl v11.16b, v4.16b, v5.16b
-	WORD $0x6ea2e564                     // fcmgt v4.4s, v11.4s, v2.4s
-	WORD $0x6e621d64                     // bsl v4.16b, v11.16b, v2.16b
+	VLD1R (R10), [V16.S4]                // Walker.From[0]
+	WORD $0x4ea5d605                     // fsub v5.4s, v16.4s, v5.4s
+	WORD $0x6ea5e490                     // fcmgt v16.4s, v4.4s, v5.4s
+	WORD $0x6e651c90                     // bsl v16.16b, v4.16b, v5.16b
+	WORD $0x6ea2e604                     // fcmgt v4.4s, v16.4s, v2.4s
+	WORD $0x6e621e04                     // bsl v4.16b, v16.16b, v2.16b
 	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
 	FMOVQ 128(R8), F5                    // Leaf.Y0
-	FMOVQ 160(R8), F11                   // Leaf.Y1
-	WORD $0x6ea5e56c                     // fcmgt v12.4s, v11.4s, v5.4s
-	WORD $0x6e6b1cac                     // bsl v12.16b, v5.16b, v11.16b
-	WORD $0x6eabe4ad                     // fcmgt v13.4s, v5.4s, v11.4s
-	WORD $0x6e6b1cad                     // bsl v13.16b, v5.16b, v11.16b
-	ADD $60, R0, R8                      // &Walker.To[1]
-	VLD1R (R8), [V14.S4]                 // Walker.To[1]
-	WORD $0x4eaed58c                     // fsub v12.4s, v12.4s, v14.4s
-	ADD $52, R0, R8                      // &Walker.From[1]
-	VLD1R (R8), [V14.S4]                 // Walker.From[1]
-	WORD $0x4eadd5cd                     // fsub v13.4s, v14.4s, v13.4s
-	WORD $0x6eade58e                     // fcmgt v14.4s, v12.4s, v13.4s
-	WORD $0x6e6d1d8e                     // bsl v14.16b, v12.16b, v13.16b
-	WORD $0x6ea2e5cc                     // fcmgt v12.4s, v14.4s, v2.4s
-	WORD $0x6e621dcc                     // bsl v12.16b, v14.16b, v2.16b
-	WORD $0x6e2cdd8c                     // fmul v12.4s, v12.4s, v12.4s
-	WORD $0x4e2cd484                     // fadd v4.4s, v4.4s, v12.4s
-	ADD $44, R0, R8                      // &Walker.Best
-	VLD1R (R8), [V12.S4]                 // Walker.Best
-	WORD $0x6e24e584                     // fcmge v4.4s, v12.4s, v4.4s
-	WORD $0x4e44188c                     // uzp1 v12.8h, v4.8h, v4.8h
-	WORD $0x9e660188                     // fmov x8, d12
-	CBZ R8, vectorMissed4
+	FMOVQ 160(R8), F16                   // Leaf.Y1
+	WORD $0x6ea5e611                     // fcmgt v17.4s, v16.4s, v5.4s
+	WORD $0x6e701cb1                     // bsl v17.16b, v5.16b, v16.16b
+	WORD $0x6eb0e4b2                     // fcmgt v18.4s, v5.4s, v16.4s
+	WORD $0x6e701cb2                     // bsl v18.16b, v5.16b, v16.16b
+	ADD $60, R0, R10                     // &Walker.To[1]
+	VLD1R (R10), [V19.S4]                // Walker.To[1]
+	WORD $0x4eb3d631                     // fsub v17.4s, v17.4s, v19.4s
+	ADD $52, R0, R10                     // &Walker.From[1]
+	VLD1R (R10), [V19.S4]                // Walker.From[1]
+	WORD $0x4eb2d672                     // fsub v18.4s, v19.4s, v18.4s
+	WORD $0x6eb2e633                     // fcmgt v19.4s, v17.4s, v18.4s
+	WORD $0x6e721e33                     // bsl v19.16b, v17.16b, v18.16b
+	WORD $0x6ea2e671                     // fcmgt v17.4s, v19.4s, v2.4s
+	WORD $0x6e621e71                     // bsl v17.16b, v19.16b, v2.16b
+	WORD $0x6e31de31                     // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d484                     // fadd v4.4s, v4.4s, v17.4s
+	ADD $44, R0, R10                     // &Walker.Best
+	VLD1R (R10), [V17.S4]                // Walker.Best
+	WORD $0x6e24e624                     // fcmge v4.4s, v17.4s, v4.4s
+	WORD $0x4e441891                     // uzp1 v17.8h, v4.8h, v4.8h
+	WORD $0x9e66022a                     // fmov x10, d17
+	CBZ R10, vectorMissed4
+	WORD $0x6ea0e431                     // fcmgt v17.4s, v1.4s, v0.4s
+	WORD $0x6e611c11                     // bsl v17.16b, v0.16b, v1.16b
+	WORD $0x6ea1e412                     // fcmgt v18.4s, v0.4s, v1.4s
+	WORD $0x6e611c12                     // bsl v18.16b, v0.16b, v1.16b
+	VLD1R (R2), [V19.S4]                 // Capsule.A[0]
+	WORD $0x4eb1d671                     // fsub v17.4s, v19.4s, v17.4s
+	WORD $0x4eb3d652                     // fsub v18.4s, v18.4s, v19.4s
+	WORD $0x6eb2e634                     // fcmgt v20.4s, v17.4s, v18.4s
+	WORD $0x6e721e34                     // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6ea2e691                     // fcmgt v17.4s, v20.4s, v2.4s
+	WORD $0x6e621e91                     // bsl v17.16b, v20.16b, v2.16b
+	WORD $0x6ea5e612                     // fcmgt v18.4s, v16.4s, v5.4s
+	WORD $0x6e701cb2                     // bsl v18.16b, v5.16b, v16.16b
+	WORD $0x6eb0e4b4                     // fcmgt v20.4s, v5.4s, v16.4s
+	WORD $0x6e701cb4                     // bsl v20.16b, v5.16b, v16.16b
+	ADD $4, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V21.S4]                // Capsule.A[1]
+	WORD $0x4eb2d6b2                     // fsub v18.4s, v21.4s, v18.4s
+	WORD $0x4eb5d694                     // fsub v20.4s, v20.4s, v21.4s
+	WORD $0x6eb4e656                     // fcmgt v22.4s, v18.4s, v20.4s
+	WORD $0x6e741e56                     // bsl v22.16b, v18.16b, v20.16b
+	WORD $0x6eb1e6d2                     // fcmgt v18.4s, v22.4s, v17.4s
+	WORD $0x6e711ed2                     // bsl v18.16b, v22.16b, v17.16b
+	ADD $56, R2, R10                     // &Capsule.Length
+	VLD1R (R10), [V17.S4]                // Capsule.Length
+	WORD $0x4e31d652                     // fadd v18.4s, v18.4s, v17.4s
 
-	// Turn the corners into the capsule's frame.
-	VLD1R (R2), [V12.S4]                 // Capsule.A[0]
-	WORD $0x4eacd400                     // fsub v0.4s, v0.4s, v12.4s
-	ADD $4, R2, R8                       // &Capsule.A[1]
-	VLD1R (R8), [V13.S4]                 // Capsule.A[1]
-	WORD $0x4eadd4a5                     // fsub v5.4s, v5.4s, v13.4s
-	ADD $32, R2, R8                      // &Capsule.Z[0]
-	VLD1R (R8), [V14.S4]                 // Capsule.Z[0]
-	WORD $0x6e2edc0f                     // fmul v15.4s, v0.4s, v14.4s
-	ADD $36, R2, R8                      // &Capsule.Z[1]
-	VLD1R (R8), [V16.S4]                 // Capsule.Z[1]
-	WORD $0x6e30dcb1                     // fmul v17.4s, v5.4s, v16.4s
-	WORD $0x4e31d5ef                     // fadd v15.4s, v15.4s, v17.4s
-	WORD $0x4e261df1                     // and v17.16b, v15.16b, v6.16b
-	WORD $0x6ea2e632                     // fcmgt v18.4s, v17.4s, v2.4s
-	WORD $0x6e621e32                     // bsl v18.16b, v17.16b, v2.16b
-	ADD $16, R2, R8                      // &Capsule.X[0]
-	VLD1R (R8), [V17.S4]                 // Capsule.X[0]
-	WORD $0x6e31dc00                     // fmul v0.4s, v0.4s, v17.4s
-	ADD $20, R2, R8                      // &Capsule.X[1]
-	VLD1R (R8), [V19.S4]                 // Capsule.X[1]
-	WORD $0x6e33dca5                     // fmul v5.4s, v5.4s, v19.4s
-	WORD $0x4e25d400                     // fadd v0.4s, v0.4s, v5.4s
-	WORD $0x4e261c05                     // and v5.16b, v0.16b, v6.16b
-	WORD $0x6eb2e4b4                     // fcmgt v20.4s, v5.4s, v18.4s
-	WORD $0x6e721cb4                     // bsl v20.16b, v5.16b, v18.16b
-	WORD $0x4eacd421                     // fsub v1.4s, v1.4s, v12.4s
-	WORD $0x4eadd565                     // fsub v5.4s, v11.4s, v13.4s
-	WORD $0x6e2edc2b                     // fmul v11.4s, v1.4s, v14.4s
-	WORD $0x6e30dcac                     // fmul v12.4s, v5.4s, v16.4s
-	WORD $0x4e2cd56b                     // fadd v11.4s, v11.4s, v12.4s
-	WORD $0x4e261d6c                     // and v12.16b, v11.16b, v6.16b
-	WORD $0x6eb4e58d                     // fcmgt v13.4s, v12.4s, v20.4s
-	WORD $0x6e741d8d                     // bsl v13.16b, v12.16b, v20.16b
-	WORD $0x6e31dc21                     // fmul v1.4s, v1.4s, v17.4s
-	WORD $0x6e33dca5                     // fmul v5.4s, v5.4s, v19.4s
-	WORD $0x4e25d421                     // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x4e261c25                     // and v5.16b, v1.16b, v6.16b
-	WORD $0x6eade4ac                     // fcmgt v12.4s, v5.4s, v13.4s
-	WORD $0x6e6d1cac                     // bsl v12.16b, v5.16b, v13.16b
-	ADD $56, R2, R8                      // &Capsule.Length
-	VLD1R (R8), [V5.S4]                  // Capsule.Length
-	WORD $0x4e25d58c                     // fadd v12.4s, v12.4s, v5.4s
-	WORD $0x6e27dd8c                     // fmul v12.4s, v12.4s, v7.4s
-	ADD $60, R2, R8                      // &Capsule.Radius
-	VLD1R (R8), [V13.S4]                 // Capsule.Radius
-	WORD $0x4e2cd5ac                     // fadd v12.4s, v13.4s, v12.4s
-	WORD $0x6e2cdd8c                     // fmul v12.4s, v12.4s, v12.4s
-
-	// The distance from the axis to edge 0.
-	WORD $0x4ea1d401                     // fsub v1.4s, v0.4s, v1.4s
-	WORD $0x4eabd5eb                     // fsub v11.4s, v15.4s, v11.4s
-	WORD $0x6e21dc0d                     // fmul v13.4s, v0.4s, v1.4s
-	WORD $0x6e21dc2e                     // fmul v14.4s, v1.4s, v1.4s
-	WORD $0x6e2efdad                     // fdiv v13.4s, v13.4s, v14.4s
-	WORD $0x6ea2e5ae                     // fcmgt v14.4s, v13.4s, v2.4s
-	WORD $0x6e621dae                     // bsl v14.16b, v13.16b, v2.16b
-	WORD $0x6eaee52d                     // fcmgt v13.4s, v9.4s, v14.4s
-	WORD $0x6e691dcd                     // bsl v13.16b, v14.16b, v9.16b
-	WORD $0x6e2bddad                     // fmul v13.4s, v13.4s, v11.4s
-	WORD $0x4eadd5ed                     // fsub v13.4s, v15.4s, v13.4s
-	WORD $0x6ea2e5ae                     // fcmgt v14.4s, v13.4s, v2.4s
-	WORD $0x6e621dae                     // bsl v14.16b, v13.16b, v2.16b
-	WORD $0x6eaee4ad                     // fcmgt v13.4s, v5.4s, v14.4s
-	WORD $0x6e651dcd                     // bsl v13.16b, v14.16b, v5.16b
-	WORD $0x4eadd5e5                     // fsub v5.4s, v15.4s, v13.4s
-	WORD $0x6e21dc0d                     // fmul v13.4s, v0.4s, v1.4s
-	WORD $0x6e2bdcae                     // fmul v14.4s, v5.4s, v11.4s
-	WORD $0x4e2ed5ad                     // fadd v13.4s, v13.4s, v14.4s
-	WORD $0x6e21dc2e                     // fmul v14.4s, v1.4s, v1.4s
-	WORD $0x6e2bdd6f                     // fmul v15.4s, v11.4s, v11.4s
-	WORD $0x4e2fd5ce                     // fadd v14.4s, v14.4s, v15.4s
-	WORD $0x6e2efdad                     // fdiv v13.4s, v13.4s, v14.4s
-	WORD $0x6ea2e5ae                     // fcmgt v14.4s, v13.4s, v2.4s
-	WORD $0x6e621dae                     // bsl v14.16b, v13.16b, v2.16b
-	WORD $0x6eaee52d                     // fcmgt v13.4s, v9.4s, v14.4s
-	WORD $0x6e691dcd                     // bsl v13.16b, v14.16b, v9.16b
-	WORD $0x6e2ddc21                     // fmul v1.4s, v1.4s, v13.4s
-	WORD $0x4ea1d400                     // fsub v0.4s, v0.4s, v1.4s
-	WORD $0x6e20dc00                     // fmul v0.4s, v0.4s, v0.4s
-	WORD $0x6e2ddd61                     // fmul v1.4s, v11.4s, v13.4s
-	WORD $0x4ea1d4a1                     // fsub v1.4s, v5.4s, v1.4s
+	// The way from edge 0 to the axis.
+	WORD $0x4ea0d660                     // fsub v0.4s, v19.4s, v0.4s
+	WORD $0x4ea5d6a5                     // fsub v5.4s, v21.4s, v5.4s
+	ADD $32, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V20.S4]                // Capsule.Z[0]
+	WORD $0x6e34dc16                     // fmul v22.4s, v0.4s, v20.4s
+	ADD $36, R2, R10                     // &Capsule.Z[1]
+	VLD1R (R10), [V23.S4]                // Capsule.Z[1]
+	WORD $0x6e37dcb8                     // fmul v24.4s, v5.4s, v23.4s
+	WORD $0x4e38d6d6                     // fadd v22.4s, v22.4s, v24.4s
+	WORD $0x6e36de98                     // fmul v24.4s, v20.4s, v22.4s
+	WORD $0x6e36def9                     // fmul v25.4s, v23.4s, v22.4s
+	WORD $0x4eb8d418                     // fsub v24.4s, v0.4s, v24.4s
+	WORD $0x4eb9d4b9                     // fsub v25.4s, v5.4s, v25.4s
+	WORD $0x4ea1d661                     // fsub v1.4s, v19.4s, v1.4s
+	WORD $0x4eb0d6b0                     // fsub v16.4s, v21.4s, v16.4s
+	WORD $0x6e34dc33                     // fmul v19.4s, v1.4s, v20.4s
+	WORD $0x6e37de15                     // fmul v21.4s, v16.4s, v23.4s
+	WORD $0x4e35d673                     // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x6e33de95                     // fmul v21.4s, v20.4s, v19.4s
+	WORD $0x6e33def7                     // fmul v23.4s, v23.4s, v19.4s
+	WORD $0x4eb5d421                     // fsub v1.4s, v1.4s, v21.4s
+	WORD $0x4eb7d610                     // fsub v16.4s, v16.4s, v23.4s
+	WORD $0x4ea1d701                     // fsub v1.4s, v24.4s, v1.4s
+	WORD $0x4eb0d730                     // fsub v16.4s, v25.4s, v16.4s
+	WORD $0x6e21df15                     // fmul v21.4s, v24.4s, v1.4s
+	WORD $0x6e30df37                     // fmul v23.4s, v25.4s, v16.4s
+	WORD $0x4e37d6b5                     // fadd v21.4s, v21.4s, v23.4s
 	WORD $0x6e21dc21                     // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x6e30de10                     // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x4e30d421                     // fadd v1.4s, v1.4s, v16.4s
+	WORD $0x6e21fea1                     // fdiv v1.4s, v21.4s, v1.4s
+	WORD $0x6ea2e430                     // fcmgt v16.4s, v1.4s, v2.4s
+	WORD $0x6e621c30                     // bsl v16.16b, v1.16b, v2.16b
+	WORD $0x6eb0e4c1                     // fcmgt v1.4s, v6.4s, v16.4s
+	WORD $0x6e661e01                     // bsl v1.16b, v16.16b, v6.16b
+	WORD $0x4eb3d6d0                     // fsub v16.4s, v22.4s, v19.4s
+	WORD $0x6e30dc21                     // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x4eb6d421                     // fsub v1.4s, v1.4s, v22.4s
+	WORD $0x6ea2e430                     // fcmgt v16.4s, v1.4s, v2.4s
+	WORD $0x6e621c30                     // bsl v16.16b, v1.16b, v2.16b
+	WORD $0x6eb0e621                     // fcmgt v1.4s, v17.4s, v16.4s
+	WORD $0x6e711e01                     // bsl v1.16b, v16.16b, v17.16b
+	WORD $0x6e21de90                     // fmul v16.4s, v20.4s, v1.4s
+	ADD $36, R2, R10                     // &Capsule.Z[1]
+	VLD1R (R10), [V17.S4]                // Capsule.Z[1]
+	WORD $0x6e21de33                     // fmul v19.4s, v17.4s, v1.4s
+	WORD $0x4e30d400                     // fadd v0.4s, v0.4s, v16.4s
+	WORD $0x4e33d4a5                     // fadd v5.4s, v5.4s, v19.4s
+	FMOVQ 96(R8), F16                    // Leaf.X1
+	FMOVQ 64(R8), F19                    // Leaf.X0
+	WORD $0x4eb3d610                     // fsub v16.4s, v16.4s, v19.4s
+	FMOVQ 160(R8), F21                   // Leaf.Y1
+	FMOVQ 128(R8), F22                   // Leaf.Y0
+	WORD $0x4eb6d6b5                     // fsub v21.4s, v21.4s, v22.4s
+	WORD $0x6e30dc17                     // fmul v23.4s, v0.4s, v16.4s
+	WORD $0x6e35dcb8                     // fmul v24.4s, v5.4s, v21.4s
+	WORD $0x4e38d6f7                     // fadd v23.4s, v23.4s, v24.4s
+	WORD $0x6e30de18                     // fmul v24.4s, v16.4s, v16.4s
+	WORD $0x6e35deb9                     // fmul v25.4s, v21.4s, v21.4s
+	WORD $0x4e39d718                     // fadd v24.4s, v24.4s, v25.4s
+	WORD $0x6e38fef7                     // fdiv v23.4s, v23.4s, v24.4s
+	WORD $0x6ea2e6f8                     // fcmgt v24.4s, v23.4s, v2.4s
+	WORD $0x6e621ef8                     // bsl v24.16b, v23.16b, v2.16b
+	WORD $0x6eb8e4d7                     // fcmgt v23.4s, v6.4s, v24.4s
+	WORD $0x6e661f17                     // bsl v23.16b, v24.16b, v6.16b
+	WORD $0x6e37de10                     // fmul v16.4s, v16.4s, v23.4s
+	WORD $0x6e37deb5                     // fmul v21.4s, v21.4s, v23.4s
+	WORD $0x4eb0d400                     // fsub v0.4s, v0.4s, v16.4s
+	WORD $0x4eb5d4a5                     // fsub v5.4s, v5.4s, v21.4s
+	WORD $0x6e20dc10                     // fmul v16.4s, v0.4s, v0.4s
+	WORD $0x6e25dcb5                     // fmul v21.4s, v5.4s, v5.4s
+	WORD $0x4e35d610                     // fadd v16.4s, v16.4s, v21.4s
+	WORD $0x6ea1fa10                     // fsqrt v16.4s, v16.4s
+
+	// The point of the axis that is nearest to the plane, and whether it is over the face.
+	FMOVQ 192(R8), F21                   // Leaf.NormalX
+	WORD $0x6e35deb7                     // fmul v23.4s, v21.4s, v21.4s
+	FMOVQ 224(R8), F24                   // Leaf.NormalY
+	WORD $0x6e38df19                     // fmul v25.4s, v24.4s, v24.4s
+	WORD $0x4e39d6f7                     // fadd v23.4s, v23.4s, v25.4s
+	WORD $0x6ea1faf7                     // fsqrt v23.4s, v23.4s
+	WORD $0x6e37feb5                     // fdiv v21.4s, v21.4s, v23.4s
+	WORD $0x6e37ff17                     // fdiv v23.4s, v24.4s, v23.4s
+	VLD1R (R2), [V24.S4]                 // Capsule.A[0]
+	WORD $0x4eb3d713                     // fsub v19.4s, v24.4s, v19.4s
+	ADD $4, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V24.S4]                // Capsule.A[1]
+	WORD $0x4eb6d716                     // fsub v22.4s, v24.4s, v22.4s
+	WORD $0x6e33deb3                     // fmul v19.4s, v21.4s, v19.4s
+	WORD $0x6e36def6                     // fmul v22.4s, v23.4s, v22.4s
+	WORD $0x4e36d673                     // fadd v19.4s, v19.4s, v22.4s
+	WORD $0x6e34deb6                     // fmul v22.4s, v21.4s, v20.4s
+	WORD $0x6e31def8                     // fmul v24.4s, v23.4s, v17.4s
+	WORD $0x4e38d6d6                     // fadd v22.4s, v22.4s, v24.4s
+	WORD $0x6e271e78                     // eor v24.16b, v19.16b, v7.16b
+	WORD $0x4e22d6d9                     // fadd v25.4s, v22.4s, v2.4s
+	WORD $0x6e39ff18                     // fdiv v24.4s, v24.4s, v25.4s
+	WORD $0x6ea2e719                     // fcmgt v25.4s, v24.4s, v2.4s
+	WORD $0x6e621f19                     // bsl v25.16b, v24.16b, v2.16b
+	ADD $56, R2, R10                     // &Capsule.Length
+	VLD1R (R10), [V24.S4]                // Capsule.Length
+	WORD $0x6eb9e71a                     // fcmgt v26.4s, v24.4s, v25.4s
+	WORD $0x6e781f3a                     // bsl v26.16b, v25.16b, v24.16b
+	WORD $0x6e36df56                     // fmul v22.4s, v26.4s, v22.4s
+	WORD $0x4e36d673                     // fadd v19.4s, v19.4s, v22.4s
+	WORD $0x6e3ade94                     // fmul v20.4s, v20.4s, v26.4s
+	WORD $0x6e3ade31                     // fmul v17.4s, v17.4s, v26.4s
+	FMOVQ 96(R8), F22                    // Leaf.X1
+	FMOVQ 64(R8), F24                    // Leaf.X0
+	WORD $0x4eb8d6d6                     // fsub v22.4s, v22.4s, v24.4s
+	FMOVQ 160(R8), F24                   // Leaf.Y1
+	FMOVQ 128(R8), F25                   // Leaf.Y0
+	WORD $0x4eb9d718                     // fsub v24.4s, v24.4s, v25.4s
+	VLD1R (R2), [V25.S4]                 // Capsule.A[0]
+	FMOVQ 64(R8), F27                    // Leaf.X0
+	WORD $0x4ebbd739                     // fsub v25.4s, v25.4s, v27.4s
+	FMOVQ F5, 324(R2)                    // Capsule.Spills[0]
+	ADD $4, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V5.S4]                 // Capsule.A[1]
+	FMOVQ 128(R8), F27                   // Leaf.Y0
+	WORD $0x4ebbd4a5                     // fsub v5.4s, v5.4s, v27.4s
+	FMOVQ F23, 340(R2)                   // Capsule.Spills[1]
+	WORD $0x4e34d734                     // fadd v20.4s, v25.4s, v20.4s
+	WORD $0x4e31d4a5                     // fadd v5.4s, v5.4s, v17.4s
+	WORD $0x6e34ded1                     // fmul v17.4s, v22.4s, v20.4s
+	WORD $0x6e25df05                     // fmul v5.4s, v24.4s, v5.4s
+	WORD $0x4e25d625                     // fadd v5.4s, v17.4s, v5.4s
+	WORD $0x6e36ded1                     // fmul v17.4s, v22.4s, v22.4s
+	WORD $0x6e38df14                     // fmul v20.4s, v24.4s, v24.4s
+	WORD $0x4e34d631                     // fadd v17.4s, v17.4s, v20.4s
+	WORD $0x4ea5d631                     // fsub v17.4s, v17.4s, v5.4s
+	WORD $0x6ea5e634                     // fcmgt v20.4s, v17.4s, v5.4s
+	WORD $0x6e711cb4                     // bsl v20.16b, v5.16b, v17.16b
+	WORD $0x6ea2e685                     // fcmgt v5.4s, v20.4s, v2.4s
+	WORD $0x4e281e71                     // and v17.16b, v19.16b, v8.16b
+	WORD $0x6e29de56                     // fmul v22.4s, v18.4s, v9.4s
+	ADD $60, R2, R10                     // &Capsule.Radius
+	VLD1R (R10), [V23.S4]                // Capsule.Radius
+	WORD $0x4e36d6f7                     // fadd v23.4s, v23.4s, v22.4s
+	WORD $0x6e30e6f8                     // fcmge v24.4s, v23.4s, v16.4s
+	WORD $0x6e31e6f7                     // fcmge v23.4s, v23.4s, v17.4s
+	WORD $0x4e371cb7                     // and v23.16b, v5.16b, v23.16b
+	WORD $0x4eb71f17                     // orr v23.16b, v24.16b, v23.16b
+	WORD $0x4e371c84                     // and v4.16b, v4.16b, v23.16b
+	WORD $0x4e441897                     // uzp1 v23.8h, v4.8h, v4.8h
+	WORD $0x9e6602ea                     // fmov x10, d23
+	CBZ R10, vectorMissed4
+
+	// The contact, and whether rounding leaves it sure.
+	WORD $0x4ea0a8b7                     // cmlt v23.4s, v5.4s, #0
+	WORD $0x6e701e37                     // bsl v23.16b, v17.16b, v16.16b
+	ADD $60, R2, R10                     // &Capsule.Radius
+	VLD1R (R10), [V17.S4]                // Capsule.Radius
+	WORD $0x4eb7d638                     // fsub v24.4s, v17.4s, v23.4s
+	ADD R7<<0, R2, R10
+	FMOVQ F24, 68(R10)                   // Capsule.Depth[i]
+	WORD $0x6e2ade58                     // fmul v24.4s, v18.4s, v10.4s
+	WORD $0x6e2bde31                     // fmul v17.4s, v17.4s, v11.4s
+	WORD $0x6eb1e719                     // fcmgt v25.4s, v24.4s, v17.4s
+	WORD $0x6e711f19                     // bsl v25.16b, v24.16b, v17.16b
+	WORD $0x4ea0a8b1                     // cmlt v17.4s, v5.4s, #0
+	WORD $0x6e791ed1                     // bsl v17.16b, v22.16b, v25.16b
+	WORD $0x6e2cde52                     // fmul v18.4s, v18.4s, v12.4s
+	WORD $0x6e32de52                     // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x6e2dde52                     // fmul v18.4s, v18.4s, v13.4s
+	WORD $0x4e2ed652                     // fadd v18.4s, v18.4s, v14.4s
+	WORD $0x4e281e94                     // and v20.16b, v20.16b, v8.16b
+	WORD $0x6eb2e692                     // fcmgt v18.4s, v20.4s, v18.4s
+	WORD $0x6eb1e6f1                     // fcmgt v17.4s, v23.4s, v17.4s
+	ADD $60, R2, R10                     // &Capsule.Radius
+	VLD1R (R10), [V20.S4]                // Capsule.Radius
+	WORD $0x4eb6d694                     // fsub v20.4s, v20.4s, v22.4s
+	WORD $0x6eb7e694                     // fcmgt v20.4s, v20.4s, v23.4s
+	WORD $0x4e311e51                     // and v17.16b, v18.16b, v17.16b
+	WORD $0x4e341e31                     // and v17.16b, v17.16b, v20.16b
+	WORD $0x4e711df1                     // bic v17.16b, v15.16b, v17.16b
+	WORD $0x4ea0a884                     // cmlt v4.4s, v4.4s, #0
+	FMOVQ 0(R12), F18                    // a constant
+	WORD $0x6e721e24                     // bsl v4.16b, v17.16b, v18.16b
+	WORD $0x4ea0a8b1                     // cmlt v17.4s, v5.4s, #0
+	WORD $0x6e611f51                     // bsl v17.16b, v26.16b, v1.16b
+	WORD $0x6eb3e441                     // fcmgt v1.4s, v2.4s, v19.4s
+	WORD $0x4e271c32                     // and v18.16b, v1.16b, v7.16b
+	WORD $0x6e321eb2                     // eor v18.16b, v21.16b, v18.16b
+	WORD $0x6e30fc00                     // fdiv v0.4s, v0.4s, v16.4s
+	WORD $0x4ea0a8b3                     // cmlt v19.4s, v5.4s, #0
+	WORD $0x6e601e53                     // bsl v19.16b, v18.16b, v0.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F19, 228(R10)                  // Capsule.Normal[i]
+	FMOVQ 192(R8), F0                    // Leaf.NormalX
+	WORD $0x6e33dc00                     // fmul v0.4s, v0.4s, v19.4s
+	ADD $32, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V18.S4]                // Capsule.Z[0]
+	WORD $0x6e31de52                     // fmul v18.4s, v18.4s, v17.4s
+	VLD1R (R2), [V20.S4]                 // Capsule.A[0]
+	WORD $0x4e32d692                     // fadd v18.4s, v20.4s, v18.4s
+	WORD $0x6e37de73                     // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x4eb3d652                     // fsub v18.4s, v18.4s, v19.4s
+	FMOVQ 64(R8), F19                    // Leaf.X0
+	FMOVQ 96(R8), F20                    // Leaf.X1
+	WORD $0x6eb3e695                     // fcmgt v21.4s, v20.4s, v19.4s
+	WORD $0x6e741e75                     // bsl v21.16b, v19.16b, v20.16b
+	WORD $0x6eb4e676                     // fcmgt v22.4s, v19.4s, v20.4s
+	WORD $0x6e741e76                     // bsl v22.16b, v19.16b, v20.16b
+	WORD $0x6eb5e653                     // fcmgt v19.4s, v18.4s, v21.4s
+	WORD $0x6e751e53                     // bsl v19.16b, v18.16b, v21.16b
+	WORD $0x6eb3e6d2                     // fcmgt v18.4s, v22.4s, v19.4s
+	WORD $0x6e761e72                     // bsl v18.16b, v19.16b, v22.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F18, 132(R10)                  // Capsule.Point[i]
+	WORD $0x4e271c21                     // and v1.16b, v1.16b, v7.16b
+	FMOVQ 340(R2), F18                   // Capsule.Spills[1]
+	WORD $0x6e211e41                     // eor v1.16b, v18.16b, v1.16b
+	FMOVQ 324(R2), F18                   // Capsule.Spills[0]
+	WORD $0x6e30fe50                     // fdiv v16.4s, v18.4s, v16.4s
+	WORD $0x4ea0a8a5                     // cmlt v5.4s, v5.4s, #0
+	WORD $0x6e701c25                     // bsl v5.16b, v1.16b, v16.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F5, 260(R10)                   // Capsule.Normal[i]
+	FMOVQ 224(R8), F1                    // Leaf.NormalY
+	WORD $0x6e25dc21                     // fmul v1.4s, v1.4s, v5.4s
 	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x6ea0e501                     // fcmgt v1.4s, v8.4s, v0.4s
-	WORD $0x6e681c01                     // bsl v1.16b, v0.16b, v8.16b
-	WORD $0x6e21e580                     // fcmge v0.4s, v12.4s, v1.4s
-	WORD $0x4e201c80                     // and v0.16b, v4.16b, v0.16b
-	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	WORD $0x6e681d40                     // bsl v0.16b, v10.16b, v8.16b
+	ADD $36, R2, R10                     // &Capsule.Z[1]
+	VLD1R (R10), [V1.S4]                 // Capsule.Z[1]
+	WORD $0x6e31dc21                     // fmul v1.4s, v1.4s, v17.4s
+	ADD $4, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V16.S4]                // Capsule.A[1]
+	WORD $0x4e21d601                     // fadd v1.4s, v16.4s, v1.4s
+	WORD $0x6e37dca5                     // fmul v5.4s, v5.4s, v23.4s
+	WORD $0x4ea5d421                     // fsub v1.4s, v1.4s, v5.4s
+	FMOVQ 128(R8), F5                    // Leaf.Y0
+	FMOVQ 160(R8), F16                   // Leaf.Y1
+	WORD $0x6ea5e611                     // fcmgt v17.4s, v16.4s, v5.4s
+	WORD $0x6e701cb1                     // bsl v17.16b, v5.16b, v16.16b
+	WORD $0x6eb0e4b2                     // fcmgt v18.4s, v5.4s, v16.4s
+	WORD $0x6e701cb2                     // bsl v18.16b, v5.16b, v16.16b
+	WORD $0x6eb1e425                     // fcmgt v5.4s, v1.4s, v17.4s
+	WORD $0x6e711c25                     // bsl v5.16b, v1.16b, v17.16b
+	WORD $0x6ea5e641                     // fcmgt v1.4s, v18.4s, v5.4s
+	WORD $0x6e721ca1                     // bsl v1.16b, v5.16b, v18.16b
+	ADD R7<<0, R2, R8
+	FMOVQ F1, 164(R8)                    // Capsule.Point[i]
+	ADD R7<<0, R2, R8
+	FMOVQ F0, 100(R8)                    // Capsule.Facing[i]
+	ADD R7<<0, R0, R8
+	FMOVQ F4, 104(R8)                    // Walker.Dist[i]
+	B vectorDone5
+
+vectorMissed4:
+	FMOVQ 0(R12), F0                     // a constant
 	ADD R7<<0, R0, R8
 	FMOVQ F0, 104(R8)                    // Walker.Dist[i]
+
+vectorDone5:
+	ADD $16, R7, R7
+	CMP $32, R7
+	BLO vector3
+
+	// Keep the faces that are near enough, pass the mask, and are not skipped.
+	ADD $44, R0, R7                      // &Walker.Best
+	VLD1R (R7), [V0.S4]                  // Walker.Best
+	FMOVQ 104(R0), F1                    // Walker.Dist
+	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
+	FMOVQ 120(R0), F4                    // Walker.Dist
+	WORD $0x6e24e400                     // fcmge v0.4s, v0.4s, v4.4s
+	FMOVQ 32(R6), F4                     // Leaf.Cats
+	ADD $8, R0, R7                       // &Walker.Mask
+	VLD1R (R7), [V5.S4]                  // Walker.Mask
+	WORD $0x4ea58c84                     // cmtst v4.4s, v4.4s, v5.4s
+	WORD $0x4e241c21                     // and v1.16b, v1.16b, v4.16b
+	FMOVQ 0(R6), F4                      // Leaf.Faces
+	ADD $12, R0, R7                      // &Walker.Skip
+	VLD1R (R7), [V5.S4]                  // Walker.Skip
+	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
+	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
+	FMOVQ 48(R6), F4                     // Leaf.Cats
+	ADD $8, R0, R7                       // &Walker.Mask
+	VLD1R (R7), [V5.S4]                  // Walker.Mask
+	WORD $0x4ea58c84                     // cmtst v4.4s, v4.4s, v5.4s
+	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
+	FMOVQ 16(R6), F4                     // Leaf.Faces
+	ADD $12, R0, R6                      // &Walker.Skip
+	VLD1R (R6), [V5.S4]                  // Walker.Skip
+	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
+	WORD $0x4e641c00                     // bic v0.16b, v0.16b, v4.16b
+	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
+	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e71b800                     // addv h0, v0.8h
+	WORD $0x1e260006                     // fmov w6, s0
+	FMOVQ 104(R0), F0                    // Walker.Dist
+	FMOVQ F0, 104(R0)                    // Walker.Dist
+	FMOVQ 120(R0), F0                    // Walker.Dist
+	FMOVQ F0, 120(R0)                    // Walker.Dist
+	CBZ R6, miss1
+	MOVW R6, 28(R0)                      // Walker.Lanes
+	MOVW R3, 24(R0)                      // Walker.Leaf
+	B stop
+
+miss1:
+	SUB $1, R4, R4
+	ADD R4<<2, R0, R3
+	MOVWU 136(R3), R3                    // Walker.Refs[i]
+	B next
+
+stop:
+	SUB $1, R4, R4
+	ADD R4<<2, R0, R1
+	MOVWU 136(R1), R3                    // Walker.Refs[i]
+
+done:
+	// Record where to resume.
+	MOVW R3, 0(R0)                       // Walker.Next
+	MOVW R4, 4(R0)                       // Walker.Top
+	RET
+
+// seekEachBall2F32NEON walks a mesh until it is done, stops at a leaf, or has used its fuel.
+TEXT ·seekEachBall2F32NEON(SB), NOSPLIT, $0-24
+	MOVD $const0_0<>(SB), R0
+	FMOVQ 0(R0), F2                      // a constant
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F3                      // a constant
+	MOVD $partition4<>(SB), R9
+	MOVD $ones<>(SB), R11
+	MOVD $const3480000034800000_3480000034800000<>(SB), R0
+	FMOVQ 0(R0), F0                      // a constant
+	MOVD $const3f8000003f800000_3f8000003f800000<>(SB), R0
+	FMOVQ 0(R0), F6                      // a constant
+	MOVD $const7fffffff7fffffff_7fffffff7fffffff<>(SB), R0
+	FMOVQ 0(R0), F7                      // a constant
+	MOVD $const3600000036000000_3600000036000000<>(SB), R0
+	FMOVQ 0(R0), F8                      // a constant
+	MOVD $const3c0000003c000000_3c0000003c000000<>(SB), R0
+	FMOVQ 0(R0), F9                      // a constant
+	MOVD $const3e8000003e800000_3e8000003e800000<>(SB), R0
+	FMOVQ 0(R0), F10                     // a constant
+	MOVD $const4080000040800000_4080000040800000<>(SB), R0
+	FMOVQ 0(R0), F11                     // a constant
+	MOVD $const3580000035800000_3580000035800000<>(SB), R0
+	FMOVQ 0(R0), F12                     // a constant
+	MOVD $const380000003800000_380000003800000<>(SB), R0
+	FMOVQ 0(R0), F13                     // a constant
+	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R0
+	FMOVQ 0(R0), F14                     // a constant
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
+	FMOVQ 0(R0), F15                     // a constant
+	MOVD $const8000000080000000_8000000080000000<>(SB), R12
+	MOVD w+0(FP), R0
+	MOVD slab+8(FP), R1
+	MOVD c+16(FP), R2
+	MOVWU 0(R0), R3                      // Walker.Next
+	MOVWU 4(R0), R4                      // Walker.Top
+	MOVD $0, R5
+	MOVW R5, 28(R0)                      // Walker.Lanes
+
+next:
+	// Open the next node or leaf.
+	CMP $1024, R5
+	BHS done
+	TBNZ $0, R3, leaf
+	ADD $1, R5, R5
+	ADD R3<<3, R1, R6
+	ADD $8, R0, R3                       // &Walker.Mask
+	VLD1R (R3), [V0.S4]                  // Walker.Mask
+	FMOVQ 160(R6), F1                    // Block.Cats
+	WORD $0x4e201c21                     // and v1.16b, v1.16b, v0.16b
+	FMOVQ 176(R6), F4                    // Block.Cats
+	WORD $0x4e201c80                     // and v0.16b, v4.16b, v0.16b
+	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
+	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
+	ADD $56, R0, R3                      // &Walker.To[0]
+	VLD1R (R3), [V4.S4]                  // Walker.To[0]
+	FMOVQ 0(R6), F5                      // Block.MinX
+	WORD $0x4ea4d4a5                     // fsub v5.4s, v5.4s, v4.4s
+	ADD $48, R0, R3                      // &Walker.From[0]
+	VLD1R (R3), [V16.S4]                 // Walker.From[0]
+	FMOVQ 64(R6), F17                    // Block.MaxX
+	WORD $0x4eb1d611                     // fsub v17.4s, v16.4s, v17.4s
+	WORD $0x6eb1e4b2                     // fcmgt v18.4s, v5.4s, v17.4s
+	WORD $0x6e711cb2                     // bsl v18.16b, v5.16b, v17.16b
+	WORD $0x6ea2e645                     // fcmgt v5.4s, v18.4s, v2.4s
+	WORD $0x6e621e45                     // bsl v5.16b, v18.16b, v2.16b
+	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
+	ADD $60, R0, R3                      // &Walker.To[1]
+	VLD1R (R3), [V17.S4]                 // Walker.To[1]
+	FMOVQ 32(R6), F18                    // Block.MinY
+	WORD $0x4eb1d652                     // fsub v18.4s, v18.4s, v17.4s
+	ADD $52, R0, R3                      // &Walker.From[1]
+	VLD1R (R3), [V19.S4]                 // Walker.From[1]
+	FMOVQ 96(R6), F20                    // Block.MaxY
+	WORD $0x4eb4d674                     // fsub v20.4s, v19.4s, v20.4s
+	WORD $0x6eb4e655                     // fcmgt v21.4s, v18.4s, v20.4s
+	WORD $0x6e741e55                     // bsl v21.16b, v18.16b, v20.16b
+	WORD $0x6ea2e6b2                     // fcmgt v18.4s, v21.4s, v2.4s
+	WORD $0x6e621eb2                     // bsl v18.16b, v21.16b, v2.16b
+	WORD $0x6e32de52                     // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x4e32d4a5                     // fadd v5.4s, v5.4s, v18.4s
+	ADD $44, R0, R3                      // &Walker.Best
+	VLD1R (R3), [V18.S4]                 // Walker.Best
+	WORD $0x6eb2e4a5                     // fcmgt v5.4s, v5.4s, v18.4s
+	FMOVQ 16(R6), F20                    // Block.MinX
+	WORD $0x4ea4d684                     // fsub v4.4s, v20.4s, v4.4s
+	FMOVQ 80(R6), F20                    // Block.MaxX
+	WORD $0x4eb4d610                     // fsub v16.4s, v16.4s, v20.4s
+	WORD $0x6eb0e494                     // fcmgt v20.4s, v4.4s, v16.4s
+	WORD $0x6e701c94                     // bsl v20.16b, v4.16b, v16.16b
+	WORD $0x6ea2e684                     // fcmgt v4.4s, v20.4s, v2.4s
+	WORD $0x6e621e84                     // bsl v4.16b, v20.16b, v2.16b
+	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
+	FMOVQ 48(R6), F16                    // Block.MinY
+	WORD $0x4eb1d610                     // fsub v16.4s, v16.4s, v17.4s
+	FMOVQ 112(R6), F17                   // Block.MaxY
+	WORD $0x4eb1d671                     // fsub v17.4s, v19.4s, v17.4s
+	WORD $0x6eb1e613                     // fcmgt v19.4s, v16.4s, v17.4s
+	WORD $0x6e711e13                     // bsl v19.16b, v16.16b, v17.16b
+	WORD $0x6ea2e670                     // fcmgt v16.4s, v19.4s, v2.4s
+	WORD $0x6e621e70                     // bsl v16.16b, v19.16b, v2.16b
+	WORD $0x6e30de10                     // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x4e30d484                     // fadd v4.4s, v4.4s, v16.4s
+	WORD $0x6eb2e484                     // fcmgt v4.4s, v4.4s, v18.4s
+
+	// Take the first child that passes.
+	MOVD $255, R3
+	WORD $0x4ea11ca1                     // orr v1.16b, v5.16b, v1.16b
+	WORD $0x4ea01c80                     // orr v0.16b, v4.16b, v0.16b
+	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
+	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e71b800                     // addv h0, v0.8h
+	WORD $0x1e260007                     // fmov w7, s0
+	BIC R7, R3, R7
+	RBIT R7, R3
+	CLZ R3, R3
+	AND $7, R3, R3
+	SUB $1, R7, R8
+	AND R8, R7, R7
+	LSR $63, R8, R8
+	ADD R7<<5, R9, R10
+	FLDPQ 0(R10), (F4, F5)               // partition4[i]
+	ADD R4<<2, R0, R10
+	MOVWU 132(R10), R10                  // Walker.Refs[i]
+	ADD R3<<2, R6, R3
+	MOVWU 128(R3), R3                    // Block.Refs[i]
+	FLDPQ 128(R6), (F0, F1)              // Block.Refs
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R4<<2, R0, R6
+	FMOVQ F4, 136(R6)                    // Walker.Refs[i]
+	FMOVQ F0, 152(R6)                    // Walker.Refs[i]
+	CMP $0, R8
+	CSEL NE, R10, R3, R3
+	SUB R8, R4, R4
+	MOVBU (R11)(R7), R6                  // ones[i]
+	ADD R6, R4, R4
+	B next
+
+leaf:
+	// Test the faces of a leaf.
+	TBNZ $1, R3, done
+	ADD $4, R5, R5
+	ADD R3<<3, R1, R6
+	SUB $8, R6, R6
+	MOVD $0, R7
+
+vector3:
+	ADD R7<<0, R6, R8
+
+	// The box of each face must pass, and no face counts as nearer than its box.
+	FMOVQ 64(R8), F0                     // Leaf.X0
+	FMOVQ 96(R8), F1                     // Leaf.X1
+	WORD $0x6ea0e424                     // fcmgt v4.4s, v1.4s, v0.4s
+	WORD $0x6e611c04                     // bsl v4.16b, v0.16b, v1.16b
+	WORD $0x6ea1e405                     // fcmgt v5.4s, v0.4s, v1.4s
+	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
+	ADD $56, R0, R10                     // &Walker.To[0]
+	VLD1R (R10), [V16.S4]                // Walker.To[0]
+	WORD $0x4eb0d484                     // fsub v4.4s, v4.4s, v16.4s
+	ADD $48, R0, R10                     // &Walker.From[0]
+	VLD1R (R10), [V16.S4]                // Walker.From[0]
+	WORD $0x4ea5d605                     // fsub v5.4s, v16.4s, v5.4s
+	WORD $0x6ea5e490                     // fcmgt v16.4s, v4.4s, v5.4s
+	WORD $0x6e651c90                     // bsl v16.16b, v4.16b, v5.16b
+	WORD $0x6ea2e604                     // fcmgt v4.4s, v16.4s, v2.4s
+	WORD $0x6e621e04                     // bsl v4.16b, v16.16b, v2.16b
+	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
+	FMOVQ 128(R8), F5                    // Leaf.Y0
+	FMOVQ 160(R8), F16                   // Leaf.Y1
+	WORD $0x6ea5e611                     // fcmgt v17.4s, v16.4s, v5.4s
+	WORD $0x6e701cb1                     // bsl v17.16b, v5.16b, v16.16b
+	WORD $0x6eb0e4b2                     // fcmgt v18.4s, v5.4s, v16.4s
+	WORD $0x6e701cb2                     // bsl v18.16b, v5.16b, v16.16b
+	ADD $60, R0, R10                     // &Walker.To[1]
+	VLD1R (R10), [V19.S4]                // Walker.To[1]
+	WORD $0x4eb3d631                     // fsub v17.4s, v17.4s, v19.4s
+	ADD $52, R0, R10                     // &Walker.From[1]
+	VLD1R (R10), [V19.S4]                // Walker.From[1]
+	WORD $0x4eb2d672                     // fsub v18.4s, v19.4s, v18.4s
+	WORD $0x6eb2e633                     // fcmgt v19.4s, v17.4s, v18.4s
+	WORD $0x6e721e33                     // bsl v19.16b, v17.16b, v18.16b
+	WORD $0x6ea2e671                     // fcmgt v17.4s, v19.4s, v2.4s
+	WORD $0x6e621e71                     // bsl v17.16b, v19.16b, v2.16b
+	WORD $0x6e31de31                     // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d484                     // fadd v4.4s, v4.4s, v17.4s
+	ADD $44, R0, R10                     // &Walker.Best
+	VLD1R (R10), [V17.S4]                // Walker.Best
+	WORD $0x6e24e624                     // fcmge v4.4s, v17.4s, v4.4s
+	WORD $0x4e441891                     // uzp1 v17.8h, v4.8h, v4.8h
+	WORD $0x9e66022a                     // fmov x10, d17
+	CBZ R10, vectorMissed4
+	WORD $0x6ea0e431                     // fcmgt v17.4s, v1.4s, v0.4s
+	WORD $0x6e611c11                     // bsl v17.16b, v0.16b, v1.16b
+	WORD $0x6ea1e412                     // fcmgt v18.4s, v0.4s, v1.4s
+	WORD $0x6e611c12                     // bsl v18.16b, v0.16b, v1.16b
+	VLD1R (R2), [V19.S4]                 // Capsule.A[0]
+	WORD $0x4eb1d671                     // fsub v17.4s, v19.4s, v17.4s
+	WORD $0x4eb3d652                     // fsub v18.4s, v18.4s, v19.4s
+	WORD $0x6eb2e634                     // fcmgt v20.4s, v17.4s, v18.4s
+	WORD $0x6e721e34                     // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6ea2e691                     // fcmgt v17.4s, v20.4s, v2.4s
+	WORD $0x6e621e91                     // bsl v17.16b, v20.16b, v2.16b
+	WORD $0x6ea5e612                     // fcmgt v18.4s, v16.4s, v5.4s
+	WORD $0x6e701cb2                     // bsl v18.16b, v5.16b, v16.16b
+	WORD $0x6eb0e4b4                     // fcmgt v20.4s, v5.4s, v16.4s
+	WORD $0x6e701cb4                     // bsl v20.16b, v5.16b, v16.16b
+	ADD $4, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V21.S4]                // Capsule.A[1]
+	WORD $0x4eb2d6b2                     // fsub v18.4s, v21.4s, v18.4s
+	WORD $0x4eb5d694                     // fsub v20.4s, v20.4s, v21.4s
+	WORD $0x6eb4e656                     // fcmgt v22.4s, v18.4s, v20.4s
+	WORD $0x6e741e56                     // bsl v22.16b, v18.16b, v20.16b
+	WORD $0x6eb1e6d2                     // fcmgt v18.4s, v22.4s, v17.4s
+	WORD $0x6e711ed2                     // bsl v18.16b, v22.16b, v17.16b
+
+	// The way from edge 0 to the axis.
+	WORD $0x4ea0d671                     // fsub v17.4s, v19.4s, v0.4s
+	WORD $0x4ea5d6b4                     // fsub v20.4s, v21.4s, v5.4s
+	WORD $0x4ea0d436                     // fsub v22.4s, v1.4s, v0.4s
+	WORD $0x4ea5d610                     // fsub v16.4s, v16.4s, v5.4s
+	WORD $0x6e36de37                     // fmul v23.4s, v17.4s, v22.4s
+	WORD $0x6e30de98                     // fmul v24.4s, v20.4s, v16.4s
+	WORD $0x4e38d6f7                     // fadd v23.4s, v23.4s, v24.4s
+	WORD $0x6e36ded8                     // fmul v24.4s, v22.4s, v22.4s
+	WORD $0x6e30de19                     // fmul v25.4s, v16.4s, v16.4s
+	WORD $0x4e39d718                     // fadd v24.4s, v24.4s, v25.4s
+	WORD $0x6e38fef7                     // fdiv v23.4s, v23.4s, v24.4s
+	WORD $0x6ea2e6f8                     // fcmgt v24.4s, v23.4s, v2.4s
+	WORD $0x6e621ef8                     // bsl v24.16b, v23.16b, v2.16b
+	WORD $0x6eb8e4d7                     // fcmgt v23.4s, v6.4s, v24.4s
+	WORD $0x6e661f17                     // bsl v23.16b, v24.16b, v6.16b
+	WORD $0x6e37ded6                     // fmul v22.4s, v22.4s, v23.4s
+	WORD $0x6e37de10                     // fmul v16.4s, v16.4s, v23.4s
+	WORD $0x4eb6d631                     // fsub v17.4s, v17.4s, v22.4s
+	WORD $0x4eb0d690                     // fsub v16.4s, v20.4s, v16.4s
+	WORD $0x6e31de34                     // fmul v20.4s, v17.4s, v17.4s
+	WORD $0x6e30de16                     // fmul v22.4s, v16.4s, v16.4s
+	WORD $0x4e36d694                     // fadd v20.4s, v20.4s, v22.4s
+	WORD $0x6ea1fa94                     // fsqrt v20.4s, v20.4s
+
+	// The point of the axis that is nearest to the plane, and whether it is over the face.
+	FMOVQ 192(R8), F22                   // Leaf.NormalX
+	WORD $0x6e36ded7                     // fmul v23.4s, v22.4s, v22.4s
+	FMOVQ 224(R8), F24                   // Leaf.NormalY
+	WORD $0x6e38df19                     // fmul v25.4s, v24.4s, v24.4s
+	WORD $0x4e39d6f7                     // fadd v23.4s, v23.4s, v25.4s
+	WORD $0x6ea1faf7                     // fsqrt v23.4s, v23.4s
+	WORD $0x6e37fed6                     // fdiv v22.4s, v22.4s, v23.4s
+	WORD $0x6e37ff17                     // fdiv v23.4s, v24.4s, v23.4s
+	WORD $0x4ea0d678                     // fsub v24.4s, v19.4s, v0.4s
+	WORD $0x4ea5d6b9                     // fsub v25.4s, v21.4s, v5.4s
+	WORD $0x6e38ded8                     // fmul v24.4s, v22.4s, v24.4s
+	WORD $0x6e39def9                     // fmul v25.4s, v23.4s, v25.4s
+	WORD $0x4e39d718                     // fadd v24.4s, v24.4s, v25.4s
+	WORD $0x4ea0d421                     // fsub v1.4s, v1.4s, v0.4s
+	FMOVQ 160(R8), F25                   // Leaf.Y1
+	WORD $0x4ea5d739                     // fsub v25.4s, v25.4s, v5.4s
+	WORD $0x4ea0d660                     // fsub v0.4s, v19.4s, v0.4s
+	WORD $0x4ea5d6a5                     // fsub v5.4s, v21.4s, v5.4s
+	WORD $0x6e20dc20                     // fmul v0.4s, v1.4s, v0.4s
+	WORD $0x6e25df25                     // fmul v5.4s, v25.4s, v5.4s
+	WORD $0x4e25d400                     // fadd v0.4s, v0.4s, v5.4s
+	WORD $0x6e21dc21                     // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x6e39df25                     // fmul v5.4s, v25.4s, v25.4s
+	WORD $0x4e25d421                     // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4ea0d421                     // fsub v1.4s, v1.4s, v0.4s
+	WORD $0x6ea0e425                     // fcmgt v5.4s, v1.4s, v0.4s
+	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
+	WORD $0x6ea2e4a0                     // fcmgt v0.4s, v5.4s, v2.4s
+	WORD $0x4e271f01                     // and v1.16b, v24.16b, v7.16b
+	WORD $0x6e28de53                     // fmul v19.4s, v18.4s, v8.4s
+	ADD $60, R2, R10                     // &Capsule.Radius
+	VLD1R (R10), [V21.S4]                // Capsule.Radius
+	WORD $0x4e33d6b5                     // fadd v21.4s, v21.4s, v19.4s
+	WORD $0x6e34e6b9                     // fcmge v25.4s, v21.4s, v20.4s
+	WORD $0x6e21e6b5                     // fcmge v21.4s, v21.4s, v1.4s
+	WORD $0x4e351c15                     // and v21.16b, v0.16b, v21.16b
+	WORD $0x4eb51f35                     // orr v21.16b, v25.16b, v21.16b
+	WORD $0x4e351c84                     // and v4.16b, v4.16b, v21.16b
+	WORD $0x4e441895                     // uzp1 v21.8h, v4.8h, v4.8h
+	WORD $0x9e6602aa                     // fmov x10, d21
+	CBZ R10, vectorMissed4
+
+	// The contact, and whether rounding leaves it sure.
+	WORD $0x4ea0a815                     // cmlt v21.4s, v0.4s, #0
+	WORD $0x6e741c35                     // bsl v21.16b, v1.16b, v20.16b
+	ADD $60, R2, R10                     // &Capsule.Radius
+	VLD1R (R10), [V1.S4]                 // Capsule.Radius
+	WORD $0x4eb5d439                     // fsub v25.4s, v1.4s, v21.4s
+	ADD R7<<0, R2, R10
+	FMOVQ F25, 68(R10)                   // Capsule.Depth[i]
+	WORD $0x6e29de59                     // fmul v25.4s, v18.4s, v9.4s
+	WORD $0x6e2adc21                     // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6ea1e73a                     // fcmgt v26.4s, v25.4s, v1.4s
+	WORD $0x6e611f3a                     // bsl v26.16b, v25.16b, v1.16b
+	WORD $0x4ea0a801                     // cmlt v1.4s, v0.4s, #0
+	WORD $0x6e7a1e61                     // bsl v1.16b, v19.16b, v26.16b
+	WORD $0x6e2bde52                     // fmul v18.4s, v18.4s, v11.4s
+	WORD $0x6e32de52                     // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x6e2cde52                     // fmul v18.4s, v18.4s, v12.4s
+	WORD $0x4e2dd652                     // fadd v18.4s, v18.4s, v13.4s
+	WORD $0x4e271ca5                     // and v5.16b, v5.16b, v7.16b
+	WORD $0x6eb2e4a5                     // fcmgt v5.4s, v5.4s, v18.4s
+	WORD $0x6ea1e6a1                     // fcmgt v1.4s, v21.4s, v1.4s
+	ADD $60, R2, R10                     // &Capsule.Radius
+	VLD1R (R10), [V18.S4]                // Capsule.Radius
+	WORD $0x4eb3d652                     // fsub v18.4s, v18.4s, v19.4s
+	WORD $0x6eb5e652                     // fcmgt v18.4s, v18.4s, v21.4s
+	WORD $0x4e211ca1                     // and v1.16b, v5.16b, v1.16b
+	WORD $0x4e321c21                     // and v1.16b, v1.16b, v18.16b
+	WORD $0x4e611dc1                     // bic v1.16b, v14.16b, v1.16b
+	WORD $0x4ea0a884                     // cmlt v4.4s, v4.4s, #0
+	WORD $0x6e6f1c24                     // bsl v4.16b, v1.16b, v15.16b
+	WORD $0x6eb8e441                     // fcmgt v1.4s, v2.4s, v24.4s
+	FMOVQ 0(R12), F5                     // a constant
+	WORD $0x4e251c25                     // and v5.16b, v1.16b, v5.16b
+	WORD $0x6e251ec5                     // eor v5.16b, v22.16b, v5.16b
+	WORD $0x6e34fe31                     // fdiv v17.4s, v17.4s, v20.4s
+	WORD $0x4ea0a812                     // cmlt v18.4s, v0.4s, #0
+	WORD $0x6e711cb2                     // bsl v18.16b, v5.16b, v17.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F18, 228(R10)                  // Capsule.Normal[i]
+	FMOVQ 192(R8), F5                    // Leaf.NormalX
+	WORD $0x6e32dca5                     // fmul v5.4s, v5.4s, v18.4s
+	WORD $0x6e35de51                     // fmul v17.4s, v18.4s, v21.4s
+	VLD1R (R2), [V18.S4]                 // Capsule.A[0]
+	WORD $0x4eb1d651                     // fsub v17.4s, v18.4s, v17.4s
+	FMOVQ 64(R8), F18                    // Leaf.X0
+	FMOVQ 96(R8), F19                    // Leaf.X1
+	WORD $0x6eb2e676                     // fcmgt v22.4s, v19.4s, v18.4s
+	WORD $0x6e731e56                     // bsl v22.16b, v18.16b, v19.16b
+	WORD $0x6eb3e658                     // fcmgt v24.4s, v18.4s, v19.4s
+	WORD $0x6e731e58                     // bsl v24.16b, v18.16b, v19.16b
+	WORD $0x6eb6e632                     // fcmgt v18.4s, v17.4s, v22.4s
+	WORD $0x6e761e32                     // bsl v18.16b, v17.16b, v22.16b
+	WORD $0x6eb2e711                     // fcmgt v17.4s, v24.4s, v18.4s
+	WORD $0x6e781e51                     // bsl v17.16b, v18.16b, v24.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F17, 132(R10)                  // Capsule.Point[i]
+	FMOVQ 0(R12), F17                    // a constant
+	WORD $0x4e311c21                     // and v1.16b, v1.16b, v17.16b
+	WORD $0x6e211ee1                     // eor v1.16b, v23.16b, v1.16b
+	WORD $0x6e34fe10                     // fdiv v16.4s, v16.4s, v20.4s
+	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
+	WORD $0x6e701c20                     // bsl v0.16b, v1.16b, v16.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F0, 260(R10)                   // Capsule.Normal[i]
+	FMOVQ 224(R8), F1                    // Leaf.NormalY
+	WORD $0x6e20dc21                     // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4e21d4a1                     // fadd v1.4s, v5.4s, v1.4s
+	WORD $0x6e35dc00                     // fmul v0.4s, v0.4s, v21.4s
+	ADD $4, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V5.S4]                 // Capsule.A[1]
+	WORD $0x4ea0d4a0                     // fsub v0.4s, v5.4s, v0.4s
+	FMOVQ 128(R8), F5                    // Leaf.Y0
+	FMOVQ 160(R8), F16                   // Leaf.Y1
+	WORD $0x6ea5e611                     // fcmgt v17.4s, v16.4s, v5.4s
+	WORD $0x6e701cb1                     // bsl v17.16b, v5.16b, v16.16b
+	WORD $0x6eb0e4b2                     // fcmgt v18.4s, v5.4s, v16.4s
+	WORD $0x6e701cb2                     // bsl v18.16b, v5.16b, v16.16b
+	WORD $0x6eb1e405                     // fcmgt v5.4s, v0.4s, v17.4s
+	WORD $0x6e711c05                     // bsl v5.16b, v0.16b, v17.16b
+	WORD $0x6ea5e640                     // fcmgt v0.4s, v18.4s, v5.4s
+	WORD $0x6e721ca0                     // bsl v0.16b, v5.16b, v18.16b
+	ADD R7<<0, R2, R8
+	FMOVQ F0, 164(R8)                    // Capsule.Point[i]
+	ADD R7<<0, R2, R8
+	FMOVQ F1, 100(R8)                    // Capsule.Facing[i]
+	ADD R7<<0, R0, R8
+	FMOVQ F4, 104(R8)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R7<<0, R0, R8
-	FMOVQ F8, 104(R8)                    // Walker.Dist[i]
+	FMOVQ F15, 104(R8)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R7, R7
@@ -5723,15 +6397,15 @@ vector3:
 	WORD $0x4e3ad73a                     // fadd v26.4s, v25.4s, v26.4s
 	WORD $0x6ea1fb5a                     // fsqrt v26.4s, v26.4s
 	WORD $0x6e39febb                     // fdiv v27.4s, v21.4s, v25.4s
-	FMOVQ F3, 68(R2)                     // Capsule.Spills[0]
+	FMOVQ F3, 324(R2)                    // Capsule.Spills[0]
 	WORD $0x6e3afea3                     // fdiv v3.4s, v21.4s, v26.4s
 	WORD $0x6e23dc9a                     // fmul v26.4s, v4.4s, v3.4s
-	FMOVQ F6, 84(R2)                     // Capsule.Spills[1]
+	FMOVQ F6, 340(R2)                    // Capsule.Spills[1]
 	WORD $0x6e23df23                     // fmul v3.4s, v25.4s, v3.4s
 	WORD $0x6ea2e546                     // fcmgt v6.4s, v10.4s, v2.4s
 	WORD $0x6e621d46                     // bsl v6.16b, v10.16b, v2.16b
 	WORD $0x6eaae4f9                     // fcmgt v25.4s, v7.4s, v10.4s
-	FMOVQ F9, 100(R2)                    // Capsule.Spills[2]
+	FMOVQ F9, 356(R2)                    // Capsule.Spills[2]
 	WORD $0x4eb91cc6                     // orr v6.16b, v6.16b, v25.16b
 	WORD $0x6e3bdcc6                     // fmul v6.4s, v6.4s, v27.4s
 	WORD $0x6ea1f8c6                     // fsqrt v6.4s, v6.4s
@@ -5773,19 +6447,19 @@ vector3:
 	WORD $0x4ea11c00                     // orr v0.16b, v0.16b, v1.16b
 	WORD $0x6ea0e4a1                     // fcmgt v1.4s, v5.4s, v0.4s
 	WORD $0x6e651c01                     // bsl v1.16b, v0.16b, v5.16b
-	FMOVQ 100(R2), F0                    // Capsule.Spills[2]
+	FMOVQ 356(R2), F0                    // Capsule.Spills[2]
 	WORD $0x6ea1e403                     // fcmgt v3.4s, v0.4s, v1.4s
 	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
 	ADD $64, R2, R8                      // &Capsule.Travel
 	VLD1R (R8), [V0.S4]                  // Capsule.Travel
 	WORD $0x6e20fc60                     // fdiv v0.4s, v3.4s, v0.4s
-	FMOVQ 84(R2), F1                     // Capsule.Spills[1]
+	FMOVQ 340(R2), F1                    // Capsule.Spills[1]
 	WORD $0x6ea1e403                     // fcmgt v3.4s, v0.4s, v1.4s
 	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
 	WORD $0x6ea2e460                     // fcmgt v0.4s, v3.4s, v2.4s
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
 	WORD $0x6e761c60                     // bsl v0.16b, v3.16b, v22.16b
-	FMOVQ 68(R2), F1                     // Capsule.Spills[0]
+	FMOVQ 324(R2), F1                    // Capsule.Spills[0]
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
 	WORD $0x6e731c01                     // bsl v1.16b, v0.16b, v19.16b
 	ADD R7<<0, R0, R8
@@ -8816,18 +9490,29 @@ TEXT ·seekEachOverlap3F32NEON(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F3                      // a constant
 	MOVD $partition4<>(SB), R9
 	MOVD $ones<>(SB), R11
-	MOVD $const7fffffff7fffffff_7fffffff7fffffff<>(SB), R0
+	MOVD $const3480000034800000_3480000034800000<>(SB), R0
 	FMOVQ 0(R0), F6                      // a constant
-	MOVD $const3600000036000000_3600000036000000<>(SB), R0
-	FMOVQ 0(R0), F7                      // a constant
-	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
-	FMOVQ 0(R0), F8                      // a constant
 	MOVD $const3f8000003f800000_3f8000003f800000<>(SB), R0
-	FMOVQ 0(R0), F9                      // a constant
+	FMOVQ 0(R0), F7                      // a constant
 	MOVD $const8000000080000000_8000000080000000<>(SB), R0
+	FMOVQ 0(R0), F8                      // a constant
+	MOVD $const7fffffff7fffffff_7fffffff7fffffff<>(SB), R0
+	FMOVQ 0(R0), F9                      // a constant
+	MOVD $const3600000036000000_3600000036000000<>(SB), R0
 	FMOVQ 0(R0), F10                     // a constant
-	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R0
+	MOVD $const3c0000003c000000_3c0000003c000000<>(SB), R0
 	FMOVQ 0(R0), F11                     // a constant
+	MOVD $const3e8000003e800000_3e8000003e800000<>(SB), R0
+	FMOVQ 0(R0), F12                     // a constant
+	MOVD $const4080000040800000_4080000040800000<>(SB), R0
+	FMOVQ 0(R0), F13                     // a constant
+	MOVD $const3580000035800000_3580000035800000<>(SB), R0
+	FMOVQ 0(R0), F14                     // a constant
+	MOVD $const380000003800000_380000003800000<>(SB), R0
+	FMOVQ 0(R0), F15                     // a constant
+	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R0
+	FMOVQ 0(R0), F16                     // a constant
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R12
 	MOVD w+0(FP), R0
 	MOVD slab+8(FP), R1
 	MOVD c+16(FP), R2
@@ -8856,75 +9541,75 @@ next:
 	FMOVQ 0(R6), F5                      // Block.MinX
 	WORD $0x4ea4d4a5                     // fsub v5.4s, v5.4s, v4.4s
 	ADD $48, R0, R3                      // &Walker.From[0]
-	VLD1R (R3), [V12.S4]                 // Walker.From[0]
-	FMOVQ 96(R6), F13                    // Block.MaxX
-	WORD $0x4eadd58d                     // fsub v13.4s, v12.4s, v13.4s
-	WORD $0x6eade4ae                     // fcmgt v14.4s, v5.4s, v13.4s
-	WORD $0x6e6d1cae                     // bsl v14.16b, v5.16b, v13.16b
-	WORD $0x6ea2e5c5                     // fcmgt v5.4s, v14.4s, v2.4s
-	WORD $0x6e621dc5                     // bsl v5.16b, v14.16b, v2.16b
+	VLD1R (R3), [V17.S4]                 // Walker.From[0]
+	FMOVQ 96(R6), F18                    // Block.MaxX
+	WORD $0x4eb2d632                     // fsub v18.4s, v17.4s, v18.4s
+	WORD $0x6eb2e4b3                     // fcmgt v19.4s, v5.4s, v18.4s
+	WORD $0x6e721cb3                     // bsl v19.16b, v5.16b, v18.16b
+	WORD $0x6ea2e665                     // fcmgt v5.4s, v19.4s, v2.4s
+	WORD $0x6e621e65                     // bsl v5.16b, v19.16b, v2.16b
 	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
 	ADD $64, R0, R3                      // &Walker.To[1]
-	VLD1R (R3), [V13.S4]                 // Walker.To[1]
-	FMOVQ 32(R6), F14                    // Block.MinY
-	WORD $0x4eadd5ce                     // fsub v14.4s, v14.4s, v13.4s
+	VLD1R (R3), [V18.S4]                 // Walker.To[1]
+	FMOVQ 32(R6), F19                    // Block.MinY
+	WORD $0x4eb2d673                     // fsub v19.4s, v19.4s, v18.4s
 	ADD $52, R0, R3                      // &Walker.From[1]
-	VLD1R (R3), [V15.S4]                 // Walker.From[1]
-	FMOVQ 128(R6), F16                   // Block.MaxY
-	WORD $0x4eb0d5f0                     // fsub v16.4s, v15.4s, v16.4s
-	WORD $0x6eb0e5d1                     // fcmgt v17.4s, v14.4s, v16.4s
-	WORD $0x6e701dd1                     // bsl v17.16b, v14.16b, v16.16b
-	WORD $0x6ea2e62e                     // fcmgt v14.4s, v17.4s, v2.4s
-	WORD $0x6e621e2e                     // bsl v14.16b, v17.16b, v2.16b
-	WORD $0x6e2eddce                     // fmul v14.4s, v14.4s, v14.4s
-	WORD $0x4e2ed4a5                     // fadd v5.4s, v5.4s, v14.4s
+	VLD1R (R3), [V20.S4]                 // Walker.From[1]
+	FMOVQ 128(R6), F21                   // Block.MaxY
+	WORD $0x4eb5d695                     // fsub v21.4s, v20.4s, v21.4s
+	WORD $0x6eb5e676                     // fcmgt v22.4s, v19.4s, v21.4s
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	WORD $0x6ea2e6d3                     // fcmgt v19.4s, v22.4s, v2.4s
+	WORD $0x6e621ed3                     // bsl v19.16b, v22.16b, v2.16b
+	WORD $0x6e33de73                     // fmul v19.4s, v19.4s, v19.4s
+	WORD $0x4e33d4a5                     // fadd v5.4s, v5.4s, v19.4s
 	ADD $68, R0, R3                      // &Walker.To[2]
-	VLD1R (R3), [V14.S4]                 // Walker.To[2]
-	FMOVQ 64(R6), F16                    // Block.MinZ
-	WORD $0x4eaed610                     // fsub v16.4s, v16.4s, v14.4s
+	VLD1R (R3), [V19.S4]                 // Walker.To[2]
+	FMOVQ 64(R6), F21                    // Block.MinZ
+	WORD $0x4eb3d6b5                     // fsub v21.4s, v21.4s, v19.4s
 	ADD $56, R0, R3                      // &Walker.From[2]
-	VLD1R (R3), [V17.S4]                 // Walker.From[2]
-	FMOVQ 160(R6), F18                   // Block.MaxZ
-	WORD $0x4eb2d632                     // fsub v18.4s, v17.4s, v18.4s
-	WORD $0x6eb2e613                     // fcmgt v19.4s, v16.4s, v18.4s
-	WORD $0x6e721e13                     // bsl v19.16b, v16.16b, v18.16b
-	WORD $0x6ea2e670                     // fcmgt v16.4s, v19.4s, v2.4s
-	WORD $0x6e621e70                     // bsl v16.16b, v19.16b, v2.16b
-	WORD $0x6e30de10                     // fmul v16.4s, v16.4s, v16.4s
-	WORD $0x4e30d4a5                     // fadd v5.4s, v5.4s, v16.4s
+	VLD1R (R3), [V22.S4]                 // Walker.From[2]
+	FMOVQ 160(R6), F23                   // Block.MaxZ
+	WORD $0x4eb7d6d7                     // fsub v23.4s, v22.4s, v23.4s
+	WORD $0x6eb7e6b8                     // fcmgt v24.4s, v21.4s, v23.4s
+	WORD $0x6e771eb8                     // bsl v24.16b, v21.16b, v23.16b
+	WORD $0x6ea2e715                     // fcmgt v21.4s, v24.4s, v2.4s
+	WORD $0x6e621f15                     // bsl v21.16b, v24.16b, v2.16b
+	WORD $0x6e35deb5                     // fmul v21.4s, v21.4s, v21.4s
+	WORD $0x4e35d4a5                     // fadd v5.4s, v5.4s, v21.4s
 	ADD $44, R0, R3                      // &Walker.Best
-	VLD1R (R3), [V16.S4]                 // Walker.Best
-	WORD $0x6eb0e4a5                     // fcmgt v5.4s, v5.4s, v16.4s
-	FMOVQ 16(R6), F18                    // Block.MinX
-	WORD $0x4ea4d644                     // fsub v4.4s, v18.4s, v4.4s
-	FMOVQ 112(R6), F18                   // Block.MaxX
-	WORD $0x4eb2d58c                     // fsub v12.4s, v12.4s, v18.4s
-	WORD $0x6eace492                     // fcmgt v18.4s, v4.4s, v12.4s
-	WORD $0x6e6c1c92                     // bsl v18.16b, v4.16b, v12.16b
-	WORD $0x6ea2e644                     // fcmgt v4.4s, v18.4s, v2.4s
-	WORD $0x6e621e44                     // bsl v4.16b, v18.16b, v2.16b
+	VLD1R (R3), [V21.S4]                 // Walker.Best
+	WORD $0x6eb5e4a5                     // fcmgt v5.4s, v5.4s, v21.4s
+	FMOVQ 16(R6), F23                    // Block.MinX
+	WORD $0x4ea4d6e4                     // fsub v4.4s, v23.4s, v4.4s
+	FMOVQ 112(R6), F23                   // Block.MaxX
+	WORD $0x4eb7d631                     // fsub v17.4s, v17.4s, v23.4s
+	WORD $0x6eb1e497                     // fcmgt v23.4s, v4.4s, v17.4s
+	WORD $0x6e711c97                     // bsl v23.16b, v4.16b, v17.16b
+	WORD $0x6ea2e6e4                     // fcmgt v4.4s, v23.4s, v2.4s
+	WORD $0x6e621ee4                     // bsl v4.16b, v23.16b, v2.16b
 	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
-	FMOVQ 48(R6), F12                    // Block.MinY
-	WORD $0x4eadd58c                     // fsub v12.4s, v12.4s, v13.4s
-	FMOVQ 144(R6), F13                   // Block.MaxY
-	WORD $0x4eadd5ed                     // fsub v13.4s, v15.4s, v13.4s
-	WORD $0x6eade58f                     // fcmgt v15.4s, v12.4s, v13.4s
-	WORD $0x6e6d1d8f                     // bsl v15.16b, v12.16b, v13.16b
-	WORD $0x6ea2e5ec                     // fcmgt v12.4s, v15.4s, v2.4s
-	WORD $0x6e621dec                     // bsl v12.16b, v15.16b, v2.16b
-	WORD $0x6e2cdd8c                     // fmul v12.4s, v12.4s, v12.4s
-	WORD $0x4e2cd484                     // fadd v4.4s, v4.4s, v12.4s
-	FMOVQ 80(R6), F12                    // Block.MinZ
-	WORD $0x4eaed58c                     // fsub v12.4s, v12.4s, v14.4s
-	FMOVQ 176(R6), F13                   // Block.MaxZ
-	WORD $0x4eadd62d                     // fsub v13.4s, v17.4s, v13.4s
-	WORD $0x6eade58e                     // fcmgt v14.4s, v12.4s, v13.4s
-	WORD $0x6e6d1d8e                     // bsl v14.16b, v12.16b, v13.16b
-	WORD $0x6ea2e5cc                     // fcmgt v12.4s, v14.4s, v2.4s
-	WORD $0x6e621dcc                     // bsl v12.16b, v14.16b, v2.16b
-	WORD $0x6e2cdd8c                     // fmul v12.4s, v12.4s, v12.4s
-	WORD $0x4e2cd484                     // fadd v4.4s, v4.4s, v12.4s
-	WORD $0x6eb0e484                     // fcmgt v4.4s, v4.4s, v16.4s
+	FMOVQ 48(R6), F17                    // Block.MinY
+	WORD $0x4eb2d631                     // fsub v17.4s, v17.4s, v18.4s
+	FMOVQ 144(R6), F18                   // Block.MaxY
+	WORD $0x4eb2d692                     // fsub v18.4s, v20.4s, v18.4s
+	WORD $0x6eb2e634                     // fcmgt v20.4s, v17.4s, v18.4s
+	WORD $0x6e721e34                     // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6ea2e691                     // fcmgt v17.4s, v20.4s, v2.4s
+	WORD $0x6e621e91                     // bsl v17.16b, v20.16b, v2.16b
+	WORD $0x6e31de31                     // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d484                     // fadd v4.4s, v4.4s, v17.4s
+	FMOVQ 80(R6), F17                    // Block.MinZ
+	WORD $0x4eb3d631                     // fsub v17.4s, v17.4s, v19.4s
+	FMOVQ 176(R6), F18                   // Block.MaxZ
+	WORD $0x4eb2d6d2                     // fsub v18.4s, v22.4s, v18.4s
+	WORD $0x6eb2e633                     // fcmgt v19.4s, v17.4s, v18.4s
+	WORD $0x6e721e33                     // bsl v19.16b, v17.16b, v18.16b
+	WORD $0x6ea2e671                     // fcmgt v17.4s, v19.4s, v2.4s
+	WORD $0x6e621e71                     // bsl v17.16b, v19.16b, v2.16b
+	WORD $0x6e31de31                     // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d484                     // fadd v4.4s, v4.4s, v17.4s
+	WORD $0x6eb5e484                     // fcmgt v4.4s, v4.4s, v21.4s
 
 	// Take the first child that passes.
 	MOVD $255, R3
@@ -8977,491 +9662,636 @@ vector3:
 	WORD $0x6ea0e424                     // fcmgt v4.4s, v1.4s, v0.4s
 	WORD $0x6e611c04                     // bsl v4.16b, v0.16b, v1.16b
 	FMOVQ 128(R8), F5                    // Leaf.X2
-	WORD $0x6ea4e4ac                     // fcmgt v12.4s, v5.4s, v4.4s
-	WORD $0x6e651c8c                     // bsl v12.16b, v4.16b, v5.16b
+	WORD $0x6ea4e4b1                     // fcmgt v17.4s, v5.4s, v4.4s
+	WORD $0x6e651c91                     // bsl v17.16b, v4.16b, v5.16b
 	WORD $0x6ea1e404                     // fcmgt v4.4s, v0.4s, v1.4s
 	WORD $0x6e611c04                     // bsl v4.16b, v0.16b, v1.16b
-	WORD $0x6ea5e48d                     // fcmgt v13.4s, v4.4s, v5.4s
-	WORD $0x6e651c8d                     // bsl v13.16b, v4.16b, v5.16b
+	WORD $0x6ea5e492                     // fcmgt v18.4s, v4.4s, v5.4s
+	WORD $0x6e651c92                     // bsl v18.16b, v4.16b, v5.16b
 	ADD $60, R0, R10                     // &Walker.To[0]
 	VLD1R (R10), [V4.S4]                 // Walker.To[0]
-	WORD $0x4ea4d584                     // fsub v4.4s, v12.4s, v4.4s
+	WORD $0x4ea4d624                     // fsub v4.4s, v17.4s, v4.4s
 	ADD $48, R0, R10                     // &Walker.From[0]
-	VLD1R (R10), [V5.S4]                 // Walker.From[0]
-	WORD $0x4eadd4a5                     // fsub v5.4s, v5.4s, v13.4s
-	WORD $0x6ea5e48c                     // fcmgt v12.4s, v4.4s, v5.4s
-	WORD $0x6e651c8c                     // bsl v12.16b, v4.16b, v5.16b
-	WORD $0x6ea2e584                     // fcmgt v4.4s, v12.4s, v2.4s
-	WORD $0x6e621d84                     // bsl v4.16b, v12.16b, v2.16b
+	VLD1R (R10), [V17.S4]                // Walker.From[0]
+	WORD $0x4eb2d631                     // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6eb1e492                     // fcmgt v18.4s, v4.4s, v17.4s
+	WORD $0x6e711c92                     // bsl v18.16b, v4.16b, v17.16b
+	WORD $0x6ea2e644                     // fcmgt v4.4s, v18.4s, v2.4s
+	WORD $0x6e621e44                     // bsl v4.16b, v18.16b, v2.16b
 	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
-	FMOVQ 160(R8), F5                    // Leaf.Y0
-	FMOVQ 192(R8), F12                   // Leaf.Y1
-	WORD $0x6ea5e58d                     // fcmgt v13.4s, v12.4s, v5.4s
-	WORD $0x6e6c1cad                     // bsl v13.16b, v5.16b, v12.16b
-	FMOVQ 224(R8), F14                   // Leaf.Y2
-	WORD $0x6eade5cf                     // fcmgt v15.4s, v14.4s, v13.4s
-	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
-	WORD $0x6eace4ad                     // fcmgt v13.4s, v5.4s, v12.4s
-	WORD $0x6e6c1cad                     // bsl v13.16b, v5.16b, v12.16b
-	WORD $0x6eaee5b0                     // fcmgt v16.4s, v13.4s, v14.4s
-	WORD $0x6e6e1db0                     // bsl v16.16b, v13.16b, v14.16b
+	FMOVQ 160(R8), F17                   // Leaf.Y0
+	FMOVQ 192(R8), F18                   // Leaf.Y1
+	WORD $0x6eb1e653                     // fcmgt v19.4s, v18.4s, v17.4s
+	WORD $0x6e721e33                     // bsl v19.16b, v17.16b, v18.16b
+	FMOVQ 224(R8), F20                   // Leaf.Y2
+	WORD $0x6eb3e695                     // fcmgt v21.4s, v20.4s, v19.4s
+	WORD $0x6e741e75                     // bsl v21.16b, v19.16b, v20.16b
+	WORD $0x6eb2e633                     // fcmgt v19.4s, v17.4s, v18.4s
+	WORD $0x6e721e33                     // bsl v19.16b, v17.16b, v18.16b
+	WORD $0x6eb4e676                     // fcmgt v22.4s, v19.4s, v20.4s
+	WORD $0x6e741e76                     // bsl v22.16b, v19.16b, v20.16b
 	ADD $64, R0, R10                     // &Walker.To[1]
-	VLD1R (R10), [V13.S4]                // Walker.To[1]
-	WORD $0x4eadd5ed                     // fsub v13.4s, v15.4s, v13.4s
+	VLD1R (R10), [V19.S4]                // Walker.To[1]
+	WORD $0x4eb3d6b3                     // fsub v19.4s, v21.4s, v19.4s
 	ADD $52, R0, R10                     // &Walker.From[1]
-	VLD1R (R10), [V14.S4]                // Walker.From[1]
-	WORD $0x4eb0d5ce                     // fsub v14.4s, v14.4s, v16.4s
-	WORD $0x6eaee5af                     // fcmgt v15.4s, v13.4s, v14.4s
-	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
-	WORD $0x6ea2e5ed                     // fcmgt v13.4s, v15.4s, v2.4s
-	WORD $0x6e621ded                     // bsl v13.16b, v15.16b, v2.16b
-	WORD $0x6e2dddad                     // fmul v13.4s, v13.4s, v13.4s
-	WORD $0x4e2dd484                     // fadd v4.4s, v4.4s, v13.4s
-	FMOVQ 256(R8), F13                   // Leaf.Z0
-	FMOVQ 288(R8), F14                   // Leaf.Z1
-	WORD $0x6eade5cf                     // fcmgt v15.4s, v14.4s, v13.4s
-	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
-	FMOVQ 320(R8), F16                   // Leaf.Z2
-	WORD $0x6eafe611                     // fcmgt v17.4s, v16.4s, v15.4s
-	WORD $0x6e701df1                     // bsl v17.16b, v15.16b, v16.16b
-	WORD $0x6eaee5af                     // fcmgt v15.4s, v13.4s, v14.4s
-	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
-	WORD $0x6eb0e5f2                     // fcmgt v18.4s, v15.4s, v16.4s
-	WORD $0x6e701df2                     // bsl v18.16b, v15.16b, v16.16b
+	VLD1R (R10), [V21.S4]                // Walker.From[1]
+	WORD $0x4eb6d6b5                     // fsub v21.4s, v21.4s, v22.4s
+	WORD $0x6eb5e676                     // fcmgt v22.4s, v19.4s, v21.4s
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	WORD $0x6ea2e6d3                     // fcmgt v19.4s, v22.4s, v2.4s
+	WORD $0x6e621ed3                     // bsl v19.16b, v22.16b, v2.16b
+	WORD $0x6e33de73                     // fmul v19.4s, v19.4s, v19.4s
+	WORD $0x4e33d484                     // fadd v4.4s, v4.4s, v19.4s
+	FMOVQ 256(R8), F19                   // Leaf.Z0
+	FMOVQ 288(R8), F21                   // Leaf.Z1
+	WORD $0x6eb3e6b6                     // fcmgt v22.4s, v21.4s, v19.4s
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	FMOVQ 320(R8), F23                   // Leaf.Z2
+	WORD $0x6eb6e6f8                     // fcmgt v24.4s, v23.4s, v22.4s
+	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
+	WORD $0x6eb5e676                     // fcmgt v22.4s, v19.4s, v21.4s
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	WORD $0x6eb7e6d9                     // fcmgt v25.4s, v22.4s, v23.4s
+	WORD $0x6e771ed9                     // bsl v25.16b, v22.16b, v23.16b
 	ADD $68, R0, R10                     // &Walker.To[2]
-	VLD1R (R10), [V15.S4]                // Walker.To[2]
-	WORD $0x4eafd62f                     // fsub v15.4s, v17.4s, v15.4s
+	VLD1R (R10), [V22.S4]                // Walker.To[2]
+	WORD $0x4eb6d716                     // fsub v22.4s, v24.4s, v22.4s
 	ADD $56, R0, R10                     // &Walker.From[2]
-	VLD1R (R10), [V16.S4]                // Walker.From[2]
-	WORD $0x4eb2d610                     // fsub v16.4s, v16.4s, v18.4s
-	WORD $0x6eb0e5f1                     // fcmgt v17.4s, v15.4s, v16.4s
-	WORD $0x6e701df1                     // bsl v17.16b, v15.16b, v16.16b
-	WORD $0x6ea2e62f                     // fcmgt v15.4s, v17.4s, v2.4s
-	WORD $0x6e621e2f                     // bsl v15.16b, v17.16b, v2.16b
-	WORD $0x6e2fddef                     // fmul v15.4s, v15.4s, v15.4s
-	WORD $0x4e2fd484                     // fadd v4.4s, v4.4s, v15.4s
+	VLD1R (R10), [V24.S4]                // Walker.From[2]
+	WORD $0x4eb9d718                     // fsub v24.4s, v24.4s, v25.4s
+	WORD $0x6eb8e6d9                     // fcmgt v25.4s, v22.4s, v24.4s
+	WORD $0x6e781ed9                     // bsl v25.16b, v22.16b, v24.16b
+	WORD $0x6ea2e736                     // fcmgt v22.4s, v25.4s, v2.4s
+	WORD $0x6e621f36                     // bsl v22.16b, v25.16b, v2.16b
+	WORD $0x6e36ded6                     // fmul v22.4s, v22.4s, v22.4s
+	WORD $0x4e36d484                     // fadd v4.4s, v4.4s, v22.4s
 	ADD $44, R0, R10                     // &Walker.Best
-	VLD1R (R10), [V15.S4]                // Walker.Best
-	WORD $0x6e24e5e4                     // fcmge v4.4s, v15.4s, v4.4s
-	WORD $0x4e44188f                     // uzp1 v15.8h, v4.8h, v4.8h
-	WORD $0x9e6601ea                     // fmov x10, d15
+	VLD1R (R10), [V22.S4]                // Walker.Best
+	WORD $0x6e24e6c4                     // fcmge v4.4s, v22.4s, v4.4s
+	WORD $0x4e441896                     // uzp1 v22.8h, v4.8h, v4.8h
+	WORD $0x9e6602ca                     // fmov x10, d22
 	CBZ R10, vectorMissed4
-
-	// Turn the corners into the capsule's frame.
-	VLD1R (R2), [V15.S4]                 // Capsule.A[0]
-	WORD $0x4eafd400                     // fsub v0.4s, v0.4s, v15.4s
+	WORD $0x6ea0e436                     // fcmgt v22.4s, v1.4s, v0.4s
+	WORD $0x6e611c16                     // bsl v22.16b, v0.16b, v1.16b
+	WORD $0x6eb6e4b8                     // fcmgt v24.4s, v5.4s, v22.4s
+	WORD $0x6e651ed8                     // bsl v24.16b, v22.16b, v5.16b
+	WORD $0x6ea1e416                     // fcmgt v22.4s, v0.4s, v1.4s
+	WORD $0x6e611c16                     // bsl v22.16b, v0.16b, v1.16b
+	WORD $0x6ea5e6d9                     // fcmgt v25.4s, v22.4s, v5.4s
+	WORD $0x6e651ed9                     // bsl v25.16b, v22.16b, v5.16b
+	VLD1R (R2), [V5.S4]                  // Capsule.A[0]
+	WORD $0x4eb8d4b6                     // fsub v22.4s, v5.4s, v24.4s
+	WORD $0x4ea5d738                     // fsub v24.4s, v25.4s, v5.4s
+	WORD $0x6eb8e6d9                     // fcmgt v25.4s, v22.4s, v24.4s
+	WORD $0x6e781ed9                     // bsl v25.16b, v22.16b, v24.16b
+	WORD $0x6ea2e736                     // fcmgt v22.4s, v25.4s, v2.4s
+	WORD $0x6e621f36                     // bsl v22.16b, v25.16b, v2.16b
+	WORD $0x6eb1e658                     // fcmgt v24.4s, v18.4s, v17.4s
+	WORD $0x6e721e38                     // bsl v24.16b, v17.16b, v18.16b
+	WORD $0x6eb8e699                     // fcmgt v25.4s, v20.4s, v24.4s
+	WORD $0x6e741f19                     // bsl v25.16b, v24.16b, v20.16b
+	WORD $0x6eb2e638                     // fcmgt v24.4s, v17.4s, v18.4s
+	WORD $0x6e721e38                     // bsl v24.16b, v17.16b, v18.16b
+	WORD $0x6eb4e71a                     // fcmgt v26.4s, v24.4s, v20.4s
+	WORD $0x6e741f1a                     // bsl v26.16b, v24.16b, v20.16b
 	ADD $4, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V16.S4]                // Capsule.A[1]
-	WORD $0x4eb0d4a5                     // fsub v5.4s, v5.4s, v16.4s
-	ADD $8, R2, R10                      // &Capsule.A[2]
-	VLD1R (R10), [V17.S4]                // Capsule.A[2]
-	WORD $0x4eb1d5ad                     // fsub v13.4s, v13.4s, v17.4s
-	ADD $48, R2, R10                     // &Capsule.Z[0]
-	VLD1R (R10), [V17.S4]                // Capsule.Z[0]
-	WORD $0x6e31dc11                     // fmul v17.4s, v0.4s, v17.4s
-	ADD $52, R2, R10                     // &Capsule.Z[1]
-	VLD1R (R10), [V18.S4]                // Capsule.Z[1]
-	WORD $0x6e32dcb2                     // fmul v18.4s, v5.4s, v18.4s
-	WORD $0x4e32d631                     // fadd v17.4s, v17.4s, v18.4s
-	ADD $56, R2, R10                     // &Capsule.Z[2]
-	VLD1R (R10), [V18.S4]                // Capsule.Z[2]
-	WORD $0x6e32ddb3                     // fmul v19.4s, v13.4s, v18.4s
-	WORD $0x4e33d631                     // fadd v17.4s, v17.4s, v19.4s
-	WORD $0x4e261e33                     // and v19.16b, v17.16b, v6.16b
-	WORD $0x6ea2e674                     // fcmgt v20.4s, v19.4s, v2.4s
-	WORD $0x6e621e74                     // bsl v20.16b, v19.16b, v2.16b
-	ADD $36, R2, R10                     // &Capsule.Y[0]
-	VLD1R (R10), [V19.S4]                // Capsule.Y[0]
-	WORD $0x6e33dc13                     // fmul v19.4s, v0.4s, v19.4s
-	ADD $40, R2, R10                     // &Capsule.Y[1]
-	VLD1R (R10), [V21.S4]                // Capsule.Y[1]
-	WORD $0x6e35dcb5                     // fmul v21.4s, v5.4s, v21.4s
-	WORD $0x4e35d673                     // fadd v19.4s, v19.4s, v21.4s
-	ADD $44, R2, R10                     // &Capsule.Y[2]
-	VLD1R (R10), [V21.S4]                // Capsule.Y[2]
-	WORD $0x6e35ddb5                     // fmul v21.4s, v13.4s, v21.4s
-	WORD $0x4e35d673                     // fadd v19.4s, v19.4s, v21.4s
-	WORD $0x4e261e75                     // and v21.16b, v19.16b, v6.16b
-	WORD $0x6eb4e6b6                     // fcmgt v22.4s, v21.4s, v20.4s
-	WORD $0x6e741eb6                     // bsl v22.16b, v21.16b, v20.16b
-	ADD $24, R2, R10                     // &Capsule.X[0]
-	VLD1R (R10), [V20.S4]                // Capsule.X[0]
-	WORD $0x6e34dc00                     // fmul v0.4s, v0.4s, v20.4s
-	ADD $28, R2, R10                     // &Capsule.X[1]
-	VLD1R (R10), [V21.S4]                // Capsule.X[1]
-	WORD $0x6e35dca5                     // fmul v5.4s, v5.4s, v21.4s
-	WORD $0x4e25d400                     // fadd v0.4s, v0.4s, v5.4s
-	ADD $32, R2, R10                     // &Capsule.X[2]
-	VLD1R (R10), [V5.S4]                 // Capsule.X[2]
-	WORD $0x6e25ddad                     // fmul v13.4s, v13.4s, v5.4s
-	WORD $0x4e2dd400                     // fadd v0.4s, v0.4s, v13.4s
-	WORD $0x4e261c0d                     // and v13.16b, v0.16b, v6.16b
-	WORD $0x6eb6e5b5                     // fcmgt v21.4s, v13.4s, v22.4s
-	WORD $0x6e761db5                     // bsl v21.16b, v13.16b, v22.16b
-	WORD $0x4eafd421                     // fsub v1.4s, v1.4s, v15.4s
-	WORD $0x4eb0d58c                     // fsub v12.4s, v12.4s, v16.4s
-	ADD $8, R2, R10                      // &Capsule.A[2]
-	VLD1R (R10), [V13.S4]                // Capsule.A[2]
-	WORD $0x4eadd5cd                     // fsub v13.4s, v14.4s, v13.4s
-	ADD $48, R2, R10                     // &Capsule.Z[0]
-	VLD1R (R10), [V14.S4]                // Capsule.Z[0]
-	WORD $0x6e2edc2e                     // fmul v14.4s, v1.4s, v14.4s
-	ADD $52, R2, R10                     // &Capsule.Z[1]
-	VLD1R (R10), [V16.S4]                // Capsule.Z[1]
-	WORD $0x6e30dd90                     // fmul v16.4s, v12.4s, v16.4s
-	WORD $0x4e30d5ce                     // fadd v14.4s, v14.4s, v16.4s
-	WORD $0x6e32ddb0                     // fmul v16.4s, v13.4s, v18.4s
-	WORD $0x4e30d5ce                     // fadd v14.4s, v14.4s, v16.4s
-	WORD $0x4e261dd0                     // and v16.16b, v14.16b, v6.16b
-	WORD $0x6eb5e612                     // fcmgt v18.4s, v16.4s, v21.4s
-	WORD $0x6e751e12                     // bsl v18.16b, v16.16b, v21.16b
-	ADD $36, R2, R10                     // &Capsule.Y[0]
-	VLD1R (R10), [V16.S4]                // Capsule.Y[0]
-	WORD $0x6e30dc30                     // fmul v16.4s, v1.4s, v16.4s
-	ADD $40, R2, R10                     // &Capsule.Y[1]
-	VLD1R (R10), [V21.S4]                // Capsule.Y[1]
-	WORD $0x6e35dd95                     // fmul v21.4s, v12.4s, v21.4s
-	WORD $0x4e35d610                     // fadd v16.4s, v16.4s, v21.4s
-	ADD $44, R2, R10                     // &Capsule.Y[2]
-	VLD1R (R10), [V21.S4]                // Capsule.Y[2]
-	WORD $0x6e35ddb5                     // fmul v21.4s, v13.4s, v21.4s
-	WORD $0x4e35d610                     // fadd v16.4s, v16.4s, v21.4s
-	WORD $0x4e261e15                     // and v21.16b, v16.16b, v6.16b
-	WORD $0x6eb2e6b6                     // fcmgt v22.4s, v21.4s, v18.4s
-	WORD $0x6e721eb6                     // bsl v22.16b, v21.16b, v18.16b
-	WORD $0x6e34dc21                     // fmul v1.4s, v1.4s, v20.4s
-	ADD $28, R2, R10                     // &Capsule.X[1]
-	VLD1R (R10), [V18.S4]                // Capsule.X[1]
-	WORD $0x6e32dd8c                     // fmul v12.4s, v12.4s, v18.4s
-	WORD $0x4e2cd421                     // fadd v1.4s, v1.4s, v12.4s
-	WORD $0x6e25dda5                     // fmul v5.4s, v13.4s, v5.4s
-	WORD $0x4e25d421                     // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x4e261c25                     // and v5.16b, v1.16b, v6.16b
-	WORD $0x6eb6e4ac                     // fcmgt v12.4s, v5.4s, v22.4s
-	WORD $0x6e761cac                     // bsl v12.16b, v5.16b, v22.16b
-	FMOVQ 128(R8), F5                    // Leaf.X2
-	WORD $0x4eafd4a5                     // fsub v5.4s, v5.4s, v15.4s
-	FMOVQ 224(R8), F13                   // Leaf.Y2
+	VLD1R (R10), [V20.S4]                // Capsule.A[1]
+	WORD $0x4eb9d694                     // fsub v20.4s, v20.4s, v25.4s
 	ADD $4, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V15.S4]                // Capsule.A[1]
-	WORD $0x4eafd5ad                     // fsub v13.4s, v13.4s, v15.4s
-	FMOVQ 320(R8), F15                   // Leaf.Z2
+	VLD1R (R10), [V24.S4]                // Capsule.A[1]
+	WORD $0x4eb8d758                     // fsub v24.4s, v26.4s, v24.4s
+	WORD $0x6eb8e699                     // fcmgt v25.4s, v20.4s, v24.4s
+	WORD $0x6e781e99                     // bsl v25.16b, v20.16b, v24.16b
+	WORD $0x6eb6e734                     // fcmgt v20.4s, v25.4s, v22.4s
+	WORD $0x6e761f34                     // bsl v20.16b, v25.16b, v22.16b
+	WORD $0x6eb3e6b6                     // fcmgt v22.4s, v21.4s, v19.4s
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	WORD $0x6eb6e6f8                     // fcmgt v24.4s, v23.4s, v22.4s
+	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
+	WORD $0x6eb5e676                     // fcmgt v22.4s, v19.4s, v21.4s
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	WORD $0x6eb7e6d9                     // fcmgt v25.4s, v22.4s, v23.4s
+	WORD $0x6e771ed9                     // bsl v25.16b, v22.16b, v23.16b
 	ADD $8, R2, R10                      // &Capsule.A[2]
-	VLD1R (R10), [V18.S4]                // Capsule.A[2]
-	WORD $0x4eb2d5ef                     // fsub v15.4s, v15.4s, v18.4s
-	ADD $48, R2, R10                     // &Capsule.Z[0]
-	VLD1R (R10), [V18.S4]                // Capsule.Z[0]
-	WORD $0x6e32dcb2                     // fmul v18.4s, v5.4s, v18.4s
-	ADD $52, R2, R10                     // &Capsule.Z[1]
-	VLD1R (R10), [V20.S4]                // Capsule.Z[1]
-	WORD $0x6e34ddb4                     // fmul v20.4s, v13.4s, v20.4s
-	WORD $0x4e34d652                     // fadd v18.4s, v18.4s, v20.4s
-	ADD $56, R2, R10                     // &Capsule.Z[2]
-	VLD1R (R10), [V20.S4]                // Capsule.Z[2]
-	WORD $0x6e34ddf4                     // fmul v20.4s, v15.4s, v20.4s
-	WORD $0x4e34d652                     // fadd v18.4s, v18.4s, v20.4s
-	WORD $0x4e261e54                     // and v20.16b, v18.16b, v6.16b
-	WORD $0x6eace695                     // fcmgt v21.4s, v20.4s, v12.4s
-	WORD $0x6e6c1e95                     // bsl v21.16b, v20.16b, v12.16b
-	ADD $36, R2, R10                     // &Capsule.Y[0]
-	VLD1R (R10), [V12.S4]                // Capsule.Y[0]
-	WORD $0x6e2cdcac                     // fmul v12.4s, v5.4s, v12.4s
-	ADD $40, R2, R10                     // &Capsule.Y[1]
-	VLD1R (R10), [V20.S4]                // Capsule.Y[1]
-	WORD $0x6e34ddb4                     // fmul v20.4s, v13.4s, v20.4s
-	WORD $0x4e34d58c                     // fadd v12.4s, v12.4s, v20.4s
-	ADD $44, R2, R10                     // &Capsule.Y[2]
-	VLD1R (R10), [V20.S4]                // Capsule.Y[2]
-	WORD $0x6e34ddf4                     // fmul v20.4s, v15.4s, v20.4s
-	WORD $0x4e34d58c                     // fadd v12.4s, v12.4s, v20.4s
-	WORD $0x4e261d94                     // and v20.16b, v12.16b, v6.16b
-	WORD $0x6eb5e696                     // fcmgt v22.4s, v20.4s, v21.4s
-	WORD $0x6e751e96                     // bsl v22.16b, v20.16b, v21.16b
-	ADD $24, R2, R10                     // &Capsule.X[0]
-	VLD1R (R10), [V20.S4]                // Capsule.X[0]
-	WORD $0x6e34dca5                     // fmul v5.4s, v5.4s, v20.4s
-	ADD $28, R2, R10                     // &Capsule.X[1]
-	VLD1R (R10), [V20.S4]                // Capsule.X[1]
-	WORD $0x6e34ddad                     // fmul v13.4s, v13.4s, v20.4s
-	WORD $0x4e2dd4a5                     // fadd v5.4s, v5.4s, v13.4s
-	ADD $32, R2, R10                     // &Capsule.X[2]
-	VLD1R (R10), [V13.S4]                // Capsule.X[2]
-	WORD $0x6e2ddded                     // fmul v13.4s, v15.4s, v13.4s
-	WORD $0x4e2dd4a5                     // fadd v5.4s, v5.4s, v13.4s
-	WORD $0x4e261cad                     // and v13.16b, v5.16b, v6.16b
-	WORD $0x6eb6e5af                     // fcmgt v15.4s, v13.4s, v22.4s
-	WORD $0x6e761daf                     // bsl v15.16b, v13.16b, v22.16b
+	VLD1R (R10), [V22.S4]                // Capsule.A[2]
+	WORD $0x4eb8d6d6                     // fsub v22.4s, v22.4s, v24.4s
+	ADD $8, R2, R10                      // &Capsule.A[2]
+	VLD1R (R10), [V23.S4]                // Capsule.A[2]
+	WORD $0x4eb7d737                     // fsub v23.4s, v25.4s, v23.4s
+	WORD $0x6eb7e6d8                     // fcmgt v24.4s, v22.4s, v23.4s
+	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
+	WORD $0x6eb4e716                     // fcmgt v22.4s, v24.4s, v20.4s
+	WORD $0x6e741f16                     // bsl v22.16b, v24.16b, v20.16b
 	ADD $76, R2, R10                     // &Capsule.Length
-	VLD1R (R10), [V13.S4]                // Capsule.Length
-	WORD $0x4e2dd5ed                     // fadd v13.4s, v15.4s, v13.4s
-	WORD $0x6e27ddad                     // fmul v13.4s, v13.4s, v7.4s
+	VLD1R (R10), [V20.S4]                // Capsule.Length
+	WORD $0x4e34d6d4                     // fadd v20.4s, v22.4s, v20.4s
+	WORD $0x6e26de96                     // fmul v22.4s, v20.4s, v6.4s
 	ADD $80, R2, R10                     // &Capsule.Radius
-	VLD1R (R10), [V15.S4]                // Capsule.Radius
-	WORD $0x4e2dd5ed                     // fadd v13.4s, v15.4s, v13.4s
-	WORD $0x6e2dddad                     // fmul v13.4s, v13.4s, v13.4s
+	VLD1R (R10), [V23.S4]                // Capsule.Radius
+	WORD $0x6e37ded6                     // fmul v22.4s, v22.4s, v23.4s
 
-	// The distance from the axis to edge 0.
-	WORD $0x4ea1d40f                     // fsub v15.4s, v0.4s, v1.4s
-	WORD $0x4eb0d674                     // fsub v20.4s, v19.4s, v16.4s
-	WORD $0x4eaed635                     // fsub v21.4s, v17.4s, v14.4s
-	WORD $0x6e2fdc16                     // fmul v22.4s, v0.4s, v15.4s
-	FMOVQ F4, 88(R2)                     // Capsule.Spills[0]
-	WORD $0x6e34de64                     // fmul v4.4s, v19.4s, v20.4s
-	FMOVQ F13, 104(R2)                   // Capsule.Spills[1]
-	WORD $0x4e24d6c4                     // fadd v4.4s, v22.4s, v4.4s
-	WORD $0x6e2fdded                     // fmul v13.4s, v15.4s, v15.4s
-	WORD $0x6e34de96                     // fmul v22.4s, v20.4s, v20.4s
-	FMOVQ F14, 120(R2)                   // Capsule.Spills[2]
-	WORD $0x4e36d5ad                     // fadd v13.4s, v13.4s, v22.4s
-	WORD $0x6e2dfc84                     // fdiv v4.4s, v4.4s, v13.4s
-	WORD $0x6ea2e48d                     // fcmgt v13.4s, v4.4s, v2.4s
-	WORD $0x6e621c8d                     // bsl v13.16b, v4.16b, v2.16b
-	WORD $0x6eade524                     // fcmgt v4.4s, v9.4s, v13.4s
-	WORD $0x6e691da4                     // bsl v4.16b, v13.16b, v9.16b
-	WORD $0x6e35dc84                     // fmul v4.4s, v4.4s, v21.4s
-	WORD $0x4ea4d624                     // fsub v4.4s, v17.4s, v4.4s
-	WORD $0x6ea2e48d                     // fcmgt v13.4s, v4.4s, v2.4s
-	WORD $0x6e621c8d                     // bsl v13.16b, v4.16b, v2.16b
-	ADD $76, R2, R10                     // &Capsule.Length
-	VLD1R (R10), [V4.S4]                 // Capsule.Length
-	WORD $0x6eade48e                     // fcmgt v14.4s, v4.4s, v13.4s
-	WORD $0x6e641dae                     // bsl v14.16b, v13.16b, v4.16b
-	WORD $0x4eaed624                     // fsub v4.4s, v17.4s, v14.4s
-	WORD $0x6e2fdc0d                     // fmul v13.4s, v0.4s, v15.4s
-	WORD $0x6e34de6e                     // fmul v14.4s, v19.4s, v20.4s
-	WORD $0x4e2ed5ad                     // fadd v13.4s, v13.4s, v14.4s
-	WORD $0x6e35dc8e                     // fmul v14.4s, v4.4s, v21.4s
-	WORD $0x4e2ed5ad                     // fadd v13.4s, v13.4s, v14.4s
-	WORD $0x6e2fddee                     // fmul v14.4s, v15.4s, v15.4s
-	WORD $0x6e34de96                     // fmul v22.4s, v20.4s, v20.4s
-	FMOVQ F17, 136(R2)                   // Capsule.Spills[3]
-	WORD $0x4e36d5ce                     // fadd v14.4s, v14.4s, v22.4s
-	WORD $0x6e35deb1                     // fmul v17.4s, v21.4s, v21.4s
-	WORD $0x4e31d5ce                     // fadd v14.4s, v14.4s, v17.4s
-	WORD $0x6e2efdad                     // fdiv v13.4s, v13.4s, v14.4s
-	WORD $0x6ea2e5ae                     // fcmgt v14.4s, v13.4s, v2.4s
-	WORD $0x6e621dae                     // bsl v14.16b, v13.16b, v2.16b
-	WORD $0x6eaee52d                     // fcmgt v13.4s, v9.4s, v14.4s
-	WORD $0x6e691dcd                     // bsl v13.16b, v14.16b, v9.16b
-	WORD $0x6e2dddee                     // fmul v14.4s, v15.4s, v13.4s
-	WORD $0x4eaed40e                     // fsub v14.4s, v0.4s, v14.4s
-	WORD $0x6e2eddce                     // fmul v14.4s, v14.4s, v14.4s
-	WORD $0x6e2dde8f                     // fmul v15.4s, v20.4s, v13.4s
-	WORD $0x4eafd66f                     // fsub v15.4s, v19.4s, v15.4s
-	WORD $0x6e2fddef                     // fmul v15.4s, v15.4s, v15.4s
-	WORD $0x4e2fd5ce                     // fadd v14.4s, v14.4s, v15.4s
-	WORD $0x6e2ddead                     // fmul v13.4s, v21.4s, v13.4s
-	WORD $0x4eadd484                     // fsub v4.4s, v4.4s, v13.4s
-	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x4e24d5c4                     // fadd v4.4s, v14.4s, v4.4s
-	WORD $0x6ea4e50d                     // fcmgt v13.4s, v8.4s, v4.4s
-	WORD $0x6e681c8d                     // bsl v13.16b, v4.16b, v8.16b
-
-	// The distance from the axis to edge 1.
-	WORD $0x4ea5d424                     // fsub v4.4s, v1.4s, v5.4s
-	WORD $0x4eacd60e                     // fsub v14.4s, v16.4s, v12.4s
-	FMOVQ 120(R2), F15                   // Capsule.Spills[2]
-	WORD $0x4eb2d5ef                     // fsub v15.4s, v15.4s, v18.4s
-	WORD $0x6e24dc31                     // fmul v17.4s, v1.4s, v4.4s
-	WORD $0x6e2ede14                     // fmul v20.4s, v16.4s, v14.4s
-	WORD $0x4e34d631                     // fadd v17.4s, v17.4s, v20.4s
-	WORD $0x6e24dc94                     // fmul v20.4s, v4.4s, v4.4s
-	WORD $0x6e2eddd5                     // fmul v21.4s, v14.4s, v14.4s
-	WORD $0x4e35d694                     // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x6e34fe31                     // fdiv v17.4s, v17.4s, v20.4s
-	WORD $0x6ea2e634                     // fcmgt v20.4s, v17.4s, v2.4s
-	WORD $0x6e621e34                     // bsl v20.16b, v17.16b, v2.16b
-	WORD $0x6eb4e531                     // fcmgt v17.4s, v9.4s, v20.4s
-	WORD $0x6e691e91                     // bsl v17.16b, v20.16b, v9.16b
-	WORD $0x6e2fde31                     // fmul v17.4s, v17.4s, v15.4s
-	FMOVQ 120(R2), F20                   // Capsule.Spills[2]
-	WORD $0x4eb1d691                     // fsub v17.4s, v20.4s, v17.4s
-	WORD $0x6ea2e635                     // fcmgt v21.4s, v17.4s, v2.4s
-	WORD $0x6e621e35                     // bsl v21.16b, v17.16b, v2.16b
-	ADD $76, R2, R10                     // &Capsule.Length
-	VLD1R (R10), [V17.S4]                // Capsule.Length
-	WORD $0x6eb5e636                     // fcmgt v22.4s, v17.4s, v21.4s
-	WORD $0x6e711eb6                     // bsl v22.16b, v21.16b, v17.16b
-	WORD $0x4eb6d691                     // fsub v17.4s, v20.4s, v22.4s
-	WORD $0x6e24dc34                     // fmul v20.4s, v1.4s, v4.4s
-	WORD $0x6e2ede15                     // fmul v21.4s, v16.4s, v14.4s
-	WORD $0x4e35d694                     // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x6e2fde35                     // fmul v21.4s, v17.4s, v15.4s
-	WORD $0x4e35d694                     // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x6e24dc95                     // fmul v21.4s, v4.4s, v4.4s
-	WORD $0x6e2eddd6                     // fmul v22.4s, v14.4s, v14.4s
-	FMOVQ F18, 120(R2)                   // Capsule.Spills[2]
-	WORD $0x4e36d6b2                     // fadd v18.4s, v21.4s, v22.4s
-	WORD $0x6e2fddf5                     // fmul v21.4s, v15.4s, v15.4s
-	WORD $0x4e35d652                     // fadd v18.4s, v18.4s, v21.4s
-	WORD $0x6e32fe92                     // fdiv v18.4s, v20.4s, v18.4s
-	WORD $0x6ea2e654                     // fcmgt v20.4s, v18.4s, v2.4s
-	WORD $0x6e621e54                     // bsl v20.16b, v18.16b, v2.16b
-	WORD $0x6eb4e532                     // fcmgt v18.4s, v9.4s, v20.4s
-	WORD $0x6e691e92                     // bsl v18.16b, v20.16b, v9.16b
-	WORD $0x6e32dc84                     // fmul v4.4s, v4.4s, v18.4s
-	WORD $0x4ea4d421                     // fsub v1.4s, v1.4s, v4.4s
-	WORD $0x6e21dc21                     // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e32ddc4                     // fmul v4.4s, v14.4s, v18.4s
-	WORD $0x4ea4d604                     // fsub v4.4s, v16.4s, v4.4s
-	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x4e24d421                     // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x6e32dde4                     // fmul v4.4s, v15.4s, v18.4s
-	WORD $0x4ea4d624                     // fsub v4.4s, v17.4s, v4.4s
-	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x4e24d421                     // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x6ea1e5a4                     // fcmgt v4.4s, v13.4s, v1.4s
-	WORD $0x6e6d1c24                     // bsl v4.16b, v1.16b, v13.16b
-
-	// The distance from the axis to edge 2.
+	// The way from edge 0 to the axis.
 	WORD $0x4ea0d4a0                     // fsub v0.4s, v5.4s, v0.4s
-	WORD $0x4eb3d581                     // fsub v1.4s, v12.4s, v19.4s
-	FMOVQ 120(R2), F13                   // Capsule.Spills[2]
-	FMOVQ 136(R2), F14                   // Capsule.Spills[3]
-	WORD $0x4eaed5ae                     // fsub v14.4s, v13.4s, v14.4s
-	WORD $0x6e20dcaf                     // fmul v15.4s, v5.4s, v0.4s
-	WORD $0x6e21dd90                     // fmul v16.4s, v12.4s, v1.4s
-	WORD $0x4e30d5ef                     // fadd v15.4s, v15.4s, v16.4s
-	WORD $0x6e20dc10                     // fmul v16.4s, v0.4s, v0.4s
-	WORD $0x6e21dc31                     // fmul v17.4s, v1.4s, v1.4s
-	WORD $0x4e31d610                     // fadd v16.4s, v16.4s, v17.4s
-	WORD $0x6e30fdef                     // fdiv v15.4s, v15.4s, v16.4s
-	WORD $0x6ea2e5f0                     // fcmgt v16.4s, v15.4s, v2.4s
-	WORD $0x6e621df0                     // bsl v16.16b, v15.16b, v2.16b
-	WORD $0x6eb0e52f                     // fcmgt v15.4s, v9.4s, v16.4s
-	WORD $0x6e691e0f                     // bsl v15.16b, v16.16b, v9.16b
-	WORD $0x6e2eddef                     // fmul v15.4s, v15.4s, v14.4s
-	WORD $0x4eafd5af                     // fsub v15.4s, v13.4s, v15.4s
-	WORD $0x6ea2e5f0                     // fcmgt v16.4s, v15.4s, v2.4s
-	WORD $0x6e621df0                     // bsl v16.16b, v15.16b, v2.16b
-	ADD $76, R2, R10                     // &Capsule.Length
-	VLD1R (R10), [V15.S4]                // Capsule.Length
-	WORD $0x6eb0e5f1                     // fcmgt v17.4s, v15.4s, v16.4s
-	WORD $0x6e6f1e11                     // bsl v17.16b, v16.16b, v15.16b
-	WORD $0x4eb1d5ad                     // fsub v13.4s, v13.4s, v17.4s
-	WORD $0x6e20dcaf                     // fmul v15.4s, v5.4s, v0.4s
-	WORD $0x6e21dd90                     // fmul v16.4s, v12.4s, v1.4s
-	WORD $0x4e30d5ef                     // fadd v15.4s, v15.4s, v16.4s
-	WORD $0x6e2eddb0                     // fmul v16.4s, v13.4s, v14.4s
-	WORD $0x4e30d5ef                     // fadd v15.4s, v15.4s, v16.4s
-	WORD $0x6e20dc10                     // fmul v16.4s, v0.4s, v0.4s
-	WORD $0x6e21dc31                     // fmul v17.4s, v1.4s, v1.4s
-	WORD $0x4e31d610                     // fadd v16.4s, v16.4s, v17.4s
-	WORD $0x6e2eddd1                     // fmul v17.4s, v14.4s, v14.4s
-	WORD $0x4e31d610                     // fadd v16.4s, v16.4s, v17.4s
-	WORD $0x6e30fdef                     // fdiv v15.4s, v15.4s, v16.4s
-	WORD $0x6ea2e5f0                     // fcmgt v16.4s, v15.4s, v2.4s
-	WORD $0x6e621df0                     // bsl v16.16b, v15.16b, v2.16b
-	WORD $0x6eb0e52f                     // fcmgt v15.4s, v9.4s, v16.4s
-	WORD $0x6e691e0f                     // bsl v15.16b, v16.16b, v9.16b
-	WORD $0x6e2fdc00                     // fmul v0.4s, v0.4s, v15.4s
-	WORD $0x4ea0d4a0                     // fsub v0.4s, v5.4s, v0.4s
-	WORD $0x6e20dc00                     // fmul v0.4s, v0.4s, v0.4s
-	WORD $0x6e2fdc21                     // fmul v1.4s, v1.4s, v15.4s
-	WORD $0x4ea1d581                     // fsub v1.4s, v12.4s, v1.4s
-	WORD $0x6e21dc21                     // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x6e2fddc1                     // fmul v1.4s, v14.4s, v15.4s
-	WORD $0x4ea1d5a1                     // fsub v1.4s, v13.4s, v1.4s
-	WORD $0x6e21dc21                     // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x6ea0e481                     // fcmgt v1.4s, v4.4s, v0.4s
-	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
-	FMOVQ 104(R2), F0                    // Capsule.Spills[1]
-	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-
-	// The point of the axis that is nearest to the plane, if it is over the face.
-	VLD1R (R2), [V4.S4]                  // Capsule.A[0]
-	FMOVQ 64(R8), F5                     // Leaf.X0
-	WORD $0x4ea5d48c                     // fsub v12.4s, v4.4s, v5.4s
 	ADD $4, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V13.S4]                // Capsule.A[1]
-	FMOVQ 160(R8), F14                   // Leaf.Y0
-	WORD $0x4eaed5ad                     // fsub v13.4s, v13.4s, v14.4s
+	VLD1R (R10), [V23.S4]                // Capsule.A[1]
+	WORD $0x4eb1d6f1                     // fsub v17.4s, v23.4s, v17.4s
 	ADD $8, R2, R10                      // &Capsule.A[2]
-	VLD1R (R10), [V15.S4]                // Capsule.A[2]
-	FMOVQ 256(R8), F16                   // Leaf.Z0
-	WORD $0x4eb0d5ef                     // fsub v15.4s, v15.4s, v16.4s
-	FMOVQ 352(R8), F17                   // Leaf.NormalX
-	WORD $0x6e2cde2c                     // fmul v12.4s, v17.4s, v12.4s
-	FMOVQ 384(R8), F18                   // Leaf.NormalY
-	WORD $0x6e2dde4d                     // fmul v13.4s, v18.4s, v13.4s
-	WORD $0x4e2dd58c                     // fadd v12.4s, v12.4s, v13.4s
-	FMOVQ 416(R8), F13                   // Leaf.NormalZ
-	WORD $0x6e2fddaf                     // fmul v15.4s, v13.4s, v15.4s
-	WORD $0x4e2fd58c                     // fadd v12.4s, v12.4s, v15.4s
-	ADD $12, R2, R10                     // &Capsule.Axis[0]
-	VLD1R (R10), [V15.S4]                // Capsule.Axis[0]
-	WORD $0x6e2fde33                     // fmul v19.4s, v17.4s, v15.4s
-	ADD $16, R2, R10                     // &Capsule.Axis[1]
-	VLD1R (R10), [V20.S4]                // Capsule.Axis[1]
-	WORD $0x6e34de54                     // fmul v20.4s, v18.4s, v20.4s
-	WORD $0x4e34d673                     // fadd v19.4s, v19.4s, v20.4s
-	ADD $20, R2, R10                     // &Capsule.Axis[2]
-	VLD1R (R10), [V20.S4]                // Capsule.Axis[2]
-	WORD $0x6e34ddb5                     // fmul v21.4s, v13.4s, v20.4s
-	WORD $0x4e35d673                     // fadd v19.4s, v19.4s, v21.4s
-	WORD $0x6e2a1d95                     // eor v21.16b, v12.16b, v10.16b
-	WORD $0x6e33feb5                     // fdiv v21.4s, v21.4s, v19.4s
-	WORD $0x6ea2e6b6                     // fcmgt v22.4s, v21.4s, v2.4s
-	WORD $0x6e621eb6                     // bsl v22.16b, v21.16b, v2.16b
-	WORD $0x6eb6e535                     // fcmgt v21.4s, v9.4s, v22.4s
-	WORD $0x6e691ed5                     // bsl v21.16b, v22.16b, v9.16b
-	WORD $0x6e33deb3                     // fmul v19.4s, v21.4s, v19.4s
-	WORD $0x4e33d58c                     // fadd v12.4s, v12.4s, v19.4s
-	WORD $0x6e31de33                     // fmul v19.4s, v17.4s, v17.4s
-	WORD $0x6e32de52                     // fmul v18.4s, v18.4s, v18.4s
-	WORD $0x4e32d672                     // fadd v18.4s, v19.4s, v18.4s
-	WORD $0x6e2dddad                     // fmul v13.4s, v13.4s, v13.4s
-	WORD $0x4e2dd64d                     // fadd v13.4s, v18.4s, v13.4s
-	WORD $0x6e2dfd8d                     // fdiv v13.4s, v12.4s, v13.4s
-	WORD $0x6e2ddd8c                     // fmul v12.4s, v12.4s, v13.4s
-	WORD $0x6e2ce400                     // fcmge v0.4s, v0.4s, v12.4s
-	WORD $0x6e35ddec                     // fmul v12.4s, v15.4s, v21.4s
-	ADD $16, R2, R10                     // &Capsule.Axis[1]
-	VLD1R (R10), [V13.S4]                // Capsule.Axis[1]
-	WORD $0x6e35ddad                     // fmul v13.4s, v13.4s, v21.4s
-	WORD $0x6e35de8f                     // fmul v15.4s, v20.4s, v21.4s
-	FMOVQ 96(R8), F18                    // Leaf.X1
-	WORD $0x4ea5d652                     // fsub v18.4s, v18.4s, v5.4s
-	FMOVQ 192(R8), F19                   // Leaf.Y1
-	WORD $0x4eaed673                     // fsub v19.4s, v19.4s, v14.4s
-	FMOVQ 288(R8), F20                   // Leaf.Z1
-	WORD $0x4eb0d694                     // fsub v20.4s, v20.4s, v16.4s
-	WORD $0x4ea5d484                     // fsub v4.4s, v4.4s, v5.4s
+	VLD1R (R10), [V23.S4]                // Capsule.A[2]
+	WORD $0x4eb3d6f3                     // fsub v19.4s, v23.4s, v19.4s
+	ADD $48, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V23.S4]                // Capsule.Z[0]
+	WORD $0x6e37dc17                     // fmul v23.4s, v0.4s, v23.4s
+	ADD $52, R2, R10                     // &Capsule.Z[1]
+	VLD1R (R10), [V24.S4]                // Capsule.Z[1]
+	WORD $0x6e38de38                     // fmul v24.4s, v17.4s, v24.4s
+	WORD $0x4e38d6f7                     // fadd v23.4s, v23.4s, v24.4s
+	ADD $56, R2, R10                     // &Capsule.Z[2]
+	VLD1R (R10), [V24.S4]                // Capsule.Z[2]
+	WORD $0x6e38de79                     // fmul v25.4s, v19.4s, v24.4s
+	WORD $0x4e39d6f7                     // fadd v23.4s, v23.4s, v25.4s
+	ADD $48, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V25.S4]                // Capsule.Z[0]
+	WORD $0x6e37df39                     // fmul v25.4s, v25.4s, v23.4s
+	ADD $52, R2, R10                     // &Capsule.Z[1]
+	VLD1R (R10), [V26.S4]                // Capsule.Z[1]
+	WORD $0x6e37df5a                     // fmul v26.4s, v26.4s, v23.4s
+	WORD $0x6e37df18                     // fmul v24.4s, v24.4s, v23.4s
+	WORD $0x4eb9d419                     // fsub v25.4s, v0.4s, v25.4s
+	WORD $0x4ebad63a                     // fsub v26.4s, v17.4s, v26.4s
+	WORD $0x4eb8d678                     // fsub v24.4s, v19.4s, v24.4s
+	WORD $0x4ea1d4a1                     // fsub v1.4s, v5.4s, v1.4s
 	ADD $4, R2, R10                      // &Capsule.A[1]
 	VLD1R (R10), [V5.S4]                 // Capsule.A[1]
-	WORD $0x4eaed4a5                     // fsub v5.4s, v5.4s, v14.4s
+	WORD $0x4eb2d4a5                     // fsub v5.4s, v5.4s, v18.4s
 	ADD $8, R2, R10                      // &Capsule.A[2]
-	VLD1R (R10), [V14.S4]                // Capsule.A[2]
-	WORD $0x4eb0d5ce                     // fsub v14.4s, v14.4s, v16.4s
-	WORD $0x4e2cd484                     // fadd v4.4s, v4.4s, v12.4s
-	WORD $0x4e2dd4a5                     // fadd v5.4s, v5.4s, v13.4s
-	WORD $0x4e2fd5ce                     // fadd v14.4s, v14.4s, v15.4s
-	WORD $0x6e2ede70                     // fmul v16.4s, v19.4s, v14.4s
-	WORD $0x6e25de95                     // fmul v21.4s, v20.4s, v5.4s
-	WORD $0x4eb5d610                     // fsub v16.4s, v16.4s, v21.4s
-	WORD $0x6e30de30                     // fmul v16.4s, v17.4s, v16.4s
+	VLD1R (R10), [V18.S4]                // Capsule.A[2]
+	WORD $0x4eb5d652                     // fsub v18.4s, v18.4s, v21.4s
+	ADD $48, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V21.S4]                // Capsule.Z[0]
+	WORD $0x6e35dc35                     // fmul v21.4s, v1.4s, v21.4s
+	ADD $52, R2, R10                     // &Capsule.Z[1]
+	VLD1R (R10), [V27.S4]                // Capsule.Z[1]
+	WORD $0x6e3bdcbb                     // fmul v27.4s, v5.4s, v27.4s
+	FMOVQ F4, 344(R2)                    // Capsule.Spills[0]
+	WORD $0x4e3bd6a4                     // fadd v4.4s, v21.4s, v27.4s
+	ADD $56, R2, R10                     // &Capsule.Z[2]
+	VLD1R (R10), [V21.S4]                // Capsule.Z[2]
+	WORD $0x6e35de55                     // fmul v21.4s, v18.4s, v21.4s
+	WORD $0x4e35d484                     // fadd v4.4s, v4.4s, v21.4s
+	ADD $48, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V21.S4]                // Capsule.Z[0]
+	WORD $0x6e24deb5                     // fmul v21.4s, v21.4s, v4.4s
+	ADD $52, R2, R10                     // &Capsule.Z[1]
+	VLD1R (R10), [V27.S4]                // Capsule.Z[1]
+	WORD $0x6e24df7b                     // fmul v27.4s, v27.4s, v4.4s
+	FMOVQ F20, 360(R2)                   // Capsule.Spills[1]
+	ADD $56, R2, R10                     // &Capsule.Z[2]
+	VLD1R (R10), [V20.S4]                // Capsule.Z[2]
 	WORD $0x6e24de94                     // fmul v20.4s, v20.4s, v4.4s
-	WORD $0x6e2ede4e                     // fmul v14.4s, v18.4s, v14.4s
-	WORD $0x4eaed68e                     // fsub v14.4s, v20.4s, v14.4s
-	FMOVQ 384(R8), F20                   // Leaf.NormalY
-	WORD $0x6e2ede8e                     // fmul v14.4s, v20.4s, v14.4s
-	WORD $0x4e2ed60e                     // fadd v14.4s, v16.4s, v14.4s
-	WORD $0x6e25de45                     // fmul v5.4s, v18.4s, v5.4s
-	WORD $0x6e24de64                     // fmul v4.4s, v19.4s, v4.4s
-	WORD $0x4ea4d4a4                     // fsub v4.4s, v5.4s, v4.4s
+	FMOVQ F22, 376(R2)                   // Capsule.Spills[2]
+	WORD $0x4eb5d435                     // fsub v21.4s, v1.4s, v21.4s
+	WORD $0x4ebbd4b6                     // fsub v22.4s, v5.4s, v27.4s
+	WORD $0x4eb4d654                     // fsub v20.4s, v18.4s, v20.4s
+	WORD $0x4eb5d73b                     // fsub v27.4s, v25.4s, v21.4s
+	FMOVQ F18, 392(R2)                   // Capsule.Spills[3]
+	WORD $0x4eb6d752                     // fsub v18.4s, v26.4s, v22.4s
+	FMOVQ F5, 408(R2)                    // Capsule.Spills[4]
+	WORD $0x4eb4d705                     // fsub v5.4s, v24.4s, v20.4s
+	FMOVQ F1, 424(R2)                    // Capsule.Spills[5]
+	WORD $0x6e3bdf21                     // fmul v1.4s, v25.4s, v27.4s
+	FMOVQ F25, 440(R2)                   // Capsule.Spills[6]
+	WORD $0x6e32df59                     // fmul v25.4s, v26.4s, v18.4s
+	FMOVQ F26, 456(R2)                   // Capsule.Spills[7]
+	WORD $0x4e39d421                     // fadd v1.4s, v1.4s, v25.4s
+	WORD $0x6e25df19                     // fmul v25.4s, v24.4s, v5.4s
+	WORD $0x4e39d421                     // fadd v1.4s, v1.4s, v25.4s
+	WORD $0x6e3bdf79                     // fmul v25.4s, v27.4s, v27.4s
+	WORD $0x6e32de52                     // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x4e32d732                     // fadd v18.4s, v25.4s, v18.4s
+	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x4e25d645                     // fadd v5.4s, v18.4s, v5.4s
+	WORD $0x6e25fc21                     // fdiv v1.4s, v1.4s, v5.4s
+	WORD $0x6ea2e425                     // fcmgt v5.4s, v1.4s, v2.4s
+	WORD $0x6e621c25                     // bsl v5.16b, v1.16b, v2.16b
+	WORD $0x6ea5e4e1                     // fcmgt v1.4s, v7.4s, v5.4s
+	WORD $0x6e671ca1                     // bsl v1.16b, v5.16b, v7.16b
+	WORD $0x4ea4d6e5                     // fsub v5.4s, v23.4s, v4.4s
+	WORD $0x6e25dc21                     // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x4eb7d421                     // fsub v1.4s, v1.4s, v23.4s
+	WORD $0x6ea2e425                     // fcmgt v5.4s, v1.4s, v2.4s
+	WORD $0x6e621c25                     // bsl v5.16b, v1.16b, v2.16b
+	ADD $76, R2, R10                     // &Capsule.Length
+	VLD1R (R10), [V1.S4]                 // Capsule.Length
+	WORD $0x6ea5e432                     // fcmgt v18.4s, v1.4s, v5.4s
+	WORD $0x6e611cb2                     // bsl v18.16b, v5.16b, v1.16b
+	ADD $48, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V1.S4]                 // Capsule.Z[0]
+	WORD $0x6e32dc21                     // fmul v1.4s, v1.4s, v18.4s
+	ADD $52, R2, R10                     // &Capsule.Z[1]
+	VLD1R (R10), [V5.S4]                 // Capsule.Z[1]
+	WORD $0x6e32dca5                     // fmul v5.4s, v5.4s, v18.4s
+	ADD $56, R2, R10                     // &Capsule.Z[2]
+	VLD1R (R10), [V25.S4]                // Capsule.Z[2]
+	WORD $0x6e32df39                     // fmul v25.4s, v25.4s, v18.4s
+	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e25d621                     // fadd v1.4s, v17.4s, v5.4s
+	WORD $0x4e39d665                     // fadd v5.4s, v19.4s, v25.4s
+	FMOVQ 96(R8), F17                    // Leaf.X1
+	FMOVQ 64(R8), F19                    // Leaf.X0
+	WORD $0x4eb3d631                     // fsub v17.4s, v17.4s, v19.4s
+	FMOVQ 192(R8), F19                   // Leaf.Y1
+	FMOVQ 160(R8), F25                   // Leaf.Y0
+	WORD $0x4eb9d673                     // fsub v19.4s, v19.4s, v25.4s
+	FMOVQ 288(R8), F25                   // Leaf.Z1
+	FMOVQ 256(R8), F26                   // Leaf.Z0
+	WORD $0x4ebad739                     // fsub v25.4s, v25.4s, v26.4s
+	WORD $0x6e31dc1a                     // fmul v26.4s, v0.4s, v17.4s
+	WORD $0x6e33dc3b                     // fmul v27.4s, v1.4s, v19.4s
+	FMOVQ F23, 472(R2)                   // Capsule.Spills[8]
+	WORD $0x4e3bd757                     // fadd v23.4s, v26.4s, v27.4s
+	WORD $0x6e39dcba                     // fmul v26.4s, v5.4s, v25.4s
+	WORD $0x4e3ad6f7                     // fadd v23.4s, v23.4s, v26.4s
+	WORD $0x6e31de3a                     // fmul v26.4s, v17.4s, v17.4s
+	WORD $0x6e33de7b                     // fmul v27.4s, v19.4s, v19.4s
+	FMOVQ F24, 488(R2)                   // Capsule.Spills[9]
+	WORD $0x4e3bd758                     // fadd v24.4s, v26.4s, v27.4s
+	WORD $0x6e39df3a                     // fmul v26.4s, v25.4s, v25.4s
+	WORD $0x4e3ad718                     // fadd v24.4s, v24.4s, v26.4s
+	WORD $0x6e38fef7                     // fdiv v23.4s, v23.4s, v24.4s
+	WORD $0x6ea2e6f8                     // fcmgt v24.4s, v23.4s, v2.4s
+	WORD $0x6e621ef8                     // bsl v24.16b, v23.16b, v2.16b
+	WORD $0x6eb8e4fa                     // fcmgt v26.4s, v7.4s, v24.4s
+	WORD $0x6e671f1a                     // bsl v26.16b, v24.16b, v7.16b
+	WORD $0x6e3ade31                     // fmul v17.4s, v17.4s, v26.4s
+	WORD $0x6e3ade73                     // fmul v19.4s, v19.4s, v26.4s
+	WORD $0x6e3adf38                     // fmul v24.4s, v25.4s, v26.4s
+	WORD $0x4eb1d400                     // fsub v0.4s, v0.4s, v17.4s
+	WORD $0x4eb3d421                     // fsub v1.4s, v1.4s, v19.4s
+	WORD $0x4eb8d4a5                     // fsub v5.4s, v5.4s, v24.4s
+	WORD $0x6e20dc11                     // fmul v17.4s, v0.4s, v0.4s
+	WORD $0x6e21dc33                     // fmul v19.4s, v1.4s, v1.4s
+	WORD $0x4e33d631                     // fadd v17.4s, v17.4s, v19.4s
+	WORD $0x6e25dcb3                     // fmul v19.4s, v5.4s, v5.4s
+	WORD $0x4e33d631                     // fadd v17.4s, v17.4s, v19.4s
+	WORD $0x4e3ae6f3                     // fcmeq v19.4s, v23.4s, v26.4s
+	FMOVQ 376(R2), F23                   // Capsule.Spills[2]
+	WORD $0x4e371e73                     // and v19.16b, v19.16b, v23.16b
+	WORD $0x4eb3d631                     // fsub v17.4s, v17.4s, v19.4s
+
+	// The way from edge 1 to the axis.
+	VLD1R (R2), [V19.S4]                 // Capsule.A[0]
+	FMOVQ 128(R8), F23                   // Leaf.X2
+	WORD $0x4eb7d673                     // fsub v19.4s, v19.4s, v23.4s
+	ADD $4, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V23.S4]                // Capsule.A[1]
+	FMOVQ 224(R8), F24                   // Leaf.Y2
+	WORD $0x4eb8d6f7                     // fsub v23.4s, v23.4s, v24.4s
+	ADD $8, R2, R10                      // &Capsule.A[2]
+	VLD1R (R10), [V24.S4]                // Capsule.A[2]
+	FMOVQ 320(R8), F25                   // Leaf.Z2
+	WORD $0x4eb9d718                     // fsub v24.4s, v24.4s, v25.4s
+	ADD $48, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V25.S4]                // Capsule.Z[0]
+	WORD $0x6e39de79                     // fmul v25.4s, v19.4s, v25.4s
+	ADD $52, R2, R10                     // &Capsule.Z[1]
+	VLD1R (R10), [V26.S4]                // Capsule.Z[1]
+	WORD $0x6e3adefa                     // fmul v26.4s, v23.4s, v26.4s
+	WORD $0x4e3ad739                     // fadd v25.4s, v25.4s, v26.4s
+	ADD $56, R2, R10                     // &Capsule.Z[2]
+	VLD1R (R10), [V26.S4]                // Capsule.Z[2]
+	WORD $0x6e3adf1a                     // fmul v26.4s, v24.4s, v26.4s
+	WORD $0x4e3ad739                     // fadd v25.4s, v25.4s, v26.4s
+	ADD $48, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V26.S4]                // Capsule.Z[0]
+	WORD $0x6e39df5a                     // fmul v26.4s, v26.4s, v25.4s
+	ADD $52, R2, R10                     // &Capsule.Z[1]
+	VLD1R (R10), [V27.S4]                // Capsule.Z[1]
+	WORD $0x6e39df7b                     // fmul v27.4s, v27.4s, v25.4s
+	FMOVQ F18, 504(R2)                   // Capsule.Spills[10]
+	ADD $56, R2, R10                     // &Capsule.Z[2]
+	VLD1R (R10), [V18.S4]                // Capsule.Z[2]
+	WORD $0x6e39de52                     // fmul v18.4s, v18.4s, v25.4s
+	FMOVQ F5, 520(R2)                    // Capsule.Spills[11]
+	WORD $0x4ebad665                     // fsub v5.4s, v19.4s, v26.4s
+	WORD $0x4ebbd6fa                     // fsub v26.4s, v23.4s, v27.4s
+	WORD $0x4eb2d712                     // fsub v18.4s, v24.4s, v18.4s
+	WORD $0x4ea5d6bb                     // fsub v27.4s, v21.4s, v5.4s
+	FMOVQ F24, 536(R2)                   // Capsule.Spills[12]
+	WORD $0x4ebad6d8                     // fsub v24.4s, v22.4s, v26.4s
+	FMOVQ F23, 552(R2)                   // Capsule.Spills[13]
+	WORD $0x4eb2d697                     // fsub v23.4s, v20.4s, v18.4s
+	FMOVQ F19, 568(R2)                   // Capsule.Spills[14]
+	WORD $0x6e3bdeb3                     // fmul v19.4s, v21.4s, v27.4s
+	WORD $0x6e38ded5                     // fmul v21.4s, v22.4s, v24.4s
+	WORD $0x4e35d673                     // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x6e37de94                     // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x4e34d673                     // fadd v19.4s, v19.4s, v20.4s
+	WORD $0x6e3bdf74                     // fmul v20.4s, v27.4s, v27.4s
+	WORD $0x6e38df15                     // fmul v21.4s, v24.4s, v24.4s
+	WORD $0x4e35d694                     // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x6e37def5                     // fmul v21.4s, v23.4s, v23.4s
+	WORD $0x4e35d694                     // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x6e34fe73                     // fdiv v19.4s, v19.4s, v20.4s
+	WORD $0x6ea2e674                     // fcmgt v20.4s, v19.4s, v2.4s
+	WORD $0x6e621e74                     // bsl v20.16b, v19.16b, v2.16b
+	WORD $0x6eb4e4f3                     // fcmgt v19.4s, v7.4s, v20.4s
+	WORD $0x6e671e93                     // bsl v19.16b, v20.16b, v7.16b
+	WORD $0x4eb9d494                     // fsub v20.4s, v4.4s, v25.4s
+	WORD $0x6e34de73                     // fmul v19.4s, v19.4s, v20.4s
+	WORD $0x4ea4d664                     // fsub v4.4s, v19.4s, v4.4s
+	WORD $0x6ea2e493                     // fcmgt v19.4s, v4.4s, v2.4s
+	WORD $0x6e621c93                     // bsl v19.16b, v4.16b, v2.16b
+	ADD $76, R2, R10                     // &Capsule.Length
+	VLD1R (R10), [V4.S4]                 // Capsule.Length
+	WORD $0x6eb3e494                     // fcmgt v20.4s, v4.4s, v19.4s
+	WORD $0x6e641e74                     // bsl v20.16b, v19.16b, v4.16b
+	ADD $48, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V4.S4]                 // Capsule.Z[0]
+	WORD $0x6e34dc84                     // fmul v4.4s, v4.4s, v20.4s
+	ADD $52, R2, R10                     // &Capsule.Z[1]
+	VLD1R (R10), [V19.S4]                // Capsule.Z[1]
+	WORD $0x6e34de73                     // fmul v19.4s, v19.4s, v20.4s
+	ADD $56, R2, R10                     // &Capsule.Z[2]
+	VLD1R (R10), [V21.S4]                // Capsule.Z[2]
+	WORD $0x6e34deb5                     // fmul v21.4s, v21.4s, v20.4s
+	FMOVQ 424(R2), F22                   // Capsule.Spills[5]
+	WORD $0x4e24d6c4                     // fadd v4.4s, v22.4s, v4.4s
+	FMOVQ 408(R2), F22                   // Capsule.Spills[4]
+	WORD $0x4e33d6d3                     // fadd v19.4s, v22.4s, v19.4s
+	FMOVQ 392(R2), F22                   // Capsule.Spills[3]
+	WORD $0x4e35d6d5                     // fadd v21.4s, v22.4s, v21.4s
+	FMOVQ 128(R8), F22                   // Leaf.X2
+	FMOVQ 96(R8), F23                    // Leaf.X1
+	WORD $0x4eb7d6d6                     // fsub v22.4s, v22.4s, v23.4s
+	FMOVQ 224(R8), F23                   // Leaf.Y2
+	FMOVQ 192(R8), F24                   // Leaf.Y1
+	WORD $0x4eb8d6f7                     // fsub v23.4s, v23.4s, v24.4s
+	FMOVQ 320(R8), F24                   // Leaf.Z2
+	FMOVQ 288(R8), F27                   // Leaf.Z1
+	WORD $0x4ebbd718                     // fsub v24.4s, v24.4s, v27.4s
+	WORD $0x6e36dc9b                     // fmul v27.4s, v4.4s, v22.4s
+	FMOVQ F25, 392(R2)                   // Capsule.Spills[3]
+	WORD $0x6e37de79                     // fmul v25.4s, v19.4s, v23.4s
+	FMOVQ F18, 408(R2)                   // Capsule.Spills[4]
+	WORD $0x4e39d772                     // fadd v18.4s, v27.4s, v25.4s
+	WORD $0x6e38deb9                     // fmul v25.4s, v21.4s, v24.4s
+	WORD $0x4e39d652                     // fadd v18.4s, v18.4s, v25.4s
+	WORD $0x6e36ded9                     // fmul v25.4s, v22.4s, v22.4s
+	WORD $0x6e37defb                     // fmul v27.4s, v23.4s, v23.4s
+	FMOVQ F26, 424(R2)                   // Capsule.Spills[5]
+	WORD $0x4e3bd739                     // fadd v25.4s, v25.4s, v27.4s
+	WORD $0x6e38df1a                     // fmul v26.4s, v24.4s, v24.4s
+	WORD $0x4e3ad739                     // fadd v25.4s, v25.4s, v26.4s
+	WORD $0x6e39fe52                     // fdiv v18.4s, v18.4s, v25.4s
+	WORD $0x6ea2e659                     // fcmgt v25.4s, v18.4s, v2.4s
+	WORD $0x6e621e59                     // bsl v25.16b, v18.16b, v2.16b
+	WORD $0x6eb9e4fa                     // fcmgt v26.4s, v7.4s, v25.4s
+	WORD $0x6e671f3a                     // bsl v26.16b, v25.16b, v7.16b
+	WORD $0x6e3aded6                     // fmul v22.4s, v22.4s, v26.4s
+	WORD $0x6e3adef7                     // fmul v23.4s, v23.4s, v26.4s
+	WORD $0x6e3adf18                     // fmul v24.4s, v24.4s, v26.4s
+	WORD $0x4eb6d484                     // fsub v4.4s, v4.4s, v22.4s
+	WORD $0x4eb7d673                     // fsub v19.4s, v19.4s, v23.4s
+	WORD $0x4eb8d6b5                     // fsub v21.4s, v21.4s, v24.4s
+	WORD $0x6e24dc96                     // fmul v22.4s, v4.4s, v4.4s
+	WORD $0x6e33de77                     // fmul v23.4s, v19.4s, v19.4s
+	WORD $0x4e37d6d6                     // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6e35deb7                     // fmul v23.4s, v21.4s, v21.4s
+	WORD $0x4e37d6d6                     // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x4e3ae652                     // fcmeq v18.4s, v18.4s, v26.4s
+	FMOVQ 376(R2), F23                   // Capsule.Spills[2]
+	WORD $0x4e371e52                     // and v18.16b, v18.16b, v23.16b
+	WORD $0x4eb2d6d2                     // fsub v18.4s, v22.4s, v18.4s
+	WORD $0x6eb2e636                     // fcmgt v22.4s, v17.4s, v18.4s
+	WORD $0x6eb2e637                     // fcmgt v23.4s, v17.4s, v18.4s
+	WORD $0x6e711e57                     // bsl v23.16b, v18.16b, v17.16b
+	WORD $0x4ea0aad1                     // cmlt v17.4s, v22.4s, #0
+	WORD $0x6e601c91                     // bsl v17.16b, v4.16b, v0.16b
+	WORD $0x4ea0aac0                     // cmlt v0.4s, v22.4s, #0
+	WORD $0x6e611e60                     // bsl v0.16b, v19.16b, v1.16b
+	WORD $0x4ea0aac1                     // cmlt v1.4s, v22.4s, #0
+	FMOVQ 520(R2), F4                    // Capsule.Spills[11]
+	WORD $0x6e641ea1                     // bsl v1.16b, v21.16b, v4.16b
+	WORD $0x4ea0aac4                     // cmlt v4.4s, v22.4s, #0
+	FMOVQ 504(R2), F18                   // Capsule.Spills[10]
+	WORD $0x6e721e84                     // bsl v4.16b, v20.16b, v18.16b
+
+	// The way from edge 2 to the axis.
+	FMOVQ 440(R2), F18                   // Capsule.Spills[6]
+	WORD $0x4eb2d4b2                     // fsub v18.4s, v5.4s, v18.4s
+	FMOVQ 424(R2), F19                   // Capsule.Spills[5]
+	FMOVQ 456(R2), F20                   // Capsule.Spills[7]
+	WORD $0x4eb4d674                     // fsub v20.4s, v19.4s, v20.4s
+	FMOVQ 408(R2), F21                   // Capsule.Spills[4]
+	FMOVQ 488(R2), F22                   // Capsule.Spills[9]
+	WORD $0x4eb6d6b6                     // fsub v22.4s, v21.4s, v22.4s
+	WORD $0x6e32dca5                     // fmul v5.4s, v5.4s, v18.4s
+	WORD $0x6e34de73                     // fmul v19.4s, v19.4s, v20.4s
+	WORD $0x4e33d4a5                     // fadd v5.4s, v5.4s, v19.4s
+	WORD $0x6e36deb3                     // fmul v19.4s, v21.4s, v22.4s
+	WORD $0x4e33d4a5                     // fadd v5.4s, v5.4s, v19.4s
+	WORD $0x6e32de52                     // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x6e34de93                     // fmul v19.4s, v20.4s, v20.4s
+	WORD $0x4e33d652                     // fadd v18.4s, v18.4s, v19.4s
+	WORD $0x6e36ded3                     // fmul v19.4s, v22.4s, v22.4s
+	WORD $0x4e33d652                     // fadd v18.4s, v18.4s, v19.4s
+	WORD $0x6e32fca5                     // fdiv v5.4s, v5.4s, v18.4s
+	WORD $0x6ea2e4b2                     // fcmgt v18.4s, v5.4s, v2.4s
+	WORD $0x6e621cb2                     // bsl v18.16b, v5.16b, v2.16b
+	WORD $0x6eb2e4e5                     // fcmgt v5.4s, v7.4s, v18.4s
+	WORD $0x6e671e45                     // bsl v5.16b, v18.16b, v7.16b
+	FMOVQ 392(R2), F18                   // Capsule.Spills[3]
+	FMOVQ 472(R2), F19                   // Capsule.Spills[8]
+	WORD $0x4eb3d653                     // fsub v19.4s, v18.4s, v19.4s
+	WORD $0x6e33dca5                     // fmul v5.4s, v5.4s, v19.4s
+	WORD $0x4eb2d4a5                     // fsub v5.4s, v5.4s, v18.4s
+	WORD $0x6ea2e4b2                     // fcmgt v18.4s, v5.4s, v2.4s
+	WORD $0x6e621cb2                     // bsl v18.16b, v5.16b, v2.16b
+	ADD $76, R2, R10                     // &Capsule.Length
+	VLD1R (R10), [V5.S4]                 // Capsule.Length
+	WORD $0x6eb2e4b3                     // fcmgt v19.4s, v5.4s, v18.4s
+	WORD $0x6e651e53                     // bsl v19.16b, v18.16b, v5.16b
+	ADD $48, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V5.S4]                 // Capsule.Z[0]
+	WORD $0x6e33dca5                     // fmul v5.4s, v5.4s, v19.4s
+	ADD $52, R2, R10                     // &Capsule.Z[1]
+	VLD1R (R10), [V18.S4]                // Capsule.Z[1]
+	WORD $0x6e33de52                     // fmul v18.4s, v18.4s, v19.4s
+	ADD $56, R2, R10                     // &Capsule.Z[2]
+	VLD1R (R10), [V20.S4]                // Capsule.Z[2]
+	WORD $0x6e33de94                     // fmul v20.4s, v20.4s, v19.4s
+	FMOVQ 568(R2), F21                   // Capsule.Spills[14]
+	WORD $0x4e25d6a5                     // fadd v5.4s, v21.4s, v5.4s
+	FMOVQ 552(R2), F21                   // Capsule.Spills[13]
+	WORD $0x4e32d6b2                     // fadd v18.4s, v21.4s, v18.4s
+	FMOVQ 536(R2), F21                   // Capsule.Spills[12]
+	WORD $0x4e34d6b4                     // fadd v20.4s, v21.4s, v20.4s
+	FMOVQ 64(R8), F21                    // Leaf.X0
+	FMOVQ 128(R8), F22                   // Leaf.X2
+	WORD $0x4eb6d6b5                     // fsub v21.4s, v21.4s, v22.4s
+	FMOVQ 160(R8), F22                   // Leaf.Y0
+	FMOVQ 224(R8), F24                   // Leaf.Y2
+	WORD $0x4eb8d6d6                     // fsub v22.4s, v22.4s, v24.4s
+	FMOVQ 256(R8), F24                   // Leaf.Z0
+	FMOVQ 320(R8), F25                   // Leaf.Z2
+	WORD $0x4eb9d718                     // fsub v24.4s, v24.4s, v25.4s
+	WORD $0x6e35dcb9                     // fmul v25.4s, v5.4s, v21.4s
+	WORD $0x6e36de5a                     // fmul v26.4s, v18.4s, v22.4s
+	WORD $0x4e3ad739                     // fadd v25.4s, v25.4s, v26.4s
+	WORD $0x6e38de9a                     // fmul v26.4s, v20.4s, v24.4s
+	WORD $0x4e3ad739                     // fadd v25.4s, v25.4s, v26.4s
+	WORD $0x6e35deba                     // fmul v26.4s, v21.4s, v21.4s
+	WORD $0x6e36dedb                     // fmul v27.4s, v22.4s, v22.4s
+	FMOVQ F4, 392(R2)                    // Capsule.Spills[3]
+	WORD $0x4e3bd744                     // fadd v4.4s, v26.4s, v27.4s
+	WORD $0x6e38df1a                     // fmul v26.4s, v24.4s, v24.4s
+	WORD $0x4e3ad484                     // fadd v4.4s, v4.4s, v26.4s
+	WORD $0x6e24ff24                     // fdiv v4.4s, v25.4s, v4.4s
+	WORD $0x6ea2e499                     // fcmgt v25.4s, v4.4s, v2.4s
+	WORD $0x6e621c99                     // bsl v25.16b, v4.16b, v2.16b
+	WORD $0x6eb9e4fa                     // fcmgt v26.4s, v7.4s, v25.4s
+	WORD $0x6e671f3a                     // bsl v26.16b, v25.16b, v7.16b
+	WORD $0x6e3adeb5                     // fmul v21.4s, v21.4s, v26.4s
+	WORD $0x6e3aded6                     // fmul v22.4s, v22.4s, v26.4s
+	WORD $0x6e3adf18                     // fmul v24.4s, v24.4s, v26.4s
+	WORD $0x4eb5d4a5                     // fsub v5.4s, v5.4s, v21.4s
+	WORD $0x4eb6d652                     // fsub v18.4s, v18.4s, v22.4s
+	WORD $0x4eb8d694                     // fsub v20.4s, v20.4s, v24.4s
+	WORD $0x6e25dcb5                     // fmul v21.4s, v5.4s, v5.4s
+	WORD $0x6e32de56                     // fmul v22.4s, v18.4s, v18.4s
+	WORD $0x4e36d6b5                     // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x6e34de96                     // fmul v22.4s, v20.4s, v20.4s
+	WORD $0x4e36d6b5                     // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x4e3ae484                     // fcmeq v4.4s, v4.4s, v26.4s
+	FMOVQ 376(R2), F22                   // Capsule.Spills[2]
+	WORD $0x4e361c84                     // and v4.16b, v4.16b, v22.16b
+	WORD $0x4ea4d6a4                     // fsub v4.4s, v21.4s, v4.4s
+	WORD $0x6ea4e6e4                     // fcmgt v4.4s, v23.4s, v4.4s
+	WORD $0x4ea0a895                     // cmlt v21.4s, v4.4s, #0
+	WORD $0x6e711cb5                     // bsl v21.16b, v5.16b, v17.16b
+	WORD $0x4ea0a885                     // cmlt v5.4s, v4.4s, #0
+	WORD $0x6e601e45                     // bsl v5.16b, v18.16b, v0.16b
+	WORD $0x4ea0a880                     // cmlt v0.4s, v4.4s, #0
+	WORD $0x6e611e80                     // bsl v0.16b, v20.16b, v1.16b
+	WORD $0x4ea0a881                     // cmlt v1.4s, v4.4s, #0
+	FMOVQ 392(R2), F4                    // Capsule.Spills[3]
+	WORD $0x6e641e61                     // bsl v1.16b, v19.16b, v4.16b
+	WORD $0x6e35dea4                     // fmul v4.4s, v21.4s, v21.4s
+	WORD $0x6e25dcb1                     // fmul v17.4s, v5.4s, v5.4s
+	WORD $0x4e31d484                     // fadd v4.4s, v4.4s, v17.4s
+	WORD $0x6e20dc11                     // fmul v17.4s, v0.4s, v0.4s
+	WORD $0x4e31d484                     // fadd v4.4s, v4.4s, v17.4s
+	WORD $0x6ea1f884                     // fsqrt v4.4s, v4.4s
+
+	// The point of the axis that is nearest to the plane, and whether it is over the face.
+	FMOVQ 352(R8), F17                   // Leaf.NormalX
+	WORD $0x6e31de32                     // fmul v18.4s, v17.4s, v17.4s
+	FMOVQ 384(R8), F19                   // Leaf.NormalY
+	WORD $0x6e33de74                     // fmul v20.4s, v19.4s, v19.4s
+	WORD $0x4e34d652                     // fadd v18.4s, v18.4s, v20.4s
+	FMOVQ 416(R8), F20                   // Leaf.NormalZ
+	WORD $0x6e34de96                     // fmul v22.4s, v20.4s, v20.4s
+	WORD $0x4e36d652                     // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x6ea1fa52                     // fsqrt v18.4s, v18.4s
+	WORD $0x6e32fe31                     // fdiv v17.4s, v17.4s, v18.4s
+	WORD $0x6e32fe73                     // fdiv v19.4s, v19.4s, v18.4s
+	WORD $0x6e32fe92                     // fdiv v18.4s, v20.4s, v18.4s
+	VLD1R (R2), [V20.S4]                 // Capsule.A[0]
+	FMOVQ 64(R8), F22                    // Leaf.X0
+	WORD $0x4eb6d694                     // fsub v20.4s, v20.4s, v22.4s
+	ADD $4, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V22.S4]                // Capsule.A[1]
+	FMOVQ 160(R8), F23                   // Leaf.Y0
+	WORD $0x4eb7d6d6                     // fsub v22.4s, v22.4s, v23.4s
+	ADD $8, R2, R10                      // &Capsule.A[2]
+	VLD1R (R10), [V23.S4]                // Capsule.A[2]
+	FMOVQ 256(R8), F24                   // Leaf.Z0
+	WORD $0x4eb8d6f7                     // fsub v23.4s, v23.4s, v24.4s
+	WORD $0x6e34de34                     // fmul v20.4s, v17.4s, v20.4s
+	WORD $0x6e36de76                     // fmul v22.4s, v19.4s, v22.4s
+	WORD $0x4e36d694                     // fadd v20.4s, v20.4s, v22.4s
+	WORD $0x6e37de56                     // fmul v22.4s, v18.4s, v23.4s
+	WORD $0x4e36d694                     // fadd v20.4s, v20.4s, v22.4s
+	ADD $48, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V22.S4]                // Capsule.Z[0]
+	WORD $0x6e36de37                     // fmul v23.4s, v17.4s, v22.4s
+	ADD $52, R2, R10                     // &Capsule.Z[1]
+	VLD1R (R10), [V24.S4]                // Capsule.Z[1]
+	WORD $0x6e38de78                     // fmul v24.4s, v19.4s, v24.4s
+	WORD $0x4e38d6f7                     // fadd v23.4s, v23.4s, v24.4s
+	ADD $56, R2, R10                     // &Capsule.Z[2]
+	VLD1R (R10), [V24.S4]                // Capsule.Z[2]
+	WORD $0x6e38de59                     // fmul v25.4s, v18.4s, v24.4s
+	WORD $0x4e39d6f7                     // fadd v23.4s, v23.4s, v25.4s
+	WORD $0x6e281e99                     // eor v25.16b, v20.16b, v8.16b
+	WORD $0x4e22d6fa                     // fadd v26.4s, v23.4s, v2.4s
+	WORD $0x6e3aff39                     // fdiv v25.4s, v25.4s, v26.4s
+	WORD $0x6ea2e73a                     // fcmgt v26.4s, v25.4s, v2.4s
+	WORD $0x6e621f3a                     // bsl v26.16b, v25.16b, v2.16b
+	ADD $76, R2, R10                     // &Capsule.Length
+	VLD1R (R10), [V25.S4]                // Capsule.Length
+	WORD $0x6ebae73b                     // fcmgt v27.4s, v25.4s, v26.4s
+	WORD $0x6e791f5b                     // bsl v27.16b, v26.16b, v25.16b
+	WORD $0x6e37df77                     // fmul v23.4s, v27.4s, v23.4s
+	WORD $0x4e37d694                     // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6e3bded6                     // fmul v22.4s, v22.4s, v27.4s
+	ADD $52, R2, R10                     // &Capsule.Z[1]
+	VLD1R (R10), [V23.S4]                // Capsule.Z[1]
+	WORD $0x6e3bdef7                     // fmul v23.4s, v23.4s, v27.4s
+	WORD $0x6e3bdf18                     // fmul v24.4s, v24.4s, v27.4s
+	FMOVQ 96(R8), F25                    // Leaf.X1
+	FMOVQ 64(R8), F26                    // Leaf.X0
+	WORD $0x4ebad739                     // fsub v25.4s, v25.4s, v26.4s
+	FMOVQ 192(R8), F26                   // Leaf.Y1
+	FMOVQ 160(R8), F28                   // Leaf.Y0
+	WORD $0x4ebcd75a                     // fsub v26.4s, v26.4s, v28.4s
+	FMOVQ F0, 376(R2)                    // Capsule.Spills[2]
+	FMOVQ 288(R8), F0                    // Leaf.Z1
+	FMOVQ 256(R8), F28                   // Leaf.Z0
+	WORD $0x4ebcd400                     // fsub v0.4s, v0.4s, v28.4s
+	FMOVQ F18, 392(R2)                   // Capsule.Spills[3]
+	VLD1R (R2), [V18.S4]                 // Capsule.A[0]
+	FMOVQ 64(R8), F28                    // Leaf.X0
+	WORD $0x4ebcd652                     // fsub v18.4s, v18.4s, v28.4s
+	FMOVQ F5, 408(R2)                    // Capsule.Spills[4]
+	ADD $4, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V5.S4]                 // Capsule.A[1]
+	FMOVQ 160(R8), F28                   // Leaf.Y0
+	WORD $0x4ebcd4a5                     // fsub v5.4s, v5.4s, v28.4s
+	FMOVQ F19, 424(R2)                   // Capsule.Spills[5]
+	ADD $8, R2, R10                      // &Capsule.A[2]
+	VLD1R (R10), [V19.S4]                // Capsule.A[2]
+	FMOVQ 256(R8), F28                   // Leaf.Z0
+	WORD $0x4ebcd673                     // fsub v19.4s, v19.4s, v28.4s
+	FMOVQ F21, 440(R2)                   // Capsule.Spills[6]
+	WORD $0x4e36d652                     // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x4e37d4a5                     // fadd v5.4s, v5.4s, v23.4s
+	WORD $0x4e38d673                     // fadd v19.4s, v19.4s, v24.4s
+	WORD $0x6e33df55                     // fmul v21.4s, v26.4s, v19.4s
+	FMOVQ F17, 456(R2)                   // Capsule.Spills[7]
+	WORD $0x6e25dc11                     // fmul v17.4s, v0.4s, v5.4s
+	FMOVQ F1, 472(R2)                    // Capsule.Spills[8]
+	WORD $0x4eb1d6a1                     // fsub v1.4s, v21.4s, v17.4s
+	FMOVQ 352(R8), F17                   // Leaf.NormalX
+	WORD $0x6e21de21                     // fmul v1.4s, v17.4s, v1.4s
+	WORD $0x6e32dc00                     // fmul v0.4s, v0.4s, v18.4s
+	WORD $0x6e33df31                     // fmul v17.4s, v25.4s, v19.4s
+	WORD $0x4eb1d400                     // fsub v0.4s, v0.4s, v17.4s
+	FMOVQ 384(R8), F17                   // Leaf.NormalY
+	WORD $0x6e20de20                     // fmul v0.4s, v17.4s, v0.4s
+	WORD $0x4e20d420                     // fadd v0.4s, v1.4s, v0.4s
+	WORD $0x6e25df21                     // fmul v1.4s, v25.4s, v5.4s
+	WORD $0x6e32df45                     // fmul v5.4s, v26.4s, v18.4s
+	WORD $0x4ea5d421                     // fsub v1.4s, v1.4s, v5.4s
 	FMOVQ 416(R8), F5                    // Leaf.NormalZ
-	WORD $0x6e24dca4                     // fmul v4.4s, v5.4s, v4.4s
-	WORD $0x4e24d5c4                     // fadd v4.4s, v14.4s, v4.4s
-	WORD $0x6ea2e484                     // fcmgt v4.4s, v4.4s, v2.4s
-	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
-	FMOVQ 128(R8), F4                    // Leaf.X2
+	WORD $0x6e21dca1                     // fmul v1.4s, v5.4s, v1.4s
+	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
+	FMOVQ 128(R8), F1                    // Leaf.X2
 	FMOVQ 96(R8), F5                     // Leaf.X1
-	WORD $0x4ea5d484                     // fsub v4.4s, v4.4s, v5.4s
-	FMOVQ 224(R8), F14                   // Leaf.Y2
-	FMOVQ 192(R8), F16                   // Leaf.Y1
-	WORD $0x4eb0d5ce                     // fsub v14.4s, v14.4s, v16.4s
+	WORD $0x4ea5d421                     // fsub v1.4s, v1.4s, v5.4s
+	FMOVQ 224(R8), F17                   // Leaf.Y2
+	FMOVQ 192(R8), F18                   // Leaf.Y1
+	WORD $0x4eb2d631                     // fsub v17.4s, v17.4s, v18.4s
 	FMOVQ 320(R8), F18                   // Leaf.Z2
 	FMOVQ 288(R8), F19                   // Leaf.Z1
 	WORD $0x4eb3d652                     // fsub v18.4s, v18.4s, v19.4s
@@ -9469,80 +10299,1059 @@ vector3:
 	WORD $0x4ea5d665                     // fsub v5.4s, v19.4s, v5.4s
 	ADD $4, R2, R10                      // &Capsule.A[1]
 	VLD1R (R10), [V19.S4]                // Capsule.A[1]
-	WORD $0x4eb0d670                     // fsub v16.4s, v19.4s, v16.4s
+	FMOVQ 192(R8), F21                   // Leaf.Y1
+	WORD $0x4eb5d673                     // fsub v19.4s, v19.4s, v21.4s
 	ADD $8, R2, R10                      // &Capsule.A[2]
-	VLD1R (R10), [V19.S4]                // Capsule.A[2]
-	FMOVQ 288(R8), F20                   // Leaf.Z1
-	WORD $0x4eb4d673                     // fsub v19.4s, v19.4s, v20.4s
-	WORD $0x4e2cd4a5                     // fadd v5.4s, v5.4s, v12.4s
-	WORD $0x4e2dd610                     // fadd v16.4s, v16.4s, v13.4s
-	WORD $0x4e2fd673                     // fadd v19.4s, v19.4s, v15.4s
-	WORD $0x6e33ddd4                     // fmul v20.4s, v14.4s, v19.4s
-	WORD $0x6e30de55                     // fmul v21.4s, v18.4s, v16.4s
-	WORD $0x4eb5d694                     // fsub v20.4s, v20.4s, v21.4s
-	WORD $0x6e34de34                     // fmul v20.4s, v17.4s, v20.4s
+	VLD1R (R10), [V21.S4]                // Capsule.A[2]
+	FMOVQ 288(R8), F25                   // Leaf.Z1
+	WORD $0x4eb9d6b5                     // fsub v21.4s, v21.4s, v25.4s
+	WORD $0x4e36d4a5                     // fadd v5.4s, v5.4s, v22.4s
+	WORD $0x4e37d673                     // fadd v19.4s, v19.4s, v23.4s
+	WORD $0x4e38d6b5                     // fadd v21.4s, v21.4s, v24.4s
+	WORD $0x6e35de39                     // fmul v25.4s, v17.4s, v21.4s
+	WORD $0x6e33de5a                     // fmul v26.4s, v18.4s, v19.4s
+	FMOVQ F27, 488(R2)                   // Capsule.Spills[9]
+	WORD $0x4ebad739                     // fsub v25.4s, v25.4s, v26.4s
+	FMOVQ 352(R8), F26                   // Leaf.NormalX
+	WORD $0x6e39df59                     // fmul v25.4s, v26.4s, v25.4s
 	WORD $0x6e25de52                     // fmul v18.4s, v18.4s, v5.4s
-	WORD $0x6e33dc93                     // fmul v19.4s, v4.4s, v19.4s
-	WORD $0x4eb3d652                     // fsub v18.4s, v18.4s, v19.4s
-	FMOVQ 384(R8), F19                   // Leaf.NormalY
-	WORD $0x6e32de72                     // fmul v18.4s, v19.4s, v18.4s
-	WORD $0x4e32d692                     // fadd v18.4s, v20.4s, v18.4s
-	WORD $0x6e30dc84                     // fmul v4.4s, v4.4s, v16.4s
-	WORD $0x6e25ddc5                     // fmul v5.4s, v14.4s, v5.4s
-	WORD $0x4ea5d484                     // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x6e35dc35                     // fmul v21.4s, v1.4s, v21.4s
+	WORD $0x4eb5d652                     // fsub v18.4s, v18.4s, v21.4s
+	FMOVQ 384(R8), F21                   // Leaf.NormalY
+	WORD $0x6e32deb2                     // fmul v18.4s, v21.4s, v18.4s
+	WORD $0x4e32d732                     // fadd v18.4s, v25.4s, v18.4s
+	WORD $0x6e33dc21                     // fmul v1.4s, v1.4s, v19.4s
+	WORD $0x6e25de25                     // fmul v5.4s, v17.4s, v5.4s
+	WORD $0x4ea5d421                     // fsub v1.4s, v1.4s, v5.4s
 	FMOVQ 416(R8), F5                    // Leaf.NormalZ
-	WORD $0x6e24dca4                     // fmul v4.4s, v5.4s, v4.4s
-	WORD $0x4e24d644                     // fadd v4.4s, v18.4s, v4.4s
-	WORD $0x6ea2e484                     // fcmgt v4.4s, v4.4s, v2.4s
-	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
-	FMOVQ 128(R8), F4                    // Leaf.X2
-	FMOVQ 64(R8), F14                    // Leaf.X0
-	WORD $0x4ea4d5ce                     // fsub v14.4s, v14.4s, v4.4s
-	FMOVQ 224(R8), F16                   // Leaf.Y2
+	WORD $0x6e21dca1                     // fmul v1.4s, v5.4s, v1.4s
+	WORD $0x4e21d641                     // fadd v1.4s, v18.4s, v1.4s
+	FMOVQ 64(R8), F5                     // Leaf.X0
+	FMOVQ 128(R8), F17                   // Leaf.X2
+	WORD $0x4eb1d4a5                     // fsub v5.4s, v5.4s, v17.4s
 	FMOVQ 160(R8), F18                   // Leaf.Y0
-	WORD $0x4eb0d652                     // fsub v18.4s, v18.4s, v16.4s
-	FMOVQ 320(R8), F20                   // Leaf.Z2
-	FMOVQ 256(R8), F21                   // Leaf.Z0
-	WORD $0x4eb4d6b5                     // fsub v21.4s, v21.4s, v20.4s
-	VLD1R (R2), [V22.S4]                 // Capsule.A[0]
-	WORD $0x4ea4d6c4                     // fsub v4.4s, v22.4s, v4.4s
-	ADD $4, R2, R8                       // &Capsule.A[1]
-	VLD1R (R8), [V22.S4]                 // Capsule.A[1]
-	WORD $0x4eb0d6d0                     // fsub v16.4s, v22.4s, v16.4s
-	ADD $8, R2, R8                       // &Capsule.A[2]
-	VLD1R (R8), [V22.S4]                 // Capsule.A[2]
-	WORD $0x4eb4d6d4                     // fsub v20.4s, v22.4s, v20.4s
-	WORD $0x4e2cd484                     // fadd v4.4s, v4.4s, v12.4s
-	WORD $0x4e2dd60c                     // fadd v12.4s, v16.4s, v13.4s
-	WORD $0x4e2fd68d                     // fadd v13.4s, v20.4s, v15.4s
-	WORD $0x6e2dde4f                     // fmul v15.4s, v18.4s, v13.4s
-	WORD $0x6e2cdeb0                     // fmul v16.4s, v21.4s, v12.4s
-	WORD $0x4eb0d5ef                     // fsub v15.4s, v15.4s, v16.4s
-	WORD $0x6e2fde2f                     // fmul v15.4s, v17.4s, v15.4s
-	WORD $0x6e24deb0                     // fmul v16.4s, v21.4s, v4.4s
-	WORD $0x6e2dddcd                     // fmul v13.4s, v14.4s, v13.4s
-	WORD $0x4eadd60d                     // fsub v13.4s, v16.4s, v13.4s
-	WORD $0x6e2dde6d                     // fmul v13.4s, v19.4s, v13.4s
-	WORD $0x4e2dd5ed                     // fadd v13.4s, v15.4s, v13.4s
-	WORD $0x6e2cddcc                     // fmul v12.4s, v14.4s, v12.4s
-	WORD $0x6e24de44                     // fmul v4.4s, v18.4s, v4.4s
-	WORD $0x4ea4d584                     // fsub v4.4s, v12.4s, v4.4s
-	WORD $0x6e24dca4                     // fmul v4.4s, v5.4s, v4.4s
-	WORD $0x4e24d5a4                     // fadd v4.4s, v13.4s, v4.4s
-	WORD $0x6ea2e484                     // fcmgt v4.4s, v4.4s, v2.4s
-	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
-	WORD $0x4ea01c20                     // orr v0.16b, v1.16b, v0.16b
-	FMOVQ 88(R2), F1                     // Capsule.Spills[0]
-	WORD $0x4e201c20                     // and v0.16b, v1.16b, v0.16b
-	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	WORD $0x6e681d60                     // bsl v0.16b, v11.16b, v8.16b
+	FMOVQ 224(R8), F19                   // Leaf.Y2
+	WORD $0x4eb3d652                     // fsub v18.4s, v18.4s, v19.4s
+	FMOVQ 256(R8), F19                   // Leaf.Z0
+	FMOVQ 320(R8), F21                   // Leaf.Z2
+	WORD $0x4eb5d673                     // fsub v19.4s, v19.4s, v21.4s
+	VLD1R (R2), [V21.S4]                 // Capsule.A[0]
+	WORD $0x4eb1d6b1                     // fsub v17.4s, v21.4s, v17.4s
+	ADD $4, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V21.S4]                // Capsule.A[1]
+	FMOVQ 224(R8), F25                   // Leaf.Y2
+	WORD $0x4eb9d6b5                     // fsub v21.4s, v21.4s, v25.4s
+	ADD $8, R2, R10                      // &Capsule.A[2]
+	VLD1R (R10), [V25.S4]                // Capsule.A[2]
+	FMOVQ 320(R8), F27                   // Leaf.Z2
+	WORD $0x4ebbd739                     // fsub v25.4s, v25.4s, v27.4s
+	WORD $0x4e36d631                     // fadd v17.4s, v17.4s, v22.4s
+	WORD $0x4e37d6b5                     // fadd v21.4s, v21.4s, v23.4s
+	WORD $0x4e38d736                     // fadd v22.4s, v25.4s, v24.4s
+	WORD $0x6e36de57                     // fmul v23.4s, v18.4s, v22.4s
+	WORD $0x6e35de78                     // fmul v24.4s, v19.4s, v21.4s
+	WORD $0x4eb8d6f7                     // fsub v23.4s, v23.4s, v24.4s
+	WORD $0x6e37df57                     // fmul v23.4s, v26.4s, v23.4s
+	WORD $0x6e31de73                     // fmul v19.4s, v19.4s, v17.4s
+	WORD $0x6e36dcb6                     // fmul v22.4s, v5.4s, v22.4s
+	WORD $0x4eb6d673                     // fsub v19.4s, v19.4s, v22.4s
+	FMOVQ 384(R8), F22                   // Leaf.NormalY
+	WORD $0x6e33ded3                     // fmul v19.4s, v22.4s, v19.4s
+	WORD $0x4e33d6f3                     // fadd v19.4s, v23.4s, v19.4s
+	WORD $0x6e35dca5                     // fmul v5.4s, v5.4s, v21.4s
+	WORD $0x6e31de51                     // fmul v17.4s, v18.4s, v17.4s
+	WORD $0x4eb1d4a5                     // fsub v5.4s, v5.4s, v17.4s
+	FMOVQ 416(R8), F17                   // Leaf.NormalZ
+	WORD $0x6e25de25                     // fmul v5.4s, v17.4s, v5.4s
+	WORD $0x4e25d665                     // fadd v5.4s, v19.4s, v5.4s
+	WORD $0x6ea0e432                     // fcmgt v18.4s, v1.4s, v0.4s
+	WORD $0x6e611c12                     // bsl v18.16b, v0.16b, v1.16b
+	WORD $0x6eb2e4a0                     // fcmgt v0.4s, v5.4s, v18.4s
+	WORD $0x6e651e40                     // bsl v0.16b, v18.16b, v5.16b
+	WORD $0x6ea2e401                     // fcmgt v1.4s, v0.4s, v2.4s
+	WORD $0x4e291e85                     // and v5.16b, v20.16b, v9.16b
+	FMOVQ 360(R2), F18                   // Capsule.Spills[1]
+	WORD $0x6e2ade53                     // fmul v19.4s, v18.4s, v10.4s
+	ADD $80, R2, R10                     // &Capsule.Radius
+	VLD1R (R10), [V21.S4]                // Capsule.Radius
+	WORD $0x4e33d6b7                     // fadd v23.4s, v21.4s, v19.4s
+	WORD $0x6e24e6f8                     // fcmge v24.4s, v23.4s, v4.4s
+	WORD $0x6e25e6f7                     // fcmge v23.4s, v23.4s, v5.4s
+	WORD $0x4e371c37                     // and v23.16b, v1.16b, v23.16b
+	WORD $0x4eb71f17                     // orr v23.16b, v24.16b, v23.16b
+	FMOVQ 344(R2), F24                   // Capsule.Spills[0]
+	WORD $0x4e371f17                     // and v23.16b, v24.16b, v23.16b
+	WORD $0x4e571af8                     // uzp1 v24.8h, v23.8h, v23.8h
+	WORD $0x9e66030a                     // fmov x10, d24
+	CBZ R10, vectorMissed4
+
+	// The contact, and whether rounding leaves it sure.
+	WORD $0x4ea0a838                     // cmlt v24.4s, v1.4s, #0
+	WORD $0x6e641cb8                     // bsl v24.16b, v5.16b, v4.16b
+	WORD $0x4eb8d6a5                     // fsub v5.4s, v21.4s, v24.4s
+	ADD R7<<0, R2, R10
+	FMOVQ F5, 88(R10)                    // Capsule.Depth[i]
+	WORD $0x6e2bde45                     // fmul v5.4s, v18.4s, v11.4s
+	WORD $0x6e2cdeb9                     // fmul v25.4s, v21.4s, v12.4s
+	WORD $0x6eb9e4bb                     // fcmgt v27.4s, v5.4s, v25.4s
+	WORD $0x6e791cbb                     // bsl v27.16b, v5.16b, v25.16b
+	WORD $0x4ea0a825                     // cmlt v5.4s, v1.4s, #0
+	WORD $0x6e7b1e65                     // bsl v5.16b, v19.16b, v27.16b
+	WORD $0x6e2dde52                     // fmul v18.4s, v18.4s, v13.4s
+	WORD $0x6e32de52                     // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x6e2ede52                     // fmul v18.4s, v18.4s, v14.4s
+	WORD $0x4e2fd652                     // fadd v18.4s, v18.4s, v15.4s
+	WORD $0x4e291c00                     // and v0.16b, v0.16b, v9.16b
+	WORD $0x6eb2e400                     // fcmgt v0.4s, v0.4s, v18.4s
+	WORD $0x6ea5e705                     // fcmgt v5.4s, v24.4s, v5.4s
+	WORD $0x4eb3d6b2                     // fsub v18.4s, v21.4s, v19.4s
+	WORD $0x6eb8e652                     // fcmgt v18.4s, v18.4s, v24.4s
+	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
+	WORD $0x4e321c00                     // and v0.16b, v0.16b, v18.16b
+	WORD $0x4e601e00                     // bic v0.16b, v16.16b, v0.16b
+	WORD $0x4ea0aae5                     // cmlt v5.4s, v23.4s, #0
+	FMOVQ 0(R12), F18                    // a constant
+	WORD $0x6e721c05                     // bsl v5.16b, v0.16b, v18.16b
+	WORD $0x4ea0a820                     // cmlt v0.4s, v1.4s, #0
+	FMOVQ 488(R2), F18                   // Capsule.Spills[9]
+	FMOVQ 472(R2), F19                   // Capsule.Spills[8]
+	WORD $0x6e731e40                     // bsl v0.16b, v18.16b, v19.16b
+	WORD $0x6eb4e452                     // fcmgt v18.4s, v2.4s, v20.4s
+	WORD $0x4e281e53                     // and v19.16b, v18.16b, v8.16b
+	FMOVQ 456(R2), F20                   // Capsule.Spills[7]
+	WORD $0x6e331e93                     // eor v19.16b, v20.16b, v19.16b
+	FMOVQ 440(R2), F20                   // Capsule.Spills[6]
+	WORD $0x6e24fe94                     // fdiv v20.4s, v20.4s, v4.4s
+	WORD $0x4ea0a835                     // cmlt v21.4s, v1.4s, #0
+	WORD $0x6e741e75                     // bsl v21.16b, v19.16b, v20.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F21, 248(R10)                  // Capsule.Normal[i]
+	WORD $0x6e35df53                     // fmul v19.4s, v26.4s, v21.4s
+	ADD $48, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V20.S4]                // Capsule.Z[0]
+	WORD $0x6e20de94                     // fmul v20.4s, v20.4s, v0.4s
+	VLD1R (R2), [V23.S4]                 // Capsule.A[0]
+	WORD $0x4e34d6f4                     // fadd v20.4s, v23.4s, v20.4s
+	WORD $0x6e38deb5                     // fmul v21.4s, v21.4s, v24.4s
+	WORD $0x4eb5d694                     // fsub v20.4s, v20.4s, v21.4s
+	FMOVQ 64(R8), F21                    // Leaf.X0
+	FMOVQ 96(R8), F23                    // Leaf.X1
+	WORD $0x6eb5e6f9                     // fcmgt v25.4s, v23.4s, v21.4s
+	WORD $0x6e771eb9                     // bsl v25.16b, v21.16b, v23.16b
+	FMOVQ 128(R8), F26                   // Leaf.X2
+	WORD $0x6eb9e75b                     // fcmgt v27.4s, v26.4s, v25.4s
+	WORD $0x6e7a1f3b                     // bsl v27.16b, v25.16b, v26.16b
+	WORD $0x6eb7e6b9                     // fcmgt v25.4s, v21.4s, v23.4s
+	WORD $0x6e771eb9                     // bsl v25.16b, v21.16b, v23.16b
+	WORD $0x6ebae735                     // fcmgt v21.4s, v25.4s, v26.4s
+	WORD $0x6e7a1f35                     // bsl v21.16b, v25.16b, v26.16b
+	WORD $0x6ebbe697                     // fcmgt v23.4s, v20.4s, v27.4s
+	WORD $0x6e7b1e97                     // bsl v23.16b, v20.16b, v27.16b
+	WORD $0x6eb7e6b4                     // fcmgt v20.4s, v21.4s, v23.4s
+	WORD $0x6e751ef4                     // bsl v20.16b, v23.16b, v21.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F20, 152(R10)                  // Capsule.Point[i]
+	WORD $0x4e281e54                     // and v20.16b, v18.16b, v8.16b
+	FMOVQ 424(R2), F21                   // Capsule.Spills[5]
+	WORD $0x6e341eb4                     // eor v20.16b, v21.16b, v20.16b
+	FMOVQ 408(R2), F21                   // Capsule.Spills[4]
+	WORD $0x6e24feb5                     // fdiv v21.4s, v21.4s, v4.4s
+	WORD $0x4ea0a837                     // cmlt v23.4s, v1.4s, #0
+	WORD $0x6e751e97                     // bsl v23.16b, v20.16b, v21.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F23, 280(R10)                  // Capsule.Normal[i]
+	WORD $0x6e37ded4                     // fmul v20.4s, v22.4s, v23.4s
+	WORD $0x4e34d673                     // fadd v19.4s, v19.4s, v20.4s
+	ADD $52, R2, R10                     // &Capsule.Z[1]
+	VLD1R (R10), [V20.S4]                // Capsule.Z[1]
+	WORD $0x6e20de94                     // fmul v20.4s, v20.4s, v0.4s
+	ADD $4, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V21.S4]                // Capsule.A[1]
+	WORD $0x4e34d6b4                     // fadd v20.4s, v21.4s, v20.4s
+	WORD $0x6e38def5                     // fmul v21.4s, v23.4s, v24.4s
+	WORD $0x4eb5d694                     // fsub v20.4s, v20.4s, v21.4s
+	FMOVQ 160(R8), F21                   // Leaf.Y0
+	FMOVQ 192(R8), F22                   // Leaf.Y1
+	WORD $0x6eb5e6d7                     // fcmgt v23.4s, v22.4s, v21.4s
+	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
+	FMOVQ 224(R8), F25                   // Leaf.Y2
+	WORD $0x6eb7e73a                     // fcmgt v26.4s, v25.4s, v23.4s
+	WORD $0x6e791efa                     // bsl v26.16b, v23.16b, v25.16b
+	WORD $0x6eb6e6b7                     // fcmgt v23.4s, v21.4s, v22.4s
+	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
+	WORD $0x6eb9e6f5                     // fcmgt v21.4s, v23.4s, v25.4s
+	WORD $0x6e791ef5                     // bsl v21.16b, v23.16b, v25.16b
+	WORD $0x6ebae696                     // fcmgt v22.4s, v20.4s, v26.4s
+	WORD $0x6e7a1e96                     // bsl v22.16b, v20.16b, v26.16b
+	WORD $0x6eb6e6b4                     // fcmgt v20.4s, v21.4s, v22.4s
+	WORD $0x6e751ed4                     // bsl v20.16b, v22.16b, v21.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F20, 184(R10)                  // Capsule.Point[i]
+	WORD $0x4e281e52                     // and v18.16b, v18.16b, v8.16b
+	FMOVQ 392(R2), F20                   // Capsule.Spills[3]
+	WORD $0x6e321e92                     // eor v18.16b, v20.16b, v18.16b
+	FMOVQ 376(R2), F20                   // Capsule.Spills[2]
+	WORD $0x6e24fe84                     // fdiv v4.4s, v20.4s, v4.4s
+	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
+	WORD $0x6e641e41                     // bsl v1.16b, v18.16b, v4.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F1, 312(R10)                   // Capsule.Normal[i]
+	WORD $0x6e21de24                     // fmul v4.4s, v17.4s, v1.4s
+	WORD $0x4e24d664                     // fadd v4.4s, v19.4s, v4.4s
+	ADD $56, R2, R10                     // &Capsule.Z[2]
+	VLD1R (R10), [V17.S4]                // Capsule.Z[2]
+	WORD $0x6e20de20                     // fmul v0.4s, v17.4s, v0.4s
+	ADD $8, R2, R10                      // &Capsule.A[2]
+	VLD1R (R10), [V17.S4]                // Capsule.A[2]
+	WORD $0x4e20d620                     // fadd v0.4s, v17.4s, v0.4s
+	WORD $0x6e38dc21                     // fmul v1.4s, v1.4s, v24.4s
+	WORD $0x4ea1d400                     // fsub v0.4s, v0.4s, v1.4s
+	FMOVQ 256(R8), F1                    // Leaf.Z0
+	FMOVQ 288(R8), F17                   // Leaf.Z1
+	WORD $0x6ea1e632                     // fcmgt v18.4s, v17.4s, v1.4s
+	WORD $0x6e711c32                     // bsl v18.16b, v1.16b, v17.16b
+	FMOVQ 320(R8), F19                   // Leaf.Z2
+	WORD $0x6eb2e674                     // fcmgt v20.4s, v19.4s, v18.4s
+	WORD $0x6e731e54                     // bsl v20.16b, v18.16b, v19.16b
+	WORD $0x6eb1e432                     // fcmgt v18.4s, v1.4s, v17.4s
+	WORD $0x6e711c32                     // bsl v18.16b, v1.16b, v17.16b
+	WORD $0x6eb3e641                     // fcmgt v1.4s, v18.4s, v19.4s
+	WORD $0x6e731e41                     // bsl v1.16b, v18.16b, v19.16b
+	WORD $0x6eb4e411                     // fcmgt v17.4s, v0.4s, v20.4s
+	WORD $0x6e741c11                     // bsl v17.16b, v0.16b, v20.16b
+	WORD $0x6eb1e420                     // fcmgt v0.4s, v1.4s, v17.4s
+	WORD $0x6e611e20                     // bsl v0.16b, v17.16b, v1.16b
+	ADD R7<<0, R2, R8
+	FMOVQ F0, 216(R8)                    // Capsule.Point[i]
+	ADD R7<<0, R2, R8
+	FMOVQ F4, 120(R8)                    // Capsule.Facing[i]
+	ADD R7<<0, R0, R8
+	FMOVQ F5, 124(R8)                    // Walker.Dist[i]
+	B vectorDone5
+
+vectorMissed4:
+	FMOVQ 0(R12), F0                     // a constant
 	ADD R7<<0, R0, R8
 	FMOVQ F0, 124(R8)                    // Walker.Dist[i]
+
+vectorDone5:
+	ADD $16, R7, R7
+	CMP $32, R7
+	BLO vector3
+
+	// Keep the faces that are near enough, pass the mask, and are not skipped.
+	ADD $44, R0, R7                      // &Walker.Best
+	VLD1R (R7), [V0.S4]                  // Walker.Best
+	FMOVQ 124(R0), F1                    // Walker.Dist
+	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
+	FMOVQ 140(R0), F4                    // Walker.Dist
+	WORD $0x6e24e400                     // fcmge v0.4s, v0.4s, v4.4s
+	FMOVQ 32(R6), F4                     // Leaf.Cats
+	ADD $8, R0, R7                       // &Walker.Mask
+	VLD1R (R7), [V5.S4]                  // Walker.Mask
+	WORD $0x4ea58c84                     // cmtst v4.4s, v4.4s, v5.4s
+	WORD $0x4e241c21                     // and v1.16b, v1.16b, v4.16b
+	FMOVQ 0(R6), F4                      // Leaf.Faces
+	ADD $12, R0, R7                      // &Walker.Skip
+	VLD1R (R7), [V5.S4]                  // Walker.Skip
+	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
+	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
+	FMOVQ 48(R6), F4                     // Leaf.Cats
+	ADD $8, R0, R7                       // &Walker.Mask
+	VLD1R (R7), [V5.S4]                  // Walker.Mask
+	WORD $0x4ea58c84                     // cmtst v4.4s, v4.4s, v5.4s
+	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
+	FMOVQ 16(R6), F4                     // Leaf.Faces
+	ADD $12, R0, R6                      // &Walker.Skip
+	VLD1R (R6), [V5.S4]                  // Walker.Skip
+	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
+	WORD $0x4e641c00                     // bic v0.16b, v0.16b, v4.16b
+	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
+	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e71b800                     // addv h0, v0.8h
+	WORD $0x1e260006                     // fmov w6, s0
+	FMOVQ 124(R0), F0                    // Walker.Dist
+	FMOVQ F0, 124(R0)                    // Walker.Dist
+	FMOVQ 140(R0), F0                    // Walker.Dist
+	FMOVQ F0, 140(R0)                    // Walker.Dist
+	CBZ R6, miss1
+	MOVW R6, 28(R0)                      // Walker.Lanes
+	MOVW R3, 24(R0)                      // Walker.Leaf
+	B stop
+
+miss1:
+	SUB $1, R4, R4
+	ADD R4<<2, R0, R3
+	MOVWU 156(R3), R3                    // Walker.Refs[i]
+	B next
+
+stop:
+	SUB $1, R4, R4
+	ADD R4<<2, R0, R1
+	MOVWU 156(R1), R3                    // Walker.Refs[i]
+
+done:
+	// Record where to resume.
+	MOVW R3, 0(R0)                       // Walker.Next
+	MOVW R4, 4(R0)                       // Walker.Top
+	RET
+
+// seekEachBall3F32NEON walks a mesh until it is done, stops at a leaf, or has used its fuel.
+TEXT ·seekEachBall3F32NEON(SB), NOSPLIT, $0-24
+	MOVD $const0_0<>(SB), R0
+	FMOVQ 0(R0), F2                      // a constant
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F3                      // a constant
+	MOVD $partition4<>(SB), R9
+	MOVD $ones<>(SB), R11
+	MOVD $const3480000034800000_3480000034800000<>(SB), R0
+	FMOVQ 0(R0), F6                      // a constant
+	MOVD $const3f8000003f800000_3f8000003f800000<>(SB), R0
+	FMOVQ 0(R0), F7                      // a constant
+	MOVD $const7fffffff7fffffff_7fffffff7fffffff<>(SB), R0
+	FMOVQ 0(R0), F8                      // a constant
+	MOVD $const3600000036000000_3600000036000000<>(SB), R0
+	FMOVQ 0(R0), F9                      // a constant
+	MOVD $const3c0000003c000000_3c0000003c000000<>(SB), R0
+	FMOVQ 0(R0), F10                     // a constant
+	MOVD $const3e8000003e800000_3e8000003e800000<>(SB), R0
+	FMOVQ 0(R0), F11                     // a constant
+	MOVD $const4080000040800000_4080000040800000<>(SB), R0
+	FMOVQ 0(R0), F12                     // a constant
+	MOVD $const3580000035800000_3580000035800000<>(SB), R0
+	FMOVQ 0(R0), F13                     // a constant
+	MOVD $const380000003800000_380000003800000<>(SB), R0
+	FMOVQ 0(R0), F14                     // a constant
+	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R0
+	FMOVQ 0(R0), F15                     // a constant
+	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
+	FMOVQ 0(R0), F16                     // a constant
+	MOVD $const8000000080000000_8000000080000000<>(SB), R12
+	MOVD w+0(FP), R0
+	MOVD slab+8(FP), R1
+	MOVD c+16(FP), R2
+	MOVWU 0(R0), R3                      // Walker.Next
+	MOVWU 4(R0), R4                      // Walker.Top
+	MOVD $0, R5
+	MOVW R5, 28(R0)                      // Walker.Lanes
+
+next:
+	// Open the next node or leaf.
+	CMP $1024, R5
+	BHS done
+	TBNZ $0, R3, leaf
+	ADD $1, R5, R5
+	ADD R3<<3, R1, R6
+	ADD $8, R0, R3                       // &Walker.Mask
+	VLD1R (R3), [V0.S4]                  // Walker.Mask
+	FMOVQ 224(R6), F1                    // Block.Cats
+	WORD $0x4e201c21                     // and v1.16b, v1.16b, v0.16b
+	FMOVQ 240(R6), F4                    // Block.Cats
+	WORD $0x4e201c80                     // and v0.16b, v4.16b, v0.16b
+	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
+	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
+	ADD $60, R0, R3                      // &Walker.To[0]
+	VLD1R (R3), [V4.S4]                  // Walker.To[0]
+	FMOVQ 0(R6), F5                      // Block.MinX
+	WORD $0x4ea4d4a5                     // fsub v5.4s, v5.4s, v4.4s
+	ADD $48, R0, R3                      // &Walker.From[0]
+	VLD1R (R3), [V17.S4]                 // Walker.From[0]
+	FMOVQ 96(R6), F18                    // Block.MaxX
+	WORD $0x4eb2d632                     // fsub v18.4s, v17.4s, v18.4s
+	WORD $0x6eb2e4b3                     // fcmgt v19.4s, v5.4s, v18.4s
+	WORD $0x6e721cb3                     // bsl v19.16b, v5.16b, v18.16b
+	WORD $0x6ea2e665                     // fcmgt v5.4s, v19.4s, v2.4s
+	WORD $0x6e621e65                     // bsl v5.16b, v19.16b, v2.16b
+	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
+	ADD $64, R0, R3                      // &Walker.To[1]
+	VLD1R (R3), [V18.S4]                 // Walker.To[1]
+	FMOVQ 32(R6), F19                    // Block.MinY
+	WORD $0x4eb2d673                     // fsub v19.4s, v19.4s, v18.4s
+	ADD $52, R0, R3                      // &Walker.From[1]
+	VLD1R (R3), [V20.S4]                 // Walker.From[1]
+	FMOVQ 128(R6), F21                   // Block.MaxY
+	WORD $0x4eb5d695                     // fsub v21.4s, v20.4s, v21.4s
+	WORD $0x6eb5e676                     // fcmgt v22.4s, v19.4s, v21.4s
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	WORD $0x6ea2e6d3                     // fcmgt v19.4s, v22.4s, v2.4s
+	WORD $0x6e621ed3                     // bsl v19.16b, v22.16b, v2.16b
+	WORD $0x6e33de73                     // fmul v19.4s, v19.4s, v19.4s
+	WORD $0x4e33d4a5                     // fadd v5.4s, v5.4s, v19.4s
+	ADD $68, R0, R3                      // &Walker.To[2]
+	VLD1R (R3), [V19.S4]                 // Walker.To[2]
+	FMOVQ 64(R6), F21                    // Block.MinZ
+	WORD $0x4eb3d6b5                     // fsub v21.4s, v21.4s, v19.4s
+	ADD $56, R0, R3                      // &Walker.From[2]
+	VLD1R (R3), [V22.S4]                 // Walker.From[2]
+	FMOVQ 160(R6), F23                   // Block.MaxZ
+	WORD $0x4eb7d6d7                     // fsub v23.4s, v22.4s, v23.4s
+	WORD $0x6eb7e6b8                     // fcmgt v24.4s, v21.4s, v23.4s
+	WORD $0x6e771eb8                     // bsl v24.16b, v21.16b, v23.16b
+	WORD $0x6ea2e715                     // fcmgt v21.4s, v24.4s, v2.4s
+	WORD $0x6e621f15                     // bsl v21.16b, v24.16b, v2.16b
+	WORD $0x6e35deb5                     // fmul v21.4s, v21.4s, v21.4s
+	WORD $0x4e35d4a5                     // fadd v5.4s, v5.4s, v21.4s
+	ADD $44, R0, R3                      // &Walker.Best
+	VLD1R (R3), [V21.S4]                 // Walker.Best
+	WORD $0x6eb5e4a5                     // fcmgt v5.4s, v5.4s, v21.4s
+	FMOVQ 16(R6), F23                    // Block.MinX
+	WORD $0x4ea4d6e4                     // fsub v4.4s, v23.4s, v4.4s
+	FMOVQ 112(R6), F23                   // Block.MaxX
+	WORD $0x4eb7d631                     // fsub v17.4s, v17.4s, v23.4s
+	WORD $0x6eb1e497                     // fcmgt v23.4s, v4.4s, v17.4s
+	WORD $0x6e711c97                     // bsl v23.16b, v4.16b, v17.16b
+	WORD $0x6ea2e6e4                     // fcmgt v4.4s, v23.4s, v2.4s
+	WORD $0x6e621ee4                     // bsl v4.16b, v23.16b, v2.16b
+	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
+	FMOVQ 48(R6), F17                    // Block.MinY
+	WORD $0x4eb2d631                     // fsub v17.4s, v17.4s, v18.4s
+	FMOVQ 144(R6), F18                   // Block.MaxY
+	WORD $0x4eb2d692                     // fsub v18.4s, v20.4s, v18.4s
+	WORD $0x6eb2e634                     // fcmgt v20.4s, v17.4s, v18.4s
+	WORD $0x6e721e34                     // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6ea2e691                     // fcmgt v17.4s, v20.4s, v2.4s
+	WORD $0x6e621e91                     // bsl v17.16b, v20.16b, v2.16b
+	WORD $0x6e31de31                     // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d484                     // fadd v4.4s, v4.4s, v17.4s
+	FMOVQ 80(R6), F17                    // Block.MinZ
+	WORD $0x4eb3d631                     // fsub v17.4s, v17.4s, v19.4s
+	FMOVQ 176(R6), F18                   // Block.MaxZ
+	WORD $0x4eb2d6d2                     // fsub v18.4s, v22.4s, v18.4s
+	WORD $0x6eb2e633                     // fcmgt v19.4s, v17.4s, v18.4s
+	WORD $0x6e721e33                     // bsl v19.16b, v17.16b, v18.16b
+	WORD $0x6ea2e671                     // fcmgt v17.4s, v19.4s, v2.4s
+	WORD $0x6e621e71                     // bsl v17.16b, v19.16b, v2.16b
+	WORD $0x6e31de31                     // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d484                     // fadd v4.4s, v4.4s, v17.4s
+	WORD $0x6eb5e484                     // fcmgt v4.4s, v4.4s, v21.4s
+
+	// Take the first child that passes.
+	MOVD $255, R3
+	WORD $0x4ea11ca1                     // orr v1.16b, v5.16b, v1.16b
+	WORD $0x4ea01c80                     // orr v0.16b, v4.16b, v0.16b
+	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
+	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e71b800                     // addv h0, v0.8h
+	WORD $0x1e260007                     // fmov w7, s0
+	BIC R7, R3, R7
+	RBIT R7, R3
+	CLZ R3, R3
+	AND $7, R3, R3
+	SUB $1, R7, R8
+	AND R8, R7, R7
+	LSR $63, R8, R8
+	ADD R7<<5, R9, R10
+	FLDPQ 0(R10), (F4, F5)               // partition4[i]
+	ADD R4<<2, R0, R10
+	MOVWU 152(R10), R10                  // Walker.Refs[i]
+	ADD R3<<2, R6, R3
+	MOVWU 192(R3), R3                    // Block.Refs[i]
+	FLDPQ 192(R6), (F0, F1)              // Block.Refs
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R4<<2, R0, R6
+	FMOVQ F4, 156(R6)                    // Walker.Refs[i]
+	FMOVQ F0, 172(R6)                    // Walker.Refs[i]
+	CMP $0, R8
+	CSEL NE, R10, R3, R3
+	SUB R8, R4, R4
+	MOVBU (R11)(R7), R6                  // ones[i]
+	ADD R6, R4, R4
+	B next
+
+leaf:
+	// Test the faces of a leaf.
+	TBNZ $1, R3, done
+	ADD $4, R5, R5
+	ADD R3<<3, R1, R6
+	SUB $8, R6, R6
+	MOVD $0, R7
+
+vector3:
+	ADD R7<<0, R6, R8
+
+	// The box of each face must pass, and no face counts as nearer than its box.
+	FMOVQ 64(R8), F0                     // Leaf.X0
+	FMOVQ 96(R8), F1                     // Leaf.X1
+	WORD $0x6ea0e424                     // fcmgt v4.4s, v1.4s, v0.4s
+	WORD $0x6e611c04                     // bsl v4.16b, v0.16b, v1.16b
+	FMOVQ 128(R8), F5                    // Leaf.X2
+	WORD $0x6ea4e4b1                     // fcmgt v17.4s, v5.4s, v4.4s
+	WORD $0x6e651c91                     // bsl v17.16b, v4.16b, v5.16b
+	WORD $0x6ea1e404                     // fcmgt v4.4s, v0.4s, v1.4s
+	WORD $0x6e611c04                     // bsl v4.16b, v0.16b, v1.16b
+	WORD $0x6ea5e492                     // fcmgt v18.4s, v4.4s, v5.4s
+	WORD $0x6e651c92                     // bsl v18.16b, v4.16b, v5.16b
+	ADD $60, R0, R10                     // &Walker.To[0]
+	VLD1R (R10), [V4.S4]                 // Walker.To[0]
+	WORD $0x4ea4d624                     // fsub v4.4s, v17.4s, v4.4s
+	ADD $48, R0, R10                     // &Walker.From[0]
+	VLD1R (R10), [V17.S4]                // Walker.From[0]
+	WORD $0x4eb2d631                     // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6eb1e492                     // fcmgt v18.4s, v4.4s, v17.4s
+	WORD $0x6e711c92                     // bsl v18.16b, v4.16b, v17.16b
+	WORD $0x6ea2e644                     // fcmgt v4.4s, v18.4s, v2.4s
+	WORD $0x6e621e44                     // bsl v4.16b, v18.16b, v2.16b
+	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
+	FMOVQ 160(R8), F17                   // Leaf.Y0
+	FMOVQ 192(R8), F18                   // Leaf.Y1
+	WORD $0x6eb1e653                     // fcmgt v19.4s, v18.4s, v17.4s
+	WORD $0x6e721e33                     // bsl v19.16b, v17.16b, v18.16b
+	FMOVQ 224(R8), F20                   // Leaf.Y2
+	WORD $0x6eb3e695                     // fcmgt v21.4s, v20.4s, v19.4s
+	WORD $0x6e741e75                     // bsl v21.16b, v19.16b, v20.16b
+	WORD $0x6eb2e633                     // fcmgt v19.4s, v17.4s, v18.4s
+	WORD $0x6e721e33                     // bsl v19.16b, v17.16b, v18.16b
+	WORD $0x6eb4e676                     // fcmgt v22.4s, v19.4s, v20.4s
+	WORD $0x6e741e76                     // bsl v22.16b, v19.16b, v20.16b
+	ADD $64, R0, R10                     // &Walker.To[1]
+	VLD1R (R10), [V19.S4]                // Walker.To[1]
+	WORD $0x4eb3d6b3                     // fsub v19.4s, v21.4s, v19.4s
+	ADD $52, R0, R10                     // &Walker.From[1]
+	VLD1R (R10), [V21.S4]                // Walker.From[1]
+	WORD $0x4eb6d6b5                     // fsub v21.4s, v21.4s, v22.4s
+	WORD $0x6eb5e676                     // fcmgt v22.4s, v19.4s, v21.4s
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	WORD $0x6ea2e6d3                     // fcmgt v19.4s, v22.4s, v2.4s
+	WORD $0x6e621ed3                     // bsl v19.16b, v22.16b, v2.16b
+	WORD $0x6e33de73                     // fmul v19.4s, v19.4s, v19.4s
+	WORD $0x4e33d484                     // fadd v4.4s, v4.4s, v19.4s
+	FMOVQ 256(R8), F19                   // Leaf.Z0
+	FMOVQ 288(R8), F21                   // Leaf.Z1
+	WORD $0x6eb3e6b6                     // fcmgt v22.4s, v21.4s, v19.4s
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	FMOVQ 320(R8), F23                   // Leaf.Z2
+	WORD $0x6eb6e6f8                     // fcmgt v24.4s, v23.4s, v22.4s
+	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
+	WORD $0x6eb5e676                     // fcmgt v22.4s, v19.4s, v21.4s
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	WORD $0x6eb7e6d9                     // fcmgt v25.4s, v22.4s, v23.4s
+	WORD $0x6e771ed9                     // bsl v25.16b, v22.16b, v23.16b
+	ADD $68, R0, R10                     // &Walker.To[2]
+	VLD1R (R10), [V22.S4]                // Walker.To[2]
+	WORD $0x4eb6d716                     // fsub v22.4s, v24.4s, v22.4s
+	ADD $56, R0, R10                     // &Walker.From[2]
+	VLD1R (R10), [V24.S4]                // Walker.From[2]
+	WORD $0x4eb9d718                     // fsub v24.4s, v24.4s, v25.4s
+	WORD $0x6eb8e6d9                     // fcmgt v25.4s, v22.4s, v24.4s
+	WORD $0x6e781ed9                     // bsl v25.16b, v22.16b, v24.16b
+	WORD $0x6ea2e736                     // fcmgt v22.4s, v25.4s, v2.4s
+	WORD $0x6e621f36                     // bsl v22.16b, v25.16b, v2.16b
+	WORD $0x6e36ded6                     // fmul v22.4s, v22.4s, v22.4s
+	WORD $0x4e36d484                     // fadd v4.4s, v4.4s, v22.4s
+	ADD $44, R0, R10                     // &Walker.Best
+	VLD1R (R10), [V22.S4]                // Walker.Best
+	WORD $0x6e24e6c4                     // fcmge v4.4s, v22.4s, v4.4s
+	WORD $0x4e441896                     // uzp1 v22.8h, v4.8h, v4.8h
+	WORD $0x9e6602ca                     // fmov x10, d22
+	CBZ R10, vectorMissed4
+	WORD $0x6ea0e436                     // fcmgt v22.4s, v1.4s, v0.4s
+	WORD $0x6e611c16                     // bsl v22.16b, v0.16b, v1.16b
+	WORD $0x6eb6e4b8                     // fcmgt v24.4s, v5.4s, v22.4s
+	WORD $0x6e651ed8                     // bsl v24.16b, v22.16b, v5.16b
+	WORD $0x6ea1e416                     // fcmgt v22.4s, v0.4s, v1.4s
+	WORD $0x6e611c16                     // bsl v22.16b, v0.16b, v1.16b
+	WORD $0x6ea5e6d9                     // fcmgt v25.4s, v22.4s, v5.4s
+	WORD $0x6e651ed9                     // bsl v25.16b, v22.16b, v5.16b
+	VLD1R (R2), [V5.S4]                  // Capsule.A[0]
+	WORD $0x4eb8d4b6                     // fsub v22.4s, v5.4s, v24.4s
+	WORD $0x4ea5d738                     // fsub v24.4s, v25.4s, v5.4s
+	WORD $0x6eb8e6d9                     // fcmgt v25.4s, v22.4s, v24.4s
+	WORD $0x6e781ed9                     // bsl v25.16b, v22.16b, v24.16b
+	WORD $0x6ea2e736                     // fcmgt v22.4s, v25.4s, v2.4s
+	WORD $0x6e621f36                     // bsl v22.16b, v25.16b, v2.16b
+	WORD $0x6eb1e658                     // fcmgt v24.4s, v18.4s, v17.4s
+	WORD $0x6e721e38                     // bsl v24.16b, v17.16b, v18.16b
+	WORD $0x6eb8e699                     // fcmgt v25.4s, v20.4s, v24.4s
+	WORD $0x6e741f19                     // bsl v25.16b, v24.16b, v20.16b
+	WORD $0x6eb2e638                     // fcmgt v24.4s, v17.4s, v18.4s
+	WORD $0x6e721e38                     // bsl v24.16b, v17.16b, v18.16b
+	WORD $0x6eb4e71a                     // fcmgt v26.4s, v24.4s, v20.4s
+	WORD $0x6e741f1a                     // bsl v26.16b, v24.16b, v20.16b
+	ADD $4, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V20.S4]                // Capsule.A[1]
+	WORD $0x4eb9d694                     // fsub v20.4s, v20.4s, v25.4s
+	ADD $4, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V24.S4]                // Capsule.A[1]
+	WORD $0x4eb8d758                     // fsub v24.4s, v26.4s, v24.4s
+	WORD $0x6eb8e699                     // fcmgt v25.4s, v20.4s, v24.4s
+	WORD $0x6e781e99                     // bsl v25.16b, v20.16b, v24.16b
+	WORD $0x6eb6e734                     // fcmgt v20.4s, v25.4s, v22.4s
+	WORD $0x6e761f34                     // bsl v20.16b, v25.16b, v22.16b
+	WORD $0x6eb3e6b6                     // fcmgt v22.4s, v21.4s, v19.4s
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	WORD $0x6eb6e6f8                     // fcmgt v24.4s, v23.4s, v22.4s
+	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
+	WORD $0x6eb5e676                     // fcmgt v22.4s, v19.4s, v21.4s
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	WORD $0x6eb7e6d9                     // fcmgt v25.4s, v22.4s, v23.4s
+	WORD $0x6e771ed9                     // bsl v25.16b, v22.16b, v23.16b
+	ADD $8, R2, R10                      // &Capsule.A[2]
+	VLD1R (R10), [V22.S4]                // Capsule.A[2]
+	WORD $0x4eb8d6d6                     // fsub v22.4s, v22.4s, v24.4s
+	ADD $8, R2, R10                      // &Capsule.A[2]
+	VLD1R (R10), [V23.S4]                // Capsule.A[2]
+	WORD $0x4eb7d737                     // fsub v23.4s, v25.4s, v23.4s
+	WORD $0x6eb7e6d8                     // fcmgt v24.4s, v22.4s, v23.4s
+	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
+	WORD $0x6eb4e716                     // fcmgt v22.4s, v24.4s, v20.4s
+	WORD $0x6e741f16                     // bsl v22.16b, v24.16b, v20.16b
+	WORD $0x6e26ded4                     // fmul v20.4s, v22.4s, v6.4s
+	ADD $80, R2, R10                     // &Capsule.Radius
+	VLD1R (R10), [V23.S4]                // Capsule.Radius
+	WORD $0x6e37de94                     // fmul v20.4s, v20.4s, v23.4s
+
+	// The way from edge 0 to the axis.
+	WORD $0x4ea0d4b7                     // fsub v23.4s, v5.4s, v0.4s
+	ADD $4, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V24.S4]                // Capsule.A[1]
+	WORD $0x4eb1d718                     // fsub v24.4s, v24.4s, v17.4s
+	ADD $8, R2, R10                      // &Capsule.A[2]
+	VLD1R (R10), [V25.S4]                // Capsule.A[2]
+	WORD $0x4eb3d739                     // fsub v25.4s, v25.4s, v19.4s
+	WORD $0x4ea0d420                     // fsub v0.4s, v1.4s, v0.4s
+	WORD $0x4eb1d651                     // fsub v17.4s, v18.4s, v17.4s
+	WORD $0x4eb3d6b2                     // fsub v18.4s, v21.4s, v19.4s
+	WORD $0x6e20def3                     // fmul v19.4s, v23.4s, v0.4s
+	WORD $0x6e31df15                     // fmul v21.4s, v24.4s, v17.4s
+	WORD $0x4e35d673                     // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x6e32df35                     // fmul v21.4s, v25.4s, v18.4s
+	WORD $0x4e35d673                     // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x6e20dc15                     // fmul v21.4s, v0.4s, v0.4s
+	WORD $0x6e31de3a                     // fmul v26.4s, v17.4s, v17.4s
+	WORD $0x4e3ad6b5                     // fadd v21.4s, v21.4s, v26.4s
+	WORD $0x6e32de5a                     // fmul v26.4s, v18.4s, v18.4s
+	WORD $0x4e3ad6b5                     // fadd v21.4s, v21.4s, v26.4s
+	WORD $0x6e35fe73                     // fdiv v19.4s, v19.4s, v21.4s
+	WORD $0x6ea2e675                     // fcmgt v21.4s, v19.4s, v2.4s
+	WORD $0x6e621e75                     // bsl v21.16b, v19.16b, v2.16b
+	WORD $0x6eb5e4fa                     // fcmgt v26.4s, v7.4s, v21.4s
+	WORD $0x6e671eba                     // bsl v26.16b, v21.16b, v7.16b
+	WORD $0x6e3adc00                     // fmul v0.4s, v0.4s, v26.4s
+	WORD $0x6e3ade31                     // fmul v17.4s, v17.4s, v26.4s
+	WORD $0x6e3ade52                     // fmul v18.4s, v18.4s, v26.4s
+	WORD $0x4ea0d6e0                     // fsub v0.4s, v23.4s, v0.4s
+	WORD $0x4eb1d711                     // fsub v17.4s, v24.4s, v17.4s
+	WORD $0x4eb2d732                     // fsub v18.4s, v25.4s, v18.4s
+	WORD $0x6e20dc15                     // fmul v21.4s, v0.4s, v0.4s
+	WORD $0x6e31de37                     // fmul v23.4s, v17.4s, v17.4s
+	WORD $0x4e37d6b5                     // fadd v21.4s, v21.4s, v23.4s
+	WORD $0x6e32de57                     // fmul v23.4s, v18.4s, v18.4s
+	WORD $0x4e37d6b5                     // fadd v21.4s, v21.4s, v23.4s
+	WORD $0x4e3ae673                     // fcmeq v19.4s, v19.4s, v26.4s
+	WORD $0x4e341e73                     // and v19.16b, v19.16b, v20.16b
+	WORD $0x4eb3d6b3                     // fsub v19.4s, v21.4s, v19.4s
+
+	// The way from edge 1 to the axis.
+	WORD $0x4ea1d4a5                     // fsub v5.4s, v5.4s, v1.4s
+	ADD $4, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V21.S4]                // Capsule.A[1]
+	FMOVQ 192(R8), F23                   // Leaf.Y1
+	WORD $0x4eb7d6b5                     // fsub v21.4s, v21.4s, v23.4s
+	ADD $8, R2, R10                      // &Capsule.A[2]
+	VLD1R (R10), [V24.S4]                // Capsule.A[2]
+	FMOVQ 288(R8), F25                   // Leaf.Z1
+	WORD $0x4eb9d718                     // fsub v24.4s, v24.4s, v25.4s
+	FMOVQ 128(R8), F25                   // Leaf.X2
+	WORD $0x4ea1d721                     // fsub v1.4s, v25.4s, v1.4s
+	FMOVQ 224(R8), F25                   // Leaf.Y2
+	WORD $0x4eb7d737                     // fsub v23.4s, v25.4s, v23.4s
+	FMOVQ 320(R8), F25                   // Leaf.Z2
+	FMOVQ 288(R8), F26                   // Leaf.Z1
+	WORD $0x4ebad739                     // fsub v25.4s, v25.4s, v26.4s
+	WORD $0x6e21dcba                     // fmul v26.4s, v5.4s, v1.4s
+	WORD $0x6e37debb                     // fmul v27.4s, v21.4s, v23.4s
+	FMOVQ F4, 344(R2)                    // Capsule.Spills[0]
+	WORD $0x4e3bd744                     // fadd v4.4s, v26.4s, v27.4s
+	WORD $0x6e39df1a                     // fmul v26.4s, v24.4s, v25.4s
+	WORD $0x4e3ad484                     // fadd v4.4s, v4.4s, v26.4s
+	WORD $0x6e21dc3a                     // fmul v26.4s, v1.4s, v1.4s
+	WORD $0x6e37defb                     // fmul v27.4s, v23.4s, v23.4s
+	FMOVQ F22, 360(R2)                   // Capsule.Spills[1]
+	WORD $0x4e3bd756                     // fadd v22.4s, v26.4s, v27.4s
+	WORD $0x6e39df3a                     // fmul v26.4s, v25.4s, v25.4s
+	WORD $0x4e3ad6d6                     // fadd v22.4s, v22.4s, v26.4s
+	WORD $0x6e36fc84                     // fdiv v4.4s, v4.4s, v22.4s
+	WORD $0x6ea2e496                     // fcmgt v22.4s, v4.4s, v2.4s
+	WORD $0x6e621c96                     // bsl v22.16b, v4.16b, v2.16b
+	WORD $0x6eb6e4fa                     // fcmgt v26.4s, v7.4s, v22.4s
+	WORD $0x6e671eda                     // bsl v26.16b, v22.16b, v7.16b
+	WORD $0x6e3adc21                     // fmul v1.4s, v1.4s, v26.4s
+	WORD $0x6e3adef6                     // fmul v22.4s, v23.4s, v26.4s
+	WORD $0x6e3adf37                     // fmul v23.4s, v25.4s, v26.4s
+	WORD $0x4ea1d4a1                     // fsub v1.4s, v5.4s, v1.4s
+	WORD $0x4eb6d6a5                     // fsub v5.4s, v21.4s, v22.4s
+	WORD $0x4eb7d715                     // fsub v21.4s, v24.4s, v23.4s
+	WORD $0x6e21dc36                     // fmul v22.4s, v1.4s, v1.4s
+	WORD $0x6e25dcb7                     // fmul v23.4s, v5.4s, v5.4s
+	WORD $0x4e37d6d6                     // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6e35deb7                     // fmul v23.4s, v21.4s, v21.4s
+	WORD $0x4e37d6d6                     // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x4e3ae484                     // fcmeq v4.4s, v4.4s, v26.4s
+	WORD $0x4e341c84                     // and v4.16b, v4.16b, v20.16b
+	WORD $0x4ea4d6c4                     // fsub v4.4s, v22.4s, v4.4s
+	WORD $0x6ea4e676                     // fcmgt v22.4s, v19.4s, v4.4s
+	WORD $0x6ea4e677                     // fcmgt v23.4s, v19.4s, v4.4s
+	WORD $0x6e731c97                     // bsl v23.16b, v4.16b, v19.16b
+	WORD $0x4ea0aac4                     // cmlt v4.4s, v22.4s, #0
+	WORD $0x6e601c24                     // bsl v4.16b, v1.16b, v0.16b
+	WORD $0x4ea0aac0                     // cmlt v0.4s, v22.4s, #0
+	WORD $0x6e711ca0                     // bsl v0.16b, v5.16b, v17.16b
+	WORD $0x4ea0aac1                     // cmlt v1.4s, v22.4s, #0
+	WORD $0x6e721ea1                     // bsl v1.16b, v21.16b, v18.16b
+
+	// The way from edge 2 to the axis.
+	VLD1R (R2), [V5.S4]                  // Capsule.A[0]
+	FMOVQ 128(R8), F17                   // Leaf.X2
+	WORD $0x4eb1d4a5                     // fsub v5.4s, v5.4s, v17.4s
+	ADD $4, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V18.S4]                // Capsule.A[1]
+	FMOVQ 224(R8), F19                   // Leaf.Y2
+	WORD $0x4eb3d652                     // fsub v18.4s, v18.4s, v19.4s
+	ADD $8, R2, R10                      // &Capsule.A[2]
+	VLD1R (R10), [V21.S4]                // Capsule.A[2]
+	FMOVQ 320(R8), F22                   // Leaf.Z2
+	WORD $0x4eb6d6b5                     // fsub v21.4s, v21.4s, v22.4s
+	FMOVQ 64(R8), F24                    // Leaf.X0
+	WORD $0x4eb1d711                     // fsub v17.4s, v24.4s, v17.4s
+	FMOVQ 160(R8), F24                   // Leaf.Y0
+	WORD $0x4eb3d713                     // fsub v19.4s, v24.4s, v19.4s
+	FMOVQ 256(R8), F24                   // Leaf.Z0
+	WORD $0x4eb6d716                     // fsub v22.4s, v24.4s, v22.4s
+	WORD $0x6e31dcb8                     // fmul v24.4s, v5.4s, v17.4s
+	WORD $0x6e33de59                     // fmul v25.4s, v18.4s, v19.4s
+	WORD $0x4e39d718                     // fadd v24.4s, v24.4s, v25.4s
+	WORD $0x6e36deb9                     // fmul v25.4s, v21.4s, v22.4s
+	WORD $0x4e39d718                     // fadd v24.4s, v24.4s, v25.4s
+	WORD $0x6e31de39                     // fmul v25.4s, v17.4s, v17.4s
+	WORD $0x6e33de7a                     // fmul v26.4s, v19.4s, v19.4s
+	WORD $0x4e3ad739                     // fadd v25.4s, v25.4s, v26.4s
+	WORD $0x6e36deda                     // fmul v26.4s, v22.4s, v22.4s
+	WORD $0x4e3ad739                     // fadd v25.4s, v25.4s, v26.4s
+	WORD $0x6e39ff18                     // fdiv v24.4s, v24.4s, v25.4s
+	WORD $0x6ea2e719                     // fcmgt v25.4s, v24.4s, v2.4s
+	WORD $0x6e621f19                     // bsl v25.16b, v24.16b, v2.16b
+	WORD $0x6eb9e4fa                     // fcmgt v26.4s, v7.4s, v25.4s
+	WORD $0x6e671f3a                     // bsl v26.16b, v25.16b, v7.16b
+	WORD $0x6e3ade31                     // fmul v17.4s, v17.4s, v26.4s
+	WORD $0x6e3ade73                     // fmul v19.4s, v19.4s, v26.4s
+	WORD $0x6e3aded6                     // fmul v22.4s, v22.4s, v26.4s
+	WORD $0x4eb1d4a5                     // fsub v5.4s, v5.4s, v17.4s
+	WORD $0x4eb3d651                     // fsub v17.4s, v18.4s, v19.4s
+	WORD $0x4eb6d6b2                     // fsub v18.4s, v21.4s, v22.4s
+	WORD $0x6e25dcb3                     // fmul v19.4s, v5.4s, v5.4s
+	WORD $0x6e31de35                     // fmul v21.4s, v17.4s, v17.4s
+	WORD $0x4e35d673                     // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x6e32de55                     // fmul v21.4s, v18.4s, v18.4s
+	WORD $0x4e35d673                     // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x4e3ae715                     // fcmeq v21.4s, v24.4s, v26.4s
+	WORD $0x4e341eb4                     // and v20.16b, v21.16b, v20.16b
+	WORD $0x4eb4d673                     // fsub v19.4s, v19.4s, v20.4s
+	WORD $0x6eb3e6f3                     // fcmgt v19.4s, v23.4s, v19.4s
+	WORD $0x4ea0aa74                     // cmlt v20.4s, v19.4s, #0
+	WORD $0x6e641cb4                     // bsl v20.16b, v5.16b, v4.16b
+	WORD $0x4ea0aa64                     // cmlt v4.4s, v19.4s, #0
+	WORD $0x6e601e24                     // bsl v4.16b, v17.16b, v0.16b
+	WORD $0x4ea0aa60                     // cmlt v0.4s, v19.4s, #0
+	WORD $0x6e611e40                     // bsl v0.16b, v18.16b, v1.16b
+	WORD $0x6e34de81                     // fmul v1.4s, v20.4s, v20.4s
+	WORD $0x6e24dc85                     // fmul v5.4s, v4.4s, v4.4s
+	WORD $0x4e25d421                     // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x6e20dc05                     // fmul v5.4s, v0.4s, v0.4s
+	WORD $0x4e25d421                     // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x6ea1f821                     // fsqrt v1.4s, v1.4s
+
+	// The point of the axis that is nearest to the plane, and whether it is over the face.
+	FMOVQ 352(R8), F5                    // Leaf.NormalX
+	WORD $0x6e25dcb1                     // fmul v17.4s, v5.4s, v5.4s
+	FMOVQ 384(R8), F18                   // Leaf.NormalY
+	WORD $0x6e32de53                     // fmul v19.4s, v18.4s, v18.4s
+	WORD $0x4e33d631                     // fadd v17.4s, v17.4s, v19.4s
+	FMOVQ 416(R8), F19                   // Leaf.NormalZ
+	WORD $0x6e33de75                     // fmul v21.4s, v19.4s, v19.4s
+	WORD $0x4e35d631                     // fadd v17.4s, v17.4s, v21.4s
+	WORD $0x6ea1fa31                     // fsqrt v17.4s, v17.4s
+	WORD $0x6e31fca5                     // fdiv v5.4s, v5.4s, v17.4s
+	WORD $0x6e31fe52                     // fdiv v18.4s, v18.4s, v17.4s
+	WORD $0x6e31fe71                     // fdiv v17.4s, v19.4s, v17.4s
+	VLD1R (R2), [V19.S4]                 // Capsule.A[0]
+	FMOVQ 64(R8), F21                    // Leaf.X0
+	WORD $0x4eb5d676                     // fsub v22.4s, v19.4s, v21.4s
+	ADD $4, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V23.S4]                // Capsule.A[1]
+	FMOVQ 160(R8), F24                   // Leaf.Y0
+	WORD $0x4eb8d6f8                     // fsub v24.4s, v23.4s, v24.4s
+	ADD $8, R2, R10                      // &Capsule.A[2]
+	VLD1R (R10), [V25.S4]                // Capsule.A[2]
+	FMOVQ 256(R8), F26                   // Leaf.Z0
+	WORD $0x4ebad739                     // fsub v25.4s, v25.4s, v26.4s
+	WORD $0x6e36dcb6                     // fmul v22.4s, v5.4s, v22.4s
+	WORD $0x6e38de58                     // fmul v24.4s, v18.4s, v24.4s
+	WORD $0x4e38d6d6                     // fadd v22.4s, v22.4s, v24.4s
+	WORD $0x6e39de38                     // fmul v24.4s, v17.4s, v25.4s
+	WORD $0x4e38d6d6                     // fadd v22.4s, v22.4s, v24.4s
+	FMOVQ 96(R8), F24                    // Leaf.X1
+	WORD $0x4eb5d718                     // fsub v24.4s, v24.4s, v21.4s
+	FMOVQ 192(R8), F25                   // Leaf.Y1
+	FMOVQ 160(R8), F26                   // Leaf.Y0
+	WORD $0x4ebad739                     // fsub v25.4s, v25.4s, v26.4s
+	FMOVQ 288(R8), F26                   // Leaf.Z1
+	FMOVQ 256(R8), F27                   // Leaf.Z0
+	WORD $0x4ebbd75a                     // fsub v26.4s, v26.4s, v27.4s
+	WORD $0x4eb5d673                     // fsub v19.4s, v19.4s, v21.4s
+	FMOVQ 160(R8), F21                   // Leaf.Y0
+	WORD $0x4eb5d6f5                     // fsub v21.4s, v23.4s, v21.4s
+	ADD $8, R2, R10                      // &Capsule.A[2]
+	VLD1R (R10), [V23.S4]                // Capsule.A[2]
+	FMOVQ 256(R8), F27                   // Leaf.Z0
+	WORD $0x4ebbd6f7                     // fsub v23.4s, v23.4s, v27.4s
+	WORD $0x6e37df3b                     // fmul v27.4s, v25.4s, v23.4s
+	FMOVQ F0, 376(R2)                    // Capsule.Spills[2]
+	WORD $0x6e35df40                     // fmul v0.4s, v26.4s, v21.4s
+	FMOVQ F17, 392(R2)                   // Capsule.Spills[3]
+	WORD $0x4ea0d760                     // fsub v0.4s, v27.4s, v0.4s
+	FMOVQ 352(R8), F17                   // Leaf.NormalX
+	WORD $0x6e20de20                     // fmul v0.4s, v17.4s, v0.4s
+	WORD $0x6e33df51                     // fmul v17.4s, v26.4s, v19.4s
+	WORD $0x6e37df17                     // fmul v23.4s, v24.4s, v23.4s
+	WORD $0x4eb7d631                     // fsub v17.4s, v17.4s, v23.4s
+	FMOVQ 384(R8), F23                   // Leaf.NormalY
+	WORD $0x6e31def1                     // fmul v17.4s, v23.4s, v17.4s
+	WORD $0x4e31d400                     // fadd v0.4s, v0.4s, v17.4s
+	WORD $0x6e35df11                     // fmul v17.4s, v24.4s, v21.4s
+	WORD $0x6e33df33                     // fmul v19.4s, v25.4s, v19.4s
+	WORD $0x4eb3d631                     // fsub v17.4s, v17.4s, v19.4s
+	FMOVQ 416(R8), F19                   // Leaf.NormalZ
+	WORD $0x6e31de71                     // fmul v17.4s, v19.4s, v17.4s
+	WORD $0x4e31d400                     // fadd v0.4s, v0.4s, v17.4s
+	FMOVQ 128(R8), F17                   // Leaf.X2
+	FMOVQ 96(R8), F19                    // Leaf.X1
+	WORD $0x4eb3d631                     // fsub v17.4s, v17.4s, v19.4s
+	FMOVQ 224(R8), F21                   // Leaf.Y2
+	FMOVQ 192(R8), F23                   // Leaf.Y1
+	WORD $0x4eb7d6b5                     // fsub v21.4s, v21.4s, v23.4s
+	FMOVQ 320(R8), F23                   // Leaf.Z2
+	FMOVQ 288(R8), F24                   // Leaf.Z1
+	WORD $0x4eb8d6f7                     // fsub v23.4s, v23.4s, v24.4s
+	VLD1R (R2), [V24.S4]                 // Capsule.A[0]
+	WORD $0x4eb3d713                     // fsub v19.4s, v24.4s, v19.4s
+	ADD $4, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V24.S4]                // Capsule.A[1]
+	FMOVQ 192(R8), F25                   // Leaf.Y1
+	WORD $0x4eb9d718                     // fsub v24.4s, v24.4s, v25.4s
+	ADD $8, R2, R10                      // &Capsule.A[2]
+	VLD1R (R10), [V25.S4]                // Capsule.A[2]
+	FMOVQ 288(R8), F26                   // Leaf.Z1
+	WORD $0x4ebad739                     // fsub v25.4s, v25.4s, v26.4s
+	WORD $0x6e39deba                     // fmul v26.4s, v21.4s, v25.4s
+	WORD $0x6e38defb                     // fmul v27.4s, v23.4s, v24.4s
+	FMOVQ F4, 408(R2)                    // Capsule.Spills[4]
+	WORD $0x4ebbd744                     // fsub v4.4s, v26.4s, v27.4s
+	FMOVQ 352(R8), F26                   // Leaf.NormalX
+	WORD $0x6e24df44                     // fmul v4.4s, v26.4s, v4.4s
+	WORD $0x6e33def7                     // fmul v23.4s, v23.4s, v19.4s
+	WORD $0x6e39de39                     // fmul v25.4s, v17.4s, v25.4s
+	WORD $0x4eb9d6f7                     // fsub v23.4s, v23.4s, v25.4s
+	FMOVQ 384(R8), F25                   // Leaf.NormalY
+	WORD $0x6e37df37                     // fmul v23.4s, v25.4s, v23.4s
+	WORD $0x4e37d484                     // fadd v4.4s, v4.4s, v23.4s
+	WORD $0x6e38de31                     // fmul v17.4s, v17.4s, v24.4s
+	WORD $0x6e33deb3                     // fmul v19.4s, v21.4s, v19.4s
+	WORD $0x4eb3d631                     // fsub v17.4s, v17.4s, v19.4s
+	FMOVQ 416(R8), F19                   // Leaf.NormalZ
+	WORD $0x6e31de71                     // fmul v17.4s, v19.4s, v17.4s
+	WORD $0x4e31d484                     // fadd v4.4s, v4.4s, v17.4s
+	FMOVQ 64(R8), F17                    // Leaf.X0
+	FMOVQ 128(R8), F19                   // Leaf.X2
+	WORD $0x4eb3d631                     // fsub v17.4s, v17.4s, v19.4s
+	FMOVQ 160(R8), F21                   // Leaf.Y0
+	FMOVQ 224(R8), F23                   // Leaf.Y2
+	WORD $0x4eb7d6b5                     // fsub v21.4s, v21.4s, v23.4s
+	FMOVQ 256(R8), F23                   // Leaf.Z0
+	FMOVQ 320(R8), F24                   // Leaf.Z2
+	WORD $0x4eb8d6f7                     // fsub v23.4s, v23.4s, v24.4s
+	VLD1R (R2), [V24.S4]                 // Capsule.A[0]
+	WORD $0x4eb3d713                     // fsub v19.4s, v24.4s, v19.4s
+	ADD $4, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V24.S4]                // Capsule.A[1]
+	FMOVQ 224(R8), F25                   // Leaf.Y2
+	WORD $0x4eb9d718                     // fsub v24.4s, v24.4s, v25.4s
+	ADD $8, R2, R10                      // &Capsule.A[2]
+	VLD1R (R10), [V25.S4]                // Capsule.A[2]
+	FMOVQ 320(R8), F26                   // Leaf.Z2
+	WORD $0x4ebad739                     // fsub v25.4s, v25.4s, v26.4s
+	WORD $0x6e39deba                     // fmul v26.4s, v21.4s, v25.4s
+	WORD $0x6e38defb                     // fmul v27.4s, v23.4s, v24.4s
+	FMOVQ F18, 424(R2)                   // Capsule.Spills[5]
+	WORD $0x4ebbd752                     // fsub v18.4s, v26.4s, v27.4s
+	FMOVQ 352(R8), F26                   // Leaf.NormalX
+	WORD $0x6e32df52                     // fmul v18.4s, v26.4s, v18.4s
+	WORD $0x6e33def7                     // fmul v23.4s, v23.4s, v19.4s
+	WORD $0x6e39de39                     // fmul v25.4s, v17.4s, v25.4s
+	WORD $0x4eb9d6f7                     // fsub v23.4s, v23.4s, v25.4s
+	FMOVQ 384(R8), F25                   // Leaf.NormalY
+	WORD $0x6e37df37                     // fmul v23.4s, v25.4s, v23.4s
+	WORD $0x4e37d652                     // fadd v18.4s, v18.4s, v23.4s
+	WORD $0x6e38de31                     // fmul v17.4s, v17.4s, v24.4s
+	WORD $0x6e33deb3                     // fmul v19.4s, v21.4s, v19.4s
+	WORD $0x4eb3d631                     // fsub v17.4s, v17.4s, v19.4s
+	FMOVQ 416(R8), F19                   // Leaf.NormalZ
+	WORD $0x6e31de71                     // fmul v17.4s, v19.4s, v17.4s
+	WORD $0x4e31d651                     // fadd v17.4s, v18.4s, v17.4s
+	WORD $0x6ea0e492                     // fcmgt v18.4s, v4.4s, v0.4s
+	WORD $0x6e641c12                     // bsl v18.16b, v0.16b, v4.16b
+	WORD $0x6eb2e620                     // fcmgt v0.4s, v17.4s, v18.4s
+	WORD $0x6e711e40                     // bsl v0.16b, v18.16b, v17.16b
+	WORD $0x6ea2e404                     // fcmgt v4.4s, v0.4s, v2.4s
+	WORD $0x4e281ed1                     // and v17.16b, v22.16b, v8.16b
+	FMOVQ 360(R2), F18                   // Capsule.Spills[1]
+	WORD $0x6e29de53                     // fmul v19.4s, v18.4s, v9.4s
+	ADD $80, R2, R10                     // &Capsule.Radius
+	VLD1R (R10), [V21.S4]                // Capsule.Radius
+	WORD $0x4e33d6b7                     // fadd v23.4s, v21.4s, v19.4s
+	WORD $0x6e21e6f8                     // fcmge v24.4s, v23.4s, v1.4s
+	WORD $0x6e31e6f7                     // fcmge v23.4s, v23.4s, v17.4s
+	WORD $0x4e371c97                     // and v23.16b, v4.16b, v23.16b
+	WORD $0x4eb71f17                     // orr v23.16b, v24.16b, v23.16b
+	FMOVQ 344(R2), F24                   // Capsule.Spills[0]
+	WORD $0x4e371f17                     // and v23.16b, v24.16b, v23.16b
+	WORD $0x4e571af8                     // uzp1 v24.8h, v23.8h, v23.8h
+	WORD $0x9e66030a                     // fmov x10, d24
+	CBZ R10, vectorMissed4
+
+	// The contact, and whether rounding leaves it sure.
+	WORD $0x4ea0a898                     // cmlt v24.4s, v4.4s, #0
+	WORD $0x6e611e38                     // bsl v24.16b, v17.16b, v1.16b
+	WORD $0x4eb8d6b1                     // fsub v17.4s, v21.4s, v24.4s
+	ADD R7<<0, R2, R10
+	FMOVQ F17, 88(R10)                   // Capsule.Depth[i]
+	WORD $0x6e2ade51                     // fmul v17.4s, v18.4s, v10.4s
+	WORD $0x6e2bdeb9                     // fmul v25.4s, v21.4s, v11.4s
+	WORD $0x6eb9e63b                     // fcmgt v27.4s, v17.4s, v25.4s
+	WORD $0x6e791e3b                     // bsl v27.16b, v17.16b, v25.16b
+	WORD $0x4ea0a891                     // cmlt v17.4s, v4.4s, #0
+	WORD $0x6e7b1e71                     // bsl v17.16b, v19.16b, v27.16b
+	WORD $0x6e2cde52                     // fmul v18.4s, v18.4s, v12.4s
+	WORD $0x6e32de52                     // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x6e2dde52                     // fmul v18.4s, v18.4s, v13.4s
+	WORD $0x4e2ed652                     // fadd v18.4s, v18.4s, v14.4s
+	WORD $0x4e281c00                     // and v0.16b, v0.16b, v8.16b
+	WORD $0x6eb2e400                     // fcmgt v0.4s, v0.4s, v18.4s
+	WORD $0x6eb1e711                     // fcmgt v17.4s, v24.4s, v17.4s
+	WORD $0x4eb3d6b2                     // fsub v18.4s, v21.4s, v19.4s
+	WORD $0x6eb8e652                     // fcmgt v18.4s, v18.4s, v24.4s
+	WORD $0x4e311c00                     // and v0.16b, v0.16b, v17.16b
+	WORD $0x4e321c00                     // and v0.16b, v0.16b, v18.16b
+	WORD $0x4e601de0                     // bic v0.16b, v15.16b, v0.16b
+	WORD $0x4ea0aaf1                     // cmlt v17.4s, v23.4s, #0
+	WORD $0x6e701c11                     // bsl v17.16b, v0.16b, v16.16b
+	WORD $0x6eb6e440                     // fcmgt v0.4s, v2.4s, v22.4s
+	FMOVQ 0(R12), F18                    // a constant
+	WORD $0x4e321c12                     // and v18.16b, v0.16b, v18.16b
+	WORD $0x6e321ca5                     // eor v5.16b, v5.16b, v18.16b
+	WORD $0x6e21fe92                     // fdiv v18.4s, v20.4s, v1.4s
+	WORD $0x4ea0a893                     // cmlt v19.4s, v4.4s, #0
+	WORD $0x6e721cb3                     // bsl v19.16b, v5.16b, v18.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F19, 248(R10)                  // Capsule.Normal[i]
+	WORD $0x6e33df45                     // fmul v5.4s, v26.4s, v19.4s
+	WORD $0x6e38de72                     // fmul v18.4s, v19.4s, v24.4s
+	VLD1R (R2), [V19.S4]                 // Capsule.A[0]
+	WORD $0x4eb2d672                     // fsub v18.4s, v19.4s, v18.4s
+	FMOVQ 64(R8), F19                    // Leaf.X0
+	FMOVQ 96(R8), F20                    // Leaf.X1
+	WORD $0x6eb3e695                     // fcmgt v21.4s, v20.4s, v19.4s
+	WORD $0x6e741e75                     // bsl v21.16b, v19.16b, v20.16b
+	FMOVQ 128(R8), F22                   // Leaf.X2
+	WORD $0x6eb5e6d7                     // fcmgt v23.4s, v22.4s, v21.4s
+	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
+	WORD $0x6eb4e675                     // fcmgt v21.4s, v19.4s, v20.4s
+	WORD $0x6e741e75                     // bsl v21.16b, v19.16b, v20.16b
+	WORD $0x6eb6e6b3                     // fcmgt v19.4s, v21.4s, v22.4s
+	WORD $0x6e761eb3                     // bsl v19.16b, v21.16b, v22.16b
+	WORD $0x6eb7e654                     // fcmgt v20.4s, v18.4s, v23.4s
+	WORD $0x6e771e54                     // bsl v20.16b, v18.16b, v23.16b
+	WORD $0x6eb4e672                     // fcmgt v18.4s, v19.4s, v20.4s
+	WORD $0x6e731e92                     // bsl v18.16b, v20.16b, v19.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F18, 152(R10)                  // Capsule.Point[i]
+	FMOVQ 0(R12), F18                    // a constant
+	WORD $0x4e321c12                     // and v18.16b, v0.16b, v18.16b
+	FMOVQ 424(R2), F19                   // Capsule.Spills[5]
+	WORD $0x6e321e72                     // eor v18.16b, v19.16b, v18.16b
+	FMOVQ 408(R2), F19                   // Capsule.Spills[4]
+	WORD $0x6e21fe73                     // fdiv v19.4s, v19.4s, v1.4s
+	WORD $0x4ea0a894                     // cmlt v20.4s, v4.4s, #0
+	WORD $0x6e731e54                     // bsl v20.16b, v18.16b, v19.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F20, 280(R10)                  // Capsule.Normal[i]
+	FMOVQ 384(R8), F18                   // Leaf.NormalY
+	WORD $0x6e34de52                     // fmul v18.4s, v18.4s, v20.4s
+	WORD $0x4e32d4a5                     // fadd v5.4s, v5.4s, v18.4s
+	WORD $0x6e38de92                     // fmul v18.4s, v20.4s, v24.4s
+	ADD $4, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V19.S4]                // Capsule.A[1]
+	WORD $0x4eb2d672                     // fsub v18.4s, v19.4s, v18.4s
+	FMOVQ 160(R8), F19                   // Leaf.Y0
+	FMOVQ 192(R8), F20                   // Leaf.Y1
+	WORD $0x6eb3e695                     // fcmgt v21.4s, v20.4s, v19.4s
+	WORD $0x6e741e75                     // bsl v21.16b, v19.16b, v20.16b
+	FMOVQ 224(R8), F22                   // Leaf.Y2
+	WORD $0x6eb5e6d7                     // fcmgt v23.4s, v22.4s, v21.4s
+	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
+	WORD $0x6eb4e675                     // fcmgt v21.4s, v19.4s, v20.4s
+	WORD $0x6e741e75                     // bsl v21.16b, v19.16b, v20.16b
+	WORD $0x6eb6e6b3                     // fcmgt v19.4s, v21.4s, v22.4s
+	WORD $0x6e761eb3                     // bsl v19.16b, v21.16b, v22.16b
+	WORD $0x6eb7e654                     // fcmgt v20.4s, v18.4s, v23.4s
+	WORD $0x6e771e54                     // bsl v20.16b, v18.16b, v23.16b
+	WORD $0x6eb4e672                     // fcmgt v18.4s, v19.4s, v20.4s
+	WORD $0x6e731e92                     // bsl v18.16b, v20.16b, v19.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F18, 184(R10)                  // Capsule.Point[i]
+	FMOVQ 0(R12), F18                    // a constant
+	WORD $0x4e321c00                     // and v0.16b, v0.16b, v18.16b
+	FMOVQ 392(R2), F18                   // Capsule.Spills[3]
+	WORD $0x6e201e40                     // eor v0.16b, v18.16b, v0.16b
+	FMOVQ 376(R2), F18                   // Capsule.Spills[2]
+	WORD $0x6e21fe41                     // fdiv v1.4s, v18.4s, v1.4s
+	WORD $0x4ea0a884                     // cmlt v4.4s, v4.4s, #0
+	WORD $0x6e611c04                     // bsl v4.16b, v0.16b, v1.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F4, 312(R10)                   // Capsule.Normal[i]
+	FMOVQ 416(R8), F0                    // Leaf.NormalZ
+	WORD $0x6e24dc00                     // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x4e20d4a0                     // fadd v0.4s, v5.4s, v0.4s
+	WORD $0x6e38dc81                     // fmul v1.4s, v4.4s, v24.4s
+	ADD $8, R2, R10                      // &Capsule.A[2]
+	VLD1R (R10), [V4.S4]                 // Capsule.A[2]
+	WORD $0x4ea1d481                     // fsub v1.4s, v4.4s, v1.4s
+	FMOVQ 256(R8), F4                    // Leaf.Z0
+	FMOVQ 288(R8), F5                    // Leaf.Z1
+	WORD $0x6ea4e4b2                     // fcmgt v18.4s, v5.4s, v4.4s
+	WORD $0x6e651c92                     // bsl v18.16b, v4.16b, v5.16b
+	FMOVQ 320(R8), F19                   // Leaf.Z2
+	WORD $0x6eb2e674                     // fcmgt v20.4s, v19.4s, v18.4s
+	WORD $0x6e731e54                     // bsl v20.16b, v18.16b, v19.16b
+	WORD $0x6ea5e492                     // fcmgt v18.4s, v4.4s, v5.4s
+	WORD $0x6e651c92                     // bsl v18.16b, v4.16b, v5.16b
+	WORD $0x6eb3e644                     // fcmgt v4.4s, v18.4s, v19.4s
+	WORD $0x6e731e44                     // bsl v4.16b, v18.16b, v19.16b
+	WORD $0x6eb4e425                     // fcmgt v5.4s, v1.4s, v20.4s
+	WORD $0x6e741c25                     // bsl v5.16b, v1.16b, v20.16b
+	WORD $0x6ea5e481                     // fcmgt v1.4s, v4.4s, v5.4s
+	WORD $0x6e641ca1                     // bsl v1.16b, v5.16b, v4.16b
+	ADD R7<<0, R2, R8
+	FMOVQ F1, 216(R8)                    // Capsule.Point[i]
+	ADD R7<<0, R2, R8
+	FMOVQ F0, 120(R8)                    // Capsule.Facing[i]
+	ADD R7<<0, R0, R8
+	FMOVQ F17, 124(R8)                   // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R7<<0, R0, R8
-	FMOVQ F8, 124(R8)                    // Walker.Dist[i]
+	FMOVQ F16, 124(R8)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R7, R7
@@ -10109,11 +11918,11 @@ vector3:
 	ADD $48, R2, R10                     // &Capsule.Z[0]
 	VLD1R (R10), [V29.S4]                // Capsule.Z[0]
 	WORD $0x6e3ddcbd                     // fmul v29.4s, v5.4s, v29.4s
-	FMOVQ F4, 88(R2)                     // Capsule.Spills[0]
+	FMOVQ F4, 344(R2)                    // Capsule.Spills[0]
 	ADD $52, R2, R10                     // &Capsule.Z[1]
 	VLD1R (R10), [V4.S4]                 // Capsule.Z[1]
 	WORD $0x6e24df64                     // fmul v4.4s, v27.4s, v4.4s
-	FMOVQ F7, 104(R2)                    // Capsule.Spills[1]
+	FMOVQ F7, 360(R2)                    // Capsule.Spills[1]
 	WORD $0x4e24d7a4                     // fadd v4.4s, v29.4s, v4.4s
 	ADD $56, R2, R10                     // &Capsule.Z[2]
 	VLD1R (R10), [V7.S4]                 // Capsule.Z[2]
@@ -10128,7 +11937,7 @@ vector3:
 	ADD $40, R2, R10                     // &Capsule.Y[1]
 	VLD1R (R10), [V8.S4]                 // Capsule.Y[1]
 	WORD $0x6e28df68                     // fmul v8.4s, v27.4s, v8.4s
-	FMOVQ F6, 120(R2)                    // Capsule.Spills[2]
+	FMOVQ F6, 376(R2)                    // Capsule.Spills[2]
 	WORD $0x4e28d4e6                     // fadd v6.4s, v7.4s, v8.4s
 	ADD $44, R2, R10                     // &Capsule.Y[2]
 	VLD1R (R10), [V7.S4]                 // Capsule.Y[2]
@@ -10166,7 +11975,7 @@ vector3:
 	// Corner 0.
 	WORD $0x6e20dc1c                     // fmul v28.4s, v0.4s, v0.4s
 	WORD $0x6e3adf5d                     // fmul v29.4s, v26.4s, v26.4s
-	FMOVQ F7, 136(R2)                    // Capsule.Spills[3]
+	FMOVQ F7, 392(R2)                    // Capsule.Spills[3]
 	WORD $0x4e3dd787                     // fadd v7.4s, v28.4s, v29.4s
 	WORD $0x4ea7d507                     // fsub v7.4s, v8.4s, v7.4s
 	WORD $0x6ea2e4fc                     // fcmgt v28.4s, v7.4s, v2.4s
@@ -10181,7 +11990,7 @@ vector3:
 	// Corner 1.
 	WORD $0x6e21dc27                     // fmul v7.4s, v1.4s, v1.4s
 	WORD $0x6e23dc7d                     // fmul v29.4s, v3.4s, v3.4s
-	FMOVQ F23, 152(R2)                   // Capsule.Spills[4]
+	FMOVQ F23, 408(R2)                   // Capsule.Spills[4]
 	WORD $0x4e3dd4e7                     // fadd v7.4s, v7.4s, v29.4s
 	WORD $0x4ea7d507                     // fsub v7.4s, v8.4s, v7.4s
 	WORD $0x6ea2e4f7                     // fcmgt v23.4s, v7.4s, v2.4s
@@ -10211,25 +12020,25 @@ vector3:
 	WORD $0x4ea0d427                     // fsub v7.4s, v1.4s, v0.4s
 	WORD $0x4ebad477                     // fsub v23.4s, v3.4s, v26.4s
 	WORD $0x4eb8d73d                     // fsub v29.4s, v25.4s, v24.4s
-	FMOVQ F25, 168(R2)                   // Capsule.Spills[5]
+	FMOVQ F25, 424(R2)                   // Capsule.Spills[5]
 	WORD $0x6e27dcf9                     // fmul v25.4s, v7.4s, v7.4s
-	FMOVQ F4, 184(R2)                    // Capsule.Spills[6]
+	FMOVQ F4, 440(R2)                    // Capsule.Spills[6]
 	WORD $0x6e37dee4                     // fmul v4.4s, v23.4s, v23.4s
-	FMOVQ F3, 200(R2)                    // Capsule.Spills[7]
+	FMOVQ F3, 456(R2)                    // Capsule.Spills[7]
 	WORD $0x4e24d723                     // fadd v3.4s, v25.4s, v4.4s
 	WORD $0x6e3ddfa4                     // fmul v4.4s, v29.4s, v29.4s
 	WORD $0x4e24d464                     // fadd v4.4s, v3.4s, v4.4s
 	WORD $0x6ea1f884                     // fsqrt v4.4s, v4.4s
 	WORD $0x6e23fe79                     // fdiv v25.4s, v19.4s, v3.4s
-	FMOVQ F6, 216(R2)                    // Capsule.Spills[8]
+	FMOVQ F6, 472(R2)                    // Capsule.Spills[8]
 	WORD $0x6e24fe66                     // fdiv v6.4s, v19.4s, v4.4s
-	FMOVQ F4, 232(R2)                    // Capsule.Spills[9]
+	FMOVQ F4, 488(R2)                    // Capsule.Spills[9]
 	WORD $0x6e26dfa4                     // fmul v4.4s, v29.4s, v6.4s
-	FMOVQ F1, 248(R2)                    // Capsule.Spills[10]
+	FMOVQ F1, 504(R2)                    // Capsule.Spills[10]
 	WORD $0x6e26dc61                     // fmul v1.4s, v3.4s, v6.4s
 	WORD $0x6e37dc03                     // fmul v3.4s, v0.4s, v23.4s
 	WORD $0x6e27df46                     // fmul v6.4s, v26.4s, v7.4s
-	FMOVQ F5, 264(R2)                    // Capsule.Spills[11]
+	FMOVQ F5, 520(R2)                    // Capsule.Spills[11]
 	WORD $0x4ea6d463                     // fsub v3.4s, v3.4s, v6.4s
 	WORD $0x6e39dc65                     // fmul v5.4s, v3.4s, v25.4s
 	WORD $0x6e23dca3                     // fmul v3.4s, v5.4s, v3.4s
@@ -10260,14 +12069,14 @@ vector3:
 	WORD $0x6e7c1c23                     // bsl v3.16b, v1.16b, v28.16b
 
 	// Edge 1.
-	FMOVQ 264(R2), F1                    // Capsule.Spills[11]
-	FMOVQ 248(R2), F4                    // Capsule.Spills[10]
+	FMOVQ 520(R2), F1                    // Capsule.Spills[11]
+	FMOVQ 504(R2), F4                    // Capsule.Spills[10]
 	WORD $0x4ea4d421                     // fsub v1.4s, v1.4s, v4.4s
-	FMOVQ 216(R2), F4                    // Capsule.Spills[8]
-	FMOVQ 200(R2), F5                    // Capsule.Spills[7]
+	FMOVQ 472(R2), F4                    // Capsule.Spills[8]
+	FMOVQ 456(R2), F5                    // Capsule.Spills[7]
 	WORD $0x4ea5d484                     // fsub v4.4s, v4.4s, v5.4s
-	FMOVQ 184(R2), F5                    // Capsule.Spills[6]
-	FMOVQ 168(R2), F6                    // Capsule.Spills[5]
+	FMOVQ 440(R2), F5                    // Capsule.Spills[6]
+	FMOVQ 424(R2), F6                    // Capsule.Spills[5]
 	WORD $0x4ea6d4a5                     // fsub v5.4s, v5.4s, v6.4s
 	WORD $0x6e21dc26                     // fmul v6.4s, v1.4s, v1.4s
 	WORD $0x6e24dc87                     // fmul v7.4s, v4.4s, v4.4s
@@ -10279,11 +12088,11 @@ vector3:
 	WORD $0x6e27fe79                     // fdiv v25.4s, v19.4s, v7.4s
 	WORD $0x6e39dcbc                     // fmul v28.4s, v5.4s, v25.4s
 	WORD $0x6e39dcc6                     // fmul v6.4s, v6.4s, v25.4s
-	FMOVQ 248(R2), F25                   // Capsule.Spills[10]
+	FMOVQ 504(R2), F25                   // Capsule.Spills[10]
 	WORD $0x6e24df39                     // fmul v25.4s, v25.4s, v4.4s
-	FMOVQ 200(R2), F29                   // Capsule.Spills[7]
+	FMOVQ 456(R2), F29                   // Capsule.Spills[7]
 	WORD $0x6e21dfbd                     // fmul v29.4s, v29.4s, v1.4s
-	FMOVQ F7, 280(R2)                    // Capsule.Spills[12]
+	FMOVQ F7, 536(R2)                    // Capsule.Spills[12]
 	WORD $0x4ebdd727                     // fsub v7.4s, v25.4s, v29.4s
 	WORD $0x6e37dcf9                     // fmul v25.4s, v7.4s, v23.4s
 	WORD $0x6e27df27                     // fmul v7.4s, v25.4s, v7.4s
@@ -10294,9 +12103,9 @@ vector3:
 	WORD $0x4ea71f27                     // orr v7.16b, v25.16b, v7.16b
 	WORD $0x6e37dce7                     // fmul v7.4s, v7.4s, v23.4s
 	WORD $0x6ea1f8e7                     // fsqrt v7.4s, v7.4s
-	FMOVQ 248(R2), F25                   // Capsule.Spills[10]
+	FMOVQ 504(R2), F25                   // Capsule.Spills[10]
 	WORD $0x6e21df21                     // fmul v1.4s, v25.4s, v1.4s
-	FMOVQ 200(R2), F25                   // Capsule.Spills[7]
+	FMOVQ 456(R2), F25                   // Capsule.Spills[7]
 	WORD $0x6e24df24                     // fmul v4.4s, v25.4s, v4.4s
 	WORD $0x4e24d421                     // fadd v1.4s, v1.4s, v4.4s
 	WORD $0x6e37dc21                     // fmul v1.4s, v1.4s, v23.4s
@@ -10304,7 +12113,7 @@ vector3:
 	WORD $0x4e24d421                     // fadd v1.4s, v1.4s, v4.4s
 	WORD $0x6e2d1c21                     // eor v1.16b, v1.16b, v13.16b
 	WORD $0x6e25dc24                     // fmul v4.4s, v1.4s, v5.4s
-	FMOVQ 168(R2), F5                    // Capsule.Spills[5]
+	FMOVQ 424(R2), F5                    // Capsule.Spills[5]
 	WORD $0x4e24d4a4                     // fadd v4.4s, v5.4s, v4.4s
 	WORD $0x6e26dce5                     // fmul v5.4s, v7.4s, v6.4s
 	WORD $0x4ea5d484                     // fsub v4.4s, v4.4s, v5.4s
@@ -10317,11 +12126,11 @@ vector3:
 	WORD $0x6e631c24                     // bsl v4.16b, v1.16b, v3.16b
 
 	// Edge 2.
-	FMOVQ 264(R2), F1                    // Capsule.Spills[11]
+	FMOVQ 520(R2), F1                    // Capsule.Spills[11]
 	WORD $0x4ea1d400                     // fsub v0.4s, v0.4s, v1.4s
-	FMOVQ 216(R2), F3                    // Capsule.Spills[8]
+	FMOVQ 472(R2), F3                    // Capsule.Spills[8]
 	WORD $0x4ea3d745                     // fsub v5.4s, v26.4s, v3.4s
-	FMOVQ 184(R2), F6                    // Capsule.Spills[6]
+	FMOVQ 440(R2), F6                    // Capsule.Spills[6]
 	WORD $0x4ea6d706                     // fsub v6.4s, v24.4s, v6.4s
 	WORD $0x6e20dc07                     // fmul v7.4s, v0.4s, v0.4s
 	WORD $0x6e25dcb7                     // fmul v23.4s, v5.4s, v5.4s
@@ -10353,7 +12162,7 @@ vector3:
 	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x6e2d1c00                     // eor v0.16b, v0.16b, v13.16b
 	WORD $0x6e26dc01                     // fmul v1.4s, v0.4s, v6.4s
-	FMOVQ 184(R2), F3                    // Capsule.Spills[6]
+	FMOVQ 440(R2), F3                    // Capsule.Spills[6]
 	WORD $0x4e21d461                     // fadd v1.4s, v3.4s, v1.4s
 	WORD $0x6e27dd03                     // fmul v3.4s, v8.4s, v7.4s
 	WORD $0x4ea3d421                     // fsub v1.4s, v1.4s, v3.4s
@@ -10364,7 +12173,7 @@ vector3:
 	WORD $0x4ea01c20                     // orr v0.16b, v1.16b, v0.16b
 	WORD $0x6ea0e481                     // fcmgt v1.4s, v4.4s, v0.4s
 	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
-	FMOVQ 152(R2), F0                    // Capsule.Spills[4]
+	FMOVQ 408(R2), F0                    // Capsule.Spills[4]
 	WORD $0x6ea1e403                     // fcmgt v3.4s, v0.4s, v1.4s
 	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
 
@@ -10378,12 +12187,12 @@ vector3:
 	ADD $56, R2, R10                     // &Capsule.Z[2]
 	VLD1R (R10), [V5.S4]                 // Capsule.Z[2]
 	WORD $0x6e20dca5                     // fmul v5.4s, v5.4s, v0.4s
-	FMOVQ 136(R2), F6                    // Capsule.Spills[3]
+	FMOVQ 392(R2), F6                    // Capsule.Spills[3]
 	WORD $0x6e34dcc6                     // fmul v6.4s, v6.4s, v20.4s
-	FMOVQ 120(R2), F7                    // Capsule.Spills[2]
+	FMOVQ 376(R2), F7                    // Capsule.Spills[2]
 	WORD $0x6e27dcc6                     // fmul v6.4s, v6.4s, v7.4s
 	WORD $0x6eb5e400                     // fcmgt v0.4s, v0.4s, v21.4s
-	FMOVQ 232(R2), F7                    // Capsule.Spills[9]
+	FMOVQ 488(R2), F7                    // Capsule.Spills[9]
 	WORD $0x6e27dcc7                     // fmul v7.4s, v6.4s, v7.4s
 	FMOVQ 96(R8), F8                     // Leaf.X1
 	FMOVQ 64(R8), F24                    // Leaf.X0
@@ -10407,9 +12216,9 @@ vector3:
 	WORD $0x4e24d75a                     // fadd v26.4s, v26.4s, v4.4s
 	WORD $0x4e25d79c                     // fadd v28.4s, v28.4s, v5.4s
 	WORD $0x6e3cdf3d                     // fmul v29.4s, v25.4s, v28.4s
-	FMOVQ F3, 120(R2)                    // Capsule.Spills[2]
+	FMOVQ F3, 376(R2)                    // Capsule.Spills[2]
 	WORD $0x6e3adf63                     // fmul v3.4s, v27.4s, v26.4s
-	FMOVQ F23, 136(R2)                   // Capsule.Spills[3]
+	FMOVQ F23, 392(R2)                   // Capsule.Spills[3]
 	WORD $0x4ea3d7a3                     // fsub v3.4s, v29.4s, v3.4s
 	FMOVQ 352(R8), F23                   // Leaf.NormalX
 	WORD $0x6e23dee3                     // fmul v3.4s, v23.4s, v3.4s
@@ -10427,7 +12236,7 @@ vector3:
 	WORD $0x4e28d463                     // fadd v3.4s, v3.4s, v8.4s
 	WORD $0x6ea7e463                     // fcmgt v3.4s, v3.4s, v7.4s
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 280(R2), F3                    // Capsule.Spills[12]
+	FMOVQ 536(R2), F3                    // Capsule.Spills[12]
 	WORD $0x6e23dcc3                     // fmul v3.4s, v6.4s, v3.4s
 	FMOVQ 128(R8), F7                    // Leaf.X2
 	FMOVQ 96(R8), F8                     // Leaf.X1
@@ -10469,7 +12278,7 @@ vector3:
 	WORD $0x4e27d727                     // fadd v7.4s, v25.4s, v7.4s
 	WORD $0x6ea3e4e3                     // fcmgt v3.4s, v7.4s, v3.4s
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 136(R2), F3                    // Capsule.Spills[3]
+	FMOVQ 392(R2), F3                    // Capsule.Spills[3]
 	WORD $0x6e23dcc3                     // fmul v3.4s, v6.4s, v3.4s
 	FMOVQ 128(R8), F6                    // Leaf.X2
 	FMOVQ 64(R8), F7                     // Leaf.X0
@@ -10508,19 +12317,19 @@ vector3:
 	WORD $0x6ea3e421                     // fcmgt v1.4s, v1.4s, v3.4s
 	WORD $0x4e211c00                     // and v0.16b, v0.16b, v1.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	FMOVQ 152(R2), F1                    // Capsule.Spills[4]
-	FMOVQ 120(R2), F3                    // Capsule.Spills[2]
+	FMOVQ 408(R2), F1                    // Capsule.Spills[4]
+	FMOVQ 376(R2), F3                    // Capsule.Spills[2]
 	WORD $0x6e631c20                     // bsl v0.16b, v1.16b, v3.16b
 	ADD $84, R2, R8                      // &Capsule.Travel
 	VLD1R (R8), [V1.S4]                  // Capsule.Travel
 	WORD $0x6e21fc00                     // fdiv v0.4s, v0.4s, v1.4s
-	FMOVQ 104(R2), F1                    // Capsule.Spills[1]
+	FMOVQ 360(R2), F1                    // Capsule.Spills[1]
 	WORD $0x6ea1e403                     // fcmgt v3.4s, v0.4s, v1.4s
 	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
 	WORD $0x6ea2e460                     // fcmgt v0.4s, v3.4s, v2.4s
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
 	WORD $0x6e761c60                     // bsl v0.16b, v3.16b, v22.16b
-	FMOVQ 88(R2), F1                     // Capsule.Spills[0]
+	FMOVQ 344(R2), F1                    // Capsule.Spills[0]
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
 	WORD $0x6e711c01                     // bsl v1.16b, v0.16b, v17.16b
 	ADD R7<<0, R0, R8
@@ -11178,7 +12987,7 @@ vector3:
 	ADD $40, R2, R10                     // &Capsule.Y[1]
 	VLD1R (R10), [V28.S4]                // Capsule.Y[1]
 	WORD $0x6e3cdd1c                     // fmul v28.4s, v8.4s, v28.4s
-	FMOVQ F4, 88(R2)                     // Capsule.Spills[0]
+	FMOVQ F4, 344(R2)                    // Capsule.Spills[0]
 	WORD $0x4e3cd463                     // fadd v3.4s, v3.4s, v28.4s
 	ADD $44, R2, R10                     // &Capsule.Y[2]
 	VLD1R (R10), [V4.S4]                 // Capsule.Y[2]
@@ -11215,11 +13024,11 @@ vector3:
 	ADD $48, R2, R10                     // &Capsule.Z[0]
 	VLD1R (R10), [V29.S4]                // Capsule.Z[0]
 	WORD $0x6e3ddc9d                     // fmul v29.4s, v4.4s, v29.4s
-	FMOVQ F7, 104(R2)                    // Capsule.Spills[1]
+	FMOVQ F7, 360(R2)                    // Capsule.Spills[1]
 	ADD $52, R2, R10                     // &Capsule.Z[1]
 	VLD1R (R10), [V7.S4]                 // Capsule.Z[1]
 	WORD $0x6e27df27                     // fmul v7.4s, v25.4s, v7.4s
-	FMOVQ F6, 120(R2)                    // Capsule.Spills[2]
+	FMOVQ F6, 376(R2)                    // Capsule.Spills[2]
 	WORD $0x4e27d7a6                     // fadd v6.4s, v29.4s, v7.4s
 	ADD $56, R2, R10                     // &Capsule.Z[2]
 	VLD1R (R10), [V7.S4]                 // Capsule.Z[2]
@@ -11234,7 +13043,7 @@ vector3:
 	ADD $40, R2, R10                     // &Capsule.Y[1]
 	VLD1R (R10), [V8.S4]                 // Capsule.Y[1]
 	WORD $0x6e28df28                     // fmul v8.4s, v25.4s, v8.4s
-	FMOVQ F5, 136(R2)                    // Capsule.Spills[3]
+	FMOVQ F5, 392(R2)                    // Capsule.Spills[3]
 	WORD $0x4e28d4e5                     // fadd v5.4s, v7.4s, v8.4s
 	ADD $44, R2, R10                     // &Capsule.Y[2]
 	VLD1R (R10), [V7.S4]                 // Capsule.Y[2]
@@ -11271,9 +13080,9 @@ vector3:
 
 	// Corner 0.
 	WORD $0x6e20dc1d                     // fmul v29.4s, v0.4s, v0.4s
-	FMOVQ F7, 152(R2)                    // Capsule.Spills[4]
+	FMOVQ F7, 408(R2)                    // Capsule.Spills[4]
 	WORD $0x6e3adf47                     // fmul v7.4s, v26.4s, v26.4s
-	FMOVQ F24, 168(R2)                   // Capsule.Spills[5]
+	FMOVQ F24, 424(R2)                   // Capsule.Spills[5]
 	WORD $0x4e27d7a7                     // fadd v7.4s, v29.4s, v7.4s
 	WORD $0x4ea7d507                     // fsub v7.4s, v8.4s, v7.4s
 	WORD $0x6ea2e4f8                     // fcmgt v24.4s, v7.4s, v2.4s
@@ -11290,10 +13099,10 @@ vector3:
 	ADD $64, R2, R10                     // &Capsule.AxisZ
 	VLD1R (R10), [V29.S4]                // Capsule.AxisZ
 	WORD $0x4ebdd6fd                     // fsub v29.4s, v23.4s, v29.4s
-	FMOVQ F28, 184(R2)                   // Capsule.Spills[6]
+	FMOVQ F28, 440(R2)                   // Capsule.Spills[6]
 	WORD $0x6e27dce7                     // fmul v7.4s, v7.4s, v7.4s
 	WORD $0x6e3adf5c                     // fmul v28.4s, v26.4s, v26.4s
-	FMOVQ F6, 200(R2)                    // Capsule.Spills[7]
+	FMOVQ F6, 456(R2)                    // Capsule.Spills[7]
 	WORD $0x4e3cd4e6                     // fadd v6.4s, v7.4s, v28.4s
 	WORD $0x4ea6d506                     // fsub v6.4s, v8.4s, v6.4s
 	WORD $0x6ea2e4c7                     // fcmgt v7.4s, v6.4s, v2.4s
@@ -11405,7 +13214,7 @@ vector3:
 	WORD $0x6ea6e726                     // fcmgt v6.4s, v25.4s, v6.4s
 	WORD $0x4ea61f06                     // orr v6.16b, v24.16b, v6.16b
 	WORD $0x6ea1f8c6                     // fsqrt v6.4s, v6.4s
-	FMOVQ 200(R2), F24                   // Capsule.Spills[7]
+	FMOVQ 456(R2), F24                   // Capsule.Spills[7]
 	WORD $0x4ea6d706                     // fsub v6.4s, v24.4s, v6.4s
 	WORD $0x6ea6e4fc                     // fcmgt v28.4s, v7.4s, v6.4s
 	WORD $0x6e671cdc                     // bsl v28.16b, v6.16b, v7.16b
@@ -11442,7 +13251,7 @@ vector3:
 	VLD1R (R10), [V29.S4]                // Capsule.AlongX
 	WORD $0x6e3dff9c                     // fdiv v28.4s, v28.4s, v29.4s
 	WORD $0x6e38df98                     // fmul v24.4s, v28.4s, v24.4s
-	FMOVQ 200(R2), F29                   // Capsule.Spills[7]
+	FMOVQ 456(R2), F29                   // Capsule.Spills[7]
 	WORD $0x4eb8d7b8                     // fsub v24.4s, v29.4s, v24.4s
 	ADD $68, R2, R10                     // &Capsule.AlongX
 	VLD1R (R10), [V29.S4]                // Capsule.AlongX
@@ -11465,39 +13274,39 @@ vector3:
 	ADD $60, R2, R10                     // &Capsule.AxisX
 	VLD1R (R10), [V29.S4]                // Capsule.AxisX
 	WORD $0x4ebdd41d                     // fsub v29.4s, v0.4s, v29.4s
-	FMOVQ F27, 216(R2)                   // Capsule.Spills[8]
+	FMOVQ F27, 472(R2)                   // Capsule.Spills[8]
 	ADD $64, R2, R10                     // &Capsule.AxisZ
 	VLD1R (R10), [V27.S4]                // Capsule.AxisZ
 	WORD $0x4ebbd6fb                     // fsub v27.4s, v23.4s, v27.4s
-	FMOVQ F3, 232(R2)                    // Capsule.Spills[9]
+	FMOVQ F3, 488(R2)                    // Capsule.Spills[9]
 	ADD $72, R2, R10                     // &Capsule.AlongZ
 	VLD1R (R10), [V3.S4]                 // Capsule.AlongZ
 	WORD $0x6e23dce3                     // fmul v3.4s, v7.4s, v3.4s
-	FMOVQ F5, 248(R2)                    // Capsule.Spills[10]
+	FMOVQ F5, 504(R2)                    // Capsule.Spills[10]
 	WORD $0x6e2d1c63                     // eor v3.16b, v3.16b, v13.16b
 	ADD $72, R2, R10                     // &Capsule.AlongZ
 	VLD1R (R10), [V5.S4]                 // Capsule.AlongZ
 	WORD $0x6e25dcc5                     // fmul v5.4s, v6.4s, v5.4s
-	FMOVQ F1, 264(R2)                    // Capsule.Spills[11]
+	FMOVQ F1, 520(R2)                    // Capsule.Spills[11]
 	ADD $68, R2, R10                     // &Capsule.AlongX
 	VLD1R (R10), [V1.S4]                 // Capsule.AlongX
 	WORD $0x6e21df81                     // fmul v1.4s, v28.4s, v1.4s
-	FMOVQ F4, 280(R2)                    // Capsule.Spills[12]
+	FMOVQ F4, 536(R2)                    // Capsule.Spills[12]
 	WORD $0x4ea1d4a1                     // fsub v1.4s, v5.4s, v1.4s
 	ADD $68, R2, R10                     // &Capsule.AlongX
 	VLD1R (R10), [V4.S4]                 // Capsule.AlongX
 	WORD $0x6e24dce4                     // fmul v4.4s, v7.4s, v4.4s
 	WORD $0x6ea4e445                     // fcmgt v5.4s, v2.4s, v4.4s
-	FMOVQ F27, 296(R2)                   // Capsule.Spills[13]
+	FMOVQ F27, 552(R2)                   // Capsule.Spills[13]
 	WORD $0x6e23dc7b                     // fmul v27.4s, v3.4s, v3.4s
-	FMOVQ F29, 312(R2)                   // Capsule.Spills[14]
+	FMOVQ F29, 568(R2)                   // Capsule.Spills[14]
 	WORD $0x6e21dc3d                     // fmul v29.4s, v1.4s, v1.4s
-	FMOVQ F25, 328(R2)                   // Capsule.Spills[15]
+	FMOVQ F25, 584(R2)                   // Capsule.Spills[15]
 	WORD $0x4e3dd779                     // fadd v25.4s, v27.4s, v29.4s
 	WORD $0x6e24dc9b                     // fmul v27.4s, v4.4s, v4.4s
 	WORD $0x4e3bd739                     // fadd v25.4s, v25.4s, v27.4s
 	WORD $0x6ea1fb39                     // fsqrt v25.4s, v25.4s
-	FMOVQ 184(R2), F27                   // Capsule.Spills[6]
+	FMOVQ 440(R2), F27                   // Capsule.Spills[6]
 	WORD $0x6e39ff79                     // fdiv v25.4s, v27.4s, v25.4s
 	WORD $0x4e2d1ca5                     // and v5.16b, v5.16b, v13.16b
 	WORD $0x6e251f25                     // eor v5.16b, v25.16b, v5.16b
@@ -11548,14 +13357,14 @@ vector3:
 	WORD $0x4eb8d518                     // fsub v24.4s, v8.4s, v24.4s
 	WORD $0x6ea2e71b                     // fcmgt v27.4s, v24.4s, v2.4s
 	WORD $0x6e621f1b                     // bsl v27.16b, v24.16b, v2.16b
-	FMOVQ 328(R2), F29                   // Capsule.Spills[15]
+	FMOVQ 584(R2), F29                   // Capsule.Spills[15]
 	WORD $0x6eb8e7b8                     // fcmgt v24.4s, v29.4s, v24.4s
 	WORD $0x4eb81f78                     // orr v24.16b, v27.16b, v24.16b
 	WORD $0x6e25df18                     // fmul v24.4s, v24.4s, v5.4s
 	WORD $0x6ea1fb18                     // fsqrt v24.4s, v24.4s
 	WORD $0x6e26dc1b                     // fmul v27.4s, v0.4s, v6.4s
 	WORD $0x6e27df5d                     // fmul v29.4s, v26.4s, v7.4s
-	FMOVQ F4, 344(R2)                    // Capsule.Spills[16]
+	FMOVQ F4, 600(R2)                    // Capsule.Spills[16]
 	WORD $0x4e3dd764                     // fadd v4.4s, v27.4s, v29.4s
 	WORD $0x6e25dc84                     // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x6e39df1b                     // fmul v27.4s, v24.4s, v25.4s
@@ -11572,7 +13381,7 @@ vector3:
 	WORD $0x4ea41f04                     // orr v4.16b, v24.16b, v4.16b
 	WORD $0x6ea4e478                     // fcmgt v24.4s, v3.4s, v4.4s
 	WORD $0x6e631c98                     // bsl v24.16b, v4.16b, v3.16b
-	FMOVQ 312(R2), F3                    // Capsule.Spills[14]
+	FMOVQ 568(R2), F3                    // Capsule.Spills[14]
 	WORD $0x6e27dc64                     // fmul v4.4s, v3.4s, v7.4s
 	WORD $0x6e26df5b                     // fmul v27.4s, v26.4s, v6.4s
 	WORD $0x4ebbd484                     // fsub v4.4s, v4.4s, v27.4s
@@ -11581,7 +13390,7 @@ vector3:
 	WORD $0x4ea4d504                     // fsub v4.4s, v8.4s, v4.4s
 	WORD $0x6ea2e49b                     // fcmgt v27.4s, v4.4s, v2.4s
 	WORD $0x6e621c9b                     // bsl v27.16b, v4.16b, v2.16b
-	FMOVQ 328(R2), F29                   // Capsule.Spills[15]
+	FMOVQ 584(R2), F29                   // Capsule.Spills[15]
 	WORD $0x6ea4e7a4                     // fcmgt v4.4s, v29.4s, v4.4s
 	WORD $0x4ea41f64                     // orr v4.16b, v27.16b, v4.16b
 	WORD $0x6e25dc84                     // fmul v4.4s, v4.4s, v5.4s
@@ -11594,7 +13403,7 @@ vector3:
 	WORD $0x4e25d463                     // fadd v3.4s, v3.4s, v5.4s
 	WORD $0x6e2d1c63                     // eor v3.16b, v3.16b, v13.16b
 	WORD $0x6e3cdc65                     // fmul v5.4s, v3.4s, v28.4s
-	FMOVQ 296(R2), F6                    // Capsule.Spills[13]
+	FMOVQ 552(R2), F6                    // Capsule.Spills[13]
 	WORD $0x4e25d4c5                     // fadd v5.4s, v6.4s, v5.4s
 	WORD $0x6e21dc81                     // fmul v1.4s, v4.4s, v1.4s
 	WORD $0x4ea1d4a1                     // fsub v1.4s, v5.4s, v1.4s
@@ -11607,14 +13416,14 @@ vector3:
 	WORD $0x6e781c23                     // bsl v3.16b, v1.16b, v24.16b
 
 	// Edge 1.
-	FMOVQ 280(R2), F1                    // Capsule.Spills[12]
-	FMOVQ 264(R2), F4                    // Capsule.Spills[11]
+	FMOVQ 536(R2), F1                    // Capsule.Spills[12]
+	FMOVQ 520(R2), F4                    // Capsule.Spills[11]
 	WORD $0x4ea4d421                     // fsub v1.4s, v1.4s, v4.4s
-	FMOVQ 248(R2), F5                    // Capsule.Spills[10]
-	FMOVQ 232(R2), F6                    // Capsule.Spills[9]
+	FMOVQ 504(R2), F5                    // Capsule.Spills[10]
+	FMOVQ 488(R2), F6                    // Capsule.Spills[9]
 	WORD $0x4ea6d4a5                     // fsub v5.4s, v5.4s, v6.4s
-	FMOVQ 200(R2), F6                    // Capsule.Spills[7]
-	FMOVQ 216(R2), F7                    // Capsule.Spills[8]
+	FMOVQ 456(R2), F6                    // Capsule.Spills[7]
+	FMOVQ 472(R2), F7                    // Capsule.Spills[8]
 	WORD $0x4ea7d4c6                     // fsub v6.4s, v6.4s, v7.4s
 	ADD $60, R2, R10                     // &Capsule.AxisX
 	VLD1R (R10), [V24.S4]                // Capsule.AxisX
@@ -11638,32 +13447,32 @@ vector3:
 	WORD $0x6e3bdcbb                     // fmul v27.4s, v5.4s, v27.4s
 	WORD $0x6ebbe45c                     // fcmgt v28.4s, v2.4s, v27.4s
 	WORD $0x6e38df1d                     // fmul v29.4s, v24.4s, v24.4s
-	FMOVQ F23, 296(R2)                   // Capsule.Spills[13]
+	FMOVQ F23, 552(R2)                   // Capsule.Spills[13]
 	WORD $0x6e39df37                     // fmul v23.4s, v25.4s, v25.4s
-	FMOVQ F26, 312(R2)                   // Capsule.Spills[14]
+	FMOVQ F26, 568(R2)                   // Capsule.Spills[14]
 	WORD $0x4e37d7b7                     // fadd v23.4s, v29.4s, v23.4s
 	WORD $0x6e3bdf7a                     // fmul v26.4s, v27.4s, v27.4s
 	WORD $0x4e3ad6f7                     // fadd v23.4s, v23.4s, v26.4s
 	WORD $0x6ea1faf7                     // fsqrt v23.4s, v23.4s
-	FMOVQ 184(R2), F26                   // Capsule.Spills[6]
+	FMOVQ 440(R2), F26                   // Capsule.Spills[6]
 	WORD $0x6e37ff57                     // fdiv v23.4s, v26.4s, v23.4s
 	WORD $0x4e2d1f9a                     // and v26.16b, v28.16b, v13.16b
 	WORD $0x6e3a1ef7                     // eor v23.16b, v23.16b, v26.16b
 	WORD $0x6e37df18                     // fmul v24.4s, v24.4s, v23.4s
 	WORD $0x6e37df39                     // fmul v25.4s, v25.4s, v23.4s
 	WORD $0x6e37df77                     // fmul v23.4s, v27.4s, v23.4s
-	FMOVQ 232(R2), F26                   // Capsule.Spills[9]
+	FMOVQ 488(R2), F26                   // Capsule.Spills[9]
 	WORD $0x4ebad739                     // fsub v25.4s, v25.4s, v26.4s
 	WORD $0x6e25ff39                     // fdiv v25.4s, v25.4s, v5.4s
 	WORD $0x6e21df3b                     // fmul v27.4s, v25.4s, v1.4s
-	FMOVQ 264(R2), F28                   // Capsule.Spills[11]
+	FMOVQ 520(R2), F28                   // Capsule.Spills[11]
 	WORD $0x4e3bd79b                     // fadd v27.4s, v28.4s, v27.4s
 	WORD $0x4eb8d778                     // fsub v24.4s, v27.4s, v24.4s
 	ADD $60, R2, R10                     // &Capsule.AxisX
 	VLD1R (R10), [V27.S4]                // Capsule.AxisX
 	WORD $0x6e3bff18                     // fdiv v24.4s, v24.4s, v27.4s
 	WORD $0x6e26df3b                     // fmul v27.4s, v25.4s, v6.4s
-	FMOVQ 216(R2), F28                   // Capsule.Spills[8]
+	FMOVQ 472(R2), F28                   // Capsule.Spills[8]
 	WORD $0x4e3bd79b                     // fadd v27.4s, v28.4s, v27.4s
 	ADD $64, R2, R10                     // &Capsule.AxisZ
 	VLD1R (R10), [V28.S4]                // Capsule.AxisZ
@@ -11691,7 +13500,7 @@ vector3:
 	WORD $0x6e37fe7b                     // fdiv v27.4s, v19.4s, v23.4s
 	WORD $0x6e3bdcdc                     // fmul v28.4s, v6.4s, v27.4s
 	WORD $0x6e3bdc63                     // fmul v3.4s, v3.4s, v27.4s
-	FMOVQ 264(R2), F27                   // Capsule.Spills[11]
+	FMOVQ 520(R2), F27                   // Capsule.Spills[11]
 	WORD $0x6e25df7b                     // fmul v27.4s, v27.4s, v5.4s
 	WORD $0x6e21df5a                     // fmul v26.4s, v26.4s, v1.4s
 	WORD $0x4ebad77a                     // fsub v26.4s, v27.4s, v26.4s
@@ -11700,23 +13509,23 @@ vector3:
 	WORD $0x4ebad51a                     // fsub v26.4s, v8.4s, v26.4s
 	WORD $0x6ea2e75b                     // fcmgt v27.4s, v26.4s, v2.4s
 	WORD $0x6e621f5b                     // bsl v27.16b, v26.16b, v2.16b
-	FMOVQ 328(R2), F29                   // Capsule.Spills[15]
+	FMOVQ 584(R2), F29                   // Capsule.Spills[15]
 	WORD $0x6ebae7ba                     // fcmgt v26.4s, v29.4s, v26.4s
 	WORD $0x4eba1f7a                     // orr v26.16b, v27.16b, v26.16b
 	WORD $0x6e39df5a                     // fmul v26.4s, v26.4s, v25.4s
 	WORD $0x6ea1fb5a                     // fsqrt v26.4s, v26.4s
-	FMOVQ 264(R2), F27                   // Capsule.Spills[11]
+	FMOVQ 520(R2), F27                   // Capsule.Spills[11]
 	WORD $0x6e21df7b                     // fmul v27.4s, v27.4s, v1.4s
-	FMOVQ 232(R2), F29                   // Capsule.Spills[9]
+	FMOVQ 488(R2), F29                   // Capsule.Spills[9]
 	WORD $0x6e25dfbd                     // fmul v29.4s, v29.4s, v5.4s
-	FMOVQ F23, 264(R2)                   // Capsule.Spills[11]
+	FMOVQ F23, 520(R2)                   // Capsule.Spills[11]
 	WORD $0x4e3dd777                     // fadd v23.4s, v27.4s, v29.4s
 	WORD $0x6e39def7                     // fmul v23.4s, v23.4s, v25.4s
 	WORD $0x6e3cdf5b                     // fmul v27.4s, v26.4s, v28.4s
 	WORD $0x4e3bd6f7                     // fadd v23.4s, v23.4s, v27.4s
 	WORD $0x6e2d1ef7                     // eor v23.16b, v23.16b, v13.16b
 	WORD $0x6e26defb                     // fmul v27.4s, v23.4s, v6.4s
-	FMOVQ 216(R2), F29                   // Capsule.Spills[8]
+	FMOVQ 472(R2), F29                   // Capsule.Spills[8]
 	WORD $0x4e3bd7bb                     // fadd v27.4s, v29.4s, v27.4s
 	WORD $0x6e23df5a                     // fmul v26.4s, v26.4s, v3.4s
 	WORD $0x4ebad77a                     // fsub v26.4s, v27.4s, v26.4s
@@ -11728,7 +13537,7 @@ vector3:
 	WORD $0x6eb7e71a                     // fcmgt v26.4s, v24.4s, v23.4s
 	WORD $0x6e781efa                     // bsl v26.16b, v23.16b, v24.16b
 	WORD $0x6e25dc97                     // fmul v23.4s, v4.4s, v5.4s
-	FMOVQ 232(R2), F24                   // Capsule.Spills[9]
+	FMOVQ 488(R2), F24                   // Capsule.Spills[9]
 	WORD $0x6e21df1b                     // fmul v27.4s, v24.4s, v1.4s
 	WORD $0x4ebbd6f7                     // fsub v23.4s, v23.4s, v27.4s
 	WORD $0x6e39defb                     // fmul v27.4s, v23.4s, v25.4s
@@ -11736,7 +13545,7 @@ vector3:
 	WORD $0x4eb7d517                     // fsub v23.4s, v8.4s, v23.4s
 	WORD $0x6ea2e6fb                     // fcmgt v27.4s, v23.4s, v2.4s
 	WORD $0x6e621efb                     // bsl v27.16b, v23.16b, v2.16b
-	FMOVQ 328(R2), F29                   // Capsule.Spills[15]
+	FMOVQ 584(R2), F29                   // Capsule.Spills[15]
 	WORD $0x6eb7e7b7                     // fcmgt v23.4s, v29.4s, v23.4s
 	WORD $0x4eb71f77                     // orr v23.16b, v27.16b, v23.16b
 	WORD $0x6e39def7                     // fmul v23.4s, v23.4s, v25.4s
@@ -11761,13 +13570,13 @@ vector3:
 	WORD $0x6e7a1c23                     // bsl v3.16b, v1.16b, v26.16b
 
 	// Edge 2.
-	FMOVQ 280(R2), F1                    // Capsule.Spills[12]
+	FMOVQ 536(R2), F1                    // Capsule.Spills[12]
 	WORD $0x4ea1d400                     // fsub v0.4s, v0.4s, v1.4s
-	FMOVQ 248(R2), F4                    // Capsule.Spills[10]
-	FMOVQ 312(R2), F5                    // Capsule.Spills[14]
+	FMOVQ 504(R2), F4                    // Capsule.Spills[10]
+	FMOVQ 568(R2), F5                    // Capsule.Spills[14]
 	WORD $0x4ea4d4a5                     // fsub v5.4s, v5.4s, v4.4s
-	FMOVQ 200(R2), F6                    // Capsule.Spills[7]
-	FMOVQ 296(R2), F7                    // Capsule.Spills[13]
+	FMOVQ 456(R2), F6                    // Capsule.Spills[7]
+	FMOVQ 552(R2), F7                    // Capsule.Spills[13]
 	WORD $0x4ea6d4e7                     // fsub v7.4s, v7.4s, v6.4s
 	ADD $60, R2, R10                     // &Capsule.AxisX
 	VLD1R (R10), [V23.S4]                // Capsule.AxisX
@@ -11794,7 +13603,7 @@ vector3:
 	WORD $0x6e39df3c                     // fmul v28.4s, v25.4s, v25.4s
 	WORD $0x4e3cd77b                     // fadd v27.4s, v27.4s, v28.4s
 	WORD $0x6ea1fb7b                     // fsqrt v27.4s, v27.4s
-	FMOVQ 184(R2), F28                   // Capsule.Spills[6]
+	FMOVQ 440(R2), F28                   // Capsule.Spills[6]
 	WORD $0x6e3bff9b                     // fdiv v27.4s, v28.4s, v27.4s
 	WORD $0x4e2d1f5a                     // and v26.16b, v26.16b, v13.16b
 	WORD $0x6e3a1f7a                     // eor v26.16b, v27.16b, v26.16b
@@ -11804,14 +13613,14 @@ vector3:
 	WORD $0x4ea4d6f7                     // fsub v23.4s, v23.4s, v4.4s
 	WORD $0x6e25fef7                     // fdiv v23.4s, v23.4s, v5.4s
 	WORD $0x6e20defa                     // fmul v26.4s, v23.4s, v0.4s
-	FMOVQ 280(R2), F27                   // Capsule.Spills[12]
+	FMOVQ 536(R2), F27                   // Capsule.Spills[12]
 	WORD $0x4e3ad77a                     // fadd v26.4s, v27.4s, v26.4s
 	WORD $0x4eb8d758                     // fsub v24.4s, v26.4s, v24.4s
 	ADD $60, R2, R10                     // &Capsule.AxisX
 	VLD1R (R10), [V26.S4]                // Capsule.AxisX
 	WORD $0x6e3aff18                     // fdiv v24.4s, v24.4s, v26.4s
 	WORD $0x6e27defa                     // fmul v26.4s, v23.4s, v7.4s
-	FMOVQ 200(R2), F28                   // Capsule.Spills[7]
+	FMOVQ 456(R2), F28                   // Capsule.Spills[7]
 	WORD $0x4e3ad79a                     // fadd v26.4s, v28.4s, v26.4s
 	ADD $64, R2, R10                     // &Capsule.AxisZ
 	VLD1R (R10), [V28.S4]                // Capsule.AxisZ
@@ -11847,13 +13656,13 @@ vector3:
 	WORD $0x4ea4d504                     // fsub v4.4s, v8.4s, v4.4s
 	WORD $0x6ea2e49a                     // fcmgt v26.4s, v4.4s, v2.4s
 	WORD $0x6e621c9a                     // bsl v26.16b, v4.16b, v2.16b
-	FMOVQ 328(R2), F29                   // Capsule.Spills[15]
+	FMOVQ 584(R2), F29                   // Capsule.Spills[15]
 	WORD $0x6ea4e7a4                     // fcmgt v4.4s, v29.4s, v4.4s
 	WORD $0x4ea41f44                     // orr v4.16b, v26.16b, v4.16b
 	WORD $0x6e39dc84                     // fmul v4.4s, v4.4s, v25.4s
 	WORD $0x6ea1f884                     // fsqrt v4.4s, v4.4s
 	WORD $0x6e20df7a                     // fmul v26.4s, v27.4s, v0.4s
-	FMOVQ 248(R2), F27                   // Capsule.Spills[10]
+	FMOVQ 504(R2), F27                   // Capsule.Spills[10]
 	WORD $0x6e25df7b                     // fmul v27.4s, v27.4s, v5.4s
 	WORD $0x4e3bd75a                     // fadd v26.4s, v26.4s, v27.4s
 	WORD $0x6e39df5a                     // fmul v26.4s, v26.4s, v25.4s
@@ -11861,7 +13670,7 @@ vector3:
 	WORD $0x4e3bd75a                     // fadd v26.4s, v26.4s, v27.4s
 	WORD $0x6e2d1f5a                     // eor v26.16b, v26.16b, v13.16b
 	WORD $0x6e27df5b                     // fmul v27.4s, v26.4s, v7.4s
-	FMOVQ 200(R2), F29                   // Capsule.Spills[7]
+	FMOVQ 456(R2), F29                   // Capsule.Spills[7]
 	WORD $0x4e3bd7bb                     // fadd v27.4s, v29.4s, v27.4s
 	WORD $0x6e23dc84                     // fmul v4.4s, v4.4s, v3.4s
 	WORD $0x4ea4d764                     // fsub v4.4s, v27.4s, v4.4s
@@ -11873,7 +13682,7 @@ vector3:
 	WORD $0x6ea4e71a                     // fcmgt v26.4s, v24.4s, v4.4s
 	WORD $0x6e781c9a                     // bsl v26.16b, v4.16b, v24.16b
 	WORD $0x6e25dc24                     // fmul v4.4s, v1.4s, v5.4s
-	FMOVQ 248(R2), F24                   // Capsule.Spills[10]
+	FMOVQ 504(R2), F24                   // Capsule.Spills[10]
 	WORD $0x6e20df1b                     // fmul v27.4s, v24.4s, v0.4s
 	WORD $0x4ebbd484                     // fsub v4.4s, v4.4s, v27.4s
 	WORD $0x6e39dc9b                     // fmul v27.4s, v4.4s, v25.4s
@@ -11881,7 +13690,7 @@ vector3:
 	WORD $0x4ea4d504                     // fsub v4.4s, v8.4s, v4.4s
 	WORD $0x6ea2e488                     // fcmgt v8.4s, v4.4s, v2.4s
 	WORD $0x6e621c88                     // bsl v8.16b, v4.16b, v2.16b
-	FMOVQ 328(R2), F27                   // Capsule.Spills[15]
+	FMOVQ 584(R2), F27                   // Capsule.Spills[15]
 	WORD $0x6ea4e764                     // fcmgt v4.4s, v27.4s, v4.4s
 	WORD $0x4ea41d04                     // orr v4.16b, v8.16b, v4.16b
 	WORD $0x6e39dc84                     // fmul v4.4s, v4.4s, v25.4s
@@ -11904,7 +13713,7 @@ vector3:
 	WORD $0x4ea01c20                     // orr v0.16b, v1.16b, v0.16b
 	WORD $0x6ea0e741                     // fcmgt v1.4s, v26.4s, v0.4s
 	WORD $0x6e7a1c01                     // bsl v1.16b, v0.16b, v26.16b
-	FMOVQ 168(R2), F0                    // Capsule.Spills[5]
+	FMOVQ 424(R2), F0                    // Capsule.Spills[5]
 	WORD $0x6ea1e403                     // fcmgt v3.4s, v0.4s, v1.4s
 	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
 
@@ -11918,7 +13727,7 @@ vector3:
 	ADD $56, R2, R10                     // &Capsule.Z[2]
 	VLD1R (R10), [V5.S4]                 // Capsule.Z[2]
 	WORD $0x6e20dca5                     // fmul v5.4s, v5.4s, v0.4s
-	FMOVQ 136(R2), F6                    // Capsule.Spills[3]
+	FMOVQ 392(R2), F6                    // Capsule.Spills[3]
 	WORD $0x6ea6e446                     // fcmgt v6.4s, v2.4s, v6.4s
 	ADD $12, R2, R10                     // &Capsule.Axis[0]
 	VLD1R (R10), [V7.S4]                 // Capsule.Axis[0]
@@ -11932,12 +13741,12 @@ vector3:
 	VLD1R (R10), [V7.S4]                 // Capsule.Axis[2]
 	WORD $0x4e271cc6                     // and v6.16b, v6.16b, v7.16b
 	WORD $0x4e26d4a5                     // fadd v5.4s, v5.4s, v6.4s
-	FMOVQ 152(R2), F6                    // Capsule.Spills[4]
+	FMOVQ 408(R2), F6                    // Capsule.Spills[4]
 	WORD $0x6e34dcc6                     // fmul v6.4s, v6.4s, v20.4s
-	FMOVQ 120(R2), F7                    // Capsule.Spills[2]
+	FMOVQ 376(R2), F7                    // Capsule.Spills[2]
 	WORD $0x6e27dcc6                     // fmul v6.4s, v6.4s, v7.4s
 	WORD $0x6eb5e400                     // fcmgt v0.4s, v0.4s, v21.4s
-	FMOVQ 344(R2), F7                    // Capsule.Spills[16]
+	FMOVQ 600(R2), F7                    // Capsule.Spills[16]
 	WORD $0x6e27dcc7                     // fmul v7.4s, v6.4s, v7.4s
 	FMOVQ 96(R8), F8                     // Leaf.X1
 	FMOVQ 64(R8), F24                    // Leaf.X0
@@ -11961,9 +13770,9 @@ vector3:
 	WORD $0x4e24d75a                     // fadd v26.4s, v26.4s, v4.4s
 	WORD $0x4e25d79c                     // fadd v28.4s, v28.4s, v5.4s
 	WORD $0x6e3cdf3d                     // fmul v29.4s, v25.4s, v28.4s
-	FMOVQ F3, 120(R2)                    // Capsule.Spills[2]
+	FMOVQ F3, 376(R2)                    // Capsule.Spills[2]
 	WORD $0x6e3adf63                     // fmul v3.4s, v27.4s, v26.4s
-	FMOVQ F23, 136(R2)                   // Capsule.Spills[3]
+	FMOVQ F23, 392(R2)                   // Capsule.Spills[3]
 	WORD $0x4ea3d7a3                     // fsub v3.4s, v29.4s, v3.4s
 	FMOVQ 352(R8), F23                   // Leaf.NormalX
 	WORD $0x6e23dee3                     // fmul v3.4s, v23.4s, v3.4s
@@ -11981,7 +13790,7 @@ vector3:
 	WORD $0x4e28d463                     // fadd v3.4s, v3.4s, v8.4s
 	WORD $0x6ea7e463                     // fcmgt v3.4s, v3.4s, v7.4s
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 264(R2), F3                    // Capsule.Spills[11]
+	FMOVQ 520(R2), F3                    // Capsule.Spills[11]
 	WORD $0x6e23dcc3                     // fmul v3.4s, v6.4s, v3.4s
 	FMOVQ 128(R8), F7                    // Leaf.X2
 	FMOVQ 96(R8), F8                     // Leaf.X1
@@ -12023,7 +13832,7 @@ vector3:
 	WORD $0x4e27d727                     // fadd v7.4s, v25.4s, v7.4s
 	WORD $0x6ea3e4e3                     // fcmgt v3.4s, v7.4s, v3.4s
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 136(R2), F3                    // Capsule.Spills[3]
+	FMOVQ 392(R2), F3                    // Capsule.Spills[3]
 	WORD $0x6e23dcc3                     // fmul v3.4s, v6.4s, v3.4s
 	FMOVQ 128(R8), F6                    // Leaf.X2
 	FMOVQ 64(R8), F7                     // Leaf.X0
@@ -12062,19 +13871,19 @@ vector3:
 	WORD $0x6ea3e421                     // fcmgt v1.4s, v1.4s, v3.4s
 	WORD $0x4e211c00                     // and v0.16b, v0.16b, v1.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	FMOVQ 168(R2), F1                    // Capsule.Spills[5]
-	FMOVQ 120(R2), F3                    // Capsule.Spills[2]
+	FMOVQ 424(R2), F1                    // Capsule.Spills[5]
+	FMOVQ 376(R2), F3                    // Capsule.Spills[2]
 	WORD $0x6e631c20                     // bsl v0.16b, v1.16b, v3.16b
 	ADD $84, R2, R8                      // &Capsule.Travel
 	VLD1R (R8), [V1.S4]                  // Capsule.Travel
 	WORD $0x6e21fc00                     // fdiv v0.4s, v0.4s, v1.4s
-	FMOVQ 104(R2), F1                    // Capsule.Spills[1]
+	FMOVQ 360(R2), F1                    // Capsule.Spills[1]
 	WORD $0x6ea1e403                     // fcmgt v3.4s, v0.4s, v1.4s
 	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
 	WORD $0x6ea2e460                     // fcmgt v0.4s, v3.4s, v2.4s
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
 	WORD $0x6e761c60                     // bsl v0.16b, v3.16b, v22.16b
-	FMOVQ 88(R2), F1                     // Capsule.Spills[0]
+	FMOVQ 344(R2), F1                    // Capsule.Spills[0]
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
 	WORD $0x6e711c01                     // bsl v1.16b, v0.16b, v17.16b
 	ADD R7<<0, R0, R8
@@ -14747,16 +16556,29 @@ TEXT ·seekEachOverlap2F64NEON(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F3                      // a constant
 	MOVD $partition8<>(SB), R9
 	MOVD $ones<>(SB), R11
-	MOVD $const7fffffffffffffff_7fffffffffffffff<>(SB), R0
-	FMOVQ 0(R0), F6                      // a constant
-	MOVD $const3cf0000000000000_3cf0000000000000<>(SB), R0
-	FMOVQ 0(R0), F7                      // a constant
-	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R0
-	FMOVQ 0(R0), F8                      // a constant
+	MOVD $const3cc0000000000000_3cc0000000000000<>(SB), R0
+	FMOVQ 0(R0), F0                      // a constant
 	MOVD $const3ff0000000000000_3ff0000000000000<>(SB), R0
+	FMOVQ 0(R0), F6                      // a constant
+	MOVD $const8000000000000000_8000000000000000<>(SB), R0
+	FMOVQ 0(R0), F7                      // a constant
+	MOVD $const7fffffffffffffff_7fffffffffffffff<>(SB), R0
+	FMOVQ 0(R0), F8                      // a constant
+	MOVD $const3cf0000000000000_3cf0000000000000<>(SB), R0
 	FMOVQ 0(R0), F9                      // a constant
-	MOVD $constbff0000000000000_bff0000000000000<>(SB), R0
+	MOVD $const3f80000000000000_3f80000000000000<>(SB), R0
 	FMOVQ 0(R0), F10                     // a constant
+	MOVD $const3fd0000000000000_3fd0000000000000<>(SB), R0
+	FMOVQ 0(R0), F11                     // a constant
+	MOVD $const4010000000000000_4010000000000000<>(SB), R0
+	FMOVQ 0(R0), F12                     // a constant
+	MOVD $const3ce0000000000000_3ce0000000000000<>(SB), R0
+	FMOVQ 0(R0), F13                     // a constant
+	MOVD $const170000000000000_170000000000000<>(SB), R0
+	FMOVQ 0(R0), F14                     // a constant
+	MOVD $constbff0000000000000_bff0000000000000<>(SB), R0
+	FMOVQ 0(R0), F15                     // a constant
+	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R12
 	MOVD w+0(FP), R0
 	MOVD slab+8(FP), R1
 	MOVD c+16(FP), R2
@@ -14785,93 +16607,93 @@ next:
 	FMOVQ 0(R6), F5                      // Block.MinX
 	WORD $0x4ee4d4a5                     // fsub v5.2d, v5.2d, v4.2d
 	ADD $56, R0, R3                      // &Walker.From[0]
-	VLD1R (R3), [V11.D2]                 // Walker.From[0]
-	FMOVQ 128(R6), F12                   // Block.MaxX
-	WORD $0x4eecd56c                     // fsub v12.2d, v11.2d, v12.2d
-	WORD $0x6eece4ad                     // fcmgt v13.2d, v5.2d, v12.2d
-	WORD $0x6e6c1cad                     // bsl v13.16b, v5.16b, v12.16b
-	WORD $0x6ee2e5a5                     // fcmgt v5.2d, v13.2d, v2.2d
-	WORD $0x6e621da5                     // bsl v5.16b, v13.16b, v2.16b
+	VLD1R (R3), [V16.D2]                 // Walker.From[0]
+	FMOVQ 128(R6), F17                   // Block.MaxX
+	WORD $0x4ef1d611                     // fsub v17.2d, v16.2d, v17.2d
+	WORD $0x6ef1e4b2                     // fcmgt v18.2d, v5.2d, v17.2d
+	WORD $0x6e711cb2                     // bsl v18.16b, v5.16b, v17.16b
+	WORD $0x6ee2e645                     // fcmgt v5.2d, v18.2d, v2.2d
+	WORD $0x6e621e45                     // bsl v5.16b, v18.16b, v2.16b
 	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
 	ADD $80, R0, R3                      // &Walker.To[1]
-	VLD1R (R3), [V12.D2]                 // Walker.To[1]
-	FMOVQ 64(R6), F13                    // Block.MinY
-	WORD $0x4eecd5ad                     // fsub v13.2d, v13.2d, v12.2d
+	VLD1R (R3), [V17.D2]                 // Walker.To[1]
+	FMOVQ 64(R6), F18                    // Block.MinY
+	WORD $0x4ef1d652                     // fsub v18.2d, v18.2d, v17.2d
 	ADD $64, R0, R3                      // &Walker.From[1]
-	VLD1R (R3), [V14.D2]                 // Walker.From[1]
-	FMOVQ 192(R6), F15                   // Block.MaxY
-	WORD $0x4eefd5cf                     // fsub v15.2d, v14.2d, v15.2d
-	WORD $0x6eefe5b0                     // fcmgt v16.2d, v13.2d, v15.2d
-	WORD $0x6e6f1db0                     // bsl v16.16b, v13.16b, v15.16b
-	WORD $0x6ee2e60d                     // fcmgt v13.2d, v16.2d, v2.2d
-	WORD $0x6e621e0d                     // bsl v13.16b, v16.16b, v2.16b
-	WORD $0x6e6dddad                     // fmul v13.2d, v13.2d, v13.2d
-	WORD $0x4e6dd4a5                     // fadd v5.2d, v5.2d, v13.2d
+	VLD1R (R3), [V19.D2]                 // Walker.From[1]
+	FMOVQ 192(R6), F20                   // Block.MaxY
+	WORD $0x4ef4d674                     // fsub v20.2d, v19.2d, v20.2d
+	WORD $0x6ef4e655                     // fcmgt v21.2d, v18.2d, v20.2d
+	WORD $0x6e741e55                     // bsl v21.16b, v18.16b, v20.16b
+	WORD $0x6ee2e6b2                     // fcmgt v18.2d, v21.2d, v2.2d
+	WORD $0x6e621eb2                     // bsl v18.16b, v21.16b, v2.16b
+	WORD $0x6e72de52                     // fmul v18.2d, v18.2d, v18.2d
+	WORD $0x4e72d4a5                     // fadd v5.2d, v5.2d, v18.2d
 	ADD $48, R0, R3                      // &Walker.Best
-	VLD1R (R3), [V13.D2]                 // Walker.Best
-	WORD $0x6eede4a5                     // fcmgt v5.2d, v5.2d, v13.2d
-	FMOVQ 16(R6), F15                    // Block.MinX
-	WORD $0x4ee4d5ef                     // fsub v15.2d, v15.2d, v4.2d
-	FMOVQ 144(R6), F16                   // Block.MaxX
-	WORD $0x4ef0d570                     // fsub v16.2d, v11.2d, v16.2d
-	WORD $0x6ef0e5f1                     // fcmgt v17.2d, v15.2d, v16.2d
-	WORD $0x6e701df1                     // bsl v17.16b, v15.16b, v16.16b
-	WORD $0x6ee2e62f                     // fcmgt v15.2d, v17.2d, v2.2d
-	WORD $0x6e621e2f                     // bsl v15.16b, v17.16b, v2.16b
-	WORD $0x6e6fddef                     // fmul v15.2d, v15.2d, v15.2d
-	FMOVQ 80(R6), F16                    // Block.MinY
-	WORD $0x4eecd610                     // fsub v16.2d, v16.2d, v12.2d
-	FMOVQ 208(R6), F17                   // Block.MaxY
-	WORD $0x4ef1d5d1                     // fsub v17.2d, v14.2d, v17.2d
-	WORD $0x6ef1e612                     // fcmgt v18.2d, v16.2d, v17.2d
-	WORD $0x6e711e12                     // bsl v18.16b, v16.16b, v17.16b
-	WORD $0x6ee2e650                     // fcmgt v16.2d, v18.2d, v2.2d
-	WORD $0x6e621e50                     // bsl v16.16b, v18.16b, v2.16b
-	WORD $0x6e70de10                     // fmul v16.2d, v16.2d, v16.2d
-	WORD $0x4e70d5ef                     // fadd v15.2d, v15.2d, v16.2d
-	WORD $0x6eede5ef                     // fcmgt v15.2d, v15.2d, v13.2d
-	FMOVQ 32(R6), F16                    // Block.MinX
-	WORD $0x4ee4d610                     // fsub v16.2d, v16.2d, v4.2d
-	FMOVQ 160(R6), F17                   // Block.MaxX
-	WORD $0x4ef1d571                     // fsub v17.2d, v11.2d, v17.2d
-	WORD $0x6ef1e612                     // fcmgt v18.2d, v16.2d, v17.2d
-	WORD $0x6e711e12                     // bsl v18.16b, v16.16b, v17.16b
-	WORD $0x6ee2e650                     // fcmgt v16.2d, v18.2d, v2.2d
-	WORD $0x6e621e50                     // bsl v16.16b, v18.16b, v2.16b
-	WORD $0x6e70de10                     // fmul v16.2d, v16.2d, v16.2d
-	FMOVQ 96(R6), F17                    // Block.MinY
-	WORD $0x4eecd631                     // fsub v17.2d, v17.2d, v12.2d
-	FMOVQ 224(R6), F18                   // Block.MaxY
-	WORD $0x4ef2d5d2                     // fsub v18.2d, v14.2d, v18.2d
-	WORD $0x6ef2e633                     // fcmgt v19.2d, v17.2d, v18.2d
-	WORD $0x6e721e33                     // bsl v19.16b, v17.16b, v18.16b
-	WORD $0x6ee2e671                     // fcmgt v17.2d, v19.2d, v2.2d
-	WORD $0x6e621e71                     // bsl v17.16b, v19.16b, v2.16b
-	WORD $0x6e71de31                     // fmul v17.2d, v17.2d, v17.2d
-	WORD $0x4e71d610                     // fadd v16.2d, v16.2d, v17.2d
-	WORD $0x6eede610                     // fcmgt v16.2d, v16.2d, v13.2d
-	FMOVQ 48(R6), F17                    // Block.MinX
-	WORD $0x4ee4d624                     // fsub v4.2d, v17.2d, v4.2d
-	FMOVQ 176(R6), F17                   // Block.MaxX
-	WORD $0x4ef1d56b                     // fsub v11.2d, v11.2d, v17.2d
-	WORD $0x6eebe491                     // fcmgt v17.2d, v4.2d, v11.2d
-	WORD $0x6e6b1c91                     // bsl v17.16b, v4.16b, v11.16b
-	WORD $0x6ee2e624                     // fcmgt v4.2d, v17.2d, v2.2d
-	WORD $0x6e621e24                     // bsl v4.16b, v17.16b, v2.16b
+	VLD1R (R3), [V18.D2]                 // Walker.Best
+	WORD $0x6ef2e4a5                     // fcmgt v5.2d, v5.2d, v18.2d
+	FMOVQ 16(R6), F20                    // Block.MinX
+	WORD $0x4ee4d694                     // fsub v20.2d, v20.2d, v4.2d
+	FMOVQ 144(R6), F21                   // Block.MaxX
+	WORD $0x4ef5d615                     // fsub v21.2d, v16.2d, v21.2d
+	WORD $0x6ef5e696                     // fcmgt v22.2d, v20.2d, v21.2d
+	WORD $0x6e751e96                     // bsl v22.16b, v20.16b, v21.16b
+	WORD $0x6ee2e6d4                     // fcmgt v20.2d, v22.2d, v2.2d
+	WORD $0x6e621ed4                     // bsl v20.16b, v22.16b, v2.16b
+	WORD $0x6e74de94                     // fmul v20.2d, v20.2d, v20.2d
+	FMOVQ 80(R6), F21                    // Block.MinY
+	WORD $0x4ef1d6b5                     // fsub v21.2d, v21.2d, v17.2d
+	FMOVQ 208(R6), F22                   // Block.MaxY
+	WORD $0x4ef6d676                     // fsub v22.2d, v19.2d, v22.2d
+	WORD $0x6ef6e6b7                     // fcmgt v23.2d, v21.2d, v22.2d
+	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
+	WORD $0x6ee2e6f5                     // fcmgt v21.2d, v23.2d, v2.2d
+	WORD $0x6e621ef5                     // bsl v21.16b, v23.16b, v2.16b
+	WORD $0x6e75deb5                     // fmul v21.2d, v21.2d, v21.2d
+	WORD $0x4e75d694                     // fadd v20.2d, v20.2d, v21.2d
+	WORD $0x6ef2e694                     // fcmgt v20.2d, v20.2d, v18.2d
+	FMOVQ 32(R6), F21                    // Block.MinX
+	WORD $0x4ee4d6b5                     // fsub v21.2d, v21.2d, v4.2d
+	FMOVQ 160(R6), F22                   // Block.MaxX
+	WORD $0x4ef6d616                     // fsub v22.2d, v16.2d, v22.2d
+	WORD $0x6ef6e6b7                     // fcmgt v23.2d, v21.2d, v22.2d
+	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
+	WORD $0x6ee2e6f5                     // fcmgt v21.2d, v23.2d, v2.2d
+	WORD $0x6e621ef5                     // bsl v21.16b, v23.16b, v2.16b
+	WORD $0x6e75deb5                     // fmul v21.2d, v21.2d, v21.2d
+	FMOVQ 96(R6), F22                    // Block.MinY
+	WORD $0x4ef1d6d6                     // fsub v22.2d, v22.2d, v17.2d
+	FMOVQ 224(R6), F23                   // Block.MaxY
+	WORD $0x4ef7d677                     // fsub v23.2d, v19.2d, v23.2d
+	WORD $0x6ef7e6d8                     // fcmgt v24.2d, v22.2d, v23.2d
+	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
+	WORD $0x6ee2e716                     // fcmgt v22.2d, v24.2d, v2.2d
+	WORD $0x6e621f16                     // bsl v22.16b, v24.16b, v2.16b
+	WORD $0x6e76ded6                     // fmul v22.2d, v22.2d, v22.2d
+	WORD $0x4e76d6b5                     // fadd v21.2d, v21.2d, v22.2d
+	WORD $0x6ef2e6b5                     // fcmgt v21.2d, v21.2d, v18.2d
+	FMOVQ 48(R6), F22                    // Block.MinX
+	WORD $0x4ee4d6c4                     // fsub v4.2d, v22.2d, v4.2d
+	FMOVQ 176(R6), F22                   // Block.MaxX
+	WORD $0x4ef6d610                     // fsub v16.2d, v16.2d, v22.2d
+	WORD $0x6ef0e496                     // fcmgt v22.2d, v4.2d, v16.2d
+	WORD $0x6e701c96                     // bsl v22.16b, v4.16b, v16.16b
+	WORD $0x6ee2e6c4                     // fcmgt v4.2d, v22.2d, v2.2d
+	WORD $0x6e621ec4                     // bsl v4.16b, v22.16b, v2.16b
 	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
-	FMOVQ 112(R6), F11                   // Block.MinY
-	WORD $0x4eecd56b                     // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 240(R6), F12                   // Block.MaxY
-	WORD $0x4eecd5cc                     // fsub v12.2d, v14.2d, v12.2d
-	WORD $0x6eece56e                     // fcmgt v14.2d, v11.2d, v12.2d
-	WORD $0x6e6c1d6e                     // bsl v14.16b, v11.16b, v12.16b
-	WORD $0x6ee2e5cb                     // fcmgt v11.2d, v14.2d, v2.2d
-	WORD $0x6e621dcb                     // bsl v11.16b, v14.16b, v2.16b
-	WORD $0x6e6bdd6b                     // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e6bd484                     // fadd v4.2d, v4.2d, v11.2d
-	WORD $0x6eede484                     // fcmgt v4.2d, v4.2d, v13.2d
-	WORD $0x4e8f58a5                     // uzp2 v5.4s, v5.4s, v15.4s
-	WORD $0x4e845a04                     // uzp2 v4.4s, v16.4s, v4.4s
+	FMOVQ 112(R6), F16                   // Block.MinY
+	WORD $0x4ef1d610                     // fsub v16.2d, v16.2d, v17.2d
+	FMOVQ 240(R6), F17                   // Block.MaxY
+	WORD $0x4ef1d671                     // fsub v17.2d, v19.2d, v17.2d
+	WORD $0x6ef1e613                     // fcmgt v19.2d, v16.2d, v17.2d
+	WORD $0x6e711e13                     // bsl v19.16b, v16.16b, v17.16b
+	WORD $0x6ee2e670                     // fcmgt v16.2d, v19.2d, v2.2d
+	WORD $0x6e621e70                     // bsl v16.16b, v19.16b, v2.16b
+	WORD $0x6e70de10                     // fmul v16.2d, v16.2d, v16.2d
+	WORD $0x4e70d484                     // fadd v4.2d, v4.2d, v16.2d
+	WORD $0x6ef2e484                     // fcmgt v4.2d, v4.2d, v18.2d
+	WORD $0x4e9458a5                     // uzp2 v5.4s, v5.4s, v20.4s
+	WORD $0x4e845aa4                     // uzp2 v4.4s, v21.4s, v4.4s
 
 	// Take the first child that passes.
 	MOVD $255, R3
@@ -14926,138 +16748,320 @@ vector3:
 	WORD $0x6ee1e405                     // fcmgt v5.2d, v0.2d, v1.2d
 	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
 	ADD $72, R0, R10                     // &Walker.To[0]
-	VLD1R (R10), [V11.D2]                // Walker.To[0]
-	WORD $0x4eebd484                     // fsub v4.2d, v4.2d, v11.2d
+	VLD1R (R10), [V16.D2]                // Walker.To[0]
+	WORD $0x4ef0d484                     // fsub v4.2d, v4.2d, v16.2d
 	ADD $56, R0, R10                     // &Walker.From[0]
-	VLD1R (R10), [V11.D2]                // Walker.From[0]
-	WORD $0x4ee5d565                     // fsub v5.2d, v11.2d, v5.2d
-	WORD $0x6ee5e48b                     // fcmgt v11.2d, v4.2d, v5.2d
-	WORD $0x6e651c8b                     // bsl v11.16b, v4.16b, v5.16b
-	WORD $0x6ee2e564                     // fcmgt v4.2d, v11.2d, v2.2d
-	WORD $0x6e621d64                     // bsl v4.16b, v11.16b, v2.16b
+	VLD1R (R10), [V16.D2]                // Walker.From[0]
+	WORD $0x4ee5d605                     // fsub v5.2d, v16.2d, v5.2d
+	WORD $0x6ee5e490                     // fcmgt v16.2d, v4.2d, v5.2d
+	WORD $0x6e651c90                     // bsl v16.16b, v4.16b, v5.16b
+	WORD $0x6ee2e604                     // fcmgt v4.2d, v16.2d, v2.2d
+	WORD $0x6e621e04                     // bsl v4.16b, v16.16b, v2.16b
 	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
 	FMOVQ 192(R8), F5                    // Leaf.Y0
-	FMOVQ 256(R8), F11                   // Leaf.Y1
-	WORD $0x6ee5e56c                     // fcmgt v12.2d, v11.2d, v5.2d
-	WORD $0x6e6b1cac                     // bsl v12.16b, v5.16b, v11.16b
-	WORD $0x6eebe4ad                     // fcmgt v13.2d, v5.2d, v11.2d
-	WORD $0x6e6b1cad                     // bsl v13.16b, v5.16b, v11.16b
-	ADD $80, R0, R8                      // &Walker.To[1]
-	VLD1R (R8), [V14.D2]                 // Walker.To[1]
-	WORD $0x4eeed58c                     // fsub v12.2d, v12.2d, v14.2d
-	ADD $64, R0, R8                      // &Walker.From[1]
-	VLD1R (R8), [V14.D2]                 // Walker.From[1]
-	WORD $0x4eedd5cd                     // fsub v13.2d, v14.2d, v13.2d
-	WORD $0x6eede58e                     // fcmgt v14.2d, v12.2d, v13.2d
-	WORD $0x6e6d1d8e                     // bsl v14.16b, v12.16b, v13.16b
-	WORD $0x6ee2e5cc                     // fcmgt v12.2d, v14.2d, v2.2d
-	WORD $0x6e621dcc                     // bsl v12.16b, v14.16b, v2.16b
-	WORD $0x6e6cdd8c                     // fmul v12.2d, v12.2d, v12.2d
-	WORD $0x4e6cd484                     // fadd v4.2d, v4.2d, v12.2d
-	ADD $48, R0, R8                      // &Walker.Best
-	VLD1R (R8), [V12.D2]                 // Walker.Best
-	WORD $0x6e64e584                     // fcmge v4.2d, v12.2d, v4.2d
-	WORD $0x4e44188c                     // uzp1 v12.8h, v4.8h, v4.8h
-	WORD $0x9e660188                     // fmov x8, d12
-	CBZ R8, vectorMissed4
+	FMOVQ 256(R8), F16                   // Leaf.Y1
+	WORD $0x6ee5e611                     // fcmgt v17.2d, v16.2d, v5.2d
+	WORD $0x6e701cb1                     // bsl v17.16b, v5.16b, v16.16b
+	WORD $0x6ef0e4b2                     // fcmgt v18.2d, v5.2d, v16.2d
+	WORD $0x6e701cb2                     // bsl v18.16b, v5.16b, v16.16b
+	ADD $80, R0, R10                     // &Walker.To[1]
+	VLD1R (R10), [V19.D2]                // Walker.To[1]
+	WORD $0x4ef3d631                     // fsub v17.2d, v17.2d, v19.2d
+	ADD $64, R0, R10                     // &Walker.From[1]
+	VLD1R (R10), [V19.D2]                // Walker.From[1]
+	WORD $0x4ef2d672                     // fsub v18.2d, v19.2d, v18.2d
+	WORD $0x6ef2e633                     // fcmgt v19.2d, v17.2d, v18.2d
+	WORD $0x6e721e33                     // bsl v19.16b, v17.16b, v18.16b
+	WORD $0x6ee2e671                     // fcmgt v17.2d, v19.2d, v2.2d
+	WORD $0x6e621e71                     // bsl v17.16b, v19.16b, v2.16b
+	WORD $0x6e71de31                     // fmul v17.2d, v17.2d, v17.2d
+	WORD $0x4e71d484                     // fadd v4.2d, v4.2d, v17.2d
+	ADD $48, R0, R10                     // &Walker.Best
+	VLD1R (R10), [V17.D2]                // Walker.Best
+	WORD $0x6e64e624                     // fcmge v4.2d, v17.2d, v4.2d
+	WORD $0x4e441891                     // uzp1 v17.8h, v4.8h, v4.8h
+	WORD $0x9e66022a                     // fmov x10, d17
+	CBZ R10, vectorMissed4
+	WORD $0x6ee0e431                     // fcmgt v17.2d, v1.2d, v0.2d
+	WORD $0x6e611c11                     // bsl v17.16b, v0.16b, v1.16b
+	WORD $0x6ee1e412                     // fcmgt v18.2d, v0.2d, v1.2d
+	WORD $0x6e611c12                     // bsl v18.16b, v0.16b, v1.16b
+	VLD1R (R2), [V19.D2]                 // Capsule.A[0]
+	WORD $0x4ef1d671                     // fsub v17.2d, v19.2d, v17.2d
+	WORD $0x4ef3d652                     // fsub v18.2d, v18.2d, v19.2d
+	WORD $0x6ef2e634                     // fcmgt v20.2d, v17.2d, v18.2d
+	WORD $0x6e721e34                     // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6ee2e691                     // fcmgt v17.2d, v20.2d, v2.2d
+	WORD $0x6e621e91                     // bsl v17.16b, v20.16b, v2.16b
+	WORD $0x6ee5e612                     // fcmgt v18.2d, v16.2d, v5.2d
+	WORD $0x6e701cb2                     // bsl v18.16b, v5.16b, v16.16b
+	WORD $0x6ef0e4b4                     // fcmgt v20.2d, v5.2d, v16.2d
+	WORD $0x6e701cb4                     // bsl v20.16b, v5.16b, v16.16b
+	ADD $8, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V21.D2]                // Capsule.A[1]
+	WORD $0x4ef2d6b2                     // fsub v18.2d, v21.2d, v18.2d
+	WORD $0x4ef5d694                     // fsub v20.2d, v20.2d, v21.2d
+	WORD $0x6ef4e656                     // fcmgt v22.2d, v18.2d, v20.2d
+	WORD $0x6e741e56                     // bsl v22.16b, v18.16b, v20.16b
+	WORD $0x6ef1e6d2                     // fcmgt v18.2d, v22.2d, v17.2d
+	WORD $0x6e711ed2                     // bsl v18.16b, v22.16b, v17.16b
+	ADD $112, R2, R10                    // &Capsule.Length
+	VLD1R (R10), [V17.D2]                // Capsule.Length
+	WORD $0x4e71d652                     // fadd v18.2d, v18.2d, v17.2d
 
-	// Turn the corners into the capsule's frame.
-	VLD1R (R2), [V12.D2]                 // Capsule.A[0]
-	WORD $0x4eecd400                     // fsub v0.2d, v0.2d, v12.2d
-	ADD $8, R2, R8                       // &Capsule.A[1]
-	VLD1R (R8), [V13.D2]                 // Capsule.A[1]
-	WORD $0x4eedd4a5                     // fsub v5.2d, v5.2d, v13.2d
-	ADD $64, R2, R8                      // &Capsule.Z[0]
-	VLD1R (R8), [V14.D2]                 // Capsule.Z[0]
-	WORD $0x6e6edc0f                     // fmul v15.2d, v0.2d, v14.2d
-	ADD $72, R2, R8                      // &Capsule.Z[1]
-	VLD1R (R8), [V16.D2]                 // Capsule.Z[1]
-	WORD $0x6e70dcb1                     // fmul v17.2d, v5.2d, v16.2d
-	WORD $0x4e71d5ef                     // fadd v15.2d, v15.2d, v17.2d
-	WORD $0x4e261df1                     // and v17.16b, v15.16b, v6.16b
-	WORD $0x6ee2e632                     // fcmgt v18.2d, v17.2d, v2.2d
-	WORD $0x6e621e32                     // bsl v18.16b, v17.16b, v2.16b
-	ADD $32, R2, R8                      // &Capsule.X[0]
-	VLD1R (R8), [V17.D2]                 // Capsule.X[0]
-	WORD $0x6e71dc00                     // fmul v0.2d, v0.2d, v17.2d
-	ADD $40, R2, R8                      // &Capsule.X[1]
-	VLD1R (R8), [V19.D2]                 // Capsule.X[1]
-	WORD $0x6e73dca5                     // fmul v5.2d, v5.2d, v19.2d
-	WORD $0x4e65d400                     // fadd v0.2d, v0.2d, v5.2d
-	WORD $0x4e261c05                     // and v5.16b, v0.16b, v6.16b
-	WORD $0x6ef2e4b4                     // fcmgt v20.2d, v5.2d, v18.2d
-	WORD $0x6e721cb4                     // bsl v20.16b, v5.16b, v18.16b
-	WORD $0x4eecd421                     // fsub v1.2d, v1.2d, v12.2d
-	WORD $0x4eedd565                     // fsub v5.2d, v11.2d, v13.2d
-	WORD $0x6e6edc2b                     // fmul v11.2d, v1.2d, v14.2d
-	WORD $0x6e70dcac                     // fmul v12.2d, v5.2d, v16.2d
-	WORD $0x4e6cd56b                     // fadd v11.2d, v11.2d, v12.2d
-	WORD $0x4e261d6c                     // and v12.16b, v11.16b, v6.16b
-	WORD $0x6ef4e58d                     // fcmgt v13.2d, v12.2d, v20.2d
-	WORD $0x6e741d8d                     // bsl v13.16b, v12.16b, v20.16b
-	WORD $0x6e71dc21                     // fmul v1.2d, v1.2d, v17.2d
-	WORD $0x6e73dca5                     // fmul v5.2d, v5.2d, v19.2d
-	WORD $0x4e65d421                     // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e261c25                     // and v5.16b, v1.16b, v6.16b
-	WORD $0x6eede4ac                     // fcmgt v12.2d, v5.2d, v13.2d
-	WORD $0x6e6d1cac                     // bsl v12.16b, v5.16b, v13.16b
-	ADD $112, R2, R8                     // &Capsule.Length
-	VLD1R (R8), [V5.D2]                  // Capsule.Length
-	WORD $0x4e65d58c                     // fadd v12.2d, v12.2d, v5.2d
-	WORD $0x6e67dd8c                     // fmul v12.2d, v12.2d, v7.2d
-	ADD $120, R2, R8                     // &Capsule.Radius
-	VLD1R (R8), [V13.D2]                 // Capsule.Radius
-	WORD $0x4e6cd5ac                     // fadd v12.2d, v13.2d, v12.2d
-	WORD $0x6e6cdd8c                     // fmul v12.2d, v12.2d, v12.2d
-
-	// The distance from the axis to edge 0.
-	WORD $0x4ee1d401                     // fsub v1.2d, v0.2d, v1.2d
-	WORD $0x4eebd5eb                     // fsub v11.2d, v15.2d, v11.2d
-	WORD $0x6e61dc0d                     // fmul v13.2d, v0.2d, v1.2d
-	WORD $0x6e61dc2e                     // fmul v14.2d, v1.2d, v1.2d
-	WORD $0x6e6efdad                     // fdiv v13.2d, v13.2d, v14.2d
-	WORD $0x6ee2e5ae                     // fcmgt v14.2d, v13.2d, v2.2d
-	WORD $0x6e621dae                     // bsl v14.16b, v13.16b, v2.16b
-	WORD $0x6eeee52d                     // fcmgt v13.2d, v9.2d, v14.2d
-	WORD $0x6e691dcd                     // bsl v13.16b, v14.16b, v9.16b
-	WORD $0x6e6bddad                     // fmul v13.2d, v13.2d, v11.2d
-	WORD $0x4eedd5ed                     // fsub v13.2d, v15.2d, v13.2d
-	WORD $0x6ee2e5ae                     // fcmgt v14.2d, v13.2d, v2.2d
-	WORD $0x6e621dae                     // bsl v14.16b, v13.16b, v2.16b
-	WORD $0x6eeee4ad                     // fcmgt v13.2d, v5.2d, v14.2d
-	WORD $0x6e651dcd                     // bsl v13.16b, v14.16b, v5.16b
-	WORD $0x4eedd5e5                     // fsub v5.2d, v15.2d, v13.2d
-	WORD $0x6e61dc0d                     // fmul v13.2d, v0.2d, v1.2d
-	WORD $0x6e6bdcae                     // fmul v14.2d, v5.2d, v11.2d
-	WORD $0x4e6ed5ad                     // fadd v13.2d, v13.2d, v14.2d
-	WORD $0x6e61dc2e                     // fmul v14.2d, v1.2d, v1.2d
-	WORD $0x6e6bdd6f                     // fmul v15.2d, v11.2d, v11.2d
-	WORD $0x4e6fd5ce                     // fadd v14.2d, v14.2d, v15.2d
-	WORD $0x6e6efdad                     // fdiv v13.2d, v13.2d, v14.2d
-	WORD $0x6ee2e5ae                     // fcmgt v14.2d, v13.2d, v2.2d
-	WORD $0x6e621dae                     // bsl v14.16b, v13.16b, v2.16b
-	WORD $0x6eeee52d                     // fcmgt v13.2d, v9.2d, v14.2d
-	WORD $0x6e691dcd                     // bsl v13.16b, v14.16b, v9.16b
-	WORD $0x6e6ddc21                     // fmul v1.2d, v1.2d, v13.2d
-	WORD $0x4ee1d400                     // fsub v0.2d, v0.2d, v1.2d
-	WORD $0x6e60dc00                     // fmul v0.2d, v0.2d, v0.2d
-	WORD $0x6e6ddd61                     // fmul v1.2d, v11.2d, v13.2d
-	WORD $0x4ee1d4a1                     // fsub v1.2d, v5.2d, v1.2d
+	// The way from edge 0 to the axis.
+	WORD $0x4ee0d660                     // fsub v0.2d, v19.2d, v0.2d
+	WORD $0x4ee5d6a5                     // fsub v5.2d, v21.2d, v5.2d
+	ADD $64, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V20.D2]                // Capsule.Z[0]
+	WORD $0x6e74dc16                     // fmul v22.2d, v0.2d, v20.2d
+	ADD $72, R2, R10                     // &Capsule.Z[1]
+	VLD1R (R10), [V23.D2]                // Capsule.Z[1]
+	WORD $0x6e77dcb8                     // fmul v24.2d, v5.2d, v23.2d
+	WORD $0x4e78d6d6                     // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e76de98                     // fmul v24.2d, v20.2d, v22.2d
+	WORD $0x6e76def9                     // fmul v25.2d, v23.2d, v22.2d
+	WORD $0x4ef8d418                     // fsub v24.2d, v0.2d, v24.2d
+	WORD $0x4ef9d4b9                     // fsub v25.2d, v5.2d, v25.2d
+	WORD $0x4ee1d661                     // fsub v1.2d, v19.2d, v1.2d
+	WORD $0x4ef0d6b0                     // fsub v16.2d, v21.2d, v16.2d
+	WORD $0x6e74dc33                     // fmul v19.2d, v1.2d, v20.2d
+	WORD $0x6e77de15                     // fmul v21.2d, v16.2d, v23.2d
+	WORD $0x4e75d673                     // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x6e73de95                     // fmul v21.2d, v20.2d, v19.2d
+	WORD $0x6e73def7                     // fmul v23.2d, v23.2d, v19.2d
+	WORD $0x4ef5d421                     // fsub v1.2d, v1.2d, v21.2d
+	WORD $0x4ef7d610                     // fsub v16.2d, v16.2d, v23.2d
+	WORD $0x4ee1d701                     // fsub v1.2d, v24.2d, v1.2d
+	WORD $0x4ef0d730                     // fsub v16.2d, v25.2d, v16.2d
+	WORD $0x6e61df15                     // fmul v21.2d, v24.2d, v1.2d
+	WORD $0x6e70df37                     // fmul v23.2d, v25.2d, v16.2d
+	WORD $0x4e77d6b5                     // fadd v21.2d, v21.2d, v23.2d
 	WORD $0x6e61dc21                     // fmul v1.2d, v1.2d, v1.2d
+	WORD $0x6e70de10                     // fmul v16.2d, v16.2d, v16.2d
+	WORD $0x4e70d421                     // fadd v1.2d, v1.2d, v16.2d
+	WORD $0x6e61fea1                     // fdiv v1.2d, v21.2d, v1.2d
+	WORD $0x6ee2e430                     // fcmgt v16.2d, v1.2d, v2.2d
+	WORD $0x6e621c30                     // bsl v16.16b, v1.16b, v2.16b
+	WORD $0x6ef0e4c1                     // fcmgt v1.2d, v6.2d, v16.2d
+	WORD $0x6e661e01                     // bsl v1.16b, v16.16b, v6.16b
+	WORD $0x4ef3d6d0                     // fsub v16.2d, v22.2d, v19.2d
+	WORD $0x6e70dc21                     // fmul v1.2d, v1.2d, v16.2d
+	WORD $0x4ef6d421                     // fsub v1.2d, v1.2d, v22.2d
+	WORD $0x6ee2e430                     // fcmgt v16.2d, v1.2d, v2.2d
+	WORD $0x6e621c30                     // bsl v16.16b, v1.16b, v2.16b
+	WORD $0x6ef0e621                     // fcmgt v1.2d, v17.2d, v16.2d
+	WORD $0x6e711e01                     // bsl v1.16b, v16.16b, v17.16b
+	WORD $0x6e61de90                     // fmul v16.2d, v20.2d, v1.2d
+	ADD $72, R2, R10                     // &Capsule.Z[1]
+	VLD1R (R10), [V17.D2]                // Capsule.Z[1]
+	WORD $0x6e61de33                     // fmul v19.2d, v17.2d, v1.2d
+	WORD $0x4e70d400                     // fadd v0.2d, v0.2d, v16.2d
+	WORD $0x4e73d4a5                     // fadd v5.2d, v5.2d, v19.2d
+	FMOVQ 128(R8), F16                   // Leaf.X1
+	FMOVQ 64(R8), F19                    // Leaf.X0
+	WORD $0x4ef3d610                     // fsub v16.2d, v16.2d, v19.2d
+	FMOVQ 256(R8), F21                   // Leaf.Y1
+	FMOVQ 192(R8), F22                   // Leaf.Y0
+	WORD $0x4ef6d6b5                     // fsub v21.2d, v21.2d, v22.2d
+	WORD $0x6e70dc17                     // fmul v23.2d, v0.2d, v16.2d
+	WORD $0x6e75dcb8                     // fmul v24.2d, v5.2d, v21.2d
+	WORD $0x4e78d6f7                     // fadd v23.2d, v23.2d, v24.2d
+	WORD $0x6e70de18                     // fmul v24.2d, v16.2d, v16.2d
+	WORD $0x6e75deb9                     // fmul v25.2d, v21.2d, v21.2d
+	WORD $0x4e79d718                     // fadd v24.2d, v24.2d, v25.2d
+	WORD $0x6e78fef7                     // fdiv v23.2d, v23.2d, v24.2d
+	WORD $0x6ee2e6f8                     // fcmgt v24.2d, v23.2d, v2.2d
+	WORD $0x6e621ef8                     // bsl v24.16b, v23.16b, v2.16b
+	WORD $0x6ef8e4d7                     // fcmgt v23.2d, v6.2d, v24.2d
+	WORD $0x6e661f17                     // bsl v23.16b, v24.16b, v6.16b
+	WORD $0x6e77de10                     // fmul v16.2d, v16.2d, v23.2d
+	WORD $0x6e77deb5                     // fmul v21.2d, v21.2d, v23.2d
+	WORD $0x4ef0d400                     // fsub v0.2d, v0.2d, v16.2d
+	WORD $0x4ef5d4a5                     // fsub v5.2d, v5.2d, v21.2d
+	WORD $0x6e60dc10                     // fmul v16.2d, v0.2d, v0.2d
+	WORD $0x6e65dcb5                     // fmul v21.2d, v5.2d, v5.2d
+	WORD $0x4e75d610                     // fadd v16.2d, v16.2d, v21.2d
+	WORD $0x6ee1fa10                     // fsqrt v16.2d, v16.2d
+
+	// The point of the axis that is nearest to the plane, and whether it is over the face.
+	FMOVQ 320(R8), F21                   // Leaf.NormalX
+	WORD $0x6e75deb7                     // fmul v23.2d, v21.2d, v21.2d
+	FMOVQ 384(R8), F24                   // Leaf.NormalY
+	WORD $0x6e78df19                     // fmul v25.2d, v24.2d, v24.2d
+	WORD $0x4e79d6f7                     // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x6ee1faf7                     // fsqrt v23.2d, v23.2d
+	WORD $0x6e77feb5                     // fdiv v21.2d, v21.2d, v23.2d
+	WORD $0x6e77ff17                     // fdiv v23.2d, v24.2d, v23.2d
+	VLD1R (R2), [V24.D2]                 // Capsule.A[0]
+	WORD $0x4ef3d713                     // fsub v19.2d, v24.2d, v19.2d
+	ADD $8, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V24.D2]                // Capsule.A[1]
+	WORD $0x4ef6d716                     // fsub v22.2d, v24.2d, v22.2d
+	WORD $0x6e73deb3                     // fmul v19.2d, v21.2d, v19.2d
+	WORD $0x6e76def6                     // fmul v22.2d, v23.2d, v22.2d
+	WORD $0x4e76d673                     // fadd v19.2d, v19.2d, v22.2d
+	WORD $0x6e74deb6                     // fmul v22.2d, v21.2d, v20.2d
+	WORD $0x6e71def8                     // fmul v24.2d, v23.2d, v17.2d
+	WORD $0x4e78d6d6                     // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e271e78                     // eor v24.16b, v19.16b, v7.16b
+	WORD $0x4e62d6d9                     // fadd v25.2d, v22.2d, v2.2d
+	WORD $0x6e79ff18                     // fdiv v24.2d, v24.2d, v25.2d
+	WORD $0x6ee2e719                     // fcmgt v25.2d, v24.2d, v2.2d
+	WORD $0x6e621f19                     // bsl v25.16b, v24.16b, v2.16b
+	ADD $112, R2, R10                    // &Capsule.Length
+	VLD1R (R10), [V24.D2]                // Capsule.Length
+	WORD $0x6ef9e71a                     // fcmgt v26.2d, v24.2d, v25.2d
+	WORD $0x6e781f3a                     // bsl v26.16b, v25.16b, v24.16b
+	WORD $0x6e76df56                     // fmul v22.2d, v26.2d, v22.2d
+	WORD $0x4e76d673                     // fadd v19.2d, v19.2d, v22.2d
+	WORD $0x6e7ade94                     // fmul v20.2d, v20.2d, v26.2d
+	WORD $0x6e7ade31                     // fmul v17.2d, v17.2d, v26.2d
+	FMOVQ 128(R8), F22                   // Leaf.X1
+	FMOVQ 64(R8), F24                    // Leaf.X0
+	WORD $0x4ef8d6d6                     // fsub v22.2d, v22.2d, v24.2d
+	FMOVQ 256(R8), F24                   // Leaf.Y1
+	FMOVQ 192(R8), F25                   // Leaf.Y0
+	WORD $0x4ef9d718                     // fsub v24.2d, v24.2d, v25.2d
+	VLD1R (R2), [V25.D2]                 // Capsule.A[0]
+	FMOVQ 64(R8), F27                    // Leaf.X0
+	WORD $0x4efbd739                     // fsub v25.2d, v25.2d, v27.2d
+	FMOVQ F5, 648(R2)                    // Capsule.Spills[0]
+	ADD $8, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V5.D2]                 // Capsule.A[1]
+	FMOVQ 192(R8), F27                   // Leaf.Y0
+	WORD $0x4efbd4a5                     // fsub v5.2d, v5.2d, v27.2d
+	FMOVQ F23, 664(R2)                   // Capsule.Spills[1]
+	WORD $0x4e74d734                     // fadd v20.2d, v25.2d, v20.2d
+	WORD $0x4e71d4a5                     // fadd v5.2d, v5.2d, v17.2d
+	WORD $0x6e74ded1                     // fmul v17.2d, v22.2d, v20.2d
+	WORD $0x6e65df05                     // fmul v5.2d, v24.2d, v5.2d
+	WORD $0x4e65d625                     // fadd v5.2d, v17.2d, v5.2d
+	WORD $0x6e76ded1                     // fmul v17.2d, v22.2d, v22.2d
+	WORD $0x6e78df14                     // fmul v20.2d, v24.2d, v24.2d
+	WORD $0x4e74d631                     // fadd v17.2d, v17.2d, v20.2d
+	WORD $0x4ee5d631                     // fsub v17.2d, v17.2d, v5.2d
+	WORD $0x6ee5e634                     // fcmgt v20.2d, v17.2d, v5.2d
+	WORD $0x6e711cb4                     // bsl v20.16b, v5.16b, v17.16b
+	WORD $0x6ee2e685                     // fcmgt v5.2d, v20.2d, v2.2d
+	WORD $0x4e281e71                     // and v17.16b, v19.16b, v8.16b
+	WORD $0x6e69de56                     // fmul v22.2d, v18.2d, v9.2d
+	ADD $120, R2, R10                    // &Capsule.Radius
+	VLD1R (R10), [V23.D2]                // Capsule.Radius
+	WORD $0x4e76d6f7                     // fadd v23.2d, v23.2d, v22.2d
+	WORD $0x6e70e6f8                     // fcmge v24.2d, v23.2d, v16.2d
+	WORD $0x6e71e6f7                     // fcmge v23.2d, v23.2d, v17.2d
+	WORD $0x4e371cb7                     // and v23.16b, v5.16b, v23.16b
+	WORD $0x4eb71f17                     // orr v23.16b, v24.16b, v23.16b
+	WORD $0x4e371c84                     // and v4.16b, v4.16b, v23.16b
+	WORD $0x4e441897                     // uzp1 v23.8h, v4.8h, v4.8h
+	WORD $0x9e6602ea                     // fmov x10, d23
+	CBZ R10, vectorMissed4
+
+	// The contact, and whether rounding leaves it sure.
+	WORD $0x4ee0a8b7                     // cmlt v23.2d, v5.2d, #0
+	WORD $0x6e701e37                     // bsl v23.16b, v17.16b, v16.16b
+	ADD $120, R2, R10                    // &Capsule.Radius
+	VLD1R (R10), [V17.D2]                // Capsule.Radius
+	WORD $0x4ef7d638                     // fsub v24.2d, v17.2d, v23.2d
+	ADD R7<<0, R2, R10
+	FMOVQ F24, 136(R10)                  // Capsule.Depth[i]
+	WORD $0x6e6ade58                     // fmul v24.2d, v18.2d, v10.2d
+	WORD $0x6e6bde31                     // fmul v17.2d, v17.2d, v11.2d
+	WORD $0x6ef1e719                     // fcmgt v25.2d, v24.2d, v17.2d
+	WORD $0x6e711f19                     // bsl v25.16b, v24.16b, v17.16b
+	WORD $0x4ee0a8b1                     // cmlt v17.2d, v5.2d, #0
+	WORD $0x6e791ed1                     // bsl v17.16b, v22.16b, v25.16b
+	WORD $0x6e6cde52                     // fmul v18.2d, v18.2d, v12.2d
+	WORD $0x6e72de52                     // fmul v18.2d, v18.2d, v18.2d
+	WORD $0x6e6dde52                     // fmul v18.2d, v18.2d, v13.2d
+	WORD $0x4e6ed652                     // fadd v18.2d, v18.2d, v14.2d
+	WORD $0x4e281e94                     // and v20.16b, v20.16b, v8.16b
+	WORD $0x6ef2e692                     // fcmgt v18.2d, v20.2d, v18.2d
+	WORD $0x6ef1e6f1                     // fcmgt v17.2d, v23.2d, v17.2d
+	ADD $120, R2, R10                    // &Capsule.Radius
+	VLD1R (R10), [V20.D2]                // Capsule.Radius
+	WORD $0x4ef6d694                     // fsub v20.2d, v20.2d, v22.2d
+	WORD $0x6ef7e694                     // fcmgt v20.2d, v20.2d, v23.2d
+	WORD $0x4e311e51                     // and v17.16b, v18.16b, v17.16b
+	WORD $0x4e341e31                     // and v17.16b, v17.16b, v20.16b
+	WORD $0x4e711df1                     // bic v17.16b, v15.16b, v17.16b
+	WORD $0x4ee0a884                     // cmlt v4.2d, v4.2d, #0
+	FMOVQ 0(R12), F18                    // a constant
+	WORD $0x6e721e24                     // bsl v4.16b, v17.16b, v18.16b
+	WORD $0x4ee0a8b1                     // cmlt v17.2d, v5.2d, #0
+	WORD $0x6e611f51                     // bsl v17.16b, v26.16b, v1.16b
+	WORD $0x6ef3e441                     // fcmgt v1.2d, v2.2d, v19.2d
+	WORD $0x4e271c32                     // and v18.16b, v1.16b, v7.16b
+	WORD $0x6e321eb2                     // eor v18.16b, v21.16b, v18.16b
+	WORD $0x6e70fc00                     // fdiv v0.2d, v0.2d, v16.2d
+	WORD $0x4ee0a8b3                     // cmlt v19.2d, v5.2d, #0
+	WORD $0x6e601e53                     // bsl v19.16b, v18.16b, v0.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F19, 456(R10)                  // Capsule.Normal[i]
+	FMOVQ 320(R8), F0                    // Leaf.NormalX
+	WORD $0x6e73dc00                     // fmul v0.2d, v0.2d, v19.2d
+	ADD $64, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V18.D2]                // Capsule.Z[0]
+	WORD $0x6e71de52                     // fmul v18.2d, v18.2d, v17.2d
+	VLD1R (R2), [V20.D2]                 // Capsule.A[0]
+	WORD $0x4e72d692                     // fadd v18.2d, v20.2d, v18.2d
+	WORD $0x6e77de73                     // fmul v19.2d, v19.2d, v23.2d
+	WORD $0x4ef3d652                     // fsub v18.2d, v18.2d, v19.2d
+	FMOVQ 64(R8), F19                    // Leaf.X0
+	FMOVQ 128(R8), F20                   // Leaf.X1
+	WORD $0x6ef3e695                     // fcmgt v21.2d, v20.2d, v19.2d
+	WORD $0x6e741e75                     // bsl v21.16b, v19.16b, v20.16b
+	WORD $0x6ef4e676                     // fcmgt v22.2d, v19.2d, v20.2d
+	WORD $0x6e741e76                     // bsl v22.16b, v19.16b, v20.16b
+	WORD $0x6ef5e653                     // fcmgt v19.2d, v18.2d, v21.2d
+	WORD $0x6e751e53                     // bsl v19.16b, v18.16b, v21.16b
+	WORD $0x6ef3e6d2                     // fcmgt v18.2d, v22.2d, v19.2d
+	WORD $0x6e761e72                     // bsl v18.16b, v19.16b, v22.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F18, 264(R10)                  // Capsule.Point[i]
+	WORD $0x4e271c21                     // and v1.16b, v1.16b, v7.16b
+	FMOVQ 664(R2), F18                   // Capsule.Spills[1]
+	WORD $0x6e211e41                     // eor v1.16b, v18.16b, v1.16b
+	FMOVQ 648(R2), F18                   // Capsule.Spills[0]
+	WORD $0x6e70fe50                     // fdiv v16.2d, v18.2d, v16.2d
+	WORD $0x4ee0a8a5                     // cmlt v5.2d, v5.2d, #0
+	WORD $0x6e701c25                     // bsl v5.16b, v1.16b, v16.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F5, 520(R10)                   // Capsule.Normal[i]
+	FMOVQ 384(R8), F1                    // Leaf.NormalY
+	WORD $0x6e65dc21                     // fmul v1.2d, v1.2d, v5.2d
 	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x6ee0e501                     // fcmgt v1.2d, v8.2d, v0.2d
-	WORD $0x6e681c01                     // bsl v1.16b, v0.16b, v8.16b
-	WORD $0x6e61e580                     // fcmge v0.2d, v12.2d, v1.2d
-	WORD $0x4e201c80                     // and v0.16b, v4.16b, v0.16b
-	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	WORD $0x6e681d40                     // bsl v0.16b, v10.16b, v8.16b
+	ADD $72, R2, R10                     // &Capsule.Z[1]
+	VLD1R (R10), [V1.D2]                 // Capsule.Z[1]
+	WORD $0x6e71dc21                     // fmul v1.2d, v1.2d, v17.2d
+	ADD $8, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V16.D2]                // Capsule.A[1]
+	WORD $0x4e61d601                     // fadd v1.2d, v16.2d, v1.2d
+	WORD $0x6e77dca5                     // fmul v5.2d, v5.2d, v23.2d
+	WORD $0x4ee5d421                     // fsub v1.2d, v1.2d, v5.2d
+	FMOVQ 192(R8), F5                    // Leaf.Y0
+	FMOVQ 256(R8), F16                   // Leaf.Y1
+	WORD $0x6ee5e611                     // fcmgt v17.2d, v16.2d, v5.2d
+	WORD $0x6e701cb1                     // bsl v17.16b, v5.16b, v16.16b
+	WORD $0x6ef0e4b2                     // fcmgt v18.2d, v5.2d, v16.2d
+	WORD $0x6e701cb2                     // bsl v18.16b, v5.16b, v16.16b
+	WORD $0x6ef1e425                     // fcmgt v5.2d, v1.2d, v17.2d
+	WORD $0x6e711c25                     // bsl v5.16b, v1.16b, v17.16b
+	WORD $0x6ee5e641                     // fcmgt v1.2d, v18.2d, v5.2d
+	WORD $0x6e721ca1                     // bsl v1.16b, v5.16b, v18.16b
+	ADD R7<<0, R2, R8
+	FMOVQ F1, 328(R8)                    // Capsule.Point[i]
+	ADD R7<<0, R2, R8
+	FMOVQ F0, 200(R8)                    // Capsule.Facing[i]
 	ADD R7<<0, R0, R8
-	FMOVQ F0, 168(R8)                    // Walker.Dist[i]
+	FMOVQ F4, 168(R8)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
+	FMOVQ 0(R12), F0                     // a constant
 	ADD R7<<0, R0, R8
-	FMOVQ F8, 168(R8)                    // Walker.Dist[i]
+	FMOVQ F0, 168(R8)                    // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R7, R7
@@ -15073,8 +17077,499 @@ vectorDone5:
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
 	FMOVQ 200(R0), F5                    // Walker.Dist
 	WORD $0x6e65e405                     // fcmge v5.2d, v0.2d, v5.2d
-	FMOVQ 216(R0), F11                   // Walker.Dist
-	WORD $0x6e6be400                     // fcmge v0.2d, v0.2d, v11.2d
+	FMOVQ 216(R0), F16                   // Walker.Dist
+	WORD $0x6e70e400                     // fcmge v0.2d, v0.2d, v16.2d
+	WORD $0x4e845821                     // uzp2 v1.4s, v1.4s, v4.4s
+	WORD $0x4e8058a0                     // uzp2 v0.4s, v5.4s, v0.4s
+	FMOVQ 32(R6), F4                     // Leaf.Cats
+	ADD $8, R0, R7                       // &Walker.Mask
+	VLD1R (R7), [V5.S4]                  // Walker.Mask
+	WORD $0x4ea58c84                     // cmtst v4.4s, v4.4s, v5.4s
+	WORD $0x4e241c21                     // and v1.16b, v1.16b, v4.16b
+	FMOVQ 0(R6), F4                      // Leaf.Faces
+	ADD $12, R0, R7                      // &Walker.Skip
+	VLD1R (R7), [V5.S4]                  // Walker.Skip
+	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
+	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
+	FMOVQ 48(R6), F4                     // Leaf.Cats
+	ADD $8, R0, R7                       // &Walker.Mask
+	VLD1R (R7), [V5.S4]                  // Walker.Mask
+	WORD $0x4ea58c84                     // cmtst v4.4s, v4.4s, v5.4s
+	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
+	FMOVQ 16(R6), F4                     // Leaf.Faces
+	ADD $12, R0, R6                      // &Walker.Skip
+	VLD1R (R6), [V5.S4]                  // Walker.Skip
+	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
+	WORD $0x4e641c00                     // bic v0.16b, v0.16b, v4.16b
+	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
+	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e71b800                     // addv h0, v0.8h
+	WORD $0x1e260006                     // fmov w6, s0
+	FMOVQ 168(R0), F0                    // Walker.Dist
+	FMOVQ F0, 168(R0)                    // Walker.Dist
+	FMOVQ 184(R0), F0                    // Walker.Dist
+	FMOVQ F0, 184(R0)                    // Walker.Dist
+	FMOVQ 200(R0), F0                    // Walker.Dist
+	FMOVQ F0, 200(R0)                    // Walker.Dist
+	FMOVQ 216(R0), F0                    // Walker.Dist
+	FMOVQ F0, 216(R0)                    // Walker.Dist
+	CBZ R6, miss1
+	MOVW R6, 28(R0)                      // Walker.Lanes
+	MOVW R3, 24(R0)                      // Walker.Leaf
+	B stop
+
+miss1:
+	SUB $1, R4, R4
+	ADD R4<<2, R0, R3
+	MOVWU 232(R3), R3                    // Walker.Refs[i]
+	B next
+
+stop:
+	SUB $1, R4, R4
+	ADD R4<<2, R0, R1
+	MOVWU 232(R1), R3                    // Walker.Refs[i]
+
+done:
+	// Record where to resume.
+	MOVW R3, 0(R0)                       // Walker.Next
+	MOVW R4, 4(R0)                       // Walker.Top
+	RET
+
+// seekEachBall2F64NEON walks a mesh until it is done, stops at a leaf, or has used its fuel.
+TEXT ·seekEachBall2F64NEON(SB), NOSPLIT, $0-24
+	MOVD $const0_0<>(SB), R0
+	FMOVQ 0(R0), F2                      // a constant
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F3                      // a constant
+	MOVD $partition8<>(SB), R9
+	MOVD $ones<>(SB), R11
+	MOVD $const3cc0000000000000_3cc0000000000000<>(SB), R0
+	FMOVQ 0(R0), F0                      // a constant
+	MOVD $const3ff0000000000000_3ff0000000000000<>(SB), R0
+	FMOVQ 0(R0), F6                      // a constant
+	MOVD $const7fffffffffffffff_7fffffffffffffff<>(SB), R0
+	FMOVQ 0(R0), F7                      // a constant
+	MOVD $const3cf0000000000000_3cf0000000000000<>(SB), R0
+	FMOVQ 0(R0), F8                      // a constant
+	MOVD $const3f80000000000000_3f80000000000000<>(SB), R0
+	FMOVQ 0(R0), F9                      // a constant
+	MOVD $const3fd0000000000000_3fd0000000000000<>(SB), R0
+	FMOVQ 0(R0), F10                     // a constant
+	MOVD $const4010000000000000_4010000000000000<>(SB), R0
+	FMOVQ 0(R0), F11                     // a constant
+	MOVD $const3ce0000000000000_3ce0000000000000<>(SB), R0
+	FMOVQ 0(R0), F12                     // a constant
+	MOVD $const170000000000000_170000000000000<>(SB), R0
+	FMOVQ 0(R0), F13                     // a constant
+	MOVD $constbff0000000000000_bff0000000000000<>(SB), R0
+	FMOVQ 0(R0), F14                     // a constant
+	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R0
+	FMOVQ 0(R0), F15                     // a constant
+	MOVD $const8000000000000000_8000000000000000<>(SB), R12
+	MOVD w+0(FP), R0
+	MOVD slab+8(FP), R1
+	MOVD c+16(FP), R2
+	MOVWU 0(R0), R3                      // Walker.Next
+	MOVWU 4(R0), R4                      // Walker.Top
+	MOVD $0, R5
+	MOVW R5, 28(R0)                      // Walker.Lanes
+
+next:
+	// Open the next node or leaf.
+	CMP $1024, R5
+	BHS done
+	TBNZ $0, R3, leaf
+	ADD $1, R5, R5
+	ADD R3<<3, R1, R6
+	ADD $8, R0, R3                       // &Walker.Mask
+	VLD1R (R3), [V0.S4]                  // Walker.Mask
+	FMOVQ 288(R6), F1                    // Block.Cats
+	WORD $0x4e201c21                     // and v1.16b, v1.16b, v0.16b
+	FMOVQ 304(R6), F4                    // Block.Cats
+	WORD $0x4e201c80                     // and v0.16b, v4.16b, v0.16b
+	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
+	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
+	ADD $72, R0, R3                      // &Walker.To[0]
+	VLD1R (R3), [V4.D2]                  // Walker.To[0]
+	FMOVQ 0(R6), F5                      // Block.MinX
+	WORD $0x4ee4d4a5                     // fsub v5.2d, v5.2d, v4.2d
+	ADD $56, R0, R3                      // &Walker.From[0]
+	VLD1R (R3), [V16.D2]                 // Walker.From[0]
+	FMOVQ 128(R6), F17                   // Block.MaxX
+	WORD $0x4ef1d611                     // fsub v17.2d, v16.2d, v17.2d
+	WORD $0x6ef1e4b2                     // fcmgt v18.2d, v5.2d, v17.2d
+	WORD $0x6e711cb2                     // bsl v18.16b, v5.16b, v17.16b
+	WORD $0x6ee2e645                     // fcmgt v5.2d, v18.2d, v2.2d
+	WORD $0x6e621e45                     // bsl v5.16b, v18.16b, v2.16b
+	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
+	ADD $80, R0, R3                      // &Walker.To[1]
+	VLD1R (R3), [V17.D2]                 // Walker.To[1]
+	FMOVQ 64(R6), F18                    // Block.MinY
+	WORD $0x4ef1d652                     // fsub v18.2d, v18.2d, v17.2d
+	ADD $64, R0, R3                      // &Walker.From[1]
+	VLD1R (R3), [V19.D2]                 // Walker.From[1]
+	FMOVQ 192(R6), F20                   // Block.MaxY
+	WORD $0x4ef4d674                     // fsub v20.2d, v19.2d, v20.2d
+	WORD $0x6ef4e655                     // fcmgt v21.2d, v18.2d, v20.2d
+	WORD $0x6e741e55                     // bsl v21.16b, v18.16b, v20.16b
+	WORD $0x6ee2e6b2                     // fcmgt v18.2d, v21.2d, v2.2d
+	WORD $0x6e621eb2                     // bsl v18.16b, v21.16b, v2.16b
+	WORD $0x6e72de52                     // fmul v18.2d, v18.2d, v18.2d
+	WORD $0x4e72d4a5                     // fadd v5.2d, v5.2d, v18.2d
+	ADD $48, R0, R3                      // &Walker.Best
+	VLD1R (R3), [V18.D2]                 // Walker.Best
+	WORD $0x6ef2e4a5                     // fcmgt v5.2d, v5.2d, v18.2d
+	FMOVQ 16(R6), F20                    // Block.MinX
+	WORD $0x4ee4d694                     // fsub v20.2d, v20.2d, v4.2d
+	FMOVQ 144(R6), F21                   // Block.MaxX
+	WORD $0x4ef5d615                     // fsub v21.2d, v16.2d, v21.2d
+	WORD $0x6ef5e696                     // fcmgt v22.2d, v20.2d, v21.2d
+	WORD $0x6e751e96                     // bsl v22.16b, v20.16b, v21.16b
+	WORD $0x6ee2e6d4                     // fcmgt v20.2d, v22.2d, v2.2d
+	WORD $0x6e621ed4                     // bsl v20.16b, v22.16b, v2.16b
+	WORD $0x6e74de94                     // fmul v20.2d, v20.2d, v20.2d
+	FMOVQ 80(R6), F21                    // Block.MinY
+	WORD $0x4ef1d6b5                     // fsub v21.2d, v21.2d, v17.2d
+	FMOVQ 208(R6), F22                   // Block.MaxY
+	WORD $0x4ef6d676                     // fsub v22.2d, v19.2d, v22.2d
+	WORD $0x6ef6e6b7                     // fcmgt v23.2d, v21.2d, v22.2d
+	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
+	WORD $0x6ee2e6f5                     // fcmgt v21.2d, v23.2d, v2.2d
+	WORD $0x6e621ef5                     // bsl v21.16b, v23.16b, v2.16b
+	WORD $0x6e75deb5                     // fmul v21.2d, v21.2d, v21.2d
+	WORD $0x4e75d694                     // fadd v20.2d, v20.2d, v21.2d
+	WORD $0x6ef2e694                     // fcmgt v20.2d, v20.2d, v18.2d
+	FMOVQ 32(R6), F21                    // Block.MinX
+	WORD $0x4ee4d6b5                     // fsub v21.2d, v21.2d, v4.2d
+	FMOVQ 160(R6), F22                   // Block.MaxX
+	WORD $0x4ef6d616                     // fsub v22.2d, v16.2d, v22.2d
+	WORD $0x6ef6e6b7                     // fcmgt v23.2d, v21.2d, v22.2d
+	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
+	WORD $0x6ee2e6f5                     // fcmgt v21.2d, v23.2d, v2.2d
+	WORD $0x6e621ef5                     // bsl v21.16b, v23.16b, v2.16b
+	WORD $0x6e75deb5                     // fmul v21.2d, v21.2d, v21.2d
+	FMOVQ 96(R6), F22                    // Block.MinY
+	WORD $0x4ef1d6d6                     // fsub v22.2d, v22.2d, v17.2d
+	FMOVQ 224(R6), F23                   // Block.MaxY
+	WORD $0x4ef7d677                     // fsub v23.2d, v19.2d, v23.2d
+	WORD $0x6ef7e6d8                     // fcmgt v24.2d, v22.2d, v23.2d
+	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
+	WORD $0x6ee2e716                     // fcmgt v22.2d, v24.2d, v2.2d
+	WORD $0x6e621f16                     // bsl v22.16b, v24.16b, v2.16b
+	WORD $0x6e76ded6                     // fmul v22.2d, v22.2d, v22.2d
+	WORD $0x4e76d6b5                     // fadd v21.2d, v21.2d, v22.2d
+	WORD $0x6ef2e6b5                     // fcmgt v21.2d, v21.2d, v18.2d
+	FMOVQ 48(R6), F22                    // Block.MinX
+	WORD $0x4ee4d6c4                     // fsub v4.2d, v22.2d, v4.2d
+	FMOVQ 176(R6), F22                   // Block.MaxX
+	WORD $0x4ef6d610                     // fsub v16.2d, v16.2d, v22.2d
+	WORD $0x6ef0e496                     // fcmgt v22.2d, v4.2d, v16.2d
+	WORD $0x6e701c96                     // bsl v22.16b, v4.16b, v16.16b
+	WORD $0x6ee2e6c4                     // fcmgt v4.2d, v22.2d, v2.2d
+	WORD $0x6e621ec4                     // bsl v4.16b, v22.16b, v2.16b
+	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
+	FMOVQ 112(R6), F16                   // Block.MinY
+	WORD $0x4ef1d610                     // fsub v16.2d, v16.2d, v17.2d
+	FMOVQ 240(R6), F17                   // Block.MaxY
+	WORD $0x4ef1d671                     // fsub v17.2d, v19.2d, v17.2d
+	WORD $0x6ef1e613                     // fcmgt v19.2d, v16.2d, v17.2d
+	WORD $0x6e711e13                     // bsl v19.16b, v16.16b, v17.16b
+	WORD $0x6ee2e670                     // fcmgt v16.2d, v19.2d, v2.2d
+	WORD $0x6e621e70                     // bsl v16.16b, v19.16b, v2.16b
+	WORD $0x6e70de10                     // fmul v16.2d, v16.2d, v16.2d
+	WORD $0x4e70d484                     // fadd v4.2d, v4.2d, v16.2d
+	WORD $0x6ef2e484                     // fcmgt v4.2d, v4.2d, v18.2d
+	WORD $0x4e9458a5                     // uzp2 v5.4s, v5.4s, v20.4s
+	WORD $0x4e845aa4                     // uzp2 v4.4s, v21.4s, v4.4s
+
+	// Take the first child that passes.
+	MOVD $255, R3
+	WORD $0x4ea11ca1                     // orr v1.16b, v5.16b, v1.16b
+	WORD $0x4ea01c80                     // orr v0.16b, v4.16b, v0.16b
+	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
+	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e71b800                     // addv h0, v0.8h
+	WORD $0x1e260007                     // fmov w7, s0
+	BIC R7, R3, R7
+	RBIT R7, R3
+	CLZ R3, R3
+	AND $7, R3, R3
+	SUB $1, R7, R8
+	AND R8, R7, R7
+	LSR $63, R8, R8
+	ADD R7<<5, R9, R10
+	FLDPQ 0(R10), (F4, F5)               // partition8[i]
+	ADD R4<<2, R0, R10
+	MOVWU 228(R10), R10                  // Walker.Refs[i]
+	ADD R3<<2, R6, R3
+	MOVWU 256(R3), R3                    // Block.Refs[i]
+	FLDPQ 256(R6), (F0, F1)              // Block.Refs
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R4<<2, R0, R6
+	FMOVQ F4, 232(R6)                    // Walker.Refs[i]
+	FMOVQ F0, 248(R6)                    // Walker.Refs[i]
+	CMP $0, R8
+	CSEL NE, R10, R3, R3
+	SUB R8, R4, R4
+	MOVBU (R11)(R7), R6                  // ones[i]
+	ADD R6, R4, R4
+	B next
+
+leaf:
+	// Test the faces of a leaf.
+	TBNZ $1, R3, done
+	ADD $4, R5, R5
+	ADD R3<<3, R1, R6
+	SUB $8, R6, R6
+	MOVD $0, R7
+
+vector3:
+	ADD R7<<0, R6, R8
+
+	// The box of each face must pass, and no face counts as nearer than its box.
+	FMOVQ 64(R8), F0                     // Leaf.X0
+	FMOVQ 128(R8), F1                    // Leaf.X1
+	WORD $0x6ee0e424                     // fcmgt v4.2d, v1.2d, v0.2d
+	WORD $0x6e611c04                     // bsl v4.16b, v0.16b, v1.16b
+	WORD $0x6ee1e405                     // fcmgt v5.2d, v0.2d, v1.2d
+	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
+	ADD $72, R0, R10                     // &Walker.To[0]
+	VLD1R (R10), [V16.D2]                // Walker.To[0]
+	WORD $0x4ef0d484                     // fsub v4.2d, v4.2d, v16.2d
+	ADD $56, R0, R10                     // &Walker.From[0]
+	VLD1R (R10), [V16.D2]                // Walker.From[0]
+	WORD $0x4ee5d605                     // fsub v5.2d, v16.2d, v5.2d
+	WORD $0x6ee5e490                     // fcmgt v16.2d, v4.2d, v5.2d
+	WORD $0x6e651c90                     // bsl v16.16b, v4.16b, v5.16b
+	WORD $0x6ee2e604                     // fcmgt v4.2d, v16.2d, v2.2d
+	WORD $0x6e621e04                     // bsl v4.16b, v16.16b, v2.16b
+	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
+	FMOVQ 192(R8), F5                    // Leaf.Y0
+	FMOVQ 256(R8), F16                   // Leaf.Y1
+	WORD $0x6ee5e611                     // fcmgt v17.2d, v16.2d, v5.2d
+	WORD $0x6e701cb1                     // bsl v17.16b, v5.16b, v16.16b
+	WORD $0x6ef0e4b2                     // fcmgt v18.2d, v5.2d, v16.2d
+	WORD $0x6e701cb2                     // bsl v18.16b, v5.16b, v16.16b
+	ADD $80, R0, R10                     // &Walker.To[1]
+	VLD1R (R10), [V19.D2]                // Walker.To[1]
+	WORD $0x4ef3d631                     // fsub v17.2d, v17.2d, v19.2d
+	ADD $64, R0, R10                     // &Walker.From[1]
+	VLD1R (R10), [V19.D2]                // Walker.From[1]
+	WORD $0x4ef2d672                     // fsub v18.2d, v19.2d, v18.2d
+	WORD $0x6ef2e633                     // fcmgt v19.2d, v17.2d, v18.2d
+	WORD $0x6e721e33                     // bsl v19.16b, v17.16b, v18.16b
+	WORD $0x6ee2e671                     // fcmgt v17.2d, v19.2d, v2.2d
+	WORD $0x6e621e71                     // bsl v17.16b, v19.16b, v2.16b
+	WORD $0x6e71de31                     // fmul v17.2d, v17.2d, v17.2d
+	WORD $0x4e71d484                     // fadd v4.2d, v4.2d, v17.2d
+	ADD $48, R0, R10                     // &Walker.Best
+	VLD1R (R10), [V17.D2]                // Walker.Best
+	WORD $0x6e64e624                     // fcmge v4.2d, v17.2d, v4.2d
+	WORD $0x4e441891                     // uzp1 v17.8h, v4.8h, v4.8h
+	WORD $0x9e66022a                     // fmov x10, d17
+	CBZ R10, vectorMissed4
+	WORD $0x6ee0e431                     // fcmgt v17.2d, v1.2d, v0.2d
+	WORD $0x6e611c11                     // bsl v17.16b, v0.16b, v1.16b
+	WORD $0x6ee1e412                     // fcmgt v18.2d, v0.2d, v1.2d
+	WORD $0x6e611c12                     // bsl v18.16b, v0.16b, v1.16b
+	VLD1R (R2), [V19.D2]                 // Capsule.A[0]
+	WORD $0x4ef1d671                     // fsub v17.2d, v19.2d, v17.2d
+	WORD $0x4ef3d652                     // fsub v18.2d, v18.2d, v19.2d
+	WORD $0x6ef2e634                     // fcmgt v20.2d, v17.2d, v18.2d
+	WORD $0x6e721e34                     // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6ee2e691                     // fcmgt v17.2d, v20.2d, v2.2d
+	WORD $0x6e621e91                     // bsl v17.16b, v20.16b, v2.16b
+	WORD $0x6ee5e612                     // fcmgt v18.2d, v16.2d, v5.2d
+	WORD $0x6e701cb2                     // bsl v18.16b, v5.16b, v16.16b
+	WORD $0x6ef0e4b4                     // fcmgt v20.2d, v5.2d, v16.2d
+	WORD $0x6e701cb4                     // bsl v20.16b, v5.16b, v16.16b
+	ADD $8, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V21.D2]                // Capsule.A[1]
+	WORD $0x4ef2d6b2                     // fsub v18.2d, v21.2d, v18.2d
+	WORD $0x4ef5d694                     // fsub v20.2d, v20.2d, v21.2d
+	WORD $0x6ef4e656                     // fcmgt v22.2d, v18.2d, v20.2d
+	WORD $0x6e741e56                     // bsl v22.16b, v18.16b, v20.16b
+	WORD $0x6ef1e6d2                     // fcmgt v18.2d, v22.2d, v17.2d
+	WORD $0x6e711ed2                     // bsl v18.16b, v22.16b, v17.16b
+
+	// The way from edge 0 to the axis.
+	WORD $0x4ee0d671                     // fsub v17.2d, v19.2d, v0.2d
+	WORD $0x4ee5d6b4                     // fsub v20.2d, v21.2d, v5.2d
+	WORD $0x4ee0d436                     // fsub v22.2d, v1.2d, v0.2d
+	WORD $0x4ee5d610                     // fsub v16.2d, v16.2d, v5.2d
+	WORD $0x6e76de37                     // fmul v23.2d, v17.2d, v22.2d
+	WORD $0x6e70de98                     // fmul v24.2d, v20.2d, v16.2d
+	WORD $0x4e78d6f7                     // fadd v23.2d, v23.2d, v24.2d
+	WORD $0x6e76ded8                     // fmul v24.2d, v22.2d, v22.2d
+	WORD $0x6e70de19                     // fmul v25.2d, v16.2d, v16.2d
+	WORD $0x4e79d718                     // fadd v24.2d, v24.2d, v25.2d
+	WORD $0x6e78fef7                     // fdiv v23.2d, v23.2d, v24.2d
+	WORD $0x6ee2e6f8                     // fcmgt v24.2d, v23.2d, v2.2d
+	WORD $0x6e621ef8                     // bsl v24.16b, v23.16b, v2.16b
+	WORD $0x6ef8e4d7                     // fcmgt v23.2d, v6.2d, v24.2d
+	WORD $0x6e661f17                     // bsl v23.16b, v24.16b, v6.16b
+	WORD $0x6e77ded6                     // fmul v22.2d, v22.2d, v23.2d
+	WORD $0x6e77de10                     // fmul v16.2d, v16.2d, v23.2d
+	WORD $0x4ef6d631                     // fsub v17.2d, v17.2d, v22.2d
+	WORD $0x4ef0d690                     // fsub v16.2d, v20.2d, v16.2d
+	WORD $0x6e71de34                     // fmul v20.2d, v17.2d, v17.2d
+	WORD $0x6e70de16                     // fmul v22.2d, v16.2d, v16.2d
+	WORD $0x4e76d694                     // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x6ee1fa94                     // fsqrt v20.2d, v20.2d
+
+	// The point of the axis that is nearest to the plane, and whether it is over the face.
+	FMOVQ 320(R8), F22                   // Leaf.NormalX
+	WORD $0x6e76ded7                     // fmul v23.2d, v22.2d, v22.2d
+	FMOVQ 384(R8), F24                   // Leaf.NormalY
+	WORD $0x6e78df19                     // fmul v25.2d, v24.2d, v24.2d
+	WORD $0x4e79d6f7                     // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x6ee1faf7                     // fsqrt v23.2d, v23.2d
+	WORD $0x6e77fed6                     // fdiv v22.2d, v22.2d, v23.2d
+	WORD $0x6e77ff17                     // fdiv v23.2d, v24.2d, v23.2d
+	WORD $0x4ee0d678                     // fsub v24.2d, v19.2d, v0.2d
+	WORD $0x4ee5d6b9                     // fsub v25.2d, v21.2d, v5.2d
+	WORD $0x6e78ded8                     // fmul v24.2d, v22.2d, v24.2d
+	WORD $0x6e79def9                     // fmul v25.2d, v23.2d, v25.2d
+	WORD $0x4e79d718                     // fadd v24.2d, v24.2d, v25.2d
+	WORD $0x4ee0d421                     // fsub v1.2d, v1.2d, v0.2d
+	FMOVQ 256(R8), F25                   // Leaf.Y1
+	WORD $0x4ee5d739                     // fsub v25.2d, v25.2d, v5.2d
+	WORD $0x4ee0d660                     // fsub v0.2d, v19.2d, v0.2d
+	WORD $0x4ee5d6a5                     // fsub v5.2d, v21.2d, v5.2d
+	WORD $0x6e60dc20                     // fmul v0.2d, v1.2d, v0.2d
+	WORD $0x6e65df25                     // fmul v5.2d, v25.2d, v5.2d
+	WORD $0x4e65d400                     // fadd v0.2d, v0.2d, v5.2d
+	WORD $0x6e61dc21                     // fmul v1.2d, v1.2d, v1.2d
+	WORD $0x6e79df25                     // fmul v5.2d, v25.2d, v25.2d
+	WORD $0x4e65d421                     // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4ee0d421                     // fsub v1.2d, v1.2d, v0.2d
+	WORD $0x6ee0e425                     // fcmgt v5.2d, v1.2d, v0.2d
+	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
+	WORD $0x6ee2e4a0                     // fcmgt v0.2d, v5.2d, v2.2d
+	WORD $0x4e271f01                     // and v1.16b, v24.16b, v7.16b
+	WORD $0x6e68de53                     // fmul v19.2d, v18.2d, v8.2d
+	ADD $120, R2, R10                    // &Capsule.Radius
+	VLD1R (R10), [V21.D2]                // Capsule.Radius
+	WORD $0x4e73d6b5                     // fadd v21.2d, v21.2d, v19.2d
+	WORD $0x6e74e6b9                     // fcmge v25.2d, v21.2d, v20.2d
+	WORD $0x6e61e6b5                     // fcmge v21.2d, v21.2d, v1.2d
+	WORD $0x4e351c15                     // and v21.16b, v0.16b, v21.16b
+	WORD $0x4eb51f35                     // orr v21.16b, v25.16b, v21.16b
+	WORD $0x4e351c84                     // and v4.16b, v4.16b, v21.16b
+	WORD $0x4e441895                     // uzp1 v21.8h, v4.8h, v4.8h
+	WORD $0x9e6602aa                     // fmov x10, d21
+	CBZ R10, vectorMissed4
+
+	// The contact, and whether rounding leaves it sure.
+	WORD $0x4ee0a815                     // cmlt v21.2d, v0.2d, #0
+	WORD $0x6e741c35                     // bsl v21.16b, v1.16b, v20.16b
+	ADD $120, R2, R10                    // &Capsule.Radius
+	VLD1R (R10), [V1.D2]                 // Capsule.Radius
+	WORD $0x4ef5d439                     // fsub v25.2d, v1.2d, v21.2d
+	ADD R7<<0, R2, R10
+	FMOVQ F25, 136(R10)                  // Capsule.Depth[i]
+	WORD $0x6e69de59                     // fmul v25.2d, v18.2d, v9.2d
+	WORD $0x6e6adc21                     // fmul v1.2d, v1.2d, v10.2d
+	WORD $0x6ee1e73a                     // fcmgt v26.2d, v25.2d, v1.2d
+	WORD $0x6e611f3a                     // bsl v26.16b, v25.16b, v1.16b
+	WORD $0x4ee0a801                     // cmlt v1.2d, v0.2d, #0
+	WORD $0x6e7a1e61                     // bsl v1.16b, v19.16b, v26.16b
+	WORD $0x6e6bde52                     // fmul v18.2d, v18.2d, v11.2d
+	WORD $0x6e72de52                     // fmul v18.2d, v18.2d, v18.2d
+	WORD $0x6e6cde52                     // fmul v18.2d, v18.2d, v12.2d
+	WORD $0x4e6dd652                     // fadd v18.2d, v18.2d, v13.2d
+	WORD $0x4e271ca5                     // and v5.16b, v5.16b, v7.16b
+	WORD $0x6ef2e4a5                     // fcmgt v5.2d, v5.2d, v18.2d
+	WORD $0x6ee1e6a1                     // fcmgt v1.2d, v21.2d, v1.2d
+	ADD $120, R2, R10                    // &Capsule.Radius
+	VLD1R (R10), [V18.D2]                // Capsule.Radius
+	WORD $0x4ef3d652                     // fsub v18.2d, v18.2d, v19.2d
+	WORD $0x6ef5e652                     // fcmgt v18.2d, v18.2d, v21.2d
+	WORD $0x4e211ca1                     // and v1.16b, v5.16b, v1.16b
+	WORD $0x4e321c21                     // and v1.16b, v1.16b, v18.16b
+	WORD $0x4e611dc1                     // bic v1.16b, v14.16b, v1.16b
+	WORD $0x4ee0a884                     // cmlt v4.2d, v4.2d, #0
+	WORD $0x6e6f1c24                     // bsl v4.16b, v1.16b, v15.16b
+	WORD $0x6ef8e441                     // fcmgt v1.2d, v2.2d, v24.2d
+	FMOVQ 0(R12), F5                     // a constant
+	WORD $0x4e251c25                     // and v5.16b, v1.16b, v5.16b
+	WORD $0x6e251ec5                     // eor v5.16b, v22.16b, v5.16b
+	WORD $0x6e74fe31                     // fdiv v17.2d, v17.2d, v20.2d
+	WORD $0x4ee0a812                     // cmlt v18.2d, v0.2d, #0
+	WORD $0x6e711cb2                     // bsl v18.16b, v5.16b, v17.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F18, 456(R10)                  // Capsule.Normal[i]
+	FMOVQ 320(R8), F5                    // Leaf.NormalX
+	WORD $0x6e72dca5                     // fmul v5.2d, v5.2d, v18.2d
+	WORD $0x6e75de51                     // fmul v17.2d, v18.2d, v21.2d
+	VLD1R (R2), [V18.D2]                 // Capsule.A[0]
+	WORD $0x4ef1d651                     // fsub v17.2d, v18.2d, v17.2d
+	FMOVQ 64(R8), F18                    // Leaf.X0
+	FMOVQ 128(R8), F19                   // Leaf.X1
+	WORD $0x6ef2e676                     // fcmgt v22.2d, v19.2d, v18.2d
+	WORD $0x6e731e56                     // bsl v22.16b, v18.16b, v19.16b
+	WORD $0x6ef3e658                     // fcmgt v24.2d, v18.2d, v19.2d
+	WORD $0x6e731e58                     // bsl v24.16b, v18.16b, v19.16b
+	WORD $0x6ef6e632                     // fcmgt v18.2d, v17.2d, v22.2d
+	WORD $0x6e761e32                     // bsl v18.16b, v17.16b, v22.16b
+	WORD $0x6ef2e711                     // fcmgt v17.2d, v24.2d, v18.2d
+	WORD $0x6e781e51                     // bsl v17.16b, v18.16b, v24.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F17, 264(R10)                  // Capsule.Point[i]
+	FMOVQ 0(R12), F17                    // a constant
+	WORD $0x4e311c21                     // and v1.16b, v1.16b, v17.16b
+	WORD $0x6e211ee1                     // eor v1.16b, v23.16b, v1.16b
+	WORD $0x6e74fe10                     // fdiv v16.2d, v16.2d, v20.2d
+	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
+	WORD $0x6e701c20                     // bsl v0.16b, v1.16b, v16.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F0, 520(R10)                   // Capsule.Normal[i]
+	FMOVQ 384(R8), F1                    // Leaf.NormalY
+	WORD $0x6e60dc21                     // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x4e61d4a1                     // fadd v1.2d, v5.2d, v1.2d
+	WORD $0x6e75dc00                     // fmul v0.2d, v0.2d, v21.2d
+	ADD $8, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V5.D2]                 // Capsule.A[1]
+	WORD $0x4ee0d4a0                     // fsub v0.2d, v5.2d, v0.2d
+	FMOVQ 192(R8), F5                    // Leaf.Y0
+	FMOVQ 256(R8), F16                   // Leaf.Y1
+	WORD $0x6ee5e611                     // fcmgt v17.2d, v16.2d, v5.2d
+	WORD $0x6e701cb1                     // bsl v17.16b, v5.16b, v16.16b
+	WORD $0x6ef0e4b2                     // fcmgt v18.2d, v5.2d, v16.2d
+	WORD $0x6e701cb2                     // bsl v18.16b, v5.16b, v16.16b
+	WORD $0x6ef1e405                     // fcmgt v5.2d, v0.2d, v17.2d
+	WORD $0x6e711c05                     // bsl v5.16b, v0.16b, v17.16b
+	WORD $0x6ee5e640                     // fcmgt v0.2d, v18.2d, v5.2d
+	WORD $0x6e721ca0                     // bsl v0.16b, v5.16b, v18.16b
+	ADD R7<<0, R2, R8
+	FMOVQ F0, 328(R8)                    // Capsule.Point[i]
+	ADD R7<<0, R2, R8
+	FMOVQ F1, 200(R8)                    // Capsule.Facing[i]
+	ADD R7<<0, R0, R8
+	FMOVQ F4, 168(R8)                    // Walker.Dist[i]
+	B vectorDone5
+
+vectorMissed4:
+	ADD R7<<0, R0, R8
+	FMOVQ F15, 168(R8)                   // Walker.Dist[i]
+
+vectorDone5:
+	ADD $16, R7, R7
+	CMP $64, R7
+	BLO vector3
+
+	// Keep the faces that are near enough, pass the mask, and are not skipped.
+	ADD $48, R0, R7                      // &Walker.Best
+	VLD1R (R7), [V0.D2]                  // Walker.Best
+	FMOVQ 168(R0), F1                    // Walker.Dist
+	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
+	FMOVQ 184(R0), F4                    // Walker.Dist
+	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
+	FMOVQ 200(R0), F5                    // Walker.Dist
+	WORD $0x6e65e405                     // fcmge v5.2d, v0.2d, v5.2d
+	FMOVQ 216(R0), F16                   // Walker.Dist
+	WORD $0x6e70e400                     // fcmge v0.2d, v0.2d, v16.2d
 	WORD $0x4e845821                     // uzp2 v1.4s, v1.4s, v4.4s
 	WORD $0x4e8058a0                     // uzp2 v0.4s, v5.4s, v0.4s
 	FMOVQ 32(R6), F4                     // Leaf.Cats
@@ -16333,15 +18828,15 @@ vector3:
 	WORD $0x4e7ad73a                     // fadd v26.2d, v25.2d, v26.2d
 	WORD $0x6ee1fb5a                     // fsqrt v26.2d, v26.2d
 	WORD $0x6e79fe3b                     // fdiv v27.2d, v17.2d, v25.2d
-	FMOVQ F3, 136(R2)                    // Capsule.Spills[0]
+	FMOVQ F3, 648(R2)                    // Capsule.Spills[0]
 	WORD $0x6e7afe23                     // fdiv v3.2d, v17.2d, v26.2d
 	WORD $0x6e63dc9a                     // fmul v26.2d, v4.2d, v3.2d
-	FMOVQ F6, 152(R2)                    // Capsule.Spills[1]
+	FMOVQ F6, 664(R2)                    // Capsule.Spills[1]
 	WORD $0x6e63df23                     // fmul v3.2d, v25.2d, v3.2d
 	WORD $0x6ee2e6c6                     // fcmgt v6.2d, v22.2d, v2.2d
 	WORD $0x6e621ec6                     // bsl v6.16b, v22.16b, v2.16b
 	WORD $0x6ef6e679                     // fcmgt v25.2d, v19.2d, v22.2d
-	FMOVQ F21, 168(R2)                   // Capsule.Spills[2]
+	FMOVQ F21, 680(R2)                   // Capsule.Spills[2]
 	WORD $0x4eb91cc6                     // orr v6.16b, v6.16b, v25.16b
 	WORD $0x6e7bdcc6                     // fmul v6.2d, v6.2d, v27.2d
 	WORD $0x6ee1f8c6                     // fsqrt v6.2d, v6.2d
@@ -16383,19 +18878,19 @@ vector3:
 	WORD $0x4ea11c00                     // orr v0.16b, v0.16b, v1.16b
 	WORD $0x6ee0e4a1                     // fcmgt v1.2d, v5.2d, v0.2d
 	WORD $0x6e651c01                     // bsl v1.16b, v0.16b, v5.16b
-	FMOVQ 168(R2), F0                    // Capsule.Spills[2]
+	FMOVQ 680(R2), F0                    // Capsule.Spills[2]
 	WORD $0x6ee1e403                     // fcmgt v3.2d, v0.2d, v1.2d
 	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
 	ADD $128, R2, R8                     // &Capsule.Travel
 	VLD1R (R8), [V0.D2]                  // Capsule.Travel
 	WORD $0x6e60fc60                     // fdiv v0.2d, v3.2d, v0.2d
-	FMOVQ 152(R2), F1                    // Capsule.Spills[1]
+	FMOVQ 664(R2), F1                    // Capsule.Spills[1]
 	WORD $0x6ee1e403                     // fcmgt v3.2d, v0.2d, v1.2d
 	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
 	WORD $0x6ee2e460                     // fcmgt v0.2d, v3.2d, v2.2d
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
 	WORD $0x6e721c60                     // bsl v0.16b, v3.16b, v18.16b
-	FMOVQ 136(R2), F1                    // Capsule.Spills[0]
+	FMOVQ 648(R2), F1                    // Capsule.Spills[0]
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
 	WORD $0x6e6f1c01                     // bsl v1.16b, v0.16b, v15.16b
 	ADD R7<<0, R0, R8
@@ -20016,18 +22511,29 @@ TEXT ·seekEachOverlap3F64NEON(SB), NOSPLIT, $0-24
 	FMOVQ 0(R0), F3                      // a constant
 	MOVD $partition8<>(SB), R9
 	MOVD $ones<>(SB), R11
-	MOVD $const7fffffffffffffff_7fffffffffffffff<>(SB), R0
+	MOVD $const3cc0000000000000_3cc0000000000000<>(SB), R0
 	FMOVQ 0(R0), F6                      // a constant
-	MOVD $const3cf0000000000000_3cf0000000000000<>(SB), R0
-	FMOVQ 0(R0), F7                      // a constant
-	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R0
-	FMOVQ 0(R0), F8                      // a constant
 	MOVD $const3ff0000000000000_3ff0000000000000<>(SB), R0
-	FMOVQ 0(R0), F9                      // a constant
+	FMOVQ 0(R0), F7                      // a constant
 	MOVD $const8000000000000000_8000000000000000<>(SB), R0
+	FMOVQ 0(R0), F8                      // a constant
+	MOVD $const7fffffffffffffff_7fffffffffffffff<>(SB), R0
+	FMOVQ 0(R0), F9                      // a constant
+	MOVD $const3cf0000000000000_3cf0000000000000<>(SB), R0
 	FMOVQ 0(R0), F10                     // a constant
-	MOVD $constbff0000000000000_bff0000000000000<>(SB), R0
+	MOVD $const3f80000000000000_3f80000000000000<>(SB), R0
 	FMOVQ 0(R0), F11                     // a constant
+	MOVD $const3fd0000000000000_3fd0000000000000<>(SB), R0
+	FMOVQ 0(R0), F12                     // a constant
+	MOVD $const4010000000000000_4010000000000000<>(SB), R0
+	FMOVQ 0(R0), F13                     // a constant
+	MOVD $const3ce0000000000000_3ce0000000000000<>(SB), R0
+	FMOVQ 0(R0), F14                     // a constant
+	MOVD $const170000000000000_170000000000000<>(SB), R0
+	FMOVQ 0(R0), F15                     // a constant
+	MOVD $constbff0000000000000_bff0000000000000<>(SB), R0
+	FMOVQ 0(R0), F16                     // a constant
+	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R12
 	MOVD w+0(FP), R0
 	MOVD slab+8(FP), R1
 	MOVD c+16(FP), R2
@@ -20056,137 +22562,137 @@ next:
 	FMOVQ 0(R6), F5                      // Block.MinX
 	WORD $0x4ee4d4a5                     // fsub v5.2d, v5.2d, v4.2d
 	ADD $56, R0, R3                      // &Walker.From[0]
-	VLD1R (R3), [V12.D2]                 // Walker.From[0]
-	FMOVQ 192(R6), F13                   // Block.MaxX
-	WORD $0x4eedd58d                     // fsub v13.2d, v12.2d, v13.2d
-	WORD $0x6eede4ae                     // fcmgt v14.2d, v5.2d, v13.2d
-	WORD $0x6e6d1cae                     // bsl v14.16b, v5.16b, v13.16b
-	WORD $0x6ee2e5c5                     // fcmgt v5.2d, v14.2d, v2.2d
-	WORD $0x6e621dc5                     // bsl v5.16b, v14.16b, v2.16b
+	VLD1R (R3), [V17.D2]                 // Walker.From[0]
+	FMOVQ 192(R6), F18                   // Block.MaxX
+	WORD $0x4ef2d632                     // fsub v18.2d, v17.2d, v18.2d
+	WORD $0x6ef2e4b3                     // fcmgt v19.2d, v5.2d, v18.2d
+	WORD $0x6e721cb3                     // bsl v19.16b, v5.16b, v18.16b
+	WORD $0x6ee2e665                     // fcmgt v5.2d, v19.2d, v2.2d
+	WORD $0x6e621e65                     // bsl v5.16b, v19.16b, v2.16b
 	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
 	ADD $88, R0, R3                      // &Walker.To[1]
-	VLD1R (R3), [V13.D2]                 // Walker.To[1]
-	FMOVQ 64(R6), F14                    // Block.MinY
-	WORD $0x4eedd5ce                     // fsub v14.2d, v14.2d, v13.2d
+	VLD1R (R3), [V18.D2]                 // Walker.To[1]
+	FMOVQ 64(R6), F19                    // Block.MinY
+	WORD $0x4ef2d673                     // fsub v19.2d, v19.2d, v18.2d
 	ADD $64, R0, R3                      // &Walker.From[1]
-	VLD1R (R3), [V15.D2]                 // Walker.From[1]
-	FMOVQ 256(R6), F16                   // Block.MaxY
-	WORD $0x4ef0d5f0                     // fsub v16.2d, v15.2d, v16.2d
-	WORD $0x6ef0e5d1                     // fcmgt v17.2d, v14.2d, v16.2d
-	WORD $0x6e701dd1                     // bsl v17.16b, v14.16b, v16.16b
-	WORD $0x6ee2e62e                     // fcmgt v14.2d, v17.2d, v2.2d
-	WORD $0x6e621e2e                     // bsl v14.16b, v17.16b, v2.16b
-	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
-	WORD $0x4e6ed4a5                     // fadd v5.2d, v5.2d, v14.2d
+	VLD1R (R3), [V20.D2]                 // Walker.From[1]
+	FMOVQ 256(R6), F21                   // Block.MaxY
+	WORD $0x4ef5d695                     // fsub v21.2d, v20.2d, v21.2d
+	WORD $0x6ef5e676                     // fcmgt v22.2d, v19.2d, v21.2d
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	WORD $0x6ee2e6d3                     // fcmgt v19.2d, v22.2d, v2.2d
+	WORD $0x6e621ed3                     // bsl v19.16b, v22.16b, v2.16b
+	WORD $0x6e73de73                     // fmul v19.2d, v19.2d, v19.2d
+	WORD $0x4e73d4a5                     // fadd v5.2d, v5.2d, v19.2d
 	ADD $96, R0, R3                      // &Walker.To[2]
-	VLD1R (R3), [V14.D2]                 // Walker.To[2]
-	FMOVQ 128(R6), F16                   // Block.MinZ
-	WORD $0x4eeed610                     // fsub v16.2d, v16.2d, v14.2d
+	VLD1R (R3), [V19.D2]                 // Walker.To[2]
+	FMOVQ 128(R6), F21                   // Block.MinZ
+	WORD $0x4ef3d6b5                     // fsub v21.2d, v21.2d, v19.2d
 	ADD $72, R0, R3                      // &Walker.From[2]
-	VLD1R (R3), [V17.D2]                 // Walker.From[2]
-	FMOVQ 320(R6), F18                   // Block.MaxZ
-	WORD $0x4ef2d632                     // fsub v18.2d, v17.2d, v18.2d
-	WORD $0x6ef2e613                     // fcmgt v19.2d, v16.2d, v18.2d
-	WORD $0x6e721e13                     // bsl v19.16b, v16.16b, v18.16b
-	WORD $0x6ee2e670                     // fcmgt v16.2d, v19.2d, v2.2d
-	WORD $0x6e621e70                     // bsl v16.16b, v19.16b, v2.16b
-	WORD $0x6e70de10                     // fmul v16.2d, v16.2d, v16.2d
-	WORD $0x4e70d4a5                     // fadd v5.2d, v5.2d, v16.2d
+	VLD1R (R3), [V22.D2]                 // Walker.From[2]
+	FMOVQ 320(R6), F23                   // Block.MaxZ
+	WORD $0x4ef7d6d7                     // fsub v23.2d, v22.2d, v23.2d
+	WORD $0x6ef7e6b8                     // fcmgt v24.2d, v21.2d, v23.2d
+	WORD $0x6e771eb8                     // bsl v24.16b, v21.16b, v23.16b
+	WORD $0x6ee2e715                     // fcmgt v21.2d, v24.2d, v2.2d
+	WORD $0x6e621f15                     // bsl v21.16b, v24.16b, v2.16b
+	WORD $0x6e75deb5                     // fmul v21.2d, v21.2d, v21.2d
+	WORD $0x4e75d4a5                     // fadd v5.2d, v5.2d, v21.2d
 	ADD $48, R0, R3                      // &Walker.Best
-	VLD1R (R3), [V16.D2]                 // Walker.Best
-	WORD $0x6ef0e4a5                     // fcmgt v5.2d, v5.2d, v16.2d
-	FMOVQ 16(R6), F18                    // Block.MinX
-	WORD $0x4ee4d652                     // fsub v18.2d, v18.2d, v4.2d
-	FMOVQ 208(R6), F19                   // Block.MaxX
-	WORD $0x4ef3d593                     // fsub v19.2d, v12.2d, v19.2d
-	WORD $0x6ef3e654                     // fcmgt v20.2d, v18.2d, v19.2d
-	WORD $0x6e731e54                     // bsl v20.16b, v18.16b, v19.16b
-	WORD $0x6ee2e692                     // fcmgt v18.2d, v20.2d, v2.2d
-	WORD $0x6e621e92                     // bsl v18.16b, v20.16b, v2.16b
-	WORD $0x6e72de52                     // fmul v18.2d, v18.2d, v18.2d
-	FMOVQ 80(R6), F19                    // Block.MinY
-	WORD $0x4eedd673                     // fsub v19.2d, v19.2d, v13.2d
-	FMOVQ 272(R6), F20                   // Block.MaxY
-	WORD $0x4ef4d5f4                     // fsub v20.2d, v15.2d, v20.2d
-	WORD $0x6ef4e675                     // fcmgt v21.2d, v19.2d, v20.2d
-	WORD $0x6e741e75                     // bsl v21.16b, v19.16b, v20.16b
-	WORD $0x6ee2e6b3                     // fcmgt v19.2d, v21.2d, v2.2d
-	WORD $0x6e621eb3                     // bsl v19.16b, v21.16b, v2.16b
-	WORD $0x6e73de73                     // fmul v19.2d, v19.2d, v19.2d
-	WORD $0x4e73d652                     // fadd v18.2d, v18.2d, v19.2d
-	FMOVQ 144(R6), F19                   // Block.MinZ
-	WORD $0x4eeed673                     // fsub v19.2d, v19.2d, v14.2d
-	FMOVQ 336(R6), F20                   // Block.MaxZ
-	WORD $0x4ef4d634                     // fsub v20.2d, v17.2d, v20.2d
-	WORD $0x6ef4e675                     // fcmgt v21.2d, v19.2d, v20.2d
-	WORD $0x6e741e75                     // bsl v21.16b, v19.16b, v20.16b
-	WORD $0x6ee2e6b3                     // fcmgt v19.2d, v21.2d, v2.2d
-	WORD $0x6e621eb3                     // bsl v19.16b, v21.16b, v2.16b
-	WORD $0x6e73de73                     // fmul v19.2d, v19.2d, v19.2d
-	WORD $0x4e73d652                     // fadd v18.2d, v18.2d, v19.2d
-	WORD $0x6ef0e652                     // fcmgt v18.2d, v18.2d, v16.2d
-	FMOVQ 32(R6), F19                    // Block.MinX
-	WORD $0x4ee4d673                     // fsub v19.2d, v19.2d, v4.2d
-	FMOVQ 224(R6), F20                   // Block.MaxX
-	WORD $0x4ef4d594                     // fsub v20.2d, v12.2d, v20.2d
-	WORD $0x6ef4e675                     // fcmgt v21.2d, v19.2d, v20.2d
-	WORD $0x6e741e75                     // bsl v21.16b, v19.16b, v20.16b
-	WORD $0x6ee2e6b3                     // fcmgt v19.2d, v21.2d, v2.2d
-	WORD $0x6e621eb3                     // bsl v19.16b, v21.16b, v2.16b
-	WORD $0x6e73de73                     // fmul v19.2d, v19.2d, v19.2d
-	FMOVQ 96(R6), F20                    // Block.MinY
-	WORD $0x4eedd694                     // fsub v20.2d, v20.2d, v13.2d
-	FMOVQ 288(R6), F21                   // Block.MaxY
-	WORD $0x4ef5d5f5                     // fsub v21.2d, v15.2d, v21.2d
-	WORD $0x6ef5e696                     // fcmgt v22.2d, v20.2d, v21.2d
-	WORD $0x6e751e96                     // bsl v22.16b, v20.16b, v21.16b
-	WORD $0x6ee2e6d4                     // fcmgt v20.2d, v22.2d, v2.2d
-	WORD $0x6e621ed4                     // bsl v20.16b, v22.16b, v2.16b
-	WORD $0x6e74de94                     // fmul v20.2d, v20.2d, v20.2d
-	WORD $0x4e74d673                     // fadd v19.2d, v19.2d, v20.2d
-	FMOVQ 160(R6), F20                   // Block.MinZ
-	WORD $0x4eeed694                     // fsub v20.2d, v20.2d, v14.2d
-	FMOVQ 352(R6), F21                   // Block.MaxZ
-	WORD $0x4ef5d635                     // fsub v21.2d, v17.2d, v21.2d
-	WORD $0x6ef5e696                     // fcmgt v22.2d, v20.2d, v21.2d
-	WORD $0x6e751e96                     // bsl v22.16b, v20.16b, v21.16b
-	WORD $0x6ee2e6d4                     // fcmgt v20.2d, v22.2d, v2.2d
-	WORD $0x6e621ed4                     // bsl v20.16b, v22.16b, v2.16b
-	WORD $0x6e74de94                     // fmul v20.2d, v20.2d, v20.2d
-	WORD $0x4e74d673                     // fadd v19.2d, v19.2d, v20.2d
-	WORD $0x6ef0e673                     // fcmgt v19.2d, v19.2d, v16.2d
-	FMOVQ 48(R6), F20                    // Block.MinX
-	WORD $0x4ee4d684                     // fsub v4.2d, v20.2d, v4.2d
-	FMOVQ 240(R6), F20                   // Block.MaxX
-	WORD $0x4ef4d58c                     // fsub v12.2d, v12.2d, v20.2d
-	WORD $0x6eece494                     // fcmgt v20.2d, v4.2d, v12.2d
-	WORD $0x6e6c1c94                     // bsl v20.16b, v4.16b, v12.16b
-	WORD $0x6ee2e684                     // fcmgt v4.2d, v20.2d, v2.2d
-	WORD $0x6e621e84                     // bsl v4.16b, v20.16b, v2.16b
+	VLD1R (R3), [V21.D2]                 // Walker.Best
+	WORD $0x6ef5e4a5                     // fcmgt v5.2d, v5.2d, v21.2d
+	FMOVQ 16(R6), F23                    // Block.MinX
+	WORD $0x4ee4d6f7                     // fsub v23.2d, v23.2d, v4.2d
+	FMOVQ 208(R6), F24                   // Block.MaxX
+	WORD $0x4ef8d638                     // fsub v24.2d, v17.2d, v24.2d
+	WORD $0x6ef8e6f9                     // fcmgt v25.2d, v23.2d, v24.2d
+	WORD $0x6e781ef9                     // bsl v25.16b, v23.16b, v24.16b
+	WORD $0x6ee2e737                     // fcmgt v23.2d, v25.2d, v2.2d
+	WORD $0x6e621f37                     // bsl v23.16b, v25.16b, v2.16b
+	WORD $0x6e77def7                     // fmul v23.2d, v23.2d, v23.2d
+	FMOVQ 80(R6), F24                    // Block.MinY
+	WORD $0x4ef2d718                     // fsub v24.2d, v24.2d, v18.2d
+	FMOVQ 272(R6), F25                   // Block.MaxY
+	WORD $0x4ef9d699                     // fsub v25.2d, v20.2d, v25.2d
+	WORD $0x6ef9e71a                     // fcmgt v26.2d, v24.2d, v25.2d
+	WORD $0x6e791f1a                     // bsl v26.16b, v24.16b, v25.16b
+	WORD $0x6ee2e758                     // fcmgt v24.2d, v26.2d, v2.2d
+	WORD $0x6e621f58                     // bsl v24.16b, v26.16b, v2.16b
+	WORD $0x6e78df18                     // fmul v24.2d, v24.2d, v24.2d
+	WORD $0x4e78d6f7                     // fadd v23.2d, v23.2d, v24.2d
+	FMOVQ 144(R6), F24                   // Block.MinZ
+	WORD $0x4ef3d718                     // fsub v24.2d, v24.2d, v19.2d
+	FMOVQ 336(R6), F25                   // Block.MaxZ
+	WORD $0x4ef9d6d9                     // fsub v25.2d, v22.2d, v25.2d
+	WORD $0x6ef9e71a                     // fcmgt v26.2d, v24.2d, v25.2d
+	WORD $0x6e791f1a                     // bsl v26.16b, v24.16b, v25.16b
+	WORD $0x6ee2e758                     // fcmgt v24.2d, v26.2d, v2.2d
+	WORD $0x6e621f58                     // bsl v24.16b, v26.16b, v2.16b
+	WORD $0x6e78df18                     // fmul v24.2d, v24.2d, v24.2d
+	WORD $0x4e78d6f7                     // fadd v23.2d, v23.2d, v24.2d
+	WORD $0x6ef5e6f7                     // fcmgt v23.2d, v23.2d, v21.2d
+	FMOVQ 32(R6), F24                    // Block.MinX
+	WORD $0x4ee4d718                     // fsub v24.2d, v24.2d, v4.2d
+	FMOVQ 224(R6), F25                   // Block.MaxX
+	WORD $0x4ef9d639                     // fsub v25.2d, v17.2d, v25.2d
+	WORD $0x6ef9e71a                     // fcmgt v26.2d, v24.2d, v25.2d
+	WORD $0x6e791f1a                     // bsl v26.16b, v24.16b, v25.16b
+	WORD $0x6ee2e758                     // fcmgt v24.2d, v26.2d, v2.2d
+	WORD $0x6e621f58                     // bsl v24.16b, v26.16b, v2.16b
+	WORD $0x6e78df18                     // fmul v24.2d, v24.2d, v24.2d
+	FMOVQ 96(R6), F25                    // Block.MinY
+	WORD $0x4ef2d739                     // fsub v25.2d, v25.2d, v18.2d
+	FMOVQ 288(R6), F26                   // Block.MaxY
+	WORD $0x4efad69a                     // fsub v26.2d, v20.2d, v26.2d
+	WORD $0x6efae73b                     // fcmgt v27.2d, v25.2d, v26.2d
+	WORD $0x6e7a1f3b                     // bsl v27.16b, v25.16b, v26.16b
+	WORD $0x6ee2e779                     // fcmgt v25.2d, v27.2d, v2.2d
+	WORD $0x6e621f79                     // bsl v25.16b, v27.16b, v2.16b
+	WORD $0x6e79df39                     // fmul v25.2d, v25.2d, v25.2d
+	WORD $0x4e79d718                     // fadd v24.2d, v24.2d, v25.2d
+	FMOVQ 160(R6), F25                   // Block.MinZ
+	WORD $0x4ef3d739                     // fsub v25.2d, v25.2d, v19.2d
+	FMOVQ 352(R6), F26                   // Block.MaxZ
+	WORD $0x4efad6da                     // fsub v26.2d, v22.2d, v26.2d
+	WORD $0x6efae73b                     // fcmgt v27.2d, v25.2d, v26.2d
+	WORD $0x6e7a1f3b                     // bsl v27.16b, v25.16b, v26.16b
+	WORD $0x6ee2e779                     // fcmgt v25.2d, v27.2d, v2.2d
+	WORD $0x6e621f79                     // bsl v25.16b, v27.16b, v2.16b
+	WORD $0x6e79df39                     // fmul v25.2d, v25.2d, v25.2d
+	WORD $0x4e79d718                     // fadd v24.2d, v24.2d, v25.2d
+	WORD $0x6ef5e718                     // fcmgt v24.2d, v24.2d, v21.2d
+	FMOVQ 48(R6), F25                    // Block.MinX
+	WORD $0x4ee4d724                     // fsub v4.2d, v25.2d, v4.2d
+	FMOVQ 240(R6), F25                   // Block.MaxX
+	WORD $0x4ef9d631                     // fsub v17.2d, v17.2d, v25.2d
+	WORD $0x6ef1e499                     // fcmgt v25.2d, v4.2d, v17.2d
+	WORD $0x6e711c99                     // bsl v25.16b, v4.16b, v17.16b
+	WORD $0x6ee2e724                     // fcmgt v4.2d, v25.2d, v2.2d
+	WORD $0x6e621f24                     // bsl v4.16b, v25.16b, v2.16b
 	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
-	FMOVQ 112(R6), F12                   // Block.MinY
-	WORD $0x4eedd58c                     // fsub v12.2d, v12.2d, v13.2d
-	FMOVQ 304(R6), F13                   // Block.MaxY
-	WORD $0x4eedd5ed                     // fsub v13.2d, v15.2d, v13.2d
-	WORD $0x6eede58f                     // fcmgt v15.2d, v12.2d, v13.2d
-	WORD $0x6e6d1d8f                     // bsl v15.16b, v12.16b, v13.16b
-	WORD $0x6ee2e5ec                     // fcmgt v12.2d, v15.2d, v2.2d
-	WORD $0x6e621dec                     // bsl v12.16b, v15.16b, v2.16b
-	WORD $0x6e6cdd8c                     // fmul v12.2d, v12.2d, v12.2d
-	WORD $0x4e6cd484                     // fadd v4.2d, v4.2d, v12.2d
-	FMOVQ 176(R6), F12                   // Block.MinZ
-	WORD $0x4eeed58c                     // fsub v12.2d, v12.2d, v14.2d
-	FMOVQ 368(R6), F13                   // Block.MaxZ
-	WORD $0x4eedd62d                     // fsub v13.2d, v17.2d, v13.2d
-	WORD $0x6eede58e                     // fcmgt v14.2d, v12.2d, v13.2d
-	WORD $0x6e6d1d8e                     // bsl v14.16b, v12.16b, v13.16b
-	WORD $0x6ee2e5cc                     // fcmgt v12.2d, v14.2d, v2.2d
-	WORD $0x6e621dcc                     // bsl v12.16b, v14.16b, v2.16b
-	WORD $0x6e6cdd8c                     // fmul v12.2d, v12.2d, v12.2d
-	WORD $0x4e6cd484                     // fadd v4.2d, v4.2d, v12.2d
-	WORD $0x6ef0e484                     // fcmgt v4.2d, v4.2d, v16.2d
-	WORD $0x4e9258a5                     // uzp2 v5.4s, v5.4s, v18.4s
-	WORD $0x4e845a64                     // uzp2 v4.4s, v19.4s, v4.4s
+	FMOVQ 112(R6), F17                   // Block.MinY
+	WORD $0x4ef2d631                     // fsub v17.2d, v17.2d, v18.2d
+	FMOVQ 304(R6), F18                   // Block.MaxY
+	WORD $0x4ef2d692                     // fsub v18.2d, v20.2d, v18.2d
+	WORD $0x6ef2e634                     // fcmgt v20.2d, v17.2d, v18.2d
+	WORD $0x6e721e34                     // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6ee2e691                     // fcmgt v17.2d, v20.2d, v2.2d
+	WORD $0x6e621e91                     // bsl v17.16b, v20.16b, v2.16b
+	WORD $0x6e71de31                     // fmul v17.2d, v17.2d, v17.2d
+	WORD $0x4e71d484                     // fadd v4.2d, v4.2d, v17.2d
+	FMOVQ 176(R6), F17                   // Block.MinZ
+	WORD $0x4ef3d631                     // fsub v17.2d, v17.2d, v19.2d
+	FMOVQ 368(R6), F18                   // Block.MaxZ
+	WORD $0x4ef2d6d2                     // fsub v18.2d, v22.2d, v18.2d
+	WORD $0x6ef2e633                     // fcmgt v19.2d, v17.2d, v18.2d
+	WORD $0x6e721e33                     // bsl v19.16b, v17.16b, v18.16b
+	WORD $0x6ee2e671                     // fcmgt v17.2d, v19.2d, v2.2d
+	WORD $0x6e621e71                     // bsl v17.16b, v19.16b, v2.16b
+	WORD $0x6e71de31                     // fmul v17.2d, v17.2d, v17.2d
+	WORD $0x4e71d484                     // fadd v4.2d, v4.2d, v17.2d
+	WORD $0x6ef5e484                     // fcmgt v4.2d, v4.2d, v21.2d
+	WORD $0x4e9758a5                     // uzp2 v5.4s, v5.4s, v23.4s
+	WORD $0x4e845b04                     // uzp2 v4.4s, v24.4s, v4.4s
 
 	// Take the first child that passes.
 	MOVD $255, R3
@@ -20239,491 +22745,636 @@ vector3:
 	WORD $0x6ee0e424                     // fcmgt v4.2d, v1.2d, v0.2d
 	WORD $0x6e611c04                     // bsl v4.16b, v0.16b, v1.16b
 	FMOVQ 192(R8), F5                    // Leaf.X2
-	WORD $0x6ee4e4ac                     // fcmgt v12.2d, v5.2d, v4.2d
-	WORD $0x6e651c8c                     // bsl v12.16b, v4.16b, v5.16b
+	WORD $0x6ee4e4b1                     // fcmgt v17.2d, v5.2d, v4.2d
+	WORD $0x6e651c91                     // bsl v17.16b, v4.16b, v5.16b
 	WORD $0x6ee1e404                     // fcmgt v4.2d, v0.2d, v1.2d
 	WORD $0x6e611c04                     // bsl v4.16b, v0.16b, v1.16b
-	WORD $0x6ee5e48d                     // fcmgt v13.2d, v4.2d, v5.2d
-	WORD $0x6e651c8d                     // bsl v13.16b, v4.16b, v5.16b
+	WORD $0x6ee5e492                     // fcmgt v18.2d, v4.2d, v5.2d
+	WORD $0x6e651c92                     // bsl v18.16b, v4.16b, v5.16b
 	ADD $80, R0, R10                     // &Walker.To[0]
 	VLD1R (R10), [V4.D2]                 // Walker.To[0]
-	WORD $0x4ee4d584                     // fsub v4.2d, v12.2d, v4.2d
+	WORD $0x4ee4d624                     // fsub v4.2d, v17.2d, v4.2d
 	ADD $56, R0, R10                     // &Walker.From[0]
-	VLD1R (R10), [V5.D2]                 // Walker.From[0]
-	WORD $0x4eedd4a5                     // fsub v5.2d, v5.2d, v13.2d
-	WORD $0x6ee5e48c                     // fcmgt v12.2d, v4.2d, v5.2d
-	WORD $0x6e651c8c                     // bsl v12.16b, v4.16b, v5.16b
-	WORD $0x6ee2e584                     // fcmgt v4.2d, v12.2d, v2.2d
-	WORD $0x6e621d84                     // bsl v4.16b, v12.16b, v2.16b
+	VLD1R (R10), [V17.D2]                // Walker.From[0]
+	WORD $0x4ef2d631                     // fsub v17.2d, v17.2d, v18.2d
+	WORD $0x6ef1e492                     // fcmgt v18.2d, v4.2d, v17.2d
+	WORD $0x6e711c92                     // bsl v18.16b, v4.16b, v17.16b
+	WORD $0x6ee2e644                     // fcmgt v4.2d, v18.2d, v2.2d
+	WORD $0x6e621e44                     // bsl v4.16b, v18.16b, v2.16b
 	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
-	FMOVQ 256(R8), F5                    // Leaf.Y0
-	FMOVQ 320(R8), F12                   // Leaf.Y1
-	WORD $0x6ee5e58d                     // fcmgt v13.2d, v12.2d, v5.2d
-	WORD $0x6e6c1cad                     // bsl v13.16b, v5.16b, v12.16b
-	FMOVQ 384(R8), F14                   // Leaf.Y2
-	WORD $0x6eede5cf                     // fcmgt v15.2d, v14.2d, v13.2d
-	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
-	WORD $0x6eece4ad                     // fcmgt v13.2d, v5.2d, v12.2d
-	WORD $0x6e6c1cad                     // bsl v13.16b, v5.16b, v12.16b
-	WORD $0x6eeee5b0                     // fcmgt v16.2d, v13.2d, v14.2d
-	WORD $0x6e6e1db0                     // bsl v16.16b, v13.16b, v14.16b
+	FMOVQ 256(R8), F17                   // Leaf.Y0
+	FMOVQ 320(R8), F18                   // Leaf.Y1
+	WORD $0x6ef1e653                     // fcmgt v19.2d, v18.2d, v17.2d
+	WORD $0x6e721e33                     // bsl v19.16b, v17.16b, v18.16b
+	FMOVQ 384(R8), F20                   // Leaf.Y2
+	WORD $0x6ef3e695                     // fcmgt v21.2d, v20.2d, v19.2d
+	WORD $0x6e741e75                     // bsl v21.16b, v19.16b, v20.16b
+	WORD $0x6ef2e633                     // fcmgt v19.2d, v17.2d, v18.2d
+	WORD $0x6e721e33                     // bsl v19.16b, v17.16b, v18.16b
+	WORD $0x6ef4e676                     // fcmgt v22.2d, v19.2d, v20.2d
+	WORD $0x6e741e76                     // bsl v22.16b, v19.16b, v20.16b
 	ADD $88, R0, R10                     // &Walker.To[1]
-	VLD1R (R10), [V13.D2]                // Walker.To[1]
-	WORD $0x4eedd5ed                     // fsub v13.2d, v15.2d, v13.2d
+	VLD1R (R10), [V19.D2]                // Walker.To[1]
+	WORD $0x4ef3d6b3                     // fsub v19.2d, v21.2d, v19.2d
 	ADD $64, R0, R10                     // &Walker.From[1]
-	VLD1R (R10), [V14.D2]                // Walker.From[1]
-	WORD $0x4ef0d5ce                     // fsub v14.2d, v14.2d, v16.2d
-	WORD $0x6eeee5af                     // fcmgt v15.2d, v13.2d, v14.2d
-	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
-	WORD $0x6ee2e5ed                     // fcmgt v13.2d, v15.2d, v2.2d
-	WORD $0x6e621ded                     // bsl v13.16b, v15.16b, v2.16b
-	WORD $0x6e6dddad                     // fmul v13.2d, v13.2d, v13.2d
-	WORD $0x4e6dd484                     // fadd v4.2d, v4.2d, v13.2d
-	FMOVQ 448(R8), F13                   // Leaf.Z0
-	FMOVQ 512(R8), F14                   // Leaf.Z1
-	WORD $0x6eede5cf                     // fcmgt v15.2d, v14.2d, v13.2d
-	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
-	FMOVQ 576(R8), F16                   // Leaf.Z2
-	WORD $0x6eefe611                     // fcmgt v17.2d, v16.2d, v15.2d
-	WORD $0x6e701df1                     // bsl v17.16b, v15.16b, v16.16b
-	WORD $0x6eeee5af                     // fcmgt v15.2d, v13.2d, v14.2d
-	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
-	WORD $0x6ef0e5f2                     // fcmgt v18.2d, v15.2d, v16.2d
-	WORD $0x6e701df2                     // bsl v18.16b, v15.16b, v16.16b
+	VLD1R (R10), [V21.D2]                // Walker.From[1]
+	WORD $0x4ef6d6b5                     // fsub v21.2d, v21.2d, v22.2d
+	WORD $0x6ef5e676                     // fcmgt v22.2d, v19.2d, v21.2d
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	WORD $0x6ee2e6d3                     // fcmgt v19.2d, v22.2d, v2.2d
+	WORD $0x6e621ed3                     // bsl v19.16b, v22.16b, v2.16b
+	WORD $0x6e73de73                     // fmul v19.2d, v19.2d, v19.2d
+	WORD $0x4e73d484                     // fadd v4.2d, v4.2d, v19.2d
+	FMOVQ 448(R8), F19                   // Leaf.Z0
+	FMOVQ 512(R8), F21                   // Leaf.Z1
+	WORD $0x6ef3e6b6                     // fcmgt v22.2d, v21.2d, v19.2d
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	FMOVQ 576(R8), F23                   // Leaf.Z2
+	WORD $0x6ef6e6f8                     // fcmgt v24.2d, v23.2d, v22.2d
+	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
+	WORD $0x6ef5e676                     // fcmgt v22.2d, v19.2d, v21.2d
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	WORD $0x6ef7e6d9                     // fcmgt v25.2d, v22.2d, v23.2d
+	WORD $0x6e771ed9                     // bsl v25.16b, v22.16b, v23.16b
 	ADD $96, R0, R10                     // &Walker.To[2]
-	VLD1R (R10), [V15.D2]                // Walker.To[2]
-	WORD $0x4eefd62f                     // fsub v15.2d, v17.2d, v15.2d
+	VLD1R (R10), [V22.D2]                // Walker.To[2]
+	WORD $0x4ef6d716                     // fsub v22.2d, v24.2d, v22.2d
 	ADD $72, R0, R10                     // &Walker.From[2]
-	VLD1R (R10), [V16.D2]                // Walker.From[2]
-	WORD $0x4ef2d610                     // fsub v16.2d, v16.2d, v18.2d
-	WORD $0x6ef0e5f1                     // fcmgt v17.2d, v15.2d, v16.2d
-	WORD $0x6e701df1                     // bsl v17.16b, v15.16b, v16.16b
-	WORD $0x6ee2e62f                     // fcmgt v15.2d, v17.2d, v2.2d
-	WORD $0x6e621e2f                     // bsl v15.16b, v17.16b, v2.16b
-	WORD $0x6e6fddef                     // fmul v15.2d, v15.2d, v15.2d
-	WORD $0x4e6fd484                     // fadd v4.2d, v4.2d, v15.2d
+	VLD1R (R10), [V24.D2]                // Walker.From[2]
+	WORD $0x4ef9d718                     // fsub v24.2d, v24.2d, v25.2d
+	WORD $0x6ef8e6d9                     // fcmgt v25.2d, v22.2d, v24.2d
+	WORD $0x6e781ed9                     // bsl v25.16b, v22.16b, v24.16b
+	WORD $0x6ee2e736                     // fcmgt v22.2d, v25.2d, v2.2d
+	WORD $0x6e621f36                     // bsl v22.16b, v25.16b, v2.16b
+	WORD $0x6e76ded6                     // fmul v22.2d, v22.2d, v22.2d
+	WORD $0x4e76d484                     // fadd v4.2d, v4.2d, v22.2d
 	ADD $48, R0, R10                     // &Walker.Best
-	VLD1R (R10), [V15.D2]                // Walker.Best
-	WORD $0x6e64e5e4                     // fcmge v4.2d, v15.2d, v4.2d
-	WORD $0x4e44188f                     // uzp1 v15.8h, v4.8h, v4.8h
-	WORD $0x9e6601ea                     // fmov x10, d15
+	VLD1R (R10), [V22.D2]                // Walker.Best
+	WORD $0x6e64e6c4                     // fcmge v4.2d, v22.2d, v4.2d
+	WORD $0x4e441896                     // uzp1 v22.8h, v4.8h, v4.8h
+	WORD $0x9e6602ca                     // fmov x10, d22
 	CBZ R10, vectorMissed4
-
-	// Turn the corners into the capsule's frame.
-	VLD1R (R2), [V15.D2]                 // Capsule.A[0]
-	WORD $0x4eefd400                     // fsub v0.2d, v0.2d, v15.2d
+	WORD $0x6ee0e436                     // fcmgt v22.2d, v1.2d, v0.2d
+	WORD $0x6e611c16                     // bsl v22.16b, v0.16b, v1.16b
+	WORD $0x6ef6e4b8                     // fcmgt v24.2d, v5.2d, v22.2d
+	WORD $0x6e651ed8                     // bsl v24.16b, v22.16b, v5.16b
+	WORD $0x6ee1e416                     // fcmgt v22.2d, v0.2d, v1.2d
+	WORD $0x6e611c16                     // bsl v22.16b, v0.16b, v1.16b
+	WORD $0x6ee5e6d9                     // fcmgt v25.2d, v22.2d, v5.2d
+	WORD $0x6e651ed9                     // bsl v25.16b, v22.16b, v5.16b
+	VLD1R (R2), [V5.D2]                  // Capsule.A[0]
+	WORD $0x4ef8d4b6                     // fsub v22.2d, v5.2d, v24.2d
+	WORD $0x4ee5d738                     // fsub v24.2d, v25.2d, v5.2d
+	WORD $0x6ef8e6d9                     // fcmgt v25.2d, v22.2d, v24.2d
+	WORD $0x6e781ed9                     // bsl v25.16b, v22.16b, v24.16b
+	WORD $0x6ee2e736                     // fcmgt v22.2d, v25.2d, v2.2d
+	WORD $0x6e621f36                     // bsl v22.16b, v25.16b, v2.16b
+	WORD $0x6ef1e658                     // fcmgt v24.2d, v18.2d, v17.2d
+	WORD $0x6e721e38                     // bsl v24.16b, v17.16b, v18.16b
+	WORD $0x6ef8e699                     // fcmgt v25.2d, v20.2d, v24.2d
+	WORD $0x6e741f19                     // bsl v25.16b, v24.16b, v20.16b
+	WORD $0x6ef2e638                     // fcmgt v24.2d, v17.2d, v18.2d
+	WORD $0x6e721e38                     // bsl v24.16b, v17.16b, v18.16b
+	WORD $0x6ef4e71a                     // fcmgt v26.2d, v24.2d, v20.2d
+	WORD $0x6e741f1a                     // bsl v26.16b, v24.16b, v20.16b
 	ADD $8, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V16.D2]                // Capsule.A[1]
-	WORD $0x4ef0d4a5                     // fsub v5.2d, v5.2d, v16.2d
-	ADD $16, R2, R10                     // &Capsule.A[2]
-	VLD1R (R10), [V17.D2]                // Capsule.A[2]
-	WORD $0x4ef1d5ad                     // fsub v13.2d, v13.2d, v17.2d
-	ADD $96, R2, R10                     // &Capsule.Z[0]
-	VLD1R (R10), [V17.D2]                // Capsule.Z[0]
-	WORD $0x6e71dc11                     // fmul v17.2d, v0.2d, v17.2d
-	ADD $104, R2, R10                    // &Capsule.Z[1]
-	VLD1R (R10), [V18.D2]                // Capsule.Z[1]
-	WORD $0x6e72dcb2                     // fmul v18.2d, v5.2d, v18.2d
-	WORD $0x4e72d631                     // fadd v17.2d, v17.2d, v18.2d
-	ADD $112, R2, R10                    // &Capsule.Z[2]
-	VLD1R (R10), [V18.D2]                // Capsule.Z[2]
-	WORD $0x6e72ddb3                     // fmul v19.2d, v13.2d, v18.2d
-	WORD $0x4e73d631                     // fadd v17.2d, v17.2d, v19.2d
-	WORD $0x4e261e33                     // and v19.16b, v17.16b, v6.16b
-	WORD $0x6ee2e674                     // fcmgt v20.2d, v19.2d, v2.2d
-	WORD $0x6e621e74                     // bsl v20.16b, v19.16b, v2.16b
-	ADD $72, R2, R10                     // &Capsule.Y[0]
-	VLD1R (R10), [V19.D2]                // Capsule.Y[0]
-	WORD $0x6e73dc13                     // fmul v19.2d, v0.2d, v19.2d
-	ADD $80, R2, R10                     // &Capsule.Y[1]
-	VLD1R (R10), [V21.D2]                // Capsule.Y[1]
-	WORD $0x6e75dcb5                     // fmul v21.2d, v5.2d, v21.2d
-	WORD $0x4e75d673                     // fadd v19.2d, v19.2d, v21.2d
-	ADD $88, R2, R10                     // &Capsule.Y[2]
-	VLD1R (R10), [V21.D2]                // Capsule.Y[2]
-	WORD $0x6e75ddb5                     // fmul v21.2d, v13.2d, v21.2d
-	WORD $0x4e75d673                     // fadd v19.2d, v19.2d, v21.2d
-	WORD $0x4e261e75                     // and v21.16b, v19.16b, v6.16b
-	WORD $0x6ef4e6b6                     // fcmgt v22.2d, v21.2d, v20.2d
-	WORD $0x6e741eb6                     // bsl v22.16b, v21.16b, v20.16b
-	ADD $48, R2, R10                     // &Capsule.X[0]
-	VLD1R (R10), [V20.D2]                // Capsule.X[0]
-	WORD $0x6e74dc00                     // fmul v0.2d, v0.2d, v20.2d
-	ADD $56, R2, R10                     // &Capsule.X[1]
-	VLD1R (R10), [V21.D2]                // Capsule.X[1]
-	WORD $0x6e75dca5                     // fmul v5.2d, v5.2d, v21.2d
-	WORD $0x4e65d400                     // fadd v0.2d, v0.2d, v5.2d
-	ADD $64, R2, R10                     // &Capsule.X[2]
-	VLD1R (R10), [V5.D2]                 // Capsule.X[2]
-	WORD $0x6e65ddad                     // fmul v13.2d, v13.2d, v5.2d
-	WORD $0x4e6dd400                     // fadd v0.2d, v0.2d, v13.2d
-	WORD $0x4e261c0d                     // and v13.16b, v0.16b, v6.16b
-	WORD $0x6ef6e5b5                     // fcmgt v21.2d, v13.2d, v22.2d
-	WORD $0x6e761db5                     // bsl v21.16b, v13.16b, v22.16b
-	WORD $0x4eefd421                     // fsub v1.2d, v1.2d, v15.2d
-	WORD $0x4ef0d58c                     // fsub v12.2d, v12.2d, v16.2d
-	ADD $16, R2, R10                     // &Capsule.A[2]
-	VLD1R (R10), [V13.D2]                // Capsule.A[2]
-	WORD $0x4eedd5cd                     // fsub v13.2d, v14.2d, v13.2d
-	ADD $96, R2, R10                     // &Capsule.Z[0]
-	VLD1R (R10), [V14.D2]                // Capsule.Z[0]
-	WORD $0x6e6edc2e                     // fmul v14.2d, v1.2d, v14.2d
-	ADD $104, R2, R10                    // &Capsule.Z[1]
-	VLD1R (R10), [V16.D2]                // Capsule.Z[1]
-	WORD $0x6e70dd90                     // fmul v16.2d, v12.2d, v16.2d
-	WORD $0x4e70d5ce                     // fadd v14.2d, v14.2d, v16.2d
-	WORD $0x6e72ddb0                     // fmul v16.2d, v13.2d, v18.2d
-	WORD $0x4e70d5ce                     // fadd v14.2d, v14.2d, v16.2d
-	WORD $0x4e261dd0                     // and v16.16b, v14.16b, v6.16b
-	WORD $0x6ef5e612                     // fcmgt v18.2d, v16.2d, v21.2d
-	WORD $0x6e751e12                     // bsl v18.16b, v16.16b, v21.16b
-	ADD $72, R2, R10                     // &Capsule.Y[0]
-	VLD1R (R10), [V16.D2]                // Capsule.Y[0]
-	WORD $0x6e70dc30                     // fmul v16.2d, v1.2d, v16.2d
-	ADD $80, R2, R10                     // &Capsule.Y[1]
-	VLD1R (R10), [V21.D2]                // Capsule.Y[1]
-	WORD $0x6e75dd95                     // fmul v21.2d, v12.2d, v21.2d
-	WORD $0x4e75d610                     // fadd v16.2d, v16.2d, v21.2d
-	ADD $88, R2, R10                     // &Capsule.Y[2]
-	VLD1R (R10), [V21.D2]                // Capsule.Y[2]
-	WORD $0x6e75ddb5                     // fmul v21.2d, v13.2d, v21.2d
-	WORD $0x4e75d610                     // fadd v16.2d, v16.2d, v21.2d
-	WORD $0x4e261e15                     // and v21.16b, v16.16b, v6.16b
-	WORD $0x6ef2e6b6                     // fcmgt v22.2d, v21.2d, v18.2d
-	WORD $0x6e721eb6                     // bsl v22.16b, v21.16b, v18.16b
-	WORD $0x6e74dc21                     // fmul v1.2d, v1.2d, v20.2d
-	ADD $56, R2, R10                     // &Capsule.X[1]
-	VLD1R (R10), [V18.D2]                // Capsule.X[1]
-	WORD $0x6e72dd8c                     // fmul v12.2d, v12.2d, v18.2d
-	WORD $0x4e6cd421                     // fadd v1.2d, v1.2d, v12.2d
-	WORD $0x6e65dda5                     // fmul v5.2d, v13.2d, v5.2d
-	WORD $0x4e65d421                     // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e261c25                     // and v5.16b, v1.16b, v6.16b
-	WORD $0x6ef6e4ac                     // fcmgt v12.2d, v5.2d, v22.2d
-	WORD $0x6e761cac                     // bsl v12.16b, v5.16b, v22.16b
-	FMOVQ 192(R8), F5                    // Leaf.X2
-	WORD $0x4eefd4a5                     // fsub v5.2d, v5.2d, v15.2d
-	FMOVQ 384(R8), F13                   // Leaf.Y2
+	VLD1R (R10), [V20.D2]                // Capsule.A[1]
+	WORD $0x4ef9d694                     // fsub v20.2d, v20.2d, v25.2d
 	ADD $8, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V15.D2]                // Capsule.A[1]
-	WORD $0x4eefd5ad                     // fsub v13.2d, v13.2d, v15.2d
-	FMOVQ 576(R8), F15                   // Leaf.Z2
+	VLD1R (R10), [V24.D2]                // Capsule.A[1]
+	WORD $0x4ef8d758                     // fsub v24.2d, v26.2d, v24.2d
+	WORD $0x6ef8e699                     // fcmgt v25.2d, v20.2d, v24.2d
+	WORD $0x6e781e99                     // bsl v25.16b, v20.16b, v24.16b
+	WORD $0x6ef6e734                     // fcmgt v20.2d, v25.2d, v22.2d
+	WORD $0x6e761f34                     // bsl v20.16b, v25.16b, v22.16b
+	WORD $0x6ef3e6b6                     // fcmgt v22.2d, v21.2d, v19.2d
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	WORD $0x6ef6e6f8                     // fcmgt v24.2d, v23.2d, v22.2d
+	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
+	WORD $0x6ef5e676                     // fcmgt v22.2d, v19.2d, v21.2d
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	WORD $0x6ef7e6d9                     // fcmgt v25.2d, v22.2d, v23.2d
+	WORD $0x6e771ed9                     // bsl v25.16b, v22.16b, v23.16b
 	ADD $16, R2, R10                     // &Capsule.A[2]
-	VLD1R (R10), [V18.D2]                // Capsule.A[2]
-	WORD $0x4ef2d5ef                     // fsub v15.2d, v15.2d, v18.2d
-	ADD $96, R2, R10                     // &Capsule.Z[0]
-	VLD1R (R10), [V18.D2]                // Capsule.Z[0]
-	WORD $0x6e72dcb2                     // fmul v18.2d, v5.2d, v18.2d
-	ADD $104, R2, R10                    // &Capsule.Z[1]
-	VLD1R (R10), [V20.D2]                // Capsule.Z[1]
-	WORD $0x6e74ddb4                     // fmul v20.2d, v13.2d, v20.2d
-	WORD $0x4e74d652                     // fadd v18.2d, v18.2d, v20.2d
-	ADD $112, R2, R10                    // &Capsule.Z[2]
-	VLD1R (R10), [V20.D2]                // Capsule.Z[2]
-	WORD $0x6e74ddf4                     // fmul v20.2d, v15.2d, v20.2d
-	WORD $0x4e74d652                     // fadd v18.2d, v18.2d, v20.2d
-	WORD $0x4e261e54                     // and v20.16b, v18.16b, v6.16b
-	WORD $0x6eece695                     // fcmgt v21.2d, v20.2d, v12.2d
-	WORD $0x6e6c1e95                     // bsl v21.16b, v20.16b, v12.16b
-	ADD $72, R2, R10                     // &Capsule.Y[0]
-	VLD1R (R10), [V12.D2]                // Capsule.Y[0]
-	WORD $0x6e6cdcac                     // fmul v12.2d, v5.2d, v12.2d
-	ADD $80, R2, R10                     // &Capsule.Y[1]
-	VLD1R (R10), [V20.D2]                // Capsule.Y[1]
-	WORD $0x6e74ddb4                     // fmul v20.2d, v13.2d, v20.2d
-	WORD $0x4e74d58c                     // fadd v12.2d, v12.2d, v20.2d
-	ADD $88, R2, R10                     // &Capsule.Y[2]
-	VLD1R (R10), [V20.D2]                // Capsule.Y[2]
-	WORD $0x6e74ddf4                     // fmul v20.2d, v15.2d, v20.2d
-	WORD $0x4e74d58c                     // fadd v12.2d, v12.2d, v20.2d
-	WORD $0x4e261d94                     // and v20.16b, v12.16b, v6.16b
-	WORD $0x6ef5e696                     // fcmgt v22.2d, v20.2d, v21.2d
-	WORD $0x6e751e96                     // bsl v22.16b, v20.16b, v21.16b
-	ADD $48, R2, R10                     // &Capsule.X[0]
-	VLD1R (R10), [V20.D2]                // Capsule.X[0]
-	WORD $0x6e74dca5                     // fmul v5.2d, v5.2d, v20.2d
-	ADD $56, R2, R10                     // &Capsule.X[1]
-	VLD1R (R10), [V20.D2]                // Capsule.X[1]
-	WORD $0x6e74ddad                     // fmul v13.2d, v13.2d, v20.2d
-	WORD $0x4e6dd4a5                     // fadd v5.2d, v5.2d, v13.2d
-	ADD $64, R2, R10                     // &Capsule.X[2]
-	VLD1R (R10), [V13.D2]                // Capsule.X[2]
-	WORD $0x6e6ddded                     // fmul v13.2d, v15.2d, v13.2d
-	WORD $0x4e6dd4a5                     // fadd v5.2d, v5.2d, v13.2d
-	WORD $0x4e261cad                     // and v13.16b, v5.16b, v6.16b
-	WORD $0x6ef6e5af                     // fcmgt v15.2d, v13.2d, v22.2d
-	WORD $0x6e761daf                     // bsl v15.16b, v13.16b, v22.16b
+	VLD1R (R10), [V22.D2]                // Capsule.A[2]
+	WORD $0x4ef8d6d6                     // fsub v22.2d, v22.2d, v24.2d
+	ADD $16, R2, R10                     // &Capsule.A[2]
+	VLD1R (R10), [V23.D2]                // Capsule.A[2]
+	WORD $0x4ef7d737                     // fsub v23.2d, v25.2d, v23.2d
+	WORD $0x6ef7e6d8                     // fcmgt v24.2d, v22.2d, v23.2d
+	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
+	WORD $0x6ef4e716                     // fcmgt v22.2d, v24.2d, v20.2d
+	WORD $0x6e741f16                     // bsl v22.16b, v24.16b, v20.16b
 	ADD $152, R2, R10                    // &Capsule.Length
-	VLD1R (R10), [V13.D2]                // Capsule.Length
-	WORD $0x4e6dd5ed                     // fadd v13.2d, v15.2d, v13.2d
-	WORD $0x6e67ddad                     // fmul v13.2d, v13.2d, v7.2d
+	VLD1R (R10), [V20.D2]                // Capsule.Length
+	WORD $0x4e74d6d4                     // fadd v20.2d, v22.2d, v20.2d
+	WORD $0x6e66de96                     // fmul v22.2d, v20.2d, v6.2d
 	ADD $160, R2, R10                    // &Capsule.Radius
-	VLD1R (R10), [V15.D2]                // Capsule.Radius
-	WORD $0x4e6dd5ed                     // fadd v13.2d, v15.2d, v13.2d
-	WORD $0x6e6dddad                     // fmul v13.2d, v13.2d, v13.2d
+	VLD1R (R10), [V23.D2]                // Capsule.Radius
+	WORD $0x6e77ded6                     // fmul v22.2d, v22.2d, v23.2d
 
-	// The distance from the axis to edge 0.
-	WORD $0x4ee1d40f                     // fsub v15.2d, v0.2d, v1.2d
-	WORD $0x4ef0d674                     // fsub v20.2d, v19.2d, v16.2d
-	WORD $0x4eeed635                     // fsub v21.2d, v17.2d, v14.2d
-	WORD $0x6e6fdc16                     // fmul v22.2d, v0.2d, v15.2d
-	FMOVQ F4, 176(R2)                    // Capsule.Spills[0]
-	WORD $0x6e74de64                     // fmul v4.2d, v19.2d, v20.2d
-	FMOVQ F13, 192(R2)                   // Capsule.Spills[1]
-	WORD $0x4e64d6c4                     // fadd v4.2d, v22.2d, v4.2d
-	WORD $0x6e6fdded                     // fmul v13.2d, v15.2d, v15.2d
-	WORD $0x6e74de96                     // fmul v22.2d, v20.2d, v20.2d
-	FMOVQ F14, 208(R2)                   // Capsule.Spills[2]
-	WORD $0x4e76d5ad                     // fadd v13.2d, v13.2d, v22.2d
-	WORD $0x6e6dfc84                     // fdiv v4.2d, v4.2d, v13.2d
-	WORD $0x6ee2e48d                     // fcmgt v13.2d, v4.2d, v2.2d
-	WORD $0x6e621c8d                     // bsl v13.16b, v4.16b, v2.16b
-	WORD $0x6eede524                     // fcmgt v4.2d, v9.2d, v13.2d
-	WORD $0x6e691da4                     // bsl v4.16b, v13.16b, v9.16b
-	WORD $0x6e75dc84                     // fmul v4.2d, v4.2d, v21.2d
-	WORD $0x4ee4d624                     // fsub v4.2d, v17.2d, v4.2d
-	WORD $0x6ee2e48d                     // fcmgt v13.2d, v4.2d, v2.2d
-	WORD $0x6e621c8d                     // bsl v13.16b, v4.16b, v2.16b
-	ADD $152, R2, R10                    // &Capsule.Length
-	VLD1R (R10), [V4.D2]                 // Capsule.Length
-	WORD $0x6eede48e                     // fcmgt v14.2d, v4.2d, v13.2d
-	WORD $0x6e641dae                     // bsl v14.16b, v13.16b, v4.16b
-	WORD $0x4eeed624                     // fsub v4.2d, v17.2d, v14.2d
-	WORD $0x6e6fdc0d                     // fmul v13.2d, v0.2d, v15.2d
-	WORD $0x6e74de6e                     // fmul v14.2d, v19.2d, v20.2d
-	WORD $0x4e6ed5ad                     // fadd v13.2d, v13.2d, v14.2d
-	WORD $0x6e75dc8e                     // fmul v14.2d, v4.2d, v21.2d
-	WORD $0x4e6ed5ad                     // fadd v13.2d, v13.2d, v14.2d
-	WORD $0x6e6fddee                     // fmul v14.2d, v15.2d, v15.2d
-	WORD $0x6e74de96                     // fmul v22.2d, v20.2d, v20.2d
-	FMOVQ F17, 224(R2)                   // Capsule.Spills[3]
-	WORD $0x4e76d5ce                     // fadd v14.2d, v14.2d, v22.2d
-	WORD $0x6e75deb1                     // fmul v17.2d, v21.2d, v21.2d
-	WORD $0x4e71d5ce                     // fadd v14.2d, v14.2d, v17.2d
-	WORD $0x6e6efdad                     // fdiv v13.2d, v13.2d, v14.2d
-	WORD $0x6ee2e5ae                     // fcmgt v14.2d, v13.2d, v2.2d
-	WORD $0x6e621dae                     // bsl v14.16b, v13.16b, v2.16b
-	WORD $0x6eeee52d                     // fcmgt v13.2d, v9.2d, v14.2d
-	WORD $0x6e691dcd                     // bsl v13.16b, v14.16b, v9.16b
-	WORD $0x6e6dddee                     // fmul v14.2d, v15.2d, v13.2d
-	WORD $0x4eeed40e                     // fsub v14.2d, v0.2d, v14.2d
-	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
-	WORD $0x6e6dde8f                     // fmul v15.2d, v20.2d, v13.2d
-	WORD $0x4eefd66f                     // fsub v15.2d, v19.2d, v15.2d
-	WORD $0x6e6fddef                     // fmul v15.2d, v15.2d, v15.2d
-	WORD $0x4e6fd5ce                     // fadd v14.2d, v14.2d, v15.2d
-	WORD $0x6e6ddead                     // fmul v13.2d, v21.2d, v13.2d
-	WORD $0x4eedd484                     // fsub v4.2d, v4.2d, v13.2d
-	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
-	WORD $0x4e64d5c4                     // fadd v4.2d, v14.2d, v4.2d
-	WORD $0x6ee4e50d                     // fcmgt v13.2d, v8.2d, v4.2d
-	WORD $0x6e681c8d                     // bsl v13.16b, v4.16b, v8.16b
-
-	// The distance from the axis to edge 1.
-	WORD $0x4ee5d424                     // fsub v4.2d, v1.2d, v5.2d
-	WORD $0x4eecd60e                     // fsub v14.2d, v16.2d, v12.2d
-	FMOVQ 208(R2), F15                   // Capsule.Spills[2]
-	WORD $0x4ef2d5ef                     // fsub v15.2d, v15.2d, v18.2d
-	WORD $0x6e64dc31                     // fmul v17.2d, v1.2d, v4.2d
-	WORD $0x6e6ede14                     // fmul v20.2d, v16.2d, v14.2d
-	WORD $0x4e74d631                     // fadd v17.2d, v17.2d, v20.2d
-	WORD $0x6e64dc94                     // fmul v20.2d, v4.2d, v4.2d
-	WORD $0x6e6eddd5                     // fmul v21.2d, v14.2d, v14.2d
-	WORD $0x4e75d694                     // fadd v20.2d, v20.2d, v21.2d
-	WORD $0x6e74fe31                     // fdiv v17.2d, v17.2d, v20.2d
-	WORD $0x6ee2e634                     // fcmgt v20.2d, v17.2d, v2.2d
-	WORD $0x6e621e34                     // bsl v20.16b, v17.16b, v2.16b
-	WORD $0x6ef4e531                     // fcmgt v17.2d, v9.2d, v20.2d
-	WORD $0x6e691e91                     // bsl v17.16b, v20.16b, v9.16b
-	WORD $0x6e6fde31                     // fmul v17.2d, v17.2d, v15.2d
-	FMOVQ 208(R2), F20                   // Capsule.Spills[2]
-	WORD $0x4ef1d691                     // fsub v17.2d, v20.2d, v17.2d
-	WORD $0x6ee2e635                     // fcmgt v21.2d, v17.2d, v2.2d
-	WORD $0x6e621e35                     // bsl v21.16b, v17.16b, v2.16b
-	ADD $152, R2, R10                    // &Capsule.Length
-	VLD1R (R10), [V17.D2]                // Capsule.Length
-	WORD $0x6ef5e636                     // fcmgt v22.2d, v17.2d, v21.2d
-	WORD $0x6e711eb6                     // bsl v22.16b, v21.16b, v17.16b
-	WORD $0x4ef6d691                     // fsub v17.2d, v20.2d, v22.2d
-	WORD $0x6e64dc34                     // fmul v20.2d, v1.2d, v4.2d
-	WORD $0x6e6ede15                     // fmul v21.2d, v16.2d, v14.2d
-	WORD $0x4e75d694                     // fadd v20.2d, v20.2d, v21.2d
-	WORD $0x6e6fde35                     // fmul v21.2d, v17.2d, v15.2d
-	WORD $0x4e75d694                     // fadd v20.2d, v20.2d, v21.2d
-	WORD $0x6e64dc95                     // fmul v21.2d, v4.2d, v4.2d
-	WORD $0x6e6eddd6                     // fmul v22.2d, v14.2d, v14.2d
-	FMOVQ F18, 208(R2)                   // Capsule.Spills[2]
-	WORD $0x4e76d6b2                     // fadd v18.2d, v21.2d, v22.2d
-	WORD $0x6e6fddf5                     // fmul v21.2d, v15.2d, v15.2d
-	WORD $0x4e75d652                     // fadd v18.2d, v18.2d, v21.2d
-	WORD $0x6e72fe92                     // fdiv v18.2d, v20.2d, v18.2d
-	WORD $0x6ee2e654                     // fcmgt v20.2d, v18.2d, v2.2d
-	WORD $0x6e621e54                     // bsl v20.16b, v18.16b, v2.16b
-	WORD $0x6ef4e532                     // fcmgt v18.2d, v9.2d, v20.2d
-	WORD $0x6e691e92                     // bsl v18.16b, v20.16b, v9.16b
-	WORD $0x6e72dc84                     // fmul v4.2d, v4.2d, v18.2d
-	WORD $0x4ee4d421                     // fsub v1.2d, v1.2d, v4.2d
-	WORD $0x6e61dc21                     // fmul v1.2d, v1.2d, v1.2d
-	WORD $0x6e72ddc4                     // fmul v4.2d, v14.2d, v18.2d
-	WORD $0x4ee4d604                     // fsub v4.2d, v16.2d, v4.2d
-	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
-	WORD $0x4e64d421                     // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x6e72dde4                     // fmul v4.2d, v15.2d, v18.2d
-	WORD $0x4ee4d624                     // fsub v4.2d, v17.2d, v4.2d
-	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
-	WORD $0x4e64d421                     // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x6ee1e5a4                     // fcmgt v4.2d, v13.2d, v1.2d
-	WORD $0x6e6d1c24                     // bsl v4.16b, v1.16b, v13.16b
-
-	// The distance from the axis to edge 2.
+	// The way from edge 0 to the axis.
 	WORD $0x4ee0d4a0                     // fsub v0.2d, v5.2d, v0.2d
-	WORD $0x4ef3d581                     // fsub v1.2d, v12.2d, v19.2d
-	FMOVQ 208(R2), F13                   // Capsule.Spills[2]
-	FMOVQ 224(R2), F14                   // Capsule.Spills[3]
-	WORD $0x4eeed5ae                     // fsub v14.2d, v13.2d, v14.2d
-	WORD $0x6e60dcaf                     // fmul v15.2d, v5.2d, v0.2d
-	WORD $0x6e61dd90                     // fmul v16.2d, v12.2d, v1.2d
-	WORD $0x4e70d5ef                     // fadd v15.2d, v15.2d, v16.2d
-	WORD $0x6e60dc10                     // fmul v16.2d, v0.2d, v0.2d
-	WORD $0x6e61dc31                     // fmul v17.2d, v1.2d, v1.2d
-	WORD $0x4e71d610                     // fadd v16.2d, v16.2d, v17.2d
-	WORD $0x6e70fdef                     // fdiv v15.2d, v15.2d, v16.2d
-	WORD $0x6ee2e5f0                     // fcmgt v16.2d, v15.2d, v2.2d
-	WORD $0x6e621df0                     // bsl v16.16b, v15.16b, v2.16b
-	WORD $0x6ef0e52f                     // fcmgt v15.2d, v9.2d, v16.2d
-	WORD $0x6e691e0f                     // bsl v15.16b, v16.16b, v9.16b
-	WORD $0x6e6eddef                     // fmul v15.2d, v15.2d, v14.2d
-	WORD $0x4eefd5af                     // fsub v15.2d, v13.2d, v15.2d
-	WORD $0x6ee2e5f0                     // fcmgt v16.2d, v15.2d, v2.2d
-	WORD $0x6e621df0                     // bsl v16.16b, v15.16b, v2.16b
-	ADD $152, R2, R10                    // &Capsule.Length
-	VLD1R (R10), [V15.D2]                // Capsule.Length
-	WORD $0x6ef0e5f1                     // fcmgt v17.2d, v15.2d, v16.2d
-	WORD $0x6e6f1e11                     // bsl v17.16b, v16.16b, v15.16b
-	WORD $0x4ef1d5ad                     // fsub v13.2d, v13.2d, v17.2d
-	WORD $0x6e60dcaf                     // fmul v15.2d, v5.2d, v0.2d
-	WORD $0x6e61dd90                     // fmul v16.2d, v12.2d, v1.2d
-	WORD $0x4e70d5ef                     // fadd v15.2d, v15.2d, v16.2d
-	WORD $0x6e6eddb0                     // fmul v16.2d, v13.2d, v14.2d
-	WORD $0x4e70d5ef                     // fadd v15.2d, v15.2d, v16.2d
-	WORD $0x6e60dc10                     // fmul v16.2d, v0.2d, v0.2d
-	WORD $0x6e61dc31                     // fmul v17.2d, v1.2d, v1.2d
-	WORD $0x4e71d610                     // fadd v16.2d, v16.2d, v17.2d
-	WORD $0x6e6eddd1                     // fmul v17.2d, v14.2d, v14.2d
-	WORD $0x4e71d610                     // fadd v16.2d, v16.2d, v17.2d
-	WORD $0x6e70fdef                     // fdiv v15.2d, v15.2d, v16.2d
-	WORD $0x6ee2e5f0                     // fcmgt v16.2d, v15.2d, v2.2d
-	WORD $0x6e621df0                     // bsl v16.16b, v15.16b, v2.16b
-	WORD $0x6ef0e52f                     // fcmgt v15.2d, v9.2d, v16.2d
-	WORD $0x6e691e0f                     // bsl v15.16b, v16.16b, v9.16b
-	WORD $0x6e6fdc00                     // fmul v0.2d, v0.2d, v15.2d
-	WORD $0x4ee0d4a0                     // fsub v0.2d, v5.2d, v0.2d
-	WORD $0x6e60dc00                     // fmul v0.2d, v0.2d, v0.2d
-	WORD $0x6e6fdc21                     // fmul v1.2d, v1.2d, v15.2d
-	WORD $0x4ee1d581                     // fsub v1.2d, v12.2d, v1.2d
-	WORD $0x6e61dc21                     // fmul v1.2d, v1.2d, v1.2d
-	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x6e6fddc1                     // fmul v1.2d, v14.2d, v15.2d
-	WORD $0x4ee1d5a1                     // fsub v1.2d, v13.2d, v1.2d
-	WORD $0x6e61dc21                     // fmul v1.2d, v1.2d, v1.2d
-	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x6ee0e481                     // fcmgt v1.2d, v4.2d, v0.2d
-	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
-	FMOVQ 192(R2), F0                    // Capsule.Spills[1]
-	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-
-	// The point of the axis that is nearest to the plane, if it is over the face.
-	VLD1R (R2), [V4.D2]                  // Capsule.A[0]
-	FMOVQ 64(R8), F5                     // Leaf.X0
-	WORD $0x4ee5d48c                     // fsub v12.2d, v4.2d, v5.2d
 	ADD $8, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V13.D2]                // Capsule.A[1]
-	FMOVQ 256(R8), F14                   // Leaf.Y0
-	WORD $0x4eeed5ad                     // fsub v13.2d, v13.2d, v14.2d
+	VLD1R (R10), [V23.D2]                // Capsule.A[1]
+	WORD $0x4ef1d6f1                     // fsub v17.2d, v23.2d, v17.2d
 	ADD $16, R2, R10                     // &Capsule.A[2]
-	VLD1R (R10), [V15.D2]                // Capsule.A[2]
-	FMOVQ 448(R8), F16                   // Leaf.Z0
-	WORD $0x4ef0d5ef                     // fsub v15.2d, v15.2d, v16.2d
-	FMOVQ 640(R8), F17                   // Leaf.NormalX
-	WORD $0x6e6cde2c                     // fmul v12.2d, v17.2d, v12.2d
-	FMOVQ 704(R8), F18                   // Leaf.NormalY
-	WORD $0x6e6dde4d                     // fmul v13.2d, v18.2d, v13.2d
-	WORD $0x4e6dd58c                     // fadd v12.2d, v12.2d, v13.2d
-	FMOVQ 768(R8), F13                   // Leaf.NormalZ
-	WORD $0x6e6fddaf                     // fmul v15.2d, v13.2d, v15.2d
-	WORD $0x4e6fd58c                     // fadd v12.2d, v12.2d, v15.2d
-	ADD $24, R2, R10                     // &Capsule.Axis[0]
-	VLD1R (R10), [V15.D2]                // Capsule.Axis[0]
-	WORD $0x6e6fde33                     // fmul v19.2d, v17.2d, v15.2d
-	ADD $32, R2, R10                     // &Capsule.Axis[1]
-	VLD1R (R10), [V20.D2]                // Capsule.Axis[1]
-	WORD $0x6e74de54                     // fmul v20.2d, v18.2d, v20.2d
-	WORD $0x4e74d673                     // fadd v19.2d, v19.2d, v20.2d
-	ADD $40, R2, R10                     // &Capsule.Axis[2]
-	VLD1R (R10), [V20.D2]                // Capsule.Axis[2]
-	WORD $0x6e74ddb5                     // fmul v21.2d, v13.2d, v20.2d
-	WORD $0x4e75d673                     // fadd v19.2d, v19.2d, v21.2d
-	WORD $0x6e2a1d95                     // eor v21.16b, v12.16b, v10.16b
-	WORD $0x6e73feb5                     // fdiv v21.2d, v21.2d, v19.2d
-	WORD $0x6ee2e6b6                     // fcmgt v22.2d, v21.2d, v2.2d
-	WORD $0x6e621eb6                     // bsl v22.16b, v21.16b, v2.16b
-	WORD $0x6ef6e535                     // fcmgt v21.2d, v9.2d, v22.2d
-	WORD $0x6e691ed5                     // bsl v21.16b, v22.16b, v9.16b
-	WORD $0x6e73deb3                     // fmul v19.2d, v21.2d, v19.2d
-	WORD $0x4e73d58c                     // fadd v12.2d, v12.2d, v19.2d
-	WORD $0x6e71de33                     // fmul v19.2d, v17.2d, v17.2d
-	WORD $0x6e72de52                     // fmul v18.2d, v18.2d, v18.2d
-	WORD $0x4e72d672                     // fadd v18.2d, v19.2d, v18.2d
-	WORD $0x6e6dddad                     // fmul v13.2d, v13.2d, v13.2d
-	WORD $0x4e6dd64d                     // fadd v13.2d, v18.2d, v13.2d
-	WORD $0x6e6dfd8d                     // fdiv v13.2d, v12.2d, v13.2d
-	WORD $0x6e6ddd8c                     // fmul v12.2d, v12.2d, v13.2d
-	WORD $0x6e6ce400                     // fcmge v0.2d, v0.2d, v12.2d
-	WORD $0x6e75ddec                     // fmul v12.2d, v15.2d, v21.2d
-	ADD $32, R2, R10                     // &Capsule.Axis[1]
-	VLD1R (R10), [V13.D2]                // Capsule.Axis[1]
-	WORD $0x6e75ddad                     // fmul v13.2d, v13.2d, v21.2d
-	WORD $0x6e75de8f                     // fmul v15.2d, v20.2d, v21.2d
-	FMOVQ 128(R8), F18                   // Leaf.X1
-	WORD $0x4ee5d652                     // fsub v18.2d, v18.2d, v5.2d
-	FMOVQ 320(R8), F19                   // Leaf.Y1
-	WORD $0x4eeed673                     // fsub v19.2d, v19.2d, v14.2d
-	FMOVQ 512(R8), F20                   // Leaf.Z1
-	WORD $0x4ef0d694                     // fsub v20.2d, v20.2d, v16.2d
-	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
+	VLD1R (R10), [V23.D2]                // Capsule.A[2]
+	WORD $0x4ef3d6f3                     // fsub v19.2d, v23.2d, v19.2d
+	ADD $96, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V23.D2]                // Capsule.Z[0]
+	WORD $0x6e77dc17                     // fmul v23.2d, v0.2d, v23.2d
+	ADD $104, R2, R10                    // &Capsule.Z[1]
+	VLD1R (R10), [V24.D2]                // Capsule.Z[1]
+	WORD $0x6e78de38                     // fmul v24.2d, v17.2d, v24.2d
+	WORD $0x4e78d6f7                     // fadd v23.2d, v23.2d, v24.2d
+	ADD $112, R2, R10                    // &Capsule.Z[2]
+	VLD1R (R10), [V24.D2]                // Capsule.Z[2]
+	WORD $0x6e78de79                     // fmul v25.2d, v19.2d, v24.2d
+	WORD $0x4e79d6f7                     // fadd v23.2d, v23.2d, v25.2d
+	ADD $96, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V25.D2]                // Capsule.Z[0]
+	WORD $0x6e77df39                     // fmul v25.2d, v25.2d, v23.2d
+	ADD $104, R2, R10                    // &Capsule.Z[1]
+	VLD1R (R10), [V26.D2]                // Capsule.Z[1]
+	WORD $0x6e77df5a                     // fmul v26.2d, v26.2d, v23.2d
+	WORD $0x6e77df18                     // fmul v24.2d, v24.2d, v23.2d
+	WORD $0x4ef9d419                     // fsub v25.2d, v0.2d, v25.2d
+	WORD $0x4efad63a                     // fsub v26.2d, v17.2d, v26.2d
+	WORD $0x4ef8d678                     // fsub v24.2d, v19.2d, v24.2d
+	WORD $0x4ee1d4a1                     // fsub v1.2d, v5.2d, v1.2d
 	ADD $8, R2, R10                      // &Capsule.A[1]
 	VLD1R (R10), [V5.D2]                 // Capsule.A[1]
-	WORD $0x4eeed4a5                     // fsub v5.2d, v5.2d, v14.2d
+	WORD $0x4ef2d4a5                     // fsub v5.2d, v5.2d, v18.2d
 	ADD $16, R2, R10                     // &Capsule.A[2]
-	VLD1R (R10), [V14.D2]                // Capsule.A[2]
-	WORD $0x4ef0d5ce                     // fsub v14.2d, v14.2d, v16.2d
-	WORD $0x4e6cd484                     // fadd v4.2d, v4.2d, v12.2d
-	WORD $0x4e6dd4a5                     // fadd v5.2d, v5.2d, v13.2d
-	WORD $0x4e6fd5ce                     // fadd v14.2d, v14.2d, v15.2d
-	WORD $0x6e6ede70                     // fmul v16.2d, v19.2d, v14.2d
-	WORD $0x6e65de95                     // fmul v21.2d, v20.2d, v5.2d
-	WORD $0x4ef5d610                     // fsub v16.2d, v16.2d, v21.2d
-	WORD $0x6e70de30                     // fmul v16.2d, v17.2d, v16.2d
+	VLD1R (R10), [V18.D2]                // Capsule.A[2]
+	WORD $0x4ef5d652                     // fsub v18.2d, v18.2d, v21.2d
+	ADD $96, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V21.D2]                // Capsule.Z[0]
+	WORD $0x6e75dc35                     // fmul v21.2d, v1.2d, v21.2d
+	ADD $104, R2, R10                    // &Capsule.Z[1]
+	VLD1R (R10), [V27.D2]                // Capsule.Z[1]
+	WORD $0x6e7bdcbb                     // fmul v27.2d, v5.2d, v27.2d
+	FMOVQ F4, 688(R2)                    // Capsule.Spills[0]
+	WORD $0x4e7bd6a4                     // fadd v4.2d, v21.2d, v27.2d
+	ADD $112, R2, R10                    // &Capsule.Z[2]
+	VLD1R (R10), [V21.D2]                // Capsule.Z[2]
+	WORD $0x6e75de55                     // fmul v21.2d, v18.2d, v21.2d
+	WORD $0x4e75d484                     // fadd v4.2d, v4.2d, v21.2d
+	ADD $96, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V21.D2]                // Capsule.Z[0]
+	WORD $0x6e64deb5                     // fmul v21.2d, v21.2d, v4.2d
+	ADD $104, R2, R10                    // &Capsule.Z[1]
+	VLD1R (R10), [V27.D2]                // Capsule.Z[1]
+	WORD $0x6e64df7b                     // fmul v27.2d, v27.2d, v4.2d
+	FMOVQ F20, 704(R2)                   // Capsule.Spills[1]
+	ADD $112, R2, R10                    // &Capsule.Z[2]
+	VLD1R (R10), [V20.D2]                // Capsule.Z[2]
 	WORD $0x6e64de94                     // fmul v20.2d, v20.2d, v4.2d
-	WORD $0x6e6ede4e                     // fmul v14.2d, v18.2d, v14.2d
-	WORD $0x4eeed68e                     // fsub v14.2d, v20.2d, v14.2d
-	FMOVQ 704(R8), F20                   // Leaf.NormalY
-	WORD $0x6e6ede8e                     // fmul v14.2d, v20.2d, v14.2d
-	WORD $0x4e6ed60e                     // fadd v14.2d, v16.2d, v14.2d
-	WORD $0x6e65de45                     // fmul v5.2d, v18.2d, v5.2d
-	WORD $0x6e64de64                     // fmul v4.2d, v19.2d, v4.2d
-	WORD $0x4ee4d4a4                     // fsub v4.2d, v5.2d, v4.2d
+	FMOVQ F22, 720(R2)                   // Capsule.Spills[2]
+	WORD $0x4ef5d435                     // fsub v21.2d, v1.2d, v21.2d
+	WORD $0x4efbd4b6                     // fsub v22.2d, v5.2d, v27.2d
+	WORD $0x4ef4d654                     // fsub v20.2d, v18.2d, v20.2d
+	WORD $0x4ef5d73b                     // fsub v27.2d, v25.2d, v21.2d
+	FMOVQ F18, 736(R2)                   // Capsule.Spills[3]
+	WORD $0x4ef6d752                     // fsub v18.2d, v26.2d, v22.2d
+	FMOVQ F5, 752(R2)                    // Capsule.Spills[4]
+	WORD $0x4ef4d705                     // fsub v5.2d, v24.2d, v20.2d
+	FMOVQ F1, 768(R2)                    // Capsule.Spills[5]
+	WORD $0x6e7bdf21                     // fmul v1.2d, v25.2d, v27.2d
+	FMOVQ F25, 784(R2)                   // Capsule.Spills[6]
+	WORD $0x6e72df59                     // fmul v25.2d, v26.2d, v18.2d
+	FMOVQ F26, 800(R2)                   // Capsule.Spills[7]
+	WORD $0x4e79d421                     // fadd v1.2d, v1.2d, v25.2d
+	WORD $0x6e65df19                     // fmul v25.2d, v24.2d, v5.2d
+	WORD $0x4e79d421                     // fadd v1.2d, v1.2d, v25.2d
+	WORD $0x6e7bdf79                     // fmul v25.2d, v27.2d, v27.2d
+	WORD $0x6e72de52                     // fmul v18.2d, v18.2d, v18.2d
+	WORD $0x4e72d732                     // fadd v18.2d, v25.2d, v18.2d
+	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
+	WORD $0x4e65d645                     // fadd v5.2d, v18.2d, v5.2d
+	WORD $0x6e65fc21                     // fdiv v1.2d, v1.2d, v5.2d
+	WORD $0x6ee2e425                     // fcmgt v5.2d, v1.2d, v2.2d
+	WORD $0x6e621c25                     // bsl v5.16b, v1.16b, v2.16b
+	WORD $0x6ee5e4e1                     // fcmgt v1.2d, v7.2d, v5.2d
+	WORD $0x6e671ca1                     // bsl v1.16b, v5.16b, v7.16b
+	WORD $0x4ee4d6e5                     // fsub v5.2d, v23.2d, v4.2d
+	WORD $0x6e65dc21                     // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x4ef7d421                     // fsub v1.2d, v1.2d, v23.2d
+	WORD $0x6ee2e425                     // fcmgt v5.2d, v1.2d, v2.2d
+	WORD $0x6e621c25                     // bsl v5.16b, v1.16b, v2.16b
+	ADD $152, R2, R10                    // &Capsule.Length
+	VLD1R (R10), [V1.D2]                 // Capsule.Length
+	WORD $0x6ee5e432                     // fcmgt v18.2d, v1.2d, v5.2d
+	WORD $0x6e611cb2                     // bsl v18.16b, v5.16b, v1.16b
+	ADD $96, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V1.D2]                 // Capsule.Z[0]
+	WORD $0x6e72dc21                     // fmul v1.2d, v1.2d, v18.2d
+	ADD $104, R2, R10                    // &Capsule.Z[1]
+	VLD1R (R10), [V5.D2]                 // Capsule.Z[1]
+	WORD $0x6e72dca5                     // fmul v5.2d, v5.2d, v18.2d
+	ADD $112, R2, R10                    // &Capsule.Z[2]
+	VLD1R (R10), [V25.D2]                // Capsule.Z[2]
+	WORD $0x6e72df39                     // fmul v25.2d, v25.2d, v18.2d
+	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e65d621                     // fadd v1.2d, v17.2d, v5.2d
+	WORD $0x4e79d665                     // fadd v5.2d, v19.2d, v25.2d
+	FMOVQ 128(R8), F17                   // Leaf.X1
+	FMOVQ 64(R8), F19                    // Leaf.X0
+	WORD $0x4ef3d631                     // fsub v17.2d, v17.2d, v19.2d
+	FMOVQ 320(R8), F19                   // Leaf.Y1
+	FMOVQ 256(R8), F25                   // Leaf.Y0
+	WORD $0x4ef9d673                     // fsub v19.2d, v19.2d, v25.2d
+	FMOVQ 512(R8), F25                   // Leaf.Z1
+	FMOVQ 448(R8), F26                   // Leaf.Z0
+	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
+	WORD $0x6e71dc1a                     // fmul v26.2d, v0.2d, v17.2d
+	WORD $0x6e73dc3b                     // fmul v27.2d, v1.2d, v19.2d
+	FMOVQ F23, 816(R2)                   // Capsule.Spills[8]
+	WORD $0x4e7bd757                     // fadd v23.2d, v26.2d, v27.2d
+	WORD $0x6e79dcba                     // fmul v26.2d, v5.2d, v25.2d
+	WORD $0x4e7ad6f7                     // fadd v23.2d, v23.2d, v26.2d
+	WORD $0x6e71de3a                     // fmul v26.2d, v17.2d, v17.2d
+	WORD $0x6e73de7b                     // fmul v27.2d, v19.2d, v19.2d
+	FMOVQ F24, 832(R2)                   // Capsule.Spills[9]
+	WORD $0x4e7bd758                     // fadd v24.2d, v26.2d, v27.2d
+	WORD $0x6e79df3a                     // fmul v26.2d, v25.2d, v25.2d
+	WORD $0x4e7ad718                     // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x6e78fef7                     // fdiv v23.2d, v23.2d, v24.2d
+	WORD $0x6ee2e6f8                     // fcmgt v24.2d, v23.2d, v2.2d
+	WORD $0x6e621ef8                     // bsl v24.16b, v23.16b, v2.16b
+	WORD $0x6ef8e4fa                     // fcmgt v26.2d, v7.2d, v24.2d
+	WORD $0x6e671f1a                     // bsl v26.16b, v24.16b, v7.16b
+	WORD $0x6e7ade31                     // fmul v17.2d, v17.2d, v26.2d
+	WORD $0x6e7ade73                     // fmul v19.2d, v19.2d, v26.2d
+	WORD $0x6e7adf38                     // fmul v24.2d, v25.2d, v26.2d
+	WORD $0x4ef1d400                     // fsub v0.2d, v0.2d, v17.2d
+	WORD $0x4ef3d421                     // fsub v1.2d, v1.2d, v19.2d
+	WORD $0x4ef8d4a5                     // fsub v5.2d, v5.2d, v24.2d
+	WORD $0x6e60dc11                     // fmul v17.2d, v0.2d, v0.2d
+	WORD $0x6e61dc33                     // fmul v19.2d, v1.2d, v1.2d
+	WORD $0x4e73d631                     // fadd v17.2d, v17.2d, v19.2d
+	WORD $0x6e65dcb3                     // fmul v19.2d, v5.2d, v5.2d
+	WORD $0x4e73d631                     // fadd v17.2d, v17.2d, v19.2d
+	WORD $0x4e7ae6f3                     // fcmeq v19.2d, v23.2d, v26.2d
+	FMOVQ 720(R2), F23                   // Capsule.Spills[2]
+	WORD $0x4e371e73                     // and v19.16b, v19.16b, v23.16b
+	WORD $0x4ef3d631                     // fsub v17.2d, v17.2d, v19.2d
+
+	// The way from edge 1 to the axis.
+	VLD1R (R2), [V19.D2]                 // Capsule.A[0]
+	FMOVQ 192(R8), F23                   // Leaf.X2
+	WORD $0x4ef7d673                     // fsub v19.2d, v19.2d, v23.2d
+	ADD $8, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V23.D2]                // Capsule.A[1]
+	FMOVQ 384(R8), F24                   // Leaf.Y2
+	WORD $0x4ef8d6f7                     // fsub v23.2d, v23.2d, v24.2d
+	ADD $16, R2, R10                     // &Capsule.A[2]
+	VLD1R (R10), [V24.D2]                // Capsule.A[2]
+	FMOVQ 576(R8), F25                   // Leaf.Z2
+	WORD $0x4ef9d718                     // fsub v24.2d, v24.2d, v25.2d
+	ADD $96, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V25.D2]                // Capsule.Z[0]
+	WORD $0x6e79de79                     // fmul v25.2d, v19.2d, v25.2d
+	ADD $104, R2, R10                    // &Capsule.Z[1]
+	VLD1R (R10), [V26.D2]                // Capsule.Z[1]
+	WORD $0x6e7adefa                     // fmul v26.2d, v23.2d, v26.2d
+	WORD $0x4e7ad739                     // fadd v25.2d, v25.2d, v26.2d
+	ADD $112, R2, R10                    // &Capsule.Z[2]
+	VLD1R (R10), [V26.D2]                // Capsule.Z[2]
+	WORD $0x6e7adf1a                     // fmul v26.2d, v24.2d, v26.2d
+	WORD $0x4e7ad739                     // fadd v25.2d, v25.2d, v26.2d
+	ADD $96, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V26.D2]                // Capsule.Z[0]
+	WORD $0x6e79df5a                     // fmul v26.2d, v26.2d, v25.2d
+	ADD $104, R2, R10                    // &Capsule.Z[1]
+	VLD1R (R10), [V27.D2]                // Capsule.Z[1]
+	WORD $0x6e79df7b                     // fmul v27.2d, v27.2d, v25.2d
+	FMOVQ F18, 848(R2)                   // Capsule.Spills[10]
+	ADD $112, R2, R10                    // &Capsule.Z[2]
+	VLD1R (R10), [V18.D2]                // Capsule.Z[2]
+	WORD $0x6e79de52                     // fmul v18.2d, v18.2d, v25.2d
+	FMOVQ F5, 864(R2)                    // Capsule.Spills[11]
+	WORD $0x4efad665                     // fsub v5.2d, v19.2d, v26.2d
+	WORD $0x4efbd6fa                     // fsub v26.2d, v23.2d, v27.2d
+	WORD $0x4ef2d712                     // fsub v18.2d, v24.2d, v18.2d
+	WORD $0x4ee5d6bb                     // fsub v27.2d, v21.2d, v5.2d
+	FMOVQ F24, 880(R2)                   // Capsule.Spills[12]
+	WORD $0x4efad6d8                     // fsub v24.2d, v22.2d, v26.2d
+	FMOVQ F23, 896(R2)                   // Capsule.Spills[13]
+	WORD $0x4ef2d697                     // fsub v23.2d, v20.2d, v18.2d
+	FMOVQ F19, 912(R2)                   // Capsule.Spills[14]
+	WORD $0x6e7bdeb3                     // fmul v19.2d, v21.2d, v27.2d
+	WORD $0x6e78ded5                     // fmul v21.2d, v22.2d, v24.2d
+	WORD $0x4e75d673                     // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x6e77de94                     // fmul v20.2d, v20.2d, v23.2d
+	WORD $0x4e74d673                     // fadd v19.2d, v19.2d, v20.2d
+	WORD $0x6e7bdf74                     // fmul v20.2d, v27.2d, v27.2d
+	WORD $0x6e78df15                     // fmul v21.2d, v24.2d, v24.2d
+	WORD $0x4e75d694                     // fadd v20.2d, v20.2d, v21.2d
+	WORD $0x6e77def5                     // fmul v21.2d, v23.2d, v23.2d
+	WORD $0x4e75d694                     // fadd v20.2d, v20.2d, v21.2d
+	WORD $0x6e74fe73                     // fdiv v19.2d, v19.2d, v20.2d
+	WORD $0x6ee2e674                     // fcmgt v20.2d, v19.2d, v2.2d
+	WORD $0x6e621e74                     // bsl v20.16b, v19.16b, v2.16b
+	WORD $0x6ef4e4f3                     // fcmgt v19.2d, v7.2d, v20.2d
+	WORD $0x6e671e93                     // bsl v19.16b, v20.16b, v7.16b
+	WORD $0x4ef9d494                     // fsub v20.2d, v4.2d, v25.2d
+	WORD $0x6e74de73                     // fmul v19.2d, v19.2d, v20.2d
+	WORD $0x4ee4d664                     // fsub v4.2d, v19.2d, v4.2d
+	WORD $0x6ee2e493                     // fcmgt v19.2d, v4.2d, v2.2d
+	WORD $0x6e621c93                     // bsl v19.16b, v4.16b, v2.16b
+	ADD $152, R2, R10                    // &Capsule.Length
+	VLD1R (R10), [V4.D2]                 // Capsule.Length
+	WORD $0x6ef3e494                     // fcmgt v20.2d, v4.2d, v19.2d
+	WORD $0x6e641e74                     // bsl v20.16b, v19.16b, v4.16b
+	ADD $96, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V4.D2]                 // Capsule.Z[0]
+	WORD $0x6e74dc84                     // fmul v4.2d, v4.2d, v20.2d
+	ADD $104, R2, R10                    // &Capsule.Z[1]
+	VLD1R (R10), [V19.D2]                // Capsule.Z[1]
+	WORD $0x6e74de73                     // fmul v19.2d, v19.2d, v20.2d
+	ADD $112, R2, R10                    // &Capsule.Z[2]
+	VLD1R (R10), [V21.D2]                // Capsule.Z[2]
+	WORD $0x6e74deb5                     // fmul v21.2d, v21.2d, v20.2d
+	FMOVQ 768(R2), F22                   // Capsule.Spills[5]
+	WORD $0x4e64d6c4                     // fadd v4.2d, v22.2d, v4.2d
+	FMOVQ 752(R2), F22                   // Capsule.Spills[4]
+	WORD $0x4e73d6d3                     // fadd v19.2d, v22.2d, v19.2d
+	FMOVQ 736(R2), F22                   // Capsule.Spills[3]
+	WORD $0x4e75d6d5                     // fadd v21.2d, v22.2d, v21.2d
+	FMOVQ 192(R8), F22                   // Leaf.X2
+	FMOVQ 128(R8), F23                   // Leaf.X1
+	WORD $0x4ef7d6d6                     // fsub v22.2d, v22.2d, v23.2d
+	FMOVQ 384(R8), F23                   // Leaf.Y2
+	FMOVQ 320(R8), F24                   // Leaf.Y1
+	WORD $0x4ef8d6f7                     // fsub v23.2d, v23.2d, v24.2d
+	FMOVQ 576(R8), F24                   // Leaf.Z2
+	FMOVQ 512(R8), F27                   // Leaf.Z1
+	WORD $0x4efbd718                     // fsub v24.2d, v24.2d, v27.2d
+	WORD $0x6e76dc9b                     // fmul v27.2d, v4.2d, v22.2d
+	FMOVQ F25, 736(R2)                   // Capsule.Spills[3]
+	WORD $0x6e77de79                     // fmul v25.2d, v19.2d, v23.2d
+	FMOVQ F18, 752(R2)                   // Capsule.Spills[4]
+	WORD $0x4e79d772                     // fadd v18.2d, v27.2d, v25.2d
+	WORD $0x6e78deb9                     // fmul v25.2d, v21.2d, v24.2d
+	WORD $0x4e79d652                     // fadd v18.2d, v18.2d, v25.2d
+	WORD $0x6e76ded9                     // fmul v25.2d, v22.2d, v22.2d
+	WORD $0x6e77defb                     // fmul v27.2d, v23.2d, v23.2d
+	FMOVQ F26, 768(R2)                   // Capsule.Spills[5]
+	WORD $0x4e7bd739                     // fadd v25.2d, v25.2d, v27.2d
+	WORD $0x6e78df1a                     // fmul v26.2d, v24.2d, v24.2d
+	WORD $0x4e7ad739                     // fadd v25.2d, v25.2d, v26.2d
+	WORD $0x6e79fe52                     // fdiv v18.2d, v18.2d, v25.2d
+	WORD $0x6ee2e659                     // fcmgt v25.2d, v18.2d, v2.2d
+	WORD $0x6e621e59                     // bsl v25.16b, v18.16b, v2.16b
+	WORD $0x6ef9e4fa                     // fcmgt v26.2d, v7.2d, v25.2d
+	WORD $0x6e671f3a                     // bsl v26.16b, v25.16b, v7.16b
+	WORD $0x6e7aded6                     // fmul v22.2d, v22.2d, v26.2d
+	WORD $0x6e7adef7                     // fmul v23.2d, v23.2d, v26.2d
+	WORD $0x6e7adf18                     // fmul v24.2d, v24.2d, v26.2d
+	WORD $0x4ef6d484                     // fsub v4.2d, v4.2d, v22.2d
+	WORD $0x4ef7d673                     // fsub v19.2d, v19.2d, v23.2d
+	WORD $0x4ef8d6b5                     // fsub v21.2d, v21.2d, v24.2d
+	WORD $0x6e64dc96                     // fmul v22.2d, v4.2d, v4.2d
+	WORD $0x6e73de77                     // fmul v23.2d, v19.2d, v19.2d
+	WORD $0x4e77d6d6                     // fadd v22.2d, v22.2d, v23.2d
+	WORD $0x6e75deb7                     // fmul v23.2d, v21.2d, v21.2d
+	WORD $0x4e77d6d6                     // fadd v22.2d, v22.2d, v23.2d
+	WORD $0x4e7ae652                     // fcmeq v18.2d, v18.2d, v26.2d
+	FMOVQ 720(R2), F23                   // Capsule.Spills[2]
+	WORD $0x4e371e52                     // and v18.16b, v18.16b, v23.16b
+	WORD $0x4ef2d6d2                     // fsub v18.2d, v22.2d, v18.2d
+	WORD $0x6ef2e636                     // fcmgt v22.2d, v17.2d, v18.2d
+	WORD $0x6ef2e637                     // fcmgt v23.2d, v17.2d, v18.2d
+	WORD $0x6e711e57                     // bsl v23.16b, v18.16b, v17.16b
+	WORD $0x4ee0aad1                     // cmlt v17.2d, v22.2d, #0
+	WORD $0x6e601c91                     // bsl v17.16b, v4.16b, v0.16b
+	WORD $0x4ee0aac0                     // cmlt v0.2d, v22.2d, #0
+	WORD $0x6e611e60                     // bsl v0.16b, v19.16b, v1.16b
+	WORD $0x4ee0aac1                     // cmlt v1.2d, v22.2d, #0
+	FMOVQ 864(R2), F4                    // Capsule.Spills[11]
+	WORD $0x6e641ea1                     // bsl v1.16b, v21.16b, v4.16b
+	WORD $0x4ee0aac4                     // cmlt v4.2d, v22.2d, #0
+	FMOVQ 848(R2), F18                   // Capsule.Spills[10]
+	WORD $0x6e721e84                     // bsl v4.16b, v20.16b, v18.16b
+
+	// The way from edge 2 to the axis.
+	FMOVQ 784(R2), F18                   // Capsule.Spills[6]
+	WORD $0x4ef2d4b2                     // fsub v18.2d, v5.2d, v18.2d
+	FMOVQ 768(R2), F19                   // Capsule.Spills[5]
+	FMOVQ 800(R2), F20                   // Capsule.Spills[7]
+	WORD $0x4ef4d674                     // fsub v20.2d, v19.2d, v20.2d
+	FMOVQ 752(R2), F21                   // Capsule.Spills[4]
+	FMOVQ 832(R2), F22                   // Capsule.Spills[9]
+	WORD $0x4ef6d6b6                     // fsub v22.2d, v21.2d, v22.2d
+	WORD $0x6e72dca5                     // fmul v5.2d, v5.2d, v18.2d
+	WORD $0x6e74de73                     // fmul v19.2d, v19.2d, v20.2d
+	WORD $0x4e73d4a5                     // fadd v5.2d, v5.2d, v19.2d
+	WORD $0x6e76deb3                     // fmul v19.2d, v21.2d, v22.2d
+	WORD $0x4e73d4a5                     // fadd v5.2d, v5.2d, v19.2d
+	WORD $0x6e72de52                     // fmul v18.2d, v18.2d, v18.2d
+	WORD $0x6e74de93                     // fmul v19.2d, v20.2d, v20.2d
+	WORD $0x4e73d652                     // fadd v18.2d, v18.2d, v19.2d
+	WORD $0x6e76ded3                     // fmul v19.2d, v22.2d, v22.2d
+	WORD $0x4e73d652                     // fadd v18.2d, v18.2d, v19.2d
+	WORD $0x6e72fca5                     // fdiv v5.2d, v5.2d, v18.2d
+	WORD $0x6ee2e4b2                     // fcmgt v18.2d, v5.2d, v2.2d
+	WORD $0x6e621cb2                     // bsl v18.16b, v5.16b, v2.16b
+	WORD $0x6ef2e4e5                     // fcmgt v5.2d, v7.2d, v18.2d
+	WORD $0x6e671e45                     // bsl v5.16b, v18.16b, v7.16b
+	FMOVQ 736(R2), F18                   // Capsule.Spills[3]
+	FMOVQ 816(R2), F19                   // Capsule.Spills[8]
+	WORD $0x4ef3d653                     // fsub v19.2d, v18.2d, v19.2d
+	WORD $0x6e73dca5                     // fmul v5.2d, v5.2d, v19.2d
+	WORD $0x4ef2d4a5                     // fsub v5.2d, v5.2d, v18.2d
+	WORD $0x6ee2e4b2                     // fcmgt v18.2d, v5.2d, v2.2d
+	WORD $0x6e621cb2                     // bsl v18.16b, v5.16b, v2.16b
+	ADD $152, R2, R10                    // &Capsule.Length
+	VLD1R (R10), [V5.D2]                 // Capsule.Length
+	WORD $0x6ef2e4b3                     // fcmgt v19.2d, v5.2d, v18.2d
+	WORD $0x6e651e53                     // bsl v19.16b, v18.16b, v5.16b
+	ADD $96, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V5.D2]                 // Capsule.Z[0]
+	WORD $0x6e73dca5                     // fmul v5.2d, v5.2d, v19.2d
+	ADD $104, R2, R10                    // &Capsule.Z[1]
+	VLD1R (R10), [V18.D2]                // Capsule.Z[1]
+	WORD $0x6e73de52                     // fmul v18.2d, v18.2d, v19.2d
+	ADD $112, R2, R10                    // &Capsule.Z[2]
+	VLD1R (R10), [V20.D2]                // Capsule.Z[2]
+	WORD $0x6e73de94                     // fmul v20.2d, v20.2d, v19.2d
+	FMOVQ 912(R2), F21                   // Capsule.Spills[14]
+	WORD $0x4e65d6a5                     // fadd v5.2d, v21.2d, v5.2d
+	FMOVQ 896(R2), F21                   // Capsule.Spills[13]
+	WORD $0x4e72d6b2                     // fadd v18.2d, v21.2d, v18.2d
+	FMOVQ 880(R2), F21                   // Capsule.Spills[12]
+	WORD $0x4e74d6b4                     // fadd v20.2d, v21.2d, v20.2d
+	FMOVQ 64(R8), F21                    // Leaf.X0
+	FMOVQ 192(R8), F22                   // Leaf.X2
+	WORD $0x4ef6d6b5                     // fsub v21.2d, v21.2d, v22.2d
+	FMOVQ 256(R8), F22                   // Leaf.Y0
+	FMOVQ 384(R8), F24                   // Leaf.Y2
+	WORD $0x4ef8d6d6                     // fsub v22.2d, v22.2d, v24.2d
+	FMOVQ 448(R8), F24                   // Leaf.Z0
+	FMOVQ 576(R8), F25                   // Leaf.Z2
+	WORD $0x4ef9d718                     // fsub v24.2d, v24.2d, v25.2d
+	WORD $0x6e75dcb9                     // fmul v25.2d, v5.2d, v21.2d
+	WORD $0x6e76de5a                     // fmul v26.2d, v18.2d, v22.2d
+	WORD $0x4e7ad739                     // fadd v25.2d, v25.2d, v26.2d
+	WORD $0x6e78de9a                     // fmul v26.2d, v20.2d, v24.2d
+	WORD $0x4e7ad739                     // fadd v25.2d, v25.2d, v26.2d
+	WORD $0x6e75deba                     // fmul v26.2d, v21.2d, v21.2d
+	WORD $0x6e76dedb                     // fmul v27.2d, v22.2d, v22.2d
+	FMOVQ F4, 736(R2)                    // Capsule.Spills[3]
+	WORD $0x4e7bd744                     // fadd v4.2d, v26.2d, v27.2d
+	WORD $0x6e78df1a                     // fmul v26.2d, v24.2d, v24.2d
+	WORD $0x4e7ad484                     // fadd v4.2d, v4.2d, v26.2d
+	WORD $0x6e64ff24                     // fdiv v4.2d, v25.2d, v4.2d
+	WORD $0x6ee2e499                     // fcmgt v25.2d, v4.2d, v2.2d
+	WORD $0x6e621c99                     // bsl v25.16b, v4.16b, v2.16b
+	WORD $0x6ef9e4fa                     // fcmgt v26.2d, v7.2d, v25.2d
+	WORD $0x6e671f3a                     // bsl v26.16b, v25.16b, v7.16b
+	WORD $0x6e7adeb5                     // fmul v21.2d, v21.2d, v26.2d
+	WORD $0x6e7aded6                     // fmul v22.2d, v22.2d, v26.2d
+	WORD $0x6e7adf18                     // fmul v24.2d, v24.2d, v26.2d
+	WORD $0x4ef5d4a5                     // fsub v5.2d, v5.2d, v21.2d
+	WORD $0x4ef6d652                     // fsub v18.2d, v18.2d, v22.2d
+	WORD $0x4ef8d694                     // fsub v20.2d, v20.2d, v24.2d
+	WORD $0x6e65dcb5                     // fmul v21.2d, v5.2d, v5.2d
+	WORD $0x6e72de56                     // fmul v22.2d, v18.2d, v18.2d
+	WORD $0x4e76d6b5                     // fadd v21.2d, v21.2d, v22.2d
+	WORD $0x6e74de96                     // fmul v22.2d, v20.2d, v20.2d
+	WORD $0x4e76d6b5                     // fadd v21.2d, v21.2d, v22.2d
+	WORD $0x4e7ae484                     // fcmeq v4.2d, v4.2d, v26.2d
+	FMOVQ 720(R2), F22                   // Capsule.Spills[2]
+	WORD $0x4e361c84                     // and v4.16b, v4.16b, v22.16b
+	WORD $0x4ee4d6a4                     // fsub v4.2d, v21.2d, v4.2d
+	WORD $0x6ee4e6e4                     // fcmgt v4.2d, v23.2d, v4.2d
+	WORD $0x4ee0a895                     // cmlt v21.2d, v4.2d, #0
+	WORD $0x6e711cb5                     // bsl v21.16b, v5.16b, v17.16b
+	WORD $0x4ee0a885                     // cmlt v5.2d, v4.2d, #0
+	WORD $0x6e601e45                     // bsl v5.16b, v18.16b, v0.16b
+	WORD $0x4ee0a880                     // cmlt v0.2d, v4.2d, #0
+	WORD $0x6e611e80                     // bsl v0.16b, v20.16b, v1.16b
+	WORD $0x4ee0a881                     // cmlt v1.2d, v4.2d, #0
+	FMOVQ 736(R2), F4                    // Capsule.Spills[3]
+	WORD $0x6e641e61                     // bsl v1.16b, v19.16b, v4.16b
+	WORD $0x6e75dea4                     // fmul v4.2d, v21.2d, v21.2d
+	WORD $0x6e65dcb1                     // fmul v17.2d, v5.2d, v5.2d
+	WORD $0x4e71d484                     // fadd v4.2d, v4.2d, v17.2d
+	WORD $0x6e60dc11                     // fmul v17.2d, v0.2d, v0.2d
+	WORD $0x4e71d484                     // fadd v4.2d, v4.2d, v17.2d
+	WORD $0x6ee1f884                     // fsqrt v4.2d, v4.2d
+
+	// The point of the axis that is nearest to the plane, and whether it is over the face.
+	FMOVQ 640(R8), F17                   // Leaf.NormalX
+	WORD $0x6e71de32                     // fmul v18.2d, v17.2d, v17.2d
+	FMOVQ 704(R8), F19                   // Leaf.NormalY
+	WORD $0x6e73de74                     // fmul v20.2d, v19.2d, v19.2d
+	WORD $0x4e74d652                     // fadd v18.2d, v18.2d, v20.2d
+	FMOVQ 768(R8), F20                   // Leaf.NormalZ
+	WORD $0x6e74de96                     // fmul v22.2d, v20.2d, v20.2d
+	WORD $0x4e76d652                     // fadd v18.2d, v18.2d, v22.2d
+	WORD $0x6ee1fa52                     // fsqrt v18.2d, v18.2d
+	WORD $0x6e72fe31                     // fdiv v17.2d, v17.2d, v18.2d
+	WORD $0x6e72fe73                     // fdiv v19.2d, v19.2d, v18.2d
+	WORD $0x6e72fe92                     // fdiv v18.2d, v20.2d, v18.2d
+	VLD1R (R2), [V20.D2]                 // Capsule.A[0]
+	FMOVQ 64(R8), F22                    // Leaf.X0
+	WORD $0x4ef6d694                     // fsub v20.2d, v20.2d, v22.2d
+	ADD $8, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V22.D2]                // Capsule.A[1]
+	FMOVQ 256(R8), F23                   // Leaf.Y0
+	WORD $0x4ef7d6d6                     // fsub v22.2d, v22.2d, v23.2d
+	ADD $16, R2, R10                     // &Capsule.A[2]
+	VLD1R (R10), [V23.D2]                // Capsule.A[2]
+	FMOVQ 448(R8), F24                   // Leaf.Z0
+	WORD $0x4ef8d6f7                     // fsub v23.2d, v23.2d, v24.2d
+	WORD $0x6e74de34                     // fmul v20.2d, v17.2d, v20.2d
+	WORD $0x6e76de76                     // fmul v22.2d, v19.2d, v22.2d
+	WORD $0x4e76d694                     // fadd v20.2d, v20.2d, v22.2d
+	WORD $0x6e77de56                     // fmul v22.2d, v18.2d, v23.2d
+	WORD $0x4e76d694                     // fadd v20.2d, v20.2d, v22.2d
+	ADD $96, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V22.D2]                // Capsule.Z[0]
+	WORD $0x6e76de37                     // fmul v23.2d, v17.2d, v22.2d
+	ADD $104, R2, R10                    // &Capsule.Z[1]
+	VLD1R (R10), [V24.D2]                // Capsule.Z[1]
+	WORD $0x6e78de78                     // fmul v24.2d, v19.2d, v24.2d
+	WORD $0x4e78d6f7                     // fadd v23.2d, v23.2d, v24.2d
+	ADD $112, R2, R10                    // &Capsule.Z[2]
+	VLD1R (R10), [V24.D2]                // Capsule.Z[2]
+	WORD $0x6e78de59                     // fmul v25.2d, v18.2d, v24.2d
+	WORD $0x4e79d6f7                     // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x6e281e99                     // eor v25.16b, v20.16b, v8.16b
+	WORD $0x4e62d6fa                     // fadd v26.2d, v23.2d, v2.2d
+	WORD $0x6e7aff39                     // fdiv v25.2d, v25.2d, v26.2d
+	WORD $0x6ee2e73a                     // fcmgt v26.2d, v25.2d, v2.2d
+	WORD $0x6e621f3a                     // bsl v26.16b, v25.16b, v2.16b
+	ADD $152, R2, R10                    // &Capsule.Length
+	VLD1R (R10), [V25.D2]                // Capsule.Length
+	WORD $0x6efae73b                     // fcmgt v27.2d, v25.2d, v26.2d
+	WORD $0x6e791f5b                     // bsl v27.16b, v26.16b, v25.16b
+	WORD $0x6e77df77                     // fmul v23.2d, v27.2d, v23.2d
+	WORD $0x4e77d694                     // fadd v20.2d, v20.2d, v23.2d
+	WORD $0x6e7bded6                     // fmul v22.2d, v22.2d, v27.2d
+	ADD $104, R2, R10                    // &Capsule.Z[1]
+	VLD1R (R10), [V23.D2]                // Capsule.Z[1]
+	WORD $0x6e7bdef7                     // fmul v23.2d, v23.2d, v27.2d
+	WORD $0x6e7bdf18                     // fmul v24.2d, v24.2d, v27.2d
+	FMOVQ 128(R8), F25                   // Leaf.X1
+	FMOVQ 64(R8), F26                    // Leaf.X0
+	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
+	FMOVQ 320(R8), F26                   // Leaf.Y1
+	FMOVQ 256(R8), F28                   // Leaf.Y0
+	WORD $0x4efcd75a                     // fsub v26.2d, v26.2d, v28.2d
+	FMOVQ F0, 720(R2)                    // Capsule.Spills[2]
+	FMOVQ 512(R8), F0                    // Leaf.Z1
+	FMOVQ 448(R8), F28                   // Leaf.Z0
+	WORD $0x4efcd400                     // fsub v0.2d, v0.2d, v28.2d
+	FMOVQ F18, 736(R2)                   // Capsule.Spills[3]
+	VLD1R (R2), [V18.D2]                 // Capsule.A[0]
+	FMOVQ 64(R8), F28                    // Leaf.X0
+	WORD $0x4efcd652                     // fsub v18.2d, v18.2d, v28.2d
+	FMOVQ F5, 752(R2)                    // Capsule.Spills[4]
+	ADD $8, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V5.D2]                 // Capsule.A[1]
+	FMOVQ 256(R8), F28                   // Leaf.Y0
+	WORD $0x4efcd4a5                     // fsub v5.2d, v5.2d, v28.2d
+	FMOVQ F19, 768(R2)                   // Capsule.Spills[5]
+	ADD $16, R2, R10                     // &Capsule.A[2]
+	VLD1R (R10), [V19.D2]                // Capsule.A[2]
+	FMOVQ 448(R8), F28                   // Leaf.Z0
+	WORD $0x4efcd673                     // fsub v19.2d, v19.2d, v28.2d
+	FMOVQ F21, 784(R2)                   // Capsule.Spills[6]
+	WORD $0x4e76d652                     // fadd v18.2d, v18.2d, v22.2d
+	WORD $0x4e77d4a5                     // fadd v5.2d, v5.2d, v23.2d
+	WORD $0x4e78d673                     // fadd v19.2d, v19.2d, v24.2d
+	WORD $0x6e73df55                     // fmul v21.2d, v26.2d, v19.2d
+	FMOVQ F17, 800(R2)                   // Capsule.Spills[7]
+	WORD $0x6e65dc11                     // fmul v17.2d, v0.2d, v5.2d
+	FMOVQ F1, 816(R2)                    // Capsule.Spills[8]
+	WORD $0x4ef1d6a1                     // fsub v1.2d, v21.2d, v17.2d
+	FMOVQ 640(R8), F17                   // Leaf.NormalX
+	WORD $0x6e61de21                     // fmul v1.2d, v17.2d, v1.2d
+	WORD $0x6e72dc00                     // fmul v0.2d, v0.2d, v18.2d
+	WORD $0x6e73df31                     // fmul v17.2d, v25.2d, v19.2d
+	WORD $0x4ef1d400                     // fsub v0.2d, v0.2d, v17.2d
+	FMOVQ 704(R8), F17                   // Leaf.NormalY
+	WORD $0x6e60de20                     // fmul v0.2d, v17.2d, v0.2d
+	WORD $0x4e60d420                     // fadd v0.2d, v1.2d, v0.2d
+	WORD $0x6e65df21                     // fmul v1.2d, v25.2d, v5.2d
+	WORD $0x6e72df45                     // fmul v5.2d, v26.2d, v18.2d
+	WORD $0x4ee5d421                     // fsub v1.2d, v1.2d, v5.2d
 	FMOVQ 768(R8), F5                    // Leaf.NormalZ
-	WORD $0x6e64dca4                     // fmul v4.2d, v5.2d, v4.2d
-	WORD $0x4e64d5c4                     // fadd v4.2d, v14.2d, v4.2d
-	WORD $0x6ee2e484                     // fcmgt v4.2d, v4.2d, v2.2d
-	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
-	FMOVQ 192(R8), F4                    // Leaf.X2
+	WORD $0x6e61dca1                     // fmul v1.2d, v5.2d, v1.2d
+	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
+	FMOVQ 192(R8), F1                    // Leaf.X2
 	FMOVQ 128(R8), F5                    // Leaf.X1
-	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
-	FMOVQ 384(R8), F14                   // Leaf.Y2
-	FMOVQ 320(R8), F16                   // Leaf.Y1
-	WORD $0x4ef0d5ce                     // fsub v14.2d, v14.2d, v16.2d
+	WORD $0x4ee5d421                     // fsub v1.2d, v1.2d, v5.2d
+	FMOVQ 384(R8), F17                   // Leaf.Y2
+	FMOVQ 320(R8), F18                   // Leaf.Y1
+	WORD $0x4ef2d631                     // fsub v17.2d, v17.2d, v18.2d
 	FMOVQ 576(R8), F18                   // Leaf.Z2
 	FMOVQ 512(R8), F19                   // Leaf.Z1
 	WORD $0x4ef3d652                     // fsub v18.2d, v18.2d, v19.2d
@@ -20731,80 +23382,240 @@ vector3:
 	WORD $0x4ee5d665                     // fsub v5.2d, v19.2d, v5.2d
 	ADD $8, R2, R10                      // &Capsule.A[1]
 	VLD1R (R10), [V19.D2]                // Capsule.A[1]
-	WORD $0x4ef0d670                     // fsub v16.2d, v19.2d, v16.2d
+	FMOVQ 320(R8), F21                   // Leaf.Y1
+	WORD $0x4ef5d673                     // fsub v19.2d, v19.2d, v21.2d
 	ADD $16, R2, R10                     // &Capsule.A[2]
-	VLD1R (R10), [V19.D2]                // Capsule.A[2]
-	FMOVQ 512(R8), F20                   // Leaf.Z1
-	WORD $0x4ef4d673                     // fsub v19.2d, v19.2d, v20.2d
-	WORD $0x4e6cd4a5                     // fadd v5.2d, v5.2d, v12.2d
-	WORD $0x4e6dd610                     // fadd v16.2d, v16.2d, v13.2d
-	WORD $0x4e6fd673                     // fadd v19.2d, v19.2d, v15.2d
-	WORD $0x6e73ddd4                     // fmul v20.2d, v14.2d, v19.2d
-	WORD $0x6e70de55                     // fmul v21.2d, v18.2d, v16.2d
-	WORD $0x4ef5d694                     // fsub v20.2d, v20.2d, v21.2d
-	WORD $0x6e74de34                     // fmul v20.2d, v17.2d, v20.2d
+	VLD1R (R10), [V21.D2]                // Capsule.A[2]
+	FMOVQ 512(R8), F25                   // Leaf.Z1
+	WORD $0x4ef9d6b5                     // fsub v21.2d, v21.2d, v25.2d
+	WORD $0x4e76d4a5                     // fadd v5.2d, v5.2d, v22.2d
+	WORD $0x4e77d673                     // fadd v19.2d, v19.2d, v23.2d
+	WORD $0x4e78d6b5                     // fadd v21.2d, v21.2d, v24.2d
+	WORD $0x6e75de39                     // fmul v25.2d, v17.2d, v21.2d
+	WORD $0x6e73de5a                     // fmul v26.2d, v18.2d, v19.2d
+	FMOVQ F27, 832(R2)                   // Capsule.Spills[9]
+	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
+	FMOVQ 640(R8), F26                   // Leaf.NormalX
+	WORD $0x6e79df59                     // fmul v25.2d, v26.2d, v25.2d
 	WORD $0x6e65de52                     // fmul v18.2d, v18.2d, v5.2d
-	WORD $0x6e73dc93                     // fmul v19.2d, v4.2d, v19.2d
-	WORD $0x4ef3d652                     // fsub v18.2d, v18.2d, v19.2d
-	FMOVQ 704(R8), F19                   // Leaf.NormalY
-	WORD $0x6e72de72                     // fmul v18.2d, v19.2d, v18.2d
-	WORD $0x4e72d692                     // fadd v18.2d, v20.2d, v18.2d
-	WORD $0x6e70dc84                     // fmul v4.2d, v4.2d, v16.2d
-	WORD $0x6e65ddc5                     // fmul v5.2d, v14.2d, v5.2d
-	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
+	WORD $0x6e75dc35                     // fmul v21.2d, v1.2d, v21.2d
+	WORD $0x4ef5d652                     // fsub v18.2d, v18.2d, v21.2d
+	FMOVQ 704(R8), F21                   // Leaf.NormalY
+	WORD $0x6e72deb2                     // fmul v18.2d, v21.2d, v18.2d
+	WORD $0x4e72d732                     // fadd v18.2d, v25.2d, v18.2d
+	WORD $0x6e73dc21                     // fmul v1.2d, v1.2d, v19.2d
+	WORD $0x6e65de25                     // fmul v5.2d, v17.2d, v5.2d
+	WORD $0x4ee5d421                     // fsub v1.2d, v1.2d, v5.2d
 	FMOVQ 768(R8), F5                    // Leaf.NormalZ
-	WORD $0x6e64dca4                     // fmul v4.2d, v5.2d, v4.2d
-	WORD $0x4e64d644                     // fadd v4.2d, v18.2d, v4.2d
-	WORD $0x6ee2e484                     // fcmgt v4.2d, v4.2d, v2.2d
-	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
-	FMOVQ 192(R8), F4                    // Leaf.X2
-	FMOVQ 64(R8), F14                    // Leaf.X0
-	WORD $0x4ee4d5ce                     // fsub v14.2d, v14.2d, v4.2d
-	FMOVQ 384(R8), F16                   // Leaf.Y2
+	WORD $0x6e61dca1                     // fmul v1.2d, v5.2d, v1.2d
+	WORD $0x4e61d641                     // fadd v1.2d, v18.2d, v1.2d
+	FMOVQ 64(R8), F5                     // Leaf.X0
+	FMOVQ 192(R8), F17                   // Leaf.X2
+	WORD $0x4ef1d4a5                     // fsub v5.2d, v5.2d, v17.2d
 	FMOVQ 256(R8), F18                   // Leaf.Y0
-	WORD $0x4ef0d652                     // fsub v18.2d, v18.2d, v16.2d
-	FMOVQ 576(R8), F20                   // Leaf.Z2
-	FMOVQ 448(R8), F21                   // Leaf.Z0
-	WORD $0x4ef4d6b5                     // fsub v21.2d, v21.2d, v20.2d
-	VLD1R (R2), [V22.D2]                 // Capsule.A[0]
-	WORD $0x4ee4d6c4                     // fsub v4.2d, v22.2d, v4.2d
-	ADD $8, R2, R8                       // &Capsule.A[1]
-	VLD1R (R8), [V22.D2]                 // Capsule.A[1]
-	WORD $0x4ef0d6d0                     // fsub v16.2d, v22.2d, v16.2d
-	ADD $16, R2, R8                      // &Capsule.A[2]
-	VLD1R (R8), [V22.D2]                 // Capsule.A[2]
-	WORD $0x4ef4d6d4                     // fsub v20.2d, v22.2d, v20.2d
-	WORD $0x4e6cd484                     // fadd v4.2d, v4.2d, v12.2d
-	WORD $0x4e6dd60c                     // fadd v12.2d, v16.2d, v13.2d
-	WORD $0x4e6fd68d                     // fadd v13.2d, v20.2d, v15.2d
-	WORD $0x6e6dde4f                     // fmul v15.2d, v18.2d, v13.2d
-	WORD $0x6e6cdeb0                     // fmul v16.2d, v21.2d, v12.2d
-	WORD $0x4ef0d5ef                     // fsub v15.2d, v15.2d, v16.2d
-	WORD $0x6e6fde2f                     // fmul v15.2d, v17.2d, v15.2d
-	WORD $0x6e64deb0                     // fmul v16.2d, v21.2d, v4.2d
-	WORD $0x6e6dddcd                     // fmul v13.2d, v14.2d, v13.2d
-	WORD $0x4eedd60d                     // fsub v13.2d, v16.2d, v13.2d
-	WORD $0x6e6dde6d                     // fmul v13.2d, v19.2d, v13.2d
-	WORD $0x4e6dd5ed                     // fadd v13.2d, v15.2d, v13.2d
-	WORD $0x6e6cddcc                     // fmul v12.2d, v14.2d, v12.2d
-	WORD $0x6e64de44                     // fmul v4.2d, v18.2d, v4.2d
-	WORD $0x4ee4d584                     // fsub v4.2d, v12.2d, v4.2d
-	WORD $0x6e64dca4                     // fmul v4.2d, v5.2d, v4.2d
-	WORD $0x4e64d5a4                     // fadd v4.2d, v13.2d, v4.2d
-	WORD $0x6ee2e484                     // fcmgt v4.2d, v4.2d, v2.2d
-	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
-	WORD $0x4ea01c20                     // orr v0.16b, v1.16b, v0.16b
-	FMOVQ 176(R2), F1                    // Capsule.Spills[0]
-	WORD $0x4e201c20                     // and v0.16b, v1.16b, v0.16b
-	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	WORD $0x6e681d60                     // bsl v0.16b, v11.16b, v8.16b
+	FMOVQ 384(R8), F19                   // Leaf.Y2
+	WORD $0x4ef3d652                     // fsub v18.2d, v18.2d, v19.2d
+	FMOVQ 448(R8), F19                   // Leaf.Z0
+	FMOVQ 576(R8), F21                   // Leaf.Z2
+	WORD $0x4ef5d673                     // fsub v19.2d, v19.2d, v21.2d
+	VLD1R (R2), [V21.D2]                 // Capsule.A[0]
+	WORD $0x4ef1d6b1                     // fsub v17.2d, v21.2d, v17.2d
+	ADD $8, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V21.D2]                // Capsule.A[1]
+	FMOVQ 384(R8), F25                   // Leaf.Y2
+	WORD $0x4ef9d6b5                     // fsub v21.2d, v21.2d, v25.2d
+	ADD $16, R2, R10                     // &Capsule.A[2]
+	VLD1R (R10), [V25.D2]                // Capsule.A[2]
+	FMOVQ 576(R8), F27                   // Leaf.Z2
+	WORD $0x4efbd739                     // fsub v25.2d, v25.2d, v27.2d
+	WORD $0x4e76d631                     // fadd v17.2d, v17.2d, v22.2d
+	WORD $0x4e77d6b5                     // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x4e78d736                     // fadd v22.2d, v25.2d, v24.2d
+	WORD $0x6e76de57                     // fmul v23.2d, v18.2d, v22.2d
+	WORD $0x6e75de78                     // fmul v24.2d, v19.2d, v21.2d
+	WORD $0x4ef8d6f7                     // fsub v23.2d, v23.2d, v24.2d
+	WORD $0x6e77df57                     // fmul v23.2d, v26.2d, v23.2d
+	WORD $0x6e71de73                     // fmul v19.2d, v19.2d, v17.2d
+	WORD $0x6e76dcb6                     // fmul v22.2d, v5.2d, v22.2d
+	WORD $0x4ef6d673                     // fsub v19.2d, v19.2d, v22.2d
+	FMOVQ 704(R8), F22                   // Leaf.NormalY
+	WORD $0x6e73ded3                     // fmul v19.2d, v22.2d, v19.2d
+	WORD $0x4e73d6f3                     // fadd v19.2d, v23.2d, v19.2d
+	WORD $0x6e75dca5                     // fmul v5.2d, v5.2d, v21.2d
+	WORD $0x6e71de51                     // fmul v17.2d, v18.2d, v17.2d
+	WORD $0x4ef1d4a5                     // fsub v5.2d, v5.2d, v17.2d
+	FMOVQ 768(R8), F17                   // Leaf.NormalZ
+	WORD $0x6e65de25                     // fmul v5.2d, v17.2d, v5.2d
+	WORD $0x4e65d665                     // fadd v5.2d, v19.2d, v5.2d
+	WORD $0x6ee0e432                     // fcmgt v18.2d, v1.2d, v0.2d
+	WORD $0x6e611c12                     // bsl v18.16b, v0.16b, v1.16b
+	WORD $0x6ef2e4a0                     // fcmgt v0.2d, v5.2d, v18.2d
+	WORD $0x6e651e40                     // bsl v0.16b, v18.16b, v5.16b
+	WORD $0x6ee2e401                     // fcmgt v1.2d, v0.2d, v2.2d
+	WORD $0x4e291e85                     // and v5.16b, v20.16b, v9.16b
+	FMOVQ 704(R2), F18                   // Capsule.Spills[1]
+	WORD $0x6e6ade53                     // fmul v19.2d, v18.2d, v10.2d
+	ADD $160, R2, R10                    // &Capsule.Radius
+	VLD1R (R10), [V21.D2]                // Capsule.Radius
+	WORD $0x4e73d6b7                     // fadd v23.2d, v21.2d, v19.2d
+	WORD $0x6e64e6f8                     // fcmge v24.2d, v23.2d, v4.2d
+	WORD $0x6e65e6f7                     // fcmge v23.2d, v23.2d, v5.2d
+	WORD $0x4e371c37                     // and v23.16b, v1.16b, v23.16b
+	WORD $0x4eb71f17                     // orr v23.16b, v24.16b, v23.16b
+	FMOVQ 688(R2), F24                   // Capsule.Spills[0]
+	WORD $0x4e371f17                     // and v23.16b, v24.16b, v23.16b
+	WORD $0x4e571af8                     // uzp1 v24.8h, v23.8h, v23.8h
+	WORD $0x9e66030a                     // fmov x10, d24
+	CBZ R10, vectorMissed4
+
+	// The contact, and whether rounding leaves it sure.
+	WORD $0x4ee0a838                     // cmlt v24.2d, v1.2d, #0
+	WORD $0x6e641cb8                     // bsl v24.16b, v5.16b, v4.16b
+	WORD $0x4ef8d6a5                     // fsub v5.2d, v21.2d, v24.2d
+	ADD R7<<0, R2, R10
+	FMOVQ F5, 176(R10)                   // Capsule.Depth[i]
+	WORD $0x6e6bde45                     // fmul v5.2d, v18.2d, v11.2d
+	WORD $0x6e6cdeb9                     // fmul v25.2d, v21.2d, v12.2d
+	WORD $0x6ef9e4bb                     // fcmgt v27.2d, v5.2d, v25.2d
+	WORD $0x6e791cbb                     // bsl v27.16b, v5.16b, v25.16b
+	WORD $0x4ee0a825                     // cmlt v5.2d, v1.2d, #0
+	WORD $0x6e7b1e65                     // bsl v5.16b, v19.16b, v27.16b
+	WORD $0x6e6dde52                     // fmul v18.2d, v18.2d, v13.2d
+	WORD $0x6e72de52                     // fmul v18.2d, v18.2d, v18.2d
+	WORD $0x6e6ede52                     // fmul v18.2d, v18.2d, v14.2d
+	WORD $0x4e6fd652                     // fadd v18.2d, v18.2d, v15.2d
+	WORD $0x4e291c00                     // and v0.16b, v0.16b, v9.16b
+	WORD $0x6ef2e400                     // fcmgt v0.2d, v0.2d, v18.2d
+	WORD $0x6ee5e705                     // fcmgt v5.2d, v24.2d, v5.2d
+	WORD $0x4ef3d6b2                     // fsub v18.2d, v21.2d, v19.2d
+	WORD $0x6ef8e652                     // fcmgt v18.2d, v18.2d, v24.2d
+	WORD $0x4e251c00                     // and v0.16b, v0.16b, v5.16b
+	WORD $0x4e321c00                     // and v0.16b, v0.16b, v18.16b
+	WORD $0x4e601e00                     // bic v0.16b, v16.16b, v0.16b
+	WORD $0x4ee0aae5                     // cmlt v5.2d, v23.2d, #0
+	FMOVQ 0(R12), F18                    // a constant
+	WORD $0x6e721c05                     // bsl v5.16b, v0.16b, v18.16b
+	WORD $0x4ee0a820                     // cmlt v0.2d, v1.2d, #0
+	FMOVQ 832(R2), F18                   // Capsule.Spills[9]
+	FMOVQ 816(R2), F19                   // Capsule.Spills[8]
+	WORD $0x6e731e40                     // bsl v0.16b, v18.16b, v19.16b
+	WORD $0x6ef4e452                     // fcmgt v18.2d, v2.2d, v20.2d
+	WORD $0x4e281e53                     // and v19.16b, v18.16b, v8.16b
+	FMOVQ 800(R2), F20                   // Capsule.Spills[7]
+	WORD $0x6e331e93                     // eor v19.16b, v20.16b, v19.16b
+	FMOVQ 784(R2), F20                   // Capsule.Spills[6]
+	WORD $0x6e64fe94                     // fdiv v20.2d, v20.2d, v4.2d
+	WORD $0x4ee0a835                     // cmlt v21.2d, v1.2d, #0
+	WORD $0x6e741e75                     // bsl v21.16b, v19.16b, v20.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F21, 496(R10)                  // Capsule.Normal[i]
+	WORD $0x6e75df53                     // fmul v19.2d, v26.2d, v21.2d
+	ADD $96, R2, R10                     // &Capsule.Z[0]
+	VLD1R (R10), [V20.D2]                // Capsule.Z[0]
+	WORD $0x6e60de94                     // fmul v20.2d, v20.2d, v0.2d
+	VLD1R (R2), [V23.D2]                 // Capsule.A[0]
+	WORD $0x4e74d6f4                     // fadd v20.2d, v23.2d, v20.2d
+	WORD $0x6e78deb5                     // fmul v21.2d, v21.2d, v24.2d
+	WORD $0x4ef5d694                     // fsub v20.2d, v20.2d, v21.2d
+	FMOVQ 64(R8), F21                    // Leaf.X0
+	FMOVQ 128(R8), F23                   // Leaf.X1
+	WORD $0x6ef5e6f9                     // fcmgt v25.2d, v23.2d, v21.2d
+	WORD $0x6e771eb9                     // bsl v25.16b, v21.16b, v23.16b
+	FMOVQ 192(R8), F26                   // Leaf.X2
+	WORD $0x6ef9e75b                     // fcmgt v27.2d, v26.2d, v25.2d
+	WORD $0x6e7a1f3b                     // bsl v27.16b, v25.16b, v26.16b
+	WORD $0x6ef7e6b9                     // fcmgt v25.2d, v21.2d, v23.2d
+	WORD $0x6e771eb9                     // bsl v25.16b, v21.16b, v23.16b
+	WORD $0x6efae735                     // fcmgt v21.2d, v25.2d, v26.2d
+	WORD $0x6e7a1f35                     // bsl v21.16b, v25.16b, v26.16b
+	WORD $0x6efbe697                     // fcmgt v23.2d, v20.2d, v27.2d
+	WORD $0x6e7b1e97                     // bsl v23.16b, v20.16b, v27.16b
+	WORD $0x6ef7e6b4                     // fcmgt v20.2d, v21.2d, v23.2d
+	WORD $0x6e751ef4                     // bsl v20.16b, v23.16b, v21.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F20, 304(R10)                  // Capsule.Point[i]
+	WORD $0x4e281e54                     // and v20.16b, v18.16b, v8.16b
+	FMOVQ 768(R2), F21                   // Capsule.Spills[5]
+	WORD $0x6e341eb4                     // eor v20.16b, v21.16b, v20.16b
+	FMOVQ 752(R2), F21                   // Capsule.Spills[4]
+	WORD $0x6e64feb5                     // fdiv v21.2d, v21.2d, v4.2d
+	WORD $0x4ee0a837                     // cmlt v23.2d, v1.2d, #0
+	WORD $0x6e751e97                     // bsl v23.16b, v20.16b, v21.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F23, 560(R10)                  // Capsule.Normal[i]
+	WORD $0x6e77ded4                     // fmul v20.2d, v22.2d, v23.2d
+	WORD $0x4e74d673                     // fadd v19.2d, v19.2d, v20.2d
+	ADD $104, R2, R10                    // &Capsule.Z[1]
+	VLD1R (R10), [V20.D2]                // Capsule.Z[1]
+	WORD $0x6e60de94                     // fmul v20.2d, v20.2d, v0.2d
+	ADD $8, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V21.D2]                // Capsule.A[1]
+	WORD $0x4e74d6b4                     // fadd v20.2d, v21.2d, v20.2d
+	WORD $0x6e78def5                     // fmul v21.2d, v23.2d, v24.2d
+	WORD $0x4ef5d694                     // fsub v20.2d, v20.2d, v21.2d
+	FMOVQ 256(R8), F21                   // Leaf.Y0
+	FMOVQ 320(R8), F22                   // Leaf.Y1
+	WORD $0x6ef5e6d7                     // fcmgt v23.2d, v22.2d, v21.2d
+	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
+	FMOVQ 384(R8), F25                   // Leaf.Y2
+	WORD $0x6ef7e73a                     // fcmgt v26.2d, v25.2d, v23.2d
+	WORD $0x6e791efa                     // bsl v26.16b, v23.16b, v25.16b
+	WORD $0x6ef6e6b7                     // fcmgt v23.2d, v21.2d, v22.2d
+	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
+	WORD $0x6ef9e6f5                     // fcmgt v21.2d, v23.2d, v25.2d
+	WORD $0x6e791ef5                     // bsl v21.16b, v23.16b, v25.16b
+	WORD $0x6efae696                     // fcmgt v22.2d, v20.2d, v26.2d
+	WORD $0x6e7a1e96                     // bsl v22.16b, v20.16b, v26.16b
+	WORD $0x6ef6e6b4                     // fcmgt v20.2d, v21.2d, v22.2d
+	WORD $0x6e751ed4                     // bsl v20.16b, v22.16b, v21.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F20, 368(R10)                  // Capsule.Point[i]
+	WORD $0x4e281e52                     // and v18.16b, v18.16b, v8.16b
+	FMOVQ 736(R2), F20                   // Capsule.Spills[3]
+	WORD $0x6e321e92                     // eor v18.16b, v20.16b, v18.16b
+	FMOVQ 720(R2), F20                   // Capsule.Spills[2]
+	WORD $0x6e64fe84                     // fdiv v4.2d, v20.2d, v4.2d
+	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
+	WORD $0x6e641e41                     // bsl v1.16b, v18.16b, v4.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F1, 624(R10)                   // Capsule.Normal[i]
+	WORD $0x6e61de24                     // fmul v4.2d, v17.2d, v1.2d
+	WORD $0x4e64d664                     // fadd v4.2d, v19.2d, v4.2d
+	ADD $112, R2, R10                    // &Capsule.Z[2]
+	VLD1R (R10), [V17.D2]                // Capsule.Z[2]
+	WORD $0x6e60de20                     // fmul v0.2d, v17.2d, v0.2d
+	ADD $16, R2, R10                     // &Capsule.A[2]
+	VLD1R (R10), [V17.D2]                // Capsule.A[2]
+	WORD $0x4e60d620                     // fadd v0.2d, v17.2d, v0.2d
+	WORD $0x6e78dc21                     // fmul v1.2d, v1.2d, v24.2d
+	WORD $0x4ee1d400                     // fsub v0.2d, v0.2d, v1.2d
+	FMOVQ 448(R8), F1                    // Leaf.Z0
+	FMOVQ 512(R8), F17                   // Leaf.Z1
+	WORD $0x6ee1e632                     // fcmgt v18.2d, v17.2d, v1.2d
+	WORD $0x6e711c32                     // bsl v18.16b, v1.16b, v17.16b
+	FMOVQ 576(R8), F19                   // Leaf.Z2
+	WORD $0x6ef2e674                     // fcmgt v20.2d, v19.2d, v18.2d
+	WORD $0x6e731e54                     // bsl v20.16b, v18.16b, v19.16b
+	WORD $0x6ef1e432                     // fcmgt v18.2d, v1.2d, v17.2d
+	WORD $0x6e711c32                     // bsl v18.16b, v1.16b, v17.16b
+	WORD $0x6ef3e641                     // fcmgt v1.2d, v18.2d, v19.2d
+	WORD $0x6e731e41                     // bsl v1.16b, v18.16b, v19.16b
+	WORD $0x6ef4e411                     // fcmgt v17.2d, v0.2d, v20.2d
+	WORD $0x6e741c11                     // bsl v17.16b, v0.16b, v20.16b
+	WORD $0x6ef1e420                     // fcmgt v0.2d, v1.2d, v17.2d
+	WORD $0x6e611e20                     // bsl v0.16b, v17.16b, v1.16b
+	ADD R7<<0, R2, R8
+	FMOVQ F0, 432(R8)                    // Capsule.Point[i]
+	ADD R7<<0, R2, R8
+	FMOVQ F4, 240(R8)                    // Capsule.Facing[i]
 	ADD R7<<0, R0, R8
-	FMOVQ F0, 208(R8)                    // Walker.Dist[i]
+	FMOVQ F5, 208(R8)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
+	FMOVQ 0(R12), F0                     // a constant
 	ADD R7<<0, R0, R8
-	FMOVQ F8, 208(R8)                    // Walker.Dist[i]
+	FMOVQ F0, 208(R8)                    // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R7, R7
@@ -20820,8 +23631,899 @@ vectorDone5:
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
 	FMOVQ 240(R0), F5                    // Walker.Dist
 	WORD $0x6e65e405                     // fcmge v5.2d, v0.2d, v5.2d
-	FMOVQ 256(R0), F12                   // Walker.Dist
-	WORD $0x6e6ce400                     // fcmge v0.2d, v0.2d, v12.2d
+	FMOVQ 256(R0), F17                   // Walker.Dist
+	WORD $0x6e71e400                     // fcmge v0.2d, v0.2d, v17.2d
+	WORD $0x4e845821                     // uzp2 v1.4s, v1.4s, v4.4s
+	WORD $0x4e8058a0                     // uzp2 v0.4s, v5.4s, v0.4s
+	FMOVQ 32(R6), F4                     // Leaf.Cats
+	ADD $8, R0, R7                       // &Walker.Mask
+	VLD1R (R7), [V5.S4]                  // Walker.Mask
+	WORD $0x4ea58c84                     // cmtst v4.4s, v4.4s, v5.4s
+	WORD $0x4e241c21                     // and v1.16b, v1.16b, v4.16b
+	FMOVQ 0(R6), F4                      // Leaf.Faces
+	ADD $12, R0, R7                      // &Walker.Skip
+	VLD1R (R7), [V5.S4]                  // Walker.Skip
+	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
+	WORD $0x4e641c21                     // bic v1.16b, v1.16b, v4.16b
+	FMOVQ 48(R6), F4                     // Leaf.Cats
+	ADD $8, R0, R7                       // &Walker.Mask
+	VLD1R (R7), [V5.S4]                  // Walker.Mask
+	WORD $0x4ea58c84                     // cmtst v4.4s, v4.4s, v5.4s
+	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
+	FMOVQ 16(R6), F4                     // Leaf.Faces
+	ADD $12, R0, R6                      // &Walker.Skip
+	VLD1R (R6), [V5.S4]                  // Walker.Skip
+	WORD $0x6ea58c84                     // cmeq v4.4s, v4.4s, v5.4s
+	WORD $0x4e641c00                     // bic v0.16b, v0.16b, v4.16b
+	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
+	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e71b800                     // addv h0, v0.8h
+	WORD $0x1e260006                     // fmov w6, s0
+	FMOVQ 208(R0), F0                    // Walker.Dist
+	FMOVQ F0, 208(R0)                    // Walker.Dist
+	FMOVQ 224(R0), F0                    // Walker.Dist
+	FMOVQ F0, 224(R0)                    // Walker.Dist
+	FMOVQ 240(R0), F0                    // Walker.Dist
+	FMOVQ F0, 240(R0)                    // Walker.Dist
+	FMOVQ 256(R0), F0                    // Walker.Dist
+	FMOVQ F0, 256(R0)                    // Walker.Dist
+	CBZ R6, miss1
+	MOVW R6, 28(R0)                      // Walker.Lanes
+	MOVW R3, 24(R0)                      // Walker.Leaf
+	B stop
+
+miss1:
+	SUB $1, R4, R4
+	ADD R4<<2, R0, R3
+	MOVWU 272(R3), R3                    // Walker.Refs[i]
+	B next
+
+stop:
+	SUB $1, R4, R4
+	ADD R4<<2, R0, R1
+	MOVWU 272(R1), R3                    // Walker.Refs[i]
+
+done:
+	// Record where to resume.
+	MOVW R3, 0(R0)                       // Walker.Next
+	MOVW R4, 4(R0)                       // Walker.Top
+	RET
+
+// seekEachBall3F64NEON walks a mesh until it is done, stops at a leaf, or has used its fuel.
+TEXT ·seekEachBall3F64NEON(SB), NOSPLIT, $0-24
+	MOVD $const0_0<>(SB), R0
+	FMOVQ 0(R0), F2                      // a constant
+	MOVD $const8000400020001_80004000200010<>(SB), R0
+	FMOVQ 0(R0), F3                      // a constant
+	MOVD $partition8<>(SB), R9
+	MOVD $ones<>(SB), R11
+	MOVD $const3cc0000000000000_3cc0000000000000<>(SB), R0
+	FMOVQ 0(R0), F6                      // a constant
+	MOVD $const3ff0000000000000_3ff0000000000000<>(SB), R0
+	FMOVQ 0(R0), F7                      // a constant
+	MOVD $const7fffffffffffffff_7fffffffffffffff<>(SB), R0
+	FMOVQ 0(R0), F8                      // a constant
+	MOVD $const3cf0000000000000_3cf0000000000000<>(SB), R0
+	FMOVQ 0(R0), F9                      // a constant
+	MOVD $const3f80000000000000_3f80000000000000<>(SB), R0
+	FMOVQ 0(R0), F10                     // a constant
+	MOVD $const3fd0000000000000_3fd0000000000000<>(SB), R0
+	FMOVQ 0(R0), F11                     // a constant
+	MOVD $const4010000000000000_4010000000000000<>(SB), R0
+	FMOVQ 0(R0), F12                     // a constant
+	MOVD $const3ce0000000000000_3ce0000000000000<>(SB), R0
+	FMOVQ 0(R0), F13                     // a constant
+	MOVD $const170000000000000_170000000000000<>(SB), R0
+	FMOVQ 0(R0), F14                     // a constant
+	MOVD $constbff0000000000000_bff0000000000000<>(SB), R0
+	FMOVQ 0(R0), F15                     // a constant
+	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R0
+	FMOVQ 0(R0), F16                     // a constant
+	MOVD $const8000000000000000_8000000000000000<>(SB), R12
+	MOVD w+0(FP), R0
+	MOVD slab+8(FP), R1
+	MOVD c+16(FP), R2
+	MOVWU 0(R0), R3                      // Walker.Next
+	MOVWU 4(R0), R4                      // Walker.Top
+	MOVD $0, R5
+	MOVW R5, 28(R0)                      // Walker.Lanes
+
+next:
+	// Open the next node or leaf.
+	CMP $1024, R5
+	BHS done
+	TBNZ $0, R3, leaf
+	ADD $1, R5, R5
+	ADD R3<<3, R1, R6
+	ADD $8, R0, R3                       // &Walker.Mask
+	VLD1R (R3), [V0.S4]                  // Walker.Mask
+	FMOVQ 416(R6), F1                    // Block.Cats
+	WORD $0x4e201c21                     // and v1.16b, v1.16b, v0.16b
+	FMOVQ 432(R6), F4                    // Block.Cats
+	WORD $0x4e201c80                     // and v0.16b, v4.16b, v0.16b
+	WORD $0x6ea28c21                     // cmeq v1.4s, v1.4s, v2.4s
+	WORD $0x6ea28c00                     // cmeq v0.4s, v0.4s, v2.4s
+	ADD $80, R0, R3                      // &Walker.To[0]
+	VLD1R (R3), [V4.D2]                  // Walker.To[0]
+	FMOVQ 0(R6), F5                      // Block.MinX
+	WORD $0x4ee4d4a5                     // fsub v5.2d, v5.2d, v4.2d
+	ADD $56, R0, R3                      // &Walker.From[0]
+	VLD1R (R3), [V17.D2]                 // Walker.From[0]
+	FMOVQ 192(R6), F18                   // Block.MaxX
+	WORD $0x4ef2d632                     // fsub v18.2d, v17.2d, v18.2d
+	WORD $0x6ef2e4b3                     // fcmgt v19.2d, v5.2d, v18.2d
+	WORD $0x6e721cb3                     // bsl v19.16b, v5.16b, v18.16b
+	WORD $0x6ee2e665                     // fcmgt v5.2d, v19.2d, v2.2d
+	WORD $0x6e621e65                     // bsl v5.16b, v19.16b, v2.16b
+	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
+	ADD $88, R0, R3                      // &Walker.To[1]
+	VLD1R (R3), [V18.D2]                 // Walker.To[1]
+	FMOVQ 64(R6), F19                    // Block.MinY
+	WORD $0x4ef2d673                     // fsub v19.2d, v19.2d, v18.2d
+	ADD $64, R0, R3                      // &Walker.From[1]
+	VLD1R (R3), [V20.D2]                 // Walker.From[1]
+	FMOVQ 256(R6), F21                   // Block.MaxY
+	WORD $0x4ef5d695                     // fsub v21.2d, v20.2d, v21.2d
+	WORD $0x6ef5e676                     // fcmgt v22.2d, v19.2d, v21.2d
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	WORD $0x6ee2e6d3                     // fcmgt v19.2d, v22.2d, v2.2d
+	WORD $0x6e621ed3                     // bsl v19.16b, v22.16b, v2.16b
+	WORD $0x6e73de73                     // fmul v19.2d, v19.2d, v19.2d
+	WORD $0x4e73d4a5                     // fadd v5.2d, v5.2d, v19.2d
+	ADD $96, R0, R3                      // &Walker.To[2]
+	VLD1R (R3), [V19.D2]                 // Walker.To[2]
+	FMOVQ 128(R6), F21                   // Block.MinZ
+	WORD $0x4ef3d6b5                     // fsub v21.2d, v21.2d, v19.2d
+	ADD $72, R0, R3                      // &Walker.From[2]
+	VLD1R (R3), [V22.D2]                 // Walker.From[2]
+	FMOVQ 320(R6), F23                   // Block.MaxZ
+	WORD $0x4ef7d6d7                     // fsub v23.2d, v22.2d, v23.2d
+	WORD $0x6ef7e6b8                     // fcmgt v24.2d, v21.2d, v23.2d
+	WORD $0x6e771eb8                     // bsl v24.16b, v21.16b, v23.16b
+	WORD $0x6ee2e715                     // fcmgt v21.2d, v24.2d, v2.2d
+	WORD $0x6e621f15                     // bsl v21.16b, v24.16b, v2.16b
+	WORD $0x6e75deb5                     // fmul v21.2d, v21.2d, v21.2d
+	WORD $0x4e75d4a5                     // fadd v5.2d, v5.2d, v21.2d
+	ADD $48, R0, R3                      // &Walker.Best
+	VLD1R (R3), [V21.D2]                 // Walker.Best
+	WORD $0x6ef5e4a5                     // fcmgt v5.2d, v5.2d, v21.2d
+	FMOVQ 16(R6), F23                    // Block.MinX
+	WORD $0x4ee4d6f7                     // fsub v23.2d, v23.2d, v4.2d
+	FMOVQ 208(R6), F24                   // Block.MaxX
+	WORD $0x4ef8d638                     // fsub v24.2d, v17.2d, v24.2d
+	WORD $0x6ef8e6f9                     // fcmgt v25.2d, v23.2d, v24.2d
+	WORD $0x6e781ef9                     // bsl v25.16b, v23.16b, v24.16b
+	WORD $0x6ee2e737                     // fcmgt v23.2d, v25.2d, v2.2d
+	WORD $0x6e621f37                     // bsl v23.16b, v25.16b, v2.16b
+	WORD $0x6e77def7                     // fmul v23.2d, v23.2d, v23.2d
+	FMOVQ 80(R6), F24                    // Block.MinY
+	WORD $0x4ef2d718                     // fsub v24.2d, v24.2d, v18.2d
+	FMOVQ 272(R6), F25                   // Block.MaxY
+	WORD $0x4ef9d699                     // fsub v25.2d, v20.2d, v25.2d
+	WORD $0x6ef9e71a                     // fcmgt v26.2d, v24.2d, v25.2d
+	WORD $0x6e791f1a                     // bsl v26.16b, v24.16b, v25.16b
+	WORD $0x6ee2e758                     // fcmgt v24.2d, v26.2d, v2.2d
+	WORD $0x6e621f58                     // bsl v24.16b, v26.16b, v2.16b
+	WORD $0x6e78df18                     // fmul v24.2d, v24.2d, v24.2d
+	WORD $0x4e78d6f7                     // fadd v23.2d, v23.2d, v24.2d
+	FMOVQ 144(R6), F24                   // Block.MinZ
+	WORD $0x4ef3d718                     // fsub v24.2d, v24.2d, v19.2d
+	FMOVQ 336(R6), F25                   // Block.MaxZ
+	WORD $0x4ef9d6d9                     // fsub v25.2d, v22.2d, v25.2d
+	WORD $0x6ef9e71a                     // fcmgt v26.2d, v24.2d, v25.2d
+	WORD $0x6e791f1a                     // bsl v26.16b, v24.16b, v25.16b
+	WORD $0x6ee2e758                     // fcmgt v24.2d, v26.2d, v2.2d
+	WORD $0x6e621f58                     // bsl v24.16b, v26.16b, v2.16b
+	WORD $0x6e78df18                     // fmul v24.2d, v24.2d, v24.2d
+	WORD $0x4e78d6f7                     // fadd v23.2d, v23.2d, v24.2d
+	WORD $0x6ef5e6f7                     // fcmgt v23.2d, v23.2d, v21.2d
+	FMOVQ 32(R6), F24                    // Block.MinX
+	WORD $0x4ee4d718                     // fsub v24.2d, v24.2d, v4.2d
+	FMOVQ 224(R6), F25                   // Block.MaxX
+	WORD $0x4ef9d639                     // fsub v25.2d, v17.2d, v25.2d
+	WORD $0x6ef9e71a                     // fcmgt v26.2d, v24.2d, v25.2d
+	WORD $0x6e791f1a                     // bsl v26.16b, v24.16b, v25.16b
+	WORD $0x6ee2e758                     // fcmgt v24.2d, v26.2d, v2.2d
+	WORD $0x6e621f58                     // bsl v24.16b, v26.16b, v2.16b
+	WORD $0x6e78df18                     // fmul v24.2d, v24.2d, v24.2d
+	FMOVQ 96(R6), F25                    // Block.MinY
+	WORD $0x4ef2d739                     // fsub v25.2d, v25.2d, v18.2d
+	FMOVQ 288(R6), F26                   // Block.MaxY
+	WORD $0x4efad69a                     // fsub v26.2d, v20.2d, v26.2d
+	WORD $0x6efae73b                     // fcmgt v27.2d, v25.2d, v26.2d
+	WORD $0x6e7a1f3b                     // bsl v27.16b, v25.16b, v26.16b
+	WORD $0x6ee2e779                     // fcmgt v25.2d, v27.2d, v2.2d
+	WORD $0x6e621f79                     // bsl v25.16b, v27.16b, v2.16b
+	WORD $0x6e79df39                     // fmul v25.2d, v25.2d, v25.2d
+	WORD $0x4e79d718                     // fadd v24.2d, v24.2d, v25.2d
+	FMOVQ 160(R6), F25                   // Block.MinZ
+	WORD $0x4ef3d739                     // fsub v25.2d, v25.2d, v19.2d
+	FMOVQ 352(R6), F26                   // Block.MaxZ
+	WORD $0x4efad6da                     // fsub v26.2d, v22.2d, v26.2d
+	WORD $0x6efae73b                     // fcmgt v27.2d, v25.2d, v26.2d
+	WORD $0x6e7a1f3b                     // bsl v27.16b, v25.16b, v26.16b
+	WORD $0x6ee2e779                     // fcmgt v25.2d, v27.2d, v2.2d
+	WORD $0x6e621f79                     // bsl v25.16b, v27.16b, v2.16b
+	WORD $0x6e79df39                     // fmul v25.2d, v25.2d, v25.2d
+	WORD $0x4e79d718                     // fadd v24.2d, v24.2d, v25.2d
+	WORD $0x6ef5e718                     // fcmgt v24.2d, v24.2d, v21.2d
+	FMOVQ 48(R6), F25                    // Block.MinX
+	WORD $0x4ee4d724                     // fsub v4.2d, v25.2d, v4.2d
+	FMOVQ 240(R6), F25                   // Block.MaxX
+	WORD $0x4ef9d631                     // fsub v17.2d, v17.2d, v25.2d
+	WORD $0x6ef1e499                     // fcmgt v25.2d, v4.2d, v17.2d
+	WORD $0x6e711c99                     // bsl v25.16b, v4.16b, v17.16b
+	WORD $0x6ee2e724                     // fcmgt v4.2d, v25.2d, v2.2d
+	WORD $0x6e621f24                     // bsl v4.16b, v25.16b, v2.16b
+	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
+	FMOVQ 112(R6), F17                   // Block.MinY
+	WORD $0x4ef2d631                     // fsub v17.2d, v17.2d, v18.2d
+	FMOVQ 304(R6), F18                   // Block.MaxY
+	WORD $0x4ef2d692                     // fsub v18.2d, v20.2d, v18.2d
+	WORD $0x6ef2e634                     // fcmgt v20.2d, v17.2d, v18.2d
+	WORD $0x6e721e34                     // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6ee2e691                     // fcmgt v17.2d, v20.2d, v2.2d
+	WORD $0x6e621e91                     // bsl v17.16b, v20.16b, v2.16b
+	WORD $0x6e71de31                     // fmul v17.2d, v17.2d, v17.2d
+	WORD $0x4e71d484                     // fadd v4.2d, v4.2d, v17.2d
+	FMOVQ 176(R6), F17                   // Block.MinZ
+	WORD $0x4ef3d631                     // fsub v17.2d, v17.2d, v19.2d
+	FMOVQ 368(R6), F18                   // Block.MaxZ
+	WORD $0x4ef2d6d2                     // fsub v18.2d, v22.2d, v18.2d
+	WORD $0x6ef2e633                     // fcmgt v19.2d, v17.2d, v18.2d
+	WORD $0x6e721e33                     // bsl v19.16b, v17.16b, v18.16b
+	WORD $0x6ee2e671                     // fcmgt v17.2d, v19.2d, v2.2d
+	WORD $0x6e621e71                     // bsl v17.16b, v19.16b, v2.16b
+	WORD $0x6e71de31                     // fmul v17.2d, v17.2d, v17.2d
+	WORD $0x4e71d484                     // fadd v4.2d, v4.2d, v17.2d
+	WORD $0x6ef5e484                     // fcmgt v4.2d, v4.2d, v21.2d
+	WORD $0x4e9758a5                     // uzp2 v5.4s, v5.4s, v23.4s
+	WORD $0x4e845b04                     // uzp2 v4.4s, v24.4s, v4.4s
+
+	// Take the first child that passes.
+	MOVD $255, R3
+	WORD $0x4ea11ca1                     // orr v1.16b, v5.16b, v1.16b
+	WORD $0x4ea01c80                     // orr v0.16b, v4.16b, v0.16b
+	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
+	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e71b800                     // addv h0, v0.8h
+	WORD $0x1e260007                     // fmov w7, s0
+	BIC R7, R3, R7
+	RBIT R7, R3
+	CLZ R3, R3
+	AND $7, R3, R3
+	SUB $1, R7, R8
+	AND R8, R7, R7
+	LSR $63, R8, R8
+	ADD R7<<5, R9, R10
+	FLDPQ 0(R10), (F4, F5)               // partition8[i]
+	ADD R4<<2, R0, R10
+	MOVWU 268(R10), R10                  // Walker.Refs[i]
+	ADD R3<<2, R6, R3
+	MOVWU 384(R3), R3                    // Block.Refs[i]
+	FLDPQ 384(R6), (F0, F1)              // Block.Refs
+	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
+	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
+	ADD R4<<2, R0, R6
+	FMOVQ F4, 272(R6)                    // Walker.Refs[i]
+	FMOVQ F0, 288(R6)                    // Walker.Refs[i]
+	CMP $0, R8
+	CSEL NE, R10, R3, R3
+	SUB R8, R4, R4
+	MOVBU (R11)(R7), R6                  // ones[i]
+	ADD R6, R4, R4
+	B next
+
+leaf:
+	// Test the faces of a leaf.
+	TBNZ $1, R3, done
+	ADD $4, R5, R5
+	ADD R3<<3, R1, R6
+	SUB $8, R6, R6
+	MOVD $0, R7
+
+vector3:
+	ADD R7<<0, R6, R8
+
+	// The box of each face must pass, and no face counts as nearer than its box.
+	FMOVQ 64(R8), F0                     // Leaf.X0
+	FMOVQ 128(R8), F1                    // Leaf.X1
+	WORD $0x6ee0e424                     // fcmgt v4.2d, v1.2d, v0.2d
+	WORD $0x6e611c04                     // bsl v4.16b, v0.16b, v1.16b
+	FMOVQ 192(R8), F5                    // Leaf.X2
+	WORD $0x6ee4e4b1                     // fcmgt v17.2d, v5.2d, v4.2d
+	WORD $0x6e651c91                     // bsl v17.16b, v4.16b, v5.16b
+	WORD $0x6ee1e404                     // fcmgt v4.2d, v0.2d, v1.2d
+	WORD $0x6e611c04                     // bsl v4.16b, v0.16b, v1.16b
+	WORD $0x6ee5e492                     // fcmgt v18.2d, v4.2d, v5.2d
+	WORD $0x6e651c92                     // bsl v18.16b, v4.16b, v5.16b
+	ADD $80, R0, R10                     // &Walker.To[0]
+	VLD1R (R10), [V4.D2]                 // Walker.To[0]
+	WORD $0x4ee4d624                     // fsub v4.2d, v17.2d, v4.2d
+	ADD $56, R0, R10                     // &Walker.From[0]
+	VLD1R (R10), [V17.D2]                // Walker.From[0]
+	WORD $0x4ef2d631                     // fsub v17.2d, v17.2d, v18.2d
+	WORD $0x6ef1e492                     // fcmgt v18.2d, v4.2d, v17.2d
+	WORD $0x6e711c92                     // bsl v18.16b, v4.16b, v17.16b
+	WORD $0x6ee2e644                     // fcmgt v4.2d, v18.2d, v2.2d
+	WORD $0x6e621e44                     // bsl v4.16b, v18.16b, v2.16b
+	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
+	FMOVQ 256(R8), F17                   // Leaf.Y0
+	FMOVQ 320(R8), F18                   // Leaf.Y1
+	WORD $0x6ef1e653                     // fcmgt v19.2d, v18.2d, v17.2d
+	WORD $0x6e721e33                     // bsl v19.16b, v17.16b, v18.16b
+	FMOVQ 384(R8), F20                   // Leaf.Y2
+	WORD $0x6ef3e695                     // fcmgt v21.2d, v20.2d, v19.2d
+	WORD $0x6e741e75                     // bsl v21.16b, v19.16b, v20.16b
+	WORD $0x6ef2e633                     // fcmgt v19.2d, v17.2d, v18.2d
+	WORD $0x6e721e33                     // bsl v19.16b, v17.16b, v18.16b
+	WORD $0x6ef4e676                     // fcmgt v22.2d, v19.2d, v20.2d
+	WORD $0x6e741e76                     // bsl v22.16b, v19.16b, v20.16b
+	ADD $88, R0, R10                     // &Walker.To[1]
+	VLD1R (R10), [V19.D2]                // Walker.To[1]
+	WORD $0x4ef3d6b3                     // fsub v19.2d, v21.2d, v19.2d
+	ADD $64, R0, R10                     // &Walker.From[1]
+	VLD1R (R10), [V21.D2]                // Walker.From[1]
+	WORD $0x4ef6d6b5                     // fsub v21.2d, v21.2d, v22.2d
+	WORD $0x6ef5e676                     // fcmgt v22.2d, v19.2d, v21.2d
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	WORD $0x6ee2e6d3                     // fcmgt v19.2d, v22.2d, v2.2d
+	WORD $0x6e621ed3                     // bsl v19.16b, v22.16b, v2.16b
+	WORD $0x6e73de73                     // fmul v19.2d, v19.2d, v19.2d
+	WORD $0x4e73d484                     // fadd v4.2d, v4.2d, v19.2d
+	FMOVQ 448(R8), F19                   // Leaf.Z0
+	FMOVQ 512(R8), F21                   // Leaf.Z1
+	WORD $0x6ef3e6b6                     // fcmgt v22.2d, v21.2d, v19.2d
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	FMOVQ 576(R8), F23                   // Leaf.Z2
+	WORD $0x6ef6e6f8                     // fcmgt v24.2d, v23.2d, v22.2d
+	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
+	WORD $0x6ef5e676                     // fcmgt v22.2d, v19.2d, v21.2d
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	WORD $0x6ef7e6d9                     // fcmgt v25.2d, v22.2d, v23.2d
+	WORD $0x6e771ed9                     // bsl v25.16b, v22.16b, v23.16b
+	ADD $96, R0, R10                     // &Walker.To[2]
+	VLD1R (R10), [V22.D2]                // Walker.To[2]
+	WORD $0x4ef6d716                     // fsub v22.2d, v24.2d, v22.2d
+	ADD $72, R0, R10                     // &Walker.From[2]
+	VLD1R (R10), [V24.D2]                // Walker.From[2]
+	WORD $0x4ef9d718                     // fsub v24.2d, v24.2d, v25.2d
+	WORD $0x6ef8e6d9                     // fcmgt v25.2d, v22.2d, v24.2d
+	WORD $0x6e781ed9                     // bsl v25.16b, v22.16b, v24.16b
+	WORD $0x6ee2e736                     // fcmgt v22.2d, v25.2d, v2.2d
+	WORD $0x6e621f36                     // bsl v22.16b, v25.16b, v2.16b
+	WORD $0x6e76ded6                     // fmul v22.2d, v22.2d, v22.2d
+	WORD $0x4e76d484                     // fadd v4.2d, v4.2d, v22.2d
+	ADD $48, R0, R10                     // &Walker.Best
+	VLD1R (R10), [V22.D2]                // Walker.Best
+	WORD $0x6e64e6c4                     // fcmge v4.2d, v22.2d, v4.2d
+	WORD $0x4e441896                     // uzp1 v22.8h, v4.8h, v4.8h
+	WORD $0x9e6602ca                     // fmov x10, d22
+	CBZ R10, vectorMissed4
+	WORD $0x6ee0e436                     // fcmgt v22.2d, v1.2d, v0.2d
+	WORD $0x6e611c16                     // bsl v22.16b, v0.16b, v1.16b
+	WORD $0x6ef6e4b8                     // fcmgt v24.2d, v5.2d, v22.2d
+	WORD $0x6e651ed8                     // bsl v24.16b, v22.16b, v5.16b
+	WORD $0x6ee1e416                     // fcmgt v22.2d, v0.2d, v1.2d
+	WORD $0x6e611c16                     // bsl v22.16b, v0.16b, v1.16b
+	WORD $0x6ee5e6d9                     // fcmgt v25.2d, v22.2d, v5.2d
+	WORD $0x6e651ed9                     // bsl v25.16b, v22.16b, v5.16b
+	VLD1R (R2), [V5.D2]                  // Capsule.A[0]
+	WORD $0x4ef8d4b6                     // fsub v22.2d, v5.2d, v24.2d
+	WORD $0x4ee5d738                     // fsub v24.2d, v25.2d, v5.2d
+	WORD $0x6ef8e6d9                     // fcmgt v25.2d, v22.2d, v24.2d
+	WORD $0x6e781ed9                     // bsl v25.16b, v22.16b, v24.16b
+	WORD $0x6ee2e736                     // fcmgt v22.2d, v25.2d, v2.2d
+	WORD $0x6e621f36                     // bsl v22.16b, v25.16b, v2.16b
+	WORD $0x6ef1e658                     // fcmgt v24.2d, v18.2d, v17.2d
+	WORD $0x6e721e38                     // bsl v24.16b, v17.16b, v18.16b
+	WORD $0x6ef8e699                     // fcmgt v25.2d, v20.2d, v24.2d
+	WORD $0x6e741f19                     // bsl v25.16b, v24.16b, v20.16b
+	WORD $0x6ef2e638                     // fcmgt v24.2d, v17.2d, v18.2d
+	WORD $0x6e721e38                     // bsl v24.16b, v17.16b, v18.16b
+	WORD $0x6ef4e71a                     // fcmgt v26.2d, v24.2d, v20.2d
+	WORD $0x6e741f1a                     // bsl v26.16b, v24.16b, v20.16b
+	ADD $8, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V20.D2]                // Capsule.A[1]
+	WORD $0x4ef9d694                     // fsub v20.2d, v20.2d, v25.2d
+	ADD $8, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V24.D2]                // Capsule.A[1]
+	WORD $0x4ef8d758                     // fsub v24.2d, v26.2d, v24.2d
+	WORD $0x6ef8e699                     // fcmgt v25.2d, v20.2d, v24.2d
+	WORD $0x6e781e99                     // bsl v25.16b, v20.16b, v24.16b
+	WORD $0x6ef6e734                     // fcmgt v20.2d, v25.2d, v22.2d
+	WORD $0x6e761f34                     // bsl v20.16b, v25.16b, v22.16b
+	WORD $0x6ef3e6b6                     // fcmgt v22.2d, v21.2d, v19.2d
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	WORD $0x6ef6e6f8                     // fcmgt v24.2d, v23.2d, v22.2d
+	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
+	WORD $0x6ef5e676                     // fcmgt v22.2d, v19.2d, v21.2d
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
+	WORD $0x6ef7e6d9                     // fcmgt v25.2d, v22.2d, v23.2d
+	WORD $0x6e771ed9                     // bsl v25.16b, v22.16b, v23.16b
+	ADD $16, R2, R10                     // &Capsule.A[2]
+	VLD1R (R10), [V22.D2]                // Capsule.A[2]
+	WORD $0x4ef8d6d6                     // fsub v22.2d, v22.2d, v24.2d
+	ADD $16, R2, R10                     // &Capsule.A[2]
+	VLD1R (R10), [V23.D2]                // Capsule.A[2]
+	WORD $0x4ef7d737                     // fsub v23.2d, v25.2d, v23.2d
+	WORD $0x6ef7e6d8                     // fcmgt v24.2d, v22.2d, v23.2d
+	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
+	WORD $0x6ef4e716                     // fcmgt v22.2d, v24.2d, v20.2d
+	WORD $0x6e741f16                     // bsl v22.16b, v24.16b, v20.16b
+	WORD $0x6e66ded4                     // fmul v20.2d, v22.2d, v6.2d
+	ADD $160, R2, R10                    // &Capsule.Radius
+	VLD1R (R10), [V23.D2]                // Capsule.Radius
+	WORD $0x6e77de94                     // fmul v20.2d, v20.2d, v23.2d
+
+	// The way from edge 0 to the axis.
+	WORD $0x4ee0d4b7                     // fsub v23.2d, v5.2d, v0.2d
+	ADD $8, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V24.D2]                // Capsule.A[1]
+	WORD $0x4ef1d718                     // fsub v24.2d, v24.2d, v17.2d
+	ADD $16, R2, R10                     // &Capsule.A[2]
+	VLD1R (R10), [V25.D2]                // Capsule.A[2]
+	WORD $0x4ef3d739                     // fsub v25.2d, v25.2d, v19.2d
+	WORD $0x4ee0d420                     // fsub v0.2d, v1.2d, v0.2d
+	WORD $0x4ef1d651                     // fsub v17.2d, v18.2d, v17.2d
+	WORD $0x4ef3d6b2                     // fsub v18.2d, v21.2d, v19.2d
+	WORD $0x6e60def3                     // fmul v19.2d, v23.2d, v0.2d
+	WORD $0x6e71df15                     // fmul v21.2d, v24.2d, v17.2d
+	WORD $0x4e75d673                     // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x6e72df35                     // fmul v21.2d, v25.2d, v18.2d
+	WORD $0x4e75d673                     // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x6e60dc15                     // fmul v21.2d, v0.2d, v0.2d
+	WORD $0x6e71de3a                     // fmul v26.2d, v17.2d, v17.2d
+	WORD $0x4e7ad6b5                     // fadd v21.2d, v21.2d, v26.2d
+	WORD $0x6e72de5a                     // fmul v26.2d, v18.2d, v18.2d
+	WORD $0x4e7ad6b5                     // fadd v21.2d, v21.2d, v26.2d
+	WORD $0x6e75fe73                     // fdiv v19.2d, v19.2d, v21.2d
+	WORD $0x6ee2e675                     // fcmgt v21.2d, v19.2d, v2.2d
+	WORD $0x6e621e75                     // bsl v21.16b, v19.16b, v2.16b
+	WORD $0x6ef5e4fa                     // fcmgt v26.2d, v7.2d, v21.2d
+	WORD $0x6e671eba                     // bsl v26.16b, v21.16b, v7.16b
+	WORD $0x6e7adc00                     // fmul v0.2d, v0.2d, v26.2d
+	WORD $0x6e7ade31                     // fmul v17.2d, v17.2d, v26.2d
+	WORD $0x6e7ade52                     // fmul v18.2d, v18.2d, v26.2d
+	WORD $0x4ee0d6e0                     // fsub v0.2d, v23.2d, v0.2d
+	WORD $0x4ef1d711                     // fsub v17.2d, v24.2d, v17.2d
+	WORD $0x4ef2d732                     // fsub v18.2d, v25.2d, v18.2d
+	WORD $0x6e60dc15                     // fmul v21.2d, v0.2d, v0.2d
+	WORD $0x6e71de37                     // fmul v23.2d, v17.2d, v17.2d
+	WORD $0x4e77d6b5                     // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x6e72de57                     // fmul v23.2d, v18.2d, v18.2d
+	WORD $0x4e77d6b5                     // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x4e7ae673                     // fcmeq v19.2d, v19.2d, v26.2d
+	WORD $0x4e341e73                     // and v19.16b, v19.16b, v20.16b
+	WORD $0x4ef3d6b3                     // fsub v19.2d, v21.2d, v19.2d
+
+	// The way from edge 1 to the axis.
+	WORD $0x4ee1d4a5                     // fsub v5.2d, v5.2d, v1.2d
+	ADD $8, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V21.D2]                // Capsule.A[1]
+	FMOVQ 320(R8), F23                   // Leaf.Y1
+	WORD $0x4ef7d6b5                     // fsub v21.2d, v21.2d, v23.2d
+	ADD $16, R2, R10                     // &Capsule.A[2]
+	VLD1R (R10), [V24.D2]                // Capsule.A[2]
+	FMOVQ 512(R8), F25                   // Leaf.Z1
+	WORD $0x4ef9d718                     // fsub v24.2d, v24.2d, v25.2d
+	FMOVQ 192(R8), F25                   // Leaf.X2
+	WORD $0x4ee1d721                     // fsub v1.2d, v25.2d, v1.2d
+	FMOVQ 384(R8), F25                   // Leaf.Y2
+	WORD $0x4ef7d737                     // fsub v23.2d, v25.2d, v23.2d
+	FMOVQ 576(R8), F25                   // Leaf.Z2
+	FMOVQ 512(R8), F26                   // Leaf.Z1
+	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
+	WORD $0x6e61dcba                     // fmul v26.2d, v5.2d, v1.2d
+	WORD $0x6e77debb                     // fmul v27.2d, v21.2d, v23.2d
+	FMOVQ F4, 688(R2)                    // Capsule.Spills[0]
+	WORD $0x4e7bd744                     // fadd v4.2d, v26.2d, v27.2d
+	WORD $0x6e79df1a                     // fmul v26.2d, v24.2d, v25.2d
+	WORD $0x4e7ad484                     // fadd v4.2d, v4.2d, v26.2d
+	WORD $0x6e61dc3a                     // fmul v26.2d, v1.2d, v1.2d
+	WORD $0x6e77defb                     // fmul v27.2d, v23.2d, v23.2d
+	FMOVQ F22, 704(R2)                   // Capsule.Spills[1]
+	WORD $0x4e7bd756                     // fadd v22.2d, v26.2d, v27.2d
+	WORD $0x6e79df3a                     // fmul v26.2d, v25.2d, v25.2d
+	WORD $0x4e7ad6d6                     // fadd v22.2d, v22.2d, v26.2d
+	WORD $0x6e76fc84                     // fdiv v4.2d, v4.2d, v22.2d
+	WORD $0x6ee2e496                     // fcmgt v22.2d, v4.2d, v2.2d
+	WORD $0x6e621c96                     // bsl v22.16b, v4.16b, v2.16b
+	WORD $0x6ef6e4fa                     // fcmgt v26.2d, v7.2d, v22.2d
+	WORD $0x6e671eda                     // bsl v26.16b, v22.16b, v7.16b
+	WORD $0x6e7adc21                     // fmul v1.2d, v1.2d, v26.2d
+	WORD $0x6e7adef6                     // fmul v22.2d, v23.2d, v26.2d
+	WORD $0x6e7adf37                     // fmul v23.2d, v25.2d, v26.2d
+	WORD $0x4ee1d4a1                     // fsub v1.2d, v5.2d, v1.2d
+	WORD $0x4ef6d6a5                     // fsub v5.2d, v21.2d, v22.2d
+	WORD $0x4ef7d715                     // fsub v21.2d, v24.2d, v23.2d
+	WORD $0x6e61dc36                     // fmul v22.2d, v1.2d, v1.2d
+	WORD $0x6e65dcb7                     // fmul v23.2d, v5.2d, v5.2d
+	WORD $0x4e77d6d6                     // fadd v22.2d, v22.2d, v23.2d
+	WORD $0x6e75deb7                     // fmul v23.2d, v21.2d, v21.2d
+	WORD $0x4e77d6d6                     // fadd v22.2d, v22.2d, v23.2d
+	WORD $0x4e7ae484                     // fcmeq v4.2d, v4.2d, v26.2d
+	WORD $0x4e341c84                     // and v4.16b, v4.16b, v20.16b
+	WORD $0x4ee4d6c4                     // fsub v4.2d, v22.2d, v4.2d
+	WORD $0x6ee4e676                     // fcmgt v22.2d, v19.2d, v4.2d
+	WORD $0x6ee4e677                     // fcmgt v23.2d, v19.2d, v4.2d
+	WORD $0x6e731c97                     // bsl v23.16b, v4.16b, v19.16b
+	WORD $0x4ee0aac4                     // cmlt v4.2d, v22.2d, #0
+	WORD $0x6e601c24                     // bsl v4.16b, v1.16b, v0.16b
+	WORD $0x4ee0aac0                     // cmlt v0.2d, v22.2d, #0
+	WORD $0x6e711ca0                     // bsl v0.16b, v5.16b, v17.16b
+	WORD $0x4ee0aac1                     // cmlt v1.2d, v22.2d, #0
+	WORD $0x6e721ea1                     // bsl v1.16b, v21.16b, v18.16b
+
+	// The way from edge 2 to the axis.
+	VLD1R (R2), [V5.D2]                  // Capsule.A[0]
+	FMOVQ 192(R8), F17                   // Leaf.X2
+	WORD $0x4ef1d4a5                     // fsub v5.2d, v5.2d, v17.2d
+	ADD $8, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V18.D2]                // Capsule.A[1]
+	FMOVQ 384(R8), F19                   // Leaf.Y2
+	WORD $0x4ef3d652                     // fsub v18.2d, v18.2d, v19.2d
+	ADD $16, R2, R10                     // &Capsule.A[2]
+	VLD1R (R10), [V21.D2]                // Capsule.A[2]
+	FMOVQ 576(R8), F22                   // Leaf.Z2
+	WORD $0x4ef6d6b5                     // fsub v21.2d, v21.2d, v22.2d
+	FMOVQ 64(R8), F24                    // Leaf.X0
+	WORD $0x4ef1d711                     // fsub v17.2d, v24.2d, v17.2d
+	FMOVQ 256(R8), F24                   // Leaf.Y0
+	WORD $0x4ef3d713                     // fsub v19.2d, v24.2d, v19.2d
+	FMOVQ 448(R8), F24                   // Leaf.Z0
+	WORD $0x4ef6d716                     // fsub v22.2d, v24.2d, v22.2d
+	WORD $0x6e71dcb8                     // fmul v24.2d, v5.2d, v17.2d
+	WORD $0x6e73de59                     // fmul v25.2d, v18.2d, v19.2d
+	WORD $0x4e79d718                     // fadd v24.2d, v24.2d, v25.2d
+	WORD $0x6e76deb9                     // fmul v25.2d, v21.2d, v22.2d
+	WORD $0x4e79d718                     // fadd v24.2d, v24.2d, v25.2d
+	WORD $0x6e71de39                     // fmul v25.2d, v17.2d, v17.2d
+	WORD $0x6e73de7a                     // fmul v26.2d, v19.2d, v19.2d
+	WORD $0x4e7ad739                     // fadd v25.2d, v25.2d, v26.2d
+	WORD $0x6e76deda                     // fmul v26.2d, v22.2d, v22.2d
+	WORD $0x4e7ad739                     // fadd v25.2d, v25.2d, v26.2d
+	WORD $0x6e79ff18                     // fdiv v24.2d, v24.2d, v25.2d
+	WORD $0x6ee2e719                     // fcmgt v25.2d, v24.2d, v2.2d
+	WORD $0x6e621f19                     // bsl v25.16b, v24.16b, v2.16b
+	WORD $0x6ef9e4fa                     // fcmgt v26.2d, v7.2d, v25.2d
+	WORD $0x6e671f3a                     // bsl v26.16b, v25.16b, v7.16b
+	WORD $0x6e7ade31                     // fmul v17.2d, v17.2d, v26.2d
+	WORD $0x6e7ade73                     // fmul v19.2d, v19.2d, v26.2d
+	WORD $0x6e7aded6                     // fmul v22.2d, v22.2d, v26.2d
+	WORD $0x4ef1d4a5                     // fsub v5.2d, v5.2d, v17.2d
+	WORD $0x4ef3d651                     // fsub v17.2d, v18.2d, v19.2d
+	WORD $0x4ef6d6b2                     // fsub v18.2d, v21.2d, v22.2d
+	WORD $0x6e65dcb3                     // fmul v19.2d, v5.2d, v5.2d
+	WORD $0x6e71de35                     // fmul v21.2d, v17.2d, v17.2d
+	WORD $0x4e75d673                     // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x6e72de55                     // fmul v21.2d, v18.2d, v18.2d
+	WORD $0x4e75d673                     // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x4e7ae715                     // fcmeq v21.2d, v24.2d, v26.2d
+	WORD $0x4e341eb4                     // and v20.16b, v21.16b, v20.16b
+	WORD $0x4ef4d673                     // fsub v19.2d, v19.2d, v20.2d
+	WORD $0x6ef3e6f3                     // fcmgt v19.2d, v23.2d, v19.2d
+	WORD $0x4ee0aa74                     // cmlt v20.2d, v19.2d, #0
+	WORD $0x6e641cb4                     // bsl v20.16b, v5.16b, v4.16b
+	WORD $0x4ee0aa64                     // cmlt v4.2d, v19.2d, #0
+	WORD $0x6e601e24                     // bsl v4.16b, v17.16b, v0.16b
+	WORD $0x4ee0aa60                     // cmlt v0.2d, v19.2d, #0
+	WORD $0x6e611e40                     // bsl v0.16b, v18.16b, v1.16b
+	WORD $0x6e74de81                     // fmul v1.2d, v20.2d, v20.2d
+	WORD $0x6e64dc85                     // fmul v5.2d, v4.2d, v4.2d
+	WORD $0x4e65d421                     // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x6e60dc05                     // fmul v5.2d, v0.2d, v0.2d
+	WORD $0x4e65d421                     // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x6ee1f821                     // fsqrt v1.2d, v1.2d
+
+	// The point of the axis that is nearest to the plane, and whether it is over the face.
+	FMOVQ 640(R8), F5                    // Leaf.NormalX
+	WORD $0x6e65dcb1                     // fmul v17.2d, v5.2d, v5.2d
+	FMOVQ 704(R8), F18                   // Leaf.NormalY
+	WORD $0x6e72de53                     // fmul v19.2d, v18.2d, v18.2d
+	WORD $0x4e73d631                     // fadd v17.2d, v17.2d, v19.2d
+	FMOVQ 768(R8), F19                   // Leaf.NormalZ
+	WORD $0x6e73de75                     // fmul v21.2d, v19.2d, v19.2d
+	WORD $0x4e75d631                     // fadd v17.2d, v17.2d, v21.2d
+	WORD $0x6ee1fa31                     // fsqrt v17.2d, v17.2d
+	WORD $0x6e71fca5                     // fdiv v5.2d, v5.2d, v17.2d
+	WORD $0x6e71fe52                     // fdiv v18.2d, v18.2d, v17.2d
+	WORD $0x6e71fe71                     // fdiv v17.2d, v19.2d, v17.2d
+	VLD1R (R2), [V19.D2]                 // Capsule.A[0]
+	FMOVQ 64(R8), F21                    // Leaf.X0
+	WORD $0x4ef5d676                     // fsub v22.2d, v19.2d, v21.2d
+	ADD $8, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V23.D2]                // Capsule.A[1]
+	FMOVQ 256(R8), F24                   // Leaf.Y0
+	WORD $0x4ef8d6f8                     // fsub v24.2d, v23.2d, v24.2d
+	ADD $16, R2, R10                     // &Capsule.A[2]
+	VLD1R (R10), [V25.D2]                // Capsule.A[2]
+	FMOVQ 448(R8), F26                   // Leaf.Z0
+	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
+	WORD $0x6e76dcb6                     // fmul v22.2d, v5.2d, v22.2d
+	WORD $0x6e78de58                     // fmul v24.2d, v18.2d, v24.2d
+	WORD $0x4e78d6d6                     // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e79de38                     // fmul v24.2d, v17.2d, v25.2d
+	WORD $0x4e78d6d6                     // fadd v22.2d, v22.2d, v24.2d
+	FMOVQ 128(R8), F24                   // Leaf.X1
+	WORD $0x4ef5d718                     // fsub v24.2d, v24.2d, v21.2d
+	FMOVQ 320(R8), F25                   // Leaf.Y1
+	FMOVQ 256(R8), F26                   // Leaf.Y0
+	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
+	FMOVQ 512(R8), F26                   // Leaf.Z1
+	FMOVQ 448(R8), F27                   // Leaf.Z0
+	WORD $0x4efbd75a                     // fsub v26.2d, v26.2d, v27.2d
+	WORD $0x4ef5d673                     // fsub v19.2d, v19.2d, v21.2d
+	FMOVQ 256(R8), F21                   // Leaf.Y0
+	WORD $0x4ef5d6f5                     // fsub v21.2d, v23.2d, v21.2d
+	ADD $16, R2, R10                     // &Capsule.A[2]
+	VLD1R (R10), [V23.D2]                // Capsule.A[2]
+	FMOVQ 448(R8), F27                   // Leaf.Z0
+	WORD $0x4efbd6f7                     // fsub v23.2d, v23.2d, v27.2d
+	WORD $0x6e77df3b                     // fmul v27.2d, v25.2d, v23.2d
+	FMOVQ F0, 720(R2)                    // Capsule.Spills[2]
+	WORD $0x6e75df40                     // fmul v0.2d, v26.2d, v21.2d
+	FMOVQ F17, 736(R2)                   // Capsule.Spills[3]
+	WORD $0x4ee0d760                     // fsub v0.2d, v27.2d, v0.2d
+	FMOVQ 640(R8), F17                   // Leaf.NormalX
+	WORD $0x6e60de20                     // fmul v0.2d, v17.2d, v0.2d
+	WORD $0x6e73df51                     // fmul v17.2d, v26.2d, v19.2d
+	WORD $0x6e77df17                     // fmul v23.2d, v24.2d, v23.2d
+	WORD $0x4ef7d631                     // fsub v17.2d, v17.2d, v23.2d
+	FMOVQ 704(R8), F23                   // Leaf.NormalY
+	WORD $0x6e71def1                     // fmul v17.2d, v23.2d, v17.2d
+	WORD $0x4e71d400                     // fadd v0.2d, v0.2d, v17.2d
+	WORD $0x6e75df11                     // fmul v17.2d, v24.2d, v21.2d
+	WORD $0x6e73df33                     // fmul v19.2d, v25.2d, v19.2d
+	WORD $0x4ef3d631                     // fsub v17.2d, v17.2d, v19.2d
+	FMOVQ 768(R8), F19                   // Leaf.NormalZ
+	WORD $0x6e71de71                     // fmul v17.2d, v19.2d, v17.2d
+	WORD $0x4e71d400                     // fadd v0.2d, v0.2d, v17.2d
+	FMOVQ 192(R8), F17                   // Leaf.X2
+	FMOVQ 128(R8), F19                   // Leaf.X1
+	WORD $0x4ef3d631                     // fsub v17.2d, v17.2d, v19.2d
+	FMOVQ 384(R8), F21                   // Leaf.Y2
+	FMOVQ 320(R8), F23                   // Leaf.Y1
+	WORD $0x4ef7d6b5                     // fsub v21.2d, v21.2d, v23.2d
+	FMOVQ 576(R8), F23                   // Leaf.Z2
+	FMOVQ 512(R8), F24                   // Leaf.Z1
+	WORD $0x4ef8d6f7                     // fsub v23.2d, v23.2d, v24.2d
+	VLD1R (R2), [V24.D2]                 // Capsule.A[0]
+	WORD $0x4ef3d713                     // fsub v19.2d, v24.2d, v19.2d
+	ADD $8, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V24.D2]                // Capsule.A[1]
+	FMOVQ 320(R8), F25                   // Leaf.Y1
+	WORD $0x4ef9d718                     // fsub v24.2d, v24.2d, v25.2d
+	ADD $16, R2, R10                     // &Capsule.A[2]
+	VLD1R (R10), [V25.D2]                // Capsule.A[2]
+	FMOVQ 512(R8), F26                   // Leaf.Z1
+	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
+	WORD $0x6e79deba                     // fmul v26.2d, v21.2d, v25.2d
+	WORD $0x6e78defb                     // fmul v27.2d, v23.2d, v24.2d
+	FMOVQ F4, 752(R2)                    // Capsule.Spills[4]
+	WORD $0x4efbd744                     // fsub v4.2d, v26.2d, v27.2d
+	FMOVQ 640(R8), F26                   // Leaf.NormalX
+	WORD $0x6e64df44                     // fmul v4.2d, v26.2d, v4.2d
+	WORD $0x6e73def7                     // fmul v23.2d, v23.2d, v19.2d
+	WORD $0x6e79de39                     // fmul v25.2d, v17.2d, v25.2d
+	WORD $0x4ef9d6f7                     // fsub v23.2d, v23.2d, v25.2d
+	FMOVQ 704(R8), F25                   // Leaf.NormalY
+	WORD $0x6e77df37                     // fmul v23.2d, v25.2d, v23.2d
+	WORD $0x4e77d484                     // fadd v4.2d, v4.2d, v23.2d
+	WORD $0x6e78de31                     // fmul v17.2d, v17.2d, v24.2d
+	WORD $0x6e73deb3                     // fmul v19.2d, v21.2d, v19.2d
+	WORD $0x4ef3d631                     // fsub v17.2d, v17.2d, v19.2d
+	FMOVQ 768(R8), F19                   // Leaf.NormalZ
+	WORD $0x6e71de71                     // fmul v17.2d, v19.2d, v17.2d
+	WORD $0x4e71d484                     // fadd v4.2d, v4.2d, v17.2d
+	FMOVQ 64(R8), F17                    // Leaf.X0
+	FMOVQ 192(R8), F19                   // Leaf.X2
+	WORD $0x4ef3d631                     // fsub v17.2d, v17.2d, v19.2d
+	FMOVQ 256(R8), F21                   // Leaf.Y0
+	FMOVQ 384(R8), F23                   // Leaf.Y2
+	WORD $0x4ef7d6b5                     // fsub v21.2d, v21.2d, v23.2d
+	FMOVQ 448(R8), F23                   // Leaf.Z0
+	FMOVQ 576(R8), F24                   // Leaf.Z2
+	WORD $0x4ef8d6f7                     // fsub v23.2d, v23.2d, v24.2d
+	VLD1R (R2), [V24.D2]                 // Capsule.A[0]
+	WORD $0x4ef3d713                     // fsub v19.2d, v24.2d, v19.2d
+	ADD $8, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V24.D2]                // Capsule.A[1]
+	FMOVQ 384(R8), F25                   // Leaf.Y2
+	WORD $0x4ef9d718                     // fsub v24.2d, v24.2d, v25.2d
+	ADD $16, R2, R10                     // &Capsule.A[2]
+	VLD1R (R10), [V25.D2]                // Capsule.A[2]
+	FMOVQ 576(R8), F26                   // Leaf.Z2
+	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
+	WORD $0x6e79deba                     // fmul v26.2d, v21.2d, v25.2d
+	WORD $0x6e78defb                     // fmul v27.2d, v23.2d, v24.2d
+	FMOVQ F18, 768(R2)                   // Capsule.Spills[5]
+	WORD $0x4efbd752                     // fsub v18.2d, v26.2d, v27.2d
+	FMOVQ 640(R8), F26                   // Leaf.NormalX
+	WORD $0x6e72df52                     // fmul v18.2d, v26.2d, v18.2d
+	WORD $0x6e73def7                     // fmul v23.2d, v23.2d, v19.2d
+	WORD $0x6e79de39                     // fmul v25.2d, v17.2d, v25.2d
+	WORD $0x4ef9d6f7                     // fsub v23.2d, v23.2d, v25.2d
+	FMOVQ 704(R8), F25                   // Leaf.NormalY
+	WORD $0x6e77df37                     // fmul v23.2d, v25.2d, v23.2d
+	WORD $0x4e77d652                     // fadd v18.2d, v18.2d, v23.2d
+	WORD $0x6e78de31                     // fmul v17.2d, v17.2d, v24.2d
+	WORD $0x6e73deb3                     // fmul v19.2d, v21.2d, v19.2d
+	WORD $0x4ef3d631                     // fsub v17.2d, v17.2d, v19.2d
+	FMOVQ 768(R8), F19                   // Leaf.NormalZ
+	WORD $0x6e71de71                     // fmul v17.2d, v19.2d, v17.2d
+	WORD $0x4e71d651                     // fadd v17.2d, v18.2d, v17.2d
+	WORD $0x6ee0e492                     // fcmgt v18.2d, v4.2d, v0.2d
+	WORD $0x6e641c12                     // bsl v18.16b, v0.16b, v4.16b
+	WORD $0x6ef2e620                     // fcmgt v0.2d, v17.2d, v18.2d
+	WORD $0x6e711e40                     // bsl v0.16b, v18.16b, v17.16b
+	WORD $0x6ee2e404                     // fcmgt v4.2d, v0.2d, v2.2d
+	WORD $0x4e281ed1                     // and v17.16b, v22.16b, v8.16b
+	FMOVQ 704(R2), F18                   // Capsule.Spills[1]
+	WORD $0x6e69de53                     // fmul v19.2d, v18.2d, v9.2d
+	ADD $160, R2, R10                    // &Capsule.Radius
+	VLD1R (R10), [V21.D2]                // Capsule.Radius
+	WORD $0x4e73d6b7                     // fadd v23.2d, v21.2d, v19.2d
+	WORD $0x6e61e6f8                     // fcmge v24.2d, v23.2d, v1.2d
+	WORD $0x6e71e6f7                     // fcmge v23.2d, v23.2d, v17.2d
+	WORD $0x4e371c97                     // and v23.16b, v4.16b, v23.16b
+	WORD $0x4eb71f17                     // orr v23.16b, v24.16b, v23.16b
+	FMOVQ 688(R2), F24                   // Capsule.Spills[0]
+	WORD $0x4e371f17                     // and v23.16b, v24.16b, v23.16b
+	WORD $0x4e571af8                     // uzp1 v24.8h, v23.8h, v23.8h
+	WORD $0x9e66030a                     // fmov x10, d24
+	CBZ R10, vectorMissed4
+
+	// The contact, and whether rounding leaves it sure.
+	WORD $0x4ee0a898                     // cmlt v24.2d, v4.2d, #0
+	WORD $0x6e611e38                     // bsl v24.16b, v17.16b, v1.16b
+	WORD $0x4ef8d6b1                     // fsub v17.2d, v21.2d, v24.2d
+	ADD R7<<0, R2, R10
+	FMOVQ F17, 176(R10)                  // Capsule.Depth[i]
+	WORD $0x6e6ade51                     // fmul v17.2d, v18.2d, v10.2d
+	WORD $0x6e6bdeb9                     // fmul v25.2d, v21.2d, v11.2d
+	WORD $0x6ef9e63b                     // fcmgt v27.2d, v17.2d, v25.2d
+	WORD $0x6e791e3b                     // bsl v27.16b, v17.16b, v25.16b
+	WORD $0x4ee0a891                     // cmlt v17.2d, v4.2d, #0
+	WORD $0x6e7b1e71                     // bsl v17.16b, v19.16b, v27.16b
+	WORD $0x6e6cde52                     // fmul v18.2d, v18.2d, v12.2d
+	WORD $0x6e72de52                     // fmul v18.2d, v18.2d, v18.2d
+	WORD $0x6e6dde52                     // fmul v18.2d, v18.2d, v13.2d
+	WORD $0x4e6ed652                     // fadd v18.2d, v18.2d, v14.2d
+	WORD $0x4e281c00                     // and v0.16b, v0.16b, v8.16b
+	WORD $0x6ef2e400                     // fcmgt v0.2d, v0.2d, v18.2d
+	WORD $0x6ef1e711                     // fcmgt v17.2d, v24.2d, v17.2d
+	WORD $0x4ef3d6b2                     // fsub v18.2d, v21.2d, v19.2d
+	WORD $0x6ef8e652                     // fcmgt v18.2d, v18.2d, v24.2d
+	WORD $0x4e311c00                     // and v0.16b, v0.16b, v17.16b
+	WORD $0x4e321c00                     // and v0.16b, v0.16b, v18.16b
+	WORD $0x4e601de0                     // bic v0.16b, v15.16b, v0.16b
+	WORD $0x4ee0aaf1                     // cmlt v17.2d, v23.2d, #0
+	WORD $0x6e701c11                     // bsl v17.16b, v0.16b, v16.16b
+	WORD $0x6ef6e440                     // fcmgt v0.2d, v2.2d, v22.2d
+	FMOVQ 0(R12), F18                    // a constant
+	WORD $0x4e321c12                     // and v18.16b, v0.16b, v18.16b
+	WORD $0x6e321ca5                     // eor v5.16b, v5.16b, v18.16b
+	WORD $0x6e61fe92                     // fdiv v18.2d, v20.2d, v1.2d
+	WORD $0x4ee0a893                     // cmlt v19.2d, v4.2d, #0
+	WORD $0x6e721cb3                     // bsl v19.16b, v5.16b, v18.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F19, 496(R10)                  // Capsule.Normal[i]
+	WORD $0x6e73df45                     // fmul v5.2d, v26.2d, v19.2d
+	WORD $0x6e78de72                     // fmul v18.2d, v19.2d, v24.2d
+	VLD1R (R2), [V19.D2]                 // Capsule.A[0]
+	WORD $0x4ef2d672                     // fsub v18.2d, v19.2d, v18.2d
+	FMOVQ 64(R8), F19                    // Leaf.X0
+	FMOVQ 128(R8), F20                   // Leaf.X1
+	WORD $0x6ef3e695                     // fcmgt v21.2d, v20.2d, v19.2d
+	WORD $0x6e741e75                     // bsl v21.16b, v19.16b, v20.16b
+	FMOVQ 192(R8), F22                   // Leaf.X2
+	WORD $0x6ef5e6d7                     // fcmgt v23.2d, v22.2d, v21.2d
+	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
+	WORD $0x6ef4e675                     // fcmgt v21.2d, v19.2d, v20.2d
+	WORD $0x6e741e75                     // bsl v21.16b, v19.16b, v20.16b
+	WORD $0x6ef6e6b3                     // fcmgt v19.2d, v21.2d, v22.2d
+	WORD $0x6e761eb3                     // bsl v19.16b, v21.16b, v22.16b
+	WORD $0x6ef7e654                     // fcmgt v20.2d, v18.2d, v23.2d
+	WORD $0x6e771e54                     // bsl v20.16b, v18.16b, v23.16b
+	WORD $0x6ef4e672                     // fcmgt v18.2d, v19.2d, v20.2d
+	WORD $0x6e731e92                     // bsl v18.16b, v20.16b, v19.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F18, 304(R10)                  // Capsule.Point[i]
+	FMOVQ 0(R12), F18                    // a constant
+	WORD $0x4e321c12                     // and v18.16b, v0.16b, v18.16b
+	FMOVQ 768(R2), F19                   // Capsule.Spills[5]
+	WORD $0x6e321e72                     // eor v18.16b, v19.16b, v18.16b
+	FMOVQ 752(R2), F19                   // Capsule.Spills[4]
+	WORD $0x6e61fe73                     // fdiv v19.2d, v19.2d, v1.2d
+	WORD $0x4ee0a894                     // cmlt v20.2d, v4.2d, #0
+	WORD $0x6e731e54                     // bsl v20.16b, v18.16b, v19.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F20, 560(R10)                  // Capsule.Normal[i]
+	FMOVQ 704(R8), F18                   // Leaf.NormalY
+	WORD $0x6e74de52                     // fmul v18.2d, v18.2d, v20.2d
+	WORD $0x4e72d4a5                     // fadd v5.2d, v5.2d, v18.2d
+	WORD $0x6e78de92                     // fmul v18.2d, v20.2d, v24.2d
+	ADD $8, R2, R10                      // &Capsule.A[1]
+	VLD1R (R10), [V19.D2]                // Capsule.A[1]
+	WORD $0x4ef2d672                     // fsub v18.2d, v19.2d, v18.2d
+	FMOVQ 256(R8), F19                   // Leaf.Y0
+	FMOVQ 320(R8), F20                   // Leaf.Y1
+	WORD $0x6ef3e695                     // fcmgt v21.2d, v20.2d, v19.2d
+	WORD $0x6e741e75                     // bsl v21.16b, v19.16b, v20.16b
+	FMOVQ 384(R8), F22                   // Leaf.Y2
+	WORD $0x6ef5e6d7                     // fcmgt v23.2d, v22.2d, v21.2d
+	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
+	WORD $0x6ef4e675                     // fcmgt v21.2d, v19.2d, v20.2d
+	WORD $0x6e741e75                     // bsl v21.16b, v19.16b, v20.16b
+	WORD $0x6ef6e6b3                     // fcmgt v19.2d, v21.2d, v22.2d
+	WORD $0x6e761eb3                     // bsl v19.16b, v21.16b, v22.16b
+	WORD $0x6ef7e654                     // fcmgt v20.2d, v18.2d, v23.2d
+	WORD $0x6e771e54                     // bsl v20.16b, v18.16b, v23.16b
+	WORD $0x6ef4e672                     // fcmgt v18.2d, v19.2d, v20.2d
+	WORD $0x6e731e92                     // bsl v18.16b, v20.16b, v19.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F18, 368(R10)                  // Capsule.Point[i]
+	FMOVQ 0(R12), F18                    // a constant
+	WORD $0x4e321c00                     // and v0.16b, v0.16b, v18.16b
+	FMOVQ 736(R2), F18                   // Capsule.Spills[3]
+	WORD $0x6e201e40                     // eor v0.16b, v18.16b, v0.16b
+	FMOVQ 720(R2), F18                   // Capsule.Spills[2]
+	WORD $0x6e61fe41                     // fdiv v1.2d, v18.2d, v1.2d
+	WORD $0x4ee0a884                     // cmlt v4.2d, v4.2d, #0
+	WORD $0x6e611c04                     // bsl v4.16b, v0.16b, v1.16b
+	ADD R7<<0, R2, R10
+	FMOVQ F4, 624(R10)                   // Capsule.Normal[i]
+	FMOVQ 768(R8), F0                    // Leaf.NormalZ
+	WORD $0x6e64dc00                     // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x4e60d4a0                     // fadd v0.2d, v5.2d, v0.2d
+	WORD $0x6e78dc81                     // fmul v1.2d, v4.2d, v24.2d
+	ADD $16, R2, R10                     // &Capsule.A[2]
+	VLD1R (R10), [V4.D2]                 // Capsule.A[2]
+	WORD $0x4ee1d481                     // fsub v1.2d, v4.2d, v1.2d
+	FMOVQ 448(R8), F4                    // Leaf.Z0
+	FMOVQ 512(R8), F5                    // Leaf.Z1
+	WORD $0x6ee4e4b2                     // fcmgt v18.2d, v5.2d, v4.2d
+	WORD $0x6e651c92                     // bsl v18.16b, v4.16b, v5.16b
+	FMOVQ 576(R8), F19                   // Leaf.Z2
+	WORD $0x6ef2e674                     // fcmgt v20.2d, v19.2d, v18.2d
+	WORD $0x6e731e54                     // bsl v20.16b, v18.16b, v19.16b
+	WORD $0x6ee5e492                     // fcmgt v18.2d, v4.2d, v5.2d
+	WORD $0x6e651c92                     // bsl v18.16b, v4.16b, v5.16b
+	WORD $0x6ef3e644                     // fcmgt v4.2d, v18.2d, v19.2d
+	WORD $0x6e731e44                     // bsl v4.16b, v18.16b, v19.16b
+	WORD $0x6ef4e425                     // fcmgt v5.2d, v1.2d, v20.2d
+	WORD $0x6e741c25                     // bsl v5.16b, v1.16b, v20.16b
+	WORD $0x6ee5e481                     // fcmgt v1.2d, v4.2d, v5.2d
+	WORD $0x6e641ca1                     // bsl v1.16b, v5.16b, v4.16b
+	ADD R7<<0, R2, R8
+	FMOVQ F1, 432(R8)                    // Capsule.Point[i]
+	ADD R7<<0, R2, R8
+	FMOVQ F0, 240(R8)                    // Capsule.Facing[i]
+	ADD R7<<0, R0, R8
+	FMOVQ F17, 208(R8)                   // Walker.Dist[i]
+	B vectorDone5
+
+vectorMissed4:
+	ADD R7<<0, R0, R8
+	FMOVQ F16, 208(R8)                   // Walker.Dist[i]
+
+vectorDone5:
+	ADD $16, R7, R7
+	CMP $64, R7
+	BLO vector3
+
+	// Keep the faces that are near enough, pass the mask, and are not skipped.
+	ADD $48, R0, R7                      // &Walker.Best
+	VLD1R (R7), [V0.D2]                  // Walker.Best
+	FMOVQ 208(R0), F1                    // Walker.Dist
+	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
+	FMOVQ 224(R0), F4                    // Walker.Dist
+	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
+	FMOVQ 240(R0), F5                    // Walker.Dist
+	WORD $0x6e65e405                     // fcmge v5.2d, v0.2d, v5.2d
+	FMOVQ 256(R0), F17                   // Walker.Dist
+	WORD $0x6e71e400                     // fcmge v0.2d, v0.2d, v17.2d
 	WORD $0x4e845821                     // uzp2 v1.4s, v1.4s, v4.4s
 	WORD $0x4e8058a0                     // uzp2 v0.4s, v5.4s, v0.4s
 	FMOVQ 32(R6), F4                     // Leaf.Cats
@@ -21471,11 +25173,11 @@ vector3:
 	ADD $96, R2, R10                     // &Capsule.Z[0]
 	VLD1R (R10), [V29.D2]                // Capsule.Z[0]
 	WORD $0x6e7ddcbd                     // fmul v29.2d, v5.2d, v29.2d
-	FMOVQ F4, 176(R2)                    // Capsule.Spills[0]
+	FMOVQ F4, 688(R2)                    // Capsule.Spills[0]
 	ADD $104, R2, R10                    // &Capsule.Z[1]
 	VLD1R (R10), [V4.D2]                 // Capsule.Z[1]
 	WORD $0x6e64df64                     // fmul v4.2d, v27.2d, v4.2d
-	FMOVQ F21, 192(R2)                   // Capsule.Spills[1]
+	FMOVQ F21, 704(R2)                   // Capsule.Spills[1]
 	WORD $0x4e64d7a4                     // fadd v4.2d, v29.2d, v4.2d
 	ADD $112, R2, R10                    // &Capsule.Z[2]
 	VLD1R (R10), [V21.D2]                // Capsule.Z[2]
@@ -21490,7 +25192,7 @@ vector3:
 	ADD $80, R2, R10                     // &Capsule.Y[1]
 	VLD1R (R10), [V22.D2]                // Capsule.Y[1]
 	WORD $0x6e76df76                     // fmul v22.2d, v27.2d, v22.2d
-	FMOVQ F6, 208(R2)                    // Capsule.Spills[2]
+	FMOVQ F6, 720(R2)                    // Capsule.Spills[2]
 	WORD $0x4e76d6a6                     // fadd v6.2d, v21.2d, v22.2d
 	ADD $88, R2, R10                     // &Capsule.Y[2]
 	VLD1R (R10), [V21.D2]                // Capsule.Y[2]
@@ -21528,7 +25230,7 @@ vector3:
 	// Corner 0.
 	WORD $0x6e60dc1c                     // fmul v28.2d, v0.2d, v0.2d
 	WORD $0x6e7adf5d                     // fmul v29.2d, v26.2d, v26.2d
-	FMOVQ F21, 224(R2)                   // Capsule.Spills[3]
+	FMOVQ F21, 736(R2)                   // Capsule.Spills[3]
 	WORD $0x4e7dd795                     // fadd v21.2d, v28.2d, v29.2d
 	WORD $0x4ef5d6d5                     // fsub v21.2d, v22.2d, v21.2d
 	WORD $0x6ee2e6bc                     // fcmgt v28.2d, v21.2d, v2.2d
@@ -21543,7 +25245,7 @@ vector3:
 	// Corner 1.
 	WORD $0x6e61dc35                     // fmul v21.2d, v1.2d, v1.2d
 	WORD $0x6e63dc7d                     // fmul v29.2d, v3.2d, v3.2d
-	FMOVQ F23, 240(R2)                   // Capsule.Spills[4]
+	FMOVQ F23, 752(R2)                   // Capsule.Spills[4]
 	WORD $0x4e7dd6b5                     // fadd v21.2d, v21.2d, v29.2d
 	WORD $0x4ef5d6d5                     // fsub v21.2d, v22.2d, v21.2d
 	WORD $0x6ee2e6b7                     // fcmgt v23.2d, v21.2d, v2.2d
@@ -21573,25 +25275,25 @@ vector3:
 	WORD $0x4ee0d435                     // fsub v21.2d, v1.2d, v0.2d
 	WORD $0x4efad477                     // fsub v23.2d, v3.2d, v26.2d
 	WORD $0x4ef8d73d                     // fsub v29.2d, v25.2d, v24.2d
-	FMOVQ F25, 256(R2)                   // Capsule.Spills[5]
+	FMOVQ F25, 768(R2)                   // Capsule.Spills[5]
 	WORD $0x6e75deb9                     // fmul v25.2d, v21.2d, v21.2d
-	FMOVQ F4, 272(R2)                    // Capsule.Spills[6]
+	FMOVQ F4, 784(R2)                    // Capsule.Spills[6]
 	WORD $0x6e77dee4                     // fmul v4.2d, v23.2d, v23.2d
-	FMOVQ F3, 288(R2)                    // Capsule.Spills[7]
+	FMOVQ F3, 800(R2)                    // Capsule.Spills[7]
 	WORD $0x4e64d723                     // fadd v3.2d, v25.2d, v4.2d
 	WORD $0x6e7ddfa4                     // fmul v4.2d, v29.2d, v29.2d
 	WORD $0x4e64d464                     // fadd v4.2d, v3.2d, v4.2d
 	WORD $0x6ee1f884                     // fsqrt v4.2d, v4.2d
 	WORD $0x6e63fe39                     // fdiv v25.2d, v17.2d, v3.2d
-	FMOVQ F6, 304(R2)                    // Capsule.Spills[8]
+	FMOVQ F6, 816(R2)                    // Capsule.Spills[8]
 	WORD $0x6e64fe26                     // fdiv v6.2d, v17.2d, v4.2d
-	FMOVQ F4, 320(R2)                    // Capsule.Spills[9]
+	FMOVQ F4, 832(R2)                    // Capsule.Spills[9]
 	WORD $0x6e66dfa4                     // fmul v4.2d, v29.2d, v6.2d
-	FMOVQ F1, 336(R2)                    // Capsule.Spills[10]
+	FMOVQ F1, 848(R2)                    // Capsule.Spills[10]
 	WORD $0x6e66dc61                     // fmul v1.2d, v3.2d, v6.2d
 	WORD $0x6e77dc03                     // fmul v3.2d, v0.2d, v23.2d
 	WORD $0x6e75df46                     // fmul v6.2d, v26.2d, v21.2d
-	FMOVQ F5, 352(R2)                    // Capsule.Spills[11]
+	FMOVQ F5, 864(R2)                    // Capsule.Spills[11]
 	WORD $0x4ee6d463                     // fsub v3.2d, v3.2d, v6.2d
 	WORD $0x6e79dc65                     // fmul v5.2d, v3.2d, v25.2d
 	WORD $0x6e63dca3                     // fmul v3.2d, v5.2d, v3.2d
@@ -21622,14 +25324,14 @@ vector3:
 	WORD $0x6e7c1c23                     // bsl v3.16b, v1.16b, v28.16b
 
 	// Edge 1.
-	FMOVQ 352(R2), F1                    // Capsule.Spills[11]
-	FMOVQ 336(R2), F4                    // Capsule.Spills[10]
+	FMOVQ 864(R2), F1                    // Capsule.Spills[11]
+	FMOVQ 848(R2), F4                    // Capsule.Spills[10]
 	WORD $0x4ee4d421                     // fsub v1.2d, v1.2d, v4.2d
-	FMOVQ 304(R2), F4                    // Capsule.Spills[8]
-	FMOVQ 288(R2), F5                    // Capsule.Spills[7]
+	FMOVQ 816(R2), F4                    // Capsule.Spills[8]
+	FMOVQ 800(R2), F5                    // Capsule.Spills[7]
 	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
-	FMOVQ 272(R2), F5                    // Capsule.Spills[6]
-	FMOVQ 256(R2), F6                    // Capsule.Spills[5]
+	FMOVQ 784(R2), F5                    // Capsule.Spills[6]
+	FMOVQ 768(R2), F6                    // Capsule.Spills[5]
 	WORD $0x4ee6d4a5                     // fsub v5.2d, v5.2d, v6.2d
 	WORD $0x6e61dc26                     // fmul v6.2d, v1.2d, v1.2d
 	WORD $0x6e64dc95                     // fmul v21.2d, v4.2d, v4.2d
@@ -21641,11 +25343,11 @@ vector3:
 	WORD $0x6e75fe39                     // fdiv v25.2d, v17.2d, v21.2d
 	WORD $0x6e79dcbc                     // fmul v28.2d, v5.2d, v25.2d
 	WORD $0x6e79dcc6                     // fmul v6.2d, v6.2d, v25.2d
-	FMOVQ 336(R2), F25                   // Capsule.Spills[10]
+	FMOVQ 848(R2), F25                   // Capsule.Spills[10]
 	WORD $0x6e64df39                     // fmul v25.2d, v25.2d, v4.2d
-	FMOVQ 288(R2), F29                   // Capsule.Spills[7]
+	FMOVQ 800(R2), F29                   // Capsule.Spills[7]
 	WORD $0x6e61dfbd                     // fmul v29.2d, v29.2d, v1.2d
-	FMOVQ F21, 368(R2)                   // Capsule.Spills[12]
+	FMOVQ F21, 880(R2)                   // Capsule.Spills[12]
 	WORD $0x4efdd735                     // fsub v21.2d, v25.2d, v29.2d
 	WORD $0x6e77deb9                     // fmul v25.2d, v21.2d, v23.2d
 	WORD $0x6e75df35                     // fmul v21.2d, v25.2d, v21.2d
@@ -21656,9 +25358,9 @@ vector3:
 	WORD $0x4eb51f35                     // orr v21.16b, v25.16b, v21.16b
 	WORD $0x6e77deb5                     // fmul v21.2d, v21.2d, v23.2d
 	WORD $0x6ee1fab5                     // fsqrt v21.2d, v21.2d
-	FMOVQ 336(R2), F25                   // Capsule.Spills[10]
+	FMOVQ 848(R2), F25                   // Capsule.Spills[10]
 	WORD $0x6e61df21                     // fmul v1.2d, v25.2d, v1.2d
-	FMOVQ 288(R2), F25                   // Capsule.Spills[7]
+	FMOVQ 800(R2), F25                   // Capsule.Spills[7]
 	WORD $0x6e64df24                     // fmul v4.2d, v25.2d, v4.2d
 	WORD $0x4e64d421                     // fadd v1.2d, v1.2d, v4.2d
 	WORD $0x6e77dc21                     // fmul v1.2d, v1.2d, v23.2d
@@ -21666,7 +25368,7 @@ vector3:
 	WORD $0x4e64d421                     // fadd v1.2d, v1.2d, v4.2d
 	WORD $0x6e2b1c21                     // eor v1.16b, v1.16b, v11.16b
 	WORD $0x6e65dc24                     // fmul v4.2d, v1.2d, v5.2d
-	FMOVQ 256(R2), F5                    // Capsule.Spills[5]
+	FMOVQ 768(R2), F5                    // Capsule.Spills[5]
 	WORD $0x4e64d4a4                     // fadd v4.2d, v5.2d, v4.2d
 	WORD $0x6e66dea5                     // fmul v5.2d, v21.2d, v6.2d
 	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
@@ -21679,11 +25381,11 @@ vector3:
 	WORD $0x6e631c24                     // bsl v4.16b, v1.16b, v3.16b
 
 	// Edge 2.
-	FMOVQ 352(R2), F1                    // Capsule.Spills[11]
+	FMOVQ 864(R2), F1                    // Capsule.Spills[11]
 	WORD $0x4ee1d400                     // fsub v0.2d, v0.2d, v1.2d
-	FMOVQ 304(R2), F3                    // Capsule.Spills[8]
+	FMOVQ 816(R2), F3                    // Capsule.Spills[8]
 	WORD $0x4ee3d745                     // fsub v5.2d, v26.2d, v3.2d
-	FMOVQ 272(R2), F6                    // Capsule.Spills[6]
+	FMOVQ 784(R2), F6                    // Capsule.Spills[6]
 	WORD $0x4ee6d706                     // fsub v6.2d, v24.2d, v6.2d
 	WORD $0x6e60dc15                     // fmul v21.2d, v0.2d, v0.2d
 	WORD $0x6e65dcb7                     // fmul v23.2d, v5.2d, v5.2d
@@ -21715,7 +25417,7 @@ vector3:
 	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x6e2b1c00                     // eor v0.16b, v0.16b, v11.16b
 	WORD $0x6e66dc01                     // fmul v1.2d, v0.2d, v6.2d
-	FMOVQ 272(R2), F3                    // Capsule.Spills[6]
+	FMOVQ 784(R2), F3                    // Capsule.Spills[6]
 	WORD $0x4e61d461                     // fadd v1.2d, v3.2d, v1.2d
 	WORD $0x6e75dec3                     // fmul v3.2d, v22.2d, v21.2d
 	WORD $0x4ee3d421                     // fsub v1.2d, v1.2d, v3.2d
@@ -21726,7 +25428,7 @@ vector3:
 	WORD $0x4ea01c20                     // orr v0.16b, v1.16b, v0.16b
 	WORD $0x6ee0e481                     // fcmgt v1.2d, v4.2d, v0.2d
 	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
-	FMOVQ 240(R2), F0                    // Capsule.Spills[4]
+	FMOVQ 752(R2), F0                    // Capsule.Spills[4]
 	WORD $0x6ee1e403                     // fcmgt v3.2d, v0.2d, v1.2d
 	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
 
@@ -21740,12 +25442,12 @@ vector3:
 	ADD $112, R2, R10                    // &Capsule.Z[2]
 	VLD1R (R10), [V5.D2]                 // Capsule.Z[2]
 	WORD $0x6e60dca5                     // fmul v5.2d, v5.2d, v0.2d
-	FMOVQ 224(R2), F6                    // Capsule.Spills[3]
+	FMOVQ 736(R2), F6                    // Capsule.Spills[3]
 	WORD $0x6e72dcc6                     // fmul v6.2d, v6.2d, v18.2d
-	FMOVQ 208(R2), F21                   // Capsule.Spills[2]
+	FMOVQ 720(R2), F21                   // Capsule.Spills[2]
 	WORD $0x6e75dcc6                     // fmul v6.2d, v6.2d, v21.2d
 	WORD $0x6ef3e400                     // fcmgt v0.2d, v0.2d, v19.2d
-	FMOVQ 320(R2), F21                   // Capsule.Spills[9]
+	FMOVQ 832(R2), F21                   // Capsule.Spills[9]
 	WORD $0x6e75dcd5                     // fmul v21.2d, v6.2d, v21.2d
 	FMOVQ 128(R8), F22                   // Leaf.X1
 	FMOVQ 64(R8), F24                    // Leaf.X0
@@ -21769,9 +25471,9 @@ vector3:
 	WORD $0x4e64d75a                     // fadd v26.2d, v26.2d, v4.2d
 	WORD $0x4e65d79c                     // fadd v28.2d, v28.2d, v5.2d
 	WORD $0x6e7cdf3d                     // fmul v29.2d, v25.2d, v28.2d
-	FMOVQ F3, 208(R2)                    // Capsule.Spills[2]
+	FMOVQ F3, 720(R2)                    // Capsule.Spills[2]
 	WORD $0x6e7adf63                     // fmul v3.2d, v27.2d, v26.2d
-	FMOVQ F23, 224(R2)                   // Capsule.Spills[3]
+	FMOVQ F23, 736(R2)                   // Capsule.Spills[3]
 	WORD $0x4ee3d7a3                     // fsub v3.2d, v29.2d, v3.2d
 	FMOVQ 640(R8), F23                   // Leaf.NormalX
 	WORD $0x6e63dee3                     // fmul v3.2d, v23.2d, v3.2d
@@ -21789,7 +25491,7 @@ vector3:
 	WORD $0x4e76d463                     // fadd v3.2d, v3.2d, v22.2d
 	WORD $0x6ef5e463                     // fcmgt v3.2d, v3.2d, v21.2d
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 368(R2), F3                    // Capsule.Spills[12]
+	FMOVQ 880(R2), F3                    // Capsule.Spills[12]
 	WORD $0x6e63dcc3                     // fmul v3.2d, v6.2d, v3.2d
 	FMOVQ 192(R8), F21                   // Leaf.X2
 	FMOVQ 128(R8), F22                   // Leaf.X1
@@ -21831,7 +25533,7 @@ vector3:
 	WORD $0x4e75d735                     // fadd v21.2d, v25.2d, v21.2d
 	WORD $0x6ee3e6a3                     // fcmgt v3.2d, v21.2d, v3.2d
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 224(R2), F3                    // Capsule.Spills[3]
+	FMOVQ 736(R2), F3                    // Capsule.Spills[3]
 	WORD $0x6e63dcc3                     // fmul v3.2d, v6.2d, v3.2d
 	FMOVQ 192(R8), F6                    // Leaf.X2
 	FMOVQ 64(R8), F21                    // Leaf.X0
@@ -21870,19 +25572,19 @@ vector3:
 	WORD $0x6ee3e421                     // fcmgt v1.2d, v1.2d, v3.2d
 	WORD $0x4e211c00                     // and v0.16b, v0.16b, v1.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	FMOVQ 240(R2), F1                    // Capsule.Spills[4]
-	FMOVQ 208(R2), F3                    // Capsule.Spills[2]
+	FMOVQ 752(R2), F1                    // Capsule.Spills[4]
+	FMOVQ 720(R2), F3                    // Capsule.Spills[2]
 	WORD $0x6e631c20                     // bsl v0.16b, v1.16b, v3.16b
 	ADD $168, R2, R8                     // &Capsule.Travel
 	VLD1R (R8), [V1.D2]                  // Capsule.Travel
 	WORD $0x6e61fc00                     // fdiv v0.2d, v0.2d, v1.2d
-	FMOVQ 192(R2), F1                    // Capsule.Spills[1]
+	FMOVQ 704(R2), F1                    // Capsule.Spills[1]
 	WORD $0x6ee1e403                     // fcmgt v3.2d, v0.2d, v1.2d
 	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
 	WORD $0x6ee2e460                     // fcmgt v0.2d, v3.2d, v2.2d
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
 	WORD $0x6e741c60                     // bsl v0.16b, v3.16b, v20.16b
-	FMOVQ 176(R2), F1                    // Capsule.Spills[0]
+	FMOVQ 688(R2), F1                    // Capsule.Spills[0]
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
 	WORD $0x6e6f1c01                     // bsl v1.16b, v0.16b, v15.16b
 	ADD R7<<0, R0, R8
@@ -22662,7 +26364,7 @@ vector3:
 	ADD $80, R2, R10                     // &Capsule.Y[1]
 	VLD1R (R10), [V28.D2]                // Capsule.Y[1]
 	WORD $0x6e7cdedc                     // fmul v28.2d, v22.2d, v28.2d
-	FMOVQ F4, 176(R2)                    // Capsule.Spills[0]
+	FMOVQ F4, 688(R2)                    // Capsule.Spills[0]
 	WORD $0x4e7cd463                     // fadd v3.2d, v3.2d, v28.2d
 	ADD $88, R2, R10                     // &Capsule.Y[2]
 	VLD1R (R10), [V4.D2]                 // Capsule.Y[2]
@@ -22699,11 +26401,11 @@ vector3:
 	ADD $96, R2, R10                     // &Capsule.Z[0]
 	VLD1R (R10), [V29.D2]                // Capsule.Z[0]
 	WORD $0x6e7ddc9d                     // fmul v29.2d, v4.2d, v29.2d
-	FMOVQ F21, 192(R2)                   // Capsule.Spills[1]
+	FMOVQ F21, 704(R2)                   // Capsule.Spills[1]
 	ADD $104, R2, R10                    // &Capsule.Z[1]
 	VLD1R (R10), [V21.D2]                // Capsule.Z[1]
 	WORD $0x6e75df35                     // fmul v21.2d, v25.2d, v21.2d
-	FMOVQ F6, 208(R2)                    // Capsule.Spills[2]
+	FMOVQ F6, 720(R2)                    // Capsule.Spills[2]
 	WORD $0x4e75d7a6                     // fadd v6.2d, v29.2d, v21.2d
 	ADD $112, R2, R10                    // &Capsule.Z[2]
 	VLD1R (R10), [V21.D2]                // Capsule.Z[2]
@@ -22718,7 +26420,7 @@ vector3:
 	ADD $80, R2, R10                     // &Capsule.Y[1]
 	VLD1R (R10), [V22.D2]                // Capsule.Y[1]
 	WORD $0x6e76df36                     // fmul v22.2d, v25.2d, v22.2d
-	FMOVQ F5, 224(R2)                    // Capsule.Spills[3]
+	FMOVQ F5, 736(R2)                    // Capsule.Spills[3]
 	WORD $0x4e76d6a5                     // fadd v5.2d, v21.2d, v22.2d
 	ADD $88, R2, R10                     // &Capsule.Y[2]
 	VLD1R (R10), [V21.D2]                // Capsule.Y[2]
@@ -22755,9 +26457,9 @@ vector3:
 
 	// Corner 0.
 	WORD $0x6e60dc1d                     // fmul v29.2d, v0.2d, v0.2d
-	FMOVQ F21, 240(R2)                   // Capsule.Spills[4]
+	FMOVQ F21, 752(R2)                   // Capsule.Spills[4]
 	WORD $0x6e7adf55                     // fmul v21.2d, v26.2d, v26.2d
-	FMOVQ F24, 256(R2)                   // Capsule.Spills[5]
+	FMOVQ F24, 768(R2)                   // Capsule.Spills[5]
 	WORD $0x4e75d7b5                     // fadd v21.2d, v29.2d, v21.2d
 	WORD $0x4ef5d6d5                     // fsub v21.2d, v22.2d, v21.2d
 	WORD $0x6ee2e6b8                     // fcmgt v24.2d, v21.2d, v2.2d
@@ -22774,10 +26476,10 @@ vector3:
 	ADD $128, R2, R10                    // &Capsule.AxisZ
 	VLD1R (R10), [V29.D2]                // Capsule.AxisZ
 	WORD $0x4efdd6fd                     // fsub v29.2d, v23.2d, v29.2d
-	FMOVQ F28, 272(R2)                   // Capsule.Spills[6]
+	FMOVQ F28, 784(R2)                   // Capsule.Spills[6]
 	WORD $0x6e75deb5                     // fmul v21.2d, v21.2d, v21.2d
 	WORD $0x6e7adf5c                     // fmul v28.2d, v26.2d, v26.2d
-	FMOVQ F6, 288(R2)                    // Capsule.Spills[7]
+	FMOVQ F6, 800(R2)                    // Capsule.Spills[7]
 	WORD $0x4e7cd6a6                     // fadd v6.2d, v21.2d, v28.2d
 	WORD $0x4ee6d6c6                     // fsub v6.2d, v22.2d, v6.2d
 	WORD $0x6ee2e4d5                     // fcmgt v21.2d, v6.2d, v2.2d
@@ -22889,7 +26591,7 @@ vector3:
 	WORD $0x6ee6e726                     // fcmgt v6.2d, v25.2d, v6.2d
 	WORD $0x4ea61f06                     // orr v6.16b, v24.16b, v6.16b
 	WORD $0x6ee1f8c6                     // fsqrt v6.2d, v6.2d
-	FMOVQ 288(R2), F24                   // Capsule.Spills[7]
+	FMOVQ 800(R2), F24                   // Capsule.Spills[7]
 	WORD $0x4ee6d706                     // fsub v6.2d, v24.2d, v6.2d
 	WORD $0x6ee6e6bc                     // fcmgt v28.2d, v21.2d, v6.2d
 	WORD $0x6e751cdc                     // bsl v28.16b, v6.16b, v21.16b
@@ -22926,7 +26628,7 @@ vector3:
 	VLD1R (R10), [V29.D2]                // Capsule.AlongX
 	WORD $0x6e7dff9c                     // fdiv v28.2d, v28.2d, v29.2d
 	WORD $0x6e78df98                     // fmul v24.2d, v28.2d, v24.2d
-	FMOVQ 288(R2), F29                   // Capsule.Spills[7]
+	FMOVQ 800(R2), F29                   // Capsule.Spills[7]
 	WORD $0x4ef8d7b8                     // fsub v24.2d, v29.2d, v24.2d
 	ADD $136, R2, R10                    // &Capsule.AlongX
 	VLD1R (R10), [V29.D2]                // Capsule.AlongX
@@ -22949,39 +26651,39 @@ vector3:
 	ADD $120, R2, R10                    // &Capsule.AxisX
 	VLD1R (R10), [V29.D2]                // Capsule.AxisX
 	WORD $0x4efdd41d                     // fsub v29.2d, v0.2d, v29.2d
-	FMOVQ F27, 304(R2)                   // Capsule.Spills[8]
+	FMOVQ F27, 816(R2)                   // Capsule.Spills[8]
 	ADD $128, R2, R10                    // &Capsule.AxisZ
 	VLD1R (R10), [V27.D2]                // Capsule.AxisZ
 	WORD $0x4efbd6fb                     // fsub v27.2d, v23.2d, v27.2d
-	FMOVQ F3, 320(R2)                    // Capsule.Spills[9]
+	FMOVQ F3, 832(R2)                    // Capsule.Spills[9]
 	ADD $144, R2, R10                    // &Capsule.AlongZ
 	VLD1R (R10), [V3.D2]                 // Capsule.AlongZ
 	WORD $0x6e63dea3                     // fmul v3.2d, v21.2d, v3.2d
-	FMOVQ F5, 336(R2)                    // Capsule.Spills[10]
+	FMOVQ F5, 848(R2)                    // Capsule.Spills[10]
 	WORD $0x6e2b1c63                     // eor v3.16b, v3.16b, v11.16b
 	ADD $144, R2, R10                    // &Capsule.AlongZ
 	VLD1R (R10), [V5.D2]                 // Capsule.AlongZ
 	WORD $0x6e65dcc5                     // fmul v5.2d, v6.2d, v5.2d
-	FMOVQ F1, 352(R2)                    // Capsule.Spills[11]
+	FMOVQ F1, 864(R2)                    // Capsule.Spills[11]
 	ADD $136, R2, R10                    // &Capsule.AlongX
 	VLD1R (R10), [V1.D2]                 // Capsule.AlongX
 	WORD $0x6e61df81                     // fmul v1.2d, v28.2d, v1.2d
-	FMOVQ F4, 368(R2)                    // Capsule.Spills[12]
+	FMOVQ F4, 880(R2)                    // Capsule.Spills[12]
 	WORD $0x4ee1d4a1                     // fsub v1.2d, v5.2d, v1.2d
 	ADD $136, R2, R10                    // &Capsule.AlongX
 	VLD1R (R10), [V4.D2]                 // Capsule.AlongX
 	WORD $0x6e64dea4                     // fmul v4.2d, v21.2d, v4.2d
 	WORD $0x6ee4e445                     // fcmgt v5.2d, v2.2d, v4.2d
-	FMOVQ F27, 384(R2)                   // Capsule.Spills[13]
+	FMOVQ F27, 896(R2)                   // Capsule.Spills[13]
 	WORD $0x6e63dc7b                     // fmul v27.2d, v3.2d, v3.2d
-	FMOVQ F29, 400(R2)                   // Capsule.Spills[14]
+	FMOVQ F29, 912(R2)                   // Capsule.Spills[14]
 	WORD $0x6e61dc3d                     // fmul v29.2d, v1.2d, v1.2d
-	FMOVQ F25, 416(R2)                   // Capsule.Spills[15]
+	FMOVQ F25, 928(R2)                   // Capsule.Spills[15]
 	WORD $0x4e7dd779                     // fadd v25.2d, v27.2d, v29.2d
 	WORD $0x6e64dc9b                     // fmul v27.2d, v4.2d, v4.2d
 	WORD $0x4e7bd739                     // fadd v25.2d, v25.2d, v27.2d
 	WORD $0x6ee1fb39                     // fsqrt v25.2d, v25.2d
-	FMOVQ 272(R2), F27                   // Capsule.Spills[6]
+	FMOVQ 784(R2), F27                   // Capsule.Spills[6]
 	WORD $0x6e79ff79                     // fdiv v25.2d, v27.2d, v25.2d
 	WORD $0x4e2b1ca5                     // and v5.16b, v5.16b, v11.16b
 	WORD $0x6e251f25                     // eor v5.16b, v25.16b, v5.16b
@@ -23032,14 +26734,14 @@ vector3:
 	WORD $0x4ef8d6d8                     // fsub v24.2d, v22.2d, v24.2d
 	WORD $0x6ee2e71b                     // fcmgt v27.2d, v24.2d, v2.2d
 	WORD $0x6e621f1b                     // bsl v27.16b, v24.16b, v2.16b
-	FMOVQ 416(R2), F29                   // Capsule.Spills[15]
+	FMOVQ 928(R2), F29                   // Capsule.Spills[15]
 	WORD $0x6ef8e7b8                     // fcmgt v24.2d, v29.2d, v24.2d
 	WORD $0x4eb81f78                     // orr v24.16b, v27.16b, v24.16b
 	WORD $0x6e65df18                     // fmul v24.2d, v24.2d, v5.2d
 	WORD $0x6ee1fb18                     // fsqrt v24.2d, v24.2d
 	WORD $0x6e66dc1b                     // fmul v27.2d, v0.2d, v6.2d
 	WORD $0x6e75df5d                     // fmul v29.2d, v26.2d, v21.2d
-	FMOVQ F4, 432(R2)                    // Capsule.Spills[16]
+	FMOVQ F4, 944(R2)                    // Capsule.Spills[16]
 	WORD $0x4e7dd764                     // fadd v4.2d, v27.2d, v29.2d
 	WORD $0x6e65dc84                     // fmul v4.2d, v4.2d, v5.2d
 	WORD $0x6e79df1b                     // fmul v27.2d, v24.2d, v25.2d
@@ -23056,7 +26758,7 @@ vector3:
 	WORD $0x4ea41f04                     // orr v4.16b, v24.16b, v4.16b
 	WORD $0x6ee4e478                     // fcmgt v24.2d, v3.2d, v4.2d
 	WORD $0x6e631c98                     // bsl v24.16b, v4.16b, v3.16b
-	FMOVQ 400(R2), F3                    // Capsule.Spills[14]
+	FMOVQ 912(R2), F3                    // Capsule.Spills[14]
 	WORD $0x6e75dc64                     // fmul v4.2d, v3.2d, v21.2d
 	WORD $0x6e66df5b                     // fmul v27.2d, v26.2d, v6.2d
 	WORD $0x4efbd484                     // fsub v4.2d, v4.2d, v27.2d
@@ -23065,7 +26767,7 @@ vector3:
 	WORD $0x4ee4d6c4                     // fsub v4.2d, v22.2d, v4.2d
 	WORD $0x6ee2e49b                     // fcmgt v27.2d, v4.2d, v2.2d
 	WORD $0x6e621c9b                     // bsl v27.16b, v4.16b, v2.16b
-	FMOVQ 416(R2), F29                   // Capsule.Spills[15]
+	FMOVQ 928(R2), F29                   // Capsule.Spills[15]
 	WORD $0x6ee4e7a4                     // fcmgt v4.2d, v29.2d, v4.2d
 	WORD $0x4ea41f64                     // orr v4.16b, v27.16b, v4.16b
 	WORD $0x6e65dc84                     // fmul v4.2d, v4.2d, v5.2d
@@ -23078,7 +26780,7 @@ vector3:
 	WORD $0x4e65d463                     // fadd v3.2d, v3.2d, v5.2d
 	WORD $0x6e2b1c63                     // eor v3.16b, v3.16b, v11.16b
 	WORD $0x6e7cdc65                     // fmul v5.2d, v3.2d, v28.2d
-	FMOVQ 384(R2), F6                    // Capsule.Spills[13]
+	FMOVQ 896(R2), F6                    // Capsule.Spills[13]
 	WORD $0x4e65d4c5                     // fadd v5.2d, v6.2d, v5.2d
 	WORD $0x6e61dc81                     // fmul v1.2d, v4.2d, v1.2d
 	WORD $0x4ee1d4a1                     // fsub v1.2d, v5.2d, v1.2d
@@ -23091,14 +26793,14 @@ vector3:
 	WORD $0x6e781c23                     // bsl v3.16b, v1.16b, v24.16b
 
 	// Edge 1.
-	FMOVQ 368(R2), F1                    // Capsule.Spills[12]
-	FMOVQ 352(R2), F4                    // Capsule.Spills[11]
+	FMOVQ 880(R2), F1                    // Capsule.Spills[12]
+	FMOVQ 864(R2), F4                    // Capsule.Spills[11]
 	WORD $0x4ee4d421                     // fsub v1.2d, v1.2d, v4.2d
-	FMOVQ 336(R2), F5                    // Capsule.Spills[10]
-	FMOVQ 320(R2), F6                    // Capsule.Spills[9]
+	FMOVQ 848(R2), F5                    // Capsule.Spills[10]
+	FMOVQ 832(R2), F6                    // Capsule.Spills[9]
 	WORD $0x4ee6d4a5                     // fsub v5.2d, v5.2d, v6.2d
-	FMOVQ 288(R2), F6                    // Capsule.Spills[7]
-	FMOVQ 304(R2), F21                   // Capsule.Spills[8]
+	FMOVQ 800(R2), F6                    // Capsule.Spills[7]
+	FMOVQ 816(R2), F21                   // Capsule.Spills[8]
 	WORD $0x4ef5d4c6                     // fsub v6.2d, v6.2d, v21.2d
 	ADD $120, R2, R10                    // &Capsule.AxisX
 	VLD1R (R10), [V24.D2]                // Capsule.AxisX
@@ -23122,32 +26824,32 @@ vector3:
 	WORD $0x6e7bdcbb                     // fmul v27.2d, v5.2d, v27.2d
 	WORD $0x6efbe45c                     // fcmgt v28.2d, v2.2d, v27.2d
 	WORD $0x6e78df1d                     // fmul v29.2d, v24.2d, v24.2d
-	FMOVQ F23, 384(R2)                   // Capsule.Spills[13]
+	FMOVQ F23, 896(R2)                   // Capsule.Spills[13]
 	WORD $0x6e79df37                     // fmul v23.2d, v25.2d, v25.2d
-	FMOVQ F26, 400(R2)                   // Capsule.Spills[14]
+	FMOVQ F26, 912(R2)                   // Capsule.Spills[14]
 	WORD $0x4e77d7b7                     // fadd v23.2d, v29.2d, v23.2d
 	WORD $0x6e7bdf7a                     // fmul v26.2d, v27.2d, v27.2d
 	WORD $0x4e7ad6f7                     // fadd v23.2d, v23.2d, v26.2d
 	WORD $0x6ee1faf7                     // fsqrt v23.2d, v23.2d
-	FMOVQ 272(R2), F26                   // Capsule.Spills[6]
+	FMOVQ 784(R2), F26                   // Capsule.Spills[6]
 	WORD $0x6e77ff57                     // fdiv v23.2d, v26.2d, v23.2d
 	WORD $0x4e2b1f9a                     // and v26.16b, v28.16b, v11.16b
 	WORD $0x6e3a1ef7                     // eor v23.16b, v23.16b, v26.16b
 	WORD $0x6e77df18                     // fmul v24.2d, v24.2d, v23.2d
 	WORD $0x6e77df39                     // fmul v25.2d, v25.2d, v23.2d
 	WORD $0x6e77df77                     // fmul v23.2d, v27.2d, v23.2d
-	FMOVQ 320(R2), F26                   // Capsule.Spills[9]
+	FMOVQ 832(R2), F26                   // Capsule.Spills[9]
 	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
 	WORD $0x6e65ff39                     // fdiv v25.2d, v25.2d, v5.2d
 	WORD $0x6e61df3b                     // fmul v27.2d, v25.2d, v1.2d
-	FMOVQ 352(R2), F28                   // Capsule.Spills[11]
+	FMOVQ 864(R2), F28                   // Capsule.Spills[11]
 	WORD $0x4e7bd79b                     // fadd v27.2d, v28.2d, v27.2d
 	WORD $0x4ef8d778                     // fsub v24.2d, v27.2d, v24.2d
 	ADD $120, R2, R10                    // &Capsule.AxisX
 	VLD1R (R10), [V27.D2]                // Capsule.AxisX
 	WORD $0x6e7bff18                     // fdiv v24.2d, v24.2d, v27.2d
 	WORD $0x6e66df3b                     // fmul v27.2d, v25.2d, v6.2d
-	FMOVQ 304(R2), F28                   // Capsule.Spills[8]
+	FMOVQ 816(R2), F28                   // Capsule.Spills[8]
 	WORD $0x4e7bd79b                     // fadd v27.2d, v28.2d, v27.2d
 	ADD $128, R2, R10                    // &Capsule.AxisZ
 	VLD1R (R10), [V28.D2]                // Capsule.AxisZ
@@ -23175,7 +26877,7 @@ vector3:
 	WORD $0x6e77fe3b                     // fdiv v27.2d, v17.2d, v23.2d
 	WORD $0x6e7bdcdc                     // fmul v28.2d, v6.2d, v27.2d
 	WORD $0x6e7bdc63                     // fmul v3.2d, v3.2d, v27.2d
-	FMOVQ 352(R2), F27                   // Capsule.Spills[11]
+	FMOVQ 864(R2), F27                   // Capsule.Spills[11]
 	WORD $0x6e65df7b                     // fmul v27.2d, v27.2d, v5.2d
 	WORD $0x6e61df5a                     // fmul v26.2d, v26.2d, v1.2d
 	WORD $0x4efad77a                     // fsub v26.2d, v27.2d, v26.2d
@@ -23184,23 +26886,23 @@ vector3:
 	WORD $0x4efad6da                     // fsub v26.2d, v22.2d, v26.2d
 	WORD $0x6ee2e75b                     // fcmgt v27.2d, v26.2d, v2.2d
 	WORD $0x6e621f5b                     // bsl v27.16b, v26.16b, v2.16b
-	FMOVQ 416(R2), F29                   // Capsule.Spills[15]
+	FMOVQ 928(R2), F29                   // Capsule.Spills[15]
 	WORD $0x6efae7ba                     // fcmgt v26.2d, v29.2d, v26.2d
 	WORD $0x4eba1f7a                     // orr v26.16b, v27.16b, v26.16b
 	WORD $0x6e79df5a                     // fmul v26.2d, v26.2d, v25.2d
 	WORD $0x6ee1fb5a                     // fsqrt v26.2d, v26.2d
-	FMOVQ 352(R2), F27                   // Capsule.Spills[11]
+	FMOVQ 864(R2), F27                   // Capsule.Spills[11]
 	WORD $0x6e61df7b                     // fmul v27.2d, v27.2d, v1.2d
-	FMOVQ 320(R2), F29                   // Capsule.Spills[9]
+	FMOVQ 832(R2), F29                   // Capsule.Spills[9]
 	WORD $0x6e65dfbd                     // fmul v29.2d, v29.2d, v5.2d
-	FMOVQ F23, 352(R2)                   // Capsule.Spills[11]
+	FMOVQ F23, 864(R2)                   // Capsule.Spills[11]
 	WORD $0x4e7dd777                     // fadd v23.2d, v27.2d, v29.2d
 	WORD $0x6e79def7                     // fmul v23.2d, v23.2d, v25.2d
 	WORD $0x6e7cdf5b                     // fmul v27.2d, v26.2d, v28.2d
 	WORD $0x4e7bd6f7                     // fadd v23.2d, v23.2d, v27.2d
 	WORD $0x6e2b1ef7                     // eor v23.16b, v23.16b, v11.16b
 	WORD $0x6e66defb                     // fmul v27.2d, v23.2d, v6.2d
-	FMOVQ 304(R2), F29                   // Capsule.Spills[8]
+	FMOVQ 816(R2), F29                   // Capsule.Spills[8]
 	WORD $0x4e7bd7bb                     // fadd v27.2d, v29.2d, v27.2d
 	WORD $0x6e63df5a                     // fmul v26.2d, v26.2d, v3.2d
 	WORD $0x4efad77a                     // fsub v26.2d, v27.2d, v26.2d
@@ -23212,7 +26914,7 @@ vector3:
 	WORD $0x6ef7e71a                     // fcmgt v26.2d, v24.2d, v23.2d
 	WORD $0x6e781efa                     // bsl v26.16b, v23.16b, v24.16b
 	WORD $0x6e65dc97                     // fmul v23.2d, v4.2d, v5.2d
-	FMOVQ 320(R2), F24                   // Capsule.Spills[9]
+	FMOVQ 832(R2), F24                   // Capsule.Spills[9]
 	WORD $0x6e61df1b                     // fmul v27.2d, v24.2d, v1.2d
 	WORD $0x4efbd6f7                     // fsub v23.2d, v23.2d, v27.2d
 	WORD $0x6e79defb                     // fmul v27.2d, v23.2d, v25.2d
@@ -23220,7 +26922,7 @@ vector3:
 	WORD $0x4ef7d6d7                     // fsub v23.2d, v22.2d, v23.2d
 	WORD $0x6ee2e6fb                     // fcmgt v27.2d, v23.2d, v2.2d
 	WORD $0x6e621efb                     // bsl v27.16b, v23.16b, v2.16b
-	FMOVQ 416(R2), F29                   // Capsule.Spills[15]
+	FMOVQ 928(R2), F29                   // Capsule.Spills[15]
 	WORD $0x6ef7e7b7                     // fcmgt v23.2d, v29.2d, v23.2d
 	WORD $0x4eb71f77                     // orr v23.16b, v27.16b, v23.16b
 	WORD $0x6e79def7                     // fmul v23.2d, v23.2d, v25.2d
@@ -23245,13 +26947,13 @@ vector3:
 	WORD $0x6e7a1c23                     // bsl v3.16b, v1.16b, v26.16b
 
 	// Edge 2.
-	FMOVQ 368(R2), F1                    // Capsule.Spills[12]
+	FMOVQ 880(R2), F1                    // Capsule.Spills[12]
 	WORD $0x4ee1d400                     // fsub v0.2d, v0.2d, v1.2d
-	FMOVQ 336(R2), F4                    // Capsule.Spills[10]
-	FMOVQ 400(R2), F5                    // Capsule.Spills[14]
+	FMOVQ 848(R2), F4                    // Capsule.Spills[10]
+	FMOVQ 912(R2), F5                    // Capsule.Spills[14]
 	WORD $0x4ee4d4a5                     // fsub v5.2d, v5.2d, v4.2d
-	FMOVQ 288(R2), F6                    // Capsule.Spills[7]
-	FMOVQ 384(R2), F21                   // Capsule.Spills[13]
+	FMOVQ 800(R2), F6                    // Capsule.Spills[7]
+	FMOVQ 896(R2), F21                   // Capsule.Spills[13]
 	WORD $0x4ee6d6b5                     // fsub v21.2d, v21.2d, v6.2d
 	ADD $120, R2, R10                    // &Capsule.AxisX
 	VLD1R (R10), [V23.D2]                // Capsule.AxisX
@@ -23278,7 +26980,7 @@ vector3:
 	WORD $0x6e79df3c                     // fmul v28.2d, v25.2d, v25.2d
 	WORD $0x4e7cd77b                     // fadd v27.2d, v27.2d, v28.2d
 	WORD $0x6ee1fb7b                     // fsqrt v27.2d, v27.2d
-	FMOVQ 272(R2), F28                   // Capsule.Spills[6]
+	FMOVQ 784(R2), F28                   // Capsule.Spills[6]
 	WORD $0x6e7bff9b                     // fdiv v27.2d, v28.2d, v27.2d
 	WORD $0x4e2b1f5a                     // and v26.16b, v26.16b, v11.16b
 	WORD $0x6e3a1f7a                     // eor v26.16b, v27.16b, v26.16b
@@ -23288,14 +26990,14 @@ vector3:
 	WORD $0x4ee4d6f7                     // fsub v23.2d, v23.2d, v4.2d
 	WORD $0x6e65fef7                     // fdiv v23.2d, v23.2d, v5.2d
 	WORD $0x6e60defa                     // fmul v26.2d, v23.2d, v0.2d
-	FMOVQ 368(R2), F27                   // Capsule.Spills[12]
+	FMOVQ 880(R2), F27                   // Capsule.Spills[12]
 	WORD $0x4e7ad77a                     // fadd v26.2d, v27.2d, v26.2d
 	WORD $0x4ef8d758                     // fsub v24.2d, v26.2d, v24.2d
 	ADD $120, R2, R10                    // &Capsule.AxisX
 	VLD1R (R10), [V26.D2]                // Capsule.AxisX
 	WORD $0x6e7aff18                     // fdiv v24.2d, v24.2d, v26.2d
 	WORD $0x6e75defa                     // fmul v26.2d, v23.2d, v21.2d
-	FMOVQ 288(R2), F28                   // Capsule.Spills[7]
+	FMOVQ 800(R2), F28                   // Capsule.Spills[7]
 	WORD $0x4e7ad79a                     // fadd v26.2d, v28.2d, v26.2d
 	ADD $128, R2, R10                    // &Capsule.AxisZ
 	VLD1R (R10), [V28.D2]                // Capsule.AxisZ
@@ -23331,13 +27033,13 @@ vector3:
 	WORD $0x4ee4d6c4                     // fsub v4.2d, v22.2d, v4.2d
 	WORD $0x6ee2e49a                     // fcmgt v26.2d, v4.2d, v2.2d
 	WORD $0x6e621c9a                     // bsl v26.16b, v4.16b, v2.16b
-	FMOVQ 416(R2), F29                   // Capsule.Spills[15]
+	FMOVQ 928(R2), F29                   // Capsule.Spills[15]
 	WORD $0x6ee4e7a4                     // fcmgt v4.2d, v29.2d, v4.2d
 	WORD $0x4ea41f44                     // orr v4.16b, v26.16b, v4.16b
 	WORD $0x6e79dc84                     // fmul v4.2d, v4.2d, v25.2d
 	WORD $0x6ee1f884                     // fsqrt v4.2d, v4.2d
 	WORD $0x6e60df7a                     // fmul v26.2d, v27.2d, v0.2d
-	FMOVQ 336(R2), F27                   // Capsule.Spills[10]
+	FMOVQ 848(R2), F27                   // Capsule.Spills[10]
 	WORD $0x6e65df7b                     // fmul v27.2d, v27.2d, v5.2d
 	WORD $0x4e7bd75a                     // fadd v26.2d, v26.2d, v27.2d
 	WORD $0x6e79df5a                     // fmul v26.2d, v26.2d, v25.2d
@@ -23345,7 +27047,7 @@ vector3:
 	WORD $0x4e7bd75a                     // fadd v26.2d, v26.2d, v27.2d
 	WORD $0x6e2b1f5a                     // eor v26.16b, v26.16b, v11.16b
 	WORD $0x6e75df5b                     // fmul v27.2d, v26.2d, v21.2d
-	FMOVQ 288(R2), F29                   // Capsule.Spills[7]
+	FMOVQ 800(R2), F29                   // Capsule.Spills[7]
 	WORD $0x4e7bd7bb                     // fadd v27.2d, v29.2d, v27.2d
 	WORD $0x6e63dc84                     // fmul v4.2d, v4.2d, v3.2d
 	WORD $0x4ee4d764                     // fsub v4.2d, v27.2d, v4.2d
@@ -23357,7 +27059,7 @@ vector3:
 	WORD $0x6ee4e71a                     // fcmgt v26.2d, v24.2d, v4.2d
 	WORD $0x6e781c9a                     // bsl v26.16b, v4.16b, v24.16b
 	WORD $0x6e65dc24                     // fmul v4.2d, v1.2d, v5.2d
-	FMOVQ 336(R2), F24                   // Capsule.Spills[10]
+	FMOVQ 848(R2), F24                   // Capsule.Spills[10]
 	WORD $0x6e60df1b                     // fmul v27.2d, v24.2d, v0.2d
 	WORD $0x4efbd484                     // fsub v4.2d, v4.2d, v27.2d
 	WORD $0x6e79dc9b                     // fmul v27.2d, v4.2d, v25.2d
@@ -23365,7 +27067,7 @@ vector3:
 	WORD $0x4ee4d6c4                     // fsub v4.2d, v22.2d, v4.2d
 	WORD $0x6ee2e496                     // fcmgt v22.2d, v4.2d, v2.2d
 	WORD $0x6e621c96                     // bsl v22.16b, v4.16b, v2.16b
-	FMOVQ 416(R2), F27                   // Capsule.Spills[15]
+	FMOVQ 928(R2), F27                   // Capsule.Spills[15]
 	WORD $0x6ee4e764                     // fcmgt v4.2d, v27.2d, v4.2d
 	WORD $0x4ea41ec4                     // orr v4.16b, v22.16b, v4.16b
 	WORD $0x6e79dc84                     // fmul v4.2d, v4.2d, v25.2d
@@ -23388,7 +27090,7 @@ vector3:
 	WORD $0x4ea01c20                     // orr v0.16b, v1.16b, v0.16b
 	WORD $0x6ee0e741                     // fcmgt v1.2d, v26.2d, v0.2d
 	WORD $0x6e7a1c01                     // bsl v1.16b, v0.16b, v26.16b
-	FMOVQ 256(R2), F0                    // Capsule.Spills[5]
+	FMOVQ 768(R2), F0                    // Capsule.Spills[5]
 	WORD $0x6ee1e403                     // fcmgt v3.2d, v0.2d, v1.2d
 	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
 
@@ -23402,7 +27104,7 @@ vector3:
 	ADD $112, R2, R10                    // &Capsule.Z[2]
 	VLD1R (R10), [V5.D2]                 // Capsule.Z[2]
 	WORD $0x6e60dca5                     // fmul v5.2d, v5.2d, v0.2d
-	FMOVQ 224(R2), F6                    // Capsule.Spills[3]
+	FMOVQ 736(R2), F6                    // Capsule.Spills[3]
 	WORD $0x6ee6e446                     // fcmgt v6.2d, v2.2d, v6.2d
 	ADD $24, R2, R10                     // &Capsule.Axis[0]
 	VLD1R (R10), [V21.D2]                // Capsule.Axis[0]
@@ -23416,12 +27118,12 @@ vector3:
 	VLD1R (R10), [V21.D2]                // Capsule.Axis[2]
 	WORD $0x4e351cc6                     // and v6.16b, v6.16b, v21.16b
 	WORD $0x4e66d4a5                     // fadd v5.2d, v5.2d, v6.2d
-	FMOVQ 240(R2), F6                    // Capsule.Spills[4]
+	FMOVQ 752(R2), F6                    // Capsule.Spills[4]
 	WORD $0x6e72dcc6                     // fmul v6.2d, v6.2d, v18.2d
-	FMOVQ 208(R2), F21                   // Capsule.Spills[2]
+	FMOVQ 720(R2), F21                   // Capsule.Spills[2]
 	WORD $0x6e75dcc6                     // fmul v6.2d, v6.2d, v21.2d
 	WORD $0x6ef3e400                     // fcmgt v0.2d, v0.2d, v19.2d
-	FMOVQ 432(R2), F21                   // Capsule.Spills[16]
+	FMOVQ 944(R2), F21                   // Capsule.Spills[16]
 	WORD $0x6e75dcd5                     // fmul v21.2d, v6.2d, v21.2d
 	FMOVQ 128(R8), F22                   // Leaf.X1
 	FMOVQ 64(R8), F24                    // Leaf.X0
@@ -23445,9 +27147,9 @@ vector3:
 	WORD $0x4e64d75a                     // fadd v26.2d, v26.2d, v4.2d
 	WORD $0x4e65d79c                     // fadd v28.2d, v28.2d, v5.2d
 	WORD $0x6e7cdf3d                     // fmul v29.2d, v25.2d, v28.2d
-	FMOVQ F3, 208(R2)                    // Capsule.Spills[2]
+	FMOVQ F3, 720(R2)                    // Capsule.Spills[2]
 	WORD $0x6e7adf63                     // fmul v3.2d, v27.2d, v26.2d
-	FMOVQ F23, 224(R2)                   // Capsule.Spills[3]
+	FMOVQ F23, 736(R2)                   // Capsule.Spills[3]
 	WORD $0x4ee3d7a3                     // fsub v3.2d, v29.2d, v3.2d
 	FMOVQ 640(R8), F23                   // Leaf.NormalX
 	WORD $0x6e63dee3                     // fmul v3.2d, v23.2d, v3.2d
@@ -23465,7 +27167,7 @@ vector3:
 	WORD $0x4e76d463                     // fadd v3.2d, v3.2d, v22.2d
 	WORD $0x6ef5e463                     // fcmgt v3.2d, v3.2d, v21.2d
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 352(R2), F3                    // Capsule.Spills[11]
+	FMOVQ 864(R2), F3                    // Capsule.Spills[11]
 	WORD $0x6e63dcc3                     // fmul v3.2d, v6.2d, v3.2d
 	FMOVQ 192(R8), F21                   // Leaf.X2
 	FMOVQ 128(R8), F22                   // Leaf.X1
@@ -23507,7 +27209,7 @@ vector3:
 	WORD $0x4e75d735                     // fadd v21.2d, v25.2d, v21.2d
 	WORD $0x6ee3e6a3                     // fcmgt v3.2d, v21.2d, v3.2d
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 224(R2), F3                    // Capsule.Spills[3]
+	FMOVQ 736(R2), F3                    // Capsule.Spills[3]
 	WORD $0x6e63dcc3                     // fmul v3.2d, v6.2d, v3.2d
 	FMOVQ 192(R8), F6                    // Leaf.X2
 	FMOVQ 64(R8), F21                    // Leaf.X0
@@ -23546,19 +27248,19 @@ vector3:
 	WORD $0x6ee3e421                     // fcmgt v1.2d, v1.2d, v3.2d
 	WORD $0x4e211c00                     // and v0.16b, v0.16b, v1.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	FMOVQ 256(R2), F1                    // Capsule.Spills[5]
-	FMOVQ 208(R2), F3                    // Capsule.Spills[2]
+	FMOVQ 768(R2), F1                    // Capsule.Spills[5]
+	FMOVQ 720(R2), F3                    // Capsule.Spills[2]
 	WORD $0x6e631c20                     // bsl v0.16b, v1.16b, v3.16b
 	ADD $168, R2, R8                     // &Capsule.Travel
 	VLD1R (R8), [V1.D2]                  // Capsule.Travel
 	WORD $0x6e61fc00                     // fdiv v0.2d, v0.2d, v1.2d
-	FMOVQ 192(R2), F1                    // Capsule.Spills[1]
+	FMOVQ 704(R2), F1                    // Capsule.Spills[1]
 	WORD $0x6ee1e403                     // fcmgt v3.2d, v0.2d, v1.2d
 	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
 	WORD $0x6ee2e460                     // fcmgt v0.2d, v3.2d, v2.2d
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
 	WORD $0x6e741c60                     // bsl v0.16b, v3.16b, v20.16b
-	FMOVQ 176(R2), F1                    // Capsule.Spills[0]
+	FMOVQ 688(R2), F1                    // Capsule.Spills[0]
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
 	WORD $0x6e6f1c01                     // bsl v1.16b, v0.16b, v15.16b
 	ADD R7<<0, R0, R8

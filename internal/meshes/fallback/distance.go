@@ -59,37 +59,6 @@ func inFrame[T broadside.Float, V broadside.Vec[T]](c *abi.Capsule[T, V], f *fac
 	return reach + c.Length
 }
 
-// mayOverlap reports whether a face is within a capsule's radius, or so nearly that rounding could hide it.
-func mayOverlap[T broadside.Float, V broadside.Vec[T]](c *abi.Capsule[T, V], f *face[T]) bool {
-	var corners [3]geom.Vec[T]
-	limit := c.Radius + T(inFrame(c, f, &corners)*(abi.FrameNoise*abi.Epsilon[T]()))
-	limit *= limit
-	for i := range f.edges {
-		p := corners[i]
-		e := corners[next[i]].Sub(p)
-		// Find the point of the edge that is nearest to the axis's line, and the point of the axis beside that.
-		along := geom.Clamp(-(T(p.X*e.X)+T(p.Y*e.Y))/(T(e.X*e.X)+T(e.Y*e.Y)), 1)
-		z := geom.Clamp(p.Z+T(along*e.Z), c.Length)
-		distSq, _ := toEdge(geom.Vec[T]{X: p.X, Y: p.Y, Z: p.Z - z}, e.Neg())
-		if query.Min(distSq, query.Inf[T]()) <= limit {
-			return true
-		}
-	}
-	if f.edges == 1 {
-		return false
-	}
-	// No edge is near. That leaves the point of the axis that is nearest to the plane, if it is over the face.
-	a, axis := geom.Of[T](&c.A), geom.Of[T](&c.Axis)
-	height, rise := f.normal.Dot(a.Sub(f.corner[0])), f.normal.Dot(axis)
-	along := geom.Clamp(-height/rise, 1)
-	height += T(along * rise)
-	over := height*(height/f.normal.Dot(f.normal)) <= limit
-	for i := range f.edges {
-		over = over && inward(f, i, a, axis.Scale(along)) > 0
-	}
-	return over
-}
-
 // inward returns how far a+offset lies inside an edge of a triangle, times the lengths of edge and normal.
 func inward[T broadside.Float](f *face[T], edge int, a, offset geom.Vec[T]) T {
 	from := f.corner[edge]

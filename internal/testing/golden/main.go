@@ -16,7 +16,7 @@ import (
 
 // golden must be the same on every platform. A change to how trees are built may change the order
 // of results, and with it this value.
-const golden digest = 0x7944af0a8ee2d2c8
+const golden digest = 0x376a6ac271c98225
 
 func main() {
 	rewrite := flag.Bool("rewrite", false, "only write the saved files anew, which is wrong once their format is released")
