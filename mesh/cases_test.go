@@ -173,6 +173,24 @@ func knownCasts[T broadside.Float](t *testing.T) {
 	}
 }
 
+func TestTheLongestCast(t *testing.T) {
+	longestCast[float32](t, math.MaxFloat32)
+	longestCast[float64](t, math.MaxFloat64)
+}
+
+// The length of this move is beyond the largest float.
+func longestCast[T broadside.Float](t *testing.T, most T) {
+	for _, w := range bothWays[T](t, triangle) {
+		for _, top := range []T{9, 10} {
+			h, ok := w.Cast(broadside.Capsule3[T]{A: [3]T{-7, -7, 9}, B: [3]T{-7, -7, top}, Radius: 1}, [3]T{most, most, -most}, broadside.All)
+			require.True(t, ok)
+			require.InEpsilon(t, 8, h.Entry*most, 8*epsilon[T]())
+			require.LessOrEqual(t, distance(vec{1, 1, 0}, wide[T](h.Point)), 64*epsilon[T](), "%+v", h)
+			require.Equal(t, [3]T{0, 0, 1}, h.Normal)
+		}
+	}
+}
+
 func TestKnownInstances(t *testing.T) { inWidths(t, knownInstances[float32], knownInstances[float64]) }
 
 func knownInstances[T broadside.Float](t *testing.T) {

@@ -87,6 +87,9 @@ func (m *Mesh[T, V]) Cast(c *broadside.Capsule[T, V], delta *V, mask uint32, lim
 	if !validCapsule(c) || !query.FiniteVec[T](delta) {
 		return false
 	}
+	if geom.Of[T](delta).Magnitude() > query.Largest[T]()/2 {
+		return m.castFar(c, delta, mask, limit, hit)
+	}
 	var w abi.Walker[T, V]
 	if m.startCast(&w, c, delta, mask, limit); !m.approach(abi.FirstSweep, &w) {
 		return false
@@ -130,6 +133,17 @@ func (m *Mesh[T, V]) Cast(c *broadside.Capsule[T, V], delta *V, mask uint32, lim
 	if w.Best == 0 {
 		hit.Depth = T(max(float64(c.Radius)-touch.gap, 0))
 	}
+	return true
+}
+
+// castFar is Cast for a move whose length could overflow. An eighth of it still leaves the range of coordinates.
+func (m *Mesh[T, V]) castFar(c *broadside.Capsule[T, V], delta *V, mask uint32, limit T, hit *Hit[T, V]) bool {
+	var eighth V
+	geom.Put[T](&eighth, geom.Of[T](delta).Scale(0.125))
+	if !m.Cast(c, &eighth, mask, min(8*limit, 1), hit) {
+		return false
+	}
+	hit.Entry /= 8
 	return true
 }
 
