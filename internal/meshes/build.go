@@ -59,7 +59,7 @@ func newWithRoom[T broadside.Float, V broadside.Vec[T]](vertices []V, indices []
 	m.slab = &make([]abi.Word, words)[0]
 	m.addrs = make([]abi.Addr, len(b.items))
 	m.root, _ = b.emit(m, root, room, &m.bounds)
-	m.setRadius(vertices, indices)
+	m.setHull(vertices, indices)
 	return m, nil
 }
 

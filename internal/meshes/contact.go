@@ -44,22 +44,25 @@ func (f *facet) contactAt(p, off vec) (c contact) {
 	return c
 }
 
+// outside returns a bit for each edge that p lies outside of, as seen along the normal.
+func (f *facet) outside(p vec) int {
+	n, a, b, c := &f.normal, &f.corner[0], &f.corner[1], &f.corner[2]
+	if f.isSegment() {
+		return query.Bit(p.Sub(*a).Dot(b.Sub(*a)) < 0) | query.Bit(p.Sub(*b).Dot(a.Sub(*b)) < 0)
+	}
+	return query.Bit(n.Dot(b.Sub(*a).Cross(p.Sub(*a))) < 0) | query.Bit(n.Dot(c.Sub(*b).Cross(p.Sub(*b))) < 0)<<1 |
+		query.Bit(n.Dot(a.Sub(*c).Cross(p.Sub(*c))) < 0)<<2
+}
+
 // offset returns the way to p from the nearest point of the face, and whether that is along the normal.
 func (f *facet) offset(p vec) (off vec, over bool) {
-	n, a, b, c := f.normal, f.corner[0], f.corner[1], f.corner[2]
-	m, square := p.Sub(a), n.Dot(n)
-	var outside int // a bit for each edge that p lies outside of
-	switch {
-	case square == 0:
+	square := f.normal.Dot(f.normal)
+	if square == 0 {
 		return f.offsetFromEdge(f.longestEdge(), p), false
-	case f.isSegment():
-		outside = query.Bit(m.Dot(b.Sub(a)) < 0) | query.Bit(p.Sub(b).Dot(a.Sub(b)) < 0)
-	default:
-		outside = query.Bit(n.Dot(b.Sub(a).Cross(m)) < 0) | query.Bit(n.Dot(c.Sub(b).Cross(p.Sub(b))) < 0)<<1 |
-			query.Bit(n.Dot(a.Sub(c).Cross(p.Sub(c))) < 0)<<2
 	}
+	outside := f.outside(p)
 	if outside == 0 {
-		return n.Scale(n.Dot(m) / square), true
+		return f.normal.Scale(f.height(p) / square), true
 	}
 	// If p is beyond an end of that edge, the nearest point is on the other edge at that end.
 	edge := bits.TrailingZeros(uint(outside))

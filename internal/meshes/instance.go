@@ -81,45 +81,46 @@ func columns[T broadside.Float, V broadside.Vec[T]](at *broadside.Transform[T, V
 	return geom.Of[T](&at.X).Wide(), geom.Of[T](&at.Y).Wide(), z, geom.Of[T](&at.Origin).Wide()
 }
 
-// enclose sets to around a mesh in this place, and reports whether that is finite. Its margin also covers the
-// rounding of a query in the mesh's space.
-func (p *placement[T, V]) enclose(to *broadside.Box[T, V], m *Mesh[T, V]) bool {
-	x, y, z, origin := columns(&p.at)
-	center, half := m.middle()
-	size, wideX, wideY, wideZ := half.Add(abs(center)), abs(x), abs(y), abs(z)
-	size = wideX.Scale(size.X).Add(wideY.Scale(size.Y)).Add(wideZ.Scale(size.Z)).Add(abs(origin))
-	half = wideX.Scale(half.X).Add(wideY.Scale(half.Y)).Add(wideZ.Scale(half.Z))
-	if p.square > 0 { // the corners of a turned box stick out further than a round mesh does
-		radius := float64(m.radius * math.Sqrt(p.square) * (1 + float64(64*abi.Epsilon[T]())))
-		half = vec{X: min(half.X, radius), Y: min(half.Y, radius), Z: min(half.Z, radius)}
-	}
-	tiny := float64(abi.Tiny[T]())
-	half = half.Add(size.Scale(float64(8 * abi.Epsilon[T]()))).Add(vec{X: tiny, Y: tiny, Z: tiny})
-	center = x.Scale(center.X).Add(y.Scale(center.Y)).Add(z.Scale(center.Z)).Add(origin)
-	geom.Put[T](&to.Min, center.Sub(half))
-	geom.Put[T](&to.Max, center.Add(half))
-	reach, largest := abs(center).Add(half), float64(query.Largest[T]())
-	return reach.X <= largest && reach.Y <= largest && reach.Z <= largest
+// hull is a box and a ball around a mesh. Their margins cover the rounding of a transform, and of a query in the mesh's space.
+type hull struct {
+	center, half vec
+	radius       float64
 }
 
-func abs(v vec) vec { return vec{X: math.Abs(v.X), Y: math.Abs(v.Y), Z: math.Abs(v.Z)} }
-
-// middle returns the centre of the mesh's bounds, and half of their sides.
-func (m *Mesh[T, V]) middle() (center, half vec) {
+func (m *Mesh[T, V]) setHull(vertices []V, indices []int) {
 	lo, hi := geom.Of[T](&m.bounds.Min).Wide().Scale(0.5), geom.Of[T](&m.bounds.Max).Wide().Scale(0.5)
-	return hi.Add(lo), hi.Sub(lo)
-}
-
-// setRadius finds how far the vertices lie from the middle.
-func (m *Mesh[T, V]) setRadius(vertices []V, indices []int) {
-	center, _ := m.middle()
+	center, half := hi.Add(lo), hi.Sub(lo)
 	square := 0x1p-1000 // for what underflows
 	for _, i := range indices {
 		off := geom.Of[T](&vertices[i]).Wide().Sub(center)
 		square = query.Max(off.Dot(off), square)
 	}
-	m.radius = math.Sqrt(square)
+	epsilon := float64(abi.Epsilon[T]())
+	margin := half.Add(abs(center)).Scale(8 * epsilon)
+	m.hull = hull{center, half.Add(margin), float64(math.Sqrt(square)*(1+float64(64*epsilon))) + margin.Magnitude()}
 }
+
+// enclose sets to around a hull in this place, and reports whether that is finite.
+func (p *placement[T, V]) enclose(to *broadside.Box[T, V], h *hull) bool {
+	radius := math.Inf(1)
+	if p.square > 0 { // the corners of a turned box stick out further than a round mesh does
+		radius = float64(h.radius * math.Sqrt(p.square))
+	}
+	finite := true
+	for k := range len(to.Min) {
+		row, origin := vec{X: float64(p.at.X[k]), Y: float64(p.at.Y[k])}, float64(p.at.Origin[k])
+		if len(to.Min) == 3 {
+			row.Z = float64(p.at.Z[k])
+		}
+		margin := float64(math.Abs(origin)*float64(8*abi.Epsilon[T]())) + float64(abi.Tiny[T]())
+		center, half := row.Dot(h.center)+origin, min(abs(row).Dot(h.half), radius)+margin
+		to.Min[k], to.Max[k] = T(center-half)+0, T(center+half)+0
+		finite = finite && math.Abs(center)+half <= float64(query.Largest[T]())
+	}
+	return finite
+}
+
+func abs(v vec) vec { return vec{X: math.Abs(v.X), Y: math.Abs(v.Y), Z: math.Abs(v.Z)} }
 
 // localWay takes a direction into the mesh's space.
 func (p *placement[T, V]) localWay(to *V, way vec) {

@@ -18,7 +18,7 @@ type Mesh[T broadside.Float, V broadside.Vec[T]] struct {
 	root   abi.Ref
 	addrs  []abi.Addr // by face
 	bounds broadside.Box[T, V]
-	radius float64 // of a ball around all faces, whose centre is that of the bounds
+	hull   hull
 }
 
 // Hit has the fields of the public type.

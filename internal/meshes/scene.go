@@ -94,7 +94,7 @@ func refusal(id int32, cause string) error {
 // plan checks a new transform, and sets p and box to what the instance would then have.
 func (in *instance[T, V]) plan(p *placement[T, V], box *broadside.Box[T, V], at *broadside.Transform[T, V]) error {
 	switch invertible := p.set(at); {
-	case !p.enclose(box, in.mesh):
+	case !p.enclose(box, &in.mesh.hull):
 		return refusal(in.id, "its transform is not finite, or takes the mesh to infinity")
 	case !invertible:
 		return refusal(in.id, "its transform has no inverse")

@@ -142,7 +142,7 @@ func (w *window[T, V]) tryRest(s *Scene[T, V], n int, qs []query.Params[T, V], f
 	for i, j := range w.owners[:live] {
 		m, ray := &w.members[j], unwrap.Query(&w.rays[i])
 		*ray = qs[m.query]
-		ray.Skip, ray.Range[1] = -1, m.reach
+		ray.Skip, ray.Range[1] = m.tried, m.reach
 	}
 	_ = s.tree.FindNeighbors(&w.near, w.rays[:live], 0) // the rays are valid
 	w.leads = w.leads[:0]
@@ -161,7 +161,7 @@ func (w *window[T, V]) tryRest(s *Scene[T, V], n int, qs []query.Params[T, V], f
 			m, position := &w.members[j], w.picks[j].position()
 			w.floors[j] = w.picks[j] + 1
 			in, q := &s.instances[position], &qs[m.query]
-			if position != m.tried && in.id != q.Skip && (round >= mostRounds || !w.add(j, in, q)) {
+			if in.id != q.Skip && (round >= mostRounds || !w.add(j, in, q)) {
 				m.alone, w.limits[j] = true, 0
 			}
 		}

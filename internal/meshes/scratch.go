@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/meshes/abi"
 	"github.com/broadside/broadside/internal/query"
 	"github.com/broadside/broadside/internal/reuse"
 )
@@ -14,6 +15,7 @@ type scratch[T broadside.Float, V broadside.Vec[T]] struct {
 	leaf   Leaf
 	hits   []Hit[T, V]
 	window *window[T, V]
+	crew   *crew[T, V]
 
 	mostLeads int // that the window has held in this call
 
@@ -21,7 +23,8 @@ type scratch[T broadside.Float, V broadside.Vec[T]] struct {
 	stances          [2]stance
 	positions, faces []int32
 	near             []nearFace
-	crew             *crew[T, V]
+	walker           abi.Walker[T, V]
+	shape            abi.Capsule[T, V]
 }
 
 // scratches has a list for each space.

@@ -56,7 +56,8 @@ func (l *level[T, V]) findInstances(s *scratch[T, V], c *broadside.Capsule[T, V]
 // They come by ID and Face, so that no tree has a say in a slide.
 func (l *level[T, V]) findFaces(s *scratch[T, V], c *broadside.Capsule[T, V]) {
 	if l.scene == nil {
-		s.faces = l.mesh.appendNear(s.faces[:0], c, l.mask)
+		s.faces = s.faces[:0]
+		s.listNear(l.mesh, c, l.mask)
 		for i, near := 0, s.moreNear(); i < len(near); i++ {
 			l.mesh.loadNear(&near[i], s.faces[i])
 		}
@@ -64,7 +65,8 @@ func (l *level[T, V]) findFaces(s *scratch[T, V], c *broadside.Capsule[T, V]) {
 	}
 	for _, position := range s.positions {
 		in := &l.scene.instances[position]
-		s.faces = in.appendNear(s.faces[:0], c, l.mask)
+		s.faces = s.faces[:0]
+		in.listNear(s, c, l.mask)
 		for i, near := 0, s.moreNear(); i < len(near); i++ {
 			in.loadNear(&near[i], s.faces[i])
 		}
@@ -79,30 +81,30 @@ func (s *scratch[T, V]) moreNear() []nearFace {
 	return s.near[before:]
 }
 
-// appendNear appends the faces that a valid capsule touches, and some that it nearly does.
-func (m *Mesh[T, V]) appendNear(dst []int32, c *broadside.Capsule[T, V], mask uint32) []int32 {
-	var w abi.Walker[T, V]
-	var shape abi.Capsule[T, V]
-	m.startOverlaps(&w, c, mask)
-	overlapShape(&shape, c)
-	for m.advance(abi.EachOverlap, &w, &shape) {
-		dst = append(dst, int32(m.leaf(w.Leaf).Faces[takeLane(&w)]))
+// listNear appends to s.faces those that a valid capsule touches, and some that it nearly does.
+func (s *scratch[T, V]) listNear(m *Mesh[T, V], c *broadside.Capsule[T, V], mask uint32) {
+	w := &s.walker
+	m.startOverlaps(w, c, mask)
+	overlapShape(&s.shape, c)
+	for m.advance(abi.EachOverlap, w, &s.shape) {
+		for faces := &m.leaf(w.Leaf).Faces; w.Lanes != 0; {
+			s.faces = append(s.faces, int32(faces[takeLane(w)]))
+		}
 	}
-	return dst
 }
 
-func (in *instance[T, V]) appendNear(dst []int32, c *broadside.Capsule[T, V], mask uint32) []int32 {
+func (in *instance[T, V]) listNear(s *scratch[T, V], c *broadside.Capsule[T, V], mask uint32) {
 	var local broadside.Capsule[T, V]
 	if in.localCapsule(&local, c) {
-		return in.mesh.appendNear(dst, &local, mask)
+		s.listNear(in.mesh, &local, mask)
+		return
 	}
 	var p probe[T, V]
 	p.setCapsule(c, nil, mask)
 	in.patches(&p.Params, func(patch Mesh[T, V]) bool {
-		dst = patch.appendNear(dst, c, mask)
+		s.listNear(&patch, c, mask)
 		return true
 	})
-	return dst
 }
 
 func (m *Mesh[T, V]) loadNear(f *nearFace, face int32) {

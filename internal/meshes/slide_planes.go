@@ -34,6 +34,7 @@ type stance struct {
 	gap     float64 // from the axis to the nearest face, or +Inf if the shell touches none
 	planes  []plane // of the faces that the shell touches
 	others  []plane // of the near faces that are not wholly behind another plane
+	open    []int   // the positions of the near faces that setPlanes looks at again
 	touched []int   // the positions of those others that the shell touches
 }
 
@@ -64,12 +65,10 @@ func (p *plane) flatten(f *nearFace, a, b vec, height float64) {
 	}
 }
 
-// added appends a plane to a list, and returns it.
-func added(list *[]plane, f *nearFace, c contact) *plane {
+// added makes a list longer by a plane, and returns that for the caller to fill.
+func added(list *[]plane) *plane {
 	*list = slices.Grow(*list, 1)[:len(*list)+1]
-	p := &(*list)[len(*list)-1]
-	p.set(f, c)
-	return p
+	return &(*list)[len(*list)-1]
 }
 
 // setPlanes finds the planes for the axis from a to b. It leaves out those that another hides,
@@ -78,21 +77,20 @@ func (at *stance) setPlanes(near []nearFace, a, b vec) {
 	at.planes, at.others, at.gap = at.planes[:0], at.others[:0], math.Inf(1)
 	touching := at.shell + float64(2*at.rounding)
 	// The faces that the capsule stands over come first, since they hide most of the rest.
+	at.open, at.touched = at.open[:0], at.touched[:0]
 	for i := range near {
-		f := &near[i]
-		if c, ok := f.contactOver(a, b, touching); ok && !at.hides(c.point) {
-			added(&at.planes, f, c).flat = true
-			at.gap = min(at.gap, c.gap)
+		if f := &near[i]; !hidesAll(at.planes, &f.corner, at.rounding) && !at.addOver(f, a, b, touching) {
+			at.open = append(at.open, i)
 		}
 	}
-	at.touched = at.touched[:0]
-	for i := range near {
+	for _, i := range at.open {
 		// In a hollow no face hides another, so a face is held against only the latest of the others.
 		f, latest := &near[i], at.others[max(len(at.others)-8, 0):]
 		if hidesAll(at.planes, &f.corner, at.rounding) || hidesAll(latest, &f.corner, at.rounding) {
 			continue
 		}
-		if p := added(&at.others, f, f.segmentContact(a, b)); p.gap <= touching {
+		p := added(&at.others)
+		if p.set(f, f.segmentContact(a, b)); p.gap <= touching {
 			p.flatten(f, a, b, p.gap-at.rounding)
 			at.touched = append(at.touched, len(at.others)-1)
 		}
@@ -108,26 +106,27 @@ func (at *stance) setPlanes(near []nearFace, a, b vec) {
 	}
 }
 
-// contactOver returns the contact with a segment whose nearer end is over the face, and within reach of it.
-func (f *facet) contactOver(a, b vec, reach float64) (c contact, ok bool) {
+// addOver adds the plane of a face if the nearer end of the axis is over it and within reach, and reports whether it did.
+func (at *stance) addOver(f *nearFace, a, b vec, reach float64) bool {
 	height, other := f.height(a), f.height(b)
 	if math.Abs(other) < math.Abs(height) {
 		a, height, other = b, other, height
 	}
 	square := f.normal.Dot(f.normal)
-	if height*other <= 0 || float64(height*height) > reach*reach*square {
-		return c, false
-	}
-	for i := range f.edges {
-		m, e := a.Sub(f.corner[i]), f.edge(i)
-		if f.isSegment() && (m.Dot(e) < 0 || m.Dot(e) > e.Dot(e)) || !f.isSegment() && f.normal.Dot(e.Cross(m)) < 0 {
-			return c, false
-		}
+	if query.Bit(height*other > 0)&query.Bit(float64(height*height) <= reach*reach*square)&query.Bit(f.outside(a) == 0) == 0 {
+		return false
 	}
 	per := math.Copysign(1/math.Sqrt(square), height)
-	c = contact{normal: f.normal.Scale(per), gap: float64(height * per), back: height < 0}
-	c.point = a.Sub(c.normal.Scale(c.gap))
-	return c, true
+	normal, gap := f.normal.Scale(per), float64(height*per)
+	point := a.Sub(normal.Scale(gap))
+	if at.hides(point) {
+		return false
+	}
+	p := added(&at.planes)
+	p.point, p.normal, p.gap, p.back = point, normal, gap, height < 0
+	p.id, p.face, p.tilted, p.flat, p.stops = f.id, f.face, normal, true, false
+	at.gap = min(at.gap, gap)
+	return true
 }
 
 // hides reports whether a point lies on or behind one of the planes.

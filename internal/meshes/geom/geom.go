@@ -54,8 +54,10 @@ func (a Vec[T]) Cross(b Vec[T]) Vec[T] {
 	return Vec[T]{T(a.Y*b.Z) - T(a.Z*b.Y), T(a.Z*b.X) - T(a.X*b.Z), T(a.X*b.Y) - T(a.Y*b.X)}
 }
 
-// Reach returns the largest magnitude of a coordinate.
-func (a Vec[T]) Reach() T { return max(Abs(a.X), Abs(a.Y), Abs(a.Z)) }
+// Reach returns the largest magnitude of a coordinate. It compares their bits, since max is slow on floats.
+func (a Vec[T]) Reach() T {
+	return T(math.Float64frombits(max(math.Float64bits(float64(a.X))<<1, math.Float64bits(float64(a.Y))<<1, math.Float64bits(float64(a.Z))<<1) >> 1))
+}
 
 // Unit returns the direction of a, and its length. The direction of the zero vector is zero.
 func Unit(a Vec[float64]) (Vec[float64], float64) {
